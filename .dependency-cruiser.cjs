@@ -1,0 +1,36 @@
+/** Each folder of src/, with the folders that it may import. */
+const layers = {
+  core: [],
+  input: ["core"],
+  process: ["core"],
+  backlog: ["core", "input"],
+  prompts: ["core", "input"],
+  config: ["core", "input", "prompts", "agents", "repo"],
+  agents: ["core", "input", "process"],
+  repo: ["core", "input", "process", "backlog"],
+  runner: ["core", "input", "process", "backlog", "prompts", "config", "agents", "repo"],
+};
+
+module.exports = {
+  forbidden: [
+    ...Object.entries(layers).map(([layer, below]) => ({
+      name: `${layer}-imports-downwards`,
+      severity: "error",
+      from: { path: `^src/${layer}/` },
+      to: { path: "^src/", pathNot: `^src/(${[layer, ...below].join("|")})/` },
+    })),
+    {
+      name: "core-is-pure",
+      severity: "error",
+      from: { path: "^src/core/" },
+      to: { pathNot: "^src/core/|^node_modules/(zod|picomatch|@types/picomatch|fastest-levenshtein)/" },
+    },
+    {
+      name: "no-cycles",
+      severity: "error",
+      from: {},
+      to: { circular: true, viaOnly: { dependencyTypesNot: ["type-only"] } },
+    },
+  ],
+  options: { doNotFollow: { path: "node_modules" }, tsPreCompilationDeps: true },
+};

@@ -1,0 +1,25 @@
+// Makes a clone ready to run: installs what is missing, and builds what is out of date.
+// With --agents it also installs the pinned agent programs that the tests run.
+import { spawnSync } from "node:child_process";
+import { readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+
+const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+
+function npm(command, cwd) {
+  const { status } = spawnSync(`npm ${command}`, { cwd, shell: true, stdio: ["ignore", 2, 2] });
+  if (status !== 0) process.exit(status ?? 1);
+}
+
+function install(folder) {
+  const installedAt = changedAt(join(folder, "node_modules/.package-lock.json"));
+  if (installedAt < changedAt(join(folder, "package-lock.json"))) {
+    npm("ci --include=dev --no-audit --no-fund", folder);
+  }
+}
+
+install(".");
+if (process.argv.includes("--agents")) install("test/agents");
+
+const sources = readdirSync("src", { recursive: true }).map((path) => changedAt(join("src", path)));
+if (changedAt("dist/cli/main.js") < Math.max(...sources)) npm("run --silent build", ".");
