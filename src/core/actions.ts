@@ -1,0 +1,63 @@
+/** What the journey asks a runner to do. Each is safe to repeat, and is answered by one fact. */
+import type { Budget, MemoryMode } from "./line.ts";
+
+/** Where a task goes next, and why. */
+export interface Route {
+  to: string;
+  memory?: MemoryMode;
+  from?: string;
+  /** The step whose failure sent the task here. */
+  sentBackBy?: string;
+  /** Why the previous visit to this step stopped short, when this one carries on from it. */
+  unfinished?: string;
+}
+
+export type Start = { how: "new" } | { how: "resume" | "fork"; session: string };
+
+/** `continue` follows a pause or an interruption. `wrap-up` asks only for the report. */
+export type Purpose = "work" | "repair" | "wrap-up" | "continue";
+
+export interface TurnAction {
+  kind: "turn";
+  visit: number;
+  purpose: Purpose;
+  start: Start;
+  /** What is left of the visit's budget. */
+  budget: Budget;
+}
+
+export interface ParkAction {
+  kind: "park";
+  reason: string;
+  /** Where `retry` takes the task up again. */
+  retry: Route;
+  /** The agent said "done" and changed nothing, so a person may approve the task as already done. */
+  unchanged?: boolean;
+}
+
+export type VisitAction =
+  /** Gather the facts that the choice of memory needs. */
+  | { kind: "survey"; visit: number; source: string | null }
+  | TurnAction
+  | { kind: "sleep"; visit: number; until: string; why: string }
+  | { kind: "gate"; visit: number }
+  | { kind: "check"; visit: number; command: string }
+  | { kind: "score"; visit: number; command: string }
+  /** Commit what an unfinished visit left in its worktree. */
+  | { kind: "save"; visit: number }
+  | { kind: "land"; visit: number };
+
+export type TaskAction =
+  /** Make the task's branch, or bring it up to date with the base. */
+  | { kind: "prepare" }
+  /** Make the work of a race's winner the task's own. */
+  | { kind: "adopt"; winner: number }
+  /** An entry written after `since` shows a repeat that the task is already parked. */
+  | (ParkAction & { since: string });
+
+export type Action = VisitAction | TaskAction;
+
+/** No two actions with one key are ever due at once. */
+export function keyOf(action: Action): string {
+  return "visit" in action ? `visit ${action.visit}` : "task";
+}

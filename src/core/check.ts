@@ -1,0 +1,35 @@
+import { formatSeconds } from "./text.ts";
+
+/** A command that the harness ran itself: evidence, as opposed to an agent's claim. */
+export interface Check {
+  command: string;
+  commit: string;
+  /** `flaky` failed once and then passed. `none` means that the project has no test command. */
+  result: "passed" | "flaky" | "failed" | "timed-out" | "none";
+  exitCode: number | null;
+  at: string;
+  seconds: number;
+  /** The end of the output, when it matters: on a failure, and for a score. */
+  output: string;
+}
+
+export function isGreen(check: Check): boolean {
+  return check.result !== "failed" && check.result !== "timed-out";
+}
+
+/** "`npm test` failed with exit code 1". */
+export function describeCheck(check: Check): string {
+  const command = `\`${check.command}\``;
+  switch (check.result) {
+    case "none":
+      return "no tests were run (`test: none`)";
+    case "passed":
+      return `${command} passed`;
+    case "flaky":
+      return `${command} is flaky: it failed, then passed`;
+    case "timed-out":
+      return `${command} timed out after ${formatSeconds(check.seconds)}`;
+    case "failed":
+      return `${command} failed${check.exitCode === null ? "" : ` with exit code ${check.exitCode}`}`;
+  }
+}

@@ -1,0 +1,103 @@
+/** The one event union. The journal stores it, and every view is a fold over it. */
+import type { Action, Route } from "./actions.ts";
+import type { Check } from "./check.ts";
+import type { GateResult, TakenOut } from "./gate/result.ts";
+import type { StepKind, Worker } from "./line.ts";
+import type { Experience } from "./memory/experience.ts";
+import type { Memory } from "./memory/for-visit.ts";
+import type { Report } from "./report.ts";
+import type { Task } from "./task.ts";
+import type { Turn } from "./turn.ts";
+import type { Price } from "./usage.ts";
+
+export const JOURNAL_VERSION = 1;
+
+/** A commit on the task's branch, with the files in which it differs from `base`. */
+export interface Work {
+  base: string;
+  commit: string;
+  tree: string;
+  files: string[];
+}
+
+export interface Survey {
+  /** What differs from the tree that the source session left. Null when git no longer has that tree. */
+  changed: string[] | null;
+  price: Price | null;
+  experience: Experience;
+  /** Whether the work log has an entry for this task. */
+  logged: boolean;
+  /** What its entries by others have refuted and reversed since the source session began. */
+  refuted: string[];
+  reversed: string[];
+}
+
+export type Landing =
+  | { kind: "landed"; commit: string; entry: string; check: Check | null }
+  /** The branch now holds the new base too, with markers in `conflicts`. */
+  | { kind: "conflict"; work: Work; conflicts: string[] }
+  | { kind: "red"; work: Work; cause: string; output: string }
+  /** The base moved while the commit was being tested. */
+  | { kind: "overtaken"; work: Work };
+
+/** What a person said. It reaches the journal through the inbox. */
+export type Word = { type: "approved" } | { type: "rejected"; why: string } | { type: "retried" };
+
+/** What happened: a runner's answer to an action, or a person's word. */
+export type Fact =
+  | Word
+  | { type: "task-started"; journey: string; definition: Task }
+  /** A run takes the task up again, as the backlog now words it. */
+  | { type: "task-resumed"; definition: Task }
+  | { type: "prepared"; work: Work }
+  | { type: "surveyed"; visit: number; survey: Survey }
+  | { type: "turn-started"; visit: number; session: string; directory: string }
+  /** The model has answered a race's first approach, so the others will find the cache warm. */
+  | { type: "cache-warmed"; visit: number }
+  | { type: "turn-ended"; visit: number; turn: Turn }
+  | { type: "slept"; visit: number }
+  | { type: "gated"; visit: number; gate: GateResult }
+  | { type: "checked"; visit: number; check: Check }
+  | { type: "scored"; visit: number; check: Check }
+  | { type: "saved"; visit: number; work: Work; setAside: string[]; takenOut: TakenOut[] }
+  | { type: "landing-tried"; visit: number; landing: Landing }
+  | { type: "adopted"; work: Work }
+  /** `entry` is null when the entry could not go to the base. */
+  | { type: "parked"; entry: string | null }
+  /** An action cannot go on until a person acts. It stays due. `pausesRun` when no task could go on. */
+  | { type: "held"; reason: string; pausesRun: boolean }
+  /** An action failed for a cause that lies in this task, such as a git error. */
+  | { type: "broke"; visit?: number; reason: string };
+
+/** How a visit ended. Each kind leads somewhere else. */
+export type Verdict =
+  | { kind: "passed" }
+  /** Follows `on_fail`. Two failures with one `signature` are the same failure. */
+  | { kind: "failed"; reason: string; signature: string }
+  /** Leads to another visit to the same step. */
+  | { kind: "unfinished"; reason: string; signature?: string }
+  /** Parks. */
+  | { kind: "blocked"; reason: string; unchanged?: boolean };
+
+/** What the journey decided. It is journalled, so a changed configuration never replays the past differently. */
+export type Ruling =
+  | { type: "routed"; route: Route }
+  | {
+      type: "visit-started";
+      visit: number;
+      step: string;
+      kind: StepKind;
+      /** Shared by the visits of one race. */
+      round: number;
+      approach?: string;
+      worker: Worker | null;
+      route: Route;
+    }
+  | { type: "memory-chosen"; visit: number; memory: Memory }
+  | { type: "action-due"; action: Action }
+  /** `written` is the harness's own report, for a visit that ends with none from an agent. */
+  | { type: "visit-ended"; visit: number; verdict: Verdict; written?: Report }
+  | { type: "paused"; reason: string };
+
+export type Stamped<Body> = Body & { task: string; at: string };
+export type Event = Stamped<Fact | Ruling>;

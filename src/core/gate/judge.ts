@@ -1,0 +1,147 @@
+/** The gate's first two rules, "one task" and "nothing half-done", over facts from git. */
+import type { StandingKeep } from "../log/standing.ts";
+import type { Decision } from "../report.ts";
+import { count, oneLine } from "../text.ts";
+import { type Change, isHuge, MAX_FILE_BYTES, MAX_NEW_FILES } from "./changes.ts";
+import { matcherOf } from "./paths.ts";
+import type { Excuse, Problem } from "./result.ts";
+import { isSkipMarker, isTestFile } from "./tests.ts";
+
+export interface Guards {
+  protect: readonly string[];
+  /** Files and folders that hold git hooks. */
+  hooks: readonly string[];
+  /** Files that the named checks run. */
+  checkScripts: readonly string[];
+  /** Files that the test command runs, where this work changed what they do. */
+  testScripts: readonly string[];
+  keeps: readonly StandingKeep[];
+}
+
+/** A change that needs a decision naming its file. */
+interface Guarded {
+  file: string;
+  change: string;
+}
+
+const TASK_RULE = "one-task";
+
+export function judgeScope(
+  changes: readonly Change[],
+  guards: Guards,
+  decisions: readonly Decision[],
+): { problems: Problem[]; excuses: Excuse[] } {
+  const problems = forbidden(changes, guards);
+  const excuses: Excuse[] = [];
+  for (const { file, change } of guarded(changes, guards)) {
+    if (problems.some((problem) => problem.file === file)) continue;
+    const decision = decisions.findLast(({ what, why }) => names(`${what} ${why}`, file));
+    if (decision) {
+      excuses.push({
+        file,
+        change,
+        why: oneLine([decision.what, decision.why].filter(Boolean).join(": "), 400),
+      });
+    } else {
+      const text = `${file} ${change}. Put it back, or add a decision to the report that names ${file} and says why.`;
+      problems.push({ rule: TASK_RULE, file, text });
+    }
+  }
+  return { problems, excuses };
+}
+
+/** Whether the text has the path, or the file's name, as a whole word. */
+function names(text: string, file: string): boolean {
+  const name = file.slice(file.lastIndexOf("/") + 1);
+  const literal = (word: string): string => word.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
+  const either = name.includes(".") ? `${literal(file)}|${literal(name)}` : literal(file);
+  return new RegExp(`(?<![\\w/.-])(?:\\./)?(?:${either})(?![\\w/-]|\\.\\w)`).test(text);
+}
+
+/** The path that a change took away, if it took one. */
+function removedPath({ status, path, from }: Change): string | undefined {
+  return status === "deleted" ? path : from;
+}
+
+/** What no decision can excuse. */
+function forbidden(changes: readonly Change[], guards: Guards): Problem[] {
+  const locks: [isLocked: (path: string) => boolean, what: string][] = [
+    [matcherOf(guards.protect), "is protected by lineage.yaml"],
+    [matcherOf(guards.hooks), "is part of the repository's git hooks"],
+    [(path) => guards.checkScripts.includes(path), "is run by one of the project's checks"],
+  ];
+  const touched = changes.flatMap(({ path, from }) => (from ? [path, from] : [path]));
+  const problems = touched.flatMap((file): Problem[] => {
+    const lock = locks.find(([isLocked]) => isLocked(file));
+    return lock
+      ? [{ rule: TASK_RULE, file, text: `${file} ${lock[1]}, and must not change. Put it back.` }]
+      : [];
+  });
+  for (const keep of guards.keeps) {
+    const isKept = matcherOf(keep.paths);
+    for (const file of changes.flatMap((change) => removedPath(change) ?? []).filter(isKept)) {
+      const until = keep.check ? ` Closing that keep needs the check "${keep.check}" to pass.` : "";
+      const text = `${file} was deleted, but must stay in place (${describeKeep(keep)}). Put it back.${until}`;
+      problems.push({ rule: TASK_RULE, file, text });
+    }
+  }
+  return problems;
+}
+
+function describeKeep({ id, what, why }: StandingKeep): string {
+  return oneLine(`${id}: ${what}${why ? `, because ${why}` : ""}`, 300);
+}
+
+function guarded(changes: readonly Change[], guards: Guards): Guarded[] {
+  const keeps = guards.keeps.map((keep) => ({ keep, isKept: matcherOf(keep.paths) }));
+  return changes.flatMap((each) => {
+    const { path, status } = each;
+    const found: Guarded[] = [];
+    const removed = removedPath(each);
+    if (removed && isTestFile(removed) && (status === "deleted" || !isTestFile(path))) {
+      found.push({ file: removed, change: "is a test file, and was deleted" });
+    }
+    const skips = each.added.filter(({ text }) => isSkipMarker(path, text));
+    if (skips.length > each.removed.filter((text) => isSkipMarker(path, text)).length) {
+      found.push({ file: path, change: `has a new marker that skips tests (line ${skips[0]?.line})` });
+    }
+    if (status !== "added" && guards.testScripts.includes(removed ?? path)) {
+      found.push({ file: removed ?? path, change: "decides what the test command does, and was changed" });
+    }
+    const kept = status === "modified" && keeps.find(({ isKept }) => isKept(path));
+    if (kept)
+      found.push({ file: path, change: `is kept in place (${describeKeep(kept.keep)}), and was edited` });
+    return found;
+  });
+}
+
+/** Why a file must stay out of git, if it must. */
+export function hazardOf(change: Change): string | undefined {
+  if (change.secret) return `holds what looks like a secret (${change.secret})`;
+  if (!isHuge(change)) return undefined;
+  return `is ${(change.bytes / 1e6).toFixed(1)} MB, over the limit of ${MAX_FILE_BYTES / 1e6} MB`;
+}
+
+/** `exempt` paths may hold what looks like a secret or a conflict, and may be large. */
+export function judgeFinished(changes: readonly Change[], exempt: readonly string[]): Problem[] {
+  const isExempt = matcherOf(exempt);
+  const problems: Problem[] = [];
+  const flag = (file: string, text: string): void =>
+    void problems.push({ rule: "finished", file, text: `${file} ${text}` });
+  for (const change of changes.filter(({ path }) => !isExempt(path))) {
+    const marker = change.added.find(({ text }) => /^(<{7}|>{7})( |$)/.test(text));
+    if (marker) flag(change.path, `has a conflict marker on line ${marker.line}. Finish resolving it.`);
+    const hazard = hazardOf(change);
+    if (hazard) flag(change.path, `${hazard}. Remove it, or have git ignore the file.`);
+    if (change.nestedRepository)
+      flag(change.path, "is a git repository of its own. Remove its .git folder, or all of it.");
+    if (change.dirtySubmodule)
+      flag(change.path, "is a submodule with uncommitted changes, which cannot land. Undo them.");
+  }
+  const added = changes.filter(({ status, path }) => status === "added" && !isExempt(path));
+  if (added.length > MAX_NEW_FILES) {
+    const text = `The work adds ${count(added.length, "file")}, such as ${added.at(-1)?.path}. Have git ignore what is generated.`;
+    problems.push({ rule: "finished", text });
+  }
+  return problems;
+}

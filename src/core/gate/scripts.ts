@@ -1,0 +1,66 @@
+/** Which of the repository's files decide what a command does. */
+
+export type PackageScripts = Readonly<Record<string, unknown>>;
+
+const INTERPRETER = /^(node|tsx|deno|bun|sh|bash|zsh|python[\d.]*|ruby|perl|php|pwsh|source|\.)$/;
+/** After one of these, the arguments are code, a module or test files, and no script. */
+const NO_SCRIPT = /^(-[cemp]|--eval|--test)$/;
+
+/** The scripts that a shell line starts. Its other arguments are data, such as the tests to run. */
+function scriptsStartedBy(command: string): string[] {
+  return (command.match(/(?:"[^"]*"|'[^']*'|[^;&|()\n])+/g) ?? [])
+    .flatMap((simple) => {
+      const words = (simple.match(/"[^"]*"|'[^']*'|\S+/g) ?? []).map((word) =>
+        word.replace(/^["']|["']$/g, ""),
+      );
+      const [program = "", ...args] = words.slice(
+        Math.max(
+          0,
+          words.findIndex((word) => !/^(\w+=.*|env|exec|npx)$/.test(word)),
+        ),
+      );
+      if (program === "make") return ["Makefile", "makefile", "GNUmakefile"];
+      if (!INTERPRETER.test(program.slice(program.lastIndexOf("/") + 1)))
+        return program.includes("/") ? [program] : [];
+      const script = args.find((word) => NO_SCRIPT.test(word) || (!word.startsWith("-") && word !== "run"));
+      return script === undefined || script.startsWith("-") ? [] : [script];
+    })
+    .map((path) => path.replace(/^\.\//, ""));
+}
+
+/** The package.json scripts that a command runs, directly or through each other, by name. */
+function packageScriptsRunBy(command: string, scripts: PackageScripts): Map<string, string> {
+  const found = new Map<string, string>();
+  const queue = [command];
+  for (const text of queue) {
+    for (const [, name = ""] of text.matchAll(
+      /\b(?:npm|pnpm|yarn|bun)\s+(?:-\S+\s+)*(?:run(?:-script)?\s+)?(?:-\S+\s+)*([\w:.-]+)/g,
+    )) {
+      const script = name === "t" ? "test" : name;
+      for (const each of [`pre${script}`, script, `post${script}`]) {
+        const body = scripts[each];
+        if (typeof body !== "string" || found.has(each)) continue;
+        found.set(each, body);
+        queue.push(body);
+      }
+    }
+  }
+  return found;
+}
+
+/**
+ * The files that a change to would change what `command` does. package.json is one only when the
+ * scripts that the command runs differ between `before` and `after`.
+ */
+export function filesBehind(
+  command: string,
+  before: PackageScripts,
+  after: PackageScripts,
+): { direct: string[]; indirect: string[] } {
+  const [was, is] = [packageScriptsRunBy(command, before), packageScriptsRunBy(command, after)];
+  const rewritten = was.size !== is.size || [...was].some(([name, body]) => is.get(name) !== body);
+  return {
+    direct: [...scriptsStartedBy(command), ...(rewritten && was.size > 0 ? ["package.json"] : [])],
+    indirect: [...was.values()].flatMap(scriptsStartedBy),
+  };
+}

@@ -1,0 +1,50 @@
+/** The journey function: state and an event in, state and actions out. */
+import type { Action } from "../actions.ts";
+import type { Event, Fact, Ruling, Stamped } from "../events.ts";
+import { beginJourney, evolve } from "./evolve.ts";
+import { enterStep, leaveStep, parkBroken } from "./route.ts";
+import { due, type Rules } from "./rules.ts";
+import { dueActions, type Journey } from "./state.ts";
+import { decideVisit } from "./visit.ts";
+
+export interface Advance {
+  journey: Journey;
+  /** The fact, then what was decided of it. They are journalled together, before any action begins. */
+  events: Event[];
+  /** Everything that is now due, including what the runner has already begun. */
+  actions: Action[];
+}
+
+export function advance(rules: Rules, before: Journey | undefined, fact: Stamped<Fact>): Advance {
+  let journey = fact.type === "task-started" ? beginJourney(fact) : before && evolve(before, fact);
+  if (!journey) throw new Error(`Task ${fact.task} has not started`);
+  const events: Event[] = [fact];
+  for (let rulings = decide(rules, journey); rulings.length > 0; rulings = decide(rules, journey)) {
+    for (const ruling of rulings) {
+      const event = { ...ruling, task: fact.task, at: fact.at };
+      journey = evolve(journey, event);
+      events.push(event);
+    }
+  }
+  return { journey, events, actions: dueActions(journey) };
+}
+
+/** The next thing to record. Nothing, when the journey is over or waits for an action or a person. */
+function decide(rules: Rules, journey: Journey): Ruling[] {
+  if (journey.phase === "parked" || journey.held || journey.due) return [];
+  if (journey.broken) return parkBroken(rules, journey, journey.broken);
+  if (!journey.prepared) return due({ kind: "prepare" });
+
+  const busy = journey.visits.filter((visit) => !visit.verdict || visit.unsaved);
+  for (const visit of busy.filter((each) => !each.due)) {
+    const rulings = visit.verdict
+      ? due({ kind: "save", visit: visit.number })
+      : decideVisit(rules, journey, visit);
+    if (rulings.length > 0) return rulings;
+  }
+  if (busy.length > 0 || journey.phase === "landed") return [];
+
+  if (journey.route) return enterStep(rules, journey, journey.route);
+  const last = journey.visits.at(-1);
+  return last ? leaveStep(rules, journey, last) : [{ type: "routed", route: { to: rules.line[0].name } }];
+}

@@ -1,0 +1,219 @@
+/** The fold from events to a journey. It reads no configuration, so the past always replays the same. */
+import type { Event, Work } from "../events.ts";
+import { edits } from "../line.ts";
+import { beginSession, endSessionTurn, observeCache, settleSession } from "./sessions.ts";
+import { awaitedApproval, type Journey, type Visit, visitNumbered } from "./state.ts";
+
+type EventOf<Type extends Event["type"]> = Extract<Event, { type: Type }>;
+type VisitEvent = Extract<Event, { visit: number }>;
+
+export function beginJourney(event: EventOf<"task-started">): Journey {
+  return {
+    id: event.journey,
+    task: event.definition,
+    now: event.at,
+    phase: "moving",
+    held: null,
+    broken: null,
+    prepared: false,
+    work: null,
+    proved: false,
+    alreadyDone: false,
+    route: null,
+    due: null,
+    visits: [],
+    sessions: [],
+    winners: [],
+    forgiven: 0,
+    parking: null,
+    setAside: [],
+    takenOut: [],
+    entry: null,
+    commit: null,
+  };
+}
+
+export function evolve(before: Journey, event: Event): Journey {
+  const journey = { ...before, now: event.at };
+  switch (event.type) {
+    case "task-started":
+      return beginJourney(event);
+    case "task-resumed":
+      return { ...journey, task: event.definition, held: null };
+    case "routed":
+      return { ...journey, route: event.route };
+    case "action-due": {
+      const { action } = event;
+      if ("visit" in action) return withVisit(journey, action.visit, { due: action, turnBegun: false });
+      return { ...journey, due: action, parking: action.kind === "park" ? action : journey.parking };
+    }
+    case "prepared":
+      return { ...journey, due: null, prepared: true, work: event.work };
+    case "adopted": {
+      const winners =
+        journey.due?.kind === "adopt" ? [...journey.winners, journey.due.winner] : journey.winners;
+      return { ...journey, due: null, work: event.work, proved: true, winners };
+    }
+    case "parked":
+      return { ...journey, phase: "parked", due: null, broken: null, entry: event.entry ?? journey.entry };
+    case "held":
+      return { ...journey, held: { reason: event.reason, pausesRun: event.pausesRun } };
+    case "paused":
+      return { ...journey, held: { reason: event.reason, pausesRun: true } };
+    case "broke":
+      if (event.visit === undefined) return { ...journey, due: null, broken: event.reason };
+      return withVisit(journey, event.visit, { due: null, unsaved: false, last: event });
+    case "approved":
+    case "rejected":
+    case "retried":
+      return hear(journey, event);
+    default:
+      return evolveVisit(journey, event);
+  }
+}
+
+/** A word that no longer applies changes nothing: the inbox may deliver it late, or twice. */
+function hear(journey: Journey, event: EventOf<"approved" | "rejected" | "retried">): Journey {
+  const awaited = awaitedApproval(journey);
+  if (awaited && event.type !== "retried") return withVisit(journey, awaited.number, { last: event });
+  if (journey.phase !== "parked" || !journey.parking) return journey;
+  const alreadyDone = event.type === "approved";
+  if (event.type === "rejected" || (alreadyDone && !journey.parking.unchanged)) return journey;
+  return {
+    ...journey,
+    phase: "moving",
+    prepared: false,
+    proved: alreadyDone,
+    alreadyDone,
+    route: journey.parking.retry,
+    forgiven: journey.visits.length,
+    parking: null,
+  };
+}
+
+function evolveVisit(journey: Journey, event: VisitEvent): Journey {
+  if (event.type === "visit-started") {
+    return { ...journey, route: null, visits: [...journey.visits, beginVisit(event, journey.work)] };
+  }
+  const visit = visitNumbered(journey, event.visit);
+  const change = (fields: Partial<Visit>): Journey => withVisit(journey, visit.number, fields);
+  switch (event.type) {
+    case "memory-chosen":
+      return change({ memory: event.memory });
+    case "visit-ended":
+      return change({ verdict: event.verdict, written: event.written ?? null, due: null });
+    case "cache-warmed":
+      return change({ warmed: true });
+    case "turn-started": {
+      const editing = edits(visit.kind);
+      return {
+        ...change({ session: event.session, turnBegun: true, unsaved: editing }),
+        sessions: beginSession(journey, visit, event),
+        proved: journey.proved && !(editing && visit.approach === undefined),
+      };
+    }
+    case "turn-ended":
+      return endTurn(journey, visit, event);
+    case "surveyed":
+      return change({ due: null, last: event, survey: event.survey });
+    case "slept":
+      return change({ due: null, last: event });
+    case "checked":
+    case "scored":
+      return change({ due: null, last: event, checks: [...visit.checks, event.check] });
+    case "gated": {
+      const { gate } = event;
+      const checks = [...visit.checks, ...gate.checks];
+      const takenOut = [...journey.takenOut, ...gate.takenOut];
+      const gated = {
+        ...change({ due: null, last: event, gates: [...visit.gates, gate], checks }),
+        takenOut,
+      };
+      if (!gate.work) return gated;
+      const proved = visit.approach === undefined ? gate.problems.length === 0 : journey.proved;
+      return { ...withWork(gated, visit, gate.work), proved };
+    }
+    case "saved": {
+      const setAside = [...journey.setAside, ...event.setAside];
+      return {
+        ...withWork(change({ due: null }), visit, event.work),
+        setAside,
+        takenOut: [...journey.takenOut, ...event.takenOut],
+      };
+    }
+    case "landing-tried": {
+      const { landing } = event;
+      const tried = { due: null, last: event, landings: [...visit.landings, landing] };
+      if (landing.kind === "landed")
+        return { ...change(tried), phase: "landed", commit: landing.commit, entry: landing.entry };
+      return {
+        ...change({ ...tried, work: landing.work }),
+        work: landing.work,
+        proved: landing.kind === "overtaken",
+      };
+    }
+  }
+}
+
+function beginVisit(event: EventOf<"visit-started">, work: Work | null): Visit {
+  const { visit: number, step, kind, round, approach, worker, route, at: startedAt } = event;
+  return {
+    number,
+    step,
+    kind,
+    round,
+    approach,
+    worker,
+    route,
+    startedAt,
+    survey: null,
+    memory: null,
+    session: null,
+    turns: [],
+    gates: [],
+    landings: [],
+    checks: [],
+    last: null,
+    due: null,
+    turnBegun: false,
+    warmed: false,
+    unsaved: false,
+    work,
+    verdict: null,
+    written: null,
+  };
+}
+
+function endTurn(journey: Journey, visit: Visit, event: EventOf<"turn-ended">): Journey {
+  if (visit.due?.kind !== "turn" || visit.session === null) {
+    throw new Error(`Visit ${visit.number} of task ${journey.task.id} ended a turn that it never began`);
+  }
+  const { purpose, start } = visit.due;
+  const cache = observeCache(journey, visit, start, event);
+  const turn = { ...event.turn, ...cache, purpose, start, session: visit.session, at: event.at };
+  return {
+    ...withVisit(journey, visit.number, {
+      due: null,
+      last: event,
+      warmed: true,
+      turns: [...visit.turns, turn],
+    }),
+    sessions: endSessionTurn(journey, turn),
+  };
+}
+
+function withVisit(journey: Journey, number: number, fields: Partial<Visit>): Journey {
+  return {
+    ...journey,
+    visits: journey.visits.with(number - 1, { ...visitNumbered(journey, number), ...fields }),
+  };
+}
+
+/** An approach's work becomes the task's only when it wins. */
+function withWork(journey: Journey, visit: Visit, work: Work): Journey {
+  return {
+    ...withVisit(journey, visit.number, { work, unsaved: false }),
+    sessions: settleSession(journey, visit, work),
+    work: visit.approach === undefined ? work : journey.work,
+  };
+}

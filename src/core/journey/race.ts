@@ -1,0 +1,57 @@
+/** Which approach of a race wins. */
+import { isGreen } from "../check.ts";
+import type { Verdict } from "../events.ts";
+import type { RaceStep } from "../line.ts";
+import { oneLine } from "../text.ts";
+import type { Journey, Visit } from "./state.ts";
+
+/** The last number that a command printed. A hyphen inside a word, as in "run-2", is no minus sign. */
+export function lastNumber(output: string): number | null {
+  const numbers = output.match(
+    /(?:(?<![\w.])-)?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?=\.\d))(?:\.\d+)?(?:e[+-]?\d+)?/gi,
+  );
+  const last = numbers?.at(-1);
+  return last ? Number(last.replaceAll(",", "")) : null;
+}
+
+export function scoreOf(visit: Visit): number | null {
+  return visit.last?.type === "scored" && isGreen(visit.last.check)
+    ? lastNumber(visit.last.check.output)
+    : null;
+}
+
+/** A tie, or a race with no `score`, goes to the approach that is listed first. */
+export function winnerOf(step: RaceStep, approaches: readonly Visit[]): Visit | undefined {
+  const sign = step.prefer === "lowest" ? 1 : -1;
+  const passed = approaches.filter((visit) => visit.verdict?.kind === "passed");
+  return passed.toSorted((a, b) => sign * ((scoreOf(a) ?? 0) - (scoreOf(b) ?? 0)))[0];
+}
+
+/** What became of an approach that did not win. */
+export function fateOf(journey: Journey, visit: Visit): string {
+  if (visit.verdict && visit.verdict.kind !== "passed") return visit.verdict.reason;
+  const winner = journey.visits.find(
+    ({ round, number }) => round === visit.round && journey.winners.includes(number),
+  );
+  if (!winner) return "It passed the gate";
+  const score = scoreOf(visit);
+  if (score === null) return `It passed the gate, but "${winner.approach}" is listed before it`;
+  return `It passed the gate and scored ${score}, against ${scoreOf(winner)} for "${winner.approach}"`;
+}
+
+/** The verdict on a race that no approach won. Running it again as it was would not help. */
+export function raceVerdict(approaches: readonly Visit[]): Verdict {
+  const fates = approaches.map(({ approach, verdict }) =>
+    verdict && verdict.kind !== "passed" ? `${approach}: ${oneLine(verdict.reason, 160)}` : `${approach}`,
+  );
+  const reason = `No approach got through. ${fates.join("; ")}`;
+  if (approaches.every(({ verdict }) => verdict?.kind === "blocked")) return { kind: "blocked", reason };
+  return { kind: "failed", reason, signature: reason };
+}
+
+/** The other approaches wait until the first one's request has written the cache that they share. */
+export function waitsForCache(journey: Journey, visit: Visit): boolean {
+  const lead = journey.visits.find(({ round }) => round === visit.round);
+  if (!lead || lead === visit) return false;
+  return !lead.verdict && !lead.warmed && (lead.memory?.used ?? "fork") === "fork";
+}

@@ -1,0 +1,20 @@
+import type { Action } from "../actions.ts";
+import type { Ruling, Verdict } from "../events.ts";
+import type { Line } from "../line.ts";
+import type { Report } from "../report.ts";
+import type { Abilities } from "../turn.ts";
+import type { Visit } from "./state.ts";
+
+/** All of the configuration that a journey's decisions depend on. */
+export interface Rules {
+  line: Line;
+  abilities: Readonly<Record<string, Abilities>>;
+}
+
+export function due(action: Action): Ruling[] {
+  return [{ type: "action-due", action }];
+}
+
+export function end(visit: Visit, verdict: Verdict, written?: Report): Ruling[] {
+  return [{ type: "visit-ended", visit: visit.number, verdict, written }];
+}

@@ -1,0 +1,163 @@
+/** A task's journey, as its events leave it, and the questions that are asked of it. */
+import type { Action, ParkAction, Route, Start, TaskAction, TurnAction, VisitAction } from "../actions.ts";
+import type { Check } from "../check.ts";
+import type { Fact, Landing, Survey, Verdict, Work } from "../events.ts";
+import type { GateResult, TakenOut } from "../gate/result.ts";
+import type { StepKind, Worker } from "../line.ts";
+import type { Memory } from "../memory/for-visit.ts";
+import type { Finding, Report } from "../report.ts";
+import type { Task } from "../task.ts";
+import type { Turn } from "../turn.ts";
+import { sumUsage, type Usage } from "../usage.ts";
+
+export interface TakenTurn extends Turn {
+  purpose: TurnAction["purpose"];
+  start: Start;
+  session: string;
+  at: string;
+  /** The share of the inherited context that came from the cache, where that could be seen. */
+  cacheHit: number | null;
+  /** Whether that context should still have been cached. */
+  expectedWarm: boolean;
+}
+
+export interface Visit {
+  /** Counts from 1 within the journey. */
+  number: number;
+  step: string;
+  kind: StepKind;
+  round: number;
+  approach?: string;
+  worker: Worker | null;
+  route: Route;
+  startedAt: string;
+  survey: Survey | null;
+  memory: Memory | null;
+  session: string | null;
+  turns: TakenTurn[];
+  gates: GateResult[];
+  landings: Landing[];
+  checks: Check[];
+  /** The newest fact that the journey has yet to act on, or has asked `due` in answer to. */
+  last: Fact | null;
+  due: VisitAction | null;
+  /** Whether the agent of the due turn was started. If so, a repeat of the turn must not start it again. */
+  turnBegun: boolean;
+  warmed: boolean;
+  /** Whether the worktree may hold edits that no commit has. */
+  unsaved: boolean;
+  /** The work as the visit found it, or has left it. */
+  work: Work | null;
+  verdict: Verdict | null;
+  written: Report | null;
+}
+
+/** An agent's own conversation. */
+export interface Session {
+  id: string;
+  worker: Worker;
+  startedAt: string;
+  lastUsedAt: string;
+  directory: string;
+  /** The commit that its last gate left, or that it was last shown. */
+  commit: string | null;
+  /** What it read or wrote. Null when the agent does not tell its reads. */
+  files: string[] | null;
+  /** The newest visit that it took part in, or inherited. */
+  lastVisit: number;
+  /** The steps whose agenda it has been given, and the task as it was worded then. */
+  steps: string[];
+  task: Task;
+  gone: boolean;
+  model?: string;
+  contextTokens?: number;
+  windowTokens?: number;
+  cacheTtlSeconds?: number;
+  runningTotal?: Usage;
+}
+
+export interface Journey {
+  id: string;
+  task: Task;
+  now: string;
+  phase: "moving" | "parked" | "landed";
+  /** Set while a person must act before the due actions can go on. */
+  held: { reason: string; pausesRun: boolean } | null;
+  /** Why the journey cannot go on as it is. It parks once nothing is due. */
+  broken: string | null;
+  prepared: boolean;
+  work: Work | null;
+  /** Whether `work` has passed the gate since an agent last edited it. */
+  proved: boolean;
+  /** A person approved the task as already done. */
+  alreadyDone: boolean;
+  route: Route | null;
+  due: TaskAction | null;
+  visits: Visit[];
+  sessions: Session[];
+  /** The visits that won a race. */
+  winners: number[];
+  /** Visits up to this one came before a `retry`, and count against no limit. */
+  forgiven: number;
+  parking: ParkAction | null;
+  /** Files that were kept out of git, by where they now are. */
+  setAside: string[];
+  takenOut: TakenOut[];
+  /** The path of the newest entry on the base. */
+  entry: string | null;
+  commit: string | null;
+}
+
+export function visitNumbered(journey: Journey, number: number): Visit {
+  const visit = journey.visits[number - 1];
+  if (!visit) throw new Error(`Task ${journey.task.id} has no visit ${number}`);
+  return visit;
+}
+
+export function sessionNamed(journey: Journey, id: string | null): Session | undefined {
+  return journey.sessions.find((session) => session.id === id);
+}
+
+export function dueActions(journey: Journey): Action[] {
+  if (journey.held) return [];
+  return [journey.due, ...journey.visits.map((visit) => visit.due)].filter((action) => action !== null);
+}
+
+export function awaitedApproval(journey: Journey): Visit | undefined {
+  const visit = journey.visits.at(-1);
+  return journey.phase === "moving" && visit?.kind === "approve" && !visit.verdict ? visit : undefined;
+}
+
+export function usageOf(visit: Visit): Usage {
+  return sumUsage(visit.turns.map((turn) => turn.usage));
+}
+
+export function requestsOf(visit: Visit): number {
+  return visit.turns.reduce((sum, turn) => sum + turn.requests, 0);
+}
+
+/** Every report of the visit, oldest first: a repair's report does not repeat what the first one said. */
+export function reportsOf(visit: Visit): Report[] {
+  const given = visit.turns.flatMap(({ end }) => (end.kind === "reported" ? [end.report] : []));
+  return visit.written ? [...given, visit.written] : given;
+}
+
+export function findingsOf(visit: Visit): Finding[] {
+  return reportsOf(visit).at(-1)?.findings ?? [];
+}
+
+/** Whether the visit is an approach whose work the task did not take. */
+export function isRival(journey: Journey, visit: Visit): boolean {
+  return visit.approach !== undefined && !journey.winners.includes(visit.number);
+}
+
+/** The visits that `visit` may know of: all that came before, but not the other approaches of its race. */
+export function visibleTo(journey: Journey, visit: Visit): Visit[] {
+  return journey.visits.filter((other) => other.round < visit.round || other === visit);
+}
+
+/** The items that these visits close. Only what a gate has accepted counts, not a report's word. */
+export function closedBy(visits: readonly Visit[]): Report["resolves"] {
+  const accepted = visits.flatMap((visit) => visit.gates).flatMap((gate) => gate.closed);
+  return [...new Map(accepted.map((each) => [each.id, each])).values()];
+}

@@ -1,0 +1,86 @@
+/** The artifacts that are made from a journey alone, as a prompt shows them. */
+import { describeCheck } from "../check.ts";
+import { findingsOf, isRival, type Journey, reportsOf, type Visit, visibleTo } from "../journey/state.ts";
+import { describeFinding, type Finding } from "../report.ts";
+import { keepLine, waitLine } from "./lines.ts";
+import { openFindings } from "./from-journey.ts";
+import type { Standing } from "./standing.ts";
+
+function bullets(lines: readonly string[]): string {
+  return lines.map((line) => `- ${line}`).join("\n");
+}
+
+export function findingsText(groups: readonly { step: string; findings: readonly Finding[] }[]): string {
+  return groups
+    .filter(({ findings }) => findings.length > 0)
+    .map(({ step, findings }) => `From ${step}:\n${bullets(findings.map(describeFinding))}`)
+    .join("\n\n");
+}
+
+function earlier(journey: Journey, visit: Visit): Visit[] {
+  return visibleTo(journey, visit).filter((each) => each !== visit && !isRival(journey, each));
+}
+
+/** A reviewer sees every earlier round of judging, so that rounds converge. Anyone else sees what is still open. */
+export function findingsFor(journey: Journey, visit: Visit): string {
+  const before = earlier(journey, visit);
+  if (visit.kind !== "review") return findingsText(openFindings(journey, before));
+  const judged = before.filter(
+    ({ kind, verdict }) => ["review", "check", "approve"].includes(kind) && verdict?.kind !== "unfinished",
+  );
+  return findingsText(
+    judged.map((each) => ({ step: `${each.step} (visit ${each.number})`, findings: findingsOf(each) })),
+  );
+}
+
+export function planFor(journey: Journey, visit: Visit): string {
+  const planned = earlier(journey, visit).findLast(
+    ({ kind, verdict }) => kind === "plan" && verdict?.kind === "passed",
+  );
+  return (planned && reportsOf(planned).at(-1)?.state) ?? "";
+}
+
+export function checksFor(journey: Journey, visit: Visit): string {
+  const checks = [...earlier(journey, visit), visit].flatMap((each) => each.checks);
+  const newest = new Map(checks.map((check) => [check.command, check]));
+  return bullets(
+    [...newest.values()].map((check) => `${describeCheck(check)}, on commit ${check.commit.slice(0, 10)}`),
+  );
+}
+
+/** The reasons that the author gave for changing tests and kept files. */
+export function guardedFor(journey: Journey, visit: Visit): string {
+  const excuses =
+    earlier(journey, visit)
+      .flatMap((each) => each.gates)
+      .at(-1)?.excuses ?? [];
+  return bullets(excuses.map(({ file, change, why }) => `${file} ${change}. The author's reason: ${why}`));
+}
+
+/** `closing` are the ids that this task's reports close. A reviewer must still see those. */
+export function keepsText(
+  { keeps, waits }: Pick<Standing, "keeps" | "waits">,
+  closing: ReadonlyMap<string, string> = new Map(),
+): string {
+  const note = (id: string): string =>
+    closing.has(id) ? ` This change closes it, on this evidence: ${closing.get(id)}` : "";
+  return bullets([
+    ...keeps.map((keep) => `Keep: ${keepLine(keep)}${note(keep.id)}`),
+    ...waits.map((wait) => `Waiting on: ${waitLine(wait)}${note(wait.id)}`),
+  ]);
+}
+
+/** What the visit's last gate refused, or why its last turn gave no report. */
+export function problemsOf({ gates, turns, landings, last }: Visit): string {
+  const ending = turns.findLast(({ end }) => end.kind === "reported" || end.kind === "no-report")?.end;
+  if (ending?.kind === "no-report")
+    return `${ending.problem}. Finish the task if it is not finished, and give a valid report.`;
+  const problems = gates.at(-1)?.problems ?? [];
+  if (problems.length > 0 && last?.type !== "landing-tried") {
+    return problems.map(({ text, output }) => (output ? `${text}\n\n${output}` : text)).join("\n\n");
+  }
+  const landing = landings.at(-1);
+  if (landing?.kind === "red") return `On the newest base, ${landing.cause}.\n\n${landing.output}`;
+  if (landing?.kind !== "conflict") return "";
+  return `These files conflict. One with no markers is binary, or was deleted on one side and changed on the other.\n${bullets(landing.conflicts)}`;
+}

@@ -1,0 +1,74 @@
+/** The brief: what a new session needs of a task's past, in about 30 lines and with no model call. */
+import type { Report } from "../report.ts";
+import { count, listed, oneLine } from "../text.ts";
+import { LOG_FOLDER } from "./entry.ts";
+import { decisionLine, factLine, fit, keepLine, refutedLine, triedLine, waitLine } from "./lines.ts";
+import { type Standing, staleFiles, unrefuted } from "./standing.ts";
+
+const LINES = 30;
+const WIDTH = 320;
+
+export interface BriefSource {
+  title: string;
+  /** The task's reports, folded, with the project's open keeps and waits. */
+  standing: Standing;
+  /** The newest report by someone who worked on the task. */
+  latest: Report | undefined;
+  /** The files that the task's branch has changed so far. */
+  files: readonly string[];
+  blobsNow: Readonly<Record<string, string>>;
+  /** Where the lines that did not fit can be read. The work log by default. */
+  rest?: string;
+}
+
+export function briefOf(
+  { title, standing, latest, files, blobsNow, rest }: BriefSource,
+  room = LINES,
+): string {
+  const clean = (text = ""): string => oneLine(unrefuted(text, standing), 2 * WIDTH);
+  const failure = latest?.failure;
+  const cause = failure?.cause === latest?.why_stopped ? "" : clean(failure?.cause);
+  const head = [
+    ["Goal", oneLine(latest?.goal || title, WIDTH)],
+    ["State, as last reported", clean(latest?.state)],
+    ["Why it stopped", clean(latest?.why_stopped)],
+    ["Where it failed", [clean(failure?.at), cause].filter(Boolean).join(": ")],
+    ["Changed so far, and in your worktree", listed(files, 12)],
+  ].flatMap(([label, text]) => (text ? [`${label}: ${text}`] : []));
+
+  const facts = standing.facts.map((fact) => {
+    const stale = staleFiles(fact, blobsNow);
+    const line = factLine({ fact: fact.fact, evidence: clean(fact.evidence) });
+    return stale.length > 0 ? `STALE (${listed(stale)} changed since): ${line}` : line;
+  });
+  const tried = standing.tried.map(({ what, result }) => ({ what: clean(what), result: clean(result) }));
+  const decisions = standing.decisions.map((each) => ({
+    ...each,
+    what: clean(each.what),
+    why: clean(each.why),
+  }));
+  const { sections, dropped } = fit(
+    [
+      { heading: "Keep in place", lines: standing.keeps.map(keepLine), whole: true },
+      { heading: "Waiting on", lines: standing.waits.map(waitLine), whole: true },
+      { heading: "Proved wrong, so do not build on it", lines: standing.refuted.map(refutedLine) },
+      { heading: "Verified by earlier sessions", lines: facts },
+      { heading: "Tried, and failed", lines: tried.filter(({ what }) => what).map(triedLine) },
+      { heading: "Decided", lines: decisions.filter(({ what }) => what).map(decisionLine) },
+      {
+        heading: "Still needs checking",
+        lines: standing.toCheck.map(({ text, id }) => `${oneLine(text)} (${id})`),
+      },
+      // The first next step matters most, and `fit` keeps the end.
+      { heading: "Next", lines: (latest?.next ?? []).map(clean).filter(Boolean).slice(0, 4) },
+    ],
+    room - head.length - 1,
+  );
+  const body = sections.flatMap(({ heading, lines, whole }) => [
+    `${heading}:`,
+    ...lines.map((line) => `- ${whole || room > LINES ? line : oneLine(line, WIDTH)}`),
+  ]);
+  const pointer =
+    dropped > 0 ? [`${count(dropped, "older item")} left out: see ${rest ?? `${LOG_FOLDER}/`}`] : [];
+  return [...head, ...body, ...pointer].join("\n");
+}

@@ -1,0 +1,42 @@
+/** Telling when two pieces of prose say the same thing, with no model to ask. */
+import { shortHash } from "../hash.ts";
+
+const FILLER = new Set("a an the is are was were be by of to in on it its that this".split(" "));
+
+function wordsOf(text: string): string[] {
+  const words = text.toLowerCase().match(/[\p{L}\p{N}_]+/gu) ?? [];
+  return words.filter((word) => !FILLER.has(word));
+}
+
+/** Whether `text` states `claim`: it has the claim's words in order, or nearly all of them and few others. */
+export function states(text: string, claim: string): boolean {
+  const [said, claimed] = [wordsOf(text), wordsOf(claim)];
+  if (claimed.length === 0) return false;
+  if (` ${said.join(" ")} `.includes(` ${claimed.join(" ")} `)) return true;
+  const shared = new Set(claimed.filter((word) => said.includes(word))).size;
+  return shared >= 0.8 * new Set(claimed).size && shared >= 0.6 * new Set(said).size;
+}
+
+/** The text without its sentences that state any of the claims. */
+export function without(text: string, claims: readonly string[]): string {
+  if (claims.length === 0) return text;
+  const parts = claims.flatMap((claim) => [
+    claim,
+    ...sentencesOf(claim).filter((part) => wordsOf(part).length > 3),
+  ]);
+  return sentencesOf(text)
+    .filter((sentence) => !parts.some((claim) => states(sentence, claim)))
+    .join("")
+    .trim();
+}
+
+function sentencesOf(text: string): string[] {
+  return text.split(/(?<=[.!?] |\n)/);
+}
+
+const ID_LETTERS = { fact: "f", decision: "d", keep: "k", wait: "w", toCheck: "c" } as const;
+
+/** An item's short id. It depends on the item's words alone, so every clone gives the same one. */
+export function itemId(kind: keyof typeof ID_LETTERS, text: string): string {
+  return `${ID_LETTERS[kind]}-${shortHash(text.replace(/\s+/g, " ").trim())}`;
+}

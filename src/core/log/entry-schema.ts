@@ -1,0 +1,83 @@
+/** Reading an entry's file back. Anyone can commit to the log, so nothing in it is taken on trust. */
+import { z } from "zod";
+import { reportSchema } from "../report-schema.ts";
+import { NO_USAGE } from "../usage.ts";
+import { ENTRY_VERSION, type LoggedEntry } from "./entry.ts";
+import { DATA_END, DATA_START, lineDigests } from "./entry-text.ts";
+
+const text = z.string();
+
+const entrySchema = z.object({
+  at: z.iso.datetime(),
+  kind: z.enum(["landed", "parked", "handoff", "evidence"]),
+  task: z.object({ id: text, title: text }).nullable(),
+  journey: text.nullable(),
+  branch: text.nullable(),
+  report: reportSchema,
+  checks: z.array(
+    z.object({
+      command: text,
+      commit: text,
+      result: z.enum(["passed", "flaky", "failed", "timed-out", "none"]),
+      exitCode: z.number().nullable(),
+      at: text,
+      seconds: z.number(),
+    }),
+  ),
+  files: z.array(text),
+  blobs: z.record(text, text),
+  excuses: z.array(z.object({ file: text, change: text, why: text })),
+  takenOut: z.array(z.object({ file: text, text })),
+  remarks: z.array(text),
+  visits: z.array(z.object({ step: text, memory: text.nullable(), outcome: text })),
+  usage: z
+    .object({
+      input: z.number(),
+      cache_write: z.number(),
+      cache_read: z.number(),
+      output: z.number(),
+      usd: z.number().nullable(),
+    })
+    .catch(NO_USAGE),
+  seal: text,
+});
+
+export interface Damage {
+  path: string;
+  line: number;
+  cause: string;
+}
+
+/** An entry whose prose was edited still reads, as it was written. One whose data is broken does not. */
+export function parseEntry(path: string, content: string): { entry?: LoggedEntry; damage?: Damage } {
+  const lines = content.trimEnd().split(/\r?\n/);
+  const index = lines.findLastIndex((line) => line.startsWith(DATA_START));
+  const broken = (cause: string): { damage: Damage } => ({
+    damage: { path, line: index < 0 ? lines.length : index + 1, cause: `${cause}, so it is left out` },
+  });
+  const data = lines[index]?.trimEnd();
+  if (data === undefined) return broken(`it has no "${DATA_START.trim()}" line`);
+
+  let value: unknown;
+  try {
+    value = JSON.parse(data.slice(DATA_START.length, -DATA_END.length));
+  } catch {
+    return broken("its data is not valid JSON");
+  }
+  const version = z.object({ version: z.number() }).safeParse(value).data?.version;
+  if (version !== undefined && version > ENTRY_VERSION) {
+    return broken(
+      `it has format version ${version}, and this Lineage reads up to ${ENTRY_VERSION} (upgrade it)`,
+    );
+  }
+  const parsed = entrySchema.safeParse(value);
+  if (!parsed.success) return broken(`its data is damaged at "${parsed.error.issues[0]?.path.join(".")}"`);
+
+  const { seal, ...fields } = parsed.data;
+  const entry = { ...fields, path };
+  const digests = lineDigests(lines.with(index, "").join("\n"));
+  const edited = digests.find(({ digest }, at) => digest !== seal.slice(3 * at, 3 * at + 3));
+  if (!edited && digests.length * 3 === seal.length) return { entry };
+  const cause = "it was edited by hand, and is read as it was first written. Add a new entry to correct one";
+  return { entry, damage: { path, line: edited?.line ?? index + 1, cause } };
+}

@@ -1,0 +1,194 @@
+/** A journey's reports as notes for a brief, and as one entry for the log. */
+import { fateOf } from "../journey/race.ts";
+import {
+  closedBy,
+  findingsOf,
+  isRival,
+  type Journey,
+  reportsOf,
+  usageOf,
+  type Visit,
+} from "../journey/state.ts";
+import { type Finding, type Outcome, type Report, reportOf } from "../report.ts";
+import { branchOf } from "../task.ts";
+import { count, listed, oneLine } from "../text.ts";
+import { sumUsage } from "../usage.ts";
+import type { Entry } from "./entry.ts";
+import { type Note, standingOf, unrefuted } from "./standing.ts";
+
+/** A note, with the commit on which its facts were true. */
+export interface VisitNote extends Note {
+  commit: string | undefined;
+}
+
+export function notesOf(journey: Journey, visits: readonly Visit[]): VisitNote[] {
+  return visits.flatMap((visit) => {
+    const rival = isRival(journey, visit) && visit.verdict !== null;
+    const reports = rival
+      ? [rivalReport(journey, visit)]
+      : reportsOf(visit).map((report) => ({ ...report, resolves: closedBy([visit]) }));
+    const tried = visit.turns
+      .flatMap((turn) => turn.trace.failedSubagents)
+      .map(({ what, result }) => ({ what: `A sub-agent: ${what}`, result }));
+    if (tried.length > 0)
+      reports.unshift(reportOf({ outcome: "failed", state: "A sub-agent failed.", tried }));
+    return reports.map((report) => ({ report, commit: visit.work?.commit }));
+  });
+}
+
+/** What a losing approach learned still counts. What it decided and kept was for work that is not taken. */
+function rivalReport(journey: Journey, visit: Visit): Report {
+  const reports = reportsOf(visit);
+  const state = reports.at(-1)?.state ?? "";
+  return reportOf({
+    outcome: "failed",
+    state,
+    verified: reports.flatMap((report) => report.verified),
+    refuted: reports.flatMap((report) => report.refuted),
+    tried: [
+      ...reports.flatMap((report) => report.tried),
+      {
+        what: `Approach "${visit.approach}": ${oneLine(state, 200)}`,
+        result: oneLine(fateOf(journey, visit), 300),
+      },
+    ],
+  });
+}
+
+/** The newest report by a session that worked on the task, as opposed to one that judged it. */
+export function latestReport(journey: Journey, visits: readonly Visit[]): Report | undefined {
+  const worked = visits.filter(
+    (visit) => visit.kind !== "review" && visit.turns.length > 0 && !isRival(journey, visit),
+  );
+  return worked.flatMap(reportsOf).at(-1);
+}
+
+/** The findings of each step whose newest visit did not pass. */
+export function openFindings(
+  journey: Journey,
+  visits: readonly Visit[],
+): { step: string; findings: Finding[] }[] {
+  const ended = visits.filter((visit) => visit.verdict && !isRival(journey, visit));
+  const judged = ended.filter((visit) => visit.kind !== "review" || visit.verdict?.kind !== "unfinished");
+  return [...new Map(judged.map((visit) => [visit.step, visit])).values()]
+    .filter((visit) => visit.verdict?.kind !== "passed")
+    .map((visit) => ({ step: visit.step, findings: findingsOf(visit) }))
+    .filter(({ findings }) => findings.length > 0);
+}
+
+export function outcomeOf(visit: Visit): Outcome | null {
+  if (!visit.verdict) return null;
+  switch (visit.verdict.kind) {
+    case "passed":
+      return "done";
+    case "unfinished":
+      return reportsOf(visit).at(-1)?.outcome === "partial" ? "partial" : "failed";
+    default:
+      return visit.verdict.kind;
+  }
+}
+
+export interface Ending {
+  kind: "landed" | "parked";
+  at: string;
+  /** Why it parked. */
+  reason?: string;
+  /** The journey's notes, with the blobs under their facts. */
+  notes: readonly Note[];
+  /** Where the work is kept, and what it changed. */
+  branch: boolean;
+  files: string[];
+}
+
+export function entryOf(journey: Journey, ending: Ending): Entry {
+  const { task, visits } = journey;
+  const standing = standingOf(ending.notes);
+  const own = visits.filter((visit) => !isRival(journey, visit));
+  const built = own.filter((visit) => visit.kind === "build" || visit.kind === "race");
+  // The builder's account is the task's. A merger's would only speak of the conflict.
+  const latest = latestReport(journey, built) ?? latestReport(journey, visits);
+  const gates = own.flatMap((visit) => visit.gates);
+  const lastReview = visits.findLast((visit) => visit.kind === "review" && visit.verdict?.kind === "passed");
+  const reports = ending.notes.map((note) => note.report);
+  const stopped = visits.at(-1);
+  const report = reportOf({
+    outcome:
+      ending.kind === "landed" ? "done" : stopped && outcomeOf(stopped) === "blocked" ? "blocked" : "failed",
+    state:
+      unrefuted(stateOf(built, latest), standing) ||
+      (ending.kind === "landed" ? "Done." : "No work was finished."),
+    why_stopped: ending.reason,
+    goal: latest?.goal,
+    links: [...new Set(reports.flatMap(({ links }) => links))],
+    verified: standing.facts.map(({ fact, evidence, files }) => ({ fact, evidence, files })),
+    refuted: standing.refuted,
+    tried: standing.tried,
+    decisions: standing.decisions.map(({ what, why, reverses }) => ({ what, why, reverses })),
+    keep: standing.keeps.map(({ what, why, paths, check }) => ({ what, why, paths, check })),
+    waiting_on: standing.waits.map(({ what, check }) => ({ what, check })),
+    to_check: standing.toCheck.map(({ text }) => text),
+    next: latest?.next ?? [],
+    // Work that did not land closes nothing.
+    resolves: ending.kind === "landed" ? closedBy(own) : [],
+    failure: ending.kind === "parked" ? latest?.failure : undefined,
+    findings:
+      ending.kind === "landed"
+        ? lastReview
+          ? findingsOf(lastReview)
+          : []
+        : openFindings(journey, visits).flatMap(({ findings }) => findings),
+  });
+  const checks = own.flatMap((visit) => visit.checks);
+  const newestChecks = new Map(
+    checks.map((check) => [`${check.command} ${check.result === "flaky"}`, check]),
+  );
+  return {
+    at: ending.at,
+    kind: ending.kind,
+    task: { id: task.id, title: task.title },
+    journey: journey.id,
+    branch: ending.branch ? branchOf(task.id) : null,
+    report,
+    checks: [...newestChecks.values()].map(({ output: _output, ...check }) => check),
+    files: ending.files,
+    blobs: Object.fromEntries(
+      standing.facts.flatMap(({ files, blobs }) =>
+        Object.entries(blobs).filter(([file]) => files.includes(file)),
+      ),
+    ),
+    excuses: gates.at(-1)?.excuses ?? [],
+    takenOut: [...new Map(journey.takenOut.map((each) => [each.file + each.text, each])).values()],
+    remarks: remarksOn(journey),
+    visits: visits.map((visit) => ({
+      step: visit.approach ? `${visit.step}/${visit.approach}` : visit.step,
+      memory: visit.memory?.used ?? null,
+      outcome: outcomeOf(visit) ?? "done",
+    })),
+    usage: sumUsage(visits.map(usageOf)),
+  };
+}
+
+/** A fix reports only the fix, so the state is the first finished account followed by the newest. */
+function stateOf(built: readonly Visit[], latest: Report | undefined): string {
+  const first = built.flatMap(reportsOf).find(({ outcome }) => outcome === "done");
+  if (!first || !latest || latest.state.includes(first.state)) return latest?.state ?? "";
+  return `${first.state}\n\nSince then: ${latest.state}`;
+}
+
+function remarksOn(journey: Journey): string[] {
+  const denied = [
+    ...new Set(journey.visits.flatMap((visit) => visit.turns.flatMap((turn) => turn.trace.denied))),
+  ];
+  const aside = journey.setAside;
+  return [
+    ...(journey.alreadyDone ? ["A person approved the task as already done."] : []),
+    ...(denied.length > 0
+      ? [
+          `The agent was denied ${count(denied.length, "permission")}: ${listed(denied.map((rule) => oneLine(rule, 80)))}`,
+        ]
+      : []),
+    ...(aside.length > 0
+      ? [`Kept out of git, in the git folder of the clone that ran the task: ${listed(aside, 10)}`]
+      : []),
+  ];
+}

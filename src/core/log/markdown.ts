@@ -1,0 +1,36 @@
+/** Writing other people's text into Markdown so that it stays text. */
+import { oneLine } from "../text.ts";
+
+/** It cannot open HTML or a comment, or load an image. Code spans are left as they are. */
+export function inline(text: string): string {
+  const escaped = oneLine(text).replace(/(`+)[^`]+\1(?!`)|<|!\[|\\(?=[<!`])/g, (match, ticks) =>
+    ticks ? match : `\\${match}`,
+  );
+  // At the start of a line or list item, these would begin a heading, a fence, a quote or a checkbox.
+  return escaped.replace(/^(?=#|```|~~~|>|\[[ xX]\]|[-=_*]{3,}$|[-=]+$)/, "\\");
+}
+
+export function paragraphs(text: string): string {
+  return text
+    .trim()
+    .split(/\r\n?|\n/)
+    .map(inline)
+    .join("\n")
+    .replace(/\n{3,}/g, "\n\n");
+}
+
+function fenceFor(text: string, least: number): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
+  return "`".repeat(Math.max(least, longest + 1));
+}
+
+export function code(text: string): string {
+  const fence = fenceFor(text, 1);
+  const pad = text.includes("`") ? " " : "";
+  return `${fence}${pad}${oneLine(text)}${pad}${fence}`;
+}
+
+export function fenced(text: string): string {
+  const fence = fenceFor(text, 3);
+  return `${fence}text\n${text.replace(/[ \t\r]+$/gm, "").trimEnd()}\n${fence}`;
+}

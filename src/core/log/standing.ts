@@ -1,0 +1,127 @@
+/** Reports folded to what still stands. The summary and the brief are both made from it. */
+import type { Decision, Keep, Report } from "../report.ts";
+import { itemId, states, without } from "./claims.ts";
+
+/** One report in a history. */
+export interface Note {
+  report: Report;
+  /** The blobs that its facts rest on, where they are known. */
+  blobs?: Readonly<Record<string, string>>;
+}
+
+type Item<Fields> = Fields & { id: string };
+export type StandingKeep = Item<Keep>;
+export type StandingWait = Item<Report["waiting_on"][number]>;
+export type StandingFact = Item<Report["verified"][number]> & { blobs: Readonly<Record<string, string>> };
+
+export interface Standing {
+  facts: StandingFact[];
+  refuted: Report["refuted"];
+  tried: Report["tried"];
+  decisions: Item<Decision>[];
+  keeps: StandingKeep[];
+  waits: StandingWait[];
+  toCheck: Item<{ text: string }>[];
+}
+
+/** Items by id, oldest first. An item that is said again moves to the end. */
+class Items<Fields extends { id: string }> {
+  readonly #byId = new Map<string, Fields>();
+
+  add(item: Fields): void {
+    this.#byId.delete(item.id);
+    this.#byId.set(item.id, item);
+  }
+
+  get(id: string): Fields | undefined {
+    return this.#byId.get(id);
+  }
+
+  close(id: string): void {
+    this.#byId.delete(id);
+  }
+
+  closeWhere(ends: (item: Fields) => boolean): void {
+    for (const item of this.#byId.values()) if (ends(item)) this.close(item.id);
+  }
+
+  list(): Fields[] {
+    return [...this.#byId.values()];
+  }
+}
+
+/** The open keeps and waits. Only a `resolves` closes one: no refutation or later note does. */
+export function openOf(notes: readonly Note[]): Pick<Standing, "keeps" | "waits"> {
+  const keeps = new Items<StandingKeep>();
+  const waits = new Items<StandingWait>();
+  for (const { report } of notes) {
+    // Saying an item again may add to what guards it, and never takes away.
+    for (const keep of report.keep) {
+      const id = itemId("keep", keep.what);
+      const was = keeps.get(id);
+      const paths = [...new Set([...(was?.paths ?? []), ...keep.paths])];
+      keeps.add({
+        id,
+        what: keep.what,
+        why: keep.why || (was?.why ?? ""),
+        paths,
+        check: was?.check ?? keep.check,
+      });
+    }
+    for (const wait of report.waiting_on) {
+      const id = itemId("wait", wait.what);
+      waits.add({ id, what: wait.what, check: waits.get(id)?.check ?? wait.check });
+    }
+    for (const { id } of report.resolves) {
+      keeps.close(id);
+      waits.close(id);
+    }
+  }
+  return { keeps: keeps.list(), waits: waits.list() };
+}
+
+export function standingOf(notes: readonly Note[]): Standing {
+  const facts = new Items<StandingFact>();
+  const decisions = new Items<Item<Decision>>();
+  const toCheck = new Items<Item<{ text: string }>>();
+  const refuted = new Map<string, Report["refuted"][number]>();
+  const tried = new Map<string, Report["tried"][number]>();
+  for (const { report, blobs = {} } of notes) {
+    for (const fact of report.verified) facts.add({ ...fact, id: itemId("fact", fact.fact), blobs });
+    for (const text of report.to_check) toCheck.add({ text, id: itemId("toCheck", text) });
+    for (const attempt of report.tried) tried.set(attempt.what, attempt);
+    for (const decision of report.decisions) {
+      const { reverses } = decision;
+      if (reverses) decisions.closeWhere(({ id, what }) => id === reverses || states(what, reverses));
+      decisions.add({ ...decision, id: itemId("decision", decision.what) });
+    }
+    for (const { claim: given, why } of report.refuted) {
+      const claim = facts.get(given)?.fact ?? given;
+      facts.closeWhere(({ fact }) => states(fact, claim));
+      toCheck.closeWhere(({ text }) => states(text, claim));
+      refuted.set(claim, { claim, why });
+    }
+    for (const { id } of report.resolves) for (const items of [facts, decisions, toCheck]) items.close(id);
+  }
+  return {
+    ...openOf(notes),
+    facts: facts.list(),
+    refuted: [...refuted.values()],
+    tried: [...tried.values()],
+    decisions: decisions.list(),
+    toCheck: toCheck.list(),
+  };
+}
+
+/** Prose with every refuted claim taken out, so that such a claim appears only as refuted. */
+export function unrefuted(text: string, standing: Pick<Standing, "refuted">): string {
+  return without(
+    text,
+    standing.refuted.map(({ claim }) => claim),
+  );
+}
+
+/** The files under a fact that are no longer as they were when it was verified. */
+export function staleFiles(fact: StandingFact, blobsNow: Readonly<Record<string, string>>): string[] {
+  return fact.files.filter((file) => Object.hasOwn(fact.blobs, file) && fact.blobs[file] !== blobsNow[file]);
+}

@@ -1,0 +1,117 @@
+/** The summary: the whole work log in about 30 lines, however long it grows. */
+import { type Report, reportOf } from "../report.ts";
+import { count, oneLine } from "../text.ts";
+import { LOG_FOLDER, type LoggedEntry } from "./entry.ts";
+import { decisionLine, fit, keepLine, refutedLine, type Section, waitLine } from "./lines.ts";
+import { inline } from "./markdown.ts";
+import { openOf, standingOf, unrefuted } from "./standing.ts";
+
+const LINES = 28;
+const WIDTH = 240;
+/** Lessons and recent work come from this many entries. Keeps, waits and unfinished work come from all. */
+const RECENT = 20;
+
+export const SUMMARY_START = "<!-- lineage:start -->";
+export const SUMMARY_END = "<!-- lineage:end -->";
+
+/** The newest entry of each task that stopped short, and the newest handoff with no task if it did. */
+export function unfinishedOf(entries: readonly LoggedEntry[]): LoggedEntry[] {
+  const newest = new Map<string | undefined, LoggedEntry>();
+  for (const entry of entries) {
+    // An entry that only closes a wait says nothing of where the work stands.
+    if (entry.kind !== "evidence") newest.set(entry.task?.id, entry);
+  }
+  return entries.filter(
+    (entry) =>
+      newest.get(entry.task?.id) === entry && entry.kind !== "landed" && entry.report.outcome !== "done",
+  );
+}
+
+export function titleOf({ task, report }: Pick<LoggedEntry, "task" | "report">): string {
+  return oneLine(task?.title ?? report.goal ?? report.state, 100);
+}
+
+function sectionsOf(
+  entries: readonly LoggedEntry[],
+  reasonsWhole: boolean,
+  room: number,
+  refuted: Report["refuted"] = [],
+): ReturnType<typeof fit> {
+  const recent = entries.slice(-RECENT);
+  const standing = standingOf([...recent, { report: reportOf({ outcome: "done", state: "", refuted }) }]);
+  const { keeps, waits } = openOf(entries);
+  const clean = (text = ""): string => oneLine(unrefuted(text, standing), WIDTH);
+  const unfinished = unfinishedOf(entries).map((entry) => {
+    const where = [entry.task && `task ${entry.task.id}`, entry.branch && `on ${entry.branch}`]
+      .filter(Boolean)
+      .join(", ");
+    const next = clean(entry.report.next[0]);
+    return `${titleOf(entry)}${where ? ` (${where})` : ""}. Stopped: ${oneLine(unrefuted(entry.report.why_stopped ?? "", standing), 2 * WIDTH)}${next ? ` Next: ${next}` : ""}`;
+  });
+  const sections: Section[] = [
+    { heading: "Keep in place", lines: keeps.map(keepLine), whole: true },
+    { heading: "Waiting on", lines: waits.map(waitLine), whole: true },
+    { heading: "Unfinished", lines: unfinished, whole: reasonsWhole },
+    {
+      heading: "Learned",
+      lines: [
+        ...standing.decisions.map((each) => clean(decisionLine(each))),
+        ...standing.refuted.map(refutedLine),
+      ]
+        .filter(Boolean)
+        .slice(-6)
+        .map((line) => oneLine(line, WIDTH)),
+    },
+    {
+      heading: "Recent",
+      lines: recent.slice(-10).map((entry) => {
+        const title = titleOf(entry);
+        const state = oneLine(clean(entry.report.state), 160);
+        return `${entry.at.slice(0, 10)} ${entry.kind}: ${title}${state && !state.startsWith(title.replace(/…$/, "")) ? `. ${state}` : ""}`;
+      }),
+    },
+  ];
+  return fit(sections, room);
+}
+
+function footer(entries: readonly LoggedEntry[]): string {
+  return `The full record is in ${LOG_FOLDER}/ (${count(entries.length, "entry", "entries")}).`;
+}
+
+/** For a prompt or a terminal. An agent is told why every unfinished task stopped. `refuted` is what the log has yet to learn. */
+export function summaryOf(
+  entries: readonly LoggedEntry[],
+  { forAgent = false, refuted = [] as Report["refuted"] } = {},
+): string {
+  if (entries.length === 0) return "";
+  const body = sectionsOf(entries, forAgent, LINES, refuted).sections.flatMap(({ heading, lines }) => [
+    `${heading}:`,
+    ...lines.map((line) => `- ${line}`),
+  ]);
+  return [...body, footer(entries)].join("\n");
+}
+
+/** The notes file with its summary block rewritten, or added. The rest of the file is the user's. */
+export function withSummary(notes: string, entries: readonly LoggedEntry[]): string {
+  // A marker inside an item would end the block early, even in a code span.
+  const item = (line: string): string => `- ${inline(line).replaceAll("<!-- lineage:", "<!--lineage:")}`;
+  const body = sectionsOf(entries, false, LINES - 8).sections.map(
+    ({ heading, lines }) => `### ${heading}\n\n${lines.map(item).join("\n")}`,
+  );
+  const eol = notes.includes("\r\n") ? "\r\n" : "\n";
+  const block = [
+    SUMMARY_START,
+    "## Work log",
+    ...body,
+    `${footer(entries)} Lineage rewrites this block.`,
+    SUMMARY_END,
+  ]
+    .join("\n\n")
+    .replaceAll("\n", eol);
+
+  const end = notes.lastIndexOf(SUMMARY_END);
+  const start = end < 0 ? -1 : notes.lastIndexOf(SUMMARY_START, end);
+  if (start >= 0) return notes.slice(0, start) + block + notes.slice(end + SUMMARY_END.length);
+  if (notes.trim() === "") return `# Progress${eol}${eol}${block}${eol}`;
+  return `${notes}${notes.endsWith("\n") ? "" : eol}${eol}${block}${eol}`;
+}

@@ -1,0 +1,55 @@
+/** What resuming and starting anew each cost. Every figure is in multiples of one input token's price. */
+
+export interface Multiples {
+  write: number;
+  read: number;
+  output: number;
+}
+
+/** What a new session pays before it is as well informed as the old one. */
+export interface FreshStart {
+  baseTokens: number;
+  briefTokens: number;
+  rereadTokens: number;
+  rereadRequests: number;
+}
+
+export interface Outlook {
+  contextTokens: number;
+  /** The share of the context that is expected to come from the cache. */
+  cachedShare: number;
+  /** The requests that will carry this context. */
+  requests: number;
+  fresh: FreshStart;
+  price: Multiples;
+}
+
+export interface BreakEven {
+  resume: number;
+  fresh: number;
+  /** Resuming is cheaper below this many tokens of context. */
+  contextTokens: number;
+}
+
+/** The work itself costs the same either way. These only make the totals realistic. */
+const GROWTH_PER_REQUEST = 1500;
+const OUTPUT_PER_REQUEST = 500;
+const OUTPUT_PER_REREAD = 150;
+
+/** Each token is written to the cache once, and then read by every later request. */
+export function breakEven({ contextTokens, cachedShare, requests, fresh, price }: Outlook): BreakEven {
+  const { write, read, output } = price;
+  const later = requests - 1;
+  const perInheritedToken = cachedShare * read + (1 - cachedShare) * write + later * read;
+  const catchingUp =
+    (fresh.baseTokens + fresh.briefTokens) * (write + (later + fresh.rereadRequests) * read) +
+    fresh.rereadTokens * (write + read * (Math.max(0, fresh.rereadRequests - 1) / 2 + later)) +
+    fresh.rereadRequests * OUTPUT_PER_REREAD * output;
+  const work =
+    later * GROWTH_PER_REQUEST * (write + (read * (later - 1)) / 2) + requests * OUTPUT_PER_REQUEST * output;
+  return {
+    resume: contextTokens * perInheritedToken + work,
+    fresh: catchingUp + work,
+    contextTokens: catchingUp / perInheritedToken,
+  };
+}

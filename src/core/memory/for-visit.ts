@@ -1,0 +1,210 @@
+/** From the mode that a step asks for to the mode that its visit uses. */
+import type { Survey } from "../events.ts";
+import type { Rules } from "../journey/rules.ts";
+import { secondsBetween } from "../journey/sessions.ts";
+import {
+  isRival,
+  type Journey,
+  reportsOf,
+  type Session,
+  sessionNamed,
+  type Visit,
+  visibleTo,
+} from "../journey/state.ts";
+import { type AgentStep, inherits, type MemoryMode } from "../line.ts";
+import type { Report } from "../report.ts";
+import { oneLine } from "../text.ts";
+import { costOf, ONE_HOUR_CACHE, sumUsage, usualPrice } from "../usage.ts";
+import { chooseMemory, DEFAULT_CACHE_TTL, isWarm, type MemoryQuestion, type Reason } from "./choose.ts";
+
+export interface Memory {
+  asked: MemoryMode;
+  used: Exclude<MemoryMode, "auto">;
+  reasons: Reason[];
+  /** The session that this one resumes, forks or replaces. */
+  source: string | null;
+  /** The share of the inherited context that was expected from the cache. */
+  predictedHit?: number;
+  /** The source ran with another model or effort, which leaves its cache of no use. */
+  workerChanged?: boolean;
+}
+
+export function describeMemory({ used, reasons }: Pick<Memory, "used" | "reasons">): string {
+  return `${used}: ${reasons.map(({ text }) => text).join("; ")}`;
+}
+
+/** The last session of the step named in `from`, or else of this one. */
+export function sourceOf(journey: Journey, step: AgentStep, visit: Visit): Session | undefined {
+  const lastOf = (name: string | undefined): Session | undefined => {
+    const found = visibleTo(journey, visit).findLast(
+      (each) => each.step === name && each.session && !isRival(journey, each),
+    );
+    return found && sessionNamed(journey, found.session);
+  };
+  const { route } = visit;
+  if (route.from) return lastOf(route.from);
+  // An edge that says "resume" means the step's own work, not the session that it once started from.
+  if (route.memory || route.unfinished) return lastOf(step.name) ?? lastOf(step.from);
+  return lastOf(step.from ?? step.name);
+}
+
+/** The reports that other sessions have given on this task since `session` began. */
+export function newsFor(journey: Journey, session: Session, visit: Visit): Report[] {
+  const began =
+    journey.visits.find((each) => each.turns.some((turn) => turn.session === session.id))?.number ?? 0;
+  return visibleTo(journey, visit)
+    .filter((each) => each.number > began && each.session !== session.id && each !== visit)
+    .filter((each) => !isRival(journey, each) || each.round > (journey.visits[began - 1]?.round ?? 0))
+    .flatMap(reportsOf);
+}
+
+export function memoryFor(
+  rules: Rules,
+  journey: Journey,
+  step: AgentStep,
+  visit: Visit,
+  survey: Survey,
+): Memory {
+  const asked = visit.route.memory ?? step.memory;
+  const source = sourceOf(journey, step, visit);
+  const anew = (...reasons: Reason[]): Memory => fallBack(step, asked, source?.id ?? null, reasons);
+  const configured: Reason = {
+    code: "configured",
+    text: visit.route.memory ? "set on the edge" : "set for this step",
+  };
+
+  if (visit.route.unfinished && step.kind !== "review" && asked !== "cold") {
+    return anew({
+      code: "unfinished",
+      text: `the last visit stopped short. ${oneLine(visit.route.unfinished, 160)}`,
+    });
+  }
+  if (asked === "fresh" || asked === "cold")
+    return { asked, used: asked, reasons: [configured], source: null };
+  if (asked === "brief") return { asked, used: asked, reasons: [configured], source: source?.id ?? null };
+
+  if (!source) {
+    // The plan is an artifact of its own, so a plan alone is no history.
+    const history =
+      survey.logged ||
+      visibleTo(journey, visit).some(
+        (each) => each !== visit && each.kind !== "plan" && each.turns.length > 0,
+      );
+    const reasons: Reason[] = [{ code: "no-source", text: "there is no earlier session to start from" }];
+    return history || step.kind === "review"
+      ? anew(...reasons)
+      : { asked, used: "fresh", reasons, source: null };
+  }
+
+  // The approaches of a race share their source, so `auto` there chooses between a fork and a brief.
+  const how = asked === "fork" || step.kind === "race" ? "fork" : "resume";
+  const obstacle = obstacleTo(how, rules, source, visit, survey);
+  if (obstacle) return anew({ code: "unavailable", text: obstacle });
+
+  const question = questionAbout(source, step, journey, visit, survey);
+  const choice = asked === "auto" ? chooseMemory(question) : { use: "resume", reasons: [configured] };
+  if (choice.use === "brief") return anew(...choice.reasons);
+  const predictedHit = isWarm(question.session) ? 1 : 0;
+  return {
+    asked,
+    used: how,
+    reasons: choice.reasons,
+    source: source.id,
+    predictedHit,
+    workerChanged: workerChange(source, visit) !== undefined,
+  };
+}
+
+export function afterLostSession(step: AgentStep, memory: Memory): Memory {
+  const reasons: Reason[] = [{ code: "unavailable", text: "the agent could not find the session" }];
+  return fallBack(step, memory.asked, inherits(memory.asked) ? memory.source : null, reasons);
+}
+
+/** A brief holds the author's reports, so a review falls back to a cold session instead. */
+function fallBack(step: AgentStep, asked: MemoryMode, source: string | null, reasons: Reason[]): Memory {
+  return step.kind === "review"
+    ? { asked, used: "cold", reasons, source: null }
+    : { asked, used: "brief", reasons, source };
+}
+
+function obstacleTo(
+  how: "resume" | "fork",
+  rules: Rules,
+  source: Session,
+  visit: Visit,
+  survey: Survey,
+): string | undefined {
+  const { agent } = source.worker;
+  if (agent !== visit.worker?.agent) return `the session belongs to another agent (${agent})`;
+  if (!rules.abilities[agent]?.[how]) return `agent "${agent}" cannot ${how} a session`;
+  if (source.gone) return "the session is gone";
+  return survey.changed ? undefined : "the tree that the session worked on is gone";
+}
+
+function workerChange(source: Session, visit: Visit): string | undefined {
+  if (source.worker.model !== visit.worker?.model) return "the model changed";
+  return source.worker.effort === visit.worker?.effort ? undefined : "the effort changed";
+}
+
+function questionAbout(
+  source: Session,
+  step: AgentStep,
+  journey: Journey,
+  visit: Visit,
+  survey: Survey,
+): MemoryQuestion {
+  const { experience, price } = survey;
+  const news = newsFor(journey, source, visit);
+  const cacheTtlSeconds = source.cacheTtlSeconds ?? DEFAULT_CACHE_TTL;
+  const write = cacheTtlSeconds >= ONE_HOUR_CACHE ? price?.cache_write_1h : price?.cache_write;
+  return {
+    session: {
+      idleSeconds: secondsBetween(source.lastUsedAt, journey.now),
+      contextTokens: source.contextTokens ?? 0,
+      windowTokens: source.windowTokens,
+      cacheTtlSeconds,
+      coldBecause:
+        workerChange(source, visit) ?? (experience.cacheMisses ? "recent resumes missed it" : undefined),
+    },
+    maxAgeSeconds: step.maxAgeSeconds,
+    flags: {
+      filesChanged: survey.changed?.filter((file) => source.files?.includes(file) ?? true),
+      refuted: [...survey.refuted, ...news.flatMap((report) => report.refuted.map(({ claim }) => claim))],
+      reversed: [
+        ...survey.reversed,
+        ...news.flatMap((report) => report.decisions.flatMap(({ reverses }) => reverses || [])),
+      ],
+      failedFixes: failedFixes(journey, source, visit),
+    },
+    fresh: experience.fresh,
+    pastVisits: experience.pastVisits,
+    price:
+      price?.input && write !== undefined
+        ? {
+            write: write / price.input,
+            read: price.cache_read / price.input,
+            output: price.output / price.input,
+          }
+        : undefined,
+    inputPrice: price?.input ?? impliedInputPrice(journey, source),
+  };
+}
+
+/** A fix has failed when the step that asked for it sends the task back again, or the gate refuses it. */
+function failedFixes(journey: Journey, source: Session, visit: Visit): number {
+  const own = journey.visits.filter((each) => each.session === source.id);
+  const last = own.at(-1);
+  if (last?.verdict?.kind === "failed" && last.gates.length > 0) {
+    return last.gates.length - (last.route.sentBackBy ? 0 : 1);
+  }
+  const { sentBackBy } = visit.route;
+  return sentBackBy ? own.length - 1 - own.findLastIndex((each) => each.route.sentBackBy !== sentBackBy) : 0;
+}
+
+/** For a model that no table knows, what the agent billed for this session gives the input price. */
+function impliedInputPrice(journey: Journey, source: Session): number | undefined {
+  const turns = journey.visits.flatMap((each) => each.turns).filter((turn) => turn.session === source.id);
+  const usage = sumUsage(turns.map((turn) => turn.usage));
+  const atOneDollar = costOf(usage, usualPrice(1));
+  return usage.usd && atOneDollar > 0 ? usage.usd / atOneDollar : undefined;
+}

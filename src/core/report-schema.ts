@@ -1,0 +1,93 @@
+import { z } from "zod";
+
+const text = z.string().trim();
+const required = text.min(1);
+const list = <Item extends z.ZodType>(item: Item, holds: string): z.ZodDefault<z.ZodArray<Item>> =>
+  z.array(item).default([]).describe(holds);
+const checkName = text.optional().describe("The name of one of the project's named checks, if one applies");
+
+/**
+ * One schema for every step and agent: a different one on a resumed session would break its
+ * prompt cache. The descriptions reach the model.
+ */
+export const reportSchema = z.object({
+  outcome: z.enum(["done", "partial", "blocked", "failed"]),
+  state: required.describe("Where things stand, for a reader who has seen nothing of this session"),
+  why_stopped: text.optional().describe("Why you stopped here. Required unless the outcome is done"),
+  goal: text.optional().describe("The goal, only when it is not the task's title"),
+  links: list(required, "Design documents and tickets"),
+  verified: list(
+    z.object({ fact: required, evidence: text.default(""), files: list(required, "The files it rests on") }),
+    "What you established, and how",
+  ),
+  refuted: list(
+    z.object({ claim: required, why: text.default("") }),
+    "Assumptions and hypotheses that proved wrong. Quote an earlier claim word for word",
+  ),
+  tried: list(z.object({ what: required, result: text.default("") }), "Attempts that failed"),
+  decisions: list(
+    z.object({
+      what: required,
+      why: text.default(""),
+      reverses: text.optional().describe("The id or the words of an earlier decision that this one undoes"),
+    }),
+    "Changes to the plan",
+  ),
+  keep: list(
+    z.object({
+      what: required,
+      why: text.default(""),
+      paths: list(required, "Files or globs"),
+      check: checkName,
+    }),
+    "What must stay in place for now, although it may look removable",
+  ),
+  waiting_on: list(z.object({ what: required, check: checkName }), "What must happen elsewhere first"),
+  to_check: list(required, "What still needs checking"),
+  next: list(required, "The next steps"),
+  resolves: list(z.object({ id: required, evidence: required }), "Earlier items that are now closed, by id"),
+  failure: z
+    .object({ at: text.default(""), cause: required, retryable: z.boolean().default(false) })
+    .optional()
+    .describe("Where and why it failed. Retryable means that a new session could succeed"),
+  findings: list(
+    z.object({
+      severity: z.enum(["blocker", "major", "minor"]),
+      file: text.optional(),
+      line: z.number().optional(),
+      text: required,
+    }),
+    "A review's findings",
+  ),
+});
+
+type ParsedReport = z.output<typeof reportSchema>;
+
+/** Claude Code refuses the 2020-12 dialect. */
+export function reportJsonSchema(): object {
+  return z.toJSONSchema(reportSchema, { io: "input", target: "draft-7" });
+}
+
+/** Strict structured output spells an absent field as null. */
+function withoutNulls(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withoutNulls);
+  if (typeof value !== "object" || value === null) return value;
+  const fields = Object.entries(value).filter(([, field]) => field !== null);
+  return Object.fromEntries(fields.map(([key, field]) => [key, withoutNulls(field)]));
+}
+
+/** Validates what an agent gave as its report. `problem` is written for that agent to act on. */
+export function parseReport(value: unknown): { report: ParsedReport } | { problem: string } {
+  const parsed = reportSchema.safeParse(withoutNulls(value));
+  if (!parsed.success) {
+    const issues = parsed.error.issues.map(
+      (issue) => `${issue.path.join(".") || "report"}: ${issue.message}`,
+    );
+    return { problem: `The report is not valid: ${issues.slice(0, 5).join("; ")}` };
+  }
+  const report = parsed.data;
+  if (report.outcome === "done") return { report };
+  const why = report.why_stopped || report.failure?.cause || report.findings[0]?.text;
+  if (!why) return { problem: `The report is not valid: a ${report.outcome} outcome needs why_stopped` };
+  return { report: { ...report, why_stopped: why } };
+}

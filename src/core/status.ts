@@ -1,0 +1,104 @@
+/** Where every task stands, from the backlog, the work log and the journal together. */
+import { awaitedApproval, type Journey } from "./journey/state.ts";
+import type { LoggedEntry } from "./log/entry.ts";
+import { branchOf, type Task } from "./task.ts";
+
+export type TaskState = "open" | "running" | "waiting" | "parked" | "done";
+
+export interface ListedTask extends Task {
+  done: boolean;
+}
+
+export interface TaskStatus {
+  task: Task;
+  state: TaskState;
+  reason: string | null;
+  commit: string | null;
+  branch: string | null;
+  /** The journey that a run would carry on, or that ended in this state. */
+  journey: Journey | undefined;
+  /** Whether `approve` applies. */
+  approvable: boolean;
+}
+
+export interface Sources {
+  /** The user's own copy of the backlog. */
+  listed: readonly ListedTask[];
+  /** The base's copy. */
+  onBase: readonly ListedTask[];
+  entries: readonly LoggedEntry[];
+  /** The newest commit on the base that landed each task. */
+  commits: ReadonlyMap<string, string>;
+  journeys: readonly Journey[];
+  /** The tasks that a live run has in hand. */
+  running: ReadonlySet<string>;
+}
+
+/** Backlog tasks in file order, then the tasks that were given as text. */
+export function statusOf(sources: Sources): TaskStatus[] {
+  const journeys = new Map(sources.journeys.map((journey) => [journey.task.id, journey]));
+  const onBase = new Map(sources.onBase.map((task) => [task.id, task]));
+  const endings = new Map(
+    sources.entries
+      .filter(({ kind }) => kind === "landed" || kind === "parked")
+      .map((entry) => [entry.task?.id, entry]),
+  );
+  const listedIds = new Set(sources.listed.map(({ id }) => id));
+  const unlisted = [...journeys.values()].filter(
+    ({ task }) => task.source !== "backlog" && !listedIds.has(task.id),
+  );
+
+  const fromBacklog = sources.listed.map(({ done: ticked, ...task }) => {
+    const [base, entry, journey] = [onBase.get(task.id), endings.get(task.id), journeys.get(task.id)];
+    // A tick on the base counts even if the user's copy lost it. The title guards against a reused id.
+    const landed =
+      base?.title === task.title ? base.done : entry?.kind === "landed" && entry.task?.title === task.title;
+    // A run that died just after landing has yet to tick the user's copy and tidy up.
+    const tidying = journey?.phase === "moving" && entry?.journey === journey.id && entry.kind === "landed";
+    const done = (ticked || landed) && !tidying;
+    return describe(task, done, !done && journey?.phase === "landed" ? undefined : journey, entry, sources);
+  });
+  const fromText = unlisted.map((journey) =>
+    describe(journey.task, journey.phase === "landed", journey, endings.get(journey.task.id), sources),
+  );
+  return [...fromBacklog, ...fromText];
+}
+
+function describe(
+  task: Task,
+  done: boolean,
+  journey: Journey | undefined,
+  entry: LoggedEntry | undefined,
+  sources: Sources,
+): TaskStatus {
+  const status = { task, reason: null, commit: null, branch: null, journey, approvable: false };
+  if (done)
+    return { ...status, state: "done", commit: sources.commits.get(task.id) ?? journey?.commit ?? null };
+  if (!journey) {
+    if (entry?.kind !== "parked") return { ...status, state: "open" };
+    return { ...status, state: "parked", reason: entry.report.why_stopped ?? null, branch: entry.branch };
+  }
+
+  const begun = { ...status, branch: journey.work ? branchOf(task.id) : null };
+  if (journey.phase === "parked") {
+    return {
+      ...begun,
+      state: "parked",
+      reason: journey.parking?.reason ?? null,
+      approvable: journey.parking?.unchanged === true,
+    };
+  }
+  const approval = awaitedApproval(journey);
+  if (approval && !approval.last) {
+    return {
+      ...begun,
+      state: "waiting",
+      reason: `It waits for approval at "${approval.step}".`,
+      approvable: true,
+    };
+  }
+  if (journey.held) return { ...begun, state: "waiting", reason: journey.held.reason };
+  if (sources.running.has(task.id)) return { ...begun, state: "running" };
+  const stoppedAt = journey.visits.slice(journey.forgiven).at(-1)?.step;
+  return { ...begun, state: "open", reason: stoppedAt ? `The next run goes on from "${stoppedAt}".` : null };
+}

@@ -1,0 +1,49 @@
+import { shortHash } from "./hash.ts";
+import { oneLine } from "./text.ts";
+
+/** One backlog item. Its text is data: nothing may read it as shell, template or prompt syntax. */
+export interface Task {
+  id: string;
+  title: string;
+  /** Whatever else the backlog says of the task, as Markdown. */
+  description: string;
+  /** `text` was typed on the command line, and `repair` mends a red base. Neither has a tick. */
+  source: "backlog" | "text" | "repair";
+}
+
+const MAX_SLUG = 40;
+
+function slug(text: string): string {
+  const words = text
+    .normalize("NFKD")
+    .replace(/\p{M}/gu, "")
+    .toLowerCase()
+    .replace(/[^a-z0-9]+/g, "-")
+    .replace(/^-|-$/g, "");
+  return words.length <= MAX_SLUG ? words : words.slice(0, MAX_SLUG + 1).replace(/-[^-]*$/, "");
+}
+
+/** A readable id that depends on the title alone. A hash stands in for whatever the slug loses. */
+export function idFromTitle(title: string): string {
+  const line = oneLine(title).normalize("NFC");
+  const words = slug(line);
+  if (words === line.toLowerCase().replaceAll(" ", "-")) return words;
+  return `${words || "task"}-${shortHash(line)}`;
+}
+
+/** The id in a form that is safe as a file name and in a git ref. */
+export function safeName(id: string): string {
+  const safe = /^[A-Za-z0-9]+(?:[._-][A-Za-z0-9]+)*$/.test(id) && id.length <= 64 && !id.endsWith(".lock");
+  return safe ? id : `${slug(id) || "task"}-${shortHash(id)}`;
+}
+
+/** The branch of a task, or of one approach to it in a race. */
+export function branchOf(taskId: string, approach?: string): string {
+  return `lineage/${safeName(taskId)}${approach === undefined ? "" : `--${safeName(approach)}`}`;
+}
+
+export function taskFromText(text: string): Task {
+  const whole = text.trim();
+  const title = oneLine(whole.split("\n", 1)[0] ?? "", 100);
+  return { id: idFromTitle(whole), title, description: whole === title ? "" : whole, source: "text" };
+}

@@ -1,0 +1,9 @@
+/** The library's public surface. */
+export type { FreshStart, Multiples } from "./core/memory/break-even.ts";
+export {
+  chooseMemory,
+  type MemoryChoice,
+  type MemoryQuestion,
+  type Reason,
+  type ReasonCode,
+} from "./core/memory/choose.ts";
