@@ -1,0 +1,174 @@
+/** Loads lineage.yaml. A run does so once, so that an agent cannot change its own gate. */
+import { existsSync, realpathSync } from "node:fs";
+import { join, relative, resolve, sep } from "node:path";
+import type { AgentSettings } from "../agents/settings.ts";
+import type { Line } from "../core/line.ts";
+import { LINEAGE_FOLDER } from "../core/log/entry.ts";
+import { suggest } from "../core/nearest.ts";
+import { type Price, usualPrice } from "../core/usage.ts";
+import { type Complaint, InputError } from "../input/input-error.ts";
+import { readText } from "../input/text-file.ts";
+import { loadTemplates, type Templates, templateComplaints } from "../prompts/templates.ts";
+import type { Project } from "../repo/site.ts";
+import { CONFIG_FILE, CONFIG_VERSION, configSchema, type RawConfig } from "./schema.ts";
+import { checkShape } from "./shape.ts";
+import { type Path, YamlSource } from "./source.ts";
+import { lineOf } from "./steps.ts";
+
+export interface Config extends Project {
+  allow: string[];
+  base: string | null;
+  commitMessage: string;
+  prices: Record<string, Price>;
+  agents: Record<string, AgentSettings>;
+  line: Line;
+  templates: Templates;
+  /** Whether the file has this setting. */
+  defines(path: Path): boolean;
+  /** A complaint that points at a setting's line. */
+  complaint(path: Path, cause: string, fix: string): Complaint;
+}
+
+const MAX_CONFIG_BYTES = 1_000_000;
+const DEFAULT_TIMEOUT = 1800;
+
+/** Throws an InputError when the file is missing or wrong. */
+export function loadConfig(root: string): Config {
+  const text = readText(join(root, CONFIG_FILE), CONFIG_FILE, MAX_CONFIG_BYTES);
+  if (text !== null) return parseConfig(text, root);
+  const fix = existsSync(join(root, "lineage.yml"))
+    ? `Rename lineage.yml to ${CONFIG_FILE}.`
+    : "Run `lineage init` to write one.";
+  throw new InputError({ cause: `There is no ${CONFIG_FILE} in ${root}.`, fix });
+}
+
+export function parseConfig(text: string, root: string): Config {
+  const source = new YamlSource(CONFIG_FILE, text);
+  const raw = checkShape(configSchema, source, prepared(source));
+  const agents = agentsOf(raw);
+  const [backlog, notes] = [
+    raw.backlog === undefined ? null : fromRoot(root, raw.backlog),
+    fromRoot(root, raw.notes),
+  ];
+  const complaints = crossChecks(raw, source, Object.keys(agents), { backlog, notes });
+  if (complaints.length > 0) throw new InputError(...complaints);
+  return {
+    backlog,
+    notes,
+    harnessFiles: [
+      ...(backlog === null || isOutside(backlog) ? [] : [backlog]),
+      notes,
+      CONFIG_FILE,
+      `${LINEAGE_FOLDER}/`,
+    ],
+    test: raw.test.toLowerCase() === "none" ? null : raw.test,
+    setup: raw.setup ?? null,
+    start: raw.start ?? null,
+    ready: raw.ready ?? null,
+    copy: raw.copy,
+    timeoutSeconds: raw.timeout ?? DEFAULT_TIMEOUT,
+    allow: raw.allow,
+    base: raw.base ?? null,
+    commitMessage: raw.commit_message ?? "{{ task.title }}",
+    checks: raw.checks,
+    protect: raw.protect,
+    exempt: raw.exempt,
+    prices: Object.fromEntries(
+      Object.entries(raw.prices).map(([model, price]) => [model, { ...usualPrice(price.input), ...price }]),
+    ),
+    agents,
+    line: lineOf({
+      config: raw,
+      source,
+      root,
+      agents: Object.keys(agents),
+      defaultAgent: defaultAgentOf(raw),
+    }),
+    templates: loadTemplates(root),
+    defines: (path) => source.keysAt(path.slice(0, -1)).includes(String(path.at(-1))),
+    complaint: (path, cause, fix) => source.complaint(path, cause, fix),
+  };
+}
+
+/** Refuses a newer format by name, and reads a key with nothing after it as not set. */
+function prepared(source: YamlSource): unknown {
+  const value = source.value() ?? {};
+  if (typeof value !== "object" || Array.isArray(value)) return value;
+  if ("version" in value && Number(value.version) > CONFIG_VERSION) {
+    const cause = `This file has format version ${Number(value.version)}, and this Lineage reads up to ${CONFIG_VERSION}.`;
+    throw new InputError(source.complaint(["version"], cause, "Upgrade session-lineage."));
+  }
+  return Object.fromEntries(Object.entries(value).filter(([, setting]) => setting !== null));
+}
+
+function crossChecks(
+  raw: RawConfig,
+  source: YamlSource,
+  agents: string[],
+  files: Pick<Config, "backlog" | "notes">,
+): Complaint[] {
+  const complaints = templateComplaints(raw.commit_message ?? "", ["task"]).map(({ line, cause, fix }) =>
+    source.complaint(["commit_message"], cause, fix, line),
+  );
+  const complain = (...complaint: Parameters<YamlSource["complaint"]>): void =>
+    void complaints.push(source.complaint(...complaint));
+  if (raw.agent !== undefined && !agents.includes(raw.agent)) {
+    complain(
+      ["agent"],
+      `There is no agent "${raw.agent}".`,
+      `Define it under \`agents\`. ${suggest(raw.agent, agents)}`,
+    );
+  }
+  if (isOutside(files.notes) || files.notes === files.backlog || files.notes === CONFIG_FILE) {
+    complain(
+      ["notes"],
+      `The summary cannot go in ${raw.notes}.`,
+      "Set `notes` to a Markdown file of its own, inside the repository.",
+    );
+  }
+  if (raw.ready !== undefined && raw.start === undefined)
+    complain(
+      ["ready"],
+      "`ready` waits for an app, and there is no `start`.",
+      "Add `start`, or remove `ready`.",
+    );
+  for (const [index, pattern] of raw.copy.entries()) {
+    if (isOutside(pattern))
+      complain(
+        ["copy", index],
+        `"${pattern}" is outside the repository.`,
+        "Give a path from the repository's root.",
+      );
+  }
+  return complaints;
+}
+
+function agentsOf(raw: RawConfig): Record<string, AgentSettings> {
+  const defined = Object.entries(raw.agents).map(([name, agent]): [string, AgentSettings] => [
+    name,
+    agent.type === "claude"
+      ? { type: "claude", command: agent.command, env: agent.env, permissionMode: agent.permission_mode }
+      : agent,
+  ]);
+  return {
+    claude: { type: "claude", command: ["claude"], env: {}, permissionMode: "acceptEdits" },
+    ...Object.fromEntries(defined),
+  };
+}
+
+/** One agent that is defined and never named can only be meant for every step. */
+function defaultAgentOf({ agent, agents, steps }: RawConfig): string {
+  const [only, ...others] = Object.keys(agents);
+  const named = Object.values(steps ?? {}).some((step) => step?.agent === only);
+  return agent ?? (only !== undefined && others.length === 0 && !named ? only : "claude");
+}
+
+/** A link is followed, since git tracks the edit at the file that it points to. */
+function fromRoot(root: string, path: string): string {
+  const full = resolve(root, path.replaceAll("\\", "/"));
+  return relative(root, existsSync(full) ? realpathSync(full) : full).replaceAll(sep, "/");
+}
+
+function isOutside(path: string): boolean {
+  return /^(\.\.(\/|$)|\/|[A-Za-z]:)/.test(path);
+}

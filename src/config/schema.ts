@@ -1,0 +1,222 @@
+/** The shape of lineage.yaml. Its descriptions become the JSON Schema that editors show. */
+import { z } from "zod";
+import { ARTIFACTS, MEMORY_MODES, STEP_KINDS } from "../core/line.ts";
+import {
+  amount,
+  argumentList,
+  choice,
+  duration,
+  flag,
+  positiveAmount,
+  positiveWhole,
+  text,
+  texts,
+  tokenCount,
+  wholeNumber,
+} from "./values.ts";
+
+export const CONFIG_FILE = "lineage.yaml";
+export const CONFIG_VERSION = 1;
+
+const memory = choice(MEMORY_MODES);
+
+const edge = z.union(
+  [
+    text.transform((to) => ({ to })),
+    z.strictObject({
+      to: text.describe("The step to go to"),
+      memory: memory.optional().describe("Overrides that step's memory, for a visit that comes this way"),
+      from: text.optional().describe("Overrides that step's `from`, for a visit that comes this way"),
+    }),
+  ],
+  "Expected a step's name, or { to, memory }",
+);
+
+const worker = {
+  agent: text.optional().describe("The agent that works this step"),
+  model: text.optional().describe("The model, as the agent names it"),
+  effort: text.optional().describe("The reasoning effort, as the agent names it"),
+};
+
+const approach = z.union(
+  [
+    text.transform((prompt) => ({ prompt })),
+    z.strictObject({
+      name: text.optional(),
+      prompt: text.describe("What sets this approach apart"),
+      ...worker,
+    }),
+  ],
+  "Expected a sentence, or { prompt, agent, model, effort }",
+);
+
+const maxAge = duration
+  .optional()
+  .describe("`auto` does not resume a session that has been idle for longer. Default: 24h");
+const retest = flag
+  .optional()
+  .describe("false skips testing the landing commit when the base has not moved. Default: true");
+
+const routing = {
+  do: choice(STEP_KINDS).optional().describe("The step's kind. Default: its name"),
+  on_fail: edge.optional().describe("Where a failure goes. Default: the task parks"),
+  max_visits: positiveWhole
+    .optional()
+    .describe("The most visits by one task. Default: 4, and no limit for review, check and approve"),
+};
+
+const next = edge.optional().describe("Where a pass goes. Default: the step below");
+
+const agentSettings = {
+  ...worker,
+  memory: memory.optional().describe("What the session starts with. Default: by the step's kind"),
+  from: text.optional().describe("The step whose last session is resumed or forked. Default: this one"),
+  max_age: maxAge,
+  prompt: text
+    .optional()
+    .describe("Liquid text, or the path of a Liquid file, that replaces the built-in agenda"),
+  reads: z
+    .array(choice(ARTIFACTS))
+    .optional()
+    .describe("The artifacts in the prompt. Default: by the step's kind"),
+  allow: texts.optional().describe("Further commands or tools that the agent may use"),
+  mcp: z
+    .union(
+      [text, z.record(z.string(), z.record(z.string(), z.unknown()))],
+      "Expected servers by name, or the path of a JSON file",
+    )
+    .optional()
+    .describe("MCP servers by name, or the path of a JSON file that has `mcpServers`"),
+  budget: z
+    .strictObject({
+      time: duration.optional().describe("The agent's working time. Default: 60m"),
+      idle: duration.optional().describe("The longest silence. Default: 10m"),
+      turns: positiveWhole.optional().describe("Requests to the model"),
+      usd: positiveAmount.optional().describe("Dollars"),
+      context: tokenCount.optional().describe("Tokens of context, such as 150k"),
+    })
+    .optional()
+    .describe("What one visit may spend, repairs included"),
+  repairs: wholeNumber
+    .optional()
+    .describe("How often a failed gate goes back to the same session. Default: 2"),
+};
+
+const raceSettings = {
+  approaches: z
+    .union(
+      [z.array(approach), z.record(z.string(), approach)],
+      "Expected a list of approaches, or approaches by name",
+    )
+    .optional()
+    .describe("race: two or more ways to do the task"),
+  score: text
+    .optional()
+    .describe("race: a command whose last number ranks an approach. Default: the first that passes wins"),
+  prefer: choice(["highest", "lowest"]).optional().describe("race: which score wins. Default: highest"),
+};
+
+const checkSettings = {
+  run: text.optional().describe("check: a command, or the name of one under `checks`"),
+};
+const landSettings = {
+  via: choice(["merge"]).optional().describe("land: how the work reaches the base"),
+  retest,
+};
+
+const step = z.strictObject({
+  ...routing,
+  next,
+  ...agentSettings,
+  ...raceSettings,
+  ...checkSettings,
+  ...landSettings,
+});
+
+const keysOf = (...groups: object[]): string[] => groups.flatMap((group) => Object.keys(group));
+const agentKeys = keysOf(routing, { next }, agentSettings);
+
+/** The settings that mean something for each kind of step. */
+export const STEP_KEYS = {
+  plan: agentKeys,
+  build: agentKeys,
+  review: agentKeys,
+  race: [...agentKeys, ...keysOf(raceSettings)],
+  land: keysOf(routing, agentSettings, landSettings),
+  check: keysOf(routing, { next }, checkSettings),
+  approve: keysOf(routing, { next }),
+};
+
+const env = z
+  .record(z.string(), z.preprocess(String, z.string()))
+  .default({})
+  .describe("Variables to add to its environment");
+
+const agent = z.discriminatedUnion("type", [
+  z.strictObject({
+    type: z.literal("claude"),
+    command: argumentList.default(["claude"]).describe("The program. Default: claude, from PATH"),
+    permission_mode: choice(["acceptEdits", "auto", "bypassPermissions"])
+      .default("acceptEdits")
+      .describe("Claude Code's mode for steps that edit. Bypass permissions only inside a sandbox"),
+    env,
+  }),
+  z.strictObject({
+    type: z.literal("command"),
+    command: argumentList.describe("The program and its arguments"),
+    sessions: flag
+      .default(false)
+      .describe("Whether it can resume and fork, by LINEAGE_SESSION and LINEAGE_START"),
+    reports: flag.default(true).describe("false takes exit code 0 on a build as `done`"),
+    env,
+  }),
+]);
+
+const price = z.strictObject({
+  input: positiveAmount,
+  output: amount,
+  cache_read: amount.optional().describe("Default: 0.1 times input"),
+  cache_write: amount.optional().describe("Default: 1.25 times input"),
+  cache_write_1h: amount.optional().describe("Default: 2 times input"),
+});
+
+export const configSchema = z.strictObject({
+  version: positiveWhole.optional().describe("The version of this format. Default: 1"),
+  backlog: text.optional().describe("The file that lists the tasks"),
+  test: text.describe("The command that proves a task done, or `none`"),
+  setup: text.optional().describe("Runs in the worktree before a task, and must exit"),
+  start: text.optional().describe("An app that stays in the foreground while a task is worked and tested"),
+  ready: text.optional().describe("A command that succeeds once the app under `start` is up"),
+  copy: texts.default([]).describe("Ignored files to bring into each worktree, such as .env"),
+  timeout: duration.optional().describe("The limit for each of the project's commands. Default: 30m"),
+  agent: text.optional().describe("The agent for steps that name none. Default: claude"),
+  agents: z.record(z.string(), agent).default({}).describe("Agents by name"),
+  allow: texts.default([]).describe("Further commands or tools for every agent but a cold one"),
+  base: text.optional().describe("The branch that tasks land on. Default: the one checked out"),
+  notes: text.default("progress.md").describe("The file that holds the summary block"),
+  commit_message: text
+    .optional()
+    .describe("A Liquid template of `task.id`, `task.title` and `task.description`. Default: the title"),
+  checks: z
+    .record(z.string(), text)
+    .default({})
+    .describe("Commands by name: the only ones that a report may name"),
+  protect: texts.default([]).describe("Paths that no agent may change"),
+  exempt: texts
+    .default([])
+    .describe("Paths that may be large, or hold what looks like a secret or a conflict marker"),
+  max_age: maxAge,
+  retest,
+  prices: z
+    .record(z.string(), price)
+    .default({})
+    .describe("Dollars for a million tokens, by model. They outrank the built-in table"),
+  steps: z.record(z.string(), step.nullable()).optional().describe("The line. Default: build, review, land"),
+});
+
+export type RawConfig = z.output<typeof configSchema>;
+export type RawStep = z.output<typeof step>;
+
+export function configJsonSchema(): object {
+  return { ...z.toJSONSchema(configSchema, { io: "input", target: "draft-7" }), title: CONFIG_FILE };
+}

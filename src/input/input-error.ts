@@ -1,0 +1,36 @@
+export interface Complaint {
+  file?: string;
+  line?: number;
+  cause: string;
+  /** What to do about it. */
+  fix: string;
+}
+
+/** Bad usage, configuration or input. It ends the command with exit code 2, and no stack trace. */
+export class InputError extends Error {
+  override readonly name = "InputError";
+  readonly complaints: readonly Complaint[];
+
+  constructor(...complaints: Complaint[]) {
+    super(complaints.map(describe).join("\n"));
+    this.complaints = complaints;
+  }
+}
+
+function describe({ file, line, cause, fix }: Complaint): string {
+  const place = file === undefined ? "" : `${file}${line === undefined ? "" : `:${line}`}: `;
+  return `${place}${cause}\n  ${fix}`;
+}
+
+export function lineAt(text: string, offset: number): number {
+  return text.slice(0, offset).split(/\r\n?|\n/).length;
+}
+
+/** The `code` of a system error, such as ENOENT. */
+export function errorCode(error: unknown): string | undefined {
+  return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,90 @@
+/** Puts one turn's prompt together from the templates. */
+import type { Purpose } from "../core/actions.ts";
+import { type AgentStep, edits } from "../core/line.ts";
+import type { Task } from "../core/task.ts";
+import { render, type TemplateName, type Templates, variablesIn } from "./templates.ts";
+
+/** What every prompt of a project may mention. */
+export interface ProjectFacts {
+  test: string | null;
+  setup: string | null;
+  protect: readonly string[];
+  harness_files: readonly string[];
+  check_names: readonly string[];
+}
+
+/** What a session that is carried on must be told of the time since. */
+export interface Since {
+  moved_from: string | null;
+  changed: string[];
+  news: string[];
+}
+
+export interface Draft {
+  step: AgentStep;
+  task: Task;
+  project: ProjectFacts;
+  directory: string;
+  reportsBy: string;
+  purpose: Purpose;
+  /** Whether the session has yet to be given this step's agenda. */
+  whole: boolean;
+  /** Texts by name, in the order to show them. An empty one is not shown. */
+  artifacts: Readonly<Record<string, string>>;
+  /** Those that are there only for the step's own prompt to name. */
+  unlisted: readonly string[];
+  since: Since | null;
+  problems: string;
+  limit: string;
+}
+
+export function taskText({ id, title, description }: Task): string {
+  return [`${title} (id: ${id})`, description].filter(Boolean).join("\n\n");
+}
+
+/** The task as templates see it: its fields, and the whole of it when it is printed as one. */
+export function taskVariable(task: Task): object {
+  return { id: task.id, title: task.title, description: task.description, toString: () => taskText(task) };
+}
+
+export function agendaOf(templates: Templates, step: AgentStep): string {
+  return step.prompt ?? templates[step.kind === "race" ? "build" : step.kind];
+}
+
+/** Data cannot close the tag that marks it as data. */
+function enclosed(name: string, text: string): string {
+  return text.replaceAll(`</${name}>`, `<\\/${name}>`);
+}
+
+export function composePrompt(templates: Templates, draft: Draft): string {
+  const { step, purpose, whole, artifacts } = draft;
+  const variables = {
+    ...draft.project,
+    ...Object.fromEntries(Object.entries(artifacts).map(([name, text]) => [name, text || null])),
+    task: taskVariable(draft.task),
+    step: step.name,
+    kind: step.kind,
+    reports_by: draft.reportsBy,
+    directory: draft.directory,
+  };
+  const part = (name: TemplateName, own: object = {}): string =>
+    render(templates[name], { ...variables, ...own });
+  const agenda = agendaOf(templates, step);
+  // An agenda that places an artifact itself is not given it twice. It may name only the task's title.
+  const placed = whole ? variablesIn(agenda).filter((name) => name !== "task") : [];
+  const shown = Object.entries(artifacts)
+    .filter(([name, text]) => text && !placed.includes(name) && !draft.unlisted.includes(name))
+    .map(([name, text]) => ({ name, text: enclosed(name, text) }));
+
+  const parts = [
+    draft.since && part("resume", draft.since),
+    whole ? render(agenda, variables) : purpose === "work" && part("again"),
+    part("artifacts", { artifacts: shown }),
+    purpose === "continue" && part("continue"),
+    purpose === "repair" && part("repair", { problems: enclosed("problems", draft.problems) }),
+    purpose === "wrap-up" && part("wrap-up", { limit: draft.limit }),
+    whole && part(edits(step.kind) ? "exit" : step.kind === "review" ? "verdict" : "read-only"),
+    whole && (draft.reportsBy !== "exit-code" || !edits(step.kind)) && part("report"),
+  ];
+  return `${parts.filter(Boolean).join("\n\n").replaceAll("\0", "")}\n`;
+}
