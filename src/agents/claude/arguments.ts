@@ -1,0 +1,111 @@
+/** Claude Code's command line. It remembers no flag across a resume, so every turn passes them all. */
+import { join, sep } from "node:path";
+import { reportJsonSchema } from "../../core/report-schema.ts";
+import type { TurnRequest } from "../agent.ts";
+import type { ClaudeSettings } from "../settings.ts";
+
+const SEALED_TOOLS = ["Read", "Grep", "Glob"];
+/** "WebFetch", "Read(~/notes/**)" or "mcp__server__tool". Anything else is a shell command. */
+const TOOL_RULE = /^(?:mcp__[\w*-]+|[A-Z][a-z]\w*(?:\(.*\))?)$/s;
+
+/** `home` is Claude Code's own folder, which holds its transcripts and memory. */
+export function argumentsFor(request: TurnRequest, settings: ClaudeSettings, home: string): string[] {
+  const { access, budget, start, session } = request;
+  const option = (flag: string, value: string | number | undefined): string[] =>
+    value === undefined ? [] : [flag, String(value)];
+  const allow = allowRules(request);
+  const sealed = access === "sealed";
+  const tools = [
+    ...SEALED_TOOLS,
+    ...allow.filter((rule) => !rule.startsWith("mcp__")).map((rule) => rule.replace(/\(.*/s, "")),
+  ];
+  return [
+    "--print",
+    "--verbose",
+    ...option("--output-format", "stream-json"),
+    ...option("--resume", start.how === "new" ? undefined : start.session),
+    ...(start.how === "fork" ? ["--fork-session"] : []),
+    ...option("--session-id", start.how === "resume" ? undefined : session),
+    ...option("--model", request.model),
+    ...option("--effort", request.effort),
+    ...option("--max-turns", budget.turns),
+    ...option("--max-budget-usd", budget.usd?.toFixed(6)),
+    ...option("--json-schema", JSON.stringify(reportJsonSchema())),
+    ...option("--permission-mode", access === "edit" ? settings.permissionMode : "dontAsk"),
+    // The user's own settings still load, since they may hold a login or a gateway.
+    ...option(
+      "--settings",
+      JSON.stringify({
+        permissions: { allow, deny: denyRules(request, home) },
+        ...(sealed && { autoMemoryEnabled: false, includeGitInstructions: false, disableAllHooks: true }),
+      }),
+    ),
+    // Only a sealed session loses tools: a different list would cost a later fork of a plan its cache.
+    ...(sealed
+      ? ["--tools", [...new Set(tools)].join(), "--strict-mcp-config", "--disable-slash-commands"]
+      : []),
+    ...option(
+      "--mcp-config",
+      Object.keys(request.mcp).length > 0 ? JSON.stringify({ mcpServers: request.mcp }) : undefined,
+    ),
+  ];
+}
+
+export function environmentFor({ access }: TurnRequest): NodeJS.ProcessEnv {
+  return {
+    // Otherwise "@path" in a task's text would be replaced by that file's content.
+    CLAUDE_CODE_DISABLE_FILE_MENTIONS: "1",
+    // Otherwise a turn can end while its sub-agents and commands are still going.
+    CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
+    // Set when Lineage is itself started from a Claude Code session.
+    CLAUDECODE: undefined,
+    CLAUDE_CODE_SESSION_ID: undefined,
+    ...(access === "sealed" && { CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1", CLAUDE_CODE_DISABLE_CLAUDE_MDS: "1" }),
+  };
+}
+
+/** A prompt that opened with a slash would run as a command. */
+export function asText(prompt: string): string {
+  return /^\s*[/!]/.test(prompt) ? `Your instructions:\n\n${prompt}` : prompt;
+}
+
+/** Git gets no rule. Claude Code allows its read-only forms itself, and a rule would let `--output` through. */
+function allowRules({ allow, mcp, scratch }: TurnRequest): string[] {
+  const rules = allow.flatMap((entry) => (TOOL_RULE.test(entry) ? [entry] : commandRules(entry)));
+  return [
+    ...new Set([
+      ...rules,
+      ...Object.keys(mcp).map((server) => `mcp__${server}`),
+      `Read(${pattern(scratch)}/**)`,
+    ]),
+  ];
+}
+
+/** The whole line, and each simple command in it with any further arguments. */
+function commandRules(line: string): string[] {
+  const escaped = (command: string): string => command.trim().replace(/[\\()]/g, "\\$&");
+  const simple = line.match(/(?:"[^"]*"|'[^']*'|[<>]&|[^;&|\n])+/g) ?? [];
+  const prefixes = simple
+    .map((command) => command.replace(/\s+\*\s*$/, ""))
+    .filter((command) => command.trim());
+  return [`Bash(${escaped(line)})`, ...prefixes.map((command) => `Bash(${escaped(command)}:*)`)];
+}
+
+function denyRules({ access, directory, hidden }: TurnRequest, home: string): string[] {
+  const unreadable = [...hidden, ...(access === "sealed" ? [home, join(directory, ".git")] : [])];
+  return [
+    ...unreadable.flatMap((path) =>
+      ["Read", "Edit"].flatMap((tool) => [`${tool}(${pattern(path)})`, `${tool}(${pattern(path)}/**)`]),
+    ),
+    // The user's own settings could otherwise allow a read-only session to write.
+    ...(access === "edit" ? [] : [`Edit(${pattern(directory)}/**)`]),
+  ];
+}
+
+/** In a rule, an absolute path starts with two slashes, and a Windows drive is a folder. */
+function pattern(path: string): string {
+  const posix = path
+    .replaceAll(sep, "/")
+    .replace(/^([A-Za-z]):/, (_, drive: string) => `/${drive.toLowerCase()}`);
+  return `/${posix.replace(/[()[\]]/g, "?")}`;
+}

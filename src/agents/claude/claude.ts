@@ -1,0 +1,138 @@
+/** The user's own Claude Code, with its own login, run headless for one turn at a time. */
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { oneLine } from "../../core/text.ts";
+import type { Turn } from "../../core/turn.ts";
+import { inputTokens, ONE_HOUR_CACHE } from "../../core/usage.ts";
+import { findProgram } from "../../process/environment.ts";
+import { describeExit, launch, succeeded, supervise } from "../../process/supervise.ts";
+import type { Agent, TurnRequest } from "../agent.ts";
+import { withinWorktree } from "../paths.ts";
+import type { ClaudeSettings } from "../settings.ts";
+import { argumentsFor, asText, environmentFor } from "./arguments.ts";
+import { endOf } from "./ending.ts";
+import { parseMessage } from "./messages.ts";
+import { type Request, Stream } from "./stream.ts";
+import { usageOfTurn, usageSoFar } from "./usage.ts";
+
+/** Claude Code is known to print its result and then fail to exit. */
+const EXIT_GRACE_MS = 5000;
+
+export function claudeAgent(settings: ClaudeSettings, root: string): Agent {
+  const [name = "claude", ...leading] = settings.command;
+  const program = findProgram(name, root, settings.env.PATH);
+  const command = [program ?? name, ...leading];
+  const configured = settings.env.CLAUDE_CONFIG_DIR ?? process.env.CLAUDE_CONFIG_DIR;
+  const home = resolve(configured || join(settings.env.HOME ?? homedir(), ".claude"));
+
+  return {
+    abilities: { resume: true, fork: true },
+    reportsBy: "tool",
+
+    async probe() {
+      if (!program) {
+        return {
+          cause: `Claude Code was not found: there is no program "${name}"${/[\\/]/.test(name) ? "" : " on PATH"}.`,
+          fix: "Install it with `npm install -g @anthropic-ai/claude-code`, or give its path as the agent's `command`.",
+        };
+      }
+      const ask = (...args: string[]): ReturnType<typeof supervise> =>
+        supervise({ command: [...command, ...args], directory: root, env: settings.env, seconds: 30 });
+      const status = await ask("auth", "status");
+      if (/"loggedIn":\s*false/.test(status.output)) {
+        return {
+          cause: "Claude Code is not logged in.",
+          fix: "Run `claude auth login`, or set ANTHROPIC_API_KEY.",
+        };
+      }
+      // A version with no `auth status` is taken on trust, as long as it starts.
+      const version = succeeded(status) ? status : await ask("--version");
+      if (succeeded(version)) return null;
+      return {
+        cause: `Claude Code ${describeExit(version)}: ${oneLine(version.output, 200)}`,
+        fix: "Check that `claude --version` works.",
+      };
+    },
+
+    async turn(request) {
+      const stream = new Stream();
+      const { contextTokens: contextLimit } = request.budget;
+      let overfull = false;
+      let lingering: NodeJS.Timeout | undefined;
+      const running = launch({
+        command: [...command, ...argumentsFor(request, settings, home)],
+        directory: request.directory,
+        env: { ...settings.env, ...request.env, ...environmentFor(request) },
+        stdin: asText(request.prompt),
+        seconds: request.budget.seconds,
+        idleSeconds: request.budget.idleSeconds,
+        signal: request.signal,
+        ledger: request.ledger,
+        log: request.log,
+        onLine(line) {
+          const message = parseMessage(line);
+          if (!message) return;
+          const activity = stream.take(message);
+          if (activity) request.onActivity(activity.replaceAll(`${request.directory}/`, ""));
+          if (message.type === "assistant") {
+            clearTimeout(lingering);
+            if (stream.requests.size > 0) request.onResponse(usageSoFar(stream, request.prices));
+          }
+          if (message.type === "result")
+            lingering = setTimeout(() => void running.stop(), EXIT_GRACE_MS).unref();
+          // A tool's result is a clean place to stop: nothing is left half-written.
+          if (
+            message.type === "user" &&
+            contextLimit &&
+            (contextOf(mainThread(stream).at(-1)) ?? 0) >= contextLimit
+          ) {
+            overfull = true;
+            void running.stop();
+          }
+        },
+      });
+      const exit = await running.exit;
+      clearTimeout(lingering);
+      await running.stop();
+      const end = endOf(stream, exit);
+      return {
+        end: overfull && end.kind === "crashed" ? { kind: "over-budget", limit: "context" } : end,
+        seconds: exit.seconds,
+        ...measure(stream, request),
+      };
+    },
+  };
+}
+
+function mainThread(stream: Stream): Request[] {
+  return [...stream.requests.values()].filter((request) => !request.bySubagent);
+}
+
+function contextOf(request: Request | undefined): number | undefined {
+  return request && inputTokens(request.usage);
+}
+
+function measure(stream: Stream, request: TurnRequest): Omit<Turn, "end" | "seconds"> {
+  const requests = mainThread(stream);
+  const [first, eleventh, last] = [requests[0], requests[10], requests.at(-1)];
+  const lastWrite = requests.findLast(({ usage }) => usage.cache_write > 0);
+  const windows = Object.entries(stream.results.at(-1)?.modelUsage ?? {});
+  const widened = request.allow.length > 0 || Object.keys(request.mcp).length > 0;
+  return {
+    ...usageOfTurn(stream, request.runningTotal, request.prices),
+    requests: requests.length,
+    trace: stream.trace(),
+    filesRead: withinWorktree(request.directory, stream.paths).filter((path) =>
+      existsSync(join(request.directory, path)),
+    ),
+    model: last?.model,
+    contextTokens: contextOf(last),
+    windowTokens: windows.find(([model]) => last?.model && model.startsWith(last.model))?.[1].contextWindow,
+    cacheTtlSeconds: lastWrite && (lastWrite.writtenForAnHour > 0 ? ONE_HOUR_CACHE : 300),
+    firstRequest: first && { tokens: inputTokens(first.usage), cacheRead: first.usage.cache_read },
+    orientationTokens:
+      first && eleventh && Math.max(0, inputTokens(eleventh.usage) - inputTokens(first.usage)),
+    sealed: request.access === "sealed" ? (widened ? "prompt" : "tools") : undefined,
+  };
+}

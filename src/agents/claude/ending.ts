@@ -1,0 +1,63 @@
+/** How a turn of Claude Code ended. Neither its exit code nor a "success" subtype means success. */
+import { parseReport } from "../../core/report-schema.ts";
+import { oneLine } from "../../core/text.ts";
+import type { TurnEnd } from "../../core/turn.ts";
+import { describeExit, type Exit } from "../../process/supervise.ts";
+import { cutOff } from "../agent.ts";
+import type { Result } from "./messages.ts";
+import type { Stream } from "./stream.ts";
+
+const LOST = /No conversation found with session ID/;
+
+export function endOf(stream: Stream, exit: Exit): TurnEnd {
+  const result = stream.results.at(-1);
+  const completed = result && !result.is_error && (result.terminal_reason ?? "completed") === "completed";
+  // A report stands even if the process then had to be stopped.
+  if (completed && result.structured_output !== undefined) {
+    const parsed = parseReport(result.structured_output);
+    return "report" in parsed
+      ? { kind: "reported", report: parsed.report }
+      : { kind: "no-report", problem: parsed.problem };
+  }
+  if (completed)
+    return {
+      kind: "no-report",
+      problem: "The agent ended its turn without calling StructuredOutput, so there is no report",
+    };
+  const cut = cutOff(exit);
+  if (cut) return cut;
+  if (result) return failureOf(result, stream);
+  if (LOST.test(exit.stderr)) return { kind: "session-lost" };
+  const said = oneLine(exit.stderr, 300);
+  return {
+    kind: "crashed",
+    cause: `Claude Code ${describeExit(exit)} with no result${said ? `: ${said}` : ""}`,
+  };
+}
+
+function failureOf(result: Result, { error, resetsAt }: Stream): TurnEnd {
+  const detail =
+    oneLine(result.result ?? result.errors.join("; "), 300) || (result.terminal_reason ?? "an unknown error");
+  const status = result.api_error_status;
+  if (result.startup_failure_reason === "resume_target_not_found" || LOST.test(detail))
+    return { kind: "session-lost" };
+  if (result.subtype === "error_max_turns") return { kind: "over-budget", limit: "turns" };
+  if (result.subtype === "error_max_budget_usd") return { kind: "over-budget", limit: "usd" };
+  if (result.subtype === "error_max_structured_output_retries")
+    return { kind: "no-report", problem: `The report was never valid: ${detail}` };
+  if (result.terminal_reason === "prompt_too_long") return { kind: "context-full" };
+  if (error === "authentication_failed" || status === 401) {
+    return {
+      kind: "locked-out",
+      detail: `Claude Code is not logged in (${detail}). Run \`claude auth login\`, or correct its API key.`,
+    };
+  }
+  if (error === "billing_error")
+    return { kind: "locked-out", detail: `Claude Code cannot be billed: ${detail}` };
+  const unreachable =
+    result.terminal_reason === "api_error" && status === undefined && /connect/i.test(detail);
+  if (error === "rate_limit" || status === 429 || status === 529 || unreachable) {
+    return { kind: "limited", detail, until: resetsAt ? new Date(resetsAt * 1000).toISOString() : null };
+  }
+  return { kind: "crashed", cause: `Claude Code failed: ${detail}` };
+}

@@ -1,0 +1,26 @@
+import { oneLine } from "../../core/text.ts";
+import { parseMessage, resultText, subjectOf } from "./messages.ts";
+
+/** One line of Claude Code's output as a person would read it. Undefined for a line that is not its. */
+export function readableLines(line: string): string[] | undefined {
+  const message = parseMessage(line);
+  switch (message?.type) {
+    case undefined:
+      return line.startsWith('{"') && line.includes('"session_id"') ? [] : undefined;
+    case "assistant":
+      return message.message.content.flatMap((block) => {
+        if (block.type === "text") return [block.text ?? ""];
+        return block.type === "tool_use"
+          ? [`> ${block.name} ${oneLine(subjectOf(block), 300)}`.trimEnd()]
+          : [];
+      });
+    case "user":
+      return message.message.content
+        .filter((block) => block.type === "tool_result")
+        .map((block) => `  ${block.is_error ? "error: " : ""}${oneLine(resultText(block), 300)}`);
+    case "result":
+      return message.is_error ? [`error: ${message.result ?? message.errors.join("; ")}`] : [];
+    default:
+      return [];
+  }
+}

@@ -1,0 +1,133 @@
+/** Follows one turn of Claude Code's output, and keeps the few facts that outlast it. */
+import { oneLine } from "../../core/text.ts";
+import type { Trace } from "../../core/turn.ts";
+import type { Usage } from "../../core/usage.ts";
+import { type Assistant, type Block, type Message, type Result, resultText, subjectOf } from "./messages.ts";
+
+export interface Request {
+  model: string | undefined;
+  usage: Usage;
+  writtenForAnHour: number;
+  bySubagent: boolean;
+}
+
+const FILE_TOOLS = ["Read", "Edit", "MultiEdit", "Write", "NotebookEdit"];
+const SUBAGENT_TOOLS = ["Agent", "Task"];
+const KEPT_COMMANDS = 12;
+
+export class Stream {
+  /** By message id: each block of one answer comes as its own message, with the same usage. */
+  readonly requests = new Map<string, Request>();
+  readonly results: Result[] = [];
+  /** Paths that it read or wrote, and words of its shell commands that could be paths. */
+  readonly paths = new Set<string>();
+  /** The code of the last API error, such as "rate_limit". */
+  error: string | undefined;
+  /** When a usage limit resets, in seconds since 1970. */
+  resetsAt: number | undefined;
+
+  readonly #commands = new Map<string | undefined, Trace["commands"][number]>();
+  readonly #subagents = new Map<string | undefined, { what: string; result?: string }>();
+  #lastWords = "";
+
+  /** Returns what the agent is now doing, when the message tells. */
+  take(message: Message): string | undefined {
+    switch (message.type) {
+      case "assistant":
+        return this.#answer(message);
+      case "user":
+        for (const block of message.message.content) this.#toolResult(block);
+        return undefined;
+      case "result":
+        this.results.push(message);
+        return undefined;
+      case "rate_limit_event":
+        if (message.rate_limit_info.status === "rejected") this.resetsAt = message.rate_limit_info.resetsAt;
+        return undefined;
+      case "system": {
+        this.resetsAt = message.usage_limit?.resets_at ?? this.resetsAt;
+        const subagent = this.#subagents.get(message.tool_use_id);
+        if (subagent && message.status === "failed")
+          subagent.result = oneLine(message.summary ?? "It failed", 300);
+        return message.subtype === "api_retry" ? `retrying after ${message.error ?? "an error"}` : undefined;
+      }
+    }
+  }
+
+  trace(): Trace {
+    const denials = this.results.flatMap((result) => result.permission_denials);
+    return {
+      commands: [...this.#commands.values()].slice(-KEPT_COMMANDS),
+      failedSubagents: [...this.#subagents.values()].flatMap(({ what, result }) =>
+        result ? [{ what, result }] : [],
+      ),
+      denied: [
+        ...new Set(
+          denials.map(({ tool_name, tool_input }) => ruleFor(tool_name, subjectOf({ input: tool_input }))),
+        ),
+      ],
+      lastWords: this.#lastWords,
+    };
+  }
+
+  #answer({ message, error, parent_tool_use_id: parent }: Assistant): string | undefined {
+    if (!parent) this.error = error;
+    // An API error is dressed up as an answer.
+    if (message.model === "<synthetic>") return undefined;
+    const { usage } = message;
+    this.requests.set(message.id, {
+      model: message.model,
+      usage: {
+        input: usage.input_tokens,
+        cache_write: usage.cache_creation_input_tokens,
+        cache_read: usage.cache_read_input_tokens,
+        output: usage.output_tokens,
+        usd: null,
+      },
+      writtenForAnHour: usage.cache_creation?.ephemeral_1h_input_tokens ?? 0,
+      bySubagent: parent !== undefined,
+    });
+    let activity: string | undefined;
+    for (const block of message.content) {
+      if (block.type === "tool_use") activity = this.#toolUse(block);
+      if (block.type === "text" && block.text?.trim() && !parent) {
+        this.#lastWords = oneLine(block.text, 500);
+        activity = this.#lastWords;
+      }
+    }
+    return activity;
+  }
+
+  #toolUse(block: Block): string {
+    const { id, name = "" } = block;
+    const subject = subjectOf(block);
+    if (name === "StructuredOutput") return "writing its report";
+    if (FILE_TOOLS.includes(name)) this.paths.add(subject);
+    if (SUBAGENT_TOOLS.includes(name)) this.#subagents.set(id, { what: oneLine(subject, 120) });
+    if (name === "Bash") {
+      this.#commands.set(id, { command: oneLine(subject, 200), ok: null });
+      for (const word of subject.slice(0, 2000).match(/[\w@./-]*[./][\w@./-]+/g) ?? []) this.paths.add(word);
+    }
+    return `${name} ${subject}`;
+  }
+
+  #toolResult(block: Block): void {
+    const command = this.#commands.get(block.tool_use_id);
+    // A call that the harness interrupted is answered as if a person had refused it.
+    if (command && !/^The user doesn't want to proceed|^\[Request interrupted/.test(resultText(block)))
+      command.ok = !block.is_error;
+    const subagent = this.#subagents.get(block.tool_use_id);
+    if (subagent && block.is_error) subagent.result ??= oneLine(resultText(block), 300);
+  }
+}
+
+/** The entry under `allow` that would have let a denied call through. */
+function ruleFor(tool: string, subject: string): string {
+  if (tool === "Bash")
+    return subject.length <= 80 && !subject.includes("\n")
+      ? subject
+      : subject.trim().split(/\s+/, 2).join(" ");
+  if (FILE_TOOLS.includes(tool) && subject.startsWith("/"))
+    return `${tool === "Read" ? "Read" : "Edit"}(/${subject})`;
+  return tool;
+}

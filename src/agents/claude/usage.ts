@@ -1,0 +1,69 @@
+/** One turn's usage. Claude Code's totals run on across resumes, and a fork starts with its parent's. */
+import { costOf, inputTokens, sumUsage, type Usage } from "../../core/usage.ts";
+import type { Prices } from "../agent.ts";
+import type { ModelUsage } from "./messages.ts";
+import type { Stream } from "./stream.ts";
+
+export function usageOfTurn(
+  stream: Stream,
+  before: Usage | undefined,
+  prices: Prices,
+): { usage: Usage; runningTotal?: Usage } {
+  const last = stream.results.at(-1);
+  const seen = usageSoFar(stream, prices);
+  // A killed run prints no result, and what it spent never enters the later totals.
+  if (!last || Object.keys(last.modelUsage).length === 0) return { usage: seen };
+
+  const runningTotal = priced(last.modelUsage, prices);
+  const deltas = stream.results
+    .map((result) => result.model_usage_since_last_result)
+    .filter((delta) => delta !== undefined);
+  if (deltas.length > 0)
+    return { usage: sumUsage(deltas.map((delta) => priced(delta, prices))), runningTotal };
+
+  // Older versions give no delta, and some start the total again at each run. A total that ran on has
+  // room for both the earlier total and the requests just seen.
+  const ranOn = before && inputTokens(runningTotal) >= inputTokens(before) + inputTokens(seen);
+  return { usage: ranOn ? difference(runningTotal, before) : runningTotal, runningTotal };
+}
+
+/** From the requests in the stream. Their output counts are taken as each answer begins, so they are low. */
+export function usageSoFar(stream: Stream, prices: Prices): Usage {
+  return sumUsage(
+    [...stream.requests.values()].map(({ model, usage, writtenForAnHour }) => {
+      const price = prices.of(model);
+      return { ...usage, usd: price && costOf(usage, price, writtenForAnHour) };
+    }),
+  );
+}
+
+function priced(byModel: ModelUsage, prices: Prices): Usage {
+  return sumUsage(
+    Object.entries(byModel).map(([model, spent]) => {
+      const usage = {
+        input: spent.inputTokens,
+        cache_write: spent.cacheCreationInputTokens,
+        cache_read: spent.cacheReadInputTokens,
+        output: spent.outputTokens,
+        usd: spent.costBasis === "unknown" || spent.costUSD === 0 ? null : spent.costUSD,
+      };
+      const price = usage.usd === null ? prices.of(model) : prices.overrideOf(model);
+      return price
+        ? { ...usage, usd: costOf(usage, price, spent.cacheCreationEphemeral1hInputTokens) }
+        : usage;
+    }),
+  );
+}
+
+function difference(after: Usage, before: Usage): Usage {
+  const less = (key: Exclude<keyof Usage, "usd">): number => Math.max(0, after[key] - before[key]);
+  const usd =
+    after.usd !== null && before.usd !== null && after.usd > before.usd ? after.usd - before.usd : null;
+  return {
+    input: less("input"),
+    cache_write: less("cache_write"),
+    cache_read: less("cache_read"),
+    output: less("output"),
+    usd,
+  };
+}

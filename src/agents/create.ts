@@ -1,0 +1,14 @@
+import type { Agent } from "./agent.ts";
+import { claudeAgent } from "./claude/claude.ts";
+import { commandAgent } from "./command/command.ts";
+import type { AgentSettings } from "./settings.ts";
+
+/** `root` is the user's checkout, from which relative paths in the settings are taken. */
+export function createAgent(settings: AgentSettings, root: string): Agent {
+  switch (settings.type) {
+    case "claude":
+      return claudeAgent(settings, root);
+    case "command":
+      return commandAgent(settings, root);
+  }
+}

@@ -1,0 +1,19 @@
+/** An agent as the configuration defines it. */
+
+interface Common {
+  command: readonly string[];
+  env: Readonly<Record<string, string>>;
+}
+
+export interface ClaudeSettings extends Common {
+  type: "claude";
+  permissionMode: "acceptEdits" | "auto" | "bypassPermissions";
+}
+
+export interface CommandSettings extends Common {
+  type: "command";
+  sessions: boolean;
+  reports: boolean;
+}
+
+export type AgentSettings = ClaudeSettings | CommandSettings;

@@ -1,0 +1,137 @@
+/** Runs a program in a process group of its own, within limits, and leaves nothing of it behind. */
+import { setTimeout as sleep } from "node:timers/promises";
+import spawn from "cross-spawn";
+import { childEnvironment } from "./environment.ts";
+import type { Ledger } from "./ledger.ts";
+import { Excerpt, Lines, LogFile } from "./output.ts";
+import { stopGroup } from "./stop.ts";
+import { WINDOWS } from "./table.ts";
+
+export interface Launch {
+  /** A program and its arguments, or a line for the shell. Only the configuration may supply the latter. */
+  command: readonly string[] | string;
+  directory: string;
+  env?: NodeJS.ProcessEnv;
+  stdin?: string;
+  seconds?: number;
+  idleSeconds?: number;
+  signal?: AbortSignal;
+  ledger?: Ledger;
+  /** A file that gets stdout and stderr as they come. */
+  log?: string;
+  onLine?: (line: string) => void;
+}
+
+export interface Exit {
+  /** Null when a signal ended it, or it never started. */
+  code: number | null;
+  signal: string | null;
+  /** Why it was stopped, if it did not end by itself. */
+  stopped: "time" | "idle" | "aborted" | null;
+  seconds: number;
+  /** Stdout and stderr together, with the middle of a long stream left out. */
+  output: string;
+  stderr: string;
+}
+
+export interface Running {
+  /** Settles when the program itself has ended. What it started may still be going. */
+  exit: Promise<Exit>;
+  /** Ends it and all that it started. */
+  stop(): Promise<void>;
+}
+
+/** How long to go on reading after an exit, when a child holds the pipe open. */
+const DRAIN_MS = 300;
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+export function launch(options: Launch): Running {
+  const began = performance.now();
+  const [program = "", ...args] = typeof options.command === "string" ? [options.command] : options.command;
+  const child = spawn(program, args, {
+    cwd: options.directory,
+    env: childEnvironment({ ...options.env, PWD: options.directory }),
+    shell: typeof options.command === "string",
+    detached: !WINDOWS,
+    windowsHide: true,
+  });
+  const { pid } = child;
+  if (pid) options.ledger?.add(pid);
+
+  let stopped: Exit["stopped"] = null;
+  let stopping: Promise<void> | undefined;
+  const halt = (why: Exit["stopped"]): Promise<void> => {
+    stopped ??= why;
+    stopping ??= pid ? stopGroup(pid) : Promise.resolve();
+    return stopping;
+  };
+  const timer = (seconds: number | undefined, why: "time" | "idle"): NodeJS.Timeout | undefined =>
+    seconds === undefined
+      ? undefined
+      : setTimeout(() => void halt(why), Math.min(seconds * 1000, MAX_TIMER_MS));
+  const [deadline, idle] = [timer(options.seconds, "time"), timer(options.idleSeconds, "idle")];
+  const onAbort = (): void => void halt("aborted");
+  options.signal?.addEventListener("abort", onAbort);
+  if (options.signal?.aborted) onAbort();
+
+  const log = options.log === undefined ? undefined : new LogFile(options.log);
+  const lines = options.onLine && new Lines(options.onLine);
+  const [output, stderr] = [new Excerpt(), new Excerpt()];
+  const feed = (own: { add(chunk: Buffer): void } | undefined) => (chunk: Buffer) => {
+    idle?.refresh();
+    for (const sink of [log, output, own]) sink?.add(chunk);
+  };
+  child.stdout?.on("data", feed(lines));
+  child.stderr?.on("data", feed(stderr));
+  // A program may exit without reading its input.
+  child.stdin?.on("error", () => {}).end(options.stdin);
+
+  const closed = new Promise((resolve) => child.once("close", resolve));
+  const ended = new Promise<Pick<Exit, "code" | "signal">>((resolve) => {
+    child.once("exit", (code, signal) => resolve({ code, signal }));
+    child.once("error", (error) => {
+      feed(stderr)(Buffer.from(`It could not be started: ${error.message}`));
+      resolve({ code: null, signal: null });
+    });
+  });
+  const exit = ended.then(async (end): Promise<Exit> => {
+    const [seconds, why] = [(performance.now() - began) / 1000, stopped];
+    clearTimeout(deadline);
+    clearTimeout(idle);
+    options.signal?.removeEventListener("abort", onAbort);
+    await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false })]);
+    lines?.flush();
+    return { ...end, stopped: why, seconds, output: output.toString(), stderr: stderr.toString() };
+  });
+
+  return {
+    exit,
+    async stop() {
+      await halt(null);
+      await exit;
+      child.stdout?.destroy();
+      child.stderr?.destroy();
+      log?.close();
+      if (pid) options.ledger?.remove(pid);
+    },
+  };
+}
+
+/** Runs a program to its end, then stops whatever it left running. */
+export async function supervise(options: Launch): Promise<Exit> {
+  const running = launch(options);
+  const exit = await running.exit;
+  await running.stop();
+  return exit;
+}
+
+export function succeeded({ code, stopped }: Exit): boolean {
+  return code === 0 && stopped === null;
+}
+
+/** "exited with code 1". */
+export function describeExit({ code, signal, stopped }: Exit): string {
+  if (stopped === "time" || stopped === "idle") return "timed out";
+  if (code !== null) return `exited with code ${code}`;
+  return signal ? `was ended by ${signal}` : "did not start";
+}
