@@ -1,0 +1,108 @@
+/** What has changed in the user's checkout since an entry was written. */
+import { existsSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { LINEAGE_FOLDER, type LoggedEntry } from "../core/log/entry.ts";
+import type { Repository } from "./repository.ts";
+import type { Project, Site } from "./site.ts";
+
+export interface Drift {
+  /** The commit that it is measured from. Null when the repository has none. */
+  from: string | null;
+  commits: { sha: string; subject: string }[];
+  /** Uncommitted changes count. The harness's own files do not. */
+  files: string[];
+  /** What could not be known, and why. */
+  caveat: string | null;
+}
+
+type Checkout = Pick<Site, "repository"> & { config: Pick<Project, "backlog" | "notes"> };
+
+export function isWork({ backlog, notes }: Checkout["config"], path: string): boolean {
+  return path !== backlog && path !== notes && !path.startsWith(`${LINEAGE_FOLDER}/`);
+}
+
+export async function uncommittedFiles({ git }: Repository): Promise<string[]> {
+  const rows = await git.list(["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"]);
+  return rows.map((row) => row.slice(3));
+}
+
+/** The blob that each of these files would have if it were committed now. A missing file has none. */
+export async function blobsInCheckout(
+  { git, root }: Repository,
+  paths: readonly string[],
+): Promise<Record<string, string>> {
+  const files = [...new Set(paths)].filter(
+    (path) =>
+      !/[\n"]|^\/|(^|\/)\.\.(\/|$)/.test(path) &&
+      statSync(join(root, path), { throwIfNoEntry: false })?.isFile(),
+  );
+  if (files.length === 0) return {};
+  const blobs = (await git.run(["hash-object", "--stdin-paths"], { input: `${files.join("\n")}\n` })).split(
+    "\n",
+  );
+  return Object.fromEntries(files.map((path, index) => [path, blobs[index] ?? ""]));
+}
+
+/** An entry's tested commit may not survive a squash or a clone, so drift starts at the commit that added it. */
+export async function driftSince(checkout: Checkout, entry: LoggedEntry): Promise<Drift> {
+  const { repository } = checkout;
+  const added = await repository.git.ask([
+    "log",
+    "-1",
+    "--format=%H",
+    "--no-show-signature",
+    "--diff-filter=A",
+    "--no-renames",
+    "HEAD",
+    "--",
+    entry.path,
+  ]);
+  const tested = added ? null : await repository.commitOf(entry.checks[0]?.commit || "HEAD");
+  const drift = await driftFrom(checkout, added || tested || (await repository.commitOf("HEAD")));
+  // What was uncommitted when the entry was written is no drift, as long as it is still the same.
+  const now = await blobsInCheckout(
+    repository,
+    drift.files.filter((path) => Object.hasOwn(entry.blobs, path)),
+  );
+  return {
+    ...drift,
+    files: drift.files.filter(
+      (path) => !Object.hasOwn(entry.blobs, path) || (now[path] ?? "") !== entry.blobs[path],
+    ),
+  };
+}
+
+export async function driftFrom({ repository, config }: Checkout, from: string | null): Promise<Drift> {
+  const { git } = repository;
+  const uncommitted = await uncommittedFiles(repository);
+  if (from === null)
+    return { from, commits: [], files: uncommitted.filter((path) => isWork(config, path)), caveat: null };
+  const tracked = await git.list(["diff", "--name-only", "-z", "--no-renames", "--no-relative", from, "--"]);
+  const files = [...new Set([...tracked, ...uncommitted])].filter((path) => isWork(config, path)).toSorted();
+  return {
+    from,
+    commits: await commitsBetween(repository, from, "HEAD"),
+    files,
+    caveat: await shallowCaveat(repository, from),
+  };
+}
+
+/** Newest first. */
+export async function commitsBetween(
+  { git }: Repository,
+  from: string,
+  to: string,
+): Promise<Drift["commits"]> {
+  const log = await git.list(["log", "-z", "--no-show-signature", "--format=%H %s", `${from}..${to}`, "--"]);
+  return log.map((row) => ({
+    sha: row.slice(0, row.indexOf(" ")),
+    subject: row.slice(row.indexOf(" ") + 1),
+  }));
+}
+
+/** In a shallow clone, the oldest commit seems to have added every file. */
+async function shallowCaveat({ git, gitFolder }: Repository, from: string): Promise<string | null> {
+  if (!existsSync(join(gitFolder, "shallow")) || (await git.ask(["rev-parse", "-q", "--verify", `${from}^`])))
+    return null;
+  return `This is a shallow clone, so what changed before commit ${from.slice(0, 7)} cannot be known. Run \`git fetch --unshallow\` to see it.`;
+}

@@ -1,0 +1,41 @@
+/** Putting an entry on the base with no work beside it: for a parked task, or a wait that has closed. */
+import { isGreen } from "../core/check.ts";
+import type { Entry } from "../core/log/entry.ts";
+import { testCommit } from "./checks.ts";
+import { fastForward } from "./fast-forward.ts";
+import { stageHarnessFiles, updateCheckout } from "./landing.ts";
+import { commitTree } from "./save.ts";
+import type { Setup } from "./setup.ts";
+import { baseTip, Obstacle } from "./site.ts";
+
+const MAX_TRIES = 5;
+
+/** It never waits, and runs no hook. When the entry cannot go on the base, it says why. */
+export async function commitEntry(
+  setup: Setup,
+  entry: Entry,
+  message: string,
+): Promise<{ path: string } | { why: string }> {
+  const { worktree } = setup;
+  const { site } = worktree;
+  const isGreenAt = async (commit: string): Promise<boolean> => {
+    await worktree.switchTo({ commit });
+    return isGreen((await testCommit(setup, commit)).check);
+  };
+  try {
+    for (let tries = 0; tries < MAX_TRIES; tries++) {
+      const tip = await baseTip(site);
+      await worktree.switchTo({ commit: tip });
+      const { path, edits } = await stageHarnessFiles(worktree, tip, entry, []);
+      const commit = await commitTree(worktree, await worktree.git.run(["write-tree"]), [tip], message);
+      if (!(await isGreenAt(commit)) && (await isGreenAt(tip))) return { why: "it would turn the tests red" };
+      if (!(await fastForward(site, tip, commit, edits))) continue;
+      await updateCheckout(site, null, await site.log.all(commit));
+      return { path };
+    }
+    return { why: "the base kept moving" };
+  } catch (error) {
+    if (error instanceof Obstacle) return { why: error.message };
+    throw error;
+  }
+}

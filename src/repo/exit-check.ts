@@ -1,0 +1,108 @@
+/** The four exit checks, on the user's own checkout. It changes nothing there. */
+import { lstatSync } from "node:fs";
+import { join } from "node:path";
+import { describeCheck, isGreen } from "../core/check.ts";
+import { type Change, MAX_FILE_BYTES, MAX_NEW_FILES } from "../core/gate/changes.ts";
+import { judgeFinished } from "../core/gate/judge.ts";
+import { LOG_FOLDER } from "../core/log/entry.ts";
+import { count, listed } from "../core/text.ts";
+import { readText } from "../input/text-file.ts";
+import { blank, trackedChanges } from "./changes.ts";
+import { runTests } from "./checks.ts";
+import { driftSince, isWork, uncommittedFiles } from "./drift.ts";
+import { unfinishedOperation } from "./repository.ts";
+import type { Site } from "./site.ts";
+
+export interface Verdict {
+  ok: boolean;
+  detail: string;
+}
+
+export interface ExitCheck {
+  clean: boolean;
+  checks: { tests: Verdict; committed: Verdict; finished: Verdict; note: Verdict };
+}
+
+export type Checkout = Pick<Site, "repository" | "config" | "log" | "secrets">;
+
+export async function checkExit(checkout: Checkout, signal?: AbortSignal): Promise<ExitCheck> {
+  const { repository, config } = checkout;
+  const head = await repository.commitOf("HEAD");
+  const dirty = (await uncommittedFiles(repository)).filter(
+    (path) => path !== config.notes && !path.startsWith(`${LOG_FOLDER}/`),
+  );
+  const newest = checkout.log.inCheckout().findLast(({ kind }) => kind !== "evidence");
+  const drift = newest && (await driftSince(checkout, newest));
+  const unnoted = drift?.files.filter((path) => isWork(config, path)) ?? [];
+  const finished = await finishedVerdict(checkout, drift?.from ?? head);
+
+  const check = await runTests(
+    (command) => ({
+      command,
+      directory: repository.root,
+      env: { LINEAGE_SLOT: "0" },
+      seconds: config.timeoutSeconds,
+      signal,
+    }),
+    config.test,
+    head ?? "",
+  );
+  const checks = await checkout.secrets.mask({
+    tests: {
+      ok: isGreen(check),
+      detail: [describeCheck(check), isGreen(check) ? "" : check.output].filter(Boolean).join("\n"),
+    },
+    committed:
+      dirty.length === 0
+        ? { ok: true, detail: "all work is committed" }
+        : { ok: false, detail: `not committed: ${listed(dirty, 8)}` },
+    finished,
+    note: !newest
+      ? { ok: false, detail: "the work log has no entry. Write one with `lineage handoff`" }
+      : unnoted.length > 0
+        ? {
+            ok: false,
+            detail: `${count(unnoted.length, "file")} changed since the newest entry (${listed(unnoted)}). Write one with \`lineage handoff\``,
+          }
+        : { ok: true, detail: `${newest.path} covers the work` },
+  });
+  return { clean: Object.values(checks).every(({ ok }) => ok), checks };
+}
+
+async function finishedVerdict(
+  { repository, config, secrets }: Checkout,
+  since: string | null,
+): Promise<Verdict> {
+  const { git, root } = repository;
+  const operation = unfinishedOperation(root);
+  if (operation) return { ok: false, detail: `a git ${operation} is unfinished` };
+
+  const changes = since === null ? [] : await trackedChanges(git, since, secrets);
+  const untracked = await git.list(["ls-files", "-z", "--others", "--exclude-standard"]);
+  // With no entry to measure from, a marker that was committed is still half-done work.
+  const marked = ((await git.ask(["grep", "-lzI", "-E", "^(<{7}|>{7}) "])) ?? "")
+    .split("\0")
+    .filter((path) => path && !changes.some((each) => each.path === path));
+  for (const path of [...untracked, ...marked]) {
+    const stat = lstatSync(join(root, path), { throwIfNoEntry: false });
+    const change: Change = { ...blank(path, "added"), bytes: stat?.size ?? 0 };
+    changes.push(change);
+    if (!stat?.isFile() || stat.size > MAX_FILE_BYTES || untracked.length > MAX_NEW_FILES) continue;
+    const text = readText(join(root, path), path) ?? "";
+    change.added = text.split(/\r?\n/).map((each, index) => ({ line: index + 1, text: each }));
+    change.secret = await secrets.kindIn(path, text);
+  }
+  const problems = judgeFinished(
+    changes.filter(({ path }) => isWork(config, path)),
+    config.exempt,
+  );
+  if (problems.length === 0)
+    return { ok: true, detail: "no conflict marker, unfinished git operation, secret or huge file" };
+  return {
+    ok: false,
+    detail: problems
+      .slice(0, 8)
+      .map(({ text }) => text)
+      .join("\n"),
+  };
+}

@@ -1,0 +1,154 @@
+/** Putting a task on the base as one tested commit: work, tick, entry and summary. */
+import { type Check, describeCheck, isGreen } from "../core/check.ts";
+import type { Landing, Work } from "../core/events.ts";
+import { type Entry, LINEAGE_FOLDER, type LoggedEntry } from "../core/log/entry.ts";
+import type { Task } from "../core/task.ts";
+import { testCommit } from "./checks.ts";
+import { fastForward } from "./fast-forward.ts";
+import { applyEdits, type Edit, summaryEdit, tickEdits, writeEntry } from "./harness-files.ts";
+import { commitThroughHooks } from "./hooks.ts";
+import { forkPoint, rebaseOnto } from "./rebase.ts";
+import { TASK_TRAILER } from "./repository.ts";
+import type { Setup } from "./setup.ts";
+import { baseTip, Obstacle, type Site } from "./site.ts";
+import type { Worktree } from "./worktree.ts";
+
+export interface LandingRequest {
+  task: Task;
+  branch: string;
+  /** The base commit that the journey last knew. */
+  base: string | undefined;
+  message: string;
+  /** A tree that needs no second test: the one that passed the gate, under `retest: false`. */
+  trustedTree: string | undefined;
+  entryFor(work: Work): Promise<Entry>;
+}
+
+export function withTrailer(message: string, task: Task): string {
+  return `${message}\n\n${TASK_TRAILER}: ${task.id}`;
+}
+
+export async function land(setup: Setup, request: LandingRequest): Promise<Landing> {
+  const { worktree } = setup;
+  const { site } = worktree;
+  const { branch, task } = request;
+  const tip = await baseTip(site);
+  await worktree.switchTo({ branch });
+  const from = await forkPoint(site.repository, branch, tip, request.base);
+  const { work, conflicts } = await rebaseOnto(worktree, branch, from, tip);
+  // The new base may need other dependencies. If set-up fails, the tests will say so.
+  if (from !== tip) await setup.run();
+  if (conflicts.length > 0) return { kind: "conflict", work, conflicts };
+
+  try {
+    const message = withTrailer(request.message, task);
+    await stageOn(worktree, tip, work.commit);
+    const { path, edits } = await stageHarnessFiles(
+      worktree,
+      tip,
+      await request.entryFor(work),
+      tickEdits(site, task),
+    );
+    const refusal = await commitAndRetry(worktree, message, [path, ...edits.map((edit) => edit.path)]);
+    if (refusal !== undefined) {
+      await stageOn(worktree, tip, work.commit);
+      const alone = await commitThroughHooks(worktree, message);
+      if (alone)
+        return {
+          kind: "red",
+          work,
+          cause: "the repository's git hooks refused the commit",
+          output: alone.output,
+        };
+      throw ownFault(site, "The repository's git hooks refuse", refusal);
+    }
+
+    const commit = await worktree.git.run(["rev-parse", "HEAD"]);
+    const check = work.tree === request.trustedTree ? null : (await testCommit(setup, commit)).check;
+    if (check && !isGreen(check)) return await whoseFault(setup, work, check);
+    if (!(await fastForward(site, tip, commit, edits))) return { kind: "overtaken", work };
+    return { kind: "landed", commit, entry: path, check };
+  } finally {
+    await worktree.switchTo({ branch });
+    await worktree.sweep({ ignored: false });
+  }
+}
+
+/** Detaches HEAD at `tip`, with the tree of `commit` staged. */
+async function stageOn(worktree: Worktree, tip: string, commit: string): Promise<void> {
+  await worktree.switchTo({ commit });
+  await worktree.git.run(["reset", "-q", "--soft", tip]);
+}
+
+/** Writes and stages an entry, the summary and any ticks. `edits` are those that git tracks. */
+export async function stageHarnessFiles(
+  worktree: Worktree,
+  tip: string,
+  entry: Entry,
+  ticks: readonly Edit[],
+): Promise<{ path: string; edits: Edit[] }> {
+  const { site, git } = worktree;
+  const { path, entries } = writeEntry(worktree.path, entry, await site.log.committed(tip));
+  const inRepository = ticks.filter(
+    (edit) => site.config.harnessFiles.includes(edit.path) && !worktree.isMade(edit.path),
+  );
+  const notesIgnored = await isIgnored(site, site.config.notes);
+  const edits = [...inRepository, ...(notesIgnored ? [] : [summaryEdit(site.config.notes, entries)])];
+  const changed = applyEdits(worktree.path, edits);
+  await git.onPaths(["add", "--force"], [path, ...changed]);
+  return { path, edits: edits.filter((edit) => changed.includes(edit.path)) };
+}
+
+export async function isIgnored({ repository }: Pick<Site, "repository">, path: string): Promise<boolean> {
+  // check-ignore refuses --literal-pathspecs, which goes with hooks being off.
+  return (await repository.git.attempt(["check-ignore", "-q", "--", path], { hooks: true })).ok;
+}
+
+/** A formatting hook mends the harness's files and refuses once. Returns the output of a refusal that stands. */
+async function commitAndRetry(
+  worktree: Worktree,
+  message: string,
+  own: readonly string[],
+): Promise<string | undefined> {
+  const refusal = await commitThroughHooks(worktree, message);
+  if (!refusal) return undefined;
+  const mended = await worktree.git.list(["diff", "--name-only", "-z"]);
+  if (mended.length === 0 || mended.some((path) => !own.includes(path))) return refusal.output;
+  await worktree.git.run(["add", "--update"]);
+  return (await commitThroughHooks(worktree, message))?.output;
+}
+
+async function whoseFault(setup: Setup, work: Work, red: Check): Promise<Landing> {
+  await setup.worktree.switchTo({ commit: work.commit });
+  const { check } = await testCommit(setup, work.commit);
+  if (isGreen(check)) throw ownFault(setup.worktree.site, `\`${red.command}\` fails on`, red.output);
+  return { kind: "red", work, cause: describeCheck(check), output: check.output };
+}
+
+/** No agent could mend this, and every task would meet it. */
+function ownFault({ config }: Site, what: string, output: string): Obstacle {
+  const files = [`${LINEAGE_FOLDER}/`, config.notes, ...(config.backlog ? [config.backlog] : [])].join(", ");
+  return new Obstacle(
+    `${what} Lineage's own files (${files}), while the work alone passes. Exclude those files from the linter or test, commit that, and run again.\n${output.slice(-600)}`.trim(),
+    { pausesRun: true },
+  );
+}
+
+/**
+ * Brings the user's own copies into line with a commit that has landed, for what moving the base did
+ * not reach: a task or a notes file that only they have. Safe to repeat.
+ */
+export async function updateCheckout(
+  site: Site,
+  task: Task | null,
+  entries: readonly LoggedEntry[],
+): Promise<void> {
+  const { repository, config } = site;
+  const ticks = task ? tickEdits(site, task) : [];
+  // On another branch, an edit to a tracked file would get in the way of switching back.
+  const onBase = (await repository.git.branch()) === site.base;
+  const untracked = async ({ path }: Edit): Promise<boolean> =>
+    !(await repository.git.ask(["ls-files", "--", path]));
+  for (const edit of ticks) if (onBase || (await untracked(edit))) applyEdits(repository.root, [edit]);
+  if (await isIgnored(site, config.notes)) applyEdits(repository.root, [summaryEdit(config.notes, entries)]);
+}

@@ -1,0 +1,146 @@
+/** Keeping unfinished work, and keeping out of it what must not be committed. */
+import { cpSync, existsSync, mkdirSync, rmSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import type { Work } from "../core/events.ts";
+import type { Change } from "../core/gate/changes.ts";
+import { hazardOf } from "../core/gate/judge.ts";
+import { matcherOf } from "../core/gate/paths.ts";
+import type { TakenOut } from "../core/gate/result.ts";
+import { changesIn } from "./changes.ts";
+import type { Worktree } from "./worktree.ts";
+
+const MAX_TAKEN_OUT = 4000;
+
+async function putBack(
+  { git, path }: Worktree,
+  base: string,
+  added: string[],
+  others: string[],
+): Promise<void> {
+  await git.onPaths(["rm", "-q", "-r", "--cached", "--force", "--ignore-unmatch"], added);
+  for (const file of added) rmSync(join(path, file), { force: true, recursive: true });
+  await git.onPaths(["checkout", "-q", "--force", base], others);
+}
+
+const isNew = ({ status }: Change): boolean => status === "added" || status === "renamed";
+
+/** Undoes edits to the files that the harness alone writes, and returns what the agent wrote in them. */
+export async function takeOutHarnessFiles(
+  worktree: Worktree,
+  base: string,
+  changes: readonly Change[],
+): Promise<TakenOut[]> {
+  const own = worktree.site.config.harnessFiles;
+  const isOwn = (path: string): boolean =>
+    own.some((each) => (each.endsWith("/") ? path.startsWith(each) : path === each));
+  const edited = changes.filter(({ path }) => isOwn(path));
+  const movedAway = changes.flatMap(({ from }) => (from !== undefined && isOwn(from) ? [from] : []));
+  const pathsOf = (some: Change[]): string[] => some.map(({ path }) => path);
+  await putBack(worktree, base, pathsOf(edited.filter(isNew)), [
+    ...pathsOf(edited.filter((each) => !isNew(each))),
+    ...movedAway,
+  ]);
+  return [
+    ...edited.map(({ path, added }) => ({
+      file: path,
+      text: added
+        .map(({ text }) => text)
+        .join("\n")
+        .slice(0, MAX_TAKEN_OUT),
+    })),
+    ...movedAway.map((file) => ({ file, text: "" })),
+  ];
+}
+
+/** Moves secrets and huge files to the records folder, and copies there what git cannot hold. Returns where, from the git folder. */
+async function setAside(
+  worktree: Worktree,
+  branch: string,
+  base: string,
+  changes: readonly Change[],
+): Promise<string[]> {
+  const { repository, config } = worktree.site;
+  const isExempt = matcherOf(config.exempt);
+  const hazards = changes.filter(
+    (change) => (hazardOf(change) && !isExempt(change.path)) || change.nestedRepository,
+  );
+  const folder = join(repository.records, "set-aside", branch.replace("lineage/", ""), String(Date.now()));
+  const places = [...hazards, ...changes.filter((change) => change.dirtySubmodule)].flatMap(({ path }) => {
+    if (!existsSync(join(worktree.path, path))) return [];
+    mkdirSync(dirname(join(folder, path)), { recursive: true, mode: 0o700 });
+    cpSync(join(worktree.path, path), join(folder, path), { recursive: true, verbatimSymlinks: true });
+    return [relative(repository.gitFolder, join(folder, path))];
+  });
+  const pathsOf = (wanted: boolean): string[] =>
+    hazards.filter((each) => isNew(each) === wanted).map(({ path }) => path);
+  await putBack(worktree, base, pathsOf(true), pathsOf(false));
+  return places;
+}
+
+export interface Saved {
+  work: Work;
+  setAside: string[];
+  takenOut: TakenOut[];
+}
+
+/**
+ * Commits whatever the worktree holds to the branch, with no hook and whatever state git was left
+ * in. `takeOut` is false when a gate is still to see this work.
+ */
+export async function saveWork(
+  worktree: Worktree,
+  branch: string,
+  base: string,
+  { takeOut = true } = {},
+): Promise<Saved> {
+  const { git, site } = worktree;
+  const changes = await changesIn(worktree, base);
+  const places = await setAside(worktree, branch, base, changes);
+  const takenOut = takeOut ? await takeOutHarnessFiles(worktree, base, changes) : [];
+  await git.run(["add", "--update"]);
+  const tree = await git.run(["write-tree"]);
+
+  // If the agent left the branch, both lines of history stay. If it may have committed a secret, neither does.
+  const tips = [
+    await site.repository.tipOf(branch),
+    await git.ask(["rev-parse", "-q", "--verify", "HEAD"]),
+  ].filter((tip) => tip !== null);
+  const parents =
+    places.length > 0 || tips.length === 0
+      ? [base]
+      : (await git.run(["merge-base", "--independent", ...tips])).split("\n");
+  const [only] = parents;
+  const unchanged =
+    only !== undefined && parents.length === 1 && (await git.run(["rev-parse", `${only}^{tree}`])) === tree;
+  const commit = unchanged ? only : await commitTree(worktree, tree, parents, "Save unfinished work");
+  await moveBranch(worktree, branch, commit);
+  worktree.editing = null;
+  return { work: await worktree.workSince(base), setAside: places, takenOut };
+}
+
+export function commitTree(
+  { git }: Worktree,
+  tree: string,
+  parents: readonly string[],
+  message: string,
+): Promise<string> {
+  return git.run(["commit-tree", tree, ...parents.flatMap((parent) => ["-p", parent])], {
+    input: `${message}\n`,
+  });
+}
+
+/** Points the branch at a commit, and checks it out. */
+export async function moveBranch(worktree: Worktree, branch: string, commit: string): Promise<void> {
+  worktree.quitOperation();
+  await worktree.git.run([
+    "checkout",
+    "-q",
+    "--force",
+    "--no-recurse-submodules",
+    "--no-track",
+    "-B",
+    branch,
+    commit,
+    "--",
+  ]);
+}

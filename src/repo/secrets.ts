@@ -1,0 +1,120 @@
+/** Finding secrets in work before it is committed, and masking them in what is stored or shown. */
+import { readFileSync } from "node:fs";
+
+interface Found {
+  kind: string;
+  value: string;
+}
+
+const MASK = "[masked]";
+const SECRET_NAME =
+  /(TOKEN|SECRET|PASSWORD|PASSWD|API_?KEY|ACCESS_?KEY|PRIVATE_?KEY|CREDENTIALS?)$|SECRET_KEY/i;
+const ASSIGNMENT = /\b([A-Za-z_][\w-]*)["']?[ \t]*[=:][ \t]*["']?([^\s"'`,;()<>{}[\]$\\]{8,})/g;
+/** The address of a service on the developer's own machine, as in every compose file. */
+const LOCAL_ADDRESS =
+  /@(localhost|127\.0\.0\.1|[\w-]+|([\w.-]+\.)?(example(\.\w+)?|test|invalid))(:\d+)?(\/|$)/;
+
+/** Sure signs that secretlint's preset passes over. */
+const PATTERNS: Record<string, RegExp> = {
+  "an Anthropic key": /\bsk-ant-[a-z]+\d+-[\w-]{20,}/g,
+  "an AWS access key": /\b(?:AKIA|ASIA)(?!\w*EXAMPLE)[0-9A-Z]{16}\b/g,
+  "a Stripe key": /\b[rs]k_live_\w{20,}/g,
+  "a private key":
+    /-----BEGIN [A-Z ]*PRIVATE KEY-----\s+[\w+/=\s]{40,}(?:-----END [A-Z ]*PRIVATE KEY-----)?/g,
+};
+
+/** Words, paths and names in code are not keys, whatever they are assigned to. */
+function looksRandom(value: string): boolean {
+  return value.length >= 8 && /\d/.test(value) && /[A-Za-z]/.test(value) && !/^[/.~]/.test(value);
+}
+
+function assignedSecrets(text: string): string[] {
+  return [...text.matchAll(ASSIGNMENT)].flatMap(([, name = "", value = ""]) =>
+    SECRET_NAME.test(name.replaceAll("-", "_")) && looksRandom(value) ? [value] : [],
+  );
+}
+
+let linter: Promise<(text: string) => Promise<Found[]>> | undefined;
+
+async function loadLinter(): Promise<(text: string) => Promise<Found[]>> {
+  const [{ lintSource }, preset, { secretLintProfiler }] = await Promise.all([
+    import("@secretlint/core"),
+    import("@secretlint/secretlint-rule-preset-recommend"),
+    import("@secretlint/profiler"),
+  ]);
+  // It keeps every timing mark for the life of the process, and slows down with each.
+  secretLintProfiler.mark = () => {};
+  // With this rule, a "secretlint-disable" comment in the text would switch the scan off.
+  const rules = preset.rules
+    .filter(({ meta }) => !meta.id.endsWith("filter-comments"))
+    .map((rule) => ({ id: rule.meta.id, rule }));
+  return async (content) => {
+    const source = { content, filePath: "text", contentType: "text" } as const;
+    const { messages } = await lintSource({ source, options: { config: { rules }, noPhysicFilePath: true } });
+    return messages.map(({ messageId, range }) => ({ kind: messageId, value: content.slice(...range) }));
+  };
+}
+
+export class Secrets {
+  /** Values from the environment and from copied files. No pattern is needed to know these. */
+  readonly #known = new Set<string>();
+
+  constructor(...environments: Readonly<Record<string, string | undefined>>[]) {
+    for (const [name, value = ""] of environments.flatMap((environment) => Object.entries(environment))) {
+      if (SECRET_NAME.test(name) && (looksRandom(value) || /^[\w-]{16,}$/.test(value)))
+        this.#known.add(value);
+    }
+  }
+
+  /** Learns the secrets in a file such as .env. */
+  learn(path: string): void {
+    for (const value of assignedSecrets(readFileSync(path, "utf8"))) this.#known.add(value);
+  }
+
+  /** The kind of secret that a file's new text holds. It answers only when sure, since it stops a commit. */
+  async kindIn(path: string, text: string): Promise<string | undefined> {
+    if (/(^|\/)\.env(\.(?!example|sample|template|test)\w+)?$/.test(path) && assignedSecrets(text).length > 0)
+      return "a key in an environment file";
+    return (await this.#find(text)).find(({ value }) => !LOCAL_ADDRESS.test(value))?.kind;
+  }
+
+  /** A copy of any JSON value with its secrets masked. It masks on suspicion, since that stops nothing. */
+  async mask<Value>(value: Value): Promise<Value> {
+    const texts: string[] = [];
+    mapTexts(value, (text) => String(texts.push(text)));
+    const whole = texts.join("\n");
+    const bearers = [...whole.matchAll(/\bBearer\s+([\w.~+/=-]{16,})/g)].map(([, token = ""]) => token);
+    const secrets = [
+      ...(await this.#find(whole)).map((found) => found.value),
+      ...assignedSecrets(whole),
+      ...bearers,
+    ]
+      .filter(Boolean)
+      .toSorted((a, b) => b.length - a.length);
+    if (secrets.length === 0) return value;
+    return mapTexts(value, (text) =>
+      secrets.reduce((masked, secret) => masked.replaceAll(secret, MASK), text),
+    ) as Value;
+  }
+
+  async #find(text: string): Promise<Found[]> {
+    if (text.trim() === "") return [];
+    linter ??= loadLinter();
+    return [
+      ...[...this.#known]
+        .filter((value) => text.includes(value))
+        .map((value) => ({ kind: "one of your own keys", value })),
+      ...Object.entries(PATTERNS).flatMap(([kind, pattern]) =>
+        (text.match(pattern) ?? []).map((value) => ({ kind, value })),
+      ),
+      ...(await (await linter)(text)),
+    ];
+  }
+}
+
+function mapTexts(value: unknown, change: (text: string) => string): unknown {
+  if (typeof value === "string") return change(value);
+  if (Array.isArray(value)) return value.map((each) => mapTexts(each, change));
+  if (typeof value !== "object" || value === null) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, mapTexts(each, change)]));
+}

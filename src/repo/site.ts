@@ -1,0 +1,56 @@
+/** What work in a worktree needs from the run around it. */
+import type { Ledger } from "../process/ledger.ts";
+import type { Repository } from "./repository.ts";
+import type { Secrets } from "./secrets.ts";
+import type { WorkLog } from "./work-log.ts";
+
+/** The part of the configuration that describes the project itself. */
+export interface Project {
+  /** Paths are from the repository's root, with forward slashes. */
+  backlog: string | null;
+  notes: string;
+  /** The files and folders that only the harness and the user write. */
+  harnessFiles: string[];
+  /** Null for `test: none`. */
+  test: string | null;
+  setup: string | null;
+  start: string | null;
+  ready: string | null;
+  copy: string[];
+  timeoutSeconds: number;
+  checks: Record<string, string>;
+  protect: string[];
+  exempt: string[];
+}
+
+export interface Site {
+  repository: Repository;
+  base: string;
+  config: Project;
+  log: WorkLog;
+  secrets: Secrets;
+  ledger: Ledger;
+  signal: AbortSignal;
+  /** Tells the user of something that stops nothing. */
+  notice: (text: string) => void;
+}
+
+/** Only a person can clear this. It unwinds an action, which the runner then records as held. */
+export class Obstacle extends Error {
+  override readonly name = "Obstacle";
+  /** Whether it would stop every other task too. */
+  readonly pausesRun: boolean;
+
+  constructor(reason: string, { pausesRun = false } = {}) {
+    super(reason);
+    this.pausesRun = pausesRun;
+  }
+}
+
+export async function baseTip({ repository, base }: Pick<Site, "repository" | "base">): Promise<string> {
+  const tip = await repository.tipOf(base);
+  if (tip) return tip;
+  throw new Obstacle(`The base branch ${base} is gone. Bring it back, or set \`base\` in lineage.yaml.`, {
+    pausesRun: true,
+  });
+}

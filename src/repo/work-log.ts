@@ -1,0 +1,103 @@
+/** The work log's files: those in a commit, and those in the user's checkout. */
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { LOG_FOLDER, type LoggedEntry } from "../core/log/entry.ts";
+import { type Damage, parseEntry } from "../core/log/entry-schema.ts";
+import { InputError } from "../input/input-error.ts";
+import { decode, readText } from "../input/text-file.ts";
+import type { Repository } from "./repository.ts";
+
+const MAX_ENTRY_BYTES = 2_000_000;
+
+export function inOrder(entries: readonly LoggedEntry[]): LoggedEntry[] {
+  const compare = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
+  return entries.toSorted((a, b) => compare(a.at, b.at) || compare(a.path, b.path));
+}
+
+export class WorkLog {
+  readonly #repository: Repository;
+  readonly #onDamage: (damage: Damage) => void;
+  /** By blob. Null for a file that could not be read. */
+  readonly #parsed = new Map<string, LoggedEntry | null>();
+  readonly #reported = new Set<string>();
+  #last: { commit: string; entries: LoggedEntry[]; paths: Set<string> } | undefined;
+
+  /** `onDamage` hears once of each damaged entry. The rest of the log still reads. */
+  constructor(repository: Repository, onDamage: (damage: Damage) => void) {
+    this.#repository = repository;
+    this.#onDamage = onDamage;
+  }
+
+  /** The entries that a commit has, oldest first. */
+  async committed(commit: string): Promise<LoggedEntry[]> {
+    if (this.#last?.commit === commit) return this.#last.entries;
+    const { git } = this.#repository;
+    const files = (await git.list(["ls-tree", "-z", commit, "--", `${LOG_FOLDER}/`]))
+      .map((row) => /^\d+ blob (\w+)\t(.*\.md)$/s.exec(row))
+      .flatMap((match) => (match ? [{ blob: match[1] ?? "", path: match[2] ?? "" }] : []));
+    const unread = files.filter(({ blob }) => !this.#parsed.has(blob));
+    if (unread.length > 0) {
+      const batch = await git.bytes(["cat-file", "--batch=%(objectsize)"], {
+        input: unread.map(({ blob }) => `${blob}\n`).join(""),
+      });
+      let offset = 0;
+      for (const { blob, path } of unread) {
+        const start = batch.indexOf(10, offset) + 1;
+        const end = start + Number(batch.toString("ascii", offset, start));
+        this.#parsed.set(blob, this.#parse(path, decode(batch.subarray(start, end)).text));
+        offset = end + 1;
+      }
+    }
+    const entries = inOrder(files.flatMap(({ blob }) => this.#parsed.get(blob) ?? []));
+    this.#last = { commit, entries, paths: new Set(files.map(({ path }) => path)) };
+    return entries;
+  }
+
+  /** The commit's entries and any more in the user's checkout. A handoff counts before it is committed. */
+  async all(commit: string | null): Promise<LoggedEntry[]> {
+    const committed = commit === null ? [] : await this.committed(commit);
+    const known =
+      commit !== null && this.#last?.commit === commit
+        ? this.#last.paths
+        : new Set(committed.map(({ path }) => path));
+    const more = this.inCheckout((path) => !known.has(path));
+    return more.length > 0 ? inOrder([...committed, ...more]) : committed;
+  }
+
+  /** The entries as the user's checkout has them, oldest first. */
+  inCheckout(wanted: (path: string) => boolean = () => true): LoggedEntry[] {
+    const { root } = this.#repository;
+    const entries = namesIn(join(root, LOG_FOLDER))
+      .map((name) => `${LOG_FOLDER}/${name}`)
+      .filter((path) => path.endsWith(".md") && wanted(path))
+      .flatMap((path) => {
+        try {
+          return this.#parse(path, readText(join(root, path), path, MAX_ENTRY_BYTES) ?? "") ?? [];
+        } catch (error) {
+          if (!(error instanceof InputError)) throw error;
+          this.#report({ path, line: 1, cause: `it is left out. ${error.complaints[0]?.cause}` });
+          return [];
+        }
+      });
+    return inOrder(entries);
+  }
+
+  #parse(path: string, content: string): LoggedEntry | null {
+    const { entry, damage } = parseEntry(path, content);
+    if (damage) this.#report(damage);
+    return entry ?? null;
+  }
+
+  #report(damage: Damage): void {
+    if (!this.#reported.has(damage.path)) this.#onDamage(damage);
+    this.#reported.add(damage.path);
+  }
+}
+
+function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
+}

@@ -1,0 +1,168 @@
+/** One reusable worktree, outside the repository, and what may stay in it between tasks. */
+import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import type { Work } from "../core/events.ts";
+import { replaceFile } from "../input/text-file.ts";
+import type { Launch } from "../process/supervise.ts";
+import { Git } from "./git.ts";
+import { gitFolderOf } from "./repository.ts";
+import { baseTip, type Site } from "./site.ts";
+
+/** Kept beside the worktree, so that it outlives a killed run. */
+interface State {
+  /** Untracked paths that set-up made. They survive a sweep, and never enter a commit. */
+  made: string[];
+  /** Set while the worktree may hold an agent's uncommitted edits. */
+  editing: { branch: string; base: string } | null;
+}
+
+const MAX_MADE_FILES = 500;
+
+export class Worktree {
+  readonly site: Site;
+  readonly slot: number;
+  readonly path: string;
+  readonly git: Git;
+  /** The file that gets the output of the project's commands. */
+  commandLog: string | undefined;
+  #state: State = { made: [], editing: null };
+
+  constructor(site: Site, folder: string, slot: number) {
+    this.site = site;
+    this.slot = slot;
+    this.path = join(folder, String(slot));
+    this.git = new Git(this.path);
+    try {
+      this.#state = JSON.parse(readFileSync(`${this.path}.json`, "utf8")) as State;
+    } catch {
+      // A new slot has no state yet.
+    }
+  }
+
+  get editing(): State["editing"] {
+    return this.#state.editing;
+  }
+
+  set editing(editing: State["editing"]) {
+    if (editing !== this.#state.editing) this.#store({ editing });
+  }
+
+  #store(change: Partial<State>): void {
+    this.#state = { ...this.#state, ...change };
+    replaceFile(`${this.path}.json`, JSON.stringify(this.#state));
+  }
+
+  /** Whether git knows it as a worktree of this repository. */
+  exists(): boolean {
+    const own = gitFolderOf(this.path);
+    return (
+      existsSync(join(own, "HEAD")) &&
+      realpathSync(own).startsWith(join(this.site.repository.gitFolder, "worktrees"))
+    );
+  }
+
+  async create(): Promise<void> {
+    rmSync(this.path, { recursive: true, force: true });
+    mkdirSync(this.path, { recursive: true });
+    this.#store({ made: [], editing: null });
+    // Twice --force reuses the record of a deleted worktree. Pruning would touch the user's own records.
+    await this.site.repository.git.run([
+      "worktree",
+      "add",
+      "-q",
+      "--force",
+      "--force",
+      "--detach",
+      this.path,
+      await baseTip(this.site),
+    ]);
+  }
+
+  /** How to run one of the project's commands here. */
+  launchOf(command: Launch["command"]): Launch {
+    const { config, ledger, signal } = this.site;
+    const env = { LINEAGE_SLOT: String(this.slot) };
+    return {
+      command,
+      directory: this.path,
+      env,
+      seconds: config.timeoutSeconds,
+      ledger,
+      signal,
+      log: this.commandLog,
+    };
+  }
+
+  /** Throws away uncommitted edits to tracked files. */
+  async switchTo(target: { branch: string } | { commit: string }): Promise<void> {
+    this.quitOperation();
+    const where = "branch" in target ? [target.branch] : ["--detach", target.commit];
+    await this.git.run(["checkout", "-q", "--force", "--no-recurse-submodules", ...where, "--"]);
+  }
+
+  /** Forgets a half-done merge, rebase or the like, and leaves the files as they are. */
+  quitOperation(): void {
+    const folder = gitFolderOf(this.path);
+    for (const name of [
+      "MERGE_HEAD",
+      "CHERRY_PICK_HEAD",
+      "REVERT_HEAD",
+      "BISECT_LOG",
+      "BISECT_START",
+      "rebase-merge",
+      "rebase-apply",
+      "sequencer",
+    ]) {
+      rmSync(join(folder, name), { recursive: true, force: true });
+    }
+  }
+
+  isMade(path: string): boolean {
+    return this.#state.made.some((made) => (made.endsWith("/") ? path.startsWith(made) : path === made));
+  }
+
+  /** Takes everything untracked that is here now as set-up's. Call it only when no agent has been here since a sweep. */
+  async keepUntracked(): Promise<void> {
+    const rows = await this.git.list([
+      "status",
+      "--porcelain",
+      "-z",
+      "--ignored=matching",
+      "--untracked-files=all",
+    ]);
+    const marked = (mark: string): string[] =>
+      rows.filter((row) => row.startsWith(mark)).map((row) => row.slice(3));
+    const untracked =
+      marked("??").length > MAX_MADE_FILES
+        ? await this.git.list(["ls-files", "-z", "--others", "--exclude-standard", "--directory"])
+        : marked("??");
+    this.#store({ made: [...marked("!!"), ...untracked] });
+  }
+
+  /** Makes the worktree hold HEAD and what set-up made, and nothing else. Returns what it removed. */
+  async sweep({ ignored = true } = {}): Promise<string[]> {
+    await this.git.run(["reset", "-q", "--hard", "--no-recurse-submodules"]);
+    const kept = this.#state.made.map((path) => `--exclude=/${path.replace(/[\\*?[ ]/g, "\\$&")}`);
+    const removed = await this.git.run(["clean", ignored ? "-ffdx" : "-ffd", ...kept]);
+    return removed.split("\n").flatMap((line) => /^Removing (.*)/.exec(line)?.[1] ?? []);
+  }
+
+  async workSince(base: string): Promise<Work> {
+    const [commit = "", tree = ""] = (await this.git.run(["rev-parse", "HEAD", "HEAD^{tree}"])).split("\n");
+    return { base, commit, tree, files: commit === base ? [] : await this.git.changedBetween(base, commit) };
+  }
+
+  /** What differs from HEAD, apart from ignored files and what set-up made. */
+  async dirtyFiles(): Promise<string[]> {
+    const rows = await this.git.list([
+      "status",
+      "--porcelain",
+      "-z",
+      "--no-renames",
+      "--untracked-files=all",
+    ]);
+    return rows
+      .filter((row) => !(row.startsWith("??") && this.isMade(row.slice(3))))
+      .map((row) => row.slice(3));
+  }
+}

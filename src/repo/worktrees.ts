@@ -1,0 +1,133 @@
+/** The run's worktrees. They are reused from task to task, so that installed dependencies stay warm. */
+import { createHash } from "node:crypto";
+import { mkdirSync, readdirSync, realpathSync, rmSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, isAbsolute, join } from "node:path";
+import { listed } from "../core/text.ts";
+import { gitFolderOf, type Repository } from "./repository.ts";
+import { saveWork } from "./save.ts";
+import { Setup, type SetupFailure } from "./setup.ts";
+import { Obstacle, type Site } from "./site.ts";
+import { Worktree } from "./worktree.ts";
+
+type Target = { branch: string } | { commit: string };
+
+export function worktreesFolder({ root, gitFolder }: Repository): string {
+  const configured = process.env.XDG_STATE_HOME;
+  const state = configured && isAbsolute(configured) ? configured : join(homedir(), ".local", "state");
+  const id = createHash("sha256").update(gitFolder).digest("hex").slice(0, 10);
+  return join(state, "lineage", `${basename(root).replace(/[^\w.-]+/g, "-")}-${id}`);
+}
+
+export class Worktrees {
+  readonly folder: string;
+  readonly #site: Site;
+  readonly #slots: Setup[] = [];
+  /** By the name under which each was taken. */
+  readonly #taken = new Map<string, Setup>();
+  /** Set up and tested, and untouched since: the first task need not set it up again. */
+  #pristine: Setup | undefined;
+  /** Set-ups run one at a time, since they share git's locks and a package manager's cache. */
+  #queue: Promise<unknown> = Promise.resolve();
+
+  constructor(site: Site) {
+    mkdirSync(worktreesFolder(site.repository), { recursive: true, mode: 0o700 });
+    this.folder = realpathSync(worktreesFolder(site.repository));
+    this.#site = site;
+  }
+
+  /** Saves what a killed run left in any worktree, and frees the branches that it held. */
+  async recover(): Promise<void> {
+    for (const name of readdirSync(this.folder).filter((each) => /^\d+$/.test(each))) {
+      const setup = this.#slot(Number(name));
+      if (!setup.worktree.exists()) continue;
+      rmSync(join(gitFolderOf(setup.worktree.path), "index.lock"), { force: true });
+      await this.#vacate(setup);
+    }
+  }
+
+  held(name: string): Setup | undefined {
+    return this.#taken.get(name);
+  }
+
+  /** Every worktree but this one. */
+  othersThan({ slot }: Worktree): string[] {
+    return this.#slots.flatMap(({ worktree }) => (worktree.slot === slot ? [] : [worktree.path]));
+  }
+
+  /** A free worktree, on the target and set up. It is held under `name` until it is released. */
+  take(
+    name: string,
+    target: Target,
+    commandLog: string,
+  ): Promise<{ setup: Setup; failure: SetupFailure | undefined }> {
+    const taking = this.#queue.then(async () => {
+      this.#site.signal.throwIfAborted();
+      const busy = new Set(this.#taken.values());
+      const free = this.#slots.findIndex((slot) => !slot || !busy.has(slot));
+      const setup = this.#slot(free < 0 ? this.#slots.length : free);
+      const { worktree } = setup;
+      worktree.commandLog = commandLog;
+      if (!worktree.exists()) await worktree.create();
+      if ("branch" in target) await this.requireFree(target.branch);
+      await worktree.switchTo(target);
+      this.#taken.set(name, setup);
+
+      const ready =
+        this.#pristine === setup && setup.commit === (await worktree.git.run(["rev-parse", "HEAD"]));
+      this.#pristine = undefined;
+      return { setup, failure: ready ? undefined : await setup.run() };
+    });
+    this.#queue = taking.catch(() => {});
+    return taking;
+  }
+
+  /** Git checks a branch out in one place at a time. */
+  async requireFree(branch: string): Promise<void> {
+    const { repository } = this.#site;
+    const checkout = await repository.checkoutOf(branch);
+    if (checkout === undefined || checkout.startsWith(this.folder)) return;
+    throw new Obstacle(
+      `${branch} is checked out in ${checkout}. Switch that to another branch, and run again.`,
+    );
+  }
+
+  /** Releases a worktree in which only set-up and the tests have run, and leaves it going. */
+  releasePristine(name: string): void {
+    this.#pristine = this.#taken.get(name);
+    this.#taken.delete(name);
+  }
+
+  async release(name: string): Promise<void> {
+    const setup = this.#taken.get(name);
+    if (setup) await this.#vacate(setup);
+    this.#taken.delete(name);
+  }
+
+  async releaseTaken(): Promise<void> {
+    for (const name of this.#taken.keys()) await this.release(name);
+  }
+
+  async close(): Promise<void> {
+    await this.#pristine?.stop();
+    await this.releaseTaken();
+  }
+
+  #slot(slot: number): Setup {
+    this.#slots[slot] ??= new Setup(new Worktree(this.#site, this.folder, slot));
+    return this.#slots[slot];
+  }
+
+  async #vacate(setup: Setup): Promise<void> {
+    const { worktree } = setup;
+    await setup.stop();
+    if (!worktree.exists()) return;
+    if (worktree.editing) {
+      const { branch, base } = worktree.editing;
+      const { setAside } = await saveWork(worktree, branch, base, { takeOut: false });
+      if (setAside.length > 0)
+        this.#site.notice(`Kept out of git, in ${this.#site.repository.gitFolder}: ${listed(setAside)}`);
+    }
+    await worktree.switchTo({ commit: "HEAD" });
+  }
+}

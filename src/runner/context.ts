@@ -1,0 +1,57 @@
+/** What a run's parts share, and what it tells whoever is watching. */
+import { randomBytes } from "node:crypto";
+import { join } from "node:path";
+import type { Agent, Prices } from "../agents/agent.ts";
+import type { Config } from "../config/config.ts";
+import type { Event } from "../core/events.ts";
+import type { Rules } from "../core/journey/rules.ts";
+import type { Journey } from "../core/journey/state.ts";
+import type { TaskStatus } from "../core/status.ts";
+import { safeName, type Task } from "../core/task.ts";
+import type { Usage } from "../core/usage.ts";
+import { taskVariable } from "../prompts/compose.ts";
+import { render } from "../prompts/templates.ts";
+import type { Site } from "../repo/site.ts";
+import type { Worktrees } from "../repo/worktrees.ts";
+import type { Journal } from "./journal.ts";
+
+export type Progress =
+  /** `journey` is as it stands after the event. */
+  | { type: "event"; event: Event; journey: Journey }
+  /** Where every task stands. It comes before each task. */
+  | { type: "tasks"; statuses: TaskStatus[] }
+  /** What the run is doing outside any task. */
+  | { type: "stage"; text: string }
+  | { type: "activity"; visit: number; text: string }
+  /** What the turn that is under way has spent so far. */
+  | { type: "spending"; visit: number; usage: Usage }
+  | { type: "notice"; text: string };
+
+export interface Run extends Site {
+  config: Config;
+  rules: Rules;
+  agents: ReadonlyMap<string, Agent>;
+  prices: Prices;
+  journal: Journal;
+  worktrees: Worktrees;
+  onProgress(progress: Progress): void;
+}
+
+export function newJourneyId(task: Task): string {
+  return `${safeName(task.id)}-${randomBytes(4).toString("hex")}`;
+}
+
+/** Where a visit's prompts and raw output go. */
+export function outputFile(
+  records: string,
+  journey: Journey,
+  visit: number,
+  part: "commands" | number,
+  kind: "log" | "prompt.md" = "log",
+): string {
+  return join(records, "output", journey.id, `${visit}-${part}.${kind}`);
+}
+
+export function commitMessage(config: Config, task: Task): string {
+  return render(config.commitMessage, { task: taskVariable(task) }).replaceAll("\0", "") || task.title;
+}

@@ -1,0 +1,80 @@
+/** What a run would do, without a lock, a worktree or an agent. */
+import { join } from "node:path";
+import { createAgent } from "../agents/create.ts";
+import { beginJourney, evolve } from "../core/journey/evolve.ts";
+import { type Journey, visitNumbered } from "../core/journey/state.ts";
+import { type AgentStep, isAgentStep, type Line, workerOf } from "../core/line.ts";
+import { queueOf } from "../core/schedule.ts";
+import type { TaskStatus } from "../core/status.ts";
+import { composePrompt } from "../prompts/compose.ts";
+import { worktreesFolder } from "../repo/worktrees.ts";
+import { draftOf } from "./draft.ts";
+import { readHistory } from "./journal.ts";
+import { type Request, scopeOf, withRequested } from "./request.ts";
+import { baseOf, listedTasks, statusesOf, type Workspace } from "./workspace.ts";
+
+export interface DryRun {
+  base: string;
+  line: Line;
+  statuses: TaskStatus[];
+  /** In order. Each has the prompt that a new session would get at each step that always calls an agent. */
+  queue: { status: TaskStatus; prompts: { step: string; prompt: string }[] }[];
+}
+
+export async function dryRun(workspace: Workspace, request: Request): Promise<DryRun> {
+  const { repository, config } = workspace;
+  const listed = listedTasks(workspace);
+  const base = await baseOf(workspace);
+  const statuses = withRequested(
+    await statusesOf(workspace, readHistory(repository.records), listed),
+    request,
+  );
+  const entries = await workspace.log.all(await repository.tipOf(base));
+  const folder = worktreesFolder(repository);
+  const at = new Date().toISOString();
+
+  const promptAt = async (before: Journey, step: AgentStep): Promise<string> => {
+    const number = before.visits.length + 1;
+    const approach = step.kind === "race" ? step.approaches[0]?.name : undefined;
+    const worker = workerOf(step, approach);
+    const route = { to: step.name };
+    const journey = evolve(before, {
+      type: "visit-started",
+      task: before.task.id,
+      at,
+      visit: number,
+      round: number,
+      step: step.name,
+      kind: step.kind,
+      approach,
+      worker,
+      route,
+    });
+    const settings = config.agents[worker.agent];
+    const { draft } = await draftOf(workspace, {
+      journey,
+      visit: visitNumbered(journey, number),
+      step,
+      action: { purpose: "work", start: { how: "new" } },
+      entries,
+      reportsBy: settings ? createAgent(settings, repository.root).reportsBy : "file",
+      directory: join(folder, "0"),
+      scratch: join(folder, "files"),
+    });
+    return composePrompt(config.templates, draft);
+  };
+
+  const queue: DryRun["queue"] = [];
+  const steps = config.line.filter(isAgentStep).filter(({ kind }) => kind !== "land");
+  for (const status of queueOf(statuses, scopeOf(statuses, request, config), new Set())) {
+    const { task } = status;
+    const journey =
+      status.journey ??
+      beginJourney({ type: "task-started", task: task.id, at, journey: "", definition: task });
+    const prompts = await Promise.all(
+      steps.map(async (step) => ({ step: step.name, prompt: await promptAt({ ...journey, task }, step) })),
+    );
+    queue.push({ status, prompts });
+  }
+  return { base, line: config.line, statuses, queue };
+}

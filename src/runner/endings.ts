@@ -1,0 +1,112 @@
+/** Performs the two ways in which a journey ends: landing and parking. */
+import { join } from "node:path";
+import type { ParkAction } from "../core/actions.ts";
+import type { Fact, Landing, Work } from "../core/events.ts";
+import type { Journey, Visit } from "../core/journey/state.ts";
+import { stepNamed } from "../core/line.ts";
+import type { Entry } from "../core/log/entry.ts";
+import { entryText } from "../core/log/entry-text.ts";
+import { type Ending, entryOf } from "../core/log/from-journey.ts";
+import { branchOf } from "../core/task.ts";
+import { oneLine } from "../core/text.ts";
+import { replaceFile } from "../input/text-file.ts";
+import { commitEntry } from "../repo/entry-commit.ts";
+import { GitError } from "../repo/git.ts";
+import { land, updateCheckout } from "../repo/landing.ts";
+import { baseTip } from "../repo/site.ts";
+import { commitMessage, outputFile, type Run } from "./context.ts";
+import { notesWithBlobs } from "./notes.ts";
+import { deleteBranches, releaseApproaches, worktreeOf } from "./task-worktree.ts";
+
+async function entryFor(
+  run: Run,
+  journey: Journey,
+  ending: Pick<Ending, "kind" | "reason">,
+  work: Work | null,
+): Promise<Entry> {
+  const notes = await notesWithBlobs(run.repository, journey, journey.visits);
+  const branch = ending.kind === "parked" && work !== null;
+  return run.secrets.mask(
+    entryOf(journey, { ...ending, at: new Date().toISOString(), notes, branch, files: work?.files ?? [] }),
+  );
+}
+
+export async function landTask(run: Run, journey: Journey, visit: Visit): Promise<Fact> {
+  const landing = (await landedBefore(run, journey)) ?? (await tryLanding(run, journey, visit));
+  if (landing.kind === "landed") {
+    await updateCheckout(run, journey.task, await run.log.all(landing.commit));
+    await deleteBranches(run, journey);
+  }
+  return { type: "landing-tried", visit: visit.number, landing };
+}
+
+/** A run may have died between moving the base and saying so. */
+async function landedBefore(run: Run, journey: Journey): Promise<Landing | undefined> {
+  const tip = await baseTip(run);
+  const entry = (await run.log.committed(tip)).findLast(
+    (each) => each.kind === "landed" && each.journey === journey.id,
+  );
+  if (!entry) return undefined;
+  const commit = await run.repository.git.run([
+    "log",
+    "-1",
+    "--format=%H",
+    "--no-show-signature",
+    "--diff-filter=A",
+    tip,
+    "--",
+    entry.path,
+  ]);
+  return { kind: "landed", commit, entry: entry.path, check: null };
+}
+
+async function tryLanding(run: Run, journey: Journey, visit: Visit): Promise<Landing> {
+  const step = stepNamed(run.config.line, visit.step);
+  const gated = journey.visits
+    .flatMap((each) => each.gates)
+    .findLast((gate) => gate.problems.length === 0 && gate.work?.commit === journey.work?.commit);
+  return land(await worktreeOf(run, journey, visit), {
+    task: journey.task,
+    branch: branchOf(journey.task.id),
+    base: journey.work?.base,
+    message: await run.secrets.mask(commitMessage(run.config, journey.task)),
+    trustedTree: step?.kind === "land" && !step.retest ? gated?.work?.tree : undefined,
+    entryFor: (work) => entryFor(run, journey, { kind: "landed" }, work),
+  });
+}
+
+/** The work is on the task's branch already. What is left is the entry, and parking never waits for that. */
+export async function parkTask(
+  run: Run,
+  journey: Journey,
+  action: ParkAction & { since: string },
+): Promise<Fact> {
+  const { task } = journey;
+  const tip = await baseTip(run);
+  const before = (await run.log.committed(tip)).findLast(
+    (each) => each.journey === journey.id && each.at >= action.since,
+  );
+  if (before) return { type: "parked", entry: before.path };
+
+  const entry = await entryFor(run, journey, { kind: "parked", reason: action.reason }, journey.work);
+  const message = await run.secrets.mask(`Park: ${oneLine(task.title, 200)}\n\nLineage-Parked: ${task.id}`);
+  let why: string;
+  try {
+    await releaseApproaches(run, journey);
+    const log = outputFile(run.repository.records, journey, 0, "commands");
+    const setup =
+      run.worktrees.held(branchOf(task.id)) ?? (await run.worktrees.take("park", { commit: tip }, log)).setup;
+    const result = await commitEntry(setup, entry, message);
+    if ("path" in result) return { type: "parked", entry: result.path };
+    why = result.why;
+  } catch (error) {
+    if (!(error instanceof GitError)) throw error;
+    why = error.message;
+  }
+  const copy = join(run.repository.records, "output", journey.id, "parked.md");
+  replaceFile(copy, entryText(entry));
+  run.notice(
+    `The entry for task ${task.id} is not on ${run.base}, since ${oneLine(why, 300)}. It is in ${copy}`,
+  );
+  return { type: "parked", entry: null };
+}

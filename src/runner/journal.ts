@@ -1,0 +1,105 @@
+/** The journal: one JSON event a line, appended by the one run that holds the lock. */
+import {
+  closeSync,
+  existsSync,
+  fdatasyncSync,
+  ftruncateSync,
+  openSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { join } from "node:path";
+import { type Event, JOURNAL_VERSION } from "../core/events.ts";
+import { History } from "../core/history.ts";
+import { InputError } from "../input/input-error.ts";
+import { letters, lineOf } from "./inbox.ts";
+import { Lock } from "./lock.ts";
+
+const journalFile = (records: string): string => join(records, "journal.jsonl");
+
+function parseEvent(text: string, file: string, line: number): Event {
+  let record: { v?: unknown; type?: unknown } | null = null;
+  try {
+    record = JSON.parse(text) as { v?: unknown };
+  } catch {
+    // Reported below, with its line.
+  }
+  if (typeof record?.v !== "number" || typeof record.type !== "string") {
+    throw new InputError({
+      file,
+      line,
+      cause: "This line of the journal is damaged.",
+      fix: "Delete it and the lines after it. Landed work, task branches and the work log are in git, and are not affected.",
+    });
+  }
+  if (record.v > JOURNAL_VERSION) {
+    throw new InputError({
+      file,
+      line,
+      cause: `This has format version ${record.v}, and this Lineage reads up to ${JOURNAL_VERSION}.`,
+      fix: "Upgrade session-lineage.",
+    });
+  }
+  return record as unknown as Event;
+}
+
+/** A kill can tear the last line. It was never acted on, so it is no part of the journal. */
+function replay(records: string): { history: History; bytes: number } {
+  const file = journalFile(records);
+  const content = existsSync(file) ? readFileSync(file) : Buffer.alloc(0);
+  const bytes = content.lastIndexOf(10) + 1;
+  const history = new History();
+  for (const [index, text] of content.toString("utf8", 0, bytes).split("\n").entries()) {
+    if (text.trim() !== "") history.apply(parseEvent(text, file, index + 1));
+  }
+  return { history, bytes };
+}
+
+/** For a command that only looks. What waits in the inbox already counts. */
+export function readHistory(records: string): History {
+  const { history } = replay(records);
+  for (const { path, line } of letters(records)) history.apply(parseEvent(line, path, 1));
+  return history;
+}
+
+export class Journal {
+  readonly history: History;
+  readonly lock: Lock;
+  readonly #records: string;
+  readonly #descriptor: number;
+
+  /** Takes the lock. Throws an InputError when another run has it. */
+  constructor(records: string) {
+    this.lock = new Lock(records);
+    try {
+      const { history, bytes } = replay(records);
+      this.history = history;
+      this.#records = records;
+      this.#descriptor = openSync(journalFile(records), "a", 0o600);
+      ftruncateSync(this.#descriptor, bytes);
+    } catch (error) {
+      this.lock.release();
+      throw error;
+    }
+  }
+
+  /** The events are on the disk when this returns. */
+  append(events: readonly Event[]): void {
+    writeFileSync(this.#descriptor, events.map(lineOf).join(""));
+    fdatasyncSync(this.#descriptor);
+    for (const event of events) this.history.apply(event);
+  }
+
+  takeInbox(): void {
+    for (const { path, line } of letters(this.#records)) {
+      this.append([parseEvent(line, path, 1)]);
+      rmSync(path);
+    }
+  }
+
+  close(): void {
+    closeSync(this.#descriptor);
+    this.lock.release();
+  }
+}

@@ -1,0 +1,59 @@
+/** One run at a time. The kernel frees the lock when its holder dies, so it is never stale. */
+import { closeSync, constants, ftruncateSync, mkdirSync, openSync, readFileSync, writeSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { InputError } from "../input/input-error.ts";
+import { processRow, signal } from "../process/table.ts";
+
+interface Holder {
+  pid: number;
+  started: string | undefined;
+  /** The tasks that it has in hand. */
+  tasks: string[];
+}
+
+const lockFile = (records: string): string => join(records, "lock");
+
+/** Who holds the lock. Asking by trying it could turn a run away, so the holder's own note is read. */
+export function lockHolder(records: string): Holder | undefined {
+  try {
+    const holder = JSON.parse(readFileSync(lockFile(records), "utf8")) as Holder;
+    return signal(holder.pid, 0) && processRow(holder.pid)?.started === holder.started ? holder : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export class Lock {
+  readonly #descriptor: number;
+
+  /** Throws an InputError when another run has it. */
+  constructor(records: string) {
+    // Pinned at 1.5.1, which ships no types: 1.6.0 crashes Node 20 as it loads.
+    const { tryLock } = createRequire(import.meta.url)("fs-native-extensions") as {
+      tryLock: (descriptor: number, offset: number, length: number) => boolean;
+    };
+    mkdirSync(records, { recursive: true, mode: 0o700 });
+    this.#descriptor = openSync(lockFile(records), constants.O_RDWR | constants.O_CREAT, 0o600);
+    // A byte far past the note, which Windows would otherwise forbid others to read.
+    if (!tryLock(this.#descriptor, 1 << 30, 1)) {
+      closeSync(this.#descriptor);
+      const pid = lockHolder(records)?.pid;
+      throw new InputError({
+        cause: `Another run is already working in this repository, and holds the lock${pid ? ` (process ${pid})` : ""}.`,
+        fix: "Wait for it or stop it. `lineage status` shows where it is.",
+      });
+    }
+    this.note([]);
+  }
+
+  note(tasks: string[]): void {
+    const holder: Holder = { pid: process.pid, started: processRow(process.pid)?.started, tasks };
+    ftruncateSync(this.#descriptor, writeSync(this.#descriptor, JSON.stringify(holder), 0));
+  }
+
+  release(): void {
+    ftruncateSync(this.#descriptor, 0);
+    closeSync(this.#descriptor);
+  }
+}

@@ -1,0 +1,189 @@
+/** Carries out one of the journey's actions, and answers with a fact. */
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Action } from "../core/actions.ts";
+import type { Fact, Survey, Work } from "../core/events.ts";
+import type { GateResult } from "../core/gate/result.ts";
+import {
+  closedBy,
+  isRival,
+  type Journey,
+  reportsOf,
+  sessionNamed,
+  type Visit,
+  visibleTo,
+  visitNumbered,
+} from "../core/journey/state.ts";
+import { openOf } from "../core/log/standing.ts";
+import { experienceOf } from "../core/memory/experience.ts";
+import { branchOf } from "../core/task.ts";
+import { oneLine } from "../core/text.ts";
+import { checkCommit } from "../repo/checks.ts";
+import { isWork } from "../repo/drift.ts";
+import { runGate } from "../repo/gate.ts";
+import { GitError } from "../repo/git.ts";
+import { refusalOf } from "../repo/hooks.ts";
+import { withTrailer } from "../repo/landing.ts";
+import { forkPoint, rebaseOnto } from "../repo/rebase.ts";
+import { moveBranch, saveWork } from "../repo/save.ts";
+import { baseTip, Obstacle } from "../repo/site.ts";
+import { commitMessage, type Run } from "./context.ts";
+import { landTask, parkTask } from "./endings.ts";
+import { entriesByOthers } from "./notes.ts";
+import { releaseApproaches, worktreeOf } from "./task-worktree.ts";
+import { takeTurn } from "./turn.ts";
+
+/** Null when the run was interrupted first. The action then stays due. */
+export async function perform(
+  run: Run,
+  journey: Journey,
+  action: Action,
+  record: (fact: Fact) => void,
+): Promise<Fact | null> {
+  let fact: Fact;
+  try {
+    fact = await factOf(run, journey, action, record);
+  } catch (error) {
+    if (run.signal.aborted) return null;
+    if (error instanceof Obstacle) fact = { type: "held", reason: error.message, pausesRun: error.pausesRun };
+    else if (error instanceof GitError && action.kind !== "park")
+      fact = { type: "broke", visit: "visit" in action ? action.visit : undefined, reason: error.message };
+    else throw error;
+  }
+  // Entries and views are all made from facts, so this is the one place where they need masking.
+  return run.secrets.mask(fact);
+}
+
+async function factOf(
+  run: Run,
+  journey: Journey,
+  action: Action,
+  record: (fact: Fact) => void,
+): Promise<Fact> {
+  if (action.kind === "prepare") return { type: "prepared", work: await prepare(run, journey) };
+  if (action.kind === "adopt")
+    return { type: "adopted", work: await adopt(run, journey, visitNumbered(journey, action.winner)) };
+  if (action.kind === "park") return parkTask(run, journey, action);
+
+  const visit = visitNumbered(journey, action.visit);
+  switch (action.kind) {
+    case "survey":
+      return {
+        type: "surveyed",
+        visit: visit.number,
+        survey: await survey(run, journey, visit, action.source),
+      };
+    case "turn":
+      return takeTurn(run, journey, action, record);
+    case "sleep":
+      // In short naps, since a timer does not count the time that a laptop is shut.
+      while (Date.now() < Date.parse(action.until))
+        await sleep(Math.min(10_000, Date.parse(action.until) - Date.now()), undefined, {
+          signal: run.signal,
+        });
+      return { type: "slept", visit: visit.number };
+    case "gate":
+      return { type: "gated", visit: visit.number, gate: await gate(run, journey, visit) };
+    case "check":
+    case "score": {
+      const check = await checkCommit(await worktreeOf(run, journey, visit), action.command);
+      return { type: action.kind === "check" ? "checked" : "scored", visit: visit.number, check };
+    }
+    case "save": {
+      const { worktree } = await worktreeOf(run, journey, visit);
+      const branch = branchOf(journey.task.id, visit.approach);
+      return {
+        type: "saved",
+        visit: visit.number,
+        ...(await saveWork(worktree, branch, await baseOfWork(run, branch, visit.work))),
+      };
+    }
+    case "land":
+      return landTask(run, journey, visit);
+  }
+}
+
+async function baseOfWork(run: Run, branch: string, work: Work | null): Promise<string> {
+  return forkPoint(run.repository, branch, await baseTip(run), work?.base);
+}
+
+/** A task that is taken up again sees what has reached the base meanwhile, unless that conflicts. */
+async function prepare(run: Run, journey: Journey): Promise<Work> {
+  const setup = await worktreeOf(run, journey);
+  const { worktree, hooks } = setup;
+  const branch = branchOf(journey.task.id);
+  const message = commitMessage(run.config, journey.task);
+  const refusal = hooks && (await refusalOf(worktree, hooks, withTrailer(message, journey.task)));
+  if (refusal) {
+    throw new Obstacle(
+      `The commit-msg hook refuses "${oneLine(message, 100)}": ${oneLine(refusal.output, 300)} Change the task's title or \`commit_message\`, and run again.`,
+    );
+  }
+  const from = await baseOfWork(run, branch, journey.work);
+  const { work } = await rebaseOnto(worktree, branch, from, await baseTip(run), { keepConflicts: false });
+  if (work.base !== from) await setup.run();
+  return work;
+}
+
+async function adopt(run: Run, journey: Journey, { work }: Visit): Promise<Work> {
+  if (!work) throw new Error("A race was won with no work");
+  await releaseApproaches(run, journey);
+  const setup = await worktreeOf(run, journey);
+  await moveBranch(setup.worktree, branchOf(journey.task.id), work.commit);
+  await setup.run();
+  return work;
+}
+
+async function survey(run: Run, journey: Journey, visit: Visit, source: string | null): Promise<Survey> {
+  const { repository } = run;
+  const session = sessionNamed(journey, source);
+  const others = entriesByOthers(await run.log.all(await baseTip(run)), journey);
+  const news = others.filter(({ at }) => session && at > session.startedAt).map(({ report }) => report);
+  // The branch itself, since a person may have committed to it while the task waited.
+  const head = (await repository.tipOf(branchOf(journey.task.id))) ?? visit.work?.commit;
+  const seen = session?.commit && (await repository.commitOf(session.commit));
+  return {
+    changed:
+      seen && head
+        ? (await repository.git.changedBetween(seen, head)).filter((path) => isWork(run.config, path))
+        : null,
+    price: run.prices.of(
+      visit.worker?.model === session?.worker.model ? session?.model : visit.worker?.model,
+    ),
+    experience: experienceOf(
+      run.journal.history.journeys,
+      visit.worker?.agent ?? "",
+      visit.step,
+      journey.now,
+    ),
+    logged: others.length > 0,
+    refuted: news.flatMap((report) => report.refuted.map(({ claim }) => claim)),
+    reversed: news.flatMap((report) => report.decisions.flatMap(({ reverses }) => reverses || [])),
+  };
+}
+
+async function gate(run: Run, journey: Journey, visit: Visit): Promise<GateResult> {
+  const { config } = run;
+  const setup = await worktreeOf(run, journey, visit);
+  const branch = branchOf(journey.task.id, visit.approach);
+  const entries = await run.log.all(await baseTip(run));
+  const authors = visibleTo(journey, visit).filter(
+    (each) => each === visit || (each.kind !== "review" && each.kind !== "plan" && !isRival(journey, each)),
+  );
+  const parked = entriesByOthers(entries, journey).filter(({ kind }) => kind === "parked");
+  return runGate(setup, {
+    branch,
+    base: await baseOfWork(run, branch, visit.work),
+    message: await run.secrets.mask(commitMessage(config, journey.task)),
+    open: openOf(entries),
+    decisions: [...parked.map(({ report }) => report), ...authors.flatMap(reportsOf)].flatMap(
+      ({ decisions }) => decisions,
+    ),
+    resolves: [...closedBy(authors), ...(reportsOf(visit).at(-1)?.resolves ?? [])],
+    judges: [
+      ...Object.values(config.checks),
+      ...config.line.flatMap((step) =>
+        step.kind === "check" ? step.run : step.kind === "race" ? (step.score ?? []) : [],
+      ),
+    ],
+  });
+}

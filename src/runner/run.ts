@@ -1,0 +1,185 @@
+/** A run: takes the lock, proves the base, and drives one task after another. */
+import { join } from "node:path";
+import { createAgent } from "../agents/create.ts";
+import { pricesWith } from "../agents/prices.ts";
+import { usageOf } from "../core/journey/state.ts";
+import { endOf, queueOf, type RunEnd, type Scope } from "../core/schedule.ts";
+import type { ListedTask, TaskStatus } from "../core/status.ts";
+import { count } from "../core/text.ts";
+import { sumUsage, type Usage } from "../core/usage.ts";
+import { InputError } from "../input/input-error.ts";
+import { Ledger } from "../process/ledger.ts";
+import { Obstacle } from "../repo/site.ts";
+import { Worktrees } from "../repo/worktrees.ts";
+import type { Progress, Run } from "./context.ts";
+import { drive } from "./drive.ts";
+import { Journal } from "./journal.ts";
+import { checkBase, probeAgents, type RedBase, repairTask } from "./preflight.ts";
+import { type Request, scopeOf, withRequested } from "./request.ts";
+import { baseOf, listedTasks, openWorkspace, statusesOf } from "./workspace.ts";
+
+export interface RunOptions extends Request {
+  directory: string;
+  /** Makes mending a red base the first task. */
+  repair?: boolean;
+  /** Stops the agent politely and ends the run. Running again carries on. */
+  signal?: AbortSignal;
+  /** Kills all that the run has started, at once. */
+  killSignal?: AbortSignal;
+  onProgress?: (progress: Progress) => void;
+}
+
+export interface RunResult {
+  end: RunEnd;
+  statuses: TaskStatus[];
+  /** The tasks that this run worked on. */
+  taken: string[];
+  /** What this run spent, and what all runs here have. */
+  spent: Usage;
+  usage: Usage;
+  redBase?: RedBase;
+  /** Null for `test: none`. */
+  test: string | null;
+}
+
+/** Throws an InputError, before anything is spent, for whatever would stop every task. */
+export async function runBacklog(options: RunOptions): Promise<RunResult> {
+  const onProgress = options.onProgress ?? (() => {});
+  const noticed = new Set<string>();
+  const notice = (text: string): void => {
+    if (!noticed.has(text)) onProgress({ type: "notice", text });
+    noticed.add(text);
+  };
+  const workspace = await openWorkspace(options.directory, notice);
+  const { repository } = workspace;
+  const listed = listedTasks(workspace);
+  const base = await baseOf(workspace);
+  await repository.requireIdentity();
+
+  const journal = new Journal(repository.records);
+  try {
+    const config = { ...workspace.config, base };
+    const ledger = new Ledger(join(repository.records, "processes"));
+    options.killSignal?.addEventListener("abort", () => ledger.killAll());
+    const agents = new Map(
+      Object.entries(config.agents).map(([name, settings]) => [name, createAgent(settings, repository.root)]),
+    );
+    const abilities = Object.fromEntries([...agents].map(([name, agent]) => [name, agent.abilities]));
+    const site = {
+      ...workspace,
+      config,
+      base,
+      ledger,
+      signal: options.signal ?? new AbortController().signal,
+    };
+    const run = {
+      ...site,
+      rules: { line: config.line, abilities },
+      agents,
+      prices: pricesWith(config.prices),
+      journal,
+      worktrees: new Worktrees(site),
+      onProgress,
+    };
+
+    const leftovers = await ledger.stopLeftovers();
+    if (leftovers > 0) notice(`Stopped ${count(leftovers, "program")} that an earlier run had left going.`);
+    await run.worktrees.recover();
+    return await work(run, options, listed).finally(() => run.worktrees.close());
+  } finally {
+    journal.close();
+  }
+}
+
+async function work(run: Run, options: RunOptions, firstListed: ListedTask[]): Promise<RunResult> {
+  const { history } = run.journal;
+  const turnsBefore = new Set(
+    history.journeys.flatMap((journey) => journey.visits.flatMap((visit) => visit.turns)),
+  );
+  const taken = new Set<string>();
+  let listed = firstListed;
+  const look = async ({ commits = false } = {}): Promise<TaskStatus[]> => {
+    run.journal.takeInbox();
+    listed = reread(run, listed);
+    return withRequested(await statusesOf(run, history, listed, { commits }), options);
+  };
+  const scope = scopeOf(await look(), options, run.config);
+
+  let redBase: RedBase | undefined;
+  let obstructed = false;
+  try {
+    redBase = await begin(run, queueOf(await look(), scope, taken), options, taken);
+    if (!redBase) await takeTasks(run, scope, taken, look);
+  } catch (error) {
+    if (error instanceof Obstacle) run.notice(error.message);
+    else if (!run.signal.aborted) throw error;
+    obstructed = true;
+  }
+
+  const statuses = await look({ commits: true });
+  const turns = history.journeys.flatMap((journey) => journey.visits.flatMap((visit) => visit.turns));
+  const asked: Scope = { ...scope, only: scope.only && new Set([...scope.only, ...taken]) };
+  return {
+    end: endOf(statuses, asked, {
+      interrupted: run.signal.aborted,
+      redBase: redBase !== undefined,
+      obstructed,
+    }),
+    statuses,
+    taken: [...taken],
+    spent: sumUsage(turns.filter((turn) => !turnsBefore.has(turn)).map((turn) => turn.usage)),
+    usage: sumUsage(history.journeys.flatMap((journey) => journey.visits.map(usageOf))),
+    redBase,
+    test: run.config.test,
+  };
+}
+
+/** A person may be half-way through editing the backlog. The run goes on with what it last read. */
+function reread(run: Run, last: ListedTask[]): ListedTask[] {
+  try {
+    return listedTasks(run);
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    run.notice(`The backlog cannot be read just now, so its last readable state is used. ${error.message}`);
+    return last;
+  }
+}
+
+/** Checks the agents and the base. Returns the base's failure, unless a repair has mended it. */
+async function begin(
+  run: Run,
+  queue: readonly TaskStatus[],
+  { repair = false }: RunOptions,
+  taken: Set<string>,
+): Promise<RedBase | undefined> {
+  const [first] = queue;
+  if (!first && !repair) return undefined;
+  await probeAgents(run);
+  const red = await checkBase(run, first?.task);
+  if (!red?.repairable) return red;
+  const begun = run.journal.history.journeys.findLast(
+    ({ task, phase }) => task.source === "repair" && phase === "moving",
+  );
+  if (!repair && !begun) return red;
+
+  const task = begun?.task ?? repairTask(red);
+  if (run.journal.history.journeyOf(task.id)?.phase === "parked") return red;
+  taken.add(task.id);
+  return (await drive(run, { task, journey: begun })).phase === "landed" ? undefined : red;
+}
+
+async function takeTasks(
+  run: Run,
+  scope: Scope,
+  taken: Set<string>,
+  look: () => Promise<TaskStatus[]>,
+): Promise<void> {
+  while (!run.signal.aborted) {
+    const statuses = await look();
+    const [next] = queueOf(statuses, scope, taken);
+    if (!next) return;
+    run.onProgress({ type: "tasks", statuses });
+    taken.add(next.task.id);
+    if ((await drive(run, next)).held?.pausesRun) return;
+  }
+}

@@ -1,0 +1,62 @@
+/** The worktree in which a visit works, with its branch made and set up on first use. */
+import type { Journey, Visit } from "../core/journey/state.ts";
+import { branchOf } from "../core/task.ts";
+import type { Setup } from "../repo/setup.ts";
+import { baseTip, Obstacle } from "../repo/site.ts";
+import { outputFile, type Run } from "./context.ts";
+
+export async function worktreeOf(run: Run, journey: Journey, visit?: Visit): Promise<Setup> {
+  const branch = branchOf(journey.task.id, visit?.approach);
+  const log = outputFile(run.repository.records, journey, visit?.number ?? 0, "commands");
+  const held = run.worktrees.held(branch);
+  if (held?.worktree.exists()) {
+    held.worktree.commandLog = log;
+    return held;
+  }
+  await run.worktrees.release(branch);
+  const work = visit?.work ?? journey.work;
+  await makeBranch(run, branch, work?.commit, {
+    anew: visit?.approach !== undefined && visit.turns.length === 0 && !visit.turnBegun,
+  });
+  const { setup, failure } = await run.worktrees.take(branch, { branch }, log);
+  if (!failure) return setup;
+  // The task's own work may have broken set-up, and then only an agent in this worktree can mend it.
+  if (work?.files.length) {
+    run.notice(`On ${branch}, ${failure.cause}. The task goes on, and the tests will tell.`);
+    return setup;
+  }
+  throw new Obstacle(`${failure.cause}.\n${failure.output.slice(-600)}`.trim(), { pausesRun: true });
+}
+
+/** A branch that is missing is made from the last commit that the journal knows, or a remote's copy, or the base. */
+async function makeBranch(
+  run: Run,
+  branch: string,
+  known: string | undefined,
+  { anew = false },
+): Promise<void> {
+  const { repository } = run;
+  if (!anew && (await repository.tipOf(branch))) return;
+  const remote = async (): Promise<string> =>
+    repository.git.run(["for-each-ref", "--count=1", "--format=%(objectname)", `refs/remotes/*/${branch}`]);
+  const start = (known && (await repository.commitOf(known))) || (await remote()) || (await baseTip(run));
+  await repository.git.run(["update-ref", `refs/heads/${branch}`, start]);
+}
+
+/** Frees the worktrees of a race's approaches, whose work is on their branches. */
+export async function releaseApproaches(run: Run, journey: Journey): Promise<void> {
+  for (const { approach } of journey.visits) {
+    if (approach !== undefined) await run.worktrees.release(branchOf(journey.task.id, approach));
+  }
+}
+
+export async function deleteBranches(run: Run, journey: Journey): Promise<void> {
+  await run.worktrees.releaseTaken();
+  const branches = new Set(
+    [undefined, ...journey.visits.map(({ approach }) => approach)].map((each) =>
+      branchOf(journey.task.id, each),
+    ),
+  );
+  // Git refuses for a branch that the user has checked out, which is theirs to delete.
+  await run.repository.git.attempt(["branch", "-q", "-D", ...branches]);
+}

@@ -1,0 +1,47 @@
+/** A person's `approve`, `reject` and `retry`. Each goes to the inbox, so it works with or without a run going. */
+import type { Fact, Word } from "../core/events.ts";
+import type { TaskStatus } from "../core/status.ts";
+import { InputError } from "../input/input-error.ts";
+import { newJourneyId } from "./context.ts";
+import { post } from "./inbox.ts";
+import { readHistory } from "./journal.ts";
+import { listedTasks, statusesOf, taskNamed, type Workspace } from "./workspace.ts";
+
+/** Returns the task as it stood. Throws an InputError when the word does not apply to it. */
+export async function say(workspace: Workspace, name: string, word: Word): Promise<TaskStatus> {
+  const { records } = workspace.repository;
+  const status = taskNamed(
+    await statusesOf(workspace, readHistory(records), listedTasks(workspace), { commits: false }),
+    name,
+  );
+  const fact = await workspace.secrets.mask(factOf(status, word));
+  post(records, { ...fact, task: status.task.id, at: new Date().toISOString() });
+  return status;
+}
+
+function factOf({ task, state, journey, approvable }: TaskStatus, word: Word): Fact {
+  const refuse = (cause: string, fix: string): InputError =>
+    new InputError({ cause: `Task ${task.id} is ${state}, ${cause}.`, fix });
+  if (word.type !== "retried") {
+    if (approvable && (word.type === "approved" || state === "waiting")) return word;
+    throw refuse(
+      "and is not waiting for approval",
+      state === "parked"
+        ? "To try it again, use `lineage retry`."
+        : "`lineage status` shows what each task waits for.",
+    );
+  }
+  if (state === "parked" && journey) return word;
+  // Parked in another clone, or given as text and wanted again.
+  if (state === "parked" || (state === "done" && task.source === "text"))
+    return { type: "task-started", journey: newJourneyId(task), definition: task };
+  if (state === "done")
+    throw refuse(
+      "so there is nothing to retry",
+      "To have it done again, untick it in the backlog and commit that.",
+    );
+  throw refuse(
+    "not parked",
+    approvable ? "Use `lineage approve` or `lineage reject`." : "`lineage run` goes on with it.",
+  );
+}

@@ -1,0 +1,89 @@
+/** A repository with its configuration, backlog and work log: what every command starts from. */
+import { join } from "node:path";
+import { tasksIfReadable, tasksIn } from "../backlog/backlog.ts";
+import { type Config, loadConfig } from "../config/config.ts";
+import type { History } from "../core/history.ts";
+import { suggest } from "../core/nearest.ts";
+import { type ListedTask, statusOf, type TaskStatus } from "../core/status.ts";
+import { InputError } from "../input/input-error.ts";
+import { readBytes } from "../input/text-file.ts";
+import { Repository } from "../repo/repository.ts";
+import { Secrets } from "../repo/secrets.ts";
+import { WorkLog } from "../repo/work-log.ts";
+import { lockHolder } from "./lock.ts";
+
+export interface Workspace {
+  repository: Repository;
+  config: Config;
+  log: WorkLog;
+  secrets: Secrets;
+  notice: (text: string) => void;
+}
+
+export async function openWorkspace(directory: string, notice: Workspace["notice"]): Promise<Workspace> {
+  const repository = await Repository.open(directory);
+  return workspaceOf(repository, loadConfig(repository.root), notice);
+}
+
+export function workspaceOf(repository: Repository, config: Config, notice: Workspace["notice"]): Workspace {
+  const log = new WorkLog(repository, ({ path, line, cause }) => notice(`${path}:${line}: ${cause}.`));
+  const secrets = new Secrets(process.env, ...Object.values(config.agents).map(({ env }) => env));
+  return { repository, config, log, secrets, notice };
+}
+
+export function baseOf({ repository, config }: Workspace): Promise<string> {
+  return repository.base(config.base, (cause, fix) => new InputError(config.complaint(["base"], cause, fix)));
+}
+
+/** The backlog as the user's own copy has it, so that they need not commit a task to have it built. */
+export function listedTasks({ repository, config }: Workspace): ListedTask[] {
+  const { backlog } = config;
+  if (backlog === null) return [];
+  const bytes = readBytes(join(repository.root, backlog), backlog);
+  if (bytes) return tasksIn(bytes, backlog);
+  throw new InputError(
+    config.complaint(
+      ["backlog"],
+      `There is no file ${backlog}.`,
+      "Create it, or correct the path. It starts at the repository's root.",
+    ),
+  );
+}
+
+/** Where every task stands. `commits` finds each done task's commit, at the price of reading the base's history. */
+export async function statusesOf(
+  workspace: Workspace,
+  history: History,
+  listed: readonly ListedTask[],
+  { commits = true } = {},
+): Promise<TaskStatus[]> {
+  const { repository, config, log } = workspace;
+  const tip = await (config.base === null ? repository.commitOf("HEAD") : repository.tipOf(config.base));
+  const entries = await log.all(tip);
+  const oldest = entries.find(({ kind }) => kind === "landed");
+  const dayBefore = oldest && new Date(Date.parse(oldest.at) - 86_400_000).toISOString();
+  return statusOf({
+    listed,
+    onBase: tip && config.backlog ? tasksIfReadable(await repository.fileAt(tip, config.backlog)) : [],
+    entries,
+    commits: commits && tip && dayBefore ? await repository.landedCommits(tip, dayBefore) : new Map(),
+    journeys: history.journeys,
+    running: new Set(lockHolder(repository.records)?.tasks),
+  });
+}
+
+/** Finds a task by its id, or failing that by its title. Throws an InputError that suggests the nearest id. */
+export function taskNamed<Named extends { task: { id: string; title: string } }>(
+  all: readonly Named[],
+  name: string,
+): Named {
+  const found =
+    all.findLast(({ task }) => task.id === name) ??
+    all.findLast(({ task }) => task.title.toLowerCase() === name.toLowerCase());
+  if (found) return found;
+  const ids = [...new Set(all.map(({ task }) => task.id))];
+  throw new InputError({
+    cause: `There is no task "${name}".`,
+    fix: ids.length > 0 ? suggest(name, ids) : "`lineage status` lists the tasks.",
+  });
+}
