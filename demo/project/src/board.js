@@ -1,0 +1,5 @@
+export const COLUMNS = ["todo", "doing", "done"];
+
+export function createBoard() {
+  return { cards: [] };
+}

@@ -1,0 +1,123 @@
+import { isAgentStep, type Step } from "../../core/line.ts";
+import type { RunEnd } from "../../core/schedule.ts";
+import { count, formatSeconds, oneLine } from "../../core/text.ts";
+import { NO_USAGE } from "../../core/usage.ts";
+import { dryRun } from "../../runner/dry-run.ts";
+import type { RedBase } from "../../runner/preflight.ts";
+import type { Request } from "../../runner/request.ts";
+import { type RunOptions, type RunResult, runBacklog } from "../../runner/run.ts";
+import { openWorkspace } from "../../runner/workspace.ts";
+import { EXIT, type ExitCode } from "../exit-codes.ts";
+import { withStops } from "../signals.ts";
+import { paint, print, printJson, tell, warn } from "../terminal.ts";
+import { LiveView } from "../views/live.ts";
+import { statusJson, tally, taskRows, UNTESTED } from "../views/status.ts";
+import { usageText } from "../views/usage.ts";
+
+interface Flags {
+  task?: string[];
+  maxTasks?: number;
+  repair?: boolean;
+  dryRun?: boolean;
+  json?: boolean;
+}
+
+const CODES: Record<RunEnd, ExitCode> = {
+  done: EXIT.ok,
+  parked: EXIT.failed,
+  "red-base": EXIT.failed,
+  paused: EXIT.paused,
+  interrupted: EXIT.interrupted,
+};
+
+export function run(text: string | undefined, flags: Flags): Promise<ExitCode> {
+  const request = { text, tasks: flags.task, maxTasks: flags.maxTasks };
+  return flags.dryRun
+    ? showDryRun(request, flags)
+    : runWithView({ ...request, directory: process.cwd(), repair: flags.repair }, flags);
+}
+
+export async function runWithView(options: RunOptions, { json = false }: Flags = {}): Promise<ExitCode> {
+  const view = new LiveView();
+  const result = await withStops(
+    () =>
+      view.take({
+        type: "notice",
+        text: "Stopping, and keeping the work so far. Press Ctrl-C again to stop at once.",
+      }),
+    (stops) => runBacklog({ ...options, ...stops, onProgress: (progress) => view.take(progress) }),
+  ).finally(() => view.close());
+
+  if (result.redBase) tell(redBaseText(result.redBase));
+  if (json)
+    printJson({
+      ...statusJson(result.statuses, result.usage, result.test),
+      end: result.end,
+      spent: result.spent,
+    });
+  else print(closingSummary(result, view.seconds));
+  return CODES[result.end];
+}
+
+function redBaseText({ cause, output, advice, repairable }: RedBase): string {
+  const next = repairable
+    ? "Mend it and run again, or have an agent mend it first: lineage run --repair"
+    : "Mend it and run again.";
+  return [
+    `${paint("red", "The base is red:", process.stderr)} ${cause}.`,
+    output.replace(/^(?=.)/gm, "  "),
+    advice,
+    next,
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+function closingSummary({ statuses, taken, spent, end, test }: RunResult, seconds: number): string {
+  const shown = statuses.filter(
+    ({ task, state }) => taken.includes(task.id) || state === "parked" || state === "waiting",
+  );
+  const thisRun =
+    taken.length > 0
+      ? ` This run: ${[formatSeconds(seconds), usageText(spent)].filter(Boolean).join(", ")}.`
+      : "";
+  const lines = [
+    ...(taken.length > 0 || end === "red-base" ? [""] : []),
+    ...(shown.length > 0 ? [...taskRows(shown), ""] : []),
+    `${taken.length === 0 && end === "done" ? "Nothing to do: " : ""}${tally(statuses)}.${thisRun}`,
+    ...(test === null ? [UNTESTED] : []),
+    ...(end === "interrupted" ? [`Interrupted. To carry on: ${paint("bold", "lineage run")}`] : []),
+  ];
+  return lines.join("\n");
+}
+
+function stepText(step: Step): string {
+  const notes = [
+    isAgentStep(step) && step.kind !== "land" && `${step.agent}, ${step.memory}`,
+    step.onFail && `on failure: ${step.onFail.to}`,
+  ].filter(Boolean);
+  return notes.length > 0 ? `${step.name} (${notes.join("; ")})` : step.name;
+}
+
+async function showDryRun(request: Request, { json }: Flags): Promise<ExitCode> {
+  const workspace = await openWorkspace(process.cwd(), warn);
+  const { test } = workspace.config;
+  const { base, line, statuses, queue } = await dryRun(workspace, request);
+  if (json) {
+    const order = queue.map(({ status, prompts }) => ({ task: status.task.id, prompts }));
+    printJson({ ...statusJson(statuses, NO_USAGE, test), order });
+    return EXIT.ok;
+  }
+  print(`Line: ${line.map(stepText).join(" → ")}\nBase: ${base}\nTest: ${test ?? "none"}\n`);
+  print(`${count(queue.length, "task")} would run${queue.length > 0 ? ", in this order:" : "."}`);
+  for (const [index, { status }] of queue.entries())
+    print(`  ${index + 1}. ${oneLine(status.task.title, 100)} (${status.task.id})`);
+  for (const [index, { status, prompts }] of queue.entries()) {
+    // Later steps' prompts differ from task to task only in the task, so they are shown once.
+    for (const { step, prompt } of index === 0 ? prompts : prompts.slice(0, 1)) {
+      print(`\n${paint("bold", `━━ Prompt for ${step}, task ${status.task.id} ━━`)}\n\n${prompt}`);
+    }
+  }
+  print("This was a dry run: nothing was started, changed or spent.");
+  return EXIT.ok;
+}

@@ -1,0 +1,22 @@
+import { treeOf } from "../../core/tree.ts";
+import { sumUsage } from "../../core/usage.ts";
+import { journeysIn } from "../../runner/journeys.ts";
+import { EXIT, type ExitCode } from "../exit-codes.ts";
+import { print, printJson } from "../terminal.ts";
+import { treeMermaid, treeText } from "../views/tree.ts";
+
+export async function tree(
+  task: string | undefined,
+  flags: { mermaid?: boolean; json?: boolean },
+): Promise<ExitCode> {
+  const { journeys } = await journeysIn(process.cwd(), task);
+  const trees = journeys.map((journey) => ({ task: journey.task, visits: treeOf(journey) }));
+  const visits = trees.flatMap((each) => each.visits);
+  if (flags.json) printJson({ visits, usage: sumUsage(visits.map(({ usage }) => usage)) });
+  else if (visits.length === 0)
+    print(
+      `No session has run${task === undefined ? "" : " for that task"} in this clone. \`lineage run\` starts one.`,
+    );
+  else print(flags.mermaid ? treeMermaid(trees) : trees.map(treeText).join("\n\n"));
+  return EXIT.ok;
+}

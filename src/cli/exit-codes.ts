@@ -1,0 +1,12 @@
+export const EXIT = {
+  ok: 0,
+  /** A task is parked, or a check failed. */
+  failed: 1,
+  /** Bad usage, configuration or input, or another run holds the lock. */
+  badInput: 2,
+  /** Running again goes on. */
+  paused: 3,
+  interrupted: 130,
+} as const;
+
+export type ExitCode = (typeof EXIT)[keyof typeof EXIT];

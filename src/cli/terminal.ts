@@ -1,0 +1,54 @@
+/** Writing to the terminal. Results go to stdout, and progress to stderr. */
+import { styleText } from "node:util";
+import { printable } from "../process/output.ts";
+
+type Style = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
+
+/** Private-use marks stand in for colours until the text has been made safe, so only ours get through. */
+const [OPEN, MIDDLE, CLOSE] = ["\u{f0000}", "\u{f0001}", "\u{f0002}"];
+const PAINTED = /\u{f0000}(bold|dim|red|green|yellow|cyan)\u{f0001}([^\u{f0000}\u{f0002}]*)\u{f0002}/gu;
+
+export function paint(style: Style, text: string, stream: NodeJS.WriteStream = process.stdout): string {
+  return stream.isTTY && stream.hasColors() && text ? `${OPEN}${style}${MIDDLE}${text}${CLOSE}` : text;
+}
+
+/** Text as it may go to a terminal: no control character from an agent or a task survives. */
+export function finished(text: string): string {
+  return printable(text).replace(PAINTED, (_, style: Style, inner: string) =>
+    styleText(style, inner, { validateStream: false }),
+  );
+}
+
+export function print(text: string): void {
+  process.stdout.write(`${finished(text)}\n`);
+}
+
+export function tell(text: string): void {
+  process.stderr.write(`${finished(text)}\n`);
+}
+
+export function warn(text: string): void {
+  tell(`${paint("yellow", "note:", process.stderr)} ${text}`);
+}
+
+export function printJson(fields: object): void {
+  process.stdout.write(`${JSON.stringify({ version: 1, ...fields }, null, 2)}\n`);
+}
+
+export function isInteractive(): boolean {
+  return process.stdin.isTTY && process.stdout.isTTY;
+}
+
+/** A word as it must be typed in a shell. */
+export function quoted(word: string): string {
+  return /^[\w./:@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+/** Breaks text at spaces to fit the terminal, and indents it. Piped text is only indented. */
+export function wrapped(text: string, indent: string): string {
+  const room = Math.max(40, (process.stdout.columns || Number.POSITIVE_INFINITY) - indent.length - 1);
+  const lines = Number.isFinite(room)
+    ? text.replace(new RegExp(`(?=.{${room + 1}})(.{1,${room}}) `, "g"), "$1\n")
+    : text;
+  return lines.replace(/^/gm, indent);
+}

@@ -1,0 +1,78 @@
+/** Tasks and their states, for `status` and for the end of a run. */
+import type { TaskState, TaskStatus } from "../../core/status.ts";
+import { count, oneLine } from "../../core/text.ts";
+import type { Usage } from "../../core/usage.ts";
+import { paint, quoted, wrapped } from "../terminal.ts";
+
+const COLOURS = { open: "dim", running: "cyan", waiting: "yellow", parked: "red", done: "green" } as const;
+const MAX_ID_WIDTH = 28;
+
+export const UNTESTED = "No tests are run: lineage.yaml says `test: none`.";
+
+export function statusJson(statuses: readonly TaskStatus[], usage: Usage, test: string | null): object {
+  const tasks = statuses.map(({ task, state, reason, commit, branch }) => ({
+    id: task.id,
+    title: task.title,
+    state,
+    reason,
+    commit,
+    branch,
+  }));
+  return { tasks, usage, test: test ?? "none" };
+}
+
+/** "3 of 5 tasks done, 1 parked". */
+export function tally(statuses: readonly TaskStatus[]): string {
+  const inState = (state: TaskState): number => statuses.filter((status) => status.state === state).length;
+  const others = (["running", "waiting", "parked", "open"] as const)
+    .filter(inState)
+    .map((state) => `${inState(state)} ${state}`);
+  return [`${inState("done")} of ${count(statuses.length, "task")} done`, ...others].join(", ");
+}
+
+/** One row a task. One that needs a person also gets its reason, and what to type. */
+export function taskRows(statuses: readonly TaskStatus[]): string[] {
+  const width = Math.min(
+    MAX_ID_WIDTH,
+    statuses.reduce((most, { task }) => Math.max(most, task.id.length), 0),
+  );
+  return statuses.flatMap((status) => {
+    const { task, state, reason, commit, branch } = status;
+    const row = `${paint(COLOURS[state], state.padEnd(7))}  ${task.id.padEnd(width)}  ${oneLine(task.title, 80)}${commit ? `  ${paint("dim", commit.slice(0, 7))}` : ""}`;
+    const indent = " ".repeat(9);
+    const details = [
+      reason,
+      branch && (state === "parked" || state === "waiting") && `Its work is on the branch ${branch}.`,
+    ];
+    return [
+      row,
+      ...details.flatMap((text) => (text ? [wrapped(text, indent)] : [])),
+      ...commandsFor(status).map((line) => indent + line),
+    ];
+  });
+}
+
+function commandsFor({ task, state, approvable, journey }: TaskStatus): string[] {
+  const id = task.id.startsWith("-") ? `-- ${quoted(task.id)}` : quoted(task.id);
+  const next = (label: string, command: string): string => `${label.padEnd(14)}${paint("bold", command)}`;
+  if (state === "parked") {
+    return [
+      ...(journey ? [next("See why:", `lineage logs ${id}`)] : []),
+      next("Try again:", `lineage retry ${id} && lineage run`),
+      ...(approvable ? [next("Already done?", `lineage approve ${id} && lineage run`)] : []),
+    ];
+  }
+  if (state !== "waiting") return [];
+  if (!approvable) return [next("Then:", "lineage run")];
+  const planOnly = journey?.work?.files.length === 0;
+  return [
+    next(
+      "Read it:",
+      planOnly || !journey?.work
+        ? `lineage logs ${id}`
+        : `git diff ${journey.work.base.slice(0, 10)} ${journey.work.commit.slice(0, 10)}`,
+    ),
+    next("Accept:", `lineage approve ${id} && lineage run`),
+    next("Send back:", `lineage reject --why "…" ${id} && lineage run`),
+  ];
+}

@@ -1,0 +1,96 @@
+/** A task's sessions as a tree: in text, and as a Mermaid chart. */
+import { describeMemory } from "../../core/memory/for-visit.ts";
+import type { Task } from "../../core/task.ts";
+import { count, formatShare, oneLine } from "../../core/text.ts";
+import { type Branch, branchesOf, type TreeVisit } from "../../core/tree.ts";
+import { sumUsage } from "../../core/usage.ts";
+import { paint } from "../terminal.ts";
+import { labelOf } from "./story.ts";
+import { usageText } from "./usage.ts";
+
+export interface TaskTree {
+  task: Task;
+  visits: TreeVisit[];
+}
+
+function resultOf({ outcome, race }: TreeVisit): string {
+  return [outcome ?? "open", race && race.score !== null && `score ${race.score}`, race?.won && "won"]
+    .filter(Boolean)
+    .join(", ");
+}
+
+function costOf({ usage, turns, cache }: TreeVisit): string {
+  return [
+    turns > 1 && count(turns, "turn"),
+    usageText(usage),
+    usage.output > 0 &&
+      usage.cache_read > 0 &&
+      `cache-read:output ${Math.round(usage.cache_read / usage.output)}:1`,
+    cache &&
+      `cache hit: predicted ${formatShare(cache.predicted)}, observed ${cache.observed === null ? "unknown" : formatShare(cache.observed)}`,
+  ]
+    .filter(Boolean)
+    .join(" · ");
+}
+
+function branchLines({ visit, children }: Branch, indent: string, last: boolean): string[] {
+  const { memory, session, agent, sealed, reason } = visit;
+  const inner = `${indent}${last ? "   " : "│  "}`;
+  const who = session ? `  ${paint("dim", `${agent} ${session.slice(0, 8)}`)}` : "";
+  const asked = memory && memory.asked !== memory.used ? ` (asked: ${memory.asked})` : "";
+  const result = paint(
+    visit.outcome === "done" ? "green" : visit.outcome === null ? "yellow" : "red",
+    resultOf(visit),
+  );
+  const details = [
+    memory && `${paint("cyan", describeMemory(memory))}${asked}${sealed ? `, ${sealed} sealed` : ""}`,
+    reason && oneLine(reason, 160),
+    paint("dim", costOf(visit)),
+  ];
+  return [
+    `${indent}${last ? "└─" : "├─"} ${visit.visit}. ${paint("bold", labelOf(visit))}  ${result}${who}`,
+    ...details.flatMap((text) => (text ? [`${inner}${children.length > 0 ? "│" : " "}  ${text}`] : [])),
+    ...children.flatMap((child, index) => branchLines(child, inner, index === children.length - 1)),
+  ];
+}
+
+export function treeText({ task, visits }: TaskTree): string {
+  const total = usageText(sumUsage(visits.map(({ usage }) => usage)));
+  const roots = branchesOf(visits);
+  return [
+    `${paint("bold", oneLine(task.title, 100))} ${paint("dim", `${task.id}${total && ` (${total})`}`)}`,
+    ...roots.flatMap((root, index) => branchLines(root, "", index === roots.length - 1)),
+  ].join("\n");
+}
+
+/** Anything that Mermaid or HTML could read as syntax becomes a character code. */
+function label(...lines: string[]): string {
+  const escaped = (line: string): string =>
+    oneLine(line, 90).replace(/[^\p{L}\p{N} .,:/'?!…·+=-]/gu, (character) => `#${character.codePointAt(0)};`);
+  return `"${lines.filter(Boolean).map(escaped).join("<br/>")}"`;
+}
+
+const ARROWS: Record<string, string> = { resume: "==>", fork: "-->", brief: "-.->" };
+
+export function treeMermaid(trees: readonly TaskTree[]): string {
+  const lines = trees.flatMap(({ task, visits }, index) => {
+    const draw = (parent: string, { visit, children }: Branch): string[] => {
+      const node = `t${index}v${visit.visit}`;
+      const { memory } = visit;
+      const why =
+        memory?.reasons
+          .map(({ code }) => code)
+          .filter((code) => code !== "configured" && code !== "no-source") ?? [];
+      const edge = memory ? `${ARROWS[memory.used] ?? "---"}|${label(memory.used, why.join(", "))}|` : "---";
+      return [
+        `  ${parent} ${edge} ${node}[${label(`${visit.visit}. ${labelOf(visit)}: ${resultOf(visit)}`, usageText(visit.usage))}]`,
+        ...children.flatMap((child) => draw(node, child)),
+      ];
+    };
+    return [
+      `  t${index}([${label(task.title)}])`,
+      ...branchesOf(visits).flatMap((root) => draw(`t${index}`, root)),
+    ];
+  });
+  return ["```mermaid", "flowchart TD", ...lines, "```"].join("\n");
+}

@@ -1,0 +1,32 @@
+import { stringify } from "yaml";
+
+export interface Answers {
+  backlog: string | undefined;
+  test: string;
+  setup: string | undefined;
+  copy: string[];
+}
+
+/** A short lineage.yaml. What was not found is there as a comment, ready to switch on. */
+export function configText({ backlog, test, setup, copy }: Answers): string {
+  const setting = (key: string, value: string | string[] | undefined, example: string): string =>
+    value?.length
+      ? `${key}: ${stringify(value, { lineWidth: 0, blockQuote: false, collectionStyle: "flow", flowCollectionPadding: false }).trim()}`
+      : `# ${key}: ${example}`;
+  return `# The tasks: a Markdown checklist, or a JSON list with "passes".
+${setting("backlog", backlog, "TODO.md")}
+
+# Lineage runs this itself, on every commit that it lands. "none" skips the proof.
+${setting("test", test, "")}
+
+# Tasks are built in a worktree. This prepares it, and must exit.
+${setting("setup", setup, "./init.sh")}
+
+# Ignored files that the worktree needs.
+${setting("copy", copy, "[.env]")}
+
+# The agent may edit, and run test, setup and read-only git. Allow more like this:
+# allow: ["npm run lint"]
+agent: claude
+`;
+}
