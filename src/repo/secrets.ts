@@ -7,6 +7,8 @@ interface Found {
 }
 
 const MASK = "[masked]";
+/** Fields that a run steers by. A command may print a commit as "token: …". */
+const GIT_IDS = ["commit", "base", "tree"];
 const SECRET_NAME =
   /(TOKEN|SECRET|PASSWORD|PASSWD|API_?KEY|ACCESS_?KEY|PRIVATE_?KEY|CREDENTIALS?)$|SECRET_KEY/i;
 const ASSIGNMENT = /\b([A-Za-z_][\w-]*)["']?[ \t]*[=:][ \t]*["']?([^\s"'`,;()<>{}[\]$\\]{8,})/g;
@@ -116,5 +118,7 @@ function mapTexts(value: unknown, change: (text: string) => string): unknown {
   if (typeof value === "string") return change(value);
   if (Array.isArray(value)) return value.map((each) => mapTexts(each, change));
   if (typeof value !== "object" || value === null) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, mapTexts(each, change)]));
+  return Object.fromEntries(
+    Object.entries(value).map(([key, each]) => [key, GIT_IDS.includes(key) ? each : mapTexts(each, change)]),
+  );
 }

@@ -5,7 +5,7 @@ import { count, oneLine } from "../text.ts";
 import { type Change, isHuge, MAX_FILE_BYTES, MAX_NEW_FILES } from "./changes.ts";
 import { matcherOf } from "./paths.ts";
 import type { Excuse, Problem } from "./result.ts";
-import { isSkipMarker, isTestFile } from "./tests.ts";
+import { isSkipMarker, isTestFile, staysInSuite } from "./tests.ts";
 
 export interface Guards {
   protect: readonly string[];
@@ -98,7 +98,7 @@ function guarded(changes: readonly Change[], guards: Guards): Guarded[] {
     const { path, status } = each;
     const found: Guarded[] = [];
     const removed = removedPath(each);
-    if (removed && isTestFile(removed) && (status === "deleted" || !isTestFile(path))) {
+    if (removed && isTestFile(removed) && (status === "deleted" || !staysInSuite(removed, path))) {
       found.push({ file: removed, change: "is a test file, and was deleted" });
     }
     const skips = each.added.filter(({ text }) => isSkipMarker(path, text));

@@ -7,7 +7,7 @@ const TEST_NAME =
 const SKIP_MARKERS = [
   /\b(it|test|describe|suite|context|specify|t)(\.\w+)*\.(skip|skipIf|only|todo|fixme|fails|failing)\b/,
   /\b(xit|xtest|xdescribe|xcontext|fdescribe)\s*[('"]|^\s*fit\s*\(\s*['"`]/,
-  /\b(it|test|describe|suite)\s*\(.*\{[^}]*\b(skip|todo|only)\s*:\s*(?!false)/,
+  /\b(it|test|describe|suite)\s*\(.*\{[^}]*\b(skip|todo|only)\s*:(?!\s*false)/,
   /\bthis\.skip\(/,
   /\bpytest\.(mark\.)?(skip|skipif|xfail)\b|@(unittest\.)?(skip|skipIf|skipUnless|expectedFailure)\b|\.skipTest\(/,
   /\b[tb]\.Skip(f|Now)?\(/,
@@ -15,7 +15,14 @@ const SKIP_MARKERS = [
 ];
 
 export function isTestFile(path: string): boolean {
-  return TEST_FOLDER.test(path) || TEST_NAME.test(path);
+  return (TEST_FOLDER.test(path) || TEST_NAME.test(path)) && !path.endsWith(".md");
+}
+
+/** Whether a test file that is renamed would still be run. */
+export function staysInSuite(from: string, to: string): boolean {
+  const ending = (path: string): string =>
+    path.slice(path.lastIndexOf(".")).replace(/^\.[cm]?[jt]sx?$/, ".js");
+  return isTestFile(to) && ending(from) === ending(to) && (TEST_NAME.test(to) || !TEST_NAME.test(from));
 }
 
 /** Rust keeps its tests beside the code, so its marker counts in any file. */

@@ -100,8 +100,11 @@ function evolveVisit(journey: Journey, event: VisitEvent): Journey {
   switch (event.type) {
     case "memory-chosen":
       return change({ memory: event.memory });
-    case "visit-ended":
-      return change({ verdict: event.verdict, written: event.written ?? null, due: null });
+    case "visit-ended": {
+      const ended = change({ verdict: event.verdict, written: event.written ?? null, due: null });
+      // While the task waited for a person, the base and its own branch may both have moved.
+      return visit.kind === "approve" ? { ...ended, prepared: false } : ended;
+    }
     case "cache-warmed":
       return change({ warmed: true });
     case "turn-started": {
