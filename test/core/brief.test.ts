@@ -1,0 +1,66 @@
+import { expect, test } from "vitest";
+import { briefOf } from "../../src/core/log/brief.ts";
+import { itemId } from "../../src/core/log/claims.ts";
+import { standingOf } from "../../src/core/log/standing.ts";
+import { reportOf } from "../../src/core/report.ts";
+
+function brief(...fields) {
+  const notes = fields.map((each) => ({
+    report: reportOf({ outcome: "partial", state: "Going.", ...each }),
+  }));
+  return briefOf({
+    title: "Task",
+    standing: standingOf(notes),
+    latest: notes.at(-1).report,
+    files: [],
+    blobsNow: {},
+  });
+}
+
+const many = (length, make) => Array.from({ length }, (_, index) => make(index));
+
+test("it stays within 30 lines, keeps the newest, and points to the rest", () => {
+  const text = brief(
+    ...many(200, (n) => ({
+      verified: [{ fact: `Fact ${n}`, evidence: "", files: [] }],
+      tried: [{ what: `Try ${n}`, result: "" }],
+    })),
+  );
+  expect(text.split("\n")).toHaveLength(30);
+  expect(text).toMatch(/Fact 199.*Try 199.*older items left out/s);
+  expect(text).not.toContain("Fact 0");
+});
+
+test("no open keep or wait ever gives way, and a closed one is gone", () => {
+  const keep = many(40, (n) => ({ what: `Keep ${n}`, why: "", paths: [] }));
+  const text = brief(
+    { keep, waiting_on: [{ what: "The deploy" }] },
+    { resolves: [{ id: itemId("keep", "Keep 7"), evidence: "e" }] },
+  );
+  expect(text.match(/Keep \d+/g)).toHaveLength(39);
+  expect(text).not.toContain("Keep 7");
+  expect(text).toContain("The deploy");
+});
+
+test("a refuted claim appears only as refuted, wherever and however it was said", () => {
+  const claim = "the pool leaks connections";
+  const text = brief(
+    {
+      verified: [{ fact: "The pool LEAKS connections.", evidence: "", files: [] }],
+      to_check: [`Whether ${claim}`],
+      decisions: [{ what: "Doubled it", why: `Since ${claim}` }],
+    },
+    { state: `Login works. It seems that ${claim}.`, refuted: [{ claim, why: "The count is flat" }] },
+  );
+  expect(text.match(/.*leaks.*/gi)).toEqual([`- Refuted: "${claim}". Why: The count is flat`]);
+  expect(text).toContain("Login works.");
+});
+
+test("a reversed decision gives way to the one that reverses it", () => {
+  const text = brief(
+    { decisions: [{ what: "Use Redis", why: "It is fast" }] },
+    { decisions: [{ what: "Use a file", why: "", reverses: "Use Redis" }] },
+  );
+  expect(text).toContain("Use a file (reverses: Use Redis)");
+  expect(text).not.toContain("It is fast");
+});
