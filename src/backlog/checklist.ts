@@ -29,7 +29,7 @@ export const checklist: Format = {
 
 /** Word processors' bullets and hard spaces as Markdown's, with every offset unchanged. */
 function normalised(text: string): string {
-  return text.replace(/^([ \t\u00a0]*)[-*+•◦▪–—]([ \t\u00a0]+)(?=\[)/gm, (_, indent: string, gap: string) =>
+  return text.replace(/^([ \t\u00a0]*)[-*+•◦▪–—]([ \t\u00a0]+)/gm, (_, indent: string, gap: string) =>
     `${indent}-${gap}`.replaceAll("\u00a0", " "),
   );
 }

@@ -28,9 +28,8 @@ export class YamlSource {
   /** Throws an InputError for text that is not YAML. */
   constructor(file: string, text: string) {
     this.file = file;
-    const plain = text
-      .replace(/\r\n?/g, "\n")
-      .replace(/^[ \u00a0]+|:\u00a0/gm, (spaces) => spaces.replaceAll("\u00a0", " "));
+    // Text copied from a web page has hard spaces, which neither YAML nor a shell takes for spaces.
+    const plain = text.replace(/\r\n?/g, "\n").replaceAll("\u00a0", " ");
     this.#document = parseDocument(plain, {
       lineCounter: this.#lines,
       merge: true,

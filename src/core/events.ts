@@ -79,20 +79,21 @@ export type Verdict =
   /** Parks. */
   | { kind: "blocked"; reason: string; unchanged?: boolean };
 
+/** What a visit is, from its start. */
+export interface Assignment {
+  step: string;
+  kind: StepKind;
+  /** Shared by the visits of one race. */
+  round: number;
+  approach?: string;
+  worker: Worker | null;
+  route: Route;
+}
+
 /** What the journey decided. It is journalled, so a changed configuration never replays the past differently. */
 export type Ruling =
   | { type: "routed"; route: Route }
-  | {
-      type: "visit-started";
-      visit: number;
-      step: string;
-      kind: StepKind;
-      /** Shared by the visits of one race. */
-      round: number;
-      approach?: string;
-      worker: Worker | null;
-      route: Route;
-    }
+  | ({ type: "visit-started"; visit: number } & Assignment)
   | { type: "memory-chosen"; visit: number; memory: Memory }
   | { type: "action-due"; action: Action }
   /** `written` is the harness's own report, for a visit that ends with none from an agent. */

@@ -42,6 +42,13 @@ test("any bullet and any way of writing a box is a task, and code, comments and 
   expect(brief(text)).toEqual(["a true", "b false", "c false", "d false"]);
 });
 
+test("hard spaces, as in text copied from a web page, read as spaces", () => {
+  const text = "- [ ] Log in\n  - A step\n";
+  expect(read(text.replaceAll(" ", "\u00a0"))).toMatchObject([
+    { id: "log-in", title: "Log in", done: false },
+  ]);
+});
+
 test("a task keeps its own id, and otherwise has one from its title that reordering does not change", () => {
   const lines = [
     "- [ ] ABC-12: Log in",

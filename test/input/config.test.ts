@@ -20,6 +20,10 @@ test("one setting is a whole configuration, with the default line", () => {
   ]);
 });
 
+test("hard spaces read as spaces", () => {
+  expect(parse("test:\u00a0npm\u00a0test").test).toBe("npm test");
+});
+
 test("values are taken as people write them", () => {
   const config = parse(
     "test: true\r\nsetup:\r\ncopy: .env\r\nretest: no\r\nsteps:\r\n  build: { memory: Fresh, budget: { time: 1h30m, usd: $5, context: 150k } }\r\n  2: { do: approve }\r\n  land:\r\n",

@@ -16,6 +16,8 @@ import { withinWorktree } from "../paths.ts";
 import type { CommandSettings } from "../settings.ts";
 
 const MAX_REPORT_BYTES = 1_000_000;
+/** A program does not say when its model first answers. The rest of a race waits this long at most. */
+const FIRST_ANSWER_MS = 5000;
 
 const tokens = z.number().nonnegative().catch(0);
 
@@ -62,6 +64,7 @@ export function commandAgent(settings: CommandSettings, root: string): Agent {
     async turn(request) {
       const reportFile = join(request.scratch, "report.json");
       rmSync(reportFile, { force: true, recursive: true });
+      const answered = setTimeout(() => request.onResponse(NO_USAGE), FIRST_ANSWER_MS);
       const exit = await supervise({
         command: settings.command.map((word) => located(word, request.directory, root)),
         directory: request.directory,
@@ -74,6 +77,7 @@ export function commandAgent(settings: CommandSettings, root: string): Agent {
         log: request.log,
         onLine: (line) => request.onActivity(line.slice(0, 200)),
       });
+      clearTimeout(answered);
       const written = readReport(reportFile);
       const extras = extrasSchema.parse(written && "value" in written ? written.value : undefined);
       const price =

@@ -4,6 +4,7 @@ import type { Event } from "../../core/events.ts";
 import { scoreOf } from "../../core/journey/race.ts";
 import { findingsOf, type Journey, usageOf, type Visit, visitNumbered } from "../../core/journey/state.ts";
 import { describeMemory } from "../../core/memory/for-visit.ts";
+import { branchOf } from "../../core/task.ts";
 import { count, listed, oneLine } from "../../core/text.ts";
 import { sumUsage } from "../../core/usage.ts";
 import { usageText } from "./usage.ts";
@@ -22,7 +23,7 @@ export function labelOf({ step, approach }: { step: string; approach?: string | 
 export function beatsOf(event: Event, journey: Journey): Beat[] {
   switch (event.type) {
     case "parked":
-      return [{ text: `parked: ${oneLine(journey.parking?.reason ?? "", 300)}`, tone: "bad" }];
+      return [{ text: `parked, with its work on ${branchOf(journey.task.id)}`, tone: "bad" }];
     case "held":
     case "paused":
       return [{ text: `waiting: ${oneLine(event.reason, 300)}`, tone: "warning" }];

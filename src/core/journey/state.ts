@@ -1,9 +1,9 @@
 /** A task's journey, as its events leave it, and the questions that are asked of it. */
 import type { Action, ParkAction, Route, Start, TaskAction, TurnAction, VisitAction } from "../actions.ts";
 import type { Check } from "../check.ts";
-import type { Fact, Landing, Survey, Verdict, Work } from "../events.ts";
+import type { Assignment, Fact, Landing, Survey, Verdict, Work } from "../events.ts";
 import type { GateResult, TakenOut } from "../gate/result.ts";
-import type { StepKind, Worker } from "../line.ts";
+import type { Worker } from "../line.ts";
 import type { Memory } from "../memory/for-visit.ts";
 import type { Finding, Report } from "../report.ts";
 import type { Task } from "../task.ts";
@@ -21,15 +21,9 @@ export interface TakenTurn extends Turn {
   expectedWarm: boolean;
 }
 
-export interface Visit {
+export interface Visit extends Assignment {
   /** Counts from 1 within the journey. */
   number: number;
-  step: string;
-  kind: StepKind;
-  round: number;
-  approach?: string;
-  worker: Worker | null;
-  route: Route;
   startedAt: string;
   survey: Survey | null;
   memory: Memory | null;

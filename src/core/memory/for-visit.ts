@@ -5,13 +5,13 @@ import { secondsBetween } from "../journey/sessions.ts";
 import {
   isRival,
   type Journey,
-  reportsOf,
   type Session,
   sessionNamed,
   type Visit,
   visibleTo,
 } from "../journey/state.ts";
 import { type AgentStep, inherits, type MemoryMode } from "../line.ts";
+import { notesOf } from "../log/from-journey.ts";
 import type { Report } from "../report.ts";
 import { oneLine } from "../text.ts";
 import { costOf, ONE_HOUR_CACHE, sumUsage, usualPrice } from "../usage.ts";
@@ -51,11 +51,11 @@ export function sourceOf(journey: Journey, step: AgentStep, visit: Visit): Sessi
 /** The reports that other sessions have given on this task since `session` began. */
 export function newsFor(journey: Journey, session: Session, visit: Visit): Report[] {
   const began =
-    journey.visits.find((each) => each.turns.some((turn) => turn.session === session.id))?.number ?? 0;
-  return visibleTo(journey, visit)
-    .filter((each) => each.number > began && each.session !== session.id && each !== visit)
-    .filter((each) => !isRival(journey, each) || each.round > (journey.visits[began - 1]?.round ?? 0))
-    .flatMap(reportsOf);
+    journey.visits.find((each) => each.turns.some((turn) => turn.session === session.id))?.round ?? 0;
+  const since = visibleTo(journey, visit).filter(
+    (each) => each.round >= began && each.session !== session.id && each !== visit,
+  );
+  return notesOf(journey, since).map(({ report }) => report);
 }
 
 export function memoryFor(
