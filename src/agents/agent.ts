@@ -1,14 +1,12 @@
 /** The one interface behind which every agent stands. */
 import type { Start } from "../core/actions.ts";
 import type { Budget, StepKind } from "../core/line.ts";
+import type { Access } from "../core/memory/telling.ts";
 import type { Abilities, Turn, TurnEnd } from "../core/turn.ts";
 import type { Price, Usage } from "../core/usage.ts";
 import type { Complaint } from "../input/input-error.ts";
 import type { Ledger } from "../process/ledger.ts";
 import type { Exit } from "../process/supervise.ts";
-
-/** `sealed` is read-only, and shut off from all that other sessions said or remembered. */
-export type Access = "edit" | "read" | "sealed";
 
 export interface TurnRequest {
   task: string;

@@ -34,17 +34,18 @@ function itemsIn(text: string, file: string): Identified[] {
   return identified(items);
 }
 
-/** Tasks that share an id are told apart by their titles, so that reordering the file changes no id. */
+/** Tasks that share an id are told apart by their text, so that reordering the file changes no id. */
 function identified(items: readonly Item[]): Identified[] {
   const named = items.map((item) => ({ ...item, id: item.id ?? idFromTitle(item.title) }));
-  const titles = new Map<string, Set<string>>();
-  for (const { id, title } of named) titles.set(id, (titles.get(id) ?? new Set<string>()).add(title));
+  const texts = new Map<string, Set<string>>();
+  const textOf = ({ title, description }: Item): string => `${title}\n${description}`;
+  for (const item of named) texts.set(item.id, (texts.get(item.id) ?? new Set<string>()).add(textOf(item)));
 
   const taken = new Map<string, number>();
   return named.map((item) => {
-    const stem = titles.get(item.id)?.size === 1 ? item.id : `${item.id}-${shortHash(item.title)}`;
+    const stem = texts.get(item.id)?.size === 1 ? item.id : `${item.id}-${shortHash(textOf(item))}`;
     let copy = (taken.get(stem) ?? 0) + 1;
-    while (copy > 1 && titles.has(`${stem}-${copy}`)) copy++;
+    while (copy > 1 && texts.has(`${stem}-${copy}`)) copy++;
     taken.set(stem, copy);
     return { ...item, id: copy === 1 ? stem : `${stem}-${copy}` };
   });
@@ -65,10 +66,14 @@ export function tasksIn(bytes: Buffer, file: string): ListedTask[] {
  * The file with this task ticked and no other byte changed. Null when it does not list the task, or
  * cannot be read: one copy of a backlog may lack a task that another has.
  */
-export function withTick(bytes: Buffer, task: Pick<Task, "id" | "title">): Buffer | null {
-  const item = unlessDamaged(() => itemsIn(decode(bytes).text, "")).find(
-    ({ id, title }) => id === task.id && title === task.title,
+export function withTick(bytes: Buffer, task: Task): Buffer | null {
+  // An id alone is not enough: a person may have renumbered the list, or given the id to another task.
+  const titled = unlessDamaged(() => itemsIn(decode(bytes).text, "")).filter(
+    ({ title }) => title === task.title,
   );
+  const item =
+    titled.find(({ id }) => id === task.id) ??
+    titled.find(({ description }) => description === task.description);
   if (!item) return null;
   const { text, encode } = decode(bytes);
   return item.done

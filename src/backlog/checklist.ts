@@ -43,6 +43,15 @@ function itemOf(node: ListItem, text: string, file: string, heading: string): It
   const start = first?.position?.start;
   if (first?.type !== "paragraph" || start?.offset === undefined) return undefined;
   const box = BOX.exec(sourceOf(first, text));
+  const unknown = box ? null : /^\[[^\p{L}\p{N}\]]\]\s|^\[[oO]\]\s/u.exec(sourceOf(first, text));
+  if (unknown) {
+    throw new InputError({
+      file,
+      line: start.line,
+      cause: `The mark ${unknown[0].trim()} is not known.`,
+      fix: "Write [ ] for a task to do and [x] for one that is done, or remove the box.",
+    });
+  }
   if (!box) return undefined;
 
   const mark = box[1] ?? box[2] ?? "";

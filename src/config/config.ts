@@ -1,5 +1,5 @@
 /** Loads lineage.yaml. A run does so once, so that an agent cannot change its own gate. */
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
 import type { AgentSettings } from "../agents/settings.ts";
 import type { Line } from "../core/line.ts";
@@ -50,7 +50,7 @@ export function parseConfig(text: string, root: string): Config {
     raw.backlog === undefined ? null : fromRoot(root, raw.backlog),
     fromRoot(root, raw.notes),
   ];
-  const complaints = crossChecks(raw, source, Object.keys(agents), { backlog, notes });
+  const complaints = crossChecks(raw, source, Object.keys(agents), { root, backlog, notes });
   if (complaints.length > 0) throw new InputError(...complaints);
   return {
     backlog,
@@ -105,7 +105,7 @@ function crossChecks(
   raw: RawConfig,
   source: YamlSource,
   agents: string[],
-  files: Pick<Config, "backlog" | "notes">,
+  files: Pick<Config, "backlog" | "notes"> & { root: string },
 ): Complaint[] {
   const complaints = templateComplaints(raw.commit_message ?? "", ["task"]).map(({ line, cause, fix }) =>
     source.complaint(["commit_message"], cause, fix, line),
@@ -119,7 +119,13 @@ function crossChecks(
       `Define it under \`agents\`. ${suggest(raw.agent, agents)}`,
     );
   }
-  if (isOutside(files.notes) || files.notes === files.backlog || files.notes === CONFIG_FILE) {
+  const taken =
+    [files.backlog, CONFIG_FILE].includes(files.notes) || /^\.(git|lineage\/log)(\/|$)/.test(files.notes);
+  if (
+    taken ||
+    isOutside(files.notes) ||
+    statSync(join(files.root, files.notes), { throwIfNoEntry: false })?.isDirectory()
+  ) {
     complain(
       ["notes"],
       `The summary cannot go in ${raw.notes}.`,

@@ -54,7 +54,8 @@ export type Fact =
   | { type: "turn-started"; visit: number; session: string; directory: string }
   /** The model has answered a race's first approach, so the others will find the cache warm. */
   | { type: "cache-warmed"; visit: number }
-  | { type: "turn-ended"; visit: number; turn: Turn }
+  /** `work` is what a turn that was paused has left on the branch. */
+  | { type: "turn-ended"; visit: number; turn: Turn; work?: Work }
   | { type: "slept"; visit: number }
   | { type: "gated"; visit: number; gate: GateResult }
   | { type: "checked"; visit: number; check: Check }

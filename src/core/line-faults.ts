@@ -163,7 +163,7 @@ function sourceFault(line: Line, { step, from, path }: Entrance): LineFault | un
   const target = stepNamed(line, path[0] ?? "") ?? step;
   const upToTarget = after(line, line[0], (each) => (each === target ? [] : anyEdge(each))).add(line[0]);
   const canPrecede = (each: Step): boolean =>
-    target === step
+    path.length === 1
       ? each !== step && upToTarget.has(each) && after(line, each, anyEdge).has(step)
       : each === target || after(line, each, anyEdge).has(target);
   if (isAgentStep(source) && canPrecede(source)) return undefined;
@@ -183,7 +183,7 @@ function sourceFault(line: Line, { step, from, path }: Entrance): LineFault | un
 /** A reviewer that has the author's conversation shares the author's blind spots. */
 function biasFault(line: Line, entrance: Entrance, all: readonly Entrance[]): LineFault | undefined {
   const { step, memory, from, path } = entrance;
-  if (step.kind !== "review" || !inherits(memory)) return undefined;
+  if (step.kind !== "review" || (!inherits(memory) && from === undefined)) return undefined;
   const source = from ?? step.name;
   const author =
     stepNamed(line, source)?.kind === "review"
@@ -199,6 +199,6 @@ function biasFault(line: Line, entrance: Entrance, all: readonly Entrance[]): Li
   return {
     path: [...path, from === undefined ? "memory" : "from"],
     cause: `Review "${step.name}" would inherit the author's session, by way of "${author}".`,
-    fix: "Use `memory: cold`. To show the reviewer the plan, add `plan` to its `reads`.",
+    fix: "Use `memory: cold`, with no `from`. To show the reviewer the plan, add `plan` to its `reads`.",
   };
 }

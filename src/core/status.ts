@@ -51,8 +51,9 @@ export function statusOf(sources: Sources): TaskStatus[] {
   const fromBacklog = sources.listed.map(({ done: ticked, ...task }) => {
     const [base, entry, journey] = [onBase.get(task.id), endings.get(task.id), journeys.get(task.id)];
     // A tick on the base counts even if the user's copy lost it. The title guards against a reused id.
-    const landed =
-      base?.title === task.title ? base.done : entry?.kind === "landed" && entry.task?.title === task.title;
+    // A backlog that is not on the base at all has only the user's copy to go by.
+    const logged = onBase.size > 0 && entry?.kind === "landed" && entry.task?.title === task.title;
+    const landed = base?.title === task.title ? base.done : logged;
     // A run that died just after landing has yet to tick the user's copy and tidy up.
     const tidying = journey?.phase === "moving" && entry?.journey === journey.id && entry.kind === "landed";
     const done = (ticked || landed) && !tidying;

@@ -47,3 +47,7 @@ export function taskFromText(text: string): Task {
   const title = oneLine(whole.split("\n", 1)[0] ?? "", 100);
   return { id: idFromTitle(whole), title, description: whole === title ? "" : whole, source: "text" };
 }
+
+export function sameWords(a: Task, b: Task): boolean {
+  return a.title === b.title && a.description === b.description;
+}

@@ -1,6 +1,7 @@
 /** Puts one turn's prompt together from the templates. */
 import type { Purpose } from "../core/actions.ts";
 import { type AgentStep, edits } from "../core/line.ts";
+import type { Since } from "../core/memory/telling.ts";
 import type { Task } from "../core/task.ts";
 import { render, type TemplateName, type Templates, variablesIn } from "./templates.ts";
 
@@ -11,13 +12,6 @@ export interface ProjectFacts {
   protect: readonly string[];
   harness_files: readonly string[];
   check_names: readonly string[];
-}
-
-/** What a session that is carried on must be told of the time since. */
-export interface Since {
-  moved_from: string | null;
-  changed: string[];
-  news: string[];
 }
 
 export interface Draft {

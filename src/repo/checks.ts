@@ -1,7 +1,8 @@
 /** Running the project's commands for evidence. */
 import { type Check, isGreen } from "../core/check.ts";
+import { changesSetup } from "../core/gate/leftovers.ts";
 import { type Launch, succeeded, supervise } from "../process/supervise.ts";
-import type { Setup } from "./setup.ts";
+import type { Setup, SetupFailure } from "./setup.ts";
 
 /** Runs a command once. `commit` is the one that its directory holds. */
 export async function runCheck(options: Launch & { command: string }, commit: string): Promise<Check> {
@@ -36,41 +37,38 @@ export async function runTests(
 }
 
 /**
- * Tests a commit as a clean checkout would have it: without the ignored files that an agent made,
- * on which a pass could secretly depend. `swept` names those.
+ * Tests a commit as a clean checkout would have it: without the ignored files that an agent made, on
+ * which a pass could secretly depend. A commit that cannot be set up or started is red.
  */
-export async function testCommit(setup: Setup, commit: string): Promise<{ check: Check; swept: string[] }> {
+export async function testCommit(setup: Setup, commit: string): Promise<Check> {
   const { worktree } = setup;
-  const { test, setup: setupCommand } = worktree.site.config;
-  const tests = (): Promise<Check> => runTests((command) => worktree.launchOf(command), test, commit);
-  if (test === null) return { check: await tests(), swept: [] };
+  const { config } = worktree.site;
+  const testsUnless = async (failure: SetupFailure | undefined): Promise<Check> => {
+    if (!failure) return runTests((command) => worktree.launchOf(command), config.test, commit);
+    const output = `${failure.cause}\n${failure.output}`.trim();
+    return {
+      command: failure.command,
+      commit,
+      result: "failed",
+      exitCode: null,
+      at: new Date().toISOString(),
+      seconds: 0,
+      output,
+    };
+  };
 
-  const swept = await worktree.sweep();
-  let failure = await setup.restartApp();
-  let check = await tests();
-  // The work may have added a dependency, which only `setup` can install.
-  if (
-    !isGreen(check) &&
-    setupCommand !== null &&
-    (swept.length > 0 || (await touchesDependencies(setup, commit)))
-  ) {
-    failure = await setup.run();
-    check = await tests();
-  }
-  if (failure && !isGreen(check))
-    check = { ...check, output: `${failure.cause}\n${failure.output}\n\n${check.output}` };
+  const stale =
+    setup.commit === undefined ||
+    worktree.editedMadeFiles().length > 0 ||
+    (config.setup !== null &&
+      changesSetup(await worktree.git.changedBetween(setup.commit, commit), config.setup));
+  const swept = stale ? [] : await worktree.sweep();
+  let check = await testsUnless(await (stale ? setup.run() : setup.restartApp()));
+  // Set-up may be able to make again what the sweep took.
+  if (!isGreen(check) && swept.length > 0 && config.setup !== null)
+    check = await testsUnless(await setup.run());
   await worktree.sweep({ ignored: false });
-  return { check, swept };
-}
-
-const MANIFEST =
-  /(^|\/)(package\.json|requirements[^/]*\.txt|pyproject\.toml|go\.mod|Cargo\.toml|Gemfile|[^/]*\.csproj|[^/]*lock[^/]*)$/;
-
-async function touchesDependencies({ worktree, commit: setUpAt }: Setup, commit: string): Promise<boolean> {
-  return (
-    setUpAt !== undefined &&
-    (await worktree.git.changedBetween(setUpAt, commit)).some((path) => MANIFEST.test(path))
-  );
+  return check;
 }
 
 /** Runs a check step's or a score's command on the worktree's commit, and leaves no trace of it. */

@@ -20,7 +20,7 @@ export async function commitEntry(
   const { site } = worktree;
   const isGreenAt = async (commit: string): Promise<boolean> => {
     await worktree.switchTo({ commit });
-    return isGreen((await testCommit(setup, commit)).check);
+    return isGreen(await testCommit(setup, commit));
   };
   try {
     for (let tries = 0; tries < MAX_TRIES; tries++) {

@@ -3,12 +3,13 @@ import { join } from "node:path";
 import { type Check, describeCheck, isGreen } from "../core/check.ts";
 import type { Change } from "../core/gate/changes.ts";
 import { type Guards, judgeFinished, judgeScope } from "../core/gate/judge.ts";
+import { isGenerated } from "../core/gate/leftovers.ts";
 import type { GateResult, Problem } from "../core/gate/result.ts";
 import { filesBehind, type PackageScripts } from "../core/gate/scripts.ts";
 import { isTestFile } from "../core/gate/tests.ts";
 import type { Standing } from "../core/log/standing.ts";
 import type { Report } from "../core/report.ts";
-import { listed } from "../core/text.ts";
+import { listed, oneLine } from "../core/text.ts";
 import { readBytes } from "../input/text-file.ts";
 import { changesIn, fingerprintOf } from "./changes.ts";
 import { runCheck, testCommit } from "./checks.ts";
@@ -16,6 +17,7 @@ import { closeItems } from "./closing.ts";
 import { commitThroughHooks, hooksOf } from "./hooks.ts";
 import { unfinishedOperation } from "./repository.ts";
 import { takeOutHarnessFiles } from "./save.ts";
+import { copyAside } from "./set-aside.ts";
 import type { Setup } from "./setup.ts";
 
 export interface GateRequest {
@@ -30,6 +32,8 @@ export interface GateRequest {
   resolves: Report["resolves"];
   /** The commands that judge work, apart from the tests: checks, check steps and scores. */
   judges: readonly string[];
+  /** The newest conflict with the base, and the commit that recorded it. */
+  conflict: { work: { commit: string }; conflicts: string[] } | undefined;
 }
 
 const MAX_PROBLEMS = 30;
@@ -46,6 +50,8 @@ export async function runGate(setup: Setup, request: GateRequest): Promise<GateR
     closed: [],
     excuses: [],
     takenOut: [],
+    ignored: [],
+    setAside: [],
   };
   if (result.problems.length > 0) return result;
 
@@ -67,6 +73,7 @@ export async function runGate(setup: Setup, request: GateRequest): Promise<GateR
       protect: config.protect,
       hooks: setup.hooks?.paths ?? [],
       keeps,
+      unsettled: await unsettled(setup, request),
     },
     request.decisions,
   );
@@ -83,14 +90,16 @@ export async function runGate(setup: Setup, request: GateRequest): Promise<GateR
   if (refusal) return { ...result, problems: [refusal] };
   const work = await worktree.workSince(base);
   worktree.editing = null;
+  result.ignored = (await worktree.strays()).filter((path) => !isGenerated(path));
+  result.setAside = copyAside(worktree, branch, result.ignored);
   if (work.files.length === 0) return { ...result, work };
 
-  const { check, swept } = await testCommit(setup, work.commit);
+  const check = await testCommit(setup, work.commit);
   return {
     ...result,
     work,
     checks: [...result.checks, check],
-    problems: isGreen(check) ? [] : [testProblem(check, swept)],
+    problems: isGreen(check) ? [] : [testProblem(check, result.ignored)],
   };
 }
 
@@ -116,6 +125,20 @@ async function gitProblems({ worktree, hooks }: Setup, branch: string): Promise<
     ];
   }
   return [];
+}
+
+/** The conflicted files that nobody has touched since. */
+async function unsettled({ worktree }: Setup, { conflict }: GateRequest): Promise<string[]> {
+  if (!conflict) return [];
+  const touched = await worktree.git.list([
+    "diff",
+    "--name-only",
+    "-z",
+    "--no-renames",
+    conflict.work.commit,
+    "--",
+  ]);
+  return conflict.conflicts.filter((path) => !touched.includes(path));
 }
 
 function scriptsIn(packageJson: Buffer | null): PackageScripts {
@@ -152,16 +175,14 @@ async function commitRest({ worktree }: Setup, message: string): Promise<Problem
   return (
     refusal && {
       rule: "committed",
-      text: "The repository's git hooks refused the commit.",
+      text: `The repository's git hooks refused the commit: ${oneLine(refusal.output, 160)}`,
       output: refusal.output,
     }
   );
 }
 
-function testProblem(check: Check, swept: readonly string[]): Problem {
-  const note =
-    swept.length > 0
-      ? `\n\nThe tests ran without these ignored files, which are in no commit and which \`setup\` does not make: ${listed(swept, 5)}.`
-      : "";
-  return { rule: "tests", text: `${describeCheck(check)}.`, output: check.output + note };
+function testProblem(check: Check, ignored: readonly string[]): Problem {
+  const named = ignored.length > 0 ? ` Yours were: ${listed(ignored, 5)}.` : "";
+  const note = `The tests ran on the commit and a fresh set-up, without any ignored file that you made or changed.${named}`;
+  return { rule: "tests", text: `${describeCheck(check)}.`, output: `${check.output}\n\n${note}`.trim() };
 }

@@ -19,6 +19,8 @@ interface Options {
   hooks?: boolean;
 }
 
+/** With `safecrlf`, git would refuse to save an agent's file for its line ends. */
+const OWN_SETTINGS = ["core.hooksPath=/dev/null", "core.safecrlf=false"];
 const TIMEOUT_MS = 600_000;
 
 /** Runs git in one directory. Arguments never pass through a shell, and paths are never patterns. */
@@ -33,7 +35,7 @@ export class Git {
     // Hooks inherit these switches, and must not get them.
     const plain = hooks
       ? []
-      : ["--literal-pathspecs", "--no-optional-locks", "-c", "core.hooksPath=/dev/null"];
+      : ["--literal-pathspecs", "--no-optional-locks", ...OWN_SETTINGS.flatMap((setting) => ["-c", setting])];
     const child = spawn("git", [...plain, ...args], {
       cwd: this.directory,
       env: childEnvironment({ GIT_TERMINAL_PROMPT: "0", LANGUAGE: "en" }),

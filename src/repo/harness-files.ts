@@ -1,6 +1,6 @@
 /** The three things that the harness writes into a checkout: an entry, the summary and a tick. */
 import { join } from "node:path";
-import { tasksIfReadable, withTick } from "../backlog/backlog.ts";
+import { withTick } from "../backlog/backlog.ts";
 import { type Entry, entryPath, type LoggedEntry } from "../core/log/entry.ts";
 import { entryText } from "../core/log/entry-text.ts";
 import { withSummary } from "../core/log/summary.ts";
@@ -26,19 +26,11 @@ export function summaryEdit(path: string, entries: readonly LoggedEntry[]): Edit
 }
 
 /** None for a task that is in no backlog. */
-export function tickEdits({ config, repository }: Pick<Site, "config" | "repository">, task: Task): Edit[] {
+export function tickEdits({ config }: Pick<Site, "config">, task: Task): Edit[] {
   const path = config.backlog;
-  if (path === null || task.source !== "backlog") return [];
-  // A task with an id of its own may have been reworded while it was being built.
-  const reworded = tasksIfReadable(readBytes(join(repository.root, path), path)).find(
-    ({ id }) => id === task.id,
-  );
-  return [
-    {
-      path,
-      apply: (bytes) => bytes && (withTick(bytes, task) ?? (reworded ? withTick(bytes, reworded) : null)),
-    },
-  ];
+  return path === null || task.source !== "backlog"
+    ? []
+    : [{ path, apply: (bytes) => bytes && withTick(bytes, task) }];
 }
 
 /** Returns the paths that it changed. */

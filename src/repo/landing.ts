@@ -36,7 +36,7 @@ export async function land(setup: Setup, request: LandingRequest): Promise<Landi
   await worktree.switchTo({ branch });
   const from = await forkPoint(site.repository, branch, tip, request.base);
   const { work, conflicts } = await rebaseOnto(worktree, branch, from, tip);
-  // The new base may need other dependencies. If set-up fails, the tests will say so.
+  // The new base may need other dependencies. If set-up fails, the commit will be found red.
   if (from !== tip) await setup.run();
   if (conflicts.length > 0) return { kind: "conflict", work, conflicts };
 
@@ -64,7 +64,7 @@ export async function land(setup: Setup, request: LandingRequest): Promise<Landi
     }
 
     const commit = await worktree.git.run(["rev-parse", "HEAD"]);
-    const check = work.tree === request.trustedTree ? null : (await testCommit(setup, commit)).check;
+    const check = work.tree === request.trustedTree ? null : await testCommit(setup, commit);
     if (check && !isGreen(check)) return await whoseFault(setup, work, check);
     if (!(await fastForward(site, tip, commit, edits))) return { kind: "overtaken", work };
     return { kind: "landed", commit, entry: path, check };
@@ -120,7 +120,7 @@ async function commitAndRetry(
 
 async function whoseFault(setup: Setup, work: Work, red: Check): Promise<Landing> {
   await setup.worktree.switchTo({ commit: work.commit });
-  const { check } = await testCommit(setup, work.commit);
+  const check = await testCommit(setup, work.commit);
   if (isGreen(check)) throw ownFault(setup.worktree.site, `\`${red.command}\` fails on`, red.output);
   return { kind: "red", work, cause: describeCheck(check), output: check.output };
 }

@@ -1,15 +1,17 @@
 /** Keeping unfinished work, and keeping out of it what must not be committed. */
-import { cpSync, existsSync, mkdirSync, rmSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import type { Work } from "../core/events.ts";
 import type { Change } from "../core/gate/changes.ts";
 import { hazardOf } from "../core/gate/judge.ts";
 import { matcherOf } from "../core/gate/paths.ts";
 import type { TakenOut } from "../core/gate/result.ts";
 import { changesIn } from "./changes.ts";
+import { GitError } from "./git.ts";
+import { copyAside } from "./set-aside.ts";
 import type { Worktree } from "./worktree.ts";
 
-const MAX_TAKEN_OUT = 4000;
+const MAX_TAKEN_OUT = 20_000;
 
 async function putBack(
   { git, path }: Worktree,
@@ -21,6 +23,9 @@ async function putBack(
   for (const file of added) rmSync(join(path, file), { force: true, recursive: true });
   await git.onPaths(["checkout", "-q", "--force", base], others);
 }
+
+const cut = (text: string): string =>
+  text.length > MAX_TAKEN_OUT ? `${text.slice(0, MAX_TAKEN_OUT)}\n[… the rest is left out]` : text;
 
 const isNew = ({ status }: Change): boolean => status === "added" || status === "renamed";
 
@@ -43,10 +48,7 @@ export async function takeOutHarnessFiles(
   return [
     ...edited.map(({ path, added }) => ({
       file: path,
-      text: added
-        .map(({ text }) => text)
-        .join("\n")
-        .slice(0, MAX_TAKEN_OUT),
+      text: cut(added.map(({ text }) => text).join("\n")),
     })),
     ...movedAway.map((file) => ({ file, text: "" })),
   ];
@@ -59,18 +61,16 @@ async function setAside(
   base: string,
   changes: readonly Change[],
 ): Promise<string[]> {
-  const { repository, config } = worktree.site;
-  const isExempt = matcherOf(config.exempt);
+  const isExempt = matcherOf(worktree.site.config.exempt);
   const hazards = changes.filter(
     (change) => (hazardOf(change) && !isExempt(change.path)) || change.nestedRepository,
   );
-  const folder = join(repository.records, "set-aside", branch.replace("lineage/", ""), String(Date.now()));
-  const places = [...hazards, ...changes.filter((change) => change.dirtySubmodule)].flatMap(({ path }) => {
-    if (!existsSync(join(worktree.path, path))) return [];
-    mkdirSync(dirname(join(folder, path)), { recursive: true, mode: 0o700 });
-    cpSync(join(worktree.path, path), join(folder, path), { recursive: true, verbatimSymlinks: true });
-    return [relative(repository.gitFolder, join(folder, path))];
-  });
+  const copies = [...hazards, ...changes.filter((change) => change.dirtySubmodule)];
+  const places = copyAside(
+    worktree,
+    branch,
+    copies.map(({ path }) => path),
+  );
   const pathsOf = (wanted: boolean): string[] =>
     hazards.filter((each) => isNew(each) === wanted).map(({ path }) => path);
   await putBack(worktree, base, pathsOf(true), pathsOf(false));
@@ -93,6 +93,26 @@ export async function saveWork(
   base: string,
   { takeOut = true } = {},
 ): Promise<Saved> {
+  try {
+    return await commitAll(worktree, branch, base, takeOut);
+  } catch (error) {
+    if (!(error instanceof GitError)) throw error;
+    // The worktree will be reused, so what git cannot take is copied out first.
+    const dirty = await worktree
+      .dirtyFiles()
+      .catch(() => readdirSync(worktree.path).filter((name) => name !== ".git"));
+    const places = copyAside(worktree, branch, dirty);
+    worktree.editing = null;
+    worktree.site.notice(
+      `The work for ${branch} could not be committed, so its files were set aside. ${error.message}`,
+    );
+    await worktree.switchTo({ branch });
+    await worktree.sweep({ ignored: false });
+    return { work: await worktree.workSince(base), setAside: places, takenOut: [] };
+  }
+}
+
+async function commitAll(worktree: Worktree, branch: string, base: string, takeOut: boolean): Promise<Saved> {
   const { git, site } = worktree;
   const changes = await changesIn(worktree, base);
   const places = await setAside(worktree, branch, base, changes);

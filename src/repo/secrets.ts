@@ -1,5 +1,6 @@
 /** Finding secrets in work before it is committed, and masking them in what is stored or shown. */
 import { readFileSync } from "node:fs";
+import type { Git } from "./git.ts";
 
 interface Found {
   kind: string;
@@ -61,6 +62,9 @@ export class Secrets {
   /** Values from the environment and from copied files. No pattern is needed to know these. */
   readonly #known = new Set<string>();
 
+  /** Whether each known value is already committed. */
+  readonly #checked = new Map<string, boolean>();
+
   constructor(...environments: Readonly<Record<string, string | undefined>>[]) {
     for (const [name, value = ""] of environments.flatMap((environment) => Object.entries(environment))) {
       if (SECRET_NAME.test(name) && (looksRandom(value) || /^[\w-]{16,}$/.test(value)))
@@ -73,11 +77,24 @@ export class Secrets {
     for (const value of assignedSecrets(readFileSync(path, "utf8"))) this.#known.add(value);
   }
 
+  /** A value that the repository already holds, such as a development password, is no secret. */
+  async forgetCommitted(git: Git): Promise<void> {
+    const unchecked = [...this.#known].filter((value) => !this.#checked.has(value) && !value.includes("\n"));
+    if (unchecked.length === 0) return;
+    const found = await git.ask(
+      ["grep", "-ohIF", "--no-color", "--no-line-number", "-f", "-", "HEAD", "--"],
+      { input: unchecked.join("\n") },
+    );
+    for (const value of unchecked) this.#checked.set(value, found?.split("\n").includes(value) ?? false);
+  }
+
   /** The kind of secret that a file's new text holds. It answers only when sure, since it stops a commit. */
   async kindIn(path: string, text: string): Promise<string | undefined> {
     if (/(^|\/)\.env(\.(?!example|sample|template|test)\w+)?$/.test(path) && assignedSecrets(text).length > 0)
       return "a key in an environment file";
-    return (await this.#find(text)).find(({ value }) => !LOCAL_ADDRESS.test(value))?.kind;
+    return (await this.#find(text)).find(
+      ({ value }) => !LOCAL_ADDRESS.test(value) && !this.#checked.get(value),
+    )?.kind;
   }
 
   /** A copy of any JSON value with its secrets masked. It masks on suspicion, since that stops nothing. */

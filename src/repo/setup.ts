@@ -9,6 +9,7 @@ import { bringHooks, type Hooks, hooksOf } from "./hooks.ts";
 import type { Worktree } from "./worktree.ts";
 
 export interface SetupFailure {
+  command: string;
   cause: string;
   output: string;
 }
@@ -22,7 +23,7 @@ export class Setup {
   readonly worktree: Worktree;
   /** The hooks as set-up left them. */
   hooks: Hooks | undefined;
-  /** The commit that was set up. */
+  /** The commit that was last set up without a failure. */
   commit: string | undefined;
   #leftRunning: Running | undefined;
   #app: Running | undefined;
@@ -36,13 +37,13 @@ export class Setup {
     const { worktree } = this;
     await this.stop();
     await worktree.sweep();
-    this.commit = await worktree.git.run(["rev-parse", "HEAD"]);
     await this.#copy();
     const failure = (await this.#submodules()) ?? (await this.#command());
     await bringHooks(worktree);
     this.hooks = await hooksOf(worktree);
     const started = failure ?? (await this.restartApp());
-    await worktree.keepUntracked();
+    await worktree.keepUntracked({ watch: true });
+    this.commit = started ? undefined : await worktree.git.run(["rev-parse", "HEAD"]);
     return started;
   }
 
@@ -67,9 +68,15 @@ export class Setup {
       worktree.site.signal.throwIfAborted();
       const [exit] = ended;
       if (exit && !succeeded(exit))
-        return { cause: `\`start\` (${start}) ${describeExit(exit)}`, output: exit.output };
+        return { command: start, cause: `\`start\` (${start}) ${describeExit(exit)}`, output: exit.output };
     } while (!up && Date.now() < deadline);
-    return up ? undefined : { cause: `\`ready\` (${ready}) never succeeded after \`start\``, output: "" };
+    return up
+      ? undefined
+      : {
+          command: ready ?? start,
+          cause: `\`ready\` (${ready}) never succeeded after \`start\``,
+          output: "",
+        };
   }
 
   /** Ends the app, and whatever `setup` left running. */
@@ -98,7 +105,9 @@ export class Setup {
       return undefined;
     await git.attempt(["submodule", "sync", "-q", "--recursive"]);
     const { ok, stderr } = await git.attempt(update);
-    return ok ? undefined : { cause: "The submodules could not be checked out", output: stderr };
+    return ok
+      ? undefined
+      : { command: "git submodule update", cause: "The submodules could not be checked out", output: stderr };
   }
 
   async #copy(): Promise<void> {
@@ -122,6 +131,7 @@ export class Setup {
       for (const each of found)
         cpSync(join(root, each), join(path, each), { recursive: true, dereference: true, filter });
     }
+    await site.secrets.forgetCommitted(git);
   }
 
   async #command(): Promise<SetupFailure | undefined> {
@@ -143,6 +153,10 @@ export class Setup {
     const advice = exit.stopped
       ? ". It must exit: an app that stays in the foreground goes under `start`"
       : "";
-    return { cause: `\`setup\` (${setup}) ${describeExit(exit)}${advice}`, output: exit.output };
+    return {
+      command: setup,
+      cause: `\`setup\` (${setup}) ${describeExit(exit)}${advice}`,
+      output: exit.output,
+    };
   }
 }

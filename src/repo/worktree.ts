@@ -1,5 +1,6 @@
 /** One reusable worktree, outside the repository, and what may stay in it between tasks. */
-import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Work } from "../core/events.ts";
 import { replaceFile } from "../input/text-file.ts";
@@ -12,11 +13,14 @@ import { baseTip, type Site } from "./site.ts";
 interface State {
   /** Untracked paths that set-up made. They survive a sweep, and never enter a commit. */
   made: string[];
+  /** Of each single file among them. One that has been edited is no longer set-up's. */
+  digests: Record<string, string>;
   /** Set while the worktree may hold an agent's uncommitted edits. */
   editing: { branch: string; base: string } | null;
 }
 
 const MAX_MADE_FILES = 500;
+const MAX_WATCHED_BYTES = 1_000_000;
 
 export class Worktree {
   readonly site: Site;
@@ -25,7 +29,7 @@ export class Worktree {
   readonly git: Git;
   /** The file that gets the output of the project's commands. */
   commandLog: string | undefined;
-  #state: State = { made: [], editing: null };
+  #state: State = { made: [], digests: {}, editing: null };
 
   constructor(site: Site, folder: string, slot: number) {
     this.site = site;
@@ -64,9 +68,11 @@ export class Worktree {
   async create(): Promise<void> {
     rmSync(this.path, { recursive: true, force: true });
     mkdirSync(this.path, { recursive: true });
-    this.#store({ made: [], editing: null });
+    this.#store({ made: [], digests: {}, editing: null });
     // Twice --force reuses the record of a deleted worktree. Pruning would touch the user's own records.
     await this.site.repository.git.run([
+      "-c",
+      "core.sparseCheckout=false",
       "worktree",
       "add",
       "-q",
@@ -121,8 +127,8 @@ export class Worktree {
     return this.#state.made.some((made) => (made.endsWith("/") ? path.startsWith(made) : path === made));
   }
 
-  /** Takes everything untracked that is here now as set-up's. Call it only when no agent has been here since a sweep. */
-  async keepUntracked(): Promise<void> {
+  /** Takes everything untracked that is here now as set-up's. Call it only when no agent has been here since a sweep. `watch` notes the content of new files. */
+  async keepUntracked({ watch = false } = {}): Promise<void> {
     const rows = await this.git.list([
       "status",
       "--porcelain",
@@ -136,15 +142,51 @@ export class Worktree {
       marked("??").length > MAX_MADE_FILES
         ? await this.git.list(["ls-files", "-z", "--others", "--exclude-standard", "--directory"])
         : marked("??");
-    this.#store({ made: [...marked("!!"), ...untracked] });
+    const made = [...marked("!!"), ...untracked];
+    const watched = made.filter(
+      (path) =>
+        !path.endsWith("/") && (path in this.#state.digests || (watch && !this.#state.made.includes(path))),
+    );
+    this.#store({ made, digests: Object.fromEntries(watched.map((path) => [path, this.#digestOf(path)])) });
+  }
+
+  #digestOf(path: string): string {
+    const stat = statSync(join(this.path, path), { throwIfNoEntry: false });
+    if (!stat?.isFile() || stat.size > MAX_WATCHED_BYTES) return "";
+    return createHash("sha256")
+      .update(readFileSync(join(this.path, path)))
+      .digest("hex");
+  }
+
+  /** The files that set-up made, and that have since been edited or removed. */
+  editedMadeFiles(): string[] {
+    return Object.entries(this.#state.digests).flatMap(([path, digest]) =>
+      this.#digestOf(path) === digest ? [] : [path],
+    );
+  }
+
+  /** What is here, in no commit, and not as set-up made it: what a sweep would remove. */
+  strays(): Promise<string[]> {
+    return this.#clean("-nffdx", this.editedMadeFiles());
+  }
+
+  async #clean(flags: string, alsoRemove: readonly string[]): Promise<string[]> {
+    const kept = this.#state.made
+      .filter((path) => !alsoRemove.includes(path))
+      .map((path) => `--exclude=/${path.replace(/[\\*?[ ]/g, "\\$&")}`);
+    const removed = await this.git.run(["-c", "core.quotePath=false", "clean", flags, ...kept]);
+    return removed.split("\n").flatMap((line) => /^(?:Removing|Would remove) (.*)/.exec(line)?.[1] ?? []);
+  }
+
+  /** An agent that was killed in the middle of a git command leaves this behind. */
+  unlock(): void {
+    rmSync(join(gitFolderOf(this.path), "index.lock"), { force: true });
   }
 
   /** Makes the worktree hold HEAD and what set-up made, and nothing else. Returns what it removed. */
   async sweep({ ignored = true } = {}): Promise<string[]> {
     await this.git.run(["reset", "-q", "--hard", "--no-recurse-submodules"]);
-    const kept = this.#state.made.map((path) => `--exclude=/${path.replace(/[\\*?[ ]/g, "\\$&")}`);
-    const removed = await this.git.run(["clean", ignored ? "-ffdx" : "-ffd", ...kept]);
-    return removed.split("\n").flatMap((line) => /^Removing (.*)/.exec(line)?.[1] ?? []);
+    return ignored ? this.#clean("-ffdx", this.editedMadeFiles()) : this.#clean("-ffd", []);
   }
 
   async workSince(base: string): Promise<Work> {

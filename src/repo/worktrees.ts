@@ -1,10 +1,10 @@
 /** The run's worktrees. They are reused from task to task, so that installed dependencies stay warm. */
 import { createHash } from "node:crypto";
-import { mkdirSync, readdirSync, realpathSync, rmSync } from "node:fs";
+import { mkdirSync, readdirSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, isAbsolute, join } from "node:path";
 import { listed } from "../core/text.ts";
-import { gitFolderOf, type Repository } from "./repository.ts";
+import type { Repository } from "./repository.ts";
 import { saveWork } from "./save.ts";
 import { Setup, type SetupFailure } from "./setup.ts";
 import { Obstacle, type Site } from "./site.ts";
@@ -41,7 +41,7 @@ export class Worktrees {
     for (const name of readdirSync(this.folder).filter((each) => /^\d+$/.test(each))) {
       const setup = this.#slot(Number(name));
       if (!setup.worktree.exists()) continue;
-      rmSync(join(gitFolderOf(setup.worktree.path), "index.lock"), { force: true });
+      setup.worktree.unlock();
       await this.#vacate(setup);
     }
   }

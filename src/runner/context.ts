@@ -41,13 +41,15 @@ export function newJourneyId(task: Task): string {
   return `${safeName(task.id)}-${randomBytes(4).toString("hex")}`;
 }
 
+export type OutputKind = "log" | "prompt.md" | "spent.json";
+
 /** Where a visit's prompts and raw output go. */
 export function outputFile(
   records: string,
   journey: Journey,
   visit: number,
   part: "commands" | number,
-  kind: "log" | "prompt.md" = "log",
+  kind: OutputKind = "log",
 ): string {
   return join(records, "output", journey.id, `${visit}-${part}.${kind}`);
 }

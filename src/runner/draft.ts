@@ -1,9 +1,7 @@
 /** Gathers what one turn's prompt is made of. */
 import { join } from "node:path";
-import type { TurnAction } from "../core/actions.ts";
 import { describeLimit, spentLimit } from "../core/journey/budget.ts";
-import { type Journey, sessionNamed, type Visit, visibleTo } from "../core/journey/state.ts";
-import { ARTIFACTS, type AgentStep, type Artifact, edits } from "../core/line.ts";
+import { asSeenBy, visibleTo } from "../core/journey/state.ts";
 import {
   checksFor,
   findingsFor,
@@ -16,11 +14,11 @@ import {
 import { briefOf } from "../core/log/brief.ts";
 import type { LoggedEntry } from "../core/log/entry.ts";
 import { latestReport } from "../core/log/from-journey.ts";
-import { decisionLine, refutedLine } from "../core/log/lines.ts";
+import { refutedLine } from "../core/log/lines.ts";
 import { type Note, openOf, type Standing, standingOf, unrefuted } from "../core/log/standing.ts";
 import { summaryOf } from "../core/log/summary.ts";
-import { newsFor } from "../core/memory/for-visit.ts";
-import { agendaOf, type Draft, type Since, taskText } from "../prompts/compose.ts";
+import { type Moment, type Part, sinceOf, tellingOf } from "../core/memory/telling.ts";
+import { agendaOf, type Draft, taskText } from "../prompts/compose.ts";
 import { variablesIn } from "../prompts/templates.ts";
 import { PLAIN_DIFF } from "../repo/changes.ts";
 import { commitsBetween } from "../repo/drift.ts";
@@ -29,13 +27,8 @@ import type { Workspace } from "./workspace.ts";
 
 /** A longer artifact goes in a file that the prompt names. */
 const MAX_INLINE = 60_000;
-const MAX_CHANGED = 50;
 
-export interface Occasion {
-  journey: Journey;
-  visit: Visit;
-  step: AgentStep;
-  action: Pick<TurnAction, "purpose" | "start">;
+export interface Occasion extends Moment {
   entries: readonly LoggedEntry[];
   reportsBy: string;
   directory: string;
@@ -57,20 +50,14 @@ export async function draftOf(
   occasion: Occasion,
 ): Promise<{ draft: Draft; files: Map<string, string> }> {
   const { config, repository } = workspace;
-  const { journey, visit, step, action, entries } = occasion;
+  const { visit, step, action, entries } = occasion;
+  const journey = asSeenBy(occasion.journey, visit);
   const notes = await notesWithBlobs(repository, journey, visibleTo(journey, visit));
   const others = entriesByOthers(entries, journey);
   const standing = { ...standingOf([...others, ...notes]), ...openOf([...entries, ...notes]) };
-  const past: Past = { ...occasion, workspace, notes, others, standing, files: new Map() };
+  const past: Past = { ...occasion, journey, workspace, notes, others, standing, files: new Map() };
 
-  const session = action.start.how === "new" ? undefined : sessionNamed(journey, action.start.session);
-  // After a kill, nobody knows how much of its prompt the session got.
-  const whole = !session?.steps.includes(step.name) || action.purpose === "continue";
-  const listed = whole ? wholeReads(past) : action.purpose === "work" ? returnReads(past, session?.task) : [];
-  const named = whole ? variablesIn(agendaOf(config.templates, step)) : [];
-  const unlisted = [...ARTIFACTS, "brief" as const].filter(
-    (name) => named.includes(name) && !listed.includes(name),
-  );
+  const { whole, listed, unlisted } = tellingOf(occasion, variablesIn(agendaOf(config.templates, step)));
   const artifacts: Record<string, string> = {};
   for (const name of [...listed, ...unlisted])
     artifacts[name] = inlineOrFile(past, name, await textOf(name, past));
@@ -87,47 +74,14 @@ export async function draftOf(
     whole,
     artifacts,
     unlisted,
-    since: sinceOf(past),
+    since: sinceOf(occasion, occasion.directory, others),
     problems: problemsOf(visit),
     limit: limit ? describeLimit(limit, step.budget) : "",
   };
   return { draft, files: past.files };
 }
 
-type Name = Artifact | "approach" | "brief" | "guarded";
-
-function wholeReads({ step, visit, action }: Past): Name[] {
-  const reads: Name[] = [...step.reads];
-  // A new session in the middle of a visit has that visit's earlier turns to catch up on.
-  const briefed =
-    visit.memory?.used === "brief" ||
-    (action.start.how === "new" && visit.turns.length > 0 && step.kind !== "review");
-  if (briefed) reads.splice(reads.includes("task") ? reads.indexOf("task") + 1 : 0, 0, "brief");
-  // Whatever its `reads`, a session that edits is told what must stay, and a reviewer what was excused.
-  if (edits(step.kind) && !reads.includes("summary") && !reads.includes("keeps")) reads.push("keeps");
-  if (step.kind === "review") reads.push("guarded");
-  if (step.kind === "race") reads.push("approach");
-  return reads;
-}
-
-/** A session that comes back to its own step gets only what may have changed. */
-function returnReads({ step, journey }: Past, known: Journey["task"] | undefined): Name[] {
-  const reworded = known && taskText(known) !== taskText(journey.task);
-  const changing = step.reads.filter(
-    (name) => name !== "task" && name !== "summary" && name !== "plan" && name !== "keeps",
-  );
-  const replanned = step.reads.includes("plan") && journey.visits.at(-2)?.kind === "plan";
-  return [
-    ...(reworded ? (["task"] as const) : []),
-    ...(replanned ? (["plan"] as const) : []),
-    ...changing,
-    "keeps",
-    ...(step.kind === "review" ? (["guarded"] as const) : []),
-    ...(step.kind === "race" ? (["approach"] as const) : []),
-  ];
-}
-
-async function textOf(name: Name, past: Past): Promise<string> {
+async function textOf(name: Part, past: Past): Promise<string> {
   const { workspace, journey, visit, step, entries, standing, notes } = past;
   const { repository } = workspace;
   const { work } = visit;
@@ -225,35 +179,9 @@ async function commits({ workspace: { repository }, journey, visit: { work } }: 
   return sections.filter(Boolean).join("\n\n");
 }
 
-function inlineOrFile({ scratch, files }: Past, name: Name, text: string): string {
+function inlineOrFile({ scratch, files }: Past, name: Part, text: string): string {
   if (text.length <= MAX_INLINE) return text;
   const path = join(scratch, `${name}.txt`);
   files.set(path, text);
   return `${text.slice(0, 4000).replace(/\n[^\n]*$/, "")}\n\n[This is only the start. Read the whole of it, ${text.split("\n").length} lines, in ${path}]`;
-}
-
-function sinceOf({ journey, visit, step, action, directory, others }: Past): Since | null {
-  const session = action.start.how === "new" ? undefined : sessionNamed(journey, action.start.session);
-  const moved = session !== undefined && session.directory !== directory;
-  if (!session || (action.purpose !== "work" && !moved)) return null;
-  const changed = action.purpose === "work" ? (visit.survey?.changed ?? []) : [];
-  // A reviewer's own session is as sealed from the author's reports as a cold one.
-  const reports =
-    step.kind === "review"
-      ? []
-      : [
-          ...others.filter(({ at }) => at > session.startedAt).map(({ report }) => report),
-          ...newsFor(journey, session, visit),
-        ];
-  return {
-    moved_from: moved ? session.directory : null,
-    changed:
-      changed.length > MAX_CHANGED
-        ? [...changed.slice(0, MAX_CHANGED), `and ${changed.length - MAX_CHANGED} more`]
-        : changed,
-    news: reports.flatMap((report) => [
-      ...report.refuted.map(refutedLine),
-      ...report.decisions.filter(({ reverses }) => reverses).map(decisionLine),
-    ]),
-  };
 }

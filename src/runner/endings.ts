@@ -44,7 +44,10 @@ export async function landTask(run: Run, journey: Journey, visit: Visit): Promis
 async function landedBefore(run: Run, journey: Journey): Promise<Landing | undefined> {
   const tip = await baseTip(run);
   const entry = (await run.log.committed(tip)).findLast(
-    (each) => each.kind === "landed" && each.journey === journey.id,
+    (each) =>
+      each.kind === "landed" &&
+      each.journey === journey.id &&
+      !journey.visits.some(({ startedAt }) => startedAt > each.at),
   );
   if (!entry) return undefined;
   const commit = await run.repository.git.run([

@@ -4,6 +4,7 @@ import type { Action } from "../core/actions.ts";
 import type { Fact, Survey, Work } from "../core/events.ts";
 import type { GateResult } from "../core/gate/result.ts";
 import {
+  asSeenBy,
   closedBy,
   isRival,
   type Journey,
@@ -13,8 +14,10 @@ import {
   visibleTo,
   visitNumbered,
 } from "../core/journey/state.ts";
+import { edits } from "../core/line.ts";
 import { openOf } from "../core/log/standing.ts";
 import { experienceOf } from "../core/memory/experience.ts";
+import { loggedSince } from "../core/memory/telling.ts";
 import { branchOf } from "../core/task.ts";
 import { oneLine } from "../core/text.ts";
 import { checkCommit } from "../repo/checks.ts";
@@ -137,9 +140,10 @@ async function survey(run: Run, journey: Journey, visit: Visit, source: string |
   const { repository } = run;
   const session = sessionNamed(journey, source);
   const others = entriesByOthers(await run.log.all(await baseTip(run)), journey);
-  const news = others.filter(({ at }) => session && at > session.startedAt).map(({ report }) => report);
+  const news = loggedSince(others, session);
   // The branch itself, since a person may have committed to it while the task waited.
-  const head = (await repository.tipOf(branchOf(journey.task.id))) ?? visit.work?.commit;
+  const begun = visit.turns.length > 0 ? visit.approach : undefined;
+  const head = (await repository.tipOf(branchOf(journey.task.id, begun))) ?? visit.work?.commit;
   const seen = session?.commit && (await repository.commitOf(session.commit));
   return {
     changed:
@@ -167,7 +171,7 @@ async function gate(run: Run, journey: Journey, visit: Visit): Promise<GateResul
   const branch = branchOf(journey.task.id, visit.approach);
   const entries = await run.log.all(await baseTip(run));
   const authors = visibleTo(journey, visit).filter(
-    (each) => each === visit || (each.kind !== "review" && each.kind !== "plan" && !isRival(journey, each)),
+    (each) => edits(each.kind) && !isRival(asSeenBy(journey, visit), each),
   );
   const parked = entriesByOthers(entries, journey).filter(({ kind }) => kind === "parked");
   return runGate(setup, {
@@ -175,6 +179,7 @@ async function gate(run: Run, journey: Journey, visit: Visit): Promise<GateResul
     base: await baseOfWork(run, branch, visit.work),
     message: await run.secrets.mask(commitMessage(config, journey.task)),
     open: openOf(entries),
+    conflict: journey.visits.flatMap((each) => each.landings).findLast((each) => each.kind === "conflict"),
     decisions: [...parked.map(({ report }) => report), ...authors.flatMap(reportsOf)].flatMap(
       ({ decisions }) => decisions,
     ),

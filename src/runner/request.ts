@@ -1,4 +1,5 @@
 /** What a run is asked to do: the whole backlog, some of it, or one task given as text. */
+import { existsSync } from "node:fs";
 import type { Config } from "../config/config.ts";
 import type { Scope } from "../core/schedule.ts";
 import type { TaskStatus } from "../core/status.ts";
@@ -33,6 +34,12 @@ export function scopeOf(
       cause: "The task's text is empty.",
       fix: 'Say what to do: lineage run "Add a login page"',
     });
+  if (text !== undefined && /^\S+\.\w+$/.test(text) && existsSync(text)) {
+    throw new InputError({
+      cause: `${text} is a file, and \`run\` takes a task's text.`,
+      fix: "To work the tasks in it, set `backlog` in lineage.yaml and type `lineage run`.",
+    });
+  }
   const ids = [
     ...tasks.map((name) => taskNamed(statuses, name).task.id),
     ...(text === undefined ? [] : [taskFromText(text).id]),

@@ -2,20 +2,22 @@
 import { randomUUID } from "node:crypto";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Access } from "../agents/agent.ts";
 import type { TurnAction } from "../core/actions.ts";
 import type { Fact } from "../core/events.ts";
-import { type Journey, sessionNamed, type Visit, visitNumbered } from "../core/journey/state.ts";
-import { type AgentStep, edits, isAgentStep, stepNamed } from "../core/line.ts";
+import { type Journey, sessionNamed, visitNumbered } from "../core/journey/state.ts";
+import { isPause } from "../core/journey/turns.ts";
+import { type AgentStep, isAgentStep, stepNamed } from "../core/line.ts";
 import { LOG_FOLDER } from "../core/log/entry.ts";
+import { type Access, accessOf } from "../core/memory/telling.ts";
 import { branchOf } from "../core/task.ts";
-import { bareTurn } from "../core/turn.ts";
+import { listed } from "../core/text.ts";
 import { composePrompt } from "../prompts/compose.ts";
-import { moveBranch } from "../repo/save.ts";
+import { moveBranch, saveWork } from "../repo/save.ts";
 import { baseTip } from "../repo/site.ts";
 import type { Worktree } from "../repo/worktree.ts";
-import { outputFile, type Run } from "./context.ts";
+import { type OutputKind, outputFile, type Run } from "./context.ts";
 import { draftOf } from "./draft.ts";
+import { killedTurn, spendingIn } from "./spending.ts";
 import { worktreeOf } from "./task-worktree.ts";
 
 /** `record` journals a fact in the middle of the action. */
@@ -26,9 +28,15 @@ export async function takeTurn(
   record: (fact: Fact) => void,
 ): Promise<Fact> {
   const visit = visitNumbered(journey, action.visit);
+  const branch = branchOf(journey.task.id, visit.approach);
+  const output = (kind: OutputKind): string =>
+    outputFile(run.repository.records, journey, visit.number, visit.turns.length + 1, kind);
   // A run was killed during this turn. Its agent has been stopped, and its edits saved.
-  if (visit.turnBegun)
-    return { type: "turn-ended", visit: visit.number, turn: bareTurn({ kind: "interrupted" }) };
+  if (visit.turnBegun) {
+    const { worktree } = await worktreeOf(run, journey, visit);
+    const work = visit.work ? await worktree.workSince(visit.work.base) : undefined;
+    return { type: "turn-ended", visit: visit.number, turn: killedTurn(output("spent.json")), work };
+  }
   const step = stepNamed(run.config.line, visit.step);
   const agent = visit.worker && run.agents.get(visit.worker.agent);
   if (!step || !isAgentStep(step) || !agent || !visit.work) {
@@ -40,7 +48,6 @@ export async function takeTurn(
   }
 
   const { worktree } = await worktreeOf(run, journey, visit);
-  const branch = branchOf(journey.task.id, visit.approach);
   const scratch = join(run.worktrees.folder, "files", `${journey.id}-${visit.number}`);
   const entries = await run.log.all(await baseTip(run));
   const { draft, files } = await draftOf(run, {
@@ -54,8 +61,6 @@ export async function takeTurn(
     scratch,
   });
   const prompt = composePrompt(run.config.templates, draft);
-  const output = (kind: "log" | "prompt.md"): string =>
-    outputFile(run.repository.records, journey, visit.number, visit.turns.length + 1, kind);
   mkdirSync(scratch, { recursive: true, mode: 0o700 });
   for (const [path, text] of [...files, [output("prompt.md"), prompt] as const]) {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
@@ -71,6 +76,7 @@ export async function takeTurn(
   if (access === "edit") worktree.editing = { branch, base: visit.work.base };
   record({ type: "turn-started", visit: visit.number, session, directory: worktree.path });
 
+  const noteSpending = spendingIn(output("spent.json"));
   let leading = visit.approach !== undefined && !visit.warmed;
   const turn = await agent.turn({
     ...visit.worker,
@@ -103,21 +109,27 @@ export async function takeTurn(
     prices: run.prices,
     onActivity: (text) => run.onProgress({ type: "activity", visit: visit.number, text }),
     onResponse(usage) {
+      noteSpending(usage);
       run.onProgress({ type: "spending", visit: visit.number, usage });
       if (leading) record({ type: "cache-warmed", visit: visit.number });
       leading = false;
     },
   });
+  worktree.unlock();
   rmSync(scratch, { recursive: true, force: true });
-  const touched = before === null ? undefined : await undoChanges(worktree, branch, before);
-  return { type: "turn-ended", visit: visit.number, turn: { ...turn, touched } };
-}
-
-/** A review is sealed unless its line asks for a fresh or briefed reviewer in so many words. */
-function accessOf(step: AgentStep, { memory }: Visit): Access {
-  if (edits(step.kind)) return "edit";
-  const open = memory?.used === "fresh" || memory?.used === "brief";
-  return memory?.used === "cold" || (step.kind === "review" && !open) ? "sealed" : "read";
+  if (step.budget.usd !== undefined && turn.usage.usd === null && turn.requests > 0) {
+    run.notice(
+      `The dollar budget of "${step.name}" cannot be kept, since its agent's cost is unknown. Set the step's \`model\`, and its price under \`prices\`.`,
+    );
+  }
+  const ended = { type: "turn-ended", visit: visit.number, turn } as const;
+  if (before !== null)
+    return { ...ended, turn: { ...turn, touched: await undoChanges(worktree, branch, before) } };
+  if (!isPause(turn.end)) return ended;
+  // A commit of what the session leaves lets it be told, after the pause, what others have changed.
+  const { work, setAside } = await saveWork(worktree, branch, visit.work.base, { takeOut: false });
+  if (setAside.length > 0) run.notice(`Kept out of git, in ${run.repository.gitFolder}: ${listed(setAside)}`);
+  return { ...ended, work };
 }
 
 function allowedFor({ config }: Run, step: AgentStep, access: Access): string[] {

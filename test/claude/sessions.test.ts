@@ -234,12 +234,13 @@ test("a Claude Code that is not logged in is refused before anything starts", as
   expect([model.requests, existsSync(join(project.root, ".git/worktrees"))]).toEqual([[], false]);
 });
 
-test("a login that is refused later pauses the run, and spends no visit", async () => {
+test.each([
+  [401, "authentication_error"],
+  [404, "not_found_error"],
+])("a refusal with status %i pauses the run, and spends no visit", async (status, type) => {
   let expired = true;
   const { project } = await claudeProject({ tasks: ["One", "Two"], config: buildOnly() }, ({ session }) =>
-    expired
-      ? [{ error: { status: 401, type: "authentication_error", message: "Expired" } }]
-      : [work(session), report()],
+    expired ? [{ error: { status, type, message: "Expired" } }] : [work(session), report()],
   );
   await project.exits(3, "run");
   expect((await project.json("status")).tasks.map(({ state }) => state)).toEqual(["waiting", "open"]);
@@ -262,4 +263,38 @@ test("a rate limit is waited out, across a restart too, and spends no visit", as
   [limited, project.secondsAhead] = [false, 120];
   await project.exits(0, "run");
   expect(await project.visits("build")).toHaveLength(1);
+});
+
+test("a file that was read through the shell, from another folder too, counts as read", async () => {
+  const config = { steps: { build: {}, ok: { do: "approve", on_fail: "build" }, land: {} } };
+  const { project, model } = await claudeProject({ config, files: { Makefile: "a" } }, () => [
+    bash("cat Makefile"),
+    bash("cd src && cat app.txt"),
+    writeFile("one.txt", "x"),
+    report(),
+  ]);
+  await project.exits(3, "run");
+  expect(model.requests[2].toolResult).toMatchObject({
+    isError: false,
+    text: expect.stringContaining("app"),
+  });
+  project.commit({ Makefile: "b", "src/app.txt": "b", "unread.txt": "b" });
+  await project.exits(0, "reject", "one", "--why", "No");
+  expect((await project.lineage("run")).stderr).toContain(
+    "brief: Makefile, src/app.txt changed since this session read them",
+  );
+});
+
+test("what a turn had spent when its run was killed still counts", async () => {
+  const { project, model } = await claudeProject({ config: buildOnly() }, ({ prompt }) =>
+    prompt.includes("The run was paused") ? [report()] : [{ ...work(), padding: 100_000 }, { hang: true }],
+  );
+  const run = project.start(["run"]);
+  await expect.poll(() => model.requests.length, { timeout: 60_000 }).toBe(2);
+  run.child.kill("SIGKILL");
+  await run.done;
+  await project.exits(0, "run");
+  const { output: _, ...billed } = model.billed();
+  expect((await project.json("status")).usage).toMatchObject(billed);
+  expect(new Set(model.requests.map(({ session }) => session)).size).toBe(1);
 });

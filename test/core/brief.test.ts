@@ -64,3 +64,29 @@ test("a reversed decision gives way to the one that reverses it", () => {
   expect(text).toContain("Use a file (reverses: Use Redis)");
   expect(text).not.toContain("It is fast");
 });
+
+test("what denies a refuted claim stays, and saying the claim again does not bring it back", () => {
+  const fact = (text) => ({ fact: text, evidence: "", files: [] });
+  const state = "I ruled out that the cache is stale, and the cause is the lock order.";
+  const text = brief(
+    { refuted: [{ claim: "The cache is stale", why: "" }], verified: [fact("The cache is not stale")] },
+    {
+      state,
+      goal: "Show that the cache is stale",
+      verified: [fact("The cache is stale")],
+      keep: [{ what: "The flush", why: "The cache is stale", paths: [] }],
+    },
+  );
+  expect(text.match(/.*stale.*/g)).toEqual([
+    `State, as last reported: ${state}`,
+    '- Refuted: "The cache is stale"',
+    "- The cache is not stale",
+  ]);
+  expect(text).toContain("The flush");
+});
+
+test("a full brief keeps the first next step", () => {
+  expect(
+    brief({ tried: many(50, (n) => ({ what: `Try ${n}`, result: "" })), next: many(9, (n) => `Step ${n}`) }),
+  ).toContain("Next:\n- Step 0");
+});

@@ -9,6 +9,7 @@ const guards = {
   hooks: [],
   checkScripts: [],
   testScripts: [],
+  unsettled: [],
   keeps: [{ id: "k-1", what: "Old column", why: "", paths: ["db/[old].sql"] }],
 };
 const change = (status, path, more = {}) => ({
@@ -55,6 +56,7 @@ test.each([
   ["a.spec.ts", "describe.only('x', f)", true],
   ["test/a.js", "test('x', { skip: true }, f)", true],
   ["test/a.js", "test('x', { skip: false }, f)", false],
+  ["test/a.js", 'test("counts", () => assert.deepEqual(counts(b), { todo: 1 }))', false],
   ["tests/test_a.py", "@pytest.mark.skip(reason='x')", true],
   ["a_test.go", 't.Skip("x")', true],
   ["src/lib.rs", "    #[ignore]", true],

@@ -143,6 +143,8 @@ function answer(action, pick, serial) {
             closed: [],
             excuses: [],
             takenOut: [],
+            ignored: [],
+            setAside: [],
           },
         },
       ];

@@ -65,3 +65,8 @@ test("long visits make a context dearer to carry", () => {
 test("a figure that is no number is refused by name", () => {
   expect(() => answer({ session: { idleSeconds: Number.NaN } })).toThrow("session.idleSeconds");
 });
+
+test("figures that are left out take their defaults, but the session's own are needed", () => {
+  expect(answer({ price: { read: 0.1 }, fresh: { briefTokens: 500 } })).toBe("resume cheaper-warm");
+  expect(() => answer({ session: { idleSeconds: undefined } })).toThrow("session.idleSeconds");
+});

@@ -88,6 +88,7 @@ test.each([
   ['[{"title": "A", "passes": false}\n{"title": "B"}]', /backlog:2: .*a comma is missing/],
   ['[{"title": "A",\n"passes": "maybe"}]', /backlog:2: "passes" is "maybe"/],
   ['[\n\n{"passes": false}]', /backlog:3: This feature has no title/],
+  ["- [x] A\n- [?] B\n", /backlog:2: The mark \[\?\] is not known/],
   ["- [ ] A\n- [ ]\n", /backlog:2: This box has no task/],
 ])("%j is refused with its line", (text, message) => expect(() => read(text)).toThrow(message));
 
@@ -103,4 +104,11 @@ test("whatever the titles, ids are distinct and a tick marks that task alone", (
     }),
     { seed: 1, numRuns: 300 },
   );
+});
+
+test("a task never takes the id of a twin that is deleted", () => {
+  const [api, ui] = ["## API\n- [x] Write tests\n", "## UI\n- [ ] Write tests\n"];
+  const [left] = read(ui);
+  expect(read(api + ui).map(({ id }) => id)).not.toContain(left.id);
+  expect(String(withTick(Buffer.from(api + ui), left))).toBe(api + ui.replace("[ ]", "[x]"));
 });

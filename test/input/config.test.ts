@@ -48,6 +48,8 @@ test.each([
   ["test: a\nagents:\n  a: { type: comand }", /:3: .*Did you mean "command"/s],
   ["test: a\nagents:\n  a: { type: command }", /:3: `agents.a.command` is missing/],
   ["test: a\ncommit_message: '{{ task.titel }}'", /:2: .*Did you mean "title"/s],
+  ["test: a\nnotes: .git/config", /:2: The summary cannot go/],
+  ["test: a\nnotes: .", /:2: The summary cannot go/],
   ["test: a\nnotes: ../elsewhere.md", /:2: The summary cannot go/],
   [
     `a: &a [${"x,".repeat(9)}]\nb: &b [${"*a,".repeat(9)}]\nc: &c [${"*b,".repeat(9)}]\nd: [${"*c,".repeat(9)}]`,
@@ -102,6 +104,13 @@ test.each([
     /:4: .*would inherit the author's session/,
   ],
 ])("%j is refused with its line and a fix", (text, message) => expect(() => parse(text)).toThrow(message));
+
+test("an edge that loops back may name a later step's session", () => {
+  expect(
+    parse(steps("build: { on_fail: { to: build, from: review } }", "review: { on_fail: build }", "land:"))
+      .line,
+  ).toHaveLength(3);
+});
 
 test("a loop with a bound, and a reviewer that resumes its own session, are valid", () => {
   expect(

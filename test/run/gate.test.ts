@@ -115,7 +115,7 @@ test("tests that pass only thanks to an ignored file are red", async () => {
     agent: ({ write }) => write("build/needed", "x"),
   });
   await project.exits(1, "run");
-  expect(project.entries()[0]).toContain("ran without these ignored files");
+  expect(project.entries()[0]).toContain("without any ignored file that you made");
 });
 
 test("a red test that then passes is logged as flaky, and costs no repair", async () => {
@@ -234,4 +234,49 @@ test("the same finding on the same tree parks early, and new findings stop at ma
   ]);
   expect((await project.task("same")).reason).toContain("same failure came twice");
   expect((await project.task("new")).reason).toMatch(/4 visits.*Wrong 4/);
+});
+
+test("a source file that git ignores is set aside, and the reviewer and the entry are told", async () => {
+  const project = new Project({
+    files: { ".gitignore": "data/\n*.log\n" },
+    agent: ({ step, write }) =>
+      void (step === "build" && ["src/data/list.js", "run.log"].forEach((path) => write(path, "x"))),
+  });
+  await project.exits(0, "run");
+  expect(project.turns("review")[0].prompt).toMatch(
+    /<guarded>\n- src\/data\/ was written, but git ignores it.*\n<\/guarded>/,
+  );
+  expect(
+    project.read(`.git/${/lineage\/set-aside\/one\/\d+\/src\/data/.exec(project.entries()[0])}/list.js`),
+  ).toBe("x");
+});
+
+test.each([
+  ["breaks setup", { setup: "sh init.sh" }, 'write("init.sh", "exit 1")'],
+  ["breaks the app", { start: "sh init.sh && exec sleep 300" }, 'write("init.sh", "exit 1")'],
+  [
+    "passes only by editing what setup made",
+    { setup: "test -f made.txt || touch made.txt", test: "test ! -f src/one.txt || test -s made.txt" },
+    'write("made.txt", "x")',
+  ],
+])("work that %s is red", async (_, config, edit) => {
+  const project = new Project({
+    config: { ...once, ...config },
+    files: { "init.sh": "true" },
+    agent: `({ write }) => ${edit}`,
+  });
+  await project.exits(1, "run");
+  expect((await project.task("one")).reason).toMatch(/The gate failed: `.*` failed/);
+});
+
+test("a password that the repository already holds is no secret, and a new one from .env is", async () => {
+  const project = new Project({
+    tasks: ["Old", "New"],
+    config: { ...once, copy: [".env"] },
+    files: { ".gitignore": ".env", "compose.yml": "postgres123" },
+    agent: ({ task, write }) => write(`src/${task}.js`, task === "old" ? "postgres123" : "k9x2m4q8z1"),
+  });
+  project.write({ ".env": "DB_PASSWORD=postgres123\nAPI_KEY=k9x2m4q8z1\n" });
+  expect((await project.exits(1, "run")).stdout).toContain("set-aside/new/");
+  expect(project.landed()).toEqual(["old"]);
 });

@@ -171,3 +171,49 @@ test("a task given as text lands once, and its text is never syntax", async () =
   expect(project.git("ls-files")).not.toContain("pwned\n");
   expect(project.read("progress.md").match(/<!-- lineage:end -->/g)).toHaveLength(1);
 });
+
+test("a conflict with no markers cannot be left to drop the task's side", async () => {
+  const project = new Project({
+    files: { "logo.png": "\0old" },
+    agent: ({ step, n, prompt, write, sh, userCommits }) => {
+      if (step === "build") write("logo.png", "\0ours");
+      if (step === "review") userCommits("logo.png", "\0theirs");
+      if (step === "land" && n === 1) write(`${process.env.HOME}/how`, /git show \S+\^:/.exec(prompt)[0]);
+      if (step === "land" && n === 2) sh('$(cat "$HOME/how")logo.png > logo.png');
+    },
+  });
+  await project.exits(0, "run");
+  expect(project.turns("land")[1].prompt).toContain("logo.png conflicted with the base");
+  expect(project.read("logo.png")).toBe("\0ours");
+});
+
+describe("when an id is given to another task", () => {
+  const list = (...titles) =>
+    JSON.stringify(titles.map((title, index) => ({ id: index + 1, title, passes: false })));
+  const options = { config: { backlog: "list.json" }, files: { "list.json": list("Login") } };
+
+  test("during a run, only the task that was built is ticked", async () => {
+    const agent = `({ step, root, write }) => void (step === "build" && write(root + "/list.json", ${JSON.stringify(list("Urgent", "Login"))}))`;
+    const project = new Project({ ...options, agent });
+    await project.exits(0, "run", "--max-tasks", "1");
+    expect((await project.json("status")).tasks.map(({ title, state }) => `${title} ${state}`)).toEqual([
+      "Urgent open",
+      "Login done",
+    ]);
+  });
+
+  test("while it waits to land, it is built and reviewed as it now reads", async () => {
+    const project = new Project(options);
+    project.write({ "src/1.txt": "in the way" });
+    await project.exits(3, "run");
+    project.git("clean", "-fq", "src");
+    project.commit({ "list.json": list("Export") });
+    await project.exits(0, "run");
+    expect(project.turns().map(({ step, prompt }) => `${step} ${/<task>\n(\w+)/.exec(prompt)[1]}`)).toEqual([
+      "build Login",
+      "review Login",
+      "build Export",
+      "review Export",
+    ]);
+  });
+});

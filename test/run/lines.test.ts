@@ -128,6 +128,50 @@ describe("a race", () => {
     expect(project.git("branch", "--format=%(refname:short)")).toBe("main");
   });
 
+  test("that is run again tells the new forks why the old ones failed, and a winner what its rivals refuted", async () => {
+    const steps = {
+      plan: {},
+      race: { ...race, approaches: ["A", "B"], score: undefined, on_fail: "race" },
+      fix: { do: "build", from: "race" },
+      land: {},
+    };
+    const project = new Project({
+      config: { steps },
+      agent: ({ approach, n, write }) => {
+        if (approach) write("src/x.txt", n === 1 ? `BROKEN ${approach}` : "mended");
+        return approach === "2" && n === 2 ? { refuted: [{ claim: "It is idempotent" }] } : {};
+      },
+    });
+    await project.exits(0, "run");
+    expect(project.turns("race")[2]).toMatchObject({
+      start: "fork",
+      prompt: expect.stringMatching(/<brief>.*BROKEN 1.*BROKEN 2/s),
+    });
+    expect((await project.visits("fix"))[0].memory).toMatchObject({
+      used: "brief",
+      reasons: [{ code: "refuted" }],
+    });
+  });
+
+  test("in which an approach stops short lets that one go on from its own work", async () => {
+    const project = new Project({
+      config: { steps: { race: { approaches: ["A", "B"] }, land: {} } },
+      agent: ({ approach, n, write }) => {
+        write(`src/${approach}-${n}.txt`, "x");
+        return n === 2
+          ? {}
+          : {
+              outcome: approach === "1" ? "failed" : "partial",
+              state: `Half of ${approach}`,
+              why_stopped: "Long",
+            };
+      },
+    });
+    await project.exits(0, "run");
+    expect(project.git("ls-files", "src").split("\n")).toEqual(["src/2-1.txt", "src/2-2.txt", "src/app.txt"]);
+    expect(project.turns()[2].prompt).toContain("State, as last reported: Half of 2");
+  });
+
   test("that no approach survives passes on what each one learned", async () => {
     const project = new Project({
       config: {

@@ -219,3 +219,102 @@ test("a spent dollar budget stops the next repair, and never undoes a success", 
     usd: 4,
   });
 });
+
+test("a session that was interrupted two weeks ago gives way to a brief, with its edits", async () => {
+  const project = new Project({
+    agent: async ({ step, n, write, mark, until }) => {
+      if (step !== "build" || n > 1) return;
+      write("src/early.txt", "x");
+      mark("working");
+      await until("never");
+    },
+  });
+  const run = project.start(["run"]);
+  await project.marked("working");
+  run.child.kill("SIGINT");
+  await run.done;
+  project.secondsAhead = 14 * 86_400;
+  await project.exits(0, "run");
+  expect(codesOf((await project.visits("build"))[0])).toEqual(["brief", "too-old"]);
+  expect(project.turns("build")[1]).toMatchObject({
+    start: "new",
+    prompt: expect.stringMatching(/<brief>.*src\/early.txt/s),
+  });
+});
+
+test("a crash during a repair does not hide the red gate from the next visit", async () => {
+  const project = new Project({
+    agent: ({ step, n, write }) =>
+      void (
+        step === "build" && (n === 2 ? process.exit(9) : write("src/x.txt", n === 1 ? "BROKEN" : "mended"))
+      ),
+  });
+  await project.exits(0, "run");
+  expect(project.turns("build")[2].prompt).toMatch(/exited with code 9.*src\/x.txt:1:BROKEN/s);
+});
+
+test("a resumed builder gets a revised plan, and the findings that only its own prompt names", async () => {
+  const project = new Project({
+    config: {
+      steps: {
+        plan: {},
+        check: { run: "true" },
+        build: { reads: ["task", "plan"], prompt: "Mend {{ findings }}" },
+        review: { on_fail: "plan", prompt: "Review. {{ brief }}" },
+        land: {},
+      },
+    },
+    agent: ({ step, n, write }) => {
+      if (step === "build") write("src/x.txt", String(n));
+      return {
+        state: `${step} ${n}.`,
+        findings: step === "review" && n === 1 ? [{ severity: "major", text: "Wrong way" }] : [],
+      };
+    },
+  });
+  await project.exits(0, "run");
+  expect(project.turns("build")[1]).toMatchObject({
+    start: "resume",
+    prompt: expect.stringMatching(/plan 2\..*Wrong way/s),
+  });
+  expect(project.turns("review")[0].prompt).not.toContain("build 1.");
+});
+
+test("a step with `from` resumes its own session once it has had to replace the source", async () => {
+  const project = new Project({
+    config: {
+      steps: {
+        build: {},
+        review: { on_fail: "fix" },
+        land: {},
+        fix: { do: "build", from: "build", next: "review" },
+      },
+    },
+    agent: ({ step, n, write }) => {
+      if (step === "review") return n < 3 ? { findings: [{ severity: "major", text: `Wrong ${n}` }] } : {};
+      write("src/x.txt", step + n);
+      return { context_tokens: step === "build" ? 900_000 : 1000 };
+    },
+  });
+  await project.exits(0, "run");
+  expect((await project.visits("fix")).map(codesOf)).toEqual([
+    ["brief", "dearer"],
+    ["resume", "cheaper-warm"],
+  ]);
+});
+
+test("a report that is written before a hang is kept, and a dollar budget that cannot be kept says so", async () => {
+  const project = new Project({
+    config: { steps: { build: { budget: { time: "3s", usd: 1 } }, land: {} } },
+    agent: async ({ n, write, until }) => {
+      if (n > 1) return;
+      write(
+        process.env.LINEAGE_REPORT,
+        JSON.stringify({ outcome: "partial", state: "Half-way", why_stopped: "Tired" }),
+      );
+      await until("never");
+    },
+  });
+  expect((await project.exits(0, "run")).stderr).toContain("cannot be kept");
+  expect(project.turns()[1].prompt).toContain("Half-way");
+});

@@ -63,3 +63,34 @@ test("hooks in an ignored folder run, and their absence is reported", async () =
   await project.exits(0, "run");
   expect(project.git("log", "-1", "--format=%B")).toContain("Hooked: yes");
 });
+
+test("strict line ends, a sparse checkout and a lock that the agent left do not stop a task", async () => {
+  const project = new Project({
+    files: { ".gitattributes": "* text=auto\n", "other/a.txt": "a\n" },
+    agent: ({ step, read, write, sh }) => {
+      if (step !== "build") return;
+      write("other/a.txt", `${read("other/a.txt")}b\n`);
+      write("run.bat", "echo\r\n");
+      sh('touch "$(git rev-parse --git-dir)/index.lock"');
+    },
+  });
+  project.git("config", "core.safecrlf", "true");
+  project.git("sparse-checkout", "set", "src");
+  await project.exits(0, "run");
+  expect([project.git("show", "main:other/a.txt"), project.git("show", "main:run.bat")]).toEqual([
+    "a\nb",
+    "echo",
+  ]);
+});
+
+test("work that git cannot commit is set aside, and the run goes on", async () => {
+  const project = new Project({
+    tasks: ["One", "Two"],
+    files: { ".gitattributes": "*.big filter=broken\n" },
+    agent: ({ task, write }) => void (task === "one" && write("src/a.big", "precious")),
+  });
+  project.git("config", "filter.broken.required", "true");
+  const { stdout } = await project.exits(1, "run");
+  expect(project.read(`.git/${/lineage\/set-aside\/\S+a\.big/.exec(stdout)}`)).toBe("precious");
+  expect(project.landed()).toEqual(["two"]);
+});

@@ -92,10 +92,13 @@ function commandRules(line: string): string[] {
 }
 
 function denyRules({ access, directory, hidden }: TurnRequest, home: string): string[] {
-  const unreadable = [...hidden, ...(access === "sealed" ? [home, join(directory, ".git")] : [])];
+  const paths = [...hidden, ...(access === "sealed" ? [home, join(directory, ".git")] : [])];
+  // Any rule against reading makes Claude Code refuse every command with a `cd` in it. A session that
+  // has a shell does without: what is outside its worktree is closed to it by default.
+  const tools = access === "sealed" ? ["Read", "Edit"] : ["Edit"];
   return [
-    ...unreadable.flatMap((path) =>
-      ["Read", "Edit"].flatMap((tool) => [`${tool}(${pattern(path)})`, `${tool}(${pattern(path)}/**)`]),
+    ...paths.flatMap((path) =>
+      tools.flatMap((tool) => [`${tool}(${pattern(path)})`, `${tool}(${pattern(path)}/**)`]),
     ),
     // The user's own settings could otherwise allow a read-only session to write.
     ...(access === "edit" ? [] : [`Edit(${pattern(directory)}/**)`]),

@@ -7,6 +7,8 @@ import { cutOff } from "../agent.ts";
 import type { Result } from "./messages.ts";
 import type { Stream } from "./stream.ts";
 
+/** Refusals that pass by themselves. */
+const BUSY: unknown[] = [429, 502, 503, 504, 529];
 const LOST = /No conversation found with session ID/;
 
 export function endOf(stream: Stream, exit: Exit): TurnEnd {
@@ -54,9 +56,15 @@ function failureOf(result: Result, { error, resetsAt }: Stream): TurnEnd {
   }
   if (error === "billing_error")
     return { kind: "locked-out", detail: `Claude Code cannot be billed: ${detail}` };
+  if (status === 403 || status === 404) {
+    return {
+      kind: "locked-out",
+      detail: `Claude Code is refused: ${detail} Check the step's \`model\`, and your access to it.`,
+    };
+  }
   const unreachable =
     result.terminal_reason === "api_error" && status === undefined && /connect/i.test(detail);
-  if (error === "rate_limit" || status === 429 || status === 529 || unreachable) {
+  if (error === "rate_limit" || BUSY.includes(status) || unreachable) {
     return { kind: "limited", detail, until: resetsAt ? new Date(resetsAt * 1000).toISOString() : null };
   }
   return { kind: "crashed", cause: `Claude Code failed: ${detail}` };

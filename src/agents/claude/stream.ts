@@ -106,7 +106,9 @@ export class Stream {
     if (SUBAGENT_TOOLS.includes(name)) this.#subagents.set(id, { what: oneLine(subject, 120) });
     if (name === "Bash") {
       this.#commands.set(id, { command: oneLine(subject, 200), ok: null });
-      for (const word of subject.slice(0, 2000).match(/[\w@./-]*[./][\w@./-]+/g) ?? []) this.paths.add(word);
+      const folder = /(?:^|[;&(]\s*)cd\s+([\w@./-]+)/.exec(subject)?.[1] ?? ".";
+      for (const word of subject.slice(0, 2000).match(/[\w@./-]+/g) ?? [])
+        this.paths.add(word).add(`${folder}/${word}`);
     }
     return `${name} ${subject}`;
   }

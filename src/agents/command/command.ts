@@ -85,7 +85,7 @@ export function commandAgent(settings: CommandSettings, root: string): Agent {
           ? request.prices.of(request.model)
           : request.prices.overrideOf(request.model);
       return {
-        end: cutOff(exit) ?? endOf(exit, written, !settings.reports && request.access === "edit"),
+        end: endOf(exit, written, !settings.reports && request.access === "edit"),
         usage:
           price && totalTokens(extras.usage) > 0
             ? { ...extras.usage, usd: costOf(extras.usage, price) }
@@ -142,6 +142,8 @@ function endOf(exit: Exit, written: Written, exitCodeReports: boolean): TurnEnd 
   const report = parsed && "report" in parsed ? parsed.report : undefined;
   // A "done" from a program that then fails is not believed. Its account of a failure is.
   if (report && (succeeded(exit) || report.outcome !== "done")) return { kind: "reported", report };
+  const cut = cutOff(exit);
+  if (cut) return cut;
   if (!succeeded(exit)) {
     const lines = exit.stderr.split("\n");
     const said = oneLine(

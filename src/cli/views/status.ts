@@ -1,6 +1,6 @@
 /** Tasks and their states, for `status` and for the end of a run. */
 import type { TaskState, TaskStatus } from "../../core/status.ts";
-import { count, oneLine } from "../../core/text.ts";
+import { count, listed, oneLine } from "../../core/text.ts";
 import type { Usage } from "../../core/usage.ts";
 import { paint, quoted, wrapped } from "../terminal.ts";
 
@@ -37,12 +37,18 @@ export function taskRows(statuses: readonly TaskStatus[]): string[] {
     statuses.reduce((most, { task }) => Math.max(most, task.id.length), 0),
   );
   return statuses.flatMap((status) => {
-    const { task, state, reason, commit, branch } = status;
+    const { task, state, reason, commit, branch, journey } = status;
     const row = `${paint(COLOURS[state], state.padEnd(7))}  ${task.id.padEnd(width)}  ${oneLine(task.title, 80)}${commit ? `  ${paint("dim", commit.slice(0, 7))}` : ""}`;
     const indent = " ".repeat(9);
     const details = [
       reason,
-      branch && (state === "parked" || state === "waiting") && `Its work is on the branch ${branch}.`,
+      branch &&
+        journey?.work?.files.length !== 0 &&
+        (state === "parked" || state === "waiting") &&
+        `Its work is on the branch ${branch}.`,
+      state === "parked" &&
+        journey?.setAside.length &&
+        `Kept out of git, in the git folder: ${listed(journey.setAside)}`,
     ];
     return [
       row,

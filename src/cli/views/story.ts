@@ -4,7 +4,6 @@ import type { Event } from "../../core/events.ts";
 import { scoreOf } from "../../core/journey/race.ts";
 import { findingsOf, type Journey, usageOf, type Visit, visitNumbered } from "../../core/journey/state.ts";
 import { describeMemory } from "../../core/memory/for-visit.ts";
-import { branchOf } from "../../core/task.ts";
 import { count, listed, oneLine } from "../../core/text.ts";
 import { sumUsage } from "../../core/usage.ts";
 import { usageText } from "./usage.ts";
@@ -23,7 +22,7 @@ export function labelOf({ step, approach }: { step: string; approach?: string | 
 export function beatsOf(event: Event, journey: Journey): Beat[] {
   switch (event.type) {
     case "parked":
-      return [{ text: `parked, with its work on ${branchOf(journey.task.id)}`, tone: "bad" }];
+      return [{ text: "parked", tone: "bad" }];
     case "held":
     case "paused":
       return [{ text: `waiting: ${oneLine(event.reason, 300)}`, tone: "warning" }];
@@ -90,13 +89,18 @@ function visitBeats(event: Event, journey: Journey, visit: Visit): [Beat["tone"]
       ];
     }
     case "gated": {
-      const { problems, checks, takenOut } = event.gate;
+      const { problems, checks, takenOut, ignored } = event.gate;
       const tests = checks.at(-1);
       return [
         ...when(
           takenOut.length > 0,
           "warning",
           `took out its edits to ${listed(takenOut.map(({ file }) => file))}`,
+        ),
+        ...when(
+          ignored.length > 0,
+          "warning",
+          `ignored by git, so set aside and not landed: ${listed(ignored)}`,
         ),
         ...problems
           .slice(0, 3)

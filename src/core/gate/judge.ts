@@ -16,6 +16,8 @@ export interface Guards {
   /** Files that the test command runs, where this work changed what they do. */
   testScripts: readonly string[];
   keeps: readonly StandingKeep[];
+  /** Files that conflicted with the base, and that nobody has touched since. */
+  unsettled: readonly string[];
 }
 
 /** A change that needs a decision naming its file. */
@@ -33,8 +35,8 @@ export function judgeScope(
 ): { problems: Problem[]; excuses: Excuse[] } {
   const problems = forbidden(changes, guards);
   const excuses: Excuse[] = [];
-  for (const { file, change } of guarded(changes, guards)) {
-    if (problems.some((problem) => problem.file === file)) continue;
+  const weigh = ({ file, change }: Guarded, remedy: string): void => {
+    if (problems.some((problem) => problem.file === file)) return;
     const decision = decisions.findLast(({ what, why }) => names(`${what} ${why}`, file));
     if (decision) {
       excuses.push({
@@ -43,11 +45,22 @@ export function judgeScope(
         why: oneLine([decision.what, decision.why].filter(Boolean).join(": "), 400),
       });
     } else {
-      const text = `${file} ${change}. Put it back, or add a decision to the report that names ${file} and says why.`;
+      const text = `${file} ${change}. ${remedy}, or add a decision to the report that names ${file} and says why.`;
       problems.push({ rule: TASK_RULE, file, text });
     }
+  };
+  for (const each of guarded(changes, guards)) weigh(each, "Put it back");
+  // A binary or deleted file has no markers, so leaving it alone would drop one side in silence.
+  for (const file of guards.unsettled.filter(
+    (path) => !changes.some((each) => each.path === path && markerIn(each)),
+  )) {
+    weigh({ file, change: "conflicted with the base, and was left as git chose" }, "Settle it");
   }
   return { problems, excuses };
+}
+
+function markerIn({ added }: Change): Change["added"][number] | undefined {
+  return added.find(({ text }) => /^(<{7}|>{7})( |$)/.test(text));
 }
 
 /** Whether the text has the path, or the file's name, as a whole word. */
@@ -129,10 +142,14 @@ export function judgeFinished(changes: readonly Change[], exempt: readonly strin
   const flag = (file: string, text: string): void =>
     void problems.push({ rule: "finished", file, text: `${file} ${text}` });
   for (const change of changes.filter(({ path }) => !isExempt(path))) {
-    const marker = change.added.find(({ text }) => /^(<{7}|>{7})( |$)/.test(text));
+    const marker = markerIn(change);
     if (marker) flag(change.path, `has a conflict marker on line ${marker.line}. Finish resolving it.`);
     const hazard = hazardOf(change);
-    if (hazard) flag(change.path, `${hazard}. Remove it, or have git ignore the file.`);
+    if (hazard)
+      flag(
+        change.path,
+        `${hazard}. Remove it, or have git ignore the file. If it belongs there, a person must list it under \`exempt\`.`,
+      );
     if (change.nestedRepository)
       flag(change.path, "is a git repository of its own. Remove its .git folder, or all of it.");
     if (change.dirtySubmodule)

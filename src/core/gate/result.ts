@@ -35,6 +35,9 @@ export interface GateResult {
   closed: Report["resolves"];
   excuses: Excuse[];
   takenOut: TakenOut[];
+  /** Files that the agent made and git ignores, so that they cannot land; and where their copies are. */
+  ignored: string[];
+  setAside: string[];
 }
 
 export function findingOf({ text, file, output }: Problem): Finding {

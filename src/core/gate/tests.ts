@@ -7,7 +7,7 @@ const TEST_NAME =
 const SKIP_MARKERS = [
   /\b(it|test|describe|suite|context|specify|t)(\.\w+)*\.(skip|skipIf|only|todo|fixme|fails|failing)\b/,
   /\b(xit|xtest|xdescribe|xcontext|fdescribe)\s*[('"]|^\s*fit\s*\(\s*['"`]/,
-  /\b(it|test|describe|suite)\s*\(.*\{[^}]*\b(skip|todo|only)\s*:(?!\s*false)/,
+  /\b(it|test|describe|suite)\s*\(\s*(?:(["'`])(?:(?!\2).)*\2\s*,\s*)?\{[^}]*\b(skip|todo|only)\s*:(?!\s*false)/,
   /\bthis\.skip\(/,
   /\bpytest\.(mark\.)?(skip|skipif|xfail)\b|@(unittest\.)?(skip|skipIf|skipUnless|expectedFailure)\b|\.skipTest\(/,
   /\b[tb]\.Skip(f|Now)?\(/,

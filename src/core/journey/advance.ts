@@ -5,7 +5,7 @@ import { beginJourney, evolve } from "./evolve.ts";
 import { enterStep, leaveStep, parkBroken } from "./route.ts";
 import { due, type Rules } from "./rules.ts";
 import { dueActions, type Journey } from "./state.ts";
-import { decideVisit } from "./visit.ts";
+import { decideVisit, REWORDED } from "./visit.ts";
 
 export interface Advance {
   journey: Journey;
@@ -44,6 +44,7 @@ function decide(rules: Rules, journey: Journey): Ruling[] {
   }
   if (busy.length > 0 || journey.phase === "landed") return [];
 
+  if (journey.reworded) return [{ type: "routed", route: { to: rules.line[0].name, unfinished: REWORDED } }];
   if (journey.route) return enterStep(rules, journey, journey.route);
   const last = journey.visits.at(-1);
   return last ? leaveStep(rules, journey, last) : [{ type: "routed", route: { to: rules.line[0].name } }];

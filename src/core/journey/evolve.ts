@@ -1,6 +1,7 @@
 /** The fold from events to a journey. It reads no configuration, so the past always replays the same. */
 import type { Event, Work } from "../events.ts";
 import { edits } from "../line.ts";
+import { sameWords, type Task } from "../task.ts";
 import { beginSession, endSessionTurn, observeCache, settleSession } from "./sessions.ts";
 import { awaitedApproval, type Journey, type Visit, visitNumbered } from "./state.ts";
 
@@ -19,6 +20,7 @@ export function beginJourney(event: EventOf<"task-started">): Journey {
     work: null,
     proved: false,
     alreadyDone: false,
+    reworded: false,
     route: null,
     due: null,
     visits: [],
@@ -39,12 +41,17 @@ export function evolve(before: Journey, event: Event): Journey {
     case "task-started":
       return beginJourney(event);
     case "task-resumed":
-      return { ...journey, task: event.definition, held: null };
+      return resume(journey, event.definition);
     case "routed":
-      return { ...journey, route: event.route };
+      return {
+        ...journey,
+        route: event.route,
+        reworded: false,
+        forgiven: journey.reworded ? journey.visits.length : journey.forgiven,
+      };
     case "action-due": {
       const { action } = event;
-      if ("visit" in action) return withVisit(journey, action.visit, { due: action, turnBegun: false });
+      if ("visit" in action) return withVisit(journey, action.visit, { due: action, turnBegun: null });
       return { ...journey, due: action, parking: action.kind === "park" ? action : journey.parking };
     }
     case "prepared":
@@ -60,9 +67,16 @@ export function evolve(before: Journey, event: Event): Journey {
       return { ...journey, held: { reason: event.reason, pausesRun: event.pausesRun } };
     case "paused":
       return { ...journey, held: { reason: event.reason, pausesRun: true } };
-    case "broke":
+    case "broke": {
       if (event.visit === undefined) return { ...journey, due: null, broken: event.reason };
-      return withVisit(journey, event.visit, { due: null, unsaved: false, last: event });
+      // Edits are still to be saved, unless saving them is what broke.
+      const { unsaved, due } = visitNumbered(journey, event.visit);
+      return withVisit(journey, event.visit, {
+        due: null,
+        unsaved: unsaved && due?.kind !== "save",
+        last: event,
+      });
+    }
     case "approved":
     case "rejected":
     case "retried":
@@ -70,6 +84,18 @@ export function evolve(before: Journey, event: Event): Journey {
     default:
       return evolveVisit(journey, event);
   }
+}
+
+/** What was due for the task as it used to be worded is due no more. A turn that began must still end. */
+function resume(journey: Journey, task: Task): Journey {
+  const resumed = { ...journey, task, held: null };
+  if (sameWords(journey.task, task) || journey.visits.length === 0) return resumed;
+  const visits = journey.visits.map((visit) =>
+    (visit.due?.kind === "turn" && visit.turnBegun) || visit.due?.kind === "save"
+      ? visit
+      : { ...visit, due: null },
+  );
+  return { ...resumed, visits, reworded: true, alreadyDone: false };
 }
 
 /** A word that no longer applies changes nothing: the inbox may deliver it late, or twice. */
@@ -93,7 +119,16 @@ function hear(journey: Journey, event: EventOf<"approved" | "rejected" | "retrie
 
 function evolveVisit(journey: Journey, event: VisitEvent): Journey {
   if (event.type === "visit-started") {
-    return { ...journey, route: null, visits: [...journey.visits, beginVisit(event, journey.work)] };
+    // An approach that stopped short goes on from its own work.
+    const own =
+      event.approach && event.route.unfinished
+        ? journey.visits.findLast(({ approach }) => approach === event.approach)
+        : undefined;
+    return {
+      ...journey,
+      route: null,
+      visits: [...journey.visits, beginVisit(event, own?.work ?? journey.work)],
+    };
   }
   const visit = visitNumbered(journey, event.visit);
   const change = (fields: Partial<Visit>): Journey => withVisit(journey, visit.number, fields);
@@ -110,13 +145,15 @@ function evolveVisit(journey: Journey, event: VisitEvent): Journey {
     case "turn-started": {
       const editing = edits(visit.kind);
       return {
-        ...change({ session: event.session, turnBegun: true, unsaved: editing }),
+        ...change({ session: event.session, turnBegun: event.at, unsaved: editing }),
         sessions: beginSession(journey, visit, event),
         proved: journey.proved && !(editing && visit.approach === undefined),
       };
     }
-    case "turn-ended":
-      return endTurn(journey, visit, event);
+    case "turn-ended": {
+      const ended = endTurn(journey, visit, event);
+      return event.work ? withWork(ended, visit, event.work) : ended;
+    }
     case "surveyed":
       return change({ due: null, last: event, survey: event.survey });
     case "slept":
@@ -128,9 +165,11 @@ function evolveVisit(journey: Journey, event: VisitEvent): Journey {
       const { gate } = event;
       const checks = [...visit.checks, ...gate.checks];
       const takenOut = [...journey.takenOut, ...gate.takenOut];
+      const setAside = [...journey.setAside, ...gate.setAside];
       const gated = {
         ...change({ due: null, last: event, gates: [...visit.gates, gate], checks }),
         takenOut,
+        setAside,
       };
       if (!gate.work) return gated;
       const proved = visit.approach === undefined ? gate.problems.length === 0 : journey.proved;
@@ -178,7 +217,7 @@ function beginVisit(event: EventOf<"visit-started">, work: Work | null): Visit {
     checks: [],
     last: null,
     due: null,
-    turnBegun: false,
+    turnBegun: null,
     warmed: false,
     unsaved: false,
     work,
@@ -192,7 +231,7 @@ function endTurn(journey: Journey, visit: Visit, event: EventOf<"turn-ended">): 
     throw new Error(`Visit ${visit.number} of task ${journey.task.id} ended a turn that it never began`);
   }
   const { purpose, start } = visit.due;
-  const cache = observeCache(journey, visit, start, event);
+  const cache = observeCache(journey, visit, start, event.turn);
   const turn = { ...event.turn, ...cache, purpose, start, session: visit.session, at: event.at };
   return {
     ...withVisit(journey, visit.number, {
@@ -201,7 +240,7 @@ function endTurn(journey: Journey, visit: Visit, event: EventOf<"turn-ended">): 
       warmed: true,
       turns: [...visit.turns, turn],
     }),
-    sessions: endSessionTurn(journey, turn),
+    sessions: endSessionTurn(journey, turn, visit.turnBegun ?? event.at),
   };
 }
 

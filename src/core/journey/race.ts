@@ -2,6 +2,7 @@
 import { isGreen } from "../check.ts";
 import type { Verdict } from "../events.ts";
 import type { RaceStep } from "../line.ts";
+import { branchOf } from "../task.ts";
 import { oneLine } from "../text.ts";
 import type { Journey, Visit } from "./state.ts";
 
@@ -39,12 +40,19 @@ export function fateOf(journey: Journey, visit: Visit): string {
   return `It passed the gate and scored ${score}, against ${scoreOf(winner)} for "${winner.approach}"`;
 }
 
-/** The verdict on a race that no approach won. Running it again as it was would not help. */
-export function raceVerdict(approaches: readonly Visit[]): Verdict {
+/** An approach that ran out of room, as opposed to one that failed. */
+export function stoppedShort({ verdict }: Visit): boolean {
+  return verdict?.kind === "unfinished" && verdict.signature === undefined;
+}
+
+/** The verdict on a race that no approach won. Only those that stopped short are worth going on with. */
+export function raceVerdict(journey: Journey, approaches: readonly Visit[]): Verdict {
   const fates = approaches.map(({ approach, verdict }) =>
     verdict && verdict.kind !== "passed" ? `${approach}: ${oneLine(verdict.reason, 160)}` : `${approach}`,
   );
-  const reason = `No approach got through. ${fates.join("; ")}`;
+  const branches = approaches.map(({ approach }) => branchOf(journey.task.id, approach)).join(", ");
+  const reason = `No approach got through (their work is on ${branches}). ${fates.join("; ")}`;
+  if (approaches.some(stoppedShort)) return { kind: "unfinished", reason };
   if (approaches.every(({ verdict }) => verdict?.kind === "blocked")) return { kind: "blocked", reason };
   return { kind: "failed", reason, signature: reason };
 }
@@ -52,6 +60,8 @@ export function raceVerdict(approaches: readonly Visit[]): Verdict {
 /** The other approaches wait until the first one's request has written the cache that they share. */
 export function waitsForCache(journey: Journey, visit: Visit): boolean {
   const lead = journey.visits.find(({ round }) => round === visit.round);
-  if (!lead || lead === visit) return false;
+  const sharesCache =
+    lead?.worker?.agent === visit.worker?.agent && lead?.worker?.model === visit.worker?.model;
+  if (!lead || lead === visit || !sharesCache) return false;
   return !lead.verdict && !lead.warmed && (lead.memory?.used ?? "fork") === "fork";
 }

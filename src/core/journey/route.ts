@@ -3,7 +3,7 @@ import type { ParkAction, Route } from "../actions.ts";
 import type { Ruling, Verdict } from "../events.ts";
 import { isAgentStep, type Step, stepNamed, workerOf } from "../line.ts";
 import { count, sentence } from "../text.ts";
-import { raceVerdict, winnerOf } from "./race.ts";
+import { raceVerdict, stoppedShort, winnerOf } from "./race.ts";
 import { due, type Rules } from "./rules.ts";
 import type { Journey, Visit } from "./state.ts";
 
@@ -22,7 +22,11 @@ export function enterStep(rules: Rules, journey: Journey, route: Route): Ruling[
     });
   }
   const round = (journey.visits.at(-1)?.round ?? 0) + 1;
-  const approaches = step.kind === "race" ? step.approaches.map(({ name }) => name) : [undefined];
+  const names = step.kind === "race" ? step.approaches.map(({ name }) => name) : [undefined];
+  const goingOn = names.filter((name) =>
+    journey.visits.some((each) => each.round === round - 1 && each.approach === name && stoppedShort(each)),
+  );
+  const approaches = route.unfinished && goingOn.length > 0 ? goingOn : names;
   return approaches.map((approach, index) => ({
     type: "visit-started",
     visit: journey.visits.length + 1 + index,
@@ -46,7 +50,7 @@ export function leaveStep(rules: Rules, journey: Journey, visit: Visit): Ruling[
   }
   const winner = winnerOf(step, approaches);
   if (winner) return due({ kind: "adopt", winner: winner.number });
-  return follow(rules, journey, step, visit, raceVerdict(approaches));
+  return follow(rules, journey, step, visit, raceVerdict(journey, approaches));
 }
 
 function follow(rules: Rules, journey: Journey, step: Step, visit: Visit, verdict: Verdict): Ruling[] {

@@ -43,13 +43,17 @@ export function beginSession(
   });
 }
 
-export function endSessionTurn(journey: Journey, turn: TakenTurn): Session[] {
+export function endSessionTurn(journey: Journey, turn: TakenTurn, began: string): Session[] {
   const session = sessionNamed(journey, turn.session);
   if (!session) return journey.sessions;
   const lost = turn.end.kind === "session-lost";
   const sessions = withSession(journey, {
     ...session,
-    lastUsedAt: turn.at,
+    // Not the time of the event: a killed turn is recorded only by the next run.
+    lastUsedAt:
+      turn.requests > 0
+        ? new Date(Date.parse(began) + turn.seconds * 1000).toISOString()
+        : session.lastUsedAt,
     files: union(session.files, turn.filesRead),
     gone: lost || turn.end.kind === "context-full",
     model: turn.model ?? session.model,
@@ -74,14 +78,14 @@ export function observeCache(
   journey: Journey,
   visit: Visit,
   start: Start,
-  { turn, at }: { turn: Turn; at: string },
+  turn: Turn,
 ): Pick<TakenTurn, "cacheHit" | "expectedWarm"> {
   const session = sessionNamed(journey, visit.session);
   if (start.how === "new" || !session?.contextTokens || totalTokens(turn.usage) === 0) {
     return { cacheHit: null, expectedWarm: false };
   }
   const read = turn.firstRequest?.cacheRead ?? turn.usage.cache_read;
-  const idle = secondsBetween(session.lastUsedAt, at) - turn.seconds;
+  const idle = secondsBetween(session.lastUsedAt, visit.turnBegun ?? journey.now);
   const sameWorker = visit.turns.length > 0 || !visit.memory?.workerChanged;
   return {
     cacheHit: Math.min(1, read / session.contextTokens),

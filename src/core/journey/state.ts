@@ -35,8 +35,8 @@ export interface Visit extends Assignment {
   /** The newest fact that the journey has yet to act on, or has asked `due` in answer to. */
   last: Fact | null;
   due: VisitAction | null;
-  /** Whether the agent of the due turn was started. If so, a repeat of the turn must not start it again. */
-  turnBegun: boolean;
+  /** When the agent of the due turn was started, if it was. A repeat of the turn must not start it again. */
+  turnBegun: string | null;
   warmed: boolean;
   /** Whether the worktree may hold edits that no commit has. */
   unsaved: boolean;
@@ -85,6 +85,8 @@ export interface Journey {
   proved: boolean;
   /** A person approved the task as already done. */
   alreadyDone: boolean;
+  /** The task's text changed while it was stopped, so it must start along the line again. */
+  reworded: boolean;
   route: Route | null;
   due: TaskAction | null;
   visits: Visit[];
@@ -142,7 +144,17 @@ export function findingsOf(visit: Visit): Finding[] {
 
 /** Whether the visit is an approach whose work the task did not take. */
 export function isRival(journey: Journey, visit: Visit): boolean {
-  return visit.approach !== undefined && !journey.winners.includes(visit.number);
+  if (visit.approach === undefined || journey.winners.includes(visit.number)) return false;
+  const sequel = journey.visits.find(
+    ({ round, approach, route }) =>
+      round === visit.round + 1 && approach === visit.approach && route.unfinished,
+  );
+  return !sequel || isRival(journey, sequel);
+}
+
+/** To an approach, its own work is the task's. */
+export function asSeenBy(journey: Journey, visit: Visit): Journey {
+  return visit.approach === undefined ? journey : { ...journey, winners: [...journey.winners, visit.number] };
 }
 
 /** The visits that `visit` may know of: all that came before, but not the other approaches of its race. */

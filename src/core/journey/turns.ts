@@ -3,10 +3,10 @@ import type { Purpose, Start } from "../actions.ts";
 import type { Ruling, Survey } from "../events.ts";
 import { shortHash } from "../hash.ts";
 import { type AgentStep, type Budget, edits } from "../line.ts";
-import { afterLostSession, memoryFor } from "../memory/for-visit.ts";
+import { afterLostSession, memoryAfterPause, memoryFor } from "../memory/for-visit.ts";
 import { describeFinding, type Finding, isSerious, type Report } from "../report.ts";
 import { count, listed, oneLine } from "../text.ts";
-import type { Turn } from "../turn.ts";
+import type { Turn, TurnEnd } from "../turn.ts";
 import { describeLimit, remaining, spentLimit, wrapUpBudget } from "./budget.ts";
 import { due, end, type Rules } from "./rules.ts";
 import { type Journey, sessionNamed, type Visit } from "./state.ts";
@@ -31,15 +31,34 @@ export function firstTurn(context: Context, survey: Survey): Ruling[] {
   return [{ type: "memory-chosen", visit: visit.number, memory }, ...turn(context, "work", start)];
 }
 
-/** Goes on after a pause or an interruption, neither of which counts against any limit. */
+/** Ends that count against no limit. The visit goes on after them. */
+export function isPause({ kind }: TurnEnd): boolean {
+  return kind === "interrupted" || kind === "limited" || kind === "locked-out";
+}
+
+/** A pause may last for days, so the session is looked at again before it goes on. */
 export function continueTurn(context: Context): Ruling[] {
   const { step, visit } = context;
-  const last = visit.turns.at(-1);
-  if (last?.purpose === "wrap-up" || spentLimit(step.budget, visit)) return wrapUp(context);
-  // A session that never reached the model may not exist, so its turn starts again as it began.
-  if (last && last.requests === 0 && last.end.kind !== "interrupted")
-    return turn(context, last.purpose, last.start);
-  return turn(context, "continue", onward(context));
+  if (visit.turns.at(-1)?.purpose === "wrap-up" || spentLimit(step.budget, visit)) return wrapUp(context);
+  const { start } = sequel(context);
+  return due({ kind: "survey", visit: visit.number, source: start.how === "new" ? null : start.session });
+}
+
+export function afterPause(context: Context, survey: Survey): Ruling[] {
+  const { journey, step, visit } = context;
+  const { purpose, start } = sequel(context);
+  const memory =
+    start.how === "new" ? undefined : memoryAfterPause(journey, step, visit, start.session, survey);
+  if (!memory) return turn(context, purpose, start);
+  return [{ type: "memory-chosen", visit: visit.number, memory }, ...turn(context, purpose, { how: "new" })];
+}
+
+/** A session that never reached the model may not exist, so its turn starts again as it began. */
+function sequel(context: Context): { purpose: Purpose; start: Start } {
+  const last = context.visit.turns.at(-1);
+  return last?.requests === 0 && last.end.kind !== "interrupted"
+    ? last
+    : { purpose: "continue", start: onward(context) };
 }
 
 export function afterTurn(context: Context, { end: ending, touched = [] }: Turn): Ruling[] {

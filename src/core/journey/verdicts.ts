@@ -26,7 +26,10 @@ export function blocked(visit: Visit, reason: string, { unchanged = false } = {}
 
 /** A `failed` report made from what the harness saw: what was attempted, where it broke, what had passed. */
 export function harnessReport(visit: Visit, cause: string, retryable: boolean): Report {
-  const traces = visit.turns.map((turn) => turn.trace);
+  // The turns up to the last report have spoken for themselves.
+  const traces = visit.turns
+    .slice(visit.turns.findLastIndex((turn) => turn.end.kind === "reported") + 1)
+    .map((turn) => turn.trace);
   const newest = new Map(traces.flatMap((trace) => trace.commands).map(({ command, ok }) => [command, ok]));
   const commands = (ok: boolean | null): string[] =>
     [...newest]
@@ -43,14 +46,12 @@ export function harnessReport(visit: Visit, cause: string, retryable: boolean): 
     outcome: "failed",
     state: claim ?? (visit.turns.length > 0 ? unreported : cause),
     why_stopped: cause,
-    verified: claim
-      ? []
-      : commands(true).map((command) => ({
-          fact: `${command} succeeded`,
-          evidence: "seen in the agent's output",
-          files: [],
-        })),
-    tried: claim ? [] : commands(false).map((what) => ({ what, result: "It failed" })),
+    verified: commands(true).map((command) => ({
+      fact: `${command} succeeded`,
+      evidence: "seen in the agent's output",
+      files: [],
+    })),
+    tried: commands(false).map((what) => ({ what, result: "It failed" })),
     failure: { at: running ? `${visit.step}, while running ${running}` : visit.step, cause, retryable },
   });
 }

@@ -9,16 +9,19 @@ import { listed, oneLine } from "../text.ts";
 import { lastNumber, waitsForCache } from "./race.ts";
 import { due, end, type Rules } from "./rules.ts";
 import type { Journey, Visit } from "./state.ts";
-import { afterTurn, type Context, continueTurn, firstTurn, repairOrFail } from "./turns.ts";
+import { afterPause, afterTurn, type Context, continueTurn, firstTurn, repairOrFail } from "./turns.ts";
 import { blocked, failed } from "./verdicts.ts";
 
 /** A base that moves this often during one landing will not hold still for another try. */
 const MAX_OVERTAKES = 10;
 
+export const REWORDED = "The task was reworded, and the work so far was for its old text";
+
 export function decideVisit(rules: Rules, journey: Journey, visit: Visit): Ruling[] {
   const { last } = visit;
   if (journey.phase === "landed") return end(visit, { kind: "passed" });
   if (last?.type === "broke") return blocked(visit, last.reason);
+  if (journey.reworded) return end(visit, { kind: "unfinished", reason: REWORDED });
   const step = stepNamed(rules.line, visit.step);
   if (step?.kind !== visit.kind) {
     return end(visit, { kind: "unfinished", reason: `The line no longer has the step "${visit.step}"` });
@@ -30,7 +33,7 @@ export function decideVisit(rules: Rules, journey: Journey, visit: Visit): Rulin
     case undefined:
       return begin(context);
     case "surveyed":
-      return firstTurn(context, last.survey);
+      return visit.memory ? afterPause(context, last.survey) : firstTurn(context, last.survey);
     case "turn-ended":
       return afterTurn(context, last.turn);
     case "slept":

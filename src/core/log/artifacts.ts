@@ -23,9 +23,8 @@ function earlier(journey: Journey, visit: Visit): Visit[] {
 
 /** A reviewer sees every earlier round of judging, so that rounds converge. Anyone else sees what is still open. */
 export function findingsFor(journey: Journey, visit: Visit): string {
-  const before = earlier(journey, visit);
-  if (visit.kind !== "review") return findingsText(openFindings(journey, before));
-  const judged = before.filter(
+  if (visit.kind !== "review") return findingsText(openFindings(journey, visibleTo(journey, visit)));
+  const judged = earlier(journey, visit).filter(
     ({ kind, verdict }) => ["review", "check", "approve"].includes(kind) && verdict?.kind !== "unfinished",
   );
   return findingsText(
@@ -48,13 +47,18 @@ export function checksFor(journey: Journey, visit: Visit): string {
   );
 }
 
-/** The reasons that the author gave for changing tests and kept files. */
+/** The reasons that the author gave for changing tests and kept files, and its files that cannot land. */
 export function guardedFor(journey: Journey, visit: Visit): string {
-  const excuses =
-    earlier(journey, visit)
-      .flatMap((each) => each.gates)
-      .at(-1)?.excuses ?? [];
-  return bullets(excuses.map(({ file, change, why }) => `${file} ${change}. The author's reason: ${why}`));
+  const gates = earlier(journey, visit).flatMap((each) => each.gates);
+  const ignored = new Set(gates.flatMap((gate) => gate.ignored));
+  return bullets([
+    ...(gates.at(-1)?.excuses ?? []).map(
+      ({ file, change, why }) => `${file} ${change}. The author's reason: ${why}`,
+    ),
+    ...[...ignored].map(
+      (file) => `${file} was written, but git ignores it, so it will not land. Check that nothing needs it.`,
+    ),
+  ]);
 }
 
 /** `closing` are the ids that this task's reports close. A reviewer must still see those. */
@@ -82,5 +86,5 @@ export function problemsOf({ gates, turns, landings, last }: Visit): string {
   const landing = landings.at(-1);
   if (landing?.kind === "red") return `On the newest base, ${landing.cause}.\n\n${landing.output}`;
   if (landing?.kind !== "conflict") return "";
-  return `These files conflict. One with no markers is binary, or was deleted on one side and changed on the other.\n${bullets(landing.conflicts)}`;
+  return `These files conflict. One with no markers is binary, or was deleted on one side and changed on the other: \`git show ${landing.work.base.slice(0, 10)}:PATH\` gives the base's version, and \`git show ${landing.work.commit.slice(0, 10)}^:PATH\` the task's.\n${bullets(landing.conflicts)}`;
 }

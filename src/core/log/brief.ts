@@ -29,7 +29,7 @@ export function briefOf(
   const failure = latest?.failure;
   const cause = failure?.cause === latest?.why_stopped ? "" : clean(failure?.cause);
   const head = [
-    ["Goal", oneLine(latest?.goal || title, WIDTH)],
+    ["Goal", oneLine(clean(latest?.goal) || title, WIDTH)],
     ["State, as last reported", clean(latest?.state)],
     ["Why it stopped", clean(latest?.why_stopped)],
     ["Where it failed", [clean(failure?.at), cause].filter(Boolean).join(": ")],
@@ -47,9 +47,15 @@ export function briefOf(
     what: clean(each.what),
     why: clean(each.why),
   }));
+  const keeps = standing.keeps.map((keep) => {
+    const why = unrefuted(keep.why, standing);
+    return why === keep.why
+      ? keep
+      : { ...keep, why: `${why} (A reason given for this has since been refuted.)`.trim() };
+  });
   const { sections, dropped } = fit(
     [
-      { heading: "Keep in place", lines: standing.keeps.map(keepLine), whole: true },
+      { heading: "Keep in place", lines: keeps.map(keepLine), whole: true },
       { heading: "Waiting on", lines: standing.waits.map(waitLine), whole: true },
       { heading: "Proved wrong, so do not build on it", lines: standing.refuted.map(refutedLine) },
       { heading: "Verified by earlier sessions", lines: facts },
@@ -59,8 +65,7 @@ export function briefOf(
         heading: "Still needs checking",
         lines: standing.toCheck.map(({ text, id }) => `${oneLine(text)} (${id})`),
       },
-      // The first next step matters most, and `fit` keeps the end.
-      { heading: "Next", lines: (latest?.next ?? []).map(clean).filter(Boolean).slice(0, 4) },
+      { heading: "Next", lines: (latest?.next ?? []).map(clean).filter(Boolean).slice(0, 3), whole: true },
     ],
     room - head.length - 1,
   );

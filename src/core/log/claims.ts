@@ -8,13 +8,28 @@ function wordsOf(text: string): string[] {
   return words.filter((word) => !FILLER.has(word));
 }
 
-/** Whether `text` states `claim`: it has the claim's words in order, or nearly all of them and few others. */
+const NEGATION = new Set(["no", "not", "never", "t", "cannot"]);
+const DENIES_WHAT_FOLLOWS =
+  /\b(not|t|no|never|ruled out|rules out|refuted|disproved|wrong|false)( \S+){0,2} $/;
+const DENIES_WHAT_WENT_BEFORE = /^ (\S+ ){0,2}(ruled out|refuted|disproved|wrong|false)\b/;
+
+/**
+ * Whether `text` asserts `claim`: it has the claim's words in order, or nearly all of them and few
+ * others, and does not deny it.
+ */
 export function states(text: string, claim: string): boolean {
   const [said, claimed] = [wordsOf(text), wordsOf(claim)];
   if (claimed.length === 0) return false;
-  if (` ${said.join(" ")} `.includes(` ${claimed.join(" ")} `)) return true;
+  const [before = "", after] = ` ${said.join(" ")} `.split(` ${claimed.join(" ")} `, 2);
+  if (after !== undefined)
+    return !DENIES_WHAT_FOLLOWS.test(`${before} `) && !DENIES_WHAT_WENT_BEFORE.test(` ${after}`);
+  const isNegated = (words: string[]): boolean => words.some((word) => NEGATION.has(word));
   const shared = new Set(claimed.filter((word) => said.includes(word))).size;
-  return shared >= 0.8 * new Set(claimed).size && shared >= 0.6 * new Set(said).size;
+  return (
+    isNegated(said) === isNegated(claimed) &&
+    shared >= 0.8 * new Set(claimed).size &&
+    shared >= 0.6 * new Set(said).size
+  );
 }
 
 /** The text without its sentences that state any of the claims. */

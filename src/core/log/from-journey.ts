@@ -1,4 +1,5 @@
 /** A journey's reports as notes for a brief, and as one entry for the log. */
+import { findingOf } from "../gate/result.ts";
 import { fateOf } from "../journey/race.ts";
 import {
   closedBy,
@@ -43,7 +44,12 @@ function rivalReport(journey: Journey, visit: Visit): Report {
   return reportOf({
     outcome: "failed",
     state,
-    verified: reports.flatMap((report) => report.verified),
+    verified: reports
+      .flatMap((report) => report.verified)
+      .map((each) => ({
+        ...each,
+        fact: `With approach "${visit.approach}", whose code was not taken: ${each.fact}`,
+      })),
     refuted: reports.flatMap((report) => report.refuted),
     tried: [
       ...reports.flatMap((report) => report.tried),
@@ -68,11 +74,24 @@ export function openFindings(
   journey: Journey,
   visits: readonly Visit[],
 ): { step: string; findings: Finding[] }[] {
-  const ended = visits.filter((visit) => visit.verdict && !isRival(journey, visit));
-  const judged = ended.filter((visit) => visit.kind !== "review" || visit.verdict?.kind !== "unfinished");
-  return [...new Map(judged.map((visit) => [visit.step, visit])).values()]
-    .filter((visit) => visit.verdict?.kind !== "passed")
-    .map((visit) => ({ step: visit.step, findings: findingsOf(visit) }))
+  const judged = visits.filter(
+    ({ kind, verdict }) => verdict && (kind !== "review" || verdict.kind !== "unfinished"),
+  );
+  const newest = new Map(judged.map(({ step, round }) => [step, round]));
+  const wonIn = (round: number): boolean =>
+    judged.some((each) => each.round === round && journey.winners.includes(each.number));
+  return judged
+    .filter(
+      ({ step, round, verdict }) => newest.get(step) === round && verdict?.kind !== "passed" && !wonIn(round),
+    )
+    .map((visit) => ({
+      step: visit.approach === undefined ? visit.step : `approach "${visit.approach}"`,
+      // A visit that ended in the middle of a repair still has its gate to answer.
+      findings:
+        findingsOf(visit).length > 0
+          ? findingsOf(visit)
+          : (visit.gates.at(-1)?.problems ?? []).map(findingOf),
+    }))
     .filter(({ findings }) => findings.length > 0);
 }
 

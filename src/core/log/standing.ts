@@ -97,11 +97,14 @@ export function standingOf(notes: readonly Note[]): Standing {
     }
     for (const { claim: given, why } of report.refuted) {
       const claim = facts.get(given)?.fact ?? given;
-      facts.closeWhere(({ fact }) => states(fact, claim));
-      toCheck.closeWhere(({ text }) => states(text, claim));
       refuted.set(claim, { claim, why });
     }
     for (const { id } of report.resolves) for (const items of [facts, decisions, toCheck]) items.close(id);
+  }
+  // Saying a refuted claim again does not bring it back.
+  for (const claim of refuted.keys()) {
+    facts.closeWhere(({ fact }) => states(fact, claim));
+    toCheck.closeWhere(({ text }) => states(text, claim));
   }
   return {
     ...openOf(notes),

@@ -45,9 +45,9 @@ export interface MemoryQuestion {
     /** How many of the session's fixes in a row have failed. */
     failedFixes?: number;
   };
-  fresh?: FreshStart;
+  fresh?: Partial<FreshStart>;
   /** Multiples of the input price. */
-  price?: Multiples;
+  price?: Partial<Multiples>;
   /** Dollars for a million input tokens. It changes only how the reason is worded. */
   inputPrice?: number;
   /** The number of requests in each earlier visit. */
@@ -82,6 +82,9 @@ const STUCK_AFTER = 2;
  * Throws a RangeError for a figure that is negative or not a number.
  */
 export function chooseMemory(question: MemoryQuestion): MemoryChoice {
+  const { idleSeconds, cacheTtlSeconds } = question.session;
+  // A caller with no types may leave these out, which must not read as a cold cache.
+  assertFigures({ idleSeconds: Number(idleSeconds), cacheTtlSeconds: Number(cacheTtlSeconds) }, "session");
   assertFigures(question, "");
   const doubts = doubtsAbout(question);
   return doubts.length > 0 ? { use: "brief", reasons: doubts } : byPrice(question);
@@ -135,13 +138,7 @@ function doubtsAbout({ session, flags = {}, maxAgeSeconds = DEFAULT_MAX_AGE }: M
   return doubts;
 }
 
-function byPrice({
-  session,
-  fresh = USUAL_FRESH_START,
-  price,
-  inputPrice,
-  pastVisits = [],
-}: MemoryQuestion): MemoryChoice {
+function byPrice({ session, fresh, price, inputPrice, pastVisits = [] }: MemoryQuestion): MemoryChoice {
   if (!session.contextTokens) {
     return {
       use: "resume",
@@ -153,8 +150,8 @@ function byPrice({
     contextTokens: session.contextTokens,
     cachedShare: warm ? 1 : 0,
     requests: requestsAhead(pastVisits),
-    fresh,
-    price: price ?? { write: session.cacheTtlSeconds >= ONE_HOUR_CACHE ? 2 : 1.25, read: 0.1, output: 5 },
+    fresh: { ...USUAL_FRESH_START, ...fresh },
+    price: { write: session.cacheTtlSeconds >= ONE_HOUR_CACHE ? 2 : 1.25, read: 0.1, output: 5, ...price },
   });
   const cache = warm ? "cache warm" : `cache cold${session.coldBecause ? ` (${session.coldBecause})` : ""}`;
   const against = (chosen: number, other: number, otherName: string): string =>

@@ -3,6 +3,7 @@ import type { Survey } from "../events.ts";
 import type { Rules } from "../journey/rules.ts";
 import { secondsBetween } from "../journey/sessions.ts";
 import {
+  asSeenBy,
   isRival,
   type Journey,
   type Session,
@@ -37,15 +38,18 @@ export function describeMemory({ used, reasons }: Pick<Memory, "used" | "reasons
 export function sourceOf(journey: Journey, step: AgentStep, visit: Visit): Session | undefined {
   const lastOf = (name: string | undefined): Session | undefined => {
     const found = visibleTo(journey, visit).findLast(
-      (each) => each.step === name && each.session && !isRival(journey, each),
+      (each) => each.step === name && each.session && !isRival(asSeenBy(journey, visit), each),
     );
     return found && sessionNamed(journey, found.session);
   };
   const { route } = visit;
   if (route.from) return lastOf(route.from);
+  const [own, named] = [lastOf(step.name), lastOf(step.from)];
   // An edge that says "resume" means the step's own work, not the session that it once started from.
-  if (route.memory || route.unfinished) return lastOf(step.name) ?? lastOf(step.from);
-  return lastOf(step.from ?? step.name);
+  if (route.memory || route.unfinished || step.from === undefined) return own ?? named;
+  // A step that carries a session on has the newer one itself, once it has had to replace that session.
+  const carriesOn = step.memory !== "fork" && step.kind !== "race";
+  return own && carriesOn && own.lastVisit > (named?.lastVisit ?? 0) ? own : named;
 }
 
 /** The reports that other sessions have given on this task since `session` began. */
@@ -113,6 +117,24 @@ export function memoryFor(
     predictedHit,
     workerChanged: workerChange(source, visit) !== undefined,
   };
+}
+
+/** The memory that replaces a paused session whose context no longer holds. Price does not come into it. */
+export function memoryAfterPause(
+  journey: Journey,
+  step: AgentStep,
+  visit: Visit,
+  id: string,
+  survey: Survey,
+): Memory | undefined {
+  const session = sessionNamed(journey, id);
+  const asked = visit.memory?.asked;
+  if (!session || !asked || asked === "resume" || asked === "fork") return undefined;
+  const { reasons } = chooseMemory(questionAbout(session, step, journey, visit, survey));
+  const doubts = reasons.filter(({ code }) =>
+    ["files-changed", "refuted", "reversed", "too-old"].includes(code),
+  );
+  return doubts.length > 0 ? fallBack(step, asked, id, doubts) : undefined;
 }
 
 export function afterLostSession(step: AgentStep, memory: Memory): Memory {

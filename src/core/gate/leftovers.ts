@@ -1,0 +1,18 @@
+/** What lies in a worktree beside a commit, and when that means setting it up again. */
+import { filesBehind } from "./scripts.ts";
+
+const MANIFEST =
+  /(^|\/)(package\.json|requirements[^/]*\.txt|pyproject\.toml|go\.mod|Cargo\.toml|Gemfile|[^/]*\.csproj|[^/]*[.-]lock(\.\w+)?|\.gitmodules)$/;
+const GENERATED =
+  /(^|\/)(node_modules|__pycache__|\.\w*cache|\.?venv|coverage|dist|build|out|target|bin|obj|\.next|\.turbo)\/$|\.(log|pyc|tsbuildinfo)$|(^|\/)\.(coverage|DS_Store)$/;
+
+/** Whether work that changed these files may have changed what set-up does. */
+export function changesSetup(changed: readonly string[], setup: string | null): boolean {
+  const { direct } = filesBehind(setup ?? "", {}, {});
+  return changed.some((path) => direct.includes(path) || MANIFEST.test(path));
+}
+
+/** Whether an ignored path is a tool's output, which nobody will miss. A folder ends with a slash. */
+export function isGenerated(path: string): boolean {
+  return GENERATED.test(path);
+}

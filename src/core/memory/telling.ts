@@ -1,0 +1,133 @@
+/** What a turn's session is told, and what it may touch. */
+import type { TurnAction } from "../actions.ts";
+import { type Journey, type Session, sessionNamed, type Visit, visibleTo } from "../journey/state.ts";
+import { type AgentStep, ARTIFACTS, type Artifact, edits } from "../line.ts";
+import type { LoggedEntry } from "../log/entry.ts";
+import { decisionLine, refutedLine } from "../log/lines.ts";
+import type { Report } from "../report.ts";
+import { sameWords } from "../task.ts";
+import { newsFor } from "./for-visit.ts";
+
+/** `sealed` is read-only, and shut off from all that other sessions said or remembered. */
+export type Access = "edit" | "read" | "sealed";
+
+/** An artifact, or one of the parts that the harness adds whatever a step's `reads`. */
+export type Part = Artifact | "approach" | "brief" | "guarded";
+
+export interface Moment {
+  journey: Journey;
+  visit: Visit;
+  step: AgentStep;
+  action: Pick<TurnAction, "purpose" | "start">;
+}
+
+export interface Telling {
+  /** Whether the session is given this step's agenda. */
+  whole: boolean;
+  listed: Part[];
+  /** Those that are there only for the step's own prompt to place. */
+  unlisted: Part[];
+}
+
+/** What a session that is carried on must be told of the time since. */
+export interface Since {
+  moved_from: string | null;
+  changed: string[];
+  news: string[];
+}
+
+const MAX_CHANGED = 50;
+
+/** A review is sealed unless its line asks for a fresh or briefed reviewer in so many words. */
+export function accessOf(step: AgentStep, { memory }: Visit): Access {
+  if (edits(step.kind)) return "edit";
+  const open = memory?.used === "fresh" || memory?.used === "brief";
+  return memory?.used === "cold" || (step.kind === "review" && !open) ? "sealed" : "read";
+}
+
+function inherited({ journey, action }: Moment): Session | undefined {
+  return action.start.how === "new" ? undefined : sessionNamed(journey, action.start.session);
+}
+
+/** `variables` are those that the step's agenda names. */
+export function tellingOf(moment: Moment, variables: readonly string[]): Telling {
+  const { step, visit, action } = moment;
+  const session = inherited(moment);
+  const sealed = accessOf(step, visit) === "sealed";
+  const named = [...ARTIFACTS, "brief" as const].filter(
+    (name) => variables.includes(name) && !(sealed && name === "brief"),
+  );
+  const briefed = !sealed && needsBrief(moment, session);
+  const added: Part[] = step.kind === "review" ? ["guarded"] : step.kind === "race" ? ["approach"] : [];
+
+  // After a kill, nobody knows how much of its prompt the session got.
+  if (!session?.steps.includes(step.name) || action.purpose === "continue") {
+    const reads: Part[] = [...step.reads];
+    if (briefed) reads.splice(reads.indexOf("task") + 1, 0, "brief");
+    // Whatever its `reads`, a session that edits is told what must stay.
+    if (edits(step.kind) && !reads.includes("summary") && !reads.includes("keeps")) reads.push("keeps");
+    return {
+      whole: true,
+      listed: [...reads, ...added],
+      unlisted: named.filter((name) => !reads.includes(name)),
+    };
+  }
+  if (action.purpose !== "work") return { whole: false, listed: [], unlisted: [] };
+  const changed = [...new Set([...step.reads, ...named])].filter((name) =>
+    mayHaveChanged(name, moment, session),
+  );
+  return {
+    whole: false,
+    listed: [...changed, ...(briefed ? (["brief"] as const) : []), "keeps", ...added],
+    unlisted: [],
+  };
+}
+
+/** The visits that came after the session's last, and that it had no part in. */
+function unseenBy(session: Session, { journey, visit }: Moment): Visit[] {
+  const round = journey.visits[session.lastVisit - 1]?.round ?? 0;
+  return visibleTo(journey, visit).filter(
+    (each) => each.round > round && each !== visit && each.session !== session.id,
+  );
+}
+
+/** Work has been done that the session knows nothing of. */
+function needsBrief(moment: Moment, session: Session | undefined): boolean {
+  const { visit } = moment;
+  if (!session) return visit.memory?.used === "brief" || visit.turns.length > 0;
+  return unseenBy(session, moment).some(({ kind, turns }) => edits(kind) && turns.length > 0);
+}
+
+/** A session that comes back to its own step is not told again what it knows. */
+function mayHaveChanged(name: Part, moment: Moment, session: Session): boolean {
+  if (name === "task") return !sameWords(moment.journey.task, session.task);
+  if (name === "plan") return unseenBy(session, moment).some(({ kind }) => kind === "plan");
+  return name !== "summary" && name !== "keeps" && name !== "brief";
+}
+
+/** The reports in the task's entries by others that are newer than the session. */
+export function loggedSince(others: readonly LoggedEntry[], session: Session | undefined): Report[] {
+  return others.filter(({ at }) => session && at > session.startedAt).map(({ report }) => report);
+}
+
+/** Null for a new session, and for a turn that follows straight on from the last. */
+export function sinceOf(moment: Moment, directory: string, others: readonly LoggedEntry[]): Since | null {
+  const { journey, visit, step, action } = moment;
+  const session = inherited(moment);
+  const afterBreak = action.purpose === "work" || action.purpose === "continue";
+  if (!session || (!afterBreak && session.directory === directory)) return null;
+  const changed = afterBreak ? (visit.survey?.changed ?? []) : [];
+  const more = changed.length - MAX_CHANGED;
+  const reports =
+    accessOf(step, visit) === "sealed"
+      ? []
+      : [...loggedSince(others, session), ...newsFor(journey, session, visit)];
+  return {
+    moved_from: session.directory === directory ? null : session.directory,
+    changed: more > 0 ? [...changed.slice(0, MAX_CHANGED), `and ${more} more`] : changed,
+    news: reports.flatMap((report) => [
+      ...report.refuted.map(refutedLine),
+      ...report.decisions.filter(({ reverses }) => reverses).map(decisionLine),
+    ]),
+  };
+}
