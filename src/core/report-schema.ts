@@ -69,7 +69,7 @@ export function reportJsonSchema(): object {
 }
 
 /** Strict structured output spells an absent field as null. */
-function withoutNulls(value: unknown): unknown {
+export function withoutNulls(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(withoutNulls);
   if (typeof value !== "object" || value === null) return value;
   const fields = Object.entries(value).filter(([, field]) => field !== null);

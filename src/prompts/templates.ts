@@ -42,6 +42,8 @@ const TEMPLATES = {
   resume: ["moved_from", "changed", "news"],
   repair: ["problems"],
   "wrap-up": ["limit"],
+  probe: ["handoff"],
+  "probe-mark": ["answer", "questions"],
 } as const satisfies Record<string, readonly string[]>;
 
 export type TemplateName = keyof typeof TEMPLATES;
