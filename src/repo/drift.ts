@@ -34,7 +34,8 @@ export async function blobsInCheckout(
   const files = [...new Set(paths)].filter(
     (path) =>
       !/[\n"]|^\/|(^|\/)\.\.(\/|$)/.test(path) &&
-      statSync(join(root, path), { throwIfNoEntry: false })?.isFile(),
+      existsSync(join(root, path)) &&
+      statSync(join(root, path)).isFile(),
   );
   if (files.length === 0) return {};
   const blobs = (await git.run(["hash-object", "--stdin-paths"], { input: `${files.join("\n")}\n` })).split(
@@ -59,17 +60,22 @@ export async function driftSince(checkout: Checkout, entry: LoggedEntry): Promis
   ]);
   const tested = added ? null : await repository.commitOf(entry.checks[0]?.commit || "HEAD");
   const drift = await driftFrom(checkout, added || tested || (await repository.commitOf("HEAD")));
-  // What was uncommitted when the entry was written is no drift, as long as it is still the same.
-  const now = await blobsInCheckout(
-    repository,
-    drift.files.filter((path) => Object.hasOwn(entry.blobs, path)),
+  // A recorded blob knows better than the commits: what was uncommitted then is no drift while it stays
+  // the same, and an edit that was squashed in with a handoff still is.
+  const recorded = (path: string): boolean => Object.hasOwn(entry.blobs, path);
+  const suspects = [
+    ...new Set([...drift.files, ...(entry.kind === "handoff" ? Object.keys(entry.blobs) : [])]),
+  ];
+  const now = await blobsInCheckout(repository, suspects.filter(recorded));
+  const files = suspects.filter(
+    (path) => isWork(checkout.config, path) && (!recorded(path) || (now[path] ?? "") !== entry.blobs[path]),
   );
-  return {
-    ...drift,
-    files: drift.files.filter(
-      (path) => !Object.hasOwn(entry.blobs, path) || (now[path] ?? "") !== entry.blobs[path],
-    ),
-  };
+  return { ...drift, files: files.toSorted() };
+}
+
+/** Tracked and untracked files, less the ignored ones. A tracked file may be missing from the disk. */
+export async function filesInCheckout({ git }: Repository): Promise<string[]> {
+  return [...new Set(await git.list(["ls-files", "-z", "--cached", "--others", "--exclude-standard"]))];
 }
 
 export async function driftFrom({ repository, config }: Checkout, from: string | null): Promise<Drift> {

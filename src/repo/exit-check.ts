@@ -1,14 +1,12 @@
 /** The four exit checks, on the user's own checkout. It changes nothing there. */
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
-import { describeCheck, isGreen } from "../core/check.ts";
 import { type Change, MAX_FILE_BYTES, MAX_NEW_FILES } from "../core/gate/changes.ts";
 import { judgeFinished } from "../core/gate/judge.ts";
 import { LOG_FOLDER } from "../core/log/entry.ts";
 import { count, listed } from "../core/text.ts";
 import { readText } from "../input/text-file.ts";
 import { blank, trackedChanges } from "./changes.ts";
-import { runTests } from "./checks.ts";
 import { driftSince, isWork, uncommittedFiles } from "./drift.ts";
 import { unfinishedOperation } from "./repository.ts";
 import type { Site } from "./site.ts";
@@ -25,7 +23,8 @@ export interface ExitCheck {
 
 export type Checkout = Pick<Site, "repository" | "config" | "log" | "secrets">;
 
-export async function checkExit(checkout: Checkout, signal?: AbortSignal): Promise<ExitCheck> {
+/** `tests` gives the verdict on the tests, which not every caller may run. */
+export async function checkExit(checkout: Checkout, tests: () => Promise<Verdict>): Promise<ExitCheck> {
   const { repository, config } = checkout;
   const head = await repository.commitOf("HEAD");
   const dirty = (await uncommittedFiles(repository)).filter(
@@ -36,22 +35,8 @@ export async function checkExit(checkout: Checkout, signal?: AbortSignal): Promi
   const unnoted = drift?.files.filter((path) => isWork(config, path)) ?? [];
   const finished = await finishedVerdict(checkout, drift?.from ?? head);
 
-  const check = await runTests(
-    (command) => ({
-      command,
-      directory: repository.root,
-      env: { LINEAGE_SLOT: "0" },
-      seconds: config.timeoutSeconds,
-      signal,
-    }),
-    config.test,
-    head ?? "",
-  );
   const checks = await checkout.secrets.mask({
-    tests: {
-      ok: isGreen(check),
-      detail: [describeCheck(check), isGreen(check) ? "" : check.output].filter(Boolean).join("\n"),
-    },
+    tests: await tests(),
     committed:
       dirty.length === 0
         ? { ok: true, detail: "all work is committed" }

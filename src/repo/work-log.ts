@@ -64,6 +64,25 @@ export class WorkLog {
     return more.length > 0 ? inOrder([...committed, ...more]) : committed;
   }
 
+  /**
+   * The log for someone working by hand: the checkout's files, so that an edit is reported at once.
+   * A committed entry that was deleted or broken there still counts, with its keeps.
+   */
+  async current(): Promise<LoggedEntry[]> {
+    const entries = this.inCheckout();
+    const diff = ["diff", "--name-only", "-z", "--no-renames", "--diff-filter=DM", "HEAD", "--", LOG_FOLDER];
+    const read = new Set(entries.map(({ path }) => path));
+    const lost = (await this.#repository.git.ask(diff))
+      ?.split("\0")
+      .filter((path) => path && !read.has(path));
+    const head = lost?.length ? await this.#repository.commitOf("HEAD") : null;
+    if (!head) return entries;
+    const restored = (await this.committed(head)).filter(({ path }) => lost?.includes(path));
+    for (const { path } of restored)
+      this.#report({ path, line: 1, cause: "it was deleted, and is read as it was committed" });
+    return inOrder([...entries, ...restored]);
+  }
+
   /** The entries as the user's checkout has them, oldest first. */
   inCheckout(wanted: (path: string) => boolean = () => true): LoggedEntry[] {
     const { root } = this.#repository;

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { createAgent } from "../agents/create.ts";
 import { pricesWith } from "../agents/prices.ts";
 import { usageOf } from "../core/journey/state.ts";
-import { endOf, queueOf, type RunEnd, type Scope } from "../core/schedule.ts";
+import { endOf, inScope, queueOf, type RunEnd, type Scope } from "../core/schedule.ts";
 import type { ListedTask, TaskStatus } from "../core/status.ts";
 import { count } from "../core/text.ts";
 import { sumUsage, type Usage } from "../core/usage.ts";
@@ -16,6 +16,8 @@ import { drive } from "./drive.ts";
 import { Journal } from "./journal.ts";
 import { checkBase, probeAgents, type RedBase, repairTask } from "./preflight.ts";
 import { type Request, scopeOf, withRequested } from "./request.ts";
+import { trust } from "./trust.ts";
+import { closeWaits, unpark } from "./waits.ts";
 import { baseOf, listedTasks, openWorkspace, statusesOf } from "./workspace.ts";
 
 export interface RunOptions extends Request {
@@ -55,6 +57,7 @@ export async function runBacklog(options: RunOptions): Promise<RunResult> {
   const listed = listedTasks(workspace);
   const base = await baseOf(workspace);
   await repository.requireIdentity();
+  trust(workspace);
 
   const journal = new Journal(repository.records);
   try {
@@ -108,6 +111,8 @@ async function work(run: Run, options: RunOptions, firstListed: ListedTask[]): P
   let redBase: RedBase | undefined;
   let obstructed = false;
   try {
+    await closeWaits(run);
+    await unpark(run, inScope(await look(), scope));
     redBase = await begin(run, queueOf(await look(), scope, taken), options, taken);
     if (!redBase) await takeTasks(run, scope, taken, look);
   } catch (error) {
@@ -180,6 +185,8 @@ async function takeTasks(
     if (!next) return;
     run.onProgress({ type: "tasks", statuses });
     taken.add(next.task.id);
-    if ((await drive(run, next)).held?.pausesRun) return;
+    const journey = await drive(run, next);
+    if (journey.held?.pausesRun) return;
+    if (!run.signal.aborted) await closeWaits(run, journey);
   }
 }

@@ -1,7 +1,9 @@
 /** A repository with its configuration, backlog and work log: what every command starts from. */
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { tasksIfReadable, tasksIn } from "../backlog/backlog.ts";
-import { type Config, loadConfig } from "../config/config.ts";
+import { type Config, loadConfig, parseConfig } from "../config/config.ts";
+import { CONFIG_FILE } from "../config/schema.ts";
 import type { History } from "../core/history.ts";
 import { suggest } from "../core/nearest.ts";
 import { type ListedTask, statusOf, type TaskStatus } from "../core/status.ts";
@@ -23,6 +25,19 @@ export interface Workspace {
 export async function openWorkspace(directory: string, notice: Workspace["notice"]): Promise<Workspace> {
   const repository = await Repository.open(directory);
   return workspaceOf(repository, loadConfig(repository.root), notice);
+}
+
+/** For work by hand, which needs no lineage.yaml: without one there is no test command. */
+export async function openCheckout(
+  directory: string,
+  notice: Workspace["notice"],
+): Promise<Workspace & { configured: boolean }> {
+  const repository = await Repository.open(directory);
+  const { root } = repository;
+  // A misnamed file is an error to report, and not the absence of one.
+  const configured = [CONFIG_FILE, "lineage.yml"].some((name) => existsSync(join(root, name)));
+  const config = configured ? loadConfig(root) : parseConfig("test: none", root);
+  return { ...workspaceOf(repository, config, notice), configured };
 }
 
 export function workspaceOf(repository: Repository, config: Config, notice: Workspace["notice"]): Workspace {

@@ -27,8 +27,8 @@ function checked({ checks }: Entry): string {
   if (checks.length === 0) return "Lineage ran no check.";
   const lines = checks.map(({ command, commit, result, at, seconds }) =>
     result === "none"
-      ? "- No tests were run: the configuration says `test: none`."
-      : `- ${code(command)} ${RESULTS[result]} on commit ${commit.slice(0, 10)} (${at.slice(0, 16).replace("T", " ")} UTC, ${formatSeconds(seconds)})`,
+      ? "- No tests were run: the project has no test command (`test: none`)."
+      : `- ${code(command)} ${RESULTS[result]} ${commit ? `on commit ${commit.slice(0, 10)}` : "before the first commit"} (${at.slice(0, 16).replace("T", " ")} UTC, ${formatSeconds(seconds)})`,
   );
   return `Run by Lineage itself:\n\n${lines.join("\n")}`;
 }

@@ -2,7 +2,7 @@ import type { Check } from "../check.ts";
 import type { Excuse, TakenOut } from "../gate/result.ts";
 import type { Report } from "../report.ts";
 import { safeName } from "../task.ts";
-import type { Usage } from "../usage.ts";
+import { NO_USAGE, type Usage } from "../usage.ts";
 
 export const ENTRY_VERSION = 1;
 export const LINEAGE_FOLDER = ".lineage";
@@ -22,7 +22,10 @@ export interface Entry {
   report: Report;
   checks: Omit<Check, "output">[];
   files: string[];
-  /** The blob of each file that a verified fact rests on. Unlike a commit, it survives a squash. */
+  /**
+   * The blob of each file that a verified fact rests on, which unlike a commit survives a squash.
+   * A handoff adds its kept and uncommitted files, with "" for one that was deleted.
+   */
   blobs: Record<string, string>;
   excuses: Excuse[];
   takenOut: TakenOut[];
@@ -35,6 +38,26 @@ export interface Entry {
 /** An entry that is in the log. */
 export interface LoggedEntry extends Entry {
   path: string;
+}
+
+/** An entry that no visit went into: a handoff, or evidence. */
+export function handEntry(
+  fields: Pick<Entry, "at" | "kind" | "task" | "report">,
+  checks: readonly Check[],
+): Entry {
+  return {
+    ...fields,
+    journey: null,
+    branch: null,
+    checks: checks.map(({ output: _output, ...check }) => check),
+    files: [],
+    blobs: {},
+    excuses: [],
+    takenOut: [],
+    remarks: [],
+    visits: [],
+    usage: NO_USAGE,
+  };
 }
 
 /** Names sort by time, and two branches never choose the same one. */

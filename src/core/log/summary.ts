@@ -9,7 +9,7 @@ import { openOf, standingOf, unrefuted } from "./standing.ts";
 const LINES = 28;
 const WIDTH = 240;
 /** Lessons and recent work come from this many entries. Keeps, waits and unfinished work come from all. */
-const RECENT = 20;
+export const RECENT = 20;
 
 export const SUMMARY_START = "<!-- lineage:start -->";
 export const SUMMARY_END = "<!-- lineage:end -->";

@@ -1,0 +1,19 @@
+import { type Desk, openDesk } from "../handoff/desk.ts";
+import { EXIT, type ExitCode } from "./exit-codes.ts";
+import { withStops } from "./signals.ts";
+import { warn } from "./terminal.ts";
+
+/** Runs a typed command on the user's checkout. Ctrl-C stops whatever it has started. */
+export function byHand(work: (desk: Desk) => Promise<ExitCode>): Promise<ExitCode> {
+  return withStops(
+    () => {},
+    async ({ signal }) => {
+      try {
+        return await work(await openDesk(process.cwd(), { typed: true, notice: warn, signal }));
+      } catch (error) {
+        if (signal.aborted) return EXIT.interrupted;
+        throw error;
+      }
+    },
+  );
+}

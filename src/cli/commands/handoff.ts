@@ -1,0 +1,115 @@
+import { existsSync, rmSync } from "node:fs";
+import { join, relative } from "node:path";
+import { buffer } from "node:stream/consumers";
+import { stringify } from "yaml";
+import { type Draft, isEmpty, mergeDrafts } from "../../core/handoff/draft.ts";
+import { type ListField, listFrom } from "../../core/handoff/items.ts";
+import { type Desk, findTask } from "../../handoff/desk.ts";
+import { MAX_NOTE_BYTES, parseDraft, readNote } from "../../handoff/read.ts";
+import { handoffText, recordHandoff } from "../../handoff/record.ts";
+import { InputError } from "../../input/input-error.ts";
+import { decode, replaceFile } from "../../input/text-file.ts";
+import { byHand } from "../by-hand.ts";
+import { EXIT, type ExitCode } from "../exit-codes.ts";
+import { isInteractive, print, printJson, quoted, tell } from "../terminal.ts";
+
+const LIST_FLAGS = {
+  next: "next",
+  toCheck: "to_check",
+  keep: "keep",
+  waitingOn: "waiting_on",
+  verified: "verified",
+  refuted: "refuted",
+  tried: "tried",
+  decision: "decisions",
+  resolves: "resolves",
+  link: "links",
+} satisfies Record<string, ListField>;
+
+type ListFlag = keyof typeof LIST_FLAGS;
+
+interface Flags extends Partial<Record<ListFlag, string[]>> {
+  task?: string;
+  file?: string;
+  goal?: string;
+  state?: string;
+  why?: string;
+  done?: boolean;
+  commit?: boolean;
+  json?: boolean;
+}
+
+export async function handoff(flags: Flags): Promise<ExitCode> {
+  const fromFlags = draftFromFlags(flags);
+  const file = flags.file ?? (isEmpty(fromFlags) && !isInteractive() ? "-" : undefined);
+  const given = mergeDrafts(file === undefined ? {} : await draftFromFile(file), fromFlags);
+  return byHand(async (desk) => {
+    if (file === "-") return keepingDraft(desk, given, flags, () => record(desk, given, flags));
+    if (file !== undefined || !isEmpty(given)) return record(desk, given, flags);
+
+    // A wrong task must come to light before anything has been typed.
+    if (flags.task !== undefined) findTask(desk, await desk.log.current(), flags.task, { orNew: true });
+    const { askForHandoff } = await import("../handoff-prompts.ts");
+    const { draft, cancelled } = await askForHandoff(desk, { needsGoal: flags.task === undefined });
+    return keepingDraft(desk, draft, flags, async () =>
+      cancelled ? EXIT.interrupted : record(desk, draft, flags),
+    );
+  });
+}
+
+function draftFromFlags(flags: Flags): Draft {
+  const lists = (Object.keys(LIST_FLAGS) as ListFlag[]).map((flag) =>
+    listFrom(LIST_FLAGS[flag], flags[flag]),
+  );
+  const [goal, state, why_stopped] = [flags.goal, flags.state, flags.why].map((text) => text?.trim());
+  return lists.reduce(mergeDrafts, { goal, state, why_stopped, outcome: flags.done ? "done" : undefined });
+}
+
+async function draftFromFile(file: string): Promise<Draft> {
+  if (file !== "-") return parseDraft(file, readNote(file));
+  const bytes = await buffer(process.stdin);
+  if (bytes.length > 0 && bytes.length <= MAX_NOTE_BYTES) return parseDraft("stdin", decode(bytes).text);
+  throw new InputError({
+    cause: bytes.length > 0 ? `The handoff is over ${MAX_NOTE_BYTES / 1000} kB.` : "No handoff was given.",
+    fix: 'Give a short one on stdin, with --file, or with flags: lineage handoff --state "…" --why "…" --next "…"',
+  });
+}
+
+async function record(desk: Desk, draft: Draft, { task, commit, json }: Flags): Promise<ExitCode> {
+  if (desk.config.test !== null && process.stderr.isTTY)
+    tell(`Checking the handoff, and running ${desk.config.test}`);
+  const result = await recordHandoff(desk, { draft, task, commit });
+  if (json) printJson(result);
+  else (result.entry === null ? tell : print)(handoffText(result));
+  if (result.entry === null) return EXIT.failed;
+  rmSync(draftFile(desk), { force: true });
+  return result.commit?.sha === null ? EXIT.failed : EXIT.ok;
+}
+
+function draftFile({ repository }: Desk): string {
+  return join(repository.records, "drafts", `handoff-${process.pid}.yaml`);
+}
+
+/** What was typed or piped exists nowhere else, so it is on the disk until its entry is. */
+async function keepingDraft(
+  desk: Desk,
+  draft: Draft,
+  { task }: Flags,
+  work: () => Promise<ExitCode>,
+): Promise<ExitCode> {
+  if (isEmpty(draft)) return work();
+  const path = draftFile(desk);
+  const filled = Object.entries(draft).filter(([, value]) => !Array.isArray(value) || value.length > 0);
+  replaceFile(path, stringify(await desk.secrets.mask(Object.fromEntries(filled))));
+  try {
+    return await work();
+  } finally {
+    const again = [
+      "lineage handoff",
+      ...(task ? ["--task", quoted(task)] : []),
+      "--file",
+      quoted(relative(".", path)),
+    ];
+    if (existsSync(path)) tell(`Your text is saved. Edit it, then run: ${again.join(" ")}`);
+  }
+}

@@ -1,0 +1,104 @@
+/** Asking the project's agent one question in a sealed session, in a throwaway copy of some files. */
+import { randomUUID } from "node:crypto";
+import { constants, cpSync, lstatSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createAgent } from "../agents/create.ts";
+import { pricesWith } from "../agents/prices.ts";
+import { DEFAULT_BUDGET, isAgentStep } from "../core/line.ts";
+import { suggest } from "../core/nearest.ts";
+import type { Report } from "../core/report.ts";
+import type { Task } from "../core/task.ts";
+import type { TurnEnd } from "../core/turn.ts";
+import type { Usage } from "../core/usage.ts";
+import { InputError } from "../input/input-error.ts";
+import { Ledger } from "../process/ledger.ts";
+import { render, type TemplateName } from "../prompts/templates.ts";
+import type { Desk } from "./desk.ts";
+
+export interface ColdAgent {
+  /** The session sees `files` of the checkout, and no others. */
+  ask(
+    template: TemplateName,
+    task: Task,
+    variables: object,
+    files: readonly string[],
+  ): Promise<{ report: Report } | { problem: string }>;
+  /** The usage of each session so far. */
+  spent: Usage[];
+}
+
+/** The reviewer's agent and model, unless others are chosen. Throws an InputError when it cannot be used. */
+export async function coldAgent(desk: Desk, chosen: { agent?: string; model?: string }): Promise<ColdAgent> {
+  const { config, repository, signal = new AbortController().signal } = desk;
+  const steps = config.line.filter(isAgentStep);
+  const step = steps.find(({ kind }) => kind === "review") ?? steps[0];
+  const name = chosen.agent ?? step?.agent ?? "claude";
+  const settings = Object.hasOwn(config.agents, name) ? config.agents[name] : undefined;
+  if (!settings)
+    throw new InputError({
+      cause: `There is no agent "${name}".`,
+      fix: suggest(name, Object.keys(config.agents)),
+    });
+  const agent = createAgent(settings, repository.root);
+  const complaint = await agent.probe();
+  if (complaint) throw new InputError(complaint);
+
+  const usual = name === step?.agent ? step : undefined;
+  const spent: Usage[] = [];
+  return {
+    spent,
+    async ask(template, task, variables, files) {
+      const folder = realpathSync(mkdtempSync(join(tmpdir(), "lineage-probe-")));
+      try {
+        const [directory, scratch, session] = [join(folder, "work"), join(folder, "scratch"), randomUUID()];
+        for (const each of [directory, scratch]) mkdirSync(each);
+        copyFiles(repository.root, directory, files);
+        const { end, usage } = await agent.turn({
+          task: task.id,
+          step: template,
+          kind: "review",
+          prompt: render(config.templates[template], { ...variables, reports_by: agent.reportsBy }),
+          start: { how: "new" },
+          session,
+          model: chosen.model ?? usual?.model,
+          effort: usual?.effort,
+          budget: step?.budget ?? DEFAULT_BUDGET,
+          directory,
+          scratch,
+          access: "sealed",
+          allow: [],
+          hidden: [repository.root, repository.gitFolder],
+          mcp: {},
+          env: { LINEAGE_TASK: task.id, LINEAGE_STEP: template },
+          log: join(repository.records, "output", "probe", `${session}.log`),
+          ledger: new Ledger(join(folder, "processes")),
+          signal,
+          prices: pricesWith(config.prices),
+          onActivity() {},
+          onResponse() {},
+        });
+        signal.throwIfAborted();
+        spent.push(usage);
+        return end.kind === "reported" ? { report: end.report } : { problem: problemOf(end) };
+      } finally {
+        rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+      }
+    },
+  };
+}
+
+/** Links are left out, since one could lead back to the notes. */
+function copyFiles(from: string, to: string, files: readonly string[]): void {
+  for (const file of files) {
+    if (lstatSync(join(from, file), { throwIfNoEntry: false })?.isFile())
+      cpSync(join(from, file), join(to, file), { mode: constants.COPYFILE_FICLONE });
+  }
+}
+
+function problemOf(end: TurnEnd): string {
+  if ("problem" in end) return end.problem;
+  if ("cause" in end) return end.cause;
+  if ("detail" in end) return end.detail;
+  return "limit" in end ? `it reached its ${end.limit} limit` : end.kind.replace("-", " ");
+}

@@ -1,0 +1,51 @@
+/** Committing a handoff in the user's checkout, through their hooks, with nothing of theirs beside it. */
+import { join } from "node:path";
+import { taskFromText } from "../core/task.ts";
+import { oneLine } from "../core/text.ts";
+import { readBytes } from "../input/text-file.ts";
+import type { Edit } from "../repo/harness-files.ts";
+import { isIgnored } from "../repo/landing.ts";
+import { commitMessage } from "../runner/context.ts";
+import type { Desk } from "./desk.ts";
+
+export interface Commit {
+  /** Null when git refused. The entry is still on the disk. */
+  sha: string | null;
+  detail: string;
+}
+
+export async function commitHandoff(
+  desk: Desk,
+  title: string,
+  entry: string,
+  summary: Edit,
+): Promise<Commit> {
+  const { git } = desk.repository;
+  const withSummary = !(await isIgnored(desk, summary.path)) && !(await hasUserEdits(desk, summary));
+  const paths = [entry, ...(withSummary ? [summary.path] : [])];
+  await git.onPaths(["add", "--force"], paths);
+  const message = commitMessage(desk.config, taskFromText(`Hand off: ${oneLine(title, 60)}`));
+  const { ok, stdout, stderr } = await git.attempt(
+    ["commit", "-q", "--only", "-m", message, "--", ...paths.map((path) => `:(literal)${path}`)],
+    { hooks: true },
+  );
+  if (!ok) {
+    await git.onPaths(["reset", "-q"], paths);
+    const cause = oneLine(stderr || stdout.toString(), 400);
+    return { sha: null, detail: `git refused the commit, so commit the entry yourself: ${cause}` };
+  }
+  const sha = await git.run(["rev-parse", "HEAD"]);
+  const left = withSummary
+    ? ""
+    : ` ${summary.path} is updated and left out, since it is ignored or has edits of yours.`;
+  return { sha, detail: `Committed as ${sha.slice(0, 7)}.${left}` };
+}
+
+/** Whether the file on the disk or in the index differs from HEAD's outside the summary's block. */
+async function hasUserEdits({ repository }: Desk, summary: Edit): Promise<boolean> {
+  const { path } = summary;
+  const committed = summary.apply(await repository.fileAt("HEAD", path));
+  const copies = [readBytes(join(repository.root, path), path), await repository.fileAt(":0", path)];
+  const text = (bytes: Buffer | null): string | undefined => bytes?.toString("latin1").replaceAll("\r", "");
+  return copies.some((copy) => text(summary.apply(copy)) !== text(committed));
+}

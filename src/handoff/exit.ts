@@ -1,0 +1,25 @@
+/** The exit check for someone working by hand, and how it reads. */
+import { isGreen } from "../core/check.ts";
+import { checkExit, type ExitCheck } from "../repo/exit-check.ts";
+import { UNTRUSTED } from "../runner/trust.ts";
+import { type Desk, describeTests, testCheckout } from "./desk.ts";
+
+export function exitOf(desk: Desk): Promise<ExitCheck> {
+  return checkExit(desk, async () => {
+    const check = await testCheckout(desk);
+    if (!check) return { ok: false, detail: `not run: ${UNTRUSTED}` };
+    const ok = isGreen(check);
+    return { ok, detail: [describeTests(desk, check), ok ? "" : check.output].filter(Boolean).join("\n") };
+  });
+}
+
+export function exitText(
+  { clean, checks }: ExitCheck,
+  mark = (ok: boolean): string => (ok ? "✓" : "✗"),
+): string {
+  const rows = Object.entries(checks).map(
+    ([name, { ok, detail }]) =>
+      `${mark(ok)} ${name.padEnd(9)}  ${detail.replaceAll("\n", `\n${" ".repeat(13)}`)}`,
+  );
+  return `${rows.join("\n")}\n\nThe exit is ${clean ? "clean" : "not clean"}.`;
+}

@@ -1,0 +1,124 @@
+/** Reading a handoff from Markdown that has an entry's headings. What fits no heading joins the state. */
+import type { Nodes } from "mdast";
+import { fromMarkdown } from "mdast-util-from-markdown";
+import { type Draft, mergeDrafts } from "../core/handoff/draft.ts";
+import { isListField, type ListField, listFrom } from "../core/handoff/items.ts";
+import { InputError } from "../input/input-error.ts";
+
+type Field = ListField | "goal" | "state" | "why_stopped" | "outcome";
+
+const HEADINGS: Record<Field, RegExp> = {
+  goal: /^(?:goal|objective)$/,
+  state: /^(?:current )?(?:state|status)$/,
+  why_stopped: /^why (?:we |i |it )?stopped(?: here)?$/,
+  outcome: /^outcome$/,
+  keep: /^keeps?(?: in place)?$/,
+  waiting_on: /^(?:waiting (?:on|for)|waits)$/,
+  verified: /^(?:checked|(?:claimed as )?verified)$/,
+  decisions: /^(?:changes to the plan|decisions)$/,
+  refuted: /^(?:wrong assumptions|refuted)$/,
+  tried: /^(?:failed attempts|tried)$/,
+  resolves: /^(?:closed|resolves)$/,
+  to_check: /^(?:(?:still )?needs checking|to check)$/,
+  next: /^next(?: steps?)?$/,
+  links: /^links$/,
+};
+
+/** "Goal: text" or "**Goal:** text" at the start of a line does for a heading. */
+const LABEL = /^[*_]{0,2}(\p{L}[\p{L} ]{2,24})[*_]{0,2}\s?:[*_]{0,2}(?:\s+(.*))?$/u;
+/** What Lineage writes in an entry is not its author's account, so a copied entry does not claim it. */
+const HARNESS_TEXT = /^Run by Lineage itself:|^Lineage ran no check\.$|^\d{4}-.* are what Lineage saw\. /;
+const NOTHING = /^(?:nothing(?: was named)?|none|n\/a|not stated|-)?\.?$/i;
+
+interface Section {
+  heading: string;
+  field: Field | undefined;
+  depth: number;
+  lines: string[];
+}
+
+export function draftFromMarkdown(file: string, text: string): Draft {
+  const sections = sectionsOf(text.replace(/\r\n?/g, "\n").replace(/^\s*---\n(?:.*\n)*?---\n/, ""));
+  if (!sections.some(({ field }) => field)) {
+    throw new InputError({
+      file,
+      line: 1,
+      cause: "It has none of a handoff's headings.",
+      fix: 'Use "## Goal", "## Current state", "## Why we stopped", "## Still needs checking" and "## Next".',
+    });
+  }
+  let draft: Draft = {};
+  const others: string[] = [];
+  for (const { heading, field, depth, lines } of sections) {
+    const body = lines.join("\n").trim();
+    if (!field && depth === 1) draft.goal ??= heading.replace(/^hand-?off\b\W*/i, "") || undefined;
+    if (NOTHING.test(body) || HARNESS_TEXT.test(body) || heading === "Record") continue;
+    if (field) draft = withSection(draft, field, body);
+    else others.push(depth > 1 ? `${heading}:\n${body}` : body);
+  }
+  return draft.state ? { ...draft, state: [draft.state, ...others].join("\n\n") } : draft;
+}
+
+function withSection(draft: Draft, field: Field, body: string): Draft {
+  if (isListField(field)) return mergeDrafts(draft, listFrom(field, itemsIn(body).map(unescaped)));
+  if (field === "outcome")
+    return {
+      ...draft,
+      outcome: (["done", "blocked", "failed"] as const).find((each) => body.toLowerCase().startsWith(each)),
+    };
+  if (field === "why_stopped" && /^(?:the work is )?(?:done|finished)\.?$/i.test(body))
+    return { ...draft, outcome: "done" };
+  const before = field === "goal" ? undefined : draft[field];
+  return { ...draft, [field]: [before, unescaped(body)].filter(Boolean).join("\n\n") };
+}
+
+function fieldOf(heading: string): Field | undefined {
+  const words =
+    heading
+      .toLowerCase()
+      .replace(/\(.*\)/, "")
+      .match(/\p{L}+/gu)
+      ?.join(" ") ?? "";
+  return (Object.keys(HEADINGS) as Field[]).find((field) => HEADINGS[field].test(words));
+}
+
+function sectionsOf(text: string): Section[] {
+  const nodes = fromMarkdown(text).children;
+  const hasHeadings = nodes.some((node) => node.type === "heading" && fieldOf(sourceOf(node, text)));
+  let current: Section = { heading: "", field: undefined, depth: 0, lines: [] };
+  const sections = [current];
+  const begin = (heading: string, depth: number, lines: string[]): void => {
+    current = { heading, field: fieldOf(heading), depth, lines };
+    sections.push(current);
+  };
+  for (const node of nodes) {
+    const source = sourceOf(node, text);
+    if (node.type === "thematicBreak" || /^<!--(?:(?!-->).)*-->$/s.test(source)) continue;
+    if (node.type === "heading" && (fieldOf(source) || !current.field || node.depth <= current.depth)) {
+      begin(source.replace(/^#+\s*|\s+#+$|\n.*$/g, ""), node.depth, []);
+      continue;
+    }
+    for (const line of [...source.split("\n"), ""]) {
+      const [, label = "", rest = ""] = (!hasHeadings && node.type !== "code" && LABEL.exec(line)) || [];
+      if (fieldOf(label)) begin(label, 6, [rest]);
+      else current.lines.push(line);
+    }
+  }
+  return sections;
+}
+
+/** Each list item or paragraph is one item. A word processor's bullets count as a list. */
+function itemsIn(body: string): string[] {
+  const text = body.replace(/^[ \t]*[•◦▪–]\s+/gm, "- ");
+  return fromMarkdown(text)
+    .children.flatMap((node): Nodes[] => (node.type === "list" ? node.children : [node]))
+    .map((node) => sourceOf(node, text).replace(/^(?:[-*+]|\d+[.)]|#+)\s+(?:\[ \]\s+)?/, ""));
+}
+
+function sourceOf({ position }: Nodes, text: string): string {
+  return text.slice(position?.start.offset, position?.end.offset);
+}
+
+function unescaped(text: string): string {
+  return text.replace(/\\([<>#![])/g, "$1");
+}

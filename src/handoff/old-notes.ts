@@ -1,0 +1,41 @@
+/** Picking up in a repository that has a notes file of its own and no work log yet. */
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { isNotesFile, newestPart } from "../core/handoff/old-notes.ts";
+import { readText } from "../input/text-file.ts";
+import { filesInCheckout } from "../repo/drift.ts";
+import type { Desk } from "./desk.ts";
+
+export interface OldNotes {
+  file: string;
+  text: string;
+  /** The last commit that changed it. Null when it was never committed. */
+  commit: string | null;
+}
+
+/** Of several, it takes the one that was changed last. */
+export async function oldNotes({ repository, config }: Desk): Promise<OldNotes | null> {
+  const { git, root } = repository;
+  // Such files are often ignored, so the usual names are tried whether or not git lists them.
+  const usual = [config.notes, "progress.txt", "claude-progress.txt", "PROGRESS.md", "HANDOFF.md"];
+  const listed = (await filesInCheckout(repository)).filter(isNotesFile);
+  const files = [...new Set([...usual, ...listed.toReversed()])].filter((file) =>
+    statSync(join(root, file), { throwIfNoEntry: false })?.isFile(),
+  );
+  if (files.length === 0) return null;
+
+  const dirty = ((await git.ask(["diff", "--name-only", "-z", "HEAD", "--", ...files])) ?? "").split("\0");
+  const dated = await Promise.all(
+    files.slice(0, 30).map(async (file) => {
+      const last = await git.ask(["log", "-1", "--no-show-signature", "--format=%H %ct", "--", file]);
+      const [commit = null, seconds] = last ? last.split(" ") : [];
+      const at =
+        commit && !dirty.includes(file) ? Number(seconds) * 1000 : statSync(join(root, file)).mtimeMs;
+      return { file, commit, at };
+    }),
+  );
+  const [newest] = dated.toSorted((a, b) => b.at - a.at);
+  if (!newest) return null;
+  const { file, commit } = newest;
+  return { file, commit, text: newestPart(readText(join(root, file), file) ?? "") };
+}

@@ -1,0 +1,111 @@
+/** A pick-up as plain text, the same for a person and for an agent. */
+import { describeCheck } from "../core/check.ts";
+import { count, listed, oneLine } from "../core/text.ts";
+import type { Pickup } from "./pickup.ts";
+
+const MAX_LISTED = 10;
+
+function section(heading: string, lines: readonly string[], room = Number.POSITIVE_INFINITY): string {
+  if (lines.length === 0) return "";
+  const more = lines.length > room ? [`and ${lines.length - room} more`] : [];
+  return [`${heading}:`, ...[...lines.slice(0, room), ...more].map((line) => `- ${line}`)].join("\n");
+}
+
+function paragraphsOf(parts: readonly string[]): string {
+  return parts.filter(Boolean).join("\n\n");
+}
+
+export function pickupText(pickup: Pickup): string {
+  return paragraphsOf([
+    summaryText(pickup),
+    entryText(pickup),
+    driftText(pickup),
+    branchText(pickup),
+    warningsText(pickup),
+    checksText(pickup),
+  ]);
+}
+
+function summaryText({ summary, notes }: Pickup): string {
+  if (notes)
+    return `There is no work log yet. This is the newest part of ${notes}, which nothing has checked:\n\n${summary.replace(/^/gm, "  ")}`;
+  return summary || "There is no work log yet. `lineage handoff` writes its first entry.";
+}
+
+function entryText({ entry, task }: Pickup): string {
+  if (!entry) return task ? `Task ${task.id} has no entry yet.` : "";
+  const checks = entry.checks.map(
+    (check) =>
+      `Checked by Lineage: ${describeCheck({ ...check, output: "" })}${check.commit ? `, on commit ${check.commit.slice(0, 7)}` : ""}`,
+  );
+  return [`Newest entry${task ? ` for task ${task.id}` : ""}: ${entry.path}`, ...checks, entry.brief].join(
+    "\n",
+  );
+}
+
+function driftText({ drift, summary, notes }: Pickup): string {
+  const heading = notes
+    ? `Since ${notes} was last committed`
+    : summary
+      ? "Since that entry"
+      : "In the checkout";
+  const lines = [
+    ...drift.commits
+      .slice(0, MAX_LISTED)
+      .map(({ sha, subject }) => `${sha.slice(0, 7)} ${oneLine(subject, 100)}`),
+    ...(drift.commits.length > MAX_LISTED
+      ? [`and ${count(drift.commits.length - MAX_LISTED, "older commit")}`]
+      : []),
+    ...(drift.files.length > 0
+      ? [`${count(drift.files.length, "file")} changed: ${listed(drift.files, 20)}`]
+      : []),
+    ...(drift.caveat ? [drift.caveat] : []),
+  ];
+  return section(heading, lines) || (summary ? `${heading}, nothing has changed.` : "");
+}
+
+function branchText({ branch }: Pickup): string {
+  if (!branch) return "";
+  const { name, tip, commits, files, overlap } = branch;
+  if (!tip)
+    return `Its work is on the branch ${name}, which this clone does not have. Fetch it, or push it from the clone that ran the task.`;
+  return section(`Its work is on the branch ${name}`, [
+    `It changes ${listed(files, MAX_LISTED) || "no file"}`,
+    ...(commits ?? [])
+      .slice(0, MAX_LISTED)
+      .map(({ sha, subject }) => `Added since it parked: ${sha.slice(0, 7)} ${oneLine(subject, 100)}`),
+    ...(commits ? [] : ["This clone has too little history to tell what was added since it parked"]),
+    ...(overlap.length > 0 ? [`Changed here too, so it may conflict: ${listed(overlap, MAX_LISTED)}`] : []),
+  ]);
+}
+
+/** What the log says that may no longer be so. */
+export function warningsText({ stale, keep }: Pickup): string {
+  return paragraphsOf([
+    section(
+      "Stale, so check again before you rely on it",
+      stale
+        .toReversed()
+        .map(({ id, fact, files }) => `${oneLine(fact, 200)} (${id}; ${listed(files)} changed)`),
+      MAX_LISTED,
+    ),
+    section(
+      "Kept in place, and changed since",
+      keep.flatMap(({ id, what, changed }) =>
+        changed.length > 0 ? [`${listed(changed)} (${id}: ${oneLine(what, 100)})`] : [],
+      ),
+    ),
+  ]);
+}
+
+function checksText({ keep, waiting_on }: Pickup): string {
+  const items = [...waiting_on, ...keep.filter(({ check }) => check)];
+  const lines = items.map(({ id, what, detail }) => `${id} (${oneLine(what, 80)}): ${detail}`);
+  const passed = items.find((item) => item.passed);
+  return paragraphsOf([
+    section("Checked just now", lines),
+    passed
+      ? `An item whose check passes stays open until an entry closes it: lineage handoff --resolves "${passed.id}: how you know"`
+      : "",
+  ]);
+}

@@ -1,0 +1,207 @@
+/** Pick-up: what the log says, compared with the repository as it is now. */
+import { type Check, isGreen } from "../core/check.ts";
+import { matcherOf } from "../core/gate/paths.ts";
+import { briefOf } from "../core/log/brief.ts";
+import { itemId } from "../core/log/claims.ts";
+import type { LoggedEntry } from "../core/log/entry.ts";
+import {
+  openOf,
+  type StandingKeep,
+  type StandingWait,
+  staleFiles,
+  standingOf,
+} from "../core/log/standing.ts";
+import { RECENT, summaryOf, titleOf, unfinishedOf } from "../core/log/summary.ts";
+import type { Task } from "../core/task.ts";
+import { oneLine } from "../core/text.ts";
+import { commandOf } from "../repo/closing.ts";
+import { blobsInCheckout, commitsBetween, type Drift, driftFrom, driftSince } from "../repo/drift.ts";
+import { runNamedChecks } from "../repo/named-checks.ts";
+import { UNTRUSTED } from "../runner/trust.ts";
+import { type Desk, findTask } from "./desk.ts";
+import { oldNotes } from "./old-notes.ts";
+
+/** A named check's present result. `passed` is null when none was run, and `detail` then says why. */
+interface Checked {
+  passed: boolean | null;
+  detail: string;
+}
+
+export interface TaskBranch {
+  name: string;
+  /** Null when this clone does not have the branch. */
+  tip: string | null;
+  /** Commits made on it since the entry. Null when the entry's commit is not in this clone. */
+  commits: Drift["commits"] | null;
+  /** What its work changes, and which of those files have changed in the checkout too. */
+  files: string[];
+  overlap: string[];
+}
+
+export interface Pickup {
+  task: Task | null;
+  summary: string;
+  /** The entry that drift is measured from, with the brief of its task. */
+  entry: (Pick<LoggedEntry, "path" | "at" | "checks"> & { goal: string | null; brief: string }) | null;
+  /** The file that `summary` was taken from, when there is no log yet. */
+  notes: string | null;
+  drift: Drift;
+  branch: TaskBranch | null;
+  stale: { id: string; fact: string; files: string[] }[];
+  /** `changed` are the kept files that differ from when the keep was last stated. */
+  keep: (StandingKeep & Checked & { changed: string[] })[];
+  waiting_on: (StandingWait & Checked)[];
+}
+
+export async function pickUp(desk: Desk, name?: string): Promise<Pickup> {
+  const entries = await desk.log.current();
+  const task = name === undefined ? null : findTask(desk, entries, name);
+  const reports = entries.filter(({ kind }) => kind !== "evidence");
+  const newest = reports.findLast((entry) => task === null || entry.task?.id === task.id);
+  const own = newest ? reports.filter((entry) => entry.task?.id === newest.task?.id).slice(-RECENT) : [];
+  const old = entries.length === 0 ? await oldNotes(desk) : null;
+
+  const drifts = new Map<LoggedEntry, Promise<Drift>>();
+  const since = (entry: LoggedEntry): Promise<Drift> => {
+    const drift = drifts.get(entry) ?? driftSince(desk, entry);
+    drifts.set(entry, drift);
+    return drift;
+  };
+  const from = newest ?? reports.at(-1);
+  const drift = await (from
+    ? since(from)
+    : driftFrom(desk, old?.commit ?? (await desk.repository.commitOf("HEAD"))));
+
+  const { keeps, waits } = openOf(entries);
+  const results = await runNamedChecks(desk, desk.trusted ? [...keeps, ...waits] : []);
+  const checked = ({ check }: { check?: string }): Checked => resultOf(desk, check, results.get(check));
+  const keep: Pickup["keep"] = [];
+  const keepers = keepersIn(entries);
+  for (const each of keeps) {
+    const keeper = each.paths.length > 0 && keepers.get(each.id);
+    const changed = keeper ? (await since(keeper)).files.filter(matcherOf(each.paths)) : [];
+    keep.push({ ...each, ...checked(each), changed });
+  }
+
+  const wide = [
+    ...entries.slice(-RECENT),
+    ...unfinishedOf(entries),
+    ...keeps.flatMap(({ id }) => keepers.get(id) ?? []),
+  ];
+  const parked = own.findLast(({ kind }) => kind === "parked" || kind === "landed");
+  const facts = await factsOf(desk, entries, new Set(task ? own : [...own, ...wide]));
+  return desk.secrets.mask({
+    task,
+    summary: old?.text ?? summaryOf(entries, { forAgent: true }),
+    entry: newest ? describe(newest, own, entries, facts.blobsNow) : null,
+    notes: old?.file ?? null,
+    drift,
+    branch: parked?.branch ? await compareBranch(desk, parked, parked.branch) : null,
+    stale: facts.stale,
+    keep,
+    waiting_on: waits.map((wait) => ({ ...wait, ...checked(wait) })),
+  });
+}
+
+function resultOf({ config }: Desk, name: string | undefined, check: Check | undefined): Checked {
+  if (check) {
+    const said = oneLine(check.output.trim().split("\n").at(-1) ?? "", 160);
+    const verb = isGreen(check) ? "passes" : check.result === "timed-out" ? "timed out" : "fails";
+    return { passed: isGreen(check), detail: `check ${name} ${verb}${said ? `: ${said}` : ""}` };
+  }
+  if (!name) return { passed: null, detail: "it names no check, so find out for yourself" };
+  const why = commandOf(config.checks, name) ? UNTRUSTED : "lineage.yaml has no check of that name";
+  return { passed: null, detail: `check ${oneLine(name, 60)} was not run: ${why}` };
+}
+
+/** The newest entry that states each keep. */
+function keepersIn(entries: readonly LoggedEntry[]): Map<string, LoggedEntry> {
+  return new Map(
+    entries.flatMap((entry) => entry.report.keep.map(({ what }) => [itemId("keep", what), entry] as const)),
+  );
+}
+
+/** The log with only the `wanted` entries' items. The other entries can still close those. */
+function narrowed(entries: readonly LoggedEntry[], wanted: ReadonlySet<LoggedEntry>): LoggedEntry[] {
+  return entries
+    .slice(
+      Math.max(
+        0,
+        entries.findIndex((entry) => wanted.has(entry)),
+      ),
+    )
+    .map((entry) =>
+      wanted.has(entry)
+        ? entry
+        : { ...entry, report: { ...entry.report, verified: [], tried: [], decisions: [], to_check: [] } },
+    );
+}
+
+/** A parked task's facts are about its branch, and are compared with that. */
+async function factsOf(
+  desk: Desk,
+  entries: readonly LoggedEntry[],
+  wanted: ReadonlySet<LoggedEntry>,
+): Promise<Pick<Pickup, "stale"> & { blobsNow: Record<string, string> }> {
+  const { facts } = standingOf(narrowed(entries, wanted));
+  const inCheckout = await blobsInCheckout(
+    desk.repository,
+    facts.flatMap(({ files }) => files),
+  );
+  const stale: Pickup["stale"] = [];
+  const blobsNow = { ...inCheckout };
+  for (const fact of facts) {
+    const source = [...wanted].find(({ blobs }) => blobs === fact.blobs);
+    const tip = source?.branch ? await tipOf(desk, source.branch) : null;
+    const now = tip ? await desk.repository.blobsAt(tip, fact.files) : inCheckout;
+    const files = staleFiles(fact, now);
+    if (files.length > 0) stale.push({ id: fact.id, fact: fact.fact, files });
+    if (tip) Object.assign(blobsNow, now);
+  }
+  return { stale, blobsNow };
+}
+
+function describe(
+  newest: LoggedEntry,
+  own: readonly LoggedEntry[],
+  entries: readonly LoggedEntry[],
+  blobsNow: Readonly<Record<string, string>>,
+): Pickup["entry"] {
+  const title = titleOf(newest);
+  const { refuted } = standingOf(own);
+  // The summary has the keeps and waits.
+  const standing = { ...standingOf(narrowed(entries, new Set(own))), refuted, keeps: [], waits: [] };
+  const brief = briefOf({ title, standing, latest: newest.report, files: [], blobsNow });
+  return {
+    path: newest.path,
+    at: newest.at,
+    checks: newest.checks,
+    goal: newest.task?.title ?? newest.report.goal ?? null,
+    brief,
+  };
+}
+
+/** A fresh clone has a task's branch only as a remote's. */
+async function tipOf({ repository }: Desk, branch: string): Promise<string | null> {
+  const remote = ["for-each-ref", "--count=1", "--format=%(objectname)", `refs/remotes/*/${branch}`];
+  return (await repository.tipOf(branch)) ?? ((await repository.git.ask(remote)) || null);
+}
+
+async function compareBranch(desk: Desk, entry: LoggedEntry, name: string): Promise<TaskBranch> {
+  const { repository } = desk;
+  const tip = await tipOf(desk, name);
+  const fork = tip && (await repository.git.ask(["merge-base", "HEAD", tip]));
+  if (!tip || !fork) return { name, tip, commits: null, files: entry.files, overlap: [] };
+  const files = await repository.git.changedBetween(fork, tip);
+  const moved = new Set((await driftFrom(desk, fork)).files);
+  // Commit times are in whole seconds, and the branch's own last commit came just before the entry.
+  const after = `--before=${Math.floor(Date.parse(entry.at) / 1000)} +0000`;
+  const parkedAt = await repository.git.ask(["rev-list", "-1", after, tip, "--"]);
+  return {
+    name,
+    tip,
+    commits: parkedAt ? await commitsBetween(repository, parkedAt, tip) : null,
+    files,
+    overlap: files.filter((path) => moved.has(path)),
+  };
+}

@@ -1,0 +1,115 @@
+/** The probe: a cold session reads the handoff and says what it would do, and a second one marks that. */
+import { relative, resolve } from "node:path";
+import { answerText, type Mark, marksOf, type Question, questionsOf } from "../core/handoff/probe.ts";
+import { LINEAGE_FOLDER } from "../core/log/entry.ts";
+import type { Report } from "../core/report.ts";
+import { type Task, taskFromText } from "../core/task.ts";
+import { sumUsage, type Usage } from "../core/usage.ts";
+import { InputError } from "../input/input-error.ts";
+import { taskVariable } from "../prompts/compose.ts";
+import { filesInCheckout } from "../repo/drift.ts";
+import { type ColdAgent, coldAgent } from "./cold-agent.ts";
+import type { Desk } from "./desk.ts";
+import { pickUp } from "./pickup.ts";
+import { pickupText } from "./pickup-text.ts";
+import { readNote } from "./read.ts";
+
+export interface ProbeRequest {
+  task?: string;
+  file?: string;
+  expect?: string[];
+  forbid?: string[];
+  control?: boolean;
+  repeat?: number;
+  agent?: string;
+  model?: string;
+}
+
+export interface Reading {
+  /** A control has no handoff. It shows what the handoff adds, and fails nothing. */
+  control: boolean;
+  answer: Report | null;
+  marks: Mark[];
+  /** Why a session gave no answer or no marks. */
+  problem: string | null;
+  passed: boolean;
+}
+
+export interface Probe {
+  passed: boolean;
+  questions: Question[];
+  readings: Reading[];
+  usage: Usage;
+}
+
+export async function probeHandoff(
+  desk: Desk,
+  request: ProbeRequest,
+  onReading: (reading: Reading) => void,
+): Promise<Probe> {
+  const { file, expect = [], forbid = [], repeat = 1 } = request;
+  const note = file === undefined ? undefined : readNote(file);
+  const pickup = await pickUp(desk, request.task);
+  if (!(note ?? pickup.summary).trim())
+    throw new InputError({
+      cause: "There is no handoff to probe.",
+      fix: "Write one with `lineage handoff`, or name a note with --file.",
+    });
+  const handoff = note === undefined ? pickupText(pickup) : await desk.secrets.mask(note);
+  const task =
+    pickup.task ?? taskFromText(pickup.entry?.goal ?? "Carry on with the work in this repository.");
+  const questions = questionsOf({ keeps: pickup.keep, waits: pickup.waiting_on }, { expect, forbid });
+
+  // The reader's copy has no notes, so that it learns from the prompt alone and a control learns nothing.
+  const notes = [
+    desk.config.notes,
+    pickup.notes,
+    file && relative(desk.repository.root, resolve(file)).replaceAll("\\", "/"),
+  ];
+  const files = (await filesInCheckout(desk.repository)).filter(
+    (path) => !notes.includes(path) && !path.startsWith(`${LINEAGE_FOLDER}/`),
+  );
+  const agent = await coldAgent(desk, request);
+  const readings: Reading[] = [];
+  for (const control of request.control ? [false, true] : [false]) {
+    for (let round = 0; round < repeat; round++) {
+      const reading = await desk.secrets.mask({
+        control,
+        ...(await read(agent, task, control ? "" : handoff, files, questions)),
+      });
+      readings.push(reading);
+      onReading(reading);
+    }
+  }
+  return {
+    passed: readings.every(({ control, passed }) => control || passed),
+    questions,
+    readings,
+    usage: sumUsage(agent.spent),
+  };
+}
+
+async function read(
+  agent: ColdAgent,
+  task: Task,
+  handoff: string,
+  files: readonly string[],
+  questions: readonly Question[],
+): Promise<Omit<Reading, "control">> {
+  const reader = await agent.ask("probe", task, { task: taskVariable(task), handoff }, files);
+  if ("problem" in reader)
+    return {
+      answer: null,
+      marks: [],
+      problem: `The reader gave no answer: ${reader.problem}`,
+      passed: false,
+    };
+  const answer = reader.report;
+  if (questions.length === 0) return { answer, marks: [], problem: null, passed: true };
+
+  const marker = await agent.ask("probe-mark", task, { answer: answerText(answer), questions }, []);
+  if ("problem" in marker)
+    return { answer, marks: [], problem: `The marker gave no marks: ${marker.problem}`, passed: false };
+  const marks = marksOf(questions, marker.report);
+  return { answer, marks, problem: null, passed: marks.every(({ ok }) => ok) };
+}

@@ -1,0 +1,66 @@
+/** Reading a handoff from JSON, YAML or Markdown. */
+import { type ParseError, parse, printParseErrorCode, stripComments } from "jsonc-parser";
+import { checkShape } from "../config/shape.ts";
+import { YamlSource } from "../config/source.ts";
+import { type Draft, draftSchema } from "../core/handoff/draft.ts";
+import { isListField, itemFrom } from "../core/handoff/items.ts";
+import { withoutNulls } from "../core/report-schema.ts";
+import { InputError, lineAt } from "../input/input-error.ts";
+import { readText } from "../input/text-file.ts";
+import { draftFromMarkdown } from "./markdown.ts";
+
+export const MAX_NOTE_BYTES = 500_000;
+
+/** Throws an InputError when the file is missing or too large. */
+export function readNote(file: string): string {
+  const text = readText(file, file, MAX_NOTE_BYTES);
+  if (text !== null) return text;
+  throw new InputError({ cause: `There is no file ${file}.`, fix: "Check the path." });
+}
+
+/** The name's ending gives the format, and failing that the text does. Throws an InputError with the line. */
+export function parseDraft(file: string, given: string): Draft {
+  const text = given.replace(/^\s*```\w*\r?\n(.*)\n```\s*$/s, "$1");
+  if (text.trim() === "")
+    throw new InputError({ file, cause: "It is empty.", fix: "Give the handoff as JSON, YAML or Markdown." });
+  if (/\.(?:md|markdown)$/i.test(file)) return draftFromMarkdown(file, text);
+  if (/\.jsonc?$/i.test(file) || /^\s*\{/.test(text))
+    return fromData(new YamlSource(file, checkedJson(file, text)));
+  const isYaml =
+    /\.ya?ml$/i.test(file) || /^(?:state|why_stopped|outcome|keep|refuted|resolves|waiting_on):/m.test(text);
+  return isYaml ? fromData(new YamlSource(file, text)) : draftFromMarkdown(file, text);
+}
+
+/** Without comments and tabs, JSON is YAML, whose reader knows the line of each value. */
+function checkedJson(file: string, text: string): string {
+  const errors: ParseError[] = [];
+  parse(text, errors, { allowTrailingComma: true });
+  const [first] = errors;
+  if (!first) return stripComments(text, " ").replaceAll("\t", " ");
+  throw new InputError({
+    file,
+    line: lineAt(text, first.offset),
+    cause: `This is not valid JSON (${printParseErrorCode(first.error)}).`,
+    fix: "Check the quotes, commas and brackets on that line.",
+  });
+}
+
+function fromData(source: YamlSource): Draft {
+  return checkShape(draftSchema, source, loosened(withoutNulls(source.value())));
+}
+
+/** One item may stand for a list, and a line of prose for an item. */
+function loosened(value: unknown): unknown {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([field, given]: [string, unknown]) => [
+      field,
+      isListField(field)
+        ? [given]
+            .flat()
+            .filter((item) => item !== null && item !== "")
+            .map((item) => (typeof item === "string" ? itemFrom(field, item) : item))
+        : given,
+    ]),
+  );
+}

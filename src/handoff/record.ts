@@ -1,0 +1,165 @@
+/** Recording a handoff: lint it, run the tests, and add its entry and the summary to the checkout. */
+import { isAbsolute, relative } from "node:path";
+import { type Check, isGreen } from "../core/check.ts";
+import { matcherOf } from "../core/gate/paths.ts";
+import { type Draft, isAmendment, reportFrom } from "../core/handoff/draft.ts";
+import { type Lint, lintHandoff, refuses } from "../core/handoff/lint.ts";
+import { type Entry, handEntry, type LoggedEntry } from "../core/log/entry.ts";
+import { openOf, type Standing, standingOf } from "../core/log/standing.ts";
+import { titleOf } from "../core/log/summary.ts";
+import type { Report } from "../core/report.ts";
+import { count, listed } from "../core/text.ts";
+import { runCheck } from "../repo/checks.ts";
+import { type Closing, closeItems, commandOf } from "../repo/closing.ts";
+import { blobsInCheckout, driftSince, filesInCheckout, isWork, uncommittedFiles } from "../repo/drift.ts";
+import { applyEdits, summaryEdit, writeEntry } from "../repo/harness-files.ts";
+import { launchInCheckout } from "../repo/named-checks.ts";
+import { UNTRUSTED } from "../runner/trust.ts";
+import { type Commit, commitHandoff } from "./commit.ts";
+import { type Desk, describeTests, findTask, testCheckout } from "./desk.ts";
+
+/** More than this is generated output, and would swell the entry. */
+const MAX_FILES = 2000;
+
+export interface HandoffRequest {
+  draft: Draft;
+  task?: string;
+  commit?: boolean;
+}
+
+export interface Handoff {
+  /** The entry's path. Null when the lint refused it, and nothing was written. */
+  entry: string | null;
+  lint: Lint[];
+  tests: { ok: boolean; detail: string } | null;
+  commit: Commit | null;
+}
+
+export async function recordHandoff(desk: Desk, request: HandoffRequest): Promise<Handoff> {
+  const { repository, config, secrets } = desk;
+  if (request.commit) await repository.requireIdentity();
+  const earlier = await desk.log.current();
+  const named = request.task === undefined ? null : findTask(desk, earlier, request.task, { orNew: true });
+  const task = named && { id: named.id, title: named.title };
+  const previous = earlier.findLast((each) => each.kind !== "evidence" && each.task?.id === task?.id);
+  const report = withPathsFrom(repository.root, await secrets.mask(reportFrom(request.draft, previous)));
+
+  const open = openOf(earlier);
+  const files = await filesInCheckout(repository);
+  const lint = lintHandoff(report, {
+    open,
+    ids: report.resolves.length > 0 ? idsIn(standingOf(earlier)) : [],
+    checkNames: Object.keys(config.checks),
+    missingPaths: pathsIn(report).filter((path) => !files.some(matcherOf([path]))),
+  });
+  const closing = refuses(lint) ? null : await close(desk, open, report);
+  for (const { text } of closing?.problems ?? []) lint.unshift({ level: "error", rule: "still-open", text });
+  if (!closing || refuses(lint)) return secrets.mask({ entry: null, lint, tests: null, commit: null });
+
+  const check = await testCheckout(desk);
+  const detail = check ? describeTests(desk, check) : `no tests were run: ${UNTRUSTED}`;
+  const seen = await observe(desk, earlier, report, files);
+  const checks: Check[] = [...(check ? [check] : []), ...closing.checks];
+  const entry = await secrets.mask({
+    ...handEntry({ at: timeAfter(earlier), kind: "handoff", task, report }, checks),
+    ...seen,
+    remarks: [
+      ...seen.remarks,
+      ...(check ? [] : ["The tests were not run, since the user had not yet run this configuration."]),
+      ...(previous && isAmendment(request.draft)
+        ? [`The state and the reason are those of ${previous.path}.`]
+        : []),
+    ],
+  });
+  const { path, entries } = writeEntry(repository.root, entry, earlier);
+  const summary = summaryEdit(config.notes, entries);
+  applyEdits(repository.root, [summary]);
+  return secrets.mask({
+    entry: path,
+    lint,
+    tests: { ok: check !== null && isGreen(check), detail },
+    commit: request.commit ? await commitHandoff(desk, titleOf(entry), path, summary) : null,
+  });
+}
+
+function idsIn({ keeps, waits, facts, decisions, toCheck }: Standing): string[] {
+  return [...keeps, ...waits, ...toCheck, ...facts, ...decisions].map(({ id }) => id);
+}
+
+function pathsIn({ keep, verified }: Report): string[] {
+  return [...new Set([...keep.flatMap(({ paths }) => paths), ...verified.flatMap(({ files }) => files)])];
+}
+
+/** Agents give absolute paths, which would mean nothing in another clone. */
+function withPathsFrom(root: string, report: Report): Report {
+  const fromRoot = (path: string): string =>
+    (isAbsolute(path) && path.startsWith(root) ? relative(root, path) : path)
+      .replaceAll("\\", "/")
+      .replace(/^\.\//, "");
+  return {
+    ...report,
+    keep: report.keep.map((keep) => ({ ...keep, paths: keep.paths.map(fromRoot) })),
+    verified: report.verified.map((fact) => ({ ...fact, files: fact.files.map(fromRoot) })),
+  };
+}
+
+async function close(
+  desk: Desk,
+  open: Pick<Standing, "keeps" | "waits">,
+  { resolves }: Report,
+): Promise<Closing> {
+  const { checks } = desk.config;
+  const unprovable = [...open.keeps, ...open.waits].filter(
+    ({ id, check }) => !desk.trusted && commandOf(checks, check) && resolves.some((each) => each.id === id),
+  );
+  if (unprovable.length > 0) {
+    const text = `${listed(unprovable.map(({ id }) => id))} cannot be closed without running a check: ${UNTRUSTED}.`;
+    return { closed: [], checks: [], problems: [{ rule: "note", text }] };
+  }
+  const head = (await desk.repository.commitOf("HEAD")) ?? "";
+  return closeItems(open, resolves, checks, (command) => runCheck(launchInCheckout(desk, command), head));
+}
+
+/** File lists come from git, and never from the author's memory. */
+async function observe(
+  desk: Desk,
+  earlier: readonly LoggedEntry[],
+  report: Report,
+  files: readonly string[],
+): Promise<Pick<Entry, "files" | "blobs" | "remarks">> {
+  const { repository, config } = desk;
+  const uncommitted = (await uncommittedFiles(repository)).filter((path) => isWork(config, path));
+  const newest = earlier.findLast(({ kind }) => kind !== "evidence");
+  const changed = newest ? (await driftSince(desk, newest)).files : uncommitted;
+  const watched = [...files.filter(matcherOf(pathsIn(report))), ...uncommitted].slice(0, MAX_FILES);
+  const blobs = await blobsInCheckout(repository, watched);
+  return {
+    files: changed.slice(0, MAX_FILES),
+    blobs: Object.fromEntries(watched.map((path) => [path, blobs[path] ?? ""])),
+    remarks:
+      uncommitted.length > 0
+        ? [
+            `The checkout had ${count(uncommitted.length, "uncommitted file")}, which any test run included: ${listed(uncommitted, 10)}`,
+          ]
+        : [],
+  };
+}
+
+/** The log is ordered by time, and another machine's clock may have been ahead of this one. */
+function timeAfter(earlier: readonly LoggedEntry[]): string {
+  const newest = earlier.at(-1);
+  return new Date(Math.max(Date.now(), newest ? Date.parse(newest.at) + 1 : 0)).toISOString();
+}
+
+export function handoffText({ entry, lint, tests, commit }: Handoff): string {
+  return [
+    ...lint.map(({ level, text }) => `${level}: ${text}`),
+    entry === null ? "The handoff was refused, and no entry was written." : `Wrote ${entry}`,
+    ...(tests ? [`Tests: ${tests.detail}.`] : []),
+    ...(commit
+      ? [commit.detail]
+      : entry
+        ? ["It is not committed. Commit it with your work, so that other clones have it."]
+        : []),
+  ].join("\n");
+}

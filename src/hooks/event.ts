@@ -1,0 +1,42 @@
+/** Claude Code's hook protocol: an event on stdin, and an optional answer on stdout. */
+
+export interface HookEvent {
+  name: string;
+  session: string;
+  directory: string;
+  /** Why a session started: startup, clear, resume, fork or compact. */
+  source: string;
+  /** Whether this stop follows one that a hook blocked. */
+  askedAlready: boolean;
+  /** Empty for the sub-agent that compacts a conversation. */
+  agentType: string;
+  lastMessage: string;
+}
+
+export type HookAnswer =
+  | { hookSpecificOutput: { hookEventName: string; additionalContext: string } }
+  | { decision: "block"; reason: string }
+  | null;
+
+/** Read by hand, since loading a schema library would take as long as the rest of an idle hook. */
+export function parseEvent(json: string): HookEvent {
+  const fields = JSON.parse(json) as Record<string, unknown>;
+  const text = (key: string): string => (typeof fields[key] === "string" ? fields[key] : "");
+  return {
+    name: text("hook_event_name"),
+    session: text("session_id"),
+    directory: text("cwd") || process.cwd(),
+    source: text("source"),
+    askedAlready: fields.stop_hook_active === true,
+    agentType: text("agent_type"),
+    lastMessage: text("last_assistant_message"),
+  };
+}
+
+export function inform({ name }: HookEvent, text: string): HookAnswer {
+  return text ? { hookSpecificOutput: { hookEventName: name, additionalContext: text } } : null;
+}
+
+export function block(reason: string): HookAnswer {
+  return { decision: "block", reason };
+}

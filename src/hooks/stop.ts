@@ -1,0 +1,37 @@
+/** Asking for a clean exit and a handoff, at a stop that changed code. */
+import { howToHandOff } from "../core/handoff/rules.ts";
+import { code } from "../core/log/markdown.ts";
+import { listed } from "../core/text.ts";
+import { openDesk } from "../handoff/desk.ts";
+import { exitOf } from "../handoff/exit.ts";
+import { invocationIn } from "../install/invocation.ts";
+import { isWork } from "../repo/drift.ts";
+import { checkExit } from "../repo/exit-check.ts";
+import { block, type HookAnswer, type HookEvent } from "./event.ts";
+
+export async function stopAnswer(
+  event: HookEvent,
+  files: readonly string[],
+  signal: AbortSignal,
+): Promise<HookAnswer> {
+  const desk = await openDesk(event.directory, { typed: false, signal, notice() {} });
+  const { config, repository } = desk;
+  const changed = files.filter((path) => isWork(config, path));
+  if (changed.length === 0) return null;
+
+  // The tests are slow, and a handoff will run them. They are run here only when all else is in order.
+  const untested = await checkExit(desk, async () => ({ ok: true, detail: "" }));
+  const { clean, checks } = untested.clean && desk.trusted ? await exitOf(desk) : untested;
+  if (clean) return null;
+  return block(
+    [
+      `This turn changed ${listed(changed)}, and the exit is not clean:`,
+      ...Object.entries(checks).flatMap(([name, { ok, detail }]) =>
+        ok ? [] : [`- ${name}: ${detail.slice(0, 2000)}`],
+      ),
+      "",
+      `Before you stop, ${config.test === null ? "" : `have ${code(config.test)} pass, `}commit the work and write a handoff. If the work cannot be finished now, or the user does not want it committed, say why in the handoff. You are asked only once.`,
+      howToHandOff(invocationIn(repository.root).typed),
+    ].join("\n"),
+  );
+}

@@ -1,0 +1,71 @@
+/** Lineage's hooks in a project's Claude Code settings. The rest of the file stays as it was written. */
+import { applyEdits, type JSONPath, modify, type ParseError, parse } from "jsonc-parser";
+import { z } from "zod";
+import { InputError, lineAt } from "../input/input-error.ts";
+
+export const SETTINGS_FILE = ".claude/settings.json";
+
+/** Each event, with the seconds that its hook may take. Stop may run the tests. */
+const EVENTS = { SessionStart: 120, UserPromptSubmit: 30, Stop: 600, SubagentStart: 30, SubagentStop: 30 };
+const OURS = /(?:lineage|cli[\\/]main\.js)'? hook claude$/;
+
+const groupSchema = z.looseObject({
+  hooks: z.array(z.looseObject({ command: z.string().optional() })).default([]),
+});
+const settingsSchema = z.looseObject({ hooks: z.record(z.string(), z.array(groupSchema)).default({}) });
+
+type Hooks = z.output<typeof settingsSchema>["hooks"];
+
+/** `lineage` is the shell words that start the command. Installing twice changes nothing. */
+export function withHooks(text: string, lineage: string): string {
+  let settings = withoutHooks(text) || "{}\n";
+  for (const [event, timeout] of Object.entries(EVENTS)) {
+    const group = { hooks: [{ type: "command", command: `${lineage} hook claude`, timeout }] };
+    settings = edited(settings, ["hooks", event, -1], group);
+  }
+  return settings;
+}
+
+/** Empty when the file held nothing else. */
+export function withoutHooks(text: string): string {
+  const [path] = oursIn(hooksIn(text));
+  if (!path) return text.trim() === "" ? "" : text;
+  const rest = withoutHooks(edited(text, path, undefined));
+  return /^\s*\{\s*\}\s*$/.test(rest) ? "" : rest;
+}
+
+/** The path of each hook of ours, or of the largest container that holds nothing else. */
+function oursIn(hooks: Hooks): JSONPath[] {
+  return Object.entries(hooks).flatMap(([event, groups]) =>
+    groups.flatMap((group, at) =>
+      group.hooks.flatMap(({ command = "" }, index): JSONPath[] => {
+        if (!OURS.test(command)) return [];
+        if (group.hooks.length > 1) return [["hooks", event, at, "hooks", index]];
+        if (groups.length > 1) return [["hooks", event, at]];
+        return [Object.keys(hooks).length > 1 ? ["hooks", event] : ["hooks"]];
+      }),
+    ),
+  );
+}
+
+function hooksIn(text: string): Hooks {
+  const errors: ParseError[] = [];
+  const parsed = settingsSchema.safeParse(
+    parse(text, errors, { allowEmptyContent: true, allowTrailingComma: true }) ?? {},
+  );
+  const [error] = errors;
+  if (!error && parsed.success) return parsed.data.hooks;
+  const place = parsed.error?.issues[0]?.path.join(".") || "the top level";
+  throw new InputError({
+    file: SETTINGS_FILE,
+    line: error && lineAt(text, error.offset),
+    cause: error ? "This is not valid JSON." : `It is not in Claude Code's form, at ${place}.`,
+    fix: "Mend it, and run this again. It was left as it is.",
+  });
+}
+
+function edited(text: string, path: JSONPath, value: unknown): string {
+  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
+  const formattingOptions = { insertSpaces: !indent.includes("\t"), tabSize: indent.length };
+  return applyEdits(text, modify(text, path, value, { formattingOptions }));
+}

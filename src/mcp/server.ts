@@ -1,0 +1,96 @@
+/** The work log as MCP tools. No call was typed by the user, so commands run only under a trusted configuration. */
+import { type CallToolResult, McpServer } from "@modelcontextprotocol/server";
+import { z } from "zod";
+import { reportSchema } from "../core/report-schema.ts";
+import { queueOf } from "../core/schedule.ts";
+import { type Desk, openDesk } from "../handoff/desk.ts";
+import { exitOf, exitText } from "../handoff/exit.ts";
+import { pickUp } from "../handoff/pickup.ts";
+import { pickupText } from "../handoff/pickup-text.ts";
+import { handoffText, recordHandoff } from "../handoff/record.ts";
+import { readHistory } from "../runner/journal.ts";
+import { listedTasks, statusesOf } from "../runner/workspace.ts";
+
+const task = z.string().optional().describe("A task's id");
+
+export function createServer(directory: string, version: string, stopping: AbortSignal): McpServer {
+  const server = new McpServer(
+    { name: "lineage", version },
+    {
+      instructions:
+        "Call pickup before you start. Work on one task. Before you stop, call handoff and then check_exit.",
+    },
+  );
+
+  /** The checkout is opened for each call, since its configuration may have changed. The SDK reports what is thrown. */
+  const answer = async (
+    cancelled: AbortSignal,
+    work: (desk: Desk) => Promise<{ text: string; isError?: boolean }>,
+  ): Promise<CallToolResult> => {
+    const notices: string[] = [];
+    const signal = AbortSignal.any([stopping, cancelled]);
+    const { text, isError } = await work(
+      await openDesk(directory, { typed: false, signal, notice: (each) => notices.push(each) }),
+    );
+    return { content: [{ type: "text", text: [text, ...notices].join("\n\n") }], isError };
+  };
+
+  server.registerTool(
+    "pickup",
+    {
+      description:
+        "Where the work stands and why it stopped, what must stay in place, what has changed since, and the present result of each named check.",
+      inputSchema: z.object({ task }),
+    },
+    (input, { mcpReq }) =>
+      answer(mcpReq.signal, async (desk) => ({ text: pickupText(await pickUp(desk, input.task)) })),
+  );
+  server.registerTool(
+    "next_task",
+    {
+      description: "The backlog's next open task. Work on that one alone.",
+      inputSchema: z.object({}),
+      annotations: { readOnlyHint: true },
+    },
+    (_, { mcpReq }) => answer(mcpReq.signal, async (desk) => ({ text: await nextTask(desk) })),
+  );
+  server.registerTool(
+    "handoff",
+    {
+      description:
+        "Record a report in the work log, for a session that has seen nothing of this one. Lineage runs the tests itself. Commit the entry with your work.",
+      inputSchema: reportSchema.omit({ findings: true }).extend({ task }),
+    },
+    ({ task: name, ...draft }, { mcpReq }) =>
+      answer(mcpReq.signal, async (desk) => {
+        const handoff = await recordHandoff(desk, { draft, task: name });
+        return { text: handoffText(handoff), isError: handoff.entry === null };
+      }),
+  );
+  server.registerTool(
+    "check_exit",
+    {
+      description:
+        "Whether it is safe to stop: tests green, work committed, nothing half-done, handoff written.",
+      inputSchema: z.object({}),
+    },
+    (_, { mcpReq }) => answer(mcpReq.signal, async (desk) => ({ text: exitText(await exitOf(desk)) })),
+  );
+  return server;
+}
+
+async function nextTask(desk: Desk): Promise<string> {
+  const { backlog } = desk.config;
+  if (backlog === null) return "The project has no backlog. Ask the user for the task.";
+  const statuses = await statusesOf(desk, readHistory(desk.repository.records), listedTasks(desk), {
+    commits: false,
+  });
+  const open = statuses.filter(({ state }) => state === "open");
+  const [next] = queueOf(open, { only: null, maxTasks: 1 }, new Set());
+  if (!next) return `No task in ${backlog} is open.`;
+  const { id, title, description } = next.task;
+  const begun = next.branch && `A run began it, on the branch ${next.branch}.`;
+  return [`${title} (id: ${id})`, description, begun, `When it is done, tick it in ${backlog}.`]
+    .filter(Boolean)
+    .join("\n\n");
+}

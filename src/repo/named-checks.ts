@@ -1,0 +1,39 @@
+/** Running the project's commands in the user's own checkout. */
+import type { Check } from "../core/check.ts";
+import type { Launch } from "../process/supervise.ts";
+import { runCheck } from "./checks.ts";
+import { commandOf } from "./closing.ts";
+import type { Site } from "./site.ts";
+
+type Place = Pick<Site, "repository" | "config"> & Partial<Pick<Site, "signal" | "ledger">>;
+
+export function launchInCheckout(
+  { repository, config, signal, ledger }: Place,
+  command: string,
+): Launch & { command: string } {
+  return {
+    command,
+    directory: repository.root,
+    env: { LINEAGE_SLOT: "0" },
+    seconds: config.timeoutSeconds,
+    signal,
+    ledger,
+  };
+}
+
+/** Runs each check once. A name that the configuration lacks has no result, and is never run. */
+export async function runNamedChecks(
+  place: Place,
+  items: readonly { check?: string }[],
+): Promise<Map<string | undefined, Check>> {
+  const results = new Map<string | undefined, Check>();
+  for (const name of new Set(items.map(({ check }) => check))) {
+    const command = commandOf(place.config.checks, name);
+    if (command === undefined) continue;
+    results.set(
+      name,
+      await runCheck(launchInCheckout(place, command), (await place.repository.commitOf("HEAD")) ?? ""),
+    );
+  }
+  return results;
+}

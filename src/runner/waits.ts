@@ -1,0 +1,50 @@
+/** A run closes the waits whose checks pass, and takes up the parked tasks that were held by them. */
+import { join } from "node:path";
+import { isGreen } from "../core/check.ts";
+import { evidenceEntry, isFreed } from "../core/handoff/waits.ts";
+import type { Journey } from "../core/journey/state.ts";
+import { openOf } from "../core/log/standing.ts";
+import type { TaskStatus } from "../core/status.ts";
+import { oneLine } from "../core/text.ts";
+import { commitEntry } from "../repo/entry-commit.ts";
+import { runNamedChecks } from "../repo/named-checks.ts";
+import { baseTip } from "../repo/site.ts";
+import type { Run } from "./context.ts";
+import { say } from "./words.ts";
+
+/** With `ended`, it looks only at the waits that this journey has just logged. */
+export async function closeWaits(run: Run, ended?: Journey): Promise<void> {
+  const tip = await baseTip(run);
+  const entries = await run.log.all(tip);
+  const own = ended && openOf(entries.filter(({ journey }) => journey === ended.id)).waits;
+  const waits = openOf(entries).waits.filter(({ id }) => own?.some((wait) => wait.id === id) ?? true);
+  const results = await runNamedChecks(run, waits);
+  const passed = waits.flatMap((wait) => {
+    const check = results.get(wait.check);
+    return check && isGreen(check) ? [{ wait, check }] : [];
+  });
+  if (passed.length === 0) return;
+
+  const entry = await run.secrets.mask(evidenceEntry(passed, new Date().toISOString(), ended?.id ?? null));
+  const log = join(run.repository.records, "output", "evidence.log");
+  try {
+    const { setup } = await run.worktrees.take("evidence", { commit: tip }, log);
+    const result = await commitEntry(setup, entry, oneLine(entry.report.state, 200));
+    run.notice(
+      "path" in result
+        ? `${entry.report.state}. The evidence is in ${result.path}`
+        : `A wait's check passes, and the wait stays open: its entry is not on ${run.base}, since ${oneLine(result.why, 300)}.`,
+    );
+  } finally {
+    await run.worktrees.release("evidence");
+  }
+}
+
+export async function unpark(run: Run, statuses: readonly TaskStatus[]): Promise<void> {
+  const entries = await run.log.all(await baseTip(run));
+  for (const { task, state, journey } of statuses) {
+    if (state !== "parked" || !isFreed(entries, task.id, journey?.visits.at(-1)?.startedAt)) continue;
+    await say(run, task.id, { type: "retried" });
+    run.notice(`Task ${task.id} goes on: what it waited for has happened.`);
+  }
+}
