@@ -31,7 +31,7 @@ function partsOf(text: string, splitsAt: RegExp | null): Parts {
     reason: split ? body.slice(split.index + split[0].length) : "",
     paths: [],
   };
-  for (const note of notes?.[1]?.replaceAll("`", "").split(/;\s*/) ?? []) {
+  for (const note of notes?.[1]?.replaceAll("`", "").split(/;\s*|\) \(/) ?? []) {
     const [, label = "paths", value = note] =
       /^(paths?:|files?:|check:|reverses:|until check )\s*(.*)/i.exec(note) ?? [];
     if (/check/i.test(label)) parts.check = value.replace(/ passes$/, "");

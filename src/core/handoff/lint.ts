@@ -53,7 +53,7 @@ export function refuses(lints: readonly Lint[]): boolean {
 function* omissions(report: Report): Generator<Lint> {
   if (!report.state) yield error("no-state", "It does not say where things stand. Give the current state.");
   if (report.outcome !== "done") {
-    if (NO_REASON.test(report.why_stopped ?? ""))
+    if (NO_REASON.test(report.why_stopped?.trim() ?? ""))
       yield error(
         "no-reason",
         'It does not say why the work stopped. Give the reason, or the outcome "done".',

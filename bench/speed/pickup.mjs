@@ -1,0 +1,34 @@
+import assert from "node:assert/strict";
+import { entryPath, handEntry } from "../../dist/core/log/entry.js";
+import { entryText } from "../../dist/core/log/entry-text.js";
+import { reportOf } from "../../dist/core/report.js";
+
+export const title = "pickup on 2,000 entries, against 200";
+export const target = 3;
+export const rounds = 7;
+
+/** Each has a fact and a decision, every tenth a refutation, and the first a keep that stays open. */
+function entry(n) {
+  const report = reportOf({
+    outcome: "done",
+    state: `Feature ${n} is built, with tests for the empty case and the large one.`,
+    verified: [{ fact: `Feature ${n} handles an empty list`, evidence: "its test", files: ["src/app.js"] }],
+    decisions: [{ what: `Feature ${n} keeps its own index`, why: "the shared one is too slow" }],
+    refuted: n % 10 === 0 ? [{ claim: `Request ${n} is cached`, why: "the log shows a miss" }] : [],
+    keep: n === 0 ? [{ what: "The old column", why: "a worker writes it", paths: ["src/app.js"] }] : [],
+  });
+  const at = new Date(Date.UTC(2020, 0, 1, n)).toISOString();
+  return handEntry({ at, kind: "landed", task: { id: `feature-${n}`, title: `Feature ${n}` }, report }, []);
+}
+
+export function prepare({ repository }) {
+  const pickupOn = (size) => {
+    const log = Array.from({ length: size }, (_, n) => entry(n)).map((each) => [
+      entryPath(each),
+      entryText(each),
+    ]);
+    const { lineage } = repository({ "src/app.js": "\n", ...Object.fromEntries(log) });
+    return () => assert.match(lineage(["pickup"]), new RegExp(`The old column.*\\(${size} entries\\)`, "s"));
+  };
+  return { subject: pickupOn(2000), baseline: pickupOn(200) };
+}

@@ -1,0 +1,3 @@
+export function nameFromOldColumn(row) {
+  return row.name;
+}

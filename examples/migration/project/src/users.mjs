@@ -1,0 +1,5 @@
+import { nameFromOldColumn } from "./old-column.mjs";
+
+export function displayName(row) {
+  return row.display_name ?? nameFromOldColumn(row);
+}

@@ -1,0 +1,118 @@
+// The real Claude Code program, started as a person would start it, on a scripted model.
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+import { expect, test } from "vitest";
+import { CLAUDE, claudeProject } from "../support/claude.ts";
+import { use, writeFile } from "../support/model.ts";
+import { MAIN, TEST } from "../support/project.ts";
+import { KEEP, STOP } from "./support.ts";
+
+const ASKED = "You are asked only once";
+
+async function claude(project, prompt, ...flags) {
+  const args = ["--print", "--output-format", "json", "--permission-mode", "acceptEdits", ...flags];
+  const env = { ...project.env, CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1" };
+  const running = promisify(execFile)(CLAUDE, args, { cwd: project.root, env, timeout: 100_000 });
+  running.child.stdin.end(prompt);
+  return JSON.parse((await running).stdout);
+}
+
+async function withHooks(script) {
+  const { project, model } = await claudeProject({ files: { "src/compat.txt": "old\n" } }, script);
+  await project.exits(0, "install", "claude");
+  project.commit({ ".claude/settings.json": project.read(".claude/settings.json") });
+  await project.exits(
+    0,
+    "handoff",
+    ...STOP,
+    "--keep",
+    KEEP,
+    "--verified",
+    "Reads fall back (files: src/compat.txt)",
+    "--commit",
+  );
+  return { project, model };
+}
+
+test("a session gets the pick-up, is asked once after an edit, and is warned on resume", async () => {
+  const { project, model } = await withHooks(({ prompt }) =>
+    prompt === "Edit it"
+      ? [writeFile("src/new.txt", "new\n"), { text: "Edited." }]
+      : [{ text: "An answer." }],
+  );
+  const { session_id } = await claude(project, "A question");
+  expect(model.requests).toHaveLength(1);
+  for (const text of ["One task a session", TEST, "a worker writes it"])
+    expect(model.requests[0].body).toContain(text);
+
+  await claude(project, "Edit it", "--resume", session_id);
+  expect(model.requests.slice(1).map(({ body }) => body.includes(ASKED))).toEqual([false, false, true]);
+
+  project.commit({ "src/compat.txt": "new only\n" });
+  await claude(project, "Another question", "--resume", session_id);
+  expect(model.requests).toHaveLength(5);
+  expect(model.requests[4].body).toMatch(/Stale, so check again.*Reads fall back/);
+
+  await claude(project, "/compact", "--resume", session_id);
+  await claude(project, "A last question", "--resume", session_id);
+  expect(model.requests.at(-1).body).not.toContain("Edited.");
+  expect(model.requests.at(-1).body).toContain("Keep: The old column");
+});
+
+test("a sub-agent is told what to return, and asked once when it returns nothing", async () => {
+  const { project, model } = await withHooks(({ bySubagent }) =>
+    bySubagent
+      ? [{ text: " " }]
+      : [
+          use("Agent", { description: "Look", prompt: "Find the worker", subagent_type: "general-purpose" }),
+          { text: "Done." },
+        ],
+  );
+  await claude(project, "Delegate it");
+  const bodies = model.requests.filter(({ bySubagent }) => bySubagent).map(({ body }) => body);
+  expect(bodies[0]).toContain("what you attempted, where it failed");
+  expect(bodies.at(-1).split("You stopped with nothing to show")).toHaveLength(2);
+});
+
+test("installed hooks say nothing to the sessions of a run", async () => {
+  const { project, model } = await withHooks(({ prompt }) => [
+    ...(prompt.includes("You are building") ? [writeFile("src/new.txt", "new\n")] : []),
+    use("StructuredOutput", { outcome: "done", state: "Did it." }),
+  ]);
+  await project.exits(0, "run");
+  expect(model.requests).toHaveLength(3);
+  for (const { body } of model.requests) expect(body).not.toContain("Two rules hold");
+});
+
+test("over MCP it takes a task, hands off and checks the exit, running tests only once trusted", async () => {
+  const tool = (name, input = {}) => use(`mcp__lineage__${name}`, input);
+  const stop = { task: "one", outcome: "partial", state: "Half built.", next: ["The other half"] };
+  const { project, model } = await claudeProject({ config: { test: "touch ../tested" } }, () => [
+    tool("next_task"),
+    tool("handoff", stop),
+    tool("handoff", { ...stop, why_stopped: "Out of room." }),
+    tool("pickup", { task: "one" }),
+    tool("check_exit"),
+    {
+      ...tool("check_exit"),
+      before: () => {
+        testedUntrusted = project.has("../tested");
+        return project.lineage("pickup");
+      },
+    },
+    { text: "Done." },
+  ]);
+  let testedUntrusted;
+  const servers = JSON.stringify({ mcpServers: { lineage: { command: "node", args: [MAIN, "mcp"] } } });
+  await claude(project, "Work", "--mcp-config", servers, "--allowedTools", "mcp__lineage");
+
+  expect(model.requests.flatMap(({ toolResult }) => toolResult ?? [])).toEqual([
+    { isError: false, text: expect.stringContaining("One (id: one)") },
+    { isError: true, text: expect.stringContaining("does not say why") },
+    { isError: false, text: expect.stringMatching(/Wrote .*no tests were run/s) },
+    { isError: false, text: expect.stringContaining("Why it stopped: Out of room.") },
+    { isError: false, text: expect.stringMatching(/tests +not run/) },
+    { isError: false, text: expect.stringContaining("The exit is clean") },
+  ]);
+  expect([testedUntrusted, project.has("../tested")]).toEqual([false, true]);
+});

@@ -1,0 +1,87 @@
+import { expect, test } from "vitest";
+import { Sandbox } from "../support/project.ts";
+import { cloneOf, hook, KEEP, migrating, plainRepository, STOP, WAIT } from "./support.ts";
+
+const told = async (sandbox, source) =>
+  (await hook(sandbox, "SessionStart", { source }))?.hookSpecificOutput.additionalContext;
+
+test("a hook runs no command of a configuration until the user has typed one under it", async () => {
+  const project = migrating();
+  await project.exits(0, "handoff", ...STOP, "--waiting-on", WAIT, "--commit");
+  const clone = cloneOf(project);
+
+  expect(await told(clone, "startup")).toContain("check deployed was not run");
+  expect(clone.has("ran")).toBe(false);
+  await clone.exits(0, "check");
+  expect(await told(clone, "startup")).toContain("check deployed fails");
+
+  clone.write({ "lineage.yaml": clone.read("lineage.yaml").replace("touch ran", "touch other") });
+  expect(await told(clone, "startup")).toContain("check deployed was not run");
+  expect(clone.has("other")).toBe(false);
+});
+
+test("a resumed session is warned of what changed, and a compacted one gets the keeps", async () => {
+  const project = migrating();
+  await project.exits(
+    0,
+    "handoff",
+    ...STOP,
+    "--keep",
+    KEEP,
+    "--verified",
+    "Reads fall back (files: src/compat.txt)",
+    "--commit",
+  );
+  await told(project, "startup");
+  expect(await told(project, "resume")).toBeUndefined();
+
+  project.commit({ "src/compat.txt": "new only\n" });
+  await project.exits(0, "handoff", "--refuted", "It is safe. Why: it broke");
+  expect(await told(project, "resume")).toMatch(
+    /read them again: src\/compat.txt.*"It is safe".*Stale.*Reads fall back/s,
+  );
+  expect(await told(project, "compact")).toContain("Keep: The old column");
+});
+
+test("the user's own edits, a mere commit and a clean exit are not nagged, and red tests are", async () => {
+  const project = migrating();
+  const turn = async (work) => {
+    await hook(project, "UserPromptSubmit");
+    await work();
+    return hook(project, "Stop");
+  };
+  const finish = (content) => () => {
+    project.commit({ "src/app.txt": content });
+    return project.exits(0, "handoff", "--state", "Built.", "--done", "--commit");
+  };
+  project.write({ "src/app.txt": "the user's\n" });
+  expect(await turn(() => {})).toBeNull();
+  expect(await turn(() => project.git("commit", "-qam", "Theirs"))).toBeNull();
+  expect(await turn(finish("fine\n"))).toBeNull();
+  expect((await turn(finish("BROKEN\n"))).reason).toContain("- tests:");
+});
+
+test("a sub-agent that stops with nothing is asked once, and compaction's never", async () => {
+  const sandbox = plainRepository();
+  const stop = (fields) =>
+    hook(sandbox, "SubagentStop", { agent_type: "Explore", last_assistant_message: "", ...fields });
+  expect(await stop({})).toMatchObject({ decision: "block" });
+  for (const fields of [
+    { stop_hook_active: true },
+    { agent_type: "" },
+    { last_assistant_message: "Found it." },
+  ])
+    expect(await stop(fields)).toBeNull();
+});
+
+test("a hook is silent in a session that Lineage started, and blocks nothing when it fails", async () => {
+  const project = migrating();
+  project.env.LINEAGE_STEP = "build";
+  expect(await told(project, "startup")).toBeUndefined();
+  expect(await told(plainRepository({ "lineage.yaml": "test: [" }), "startup")).toBeUndefined();
+  expect(await told(new Sandbox(), "startup")).toBeUndefined();
+  expect(await new Sandbox().start(["hook", "claude"], "not JSON").done).toMatchObject({
+    code: 0,
+    stdout: "",
+  });
+});

@@ -1,0 +1,143 @@
+import { describe, expect, test } from "vitest";
+import { reportFrom } from "../../src/core/handoff/draft.ts";
+import { lintHandoff } from "../../src/core/handoff/lint.ts";
+import { isNotesFile, newestPart } from "../../src/core/handoff/old-notes.ts";
+import { handEntry } from "../../src/core/log/entry.ts";
+import { entryText } from "../../src/core/log/entry-text.ts";
+import { summaryOf } from "../../src/core/log/summary.ts";
+import { reportOf } from "../../src/core/report.ts";
+import { parseDraft } from "../../src/handoff/read.ts";
+
+const keep = {
+  what: "The old column",
+  why: "a worker writes it",
+  paths: ["app/(db)/compat.js"],
+  check: "deployed",
+};
+const REPORT = reportOf({
+  outcome: "partial",
+  goal: "Rename a column",
+  state: "Both <b>columns</b> are read.",
+  why_stopped: "A worker writes the old one.",
+  keep: [keep],
+  waiting_on: [{ what: "The worker (eu) is deployed", check: "deployed" }],
+  verified: [{ fact: "Reads fall back", evidence: "a test", files: ["a.js", "b.js"] }],
+  refuted: [{ claim: "Nothing writes it", why: "the worker does" }],
+  tried: [{ what: "A trigger", result: "too slow" }],
+  decisions: [{ what: "Read both", why: "no downtime", reverses: "d-123abc" }],
+  resolves: [{ id: "w-123abc", evidence: "seen: in the logs" }],
+  to_check: ["The reports"],
+  next: ["Deploy the worker"],
+});
+const entryOf = (report, at = "2030-01-01T00:00:00.000Z") =>
+  handEntry({ at, kind: "handoff", task: null, report }, []);
+const read = (file, text) => reportFrom(parseDraft(file, text), undefined);
+
+describe("reading a handoff", () => {
+  test("an entry's own Markdown reads back as the report that it was made from", () => {
+    expect(read("note.md", entryText(entryOf(REPORT)))).toEqual(REPORT);
+    expect(read("stdin", entryText(entryOf(REPORT)).replaceAll("\n", "\r\n"))).toEqual(REPORT);
+  });
+
+  test("JSON may have tabs, comments, nulls and a code fence", () => {
+    const json = JSON.stringify({ ...REPORT, failure: null }, null, "\t").replace("{", "{ // mine");
+    expect(read("stdin", `\`\`\`json\n${json}\n\`\`\`\n`)).toEqual(REPORT);
+  });
+
+  test("in YAML, a line of prose can stand for a list of items", () => {
+    const yaml =
+      'state: x\nkeep: "The old column, because a worker writes it (paths: app/(db)/compat.js; check: deployed)"';
+    expect(read("stdin", yaml).keep).toEqual([keep]);
+  });
+
+  test("labels do for headings", () => {
+    const report = read(
+      "note.txt",
+      "**Goal:** Rename\nCurrent state: Half\nway.\nWhy we stopped: Late\nNext:\n1. One\n2. Two\n",
+    );
+    expect(report).toMatchObject({
+      goal: "Rename",
+      state: "Half\nway.",
+      why_stopped: "Late",
+      next: ["One", "Two"],
+    });
+  });
+
+  test("an unknown section is kept, and a heading in a code fence is text", () => {
+    const report = read("note.md", "## Current state\n\n```sh\n# Next\n```\n\n## Risks\n\nLocks.\n");
+    expect(report).toMatchObject({ state: "```sh\n# Next\n```\n\nRisks:\nLocks.", next: [] });
+  });
+
+  test.each([
+    ["a.yaml", "state: x\nkeep:\n  - what: y\n    path: z\n", /a\.yaml:4: .*"path".*\n.*"paths"/],
+    ["a.yaml", "state: x\noutcome: finished\n", /a\.yaml:2: `outcome` cannot be/],
+    ["a.json", '{\n"state": "x"\n"next": []}', /a\.json:3: This is not valid JSON/],
+    ["a.md", "Mostly done.", /none of a handoff's headings/],
+    ["a.md", " \n", /empty/],
+  ])("a fault in %s is named with its place", (file, text, message) => {
+    expect(() => parseDraft(file, text)).toThrow(message);
+  });
+});
+
+describe("the lint", () => {
+  const context = {
+    open: { keeps: [], waits: [] },
+    ids: ["w-123abc"],
+    checkNames: ["deployed"],
+    missingPaths: [],
+  };
+
+  test.each([
+    [{}, []],
+    [{ why_stopped: " n/a" }, ["error no-reason"]],
+    [{ why_stopped: undefined, outcome: "done" }, []],
+    [{ state: "Mostly done, cleanup left." }, ["warning vague"]],
+    [{ waiting_on: [{ what: "The deploy" }] }, ["warning unchecked-wait"]],
+    [{ waiting_on: [{ what: "The deploy", check: "./deployed.sh" }] }, ["warning unknown-check"]],
+    [{ next: ["Drop the old name column", "Drop the old column"] }, ["warning removes-kept"]],
+    [{ next: ["Delete compat.js"] }, ["warning removes-kept"]],
+    [{ next: ["Once the worker is deployed, drop the old column", "Remove the banner"] }, []],
+    [{ resolves: [{ id: "w-123abd", evidence: "seen" }] }, ["error unknown-id"]],
+    [
+      { verified: [{ fact: "The fix is deployed", evidence: "npm test", files: [] }] },
+      ["warning local-evidence"],
+    ],
+  ])("%j gives %j", (fields, expected) => {
+    const lints = lintHandoff({ ...REPORT, ...fields }, context);
+    expect(lints.map(({ level, rule }) => `${level} ${rule}`)).toEqual(expected);
+  });
+});
+
+test("the summary of a long log is about 30 lines, and still has the first entry's keep and wait", () => {
+  const later = Array.from({ length: 500 }, (_, n) =>
+    reportOf({ outcome: "done", state: `Step ${n}`, decisions: [{ what: `Choice ${n}`, why: "" }] }),
+  );
+  const summary = summaryOf([REPORT, ...later].map((report, n) => ({ ...entryOf(report), path: `${n}.md` })));
+  expect(summary.split("\n").length).toBeLessThanOrEqual(30);
+  expect(summary).toContain("The old column. Why: a worker writes it");
+  expect(summary).toContain("The worker (eu) is deployed");
+});
+
+describe("a notes file that Lineage did not write", () => {
+  test.each([
+    ["grows downwards", "## 2030-01-01\nold\n## 2030-01-02\nnew\n```\n# 2030-01-03\n```"],
+    ["grows upwards", "# Log\n## [2030-01-02]\nnew\n## [2030-01-01]\nold\n"],
+    ["counts sessions", "--- Session 9 ---\nold\n--- Session 10 ---\nnew\n"],
+    ["has no headings", `old\n${"more\n".repeat(50)}new\n`],
+    ["is a long snapshot", `# Handoff\n## State\n${"more\n".repeat(50)}old\n## Next steps\nnew\n`],
+  ])("shows the newest part of one that %s", (_, text) => {
+    expect(newestPart(text).split("\n")).toContain("new");
+    expect(newestPart(text).split("\n")).not.toContain("old");
+  });
+
+  test("keeps the lessons at its top", () => {
+    expect(newestPart("## Codebase Patterns\nlesson\n## 2030-01-01\nold\n## 2030-01-02\nnew")).toMatch(
+      /lesson\n## 2030-01-02/,
+    );
+  });
+
+  test("is known by its name", () => {
+    const notes = ["claude-progress.txt", "docs/SESSION_HANDOFF.md", "thoughts/handoffs/2030-fix.md"];
+    expect([...notes, "progressive.md", ".claude/commands/handoff.md"].filter(isNotesFile)).toEqual(notes);
+  });
+});
