@@ -1,7 +1,8 @@
 /** Reading a handoff from Markdown that has an entry's headings. What fits no heading joins the state. */
+import { stripVTControlCharacters } from "node:util";
 import type { Nodes } from "mdast";
 import { fromMarkdown } from "mdast-util-from-markdown";
-import { type Draft, mergeDrafts } from "../core/handoff/draft.ts";
+import { type Draft, isAmendment, mergeDrafts } from "../core/handoff/draft.ts";
 import { isListField, type ListField, listFrom } from "../core/handoff/items.ts";
 import { InputError } from "../input/input-error.ts";
 
@@ -38,7 +39,7 @@ interface Section {
 }
 
 export function draftFromMarkdown(file: string, text: string): Draft {
-  const sections = sectionsOf(text.replace(/\r\n?/g, "\n").replace(/^\s*---\n(?:.*\n)*?---\n/, ""));
+  const sections = sectionsOf(plain(text));
   if (!sections.some(({ field }) => field)) {
     throw new InputError({
       file,
@@ -56,7 +57,17 @@ export function draftFromMarkdown(file: string, text: string): Draft {
     if (field) draft = withSection(draft, field, body);
     else others.push(depth > 1 ? `${heading}:\n${body}` : body);
   }
-  return draft.state ? { ...draft, state: [draft.state, ...others].join("\n\n") } : draft;
+  // A missing state is the lint's to report, and other text must not pass for one.
+  if (!draft.state && !isAmendment(draft)) return draft;
+  return { ...draft, state: [draft.state, ...others].filter(Boolean).join("\n\n") || undefined };
+}
+
+/** Without front matter, and without what pasting from a terminal or a web page adds. */
+function plain(text: string): string {
+  return stripVTControlCharacters(text)
+    .replaceAll("\u00a0", " ")
+    .replace(/\r\n?/g, "\n")
+    .replace(/^\s*---\n(?:.*\n)*?---\n/, "");
 }
 
 function withSection(draft: Draft, field: Field, body: string): Draft {

@@ -50,6 +50,11 @@ describe("reading a handoff", () => {
     expect(read("stdin", yaml).keep).toEqual([keep]);
   });
 
+  test("text pasted from a web page or a terminal keeps its headings", () => {
+    const pasted = "##\u00a0State\n\nHalf.\n\n\u001b[32m## Why we stopped\u001b[0m\n\nLate.\n";
+    expect(read("note.md", pasted)).toMatchObject({ state: "Half.", why_stopped: "Late." });
+  });
+
   test("labels do for headings", () => {
     const report = read(
       "note.txt",

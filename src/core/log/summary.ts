@@ -1,6 +1,6 @@
 /** The summary: the whole work log in about 30 lines, however long it grows. */
 import { type Report, reportOf } from "../report.ts";
-import { count, oneLine } from "../text.ts";
+import { count, oneLine, sentence } from "../text.ts";
 import { LOG_FOLDER, type LoggedEntry } from "./entry.ts";
 import { decisionLine, fit, keepLine, refutedLine, type Section, waitLine } from "./lines.ts";
 import { inline } from "./markdown.ts";
@@ -45,8 +45,9 @@ function sectionsOf(
     const where = [entry.task && `task ${entry.task.id}`, entry.branch && `on ${entry.branch}`]
       .filter(Boolean)
       .join(", ");
+    const why = oneLine(unrefuted(entry.report.why_stopped ?? "", standing), 2 * WIDTH);
     const next = clean(entry.report.next[0]);
-    return `${titleOf(entry)}${where ? ` (${where})` : ""}. Stopped: ${oneLine(unrefuted(entry.report.why_stopped ?? "", standing), 2 * WIDTH)}${next ? ` Next: ${next}` : ""}`;
+    return `${titleOf(entry)}${where ? ` (${where})` : ""}. Stopped: ${next ? `${sentence(why)} Next: ${next}` : why}`;
   });
   const sections: Section[] = [
     { heading: "Keep in place", lines: keeps.map(keepLine), whole: true },
