@@ -3,12 +3,16 @@
  * changed anything. It runs at every turn, so it loads nothing of the rest of Lineage.
  */
 import { execFileSync } from "node:child_process";
-import { lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { HookEvent } from "./event.ts";
 
 /** Claude Code deletes a session's transcript after this long. */
 const KEPT_MS = 30 * 86_400_000;
+
+const HEAD_ROW = /^# branch\.oid ([0-9a-f]+)$/;
+/** A changed, an unmerged or an untracked file, whose path follows a fixed number of fields. */
+const FILE_ROW = /^(?:1(?: \S+){7}|u(?: \S+){9}|\?) (.*)/s;
 
 interface Snapshot {
   at: string;
@@ -32,25 +36,37 @@ function git(directory: string, ...args: string[]): string {
   });
 }
 
+/** Starting git costs a good part of an idle hook's time, so it is not asked what the disk can tell. */
+function rootAbove(directory: string): string {
+  if (existsSync(join(directory, ".git"))) return directory;
+  return git(directory, "rev-parse", "--show-toplevel").trimEnd();
+}
+
+function gitFolderIn(root: string): string {
+  const usual = join(root, ".git");
+  return lstatSync(usual).isDirectory() ? usual : git(root, "rev-parse", "--absolute-git-dir").trimEnd();
+}
+
 /** Takes a new snapshot for the session, and returns what differs from its last. */
 export function takeSnapshot({ directory, session, source }: HookEvent): Changes {
-  const [root = "", gitFolder = "", head = ""] = git(
-    directory,
-    "rev-parse",
-    "--show-toplevel",
-    "--absolute-git-dir",
-    "--revs-only",
-    "HEAD",
-  ).split("\n");
+  const root = rootAbove(directory);
+  const rows = git(
+    root,
+    "status",
+    "--porcelain=v2",
+    "--branch",
+    "--no-ahead-behind",
+    "-z",
+    "--no-renames",
+    "--untracked-files=all",
+  ).split("\0");
+  const head = rows.map((row) => HEAD_ROW.exec(row)?.[1]).find(Boolean) ?? "";
+  const uncommitted = rows.flatMap((row) => FILE_ROW.exec(row)?.[1] ?? []);
   const stampOf = (path: string): string => {
     const stat = lstatSync(join(root, path), { throwIfNoEntry: false });
     return stat ? `${stat.size} ${stat.mtimeMs}` : "deleted";
   };
-  const uncommitted = git(root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
-    .split("\0")
-    .filter(Boolean)
-    .map((row) => row.slice(3));
-  const file = join(gitFolder, "lineage", "sessions", `${session.replace(/[^\w-]/g, "_")}.json`);
+  const file = join(gitFolderIn(root), "lineage", "sessions", `${session.replace(/[^\w-]/g, "_")}.json`);
   const last = read(file);
   const stamps = Object.fromEntries(uncommitted.map((path) => [path, stampOf(path)]));
   mkdirSync(dirname(file), { recursive: true });

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { CLAUDE, claudeProject } from "../support/claude.ts";
 import { use, writeFile } from "../support/model.ts";
 import { MAIN, TEST } from "../support/project.ts";
-import { KEEP, STOP } from "./support.ts";
+import { handOff } from "./support.ts";
 
 const ASKED = "You are asked only once";
 
@@ -21,16 +21,7 @@ async function withHooks(script) {
   const { project, model } = await claudeProject({ files: { "src/compat.txt": "old\n" } }, script);
   await project.exits(0, "install", "claude");
   project.commit({ ".claude/settings.json": project.read(".claude/settings.json") });
-  await project.exits(
-    0,
-    "handoff",
-    ...STOP,
-    "--keep",
-    KEEP,
-    "--verified",
-    "Reads fall back (files: src/compat.txt)",
-    "--commit",
-  );
+  await handOff(project);
   return { project, model };
 }
 
@@ -71,7 +62,8 @@ test("a sub-agent is told what to return, and asked once when it returns nothing
   await claude(project, "Delegate it");
   const bodies = model.requests.filter(({ bySubagent }) => bySubagent).map(({ body }) => body);
   expect(bodies[0]).toContain("what you attempted, where it failed");
-  expect(bodies.at(-1).split("You stopped with nothing to show")).toHaveLength(2);
+  // Claude Code itself follows up one empty answer. The hook asks after that, and the next stop stands.
+  expect(bodies.map((body) => body.includes("You stopped with nothing"))).toEqual([false, false, true]);
 });
 
 test("installed hooks say nothing to the sessions of a run", async () => {

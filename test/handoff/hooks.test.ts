@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { Sandbox } from "../support/project.ts";
-import { cloneOf, hook, KEEP, migrating, plainRepository, STOP, WAIT } from "./support.ts";
+import { cloneOf, handOff, hook, migrating, plainRepository, STOP, WAIT } from "./support.ts";
 
 const told = async (sandbox, source) =>
   (await hook(sandbox, "SessionStart", { source }))?.hookSpecificOutput.additionalContext;
@@ -22,16 +22,7 @@ test("a hook runs no command of a configuration until the user has typed one und
 
 test("a resumed session is warned of what changed, and a compacted one gets the keeps", async () => {
   const project = migrating();
-  await project.exits(
-    0,
-    "handoff",
-    ...STOP,
-    "--keep",
-    KEEP,
-    "--verified",
-    "Reads fall back (files: src/compat.txt)",
-    "--commit",
-  );
+  await handOff(project);
   await told(project, "startup");
   expect(await told(project, "resume")).toBeUndefined();
 
@@ -59,6 +50,17 @@ test("the user's own edits, a mere commit and a clean exit are not nagged, and r
   expect(await turn(() => project.git("commit", "-qam", "Theirs"))).toBeNull();
   expect(await turn(finish("fine\n"))).toBeNull();
   expect((await turn(finish("BROKEN\n"))).reason).toContain("- tests:");
+});
+
+test("an edit is noticed from a subfolder of a linked worktree, and asked about once", async () => {
+  const sandbox = plainRepository({ "src/my app.txt": "app\n" });
+  sandbox.git("worktree", "add", "-q", "../linked");
+  const cwd = `${sandbox.scratch}/linked/src`;
+  await hook(sandbox, "UserPromptSubmit", { cwd });
+  sandbox.write({ "../linked/src/my app.txt": "edited\n" });
+
+  expect((await hook(sandbox, "Stop", { cwd })).reason).toContain("This turn changed src/my app.txt");
+  expect(await hook(sandbox, "Stop", { cwd })).toBeNull();
 });
 
 test("a sub-agent that stops with nothing is asked once, and compaction's never", async () => {

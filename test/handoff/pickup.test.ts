@@ -1,9 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { cloneOf, KEEP, migrating, plainRepository, STOP } from "./support.ts";
-
-const FACT = ["--verified", "Reads fall back. Evidence: tried it (files: src/compat.txt)"];
+import { cloneOf, handOff, migrating, plainRepository, STOP } from "./support.ts";
 
 test("work that was uncommitted at the handoff is no drift until it changes again", async () => {
   const project = migrating();
@@ -20,7 +18,7 @@ test("an edit that was squashed in with the entry shows in a fresh clone, and in
   const project = migrating();
   project.git("switch", "-qc", "work");
   project.commit({ "src/compat.txt": "both\n" });
-  await project.exits(0, "handoff", ...STOP, ...FACT, "--keep", KEEP, "--commit");
+  await handOff(project);
   project.commit({ "src/compat.txt": "new only\n" });
   project.git("switch", "-q", "main");
   project.git("merge", "--squash", "work");

@@ -1,9 +1,9 @@
-import { join } from "node:path";
 import { expect } from "vitest";
 import { Project, Sandbox } from "../support/project.ts";
 
 export const KEEP = "The old column. Why: a worker writes it (paths: src/compat.txt; check: deployed)";
 export const WAIT = "The worker is deployed (check: deployed)";
+const FACT = "Reads fall back. Evidence: tried it (files: src/compat.txt)";
 export const STOP = [
   "--state",
   "Both columns are read.",
@@ -12,6 +12,11 @@ export const STOP = [
   "--next",
   "Deploy it.",
 ];
+
+/** Commits a stop with a keep and a fact, both on src/compat.txt. */
+export function handOff(sandbox: Sandbox) {
+  return sandbox.exits(0, "handoff", ...STOP, "--keep", KEEP, "--verified", FACT, "--commit");
+}
 
 /** Its check `deployed` passes once the ignored file `deployed` exists. */
 export function migrating(options = {}) {
@@ -32,7 +37,7 @@ export function plainRepository(files = { "app.txt": "app\n" }) {
 
 export function cloneOf(origin: Sandbox, ...flags) {
   const clone = new Sandbox();
-  clone.git("clone", "-q", ...flags, `file://${origin.root}`, join(clone.root, "."));
+  clone.git("clone", "-q", ...flags, `file://${origin.root}`, clone.root);
   return clone;
 }
 

@@ -14,10 +14,10 @@ export async function hook(): Promise<ExitCode> {
       () => {},
       ({ signal }) => answerEvent(parseEvent(input), signal),
     );
-    if (answer) process.stdout.write(`${JSON.stringify(answer)}\n`);
+    if (answer) console.log(JSON.stringify(answer));
   } catch (error) {
     const { messageOf } = await import("../../input/input-error.ts");
-    process.stderr.write(`Lineage's hook did nothing: ${messageOf(error)}\n`);
+    console.error(`Lineage's hook did nothing: ${messageOf(error)}`);
   }
   return EXIT.ok;
 }
