@@ -66,6 +66,7 @@ export function buildProgram(onExit: (code: ExitCode) => void): Command {
     .command("run")
     .description("work the backlog, or one task given as text; carries on after any stop")
     .argument("[text]", "one task, in quotes")
+    .showHelpAfterError('Put a task in quotes: lineage run "Add a login page". Add --help for usage.')
     .option("--task <id>", "work only this task (repeatable)", collect)
     .option("--max-tasks <n>", "stop after this many tasks", positiveWhole)
     .option("--repair", "if the base is red, make mending it the first task")

@@ -33,7 +33,10 @@ export async function closeItems(
       check = await run(command);
       closing.checks.push(check);
     }
-    if (item && check && !isGreen(check)) {
+    if (item?.check && command === undefined) {
+      const text = `${item.id} (${item.what}) cannot be closed: its check "${item.check}" is not under \`checks\` in lineage.yaml. A person must add it there.`;
+      closing.problems.push({ rule: "note", text });
+    } else if (item && check && !isGreen(check)) {
       const text = `${item.id} (${item.what}) cannot be closed: its check "${item.check}" does not pass. ${describeCheck(check)}. Leave it open.`;
       closing.problems.push({ rule: "note", text, output: check.output });
     } else {

@@ -52,7 +52,7 @@ export async function draftOf(
   const { config, repository } = workspace;
   const { visit, step, action, entries } = occasion;
   const journey = asSeenBy(occasion.journey, visit);
-  const notes = await notesWithBlobs(repository, journey, visibleTo(journey, visit));
+  const notes = await notesWithBlobs(repository, journey, visibleTo(journey, visit), entries);
   const others = entriesByOthers(entries, journey);
   const standing = { ...standingOf([...others, ...notes]), ...openOf([...entries, ...notes]) };
   const past: Past = { ...occasion, journey, workspace, notes, others, standing, files: new Map() };

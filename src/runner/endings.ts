@@ -24,7 +24,12 @@ async function entryFor(
   ending: Pick<Ending, "kind" | "reason">,
   work: Work | null,
 ): Promise<Entry> {
-  const notes = await notesWithBlobs(run.repository, journey, journey.visits);
+  const notes = await notesWithBlobs(
+    run.repository,
+    journey,
+    journey.visits,
+    await run.log.all(await baseTip(run)),
+  );
   const branch = ending.kind === "parked" && work !== null;
   return run.secrets.mask(
     entryOf(journey, { ...ending, at: new Date().toISOString(), notes, branch, files: work?.files ?? [] }),

@@ -10,9 +10,10 @@ export function notesWithBlobs(
   repository: Repository,
   journey: Journey,
   visits: readonly Visit[],
+  entries: readonly LoggedEntry[],
 ): Promise<Note[]> {
   return Promise.all(
-    notesOf(journey, visits).map(async ({ report, commit }) => {
+    notesOf(journey, visits, entries).map(async ({ report, commit }) => {
       const files = report.verified.flatMap((fact) => fact.files);
       return { report, blobs: commit ? await repository.blobsAt(commit, files) : {} };
     }),

@@ -270,7 +270,8 @@ test("a file that was read through the shell, from another folder too, counts as
   const { project, model } = await claudeProject({ config, files: { Makefile: "a" } }, () => [
     bash("cat Makefile"),
     bash("cd src && cat app.txt"),
-    writeFile("one.txt", "x"),
+    writeFile("draft.txt", "x"),
+    bash("mv draft.txt one.txt"),
     report(),
   ]);
   await project.exits(3, "run");
@@ -278,6 +279,7 @@ test("a file that was read through the shell, from another folder too, counts as
     isError: false,
     text: expect.stringContaining("app"),
   });
+  expect(project.git("ls-tree", "-r", "--name-only", "lineage/one")).toContain("one.txt");
   project.commit({ Makefile: "b", "src/app.txt": "b", "unread.txt": "b" });
   await project.exits(0, "reject", "one", "--why", "No");
   expect((await project.lineage("run")).stderr).toContain(

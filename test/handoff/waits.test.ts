@@ -48,3 +48,38 @@ test("a wait with no check holds the task until a person closes it, in any clone
   await clone.exits(0, "run");
   expect(clone.read("TODO.md")).toBe("- [x] One\n");
 });
+
+test("a task that lands does not open again the wait that held it", async () => {
+  const project = migrating({
+    agent: ({ step, n }) =>
+      step === "build" && n === 1
+        ? {
+            outcome: "blocked",
+            why_stopped: "Not yet.",
+            waiting_on: [{ what: "The deploy", check: "deployed" }],
+          }
+        : undefined,
+  });
+  await project.exits(1, "run");
+  project.write({ deployed: "" });
+  await project.exits(0, "run");
+  expect(project.entries().map((text) => /^# (\w+)/.exec(text)[1])).toEqual(["Parked", "Evidence", "Landed"]);
+});
+
+test("an item whose check has left the configuration cannot be closed on a person's word", async () => {
+  const project = migrating({});
+  await project.exits(
+    0,
+    "handoff",
+    "--state",
+    "Both are read",
+    "--why",
+    "Not yet",
+    "--waiting-on",
+    "The deploy (check: renamed)",
+  );
+  const [{ id }] = (await project.json("pickup")).waiting_on;
+  expect((await project.exits(1, "handoff", "--resolves", `${id}: trust me`)).stderr).toContain(
+    "is not under `checks`",
+  );
+});

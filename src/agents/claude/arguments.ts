@@ -70,11 +70,13 @@ export function asText(prompt: string): string {
 }
 
 /** Git gets no rule. Claude Code allows its read-only forms itself, and a rule would let `--output` through. */
-function allowRules({ allow, mcp, scratch }: TurnRequest): string[] {
+function allowRules({ access, allow, mcp, scratch }: TurnRequest): string[] {
   const rules = allow.flatMap((entry) => (TOOL_RULE.test(entry) ? [entry] : commandRules(entry)));
   return [
     ...new Set([
       ...rules,
+      // Renaming is editing. Claude Code still refuses a path outside the worktree.
+      ...(access === "edit" ? ["Bash(mv:*)"] : []),
       ...Object.keys(mcp).map((server) => `mcp__${server}`),
       `Read(${pattern(scratch)}/**)`,
     ]),

@@ -14,6 +14,7 @@ import { type Finding, type Outcome, type Report, reportOf } from "../report.ts"
 import { branchOf } from "../task.ts";
 import { count, listed, oneLine } from "../text.ts";
 import { sumUsage } from "../usage.ts";
+import { itemId } from "./claims.ts";
 import type { Entry } from "./entry.ts";
 import { type Note, standingOf, unrefuted } from "./standing.ts";
 
@@ -22,8 +23,16 @@ export interface VisitNote extends Note {
   commit: string | undefined;
 }
 
-export function notesOf(journey: Journey, visits: readonly Visit[]): VisitNote[] {
+/** A keep or wait that one of `entries` has closed since its visit is left out, or it would open again. */
+export function notesOf(
+  journey: Journey,
+  visits: readonly Visit[],
+  entries: readonly Entry[] = [],
+): VisitNote[] {
   return visits.flatMap((visit) => {
+    const closed = new Set(
+      entries.flatMap(({ at, report }) => (at > visit.startedAt ? report.resolves.map(({ id }) => id) : [])),
+    );
     const rival = isRival(journey, visit) && visit.verdict !== null;
     const reports = rival
       ? [rivalReport(journey, visit)]
@@ -33,7 +42,11 @@ export function notesOf(journey: Journey, visits: readonly Visit[]): VisitNote[]
       .map(({ what, result }) => ({ what: `A sub-agent: ${what}`, result }));
     if (tried.length > 0)
       reports.unshift(reportOf({ outcome: "failed", state: "A sub-agent failed.", tried }));
-    return reports.map((report) => ({ report, commit: visit.work?.commit }));
+    return reports.map((report) => {
+      const keep = report.keep.filter(({ what }) => !closed.has(itemId("keep", what)));
+      const waits = report.waiting_on.filter(({ what }) => !closed.has(itemId("wait", what)));
+      return { report: { ...report, keep, waiting_on: waits }, commit: visit.work?.commit };
+    });
   });
 }
 
