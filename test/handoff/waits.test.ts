@@ -51,14 +51,17 @@ test("a wait with no check holds the task until a person closes it, in any clone
 
 test("a task that lands does not open again the wait that held it", async () => {
   const project = migrating({
-    agent: ({ step, n }) =>
-      step === "build" && n === 1
+    agent: ({ step, n, write }) => {
+      if (step !== "build") return;
+      write("src/one.txt", "x");
+      return n === 1
         ? {
             outcome: "blocked",
             why_stopped: "Not yet.",
             waiting_on: [{ what: "The deploy", check: "deployed" }],
           }
-        : undefined,
+        : {};
+    },
   });
   await project.exits(1, "run");
   project.write({ deployed: "" });

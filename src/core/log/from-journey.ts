@@ -99,9 +99,9 @@ export function openFindings(
     )
     .map((visit) => ({
       step: visit.approach === undefined ? visit.step : `approach "${visit.approach}"`,
-      // A visit that ended in the middle of a repair still has its gate to answer.
+      // A visit that was cut short in the middle of a repair still has its gate to answer.
       findings:
-        findingsOf(visit).length > 0
+        findingsOf(visit).length > 0 || visit.verdict?.kind !== "unfinished"
           ? findingsOf(visit)
           : (visit.gates.at(-1)?.problems ?? []).map(findingOf),
     }))
