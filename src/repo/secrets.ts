@@ -11,7 +11,7 @@ const MASK = "[masked]";
 /** Fields that a run steers by. A command may print a commit as "token: …". */
 const GIT_IDS = ["commit", "base", "tree"];
 const SECRET_NAME =
-  /(TOKEN|SECRET|PASSWORD|PASSWD|API_?KEY|ACCESS_?KEY|PRIVATE_?KEY|CREDENTIALS?)$|SECRET_KEY/i;
+  /(TOKEN|SECRET|PASSWORD|PASSWD|_PASS|API_?KEY|ACCESS_?KEY|PRIVATE_?KEY|CREDENTIALS?)$|SECRET_KEY/i;
 const ASSIGNMENT = /\b([A-Za-z_][\w-]*)["']?[ \t]*[=:][ \t]*["']?([^\s"'`,;()<>{}[\]$\\]{8,})/g;
 /** The address of a service on the developer's own machine, as in every compose file. */
 const LOCAL_ADDRESS =
@@ -25,6 +25,15 @@ const PATTERNS: Record<string, RegExp> = {
   "a private key":
     /-----BEGIN [A-Z ]*PRIVATE KEY-----\s+[\w+/=\s]{40,}(?:-----END [A-Z ]*PRIVATE KEY-----)?/g,
 };
+
+/** Too common in tests and examples to stop a commit, and still masked. The first group is the secret. */
+const SUSPECTS = [
+  /\b(?:Bearer|Basic)\s+((?=\S*[\d=])[\w.~+/=-]{12,})/g,
+  /\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})/g,
+  /\b(AIza[\w-]{30,})/g,
+  /:\/\/[^\s:/@]*(:[^\s/@]+@)/g,
+  /\b[A-Z_]*(?:TOKEN|SECRET|PASSWORD|_PASS|_KEY)=["']?([^\s"'`$<]{8,})/g,
+];
 
 /** Words, paths and names in code are not keys, whatever they are assigned to. */
 function looksRandom(value: string): boolean {
@@ -102,18 +111,16 @@ export class Secrets {
     const texts: string[] = [];
     mapTexts(value, (text) => String(texts.push(text)));
     const whole = texts.join("\n");
-    const bearers = [...whole.matchAll(/\bBearer\s+([\w.~+/=-]{16,})/g)].map(([, token = ""]) => token);
-    const secrets = [
+    const suspects = SUSPECTS.flatMap((pattern) =>
+      [...whole.matchAll(pattern)].map(([, secret = ""]) => secret),
+    );
+    const secrets = new Set([
       ...(await this.#find(whole)).map((found) => found.value),
       ...assignedSecrets(whole),
-      ...bearers,
-    ]
-      .filter(Boolean)
-      .toSorted((a, b) => b.length - a.length);
-    if (secrets.length === 0) return value;
-    return mapTexts(value, (text) =>
-      secrets.reduce((masked, secret) => masked.replaceAll(secret, MASK), text),
-    ) as Value;
+      ...suspects,
+    ]);
+    secrets.delete("");
+    return secrets.size === 0 ? value : (mapTexts(value, (text) => masked(text, secrets)) as Value);
   }
 
   async #find(text: string): Promise<Found[]> {
@@ -129,6 +136,21 @@ export class Secrets {
       ...(await (await linter)(text)),
     ];
   }
+}
+
+/** Finds can overlap, and replacing one at a time would leave the rest of another in plain sight. */
+function masked(text: string, secrets: Iterable<string>): string {
+  const spans: [start: number, end: number][] = [];
+  for (const secret of secrets) {
+    for (let at = text.indexOf(secret); at >= 0; at = text.indexOf(secret, at + secret.length))
+      spans.push([at, at + secret.length]);
+  }
+  let [result, reached] = ["", 0];
+  for (const [start, end] of spans.toSorted(([a], [b]) => a - b)) {
+    if (start >= reached) result += text.slice(reached, start) + MASK;
+    reached = Math.max(reached, end);
+  }
+  return result + text.slice(reached);
 }
 
 function mapTexts(value: unknown, change: (text: string) => string): unknown {

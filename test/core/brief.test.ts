@@ -27,7 +27,7 @@ test("it stays within 30 lines, keeps the newest, and points to the rest", () =>
     })),
   );
   expect(text.split("\n")).toHaveLength(30);
-  expect(text).toMatch(/Fact 199.*Try 199.*older items left out/s);
+  expect(text).toMatch(/Fact 199.*Try 199.*more items left out/s);
   expect(text).not.toContain("Fact 0");
 });
 
@@ -47,7 +47,7 @@ test("a refuted claim appears only as refuted, wherever and however it was said"
   const text = brief(
     {
       verified: [{ fact: "The pool LEAKS connections.", evidence: "", files: [] }],
-      to_check: [`Whether ${claim}`],
+      to_check: [`Confirm that ${claim}`],
       decisions: [{ what: "Doubled it", why: `Since ${claim}` }],
     },
     { state: `Login works. It seems that ${claim}.`, refuted: [{ claim, why: "The count is flat" }] },
@@ -89,4 +89,13 @@ test("a full brief keeps the first next step", () => {
   expect(
     brief({ tried: many(50, (n) => ({ what: `Try ${n}`, result: "" })), next: many(9, (n) => `Step ${n}`) }),
   ).toContain("Next:\n- Step 0");
+});
+
+test("a reason or a step that only supposes a refuted claim stays", () => {
+  const [why_stopped, step] = [
+    "We cannot drop it until the worker is deployed",
+    "Check whether the worker is deployed",
+  ];
+  const text = brief({ why_stopped, next: [step], refuted: [{ claim: "The worker is deployed", why: "" }] });
+  for (const kept of [why_stopped, step]) expect(text).toContain(kept);
 });

@@ -35,6 +35,7 @@ test("a kept file may be edited with a decision, and never deleted", () => {
   expect(refuses(change("modified", "db/[old].sql"))).toBe(true);
   expect(refuses(change("modified", "db/[old].sql"), "db/[old].sql had a typo")).toBe(false);
   expect(refuses(change("deleted", "db/[old].sql"), "db/[old].sql is unused")).toBe(true);
+  expect(refuses(change("modified", "db/[old].sql", { bytes: 0 }), "db/[old].sql is unused")).toBe(true);
   expect(refuses(change("renamed", "new.sql", { from: "db/[old].sql" }), "db/[old].sql")).toBe(true);
 });
 

@@ -76,6 +76,10 @@ function removedPath({ status, path, from }: Change): string | undefined {
   return status === "deleted" ? path : from;
 }
 
+function emptiedPath({ status, path, bytes }: Change): string | undefined {
+  return status === "modified" && bytes === 0 ? path : undefined;
+}
+
 /** What no decision can excuse. */
 function forbidden(changes: readonly Change[], guards: Guards): Problem[] {
   const locks: [isLocked: (path: string) => boolean, what: string][] = [
@@ -92,9 +96,11 @@ function forbidden(changes: readonly Change[], guards: Guards): Problem[] {
   });
   for (const keep of guards.keeps) {
     const isKept = matcherOf(keep.paths);
-    for (const file of changes.flatMap((change) => removedPath(change) ?? []).filter(isKept)) {
+    for (const file of changes
+      .flatMap((change) => removedPath(change) ?? emptiedPath(change) ?? [])
+      .filter(isKept)) {
       const until = keep.check ? ` Closing that keep needs the check "${keep.check}" to pass.` : "";
-      const text = `${file} was deleted, but must stay in place (${describeKeep(keep)}). Put it back.${until}`;
+      const text = `${file} was deleted or emptied, but must stay in place (${describeKeep(keep)}). Put it back.${until}`;
       problems.push({ rule: TASK_RULE, file, text });
     }
   }

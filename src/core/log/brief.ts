@@ -7,6 +7,7 @@ import { type Standing, staleFiles, unrefuted } from "./standing.ts";
 
 const LINES = 30;
 const WIDTH = 320;
+const NEXT_STEPS = 4;
 
 export interface BriefSource {
   title: string;
@@ -25,13 +26,17 @@ export function briefOf(
   { title, standing, latest, files, blobsNow, rest }: BriefSource,
   room = LINES,
 ): string {
-  const clean = (text = ""): string => oneLine(unrefuted(text, standing), 2 * WIDTH);
+  const clean = (text = ""): string =>
+    oneLine(unrefuted(text, standing), room > LINES ? undefined : 3 * WIDTH);
   const failure = latest?.failure;
   const cause = failure?.cause === latest?.why_stopped ? "" : clean(failure?.cause);
   const head = [
     ["Goal", oneLine(clean(latest?.goal) || title, WIDTH)],
     ["State, as last reported", clean(latest?.state)],
-    ["Why it stopped", clean(latest?.why_stopped)],
+    [
+      "Why it stopped",
+      clean(latest?.why_stopped) || (latest?.why_stopped && "For a reason that has since been refuted."),
+    ],
     ["Where it failed", [clean(failure?.at), cause].filter(Boolean).join(": ")],
     ["Changed so far, and in your worktree", listed(files, 12)],
   ].flatMap(([label, text]) => (text ? [`${label}: ${text}`] : []));
@@ -53,7 +58,9 @@ export function briefOf(
       ? keep
       : { ...keep, why: `${why} (A reason given for this has since been refuted.)`.trim() };
   });
-  const { sections, dropped } = fit(
+  const next = (latest?.next ?? []).map(clean).filter(Boolean);
+  const nextShown = room > LINES ? next : next.slice(0, NEXT_STEPS);
+  const { sections, dropped: older } = fit(
     [
       { heading: "Keep in place", lines: keeps.map(keepLine), whole: true },
       { heading: "Waiting on", lines: standing.waits.map(waitLine), whole: true },
@@ -65,7 +72,7 @@ export function briefOf(
         heading: "Still needs checking",
         lines: standing.toCheck.map(({ text, id }) => `${oneLine(text)} (${id})`),
       },
-      { heading: "Next", lines: (latest?.next ?? []).map(clean).filter(Boolean).slice(0, 3), whole: true },
+      { heading: "Next", lines: nextShown, whole: true },
     ],
     room - head.length - 1,
   );
@@ -73,7 +80,8 @@ export function briefOf(
     `${heading}:`,
     ...lines.map((line) => `- ${whole || room > LINES ? line : oneLine(line, WIDTH)}`),
   ]);
+  const dropped = older + next.length - nextShown.length;
   const pointer =
-    dropped > 0 ? [`${count(dropped, "older item")} left out: see ${rest ?? `${LOG_FOLDER}/`}`] : [];
+    dropped > 0 ? [`${count(dropped, "more item")} left out: see ${rest ?? `${LOG_FOLDER}/`}`] : [];
   return [...head, ...body, ...pointer].join("\n");
 }

@@ -11,18 +11,22 @@ function wordsOf(text: string): string[] {
 const NEGATION = new Set(["no", "not", "never", "t", "cannot"]);
 const DENIES_WHAT_FOLLOWS =
   /\b(not|t|no|never|ruled out|rules out|refuted|disproved|wrong|false)( \S+){0,2} $/;
+/** "Until the worker is deployed" does not say that it is. */
+const SUPPOSES_WHAT_FOLLOWS = /\b(until|whether|if|once|after|before|when|unless)( \S+)? $/;
 const DENIES_WHAT_WENT_BEFORE = /^ (\S+ ){0,2}(ruled out|refuted|disproved|wrong|false)\b/;
 
 /**
  * Whether `text` asserts `claim`: it has the claim's words in order, or nearly all of them and few
- * others, and does not deny it.
+ * others, and neither denies nor merely supposes it.
  */
 export function states(text: string, claim: string): boolean {
   const [said, claimed] = [wordsOf(text), wordsOf(claim)];
   if (claimed.length === 0) return false;
   const [before = "", after] = ` ${said.join(" ")} `.split(` ${claimed.join(" ")} `, 2);
-  if (after !== undefined)
-    return !DENIES_WHAT_FOLLOWS.test(`${before} `) && !DENIES_WHAT_WENT_BEFORE.test(` ${after}`);
+  if (after !== undefined) {
+    const setAside = [DENIES_WHAT_FOLLOWS, SUPPOSES_WHAT_FOLLOWS].some((cue) => cue.test(`${before} `));
+    return !setAside && !DENIES_WHAT_WENT_BEFORE.test(` ${after}`);
+  }
   const isNegated = (words: string[]): boolean => words.some((word) => NEGATION.has(word));
   const shared = new Set(claimed.filter((word) => said.includes(word))).size;
   return (
