@@ -5,7 +5,7 @@ import type { Abilities, Turn, TurnEnd } from "../core/turn.ts";
 import type { Price, Usage } from "../core/usage.ts";
 import type { Complaint } from "../input/input-error.ts";
 import type { Ledger } from "../process/ledger.ts";
-import type { Exit } from "../process/supervise.ts";
+import type { Exit, Launch } from "../process/supervise.ts";
 
 /** `sealed` is read-only, and shut off from all that other sessions said or remembered. */
 export type Access = "edit" | "read" | "sealed";
@@ -20,6 +20,8 @@ export interface TurnRequest {
   session: string;
   /** What the agent last gave as the running total of the session that `start` names. */
   runningTotal?: Usage;
+  /** The agent's own id for that session, if it picked one, and where the session last worked. */
+  source?: { agentSession?: string; directory: string };
   model?: string;
   effort?: string;
   budget: Budget;
@@ -52,12 +54,42 @@ export interface Prices {
   overrideOf(model: string | undefined): Price | null;
 }
 
+export type Problem = Omit<Complaint, "file" | "line">;
+
+/** What an adapter declares of a program that it knows. The table in the docs is made from these. */
+export interface Profile {
+  title: string;
+  /** The npm package that installs it. */
+  package: string;
+  /** The version that it was tested at. */
+  tested: string;
+  abilities: Abilities;
+  /** The best seal that a cold session gets. */
+  sealed: "tools" | "prompt";
+  /** What keeps a step within its access. */
+  confinedBy: string;
+  /** Where a turn's token counts come from. */
+  usageFrom: string;
+  /** What is known to differ in older versions. */
+  older?: string;
+}
+
+export interface Examination {
+  version: string | undefined;
+  /** What is known of its login, in a few words. */
+  login: string;
+  /** What it says that it can do, if it says. */
+  abilities?: Abilities;
+}
+
 export interface Agent {
   abilities: Abilities;
-  /** How the prompt must ask for the report. */
-  reportsBy: "tool" | "file" | "exit-code";
+  /** How the prompt must ask for the report. A `message` is the turn's last, and holds it as JSON. */
+  reportsBy: "tool" | "message" | "file" | "exit-code";
   /** Says why the agent cannot be used, if it cannot. Spends no tokens. */
-  probe(): Promise<Omit<Complaint, "file" | "line"> | null>;
+  probe(): Promise<Problem | null>;
+  /** A closer and slower look at an agent that has passed `probe`. Spends no tokens. */
+  examine?(): Promise<Examination | Problem>;
   /** Never rejects for anything that the agent does: every way of ending is a `TurnEnd`. */
   turn(request: TurnRequest): Promise<Turn>;
 }
@@ -66,4 +98,10 @@ export interface Agent {
 export function cutOff({ stopped }: Exit): TurnEnd | undefined {
   if (stopped === null) return undefined;
   return stopped === "aborted" ? { kind: "interrupted" } : { kind: "over-budget", limit: stopped };
+}
+
+/** Where a turn's program runs, and within what limits. */
+export function supervisionOf(request: TurnRequest): Omit<Launch, "command"> {
+  const { directory, budget, signal, ledger, log } = request;
+  return { directory, seconds: budget.seconds, idleSeconds: budget.idleSeconds, signal, ledger, log };
 }

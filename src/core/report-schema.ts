@@ -68,6 +68,39 @@ export function reportJsonSchema(): object {
   return z.toJSONSchema(reportSchema, { io: "input", target: "draft-7" });
 }
 
+/** The same schema as OpenAI's strict mode wants it: every field required, and no other allowed. */
+export function strictReportJsonSchema(): object {
+  return strict(reportJsonSchema());
+}
+
+interface JsonSchema {
+  type?: string;
+  description?: string;
+  enum?: string[];
+  items?: JsonSchema;
+  properties?: Record<string, JsonSchema>;
+  required?: string[];
+}
+
+/** Only the keywords that strict mode accepts are kept. `parseReport` enforces the rest. */
+function strict(schema: JsonSchema, optional = false): object {
+  const { type, description, items, properties } = schema;
+  const fields = Object.entries(properties ?? {}).map(
+    ([name, field]) => [name, strict(field, !schema.required?.includes(name))] as const,
+  );
+  const shape = {
+    type,
+    enum: schema.enum,
+    items: items && strict(items),
+    ...(properties && {
+      properties: Object.fromEntries(fields),
+      required: Object.keys(properties),
+      additionalProperties: false,
+    }),
+  };
+  return { description, ...(optional ? { anyOf: [shape, { type: "null" }] } : shape) };
+}
+
 /** Strict structured output spells an absent field as null. */
 function withoutNulls(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(withoutNulls);

@@ -1,10 +1,13 @@
+import type { Budget } from "./line.ts";
 import type { Report } from "./report.ts";
-import { NO_USAGE, type Usage } from "./usage.ts";
+import { inputTokens, NO_USAGE, type Usage } from "./usage.ts";
 
 /** What an agent can do with its sessions. What it cannot do falls back to a brief. */
 export interface Abilities {
   resume: boolean;
   fork: boolean;
+  /** Whether a session can be resumed or forked in another directory than its own. */
+  move: boolean;
 }
 
 export type Limit = "time" | "idle" | "turns" | "usd" | "context";
@@ -16,8 +19,8 @@ export type TurnEnd =
   | { kind: "over-budget"; limit: Limit }
   | { kind: "crashed"; cause: string }
   | { kind: "context-full" }
-  /** The session to resume or fork is not there. */
-  | { kind: "session-lost" }
+  /** The session to resume or fork is not there. With `why`, it may be, but cannot be used in this way. */
+  | { kind: "session-lost"; why?: string }
   /** A usage limit or an overloaded service. `until` is null when the agent names no time. */
   | { kind: "limited"; detail: string; until: string | null }
   /** Nothing will work until a person acts: an expired login, no credit. */
@@ -53,6 +56,8 @@ export interface Turn {
   orientationTokens?: number;
   /** The session's running total, for an agent that counts that way. */
   runningTotal?: Usage;
+  /** The id of the session, for an agent that picks its own. */
+  agentSession?: string;
   /** How a cold session was sealed: in its tools, or only by what its prompt left out. */
   sealed?: "tools" | "prompt";
   /** What a read-only session changed. It has been put back. */
@@ -64,4 +69,26 @@ export const NO_TRACE: Trace = { commands: [], failedSubagents: [], denied: [], 
 /** A turn of which nothing is known but its end. */
 export function bareTurn(end: TurnEnd): Turn {
   return { end, usage: NO_USAGE, requests: 0, seconds: 0, trace: NO_TRACE, filesRead: [] };
+}
+
+/** What a turn's requests, oldest first, show of its context. */
+export function contextFigures(
+  requests: readonly Usage[],
+): Pick<Turn, "contextTokens" | "firstRequest" | "orientationTokens"> {
+  const [first, eleventh, last] = [requests[0], requests[10], requests.at(-1)];
+  return {
+    contextTokens: last && inputTokens(last),
+    firstRequest: first && { tokens: inputTokens(first), cacheRead: first.cache_read },
+    orientationTokens: first && eleventh && Math.max(0, inputTokens(eleventh) - inputTokens(first)),
+  };
+}
+
+/** The limit that a turn has reached while it runs, for an agent that enforces none itself. */
+export function limitReached(
+  budget: Budget,
+  { requests, usage, contextTokens }: Pick<Turn, "requests" | "usage" | "contextTokens">,
+): Limit | undefined {
+  if (requests >= (budget.turns ?? Number.POSITIVE_INFINITY)) return "turns";
+  if ((usage.usd ?? 0) >= (budget.usd ?? Number.POSITIVE_INFINITY)) return "usd";
+  return (contextTokens ?? 0) >= (budget.contextTokens ?? Number.POSITIVE_INFINITY) ? "context" : undefined;
 }

@@ -1,0 +1,36 @@
+/** Finding an agent's program, and asking it small things. */
+import { findProgram } from "../process/environment.ts";
+import { type Exit, type Launch, succeeded, supervise } from "../process/supervise.ts";
+import type { Problem, Profile } from "./agent.ts";
+import type { AgentSettings } from "./settings.ts";
+
+export interface Program extends Pick<Launch, "directory" | "env"> {
+  command: readonly string[];
+}
+
+const ANSWER_SECONDS = 60;
+
+/** `missing` is the name that was looked for, when there is no such program. */
+export function locate({ command, env }: AgentSettings, root: string): Program & { missing?: string } {
+  const [name = "", ...leading] = command;
+  const path = findProgram(name, root, env.PATH);
+  return { command: [path ?? name, ...leading], directory: root, env, missing: path ? undefined : name };
+}
+
+export function notFound(name: string, profile?: Profile): Problem {
+  const install = profile ? `Install it with \`npm install -g ${profile.package}\`` : "Install it";
+  return {
+    cause: `${profile?.title ?? "The agent"} was not found: there is no program "${name}"${/[\\/]/.test(name) ? "" : " on PATH"}.`,
+    fix: `${install}, or give its path as the agent's \`command\`.`,
+  };
+}
+
+export function ask(program: Program, args: readonly string[], more: Partial<Launch> = {}): Promise<Exit> {
+  return supervise({ ...program, command: [...program.command, ...args], seconds: ANSWER_SECONDS, ...more });
+}
+
+export async function versionOf(program: Program): Promise<string | undefined> {
+  const lines: string[] = [];
+  const exit = await ask(program, ["--version"], { onLine: (line) => lines.push(line) });
+  return succeeded(exit) ? /\d+\.\d+\.\d+/.exec(lines.join("\n"))?.[0] : undefined;
+}

@@ -1,0 +1,43 @@
+/** A turn's figures, for an agent that keeps a record of each request to the model. */
+import { contextFigures, type Turn } from "../core/turn.ts";
+import { costOf, sumUsage, type Usage } from "../core/usage.ts";
+import type { Prices } from "./agent.ts";
+
+export interface Billed {
+  model: string | undefined;
+  usage: Usage;
+}
+
+export type Figures = Pick<
+  Turn,
+  "usage" | "requests" | "model" | "contextTokens" | "firstRequest" | "orientationTokens"
+>;
+
+/** The configuration's price outranks the agent's own figure, which outranks the price table. */
+export function priced({ model, usage }: Billed, prices: Prices): Usage {
+  const price = usage.usd === null ? prices.of(model) : prices.overrideOf(model);
+  return price ? { ...usage, usd: costOf(usage, price) || null } : usage;
+}
+
+export function figuresOf(requests: readonly Billed[], prices: Prices): Figures {
+  return {
+    usage: sumUsage(requests.map((request) => priced(request, prices))),
+    requests: requests.length,
+    model: requests.at(-1)?.model,
+    ...contextFigures(requests.map(({ usage }) => usage)),
+  };
+}
+
+/** What a running total has grown by. */
+export function difference(after: Usage, before: Usage): Usage {
+  const less = (key: Exclude<keyof Usage, "usd">): number => Math.max(0, after[key] - before[key]);
+  const usd =
+    after.usd !== null && before.usd !== null && after.usd > before.usd ? after.usd - before.usd : null;
+  return {
+    input: less("input"),
+    cache_write: less("cache_write"),
+    cache_read: less("cache_read"),
+    output: less("output"),
+    usd,
+  };
+}
