@@ -3,16 +3,18 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { oneLine } from "../../core/text.ts";
-import type { Turn } from "../../core/turn.ts";
+import { contextFigures, type Turn } from "../../core/turn.ts";
 import { inputTokens, ONE_HOUR_CACHE } from "../../core/usage.ts";
 import { findProgram } from "../../process/environment.ts";
 import { describeExit, launch, succeeded, supervise } from "../../process/supervise.ts";
 import type { Agent, TurnRequest } from "../agent.ts";
 import { withinWorktree } from "../paths.ts";
+import { notFound, versionOf } from "../program.ts";
 import type { ClaudeSettings } from "../settings.ts";
 import { argumentsFor, asText, environmentFor } from "./arguments.ts";
 import { endOf } from "./ending.ts";
 import { parseMessage } from "./messages.ts";
+import { CLAUDE } from "./profile.ts";
 import { type Request, Stream } from "./stream.ts";
 import { usageOfTurn, usageSoFar } from "./usage.ts";
 
@@ -27,16 +29,11 @@ export function claudeAgent(settings: ClaudeSettings, root: string): Agent {
   const home = resolve(configured || join(settings.env.HOME ?? homedir(), ".claude"));
 
   return {
-    abilities: { resume: true, fork: true },
+    abilities: CLAUDE.abilities,
     reportsBy: "tool",
 
     async probe() {
-      if (!program) {
-        return {
-          cause: `Claude Code was not found: there is no program "${name}"${/[\\/]/.test(name) ? "" : " on PATH"}.`,
-          fix: "Install it with `npm install -g @anthropic-ai/claude-code`, or give its path as the agent's `command`.",
-        };
-      }
+      if (!program) return notFound(name, CLAUDE);
       const ask = (...args: string[]): ReturnType<typeof supervise> =>
         supervise({ command: [...command, ...args], directory: root, env: settings.env, seconds: 30 });
       const status = await ask("auth", "status");
@@ -52,6 +49,13 @@ export function claudeAgent(settings: ClaudeSettings, root: string): Agent {
       return {
         cause: `Claude Code ${describeExit(version)}: ${oneLine(version.output, 200)}`,
         fix: "Check that `claude --version` works.",
+      };
+    },
+
+    async examine() {
+      return {
+        version: await versionOf({ command, directory: root, env: settings.env }),
+        login: "logged in",
       };
     },
 
@@ -115,7 +119,7 @@ function contextOf(request: Request | undefined): number | undefined {
 
 function measure(stream: Stream, request: TurnRequest): Omit<Turn, "end" | "seconds"> {
   const requests = mainThread(stream);
-  const [first, eleventh, last] = [requests[0], requests[10], requests.at(-1)];
+  const last = requests.at(-1);
   const lastWrite = requests.findLast(({ usage }) => usage.cache_write > 0);
   const windows = Object.entries(stream.results.at(-1)?.modelUsage ?? {});
   const widened = request.allow.length > 0 || Object.keys(request.mcp).length > 0;
@@ -127,12 +131,9 @@ function measure(stream: Stream, request: TurnRequest): Omit<Turn, "end" | "seco
       existsSync(join(request.directory, path)),
     ),
     model: last?.model,
-    contextTokens: contextOf(last),
+    ...contextFigures(requests.map(({ usage }) => usage)),
     windowTokens: windows.find(([model]) => last?.model && model.startsWith(last.model))?.[1].contextWindow,
     cacheTtlSeconds: lastWrite && (lastWrite.writtenForAnHour > 0 ? ONE_HOUR_CACHE : 300),
-    firstRequest: first && { tokens: inputTokens(first.usage), cacheRead: first.usage.cache_read },
-    orientationTokens:
-      first && eleventh && Math.max(0, inputTokens(eleventh.usage) - inputTokens(first.usage)),
     sealed: request.access === "sealed" ? (widened ? "prompt" : "tools") : undefined,
   };
 }

@@ -1,6 +1,7 @@
 /** One turn's usage. Claude Code's totals run on across resumes, and a fork starts with its parent's. */
 import { costOf, inputTokens, sumUsage, type Usage } from "../../core/usage.ts";
 import type { Prices } from "../agent.ts";
+import { difference } from "../requests.ts";
 import type { ModelUsage } from "./messages.ts";
 import type { Stream } from "./stream.ts";
 
@@ -53,17 +54,4 @@ function priced(byModel: ModelUsage, prices: Prices): Usage {
         : usage;
     }),
   );
-}
-
-function difference(after: Usage, before: Usage): Usage {
-  const less = (key: Exclude<keyof Usage, "usd">): number => Math.max(0, after[key] - before[key]);
-  const usd =
-    after.usd !== null && before.usd !== null && after.usd > before.usd ? after.usd - before.usd : null;
-  return {
-    input: less("input"),
-    cache_write: less("cache_write"),
-    cache_read: less("cache_read"),
-    output: less("output"),
-    usd,
-  };
 }
