@@ -81,6 +81,7 @@ export async function takeTurn(
     start,
     session,
     runningTotal: source?.runningTotal,
+    source,
     budget: action.budget,
     directory: worktree.path,
     scratch,

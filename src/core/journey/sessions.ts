@@ -33,6 +33,8 @@ export function beginSession(
     files: [],
     ...source,
     id: event.session,
+    // A fork that never got an id of its own must not be resumed under its source's.
+    agentSession: start.how === "resume" ? source?.agentSession : undefined,
     worker: visit.worker,
     directory: event.directory,
     commit: visit.work?.commit ?? null,
@@ -57,8 +59,10 @@ export function endSessionTurn(journey: Journey, turn: TakenTurn): Session[] {
     windowTokens: turn.windowTokens ?? session.windowTokens,
     cacheTtlSeconds: turn.cacheTtlSeconds ?? session.cacheTtlSeconds,
     runningTotal: turn.runningTotal ?? session.runningTotal,
+    agentSession: turn.agentSession ?? session.agentSession,
   });
-  const source = lost && turn.start.how === "fork" ? turn.start.session : null;
+  const missing = turn.end.kind === "session-lost" && turn.end.why === undefined;
+  const source = missing && turn.start.how === "fork" ? turn.start.session : null;
   return sessions.map((each) => (each.id === source ? { ...each, gone: true } : each));
 }
 

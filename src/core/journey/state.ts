@@ -68,6 +68,7 @@ export interface Session {
   windowTokens?: number;
   cacheTtlSeconds?: number;
   runningTotal?: Usage;
+  agentSession?: string;
 }
 
 export interface Journey {

@@ -59,7 +59,7 @@ export function afterTurn(context: Context, { end: ending, touched = [] }: Turn)
     case "locked-out":
       return [...continueTurn(context), { type: "paused", reason: ending.detail }];
     case "session-lost":
-      return replaceSession(context);
+      return replaceSession(context, ending.why);
     case "over-budget":
       return wrapUp(context);
     case "context-full":
@@ -157,13 +157,13 @@ function cutShort({ step, visit }: Context, cause: string): Ruling[] {
 }
 
 /** A lost session gives way to a new one, which cannot be lost in its turn: the fallback happens once. */
-function replaceSession(context: Context): Ruling[] {
+function replaceSession(context: Context, why: string | undefined): Ruling[] {
   const { step, visit } = context;
   const last = visit.turns.at(-1);
   if (!last || !visit.memory || last.start.how === "new" || last.purpose === "wrap-up") {
     return cutShort(context, "The agent could not open its session");
   }
-  const memory = afterLostSession(step, visit.memory);
+  const memory = afterLostSession(step, visit.memory, why);
   return [
     { type: "memory-chosen", visit: visit.number, memory },
     ...turn(context, last.purpose, { how: "new" }),

@@ -115,8 +115,12 @@ export function memoryFor(
   };
 }
 
-export function afterLostSession(step: AgentStep, memory: Memory): Memory {
-  const reasons: Reason[] = [{ code: "unavailable", text: "the agent could not find the session" }];
+export function afterLostSession(
+  step: AgentStep,
+  memory: Memory,
+  why = "the agent could not find the session",
+): Memory {
+  const reasons: Reason[] = [{ code: "unavailable", text: why }];
   return fallBack(step, memory.asked, inherits(memory.asked) ? memory.source : null, reasons);
 }
 
