@@ -1,5 +1,6 @@
 import type { Agent } from "./agent.ts";
 import { claudeAgent } from "./claude/claude.ts";
+import { codexAgent } from "./codex/codex.ts";
 import { commandAgent } from "./command/command.ts";
 import type { AgentSettings } from "./settings.ts";
 
@@ -8,6 +9,8 @@ export function createAgent(settings: AgentSettings, root: string): Agent {
   switch (settings.type) {
     case "claude":
       return claudeAgent(settings, root);
+    case "codex":
+      return codexAgent(settings, root);
     case "command":
       return commandAgent(settings, root);
   }

@@ -10,10 +10,16 @@ export interface ClaudeSettings extends Common {
   permissionMode: "acceptEdits" | "auto" | "bypassPermissions";
 }
 
+export interface CodexSettings extends Common {
+  type: "codex";
+  sandbox: "workspace-write" | "danger-full-access";
+  network: boolean;
+}
+
 export interface CommandSettings extends Common {
   type: "command";
   sessions: boolean;
   reports: boolean;
 }
 
-export type AgentSettings = ClaudeSettings | CommandSettings;
+export type AgentSettings = ClaudeSettings | CodexSettings | CommandSettings;

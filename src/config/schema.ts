@@ -162,6 +162,17 @@ const agent = z.discriminatedUnion("type", [
     env,
   }),
   z.strictObject({
+    type: z.literal("codex"),
+    command: argumentList.default(["codex"]).describe("The program. Default: codex, from PATH"),
+    sandbox: choice(["workspace-write", "danger-full-access"])
+      .default("workspace-write")
+      .describe("Codex's sandbox for steps that edit. Give full access only inside another sandbox"),
+    network: flag
+      .default(true)
+      .describe("Whether steps that edit may open sockets, which tests need even for loopback"),
+    env,
+  }),
+  z.strictObject({
     type: z.literal("command"),
     command: argumentList.describe("The program and its arguments"),
     sessions: flag
@@ -171,6 +182,12 @@ const agent = z.discriminatedUnion("type", [
     env,
   }),
 ]);
+
+/** The agents that work by name, with no entry under `agents`. */
+export const BUILT_IN_AGENTS = {
+  claude: agent.parse({ type: "claude" }),
+  codex: agent.parse({ type: "codex" }),
+};
 
 const price = z.strictObject({
   input: positiveAmount,

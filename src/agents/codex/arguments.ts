@@ -1,0 +1,68 @@
+/** Codex's command line. A resumed or forked thread inherits no setting, so every turn passes them all. */
+import type { TurnRequest } from "../agent.ts";
+import type { Servers } from "../mcp.ts";
+import type { CodexSettings } from "../settings.ts";
+
+type Toml = string | number | boolean | Toml[] | { [key: string]: Toml };
+
+const SEALED = {
+  project_doc_max_bytes: 0,
+  "skills.include_instructions": false,
+  "features.memories": false,
+  "features.hooks": false,
+};
+
+/**
+ * The git folder is never made writable, although Codex then cannot commit: hooks written there would
+ * run outside the sandbox. The gate commits instead.
+ */
+export function argumentsFor(
+  request: TurnRequest,
+  settings: CodexSettings,
+  { schemaFile, servers }: { schemaFile: string; servers: Servers },
+): string[] {
+  const { access, start, source, model, effort } = request;
+  const overrides: Record<string, Toml> = {
+    approval_policy: "never",
+    // What sub-agents spend is in neither the thread's totals nor its session file.
+    "agents.enabled": false,
+    // Otherwise it waits for an unreachable server until the time budget is spent.
+    "features.unbounded_connection_retries": false,
+    ...(effort !== undefined && { model_reasoning_effort: effort }),
+    ...(access === "edit" && { "sandbox_workspace_write.network_access": settings.network }),
+    ...(access === "sealed" && SEALED),
+    ...Object.fromEntries(
+      Object.entries(servers).map(([name, server]) => [`mcp_servers.${name}`, serverTable(server)]),
+    ),
+  };
+  return [
+    "exec",
+    "--json",
+    // Without it, a resumed thread works in the directory that it was saved with.
+    ...["--cd", request.directory],
+    ...["--sandbox", access === "edit" ? settings.sandbox : "read-only"],
+    ...(model === undefined ? [] : ["--model", model]),
+    ...["--output-schema", schemaFile],
+    ...Object.entries(overrides).flatMap(([key, value]) => ["-c", `${key}=${toml(value)}`]),
+    // These come last: Codex refuses `--sandbox` after them.
+    ...(start.how !== "new" && source?.agentSession ? [start.how, source.agentSession] : []),
+    "-",
+  ];
+}
+
+function serverTable(server: Servers[string]): Toml {
+  return {
+    ...("url" in server ? { url: server.url, http_headers: server.headers } : server),
+    required: true,
+    // Nobody is there to approve a call, so it would be refused.
+    default_tools_approval_mode: "approve",
+  };
+}
+
+/** One inline value, which TOML libraries do not write. Scalars are spelt as in JSON. */
+function toml(value: Toml): string {
+  if (Array.isArray(value)) return `[${value.map(toml).join()}]`;
+  if (typeof value !== "object") return JSON.stringify(value);
+  const fields = Object.entries(value).map(([key, field]) => `${JSON.stringify(key)}=${toml(field)}`);
+  return `{${fields.join()}}`;
+}

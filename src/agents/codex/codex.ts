@@ -1,0 +1,121 @@
+/** The user's own Codex, with its own login, run through `codex exec` for one turn at a time. */
+import { writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { strictReportJsonSchema } from "../../core/report-schema.ts";
+import { bareTurn, limitReached, type Turn, type TurnEnd } from "../../core/turn.ts";
+import { NO_USAGE } from "../../core/usage.ts";
+import { launch } from "../../process/supervise.ts";
+import { type Agent, supervisionOf, type TurnRequest } from "../agent.ts";
+import { NO_SESSION_ID } from "../ending.ts";
+import { parseServers } from "../mcp.ts";
+import { locate, notFound, versionOf } from "../program.ts";
+import { difference, type Figures, figuresOf, priced } from "../requests.ts";
+import type { CodexSettings } from "../settings.ts";
+import { argumentsFor } from "./arguments.ts";
+import { endOf } from "./ending.ts";
+import { callOf, parseEvent } from "./events.ts";
+import { loginOf } from "./login.ts";
+import { CODEX } from "./profile.ts";
+import { SessionFile } from "./session-file.ts";
+import { Stream } from "./stream.ts";
+
+export function codexAgent(settings: CodexSettings, root: string): Agent {
+  const program = locate(settings, root);
+  const configured = settings.env.CODEX_HOME ?? process.env.CODEX_HOME;
+  const home = resolve(configured || join(settings.env.HOME ?? homedir(), ".codex"));
+
+  return {
+    abilities: CODEX.abilities,
+    reportsBy: "message",
+
+    async probe() {
+      if (program.missing) return notFound(program.missing, CODEX);
+      if (await loginOf(program, home)) return null;
+      return { cause: "Codex is not logged in.", fix: "Run `codex login`, or set CODEX_API_KEY." };
+    },
+
+    async examine() {
+      return { version: await versionOf(program), login: (await loginOf(program, home)) ?? "not logged in" };
+    },
+
+    async turn(request) {
+      if (request.start.how !== "new" && !request.source?.agentSession) return bareTurn(NO_SESSION_ID);
+      const mcp = parseServers(request.mcp);
+      if ("cause" in mcp) return bareTurn({ kind: "crashed", ...mcp });
+      const schemaFile = join(request.scratch, "report.schema.json");
+      writeFileSync(schemaFile, JSON.stringify(strictReportJsonSchema()));
+      const command = [...program.command, ...argumentsFor(request, settings, { schemaFile, ...mcp })];
+      return exec(request, command, settings.env, home);
+    },
+  };
+}
+
+async function exec(
+  request: TurnRequest,
+  command: string[],
+  env: NodeJS.ProcessEnv,
+  home: string,
+): Promise<Turn> {
+  const resumed = request.start.how === "resume" ? request.source?.agentSession : undefined;
+  const [stream, file] = [new Stream(), new SessionFile(home, resumed)];
+  let garbage: string | undefined;
+  let stoppedAs: TurnEnd | undefined;
+  const stop = (end: TurnEnd): void => {
+    stoppedAs ??= end;
+    void running.stop();
+  };
+  // For an id that it cannot read, Codex starts a new thread and says nothing.
+  const strayed = (): boolean => resumed !== undefined && (stream.thread ?? resumed) !== resumed;
+
+  const running = launch({
+    ...supervisionOf(request),
+    command,
+    env: { ...env, ...request.env },
+    stdin: request.prompt,
+    onLine(line) {
+      const event = parseEvent(line);
+      if (!event) {
+        if (!line.startsWith("{")) garbage = line;
+        return;
+      }
+      const activity = stream.take(event);
+      if (strayed())
+        return stop({ kind: "session-lost", why: "Codex began a new thread instead of resuming" });
+      if (activity) request.onActivity(activity.replaceAll(`${request.directory}/`, ""));
+      if (!("item" in event)) return;
+      file.catchUp(stream.thread);
+      const soFar = figuresOf(file.requests, request.prices);
+      if (soFar.requests > 0) request.onResponse(soFar.usage);
+      // A tool's result is a clean place to stop: nothing is left half-written.
+      const limit =
+        event.type === "item.completed" && callOf(event.item) && limitReached(request.budget, soFar);
+      if (limit) stop({ kind: "over-budget", limit });
+    },
+  });
+  const exit = await running.exit;
+  await running.stop();
+  file.catchUp(stream.thread);
+
+  const overruled = strayed() || !stream.completed ? stoppedAs : undefined;
+  return {
+    end: overruled ?? endOf(stream, file, exit, garbage),
+    ...measure(stream, file, request),
+    seconds: exit.seconds,
+    trace: stream.trace(),
+    // It reads through the shell, so its reads cannot be told.
+    filesRead: null,
+    windowTokens: file.windowTokens,
+    runningTotal: stream.runningTotal,
+    agentSession: strayed() ? undefined : stream.thread,
+    sealed: request.access === "sealed" ? CODEX.sealed : undefined,
+  };
+}
+
+/** Without a session file, the turn's usage is the growth of the thread's running total. */
+function measure({ runningTotal }: Stream, file: SessionFile, request: TurnRequest): Figures {
+  const { model, prices } = request;
+  if (file.requests.length > 0 || !runningTotal) return figuresOf(file.requests, prices);
+  const usage = difference(runningTotal, request.runningTotal ?? NO_USAGE);
+  return { usage: priced({ model, usage }, prices), requests: 1, model };
+}

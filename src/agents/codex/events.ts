@@ -1,0 +1,87 @@
+/** The parts of `codex exec --json` that Lineage reads. Everything else is skipped. */
+import { z } from "zod";
+import { oneLine } from "../../core/text.ts";
+import type { Usage } from "../../core/usage.ts";
+import { parseJson } from "../json.ts";
+
+const tokens = z.number().nonnegative().catch(0);
+const text = z.string().catch("");
+
+/** Codex's input count includes what was read from the cache and written to it. */
+export const usageSchema = z
+  .object({
+    input_tokens: tokens,
+    cached_input_tokens: tokens,
+    cache_write_input_tokens: tokens,
+    output_tokens: tokens,
+  })
+  .transform(
+    (counts): Usage => ({
+      input: Math.max(0, counts.input_tokens - counts.cached_input_tokens - counts.cache_write_input_tokens),
+      cache_write: counts.cache_write_input_tokens,
+      cache_read: counts.cached_input_tokens,
+      output: counts.output_tokens,
+      usd: null,
+    }),
+  );
+
+const item = z.object({
+  id: text,
+  type: z.string(),
+  text,
+  command: text,
+  aggregated_output: text,
+  exit_code: z.number().nullable().catch(null),
+  changes: z.array(z.object({ path: z.string() })).catch([]),
+  server: text,
+  tool: text,
+});
+
+const event = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("thread.started"), thread_id: z.string() }),
+  z.object({ type: z.literal("turn.started") }),
+  z.object({ type: z.enum(["item.started", "item.completed"]), item }),
+  /** Also a retry or a warning. Only the last two kinds end a turn. */
+  z.object({ type: z.literal("error"), message: text }),
+  z.object({ type: z.literal("turn.completed"), usage: usageSchema.optional().catch(undefined) }),
+  z.object({ type: z.literal("turn.failed"), error: z.object({ message: text }).catch({ message: "" }) }),
+]);
+
+export type CodexEvent = z.output<typeof event>;
+export type Item = z.output<typeof item>;
+
+export function parseEvent(line: string): CodexEvent | undefined {
+  return parseJson(event, line);
+}
+
+/** A shell command without the `/bin/bash -c '…'` that Codex shows around it. */
+export function commandOf({ command }: Item): string {
+  const [, , quoted, bare] = /^\S*sh -l?c (?:(['"])(.*)\1|(\S+))$/s.exec(command) ?? [];
+  return quoted ?? bare ?? command;
+}
+
+/** What a tool call does. Undefined for an item that is none. */
+export function callOf(call: Item): string | undefined {
+  switch (call.type) {
+    case "command_execution":
+      return `Shell ${commandOf(call)}`;
+    case "file_change":
+      return `Edit ${call.changes.map(({ path }) => path).join(", ")}`;
+    case "mcp_tool_call":
+      return `${call.server} ${call.tool}`;
+    default:
+      return undefined;
+  }
+}
+
+/** One line of Codex's output as a person would read it. Undefined for a line that is not its. */
+export function readableLines(line: string): string[] | undefined {
+  const parsed = parseEvent(line);
+  if (!parsed) return undefined;
+  if (parsed.type === "error") return [`error: ${parsed.message}`];
+  if (!("item" in parsed)) return [];
+  const [call, { type, text: said, aggregated_output: output }] = [callOf(parsed.item), parsed.item];
+  if (parsed.type === "item.started") return call ? [`> ${oneLine(call, 300)}`] : [];
+  if (type === "agent_message") return [said];
+  return output ? [`  ${oneLine(output, 300)}`] : [];
+}

@@ -1,0 +1,12 @@
+import type { Profile } from "../agent.ts";
+
+export const CODEX: Profile = {
+  title: "Codex",
+  package: "@openai/codex",
+  tested: "0.177.3",
+  abilities: { resume: true, fork: true, move: true },
+  // Its read-only sandbox stops writes, and no reads.
+  sealed: "prompt",
+  confinedBy: "its sandbox",
+  usageFrom: "its session file",
+};

@@ -1,0 +1,65 @@
+/** Follows one turn of Codex's output, and keeps the few facts that outlast it. */
+import { oneLine } from "../../core/text.ts";
+import { NO_TRACE, type Trace } from "../../core/turn.ts";
+import type { Usage } from "../../core/usage.ts";
+import { type CodexEvent, callOf, commandOf, type Item } from "./events.ts";
+
+const KEPT_COMMANDS = 12;
+
+export class Stream {
+  thread: string | undefined;
+  completed = false;
+  /** The message of a failed turn. */
+  failure: string | undefined;
+  /** What the thread has spent since it began, a fork's ancestors included. */
+  runningTotal: Usage | undefined;
+  /** What the model has said since its last tool call. */
+  answer = "";
+
+  readonly #commands = new Map<string, Trace["commands"][number]>();
+  #lastWords = "";
+
+  /** Returns what the agent is now doing, when the event tells. */
+  take(event: CodexEvent): string | undefined {
+    switch (event.type) {
+      case "thread.started":
+        this.thread = event.thread_id;
+        return undefined;
+      case "turn.started":
+        return undefined;
+      case "item.started":
+      case "item.completed":
+        return this.#item(event.item);
+      case "error":
+        return oneLine(event.message, 200);
+      case "turn.completed":
+        this.completed = true;
+        this.runningTotal = event.usage;
+        return undefined;
+      case "turn.failed":
+        this.failure = event.error.message;
+        return undefined;
+    }
+  }
+
+  trace(): Trace {
+    const commands = [...this.#commands.values()].slice(-KEPT_COMMANDS);
+    return { ...NO_TRACE, commands, lastWords: this.#lastWords };
+  }
+
+  #item(item: Item): string | undefined {
+    if (item.type === "agent_message") {
+      this.answer = item.text;
+      this.#lastWords = oneLine(item.text, 500);
+      return item.text.startsWith("{") ? "writing its report" : this.#lastWords;
+    }
+    if (item.type === "command_execution") {
+      const ok = item.exit_code === null ? null : item.exit_code === 0;
+      this.#commands.set(item.id, { command: oneLine(commandOf(item), 200), ok });
+    }
+    const call = callOf(item);
+    // The schema binds every message, so one said before a tool call can look like a report.
+    if (call) this.answer = "";
+    return call;
+  }
+}
