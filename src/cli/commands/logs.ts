@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
-import { readableLines } from "../../agents/claude/readable.ts";
+import { readableOutput } from "../../agents/readable.ts";
 import { describeCheck } from "../../core/check.ts";
 import type { Journey, TakenTurn, Visit } from "../../core/journey/state.ts";
 import { describeMemory } from "../../core/memory/for-visit.ts";
@@ -74,15 +74,7 @@ function visitText(records: string, journey: Journey, visit: Visit, { prompts, r
         `turn ${number}: prompt`,
         contentOf(outputFile(records, journey, visit.number, number, "prompt.md")),
       );
-    add(
-      `turn ${number}: output`,
-      raw
-        ? output
-        : output
-            .split("\n")
-            .flatMap((line) => readableLines(line) ?? line)
-            .join("\n"),
-    );
+    add(`turn ${number}: output`, raw ? output : readableOutput(output));
     if (turn) add(`turn ${number}: report`, reportText(turn));
   }
   add(
