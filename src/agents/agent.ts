@@ -105,3 +105,8 @@ export function supervisionOf(request: TurnRequest): Omit<Launch, "command"> {
   const { directory, budget, signal, ledger, log } = request;
   return { directory, seconds: budget.seconds, idleSeconds: budget.idleSeconds, signal, ledger, log };
 }
+
+/** A prompt that opened with a slash would run as a command. */
+export function asText(prompt: string): string {
+  return /^\s*[/!]/.test(prompt) ? `Your instructions:\n\n${prompt}` : prompt;
+}

@@ -1,3 +1,4 @@
+import { acpAgent } from "./acp/acp.ts";
 import type { Agent } from "./agent.ts";
 import { claudeAgent } from "./claude/claude.ts";
 import { codexAgent } from "./codex/codex.ts";
@@ -11,6 +12,10 @@ export function createAgent(settings: AgentSettings, root: string): Agent {
       return claudeAgent(settings, root);
     case "codex":
       return codexAgent(settings, root);
+    case "acp":
+    case "opencode":
+    case "gemini":
+      return acpAgent(settings, root);
     case "command":
       return commandAgent(settings, root);
   }

@@ -16,10 +16,15 @@ export interface CodexSettings extends Common {
   network: boolean;
 }
 
+export interface AcpSettings extends Common {
+  type: "acp" | "opencode" | "gemini";
+  permissionMode: "acceptEdits" | "bypassPermissions";
+}
+
 export interface CommandSettings extends Common {
   type: "command";
   sessions: boolean;
   reports: boolean;
 }
 
-export type AgentSettings = ClaudeSettings | CodexSettings | CommandSettings;
+export type AgentSettings = ClaudeSettings | CodexSettings | AcpSettings | CommandSettings;

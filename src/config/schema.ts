@@ -152,6 +152,13 @@ const env = z
   .default({})
   .describe("Variables to add to its environment");
 
+const acpSettings = {
+  permission_mode: choice(["acceptEdits", "bypassPermissions"])
+    .default("acceptEdits")
+    .describe("How its requests are answered in steps that edit. Bypass permissions only inside a sandbox"),
+  env,
+};
+
 const agent = z.discriminatedUnion("type", [
   z.strictObject({
     type: z.literal("claude"),
@@ -173,6 +180,21 @@ const agent = z.discriminatedUnion("type", [
     env,
   }),
   z.strictObject({
+    type: z.literal("opencode"),
+    command: argumentList.default(["opencode"]).describe("The program. Default: opencode, from PATH"),
+    ...acpSettings,
+  }),
+  z.strictObject({
+    type: z.literal("gemini"),
+    command: argumentList.default(["gemini"]).describe("The program. Default: gemini, from PATH"),
+    ...acpSettings,
+  }),
+  z.strictObject({
+    type: z.literal("acp"),
+    command: argumentList.describe("The program, and the arguments that have it speak ACP on stdio"),
+    ...acpSettings,
+  }),
+  z.strictObject({
     type: z.literal("command"),
     command: argumentList.describe("The program and its arguments"),
     sessions: flag
@@ -187,6 +209,8 @@ const agent = z.discriminatedUnion("type", [
 export const BUILT_IN_AGENTS = {
   claude: agent.parse({ type: "claude" }),
   codex: agent.parse({ type: "codex" }),
+  opencode: agent.parse({ type: "opencode" }),
+  gemini: agent.parse({ type: "gemini" }),
 };
 
 const price = z.strictObject({

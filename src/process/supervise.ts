@@ -13,12 +13,16 @@ export interface Launch {
   directory: string;
   env?: NodeJS.ProcessEnv;
   stdin?: string;
+  /** Leaves stdin open for `write`, instead of closing it after `stdin`. */
+  keepInputOpen?: boolean;
   seconds?: number;
   idleSeconds?: number;
   signal?: AbortSignal;
   ledger?: Ledger;
   /** A file that gets stdout and stderr as they come. */
   log?: string;
+  /** An open file that gets stdout instead, for a program that cuts its output short on a pipe. */
+  stdout?: number;
   onLine?: (line: string) => void;
 }
 
@@ -37,6 +41,9 @@ export interface Exit {
 export interface Running {
   /** Settles when the program itself has ended. What it started may still be going. */
   exit: Promise<Exit>;
+  /** For a program whose input was kept open. Text that it can no longer read is dropped. */
+  write(text: string): void;
+  endInput(): void;
   /** Ends it and all that it started. */
   stop(): Promise<void>;
 }
@@ -52,6 +59,7 @@ export function launch(options: Launch): Running {
     cwd: options.directory,
     env: childEnvironment({ ...options.env, PWD: options.directory }),
     shell: typeof options.command === "string",
+    stdio: ["pipe", options.stdout ?? "pipe", "pipe"],
     detached: !WINDOWS,
     windowsHide: true,
   });
@@ -84,7 +92,8 @@ export function launch(options: Launch): Running {
   child.stdout?.on("data", feed(lines));
   child.stderr?.on("data", feed(stderr));
   // A program may exit without reading its input.
-  child.stdin?.on("error", () => {}).end(options.stdin);
+  child.stdin?.on("error", () => {});
+  if (!options.keepInputOpen) child.stdin?.end(options.stdin);
 
   const closed = new Promise((resolve) => child.once("close", resolve));
   const ended = new Promise<Pick<Exit, "code" | "signal">>((resolve) => {
@@ -106,6 +115,8 @@ export function launch(options: Launch): Running {
 
   return {
     exit,
+    write: (text) => void child.stdin?.write(text),
+    endInput: () => void child.stdin?.end(),
     async stop() {
       await halt(null);
       await exit;

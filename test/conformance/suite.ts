@@ -14,7 +14,7 @@ const verdictOn = (prompt) => ({ report: prompt.includes("+second half") ? {} : 
 const sentFor = (model, text) => model.requests.filter(({ prompt }) => prompt.includes(text));
 
 export function conformance(subject: Subject, profile: Profile) {
-  describe(`${profile.title} conforms`, () => {
+  describe(`${profile.title} conforms`, { timeout: 300_000 }, () => {
     test("a task goes through build, failed review, resumed fix and landing, and costs what was billed", async () => {
       const [named, served] = subject.model;
       const steps = {

@@ -76,6 +76,35 @@ plugins = false
   },
 };
 
+export const opencode: Subject = {
+  settings: { type: "opencode", command: [pinned("opencode")] },
+  model: ["scripted/large", "large"],
+  sessions: ".local/share/opencode",
+  async connect(project, script) {
+    const model = new OpenAiModel(script);
+    const priced = {
+      limit: { context: 200_000, output: 8000 },
+      cost: { input: 1, output: 10, cache_read: 0.1 },
+    };
+    const scripted = {
+      npm: "@ai-sdk/openai-compatible",
+      options: { baseURL: await model.listen(), apiKey: "dummy" },
+      models: { small: priced, large: priced },
+    };
+    const config = {
+      model: "scripted/small",
+      autoupdate: false,
+      share: "disabled",
+      enabled_providers: ["scripted"],
+      provider: { scripted },
+    };
+    // It would otherwise fetch a list of models, and its plugin package.
+    Object.assign(project.env, { OPENCODE_DISABLE_MODELS_FETCH: "1", npm_config_offline: "true" });
+    writeInHome(project, ".config/opencode/opencode.json", JSON.stringify(config));
+    return model;
+  },
+};
+
 /** A project whose configuration is exactly `config`, over a backlog and a test command. */
 export function projectWith(config: object, { tasks = ["One"], files = {} } = {}) {
   const settings = stringify({ backlog: "TODO.md", test: TEST, ...config });
@@ -100,3 +129,9 @@ export const DOCS_SERVER = {
   args: [join(PACKAGE, "test/support/mcp-server.mjs")],
   env: { ANSWER: "FROM-THE-SERVER" },
 };
+
+/** The entry under `agents` for the ACP agent of acp-agent.mjs. */
+export const faultyAcp = (fault = "none") => ({
+  type: "acp",
+  command: ["node", join(PACKAGE, "test/support/acp-agent.mjs"), fault],
+});

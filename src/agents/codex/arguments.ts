@@ -39,10 +39,10 @@ export function argumentsFor(
     "exec",
     "--json",
     // Without it, a resumed thread works in the directory that it was saved with.
-    ...["--cd", request.directory],
-    ...["--sandbox", access === "edit" ? settings.sandbox : "read-only"],
-    ...(model === undefined ? [] : ["--model", model]),
-    ...["--output-schema", schemaFile],
+    `--cd=${request.directory}`,
+    `--sandbox=${access === "edit" ? settings.sandbox : "read-only"}`,
+    ...(model === undefined ? [] : [`--model=${model}`]),
+    `--output-schema=${schemaFile}`,
     ...Object.entries(overrides).flatMap(([key, value]) => ["-c", `${key}=${toml(value)}`]),
     // These come last: Codex refuses `--sandbox` after them.
     ...(start.how !== "new" && source?.agentSession ? [start.how, source.agentSession] : []),

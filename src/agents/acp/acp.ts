@@ -1,0 +1,61 @@
+/** Any agent that speaks the Agent Client Protocol. The SDK is loaded only when one is started. */
+import { bareTurn } from "../../core/turn.ts";
+import { childEnvironment } from "../../process/environment.ts";
+import type { Launch } from "../../process/supervise.ts";
+import { type Agent, asText } from "../agent.ts";
+import { NO_SESSION_ID } from "../ending.ts";
+import { locate, notFound, type Program } from "../program.ts";
+import type { AcpSettings } from "../settings.ts";
+import { PRESETS, type Preset } from "./presets.ts";
+
+/** The agent to be spoken to. */
+export interface Target {
+  title: string;
+  program: Program;
+  preset: Preset | undefined;
+  /** Whether a step that edits is granted whatever it asks for. */
+  bypasses: boolean;
+  launchOf: (model: string | undefined, env: NodeJS.ProcessEnv) => Pick<Launch, "command" | "env">;
+}
+
+export function acpAgent(settings: AcpSettings, root: string): Agent {
+  const program = locate(settings, root);
+  const preset = settings.type === "acp" ? undefined : PRESETS[settings.type];
+  const target: Target = {
+    title: preset?.profile.title ?? "The agent",
+    program,
+    preset,
+    bypasses: settings.permissionMode === "bypassPermissions",
+    launchOf: (model, env) => ({
+      command: [...program.command, ...(preset?.arguments(model) ?? [])],
+      env: { ...settings.env, ...preset?.environment?.(childEnvironment(settings.env)), ...env },
+    }),
+  };
+
+  return {
+    // An unknown agent tells what it can do only once it runs. A turn that asks for more falls back then.
+    abilities: preset?.profile.abilities ?? { resume: true, fork: true, move: false },
+    reportsBy: "message",
+
+    async probe() {
+      return program.missing ? notFound(program.missing, preset?.profile) : null;
+    },
+
+    async examine() {
+      const { examine } = await import("./examine.ts");
+      return examine(target);
+    },
+
+    async turn(request) {
+      const { start, source, directory } = request;
+      if (start.how !== "new" && !source?.agentSession) return bareTurn(NO_SESSION_ID);
+      if (source && source.directory !== directory)
+        return bareTurn({
+          kind: "session-lost",
+          why: "the agent cannot take a session to another directory",
+        });
+      const { takeTurn } = await import("./turn.ts");
+      return takeTurn(target, { ...request, prompt: asText(request.prompt) });
+    },
+  };
+}

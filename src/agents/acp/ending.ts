@@ -1,0 +1,39 @@
+/** How a turn of an ACP agent ended. The protocol has no codes for a provider's errors, so their words are read. */
+import type { StopReason } from "@agentclientprotocol/sdk";
+import { oneLine } from "../../core/text.ts";
+import type { TurnEnd } from "../../core/turn.ts";
+import { endFromMessage } from "../ending.ts";
+import type { Refusal } from "./connection.ts";
+
+const AUTH_REQUIRED = -32000;
+
+export function isLoginRefusal({ code, message }: Refusal): boolean {
+  return code === AUTH_REQUIRED || code === 401 || /unauthori[sz]ed|authentication|api.?key/i.test(message);
+}
+
+export function endOfRefusal(title: string, refusal: Refusal): TurnEnd {
+  const detail = oneLine(refusal.message, 300);
+  if (
+    [429, 503, 529].includes(refusal.code) ||
+    /rate.?limit|usage limit|too many requests|overloaded/i.test(detail)
+  )
+    return { kind: "limited", detail, until: null };
+  if (isLoginRefusal(refusal))
+    return {
+      kind: "locked-out",
+      detail: `${title} is not logged in (${detail}). Start it by hand, and log in.`,
+    };
+  if (/context.?(length|window|overflow)|prompt is too long/i.test(detail)) return { kind: "context-full" };
+  return { kind: "crashed", cause: `${title} failed: ${detail}` };
+}
+
+export function endOfStop(title: string, reason: StopReason, answer: string): TurnEnd {
+  const end = endFromMessage(answer);
+  if (end.kind === "reported" || reason === "end_turn") return end;
+  if (reason === "max_tokens" || reason === "max_turn_requests")
+    return {
+      kind: "no-report",
+      problem: `${title} stopped at a limit of its own (${reason}), with no report`,
+    };
+  return { kind: "crashed", cause: `${title} stopped with no report (${reason})` };
+}

@@ -1,0 +1,30 @@
+import { oneLine } from "../../core/text.ts";
+import { describeExit } from "../../process/supervise.ts";
+import type { Examination, Problem } from "../agent.ts";
+import type { Target } from "./acp.ts";
+import { converse } from "./connection.ts";
+import { isLoginRefusal } from "./ending.ts";
+import { abilitiesOf } from "./session.ts";
+
+const ANSWER_SECONDS = 60;
+
+/** Opens a session and sends it no prompt. ACP has no other way to ask about a login. */
+export async function examine({ title, program, launchOf }: Target): Promise<Examination | Problem> {
+  const { directory } = program;
+  const { result, refusal, exit } = await converse(
+    { ...launchOf(undefined, {}), directory, seconds: ANSWER_SECONDS },
+    { onUpdate() {}, permits: () => false },
+    async ({ agent, about }) => {
+      await agent.request("session/new", { cwd: directory, mcpServers: [] });
+      return { version: about.agentInfo?.version, login: "opens a session", abilities: abilitiesOf(about) };
+    },
+  );
+  if (result) return result;
+  const said = oneLine(refusal?.message ?? exit.output, 200);
+  if (refusal && isLoginRefusal(refusal))
+    return { cause: `${title} is not logged in: ${said}`, fix: "Start it by hand, and log in." };
+  return {
+    cause: `${title} ${refusal ? "refused" : `${describeExit(exit)} without opening`} a session${said && `: ${said}`}`,
+    fix: "Check that the agent's `command` starts it in its ACP mode.",
+  };
+}

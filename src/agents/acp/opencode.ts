@@ -1,0 +1,88 @@
+import { closeSync, openSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { z } from "zod";
+import { totalTokens } from "../../core/usage.ts";
+import type { TurnRequest } from "../agent.ts";
+import { parseJson } from "../json.ts";
+import { ask, type Program } from "../program.ts";
+import type { Billed } from "../requests.ts";
+import type { Preset } from "./presets.ts";
+
+/** OpenCode asks nothing unless it is told to. What a sub-agent (`task`) spends is in no total. */
+const PERMISSIONS = { edit: "ask", bash: "ask", webfetch: "ask", external_directory: "ask", task: "deny" };
+
+const CONFIG = {
+  // A title costs a request that no total counts.
+  agent: { title: { disable: true } },
+  // Otherwise one refusal ends the turn, with no report.
+  experimental: { continue_loop_on_deny: true },
+};
+
+const count = z.number().catch(0);
+
+const exported = z.object({
+  messages: z.array(
+    z.object({
+      info: z.object({
+        role: z.string(),
+        modelID: z.string().optional(),
+        cost: count,
+        tokens: z
+          .object({
+            input: count,
+            output: count,
+            reasoning: count,
+            cache: z.object({ read: count, write: count }),
+          })
+          .optional(),
+      }),
+      parts: z.array(z.object({ text: z.string().optional().catch(undefined) })),
+    }),
+  ),
+});
+
+export const OPENCODE: Preset = {
+  profile: {
+    title: "OpenCode",
+    package: "opencode-ai",
+    tested: "1.19.5",
+    // It accepts another directory, and then runs commands in the first one.
+    abilities: { resume: true, fork: true, move: false },
+    sealed: "prompt",
+    confinedBy: "Lineage's answers",
+    usageFrom: "`opencode export`",
+  },
+  arguments: () => ["acp"],
+  environment: (inherited) => ({
+    OPENCODE_PERMISSION: JSON.stringify(PERMISSIONS),
+    OPENCODE_CONFIG_CONTENT: inherited.OPENCODE_CONFIG_CONTENT ?? JSON.stringify(CONFIG),
+  }),
+  requests: requestsAfter,
+};
+
+/** Over ACP, OpenCode gives the usage of a turn's last request alone. */
+async function requestsAfter(
+  program: Program,
+  session: string,
+  { prompt, directory, scratch, ledger }: TurnRequest,
+): Promise<Billed[] | undefined> {
+  // On a pipe, a long export is cut short.
+  const file = join(scratch, "session.json");
+  const stdout = openSync(file, "w", 0o600);
+  await ask(program, ["export", session], { directory, ledger, stdout }).finally(() => closeSync(stdout));
+  const messages = parseJson(exported, readFileSync(file, "utf8"))?.messages ?? [];
+  const asked = messages.findLastIndex(
+    ({ info, parts }) => info.role === "user" && parts.some(({ text }) => text?.trim() === prompt.trim()),
+  );
+  if (asked < 0) return undefined;
+  return messages.slice(asked).flatMap(({ info: { modelID, cost, tokens } }) => {
+    const usage = tokens && {
+      input: tokens.input,
+      cache_write: tokens.cache.write,
+      cache_read: tokens.cache.read,
+      output: tokens.output + tokens.reasoning,
+      usd: cost || null,
+    };
+    return usage && totalTokens(usage) > 0 ? { model: modelID, usage } : [];
+  });
+}

@@ -1,0 +1,114 @@
+/** Answers an ACP agent's requests for permission from the step's access and `allow`. It is no sandbox. */
+import { existsSync, realpathSync } from "node:fs";
+import { basename, dirname, join, resolve, sep } from "node:path";
+import type { TurnRequest } from "../agent.ts";
+import { commandOf, type ToolCall } from "./updates.ts";
+
+export type Policy = Pick<TurnRequest, "access" | "allow" | "directory" | "scratch" | "hidden" | "mcp">;
+
+/** `rule` is the entry under `allow` that would have let a refused call through, if any would. */
+export type Answer = { allowed: true } | { allowed: false; rule?: string };
+
+const GIT_READERS = ["status", "diff", "log", "show", "blame", "ls-files", "rev-parse"].map(
+  (verb) => `git ${verb}`,
+);
+const READERS = ["cd", "pwd", "ls", "cat", "head", "tail", "wc", "grep", ...GIT_READERS];
+const WRITERS = ["mkdir", "touch", "cp", "mv", "rm"];
+/** Options that write a file, run a program or hide a path. */
+const UNSAFE_OPTION = /^--(out|ext)|^-.*(\/|\.\.|~)/;
+/** Where agents put a path in a tool's input. */
+const PATH_KEY = /^(file_?path|dir_?path|path|cwd|workdir|parentDir)$/i;
+
+export function answerFor(call: ToolCall, policy: Policy): Answer {
+  const inputs = Object.entries(call.rawInput ?? {}).filter(([key]) => PATH_KEY.test(key));
+  const paths = [
+    ...(call.locations ?? []).map(({ path }) => path),
+    ...inputs.map(([, path]) => String(path)),
+  ];
+  const allowedIf = (allowed: boolean, rule?: string): Answer => (allowed ? { allowed } : { allowed, rule });
+  const readable = paths.every((path) => mayRead(path, policy));
+  switch (call.kind) {
+    case "think":
+      return { allowed: true };
+    case "read":
+    case "search":
+      return allowedIf(readable && paths.length > 0);
+    case "edit":
+    case "delete":
+    case "move":
+      return allowedIf(paths.length > 0 && paths.every((path) => mayWrite(path, policy)));
+    case "execute":
+      return allowedIf(readable && mayRun(commandOf(call).trim(), policy), commandOf(call).trim());
+    case "fetch":
+      return allowedIf(policy.allow.includes("WebFetch"), "WebFetch");
+    default: {
+      const { title = "" } = call;
+      // OpenCode and Gemini CLI each name an MCP server's tools in their own way.
+      const served = Object.keys(policy.mcp).some(
+        (name) => title.startsWith(`${name}_`) || title.endsWith(`(${name} MCP Server)`),
+      );
+      return allowedIf(served || policy.allow.includes(title), title || undefined);
+    }
+  }
+}
+
+function mayRun(line: string, policy: Policy): boolean {
+  if (policy.allow.includes(line)) return true;
+  const commands = simpleCommands(line);
+  return (
+    commands !== undefined && commands.length > 0 && commands.every((words) => mayRunSimple(words, policy))
+  );
+}
+
+function mayRunSimple(words: readonly string[], policy: Policy): boolean {
+  const startsWith = (prefix: readonly string[]): boolean =>
+    prefix.every((word, index) => words[index] === word);
+  const isOneOf = (programs: readonly string[]): boolean =>
+    programs.some((name) => startsWith(name.split(" ")));
+  const allowed = policy.allow.flatMap((entry) => simpleCommands(entry.replace(/\s+\*\s*$/, "")) ?? []);
+  if (allowed.some(startsWith)) return true;
+  if (policy.access === "sealed" || words.some((word) => UNSAFE_OPTION.test(word))) return false;
+  const operands = words.slice(1).filter((word) => !word.startsWith("-"));
+  // With no operand, `cd` goes home.
+  if (words[0] === "cd" && operands.length === 0) return false;
+  if (isOneOf(READERS)) return operands.every((path) => mayRead(path, policy));
+  // What a pattern would match is not known here.
+  return isOneOf(WRITERS) && operands.every((path) => !/[*?[]/.test(path) && mayWrite(path, policy));
+}
+
+/**
+ * The words of each command in a list or pipeline. Undefined for a line whose effect cannot be read
+ * from its words: one with an expansion, a redirection to a file, an escape or a sub-shell.
+ */
+function simpleCommands(line: string): string[][] | undefined {
+  const plain = line.replace(/\s(2>&1|[12]?>\s*\/dev\/null)(?=$|[\s;&|])/g, "");
+  const token = /((?:'[^']*'|"[^"$`\\]*"|[^\s'"$`\\;&|<>(){}#])+)|([;&|\n]+)|[ \t]+|(.)/gs;
+  const commands: string[][] = [[]];
+  for (const [, word, separator, other] of plain.matchAll(token)) {
+    if (other) return undefined;
+    if (separator) commands.push([]);
+    if (word) commands.at(-1)?.push(word.replace(/'([^']*)'|"([^"]*)"/g, "$1$2"));
+  }
+  return commands.filter((words) => words.length > 0);
+}
+
+function mayRead(path: string, policy: Policy): boolean {
+  return reaches(path, [policy.directory, policy.scratch], policy);
+}
+
+function mayWrite(path: string, policy: Policy): boolean {
+  const hidden = [...policy.hidden, join(policy.directory, ".git")];
+  return policy.access === "edit" && reaches(path, [policy.directory], { ...policy, hidden });
+}
+
+function reaches(path: string, folders: readonly string[], { directory, hidden }: Policy): boolean {
+  const real = followed(resolve(directory, path));
+  const holds = (folder: string): boolean => `${real}${sep}`.startsWith(`${followed(folder)}${sep}`);
+  return !path.startsWith("~") && folders.some(holds) && !hidden.some(holds);
+}
+
+/** A path with its links followed, as far as it exists. */
+function followed(path: string): string {
+  if (existsSync(path)) return realpathSync(path);
+  return dirname(path) === path ? path : join(followed(dirname(path)), basename(path));
+}

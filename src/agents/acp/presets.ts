@@ -1,0 +1,37 @@
+/** What the protocol leaves unsaid of the ACP agents that Lineage knows by name. */
+import type { Profile, TurnRequest } from "../agent.ts";
+import type { Program } from "../program.ts";
+import type { Billed } from "../requests.ts";
+import type { AcpSettings } from "../settings.ts";
+import { OPENCODE } from "./opencode.ts";
+
+export interface Preset {
+  profile: Profile;
+  /** What follows the program's name, to have it speak ACP. */
+  arguments(model: string | undefined): string[];
+  /** Whether those arguments choose the model. Otherwise the session's options do. */
+  modelByArgument?: boolean;
+  /** Variables to add, given those that it would have had. */
+  environment?(inherited: NodeJS.ProcessEnv): NodeJS.ProcessEnv;
+  /** The requests that answered the prompt, for an agent whose usage over ACP is incomplete. */
+  requests?(program: Program, session: string, request: TurnRequest): Promise<Billed[] | undefined>;
+}
+
+const GEMINI: Preset = {
+  profile: {
+    title: "Gemini CLI",
+    package: "@google/gemini-cli",
+    tested: "0.72.0",
+    abilities: { resume: true, fork: false, move: false },
+    sealed: "prompt",
+    confinedBy: "Lineage's answers",
+    usageFrom: "ACP",
+  },
+  arguments: (model) => ["--acp", ...(model === undefined ? [] : ["--model", model])],
+  modelByArgument: true,
+};
+
+export const PRESETS: Record<Exclude<AcpSettings["type"], "acp">, Preset> = {
+  opencode: OPENCODE,
+  gemini: GEMINI,
+};

@@ -1,0 +1,26 @@
+import { isOver, Stream } from "./stream.ts";
+import { describeCall, parseMessage, updateIn } from "./updates.ts";
+
+/** An ACP agent's output as a person would read it. A line outside the protocol is left as it is. */
+export function readableConversation(lines: readonly string[]): string[] {
+  const stream = new Stream();
+  const shown: string[] = [];
+  let words = "";
+  const show = (...more: string[]): void => {
+    shown.push(...(words ? [words] : []), ...more);
+    words = "";
+  };
+  for (const line of lines) {
+    const message = parseMessage(line);
+    const update = message && updateIn(message);
+    if (!message) show(line);
+    else if (message.error) show(`error: ${JSON.stringify(message.error)}`);
+    else if (update?.sessionUpdate === "agent_message_chunk") words += update.content.text;
+    else if (update && "toolCallId" in update) {
+      const call = stream.note(update);
+      if (isOver(call)) show(`> ${describeCall(call)}${call.status === "failed" ? " (failed)" : ""}`);
+    }
+  }
+  show();
+  return shown;
+}

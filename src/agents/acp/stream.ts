@@ -1,0 +1,85 @@
+/** Follows one turn's session updates, and keeps the few facts that outlast it. */
+import { oneLine } from "../../core/text.ts";
+import { NO_TRACE, type Trace } from "../../core/turn.ts";
+import { commandOf, describeCall, type ToolCall, type Update } from "./updates.ts";
+
+const KEPT_COMMANDS = 12;
+
+export function isOver({ status }: ToolCall): boolean {
+  return status === "completed" || status === "failed";
+}
+
+export class Stream {
+  /** What the model has said since its last tool call. */
+  answer = "";
+  /** ACP does not mark requests, so one is counted whenever the model speaks or acts after its tools have finished. */
+  requests = 0;
+  context: { used: number; size: number } | undefined;
+  /** What the session has cost since it began. */
+  usd: number | undefined;
+  readonly denied = new Set<string>();
+
+  readonly #calls = new Map<string, ToolCall>();
+  #lastWords = "";
+  #betweenRequests = true;
+
+  /** True when a tool has finished and none is running: a clean place to stop. */
+  get atRest(): boolean {
+    return this.#betweenRequests && this.requests > 0;
+  }
+
+  /** Returns what the agent is now doing, when the update tells. */
+  take(update: Update): string | undefined {
+    switch (update.sessionUpdate) {
+      case "agent_message_chunk":
+        this.#answering();
+        this.answer += update.content.text;
+        this.#lastWords = oneLine(this.answer.slice(0, 1000), 500) || this.#lastWords;
+        return /^(\{|```)/.test(this.#lastWords) ? "writing its report" : this.#lastWords;
+      case "usage_update":
+        this.context = update;
+        this.usd = update.cost?.amount ?? this.usd;
+        return undefined;
+      default:
+        return describeCall(this.note(update));
+    }
+  }
+
+  /** Adds what is newly known of a tool call, and returns all that is known of it. */
+  note(news: ToolCall): ToolCall {
+    const known = this.#calls.get(news.toolCallId);
+    if (!known) {
+      this.#answering();
+      this.answer = "";
+    }
+    const call = {
+      toolCallId: news.toolCallId,
+      // OpenCode's request to leave the worktree calls every kind of tool "other".
+      kind: known?.kind ?? news.kind,
+      status: news.status ?? known?.status,
+      title: news.title ?? known?.title,
+      locations: news.locations?.length ? news.locations : known?.locations,
+      rawInput: { ...known?.rawInput, ...news.rawInput },
+      rawOutput: news.rawOutput ?? known?.rawOutput,
+    };
+    this.#calls.set(call.toolCallId, call);
+    if (isOver(call)) this.#betweenRequests = [...this.#calls.values()].every(isOver);
+    return call;
+  }
+
+  trace(): Trace {
+    const commands = [...this.#calls.values()]
+      .filter(({ kind }) => kind === "execute")
+      .slice(-KEPT_COMMANDS)
+      .map((call) => ({
+        command: oneLine(commandOf(call), 200),
+        ok: isOver(call) ? call.status === "completed" && !call.rawOutput?.metadata.exit : null,
+      }));
+    return { ...NO_TRACE, commands, denied: [...this.denied], lastWords: this.#lastWords };
+  }
+
+  #answering(): void {
+    if (this.#betweenRequests) this.requests++;
+    this.#betweenRequests = false;
+  }
+}

@@ -1,0 +1,124 @@
+/** One turn of an ACP agent: a process of its own, one session and one prompt. */
+import { setTimeout as sleep } from "node:timers/promises";
+import { bareTurn, type Limit, limitReached, type Turn, type TurnEnd } from "../../core/turn.ts";
+import { NO_USAGE } from "../../core/usage.ts";
+import { cutOff, supervisionOf, type TurnRequest } from "../agent.ts";
+import { earlyExit } from "../ending.ts";
+import { parseServers, type Servers } from "../mcp.ts";
+import { type Figures, figuresOf } from "../requests.ts";
+import type { Target } from "./acp.ts";
+import { converse, type Link, type Listener } from "./connection.ts";
+import { endOfRefusal, endOfStop } from "./ending.ts";
+import { answerFor } from "./policy.ts";
+import { configure, openSession } from "./session.ts";
+import { Stream } from "./stream.ts";
+import type { ToolCall, Update } from "./updates.ts";
+import { figuresFrom } from "./usage.ts";
+
+/** Gemini CLI goes on replaying a loaded session after it has answered. This much silence ends the replay. */
+const REPLAY_QUIET_MS = 250;
+
+export async function takeTurn(target: Target, request: TurnRequest): Promise<Turn> {
+  const mcp = parseServers(request.mcp);
+  if ("cause" in mcp) return bareTurn({ kind: "crashed", ...mcp });
+  const { title, preset, program } = target;
+  const talk = new Talk(target, request);
+  const { result, refusal, exit, garbage } = await converse(
+    { ...supervisionOf(request), ...target.launchOf(request.model, request.env) },
+    talk,
+    (link) => talk.run(link, mcp.servers),
+  );
+  const { stream, sessionId } = talk;
+  const requests = sessionId && talk.prompted && (await preset?.requests?.(program, sessionId, request));
+  // A report stands even if the process then had to be stopped.
+  const end = result?.kind === "reported" ? result : (cutOff(exit) ?? result);
+  return {
+    end: end ?? (refusal ? endOfRefusal(title, refusal) : earlyExit(title, exit, garbage)),
+    ...(requests ? figuresOf(requests, request.prices) : talk.figures()),
+    seconds: exit.seconds,
+    trace: stream.trace(),
+    // ACP does not oblige an agent to name what it reads.
+    filesRead: null,
+    windowTokens: stream.context?.size,
+    runningTotal: stream.usd === undefined ? undefined : { ...NO_USAGE, usd: stream.usd },
+    agentSession: sessionId,
+    sealed: request.access === "sealed" ? "prompt" : undefined,
+  };
+}
+
+class Talk implements Listener {
+  readonly stream = new Stream();
+  sessionId: string | undefined;
+  /** Updates before the prompt replay earlier turns. */
+  prompted = false;
+
+  readonly #target: Target;
+  readonly #request: TurnRequest;
+  #model: string | undefined;
+  #usage: unknown;
+  #replaying = false;
+  #limit: Limit | undefined;
+  #cancel: (() => void) | undefined;
+
+  constructor(target: Target, request: TurnRequest) {
+    this.#target = target;
+    this.#request = request;
+  }
+
+  async run(link: Link, servers: Servers): Promise<TurnEnd> {
+    const { model, effort, prompt, start } = this.#request;
+    const opened = await openSession(link, this.#request, servers);
+    if ("kind" in opened) return opened;
+    const { sessionId } = opened;
+    this.sessionId = sessionId;
+    const chosen = await configure(link, opened, {
+      model: this.#target.preset?.modelByArgument ? undefined : model,
+      effort,
+    });
+    if ("kind" in chosen) return chosen;
+    this.#model = chosen.model ?? model;
+    for (this.#replaying = start.how !== "new"; this.#replaying; ) {
+      this.#replaying = false;
+      await sleep(REPLAY_QUIET_MS);
+    }
+
+    this.prompted = true;
+    // If the connection has closed, the prompt fails too, and says why.
+    this.#cancel = () => void link.agent.notify("session/cancel", { sessionId }).catch(() => {});
+    const answer = await link.agent.request("session/prompt", {
+      sessionId,
+      prompt: [{ type: "text", text: prompt }],
+    });
+    this.#usage = answer.usage;
+    const end = endOfStop(this.#target.title, answer.stopReason, this.stream.answer);
+    return this.#limit && end.kind !== "reported" ? { kind: "over-budget", limit: this.#limit } : end;
+  }
+
+  onUpdate(update: Update): void {
+    this.#replaying = !this.prompted;
+    if (this.#replaying) return;
+    const request = this.#request;
+    const activity = this.stream.take(update);
+    if (activity) request.onActivity(activity.replaceAll(`${request.directory}/`, ""));
+    const soFar = this.figures();
+    request.onResponse(soFar.usage);
+    if (this.#limit || !this.stream.atRest) return;
+    this.#limit = limitReached(request.budget, soFar);
+    if (this.#limit) this.#cancel?.();
+  }
+
+  permits(asked: ToolCall): boolean {
+    const call = this.stream.note(asked);
+    if (this.#target.bypasses && this.#request.access === "edit") return true;
+    const answer = answerFor(call, this.#request);
+    if (answer.allowed) return true;
+    if (answer.rule) this.stream.denied.add(answer.rule);
+    // Not every agent says that a refused call is over.
+    this.stream.note({ toolCallId: call.toolCallId, status: "failed" });
+    return false;
+  }
+
+  figures(): Figures {
+    return figuresFrom(this.stream, this.#usage, { ...this.#request, model: this.#model });
+  }
+}

@@ -1,0 +1,49 @@
+/** A turn's figures from what ACP itself gives. */
+import { z } from "zod";
+import { NO_USAGE, totalTokens, type Usage } from "../../core/usage.ts";
+import type { TurnRequest } from "../agent.ts";
+import { type Figures, priced } from "../requests.ts";
+import type { Stream } from "./stream.ts";
+
+const count = z.number().nonnegative().catch(0);
+
+/** Agents disagree on whether input includes cached tokens. Their total settles it. */
+const usageSchema = z
+  .object({
+    totalTokens: count,
+    inputTokens: count,
+    outputTokens: count,
+    thoughtTokens: count,
+    cachedReadTokens: count,
+    cachedWriteTokens: count,
+  })
+  .transform((given): Usage => {
+    const { inputTokens, outputTokens, thoughtTokens, cachedReadTokens, cachedWriteTokens } = given;
+    const cached = cachedReadTokens + cachedWriteTokens;
+    const beyond = given.totalTokens - inputTokens - outputTokens;
+    const cachedApart = cached > inputTokens || (beyond >= cached && beyond !== thoughtTokens);
+    return {
+      input: inputTokens - (cachedApart ? 0 : cached),
+      cache_write: cachedWriteTokens,
+      cache_read: cachedReadTokens,
+      output: outputTokens + thoughtTokens,
+      usd: null,
+    };
+  })
+  .catch(NO_USAGE);
+
+/** `given` is the `usage` of the answer to the prompt. The cost in an update runs on across turns and into a fork. */
+export function figuresFrom(
+  stream: Stream,
+  given: unknown,
+  { runningTotal, model, prices }: Pick<TurnRequest, "runningTotal" | "model" | "prices">,
+): Figures {
+  const spent = (stream.usd ?? 0) - (runningTotal?.usd ?? 0);
+  const usage = { ...usageSchema.parse(given), usd: spent > 0 ? spent : null };
+  return {
+    usage: totalTokens(usage) > 0 ? priced({ model, usage }, prices) : usage,
+    requests: stream.requests,
+    model,
+    contextTokens: stream.context?.used,
+  };
+}
