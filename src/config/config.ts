@@ -10,7 +10,8 @@ import { type Complaint, InputError } from "../input/input-error.ts";
 import { readText } from "../input/text-file.ts";
 import { loadTemplates, type Templates, templateComplaints } from "../prompts/templates.ts";
 import type { Project } from "../repo/site.ts";
-import { BUILT_IN_AGENTS, CONFIG_FILE, CONFIG_VERSION, configSchema, type RawConfig } from "./schema.ts";
+import { agentsOf } from "./agents.ts";
+import { CONFIG_FILE, CONFIG_VERSION, configSchema, type RawConfig } from "./schema.ts";
 import { checkShape } from "./shape.ts";
 import { type Path, YamlSource } from "./source.ts";
 import { lineOf } from "./steps.ts";
@@ -141,18 +142,6 @@ function crossChecks(
       );
   }
   return complaints;
-}
-
-function agentsOf(raw: RawConfig): Record<string, AgentSettings> {
-  const defined = Object.entries({ ...BUILT_IN_AGENTS, ...raw.agents }).map(
-    ([name, agent]): [string, AgentSettings] => [
-      name,
-      agent.type === "claude"
-        ? { type: "claude", command: agent.command, env: agent.env, permissionMode: agent.permission_mode }
-        : agent,
-    ],
-  );
-  return Object.fromEntries(defined);
 }
 
 /** One agent that is defined and never named can only be meant for every step. */

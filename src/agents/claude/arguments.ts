@@ -64,11 +64,6 @@ export function environmentFor({ access }: TurnRequest): NodeJS.ProcessEnv {
   };
 }
 
-/** A prompt that opened with a slash would run as a command. */
-export function asText(prompt: string): string {
-  return /^\s*[/!]/.test(prompt) ? `Your instructions:\n\n${prompt}` : prompt;
-}
-
 /** Git gets no rule. Claude Code allows its read-only forms itself, and a rule would let `--output` through. */
 function allowRules({ allow, mcp, scratch }: TurnRequest): string[] {
   const rules = allow.flatMap((entry) => (TOOL_RULE.test(entry) ? [entry] : commandRules(entry)));
