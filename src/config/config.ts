@@ -113,12 +113,9 @@ function crossChecks(
   );
   const complain = (...complaint: Parameters<YamlSource["complaint"]>): void =>
     void complaints.push(source.complaint(...complaint));
-  if (raw.agent !== undefined && !agents.includes(raw.agent)) {
-    complain(
-      ["agent"],
-      `There is no agent "${raw.agent}".`,
-      `Define it under \`agents\`. ${suggest(raw.agent, agents)}`,
-    );
+  for (const [key, name] of Object.entries({ agent: raw.agent, fallback: raw.fallback?.agent })) {
+    if (name !== undefined && !agents.includes(name))
+      complain([key], `There is no agent "${name}".`, `Define it under \`agents\`. ${suggest(name, agents)}`);
   }
   if (isOutside(files.notes) || files.notes === files.backlog || files.notes === CONFIG_FILE) {
     complain(
@@ -145,9 +142,11 @@ function crossChecks(
 }
 
 /** One agent that is defined and never named can only be meant for every step. */
-function defaultAgentOf({ agent, agents, steps }: RawConfig): string {
+function defaultAgentOf({ agent, agents, fallback, steps }: RawConfig): string {
   const [only, ...others] = Object.keys(agents);
-  const named = Object.values(steps ?? {}).some((step) => step?.agent === only);
+  const named =
+    fallback?.agent === only ||
+    Object.values(steps ?? {}).some((step) => step?.agent === only || step?.fallback?.agent === only);
   return agent ?? (only !== undefined && others.length === 0 && !named ? only : "claude");
 }
 

@@ -106,10 +106,12 @@ function agentStepOf(
 ): AgentStep {
   const { raw, config } = draft;
   const defaults = KIND_DEFAULTS[kind];
+  knownAgent(draft, raw.fallback?.agent, ["fallback"]);
   const step = {
     ...node,
     maxVisits: node.maxVisits ?? defaults.maxVisits,
     agent: knownAgent(draft, raw.agent, ["agent"]) ?? draft.defaultAgent,
+    fallback: raw.fallback ?? config.fallback,
     model: raw.model,
     effort: raw.effort,
     memory: raw.memory ?? defaults.memory,

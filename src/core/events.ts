@@ -94,6 +94,8 @@ export interface Assignment {
 export type Ruling =
   | { type: "routed"; route: Route }
   | ({ type: "visit-started"; visit: number } & Assignment)
+  /** The visit goes on with another agent. */
+  | { type: "handed-over"; visit: number; worker: Worker; why: string }
   | { type: "memory-chosen"; visit: number; memory: Memory }
   | { type: "action-due"; action: Action }
   /** `written` is the harness's own report, for a visit that ends with none from an agent. */

@@ -58,6 +58,8 @@ interface Node {
 interface AgentNode extends Node, Worker {
   memory: MemoryMode;
   from?: string;
+  /** Who works the step while its own agent is at a usage limit. */
+  fallback?: Worker;
   /** Liquid source that replaces the built-in agenda. */
   prompt?: string;
   reads: readonly Artifact[];
@@ -129,4 +131,15 @@ export function workerOf(step: AgentStep, approachName?: string): Worker {
   // One agent's model means nothing to another.
   const shared = agent === step.agent ? step : undefined;
   return { agent, model: approach?.model ?? shared?.model, effort: approach?.effort ?? shared?.effort };
+}
+
+/** The names of all the agents that a line may call. */
+export function agentsOn(line: Line): string[] {
+  const workers = line
+    .filter(isAgentStep)
+    .flatMap((step) => [
+      ...(step.kind === "race" ? step.approaches.map(({ name }) => workerOf(step, name)) : [step]),
+      ...(step.fallback ? [step.fallback] : []),
+    ]);
+  return [...new Set(workers.map(({ agent }) => agent))];
 }

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describeCheck, isGreen } from "../core/check.ts";
-import { isAgentStep, workerOf } from "../core/line.ts";
+import { agentsOn, isAgentStep } from "../core/line.ts";
 import type { Task } from "../core/task.ts";
 import { listed, oneLine } from "../core/text.ts";
 import { InputError } from "../input/input-error.ts";
@@ -27,10 +27,7 @@ export interface RedBase {
 /** Throws an InputError for an agent that is missing or not logged in. */
 export async function probeAgents({ config, agents, notice }: Run): Promise<void> {
   const steps = config.line.filter(isAgentStep);
-  const used = steps.flatMap((step) =>
-    step.kind === "race" ? step.approaches.map(({ name }) => workerOf(step, name).agent) : step.agent,
-  );
-  for (const name of new Set(used)) {
+  for (const name of agentsOn(config.line)) {
     const problem = await agents.get(name)?.probe();
     if (problem)
       throw new InputError(

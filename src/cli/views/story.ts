@@ -66,6 +66,8 @@ function visitBeats(event: Event, journey: Journey, visit: Visit): [Beat["tone"]
   switch (event.type) {
     case "visit-started":
       return when(event.kind === "approve", "warning", "waiting for a person's approval");
+    case "handed-over":
+      return [["warning", `${event.worker.agent} takes over: ${oneLine(event.why, 200)}`]];
     case "memory-chosen": {
       const { memory } = event;
       const obvious =

@@ -98,6 +98,8 @@ function evolveVisit(journey: Journey, event: VisitEvent): Journey {
   const visit = visitNumbered(journey, event.visit);
   const change = (fields: Partial<Visit>): Journey => withVisit(journey, visit.number, fields);
   switch (event.type) {
+    case "handed-over":
+      return change({ worker: event.worker });
     case "memory-chosen":
       return change({ memory: event.memory });
     case "visit-ended": {

@@ -8,6 +8,7 @@ import { describeFinding, type Finding, isSerious, type Report } from "../report
 import { count, listed, oneLine } from "../text.ts";
 import type { Turn } from "../turn.ts";
 import { describeLimit, remaining, spentLimit, wrapUpBudget } from "./budget.ts";
+import { handover, soonerOf } from "./fallback.ts";
 import { due, end, type Rules } from "./rules.ts";
 import { type Journey, sessionNamed, type Visit } from "./state.ts";
 import { failed, harnessReport, unfinished } from "./verdicts.ts";
@@ -171,7 +172,7 @@ function replaceSession(context: Context, why: string | undefined): Ruling[] {
 }
 
 function waitOut(context: Context, why: string, reset: string | null): Ruling[] {
-  const { journey, visit } = context;
+  const { journey, step, visit } = context;
   const refusals =
     visit.turns.length -
     1 -
@@ -179,9 +180,23 @@ function waitOut(context: Context, why: string, reset: string | null): Ruling[] 
   const wait = BACKOFF[Math.max(0, refusals - 1)];
   if (wait === undefined)
     return [...continueTurn(context), { type: "paused", reason: `The agent is still refused: ${why}` }];
+  const relief = relieve(context);
+  if (relief) return relief;
   const until =
     reset && reset > journey.now ? reset : new Date(Date.parse(journey.now) + wait * 1000).toISOString();
-  return due({ kind: "sleep", visit: visit.number, until, why });
+  return due({ kind: "sleep", visit: visit.number, until: soonerOf(until, journey, step, visit), why });
+}
+
+/** A session cannot cross agents, so the standby begins a new one. With the budget spent, only a report is left to get. */
+function relieve(context: Context): Ruling[] | undefined {
+  const { journey, step, visit } = context;
+  const [handed, last] = [handover(journey, step, visit), visit.turns.at(-1)];
+  if (!handed || !last || !visit.memory || spentLimit(step.budget, visit)) return undefined;
+  return [
+    handed,
+    { type: "memory-chosen", visit: visit.number, memory: afterLostSession(step, visit.memory, handed.why) },
+    ...turn(context, last.purpose, { how: "new" }),
+  ];
 }
 
 /** How a later turn of the visit starts: in the same session where that is possible. */

@@ -6,6 +6,7 @@ import { type AgentStep, isAgentStep, type Step, stepNamed } from "../line.ts";
 import { sourceOf } from "../memory/for-visit.ts";
 import type { Finding } from "../report.ts";
 import { listed, oneLine } from "../text.ts";
+import { handover } from "./fallback.ts";
 import { lastNumber, waitsForCache } from "./race.ts";
 import { due, end, type Rules } from "./rules.ts";
 import type { Journey, Visit } from "./state.ts";
@@ -72,7 +73,9 @@ function begin(context: Context): Ruling[] {
 }
 
 function survey({ journey, step, visit }: Context): Ruling[] {
-  return due({ kind: "survey", visit: visit.number, source: sourceOf(journey, step, visit)?.id ?? null });
+  const handed = handover(journey, step, visit);
+  const source = sourceOf(journey, step, visit)?.id ?? null;
+  return [...(handed ? [handed] : []), ...due({ kind: "survey", visit: visit.number, source })];
 }
 
 function land({ visit }: Context): Ruling[] {
