@@ -38,6 +38,14 @@ const worker = {
   effort: text.optional().describe("The reasoning effort, as the agent names it"),
 };
 
+const fallback = z
+  .union(
+    [text.transform((agent) => ({ agent })), z.strictObject({ ...worker, agent: text })],
+    "Expected an agent's name, or { agent, model, effort }",
+  )
+  .optional()
+  .describe("The agent to use while a step's own is at its usage limit. Default: the run waits");
+
 const approach = z.union(
   [
     text.transform((prompt) => ({ prompt })),
@@ -69,6 +77,7 @@ const next = edge.optional().describe("Where a pass goes. Default: the step belo
 
 const agentSettings = {
   ...worker,
+  fallback,
   memory: memory.optional().describe("What the session starts with. Default: by the step's kind"),
   from: text.optional().describe("The step whose last session is resumed or forked. Default: this one"),
   max_age: maxAge,
@@ -231,6 +240,7 @@ export const configSchema = z.strictObject({
   copy: texts.default([]).describe("Ignored files to bring into each worktree, such as .env"),
   timeout: duration.optional().describe("The limit for each of the project's commands. Default: 30m"),
   agent: text.optional().describe("The agent for steps that name none. Default: claude"),
+  fallback,
   agents: z.record(z.string(), agent).default({}).describe("Agents by name"),
   allow: texts.default([]).describe("Further commands or tools for every agent but a cold one"),
   base: text.optional().describe("The branch that tasks land on. Default: the one checked out"),
