@@ -43,7 +43,15 @@ export interface RunResult {
 }
 
 /** Throws an InputError, before anything is spent, for whatever would stop every task. */
-export async function runBacklog(options: RunOptions): Promise<RunResult> {
+export function runBacklog(options: RunOptions): Promise<RunResult> {
+  return withRun(options, (run, listed) => work(run, options, listed));
+}
+
+/** Holds the lock and the worktrees for as long as `use` takes. */
+export async function withRun<Result>(
+  options: RunOptions,
+  use: (run: Run, listed: ListedTask[]) => Promise<Result>,
+): Promise<Result> {
   const onProgress = options.onProgress ?? (() => {});
   const noticed = new Set<string>();
   const notice = (text: string): void => {
@@ -85,7 +93,7 @@ export async function runBacklog(options: RunOptions): Promise<RunResult> {
     const leftovers = await ledger.stopLeftovers();
     if (leftovers > 0) notice(`Stopped ${count(leftovers, "program")} that an earlier run had left going.`);
     await run.worktrees.recover();
-    return await work(run, options, listed).finally(() => run.worktrees.close());
+    return await use(run, listed).finally(() => run.worktrees.close());
   } finally {
     journal.close();
   }

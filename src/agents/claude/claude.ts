@@ -5,11 +5,10 @@ import { join, resolve } from "node:path";
 import { oneLine } from "../../core/text.ts";
 import { contextFigures, type Turn } from "../../core/turn.ts";
 import { inputTokens, ONE_HOUR_CACHE } from "../../core/usage.ts";
-import { findProgram } from "../../process/environment.ts";
-import { describeExit, launch, succeeded, supervise } from "../../process/supervise.ts";
-import { type Agent, asText, type TurnRequest } from "../agent.ts";
+import { describeExit, launch, succeeded } from "../../process/supervise.ts";
+import { type Agent, asText, supervisionOf, type TurnRequest } from "../agent.ts";
 import { withinWorktree } from "../paths.ts";
-import { notFound, versionOf } from "../program.ts";
+import { ask, locate, notFound, versionOf } from "../program.ts";
 import type { ClaudeSettings } from "../settings.ts";
 import { argumentsFor, environmentFor } from "./arguments.ts";
 import { endOf } from "./ending.ts";
@@ -22,9 +21,7 @@ import { usageOfTurn, usageSoFar } from "./usage.ts";
 const EXIT_GRACE_MS = 5000;
 
 export function claudeAgent(settings: ClaudeSettings, root: string): Agent {
-  const [name = "claude", ...leading] = settings.command;
-  const program = findProgram(name, root, settings.env.PATH);
-  const command = [program ?? name, ...leading];
+  const program = locate(settings, root);
   const configured = settings.env.CLAUDE_CONFIG_DIR ?? process.env.CLAUDE_CONFIG_DIR;
   const home = resolve(configured || join(settings.env.HOME ?? homedir(), ".claude"));
 
@@ -33,10 +30,8 @@ export function claudeAgent(settings: ClaudeSettings, root: string): Agent {
     reportsBy: "tool",
 
     async probe() {
-      if (!program) return notFound(name, CLAUDE);
-      const ask = (...args: string[]): ReturnType<typeof supervise> =>
-        supervise({ command: [...command, ...args], directory: root, env: settings.env, seconds: 30 });
-      const status = await ask("auth", "status");
+      if (program.missing) return notFound(program.missing, CLAUDE);
+      const status = await ask(program, ["auth", "status"]);
       if (/"loggedIn":\s*false/.test(status.output)) {
         return {
           cause: "Claude Code is not logged in.",
@@ -44,7 +39,7 @@ export function claudeAgent(settings: ClaudeSettings, root: string): Agent {
         };
       }
       // A version with no `auth status` is taken on trust, as long as it starts.
-      const version = succeeded(status) ? status : await ask("--version");
+      const version = succeeded(status) ? status : await ask(program, ["--version"]);
       if (succeeded(version)) return null;
       return {
         cause: `Claude Code ${describeExit(version)}: ${oneLine(version.output, 200)}`,
@@ -53,10 +48,9 @@ export function claudeAgent(settings: ClaudeSettings, root: string): Agent {
     },
 
     async examine() {
-      return {
-        version: await versionOf({ command, directory: root, env: settings.env }),
-        login: "logged in",
-      };
+      const { output } = await ask(program, ["auth", "status"]);
+      const login = /"loggedIn":\s*true/.test(output) ? "logged in" : "login unknown";
+      return { version: await versionOf(program), login };
     },
 
     async turn(request) {
@@ -65,15 +59,10 @@ export function claudeAgent(settings: ClaudeSettings, root: string): Agent {
       let overfull = false;
       let lingering: NodeJS.Timeout | undefined;
       const running = launch({
-        command: [...command, ...argumentsFor(request, settings, home)],
-        directory: request.directory,
+        command: [...program.command, ...argumentsFor(request, settings, home)],
+        ...supervisionOf(request),
         env: { ...settings.env, ...request.env, ...environmentFor(request) },
         stdin: asText(request.prompt),
-        seconds: request.budget.seconds,
-        idleSeconds: request.budget.idleSeconds,
-        signal: request.signal,
-        ledger: request.ledger,
-        log: request.log,
         onLine(line) {
           const message = parseMessage(line);
           if (!message) return;
