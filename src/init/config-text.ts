@@ -5,10 +5,15 @@ export interface Answers {
   test: string;
   setup: string | undefined;
   copy: string[];
+  agent: string;
 }
 
+const SANDBOXED = "# The agent may run any command, in a sandbox that keeps its writes to the worktree.";
+const PERMITTED = `# The agent may edit, and run test, setup and read-only git. Allow more like this:
+# allow: ["npm run lint"]`;
+
 /** A short lineage.yaml. What was not found is there as a comment, ready to switch on. */
-export function configText({ backlog, test, setup, copy }: Answers): string {
+export function configText({ backlog, test, setup, copy, agent }: Answers): string {
   const setting = (key: string, value: string | string[] | undefined, example: string): string =>
     value?.length
       ? `${key}: ${stringify(value, { lineWidth: 0, blockQuote: false, collectionStyle: "flow", flowCollectionPadding: false }).trim()}`
@@ -25,8 +30,7 @@ ${setting("setup", setup, "./init.sh")}
 # Ignored files that the worktree needs.
 ${setting("copy", copy, "[.env]")}
 
-# The agent may edit, and run test, setup and read-only git. Allow more like this:
-# allow: ["npm run lint"]
-agent: claude
+${agent === "codex" ? SANDBOXED : PERMITTED}
+agent: ${agent}
 `;
 }

@@ -1,6 +1,7 @@
 /** What a repository shows of how to test it, set it up and find its tasks. Nothing is run. */
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { PROFILES } from "../agents/profiles.ts";
 import { tasksIfReadable } from "../backlog/backlog.ts";
 import { InputError } from "../input/input-error.ts";
 import { decode, readBytes } from "../input/text-file.ts";
@@ -10,8 +11,8 @@ export interface Found {
   test: string | undefined;
   setup: string | undefined;
   backlog: string | undefined;
-  /** Whether Claude Code is on PATH. */
-  claude: boolean;
+  /** The known agents that are on PATH. */
+  agents: string[];
 }
 
 interface Folder {
@@ -131,6 +132,6 @@ export function detect(root: string): Found {
         : "bash init.sh"
       : found.find(({ setup }) => setup)?.setup,
     backlog: findBacklog(root),
-    claude: findProgram("claude", root) !== undefined,
+    agents: [...PROFILES.keys()].filter((name) => findProgram(name, root)),
   };
 }

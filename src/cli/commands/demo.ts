@@ -2,7 +2,9 @@ import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, statSync, writ
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { PROFILES } from "../../agents/profiles.ts";
 import { CONFIG_FILE } from "../../config/schema.ts";
+import { suggest } from "../../core/nearest.ts";
 import { InputError } from "../../input/input-error.ts";
 import { findProgram } from "../../process/environment.ts";
 import { Git } from "../../repo/git.ts";
@@ -13,10 +15,10 @@ import { runWithView } from "./run.ts";
 const DEMO = fileURLToPath(new URL("../../../demo", import.meta.url));
 
 export async function demo(folder: string | undefined, { agent }: { agent?: string }): Promise<ExitCode> {
-  if (agent !== undefined && agent !== "claude") {
+  if (agent !== undefined && !PROFILES.has(agent)) {
     throw new InputError({
       cause: `There is no agent "${agent}".`,
-      fix: "Use `--agent claude`, or leave the flag out for the scripted one.",
+      fix: `${suggest(agent, [...PROFILES.keys()])} Leave the flag out for the scripted one.`,
     });
   }
   const directory = emptyFolder(folder);

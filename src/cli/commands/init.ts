@@ -38,7 +38,8 @@ export async function init(flags: Flags): Promise<ExitCode> {
     flags.backlog === undefined
       ? found.backlog
       : relative(root, resolve(flags.backlog)).replaceAll("\\", "/");
-  const proposed = { backlog, test: flags.test || found.test || "none", setup: found.setup, copy };
+  const [agent = "claude", ...others] = found.agents;
+  const proposed = { agent, backlog, test: flags.test || found.test || "none", setup: found.setup, copy };
   const answers = isInteractive() && !flags.yes ? await ask(proposed, flags) : proposed;
   if (!answers) return EXIT.interrupted;
 
@@ -49,7 +50,7 @@ export async function init(flags: Flags): Promise<ExitCode> {
     test: answers.test,
     setup: answers.setup,
     copy: copy.join(", "),
-    agent: "claude",
+    agent: others.length > 0 ? `${agent} (also found: ${others.join(", ")})` : agent,
   };
   print(
     `Wrote ${CONFIG_FILE}:\n${Object.entries(rows)
@@ -58,9 +59,9 @@ export async function init(flags: Flags): Promise<ExitCode> {
   );
   if (answers.test === "none" && !flags.test)
     warn("There is no test command, so nothing will prove a task done. Set `test` as soon as you have one.");
-  if (!found.claude)
+  if (found.agents.length === 0)
     warn(
-      "Claude Code is not on PATH. Install it with `npm install -g @anthropic-ai/claude-code`, or define another agent.",
+      "Claude Code is not on PATH, nor is Codex, OpenCode or Gemini CLI. Install one, as with `npm install -g @anthropic-ai/claude-code`, or define another agent.",
     );
   if (answers.setup?.includes("init.sh"))
     warn("`setup` must exit. If init.sh ends by starting a server, move that part to `start`.");
