@@ -40,7 +40,7 @@ export function buildProgram(onExit: (code: ExitCode) => void): Command {
     .command("demo")
     .description("make a small project and run the line on it, with a scripted agent")
     .argument("[dir]", "a new or empty folder (default: a temporary one)")
-    .option("--agent <name>", "use a real agent, claude, which spends money")
+    .option("--agent <name>", "use a real agent, which spends money: claude, codex, opencode or gemini")
     .action(
       lazily(
         () => import("./commands/demo.ts"),
@@ -58,6 +58,16 @@ export function buildProgram(onExit: (code: ExitCode) => void): Command {
       lazily(
         () => import("./commands/init.ts"),
         (module) => module.init,
+      ),
+    );
+  program
+    .command("doctor")
+    .description("try the configuration, git, the tests and each agent, and spend no tokens")
+    .option(...JSON_FLAG)
+    .action(
+      lazily(
+        () => import("./commands/doctor.ts"),
+        (module) => module.doctor,
       ),
     );
 
