@@ -130,6 +130,36 @@ test("a usage limit waits for the reset that the session file gives, and the fai
   expect((await project.json("status")).usage).toMatchObject(billed(model.requests));
 });
 
+test("after Lineage is killed in a first turn, the next run stops Codex and goes on from a brief", async () => {
+  let hung = false;
+  const { project } = await projectOf(codex, { steps: buildOnly() }, () =>
+    hung ? [DONE] : [WORK, { hang: true, before: () => (hung = true) }],
+  );
+  const { child, done } = project.start(["run"]);
+  await vi.waitUntil(() => hung, { timeout: 90_000 });
+  child.kill("SIGKILL");
+  await done;
+
+  expect((await project.exits(0, "run")).stderr).toContain("Stopped 1 program");
+
+  expect(project.read("src/one.txt")).toBe("one\n");
+  expect((await project.visits("build"))[0].memory).toMatchObject({
+    used: "brief",
+    reasons: [{ text: expect.stringContaining("before its id was recorded") }],
+  });
+});
+
+test("a full context ends the visit, and the next one starts from a brief", async () => {
+  const error = { type: "invalid_request_error", code: "context_length_exceeded" };
+  const { project } = await projectOf(codex, { steps: buildOnly() }, ({ prompt }) =>
+    prompt.includes("<brief>") ? [DONE] : [WORK, { fail: error }],
+  );
+
+  expect((await project.exits(0, "run")).stderr).toContain("context was full");
+
+  expect((await project.visits("build")).map(({ memory }) => memory.used)).toEqual(["fresh", "brief"]);
+});
+
 test("a spent quota pauses the run, since no wait will lift it", async () => {
   const error = { type: "insufficient_quota", code: "insufficient_quota" };
   const { project } = await projectOf(codex, {}, () => [{ refuse: { status: 429, error } }]);

@@ -12,6 +12,8 @@ export interface Move {
   /** Fields to add to a `done` report. */
   report?: object;
   refuse?: { status: number; error?: object; headers?: Record<string, string> };
+  /** An error inside the stream, for the Responses API. */
+  fail?: object;
   hang?: boolean;
   /** Runs when the request arrives, before it is answered. */
   before?: () => unknown;
@@ -88,7 +90,7 @@ export class OpenAiModel {
     // No two requests cost the same, so one that is counted twice or not at all shows in any total.
     const n = this.requests.length + 1;
     const usage =
-      move.refuse || move.hang
+      move.refuse || move.fail || move.hang
         ? NOTHING
         : { input: 1000 + n, cache_write: input ? 100 + n : 0, cache_read: 4000 + n, output: 50 + n };
     this.requests.push({ session, prompt, body, model, usage });
@@ -107,9 +109,10 @@ export class OpenAiModel {
 
 const wholeInput = (usage: Counts) => usage.input + usage.cache_write + usage.cache_read;
 
-function responsesEvents({ say, write, shell, call }: Move, usage: Counts, n: number): string[] {
+function responsesEvents({ say, write, shell, call, fail }: Move, usage: Counts, n: number): string[] {
   const event = (type: string, fields: object) =>
     `event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`;
+  if (fail) return [event("response.failed", { response: { id: `resp_${n}`, error: fail } })];
   const called = shell ? { name: "exec_command", input: { cmd: shell, login: false } } : call;
   const items = [
     say && { type: "message", role: "assistant", content: [{ type: "output_text", text: say }] },
