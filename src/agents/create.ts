@@ -1,5 +1,7 @@
+import { acpAgent } from "./acp/acp.ts";
 import type { Agent } from "./agent.ts";
 import { claudeAgent } from "./claude/claude.ts";
+import { codexAgent } from "./codex/codex.ts";
 import { commandAgent } from "./command/command.ts";
 import type { AgentSettings } from "./settings.ts";
 
@@ -8,6 +10,12 @@ export function createAgent(settings: AgentSettings, root: string): Agent {
   switch (settings.type) {
     case "claude":
       return claudeAgent(settings, root);
+    case "codex":
+      return codexAgent(settings, root);
+    case "acp":
+    case "opencode":
+    case "gemini":
+      return acpAgent(settings, root);
     case "command":
       return commandAgent(settings, root);
   }

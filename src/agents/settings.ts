@@ -10,10 +10,21 @@ export interface ClaudeSettings extends Common {
   permissionMode: "acceptEdits" | "auto" | "bypassPermissions";
 }
 
+export interface CodexSettings extends Common {
+  type: "codex";
+  sandbox: "workspace-write" | "danger-full-access";
+  network: boolean;
+}
+
+export interface AcpSettings extends Common {
+  type: "acp" | "opencode" | "gemini";
+  permissionMode: "acceptEdits" | "bypassPermissions";
+}
+
 export interface CommandSettings extends Common {
   type: "command";
   sessions: boolean;
   reports: boolean;
 }
 
-export type AgentSettings = ClaudeSettings | CommandSettings;
+export type AgentSettings = ClaudeSettings | CodexSettings | AcpSettings | CommandSettings;

@@ -10,6 +10,7 @@ import { type Complaint, InputError } from "../input/input-error.ts";
 import { readText } from "../input/text-file.ts";
 import { loadTemplates, type Templates, templateComplaints } from "../prompts/templates.ts";
 import type { Project } from "../repo/site.ts";
+import { agentsOf } from "./agents.ts";
 import { CONFIG_FILE, CONFIG_VERSION, configSchema, type RawConfig } from "./schema.ts";
 import { checkShape } from "./shape.ts";
 import { type Path, YamlSource } from "./source.ts";
@@ -112,12 +113,9 @@ function crossChecks(
   );
   const complain = (...complaint: Parameters<YamlSource["complaint"]>): void =>
     void complaints.push(source.complaint(...complaint));
-  if (raw.agent !== undefined && !agents.includes(raw.agent)) {
-    complain(
-      ["agent"],
-      `There is no agent "${raw.agent}".`,
-      `Define it under \`agents\`. ${suggest(raw.agent, agents)}`,
-    );
+  for (const [key, name] of Object.entries({ agent: raw.agent, fallback: raw.fallback?.agent })) {
+    if (name !== undefined && !agents.includes(name))
+      complain([key], `There is no agent "${name}".`, `Define it under \`agents\`. ${suggest(name, agents)}`);
   }
   const taken =
     [files.backlog, CONFIG_FILE].includes(files.notes) || /^\.(git|lineage\/log)(\/|$)/.test(files.notes);
@@ -149,23 +147,12 @@ function crossChecks(
   return complaints;
 }
 
-function agentsOf(raw: RawConfig): Record<string, AgentSettings> {
-  const defined = Object.entries(raw.agents).map(([name, agent]): [string, AgentSettings] => [
-    name,
-    agent.type === "claude"
-      ? { type: "claude", command: agent.command, env: agent.env, permissionMode: agent.permission_mode }
-      : agent,
-  ]);
-  return {
-    claude: { type: "claude", command: ["claude"], env: {}, permissionMode: "acceptEdits" },
-    ...Object.fromEntries(defined),
-  };
-}
-
 /** One agent that is defined and never named can only be meant for every step. */
-function defaultAgentOf({ agent, agents, steps }: RawConfig): string {
+function defaultAgentOf({ agent, agents, fallback, steps }: RawConfig): string {
   const [only, ...others] = Object.keys(agents);
-  const named = Object.values(steps ?? {}).some((step) => step?.agent === only);
+  const named =
+    fallback?.agent === only ||
+    Object.values(steps ?? {}).some((step) => step?.agent === only || step?.fallback?.agent === only);
   return agent ?? (only !== undefined && others.length === 0 && !named ? only : "claude");
 }
 

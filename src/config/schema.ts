@@ -38,6 +38,14 @@ const worker = {
   effort: text.optional().describe("The reasoning effort, as the agent names it"),
 };
 
+const fallback = z
+  .union(
+    [text.transform((agent) => ({ agent })), z.strictObject({ ...worker, agent: text })],
+    "Expected an agent's name, or { agent, model, effort }",
+  )
+  .optional()
+  .describe("The agent to use while a step's own is at its usage limit. Default: the run waits");
+
 const approach = z.union(
   [
     text.transform((prompt) => ({ prompt })),
@@ -69,6 +77,7 @@ const next = edge.optional().describe("Where a pass goes. Default: the step belo
 
 const agentSettings = {
   ...worker,
+  fallback,
   memory: memory.optional().describe("What the session starts with. Default: by the step's kind"),
   from: text.optional().describe("The step whose last session is resumed or forked. Default: this one"),
   max_age: maxAge,
@@ -152,6 +161,13 @@ const env = z
   .default({})
   .describe("Variables to add to its environment");
 
+const acpSettings = {
+  permission_mode: choice(["acceptEdits", "bypassPermissions"])
+    .default("acceptEdits")
+    .describe("How its requests are answered in steps that edit. Bypass permissions only inside a sandbox"),
+  env,
+};
+
 const agent = z.discriminatedUnion("type", [
   z.strictObject({
     type: z.literal("claude"),
@@ -160,6 +176,32 @@ const agent = z.discriminatedUnion("type", [
       .default("acceptEdits")
       .describe("Claude Code's mode for steps that edit. Bypass permissions only inside a sandbox"),
     env,
+  }),
+  z.strictObject({
+    type: z.literal("codex"),
+    command: argumentList.default(["codex"]).describe("The program. Default: codex, from PATH"),
+    sandbox: choice(["workspace-write", "danger-full-access"])
+      .default("workspace-write")
+      .describe("Codex's sandbox for steps that edit. Give full access only inside another sandbox"),
+    network: flag
+      .default(true)
+      .describe("Whether steps that edit may open sockets, which tests need even for loopback"),
+    env,
+  }),
+  z.strictObject({
+    type: z.literal("opencode"),
+    command: argumentList.default(["opencode"]).describe("The program. Default: opencode, from PATH"),
+    ...acpSettings,
+  }),
+  z.strictObject({
+    type: z.literal("gemini"),
+    command: argumentList.default(["gemini"]).describe("The program. Default: gemini, from PATH"),
+    ...acpSettings,
+  }),
+  z.strictObject({
+    type: z.literal("acp"),
+    command: argumentList.describe("The program, and the arguments that have it speak ACP on stdio"),
+    ...acpSettings,
   }),
   z.strictObject({
     type: z.literal("command"),
@@ -171,6 +213,14 @@ const agent = z.discriminatedUnion("type", [
     env,
   }),
 ]);
+
+/** The agents that work by name, with no entry under `agents`. */
+export const BUILT_IN_AGENTS = {
+  claude: agent.parse({ type: "claude" }),
+  codex: agent.parse({ type: "codex" }),
+  opencode: agent.parse({ type: "opencode" }),
+  gemini: agent.parse({ type: "gemini" }),
+};
 
 const price = z.strictObject({
   input: positiveAmount,
@@ -190,6 +240,7 @@ export const configSchema = z.strictObject({
   copy: texts.default([]).describe("Ignored files to bring into each worktree, such as .env"),
   timeout: duration.optional().describe("The limit for each of the project's commands. Default: 30m"),
   agent: text.optional().describe("The agent for steps that name none. Default: claude"),
+  fallback,
   agents: z.record(z.string(), agent).default({}).describe("Agents by name"),
   allow: texts.default([]).describe("Further commands or tools for every agent but a cold one"),
   base: text.optional().describe("The branch that tasks land on. Default: the one checked out"),

@@ -3,16 +3,17 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { oneLine } from "../../core/text.ts";
-import type { Turn } from "../../core/turn.ts";
+import { contextFigures, type Turn } from "../../core/turn.ts";
 import { inputTokens, ONE_HOUR_CACHE } from "../../core/usage.ts";
-import { findProgram } from "../../process/environment.ts";
-import { describeExit, launch, succeeded, supervise } from "../../process/supervise.ts";
-import type { Agent, TurnRequest } from "../agent.ts";
+import { describeExit, launch, succeeded } from "../../process/supervise.ts";
+import { type Agent, asText, supervisionOf, type TurnRequest } from "../agent.ts";
 import { withinWorktree } from "../paths.ts";
+import { ask, locate, notFound, versionOf } from "../program.ts";
 import type { ClaudeSettings } from "../settings.ts";
-import { argumentsFor, asText, environmentFor } from "./arguments.ts";
+import { argumentsFor, environmentFor } from "./arguments.ts";
 import { endOf } from "./ending.ts";
 import { parseMessage } from "./messages.ts";
+import { CLAUDE } from "./profile.ts";
 import { type Request, Stream } from "./stream.ts";
 import { usageOfTurn, usageSoFar } from "./usage.ts";
 
@@ -20,26 +21,17 @@ import { usageOfTurn, usageSoFar } from "./usage.ts";
 const EXIT_GRACE_MS = 5000;
 
 export function claudeAgent(settings: ClaudeSettings, root: string): Agent {
-  const [name = "claude", ...leading] = settings.command;
-  const program = findProgram(name, root, settings.env.PATH);
-  const command = [program ?? name, ...leading];
+  const program = locate(settings, root);
   const configured = settings.env.CLAUDE_CONFIG_DIR ?? process.env.CLAUDE_CONFIG_DIR;
   const home = resolve(configured || join(settings.env.HOME ?? homedir(), ".claude"));
 
   return {
-    abilities: { resume: true, fork: true },
+    abilities: CLAUDE.abilities,
     reportsBy: "tool",
 
     async probe() {
-      if (!program) {
-        return {
-          cause: `Claude Code was not found: there is no program "${name}"${/[\\/]/.test(name) ? "" : " on PATH"}.`,
-          fix: "Install it with `npm install -g @anthropic-ai/claude-code`, or give its path as the agent's `command`.",
-        };
-      }
-      const ask = (...args: string[]): ReturnType<typeof supervise> =>
-        supervise({ command: [...command, ...args], directory: root, env: settings.env, seconds: 30 });
-      const status = await ask("auth", "status");
+      if (program.missing) return notFound(program.missing, CLAUDE);
+      const status = await ask(program, ["auth", "status"]);
       if (/"loggedIn":\s*false/.test(status.output)) {
         return {
           cause: "Claude Code is not logged in.",
@@ -47,12 +39,18 @@ export function claudeAgent(settings: ClaudeSettings, root: string): Agent {
         };
       }
       // A version with no `auth status` is taken on trust, as long as it starts.
-      const version = succeeded(status) ? status : await ask("--version");
+      const version = succeeded(status) ? status : await ask(program, ["--version"]);
       if (succeeded(version)) return null;
       return {
         cause: `Claude Code ${describeExit(version)}: ${oneLine(version.output, 200)}`,
         fix: "Check that `claude --version` works.",
       };
+    },
+
+    async examine() {
+      const { output } = await ask(program, ["auth", "status"]);
+      const login = /"loggedIn":\s*true/.test(output) ? "logged in" : "login unknown";
+      return { version: await versionOf(program), login };
     },
 
     async turn(request) {
@@ -61,15 +59,10 @@ export function claudeAgent(settings: ClaudeSettings, root: string): Agent {
       let overfull = false;
       let lingering: NodeJS.Timeout | undefined;
       const running = launch({
-        command: [...command, ...argumentsFor(request, settings, home)],
-        directory: request.directory,
+        command: [...program.command, ...argumentsFor(request, settings, home)],
+        ...supervisionOf(request),
         env: { ...settings.env, ...request.env, ...environmentFor(request) },
         stdin: asText(request.prompt),
-        seconds: request.budget.seconds,
-        idleSeconds: request.budget.idleSeconds,
-        signal: request.signal,
-        ledger: request.ledger,
-        log: request.log,
         onLine(line) {
           const message = parseMessage(line);
           if (!message) return;
@@ -115,7 +108,7 @@ function contextOf(request: Request | undefined): number | undefined {
 
 function measure(stream: Stream, request: TurnRequest): Omit<Turn, "end" | "seconds"> {
   const requests = mainThread(stream);
-  const [first, eleventh, last] = [requests[0], requests[10], requests.at(-1)];
+  const last = requests.at(-1);
   const lastWrite = requests.findLast(({ usage }) => usage.cache_write > 0);
   const windows = Object.entries(stream.results.at(-1)?.modelUsage ?? {});
   const widened = request.allow.length > 0 || Object.keys(request.mcp).length > 0;
@@ -127,12 +120,9 @@ function measure(stream: Stream, request: TurnRequest): Omit<Turn, "end" | "seco
       existsSync(join(request.directory, path)),
     ),
     model: last?.model,
-    contextTokens: contextOf(last),
+    ...contextFigures(requests.map(({ usage }) => usage)),
     windowTokens: windows.find(([model]) => last?.model && model.startsWith(last.model))?.[1].contextWindow,
     cacheTtlSeconds: lastWrite && (lastWrite.writtenForAnHour > 0 ? ONE_HOUR_CACHE : 300),
-    firstRequest: first && { tokens: inputTokens(first.usage), cacheRead: first.usage.cache_read },
-    orientationTokens:
-      first && eleventh && Math.max(0, inputTokens(eleventh.usage) - inputTokens(first.usage)),
     sealed: request.access === "sealed" ? (widened ? "prompt" : "tools") : undefined,
   };
 }

@@ -8,6 +8,7 @@ import { describeFinding, type Finding, isSerious, type Report } from "../report
 import { count, listed, oneLine } from "../text.ts";
 import type { Turn, TurnEnd } from "../turn.ts";
 import { describeLimit, remaining, spentLimit, wrapUpBudget } from "./budget.ts";
+import { handover, soonerOf } from "./fallback.ts";
 import { due, end, type Rules } from "./rules.ts";
 import { type Journey, sessionNamed, type Visit } from "./state.ts";
 import { failed, harnessReport, unfinished } from "./verdicts.ts";
@@ -78,7 +79,7 @@ export function afterTurn(context: Context, { end: ending, touched = [] }: Turn)
     case "locked-out":
       return [...continueTurn(context), { type: "paused", reason: ending.detail }];
     case "session-lost":
-      return replaceSession(context);
+      return replaceSession(context, ending.why);
     case "over-budget":
       return wrapUp(context);
     case "context-full":
@@ -176,13 +177,13 @@ function cutShort({ step, visit }: Context, cause: string): Ruling[] {
 }
 
 /** A lost session gives way to a new one, which cannot be lost in its turn: the fallback happens once. */
-function replaceSession(context: Context): Ruling[] {
+function replaceSession(context: Context, why: string | undefined): Ruling[] {
   const { step, visit } = context;
   const last = visit.turns.at(-1);
   if (!last || !visit.memory || last.start.how === "new" || last.purpose === "wrap-up") {
     return cutShort(context, "The agent could not open its session");
   }
-  const memory = afterLostSession(step, visit.memory);
+  const memory = afterLostSession(step, visit.memory, why);
   return [
     { type: "memory-chosen", visit: visit.number, memory },
     ...turn(context, last.purpose, { how: "new" }),
@@ -190,7 +191,7 @@ function replaceSession(context: Context): Ruling[] {
 }
 
 function waitOut(context: Context, why: string, reset: string | null): Ruling[] {
-  const { journey, visit } = context;
+  const { journey, step, visit } = context;
   const refusals =
     visit.turns.length -
     1 -
@@ -198,9 +199,23 @@ function waitOut(context: Context, why: string, reset: string | null): Ruling[] 
   const wait = BACKOFF[Math.max(0, refusals - 1)];
   if (wait === undefined)
     return [...continueTurn(context), { type: "paused", reason: `The agent is still refused: ${why}` }];
+  const relief = relieve(context);
+  if (relief) return relief;
   const until =
     reset && reset > journey.now ? reset : new Date(Date.parse(journey.now) + wait * 1000).toISOString();
-  return due({ kind: "sleep", visit: visit.number, until, why });
+  return due({ kind: "sleep", visit: visit.number, until: soonerOf(until, journey, step, visit), why });
+}
+
+/** A session cannot cross agents, so the standby begins a new one. With the budget spent, only a report is left to get. */
+function relieve(context: Context): Ruling[] | undefined {
+  const { journey, step, visit } = context;
+  const [handed, last] = [handover(journey, step, visit), visit.turns.at(-1)];
+  if (!handed || !last || !visit.memory || spentLimit(step.budget, visit)) return undefined;
+  return [
+    handed,
+    { type: "memory-chosen", visit: visit.number, memory: afterLostSession(step, visit.memory, handed.why) },
+    ...turn(context, last.purpose, { how: "new" }),
+  ];
 }
 
 /** How a later turn of the visit starts: in the same session where that is possible. */

@@ -137,8 +137,12 @@ export function memoryAfterPause(
   return doubts.length > 0 ? fallBack(step, asked, id, doubts) : undefined;
 }
 
-export function afterLostSession(step: AgentStep, memory: Memory): Memory {
-  const reasons: Reason[] = [{ code: "unavailable", text: "the agent could not find the session" }];
+export function afterLostSession(
+  step: AgentStep,
+  memory: Memory,
+  why = "the agent could not find the session",
+): Memory {
+  const reasons: Reason[] = [{ code: "unavailable", text: why }];
   return fallBack(step, memory.asked, inherits(memory.asked) ? memory.source : null, reasons);
 }
 
