@@ -1,7 +1,8 @@
 /** Lineage's hooks in a project's Claude Code settings. The rest of the file stays as it was written. */
-import { applyEdits, type JSONPath, modify, type ParseError, parse } from "jsonc-parser";
+import { type JSONPath, type ParseError, parse } from "jsonc-parser";
 import { z } from "zod";
 import { InputError, lineAt } from "../input/input-error.ts";
+import { appended, removed } from "./json-edit.ts";
 
 export const SETTINGS_FILE = ".claude/settings.json";
 
@@ -18,31 +19,29 @@ type Hooks = z.output<typeof settingsSchema>["hooks"];
 
 /** `lineage` is the shell words that start the command. Installing twice changes nothing. */
 export function withHooks(text: string, lineage: string): string {
-  let settings = withoutHooks(text) || "{}\n";
+  let settings = withoutHooks(text);
   for (const [event, timeout] of Object.entries(EVENTS)) {
     const group = { hooks: [{ type: "command", command: `${lineage} hook claude`, timeout }] };
-    settings = edited(settings, ["hooks", event, -1], group);
+    settings = appended(settings, ["hooks", event], group);
   }
   return settings;
 }
 
-/** Empty when the file held nothing else. */
+/** Empty when the file was made for them. */
 export function withoutHooks(text: string): string {
   const [path] = oursIn(hooksIn(text));
   if (!path) return text.trim() === "" ? "" : text;
-  const rest = withoutHooks(edited(text, path, undefined));
-  return /^\s*\{\s*\}\s*$/.test(rest) ? "" : rest;
+  return withoutHooks(removed(text, path));
 }
 
-/** The path of each hook of ours, or of the largest container that holds nothing else. */
+/** The path of each hook of ours, or of its group when that holds nothing else. */
 function oursIn(hooks: Hooks): JSONPath[] {
   return Object.entries(hooks).flatMap(([event, groups]) =>
     groups.flatMap((group, at) =>
       group.hooks.flatMap(({ command = "" }, index): JSONPath[] => {
         if (!OURS.test(command)) return [];
         if (group.hooks.length > 1) return [["hooks", event, at, "hooks", index]];
-        if (groups.length > 1) return [["hooks", event, at]];
-        return [Object.keys(hooks).length > 1 ? ["hooks", event] : ["hooks"]];
+        return [["hooks", event, at]];
       }),
     ),
   );
@@ -62,10 +61,4 @@ function hooksIn(text: string): Hooks {
     cause: error ? "This is not valid JSON." : `It is not in Claude Code's form, at ${place}.`,
     fix: "Mend it, and run this again. It was left as it is.",
   });
-}
-
-function edited(text: string, path: JSONPath, value: unknown): string {
-  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
-  const formattingOptions = { insertSpaces: !indent.includes("\t"), tabSize: indent.length };
-  return applyEdits(text, modify(text, path, value, { formattingOptions }));
 }

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { withHooks, withoutHooks } from "../../src/install/claude.ts";
 import { TEST } from "../support/project.ts";
 import { migrating, plainRepository } from "./support.ts";
 
@@ -40,4 +41,19 @@ test("the rules name the test command, once, and go without a trace", async () =
   await project.exits(0, "install", "claude");
   for (const part of ["rules", "claude"]) await project.exits(0, "install", part, "--remove");
   expect(project.git("status", "--porcelain")).toBe("");
+});
+
+test.each([
+  "",
+  "{}\n",
+  "{\n}\n",
+  '{"hooks":{}}',
+  '{ "hooks": { "Stop": [] } }',
+  '{\n  "permissions": {"allow": ["Bash(ls)", "Read"]}\n}\n',
+  '{\n  "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "echo hi"}]}]},\n  "env": {"A": "1"}\n}\n',
+])("removing the hooks gives back %j exactly", (before) => {
+  const installed = withHooks(before, "lineage");
+  expect(Object.keys(JSON.parse(installed).hooks)).toHaveLength(5);
+  expect(withHooks(installed, "lineage")).toBe(installed);
+  expect(withoutHooks(installed)).toBe(before);
 });

@@ -1,0 +1,47 @@
+/** Adding a value to JSON text and taking it out again, with every other character left as it is. */
+import { findNodeAtLocation, type JSONPath, type Node, parseTree } from "jsonc-parser";
+
+function nodeAt(text: string, path: JSONPath): Node | undefined {
+  const root = parseTree(text, [], { allowTrailingComma: true });
+  return root && findNodeAtLocation(root, path);
+}
+
+const endOf = ({ offset, length }: Node): number => offset + length;
+
+/** Appends to the list at `path`, making whatever part of the path is missing. */
+export function appended(text: string, path: readonly string[], item: unknown): string {
+  let [depth, value, key] = [path.length, item, ""];
+  let parent = nodeAt(text, [...path]);
+  while (!parent && depth > 0) {
+    value = depth === path.length ? [value] : { [key]: value };
+    key = path[--depth] ?? "";
+    parent = nodeAt(text, path.slice(0, depth));
+  }
+  if (!parent) return `${JSON.stringify({ [key]: value }, null, 2)}\n`;
+
+  const unit = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
+  const last = parent.children?.at(-1);
+  const newline = `${text.includes("\r\n") ? "\r\n" : "\n"}${unit.repeat(last ? depth + 1 : depth)}`;
+  const member = `${key && `${JSON.stringify(key)}: `}${JSON.stringify(value, null, unit).replaceAll("\n", newline)}`;
+  const at = last ? endOf(last) : parent.offset + 1;
+  return `${text.slice(0, at)}${last ? `,${newline}` : ""}${member}${text.slice(at)}`;
+}
+
+/**
+ * Removes a value, and each container that `appended` made for it. Those open with a line break, whereas
+ * one that the user left empty is filled from right after its bracket. Empty when nothing is left.
+ */
+export function removed(text: string, path: JSONPath): string {
+  const value = nodeAt(text, path);
+  if (!value) return text;
+  const member = value.parent?.type === "property" ? value.parent : value;
+  const { parent } = member;
+  if (!parent?.children) return "";
+  const index = parent.children.indexOf(member);
+  const [before, after] = [parent.children[index - 1], parent.children[index + 1]];
+  if (!before && !after && member.offset > parent.offset + 1) return removed(text, path.slice(0, -1));
+  const [start, end] = before
+    ? [endOf(before), endOf(member)]
+    : [member.offset, after?.offset ?? endOf(member)];
+  return text.slice(0, start) + text.slice(end);
+}
