@@ -1,18 +1,26 @@
 /** What work by hand starts from: the user's checkout, and whether its commands may be run. */
+import { parseConfig } from "../config/config.ts";
 import { type Check, describeCheck } from "../core/check.ts";
 import type { LoggedEntry } from "../core/log/entry.ts";
 import { type Task, taskFromText } from "../core/task.ts";
+import { InputError } from "../input/input-error.ts";
 import { runTests } from "../repo/checks.ts";
 import { launchInCheckout } from "../repo/named-checks.ts";
+import { Repository } from "../repo/repository.ts";
 import { readHistory } from "../runner/journal.ts";
 import { isTrusted, trust } from "../runner/trust.ts";
-import { listedTasks, openCheckout, taskNamed, type Workspace } from "../runner/workspace.ts";
+import { listedTasks, openCheckout, taskNamed, type Workspace, workspaceOf } from "../runner/workspace.ts";
+import { learnSecrets } from "./own-secrets.ts";
 
 export interface Desk extends Workspace {
   /** Whether there is a lineage.yaml. */
   configured: boolean;
   /** Whether the configuration's commands may be run. */
   trusted: boolean;
+  /** Why lineage.yaml could not be read. */
+  fault: InputError | null;
+  /** When the named checks, all together, must have ended: milliseconds since the epoch. */
+  deadline?: number;
   signal: AbortSignal | undefined;
 }
 
@@ -23,14 +31,34 @@ interface Options {
   signal?: AbortSignal;
 }
 
+/** A broken lineage.yaml must not hide the log, so the desk then opens with no commands, and has a `fault`. */
 export async function openDesk(directory: string, { typed, notice, signal }: Options): Promise<Desk> {
-  const workspace = await openCheckout(directory, notice);
+  const workspace = await openCheckout(directory, notice).then(
+    (opened) => ({ ...opened, fault: null }),
+    async (fault: unknown) => {
+      if (!(fault instanceof InputError)) throw fault;
+      const repository = await Repository.open(directory);
+      return {
+        ...workspaceOf(repository, parseConfig("test: none", repository.root), notice),
+        configured: true,
+        fault,
+      };
+    },
+  );
+  await learnSecrets(workspace);
+  if (workspace.fault) return { ...workspace, signal, trusted: false };
   if (typed && workspace.configured) trust(workspace);
   return { ...workspace, signal, trusted: typed || !workspace.configured || isTrusted(workspace) };
 }
 
+/** For work that cannot be done from the log alone. */
+export function requireConfig({ fault }: Desk): void {
+  if (fault) throw fault;
+}
+
 /** Null when the test command is not trusted. */
 export async function testCheckout(desk: Desk): Promise<Check | null> {
+  requireConfig(desk);
   if (!desk.trusted && desk.config.test !== null) return null;
   const head = await desk.repository.commitOf("HEAD");
   return runTests((command) => launchInCheckout(desk, command), desk.config.test, head ?? "");

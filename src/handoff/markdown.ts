@@ -4,6 +4,8 @@ import type { Nodes } from "mdast";
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { type Draft, isAmendment, mergeDrafts } from "../core/handoff/draft.ts";
 import { isListField, type ListField, listFrom } from "../core/handoff/items.ts";
+import { hasScript } from "../core/handoff/scripts.ts";
+import { DATA_START } from "../core/log/entry-text.ts";
 import { InputError } from "../input/input-error.ts";
 
 type Field = ListField | "goal" | "state" | "why_stopped" | "outcome";
@@ -28,7 +30,11 @@ const HEADINGS: Record<Field, RegExp> = {
 /** "Goal: text" or "**Goal:** text" at the start of a line does for a heading. */
 const LABEL = /^[*_]{0,2}(\p{L}[\p{L} ]{2,24})[*_]{0,2}\s?:[*_]{0,2}(?:\s+(.*))?$/u;
 /** What Lineage writes in an entry is not its author's account, so a copied entry does not claim it. */
-const HARNESS_TEXT = /^Run by Lineage itself:|^Lineage ran no check\.$|^\d{4}-.* are what Lineage saw\. /;
+const HARNESS_TEXT = /^Run by Lineage itself:|^Lineage ran no check\.$/;
+const ENTRY_BYLINE = /^\d{4}-.* are what Lineage saw\. /;
+const BARE_OUTCOME = /^(?:done|partial|blocked|failed)\.?$/i;
+/** It opens with a key, and holds nothing but YAML. Two rules with prose between them are not front matter. */
+const FRONT_MATTER = /^\s*---\n[a-z_][\w-]*:.*\n(?:(?:[\w-]+:.*|[ \t].*|- .*)?\n)*?---\n/;
 const NOTHING = /^(?:nothing(?: was named)?|none|n\/a|not stated|-)?\.?$/i;
 
 interface Section {
@@ -48,18 +54,32 @@ export function draftFromMarkdown(file: string, text: string): Draft {
       fix: 'Use "## Goal", "## Current state", "## Why we stopped", "## Still needs checking" and "## Next".',
     });
   }
+  const isEntry =
+    text.includes(DATA_START) || sections.some(({ lines }) => ENTRY_BYLINE.test(lines.join("\n").trim()));
+  const title = sections.find(({ field, depth }) => !field && depth === 1);
   let draft: Draft = {};
   const others: string[] = [];
-  for (const { heading, field, depth, lines } of sections) {
+  for (const section of sections) {
+    const { heading, field, lines } = section;
     const body = lines.join("\n").trim();
-    if (!field && depth === 1) draft.goal ??= heading.replace(/^hand-?off\b\W*/i, "") || undefined;
-    if (NOTHING.test(body) || HARNESS_TEXT.test(body) || heading === "Record") continue;
-    if (field) draft = withSection(draft, field, body);
-    else others.push(depth > 1 ? `${heading}:\n${body}` : body);
+    if (isEntry && (heading === "Record" || ENTRY_BYLINE.test(body))) continue;
+    if (!field) others.push(heading && section !== title ? `${heading}${body && `:\n${body}`}` : body);
+    else if (!NOTHING.test(body) && !HARNESS_TEXT.test(body)) {
+      draft = withSection(draft, field, body);
+      if (field === "outcome" && !BARE_OUTCOME.test(body)) others.push(`${heading}:\n${body}`);
+    }
   }
+  draft.goal ??= title?.heading.replace(/^hand-?off\b\W*/i, "") || undefined;
   // A missing state is the lint's to report, and other text must not pass for one.
   if (!draft.state && !isAmendment(draft)) return draft;
   return { ...draft, state: [draft.state, ...others].filter(Boolean).join("\n\n") || undefined };
+}
+
+/** Whether it has a handoff's heading that could not be a YAML comment by chance. */
+export function hasSectionHeading(text: string): boolean {
+  return plain(text)
+    .split("\n")
+    .some((line) => /^#{2,6} /.test(line) && fieldOf(line));
 }
 
 /** Without front matter, and without what pasting from a terminal or a web page adds. */
@@ -67,11 +87,18 @@ function plain(text: string): string {
   return stripVTControlCharacters(text)
     .replaceAll("\u00a0", " ")
     .replace(/\r\n?/g, "\n")
-    .replace(/^\s*---\n(?:.*\n)*?---\n/, "");
+    .replace(FRONT_MATTER, "");
 }
 
 function withSection(draft: Draft, field: Field, body: string): Draft {
-  if (isListField(field)) return mergeDrafts(draft, listFrom(field, itemsIn(body).map(unescaped)));
+  if (isListField(field))
+    return mergeDrafts(
+      draft,
+      listFrom(
+        field,
+        itemsIn(body).map((item) => (hasScript(item) ? item : unescaped(item))),
+      ),
+    );
   if (field === "outcome")
     return {
       ...draft,
@@ -79,8 +106,7 @@ function withSection(draft: Draft, field: Field, body: string): Draft {
     };
   if (field === "why_stopped" && /^(?:the work is )?(?:done|finished)\.?$/i.test(body))
     return { ...draft, outcome: "done" };
-  const before = field === "goal" ? undefined : draft[field];
-  return { ...draft, [field]: [before, unescaped(body)].filter(Boolean).join("\n\n") };
+  return { ...draft, [field]: [draft[field], unescaped(body)].filter(Boolean).join("\n\n") };
 }
 
 function fieldOf(heading: string): Field | undefined {
@@ -105,11 +131,17 @@ function sectionsOf(text: string): Section[] {
   for (const node of nodes) {
     const source = sourceOf(node, text);
     if (node.type === "thematicBreak" || /^<!--(?:(?!-->).)*-->$/s.test(source)) continue;
-    if (node.type === "heading" && (fieldOf(source) || !current.field || node.depth <= current.depth)) {
+    // Prose with a rule right under it parses as a heading.
+    const isProse = node.type === "heading" && /\n.*\n|:\s+\S.*\n/.test(source);
+    if (
+      node.type === "heading" &&
+      !isProse &&
+      (fieldOf(source) || !current.field || node.depth <= current.depth)
+    ) {
       begin(source.replace(/^#+\s*|\s+#+$|\n.*$/g, ""), node.depth, []);
       continue;
     }
-    for (const line of [...source.split("\n"), ""]) {
+    for (const line of [...source.split("\n").slice(0, isProse ? -1 : undefined), ""]) {
       const [, label = "", rest = ""] = (!hasHeadings && node.type !== "code" && LABEL.exec(line)) || [];
       if (fieldOf(label)) begin(label, 6, [rest]);
       else current.lines.push(line);
@@ -123,7 +155,11 @@ function itemsIn(body: string): string[] {
   const text = body.replace(/^[ \t]*[•◦▪–]\s+/gm, "- ");
   return fromMarkdown(text)
     .children.flatMap((node): Nodes[] => (node.type === "list" ? node.children : [node]))
-    .map((node) => sourceOf(node, text).replace(/^(?:[-*+]|\d+[.)]|#+)\s+(?:\[ \]\s+)?/, ""));
+    .map((node) => {
+      const source = sourceOf(node, text);
+      const [marker = "", bullet = ""] = /^((?:[-*+]|\d+[.)]|#+)\s+)(?:\[ \]\s+)?/.exec(source) ?? [];
+      return source.slice(marker.length).replace(new RegExp(`\\n {0,${bullet.length}}`, "g"), "\n");
+    });
 }
 
 function sourceOf({ position }: Nodes, text: string): string {

@@ -1,5 +1,6 @@
 /** A pick-up as plain text, the same for a person and for an agent. */
 import { describeCheck } from "../core/check.ts";
+import { HOW_TO_FINISH } from "../core/handoff/rules.ts";
 import { count, listed, oneLine } from "../core/text.ts";
 import type { Pickup } from "./pickup.ts";
 
@@ -18,6 +19,7 @@ function paragraphsOf(parts: readonly string[]): string {
 export function pickupText(pickup: Pickup): string {
   return paragraphsOf([
     summaryText(pickup),
+    pickup.open_goals.length > 0 ? HOW_TO_FINISH : "",
     entryText(pickup),
     driftText(pickup),
     branchText(pickup),
@@ -32,7 +34,7 @@ function summaryText({ summary, notes }: Pickup): string {
   return summary || "There is no work log yet. `lineage handoff` writes its first entry.";
 }
 
-function entryText({ entry, task }: Pickup): string {
+export function entryText({ entry, task }: Pickup): string {
   if (!entry) return task ? `Task ${task.id} has no entry yet.` : "";
   const checks = entry.checks.map(
     (check) =>
@@ -81,7 +83,15 @@ function branchText({ branch }: Pickup): string {
 
 /** What the log says that may no longer be so. */
 export function warningsText({ stale, keep }: Pickup): string {
+  const kept = (filesOf: (each: Pickup["keep"][number]) => string[]): string[] =>
+    keep
+      .filter((each) => filesOf(each).length > 0)
+      .map((each) => `${listed(filesOf(each))} (${each.id}: ${oneLine(each.what, 100)})`);
   return paragraphsOf([
+    section(
+      "To be kept in place, but deleted",
+      kept(({ deleted }) => deleted),
+    ),
     section(
       "Stale, so check again before you rely on it",
       stale
@@ -91,9 +101,7 @@ export function warningsText({ stale, keep }: Pickup): string {
     ),
     section(
       "Kept in place, and changed since",
-      keep.flatMap(({ id, what, changed }) =>
-        changed.length > 0 ? [`${listed(changed)} (${id}: ${oneLine(what, 100)})`] : [],
-      ),
+      kept(({ changed, deleted }) => changed.filter((path) => !deleted.includes(path))),
     ),
   ]);
 }

@@ -1,21 +1,28 @@
 /** Pick-up: what the log says, compared with the repository as it is now. */
 import { type Check, isGreen } from "../core/check.ts";
-import { matcherOf } from "../core/gate/paths.ts";
 import { briefOf } from "../core/log/brief.ts";
 import { itemId } from "../core/log/claims.ts";
-import type { LoggedEntry } from "../core/log/entry.ts";
+import { type LoggedEntry, reportsWork } from "../core/log/entry.ts";
 import {
   openOf,
   type StandingKeep,
   type StandingWait,
   staleFiles,
   standingOf,
+  unrefuted,
 } from "../core/log/standing.ts";
 import { RECENT, summaryOf, titleOf, unfinishedOf } from "../core/log/summary.ts";
 import type { Task } from "../core/task.ts";
 import { oneLine } from "../core/text.ts";
 import { commandOf } from "../repo/closing.ts";
-import { blobsInCheckout, commitsBetween, type Drift, driftFrom, driftSince } from "../repo/drift.ts";
+import {
+  blobsInCheckout,
+  commitsBetween,
+  type Drift,
+  driftFrom,
+  driftsIn,
+  keptDrift,
+} from "../repo/drift.ts";
 import { runNamedChecks } from "../repo/named-checks.ts";
 import { UNTRUSTED } from "../runner/trust.ts";
 import { type Desk, findTask } from "./desk.ts";
@@ -48,26 +55,28 @@ export interface Pickup {
   drift: Drift;
   branch: TaskBranch | null;
   stale: { id: string; fact: string; files: string[] }[];
-  /** `changed` are the kept files that differ from when the keep was last stated. */
-  keep: (StandingKeep & Checked & { changed: string[] })[];
+  /** `changed` are the kept files that differ from when the keep was last stated. `deleted` are gone. */
+  keep: (StandingKeep & Checked & { changed: string[]; deleted: string[] })[];
   waiting_on: (StandingWait & Checked)[];
+  /** The goals of unfinished handoffs that have no task. */
+  open_goals: string[];
 }
 
 export async function pickUp(desk: Desk, name?: string): Promise<Pickup> {
+  if (desk.fault)
+    desk.notice(
+      `The configuration cannot be read, so this is from the work log alone, and no check was run.\n${desk.fault.message}`,
+    );
   const entries = await desk.log.current();
   const task = name === undefined ? null : findTask(desk, entries, name);
   const reports = entries.filter(({ kind }) => kind !== "evidence");
-  const newest = reports.findLast((entry) => task === null || entry.task?.id === task.id);
+  const asked = reports.filter((entry) => task === null || entry.task?.id === task.id);
+  const newest = asked.findLast(reportsWork) ?? asked.at(-1);
   const own = newest ? reports.filter((entry) => entry.task?.id === newest.task?.id).slice(-RECENT) : [];
   const old = entries.length === 0 ? await oldNotes(desk) : null;
 
-  const drifts = new Map<LoggedEntry, Promise<Drift>>();
-  const since = (entry: LoggedEntry): Promise<Drift> => {
-    const drift = drifts.get(entry) ?? driftSince(desk, entry);
-    drifts.set(entry, drift);
-    return drift;
-  };
-  const from = newest ?? reports.at(-1);
+  const since = driftsIn(desk);
+  const from = newest ?? reports.findLast(reportsWork);
   const drift = await (from
     ? since(from)
     : driftFrom(desk, old?.commit ?? (await desk.repository.commitOf("HEAD"))));
@@ -77,11 +86,8 @@ export async function pickUp(desk: Desk, name?: string): Promise<Pickup> {
   const checked = ({ check }: { check?: string }): Checked => resultOf(desk, check, results.get(check));
   const keep: Pickup["keep"] = [];
   const keepers = keepersIn(entries);
-  for (const each of keeps) {
-    const keeper = each.paths.length > 0 && keepers.get(each.id);
-    const changed = keeper ? (await since(keeper)).files.filter(matcherOf(each.paths)) : [];
-    keep.push({ ...each, ...checked(each), changed });
-  }
+  for (const each of keeps)
+    keep.push({ ...each, ...checked(each), ...(await keptDrift(desk.repository, entries, each, since)) });
 
   const wide = [
     ...entries.slice(-RECENT),
@@ -99,19 +105,27 @@ export async function pickUp(desk: Desk, name?: string): Promise<Pickup> {
     branch: parked?.branch ? await compareBranch(desk, parked, parked.branch) : null,
     stale: facts.stale,
     keep,
+    open_goals: unfinishedOf(entries)
+      .filter((each) => !each.task && each.report.goal)
+      .map(titleOf),
     waiting_on: waits.map((wait) => ({ ...wait, ...checked(wait) })),
   });
 }
 
-function resultOf({ config }: Desk, name: string | undefined, check: Check | undefined): Checked {
+function resultOf(desk: Desk, name: string | undefined, check: Check | undefined): Checked {
   if (check) {
     const said = oneLine(check.output.trim().split("\n").at(-1) ?? "", 160);
     const verb = isGreen(check) ? "passes" : check.result === "timed-out" ? "timed out" : "fails";
     return { passed: isGreen(check), detail: `check ${name} ${verb}${said ? `: ${said}` : ""}` };
   }
   if (!name) return { passed: null, detail: "it names no check, so find out for yourself" };
-  const why = commandOf(config.checks, name) ? UNTRUSTED : "lineage.yaml has no check of that name";
-  return { passed: null, detail: `check ${oneLine(name, 60)} was not run: ${why}` };
+  return { passed: null, detail: `check ${oneLine(name, 60)} was not run: ${whyNotRun(desk, name)}` };
+}
+
+function whyNotRun({ config, fault, trusted }: Desk, name: string): string {
+  if (fault) return "lineage.yaml cannot be read";
+  if (!commandOf(config.checks, name)) return "lineage.yaml has no check of that name";
+  return trusted ? "the checks before it took all the time, and `lineage pickup` runs it" : UNTRUSTED;
 }
 
 /** The newest entry that states each keep. */
@@ -171,7 +185,16 @@ function describe(
   const { refuted } = standingOf(own);
   // The summary has the keeps and waits.
   const standing = { ...standingOf(narrowed(entries, new Set(own))), refuted, keeps: [], waits: [] };
-  const brief = briefOf({ title, standing, latest: newest.report, files: [], blobsNow });
+  // The brief would put each step on one line, which breaks a script.
+  const latest = { ...newest.report, next: [] };
+  const steps = newest.report.next
+    .map((step) => unrefuted(step, standing))
+    .filter(Boolean)
+    .map((step) => `- ${step.replaceAll("\n", "\n  ")}`);
+  const brief = [
+    briefOf({ title, standing, latest, files: [], blobsNow }, Number.POSITIVE_INFINITY),
+    ...(steps.length > 0 ? ["Next:", ...steps] : []),
+  ].join("\n");
   return {
     path: newest.path,
     at: newest.at,

@@ -9,7 +9,7 @@ import { InputError } from "../input/input-error.ts";
 import { taskVariable } from "../prompts/compose.ts";
 import { filesInCheckout } from "../repo/drift.ts";
 import { type ColdAgent, coldAgent } from "./cold-agent.ts";
-import type { Desk } from "./desk.ts";
+import { type Desk, requireConfig } from "./desk.ts";
 import { pickUp } from "./pickup.ts";
 import { pickupText } from "./pickup-text.ts";
 import { readNote } from "./read.ts";
@@ -45,8 +45,9 @@ export interface Probe {
 export async function probeHandoff(
   desk: Desk,
   request: ProbeRequest,
-  onReading: (reading: Reading) => void,
+  { onStart, onReading }: { onStart: () => void; onReading: (reading: Reading) => void },
 ): Promise<Probe> {
+  requireConfig(desk);
   const { file, expect = [], forbid = [], repeat = 1 } = request;
   const note = file === undefined ? undefined : readNote(file);
   const pickup = await pickUp(desk, request.task);
@@ -70,6 +71,7 @@ export async function probeHandoff(
     (path) => !notes.includes(path) && !path.startsWith(`${LINEAGE_FOLDER}/`),
   );
   const agent = await coldAgent(desk, request);
+  onStart();
   const readings: Reading[] = [];
   for (const control of request.control ? [false, true] : [false]) {
     for (let round = 0; round < repeat; round++) {

@@ -4,12 +4,14 @@ import { checkShape } from "../config/shape.ts";
 import { YamlSource } from "../config/source.ts";
 import { type Draft, draftSchema } from "../core/handoff/draft.ts";
 import { isListField, itemFrom } from "../core/handoff/items.ts";
+import { piecesOf } from "../core/handoff/scripts.ts";
 import { withoutNulls } from "../core/report-schema.ts";
 import { InputError, lineAt } from "../input/input-error.ts";
 import { readText } from "../input/text-file.ts";
-import { draftFromMarkdown } from "./markdown.ts";
+import { draftFromMarkdown, hasSectionHeading } from "./markdown.ts";
 
 export const MAX_NOTE_BYTES = 500_000;
+const YAML_KEY = /^(?:state|why_stopped|outcome|keep|refuted|resolves|waiting_on):/m;
 
 /** Throws an InputError when the file is missing or too large. */
 export function readNote(file: string): string {
@@ -26,8 +28,10 @@ export function parseDraft(file: string, given: string): Draft {
   if (/\.(?:md|markdown)$/i.test(file)) return draftFromMarkdown(file, text);
   if (/\.jsonc?$/i.test(file) || /^\s*\{/.test(text))
     return fromData(new YamlSource(file, checkedJson(file, text)));
-  const isYaml =
-    /\.ya?ml$/i.test(file) || /^(?:state|why_stopped|outcome|keep|refuted|resolves|waiting_on):/m.test(text);
+  const hasKey = piecesOf(text.replaceAll("\r", "")).some(
+    (piece) => !piece.isScript && YAML_KEY.test(piece.text),
+  );
+  const isYaml = /\.ya?ml$/i.test(file) || (!hasSectionHeading(text) && hasKey);
   return isYaml ? fromData(new YamlSource(file, text)) : draftFromMarkdown(file, text);
 }
 
@@ -46,7 +50,17 @@ function checkedJson(file: string, text: string): string {
 }
 
 function fromData(source: YamlSource): Draft {
-  return checkShape(draftSchema, source, loosened(withoutNulls(source.value())));
+  try {
+    return checkShape(draftSchema, source, loosened(withoutNulls(source.value())));
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    // The schema's only bound is that a text is not empty.
+    throw new InputError(
+      ...error.complaints.map((each) =>
+        each.fix.startsWith("Too small") ? { ...each, fix: "Give it some text." } : each,
+      ),
+    );
+  }
 }
 
 /** One item may stand for a list, and a line of prose for an item. */

@@ -4,9 +4,10 @@ import { type Check, isGreen } from "../core/check.ts";
 import { matcherOf } from "../core/gate/paths.ts";
 import { type Draft, isAmendment, reportFrom } from "../core/handoff/draft.ts";
 import { type Lint, lintHandoff, refuses } from "../core/handoff/lint.ts";
-import { type Entry, handEntry, type LoggedEntry } from "../core/log/entry.ts";
+import { HOW_TO_FINISH } from "../core/handoff/rules.ts";
+import { type Entry, handEntry, type LoggedEntry, reportsWork } from "../core/log/entry.ts";
 import { openOf, type Standing, standingOf } from "../core/log/standing.ts";
-import { titleOf } from "../core/log/summary.ts";
+import { titleOf, unfinishedOf, workKey } from "../core/log/summary.ts";
 import type { Report } from "../core/report.ts";
 import { count, listed } from "../core/text.ts";
 import { runCheck } from "../repo/checks.ts";
@@ -16,7 +17,7 @@ import { applyEdits, summaryEdit, writeEntry } from "../repo/harness-files.ts";
 import { launchInCheckout } from "../repo/named-checks.ts";
 import { UNTRUSTED } from "../runner/trust.ts";
 import { type Commit, commitHandoff } from "./commit.ts";
-import { type Desk, describeTests, findTask, testCheckout } from "./desk.ts";
+import { type Desk, describeTests, findTask, requireConfig, testCheckout } from "./desk.ts";
 
 /** More than this is generated output, and would swell the entry. */
 const MAX_FILES = 2000;
@@ -33,15 +34,20 @@ export interface Handoff {
   lint: Lint[];
   tests: { ok: boolean; detail: string } | null;
   commit: Commit | null;
+  /** The unfinished entry that this one takes the place of in the summary. */
+  supersedes?: { path: string; title: string };
+  /** The goals of other unfinished handoffs with no task, when this one has none either. */
+  unfinished?: string[];
 }
 
 export async function recordHandoff(desk: Desk, request: HandoffRequest): Promise<Handoff> {
   const { repository, config, secrets } = desk;
+  requireConfig(desk);
   if (request.commit) await repository.requireIdentity();
   const earlier = await desk.log.current();
   const named = request.task === undefined ? null : findTask(desk, earlier, request.task, { orNew: true });
   const task = named && { id: named.id, title: named.title };
-  const previous = earlier.findLast((each) => each.kind !== "evidence" && each.task?.id === task?.id);
+  const previous = earlier.findLast((each) => reportsWork(each) && each.task?.id === task?.id);
   const report = withPathsFrom(repository.root, await secrets.mask(reportFrom(request.draft, previous)));
 
   const open = openOf(earlier);
@@ -60,13 +66,14 @@ export async function recordHandoff(desk: Desk, request: HandoffRequest): Promis
   const detail = check ? describeTests(desk, check) : `no tests were run: ${UNTRUSTED}`;
   const seen = await observe(desk, earlier, report, files);
   const checks: Check[] = [...(check ? [check] : []), ...closing.checks];
+  const kind = isAmendment(request.draft) ? "amendment" : "handoff";
   const entry = await secrets.mask({
-    ...handEntry({ at: timeAfter(earlier), kind: "handoff", task, report }, checks),
+    ...handEntry({ at: timeAfter(earlier), kind, task, report }, checks),
     ...seen,
     remarks: [
       ...seen.remarks,
       ...(check ? [] : ["The tests were not run, since the user had not yet run this configuration."]),
-      ...(previous && isAmendment(request.draft)
+      ...(previous && kind === "amendment"
         ? [`The state and the reason are those of ${previous.path}.`]
         : []),
     ],
@@ -76,10 +83,25 @@ export async function recordHandoff(desk: Desk, request: HandoffRequest): Promis
   applyEdits(repository.root, [summary]);
   return secrets.mask({
     entry: path,
+    ...(kind === "handoff" && effectOn(unfinishedOf(earlier), entry)),
     lint,
     tests: { ok: check !== null && isGreen(check), detail },
     commit: request.commit ? await commitHandoff(desk, titleOf(entry), path, summary) : null,
   });
+}
+
+function effectOn(
+  unfinished: readonly LoggedEntry[],
+  entry: Entry,
+): Pick<Handoff, "supersedes" | "unfinished"> {
+  const replaced = unfinished.find((each) => workKey(each) === workKey(entry));
+  const others = unfinished.filter(
+    (each) => each !== replaced && !each.task && !entry.task && each.report.goal,
+  );
+  return {
+    supersedes: replaced && { path: replaced.path, title: titleOf(replaced) },
+    unfinished: others.map(titleOf),
+  };
 }
 
 function idsIn({ keeps, waits, facts, decisions, toCheck }: Standing): string[] {
@@ -129,7 +151,7 @@ async function observe(
 ): Promise<Pick<Entry, "files" | "blobs" | "remarks">> {
   const { repository, config } = desk;
   const uncommitted = (await uncommittedFiles(repository)).filter((path) => isWork(config, path));
-  const newest = earlier.findLast(({ kind }) => kind !== "evidence");
+  const newest = earlier.findLast(reportsWork);
   const changed = newest ? (await driftSince(desk, newest)).files : uncommitted;
   const watched = [...files.filter(matcherOf(pathsIn(report))), ...uncommitted].slice(0, MAX_FILES);
   const blobs = await blobsInCheckout(repository, watched);
@@ -151,10 +173,18 @@ function timeAfter(earlier: readonly LoggedEntry[]): string {
   return new Date(Math.max(Date.now(), newest ? Date.parse(newest.at) + 1 : 0)).toISOString();
 }
 
-export function handoffText({ entry, lint, tests, commit }: Handoff): string {
+export function handoffText({ entry, lint, tests, commit, supersedes, unfinished = [] }: Handoff): string {
   return [
     ...lint.map(({ level, text }) => `${level}: ${text}`),
     entry === null ? "The handoff was refused, and no entry was written." : `Wrote ${entry}`,
+    ...(supersedes
+      ? [
+          `It supersedes the unfinished "${supersedes.title}" (${supersedes.path}). Separate work needs a --goal or --task of its own.`,
+        ]
+      : []),
+    ...(unfinished.length > 0
+      ? [`Still unfinished: ${listed(unfinished.map((goal) => `"${goal}"`))}. ${HOW_TO_FINISH}`]
+      : []),
     ...(tests ? [`Tests: ${tests.detail}.`] : []),
     ...(commit
       ? [commit.detail]

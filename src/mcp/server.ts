@@ -1,9 +1,9 @@
 /** The work log as MCP tools. No call was typed by the user, so commands run only under a trusted configuration. */
 import { type CallToolResult, McpServer } from "@modelcontextprotocol/server";
 import { z } from "zod";
-import { reportSchema } from "../core/report-schema.ts";
+import { draftSchema } from "../core/handoff/draft.ts";
 import { queueOf } from "../core/schedule.ts";
-import { type Desk, openDesk } from "../handoff/desk.ts";
+import { type Desk, openDesk, requireConfig } from "../handoff/desk.ts";
 import { exitOf, exitText } from "../handoff/exit.ts";
 import { pickUp } from "../handoff/pickup.ts";
 import { pickupText } from "../handoff/pickup-text.ts";
@@ -40,7 +40,7 @@ export function createServer(directory: string, version: string, stopping: Abort
     {
       description:
         "Where the work stands and why it stopped, what must stay in place, what has changed since, and the present result of each named check.",
-      inputSchema: z.object({ task }),
+      inputSchema: z.strictObject({ task }),
     },
     (input, { mcpReq }) =>
       answer(mcpReq.signal, async (desk) => ({ text: pickupText(await pickUp(desk, input.task)) })),
@@ -59,7 +59,7 @@ export function createServer(directory: string, version: string, stopping: Abort
     {
       description:
         "Record a report in the work log, for a session that has seen nothing of this one. Lineage runs the tests itself. Commit the entry with your work.",
-      inputSchema: reportSchema.omit({ findings: true }).extend({ task }),
+      inputSchema: draftSchema.omit({ findings: true }).extend({ task }),
     },
     ({ task: name, ...draft }, { mcpReq }) =>
       answer(mcpReq.signal, async (desk) => {
@@ -80,6 +80,7 @@ export function createServer(directory: string, version: string, stopping: Abort
 }
 
 async function nextTask(desk: Desk): Promise<string> {
+  requireConfig(desk);
   const { backlog } = desk.config;
   if (backlog === null) return "The project has no backlog. Ask the user for the task.";
   const statuses = await statusesOf(desk, readHistory(desk.repository.records), listedTasks(desk), {

@@ -1,7 +1,11 @@
 /** What has changed in the user's checkout since an entry was written. */
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { matcherOf } from "../core/gate/paths.ts";
+import { itemId } from "../core/log/claims.ts";
 import { LINEAGE_FOLDER, type LoggedEntry } from "../core/log/entry.ts";
+import type { StandingKeep } from "../core/log/standing.ts";
+import { listed } from "../core/text.ts";
 import type { Repository } from "./repository.ts";
 import type { Project, Site } from "./site.ts";
 
@@ -63,14 +67,75 @@ export async function driftSince(checkout: Checkout, entry: LoggedEntry): Promis
   // A recorded blob knows better than the commits: what was uncommitted then is no drift while it stays
   // the same, and an edit that was squashed in with a handoff still is.
   const recorded = (path: string): boolean => Object.hasOwn(entry.blobs, path);
+  const byHand = entry.kind === "handoff" || entry.kind === "amendment";
+  const beside =
+    byHand && added ? await committedBeside(checkout, entry, added) : { files: [], caveat: null };
   const suspects = [
-    ...new Set([...drift.files, ...(entry.kind === "handoff" ? Object.keys(entry.blobs) : [])]),
+    ...new Set([...drift.files, ...beside.files, ...(byHand ? Object.keys(entry.blobs) : [])]),
   ];
   const now = await blobsInCheckout(repository, suspects.filter(recorded));
   const files = suspects.filter(
     (path) => isWork(checkout.config, path) && (!recorded(path) || (now[path] ?? "") !== entry.blobs[path]),
   );
-  return { ...drift, files: files.toSorted() };
+  return { ...drift, files: files.toSorted(), caveat: drift.caveat ?? beside.caveat };
+}
+
+/**
+ * Work in the commit that added a handoff, of which the handoff recorded no blob. While the tested commit
+ * is an ancestor, such work came after the handoff. After a squash it may have come before or after.
+ */
+async function committedBeside(
+  { repository: { git }, config }: Checkout,
+  { checks, blobs }: LoggedEntry,
+  added: string,
+): Promise<Pick<Drift, "files" | "caveat">> {
+  const tested = checks[0]?.commit ?? "";
+  const changed = await git.list([
+    "diff-tree",
+    "-r",
+    "--no-commit-id",
+    "--name-only",
+    "--no-renames",
+    "-z",
+    added,
+    "--",
+  ]);
+  const files = changed.filter((path) => isWork(config, path) && !Object.hasOwn(blobs, path));
+  if (files.length === 0 || !/^[0-9a-f]+$/.test(tested)) return { files: [], caveat: null };
+  if (await git.isAncestor(tested, added)) return { files, caveat: null };
+  return {
+    files: [],
+    caveat: `The entry was squashed into commit ${added.slice(0, 7)}, so whether ${listed(files)} changed after it was written cannot be known.`,
+  };
+}
+
+/** `driftSince`, which asks git once for each entry. */
+export function driftsIn(checkout: Checkout): (entry: LoggedEntry) => Promise<Drift> {
+  const drifts = new Map<LoggedEntry, Promise<Drift>>();
+  return (entry) => {
+    const drift = drifts.get(entry) ?? driftSince(checkout, entry);
+    drifts.set(entry, drift);
+    return drift;
+  };
+}
+
+/** The kept files that differ from when the keep was last stated, and those that are gone. */
+export async function keptDrift(
+  { root }: Repository,
+  entries: readonly LoggedEntry[],
+  { id, paths }: StandingKeep,
+  since: (entry: LoggedEntry) => Promise<Drift>,
+): Promise<{ changed: string[]; deleted: string[] }> {
+  const closed = entries.findLastIndex(({ report }) => report.resolves.some((each) => each.id === id));
+  const keepers = entries
+    .slice(closed + 1)
+    .filter(({ report }) => report.keep.some(({ what }) => itemId("keep", what) === id));
+  const keptSince = async (entry: LoggedEntry | undefined): Promise<string[]> =>
+    entry && paths.length > 0 ? (await since(entry)).files.filter(matcherOf(paths)) : [];
+  const changed = await keptSince(keepers.at(-1));
+  // Stating a keep again does not excuse a deletion.
+  const suspects = new Set([...changed, ...(await keptSince(keepers[0]))]);
+  return { changed, deleted: [...suspects].filter((path) => !existsSync(join(root, path))) };
 }
 
 /** Tracked and untracked files, less the ignored ones. A tracked file may be missing from the disk. */

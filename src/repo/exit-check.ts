@@ -3,11 +3,13 @@ import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { type Change, MAX_FILE_BYTES, MAX_NEW_FILES } from "../core/gate/changes.ts";
 import { judgeFinished } from "../core/gate/judge.ts";
-import { LOG_FOLDER } from "../core/log/entry.ts";
-import { count, listed } from "../core/text.ts";
+import { LOG_FOLDER, type LoggedEntry, reportsWork } from "../core/log/entry.ts";
+import { openOf } from "../core/log/standing.ts";
+import { count, listed, oneLine } from "../core/text.ts";
 import { readText } from "../input/text-file.ts";
 import { blank, trackedChanges } from "./changes.ts";
-import { driftSince, isWork, uncommittedFiles } from "./drift.ts";
+import { driftsIn, isWork, keptDrift, uncommittedFiles } from "./drift.ts";
+import { isIgnored } from "./landing.ts";
 import { unfinishedOperation } from "./repository.ts";
 import type { Site } from "./site.ts";
 
@@ -30,20 +32,35 @@ export async function checkExit(checkout: Checkout, tests: () => Promise<Verdict
   const dirty = (await uncommittedFiles(repository)).filter(
     (path) => path !== config.notes && !path.startsWith(`${LOG_FOLDER}/`),
   );
-  const newest = checkout.log.inCheckout().findLast(({ kind }) => kind !== "evidence");
-  const drift = newest && (await driftSince(checkout, newest));
+  const entries = await checkout.log.current();
+  const since = driftsIn(checkout);
+  const newest = checkout.log.inCheckout().findLast(reportsWork);
+  const drift = newest && (await since(newest));
   const unnoted = drift?.files.filter((path) => isWork(config, path)) ?? [];
-  const finished = await finishedVerdict(checkout, drift?.from ?? head);
+  const lost: string[] = [];
+  for (const keep of openOf(entries).keeps) {
+    const { deleted } = await keptDrift(repository, entries, keep, since);
+    if (deleted.length > 0)
+      lost.push(
+        `deleted while its keep is open: ${listed(deleted)} (${keep.id}: ${oneLine(keep.what, 100)}). Restore it, or close the keep with \`lineage handoff --resolves\``,
+      );
+  }
+  const rest = await finishedVerdict(checkout, drift?.from ?? head);
+  const finished =
+    lost.length === 0 ? rest : { ok: false, detail: [...lost, ...(rest.ok ? [] : [rest.detail])].join("\n") };
 
   const checks = await checkout.secrets.mask({
     tests: await tests(),
     committed:
       dirty.length === 0
-        ? { ok: true, detail: "all work is committed" }
+        ? { ok: true, detail: `all work is committed${await entryCaveat(checkout, entries.at(-1))}` }
         : { ok: false, detail: `not committed: ${listed(dirty, 8)}` },
     finished,
     note: !newest
-      ? { ok: false, detail: "the work log has no entry. Write one with `lineage handoff`" }
+      ? {
+          ok: false,
+          detail: `the work log has no entry${entries.length > 0 ? " that reports work" : ""}. Write one with \`lineage handoff\``,
+        }
       : unnoted.length > 0
         ? {
             ok: false,
@@ -52,6 +69,13 @@ export async function checkExit(checkout: Checkout, tests: () => Promise<Verdict
         : { ok: true, detail: `${newest.path} covers the work` },
   });
   return { clean: Object.values(checks).every(({ ok }) => ok), checks };
+}
+
+/** An entry outside git fails no check, but no other clone will see it. */
+async function entryCaveat(checkout: Checkout, entry: LoggedEntry | undefined): Promise<string> {
+  if (!entry || (await checkout.repository.fileAt("HEAD", entry.path))) return "";
+  const why = (await isIgnored(checkout, entry.path)) ? "is ignored by git" : "is not committed";
+  return `, but the entry ${entry.path} ${why}, so other clones will not have it`;
 }
 
 async function finishedVerdict(

@@ -5,7 +5,8 @@ import { runCheck } from "./checks.ts";
 import { commandOf } from "./closing.ts";
 import type { Site } from "./site.ts";
 
-type Place = Pick<Site, "repository" | "config"> & Partial<Pick<Site, "signal" | "ledger">>;
+type Place = Pick<Site, "repository" | "config"> &
+  Partial<Pick<Site, "signal" | "ledger">> & { deadline?: number };
 
 export function launchInCheckout(
   { repository, config, signal, ledger }: Place,
@@ -21,7 +22,10 @@ export function launchInCheckout(
   };
 }
 
-/** Runs each check once. A name that the configuration lacks has no result, and is never run. */
+/**
+ * Runs each check once. A name that the configuration lacks is never run, and has no result. Nor has one
+ * whose turn comes after the deadline.
+ */
 export async function runNamedChecks(
   place: Place,
   items: readonly { check?: string }[],
@@ -30,9 +34,13 @@ export async function runNamedChecks(
   for (const name of new Set(items.map(({ check }) => check))) {
     const command = commandOf(place.config.checks, name);
     if (command === undefined) continue;
+    const launch = launchInCheckout(place, command);
+    const left = ((place.deadline ?? Number.POSITIVE_INFINITY) - Date.now()) / 1000;
+    if (left <= 0) break;
+    const seconds = Math.min(place.config.timeoutSeconds, left);
     results.set(
       name,
-      await runCheck(launchInCheckout(place, command), (await place.repository.commitOf("HEAD")) ?? ""),
+      await runCheck({ ...launch, seconds }, (await place.repository.commitOf("HEAD")) ?? ""),
     );
   }
   return results;

@@ -116,3 +116,70 @@ test("a person's refutation turns the task's next visit from a resume into a bri
   expect([memory.used, memory.reasons[0].code]).toEqual(["brief", "refuted"]);
   expect(project.turns("build")[1].prompt).toContain("it fails with the cache off");
 });
+
+test("unfinished work with a goal ends only by a handoff with that goal", async () => {
+  const sandbox = plainRepository();
+  await sandbox.exits(0, "handoff", "--goal", "Rename the column", ...STOP);
+  const typo = await sandbox.exits(0, "handoff", "--state", "Fixed typo", "--done");
+  expect(typo.stdout).toContain('Still unfinished: "Rename the column"');
+  expect((await sandbox.exits(0, "pickup")).stdout).toMatch(
+    /Rename the column\. Stopped: A worker writes.*--goal "its goal"/s,
+  );
+
+  const end = await sandbox.exits(
+    0,
+    "handoff",
+    "--goal",
+    "rename the column.",
+    "--state",
+    "Renamed.",
+    "--done",
+  );
+  expect(end.stdout).toContain('It supersedes the unfinished "Rename the column"');
+  expect((await sandbox.json("pickup")).summary).not.toContain("Unfinished");
+});
+
+test("an amendment neither resets drift nor covers the work", async () => {
+  const sandbox = plainRepository();
+  await sandbox.exits(0, "handoff", ...STOP, "--commit");
+  sandbox.commit({ "app.txt": "later\n" });
+  await sandbox.exits(0, "handoff", "--refuted", "It is safe. Why: it broke", "--commit");
+  expect((await sandbox.json("pickup")).drift.files).toEqual(["app.txt"]);
+  expect((await sandbox.json("check")).checks.note.ok).toBe(false);
+});
+
+test("values from environment files and copied files are masked", async () => {
+  const project = migrating({ config: { copy: ["local/*.ini"] } });
+  project.commit({ ".gitignore": ".env*\nlocal\n" });
+  project.write({
+    ".env": "A_TOKEN=zq81hfk29dk3\n",
+    "src/.env.local": "B_TOKEN=yq81hfk29dk4\n",
+    "local/a.ini": "password=xq81hfk29dk5\n",
+  });
+  await project.exits(0, "handoff", "--done", "--state", "Used zq81hfk29dk3, yq81hfk29dk4, xq81hfk29dk5");
+  expect(project.entries()[0]).toContain("Used [masked], [masked], [masked]");
+});
+
+test("piped text that does not parse is saved as it came", async () => {
+  const sandbox = plainRepository();
+  const text = '{"state": "An hour of typing"';
+  const { code, stderr } = await sandbox.start(["handoff"], text).done;
+  expect([code, sandbox.read(/--file (\S+)/.exec(stderr)[1])]).toEqual([2, text]);
+});
+
+test("check says when the entry is uncommitted or ignored", async () => {
+  const sandbox = plainRepository();
+  const committed = async () => (await sandbox.json("check")).checks.committed;
+  await sandbox.exits(0, "handoff", ...STOP);
+  expect(await committed()).toEqual({ ok: true, detail: expect.stringContaining("is not committed") });
+  sandbox.write({ ".git/info/exclude": ".lineage\n" });
+  expect(await committed()).toEqual({ ok: true, detail: expect.stringContaining("is ignored by git") });
+  await sandbox.exits(0, "handoff", ...STOP, "--commit");
+  expect(await committed()).toEqual({ ok: true, detail: "all work is committed" });
+});
+
+test("messages name the flags to use, and a probe announces nothing that it will not do", async () => {
+  const sandbox = plainRepository();
+  expect((await sandbox.exits(1, "handoff", "--state", "Half.")).stderr).toMatch(/--why.*--done/);
+  expect((await sandbox.exits(2, "probe")).stderr).not.toContain("Asking");
+});

@@ -102,3 +102,59 @@ test("with no log, it shows the newest part of a notes file and the commits sinc
     drift: { commits: [{ subject: "Add the form" }], files: ["form.txt"] },
   });
 });
+
+test("the newest entry's next steps are printed whole", async () => {
+  const sandbox = plainRepository();
+  const steps = ["1", "2", "3", "4", `${"long ".repeat(300)}END`, "```\ncd db\n./migrate\n```"];
+  await sandbox.exits(0, "handoff", ...STOP, ...steps.flatMap((step) => ["--next", step]));
+  expect((await sandbox.exits(0, "pickup")).stdout).toContain(
+    steps.map((step) => `- ${step.replaceAll("\n", "\n  ")}`).join("\n"),
+  );
+});
+
+test("the newest entry's state and reason are printed whole", async () => {
+  const sandbox = plainRepository();
+  const long = "A long sentence. ".repeat(100);
+  await sandbox.exits(0, "handoff", "--state", `${long}ENDSTATE`, "--why", `${long}ENDWHY`);
+  expect((await sandbox.exits(0, "pickup")).stdout).toMatch(/ENDSTATE.*ENDWHY/s);
+});
+
+test("a deleted kept file fails the exit, even after a new handoff states the keep again", async () => {
+  const project = migrating();
+  await handOff(project);
+  project.git("rm", "-q", "src/compat.txt");
+  project.git("commit", "-qm", "Clean up");
+  await handOff(project);
+  expect((await project.json("check")).checks.finished).toEqual({
+    ok: false,
+    detail: expect.stringContaining("deleted while its keep is open: src/compat.txt"),
+  });
+  expect((await project.exits(0, "pickup")).stdout).toContain("but deleted:\n- src/compat.txt");
+  project.commit({ "src/compat.txt": "old\n" });
+  expect((await project.json("check")).checks.finished.ok).toBe(true);
+});
+
+test.each([
+  ["is drift while the tested commit is an ancestor", false, { files: ["app.txt"], caveat: null }],
+  [
+    "cannot be known once it is not",
+    true,
+    { files: [], caveat: expect.stringContaining("whether app.txt changed after") },
+  ],
+])("other work squashed in with an entry %s", async (_, workFirst, drift) => {
+  const sandbox = plainRepository();
+  sandbox.git("switch", "-qc", "work");
+  if (workFirst) sandbox.commit({ "app.txt": "before\n" });
+  await sandbox.exits(0, "handoff", ...STOP, "--commit");
+  sandbox.commit({ "app.txt": "after\n" });
+  sandbox.git("switch", "-q", "main");
+  sandbox.git("merge", "--squash", "work");
+  sandbox.git("commit", "-qm", "Squashed");
+  expect((await sandbox.json("pickup")).drift).toMatchObject(drift);
+});
+
+test("an entry that a run landed with its work has no drift and no caveat", async () => {
+  const project = migrating();
+  await project.exits(0, "run");
+  expect((await project.json("pickup")).drift).toMatchObject({ files: [], caveat: null });
+});

@@ -1,8 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { reportFrom } from "../../src/core/handoff/draft.ts";
+import { itemFrom } from "../../src/core/handoff/items.ts";
 import { lintHandoff } from "../../src/core/handoff/lint.ts";
 import { isNotesFile, newestPart } from "../../src/core/handoff/old-notes.ts";
 import { handEntry } from "../../src/core/log/entry.ts";
+import { parseEntry } from "../../src/core/log/entry-schema.ts";
 import { entryText } from "../../src/core/log/entry-text.ts";
 import { summaryOf } from "../../src/core/log/summary.ts";
 import { reportOf } from "../../src/core/report.ts";
@@ -145,4 +147,112 @@ describe("a notes file that Lineage did not write", () => {
     const notes = ["claude-progress.txt", "docs/SESSION_HANDOFF.md", "thoughts/handoffs/2030-fix.md"];
     expect([...notes, "progressive.md", ".claude/commands/handoff.md"].filter(isNotesFile)).toEqual(notes);
   });
+});
+
+describe("no text is lost", () => {
+  test.each([
+    [
+      "keep",
+      "The fallback (check: legacy path) must stay. Why: worker (v1) writes it (paths: src/compat.js; check: dep)",
+      {
+        what: "The fallback (check: legacy path) must stay",
+        why: "worker (v1) writes it",
+        paths: ["src/compat.js"],
+        check: "dep",
+      },
+    ],
+    [
+      "to_check",
+      "Is the index built (check: pg_indexes on prod)",
+      "Is the index built (check: pg_indexes on prod)",
+    ],
+    ["to_check", "Is it needed (k-123abc)", "Is it needed (k-123abc)"],
+    [
+      "waiting_on",
+      "worker out (check: dep; ask Ann in #ops)",
+      { what: "worker out (ask Ann in #ops)", check: "dep" },
+    ],
+    [
+      "verified",
+      "Built. Evidence: ran (file: a.js) twice (cache off)",
+      { fact: "Built", evidence: "ran (file: a.js) twice (cache off)", files: [] },
+    ],
+    ["tried", "A lock. Result: hung (files: a.js)", { what: "A lock", result: "hung (files: a.js)" }],
+    ["tried", "```\na\nb\n```", { what: "`a` ⏎ `b`", result: "" }],
+  ])("from %s: %s", (field, text, item) => {
+    expect(itemFrom(field, text)).toEqual(item);
+  });
+
+  test("between two rules, though front matter goes", () => {
+    expect(read("a.md", "---\n## State\nHalf.\n\n---\n## Next\nGo\n")).toMatchObject({
+      state: "Half.",
+      next: ["Go"],
+    });
+    expect(read("a.md", "---\nGoal: Rename\nState: Half.\n---\nNext: Go\n")).toMatchObject({
+      goal: "Rename",
+      state: "Half.",
+      next: ["Go"],
+    });
+    expect(read("a.md", "---\ndate: 2030\ntags:\n  - a\n---\n## State\nHalf.\n").state).toBe("Half.");
+  });
+
+  test("under Record, Outcome, a repeated Goal or a bare heading", () => {
+    const note =
+      "# Title\n## Goal\nOne\n## State\nHalf.\n## Record\nMine\n## Outcome\nBlocked on Ann\n## Goal\nTwo\n## Never on Friday\n";
+    expect(read("a.md", note)).toMatchObject({
+      goal: "One\n\nTwo",
+      outcome: "blocked",
+      state: "Half.\n\nRecord:\nMine\n\nOutcome:\nBlocked on Ann\n\nNever on Friday",
+    });
+    const entry = entryText({ ...entryOf(REPORT), remarks: ["Lineage's own"] });
+    expect(read("a.md", entry)).toEqual(REPORT);
+  });
+
+  test("from a script under Next", () => {
+    const script = "```text\ncd db\n# first\n  ./migrate\n```";
+    const report = read(
+      "a.md",
+      `## State\nHalf.\n## Next\n1. Run:\n\n${script.replace(/^/gm, "   ")}\n\n${script}\n`,
+    );
+    expect(report.next).toEqual([`Run:\n\n${script}`, script]);
+    expect(read("a.md", entryText(entryOf(report))).next).toEqual(report.next);
+  });
+
+  test("when Markdown quotes a YAML key, or YAML has a comment like a heading", () => {
+    const fence = "```\nstate: open\n```";
+    expect(read("stdin", `## State\n${fence}\n## Next\nGo`)).toMatchObject({ state: fence, next: ["Go"] });
+    expect(read("stdin", `State: Half.\n\n${fence}\n`).state).toContain("state: open");
+    expect(read("stdin", "state: x\n# Next\nnext: Go").next).toEqual(["Go"]);
+  });
+});
+
+test("an empty text is refused in plain words", () => {
+  expect(() => parseDraft("a.json", '{"keep": [{"what": ""}]}')).toThrow(
+    /cannot be "".\n {2}Give it some text\.$/,
+  );
+});
+
+test("a stop whose reason was refuted says so", () => {
+  const later = reportOf({
+    outcome: "done",
+    state: "x",
+    goal: "Other",
+    refuted: [{ claim: REPORT.why_stopped, why: "" }],
+  });
+  expect(summaryOf([REPORT, later].map((report) => entryOf(report)))).toContain(
+    "Stopped: for a reason that has since been refuted. Next:",
+  );
+});
+
+test("an edit to an entry's data is reported with its line", () => {
+  const text = entryText(entryOf(REPORT));
+  expect(parseEntry("a.md", text).damage).toBeUndefined();
+  for (const edited of [
+    text.replace('"check":"deployed"', '"check":"x"'),
+    text.replace(/,"digest":"\w+"/, ""),
+  ])
+    expect(parseEntry("a.md", edited).damage).toMatchObject({
+      line: text.trimEnd().split("\n").length,
+      cause: expect.stringContaining("its data was edited"),
+    });
 });

@@ -4,7 +4,7 @@ import { buffer } from "node:stream/consumers";
 import { stringify } from "yaml";
 import { type Draft, isEmpty, mergeDrafts } from "../../core/handoff/draft.ts";
 import { type ListField, listFrom } from "../../core/handoff/items.ts";
-import { type Desk, findTask } from "../../handoff/desk.ts";
+import { type Desk, findTask, requireConfig } from "../../handoff/desk.ts";
 import { MAX_NOTE_BYTES, parseDraft, readNote } from "../../handoff/read.ts";
 import { handoffText, recordHandoff } from "../../handoff/record.ts";
 import { InputError } from "../../input/input-error.ts";
@@ -42,9 +42,14 @@ interface Flags extends Partial<Record<ListFlag, string[]>> {
 export async function handoff(flags: Flags): Promise<ExitCode> {
   const fromFlags = draftFromFlags(flags);
   const file = flags.file ?? (isEmpty(fromFlags) && !isInteractive() ? "-" : undefined);
-  const given = mergeDrafts(file === undefined ? {} : await draftFromFile(file), fromFlags);
+  const piped = file === "-" ? await readPiped() : undefined;
   return byHand(async (desk) => {
-    if (file === "-") return keepingDraft(desk, given, flags, () => record(desk, given, flags));
+    if (piped !== undefined) {
+      const draft = mergeDrafts(await parsePiped(desk, piped, flags), fromFlags);
+      return keepingDraft(desk, draft, flags, () => record(desk, draft, flags));
+    }
+    requireConfig(desk);
+    const given = mergeDrafts(file === undefined ? {} : parseDraft(file, readNote(file)), fromFlags);
     if (file !== undefined || !isEmpty(given)) return record(desk, given, flags);
 
     // A wrong task must come to light before anything has been typed.
@@ -65,10 +70,9 @@ function draftFromFlags(flags: Flags): Draft {
   return lists.reduce(mergeDrafts, { goal, state, why_stopped, outcome: flags.done ? "done" : undefined });
 }
 
-async function draftFromFile(file: string): Promise<Draft> {
-  if (file !== "-") return parseDraft(file, readNote(file));
+async function readPiped(): Promise<string> {
   const bytes = await buffer(process.stdin);
-  if (bytes.length > 0 && bytes.length <= MAX_NOTE_BYTES) return parseDraft("stdin", decode(bytes).text);
+  if (bytes.length > 0 && bytes.length <= MAX_NOTE_BYTES) return decode(bytes).text;
   throw new InputError({
     cause: bytes.length > 0 ? `The handoff is over ${MAX_NOTE_BYTES / 1000} kB.` : "No handoff was given.",
     fix: 'Give a short one on stdin, with --file, or with flags: lineage handoff --state "…" --why "…" --next "…"',
@@ -86,15 +90,15 @@ async function record(desk: Desk, draft: Draft, { task, commit, json }: Flags): 
   return result.commit?.sha === null ? EXIT.failed : EXIT.ok;
 }
 
-function draftFile({ repository }: Desk): string {
-  return join(repository.records, "drafts", `handoff-${process.pid}.yaml`);
+function draftFile({ repository }: Desk, ending = "yaml"): string {
+  return join(repository.records, "drafts", `handoff-${process.pid}.${ending}`);
 }
 
 /** What was typed or piped exists nowhere else, so it is on the disk until its entry is. */
 async function keepingDraft(
   desk: Desk,
   draft: Draft,
-  { task }: Flags,
+  flags: Flags,
   work: () => Promise<ExitCode>,
 ): Promise<ExitCode> {
   if (isEmpty(draft)) return work();
@@ -104,12 +108,30 @@ async function keepingDraft(
   try {
     return await work();
   } finally {
-    const again = [
-      "lineage handoff",
-      ...(task ? ["--task", quoted(task)] : []),
-      "--file",
-      quoted(relative(".", path)),
-    ];
-    if (existsSync(path)) tell(`Your text is saved. Edit it, then run: ${again.join(" ")}`);
+    if (existsSync(path)) tellSaved(path, flags);
   }
+}
+
+/** Text that does not parse is saved as it came. */
+async function parsePiped(desk: Desk, text: string, flags: Flags): Promise<Draft> {
+  try {
+    return parseDraft("stdin", text);
+  } catch (error) {
+    if (text.trim()) {
+      const path = draftFile(desk, "txt");
+      replaceFile(path, await desk.secrets.mask(text));
+      tellSaved(path, flags);
+    }
+    throw error;
+  }
+}
+
+function tellSaved(path: string, { task }: Flags): void {
+  const again = [
+    "lineage handoff",
+    ...(task ? ["--task", quoted(task)] : []),
+    "--file",
+    quoted(relative(".", path)),
+  ];
+  tell(`Your text is saved. Edit it, then run: ${again.join(" ")}`);
 }

@@ -11,10 +11,16 @@ export function probe(
   { json, ...flags }: ProbeRequest & { json?: boolean },
 ): Promise<ExitCode> {
   return byHand(async (desk) => {
-    tell("Asking a cold reader what it would do.");
-    const result = await probeHandoff(desk, { ...flags, task }, (reading) => {
-      if (!json) print(`${readingText(reading)}\n`);
-    });
+    const result = await probeHandoff(
+      desk,
+      { ...flags, task },
+      {
+        onStart: () => tell("Asking a cold reader what it would do."),
+        onReading(reading) {
+          if (!json) print(`${readingText(reading)}\n`);
+        },
+      },
+    );
     if (json) printJson(result);
     else print(closingText(result));
     return result.passed ? EXIT.ok : EXIT.failed;

@@ -10,13 +10,21 @@ const { shape } = reportSchema;
 function strictList<Shape extends z.ZodRawShape>(
   list: z.ZodDefault<z.ZodArray<z.ZodObject<Shape>>>,
 ): z.ZodOptional<z.ZodArray<z.ZodObject<Shape, z.core.$strict>>> {
-  return z.array(list.unwrap().element.strict()).optional();
+  return z
+    .array(list.unwrap().element.strict())
+    .optional()
+    .describe(list.description ?? "");
 }
 
 export const draftSchema = z.strictObject({
   ...shape,
   outcome: shape.outcome.optional(),
-  state: z.string().trim().optional(),
+  state: z
+    .string()
+    .trim()
+    .optional()
+    .describe(shape.state.description ?? ""),
+  failure: shape.failure.unwrap().strict().optional(),
   verified: strictList(shape.verified),
   refuted: strictList(shape.refuted),
   tried: strictList(shape.tried),

@@ -3,13 +3,13 @@ import { z } from "zod";
 import { reportSchema } from "../report-schema.ts";
 import { NO_USAGE } from "../usage.ts";
 import { ENTRY_VERSION, type LoggedEntry } from "./entry.ts";
-import { DATA_END, DATA_START, lineDigests } from "./entry-text.ts";
+import { DATA_END, DATA_START, dataDigest, lineDigests } from "./entry-text.ts";
 
 const text = z.string();
 
 const entrySchema = z.object({
   at: z.iso.datetime(),
-  kind: z.enum(["landed", "parked", "handoff", "evidence"]),
+  kind: z.enum(["landed", "parked", "handoff", "amendment", "evidence"]),
   task: z.object({ id: text, title: text }).nullable(),
   journey: text.nullable(),
   branch: text.nullable(),
@@ -75,6 +75,12 @@ export function parseEntry(path: string, content: string): { entry?: LoggedEntry
 
   const { seal, ...fields } = parsed.data;
   const entry = { ...fields, path };
+  const { digest: stated, ...written } = value as Record<string, unknown>;
+  if (stated !== dataDigest(written)) {
+    const cause =
+      "its data was edited by hand, and may not be what was written. Restore it from git's history";
+    return { entry, damage: { path, line: index + 1, cause } };
+  }
   const digests = lineDigests(lines.with(index, "").join("\n"));
   const edited = digests.find(({ digest }, at) => digest !== seal.slice(3 * at, 3 * at + 3));
   if (!edited && digests.length * 3 === seal.length) return { entry };

@@ -1,5 +1,6 @@
 /** An entry as a file: Markdown for people, then one comment that holds the same facts for programs. */
 import { describeFinding } from "../report.ts";
+import { piecesOf } from "../handoff/scripts.ts";
 import { formatSeconds, formatTokens, formatUsd, listed } from "../text.ts";
 import { totalTokens } from "../usage.ts";
 import { itemId } from "./claims.ts";
@@ -21,6 +22,12 @@ const RESULTS = {
 
 function bullets(lines: readonly string[]): string {
   return lines.map((line) => `- ${inline(line)}`).join("\n");
+}
+
+/** A script in a step keeps its lines. */
+function step(text: string): string {
+  const blocks = piecesOf(text).map((piece) => (piece.isScript ? fenced(piece.text) : inline(piece.text)));
+  return `- ${blocks.join("\n\n").replace(/\n(?=.)/g, "\n  ")}`;
 }
 
 function checked({ checks }: Entry): string {
@@ -103,7 +110,7 @@ function bodyOf(entry: Entry): string {
       bullets(report.to_check.map((text) => `${text} (${itemId("toCheck", text)})`)),
       "Nothing was named.",
     ],
-    ["Next", bullets(report.next), "Nothing was named."],
+    ["Next", report.next.map(step).join("\n"), "Nothing was named."],
     [
       "Taken out of the tree",
       entry.takenOut
@@ -136,12 +143,18 @@ export function lineDigests(body: string): { line: number; digest: string }[] {
   });
 }
 
+/** Shows an edit to the data. It is no signature: anyone can compute it again. */
+export function dataDigest(data: object): string {
+  return shortHash(JSON.stringify(data));
+}
+
 export function entryText(entry: Entry): string {
   const body = bodyOf(entry);
   const seal = lineDigests(body)
     .map(({ digest }) => digest)
     .join("");
-  const data = JSON.stringify({ version: ENTRY_VERSION, ...entry, seal })
+  const fields = { version: ENTRY_VERSION, ...entry, seal };
+  const data = JSON.stringify({ ...fields, digest: dataDigest(fields) })
     .replaceAll("<", "\\u003c")
     .replaceAll(">", "\\u003e");
   return `${body}\n\n${DATA_START}${data}${DATA_END}\n`;

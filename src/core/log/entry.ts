@@ -11,8 +11,8 @@ export const LOG_FOLDER = `${LINEAGE_FOLDER}/log`;
 /** A report, which is a claim, beside what the harness saw itself. */
 export interface Entry {
   at: string;
-  /** `evidence` only closes waits whose checks have passed. */
-  kind: "landed" | "parked" | "handoff" | "evidence";
+  /** `evidence` only closes waits whose checks have passed. An `amendment` only adds or closes items. */
+  kind: "landed" | "parked" | "handoff" | "amendment" | "evidence";
   /** Null for a handoff that names no task. */
   task: { id: string; title: string } | null;
   /** The journey that wrote it. Null for a handoff. */
@@ -38,6 +38,11 @@ export interface Entry {
 /** An entry that is in the log. */
 export interface LoggedEntry extends Entry {
   path: string;
+}
+
+/** Whether it says where the work stands. Drift and the exit check start from no other entry. */
+export function reportsWork({ kind }: Pick<Entry, "kind">): boolean {
+  return kind !== "evidence" && kind !== "amendment";
 }
 
 /** An entry that no visit went into: a handoff, or evidence. */

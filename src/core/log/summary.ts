@@ -1,7 +1,8 @@
 /** The summary: the whole work log in about 30 lines, however long it grows. */
+import { flattened } from "../handoff/scripts.ts";
 import { type Report, reportOf } from "../report.ts";
 import { count, oneLine, sentence } from "../text.ts";
-import { LOG_FOLDER, type LoggedEntry } from "./entry.ts";
+import { LOG_FOLDER, type LoggedEntry, reportsWork } from "./entry.ts";
 import { decisionLine, fit, keepLine, refutedLine, type Section, waitLine } from "./lines.ts";
 import { inline } from "./markdown.ts";
 import { openOf, standingOf, unrefuted } from "./standing.ts";
@@ -14,21 +15,28 @@ export const RECENT = 20;
 export const SUMMARY_START = "<!-- lineage:start -->";
 export const SUMMARY_END = "<!-- lineage:end -->";
 
-/** The newest entry of each task that stopped short, and the newest handoff with no task if it did. */
+/** What an entry is about: its task, or else its goal as the summary shows it. Those with neither share one key. */
+export function workKey(entry: Pick<LoggedEntry, "task" | "report">): string {
+  if (entry.task) return `task ${entry.task.id}`;
+  return entry.report.goal
+    ? `goal ${titleOf(entry)
+        .toLowerCase()
+        .replace(/[.…\s]+$/, "")}`
+    : "";
+}
+
+/** The newest entry of each piece of work that stopped short. */
 export function unfinishedOf(entries: readonly LoggedEntry[]): LoggedEntry[] {
-  const newest = new Map<string | undefined, LoggedEntry>();
-  for (const entry of entries) {
-    // An entry that only closes a wait says nothing of where the work stands.
-    if (entry.kind !== "evidence") newest.set(entry.task?.id, entry);
-  }
+  const newest = new Set(
+    new Map(entries.filter(reportsWork).map((entry) => [workKey(entry), entry])).values(),
+  );
   return entries.filter(
-    (entry) =>
-      newest.get(entry.task?.id) === entry && entry.kind !== "landed" && entry.report.outcome !== "done",
+    (entry) => newest.has(entry) && entry.kind !== "landed" && entry.report.outcome !== "done",
   );
 }
 
 export function titleOf({ task, report }: Pick<LoggedEntry, "task" | "report">): string {
-  return oneLine(task?.title ?? report.goal ?? report.state, 100);
+  return oneLine(task?.title ?? (report.goal || report.state), 100);
 }
 
 function sectionsOf(
@@ -45,8 +53,11 @@ function sectionsOf(
     const where = [entry.task && `task ${entry.task.id}`, entry.branch && `on ${entry.branch}`]
       .filter(Boolean)
       .join(", ");
-    const why = oneLine(unrefuted(entry.report.why_stopped ?? "", standing), 2 * WIDTH);
-    const next = clean(entry.report.next[0]);
+    const given = entry.report.why_stopped ?? "";
+    const why =
+      oneLine(unrefuted(given, standing), 2 * WIDTH) ||
+      (given.trim() ? "for a reason that has since been refuted" : "no reason was given");
+    const next = clean(flattened(entry.report.next[0] ?? ""));
     return `${titleOf(entry)}${where ? ` (${where})` : ""}. Stopped: ${next ? `${sentence(why)} Next: ${next}` : why}`;
   });
   const sections: Section[] = [
@@ -67,7 +78,7 @@ function sectionsOf(
       heading: "Recent",
       lines: recent.slice(-10).map((entry) => {
         const title = titleOf(entry);
-        const state = oneLine(clean(entry.report.state), 160);
+        const state = entry.kind === "amendment" ? "" : oneLine(clean(entry.report.state), 160);
         return `${entry.at.slice(0, 10)} ${entry.kind}: ${title}${state && !state.startsWith(title.replace(/…$/, "")) ? `. ${state}` : ""}`;
       }),
     },
