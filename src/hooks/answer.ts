@@ -13,10 +13,10 @@ export async function answerEvent(event: HookEvent, signal: AbortSignal): Promis
       takeSnapshot(event);
       return null;
     case "Stop": {
-      const { files } = takeSnapshot(event);
-      if (event.askedAlready || files.length === 0) return null;
+      const changes = takeSnapshot(event);
+      if (event.askedAlready || changes.files.length === 0) return null;
       const { stopAnswer } = await import("./stop.ts");
-      return stopAnswer(event, files, signal);
+      return stopAnswer(event, changes, signal);
     }
     case "SubagentStart":
       return inform(event, await subagentRule());

@@ -4,11 +4,15 @@
  */
 import { execFileSync } from "node:child_process";
 import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import type { HookEvent } from "./event.ts";
 
 /** Claude Code deletes a session's transcript after this long. */
 const KEPT_MS = 30 * 86_400_000;
+
+/** Past these, a file is judged by its size and time alone. */
+const MAX_HASHED = { files: 500, bytes: 1_000_000 };
 
 const HEAD_ROW = /^# branch\.oid ([0-9a-f]+)$/;
 /** A changed, an unmerged or an untracked file, whose path follows a fixed number of fields. */
@@ -19,12 +23,18 @@ interface Snapshot {
   head: string;
   /** The size and time of each uncommitted file. */
   stamps: Record<string, string>;
+  /** Their contents' hashes. One is made only when a stamp changes, so an idle hook reads no file. */
+  digests?: Record<string, string>;
+  /** The length of HEAD's reflog. */
+  reflogBytes?: number;
 }
 
 export interface Changes {
   /** When the last snapshot was taken. Null when the session has none. */
   since: string | null;
   files: string[];
+  /** When HEAD has moved: from where, and the files that differ for that reason alone. */
+  moved?: { from: string; files: string[]; reflog: string; reflogBytes: number };
 }
 
 function git(directory: string, ...args: string[]): string {
@@ -66,11 +76,22 @@ export function takeSnapshot({ directory, session, source }: HookEvent): Changes
     const stat = lstatSync(join(root, path), { throwIfNoEntry: false });
     return stat ? `${stat.size} ${stat.mtimeMs}` : "deleted";
   };
-  const file = join(gitFolderIn(root), "lineage", "sessions", `${session.replace(/[^\w-]/g, "_")}.json`);
+  const gitFolder = gitFolderIn(root);
+  const file = join(gitFolder, "lineage", "sessions", `${session.replace(/[^\w-]/g, "_")}.json`);
   const last = read(file);
   const stamps = Object.fromEntries(uncommitted.map((path) => [path, stampOf(path)]));
+  const digestOf = (path: string): string =>
+    last?.stamps[path] === stampOf(path) ? (last.digests?.[path] ?? "") : hashOf(join(root, path));
+  const digests = Object.fromEntries(
+    uncommitted.slice(0, MAX_HASHED.files).map((path) => [path, digestOf(path)]),
+  );
+  const reflog = join(gitFolder, "logs", "HEAD");
+  const reflogBytes = lstatSync(reflog, { throwIfNoEntry: false })?.size ?? 0;
   mkdirSync(dirname(file), { recursive: true });
-  writeFileSync(file, JSON.stringify({ at: new Date().toISOString(), head, stamps } satisfies Snapshot));
+  writeFileSync(
+    file,
+    JSON.stringify({ at: new Date().toISOString(), head, stamps, digests, reflogBytes } satisfies Snapshot),
+  );
   if (source === "startup") forgetOld(dirname(file));
   if (!last) return { since: null, files: [] };
 
@@ -86,7 +107,29 @@ export function takeSnapshot({ directory, session, source }: HookEvent): Changes
     ...uncommitted,
     ...committed.split("\0").filter(Boolean),
   ]);
-  return { since: last.at, files: [...suspects].filter((path) => last.stamps[path] !== stampOf(path)) };
+  const isSame = (path: string): boolean =>
+    last.stamps[path] === stampOf(path) ||
+    (Boolean(last.digests?.[path]) && last.digests?.[path] === (digests[path] ?? digestOf(path)));
+  const files = [...suspects].filter((path) => !isSame(path));
+  if (!committed || !last.head) return { since: last.at, files };
+  const clean = files.filter((path) => !Object.hasOwn(stamps, path) && !Object.hasOwn(last.stamps, path));
+  return {
+    since: last.at,
+    files,
+    moved: { from: last.head, files: clean, reflog, reflogBytes: last.reflogBytes ?? 0 },
+  };
+}
+
+/** Empty for what is not a small, readable file. */
+function hashOf(path: string): string {
+  try {
+    const stat = lstatSync(path);
+    if (!stat.isFile() || stat.size > MAX_HASHED.bytes) return "";
+    const { createHash } = createRequire(import.meta.url)("node:crypto") as typeof import("node:crypto");
+    return createHash("sha256").update(String(stat.mode)).update(readFileSync(path)).digest("base64");
+  } catch {
+    return "";
+  }
 }
 
 function read(file: string): Snapshot | null {

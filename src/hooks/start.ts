@@ -1,19 +1,21 @@
 /** What a session is told when it starts, resumes or has been compacted. */
-import { twoRules } from "../core/handoff/rules.ts";
+import { ASK_FIRST, twoRules } from "../core/handoff/rules.ts";
 import { keepsText } from "../core/log/artifacts.ts";
 import { refutedLine } from "../core/log/lines.ts";
 import { openOf } from "../core/log/standing.ts";
-import { listed } from "../core/text.ts";
+import { listed, oneLine } from "../core/text.ts";
 import { type Desk, openDesk } from "../handoff/desk.ts";
 import { pickUp } from "../handoff/pickup.ts";
-import { pickupText, warningsText } from "../handoff/pickup-text.ts";
+import { entryText, pickupText, warningsText } from "../handoff/pickup-text.ts";
 import { invocationIn } from "../install/invocation.ts";
 import { isWork } from "../repo/drift.ts";
 import type { HookEvent } from "./event.ts";
+import { compactItems, cutToFit, fits } from "./limit.ts";
 import { type Changes, takeSnapshot } from "./snapshot.ts";
 
-/** A person is waiting for the session to open. */
+/** A person is waiting for the session to open, so all the checks share this long. */
 const CHECK_SECONDS = 15;
+const STILL_STAND = "These still stand in the project's work log:";
 
 export async function startText(event: HookEvent, signal: AbortSignal): Promise<string> {
   const notices: string[] = [];
@@ -22,24 +24,47 @@ export async function startText(event: HookEvent, signal: AbortSignal): Promise<
     signal,
     notice: (text) => notices.push(text),
   });
-  const timeoutSeconds = Math.min(opened.config.timeoutSeconds, CHECK_SECONDS);
-  const desk = { ...opened, config: { ...opened.config, timeoutSeconds } };
+  const desk = { ...opened, deadline: Date.now() + CHECK_SECONDS * 1000 };
+  const lineage = invocationIn(desk.repository.root).typed;
+  const consent = desk.trusted ? "" : ASK_FIRST;
+  const { whole, first = [], rest = [] } = await partsFor(event, desk, lineage);
+  if (whole === "") return "";
+  const shown = notices.slice(0, 5);
+  const text = [consent, whole, ...shown].filter(Boolean).join("\n\n");
+  if (fits(text)) return text;
+  const items = compactItems(openOf(await desk.log.current()));
+  const brief = shown.map((notice) => oneLine(notice, 200));
+  return cutToFit([consent, ...first, items && `${STILL_STAND}\n${items}`, ...brief, ...rest], lineage);
+}
+
+/** The whole text, and for when that is too long, what goes before and after the keeps and waits. */
+interface Parts {
+  whole: string;
+  first?: string[];
+  rest?: string[];
+}
+
+async function partsFor(event: HookEvent, desk: Desk, lineage: string): Promise<Parts> {
   // Compaction comes in the middle of a turn, whose snapshot must stand.
-  if (event.source === "compact") return openItems(desk);
+  if (event.source === "compact") return { whole: await openItems(desk) };
 
   const changes = takeSnapshot(event);
-  if (event.source === "resume" || event.source === "fork") return resumeText(desk, changes);
-  const rules = twoRules(invocationIn(desk.repository.root).typed, desk.config.test);
-  const pickup = pickupText(await pickUp(desk));
-  return [`Two rules hold in this project.\n${rules}`, pickup, ...notices.slice(0, 5)].join("\n\n");
+  if (event.source === "resume" || event.source === "fork") return resumeParts(desk, changes);
+  const rules = `Two rules hold in this project.\n${twoRules(lineage, desk.config.test)}`;
+  const pickup = await pickUp(desk);
+  return {
+    whole: `${rules}\n\n${pickupText(pickup)}`,
+    first: [rules],
+    rest: [warningsText(pickup), entryText(pickup)],
+  };
 }
 
 async function openItems({ log }: Desk): Promise<string> {
   const items = keepsText(openOf(await log.current()));
-  return items && `These still stand in the project's work log:\n${items}`;
+  return items && `${STILL_STAND}\n${items}`;
 }
 
-async function resumeText(desk: Desk, { since, files }: Changes): Promise<string> {
+async function resumeParts(desk: Desk, { since, files }: Changes): Promise<Parts> {
   const changed = files.filter((path) => isWork(desk.config, path));
   const news = (await desk.log.current()).filter(({ at }) => since === null || at > since);
   const refuted = news.flatMap(({ report }) => report.refuted).slice(-10);
@@ -49,9 +74,9 @@ async function resumeText(desk: Desk, { since, files }: Changes): Promise<string
       `Proved wrong, so do not build on it:\n${refuted.map((each) => `- ${refutedLine(each)}`).join("\n")}`,
     // The warnings need no check's result, so none is run.
     warningsText(await pickUp({ ...desk, trusted: false })),
-    news.length > 0 && (await openItems(desk)),
-  ].filter(Boolean);
-  return parts.length > 0
-    ? ["Some of what this session knows may no longer be true.", ...parts].join("\n\n")
-    : "";
+  ].filter((part): part is string => Boolean(part));
+  const items = news.length > 0 ? await openItems(desk) : "";
+  if (parts.length === 0 && !items) return { whole: "" };
+  const opening = "Some of what this session knows may no longer be true.";
+  return { whole: [opening, ...parts, items].filter(Boolean).join("\n\n"), first: [opening], rest: parts };
 }

@@ -1,22 +1,25 @@
 /** Asking for a clean exit and a handoff, at a stop that changed code. */
-import { howToHandOff } from "../core/handoff/rules.ts";
+import { ASK_FIRST, howToHandOff } from "../core/handoff/rules.ts";
 import { code } from "../core/log/markdown.ts";
 import { listed } from "../core/text.ts";
-import { openDesk } from "../handoff/desk.ts";
+import { openDesk, requireConfig } from "../handoff/desk.ts";
 import { exitOf } from "../handoff/exit.ts";
 import { invocationIn } from "../install/invocation.ts";
 import { isWork } from "../repo/drift.ts";
 import { checkExit } from "../repo/exit-check.ts";
 import { block, type HookAnswer, type HookEvent } from "./event.ts";
+import { ownChanges } from "./own-changes.ts";
+import type { Changes } from "./snapshot.ts";
 
 export async function stopAnswer(
   event: HookEvent,
-  files: readonly string[],
+  changes: Changes,
   signal: AbortSignal,
 ): Promise<HookAnswer> {
   const desk = await openDesk(event.directory, { typed: false, signal, notice() {} });
+  requireConfig(desk);
   const { config, repository } = desk;
-  const changed = files.filter((path) => isWork(config, path));
+  const changed = (await ownChanges(repository.git, changes)).filter((path) => isWork(config, path));
   if (changed.length === 0) return null;
 
   // The tests are slow, and a handoff will run them. They are run here only when all else is in order.
@@ -32,6 +35,7 @@ export async function stopAnswer(
       "",
       `Before you stop, ${config.test === null ? "" : `have ${code(config.test)} pass, `}commit the work and write a handoff. If the work cannot be finished now, or the user does not want it committed, say why in the handoff. You are asked only once.`,
       howToHandOff(invocationIn(repository.root).typed),
+      ...(desk.trusted ? [] : [ASK_FIRST]),
     ].join("\n"),
   );
 }

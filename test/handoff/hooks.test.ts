@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { runNamedChecks } from "../../src/repo/named-checks.ts";
 import { Sandbox } from "../support/project.ts";
 import { cloneOf, handOff, hook, migrating, plainRepository, STOP, WAIT } from "./support.ts";
 
@@ -80,10 +81,77 @@ test("a hook is silent in a session that Lineage started, and blocks nothing whe
   const project = migrating();
   project.env.LINEAGE_STEP = "build";
   expect(await told(project, "startup")).toBeUndefined();
-  expect(await told(plainRepository({ "lineage.yaml": "test: [" }), "startup")).toBeUndefined();
   expect(await told(new Sandbox(), "startup")).toBeUndefined();
   expect(await new Sandbox().start(["hook", "claude"], "not JSON").done).toMatchObject({
     code: 0,
     stdout: "",
   });
+});
+
+test("a broken configuration hides no keep, and stops what needs its commands", async () => {
+  const project = migrating();
+  await handOff(project);
+  project.write({ "lineage.yaml": "test: [" });
+  expect(await told(project, "startup")).toMatch(/The old column.*The configuration cannot be read/s);
+  const { stdout, stderr } = await project.exits(0, "pickup");
+  expect(stdout).toContain("The old column");
+  expect(stderr).toContain("lineage.yaml:1");
+  await project.exits(2, "check");
+  await project.exits(2, "handoff", ...STOP);
+});
+
+test("until the configuration is trusted, the agent is told to ask before it runs lineage", async () => {
+  const project = migrating();
+  expect(await told(project, "startup")).toContain("Ask the user before");
+  project.write({ "src/app.txt": "edited\n" });
+  expect((await hook(project, "Stop")).reason).toMatch(/--goal.*Ask the user before/s);
+  await project.exits(0, "pickup");
+  expect(await told(project, "startup")).not.toContain("Ask the user before");
+});
+
+test("a long log is cut to what Claude Code shows whole, with every keep and the warnings", async () => {
+  const project = migrating();
+  const keep = Array.from({ length: 45 }, (_, n) => ({
+    what: `Thing ${n}`,
+    why: "a worker needs it ".repeat(15),
+    paths: [n ? "src/app.txt" : "src/compat.txt"],
+  }));
+  await project.start(["handoff", "--commit"], JSON.stringify({ state: "s", why_stopped: "Late.", keep }))
+    .done;
+  project.commit({ "src/compat.txt": "new\n" });
+  for (const source of ["resume", "startup", "compact"]) {
+    const text = await told(project, source);
+    expect(Buffer.byteLength(text)).toBeLessThanOrEqual(9000);
+    expect(text.match(/^- Keep k-/gm)).toHaveLength(45);
+    expect(text).toMatch(/pickup` for the rest\.$/);
+    if (source !== "compact") expect(text).toContain("changed since:\n- src/compat.txt");
+  }
+});
+
+test("slow checks share one deadline", async () => {
+  const place = {
+    repository: { root: plainRepository().root, commitOf: async () => "" },
+    config: { checks: { a: "sleep 20", b: "sleep 21", c: "sleep 22" }, timeoutSeconds: 60 },
+    deadline: Date.now() + 500,
+  };
+  const results = await runNamedChecks(place, [{ check: "a" }, { check: "b" }, { check: "c" }]);
+  expect([results.get("a").result, results.has("c")]).toEqual(["timed-out", false]);
+});
+
+test("a fast-forward and a stash that is popped are not nagged, and the turn's own commit is", async () => {
+  const sandbox = plainRepository();
+  const turn = async (work) => {
+    await hook(sandbox, "UserPromptSubmit");
+    work();
+    return hook(sandbox, "Stop");
+  };
+  sandbox.git("switch", "-qc", "theirs");
+  sandbox.commit({ "theirs.txt": "theirs\n" });
+  sandbox.git("switch", "-q", "main");
+  expect(await turn(() => sandbox.git("merge", "-q", "theirs"))).toBeNull();
+  expect((await turn(() => sandbox.commit({ "mine.txt": "mine\n" }))).reason).toContain("changed mine.txt,");
+
+  sandbox.write({ "app.txt": "one\n" });
+  expect(await turn(() => [sandbox.git("stash", "-q"), sandbox.git("stash", "pop", "-q")])).toBeNull();
+  expect((await turn(() => sandbox.write({ "app.txt": "two\n" }))).reason).toContain("changed app.txt,");
 });
