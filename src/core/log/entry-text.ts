@@ -25,7 +25,7 @@ function bullets(lines: readonly string[]): string {
 }
 
 /** A script in a step keeps its lines. */
-function step(text: string): string {
+function stepItem(text: string): string {
   const blocks = piecesOf(text).map((piece) => (piece.isScript ? fenced(piece.text) : inline(piece.text)));
   return `- ${blocks.join("\n\n").replace(/\n(?=.)/g, "\n  ")}`;
 }
@@ -110,7 +110,7 @@ function bodyOf(entry: Entry): string {
       bullets(report.to_check.map((text) => `${text} (${itemId("toCheck", text)})`)),
       "Nothing was named.",
     ],
-    ["Next", report.next.map(step).join("\n"), "Nothing was named."],
+    ["Next", report.next.map(stepItem).join("\n"), "Nothing was named."],
     [
       "Taken out of the tree",
       entry.takenOut
