@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 // A hook runs at every turn of a session, so it does not wait for the argument parser or the output streams.
-if (process.argv.slice(2).join(" ") === "hook claude") {
+if (/^hook (claude|codex)$/.test(process.argv.slice(2).join(" "))) {
   const { hook } = await import("./commands/hook.ts");
   process.exitCode = await hook();
 } else {

@@ -236,8 +236,8 @@ export function buildProgram(onExit: (code: ExitCode) => void): Command {
   program.commandsGroup("Connect your agent:");
   program
     .command("install")
-    .description("add hooks to .claude/settings.json, or the two rules to AGENTS.md or CLAUDE.md")
-    .addArgument(new Argument("<what>").choices(["claude", "rules"]))
+    .description("add hooks for Claude Code or Codex, or the two rules to AGENTS.md or CLAUDE.md")
+    .addArgument(new Argument("<what>").choices(["claude", "codex", "rules"]))
     .option("--remove", "take them out again")
     .option(...JSON_FLAG)
     .action(
@@ -258,7 +258,7 @@ export function buildProgram(onExit: (code: ExitCode) => void): Command {
   program
     .command("hook")
     .description("answer one hook event from stdin; the installed hooks call this")
-    .addArgument(new Argument("[agent]").choices(["claude"]))
+    .addArgument(new Argument("[agent]").choices(["claude", "codex"]))
     .action(
       lazily(
         () => import("./commands/hook.ts"),

@@ -110,7 +110,10 @@ function agentStepOf(
   const step = {
     ...node,
     maxVisits: node.maxVisits ?? defaults.maxVisits,
-    agent: knownAgent(draft, raw.agent, ["agent"]) ?? draft.defaultAgent,
+    agent:
+      knownAgent(draft, raw.agent, ["agent"]) ??
+      (kind === "land" ? buildersAgent(config) : undefined) ??
+      draft.defaultAgent,
     fallback: raw.fallback ?? config.fallback,
     model: raw.model,
     effort: raw.effort,
@@ -140,6 +143,14 @@ function agentStepOf(
       prefer: raw.prefer ?? "highest",
     };
   return { ...step, kind };
+}
+
+/** With no top-level `agent`, a conflict goes to the agent that builds, which is sure to be installed. */
+function buildersAgent({ agent, steps = {} }: RawConfig): string | undefined {
+  const builders = Object.entries(steps).filter(([name, step]) =>
+    ["build", "race"].includes(step?.do ?? name),
+  );
+  return agent ?? builders[0]?.[1]?.agent;
 }
 
 function knownAgent({ agents, complain }: Draft, name: string | undefined, key: Path): string | undefined {

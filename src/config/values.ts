@@ -79,7 +79,7 @@ export const tokenCount = z.union(
 /** A program and its arguments. No shell is involved, so one text is split at spaces outside quotes. */
 export const argumentList = z.union(
   [
-    z.array(text).min(1),
+    z.array(text).min(1, "It names no program"),
     text.transform((line) =>
       (line.match(/"[^"]*"|'[^']*'|\S+/g) ?? []).map((word) => word.replace(/^(["'])(.*)\1$/, "$2")),
     ),

@@ -1,4 +1,4 @@
-/** Claude Code's hook protocol: an event on stdin, and an optional answer on stdout. */
+/** The hook protocol of Claude Code and Codex: an event on stdin, and an optional answer on stdout. */
 
 export interface HookEvent {
   name: string;

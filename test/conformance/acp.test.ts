@@ -89,6 +89,15 @@ describe("the step's policy", () => {
   const shell = (command) => ({ kind: "execute", rawInput: { command } });
   const on = (kind, path) => ({ kind, locations: [{ path }] });
 
+  test("gives the parts of an allowed list no further arguments", () => {
+    const own = { access: "sealed", allow: ["rm -rf dist && npm test"] };
+    expect(["rm -rf dist", "rm -rf dist src"].map((line) => allows(shell(line), own))).toEqual([true, false]);
+  });
+
+  test.each(["rm -rf .", "cd src && rm x", "cat .[.]/x"])("refuses %s, which could reach too far", (line) =>
+    expect(allows(shell(line))).toBe(false),
+  );
+
   test.each(["npm test", "npm test -- 'a b' 2>&1 | tail -5", "git diff HEAD~1", "mkdir -p src/a && ls src"])(
     "runs %s",
     (command) => expect(allows(shell(command))).toBe(true),

@@ -1,7 +1,10 @@
 import { expect, test } from "vitest";
-import { withHooks, withoutHooks } from "../../src/install/claude.ts";
+import * as hooks from "../../src/install/hooks.ts";
 import { TEST } from "../support/project.ts";
 import { migrating, plainRepository } from "./support.ts";
+
+const withHooks = (text, lineage) => hooks.withHooks(text, lineage, "claude");
+const withoutHooks = (text) => hooks.withoutHooks(text, "claude");
 
 const SETTINGS = ".claude/settings.json";
 

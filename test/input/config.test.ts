@@ -112,6 +112,10 @@ test("an edge that loops back may name a later step's session", () => {
   ).toHaveLength(3);
 });
 
+test("with no top-level agent, landing goes to the one that builds", () => {
+  expect(parse(steps("build: { agent: codex }", "land:")).line[1].agent).toBe("codex");
+});
+
 test("a loop with a bound, and a reviewer that resumes its own session, are valid", () => {
   expect(
     parse(

@@ -2,7 +2,7 @@
 import { bareTurn } from "../../core/turn.ts";
 import { childEnvironment } from "../../process/environment.ts";
 import type { Launch } from "../../process/supervise.ts";
-import { type Agent, asText } from "../agent.ts";
+import { type Agent, asText, type TurnRequest } from "../agent.ts";
 import { NO_SESSION_ID } from "../ending.ts";
 import { locate, notFound, type Program } from "../program.ts";
 import type { AcpSettings } from "../settings.ts";
@@ -15,7 +15,9 @@ export interface Target {
   preset: Preset | undefined;
   /** Whether a step that edits is granted whatever it asks for. */
   bypasses: boolean;
-  launchOf: (model: string | undefined, env: NodeJS.ProcessEnv) => Pick<Launch, "command" | "env">;
+  launchOf: (
+    turn: Pick<TurnRequest, "model" | "env" | "access" | "allow">,
+  ) => Pick<Launch, "command" | "env">;
 }
 
 export function acpAgent(settings: AcpSettings, root: string): Agent {
@@ -26,9 +28,13 @@ export function acpAgent(settings: AcpSettings, root: string): Agent {
     program,
     preset,
     bypasses: settings.permissionMode === "bypassPermissions",
-    launchOf: (model, env) => ({
+    launchOf: ({ model, env, access, allow }) => ({
       command: [...program.command, ...(preset?.arguments(model) ?? [])],
-      env: { ...settings.env, ...preset?.environment?.(childEnvironment(settings.env)), ...env },
+      env: {
+        ...settings.env,
+        ...preset?.environment?.(childEnvironment(settings.env), access !== "sealed" || allow.length > 0),
+        ...env,
+      },
     }),
   };
 

@@ -32,6 +32,8 @@ export interface Conversation<Result> {
 
 /** An agent exits when its input closes, after saving its session. One that does not is stopped. */
 const EXIT_GRACE_MS = 3000;
+/** A program that is silent for this long is waiting for something else, such as a login. */
+const HANDSHAKE_MS = 60_000;
 
 /** Starts the agent, runs `talk` with it, and leaves nothing of it behind. */
 export async function converse<Result>(
@@ -66,7 +68,10 @@ export async function converse<Result>(
       .client({ name: "lineage" })
       .onRequest("session/request_permission", ({ params }) => answer(params, listener))
       .connectWith({ readable: incoming.readable, writable }, async (agent) => {
-        const about = await agent.request("initialize", { protocolVersion: 1, clientCapabilities: {} });
+        const deadline = setTimeout(() => void running.stop(), HANDSHAKE_MS);
+        const about = await agent
+          .request("initialize", { protocolVersion: 1, clientCapabilities: {} })
+          .finally(() => clearTimeout(deadline));
         if (about.protocolVersion === 1) return { result: await talk({ agent, about }) };
         const message = `It speaks version ${about.protocolVersion} of ACP, and Lineage speaks version 1`;
         return { refusal: { code: 0, message } };

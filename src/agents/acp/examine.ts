@@ -12,7 +12,7 @@ const ANSWER_SECONDS = 60;
 export async function examine({ title, program, launchOf }: Target): Promise<Examination | Problem> {
   const { directory } = program;
   const { result, refusal, exit } = await converse(
-    { ...launchOf(undefined, {}), directory, seconds: ANSWER_SECONDS },
+    { ...launchOf({ env: {}, access: "read", allow: [] }), directory, seconds: ANSWER_SECONDS },
     { onUpdate() {}, permits: () => false },
     async ({ agent, about }) => {
       await agent.request("session/new", { cwd: directory, mcpServers: [] });

@@ -8,15 +8,25 @@ import { ask, type Program } from "../program.ts";
 import type { Billed } from "../requests.ts";
 import type { Preset } from "./presets.ts";
 
-/** OpenCode asks nothing unless it is told to. What a sub-agent (`task`) spends is in no total. */
-const PERMISSIONS = { edit: "ask", bash: "ask", webfetch: "ask", external_directory: "ask", task: "deny" };
+const inheritedConfig = z.looseObject({
+  agent: z.looseObject({}).optional(),
+  experimental: z.looseObject({}).optional(),
+});
 
-const CONFIG = {
-  // A title costs a request that no total counts.
-  agent: { title: { disable: true } },
-  // Otherwise one refusal ends the turn, with no report.
-  experimental: { continue_loop_on_deny: true },
-};
+/** OpenCode asks nothing unless it is told to, and only an agent of our own outranks the user's rules. */
+function configOver(inherited: string | undefined, shell: boolean): string {
+  const theirs = parseJson(inheritedConfig, inherited ?? "{}");
+  // What a sub-agent (`task`) spends is in no total. A bare redirection is run without asking.
+  const permission = { "*": "ask", todowrite: "allow", task: "deny", ...(!shell && { bash: "deny" }) };
+  return JSON.stringify({
+    ...theirs,
+    default_agent: "lineage",
+    // A title costs a request that no total counts.
+    agent: { ...theirs?.agent, title: { disable: true }, lineage: { mode: "primary", permission } },
+    // Otherwise one refusal ends the turn, with no report.
+    experimental: { ...theirs?.experimental, continue_loop_on_deny: true },
+  });
+}
 
 const count = z.number().catch(0);
 
@@ -53,9 +63,8 @@ export const OPENCODE: Preset = {
     usageFrom: "`opencode export`",
   },
   arguments: () => ["acp"],
-  environment: (inherited) => ({
-    OPENCODE_PERMISSION: JSON.stringify(PERMISSIONS),
-    OPENCODE_CONFIG_CONTENT: inherited.OPENCODE_CONFIG_CONTENT ?? JSON.stringify(CONFIG),
+  environment: (inherited, shell) => ({
+    OPENCODE_CONFIG_CONTENT: configOver(inherited.OPENCODE_CONFIG_CONTENT, shell),
   }),
   requests: requestsAfter,
 };

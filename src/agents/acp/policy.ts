@@ -1,5 +1,5 @@
 /** Answers an ACP agent's requests for permission from the step's access and `allow`. It is no sandbox. */
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync, lstatSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
 import type { TurnRequest } from "../agent.ts";
 import { commandOf, type ToolCall } from "./updates.ts";
@@ -16,6 +16,7 @@ const READERS = ["cd", "pwd", "ls", "cat", "head", "tail", "wc", "grep", ...GIT_
 const WRITERS = ["mkdir", "touch", "cp", "mv", "rm"];
 /** Options that write a file, run a program or hide a path. */
 const UNSAFE_OPTION = /^--(out|ext)|^-.*(\/|\.\.|~)/;
+const MAX_LINKS = 40;
 /** Where agents put a path in a tool's input. */
 const PATH_KEY = /^(file_?path|dir_?path|path|cwd|workdir|parentDir)$/i;
 
@@ -31,14 +32,24 @@ export function answerFor(call: ToolCall, policy: Policy): Answer {
     case "think":
       return { allowed: true };
     case "read":
-    case "search":
       return allowedIf(readable && paths.length > 0);
+    case "search":
+      // With no path, it searches the worktree.
+      return allowedIf(readable);
     case "edit":
     case "delete":
     case "move":
       return allowedIf(paths.length > 0 && paths.every((path) => mayWrite(path, policy)));
     case "execute":
-      return allowedIf(readable && mayRun(commandOf(call).trim(), policy), commandOf(call).trim());
+      return allowedIf(
+        readable &&
+          mayRun(
+            commandOf(call).trim(),
+            policy,
+            paths.some((path) => resolve(policy.directory, path) !== policy.directory),
+          ),
+        commandOf(call).trim(),
+      );
     case "fetch":
       return allowedIf(policy.allow.includes("WebFetch"), "WebFetch");
     default: {
@@ -52,28 +63,43 @@ export function answerFor(call: ToolCall, policy: Policy): Answer {
   }
 }
 
-function mayRun(line: string, policy: Policy): boolean {
+/** `elsewhere` when the line starts in another folder than the worktree's root. */
+function mayRun(line: string, policy: Policy, elsewhere: boolean): boolean {
   if (policy.allow.includes(line)) return true;
-  const commands = simpleCommands(line);
-  return (
-    commands !== undefined && commands.length > 0 && commands.every((words) => mayRunSimple(words, policy))
-  );
+  const commands = simpleCommands(line) ?? [];
+  // Operands are judged from the root, so nothing may write by them from another folder.
+  const moves =
+    elsewhere ||
+    commands.some(
+      ([program, folder = ""]) => program === "cd" && resolve(policy.directory, folder) !== policy.directory,
+    );
+  return commands.length > 0 && commands.every((words) => mayRunSimple(words, policy, moves));
 }
 
-function mayRunSimple(words: readonly string[], policy: Policy): boolean {
+function mayRunSimple(words: readonly string[], policy: Policy, moves: boolean): boolean {
   const startsWith = (prefix: readonly string[]): boolean =>
     prefix.every((word, index) => words[index] === word);
   const isOneOf = (programs: readonly string[]): boolean =>
     programs.some((name) => startsWith(name.split(" ")));
-  const allowed = policy.allow.flatMap((entry) => simpleCommands(entry.replace(/\s+\*\s*$/, "")) ?? []);
-  if (allowed.some(startsWith)) return true;
+  // One command takes further arguments. The parts of a list, such as `rm -rf dist`, do not.
+  const entries = policy.allow.map((entry) => simpleCommands(entry.replace(/\s+\*\s*$/, "")) ?? []);
+  if (
+    entries.some((parts) =>
+      parts.some((part) => startsWith(part) && (parts.length === 1 || part.length === words.length)),
+    )
+  )
+    return true;
   if (policy.access === "sealed" || words.some((word) => UNSAFE_OPTION.test(word))) return false;
   const operands = words.slice(1).filter((word) => !word.startsWith("-"));
   // With no operand, `cd` goes home.
   if (words[0] === "cd" && operands.length === 0) return false;
+  // A pattern that starts with a dot can match the parent folder.
+  if (operands.some((path) => /(^|\/)\.[^/]*[*?[]/.test(path))) return false;
   if (isOneOf(READERS)) return operands.every((path) => mayRead(path, policy));
   // What a pattern would match is not known here.
-  return isOneOf(WRITERS) && operands.every((path) => !/[*?[]/.test(path) && mayWrite(path, policy));
+  return (
+    isOneOf(WRITERS) && !moves && operands.every((path) => !/[*?[]/.test(path) && mayWrite(path, policy))
+  );
 }
 
 /**
@@ -98,7 +124,8 @@ function mayRead(path: string, policy: Policy): boolean {
 
 function mayWrite(path: string, policy: Policy): boolean {
   const hidden = [...policy.hidden, join(policy.directory, ".git")];
-  return policy.access === "edit" && reaches(path, [policy.directory], { ...policy, hidden });
+  const isRoot = followed(resolve(policy.directory, path)) === followed(policy.directory);
+  return policy.access === "edit" && !isRoot && reaches(path, [policy.directory], { ...policy, hidden });
 }
 
 function reaches(path: string, folders: readonly string[], { directory, hidden }: Policy): boolean {
@@ -108,7 +135,13 @@ function reaches(path: string, folders: readonly string[], { directory, hidden }
 }
 
 /** A path with its links followed, as far as it exists. */
-function followed(path: string): string {
+function followed(path: string, links = 0): string {
   if (existsSync(path)) return realpathSync(path);
-  return dirname(path) === path ? path : join(followed(dirname(path)), basename(path));
+  const dangling =
+    existsSync(dirname(path)) &&
+    statSync(dirname(path)).isDirectory() &&
+    lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
+  if (dangling)
+    return links < MAX_LINKS ? followed(resolve(dirname(path), readlinkSync(path)), links + 1) : sep;
+  return dirname(path) === path ? path : join(followed(dirname(path), links), basename(path));
 }

@@ -11,8 +11,8 @@ export interface Preset {
   arguments(model: string | undefined): string[];
   /** Whether those arguments choose the model. Otherwise the session's options do. */
   modelByArgument?: boolean;
-  /** Variables to add, given those that it would have had. */
-  environment?(inherited: NodeJS.ProcessEnv): NodeJS.ProcessEnv;
+  /** Variables to add, given those that it would have had, and whether it may run any command. */
+  environment?(inherited: NodeJS.ProcessEnv, shell: boolean): NodeJS.ProcessEnv;
   /** The requests that answered the prompt, for an agent whose usage over ACP is incomplete. */
   requests?(program: Program, session: string, request: TurnRequest): Promise<Billed[] | undefined>;
 }

@@ -5,7 +5,7 @@ import type { Abilities, TurnEnd } from "../../core/turn.ts";
 import type { TurnRequest } from "../agent.ts";
 import type { Servers } from "../mcp.ts";
 import { type Link, refusalIn } from "./connection.ts";
-import { isLoginRefusal } from "./ending.ts";
+import { endOfRefusal } from "./ending.ts";
 
 export interface Opened {
   sessionId: string;
@@ -37,7 +37,7 @@ export async function openSession(
   } catch (error) {
     // An unknown id has no error code of its own.
     const refusal = refusalIn(error);
-    if (!refusal || isLoginRefusal(refusal)) throw error;
+    if (!refusal || ["locked-out", "limited"].includes(endOfRefusal("", refusal).kind)) throw error;
     return { kind: "session-lost" };
   }
 }

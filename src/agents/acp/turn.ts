@@ -24,7 +24,7 @@ export async function takeTurn(target: Target, request: TurnRequest): Promise<Tu
   const { title, preset, program } = target;
   const talk = new Talk(target, request);
   const { result, refusal, exit, garbage } = await converse(
-    { ...supervisionOf(request), ...target.launchOf(request.model, request.env) },
+    { ...supervisionOf(request), ...target.launchOf(request) },
     talk,
     (link) => talk.run(link, mcp.servers),
   );

@@ -2,6 +2,7 @@
 import type { TurnRequest } from "../agent.ts";
 import type { Servers } from "../mcp.ts";
 import type { CodexSettings } from "../settings.ts";
+import type { UserConfig } from "./user-config.ts";
 
 type Toml = string | number | boolean | Toml[] | { [key: string]: Toml };
 
@@ -19,7 +20,7 @@ const SEALED = {
 export function argumentsFor(
   request: TurnRequest,
   settings: CodexSettings,
-  { schemaFile, servers }: { schemaFile: string; servers: Servers },
+  { schemaFile, servers, user }: { schemaFile: string; servers: Servers; user: UserConfig },
 ): string[] {
   const { access, start, source, model, effort } = request;
   const overrides: Record<string, Toml> = {
@@ -30,7 +31,13 @@ export function argumentsFor(
     "features.unbounded_connection_retries": false,
     ...(effort !== undefined && { model_reasoning_effort: effort }),
     ...(access === "edit" && { "sandbox_workspace_write.network_access": settings.network }),
+    "shell_environment_policy.exclude": [...user.shell_environment_policy.exclude, ...keyNames(user)],
     ...(access === "sealed" && SEALED),
+    ...Object.fromEntries(
+      Object.keys(access === "sealed" ? user.mcp_servers : {})
+        .filter((name) => !(name in servers))
+        .map((name) => [`mcp_servers.${name}.enabled`, false]),
+    ),
     ...Object.fromEntries(
       Object.entries(servers).map(([name, server]) => [`mcp_servers.${name}`, serverTable(server)]),
     ),
@@ -38,6 +45,8 @@ export function argumentsFor(
   return [
     "exec",
     "--json",
+    // A command that the user's rules allow runs outside the sandbox.
+    ...(access === "edit" ? [] : ["--ignore-rules"]),
     // Without it, a resumed thread works in the directory that it was saved with.
     `--cd=${request.directory}`,
     `--sandbox=${access === "edit" ? settings.sandbox : "read-only"}`,
@@ -48,6 +57,11 @@ export function argumentsFor(
     ...(start.how !== "new" && source?.agentSession ? [start.how, source.agentSession] : []),
     "-",
   ];
+}
+
+/** The variables that hold a provider's key, which commands would otherwise see. */
+function keyNames({ model_providers: providers }: UserConfig): string[] {
+  return ["CODEX_API_KEY", ...Object.values(providers).flatMap(({ env_key }) => env_key ?? [])];
 }
 
 function serverTable(server: Servers[string]): Toml {

@@ -2,12 +2,14 @@
 import { writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { z } from "zod";
 import { strictReportJsonSchema } from "../../core/report-schema.ts";
 import { bareTurn, limitReached, type Turn, type TurnEnd } from "../../core/turn.ts";
 import { NO_USAGE } from "../../core/usage.ts";
 import { launch } from "../../process/supervise.ts";
 import { type Agent, supervisionOf, type TurnRequest } from "../agent.ts";
 import { NO_SESSION_ID } from "../ending.ts";
+import { parseJson } from "../json.ts";
 import { parseServers } from "../mcp.ts";
 import { locate, notFound, versionOf } from "../program.ts";
 import { difference, type Figures, figuresOf, priced } from "../requests.ts";
@@ -19,6 +21,7 @@ import { loginOf } from "./login.ts";
 import { CODEX } from "./profile.ts";
 import { SessionFile } from "./session-file.ts";
 import { Stream } from "./stream.ts";
+import { userConfig } from "./user-config.ts";
 
 export function codexAgent(settings: CodexSettings, root: string): Agent {
   const program = locate(settings, root);
@@ -36,7 +39,13 @@ export function codexAgent(settings: CodexSettings, root: string): Agent {
     },
 
     async examine() {
-      return { version: await versionOf(program), login: (await loginOf(program, home)) ?? "not logged in" };
+      const version = await versionOf(program);
+      if (version === undefined)
+        return {
+          cause: "The program gives no version, as Codex would.",
+          fix: "Check that the agent's `command` is Codex.",
+        };
+      return { version, login: (await loginOf(program, home)) ?? "not logged in" };
     },
 
     async turn(request) {
@@ -45,7 +54,10 @@ export function codexAgent(settings: CodexSettings, root: string): Agent {
       if ("cause" in mcp) return bareTurn({ kind: "crashed", ...mcp });
       const schemaFile = join(request.scratch, "report.schema.json");
       writeFileSync(schemaFile, JSON.stringify(strictReportJsonSchema()));
-      const command = [...program.command, ...argumentsFor(request, settings, { schemaFile, ...mcp })];
+      const command = [
+        ...program.command,
+        ...argumentsFor(request, settings, { schemaFile, ...mcp, user: userConfig(home) }),
+      ];
       return exec(request, command, settings.env, home);
     },
   };
@@ -76,7 +88,7 @@ async function exec(
     onLine(line) {
       const event = parseEvent(line);
       if (!event) {
-        if (!line.startsWith("{")) garbage = line;
+        if (line.trim() && parseJson(z.unknown(), line) === undefined) garbage = line;
         return;
       }
       const activity = stream.take(event);

@@ -1,7 +1,7 @@
 import { lstatSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { decode, readBytes, replaceFile } from "../../input/text-file.ts";
-import { SETTINGS_FILE, withHooks, withoutHooks } from "../../install/claude.ts";
+import { HOOK_FILES, type HookedAgent, withHooks, withoutHooks } from "../../install/hooks.ts";
 import { invocationIn } from "../../install/invocation.ts";
 import { rulesFiles, withoutRules, withRules } from "../../install/rules.ts";
 import { Repository } from "../../repo/repository.ts";
@@ -10,12 +10,20 @@ import { openCheckout } from "../../runner/workspace.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { print, printJson, warn } from "../terminal.ts";
 
-type Part = "claude" | "rules";
+type Part = HookedAgent | "rules";
 type Change = (file: string, text: string) => string;
 
-const NAMES: Record<Part, string> = { claude: "Lineage's hooks", rules: "the two rules" };
+const NAMES: Record<Part, string> = {
+  claude: "Lineage's hooks",
+  codex: "Lineage's hooks",
+  rules: "the two rules",
+};
 /** These need no configuration, so a broken one cannot stand in the way. */
-const REMOVALS: Record<Part, Change> = { claude: (_, text) => withoutHooks(text), rules: withoutRules };
+const REMOVALS: Record<Part, Change> = {
+  claude: (_, text) => withoutHooks(text, "claude"),
+  codex: (_, text) => withoutHooks(text, "codex"),
+  rules: withoutRules,
+};
 
 export async function install(
   part: Part,
@@ -23,7 +31,7 @@ export async function install(
 ): Promise<ExitCode> {
   const { root } = await Repository.open(process.cwd());
   const change = remove ? REMOVALS[part] : await addition(part, root);
-  const files = part === "claude" ? [SETTINGS_FILE] : rulesFiles(root);
+  const files = part === "rules" ? rulesFiles(root) : [HOOK_FILES[part]];
   const changed = files.filter((file) => rewrite(root, file, change));
   if (json) printJson({ changed });
   else if (changed.length === 0)
@@ -48,7 +56,11 @@ async function addition(part: Part, root: string): Promise<Change> {
     );
   if (workspace.configured && !isTrusted(workspace))
     warn("The hooks run the tests and the named checks only after you have typed `lineage check` once.");
-  return (_, text) => withHooks(text, hook);
+  if (part === "codex")
+    warn(
+      "Codex skips hooks until you trust them. Start it here, trust the project, and review them with /hooks.",
+    );
+  return (_, text) => withHooks(text, hook, part);
 }
 
 /** A file that is left with nothing is removed. Returns whether anything changed. */
