@@ -37,7 +37,7 @@ export class Worktree {
     this.path = join(folder, String(slot));
     this.git = new Git(this.path);
     try {
-      this.#state = JSON.parse(readFileSync(`${this.path}.json`, "utf8")) as State;
+      this.#state = { ...this.#state, ...(JSON.parse(readFileSync(`${this.path}.json`, "utf8")) as State) };
     } catch {
       // A new slot has no state yet.
     }
