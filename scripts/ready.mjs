@@ -11,15 +11,16 @@ function npm(command, cwd) {
   if (status !== 0) process.exit(status ?? 1);
 }
 
-function install(folder) {
+function install(folder, how) {
   const installedAt = changedAt(join(folder, "node_modules/.package-lock.json"));
   if (installedAt < changedAt(join(folder, "package-lock.json"))) {
-    npm("ci --include=dev --no-audit --no-fund", folder);
+    npm(`${how} --include=dev --no-audit --no-fund`, folder);
   }
 }
 
-install(".");
-if (process.argv.includes("--agents")) install("test/agents");
+install(".", "ci");
+// This lock lists OpenCode's Linux builds only, which `npm ci` would refuse.
+if (process.argv.includes("--agents")) install("test/agents", "install --no-save");
 
 const sources = readdirSync("src", { recursive: true }).map((path) => changedAt(join("src", path)));
 if (changedAt("dist/cli/main.js") < Math.max(...sources)) npm("run --silent build", ".");
