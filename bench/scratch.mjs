@@ -5,9 +5,9 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-const MAIN = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
+export const MAIN = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
 
-export function withScratch(work) {
+export async function withScratch(work) {
   const home = mkdtempSync(join(tmpdir(), "lineage-bench-"));
   writeFileSync(
     join(home, ".gitconfig"),
@@ -19,7 +19,14 @@ export function withScratch(work) {
   function repository(files) {
     const root = mkdtempSync(join(home, "repo-"));
     const run = (program, args, input) =>
-      execFileSync(program, args, { cwd: root, env, input, encoding: "utf8" });
+      execFileSync(program, args, {
+        cwd: root,
+        env,
+        input,
+        encoding: "utf8",
+        stdio: "pipe",
+        maxBuffer: 2 ** 28,
+      });
     for (const [path, text] of Object.entries(files)) {
       mkdirSync(dirname(join(root, path)), { recursive: true });
       writeFileSync(join(root, path), text);
@@ -32,13 +39,14 @@ export function withScratch(work) {
       run("git", args);
     return {
       root,
+      run,
       node: (args) => run(process.execPath, args),
       lineage: (args, input) => run(process.execPath, [MAIN, ...args], input),
     };
   }
 
   try {
-    return work({ repository });
+    return await work({ home, env, repository });
   } finally {
     rmSync(home, { recursive: true, force: true, maxRetries: 3 });
   }

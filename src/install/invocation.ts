@@ -1,7 +1,7 @@
 /** How a shell in this project starts Lineage. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { packageFile } from "../input/package-file.ts";
 import { findProgram } from "../process/environment.ts";
 
 export interface Invocation {
@@ -19,7 +19,7 @@ export function invocationIn(root: string): Invocation {
   // npx puts its own copy on PATH, for this one command.
   const found = findProgram("lineage", root);
   if (found && !found.includes("node_modules")) return { hook: "lineage", typed: "lineage", portable: true };
-  const main = fileURLToPath(new URL("../cli/main.js", import.meta.url));
+  const main = packageFile("dist/cli/main.js");
   const command = `node '${main.replaceAll("'", "'\\''")}'`;
   return { hook: command, typed: command, portable: false };
 }

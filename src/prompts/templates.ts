@@ -6,6 +6,7 @@ import { ARTIFACTS } from "../core/line.ts";
 import { LINEAGE_FOLDER } from "../core/log/entry.ts";
 import { suggest } from "../core/nearest.ts";
 import { type Complaint, InputError } from "../input/input-error.ts";
+import { packageFile } from "../input/package-file.ts";
 import { readText } from "../input/text-file.ts";
 
 export const TASK_FIELDS = ["id", "title", "description"];
@@ -121,7 +122,7 @@ export function loadTemplates(root: string): Templates {
       complaints.push(
         ...templateComplaints(override, [...PROMPT_VARIABLES, ...own]).map((each) => ({ ...each, file })),
       );
-    return [name, override ?? readFileSync(new URL(`../../prompts/${name}.liquid`, import.meta.url), "utf8")];
+    return [name, override ?? readFileSync(packageFile(`prompts/${name}.liquid`), "utf8")];
   });
   if (complaints.length > 0) throw new InputError(...complaints);
   return Object.fromEntries(sources) as Templates;

@@ -1,18 +1,18 @@
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
 import { PROFILES } from "../../agents/profiles.ts";
 import { CONFIG_FILE } from "../../config/schema.ts";
 import { suggest } from "../../core/nearest.ts";
 import { InputError } from "../../input/input-error.ts";
+import { packageFile } from "../../input/package-file.ts";
 import { findProgram } from "../../process/environment.ts";
 import { Git } from "../../repo/git.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { paint, print, quoted, tell } from "../terminal.ts";
 import { runWithView } from "./run.ts";
 
-const DEMO = fileURLToPath(new URL("../../../demo", import.meta.url));
+const DEMO = packageFile("demo");
 
 export async function demo(folder: string | undefined, { agent }: { agent?: string }): Promise<ExitCode> {
   if (agent !== undefined && !PROFILES.has(agent)) {
@@ -34,7 +34,7 @@ export async function demo(folder: string | undefined, { agent }: { agent?: stri
   if (code === EXIT.interrupted) return code;
   const lineage = findProgram("lineage", directory)
     ? "lineage"
-    : `node ${quoted(resolve(DEMO, "../dist/cli/main.js"))}`;
+    : `node ${quoted(packageFile("dist/cli/main.js"))}`;
   const places = [
     ["git log --stat", "one tested commit a task"],
     ["cat progress.md", "the summary; each entry is in .lineage/log/"],

@@ -1,0 +1,26 @@
+/** What the groups of commands share. */
+import { InvalidArgumentError } from "commander";
+import type { ExitCode } from "./exit-codes.ts";
+
+/** Makes an action that loads its code when it runs. It gets the command's arguments, and then its options. */
+export type Lazily = <Arguments extends unknown[]>(
+  load: () => Promise<(...args: Arguments) => Promise<ExitCode>>,
+) => (...args: Arguments) => Promise<void>;
+
+export const JSON_FLAG = ["--json", "print one JSON object"] as const;
+
+export function positiveWhole(value: string): number {
+  if (!/^[1-9]\d*$/.test(value)) throw new InvalidArgumentError("It must be a whole number of 1 or more.");
+  return Number(value);
+}
+
+export function dollars(value: string): number {
+  const amount = /^\$?(\d+\.?\d*|\.\d+)$/.test(value) ? Number(value.replace("$", "")) : 0;
+  if (amount <= 0)
+    throw new InvalidArgumentError("It must be an amount in dollars above 0, such as 20 or 2.50.");
+  return amount;
+}
+
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}

@@ -1,0 +1,36 @@
+import type { Command } from "commander";
+import { collect, JSON_FLAG, type Lazily, positiveWhole } from "../flags.ts";
+
+export function workBacklog(program: Command, lazily: Lazily): void {
+  program.commandsGroup("Work a backlog:");
+  program
+    .command("run")
+    .description("work the backlog, or one task given as text; carries on after any stop")
+    .argument("[text]", "one task, in quotes")
+    .showHelpAfterError('Put a task in quotes: lineage run "Add a login page". Add --help for usage.')
+    .option("--task <id>", "work only this task (repeatable)", collect)
+    .option("--max-tasks <n>", "stop after this many tasks", positiveWhole)
+    .option("--repair", "if the base is red, make mending it the first task")
+    .option("--dry-run", "show the order and the prompts, and spend nothing")
+    .option(...JSON_FLAG)
+    .action(lazily(async () => (await import("../commands/run.ts")).run));
+  program
+    .command("approve")
+    .description("let a waiting task go on, or accept a task as already done")
+    .argument("<task>")
+    .option(...JSON_FLAG)
+    .action(lazily(async () => (await import("../commands/words.ts")).approve));
+  program
+    .command("reject")
+    .description("send back a task that waits for approval")
+    .argument("<task>")
+    .requiredOption("--why <reason>", "what is wrong; the agent gets it as a finding")
+    .option(...JSON_FLAG)
+    .action(lazily(async () => (await import("../commands/words.ts")).reject));
+  program
+    .command("retry")
+    .description("have the next run take up a parked task, with its work")
+    .argument("<task>")
+    .option(...JSON_FLAG)
+    .action(lazily(async () => (await import("../commands/words.ts")).retry));
+}
