@@ -71,19 +71,19 @@ export function describeTests({ configured }: Desk, check: Check): string {
 }
 
 /** A task of the backlog, the journal or the log. With no backlog, `orNew` lets a new name start a task. */
-export function findTask(
+export async function findTask(
   desk: Desk,
   entries: readonly LoggedEntry[],
   name: string,
   { orNew = false } = {},
-): Task {
+): Promise<Task> {
   const known: { task: Task }[] = [
     ...entries.flatMap(({ task }) =>
       task ? [{ task: { ...task, description: "", source: "text" as const } }] : [],
     ),
     ...readHistory(desk.repository.records).journeys,
-    ...listedTasks(desk).map((task) => ({ task })),
+    ...(await listedTasks(desk)).map((task) => ({ task })),
   ];
-  const fresh = orNew && desk.config.backlog === null && name.trim() ? [{ task: taskFromText(name) }] : [];
+  const fresh = orNew && desk.backlog === null && name.trim() ? [{ task: taskFromText(name) }] : [];
   return taskNamed([...fresh, ...known], name).task;
 }

@@ -68,7 +68,7 @@ export async function pickUp(desk: Desk, name?: string): Promise<Pickup> {
       `The configuration cannot be read, so this is from the work log alone, and no check was run.\n${desk.fault.message}`,
     );
   const entries = await desk.log.current();
-  const task = name === undefined ? null : findTask(desk, entries, name);
+  const task = name === undefined ? null : await findTask(desk, entries, name);
   const reports = entries.filter(({ kind }) => kind !== "evidence");
   const asked = reports.filter((entry) => task === null || entry.task?.id === task.id);
   const newest = asked.findLast(reportsWork) ?? asked.at(-1);

@@ -45,7 +45,8 @@ export async function recordHandoff(desk: Desk, request: HandoffRequest): Promis
   requireConfig(desk);
   if (request.commit) await repository.requireIdentity();
   const earlier = await desk.log.current();
-  const named = request.task === undefined ? null : findTask(desk, earlier, request.task, { orNew: true });
+  const named =
+    request.task === undefined ? null : await findTask(desk, earlier, request.task, { orNew: true });
   const task = named && { id: named.id, title: named.title };
   const previous = earlier.findLast((each) => reportsWork(each) && each.task?.id === task?.id);
   const report = withPathsFrom(repository.root, await secrets.mask(reportFrom(request.draft, previous)));

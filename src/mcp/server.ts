@@ -81,17 +81,18 @@ export function createServer(directory: string, version: string, stopping: Abort
 
 async function nextTask(desk: Desk): Promise<string> {
   requireConfig(desk);
-  const { backlog } = desk.config;
+  const { backlog } = desk;
   if (backlog === null) return "The project has no backlog. Ask the user for the task.";
-  const statuses = await statusesOf(desk, readHistory(desk.repository.records), listedTasks(desk), {
+  const statuses = await statusesOf(desk, readHistory(desk.repository.records), await listedTasks(desk), {
     commits: false,
   });
   const open = statuses.filter(({ state }) => state === "open");
   const [next] = queueOf(open, { only: null, maxTasks: 1 }, new Set());
-  if (!next) return `No task in ${backlog} is open.`;
+  if (!next) return `No task in ${backlog.name} is open.`;
   const { id, title, description } = next.task;
   const begun = next.branch && `A run began it, on the branch ${next.branch}.`;
-  return [`${title} (id: ${id})`, description, begun, `When it is done, tick it in ${backlog}.`]
+  const mark = backlog.doneBy === "tick" ? "tick" : "close";
+  return [`${title} (id: ${id})`, description, begun, `When it is done, ${mark} it in ${backlog.name}.`]
     .filter(Boolean)
     .join("\n\n");
 }

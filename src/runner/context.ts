@@ -2,6 +2,7 @@
 import { randomBytes } from "node:crypto";
 import { join } from "node:path";
 import type { Agent, Prices } from "../agents/agent.ts";
+import type { BacklogSource } from "../backlog/source.ts";
 import type { Config } from "../config/config.ts";
 import type { Event } from "../core/events.ts";
 import type { Rules } from "../core/journey/rules.ts";
@@ -29,6 +30,7 @@ export type Progress =
 
 export interface Run extends Site {
   config: Config;
+  backlog: BacklogSource | null;
   rules: Rules;
   agents: ReadonlyMap<string, Agent>;
   prices: Prices;

@@ -10,7 +10,7 @@ import { InputError } from "../input/input-error.ts";
 import { Obstacle } from "../repo/site.ts";
 import { checkBase } from "./preflight.ts";
 import { type RunOptions, withRun } from "./run.ts";
-import { baseOf, listedTasks, openWorkspace, type Workspace } from "./workspace.ts";
+import { baseOf, openWorkspace, type Workspace } from "./workspace.ts";
 
 export interface Diagnosis {
   ok: boolean;
@@ -35,7 +35,7 @@ export async function diagnose(options: RunOptions): Promise<Health> {
     options.onProgress?.({ type: "notice", text }),
   );
   const { config, repository } = workspace;
-  const configuration = await attempt(async () => describeConfig(workspace));
+  const configuration = await attempt(() => describeConfig(workspace));
   const git = await attempt(() => describeGit(workspace));
   const tests =
     configuration.ok && git.ok
@@ -66,10 +66,9 @@ async function attempt(check: () => Promise<Diagnosis>): Promise<Diagnosis> {
   }
 }
 
-function describeConfig(workspace: Workspace): Diagnosis {
-  const { backlog, line } = workspace.config;
+async function describeConfig({ backlog, config: { line } }: Workspace): Promise<Diagnosis> {
   const tasks =
-    backlog === null ? "no backlog" : `${count(listedTasks(workspace).length, "task")} in ${backlog}`;
+    backlog === null ? "no backlog" : `${count((await backlog.list()).length, "task")} in ${backlog.name}`;
   return { ok: true, detail: `${tasks}; the line is ${line.map(({ name }) => name).join(", ")}` };
 }
 

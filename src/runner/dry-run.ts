@@ -23,7 +23,7 @@ export interface DryRun {
 
 export async function dryRun(workspace: Workspace, request: Request): Promise<DryRun> {
   const { repository, config } = workspace;
-  const listed = listedTasks(workspace);
+  const listed = await listedTasks(workspace);
   const base = await baseOf(workspace);
   const statuses = withRequested(
     await statusesOf(workspace, readHistory(repository.records), listed),

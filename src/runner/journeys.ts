@@ -12,7 +12,7 @@ export async function journeysIn(
   const { journeys } = readHistory(records);
   if (name === undefined) return { records, journeys };
   const begun = journeys.some(({ task }) => task.id === name);
-  const listed = begun ? [] : listedTasks(await openWorkspace(directory, () => {})).map((task) => ({ task }));
-  const { id } = taskNamed([...listed, ...journeys], name).task;
+  const listed = begun ? [] : await listedTasks(await openWorkspace(directory, () => {}));
+  const { id } = taskNamed([...listed.map((task) => ({ task })), ...journeys], name).task;
   return { records, journeys: journeys.filter(({ task }) => task.id === id) };
 }

@@ -62,7 +62,7 @@ export async function withRun<Result>(
   };
   const workspace = await openWorkspace(options.directory, notice);
   const { repository } = workspace;
-  const listed = listedTasks(workspace);
+  const listed = await listedTasks(workspace);
   const base = await baseOf(workspace);
   await repository.requireIdentity();
   trust(workspace);
@@ -111,7 +111,7 @@ async function work(run: Run, options: RunOptions, firstListed: ListedTask[]): P
   let listed = firstListed;
   const look = async ({ commits = false } = {}): Promise<TaskStatus[]> => {
     run.journal.takeInbox();
-    listed = reread(run, listed);
+    listed = await reread(run, listed);
     return withRequested(await statusesOf(run, history, listed, { commits }), options);
   };
   const scope = scopeOf(await look(), options, run.config);
@@ -148,9 +148,9 @@ async function work(run: Run, options: RunOptions, firstListed: ListedTask[]): P
 }
 
 /** A person may be half-way through editing the backlog. The run goes on with what it last read. */
-function reread(run: Run, last: ListedTask[]): ListedTask[] {
+async function reread(run: Run, last: ListedTask[]): Promise<ListedTask[]> {
   try {
-    return listedTasks(run);
+    return await listedTasks(run);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     run.notice(`The backlog cannot be read just now, so its last readable state is used. ${error.message}`);

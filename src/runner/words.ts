@@ -11,7 +11,7 @@ import { listedTasks, statusesOf, taskNamed, type Workspace } from "./workspace.
 export async function say(workspace: Workspace, name: string, word: Word): Promise<TaskStatus> {
   const { records } = workspace.repository;
   const status = taskNamed(
-    await statusesOf(workspace, readHistory(records), listedTasks(workspace), { commits: false }),
+    await statusesOf(workspace, readHistory(records), await listedTasks(workspace), { commits: false }),
     name,
   );
   const fact = await workspace.secrets.mask(factOf(status, word));

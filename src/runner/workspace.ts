@@ -1,22 +1,24 @@
 /** A repository with its configuration, backlog and work log: what every command starts from. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { tasksIfReadable, tasksIn } from "../backlog/backlog.ts";
+import { tasksIfReadable } from "../backlog/backlog.ts";
+import type { BacklogSource } from "../backlog/source.ts";
 import { type Config, loadConfig, parseConfig } from "../config/config.ts";
 import { CONFIG_FILE } from "../config/schema.ts";
 import type { History } from "../core/history.ts";
 import { suggest } from "../core/nearest.ts";
 import { type ListedTask, statusOf, type TaskStatus } from "../core/status.ts";
 import { InputError } from "../input/input-error.ts";
-import { readBytes } from "../input/text-file.ts";
 import { Repository } from "../repo/repository.ts";
 import { Secrets } from "../repo/secrets.ts";
 import { WorkLog } from "../repo/work-log.ts";
+import { sourceOf } from "./backlog-source.ts";
 import { lockHolder } from "./lock.ts";
 
 export interface Workspace {
   repository: Repository;
   config: Config;
+  backlog: BacklogSource | null;
   log: WorkLog;
   secrets: Secrets;
   notice: (text: string) => void;
@@ -43,26 +45,16 @@ export async function openCheckout(
 export function workspaceOf(repository: Repository, config: Config, notice: Workspace["notice"]): Workspace {
   const log = new WorkLog(repository, ({ path, line, cause }) => notice(`${path}:${line}: ${cause}.`));
   const secrets = new Secrets(process.env, ...Object.values(config.agents).map(({ env }) => env));
-  return { repository, config, log, secrets, notice };
+  return { repository, config, backlog: sourceOf(repository, config), log, secrets, notice };
 }
 
 export function baseOf({ repository, config }: Workspace): Promise<string> {
   return repository.base(config.base, (cause, fix) => new InputError(config.complaint(["base"], cause, fix)));
 }
 
-/** The backlog as the user's own copy has it, so that they need not commit a task to have it built. */
-export function listedTasks({ repository, config }: Workspace): ListedTask[] {
-  const { backlog } = config;
-  if (backlog === null) return [];
-  const bytes = readBytes(join(repository.root, backlog), backlog);
-  if (bytes) return tasksIn(bytes, backlog);
-  throw new InputError(
-    config.complaint(
-      ["backlog"],
-      `There is no file ${backlog}.`,
-      "Create it, or correct the path. It starts at the repository's root.",
-    ),
-  );
+/** Throws an InputError when the backlog cannot be read. */
+export async function listedTasks({ backlog }: Workspace): Promise<ListedTask[]> {
+  return (await backlog?.list()) ?? [];
 }
 
 /** Where every task stands. `commits` finds each done task's commit, at the price of reading the base's history. */

@@ -53,7 +53,7 @@ export async function handoff(flags: Flags): Promise<ExitCode> {
     if (file !== undefined || !isEmpty(given)) return record(desk, given, flags);
 
     // A wrong task must come to light before anything has been typed.
-    if (flags.task !== undefined) findTask(desk, await desk.log.current(), flags.task, { orNew: true });
+    if (flags.task !== undefined) await findTask(desk, await desk.log.current(), flags.task, { orNew: true });
     const { askForHandoff } = await import("../handoff-prompts.ts");
     const { draft, cancelled } = await askForHandoff(desk, { needsGoal: flags.task === undefined });
     return keepingDraft(desk, draft, flags, async () =>

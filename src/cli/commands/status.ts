@@ -11,7 +11,7 @@ export async function status({ json }: { json?: boolean }): Promise<ExitCode> {
   const workspace = await openWorkspace(process.cwd(), warn);
   const { test } = workspace.config;
   const history = readHistory(workspace.repository.records);
-  const statuses = await statusesOf(workspace, history, listedTasks(workspace));
+  const statuses = await statusesOf(workspace, history, await listedTasks(workspace));
   const usage = sumUsage(history.journeys.flatMap((journey) => journey.visits.map(usageOf)));
   if (json) {
     printJson(statusJson(statuses, usage, test));

@@ -1,0 +1,18 @@
+/** The backlog as the user's own copy has it, so that they need not commit a task to have it built. */
+import { join } from "node:path";
+import type { InputError } from "../input/input-error.ts";
+import { readBytes } from "../input/text-file.ts";
+import { tasksIn } from "./backlog.ts";
+import type { BacklogSource } from "./source.ts";
+
+export function fileSource(root: string, file: string, missing: () => InputError): BacklogSource {
+  return {
+    name: file,
+    doneBy: "tick",
+    async list() {
+      const bytes = readBytes(join(root, file), file);
+      if (!bytes) throw missing();
+      return tasksIn(bytes, file);
+    },
+  };
+}
