@@ -8,14 +8,16 @@ import { commitTree } from "./save.ts";
 import type { Setup } from "./setup.ts";
 import { baseTip, Obstacle } from "./site.ts";
 
+type Committed = { path: string } | { why: string };
+
 const MAX_TRIES = 5;
 
-/** It never waits, and runs no hook. When the entry cannot go on the base, it says why. */
-export async function commitEntry(
-  setup: Setup,
-  entry: Entry,
-  message: string,
-): Promise<{ path: string } | { why: string }> {
+/** It waits for no person, and runs no hook. When the entry cannot go on the base, it says why. */
+export function commitEntry(setup: Setup, entry: Entry, message: string): Promise<Committed> {
+  return setup.worktree.site.landings.join(() => putOnBase(setup, entry, message));
+}
+
+async function putOnBase(setup: Setup, entry: Entry, message: string): Promise<Committed> {
   const { worktree } = setup;
   const { site } = worktree;
   const isGreenAt = async (commit: string): Promise<boolean> => {

@@ -38,7 +38,9 @@ export class Setup {
     await this.stop();
     await worktree.sweep();
     await this.#copy();
-    const failure = (await this.#submodules()) ?? (await this.#command());
+    const failure = await worktree.site.setups.join(
+      async () => (await this.#submodules()) ?? this.#command(),
+    );
     await bringHooks(worktree);
     this.hooks = await hooksOf(worktree);
     const started = failure ?? (await this.restartApp());

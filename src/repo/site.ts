@@ -1,5 +1,6 @@
 /** What work in a worktree needs from the run around it. */
 import type { Ledger } from "../process/ledger.ts";
+import type { Queue } from "../process/queue.ts";
 import type { Repository } from "./repository.ts";
 import type { Secrets } from "./secrets.ts";
 import type { WorkLog } from "./work-log.ts";
@@ -31,6 +32,10 @@ export interface Site {
   secrets: Secrets;
   ledger: Ledger;
   signal: AbortSignal;
+  /** Set-ups run one at a time, since they share git's locks and a package manager's cache. */
+  setups: Queue;
+  /** Whatever moves the base does so in its turn. It may set up meanwhile, and never the other way round. */
+  landings: Queue;
   /** Tells the user of something that stops nothing. */
   notice: (text: string) => void;
 }

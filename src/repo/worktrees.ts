@@ -27,8 +27,6 @@ export class Worktrees {
   readonly #taken = new Map<string, Setup>();
   /** Set up and tested, and untouched since: the first task need not set it up again. */
   #pristine: Setup | undefined;
-  /** Set-ups run one at a time, since they share git's locks and a package manager's cache. */
-  #queue: Promise<unknown> = Promise.resolve();
 
   constructor(site: Site) {
     mkdirSync(worktreesFolder(site.repository), { recursive: true, mode: 0o700 });
@@ -56,30 +54,33 @@ export class Worktrees {
   }
 
   /** A free worktree, on the target and set up. It is held under `name` until it is released. */
-  take(
+  async take(
     name: string,
     target: Target,
     commandLog: string,
   ): Promise<{ setup: Setup; failure: SetupFailure | undefined }> {
-    const taking = this.#queue.then(async () => {
-      this.#site.signal.throwIfAborted();
-      const busy = new Set(this.#taken.values());
-      const free = this.#slots.findIndex((slot) => !slot || !busy.has(slot));
-      const setup = this.#slot(free < 0 ? this.#slots.length : free);
-      const { worktree } = setup;
-      worktree.commandLog = commandLog;
-      if (!worktree.exists()) await worktree.create();
+    const { signal, setups } = this.#site;
+    signal.throwIfAborted();
+    const busy = new Set(this.#taken.values());
+    const free = this.#slots.findIndex((slot) => !slot || !busy.has(slot));
+    const setup = this.#slot(free < 0 ? this.#slots.length : free);
+    const { worktree } = setup;
+    const pristine = this.#pristine === setup;
+    if (pristine) this.#pristine = undefined;
+    this.#taken.set(name, setup);
+    worktree.commandLog = commandLog;
+    try {
+      if (!worktree.exists()) await setups.join(() => worktree.create());
       if ("branch" in target) await this.requireFree(target.branch);
       await worktree.switchTo(target);
-      this.#taken.set(name, setup);
-
-      const ready =
-        this.#pristine === setup && setup.commit === (await worktree.git.run(["rev-parse", "HEAD"]));
-      this.#pristine = undefined;
+      const ready = pristine && setup.commit === (await worktree.git.run(["rev-parse", "HEAD"]));
       return { setup, failure: ready ? undefined : await setup.run() };
-    });
-    this.#queue = taking.catch(() => {});
-    return taking;
+    } catch (error) {
+      // Whoever asks again must not be given a worktree that is only half ready.
+      await setup.stop();
+      this.#taken.delete(name);
+      throw error;
+    }
   }
 
   /** Git checks a branch out in one place at a time. */
@@ -104,13 +105,9 @@ export class Worktrees {
     this.#taken.delete(name);
   }
 
-  async releaseTaken(): Promise<void> {
-    for (const name of this.#taken.keys()) await this.release(name);
-  }
-
   async close(): Promise<void> {
     await this.#pristine?.stop();
-    await this.releaseTaken();
+    for (const name of this.#taken.keys()) await this.release(name);
   }
 
   #slot(slot: number): Setup {

@@ -14,6 +14,7 @@ import { taskVariable } from "../prompts/compose.ts";
 import { render } from "../prompts/templates.ts";
 import type { Site } from "../repo/site.ts";
 import type { Worktrees } from "../repo/worktrees.ts";
+import type { Brakes } from "./brakes.ts";
 import type { Journal } from "./journal.ts";
 
 export type Progress =
@@ -23,9 +24,9 @@ export type Progress =
   | { type: "tasks"; statuses: TaskStatus[] }
   /** What the run is doing outside any task. */
   | { type: "stage"; text: string }
-  | { type: "activity"; visit: number; text: string }
+  | { type: "activity"; task: string; visit: number; text: string }
   /** What the turn that is under way has spent so far. */
-  | { type: "spending"; visit: number; usage: Usage }
+  | { type: "spending"; task: string; visit: number; usage: Usage }
   | { type: "notice"; text: string };
 
 export interface Run extends Site {
@@ -35,6 +36,7 @@ export interface Run extends Site {
   agents: ReadonlyMap<string, Agent>;
   prices: Prices;
   journal: Journal;
+  brakes: Brakes;
   worktrees: Worktrees;
   onProgress(progress: Progress): void;
 }

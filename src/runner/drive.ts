@@ -6,6 +6,7 @@ import type { Journey } from "../core/journey/state.ts";
 import type { TaskStatus } from "../core/status.ts";
 import { newJourneyId, type Run } from "./context.ts";
 import { perform } from "./perform.ts";
+import { releaseWorktrees } from "./task-worktree.ts";
 
 export async function drive(
   run: Run,
@@ -40,7 +41,7 @@ export async function drive(
     return journey;
   };
 
-  run.journal.lock.note([task.id]);
+  run.journal.lock.hold(task.id);
   try {
     const first = record(
       begun
@@ -52,7 +53,7 @@ export async function drive(
     if (bugs.length > 0) throw bugs[0];
     return current ?? first;
   } finally {
-    await run.worktrees.releaseTaken();
-    run.journal.lock.note([]);
+    if (current) await releaseWorktrees(run, current);
+    run.journal.lock.drop(task.id);
   }
 }

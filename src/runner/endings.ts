@@ -37,11 +37,13 @@ async function entryFor(
 }
 
 export async function landTask(run: Run, journey: Journey, visit: Visit): Promise<Fact> {
-  const landing = (await landedBefore(run, journey)) ?? (await tryLanding(run, journey, visit));
-  if (landing.kind === "landed") {
-    await updateCheckout(run, journey.task, await run.log.all(landing.commit));
-    await deleteBranches(run, journey);
-  }
+  const landing = await run.landings.join(async () => {
+    run.signal.throwIfAborted();
+    const tried = (await landedBefore(run, journey)) ?? (await tryLanding(run, journey, visit));
+    if (tried.kind === "landed") await updateCheckout(run, journey.task, await run.log.all(tried.commit));
+    return tried;
+  });
+  if (landing.kind === "landed") await deleteBranches(run, journey);
   return { type: "landing-tried", visit: visit.number, landing };
 }
 
@@ -102,8 +104,8 @@ export async function parkTask(
   try {
     await releaseApproaches(run, journey);
     const log = outputFile(run.repository.records, journey, 0, "commands");
-    const setup =
-      run.worktrees.held(branchOf(task.id)) ?? (await run.worktrees.take("park", { commit: tip }, log)).setup;
+    const name = branchOf(task.id);
+    const setup = run.worktrees.held(name) ?? (await run.worktrees.take(name, { commit: tip }, log)).setup;
     const result = await commitEntry(setup, entry, message);
     if ("path" in result) return { type: "parked", entry: result.path };
     why = result.why;

@@ -26,6 +26,8 @@ export function lockHolder(records: string): Holder | undefined {
 
 export class Lock {
   readonly #descriptor: number;
+  readonly #holder: Holder = { pid: process.pid, started: processRow(process.pid)?.started, tasks: [] };
+  #length = 0;
 
   /** Throws an InputError when another run has it. */
   constructor(records: string) {
@@ -41,15 +43,33 @@ export class Lock {
       const pid = lockHolder(records)?.pid;
       throw new InputError({
         cause: `Another run is already working in this repository, and holds the lock${pid ? ` (process ${pid})` : ""}.`,
-        fix: "Wait for it or stop it. `lineage status` shows where it is.",
+        fix: "Wait for it, or end it with `lineage stop`. `lineage status` shows where it is.",
       });
     }
-    this.note([]);
+    ftruncateSync(this.#descriptor, 0);
+    this.#note([]);
   }
 
-  note(tasks: string[]): void {
-    const holder: Holder = { pid: process.pid, started: processRow(process.pid)?.started, tasks };
-    ftruncateSync(this.#descriptor, writeSync(this.#descriptor, JSON.stringify(holder), 0));
+  hold(task: string): void {
+    this.#note([...this.#holder.tasks, task]);
+  }
+
+  drop(task: string): void {
+    this.#note(this.#holder.tasks.filter((each) => each !== task));
+  }
+
+  /** One write that covers the last, so that a reader never sees the end of an older note. */
+  #note(tasks: string[]): void {
+    this.#holder.tasks = tasks;
+    const note = Buffer.from(JSON.stringify(this.#holder));
+    this.#length = Math.max(this.#length, note.length);
+    writeSync(
+      this.#descriptor,
+      Buffer.concat([note, Buffer.alloc(this.#length - note.length, " ")]),
+      0,
+      this.#length,
+      0,
+    );
   }
 
   release(): void {

@@ -32,8 +32,8 @@ import { baseTip, Obstacle } from "../repo/site.ts";
 import { commitMessage, type Run } from "./context.ts";
 import { landTask, parkTask } from "./endings.ts";
 import { entriesByOthers } from "./notes.ts";
+import { paidTurn } from "./paid-turn.ts";
 import { releaseApproaches, worktreeOf } from "./task-worktree.ts";
-import { takeTurn } from "./turn.ts";
 
 /** Null when the run was interrupted first. The action then stays due. */
 export async function perform(
@@ -76,13 +76,9 @@ async function factOf(
         survey: await survey(run, journey, visit, action.source),
       };
     case "turn":
-      return takeTurn(run, journey, action, record);
+      return paidTurn(run, journey, action, record);
     case "sleep":
-      // In short naps, since a timer does not count the time that a laptop is shut.
-      while (Date.now() < Date.parse(action.until))
-        await sleep(Math.min(10_000, Date.parse(action.until) - Date.now()), undefined, {
-          signal: run.signal,
-        });
+      await sleepUntil(run, action.until);
       return { type: "slept", visit: visit.number };
     case "gate":
       return { type: "gated", visit: visit.number, gate: await gate(run, journey, visit) };
@@ -102,6 +98,14 @@ async function factOf(
     }
     case "land":
       return landTask(run, journey, visit);
+  }
+}
+
+/** In short naps, since a timer does not count the time that a laptop is shut. */
+async function sleepUntil({ brakes, signal }: Run, until: string): Promise<void> {
+  for (let left = Date.parse(until) - Date.now(); left > 0; left = Date.parse(until) - Date.now()) {
+    if (brakes.reason) throw new Obstacle(brakes.reason, { pausesRun: true });
+    await sleep(Math.min(1000, left), undefined, { signal });
   }
 }
 

@@ -1,4 +1,5 @@
-/** A run: takes the lock, proves the base, and drives one task after another. */
+/** A run: takes the lock, proves the base, and works the tasks. */
+import { setMaxListeners } from "node:events";
 import { join } from "node:path";
 import { createAgent } from "../agents/create.ts";
 import { pricesWith } from "../agents/prices.ts";
@@ -9,10 +10,13 @@ import { count } from "../core/text.ts";
 import { sumUsage, type Usage } from "../core/usage.ts";
 import { InputError } from "../input/input-error.ts";
 import { Ledger } from "../process/ledger.ts";
+import { Queue } from "../process/queue.ts";
 import { Obstacle } from "../repo/site.ts";
 import { Worktrees } from "../repo/worktrees.ts";
+import { Brakes } from "./brakes.ts";
 import type { Progress, Run } from "./context.ts";
 import { drive } from "./drive.ts";
+import { workJobs } from "./jobs.ts";
 import { Journal } from "./journal.ts";
 import { checkBase, probeAgents, type RedBase, repairTask } from "./preflight.ts";
 import { type Request, scopeOf, withRequested } from "./request.ts";
@@ -24,6 +28,10 @@ export interface RunOptions extends Request {
   directory: string;
   /** Makes mending a red base the first task. */
   repair?: boolean;
+  /** How many tasks to work at once. The default is 1. */
+  jobs?: number;
+  /** Caps what this run spends, in dollars. */
+  budget?: number;
   /** Stops the agent politely and ends the run. Running again carries on. */
   signal?: AbortSignal;
   /** Kills all that the run has started, at once. */
@@ -40,6 +48,8 @@ export interface RunResult {
   spent: Usage;
   usage: Usage;
   redBase?: RedBase;
+  /** Why the run ended while tasks could still have moved. */
+  halt?: string;
   /** Null for `test: none`. */
   test: string | null;
 }
@@ -82,13 +92,17 @@ export async function withRun<Result>(
       base,
       ledger,
       signal: options.signal ?? new AbortController().signal,
+      setups: new Queue(),
+      landings: new Queue(),
     };
+    setMaxListeners(0, site.signal);
     const run = {
       ...site,
       rules: { line: config.line, abilities },
       agents,
       prices: pricesWith(config.prices),
       journal,
+      brakes: new Brakes(repository.records, options.budget),
       worktrees: new Worktrees(site),
       onProgress,
     };
@@ -117,12 +131,13 @@ async function work(run: Run, options: RunOptions, firstListed: ListedTask[]): P
   const scope = scopeOf(await look(), options, run.config);
 
   let redBase: RedBase | undefined;
+  let halt: string | undefined;
   let obstructed = false;
   try {
     await closeWaits(run);
     await unpark(run, inScope(await look(), scope));
     redBase = await begin(run, queueOf(await look(), scope, taken), options, taken);
-    if (!redBase) await takeTasks(run, scope, taken, look);
+    if (!redBase) halt = await workJobs(run, { jobs: options.jobs ?? 1, scope, taken, look });
   } catch (error) {
     if (error instanceof Obstacle) run.notice(error.message);
     else if (!run.signal.aborted) throw error;
@@ -131,18 +146,20 @@ async function work(run: Run, options: RunOptions, firstListed: ListedTask[]): P
 
   const statuses = await look({ commits: true });
   const turns = history.journeys.flatMap((journey) => journey.visits.flatMap((visit) => visit.turns));
+  if (queueOf(statuses, scope, taken).length === 0) halt = undefined;
   const asked: Scope = { ...scope, only: scope.only && new Set([...scope.only, ...taken]) };
   return {
     end: endOf(statuses, asked, {
       interrupted: run.signal.aborted,
       redBase: redBase !== undefined,
-      obstructed,
+      obstructed: obstructed || halt !== undefined,
     }),
     statuses,
     taken: [...taken],
     spent: sumUsage(turns.filter((turn) => !turnsBefore.has(turn)).map((turn) => turn.usage)),
     usage: sumUsage(history.journeys.flatMap((journey) => journey.visits.map(usageOf))),
     redBase,
+    halt,
     test: run.config.test,
   };
 }
@@ -179,22 +196,4 @@ async function begin(
   if (run.journal.history.journeyOf(task.id)?.phase === "parked") return red;
   taken.add(task.id);
   return (await drive(run, { task, journey: begun })).phase === "landed" ? undefined : red;
-}
-
-async function takeTasks(
-  run: Run,
-  scope: Scope,
-  taken: Set<string>,
-  look: () => Promise<TaskStatus[]>,
-): Promise<void> {
-  while (!run.signal.aborted) {
-    const statuses = await look();
-    const [next] = queueOf(statuses, scope, taken);
-    if (!next) return;
-    run.onProgress({ type: "tasks", statuses });
-    taken.add(next.task.id);
-    const journey = await drive(run, next);
-    if (journey.held?.pausesRun) return;
-    if (!run.signal.aborted) await closeWaits(run, journey);
-  }
 }

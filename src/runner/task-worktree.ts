@@ -50,8 +50,13 @@ export async function releaseApproaches(run: Run, journey: Journey): Promise<voi
   }
 }
 
+export async function releaseWorktrees(run: Run, journey: Journey): Promise<void> {
+  await releaseApproaches(run, journey);
+  await run.worktrees.release(branchOf(journey.task.id));
+}
+
 export async function deleteBranches(run: Run, journey: Journey): Promise<void> {
-  await run.worktrees.releaseTaken();
+  await releaseWorktrees(run, journey);
   const branches = new Set(
     [undefined, ...journey.visits.map(({ approach }) => approach)].map((each) =>
       branchOf(journey.task.id, each),

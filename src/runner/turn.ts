@@ -108,10 +108,11 @@ export async function takeTurn(
     ledger: run.ledger,
     signal: run.signal,
     prices: run.prices,
-    onActivity: (text) => run.onProgress({ type: "activity", visit: visit.number, text }),
+    onActivity: (text) =>
+      run.onProgress({ type: "activity", task: journey.task.id, visit: visit.number, text }),
     onResponse(usage) {
       noteSpending(usage);
-      run.onProgress({ type: "spending", visit: visit.number, usage });
+      run.onProgress({ type: "spending", task: journey.task.id, visit: visit.number, usage });
       if (leading) record({ type: "cache-warmed", visit: visit.number });
       leading = false;
     },

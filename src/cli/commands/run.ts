@@ -17,6 +17,8 @@ import { usageText } from "../views/usage.ts";
 interface Flags {
   task?: string[];
   maxTasks?: number;
+  jobs?: number;
+  budget?: number;
   repair?: boolean;
   dryRun?: boolean;
   json?: boolean;
@@ -34,11 +36,20 @@ export function run(text: string | undefined, flags: Flags): Promise<ExitCode> {
   const request = { text, tasks: flags.task, maxTasks: flags.maxTasks };
   return flags.dryRun
     ? showDryRun(request, flags)
-    : runWithView({ ...request, directory: process.cwd(), repair: flags.repair }, flags);
+    : runWithView(
+        {
+          ...request,
+          directory: process.cwd(),
+          repair: flags.repair,
+          jobs: flags.jobs,
+          budget: flags.budget,
+        },
+        flags,
+      );
 }
 
 export async function runWithView(options: RunOptions, { json = false }: Flags = {}): Promise<ExitCode> {
-  const view = new LiveView();
+  const view = new LiveView({ several: (options.jobs ?? 1) > 1 });
   const result = await withStops(
     () =>
       view.take({
@@ -53,6 +64,7 @@ export async function runWithView(options: RunOptions, { json = false }: Flags =
     printJson({
       ...statusJson(result.statuses, result.usage, result.test),
       end: result.end,
+      halt: result.halt ?? null,
       spent: result.spent,
     });
   else print(closingSummary(result, view.seconds));
@@ -73,7 +85,7 @@ function redBaseText({ cause, output, advice, repairable }: RedBase): string {
     .join("\n\n");
 }
 
-function closingSummary({ statuses, taken, spent, end, test }: RunResult, seconds: number): string {
+function closingSummary({ statuses, taken, spent, end, test, halt }: RunResult, seconds: number): string {
   const shown = statuses.filter(
     ({ task, state }) => taken.includes(task.id) || state === "parked" || state === "waiting",
   );
@@ -86,6 +98,7 @@ function closingSummary({ statuses, taken, spent, end, test }: RunResult, second
     ...(shown.length > 0 ? [...taskRows(shown), ""] : []),
     `${taken.length === 0 && end === "done" ? "Nothing to do: " : ""}${tally(statuses)}.${thisRun}`,
     ...(test === null ? [UNTESTED] : []),
+    ...(halt && !shown.some(({ reason }) => reason === halt) ? [halt] : []),
     ...(end === "interrupted" ? [`Interrupted. To carry on: ${paint("bold", "lineage run")}`] : []),
   ];
   return lines.join("\n");

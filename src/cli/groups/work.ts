@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { collect, JSON_FLAG, type Lazily, positiveWhole } from "../flags.ts";
+import { collect, dollars, JSON_FLAG, type Lazily, positiveWhole } from "../flags.ts";
 
 export function workBacklog(program: Command, lazily: Lazily): void {
   program.commandsGroup("Work a backlog:");
@@ -10,10 +10,18 @@ export function workBacklog(program: Command, lazily: Lazily): void {
     .showHelpAfterError('Put a task in quotes: lineage run "Add a login page". Add --help for usage.')
     .option("--task <id>", "work only this task (repeatable)", collect)
     .option("--max-tasks <n>", "stop after this many tasks", positiveWhole)
+    .option("--jobs <n>", "work this many tasks at once, each in a worktree", positiveWhole)
+    .option("--budget <usd>", "pause when this run has spent this many dollars", dollars)
     .option("--repair", "if the base is red, make mending it the first task")
     .option("--dry-run", "show the order and the prompts, and spend nothing")
     .option(...JSON_FLAG)
     .action(lazily(async () => (await import("../commands/run.ts")).run));
+  program
+    .command("stop")
+    .description("end the run after the tasks that it has in hand")
+    .option("--now", "stop its agents too, as Ctrl-C does")
+    .option(...JSON_FLAG)
+    .action(lazily(async () => (await import("../commands/stop.ts")).stop));
   program
     .command("approve")
     .description("let a waiting task go on, or accept a task as already done")

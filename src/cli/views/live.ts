@@ -14,6 +14,7 @@ import { usageText } from "./usage.ts";
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const FRAME_MS = 120;
+const TAG_WIDTH = 16;
 const MARKS = {
   plain: ["dim", "·"],
   good: ["green", "✓"],
@@ -37,18 +38,26 @@ const DOING: Record<Action["kind"], string> = {
 
 const out = process.stderr;
 
+const turnKey = ({ task, visit }: { task: string; visit: number }): string => `${visit} ${task}`;
+
 export class LiveView {
   readonly #footer =
     out.isTTY && process.env.TERM !== "dumb" ? createLogUpdate(out, { showCursor: true }) : undefined;
   readonly #timer = this.#footer && setInterval(() => this.#draw(), FRAME_MS).unref();
   readonly #began = Date.now();
-  /** For the turns that are under way, by visit. */
-  readonly #activity = new Map<number, string>();
-  readonly #spending = new Map<number, Usage>();
+  /** For the turns that are under way, by task and visit. */
+  readonly #activity = new Map<string, string>();
+  readonly #spending = new Map<string, Usage>();
   #spent = NO_USAGE;
   #progress = "";
   #stage = "Starting";
-  #journey: Journey | undefined;
+  readonly #journeys = new Map<string, Journey>();
+  readonly #several: boolean;
+
+  /** With `several` tasks at once, each line must name its own. */
+  constructor({ several = false } = {}) {
+    this.#several = several;
+  }
 
   get seconds(): number {
     return (Date.now() - this.#began) / 1000;
@@ -63,9 +72,9 @@ export class LiveView {
         this.#stage = progress.text;
         return this.#footer ? undefined : this.#line(progress.text);
       case "activity":
-        return void this.#activity.set(progress.visit, progress.text);
+        return void this.#activity.set(turnKey(progress), progress.text);
       case "spending":
-        return void this.#spending.set(progress.visit, progress.usage);
+        return void this.#spending.set(turnKey(progress), progress.usage);
       case "notice":
         return this.#line(`${paint("yellow", "note:", out)} ${progress.text}`);
       case "event":
@@ -79,19 +88,20 @@ export class LiveView {
   }
 
   #event(event: Event, journey: Journey): void {
-    this.#journey = journey;
+    if (dueActions(journey).length > 0) this.#journeys.set(event.task, journey);
+    else this.#journeys.delete(event.task);
     this.#stage = "";
     if (event.type === "turn-ended") {
       this.#spent = sumUsage([this.#spent, event.turn.usage]);
-      this.#activity.delete(event.visit);
-      this.#spending.delete(event.visit);
+      this.#activity.delete(turnKey(event));
+      this.#spending.delete(turnKey(event));
     }
     const { id, title } = journey.task;
     if (event.type === "task-started" || event.type === "task-resumed") {
       const again = event.type === "task-resumed" ? " (carrying on)" : "";
       this.#line(
         this.#footer
-          ? `\n${paint("bold", oneLine(title, 100), out)} ${paint("dim", `${id}${again}`, out)}`
+          ? `${this.#several ? `  ${paint("cyan", "▸", out)} ${this.#tag(journey)}` : "\n"}${paint("bold", oneLine(title, 100), out)} ${paint("dim", `${this.#several ? "" : id}${again}`, out)}`
           : `[${id}] ${oneLine(title, 100)}${again}`,
       );
     }
@@ -99,10 +109,14 @@ export class LiveView {
       const [colour, mark] = MARKS[tone];
       this.#line(
         this.#footer
-          ? `  ${paint(colour, mark, out)} ${step ? `${paint("dim", step.padEnd(6), out)} ` : ""}${text}`
+          ? `  ${paint(colour, mark, out)} ${this.#tag(journey)}${step ? `${paint("dim", step.padEnd(6), out)} ` : ""}${text}`
           : `[${id}] ${step ? `${step}: ` : ""}${text}`,
       );
     }
+  }
+
+  #tag({ task }: Journey): string {
+    return this.#several ? `${oneLine(task.id, TAG_WIDTH).padEnd(TAG_WIDTH)} ` : "";
   }
 
   #line(text: string): void {
@@ -111,9 +125,12 @@ export class LiveView {
   }
 
   #draw(): void {
-    const journey = this.#journey;
     const spinner = paint("cyan", SPINNER.charAt(Math.floor(Date.now() / FRAME_MS) % SPINNER.length), out);
-    const doing = journey ? dueActions(journey).map((action) => this.#doing(journey, action)) : [this.#stage];
+    const busy = [...this.#journeys.values()].flatMap((journey) =>
+      dueActions(journey).map((action) => this.#tag(journey) + this.#doing(journey, action)),
+    );
+    // A footer taller than the terminal could not be erased.
+    const doing = this.#stage ? [this.#stage] : busy.slice(0, Math.max(1, (out.rows || 24) - 3));
     const totals = [
       this.#progress,
       formatSeconds(Math.floor(this.seconds)),
@@ -132,7 +149,7 @@ export class LiveView {
       action.kind === "sleep"
         ? ` ${formatSeconds(Math.max(0, Math.ceil((Date.parse(action.until) - Date.now()) / 1000)))} more`
         : "";
-    return `${labelOf(visitNumbered(journey, action.visit)).padEnd(6)} ${oneLine(this.#activity.get(action.visit) ?? DOING[action.kind], 300)}${left}`;
+    return `${labelOf(visitNumbered(journey, action.visit)).padEnd(6)} ${oneLine(this.#activity.get(turnKey({ task: journey.task.id, visit: action.visit })) ?? DOING[action.kind], 300)}${left}`;
   }
 }
 

@@ -1,0 +1,53 @@
+/** What ends a run early and in good order: its budget, and `lineage stop`. */
+import { setMaxListeners } from "node:events";
+import { readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { Purse } from "../core/purse.ts";
+import { replaceFile } from "../input/text-file.ts";
+
+const stopFile = (records: string): string => join(records, "stop");
+
+/** The request names the run's process, so that one which came too late cannot stop the next run. */
+export function askToStop(records: string, pid: number): void {
+  replaceFile(stopFile(records), String(pid));
+}
+
+export class Brakes {
+  readonly purse: Purse;
+  readonly #file: string;
+  readonly #spent = new AbortController();
+  #asked = false;
+
+  constructor(records: string, budget: number | undefined) {
+    this.purse = new Purse(budget ?? null);
+    this.#file = stopFile(records);
+    setMaxListeners(0, this.#spent.signal);
+  }
+
+  /** Aborted when the budget is spent. It stops turns only: tests and landings cost nothing. */
+  get spent(): AbortSignal {
+    return this.#spent.signal;
+  }
+
+  /** Call it after each change to the purse. */
+  checkPurse(): void {
+    if (this.purse.empty) this.#spent.abort();
+  }
+
+  /** Why no further task may start, if none may. */
+  get reason(): string | undefined {
+    if (this.purse.empty) return this.purse.reason;
+    this.#asked ||= this.#takeRequest();
+    return this.#asked ? "The run was asked to stop. Run again to go on." : undefined;
+  }
+
+  #takeRequest(): boolean {
+    try {
+      const ours = readFileSync(this.#file, "utf8") === String(process.pid);
+      rmSync(this.#file);
+      return ours;
+    } catch {
+      return false;
+    }
+  }
+}

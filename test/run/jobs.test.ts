@@ -1,0 +1,91 @@
+import { describe, expect, test } from "vitest";
+import { Project } from "../support/project.ts";
+
+describe("--jobs", () => {
+  test("works tasks side by side, sets them up one at a time, and lands each as one green commit", async () => {
+    const project = new Project({
+      tasks: ["One", "Two", "Three", "Four"],
+      config: { setup: 'mkdir "$HOME/busy" && sleep 0.05 && rm -r "$HOME/busy"' },
+      // No build ends before the first three have all begun.
+      agent: async ({ task, step, mark, until }) => {
+        if (step !== "build") return;
+        mark(task);
+        for (const other of ["one", "two", "three"]) await until(other);
+      },
+    });
+    await project.exits(0, "run", "--jobs", "3");
+
+    const builds = project.turns("build");
+    expect(new Set(builds.slice(0, 3).map(({ directory }) => directory)).size).toBe(3);
+    expect(new Set(builds.map(({ slot }) => slot))).toEqual(new Set(["0", "1", "2"]));
+    expect(project.landed().toSorted()).toEqual(["four", "one", "three", "two"]);
+    expect(project.turns("land")).toEqual([]);
+    expect(project.read("TODO.md")).toBe("- [x] One\n- [x] Two\n- [x] Three\n- [x] Four\n");
+    expect(project.git("status", "--porcelain") + project.git("branch", "--list", "lineage/*")).toBe("");
+    project.expectEveryCommitGreen();
+  });
+
+  test("a task that lands second mends its conflict with the first, beside one that parks", async () => {
+    const project = new Project({
+      tasks: ["One", "Two", "Three"],
+      agent: async ({ task, step, write, read, mark, until }) => {
+        if (step === "review") return {};
+        if (step === "land") write("src/app.txt", read("src/app.txt").replace(/^[<=>]{7}.*\n/gm, ""));
+        else if (task === "three") return { outcome: "blocked", why_stopped: "No key." };
+        else write("src/app.txt", `${task}\n`);
+        mark(task);
+        for (const other of ["one", "two"]) await until(other);
+        return {};
+      },
+    });
+    await project.exits(1, "run", "--jobs", "3");
+    expect(project.read("src/app.txt").trim().split("\n").toSorted()).toEqual(["one", "two"]);
+    expect(project.turns("land")).toHaveLength(1);
+    expect(project.entries()).toHaveLength(3);
+  });
+});
+
+describe("--budget", () => {
+  test("pauses before the turn that it cannot pay for, and the next run goes on from there", async () => {
+    const project = new Project({
+      tasks: ["One", "Two", "Three"],
+      agent: ({ task, step, write }) => {
+        if (step === "build") write(`src/${task}.txt`, task);
+        return { usage: { input: 10, output: 10, usd: 1 } };
+      },
+    });
+    const first = await project.exits(3, "run", "--budget", "3");
+    expect(first.stdout).toContain("The run has spent $3.00, and its budget is $3.00");
+    expect(project.landed()).toEqual(["one"]);
+    expect(project.turns()).toHaveLength(3);
+
+    // What costs nothing still happens: the last review empties the purse, and its task lands.
+    await project.exits(0, "run", "--budget", "$3");
+    expect(project.landed()).toEqual(["one", "two", "three"]);
+    expect((await project.json("status")).usage.usd).toBe(6);
+  });
+
+  test("says so when an agent's cost is unknown", async () => {
+    const { stderr } = await new Project().exits(0, "run", "--budget", "1");
+    expect(stderr).toContain('--budget cannot count agent "scripted": its cost is unknown');
+  });
+});
+
+test("`stop` ends the run after the task in hand, and does not stop the next run", async () => {
+  const project = new Project({
+    tasks: ["One", "Two"],
+    agent: async ({ mark, until }) => {
+      mark("building");
+      await until("go");
+    },
+  });
+  const run = project.start(["run"]);
+  await project.marked("building");
+  expect((await project.exits(0, "stop")).stdout).toContain("will stop after one");
+  project.mark("go");
+  expect(await run.done).toMatchObject({ code: 3, stdout: expect.stringContaining("asked to stop") });
+  expect(project.landed()).toEqual(["one"]);
+
+  expect((await project.exits(0, "stop")).stdout).toContain("No run is going");
+  await project.exits(0, "run");
+});
