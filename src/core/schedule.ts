@@ -1,34 +1,86 @@
 /** Which task a run takes next, and what its end amounts to. */
 import type { TaskStatus } from "./status.ts";
+import type { Task } from "./task.ts";
 
 export interface Scope {
-  /** Null for every task. */
+  /** Null for every task. A task that is named here is worked even if it is on hold. */
   only: ReadonlySet<string> | null;
+  owner?: string;
   maxTasks: number;
 }
 
-export function inScope(statuses: readonly TaskStatus[], { only }: Scope): TaskStatus[] {
-  return statuses.filter(({ task }) => only?.has(task.id) ?? true);
+export const EVERY_TASK: Scope = { only: null, maxTasks: Number.POSITIVE_INFINITY };
+
+export function isOwnedBy({ owners = [] }: Task, name: string): boolean {
+  const plain = (each: string): string => each.trim().replace(/^@/, "").toLowerCase();
+  return owners.some((owner) => plain(owner) === plain(name));
+}
+
+export function inScope(statuses: readonly TaskStatus[], { only, owner }: Scope): TaskStatus[] {
+  return statuses.filter(
+    ({ task }) =>
+      (only ? only.has(task.id) : task.onHold === undefined) &&
+      (owner === undefined || task.source === "repair" || isOwnedBy(task, owner)),
+  );
+}
+
+/** Begun work first, then by priority. A stable sort leaves the rest in the backlog's order. */
+function byUrgency(a: TaskStatus, b: TaskStatus): number {
+  const rank = ({ task, journey }: TaskStatus): number =>
+    task.source === "repair" ? 0 : journey?.visits.length ? 1 : 2;
+  const priority = ({ task }: TaskStatus): number => task.priority ?? Number.MAX_SAFE_INTEGER;
+  return rank(a) - rank(b) || priority(a) - priority(b);
+}
+
+function canMove({ state, journey }: TaskStatus): boolean {
+  return state === "open" || (state === "waiting" && Boolean(journey?.held));
+}
+
+function isFree(task: Task, undone: ReadonlySet<string>, stage: number | undefined): boolean {
+  return (task.stage ?? stage) === stage && !task.dependsOn?.some((id) => undone.has(id));
+}
+
+function unfinished(statuses: readonly TaskStatus[]): TaskStatus[] {
+  return statuses.filter(({ state }) => state !== "done");
 }
 
 /**
- * The tasks that can move, in the order to take them: begun work first, then the backlog's order.
- * `taken` are those that this run has had in hand. One of them comes up again only on a person's word.
+ * The tasks that can start now, side by side, in the order to take them. None has a dependency that is not
+ * done. `taken` are those that this run has had in hand. One of them comes up again only on a person's word.
  */
 export function queueOf(
   statuses: readonly TaskStatus[],
   scope: Scope,
   taken: ReadonlySet<string>,
 ): TaskStatus[] {
-  const movable = inScope(statuses, scope).filter(({ task, state, journey }) =>
-    taken.has(task.id)
-      ? state === "open" && journey !== undefined
-      : state === "open" || (state === "waiting" && Boolean(journey?.held)),
-  );
-  const rank = ({ task, journey }: TaskStatus): number =>
-    task.source === "repair" ? 0 : journey?.visits.length ? 1 : 2;
+  const undone = new Set(unfinished(statuses).map(({ task }) => task.id));
+  const asked = unfinished(inScope(statuses, scope));
+  const stage = asked.reduce((low, { task }) => Math.min(low, task.stage ?? low), Number.POSITIVE_INFINITY);
   let room = scope.maxTasks - taken.size;
-  return movable.toSorted((a, b) => rank(a) - rank(b)).filter(({ task }) => taken.has(task.id) || room-- > 0);
+  return asked
+    .filter((status) =>
+      taken.has(status.task.id) ? status.state === "open" && status.journey !== undefined : canMove(status),
+    )
+    .filter(({ task }) => isFree(task, undone, stage))
+    .sort(byUrgency)
+    .filter(({ task }) => taken.has(task.id) || room-- > 0);
+}
+
+/** The order in which a run of one job would take its tasks, if each of them landed. */
+export function orderOf(statuses: readonly TaskStatus[], scope: Scope): TaskStatus[] {
+  const undone = new Set(unfinished(statuses).map(({ task }) => task.id));
+  const left = unfinished(inScope(statuses, scope)).sort(byUrgency);
+  const stages = left.flatMap(({ task }) => task.stage ?? []).sort((a, b) => b - a);
+  const order: TaskStatus[] = [];
+  while (order.length < scope.maxTasks) {
+    const index = left.findIndex((status) => canMove(status) && isFree(status.task, undone, stages.at(-1)));
+    const [next] = index < 0 ? [] : left.splice(index, 1);
+    if (!next) break;
+    order.push(next);
+    undone.delete(next.task.id);
+    if (next.task.stage !== undefined) stages.pop();
+  }
+  return order;
 }
 
 export type RunEnd = "done" | "parked" | "paused" | "red-base" | "interrupted";

@@ -1,7 +1,9 @@
 /** Where every task stands, from the backlog, the work log and the journal together. */
 import { awaitedApproval, type Journey } from "./journey/state.ts";
 import type { LoggedEntry } from "./log/entry.ts";
+import { EVERY_TASK } from "./schedule.ts";
 import { branchOf, type Task } from "./task.ts";
+import { withWaiting } from "./waiting.ts";
 
 export type TaskState = "open" | "running" | "waiting" | "parked" | "done";
 
@@ -19,6 +21,8 @@ export interface TaskStatus {
   journey: Journey | undefined;
   /** Whether `approve` applies. */
   approvable: boolean;
+  /** Set when it waits only for other tasks, which these are. Empty when it is on hold itself. */
+  waitsFor?: readonly string[];
 }
 
 export interface Sources {
@@ -62,7 +66,7 @@ export function statusOf(sources: Sources): TaskStatus[] {
   const fromText = unlisted.map((journey) =>
     describe(journey.task, journey.phase === "landed", journey, endings.get(journey.task.id), sources),
   );
-  return [...fromBacklog, ...fromText];
+  return withWaiting([...fromBacklog, ...fromText], EVERY_TASK);
 }
 
 function describe(

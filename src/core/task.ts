@@ -9,6 +9,16 @@ export interface Task {
   description: string;
   /** `text` was typed on the command line, and `repair` mends a red base. Neither has a tick. */
   source: "backlog" | "text" | "repair";
+  /** Whom the backlog gives it to. */
+  owners?: readonly string[];
+  /** Ids of tasks that must be done first. One that is in no backlog holds nothing up. */
+  dependsOn?: readonly string[];
+  /** The lowest goes first, and a task with none goes last. */
+  priority?: number;
+  /** Where a file's order is binding: it starts once every task of a lower stage is done. */
+  stage?: number;
+  /** The backlog's word for why it is not to be worked, such as "deferred". */
+  onHold?: string;
 }
 
 const MAX_SLUG = 40;

@@ -2,7 +2,7 @@
 import { type CallToolResult, McpServer } from "@modelcontextprotocol/server";
 import { z } from "zod";
 import { draftSchema } from "../core/handoff/draft.ts";
-import { queueOf } from "../core/schedule.ts";
+import { EVERY_TASK, queueOf } from "../core/schedule.ts";
 import { type Desk, openDesk, requireConfig } from "../handoff/desk.ts";
 import { exitOf, exitText } from "../handoff/exit.ts";
 import { pickUp } from "../handoff/pickup.ts";
@@ -86,8 +86,7 @@ async function nextTask(desk: Desk): Promise<string> {
   const statuses = await statusesOf(desk, readHistory(desk.repository.records), await listedTasks(desk), {
     commits: false,
   });
-  const open = statuses.filter(({ state }) => state === "open");
-  const [next] = queueOf(open, { only: null, maxTasks: 1 }, new Set());
+  const next = queueOf(statuses, EVERY_TASK, new Set()).find(({ state }) => state === "open");
   if (!next) return `No task in ${backlog.name} is open.`;
   const { id, title, description } = next.task;
   const begun = next.branch && `A run began it, on the branch ${next.branch}.`;

@@ -4,7 +4,7 @@ import { createAgent } from "../agents/create.ts";
 import { beginJourney, evolve } from "../core/journey/evolve.ts";
 import { type Journey, visitNumbered } from "../core/journey/state.ts";
 import { type AgentStep, isAgentStep, type Line, workerOf } from "../core/line.ts";
-import { queueOf } from "../core/schedule.ts";
+import { orderOf } from "../core/schedule.ts";
 import type { TaskStatus } from "../core/status.ts";
 import { composePrompt } from "../prompts/compose.ts";
 import { worktreesFolder } from "../repo/worktrees.ts";
@@ -66,7 +66,7 @@ export async function dryRun(workspace: Workspace, request: Request): Promise<Dr
 
   const queue: DryRun["queue"] = [];
   const steps = config.line.filter(isAgentStep).filter(({ kind }) => kind !== "land");
-  for (const status of queueOf(statuses, scopeOf(statuses, request, config), new Set())) {
+  for (const status of orderOf(statuses, scopeOf(statuses, request, config))) {
     const { task } = status;
     const journey =
       status.journey ??

@@ -1,32 +1,52 @@
 /** What a run is asked to do: the whole backlog, some of it, or one task given as text. */
 import { existsSync } from "node:fs";
 import type { Config } from "../config/config.ts";
-import type { Scope } from "../core/schedule.ts";
+import { suggest } from "../core/nearest.ts";
+import { EVERY_TASK, isOwnedBy, type Scope } from "../core/schedule.ts";
 import type { TaskStatus } from "../core/status.ts";
-import { taskFromText } from "../core/task.ts";
+import { type Task, taskFromText } from "../core/task.ts";
+import { withWaiting } from "../core/waiting.ts";
 import { InputError } from "../input/input-error.ts";
-import { taskNamed } from "./workspace.ts";
+import { findTask, taskNamed } from "./workspace.ts";
 
 export interface Request {
   text?: string;
   /** Ids of the only tasks to work. */
   tasks?: readonly string[];
+  owner?: string;
   maxTasks?: number;
 }
 
-/** Adds the task given as text, unless it is known already: the same text is the same task. */
-export function withRequested(statuses: TaskStatus[], { text }: Request): TaskStatus[] {
-  const task = text?.trim() ? taskFromText(text) : undefined;
-  if (!task || statuses.some((status) => status.task.id === task.id)) return statuses;
+/** The tasks as this request sees them: with the one given as text, and waiting for any that it leaves out. */
+export function withRequested(known: TaskStatus[], { text, tasks = [], owner }: Request): TaskStatus[] {
+  const statuses = text?.trim() ? withTask(known, taskFromText(text)) : known;
+  if (tasks.length === 0 && owner === undefined) return statuses;
+  // A task that was named may since have been taken out of the backlog.
+  const ids = tasks.flatMap((name) => findTask(statuses, name)?.task.id ?? []);
+  return withWaiting(statuses, { ...EVERY_TASK, only: tasks.length > 0 ? new Set(ids) : null, owner });
+}
+
+/** The same text is the same task, so it may be known already. */
+function withTask(statuses: TaskStatus[], task: Task): TaskStatus[] {
+  if (statuses.some((status) => status.task.id === task.id)) return statuses;
   return [
     ...statuses,
     { task, state: "open", reason: null, commit: null, branch: null, journey: undefined, approvable: false },
   ];
 }
 
+function requireOwner(statuses: readonly TaskStatus[], owner: string): void {
+  if (statuses.some(({ task }) => isOwnedBy(task, owner))) return;
+  const known = [...new Set(statuses.flatMap(({ task }) => task.owners ?? []))];
+  throw new InputError({
+    cause: `No task that was asked for has the owner "${owner}".`,
+    fix: known.length > 0 ? suggest(owner, known) : "None of them has an owner. Leave out --owner.",
+  });
+}
+
 export function scopeOf(
   statuses: readonly TaskStatus[],
-  { text, tasks = [], maxTasks = Number.POSITIVE_INFINITY }: Request,
+  { text, tasks = [], owner, maxTasks = Number.POSITIVE_INFINITY }: Request,
   config: Config,
 ): Scope {
   if (text?.trim() === "")
@@ -44,8 +64,13 @@ export function scopeOf(
     ...tasks.map((name) => taskNamed(statuses, name).task.id),
     ...(text === undefined ? [] : [taskFromText(text).id]),
   ];
-  if (ids.length > 0) return { only: new Set(ids), maxTasks };
-  if (statuses.length > 0) return { only: null, maxTasks };
+  const only = ids.length > 0 ? new Set(ids) : null;
+  if (owner !== undefined)
+    requireOwner(
+      statuses.filter(({ task }) => only?.has(task.id) ?? true),
+      owner,
+    );
+  if (statuses.length > 0) return { only, owner, maxTasks };
   throw new InputError(
     config.complaint(
       [],

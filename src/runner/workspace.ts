@@ -79,14 +79,19 @@ export async function statusesOf(
   });
 }
 
-/** Finds a task by its id, or failing that by its title. Throws an InputError that suggests the nearest id. */
-export function taskNamed<Named extends { task: { id: string; title: string } }>(
-  all: readonly Named[],
-  name: string,
-): Named {
-  const found =
+type WithTask = { task: { id: string; title: string } };
+
+/** Finds a task by its id, or failing that by its title. */
+export function findTask<Named extends WithTask>(all: readonly Named[], name: string): Named | undefined {
+  return (
     all.findLast(({ task }) => task.id === name) ??
-    all.findLast(({ task }) => task.title.toLowerCase() === name.toLowerCase());
+    all.findLast(({ task }) => task.title.toLowerCase() === name.toLowerCase())
+  );
+}
+
+/** As `findTask`, but throws an InputError that suggests the nearest id. */
+export function taskNamed<Named extends WithTask>(all: readonly Named[], name: string): Named {
+  const found = findTask(all, name);
   if (found) return found;
   const ids = [...new Set(all.map(({ task }) => task.id))];
   throw new InputError({

@@ -16,6 +16,7 @@ import { usageText } from "../views/usage.ts";
 
 interface Flags {
   task?: string[];
+  owner?: string;
   maxTasks?: number;
   jobs?: number;
   budget?: number;
@@ -33,7 +34,7 @@ const CODES: Record<RunEnd, ExitCode> = {
 };
 
 export function run(text: string | undefined, flags: Flags): Promise<ExitCode> {
-  const request = { text, tasks: flags.task, maxTasks: flags.maxTasks };
+  const request = { text, tasks: flags.task, owner: flags.owner, maxTasks: flags.maxTasks };
   return flags.dryRun
     ? showDryRun(request, flags)
     : runWithView(

@@ -9,6 +9,7 @@ export function workBacklog(program: Command, lazily: Lazily): void {
     .argument("[text]", "one task, in quotes")
     .showHelpAfterError('Put a task in quotes: lineage run "Add a login page". Add --help for usage.')
     .option("--task <id>", "work only this task (repeatable)", collect)
+    .option("--owner <name>", "work only the tasks that the backlog gives to this person")
     .option("--max-tasks <n>", "stop after this many tasks", positiveWhole)
     .option("--jobs <n>", "work this many tasks at once, each in a worktree", positiveWhole)
     .option("--budget <usd>", "pause when this run has spent this many dollars", dollars)

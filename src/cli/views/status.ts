@@ -58,7 +58,7 @@ export function taskRows(statuses: readonly TaskStatus[]): string[] {
   });
 }
 
-function commandsFor({ task, state, approvable, journey }: TaskStatus): string[] {
+function commandsFor({ task, state, approvable, journey, waitsFor }: TaskStatus): string[] {
   const id = task.id.startsWith("-") ? `-- ${quoted(task.id)}` : quoted(task.id);
   const next = (label: string, command: string): string => `${label.padEnd(14)}${paint("bold", command)}`;
   if (state === "parked") {
@@ -68,7 +68,7 @@ function commandsFor({ task, state, approvable, journey }: TaskStatus): string[]
       ...(approvable ? [next("Already done?", `lineage approve ${id} && lineage run`)] : []),
     ];
   }
-  if (state !== "waiting") return [];
+  if (state !== "waiting" || waitsFor) return [];
   if (!approvable) return [next("Then:", "lineage run")];
   const planOnly = journey?.work?.files.length === 0;
   return [
