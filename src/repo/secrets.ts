@@ -110,7 +110,17 @@ export class Secrets {
   async mask<Value>(value: Value): Promise<Value> {
     const texts: string[] = [];
     mapTexts(value, (text) => String(texts.push(text)));
-    const whole = texts.join("\n");
+    const secrets = await this.#suspectsIn(texts.join("\n"));
+    return secrets.size === 0 ? value : (mapTexts(value, (text) => masked(text, secrets)) as Value);
+  }
+
+  /** One part of a long text, masked. A secret that begins before it, or ends after it, is masked too. */
+  async maskPart(before: string, part: string, after: string): Promise<string> {
+    const whole = before + part + after;
+    return masked(whole, await this.#suspectsIn(whole), before.length, before.length + part.length);
+  }
+
+  async #suspectsIn(whole: string): Promise<Set<string>> {
     const suspects = SUSPECTS.flatMap((pattern) =>
       [...whole.matchAll(pattern)].map(([, secret = ""]) => secret),
     );
@@ -120,7 +130,7 @@ export class Secrets {
       ...suspects,
     ]);
     secrets.delete("");
-    return secrets.size === 0 ? value : (mapTexts(value, (text) => masked(text, secrets)) as Value);
+    return secrets;
   }
 
   async #find(text: string): Promise<Found[]> {
@@ -139,18 +149,19 @@ export class Secrets {
 }
 
 /** Finds can overlap, and replacing one at a time would leave the rest of another in plain sight. */
-function masked(text: string, secrets: Iterable<string>): string {
+function masked(text: string, secrets: Iterable<string>, from = 0, to = text.length): string {
   const spans: [start: number, end: number][] = [];
   for (const secret of secrets) {
     for (let at = text.indexOf(secret); at >= 0; at = text.indexOf(secret, at + secret.length))
       spans.push([at, at + secret.length]);
   }
-  let [result, reached] = ["", 0];
+  let [result, reached] = ["", from];
   for (const [start, end] of spans.toSorted(([a], [b]) => a - b)) {
-    if (start >= reached) result += text.slice(reached, start) + MASK;
+    if (end <= from || start >= to) continue;
+    if (start >= reached || reached === from) result += text.slice(reached, start) + MASK;
     reached = Math.max(reached, end);
   }
-  return result + text.slice(reached);
+  return result + text.slice(reached, to);
 }
 
 function mapTexts(value: unknown, change: (text: string) => string): unknown {

@@ -138,7 +138,8 @@ function evolveVisit(journey: Journey, event: VisitEvent): Journey {
     case "memory-chosen":
       return change({ memory: event.memory });
     case "visit-ended": {
-      const ended = change({ verdict: event.verdict, written: event.written ?? null, due: null });
+      const { verdict, written = null, at: endedAt } = event;
+      const ended = change({ verdict, written, endedAt, due: null });
       // While the task waited for a person, the base and its own branch may both have moved.
       return visit.kind === "approve" ? { ...ended, prepared: false } : ended;
     }
@@ -210,6 +211,7 @@ function beginVisit(event: EventOf<"visit-started">, work: Work | null): Visit {
     worker,
     route,
     startedAt,
+    endedAt: null,
     survey: null,
     memory: null,
     session: null,

@@ -25,6 +25,7 @@ export interface Visit extends Assignment {
   /** Counts from 1 within the journey. */
   number: number;
   startedAt: string;
+  endedAt: string | null;
   survey: Survey | null;
   memory: Memory | null;
   session: string | null;
