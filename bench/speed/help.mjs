@@ -1,0 +1,8 @@
+export const title = "--help, against a bare node start";
+export const target = 2;
+export const rounds = 41;
+
+export function prepare({ repository }) {
+  const { node, lineage } = repository({ "README.md": "" });
+  return { subject: () => lineage(["--help"]), baseline: () => node(["-e", ""]) };
+}
