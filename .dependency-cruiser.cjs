@@ -10,6 +10,7 @@ const layers = {
   repo: ["core", "input", "process", "backlog"],
   runner: ["core", "input", "process", "backlog", "prompts", "config", "agents", "repo"],
   handoff: ["core", "input", "process", "prompts", "config", "agents", "repo", "runner"],
+  experiment: ["core", "input", "process", "config", "agents", "repo", "runner"],
   install: ["core", "input", "process", "config"],
   hooks: ["core", "input", "repo", "handoff", "install"],
   mcp: ["core", "input", "runner", "handoff"],

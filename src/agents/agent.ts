@@ -82,6 +82,8 @@ export interface Examination {
 
 export interface Agent {
   abilities: Abilities;
+  /** Whether a fork reads its source's prompt cache, and so costs what a resume would. */
+  forkKeepsCache?: boolean;
   /** How the prompt must ask for the report. A `message` is the turn's last, and holds it as JSON. */
   reportsBy: "tool" | "message" | "file" | "exit-code";
   /** Says why the agent cannot be used, if it cannot. Spends no tokens. */

@@ -35,8 +35,13 @@ const DEFAULT_TIMEOUT = 1800;
 
 /** Throws an InputError when the file is missing or wrong. */
 export function loadConfig(root: string): Config {
+  return parseConfig(configText(root), root);
+}
+
+/** Throws an InputError when the file is missing. */
+export function configText(root: string): string {
   const text = readText(join(root, CONFIG_FILE), CONFIG_FILE, MAX_CONFIG_BYTES);
-  if (text !== null) return parseConfig(text, root);
+  if (text !== null) return text;
   const fix = existsSync(join(root, "lineage.yml"))
     ? `Rename lineage.yml to ${CONFIG_FILE}.`
     : "Run `lineage init` to write one.";

@@ -79,7 +79,9 @@ const agentSettings = {
   ...worker,
   fallback,
   memory: memory.optional().describe("What the session starts with. Default: by the step's kind"),
-  from: text.optional().describe("The step whose last session is resumed or forked. Default: this one"),
+  from: text
+    .optional()
+    .describe("The step whose last session is resumed or forked. Default: this one, or the builder for land"),
   max_age: maxAge,
   prompt: text
     .optional()

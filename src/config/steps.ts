@@ -7,6 +7,7 @@ import {
   type Approach,
   DEFAULT_BUDGET,
   DEFAULT_REPAIRS,
+  inherits,
   KIND_DEFAULTS,
   type Line,
   STEP_KINDS,
@@ -22,7 +23,11 @@ import { PROMPT_VARIABLES, templateComplaints } from "../prompts/templates.ts";
 import { type RawConfig, type RawStep, STEP_KEYS } from "./schema.ts";
 import type { Path, YamlSource } from "./source.ts";
 
-const DEFAULT_STEPS: Record<string, RawStep> = { build: {}, review: { on_fail: { to: "build" } }, land: {} };
+export const DEFAULT_STEPS: Record<string, RawStep> = {
+  build: {},
+  review: { on_fail: { to: "build" } },
+  land: {},
+};
 const MAX_APPROACHES = 8;
 
 interface Reading {
@@ -106,6 +111,7 @@ function agentStepOf(
 ): AgentStep {
   const { raw, config } = draft;
   const defaults = KIND_DEFAULTS[kind];
+  const memory = raw.memory ?? defaults.memory;
   knownAgent(draft, raw.fallback?.agent, ["fallback"]);
   const step = {
     ...node,
@@ -117,8 +123,8 @@ function agentStepOf(
     fallback: raw.fallback ?? config.fallback,
     model: raw.model,
     effort: raw.effort,
-    memory: raw.memory ?? defaults.memory,
-    from: raw.from,
+    memory,
+    from: raw.from ?? (kind === "land" && inherits(memory) ? builderAbove(config, node.name) : undefined),
     maxAgeSeconds: raw.max_age ?? config.max_age ?? DEFAULT_MAX_AGE,
     prompt: promptOf(draft),
     reads: raw.reads ?? defaults.reads,
@@ -145,12 +151,18 @@ function agentStepOf(
   return { ...step, kind };
 }
 
+function isBuilder([name, step]: [string, RawStep | null]): boolean {
+  return ["build", "race"].includes(step?.do ?? name);
+}
+
+/** A landing has no earlier session of its own, so the one to carry on is the builder's. */
+function builderAbove({ steps = {} }: RawConfig, name: string): string | undefined {
+  return Object.entries(steps).slice(0, Object.keys(steps).indexOf(name)).findLast(isBuilder)?.[0];
+}
+
 /** With no top-level `agent`, a conflict goes to the agent that builds, which is sure to be installed. */
 function buildersAgent({ agent, steps = {} }: RawConfig): string | undefined {
-  const builders = Object.entries(steps).filter(([name, step]) =>
-    ["build", "race"].includes(step?.do ?? name),
-  );
-  return agent ?? builders[0]?.[1]?.agent;
+  return agent ?? Object.entries(steps).find(isBuilder)?.[1]?.agent;
 }
 
 function knownAgent({ agents, complain }: Draft, name: string | undefined, key: Path): string | undefined {

@@ -1,4 +1,5 @@
 /** What work in a worktree needs from the run around it. */
+import { branchOf } from "../core/task.ts";
 import type { Ledger } from "../process/ledger.ts";
 import type { Queue } from "../process/queue.ts";
 import type { Repository } from "./repository.ts";
@@ -27,6 +28,11 @@ export interface Project {
 export interface Site {
   repository: Repository;
   base: string;
+  /**
+   * Set within an experiment, to the prefix of its scratch branches. What lands there is thrown away,
+   * so nothing may follow from it: no edit to the user's checkout, and no word to the outside.
+   */
+  scratch?: string;
   config: Project;
   log: WorkLog;
   secrets: Secrets;
@@ -50,6 +56,11 @@ export class Obstacle extends Error {
     super(reason);
     this.pausesRun = pausesRun;
   }
+}
+
+/** The branch on which this site works a task, or one approach to it. */
+export function branchIn({ scratch = "" }: Pick<Site, "scratch">, taskId: string, approach?: string): string {
+  return scratch + branchOf(taskId, approach);
 }
 
 export async function baseTip({ repository, base }: Pick<Site, "repository" | "base">): Promise<string> {

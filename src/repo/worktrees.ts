@@ -28,9 +28,9 @@ export class Worktrees {
   /** Set up and tested, and untouched since: the first task need not set it up again. */
   #pristine: Setup | undefined;
 
-  constructor(site: Site) {
-    mkdirSync(worktreesFolder(site.repository), { recursive: true, mode: 0o700 });
-    this.folder = realpathSync(worktreesFolder(site.repository));
+  constructor(site: Site, folder = worktreesFolder(site.repository)) {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    this.folder = realpathSync(folder);
     this.#site = site;
   }
 

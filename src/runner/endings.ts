@@ -7,13 +7,12 @@ import { stepNamed } from "../core/line.ts";
 import type { Entry } from "../core/log/entry.ts";
 import { entryText } from "../core/log/entry-text.ts";
 import { type Ending, entryOf } from "../core/log/from-journey.ts";
-import { branchOf } from "../core/task.ts";
 import { oneLine } from "../core/text.ts";
 import { replaceFile } from "../input/text-file.ts";
 import { commitEntry } from "../repo/entry-commit.ts";
 import { GitError } from "../repo/git.ts";
 import { land, updateCheckout } from "../repo/landing.ts";
-import { baseTip } from "../repo/site.ts";
+import { baseTip, branchIn } from "../repo/site.ts";
 import { commitMessage, outputFile, type Run } from "./context.ts";
 import { notesWithBlobs } from "./notes.ts";
 import { deleteBranches, releaseApproaches, worktreeOf } from "./task-worktree.ts";
@@ -77,7 +76,7 @@ async function tryLanding(run: Run, journey: Journey, visit: Visit): Promise<Lan
     .findLast((gate) => gate.problems.length === 0 && gate.work?.commit === journey.work?.commit);
   return land(await worktreeOf(run, journey, visit), {
     task: journey.task,
-    branch: branchOf(journey.task.id),
+    branch: branchIn(run, journey.task.id),
     base: journey.work?.base,
     message: await run.secrets.mask(commitMessage(run.config, journey.task)),
     trustedTree: step?.kind === "land" && !step.retest ? gated?.work?.tree : undefined,
@@ -104,7 +103,7 @@ export async function parkTask(
   try {
     await releaseApproaches(run, journey);
     const log = outputFile(run.repository.records, journey, 0, "commands");
-    const name = branchOf(task.id);
+    const name = branchIn(run, task.id);
     const setup = run.worktrees.held(name) ?? (await run.worktrees.take(name, { commit: tip }, log)).setup;
     const result = await commitEntry(setup, entry, message);
     if ("path" in result) return { type: "parked", entry: result.path };

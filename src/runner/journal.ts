@@ -45,14 +45,21 @@ function parseEvent(text: string, file: string, line: number): Event {
 }
 
 /** A kill can tear the last line. It was never acted on, so it is no part of the journal. */
-function replay(records: string): { history: History; bytes: number } {
+export function readEvents(records: string): { events: Event[]; bytes: number } {
   const file = journalFile(records);
   const content = existsSync(file) ? readFileSync(file) : Buffer.alloc(0);
   const bytes = content.lastIndexOf(10) + 1;
+  const events = content
+    .toString("utf8", 0, bytes)
+    .split("\n")
+    .flatMap((text, index) => (text.trim() === "" ? [] : [parseEvent(text, file, index + 1)]));
+  return { events, bytes };
+}
+
+function replay(records: string): { history: History; bytes: number } {
+  const { events, bytes } = readEvents(records);
   const history = new History();
-  for (const [index, text] of content.toString("utf8", 0, bytes).split("\n").entries()) {
-    if (text.trim() !== "") history.apply(parseEvent(text, file, index + 1));
-  }
+  for (const event of events) history.apply(event);
   return { history, bytes };
 }
 

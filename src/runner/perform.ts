@@ -18,7 +18,6 @@ import { edits } from "../core/line.ts";
 import { openOf } from "../core/log/standing.ts";
 import { experienceOf } from "../core/memory/experience.ts";
 import { loggedSince } from "../core/memory/telling.ts";
-import { branchOf } from "../core/task.ts";
 import { oneLine } from "../core/text.ts";
 import { checkCommit } from "../repo/checks.ts";
 import { isWork } from "../repo/drift.ts";
@@ -28,7 +27,7 @@ import { refusalOf } from "../repo/hooks.ts";
 import { withTrailer } from "../repo/landing.ts";
 import { forkPoint, rebaseOnto } from "../repo/rebase.ts";
 import { moveBranch, saveWork } from "../repo/save.ts";
-import { baseTip, Obstacle } from "../repo/site.ts";
+import { baseTip, branchIn, Obstacle } from "../repo/site.ts";
 import { commitMessage, type Run } from "./context.ts";
 import { landTask, parkTask } from "./endings.ts";
 import { entriesByOthers } from "./notes.ts";
@@ -89,7 +88,7 @@ async function factOf(
     }
     case "save": {
       const { worktree } = await worktreeOf(run, journey, visit);
-      const branch = branchOf(journey.task.id, visit.approach);
+      const branch = branchIn(run, journey.task.id, visit.approach);
       return {
         type: "saved",
         visit: visit.number,
@@ -117,7 +116,7 @@ async function baseOfWork(run: Run, branch: string, work: Work | null): Promise<
 async function prepare(run: Run, journey: Journey): Promise<Work> {
   const setup = await worktreeOf(run, journey);
   const { worktree, hooks } = setup;
-  const branch = branchOf(journey.task.id);
+  const branch = branchIn(run, journey.task.id);
   const message = commitMessage(run.config, journey.task);
   const refusal = hooks && (await refusalOf(worktree, hooks, withTrailer(message, journey.task)));
   if (refusal) {
@@ -135,7 +134,7 @@ async function adopt(run: Run, journey: Journey, { work }: Visit): Promise<Work>
   if (!work) throw new Error("A race was won with no work");
   await releaseApproaches(run, journey);
   const setup = await worktreeOf(run, journey);
-  await moveBranch(setup.worktree, branchOf(journey.task.id), work.commit);
+  await moveBranch(setup.worktree, branchIn(run, journey.task.id), work.commit);
   await setup.run();
   return work;
 }
@@ -147,7 +146,7 @@ async function survey(run: Run, journey: Journey, visit: Visit, source: string |
   const news = loggedSince(others, session);
   // The branch itself, since a person may have committed to it while the task waited.
   const begun = visit.turns.length > 0 ? visit.approach : undefined;
-  const head = (await repository.tipOf(branchOf(journey.task.id, begun))) ?? visit.work?.commit;
+  const head = (await repository.tipOf(branchIn(run, journey.task.id, begun))) ?? visit.work?.commit;
   const seen = session?.commit && (await repository.commitOf(session.commit));
   return {
     changed:
@@ -172,7 +171,7 @@ async function survey(run: Run, journey: Journey, visit: Visit, source: string |
 async function gate(run: Run, journey: Journey, visit: Visit): Promise<GateResult> {
   const { config } = run;
   const setup = await worktreeOf(run, journey, visit);
-  const branch = branchOf(journey.task.id, visit.approach);
+  const branch = branchIn(run, journey.task.id, visit.approach);
   const entries = await run.log.all(await baseTip(run));
   const authors = visibleTo(journey, visit).filter(
     (each) => edits(each.kind) && !isRival(asSeenBy(journey, visit), each),

@@ -1,12 +1,11 @@
 /** The worktree in which a visit works, with its branch made and set up on first use. */
 import type { Journey, Visit } from "../core/journey/state.ts";
-import { branchOf } from "../core/task.ts";
 import type { Setup } from "../repo/setup.ts";
-import { baseTip, Obstacle } from "../repo/site.ts";
+import { baseTip, branchIn, Obstacle } from "../repo/site.ts";
 import { outputFile, type Run } from "./context.ts";
 
 export async function worktreeOf(run: Run, journey: Journey, visit?: Visit): Promise<Setup> {
-  const branch = branchOf(journey.task.id, visit?.approach);
+  const branch = branchIn(run, journey.task.id, visit?.approach);
   const log = outputFile(run.repository.records, journey, visit?.number ?? 0, "commands");
   const held = run.worktrees.held(branch);
   if (held?.worktree.exists()) {
@@ -46,20 +45,20 @@ async function makeBranch(
 /** Frees the worktrees of a race's approaches, whose work is on their branches. */
 export async function releaseApproaches(run: Run, journey: Journey): Promise<void> {
   for (const { approach } of journey.visits) {
-    if (approach !== undefined) await run.worktrees.release(branchOf(journey.task.id, approach));
+    if (approach !== undefined) await run.worktrees.release(branchIn(run, journey.task.id, approach));
   }
 }
 
 export async function releaseWorktrees(run: Run, journey: Journey): Promise<void> {
   await releaseApproaches(run, journey);
-  await run.worktrees.release(branchOf(journey.task.id));
+  await run.worktrees.release(branchIn(run, journey.task.id));
 }
 
 export async function deleteBranches(run: Run, journey: Journey): Promise<void> {
   await releaseWorktrees(run, journey);
   const branches = new Set(
     [undefined, ...journey.visits.map(({ approach }) => approach)].map((each) =>
-      branchOf(journey.task.id, each),
+      branchIn(run, journey.task.id, each),
     ),
   );
   // Git refuses for a branch that the user has checked out, which is theirs to delete.

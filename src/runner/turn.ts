@@ -9,11 +9,10 @@ import { isPause } from "../core/journey/turns.ts";
 import { type AgentStep, isAgentStep, stepNamed } from "../core/line.ts";
 import { LOG_FOLDER } from "../core/log/entry.ts";
 import { type Access, accessOf } from "../core/memory/telling.ts";
-import { branchOf } from "../core/task.ts";
 import { listed } from "../core/text.ts";
 import { composePrompt } from "../prompts/compose.ts";
 import { moveBranch, saveWork } from "../repo/save.ts";
-import { baseTip } from "../repo/site.ts";
+import { baseTip, branchIn } from "../repo/site.ts";
 import type { Worktree } from "../repo/worktree.ts";
 import { type OutputKind, outputFile, type Run } from "./context.ts";
 import { draftOf } from "./draft.ts";
@@ -28,7 +27,7 @@ export async function takeTurn(
   record: (fact: Fact) => void,
 ): Promise<Fact> {
   const visit = visitNumbered(journey, action.visit);
-  const branch = branchOf(journey.task.id, visit.approach);
+  const branch = branchIn(run, journey.task.id, visit.approach);
   const output = (kind: OutputKind): string =>
     outputFile(run.repository.records, journey, visit.number, visit.turns.length + 1, kind);
   // A run was killed during this turn. Its agent has been stopped, and its edits saved.

@@ -27,6 +27,7 @@ export function claudeAgent(settings: ClaudeSettings, root: string): Agent {
 
   return {
     abilities: CLAUDE.abilities,
+    forkKeepsCache: true,
     reportsBy: "tool",
 
     async probe() {

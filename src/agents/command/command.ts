@@ -43,6 +43,7 @@ type Written = { value: unknown } | { problem: string } | null;
 export function commandAgent(settings: CommandSettings, root: string): Agent {
   return {
     abilities: { resume: settings.sessions, fork: settings.sessions, move: settings.sessions },
+    forkKeepsCache: settings.sessions,
     reportsBy: settings.reports ? "file" : "exit-code",
 
     async probe() {
