@@ -1,0 +1,127 @@
+/** One arm against the first, task by task, and the verdict in plain words. */
+import { count, formatShare } from "../text.ts";
+import {
+  bootstrapInterval,
+  type Interval,
+  mcNemar,
+  meanInterval,
+  ratioInterval,
+  sum,
+  tangoInterval,
+} from "./statistics.ts";
+
+/** One arm's figures for one task, averaged over its repeats. */
+export interface Outcome {
+  /** Null when unpriced. */
+  usd: number | null;
+  /** From 0 to 1. */
+  passed: number;
+  reviews: number;
+  seconds: number;
+}
+
+/** The first arm's outcome, and the other's. */
+export type Pair = readonly [Outcome, Outcome];
+
+/** No value of either says "the same": no experiment can show that. */
+export interface Verdict {
+  cost: "not-enough-data" | "cheaper" | "dearer" | "unclear" | "unpriced";
+  quality: "not-enough-data" | "better" | "worse" | "non-inferior" | "unclear";
+  /** "Cheaper, quality unclear". */
+  headline: string;
+  text: string;
+}
+
+/** Ratios are `arm` over `against`, and differences are `arm` less `against`. An interval needs two pairs. */
+export interface Comparison {
+  arm: string;
+  against: string;
+  pairs: number;
+  cost: { ratio: Interval | null; bootstrap: Interval | null; ratio_of_totals: number | null };
+  /** `gains` are the tasks on which `arm` passed more often, and `losses` those on which `against` did. */
+  pass_rate: { difference: Interval | null; gains: number; losses: number; p: number };
+  reviews: { difference: Interval | null };
+  time: { ratio: Interval | null };
+  verdict: Verdict;
+}
+
+/** With fewer, no sign test can reach 0.05. */
+export const MIN_PAIRS = 6;
+export const DEFAULT_MARGIN = 0.1;
+
+const WORDS = {
+  cheaper: "Cheaper",
+  dearer: "Dearer",
+  unclear: "Cost unclear",
+  unpriced: "Cost unknown",
+  "not-enough-data": "Not enough data",
+};
+
+/** A pair in which an arm spent nothing has no ratio. */
+function ratiosOf(pairs: readonly Pair[], figure: (outcome: Outcome) => number): number[] {
+  return pairs.flatMap(([a, b]) => (figure(a) > 0 && figure(b) > 0 ? [figure(b) / figure(a)] : []));
+}
+
+export function compare(against: string, arm: string, pairs: readonly Pair[], margin: number): Comparison {
+  const priced = pairs.every((pair) => pair.every(({ usd }) => usd !== null));
+  const costs = priced ? ratiosOf(pairs, ({ usd }) => usd ?? 0) : [];
+  const total = (side: 0 | 1): number => sum(pairs.map((pair) => pair[side].usd ?? 0));
+  const changes = pairs.map(([a, b]) => b.passed - a.passed);
+  const [gains, losses] = [changes.filter((each) => each > 0), changes.filter((each) => each < 0)];
+  const figures = {
+    arm,
+    against,
+    pairs: pairs.length,
+    cost: {
+      ratio: ratioInterval(costs),
+      bootstrap: bootstrapInterval(costs),
+      ratio_of_totals: priced && total(0) > 0 ? total(1) / total(0) : null,
+    },
+    pass_rate: {
+      // Under repeats a task counts by how much its rate changed, which can only widen the interval.
+      difference: pairs.length > 0 ? tangoInterval(sum(gains), -sum(losses), pairs.length) : null,
+      gains: gains.length,
+      losses: losses.length,
+      p: mcNemar(gains.length, losses.length),
+    },
+    reviews: { difference: meanInterval(pairs.map(([a, b]) => b.reviews - a.reviews)) },
+    time: { ratio: ratioInterval(ratiosOf(pairs, ({ seconds }) => seconds)) },
+  };
+  if (pairs.length < MIN_PAIRS) {
+    const text = `There ${pairs.length === 1 ? "is" : "are"} ${count(pairs.length, "pair")}, and a verdict needs ${MIN_PAIRS} or more.`;
+    const none = "not-enough-data";
+    return { ...figures, verdict: { cost: none, quality: none, headline: WORDS[none], text } };
+  }
+  const [cost, ofCost] = priced ? costVerdict(figures, costs.length) : UNPRICED;
+  const [quality, ofQuality] = qualityVerdict(figures, margin);
+  const headline = `${WORDS[cost]}, ${quality === "unclear" ? "quality unclear" : quality}`;
+  return { ...figures, verdict: { cost, quality, headline, text: `${ofCost} ${ofQuality}` } };
+}
+
+type Figures = Omit<Comparison, "verdict">;
+
+const UNPRICED = ["unpriced", "Some turns have no price, so cost cannot be compared."] as const;
+
+/** The interval is read as it is printed, so a difference of under half a percent is never claimed. */
+function costVerdict({ arm, against, cost: { ratio } }: Figures, pairs: number): [Verdict["cost"], string] {
+  if (!ratio || pairs < MIN_PAIRS)
+    return ["unclear", "Too few pairs spent money in both arms for cost to be compared."];
+  const by = (value: number): string => formatShare(Math.abs(value - 1));
+  const [low, high] = [ratio.low.toFixed(2), ratio.high.toFixed(2)];
+  const claim = (word: string, least: number, most: number): string =>
+    `With ${arm}, cost is ${by(ratio.estimate)} ${word} than with ${against} (between ${by(least)} and ${by(most)}).`;
+  if (Number(high) < 1) return ["cheaper", claim("lower", ratio.high, ratio.low)];
+  if (Number(low) > 1) return ["dearer", claim("higher", ratio.low, ratio.high)];
+  return ["unclear", `No difference in cost was shown: ${arm} costs ${low} to ${high} times ${against}.`];
+}
+
+function qualityVerdict({ pass_rate, pairs }: Figures, margin: number): [Verdict["quality"], string] {
+  const { gains, losses, p, difference } = pass_rate;
+  const points = (share: number): string => count(Math.round(share * 100), "point");
+  const tally = `It did worse on ${losses} of ${count(pairs, "task")} and better on ${gains}`;
+  if (p < 0.05) return [losses > gains ? "worse" : "better", `${tally}, which is unlikely to be chance.`];
+  const low = difference?.low ?? -1;
+  if (low > -margin)
+    return ["non-inferior", `${tally}, and any loss in pass rate is within the margin of ${points(margin)}.`];
+  return ["unclear", `${tally}, so its pass rate may be up to ${points(-low)} lower.`];
+}

@@ -1,0 +1,89 @@
+/** Where a journey reaches the varied step, and what is measured on either side of that. */
+import type { Event } from "../events.ts";
+import { type Journey, usageOf, type Visit } from "../journey/state.ts";
+import { isPause } from "../journey/turns.ts";
+import { DEFAULT_CACHE_TTL } from "../memory/choose.ts";
+import { sumUsage } from "../usage.ts";
+import type { Leg } from "./next.ts";
+import type { Ended, Fallback, LeadIn, Plan, Trial } from "./plan.ts";
+import { sum } from "./statistics.ts";
+
+export function hasEntered({ step }: Plan, journey: Journey): boolean {
+  return journey.visits.some((visit) => visit.step === step);
+}
+
+/** A landing comes to its agent by way of a survey, which it makes only for a conflict or a red result. */
+export function hasReached(plan: Plan, journey: Journey): boolean {
+  if (!plan.stacked) return hasEntered(plan, journey);
+  return journey.visits.some(({ step, due }) => step === plan.step && due?.kind === "survey");
+}
+
+/**
+ * A lead-in's events as the start of another journey. They end just before the varied step's first
+ * visit, so that every ruling on that step is made anew, by the arm's own line.
+ */
+export function branchFrom(events: readonly Event[], { step }: Plan, journey: string): Event[] {
+  const cut = events.findIndex((event) => event.type === "visit-started" && event.step === step);
+  if (cut < 0) throw new Error(`A lead-in never entered "${step}"`);
+  return events.slice(0, cut).map((event) => (event.type === "task-started" ? { ...event, journey } : event));
+}
+
+function endOf({ number, task, round }: Leg, journey: Journey, visits: readonly Visit[]): Ended {
+  const reason =
+    journey.phase === "landed" ? null : (journey.parking?.reason ?? journey.held?.reason ?? null);
+  return { number, task, round, usage: sumUsage(visits.map(usageOf)), commit: journey.commit, reason };
+}
+
+export function leadInOf(plan: Plan, leg: Leg, journey: Journey): LeadIn {
+  const reviewers = journey.visits.filter(({ kind }) => kind === "review").map(({ session }) => session);
+  const expiries = journey.sessions
+    .filter(({ id }) => !reviewers.includes(id))
+    .map(({ lastUsedAt, cacheTtlSeconds = DEFAULT_CACHE_TTL }) =>
+      new Date(Date.parse(lastUsedAt) + cacheTtlSeconds * 1000).toISOString(),
+    );
+  return {
+    kind: "lead-in",
+    ...endOf(leg, journey, journey.visits),
+    reached: hasReached(plan, journey),
+    warmUntil: expiries.toSorted().find((expiry) => expiry > journey.now) ?? null,
+  };
+}
+
+/** Only what follows the lead-in counts, whether or not that was shared. */
+export function trialOf(plan: Plan, leg: Leg, journey: Journey, events: readonly Event[]): Trial {
+  const entry = journey.visits.findIndex(({ step }) => step === plan.step);
+  const visits = entry < 0 ? [] : journey.visits.slice(entry);
+  const turns = visits.flatMap((visit) => visit.turns);
+  const checks = visits.flatMap((visit) => [
+    ...visit.checks,
+    ...visit.landings.flatMap((landing) => (landing.kind === "landed" && landing.check) || []),
+  ]);
+  const landed = journey.phase === "landed";
+  return {
+    kind: "trial",
+    ...endOf(leg, journey, visits),
+    arm: leg.arm,
+    leadIn: leg.leadIn,
+    passed: landed && plan.judge !== null ? null : landed,
+    turns: turns.length,
+    reviews: journey.visits.filter(({ kind }) => kind === "review").length,
+    seconds: sum([...turns, ...checks].map(({ seconds }) => seconds)),
+    modes: visits.flatMap(({ step, memory }) => (step === plan.step && memory?.used) || []),
+    fallbacks: visits.flatMap((visit) => fallbacksOf(visit, events)),
+    firstRequest: turns[0]?.firstRequest ?? null,
+    paused: turns.some(({ end }) => isPause(end)),
+  };
+}
+
+function fallbacksOf({ number, step, memory }: Visit, events: readonly Event[]): Fallback[] {
+  const handovers = events.flatMap((event) =>
+    event.type === "handed-over" && event.visit === number
+      ? [{ step, asked: "its own agent", used: event.worker.agent, why: event.why }]
+      : [],
+  );
+  if (!memory || memory.asked === memory.used) return handovers;
+  const { asked, used, reasons } = memory;
+  // `auto` is meant to choose. It has fallen back only when the choice was not open to it.
+  if (asked === "auto" && !reasons.some(({ code }) => code === "unavailable")) return handovers;
+  return [...handovers, { step, asked, used, why: reasons.map(({ text }) => text).join("; ") }];
+}

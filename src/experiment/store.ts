@@ -1,0 +1,98 @@
+/** Where experiments are kept: a folder each beside the journal, with one file and a journal for each part. */
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Leg } from "../core/experiment/next.ts";
+import type { Part, Plan } from "../core/experiment/plan.ts";
+import { type Report, reportOf } from "../core/experiment/report.ts";
+import { InputError } from "../input/input-error.ts";
+import { replaceFile } from "../input/text-file.ts";
+
+const EXPERIMENT_VERSION = 1;
+
+/** The part that has begun and not ended. Its journal holds the rest. */
+export interface UnderWay {
+  leg: Leg;
+  /** The arm's own copy of each session that it shares with the other arms. */
+  forks: Record<string, string>;
+  /** The scratch branches as a stop left them, before it deleted them. */
+  branches: Record<string, string>;
+}
+
+export interface Experiment {
+  /** Counts from 1 in a repository. */
+  id: string;
+  startedAt: string;
+  /** What was typed, to tell the same request when it comes again. */
+  asked: { vary: string; tasks?: string; repeat?: number; judge?: string; margin?: number };
+  /** A hash of each arm's line and the test command, which must not change on the way. */
+  settings: string;
+  plan: Plan;
+  parts: Part[];
+  underWay: UnderWay | null;
+}
+
+export interface ListedExperiment extends Experiment {
+  report: Report;
+}
+
+export function folderOf(records: string, id: string): string {
+  return join(records, "experiments", id);
+}
+
+const fileOf = (records: string, id: string): string => join(folderOf(records, id), "experiment.json");
+
+/** Oldest first. */
+export function experimentIds(records: string): string[] {
+  const folder = folderOf(records, "");
+  return (existsSync(folder) ? readdirSync(folder) : [])
+    .filter((id) => /^\d+$/.test(id) && existsSync(fileOf(records, id)))
+    .toSorted((a, b) => Number(a) - Number(b));
+}
+
+/** Throws an InputError for a file that is damaged, or is from a newer Lineage. */
+export function readExperiment(records: string, id: string): ListedExperiment {
+  const file = fileOf(records, id);
+  const text = readFileSync(file, "utf8");
+  let version: unknown;
+  try {
+    const stored = JSON.parse(text) as Experiment & { version: unknown };
+    ({ version } = stored);
+    if (version === EXPERIMENT_VERSION) return { ...stored, id, report: reportOf(stored.plan, stored.parts) };
+  } catch {
+    // Reported below.
+  }
+  if (typeof version === "number" && version > EXPERIMENT_VERSION) {
+    const cause = `This has format version ${version}, and this Lineage reads up to ${EXPERIMENT_VERSION}.`;
+    throw new InputError({ file, cause, fix: "Upgrade session-lineage." });
+  }
+  throw new InputError({
+    file,
+    cause: `The record of experiment ${id} is damaged.`,
+    fix: "Delete its folder. Nothing else depends on it.",
+  });
+}
+
+/**
+ * A repository's experiments with their reports, oldest first. It takes no lock and runs nothing.
+ * `records` is `Repository.records`. Without `onUnreadable`, one that cannot be read throws its InputError.
+ */
+export function listExperiments(
+  records: string,
+  onUnreadable?: (error: InputError) => void,
+): ListedExperiment[] {
+  return experimentIds(records).flatMap((id) => {
+    try {
+      return [readExperiment(records, id)];
+    } catch (error) {
+      if (!onUnreadable || !(error instanceof InputError)) throw error;
+      onUnreadable(error);
+      return [];
+    }
+  });
+}
+
+export function saveExperiment(records: string, experiment: Experiment): void {
+  const { id, startedAt, asked, settings, plan, parts, underWay } = experiment;
+  const stored = { version: EXPERIMENT_VERSION, id, startedAt, asked, settings, plan, parts, underWay };
+  replaceFile(fileOf(records, id), JSON.stringify(stored));
+}
