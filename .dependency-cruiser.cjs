@@ -5,7 +5,7 @@ const layers = {
   process: ["core"],
   backlog: ["core", "input"],
   prompts: ["core", "input"],
-  config: ["core", "input", "prompts", "agents", "repo"],
+  config: ["core", "input", "process", "prompts", "agents", "repo"],
   agents: ["core", "input", "process"],
   repo: ["core", "input", "process", "backlog"],
   runner: ["core", "input", "process", "backlog", "prompts", "config", "agents", "repo"],

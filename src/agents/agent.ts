@@ -43,6 +43,15 @@ export interface TurnRequest {
   onActivity(text: string): void;
   /** Called after each answer of the model, with the turn's usage so far. */
   onResponse(usage: Usage): void;
+  /** Called with whatever should outlive a kill of the run, as soon as it is known. */
+  onKnown?(soFar: Partial<Turn>): void;
+}
+
+/** A turn whose run was killed. Its agent may have gone on for a while, and has now been stopped. */
+export interface KilledTurn
+  extends Pick<TurnRequest, "session" | "directory" | "scratch" | "model" | "ledger" | "prices"> {
+  agentSession: string | undefined;
+  began: string;
 }
 
 export interface Prices {
@@ -92,6 +101,8 @@ export interface Agent {
   examine?(): Promise<Examination | Problem>;
   /** Never rejects for anything that the agent does: every way of ending is a `TurnEnd`. */
   turn(request: TurnRequest): Promise<Turn>;
+  /** The turn's figures as the agent's own records have them, if it keeps any. */
+  recount?(turn: KilledTurn): Promise<(Partial<Turn> & Pick<Turn, "usage">) | undefined>;
 }
 
 /** The end of a turn that the harness cut off, if it did. */
@@ -101,9 +112,10 @@ export function cutOff({ stopped }: Exit): TurnEnd | undefined {
 }
 
 /** Where a turn's program runs, and within what limits. */
-export function supervisionOf(request: TurnRequest): Omit<Launch, "command"> {
-  const { directory, budget, signal, ledger, log } = request;
-  return { directory, seconds: budget.seconds, idleSeconds: budget.idleSeconds, signal, ledger, log };
+export function supervisionOf(request: TurnRequest, { wrap }: Pick<Launch, "wrap">): Omit<Launch, "command"> {
+  const { directory, scratch, budget, signal, ledger, log } = request;
+  const { seconds, idleSeconds } = budget;
+  return { directory, wrap, scratch, seconds, idleSeconds, signal, ledger, log };
 }
 
 /** A prompt that opened with a slash would run as a command. */

@@ -6,7 +6,7 @@ import type { TurnEnd } from "../core/turn.ts";
 import { describeExit, type Exit } from "../process/supervise.ts";
 import { parseJson } from "./json.ts";
 
-/** An agent that picks its own ids is stopped before it names one, or Lineage is killed before recording it. */
+/** An agent that picks its own ids is stopped before it names one. */
 export const NO_SESSION_ID: TurnEnd = {
   kind: "session-lost",
   why: "the session was cut off before its id was recorded",

@@ -4,17 +4,24 @@ import { type Exit, type Launch, succeeded, supervise } from "../process/supervi
 import type { Problem, Profile } from "./agent.ts";
 import type { AgentSettings } from "./settings.ts";
 
-export interface Program extends Pick<Launch, "directory" | "env"> {
+export interface Program extends Pick<Launch, "directory" | "env" | "wrap"> {
   command: readonly string[];
 }
 
 const ANSWER_SECONDS = 60;
 
 /** `missing` is the name that was looked for, when there is no such program. */
-export function locate({ command, env }: AgentSettings, root: string): Program & { missing?: string } {
+export function locate({ command, env, wrap }: AgentSettings, root: string): Program & { missing?: string } {
   const [name = "", ...leading] = command;
-  const path = findProgram(name, root, env.PATH);
-  return { command: [path ?? name, ...leading], directory: root, env, missing: path ? undefined : name };
+  // A container has programs of its own, so under `wrap` a bare name is left for it to find.
+  const path = wrap && !/[\\/]/.test(name) ? name : findProgram(name, root, env.PATH);
+  return {
+    command: [path ?? name, ...leading],
+    directory: root,
+    env,
+    wrap,
+    missing: path ? undefined : name,
+  };
 }
 
 export function notFound(name: string, profile?: Profile): Problem {

@@ -1,8 +1,10 @@
 /** An agent as the configuration defines it. */
+import type { Wrap } from "../process/wrap.ts";
 
 interface Common {
   command: readonly string[];
   env: Readonly<Record<string, string>>;
+  wrap?: Wrap | null;
 }
 
 export interface ClaudeSettings extends Common {

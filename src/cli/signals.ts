@@ -1,4 +1,10 @@
+import { EXIT } from "./exit-codes.ts";
+
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+/** `npm run` passes on a Ctrl-C that the terminal has already sent, so one press can come twice. */
+const ECHO_MS = 50;
+/** What the work gets to tidy up after the second signal. The next run recovers whatever it did not reach. */
+const LAST_MS = 500;
 
 export interface Stops {
   /** The first signal: stop politely. */
@@ -13,15 +19,24 @@ export async function withStops<Result>(
   work: (stops: Stops) => Promise<Result>,
 ): Promise<Result> {
   const [polite, forceful] = [new AbortController(), new AbortController()];
-  const onSignal = (): void => {
-    if (polite.signal.aborted) return forceful.abort();
-    polite.abort();
-    onFirst();
+  let first = 0;
+  let last: NodeJS.Timeout | undefined;
+  // A terminal that closes sends SIGHUP, and so does its shell. That is no person who insists.
+  const onSignal = (name: NodeJS.Signals): void => {
+    if (!polite.signal.aborted) {
+      polite.abort();
+      onFirst();
+      first = performance.now();
+    } else if (name !== "SIGHUP" && performance.now() - first > ECHO_MS) {
+      forceful.abort();
+      last ??= setTimeout(() => process.exit(EXIT.interrupted), LAST_MS);
+    }
   };
   for (const name of SIGNALS) process.on(name, onSignal);
   try {
     return await work({ signal: polite.signal, killSignal: forceful.signal });
   } finally {
+    clearTimeout(last);
     for (const name of SIGNALS) process.off(name, onSignal);
   }
 }

@@ -1,6 +1,7 @@
 /** Writing to the terminal. Results go to stdout, and progress to stderr. */
 import { styleText } from "node:util";
 import { printable } from "../process/output.ts";
+import { Secrets } from "../repo/secrets.ts";
 
 type Style = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
 
@@ -12,11 +13,14 @@ export function paint(style: Style, text: string, stream: NodeJS.WriteStream = p
   return stream.isTTY && stream.hasColors() && text ? `${OPEN}${style}${MIDDLE}${text}${CLOSE}` : text;
 }
 
+/** An agent's words were masked when they were journalled. This catches a key in a task's own text. */
+const secrets = new Secrets(process.env);
+
 /** Text as it may go to a terminal: no control character from an agent or a task survives. */
 export function finished(text: string): string {
-  return printable(text).replace(PAINTED, (_, style: Style, inner: string) =>
-    styleText(style, inner, { validateStream: false }),
-  );
+  return secrets
+    .maskSure(printable(text))
+    .replace(PAINTED, (_, style: Style, inner: string) => styleText(style, inner, { validateStream: false }));
 }
 
 export function print(text: string): void {
@@ -32,7 +36,14 @@ export function warn(text: string): void {
 }
 
 export function printJson(fields: object): void {
-  process.stdout.write(`${JSON.stringify({ version: 1, ...fields }, null, 2)}\n`);
+  const masked = (_: string, value: unknown): unknown =>
+    typeof value === "string" ? secrets.maskSure(value) : value;
+  // JSON escapes only the first 32 control characters, and a terminal obeys the others too.
+  const escaped = JSON.stringify({ version: 1, ...fields }, masked, 2).replace(
+    /[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+  process.stdout.write(`${escaped}\n`);
 }
 
 export function isInteractive(): boolean {

@@ -15,9 +15,11 @@ import { CONFIG_FILE, CONFIG_VERSION, configSchema, type RawConfig } from "./sch
 import { checkShape } from "./shape.ts";
 import { type Path, YamlSource } from "./source.ts";
 import { lineOf } from "./steps.ts";
+import { wrapOf } from "./wrap.ts";
 
 export interface Config extends Project {
   allow: string[];
+  notify: string | null;
   base: string | null;
   commitMessage: string;
   prices: Record<string, Price>;
@@ -51,7 +53,8 @@ export function configText(root: string): string {
 export function parseConfig(text: string, root: string): Config {
   const source = new YamlSource(CONFIG_FILE, text);
   const raw = checkShape(configSchema, source, prepared(source));
-  const agents = agentsOf(raw);
+  const wrap = raw.wrap ? wrapOf(raw.wrap, root) : null;
+  const agents = agentsOf(raw, wrap);
   const [backlog, notes] = [
     raw.backlog === undefined ? null : fromRoot(root, raw.backlog),
     fromRoot(root, raw.notes),
@@ -73,6 +76,8 @@ export function parseConfig(text: string, root: string): Config {
     ready: raw.ready ?? null,
     copy: raw.copy,
     timeoutSeconds: raw.timeout ?? DEFAULT_TIMEOUT,
+    wrap,
+    notify: raw.notify ?? null,
     allow: raw.allow,
     base: raw.base ?? null,
     commitMessage: raw.commit_message ?? "{{ task.title }}",

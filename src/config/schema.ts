@@ -241,6 +241,10 @@ export const configSchema = z.strictObject({
   ready: text.optional().describe("A command that succeeds once the app under `start` is up"),
   copy: texts.default([]).describe("Ignored files to bring into each worktree, such as .env"),
   timeout: duration.optional().describe("The limit for each of the project's commands. Default: 30m"),
+  wrap: argumentList
+    .optional()
+    .describe("A prefix, such as a sandbox, for agents and for every command that may run their code"),
+  notify: text.optional().describe("A command that is run when a person is needed, and when a run ends"),
   agent: text.optional().describe("The agent for steps that name none. Default: claude"),
   fallback,
   agents: z.record(z.string(), agent).default({}).describe("Agents by name"),

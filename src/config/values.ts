@@ -81,7 +81,7 @@ export const argumentList = z.union(
   [
     z.array(text).min(1, "It names no program"),
     text.transform((line) =>
-      (line.match(/"[^"]*"|'[^']*'|\S+/g) ?? []).map((word) => word.replace(/^(["'])(.*)\1$/, "$2")),
+      (line.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? []).map((word) => word.replace(/(["'])(.*?)\1/g, "$2")),
     ),
   ],
   "Expected a program and its arguments, such as [node, agent.mjs]",

@@ -1,8 +1,10 @@
 /** Where every task stands, from the backlog, the work log and the journal together. */
-import { awaitedApproval, type Journey } from "./journey/state.ts";
+import { whereItStood } from "./journey/pauses.ts";
+import { awaitedApproval, dueActions, type Journey } from "./journey/state.ts";
 import type { LoggedEntry } from "./log/entry.ts";
 import { EVERY_TASK } from "./schedule.ts";
 import { branchOf, type Task } from "./task.ts";
+import { sentence } from "./text.ts";
 import { withWaiting } from "./waiting.ts";
 
 export type TaskState = "open" | "running" | "waiting" | "parked" | "done";
@@ -103,7 +105,10 @@ function describe(
     };
   }
   if (journey.held) return { ...begun, state: "waiting", reason: journey.held.reason };
-  if (sources.running.has(task.id)) return { ...begun, state: "running" };
+  const wait = dueActions(journey).find((action) => action.kind === "sleep");
+  const waiting = wait ? `It waits until ${wait.until}: ${sentence(wait.why)}` : null;
+  if (sources.running.has(task.id)) return { ...begun, state: "running", reason: waiting };
   const stoppedAt = journey.visits.slice(journey.forgiven).at(-1)?.step;
-  return { ...begun, state: "open", reason: stoppedAt ? `The next run goes on from "${stoppedAt}".` : null };
+  const reasons = [waiting ?? whereItStood(journey), `The next run goes on from "${stoppedAt}".`];
+  return { ...begun, state: "open", reason: stoppedAt ? reasons.filter(Boolean).join(" ") : null };
 }

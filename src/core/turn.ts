@@ -25,8 +25,8 @@ export type TurnEnd =
   | { kind: "limited"; detail: string; until: string | null }
   /** Nothing will work until a person acts: an expired login, no credit. */
   | { kind: "locked-out"; detail: string }
-  /** The run was stopped under it. */
-  | { kind: "interrupted" };
+  /** The run was stopped under it. `report` is what the agent made of that, if it said. */
+  | { kind: "interrupted"; report?: Report };
 
 /** What the harness saw an agent do, whatever the agent says afterwards. */
 export interface Trace {

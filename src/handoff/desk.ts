@@ -8,9 +8,9 @@ import { runTests } from "../repo/checks.ts";
 import { launchInCheckout } from "../repo/named-checks.ts";
 import { Repository } from "../repo/repository.ts";
 import { readHistory } from "../runner/journal.ts";
+import { learnSecrets } from "../runner/own-secrets.ts";
 import { isTrusted, trust } from "../runner/trust.ts";
 import { listedTasks, openCheckout, taskNamed, type Workspace, workspaceOf } from "../runner/workspace.ts";
-import { learnSecrets } from "./own-secrets.ts";
 
 export interface Desk extends Workspace {
   /** Whether there is a lineage.yaml. */

@@ -23,6 +23,7 @@ export function pickupText(pickup: Pickup): string {
     entryText(pickup),
     driftText(pickup),
     branchText(pickup),
+    ...pickup.stopped.map(stoppedText),
     warningsText(pickup),
     checksText(pickup),
   ]);
@@ -79,6 +80,10 @@ function branchText({ branch }: Pickup): string {
     ...(commits ? [] : ["This clone has too little history to tell what was added since it parked"]),
     ...(overlap.length > 0 ? [`Changed here too, so it may conflict: ${listed(overlap, MAX_LISTED)}`] : []),
   ]);
+}
+
+function stoppedText({ id, step, branch, brief }: Pickup["stopped"][number]): string {
+  return `A run left task ${id} at "${step}", with its work on the branch ${branch}. \`lineage run\` carries it on.\n${brief}`;
 }
 
 /** What the log says that may no longer be so. */

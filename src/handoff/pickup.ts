@@ -27,6 +27,7 @@ import { runNamedChecks } from "../repo/named-checks.ts";
 import { UNTRUSTED } from "../runner/trust.ts";
 import { type Desk, findTask } from "./desk.ts";
 import { oldNotes } from "./old-notes.ts";
+import { type StoppedTask, stoppedTasks } from "./stopped.ts";
 
 /** A named check's present result. `passed` is null when none was run, and `detail` then says why. */
 interface Checked {
@@ -60,6 +61,7 @@ export interface Pickup {
   waiting_on: (StandingWait & Checked)[];
   /** The goals of unfinished handoffs that have no task. */
   open_goals: string[];
+  stopped: StoppedTask[];
 }
 
 export async function pickUp(desk: Desk, name?: string): Promise<Pickup> {
@@ -105,6 +107,7 @@ export async function pickUp(desk: Desk, name?: string): Promise<Pickup> {
     branch: parked?.branch ? await compareBranch(desk, parked, parked.branch) : null,
     stale: facts.stale,
     keep,
+    stopped: await stoppedTasks(desk, task),
     open_goals: unfinishedOf(entries)
       .filter((each) => !each.task && each.report.goal)
       .map(titleOf),

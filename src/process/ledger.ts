@@ -1,48 +1,70 @@
-/** The process groups that a run has going. They outlive its `kill -9`, so the next run must find them. */
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+/** The families that a run has going. They outlive its `kill -9`, so the next run must find them. */
+import { appendFileSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { killGroup, stopGroup } from "./stop.ts";
-import { familyOf, processRow, thisBoot } from "./table.ts";
+import type { Family } from "./family.ts";
+import { killFamily, stopFamily } from "./stop.ts";
+import { thisBoot, WINDOWS } from "./table.ts";
 
 export class Ledger {
   readonly #folder: string;
-  readonly #groups = new Set<number>();
+  readonly #families = new Set<Family>();
 
   /** Only the holder of the journal's lock may use a folder. */
   constructor(folder: string) {
     this.#folder = folder;
-    mkdirSync(folder, { recursive: true });
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
   }
 
-  add(group: number): void {
-    this.#groups.add(group);
-    writeFileSync(join(this.#folder, String(group)), `${thisBoot()}\n${processRow(group)?.started ?? ""}`);
+  /** Called before the program starts, so that no kill can leave it unrecorded. */
+  add(family: Family): void {
+    this.#write(family);
+    this.#families.add(family);
   }
 
-  remove(group: number): void {
-    this.#groups.delete(group);
-    rmSync(join(this.#folder, String(group)), { force: true });
+  /** Never throws, since the program is running by now. */
+  update(family: Family): void {
+    try {
+      this.#write(family);
+    } catch {
+      // The disk has just filled. The family's mark is on record, and that finds it.
+    }
+  }
+
+  #write(family: Family): void {
+    const line = `${JSON.stringify({ ...family, boot: thisBoot() })}\n`;
+    appendFileSync(join(this.#folder, family.mark), line, { mode: 0o600 });
+  }
+
+  remove(family: Family): void {
+    this.#families.delete(family);
+    rmSync(join(this.#folder, family.mark), { force: true });
   }
 
   killAll(): void {
-    for (const group of this.#groups) killGroup(group);
+    for (const family of this.#families) killFamily(family);
   }
 
-  /** Stops what an earlier run left going, and says how many groups that was. */
+  /** Stops what an earlier run left going, and says how many families that was. */
   async stopLeftovers(): Promise<number> {
-    let stopped = 0;
-    for (const name of readdirSync(this.#folder)) {
-      const group = Number(name);
-      const [boot, started] = readFileSync(join(this.#folder, name), "utf8").split("\n");
-      const leader = processRow(group);
-      // A group's id is not given out again while it has members, so one with no leader is still ours.
-      const ours = group > 1 && boot === thisBoot() && (leader ? leader.started === started : boot !== "");
-      if (ours && familyOf(group).length > 0) {
-        await stopGroup(group);
-        stopped++;
-      }
-      rmSync(join(this.#folder, name), { force: true });
-    }
-    return stopped;
+    const stopped = await Promise.all(
+      readdirSync(this.#folder).map(async (name) => {
+        const path = join(this.#folder, name);
+        const family = familyIn(path);
+        // On Windows, nothing tells a process from a later one with its id.
+        const found = !WINDOWS && family?.boot === thisBoot() && (await stopFamily(family));
+        rmSync(path, { force: true });
+        return found;
+      }),
+    );
+    return stopped.filter(Boolean).length;
+  }
+}
+
+/** From the last whole line. A record with none was cut off before its program started. */
+function familyIn(path: string): (Family & { boot: string }) | undefined {
+  try {
+    return JSON.parse(readFileSync(path, "utf8").split("\n").at(-2) ?? "") as Family & { boot: string };
+  } catch {
+    return undefined;
   }
 }

@@ -1,15 +1,16 @@
 /** A process's output, in bounded memory and on bounded disk. */
-import { closeSync, mkdirSync, openSync, writeSync } from "node:fs";
+import { closeSync, fstatSync, ftruncateSync, mkdirSync, openSync, readSync, writeSync } from "node:fs";
 import { dirname } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 
 const HEAD_BYTES = 2000;
 const TAIL_BYTES = 6000;
 const MAX_LOG_BYTES = 50_000_000;
-const MAX_LINE_BYTES = 16_000_000;
+const MAX_LINE_BYTES = 8_000_000;
 
 /** Text with no escape sequence or control character that could drive a terminal. */
 export function printable(text: string): string {
+  if (!/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/u.test(text)) return text;
   return stripVTControlCharacters(text)
     .replace(/\r\n?/g, "\n")
     .replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, "");
@@ -40,16 +41,24 @@ export class Excerpt {
   }
 }
 
+/** A log that cannot be written, on a full disk say, must not take the process down with it. */
 export class LogFile {
-  #descriptor: number | null;
+  #descriptor: number | null = null;
   #bytes = 0;
 
+  /** Several commands may share a file, and its limit. One that is full starts again. */
   constructor(path: string) {
-    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    this.#descriptor = openSync(path, "a", 0o600);
+    try {
+      mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+      this.#descriptor = openSync(path, "a", 0o600);
+      const { size } = fstatSync(this.#descriptor);
+      if (size > MAX_LOG_BYTES) ftruncateSync(this.#descriptor);
+      else this.#bytes = size;
+    } catch {
+      this.close();
+    }
   }
 
-  /** A log that cannot be written, on a full disk say, must not take the process down with it. */
   add(chunk: Buffer): void {
     if (this.#descriptor === null) return;
     try {
@@ -81,8 +90,12 @@ export class Lines {
   add(chunk: Buffer): void {
     let start = 0;
     for (let end = chunk.indexOf(10); end >= 0; end = chunk.indexOf(10, start)) {
-      this.#hold(chunk.subarray(start, end));
-      this.flush();
+      if (this.#bytes > 0) {
+        this.#hold(chunk.subarray(start, end));
+        this.flush();
+      } else if (end > start) {
+        this.#onLine(chunk.toString("utf8", start, end));
+      }
       start = end + 1;
     }
     this.#hold(chunk.subarray(start));
@@ -99,5 +112,29 @@ export class Lines {
     this.#bytes += part.length;
     if (this.#bytes <= MAX_LINE_BYTES) this.#parts.push(part);
     else this.#parts = [];
+  }
+}
+
+/** Feeds `lines` with a file from `offset` on, and returns where it got to. An unreadable file adds nothing. */
+export function readFrom(path: string, offset: number, lines: Lines): number {
+  let reached = offset;
+  for (let chunk = chunkAt(path, reached); chunk.length > 0; chunk = chunkAt(path, reached)) {
+    lines.add(chunk);
+    reached += chunk.length;
+  }
+  return reached;
+}
+
+/** Empty at a file's end, and for a file that cannot be read. */
+export function chunkAt(path: string, offset: number, bytes = 65_536): Buffer {
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(path, "r");
+    const chunk = Buffer.allocUnsafe(bytes);
+    return chunk.subarray(0, readSync(descriptor, chunk, 0, bytes, offset));
+  } catch {
+    return Buffer.alloc(0);
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
   }
 }

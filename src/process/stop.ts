@@ -1,41 +1,67 @@
+/** Ending a family, politely or at once. */
 import { spawnSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
-import { familyOf, type ProcessRow, processRow, signal, WINDOWS } from "./table.ts";
+import { type Family, isAlive, membersOf } from "./family.ts";
+import { carries, type ProcessRow, signal, WINDOWS } from "./table.ts";
 
 const GRACE_MS = 3000;
-const POLL_MS = 20;
+const MAX_POLL_MS = 20;
+/** A member can start another between being listed and being killed. */
+const KILL_ROUNDS = 5;
 
-function alive(family: readonly ProcessRow[]): ProcessRow[] {
-  return family.filter(({ pid, started }) => processRow(pid)?.started === started);
-}
-
-/** Ends a process group and its descendants at once. */
-export function killGroup(group: number, known: readonly ProcessRow[] = []): void {
+export function killFamily(family: Family, known: readonly ProcessRow[] = []): void {
   if (WINDOWS) {
-    spawnSync("taskkill", ["/pid", String(group), "/t", "/f"], { stdio: "ignore" });
+    if (family.leader)
+      spawnSync("taskkill", ["/pid", String(family.leader.pid), "/t", "/f"], { stdio: "ignore" });
     return;
   }
-  const family = [...alive(known), ...familyOf(group)];
-  signal(-group, "SIGKILL");
-  for (const { pid } of family) signal(pid, "SIGKILL");
+  for (let round = 0; round < KILL_ROUNDS; round++) {
+    const members = [...membersOf(family), ...known.filter(isAlive)];
+    if (members.length === 0) return;
+    for (const { pid } of members) signal(pid, "SIGKILL");
+  }
 }
 
 /**
- * Ends a process group and its descendants, asking first. An agent is asked with SIGINT, after which
- * it stops its own children and still reports what it spent.
+ * Asks first. An agent is asked with SIGINT, after which it stops its own children and still reports
+ * what it spent. Returns whether any member was left to stop. `age` is as for `membersOf`.
  */
-export async function stopGroup(group: number): Promise<void> {
-  if (WINDOWS) return killGroup(group);
-  const family = familyOf(group);
-  if (family.length === 0) return;
-  const waitFor = async (members: readonly ProcessRow[]): Promise<void> => {
-    for (let waited = 0; waited < GRACE_MS && alive(members).length > 0; waited += POLL_MS)
-      await sleep(POLL_MS);
-  };
-  // A shell's background jobs ignore SIGINT, so only the leader is waited for.
-  signal(-group, "SIGINT");
-  await waitFor(family.filter(({ pid }) => pid === group));
-  for (const { pid } of alive(family)) signal(pid, "SIGTERM");
-  await waitFor(family);
-  killGroup(group, family);
+export async function stopFamily(family: Family, age?: number): Promise<boolean> {
+  if (WINDOWS) killFamily(family);
+  const members = WINDOWS ? [] : membersOf(family, age);
+  if (members.length === 0) return false;
+
+  const program = programOf(family, members);
+  // A wrapper would die of the signal, and take the program with it.
+  const asked = members.filter(({ pid, group }) => group === program?.group && !wraps(family, pid, program));
+  for (const { pid } of asked) signal(pid, "SIGINT");
+  // A shell's background jobs ignore SIGINT, so only the program is waited for.
+  await endOf(program ? [program] : []);
+  for (const { pid } of members.filter(isAlive)) signal(pid, "SIGTERM");
+  await endOf(members);
+  killFamily(family, members);
+  await endOf(members);
+  return true;
+}
+
+/** The leader, or under `wrap` the program inside it. A container's is no descendant, so its client stands in. */
+function programOf(family: Family, members: readonly ProcessRow[]): ProcessRow | undefined {
+  const leader = members.find(({ pid }) => pid === family.leader?.pid);
+  let reached = leader;
+  while (reached && carries(reached.pid, "cmdline", family.mark)) {
+    const { pid } = reached;
+    reached = members.find(({ parent }) => parent === pid);
+  }
+  return reached ?? leader;
+}
+
+/** A wrapper has the mark among its arguments, since it is to pass it on. */
+function wraps({ mark }: Family, pid: number, program: ProcessRow | undefined): boolean {
+  return pid !== program?.pid && carries(pid, "cmdline", mark);
+}
+
+async function endOf(members: readonly ProcessRow[]): Promise<void> {
+  const deadline = performance.now() + GRACE_MS;
+  for (let nap = 1; members.some(isAlive) && performance.now() < deadline; nap *= 2)
+    await sleep(Math.min(nap, MAX_POLL_MS));
 }

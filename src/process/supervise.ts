@@ -1,17 +1,22 @@
 /** Runs a program in a process group of its own, within limits, and leaves nothing of it behind. */
-import { setTimeout as sleep } from "node:timers/promises";
+import type { ChildProcess } from "node:child_process";
 import spawn from "cross-spawn";
 import { childEnvironment } from "./environment.ts";
+import { type Family, heirsOf, MARK_VARIABLE, marksOf, newFamily } from "./family.ts";
 import type { Ledger } from "./ledger.ts";
 import { Excerpt, Lines, LogFile } from "./output.ts";
-import { stopGroup } from "./stop.ts";
-import { WINDOWS } from "./table.ts";
+import { stopFamily } from "./stop.ts";
+import { processRow, WINDOWS } from "./table.ts";
+import { type Wrap, wrapped } from "./wrap.ts";
 
 export interface Launch {
   /** A program and its arguments, or a line for the shell. Only the configuration may supply the latter. */
   command: readonly string[] | string;
   directory: string;
   env?: NodeJS.ProcessEnv;
+  wrap?: Wrap | null;
+  /** A folder outside `directory` that `wrap` must let it write. */
+  scratch?: string;
   stdin?: string;
   /** Leaves stdin open for `write`, instead of closing it after `stdin`. */
   keepInputOpen?: boolean;
@@ -52,25 +57,40 @@ export interface Running {
 const DRAIN_MS = 300;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
-export function launch(options: Launch): Running {
-  const began = performance.now();
-  const [program = "", ...args] = typeof options.command === "string" ? [options.command] : options.command;
+function start(options: Launch, family: Family): ChildProcess {
+  const { directory, wrap, scratch, ledger } = options;
+  const added = { ...options.env, [MARK_VARIABLE]: marksOf(family) };
+  const { command, env } = wrap
+    ? wrapped(wrap, options.command, { directory, scratch, env: added })
+    : { command: options.command, env: added };
+  const [program = "", ...args] = typeof command === "string" ? [command] : command;
+  ledger?.add(family);
   const child = spawn(program, args, {
-    cwd: options.directory,
-    env: childEnvironment({ ...options.env, PWD: options.directory }),
-    shell: typeof options.command === "string",
+    cwd: directory,
+    env: childEnvironment({ ...env, PWD: directory }),
+    shell: typeof command === "string",
     stdio: ["pipe", options.stdout ?? "pipe", "pipe"],
     detached: !WINDOWS,
     windowsHide: true,
   });
-  const { pid } = child;
-  if (pid) options.ledger?.add(pid);
+  if (child.pid === undefined) return child;
+  family.leader = { pid: child.pid, started: processRow(child.pid)?.started ?? "" };
+  ledger?.update(family);
+  return child;
+}
+
+export function launch(options: Launch): Running {
+  const began = performance.now();
+  const age = (): number => (performance.now() - began) / 1000;
+  const log = options.log === undefined ? undefined : new LogFile(options.log);
+  const family = newFamily(options.directory);
+  const child = start(options, family);
 
   let stopped: Exit["stopped"] = null;
-  let stopping: Promise<void> | undefined;
-  const halt = (why: Exit["stopped"]): Promise<void> => {
+  let stopping: Promise<unknown> | undefined;
+  const halt = (why: Exit["stopped"]): Promise<unknown> => {
     stopped ??= why;
-    stopping ??= pid ? stopGroup(pid) : Promise.resolve();
+    stopping ??= stopFamily(family, age());
     return stopping;
   };
   const timer = (seconds: number | undefined, why: "time" | "idle"): NodeJS.Timeout | undefined =>
@@ -82,7 +102,6 @@ export function launch(options: Launch): Running {
   options.signal?.addEventListener("abort", onAbort);
   if (options.signal?.aborted) onAbort();
 
-  const log = options.log === undefined ? undefined : new LogFile(options.log);
   const lines = options.onLine && new Lines(options.onLine);
   const [output, stderr] = [new Excerpt(), new Excerpt()];
   const feed = (own: { add(chunk: Buffer): void } | undefined) => (chunk: Buffer) => {
@@ -104,11 +123,13 @@ export function launch(options: Launch): Running {
     });
   });
   const exit = ended.then(async (end): Promise<Exit> => {
-    const [seconds, why] = [(performance.now() - began) / 1000, stopped];
+    const [seconds, why] = [age(), stopped];
+    family.heirs = heirsOf(family);
+    if (family.heirs.length > 0 && !stopping) options.ledger?.update(family);
     clearTimeout(deadline);
     clearTimeout(idle);
     options.signal?.removeEventListener("abort", onAbort);
-    await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false })]);
+    await within(DRAIN_MS, closed);
     lines?.flush();
     return { ...end, stopped: why, seconds, output: output.toString(), stderr: stderr.toString() };
   });
@@ -123,9 +144,17 @@ export function launch(options: Launch): Running {
       child.stdout?.destroy();
       child.stderr?.destroy();
       log?.close();
-      if (pid) options.ledger?.remove(pid);
+      options.ledger?.remove(family);
     },
   };
+}
+
+function within(milliseconds: number, event: Promise<unknown>): Promise<unknown> {
+  return new Promise((resolve) => {
+    // What is already in the pipe is read first, however late a busy process comes to the timer.
+    const timer = setTimeout(() => setImmediate(resolve), milliseconds);
+    void event.then(resolve).finally(() => clearTimeout(timer));
+  });
 }
 
 /** Runs a program to its end, then stops whatever it left running. */

@@ -1,6 +1,6 @@
 /** Asking the system about processes, and signalling them. */
 import { spawnSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 
 export interface ProcessRow {
   pid: number;
@@ -13,9 +13,10 @@ export interface ProcessRow {
 export const WINDOWS = process.platform === "win32";
 const HAS_PROC = existsSync("/proc/self/stat");
 
-function readProc(path: string): string {
+/** Empty for a process that has ended, or is another user's. */
+function readProc(path: string, read: (path: string, encoding: "utf8") => string = readFileSync): string {
   try {
-    return readFileSync(`/proc/${path}`, "utf8");
+    return read(`/proc/${path}`, "utf8");
   } catch {
     return "";
   }
@@ -55,18 +56,29 @@ export function processRow(pid: number): ProcessRow | undefined {
   return (HAS_PROC ? fromProc(pid) : fromPs(["-p", String(pid)]))[0];
 }
 
-/** The living members of a process group and all their descendants, even those in a session of their own. */
-export function familyOf(group: number): ProcessRow[] {
-  if (WINDOWS || !signal(-group, 0)) return [];
-  const all = HAS_PROC
-    ? readdirSync("/proc")
-        .filter((name) => /^\d+$/.test(name))
-        .flatMap((name) => fromProc(Number(name)))
-    : fromPs(["-A"]);
-  const family = all.filter((row) => row.group === group);
-  for (const member of family)
-    family.push(...all.filter((row) => row.parent === member.pid && row.group !== group));
-  return family;
+/** Every living process. */
+export function processRows(): ProcessRow[] {
+  if (WINDOWS) return [];
+  return HAS_PROC ? processIds().flatMap(fromProc) : fromPs(["-A"]);
+}
+
+/** None without /proc, as for the questions below. */
+export function processIds(): number[] {
+  return HAS_PROC ? readdirSync("/proc").map(Number).filter(Number.isInteger) : [];
+}
+
+/** The id that was given out last. */
+export function newestId(): number {
+  return Number(readProc("loadavg").split(" ")[4] ?? 0);
+}
+
+export function directoryOf(pid: number): string {
+  return readProc(`${pid}/cwd`, readlinkSync).replace(/ \(deleted\)$/, "");
+}
+
+/** Whether a process was started with this text in its environment, or among its arguments. */
+export function carries(pid: number, where: "environ" | "cmdline", text: string): boolean {
+  return readProc(`${pid}/${where}`).includes(text);
 }
 
 /** False when there was nothing to signal. */

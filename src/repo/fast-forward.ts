@@ -44,6 +44,8 @@ export async function fastForward(
   const merge = await supervise({
     command: [
       "git",
+      // A post-merge hook, such as one that installs packages, would run the agent's code outside `wrap`.
+      ...(site.config.wrap ? ["-c", "core.hooksPath=/dev/null"] : []),
       "merge",
       "-q",
       "--ff-only",

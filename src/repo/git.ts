@@ -19,8 +19,8 @@ interface Options {
   hooks?: boolean;
 }
 
-/** With `safecrlf`, git would refuse to save an agent's file for its line ends. */
-const OWN_SETTINGS = ["core.hooksPath=/dev/null", "core.safecrlf=false"];
+/** With `safecrlf`, git would refuse to save an agent's file for its line ends. `fsmonitor` names a program to run. */
+const OWN_SETTINGS = ["core.hooksPath=/dev/null", "core.safecrlf=false", "core.fsmonitor=false"];
 const TIMEOUT_MS = 600_000;
 
 /** Runs git in one directory. Arguments never pass through a shell, and paths are never patterns. */

@@ -1,11 +1,19 @@
 /** The repository's git hooks, as a worktree sees them. */
 import { createHash } from "node:crypto";
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { isAbsolute, join, resolve } from "node:path";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, isAbsolute, join, resolve } from "node:path";
 import { isExecutable } from "../process/environment.ts";
-import { type Exit, succeeded, supervise } from "../process/supervise.ts";
+import { type Exit, type Launch, succeeded, supervise } from "../process/supervise.ts";
 import { WINDOWS } from "../process/table.ts";
-import { gitFolderOf } from "./repository.ts";
 import type { Worktree } from "./worktree.ts";
 
 /** Where hook managers keep what their hooks run. */
@@ -17,6 +25,9 @@ const MANAGED = [
   ".lefthook.yml",
   "lefthook.yaml",
 ];
+
+/** The upkeep that git would start in the background would only be stopped with the commit's other leftovers. */
+const COMMIT = ["-c", "maintenance.auto=false", "commit", "-q", "--allow-empty", "--cleanup=whitespace"];
 
 export interface Hooks {
   folder: string;
@@ -62,23 +73,57 @@ export async function refusalOf(
   hooks: Hooks,
   message: string,
 ): Promise<Exit | undefined> {
-  const hook = join(hooks.folder, "commit-msg");
-  if (!isExecutable(hook)) return undefined;
-  const file = join(gitFolderOf(worktree.path), "COMMIT_EDITMSG");
-  writeFileSync(file, `${message}\n`);
-  // By way of a shell, as git does for a hook with no #! line.
-  const exit = await supervise(
-    worktree.launchOf([WINDOWS ? "sh" : "/bin/sh", "-c", '"$0" "$1"', hook, file]),
-  );
-  rmSync(file, { force: true });
-  worktree.site.signal.throwIfAborted();
-  return succeeded(exit) ? undefined : exit;
+  if (!isExecutable(join(hooks.folder, "commit-msg"))) return undefined;
+  return withMessageFile(worktree, message, (file) => runHook(worktree, hooks, ["commit-msg", file], file));
 }
 
 /** Commits what is staged, through the hooks. Returns their refusal, if they refuse. */
 export async function commitThroughHooks(worktree: Worktree, message: string): Promise<Exit | undefined> {
-  const command = ["git", "commit", "-q", "--allow-empty", "--cleanup=whitespace", "--file=-"];
-  const exit = await supervise({ ...worktree.launchOf(command), stdin: message });
-  worktree.site.signal.throwIfAborted();
+  if (!worktree.site.config.wrap)
+    return refusalIn(worktree, { ...worktree.launchOf(["git", ...COMMIT, "--file=-"]), stdin: message });
+  // Hooks run the agent's code, so they go inside `wrap`. Git stays outside, and the sandbox need not write its folder.
+  const hooks = await hooksOf(worktree);
+  return withMessageFile(worktree, message, async (file) => {
+    for (const hook of [["pre-commit"], ["prepare-commit-msg", file, "message"], ["commit-msg", file]]) {
+      const refusal = await runHook(worktree, hooks, hook, file);
+      if (refusal) return refusal;
+    }
+    await worktree.git.run([...COMMIT, "--file=-"], { input: readFileSync(file) });
+    await runHook(worktree, hooks, ["post-commit"], file);
+    return undefined;
+  });
+}
+
+async function withMessageFile<Result>(
+  worktree: Worktree,
+  message: string,
+  use: (file: string) => Promise<Result>,
+): Promise<Result> {
+  const folder = `${worktree.path}.message`;
+  mkdirSync(folder, { recursive: true });
+  try {
+    writeFileSync(join(folder, "COMMIT_EDITMSG"), `${message}\n`);
+    return await use(join(folder, "COMMIT_EDITMSG"));
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+async function runHook(
+  worktree: Worktree,
+  hooks: Hooks,
+  [name = "", ...args]: readonly string[],
+  messageFile: string,
+): Promise<Exit | undefined> {
+  const hook = join(hooks.folder, name);
+  if (!isExecutable(hook)) return undefined;
+  // By way of a shell, as git does for a hook with no #! line.
+  const command = [WINDOWS ? "sh" : "/bin/sh", "-c", '"$0" "$@"', hook, ...args];
+  return refusalIn(worktree, { ...worktree.launchOf(command), scratch: dirname(messageFile) });
+}
+
+async function refusalIn({ site }: Worktree, launch: Launch): Promise<Exit | undefined> {
+  const exit = await supervise(launch);
+  site.signal.throwIfAborted();
   return succeeded(exit) ? undefined : exit;
 }

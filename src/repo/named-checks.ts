@@ -16,6 +16,7 @@ export function launchInCheckout(
     command,
     directory: repository.root,
     env: { LINEAGE_SLOT: "0" },
+    wrap: config.wrap,
     seconds: config.timeoutSeconds,
     signal,
     ledger,

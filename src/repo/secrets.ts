@@ -1,5 +1,8 @@
 /** Finding secrets in work before it is committed, and masking them in what is stored or shown. */
 import { readFileSync } from "node:fs";
+import { parseEnv } from "node:util";
+import { decode } from "../input/text-file.ts";
+import { printable } from "../process/output.ts";
 import type { Git } from "./git.ts";
 
 interface Found {
@@ -12,6 +15,10 @@ const MASK = "[masked]";
 const GIT_IDS = ["commit", "base", "tree"];
 const SECRET_NAME =
   /(TOKEN|SECRET|PASSWORD|PASSWD|_PASS|API_?KEY|ACCESS_?KEY|PRIVATE_?KEY|CREDENTIALS?)$|SECRET_KEY/i;
+/** In the environment, any key is taken for a secret unless its name says that it is not. */
+const KEY_NAME = /^(?!.*(PUBLIC|PUBLISHABLE|ANON|SITE|CACHE)).*_KEY$/i;
+/** Text is cut to length before it is masked. This much of a known secret, at a cut, is masked too. */
+const FRAGMENT = 8;
 const ASSIGNMENT = /\b([A-Za-z_][\w-]*)["']?[ \t]*[=:][ \t]*["']?([^\s"'`,;()<>{}[\]$\\]{8,})/g;
 /** The address of a service on the developer's own machine, as in every compose file. */
 const LOCAL_ADDRESS =
@@ -30,7 +37,7 @@ const PATTERNS: Record<string, RegExp> = {
 const SUSPECTS = [
   /\b(?:Bearer|Basic)\s+((?=\S*[\d=])[\w.~+/=-]{12,})/g,
   /\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})/g,
-  /\b(AIza[\w-]{30,})/g,
+  /\b((?:AIza|gh[pousr]_|github_pat_|glpat-|npm_(?![a-z]+_)|xox[a-z]-|sk-(?=[\w-]*\d))[\w-]{20,})/g,
   /:\/\/[^\s:/@]*(:[^\s/@]+@)/g,
   /\b[A-Z_]*(?:TOKEN|SECRET|PASSWORD|_PASS|_KEY)=["']?([^\s"'`$<]{8,})/g,
 ];
@@ -75,15 +82,26 @@ export class Secrets {
   readonly #checked = new Map<string, boolean>();
 
   constructor(...environments: Readonly<Record<string, string | undefined>>[]) {
-    for (const [name, value = ""] of environments.flatMap((environment) => Object.entries(environment))) {
-      if (SECRET_NAME.test(name) && (looksRandom(value) || /^[\w-]{16,}$/.test(value)))
-        this.#known.add(value);
-    }
+    for (const environment of environments) this.#learnVariables(environment);
   }
 
   /** Learns the secrets in a file such as .env. */
   learn(path: string): void {
-    for (const value of assignedSecrets(readFileSync(path, "utf8"))) this.#known.add(value);
+    const { text } = decode(readFileSync(path));
+    for (const value of assignedSecrets(text)) this.#known.add(value);
+    this.#learnVariables(parseEnv(text.replace(/\r\n?/g, "\n")) as Record<string, string>);
+  }
+
+  #learnVariables(variables: Readonly<Record<string, string | undefined>>): void {
+    for (const [name, value = ""] of Object.entries(variables)) {
+      const named = SECRET_NAME.test(name);
+      if (
+        looksRandom(value)
+          ? named || (KEY_NAME.test(name) && value.length >= 16)
+          : named && /^[\w-]{16,}$/.test(value)
+      )
+        this.#known.add(value);
+    }
   }
 
   /** A value that the repository already holds, such as a development password, is no secret. */
@@ -106,12 +124,29 @@ export class Secrets {
     )?.kind;
   }
 
-  /** A copy of any JSON value with its secrets masked. It masks on suspicion, since that stops nothing. */
+  /**
+   * A copy of any JSON value with its secrets masked. It masks on suspicion, since that stops nothing.
+   * Control characters go first: one inside a secret would hide it here, and not on a terminal.
+   */
   async mask<Value>(value: Value): Promise<Value> {
     const texts: string[] = [];
-    mapTexts(value, (text) => String(texts.push(text)));
+    const plain = mapTexts(value, (text) => texts[texts.push(printable(text)) - 1] ?? "");
     const secrets = await this.#suspectsIn(texts.join("\n"));
-    return secrets.size === 0 ? value : (mapTexts(value, (text) => masked(text, secrets)) as Value);
+    return (secrets.size === 0 ? plain : mapTexts(plain, (text) => masked(text, secrets))) as Value;
+  }
+
+  /** For text that cannot wait for secretlint to load. It knows fewer vendors' keys. */
+  maskNow(text: string): string {
+    const plain = printable(text);
+    return masked(plain, this.#plainSuspectsIn(plain));
+  }
+
+  /** Masks only what is surely a secret, so that it may be given a user's own words. */
+  maskSure(text: string): string {
+    return masked(
+      text,
+      this.#plainFind(text).map(({ value }) => value),
+    );
   }
 
   /** One part of a long text, masked. A secret that begins before it, or ends after it, is masked too. */
@@ -121,21 +156,25 @@ export class Secrets {
   }
 
   async #suspectsIn(whole: string): Promise<Set<string>> {
-    const suspects = SUSPECTS.flatMap((pattern) =>
-      [...whole.matchAll(pattern)].map(([, secret = ""]) => secret),
-    );
-    const secrets = new Set([
-      ...(await this.#find(whole)).map((found) => found.value),
+    const linted = await lint(whole);
+    return new Set([...this.#plainSuspectsIn(whole), ...linted.map(({ value }) => value)].filter(Boolean));
+  }
+
+  #plainSuspectsIn(whole: string): Set<string> {
+    const suspects = [
+      ...this.#plainFind(whole).map(({ value }) => value),
+      ...[...this.#known].flatMap((value) => disguisesOf(value, whole)),
       ...assignedSecrets(whole),
-      ...suspects,
-    ]);
-    secrets.delete("");
-    return secrets;
+      ...SUSPECTS.flatMap((pattern) => [...whole.matchAll(pattern)].map(([, secret = ""]) => secret)),
+    ];
+    return new Set(suspects.filter(Boolean));
   }
 
   async #find(text: string): Promise<Found[]> {
-    if (text.trim() === "") return [];
-    linter ??= loadLinter();
+    return [...this.#plainFind(text), ...(await lint(text))];
+  }
+
+  #plainFind(text: string): Found[] {
     return [
       ...[...this.#known]
         .filter((value) => text.includes(value))
@@ -143,9 +182,25 @@ export class Secrets {
       ...Object.entries(PATTERNS).flatMap(([kind, pattern]) =>
         (text.match(pattern) ?? []).map((value) => ({ kind, value })),
       ),
-      ...(await (await linter)(text)),
     ];
   }
+}
+
+async function lint(text: string): Promise<Found[]> {
+  if (text.trim() === "") return [];
+  linter ??= loadLinter();
+  return (await linter)(text);
+}
+
+/** A known secret as the text has it: escaped for JSON, or with its start or its end cut off. */
+function disguisesOf(secret: string, text: string): string[] {
+  const found = [JSON.stringify(secret).slice(1, -1)].filter((escaped) => text.includes(escaped));
+  for (let length = FRAGMENT; length < secret.length && text.includes(secret.slice(0, length)); length++) {
+    if (text.includes(`${secret.slice(0, length)}…`)) found.push(`${secret.slice(0, length)}…`);
+  }
+  for (let length = FRAGMENT; length < secret.length && text.includes(secret.slice(-length)); length++)
+    found.push(secret.slice(-length));
+  return found;
 }
 
 /** Finds can overlap, and replacing one at a time would leave the rest of another in plain sight. */

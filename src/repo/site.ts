@@ -2,6 +2,7 @@
 import { branchOf } from "../core/task.ts";
 import type { Ledger } from "../process/ledger.ts";
 import type { Queue } from "../process/queue.ts";
+import type { Wrap } from "../process/wrap.ts";
 import type { Repository } from "./repository.ts";
 import type { Secrets } from "./secrets.ts";
 import type { WorkLog } from "./work-log.ts";
@@ -20,6 +21,7 @@ export interface Project {
   ready: string | null;
   copy: string[];
   timeoutSeconds: number;
+  wrap: Wrap | null;
   checks: Record<string, string>;
   protect: string[];
   exempt: string[];

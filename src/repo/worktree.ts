@@ -92,6 +92,7 @@ export class Worktree {
       command,
       directory: this.path,
       env,
+      wrap: config.wrap,
       seconds: config.timeoutSeconds,
       ledger,
       signal,

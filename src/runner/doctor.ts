@@ -10,6 +10,7 @@ import { InputError } from "../input/input-error.ts";
 import { Obstacle } from "../repo/site.ts";
 import { checkBase } from "./preflight.ts";
 import { type RunOptions, withRun } from "./run.ts";
+import { tryWrap } from "./try-wrap.ts";
 import { baseOf, openWorkspace, type Workspace } from "./workspace.ts";
 
 export interface Diagnosis {
@@ -25,7 +26,7 @@ export interface AgentDiagnosis extends Diagnosis {
 
 export interface Health {
   healthy: boolean;
-  checks: Record<"configuration" | "git" | "tests", Diagnosis>;
+  checks: Record<"configuration" | "git" | "tests", Diagnosis> & { wrap?: Diagnosis };
   agents: Record<string, AgentDiagnosis>;
 }
 
@@ -37,8 +38,9 @@ export async function diagnose(options: RunOptions): Promise<Health> {
   const { config, repository } = workspace;
   const configuration = await attempt(() => describeConfig(workspace));
   const git = await attempt(() => describeGit(workspace));
+  const wrap = config.wrap && (await attempt(() => describeWrap(workspace)));
   const tests =
-    configuration.ok && git.ok
+    configuration.ok && git.ok && wrap?.ok !== false
       ? await attempt(() => testBase(options))
       : { ok: false, detail: "Not run, until the fault above is mended." };
 
@@ -49,7 +51,7 @@ export async function diagnose(options: RunOptions): Promise<Health> {
     if (used.includes(name) || config.defines(["agents", name]))
       agents[name] = await diagnoseAgent(settings, repository.root);
   }
-  const checks = { configuration, git, tests };
+  const checks = { configuration, git, ...(wrap && { wrap }), tests };
   return {
     healthy: [...Object.values(checks), ...Object.values(agents)].every(({ ok }) => ok),
     checks,
@@ -77,6 +79,13 @@ async function describeGit(workspace: Workspace): Promise<Diagnosis> {
   const base = await baseOf(workspace);
   await repository.requireIdentity();
   return { ok: true, detail: `${await repository.git.run(["--version"])}; tasks land on ${base}` };
+}
+
+async function describeWrap(workspace: Workspace): Promise<Diagnosis> {
+  const detail = (await tryWrap(workspace))?.gitWritable
+    ? "commands run under it, and can write git's settings, which is a way out of it. Make $LINEAGE_GIT_DIR read-only"
+    : "commands run under it, and cannot write git's settings";
+  return { ok: true, detail };
 }
 
 /** The very check with which a run begins, so it takes the run's lock. */

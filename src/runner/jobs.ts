@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { dueActions, type Journey } from "../core/journey/state.ts";
 import { queueOf, type Scope } from "../core/schedule.ts";
 import type { TaskStatus } from "../core/status.ts";
+import { failingStreak } from "../core/streak.ts";
 import type { Run } from "./context.ts";
 import { drive } from "./drive.ts";
 import { letters } from "./inbox.ts";
@@ -67,7 +68,7 @@ export async function workJobs(run: Run, { jobs, scope, taken, look }: Jobs): Pr
 /** Why the journeys that have ended, oldest first, leave no sense in starting another. */
 function haltAfter(ended: readonly Journey[]): string | undefined {
   const held = ended.at(-1)?.held;
-  return held?.pausesRun ? held.reason : undefined;
+  return held?.pausesRun ? held.reason : failingStreak(ended);
 }
 
 /** A new task would only meet the same usage limit. */

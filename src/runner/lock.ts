@@ -1,5 +1,15 @@
 /** One run at a time. The kernel frees the lock when its holder dies, so it is never stale. */
-import { closeSync, constants, ftruncateSync, mkdirSync, openSync, readFileSync, writeSync } from "node:fs";
+import {
+  chmodSync,
+  closeSync,
+  constants,
+  ftruncateSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  statSync,
+  writeSync,
+} from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { InputError } from "../input/input-error.ts";
@@ -36,6 +46,8 @@ export class Lock {
       tryLock: (descriptor: number, offset: number, length: number) => boolean;
     };
     mkdirSync(records, { recursive: true, mode: 0o700 });
+    // Another command may have made the folder first. It holds raw output, and is the user's alone.
+    if (statSync(records).uid === process.getuid?.()) chmodSync(records, 0o700);
     this.#descriptor = openSync(lockFile(records), constants.O_RDWR | constants.O_CREAT, 0o600);
     // A byte far past the note, which Windows would otherwise forbid others to read.
     if (!tryLock(this.#descriptor, 1 << 30, 1)) {

@@ -13,6 +13,7 @@ import { withTrailer } from "../repo/landing.ts";
 import type { Setup } from "../repo/setup.ts";
 import { baseTip } from "../repo/site.ts";
 import { commitMessage, type Run } from "./context.ts";
+import { tryWrap } from "./try-wrap.ts";
 
 export interface RedBase {
   commit: string;
@@ -24,8 +25,10 @@ export interface RedBase {
   repairable: boolean;
 }
 
-/** Throws an InputError for an agent that is missing or not logged in. */
-export async function probeAgents({ config, agents, notice }: Run): Promise<void> {
+/** Throws an InputError for an agent that is missing or not logged in, or a `wrap` that it cannot work under. */
+export async function probeAgents(run: Run): Promise<void> {
+  const { config, agents, notice } = run;
+  await tryWrap(run);
   const steps = config.line.filter(isAgentStep);
   for (const name of agentsOn(config.line)) {
     const problem = await agents.get(name)?.probe();

@@ -18,6 +18,8 @@ import type { Progress, Run } from "./context.ts";
 import { drive } from "./drive.ts";
 import { workJobs } from "./jobs.ts";
 import { Journal } from "./journal.ts";
+import { withNotify } from "./notify.ts";
+import { learnSecrets } from "./own-secrets.ts";
 import { checkBase, probeAgents, type RedBase, repairTask } from "./preflight.ts";
 import { type Request, scopeOf, withRequested } from "./request.ts";
 import { trust } from "./trust.ts";
@@ -56,7 +58,7 @@ export interface RunResult {
 
 /** Throws an InputError, before anything is spent, for whatever would stop every task. */
 export function runBacklog(options: RunOptions): Promise<RunResult> {
-  return withRun(options, (run, listed) => work(run, options, listed));
+  return withRun(options, (held, listed) => withNotify(held, (run) => work(run, options, listed)));
 }
 
 /** Holds the lock and the worktrees for as long as `use` takes. */
@@ -75,6 +77,7 @@ export async function withRun<Result>(
   const listed = await listedTasks(workspace);
   const base = await baseOf(workspace);
   await repository.requireIdentity();
+  await learnSecrets(workspace);
   trust(workspace);
 
   const journal = new Journal(repository.records);

@@ -1,29 +1,46 @@
-/** What a turn has spent so far, kept on disk so that a killed run's cost and budget still count. */
+/** What is known of a turn under way, kept on disk so that its cost and its session outlive a kill of the run. */
 import { readFileSync } from "node:fs";
+import type { Agent, KilledTurn } from "../agents/agent.ts";
 import { bareTurn, type Turn } from "../core/turn.ts";
-import { totalTokens, type Usage } from "../core/usage.ts";
+import { totalTokens } from "../core/usage.ts";
+import { errorCode } from "../input/input-error.ts";
 import { replaceFile } from "../input/text-file.ts";
 
-type Spent = Pick<Turn, "usage" | "requests" | "seconds">;
-
-/** Returns a function to call with the turn's usage after each answer of the model. */
-export function spendingIn(file: string): (usage: Usage) => void {
+/** Returns a function that adds to what the file knows. */
+export function spendingIn(file: string): (news: Partial<Turn>) => void {
   const began = Date.now();
-  let [requests, tokens] = [0, 0];
-  return (usage) => {
-    if (totalTokens(usage) === tokens) return;
-    tokens = totalTokens(usage);
-    const spent: Spent = { usage, requests: ++requests, seconds: (Date.now() - began) / 1000 };
-    replaceFile(file, JSON.stringify(spent));
+  let known: Partial<Turn> = {};
+  return (news) => {
+    const next = { ...known, ...news };
+    if (JSON.stringify(next) === JSON.stringify(known)) return;
+    known = next;
+    try {
+      replaceFile(file, JSON.stringify({ seconds: (Date.now() - began) / 1000, ...known }));
+    } catch (error) {
+      // On a full disk the turn still goes on, and is counted when it ends.
+      if (errorCode(error) === undefined) throw error;
+    }
   };
 }
 
-export function killedTurn(file: string): Turn {
-  const turn = bareTurn({ kind: "interrupted" });
+/** The agent's own records also have what it spent after the kill. They replace the note, and never add to it. */
+export async function killedTurn(
+  file: string,
+  agent: Agent | undefined,
+  killed: Omit<KilledTurn, "agentSession">,
+): Promise<Turn> {
+  const interrupted = bareTurn({ kind: "interrupted" });
+  const noted = { ...interrupted, ...noteIn(file), end: interrupted.end };
+  const recounted = await agent?.recount?.({ ...killed, agentSession: noted.agentSession });
+  const knowsMore = recounted && totalTokens(recounted.usage) > totalTokens(noted.usage);
+  return knowsMore ? { ...noted, ...recounted } : noted;
+}
+
+function noteIn(file: string): Partial<Turn> {
   try {
-    return { ...turn, ...(JSON.parse(readFileSync(file, "utf8")) as Spent) };
+    return JSON.parse(readFileSync(file, "utf8")) as Partial<Turn>;
   } catch {
-    // The model had not answered yet.
-    return turn;
+    // The agent had said nothing yet.
+    return {};
   }
 }

@@ -4,16 +4,18 @@ import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { TurnAction } from "../core/actions.ts";
 import type { Fact } from "../core/events.ts";
+import { isPause } from "../core/journey/pauses.ts";
 import { type Journey, sessionNamed, visitNumbered } from "../core/journey/state.ts";
-import { isPause } from "../core/journey/turns.ts";
 import { type AgentStep, isAgentStep, stepNamed } from "../core/line.ts";
 import { LOG_FOLDER } from "../core/log/entry.ts";
 import { type Access, accessOf } from "../core/memory/telling.ts";
 import { listed } from "../core/text.ts";
+import { totalTokens } from "../core/usage.ts";
 import { composePrompt } from "../prompts/compose.ts";
 import { moveBranch, saveWork } from "../repo/save.ts";
 import { baseTip, branchIn } from "../repo/site.ts";
 import type { Worktree } from "../repo/worktree.ts";
+import { Activity } from "./activity.ts";
 import { type OutputKind, outputFile, type Run } from "./context.ts";
 import { draftOf } from "./draft.ts";
 import { killedTurn, spendingIn } from "./spending.ts";
@@ -30,14 +32,25 @@ export async function takeTurn(
   const branch = branchIn(run, journey.task.id, visit.approach);
   const output = (kind: OutputKind): string =>
     outputFile(run.repository.records, journey, visit.number, visit.turns.length + 1, kind);
+  const agent = visit.worker ? run.agents.get(visit.worker.agent) : undefined;
+  const scratch = join(run.worktrees.folder, "files", `${journey.id}-${visit.number}`);
   // A run was killed during this turn. Its agent has been stopped, and its edits saved.
   if (visit.turnBegun) {
     const { worktree } = await worktreeOf(run, journey, visit);
     const work = visit.work ? await worktree.workSince(visit.work.base) : undefined;
-    return { type: "turn-ended", visit: visit.number, turn: killedTurn(output("spent.json")), work };
+    mkdirSync(scratch, { recursive: true, mode: 0o700 });
+    const turn = await killedTurn(output("spent.json"), agent, {
+      session: visit.session ?? "",
+      began: visit.turnBegun,
+      model: visit.worker?.model,
+      directory: worktree.path,
+      scratch,
+      ledger: run.ledger,
+      prices: run.prices,
+    });
+    return { type: "turn-ended", visit: visit.number, turn, work };
   }
   const step = stepNamed(run.config.line, visit.step);
-  const agent = visit.worker && run.agents.get(visit.worker.agent);
   if (!step || !isAgentStep(step) || !agent || !visit.work) {
     return {
       type: "broke",
@@ -47,7 +60,6 @@ export async function takeTurn(
   }
 
   const { worktree } = await worktreeOf(run, journey, visit);
-  const scratch = join(run.worktrees.folder, "files", `${journey.id}-${visit.number}`);
   const entries = await run.log.all(await baseTip(run));
   const { draft, files } = await draftOf(run, {
     journey,
@@ -60,8 +72,10 @@ export async function takeTurn(
     scratch,
   });
   const prompt = composePrompt(run.config.templates, draft);
+  // A report that a killed turn left there has been counted.
+  rmSync(scratch, { recursive: true, force: true });
   mkdirSync(scratch, { recursive: true, mode: 0o700 });
-  for (const [path, text] of [...files, [output("prompt.md"), prompt] as const]) {
+  for (const [path, text] of [...files, [output("prompt.md"), run.secrets.maskNow(prompt)] as const]) {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     writeFileSync(path, text, { mode: 0o600 });
   }
@@ -76,6 +90,14 @@ export async function takeTurn(
   record({ type: "turn-started", visit: visit.number, session, directory: worktree.path });
 
   const noteSpending = spendingIn(output("spent.json"));
+  const activity = new Activity((text) =>
+    run.onProgress({
+      type: "activity",
+      task: journey.task.id,
+      visit: visit.number,
+      text: run.secrets.maskNow(text.slice(0, 2000)),
+    }),
+  );
   let leading = visit.approach !== undefined && !visit.warmed;
   const turn = await agent.turn({
     ...visit.worker,
@@ -107,15 +129,16 @@ export async function takeTurn(
     ledger: run.ledger,
     signal: run.signal,
     prices: run.prices,
-    onActivity: (text) =>
-      run.onProgress({ type: "activity", task: journey.task.id, visit: visit.number, text }),
+    onActivity: (text) => activity.take(text),
+    onKnown: noteSpending,
     onResponse(usage) {
-      noteSpending(usage);
       run.onProgress({ type: "spending", task: journey.task.id, visit: visit.number, usage });
       if (leading) record({ type: "cache-warmed", visit: visit.number });
       leading = false;
     },
   });
+  activity.close();
+  if (turn.usage.usd !== null || totalTokens(turn.usage) > 0) noteSpending(turn);
   worktree.unlock();
   rmSync(scratch, { recursive: true, force: true });
   if (step.budget.usd !== undefined && turn.usage.usd === null && turn.requests > 0) {

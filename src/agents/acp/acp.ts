@@ -5,6 +5,7 @@ import type { Launch } from "../../process/supervise.ts";
 import { type Agent, asText, type TurnRequest } from "../agent.ts";
 import { NO_SESSION_ID } from "../ending.ts";
 import { locate, notFound, type Program } from "../program.ts";
+import { figuresOf } from "../requests.ts";
 import type { AcpSettings } from "../settings.ts";
 import { PRESETS, type Preset } from "./presets.ts";
 
@@ -50,6 +51,11 @@ export function acpAgent(settings: AcpSettings, root: string): Agent {
     async examine() {
       const { examine } = await import("./examine.ts");
       return examine(target);
+    },
+
+    async recount(turn) {
+      const requests = await preset?.requests?.(program, turn);
+      return requests && figuresOf(requests, turn.prices);
     },
 
     async turn(request) {

@@ -3,6 +3,7 @@ import type { StopReason } from "@agentclientprotocol/sdk";
 import { oneLine } from "../../core/text.ts";
 import type { TurnEnd } from "../../core/turn.ts";
 import { endFromMessage } from "../ending.ts";
+import { isPassingStatus, limited, soundsPassing } from "../refusals.ts";
 import type { Refusal } from "./connection.ts";
 
 const AUTH_REQUIRED = -32000;
@@ -13,11 +14,8 @@ export function isLoginRefusal({ code, message }: Refusal): boolean {
 
 export function endOfRefusal(title: string, refusal: Refusal): TurnEnd {
   const detail = oneLine(refusal.message, 300);
-  if (
-    [429, 503, 529].includes(refusal.code) ||
-    /rate.?limit|usage limit|too many requests|overloaded/i.test(detail)
-  )
-    return { kind: "limited", detail, until: null };
+  if (isPassingStatus(refusal.code) || soundsPassing(detail))
+    return limited(detail, resetIn(refusal.message));
   if (isLoginRefusal(refusal))
     return {
       kind: "locked-out",
@@ -25,6 +23,12 @@ export function endOfRefusal(title: string, refusal: Refusal): TurnEnd {
     };
   if (/context.?(length|window|overflow)|prompt is too long/i.test(detail)) return { kind: "context-full" };
   return { kind: "crashed", cause: `${title} failed: ${detail}` };
+}
+
+/** An error's data may pass on the provider's own field. */
+function resetIn(message: string): number | undefined {
+  const [, seconds] = /resets_?at\W+(\d{10})\b/i.exec(message) ?? [];
+  return seconds === undefined ? undefined : Number(seconds);
 }
 
 export function endOfStop(title: string, reason: StopReason, answer: string): TurnEnd {

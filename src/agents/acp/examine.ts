@@ -10,9 +10,9 @@ const ANSWER_SECONDS = 60;
 
 /** Opens a session and sends it no prompt. ACP has no other way to ask about a login. */
 export async function examine({ title, program, launchOf }: Target): Promise<Examination | Problem> {
-  const { directory } = program;
+  const { directory, wrap } = program;
   const { result, refusal, exit } = await converse(
-    { ...launchOf({ env: {}, access: "read", allow: [] }), directory, seconds: ANSWER_SECONDS },
+    { ...launchOf({ env: {}, access: "read", allow: [] }), directory, wrap, seconds: ANSWER_SECONDS },
     { onUpdate() {}, permits: () => false },
     async ({ agent, about }) => {
       await agent.request("session/new", { cwd: directory, mcpServers: [] });

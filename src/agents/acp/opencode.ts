@@ -1,12 +1,14 @@
-import { closeSync, openSync, readFileSync } from "node:fs";
+import { closeSync, openSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { totalTokens } from "../../core/usage.ts";
-import type { TurnRequest } from "../agent.ts";
+import type { KilledTurn } from "../agent.ts";
 import { parseJson } from "../json.ts";
 import { ask, type Program } from "../program.ts";
 import type { Billed } from "../requests.ts";
 import type { Preset } from "./presets.ts";
+
+const MAX_EXPORT_BYTES = 100_000_000;
 
 const inheritedConfig = z.looseObject({
   agent: z.looseObject({}).optional(),
@@ -34,7 +36,7 @@ const exported = z.object({
   messages: z.array(
     z.object({
       info: z.object({
-        role: z.string(),
+        time: z.object({ created: count }),
         modelID: z.string().optional(),
         cost: count,
         tokens: z
@@ -46,7 +48,6 @@ const exported = z.object({
           })
           .optional(),
       }),
-      parts: z.array(z.object({ text: z.string().optional().catch(undefined) })),
     }),
   ),
 });
@@ -66,25 +67,26 @@ export const OPENCODE: Preset = {
   environment: (inherited, shell) => ({
     OPENCODE_CONFIG_CONTENT: configOver(inherited.OPENCODE_CONFIG_CONTENT, shell),
   }),
-  requests: requestsAfter,
+  requests: requestsOf,
 };
 
 /** Over ACP, OpenCode gives the usage of a turn's last request alone. */
-async function requestsAfter(
+async function requestsOf(
   program: Program,
-  session: string,
-  { prompt, directory, scratch, ledger }: TurnRequest,
+  { agentSession, began, directory, scratch, ledger }: KilledTurn,
 ): Promise<Billed[] | undefined> {
+  if (agentSession === undefined) return undefined;
   // On a pipe, a long export is cut short.
   const file = join(scratch, "session.json");
   const stdout = openSync(file, "w", 0o600);
-  await ask(program, ["export", session], { directory, ledger, stdout }).finally(() => closeSync(stdout));
-  const messages = parseJson(exported, readFileSync(file, "utf8"))?.messages ?? [];
-  const asked = messages.findLastIndex(
-    ({ info, parts }) => info.role === "user" && parts.some(({ text }) => text?.trim() === prompt.trim()),
+  await ask(program, ["export", agentSession], { directory, ledger, stdout }).finally(() =>
+    closeSync(stdout),
   );
-  if (asked < 0) return undefined;
-  return messages.slice(asked).flatMap(({ info: { modelID, cost, tokens } }) => {
+  const text = statSync(file).size > MAX_EXPORT_BYTES ? "" : readFileSync(file, "utf8");
+  const all = parseJson(exported, text)?.messages ?? [];
+  const messages = all.filter(({ info }) => info.time.created >= Date.parse(began));
+  if (messages.length === 0) return undefined;
+  return messages.flatMap(({ info: { modelID, cost, tokens } }) => {
     const usage = tokens && {
       input: tokens.input,
       cache_write: tokens.cache.write,

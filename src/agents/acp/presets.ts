@@ -1,5 +1,5 @@
 /** What the protocol leaves unsaid of the ACP agents that Lineage knows by name. */
-import type { Profile, TurnRequest } from "../agent.ts";
+import type { KilledTurn, Profile } from "../agent.ts";
 import type { Program } from "../program.ts";
 import type { Billed } from "../requests.ts";
 import type { AcpSettings } from "../settings.ts";
@@ -13,8 +13,8 @@ export interface Preset {
   modelByArgument?: boolean;
   /** Variables to add, given those that it would have had, and whether it may run any command. */
   environment?(inherited: NodeJS.ProcessEnv, shell: boolean): NodeJS.ProcessEnv;
-  /** The requests that answered the prompt, for an agent whose usage over ACP is incomplete. */
-  requests?(program: Program, session: string, request: TurnRequest): Promise<Billed[] | undefined>;
+  /** The requests since a turn began, for an agent whose usage over ACP is incomplete. */
+  requests?(program: Program, turn: KilledTurn): Promise<Billed[] | undefined>;
 }
 
 const GEMINI: Preset = {

@@ -1,9 +1,12 @@
 /** Follows one turn's session updates, and keeps the few facts that outlast it. */
 import { oneLine } from "../../core/text.ts";
 import { NO_TRACE, type Trace } from "../../core/turn.ts";
+import { KEPT_COMMANDS, Recent } from "../recent.ts";
 import { commandOf, describeCall, type ToolCall, type Update } from "./updates.ts";
 
-const KEPT_COMMANDS = 12;
+const KEPT_CALLS = 200;
+/** Room for any report, which comes last. */
+const MAX_ANSWER = 1_000_000;
 
 export function isOver({ status }: ToolCall): boolean {
   return status === "completed" || status === "failed";
@@ -19,7 +22,7 @@ export class Stream {
   usd: number | undefined;
   readonly denied = new Set<string>();
 
-  readonly #calls = new Map<string, ToolCall>();
+  readonly #calls = new Recent<string, ToolCall>(KEPT_CALLS);
   #lastWords = "";
   #betweenRequests = true;
 
@@ -33,8 +36,11 @@ export class Stream {
     switch (update.sessionUpdate) {
       case "agent_message_chunk":
         this.#answering();
+        if (this.answer.length < 1000)
+          this.#lastWords =
+            oneLine((this.answer + update.content.text).slice(0, 1000), 500) || this.#lastWords;
         this.answer += update.content.text;
-        this.#lastWords = oneLine(this.answer.slice(0, 1000), 500) || this.#lastWords;
+        if (this.answer.length > 2 * MAX_ANSWER) this.answer = this.answer.slice(-MAX_ANSWER);
         return /^(\{|```)/.test(this.#lastWords) ? "writing its report" : this.#lastWords;
       case "usage_update":
         this.context = update;
@@ -62,7 +68,11 @@ export class Stream {
       rawInput: { ...known?.rawInput, ...news.rawInput },
       rawOutput: news.rawOutput ?? known?.rawOutput,
     };
-    this.#calls.set(call.toolCallId, call);
+    // A call's input may hold a whole file, and a finished one's is needed only for its command.
+    this.#calls.set(
+      call.toolCallId,
+      isOver(call) ? { ...call, rawInput: { command: call.rawInput.command } } : call,
+    );
     if (isOver(call)) this.#betweenRequests = [...this.#calls.values()].every(isOver);
     return call;
   }

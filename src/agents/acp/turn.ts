@@ -1,7 +1,7 @@
 /** One turn of an ACP agent: a process of its own, one session and one prompt. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { bareTurn, type Limit, limitReached, type Turn, type TurnEnd } from "../../core/turn.ts";
-import { NO_USAGE } from "../../core/usage.ts";
+import { NO_USAGE, type Usage } from "../../core/usage.ts";
 import { cutOff, supervisionOf, type TurnRequest } from "../agent.ts";
 import { earlyExit } from "../ending.ts";
 import { parseServers, type Servers } from "../mcp.ts";
@@ -22,14 +22,18 @@ export async function takeTurn(target: Target, request: TurnRequest): Promise<Tu
   const mcp = parseServers(request.mcp);
   if ("cause" in mcp) return bareTurn({ kind: "crashed", ...mcp });
   const { title, preset, program } = target;
+  const began = new Date().toISOString();
   const talk = new Talk(target, request);
   const { result, refusal, exit, garbage } = await converse(
-    { ...supervisionOf(request), ...target.launchOf(request) },
+    { ...supervisionOf(request, program), ...target.launchOf(request) },
     talk,
     (link) => talk.run(link, mcp.servers),
   );
   const { stream, sessionId } = talk;
-  const requests = sessionId && talk.prompted && (await preset?.requests?.(program, sessionId, request));
+  const requests =
+    sessionId &&
+    talk.prompted &&
+    (await preset?.requests?.(program, { ...request, agentSession: sessionId, began }));
   // A report stands even if the process then had to be stopped.
   const end = result?.kind === "reported" ? result : (cutOff(exit) ?? result);
   return {
@@ -40,7 +44,7 @@ export async function takeTurn(target: Target, request: TurnRequest): Promise<Tu
     // ACP does not oblige an agent to name what it reads.
     filesRead: null,
     windowTokens: stream.context?.size,
-    runningTotal: stream.usd === undefined ? undefined : { ...NO_USAGE, usd: stream.usd },
+    runningTotal: talk.runningTotal(),
     agentSession: sessionId,
     sealed: request.access === "sealed" ? "prompt" : undefined,
   };
@@ -71,6 +75,7 @@ class Talk implements Listener {
     if ("kind" in opened) return opened;
     const { sessionId } = opened;
     this.sessionId = sessionId;
+    this.#request.onKnown?.({ agentSession: sessionId });
     const chosen = await configure(link, opened, {
       model: this.#target.preset?.modelByArgument ? undefined : model,
       effort,
@@ -101,6 +106,9 @@ class Talk implements Listener {
     const activity = this.stream.take(update);
     if (activity) request.onActivity(activity.replaceAll(`${request.directory}/`, ""));
     const soFar = this.figures();
+    // The cost and the total that it is taken from are kept together, or a kill between them would count it twice.
+    if (update.sessionUpdate !== "agent_message_chunk")
+      request.onKnown?.({ ...soFar, runningTotal: this.runningTotal(), trace: this.stream.trace() });
     request.onResponse(soFar.usage);
     if (this.#limit || !this.stream.atRest) return;
     this.#limit = limitReached(request.budget, soFar);
@@ -116,6 +124,10 @@ class Talk implements Listener {
     // Not every agent says that a refused call is over.
     this.stream.note({ toolCallId: call.toolCallId, status: "failed" });
     return false;
+  }
+
+  runningTotal(): Usage | undefined {
+    return this.stream.usd === undefined ? undefined : { ...NO_USAGE, usd: this.stream.usd };
   }
 
   figures(): Figures {

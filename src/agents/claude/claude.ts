@@ -15,6 +15,7 @@ import { endOf } from "./ending.ts";
 import { parseMessage } from "./messages.ts";
 import { CLAUDE } from "./profile.ts";
 import { type Request, Stream } from "./stream.ts";
+import { transcriptSince } from "./transcript.ts";
 import { usageOfTurn, usageSoFar } from "./usage.ts";
 
 /** Claude Code is known to print its result and then fail to exit. */
@@ -54,6 +55,15 @@ export function claudeAgent(settings: ClaudeSettings, root: string): Agent {
       return { version: await versionOf(program), login };
     },
 
+    async recount({ session, began, prices }) {
+      const stream = transcriptSince(home, session, began);
+      return {
+        usage: usageSoFar(stream, prices),
+        requests: mainThread(stream).length,
+        trace: stream.trace(),
+      };
+    },
+
     async turn(request) {
       const stream = new Stream();
       const { contextTokens: contextLimit } = request.budget;
@@ -61,7 +71,7 @@ export function claudeAgent(settings: ClaudeSettings, root: string): Agent {
       let lingering: NodeJS.Timeout | undefined;
       const running = launch({
         command: [...program.command, ...argumentsFor(request, settings, home)],
-        ...supervisionOf(request),
+        ...supervisionOf(request, settings),
         env: { ...settings.env, ...request.env, ...environmentFor(request) },
         stdin: asText(request.prompt),
         onLine(line) {
@@ -71,10 +81,16 @@ export function claudeAgent(settings: ClaudeSettings, root: string): Agent {
           if (activity) request.onActivity(activity.replaceAll(`${request.directory}/`, ""));
           if (message.type === "assistant") {
             clearTimeout(lingering);
-            if (stream.requests.size > 0) request.onResponse(usageSoFar(stream, request.prices));
+            lingering = undefined;
+            if (stream.requests.size === 0) return;
+            const usage = usageSoFar(stream, request.prices);
+            request.onKnown?.({ usage, requests: mainThread(stream).length, trace: stream.trace() });
+            request.onResponse(usage);
           }
           if (message.type === "result")
-            lingering = setTimeout(() => void running.stop(), EXIT_GRACE_MS).unref();
+            lingering ??= setTimeout(() => void running.stop(), EXIT_GRACE_MS).unref();
+          // It would wait for the reset itself, on the visit's time and with no countdown.
+          if (message.type === "system" && message.usage_limit) void running.stop();
           // A tool's result is a clean place to stop: nothing is left half-written.
           if (
             message.type === "user" &&

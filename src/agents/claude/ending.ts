@@ -4,11 +4,11 @@ import { oneLine } from "../../core/text.ts";
 import type { TurnEnd } from "../../core/turn.ts";
 import { describeExit, type Exit } from "../../process/supervise.ts";
 import { cutOff } from "../agent.ts";
+import { isPassingStatus, limited, soundsPassing, unlessRefused } from "../refusals.ts";
 import type { Result } from "./messages.ts";
 import type { Stream } from "./stream.ts";
 
-/** Refusals that pass by themselves. */
-const BUSY: unknown[] = [429, 502, 503, 504, 529];
+const PASSING_CODES: unknown[] = ["rate_limit", "server_error", "overloaded"];
 const LOST = /No conversation found with session ID/;
 
 export function endOf(stream: Stream, exit: Exit): TurnEnd {
@@ -21,13 +21,19 @@ export function endOf(stream: Stream, exit: Exit): TurnEnd {
       ? { kind: "reported", report: parsed.report }
       : { kind: "no-report", problem: parsed.problem };
   }
+  const refusal = refusalOf(stream);
+  // A limit's notice can come as a success, in place of any answer.
+  if (completed && (refusal || (stream.requests.size === 0 && soundsPassing(result.result ?? ""))))
+    return limited(oneLine(result.result ?? "A usage limit", 300), stream.resetsAt);
   if (completed)
     return {
       kind: "no-report",
       problem: "The agent ended its turn without calling StructuredOutput, so there is no report",
     };
   const cut = cutOff(exit);
-  if (cut) return cut;
+  if (cut) return unlessRefused(cut, refusal);
+  // A turn that is stopped to wait for a reset gives the result of an aborted one.
+  if (refusal && result?.subtype !== "success") return refusal;
   if (result) return failureOf(result, stream);
   if (LOST.test(exit.stderr)) return { kind: "session-lost" };
   const said = oneLine(exit.stderr, 300);
@@ -37,7 +43,22 @@ export function endOf(stream: Stream, exit: Exit): TurnEnd {
   };
 }
 
-function failureOf(result: Result, { error, resetsAt }: Stream): TurnEnd {
+/** The refusal that Claude Code was still retrying when it ended. No status means that nothing answered. */
+function refusalOf({ refused, resetsAt }: Stream): TurnEnd | undefined {
+  if (!refused) return undefined;
+  if (refused.status === 401) return loggedOut(refused.why);
+  const passing = refused.status === undefined || isPassingStatus(refused.status);
+  return passing ? limited(`Claude Code's requests are failing (${refused.why})`, resetsAt) : undefined;
+}
+
+function loggedOut(detail: string): TurnEnd {
+  return {
+    kind: "locked-out",
+    detail: `Claude Code is not logged in (${detail}). Run \`claude auth login\`, or correct its API key.`,
+  };
+}
+
+function failureOf(result: Result, { error, resetsAt, refused }: Stream): TurnEnd {
   const detail =
     oneLine(result.result ?? result.errors.join("; "), 300) || (result.terminal_reason ?? "an unknown error");
   const status = result.api_error_status;
@@ -48,12 +69,7 @@ function failureOf(result: Result, { error, resetsAt }: Stream): TurnEnd {
   if (result.subtype === "error_max_structured_output_retries")
     return { kind: "no-report", problem: `The report was never valid: ${detail}` };
   if (result.terminal_reason === "prompt_too_long") return { kind: "context-full" };
-  if (error === "authentication_failed" || status === 401) {
-    return {
-      kind: "locked-out",
-      detail: `Claude Code is not logged in (${detail}). Run \`claude auth login\`, or correct its API key.`,
-    };
-  }
+  if (error === "authentication_failed" || status === 401) return loggedOut(detail);
   if (error === "billing_error")
     return { kind: "locked-out", detail: `Claude Code cannot be billed: ${detail}` };
   if (status === 403 || status === 404) {
@@ -62,10 +78,7 @@ function failureOf(result: Result, { error, resetsAt }: Stream): TurnEnd {
       detail: `Claude Code is refused: ${detail} Check the step's \`model\`, and your access to it.`,
     };
   }
-  const unreachable =
-    result.terminal_reason === "api_error" && status === undefined && /connect/i.test(detail);
-  if (error === "rate_limit" || BUSY.includes(status) || unreachable) {
-    return { kind: "limited", detail, until: resetsAt ? new Date(resetsAt * 1000).toISOString() : null };
-  }
+  const passing = status === undefined ? soundsPassing(detail) : isPassingStatus(status);
+  if (passing || PASSING_CODES.includes(error) || refused?.status === 429) return limited(detail, resetsAt);
   return { kind: "crashed", cause: `Claude Code failed: ${detail}` };
 }

@@ -74,6 +74,7 @@ const message = z.discriminatedUnion("type", [
     summary: text,
     tool_use_id: text,
     error: text,
+    error_status: z.number().optional().catch(undefined),
     usage_limit: z.object({ resets_at: z.number() }).optional().catch(undefined),
   }),
   z.object({

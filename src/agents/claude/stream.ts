@@ -2,6 +2,7 @@
 import { oneLine } from "../../core/text.ts";
 import type { Trace } from "../../core/turn.ts";
 import type { Usage } from "../../core/usage.ts";
+import { KEPT_COMMANDS, Recent } from "../recent.ts";
 import { type Assistant, type Block, type Message, type Result, resultText, subjectOf } from "./messages.ts";
 
 export interface Request {
@@ -13,7 +14,8 @@ export interface Request {
 
 const FILE_TOOLS = ["Read", "Edit", "MultiEdit", "Write", "NotebookEdit"];
 const SUBAGENT_TOOLS = ["Agent", "Task"];
-const KEPT_COMMANDS = 12;
+const MAX_RESULTS = 100;
+const MAX_PATHS = 50_000;
 
 export class Stream {
   /** By message id: each block of one answer comes as its own message, with the same usage. */
@@ -25,8 +27,10 @@ export class Stream {
   error: string | undefined;
   /** When a usage limit resets, in seconds since 1970. */
   resetsAt: number | undefined;
+  /** Set from a refused request until the model next answers. */
+  refused: { why: string; status: number | undefined } | undefined;
 
-  readonly #commands = new Map<string | undefined, Trace["commands"][number]>();
+  readonly #commands = new Recent<string | undefined, Trace["commands"][number]>(KEPT_COMMANDS);
   readonly #subagents = new Map<string | undefined, { what: string; result?: string }>();
   #lastWords = "";
 
@@ -39,17 +43,21 @@ export class Stream {
         for (const block of message.message.content) this.#toolResult(block);
         return undefined;
       case "result":
-        this.results.push(message);
+        if (this.results.push(message) > MAX_RESULTS) this.results.shift();
         return undefined;
       case "rate_limit_event":
-        if (message.rate_limit_info.status === "rejected") this.resetsAt = message.rate_limit_info.resetsAt;
+        if (message.rate_limit_info.status !== "rejected") return undefined;
+        this.resetsAt = message.rate_limit_info.resetsAt;
+        this.refused = { why: "rate_limit", status: 429 };
         return undefined;
       case "system": {
         this.resetsAt = message.usage_limit?.resets_at ?? this.resetsAt;
         const subagent = this.#subagents.get(message.tool_use_id);
         if (subagent && message.status === "failed")
           subagent.result = oneLine(message.summary ?? "It failed", 300);
-        return message.subtype === "api_retry" ? `retrying after ${message.error ?? "an error"}` : undefined;
+        if (message.subtype !== "api_retry") return undefined;
+        this.refused = { why: message.error ?? "an error", status: message.error_status };
+        return `retrying after ${this.refused.why}`;
       }
     }
   }
@@ -57,7 +65,7 @@ export class Stream {
   trace(): Trace {
     const denials = this.results.flatMap((result) => result.permission_denials);
     return {
-      commands: [...this.#commands.values()].slice(-KEPT_COMMANDS),
+      commands: [...this.#commands.values()],
       failedSubagents: [...this.#subagents.values()].flatMap(({ what, result }) =>
         result ? [{ what, result }] : [],
       ),
@@ -75,6 +83,7 @@ export class Stream {
     // An API error is dressed up as an answer.
     if (message.model === "<synthetic>") return undefined;
     const { usage } = message;
+    this.refused = undefined;
     this.requests.set(message.id, {
       model: message.model,
       usage: {
@@ -102,15 +111,19 @@ export class Stream {
     const { id, name = "" } = block;
     const subject = subjectOf(block);
     if (name === "StructuredOutput") return "writing its report";
-    if (FILE_TOOLS.includes(name)) this.paths.add(subject);
+    if (FILE_TOOLS.includes(name)) this.#notePath(subject);
     if (SUBAGENT_TOOLS.includes(name)) this.#subagents.set(id, { what: oneLine(subject, 120) });
     if (name === "Bash") {
       this.#commands.set(id, { command: oneLine(subject, 200), ok: null });
       const folder = /(?:^|[;&(]\s*)cd\s+([\w@./-]+)/.exec(subject)?.[1] ?? ".";
       for (const word of subject.slice(0, 2000).match(/[\w@./-]+/g) ?? [])
-        this.paths.add(word).add(`${folder}/${word}`);
+        for (const path of [word, `${folder}/${word}`]) this.#notePath(path);
     }
     return `${name} ${subject}`;
+  }
+
+  #notePath(path: string): void {
+    if (this.paths.size < MAX_PATHS && path.length < 4096) this.paths.add(path);
   }
 
   #toolResult(block: Block): void {

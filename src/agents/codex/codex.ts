@@ -48,6 +48,15 @@ export function codexAgent(settings: CodexSettings, root: string): Agent {
       return { version, login: (await loginOf(program, home)) ?? "not logged in" };
     },
 
+    async recount({ agentSession, began, prices }) {
+      const file = new SessionFile(home, undefined);
+      file.catchUp(agentSession);
+      return figuresOf(
+        file.requests.filter(({ at }) => at >= began),
+        prices,
+      );
+    },
+
     async turn(request) {
       if (request.start.how !== "new" && !request.source?.agentSession) return bareTurn(NO_SESSION_ID);
       const mcp = parseServers(request.mcp);
@@ -58,7 +67,7 @@ export function codexAgent(settings: CodexSettings, root: string): Agent {
         ...program.command,
         ...argumentsFor(request, settings, { schemaFile, ...mcp, user: userConfig(home) }),
       ];
-      return exec(request, command, settings.env, home);
+      return exec(request, command, settings, home);
     },
   };
 }
@@ -66,7 +75,7 @@ export function codexAgent(settings: CodexSettings, root: string): Agent {
 async function exec(
   request: TurnRequest,
   command: string[],
-  env: NodeJS.ProcessEnv,
+  settings: CodexSettings,
   home: string,
 ): Promise<Turn> {
   const resumed = request.start.how === "resume" ? request.source?.agentSession : undefined;
@@ -81,9 +90,9 @@ async function exec(
   const strayed = (): boolean => resumed !== undefined && (stream.thread ?? resumed) !== resumed;
 
   const running = launch({
-    ...supervisionOf(request),
+    ...supervisionOf(request, settings),
     command,
-    env: { ...env, ...request.env },
+    env: { ...settings.env, ...request.env },
     stdin: request.prompt,
     onLine(line) {
       const event = parseEvent(line);
@@ -95,10 +104,12 @@ async function exec(
       if (strayed())
         return stop({ kind: "session-lost", why: "Codex began a new thread instead of resuming" });
       if (activity) request.onActivity(activity.replaceAll(`${request.directory}/`, ""));
+      if (event.type === "thread.started") request.onKnown?.({ agentSession: event.thread_id });
       if (!("item" in event)) return;
       file.catchUp(stream.thread);
       const soFar = figuresOf(file.requests, request.prices);
       if (soFar.requests > 0) request.onResponse(soFar.usage);
+      request.onKnown?.({ ...soFar, trace: stream.trace() });
       // A tool's result is a clean place to stop: nothing is left half-written.
       const limit =
         event.type === "item.completed" && callOf(event.item) && limitReached(request.budget, soFar);

@@ -4,19 +4,19 @@ import type { TurnEnd } from "../../core/turn.ts";
 import type { Exit } from "../../process/supervise.ts";
 import { cutOff } from "../agent.ts";
 import { earlyExit, endFromMessage } from "../ending.ts";
+import { limited, soundsPassing, unlessRefused } from "../refusals.ts";
 import type { SessionFile } from "./session-file.ts";
 import type { Stream } from "./stream.ts";
 
 const LOST = /no rollout found|missing source rollout/;
 const BUSY_CODES = ["usage_limit_exceeded", "server_overloaded", "internal_server_error"];
-const BUSY =
-  /hit your usage limit|status:? (429|503|529)|high demand|connection failed|error sending request/i;
 
 export function endOf(stream: Stream, file: SessionFile, exit: Exit, garbage: string | undefined): TurnEnd {
   // A report stands even if the process then had to be stopped.
   if (stream.completed) return endFromMessage(stream.answer);
   const cut = cutOff(exit);
-  if (cut) return cut;
+  const { retrying = "" } = stream;
+  if (cut) return unlessRefused(cut, soundsPassing(retrying) ? limited(retrying, file.resetsAt) : undefined);
   if (stream.failure !== undefined) return failureOf(oneLine(stream.failure, 300), file);
   return LOST.test(exit.stderr) ? { kind: "session-lost" } : earlyExit("Codex", exit, garbage);
 }
@@ -33,7 +33,6 @@ function failureOf(detail: string, { error = "", resetsAt }: SessionFile): TurnE
   // This has a usage limit's code, and no wait will lift it.
   if (/Quota exceeded/.test(detail))
     return { kind: "locked-out", detail: `Codex cannot be billed: ${detail}` };
-  if (BUSY_CODES.includes(error) || BUSY.test(detail))
-    return { kind: "limited", detail, until: resetsAt ? new Date(resetsAt * 1000).toISOString() : null };
+  if (BUSY_CODES.includes(error) || soundsPassing(detail)) return limited(detail, resetsAt);
   return { kind: "crashed", cause: `Codex failed: ${detail || "an unknown error"}` };
 }

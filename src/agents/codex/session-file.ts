@@ -2,12 +2,11 @@
  * Codex's own record of a thread. Its output has no context size or error code, and no usage at all
  * for a turn that fails or is stopped. This file has them, request by request.
  */
-import { closeSync, fstatSync, openSync, readSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { join } from "node:path";
 import { globSync } from "tinyglobby";
 import { z } from "zod";
-import { errorCode } from "../../input/input-error.ts";
-import { Lines } from "../../process/output.ts";
+import { Lines, readFrom } from "../../process/output.ts";
 import { parseJson } from "../json.ts";
 import type { Billed } from "../requests.ts";
 import { usageSchema } from "./events.ts";
@@ -17,6 +16,7 @@ const window = z.object({ used_percent: z.number(), resets_at: z.number() }).nul
 const record = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("token_usage_record"),
+    timestamp: z.string().catch(""),
     payload: z.object({ model: z.string().optional(), usage: usageSchema }),
   }),
   z.object({
@@ -42,7 +42,7 @@ const record = z.discriminatedUnion("type", [
 ]);
 
 export class SessionFile {
-  readonly requests: Billed[] = [];
+  readonly requests: (Billed & { at: string })[] = [];
   windowTokens: number | undefined;
   /** Why the turn failed, such as "usage_limit_exceeded". */
   error: string | undefined;
@@ -64,19 +64,7 @@ export class SessionFile {
   /** Reads what has been added. A file that is missing or unreadable adds nothing. */
   catchUp(thread: string | undefined): void {
     this.#path ??= thread && this.#find(thread);
-    if (!this.#path) return;
-    let descriptor: number | undefined;
-    try {
-      descriptor = openSync(this.#path, "r");
-      const added = Buffer.alloc(Math.max(0, fstatSync(descriptor).size - this.#offset));
-      const bytes = readSync(descriptor, added, 0, added.length, this.#offset);
-      this.#offset += bytes;
-      this.#lines.add(added.subarray(0, bytes));
-    } catch (error) {
-      if (errorCode(error) === undefined) throw error;
-    } finally {
-      if (descriptor !== undefined) closeSync(descriptor);
-    }
+    if (this.#path) this.#offset = readFrom(this.#path, this.#offset, this.#lines);
   }
 
   #find(thread: string): string | undefined {
@@ -91,7 +79,7 @@ export class SessionFile {
     const parsed = parseJson(record, line);
     if (!parsed) return;
     if (parsed.type === "token_usage_record") {
-      this.requests.push({ model: parsed.payload.model, usage: parsed.payload.usage });
+      this.requests.push({ model: parsed.payload.model, usage: parsed.payload.usage, at: parsed.timestamp });
     } else if (parsed.payload.type === "task_complete") {
       this.error = parsed.payload.error.codex_error_info;
     } else {

@@ -2,21 +2,22 @@
 import { oneLine } from "../../core/text.ts";
 import { NO_TRACE, type Trace } from "../../core/turn.ts";
 import type { Usage } from "../../core/usage.ts";
+import { KEPT_COMMANDS, Recent } from "../recent.ts";
 import { type CodexEvent, callOf, commandOf, type Item } from "./events.ts";
-
-const KEPT_COMMANDS = 12;
 
 export class Stream {
   thread: string | undefined;
   completed = false;
   /** The message of a failed turn. */
   failure: string | undefined;
+  /** The last error, until the model next answers. */
+  retrying: string | undefined;
   /** What the thread has spent since it began, a fork's ancestors included. */
   runningTotal: Usage | undefined;
   /** What the model has said since its last tool call. */
   answer = "";
 
-  readonly #commands = new Map<string, Trace["commands"][number]>();
+  readonly #commands = new Recent<string, Trace["commands"][number]>(KEPT_COMMANDS);
   #lastWords = "";
 
   /** Returns what the agent is now doing, when the event tells. */
@@ -31,7 +32,8 @@ export class Stream {
       case "item.completed":
         return this.#item(event.item);
       case "error":
-        return oneLine(event.message, 200);
+        this.retrying = oneLine(event.message, 300);
+        return this.retrying;
       case "turn.completed":
         this.completed = true;
         this.runningTotal = event.usage;
@@ -43,11 +45,11 @@ export class Stream {
   }
 
   trace(): Trace {
-    const commands = [...this.#commands.values()].slice(-KEPT_COMMANDS);
-    return { ...NO_TRACE, commands, lastWords: this.#lastWords };
+    return { ...NO_TRACE, commands: [...this.#commands.values()], lastWords: this.#lastWords };
   }
 
   #item(item: Item): string | undefined {
+    if (item.type !== "error") this.retrying = undefined;
     if (item.type === "agent_message") {
       this.answer = item.text;
       this.#lastWords = oneLine(item.text, 500);

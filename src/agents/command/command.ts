@@ -1,42 +1,23 @@
 /** Any program as an agent: the prompt on stdin, the report in the file that LINEAGE_REPORT names. */
 import { existsSync, rmSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
-import { z } from "zod";
 import { reportOf } from "../../core/report.ts";
 import { parseReport } from "../../core/report-schema.ts";
 import { oneLine } from "../../core/text.ts";
 import { NO_TRACE, type TurnEnd } from "../../core/turn.ts";
-import { costOf, NO_USAGE, totalTokens } from "../../core/usage.ts";
+import { NO_USAGE, totalTokens } from "../../core/usage.ts";
 import { messageOf } from "../../input/input-error.ts";
 import { readText } from "../../input/text-file.ts";
-import { findProgram } from "../../process/environment.ts";
 import { describeExit, type Exit, succeeded, supervise } from "../../process/supervise.ts";
-import { type Agent, cutOff, type TurnRequest } from "../agent.ts";
+import { type Agent, cutOff, supervisionOf, type TurnRequest } from "../agent.ts";
 import { withinWorktree } from "../paths.ts";
+import { locate } from "../program.ts";
 import type { CommandSettings } from "../settings.ts";
+import { type Extras, extrasOf, refusalIn, usageOf } from "./extras.ts";
 
 const MAX_REPORT_BYTES = 1_000_000;
 /** A program does not say when its model first answers. The rest of a race waits this long at most. */
 const FIRST_ANSWER_MS = 5000;
-
-const tokens = z.number().nonnegative().catch(0);
-
-/** What a report may add. A malformed figure is dropped, and does not cost the report its validity. */
-const extrasSchema = z
-  .object({
-    usage: z
-      .object({
-        input: tokens,
-        cache_write: tokens,
-        cache_read: tokens,
-        output: tokens,
-        usd: z.number().positive().nullable().catch(null),
-      })
-      .catch(NO_USAGE),
-    context_tokens: z.number().positive().optional().catch(undefined),
-    files_read: z.array(z.string()).optional().catch(undefined),
-  })
-  .catch({ usage: NO_USAGE });
 
 type Written = { value: unknown } | { problem: string } | null;
 
@@ -48,7 +29,7 @@ export function commandAgent(settings: CommandSettings, root: string): Agent {
 
     async probe() {
       const [program = "", script] = settings.command;
-      if (!findProgram(program, root, settings.env.PATH)) {
+      if (locate(settings, root).missing) {
         return {
           cause: `The program "${program}" was not found, or is not executable.`,
           fix: "Install it, or correct the agent's `command`.",
@@ -62,36 +43,30 @@ export function commandAgent(settings: CommandSettings, root: string): Agent {
       };
     },
 
+    async recount(turn) {
+      return { usage: usageOf(extrasIn(readReport(reportFileIn(turn.scratch))), turn), requests: 1 };
+    },
+
     async turn(request) {
-      const reportFile = join(request.scratch, "report.json");
+      const reportFile = reportFileIn(request.scratch);
       rmSync(reportFile, { force: true, recursive: true });
       const answered = setTimeout(() => request.onResponse(NO_USAGE), FIRST_ANSWER_MS);
       const exit = await supervise({
         command: settings.command.map((word) => located(word, request.directory, root)),
-        directory: request.directory,
+        ...supervisionOf(request, settings),
         env: { ...settings.env, ...request.env, ...contract(request, reportFile) },
         stdin: request.prompt,
-        seconds: request.budget.seconds,
-        idleSeconds: request.budget.idleSeconds,
-        signal: request.signal,
-        ledger: request.ledger,
-        log: request.log,
-        onLine: (line) => request.onActivity(line.slice(0, 200)),
+        onLine: (line) => request.onActivity(line),
       });
       clearTimeout(answered);
       const written = readReport(reportFile);
-      const extras = extrasSchema.parse(written && "value" in written ? written.value : undefined);
-      const price =
-        extras.usage.usd === null
-          ? request.prices.of(request.model)
-          : request.prices.overrideOf(request.model);
+      const extras = extrasIn(written);
+      const usage = usageOf(extras, request);
+      const refusal = refusalIn(extras);
       return {
-        end: endOf(exit, written, !settings.reports && request.access === "edit"),
-        usage:
-          price && totalTokens(extras.usage) > 0
-            ? { ...extras.usage, usd: costOf(extras.usage, price) }
-            : extras.usage,
-        requests: 1,
+        end: refusal ?? endOf(exit, written, !settings.reports && request.access === "edit"),
+        usage,
+        requests: refusal && totalTokens(usage) === 0 ? 0 : 1,
         seconds: exit.seconds,
         trace: { ...NO_TRACE, lastWords: exit.output.slice(-300) },
         filesRead: extras.files_read ? withinWorktree(request.directory, extras.files_read) : null,
@@ -101,6 +76,14 @@ export function commandAgent(settings: CommandSettings, root: string): Agent {
       };
     },
   };
+}
+
+function reportFileIn(scratch: string): string {
+  return join(scratch, "report.json");
+}
+
+function extrasIn(written: Written): Extras {
+  return extrasOf(written && "value" in written ? written.value : undefined);
 }
 
 function contract(
@@ -141,6 +124,9 @@ function readReport(path: string): Written {
 function endOf(exit: Exit, written: Written, exitCodeReports: boolean): TurnEnd {
   const parsed = written && "value" in written ? parseReport(written.value) : written;
   const report = parsed && "report" in parsed ? parsed.report : undefined;
+  // Whatever a program makes of being stopped, that is no failure of its task.
+  if (exit.stopped === "aborted")
+    return { kind: "interrupted", report: report && { ...report, outcome: "partial" } };
   // A "done" from a program that then fails is not believed. Its account of a failure is.
   if (report && (succeeded(exit) || report.outcome !== "done")) return { kind: "reported", report };
   const cut = cutOff(exit);

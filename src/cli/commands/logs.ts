@@ -1,11 +1,12 @@
-import { existsSync, readFileSync } from "node:fs";
+import { statSync } from "node:fs";
 import { readableOutput } from "../../agents/readable.ts";
 import { describeCheck } from "../../core/check.ts";
 import type { Journey, TakenTurn, Visit } from "../../core/journey/state.ts";
 import { describeMemory } from "../../core/memory/for-visit.ts";
 import { describeFinding } from "../../core/report.ts";
 import { treeOf } from "../../core/tree.ts";
-import { Secrets } from "../../repo/secrets.ts";
+import { openDesk } from "../../handoff/desk.ts";
+import { chunkAt } from "../../process/output.ts";
 import { outputFile } from "../../runner/context.ts";
 import { journeysIn } from "../../runner/journeys.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
@@ -27,7 +28,7 @@ export async function logs(task: string | undefined, flags: Flags): Promise<Exit
   const journey = journeys.toSorted((a, b) => a.now.localeCompare(b.now)).at(-1);
   const visits = journey?.visits.filter(({ step }) => (flags.step ?? step) === step) ?? [];
   // Raw output is stored as it came, so it is masked as it is shown.
-  const secrets = new Secrets(process.env);
+  const { secrets } = await openDesk(process.cwd(), { typed: false, notice() {} });
   const texts = await Promise.all(
     visits.map((visit) => secrets.mask(journey ? visitText(records, journey, visit, flags) : "")),
   );
@@ -53,9 +54,11 @@ export async function logs(task: string | undefined, flags: Flags): Promise<Exit
 }
 
 function contentOf(path: string): string {
-  const content = existsSync(path) ? readFileSync(path, "utf8").trimEnd() : "";
-  return content.length > MAX_SHOWN
-    ? `[Only the end is shown. All of it is in ${path}]\n${content.slice(-MAX_SHOWN)}`
+  const skipped = Math.max(0, (statSync(path, { throwIfNoEntry: false })?.size ?? 0) - MAX_SHOWN);
+  const content = chunkAt(path, skipped, MAX_SHOWN).toString().trimEnd();
+  // Cutting between words leaves no half of a secret, which masking would not know.
+  return skipped > 0
+    ? `[Only the end is shown. All of it is in ${path}]\n${content.replace(/^\S{1,200}/, "")}`
     : content;
 }
 

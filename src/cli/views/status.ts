@@ -44,7 +44,7 @@ export function taskRows(statuses: readonly TaskStatus[]): string[] {
       reason,
       branch &&
         journey?.work?.files.length !== 0 &&
-        (state === "parked" || state === "waiting") &&
+        state !== "running" &&
         `Its work is on the branch ${branch}.`,
       state === "parked" &&
         journey?.setAside.length &&

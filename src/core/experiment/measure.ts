@@ -1,7 +1,7 @@
 /** Where a journey reaches the varied step, and what is measured on either side of that. */
 import type { Event } from "../events.ts";
 import { type Journey, usageOf, type Visit } from "../journey/state.ts";
-import { isPause } from "../journey/turns.ts";
+import { isPause } from "../journey/pauses.ts";
 import { DEFAULT_CACHE_TTL } from "../memory/choose.ts";
 import { sumUsage } from "../usage.ts";
 import type { Leg } from "./next.ts";

@@ -5,9 +5,11 @@ import type { Limit } from "../turn.ts";
 import { requestsOf, usageOf, type Visit } from "./state.ts";
 
 export function remaining(budget: Budget, visit: Visit): Budget {
+  // An agent may retry for minutes before it gives up, and time spent being refused is not work.
+  const worked = visit.turns.filter(({ end, requests }) => !("detail" in end) || requests > 0);
   return {
     ...budget,
-    seconds: budget.seconds - visit.turns.reduce((sum, turn) => sum + turn.seconds, 0),
+    seconds: budget.seconds - worked.reduce((sum, turn) => sum + turn.seconds, 0),
     turns: budget.turns === undefined ? undefined : budget.turns - requestsOf(visit),
     usd: budget.usd === undefined ? undefined : budget.usd - (usageOf(visit).usd ?? 0),
   };

@@ -2,6 +2,7 @@
 import type { Event, Work } from "../events.ts";
 import { edits } from "../line.ts";
 import { sameWords, type Task } from "../task.ts";
+import { isPause, pauseReport } from "./pauses.ts";
 import { beginSession, endSessionTurn, observeCache, settleSession } from "./sessions.ts";
 import { awaitedApproval, type Journey, type Visit, visitNumbered } from "./state.ts";
 
@@ -237,13 +238,10 @@ function endTurn(journey: Journey, visit: Visit, event: EventOf<"turn-ended">): 
   const { purpose, start } = visit.due;
   const cache = observeCache(journey, visit, start, event.turn);
   const turn = { ...event.turn, ...cache, purpose, start, session: visit.session, at: event.at };
+  const turns = [...visit.turns, turn];
+  const written = isPause(turn.end) ? pauseReport({ ...visit, turns }) : null;
   return {
-    ...withVisit(journey, visit.number, {
-      due: null,
-      last: event,
-      warmed: true,
-      turns: [...visit.turns, turn],
-    }),
+    ...withVisit(journey, visit.number, { due: null, last: event, warmed: true, turns, written }),
     sessions: endSessionTurn(journey, turn, visit.turnBegun ?? event.at),
   };
 }

@@ -136,7 +136,7 @@ export function requestsOf(visit: Visit): number {
 
 /** Every report of the visit, oldest first: a repair's report does not repeat what the first one said. */
 export function reportsOf(visit: Visit): Report[] {
-  const given = visit.turns.flatMap(({ end }) => (end.kind === "reported" ? [end.report] : []));
+  const given = visit.turns.flatMap(({ end }) => ("report" in end && end.report ? [end.report] : []));
   return visit.written ? [...given, visit.written] : given;
 }
 

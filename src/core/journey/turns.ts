@@ -6,7 +6,7 @@ import { type AgentStep, type Budget, edits } from "../line.ts";
 import { afterLostSession, memoryAfterPause, memoryFor } from "../memory/for-visit.ts";
 import { describeFinding, type Finding, isSerious, type Report } from "../report.ts";
 import { count, listed, oneLine } from "../text.ts";
-import type { Turn, TurnEnd } from "../turn.ts";
+import type { Turn } from "../turn.ts";
 import { describeLimit, remaining, spentLimit, wrapUpBudget } from "./budget.ts";
 import { handover, soonerOf } from "./fallback.ts";
 import { due, end, type Rules } from "./rules.ts";
@@ -30,11 +30,6 @@ export function firstTurn(context: Context, survey: Survey): Ruling[] {
   const start: Start =
     source && (used === "resume" || used === "fork") ? { how: used, session: source } : { how: "new" };
   return [{ type: "memory-chosen", visit: visit.number, memory }, ...turn(context, "work", start)];
-}
-
-/** Ends that count against no limit. The visit goes on after them. */
-export function isPause({ kind }: TurnEnd): boolean {
-  return kind === "interrupted" || kind === "limited" || kind === "locked-out";
 }
 
 /** A pause may last for days, so the session is looked at again before it goes on. */

@@ -1,9 +1,9 @@
-/** Learning the secrets in the user's own files, so that a handoff that quotes one is masked. */
+/** Learning the secrets in the user's own files, so that whatever quotes one is masked. */
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { glob } from "tinyglobby";
 import { errorCode } from "../input/input-error.ts";
-import type { Workspace } from "../runner/workspace.ts";
+import type { Workspace } from "./workspace.ts";
 
 const MAX_BYTES = 100_000;
 const ENV_FILE = /(?:^|\/)\.env(?!.*(?:example|sample|template))[^/]*$/;

@@ -1,0 +1,16 @@
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import type { Wrap } from "../process/wrap.ts";
+import { gitFolderOf } from "../repo/repository.ts";
+
+/** A script in the prefix is taken from the user's checkout. In a worktree, an agent could rewrite its own sandbox. */
+export function wrapOf(words: readonly string[], root: string): Wrap {
+  const isScript = (word: string): boolean =>
+    /[./]/.test(word) && existsSync(resolve(root, word)) && statSync(resolve(root, word)).isFile();
+  const own = gitFolderOf(root);
+  const link = join(own, "commondir");
+  return {
+    prefix: words.map((word) => (isScript(word) ? resolve(root, word) : word)),
+    gitFolder: existsSync(link) ? resolve(own, readFileSync(link, "utf8").trim()) : own,
+  };
+}

@@ -1,0 +1,90 @@
+/** The user's `notify` command. It is told when a person is needed and when the run ends, and can stop nothing. */
+import type { Event } from "../core/events.ts";
+import type { Journey } from "../core/journey/state.ts";
+import { count, oneLine } from "../core/text.ts";
+import { messageOf } from "../input/input-error.ts";
+import { describeExit, succeeded, supervise } from "../process/supervise.ts";
+import type { Progress, Run } from "./context.ts";
+import type { RunResult } from "./run.ts";
+
+interface News {
+  event: "parked" | "approval" | "waiting" | "ended";
+  /** One line, for a person. */
+  message: string;
+  task?: { id: string; title: string };
+  /** How the run ended. */
+  end?: RunResult["end"] | "error";
+  tasks?: Record<string, number>;
+  spent?: RunResult["spent"];
+}
+
+const MAX_SECONDS = 30;
+
+export async function withNotify(run: Run, work: (run: Run) => Promise<RunResult>): Promise<RunResult> {
+  const command = run.config.notify;
+  if (command === null) return work(run);
+  const sent: Promise<void>[] = [];
+  const onProgress = (progress: Progress): void => {
+    run.onProgress(progress);
+    const news = progress.type === "event" && needIn(progress.event, progress.journey);
+    if (news) sent.push(send(run, command, news));
+  };
+  const sendLast = async (news: News): Promise<void> => {
+    await Promise.all(sent);
+    await send(run, command, news);
+  };
+
+  const result = await work({ ...run, onProgress }).catch(async (error: unknown) => {
+    await sendLast({ event: "ended", end: "error", message: `The run failed: ${messageOf(error)}` });
+    throw error;
+  });
+  await sendLast(endingOf(result));
+  return result;
+}
+
+function needIn(event: Event, { task: { id, title }, parking }: Journey): News | undefined {
+  const about = (kind: News["event"], text: string): News => ({
+    event: kind,
+    message: `"${title}" ${text}`,
+    task: { id, title },
+  });
+  if (event.type === "parked") return about("parked", `is parked: ${parking?.reason}`);
+  if (event.type === "held" || event.type === "paused") return about("waiting", `waits: ${event.reason}`);
+  if (event.type === "visit-started" && event.kind === "approve")
+    return about("approval", `waits for approval at "${event.step}".`);
+  return undefined;
+}
+
+function endingOf({ end, statuses, spent, halt, redBase }: RunResult): News {
+  const tasks: Record<string, number> = { done: 0, parked: 0, waiting: 0, open: 0 };
+  for (const { state } of statuses) tasks[state] = (tasks[state] ?? 0) + 1;
+  const tally = `${tasks.done} of ${count(statuses.length, "task")} done, ${tasks.parked} parked, ${tasks.waiting} waiting`;
+  const message = `The run ended (${end}): ${tally}. ${halt ?? redBase?.cause ?? ""}`;
+  return { event: "ended", end, message, tasks, spent };
+}
+
+/** Facts reach the command as variables and on stdin, and never as a part of its shell line. */
+async function send(run: Run, command: string, news: News): Promise<void> {
+  try {
+    const masked = await run.secrets.mask(news);
+    const facts = { version: 1, ...masked, message: oneLine(masked.message, 1000) };
+    const exit = await supervise({
+      command,
+      directory: run.repository.root,
+      env: {
+        LINEAGE_EVENT: facts.event,
+        LINEAGE_MESSAGE: facts.message,
+        LINEAGE_TASK: facts.task?.id ?? "",
+        LINEAGE_TITLE: oneLine(facts.task?.title ?? "", 1000),
+        LINEAGE_END: facts.end ?? "",
+      },
+      stdin: `${JSON.stringify(facts)}\n`,
+      seconds: Math.min(MAX_SECONDS, run.config.timeoutSeconds),
+      ledger: run.ledger,
+    });
+    const said = oneLine(await run.secrets.mask(exit.output), 200);
+    if (!succeeded(exit)) run.notice(`\`notify\` ${describeExit(exit)}${said && `: ${said}`}`);
+  } catch (error) {
+    run.notice(`\`notify\` could not be run: ${messageOf(error)}`);
+  }
+}
