@@ -67,17 +67,14 @@ export async function testCommit(setup: Setup, commit: string): Promise<Check> {
   // Set-up may be able to make again what the sweep took.
   if (!isGreen(check) && swept.length > 0 && config.setup !== null)
     check = await testsUnless(await setup.run());
-  await worktree.sweep({ ignored: false });
+  await worktree.tidy();
   return check;
 }
 
 /** Runs a check step's or a score's command on the worktree's commit, and leaves no trace of it. */
 export async function checkCommit(setup: Setup, command: string): Promise<Check> {
   const { worktree } = setup;
-  const check = await runCheck(
-    { ...worktree.launchOf(command), command },
-    await worktree.git.run(["rev-parse", "HEAD"]),
-  );
-  await worktree.sweep({ ignored: false });
+  const check = await runCheck({ ...worktree.launchOf(command), command }, await worktree.head());
+  await worktree.tidy();
   return check;
 }

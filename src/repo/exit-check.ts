@@ -8,9 +8,9 @@ import { openOf } from "../core/log/standing.ts";
 import { count, listed, oneLine } from "../core/text.ts";
 import { readText } from "../input/text-file.ts";
 import { blank, trackedChanges } from "./changes.ts";
+import { unfinishedOperation } from "./checkout.ts";
 import { driftsIn, isWork, keptDrift, uncommittedFiles } from "./drift.ts";
 import { isIgnored } from "./landing.ts";
-import { unfinishedOperation } from "./repository.ts";
 import type { Site } from "./site.ts";
 
 export interface Verdict {

@@ -1,12 +1,12 @@
 /** Moving the base while the user works on it. Their files are never committed, stashed or overwritten. */
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { listed, oneLine } from "../core/text.ts";
 import { succeeded, supervise } from "../process/supervise.ts";
+import { gitFolderOf, isBeingRebased, unfinishedOperation } from "./checkout.ts";
 import { Git } from "./git.ts";
 import { applyEdits, type Edit } from "./harness-files.ts";
-import { gitFolderOf, unfinishedOperation } from "./repository.ts";
 import { Obstacle, type Site } from "./site.ts";
 
 /** An editor's own git commands hold the index lock for a moment at a time. */
@@ -70,12 +70,6 @@ export async function fastForward(
   throw new Obstacle(
     `Landing would overwrite your uncommitted ${listed(files)}. Commit or move ${files.length === 1 ? "it" : "them"}, and run again.`,
   );
-}
-
-function isBeingRebased(checkout: string, branch: string): boolean {
-  return ["rebase-merge", "rebase-apply"]
-    .map((folder) => join(gitFolderOf(checkout), folder, "head-name"))
-    .some((file) => existsSync(file) && readFileSync(file, "utf8").trim() === `refs/heads/${branch}`);
 }
 
 interface Bypassed {

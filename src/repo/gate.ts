@@ -12,10 +12,10 @@ import type { Report } from "../core/report.ts";
 import { listed, oneLine } from "../core/text.ts";
 import { readBytes } from "../input/text-file.ts";
 import { changesIn, fingerprintOf } from "./changes.ts";
+import { unfinishedOperation } from "./checkout.ts";
 import { runCheck, testCommit } from "./checks.ts";
 import { closeItems } from "./closing.ts";
 import { commitThroughHooks, hooksOf } from "./hooks.ts";
-import { unfinishedOperation } from "./repository.ts";
 import { takeOutHarnessFiles } from "./save.ts";
 import { copyAside } from "./set-aside.ts";
 import type { Setup } from "./setup.ts";
@@ -86,7 +86,7 @@ export async function runGate(setup: Setup, request: GateRequest): Promise<GateR
   );
   if (result.problems.length > 0) return result;
 
-  const refusal = await commitRest(setup, request.message);
+  const refusal = await commitRest(setup, request, changes);
   if (refusal) return { ...result, problems: [refusal] };
   const work = await worktree.workSince(base);
   worktree.editing = null;
@@ -168,9 +168,14 @@ async function scriptGuards(
   };
 }
 
-async function commitRest({ worktree }: Setup, message: string): Promise<Problem | undefined> {
+async function commitRest(
+  { worktree }: Setup,
+  { base, message }: GateRequest,
+  changes: readonly Change[],
+): Promise<Problem | undefined> {
   await worktree.git.run(["add", "--update"]);
-  if ((await worktree.git.attempt(["diff", "--cached", "--quiet"])).ok) return undefined;
+  const uncommitted = changes.length > 0 && (await worktree.head()) === base;
+  if (!uncommitted && (await worktree.git.attempt(["diff", "--cached", "--quiet"])).ok) return undefined;
   const refusal = await commitThroughHooks(worktree, message);
   return (
     refusal && {

@@ -1,7 +1,8 @@
-import { spawn } from "node:child_process";
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { oneLine } from "../core/text.ts";
 import { childEnvironment } from "../process/environment.ts";
 import { WINDOWS } from "../process/table.ts";
+import { plainHead } from "./checkout.ts";
 
 export class GitError extends Error {
   override readonly name = "GitError";
@@ -23,6 +24,11 @@ interface Options {
 const OWN_SETTINGS = ["core.hooksPath=/dev/null", "core.safecrlf=false", "core.fsmonitor=false"];
 const TIMEOUT_MS = 600_000;
 
+/** Messages in English, and a mark by which the next run knows the commands that a killed one left going. */
+export function gitEnvironment(pid = process.pid): { LANGUAGE: string; LINEAGE_GIT: string } {
+  return { LANGUAGE: "en", LINEAGE_GIT: `git-of-${pid}.` };
+}
+
 /** Runs git in one directory. Arguments never pass through a shell, and paths are never patterns. */
 export class Git {
   readonly directory: string;
@@ -31,23 +37,30 @@ export class Git {
     this.directory = directory;
   }
 
-  attempt(args: readonly string[], { input, hooks = false }: Options = {}): Promise<GitResult> {
+  /** For a command that is talked to as it runs. */
+  start(args: readonly string[], { hooks = false }: Options = {}): ChildProcessWithoutNullStreams {
     // Hooks inherit these switches, and must not get them.
     const plain = hooks
       ? []
       : ["--literal-pathspecs", "--no-optional-locks", ...OWN_SETTINGS.flatMap((setting) => ["-c", setting])];
     const child = spawn("git", [...plain, ...args], {
       cwd: this.directory,
-      env: childEnvironment({ GIT_TERMINAL_PROMPT: "0", LANGUAGE: "en" }),
+      env: childEnvironment({ ...gitEnvironment(), GIT_TERMINAL_PROMPT: "0" }),
       // Its own group, so that Ctrl-C does not cut a git command in half.
       detached: !WINDOWS,
       windowsHide: true,
     });
+    child.stdin.on("error", () => {});
+    return child;
+  }
+
+  attempt(args: readonly string[], options: Options = {}): Promise<GitResult> {
+    const child = this.start(args, options);
     const timeout = setTimeout(() => child.kill(), TIMEOUT_MS);
     const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
     child.stdout.on("data", (chunk: Buffer) => stdout.push(chunk));
     child.stderr.on("data", (chunk: Buffer) => stderr.push(chunk));
-    child.stdin.on("error", () => {}).end(input);
+    child.stdin.end(options.input);
     return new Promise<GitResult>((resolve) => {
       child.once("error", (error) => resolve({ ok: false, stdout: Buffer.alloc(0), stderr: error.message }));
       child.once("close", (code) =>
@@ -103,6 +116,7 @@ export class Git {
 
   /** The branch that is checked out, or null when HEAD is detached. */
   async branch(): Promise<string | null> {
-    return (await this.ask(["symbolic-ref", "-q", "HEAD"]))?.replace(/^refs\/heads\//, "") ?? null;
+    const head = plainHead(this.directory) ?? (await this.ask(["symbolic-ref", "-q", "HEAD"]));
+    return head?.startsWith("refs/heads/") ? head.slice("refs/heads/".length) : null;
   }
 }

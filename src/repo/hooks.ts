@@ -55,16 +55,17 @@ export async function hooksOf({ git, path, site }: Worktree): Promise<Hooks> {
  * Husky and its like keep hooks in an ignored folder, which a new worktree lacks, and git then runs
  * none without a word. This brings that folder in, or says that hooks are absent.
  */
-export async function bringHooks(worktree: Worktree): Promise<void> {
-  const { folder, paths } = await hooksOf(worktree);
-  const configured = paths[MANAGED.length];
-  if (configured === undefined || existsSync(folder)) return;
+export async function bringHooks(worktree: Worktree): Promise<{ hooks: Hooks; brought: boolean }> {
+  const hooks = await hooksOf(worktree);
+  const configured = hooks.paths[MANAGED.length];
+  if (configured === undefined || existsSync(hooks.folder)) return { hooks, brought: false };
   const original = join(worktree.site.repository.root, configured);
-  if (existsSync(original)) cpSync(original, folder, { recursive: true });
+  if (existsSync(original)) cpSync(original, hooks.folder, { recursive: true });
   else
     worktree.site.notice(
       `No git hook will run: core.hooksPath is ${configured}, which neither your checkout nor \`setup\` provides.`,
     );
+  return { hooks: await hooksOf(worktree), brought: true };
 }
 
 /** The commit-msg hook's refusal of a message, if it refuses. Nothing is committed. */

@@ -33,13 +33,13 @@ export async function land(setup: Setup, request: LandingRequest): Promise<Landi
   const { site } = worktree;
   const { branch, task } = request;
   const tip = await baseTip(site);
-  await worktree.switchTo({ branch });
   const from = await forkPoint(site.repository, branch, tip, request.base);
   const { work, conflicts } = await rebaseOnto(worktree, branch, from, tip);
   // The new base may need other dependencies. If set-up fails, the commit will be found red.
-  if (from !== tip) await setup.run();
+  if (from !== tip) await setup.run({ switched: true });
   if (conflicts.length > 0) return { kind: "conflict", work, conflicts };
 
+  let landed = false;
   try {
     const message = withTrailer(request.message, task);
     await stageOn(worktree, tip, work.commit);
@@ -63,14 +63,16 @@ export async function land(setup: Setup, request: LandingRequest): Promise<Landi
       throw ownFault(site, "The repository's git hooks refuse", refusal);
     }
 
-    const commit = await worktree.git.run(["rev-parse", "HEAD"]);
+    const commit = await worktree.head();
     const check = work.tree === request.trustedTree ? null : await testCommit(setup, commit);
     if (check && !isGreen(check)) return await whoseFault(setup, work, check);
-    if (!(await fastForward(site, tip, commit, edits))) return { kind: "overtaken", work };
-    return { kind: "landed", commit, entry: path, check };
+    landed = await fastForward(site, tip, commit, edits);
+    return landed ? { kind: "landed", commit, entry: path, check } : { kind: "overtaken", work };
   } finally {
-    await worktree.switchTo({ branch });
-    await worktree.sweep({ ignored: false });
+    if (!landed) {
+      await worktree.switchTo({ branch });
+      await worktree.sweep({ ignored: false });
+    }
   }
 }
 
@@ -92,7 +94,7 @@ export async function stageHarnessFiles(
   const inRepository = ticks.filter(
     (edit) => site.config.harnessFiles.includes(edit.path) && !worktree.isMade(edit.path),
   );
-  const notesIgnored = await isIgnored(site, site.config.notes);
+  const notesIgnored = await areNotesIgnored(site);
   const edits = [...inRepository, ...(notesIgnored ? [] : [summaryEdit(site.config.notes, entries)])];
   const changed = applyEdits(worktree.path, edits);
   await git.onPaths(["add", "--force"], [path, ...changed]);
@@ -102,6 +104,12 @@ export async function stageHarnessFiles(
 export async function isIgnored({ repository }: Pick<Site, "repository">, path: string): Promise<boolean> {
   // check-ignore refuses --literal-pathspecs, which goes with hooks being off.
   return (await repository.git.attempt(["check-ignore", "-q", "--", path], { hooks: true })).ok;
+}
+
+/** A file that the base has is not ignored, whatever the patterns say. */
+async function areNotesIgnored(site: Site): Promise<boolean> {
+  const { notes } = site.config;
+  return !(await site.repository.fileAt(`refs/heads/${site.base}`, notes)) && isIgnored(site, notes);
 }
 
 /** A formatting hook mends the harness's files and refuses once. Returns the output of a refusal that stands. */
@@ -151,5 +159,5 @@ export async function updateCheckout(
   const untracked = async ({ path }: Edit): Promise<boolean> =>
     !(await repository.git.ask(["ls-files", "--", path]));
   for (const edit of ticks) if (onBase || (await untracked(edit))) applyEdits(repository.root, [edit]);
-  if (await isIgnored(site, config.notes)) applyEdits(repository.root, [summaryEdit(config.notes, entries)]);
+  if (await areNotesIgnored(site)) applyEdits(repository.root, [summaryEdit(config.notes, entries)]);
 }

@@ -2,7 +2,7 @@
 import type { Work } from "../core/events.ts";
 import { GitError } from "./git.ts";
 import type { Repository } from "./repository.ts";
-import { commitTree, moveBranch } from "./save.ts";
+import { commitTree } from "./save.ts";
 import type { Worktree } from "./worktree.ts";
 
 /**
@@ -11,13 +11,14 @@ import type { Worktree } from "./worktree.ts";
  * would be too old, and would pass off the dropped commits as the task's work.
  */
 export async function forkPoint(
-  { git }: Repository,
+  repository: Repository,
   branch: string,
   tip: string,
   recorded: string | undefined,
 ): Promise<string> {
   const ref = `refs/heads/${branch}`;
-  const common = await git.ask(["merge-base", ref, tip]);
+  const { git } = repository;
+  const common = await repository.commonAncestor(ref, tip);
   if (recorded === undefined || recorded === common) return common ?? tip;
   if (common && (await git.isAncestor(recorded, common))) return common;
   return (await git.isAncestor(recorded, ref)) ? recorded : (common ?? tip);
@@ -36,10 +37,10 @@ export async function rebaseOnto(
   { keepConflicts = true } = {},
 ): Promise<{ work: Work; conflicts: string[] }> {
   const { git } = worktree;
-  const before = await worktree.workSince(from);
+  const before = await worktree.site.repository.workAt(`refs/heads/${branch}`, from);
   if (from === tip) return { work: before, conflicts: [] };
   if (before.commit === from) {
-    await moveBranch(worktree, branch, tip);
+    await worktree.switchTo({ branch, commit: tip });
     return { work: await worktree.workSince(tip), conflicts: [] };
   }
 
@@ -53,12 +54,11 @@ export async function rebaseOnto(
       throw new GitError(`The work could not be applied to the base: ${picked.stderr}`);
     return { work: before, conflicts };
   }
-  await git.run(["add", "--update"]);
+  if (conflicts.length > 0) await git.run(["add", "--update"]);
   const message = conflicts.length > 0 ? "Take in the base, with conflict markers" : "Take in the base";
-  await moveBranch(
-    worktree,
+  await worktree.switchTo({
     branch,
-    await commitTree(worktree, await git.run(["write-tree"]), [before.commit, tip], message),
-  );
+    commit: await commitTree(worktree, await git.run(["write-tree"]), [before.commit, tip], message),
+  });
   return { work: await worktree.workSince(tip), conflicts };
 }

@@ -1,11 +1,13 @@
 /** The user's repository: their checkout, and what all its worktrees share. */
-import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
+import type { Work } from "../core/events.ts";
 import { suggest } from "../core/nearest.ts";
 import { oneLine } from "../core/text.ts";
 import { InputError } from "../input/input-error.ts";
 import { findProgram } from "../process/environment.ts";
-import { Git } from "./git.ts";
+import { Git, GitError } from "./git.ts";
+import { Objects } from "./objects.ts";
 
 export const TASK_TRAILER = "Lineage-Task";
 
@@ -16,12 +18,17 @@ export class Repository {
   /** Where the journal and raw output go. Nothing in it is committed. */
   readonly records: string;
   readonly git: Git;
+  readonly objects: Objects;
+  #remotes: Promise<string> | undefined;
+  /** A task asks the same question several times in a row. */
+  #lastDiff: { key: string; files: string[] } | undefined;
 
   private constructor(root: string, gitFolder: string) {
     this.root = root;
     this.gitFolder = gitFolder;
     this.records = join(gitFolder, "lineage");
     this.git = new Git(root);
+    this.objects = new Objects(this.git);
   }
 
   static async open(directory: string): Promise<Repository> {
@@ -46,8 +53,43 @@ export class Repository {
     });
   }
 
-  commitOf(revision: string): Promise<string | null> {
-    return this.git.ask(["rev-parse", "-q", "--verify", "--end-of-options", `${revision}^{commit}`]);
+  async commitOf(revision: string): Promise<string | null> {
+    return (await this.objects.read(`${revision}^{commit}`))?.id ?? null;
+  }
+
+  /** The tree and the parents of a commit. Throws a GitError when there is no such commit. */
+  async partsOf(revision: string): Promise<{ commit: string; tree: string; parents: string[] }> {
+    const object = await this.objects.read(`${revision}^{commit}`);
+    if (!object) throw new GitError(`git has no commit ${revision}`);
+    const header = object.content.toString("latin1", 0, object.content.indexOf("\nauthor "));
+    const [tree = "", ...parents] = header.split("\n").map((line) => line.slice(line.indexOf(" ") + 1));
+    return { commit: object.id, tree, parents };
+  }
+
+  /** A commit as work done since `base`. */
+  async workAt(revision: string, base: string): Promise<Work> {
+    const { commit, tree } = await this.partsOf(revision);
+    if (commit === base) return { base, commit, tree, files: [] };
+    const key = `${base} ${tree}`;
+    if (this.#lastDiff?.key !== key)
+      this.#lastDiff = { key, files: await this.git.changedBetween(base, commit) };
+    return { base, commit, tree, files: this.#lastDiff.files };
+  }
+
+  /** The newest commit that both have in their history. Most often it is a parent of the first. */
+  async commonAncestor(revision: string, other: string): Promise<string | null> {
+    const { commit, parents } = await this.partsOf(revision);
+    return commit === other || parents.includes(other) ? other : this.git.ask(["merge-base", commit, other]);
+  }
+
+  /** The tip of a remote's copy of a branch, as it was last fetched. */
+  async remoteTipOf(branch: string): Promise<string | null> {
+    this.#remotes ??= this.git.run(["remote"]);
+    const remotes = (await this.#remotes).split("\n").filter(Boolean);
+    const tips = await Promise.all(
+      remotes.map((remote) => this.commitOf(`refs/remotes/${remote}/${branch}`)),
+    );
+    return tips.find((tip) => tip !== null) ?? null;
   }
 
   tipOf(branch: string): Promise<string | null> {
@@ -95,7 +137,7 @@ export class Repository {
         "var",
         `GIT_${who}_IDENT`,
       ]);
-    if ((await known("AUTHOR")) && (await known("COMMITTER"))) return;
+    if ((await Promise.all([known("AUTHOR"), known("COMMITTER")])).every(Boolean)) return;
     throw new InputError({
       cause: "git has no identity to commit with.",
       fix: 'Set one: git config user.name "Your Name" && git config user.email you@example.com',
@@ -103,8 +145,8 @@ export class Repository {
   }
 
   async fileAt(commit: string, path: string): Promise<Buffer | null> {
-    const { ok, stdout } = await this.git.attempt(["cat-file", "blob", `${commit}:${path}`]);
-    return ok ? stdout : null;
+    const object = await this.objects.read(`${commit}:${path}`);
+    return object?.type === "blob" ? object.content : null;
   }
 
   /** The blob of each of these paths that the commit has. */
@@ -142,6 +184,7 @@ export class Repository {
 
   /** The folder in which a branch is checked out, if it is. */
   async checkoutOf(branch: string): Promise<string | undefined> {
+    if ((await this.git.branch()) === branch) return this.root;
     const worktrees = (await this.git.run(["worktree", "list", "--porcelain"]))
       .split("\n\n")
       .map((text) => text.split("\n"));
@@ -150,34 +193,4 @@ export class Repository {
       ?.slice("worktree ".length);
     return path !== undefined && existsSync(path) ? realpathSync(path) : undefined;
   }
-}
-
-const OPERATIONS = {
-  MERGE_HEAD: "merge",
-  CHERRY_PICK_HEAD: "cherry-pick",
-  REVERT_HEAD: "revert",
-  "rebase-merge": "rebase",
-  "rebase-apply": "rebase",
-  BISECT_LOG: "bisect",
-};
-
-/** A checkout's own git directory. */
-export function gitFolderOf(checkout: string): string {
-  const dotGit = join(checkout, ".git");
-  try {
-    return resolve(
-      checkout,
-      readFileSync(dotGit, "utf8")
-        .replace(/^gitdir: /, "")
-        .trim(),
-    );
-  } catch {
-    return dotGit;
-  }
-}
-
-/** The git operation that a checkout is in the middle of, if any. */
-export function unfinishedOperation(checkout: string): string | undefined {
-  const folder = gitFolderOf(checkout);
-  return Object.entries(OPERATIONS).find(([marker]) => existsSync(join(folder, marker)))?.[1];
 }

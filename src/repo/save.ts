@@ -131,9 +131,9 @@ async function commitAll(worktree: Worktree, branch: string, base: string, takeO
       : (await git.run(["merge-base", "--independent", ...tips])).split("\n");
   const [only] = parents;
   const unchanged =
-    only !== undefined && parents.length === 1 && (await git.run(["rev-parse", `${only}^{tree}`])) === tree;
+    only !== undefined && parents.length === 1 && (await site.repository.partsOf(only)).tree === tree;
   const commit = unchanged ? only : await commitTree(worktree, tree, parents, "Save unfinished work");
-  await moveBranch(worktree, branch, commit);
+  await worktree.switchTo({ branch, commit });
   worktree.editing = null;
   return { work: await worktree.workSince(base), setAside: places, takenOut };
 }
@@ -147,20 +147,4 @@ export function commitTree(
   return git.run(["commit-tree", tree, ...parents.flatMap((parent) => ["-p", parent])], {
     input: `${message}\n`,
   });
-}
-
-/** Points the branch at a commit, and checks it out. */
-export async function moveBranch(worktree: Worktree, branch: string, commit: string): Promise<void> {
-  worktree.quitOperation();
-  await worktree.git.run([
-    "checkout",
-    "-q",
-    "--force",
-    "--no-recurse-submodules",
-    "--no-track",
-    "-B",
-    branch,
-    commit,
-    "--",
-  ]);
 }

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { glob } from "tinyglobby";
 import { listed } from "../core/text.ts";
 import { describeExit, type Exit, launch, type Running, succeeded, supervise } from "../process/supervise.ts";
-import { bringHooks, type Hooks, hooksOf } from "./hooks.ts";
+import { bringHooks, type Hooks } from "./hooks.ts";
 import type { Worktree } from "./worktree.ts";
 
 export interface SetupFailure {
@@ -32,20 +32,24 @@ export class Setup {
     this.worktree = worktree;
   }
 
-  /** Sweeps the worktree and sets it up for the commit that it is on. */
-  async run(): Promise<SetupFailure | undefined> {
+  /** Sweeps the worktree and sets it up for the commit that it is on. `switched` says that no tracked file is edited. */
+  async run({ switched = false } = {}): Promise<SetupFailure | undefined> {
     const { worktree } = this;
+    const { config, setups } = worktree.site;
+    const quiet = !this.#app && !this.#leftRunning;
     await this.stop();
-    await worktree.sweep();
+    await (switched && quiet ? worktree.removeStrays() : worktree.sweep());
     await this.#copy();
-    const failure = await worktree.site.setups.join(
-      async () => (await this.#submodules()) ?? this.#command(),
-    );
-    await bringHooks(worktree);
-    this.hooks = await hooksOf(worktree);
+    const makes = config.setup !== null || existsSync(join(worktree.path, ".gitmodules"));
+    const failure = makes
+      ? await setups.join(async () => (await this.#submodules()) ?? this.#command())
+      : undefined;
+    const { hooks, brought } = await bringHooks(worktree);
+    this.hooks = hooks;
     const started = failure ?? (await this.restartApp());
-    await worktree.keepUntracked({ watch: true });
-    this.commit = started ? undefined : await worktree.git.run(["rev-parse", "HEAD"]);
+    if (makes || brought || config.start !== null || config.copy.length > 0)
+      await worktree.keepUntracked({ watch: true });
+    this.commit = started ? undefined : await worktree.head();
     return started;
   }
 

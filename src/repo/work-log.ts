@@ -31,23 +31,18 @@ export class WorkLog {
   /** The entries that a commit has, oldest first. */
   async committed(commit: string): Promise<LoggedEntry[]> {
     if (this.#last?.commit === commit) return this.#last.entries;
-    const { git } = this.#repository;
-    const files = (await git.list(["ls-tree", "-z", commit, "--", `${LOG_FOLDER}/`]))
-      .map((row) => /^\d+ blob (\w+)\t(.*\.md)$/s.exec(row))
-      .flatMap((match) => (match ? [{ blob: match[1] ?? "", path: match[2] ?? "" }] : []));
-    const unread = files.filter(({ blob }) => !this.#parsed.has(blob));
-    if (unread.length > 0) {
-      const batch = await git.bytes(["cat-file", "--batch=%(objectsize)"], {
-        input: unread.map(({ blob }) => `${blob}\n`).join(""),
-      });
-      let offset = 0;
-      for (const { blob, path } of unread) {
-        const start = batch.indexOf(10, offset) + 1;
-        const end = start + Number(batch.toString("ascii", offset, start));
-        this.#parsed.set(blob, this.#parse(path, decode(batch.subarray(start, end)).text));
-        offset = end + 1;
-      }
-    }
+    const { objects } = this.#repository;
+    const files = (await objects.filesIn(commit, LOG_FOLDER))
+      .filter(({ name }) => name.endsWith(".md"))
+      .map(({ name, blob }) => ({ blob, path: `${LOG_FOLDER}/${name}` }));
+    await Promise.all(
+      files
+        .filter(({ blob }) => !this.#parsed.has(blob))
+        .map(async ({ blob, path }) => {
+          const object = await objects.read(blob);
+          this.#parsed.set(blob, object && this.#parse(path, decode(object.content).text));
+        }),
+    );
     const entries = inOrder(files.flatMap(({ blob }) => this.#parsed.get(blob) ?? []));
     this.#last = { commit, entries, paths: new Set(files.map(({ path }) => path)) };
     return entries;

@@ -5,8 +5,8 @@ import { join } from "node:path";
 import type { Work } from "../core/events.ts";
 import { replaceFile } from "../input/text-file.ts";
 import type { Launch } from "../process/supervise.ts";
+import { gitFolderOf, plainHead } from "./checkout.ts";
 import { Git } from "./git.ts";
-import { gitFolderOf } from "./repository.ts";
 import { baseTip, type Site } from "./site.ts";
 
 /** Kept beside the worktree, so that it outlives a killed run. */
@@ -18,6 +18,9 @@ interface State {
   /** Set while the worktree may hold an agent's uncommitted edits. */
   editing: { branch: string; base: string } | null;
 }
+
+/** With both, the branch is made or moved to the commit. */
+export type Target = { branch: string; commit?: undefined } | { branch?: string; commit: string };
 
 const MAX_MADE_FILES = 500;
 const MAX_WATCHED_BYTES = 1_000_000;
@@ -52,8 +55,9 @@ export class Worktree {
   }
 
   #store(change: Partial<State>): void {
-    this.#state = { ...this.#state, ...change };
-    replaceFile(`${this.path}.json`, JSON.stringify(this.#state));
+    const state = { ...this.#state, ...change };
+    replaceFile(`${this.path}.json`, JSON.stringify(state));
+    this.#state = state;
   }
 
   /** Whether git knows it as a worktree of this repository. */
@@ -101,9 +105,14 @@ export class Worktree {
   }
 
   /** Throws away uncommitted edits to tracked files. */
-  async switchTo(target: { branch: string } | { commit: string }): Promise<void> {
+  async switchTo({ branch, commit }: Target): Promise<void> {
     this.quitOperation();
-    const where = "branch" in target ? [target.branch] : ["--detach", target.commit];
+    const where =
+      commit === undefined
+        ? [branch]
+        : branch === undefined
+          ? ["--detach", commit]
+          : ["--no-track", "-B", branch, commit];
     await this.git.run(["checkout", "-q", "--force", "--no-recurse-submodules", ...where, "--"]);
   }
 
@@ -187,12 +196,32 @@ export class Worktree {
   /** Makes the worktree hold HEAD and what set-up made, and nothing else. Returns what it removed. */
   async sweep({ ignored = true } = {}): Promise<string[]> {
     await this.git.run(["reset", "-q", "--hard", "--no-recurse-submodules"]);
-    return ignored ? this.#clean("-ffdx", this.editedMadeFiles()) : this.#clean("-ffd", []);
+    return ignored ? this.removeStrays() : this.#clean("-ffd", []);
+  }
+
+  /** The sweep for a worktree that has just been switched. */
+  removeStrays(): Promise<string[]> {
+    return this.#clean("-ffdx", this.editedMadeFiles());
+  }
+
+  /** The commit that is checked out. */
+  async head(): Promise<string> {
+    const name = plainHead(this.path);
+    return (name && (await this.site.repository.commitOf(name))) ?? this.git.run(["rev-parse", "HEAD"]);
   }
 
   async workSince(base: string): Promise<Work> {
-    const [commit = "", tree = ""] = (await this.git.run(["rev-parse", "HEAD", "HEAD^{tree}"])).split("\n");
-    return { base, commit, tree, files: commit === base ? [] : await this.git.changedBetween(base, commit) };
+    return this.site.repository.workAt(await this.head(), base);
+  }
+
+  /** Undoes what a command has done to files that are not ignored. Most do nothing, and asking is cheaper. */
+  async tidy(): Promise<void> {
+    if ((await this.dirtyFiles()).length > 0) await this.sweep({ ignored: false });
+  }
+
+  /** Frees the branch for others to check out. */
+  async detach(): Promise<void> {
+    if ((await this.git.branch()) !== null) await this.switchTo({ commit: "HEAD" });
   }
 
   /** What differs from HEAD, apart from ignored files and what set-up made. */

@@ -8,9 +8,7 @@ import type { Repository } from "./repository.ts";
 import { saveWork } from "./save.ts";
 import { Setup, type SetupFailure } from "./setup.ts";
 import { Obstacle, type Site } from "./site.ts";
-import { Worktree } from "./worktree.ts";
-
-type Target = { branch: string } | { commit: string };
+import { type Target, Worktree } from "./worktree.ts";
 
 export function worktreesFolder({ root, gitFolder }: Repository): string {
   const configured = process.env.XDG_STATE_HOME;
@@ -59,7 +57,7 @@ export class Worktrees {
     target: Target,
     commandLog: string,
   ): Promise<{ setup: Setup; failure: SetupFailure | undefined }> {
-    const { signal, setups } = this.#site;
+    const { repository, signal, setups } = this.#site;
     signal.throwIfAborted();
     const busy = new Set(this.#taken.values());
     const free = this.#slots.findIndex((slot) => !slot || !busy.has(slot));
@@ -71,10 +69,10 @@ export class Worktrees {
     worktree.commandLog = commandLog;
     try {
       if (!worktree.exists()) await setups.join(() => worktree.create());
-      if ("branch" in target) await this.requireFree(target.branch);
+      if (target.branch && (await repository.tipOf(target.branch))) await this.requireFree(target.branch);
       await worktree.switchTo(target);
-      const ready = pristine && setup.commit === (await worktree.git.run(["rev-parse", "HEAD"]));
-      return { setup, failure: ready ? undefined : await setup.run() };
+      const ready = pristine && setup.commit === (await worktree.head());
+      return { setup, failure: ready ? undefined : await setup.run({ switched: true }) };
     } catch (error) {
       // Whoever asks again must not be given a worktree that is only half ready.
       await setup.stop();
@@ -125,6 +123,6 @@ export class Worktrees {
       if (setAside.length > 0)
         this.#site.notice(`Kept out of git, in ${this.#site.repository.gitFolder}: ${listed(setAside)}`);
     }
-    await worktree.switchTo({ commit: "HEAD" });
+    await worktree.detach();
   }
 }

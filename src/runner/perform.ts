@@ -26,7 +26,7 @@ import { GitError } from "../repo/git.ts";
 import { refusalOf } from "../repo/hooks.ts";
 import { withTrailer } from "../repo/landing.ts";
 import { forkPoint, rebaseOnto } from "../repo/rebase.ts";
-import { moveBranch, saveWork } from "../repo/save.ts";
+import { saveWork } from "../repo/save.ts";
 import { baseTip, branchIn, Obstacle } from "../repo/site.ts";
 import { commitMessage, type Run } from "./context.ts";
 import { landTask, parkTask } from "./endings.ts";
@@ -134,7 +134,7 @@ async function adopt(run: Run, journey: Journey, { work }: Visit): Promise<Work>
   if (!work) throw new Error("A race was won with no work");
   await releaseApproaches(run, journey);
   const setup = await worktreeOf(run, journey);
-  await moveBranch(setup.worktree, branchIn(run, journey.task.id), work.commit);
+  await setup.worktree.switchTo({ branch: branchIn(run, journey.task.id), commit: work.commit });
   await setup.run();
   return work;
 }

@@ -14,10 +14,10 @@ export async function worktreeOf(run: Run, journey: Journey, visit?: Visit): Pro
   }
   await run.worktrees.release(branch);
   const work = visit?.work ?? journey.work;
-  await makeBranch(run, branch, work?.commit, {
-    anew: visit?.approach !== undefined && visit.turns.length === 0 && !visit.turnBegun,
-  });
-  const { setup, failure } = await run.worktrees.take(branch, { branch }, log);
+  const anew = visit?.approach !== undefined && visit.turns.length === 0 && !visit.turnBegun;
+  const exists = !anew && (await run.repository.tipOf(branch)) !== null;
+  const target = exists ? { branch } : { branch, commit: await startOf(run, branch, work?.commit) };
+  const { setup, failure } = await run.worktrees.take(branch, target, log);
   if (!failure) return setup;
   // The task's own work may have broken set-up, and then only an agent in this worktree can mend it.
   if (work?.files.length) {
@@ -28,18 +28,11 @@ export async function worktreeOf(run: Run, journey: Journey, visit?: Visit): Pro
 }
 
 /** A branch that is missing is made from the last commit that the journal knows, or a remote's copy, or the base. */
-async function makeBranch(
-  run: Run,
-  branch: string,
-  known: string | undefined,
-  { anew = false },
-): Promise<void> {
+async function startOf(run: Run, branch: string, known: string | undefined): Promise<string> {
   const { repository } = run;
-  if (!anew && (await repository.tipOf(branch))) return;
-  const remote = async (): Promise<string> =>
-    repository.git.run(["for-each-ref", "--count=1", "--format=%(objectname)", `refs/remotes/*/${branch}`]);
-  const start = (known && (await repository.commitOf(known))) || (await remote()) || (await baseTip(run));
-  await repository.git.run(["update-ref", `refs/heads/${branch}`, start]);
+  return (
+    (known && (await repository.commitOf(known))) || (await repository.remoteTipOf(branch)) || baseTip(run)
+  );
 }
 
 /** Frees the worktrees of a race's approaches, whose work is on their branches. */

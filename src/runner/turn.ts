@@ -12,7 +12,7 @@ import { type Access, accessOf } from "../core/memory/telling.ts";
 import { listed } from "../core/text.ts";
 import { totalTokens } from "../core/usage.ts";
 import { composePrompt } from "../prompts/compose.ts";
-import { moveBranch, saveWork } from "../repo/save.ts";
+import { saveWork } from "../repo/save.ts";
 import { baseTip, branchIn } from "../repo/site.ts";
 import type { Worktree } from "../repo/worktree.ts";
 import { Activity } from "./activity.ts";
@@ -84,7 +84,7 @@ export async function takeTurn(
   const access = accessOf(step, visit);
   const session = start.how === "resume" ? start.session : randomUUID();
   const source = start.how === "new" ? undefined : sessionNamed(journey, start.session);
-  const before = access === "edit" ? null : await worktree.git.run(["rev-parse", "HEAD"]);
+  const before = access === "edit" ? null : await worktree.head();
   run.signal.throwIfAborted();
   if (access === "edit") worktree.editing = { branch, base: visit.work.base };
   record({ type: "turn-started", visit: visit.number, session, directory: worktree.path });
@@ -175,13 +175,13 @@ function hiddenFrom({ repository, config, worktrees }: Run, worktree: Worktree, 
 
 async function undoChanges(worktree: Worktree, branch: string, commit: string): Promise<string[]> {
   const { git } = worktree;
-  const [head, ref] = (await git.run(["rev-parse", "HEAD", "--symbolic-full-name", "HEAD"])).split("\n");
+  const head = await worktree.head();
   const touched = [
     ...(await worktree.dirtyFiles()),
     ...(head === commit ? [] : await git.changedBetween(commit, "HEAD")),
   ];
-  if (touched.length > 0 || head !== commit || ref !== `refs/heads/${branch}`) {
-    await moveBranch(worktree, branch, commit);
+  if (touched.length > 0 || head !== commit || (await git.branch()) !== branch) {
+    await worktree.switchTo({ branch, commit });
     await worktree.sweep({ ignored: false });
   }
   return touched;
