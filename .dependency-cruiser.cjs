@@ -11,6 +11,7 @@ const layers = {
   runner: ["core", "input", "process", "backlog", "prompts", "config", "agents", "repo"],
   handoff: ["core", "input", "process", "prompts", "config", "agents", "repo", "runner"],
   experiment: ["core", "input", "process", "config", "agents", "repo", "runner"],
+  transcripts: ["core", "input", "process", "prompts", "config", "agents", "repo", "handoff"],
   install: ["core", "input", "process", "config"],
   hooks: ["core", "input", "repo", "handoff", "install"],
   mcp: ["core", "input", "runner", "handoff"],

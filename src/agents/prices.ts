@@ -6,18 +6,38 @@ import type { Prices } from "./agent.ts";
 export function pricesWith(overrides: Readonly<Record<string, Price>>): Prices {
   const overrideOf = (model: string | undefined): Price | null =>
     model !== undefined && Object.hasOwn(overrides, model) ? (overrides[model] ?? null) : null;
-  return { overrideOf, of: (model) => overrideOf(model) ?? (model ? fromTable(model) : null) };
+  return {
+    overrideOf,
+    of: (model) => overrideOf(model) ?? (model ? (tiersOf(model)[0]?.price ?? null) : null),
+  };
 }
 
-/** The rate below any long-context tier. */
-function rate(value: ModelPrice[string]): number | undefined {
-  return typeof value === "object" ? value.base : value;
+function lookUp(model: string): ReturnType<typeof calcPrice> {
+  return calcPrice({ input_tokens: 1 }, model.replace(/\[.*\]$/, ""));
 }
 
-function fromTable(model: string): Price | null {
-  const rates = calcPrice({ input_tokens: 1 }, model.replace(/\[.*\]$/, ""))?.model_price;
-  const [input, output] = [rate(rates?.input_mtok), rate(rates?.output_mtok)];
-  if (!rates || !input || output === undefined) return null;
+/** The most context that the table says this model can hold. */
+export function windowOf(model: string): number | undefined {
+  return lookUp(model)?.model.context_window;
+}
+
+/** The table's price for a model, and then for each longer context that costs more. Empty when it has none. */
+export function tiersOf(model: string): { above: number; price: Price }[] {
+  const rates = lookUp(model)?.model_price;
+  const steps = typeof rates?.input_mtok === "object" ? rates.input_mtok.tiers : [];
+  return [0, ...steps.map(({ start }) => start)].flatMap((above) => {
+    const price = rates && priceAbove(rates, above);
+    return price ? [{ above, price }] : [];
+  });
+}
+
+function priceAbove(rates: ModelPrice, contextTokens: number): Price | null {
+  const rate = (value: ModelPrice[string]): number | undefined =>
+    typeof value === "object"
+      ? (value.tiers.findLast(({ start }) => start <= contextTokens)?.price ?? value.base)
+      : value;
+  const [input, output] = [rate(rates.input_mtok), rate(rates.output_mtok)];
+  if (!input || output === undefined) return null;
   const cache_write = rate(rates.cache_write_mtok) ?? input;
   return {
     input,

@@ -44,7 +44,7 @@ export function sumUsage(parts: readonly Usage[]): Usage {
 }
 
 /** `writtenForAnHour` is the part of `cache_write` that went to a one-hour cache. */
-export function costOf(usage: Usage, price: Price, writtenForAnHour = 0): number {
+export function costOf(usage: Omit<Usage, "usd">, price: Price, writtenForAnHour = 0): number {
   const perMillion =
     usage.input * price.input +
     usage.output * price.output +

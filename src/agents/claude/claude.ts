@@ -1,12 +1,12 @@
 /** The user's own Claude Code, with its own login, run headless for one turn at a time. */
 import { existsSync } from "node:fs";
-import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { oneLine } from "../../core/text.ts";
 import { contextFigures, type Turn } from "../../core/turn.ts";
 import { inputTokens, ONE_HOUR_CACHE } from "../../core/usage.ts";
 import { describeExit, launch, succeeded } from "../../process/supervise.ts";
 import { type Agent, asText, supervisionOf, type TurnRequest } from "../agent.ts";
+import { homeOf } from "../homes.ts";
 import { withinWorktree } from "../paths.ts";
 import { ask, locate, notFound, versionOf } from "../program.ts";
 import type { ClaudeSettings } from "../settings.ts";
@@ -23,8 +23,7 @@ const EXIT_GRACE_MS = 5000;
 
 export function claudeAgent(settings: ClaudeSettings, root: string): Agent {
   const program = locate(settings, root);
-  const configured = settings.env.CLAUDE_CONFIG_DIR ?? process.env.CLAUDE_CONFIG_DIR;
-  const home = resolve(configured || join(settings.env.HOME ?? homedir(), ".claude"));
+  const home = homeOf("claude", settings.env);
 
   return {
     abilities: CLAUDE.abilities,

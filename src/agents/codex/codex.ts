@@ -1,7 +1,6 @@
 /** The user's own Codex, with its own login, run through `codex exec` for one turn at a time. */
 import { writeFileSync } from "node:fs";
-import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { z } from "zod";
 import { strictReportJsonSchema } from "../../core/report-schema.ts";
 import { bareTurn, limitReached, type Turn, type TurnEnd } from "../../core/turn.ts";
@@ -9,6 +8,7 @@ import { NO_USAGE } from "../../core/usage.ts";
 import { launch } from "../../process/supervise.ts";
 import { type Agent, supervisionOf, type TurnRequest } from "../agent.ts";
 import { NO_SESSION_ID } from "../ending.ts";
+import { homeOf } from "../homes.ts";
 import { parseJson } from "../json.ts";
 import { parseServers } from "../mcp.ts";
 import { locate, notFound, versionOf } from "../program.ts";
@@ -25,8 +25,7 @@ import { userConfig } from "./user-config.ts";
 
 export function codexAgent(settings: CodexSettings, root: string): Agent {
   const program = locate(settings, root);
-  const configured = settings.env.CODEX_HOME ?? process.env.CODEX_HOME;
-  const home = resolve(configured || join(settings.env.HOME ?? homedir(), ".codex"));
+  const home = homeOf("codex", settings.env);
 
   return {
     abilities: CODEX.abilities,

@@ -1,13 +1,12 @@
 /** The parts of `codex exec --json` that Lineage reads. Everything else is skipped. */
 import { z } from "zod";
 import { oneLine } from "../../core/text.ts";
-import type { Usage } from "../../core/usage.ts";
 import { parseJson } from "../json.ts";
+import { usageOfCounts } from "./counts.ts";
 
 const tokens = z.number().nonnegative().catch(0);
 const text = z.string().catch("");
 
-/** Codex's input count includes what was read from the cache and written to it. */
 export const usageSchema = z
   .object({
     input_tokens: tokens,
@@ -15,15 +14,7 @@ export const usageSchema = z
     cache_write_input_tokens: tokens,
     output_tokens: tokens,
   })
-  .transform(
-    (counts): Usage => ({
-      input: Math.max(0, counts.input_tokens - counts.cached_input_tokens - counts.cache_write_input_tokens),
-      cache_write: counts.cache_write_input_tokens,
-      cache_read: counts.cached_input_tokens,
-      output: counts.output_tokens,
-      usd: null,
-    }),
-  );
+  .transform(usageOfCounts);
 
 const item = z.object({
   id: text,

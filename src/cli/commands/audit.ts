@@ -1,0 +1,49 @@
+import { count } from "../../core/text.ts";
+import { InputError } from "../../input/input-error.ts";
+import { type Audit, auditTranscripts } from "../../transcripts/audit.ts";
+import { everySessionFolder } from "../../transcripts/files.ts";
+import { localTime, timeSince } from "../../transcripts/local-time.ts";
+import { EXIT, type ExitCode } from "../exit-codes.ts";
+import { print, printJson, warn } from "../terminal.ts";
+import { auditText, skippedText } from "../views/audit.ts";
+import { auditCsv } from "../views/audit-csv.ts";
+
+interface Flags {
+  all?: boolean;
+  since?: string;
+  top: number;
+  json?: boolean;
+  csv?: boolean;
+}
+
+export async function audit(paths: string[], { all, top, json, csv, ...flags }: Flags): Promise<ExitCode> {
+  if (all && paths.length > 0)
+    throw new InputError({
+      cause: "--all reads every transcript, so it takes no path.",
+      fix: "Leave out one or the other.",
+    });
+  const since = flags.since === undefined ? undefined : timeSince(flags.since);
+  const result = await auditTranscripts(process.cwd(), { paths, all, since, notice: warn });
+  if (json) printJson(result);
+  else if (csv) {
+    process.stdout.write(auditCsv(result));
+    for (const line of skippedText(result)) warn(line);
+  } else if (result.requests > 0) print(auditText(result, top));
+  else print(nothingFound(result, since, all ? "all" : paths.length > 0 ? "paths" : "project"));
+  return EXIT.ok;
+}
+
+function nothingFound(result: Audit, since: number | undefined, scope: "all" | "paths" | "project"): string {
+  const when = since === undefined ? "" : ` since ${localTime(since)}`;
+  const where = {
+    all: "on this machine",
+    paths: `in ${count(result.transcripts, "file")}`,
+    project: "for this project",
+  };
+  return [
+    `No request by Claude Code or Codex was found ${where[scope]}${when}.`,
+    ...skippedText(result),
+    ...(scope === "paths" ? [] : ["Looked in:", ...everySessionFolder().map((folder) => `  ${folder}`)]),
+    ...(scope === "project" ? ["`lineage audit --all` reads every project's sessions."] : []),
+  ].join("\n");
+}

@@ -1,0 +1,209 @@
+/** An audit for the terminal. It ends with what to change. */
+import {
+  type Audit,
+  type Cost,
+  type Figures,
+  type Resume,
+  type SessionFigures,
+  TOKEN_KINDS,
+} from "../../core/audit/result.ts";
+import {
+  count,
+  formatSeconds,
+  formatShare,
+  formatTokens,
+  formatUsd,
+  listed,
+  oneLine,
+} from "../../core/text.ts";
+import { totalTokens } from "../../core/usage.ts";
+import { localTime } from "../../transcripts/local-time.ts";
+import { paint, wrapped } from "../terminal.ts";
+import { bar, type Column, columns, sparkline } from "./chart.ts";
+
+const KIND_NAMES = {
+  cache_read: "cache reads",
+  cache_write: "cache writes",
+  input: "other input",
+  output: "output",
+};
+const RESUMES_SHOWN = 5;
+const DAYS_SHOWN = 60;
+const DAY_MS = 86_400_000;
+
+/** `top` is the number of sessions to list. */
+export function auditText(audit: Audit, top: number): string {
+  const sections = [
+    headline(audit),
+    whereItWent(audit),
+    byDay(audit),
+    bySession(audit, top),
+    dearestResumes(audit),
+    cautions(audit),
+    changes(audit),
+  ];
+  return sections
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join("\n"))
+    .join("\n\n");
+}
+
+/** "$4.20", or "$4.20+" when a part has no price. */
+function money({ usd, priced_usd }: Cost): string {
+  if (usd !== null) return formatUsd(usd);
+  return priced_usd > 0 ? `${formatUsd(priced_usd)}+` : "unpriced";
+}
+
+function spent({ usage, priced_usd }: Figures): string {
+  return money({ usd: usage.usd, priced_usd });
+}
+
+function ratio({ read_to_output: reads }: Figures): string {
+  return reads === null ? "-" : `${reads < 10 ? reads : Math.round(reads)}:1`;
+}
+
+function heading(title: string, aside = ""): string {
+  return `${paint("bold", title)}${aside && `  ${paint("dim", aside)}`}`;
+}
+
+function shortId(id: string): string {
+  // Codex's ids begin with the time, so those of one minute differ only in their second group.
+  return oneLine(id).slice(0, 13);
+}
+
+function headline(audit: Audit): string[] {
+  const { sessions, requests, usage, days, rewrites, priced_usd } = audit;
+  const span = [...new Set([days[0]?.day, days.at(-1)?.day])].join(" to ");
+  const cost = priced_usd > 0 ? `${paint("bold", spent(audit))} at API prices` : paint("bold", "Unpriced");
+  const lost = rewrites.priced_usd > 0 ? money(rewrites) : `${formatTokens(rewrites.tokens)} tokens`;
+  return [
+    `${count(sessions.length, "session")}, ${count(requests, "request")}, ${span}`,
+    `${cost}: ${formatTokens(totalTokens(usage))} tokens, cache reads to output ${ratio(audit)}`,
+    rewrites.count === 0
+      ? "No expired cache was rewritten."
+      : `${paint("yellow", lost)} went to rewriting expired caches: ${count(rewrites.count, "time")}, ${formatShare(rewrites.share)} of input cost`,
+  ];
+}
+
+function whereItWent({ parts, usage, models }: Audit): string[] {
+  const names = models.map((each) => `${oneLine(each.model, 40)} ${spent(each)}`);
+  return [
+    heading("Where it went"),
+    ...columns(TOKEN_KINDS, [
+      { heading: "", left: true, text: (kind) => KIND_NAMES[kind] },
+      { heading: "", text: (kind) => formatTokens(usage[kind]) },
+      { heading: "", text: (kind) => money(parts[kind]) },
+      { heading: "", text: (kind) => formatShare(parts[kind].share) },
+      { heading: "", left: true, style: "cyan", text: (kind) => bar(parts[kind].share, 40) },
+    ]),
+    paint("dim", wrapped(listed(names), "  ")),
+  ];
+}
+
+function byDay({ days, usage }: Audit): string[] {
+  const last = Date.parse(days.at(-1)?.day ?? "");
+  const recent = days.filter(({ day }) => last - Date.parse(day) < DAYS_SHOWN * DAY_MS);
+  const [first] = recent;
+  if (!first || recent.length < 3) return [];
+  const size = (day: Figures): number => (usage.usd === null ? totalTokens(day.usage) : day.priced_usd);
+  const cell = (day: string): number => (Date.parse(day) - Date.parse(first.day)) / DAY_MS;
+  const values = Array.from({ length: (last - Date.parse(first.day)) / DAY_MS + 1 }, () => 0);
+  for (const each of recent) values[cell(each.day)] = size(each);
+  const peak = recent.reduce((most, each) => (size(each) > size(most) ? each : most));
+  const most = usage.usd === null ? `${formatTokens(size(peak))} tokens` : spent(peak);
+  return [
+    heading("By day", `from ${first.day}; the most was ${most}, on ${peak.day}`),
+    `  ${paint("cyan", sparkline(values))}`,
+  ];
+}
+
+function bySession({ sessions }: Audit, top: number): string[] {
+  const shown = sessions.slice(0, top);
+  const severalPlaces = new Set(sessions.map(({ directory }) => directory)).size > 1;
+  const place: Column<SessionFigures> = {
+    heading: "folder",
+    left: true,
+    text: ({ directory }) =>
+      oneLine(directory?.split(/[\\/]/).at(-1) ?? "", Math.max(8, (process.stdout.columns || 110) - 80)),
+  };
+  const more = sessions.length - shown.length;
+  return [
+    heading(
+      "Sessions",
+      more > 0 ? `the dearest ${shown.length}; --top ${sessions.length} or --csv lists all` : "",
+    ),
+    ...columns(shown, [
+      { heading: "session", left: true, text: ({ id }) => shortId(id) },
+      { heading: "agent", left: true, text: ({ agent }) => agent },
+      { heading: "began", left: true, text: ({ started }) => localTime(Date.parse(started)).slice(0, 10) },
+      { heading: "tokens", text: ({ usage }) => formatTokens(totalTokens(usage)) },
+      { heading: "read:out", text: (each) => `${each.output_under_recorded ? "*" : ""}${ratio(each)}` },
+      { heading: "cost", text: spent },
+      {
+        heading: "rewrites",
+        style: "yellow",
+        text: ({ rewrites }) => (rewrites.count ? money(rewrites) : "-"),
+      },
+      ...(severalPlaces ? [place] : []),
+    ]),
+  ];
+}
+
+function dearestResumes({ resumes }: Audit): string[] {
+  if (resumes.length === 0) return [];
+  const dollars = (usd: number | null): string => (usd === null ? "unpriced" : formatUsd(usd));
+  const estimate = ({ brief_estimate: { usd, ratio: times } }: Resume): string =>
+    `~${usd === null ? formatShare(times) : formatUsd(usd)}`;
+  return [
+    heading("Dearest resumes", "and the work up to the next break; ~ is an estimate"),
+    ...columns(resumes.slice(0, RESUMES_SHOWN), [
+      { heading: "session", left: true, text: ({ session }) => shortId(session) },
+      { heading: "idle", text: ({ idle_seconds }) => formatSeconds(idle_seconds) },
+      { heading: "context", text: ({ context_tokens }) => formatTokens(context_tokens) },
+      { heading: "rewrite", style: "yellow", text: ({ rewrite_usd }) => dollars(rewrite_usd) },
+      { heading: "requests", text: ({ requests }) => String(requests) },
+      { heading: "in all", text: ({ usd }) => dollars(usd) },
+      { heading: "with a brief", text: estimate },
+    ]),
+  ];
+}
+
+export function skippedText({ skipped: { corrupt, unknown, oversized } }: Audit): string[] {
+  const parts = [
+    corrupt > 0 && count(corrupt, "cut-off or corrupt line"),
+    unknown > 0 && count(unknown, "unknown record"),
+    oversized > 0 && `${count(oversized, "line")} over 16 MB`,
+  ].filter(Boolean);
+  return parts.length > 0 ? [`Skipped: ${parts.join(", ")}.`] : [];
+}
+
+function cautions(audit: Audit): string[] {
+  const low = audit.sessions.filter(({ output_under_recorded }) => output_under_recorded);
+  const versions = [...new Set(low.map(({ agent_version }) => oneLine(agent_version ?? "(no version)", 20)))];
+  const unpriced = audit.unpriced_models.map((model) => oneLine(model, 40));
+  const lines = [
+    low.length > 0 &&
+      `* Claude Code ${listed(versions)} under-recorded output in ${count(low.length, "session")}, so the true cost is higher and the ratio lower.`,
+    unpriced.length > 0 &&
+      `No price is known for ${listed(unpriced)}, so those tokens are counted and their cost is not. Set \`prices\` in lineage.yaml.`,
+    ...skippedText(audit),
+  ];
+  return lines.flatMap((line) => (line ? [wrapped(line, "")] : []));
+}
+
+function changes(audit: Audit): string[] {
+  if (audit.changes.length === 0)
+    return ["No change to how these sessions were resumed or cached would have saved 1%."];
+  return [
+    heading("What would save most", "estimates; they overlap, and say nothing of quality"),
+    ...audit.changes.flatMap(({ what, why, saving_estimate: saving }, index) => {
+      const share = formatShare(saving.share);
+      const amount = saving.priced_usd > 0 ? `${money(saving)} (${share})` : share;
+      return [
+        wrapped(what, "     ").replace("     ", `  ${index + 1}. `),
+        `     ${paint("green", `Saves about ${amount}.`)}`,
+        paint("dim", wrapped(why, "     ")),
+      ];
+    }),
+  ];
+}

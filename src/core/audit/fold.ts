@@ -1,0 +1,170 @@
+/** From transcripts to an audit. */
+import { Savings } from "./changes.ts";
+import { type Charge, chargesOf, type PriceOf } from "./charges.ts";
+import { countedRecords } from "./once.ts";
+import type { Audit, Resume, SessionFigures } from "./result.ts";
+import { resumeOf, savedByBrief, stretchesOf } from "./stretches.ts";
+import { Tally } from "./tally.ts";
+import {
+  contextOf,
+  ownRequests,
+  type Skipped,
+  type Thread,
+  type Transcript,
+  type TranscriptAgent,
+  underRecordsOutput,
+} from "./transcript.ts";
+
+export interface Terms {
+  priceOf: PriceOf;
+  /** The local day, as YYYY-MM-DD, of a time in milliseconds since 1970. */
+  dayOf: (at: number) => string;
+  /** Requests before this time are left out. */
+  since?: number;
+}
+
+const DEAREST_RESUMES = 10;
+
+export function auditOf(transcripts: readonly Transcript[], { priceOf, dayOf, since = 0 }: Terms): Audit {
+  const counted = countedRecords(transcripts);
+  const books = new Books(dayOf);
+  for (const transcript of transcripts) {
+    const { agent } = transcript;
+    if (!agent) continue;
+    const opening = ownRequests(transcript)[0];
+    for (const thread of transcript.threads) {
+      // What is left out still tells the state of the cache for the request after it.
+      const charges = chargesOf(thread, agent, priceOf).filter(
+        ({ request }) => request.at >= since && counted.get(request.id) === request,
+      );
+      const first = thread.subagent ? thread.requests[0] : opening;
+      if (first) books.add({ ...transcript, agent }, thread, charges, contextOf(first));
+    }
+  }
+  const skipped = (cause: keyof Skipped): number =>
+    transcripts.reduce((sum, transcript) => sum + transcript.skipped[cause], 0);
+  return {
+    ...books.close(),
+    transcripts: transcripts.length,
+    skipped: { corrupt: skipped("corrupt"), unknown: skipped("unknown"), oversized: skipped("oversized") },
+  };
+}
+
+type Recognised = Transcript & { agent: TranscriptAgent };
+
+class Session extends Tally {
+  readonly #models = new Set<string>();
+  readonly #files = new Map<string, Recognised>();
+  #started = Number.POSITIVE_INFINITY;
+  #ended = 0;
+  /** The session's own file, or else its first sub-agent's. */
+  #main: Recognised;
+
+  constructor(transcript: Recognised) {
+    super();
+    this.#main = transcript;
+  }
+
+  include(transcript: Recognised, thread: Thread): void {
+    this.#files.set(transcript.path, transcript);
+    if (!thread.subagent) this.#main = transcript;
+  }
+
+  override add(charge: Charge): void {
+    super.add(charge);
+    this.#models.add(charge.request.model);
+    this.#started = Math.min(this.#started, charge.request.at);
+    this.#ended = Math.max(this.#ended, charge.request.endedAt);
+  }
+
+  override figures(): SessionFigures {
+    const { session, agent, version, directory, path } = this.#main;
+    return {
+      id: session,
+      agent,
+      agent_version: version,
+      directory,
+      path,
+      started: new Date(this.#started).toISOString(),
+      ended: new Date(this.#ended).toISOString(),
+      models: [...this.#models],
+      ...super.figures(),
+      output_under_recorded: [...this.#files.values()].some(underRecordsOutput),
+    };
+  }
+}
+
+/** Every sum that an audit keeps. */
+class Books {
+  readonly #dayOf: Terms["dayOf"];
+  readonly #total = new Tally();
+  readonly #sessions = new Map<string, Session>();
+  readonly #models = new Map<string, Tally>();
+  readonly #days = new Map<string, Tally>();
+  readonly #resumes: { weight: number; resume: () => Resume }[] = [];
+  readonly #savings = new Savings();
+
+  constructor(dayOf: Terms["dayOf"]) {
+    this.#dayOf = dayOf;
+  }
+
+  add(transcript: Recognised, thread: Thread, charges: readonly Charge[], baseTokens: number): void {
+    if (charges.length === 0) return;
+    const session = this.#sessions.get(transcript.session) ?? new Session(transcript);
+    this.#sessions.set(transcript.session, session);
+    session.include(transcript, thread);
+    for (const charge of charges) {
+      this.#total.add(charge);
+      session.add(charge);
+      tallyIn(this.#models, charge.request.model).add(charge);
+      tallyIn(this.#days, this.#dayOf(charge.request.at)).add(charge);
+    }
+    if (!thread.continuous) return;
+    for (const stretch of stretchesOf(charges)) {
+      this.#savings.addStretch(stretch, baseTokens, transcript.agent === "claude" && !thread.subagent);
+      const [{ rewrite }] = stretch;
+      if (rewrite?.cause !== "expired") continue;
+      const saved = savedByBrief(stretch, baseTokens);
+      this.#savings.addResume(stretch, saved);
+      this.#resumes.push({
+        weight: rewrite.amount,
+        resume: () => resumeOf(transcript.session, stretch, saved),
+      });
+    }
+  }
+
+  close(): Omit<Audit, "transcripts" | "skipped"> {
+    const { parts, spent } = this.#total;
+    const dearestFirst = <Sum extends Tally>(sums: Map<string, Sum>): [string, Sum][] =>
+      [...sums].toSorted(([, a], [, b]) => b.spent.weight - a.spent.weight);
+    const models = dearestFirst(this.#models).map(([model, tally]) => ({ model, ...tally.figures() }));
+    return {
+      ...this.#total.figures(),
+      parts: {
+        cache_read: parts.cache_read.within(spent.weight),
+        cache_write: parts.cache_write.within(spent.weight),
+        input: parts.input.within(spent.weight),
+        output: parts.output.within(spent.weight),
+      },
+      sessions: dearestFirst(this.#sessions).map(([, session]) => session.figures()),
+      models,
+      days: [...this.#days]
+        .toSorted(([a], [b]) => (a < b ? -1 : 1))
+        .map(([day, tally]) => ({ day, ...tally.figures() })),
+      resumes: this.#resumes
+        .toSorted((a, b) => b.weight - a.weight)
+        .slice(0, DEAREST_RESUMES)
+        .map(({ resume }) => resume()),
+      changes: this.#savings.changes(spent.weight),
+      unpriced_models: models.filter(({ usage }) => usage.usd === null).map(({ model }) => model),
+    };
+  }
+}
+
+function tallyIn(tallies: Map<string, Tally>, key: string): Tally {
+  const known = tallies.get(key);
+  if (known) return known;
+  const tally = new Tally();
+  tallies.set(key, tally);
+  return tally;
+}

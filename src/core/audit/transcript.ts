@@ -1,0 +1,80 @@
+/** An agent's own session file, reduced to its requests. It holds none of the conversation's text. */
+
+export type TranscriptAgent = "claude" | "codex";
+
+/** One call of a model. The four counts do not overlap. */
+export interface Request {
+  /** The same wherever this request is recorded: on each line of a split answer, or in a fork's copy. */
+  id: string;
+  /** When the first and the last part of its answer were recorded, in milliseconds since 1970. */
+  at: number;
+  endedAt: number;
+  model: string;
+  input: number;
+  cache_write: number;
+  cache_read: number;
+  output: number;
+  /** The part of `cache_write` that went to a one-hour cache. */
+  writtenForAnHour: number;
+  /** Set when the record says that another session made it. */
+  copied?: true;
+}
+
+export interface Thread {
+  subagent: boolean;
+  /** Whether each request carried the context of the one before. Old files mix their sub-agents together. */
+  continuous: boolean;
+  /** Oldest first. A compaction ends a thread, and begins another. */
+  requests: Request[];
+}
+
+/** The lines that were passed over, by cause. */
+export interface Skipped {
+  /** Cut off, or not a JSON object. */
+  corrupt: number;
+  /** A kind of record that Lineage does not know. */
+  unknown: number;
+  oversized: number;
+}
+
+export interface Transcript {
+  path: string;
+  /** Null for a file in which no record is an agent's. */
+  agent: TranscriptAgent | null;
+  /** A sub-agent's file has the id of the session that it worked for. */
+  session: string;
+  /** The folder in which the session began. */
+  directory: string | null;
+  version: string | null;
+  windowTokens?: number;
+  /** The length of the text and tool calls in its answers, where output may be under-recorded. */
+  visibleCharacters: number;
+  threads: Thread[];
+  skipped: Skipped;
+}
+
+export const UNNAMED_MODEL = "unknown";
+
+export function contextOf(request: Request): number {
+  return request.input + request.cache_write + request.cache_read;
+}
+
+/** The requests of the session itself, without its sub-agents'. */
+export function ownRequests({ threads }: Transcript): Request[] {
+  return threads.filter(({ subagent }) => !subagent).flatMap(({ requests }) => requests);
+}
+
+const CHARACTERS_A_TOKEN_AT_MOST = 8;
+
+/**
+ * Claude Code 2.1.12 to 2.1.51 mostly recorded the output count from the start of an answer.
+ * Any other version is caught by having far fewer tokens than its answers have characters.
+ */
+export function underRecordsOutput({ agent, version, threads, visibleCharacters }: Transcript): boolean {
+  if (agent !== "claude") return false;
+  const patch = Number(/^2\.1\.(\d+)/.exec(version ?? "")?.[1]);
+  if (patch >= 12 && patch <= 51) return true;
+  let output = 0;
+  for (const { requests } of threads) for (const request of requests) output += request.output;
+  return output * CHARACTERS_A_TOKEN_AT_MOST < visibleCharacters;
+}

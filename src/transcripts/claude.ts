@@ -1,0 +1,137 @@
+/** Claude Code's transcripts, from version 1.0 on. */
+import { type Request, type Thread, UNNAMED_MODEL } from "../core/audit/transcript.ts";
+import { type Fields, fields, isFields, list, text, time, tokens } from "./fields.ts";
+import type { Contents, Reader } from "./reader.ts";
+
+/** The kinds of record that never hold a request. */
+const WITHOUT_USAGE = new Set(
+  `user attachment summary file-history-snapshot queue-operation last-prompt mode permission-mode ai-title
+  custom-title tag agent-name agent-color agent-setting pr-link worktree-state content-replacement
+  attribution-snapshot api-request api-request-route api-request-shape api-request-blob atis-latch
+  call-started cost-state tools-used`.split(/\s+/),
+);
+
+/**
+ * A record's own `type` may come after its body, so the first of these keys decides.
+ * None can be inside a string, where its quotes would be escaped.
+ */
+const FIRST_KEY = /"(?:type": ?"([\w-]+)"|(attachment)": ?\{|message": ?\{(?:"role": ?"(user)")?)/;
+const IDLE_PROGRESS = /"data": ?\{"type": ?"(?:hook|bash|mcp)_progress"/;
+
+export function isClaudeRecord({ type }: Fields): boolean {
+  return typeof type === "string" && (WITHOUT_USAGE.has(type) || /^(assistant|system|progress)$/.test(type));
+}
+
+export class ClaudeReader implements Reader {
+  readonly agent = "claude";
+  readonly #found: Contents = {
+    session: undefined,
+    directory: null,
+    version: null,
+    visibleCharacters: 0,
+    threads: [],
+  };
+  /** By message id: each block of an answer has a line of its own, and each line has the whole usage. */
+  readonly #requests = new Map<string, Request>();
+  /** The thread that the session, or each of its sub-agents, is on. */
+  readonly #open = new Map<string, Thread>();
+  #at: number;
+
+  /** `modifiedAt` is the time of records that give none. */
+  constructor(modifiedAt: number) {
+    this.#at = modifiedAt;
+  }
+
+  passesOver(head: string): boolean {
+    if (this.#found.directory === null) return false;
+    const match = FIRST_KEY.exec(head);
+    const kind = match?.[1] ?? match?.[2] ?? match?.[3] ?? "";
+    return kind === "progress" ? IDLE_PROGRESS.test(head) : WITHOUT_USAGE.has(kind);
+  }
+
+  take(record: Fields): "unknown" | "corrupt" | undefined {
+    if (record.type !== "assistant" && !isClaudeRecord(record)) return "unknown";
+    const found = this.#found;
+    found.directory ??= text(record.cwd) ?? null;
+    found.version = text(record.version) ?? found.version;
+    // The history that an old version copies into a resumed session keeps its earlier id.
+    found.session = text(record.sessionId) ?? found.session;
+    if (record.type === "assistant") return this.#answer(record, speakerOf(record));
+    if (record.subtype === "compact_boundary") this.#open.delete(speakerOf(record));
+    // Some versions nest a sub-agent's answers in the session's progress lines.
+    const data = fields(record.data);
+    const nested = fields(data.message);
+    if (record.type !== "progress" || nested.type !== "assistant") return undefined;
+    return this.#answer(nested, text(data.agentId) ?? text(record.parentToolUseID) ?? SOME_SUBAGENT);
+  }
+
+  contents(): Contents {
+    return this.#found;
+  }
+
+  #answer(record: Fields, speaker: string): "corrupt" | undefined {
+    const { id: messageId, model, usage, content } = fields(record.message);
+    // An API error is dressed up as an answer.
+    if (model === "<synthetic>") return undefined;
+    if (!isFields(usage)) return "corrupt";
+    const at = time(record.timestamp) ?? this.#at;
+    this.#at = at;
+    const cache_write = tokens(usage.cache_creation_input_tokens);
+    const request: Request = {
+      id:
+        text(messageId) ??
+        text(record.requestId) ??
+        text(record.uuid) ??
+        `${this.#found.session} ${at} ${this.#requests.size}`,
+      at,
+      endedAt: at,
+      model: text(model) ?? UNNAMED_MODEL,
+      input: tokens(usage.input_tokens),
+      cache_write,
+      cache_read: tokens(usage.cache_read_input_tokens),
+      output: tokens(usage.output_tokens),
+      writtenForAnHour: Math.min(cache_write, tokens(fields(usage.cache_creation).ephemeral_1h_input_tokens)),
+    };
+    if (request.input + cache_write + request.cache_read + request.output === 0) return undefined;
+    if ((record.requestSessionId ?? record.sessionId) !== record.sessionId || record.forkedFrom)
+      request.copied = true;
+    this.#found.visibleCharacters += visibleLength(content);
+
+    const earlier = this.#requests.get(request.id);
+    if (!earlier) {
+      this.#requests.set(request.id, request);
+      this.#threadOf(speaker).requests.push(request);
+    } else if (request.output >= earlier.output) {
+      // The count of output grows from line to line.
+      Object.assign(earlier, request, { at: earlier.at });
+    }
+    return undefined;
+  }
+
+  #threadOf(speaker: string): Thread {
+    const open = this.#open.get(speaker);
+    if (open) return open;
+    const thread = { subagent: speaker !== SESSION, continuous: speaker !== SOME_SUBAGENT, requests: [] };
+    this.#open.set(speaker, thread);
+    this.#found.threads.push(thread);
+    return thread;
+  }
+}
+
+const SESSION = "";
+/** Version 1 writes all its sub-agents into the session's file, and does not name them. */
+const SOME_SUBAGENT = "?";
+
+function speakerOf({ isSidechain, agentId }: Fields): string {
+  return isSidechain === true ? (text(agentId) ?? SOME_SUBAGENT) : SESSION;
+}
+
+function visibleLength(content: unknown): number {
+  let length = 0;
+  for (const block of list(content)) {
+    const { text: said, input } = fields(block);
+    length += text(said)?.length ?? 0;
+    if (isFields(input)) for (const key in input) length += text(input[key])?.length ?? 0;
+  }
+  return length;
+}

@@ -1,0 +1,91 @@
+/** Which transcripts are a project's. */
+import { closeSync, existsSync, openSync, readdirSync, readSync, realpathSync } from "node:fs";
+import { isAbsolute, join, relative, sep } from "node:path";
+import { isWithin } from "../agents/paths.ts";
+import type { Transcript } from "../core/audit/transcript.ts";
+import { errorCode, InputError } from "../input/input-error.ts";
+import { Repository } from "../repo/repository.ts";
+import { worktreesFolder } from "../repo/worktrees.ts";
+import { parseFields, text } from "./fields.ts";
+import { filesUnder, type Notice, sessionFolders, type TranscriptFile } from "./files.ts";
+
+/** Claude Code cuts a longer name here, and adds a hash. */
+const NAME_LENGTH = 200;
+/** Codex gives the folder near the start of its first line. */
+const PEEK_BYTES = 4096;
+
+export class Project {
+  /** The checkout, or outside a repository the folder itself. */
+  readonly root: string;
+  readonly #folders: readonly string[];
+
+  private constructor(root: string, folders: readonly string[]) {
+    this.root = root;
+    this.#folders = folders;
+  }
+
+  /** With `worktrees`, the repository's other checkouts count too, and Lineage's own, even once they are gone. */
+  static async at(directory: string, { worktrees }: { worktrees: boolean }): Promise<Project> {
+    const repository = await Repository.open(directory).catch((error: unknown) => {
+      if (error instanceof InputError) return undefined;
+      throw error;
+    });
+    const root = repository?.root ?? realpathSync(directory);
+    if (!repository || !worktrees) return new Project(root, [root]);
+    const listing = (await repository.git.ask(["worktree", "list", "--porcelain"])) ?? "";
+    const others = [...listing.matchAll(/^worktree (.+)$/gm)].flatMap(([, path]) => path ?? []);
+    const own = worktreesFolder(repository);
+    return new Project(root, [root, ...others, own, ...(existsSync(own) ? [realpathSync(own)] : [])]);
+  }
+
+  /** The files that may be this project's, found without reading them through. `owns` has the last word. */
+  candidates(notice: Notice): TranscriptFile[] {
+    const names = this.#folders.map(claudeName);
+    const claude = sessionFolders("claude").flatMap((folder) =>
+      (existsSync(folder) ? readdirSync(folder) : [])
+        .filter((name) => names.some((own) => name.startsWith(own)))
+        .map((name) => join(folder, name)),
+    );
+    const codex = filesUnder(sessionFolders("codex"), notice).filter(({ path }) => {
+      const directory = peekAtDirectory(path);
+      return directory === undefined || this.#holds(directory);
+    });
+    return [...filesUnder(claude, notice), ...codex];
+  }
+
+  owns({ path, directory }: Transcript): boolean {
+    if (directory !== null && this.#holds(directory)) return true;
+    // A fork, or a moved project's transcript, is filed here and began elsewhere. But "a/b" and "a-b"
+    // are filed under one name, so a file whose own folder gives that name is the other project's.
+    const filedUnder = sessionFolders("claude").map((folder) => relative(folder, path).split(sep)[0]);
+    return this.#folders
+      .map(claudeName)
+      .some((name) => filedUnder.includes(name) && !claudeName(directory ?? "").startsWith(name));
+  }
+
+  #holds(directory: string): boolean {
+    if (!isAbsolute(directory)) return false;
+    const spellings = [directory, ...(existsSync(directory) ? [realpathSync(directory)] : [])];
+    return this.#folders.some((folder) => spellings.some((path) => isWithin(folder, path)));
+  }
+}
+
+/** The name of the folder in which Claude Code files the sessions that begin in `directory`. */
+function claudeName(directory: string): string {
+  return directory.replace(/[^A-Za-z0-9]/g, "-").slice(0, NAME_LENGTH);
+}
+
+function peekAtDirectory(path: string): string | undefined {
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(path, "r");
+    const bytes = Buffer.alloc(PEEK_BYTES);
+    const head = bytes.toString("utf8", 0, readSync(descriptor, bytes));
+    return text(parseFields(`{${/"cwd": ?"(?:[^"\\]|\\.)*"/.exec(head)?.[0] ?? ""}}`)?.cwd);
+  } catch (error) {
+    if (errorCode(error) === undefined) throw error;
+    return undefined;
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}

@@ -1,0 +1,45 @@
+/** One file to one transcript. Its records tell whose it is, whatever its name. */
+import { basename } from "node:path";
+import type { Transcript } from "../core/audit/transcript.ts";
+import { ClaudeReader, isClaudeRecord } from "./claude.ts";
+import { CodexReader, isCodexRecord } from "./codex.ts";
+import { type Fields, parseFields } from "./fields.ts";
+import { eachLine } from "./lines.ts";
+import type { Reader } from "./reader.ts";
+
+/** Enough to reach a record's kind, behind its ids and a long path. */
+const HEAD_BYTES = 512;
+const [OPEN, CLOSE] = [0x7b, 0x7d];
+
+/** `modifiedAt` stands in for times that are missing. Throws when the file cannot be read. */
+export function readTranscript(path: string, modifiedAt: number): Transcript {
+  const skipped = { corrupt: 0, unknown: 0, oversized: 0 };
+  let reader: Reader | undefined;
+  skipped.oversized = eachLine(path, (bytes, start, end) => {
+    if (bytes[start] !== OPEN || bytes[end - 1] !== CLOSE) return void skipped.corrupt++;
+    // Tool results are most of a transcript, and this is all that is seen of them.
+    if (reader?.passesOver(bytes.toString("latin1", start, Math.min(end, start + HEAD_BYTES)))) return;
+    const record = parseFields(bytes.toString("utf8", start, end));
+    if (!record) return void skipped.corrupt++;
+    reader ??= readerFor(record, modifiedAt);
+    const fault = reader ? reader.take(record) : "unknown";
+    if (fault) skipped[fault]++;
+  });
+  const contents = reader?.contents();
+  return {
+    path,
+    agent: reader?.agent ?? null,
+    directory: null,
+    version: null,
+    visibleCharacters: 0,
+    threads: [],
+    ...contents,
+    session: contents?.session ?? basename(path, ".jsonl"),
+    skipped,
+  };
+}
+
+function readerFor(record: Fields, modifiedAt: number): Reader | undefined {
+  if (isCodexRecord(record)) return new CodexReader(modifiedAt);
+  return isClaudeRecord(record) ? new ClaudeReader(modifiedAt) : undefined;
+}

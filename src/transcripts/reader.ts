@@ -1,0 +1,19 @@
+import type { Transcript, TranscriptAgent } from "../core/audit/transcript.ts";
+import type { Fields } from "./fields.ts";
+
+export type Contents = Pick<
+  Transcript,
+  "directory" | "version" | "visibleCharacters" | "windowTokens" | "threads"
+> & {
+  session: string | undefined;
+};
+
+/** Turns one file of one agent's format into requests. */
+export interface Reader {
+  readonly agent: TranscriptAgent;
+  /** Whether the start of a line shows it to be a known record that bears on no request. When in doubt, no. */
+  passesOver(head: string): boolean;
+  /** Says why the record is skipped, if it is. */
+  take(record: Fields): "unknown" | "corrupt" | undefined;
+  contents(): Contents;
+}
