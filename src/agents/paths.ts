@@ -14,3 +14,9 @@ export function withinWorktree(directory: string, paths: Iterable<string>): stri
     .map((path) => relative(directory, path).replaceAll(sep, "/"))
     .filter(Boolean);
 }
+
+/** The words of a shell command that could be paths, also from the folder that it changes to. */
+export function pathsIn(command: string): string[] {
+  const folder = /(?:^|[;&(]\s*)cd\s+([\w@./-]+)/.exec(command)?.[1] ?? ".";
+  return (command.slice(0, 2000).match(/[\w@./-]+/g) ?? []).flatMap((word) => [word, `${folder}/${word}`]);
+}

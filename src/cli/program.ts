@@ -6,12 +6,13 @@ import { EXIT, type ExitCode } from "./exit-codes.ts";
 import type { Lazily } from "./flags.ts";
 import { workByHand } from "./groups/by-hand.ts";
 import { connectAgent } from "./groups/connect.ts";
+import { weighCost } from "./groups/cost.ts";
 import { getStarted } from "./groups/start.ts";
 import { seeWhatHappened } from "./groups/watch.ts";
 import { workBacklog } from "./groups/work.ts";
 
 /** In the order of `--help`. */
-const GROUPS = [getStarted, workBacklog, seeWhatHappened, workByHand, connectAgent];
+const GROUPS = [getStarted, workBacklog, seeWhatHappened, workByHand, weighCost, connectAgent];
 
 export function buildProgram(onExit: (code: ExitCode) => void): Command {
   const { version } = JSON.parse(readFileSync(packageFile("package.json"), "utf8")) as {

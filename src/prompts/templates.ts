@@ -43,6 +43,8 @@ const TEMPLATES = {
   resume: ["moved_from", "changed", "news"],
   repair: ["problems"],
   "wrap-up": ["limit"],
+  "take-over": [],
+  "ask-brief": [],
   probe: ["handoff"],
   "probe-mark": ["answer", "questions"],
 } as const satisfies Record<string, readonly string[]>;

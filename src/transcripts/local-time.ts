@@ -18,21 +18,16 @@ export function localTime(at: number): string {
   return shifted.toISOString().slice(0, 16).replace("T", " ");
 }
 
-const SECONDS_IN: Record<string, number> = { m: 60, h: 3600, d: 86_400, w: 604_800 };
-
 /** The time that `--since` names: a span back from now, or a date, which starts at local midnight. */
-export function timeSince(given: string): number {
-  const [, amount, unit = ""] =
-    /^(\d+(?:\.\d+)?) ?(m(?:in(?:ute)?s?)?|h(?:ours?)?|d(?:ays?)?|w(?:eeks?)?)$/.exec(given) ?? [];
-  const seconds = Number(amount) * (SECONDS_IN[unit.charAt(0)] ?? Number.NaN);
-  if (seconds >= 0) return Math.max(0, Date.now() - seconds * 1000);
-
+export async function timeSince(given: string): Promise<number> {
   const [, year, month, day, clock = "00:00"] =
     /^(\d{4})-?(\d\d)-?(\d\d)(?:[T ](\d\d:.+))?$/.exec(given) ?? [];
   const date = `${year}-${month}-${day}`;
   const at = Date.parse(`${date}T${clock}`);
   // The parser takes 30 February for a day in March.
   if (!Number.isNaN(at) && new Date(date).toISOString().startsWith(date)) return at;
+  const seconds = (await import("../config/values.ts")).duration.safeParse(given).data;
+  if (seconds !== undefined) return Math.max(0, Date.now() - seconds * 1000);
   throw new InputError({
     cause: `--since cannot read "${given}".`,
     fix: "Give a span, such as 12h, 7d or 4w, or a date, such as 2026-01-31 or 2026-01-31T09:00.",

@@ -8,7 +8,12 @@ import type { Notice } from "./files.ts";
 
 /** The `prices` of the project's configuration, if it has one, over the price table's. */
 export async function pricingAt(directory: string, notice: Notice): Promise<PriceOf> {
-  const [{ tiersOf }, own] = await Promise.all([import("../agents/prices.ts"), ownPrices(directory, notice)]);
+  return priceWith(await ownPrices(directory, notice));
+}
+
+/** The table is large, so an audit loads it only once the reading is under way. */
+export async function priceWith(own: Readonly<Record<string, Price>>): Promise<PriceOf> {
+  const { tiersOf } = await import("../agents/prices.ts");
   const known = new Map<string, ReturnType<typeof tiersOf>>(
     Object.entries(own).map(([model, price]) => [model, [{ above: 0, price }]]),
   );

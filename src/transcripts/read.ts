@@ -15,14 +15,18 @@ const [OPEN, CLOSE] = [0x7b, 0x7d];
 export function readTranscript(path: string, modifiedAt: number): Transcript {
   const skipped = { corrupt: 0, unknown: 0, oversized: 0 };
   let reader: Reader | undefined;
-  skipped.oversized = eachLine(path, (bytes, start, end) => {
-    if (bytes[start] !== OPEN || bytes[end - 1] !== CLOSE) return void skipped.corrupt++;
+  const faultIn = (bytes: Buffer, start: number, end: number): ReturnType<Reader["take"]> => {
+    if (bytes[start] !== OPEN || bytes[end - 1] !== CLOSE) return "corrupt";
     // Tool results are most of a transcript, and this is all that is seen of them.
-    if (reader?.passesOver(bytes.toString("latin1", start, Math.min(end, start + HEAD_BYTES)))) return;
+    if (reader?.passesOver(bytes.toString("latin1", start, Math.min(end, start + HEAD_BYTES))))
+      return undefined;
     const record = parseFields(bytes.toString("utf8", start, end));
-    if (!record) return void skipped.corrupt++;
+    if (!record) return "corrupt";
     reader ??= readerFor(record, modifiedAt);
-    const fault = reader ? reader.take(record) : "unknown";
+    return reader ? reader.take(record) : "unknown";
+  };
+  skipped.oversized = eachLine(path, (bytes, start, end) => {
+    const fault = faultIn(bytes, start, end);
     if (fault) skipped[fault]++;
   });
   const contents = reader?.contents();

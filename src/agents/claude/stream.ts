@@ -3,6 +3,7 @@ import { oneLine } from "../../core/text.ts";
 import type { Trace } from "../../core/turn.ts";
 import type { Usage } from "../../core/usage.ts";
 import { KEPT_COMMANDS, Recent } from "../recent.ts";
+import { pathsIn } from "../paths.ts";
 import { type Assistant, type Block, type Message, type Result, resultText, subjectOf } from "./messages.ts";
 
 export interface Request {
@@ -118,6 +119,7 @@ export class Stream {
       const folder = /(?:^|[;&(]\s*)cd\s+([\w@./-]+)/.exec(subject)?.[1] ?? ".";
       for (const word of subject.slice(0, 2000).match(/[\w@./-]+/g) ?? [])
         for (const path of [word, `${folder}/${word}`]) this.#notePath(path);
+      for (const path of pathsIn(subject)) this.paths.add(path);
     }
     return `${name} ${subject}`;
   }

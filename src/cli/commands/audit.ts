@@ -22,7 +22,7 @@ export async function audit(paths: string[], { all, top, json, csv, ...flags }: 
       cause: "--all reads every transcript, so it takes no path.",
       fix: "Leave out one or the other.",
     });
-  const since = flags.since === undefined ? undefined : timeSince(flags.since);
+  const since = flags.since === undefined ? undefined : await timeSince(flags.since);
   const result = await auditTranscripts(process.cwd(), { paths, all, since, notice: warn });
   if (json) printJson(result);
   else if (csv) {

@@ -3,15 +3,15 @@ import { Savings } from "./changes.ts";
 import { type Charge, chargesOf, type PriceOf } from "./charges.ts";
 import { countedRecords } from "./once.ts";
 import type { Audit, Resume, SessionFigures } from "./result.ts";
-import { resumeOf, savedByBrief, stretchesOf } from "./stretches.ts";
+import { baseTokensOf, resumeOf, savedByBrief, stretchesOf } from "./stretches.ts";
 import { Tally } from "./tally.ts";
 import {
-  contextOf,
+  isRecognised,
   ownRequests,
+  type Recognised,
   type Skipped,
   type Thread,
   type Transcript,
-  type TranscriptAgent,
   underRecordsOutput,
 } from "./transcript.ts";
 
@@ -28,17 +28,14 @@ const DEAREST_RESUMES = 10;
 export function auditOf(transcripts: readonly Transcript[], { priceOf, dayOf, since = 0 }: Terms): Audit {
   const counted = countedRecords(transcripts);
   const books = new Books(dayOf);
-  for (const transcript of transcripts) {
-    const { agent } = transcript;
-    if (!agent) continue;
+  for (const transcript of transcripts.filter(isRecognised)) {
     const opening = ownRequests(transcript)[0];
     for (const thread of transcript.threads) {
       // What is left out still tells the state of the cache for the request after it.
-      const charges = chargesOf(thread, agent, priceOf).filter(
+      const charges = chargesOf(thread, transcript.agent, priceOf).filter(
         ({ request }) => request.at >= since && counted.get(request.id) === request,
       );
-      const first = thread.subagent ? thread.requests[0] : opening;
-      if (first) books.add({ ...transcript, agent }, thread, charges, contextOf(first));
+      books.add(transcript, thread, charges, baseTokensOf(thread.subagent ? thread.requests[0] : opening));
     }
   }
   const skipped = (cause: keyof Skipped): number =>
@@ -49,8 +46,6 @@ export function auditOf(transcripts: readonly Transcript[], { priceOf, dayOf, si
     skipped: { corrupt: skipped("corrupt"), unknown: skipped("unknown"), oversized: skipped("oversized") },
   };
 }
-
-type Recognised = Transcript & { agent: TranscriptAgent };
 
 class Session extends Tally {
   readonly #models = new Set<string>();

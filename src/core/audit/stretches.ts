@@ -4,7 +4,7 @@ import { USUAL_FRESH_START } from "../memory/choose.ts";
 import { type Charge, writeRate } from "./charges.ts";
 import type { Resume } from "./result.ts";
 import { rounded } from "./tally.ts";
-import { contextOf } from "./transcript.ts";
+import { contextOf, type Request } from "./transcript.ts";
 
 /** Requests in a row with no expiry between them. */
 export type Stretch = [Charge, ...Charge[]];
@@ -18,6 +18,12 @@ export function stretchesOf(charges: readonly Charge[]): Stretch[] {
     else stretches.push([charge]);
   }
   return stretches;
+}
+
+/** What a new session starts with, going by this one's first request. A very large one was inherited or pasted. */
+export function baseTokensOf(first: Request | undefined): number {
+  const usual = USUAL_FRESH_START.baseTokens;
+  return first && contextOf(first) <= 2 * usual ? contextOf(first) : usual;
 }
 
 /**

@@ -53,6 +53,12 @@ export interface Transcript {
   skipped: Skipped;
 }
 
+export type Recognised = Transcript & { agent: TranscriptAgent };
+
+export function isRecognised(transcript: Transcript): transcript is Recognised {
+  return transcript.agent !== null;
+}
+
 export const UNNAMED_MODEL = "unknown";
 
 export function contextOf(request: Request): number {

@@ -1,9 +1,20 @@
 /** What resuming and starting anew each cost. Every figure is in multiples of one input token's price. */
+import { ONE_HOUR_CACHE, type Price } from "../usage.ts";
 
 export interface Multiples {
   write: number;
   read: number;
   output: number;
+}
+
+export function multiplesOf(price: Price | null | undefined, cacheTtlSeconds: number): Multiples | undefined {
+  if (!price?.input) return undefined;
+  const write = cacheTtlSeconds >= ONE_HOUR_CACHE ? price.cache_write_1h : price.cache_write;
+  return {
+    write: write / price.input,
+    read: price.cache_read / price.input,
+    output: price.output / price.input,
+  };
 }
 
 /** What a new session pays before it is as well informed as the old one. */

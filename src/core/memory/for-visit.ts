@@ -15,7 +15,8 @@ import { type AgentStep, inherits, type MemoryMode } from "../line.ts";
 import { notesOf } from "../log/from-journey.ts";
 import type { Report } from "../report.ts";
 import { oneLine } from "../text.ts";
-import { costOf, ONE_HOUR_CACHE, sumUsage, usualPrice } from "../usage.ts";
+import { costOf, sumUsage, usualPrice } from "../usage.ts";
+import { multiplesOf } from "./break-even.ts";
 import { chooseMemory, DEFAULT_CACHE_TTL, isWarm, type MemoryQuestion, type Reason } from "./choose.ts";
 
 export interface Memory {
@@ -182,7 +183,6 @@ function questionAbout(
   const { experience, price } = survey;
   const news = newsFor(journey, source, visit);
   const cacheTtlSeconds = source.cacheTtlSeconds ?? DEFAULT_CACHE_TTL;
-  const write = cacheTtlSeconds >= ONE_HOUR_CACHE ? price?.cache_write_1h : price?.cache_write;
   return {
     session: {
       idleSeconds: secondsBetween(source.lastUsedAt, journey.now),
@@ -204,14 +204,7 @@ function questionAbout(
     },
     fresh: experience.fresh,
     pastVisits: experience.pastVisits,
-    price:
-      price?.input && write !== undefined
-        ? {
-            write: write / price.input,
-            read: price.cache_read / price.input,
-            output: price.output / price.input,
-          }
-        : undefined,
+    price: multiplesOf(price, cacheTtlSeconds),
     inputPrice: price?.input ?? impliedInputPrice(journey, source),
   };
 }

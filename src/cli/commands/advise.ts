@@ -1,0 +1,30 @@
+import { correctionsOf } from "../../core/audit/advice.ts";
+import { adviseOn } from "../../transcripts/advice/advise.ts";
+import { byHand } from "../by-hand.ts";
+import { EXIT, type ExitCode } from "../exit-codes.ts";
+import { print, printJson, quoted } from "../terminal.ts";
+import { adviceJson, adviceText } from "../views/advice.ts";
+
+export interface AdviceFlags {
+  refuted?: string[];
+  reversed?: string[];
+  json?: boolean;
+}
+
+export function advise(session: string | undefined, flags: AdviceFlags): Promise<ExitCode> {
+  return byHand(async (desk) => {
+    const advice = await adviseOn(desk, session, correctionsOf(flags));
+    const again = (flag: "refuted" | "reversed"): string[] =>
+      (flags[flag] ?? []).flatMap((text) => [`--${flag}`, text]);
+    const next = [
+      "lineage",
+      "continue",
+      ...(session ? [session] : []),
+      ...again("refuted"),
+      ...again("reversed"),
+    ];
+    if (flags.json) printJson(adviceJson(advice));
+    else print(`${adviceText(advice)}\n\nTo do that: ${next.map(quoted).join(" ")}`);
+    return EXIT.ok;
+  });
+}

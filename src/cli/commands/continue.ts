@@ -1,0 +1,95 @@
+import type { Program } from "../../agents/program.ts";
+import { correctionsOf } from "../../core/audit/advice.ts";
+import { sessionBrief } from "../../core/audit/brief.ts";
+import type { Desk } from "../../handoff/desk.ts";
+import { InputError } from "../../input/input-error.ts";
+import { printable } from "../../process/output.ts";
+import { type Advice, adviseOn } from "../../transcripts/advice/advise.ts";
+import {
+  askFork,
+  briefPrompt,
+  handleOf,
+  handOver,
+  programFor,
+  requireProgram,
+  resumeArguments,
+} from "../../transcripts/advice/open.ts";
+import { byHand } from "../by-hand.ts";
+import { EXIT, type ExitCode } from "../exit-codes.ts";
+import { paint, print, printJson, quoted, tell, warn } from "../terminal.ts";
+import { adviceJson, adviceText } from "../views/advice.ts";
+import type { AdviceFlags } from "./advise.ts";
+
+interface Flags extends AdviceFlags {
+  resume?: boolean;
+  brief?: boolean;
+  ask?: boolean;
+  print?: boolean;
+  dryRun?: boolean;
+}
+
+const UNREACHABLE = "Codex finds a session only in its own sessions folder, and this transcript is elsewhere";
+
+export async function carryOn(session: string | undefined, flags: Flags): Promise<ExitCode> {
+  let opening: Program | undefined;
+  const code = await byHand(async (desk) => {
+    opening = await prepare(
+      desk,
+      overruled(await adviseOn(desk, session, correctionsOf(flags)), flags),
+      flags,
+    );
+    return EXIT.ok;
+  });
+  if (!opening) return code;
+  const ended = await handOver(opening);
+  return ended === EXIT.ok || ended === EXIT.interrupted ? ended : EXIT.failed;
+}
+
+/** The user's own choice outranks the advice, and what the agent cannot do outranks both. */
+function overruled(advice: Advice, { resume, brief, ask }: Flags): Advice {
+  if (handleOf(advice) === undefined) {
+    if (resume || ask)
+      throw new InputError({ cause: `${UNREACHABLE}.`, fix: "Set CODEX_HOME to its home, or use --brief." });
+    if (advice.use === "resume")
+      return { ...advice, use: "brief", reasons: [{ code: "unavailable", text: UNREACHABLE }] };
+  }
+  const use = resume ? "resume" : brief || ask ? "brief" : advice.use;
+  if (use === advice.use) return advice;
+  const against = advice.reasons.map(({ text }) => text).join("; ");
+  return {
+    ...advice,
+    use,
+    reasons: [{ code: "configured", text: `you asked for it, against the advice: ${against}` }],
+  };
+}
+
+/** Says what will be opened. Returns it, unless it is only to be shown. */
+async function prepare(desk: Desk, advice: Advice, flags: Flags): Promise<Program | undefined> {
+  const onlyShown = flags.print || flags.dryRun || flags.json;
+  const asks = flags.ask && !flags.dryRun;
+  const [program, handle = ""] = [programFor(desk, advice), handleOf(advice)];
+  if (!onlyShown || asks) requireProgram(program, advice);
+  if (!onlyShown) tell(`${adviceText(advice, process.stderr)}\n`);
+  if (asks) tell("Asking a throwaway fork of the session for the brief.");
+  else if (flags.ask)
+    warn("A dry run spends nothing, so no fork was asked. --print asks, and opens nothing.");
+
+  const answer = asks ? await askFork(desk, advice, program, handle) : undefined;
+  const brief = advice.use === "brief" ? sessionBrief({ ...advice.sources, answer }) : undefined;
+  const prompt = brief && printable(briefPrompt(desk, brief.text));
+  const command = [...program.command, ...(prompt ? [prompt] : resumeArguments(advice, handle))];
+  if (!onlyShown) return { ...program, command };
+
+  const { directory } = program;
+  if (flags.json)
+    printJson({
+      ...adviceJson(advice),
+      command,
+      directory,
+      brief: brief?.text ?? null,
+      brief_from: brief?.from ?? null,
+    });
+  else
+    print(`${adviceText(advice)}\n\n${paint("dim", `In ${directory}:`)}\n${command.map(quoted).join(" ")}`);
+  return undefined;
+}

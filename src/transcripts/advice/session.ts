@@ -1,0 +1,71 @@
+/** Finding one session, and reading what it did. */
+import { statSync } from "node:fs";
+import { basename, resolve } from "node:path";
+import type { Story } from "../../core/audit/story.ts";
+import { isRecognised, ownRequests, type Recognised } from "../../core/audit/transcript.ts";
+import { listed, oneLine } from "../../core/text.ts";
+import { InputError } from "../../input/input-error.ts";
+import { parseFields } from "../fields.ts";
+import { everySessionFolder, filesNamed, filesUnder, type Notice, type TranscriptFile } from "../files.ts";
+import { eachLine } from "../lines.ts";
+import { loadTranscripts } from "../load.ts";
+import { Project } from "../project.ts";
+import { ClaudeTeller } from "./claude-story.ts";
+import { CodexTeller } from "./codex-story.ts";
+
+const LISTING =
+  "`lineage audit --all` lists every session. Give its id, the start of that, or its transcript's path.";
+
+/**
+ * `name` is a transcript's path, or an id or its start. With none, it is the last session in this checkout.
+ * Throws an InputError when there is not exactly one.
+ */
+export async function findSession(
+  directory: string,
+  name: string | undefined,
+  notice: Notice,
+): Promise<Recognised> {
+  const project = name === undefined ? await Project.at(directory, { worktrees: false }) : undefined;
+  const files = project?.candidates(notice) ?? filesCalled(directory, name ?? "", notice);
+  const lastUsed = (transcript: Recognised): number => ownRequests(transcript).at(-1)?.endedAt ?? 0;
+  const sessions = (await loadTranscripts(files, notice))
+    .filter(isRecognised)
+    .filter((transcript) => lastUsed(transcript) > 0 && (project?.owns(transcript) ?? true))
+    .toSorted((a, b) => lastUsed(b) - lastUsed(a));
+  const [newest] = sessions;
+  const ids = [...new Set(sessions.map(({ session }) => session))];
+  if (newest && (project || ids.length === 1)) return newest;
+  if (project)
+    throw new InputError({
+      cause: `No Claude Code or Codex session was found for ${project.root}.`,
+      fix: LISTING,
+    });
+
+  const shown = `"${oneLine(name ?? "", 200)}"`;
+  if (newest)
+    throw new InputError({
+      cause: `${shown} fits several sessions: ${listed(ids)}.`,
+      fix: "Give more of the id.",
+    });
+  const cause =
+    files.length > 0
+      ? `${shown} is not a session that can be continued: it has no request of its own, or is a sub-agent's.`
+      : `There is no session ${shown}.`;
+  throw new InputError({ cause, fix: LISTING });
+}
+
+function filesCalled(directory: string, name: string, notice: Notice): TranscriptFile[] {
+  if (!/^[\w-]+$/.test(name) || statSync(resolve(directory, name), { throwIfNoEntry: false })?.isFile())
+    return name.trim() ? filesNamed(directory, [name], notice) : [];
+  const idOf = (path: string): string => basename(path).replace(/^rollout-[\d-]{10}T[\d-]{8}-/, "");
+  return filesUnder(everySessionFolder(), notice).filter(({ path }) => idOf(path).startsWith(name));
+}
+
+export function storyOf({ agent, path }: Recognised): Story {
+  const teller = agent === "claude" ? new ClaudeTeller() : new CodexTeller();
+  eachLine(path, (bytes, start, end) => {
+    const record = parseFields(bytes.toString("utf8", start, end));
+    if (record) teller.take(record);
+  });
+  return teller.told();
+}
