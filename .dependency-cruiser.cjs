@@ -14,6 +14,7 @@ const layers = {
   transcripts: ["core", "input", "process", "prompts", "config", "agents", "repo", "handoff"],
   install: ["core", "input", "process", "config"],
   hooks: ["core", "input", "repo", "handoff", "install"],
+  web: ["core", "input", "process", "config", "agents", "repo", "runner", "handoff"],
   mcp: ["core", "input", "runner", "handoff"],
 };
 
@@ -30,6 +31,12 @@ module.exports = {
       severity: "error",
       from: { path: "^src/core/" },
       to: { pathNot: "^src/core/|^node_modules/(zod|picomatch|@types/picomatch|fastest-levenshtein)/" },
+    },
+    {
+      name: "views-are-pure",
+      severity: "error",
+      from: { path: "^src/web/(views|page)/" },
+      to: { pathNot: "^src/(core|web/views|web/page)/|preact" },
     },
     {
       name: "no-cycles",

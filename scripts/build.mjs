@@ -4,6 +4,7 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, readdirSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
 import { build } from "rolldown";
+import { buildPage } from "./page.mjs";
 
 const isPackage = (id) => /^[\w@]/.test(id) && !/^(src|\w:)[\\/]/.test(id);
 
@@ -19,6 +20,7 @@ await build({
   output: { dir: "dist", preserveModules: true, preserveModulesRoot: "src" },
 });
 chmodSync("dist/cli/main.js", 0o755);
+await buildPage();
 
 if (process.argv.includes("--types")) {
   const tsc = createRequire(import.meta.url).resolve("typescript/bin/tsc");

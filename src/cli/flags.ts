@@ -14,6 +14,12 @@ export function positiveWhole(value: string): number {
   return Number(value);
 }
 
+export function portNumber(value: string): number {
+  if (!/^\d+$/.test(value) || Number(value) > 65_535)
+    throw new InvalidArgumentError("It must be a whole number up to 65535.");
+  return Number(value);
+}
+
 export function dollars(value: string): number {
   const amount = /^\$?(\d+\.?\d*|\.\d+)$/.test(value) ? Number(value.replace("$", "")) : 0;
   if (amount <= 0)

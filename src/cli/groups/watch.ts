@@ -1,5 +1,5 @@
-import type { Command } from "commander";
-import { JSON_FLAG, type Lazily } from "../flags.ts";
+import { type Command, Option } from "commander";
+import { JSON_FLAG, type Lazily, portNumber } from "../flags.ts";
 
 export function seeWhatHappened(program: Command, lazily: Lazily): void {
   program.commandsGroup("See what happened:");
@@ -24,4 +24,11 @@ export function seeWhatHappened(program: Command, lazily: Lazily): void {
     .option("--raw", "show the agent's output as it came")
     .option(...JSON_FLAG)
     .action(lazily(async () => (await import("../commands/logs.ts")).logs));
+  program
+    .command("ui")
+    .description("a local page: what needs you, each task's sessions, the work log and the costs")
+    .option("--port <number>", "default: a free one", portNumber)
+    .addOption(new Option("--export <file>", "write it as one read-only HTML file instead").conflicts("port"))
+    .option(...JSON_FLAG)
+    .action(lazily(async () => (await import("../commands/ui.ts")).ui));
 }

@@ -1,0 +1,60 @@
+import { once } from "node:events";
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import { InputError } from "../../input/input-error.ts";
+import { readBytes, replaceFile } from "../../input/text-file.ts";
+import { GENERATOR } from "../../web/document.ts";
+import { Reader } from "../../web/reading.ts";
+import { EXIT, type ExitCode } from "../exit-codes.ts";
+import { withStops } from "../signals.ts";
+import { print, printJson, tell } from "../terminal.ts";
+
+interface Flags {
+  port?: number;
+  export?: string;
+  json?: boolean;
+}
+
+export async function ui(flags: Flags): Promise<ExitCode> {
+  const reader = await Reader.open(process.cwd());
+  await (flags.export === undefined ? servePage(reader, flags) : exportPage(reader, flags.export, flags));
+  return EXIT.ok;
+}
+
+async function servePage(reader: Reader, { port = 0, json }: Flags): Promise<void> {
+  const { serve } = await import("../../web/server.ts");
+  await withStops(
+    () => {},
+    async ({ signal }) => {
+      const served = await serve(reader, port);
+      if (json) printJson({ url: served.url });
+      else print(served.url);
+      tell("Open that link. It works on this machine only, until you press Ctrl-C.");
+      if (!signal.aborted) await once(signal, "abort");
+      served.close();
+    },
+  );
+}
+
+async function exportPage(reader: Reader, file: string, { json }: Flags): Promise<void> {
+  const path = resolve(file);
+  if (!mayReplace(path)) {
+    throw new InputError({
+      cause: `${path} exists, and is not an earlier export.`,
+      fix: "Name a new file, such as run.html.",
+    });
+  }
+  const { exportOf } = await import("../../web/export.ts");
+  const html = await exportOf(await reader.read());
+  replaceFile(path, html);
+  const bytes = Buffer.byteLength(html);
+  if (json) printJson({ file: path, bytes });
+  else print(`Wrote ${file} (${(bytes / 1e6).toFixed(1)} MB).`);
+  tell("Secrets are masked. It holds prompts, output and diffs, so share it as you would the code.");
+}
+
+function mayReplace(path: string): boolean {
+  const stat = statSync(path, { throwIfNoEntry: false });
+  if (!stat?.isFile()) return !stat;
+  return stat.size === 0 || Boolean(readBytes(path, path, stat.size)?.subarray(0, 200).includes(GENERATOR));
+}

@@ -1,0 +1,57 @@
+/** Answers the page's questions. All that is served or exported leaves through here, and is masked. */
+import { z } from "zod";
+import { pickUp } from "../handoff/pickup.ts";
+import type { Reading } from "./reading.ts";
+import { textOf } from "./texts.ts";
+import type { Answer, Query, ResourceName } from "./views/api.ts";
+import { logViewOf } from "./views/log.ts";
+import { overviewOf } from "./views/overview.ts";
+import { taskViewOf } from "./views/task.ts";
+
+const whole = z.coerce.number().int().positive();
+
+interface Resource<Name extends ResourceName> {
+  query: z.ZodType<Query<Name>>;
+  find(reading: Reading, query: Query<Name>): Promise<Answer<Name> | undefined> | Answer<Name> | undefined;
+}
+
+const RESOURCES: { [Name in ResourceName]: Resource<Name> } = {
+  overview: { query: z.object({}), find: overviewOf },
+  task: {
+    query: z.object({ id: z.string() }),
+    find(reading, { id }) {
+      const status = reading.statuses.find(({ task }) => task.id === id);
+      return status && taskViewOf(reading, reading.desk.config.line, status);
+    },
+  },
+  text: {
+    query: z.object({
+      task: z.string(),
+      part: z.enum(["prompt", "output", "commands", "diff"]),
+      journey: z.string().optional(),
+      visit: whole.optional(),
+      turn: whole.optional(),
+      page: whole,
+    }),
+    find: textOf,
+  },
+  log: {
+    query: z.object({ page: whole }),
+    find: async ({ desk, entries }, { page }) => logViewOf(entries, await pickUp(desk), page),
+  },
+};
+
+export function isResource(name: string): name is ResourceName {
+  return Object.hasOwn(RESOURCES, name);
+}
+
+/** Undefined when the query is malformed, or names nothing in the records. */
+export async function answer<Name extends ResourceName>(
+  reading: Reading,
+  name: Name,
+  query: unknown,
+): Promise<Answer<Name> | undefined> {
+  const resource: Resource<Name> = RESOURCES[name];
+  const parsed = resource.query.safeParse(query);
+  return parsed.success ? reading.desk.secrets.mask(await resource.find(reading, parsed.data)) : undefined;
+}

@@ -1,0 +1,65 @@
+/** What a visit or a task changed, from the commits that the journal names. It needs no branch. */
+import type { Journey, Visit } from "../core/journey/state.ts";
+import { edits } from "../core/line.ts";
+import { isWork } from "../repo/drift.ts";
+import type { Workspace } from "../runner/workspace.ts";
+
+interface Subject {
+  journey: Journey | undefined;
+  /** Without one, the whole task. */
+  visit?: Visit;
+  /** The task's commit on the base. */
+  landed: string | null;
+}
+
+interface Range {
+  from: string;
+  to: string;
+  note: string;
+}
+
+/** Git prunes a deleted branch's commits in time. The commit that landed then stands in. */
+export async function diffOf(
+  workspace: Workspace,
+  subject: Subject,
+): Promise<{ patch: Buffer; note: string }> {
+  const { journey, visit } = subject;
+  const commit = journey?.commit ?? subject.landed;
+  const note = `The task's work as it landed, in ${commit?.slice(0, 7)}.`;
+  const landing = commit ? { from: `${commit}^`, to: commit, note } : undefined;
+  const own = landing && (!visit || visit.kind === "land") ? undefined : rangeOf(subject);
+  for (const range of [own, landing]) {
+    const patch = range && (await patchOf(workspace, range));
+    if (!range || !patch) continue;
+    const standsIn = own && range === landing;
+    return { patch, note: standsIn ? `Git no longer has this visit's own commits. ${note}` : range.note };
+  }
+  const why = own || landing ? "Git no longer has these commits." : "Nothing has been committed.";
+  return { patch: Buffer.alloc(0), note: why };
+}
+
+function rangeOf({ journey, visit }: Subject): Range | undefined {
+  const work = visit ? visit.work : journey?.work;
+  if (!work) return undefined;
+  const whole = { from: work.base, to: work.commit };
+  if (!visit) return { ...whole, note: "The task's work so far." };
+  if (!edits(visit.kind)) return { ...whole, note: "The task's work, as this visit was shown it." };
+  const before = journey?.visits.findLast(
+    ({ round, approach, number }) =>
+      round < visit.round &&
+      (approach === undefined || approach === visit.approach || journey.winners.includes(number)),
+  )?.work;
+  // After a rebase, the difference from the earlier commit would show the base's changes too.
+  if (before && before.base !== work.base) return { ...whole, note: "The task's work after this visit." };
+  return { from: before?.commit ?? work.base, to: work.commit, note: "What this visit changed." };
+}
+
+/** Less the harness's own files. `diff-tree` runs none of the repository's diff drivers. */
+async function patchOf({ repository, config }: Workspace, { from, to }: Range): Promise<Buffer | undefined> {
+  const command = ["-c", "core.quotePath=false", "diff-tree", "-r", "-p", "-M", "--end-of-options"];
+  const { ok, stdout } = await repository.git.attempt([...command, from, to, "--"]);
+  if (!ok) return undefined;
+  const files = stdout.toString().split(/(?<=\n)(?=diff --git )/);
+  const own = files.filter((file) => isWork(config, /^diff --git a\/(.*) b\//.exec(file)?.[1] ?? ""));
+  return Buffer.from(own.join(""));
+}

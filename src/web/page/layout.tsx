@@ -1,0 +1,128 @@
+/** The pieces that every view is laid out with. */
+import type { ComponentChildren, VNode } from "preact";
+import { useState } from "preact/hooks";
+import type { Asked } from "./source.ts";
+
+interface Parent {
+  children?: ComponentChildren;
+}
+
+export function Section({
+  title,
+  aside,
+  children,
+}: Parent & { title: string; aside?: ComponentChildren }): VNode {
+  return (
+    <section aria-label={title}>
+      <header>
+        <h2>{title}</h2>
+        {aside}
+      </header>
+      {children}
+    </section>
+  );
+}
+
+/** Text from anywhere. Backticks mark code, and nothing else in it has any meaning. */
+export function Prose({ text }: { text: string }): VNode {
+  const parts = text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? <code>{part}</code> : part));
+  return <span class="prose">{parts}</span>;
+}
+
+/** Says that there is nothing here, and what to do about it. */
+export function Empty({ title, advice }: { title: string; advice?: string }): VNode {
+  return (
+    <div class="empty">
+      <strong>{title}</strong>
+      {advice && <Prose text={advice} />}
+    </div>
+  );
+}
+
+export function Notice({ tone, text }: { tone: "bad" | "warning" | "plain"; text: string }): VNode {
+  return (
+    <p class={`notice ${tone}`}>
+      <Prose text={text} />
+    </p>
+  );
+}
+
+export function Loaded<Value>(props: { asked: Asked<Value>; children: (value: Value) => VNode }): VNode {
+  const { value, error } = props.asked;
+  return (
+    <>
+      {error && (
+        <div role="alert">
+          <Notice tone="bad" text={error} />
+        </div>
+      )}
+      {value !== undefined ? props.children(value) : !error && <p class="loading">Reading the records…</p>}
+    </>
+  );
+}
+
+/** Labelled figures. One with no value is left out. */
+export function Figures({ of }: { of: Record<string, string | false | null | undefined> }): VNode {
+  const shown = Object.entries(of).filter(([, value]) => value);
+  return (
+    <dl class="figures">
+      {shown.map(([label, value]) => (
+        <div>
+          <dt>{label}</dt>
+          <dd>{value}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+/** The first few of a list, and a button for the rest. */
+export function Few({
+  items,
+  first,
+  kind = "rows",
+}: {
+  items: VNode[];
+  first: number;
+  kind?: string;
+}): VNode {
+  const [all, setAll] = useState(false);
+  const hidden = all || items.length <= first + 1 ? 0 : items.length - first;
+  return (
+    <ul class={kind}>
+      {hidden > 0 ? items.slice(0, first) : items}
+      {hidden > 0 && (
+        <li class="more">
+          <button type="button" class="quiet" onClick={() => setAll(true)}>
+            Show {hidden} more
+          </button>
+        </li>
+      )}
+    </ul>
+  );
+}
+
+export function Pager(props: { page: number; pages: number; go: (page: number) => void }): VNode | null {
+  const { page, pages, go } = props;
+  if (pages === 1) return null;
+  // A disabled button would drop the keyboard's focus.
+  const to = (label: string, target: number): VNode => {
+    const stays = target === page || target < 1 || target > pages;
+    return (
+      <button type="button" class="quiet" aria-disabled={stays} onClick={() => stays || go(target)}>
+        {label}
+      </button>
+    );
+  };
+  return (
+    <nav class="pager" aria-label="Pages">
+      {to("First", 1)}
+      {to("Previous", page - 1)}
+      <span>
+        {page} of {pages}
+      </span>
+      {to("Next", page + 1)}
+      {to("Last", pages)}
+    </nav>
+  );
+}

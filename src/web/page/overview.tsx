@@ -1,0 +1,48 @@
+import type { VNode } from "preact";
+import { count } from "../../core/text.ts";
+import type { Overview } from "../views/overview.ts";
+import { Attention } from "./attention.tsx";
+import { lasted, when } from "./figures.ts";
+import { Empty, Notice } from "./layout.tsx";
+import { Progress } from "./progress.tsx";
+import { TaskList } from "./task-list.tsx";
+
+function headlineOf({ tasks, waits }: Overview): string {
+  const needy = tasks.filter((task) => task.needsPerson).length;
+  if (needy > 0) return `${count(needy, "task needs", "tasks need")} you`;
+  if (waits.length > 0) return `${count(waits.length, "wait is", "waits are")} open`;
+  if (tasks.length === 0) return "Nothing here yet";
+  return tasks.every(({ state }) => state === "done") ? "Every task is done" : "Nothing needs you";
+}
+
+export function OverviewPage({ overview }: { overview: Overview }): VNode {
+  const { tasks, totals, untested } = overview;
+  const [first, last] = [totals[0], totals.at(-1)];
+  return (
+    <>
+      <div class="heading">
+        <h1>{headlineOf(overview)}</h1>
+        {first && last && (
+          <p>
+            {lasted(last.at - first.at)} of records, up to {when(last.at)}
+          </p>
+        )}
+      </div>
+      {untested && <Notice tone="warning" text="No tests are run: lineage.yaml says `test: none`." />}
+      <Attention overview={overview} />
+      {tasks.length === 0 ? (
+        <Empty
+          title="There are no tasks."
+          advice={
+            '`lineage init` finds your backlog. Or give one task as text: `lineage run "Add a login page"`'
+          }
+        />
+      ) : (
+        <>
+          <Progress overview={overview} />
+          <TaskList tasks={tasks} />
+        </>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,78 @@
+/** Every task in the backlog's order, a page at a time. */
+import type { VNode } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import type { TaskState } from "../../core/status.ts";
+import type { TaskRow } from "../views/overview.ts";
+import { cost, when } from "./figures.ts";
+import { Legend, State, Thread } from "./glyphs.tsx";
+import { Empty, Pager, Section } from "./layout.tsx";
+import { STATES } from "./progress.tsx";
+import { linkTo } from "./route.ts";
+
+const PAGE = 40;
+
+/** Kept while a task is open, so that Back finds the list as it was. */
+let kept = { search: "", only: null as TaskState | null, page: 1 };
+
+export function TaskList({ tasks }: { tasks: readonly TaskRow[] }): VNode {
+  const [filter, setFilter] = useState(kept);
+  useEffect(() => void (kept = filter), [filter]);
+  const search = filter.search.trim().toLowerCase();
+  const found = tasks.filter(
+    ({ id, title, state }) =>
+      (filter.only ?? state) === state && `${id} ${title}`.toLowerCase().includes(search),
+  );
+  const pages = Math.max(1, Math.ceil(found.length / PAGE));
+  const page = Math.min(filter.page, pages);
+  const states = STATES.filter(
+    (state) => state === filter.only || tasks.some((task) => task.state === state),
+  );
+  return (
+    <Section title="All tasks" aside={<Legend />}>
+      <div class="panel">
+        <div class="tools">
+          <input
+            type="search"
+            aria-label="Find a task"
+            placeholder="Find a task"
+            value={filter.search}
+            onInput={(event) => setFilter({ ...filter, search: event.currentTarget.value, page: 1 })}
+          />
+          <div class="choices" role="group" aria-label="State">
+            {[null, ...states].map((only) => (
+              <button
+                type="button"
+                aria-pressed={only === filter.only}
+                onClick={() => setFilter({ ...filter, only, page: 1 })}
+              >
+                {only ?? "all"}
+              </button>
+            ))}
+          </div>
+          <Pager page={page} pages={pages} go={(to) => setFilter({ ...filter, page: to })} />
+        </div>
+        <ul class="rows">
+          {found.slice((page - 1) * PAGE, page * PAGE).map((task) => (
+            <Row key={task.id} task={task} />
+          ))}
+        </ul>
+        {found.length === 0 && <Empty title="No task matches." advice="Try fewer words, or another state." />}
+      </div>
+    </Section>
+  );
+}
+
+function Row({ task }: { task: TaskRow }): VNode {
+  return (
+    <li>
+      <a class="task-row" href={linkTo("task", { id: task.id })} data-row>
+        <State state={task.state} />
+        <bdi class="title">{task.title}</bdi>
+        <Thread marks={task.marks} />
+        <span class="number">{cost(task.usage)}</span>
+        <code class="faint">{task.commit?.slice(0, 7)}</code>
+        <time class="faint number">{task.at && when(task.at)}</time>
+      </a>
+    </li>
+  );
+}

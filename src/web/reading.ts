@@ -1,0 +1,122 @@
+/** The project's records as they are now, read again only when something has changed. */
+import { statSync } from "node:fs";
+import { basename, join } from "node:path";
+import { CONFIG_FILE } from "../config/schema.ts";
+import { shortHash } from "../core/hash.ts";
+import type { History } from "../core/history.ts";
+import { LOG_FOLDER } from "../core/log/entry.ts";
+import type { ListedTask } from "../core/status.ts";
+import { type Desk, openDesk } from "../handoff/desk.ts";
+import { InputError } from "../input/input-error.ts";
+import { gitFolderOf } from "../repo/checkout.ts";
+import { letters } from "../runner/inbox.ts";
+import { readHistory } from "../runner/journal.ts";
+import { lockHolder } from "../runner/lock.ts";
+import { listedTasks, statusesOf } from "../runner/workspace.ts";
+import type { Pulse } from "./views/api.ts";
+import type { Records } from "./views/overview.ts";
+
+export interface Reading extends Records {
+  desk: Desk;
+}
+
+/** A tracker has no file to watch, and is not to be asked at every step of a run. */
+const TRACKER_MS = 60_000;
+
+export class Reader {
+  #desk: Desk;
+  readonly #damage: Set<string>;
+  #last: { stamp: string; reading: Promise<Reading> } | undefined;
+  #listed: { stamp: string; tasks: ListedTask[] } | undefined;
+
+  private constructor(desk: Desk, damage: Set<string>) {
+    this.#desk = desk;
+    this.#damage = damage;
+  }
+
+  /** Throws an InputError outside a repository. */
+  static async open(directory: string): Promise<Reader> {
+    const damage = new Set<string>();
+    return new Reader(await lookOnly(directory, (text) => void damage.add(text)), damage);
+  }
+
+  pulse(): Pulse {
+    const { root, records } = this.#desk.repository;
+    const holder = lockHolder(records);
+    const files = [
+      ...["journal.jsonl", "inbox"].map((name) => join(records, name)),
+      ...[LOG_FOLDER, ".env"].map((name) => join(root, name)),
+      ...["HEAD", "logs/HEAD"].map((name) => join(gitFolderOf(root), name)),
+    ];
+    const stamp = shortHash(JSON.stringify([holder, this.#backlogStamp(), files.map(stampOf)]));
+    return { stamp, running: holder !== undefined };
+  }
+
+  read(): Promise<Reading> {
+    const { stamp, running } = this.pulse();
+    if (this.#last?.stamp !== stamp) {
+      const reading = this.#readAll(running);
+      reading.catch(() => (this.#last = undefined));
+      this.#last = { stamp, reading };
+    }
+    return this.#last.reading;
+  }
+
+  /** For an error's message, which may quote a file when no reading can be had. */
+  mask(text: string): Promise<string> {
+    return this.#desk.secrets.mask(text);
+  }
+
+  async #readAll(running: boolean): Promise<Reading> {
+    const { repository, notice, log } = this.#desk;
+    // The configuration and the secrets may have changed. The log keeps the entries that it has parsed.
+    if (this.#last) this.#desk = { ...(await lookOnly(repository.root, notice)), log };
+    const desk = this.#desk;
+    const history = readHistory(repository.records);
+    const { tasks, fault } = await this.#list(desk, history);
+    const statuses = await statusesOf(desk, history, tasks);
+    const { base } = desk.config;
+    const entries = await log.all(await (base ? repository.tipOf(base) : repository.commitOf("HEAD")));
+    return {
+      desk,
+      project: basename(repository.root),
+      running,
+      unheard: letters(repository.records).length,
+      faults: [...(fault ? [fault.message] : []), ...this.#damage],
+      untested: desk.configured && !desk.fault && desk.config.test === null,
+      statuses,
+      journeys: history.journeys,
+      entries,
+    };
+  }
+
+  /** While the configuration or the backlog cannot be read, the journal's own tasks are shown. */
+  async #list(desk: Desk, history: History): Promise<{ tasks: ListedTask[]; fault: InputError | null }> {
+    const stamp = this.#backlogStamp();
+    try {
+      if (desk.fault) throw desk.fault;
+      if (this.#listed?.stamp !== stamp) this.#listed = { stamp, tasks: await listedTasks(desk) };
+      return { tasks: this.#listed.tasks, fault: null };
+    } catch (fault) {
+      if (!(fault instanceof InputError)) throw fault;
+      const begun = history.journeys.filter((journey) => history.journeyOf(journey.task.id) === journey);
+      return { tasks: begun.map(({ task, phase }) => ({ ...task, done: phase === "landed" })), fault };
+    }
+  }
+
+  #backlogStamp(): string {
+    const { repository, config, backlog } = this.#desk;
+    const files = [CONFIG_FILE, config.backlog ?? []].flat().map((name) => join(repository.root, name));
+    return [...files.map(stampOf), backlog?.doneBy === "entry" && Math.floor(Date.now() / TRACKER_MS)].join();
+  }
+}
+
+/** Looking at a page is no consent to the project's commands, so none is run, trusted or not. */
+async function lookOnly(directory: string, notice: Desk["notice"]): Promise<Desk> {
+  return { ...(await openDesk(directory, { typed: false, notice })), trusted: false };
+}
+
+function stampOf(path: string): string {
+  const stat = statSync(path, { throwIfNoEntry: false });
+  return `${stat?.size}@${stat?.mtimeMs}`;
+}
