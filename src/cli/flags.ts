@@ -27,6 +27,18 @@ export function dollars(value: string): number {
   return amount;
 }
 
+export function share(value: string): number {
+  const amount = value.endsWith("%") ? Number(value.slice(0, -1)) / 100 : Number(value);
+  if (amount > 0 && amount < 1) return amount;
+  throw new InvalidArgumentError("It must be between 0 and 1, such as 0.1 or 10%.");
+}
+
+/** For a flag whose second use would silently replace the first. */
+export function once(value: string, earlier: string | undefined): string {
+  if (earlier !== undefined) throw new InvalidArgumentError("It can be given only once.");
+  return value;
+}
+
 export function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }

@@ -9,6 +9,16 @@ import { replaceFile } from "../input/text-file.ts";
 
 const EXPERIMENT_VERSION = 1;
 
+/** What was typed. It is kept to tell the same request when it comes again. */
+export interface Asked {
+  vary: string;
+  tasks?: string;
+  repeat?: number;
+  judge?: string;
+  margin?: number;
+  seed?: number;
+}
+
 /** The part that has begun and not ended. Its journal holds the rest. */
 export interface UnderWay {
   leg: Leg;
@@ -22,8 +32,7 @@ export interface Experiment {
   /** Counts from 1 in a repository. */
   id: string;
   startedAt: string;
-  /** What was typed, to tell the same request when it comes again. */
-  asked: { vary: string; tasks?: string; repeat?: number; judge?: string; margin?: number };
+  asked: Asked;
   /** A hash of each arm's line and the test command, which must not change on the way. */
   settings: string;
   plan: Plan;

@@ -72,7 +72,7 @@ export async function runWithView(options: RunOptions, { json = false }: Flags =
   return CODES[result.end];
 }
 
-function redBaseText({ cause, output, advice, repairable }: RedBase): string {
+export function redBaseText({ cause, output, advice, repairable }: RedBase): string {
   const next = repairable
     ? "Mend it and run again, or have an agent mend it first: lineage run --repair"
     : "Mend it and run again.";

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { collect, JSON_FLAG, type Lazily, positiveWhole } from "../flags.ts";
+import { collect, dollars, JSON_FLAG, type Lazily, once, positiveWhole, share } from "../flags.ts";
 
 export function weighCost(program: Command, lazily: Lazily): void {
   program.commandsGroup("See what memory costs:");
@@ -26,6 +26,23 @@ export function weighCost(program: Command, lazily: Lazily): void {
     .option("--dry-run", "as --print, and spend nothing")
     .option("--json", "as --print, in one JSON object")
     .action(lazily(async () => (await import("../commands/continue.ts")).carryOn));
+  program
+    .command("experiment")
+    .description("test one step setting against another on scratch branches; this spends money")
+    .argument("[id]", "without --vary, the report to show (default: the newest)")
+    .option("--vary <step.setting=a,b>", "the setting, and its value in each arm", once)
+    .option("--tasks <n|ids>", "the first n, or ids with commas (default: all that can start now)")
+    .option("--repeat <n>", "run each task this many times", positiveWhole)
+    .option("--judge <command>", "tests that no agent sees, which a landed result must pass")
+    .option("--budget <usd>", "pause when this command has spent this many dollars", dollars)
+    .option("--margin <share>", "the loss in pass rate that is acceptable (default: 0.1)", share)
+    .option("--seed <n>", "fix the random order of the arms", positiveWhole)
+    .option("--new", "start again, and do not carry on an earlier experiment")
+    .option("--dry-run", "show what would run and roughly cost, and spend nothing")
+    .addOption(new Option("--list", "list this repository's experiments").conflicts(["vary", "markdown"]))
+    .addOption(new Option("--markdown", "print the report as Markdown").conflicts("json"))
+    .option(...JSON_FLAG)
+    .action(lazily(async () => (await import("../commands/experiment.ts")).experiment));
 }
 
 function aboutSession(command: Command): Command {

@@ -70,13 +70,13 @@ export class LiveView {
         return;
       case "stage":
         this.#stage = progress.text;
-        return this.#footer ? undefined : this.#line(progress.text);
+        return this.#footer ? undefined : this.say(progress.text);
       case "activity":
         return void this.#activity.set(turnKey(progress), progress.text);
       case "spending":
         return void this.#spending.set(turnKey(progress), progress.usage);
       case "notice":
-        return this.#line(`${paint("yellow", "note:", out)} ${progress.text}`);
+        return this.say(`${paint("yellow", "note:", out)} ${progress.text}`);
       case "event":
         return this.#event(progress.event, progress.journey);
     }
@@ -99,7 +99,7 @@ export class LiveView {
     const { id, title } = journey.task;
     if (event.type === "task-started" || event.type === "task-resumed") {
       const again = event.type === "task-resumed" ? " (carrying on)" : "";
-      this.#line(
+      this.say(
         this.#footer
           ? `${this.#several ? `  ${paint("cyan", "▸", out)} ${this.#tag(journey)}` : "\n"}${paint("bold", oneLine(title, 100), out)} ${paint("dim", `${this.#several ? "" : id}${again}`, out)}`
           : `[${id}] ${oneLine(title, 100)}${again}`,
@@ -107,7 +107,7 @@ export class LiveView {
     }
     for (const { step, text, tone } of beatsOf(event, journey)) {
       const [colour, mark] = MARKS[tone];
-      this.#line(
+      this.say(
         this.#footer
           ? `  ${paint(colour, mark, out)} ${this.#tag(journey)}${step ? `${paint("dim", step.padEnd(6), out)} ` : ""}${text}`
           : `[${id}] ${step ? `${step}: ` : ""}${text}`,
@@ -119,7 +119,8 @@ export class LiveView {
     return this.#several ? `${oneLine(task.id, TAG_WIDTH).padEnd(TAG_WIDTH)} ` : "";
   }
 
-  #line(text: string): void {
+  /** A line that stays, above the footer. */
+  say(text: string): void {
     this.#footer?.clear();
     out.write(`${finished(text)}\n`);
   }

@@ -1,5 +1,13 @@
 /** What an experiment runs next. It is a fold over the finished parts, so carrying on needs no other state. */
-import { type LeadIn, type Part, type Plan, partsBySlot, type Slot, type SlotParts } from "./plan.ts";
+import {
+  type LeadIn,
+  type Part,
+  type Plan,
+  partsBySlot,
+  type Slot,
+  type SlotParts,
+  type Trial,
+} from "./plan.ts";
 import { armOrder } from "./random.ts";
 
 /** A part that is still to be run. */
@@ -12,12 +20,12 @@ export interface Leg extends Slot {
   onto: string;
 }
 
-export type Next = Leg | { kind: "judge"; trial: number } | null;
+export type Next = Leg | { kind: "judge"; trial: Trial } | null;
 
 /** Null when the experiment is finished. */
 export function nextOf(plan: Plan, parts: readonly Part[], now: string): Next {
-  const unjudged = parts.find((part) => part.kind === "trial" && part.passed === null);
-  if (unjudged) return { kind: "judge", trial: unjudged.number };
+  const unjudged = parts.filter((part) => part.kind === "trial").find(({ passed }) => passed === null);
+  if (unjudged) return { kind: "judge", trial: unjudged };
 
   const slots = partsBySlot(plan, parts);
   const index = slots.findIndex(({ paired, missed }) => !paired && !missed);

@@ -19,6 +19,8 @@ export interface Plan {
   tasks: Task[];
   repeat: number;
   judge: string | null;
+  /** The files that the judge names and that only the user's checkout has. */
+  judgeFiles: string[];
   /** The loss in pass rate that is still acceptable, as a share. */
   margin: number;
   seed: number;

@@ -2,9 +2,9 @@
 
 const MODULUS = 2 ** 31 - 1;
 
-/** Draws whole numbers below a bound, by the Park-Miller generator. `seed` is from 1 to 2³¹ − 2. */
+/** Draws whole numbers below a bound, by the Park-Miller generator. */
 export function seeded(seed: number): (below: number) => number {
-  let state = seed;
+  let state = seed % MODULUS || 1;
   return (below) => {
     state = (state * 48_271) % MODULUS;
     return state % below;

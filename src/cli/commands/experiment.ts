@@ -1,0 +1,162 @@
+import { reportOf } from "../../core/experiment/report.ts";
+import { suggest } from "../../core/nearest.ts";
+import { oneLine } from "../../core/text.ts";
+import { type ExperimentResult, runExperiment } from "../../experiment/conduct.ts";
+import { type Design, designOf } from "../../experiment/design.ts";
+import {
+  type Asked,
+  type Experiment,
+  experimentIds,
+  listExperiments,
+  readExperiment,
+} from "../../experiment/store.ts";
+import { InputError } from "../../input/input-error.ts";
+import { Repository } from "../../repo/repository.ts";
+import type { Progress } from "../../runner/context.ts";
+import { readHistory } from "../../runner/journal.ts";
+import { openWorkspace } from "../../runner/workspace.ts";
+import { EXIT, type ExitCode } from "../exit-codes.ts";
+import { withStops } from "../signals.ts";
+import { paint, print, printJson, tell, warn } from "../terminal.ts";
+import { reportMarkdown, reportText } from "../views/experiment.ts";
+import { commandOf, legText, partText, planText } from "../views/experiment-plan.ts";
+import { LiveView } from "../views/live.ts";
+import { redBaseText } from "./run.ts";
+
+interface Flags extends Partial<Asked> {
+  budget?: number;
+  new?: boolean;
+  dryRun?: boolean;
+  list?: boolean;
+  markdown?: boolean;
+  json?: boolean;
+}
+
+const CODES: Record<ExperimentResult["end"], ExitCode> = {
+  done: EXIT.ok,
+  "red-base": EXIT.failed,
+  paused: EXIT.paused,
+  interrupted: EXIT.interrupted,
+};
+
+export async function experiment(id: string | undefined, flags: Flags): Promise<ExitCode> {
+  const { vary, tasks, repeat, judge, margin, seed } = flags;
+  const usage = "To run one: lineage experiment --vary land.memory=fresh,resume";
+  if (vary === undefined) {
+    if (
+      [tasks, repeat, judge, margin, seed, flags.budget, flags.new, flags.dryRun].some(
+        (flag) => flag !== undefined,
+      )
+    )
+      throw new InputError({ cause: "There is no --vary, so there is nothing to run.", fix: usage });
+    const { records } = await Repository.open(process.cwd());
+    if (flags.list) return list(records, flags);
+    const ids = experimentIds(records);
+    const wanted = id ?? ids.at(-1);
+    if (wanted === undefined)
+      throw new InputError({ cause: "This repository has no experiment yet.", fix: usage });
+    if (!ids.includes(wanted))
+      throw new InputError({
+        cause: `There is no experiment "${wanted}".`,
+        fix: ids.length > 0 ? suggest(wanted, ids) : usage,
+      });
+    show(readExperiment(records, wanted), flags);
+    return EXIT.ok;
+  }
+  if (id !== undefined)
+    throw new InputError({
+      cause: `"${id}" names a report to show, and --vary runs an experiment.`,
+      fix: "Give one or the other. Values take commas and no spaces.",
+    });
+  const asked = { vary, tasks, repeat, judge, margin, seed };
+  return flags.dryRun ? showDryRun(asked, flags) : runWithView(asked, flags);
+}
+
+function show({ id, startedAt, asked, plan, parts }: Experiment, flags: Flags, more: object = {}): void {
+  const report = reportOf(plan, parts);
+  if (flags.json) printJson({ id, started_at: startedAt, ...report, ...more });
+  else print((flags.markdown ? reportMarkdown : reportText)(id, report));
+  if (!report.finished) tell(`\nTo carry on: ${paint("bold", commandOf(asked), process.stderr)}`);
+}
+
+function list(records: string, { json }: Flags): ExitCode {
+  const all = listExperiments(records, ({ message }) => warn(message));
+  const rows = all.map(({ id, startedAt, report: { vary, finished, comparisons } }) => {
+    const verdicts = comparisons.map(({ verdict }) => verdict.headline).join("; ");
+    return `${id.padEnd(3)} ${startedAt.slice(0, 10)}  ${oneLine(vary, 60)}  ${finished ? verdicts : "Unfinished"}`;
+  });
+  if (json)
+    printJson({
+      experiments: all.map(({ id, startedAt, report }) => ({ id, started_at: startedAt, ...report })),
+    });
+  else print(rows.join("\n") || "This repository has no experiment yet.");
+  return EXIT.ok;
+}
+
+/** What to say of an experiment that has been run to its end before. */
+function alreadyRun({ experiment: { id, plan, parts } }: Design): string | undefined {
+  const text = `Experiment ${id} has run this from the same commit, so nothing is run. Add --new to run it again.`;
+  return reportOf(plan, parts).finished ? text : undefined;
+}
+
+async function showDryRun(asked: Asked, flags: Flags): Promise<ExitCode> {
+  const workspace = await openWorkspace(process.cwd(), warn);
+  const design = await designOf(workspace, readHistory(workspace.repository.records), asked, {
+    anew: flags.new,
+  });
+  const { id, plan } = design.experiment;
+  if (flags.json) {
+    const { vary, step, commit, repeat, judge } = plan;
+    const [arms, tasks] = [plan.arms.map(({ label }) => label), plan.tasks.map((task) => task.id)];
+    printJson({
+      id,
+      vary,
+      step,
+      commit,
+      repeat,
+      judge,
+      arms,
+      tasks,
+      lead_in: plan.leadIn,
+      ...design.outlook,
+    });
+    return EXIT.ok;
+  }
+  const plainly = alreadyRun(design) ?? [planText(design), ...design.outlook.cautions].join("\n\n");
+  print(`${plainly}\n\nThis was a dry run: nothing was started, changed or spent.`);
+  return EXIT.ok;
+}
+
+/** Each part has a heading of its own, in place of the task's. */
+function isHeading(progress: Progress): boolean {
+  return progress.type === "event" && ["task-started", "task-resumed"].includes(progress.event.type);
+}
+
+async function runWithView(asked: Asked, flags: Flags): Promise<ExitCode> {
+  const view = new LiveView();
+  const notice = (text: string): void => view.take({ type: "notice", text });
+  const result = await withStops(
+    () => notice("Stopping, and keeping the work so far. Press Ctrl-C again to stop at once."),
+    (stops) =>
+      runExperiment({
+        ...stops,
+        directory: process.cwd(),
+        asked,
+        anew: flags.new,
+        budget: flags.budget,
+        onProgress: (progress) => (isHeading(progress) ? undefined : view.take(progress)),
+        onDesign(design) {
+          const finished = alreadyRun(design);
+          if (!finished) view.say(planText(design));
+          for (const text of finished ? [finished] : design.outlook.cautions) notice(text);
+        },
+        onLeg: (leg, plan) => view.say(`\n${paint("bold", legText(leg, plan), process.stderr)}`),
+        onPart: (part, plan) => view.say(partText(part, plan)),
+      }),
+  ).finally(() => view.close());
+
+  const { end, halt, redBase } = result;
+  tell(redBase ? redBaseText({ ...redBase, repairable: false }) : (halt ?? ""));
+  if (!redBase || flags.json) show(result.experiment, flags, { end });
+  return CODES[end];
+}

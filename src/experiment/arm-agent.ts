@@ -1,0 +1,64 @@
+/** Keeps an agent's work in one arm from reaching another: by a session, a cache or a memory. */
+import { randomUUID } from "node:crypto";
+import type { Agent, TurnRequest } from "../agents/agent.ts";
+
+export interface Isolation {
+  /** The lead-in's sessions that other arms start from too. */
+  shared: ReadonlySet<string>;
+  /** This arm's copy of each, once it has one. */
+  forks: Readonly<Record<string, string>>;
+  onFork(session: string, copy: string): void;
+  /** The judge's files. */
+  hidden: readonly string[];
+}
+
+/**
+ * The journey resumes a shared session as it would in a run, and so decides and is recorded the same.
+ * The agent is handed the arm's own fork instead.
+ */
+export function isolated(agent: Agent, isolation: Isolation): Agent {
+  return {
+    ...agent,
+    async recount(killed) {
+      const session = isolation.shared.has(killed.session) ? isolation.forks[killed.session] : killed.session;
+      return session === undefined ? undefined : agent.recount?.({ ...killed, session });
+    },
+    async turn(asked) {
+      const request = withOwnSession(asked, isolation);
+      let forking = request.start.how === "fork" && asked.start.how === "resume";
+      // A fork that never reached the model may not exist.
+      const noteFork = (): void => {
+        if (forking) isolation.onFork(asked.session, request.session);
+        forking = false;
+      };
+      const turn = await agent.turn({
+        ...request,
+        prompt: request.start.how === "resume" ? request.prompt : withNonce(request),
+        hidden: [...request.hidden, ...isolation.hidden],
+        // Claude Code keeps one memory for all of a repository's worktrees, the user's own among them.
+        env: { ...request.env, CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1" },
+        onResponse(usage) {
+          noteFork();
+          request.onResponse(usage);
+        },
+      });
+      if (turn.requests > 0) noteFork();
+      return turn;
+    },
+  };
+}
+
+function withOwnSession(request: TurnRequest, { shared, forks }: Isolation): TurnRequest {
+  const { start } = request;
+  if (start.how === "new" || !shared.has(start.session)) return request;
+  const copy = forks[start.session];
+  if (start.how === "fork") return { ...request, start: { how: "fork", session: copy ?? start.session } };
+  return copy
+    ? { ...request, start: { how: "resume", session: copy }, session: copy }
+    : { ...request, start: { how: "fork", session: start.session }, session: randomUUID() };
+}
+
+/** Two arms often send the same prompt, and the second would read it from the cache that the first paid for. */
+function withNonce({ session, prompt }: TurnRequest): string {
+  return `(Reference ${session.slice(0, 13)}. It needs no action.)\n\n${prompt}`;
+}

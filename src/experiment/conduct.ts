@@ -1,0 +1,119 @@
+/** Runs an experiment part by part under a run's lock, and leaves nothing behind but its record. */
+import { join } from "node:path";
+import { type Leg, type Next, nextOf } from "../core/experiment/next.ts";
+import type { Part, Plan } from "../core/experiment/plan.ts";
+import { Obstacle } from "../repo/site.ts";
+import { Worktrees } from "../repo/worktrees.ts";
+import type { Run } from "../runner/context.ts";
+import { checkBase, probeAgents, type RedBase } from "../runner/preflight.ts";
+import { type RunOptions, withRun } from "../runner/run.ts";
+import { type Design, designOf } from "./design.ts";
+import { judged } from "./judge.ts";
+import { type Bench, beginLeg, partFolder, runLeg } from "./leg.ts";
+import { Scratch } from "./scratch.ts";
+import { type Asked, type Experiment, listExperiments, saveExperiment } from "./store.ts";
+
+export interface ExperimentOptions
+  extends Pick<RunOptions, "directory" | "budget" | "signal" | "killSignal" | "onProgress"> {
+  asked: Asked;
+  /** Starts a new experiment, even if one like it is there to carry on. */
+  anew?: boolean;
+  /** Called before anything is spent. */
+  onDesign?: (design: Design) => void;
+  onLeg?: (leg: Leg, plan: Plan) => void;
+  /** Called when a part has its result, which for a trial includes the judge's. */
+  onPart?: (part: Part, plan: Plan) => void;
+}
+
+export interface ExperimentResult {
+  experiment: Experiment;
+  end: "done" | "paused" | "red-base" | "interrupted";
+  /** Why it paused. */
+  halt?: string;
+  redBase?: RedBase;
+}
+
+/** Throws an InputError, before anything is spent, for whatever would stop every trial. */
+export function runExperiment(options: ExperimentOptions): Promise<ExperimentResult> {
+  return withRun(options, async (run) => {
+    const { records } = run.repository;
+    for (const killed of listExperiments(records, () => {})) await tidy(run, killed);
+    const design = await designOf(run, run.journal.history, options.asked, options);
+    const { experiment, variation } = design;
+    options.onDesign?.(design);
+    const configs = variation.arms.map(({ config }) => config);
+    const bench = { run, experiment, configs, scratch: new Scratch(run, experiment.id) };
+    try {
+      const redBase = design.begun ? undefined : await preflight(bench);
+      if (redBase) return { experiment, end: "red-base", redBase };
+      saveExperiment(records, experiment);
+      await conduct(bench, options);
+      return { experiment, end: "done" };
+    } catch (error) {
+      if (run.signal.aborted) return { experiment, end: "interrupted" };
+      if (error instanceof Obstacle) return { experiment, end: "paused", halt: error.message };
+      throw error;
+    } finally {
+      await tidy(run, experiment);
+    }
+  });
+}
+
+async function preflight({
+  run,
+  scratch,
+  experiment: { plan },
+  configs,
+}: Bench): Promise<RedBase | undefined> {
+  await scratch.setBranches({ [scratch.base]: plan.commit });
+  for (const config of configs) await probeAgents(scratch.runOf(config));
+  const own = scratch.runOf(run.config);
+  // Only the name is the user's: it is what a red result is reported under.
+  const named = { ...own, base: run.base };
+  return checkBase(named, plan.tasks[0]).finally(() => own.worktrees.close());
+}
+
+async function conduct(bench: Bench, { onLeg, onPart }: ExperimentOptions): Promise<void> {
+  const { run, scratch, experiment } = bench;
+  const { plan, parts } = experiment;
+  const record = (part: Part): void => {
+    parts[part.number - 1] = part;
+    experiment.underWay = null;
+    saveExperiment(run.repository.records, experiment);
+    if (part.kind === "lead-in" || part.passed !== null) onPart?.(part, plan);
+  };
+
+  const stopped = experiment.underWay;
+  if (stopped) {
+    await scratch.setBranches(stopped.branches);
+    onLeg?.(stopped.leg, plan);
+    const part = await runLeg(bench, stopped);
+    record(part.kind === "trial" ? { ...part, paused: true } : part);
+  }
+  const next = (): Next => nextOf(plan, parts, new Date().toISOString());
+  for (let due = next(); due; due = next()) {
+    run.signal.throwIfAborted();
+    if (due.kind === "judge") {
+      run.onProgress({ type: "stage", text: "Running the judge" });
+      const log = join(partFolder(bench, due.trial.number), "judge.log");
+      record(await judged(new Worktrees(run, scratch.judge), plan, due.trial, log));
+      continue;
+    }
+    if (run.brakes.reason) throw new Obstacle(run.brakes.reason);
+    onLeg?.(due, plan);
+    record(await runLeg(bench, await beginLeg(bench, due)));
+  }
+}
+
+/** The tips of a stopped part's branches are noted before they go, so that it can be carried on. */
+async function tidy(run: Run, experiment: Experiment): Promise<void> {
+  const scratch = new Scratch(run, experiment.id);
+  await scratch.removeWorktrees();
+  const branches = await scratch.branches();
+  if (Object.keys(branches).length === 0) return;
+  if (experiment.underWay) {
+    experiment.underWay.branches = branches;
+    saveExperiment(run.repository.records, experiment);
+  }
+  await scratch.setBranches({});
+}

@@ -1,0 +1,156 @@
+/** From what was typed to the experiment that it means: a new one, or one that is there to carry on. */
+import { createHash, randomInt } from "node:crypto";
+import { createAgent } from "../agents/create.ts";
+import { DEFAULT_MARGIN } from "../core/experiment/compare.ts";
+import { type Outlook, outlookOf } from "../core/experiment/outlook.ts";
+import type { Plan } from "../core/experiment/plan.ts";
+import type { History } from "../core/history.ts";
+import { agentsOn, inherits, isAgentStep, type Line, stepNamed } from "../core/line.ts";
+import { EVERY_TASK, queueOf } from "../core/schedule.ts";
+import type { TaskStatus } from "../core/status.ts";
+import type { Task } from "../core/task.ts";
+import { listed } from "../core/text.ts";
+import { InputError } from "../input/input-error.ts";
+import { baseTip } from "../repo/site.ts";
+import { baseOf, listedTasks, statusesOf, taskNamed, type Workspace } from "../runner/workspace.ts";
+import { examineJudge } from "./judge.ts";
+import { type Asked, type Experiment, experimentIds, listExperiments } from "./store.ts";
+import { type Variation, variationOf } from "./vary.ts";
+
+export interface Design {
+  experiment: Experiment;
+  variation: Variation;
+  outlook: Outlook;
+  /** Whether the experiment is in the store already. */
+  begun: boolean;
+}
+
+/** Changes nothing. Throws an InputError for an experiment that could not run, or could give no pair. */
+export async function designOf(
+  workspace: Workspace,
+  history: History,
+  asked: Asked,
+  { anew = false } = {},
+): Promise<Design> {
+  const { repository, config } = workspace;
+  const variation = variationOf(asked.vary, repository.root, config);
+  const lines = variation.arms.map((arm) => arm.config.line) as [Line, ...Line[]];
+  const settings = createHash("sha256")
+    .update(JSON.stringify([lines, config.test]))
+    .digest("hex");
+  const commit = await baseTip({ repository, base: await baseOf(workspace) });
+  const begun = anew ? undefined : await earlier(workspace, asked, { settings, commit });
+
+  const experiment = begun ?? {
+    id: String(Number(experimentIds(repository.records).at(-1) ?? 0) + 1),
+    startedAt: new Date().toISOString(),
+    asked,
+    settings,
+    plan: await planOf(workspace, history, asked, variation, commit),
+    parts: [],
+    underWay: null,
+  };
+  const outlook = outlookOf(experiment.plan, lines, history.journeys);
+  if (outlook.pairs === 0) {
+    throw new InputError({
+      cause: `One task can give no pair: "${variation.step.name}" calls its agent only when a task does not fit what has landed before it.`,
+      fix: "Give two or more tasks that touch the same code, with --tasks.",
+    });
+  }
+  return { experiment, variation, outlook, begun: begun !== undefined };
+}
+
+/** The same command again carries on, or shows the result, and never pays twice. A flag may be left out. */
+async function earlier(
+  { repository, notice }: Workspace,
+  asked: Asked,
+  now: { settings: string; commit: string },
+): Promise<Experiment | undefined> {
+  const found = listExperiments(repository.records, ({ message }) => notice(message)).findLast((each) =>
+    Object.entries(asked).every(
+      ([key, value]) => value === undefined || Reflect.get(each.asked, key) === value,
+    ),
+  );
+  if (!found) return undefined;
+  const { id, settings, plan, report } = found;
+  if (report.finished) return settings === now.settings && plan.commit === now.commit ? found : undefined;
+  const fix = "start again with --new.";
+  if (settings !== now.settings) {
+    const cause = `The line or the test command has changed since experiment ${id} began, so its trials would not compare.`;
+    throw new InputError({ cause, fix: `Put lineage.yaml back to carry on, or ${fix}` });
+  }
+  if (await repository.commitOf(plan.commit)) return found;
+  throw new InputError({
+    cause: `Git no longer has the commit that experiment ${id} began from.`,
+    fix: `You can ${fix}`,
+  });
+}
+
+async function planOf(
+  workspace: Workspace,
+  history: History,
+  asked: Asked,
+  { step, keys, arms }: Variation,
+  commit: string,
+): Promise<Plan> {
+  const statuses = await statusesOf(workspace, history, await listedTasks(workspace), { commits: false });
+  return {
+    vary: asked.vary,
+    step: step.name,
+    arms: arms.map(({ label, config }) => ({ label, inherits: startsFromSession(config.line, step.name) })),
+    tasks: tasksOf(statuses, asked.tasks),
+    repeat: asked.repeat ?? 1,
+    judge: asked.judge ?? null,
+    judgeFiles: asked.judge === undefined ? [] : await examineJudge(workspace, asked.judge, commit),
+    margin: asked.margin ?? DEFAULT_MARGIN,
+    seed: asked.seed ?? randomInt(1, 1e9),
+    commit,
+    leadIn: leadInOf(workspace, step.name),
+    stacked: step.kind === "land" && keys[0] !== "retest",
+  };
+}
+
+/** A number alone is how many to take. Anything else is ids, with commas between them. */
+function tasksOf(statuses: readonly TaskStatus[], asked: string | undefined): Task[] {
+  const names = asked === undefined || /^\d+$/.test(asked) ? undefined : asked.split(",");
+  const chosen = names
+    ? [...new Set(names.flatMap((name) => (name.trim() ? taskNamed(statuses, name.trim()) : [])))]
+    : queueOf(statuses, { ...EVERY_TASK, maxTasks: Number(asked ?? Number.POSITIVE_INFINITY) }, new Set());
+  for (const { task, state, waitsFor = [] } of chosen) {
+    if (state !== "done" && waitsFor.length === 0) continue;
+    throw new InputError({
+      cause: `Task ${task.id} ${state === "done" ? "is done already" : `waits for ${listed(waitsFor)}`}.`,
+      fix: "Leave it out. Every task is built from the base as it is now.",
+    });
+  }
+  if (chosen.length > 0) return chosen.map(({ task }) => task);
+  throw new InputError({
+    cause: "There is no task to experiment on.",
+    fix: "It needs open tasks that wait for no other. `lineage status` lists the backlog.",
+  });
+}
+
+/** Whether the step's first visit may carry on another step's session, by its own settings or an edge's. */
+function startsFromSession(line: Line, name: string): boolean {
+  const step = stepNamed(line, name);
+  if (!step || !isAgentStep(step)) return false;
+  const edges = line.flatMap(({ next, onFail }) => [next, onFail]).filter((edge) => edge?.to === name);
+  return [null, ...edges].some(
+    (edge) => inherits(edge?.memory ?? step.memory) && (edge?.from ?? step.from) !== undefined,
+  );
+}
+
+/** Arms can share what went before only if each can have a fork of its sessions at the price of a resume. */
+function leadInOf({ config, repository }: Workspace, name: string): Plan["leadIn"] {
+  const before = config.line.slice(
+    0,
+    config.line.findIndex((step) => step.name === name),
+  );
+  if (before.length === 0) return "none";
+  const shareable = before
+    .filter((step) => isAgentStep(step) && step.memory !== "cold")
+    .flatMap((step) => agentsOn([step]))
+    .map((agent) => config.agents[agent])
+    .every((settings) => settings && createAgent(settings, repository.root).forkKeepsCache);
+  return shareable ? "shared" : "own";
+}

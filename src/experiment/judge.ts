@@ -1,0 +1,99 @@
+/** The judge: a command that tests a landed result, in a worktree that no agent works in. */
+import { cpSync, existsSync } from "node:fs";
+import { isAbsolute, join } from "node:path";
+import { type Check, isGreen } from "../core/check.ts";
+import type { Plan, Trial } from "../core/experiment/plan.ts";
+import { filesBehind } from "../core/gate/scripts.ts";
+import { listed } from "../core/text.ts";
+import { InputError } from "../input/input-error.ts";
+import { succeeded, supervise } from "../process/supervise.ts";
+import { WINDOWS } from "../process/table.ts";
+import { runTests } from "../repo/checks.ts";
+import { Obstacle } from "../repo/site.ts";
+import type { Worktrees } from "../repo/worktrees.ts";
+import type { Workspace } from "../runner/workspace.ts";
+
+/**
+ * Returns the paths that the command names, and that the checkout has and `commit` has not.
+ * Throws an InputError for a judge that could not start, since it would fail every trial.
+ */
+export async function examineJudge(
+  { repository, notice }: Workspace,
+  command: string,
+  commit: string,
+): Promise<string[]> {
+  const { root } = repository;
+  const words = (command.match(/"[^"]*"|'[^']*'|[^\s;&|()<>"']+/g) ?? []).map((word) =>
+    word.replace(/^["']|["']$/g, ""),
+  );
+  const scripts = filesBehind(command, {}, {}).direct.filter(
+    (path) => /[./]/.test(path) && !/[$~*]/.test(path),
+  );
+  const [program = ""] = words;
+  const lookUp = { command: `command -v ${program}`, directory: root, seconds: 10 };
+  const missing = !WINDOWS && /^[\w./-]+$/.test(program) && !succeeded(await supervise(lookUp));
+  if (words.length === 0 || missing) {
+    throw new InputError({
+      cause: `The judge's program "${program}" was not found, or is not executable.`,
+      fix: "Correct --judge. Paths start at the repository's root.",
+    });
+  }
+  const absent = scripts.filter((path) => !existsSync(isAbsolute(path) ? path : join(root, path)));
+  if (absent.length > 0)
+    notice(
+      `The judge runs ${listed(absent)}, which is not there. Unless a task makes it, every trial will fail.`,
+    );
+
+  const paths = words
+    .filter((word) => /\w/.test(word) && /[./]/.test(word) && !isAbsolute(word) && !word.includes(".."))
+    .map((word) => word.replace(/^\.\/|\/+$/g, ""))
+    .filter((path) => existsSync(join(root, path)));
+  const committed = Object.keys(await repository.blobsAt(commit, paths));
+  const seen = committed.filter((path) => scripts.includes(path));
+  if (seen.length > 0)
+    notice(`${listed(seen)} is committed, so agents can read and edit the judge. Keep it out of git.`);
+  return [...new Set(paths)].filter((path) => !committed.includes(path));
+}
+
+/** The trial with the judge's word on it. Whatever the judge leaves in its worktree is swept away. */
+export async function judged(worktrees: Worktrees, plan: Plan, trial: Trial, log: string): Promise<Trial> {
+  const check = await runJudge(worktrees, plan, trial, log);
+  return isGreen(check)
+    ? { ...trial, passed: true }
+    : {
+        ...trial,
+        passed: false,
+        reason: `The judge ${check.result === "timed-out" ? "timed out" : "failed it"}.`,
+      };
+}
+
+async function runJudge(
+  worktrees: Worktrees,
+  plan: Plan,
+  { task, commit }: Trial,
+  log: string,
+): Promise<Check> {
+  if (commit === null) throw new Error("A trial that did not land has nothing to judge");
+  const { setup, failure } = await worktrees.take("judge", { commit }, log);
+  const { worktree } = setup;
+  const { root } = worktree.site.repository;
+  try {
+    if (failure) throw new Obstacle(`In the judge's worktree, ${failure.cause}.`);
+    for (const path of plan.judgeFiles.filter((each) => !worktree.isMade(each))) {
+      if (!existsSync(join(root, path)))
+        throw new Obstacle(`The judge needs ${path}, which is gone from your checkout.`);
+      cpSync(join(root, path), join(worktree.path, path), { recursive: true, dereference: true });
+    }
+    return await runTests(
+      (command) => {
+        const launch = worktree.launchOf(command);
+        return { ...launch, env: { ...launch.env, LINEAGE_TASK: task, LINEAGE_ROOT: root } };
+      },
+      plan.judge,
+      commit,
+    );
+  } finally {
+    await worktree.sweep();
+    await worktrees.release("judge");
+  }
+}

@@ -1,0 +1,87 @@
+/** An experiment's own branches and worktrees, and a run that is confined to them. */
+import { existsSync, readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import type { Config } from "../config/config.ts";
+import type { LoggedEntry } from "../core/log/entry.ts";
+import { WorkLog } from "../repo/work-log.ts";
+import { Worktrees, worktreesFolder } from "../repo/worktrees.ts";
+import type { Run } from "../runner/context.ts";
+
+/** A trial sees the log of its own base, whatever the user's checkout has gained meanwhile. */
+class CommittedLog extends WorkLog {
+  override inCheckout(): LoggedEntry[] {
+    return [];
+  }
+}
+
+export class Scratch {
+  readonly base: string;
+  /** Every trial works in the same folder, where an agent looks for its sessions and keeps its cache. */
+  readonly #trials: string;
+  readonly judge: string;
+  readonly #folder: string;
+  readonly #prefix: string;
+  readonly #run: Run;
+
+  constructor(run: Run, experiment: string) {
+    this.#run = run;
+    this.#prefix = `lineage-experiment/${experiment}/`;
+    this.base = `${this.#prefix}base`;
+    this.#folder = join(worktreesFolder(run.repository), `experiment-${experiment}`);
+    this.#trials = join(this.#folder, "trials");
+    this.judge = join(this.#folder, "judge");
+  }
+
+  /** The run, with an arm's line, on the scratch branches. It has no backlog, so nothing is ticked or closed. */
+  runOf({ line }: Config, own: Partial<Pick<Run, "journal" | "agents" | "signal" | "onProgress">> = {}): Run {
+    const { base } = this;
+    const run = this.#run;
+    const site = {
+      ...run,
+      ...own,
+      base,
+      scratch: this.#prefix,
+      config: { ...run.config, base, line },
+      rules: { ...run.rules, line },
+      backlog: null,
+      log: new CommittedLog(run.repository, () => {}),
+    };
+    return { ...site, worktrees: new Worktrees(site, this.#trials) };
+  }
+
+  async branches(): Promise<Record<string, string>> {
+    const format = "--format=%(refname:lstrip=2) %(objectname)";
+    const rows = await this.#run.repository.git.run(["for-each-ref", format, `refs/heads/${this.#prefix}`]);
+    return Object.fromEntries(
+      rows.split("\n").flatMap((row) => (row ? [row.split(" ") as [string, string]] : [])),
+    );
+  }
+
+  /** Makes these the only scratch branches, in one step. */
+  async setBranches(tips: Readonly<Record<string, string>>): Promise<void> {
+    const others = Object.keys(await this.branches()).filter((branch) => !(branch in tips));
+    const orders = [
+      ...others.map((branch) => `delete refs/heads/${branch}\n`),
+      ...Object.entries(tips).map(([branch, commit]) => `update refs/heads/${branch} ${commit}\n`),
+    ];
+    if (orders.length > 0)
+      await this.#run.repository.git.run(["update-ref", "--stdin"], { input: orders.join("") });
+  }
+
+  /** Removes the worktrees. What a killed agent left in one goes to its branch first. */
+  async removeWorktrees(): Promise<void> {
+    if (!existsSync(this.#folder)) return;
+    await this.runOf(this.#run.config).worktrees.recover();
+    for (const folder of [this.#trials, this.judge].filter(existsSync)) {
+      for (const slot of readdirSync(folder).filter((name) => /^\d+$/.test(name)))
+        await this.#run.repository.git.attempt([
+          "worktree",
+          "remove",
+          "--force",
+          "--force",
+          join(folder, slot),
+        ]);
+    }
+    rmSync(this.#folder, { recursive: true, force: true });
+  }
+}

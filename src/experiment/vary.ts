@@ -1,0 +1,101 @@
+/** From `--vary step.setting=a,b` to one configuration for each arm, by way of the real loader. */
+import { parse, stringify } from "yaml";
+import { type Config, configText, parseConfig } from "../config/config.ts";
+import { CONFIG_FILE } from "../config/schema.ts";
+import { YamlSource } from "../config/source.ts";
+import { DEFAULT_STEPS } from "../config/steps.ts";
+import type { Step } from "../core/line.ts";
+import { suggest } from "../core/nearest.ts";
+import { oneLine } from "../core/text.ts";
+import { InputError } from "../input/input-error.ts";
+
+export interface VariedArm {
+  label: string;
+  config: Config;
+}
+
+export interface Variation {
+  step: Step;
+  /** The setting's keys within the step. */
+  keys: string[];
+  arms: [VariedArm, ...VariedArm[]];
+}
+
+type Settings = Record<string, unknown>;
+
+const MAX_ARMS = 4;
+const EXAMPLE = "Write it as step.setting=one,other. For example: --vary land.memory=fresh,resume";
+
+/** The key that a setting's short form stands for: `on_fail: build` is `on_fail: { to: build }`. */
+const SHORT_FORMS: Settings = { next: "to", on_fail: "to", fallback: "agent" };
+
+/** Throws an InputError for a setting or a value that lineage.yaml itself would refuse. */
+export function variationOf(vary: string, root: string, config: Config): Variation {
+  const refuse = (cause: string, fix = EXAMPLE): never => {
+    throw new InputError({ cause: `--vary ${oneLine(vary, 100)}: ${cause}`, fix });
+  };
+  const [, path = "", list = ""] =
+    /^([^=]+\.[^=]+)=(.*)$/s.exec(vary) ?? refuse("This names no setting and values.");
+  const names = config.line.map(({ name }) => name);
+  const [named = ""] = path.split(".");
+  const step =
+    config.line
+      .filter(({ name }) => path.startsWith(`${name}.`))
+      .toSorted((a, b) => b.name.length - a.name.length)[0] ??
+    refuse(`There is no step "${named}".`, suggest(named, names));
+  const keys = path.slice(step.name.length + 1).split(".");
+  if (keys[0] === "via")
+    refuse("Every trial lands on a scratch branch, so `via` changes nothing.", "Vary another setting.");
+  const values = splitValues(list);
+  if (values.length < 2 || values.length > MAX_ARMS || values.includes(""))
+    refuse(`It needs from 2 to ${MAX_ARMS} values, with commas between them.`);
+
+  const written = new YamlSource(CONFIG_FILE, configText(root)).value() as Settings;
+  const steps = (written.steps ?? DEFAULT_STEPS) as Settings;
+  const armOf = (value: string, index: number): VariedArm => {
+    const own = (name: string): unknown =>
+      name === step.name ? withSetting(steps[name], keys, valueOf(value)) : steps[name];
+    const same = values.slice(0, index + 1).filter((each) => each === value).length;
+    try {
+      // A Map, since an object would move a step whose name is a number to the front.
+      const text = stringify({ ...written, steps: new Map(names.map((name) => [name, own(name)])) });
+      return { label: same > 1 ? `${value} (${same})` : value, config: parseConfig(text, root) };
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      const prefix = `--vary ${path}=${oneLine(value, 60)}: `;
+      throw new InputError(...error.complaints.map(({ cause, fix }) => ({ cause: prefix + cause, fix })));
+    }
+  };
+  return { step, keys, arms: values.map(armOf) as Variation["arms"] };
+}
+
+/** A comma inside brackets, or inside a value in quotes, is that value's own. */
+function splitValues(list: string): string[] {
+  const values = [""];
+  let depth = 0;
+  for (const [token] of list.matchAll(/(?<=^|[,[{:])\s*(?:"(?:\\.|[^"\\])*"|'[^']*')|./gs)) {
+    depth += Number(token === "[" || token === "{") - Number(token === "]" || token === "}");
+    values.push(token === "," && depth <= 0 ? "" : `${values.pop()}${token}`);
+  }
+  return values.map((value) => value.trim());
+}
+
+/** Lists, maps and quoted text are YAML. The loader reads numbers and switches from plain text itself. */
+function valueOf(text: string): unknown {
+  if (!/^(\[|\{(?![{%])|["'])/.test(text)) return text;
+  try {
+    return parse(text, { logLevel: "error" });
+  } catch {
+    throw new InputError({ cause: "This is not valid YAML.", fix: "Close its brackets and quotes." });
+  }
+}
+
+function withSetting(holder: unknown, [key, ...rest]: readonly string[], value: unknown): unknown {
+  if (key === undefined) return value;
+  if (Array.isArray(holder) && key in holder)
+    return holder.with(Number(key), withSetting(holder[Number(key)], rest, value));
+  const settings = (typeof holder === "object" ? { ...holder } : {}) as Settings;
+  const [inner, short] = [settings[key], SHORT_FORMS[key]];
+  const whole = typeof inner === "string" && typeof short === "string" ? { [short]: inner } : inner;
+  return { ...settings, [key]: withSetting(whole, rest, value) };
+}

@@ -1,0 +1,147 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { processRow } from "../../src/process/table.ts";
+import { Project } from "../support/project.ts";
+
+/** All of the user's that an experiment could disturb. */
+function snapshotOf(project) {
+  const files = readdirSync(project.root, { recursive: true, withFileTypes: true })
+    .filter((each) => each.isFile() && !/\.git(\/|$)/.test(each.parentPath))
+    .map((each) => join(each.parentPath, each.name));
+  return {
+    refs: project.git("for-each-ref"),
+    worktrees: project.git("worktree", "list"),
+    status: project.git("status", "--porcelain"),
+    files: Object.fromEntries(files.map((path) => [path, readFileSync(path, "utf8")])),
+  };
+}
+
+const count = (turns, fields) =>
+  turns.filter((turn) => Object.entries(fields).every(([key, value]) => turn[key] === value)).length;
+
+test("land.memory on the default line pairs the tasks that conflict, and leaves the user's own as it was", async () => {
+  const project = new Project({
+    tasks: ["One", "Apart", "Two"],
+    files: { ".gitignore": "progress.md\n" },
+    config: { notify: 'touch "$HOME/notified"' },
+    agent: ({ task, step, start, write, exists }) => {
+      if (exists("hidden")) throw new Error("The judge's files are in an agent's worktree");
+      if (step === "build") write(task === "apart" ? "src/apart.txt" : "src/list.txt", `${task}\n`);
+      if (step === "land") write("src/list.txt", start === "new" ? "one\ntwo\n" : "two\n");
+      return { usage: { input: 10, output: 10, usd: step === "land" && start !== "new" ? 3 : 1 } };
+    },
+  });
+  // A run would tick this backlog and write this summary in the user's checkout, and use this branch.
+  project.git("rm", "-q", "--cached", "TODO.md");
+  project.git("commit", "-q", "-m", "Keep the backlog out of git");
+  project.git("branch", "lineage/two", "HEAD~");
+  project.write({ "hidden/judge.sh": "grep -qx one src/list.txt" });
+  const before = snapshotOf(project);
+  const command = ["experiment", "--vary", "land.memory=fresh,resume", "--judge", "sh hidden/judge.sh"];
+
+  const dry = (await project.exits(0, ...command, "--dry-run")).stdout;
+  expect(dry).toMatch(/up to 4 trials.*roughly \$\d.*only for a conflict.*At most 2 pairs/s);
+  expect(project.turns()).toEqual([]);
+
+  const { stdout } = await project.exits(0, ...command);
+  expect(stdout).toMatch(/Cost +\$1\.00 +\$3\.00.*Pass rate +100% +0%.*Not enough data/s);
+  expect(stdout).toMatch(/No pair from one, apart: It landed without.*Spent in all: 160 tokens, \$10\.00/s);
+  const built = project.turns("build").at(-1).session;
+  expect(
+    project
+      .turns("land")
+      .map(({ start, parent }) => [start, parent])
+      .sort(),
+  ).toEqual([
+    ["fork", built],
+    ["new", undefined],
+  ]);
+  expect(snapshotOf(project)).toEqual(before);
+  expect(project.has("../home/notified")).toBe(false);
+  expect(await project.json("status")).toMatchObject({
+    tasks: [{ state: "open" }, { state: "open" }, { state: "open" }],
+    usage: { usd: null },
+  });
+
+  expect((await project.exits(0, ...command)).stdout).toBe(stdout);
+  expect((await project.exits(0, "experiment", "1", "--markdown")).stdout).toContain(
+    "| Cost | $1.00 | $3.00 |",
+  );
+  expect(project.turns()).toHaveLength(8);
+});
+
+test("stopped by its budget, by Ctrl-C and by kill -9, an experiment carries on and counts each turn once", async () => {
+  const project = new Project({
+    config: {
+      steps: { plan: {}, ok: { do: "approve" }, build: { from: "plan", memory: "resume" }, land: {} },
+    },
+    agent: async ({ step, n, write, mark, until }) => {
+      if (step === "build") write(`src/turn-${n}.txt`, "x");
+      if (step === "build" && n < 3) {
+        mark(`turn-${n}`);
+        await until("never");
+      }
+      return { usage: { input: 10, output: 10, usd: 1 } };
+    },
+  });
+  const before = snapshotOf(project);
+  const command = ["experiment", "--vary", "build.model=a,b"];
+
+  const paused = await project.exits(3, ...command, "--budget", "0.5");
+  expect(paused.stderr).toContain("To carry on: lineage experiment --vary build.model=a,b");
+  expect(snapshotOf(project)).toEqual(before);
+
+  const interrupted = project.start(command);
+  await project.marked("turn-1");
+  interrupted.child.kill("SIGINT");
+  expect((await interrupted.done).code).toBe(130);
+  expect(snapshotOf(project)).toEqual(before);
+
+  const killed = project.start(command);
+  const agent = await project.marked("turn-2");
+  killed.child.kill("SIGKILL");
+  await killed.done;
+  expect(await project.json("experiment")).toMatchObject({ finished: false, pairs: 0 });
+
+  const result = JSON.parse((await project.exits(0, ...command, "--json")).stdout);
+  expect(result).toMatchObject({ id: "1", finished: true, pairs: 1, usage: { usd: 3 } });
+  expect(result.arms.map(({ paused: trials }) => trials).sort()).toEqual([0, 1]);
+  const [first, second] = result.trials.map(({ commit }) =>
+    project.git("ls-tree", "--name-only", `${commit}:src`),
+  );
+  expect([first, second]).toEqual(["app.txt\nturn-1.txt\nturn-2.txt\nturn-3.txt", "app.txt\nturn-4.txt"]);
+  // Each arm forked the plan once. The stopped one went on in its own fork.
+  const [plan, ...builds] = project.turns();
+  expect(builds.map(({ start, parent }) => parent ?? start)).toEqual([
+    plan.session,
+    "resume",
+    "resume",
+    plan.session,
+  ]);
+  expect(new Set(builds.slice(0, 3).map(({ session }) => session)).size).toBe(1);
+  expect(processRow(agent)).toBeUndefined();
+  expect(snapshotOf(project)).toEqual(before);
+});
+
+test("an agent that cannot fork runs whole arms, and one that falls back is shown", async () => {
+  const project = new Project({
+    tasks: ["Hopeless", "One"],
+    config: {
+      agents: { scripted: { sessions: false } },
+      steps: { plan: {}, build: { from: "plan" }, land: {} },
+    },
+    agent: ({ task }) => (task === "hopeless" ? { outcome: "blocked", why_stopped: "No key" } : undefined),
+  });
+
+  const { stdout } = await project.exits(0, "experiment", "--vary", "build.memory=fresh,resume");
+
+  const turns = project.turns();
+  expect([count(turns, { task: "hopeless" }), count(turns, { task: "one", step: "plan" })]).toEqual([1, 2]);
+  expect(stdout).toContain(
+    'Arm resume fell back from resume to brief at "build" in 1 of 1 trial: agent "scripted" cannot resume',
+  );
+  expect(stdout).toContain("No pair from hopeless: The agent is blocked: No key.");
+  expect(stdout).toMatch(/Cost +– +–/);
+  expect(project.git("log", "--all", "--format=%s")).toBe("Start");
+});

@@ -1,0 +1,121 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { loadConfig } from "../../src/config/config.ts";
+import { History } from "../../src/core/history.ts";
+import { designOf } from "../../src/experiment/design.ts";
+import { listExperiments, saveExperiment } from "../../src/experiment/store.ts";
+import { variationOf } from "../../src/experiment/vary.ts";
+import { openWorkspace } from "../../src/runner/workspace.ts";
+import { Project, scratchFolder } from "../support/project.ts";
+
+function vary(text, yaml = "test: none") {
+  const root = scratchFolder();
+  writeFileSync(join(root, "lineage.yaml"), yaml);
+  return variationOf(text, root, loadConfig(root));
+}
+
+const stepsOf = ({ arms, step }) =>
+  arms.map(({ config }) => config.line.find(({ name }) => name === step.name));
+
+test.each([
+  [
+    "land.memory=fresh,resume",
+    [
+      { memory: "fresh", from: undefined },
+      { memory: "resume", from: "build" },
+    ],
+  ],
+  ["build.budget.usd=1, 2.5", [{ budget: { usd: 1 } }, { budget: { usd: 2.5 } }]],
+  [
+    "review.on_fail.memory=resume,brief",
+    [{ onFail: { to: "build", memory: "resume" } }, { onFail: { memory: "brief" } }],
+  ],
+  ["build.reads=[task],[task, plan]", [{ reads: ["task"] }, { reads: ["task", "plan"] }]],
+  ["build.model=sonnet[1m],4.50", [{ model: "sonnet[1m]" }, { model: "4.50" }]],
+  [
+    `build.prompt="Go, now",{{ task.title }}: don't stop`,
+    [{ prompt: "Go, now" }, { prompt: "{{ task.title }}: don't stop" }],
+  ],
+  ["land.retest=true,false", [{ retest: true }, { retest: false }]],
+])("--vary %s", (text, expected) => {
+  expect(stepsOf(vary(text))).toMatchObject(expected);
+});
+
+test("an arm changes one step of the user's line, however that is written", () => {
+  const yaml = `test: none
+steps:
+  v1.build: &builder { do: build, model: small }
+  2: *builder
+  review: { on_fail: v1.build }
+  land:
+`;
+  const [, { config }] = vary("v1.build.model=small,large", yaml).arms;
+  expect(config.line.map(({ name, model }) => [name, model])).toEqual([
+    ["v1.build", "large"],
+    ["2", "small"],
+    ["review", undefined],
+    ["land", undefined],
+  ]);
+  expect(stepsOf(vary("review.on_fail.memory=resume,brief", yaml))[1].onFail).toEqual({
+    to: "v1.build",
+    memory: "brief",
+  });
+});
+
+test.each([
+  ["memory=fresh,resume", /names no setting.*step\.setting=one,other/s],
+  ["lnad.memory=fresh,resume", /no step "lnad".*Did you mean "land"/s],
+  ["land.memroy=fresh,resume", /no setting "memroy".*Did you mean "memory"/s],
+  ["land.memory=fresh,resme", /^--vary land.memory=resme: .*Did you mean "resume"/s],
+  ["land.memory=fresh,cold", /cold session is read-only/],
+  ["land.memory=fresh", /from 2 to 4 values/],
+  ["land.memory=fresh,", /from 2 to 4 values/],
+  ["land.via=merge,pr", /scratch branch/],
+  ["build.agent=claude,codx", /no agent "codx"/],
+  ["build.run=a,b", /means nothing for a step of kind build/],
+  ["build.reads=[task],[plan", /not valid YAML/],
+  ["build.__proto__.model=a,b", /no setting "__proto__"/],
+])("--vary %s is refused", (text, message) => {
+  expect(() => vary(text)).toThrow(message);
+});
+
+test("what cannot give a pair, or cannot be carried on, is refused before anything is run", async () => {
+  const project = new Project({
+    files: { "TODO.md": "- [ ] One\n- [ ] Two\n- [ ] Three\n- [x] Old\n", "judge.sh": "true" },
+  });
+  const notices = [];
+  const design = async (asked, options) =>
+    designOf(
+      await openWorkspace(project.root, (text) => notices.push(text)),
+      new History(),
+      { vary: "land.model=a,b", ...asked },
+      options,
+    );
+  const tasks = async (list) => (await design({ tasks: list })).experiment.plan.tasks.map(({ id }) => id);
+
+  expect([await tasks("2"), await tasks("three, one")]).toEqual([
+    ["one", "two"],
+    ["three", "one"],
+  ]);
+  await expect(design({ tasks: "1" })).rejects.toThrow("One task can give no pair");
+  await expect(design({ tasks: "one,old" })).rejects.toThrow("Task old is done already");
+  await expect(design({ tasks: "one,twoo" })).rejects.toThrow('Did you mean "two"');
+  await expect(design({ judge: "./missing.sh" })).rejects.toThrow('program "./missing.sh" was not found');
+
+  const { experiment } = await design({ judge: "sh judge.sh" });
+  expect(notices).toEqual([expect.stringContaining("judge.sh is committed, so agents can read")]);
+  const records = join(project.root, ".git/lineage");
+  saveExperiment(records, experiment);
+  const ids = [await design({}), await design({ repeat: 2 }), await design({}, { anew: true })];
+  expect(ids.map((each) => each.experiment.id)).toEqual(["1", "2", "2"]);
+  project.write({ "lineage.yaml": `${project.read("lineage.yaml")}retest: false\n` });
+  await expect(design({})).rejects.toThrow(/changed since experiment 1 began.*--new/s);
+
+  expect(listExperiments(records)).toMatchObject([{ id: "1", report: { finished: false, pairs: 0 } }]);
+  const file = join(records, "experiments/1/experiment.json");
+  writeFileSync(file, readFileSync(file, "utf8").replace('"version":1', '"version":2'));
+  expect(() => listExperiments(records)).toThrow(/experiment.json: This has format version 2/);
+  writeFileSync(file, '{"version":1,"pl');
+  expect(() => listExperiments(records)).toThrow("The record of experiment 1 is damaged");
+});

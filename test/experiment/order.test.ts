@@ -1,0 +1,98 @@
+import { expect, test } from "vitest";
+import { reportMarkdown, reportText } from "../../src/cli/views/experiment.ts";
+import { nextOf } from "../../src/core/experiment/next.ts";
+import { reportOf } from "../../src/core/experiment/report.ts";
+
+const usage = (usd) => ({ input: 1, cache_write: 0, cache_read: 0, output: 1, usd });
+const planOf = (tasks, fields = {}) => ({
+  vary: "land.memory=fresh,resume",
+  step: "land",
+  arms: [
+    { label: "fresh", inherits: false },
+    { label: "resume", inherits: true },
+  ],
+  tasks: Array.from({ length: tasks }, (_, index) => ({ id: `t${index}` })),
+  repeat: 1,
+  judge: null,
+  margin: 0.1,
+  seed: 5,
+  commit: "start",
+  leadIn: "shared",
+  stacked: false,
+  ...fields,
+});
+
+/** Runs a plan to its end. `result` changes what a leg gives. */
+function play(plan, result = () => ({}), now = "2") {
+  const [parts, legs] = [[], []];
+  for (let leg = nextOf(plan, parts, now); leg; leg = nextOf(plan, parts, now)) {
+    const trial = {
+      passed: true,
+      turns: 1,
+      reviews: 1,
+      seconds: 9,
+      modes: [],
+      fallbacks: [],
+      commit: `${leg.task} ${leg.arm}`,
+    };
+    const usual = leg.kind === "trial" ? trial : { reached: true, warmUntil: null, commit: null };
+    parts.push({ ...leg, usage: usage(1), reason: null, ...usual, ...result(leg) });
+    legs.push(leg);
+  }
+  return { legs, report: reportOf(plan, parts) };
+}
+
+test("the order is balanced among the tasks that reach the step, and the others are no pair", () => {
+  const { legs, report } = play(
+    planOf(16),
+    ({ kind, task }) => kind === "lead-in" && { reached: task.slice(1) % 2 === 0 },
+  );
+  const firsts = legs.filter(({ kind }, index) => kind === "trial" && legs[index - 1].kind === "lead-in");
+  expect(firsts.map(({ arm }) => arm).sort()).toEqual([0, 0, 0, 0, 1, 1, 1, 1]);
+  expect(report).toMatchObject({ finished: true, pairs: 8, unreached: { length: 8 }, usage: { usd: 32 } });
+});
+
+test("an arm that resumes gets a lead-in of its own when the shared one's cache has expired", () => {
+  const [warm, cooled] = ["3", "1"].map((warmUntil) => play(planOf(2), () => ({ warmUntil })).legs);
+  expect(warm).toHaveLength(6);
+  for (const [index, leg] of cooled.entries()) {
+    if (leg.kind === "trial" && leg.arm === 1)
+      expect(cooled[index - 1]).toMatchObject({ kind: "lead-in", arm: 1 });
+  }
+  expect(cooled.filter(({ kind, arm }) => kind === "lead-in" && arm === 0)).toHaveLength(1);
+});
+
+test("the ratio leaves out the lead-in, shared or not", () => {
+  const costs = ({ kind, arm }) => ({ usage: usage(kind === "lead-in" ? 100 : 1 + arm) });
+  const [shared, own] = ["shared", "own"].map((leadIn) => play(planOf(6, { leadIn }), costs).report);
+  expect([shared.usage.usd, own.usage.usd, own.lead_in_usd]).toEqual([618, 1218, 100]);
+  expect(shared.comparisons[0].cost.ratio.estimate).toBeCloseTo(2);
+  expect(own.comparisons).toEqual(shared.comparisons);
+});
+
+test("both arms land on one base, which has only the round's earlier results that passed", () => {
+  const plan = planOf(3, { stacked: true, repeat: 2 });
+  const { legs } = play(plan, ({ task, arm }) => ({ passed: task === "t0" && arm === 1 }));
+  const round = ["start", "start", "t0 1", "t0 1", "t0 1", "t0 1"];
+  expect(legs.filter(({ kind }) => kind === "trial").map(({ onto }) => onto)).toEqual([...round, ...round]);
+});
+
+test("repeats are averaged, and are not new tasks", () => {
+  const { report } = play(planOf(3, { repeat: 4, leadIn: "none" }), ({ arm, round }) => ({
+    usage: usage(arm === 1 ? round : 1),
+    passed: arm === 0 || round > 1,
+  }));
+  expect(report).toMatchObject({ pairs: 3, arms: [{ usd: 1 }, { usd: 2.5, pass_rate: 0.75, trials: 12 }] });
+  expect(report.comparisons[0]).toMatchObject({
+    pass_rate: { losses: 3, difference: { estimate: -0.25 } },
+    verdict: { headline: "Not enough data" },
+  });
+});
+
+test("each further arm is compared with the first, and a label stays text", () => {
+  const arms = ["a", "b|<img>", "c\nd"].map((label) => ({ label, inherits: false }));
+  const { report } = play(planOf(6, { arms }), ({ arm }) => ({ usage: usage([2, 1, null][arm]) }));
+  expect(report.comparisons.map(({ verdict }) => verdict.cost)).toEqual(["cheaper", "unpriced"]);
+  expect(reportText("1", report)).toMatch(/^Cost +\$2\.00 +\$1\.00 +– +0\.50× \(0\.50 to 0\.50\) +–$/m);
+  expect(reportMarkdown("1", report)).toContain("|  | a | b\\|\\<img> | c d |");
+});
