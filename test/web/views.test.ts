@@ -1,0 +1,108 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { parseConfig } from "../../src/config/config.ts";
+import { Secrets } from "../../src/repo/secrets.ts";
+import { bytesOf, PAGE_BYTES, pageOf } from "../../src/web/paging.ts";
+import { rowsOf } from "../../src/web/views/diff-rows.ts";
+import { layOut } from "../../src/web/views/lanes.ts";
+import { graphOf } from "../../src/web/views/task.ts";
+
+async function pagesOf(text, secrets = { maskPart: (_, part) => part }) {
+  const bytes = bytesOf(Buffer.from(text));
+  const { pages } = await pageOf(bytes, 1, secrets);
+  const all = Array.from({ length: pages }, (_, index) => pageOf(bytes, index + 1, secrets));
+  return (await Promise.all(all)).map((page) => page.text);
+}
+
+test("the pages of a text add up to it, and none is empty or huge", async () => {
+  const run = fc.tuple(
+    fc.constantFrom("x", "\n", "é", "😀", "a line\n"),
+    fc.oneof(fc.nat(3), fc.constantFrom(PAGE_BYTES / 4, PAGE_BYTES - 1, PAGE_BYTES)),
+  );
+  await fc.assert(
+    fc.asyncProperty(fc.array(run, { maxLength: 5 }), async (runs) => {
+      const text = `.${runs.map(([piece, times]) => piece.repeat(times)).join("")}`;
+      const pages = await pagesOf(text);
+      expect(pages.join("") === text).toBe(true);
+      expect(pages.filter((page) => page === "" || Buffer.byteLength(page) > 2 * PAGE_BYTES)).toEqual([]);
+    }),
+    { seed: 9, numRuns: 60 },
+  );
+});
+
+test("a key that lies across two pages is masked on both", async () => {
+  const key = [
+    "-----BEGIN PRIVATE",
+    `KEY-----\n${"Zm9v".repeat(16).concat("\n").repeat(9)}-----END PRIVATE KEY-----`,
+  ].join(" ");
+  const [first, second] = await pagesOf(
+    `${"a b\n".repeat(PAGE_BYTES / 4 - 50)}${key}\nthe end`,
+    new Secrets(),
+  );
+  expect([first.slice(-12), second]).toEqual(["a b\n[masked]", "[masked]\nthe end"]);
+});
+
+test("a diff's rows are numbered, and content that looks like a header stays content", () => {
+  const patch = [
+    "diff --git a/a b/c b/a b/c",
+    "index 1..2",
+    "--- a/a b/c",
+    "+++ b/a b/c",
+    "@@ -7,2 +9,2 @@",
+    " x",
+    "--- y",
+    "+++ z",
+    "",
+  ];
+  expect(rowsOf(patch.join("\n"))).toEqual([
+    { kind: "file", text: "a b/c" },
+    { kind: "hunk", text: "@@ -7,2 +9,2 @@" },
+    { kind: "same", text: " x", line: 9 },
+    { kind: "removed", text: "--- y" },
+    { kind: "added", text: "+++ z", line: 10 },
+  ]);
+});
+
+test("the path keeps a step that the line has since lost, and counts a race once", () => {
+  const { line } = parseConfig("test: none", ".");
+  const path = [
+    ["build", 1],
+    ["rivals", 2],
+    ["rivals", 2],
+    ["review", 3],
+  ];
+  const graph = graphOf(
+    line,
+    path.map(([step, round]) => ({ step, round, kind: "race", route: { to: step } })),
+  );
+  expect(graph.steps.map(({ name, visits }) => `${name} ${visits}`)).toEqual([
+    "build 1",
+    "rivals 1",
+    "review 1",
+    "land 0",
+  ]);
+  expect(graph.edges.filter(({ taken }) => taken).map(({ from, to }) => `${from} ${to}`)).toEqual([
+    "build rivals",
+    "rivals review",
+  ]);
+});
+
+test("a night's wait for a person takes no room from the work, and a pause is marked", () => {
+  const MINUTE = 60_000;
+  const visits = [
+    ["build", "s", 0, 30],
+    ["approve", null, 30, 600],
+    ["build", "s", 700, 710],
+  ].map(([kind, session, from, to], index) => ({
+    kind,
+    session,
+    round: index,
+    from: from * MINUTE,
+    to: to * MINUTE,
+    memory: index === 2 ? { used: "resume" } : null,
+  }));
+  const { columns, bars, lanes, width } = layOut(visits, 0, 754);
+  expect(columns.map((column) => column.width)).toEqual([370, 70, 170]);
+  expect(columns.map(({ skipped }) => skipped / MINUTE)).toEqual([0, 0, 100]);
+  expect([lanes, width, bars[2].source]).toEqual([["s", null], 754, bars[0]]);
+});
