@@ -1,65 +1,64 @@
-/** Reads a backlog in any known format, and ticks one task in it. */
-import { shortHash } from "../core/hash.ts";
+/** Reads a backlog in any known format, ticks one task in it, and adds tasks to it. */
 import type { ListedTask } from "../core/status.ts";
-import { idFromTitle, type Task } from "../core/task.ts";
+import type { Task } from "../core/task.ts";
 import { InputError } from "../input/input-error.ts";
 import { decode } from "../input/text-file.ts";
-import { checklist } from "./checklist.ts";
-import { featureList } from "./feature-list.ts";
-import type { Item } from "./format.ts";
+import type { Addition, Splice } from "./format.ts";
+import { type Parsed, parse } from "./parse.ts";
 
-/** The first that recognises a file reads it. */
-const FORMATS = [featureList, checklist];
-const MAX_TASKS = 50_000;
-
-type Identified = Item & { id: string };
-
-function itemsIn(text: string, file: string): Identified[] {
-  const items = FORMATS.find((format) => format.recognises(text))?.read(text, file) ?? [];
-  if (items.length === 0) {
-    throw new InputError({
-      file,
-      line: 1,
-      cause: "No task was recognised in this backlog.",
-      fix: 'Use a Markdown checklist ("- [ ] Add a login page") or a JSON list ([{ "description": "Add a login page", "passes": false }]).',
-    });
-  }
-  if (items.length > MAX_TASKS) {
-    throw new InputError({
-      file,
-      cause: `It has ${items.length} tasks, and the limit is ${MAX_TASKS}.`,
-      fix: "Split it.",
-    });
-  }
-  return identified(items);
+export interface Backlog {
+  format: string;
+  tasks: ListedTask[];
+  /** The line of each task. */
+  lines: number[];
+  leftOut: { line: number; text: string; why: string }[];
+  notes: { line: number; text: string }[];
 }
 
-/** Tasks that share an id are told apart by their text, so that reordering the file changes no id. */
-function identified(items: readonly Item[]): Identified[] {
-  const named = items.map((item) => ({ ...item, id: item.id ?? idFromTitle(item.title) }));
-  const texts = new Map<string, Set<string>>();
-  const textOf = ({ title, description }: Item): string => `${title}\n${description}`;
-  for (const item of named) texts.set(item.id, (texts.get(item.id) ?? new Set<string>()).add(textOf(item)));
+const MAX_COMPLAINTS = 10;
 
-  const taken = new Map<string, number>();
-  return named.map((item) => {
-    const stem = texts.get(item.id)?.size === 1 ? item.id : `${item.id}-${shortHash(textOf(item))}`;
-    let copy = (taken.get(stem) ?? 0) + 1;
-    while (copy > 1 && texts.has(`${stem}-${copy}`)) copy++;
-    taken.set(stem, copy);
-    return { ...item, id: copy === 1 ? stem : `${stem}-${copy}` };
-  });
+function requireSound({ faults, lineAt }: Parsed, file: string): void {
+  if (faults.length === 0) return;
+  const first = faults.toSorted((a, b) => a.offset - b.offset).slice(0, MAX_COMPLAINTS);
+  throw new InputError(
+    ...first.map(({ offset, cause, fix }) => ({ file, line: lineAt(offset), cause, fix })),
+  );
 }
 
 /** Throws an InputError for a file that is damaged or has no task. `file` is what messages call it. */
 export function tasksIn(bytes: Buffer, file: string): ListedTask[] {
-  return itemsIn(decode(bytes).text, file).map(({ id, title, description, done }) => ({
-    id,
-    title,
-    description,
-    done,
-    source: "backlog",
-  }));
+  const parsed = parse(bytes);
+  requireSound(parsed, file);
+  if (parsed.tasks.length > 0) return [...parsed.tasks];
+  const [skipped] = parsed.leftOut;
+  throw new InputError({
+    file,
+    line: parsed.lineAt(skipped?.offset ?? 0),
+    cause: `No task was recognised in this backlog.${skipped ? ` This line was left out: ${skipped.why}.` : ""}`,
+    fix: 'Use a Markdown checklist ("- [ ] Add a login page"), or a JSON or YAML list ([{ "title": "Add a login page", "passes": false }]). `lineage draft "a goal"` can write one.',
+  });
+}
+
+/** As `tasksIn`, with all that the reader noticed. */
+export function readBacklog(bytes: Buffer, file: string): Backlog {
+  const tasks = tasksIn(bytes, file);
+  const { format, items, leftOut, notes, lineAt } = parse(bytes);
+  const placed = <Rest>(all: readonly (Rest & { offset: number })[]) =>
+    all
+      .toSorted((a, b) => a.offset - b.offset)
+      .map(({ offset, ...rest }) => ({ line: lineAt(offset), ...rest }));
+  const lines = items.map(({ offset }) => lineAt(offset));
+  return { format, tasks, lines, leftOut: placed(leftOut), notes: placed(notes) };
+}
+
+/** Whatever can be read, for a copy other than the one that the user is shown errors in. */
+export function tasksIfReadable(bytes: Buffer | null): ListedTask[] {
+  return bytes ? [...parse(bytes).tasks] : [];
+}
+
+function spliced(bytes: Buffer, splice: Splice): Buffer {
+  const { text, encode } = decode(bytes);
+  return encode(text.slice(0, splice.start) + splice.text + text.slice(splice.end));
 }
 
 /**
@@ -67,30 +66,37 @@ export function tasksIn(bytes: Buffer, file: string): ListedTask[] {
  * cannot be read: one copy of a backlog may lack a task that another has.
  */
 export function withTick(bytes: Buffer, task: Task): Buffer | null {
+  const { tasks, items } = parse(bytes);
   // An id alone is not enough: a person may have renumbered the list, or given the id to another task.
-  const titled = unlessDamaged(() => itemsIn(decode(bytes).text, "")).filter(
-    ({ title }) => title === task.title,
-  );
-  const item =
+  const titled = tasks.filter(({ title }) => title === task.title);
+  const found =
     titled.find(({ id }) => id === task.id) ??
     titled.find(({ description }) => description === task.description);
+  const item = found && items[tasks.indexOf(found)];
   if (!item) return null;
-  const { text, encode } = decode(bytes);
-  return item.done
-    ? bytes
-    : encode(text.slice(0, item.tick.start) + item.tick.text + text.slice(item.tick.end));
+  return item.done ? bytes : spliced(bytes, item.tick());
 }
 
-/** For a copy other than the one that the user is shown errors in. */
-export function tasksIfReadable(bytes: Buffer | null): ListedTask[] {
-  return bytes ? unlessDamaged(() => tasksIn(bytes, "")) : [];
-}
-
-function unlessDamaged<Read>(read: () => Read[]): Read[] {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof InputError) return [];
-    throw error;
-  }
+/** The file with tasks added, and those tasks as they are then read. Throws an InputError if they would not be. */
+export function withTasks(
+  bytes: Buffer,
+  file: string,
+  addition: Addition,
+): { bytes: Buffer; added: ListedTask[] } {
+  const before = parse(bytes);
+  requireSound(before, file);
+  const splice = before.append(addition);
+  const after = splice ? spliced(bytes, splice) : bytes;
+  const { tasks, faults } = parse(after);
+  const kept = before.tasks.every(
+    ({ id, title }, index) => tasks[index]?.id === id && tasks[index].title === title,
+  );
+  const added = tasks.slice(before.tasks.length);
+  if (kept && faults.length === 0 && added.length === addition.proposals.length)
+    return { bytes: after, added };
+  throw new InputError({
+    file,
+    cause: "Tasks added to the end of this file would not be read as written, so it was left as it is.",
+    fix: "Check that it ends with a list of tasks, and with no code block or comment left open.",
+  });
 }

@@ -60,14 +60,14 @@ test("a task on hold is worked only by name, and holds up only its own dependant
 });
 
 test("a run takes every task that is shown as open, in the dry run's order, and never before a dependency", () => {
-  const task = fc.record({
+  const generator = fc.record({
     state: fc.constantFrom("open", "open", "open", "done", "parked"),
     priority: fc.option(fc.nat(2), { nil: undefined }),
     needs: fc.array(fc.nat(), { maxLength: 2 }),
     staged: fc.boolean(),
   });
   fc.assert(
-    fc.property(fc.array(task, { maxLength: 9 }), (generated) => {
+    fc.property(fc.array(generator, { maxLength: 9 }), (generated) => {
       const tasks = Object.fromEntries(
         generated.map(({ needs, staged, ...fields }, n) => [
           `t${n}`,

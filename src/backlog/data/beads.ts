@@ -1,0 +1,83 @@
+/** What Beads adds to a list of records: typed edges, epics, and lines that are not issues. */
+import { shortHash } from "../../core/hash.ts";
+import { type Addition, type Item, linesAtEnd, type Need, paragraphs, type Splice } from "../format.ts";
+import { folded } from "../words.ts";
+import { fieldOf, itemsOf, textAt, type Value } from "./value.ts";
+
+/** Beads' other edges, such as "related" and "discovered-from", hold nothing up. */
+const BLOCKING = new Set(["", "blocks", "waitsfor", "conditionalblocks"]);
+
+export function isBeads(record: Value): boolean {
+  return fieldOf(record, ["issuetype"]) !== undefined || edgesOf(record).length > 0;
+}
+
+/** Why a line is no task, if it is not. */
+export function whyNoIssue(record: Value): string | undefined {
+  const kind = record.kind === "table" ? record.fields.find(({ key }) => key === "_type") : undefined;
+  const name = kind?.value.kind === "scalar" ? kind.value.text : "issue";
+  if (name !== "issue") return `it is a ${name}, not an issue`;
+  return !fieldOf(record, ["title"]) && fieldOf(record, ["schema"]) ? "it is the file's header" : undefined;
+}
+
+function edgesOf(record: Value): (Need & { type: string })[] {
+  return itemsOf(fieldOf(record, ["dependencies"])?.value).flatMap((edge) => {
+    const name = textAt(edge, "dependsonid");
+    const kind = name.startsWith("external:") ? "prose" : "stated";
+    return name ? [{ name, offset: edge.start, kind, type: folded(textAt(edge, "type")) }] : [];
+  });
+}
+
+/** As in Beads, a child is held up by whatever blocks its parent. An epic comes after its children. */
+export function link(records: ReadonlyMap<Item, Value>, deleted: ReadonlySet<string>): void {
+  const byId = new Map([...records.keys()].map((item) => [item.id, item]));
+  const edges = new Map(
+    [...records].map(([item, record]) => [item, edgesOf(record).filter(({ name }) => !deleted.has(name))]),
+  );
+  const blockersOf = (item: Item): Need[] => edges.get(item)?.filter(({ type }) => BLOCKING.has(type)) ?? [];
+  const parentOf = (item: Item): Item | undefined => {
+    const edge = edges.get(item)?.find(({ type }) => type === "parentchild");
+    return edge && byId.get(edge.name);
+  };
+
+  for (const item of records.keys()) {
+    item.needs.push(...blockersOf(item));
+    const parent = parentOf(item);
+    if (!parent) continue;
+    item.context = paragraphs(`Listed under: ${parent.title}`, parent.description);
+    if (item.done || parent.done || item.id === undefined) continue;
+    const inferred = { offset: item.offset, kind: "inferred" } as const;
+    parent.needs.push({ ...inferred, name: item.id });
+    // A parent may be blocked by its own children, and they are not thereby blocked by each other.
+    const outside = blockersOf(parent).filter(({ name }) => {
+      const blocker = byId.get(name);
+      return blocker && parentOf(blocker) !== parent;
+    });
+    item.needs.push(...outside.map(({ name }) => ({ ...inferred, name })));
+  }
+}
+
+export function appendIssues(text: string, items: readonly Item[], { proposals, at }: Addition): Splice {
+  const prefix = items.at(-1)?.id?.replace(/-[^-]*$/, "") ?? "bd";
+  const ids = proposals.map(({ title }) => `${prefix}-${shortHash(title + at)}`);
+  const issues = proposals.map(({ title, description, steps, after }, index) => ({
+    id: ids[index],
+    title,
+    description,
+    acceptance_criteria: steps.map((step) => `- ${step}`).join("\n"),
+    status: "open",
+    priority: 2,
+    issue_type: "task",
+    created_at: at,
+    updated_at: at,
+    dependencies: after.map((each) => ({
+      issue_id: ids[index],
+      depends_on_id: ids[each],
+      type: "blocks",
+      created_at: at,
+    })),
+  }));
+  return linesAtEnd(
+    text,
+    issues.map((issue) => JSON.stringify(issue)),
+  );
+}

@@ -1,0 +1,83 @@
+/** What each part of a task is called, folded, with the likeliest name first. */
+
+export const LISTS = [
+  "features",
+  "userstories",
+  "tasks",
+  "stories",
+  "issues",
+  "todos",
+  "todo",
+  "backlog",
+  "items",
+  "tickets",
+  "featurelist",
+  "tests",
+  "testcases",
+];
+/** Lists whose members hold tasks, even when they have a status of their own. */
+export const GROUPS = [
+  "phases",
+  "epics",
+  "milestones",
+  "categories",
+  "sprints",
+  "modules",
+  "groups",
+  "sections",
+];
+
+export const ID = ["id", "taskid", "featureid", "storyid", "key", "number"];
+export const TITLE = [
+  "title",
+  "name",
+  "summary",
+  "subject",
+  "task",
+  "feature",
+  "story",
+  "description",
+  "desc",
+  "behavior",
+  "behaviour",
+  "requirement",
+  "scenario",
+  "rule",
+  "content",
+  "text",
+];
+export const FLAGS = [
+  "passes",
+  "completed",
+  "done",
+  "complete",
+  "passed",
+  "passing",
+  "pass",
+  "implemented",
+  "finished",
+  "isdone",
+  "iscompleted",
+  "checked",
+];
+export const STATUS = ["status", "state"];
+export const OWNERS = ["owner", "owners", "assignee", "assignees", "assignedto"];
+export const NEEDS = [
+  "dependencies",
+  "dependson",
+  "depends",
+  "deps",
+  "blockedby",
+  "needs",
+  "requires",
+  "prerequisites",
+];
+export const STEPS = [
+  "acceptancecriteria",
+  "acceptance",
+  "steps",
+  "donecriteria",
+  "criteria",
+  "verification",
+  "teststrategy",
+];

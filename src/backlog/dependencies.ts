@@ -1,0 +1,115 @@
+/** Turns the dependencies that a file writes into tasks, and finds those that cannot be met. */
+import { oneLine } from "../core/text.ts";
+import type { Findings, Item, Need } from "./format.ts";
+
+interface Edge {
+  to: Item;
+  need: Need;
+}
+
+type Graph = Map<Item, Edge[]>;
+
+const MAX_SHOWN = 8;
+
+/** What each task depends on. A fault among finished tasks harms nothing, so it is only noted. */
+export function dependenciesOf(items: readonly Item[], findings: Findings): Map<Item, Item[]> {
+  const dependants = items.filter(({ needs }) => needs.length > 0);
+  if (dependants.length === 0) return new Map();
+  const find = finder(items);
+  const graph: Graph = new Map(dependants.map((item) => [item, edgesOf(item, find, findings)]));
+
+  for (const item of entangled(graph))
+    graph.set(item, graph.get(item)?.filter(({ need, to }) => need.kind !== "inferred" || to.done) ?? []);
+  const cycle = cycleIn(graph, entangled(graph));
+  if (cycle[0]) {
+    const names = cycle.map(({ to }) => nameOf(to));
+    const shown = names.length > MAX_SHOWN ? [...names.slice(0, MAX_SHOWN), "…"] : names;
+    findings.faults.push({
+      offset: cycle[0].need.offset,
+      cause: `There is a dependency cycle, so none of these can start: ${[names.at(-1), ...shown].join(" → ")}.`,
+      fix: "Remove one of these dependencies.",
+    });
+  }
+  return new Map([...graph].map(([item, edges]) => [item, [...new Set(edges.map(({ to }) => to))]]));
+}
+
+export function nameOf({ id, title }: Item): string {
+  return id ?? `"${oneLine(title, 60)}"`;
+}
+
+/** Finds by id. Failing that, by a title or a looser spelling: "#7" or "Task 7" for 7, and "t17" for T017. */
+function finder(items: readonly Item[]): (name: string) => Item[] {
+  const loosely = (name: string): string =>
+    name
+      .toLowerCase()
+      .replace(/^(?:#|task[ -]?)(?=\d)/, "")
+      .replace(/(?<!\d)0+(?=\d)/g, "");
+  const indexBy = (keysOf: (item: Item) => (string | undefined)[]): Map<string | undefined, Item[]> => {
+    const index = new Map<string | undefined, Item[]>();
+    for (const item of items)
+      for (const key of keysOf(item)) if (!index.get(key)?.push(item)) index.set(key, [item]);
+    return index;
+  };
+  const byId = indexBy(({ id }) => [id]);
+  let byName: typeof byId | undefined;
+  return (name) => {
+    const exact = byId.get(name);
+    if (exact) return exact;
+    byName ??= indexBy(({ id, alias, title }) => [id, alias, title].map((each) => each && loosely(each)));
+    return byName.get(loosely(name)) ?? [];
+  };
+}
+
+function edgesOf(item: Item, find: (name: string) => Item[], findings: Findings): Edge[] {
+  return item.needs.flatMap((need) => {
+    const named = find(need.name);
+    // "3.2" is a sub-item of task 3.
+    const found = named.length > 0 ? named : find(need.name.replace(/(\.\d+)+$/, ""));
+    if (found.length === 0) {
+      const cause = `Task ${nameOf(item)} depends on "${oneLine(need.name, 60)}", which is not in this backlog.`;
+      const fix = "Correct the dependency, or remove it.";
+      if (need.kind === "stated" && !item.done && !item.onHold)
+        findings.faults.push({ offset: need.offset, cause, fix });
+      else if (need.kind !== "inferred")
+        findings.notes.push({ offset: need.offset, text: `${cause} It holds nothing up.` });
+    }
+    const namesItself = need.kind === "stated" && named.length === 1;
+    return found.filter((to) => to !== item || namesItself).map((to) => ({ to, need }));
+  });
+}
+
+/** The open tasks that are in a cycle or wait for one: what is left when all that can start are taken away. */
+function entangled(graph: Graph): Set<Item> {
+  const unmet = new Map<Item, number>();
+  const dependants = new Map<Item, Item[]>();
+  for (const [item, edges] of graph) {
+    for (const { to } of item.done ? [] : edges) {
+      if (to.done) continue;
+      unmet.set(item, (unmet.get(item) ?? 0) + 1);
+      if (!dependants.get(to)?.push(item)) dependants.set(to, [item]);
+    }
+  }
+  const free = [...dependants.keys()].filter((item) => !unmet.has(item));
+  for (const item of free) {
+    for (const dependant of dependants.get(item) ?? []) {
+      const left = (unmet.get(dependant) ?? 0) - 1;
+      if (left > 0) unmet.set(dependant, left);
+      else if (unmet.delete(dependant)) free.push(dependant);
+    }
+  }
+  return new Set(unmet.keys());
+}
+
+/** Each entangled task depends on another, so following them must come round. */
+function cycleIn(graph: Graph, stuck: ReadonlySet<Item>): Edge[] {
+  const path: Edge[] = [];
+  const reached = new Map<Item, number>();
+  let [item] = stuck;
+  while (item && !reached.has(item)) {
+    reached.set(item, path.length);
+    const edge = graph.get(item)?.find(({ to }) => stuck.has(to));
+    if (edge) path.push(edge);
+    item = edge?.to;
+  }
+  return item ? path.slice(reached.get(item)) : [];
+}

@@ -1,0 +1,48 @@
+/** The ids of a file's tasks. They are stored, so these rules must keep their results. */
+import { shortHash } from "../core/hash.ts";
+import { idFromTitle } from "../core/task.ts";
+import type { Item } from "./format.ts";
+
+/** Ticking a sub-item by hand must not give its task another id. */
+function wordsOf({ title, description }: Item): string {
+  return `${title}\n${description.replace(/\[[xX~/-]\]/g, "[ ]")}`;
+}
+
+/** Tasks that share an id are told apart by their text, so that reordering the file changes no id. */
+export function idsOf(items: readonly Item[]): string[] {
+  const named = items.map((item) => ({ item, stem: item.id ?? idFromTitle(item.title) }));
+  const groups = new Map<string, Item[]>();
+  for (const { item, stem } of named) if (!groups.get(stem)?.push(item)) groups.set(stem, [item]);
+  const differing = new Set(
+    [...groups].flatMap(([stem, twins]) =>
+      twins.length > 1 && new Set(twins.map(wordsOf)).size > 1 ? [stem] : [],
+    ),
+  );
+
+  const copies = new Map<string, number>();
+  const taken = new Set<string>();
+  return named.map(({ item, stem }) => {
+    const name = differing.has(stem) ? `${stem}-${shortHash(wordsOf(item))}` : stem;
+    let [id, copy] = [name, copies.get(name) ?? 1];
+    while (taken.has(id) || (id !== stem && groups.has(id))) id = `${name}-${++copy}`;
+    copies.set(name, copy);
+    taken.add(id);
+    return id;
+  });
+}
+
+/** The ids that follow a file's own: after "US-009" come "US-010" and "US-011". None if they have no number. */
+export function nextIds(items: readonly Item[], count: number): string[] {
+  const partsOf = ({ id }: Item): RegExpExecArray | null => /^(.{0,40}?)(\d{1,9})$/.exec(id ?? "");
+  const numbered = items.map(partsOf).filter((parts) => parts !== null);
+  const [, prefix, digits] = numbered.at(-1) ?? [];
+  if (digits === undefined) return [];
+  const highest = numbered.reduce(
+    (most, parts) => (parts[1] === prefix ? Math.max(most, Number(parts[2])) : most),
+    0,
+  );
+  return Array.from(
+    { length: count },
+    (_, n) => `${prefix}${String(highest + n + 1).padStart(digits.length, "0")}`,
+  );
+}

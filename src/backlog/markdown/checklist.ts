@@ -1,0 +1,22 @@
+/** A Markdown checklist. Each outermost box is a task, and what is nested under it describes it. */
+import type { Family } from "./family.ts";
+
+const ID = /[A-Z][A-Z0-9]*(?:-[A-Z]+\d*)*-\d(?:[\w.]*\w)?|T\d{3,}/;
+/** "ABC-12: title", "**ABC-12** title", "[ABC-12] title" and "T012 title". Unmarked, "UTF-8 support" has no id. */
+const OWN_ID = new RegExp(
+  `^(?:\\*\\*(${ID.source}):?\\*\\*:?|\\[(${ID.source})\\]:?|(${ID.source}):|(T\\d{3,}))\\s+(?=\\S)`,
+);
+
+export const checklist: Family = {
+  name: "Markdown checklist",
+  idShape: ID,
+  label: (id, title) => `${id}: ${title}`,
+
+  choose: ({ boxes }) =>
+    boxes
+      .filter(({ parent }) => !parent)
+      .map((box) => {
+        const [lead = "", ...ids] = OWN_ID.exec(box.text) ?? [];
+        return { box, id: ids.find(Boolean), text: box.text.slice(lead.length), end: box.end };
+      }),
+};

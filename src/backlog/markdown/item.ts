@@ -1,0 +1,160 @@
+/** One box as a task: its words, its mark, and what its text says of owners and dependencies. */
+import { oneLine } from "../../core/text.ts";
+import { priorityOf } from "../words.ts";
+import { type Findings, type Item, type Need, paragraphs } from "../format.ts";
+import type { Box, Section } from "./outline.ts";
+
+/** What a family makes of a box. */
+export interface Chosen {
+  box: Box;
+  id: string | undefined;
+  /** Its first line, without the id. */
+  text: string;
+  /** Where the text that describes it ends. */
+  end: number;
+  /** Sub-items that are not nested under it. */
+  strays?: Box[];
+  stage?: number;
+}
+
+export const DONE = /[xXх✓✔✅☑]/;
+const OPEN = /^\s*[~/-]?\s*$/;
+/** A line that starts something new, where any other would continue the title. */
+const NOT_WRAPPED = /^[\s>]*(?:$|[-*+•◦▪–—]\s|\d+[.)]\s|[#|<`~]|[*_]{1,2}\w[^:]{0,30}:|[A-Z][\w ]{0,20}:\s)/;
+const MAX_CONTEXT = 4000;
+
+const OWNER = /(?:^[\s>*+-]*|[([])(?:owner|assignee|assigned to)[*_]*:[*_\s]*@?([^\n)\]]{1,60})/im;
+/** The TODO.md convention: "Add a login page @ana #ui 2025-03-20". */
+const TRAILING_TAGS = /(?:\s\(?(?:[@#~][\w.-]{1,40}|\d{4}-\d\d-\d\d)\)?,?){1,8}$/;
+const PRIORITY = /(?:^[\s>*+-]*|[([])priority[*_]*:[*_\s]*(\w+)|^\**[[(](P\d)[\])]/im;
+const NEEDS =
+  /(^[\s>*_+-]{0,20})?\b_?(?:depends? on|dependencies|blocked by)[*_]{0,2}(:?)[*_ ]*([^\n]{1,500})/gim;
+
+export function itemOf(source: string, chosen: Chosen, idShape: RegExp, findings: Findings): Item {
+  const { box, id, stage, strays = [] } = chosen;
+  const lines = source
+    .slice(box.lineEnd, chosen.end)
+    .split(/\r\n?|\n/)
+    .slice(1);
+  const firstNew = lines.findIndex((line) => NOT_WRAPPED.test(line));
+  const wrapped = lines.splice(0, firstNew < 0 ? lines.length : firstNew);
+  const title = oneLine([chosen.text, ...wrapped.map((line) => line.replace(/^[\s>]+/, ""))].join(" ")) || id;
+  complain(box, title, findings);
+
+  const own = `${title}\n${source.slice(box.lineEnd, Math.min(box.next, chosen.end))}`;
+  const priority = PRIORITY.exec(own);
+  const start = box.offset + box.bullet.length + 1;
+  return {
+    offset: box.offset,
+    id,
+    title: title ?? "",
+    description: paragraphs(
+      dedented(lines),
+      ...strays.map(({ offset, end }) => dedented(source.slice(offset, end).split(/\r\n?|\n/))),
+      box.section.title &&
+        `Listed under: ${pathOf(box.section)
+          .map((each) => each.title)
+          .join(" > ")}`,
+    ),
+    context: contextOf(source, box.section),
+    done: DONE.test(box.mark),
+    onHold: /^~~[^~]+~~/.test(box.text) ? "struck out" : undefined,
+    owners: ownersIn(title ?? "", own),
+    priority: priority ? priorityOf(priority[1] ?? priority[2] ?? "") : undefined,
+    stage,
+    needs: needsIn(own, box.offset, idShape),
+    tick: () => ({ start, end: start + box.mark.length, text: "x" }),
+  };
+}
+
+function complain({ offset, mark }: Box, title: string | undefined, { faults }: Findings): void {
+  if (!DONE.test(mark) && !OPEN.test(mark)) {
+    const fix = "Write [ ] for a task to do and [x] for one that is done, or remove the box.";
+    faults.push({ offset, cause: `The mark [${mark}] is not known.`, fix });
+  }
+  if (!title)
+    faults.push({
+      offset,
+      cause: "This box has no task after it.",
+      fix: "Write the task, or remove the line.",
+    });
+}
+
+function dedented(lines: readonly string[]): string {
+  const spaced = lines.map((line) => line.replaceAll("\u00a0", " ").trimEnd());
+  const margin = spaced.reduce(
+    (least, line) => (line ? Math.min(least, line.search(/\S/)) : least),
+    Infinity,
+  );
+  return spaced
+    .map((line) => line.slice(margin))
+    .join("\n")
+    .replace(/\n{3,}/g, "\n\n")
+    .trim();
+}
+
+/** The headings above a box. The file's own title counts only where there is no other. */
+function pathOf(section: Section): Section[] {
+  const { parent } = section;
+  return parent && parent.level > 1 ? [...pathOf(parent), section] : [section];
+}
+
+const contexts = new WeakMap<Section, string>();
+
+/** The prose that opens each heading above a box. What opens the file is for whoever keeps the list. */
+function contextOf(source: string, section: Section): string {
+  const known = contexts.get(section);
+  if (known !== undefined) return known;
+  const introOf = ({ level, start, end }: Section): string => {
+    const intro = level > 1 ? source.slice(start, Math.min(end, start + 2 * MAX_CONTEXT)) : "";
+    const text = dedented(intro.split(/\r\n?|\n/));
+    return text.length > MAX_CONTEXT ? `${text.slice(0, text.lastIndexOf(" ", MAX_CONTEXT))} …` : text;
+  };
+  const context = paragraphs(...pathOf(section).map(introOf));
+  contexts.set(section, context);
+  return context;
+}
+
+function ownersIn(title: string, own: string): string[] | undefined {
+  const labelled = OWNER.exec(own)?.[1]?.split(/,\s*@?/);
+  const tagged = title.includes("@") ? TRAILING_TAGS.exec(title)?.[0].match(/(?<=@)[\w.-]*\w/g) : null;
+  return (labelled ?? tagged)?.map((name) => oneLine(name));
+}
+
+/** Takes "(depends on T003-T005)" anywhere, and a line such as `Depends on: "Add a login page"`. */
+function needsIn(own: string, offset: number, idShape: RegExp): Need[] {
+  return [...own.matchAll(NEEDS)].flatMap(([, lead, colon, rest = ""]): Need[] => {
+    const needs: Need[] = [];
+    const separator = /\s*(?:,\s*and|[,;&+]|and\b)\s*/y;
+    const name = new RegExp(
+      `"([^"]+)"|(?:tasks? |#|[*\`]+)?(${idShape.source})(?:\\s?[-–]\\s?(${idShape.source}))?[*\`]*`,
+      "iy",
+    );
+    for (let found = name.exec(rest); found; found = name.exec(rest)) {
+      const [, title, first = "", last] = found;
+      for (const each of title ? [title] : rangeOf(first, last))
+        needs.push({
+          name: each,
+          offset,
+          kind: (title ? colon : [first, last].includes(each)) ? "stated" : "inferred",
+        });
+      separator.lastIndex = name.lastIndex;
+      if (!separator.test(rest)) break;
+      name.lastIndex = separator.lastIndex;
+    }
+    const isLabelled = lead !== undefined && colon !== "" && !/^(?:none|n\/a|nothing|[-–—])/i.test(rest);
+    if (needs.length > 0 || !isLabelled) return needs;
+    return rest
+      .split(/[,;]/)
+      .map((each) => ({ name: oneLine(each).replace(/[._]$/, ""), offset, kind: "prose" }));
+  });
+}
+
+const MAX_RANGE = 200;
+
+function rangeOf(first: string, last = first): string[] {
+  const [, prefix = "", from = ""] = /^(\D*)(\d+)$/.exec(first) ?? [];
+  const length = Number(last.slice(prefix.length)) - Number(from) + 1;
+  if (!from || !(length > 1 && length <= MAX_RANGE)) return [...new Set([first, last])];
+  return Array.from({ length }, (_, n) => prefix + String(Number(from) + n).padStart(from.length, "0"));
+}

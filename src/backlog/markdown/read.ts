@@ -1,0 +1,58 @@
+/** Any Markdown backlog: the first family that claims the file says which of its boxes are tasks. */
+import { oneLine } from "../../core/text.ts";
+import { type Addition, type Findings, type Item, linesAtEnd, type Reading } from "../format.ts";
+import { nextIds } from "../ids.ts";
+import { checklist } from "./checklist.ts";
+import type { Family } from "./family.ts";
+import { type Chosen, itemOf } from "./item.ts";
+import { kiro } from "./kiro.ts";
+import { type Outline, outlineOf } from "./outline.ts";
+import { specKit } from "./spec-kit.ts";
+
+export function readMarkdown(text: string, findings: Findings): Reading {
+  const outline = outlineOf(text, findings);
+  let [family, chosen]: [Family, Chosen[]] = [checklist, []];
+  for (family of [specKit, kiro, checklist]) {
+    chosen = family.choose(outline, text, findings);
+    if (chosen.length > 0) break;
+  }
+  const items = chosen.map((each) => itemOf(text, each, family.idShape, findings));
+  const style = { text, outline, family, items, last: chosen.at(-1) };
+  return { format: family.name, items, append: (addition) => linesAtEnd(text, newLines(addition, style)) };
+}
+
+interface Style {
+  text: string;
+  outline: Outline;
+  family: Family;
+  items: readonly Item[];
+  last: Chosen | undefined;
+}
+
+/** Where the file has headings they get their own, or they would be listed under "Done" or "Notes". */
+function newLines({ goal, proposals }: Addition, { text, outline, family, items, last }: Style): string[] {
+  const endsWithTask = last !== undefined && text.slice(last.end).trim() === "";
+  const levels = outline.sections
+    .filter(({ level }, index) => index > 0 || level > 1)
+    .map(({ level }) => level);
+  const heading = levels.length > 0 ? [`${levels.includes(1) ? "#" : "##"} ${oneLine(goal, 80)}`, ""] : [];
+  const gap =
+    text.trim() === "" || /\n\s*\n$/.test(text.slice(-8)) || (endsWithTask && heading.length === 0)
+      ? []
+      : [""];
+
+  const ids = items.at(-1)?.id === undefined ? [] : nextIds(items, proposals.length);
+  const bullet = last?.box.bullet.replace(/^[\s>]+/, "") || "- ";
+  const nested = `${" ".repeat(bullet.length)}${/^\d/.test(bullet) ? "- " : bullet}`;
+  const tasks = proposals.flatMap(({ title, description, steps, after }, index) => {
+    const id = ids[index];
+    const needs = after.map((each) => ids[each] ?? `"${proposals[each]?.title}"`).join(", ");
+    return [
+      `${bullet.replace(/\d+/, (number) => String(Number(number) + index + 1))}[ ] ${id ? family.label(id, title) : title}`,
+      ...[description, ...steps, needs && `Depends on: ${needs}`]
+        .filter(Boolean)
+        .map((line) => nested + line),
+    ];
+  });
+  return [...gap, ...heading, ...tasks];
+}

@@ -1,0 +1,53 @@
+/** The words that backlogs use for a status and a priority, in any letter case and with any separator. */
+
+export type Standing = "open" | "done" | "on-hold" | "deleted";
+
+const STATUSES: Record<Standing, string> = {
+  done: `true yes y 1 x ✓ ✔ ✅ done complete completed closed finished resolved fixed pass passes passed passing
+    implemented verified tested shipped merged released deployed delivered success 完成 已完成`,
+  open: `false no n 0 ❌ open todo pending new backlog ready planned planning queued next proposed approved specready
+    specified notstarted unstarted notdone notimplemented unimplemented missing incomplete untested unverified
+    inprogress progress doing wip active started running working ongoing partial partiallydone reopened hooked
+    fail fails failed failing error broken 待办 未完成 未开始 进行中`,
+  "on-hold": `blocked deferred postponed paused hold onhold waiting later someday icebox draft pinned review inreview
+    needsreview readyforreview pendingreview testing cancelled canceled skip skipped wontdo wontfix rejected
+    dropped abandoned obsolete deprecated superseded duplicate archived removed outofscope`,
+  deleted: "tombstone deleted",
+};
+
+const PRIORITIES = [
+  "critical urgent highest blocker",
+  "high must musthave",
+  "medium normal should shouldhave",
+  "low could couldhave nicetohave",
+  "lowest backlog",
+];
+
+function tableOf<Meaning>(rows: [Meaning, string][]): Map<string, Meaning> {
+  return new Map(
+    rows.flatMap(([meaning, words]) => words.split(/\s+/).map((word) => [word, meaning] as const)),
+  );
+}
+
+const standings = tableOf(Object.entries(STATUSES) as [Standing, string][]);
+const ranks = tableOf([...PRIORITIES.entries()]);
+
+/** What a task with no priority has, among tasks whose priorities are words. */
+export const MEDIUM = 2;
+
+/** "In Progress", "in_progress" and "inProgress" are one word. */
+export function folded(word: string): string {
+  return word.toLowerCase().replace(/[\s_'’\ufe0f-]/g, "");
+}
+
+/** Undefined for a word that is not known. A picture beside the word is passed over: "✅ Done". */
+export function standingOf(word: string): Standing | undefined {
+  const plain = folded(word);
+  return plain === "" ? "open" : (standings.get(plain) ?? standings.get(plain.replace(/\p{So}/gu, "")));
+}
+
+/** A number as it is, "P1" as 1, and words from 0 for "critical" to 4 for "lowest". */
+export function priorityOf(word: string): number | undefined {
+  const number = /^p?(-?\d{1,15}(?:\.\d+)?)(?![\w.])/i.exec(word)?.[1];
+  return number === undefined ? ranks.get(folded(word)) : Number(number);
+}
