@@ -12,6 +12,7 @@ const layers = {
   handoff: ["core", "input", "process", "prompts", "config", "agents", "repo", "runner"],
   experiment: ["core", "input", "process", "config", "agents", "repo", "runner"],
   transcripts: ["core", "input", "process", "prompts", "config", "agents", "repo", "handoff"],
+  drafting: ["core", "input", "backlog", "config", "repo", "handoff", "init"],
   install: ["core", "input", "process", "config"],
   hooks: ["core", "input", "repo", "handoff", "install"],
   web: ["core", "input", "process", "config", "agents", "repo", "runner", "handoff"],

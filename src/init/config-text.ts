@@ -18,7 +18,7 @@ export function configText({ backlog, test, setup, copy, agent }: Answers): stri
     value?.length
       ? `${key}: ${stringify(value, { lineWidth: 0, blockQuote: false, collectionStyle: "flow", flowCollectionPadding: false }).trim()}`
       : `# ${key}: ${example}`;
-  return `# The tasks: a Markdown checklist, or a JSON list with "passes".
+  return `# The tasks: a Markdown, JSON or YAML list. \`lineage tasks\` shows how it is read.
 ${setting("backlog", backlog, "TODO.md")}
 
 # Lineage runs this itself, on every commit that it lands. "none" skips the proof.

@@ -1,11 +1,10 @@
 /** What a repository shows of how to test it, set it up and find its tasks. Nothing is run. */
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { PROFILES } from "../agents/profiles.ts";
-import { tasksIfReadable } from "../backlog/backlog.ts";
-import { InputError } from "../input/input-error.ts";
-import { decode, readBytes } from "../input/text-file.ts";
+import { decode } from "../input/text-file.ts";
 import { findProgram, isExecutable } from "../process/environment.ts";
+import { bytesIn, findBacklog } from "./find-backlog.ts";
 
 export interface Found {
   test: string | undefined;
@@ -21,13 +20,6 @@ interface Folder {
 }
 
 type Commands = { test?: string; setup?: string } | undefined;
-
-/** In order of likelihood. A checklist in a README or a template is no backlog. */
-const BACKLOG_NAMES = [
-  /^feature[-_]?list\.json$/i,
-  /^(features|prd|tasks|backlog)\.json$/i,
-  /^(backlog|todo|tasks|prd|plan|fix_plan|implementation_plan|roadmap|features)\.(md|markdown|txt)$/i,
-];
 
 function node({ names, text }: Folder): Commands {
   if (!names.includes("package.json")) return undefined;
@@ -93,28 +85,8 @@ const ECOSYSTEMS: ((folder: Folder) => Commands)[] = [
       : undefined,
 ];
 
-function bytesIn(root: string, name: string): Buffer | null {
-  try {
-    return readBytes(join(root, name), name);
-  } catch (error) {
-    if (error instanceof InputError) return null;
-    throw error;
-  }
-}
-
-function findBacklog(root: string): string | undefined {
-  const paths = ["", "docs/"].flatMap((folder) =>
-    statSync(join(root, folder), { throwIfNoEntry: false })?.isDirectory()
-      ? readdirSync(join(root, folder)).map((name) => ({ name, path: folder + name }))
-      : [],
-  );
-  const candidates = BACKLOG_NAMES.flatMap((pattern) => paths.filter(({ name }) => pattern.test(name))).map(
-    ({ path }) => ({ path, tasks: tasksIfReadable(bytesIn(root, path)) }),
-  );
-  return (
-    candidates.find(({ tasks }) => tasks.some(({ done }) => !done)) ??
-    candidates.find(({ tasks }) => tasks.length > 0)
-  )?.path;
+export function agentsOnPath(root: string): string[] {
+  return [...PROFILES.keys()].filter((name) => findProgram(name, root));
 }
 
 export function detect(root: string): Found {
@@ -132,6 +104,6 @@ export function detect(root: string): Found {
         : "bash init.sh"
       : found.find(({ setup }) => setup)?.setup,
     backlog: findBacklog(root),
-    agents: [...PROFILES.keys()].filter((name) => findProgram(name, root)),
+    agents: agentsOnPath(root),
   };
 }

@@ -45,6 +45,7 @@ const TEMPLATES = {
   "wrap-up": ["limit"],
   "take-over": [],
   "ask-brief": [],
+  draft: ["goal", "spec", "listed", "max_tasks"],
   probe: ["handoff"],
   "probe-mark": ["answer", "questions"],
 } as const satisfies Record<string, readonly string[]>;

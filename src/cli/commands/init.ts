@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
-import { tasksIn } from "../../backlog/backlog.ts";
+import { readBacklog } from "../../backlog/backlog.ts";
 import { CONFIG_FILE } from "../../config/schema.ts";
 import { count } from "../../core/text.ts";
 import { type Answers, configText } from "../../init/config-text.ts";
@@ -43,7 +43,7 @@ export async function init(flags: Flags): Promise<ExitCode> {
   const answers = isInteractive() && !flags.yes ? await ask(proposed, flags) : proposed;
   if (!answers) return EXIT.interrupted;
 
-  const tasks = describeBacklog(root, answers.backlog);
+  const tasks = describeBacklog(root, answers.backlog, answers.backlog === found.backlog);
   replaceFile(join(root, CONFIG_FILE), configText(answers));
   const rows = {
     backlog: tasks,
@@ -65,12 +65,15 @@ export async function init(flags: Flags): Promise<ExitCode> {
     );
   if (answers.setup?.includes("init.sh"))
     warn("`setup` must exit. If init.sh ends by starting a server, move that part to `start`.");
-  const next = answers.backlog ? "lineage run --dry-run" : 'lineage run "your first task"';
+  const next = answers.backlog
+    ? "lineage run --dry-run"
+    : 'lineage run "your first task", or lineage draft "a larger goal"';
   print(`\nNext: ${paint("bold", next)}`);
   return EXIT.ok;
 }
 
-function describeBacklog(root: string, backlog: string | undefined): string {
+/** A fault in a file that was only found, and not asked for, is no reason to write no configuration. */
+function describeBacklog(root: string, backlog: string | undefined, wasFound: boolean): string {
   if (backlog === undefined) return "none found";
   const bytes = readBytes(join(root, backlog), backlog);
   if (!bytes)
@@ -78,8 +81,14 @@ function describeBacklog(root: string, backlog: string | undefined): string {
       cause: `There is no file ${backlog}.`,
       fix: "Create it first, or leave the backlog out.",
     });
-  const tasks = tasksIn(bytes, backlog);
-  return `${backlog} (${count(tasks.length, "task")}, ${tasks.filter(({ done }) => !done).length} open)`;
+  try {
+    const { tasks, format } = readBacklog(bytes, backlog);
+    return `${backlog} (${count(tasks.length, "task")}, ${tasks.filter(({ done }) => !done).length} open), read as: ${format}`;
+  } catch (error) {
+    if (!(wasFound && error instanceof InputError)) throw error;
+    warn(`Mend the backlog before you run it.\n${error.message}`);
+    return backlog;
+  }
 }
 
 /** Null when the person cancels. */

@@ -4,6 +4,25 @@ import { collect, dollars, JSON_FLAG, type Lazily, positiveWhole } from "../flag
 export function workBacklog(program: Command, lazily: Lazily): void {
   program.commandsGroup("Work a backlog:");
   program
+    .command("tasks")
+    .description("a backlog as it is read, with what was left out and why")
+    .argument("[file]", "default: this project's backlog")
+    .option(...JSON_FLAG)
+    .action(lazily(async () => (await import("../commands/tasks.ts")).tasks));
+  program
+    .command("draft")
+    .description(
+      "break a goal into tasks and add them to the backlog; this starts an agent, which spends money",
+    )
+    .argument("<goal>", "a goal in quotes, or a spec file")
+    .option("--backlog <file>", "add them to this file (default: the project's, or a new TODO.md)")
+    .option("--agent <name>", "default: the first step's")
+    .option("--model <name>", "default: the first step's")
+    .option("-y, --yes", "add them without asking, even on a terminal")
+    .option("--dry-run", "show the tasks, and add none")
+    .option(...JSON_FLAG)
+    .action(lazily(async () => (await import("../commands/draft.ts")).draft));
+  program
     .command("run")
     .description("work the backlog, or one task given as text; carries on after any stop")
     .argument("[text]", "one task, in quotes")

@@ -1,0 +1,86 @@
+import type { Proposal } from "../../backlog/format.ts";
+import { CONFIG_FILE } from "../../config/schema.ts";
+import { count, listed, sentence } from "../../core/text.ts";
+import { goalOf, propose } from "../../drafting/propose.ts";
+import { addTasks, adoptTarget, targetOf, tryTarget } from "../../drafting/target.ts";
+import { requireConfig } from "../../handoff/desk.ts";
+import { listedTasks } from "../../runner/workspace.ts";
+import { byHand } from "../by-hand.ts";
+import { EXIT, type ExitCode } from "../exit-codes.ts";
+import { isInteractive, paint, print, printJson, tell, warn, wrapped } from "../terminal.ts";
+import { usageText } from "../views/usage.ts";
+
+interface Flags {
+  backlog?: string;
+  agent?: string;
+  model?: string;
+  yes?: boolean;
+  dryRun?: boolean;
+  json?: boolean;
+}
+
+export function draft(given: string, flags: Flags): Promise<ExitCode> {
+  return byHand(async (desk) => {
+    requireConfig(desk);
+    const { root } = desk.repository;
+    const goal = goalOf(given, root);
+    const file = flags.dryRun && desk.backlog?.close ? null : targetOf(desk, flags.backlog, goal.spec);
+    const known = file === null ? await listedTasks(desk) : tryTarget(root, file);
+    const onStart = (): void => tell("Asking a read-only session to propose tasks.");
+    const proposed = await propose(desk, goal, known, { ...flags, onStart });
+    const { usage } = proposed;
+    if ("problem" in proposed) {
+      tell(`The session proposed no task, and nothing was changed: ${sentence(proposed.problem)}`);
+      if (flags.json) printJson({ file, added: false, tasks: [], problem: proposed.problem, usage });
+      return EXIT.failed;
+    }
+
+    const { plan, proposals, repeated } = proposed;
+    const show = flags.json ? tell : print;
+    show(["", wrapped(plan, ""), "", ...proposals.map(proposalText)].join("\n"));
+    if (repeated.length > 0) warn(`Left out, as the backlog has them already: ${listed(repeated)}.`);
+    const adds =
+      file !== null && proposals.length > 0 && !flags.dryRun && (await agreed(proposals, file, flags));
+    const added = adds
+      ? addTasks(root, file, { goal: goal.title, proposals, at: new Date().toISOString() })
+      : [];
+    const adopted = adds && adoptTarget(desk, file);
+
+    if (flags.json) {
+      const tasks = proposals.map(({ after, ...task }, index) => ({
+        id: added[index]?.id ?? null,
+        ...task,
+        after: after.map((place) => place + 1),
+      }));
+      printJson({ file, added: adds, plan, tasks, usage });
+      return EXIT.ok;
+    }
+    const spent = usageText(usage) && ` Spent: ${usageText(usage)}.`;
+    print(`${adds ? `Added ${count(added.length, "task")} to ${file}` : "Nothing was added"}.${spent}`);
+    if (adopted) print(`${CONFIG_FILE} now names it as the backlog.`);
+    if (adds && (adopted || file === desk.config.backlog)) print(`Next: ${paint("bold", "lineage run")}`);
+    else if (adds)
+      print(
+        desk.configured
+          ? `To work them, set \`backlog\` in ${CONFIG_FILE}.`
+          : `Next: ${paint("bold", "lineage init")}`,
+      );
+    return EXIT.ok;
+  });
+}
+
+function proposalText({ title, description, steps, after }: Proposal, index: number): string {
+  const order = after.length > 0 && `After ${after.map((place) => place + 1).join(", ")}.`;
+  const details = [description, ...steps.map((step) => `- ${step}`), order];
+  return [
+    `${index + 1}. ${title}`,
+    ...details.flatMap((line) => (line ? [wrapped(line, "   ")] : [])),
+    "",
+  ].join("\n");
+}
+
+async function agreed(proposals: readonly Proposal[], file: string, { yes, json }: Flags): Promise<boolean> {
+  if (yes || json || !isInteractive()) return true;
+  const { confirm } = await import("@clack/prompts");
+  return (await confirm({ message: `Add ${count(proposals.length, "task")} to ${file}?` })) === true;
+}

@@ -1,0 +1,97 @@
+/** One read-only session turns a goal into tasks. */
+import { existsSync } from "node:fs";
+import { basename, relative, resolve } from "node:path";
+import type { Proposal } from "../backlog/format.ts";
+import { isAgentStep } from "../core/line.ts";
+import type { ListedTask } from "../core/status.ts";
+import { taskFromText } from "../core/task.ts";
+import { oneLine } from "../core/text.ts";
+import { sumUsage, type Usage } from "../core/usage.ts";
+import { coldAgent } from "../handoff/cold-agent.ts";
+import type { Desk } from "../handoff/desk.ts";
+import { agentsOnPath } from "../init/detect.ts";
+import { InputError } from "../input/input-error.ts";
+import { readText } from "../input/text-file.ts";
+import { filesInCheckout } from "../repo/drift.ts";
+import { proposalsIn } from "./proposals.ts";
+
+export interface Goal {
+  title: string;
+  text: string;
+  /** The file that it was read from, as a path from the repository's root. */
+  spec: string | null;
+}
+
+export type Proposed = { usage: Usage } & (
+  | { plan: string; proposals: Proposal[]; repeated: string[] }
+  | { problem: string }
+);
+
+const MAX_SPEC_BYTES = 500_000;
+const MAX_PROPOSED = 30;
+const MAX_LISTED = 200;
+
+/** `given` is the goal itself, or the path of a file that holds it. */
+export function goalOf(given: string, root: string): Goal {
+  const isPath = existsSync(given) || /^\S+\.(?:md|markdown|txt|rst|adoc)$/i.test(given);
+  const text = (isPath ? readText(given, given, MAX_SPEC_BYTES) : given)?.trim();
+  if (!text || text.includes("\0")) {
+    throw new InputError({
+      cause:
+        text === undefined
+          ? `There is no file ${given}.`
+          : text
+            ? `${given} is not a text file.`
+            : "The goal is empty.",
+      fix: 'Name a spec file, or say what you want: lineage draft "Let people log in with a passkey"',
+    });
+  }
+  if (!isPath) return { title: taskFromText(text).title, text, spec: null };
+  const title = /^# +(.+)/m.exec(text)?.[1] ?? basename(given);
+  return { title: oneLine(title, 100), text, spec: relative(root, resolve(given)).replaceAll("\\", "/") };
+}
+
+export async function propose(
+  desk: Desk,
+  goal: Goal,
+  listed: readonly ListedTask[],
+  chosen: { agent?: string; model?: string; onStart: () => void },
+): Promise<Proposed> {
+  const { config, repository } = desk;
+  const planner = desk.configured ? config.line.find(isAgentStep) : undefined;
+  const name = chosen.agent ?? planner?.agent ?? agentsOnPath(repository.root)[0];
+  const agent = await coldAgent(desk, {
+    agent: name,
+    model: chosen.model ?? (name === planner?.agent ? planner?.model : undefined),
+  });
+  const files = await filesInCheckout(repository);
+  const shown = listed.toSorted((a, b) => Number(a.done) - Number(b.done)).slice(0, MAX_LISTED);
+  const variables = {
+    goal: await desk.secrets.mask(goal.text),
+    spec: goal.spec,
+    listed: shown.map(({ title, done }) => oneLine(title, 200) + (done ? " (done)" : "")),
+    test: config.test,
+    max_tasks: MAX_PROPOSED,
+  };
+  chosen.onStart();
+  const answer = await desk.secrets.mask(
+    await agent.ask("draft", taskFromText(goal.title), variables, files),
+  );
+  const usage = sumUsage(agent.spent);
+  if ("problem" in answer) return { usage, problem: answer.problem };
+
+  const { report } = answer;
+  const { proposals, repeated } = proposalsIn(
+    report,
+    listed.map(({ title }) => title),
+  );
+  if (report.outcome === "blocked" || report.outcome === "failed" || proposals.length + repeated.length === 0)
+    return { usage, problem: report.why_stopped ?? report.state };
+  const source = goal.spec !== null && files.includes(goal.spec) ? ` See ${goal.spec}.` : "";
+  return {
+    usage,
+    plan: report.state,
+    proposals: proposals.map((each) => ({ ...each, description: (each.description + source).trim() })),
+    repeated,
+  };
+}
