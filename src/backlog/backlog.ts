@@ -43,7 +43,9 @@ export function tasksIn(bytes: Buffer, file: string): ListedTask[] {
 export function readBacklog(bytes: Buffer, file: string): Backlog {
   const tasks = tasksIn(bytes, file);
   const { format, items, leftOut, notes, lineAt } = parse(bytes);
-  const placed = <Rest>(all: readonly (Rest & { offset: number })[]) =>
+  const placed = <Rest>(
+    all: readonly (Rest & { offset: number })[],
+  ): (Omit<Rest, "offset"> & { line: number })[] =>
     all
       .toSorted((a, b) => a.offset - b.offset)
       .map(({ offset, ...rest }) => ({ line: lineAt(offset), ...rest }));

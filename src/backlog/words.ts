@@ -37,7 +37,7 @@ export const MEDIUM = 2;
 
 /** "In Progress", "in_progress" and "inProgress" are one word. */
 export function folded(word: string): string {
-  return word.toLowerCase().replace(/[\s_'’\ufe0f-]/g, "");
+  return word.toLowerCase().replace(/[\s_'’-]|\ufe0f/g, "");
 }
 
 /** Undefined for a word that is not known. A picture beside the word is passed over: "✅ Done". */

@@ -46,7 +46,7 @@ test("a person may add, remove, reorder, tick and half-save tasks during a run",
     files: {
       "tasks.json": JSON.stringify(["a", "removed", "ticked", "b"].map((name) => ({ name, passes: false }))),
     },
-    agent({ task, root, write }) {
+    agent: ({ task, root, write }) => {
       const edited = JSON.stringify(
         ["added", "ticked", "b", "a"].map((name) => ({ name, passes: name === "ticked" })),
       );
@@ -89,7 +89,7 @@ test("tasks needs no repository, finds a spec's file, and says what it left out;
 test("draft starts a backlog from a goal, adds to it from a spec, and changes nothing when the session fails", async () => {
   const project = new Project({
     config: { backlog: undefined },
-    agent({ prompt, write }) {
+    agent: ({ prompt, write }) => {
       write("src/app.txt", "edited");
       if (prompt.includes("Impossible")) return { outcome: "blocked", why_stopped: "It contradicts itself" };
       if (prompt.includes("# Accounts")) return { next: ["Add a form", "Log out\n- The cookie is gone"] };

@@ -49,7 +49,7 @@ export interface Data {
 export function fieldOf(
   value: Value,
   names: readonly string[],
-  accept = (_: Field): boolean => true,
+  accept: (field: Field) => boolean = () => true,
 ): Field | undefined {
   if (value.kind !== "table") return undefined;
   for (const name of names) {

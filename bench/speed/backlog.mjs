@@ -1,0 +1,68 @@
+// Ten times the tasks should take about ten times as long. Quadratic work would take a hundred.
+import assert from "node:assert/strict";
+import { tasksIn, withTick } from "../../dist/backlog/backlog.js";
+import { inTurns, ratio } from "../timing.mjs";
+
+const [FEW, MANY] = [500, 5000];
+const TARGET = 15;
+const ROUNDS = 9;
+
+const record = (n) => ({
+  id: n,
+  title: `Task ${n}`,
+  steps: ["One", "Two"],
+  dependencies: n > 1 ? [n - 1] : [],
+});
+const edges = (n) => (n > 1 ? [{ depends_on_id: `b-${n - 1}`, type: "blocks" }] : []);
+
+const FAMILIES = {
+  checklist: (all) => all.map((n) => `- [ ] Task ${n}\n  - One\n  - Two\n`).join(""),
+  "Spec Kit": (all) =>
+    all.map((n) => `- [ ] T${n} [P] Task ${n}${n > 1 ? ` (depends on T${n - 1})` : ""}\n`).join(""),
+  Kiro: (all) => all.map((n) => `- [ ] ${n}. Task ${n}\n- [ ] ${n}.1 One\n  - _Requirements: 1_\n`).join(""),
+  "feature list": (all) =>
+    JSON.stringify(
+      all.map((n) => ({ ...record(n), passes: false })),
+      null,
+      2,
+    ),
+  "Task Master": (all) =>
+    JSON.stringify({ master: { tasks: all.map((n) => ({ ...record(n), status: "pending" })) } }, null, 2),
+  YAML: (all) => `tasks:\n${all.map((n) => `  - title: Task ${n}\n    completed: false\n`).join("")}`,
+  Beads: (all) =>
+    all
+      .map((n) =>
+        JSON.stringify({
+          id: `b-${n}`,
+          title: `Task ${n}`,
+          status: "open",
+          issue_type: "task",
+          dependencies: edges(n),
+        }),
+      )
+      .join("\n"),
+};
+
+/** Each round has other bytes, since equal bytes are read only once. */
+function readAndTick(write, size) {
+  const text = write(Array.from({ length: size }, (_, n) => n + 1));
+  let round = 0;
+  return () => {
+    const bytes = Buffer.from(text + "\n".repeat(++round));
+    const tasks = tasksIn(bytes, "backlog");
+    assert.equal(tasks.length, size);
+    assert.ok(tasksIn(withTick(bytes, tasks.at(-1)), "backlog").at(-1).done);
+  };
+}
+
+export function measure() {
+  return Object.entries(FAMILIES).map(([family, write]) => {
+    const [many, few] = inTurns([readAndTick(write, MANY), readAndTick(write, FEW)], ROUNDS);
+    return ratio(
+      `Reading, ticking and reading again, ${MANY} tasks against ${FEW}, ${family}`,
+      many,
+      few,
+      TARGET,
+    );
+  });
+}
