@@ -1,4 +1,4 @@
-import { errorCode, InputError, messageOf } from "../input/input-error.ts";
+import { errorCode, InputError, isLackOfRoom, messageOf } from "../input/input-error.ts";
 import { GitError } from "../repo/git.ts";
 import { EXIT, type ExitCode } from "./exit-codes.ts";
 import { paint, tell } from "./terminal.ts";
@@ -12,6 +12,9 @@ export function explain(error: unknown): ExitCode {
   }
   const fromSystem = error instanceof Error && "syscall" in error && errorCode(error) !== undefined;
   if (!(error instanceof GitError) && !fromSystem) throw error;
-  tell(`${label} ${messageOf(error)}\n  Mend that and run this again. Work so far is kept.`);
-  return EXIT.badInput;
+  const full = isLackOfRoom(error);
+  tell(
+    `${label} ${messageOf(error)}\n  ${full ? "Free some space" : "Mend that"} and run this again. Work so far is kept.`,
+  );
+  return full ? EXIT.paused : EXIT.badInput;
 }

@@ -34,3 +34,8 @@ export function errorCode(error: unknown): string | undefined {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** Whether a full disk caused an error, as Node or git reports that. */
+export function isLackOfRoom(error: unknown): boolean {
+  return /ENOSPC|EDQUOT|No space left on device|Disk quota exceeded|Out of diskspace/.test(messageOf(error));
+}

@@ -1,6 +1,6 @@
 /** A user's text file, however it was saved. What is not edited is written back byte for byte. */
 import { isUtf8 } from "node:buffer";
-import { mkdirSync, readFileSync, realpathSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { errorCode, InputError, messageOf } from "./input-error.ts";
 
@@ -68,12 +68,22 @@ export function readText(path: string, name: string, maxBytes?: number): string 
   return bytes && decode(bytes).text;
 }
 
+/** Where a process writes a file's new content first. */
+export function draftOf(path: string, pid = process.pid): string {
+  return `${path}.${pid}.tmp`;
+}
+
 /** Replaces a file in one step, so that a crash leaves either the old content or the new. */
 export function replaceFile(path: string, content: Buffer | string): void {
   const existing = statSync(path, { throwIfNoEntry: false });
   const target = existing ? realpathSync(path) : path;
-  const draft = `${target}.${process.pid}.tmp`;
+  const draft = draftOf(target);
   mkdirSync(dirname(target), { recursive: true });
-  writeFileSync(draft, content, { mode: existing?.mode });
-  renameSync(draft, target);
+  try {
+    writeFileSync(draft, content, { mode: existing?.mode });
+    renameSync(draft, target);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    throw error;
+  }
 }

@@ -5,8 +5,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { listed, oneLine } from "../core/text.ts";
 import { succeeded, supervise } from "../process/supervise.ts";
 import { gitFolderOf, isBeingRebased, unfinishedOperation } from "./checkout.ts";
-import { Git } from "./git.ts";
+import { Git, gitEnvironment } from "./git.ts";
 import { applyEdits, type Edit } from "./harness-files.ts";
+import { type Bypassed, forgetMove, type Move, noteMove, stage, undoFiles } from "./move.ts";
+import type { Repository } from "./repository.ts";
 import { Obstacle, type Site } from "./site.ts";
 
 /** An editor's own git commands hold the index lock for a moment at a time. */
@@ -38,9 +40,18 @@ export async function fastForward(
     );
 
   const git = new Git(checkout);
-  for (let tries = 0; tries < LOCK_TRIES && existsSync(join(gitFolderOf(checkout), "index.lock")); tries++)
+  const lock = join(gitFolderOf(checkout), "index.lock");
+  for (let tries = 0; existsSync(lock); tries++) {
+    if (tries === LOCK_TRIES)
+      throw new Obstacle(
+        `A git command of yours holds ${lock}. Let it end, or delete that file if it has died, and run again.`,
+      );
     await sleep(200);
-  const bypassed = await bypass(git, from, to, edits);
+  }
+  const bypassed = await toBypass(git, from, to, edits);
+  const move = { checkout, base, from, to, began: Date.now(), bypassed };
+  noteMove(repository, move);
+  for (const file of bypassed) await stage(git, file, file.during);
   const merge = await supervise({
     command: [
       "git",
@@ -56,15 +67,20 @@ export async function fastForward(
       to,
     ],
     directory: checkout,
-    env: { LANGUAGE: "en" },
+    env: gitEnvironment(),
     seconds: site.config.timeoutSeconds,
   });
   // A failing post-merge hook does not undo the merge.
   const moved = succeeded(merge) || (await git.isAncestor(to, "HEAD"));
-  for (const file of bypassed) await (moved ? file.finish() : file.undo());
-  if (moved || (await repository.tipOf(base)) !== from) return moved;
-
   const files = merge.stderr.split("\n").flatMap((line) => (line.startsWith("\t") ? [line.trim()] : []));
+  const overtaken = !moved && (await repository.tipOf(base)) !== from;
+  await settleMove(
+    repository,
+    move,
+    moved ? "moved" : overtaken || files.length > 0 ? "refused" : "cut-off",
+    edits,
+  );
+  if (moved || overtaken) return moved;
   if (files.length === 0)
     throw new Obstacle(`git could not move ${base} in your checkout: ${oneLine(merge.stderr, 300)}`);
   throw new Obstacle(
@@ -72,16 +88,32 @@ export async function fastForward(
   );
 }
 
-interface Bypassed {
-  finish(): Promise<void>;
-  undo(): Promise<void>;
+/** Brings the user's index and their own copies into line with how the move ended. Safe to repeat. */
+export async function settleMove(
+  repository: Repository,
+  move: Move,
+  outcome: "moved" | "refused" | "cut-off",
+  edits: readonly Edit[],
+): Promise<void> {
+  const git = new Git(move.checkout);
+  if (outcome === "cut-off") await undoFiles(repository, move);
+  for (const file of move.bypassed.filter(({ path }) => !move.spared?.includes(path))) {
+    const staged = await git.ask(["rev-parse", "-q", "--verify", `:0:${file.path}`]);
+    if (staged === file.during) await stage(git, file, outcome === "moved" ? file.after : file.before);
+    if (outcome === "moved")
+      applyEdits(
+        move.checkout,
+        edits.filter(({ path }) => path === file.path),
+      );
+  }
+  forgetMove(repository);
 }
 
 /**
  * A merge leaves a file alone when the index already has its new content. So the index is given that
  * content for each edited file that the user has changed, and their copy is never off the disk.
  */
-async function bypass(git: Git, from: string, to: string, edits: readonly Edit[]): Promise<Bypassed[]> {
+async function toBypass(git: Git, from: string, to: string, edits: readonly Edit[]): Promise<Bypassed[]> {
   if (edits.length === 0) return [];
   const status = ["status", "--porcelain", "-z", "--no-renames", "--ignored", "--untracked-files=all"];
   const dirty = (await git.list([...status, "--", ...edits.map(({ path }) => path)])).map((row) =>
@@ -92,27 +124,14 @@ async function bypass(git: Git, from: string, to: string, edits: readonly Edit[]
     const { path } = edit;
     const blobIn = (tree: string): Promise<string | null> =>
       git.ask(["rev-parse", "-q", "--verify", `${tree}:${path}`]);
-    const [old, landed, staged] = await Promise.all([blobIn(from), blobIn(to), blobIn(":0")]);
+    const [old, landed, before] = await Promise.all([blobIn(from), blobIn(to), blobIn(":0")]);
     if (landed === null || landed === old) continue;
     const mode = (await git.run(["ls-tree", to, "--", path])).slice(0, 6);
-    const stage = async (blob: string | null): Promise<void> => {
-      await git.run([
-        "update-index",
-        ...(blob ? ["--add", "--cacheinfo", mode, blob, path] : ["--force-remove", "--", path]),
-      ]);
-    };
-    await stage(landed);
-    bypassed.push({
-      undo: () => stage(staged),
-      async finish() {
-        applyEdits(git.directory, [edit]);
-        if (staged === null || staged === old) return;
-        const content = await git.bytes(["cat-file", "blob", staged]);
-        await stage(
-          await git.run(["hash-object", "-w", "--stdin"], { input: edit.apply(content) ?? content }),
-        );
-      },
-    });
+    const own = before !== null && before !== old && (await git.bytes(["cat-file", "blob", before]));
+    const after = own
+      ? await git.run(["hash-object", "-w", "--stdin"], { input: edit.apply(own) ?? own })
+      : landed;
+    bypassed.push({ path, mode, before, during: landed, after });
   }
   return bypassed;
 }

@@ -1,4 +1,5 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { setTimeout as sleep } from "node:timers/promises";
 import { oneLine } from "../core/text.ts";
 import { childEnvironment } from "../process/environment.ts";
 import { WINDOWS } from "../process/table.ts";
@@ -23,18 +24,30 @@ interface Options {
 /** With `safecrlf`, git would refuse to save an agent's file for its line ends. `fsmonitor` names a program to run. */
 const OWN_SETTINGS = ["core.hooksPath=/dev/null", "core.safecrlf=false", "core.fsmonitor=false"];
 const TIMEOUT_MS = 600_000;
+/** Another git command, the user's or another task's, holds a lock or is half-way through adding a worktree. */
+const BUSY = /\.lock': File exists|could not lock config|failed to read .*commondir/;
+const BUSY_WAITS_MS = [50, 150, 400, 1000];
+
+export const GIT_MARK = "LINEAGE_GIT_OF";
 
 /** Messages in English, and a mark by which the next run knows the commands that a killed one left going. */
-export function gitEnvironment(pid = process.pid): { LANGUAGE: string; LINEAGE_GIT: string } {
-  return { LANGUAGE: "en", LINEAGE_GIT: `git-of-${pid}.` };
+export function gitEnvironment(pid = process.pid): NodeJS.ProcessEnv {
+  return { LANGUAGE: "en", [GIT_MARK]: String(pid) };
 }
 
 /** Runs git in one directory. Arguments never pass through a shell, and paths are never patterns. */
 export class Git {
   readonly directory: string;
+  readonly #env: NodeJS.ProcessEnv;
 
-  constructor(directory: string) {
+  /** With `ceiling`, git never takes a repository at or above that folder for this one. */
+  constructor(directory: string, ceiling?: string) {
     this.directory = directory;
+    this.#env = {
+      ...gitEnvironment(),
+      GIT_TERMINAL_PROMPT: "0",
+      ...(ceiling && { GIT_CEILING_DIRECTORIES: ceiling }),
+    };
   }
 
   /** For a command that is talked to as it runs. */
@@ -45,7 +58,7 @@ export class Git {
       : ["--literal-pathspecs", "--no-optional-locks", ...OWN_SETTINGS.flatMap((setting) => ["-c", setting])];
     const child = spawn("git", [...plain, ...args], {
       cwd: this.directory,
-      env: childEnvironment({ ...gitEnvironment(), GIT_TERMINAL_PROMPT: "0" }),
+      env: childEnvironment(this.#env),
       // Its own group, so that Ctrl-C does not cut a git command in half.
       detached: !WINDOWS,
       windowsHide: true,
@@ -54,7 +67,17 @@ export class Git {
     return child;
   }
 
-  attempt(args: readonly string[], options: Options = {}): Promise<GitResult> {
+  async attempt(args: readonly string[], options: Options = {}): Promise<GitResult> {
+    let result = await this.#once(args, options);
+    for (const wait of BUSY_WAITS_MS) {
+      if (result.ok || !BUSY.test(result.stderr)) break;
+      await sleep(wait);
+      result = await this.#once(args, options);
+    }
+    return result;
+  }
+
+  #once(args: readonly string[], options: Options): Promise<GitResult> {
     const child = this.start(args, options);
     const timeout = setTimeout(() => child.kill(), TIMEOUT_MS);
     const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];

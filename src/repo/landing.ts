@@ -7,7 +7,7 @@ import { testCommit } from "./checks.ts";
 import { fastForward } from "./fast-forward.ts";
 import { applyEdits, type Edit, summaryEdit, tickEdits, writeEntry } from "./harness-files.ts";
 import { commitThroughHooks } from "./hooks.ts";
-import { forkPoint, rebaseOnto } from "./rebase.ts";
+import { dropUnrecordedConflict, forkPoint, rebaseOnto } from "./rebase.ts";
 import { TASK_TRAILER } from "./repository.ts";
 import type { Setup } from "./setup.ts";
 import { baseTip, Obstacle, type Site } from "./site.ts";
@@ -16,8 +16,8 @@ import type { Worktree } from "./worktree.ts";
 export interface LandingRequest {
   task: Task;
   branch: string;
-  /** The base commit that the journey last knew. */
-  base: string | undefined;
+  /** The work as the journey last knew it. */
+  known: Work | null;
   message: string;
   /** A tree that needs no second test: the one that passed the gate, under `retest: false`. */
   trustedTree: string | undefined;
@@ -33,7 +33,8 @@ export async function land(setup: Setup, request: LandingRequest): Promise<Landi
   const { site } = worktree;
   const { branch, task } = request;
   const tip = await baseTip(site);
-  const from = await forkPoint(site.repository, branch, tip, request.base);
+  if (request.known) await dropUnrecordedConflict(worktree, branch, request.known.commit);
+  const from = await forkPoint(site.repository, branch, tip, request.known?.base);
   const { work, conflicts } = await rebaseOnto(worktree, branch, from, tip);
   // The new base may need other dependencies. If set-up fails, the commit will be found red.
   if (from !== tip) await setup.run({ switched: true });

@@ -5,6 +5,23 @@ import type { Repository } from "./repository.ts";
 import { commitTree } from "./save.ts";
 import type { Worktree } from "./worktree.ts";
 
+const WITH_MARKERS = "Take in the base, with conflict markers";
+
+/**
+ * A run may have been killed between committing a conflict and recording it. The markers would then
+ * pass for work. So that commit is dropped, and the conflict is met again.
+ */
+export async function dropUnrecordedConflict(
+  worktree: Worktree,
+  branch: string,
+  recorded: string,
+): Promise<void> {
+  const { commit, parents, message } = await worktree.site.repository.partsOf(`refs/heads/${branch}`);
+  const [before] = parents;
+  if (commit !== recorded && before && message.trim() === WITH_MARKERS)
+    await worktree.switchTo({ branch, commit: before });
+}
+
 /**
  * The base commit that a branch's work is measured from. It is the last one that was `recorded`,
  * unless the branch has since taken in a newer one. After the base is rewritten, the common ancestor
@@ -55,7 +72,7 @@ export async function rebaseOnto(
     return { work: before, conflicts };
   }
   if (conflicts.length > 0) await git.run(["add", "--update"]);
-  const message = conflicts.length > 0 ? "Take in the base, with conflict markers" : "Take in the base";
+  const message = conflicts.length > 0 ? WITH_MARKERS : "Take in the base";
   await worktree.switchTo({
     branch,
     commit: await commitTree(worktree, await git.run(["write-tree"]), [before.commit, tip], message),

@@ -57,13 +57,16 @@ export class Repository {
     return (await this.objects.read(`${revision}^{commit}`))?.id ?? null;
   }
 
-  /** The tree and the parents of a commit. Throws a GitError when there is no such commit. */
-  async partsOf(revision: string): Promise<{ commit: string; tree: string; parents: string[] }> {
+  /** Throws a GitError when there is no such commit. */
+  async partsOf(
+    revision: string,
+  ): Promise<{ commit: string; tree: string; parents: string[]; message: string }> {
     const object = await this.objects.read(`${revision}^{commit}`);
     if (!object) throw new GitError(`git has no commit ${revision}`);
     const header = object.content.toString("latin1", 0, object.content.indexOf("\nauthor "));
     const [tree = "", ...parents] = header.split("\n").map((line) => line.slice(line.indexOf(" ") + 1));
-    return { commit: object.id, tree, parents };
+    const message = object.content.toString("utf8", object.content.indexOf("\n\n") + 2);
+    return { commit: object.id, tree, parents, message };
   }
 
   /** A commit as work done since `base`. */

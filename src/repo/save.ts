@@ -6,6 +6,7 @@ import type { Change } from "../core/gate/changes.ts";
 import { hazardOf } from "../core/gate/judge.ts";
 import { matcherOf } from "../core/gate/paths.ts";
 import type { TakenOut } from "../core/gate/result.ts";
+import { isLackOfRoom } from "../input/input-error.ts";
 import { changesIn } from "./changes.ts";
 import { GitError } from "./git.ts";
 import { copyAside } from "./set-aside.ts";
@@ -96,7 +97,8 @@ export async function saveWork(
   try {
     return await commitAll(worktree, branch, base, takeOut);
   } catch (error) {
-    if (!(error instanceof GitError)) throw error;
+    // With no room for a copy, or nothing left to copy, the worktree stays as it is.
+    if (!(error instanceof GitError) || isLackOfRoom(error) || !worktree.exists()) throw error;
     // The worktree will be reused, so what git cannot take is copied out first.
     const dirty = await worktree
       .dirtyFiles()

@@ -1,9 +1,18 @@
 /** One reusable worktree, outside the repository, and what may stay in it between tasks. */
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, statSync } from "node:fs";
-import { join } from "node:path";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+} from "node:fs";
+import { join, resolve } from "node:path";
 import type { Work } from "../core/events.ts";
-import { replaceFile } from "../input/text-file.ts";
+import { readText, replaceFile } from "../input/text-file.ts";
 import type { Launch } from "../process/supervise.ts";
 import { gitFolderOf, plainHead } from "./checkout.ts";
 import { Git } from "./git.ts";
@@ -15,6 +24,8 @@ interface State {
   made: string[];
   /** Of each single file among them. One that has been edited is no longer set-up's. */
   digests: Record<string, string>;
+  /** Set while git is making it. Git's record of it may then be half-written. */
+  unborn?: boolean;
   /** Set while the worktree may hold an agent's uncommitted edits. */
   editing: { branch: string; base: string } | null;
 }
@@ -38,12 +49,16 @@ export class Worktree {
     this.site = site;
     this.slot = slot;
     this.path = join(folder, String(slot));
-    this.git = new Git(this.path);
+    this.git = new Git(this.path, folder);
     try {
       this.#state = { ...this.#state, ...(JSON.parse(readFileSync(`${this.path}.json`, "utf8")) as State) };
     } catch {
       // A new slot has no state yet.
     }
+  }
+
+  get unborn(): boolean {
+    return this.#state.unborn === true;
   }
 
   get editing(): State["editing"] {
@@ -64,28 +79,37 @@ export class Worktree {
   exists(): boolean {
     const own = gitFolderOf(this.path);
     return (
+      !this.#state.unborn &&
       existsSync(join(own, "HEAD")) &&
       realpathSync(own).startsWith(join(this.site.repository.gitFolder, "worktrees"))
     );
   }
 
   async create(): Promise<void> {
-    rmSync(this.path, { recursive: true, force: true });
+    if (this.editing && existsSync(this.path)) {
+      const kept = `${this.path}.unsaved-${Date.now()}`;
+      renameSync(this.path, kept);
+      this.site.notice(
+        `Git no longer knows the worktree of ${this.editing.branch}. Its files are kept in ${kept}`,
+      );
+    }
+    this.#store({ made: [], digests: {}, editing: null, unborn: true });
+    this.discard();
     mkdirSync(this.path, { recursive: true });
-    this.#store({ made: [], digests: {}, editing: null });
-    // Twice --force reuses the record of a deleted worktree. Pruning would touch the user's own records.
-    await this.site.repository.git.run([
-      "-c",
-      "core.sparseCheckout=false",
-      "worktree",
-      "add",
-      "-q",
-      "--force",
-      "--force",
-      "--detach",
-      this.path,
-      await baseTip(this.site),
-    ]);
+    const add = ["-c", "core.sparseCheckout=false", "worktree", "add", "-q", "--force", "--detach"];
+    await this.site.repository.git.run([...add, this.path, await baseTip(this.site)]);
+    this.#store({ unborn: false });
+  }
+
+  /** Removes whatever is left of it, with git's record. Pruning would touch the user's own records too. */
+  discard(): void {
+    const records = join(this.site.repository.gitFolder, "worktrees");
+    for (const name of existsSync(records) ? readdirSync(records) : []) {
+      const link = readText(join(records, name, "gitdir"), name)?.trim();
+      if (link && resolve(records, name, link) === join(this.path, ".git"))
+        rmSync(join(records, name), { recursive: true, force: true });
+    }
+    rmSync(this.path, { recursive: true, force: true });
   }
 
   /** How to run one of the project's commands here. */
@@ -188,9 +212,14 @@ export class Worktree {
     return removed.split("\n").flatMap((line) => /^(?:Removing|Would remove) (.*)/.exec(line)?.[1] ?? []);
   }
 
-  /** An agent that was killed in the middle of a git command leaves this behind. */
+  /** Whoever was killed here in the middle of a git command has left its locks. Call it only when nothing runs here. */
   unlock(): void {
-    rmSync(join(gitFolderOf(this.path), "index.lock"), { force: true });
+    const head = plainHead(this.path);
+    const branch = head?.startsWith("refs/heads/lineage/")
+      ? [join(this.site.repository.gitFolder, `${head}.lock`)]
+      : [];
+    const own = ["index", "HEAD", "ORIG_HEAD"].map((name) => join(gitFolderOf(this.path), `${name}.lock`));
+    for (const lock of [...own, ...branch]) rmSync(lock, { force: true });
   }
 
   /** Makes the worktree hold HEAD and what set-up made, and nothing else. Returns what it removed. */

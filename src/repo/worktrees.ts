@@ -4,6 +4,7 @@ import { mkdirSync, readdirSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, isAbsolute, join } from "node:path";
 import { listed } from "../core/text.ts";
+import { isLackOfRoom } from "../input/input-error.ts";
 import type { Repository } from "./repository.ts";
 import { saveWork } from "./save.ts";
 import { Setup, type SetupFailure } from "./setup.ts";
@@ -36,6 +37,7 @@ export class Worktrees {
   async recover(): Promise<void> {
     for (const name of readdirSync(this.folder).filter((each) => /^\d+$/.test(each))) {
       const setup = this.#slot(Number(name));
+      if (setup.worktree.unborn) setup.worktree.discard();
       if (!setup.worktree.exists()) continue;
       setup.worktree.unlock();
       await this.#vacate(setup);
@@ -99,8 +101,13 @@ export class Worktrees {
 
   async release(name: string): Promise<void> {
     const setup = this.#taken.get(name);
-    if (setup) await this.#vacate(setup);
-    this.#taken.delete(name);
+    try {
+      if (setup) await this.#vacate(setup);
+      this.#taken.delete(name);
+    } catch (error) {
+      // It stays taken, with its edits, and the next run saves them.
+      if (!isLackOfRoom(error)) throw error;
+    }
   }
 
   async close(): Promise<void> {

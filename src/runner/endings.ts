@@ -77,7 +77,7 @@ async function tryLanding(run: Run, journey: Journey, visit: Visit): Promise<Lan
   return land(await worktreeOf(run, journey, visit), {
     task: journey.task,
     branch: branchIn(run, journey.task.id),
-    base: journey.work?.base,
+    known: journey.work,
     message: await run.secrets.mask(commitMessage(run.config, journey.task)),
     trustedTree: step?.kind === "land" && !step.retest ? gated?.work?.tree : undefined,
     entryFor: (work) => entryFor(run, journey, { kind: "landed" }, work),

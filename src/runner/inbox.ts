@@ -6,9 +6,10 @@ import { type Event, JOURNAL_VERSION } from "../core/events.ts";
 import { errorCode } from "../input/input-error.ts";
 import { replaceFile } from "../input/text-file.ts";
 
-export function lineOf(event: Event): string {
+/** `more` says that the next line was decided with this one, and that neither counts without the other. */
+export function lineOf(event: Event, more = false): string {
   const { at, task, type, ...rest } = event;
-  return `${JSON.stringify({ v: JOURNAL_VERSION, at, task, type, ...rest })}\n`;
+  return `${JSON.stringify({ v: JOURNAL_VERSION, at, task, type, ...rest, more: more || undefined })}\n`;
 }
 
 export function post(records: string, event: Event): void {

@@ -19,7 +19,7 @@ import { Lock } from "./lock.ts";
 const journalFile = (records: string): string => join(records, "journal.jsonl");
 
 function parseEvent(text: string, file: string, line: number): Event {
-  let record: { v?: unknown; type?: unknown } | null = null;
+  let record: { v?: unknown; type?: unknown; more?: unknown } | null = null;
   try {
     record = JSON.parse(text) as { v?: unknown };
   } catch {
@@ -41,14 +41,24 @@ function parseEvent(text: string, file: string, line: number): Event {
       fix: "Upgrade session-lineage.",
     });
   }
-  return record as unknown as Event;
+  const { more: _, ...event } = record;
+  return event as unknown as Event;
 }
 
-/** A kill can tear the last line. It was never acted on, so it is no part of the journal. */
+const MORE = Buffer.from(',"more":true}\n');
+
+/** A kill can cut the last write short. It was never acted on, so none of its lines is part of the journal. */
+function wholeLength(content: Buffer): number {
+  let length = content.lastIndexOf(10) + 1;
+  while (length > MORE.length && content.subarray(length - MORE.length, length).equals(MORE))
+    length = content.lastIndexOf(10, length - 2) + 1;
+  return length;
+}
+
 export function readEvents(records: string): { events: Event[]; bytes: number } {
   const file = journalFile(records);
   const content = existsSync(file) ? readFileSync(file) : Buffer.alloc(0);
-  const bytes = content.lastIndexOf(10) + 1;
+  const bytes = wholeLength(content);
   const events = content
     .toString("utf8", 0, bytes)
     .split("\n")
@@ -75,6 +85,7 @@ export class Journal {
   readonly lock: Lock;
   readonly #records: string;
   readonly #descriptor: number;
+  #length: number;
 
   /** Takes the lock. Throws an InputError when another run has it. */
   constructor(records: string) {
@@ -83,6 +94,7 @@ export class Journal {
       const { history, bytes } = replay(records);
       this.history = history;
       this.#records = records;
+      this.#length = bytes;
       this.#descriptor = openSync(journalFile(records), "a", 0o600);
       ftruncateSync(this.#descriptor, bytes);
     } catch (error) {
@@ -93,8 +105,18 @@ export class Journal {
 
   /** The events are on the disk when this returns. */
   append(events: readonly Event[]): void {
-    writeFileSync(this.#descriptor, events.map(lineOf).join(""));
-    fdatasyncSync(this.#descriptor);
+    const lines = Buffer.from(
+      events.map((event, index) => lineOf(event, index < events.length - 1)).join(""),
+    );
+    try {
+      writeFileSync(this.#descriptor, lines);
+      fdatasyncSync(this.#descriptor);
+    } catch (error) {
+      // The disk is full. Another task may yet append, and must not add to half a line.
+      ftruncateSync(this.#descriptor, this.#length);
+      throw error;
+    }
+    this.#length += lines.length;
     for (const event of events) this.history.apply(event);
   }
 

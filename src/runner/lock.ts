@@ -35,6 +35,8 @@ export function lockHolder(records: string): Holder | undefined {
 }
 
 export class Lock {
+  /** The process that held it last, if that one was killed. */
+  readonly killed: number | undefined;
   readonly #descriptor: number;
   readonly #holder: Holder = { pid: process.pid, started: processRow(process.pid)?.started, tasks: [] };
   #length = 0;
@@ -58,7 +60,9 @@ export class Lock {
         fix: "Wait for it, or end it with `lineage stop`. `lineage status` shows where it is.",
       });
     }
-    ftruncateSync(this.#descriptor, 0);
+    const last = readFileSync(this.#descriptor);
+    this.killed = last.length > 0 ? Number(/\d+/.exec(last.toString())?.[0]) : undefined;
+    this.#length = last.length;
     this.#note([]);
   }
 

@@ -29,6 +29,7 @@ import { forkPoint, rebaseOnto } from "../repo/rebase.ts";
 import { saveWork } from "../repo/save.ts";
 import { baseTip, branchIn, Obstacle } from "../repo/site.ts";
 import { commitMessage, type Run } from "./context.ts";
+import { lackOfRoom, requireRoom } from "./disk.ts";
 import { landTask, parkTask } from "./endings.ts";
 import { entriesByOthers } from "./notes.ts";
 import { paidTurn } from "./paid-turn.ts";
@@ -43,16 +44,38 @@ export async function perform(
 ): Promise<Fact | null> {
   let fact: Fact;
   try {
-    fact = await factOf(run, journey, action, record);
+    requireRoom(run);
+    fact = await despiteDeletion(run, journey, action, () => factOf(run, journey, action, record));
+    // Tests that found no room have said nothing of the work. A turn's cost must be recorded all the same.
+    if (fact.type === "gated" || fact.type === "checked" || fact.type === "scored") requireRoom(run);
+    if (fact.type === "landing-tried" && fact.landing.kind === "red") requireRoom(run);
   } catch (error) {
     if (run.signal.aborted) return null;
-    if (error instanceof Obstacle) fact = { type: "held", reason: error.message, pausesRun: error.pausesRun };
+    const obstacle = error instanceof Obstacle ? error : lackOfRoom(error);
+    if (obstacle) fact = { type: "held", reason: obstacle.message, pausesRun: obstacle.pausesRun };
     else if (error instanceof GitError && action.kind !== "park")
       fact = { type: "broke", visit: "visit" in action ? action.visit : undefined, reason: error.message };
     else throw error;
   }
   // Entries and views are all made from facts, so this is the one place where they need masking.
   return run.secrets.mask(fact);
+}
+
+/** An action whose worktree was deleted under it is done again in a new one. A turn sees to that itself. */
+async function despiteDeletion(
+  run: Run,
+  journey: Journey,
+  action: Action,
+  attempt: () => Promise<Fact>,
+): Promise<Fact> {
+  try {
+    return await attempt();
+  } catch (error) {
+    const approach = "visit" in action ? visitNumbered(journey, action.visit).approach : undefined;
+    const held = run.worktrees.held(branchIn(run, journey.task.id, approach));
+    if (action.kind === "turn" || held?.worktree.exists() !== false) throw error;
+    return attempt();
+  }
 }
 
 async function factOf(

@@ -11,10 +11,12 @@ import { sumUsage, type Usage } from "../core/usage.ts";
 import { InputError } from "../input/input-error.ts";
 import { Ledger } from "../process/ledger.ts";
 import { Queue } from "../process/queue.ts";
+import { recover } from "../repo/recovery.ts";
 import { Obstacle } from "../repo/site.ts";
 import { Worktrees } from "../repo/worktrees.ts";
 import { Brakes } from "./brakes.ts";
 import type { Progress, Run } from "./context.ts";
+import { lackOfRoom, requireRoom } from "./disk.ts";
 import { drive } from "./drive.ts";
 import { workJobs } from "./jobs.ts";
 import { Journal } from "./journal.ts";
@@ -112,7 +114,7 @@ export async function withRun<Result>(
 
     const leftovers = await ledger.stopLeftovers();
     if (leftovers > 0) notice(`Stopped ${count(leftovers, "program")} that an earlier run had left going.`);
-    await run.worktrees.recover();
+    await recover(site, run.worktrees, journal.lock.killed);
     return await use(run, listed).finally(() => run.worktrees.close());
   } finally {
     journal.close();
@@ -137,12 +139,14 @@ async function work(run: Run, options: RunOptions, firstListed: ListedTask[]): P
   let halt: string | undefined;
   let obstructed = false;
   try {
+    requireRoom(run);
     await closeWaits(run);
     await unpark(run, inScope(await look(), scope));
     redBase = await begin(run, queueOf(await look(), scope, taken), options, taken);
     if (!redBase) halt = await workJobs(run, { jobs: options.jobs ?? 1, scope, taken, look });
   } catch (error) {
-    if (error instanceof Obstacle) run.notice(error.message);
+    const obstacle = error instanceof Obstacle ? error : lackOfRoom(error);
+    if (obstacle) run.notice(obstacle.message);
     else if (!run.signal.aborted) throw error;
     obstructed = true;
   }

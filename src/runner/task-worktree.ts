@@ -8,12 +8,15 @@ export async function worktreeOf(run: Run, journey: Journey, visit?: Visit): Pro
   const branch = branchIn(run, journey.task.id, visit?.approach);
   const log = outputFile(run.repository.records, journey, visit?.number ?? 0, "commands");
   const held = run.worktrees.held(branch);
+  const work = visit?.work ?? journey.work;
   if (held?.worktree.exists()) {
+    // The user may have deleted the branch from under it. The files are still here.
+    if (work && !(await run.repository.tipOf(branch)))
+      await run.repository.git.run(["update-ref", `refs/heads/${branch}`, work.commit]);
     held.worktree.commandLog = log;
     return held;
   }
   await run.worktrees.release(branch);
-  const work = visit?.work ?? journey.work;
   const anew = visit?.approach !== undefined && visit.turns.length === 0 && !visit.turnBegun;
   const exists = !anew && (await run.repository.tipOf(branch)) !== null;
   const target = exists ? { branch } : { branch, commit: await startOf(run, branch, work?.commit) };

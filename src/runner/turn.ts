@@ -147,6 +147,11 @@ export async function takeTurn(
     );
   }
   const ended = { type: "turn-ended", visit: visit.number, turn } as const;
+  if (!worktree.exists())
+    return {
+      ...ended,
+      turn: { ...turn, end: { kind: "crashed", cause: "Its worktree was deleted while it worked" } },
+    };
   if (before !== null)
     return { ...ended, turn: { ...turn, touched: await undoChanges(worktree, branch, before) } };
   if (!isPause(turn.end)) return ended;

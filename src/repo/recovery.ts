@@ -1,0 +1,59 @@
+/** Makes the repository whole after a run that was killed, at whatever instant. Safe to repeat, and to kill. */
+import { existsSync, rmSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { draftOf } from "../input/text-file.ts";
+import { gitFolderOf } from "./checkout.ts";
+import { settleMove } from "./fast-forward.ts";
+import { Git } from "./git.ts";
+import { awaitOrphans, locksIn, removeStale } from "./git-debris.ts";
+import { summaryEdit } from "./harness-files.ts";
+import { forgetMove, type Move, TIME_SLACK_MS, unfinishedMove } from "./move.ts";
+import type { Site } from "./site.ts";
+import type { Worktrees } from "./worktrees.ts";
+
+/** A move takes the index's lock as it starts. A later lock is the user's, who may hold it for as long as they like. */
+const MOVE_LOCKS_WITHIN_MS = 10_000;
+
+/** `killed` is the process id of the run before this one, if it did not end in good order. */
+export async function recover(site: Site, worktrees: Worktrees, killed: number | undefined): Promise<void> {
+  const { repository, config, base } = site;
+  const { root, gitFolder } = repository;
+  const move = unfinishedMove(repository);
+  if (killed !== undefined) {
+    await awaitOrphans([root, worktrees.folder, ...(move ? [move.checkout] : [])]);
+    const shared = ["packed-refs", "config", `refs/heads/${base}`].map((name) =>
+      join(gitFolder, `${name}.lock`),
+    );
+    await removeStale([
+      ...shared,
+      join(gitFolder, "packed-refs.new"),
+      ...locksIn(join(gitFolder, "refs/heads/lineage")),
+      ...(move ? locksOf(move) : []),
+    ]);
+    for (const path of [config.notes, config.backlog])
+      if (path !== null) rmSync(draftOf(join(root, path), killed), { force: true });
+  }
+  if (move) await finishMove(site, move);
+  await worktrees.recover();
+}
+
+function locksOf({ checkout, began }: Move): string[] {
+  const [index = "", ...refs] = ["index", "HEAD", "ORIG_HEAD"].map((name) =>
+    join(gitFolderOf(checkout), `${name}.lock`),
+  );
+  const stat = statSync(index, { throwIfNoEntry: false });
+  const taken = stat ? (stat.birthtimeMs || stat.mtimeMs) - began : -Infinity;
+  return taken >= -TIME_SLACK_MS && taken < MOVE_LOCKS_WITHIN_MS ? [index, ...refs] : refs;
+}
+
+/** The user's tick is not made here: the landing is still due, and makes it. */
+async function finishMove(site: Site, move: Move): Promise<void> {
+  const { repository, config, log } = site;
+  const onBase = existsSync(move.checkout) && (await new Git(move.checkout).branch()) === move.base;
+  const tip = onBase && (await repository.commitOf(move.to)) ? await repository.tipOf(move.base) : null;
+  if (tip === null) return forgetMove(repository);
+  const moved = await repository.git.isAncestor(move.to, tip);
+  const spared = await repository.git.changedBetween(moved ? move.to : move.from, tip);
+  const summary = summaryEdit(config.notes, await log.committed(tip));
+  await settleMove(repository, { ...move, spared }, moved ? "moved" : "cut-off", [summary]);
+}
