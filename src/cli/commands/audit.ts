@@ -1,3 +1,4 @@
+import { skippedText } from "../../core/audit/wording.ts";
 import { count } from "../../core/text.ts";
 import { InputError } from "../../input/input-error.ts";
 import { type Audit, auditTranscripts } from "../../transcripts/audit.ts";
@@ -5,7 +6,7 @@ import { everySessionFolder } from "../../transcripts/files.ts";
 import { localTime, timeSince } from "../../transcripts/local-time.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { print, printJson, warn } from "../terminal.ts";
-import { auditText, skippedText } from "../views/audit.ts";
+import { auditText } from "../views/audit.ts";
 import { auditCsv } from "../views/audit-csv.ts";
 
 interface Flags {

@@ -1,12 +1,12 @@
 /** An audit for the terminal. It ends with what to change. */
 import {
   type Audit,
-  type Cost,
   type Figures,
   type Resume,
   type SessionFigures,
   TOKEN_KINDS,
 } from "../../core/audit/result.ts";
+import { cautionsOf, KIND_NAMES, money, ratio, shortId, spent } from "../../core/audit/wording.ts";
 import {
   count,
   formatSeconds,
@@ -21,12 +21,6 @@ import { localTime } from "../../transcripts/local-time.ts";
 import { paint, wrapped } from "../terminal.ts";
 import { bar, type Column, columns, sparkline } from "./chart.ts";
 
-const KIND_NAMES = {
-  cache_read: "cache reads",
-  cache_write: "cache writes",
-  input: "other input",
-  output: "output",
-};
 const RESUMES_SHOWN = 5;
 const DAYS_SHOWN = 60;
 const DAY_MS = 86_400_000;
@@ -39,7 +33,7 @@ export function auditText(audit: Audit, top: number): string {
     byDay(audit),
     bySession(audit, top),
     dearestResumes(audit),
-    cautions(audit),
+    cautionsOf(audit).map((line) => wrapped(line, "")),
     changes(audit),
   ];
   return sections
@@ -48,27 +42,8 @@ export function auditText(audit: Audit, top: number): string {
     .join("\n\n");
 }
 
-/** "$4.20", or "$4.20+" when a part has no price. */
-function money({ usd, priced_usd }: Cost): string {
-  if (usd !== null) return formatUsd(usd);
-  return priced_usd > 0 ? `${formatUsd(priced_usd)}+` : "unpriced";
-}
-
-function spent({ usage, priced_usd }: Figures): string {
-  return money({ usd: usage.usd, priced_usd });
-}
-
-function ratio({ read_to_output: reads }: Figures): string {
-  return reads === null ? "-" : `${reads < 10 ? reads : Math.round(reads)}:1`;
-}
-
 function heading(title: string, aside = ""): string {
   return `${paint("bold", title)}${aside && `  ${paint("dim", aside)}`}`;
-}
-
-function shortId(id: string): string {
-  // Codex's ids begin with the time, so those of one minute differ only in their second group.
-  return oneLine(id).slice(0, 13);
 }
 
 function headline(audit: Audit): string[] {
@@ -166,29 +141,6 @@ function dearestResumes({ resumes }: Audit): string[] {
       { heading: "with a brief", text: estimate },
     ]),
   ];
-}
-
-export function skippedText({ skipped: { corrupt, unknown, oversized } }: Audit): string[] {
-  const parts = [
-    corrupt > 0 && count(corrupt, "cut-off or corrupt line"),
-    unknown > 0 && count(unknown, "unknown record"),
-    oversized > 0 && `${count(oversized, "line")} over 16 MB`,
-  ].filter(Boolean);
-  return parts.length > 0 ? [`Skipped: ${parts.join(", ")}.`] : [];
-}
-
-function cautions(audit: Audit): string[] {
-  const low = audit.sessions.filter(({ output_under_recorded }) => output_under_recorded);
-  const versions = [...new Set(low.map(({ agent_version }) => oneLine(agent_version ?? "(no version)", 20)))];
-  const unpriced = audit.unpriced_models.map((model) => oneLine(model, 40));
-  const lines = [
-    low.length > 0 &&
-      `* Claude Code ${listed(versions)} under-recorded output in ${count(low.length, "session")}, so the true cost is higher and the ratio lower.`,
-    unpriced.length > 0 &&
-      `No price is known for ${listed(unpriced)}, so those tokens are counted and their cost is not. Set \`prices\` in lineage.yaml.`,
-    ...skippedText(audit),
-  ];
-  return lines.flatMap((line) => (line ? [wrapped(line, "")] : []));
 }
 
 function changes(audit: Audit): string[] {

@@ -1,0 +1,52 @@
+/** An audit's figures and cautions in words, the same wherever they are shown. */
+import { count, formatUsd, listed, oneLine } from "../text.ts";
+import type { Audit, Cost, Figures } from "./result.ts";
+
+export const KIND_NAMES = {
+  cache_read: "cache reads",
+  cache_write: "cache writes",
+  input: "other input",
+  output: "output",
+};
+
+/** "$4.20", or "$4.20+" when a part has no price. */
+export function money({ usd, priced_usd }: Cost): string {
+  if (usd !== null) return formatUsd(usd);
+  return priced_usd > 0 ? `${formatUsd(priced_usd)}+` : "unpriced";
+}
+
+export function spent({ usage, priced_usd }: Figures): string {
+  return money({ usd: usage.usd, priced_usd });
+}
+
+export function ratio({ read_to_output: reads }: Figures): string {
+  return reads === null ? "-" : `${reads < 10 ? reads : Math.round(reads)}:1`;
+}
+
+export function shortId(id: string): string {
+  // Codex's ids begin with the time, so those of one minute differ only in their second group.
+  return oneLine(id).slice(0, 13);
+}
+
+export function skippedText({ skipped: { corrupt, unknown, oversized } }: Audit): string[] {
+  const parts = [
+    corrupt > 0 && count(corrupt, "cut-off or corrupt line"),
+    unknown > 0 && count(unknown, "unknown record"),
+    oversized > 0 && `${count(oversized, "line")} over 16 MB`,
+  ].filter(Boolean);
+  return parts.length > 0 ? [`Skipped: ${parts.join(", ")}.`] : [];
+}
+
+export function cautionsOf(audit: Audit): string[] {
+  const low = audit.sessions.filter(({ output_under_recorded }) => output_under_recorded);
+  const versions = [...new Set(low.map(({ agent_version }) => oneLine(agent_version ?? "(no version)", 20)))];
+  const unpriced = audit.unpriced_models.map((model) => oneLine(model, 40));
+  const lines = [
+    low.length > 0 &&
+      `* Claude Code ${listed(versions)} under-recorded output in ${count(low.length, "session")}, so the true cost is higher and the ratio lower.`,
+    unpriced.length > 0 &&
+      `No price is known for ${listed(unpriced)}, so those tokens are counted and their cost is not. Set \`prices\` in lineage.yaml.`,
+    ...skippedText(audit),
+  ];
+  return lines.filter((line) => line !== false);
+}
