@@ -5,6 +5,7 @@ import { DEFAULT_MARGIN } from "../core/experiment/compare.ts";
 import { type Outlook, outlookOf } from "../core/experiment/outlook.ts";
 import type { Plan } from "../core/experiment/plan.ts";
 import type { History } from "../core/history.ts";
+import type { Rules } from "../core/journey/rules.ts";
 import { agentsOn, inherits, isAgentStep, type Line, stepNamed } from "../core/line.ts";
 import { EVERY_TASK, queueOf } from "../core/schedule.ts";
 import type { TaskStatus } from "../core/status.ts";
@@ -34,7 +35,7 @@ export async function designOf(
 ): Promise<Design> {
   const { repository, config } = workspace;
   const variation = variationOf(asked.vary, repository.root, config);
-  const lines = variation.arms.map((arm) => arm.config.line) as [Line, ...Line[]];
+  const lines = variation.arms.map((arm) => arm.config.line);
   const settings = createHash("sha256")
     .update(JSON.stringify([lines, config.test]))
     .digest("hex");
@@ -50,7 +51,11 @@ export async function designOf(
     parts: [],
     underWay: null,
   };
-  const outlook = outlookOf(experiment.plan, lines, history.journeys);
+  const abilities = Object.fromEntries(
+    Object.entries(config.agents).map(([name, each]) => [name, createAgent(each, repository.root).abilities]),
+  );
+  const rules = lines.map((line) => ({ line, abilities })) as [Rules, ...Rules[]];
+  const outlook = outlookOf(experiment.plan, rules, history.journeys);
   if (outlook.pairs === 0) {
     throw new InputError({
       cause: `One task can give no pair: "${variation.step.name}" calls its agent only when a task does not fit what has landed before it.`,

@@ -1,6 +1,6 @@
 /** Runs one part of an experiment, a lead-in or a trial, by driving a journey as a run does. */
-import { rmSync } from "node:fs";
-import { join } from "node:path";
+import { cpSync, existsSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
 import type { Agent } from "../agents/agent.ts";
 import type { Config } from "../config/config.ts";
 import { branchFrom, hasEntered, hasReached, leadInOf, trialOf } from "../core/experiment/measure.ts";
@@ -9,7 +9,7 @@ import type { Part } from "../core/experiment/plan.ts";
 import { awaitedApproval, type Journey } from "../core/journey/state.ts";
 import type { Task } from "../core/task.ts";
 import { Obstacle } from "../repo/site.ts";
-import { newJourneyId, type Progress, type Run } from "../runner/context.ts";
+import { newJourneyId, outputFile, type Progress, type Run } from "../runner/context.ts";
 import { drive } from "../runner/drive.ts";
 import { Journal, readEvents } from "../runner/journal.ts";
 import { isolated } from "./arm-agent.ts";
@@ -65,30 +65,40 @@ export async function beginLeg(bench: Bench, leg: Leg): Promise<UnderWay> {
 
 /** Throws an Obstacle, or the signal's reason, when it is stopped. Calling it again carries on. */
 export async function runLeg(bench: Bench, underWay: UnderWay): Promise<Part> {
-  const { run, scratch, experiment } = bench;
+  const { run, experiment } = bench;
   const { plan } = experiment;
   const { leg } = underWay;
   const folder = partFolder(bench, leg.number);
-  const journal = new Journal(folder);
-  try {
-    const driving = {
-      ...bench,
-      config: bench.configs[leg.arm] ?? run.config,
-      task: taskOf(experiment, leg),
-      journal,
-      agents: agentsOf(bench, underWay),
-    };
-    if (leg.kind === "trial")
-      return trialOf(plan, leg, await driveUntil(driving, () => false), readEvents(folder).events);
+  const driving = {
+    ...bench,
+    config: bench.configs[leg.arm] ?? run.config,
+    task: taskOf(experiment, leg),
+    agents: agentsOf(bench, underWay),
+    journal: new Journal(folder),
+  };
+  const driven = leg.kind === "trial" ? driveUntil(driving, () => false) : driveLeadIn(driving, leg);
+  const journey = await driven.finally(() => driving.journal.close());
 
-    const entered = await driveUntil(driving, (journey) => hasEntered(plan, journey));
-    if (!plan.stacked || !hasEntered(plan, entered)) return leadInOf(plan, leg, entered);
-    // The tasks before this one land meanwhile. Git refuses if an earlier try has moved the base already.
-    await run.repository.git.attempt(["update-ref", `refs/heads/${scratch.base}`, leg.onto, plan.commit]);
-    return leadInOf(plan, leg, await driveUntil(driving, (journey) => hasReached(plan, journey)));
-  } finally {
-    journal.close();
-  }
+  // With its prompts and output inside, the experiment's folder is all that there is to delete.
+  const output = dirname(outputFile(run.repository.records, journey, 0, "commands"));
+  if (existsSync(output)) cpSync(output, folder, { recursive: true });
+  rmSync(output, { recursive: true, force: true });
+  return leg.kind === "trial"
+    ? trialOf(plan, leg, journey, readEvents(folder).events)
+    : leadInOf(plan, leg, journey);
+}
+
+async function driveLeadIn(driving: Drive, { onto }: Leg): Promise<Journey> {
+  const {
+    run,
+    scratch,
+    experiment: { plan },
+  } = driving;
+  const entered = await driveUntil(driving, (journey) => hasEntered(plan, journey));
+  if (!plan.stacked || !hasEntered(plan, entered)) return entered;
+  // The tasks before this one land meanwhile. Git refuses if an earlier try has moved the base already.
+  await run.repository.git.attempt(["update-ref", `refs/heads/${scratch.base}`, onto, plan.commit]);
+  return driveUntil(driving, (journey) => hasReached(plan, journey));
 }
 
 function agentsOf(bench: Bench, { leg, forks }: UnderWay): Map<string, Agent> {

@@ -59,6 +59,7 @@ test("land.memory on the default line pairs the tasks that conflict, and leaves 
   ]);
   expect(snapshotOf(project)).toEqual(before);
   expect(project.has("../home/notified")).toBe(false);
+  expect(project.read(".git/lineage/experiments/1/4/3-1.prompt.md")).toContain("no longer fits");
   expect(await project.json("status")).toMatchObject({
     tasks: [{ state: "open" }, { state: "open" }, { state: "open" }],
     usage: { usd: null },
@@ -134,8 +135,9 @@ test("an agent that cannot fork runs whole arms, and one that falls back is show
     agent: ({ task }) => (task === "hopeless" ? { outcome: "blocked", why_stopped: "No key" } : undefined),
   });
 
-  const { stdout } = await project.exits(0, "experiment", "--vary", "build.memory=fresh,resume");
+  const { stdout, stderr } = await project.exits(0, "experiment", "--vary", "build.memory=fresh,resume");
 
+  expect(stderr).toMatch(/cannot resume a session, so arm resume will fall back.*hopeless: up to "build"/s);
   const turns = project.turns();
   expect([count(turns, { task: "hopeless" }), count(turns, { task: "one", step: "plan" })]).toEqual([1, 2]);
   expect(stdout).toContain(

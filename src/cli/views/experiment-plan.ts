@@ -3,6 +3,7 @@ import type { Leg } from "../../core/experiment/next.ts";
 import { ASSUMED_USD } from "../../core/experiment/outlook.ts";
 import type { Part, Plan } from "../../core/experiment/plan.ts";
 import { count, formatUsd, listed, oneLine } from "../../core/text.ts";
+import { sumUsage } from "../../core/usage.ts";
 import type { Design } from "../../experiment/design.ts";
 import type { Asked } from "../../experiment/store.ts";
 import { quoted, wrapped } from "../terminal.ts";
@@ -25,6 +26,7 @@ export function planText({ experiment: { id, plan, parts }, variation, outlook, 
       ? `${assumed}, which the journal has no cost for`
       : "by this repository's past runs";
   const approves = variation.arms[0].config.line.some(({ kind }) => kind === "approve");
+  const spent = usageText(sumUsage(parts.map(({ usage }) => usage)));
   const rows = {
     Arms: plan.arms.map(({ label }) => label).join(", "),
     Tasks: `${listed(
@@ -39,7 +41,7 @@ export function planText({ experiment: { id, plan, parts }, variation, outlook, 
     Cost: `roughly ${formatUsd(outlook.usd)} in all, if every task reaches the step; ${basis}`,
   };
   return [
-    `Experiment ${id}: ${oneLine(plan.vary)}${begun ? ` (carrying on after ${count(parts.length, "part")})` : ""}`,
+    `Experiment ${id}: ${oneLine(plan.vary)}${begun ? ` (carrying on${spent && `, after ${spent}`})` : ""}`,
     ...Object.entries(rows).map(
       ([name, text]) => `${name}:`.padEnd(INDENT.length) + wrapped(oneLine(text), INDENT).trimStart(),
     ),

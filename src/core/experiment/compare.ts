@@ -123,5 +123,6 @@ function qualityVerdict({ pass_rate, pairs }: Figures, margin: number): [Verdict
   const low = difference?.low ?? -1;
   if (low > -margin)
     return ["non-inferior", `${tally}, and any loss in pass rate is within the margin of ${points(margin)}.`];
-  return ["unclear", `${tally}, so its pass rate may be up to ${points(-low)} lower.`];
+  const chance = gains + losses > 0 ? `, which could be chance (p = ${p.toFixed(2)})` : "";
+  return ["unclear", `${tally}${chance}. Its pass rate may be up to ${points(-low)} lower.`];
 }

@@ -1,6 +1,7 @@
 /** What an experiment can be expected to cost and to show, before it starts. */
+import type { Rules } from "../journey/rules.ts";
 import { type Journey, usageOf } from "../journey/state.ts";
-import { isAgentStep, type Line, type Step, stepNamed } from "../line.ts";
+import { isAgentStep, type Step, stepNamed } from "../line.ts";
 import { breakEven } from "../memory/break-even.ts";
 import { USUAL_FRESH_START } from "../memory/choose.ts";
 import { count } from "../text.ts";
@@ -38,9 +39,9 @@ function pastCost(past: readonly Journey[], { name }: Step): number | undefined 
   return costs.length > 0 ? mean(costs) : undefined;
 }
 
-/** `lines` are the arms', and `past` is the repository's own journal. */
-export function outlookOf(plan: Plan, lines: readonly [Line, ...Line[]], past: readonly Journey[]): Outlook {
-  const [line] = lines;
+/** `past` is the repository's own journal. */
+export function outlookOf(plan: Plan, arms: readonly [Rules, ...Rules[]], past: readonly Journey[]): Outlook {
+  const [{ line }] = arms;
   const varied = line.findIndex(({ name }) => name === plan.step);
   const paid = line.filter((step) => isAgentStep(step) && (step.kind !== "land" || plan.stacked));
   const costOf = (steps: readonly Step[]): number =>
@@ -58,7 +59,7 @@ export function outlookOf(plan: Plan, lines: readonly [Line, ...Line[]], past: r
     assumed: paid.filter((step) => pastCost(past, step) === undefined).map(({ name }) => name),
     cautions: [
       plan.stacked && conflictCaution(plan, past),
-      sourceCaution(plan, lines),
+      ...arms.map((rules, arm) => memoryCaution(plan, rules, arm)),
       pairs < MIN_PAIRS &&
         `At most ${count(pairs, "pair")} can come of this, and a verdict needs ${MIN_PAIRS}. The report will say "not enough data". Repeats do not add pairs.`,
     ].filter((text) => text !== false),
@@ -73,14 +74,14 @@ function conflictCaution({ step }: Plan, past: readonly Journey[]): string {
   return `"${step}" calls an agent only for a conflict or a red result.${record} So each task is landed on top of those before it. One that fits is paid for and gives no pair: pick tasks that touch the same code, with --tasks.`;
 }
 
-function sourceCaution({ vary, step, arms }: Plan, lines: readonly Line[]): string | false {
-  const sourceless = lines.some((line, arm) => {
-    const own = stepNamed(line, step);
-    return own && isAgentStep(own) && ["resume", "fork"].includes(own.memory) && !arms[arm]?.inherits;
-  });
+/** An arm that asks to carry a session on, and will not be able to. */
+function memoryCaution({ step, arms }: Plan, { line, abilities }: Rules, index: number): string | false {
+  const [own, arm] = [stepNamed(line, step), arms[index]];
+  if (!arm || !own || !isAgentStep(own) || (own.memory !== "resume" && own.memory !== "fork")) return false;
+  if (!abilities[own.agent]?.[own.memory])
+    return `Agent "${own.agent}" cannot ${own.memory} a session, so arm ${arm.label} will fall back to another mode.`;
   return (
-    vary.startsWith(`${step}.memory=`) &&
-    sourceless &&
-    `The first visit to "${step}" has no session to carry on, so memory matters only for a task that comes back to it.`
+    !arm.inherits &&
+    `In arm ${arm.label}, the first visit to "${step}" has no session to ${own.memory}. Only a task that comes back to it will.`
   );
 }

@@ -42,7 +42,9 @@ export interface Report {
   lead_in_usd: number | null;
   unreached: { task: string; round: number; why: string }[];
   /** In the order in which they ran. `arm` is the label. */
-  trials: (Pick<Trial, "task" | "round" | "passed" | "reason" | "commit" | "usage"> & { arm: string })[];
+  trials: (Pick<Trial, "number" | "task" | "round" | "passed" | "reason" | "commit" | "usage"> & {
+    arm: string;
+  })[];
   /** All that the finished parts spent, each turn once. */
   usage: Usage;
 }
@@ -132,6 +134,7 @@ export function reportOf(plan: Plan, parts: readonly Part[]): Report {
     trials: parts
       .filter((part) => part.kind === "trial")
       .map((trial) => ({
+        number: trial.number,
         task: trial.task,
         round: trial.round,
         arm: plan.arms[trial.arm]?.label ?? "",
