@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { compare } from "../../src/core/experiment/compare.ts";
 import { armOrder, seeded } from "../../src/core/experiment/random.ts";
-import { mcNemar, meanInterval, tangoInterval } from "../../src/core/experiment/statistics.ts";
+import { mcNemar, meanInterval, ratioInterval, tangoInterval } from "../../src/core/experiment/statistics.ts";
 
 const RATIOS = [0.5, 0.6, 0.7, 0.8, 1.1];
 const outcome = (fields = {}) => ({ usd: 1, passed: 1, reviews: 1, seconds: 60, ...fields });
@@ -72,15 +72,17 @@ test("swapping the arms mirrors the pass rate's figures, which stay within their
   expect(mcNemar(600, 600)).toBeCloseTo(1, 6);
 });
 
-test("equal arms with noisy costs are called different about one time in twenty", () => {
+test("for equal arms with noisy costs, the interval misses 1 about one time in twenty", () => {
   const draw = seeded(7);
-  const noisy = () => outcome({ usd: Math.exp((draw(1000) + draw(1000) + draw(1000)) / 1000) });
-  const verdicts = times(150, () => verdictOn(times(6, () => [noisy(), noisy()])));
-  const claims = verdicts.filter(({ cost }) => cost !== "unclear").length;
+  const noisy = () => Math.exp((draw(1000) + draw(1000) + draw(1000)) / 1000);
+  const intervals = times(2000, () => ratioInterval(times(6, () => noisy() / noisy())));
+  const misses = intervals.filter(({ low, high }) => low > 1 || high < 1).length;
+  expect(misses / 2000).toBeCloseTo(0.05, 1.5);
+});
 
-  expect(claims).toBeGreaterThan(1);
-  expect(claims).toBeLessThan(15);
-  expect(JSON.stringify(verdicts)).not.toMatch(/same|equal|identical/i);
+test.each([0, 5, 6, 80])("%i pairs with no difference at all are never called the same", (n) => {
+  const { headline, text } = verdictOn(times(n, () => [outcome(), outcome()]));
+  expect(`${headline} ${text}`).not.toMatch(/same|equal|identical|cheaper|dearer|(better|worse)(?! on)/i);
 });
 
 test("a verdict goes both ways, and claims nothing from a trifle or a missing price", () => {

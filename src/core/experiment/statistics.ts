@@ -66,9 +66,9 @@ export function bootstrapInterval(ratios: readonly number[]): Interval | null {
   if (ratios.length < 2) return null;
   const logs = ratios.map(Math.log);
   const draw = seeded(1);
-  const means = Float64Array.from({ length: RESAMPLES }, () =>
-    mean(logs.map(() => logs[draw(logs.length)] ?? 0)),
-  ).sort();
+  const resample = (): number =>
+    logs.reduce((total) => total + (logs[draw(logs.length)] ?? 0), 0) / logs.length;
+  const means = new Float64Array(RESAMPLES).map(resample).sort();
   const tail = RESAMPLES / 40;
   return exponential({ estimate: mean(logs), low: means[tail] ?? 0, high: means.at(-1 - tail) ?? 0 });
 }
