@@ -17,7 +17,7 @@ export interface BacklogSource {
   list(): Promise<ListedTask[]>;
   /**
    * Tells the source that a task is on the base. It must be safe to repeat.
-   * Throws an InputError when it fails, which undoes nothing: the next run tries again.
+   * Throws an InputError when it fails, which undoes nothing: the task waits, and the next run tries again.
    */
   close?(task: Task): Promise<void>;
 }

@@ -2,6 +2,7 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
 import type { AgentSettings } from "../agents/settings.ts";
+import type { IssueFilter } from "../backlog/github-issues.ts";
 import type { Line } from "../core/line.ts";
 import { LINEAGE_FOLDER } from "../core/log/entry.ts";
 import { suggest } from "../core/nearest.ts";
@@ -18,6 +19,10 @@ import { lineOf } from "./steps.ts";
 import { wrapOf } from "./wrap.ts";
 
 export interface Config extends Project {
+  /** Set when the backlog is GitHub's issues. `backlog` is then null. */
+  issues: IssueFilter | null;
+  /** Whether any task lands `via: branch` or `pr`. */
+  proposes: boolean;
   allow: string[];
   notify: string | null;
   base: string | null;
@@ -56,13 +61,29 @@ export function parseConfig(text: string, root: string): Config {
   const wrap = raw.wrap ? wrapOf(raw.wrap, root) : null;
   const agents = agentsOf(raw, wrap);
   const [backlog, notes] = [
-    raw.backlog === undefined ? null : fromRoot(root, raw.backlog),
+    typeof raw.backlog === "string" ? fromRoot(root, raw.backlog) : null,
     fromRoot(root, raw.notes),
   ];
   const complaints = crossChecks(raw, source, Object.keys(agents), { root, backlog, notes });
   if (complaints.length > 0) throw new InputError(...complaints);
+  const line = lineOf({
+    config: raw,
+    source,
+    root,
+    agents: Object.keys(agents),
+    defaultAgent: defaultAgentOf(raw),
+  });
+  const vias = line.flatMap((step) => (step.kind === "land" ? [step.via] : []));
+  if (raw.push && vias.every((via) => via === "merge")) {
+    const fix = "Set `via: branch` or `via: pr`, or remove `push`.";
+    throw new InputError(
+      source.complaint(["push"], "Lineage pushes tasks' branches, and never the base.", fix),
+    );
+  }
+  const issues = typeof raw.backlog === "object" ? raw.backlog.github : undefined;
   return {
     backlog,
+    issues: issues ? { labels: issues.label ?? [], assignee: issues.assignee } : null,
     notes,
     harnessFiles: [
       ...(backlog === null || isOutside(backlog) ? [] : [backlog]),
@@ -88,13 +109,9 @@ export function parseConfig(text: string, root: string): Config {
       Object.entries(raw.prices).map(([model, price]) => [model, { ...usualPrice(price.input), ...price }]),
     ),
     agents,
-    line: lineOf({
-      config: raw,
-      source,
-      root,
-      agents: Object.keys(agents),
-      defaultAgent: defaultAgentOf(raw),
-    }),
+    line,
+    proposes: vias.some((via) => via !== "merge"),
+    remote: vias.includes("pr") || (raw.push && vias.includes("branch")) ? raw.remote : null,
     templates: loadTemplates(root),
     defines: (path) => source.keysAt(path.slice(0, -1)).includes(String(path.at(-1))),
     complaint: (path, cause, fix) => source.complaint(path, cause, fix),

@@ -1,6 +1,6 @@
 /** The shape of lineage.yaml. Its descriptions become the JSON Schema that editors show. */
 import { z } from "zod";
-import { ARTIFACTS, MEMORY_MODES, STEP_KINDS } from "../core/line.ts";
+import { ARTIFACTS, MEMORY_MODES, STEP_KINDS, VIAS } from "../core/line.ts";
 import {
   amount,
   argumentList,
@@ -64,6 +64,22 @@ const maxAge = duration
 const retest = flag
   .optional()
   .describe("false skips testing the landing commit when the base has not moved. Default: true");
+
+const via = choice(VIAS)
+  .optional()
+  .describe(
+    "How work reaches the base: at once, on a branch for you to merge, or in a pull request. Default: merge",
+  );
+
+const issues = z
+  .strictObject({
+    label: texts.optional().describe("A label, or several that an issue must all have"),
+    assignee: text.optional().describe('A login, or "@me"'),
+  })
+  .refine(
+    ({ label = [], assignee }) => label.length > 0 || assignee !== undefined,
+    "Give a `label` or an `assignee`, since anybody may open an issue",
+  );
 
 const routing = {
   do: choice(STEP_KINDS).optional().describe("The step's kind. Default: its name"),
@@ -130,10 +146,7 @@ const raceSettings = {
 const checkSettings = {
   run: text.optional().describe("check: a command, or the name of one under `checks`"),
 };
-const landSettings = {
-  via: choice(["merge"]).optional().describe("land: how the work reaches the base"),
-  retest,
-};
+const landSettings = { via, retest };
 
 const step = z.strictObject({
   ...routing,
@@ -234,7 +247,10 @@ const price = z.strictObject({
 
 export const configSchema = z.strictObject({
   version: positiveWhole.optional().describe("The version of this format. Default: 1"),
-  backlog: text.optional().describe("The file that lists the tasks"),
+  backlog: z
+    .union([text, z.strictObject({ github: issues })], "Expected a file, or { github: { label, assignee } }")
+    .optional()
+    .describe("The file that lists the tasks, or which of GitHub's open issues are tasks"),
   test: text.describe("The command that proves a task done, or `none`"),
   setup: text.optional().describe("Runs in the worktree before a task, and must exit"),
   start: text.optional().describe("An app that stays in the foreground while a task is worked and tested"),
@@ -264,6 +280,9 @@ export const configSchema = z.strictObject({
     .describe("Paths that may be large, or hold what looks like a secret or a conflict marker"),
   max_age: maxAge,
   retest,
+  via,
+  push: flag.default(false).describe("true pushes each branch of `via: branch`. `via: pr` always pushes"),
+  remote: text.default("origin").describe("The remote that tasks' branches are pushed to"),
   prices: z
     .record(z.string(), price)
     .default({})

@@ -139,7 +139,13 @@ function agentStepOf(
     },
     repairs: raw.repairs ?? DEFAULT_REPAIRS,
   };
-  if (kind === "land") return { ...step, kind, retest: raw.retest ?? config.retest ?? true };
+  if (kind === "land")
+    return {
+      ...step,
+      kind,
+      via: raw.via ?? config.via ?? "merge",
+      retest: raw.retest ?? config.retest ?? true,
+    };
   if (kind === "race")
     return {
       ...step,

@@ -32,7 +32,17 @@ export interface Survey {
   reversed: string[];
 }
 
+/** The task's one commit, tested, for a person to merge. It is journalled before any branch has it. */
+export interface Proposal {
+  kind: "proposed";
+  work: Work;
+  commit: string;
+  entry: string;
+  check: Check | null;
+}
+
 export type Landing =
+  | Proposal
   | { kind: "landed"; commit: string; entry: string; check: Check | null }
   /** The branch now holds the new base too, with markers in `conflicts`. */
   | { kind: "conflict"; work: Work; conflicts: string[] }
@@ -62,6 +72,8 @@ export type Fact =
   | { type: "scored"; visit: number; check: Check }
   | { type: "saved"; visit: number; work: Work; setAside: string[]; takenOut: TakenOut[] }
   | { type: "landing-tried"; visit: number; landing: Landing }
+  /** The proposal is where a person can merge it, at `url` if in a pull request. The landing stays due. */
+  | { type: "offered"; visit: number; url: string | null; reason: string }
   | { type: "adopted"; work: Work }
   /** `entry` is null when the entry could not go to the base. */
   | { type: "parked"; entry: string | null }

@@ -78,8 +78,11 @@ export interface RaceStep extends AgentNode {
   prefer: "highest" | "lowest";
 }
 
+export const VIAS = ["merge", "branch", "pr"] as const;
+
 export interface LandStep extends AgentNode {
   kind: "land";
+  via: (typeof VIAS)[number];
   /** Whether to test the landing commit even when the base has not moved since the gate. */
   retest: boolean;
 }

@@ -7,6 +7,8 @@ export interface Scope {
   only: ReadonlySet<string> | null;
   owner?: string;
   maxTasks: number;
+  /** Tasks that take no place among `maxTasks`: they are built, and a run only keeps them fit to merge. */
+  offered?: ReadonlySet<string>;
 }
 
 export const EVERY_TASK: Scope = { only: null, maxTasks: Number.POSITIVE_INFINITY };
@@ -56,14 +58,14 @@ export function queueOf(
   const undone = new Set(unfinished(statuses).map(({ task }) => task.id));
   const asked = unfinished(inScope(statuses, scope));
   const stage = asked.reduce((low, { task }) => Math.min(low, task.stage ?? low), Number.POSITIVE_INFINITY);
-  let room = scope.maxTasks - taken.size;
+  let room = scope.maxTasks - [...taken].filter((id) => !scope.offered?.has(id)).length;
   return asked
     .filter((status) =>
       taken.has(status.task.id) ? status.state === "open" && status.journey !== undefined : canMove(status),
     )
     .filter(({ task }) => isFree(task, undone, stage))
     .sort(byUrgency)
-    .filter(({ task }) => taken.has(task.id) || room-- > 0);
+    .filter(({ task }) => taken.has(task.id) || scope.offered?.has(task.id) || room-- > 0);
 }
 
 /** The order in which a run of one job would take its tasks, if each of them landed. */

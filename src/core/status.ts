@@ -36,6 +36,8 @@ export interface Sources {
   /** The newest commit on the base that landed each task. */
   commits: ReadonlyMap<string, string>;
   journeys: readonly Journey[];
+  /** The branch on which each task waits to be merged, whichever clone built it. */
+  proposed?: ReadonlyMap<string | undefined, string | null>;
   /** The tasks that a live run has in hand. */
   running: ReadonlySet<string>;
 }
@@ -82,6 +84,11 @@ function describe(
   if (done)
     return { ...status, state: "done", commit: sources.commits.get(task.id) ?? journey?.commit ?? null };
   if (!journey) {
+    const branch = sources.proposed?.get(task.id);
+    if (branch) {
+      const reason = `It waits for ${branch} to be merged. To have it built again, delete that branch.`;
+      return { ...status, state: "waiting", reason, branch };
+    }
     if (entry?.kind !== "parked") return { ...status, state: "open" };
     return { ...status, state: "parked", reason: entry.report.why_stopped ?? null, branch: entry.branch };
   }

@@ -3,6 +3,7 @@ import { isGreen } from "../core/check.ts";
 import type { Entry } from "../core/log/entry.ts";
 import { testCommit } from "./checks.ts";
 import { fastForward } from "./fast-forward.ts";
+import { writeEntry } from "./harness-files.ts";
 import { stageHarnessFiles, updateCheckout } from "./landing.ts";
 import { commitTree } from "./save.ts";
 import type { Setup } from "./setup.ts";
@@ -13,8 +14,16 @@ type Committed = { path: string } | { why: string };
 const MAX_TRIES = 5;
 
 /** It waits for no person, and runs no hook. When the entry cannot go on the base, it says why. */
-export function commitEntry(setup: Setup, entry: Entry, message: string): Promise<Committed> {
-  return setup.worktree.site.landings.join(() => putOnBase(setup, entry, message));
+export async function commitEntry(setup: Setup, entry: Entry, message: string): Promise<Committed> {
+  const { site } = setup.worktree;
+  if (site.config.remote === null || site.scratch)
+    return site.landings.join(() => putOnBase(setup, entry, message));
+  // The base follows the remote's. A commit on it would turn up in every task's branch.
+  const { path } = writeEntry(site.repository.root, entry, []);
+  site.notice(
+    `${path} is in your checkout, uncommitted. It counts here, and in other clones once you push it.`,
+  );
+  return { path };
 }
 
 async function putOnBase(setup: Setup, entry: Entry, message: string): Promise<Committed> {

@@ -21,6 +21,8 @@ export interface LandingRequest {
   message: string;
   /** A tree that needs no second test: the one that passed the gate, under `retest: false`. */
   trustedTree: string | undefined;
+  /** Makes and tests the commit, without the summary, and leaves the base where it is. */
+  propose: boolean;
   entryFor(work: Work): Promise<Entry>;
 }
 
@@ -49,6 +51,7 @@ export async function land(setup: Setup, request: LandingRequest): Promise<Landi
       tip,
       await request.entryFor(work),
       tickEdits(site, task),
+      { summary: !request.propose },
     );
     const refusal = await commitAndRetry(worktree, message, [path, ...edits.map((edit) => edit.path)]);
     if (refusal !== undefined) {
@@ -67,6 +70,7 @@ export async function land(setup: Setup, request: LandingRequest): Promise<Landi
     const commit = await worktree.head();
     const check = work.tree === request.trustedTree ? null : await testCommit(setup, commit);
     if (check && !isGreen(check)) return await whoseFault(setup, work, check);
+    if (request.propose) return { kind: "proposed", work, commit, entry: path, check };
     landed = await fastForward(site, tip, commit, edits);
     return landed ? { kind: "landed", commit, entry: path, check } : { kind: "overtaken", work };
   } finally {
@@ -89,14 +93,15 @@ export async function stageHarnessFiles(
   tip: string,
   entry: Entry,
   ticks: readonly Edit[],
+  { summary = true } = {},
 ): Promise<{ path: string; edits: Edit[] }> {
   const { site, git } = worktree;
   const { path, entries } = writeEntry(worktree.path, entry, await site.log.committed(tip));
   const inRepository = ticks.filter(
     (edit) => site.config.harnessFiles.includes(edit.path) && !worktree.isMade(edit.path),
   );
-  const notesIgnored = await areNotesIgnored(site);
-  const edits = [...inRepository, ...(notesIgnored ? [] : [summaryEdit(site.config.notes, entries)])];
+  const notesLeft = !summary || (await areNotesIgnored(site));
+  const edits = [...inRepository, ...(notesLeft ? [] : [summaryEdit(site.config.notes, entries)])];
   const changed = applyEdits(worktree.path, edits);
   await git.onPaths(["add", "--force"], [path, ...changed]);
   return { path, edits: edits.filter((edit) => changed.includes(edit.path)) };

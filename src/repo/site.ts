@@ -12,6 +12,8 @@ export interface Project {
   /** Paths are from the repository's root, with forward slashes. */
   backlog: string | null;
   notes: string;
+  /** Where tasks' branches are pushed. Null when nothing is. */
+  remote: string | null;
   /** The files and folders that only the harness and the user write. */
   harnessFiles: string[];
   /** Null for `test: none`. */

@@ -3,8 +3,10 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { LOG_FOLDER, type LoggedEntry } from "../core/log/entry.ts";
 import { type Damage, parseEntry } from "../core/log/entry-schema.ts";
+import { keepsOf } from "../core/proposal.ts";
 import { InputError } from "../input/input-error.ts";
 import { decode, readText } from "../input/text-file.ts";
+import { ProposedEntries } from "./proposed-entries.ts";
 import type { Repository } from "./repository.ts";
 
 const MAX_ENTRY_BYTES = 2_000_000;
@@ -17,13 +19,15 @@ export function inOrder(entries: readonly LoggedEntry[]): LoggedEntry[] {
 export class WorkLog {
   readonly #repository: Repository;
   readonly #onDamage: (damage: Damage) => void;
+  readonly #onBranches: ProposedEntries | null;
   /** By blob. Null for a file that could not be read. */
   readonly #parsed = new Map<string, LoggedEntry | null>();
   readonly #reported = new Set<string>();
   #last: { commit: string; entries: LoggedEntry[]; paths: Set<string> } | undefined;
 
   /** `onDamage` hears once of each damaged entry. The rest of the log still reads. */
-  constructor(repository: Repository, onDamage: (damage: Damage) => void) {
+  constructor(repository: Repository, onDamage: (damage: Damage) => void, { proposes = false } = {}) {
+    this.#onBranches = proposes ? new ProposedEntries(repository) : null;
     this.#repository = repository;
     this.#onDamage = onDamage;
   }
@@ -56,7 +60,17 @@ export class WorkLog {
         ? this.#last.paths
         : new Set(committed.map(({ path }) => path));
     const more = this.inCheckout((path) => !known.has(path));
-    return more.length > 0 ? inOrder([...committed, ...more]) : committed;
+    return this.#withProposedKeeps(commit, more.length > 0 ? inOrder([...committed, ...more]) : committed);
+  }
+
+  /** The entries that wait on tasks' branches to be merged into `commit`, whose log is `entries`. */
+  async proposed(commit: string | null, entries: readonly LoggedEntry[]): Promise<LoggedEntry[]> {
+    return commit === null ? [] : ((await this.#onBranches?.beyond(commit, entries)) ?? []);
+  }
+
+  async #withProposedKeeps(commit: string | null, entries: LoggedEntry[]): Promise<LoggedEntry[]> {
+    const keeps = (await this.proposed(commit, entries)).flatMap(keepsOf);
+    return keeps.length > 0 ? inOrder([...entries, ...keeps]) : entries;
   }
 
   /**
@@ -64,6 +78,11 @@ export class WorkLog {
    * A committed entry that was deleted or broken there still counts, with its keeps.
    */
   async current(): Promise<LoggedEntry[]> {
+    const head = this.#onBranches && (await this.#repository.commitOf("HEAD"));
+    return this.#withProposedKeeps(head, await this.#asCheckedOut());
+  }
+
+  async #asCheckedOut(): Promise<LoggedEntry[]> {
     const entries = this.inCheckout();
     const diff = ["diff", "--name-only", "-z", "--no-renames", "--diff-filter=DM", "HEAD", "--", LOG_FOLDER];
     const read = new Set(entries.map(({ path }) => path));

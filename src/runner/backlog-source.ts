@@ -1,12 +1,15 @@
 /** The source that the configuration names. */
+import { issueSource } from "../backlog/github-issues.ts";
+import type { GitHub } from "../backlog/github-program.ts";
 import type { BacklogSource } from "../backlog/source.ts";
 import { fileSource } from "../backlog/source-file.ts";
 import type { Config } from "../config/config.ts";
 import { InputError } from "../input/input-error.ts";
 import type { Repository } from "../repo/repository.ts";
 
-export function sourceOf({ root }: Repository, config: Config): BacklogSource | null {
-  const { backlog } = config;
+export function sourceOf({ root }: Repository, config: Config, github: GitHub): BacklogSource | null {
+  const { backlog, issues } = config;
+  if (issues) return issueSource(github, issues);
   if (backlog === null) return null;
   const fix = "Create it, or correct the path. It starts at the repository's root.";
   const missing = (): InputError =>

@@ -2,11 +2,13 @@
 import { randomBytes } from "node:crypto";
 import { join } from "node:path";
 import type { Agent, Prices } from "../agents/agent.ts";
+import type { GitHub } from "../backlog/github-program.ts";
 import type { BacklogSource } from "../backlog/source.ts";
 import type { Config } from "../config/config.ts";
 import type { Event } from "../core/events.ts";
 import type { Rules } from "../core/journey/rules.ts";
 import type { Journey } from "../core/journey/state.ts";
+import { inert } from "../core/pull-text.ts";
 import type { TaskStatus } from "../core/status.ts";
 import { safeName, type Task } from "../core/task.ts";
 import type { Usage } from "../core/usage.ts";
@@ -32,6 +34,7 @@ export type Progress =
 export interface Run extends Site {
   config: Config;
   backlog: BacklogSource | null;
+  github: GitHub;
   rules: Rules;
   agents: ReadonlyMap<string, Agent>;
   prices: Prices;
@@ -58,6 +61,10 @@ export function outputFile(
   return join(records, "output", journey.id, `${visit}-${part}.${kind}`);
 }
 
-export function commitMessage(config: Config, task: Task): string {
+export function commitMessage(config: Config, given: Task): string {
+  // The host acts on a commit message too, and anybody may write an issue.
+  const task = config.issues
+    ? { ...given, title: inert(given.title), description: inert(given.description) }
+    : given;
   return render(config.commitMessage, { task: taskVariable(task) }).replaceAll("\0", "") || task.title;
 }

@@ -8,6 +8,7 @@ import { count, sentence } from "../core/text.ts";
 import type { Abilities } from "../core/turn.ts";
 import { InputError } from "../input/input-error.ts";
 import { Obstacle } from "../repo/site.ts";
+import { checkHost } from "./host.ts";
 import { checkBase } from "./preflight.ts";
 import { type RunOptions, withRun } from "./run.ts";
 import { tryWrap } from "./try-wrap.ts";
@@ -78,7 +79,12 @@ async function describeGit(workspace: Workspace): Promise<Diagnosis> {
   const { repository } = workspace;
   const base = await baseOf(workspace);
   await repository.requireIdentity();
-  return { ok: true, detail: `${await repository.git.run(["--version"])}; tasks land on ${base}` };
+  const facts = [
+    await repository.git.run(["--version"]),
+    `tasks land on ${base}`,
+    await checkHost(workspace, base),
+  ];
+  return { ok: true, detail: facts.filter(Boolean).join("; ") };
 }
 
 async function describeWrap(workspace: Workspace): Promise<Diagnosis> {

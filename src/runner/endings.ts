@@ -7,14 +7,17 @@ import { stepNamed } from "../core/line.ts";
 import type { Entry } from "../core/log/entry.ts";
 import { entryText } from "../core/log/entry-text.ts";
 import { type Ending, entryOf } from "../core/log/from-journey.ts";
+import { landedEntry } from "../core/proposal.ts";
 import { oneLine } from "../core/text.ts";
+import { InputError } from "../input/input-error.ts";
 import { replaceFile } from "../input/text-file.ts";
 import { commitEntry } from "../repo/entry-commit.ts";
 import { GitError } from "../repo/git.ts";
 import { land, updateCheckout } from "../repo/landing.ts";
-import { baseTip, branchIn } from "../repo/site.ts";
+import { baseTip, branchIn, Obstacle } from "../repo/site.ts";
 import { commitMessage, outputFile, type Run } from "./context.ts";
 import { notesWithBlobs } from "./notes.ts";
+import { offer } from "./proposal.ts";
 import { deleteBranches, releaseApproaches, worktreeOf } from "./task-worktree.ts";
 
 async function entryFor(
@@ -36,25 +39,47 @@ async function entryFor(
 }
 
 export async function landTask(run: Run, journey: Journey, visit: Visit): Promise<Fact> {
+  const step = stepNamed(run.config.line, visit.step);
+  const via = step?.kind === "land" && !run.scratch ? step.via : "merge";
+  const tried = (landing: Landing): Fact => ({ type: "landing-tried", visit: visit.number, landing });
+  // A proposal moves no base, so it need not queue.
+  if (via !== "merge" && !(await landedBefore(run, journey))) {
+    const offered = await orWait(
+      "Its commit is made, and could not be offered",
+      offer(run, journey, visit, via),
+    );
+    return offered ?? tried(await tryLanding(run, journey, visit, { propose: true }));
+  }
   const landing = await run.landings.join(async () => {
     run.signal.throwIfAborted();
-    const tried = (await landedBefore(run, journey)) ?? (await tryLanding(run, journey, visit));
-    if (tried.kind === "landed") await updateCheckout(run, journey.task, await run.log.all(tried.commit));
-    return tried;
+    const result = (await landedBefore(run, journey)) ?? (await tryLanding(run, journey, visit));
+    if (result.kind === "landed") await updateCheckout(run, journey.task, await run.log.all(result.commit));
+    return result;
   });
-  if (landing.kind === "landed") await deleteBranches(run, journey);
-  return { type: "landing-tried", visit: visit.number, landing };
+  if (landing.kind === "landed") {
+    await deleteBranches(run, journey);
+    if (journey.task.source === "backlog" && !run.scratch)
+      await orWait("It has landed, and has yet to be closed", run.backlog?.close?.(journey.task));
+  }
+  return tried(landing);
 }
 
-/** A run may have died between moving the base and saying so. */
+/** When a host or a tracker fails, the task waits with its landing due, and the next run tries again. */
+async function orWait<Result>(
+  what: string,
+  attempt: Promise<Result> | undefined,
+): Promise<Result | undefined> {
+  try {
+    return await attempt;
+  } catch (error) {
+    throw error instanceof InputError ? new Obstacle(`${what}. ${oneLine(error.message)}`) : error;
+  }
+}
+
+/** A run may have died between moving the base and saying so, or a person may have merged the work. */
 async function landedBefore(run: Run, journey: Journey): Promise<Landing | undefined> {
   const tip = await baseTip(run);
-  const entry = (await run.log.committed(tip)).findLast(
-    (each) =>
-      each.kind === "landed" &&
-      each.journey === journey.id &&
-      !journey.visits.some(({ startedAt }) => startedAt > each.at),
-  );
+  const entry = landedEntry(journey, await run.log.committed(tip));
   if (!entry) return undefined;
   const commit = await run.repository.git.run([
     "log",
@@ -69,7 +94,12 @@ async function landedBefore(run: Run, journey: Journey): Promise<Landing | undef
   return { kind: "landed", commit, entry: entry.path, check: null };
 }
 
-async function tryLanding(run: Run, journey: Journey, visit: Visit): Promise<Landing> {
+async function tryLanding(
+  run: Run,
+  journey: Journey,
+  visit: Visit,
+  { propose = false } = {},
+): Promise<Landing> {
   const step = stepNamed(run.config.line, visit.step);
   const gated = journey.visits
     .flatMap((each) => each.gates)
@@ -80,6 +110,7 @@ async function tryLanding(run: Run, journey: Journey, visit: Visit): Promise<Lan
     known: journey.work,
     message: await run.secrets.mask(commitMessage(run.config, journey.task)),
     trustedTree: step?.kind === "land" && !step.retest ? gated?.work?.tree : undefined,
+    propose,
     entryFor: (work) => entryFor(run, journey, { kind: "landed" }, work),
   });
 }
@@ -92,8 +123,8 @@ export async function parkTask(
 ): Promise<Fact> {
   const { task } = journey;
   const tip = await baseTip(run);
-  const before = (await run.log.committed(tip)).findLast(
-    (each) => each.journey === journey.id && each.at >= action.since,
+  const before = (await run.log.all(tip)).findLast(
+    (each) => each.kind === "parked" && each.journey === journey.id && each.at >= action.since,
   );
   if (before) return { type: "parked", entry: before.path };
 

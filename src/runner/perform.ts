@@ -204,7 +204,8 @@ async function gate(run: Run, journey: Journey, visit: Visit): Promise<GateResul
     branch,
     base: await baseOfWork(run, branch, visit.work),
     message: await run.secrets.mask(commitMessage(config, journey.task)),
-    open: openOf(entries),
+    // Its own proposal's keeps bind other tasks only.
+    open: openOf(entries.filter((entry) => entry.kind !== "amendment" || entry.journey !== journey.id)),
     conflict: journey.visits.flatMap((each) => each.landings).findLast((each) => each.kind === "conflict"),
     decisions: [...parked.map(({ report }) => report), ...authors.flatMap(reportsOf)].flatMap(
       ({ decisions }) => decisions,

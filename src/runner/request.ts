@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import type { Config } from "../config/config.ts";
 import { suggest } from "../core/nearest.ts";
 import { EVERY_TASK, isOwnedBy, type Scope } from "../core/schedule.ts";
+import { isOffered } from "../core/proposal.ts";
 import type { TaskStatus } from "../core/status.ts";
 import { type Task, taskFromText } from "../core/task.ts";
 import { withWaiting } from "../core/waiting.ts";
@@ -70,7 +71,8 @@ export function scopeOf(
       statuses.filter(({ task }) => only?.has(task.id) ?? true),
       owner,
     );
-  if (statuses.length > 0) return { only, owner, maxTasks };
+  const offered = new Set(statuses.flatMap(({ task, journey }) => (isOffered(journey) ? [task.id] : [])));
+  if (statuses.length > 0 || config.issues) return { only, owner, maxTasks, offered };
   throw new InputError(
     config.complaint(
       [],

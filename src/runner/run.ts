@@ -19,6 +19,7 @@ import type { Progress, Run } from "./context.ts";
 import { lackOfRoom, requireRoom } from "./disk.ts";
 import { drive } from "./drive.ts";
 import { workJobs } from "./jobs.ts";
+import { takeInMerged } from "./host.ts";
 import { Journal } from "./journal.ts";
 import { withNotify } from "./notify.ts";
 import { learnSecrets } from "./own-secrets.ts";
@@ -140,6 +141,7 @@ async function work(run: Run, options: RunOptions, firstListed: ListedTask[]): P
   let obstructed = false;
   try {
     requireRoom(run);
+    await takeInMerged(run);
     await closeWaits(run);
     await unpark(run, inScope(await look(), scope));
     redBase = await begin(run, queueOf(await look(), scope, taken), options, taken);

@@ -1,5 +1,7 @@
 /** The worktree in which a visit works, with its branch made and set up on first use. */
 import type { Journey, Visit } from "../core/journey/state.ts";
+import { proposalsOf } from "../core/proposal.ts";
+import { localState, withdraw } from "../repo/propose.ts";
 import type { Setup } from "../repo/setup.ts";
 import { baseTip, branchIn, Obstacle } from "../repo/site.ts";
 import { outputFile, type Run } from "./context.ts";
@@ -21,6 +23,7 @@ export async function worktreeOf(run: Run, journey: Journey, visit?: Visit): Pro
   const exists = !anew && (await run.repository.tipOf(branch)) !== null;
   const target = exists ? { branch } : { branch, commit: await startOf(run, branch, work?.commit) };
   const { setup, failure } = await run.worktrees.take(branch, target, log);
+  await withdraw(setup.worktree, branch, proposalsOf(journey.visits));
   if (!failure) return setup;
   // The task's own work may have broken set-up, and then only an agent in this worktree can mend it.
   if (work?.files.length) {
@@ -52,6 +55,9 @@ export async function releaseWorktrees(run: Run, journey: Journey): Promise<void
 
 export async function deleteBranches(run: Run, journey: Journey): Promise<void> {
   await releaseWorktrees(run, journey);
+  const proposals = proposalsOf(journey.visits);
+  // What a person has committed on top of a proposal may not have been merged with it.
+  if (proposals.length > 0 && (await localState(run.repository, branchIn(run, journey.task.id), proposals)) === "taken") return;
   const branches = new Set(
     [undefined, ...journey.visits.map(({ approach }) => approach)].map((each) =>
       branchIn(run, journey.task.id, each),

@@ -14,12 +14,12 @@ export async function say(workspace: Workspace, name: string, word: Word): Promi
     await statusesOf(workspace, readHistory(records), await listedTasks(workspace), { commits: false }),
     name,
   );
-  const fact = await workspace.secrets.mask(factOf(status, word));
+  const fact = await workspace.secrets.mask(factOf(status, word, workspace.backlog?.doneBy !== "entry"));
   post(records, { ...fact, task: status.task.id, at: new Date().toISOString() });
   return status;
 }
 
-function factOf({ task, state, journey, approvable }: TaskStatus, word: Word): Fact {
+function factOf({ task, state, journey, approvable }: TaskStatus, word: Word, hasTicks: boolean): Fact {
   const refuse = (cause: string, fix: string): InputError =>
     new InputError({ cause: `Task ${task.id} is ${state}, ${cause}.`, fix });
   if (word.type !== "retried") {
@@ -32,8 +32,8 @@ function factOf({ task, state, journey, approvable }: TaskStatus, word: Word): F
     );
   }
   if (state === "parked" && journey) return word;
-  // Parked in another clone, or given as text and wanted again.
-  if (state === "parked" || (state === "done" && task.source === "text"))
+  // Parked in another clone, or done with no tick to take back, and wanted again.
+  if (state === "parked" || (state === "done" && (task.source === "text" || !hasTicks)))
     return { type: "task-started", journey: newJourneyId(task), definition: task };
   if (state === "done")
     throw refuse(

@@ -2,12 +2,15 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { tasksIfReadable } from "../backlog/backlog.ts";
+import { GitHub } from "../backlog/github-program.ts";
 import type { BacklogSource } from "../backlog/source.ts";
 import { type Config, loadConfig, parseConfig } from "../config/config.ts";
 import { CONFIG_FILE } from "../config/schema.ts";
 import type { History } from "../core/history.ts";
 import { suggest } from "../core/nearest.ts";
+import { isMerged } from "../core/proposal.ts";
 import { type ListedTask, statusOf, type TaskStatus } from "../core/status.ts";
+import { tickedByEntries } from "../core/unticked.ts";
 import { InputError } from "../input/input-error.ts";
 import { Repository } from "../repo/repository.ts";
 import { Secrets } from "../repo/secrets.ts";
@@ -19,6 +22,7 @@ export interface Workspace {
   repository: Repository;
   config: Config;
   backlog: BacklogSource | null;
+  github: GitHub;
   log: WorkLog;
   secrets: Secrets;
   notice: (text: string) => void;
@@ -43,9 +47,14 @@ export async function openCheckout(
 }
 
 export function workspaceOf(repository: Repository, config: Config, notice: Workspace["notice"]): Workspace {
-  const log = new WorkLog(repository, ({ path, line, cause }) => notice(`${path}:${line}: ${cause}.`));
+  const log = new WorkLog(
+    repository,
+    ({ path, line, cause }) => notice(`${path}:${line}: ${cause}.`),
+    config,
+  );
   const secrets = new Secrets(process.env, ...Object.values(config.agents).map(({ env }) => env));
-  return { repository, config, backlog: sourceOf(repository, config), log, secrets, notice };
+  const github = new GitHub(repository.root);
+  return { repository, config, backlog: sourceOf(repository, config, github), github, log, secrets, notice };
 }
 
 export function baseOf({ repository, config }: Workspace): Promise<string> {
@@ -69,12 +78,19 @@ export async function statusesOf(
   const entries = await log.all(tip);
   const oldest = entries.find(({ kind }) => kind === "landed");
   const dayBefore = oldest && new Date(Date.parse(oldest.at) - 86_400_000).toISOString();
+  const journeys = history.journeys.map((journey) =>
+    isMerged(journey, entries) ? { ...journey, phase: "landed" as const, held: null } : journey,
+  );
+  const ticked = async (): Promise<ListedTask[]> =>
+    tip && config.backlog ? tasksIfReadable(await repository.fileAt(tip, config.backlog)) : [];
   return statusOf({
-    listed,
-    onBase: tip && config.backlog ? tasksIfReadable(await repository.fileAt(tip, config.backlog)) : [],
+    ...(workspace.backlog?.doneBy === "entry"
+      ? tickedByEntries(listed, entries, journeys)
+      : { listed, onBase: await ticked() }),
+    proposed: new Map((await log.proposed(tip, entries)).map(({ task, branch }) => [task?.id, branch])),
     entries,
     commits: commits && tip && dayBefore ? await repository.landedCommits(tip, dayBefore) : new Map(),
-    journeys: history.journeys,
+    journeys,
     running: new Set(lockHolder(repository.records)?.tasks),
   });
 }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import { totalTokens } from "../../core/usage.ts";
 import type { KilledTurn } from "../agent.ts";
-import { parseJson } from "../json.ts";
+import { parseJson } from "../../input/parse-json.ts";
 import { ask, type Program } from "../program.ts";
 import type { Billed } from "../requests.ts";
 import type { Preset } from "./presets.ts";

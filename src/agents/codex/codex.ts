@@ -9,7 +9,7 @@ import { launch } from "../../process/supervise.ts";
 import { type Agent, supervisionOf, type TurnRequest } from "../agent.ts";
 import { NO_SESSION_ID } from "../ending.ts";
 import { homeOf } from "../homes.ts";
-import { parseJson } from "../json.ts";
+import { parseJson } from "../../input/parse-json.ts";
 import { parseServers } from "../mcp.ts";
 import { locate, notFound, versionOf } from "../program.ts";
 import { difference, type Figures, figuresOf, priced } from "../requests.ts";

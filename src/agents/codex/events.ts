@@ -1,7 +1,7 @@
 /** The parts of `codex exec --json` that Lineage reads. Everything else is skipped. */
 import { z } from "zod";
 import { oneLine } from "../../core/text.ts";
-import { parseJson } from "../json.ts";
+import { parseJson } from "../../input/parse-json.ts";
 import { usageOfCounts } from "./counts.ts";
 
 const tokens = z.number().nonnegative().catch(0);

@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { globSync } from "tinyglobby";
 import { z } from "zod";
 import { Lines, readFrom } from "../../process/output.ts";
-import { parseJson } from "../json.ts";
+import { parseJson } from "../../input/parse-json.ts";
 import type { Billed } from "../requests.ts";
 import { usageSchema } from "./events.ts";
 

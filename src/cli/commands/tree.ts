@@ -1,9 +1,10 @@
 import { treeOf } from "../../core/tree.ts";
+import { treeMermaid } from "../../core/tree-chart.ts";
 import { sumUsage } from "../../core/usage.ts";
 import { journeysIn } from "../../runner/journeys.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { print, printJson } from "../terminal.ts";
-import { treeMermaid, treeText } from "../views/tree.ts";
+import { treeText } from "../views/tree.ts";
 
 export async function tree(
   task: string | undefined,

@@ -19,4 +19,8 @@ export function connectAgent(program: Command, lazily: Lazily): void {
     .description("answer one hook event from stdin; the installed hooks call this")
     .addArgument(new Argument("[agent]").choices(["claude", "codex"]))
     .action(lazily(async () => (await import("../commands/hook.ts")).hook));
+  program
+    .command("merge-ticks <ancestor> <ours> <theirs>", { hidden: true })
+    .description("merge three copies of a backlog; git calls this")
+    .action(lazily(async () => (await import("../commands/merge-ticks.ts")).mergeTicksCommand));
 }

@@ -5,8 +5,11 @@ import { scoreOf } from "../../core/journey/race.ts";
 import { findingsOf, type Journey, usageOf, type Visit, visitNumbered } from "../../core/journey/state.ts";
 import { describeMemory } from "../../core/memory/for-visit.ts";
 import { count, listed, oneLine } from "../../core/text.ts";
+import { labelOf } from "../../core/tree-chart.ts";
 import { sumUsage } from "../../core/usage.ts";
 import { usageText } from "./usage.ts";
+
+export { labelOf };
 
 export interface Beat {
   /** The step that it happened at. None for the task as a whole. */
@@ -15,14 +18,12 @@ export interface Beat {
   tone: "plain" | "good" | "bad" | "warning";
 }
 
-export function labelOf({ step, approach }: { step: string; approach?: string | null }): string {
-  return approach ? `${step}/${approach}` : step;
-}
-
 export function beatsOf(event: Event, journey: Journey): Beat[] {
   switch (event.type) {
     case "parked":
       return [{ text: "parked", tone: "bad" }];
+    case "offered":
+      return [{ text: oneLine(event.reason, 300), tone: "good" }];
     case "held":
     case "paused":
       return [{ text: `waiting: ${oneLine(event.reason, 300)}`, tone: "warning" }];
@@ -128,7 +129,7 @@ function visitBeats(event: Event, journey: Journey, visit: Visit): [Beat["tone"]
       const flaky = landing.check?.result === "flaky" ? describeCheck(landing.check) : "";
       return [
         ...when(flaky !== "", "warning", flaky),
-        ["good", `landed as ${landing.commit.slice(0, 7)}${cost && ` (${cost})`}`],
+        ["good", `${landing.kind} as ${landing.commit.slice(0, 7)}${cost && ` (${cost})`}`],
       ];
     }
     case "visit-ended": {

@@ -1,23 +1,11 @@
-/** A task's sessions as a tree: in text, and as a Mermaid chart. */
+/** A task's sessions as a tree, in text. */
 import { describeMemory } from "../../core/memory/for-visit.ts";
-import type { Task } from "../../core/task.ts";
 import { count, formatShare, oneLine } from "../../core/text.ts";
 import { type Branch, branchesOf, type TreeVisit } from "../../core/tree.ts";
+import { labelOf, resultOf, type TaskTree } from "../../core/tree-chart.ts";
 import { sumUsage } from "../../core/usage.ts";
 import { paint } from "../terminal.ts";
-import { labelOf } from "./story.ts";
 import { usageText } from "./usage.ts";
-
-export interface TaskTree {
-  task: Task;
-  visits: TreeVisit[];
-}
-
-function resultOf({ outcome, race }: TreeVisit): string {
-  return [outcome ?? "open", race && race.score !== null && `score ${race.score}`, race?.won && "won"]
-    .filter(Boolean)
-    .join(", ");
-}
 
 function costOf({ usage, turns, cache }: TreeVisit): string {
   return [
@@ -61,36 +49,4 @@ export function treeText({ task, visits }: TaskTree): string {
     `${paint("bold", oneLine(task.title, 100))} ${paint("dim", `${task.id}${total && ` (${total})`}`)}`,
     ...roots.flatMap((root, index) => branchLines(root, "", index === roots.length - 1)),
   ].join("\n");
-}
-
-/** Anything that Mermaid or HTML could read as syntax becomes a character code. */
-function label(...lines: string[]): string {
-  const escaped = (line: string): string =>
-    oneLine(line, 90).replace(/[^\p{L}\p{N} .,:/'?!…·+=-]/gu, (character) => `#${character.codePointAt(0)};`);
-  return `"${lines.filter(Boolean).map(escaped).join("<br/>")}"`;
-}
-
-const ARROWS: Record<string, string> = { resume: "==>", fork: "-->", brief: "-.->" };
-
-export function treeMermaid(trees: readonly TaskTree[]): string {
-  const lines = trees.flatMap(({ task, visits }, index) => {
-    const draw = (parent: string, { visit, children }: Branch): string[] => {
-      const node = `t${index}v${visit.visit}`;
-      const { memory } = visit;
-      const why =
-        memory?.reasons
-          .map(({ code }) => code)
-          .filter((code) => code !== "configured" && code !== "no-source") ?? [];
-      const edge = memory ? `${ARROWS[memory.used] ?? "---"}|${label(memory.used, why.join(", "))}|` : "---";
-      return [
-        `  ${parent} ${edge} ${node}[${label(`${visit.visit}. ${labelOf(visit)}: ${resultOf(visit)}`, usageText(visit.usage))}]`,
-        ...children.flatMap((child) => draw(node, child)),
-      ];
-    };
-    return [
-      `  t${index}([${label(task.title)}])`,
-      ...branchesOf(visits).flatMap((root) => draw(`t${index}`, root)),
-    ];
-  });
-  return ["```mermaid", "flowchart TD", ...lines, "```"].join("\n");
 }

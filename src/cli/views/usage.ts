@@ -1,9 +1,1 @@
-import { formatTokens, formatUsd } from "../../core/text.ts";
-import { totalTokens, type Usage } from "../../core/usage.ts";
-
-/** "12k tokens, $0.31". Empty when nothing is known. */
-export function usageText(usage: Usage): string {
-  const tokens = totalTokens(usage);
-  const cost = usage.usd === null ? tokens > 0 && "unpriced" : formatUsd(usage.usd);
-  return [tokens > 0 && `${formatTokens(tokens)} tokens`, cost].filter(Boolean).join(", ");
-}
+export { usageText } from "../../core/usage-text.ts";

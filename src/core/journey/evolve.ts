@@ -13,6 +13,7 @@ export function beginJourney(event: EventOf<"task-started">): Journey {
   return {
     id: event.journey,
     task: event.definition,
+    startedAt: event.at,
     now: event.at,
     phase: "moving",
     held: null,
@@ -187,6 +188,8 @@ function evolveVisit(journey: Journey, event: VisitEvent): Journey {
         takenOut: [...journey.takenOut, ...event.takenOut],
       };
     }
+    case "offered":
+      return { ...change({ offer: { url: event.url } }), held: { reason: event.reason, pausesRun: false } };
     case "landing-tried": {
       const { landing } = event;
       const tried = { due: null, last: event, landings: [...visit.landings, landing] };
@@ -195,7 +198,7 @@ function evolveVisit(journey: Journey, event: VisitEvent): Journey {
       return {
         ...change({ ...tried, work: landing.work }),
         work: landing.work,
-        proved: landing.kind === "overtaken",
+        proved: landing.kind === "overtaken" || landing.kind === "proposed",
       };
     }
   }
@@ -219,6 +222,7 @@ function beginVisit(event: EventOf<"visit-started">, work: Work | null): Visit {
     turns: [],
     gates: [],
     landings: [],
+    offer: null,
     checks: [],
     last: null,
     due: null,

@@ -32,6 +32,8 @@ export interface Visit extends Assignment {
   turns: TakenTurn[];
   gates: GateResult[];
   landings: Landing[];
+  /** Set once a proposal has been put before a person. */
+  offer: { url: string | null } | null;
   checks: Check[];
   /** The newest fact that the journey has yet to act on, or has asked `due` in answer to. */
   last: Fact | null;
@@ -75,6 +77,7 @@ export interface Session {
 export interface Journey {
   id: string;
   task: Task;
+  startedAt: string;
   now: string;
   phase: "moving" | "parked" | "landed";
   /** Set while a person must act before the due actions can go on. */

@@ -111,6 +111,8 @@ function afterLanding(context: Context, landing: Landing): Ruling[] {
   switch (landing.kind) {
     case "landed":
       return end(visit, { kind: "passed" });
+    case "proposed":
+      return land(context);
     case "overtaken":
       if (visit.landings.length < MAX_OVERTAKES) return land(context);
       return blocked(visit, `The base moved during each of ${MAX_OVERTAKES} tries to land`);

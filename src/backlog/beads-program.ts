@@ -1,0 +1,67 @@
+/** Where Beads' own program manages an issues.jsonl, the file is only an export of its database. */
+import { existsSync, readdirSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { z } from "zod";
+import type { Task } from "../core/task.ts";
+import { oneLine } from "../core/text.ts";
+import { InputError } from "../input/input-error.ts";
+import { parseJson } from "../input/parse-json.ts";
+import { readText } from "../input/text-file.ts";
+import { findProgram } from "../process/environment.ts";
+import { describeExit, succeeded, supervise } from "../process/supervise.ts";
+
+const SECONDS = 120;
+/** Its stores, from the newest version to the oldest. Git ignores them, so a fresh clone has none. */
+const STORE = /^(embeddeddolt|proxieddb|dolt|dolt-server\.port|redirect|.*\.db)$/;
+
+const shown = z.array(z.object({ id: z.string(), status: z.string() }));
+
+export function isBeadsExport(file: string): boolean {
+  return basename(dirname(file)) === ".beads" && file.endsWith(".jsonl");
+}
+
+/** Does nothing where there is no database, or no `bd` to reach it with: the tick is then all there is. */
+export async function closeBead(file: string, { id }: Task): Promise<void> {
+  const folder = dirname(file);
+  const directory = dirname(folder);
+  if (!hasStore(folder) || !findProgram("bd", directory)) return;
+
+  const bd = async (...args: string[]): Promise<string> => {
+    const lines: string[] = [];
+    const onLine = (line: string): void => void lines.push(line);
+    const env = { BEADS_DIR: folder };
+    const exit = await supervise({
+      command: ["bd", ...args, "--", id],
+      directory,
+      env,
+      onLine,
+      seconds: SECONDS,
+    });
+    if (succeeded(exit)) return lines.join("\n");
+    throw refusal(id, `bd ${args[0]} ${describeExit(exit)}: ${oneLine(exit.output, 300)}`);
+  };
+  const isClosed = async (): Promise<boolean> => {
+    const answer = await bd("show", "--json");
+    // bd takes an id that it lacks for part of a longer one.
+    const bead = parseJson(shown, answer)?.find((each) => each.id === id);
+    if (!bead) throw refusal(id, `bd does not show ${id}: ${oneLine(answer, 200)}`);
+    return bead.status === "closed";
+  };
+
+  // Closing twice would overwrite the first time and reason.
+  if (await isClosed()) return;
+  const said = await bd("close", "--reason", "Landed by Lineage");
+  // Older versions exit with 0 when they refuse.
+  if (!(await isClosed())) throw refusal(id, `bd left ${id} open. ${oneLine(said, 300)}`);
+}
+
+function hasStore(folder: string): boolean {
+  if (!existsSync(folder)) return false;
+  if (readdirSync(folder).some((name) => STORE.test(name))) return true;
+  const metadata = readText(join(folder, "metadata.json"), ".beads/metadata.json") ?? "";
+  return parseJson(z.object({ dolt_mode: z.literal("server") }), metadata) !== undefined;
+}
+
+function refusal(id: string, cause: string): InputError {
+  return new InputError({ cause, fix: `Mend that, or close it yourself: bd close ${id}` });
+}

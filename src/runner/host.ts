@@ -1,0 +1,56 @@
+/** What a run does about proposals before it takes a task. */
+import { isMerged } from "../core/proposal.ts";
+import { count } from "../core/text.ts";
+import { fastForward } from "../repo/fast-forward.ts";
+import { Remote } from "../repo/remote.ts";
+import { baseTip, Obstacle, type Site } from "../repo/site.ts";
+import { ticksBetween, useTickMerge } from "../repo/tick-merge.ts";
+import type { Run } from "./context.ts";
+import { drive } from "./drive.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** Fetches, and throws an InputError for whatever would stop every push or pull request. Says where they go. */
+export async function checkHost(
+  { repository, config, github }: Pick<Workspace, "repository" | "config" | "github">,
+  base: string,
+): Promise<string | undefined> {
+  if (config.remote === null) return undefined;
+  const remote = new Remote(repository, config.remote);
+  await remote.address();
+  const pulls = config.line.some((step) => step.kind === "land" && step.via === "pr");
+  const host = pulls ? await github.repository() : undefined;
+  await remote.fetch(base);
+  const tip = await baseTip({ repository, base });
+  await remote.requirePublished(base, tip);
+  await remote.requireWritable(tip);
+  return `branches go to ${remote.name}${host ? `, and pull requests to ${host.host}/${host.owner}/${host.name}` : ""}`;
+}
+
+/** Brings in what people have merged, and ends those tasks' journeys. */
+export async function takeInMerged(run: Run): Promise<void> {
+  if (run.config.proposes) await useTickMerge(run);
+  await checkHost(run, run.base);
+  if (run.config.remote !== null) await catchUp(run, new Remote(run.repository, run.config.remote));
+  const onBase = await run.log.committed(await baseTip(run));
+  for (const journey of run.journal.history.journeys.filter((each) => isMerged(each, onBase)))
+    await drive(run, { task: journey.task, journey });
+}
+
+/** On a base that is behind, a run would build again what has been merged. */
+async function catchUp(site: Site, remote: Remote): Promise<void> {
+  const { repository, base } = site;
+  const upstream = await remote.upstreamOf(base);
+  const [from, to] = [await baseTip(site), await repository.commitOf(upstream.ref)];
+  if (to === null || to === from) return;
+  const behind = `${base} is behind ${upstream.name}`;
+  const moved = await fastForward(site, from, to, await ticksBetween(site, from, to)).catch(
+    (error: unknown) => {
+      throw error instanceof Obstacle
+        ? new Obstacle(`${behind}, and cannot catch up. ${error.message}`)
+        : error;
+    },
+  );
+  if (!moved) throw new Obstacle(`${behind}, and moved as it was catching up. Run again.`);
+  const commits = Number(await repository.git.run(["rev-list", "--count", `${from}..${to}`]));
+  site.notice(`Took ${count(commits, "commit")} from ${upstream.name} into ${base}.`);
+}
