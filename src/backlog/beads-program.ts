@@ -26,7 +26,7 @@ export async function closeBead(file: string, { id }: Task): Promise<void> {
   const directory = dirname(folder);
   if (!hasStore(folder) || !findProgram("bd", directory)) return;
 
-  const bd = async (...args: string[]): Promise<string> => {
+  const bd = async (...args: string[]): Promise<{ stdout: string; output: string }> => {
     const lines: string[] = [];
     const onLine = (line: string): void => void lines.push(line);
     const env = { BEADS_DIR: folder };
@@ -37,11 +37,11 @@ export async function closeBead(file: string, { id }: Task): Promise<void> {
       onLine,
       seconds: SECONDS,
     });
-    if (succeeded(exit)) return lines.join("\n");
+    if (succeeded(exit)) return { stdout: lines.join("\n"), output: exit.output };
     throw refusal(id, `bd ${args[0]} ${describeExit(exit)}: ${oneLine(exit.output, 300)}`);
   };
   const isClosed = async (): Promise<boolean> => {
-    const answer = await bd("show", "--json");
+    const answer = (await bd("show", "--json")).stdout;
     // bd takes an id that it lacks for part of a longer one.
     const bead = parseJson(shown, answer)?.find((each) => each.id === id);
     if (!bead) throw refusal(id, `bd does not show ${id}: ${oneLine(answer, 200)}`);
@@ -50,9 +50,9 @@ export async function closeBead(file: string, { id }: Task): Promise<void> {
 
   // Closing twice would overwrite the first time and reason.
   if (await isClosed()) return;
-  const said = await bd("close", "--reason", "Landed by Lineage");
+  const { output } = await bd("close", "--reason", "Landed by Lineage");
   // Older versions exit with 0 when they refuse.
-  if (!(await isClosed())) throw refusal(id, `bd left ${id} open. ${oneLine(said, 300)}`);
+  if (!(await isClosed())) throw refusal(id, `bd left ${id} open. ${oneLine(output, 300)}`);
 }
 
 function hasStore(folder: string): boolean {

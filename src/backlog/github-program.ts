@@ -90,7 +90,7 @@ export class GitHub {
       });
     }
     const lines: string[] = [];
-    const onLine = (line: string): void => void (line.trim() && lines.push(line.trim()));
+    const onLine = (line: string): void => void lines.push(line.trim());
     const exit = await supervise({
       command: ["gh", ...args],
       directory,
@@ -99,7 +99,7 @@ export class GitHub {
       onLine,
       seconds: SECONDS,
     });
-    if (succeeded(exit)) return lines;
+    if (succeeded(exit)) return lines.filter(Boolean);
     if (exit.code === NO_LOGIN || /HTTP 401/.test(exit.stderr))
       throw new InputError({ cause: "gh is not logged in to GitHub.", fix: "Run `gh auth login`." });
     throw new InputError({

@@ -6,6 +6,11 @@ import { branchOf } from "../core/task.ts";
 import { decode } from "../input/text-file.ts";
 import type { Repository } from "./repository.ts";
 
+const LIST_ADDED_FILES =
+  "log --format= --no-show-signature --full-history --raw --no-abbrev --no-renames --diff-filter=A".split(
+    " ",
+  );
+
 export class ProposedEntries {
   readonly #repository: Repository;
   /** By blob. */
@@ -27,25 +32,8 @@ export class ProposedEntries {
         .toReversed()
         .map((ref) => [ref.slice(ref.lastIndexOf("lineage/")), ref]),
     );
-    const added = await git.run([
-      ...[
-        "log",
-        "--format=",
-        "--no-show-signature",
-        "--raw",
-        "--no-abbrev",
-        "--no-renames",
-        "--diff-filter=A",
-      ],
-      ...[
-        "--full-history",
-        "--branches=lineage/*",
-        "--remotes=*/lineage/*",
-        `^${tip}`,
-        "--",
-        `${LOG_FOLDER}/`,
-      ],
-    ]);
+    const unmerged = ["--branches=lineage/*", "--remotes=*/lineage/*", `^${tip}`];
+    const added = await git.run([...LIST_ADDED_FILES, ...unmerged, "--", `${LOG_FOLDER}/`]);
     const known = new Set(log.flatMap(({ kind, path }) => (kind === "landed" ? [path] : [])));
     const entries: LoggedEntry[] = [];
     for (const [, blob = "", path = ""] of added.matchAll(/ (\w+) A\t(.*-landed\.md)$/gm)) {

@@ -1,0 +1,79 @@
+// The sources in this process, each with a sandbox's environment in place of its own.
+import { expect, onTestFinished, test, vi } from "vitest";
+import { issueSource } from "../../src/backlog/github-issues.ts";
+import { GitHub } from "../../src/backlog/github-program.ts";
+import { fileSource } from "../../src/backlog/source-file.ts";
+import { Sandbox } from "../support/project.ts";
+import { Host, project, requireGh } from "./host.ts";
+
+function enter({ env }) {
+  for (const name of Object.keys({ ...process.env, ...env })) vi.stubEnv(name, env[name]);
+  onTestFinished(() => {
+    vi.unstubAllEnvs();
+    vi.useRealTimers();
+  });
+}
+
+test("issues are read from every page, once a minute, with no pull request among them", async (context) => {
+  requireGh(context);
+  const repo = project();
+  const host = await Host.withGh(repo);
+  enter(repo);
+  for (let n = 1; n <= 230; n++) host.issue(`Issue ${n}`, n % 10 === 0 ? { pull_request: { url: "" } } : {});
+  host.issue("Closed", { state: "closed" });
+  host.issue("Mine ✓", {
+    labels: [{ name: "good first issue" }, { name: "a&b" }],
+    assignees: [{ login: "tester" }],
+    body: "Seen<!-- hidden\r\ntext -->\r\n```html\r\n<!-- code -->\r\n```\r\n`<!-- span -->`",
+  });
+
+  const source = issueSource(new GitHub(repo.root), { labels: ["lineage"] });
+  const numbers = Array.from({ length: 230 }, (_, index) => index + 1).filter((n) => n % 10 !== 0);
+  expect((await source.list()).map(({ id }) => id)).toEqual(numbers.map(String));
+  host.intercept = () => 503;
+  expect(await source.list()).toHaveLength(207);
+  expect(host.count("GET /issues")).toBe(3);
+  vi.setSystemTime(Date.now() + 61_000);
+  await expect(source.list()).rejects.toThrow("HTTP 503");
+  host.intercept = () => undefined;
+  vi.setSystemTime(Date.now() + 61_000);
+  expect(await source.list()).toHaveLength(207);
+
+  const mine = {
+    id: "232",
+    title: "Mine ✓",
+    description: "Seen\n```html\n<!-- code -->\n```\n`<!-- span -->`",
+    owners: ["tester"],
+  };
+  for (const filter of [{ labels: [], assignee: "@me" }, { labels: ["good first issue", "a&b"] }])
+    expect(await issueSource(new GitHub(repo.root), filter).list()).toMatchObject([mine]);
+});
+
+/** As Beads' source has it: `show --json` prints a list, and version 0.49 exits with 0 when it refuses to close. */
+const BD = `#!/bin/sh
+echo "$*" >> "$BEADS_DIR/calls"
+case "$1" in
+  show) printf '[\\n  {"id": "shop-1", "status": "%s"}\\n]\\n' "$(cat "$BEADS_DIR/beads.db")" ;;
+  close) if [ -e blocked ]; then echo "cannot close shop-1: blocked by open issues" >&2; else printf closed > "$BEADS_DIR/beads.db"; fi ;;
+esac
+`;
+
+test("a bead is closed through bd, once, and only where bd has a database", async () => {
+  const box = new Sandbox();
+  box.write({ "../bin/bd": BD, ".beads/issues.jsonl": "" });
+  enter(box);
+  const close = (id) => fileSource(box.root, ".beads/issues.jsonl").close({ id });
+  await close("shop-1");
+  expect(box.has(".beads/calls")).toBe(false);
+
+  box.write({ ".beads/beads.db": "open" });
+  await expect(close("shop")).rejects.toThrow("bd does not show shop");
+  await close("shop-1");
+  await close("shop-1");
+  expect(box.read(".beads/calls").match(/^close.*/gm)).toEqual([
+    "close --reason Landed by Lineage -- shop-1",
+  ]);
+
+  box.write({ ".beads/beads.db": "open", blocked: "" });
+  await expect(close("shop-1")).rejects.toThrow("blocked by open issues");
+});
