@@ -50,8 +50,8 @@ export class ProposedEntries {
 
   async #read(blob: string, path: string): Promise<LoggedEntry | undefined> {
     if (!this.#parsed.has(blob)) {
-      const bytes = await this.#repository.git.bytes(["cat-file", "blob", blob]);
-      this.#parsed.set(blob, parseEntry(path, decode(bytes).text).entry);
+      const object = await this.#repository.objects.read(blob);
+      this.#parsed.set(blob, object ? parseEntry(path, decode(object.content).text).entry : undefined);
     }
     return this.#parsed.get(blob);
   }

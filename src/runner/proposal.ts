@@ -101,7 +101,7 @@ async function describe(
   if (head === null) return undefined;
   const { repository, secrets, github, config } = run;
   const task = await secrets.mask(journey.task);
-  const entry = await repository.git.run(["cat-file", "blob", `${proposal.commit}:${proposal.entry}`]);
+  const entry = (await repository.fileAt(proposal.commit, proposal.entry))?.toString() ?? "";
   const closes = config.issues && task.source === "backlog" ? task.id : undefined;
   const text = pullText({ ...journey, task }, { path: proposal.entry, text: entry }, closes);
   if (pull) {

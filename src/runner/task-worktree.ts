@@ -57,7 +57,11 @@ export async function deleteBranches(run: Run, journey: Journey): Promise<void> 
   await releaseWorktrees(run, journey);
   const proposals = proposalsOf(journey.visits);
   // What a person has committed on top of a proposal may not have been merged with it.
-  if (proposals.length > 0 && (await localState(run.repository, branchIn(run, journey.task.id), proposals)) === "taken") return;
+  if (
+    proposals.length > 0 &&
+    (await localState(run.repository, branchIn(run, journey.task.id), proposals)) === "taken"
+  )
+    return;
   const branches = new Set(
     [undefined, ...journey.visits.map(({ approach }) => approach)].map((each) =>
       branchIn(run, journey.task.id, each),
