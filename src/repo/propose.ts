@@ -3,7 +3,7 @@ import type { Proposal } from "../core/events.ts";
 import type { Whereabouts } from "../core/proposal.ts";
 import { forkPoint } from "./rebase.ts";
 import type { Repository } from "./repository.ts";
-import { commitTree, moveBranch } from "./save.ts";
+import { commitTree } from "./save.ts";
 import { baseTip } from "./site.ts";
 import type { Worktree } from "./worktree.ts";
 
@@ -36,7 +36,10 @@ export async function withdraw(
   const tree = await git.run(["write-tree"]);
   // The index must know the entry again, or the checkout would leave its file behind.
   await git.run(["reset", "-q"]);
-  await moveBranch(worktree, branch, await commitTree(worktree, tree, ["HEAD"], "Withdraw the proposal"));
+  await worktree.switchTo({
+    branch,
+    commit: await commitTree(worktree, tree, ["HEAD"], "Withdraw the proposal"),
+  });
 }
 
 async function entriesAt(
