@@ -117,11 +117,15 @@ function LandingView({ landing }: { landing: Landing }): VNode {
       return <Seen tone="bad" text={`On the newest base, ${landing.cause}`} output={landing.output} />;
     case "overtaken":
       return <Seen tone="idle" text="The base moved while the commit was being tested" />;
+    case "proposed":
     case "landed":
       return (
         <>
           {landing.check && <CheckView check={landing.check} />}
-          <Seen tone="good" text={`Landed as \`${landing.commit.slice(0, 7)}\``} />
+          <Seen
+            tone="good"
+            text={`${landing.kind === "landed" ? "Landed" : "Proposed"} as \`${landing.commit.slice(0, 7)}\``}
+          />
         </>
       );
   }
