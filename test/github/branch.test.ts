@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { Host, project, states } from "./host.ts";
+import { Host, projectWith, states } from "./host.ts";
 
 test("via: branch leaves one commit a task, whose keeps count at once and whose ticks merge", async () => {
-  const repo = project({
+  const repo = projectWith({
     tasks: ["One", "Two", "Three"],
     config: { via: "branch" },
     agent: ({ task, write }) => {
@@ -52,7 +52,7 @@ test("via: branch leaves one commit a task, whose keeps count at once and whose 
 });
 
 test("a proposal follows the base and the task's words, and never a person's commits", async () => {
-  const repo = project({
+  const repo = projectWith({
     config: { via: "branch", backlog: "tasks.json" },
     files: { "tasks.json": '[{"id": "a", "title": "One", "passes": false}]' },
     agent: ({ step, n, write }) => {
@@ -88,7 +88,7 @@ test("a proposal follows the base and the task's words, and never a person's com
 });
 
 test("with push, the base follows the remote's, and other clones see what is built", async () => {
-  const repo = project({
+  const repo = projectWith({
     tasks: ["One", "Two"],
     config: { via: "branch", push: true },
     agent: ({ task }) => (task === "two" ? { outcome: "blocked", why_stopped: "No key" } : undefined),

@@ -151,7 +151,7 @@ export class Host {
 }
 
 /** A project whose line has no review, since these tests are about what follows it. */
-export function project({ config = {}, ...rest } = {}) {
+export function projectWith({ config = {}, ...rest } = {}) {
   return new Project({ ...rest, config: { steps: { build: {}, land: {} }, ...config } });
 }
 

@@ -1,14 +1,14 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, expect, test } from "vitest";
-import { Host, project, requireGh, states } from "./host.ts";
+import { Host, projectWith, requireGh, states } from "./host.ts";
 
 beforeEach(requireGh);
 
 const ISSUES = { github: { label: "lineage" } };
 
 test("an issue gets one pull request, through a kill, a moved base and a colleague's push", async () => {
-  const repo = project({
+  const repo = projectWith({
     config: { backlog: ISSUES, via: "pr" },
     agent: ({ write }) => {
       write("src/login.txt", "login\n");
@@ -66,7 +66,7 @@ test("an issue gets one pull request, through a kill, a moved base and a colleag
 });
 
 test("a closed pull request parks its task, and a neighbour's tick is mended by the next run", async () => {
-  const repo = project({ tasks: ["One", "Two"], config: { via: "pr" } });
+  const repo = projectWith({ tasks: ["One", "Two"], config: { via: "pr" } });
   const host = await Host.withGh(repo);
   host.intercept = (request) => (request === "POST /pulls" && host.pulls.length === 1 ? 502 : undefined);
   expect((await repo.json("run")).tasks[1]).toMatchObject({
@@ -90,7 +90,7 @@ test("a closed pull request parks its task, and a neighbour's tick is mended by 
 });
 
 test("a missing login or a missing gh is found before an agent is paid for", async () => {
-  const repo = project({ config: { via: "pr" } });
+  const repo = projectWith({ config: { via: "pr" } });
   await Host.withGh(repo);
   delete repo.env.GH_TOKEN;
   expect((await repo.exits(2, "run")).stderr).toContain("gh auth login");
@@ -100,7 +100,7 @@ test("a missing login or a missing gh is found before an agent is paid for", asy
 });
 
 test("via: merge closes an issue once it has landed, and never builds it twice", async () => {
-  const repo = project({ config: { backlog: ISSUES } });
+  const repo = projectWith({ config: { backlog: ISSUES } });
   const host = await Host.withGh(repo);
   expect((await repo.exits(0, "run")).stdout).toContain("Nothing to do");
   host.issue("One");

@@ -4,7 +4,7 @@ import { issueSource } from "../../src/backlog/github-issues.ts";
 import { GitHub } from "../../src/backlog/github-program.ts";
 import { fileSource } from "../../src/backlog/source-file.ts";
 import { Sandbox } from "../support/project.ts";
-import { Host, project, requireGh } from "./host.ts";
+import { Host, projectWith, requireGh } from "./host.ts";
 
 function enter({ env }) {
   for (const name of Object.keys({ ...process.env, ...env })) vi.stubEnv(name, env[name]);
@@ -16,7 +16,7 @@ function enter({ env }) {
 
 test("issues are read from every page, once a minute, with no pull request among them", async (context) => {
   requireGh(context);
-  const repo = project();
+  const repo = projectWith();
   const host = await Host.withGh(repo);
   enter(repo);
   for (let n = 1; n <= 230; n++) host.issue(`Issue ${n}`, n % 10 === 0 ? { pull_request: { url: "" } } : {});
