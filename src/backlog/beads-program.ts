@@ -16,15 +16,16 @@ const STORE = /^(embeddeddolt|proxieddb|dolt|dolt-server\.port|redirect|.*\.db)$
 
 const shown = z.array(z.object({ id: z.string(), status: z.string() }));
 
-export function isBeadsExport(file: string): boolean {
-  return basename(dirname(file)) === ".beads" && file.endsWith(".jsonl");
+/** With no database, or no `bd` to reach it with, the file is a backlog like any other. */
+export function isManagedByBeads(file: string): boolean {
+  const folder = dirname(file);
+  if (basename(folder) !== ".beads" || !file.endsWith(".jsonl")) return false;
+  return hasStore(folder) && findProgram("bd", dirname(folder)) !== undefined;
 }
 
-/** Does nothing where there is no database, or no `bd` to reach it with: the tick is then all there is. */
 export async function closeBead(file: string, { id }: Task): Promise<void> {
   const folder = dirname(file);
   const directory = dirname(folder);
-  if (!hasStore(folder) || !findProgram("bd", directory)) return;
 
   const bd = async (...args: string[]): Promise<{ stdout: string; output: string }> => {
     const lines: string[] = [];

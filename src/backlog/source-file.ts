@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { InputError } from "../input/input-error.ts";
 import { readBytes } from "../input/text-file.ts";
 import { tasksIn } from "./backlog.ts";
-import { closeBead, isBeadsExport } from "./beads-program.ts";
+import { closeBead, isManagedByBeads } from "./beads-program.ts";
 import type { BacklogSource } from "./source.ts";
 
 export function fileSource(root: string, file: string, missing: () => InputError): BacklogSource {
@@ -15,6 +15,6 @@ export function fileSource(root: string, file: string, missing: () => InputError
       if (!bytes) throw missing();
       return tasksIn(bytes, file);
     },
-    ...(isBeadsExport(file) && { close: (task) => closeBead(join(root, file), task) }),
+    ...(isManagedByBeads(join(root, file)) && { close: (task) => closeBead(join(root, file), task) }),
   };
 }

@@ -62,9 +62,9 @@ test("a bead is closed through bd, once, and only where bd has a database", asyn
   const box = new Sandbox();
   box.write({ "../bin/bd": BD, ".beads/issues.jsonl": "" });
   enter(box);
-  const close = (id) => fileSource(box.root, ".beads/issues.jsonl").close({ id });
-  await close("shop-1");
-  expect(box.has(".beads/calls")).toBe(false);
+  const source = () => fileSource(box.root, ".beads/issues.jsonl");
+  const close = (id) => source().close({ id });
+  expect(source().close).toBeUndefined();
 
   box.write({ ".beads/beads.db": "open" });
   await expect(close("shop")).rejects.toThrow("bd does not show shop");

@@ -36,7 +36,7 @@ async function usualBacklog(): Promise<Named> {
   });
   const workspace = repository && (await openCheckout(here, warn));
   const source = workspace?.backlog;
-  if (source?.close)
+  if (source?.doneBy === "entry")
     return {
       name: source.name,
       format: "tracker",
