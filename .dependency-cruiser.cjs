@@ -15,7 +15,18 @@ const layers = {
   drafting: ["core", "input", "backlog", "config", "repo", "handoff", "init"],
   install: ["core", "input", "process", "config"],
   hooks: ["core", "input", "repo", "handoff", "install"],
-  web: ["core", "input", "process", "config", "agents", "repo", "runner", "handoff"],
+  web: [
+    "core",
+    "input",
+    "process",
+    "config",
+    "agents",
+    "repo",
+    "runner",
+    "handoff",
+    "experiment",
+    "transcripts",
+  ],
   mcp: ["core", "input", "runner", "handoff"],
 };
 

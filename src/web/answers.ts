@@ -1,5 +1,6 @@
 /** Answers the page's questions. All that is served or exported leaves through here, and is masked. */
 import { z } from "zod";
+import { listExperiments } from "../experiment/store.ts";
 import { pickUp } from "../handoff/pickup.ts";
 import type { Reading } from "./reading.ts";
 import { textOf } from "./texts.ts";
@@ -38,6 +39,18 @@ const RESOURCES: { [Name in ResourceName]: Resource<Name> } = {
   log: {
     query: z.object({ page: whole }),
     find: async ({ desk, entries }, { page }) => logViewOf(entries, await pickUp(desk), page),
+  },
+  audit: { query: z.object({}), find: ({ audit }) => audit },
+  experiments: {
+    query: z.object({}),
+    find({ desk }) {
+      const faults: string[] = [];
+      const all = listExperiments(desk.repository.records, ({ message }) => void faults.push(message));
+      return {
+        experiments: all.toReversed().map(({ id, startedAt, report }) => ({ id, startedAt, report })),
+        faults,
+      };
+    },
   },
 };
 

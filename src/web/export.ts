@@ -31,5 +31,7 @@ export async function exportOf(reading: Reading): Promise<string> {
   }
   const pages = (await keep("log", { page: 1 }))?.pages ?? 1;
   for (let page = 2; page <= pages; page++) await keep("log", { page });
+  await keep("audit", {});
+  await keep("experiments", {});
   return documentOf(archive).html;
 }

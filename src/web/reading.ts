@@ -6,6 +6,7 @@ import { shortHash } from "../core/hash.ts";
 import type { History } from "../core/history.ts";
 import { LOG_FOLDER } from "../core/log/entry.ts";
 import type { ListedTask } from "../core/status.ts";
+import { experimentIds, folderOf } from "../experiment/store.ts";
 import { type Desk, openDesk } from "../handoff/desk.ts";
 import { InputError } from "../input/input-error.ts";
 import { gitFolderOf } from "../repo/checkout.ts";
@@ -13,11 +14,14 @@ import { letters } from "../runner/inbox.ts";
 import { readHistory } from "../runner/journal.ts";
 import { lockHolder } from "../runner/lock.ts";
 import { listedTasks, statusesOf } from "../runner/workspace.ts";
+import { auditFor } from "./audit.ts";
 import type { Pulse } from "./views/api.ts";
+import type { AuditView } from "./views/audit.ts";
 import type { Records } from "./views/overview.ts";
 
 export interface Reading extends Records {
   desk: Desk;
+  audit: Promise<AuditView>;
 }
 
 /** A tracker has no file to watch, and is not to be asked at every step of a run. */
@@ -26,6 +30,7 @@ const TRACKER_MS = 60_000;
 export class Reader {
   #desk: Desk;
   readonly #damage: Set<string>;
+  #audit: Promise<AuditView> = Promise.resolve({ kind: "left-out" });
   #last: { stamp: string; reading: Promise<Reading> } | undefined;
   #listed: { stamp: string; tasks: ListedTask[] } | undefined;
 
@@ -40,11 +45,17 @@ export class Reader {
     return new Reader(await lookOnly(directory, (text) => void damage.add(text)), damage);
   }
 
+  /** Begins an audit of the project's transcripts, which readings from now on carry. */
+  startAudit(): void {
+    this.#audit = auditFor(this.#desk.repository.root);
+  }
+
   pulse(): Pulse {
     const { root, records } = this.#desk.repository;
     const holder = lockHolder(records);
     const files = [
       ...["journal.jsonl", "inbox"].map((name) => join(records, name)),
+      ...experimentIds(records).map((id) => folderOf(records, id)),
       ...[LOG_FOLDER, ".env"].map((name) => join(root, name)),
       ...["HEAD", "logs/HEAD"].map((name) => join(gitFolderOf(root), name)),
     ];
@@ -79,6 +90,7 @@ export class Reader {
     const entries = await log.all(await (base ? repository.tipOf(base) : repository.commitOf("HEAD")));
     return {
       desk,
+      audit: this.#audit,
       project: basename(repository.root),
       running,
       unheard: letters(repository.records).length,

@@ -12,6 +12,7 @@ import { print, printJson, tell } from "../terminal.ts";
 interface Flags {
   port?: number;
   export?: string;
+  audit?: boolean;
   json?: boolean;
 }
 
@@ -27,6 +28,7 @@ async function servePage(reader: Reader, { port = 0, json }: Flags): Promise<voi
     () => {},
     async ({ signal }) => {
       const served = await serve(reader, port);
+      reader.startAudit();
       if (json) printJson({ url: served.url });
       else print(served.url);
       tell("Open that link. It works on this machine only, until you press Ctrl-C.");
@@ -36,7 +38,7 @@ async function servePage(reader: Reader, { port = 0, json }: Flags): Promise<voi
   );
 }
 
-async function exportPage(reader: Reader, file: string, { json }: Flags): Promise<void> {
+async function exportPage(reader: Reader, file: string, { audit, json }: Flags): Promise<void> {
   const path = resolve(file);
   if (!mayReplace(path)) {
     throw new InputError({
@@ -44,6 +46,7 @@ async function exportPage(reader: Reader, file: string, { json }: Flags): Promis
       fix: "Name a new file, such as run.html.",
     });
   }
+  if (audit) reader.startAudit();
   const { exportOf } = await import("../../web/export.ts");
   const html = await exportOf(await reader.read());
   replaceFile(path, html);

@@ -29,6 +29,7 @@ export function seeWhatHappened(program: Command, lazily: Lazily): void {
     .description("a local page: what needs you, each task's sessions, the work log and the costs")
     .option("--port <number>", "default: a free one", portNumber)
     .addOption(new Option("--export <file>", "write it as one read-only HTML file instead").conflicts("port"))
+    .option("--audit", "put the audit of your transcripts in the export too")
     .option(...JSON_FLAG)
     .action(lazily(async () => (await import("../commands/ui.ts")).ui));
 }

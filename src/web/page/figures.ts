@@ -39,3 +39,8 @@ export function roundedUp(value: number): number {
   const unit = 10 ** Math.floor(Math.log10(value));
   return unit * ([1, 2, 3, 4, 6, 8].find((times) => times * unit >= value) ?? 10);
 }
+
+/** Dollars or tokens on an axis. */
+export function levelText(level: number, priced: boolean): string {
+  return priced ? formatUsd(level).replace(/\.00$/, "") : formatTokens(level);
+}

@@ -126,3 +126,34 @@ export function Pager(props: { page: number; pages: number; go: (page: number) =
     </nav>
   );
 }
+
+/** Figures in columns. The second column takes the spare room, for a bar. */
+export function Table({
+  head,
+  rows,
+}: {
+  head: readonly string[];
+  rows: readonly ComponentChildren[][];
+}): VNode {
+  return (
+    <table class="table">
+      <thead>
+        <tr>{head.map((name) => (name ? <th>{name}</th> : <td />))}</tr>
+      </thead>
+      <tbody>
+        {rows.map(([name, ...cells]) => (
+          <tr>
+            <th scope="row">{name}</th>
+            {cells.map((cell) => (
+              <td>{cell}</td>
+            ))}
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+export function Length({ tint, share }: { tint: string; share: number }): VNode {
+  return <span class={`length ${tint}`} style={{ width: `${100 * share}%` }} />;
+}

@@ -2,7 +2,9 @@ import { render, type VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { count } from "../../core/text.ts";
 import type { Overview } from "../views/overview.ts";
+import { AuditPage } from "./audit.tsx";
 import { Bar } from "./bar.tsx";
+import { ExperimentsPage } from "./experiments.tsx";
 import { onShortcut } from "./keys.ts";
 import { Loaded, Notice, Prose } from "./layout.tsx";
 import { LogPage } from "./log.tsx";
@@ -17,6 +19,8 @@ const TOAST_MS = 8000;
 function View({ route, overview }: { route: Route; overview: Asked<Overview> }): VNode {
   const { view, fields } = route;
   if (view === "task") return <TaskPage key={fields.id} fields={fields} />;
+  if (view === "audit") return <AuditPage />;
+  if (view === "experiments") return <ExperimentsPage />;
   if (view === "log") return <LogPage />;
   return <Loaded asked={overview}>{(value) => <OverviewPage overview={value} />}</Loaded>;
 }

@@ -1,14 +1,14 @@
 /** How far the backlog has come, and what that cost. */
 import type { VNode } from "preact";
 import type { TaskState } from "../../core/status.ts";
-import { count, formatShare, formatTokens, formatUsd } from "../../core/text.ts";
+import { count, formatShare, formatTokens } from "../../core/text.ts";
 import { totalTokens, type Usage } from "../../core/usage.ts";
 import type { Mode, Overview, Share, TaskRow } from "../views/overview.ts";
-import { cachedShare, cost, roundedUp, tick } from "./figures.ts";
+import { Curve } from "./curve.tsx";
+import { cachedShare, cost, levelText } from "./figures.ts";
 import { ModeName, Tag, Thread, toneOf } from "./glyphs.tsx";
-import { Empty, Section } from "./layout.tsx";
+import { Empty, Length, Section, Table } from "./layout.tsx";
 import { linkTo } from "./route.ts";
-import { useWidth } from "./width.ts";
 
 export const STATES: readonly TaskState[] = ["done", "running", "waiting", "parked", "open"];
 
@@ -89,7 +89,7 @@ function Spend({ overview }: { overview: Overview }): VNode {
             <Curve
               label="Spend"
               points={totals.map((total) => [total.at, priced ? total.usd : total.tokens])}
-              format={priced ? (usd) => formatUsd(usd).replace(/\.00$/, "") : formatTokens}
+              format={(level) => levelText(level, priced)}
             />
           </>
         ) : (
@@ -119,75 +119,13 @@ interface SharesProps {
 function Shares({ title, shares, sizeOf, modes }: SharesProps): VNode | null {
   if (shares.length === 0) return null;
   const most = Math.max(...shares.map(sizeOf)) || 1;
-  return (
-    <table class="shares">
-      <thead>
-        <tr>
-          <th colSpan={2}>{title}</th>
-          <th>Visits</th>
-          <th>{shares.some(({ usage }) => cost(usage)) && "Cost"}</th>
-        </tr>
-      </thead>
-      <tbody>
-        {shares
-          .toSorted((a, b) => sizeOf(b) - sizeOf(a))
-          .map((share) => (
-            <tr>
-              <th scope="row">{modes ? <ModeName mode={share.name as Mode} /> : share.name}</th>
-              <td>
-                <span
-                  class={`length ${modes ? share.name : "none"}`}
-                  style={{ width: `${(100 * sizeOf(share)) / most}%` }}
-                />
-              </td>
-              <td class="faint">{share.visits}</td>
-              <td>{cost(share.usage)}</td>
-            </tr>
-          ))}
-      </tbody>
-    </table>
-  );
-}
-
-interface CurveProps {
-  label: string;
-  points: readonly (readonly [at: number, total: number])[];
-  format: (total: number) => string;
-  short?: boolean;
-}
-
-/** A running total over time. */
-function Curve({ label, points, format, short }: CurveProps): VNode {
-  const [frame, width] = useWidth();
-  const [[start] = [0], [end, total] = [0, 0]] = [points[0], points.at(-1)];
-  const [floor, right, top] = [short ? 112 : 134, width - 38, roundedUp(total)];
-  const x = (at: number): number => (right * (at - start)) / (end - start || 1);
-  const y = (value: number): number => floor - ((floor - 8) * value) / top;
-  const steps = `M0 ${floor}${points.map(([at, value]) => `H${x(at).toFixed(1)}V${y(value).toFixed(1)}`).join("")}`;
-  const levels = short && top % 2 ? [0, top] : [0, top / 2, top];
-  return (
-    <div ref={frame} class={`curve ${short ? "good" : "resume"}`}>
-      <svg
-        width={width}
-        height={floor + 20}
-        role="img"
-        aria-label={`${label} over time, up to ${format(total)}`}
-      >
-        {levels.map((level) => (
-          <>
-            <path class="rule" d={`M0 ${y(level)}H${right}`} />
-            <text x={right + 8} y={y(level) + 4}>
-              {format(level)}
-            </text>
-          </>
-        ))}
-        <path class="area" d={`${steps}V${floor}Z`} />
-        <path class="trace" d={steps} />
-        <text y={floor + 16}>{tick(start, end - start)}</text>
-        <text x={right} y={floor + 16} text-anchor="end">
-          {tick(end, end - start)}
-        </text>
-      </svg>
-    </div>
-  );
+  const rows = shares
+    .toSorted((a, b) => sizeOf(b) - sizeOf(a))
+    .map((share) => [
+      modes ? <ModeName mode={share.name as Mode} /> : share.name,
+      <Length tint={modes ? share.name : "none"} share={sizeOf(share) / most} />,
+      share.visits,
+      cost(share.usage),
+    ]);
+  return <Table head={[title, "", "Visits", rows.some((row) => row.at(-1)) ? "Cost" : ""]} rows={rows} />;
 }

@@ -1,4 +1,6 @@
 /** What the page can ask for. The server answers each address, and an export holds the answers. */
+import type { Report } from "../../core/experiment/report.ts";
+import type { AuditView } from "./audit.ts";
 import type { LogView } from "./log.ts";
 import type { Overview } from "./overview.ts";
 import type { TaskView } from "./task.ts";
@@ -21,11 +23,19 @@ export interface TextPage {
   note: string | null;
 }
 
+export interface Experiments {
+  /** Newest first. */
+  experiments: { id: string; startedAt: string; report: Report }[];
+  faults: string[];
+}
+
 export interface Resources {
   overview: { query: object; answer: Overview };
   task: { query: { id: string }; answer: TaskView };
   text: { query: TextQuery & { page: number }; answer: TextPage };
   log: { query: { page: number }; answer: LogView };
+  audit: { query: object; answer: AuditView };
+  experiments: { query: object; answer: Experiments };
 }
 
 export type ResourceName = keyof Resources;

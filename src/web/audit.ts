@@ -1,0 +1,16 @@
+/** Transcripts lie outside the run's records, so the command audits them, once, and no request ever does. */
+import { messageOf } from "../input/input-error.ts";
+import { type AuditView, auditFindingsOf } from "./views/audit.ts";
+
+/** It never rejects: a failed audit must not take the rest of the page with it. */
+export async function auditFor(directory: string): Promise<AuditView> {
+  const at = new Date().toISOString();
+  let unread = 0;
+  try {
+    const { auditTranscripts } = await import("../transcripts/audit.ts");
+    const audit = await auditTranscripts(directory, { notice: () => void unread++ });
+    return { kind: "made", at, findings: auditFindingsOf(audit, unread) };
+  } catch (error) {
+    return { kind: "failed", cause: messageOf(error) };
+  }
+}
