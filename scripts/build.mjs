@@ -4,6 +4,7 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, readdirSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
 import { build } from "rolldown";
+import { buildCommand } from "./command.mjs";
 import { buildPage } from "./page.mjs";
 
 const isPackage = (id) => /^[\w@]/.test(id) && !/^(src|\w:)[\\/]/.test(id);
@@ -13,12 +14,13 @@ rmSync("dist", { recursive: true, force: true });
 // The library: a file for each module.
 await build({
   input: readdirSync("src", { recursive: true })
-    .filter((path) => path.endsWith(".ts") && !/^web[\\/]page[\\/]|\.d\.ts$/.test(path))
+    .filter((path) => path.endsWith(".ts") && !/^(cli|web[\\/]page)[\\/]|\.d\.ts$/.test(path))
     .map((path) => `src/${path}`),
   platform: "node",
   external: isPackage,
   output: { dir: "dist", preserveModules: true, preserveModulesRoot: "src" },
 });
+await buildCommand();
 chmodSync("dist/cli/main.js", 0o755);
 await buildPage();
 
