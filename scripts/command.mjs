@@ -19,7 +19,9 @@ export async function buildCommand() {
 }
 
 function licencesOf(modules) {
-  const folders = modules.flatMap((path) => /^.*node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/.exec(path)?.[0] ?? []);
+  const folders = modules.flatMap(
+    (path) => /^.*node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/.exec(path)?.[0] ?? [],
+  );
   return [...new Set(folders)]
     .toSorted()
     .map((folder) => {

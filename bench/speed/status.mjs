@@ -30,6 +30,6 @@ export function measure(scratch) {
   const [measured, bare] = inTurns([status, () => node(["-e", ""])], 21);
   return [
     ratio(`status on ${EVENTS} events (${all.length} tasks), against a bare node start`, measured, bare, 5),
-    { text: `The first status, with no checkpoint: ${first.toFixed(0)} ms, ${(first / bare).toFixed(1)}×` },
+    { text: `The first status after a change: ${first.toFixed(0)} ms, ${(first / bare).toFixed(1)}×` },
   ];
 }

@@ -74,13 +74,13 @@ export function draftOf(path: string, pid = process.pid): string {
 }
 
 /** Replaces a file in one step, so that a crash leaves either the old content or the new. */
-export function replaceFile(path: string, content: Buffer | string): void {
+export function replaceFile(path: string, content: Buffer | string, { mode }: { mode?: number } = {}): void {
   const existing = statSync(path, { throwIfNoEntry: false });
   const target = existing ? realpathSync(path) : path;
   const draft = draftOf(target);
   mkdirSync(dirname(target), { recursive: true });
   try {
-    writeFileSync(draft, content, { mode: existing?.mode });
+    writeFileSync(draft, content, { mode: existing?.mode ?? mode });
     renameSync(draft, target);
   } catch (error) {
     rmSync(draft, { force: true });

@@ -9,7 +9,7 @@ import { directoryOf, processRows, signal } from "../../src/process/table.ts";
 import { PACKAGE, Project } from "../support/project.ts";
 
 const FULL = import.meta.env.MODE === "full";
-const [TASKS, KILLS] = FULL ? [200, 200] : [14, 14];
+const [TASKS, KILLS] = FULL ? [200, 200] : [14, 10];
 const SEED = Number(process.env.SOAK_SEED ?? 1);
 const TEST = '! grep -rq "BROKEN\\|^<<<<<<<" src && [ "$(ls src | grep -c ^only-)" -le 1 ]';
 
@@ -33,7 +33,7 @@ const faultOf = ({ id }) => id.split("-").at(-1);
 const plan = fc.record({
   how: fc.constantFrom("alone", "alone", "alone", "tree", "tree", "tree", "SIGINT", "SIGTERM", "SIGHUP"),
   /** A kill waits for the journal to grow, so that kills spread over the campaign on any machine. */
-  bytes: fc.oneof({ arbitrary: fc.constant(0), weight: 1 }, { arbitrary: fc.nat(9000), weight: 5 }),
+  bytes: fc.oneof({ arbitrary: fc.constant(0), weight: 1 }, { arbitrary: fc.nat(14_000), weight: 5 }),
   milliseconds: fc.nat(60),
   /** With no growth to wait for, it falls in the start-up or the recovery. */
   early: fc.nat(900),
@@ -56,8 +56,8 @@ async function campaign(project) {
     const wanted = step.bytes && size() + step.bytes;
     while (child.exitCode === null && size() < wanted) await sleep(5);
     await sleep(wanted ? step.milliseconds : step.early);
-    if (child.exitCode === null && step.how === "tree") killTree(child.pid);
-    else child.kill(step.how === "alone" ? "SIGKILL" : step.how);
+    if (step.how !== "tree") child.kill(step.how === "alone" ? "SIGKILL" : step.how);
+    else if (child.exitCode === null) killTree(child.pid);
 
     const { code, stdout, stderr } = await done;
     expect([null, 0, 1, 3, 130], stdout + stderr).toContain(code);

@@ -1,18 +1,12 @@
-import { usageOf } from "../../core/journey/state.ts";
-import { sumUsage } from "../../core/usage.ts";
-import { readHistory } from "../../runner/journal.ts";
-import { listedTasks, openWorkspace, statusesOf } from "../../runner/workspace.ts";
+import { Repository } from "../../repo/repository.ts";
+import { currentOverview } from "../../runner/kept-overview.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { print, printJson, warn } from "../terminal.ts";
 import { statusJson, tally, taskRows, UNTESTED } from "../views/status.ts";
 import { usageText } from "../views/usage.ts";
 
 export async function status({ json }: { json?: boolean }): Promise<ExitCode> {
-  const workspace = await openWorkspace(process.cwd(), warn);
-  const { test } = workspace.config;
-  const history = readHistory(workspace.repository.records);
-  const statuses = await statusesOf(workspace, history, await listedTasks(workspace));
-  const usage = sumUsage(history.journeys.flatMap((journey) => journey.visits.map(usageOf)));
+  const { statuses, usage, test } = await currentOverview(await Repository.open(process.cwd()), warn);
   if (json) {
     printJson(statusJson(statuses, usage, test));
   } else if (statuses.length === 0) {
