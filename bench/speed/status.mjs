@@ -25,7 +25,7 @@ export function measure(scratch) {
   run("git", ["add", "-A"]);
   run("git", ["commit", "-qm", "Many tasks"]);
 
-  const status = () => assert.match(lineage(["status"]), new RegExp(`${all.length} done`));
+  const status = () => assert.match(lineage(["status"]), new RegExp(`${all.length} tasks done`));
   const first = time(status);
   const [measured, bare] = inTurns([status, () => node(["-e", ""])], 21);
   return [
