@@ -70,7 +70,9 @@ async function preflight({
   const own = scratch.runOf(run.config);
   // Only the name is the user's: it is what a red result is reported under.
   const named = { ...own, base: run.base };
-  return checkBase(named, plan.tasks[0]).finally(() => own.worktrees.close());
+  const red = await checkBase(named, plan.tasks[0]).finally(() => own.worktrees.close());
+  // The worktree that the advice points to is about to be removed.
+  return red && { ...red, advice: red.advice.replace(/ It is at .*$/, "") };
 }
 
 async function conduct(bench: Bench, { onLeg, onPart }: ExperimentOptions): Promise<void> {

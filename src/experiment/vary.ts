@@ -4,7 +4,7 @@ import { type Config, configText, parseConfig } from "../config/config.ts";
 import { CONFIG_FILE } from "../config/schema.ts";
 import { YamlSource } from "../config/source.ts";
 import { DEFAULT_STEPS } from "../config/steps.ts";
-import type { Step } from "../core/line.ts";
+import { isAgentStep, type Step } from "../core/line.ts";
 import { suggest } from "../core/nearest.ts";
 import { oneLine } from "../core/text.ts";
 import { InputError } from "../input/input-error.ts";
@@ -53,12 +53,17 @@ export function variationOf(vary: string, root: string, config: Config): Variati
   const written = new YamlSource(CONFIG_FILE, configText(root)).value() as Settings;
   const steps = (written.steps ?? DEFAULT_STEPS) as Settings;
   const armOf = (value: string, index: number): VariedArm => {
-    const own = (name: string): unknown =>
-      name === step.name ? withSetting(steps[name], keys, valueOf(value)) : steps[name];
+    const own = (each: Step): [string, unknown] => {
+      // A step's default agent depends on which agents the other steps name, so it is written out.
+      const settings = isAgentStep(each)
+        ? withSetting(steps[each.name], ["agent"], each.agent)
+        : steps[each.name];
+      return [each.name, each === step ? withSetting(settings, keys, valueOf(value)) : settings];
+    };
     const same = values.slice(0, index + 1).filter((each) => each === value).length;
     try {
       // A Map, since an object would move a step whose name is a number to the front.
-      const text = stringify({ ...written, steps: new Map(names.map((name) => [name, own(name)])) });
+      const text = stringify({ ...written, steps: new Map(config.line.map(own)) });
       return { label: same > 1 ? `${value} (${same})` : value, config: parseConfig(text, root) };
     } catch (error) {
       if (!(error instanceof InputError)) throw error;

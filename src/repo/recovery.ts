@@ -28,6 +28,7 @@ export async function recover(site: Site, worktrees: Worktrees, killed: number |
       ...shared,
       join(gitFolder, "packed-refs.new"),
       ...locksIn(join(gitFolder, "refs/heads/lineage")),
+      ...locksIn(join(gitFolder, "refs/heads/lineage-experiment")),
       ...(move ? locksOf(move) : []),
     ]);
     for (const path of [config.notes, config.backlog])

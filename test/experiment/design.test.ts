@@ -63,6 +63,17 @@ steps:
   });
 });
 
+test("varying one step's agent leaves the other steps with theirs", () => {
+  const { arms } = vary(
+    "build.agent=mine,codex",
+    "test: none\nagents: { mine: { type: command, command: x } }",
+  );
+  expect(arms.map(({ config }) => config.line.map(({ agent }) => agent).join())).toEqual([
+    "mine,mine,mine",
+    "codex,mine,mine",
+  ]);
+});
+
 test.each([
   ["memory=fresh,resume", /names no setting.*step\.setting=one,other/s],
   ["lnad.memory=fresh,resume", /no step "lnad".*Did you mean "land"/s],

@@ -1,5 +1,4 @@
 import { reportOf } from "../../core/experiment/report.ts";
-import { suggest } from "../../core/nearest.ts";
 import { oneLine } from "../../core/text.ts";
 import { type ExperimentResult, runExperiment } from "../../experiment/conduct.ts";
 import { type Design, designOf } from "../../experiment/design.ts";
@@ -58,7 +57,7 @@ export async function experiment(id: string | undefined, flags: Flags): Promise<
     if (!ids.includes(wanted))
       throw new InputError({
         cause: `There is no experiment "${wanted}".`,
-        fix: ids.length > 0 ? suggest(wanted, ids) : usage,
+        fix: ids.length > 0 ? "`lineage experiment --list` lists them." : usage,
       });
     show(readExperiment(records, wanted), flags);
     return EXIT.ok;
