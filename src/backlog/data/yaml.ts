@@ -1,5 +1,6 @@
 /** YAML. Aliases are shared and never expanded, and what they would expand to is counted. */
 import { isAlias, isMap, isScalar, isSeq, type Pair, type ParsedNode, parseDocument } from "yaml";
+import { oneLine } from "../../core/text.ts";
 import { MAX_TASKS, tooMany, Unreadable } from "../format.ts";
 import { folded } from "../words.ts";
 import { type Data, type Field, itemsOf, type Scalar, textOf, type Value } from "./value.ts";
@@ -8,15 +9,15 @@ import { type Data, type Field, itemsOf, type Scalar, textOf, type Value } from 
 const MAX_EXPANDED = 20_000_000;
 const VALUE_WEIGHT = 10;
 
-const FIRST_LINE = /^(?![ \t]*(?:#|---|%|$)).*/m;
-const KEY = /^\s*(?:-\s*$|(?:-\s+)?(?:&\S+|\{?\s*["']?[\w$ -]+["']?:(?:\s|$)))/;
+const FIRST_LINE = /^[ \t]*(?!#|---|%)\S.*/m;
+const KEY = /^(?:-$|(?:- )?(?:&\S|(?:\{ ?)?["']?[\w$][\w$ -]*["']?:(?: |$)))/;
 const TASK_KEY =
-  /^(?:[ \t]+|[ \t]*- +\{? *)["']?(?:id|title|name|description|task|summary)["']?:|^(?:tasks|features|stories): *(?:$|\[)|^\w+: +&\w/im;
-const BOX = /^[ \t]*(?:[^\s\w#]|\d+[.)])?[ \t]*\[[ xX]?\] /m;
+  /^(?:[ \t]+|[ \t]*- +(?:\{ *)?)["']?(?:id|title|name|description|task|summary)["']?:|^(?:tasks|features|stories): *(?:$|[[#])|^\w+: +&\w/im;
+const BOX = /^[ \t]*(?:(?:[^\s\w#]|\d+[.)])[ \t]*)?\[[ xX]?\] /m;
 
 /** Markdown may start with front matter or "Tasks:", and a YAML description may hold boxes. */
 export function isYaml(text: string): boolean {
-  const key = KEY.test(FIRST_LINE.exec(text)?.[0] ?? "") ? text.search(TASK_KEY) : -1;
+  const key = KEY.test(oneLine(FIRST_LINE.exec(text)?.[0] ?? "")) ? text.search(TASK_KEY) : -1;
   const box = key < 0 ? -1 : text.search(BOX);
   if (box < 0) return key >= 0;
   const above = text.slice(0, box);
