@@ -37,10 +37,10 @@ export function parseYaml(text: string): Data {
   return { syntax: "YAML", text, root: new Converter(text).valueOf(document.contents, 0) };
 }
 
-/** Parsing so many would take seconds, so the outermost dashes are counted first. */
+/** Parsing so many would take seconds, so the outermost dashes or braces are counted first. */
 function refuseTooMany(text: string): void {
   let [least, seen] = [Number.POSITIVE_INFINITY, 0];
-  for (const { 0: dash, index } of text.matchAll(/^ *-(?=\s)/gm)) {
+  for (const { 0: dash, index } of text.matchAll(/^ *(?:-(?=\s)|\{)/gm)) {
     if (dash.length < least) [least, seen] = [dash.length, 0];
     if (dash.length === least && ++seen > MAX_TASKS) throw tooMany(index);
   }

@@ -23,10 +23,10 @@ const OPEN = /^\s*[~/-]?\s*$/;
 const NOT_WRAPPED = /^[\s>]*(?:$|[-*+•◦▪–—]\s|\d+[.)]\s|[#|<`~]|[*_]{1,2}\w[^:]{0,30}:|[A-Z][\w ]{0,20}:\s)/;
 const MAX_CONTEXT = 4000;
 
-const OWNER = /(?:^[\s>*+-]*|[([])(?:owner|assignee|assigned to)[*_]*:[*_\s]*@?([^\n)\]]{1,60})/im;
+const OWNER = /(?:^[ \t>*+-]{0,20}|[([])(?:owner|assignee|assigned to)[*_]*:[*_\s]*@?([^\n)\]]{1,60})/im;
 /** The TODO.md convention: "Add a login page @ana #ui 2025-03-20". */
 const TRAILING_TAGS = /(?:\s\(?(?:[@#~][\w.-]{1,40}|\d{4}-\d\d-\d\d)\)?,?){1,8}$/;
-const PRIORITY = /(?:^[\s>*+-]*|[([])priority[*_]*:[*_\s]*(\w+)|^\**[[(](P\d)[\])]/im;
+const PRIORITY = /(?:^[ \t>*+-]{0,20}|[([])priority[*_]*:[*_\s]*(\w+)|^\**[[(](P\d)[\])]/im;
 const NEEDS =
   /(^[\s>*_+-]{0,20})?\b_?(?:depends? on|dependencies|blocked by)[*_]{0,2}(:?)[*_ ]*([^\n]{1,500})/gim;
 

@@ -45,7 +45,7 @@ const BULLET = /^(?:[-*+•◦▪▫‣⁃·●○■–—]|\d{1,9}[.)])(?:\s+|
 /** Wider than GitHub's rule, which would pass over "[]" and "[x]Title" in silence. Not a link, and not "[P]". */
 const BOX = /^\[(\s*(?:(?:[xXхoO]|[^\p{L}\p{N}\s\]]\ufe0f?)\s*)?)\](?!\(\S*\)|\[[^\]]*\]$)(?:\*(?=\s)|:)?/u;
 const HEADING = /^(#{1,6})\s+/;
-const FENCE = /^(?:`{3,}(?!.*`)|~{3,})/;
+const FENCE = /^(?:`{3,}(?=[^`]*$)|~{3,})/;
 const RULE = /^(?:-{3,}|={3,}|\*{3,}|_{3,})\s*$/;
 const FRONT_MATTER = /^---[ \t]*\r?\n\w[\w-]*:[^]{0,10000}?\n---[ \t]*(?=\r?\n)/;
 
@@ -164,6 +164,7 @@ class Scanner implements Outline {
     let parent: Section | undefined = this.#section;
     while (parent && parent.level >= level) parent = parent.parent;
     const plain = oneLine(title).replace(/ #+$/, "");
+    if (/^(?:- )?\[[ xX]\] /.test(plain)) this.#leaveOut(line, "it is a heading, and a task is a list item");
     this.#section = { level, title: plain, parent, offset, start: line.end, end: this.#text.length };
     this.sections.push(this.#section);
   }
