@@ -3,7 +3,7 @@ import type { TurnEnd } from "../core/turn.ts";
 
 /** For where an agent gives no status or code, but only words. */
 const PASSING =
-  /rate.?limit|usage limit|hit your .*limit|too many requests|overloaded|high demand|resource.?exhausted|internal server error|bad gateway|service unavailable|gateway time.?out|\b(status|code|error|HTTP)\W{0,3}(429|5\d\d)\b/i;
+  /rate.?limit|usage.?limit|hit your .*limit|too many requests|overloaded|high demand|resource.?exhausted|internal server error|bad gateway|service unavailable|gateway time.?out|\b(status|code|error|HTTP)\W{0,3}(429|5\d\d)\b/i;
 const UNREACHABLE =
   /\b(ECONN(REFUSED|RESET|ABORTED)|ENOTFOUND|EAI_AGAIN|ETIMEDOUT|E(NET|HOST)UNREACH)\b|connection (error|failed|refused|reset)|(unable to|cannot|could not) connect|fetch failed|error sending request|stream disconnected|socket (hang up|connection was closed)|request timed out|network (error|is unreachable)/i;
 

@@ -40,6 +40,11 @@ export class Ledger {
     rmSync(join(this.#folder, family.mark), { force: true });
   }
 
+  /** Whether no run, this one or an earlier, has anything on record. */
+  isEmpty(): boolean {
+    return readdirSync(this.#folder).length === 0;
+  }
+
   killAll(): void {
     for (const family of this.#families) killFamily(family);
   }

@@ -1,12 +1,13 @@
-/** A process's output, in bounded memory and on bounded disk. */
+/** A process's output, in bounded memory and on bounded disk. Nothing here keeps a chunk that it is given. */
 import { closeSync, fstatSync, ftruncateSync, mkdirSync, openSync, readSync, writeSync } from "node:fs";
 import { dirname } from "node:path";
 import { stripVTControlCharacters } from "node:util";
+import { MessageChannel, type MessagePort } from "node:worker_threads";
 
 const HEAD_BYTES = 2000;
 const TAIL_BYTES = 6000;
 const MAX_LOG_BYTES = 50_000_000;
-const MAX_LINE_BYTES = 8_000_000;
+const MAX_LINE_BYTES = 4_000_000;
 
 /** Text with no escape sequence or control character that could drive a terminal. */
 export function printable(text: string): string {
@@ -18,25 +19,24 @@ export function printable(text: string): string {
 
 /** The start and the end of a stream: a compiler's first error, and a test runner's summary. */
 export class Excerpt {
-  #head = Buffer.alloc(0);
-  #tail = Buffer.alloc(0);
+  readonly #kept = Buffer.allocUnsafe(HEAD_BYTES + TAIL_BYTES);
   #bytes = 0;
 
   add(chunk: Buffer): void {
-    const room = Math.max(0, HEAD_BYTES - this.#head.length);
-    if (room > 0) this.#head = Buffer.concat([this.#head, chunk.subarray(0, room)]);
-    this.#tail = Buffer.concat([this.#tail, chunk.subarray(room).subarray(-TAIL_BYTES)]).subarray(
-      -TAIL_BYTES,
-    );
+    const kept = this.#kept;
+    const fitted = this.#bytes < kept.length ? chunk.copy(kept, this.#bytes) : 0;
+    const rest = chunk.subarray(fitted).subarray(-TAIL_BYTES);
+    kept.copyWithin(HEAD_BYTES, HEAD_BYTES + rest.length);
+    rest.copy(kept, kept.length - rest.length);
     this.#bytes += chunk.length;
   }
 
   toString(): string {
-    const left = this.#bytes - this.#head.length - this.#tail.length;
-    if (left === 0) return printable(Buffer.concat([this.#head, this.#tail]).toString()).trim();
+    const left = this.#bytes - this.#kept.length;
+    if (left <= 0) return printable(this.#kept.toString("utf8", 0, this.#bytes)).trim();
     // Cutting between words leaves no half of a secret, which masking would not know.
-    const head = this.#head.toString().replace(/\S{1,200}$/, "");
-    const tail = this.#tail.toString().replace(/^\S{1,200}/, "");
+    const head = this.#kept.toString("utf8", 0, HEAD_BYTES).replace(/\S{1,200}$/, "");
+    const tail = this.#kept.toString("utf8", HEAD_BYTES).replace(/^\S{1,200}/, "");
     return printable(`${head}\n[… ${left} bytes left out …]\n${tail}`).trim();
   }
 }
@@ -80,7 +80,8 @@ export class LogFile {
 /** Splits a stream into lines, and drops any that is too long to be a message. */
 export class Lines {
   readonly #onLine: (line: string) => void;
-  #parts: Buffer[] = [];
+  /** Room for the longest line. Only the part that is written to takes up memory. */
+  #held: Buffer | undefined;
   #bytes = 0;
 
   constructor(onLine: (line: string) => void) {
@@ -102,17 +103,32 @@ export class Lines {
   }
 
   flush(): void {
-    const line = Buffer.concat(this.#parts).toString();
-    this.#parts = [];
+    const line = this.#bytes <= MAX_LINE_BYTES && this.#held?.toString("utf8", 0, this.#bytes);
     this.#bytes = 0;
     if (line) this.#onLine(line);
   }
 
   #hold(part: Buffer): void {
+    if (part.length === 0) return;
+    this.#held ??= Buffer.allocUnsafeSlow(MAX_LINE_BYTES);
+    if (this.#bytes < MAX_LINE_BYTES) part.copy(this.#held, this.#bytes);
     this.#bytes += part.length;
-    if (this.#bytes <= MAX_LINE_BYTES) this.#parts.push(part);
-    else this.#parts = [];
   }
+}
+
+let bin: MessagePort | undefined;
+
+/**
+ * Frees a chunk that was read from a pipe, by sending it to a closed port. The garbage collector would
+ * first let 32 MB of them pile up. One that shares its memory is left alone.
+ */
+export function release(chunk: Buffer): void {
+  if (chunk.length !== chunk.buffer.byteLength) return;
+  if (!bin) {
+    bin = new MessageChannel().port1;
+    bin.close();
+  }
+  bin.postMessage(null, [chunk.buffer as ArrayBuffer]);
 }
 
 /** Feeds `lines` with a file from `offset` on, and returns where it got to. An unreadable file adds nothing. */

@@ -4,7 +4,7 @@ import spawn from "cross-spawn";
 import { childEnvironment } from "./environment.ts";
 import { type Family, heirsOf, MARK_VARIABLE, marksOf, newFamily } from "./family.ts";
 import type { Ledger } from "./ledger.ts";
-import { Excerpt, Lines, LogFile } from "./output.ts";
+import { Excerpt, Lines, LogFile, release } from "./output.ts";
 import { stopFamily } from "./stop.ts";
 import { processRow, WINDOWS } from "./table.ts";
 import { type Wrap, wrapped } from "./wrap.ts";
@@ -107,6 +107,7 @@ export function launch(options: Launch): Running {
   const feed = (own: { add(chunk: Buffer): void } | undefined) => (chunk: Buffer) => {
     idle?.refresh();
     for (const sink of [log, output, own]) sink?.add(chunk);
+    release(chunk);
   };
   child.stdout?.on("data", feed(lines));
   child.stderr?.on("data", feed(stderr));

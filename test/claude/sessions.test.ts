@@ -249,12 +249,13 @@ test.each([
   expect(await project.visits("build")).toHaveLength(2);
 });
 
-test("a rate limit is waited out, across a restart too, and spends no visit", async () => {
+test.each([
+  [429, "rate_limit_error"],
+  [500, "api_error"],
+])("status %i is waited out, across a restart too, and spends no visit", async (status, type) => {
   let limited = true;
   const { project } = await claudeProject({ config: buildOnly() }, () =>
-    limited
-      ? [{ error: { status: 429, type: "rate_limit_error", message: "Slow down" } }]
-      : [work(), report()],
+    limited ? [{ error: { status, type, message: "Slow down" } }] : [work(), report()],
   );
   const run = project.start(["run"]);
   await expect.poll(() => run.soFar.stderr, { timeout: 60_000 }).toContain("waiting until");
@@ -287,16 +288,16 @@ test("a file that was read through the shell, from another folder too, counts as
   );
 });
 
-test("what a turn had spent when its run was killed still counts", async () => {
+test("what a turn spent before its run was killed, and after, counts once", async () => {
+  const kill = () => (run.child.kill("SIGKILL"), run.done);
   const { project, model } = await claudeProject({ config: buildOnly() }, ({ prompt }) =>
-    prompt.includes("The run was paused") ? [report()] : [{ ...work(), padding: 100_000 }, { hang: true }],
+    prompt.includes("The run was paused")
+      ? [report()]
+      : [{ ...work(), padding: 100_000 }, { ...bash("ls"), before: kill }, { hang: true }],
   );
   const run = project.start(["run"]);
-  await expect.poll(() => model.requests.length, { timeout: 60_000 }).toBe(2);
-  run.child.kill("SIGKILL");
-  await run.done;
+  await expect.poll(() => model.requests.length, { timeout: 60_000 }).toBe(3);
   await project.exits(0, "run");
-  const { output: _, ...billed } = model.billed();
-  expect((await project.json("status")).usage).toMatchObject(billed);
+  expect((await project.json("status")).usage).toMatchObject(model.billed());
   expect(new Set(model.requests.map(({ session }) => session)).size).toBe(1);
 });

@@ -130,9 +130,9 @@ test("a usage limit waits for the reset that the session file gives, and the fai
   expect((await project.json("status")).usage).toMatchObject(billed(model.requests));
 });
 
-test("after Lineage is killed in a first turn, the next run stops Codex and goes on from a brief", async () => {
+test("after Lineage is killed in a first turn, the next run stops Codex and goes on in its thread", async () => {
   let hung = false;
-  const { project } = await projectOf(codex, { steps: buildOnly() }, () =>
+  const { project, model } = await projectOf(codex, { steps: buildOnly() }, () =>
     hung ? [DONE] : [WORK, { hang: true, before: () => (hung = true) }],
   );
   const { child, done } = project.start(["run"]);
@@ -143,10 +143,8 @@ test("after Lineage is killed in a first turn, the next run stops Codex and goes
   expect((await project.exits(0, "run")).stderr).toContain("Stopped 1 program");
 
   expect(project.read("src/one.txt")).toBe("one\n");
-  expect((await project.visits("build"))[0].memory).toMatchObject({
-    used: "brief",
-    reasons: [{ text: expect.stringContaining("before its id was recorded") }],
-  });
+  expect(new Set(model.requests.map(({ session }) => session)).size).toBe(1);
+  expect((await project.json("status")).usage).toMatchObject(billed(model.requests));
 });
 
 test("a full context ends the visit, and the next one starts from a brief", async () => {

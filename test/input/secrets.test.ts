@@ -1,5 +1,8 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Secrets } from "../../src/repo/secrets.ts";
+import { scratchFolder } from "../support/project.ts";
 
 const filler = (length) => "Zq7x/Lm3Vb9K".repeat(6).slice(0, length);
 
@@ -22,4 +25,26 @@ test("ordinary prose and code are left alone", async () => {
   const text =
     "Basic authentication needs a token: something like process.env.API_TOKEN, at https://example.com:8080/a@b";
   expect(await new Secrets({ API_TOKEN: "short" }).mask(text)).toBe(text);
+});
+
+test("a known secret is masked when it is cut short, escaped or split by a colour code", () => {
+  const secret = 'Xk29"fj3kd9sLq81mzP4';
+  const secrets = new Secrets({ DB_PASSWORD: secret });
+  const forms = [
+    `${secret.slice(0, 12)}…`,
+    secret.slice(7),
+    JSON.stringify(secret).slice(1, -1),
+    secret.replace("fj", "f\x1b[0mj"),
+  ];
+  expect(forms.map((form) => secrets.maskNow(`a ${form} b`))).toEqual(forms.map(() => "a [masked] b"));
+});
+
+test.each([
+  ["a comment and CRLF", Buffer.from("# keys\r\nexport API_TOKEN='p4ss;w$rd (x)' # mine\r\n")],
+  ["UTF-16", Buffer.from("\ufeffAPI_TOKEN=p4ss;w$rd (x)\n", "utf16le")],
+])("a secret is learned from a .env with %s", (_, content) => {
+  const [secrets, path] = [new Secrets(), join(scratchFolder(), ".env")];
+  writeFileSync(path, content);
+  secrets.learn(path);
+  expect(secrets.maskNow("It is p4ss;w$rd (x).")).toBe("It is [masked].");
 });

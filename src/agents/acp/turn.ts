@@ -95,6 +95,9 @@ class Talk implements Listener {
       prompt: [{ type: "text", text: prompt }],
     });
     this.#usage = answer.usage;
+    // Some agents load any id, and only then find that they have no such session.
+    if (start.how !== "new" && answer.stopReason === "refusal" && this.stream.requests === 0)
+      return { kind: "session-lost", why: "the agent opened the session, and then refused to go on in it" };
     const end = endOfStop(this.#target.title, answer.stopReason, this.stream.answer);
     return this.#limit && end.kind !== "reported" ? { kind: "over-budget", limit: this.#limit } : end;
   }

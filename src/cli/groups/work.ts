@@ -61,4 +61,11 @@ export function workBacklog(program: Command, lazily: Lazily): void {
     .argument("<task>")
     .option(...JSON_FLAG)
     .action(lazily(async () => (await import("../commands/words.ts")).retry));
+  program
+    .command("clean")
+    .description("remove idle worktrees and landed tasks' output; never unlanded work")
+    .option("--older-than <age>", "only what has not been used for this long, such as 7d")
+    .option("--dry-run", "list it, and remove nothing")
+    .option(...JSON_FLAG)
+    .action(lazily(async () => (await import("../commands/clean.ts")).clean));
 }

@@ -1,0 +1,44 @@
+import { duration } from "../../config/values.ts";
+import { count } from "../../core/text.ts";
+import { InputError } from "../../input/input-error.ts";
+import { type Cleaning, cleanUp } from "../../runner/clean.ts";
+import { openCheckout } from "../../runner/workspace.ts";
+import { EXIT, type ExitCode } from "../exit-codes.ts";
+import { paint, print, printJson, warn } from "../terminal.ts";
+
+interface Flags {
+  olderThan?: string;
+  dryRun?: boolean;
+  json?: boolean;
+}
+
+export async function clean({ olderThan, dryRun = false, json }: Flags): Promise<ExitCode> {
+  const age = duration.optional().safeParse(olderThan);
+  if (!age.success) {
+    throw new InputError({
+      cause: `--older-than cannot be "${olderThan}".`,
+      fix: "Give a duration with its unit, such as 12h or 7d, or leave it out.",
+    });
+  }
+  const workspace = await openCheckout(process.cwd(), warn);
+  const cleaning = await cleanUp(workspace, { olderThanSeconds: age.data, dryRun });
+  if (json) printJson({ dry_run: dryRun, ...cleaning });
+  else print(cleaningText(cleaning, dryRun));
+  return EXIT.ok;
+}
+
+function cleaningText({ removed, kept }: Cleaning, dryRun: boolean): string {
+  const worktrees = removed.filter(({ kind }) => kind === "worktree").length;
+  const total = sizeText(removed.reduce((sum, { bytes }) => sum + bytes, 0));
+  const what = `${count(worktrees, "worktree")} and ${count(removed.length - worktrees, "output")}, ${total} in all`;
+  return [
+    ...(dryRun ? removed.map(({ path, bytes }) => `${sizeText(bytes).padStart(8)}  ${path}`) : []),
+    ...kept.map(({ path, reason }) => `${paint("yellow", "Kept")} ${path}\n  ${reason}`),
+    removed.length === 0 ? "Nothing to remove." : `${dryRun ? "Would remove" : "Removed"} ${what}.`,
+  ].join("\n");
+}
+
+function sizeText(bytes: number): string {
+  if (bytes < 1e6) return `${Math.ceil(bytes / 1e3)} kB`;
+  return bytes < 1e9 ? `${Math.round(bytes / 1e6)} MB` : `${(bytes / 1e9).toFixed(1)} GB`;
+}

@@ -1,0 +1,138 @@
+/** Removes what runs have finished with: idle worktrees, and the output of tasks that have landed. */
+import { existsSync, lstatSync, readdirSync, realpathSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import type { Journey } from "../core/journey/state.ts";
+import { listed } from "../core/text.ts";
+import { InputError } from "../input/input-error.ts";
+import { Ledger } from "../process/ledger.ts";
+import { Queue } from "../process/queue.ts";
+import { gitFolderOf } from "../repo/checkout.ts";
+import { Worktree } from "../repo/worktree.ts";
+import { worktreesFolder } from "../repo/worktrees.ts";
+import { readHistory } from "./journal.ts";
+import { Lock, lockHolder } from "./lock.ts";
+import type { Workspace } from "./workspace.ts";
+
+export interface Item {
+  kind: "worktree" | "output";
+  path: string;
+}
+
+export interface Cleaning {
+  removed: (Item & { bytes: number })[];
+  kept: (Item & { reason: string })[];
+}
+
+interface Options {
+  /** What was used more recently than this is left, and not listed. */
+  olderThanSeconds?: number;
+  dryRun?: boolean;
+}
+
+/** Output that belongs to no task. */
+const LOOSE_OUTPUT = ["base.log", "evidence.log", "probe"];
+
+export async function cleanUp(
+  workspace: Workspace,
+  { olderThanSeconds = 0, dryRun = false }: Options = {},
+): Promise<Cleaning> {
+  const { repository } = workspace;
+  const { records } = repository;
+  const cleaning: Cleaning = { removed: [], kept: [] };
+  if (!existsSync(records)) return cleaning;
+  const isOld = (path: string): boolean =>
+    olderThanSeconds === 0 || lastUsed(path) <= Date.now() - olderThanSeconds * 1000;
+
+  const lock = dryRun ? undefined : tryLock(records);
+  try {
+    const live = dryRun ? lockHolder(records) !== undefined : lock === undefined;
+    const { journeys } = readHistory(records);
+    for (const worktree of worktreesOf(workspace).filter(({ path }) => isOld(path))) {
+      const { path } = worktree;
+      const item = { kind: "worktree", path } as const;
+      const reason = live ? "A run is going." : await reasonToKeep(worktree, journeys);
+      if (reason) {
+        cleaning.kept.push({ ...item, reason });
+        continue;
+      }
+      cleaning.removed.push({ ...item, bytes: sizeOf(path) });
+      if (dryRun) continue;
+      await repository.git.run(["worktree", "remove", "--force", path]);
+      rmSync(`${path}.json`, { force: true });
+    }
+
+    const landed = journeys.filter(({ phase }) => phase === "landed").map(({ id }) => id);
+    const outputs = [...landed, ...(live ? [] : LOOSE_OUTPUT)].map((name) => join(records, "output", name));
+    for (const path of outputs.filter((each) => existsSync(each) && isOld(each))) {
+      cleaning.removed.push({ kind: "output", path, bytes: sizeOf(path) });
+      if (!dryRun) rmSync(path, { recursive: true, force: true });
+    }
+    return cleaning;
+  } finally {
+    lock?.release();
+  }
+}
+
+function tryLock(records: string): Lock | undefined {
+  try {
+    return new Lock(records);
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
+}
+
+function namesIn(folder: string): string[] {
+  return existsSync(folder) ? readdirSync(folder) : [];
+}
+
+/** They are only looked at, so their site needs no base. */
+function worktreesOf(workspace: Workspace): Worktree[] {
+  const folder = worktreesFolder(workspace.repository);
+  const site = {
+    ...workspace,
+    base: "",
+    ledger: new Ledger(join(workspace.repository.records, "processes")),
+    signal: new AbortController().signal,
+    setups: new Queue(),
+    landings: new Queue(),
+  };
+  return namesIn(folder)
+    .filter((name) => /^\d+$/.test(name))
+    .map((name) => new Worktree(site, realpathSync(folder), Number(name)));
+}
+
+async function reasonToKeep(worktree: Worktree, journeys: readonly Journey[]): Promise<string | undefined> {
+  const { git, path, site } = worktree;
+  if (!worktree.exists()) return "Git no longer knows it, so what it holds cannot be checked.";
+  if (worktree.editing || !site.ledger.isEmpty())
+    return "A killed run may have left work in it. `lineage run` saves that.";
+  if (existsSync(join(gitFolderOf(path), "locked"))) return "It is locked, by `git worktree lock`.";
+
+  const dirty = await worktree.dirtyFiles();
+  if (dirty.length > 0) return `It has uncommitted changes: ${listed(dirty)}`;
+  const head = await git.run(["rev-parse", "HEAD"]);
+  // Landing squashes a task's own commits, so they are on no branch and still need no keeping.
+  const superseded = journeys.some(
+    ({ phase, commit, visits }) =>
+      phase === "landed" && (commit === head || visits.some(({ work }) => work?.commit === head)),
+  );
+  if (superseded || (await git.run(["for-each-ref", "--count=1", "--contains", head]))) return undefined;
+  return `It holds the commit ${head.slice(0, 7)}, which is on no branch.`;
+}
+
+/** A folder's own time does not move when a file in it is written to. */
+function lastUsed(path: string): number {
+  const stat = lstatSync(path);
+  const inside = stat.isDirectory() ? readdirSync(path).map((name) => join(path, name)) : [];
+  return [...inside, `${path}.json`].reduce(
+    (latest, each) => Math.max(latest, lstatSync(each, { throwIfNoEntry: false })?.mtimeMs ?? 0),
+    stat.mtimeMs,
+  );
+}
+
+function sizeOf(path: string): number {
+  const stat = lstatSync(path, { throwIfNoEntry: false });
+  if (!stat?.isDirectory()) return stat?.size ?? 0;
+  return readdirSync(path).reduce((sum, name) => sum + sizeOf(join(path, name)), 0);
+}

@@ -1,0 +1,99 @@
+// Real bubblewrap, with the very prefix that docs/safety.md gives.
+import { spawnSync } from "node:child_process";
+import { readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test, vi } from "vitest";
+import { parse } from "yaml";
+import { parseConfig } from "../../src/config/config.ts";
+import { findProgram } from "../../src/process/environment.ts";
+import { launch } from "../../src/process/supervise.ts";
+import { wrapped } from "../../src/process/wrap.ts";
+import { buildOnly } from "../support/agents.ts";
+import { PACKAGE, Project, scratchFolder } from "../support/project.ts";
+
+const docs = readFileSync(join(PACKAGE, "docs/safety.md"), "utf8");
+const { wrap } = parse(/```yaml\n([^`]*bwrap[^`]*)```/.exec(docs)[1]);
+const BWRAP = findProgram("bwrap", "/");
+const TRIAL = ["--ro-bind", "/", "/", "--unshare-pid", "--proc", "/proc", "true"];
+
+function needBubblewrap({ skip }) {
+  if (BWRAP && spawnSync(BWRAP, TRIAL).status === 0) return;
+  if (process.env.CI) throw new Error("bubblewrap is missing or cannot run, and CI may not skip this test");
+  skip("bubblewrap is missing or cannot run here");
+}
+
+describe("under bubblewrap", () => {
+  test("a task lands, and no command that runs the agent's code can write outside its worktree", async (context) => {
+    needBubblewrap(context);
+    // The prefix hides /tmp, where this test's HOME and programs are, so they are shown again.
+    const shown = wrap.replace(
+      "--tmpfs /tmp",
+      (hide) => `${hide} --ro-bind $PATH $PATH --ro-bind $HOME $HOME`,
+    );
+    const tries = (name) =>
+      `echo ${name} ran; touch "$HOME/escaped-${name}" "$LINEAGE_GIT_DIR/escaped-${name}" 2>/dev/null; true`;
+    const agent = `${tries("agent")}; echo gitdir: elsewhere > .git; echo work > src/one.txt
+echo '{"outcome":"done","state":"Did it."}' > "$LINEAGE_REPORT"`;
+    const project = new Project({
+      config: {
+        wrap: shown,
+        ...Object.fromEntries(["setup", "start", "ready", "test"].map((name) => [name, tries(name)])),
+        agents: { scripted: { command: ["sh", "-c", agent] } },
+        steps: { build: {}, check: { run: tries("check") }, land: {} },
+      },
+    });
+    symlinkSync(BWRAP, join(project.bin, "bwrap"));
+    project.write({
+      ".git/hooks/pre-commit": `#!/bin/sh\n${tries("pre-commit")}\ngit diff --cached --name-only`,
+      ".git/hooks/commit-msg": `#!/bin/sh\n${tries("commit-msg")}\necho "Hooked: yes" >> "$1"`,
+      ".git/hooks/post-merge": `#!/bin/sh\n${tries("post-merge")}`,
+    });
+
+    await project.exits(0, "run");
+
+    expect(project.git("log", "-1", "--format=%B")).toBe("One\n\nLineage-Task: one\nHooked: yes");
+    const { stdout } = await project.exits(0, "logs", "--raw");
+    for (const name of ["agent", "test", "check", "pre-commit", "commit-msg"])
+      expect(stdout).toContain(`${name} ran`);
+    expect(project.read(".git/lineage/output/base.log")).toMatch(/setup ran.*start ran/s);
+    const names = [...readdirSync(project.home), ...readdirSync(join(project.root, ".git"))];
+    expect(names.filter((name) => name.startsWith("escaped"))).toEqual([]);
+    expect((await project.json("doctor")).checks.wrap.detail).toContain("cannot write git's settings");
+  });
+
+  test("a stop reaches the program itself, which gets to say its last words", async (context) => {
+    needBubblewrap(context);
+    const directory = scratchFolder();
+    const lines = [];
+    const running = launch({
+      command: "trap 'sleep 0.1; echo tidied; exit' INT; echo up; while :; do sleep 0.05; done",
+      directory,
+      env: { HOME: directory },
+      wrap: { ...parseConfig(JSON.stringify({ test: "none", wrap }), directory).wrap, gitFolder: directory },
+      onLine: (line) => lines.push(line),
+    });
+    await vi.waitUntil(() => lines.length > 0, { timeout: 30_000 });
+    await running.stop();
+    expect(lines).toEqual(["up", "tidied"]);
+  });
+});
+
+test.each([
+  [["no-such-sandbox"], /lineage.yaml:\d+: `wrap` did not start/],
+  [["sh", "-c", 'exec "$@" < /dev/null', "sh"], /pass on standard input/],
+])("the prefix %j is refused before anything is spent", async (prefix, message) => {
+  const project = new Project({ config: { wrap: prefix, steps: buildOnly() } });
+  expect((await project.exits(2, "run")).stderr).toMatch(message);
+  expect(project.turns()).toEqual([]);
+});
+
+test("a prefix's script is the user's own copy, a path stays one word, and no key becomes an argument", () => {
+  const { root } = new Project({ files: { "box.sh": "" } });
+  const config = parseConfig(`test: none\nwrap: sh box.sh -v "$LINEAGE_WORKTREE":/w`, root);
+  const { command, env } = wrapped(config.wrap, "make", {
+    directory: "/a b/$(c)",
+    env: { KEY: "k", LINEAGE_SLOT: "1" },
+  });
+  expect(command.join("|")).toBe(`sh|${root}/box.sh|-v|/a b/$(c):/w|env|LINEAGE_SLOT=1|/bin/sh|-c|make`);
+  expect(env).toMatchObject({ LINEAGE_GIT_DIR: join(root, ".git"), LINEAGE_VARIABLES: "KEY LINEAGE_SLOT" });
+});
