@@ -24,7 +24,7 @@ test("land.memory on the default line pairs the tasks that conflict, and leaves 
   const project = new Project({
     tasks: ["One", "Apart", "Two"],
     files: { ".gitignore": "progress.md\n" },
-    config: { notify: 'touch "$HOME/notified"' },
+    config: { via: "pr", notify: 'touch "$HOME/notified"' },
     agent: ({ task, step, start, write, exists }) => {
       if (exists("hidden")) throw new Error("The judge's files are in an agent's worktree");
       if (step === "build") write(task === "apart" ? "src/apart.txt" : "src/list.txt", `${task}\n`);
@@ -32,10 +32,12 @@ test("land.memory on the default line pairs the tasks that conflict, and leaves 
       return { usage: { input: 10, output: 10, usd: step === "land" && start !== "new" ? 3 : 1 } };
     },
   });
-  // A run would tick this backlog and write this summary in the user's checkout, and use this branch.
+  // A run would tick this backlog and write this summary in the user's checkout, and push this branch.
   project.git("rm", "-q", "--cached", "TODO.md");
   project.git("commit", "-q", "-m", "Keep the backlog out of git");
   project.git("branch", "lineage/two", "HEAD~");
+  project.git("init", "-q", "--bare", "../remote.git");
+  project.git("remote", "add", "origin", "../remote.git");
   project.write({ "hidden/judge.sh": "grep -qx one src/list.txt" });
   const before = snapshotOf(project);
   const command = ["experiment", "--vary", "land.memory=fresh,resume", "--judge", "sh hidden/judge.sh"];
@@ -58,7 +60,7 @@ test("land.memory on the default line pairs the tasks that conflict, and leaves 
     ["new", undefined],
   ]);
   expect(snapshotOf(project)).toEqual(before);
-  expect(project.has("../home/notified")).toBe(false);
+  expect([project.has("../home/notified"), project.git("ls-remote", "origin")]).toEqual([false, ""]);
   expect(project.read(".git/lineage/experiments/1/4/3-1.prompt.md")).toContain("no longer fits");
   expect(await project.json("status")).toMatchObject({
     tasks: [{ state: "open" }, { state: "open" }, { state: "open" }],
