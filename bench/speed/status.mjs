@@ -3,6 +3,8 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { parseEntry } from "../../dist/core/log/entry-schema.js";
+import { entryText } from "../../dist/core/log/entry-text.js";
 import { instantProject, titles } from "../instant.mjs";
 import { inTurns, ratio, time } from "../timing.mjs";
 
@@ -20,7 +22,11 @@ export function measure(scratch) {
 
   rmSync(join(log, entryName));
   writeFileSync(journalFile, all.map((_, index) => renamed(journal, index)).join(""));
-  for (const index of all.keys()) writeFileSync(join(log, renamed(entryName, index)), renamed(entry, index));
+  const { path: _, ...data } = parseEntry("", entry).entry;
+  for (const index of all.keys()) {
+    const text = entryText(JSON.parse(renamed(JSON.stringify(data), index)));
+    writeFileSync(join(log, renamed(entryName, index)), text);
+  }
   writeFileSync(join(root, "TODO.md"), all.map((title) => `- [x] ${title}\n`).join(""));
   run("git", ["add", "-A"]);
   run("git", ["commit", "-qm", "Many tasks"]);

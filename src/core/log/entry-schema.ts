@@ -42,6 +42,8 @@ const entrySchema = z.object({
   seal: text,
 });
 
+const versioned = z.object({ version: z.number() });
+
 export interface Damage {
   path: string;
   line: number;
@@ -64,7 +66,7 @@ export function parseEntry(path: string, content: string): { entry?: LoggedEntry
   } catch {
     return broken("its data is not valid JSON");
   }
-  const version = z.object({ version: z.number() }).safeParse(value).data?.version;
+  const version = versioned.safeParse(value).data?.version;
   if (version !== undefined && version > ENTRY_VERSION) {
     return broken(
       `it has format version ${version}, and this Lineage reads up to ${ENTRY_VERSION} (upgrade it)`,
