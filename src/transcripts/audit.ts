@@ -4,7 +4,7 @@ import type { Audit } from "../core/audit/result.ts";
 import { everySessionFolder, filesNamed, filesUnder, type Notice } from "./files.ts";
 import { loadTranscripts } from "./load.ts";
 import { localDays } from "./local-time.ts";
-import { pricingAt } from "./pricing.ts";
+import { ownPrices, pricesFor } from "./pricing.ts";
 
 export type { Audit } from "../core/audit/result.ts";
 
@@ -32,15 +32,8 @@ export async function auditTranscripts(directory: string, options: AuditOptions 
   const files =
     project?.candidates(notice) ??
     (all ? filesUnder(everySessionFolder(), notice) : filesNamed(directory, paths, notice));
-  const [transcripts, priceOf] = await Promise.all([
-    loadTranscripts(
-      files.filter(({ modifiedAt }) => modifiedAt >= since),
-      notice,
-    ),
-    pricingAt(directory, notice),
-  ]);
-  return auditOf(
-    transcripts.filter((transcript) => project?.owns(transcript) ?? true),
-    { priceOf, dayOf: localDays(), since },
-  );
+  const recent = files.filter(({ modifiedAt }) => modifiedAt >= since);
+  const transcripts = (await loadTranscripts(recent, notice)).filter((each) => project?.owns(each) ?? true);
+  const priceOf = await pricesFor(transcripts, await ownPrices(directory, notice));
+  return auditOf(transcripts, { priceOf, dayOf: localDays(), since });
 }

@@ -76,36 +76,54 @@ export class ClaudeReader implements Reader {
     if (!isFields(usage)) return "corrupt";
     const at = time(record.timestamp) ?? this.#at;
     this.#at = at;
+    const input = tokens(usage.input_tokens);
     const cache_write = tokens(usage.cache_creation_input_tokens);
-    const request: Request = {
-      id:
-        text(messageId) ??
-        text(record.requestId) ??
-        text(record.uuid) ??
-        `${this.#found.session} ${at} ${this.#requests.size}`,
-      at,
-      endedAt: at,
-      model: text(model) ?? UNNAMED_MODEL,
-      input: tokens(usage.input_tokens),
-      cache_write,
-      cache_read: tokens(usage.cache_read_input_tokens),
-      output: tokens(usage.output_tokens),
-      writtenForAnHour: Math.min(cache_write, tokens(fields(usage.cache_creation).ephemeral_1h_input_tokens)),
-    };
-    if (request.input + cache_write + request.cache_read + request.output === 0) return undefined;
-    if ((record.requestSessionId ?? record.sessionId) !== record.sessionId || record.forkedFrom)
-      request.copied = true;
+    const cache_read = tokens(usage.cache_read_input_tokens);
+    const output = tokens(usage.output_tokens);
+    if (input + cache_write + cache_read + output === 0) return undefined;
     this.#found.visibleCharacters += visibleLength(content);
 
-    const earlier = this.#requests.get(request.id);
-    if (!earlier) {
-      this.#requests.set(request.id, request);
-      this.#threadOf(speaker).requests.push(request);
-    } else if (request.output >= earlier.output) {
-      // The count of output grows from line to line.
-      Object.assign(earlier, request, { at: earlier.at });
-    }
+    const id =
+      text(messageId) ??
+      text(record.requestId) ??
+      text(record.uuid) ??
+      `${this.#found.session} ${at} ${this.#requests.size}`;
+    const request = this.#requests.get(id) ?? this.#begin(id, text(model), record, speaker);
+    // The count of output grows from line to line.
+    if (output < request.output) return undefined;
+    request.endedAt = at;
+    request.input = input;
+    request.cache_write = cache_write;
+    request.cache_read = cache_read;
+    request.output = output;
+    request.writtenForAnHour = Math.min(
+      cache_write,
+      tokens(fields(usage.cache_creation).ephemeral_1h_input_tokens),
+    );
     return undefined;
+  }
+
+  #begin(
+    id: string,
+    model = UNNAMED_MODEL,
+    { sessionId, requestSessionId, forkedFrom }: Fields,
+    speaker: string,
+  ): Request {
+    const request = {
+      id,
+      at: this.#at,
+      endedAt: this.#at,
+      model,
+      copied: (requestSessionId ?? sessionId) !== sessionId || isFields(forkedFrom),
+      input: 0,
+      cache_write: 0,
+      cache_read: 0,
+      output: 0,
+      writtenForAnHour: 0,
+    };
+    this.#requests.set(id, request);
+    this.#threadOf(speaker).requests.push(request);
+    return request;
   }
 
   #threadOf(speaker: string): Thread {

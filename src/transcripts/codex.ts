@@ -129,6 +129,7 @@ export class CodexReader implements Reader {
       at: this.#at,
       endedAt: this.#at,
       model: this.#model,
+      copied: false,
       input,
       cache_write,
       cache_read,

@@ -1,29 +1,61 @@
-/** Many files to transcripts, through the index. */
+/** Many files to transcripts: from the index where it can be, and on several cores when there is much to read. */
+import { availableParallelism } from "node:os";
+import { Worker } from "node:worker_threads";
 import type { Transcript } from "../core/audit/transcript.ts";
-import { errorCode, InputError, messageOf } from "../input/input-error.ts";
-import { cacheFolder, prune, recall, remember } from "./cache.ts";
+import { packageFile } from "../input/package-file.ts";
+import { Cache } from "./cache.ts";
 import type { Notice, TranscriptFile } from "./files.ts";
-import { readTranscript } from "./read.ts";
+import { unpack } from "./packed.ts";
+import type { Queue, Reading } from "./share.ts";
+
+/** A thread takes about as long to start as this takes to read. */
+const BYTES_A_THREAD = 50_000_000;
+/** Each has a heap of its own. */
+const MAX_HELPERS = 2;
 
 /** In the order of `files`. One that cannot be read is left out, with a notice. */
 export async function loadTranscripts(
   files: readonly TranscriptFile[],
   notice: Notice,
 ): Promise<Transcript[]> {
-  const folder = cacheFolder();
-  const transcripts = files.flatMap((file) => {
-    try {
-      const known = recall(folder, file);
-      if (known) return known;
-      const transcript = readTranscript(file.path, file.modifiedAt);
-      remember(folder, file, transcript);
-      return transcript;
-    } catch (error) {
-      if (errorCode(error) === undefined && !(error instanceof InputError)) throw error;
-      notice(`${file.path} is left out: ${messageOf(error)}`);
-      return [];
+  const cache = new Cache();
+  const packed = new Map(files.map((file) => [file.path, cache.recall(file)]));
+  const unread = files.filter(({ path }) => packed.get(path) === undefined);
+  if (unread.length > 0) {
+    for (const reading of await readAll(unread)) {
+      if ("packed" in reading) packed.set(reading.path, reading.packed);
+      else notice(`${reading.path} is left out: ${reading.problem}`);
+    }
+    cache.prune(files);
+  }
+  return [...packed.values()].flatMap((json) => (json === undefined ? [] : unpack(json)));
+}
+
+async function readAll(files: readonly TranscriptFile[]): Promise<Reading[]> {
+  // With the largest first, no thread is left with a long file at the end.
+  const queue: Queue = {
+    files: files.toSorted((a, b) => b.bytes - a.bytes),
+    taken: new Int32Array(new SharedArrayBuffer(4)),
+  };
+  const bytes = files.reduce((sum, file) => sum + file.bytes, 0);
+  const threads = Math.min(Math.floor(bytes / BYTES_A_THREAD), availableParallelism(), files.length);
+  const helpers = Array.from(
+    { length: Math.min(threads - 1, MAX_HELPERS) },
+    () => new Worker(packageFile("dist/transcripts/worker.js"), { workerData: queue, execArgv: [] }),
+  );
+  const readings: Reading[] = [];
+  const helped = new Promise<void>((resolve, reject) => {
+    for (const helper of helpers) {
+      helper.on("error", reject);
+      helper.on("message", (reading: Reading) => readings.push(reading) === files.length && resolve());
     }
   });
-  prune(folder, files);
-  return transcripts;
+  try {
+    const { readShare } = await import("./share.ts");
+    for (const reading of readShare(queue)) readings.push(reading);
+    if (readings.length < files.length) await helped;
+    return readings;
+  } finally {
+    for (const helper of helpers) void helper.terminate();
+  }
 }

@@ -1,13 +1,14 @@
 /** Times in the user's own zone. */
 import { InputError } from "../input/input-error.ts";
 
-/** Every time zone's day starts on a quarter of an hour, so one date serves for each. */
+/** Requests come in order, so the last day's bounds mostly answer. */
 export function localDays(): (at: number) => string {
-  const days = new Map<number, string>();
+  let [from, to, day] = [0, 0, ""];
   return (at) => {
-    const quarter = Math.floor(at / 900_000);
-    const day = days.get(quarter) ?? localTime(at).slice(0, 10);
-    days.set(quarter, day);
+    if (at >= from && at < to) return day;
+    from = new Date(at).setHours(0, 0, 0, 0);
+    to = new Date(at).setHours(24, 0, 0, 0);
+    day = localTime(at).slice(0, 10);
     return day;
   };
 }

@@ -1,31 +1,47 @@
 /** The prices that an audit uses. */
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
+import type { tiersOf } from "../agents/prices.ts";
 import type { PriceOf } from "../core/audit/charges.ts";
+import type { Transcript } from "../core/audit/transcript.ts";
 import type { Price } from "../core/usage.ts";
 import { InputError } from "../input/input-error.ts";
+import { Cache } from "./cache.ts";
 import type { Notice } from "./files.ts";
 
-/** The `prices` of the project's configuration, if it has one, over the price table's. */
-export async function pricingAt(directory: string, notice: Notice): Promise<PriceOf> {
-  return priceWith(await ownPrices(directory, notice));
-}
+type Tiers = ReturnType<typeof tiersOf>;
 
-/** The table is large, so an audit loads it only once the reading is under way. */
-export async function priceWith(own: Readonly<Record<string, Price>>): Promise<PriceOf> {
-  const { tiersOf } = await import("../agents/prices.ts");
-  const known = new Map<string, ReturnType<typeof tiersOf>>(
-    Object.entries(own).map(([model, price]) => [model, [{ above: 0, price }]]),
-  );
+/** Prices for the models in these transcripts: `own`, over the price table's. */
+export async function pricesFor(
+  transcripts: readonly Transcript[],
+  own: Readonly<Record<string, Price>>,
+): Promise<PriceOf> {
+  const models = new Set<string>();
+  for (const { threads } of transcripts)
+    for (const { requests } of threads) for (const { model } of requests) models.add(model);
+  const known = await fromTable([...models]);
+  for (const [model, price] of Object.entries(own)) known.set(model, [{ above: 0, price }]);
   return (model, contextTokens) => {
-    const tiers = known.get(model) ?? tiersOf(model);
-    known.set(model, tiers);
-    return (tiers.findLast(({ above }) => contextTokens > above) ?? tiers[0])?.price ?? null;
+    let found: Price | null = null;
+    for (const { above, price } of known.get(model) ?? []) if (!found || contextTokens > above) found = price;
+    return found;
   };
 }
 
+/** The table takes longer to load than a repeat audit takes, so its answers are kept for the day. */
+async function fromTable(models: readonly string[]): Promise<Map<string, Tiers>> {
+  const [cache, source] = [new Cache(), { path: "prices", stamp: new Date().toDateString() }];
+  const known = new Map(JSON.parse(cache.recall(source) ?? "[]") as [string, Tiers][]);
+  const missing = models.filter((model) => !known.has(model));
+  if (missing.length === 0) return known;
+  const table = await import("../agents/prices.ts");
+  for (const model of missing) known.set(model, table.tiersOf(model));
+  cache.remember(source, JSON.stringify([...known]));
+  return known;
+}
+
 /** Reading a configuration loads several libraries, so that is done only where there is one. */
-async function ownPrices(directory: string, notice: Notice): Promise<Readonly<Record<string, Price>>> {
+export async function ownPrices(directory: string, notice: Notice): Promise<Readonly<Record<string, Price>>> {
   let root = directory;
   while (!existsSync(join(root, ".git")) && dirname(root) !== root) root = dirname(root);
   const folder = [root, directory].find((each) => existsSync(join(each, "lineage.yaml")));

@@ -58,14 +58,10 @@ export class Savings {
       if (settable) this.#addOtherCache(charge);
     }
     // A resume that is long from its first request is counted as a break.
-    const [long, ...later] = stretch.slice(
-      Math.max(
-        0,
-        stretch.findIndex(({ request }) => contextOf(request) >= LONG_CONTEXT),
-      ),
-    );
-    if (!long || long === stretch[0]) return;
-    const saved = savedByBrief([long, ...later], baseTokens);
+    const from = stretch.findIndex(({ request }) => contextOf(request) >= LONG_CONTEXT);
+    const long = stretch[from];
+    if (!long || from === 0) return;
+    const saved = savedByBrief([long, ...stretch.slice(from + 1)], baseTokens);
     if (saved > 0) this.#add("brief-when-long", long, saved, true);
   }
 
@@ -100,8 +96,11 @@ export class Savings {
   }
 
   #add(code: ChangeCode, { priced }: Charge, amount: number, counts: boolean): void {
-    const sum = this.#byCode.get(code) ?? { saved: new Money(), times: 0 };
-    this.#byCode.set(code, sum);
+    let sum = this.#byCode.get(code);
+    if (!sum) {
+      sum = { saved: new Money(), times: 0 };
+      this.#byCode.set(code, sum);
+    }
     sum.saved.add(amount, priced);
     if (counts) sum.times++;
   }

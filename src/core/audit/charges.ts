@@ -1,6 +1,6 @@
 /** A thread's requests, each with its cost and with what became of the cache before it. */
 import { DEFAULT_CACHE_TTL } from "../memory/choose.ts";
-import { costOf, ONE_HOUR_CACHE, type Price, usualPrice } from "../usage.ts";
+import { ONE_HOUR_CACHE, type Price, usualPrice } from "../usage.ts";
 import { contextOf, type Request, type Thread, type TranscriptAgent } from "./transcript.ts";
 
 /** Null for a model with no known price. Some models charge more for a long context. */
@@ -11,7 +11,6 @@ export interface Charge {
   /** False when `price` is only a stand-in: then its amounts make shares, and never dollars. */
   priced: boolean;
   price: Price;
-  amount: number;
   /** Since the answer before it. 0 for a thread's first. */
   idleSeconds: number;
   /** The life of the cache as this request left it. */
@@ -40,7 +39,6 @@ export function chargesOf(thread: Thread, agent: TranscriptAgent, priceOf: Price
       request,
       priced: known !== null,
       price,
-      amount: costOf(request, price, request.writtenForAnHour),
       idleSeconds: before ? Math.max(0, request.at - before.request.endedAt) / 1000 : 0,
       cacheSeconds: cacheSecondsAfter(request, agent, before),
       rewrite: null,
@@ -63,14 +61,17 @@ function cacheSecondsAfter(request: Request, agent: TranscriptAgent, before: Cha
 
 function rewriteBy(charge: Charge, before: Charge, agent: TranscriptAgent): Rewrite | null {
   const { request, idleSeconds } = charge;
-  // OpenAI caches all input, and older models bill a miss as plain input.
-  const cachedBy = (each: Request): number => contextOf(each) - (agent === "codex" ? 0 : each.input);
-  const carried = Math.min(cachedBy(before.request), cachedBy(request));
+  const carried = Math.min(cachedBy(before.request, agent), cachedBy(request, agent));
   const tokens = carried - request.cache_read;
   if (tokens < Math.max(LEAST_REWRITE.tokens, carried * LEAST_REWRITE.share)) return null;
   const amount = (tokens * writeRate(charge)) / 1e6;
   if (idleSeconds > before.cacheSeconds) return { cause: "expired", tokens, amount };
   return { cause: request.model === before.request.model ? "other" : "model-changed", tokens, amount };
+}
+
+/** OpenAI caches all input, and its older models bill a miss as plain input. */
+function cachedBy(request: Request, agent: TranscriptAgent): number {
+  return contextOf(request) - (agent === "codex" ? 0 : request.input);
 }
 
 /** What this request paid for a million tokens that went into the cache. */

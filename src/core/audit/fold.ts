@@ -1,13 +1,12 @@
 /** From transcripts to an audit. */
 import { Savings } from "./changes.ts";
 import { type Charge, chargesOf, type PriceOf } from "./charges.ts";
-import { countedRecords } from "./once.ts";
+import { repeatsIn } from "./once.ts";
 import type { Audit, Resume, SessionFigures } from "./result.ts";
 import { baseTokensOf, resumeOf, savedByBrief, stretchesOf } from "./stretches.ts";
-import { Tally } from "./tally.ts";
+import { type Batch, batchesOf, Tally } from "./tally.ts";
 import {
   isRecognised,
-  ownRequests,
   type Recognised,
   type Skipped,
   type Thread,
@@ -26,14 +25,14 @@ export interface Terms {
 const DEAREST_RESUMES = 10;
 
 export function auditOf(transcripts: readonly Transcript[], { priceOf, dayOf, since = 0 }: Terms): Audit {
-  const counted = countedRecords(transcripts);
+  const repeats = repeatsIn(transcripts);
   const books = new Books(dayOf);
   for (const transcript of transcripts.filter(isRecognised)) {
-    const opening = ownRequests(transcript)[0];
+    const opening = transcript.threads.find(({ subagent }) => !subagent)?.requests[0];
     for (const thread of transcript.threads) {
       // What is left out still tells the state of the cache for the request after it.
       const charges = chargesOf(thread, transcript.agent, priceOf).filter(
-        ({ request }) => request.at >= since && counted.get(request.id) === request,
+        ({ request }) => request.at >= since && !repeats.has(request),
       );
       books.add(transcript, thread, charges, baseTokensOf(thread.subagent ? thread.requests[0] : opening));
     }
@@ -65,11 +64,11 @@ class Session extends Tally {
     if (!thread.subagent) this.#main = transcript;
   }
 
-  override add(charge: Charge): void {
-    super.add(charge);
-    this.#models.add(charge.request.model);
-    this.#started = Math.min(this.#started, charge.request.at);
-    this.#ended = Math.max(this.#ended, charge.request.endedAt);
+  override add(batch: Batch): void {
+    super.add(batch);
+    this.#models.add(batch.model);
+    this.#started = Math.min(this.#started, batch.startedAt);
+    this.#ended = Math.max(this.#ended, batch.endedAt);
   }
 
   override figures(): SessionFigures {
@@ -108,11 +107,14 @@ class Books {
     const session = this.#sessions.get(transcript.session) ?? new Session(transcript);
     this.#sessions.set(transcript.session, session);
     session.include(transcript, thread);
-    for (const charge of charges) {
-      this.#total.add(charge);
-      session.add(charge);
-      tallyIn(this.#models, charge.request.model).add(charge);
-      tallyIn(this.#days, this.#dayOf(charge.request.at)).add(charge);
+    for (const batch of batchesOf(charges, this.#dayOf)) {
+      for (const tally of [
+        this.#total,
+        session,
+        tallyIn(this.#models, batch.model),
+        tallyIn(this.#days, batch.day),
+      ])
+        tally.add(batch);
     }
     if (!thread.continuous) return;
     for (const stretch of stretchesOf(charges)) {

@@ -2,10 +2,11 @@
 import type { Request, Transcript } from "./transcript.ts";
 
 /**
- * The one record of each request that counts: an original before a copy, then the fullest.
+ * The records that do not count. The one that does is an original before a copy, then the fullest.
  * Old versions do not mark their copies, so a tie goes to the file that ended first, as a fork's parent does.
  */
-export function countedRecords(transcripts: readonly Transcript[]): Map<string, Request> {
+export function repeatsIn(transcripts: readonly Transcript[]): Set<Request> {
+  const repeats = new Set<Request>();
   const counted = new Map<string, Request>();
   const byEnd = transcripts
     .map((transcript) => ({ transcript, end: endOf(transcript) }))
@@ -14,15 +15,17 @@ export function countedRecords(transcripts: readonly Transcript[]): Map<string, 
     for (const { requests } of transcript.threads) {
       for (const request of requests) {
         const rival = counted.get(request.id);
-        if (!rival || outranks(request, rival)) counted.set(request.id, request);
+        const counts = !rival || outranks(request, rival);
+        if (counts) counted.set(request.id, request);
+        if (rival) repeats.add(counts ? rival : request);
       }
     }
   }
-  return counted;
+  return repeats;
 }
 
 function outranks(request: Request, rival: Request): boolean {
-  return request.copied === rival.copied ? request.output > rival.output : rival.copied === true;
+  return request.copied === rival.copied ? request.output > rival.output : rival.copied;
 }
 
 function endOf({ threads }: Transcript): number {

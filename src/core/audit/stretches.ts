@@ -1,6 +1,7 @@
 /** What a brief would have cost, in place of a context that was carried on. */
 import { breakEven } from "../memory/break-even.ts";
 import { USUAL_FRESH_START } from "../memory/choose.ts";
+import { costOf } from "../usage.ts";
 import { type Charge, writeRate } from "./charges.ts";
 import type { Resume } from "./result.ts";
 import { rounded } from "./tally.ts";
@@ -51,7 +52,10 @@ export function savedByBrief(stretch: Stretch, baseTokens: number): number {
 
 export function resumeOf(session: string, stretch: Stretch, saved: number): Resume {
   const [{ request, idleSeconds, rewrite }] = stretch;
-  const spent = stretch.reduce((sum, { amount }) => sum + amount, 0);
+  const spent = stretch.reduce(
+    (sum, each) => sum + costOf(each.request, each.price, each.request.writtenForAnHour),
+    0,
+  );
   const priced = stretch.every((charge) => charge.priced);
   const usd = (amount: number): number | null => (priced ? rounded(amount) : null);
   const withBrief = Math.max(0, spent - saved);

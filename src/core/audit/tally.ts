@@ -1,10 +1,10 @@
-/** Running sums of charges. */
+/** Sums of charges. */
 import type { Charge } from "./charges.ts";
-import type { Cost, Figures, TokenKind } from "./result.ts";
+import { type Cost, type Figures, TOKEN_KINDS, type TokenKind } from "./result.ts";
 
 /** Without the dust that adding many small numbers leaves. */
 export function rounded(value: number): number {
-  return Number(value.toFixed(9));
+  return Math.round(value * 1e9) / 1e9;
 }
 
 export class Money {
@@ -30,6 +30,45 @@ export class Money {
   }
 }
 
+/** Requests in a row, on one day and at one model's price. Every tally is made of these, which are few. */
+export interface Batch extends Pick<Charge, "price" | "priced"> {
+  model: string;
+  day: string;
+  startedAt: number;
+  endedAt: number;
+  requests: number;
+  tokens: Record<TokenKind | "writtenForAnHour", number>;
+  rewrites: { count: number; tokens: number; amount: number };
+}
+
+export function batchesOf(charges: readonly Charge[], dayOf: (at: number) => string): Batch[] {
+  const batches: Batch[] = [];
+  let batch: Batch | undefined;
+  for (const { request, price, priced, rewrite } of charges) {
+    const { model, at, endedAt } = request;
+    const day = dayOf(at);
+    if (batch?.price !== price || batch.model !== model || batch.day !== day) {
+      const tokens = { input: 0, cache_write: 0, cache_read: 0, output: 0, writtenForAnHour: 0 };
+      const rewrites = { count: 0, tokens: 0, amount: 0 };
+      batch = { price, priced, model, day, startedAt: at, endedAt, requests: 0, tokens, rewrites };
+      batches.push(batch);
+    }
+    const { tokens, rewrites } = batch;
+    batch.requests++;
+    batch.endedAt = endedAt;
+    tokens.input += request.input;
+    tokens.cache_write += request.cache_write;
+    tokens.cache_read += request.cache_read;
+    tokens.output += request.output;
+    tokens.writtenForAnHour += request.writtenForAnHour;
+    if (rewrite?.cause !== "expired") continue;
+    rewrites.count++;
+    rewrites.tokens += rewrite.tokens;
+    rewrites.amount += rewrite.amount;
+  }
+  return batches;
+}
+
 export class Tally {
   readonly spent = new Money();
   readonly parts: Record<TokenKind, Money> = {
@@ -42,24 +81,19 @@ export class Tally {
   readonly #rewrites = { count: 0, tokens: 0, spent: new Money() };
   #requests = 0;
 
-  add({ request, price, priced, amount, rewrite }: Charge): void {
-    const { input, cache_write, cache_read, output, writtenForAnHour } = request;
-    const written =
-      (cache_write - writtenForAnHour) * price.cache_write + writtenForAnHour * price.cache_write_1h;
-    this.#requests++;
-    this.#tokens.input += input;
-    this.#tokens.cache_write += cache_write;
-    this.#tokens.cache_read += cache_read;
-    this.#tokens.output += output;
-    this.spent.add(amount, priced);
-    this.parts.input.add((input * price.input) / 1e6, priced);
-    this.parts.cache_write.add(written / 1e6, priced);
-    this.parts.cache_read.add((cache_read * price.cache_read) / 1e6, priced);
-    this.parts.output.add((output * price.output) / 1e6, priced);
-    if (rewrite?.cause !== "expired") return;
-    this.#rewrites.count++;
-    this.#rewrites.tokens += rewrite.tokens;
-    this.#rewrites.spent.add(rewrite.amount, priced);
+  add({ price, priced, requests, tokens, rewrites }: Batch): void {
+    this.#requests += requests;
+    for (const kind of TOKEN_KINDS) {
+      const premium =
+        kind === "cache_write" ? tokens.writtenForAnHour * (price.cache_write_1h - price.cache_write) : 0;
+      const amount = (tokens[kind] * price[kind] + premium) / 1e6;
+      this.#tokens[kind] += tokens[kind];
+      this.parts[kind].add(amount, priced);
+      this.spent.add(amount, priced);
+    }
+    this.#rewrites.count += rewrites.count;
+    this.#rewrites.tokens += rewrites.tokens;
+    this.#rewrites.spent.add(rewrites.amount, priced);
   }
 
   figures(): Figures {
@@ -70,7 +104,7 @@ export class Tally {
       requests: this.#requests,
       usage: { ...this.#tokens, usd: usd || null },
       priced_usd,
-      read_to_output: output > 0 ? Number((cache_read / output).toFixed(1)) : null,
+      read_to_output: output > 0 ? Math.round((cache_read / output) * 10) / 10 : null,
       rewrites: { count, tokens, ...spent.within(this.spent.weight - this.parts.output.weight) },
     };
   }

@@ -16,8 +16,8 @@ export interface Request {
   output: number;
   /** The part of `cache_write` that went to a one-hour cache. */
   writtenForAnHour: number;
-  /** Set when the record says that another session made it. */
-  copied?: true;
+  /** Whether the record says that another session made it. */
+  copied: boolean;
 }
 
 export interface Thread {

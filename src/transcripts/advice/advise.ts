@@ -12,7 +12,7 @@ import { chooseMemory, type MemoryChoice, type MemoryQuestion } from "../../core
 import type { Desk } from "../../handoff/desk.ts";
 import { InputError } from "../../input/input-error.ts";
 import { blobsInCheckout } from "../../repo/drift.ts";
-import { priceWith } from "../pricing.ts";
+import { pricesFor } from "../pricing.ts";
 import { filesOf } from "./files.ts";
 import { findSession, storyOf } from "./session.ts";
 
@@ -53,7 +53,7 @@ export async function adviseOn(
     entries,
     filesChanged: files.changed,
     now: Date.now(),
-    priceOf: await priceWith(config.prices),
+    priceOf: await pricesFor([transcript], config.prices),
     windowTokens:
       transcript.windowTokens ?? windowOf(story.model ?? ownRequests(transcript).at(-1)?.model ?? ""),
     maxAgeSeconds: config.line.filter(isAgentStep).find(({ kind }) => kind === "build")?.maxAgeSeconds,
