@@ -16,6 +16,8 @@ const WITHOUT_USAGE = new Set(
  * None can be inside a string, where its quotes would be escaped.
  */
 const FIRST_KEY = /"(?:type": ?"([\w-]+)"|(attachment)": ?\{|message": ?\{(?:"role": ?"(user)")?)/;
+const MESSAGE_ID = /"id":"([^"]+)"/;
+const OUTPUT = /"usage":\{.*?"output_tokens":(\d+)/;
 const IDLE_PROGRESS = /"data": ?\{"type": ?"(?:hook|bash|mcp)_progress"/;
 
 export function isClaudeRecord({ type }: Fields): boolean {
@@ -35,6 +37,7 @@ export class ClaudeReader implements Reader {
   readonly #requests = new Map<string, Request>();
   /** The thread that the session, or each of its sub-agents, is on. */
   readonly #open = new Map<string, Thread>();
+  #last: Request | undefined;
   #at: number;
 
   /** `modifiedAt` is the time of records that give none. */
@@ -47,6 +50,16 @@ export class ClaudeReader implements Reader {
     const match = FIRST_KEY.exec(head);
     const kind = match?.[1] ?? match?.[2] ?? match?.[3] ?? "";
     return kind === "progress" ? IDLE_PROGRESS.test(head) : WITHOUT_USAGE.has(kind);
+  }
+
+  /** Only the count of output differs between the lines of one answer, and in newer versions not even that. */
+  repeats(head: string, tail: () => string): boolean {
+    const last = this.#last;
+    return (
+      last !== undefined &&
+      MESSAGE_ID.exec(head)?.[1] === last.id &&
+      Number(OUTPUT.exec(tail())?.[1]) === last.output
+    );
   }
 
   take(record: Fields): "unknown" | "corrupt" | undefined {
@@ -91,7 +104,7 @@ export class ClaudeReader implements Reader {
     const request = this.#requests.get(id) ?? this.#begin(id, text(model), record, speaker);
     // The count of output grows from line to line.
     if (output < request.output) return undefined;
-    request.endedAt = at;
+    this.#last = request;
     request.input = input;
     request.cache_write = cache_write;
     request.cache_read = cache_read;
@@ -112,7 +125,6 @@ export class ClaudeReader implements Reader {
     const request = {
       id,
       at: this.#at,
-      endedAt: this.#at,
       model,
       copied: (requestSessionId ?? sessionId) !== sessionId || isFields(forkedFrom),
       input: 0,

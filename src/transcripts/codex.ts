@@ -127,7 +127,6 @@ export class CodexReader implements Reader {
     const request = {
       id: `${this.#id} ${key}`,
       at: this.#at,
-      endedAt: this.#at,
       model: this.#model,
       copied: false,
       input,

@@ -9,26 +9,16 @@ interface PackedThread extends Omit<Thread, "requests"> {
 
 type Packed = Omit<Transcript, "threads"> & { models: string[]; threads: PackedThread[] };
 
-const WIDTH = 9;
+const WIDTH = 8;
 
 export function pack(transcript: Transcript): string {
   const models: string[] = [];
   const threads = transcript.threads.map(({ requests, ...thread }) => {
     const numbers: number[] = [];
     let before = 0;
-    for (const {
-      at,
-      endedAt,
-      model,
-      input,
-      cache_write,
-      cache_read,
-      output,
-      writtenForAnHour,
-      copied,
-    } of requests) {
+    for (const { at, model, input, cache_write, cache_read, output, writtenForAnHour, copied } of requests) {
       if (!models.includes(model)) models.push(model);
-      numbers.push(at - before, endedAt - at, models.indexOf(model), Number(copied));
+      numbers.push(at - before, models.indexOf(model), Number(copied));
       numbers.push(input, cache_write, cache_read, output, writtenForAnHour);
       before = at;
     }
@@ -60,14 +50,13 @@ function requestsOf(
     return {
       id,
       at,
-      endedAt: at + (numbers[row + 1] ?? 0),
-      model: models[numbers[row + 2] ?? 0] ?? "",
-      copied: numbers[row + 3] === 1,
-      input: numbers[row + 4] ?? 0,
-      cache_write: numbers[row + 5] ?? 0,
-      cache_read: numbers[row + 6] ?? 0,
-      output: numbers[row + 7] ?? 0,
-      writtenForAnHour: numbers[row + 8] ?? 0,
+      model: models[numbers[row + 1] ?? 0] ?? "",
+      copied: numbers[row + 2] === 1,
+      input: numbers[row + 3] ?? 0,
+      cache_write: numbers[row + 4] ?? 0,
+      cache_read: numbers[row + 5] ?? 0,
+      output: numbers[row + 6] ?? 0,
+      writtenForAnHour: numbers[row + 7] ?? 0,
     };
   });
 }

@@ -9,6 +9,8 @@ import type { Reader } from "./reader.ts";
 
 /** Enough to reach a record's kind, behind its ids and a long path. */
 const HEAD_BYTES = 512;
+/** Enough to reach back to an answer's usage. */
+const TAIL_BYTES = 1400;
 const [OPEN, CLOSE] = [0x7b, 0x7d];
 
 /** `modifiedAt` stands in for times that are missing. Throws when the file cannot be read. */
@@ -18,8 +20,9 @@ export function readTranscript(path: string, modifiedAt: number): Transcript {
   const faultIn = (bytes: Buffer, start: number, end: number): ReturnType<Reader["take"]> => {
     if (bytes[start] !== OPEN || bytes[end - 1] !== CLOSE) return "corrupt";
     // Tool results are most of a transcript, and this is all that is seen of them.
-    if (reader?.passesOver(bytes.toString("latin1", start, Math.min(end, start + HEAD_BYTES))))
-      return undefined;
+    const head = bytes.toString("latin1", start, Math.min(end, start + HEAD_BYTES));
+    const tail = (): string => bytes.toString("latin1", Math.max(start, end - TAIL_BYTES), end);
+    if (reader?.passesOver(head) || reader?.repeats?.(head, tail)) return undefined;
     const record = parseFields(bytes.toString("utf8", start, end));
     if (!record) return "corrupt";
     reader ??= readerFor(record, modifiedAt);

@@ -13,6 +13,8 @@ export interface Reader {
   readonly agent: TranscriptAgent;
   /** Whether the start of a line shows it to be a known record that bears on no request. When in doubt, no. */
   passesOver(head: string): boolean;
+  /** Whether the two ends of a line show that it says again what the last one said. When in doubt, no. */
+  repeats?(head: string, tail: () => string): boolean;
   /** Says why the record is skipped, if it is. */
   take(record: Fields): "unknown" | "corrupt" | undefined;
   contents(): Contents;

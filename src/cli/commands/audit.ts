@@ -27,7 +27,7 @@ export async function audit(paths: string[], { all, top, json, csv, ...flags }: 
   const result = await auditTranscripts(process.cwd(), { paths, all, since, notice: warn });
   if (json) printJson(result);
   else if (csv) {
-    process.stdout.write(auditCsv(result));
+    print(auditCsv(result));
     for (const line of skippedText(result)) warn(line);
   } else if (result.requests > 0) print(auditText(result, top));
   else print(nothingFound(result, since, all ? "all" : paths.length > 0 ? "paths" : "project"));

@@ -28,7 +28,7 @@ const COLUMNS: Record<string, (session: SessionFigures) => Cell> = {
 
 export function auditCsv({ sessions }: Audit): string {
   const rows = sessions.map((session) => Object.values(COLUMNS).map((read) => cell(read(session))));
-  return [Object.keys(COLUMNS), ...rows].map((row) => `${row.join(",")}\n`).join("");
+  return [Object.keys(COLUMNS), ...rows].map((row) => row.join(",")).join("\n");
 }
 
 /**

@@ -45,7 +45,7 @@ export function questionOf(evidence: Evidence): MemoryQuestion {
     .map(({ report }) => report);
   return {
     session: {
-      idleSeconds: Math.max(0, now - (last?.request.endedAt ?? story.endedAt)) / 1000,
+      idleSeconds: Math.max(0, now - (last?.request.at ?? story.endedAt)) / 1000,
       contextTokens: story.compactedTo ?? (last ? contextOf(last.request) + last.request.output : 0),
       cacheTtlSeconds,
       windowTokens: evidence.windowTokens,

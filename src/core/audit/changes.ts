@@ -58,9 +58,9 @@ export class Savings {
       if (settable) this.#addOtherCache(charge);
     }
     // A resume that is long from its first request is counted as a break.
-    const from = stretch.findIndex(({ request }) => contextOf(request) >= LONG_CONTEXT);
+    const from = stretch.findIndex(({ request }) => request.cache_read >= LONG_CONTEXT);
     const long = stretch[from];
-    if (!long || from === 0) return;
+    if (!long || contextOf(stretch[0].request) >= LONG_CONTEXT) return;
     const saved = savedByBrief([long, ...stretch.slice(from + 1)], baseTokens);
     if (saved > 0) this.#add("brief-when-long", long, saved, true);
   }

@@ -11,7 +11,7 @@ export interface Charge {
   /** False when `price` is only a stand-in: then its amounts make shares, and never dollars. */
   priced: boolean;
   price: Price;
-  /** Since the answer before it. 0 for a thread's first. */
+  /** Since the answer before it began, as a cache's life is counted. 0 for a thread's first. */
   idleSeconds: number;
   /** The life of the cache as this request left it. */
   cacheSeconds: number;
@@ -39,7 +39,7 @@ export function chargesOf(thread: Thread, agent: TranscriptAgent, priceOf: Price
       request,
       priced: known !== null,
       price,
-      idleSeconds: before ? Math.max(0, request.at - before.request.endedAt) / 1000 : 0,
+      idleSeconds: before ? Math.max(0, request.at - before.request.at) / 1000 : 0,
       cacheSeconds: cacheSecondsAfter(request, agent, before),
       rewrite: null,
     };

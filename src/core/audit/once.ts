@@ -29,5 +29,5 @@ function outranks(request: Request, rival: Request): boolean {
 }
 
 function endOf({ threads }: Transcript): number {
-  return threads.reduce((end, { requests }) => Math.max(end, requests.at(-1)?.endedAt ?? 0), 0);
+  return threads.reduce((end, { requests }) => Math.max(end, requests.at(-1)?.at ?? 0), 0);
 }

@@ -45,17 +45,17 @@ export function batchesOf(charges: readonly Charge[], dayOf: (at: number) => str
   const batches: Batch[] = [];
   let batch: Batch | undefined;
   for (const { request, price, priced, rewrite } of charges) {
-    const { model, at, endedAt } = request;
+    const { model, at } = request;
     const day = dayOf(at);
     if (batch?.price !== price || batch.model !== model || batch.day !== day) {
       const tokens = { input: 0, cache_write: 0, cache_read: 0, output: 0, writtenForAnHour: 0 };
       const rewrites = { count: 0, tokens: 0, amount: 0 };
-      batch = { price, priced, model, day, startedAt: at, endedAt, requests: 0, tokens, rewrites };
+      batch = { price, priced, model, day, startedAt: at, endedAt: at, requests: 0, tokens, rewrites };
       batches.push(batch);
     }
     const { tokens, rewrites } = batch;
     batch.requests++;
-    batch.endedAt = endedAt;
+    batch.endedAt = at;
     tokens.input += request.input;
     tokens.cache_write += request.cache_write;
     tokens.cache_read += request.cache_read;

@@ -6,9 +6,8 @@ export type TranscriptAgent = "claude" | "codex";
 export interface Request {
   /** The same wherever this request is recorded: on each line of a split answer, or in a fork's copy. */
   id: string;
-  /** When the first and the last part of its answer were recorded, in milliseconds since 1970. */
+  /** When its answer began, in milliseconds since 1970. */
   at: number;
-  endedAt: number;
   model: string;
   input: number;
   cache_write: number;
@@ -47,7 +46,7 @@ export interface Transcript {
   directory: string | null;
   version: string | null;
   windowTokens?: number;
-  /** The length of the text and tool calls in its answers, where output may be under-recorded. */
+  /** At least this much text is in its answers, whatever output they record. */
   visibleCharacters: number;
   threads: Thread[];
   skipped: Skipped;

@@ -27,7 +27,7 @@ export async function findSession(
 ): Promise<Recognised> {
   const project = name === undefined ? await Project.at(directory, { worktrees: false }) : undefined;
   const files = project?.candidates(notice) ?? filesCalled(directory, name ?? "", notice);
-  const lastUsed = (transcript: Recognised): number => ownRequests(transcript).at(-1)?.endedAt ?? 0;
+  const lastUsed = (transcript: Recognised): number => ownRequests(transcript).at(-1)?.at ?? 0;
   const sessions = (await loadTranscripts(files, notice))
     .filter(isRecognised)
     .filter((transcript) => lastUsed(transcript) > 0 && (project?.owns(transcript) ?? true))

@@ -1,0 +1,91 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { sessionBrief } from "../../src/core/audit/brief.ts";
+import { allOf, failedFixes } from "../../src/core/audit/story.ts";
+import { handEntry } from "../../src/core/log/entry.ts";
+import { reportOf } from "../../src/core/report.ts";
+import { storyOf } from "../../src/transcripts/advice/session.ts";
+import { scratchFolder } from "../support/project.ts";
+import { answer, iso, rollout, save, user } from "./support.ts";
+
+const told = (lines, agent = "claude") =>
+  storyOf({ agent, path: save(join(scratchFolder(), "t.jsonl"), lines) });
+const tool = (name, input, result = {}) => [
+  answer("a", { content: [{ type: "tool_use", id: "t", name, input }] }),
+  user([{ type: "tool_result", tool_use_id: "t", ...result }]),
+];
+const failing = tool("Bash", { command: "npm test" }, { is_error: true, content: "1 failed" });
+const edit = tool("Edit", { file_path: "a.js" });
+
+test("only a person's prompts count, and not those that were rewound", () => {
+  const story = told([
+    user("<command-name>/clear</command-name><command-args></command-args>"),
+    user("Injected", { isMeta: true }),
+    user([{ text: "<ide_opened_file>a.js</ide_opened_file>" }, { text: "Add totals" }]),
+    user("A wrong turn", { parentUuid: "p" }),
+    ...failing,
+    user("The right turn", { parentUuid: "p" }),
+    user("A sub-agent's task", { isSidechain: true }),
+  ]);
+  expect(story.happenings.map(({ text }) => text)).toEqual(["Add totals", "The right turn"]);
+});
+
+test("a session is stuck when the same command fails again after each edit", () => {
+  expect(failedFixes(told([...failing, ...edit, ...failing, ...edit, ...failing]))).toBe(2);
+  expect(failedFixes(told([...failing, ...failing, ...failing]))).toBe(0);
+  expect(failedFixes(told([...failing, ...edit, ...failing, ...tool("Bash", { command: "npm test" })]))).toBe(
+    0,
+  );
+});
+
+test("an older Codex's shell calls give their script and result", () => {
+  const call = {
+    type: "function_call",
+    name: "shell",
+    call_id: "c",
+    arguments: '{"command":["bash","-lc","make"]}',
+  };
+  const output = JSON.stringify({ output: "No rule\n", metadata: { exit_code: 2 } });
+  const lines = [call, { type: "function_call_output", call_id: "c", output }];
+  const story = told(
+    lines.map((item) => rollout(0, "response_item", item)),
+    "codex",
+  );
+  expect(allOf(story, "command")).toMatchObject([{ command: "make", ok: false, output: "No rule" }]);
+});
+
+test("a brief draws on a report when there is one, on the transcript after it, and repeats no refuted claim", () => {
+  const lines = [
+    user("Fix the crash"),
+    answer("a", { content: [{ type: "text", text: "The cache is to blame. I read it." }] }),
+  ];
+  const entry = (at, fields) =>
+    handEntry({ at: iso(at), kind: "handoff", task: null, report: reportOf(fields) }, []);
+  const old = entry(-60, { state: "OLD-STATE", keep: [{ what: "THE-FALLBACK", why: "", paths: [] }] });
+  const brief = (records, ...entries) =>
+    sessionBrief({
+      story: told(records),
+      entries,
+      refuted: ["The cache is to blame"],
+      reversed: [],
+      files: { read: [], edited: [], changed: [] },
+      blobsNow: {},
+    });
+
+  const bare = brief(lines, old);
+  expect(bare.from).toBe("transcript");
+  expect(bare.text).toMatch(
+    /Fix the crash.*THE-FALLBACK.*Refuted: "The cache is to blame".*unverified.*words: I read it\./s,
+  );
+  expect(bare.text).not.toContain("OLD-STATE");
+
+  const report = entry(60, { state: "NEW-STATE" });
+  expect(brief(lines, old, report)).toEqual({
+    from: "report",
+    text: expect.stringMatching(/^(?!.*unverified).*NEW-STATE/s),
+  });
+  expect(brief([...lines, user("One more thing", { at: 90 })], report)).toEqual({
+    from: "report-and-transcript",
+    text: expect.stringMatching(/NEW-STATE.*unverified.*One more thing/s),
+  });
+});
