@@ -7,3 +7,4 @@ export {
   type Reason,
   type ReasonCode,
 } from "./core/memory/choose.ts";
+export { type Audit, type AuditOptions, auditTranscripts } from "./transcripts/audit.ts";
