@@ -6,6 +6,7 @@ import type { Proposal } from "./events.ts";
 import type { Journey, Visit } from "./journey/state.ts";
 import type { LoggedEntry } from "./log/entry.ts";
 import { reportOf } from "./report.ts";
+import type { ListedTask, Sources } from "./status.ts";
 
 export interface PullRequest {
   number: number;
@@ -67,6 +68,20 @@ export function isMerged(journey: Journey, onBase: readonly LoggedEntry[]): bool
     proposalsOf(journey.visits).length > 0 &&
     landedEntry(journey, onBase) !== undefined
   );
+}
+
+/** The backlog and the journal as the next run will leave them, once it has seen what was merged. */
+export function withMerged(
+  listed: readonly ListedTask[],
+  journeys: readonly Journey[],
+  onBase: readonly LoggedEntry[],
+): Pick<Sources, "listed" | "journeys"> {
+  const merged = new Set(journeys.filter((journey) => isMerged(journey, onBase)));
+  const ids = new Set([...merged].map(({ task }) => task.id));
+  return {
+    listed: listed.map((task) => (ids.has(task.id) ? { ...task, done: true } : task)),
+    journeys: journeys.map((each) => (merged.has(each) ? { ...each, phase: "landed", held: null } : each)),
+  };
 }
 
 export function nextMove(visit: Visit, proposal: Proposal, where: Whereabouts): Move {

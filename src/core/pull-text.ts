@@ -44,7 +44,9 @@ function fitted(handoff: string, path: string): string {
 
 /** Lineage's part of the description. `closes` is the number of the task's own issue. */
 export function pullText(journey: Journey, entry: { path: string; text: string }, closes?: string): string {
-  const chart = closingNothing(treeMermaid([{ task: journey.task, visits: treeOf(journey) }]));
+  // The landing stays open until a person merges, and by then nothing redraws the chart.
+  const visits = treeOf(journey).map((visit) => ({ ...visit, outcome: visit.outcome ?? "done" }));
+  const chart = closingNothing(treeMermaid([{ task: journey.task, visits }]));
   return [
     START,
     ...(closes === undefined ? [] : [`Closes #${closes}`]),

@@ -75,7 +75,10 @@ export function orderOf(statuses: readonly TaskStatus[], scope: Scope): TaskStat
   const stages = left.flatMap(({ task }) => task.stage ?? []).sort((a, b) => b - a);
   const order: TaskStatus[] = [];
   while (order.length < scope.maxTasks) {
-    const index = left.findIndex((status) => canMove(status) && isFree(status.task, undone, stages.at(-1)));
+    const index = left.findIndex(
+      (status) =>
+        canMove(status) && !scope.offered?.has(status.task.id) && isFree(status.task, undone, stages.at(-1)),
+    );
     const [next] = index < 0 ? [] : left.splice(index, 1);
     if (!next) break;
     order.push(next);

@@ -8,7 +8,7 @@ import { type Config, loadConfig, parseConfig } from "../config/config.ts";
 import { CONFIG_FILE } from "../config/schema.ts";
 import type { History } from "../core/history.ts";
 import { suggest } from "../core/nearest.ts";
-import { isMerged } from "../core/proposal.ts";
+import { withMerged } from "../core/proposal.ts";
 import { type ListedTask, statusOf, type TaskStatus } from "../core/status.ts";
 import { tickedByEntries } from "../core/unticked.ts";
 import { InputError } from "../input/input-error.ts";
@@ -70,7 +70,7 @@ export async function listedTasks({ backlog }: Workspace): Promise<ListedTask[]>
 export async function statusesOf(
   workspace: Workspace,
   history: History,
-  listed: readonly ListedTask[],
+  fromSource: readonly ListedTask[],
   { commits = true } = {},
 ): Promise<TaskStatus[]> {
   const { repository, config, log } = workspace;
@@ -78,9 +78,7 @@ export async function statusesOf(
   const entries = await log.all(tip);
   const oldest = entries.find(({ kind }) => kind === "landed");
   const dayBefore = oldest && new Date(Date.parse(oldest.at) - 86_400_000).toISOString();
-  const journeys = history.journeys.map((journey) =>
-    isMerged(journey, entries) ? { ...journey, phase: "landed" as const, held: null } : journey,
-  );
+  const { listed, journeys } = withMerged(fromSource, history.journeys, entries);
   const ticked = async (): Promise<ListedTask[]> =>
     tip && config.backlog ? tasksIfReadable(await repository.fileAt(tip, config.backlog)) : [];
   return statusOf({

@@ -87,7 +87,7 @@ test("a proposal follows the base and the task's words, and never a person's com
   expect(repo.git("rev-parse", "lineage/a")).toBe(mine);
 });
 
-test("with push, the base follows the remote's, and other clones see what is built", async () => {
+test("with push, the base follows the remote's, and takes no commit of Lineage's", async () => {
   const repo = projectWith({
     tasks: ["One", "Two"],
     config: { via: "branch", push: true },
@@ -104,10 +104,6 @@ test("with push, the base follows the remote's, and other clones see what is bui
   expect(host.git("branch", "--format=%(refname:short)")).toBe("lineage/one\nmain");
   expect(repo.git("rev-parse", "main")).toBe(host.git("rev-parse", "main"));
   expect(repo.git("status", "--porcelain", "-uall")).toMatch(/^\?\? \.lineage\/log\/.*-two-parked\.md$/);
-  expect((await host.clone().json("run", "--task", "one")).tasks[0]).toMatchObject({
-    state: "waiting",
-    branch: "origin/lineage/one",
-  });
 
   host.merge("lineage/one", "rebase");
   repo.write({ "TODO.md": "- [ ] One\n- [ ] Two\n- [ ] Three\n" });

@@ -40,7 +40,7 @@ test("an issue gets one pull request, through a kill, a moved base and a colleag
 
   const colleague = host.clone();
   host.logIn(colleague);
-  expect(states(await colleague.json("run"))).toEqual({ 1: "waiting" });
+  expect(states(await colleague.json("status"))).toEqual({ 1: "waiting" });
   colleague.commit({ "src/other.txt": "other\n" });
   colleague.git("push", "-q");
   pull.body = `A person's note\n\n${pull.body.replace("Added it", "Stale")}`;
