@@ -40,10 +40,12 @@ export function folded(word: string): string {
   return word.toLowerCase().replace(/[\s_'’-]|\ufe0f/g, "");
 }
 
-/** Undefined for a word that is not known. A picture beside the word is passed over: "✅ Done". */
+/** Undefined for a word that is not known. A picture or a full stop beside the word is passed over: "✅ Done". */
 export function standingOf(word: string): Standing | undefined {
   const plain = folded(word);
-  return plain === "" ? "open" : (standings.get(plain) ?? standings.get(plain.replace(/\p{So}/gu, "")));
+  return plain === ""
+    ? "open"
+    : (standings.get(plain) ?? standings.get(plain.normalize("NFKC").replace(/[\p{So}.!]/gu, "")));
 }
 
 /** A number as it is, "P1" as 1, and words from 0 for "critical" to 4 for "lowest". */

@@ -84,7 +84,11 @@ function valueIn(text: string, base: number): Value {
       },
       onLiteralValue(value: unknown, offset, length) {
         const isString = typeof value === "string";
-        const written = isString ? value : value === null ? "" : text.slice(offset, offset + length);
+        const written = isString
+          ? value
+          : value === null
+            ? ""
+            : text.slice(offset, offset + length).replace(/\.0+$/, "");
         add({
           kind: "scalar",
           start: base + offset,

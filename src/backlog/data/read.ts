@@ -23,7 +23,7 @@ export function readData(data: Data, findings: Findings): Reading {
       why: `it was deleted ("${mark.word}")`,
     });
   const entries = all.filter(({ mark }) => mark.standing !== "deleted");
-  refuseSharedMarks(entries, findings);
+  if (data.syntax === "YAML") refuseSharedMarks(entries, findings);
 
   const format = formatOf(data, found);
   const style = styleOf(entries, format);

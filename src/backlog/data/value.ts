@@ -52,11 +52,15 @@ export function fieldOf(
   accept: (field: Field) => boolean = () => true,
 ): Field | undefined {
   if (value.kind !== "table") return undefined;
-  for (const name of names) {
-    const found = value.fields.findLast((field) => field.name === name);
-    if (found && accept(found)) return found;
+  let best: Field | undefined;
+  let rank = names.length;
+  for (const field of value.fields) {
+    const index = names.indexOf(field.name);
+    if (index < 0 || index > rank || !accept(field)) continue;
+    best = field;
+    rank = index;
   }
-  return undefined;
+  return best;
 }
 
 export function textOf(value: Value | undefined): string {
