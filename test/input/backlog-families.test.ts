@@ -120,6 +120,11 @@ test.each([
   expect(read(text).flatMap(({ title, done }) => (done ? [] : [title]))).toEqual(["A"]),
 );
 
+test("what looks like a task and is not read as one is named", () => {
+  const text = "- [ ] A\n- [WIP] B\n- [T003 [P] C\n- [a link](url) D\n\n## [ ] E\n";
+  expect(backlog(text).leftOut.map(({ line }) => line)).toEqual([2, 3, 6]);
+});
+
 test("Task Master: one tag is read, and subtasks describe their task", () => {
   const subtasks = [{ id: 1, title: "Form", status: "pending", details: "Two fields" }];
   const tasks = [

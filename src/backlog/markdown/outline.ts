@@ -44,6 +44,8 @@ const MARGIN = /^[\s>]*/;
 const BULLET = /^(?:[-*+•◦▪▫‣⁃·●○■–—]|\d{1,9}[.)])(?:\s+|(?=\[))/;
 /** Wider than GitHub's rule, which would pass over "[]" and "[x]Title" in silence. Not a link, and not "[P]". */
 const BOX = /^\[(\s*(?:(?:[xXхoO]|[^\p{L}\p{N}\s\]]\ufe0f?)\s*)?)\](?!\(\S*\)|\[[^\]]*\]$)(?:\*(?=\s)|:)?/u;
+/** What may have been meant as a box: "[WIP] Title", or "[T012 Title". */
+const ALMOST_BOX = /^\[(?!P\]|\[)[^\]]{1,12}(?:\] |\[)/;
 const HEADING = /^(#{1,6})\s+/;
 const FENCE = /^(?:`{3,}(?=[^`]*$)|~{3,})/;
 const RULE = /^(?:-{3,}|={3,}|\*{3,}|_{3,})\s*$/;
@@ -129,6 +131,8 @@ class Scanner implements Outline {
       this.#leaveOut(line, "it is indented as a code block");
     else {
       if (isBox) this.#add(line, bullet, box);
+      else if (bullet && this.#open.length === 0 && ALMOST_BOX.test(line.text.slice(bullet.length)))
+        this.#leaveOut(line, "it does not start with [ ] or [x]");
       this.#inList ||= bullet !== "" || isBox;
       if (!isComment) this.#paragraph = line;
     }
