@@ -29,8 +29,9 @@ const PATTERNS: Record<string, RegExp> = {
   "an Anthropic key": /\bsk-ant-[a-z]+\d+-[\w-]{20,}/g,
   "an AWS access key": /\b(?:AKIA|ASIA)(?!\w*EXAMPLE)[0-9A-Z]{16}\b/g,
   "a Stripe key": /\b[rs]k_live_\w{20,}/g,
+  // In a diff that removes one, each line begins with "-".
   "a private key":
-    /-----BEGIN [A-Z ]*PRIVATE KEY-----\s+[\w+/=\s]{40,}(?:-----END [A-Z ]*PRIVATE KEY-----)?/g,
+    /-----BEGIN [A-Z ]*PRIVATE KEY-----(?=\s)(?:\n-(?!----END)|[\w+/=\s]){40,}(?:-----END [A-Z ]*PRIVATE KEY-----)?/g,
 };
 
 /** Too common in tests and examples to stop a commit, and still masked. The first group is the secret. */

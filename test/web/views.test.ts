@@ -30,17 +30,16 @@ test("the pages of a text add up to it, and none is empty or huge", async () => 
   );
 });
 
-test("a key that lies across two pages is masked on both", async () => {
-  const key = [
-    "-----BEGIN PRIVATE",
-    `KEY-----\n${"Zm9v".repeat(16).concat("\n").repeat(9)}-----END PRIVATE KEY-----`,
-  ].join(" ");
-  const [first, second] = await pagesOf(
-    `${"a b\n".repeat(PAGE_BYTES / 4 - 50)}${key}\nthe end`,
-    new Secrets(),
-  );
-  expect([first.slice(-12), second]).toEqual(["a b\n[masked]", "[masked]\nthe end"]);
-});
+test.each(["", "+", "-"])(
+  "a key across two pages is masked on both, with %j before its lines",
+  async (sign) => {
+    const fence = (word) => `-----${word} PRIVATE KEY-----`;
+    const key = [fence("BEGIN"), ...Array(9).fill("Zm9v".repeat(16)), fence("END")].join(`\n${sign}`);
+    const text = `${"a b\n".repeat(PAGE_BYTES / 4 - 50)}${key}\nthe end`;
+    const [first, second] = await pagesOf(text, new Secrets());
+    expect([first.slice(-12), second]).toEqual(["a b\n[masked]", "[masked]\nthe end"]);
+  },
+);
 
 test("a diff's rows are numbered, and content that looks like a header stays content", () => {
   const patch = [
