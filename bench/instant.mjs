@@ -1,7 +1,9 @@
 // Projects whose agent takes next to no time, so that what is timed is the harness.
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { parseEntry } from "../dist/core/log/entry-schema.js";
+import { entryText } from "../dist/core/log/entry-text.js";
 import { time } from "./timing.mjs";
 
 export const titles = (count) => Array.from({ length: count }, (_, index) => `Item ${index + 1}`);
@@ -36,4 +38,32 @@ export function timeRun({ lineage, run }, tasks, flags = []) {
   const took = time(() => lineage(["run", ...flags]));
   assert.equal(run("git", ["rev-list", "--count", "--grep=^Lineage-Task: ", "HEAD"]).trim(), String(tasks));
   return took;
+}
+
+/**
+ * A real run of one task, whose records are then written again under other ids: the journal, the backlog
+ * and the work log grow together, as they would have. `sizeFor` gives the tasks from the events of one.
+ */
+export function grownProject(scratch, sizeFor) {
+  const project = instantProject(scratch, 1);
+  const { root, run, lineage } = project;
+  lineage(["run"]);
+  const [journalFile, log] = [join(root, ".git/lineage/journal.jsonl"), join(root, ".lineage/log")];
+  const [entryName] = readdirSync(log);
+  const [journal, entry] = [journalFile, join(log, entryName)].map((file) => readFileSync(file, "utf8"));
+  const all = titles(sizeFor(journal.trim().split("\n").length));
+  const renamed = (text, index) =>
+    text.replaceAll("item-1", `item-${index + 1}`).replaceAll("Item 1", all[index]);
+
+  rmSync(join(log, entryName));
+  writeFileSync(journalFile, all.map((_, index) => renamed(journal, index)).join(""));
+  const { path: _, ...data } = parseEntry("", entry).entry;
+  for (const index of all.keys()) {
+    const text = entryText(JSON.parse(renamed(JSON.stringify(data), index)));
+    writeFileSync(join(log, renamed(entryName, index)), text);
+  }
+  writeFileSync(join(root, "TODO.md"), all.map((title) => `- [x] ${title}\n`).join(""));
+  run("git", ["add", "-A"]);
+  run("git", ["commit", "-qm", "Many tasks"]);
+  return { ...project, tasks: all.length };
 }

@@ -5,11 +5,11 @@ import { type AuditView, auditFindingsOf } from "./views/audit.ts";
 /** It never rejects: a failed audit must not take the rest of the page with it. */
 export async function auditFor(directory: string): Promise<AuditView> {
   const at = new Date().toISOString();
-  let unread = 0;
+  const notices: string[] = [];
   try {
     const { auditTranscripts } = await import("../transcripts/audit.ts");
-    const audit = await auditTranscripts(directory, { notice: () => void unread++ });
-    return { kind: "made", at, findings: auditFindingsOf(audit, unread) };
+    const audit = await auditTranscripts(directory, { notice: (text) => void notices.push(text) });
+    return { kind: "made", at, findings: auditFindingsOf(audit, notices.length) };
   } catch (error) {
     return { kind: "failed", cause: messageOf(error) };
   }

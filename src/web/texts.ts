@@ -9,7 +9,12 @@ import { type Bytes, bytesOf, pageOf } from "./paging.ts";
 import type { Reading } from "./reading.ts";
 import type { Query, TextPage } from "./views/api.ts";
 
-const GONE: TextPage = { text: "", page: 1, pages: 1, note: "This clone has no record of it." };
+const GONE: TextPage = {
+  text: "",
+  page: 1,
+  pages: 1,
+  note: "`lineage clean` removes old prompts and output.",
+};
 
 /** Undefined when the journal has no such visit. */
 export async function textOf(reading: Reading, query: Query<"text">): Promise<TextPage | undefined> {

@@ -1,5 +1,4 @@
 // A real Chromium, for the page's tests and its benchmark.
-import { chromium } from "playwright-core";
 import { findProgram } from "../../dist/process/environment.js";
 
 const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
@@ -12,8 +11,9 @@ export const browserPath = (process.env.LINEAGE_TEST_BROWSER ? [process.env.LINE
   .find(Boolean);
 
 /** It keeps its own files in `home`. */
-export function launch(home) {
+export async function launch(home) {
   if (!browserPath) throw new Error(`The page cannot be opened: ${NO_BROWSER}`);
+  const { chromium } = await import("playwright-core");
   return chromium.launch({
     executablePath: browserPath,
     env: { PATH: process.env.PATH, HOME: home },

@@ -85,7 +85,9 @@ test("the morning after: what needs a person comes first, is answered by keyboar
   await shows(main, /^2 tasks need you.*1 of 3 tasks done/s);
   await press("/");
   await page.keyboard.type("ONERROR");
-  await expect.poll(() => page.locator(".task-row .title").allTextContents()).toEqual([HOSTILE]);
+  await expect
+    .poll(() => page.locator(".task-row .title > :first-child").allTextContents())
+    .toEqual([HOSTILE]);
 
   server.child.kill("SIGINT");
   expect((await server.done).code).toBe(0);
@@ -210,4 +212,78 @@ test("an export offers no word, and an empty project says what to do", async () 
   await shows(page.getByRole("main"), "There are no tasks.", "lineage init");
   await link(page, "Work log").click();
   await shows(page.getByRole("main"), "There is no work log yet.", "lineage handoff");
+  await link(page, "Audit").click();
+  await shows(page.getByRole("main"), "No Claude Code or Codex session", "lineage audit --all");
+  await link(page, "Experiments").click();
+  await shows(page.getByRole("main"), "No experiment has been run", "lineage experiment --vary");
+});
+
+test("the audit and an experiment are charted, and an export has the audit only when asked", async () => {
+  const project = new Project({
+    tasks: ["One", "Two"],
+    config: { steps: { build: null, land: null } },
+    agent: ({ task, model, write }) => {
+      write(`src/${task}.txt`, task);
+      return { usage: { input: 10, output: 10, usd: model === "big" ? 8 : task === "one" ? 2 : 2.5 } };
+    },
+  });
+  const request = (hour, cache_creation_input_tokens) => ({
+    type: "assistant",
+    sessionId: "by-hand",
+    cwd: project.root,
+    timestamp: `2026-01-01T1${hour}:00:00Z`,
+    requestId: `req_${hour}`,
+    message: {
+      id: `msg_${hour}`,
+      model: "claude-sonnet-4-5",
+      content: [],
+      usage: {
+        input_tokens: 0,
+        output_tokens: 1000,
+        cache_read_input_tokens: 0,
+        cache_creation_input_tokens,
+      },
+    },
+  });
+  project.write({
+    [`../home/.claude/projects/${project.root.replace(/[^a-z0-9]/gi, "-")}/by-hand.jsonl`]: [0, 3]
+      .map((hour) => `${JSON.stringify(request(hour, 100_000))}\n`)
+      .join(""),
+  });
+  const page = await open((await serve(project)).link);
+  const main = page.getByRole("main");
+  const { usage, rewrites } = await project.json("audit");
+  await link(page, "Audit").click();
+  await shows(
+    main,
+    `$${usage.usd.toFixed(2)} at API prices`,
+    `$${rewrites.usd.toFixed(2)} went to rewriting`,
+    "100k, idle 3h",
+  );
+  expect(await page.locator(".day, .range").count()).toBe(2);
+
+  await link(page, "Experiments").click();
+  const { comparisons } = await project.json("experiment", "--vary", "build.model=big,small");
+  const { low, estimate, high } = comparisons[0].cost.ratio;
+  await shows(
+    main,
+    "small against big",
+    "Not enough data",
+    `${estimate.toFixed(2)}× (${low.toFixed(2)} to ${high.toFixed(2)})`,
+  );
+  // On a scale of logarithms, from the line of no difference at 50%.
+  const [from, to] = await page
+    .locator(".whisker")
+    .first()
+    .evaluate((line) => ["x1", "x2"].map((end) => Number.parseFloat(line.getAttribute(end)) - 50));
+  expect(from).toBeLessThan(0);
+  expect(to / from).toBeCloseTo(Math.log(high) / Math.log(low));
+
+  const file = join(project.scratch, "run.html");
+  await project.exits(0, "ui", "--export", file);
+  expect(readFileSync(file, "utf8")).toContain("build.model=big,small");
+  expect(readFileSync(file, "utf8")).not.toContain("by-hand");
+  await project.exits(0, "ui", "--export", file, "--audit");
+  expect(readFileSync(file, "utf8")).toContain("by-hand");
+  expect(readFileSync(file, "utf8")).not.toContain(project.home);
 });

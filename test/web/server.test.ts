@@ -78,7 +78,7 @@ test("the server answers only its own page, from the run's own records, whatever
   symlinkSync(join(project.root, "lineage.yaml"), log);
   expect(await json(`${visit}&part=output`)).toMatchObject({
     text: "",
-    note: "This clone has no record of it.",
+    note: expect.stringContaining("lineage clean"),
   });
 
   // Once git has pruned the branch's commits, the diff is the landed one, less the harness's files.

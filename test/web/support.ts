@@ -17,7 +17,7 @@ export function inBrowser() {
   if (skipped) process.stderr.write(`\nSkipped the browser tests of \`lineage ui\`: ${NO_BROWSER}\n`);
   let [home, launched] = [];
   afterAll(async () => {
-    await (await launched)?.close();
+    await (await launched?.catch(() => undefined))?.close();
     if (home) rmSync(home, { recursive: true, force: true, maxRetries: 5 });
   });
 

@@ -7,7 +7,7 @@ import { cachedShare } from "./figures.ts";
 import { nameOf } from "./visit-words.ts";
 
 /** The height of each chart. */
-export const CHARTS = { context: 88, cache: 48 };
+export const CHARTS = { context: 94, cache: 48 };
 const MAX_PITCH = 40;
 
 export function hasFigures(visits: readonly VisitView[]): boolean {
@@ -29,7 +29,7 @@ export function ContextChart({
     const own = layout.bars
       .filter((bar) => bar.column === column)
       .flatMap(({ visit, lane }) => visit.turns.map((turn) => ({ visit, lane, turn })));
-    const pitch = Math.min(MAX_PITCH, (column.width + 24) / own.length);
+    const pitch = Math.min(MAX_PITCH, (column.width + layout.spacing.gap - 4) / own.length);
     return own.map((each, index) => ({ ...each, x: column.x - 7 + index * pitch, wide: pitch * 0.8 }));
   });
   const most = Math.max(1, ...turns.map(({ turn }) => turn.contextTokens ?? 0));
@@ -42,9 +42,12 @@ export function ContextChart({
       aria-label="Context size and cache hits"
     >
       <path class="rule" d={`M0 .5H${width}M0 ${floor + 0.5}H${width}`} />
+      <text class="caption" x="13" y="16">
+        Context by turn, over cache hits
+      </text>
       {turns.map(({ visit, lane, turn, x, wide }) => {
         const { contextTokens, windowTokens, usage } = turn;
-        const tall = Math.max(2, ((floor - 26) * (contextTokens ?? 0)) / most);
+        const tall = Math.max(2, ((floor - 36) * (contextTokens ?? 0)) / most);
         const hits = cachedShare(usage);
         const window = windowTokens ? ` of ${formatTokens(windowTokens)}` : "";
         const told = [

@@ -16,7 +16,9 @@ export function ExperimentsPage(): VNode {
         <>
           <div class="heading">
             <h1>Experiments</h1>
-            {experiments.length > 0 && <p>A dot is an estimate, and its line the 95% interval</p>}
+            {experiments.length > 0 && (
+              <p>A dot is an estimate. The shaded band is the loss in pass rate that is acceptable.</p>
+            )}
           </div>
           {faults.map((text) => (
             <Notice tone="bad" text={text} />
@@ -67,6 +69,10 @@ function Experiment({ report }: { report: Report }): VNode {
                   <span />
                   <span class="number title">{against}</span>
                   <span class="number title">{arm}</span>
+                  <span class="interval axis">
+                    <span class="axis-name">no difference</span>
+                    <span>95% interval</span>
+                  </span>
                 </div>
                 {rows.map(([name = "", ...cells]) => (
                   <div>

@@ -37,7 +37,9 @@ export function cachedShare(usage: Usage): number | null {
 export function roundedUp(value: number): number {
   if (value <= 0) return 1;
   const unit = 10 ** Math.floor(Math.log10(value));
-  return unit * ([1, 2, 3, 4, 6, 8].find((times) => times * unit >= value) ?? 10);
+  return Number(
+    (unit * ([1, 1.2, 1.6, 2, 3, 4, 6, 8].find((times) => times * unit >= value) ?? 10)).toPrecision(2),
+  );
 }
 
 /** Dollars or tokens on an axis. */

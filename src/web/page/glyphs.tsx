@@ -37,12 +37,13 @@ export function ModeName({ mode }: { mode: Mode }): VNode {
   );
 }
 
-export type Tone = "good" | "bad" | "warning" | "busy" | "idle";
+export type Tone = "good" | "bad" | "warning" | "paused" | "busy" | "idle";
 
 const STROKES: Record<Tone, string> = {
   good: "M-3 .2-.9 2.3 3-2.2",
   bad: "M-2.3-2.3 2.3 2.3M2.3-2.3-2.3 2.3",
-  warning: "M-1.6-2.5v5M1.6-2.5v5",
+  warning: "M0-3.2V.5M0 3.2v.1",
+  paused: "M-1.6-2.5v5M1.6-2.5v5",
   busy: "M0-3.2V0l2.2 1.5",
   idle: "",
 };
@@ -53,7 +54,7 @@ const TONES: Record<Outcome | TaskState, Tone> = {
   blocked: "bad",
   parked: "bad",
   partial: "warning",
-  waiting: "warning",
+  waiting: "paused",
   running: "busy",
   open: "idle",
 };

@@ -1,21 +1,17 @@
 /** The lineage itself: a lane for each session, and a line from wherever a visit's memory came. */
 import type { VNode } from "preact";
 import { useEffect } from "preact/hooks";
-import { oneLine } from "../../core/text.ts";
-import { type Bar, GAP, type Layout, layOut, xOf } from "../views/lanes.ts";
+import { type Layout, layOut } from "../views/lanes.ts";
 import type { VisitView } from "../views/task.ts";
 import { CHARTS, ContextChart, hasFigures } from "./context-chart.tsx";
-import { cost, lasted, tick } from "./figures.ts";
-import { Seal, Shape } from "./glyphs.tsx";
+import { lasted, tick } from "./figures.ts";
 import { Prose } from "./layout.tsx";
-import { nameOf, resultOf } from "./visit-words.ts";
+import { Descent, Stay } from "./stay.tsx";
 import { useWidth } from "./width.ts";
 
-const AXIS = 30;
-const LANE = 54;
-const FOOT = 6;
-
-const yOf = (lane: number): number => AXIS + lane * LANE + LANE / 2 + 1;
+/** The room above the lanes, and under them. */
+const [HEAD, FOOT] = [32, 6];
+const TICK_WIDTH = 60;
 
 interface Props {
   visits: readonly VisitView[];
@@ -28,49 +24,26 @@ interface Props {
 export function Lanes({ visits, chosen, now, live, link }: Props): VNode {
   const [frame, room] = useWidth();
   const layout = layOut(visits, now, room);
-  const { lanes, bars } = layout;
+  const { lanes, bars, spacing } = layout;
   const charted = hasFigures(visits);
-  const floor = AXIS + lanes.length * LANE + FOOT;
-  const height = floor + (charted ? CHARTS.context + CHARTS.cache : 0);
-  const band = bars.find(({ visit }) => visit === chosen)?.column;
+  const floor = HEAD + lanes.length * spacing.lane + FOOT;
+  const [width, height] = [
+    Math.max(room, layout.width),
+    floor + (charted ? CHARTS.context + CHARTS.cache : 0),
+  ];
+  const column = bars.find(({ visit }) => visit === chosen)?.column;
+  const band = { x: (column?.x ?? 0) - spacing.gap / 2 - 2, width: (column?.width ?? 0) + spacing.gap };
   useEffect(() => {
-    const [plot, left] = [frame.current, (band?.x ?? 0) - GAP / 2];
-    if (plot && (left < plot.scrollLeft || left + (band?.width ?? 0) + GAP > plot.scrollLeft + room))
-      plot.scrollLeft = left - room / 3;
+    const plot = frame.current;
+    if (plot && (band.x < plot.scrollLeft || band.x + band.width > plot.scrollLeft + room))
+      plot.scrollLeft = band.x - room / 2;
   }, [chosen.visit, room]);
   return (
     <div class="panel">
       <div class="lanes">
-        <div class="gutter" style={{ paddingTop: `${AXIS}px` }}>
-          {lanes.map((session, index) => {
-            const first = visits.find((visit) => visit.session === session);
-            return (
-              <div style={{ height: `${LANE}px` }} title={session ?? undefined}>
-                <strong>{session ? `Session ${index + 1}` : "No agent"}</strong>
-                {session && <span>{first?.model ?? first?.agent}</span>}
-              </div>
-            );
-          })}
-          {charted && (
-            <>
-              <div class="chart-name" style={{ height: `${CHARTS.context}px`, marginTop: `${FOOT}px` }}>
-                <strong>Context</strong>
-                <span>tokens, by turn</span>
-              </div>
-              <div style={{ height: `${CHARTS.cache}px` }}>
-                <strong>Cache hits</strong>
-                <span>share of input</span>
-              </div>
-            </>
-          )}
-        </div>
+        <Gutter layout={layout} charted={charted} />
         <div class="plot" ref={frame}>
-          <svg
-            width={Math.max(room, layout.width)}
-            height={height}
-            role="group"
-            aria-label="Sessions over time"
-          >
+          <svg width={width} height={height} role="group" aria-label="Sessions over time">
             <pattern
               id="frost"
               width="5"
@@ -80,119 +53,104 @@ export function Lanes({ visits, chosen, now, live, link }: Props): VNode {
             >
               <rect class="cold" width="2" height="5" />
             </pattern>
-            {band && <rect class="band" x={band.x - GAP / 2} width={band.width + GAP} height={height} />}
-            <Axis layout={layout} floor={floor} width={Math.max(room, layout.width)} />
-            {bars.map((bar) => bar.source && <Descent from={bar.source} to={bar} />)}
-            {bars.map((bar) => (
-              <Stay
-                key={bar.visit.visit}
-                bar={bar}
-                now={now}
-                live={live}
-                chosen={bar.visit === chosen}
-                href={link(bar.visit)}
-              />
-            ))}
-            {charted && <ContextChart layout={layout} top={floor} width={Math.max(room, layout.width)} />}
+            <rect class="band" {...band} height={height} />
+            <g transform={`translate(0 ${HEAD})`}>
+              <Axis layout={layout} width={width} />
+              {bars.map((bar) => (
+                <Descent bar={bar} spacing={spacing} />
+              ))}
+              {bars.map((bar) => (
+                <Stay
+                  key={bar.visit.visit}
+                  {...{ bar, spacing, now, live }}
+                  chosen={bar.visit === chosen}
+                  href={link(bar.visit)}
+                />
+              ))}
+            </g>
+            {charted && <ContextChart layout={layout} top={floor} width={width} />}
           </svg>
         </div>
       </div>
       <p class="footnote">
-        A bar is strong while the agent works, and pale while Lineage checks or waits. Short visits are
-        widened.
-        {!charted && (
-          <Prose text=" Context size and cache hits are charted once the agent reports its `usage` and `context_tokens`." />
+        One lane is one session. A bar is strong while the agent works, and pale while Lineage checks or
+        waits.
+        {charted ? (
+          " Short visits are widened."
+        ) : (
+          <Prose text=" Context and cache are charted once the agent reports `usage` and `context_tokens`." />
         )}
       </p>
     </div>
   );
 }
 
-function Axis({ layout, floor, width }: { layout: Layout<VisitView>; floor: number; width: number }): VNode {
-  const { columns, lanes } = layout;
-  const span = (columns.at(-1)?.to ?? 0) - (columns[0]?.from ?? 0);
+function Gutter({
+  layout: { lanes, bars, spacing },
+  charted,
+}: {
+  layout: Layout<VisitView>;
+  charted: boolean;
+}): VNode {
+  const label = (height: number, name: string, detail: string | null | undefined): VNode => (
+    <div style={{ height: `${height}px` }}>
+      <strong>{name}</strong>
+      {detail && <span title={detail}>{detail}</span>}
+    </div>
+  );
   return (
-    <g class="axis" aria-hidden="true">
-      {lanes.map((_, lane) => (
-        <path class="rail" d={`M0 ${yOf(lane)}H${width}`} />
-      ))}
-      {columns.map(({ x, from, skipped }) => (
-        <>
-          <text x={x - 7} y="19">
-            {skipped > 0 ? `${lasted(skipped)} later` : tick(from, span)}
-          </text>
-          {skipped > 0 && <path class="cut" d={`M${x - GAP / 2} 0V${floor}`} />}
-        </>
-      ))}
-    </g>
+    <div class="gutter" style={{ paddingTop: `${HEAD}px` }}>
+      {lanes.map((session, index) => {
+        const first = bars.find(({ lane }) => lane === index)?.visit;
+        return label(
+          spacing.lane,
+          session ? `Session ${index + 1}` : "No agent",
+          first?.model ?? first?.agent,
+        );
+      })}
+      {charted && (
+        <section style={{ marginTop: `${FOOT}px` }}>
+          {label(CHARTS.context, "Context", "tokens, by turn")}
+          {label(CHARTS.cache - 1, "Cache hits", "share of input")}
+        </section>
+      )}
+    </div>
   );
 }
 
-/** A resume runs straight on, a fork branches off, and a brief is a dotted line: only a note crosses over. */
-function Descent({ from, to }: { from: Bar<VisitView>; to: Bar<VisitView> }): VNode {
-  const [y1, y2] = [yOf(from.lane), yOf(to.lane)];
-  const turn = to.x - GAP / 2 - 3;
-  const bend = Math.sign(y2 - y1) * 10;
-  const way = bend ? `H${turn - 10}q10 0 10 ${bend}V${y2 - bend}q0 ${bend} 10 ${bend}` : "";
-  return <path class={`descent ${to.visit.memory?.used}`} d={`M${from.end - 4} ${y1}${way}H${to.x}`} />;
-}
-
-function Stay(props: {
-  bar: Bar<VisitView>;
-  now: number;
-  live: boolean;
-  chosen: boolean;
-  href: string;
+function Axis({
+  layout: { columns, lanes, spacing },
+  width,
+}: {
+  layout: Layout<VisitView>;
+  width: number;
 }): VNode {
-  const { visit, column, lane, x, end } = props.bar;
-  const mode = visit.memory?.used ?? null;
-  const { tone, text } = resultOf(visit, props.live);
-  const open = visit.to === null && !props.live;
-  const facts = [!open && lasted((visit.to ?? props.now) - visit.from), cost(visit.usage)].filter(Boolean);
-  const letters = Math.floor((column.width + GAP - 22) / 6.4);
-  const name = oneLine(nameOf(visit), letters);
-  const failedGates = visit.turns.slice(1).filter(({ purpose }) => purpose === "repair");
+  const span = (columns.at(-1)?.to ?? 0) - (columns[0]?.from ?? 0);
+  let free = 0;
+  const ticked = columns.filter(({ x }) => {
+    if (x < free || x + TICK_WIDTH - 16 > width) return false;
+    free = x + TICK_WIDTH;
+    return true;
+  });
   return (
-    <a
-      class={`stay ${mode ?? "none"}`}
-      href={props.href}
-      aria-current={props.chosen}
-      aria-label={`Visit ${visit.visit}: ${nameOf(visit)}, ${mode ?? "no agent"}, ${text}`}
-    >
-      <title>
-        {[nameOf(visit), ...(visit.memory?.reasons.map((reason) => reason.text) ?? [])].join("\n")}
-      </title>
-      <g transform={`translate(0 ${yOf(lane)})`}>
-        <rect
-          class="target"
-          x={x - 14}
-          y={-LANE / 2}
-          width={column.width + GAP - 8}
-          height={LANE - 2}
-          rx="6"
-        />
-        <rect class="span" x={x} y="-4" width={end - x - 4} height="8" />
-        {visit.turns.map(({ from, to }) => {
-          const left = xOf(column, from);
-          const width = Math.max(2, xOf(column, to ?? props.now) - left);
-          return <rect class="turn" x={left} y="-4" width={width} height="8" rx={mode === "cold" ? 0 : 2} />;
-        })}
-        {failedGates.map(({ from }) => (
-          <Seal tone="bad" at={`translate(${Math.max(x + 18, xOf(column, from) - 4)}) scale(.8)`} />
-        ))}
-        <circle class="halo" cx={x} r="10.5" />
-        <Shape mode={mode} at={`translate(${x}) scale(1.2)`} />
-        <circle class="halo" cx={end - 6} r="8.5" />
-        <Seal tone={tone} at={`translate(${end - 6})`} />
-        <text class="name" x={x - 7} y="-13">
-          <tspan class="ordinal">{visit.visit} </tspan>
-          {name}
-          {mode && name.length + mode.length < letters && <tspan dx="5">{mode}</tspan>}
+    <g aria-hidden="true">
+      {lanes.map((_, lane) => (
+        <path class="rail" d={`M0 ${(lane + 0.5) * spacing.lane}H${width}`} />
+      ))}
+      {ticked.map(({ x, from, skipped }) => (
+        <text x={x - 7} y="-13">
+          {skipped > 0 && !spacing.tight ? `${lasted(skipped)} later` : tick(from, span)}
         </text>
-        <text class="facts" x={x + 13} y="18">
-          {facts.join(" · ")}
-        </text>
-      </g>
-    </a>
+      ))}
+      {columns.map(
+        ({ x, skipped }) =>
+          skipped > 0 && (
+            <path
+              class="cut"
+              d={`M${x - spacing.gap / 2 - 2} ${-HEAD}V${lanes.length * spacing.lane + FOOT}`}
+            />
+          ),
+      )}
+    </g>
   );
 }

@@ -50,7 +50,13 @@ export function LongText(props: {
           if (text.trim() === "")
             return (
               <Empty
-                title={query.part === "diff" ? "No changes to show." : "Nothing was printed."}
+                title={
+                  query.part === "diff"
+                    ? "No changes to show."
+                    : note
+                      ? "It is gone."
+                      : "Nothing was printed."
+                }
                 advice={note ?? undefined}
               />
             );

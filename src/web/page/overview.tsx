@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { count } from "../../core/text.ts";
 import type { Overview } from "../views/overview.ts";
 import { Attention } from "./attention.tsx";
-import { lasted, when } from "./figures.ts";
+import { cost, when } from "./figures.ts";
 import { Empty, Notice } from "./layout.tsx";
 import { Progress } from "./progress.tsx";
 import { TaskList } from "./task-list.tsx";
@@ -16,15 +16,15 @@ function headlineOf({ tasks, waits }: Overview): string {
 }
 
 export function OverviewPage({ overview }: { overview: Overview }): VNode {
-  const { tasks, totals, untested } = overview;
-  const [first, last] = [totals[0], totals.at(-1)];
+  const { tasks, totals, lastDay, untested } = overview;
+  const [last, spent] = [totals.at(-1), cost(lastDay.usage)];
   return (
     <>
       <div class="heading">
         <h1>{headlineOf(overview)}</h1>
-        {first && last && (
+        {last && (
           <p>
-            {lasted(last.at - first.at)} of records, up to {when(last.at)}
+            {lastDay.landed} landed {spent && `for ${spent} `}in the day up to {when(last.at)}
           </p>
         )}
       </div>

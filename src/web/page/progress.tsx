@@ -5,7 +5,7 @@ import { count, formatShare, formatTokens } from "../../core/text.ts";
 import { totalTokens, type Usage } from "../../core/usage.ts";
 import type { Mode, Overview, Share, TaskRow } from "../views/overview.ts";
 import { Curve } from "./curve.tsx";
-import { cachedShare, cost, levelText } from "./figures.ts";
+import { cachedShare, cost, levelText, when } from "./figures.ts";
 import { ModeName, Tag, Thread, toneOf } from "./glyphs.tsx";
 import { Empty, Length, Section, Table } from "./layout.tsx";
 import { linkTo } from "./route.ts";
@@ -54,9 +54,16 @@ export function Progress({ overview }: { overview: Overview }): VNode {
           {inState("running").map((task) => (
             <li class="now" key={task.id}>
               <Tag tone="busy" text={task.marks.at(-1)?.step ?? "starting"} />
-              <a href={linkTo("task", { id: task.id })} data-row>
-                <bdi>{task.title}</bdi>
-              </a>
+              <div>
+                <a href={linkTo("task", { id: task.id })} data-row>
+                  <bdi>{task.title}</bdi>
+                </a>
+                {task.asleep && (
+                  <p class="faint">
+                    Waiting until {when(task.asleep.until)}: {task.asleep.why}
+                  </p>
+                )}
+              </div>
               <Thread marks={task.marks} />
             </li>
           ))}
@@ -74,12 +81,11 @@ function Spend({ overview }: { overview: Overview }): VNode {
   return (
     <>
       <div>
-        <p class="big">
-          {known ? cost(usage) : "–"}{" "}
-          <small>{priced ? "spent" : known ? "unpriced" : "no spend recorded"}</small>
-        </p>
         {known ? (
           <>
+            <p class="big">
+              {cost(usage)} <small>{priced ? "spent" : "unpriced"}</small>
+            </p>
             <p class="faint">
               {priced
                 ? `${formatTokens(tokens)} tokens`
@@ -94,8 +100,8 @@ function Spend({ overview }: { overview: Overview }): VNode {
           </>
         ) : (
           <Empty
-            title="No agent has told its usage."
-            advice="Claude Code and Codex do so by themselves. A `command` agent can add `usage` to its report."
+            title="No spend is recorded."
+            advice="Claude Code and Codex tell theirs. A `command` agent can add `usage` to its report."
           />
         )}
       </div>
@@ -119,13 +125,14 @@ interface SharesProps {
 function Shares({ title, shares, sizeOf, modes }: SharesProps): VNode | null {
   if (shares.length === 0) return null;
   const most = Math.max(...shares.map(sizeOf)) || 1;
+  const costed = shares.some(({ usage }) => cost(usage));
   const rows = shares
     .toSorted((a, b) => sizeOf(b) - sizeOf(a))
     .map((share) => [
       modes ? <ModeName mode={share.name as Mode} /> : share.name,
       <Length tint={modes ? share.name : "none"} share={sizeOf(share) / most} />,
       share.visits,
-      cost(share.usage),
+      ...(costed ? [cost(share.usage)] : []),
     ]);
-  return <Table head={[title, "", "Visits", rows.some((row) => row.at(-1)) ? "Cost" : ""]} rows={rows} />;
+  return <Table head={[title, "", "Visits", ...(costed ? ["Cost"] : [])]} rows={rows} />;
 }

@@ -19,18 +19,23 @@ export const archive = embedded ? (JSON.parse(embedded) as Archive) : null;
 
 const token = new URLSearchParams(location.search).get("token");
 
+/** The longest answer since the last pulse. A large project is asked less often, to leave the run its cores. */
+let slowest = 0;
+
 /** Rejects with a message for the person. */
 async function request<Result>(address: string, body?: object): Promise<Result> {
   if (archive) {
     if (Object.hasOwn(archive.answers, address)) return archive.answers[address] as Result;
     throw new Error("This export leaves that out. `lineage ui` has it all, where the run took place.");
   }
+  const began = performance.now();
   const response = await fetch(`/api/${address}`, {
     headers: { Authorization: `Bearer ${token}` },
     ...(body && { method: "POST", body: JSON.stringify(body), referrerPolicy: "same-origin" }),
   }).catch(() => {
     throw new Error("The server does not answer. Start `lineage ui` again, and open its new link.");
   });
+  slowest = Math.max(slowest, Math.min(performance.now() - began, 2 * PULSE_MS));
   if (!response.ok) throw new Error(await response.text());
   return (await response.json()) as Result;
 }
@@ -62,7 +67,8 @@ export function usePulse(): Live {
     const lose = (): void => setLive((last) => ({ ...last, running: false, lost: true }));
     const take = async (): Promise<void> => {
       await request<Pulse>("pulse").then(hear, lose);
-      setTimeout(() => void take(), PULSE_MS);
+      setTimeout(() => void take(), Math.max(PULSE_MS, 3 * slowest));
+      slowest = 0;
     };
     if (!archive) void take();
   }, []);

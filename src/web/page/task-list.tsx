@@ -1,4 +1,4 @@
-/** Every task in the backlog's order, a page at a time. */
+/** Every task, a page at a time. */
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { TaskState } from "../../core/status.ts";
@@ -10,9 +10,11 @@ import { STATES } from "./progress.tsx";
 import { linkTo } from "./route.ts";
 
 const PAGE = 40;
+/** A longer id was made from the title, and would only repeat it. */
+const MAX_ID = 10;
 
 /** Kept while a task is open, so that Back finds the list as it was. */
-let kept = { search: "", only: null as TaskState | null, page: 1 };
+let kept = { search: "", only: null as TaskState | null, newestFirst: false, page: 1 };
 
 export function TaskList({ tasks }: { tasks: readonly TaskRow[] }): VNode {
   const [filter, setFilter] = useState(kept);
@@ -22,6 +24,7 @@ export function TaskList({ tasks }: { tasks: readonly TaskRow[] }): VNode {
     ({ id, title, state }) =>
       (filter.only ?? state) === state && `${id} ${title}`.toLowerCase().includes(search),
   );
+  if (filter.newestFirst) found.sort((a, b) => (b.at ?? "").localeCompare(a.at ?? ""));
   const pages = Math.max(1, Math.ceil(found.length / PAGE));
   const page = Math.min(filter.page, pages);
   const states = STATES.filter(
@@ -49,6 +52,17 @@ export function TaskList({ tasks }: { tasks: readonly TaskRow[] }): VNode {
               </button>
             ))}
           </div>
+          <div class="choices" role="group" aria-label="Order">
+            {[false, true].map((newestFirst) => (
+              <button
+                type="button"
+                aria-pressed={newestFirst === filter.newestFirst}
+                onClick={() => setFilter({ ...filter, newestFirst, page: 1 })}
+              >
+                {newestFirst ? "newest first" : "backlog order"}
+              </button>
+            ))}
+          </div>
           <Pager page={page} pages={pages} go={(to) => setFilter({ ...filter, page: to })} />
         </div>
         <ul class="rows">
@@ -67,7 +81,10 @@ function Row({ task }: { task: TaskRow }): VNode {
     <li>
       <a class="task-row" href={linkTo("task", { id: task.id })} data-row>
         <State state={task.state} />
-        <bdi class="title">{task.title}</bdi>
+        <span class="title">
+          <bdi>{task.title}</bdi>
+          {task.id.length <= MAX_ID && <bdi class="faint id">{task.id}</bdi>}
+        </span>
         <Thread marks={task.marks} />
         <span class="number">{cost(task.usage)}</span>
         <code class="faint">{task.commit?.slice(0, 7)}</code>

@@ -11,8 +11,8 @@ export function resultOf(
   live: boolean,
 ): { tone: Tone; text: string } {
   if (outcome === null) {
-    if (kind === "approve") return { tone: "warning", text: "waiting" };
-    return live ? { tone: "busy", text: "running" } : { tone: "warning", text: "stopped" };
+    if (kind === "approve") return { tone: "paused", text: "waiting" };
+    return live ? { tone: "busy", text: "running" } : { tone: "paused", text: "stopped" };
   }
   if (race?.won) return { tone: "good", text: "won" };
   if (outrun && outcome === "done") return { tone: "idle", text: "not taken" };

@@ -19,12 +19,24 @@ export interface Bar<Visit> {
   column: Column;
   lane: number;
   x: number;
+  y: number;
   end: number;
   /** The visit whose session it resumed, forked or replaced. */
   source: Bar<Visit> | undefined;
 }
 
+export interface Spacing {
+  /** Between columns, for the line from a source. */
+  gap: number;
+  /** The least width of a column, and the height of a lane. */
+  least: number;
+  lane: number;
+  /** Whether labels have had to give way, so that the whole lineage is in view. */
+  tight: boolean;
+}
+
 export interface Layout<Visit> {
+  spacing: Spacing;
   /** Sessions, as they began. Null, last, holds the visits where no agent ran. */
   lanes: (string | null)[];
   columns: Column[];
@@ -32,9 +44,8 @@ export interface Layout<Visit> {
   width: number;
 }
 
-/** Room between columns for the line from a source. */
-export const GAP = 36;
-const MIN_WIDTH = 70;
+const ROOMY: Spacing = { gap: 36, least: 70, lane: 54, tight: false };
+const TIGHT: Spacing = { gap: 20, least: 26, lane: 40, tight: true };
 const PAUSE_MS = 60_000;
 
 /** Widths follow time, but a short visit stays legible, and waiting for a person takes no room. */
@@ -50,29 +61,33 @@ export function layOut<Visit extends Timed>(
     return { round, own, from, to, weight: own[0]?.kind === "approve" ? 0 : to - from };
   });
   const whole = rounds.reduce((sum, { weight }) => sum + weight, 0) || 1;
-  const spare = Math.max(0, room - GAP - rounds.length * (MIN_WIDTH + GAP));
+  const spareWith = ({ gap, least }: Spacing): number => room - gap - rounds.length * (least + gap);
+  const spacing = spareWith(ROOMY) >= 0 ? ROOMY : TIGHT;
+  const spare = Math.max(0, spareWith(spacing));
   const sessions = new Set(visits.map(({ session }) => session));
   const lanes = [...[...sessions].filter(Boolean), ...(sessions.has(null) ? [null] : [])];
 
-  const layout: Layout<Visit> = { lanes, columns: [], bars: [], width: GAP };
+  const layout: Layout<Visit> = { spacing, lanes, columns: [], bars: [], width: spacing.gap };
   for (const { round, own, from, to, weight } of rounds) {
     const pause = from - (layout.columns.at(-1)?.to ?? from);
-    const width = MIN_WIDTH + Math.floor((spare * weight) / whole);
+    const width = spacing.least + Math.floor((spare * weight) / whole);
     const column = { round, from, to, x: layout.width, width, skipped: pause > PAUSE_MS ? pause : 0 };
     const bars = own.map((visit) => {
       const inherited = visit.memory?.used === "resume" ? visit.session : visit.parent;
+      const lane = lanes.indexOf(visit.session);
       return {
         visit,
         column,
-        lane: lanes.indexOf(visit.session),
+        lane,
         x: column.x,
-        end: Math.max(column.x + MIN_WIDTH / 2, xOf(column, visit.to ?? now)),
+        y: (lane + 0.5) * spacing.lane,
+        end: Math.max(column.x + TIGHT.least, xOf(column, visit.to ?? now)),
         source: inherited ? layout.bars.findLast((bar) => bar.visit.session === inherited) : undefined,
       };
     });
     layout.columns.push(column);
     layout.bars.push(...bars);
-    layout.width += width + GAP;
+    layout.width += width + spacing.gap;
   }
   return layout;
 }

@@ -28,6 +28,8 @@ export interface TaskRow {
   needsPerson: boolean;
   /** What a person may say to it now. */
   words: ("approve" | "reject" | "retry")[];
+  /** Set while it waits out a usage limit. */
+  asleep: { until: string; why: string } | null;
   marks: Mark[];
   usage: Usage;
   /** When its journey last moved. */
@@ -60,6 +62,8 @@ export interface Overview {
   waits: StandingWait[];
   usage: Usage;
   totals: Total[];
+  /** The 24 hours up to the newest record. */
+  lastDay: { landed: number; usage: Usage };
   byStep: Share[];
   byMode: Share[];
 }
@@ -71,6 +75,7 @@ export interface Records extends Pick<Overview, "project" | "running" | "unheard
 }
 
 const MAX_TOTALS = 240;
+const DAY_MS = 86_400_000;
 
 export function overviewOf(records: Records): Overview {
   const { project, running, unheard, faults, untested, statuses, journeys, entries } = records;
@@ -86,6 +91,7 @@ export function overviewOf(records: Records): Overview {
     waits: openOf(entries).waits,
     usage: sumUsage(visits.map(usageOf)),
     totals: totalsOf(journeys),
+    lastDay: lastDayOf(journeys),
     byStep: sharesOf(withAgent, (visit) => visit.step),
     byMode: sharesOf(withAgent, (visit) => visit.memory?.used ?? "fresh"),
   };
@@ -103,6 +109,7 @@ export function rowOf(status: TaskStatus): TaskRow {
     branch,
     needsPerson: state === "parked" || (state === "waiting" && status.waitsFor === undefined),
     words: wordsFor(status),
+    asleep: visits.map(({ due }) => due).find((due) => due?.kind === "sleep") ?? null,
     marks: visits.map((visit) => ({
       step: visit.step,
       mode: visit.memory?.used ?? null,
@@ -116,6 +123,16 @@ export function rowOf(status: TaskStatus): TaskRow {
 function wordsFor({ state, approvable }: TaskStatus): TaskRow["words"] {
   if (state === "parked") return approvable ? ["retry", "approve"] : ["retry"];
   return approvable ? ["approve", "reject"] : [];
+}
+
+function lastDayOf(journeys: readonly Journey[]): Overview["lastDay"] {
+  const since = journeys.reduce((newest, { now }) => Math.max(newest, Date.parse(now)), 0) - DAY_MS;
+  const recent = journeys.filter(({ now }) => Date.parse(now) >= since);
+  const turns = recent.flatMap(({ visits }) => visits.flatMap((visit) => visit.turns));
+  return {
+    landed: recent.filter(({ phase }) => phase === "landed").length,
+    usage: sumUsage(turns.filter(({ at }) => Date.parse(at) >= since).map(({ usage }) => usage)),
+  };
 }
 
 function sharesOf(visits: readonly Visit[], nameOf: (visit: Visit) => string): Share[] {
