@@ -1,7 +1,7 @@
 /** Claude Code's transcripts, from version 1.0 on. */
 import { type Request, type Thread, UNNAMED_MODEL } from "../core/audit/transcript.ts";
 import { type Fields, fields, isFields, list, text, time, tokens } from "./fields.ts";
-import type { Contents, Reader } from "./reader.ts";
+import { type Contents, noContents, type Reader } from "./reader.ts";
 
 /** The kinds of record that never hold a request. */
 const WITHOUT_USAGE = new Set(
@@ -26,13 +26,7 @@ export function isClaudeRecord({ type }: Fields): boolean {
 
 export class ClaudeReader implements Reader {
   readonly agent = "claude";
-  readonly #found: Contents = {
-    session: undefined,
-    directory: null,
-    version: null,
-    visibleCharacters: 0,
-    threads: [],
-  };
+  readonly #found = noContents();
   /** By message id: each block of an answer has a line of its own, and each line has the whole usage. */
   readonly #requests = new Map<string, Request>();
   /** The thread that the session, or each of its sub-agents, is on. */
@@ -93,7 +87,9 @@ export class ClaudeReader implements Reader {
     const cache_write = tokens(usage.cache_creation_input_tokens);
     const cache_read = tokens(usage.cache_read_input_tokens);
     const output = tokens(usage.output_tokens);
-    if (input + cache_write + cache_read + output === 0) return undefined;
+    const total = input + cache_write + cache_read + output;
+    if (Number.isNaN(total)) return "corrupt";
+    if (total === 0) return undefined;
     this.#found.visibleCharacters += visibleLength(content);
 
     const id =
@@ -111,7 +107,7 @@ export class ClaudeReader implements Reader {
     request.output = output;
     request.writtenForAnHour = Math.min(
       cache_write,
-      tokens(fields(usage.cache_creation).ephemeral_1h_input_tokens),
+      tokens(fields(usage.cache_creation).ephemeral_1h_input_tokens) || 0,
     );
     return undefined;
   }

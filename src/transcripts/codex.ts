@@ -4,7 +4,7 @@ import { difference } from "../agents/requests.ts";
 import { type Request, type Thread, UNNAMED_MODEL } from "../core/audit/transcript.ts";
 import { NO_USAGE, totalTokens, type Usage } from "../core/usage.ts";
 import { type Fields, fields, isFields, text, time, tokens } from "./fields.ts";
-import type { Contents, Reader } from "./reader.ts";
+import { type Contents, noContents, type Reader } from "./reader.ts";
 
 const KINDS =
   /^(session_meta|turn_context|event_msg|token_usage_record|compacted|response_item|world_state)$/;
@@ -19,13 +19,7 @@ export function isCodexRecord({ type, payload }: Fields): boolean {
 
 export class CodexReader implements Reader {
   readonly agent = "codex";
-  readonly #found: Contents = {
-    session: undefined,
-    directory: null,
-    version: null,
-    visibleCharacters: 0,
-    threads: [],
-  };
+  readonly #found = noContents();
   #id: string | undefined;
   #subagent = false;
   #thread: Thread | undefined;
@@ -49,9 +43,12 @@ export class CodexReader implements Reader {
     return WITHOUT_USAGE.test(head);
   }
 
-  take(record: Fields): "unknown" | undefined {
+  take(record: Fields): "unknown" | "corrupt" | undefined {
     if (!isCodexRecord(record)) return "unknown";
     const payload = fields(record.payload);
+    const { total_token_usage: total, last_token_usage: last } = fields(payload.info);
+    if ([payload.usage, total, last].some((counts) => Number.isNaN(totalTokens(usageOf(counts)))))
+      return "corrupt";
     const at = time(record.timestamp) ?? this.#at;
     if (!this.#replayIsDated && at - this.#at > BURST_MS) this.#replaying = false;
     this.#at = at;

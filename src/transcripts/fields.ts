@@ -26,8 +26,10 @@ export function text(value: unknown): string | undefined {
   return typeof value === "string" && value !== "" ? value : undefined;
 }
 
+/** 0 for a count that is absent, and NaN for one that is damaged. */
 export function tokens(value: unknown): number {
-  return typeof value === "number" && value > 0 && value < MAX_TOKENS ? Math.round(value) : 0;
+  const count = typeof value === "string" ? Number(value) : (value ?? 0);
+  return typeof count === "number" && count >= 0 && count < MAX_TOKENS ? Math.round(count) : Number.NaN;
 }
 
 /** Milliseconds since 1970. */

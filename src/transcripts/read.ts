@@ -5,7 +5,7 @@ import { ClaudeReader, isClaudeRecord } from "./claude.ts";
 import { CodexReader, isCodexRecord } from "./codex.ts";
 import { type Fields, parseFields } from "./fields.ts";
 import { eachLine } from "./lines.ts";
-import type { Reader } from "./reader.ts";
+import { noContents, type Reader } from "./reader.ts";
 
 /** Enough to reach a record's kind, behind its ids and a long path. */
 const HEAD_BYTES = 512;
@@ -32,18 +32,8 @@ export function readTranscript(path: string, modifiedAt: number): Transcript {
     const fault = faultIn(bytes, start, end);
     if (fault) skipped[fault]++;
   });
-  const contents = reader?.contents();
-  return {
-    path,
-    agent: reader?.agent ?? null,
-    directory: null,
-    version: null,
-    visibleCharacters: 0,
-    threads: [],
-    ...contents,
-    session: contents?.session ?? basename(path, ".jsonl"),
-    skipped,
-  };
+  const { session = basename(path, ".jsonl"), ...contents } = reader?.contents() ?? noContents();
+  return { path, agent: reader?.agent ?? null, session, ...contents, skipped };
 }
 
 function readerFor(record: Fields, modifiedAt: number): Reader | undefined {

@@ -8,6 +8,10 @@ export type Contents = Pick<
   session: string | undefined;
 };
 
+export function noContents(): Contents {
+  return { session: undefined, directory: null, version: null, visibleCharacters: 0, threads: [] };
+}
+
 /** Turns one file of one agent's format into requests. */
 export interface Reader {
   readonly agent: TranscriptAgent;

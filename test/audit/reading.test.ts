@@ -132,11 +132,16 @@ describe("bad input", () => {
     expect(audit).toMatchObject({ usage: { output: 11 }, skipped: { corrupt: 5, unknown: 1, oversized: 1 } });
   });
 
-  test("a count that is not one reads as 0", async () => {
-    const audit = await audited([
-      answer("a", { input: -5, write: "9", read: 1e300, output: 3, timestamp: "soon" }),
-    ]);
-    expect(audit.usage).toMatchObject({ input: 0, cache_write: 0, cache_read: 0, output: 3 });
+  test("a count may be text, and a damaged one makes its line corrupt", async () => {
+    const audit = await audited(
+      [
+        answer("a", { write: "9", output: 3, timestamp: "soon" }),
+        answer("b", { input: -5 }),
+        answer("c", { read: 1e300 }),
+      ],
+      [tokenCount(0, ["10", 0, 1]), tokenCount(1, ["many", 0, 5])],
+    );
+    expect(audit).toMatchObject({ usage: { input: 10, cache_write: 9, output: 4 }, skipped: { corrupt: 3 } });
   });
 
   test("a transcript reads the same however it was saved", async () => {

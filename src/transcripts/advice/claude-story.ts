@@ -21,7 +21,7 @@ export class ClaudeTeller extends Teller {
     else if (type === "user") this.#fromUser(record);
     else if (subtype === "stop_hook_summary") this.passTo(time(record.timestamp));
     else if (subtype === "compact_boundary")
-      this.story.compactedTo = tokens(fields(record.compactMetadata).postTokens);
+      this.story.compactedTo = tokens(fields(record.compactMetadata).postTokens) || 0;
   }
 
   #answer({ message, timestamp, requestedModel }: Fields): void {
