@@ -6,7 +6,7 @@ import { handEntry } from "../../src/core/log/entry.ts";
 import { reportOf } from "../../src/core/report.ts";
 import { storyOf } from "../../src/transcripts/advice/session.ts";
 import { scratchFolder } from "../support/project.ts";
-import { answer, iso, rollout, save, user } from "./support.ts";
+import { answer, iso, rollout, save, scratchHome, user } from "./support.ts";
 
 const told = (lines, agent = "claude") =>
   storyOf({ agent, path: save(join(scratchFolder(), "t.jsonl"), lines) });
@@ -54,6 +54,28 @@ test("an older Codex's shell calls give their script and result", () => {
   expect(allOf(story, "command")).toMatchObject([{ command: "make", ok: false, output: "No rule" }]);
 });
 
+test("a Codex fork's story starts with its parent's, and has the commands that ran inside a script", () => {
+  const said = (ordinal, text) => ({
+    ordinal,
+    ...rollout(0, "response_item", { type: "message", role: "user", content: [{ text }] }),
+  });
+  save(join(scratchHome(), ".codex/sessions/rollout-2026-03-02T12-00-00-parent.jsonl"), [
+    said(1, "<environment_context>here</environment_context>"),
+    said(2, "Add totals"),
+    said(3, "After the fork"),
+  ]);
+  const item = { type: "CommandExecution", id: "c", command: ["/bin/bash", "-c", "make"], exit_code: 0 };
+  const history_base = { thread_id: "parent", end_ordinal_exclusive: 3 };
+  const fork = [
+    rollout(0, "session_meta", { history_base }),
+    rollout(1, "event_msg", { type: "item_completed", item }),
+  ];
+  expect(told(fork, "codex").happenings).toMatchObject([
+    { text: "Add totals" },
+    { command: "make", ok: true },
+  ]);
+});
+
 test("a brief draws on a report when there is one, on the transcript after it, and repeats no refuted claim", () => {
   const lines = [
     user("Fix the crash"),
@@ -75,7 +97,7 @@ test("a brief draws on a report when there is one, on the transcript after it, a
   const bare = brief(lines, old);
   expect(bare.from).toBe("transcript");
   expect(bare.text).toMatch(
-    /Fix the crash.*THE-FALLBACK.*Refuted: "The cache is to blame".*unverified.*words: I read it\./s,
+    /Fix the crash.*THE-FALLBACK.*Refuted: "The cache is to blame".*unverified.*words:\n- I read it\./s,
   );
   expect(bare.text).not.toContain("OLD-STATE");
 

@@ -22,6 +22,7 @@ import { paint, wrapped } from "../terminal.ts";
 import { bar, type Column, columns, sparkline } from "./chart.ts";
 
 const RESUMES_SHOWN = 5;
+const SESSION_ROW_WIDTH = 78;
 const DAYS_SHOWN = 60;
 const DAY_MS = 86_400_000;
 
@@ -94,12 +95,12 @@ function byDay({ days, usage }: Audit): string[] {
 
 function bySession({ sessions }: Audit, top: number): string[] {
   const shown = sessions.slice(0, top);
-  const severalPlaces = new Set(sessions.map(({ directory }) => directory)).size > 1;
+  const room = (process.stdout.columns || 110) - SESSION_ROW_WIDTH;
+  const showPlace = room >= 10 && new Set(sessions.map(({ directory }) => directory)).size > 1;
   const place: Column<SessionFigures> = {
     heading: "folder",
     left: true,
-    text: ({ directory }) =>
-      oneLine(directory?.split(/[\\/]/).at(-1) ?? "", Math.max(8, (process.stdout.columns || 110) - 80)),
+    text: ({ directory }) => oneLine(directory?.split(/[\\/]/).at(-1) ?? "", room),
   };
   const more = sessions.length - shown.length;
   return [
@@ -119,7 +120,7 @@ function bySession({ sessions }: Audit, top: number): string[] {
         style: "yellow",
         text: ({ rewrites }) => (rewrites.count ? money(rewrites) : "-"),
       },
-      ...(severalPlaces ? [place] : []),
+      ...(showPlace ? [place] : []),
     ]),
   ];
 }

@@ -116,6 +116,6 @@ function accountOf({ story, files }: BriefSources, clean: (text: string, max: nu
       "Still on its to-do list",
       open.slice(0, COMMANDS).map((step) => clean(step, 160)),
     ),
-    ...(lastWords ? [`Last state, in its own words: ${lastWords}`] : []),
+    ...section("Last state, in its own words", [lastWords]),
   ];
 }

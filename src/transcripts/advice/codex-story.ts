@@ -9,12 +9,14 @@ const PATCHED_FILE = /^\*\*\* (Add File|Update File|Delete File|Move to): (.+)$/
 const EXIT_CODE = /(?:^Exit code: |^Process exited with code |"exit_code": ?)(-?\d+)/m;
 
 export class CodexTeller extends Teller {
-  /** Tool calls that await their results, by id. */
-  readonly #calls = new Map<unknown, { command?: Command; patch: string }>();
+  /** By the id of the tool call. */
+  readonly #commands = new Map<unknown, Command>();
+  readonly #patches = new Map<unknown, string>();
 
   take({ type, timestamp, payload: given }: Fields): void {
     const payload = fields(given);
     if (type === "response_item") this.#item(payload, time(timestamp));
+    else if (payload.type === "item_completed") this.#completed(fields(payload.item), time(timestamp));
     else if (type === "compacted") this.story.compactedTo = 0;
     else if (type === "turn_context") {
       this.story.model = text(payload.model) ?? this.story.model;
@@ -42,20 +44,48 @@ export class CodexTeller extends Teller {
     else if (text(item.type)?.endsWith("_call_output")) this.#result(item, at);
   }
 
+  /** Newer models call their tools from inside a script, and then only these events say what was run. */
+  #completed(
+    { type, id, status, command, exit_code, aggregated_output, changes }: Fields,
+    when: number | undefined,
+  ): void {
+    if (type === "CommandExecution") {
+      const at = this.story.endedAt;
+      const known = this.#commands.get(id) ?? this.#addCommand(id, scriptIn(command) ?? "", at);
+      const ok = typeof exit_code === "number" ? exit_code === 0 : null;
+      Object.assign(known, {
+        endedAt: this.passTo(when),
+        ok,
+        output: endOfOutput(text(aggregated_output) ?? ""),
+      });
+    } else if (type === "FileChange" && status === "completed") {
+      for (const [path, change] of Object.entries(fields(changes)))
+        this.add({
+          kind: "file",
+          at: this.passTo(when),
+          path,
+          use: fields(change).type === "delete" ? "deleted" : "edited",
+        });
+    }
+  }
+
+  #addCommand(id: unknown, line: string, at: number): Command {
+    const command = this.add({ kind: "command", at, endedAt: at, command: line, ok: null, output: "" });
+    this.#commands.set(id, command);
+    return command;
+  }
+
   #call({ name, call_id, input, action, arguments: json }: Fields, at: number): void {
     const given = parseFields(text(json) ?? "") ?? fields(action);
-    // Older versions give a shell's arguments, of which the last is the script.
-    const words = list(given.command).map(String);
-    const script = /^-l?c$/.test(words[1] ?? "") ? words.at(-1) : words.join(" ");
     const line =
-      text(given.cmd) ?? text(given.command) ?? text(script) ?? /.*handoff$/.exec(text(name) ?? "")?.[0];
+      text(given.cmd) ??
+      text(given.command) ??
+      scriptIn(given.command) ??
+      /.*handoff$/.exec(text(name) ?? "")?.[0];
     const patch =
       [input, given.input, line].map(text).find((each) => each?.includes("*** Begin Patch")) ?? "";
-    const command =
-      line && !patch
-        ? this.add({ kind: "command", at, endedAt: at, command: line, ok: null, output: "" })
-        : undefined;
-    this.#calls.set(call_id, { command, patch });
+    if (patch) this.#patches.set(call_id, patch);
+    else if (line) this.#addCommand(call_id, line, at);
     if (name !== "update_plan") return;
     const open = list(given.plan)
       .map(fields)
@@ -64,8 +94,8 @@ export class CodexTeller extends Teller {
   }
 
   #result({ call_id, output: given }: Fields, at: number): void {
-    const { command, patch = "" } = this.#calls.get(call_id) ?? {};
-    this.#calls.delete(call_id);
+    const [command, patch = ""] = [this.#commands.get(call_id), this.#patches.get(call_id)];
+    this.#patches.delete(call_id);
     const whole =
       text(given) ??
       list(given)
@@ -81,4 +111,10 @@ export class CodexTeller extends Teller {
       this.add({ kind: "file", at, path: path.trim(), use });
     }
   }
+}
+
+/** From a shell's arguments, of which the last is the script. */
+function scriptIn(command: unknown): string | undefined {
+  const words = list(command).flatMap((word) => text(word) ?? []);
+  return text(/^-l?c$/.test(words[1] ?? "") ? words.at(-1) : words.join(" "));
 }

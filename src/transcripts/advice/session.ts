@@ -5,7 +5,7 @@ import type { Story } from "../../core/audit/story.ts";
 import { isRecognised, ownRequests, type Recognised } from "../../core/audit/transcript.ts";
 import { listed, oneLine } from "../../core/text.ts";
 import { InputError } from "../../input/input-error.ts";
-import { parseFields } from "../fields.ts";
+import { type Fields, fields, parseFields, text, tokens } from "../fields.ts";
 import { everySessionFolder, filesNamed, filesUnder, type Notice, type TranscriptFile } from "../files.ts";
 import { eachLine } from "../lines.ts";
 import { loadTranscripts } from "../load.ts";
@@ -57,15 +57,41 @@ export async function findSession(
 function filesCalled(directory: string, name: string, notice: Notice): TranscriptFile[] {
   if (!/^[\w-]+$/.test(name) || statSync(resolve(directory, name), { throwIfNoEntry: false })?.isFile())
     return name.trim() ? filesNamed(directory, [name], notice) : [];
+  return filesWithId(name, notice);
+}
+
+function filesWithId(start: string | undefined, notice: Notice): TranscriptFile[] {
+  if (!start) return [];
   const idOf = (path: string): string => basename(path).replace(/^rollout-[\d-]{10}T[\d-]{8}-/, "");
-  return filesUnder(everySessionFolder(), notice).filter(({ path }) => idOf(path).startsWith(name));
+  return filesUnder(everySessionFolder(), notice).filter(({ path }) => idOf(path).startsWith(start));
 }
 
 export function storyOf({ agent, path }: Recognised): Story {
   const teller = agent === "claude" ? new ClaudeTeller() : new CodexTeller();
-  eachLine(path, (bytes, start, end) => {
-    const record = parseFields(bytes.toString("utf8", start, end));
-    if (record) teller.take(record);
-  });
+  for (const { file, before } of agent === "codex" ? ancestryOf(path) : [{ file: path, before: undefined }]) {
+    eachLine(file, (bytes, start, end) => {
+      const record = parseFields(bytes.toString("utf8", start, end));
+      if (record && (before === undefined || tokens(record.ordinal) < before)) teller.take(record);
+    });
+  }
   return teller.told();
+}
+
+/** A Codex fork copies no history, and names the record of its parent at which it left. Oldest first. */
+function ancestryOf(path: string): { file: string; before: number | undefined }[] {
+  const chain: ReturnType<typeof ancestryOf> = [];
+  let link: (typeof chain)[number] | undefined = { file: path, before: undefined };
+  while (link) {
+    chain.unshift(link);
+    let first: Fields | undefined;
+    eachLine(link.file, (bytes, start, end) => {
+      first ??= parseFields(bytes.toString("utf8", start, end));
+    });
+    const base = fields(fields(first?.payload).history_base);
+    const parent = filesWithId(text(base.thread_id), () => {}).find(
+      (each) => !chain.some(({ file }) => file === each.path),
+    );
+    link = parent && { file: parent.path, before: tokens(base.end_ordinal_exclusive) };
+  }
+  return chain;
 }
