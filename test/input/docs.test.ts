@@ -5,7 +5,9 @@ import { parseConfig } from "../../src/config/config.ts";
 import { configSchema, STEP_KEYS } from "../../src/config/schema.ts";
 import { PACKAGE } from "../support/project.ts";
 
-const pages = ["README.md", ...readdirSync(join(PACKAGE, "docs")).map((name) => `docs/${name}`)];
+const pages = ["README.md", ...readdirSync(join(PACKAGE, "docs")).map((name) => `docs/${name}`)].filter(
+  (path) => path.endsWith(".md"),
+);
 const read = (page) => readFileSync(join(PACKAGE, page), "utf8");
 
 test("every configuration that the docs show loads", () => {

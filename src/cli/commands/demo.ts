@@ -38,6 +38,7 @@ export async function demo(folder: string | undefined, { agent }: { agent?: stri
   const places = [
     ["git log --stat", "one tested commit a task"],
     ["cat progress.md", "the summary; each entry is in .lineage/log/"],
+    ["lineage ui", "all of it, as a page"],
     ["lineage tree", "which session inherited what, and why"],
     ["lineage logs 2 --prompts", agent ? "what an agent was told, and did" : "the red exit, and its repair"],
     [
