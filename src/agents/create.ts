@@ -3,10 +3,17 @@ import type { Agent } from "./agent.ts";
 import { claudeAgent } from "./claude/claude.ts";
 import { codexAgent } from "./codex/codex.ts";
 import { commandAgent } from "./command/command.ts";
+import { locate, missingUnderWrap } from "./program.ts";
 import type { AgentSettings } from "./settings.ts";
 
 /** `root` is the user's checkout, from which relative paths in the settings are taken. */
 export function createAgent(settings: AgentSettings, root: string): Agent {
+  const agent = adapterFor(settings, root);
+  if (!settings.wrap) return agent;
+  return { ...agent, probe: async () => (await missingUnderWrap(locate(settings, root))) ?? agent.probe() };
+}
+
+function adapterFor(settings: AgentSettings, root: string): Agent {
   switch (settings.type) {
     case "claude":
       return claudeAgent(settings, root);

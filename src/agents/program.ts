@@ -32,6 +32,16 @@ export function notFound(name: string, profile?: Profile): Problem {
   };
 }
 
+export async function missingUnderWrap(program: Program): Promise<Problem | null> {
+  const [name = ""] = program.command;
+  if (succeeded(await ask({ ...program, command: ["/bin/sh", "-c", 'command -v "$0"'] }, [name])))
+    return null;
+  return {
+    cause: `There is no program "${name}" under \`wrap\`.`,
+    fix: "Install it there, have the prefix show it, or correct the agent's `command`.",
+  };
+}
+
 export function ask(program: Program, args: readonly string[], more: Partial<Launch> = {}): Promise<Exit> {
   return supervise({ ...program, command: [...program.command, ...args], seconds: ANSWER_SECONDS, ...more });
 }

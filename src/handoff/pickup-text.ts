@@ -82,8 +82,8 @@ function branchText({ branch }: Pickup): string {
   ]);
 }
 
-function stoppedText({ id, step, branch, brief }: Pickup["stopped"][number]): string {
-  return `A run left task ${id} at "${step}", with its work on the branch ${branch}. \`lineage run\` carries it on.\n${brief}`;
+function stoppedText({ id, step, branch, files, brief }: Pickup["stopped"][number]): string {
+  return `A run left task ${id} at "${step}", with its work on the branch ${branch} (${listed(files, MAX_LISTED) || "no change yet"}). \`lineage run\` carries it on.\n${brief}`;
 }
 
 /** What the log says that may no longer be so. */

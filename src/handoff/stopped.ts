@@ -12,6 +12,7 @@ export interface StoppedTask {
   id: string;
   step: string;
   branch: string;
+  files: string[];
   brief: string;
 }
 
@@ -32,8 +33,8 @@ export async function stoppedTasks({ repository }: Desk, only: Task | null): Pro
       standing.facts.flatMap(({ files }) => files),
     );
     const latest = latestReport(journey, visits);
-    const brief = briefOf({ title: task.title, standing, latest, files: work.files, blobsNow });
-    stopped.push({ id: task.id, step: visit.step, branch, brief });
+    const brief = briefOf({ title: task.title, standing, latest, files: [], blobsNow });
+    stopped.push({ id: task.id, step: visit.step, branch, files: work.files, brief });
   }
   return stopped;
 }

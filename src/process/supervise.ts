@@ -46,7 +46,7 @@ export interface Exit {
 export interface Running {
   /** Settles when the program itself has ended. What it started may still be going. */
   exit: Promise<Exit>;
-  /** For a program whose input was kept open. Text that it can no longer read is dropped. */
+  /** For a program whose input was kept open. Text is dropped once it has stopped reading. */
   write(text: string): void;
   endInput(): void;
   /** Ends it and all that it started. */
@@ -55,6 +55,7 @@ export interface Running {
 
 /** How long to go on reading after an exit, when a child holds the pipe open. */
 const DRAIN_MS = 300;
+const MAX_UNREAD_BYTES = 4_000_000;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
 function start(options: Launch, family: Family): ChildProcess {
@@ -137,7 +138,9 @@ export function launch(options: Launch): Running {
 
   return {
     exit,
-    write: (text) => void child.stdin?.write(text),
+    write(text) {
+      if (child.stdin && child.stdin.writableLength < MAX_UNREAD_BYTES) child.stdin.write(text);
+    },
     endInput: () => void child.stdin?.end(),
     async stop() {
       await halt(null);

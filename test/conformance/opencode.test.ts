@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { OPENCODE } from "../../src/agents/acp/opencode.ts";
 import { opencode, projectOf } from "../support/agents.ts";
 import { conformance } from "./suite.ts";
@@ -28,4 +28,13 @@ test("a cold reviewer can read the work and nothing more, whatever the user's ow
   expect(model.requests.at(-1).body).toContain("THE-WORK");
   expect(model.requests.at(-1).body).not.toContain("AUTHOR-NOTE");
   expect(project.git("status", "--porcelain")).toBe("");
+});
+
+test("an outage is waited out, although OpenCode does not pass on its status", async () => {
+  const refuse = { status: 500, headers: { "retry-after-ms": "10" } };
+  const { project } = await projectOf(opencode, {}, () => Array(20).fill({ refuse }));
+  const { child, done, soFar } = project.start(["run"]);
+  await vi.waitUntil(() => /waiting until|failed/.test(soFar.stderr), { timeout: 110_000 });
+  child.kill("SIGINT");
+  expect((await done).stderr).toContain("waiting until");
 });

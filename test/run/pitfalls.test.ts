@@ -82,7 +82,7 @@ sleep 300`;
   expect(project.git("rev-parse", "main")).toBe(base);
   expect(project.git("show", "lineage/one:src/notes.txt")).toContain("more");
   expect((await project.task("one")).reason).toContain("Half-way through the parser");
-  expect((await project.exits(0, "pickup")).stdout).toMatch(/lineage\/one.*Half-way.*src\/notes\.txt/s);
+  expect((await project.exits(0, "pickup")).stdout).toMatch(/lineage\/one.*src\/notes\.txt.*Half-way/s);
 
   project.write({ "../home/finish": "" });
   await project.exits(0, "run");

@@ -81,10 +81,13 @@ echo '{"outcome":"done","state":"Did it."}' > "$LINEAGE_REPORT"`;
 test.each([
   [["no-such-sandbox"], /lineage.yaml:\d+: `wrap` did not start/],
   [["sh", "-c", 'exec "$@" < /dev/null', "sh"], /pass on standard input/],
+  [["env", "PATH=/usr/bin:/bin"], /no program "only-outside" under `wrap`/],
 ])("the prefix %j is refused before anything is spent", async (prefix, message) => {
-  const project = new Project({ config: { wrap: prefix, steps: buildOnly() } });
+  const agents = { scripted: { command: ["only-outside"] } };
+  const project = new Project({ config: { wrap: prefix, steps: buildOnly(), agents } });
+  project.write({ "../bin/only-outside": '#!/bin/sh\ntouch "$HOME/ran"' });
   expect((await project.exits(2, "run")).stderr).toMatch(message);
-  expect(project.turns()).toEqual([]);
+  expect(project.has("../home/ran")).toBe(false);
 });
 
 test("a prefix's script is the user's own copy, a path stays one word, and no key becomes an argument", () => {

@@ -54,8 +54,8 @@ export function acpAgent(settings: AcpSettings, root: string): Agent {
     },
 
     async recount(turn) {
-      const requests = await preset?.requests?.(program, turn);
-      return requests && figuresOf(requests, turn.prices);
+      const account = await preset?.account?.(program, turn);
+      return account && figuresOf(account.requests, turn.prices);
     },
 
     async turn(request) {

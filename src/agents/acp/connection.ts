@@ -35,6 +35,9 @@ const EXIT_GRACE_MS = 3000;
 /** A program that is silent for this long is waiting for something else, such as a login. */
 const HANDSHAKE_MS = 60_000;
 
+/** An agent that asks without end, and waits for no answer, must not fill memory. */
+const MAX_UNANSWERED = 1000;
+
 /** Starts the agent, runs `talk` with it, and leaves nothing of it behind. */
 export async function converse<Result>(
   options: Launch,
@@ -55,7 +58,8 @@ export async function converse<Result>(
       const update = message && updateIn(message);
       if (!message) garbage = line.trim() || garbage;
       else if (update) listener.onUpdate(update);
-      else if ("id" in message) toSdk.write(message as acp.AnyMessage).catch(unread);
+      else if ("id" in message && (toSdk.desiredSize ?? 0) > -MAX_UNANSWERED)
+        toSdk.write(message as acp.AnyMessage).catch(unread);
     },
   });
   void running.exit.then(() => toSdk.close()).catch(unread);

@@ -5,8 +5,7 @@ import { totalTokens } from "../../core/usage.ts";
 import type { KilledTurn } from "../agent.ts";
 import { parseJson } from "../../input/parse-json.ts";
 import { ask, type Program } from "../program.ts";
-import type { Billed } from "../requests.ts";
-import type { Preset } from "./presets.ts";
+import type { Account, Preset } from "./presets.ts";
 
 const MAX_EXPORT_BYTES = 100_000_000;
 
@@ -39,6 +38,10 @@ const exported = z.object({
         time: z.object({ created: count }),
         modelID: z.string().optional(),
         cost: count,
+        error: z
+          .object({ data: z.object({ statusCode: z.number() }) })
+          .optional()
+          .catch(undefined),
         tokens: z
           .object({
             input: count,
@@ -67,14 +70,14 @@ export const OPENCODE: Preset = {
   environment: (inherited, shell) => ({
     OPENCODE_CONFIG_CONTENT: configOver(inherited.OPENCODE_CONFIG_CONTENT, shell),
   }),
-  requests: requestsOf,
+  account: accountOf,
 };
 
-/** Over ACP, OpenCode gives the usage of a turn's last request alone. */
-async function requestsOf(
+/** Over ACP, OpenCode gives the usage of a turn's last request alone, and a provider's error without its status. */
+async function accountOf(
   program: Program,
   { agentSession, began, directory, scratch, ledger }: KilledTurn,
-): Promise<Billed[] | undefined> {
+): Promise<Account | undefined> {
   if (agentSession === undefined) return undefined;
   // On a pipe, a long export is cut short.
   const file = join(scratch, "session.json");
@@ -86,7 +89,7 @@ async function requestsOf(
   const all = parseJson(exported, text)?.messages ?? [];
   const messages = all.filter(({ info }) => info.time.created >= Date.parse(began));
   if (messages.length === 0) return undefined;
-  return messages.flatMap(({ info: { modelID, cost, tokens } }) => {
+  const requests = messages.flatMap(({ info: { modelID, cost, tokens } }) => {
     const usage = tokens && {
       input: tokens.input,
       cache_write: tokens.cache.write,
@@ -96,4 +99,5 @@ async function requestsOf(
     };
     return usage && totalTokens(usage) > 0 ? { model: modelID, usage } : [];
   });
+  return { requests, status: messages.at(-1)?.info.error?.data.statusCode };
 }

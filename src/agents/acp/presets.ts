@@ -13,8 +13,14 @@ export interface Preset {
   modelByArgument?: boolean;
   /** Variables to add, given those that it would have had, and whether it may run any command. */
   environment?(inherited: NodeJS.ProcessEnv, shell: boolean): NodeJS.ProcessEnv;
-  /** The requests since a turn began, for an agent whose usage over ACP is incomplete. */
-  requests?(program: Program, turn: KilledTurn): Promise<Billed[] | undefined>;
+  /** The agent's own account of a turn, for one that tells too little over ACP. */
+  account?(program: Program, turn: KilledTurn): Promise<Account | undefined>;
+}
+
+export interface Account {
+  requests: Billed[];
+  /** The HTTP status with which the provider refused the last request. */
+  status: number | undefined;
 }
 
 const GEMINI: Preset = {

@@ -30,15 +30,14 @@ export async function takeTurn(target: Target, request: TurnRequest): Promise<Tu
     (link) => talk.run(link, mcp.servers),
   );
   const { stream, sessionId } = talk;
-  const requests =
-    sessionId &&
-    talk.prompted &&
-    (await preset?.requests?.(program, { ...request, agentSession: sessionId, began }));
+  const asked = { ...request, agentSession: sessionId, began };
+  const account = talk.prompted ? await preset?.account?.(program, asked) : undefined;
+  const refused = refusal && endOfRefusal(title, { ...refusal, code: account?.status ?? refusal.code });
   // A report stands even if the process then had to be stopped.
   const end = result?.kind === "reported" ? result : (cutOff(exit) ?? result);
   return {
-    end: end ?? (refusal ? endOfRefusal(title, refusal) : earlyExit(title, exit, garbage)),
-    ...(requests ? figuresOf(requests, request.prices) : talk.figures()),
+    end: end ?? refused ?? earlyExit(title, exit, garbage),
+    ...(account ? figuresOf(account.requests, request.prices) : talk.figures()),
     seconds: exit.seconds,
     trace: stream.trace(),
     // ACP does not oblige an agent to name what it reads.
