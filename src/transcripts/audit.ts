@@ -4,7 +4,7 @@ import type { Audit } from "../core/audit/result.ts";
 import { everySessionFolder, filesNamed, filesUnder, type Notice } from "./files.ts";
 import { loadTranscripts } from "./load.ts";
 import { localDays } from "./local-time.ts";
-import { ownPrices, pricesFor } from "./pricing.ts";
+import { loadTable, ownPrices, pricesFor } from "./pricing.ts";
 
 export type { Audit } from "../core/audit/result.ts";
 
@@ -33,7 +33,9 @@ export async function auditTranscripts(directory: string, options: AuditOptions 
     project?.candidates(notice) ??
     (all ? filesUnder(everySessionFolder(), notice) : filesNamed(directory, paths, notice));
   const recent = files.filter(({ modifiedAt }) => modifiedAt >= since);
-  const transcripts = (await loadTranscripts(recent, notice)).filter((each) => project?.owns(each) ?? true);
+  const transcripts = (await loadTranscripts(recent, notice, loadTable)).filter(
+    (each) => project?.owns(each) ?? true,
+  );
   const priceOf = await pricesFor(transcripts, await ownPrices(directory, notice));
   return auditOf(transcripts, { priceOf, dayOf: localDays(), since });
 }

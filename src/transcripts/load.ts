@@ -13,16 +13,20 @@ const BYTES_A_THREAD = 50_000_000;
 /** Each has a heap of its own. */
 const MAX_HELPERS = 2;
 
-/** In the order of `files`. One that cannot be read is left out, with a notice. */
+/**
+ * In the order of `files`. One that cannot be read is left out, with a notice.
+ * `meanwhile` is work for this thread while others read. It is not called when there are none.
+ */
 export async function loadTranscripts(
   files: readonly TranscriptFile[],
   notice: Notice,
+  meanwhile?: () => Promise<unknown>,
 ): Promise<Transcript[]> {
   const cache = new Cache();
   const packed = new Map(files.map((file) => [file.path, cache.recall(file)]));
   const unread = files.filter(({ path }) => packed.get(path) === undefined);
   if (unread.length > 0) {
-    for (const reading of await readAll(unread)) {
+    for (const reading of await readAll(unread, meanwhile)) {
       if ("packed" in reading) packed.set(reading.path, reading.packed);
       else notice(`${reading.path} is left out: ${reading.problem}`);
     }
@@ -31,7 +35,10 @@ export async function loadTranscripts(
   return [...packed.values()].flatMap((json) => (json === undefined ? [] : unpack(json)));
 }
 
-async function readAll(files: readonly TranscriptFile[]): Promise<Reading[]> {
+async function readAll(
+  files: readonly TranscriptFile[],
+  meanwhile?: () => Promise<unknown>,
+): Promise<Reading[]> {
   // With the largest first, no thread is left with a long file at the end.
   const queue: Queue = {
     files: files.toSorted((a, b) => b.bytes - a.bytes),
@@ -51,6 +58,7 @@ async function readAll(files: readonly TranscriptFile[]): Promise<Reading[]> {
     }
   });
   try {
+    if (helpers.length > 0) await meanwhile?.();
     const { readShare } = await import("./share.ts");
     for (const reading of readShare(queue)) readings.push(reading);
     if (readings.length < files.length) await helped;

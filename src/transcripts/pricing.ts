@@ -28,13 +28,17 @@ export async function pricesFor(
   };
 }
 
+export function loadTable(): Promise<{ tiersOf: typeof tiersOf }> {
+  return import("../agents/prices.ts");
+}
+
 /** The table takes longer to load than a repeat audit takes, so its answers are kept for the day. */
 async function fromTable(models: readonly string[]): Promise<Map<string, Tiers>> {
   const [cache, source] = [new Cache(), { path: "prices", stamp: new Date().toDateString() }];
   const known = new Map(JSON.parse(cache.recall(source) ?? "[]") as [string, Tiers][]);
   const missing = models.filter((model) => !known.has(model));
   if (missing.length === 0) return known;
-  const table = await import("../agents/prices.ts");
+  const table = await loadTable();
   for (const model of missing) known.set(model, table.tiersOf(model));
   cache.remember(source, JSON.stringify([...known]));
   return known;
