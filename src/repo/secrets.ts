@@ -4,76 +4,22 @@ import { parseEnv } from "node:util";
 import { decode } from "../input/text-file.ts";
 import { printable } from "../process/output.ts";
 import type { Git } from "./git.ts";
-
-interface Found {
-  kind: string;
-  value: string;
-}
+import {
+  assignedSecrets,
+  disguisesOf,
+  type Found,
+  isSecretVariable,
+  keysIn,
+  lint,
+  suspectsIn,
+} from "./secret-forms.ts";
 
 const MASK = "[masked]";
 /** Fields that a run steers by. A command may print a commit as "token: …". */
 const GIT_IDS = ["commit", "base", "tree"];
-const SECRET_NAME =
-  /(TOKEN|SECRET|PASSWORD|PASSWD|_PASS|API_?KEY|ACCESS_?KEY|PRIVATE_?KEY|CREDENTIALS?)$|SECRET_KEY/i;
-/** In the environment, any key is taken for a secret unless its name says that it is not. */
-const KEY_NAME = /^(?!.*(PUBLIC|PUBLISHABLE|ANON|SITE|CACHE)).*_KEY$/i;
-/** Text is cut to length before it is masked. This much of a known secret, at a cut, is masked too. */
-const FRAGMENT = 8;
-const ASSIGNMENT = /\b([A-Za-z_][\w-]*)["']?[ \t]*[=:][ \t]*["']?([^\s"'`,;()<>{}[\]$\\]{8,})/g;
 /** The address of a service on the developer's own machine, as in every compose file. */
 const LOCAL_ADDRESS =
   /@(localhost|127\.0\.0\.1|[\w-]+|([\w.-]+\.)?(example(\.\w+)?|test|invalid))(:\d+)?(\/|$)/;
-
-/** Sure signs that secretlint's preset passes over. */
-const PATTERNS: Record<string, RegExp> = {
-  "an Anthropic key": /\bsk-ant-[a-z]+\d+-[\w-]{20,}/g,
-  "an AWS access key": /\b(?:AKIA|ASIA)(?!\w*EXAMPLE)[0-9A-Z]{16}\b/g,
-  "a Stripe key": /\b[rs]k_live_\w{20,}/g,
-  // In a diff that removes one, each line begins with "-".
-  "a private key":
-    /-----BEGIN [A-Z ]*PRIVATE KEY-----(?=\s)(?:\n-(?!----END)|[\w+/=\s]){40,}(?:-----END [A-Z ]*PRIVATE KEY-----)?/g,
-};
-
-/** Too common in tests and examples to stop a commit, and still masked. The first group is the secret. */
-const SUSPECTS = [
-  /\b(?:Bearer|Basic)\s+((?=\S*[\d=])[\w.~+/=-]{12,})/g,
-  /\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})/g,
-  /\b((?:AIza|gh[pousr]_|github_pat_|glpat-|npm_(?![a-z]+_)|xox[a-z]-|sk-(?=[\w-]*\d))[\w-]{20,})/g,
-  /:\/\/[^\s:/@]*(:[^\s/@]+@)/g,
-  /\b[A-Z_]*(?:TOKEN|SECRET|PASSWORD|_PASS|_KEY)=["']?([^\s"'`$<]{8,})/g,
-];
-
-/** Words, paths and names in code are not keys, whatever they are assigned to. */
-function looksRandom(value: string): boolean {
-  return value.length >= 8 && /\d/.test(value) && /[A-Za-z]/.test(value) && !/^[/.~]/.test(value);
-}
-
-function assignedSecrets(text: string): string[] {
-  return [...text.matchAll(ASSIGNMENT)].flatMap(([, name = "", value = ""]) =>
-    SECRET_NAME.test(name.replaceAll("-", "_")) && looksRandom(value) ? [value] : [],
-  );
-}
-
-let linter: Promise<(text: string) => Promise<Found[]>> | undefined;
-
-async function loadLinter(): Promise<(text: string) => Promise<Found[]>> {
-  const [{ lintSource }, preset, { secretLintProfiler }] = await Promise.all([
-    import("@secretlint/core"),
-    import("@secretlint/secretlint-rule-preset-recommend"),
-    import("@secretlint/profiler"),
-  ]);
-  // It keeps every timing mark for the life of the process, and slows down with each.
-  secretLintProfiler.mark = () => {};
-  // With this rule, a "secretlint-disable" comment in the text would switch the scan off.
-  const rules = preset.rules
-    .filter(({ meta }) => !meta.id.endsWith("filter-comments"))
-    .map((rule) => ({ id: rule.meta.id, rule }));
-  return async (content) => {
-    const source = { content, filePath: "text", contentType: "text" } as const;
-    const { messages } = await lintSource({ source, options: { config: { rules }, noPhysicFilePath: true } });
-    return messages.map(({ messageId, range }) => ({ kind: messageId, value: content.slice(...range) }));
-  };
-}
 
 export class Secrets {
   /** Values from the environment and from copied files. No pattern is needed to know these. */
@@ -95,13 +41,7 @@ export class Secrets {
 
   #learnVariables(variables: Readonly<Record<string, string | undefined>>): void {
     for (const [name, value = ""] of Object.entries(variables)) {
-      const named = SECRET_NAME.test(name);
-      if (
-        looksRandom(value)
-          ? named || (KEY_NAME.test(name) && value.length >= 16)
-          : named && /^[\w-]{16,}$/.test(value)
-      )
-        this.#known.add(value);
+      if (isSecretVariable(name, value)) this.#known.add(value);
     }
   }
 
@@ -131,7 +71,8 @@ export class Secrets {
    */
   async mask<Value>(value: Value): Promise<Value> {
     const texts: string[] = [];
-    const plain = mapTexts(value, (text) => texts[texts.push(printable(text)) - 1] ?? "");
+    const plain = mapTexts(value, printable);
+    mapTexts(plain, (text) => String(texts.push(text)));
     const secrets = await this.#suspectsIn(texts.join("\n"));
     return (secrets.size === 0 ? plain : mapTexts(plain, (text) => masked(text, secrets))) as Value;
   }
@@ -165,8 +106,7 @@ export class Secrets {
     const suspects = [
       ...this.#plainFind(whole).map(({ value }) => value),
       ...[...this.#known].flatMap((value) => disguisesOf(value, whole)),
-      ...assignedSecrets(whole),
-      ...SUSPECTS.flatMap((pattern) => [...whole.matchAll(pattern)].map(([, secret = ""]) => secret)),
+      ...suspectsIn(whole),
     ];
     return new Set(suspects.filter(Boolean));
   }
@@ -180,28 +120,9 @@ export class Secrets {
       ...[...this.#known]
         .filter((value) => text.includes(value))
         .map((value) => ({ kind: "one of your own keys", value })),
-      ...Object.entries(PATTERNS).flatMap(([kind, pattern]) =>
-        (text.match(pattern) ?? []).map((value) => ({ kind, value })),
-      ),
+      ...keysIn(text),
     ];
   }
-}
-
-async function lint(text: string): Promise<Found[]> {
-  if (text.trim() === "") return [];
-  linter ??= loadLinter();
-  return (await linter)(text);
-}
-
-/** A known secret as the text has it: escaped for JSON, or with its start or its end cut off. */
-function disguisesOf(secret: string, text: string): string[] {
-  const found = [JSON.stringify(secret).slice(1, -1)].filter((escaped) => text.includes(escaped));
-  for (let length = FRAGMENT; length < secret.length && text.includes(secret.slice(0, length)); length++) {
-    if (text.includes(`${secret.slice(0, length)}…`)) found.push(`${secret.slice(0, length)}…`);
-  }
-  for (let length = FRAGMENT; length < secret.length && text.includes(secret.slice(-length)); length++)
-    found.push(secret.slice(-length));
-  return found;
 }
 
 /** Finds can overlap, and replacing one at a time would leave the rest of another in plain sight. */

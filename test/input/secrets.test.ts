@@ -48,3 +48,7 @@ test.each([
   secrets.learn(path);
   expect(secrets.maskNow("It is p4ss;w$rd (x).")).toBe("It is [masked].");
 });
+
+test("the ordinary word that a secret ends in is not masked", () => {
+  expect(new Secrets({ DB_PASSWORD: "x9-database" }).maskNow("src/database.ts")).toBe("src/database.ts");
+});
