@@ -47,7 +47,7 @@ test("the morning after: what needs a person comes first, is answered by keyboar
   const server = await serve(project);
   const page = await open(server.link);
   const [main, needs] = [page.getByRole("main"), page.getByRole("region", { name: "Needs you" })];
-  await shows(main, "Nothing needs you", "lineage run starts one", "0 of 3 tasks done");
+  await shows(main, "Nothing needs you", "lineage run starts a run", "0 of 3 tasks done");
 
   await project.exits(1, "run");
   await shows(needs, HOSTILE, "No <b>key</b> for staging.", "The worker is deployed", "Is sent back");

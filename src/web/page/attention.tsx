@@ -44,7 +44,7 @@ function Needy({ task }: { task: TaskRow }): VNode {
 export function waitAdvice({ id, check }: StandingWait): string {
   return check
     ? `A run closes it once the check \`${check}\` passes. \`lineage pickup\` runs that now.`
-    : `It names no check. Once it has happened, close \`${id}\` with \`lineage handoff\`.`;
+    : `It names no check. Once it has happened, close it: \`lineage handoff --resolves "${id}: evidence"\``;
 }
 
 function Wait({ wait }: { wait: StandingWait }): VNode {

@@ -34,7 +34,7 @@ export function Progress({ overview }: { overview: Overview }): VNode {
                 <Tag tone={toneOf(state)} text={`${inState(state).length} ${state}`} />
               ))}
             </p>
-            {totals.length > 0 ? (
+            {totals.at(-1)?.done ? (
               <Curve
                 label="Tasks landed"
                 points={totals.map(({ at, done }) => [at, done])}
@@ -43,8 +43,10 @@ export function Progress({ overview }: { overview: Overview }): VNode {
               />
             ) : (
               <Empty
-                title="No run has worked here."
-                advice="`lineage run` starts one, and this page follows it."
+                title="No task has landed here yet."
+                advice={
+                  overview.running ? undefined : "`lineage run` starts a run, and this page follows it."
+                }
               />
             )}
           </div>

@@ -35,6 +35,9 @@ function Task({ task, fields }: { task: TaskView; fields: Fields }): VNode {
   const worked = visits.filter(({ turns }) => turns.length > 0);
   const visit = visits[Number(fields.visit) - 1] ?? firstShown(task, visits);
   const cached = cachedShare(task.usage);
+  const live =
+    useContext(LiveContext).running && task.state === "running" && journey === task.journeys.at(-1);
+  const now = live ? Date.now() : (journey?.now ?? 0);
   return (
     <>
       <div class="task-head">
@@ -42,12 +45,12 @@ function Task({ task, fields }: { task: TaskView; fields: Fields }): VNode {
           <p class="crumbs">
             <State state={task.state} /> <bdi>Task {task.id}</bdi>
           </p>
-          <h1>
+          <h1 class={task.title.length > 80 ? "long" : undefined}>
             <bdi>{task.title}</bdi>
           </h1>
           <Figures
             of={{
-              Took: journey && visits[0] && lasted(journey.now - visits[0].from),
+              [live ? "So far" : "Took"]: visits[0] && lasted(now - visits[0].from),
               Sessions: worked.length > 0 && String(new Set(worked.map(({ session }) => session)).size),
               Cost: cost(task.usage),
               "From cache": cached !== null && formatShare(cached),
@@ -66,15 +69,15 @@ function Task({ task, fields }: { task: TaskView; fields: Fields }): VNode {
       )}
       {task.journeys.length > 1 && (
         <nav class="choices" aria-label="Journeys">
-          {task.journeys.map(({ id, now }) => (
+          {task.journeys.map(({ id, now: moved }) => (
             <a href={linkTo("task", { id: task.id, journey: id })} aria-current={id === journey?.id}>
-              {when(now)}
+              {when(moved)}
             </a>
           ))}
         </nav>
       )}
       {journey && visit ? (
-        <Journey task={task} journey={journey} visit={visit} fields={fields} />
+        <Journey {...{ task, journey, visit, fields, live, now }} />
       ) : (
         <Unbegun task={task} />
       )}
@@ -107,7 +110,7 @@ function Standing({ task }: { task: TaskView }): VNode {
 
 function Unbegun({ task }: { task: TaskView }): VNode {
   const advice =
-    task.state === "open"
+    task.state !== "done" && !task.needsPerson
       ? "`lineage run` takes it in its turn."
       : "Sessions stay in the clone where they ran.";
   return (
@@ -124,9 +127,17 @@ function Unbegun({ task }: { task: TaskView }): VNode {
   );
 }
 
-function Journey(props: { task: TaskView; journey: JourneyView; visit: VisitView; fields: Fields }): VNode {
-  const { task, journey, visit, fields } = props;
-  const live = useContext(LiveContext).running && task.state === "running";
+interface JourneyProps {
+  task: TaskView;
+  journey: JourneyView;
+  visit: VisitView;
+  fields: Fields;
+  /** Whether a run has it in hand. */
+  live: boolean;
+  now: number;
+}
+
+function Journey({ task, journey, visit, fields, live, now }: JourneyProps): VNode {
   const link = (to: VisitView): string => linkTo("task", { ...fields, visit: to.visit });
   useEffect(() => {
     if (fields.visit) document.querySelector(".tabs")?.scrollIntoView({ block: "nearest" });
@@ -134,13 +145,7 @@ function Journey(props: { task: TaskView; journey: JourneyView; visit: VisitView
   return (
     <>
       <Section title="Sessions" aside={<Legend />}>
-        <Lanes
-          visits={journey.visits}
-          live={live}
-          now={live ? Date.now() : journey.now}
-          chosen={visit}
-          link={link}
-        />
+        <Lanes visits={journey.visits} live={live} now={now} chosen={visit} link={link} />
       </Section>
       <Section title="Visits">
         <div class="panel visits">
