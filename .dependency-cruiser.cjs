@@ -11,6 +11,7 @@ const layers = {
   runner: ["core", "input", "process", "backlog", "prompts", "config", "agents", "repo"],
   handoff: ["core", "input", "process", "prompts", "config", "agents", "repo", "runner"],
   experiment: ["core", "input", "process", "config", "agents", "repo", "runner"],
+  fleet: ["core", "input", "process", "config", "repo", "runner"],
   transcripts: ["core", "input", "process", "prompts", "config", "agents", "repo", "handoff"],
   drafting: ["core", "input", "backlog", "config", "repo", "handoff", "init"],
   install: ["core", "input", "process", "config"],
@@ -49,6 +50,12 @@ module.exports = {
       severity: "error",
       from: { path: "^src/web/(views|page)/" },
       to: { pathNot: "^src/(core|web/views|web/page)/|preact" },
+    },
+    {
+      name: "workflows-replay",
+      severity: "error",
+      from: { path: "^src/fleet/workflows/" },
+      to: { pathNot: "^src/(core|fleet/workflows)/|@temporalio/workflow" },
     },
     {
       name: "no-cycles",

@@ -10,6 +10,8 @@ export async function buildCommand() {
   const { output } = await build({
     input: "src/cli/main.ts",
     platform: "node",
+    // Optional, and installed by those who run a fleet.
+    external: /^@temporalio\//,
     // The CommonJS build of jsonc-parser cannot be bundled.
     resolve: { mainFields: ["module", "main"] },
     output: { dir: TARGET, format: "cjs", comments: false },

@@ -23,6 +23,8 @@ export interface Config extends Project {
   issues: IssueFilter | null;
   /** Whether any task lands `via: branch` or `pr`. */
   proposes: boolean;
+  /** The `remote` setting, whether or not proposals go there. */
+  remoteName: string;
   allow: string[];
   notify: string | null;
   base: string | null;
@@ -112,6 +114,7 @@ export function parseConfig(text: string, root: string): Config {
     line,
     proposes: vias.some((via) => via !== "merge"),
     remote: vias.includes("pr") || (raw.push && vias.includes("branch")) ? raw.remote : null,
+    remoteName: raw.remote,
     templates: loadTemplates(root),
     defines: (path) => source.keysAt(path.slice(0, -1)).includes(String(path.at(-1))),
     complaint: (path, cause, fix) => source.complaint(path, cause, fix),

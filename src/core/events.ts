@@ -61,7 +61,10 @@ export type Fact =
   | { type: "task-resumed"; definition: Task }
   | { type: "prepared"; work: Work }
   | { type: "surveyed"; visit: number; survey: Survey }
-  | { type: "turn-started"; visit: number; session: string; directory: string }
+  /** `machine` names the worker, in a fleet. */
+  | { type: "turn-started"; visit: number; session: string; directory: string; machine?: string }
+  /** The task goes on without this machine, and so without the sessions and uncommitted edits on it. */
+  | { type: "stranded"; machine: string }
   /** The model has answered a race's first approach, so the others will find the cache warm. */
   | { type: "cache-warmed"; visit: number }
   /** `work` is what a turn that was paused has left on the branch. */

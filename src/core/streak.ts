@@ -4,8 +4,10 @@ import { oneLine } from "./text.ts";
 
 export const STREAK = 3;
 
+export type Ended = Pick<Journey, "phase" | "parking"> & { task: Pick<Journey["task"], "id" | "title"> };
+
 /** `ended` are the journeys that have ended in this run, oldest first. Returns why to pause, if there is cause. */
-export function failingStreak(ended: readonly Journey[]): string | undefined {
+export function failingStreak(ended: readonly Ended[]): string | undefined {
   // A task that only waits for a person neither failed nor shows that all is well.
   const last = ended.filter(({ phase }) => phase !== "moving").slice(-STREAK);
   const ways = new Set(last.map(wayOf));
@@ -15,7 +17,7 @@ export function failingStreak(ended: readonly Journey[]): string | undefined {
 }
 
 /** Why it parked, less what differs from task to task anyway: its own name, ids, counts and times. */
-function wayOf({ phase, parking, task }: Journey): string | undefined {
+function wayOf({ phase, parking, task }: Ended): string | undefined {
   if (phase !== "parked" || !parking) return undefined;
   const words = (text: string): string =>
     ` ${text

@@ -25,6 +25,7 @@ export async function fastForward(
   to: string,
   edits: readonly Edit[],
 ): Promise<boolean> {
+  if (site.moveBase) return site.moveBase(from, to);
   const { repository, base } = site;
   const checkout = await repository.checkoutOf(base);
   if ((await repository.tipOf(base)) !== from) return false;

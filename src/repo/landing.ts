@@ -157,7 +157,7 @@ export async function updateCheckout(
   task: Task | null,
   entries: readonly LoggedEntry[],
 ): Promise<void> {
-  if (site.scratch) return;
+  if (site.scratch || site.moveBase) return;
   const { repository, config } = site;
   const ticks = task ? tickEdits(site, task) : [];
   // On another branch, an edit to a tracked file would get in the way of switching back.

@@ -1,7 +1,14 @@
-/** The remote that proposals are pushed to. This is the only file that pushes. */
+/** The remote that proposals and a fleet's work are pushed to. This is the only file that pushes. */
 import { count, oneLine } from "../core/text.ts";
 import { InputError } from "../input/input-error.ts";
 import type { Repository } from "./repository.ts";
+
+/** Null stands for no such ref. */
+export interface RefMove {
+  ref: string;
+  from: string | null;
+  to: string | null;
+}
 
 /** Every method throws an InputError when git cannot do it. */
 export class Remote {
@@ -69,20 +76,33 @@ export class Remote {
   }
 
   async tipOf(branch: string): Promise<string | null> {
-    const ref = `refs/heads/${branch}`;
-    const rows = (await this.#run(["ls-remote", "--", this.name, ref])).split("\n");
-    return rows.map((row) => row.split("\t")).find(([, name]) => name === ref)?.[0] ?? null;
+    const [tip = null] = await this.tipsOf([`refs/heads/${branch}`]);
+    return tip;
   }
 
-  /** It fails unless the branch is still at `from`. Hooks run: Git LFS uploads in one. */
-  async push(branch: string, from: string | null, to: string): Promise<void> {
-    const ref = `refs/heads/${branch}`;
-    const lease = `--force-with-lease=${ref}:${from ?? ""}`;
-    await this.#run(
-      ["push", "-q", "--no-follow-tags", lease, "--", this.name, `${to}:${ref}`],
-      undefined,
-      true,
-    );
+  async tipsOf(refs: readonly string[]): Promise<(string | null)[]> {
+    const listed = await this.#run(["ls-remote", "--", this.name, ...refs]);
+    const rows = listed.split("\n").map((row) => row.split("\t"));
+    return refs.map((ref) => rows.find(([, name]) => name === ref)?.[0] ?? null);
+  }
+
+  /** Fetches these, and moves no other ref. */
+  async fetchOnly(refspecs: readonly string[]): Promise<void> {
+    const quietly = ["-q", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--refmap="];
+    await this.#run(["fetch", ...quietly, "--", this.name, ...refspecs]);
+  }
+
+  /** It fails unless the branch is still at `from`. */
+  push(branch: string, from: string | null, to: string): Promise<void> {
+    return this.move([{ ref: `refs/heads/${branch}`, from, to }]);
+  }
+
+  /** Moves all of them or none, and none unless each is still at `from`. Hooks run: Git LFS uploads in one. */
+  async move(moves: readonly RefMove[], { hooks = true } = {}): Promise<void> {
+    const leases = moves.map(({ ref, from }) => `--force-with-lease=${ref}:${from ?? ""}`);
+    const flags = ["-q", "--no-follow-tags", ...(moves.length > 1 ? ["--atomic"] : []), ...leases];
+    const refspecs = moves.map(({ ref, to }) => `${to ?? ""}:${ref}`);
+    await this.#run(["push", ...flags, "--", this.name, ...refspecs], undefined, hooks);
   }
 
   async #run(args: readonly string[], fix = "Mend that, and run again.", hooks = false): Promise<string> {

@@ -37,6 +37,11 @@ export interface Site {
    * so nothing may follow from it: no edit to the user's checkout, and no word to the outside.
    */
   scratch?: string;
+  /**
+   * Set on a fleet's worker, whose `base` is a private copy of a remote's. It moves that one, in place of
+   * the user's checkout, and is false when the base is no longer at `from`.
+   */
+  moveBase?: (from: string, to: string) => Promise<boolean>;
   config: Project;
   log: WorkLog;
   secrets: Secrets;

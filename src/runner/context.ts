@@ -39,6 +39,8 @@ export interface Run extends Site {
   agents: ReadonlyMap<string, Agent>;
   prices: Prices;
   journal: Journal;
+  /** What `auto` learns from, where that is not the journal's journeys. */
+  past?: readonly Journey[];
   brakes: Brakes;
   worktrees: Worktrees;
   onProgress(progress: Progress): void;

@@ -37,7 +37,7 @@ export async function takeInMerged(run: Run): Promise<void> {
 }
 
 /** On a base that is behind, a run would build again what has been merged. */
-async function catchUp(site: Site, remote: Remote): Promise<void> {
+export async function catchUp(site: Site, remote: Remote): Promise<void> {
   const { repository, base } = site;
   const upstream = await remote.upstreamOf(base);
   const [from, to] = [await baseTip(site), await repository.commitOf(upstream.ref)];

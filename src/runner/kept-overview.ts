@@ -10,6 +10,7 @@ import { packageFile } from "../input/package-file.ts";
 import { MAX_TEXT_BYTES, replaceFile } from "../input/text-file.ts";
 import { plainHead } from "../repo/checkout.ts";
 import type { Repository } from "../repo/repository.ts";
+import { fleetNote } from "./fleet-note.ts";
 import { letters } from "./inbox.ts";
 import { lockHolder } from "./lock.ts";
 import type { Overview } from "./overview.ts";
@@ -68,7 +69,7 @@ function stampOf(repository: Repository, refs: string): string {
         changed,
       ),
       [root, plainHead(root), refs, contentOf(repository, "lineage.yaml")],
-      [letters(records), lockHolder(records)?.tasks],
+      [letters(records), lockHolder(records)?.tasks, fleetNote(records)],
     ]),
   );
 }

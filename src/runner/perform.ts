@@ -180,7 +180,7 @@ async function survey(run: Run, journey: Journey, visit: Visit, source: string |
       visit.worker?.model === session?.worker.model ? session?.model : visit.worker?.model,
     ),
     experience: experienceOf(
-      run.journal.history.journeys,
+      run.past ?? run.journal.history.journeys,
       visit.worker?.agent ?? "",
       visit.step,
       journey.now,

@@ -26,11 +26,11 @@ export interface RedBase {
 }
 
 /** Throws an InputError for an agent that is missing or not logged in, or a `wrap` that it cannot work under. */
-export async function probeAgents(run: Run): Promise<void> {
+export async function probeAgents(run: Run, names = agentsOn(run.config.line)): Promise<void> {
   const { config, agents, notice } = run;
   await tryWrap(run);
   const steps = config.line.filter(isAgentStep);
-  for (const name of agentsOn(config.line)) {
+  for (const name of names) {
     const problem = await agents.get(name)?.probe();
     if (problem)
       throw new InputError(

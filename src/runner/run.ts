@@ -18,6 +18,7 @@ import { Brakes } from "./brakes.ts";
 import type { Progress, Run } from "./context.ts";
 import { lackOfRoom, requireRoom } from "./disk.ts";
 import { drive } from "./drive.ts";
+import { requireNoFleet } from "./fleet-note.ts";
 import { workJobs } from "./jobs.ts";
 import { takeInMerged } from "./host.ts";
 import { Journal } from "./journal.ts";
@@ -123,6 +124,7 @@ export async function withRun<Result>(
 }
 
 async function work(run: Run, options: RunOptions, firstListed: ListedTask[]): Promise<RunResult> {
+  await requireNoFleet(run.repository);
   const { history } = run.journal;
   const turnsBefore = new Set(
     history.journeys.flatMap((journey) => journey.visits.flatMap((visit) => visit.turns)),

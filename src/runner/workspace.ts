@@ -16,6 +16,7 @@ import { Repository } from "../repo/repository.ts";
 import { Secrets } from "../repo/secrets.ts";
 import { WorkLog } from "../repo/work-log.ts";
 import { sourceOf } from "./backlog-source.ts";
+import { fleetNote, withFleetWork } from "./fleet-note.ts";
 import { lockHolder } from "./lock.ts";
 
 export interface Workspace {
@@ -74,7 +75,8 @@ export async function statusesOf(
   { commits = true } = {},
 ): Promise<TaskStatus[]> {
   const { repository, config, log } = workspace;
-  const tip = await (config.base === null ? repository.commitOf("HEAD") : repository.tipOf(config.base));
+  const own = await (config.base === null ? repository.commitOf("HEAD") : repository.tipOf(config.base));
+  const tip = await withFleetWork(repository, own);
   const entries = await log.all(tip);
   const oldest = entries.find(({ kind }) => kind === "landed");
   const dayBefore = oldest && new Date(Date.parse(oldest.at) - 86_400_000).toISOString();
@@ -89,7 +91,7 @@ export async function statusesOf(
     entries,
     commits: commits && tip && dayBefore ? await repository.landedCommits(tip, dayBefore) : new Map(),
     journeys,
-    running: new Set(lockHolder(repository.records)?.tasks),
+    running: new Set((fleetNote(repository.records) ?? lockHolder(repository.records))?.tasks),
   });
 }
 

@@ -10,6 +10,7 @@ import { experimentIds, folderOf } from "../experiment/store.ts";
 import { type Desk, openDesk } from "../handoff/desk.ts";
 import { InputError } from "../input/input-error.ts";
 import { gitFolderOf } from "../repo/checkout.ts";
+import { fleetNote } from "../runner/fleet-note.ts";
 import { letters } from "../runner/inbox.ts";
 import { readHistory } from "../runner/journal.ts";
 import { lockHolder } from "../runner/lock.ts";
@@ -52,15 +53,15 @@ export class Reader {
 
   pulse(): Pulse {
     const { root, records } = this.#desk.repository;
-    const holder = lockHolder(records);
+    const [holder, fleet] = [lockHolder(records), fleetNote(records)];
     const files = [
       ...["journal.jsonl", "inbox"].map((name) => join(records, name)),
       ...experimentIds(records).map((id) => folderOf(records, id)),
       ...[LOG_FOLDER, ".env"].map((name) => join(root, name)),
       ...["HEAD", "logs/HEAD"].map((name) => join(gitFolderOf(root), name)),
     ];
-    const stamp = shortHash(JSON.stringify([holder, this.#backlogStamp(), files.map(stampOf)]));
-    return { stamp, running: holder !== undefined };
+    const stamp = shortHash(JSON.stringify([holder, fleet, this.#backlogStamp(), files.map(stampOf)]));
+    return { stamp, running: fleet?.going ?? holder !== undefined };
   }
 
   read(): Promise<Reading> {

@@ -22,6 +22,8 @@ export function beatsOf(event: Event, journey: Journey): Beat[] {
   switch (event.type) {
     case "parked":
       return [{ text: "parked", tone: "bad" }];
+    case "stranded":
+      return [{ text: `going on without ${oneLine(event.machine, 100)}`, tone: "warning" }];
     case "offered":
       return [{ text: oneLine(event.reason, 300), tone: "good" }];
     case "held":

@@ -2,6 +2,7 @@
 import type { Event, Work } from "../events.ts";
 import { edits } from "../line.ts";
 import { sameWords, type Task } from "../task.ts";
+import { strand } from "./machines.ts";
 import { isPause, pauseReport } from "./pauses.ts";
 import { beginSession, endSessionTurn, observeCache, settleSession } from "./sessions.ts";
 import { awaitedApproval, type Journey, type Visit, visitNumbered } from "./state.ts";
@@ -67,6 +68,8 @@ export function evolve(before: Journey, event: Event): Journey {
       return { ...journey, phase: "parked", due: null, broken: null, entry: event.entry ?? journey.entry };
     case "held":
       return { ...journey, held: { reason: event.reason, pausesRun: event.pausesRun } };
+    case "stranded":
+      return strand(journey, event);
     case "paused":
       return { ...journey, held: { reason: event.reason, pausesRun: true } };
     case "broke": {

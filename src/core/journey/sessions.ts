@@ -22,7 +22,7 @@ export function secondsBetween(earlier: string, later: string): number {
 export function beginSession(
   journey: Journey,
   visit: Visit,
-  event: { session: string; directory: string; at: string },
+  event: { session: string; directory: string; machine?: string; at: string },
 ): Session[] {
   if (visit.due?.kind !== "turn" || !visit.worker) throw new Error(`Visit ${visit.number} has no turn due`);
   const { start } = visit.due;
@@ -37,6 +37,7 @@ export function beginSession(
     agentSession: start.how === "resume" ? source?.agentSession : undefined,
     worker: visit.worker,
     directory: event.directory,
+    machine: event.machine,
     commit: visit.work?.commit ?? null,
     lastVisit: visit.number,
     steps: [...new Set([...(source?.steps ?? []), visit.step])],

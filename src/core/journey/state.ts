@@ -56,6 +56,8 @@ export interface Session {
   startedAt: string;
   lastUsedAt: string;
   directory: string;
+  /** The worker that has it, in a fleet. */
+  machine?: string;
   /** The commit that its last gate left, or that it was last shown. */
   commit: string | null;
   /** What it read or wrote. Null when the agent does not tell its reads. */

@@ -185,6 +185,17 @@ function replaceSession(context: Context, why: string | undefined): Ruling[] {
   ];
 }
 
+/** Another machine has only the branch, so the visit's work begins again from that and a brief. */
+export function startAgain(context: Context, machine: string): Ruling[] {
+  const { step, visit } = context;
+  const why = `the session is on ${machine}, which is out of reach`;
+  if (!visit.memory || spentLimit(step.budget, visit)) return cutShort(context, why);
+  return [
+    { type: "memory-chosen", visit: visit.number, memory: afterLostSession(step, visit.memory, why) },
+    ...turn(context, "work", { how: "new" }),
+  ];
+}
+
 function waitOut(context: Context, why: string, reset: string | null): Ruling[] {
   const { journey, step, visit } = context;
   const refusals =

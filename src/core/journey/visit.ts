@@ -10,7 +10,15 @@ import { handover } from "./fallback.ts";
 import { lastNumber, waitsForCache } from "./race.ts";
 import { due, end, type Rules } from "./rules.ts";
 import type { Journey, Visit } from "./state.ts";
-import { afterPause, afterTurn, type Context, continueTurn, firstTurn, repairOrFail } from "./turns.ts";
+import {
+  afterPause,
+  afterTurn,
+  type Context,
+  continueTurn,
+  firstTurn,
+  repairOrFail,
+  startAgain,
+} from "./turns.ts";
 import { blocked, failed } from "./verdicts.ts";
 
 /** A base that moves this often during one landing will not hold still for another try. */
@@ -37,6 +45,8 @@ export function decideVisit(rules: Rules, journey: Journey, visit: Visit): Rulin
       return visit.memory ? afterPause(context, last.survey) : firstTurn(context, last.survey);
     case "turn-ended":
       return afterTurn(context, last.turn);
+    case "stranded":
+      return startAgain(context, last.machine);
     case "slept":
       return continueTurn(context);
     case "gated":

@@ -1,0 +1,44 @@
+/** In a fleet, a session and an agent's uncommitted edits are on one machine. */
+import type { Action } from "../actions.ts";
+import { inherits, isAgentStep, type Line, stepNamed } from "../line.ts";
+import { type Journey, type Session, sessionNamed, type Visit, visitNumbered } from "./state.ts";
+
+/** Where the sessions of a local run are. No worker has this name. */
+const LOCAL = "the machine of a local run";
+
+const machineOf = (session: Session): string => session.machine ?? LOCAL;
+
+/** The session that the visit's due action carries on or starts from, or whose edits it needs. */
+function neededBy(journey: Journey, { due, unsaved, session, worker }: Visit): Session | undefined {
+  if (unsaved) return sessionNamed(journey, session);
+  const start = due?.kind === "turn" && due.start.how !== "new" ? due.start.session : session;
+  const id = due?.kind === "survey" ? (due.source ?? session) : due?.kind === "turn" ? start : null;
+  const needed = sessionNamed(journey, id);
+  return needed && !needed.gone && needed.worker.agent === worker?.agent ? needed : undefined;
+}
+
+/** The machine on which the action loses nothing. Null when any will do. */
+export function homeOf(line: Line, journey: Journey, action: Action): string | null {
+  if (!("visit" in action)) return null;
+  const visit = visitNumbered(journey, action.visit);
+  const step = stepNamed(line, visit.step);
+  const startsAnew =
+    !visit.memory && step && isAgentStep(step) && !inherits(visit.route.memory ?? step.memory);
+  const session = startsAnew ? undefined : neededBy(journey, visit);
+  return session ? machineOf(session) : null;
+}
+
+/** Gives up what only this machine has. A visit that was relying on it has to be decided again. */
+export function strand(journey: Journey, event: { type: "stranded"; machine: string }): Journey {
+  const isThere = (session: Session | undefined): boolean =>
+    session !== undefined && machineOf(session) === event.machine;
+  return {
+    ...journey,
+    sessions: journey.sessions.map((session) => (isThere(session) ? { ...session, gone: true } : session)),
+    visits: journey.visits.map((visit) =>
+      visit.memory && isThere(neededBy(journey, visit))
+        ? { ...visit, due: null, unsaved: false, last: event }
+        : visit,
+    ),
+  };
+}
