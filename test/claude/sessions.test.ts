@@ -115,16 +115,18 @@ test.each([
 });
 
 test("after a crash, the next visit learns what passed, what failed, and what a sub-agent could not do", async () => {
-  const error = { status: 500, type: "api_error", message: "The model fell over" };
+  const error = { status: 422, type: "invalid_request_error", message: "The model fell over" };
+  // A server's error would be waited out. This one is a crash, once Claude Code has tried it several times.
+  const errors = () => Array(20).fill({ error });
   const { project, model } = await claudeProject({ config: buildOnly() }, ({ prompt, bySubagent }) => {
-    if (bySubagent) return [{ error }];
+    if (bySubagent) return errors();
     if (prompt.includes("<brief>")) return [report()];
     const subagent = use("Agent", {
       description: "Survey the callers",
       prompt: "Look around",
       subagent_type: "general-purpose",
     });
-    return [work(), bash(TEST), bash("ls missing"), subagent, { error }];
+    return [work(), bash(TEST), bash("ls missing"), subagent, ...errors()];
   });
   await project.exits(0, "run");
   const { prompt } = model.openings("<brief>")[0];
