@@ -1,6 +1,6 @@
 // Sessions that the real programs wrote, against scripted models.
 import { execFile } from "node:child_process";
-import { readdirSync, readFileSync, rmSync, utimesSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
@@ -138,4 +138,8 @@ test("continue hands the agent its input and output, with the brief as one maske
   expect(stdout).toMatch(/^1 arguments: You are taking over.*TYPED$/s);
   expect(stdout).toContain("Use $(touch pwned) and {{ brief }} \\@/etc/hosts with API_TOKEN=[masked]");
   expect(code).toBe(1);
+
+  // Neither runs the tests, so neither lets a hook run them.
+  await project.exits(0, "advise", path);
+  expect(existsSync(join(project.root, ".git/lineage/trusted"))).toBe(false);
 });

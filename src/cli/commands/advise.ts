@@ -12,19 +12,22 @@ export interface AdviceFlags {
 }
 
 export function advise(session: string | undefined, flags: AdviceFlags): Promise<ExitCode> {
-  return byHand(async (desk) => {
-    const advice = await adviseOn(desk, session, correctionsOf(flags));
-    const again = (flag: "refuted" | "reversed"): string[] =>
-      (flags[flag] ?? []).flatMap((text) => [`--${flag}`, text]);
-    const next = [
-      "lineage",
-      "continue",
-      ...(session ? [session] : []),
-      ...again("refuted"),
-      ...again("reversed"),
-    ];
-    if (flags.json) printJson(adviceJson(advice));
-    else print(`${adviceText(advice)}\n\nTo do that: ${next.map(quoted).join(" ")}`);
-    return EXIT.ok;
-  });
+  return byHand(
+    async (desk) => {
+      const advice = await adviseOn(desk, session, correctionsOf(flags));
+      const again = (flag: "refuted" | "reversed"): string[] =>
+        (flags[flag] ?? []).flatMap((text) => [`--${flag}`, text]);
+      const next = [
+        "lineage",
+        "continue",
+        ...(session ? [session] : []),
+        ...again("refuted"),
+        ...again("reversed"),
+      ];
+      if (flags.json) printJson(adviceJson(advice));
+      else print(`${adviceText(advice)}\n\nTo do that: ${next.map(quoted).join(" ")}`);
+      return EXIT.ok;
+    },
+    { consents: false },
+  );
 }

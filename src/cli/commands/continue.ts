@@ -32,14 +32,17 @@ const UNREACHABLE = "Codex finds a session only in its own sessions folder, and 
 
 export async function carryOn(session: string | undefined, flags: Flags): Promise<ExitCode> {
   let opening: Program | undefined;
-  const code = await byHand(async (desk) => {
-    opening = await prepare(
-      desk,
-      overruled(await adviseOn(desk, session, correctionsOf(flags)), flags),
-      flags,
-    );
-    return EXIT.ok;
-  });
+  const code = await byHand(
+    async (desk) => {
+      opening = await prepare(
+        desk,
+        overruled(await adviseOn(desk, session, correctionsOf(flags)), flags),
+        flags,
+      );
+      return EXIT.ok;
+    },
+    { consents: false },
+  );
   if (!opening) return code;
   const ended = await handOver(opening);
   return ended === EXIT.ok || ended === EXIT.interrupted ? ended : EXIT.failed;
