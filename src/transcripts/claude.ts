@@ -18,6 +18,8 @@ const WITHOUT_USAGE = new Set(
 const FIRST_KEY = /"(?:type": ?"([\w-]+)"|(attachment)": ?\{|message": ?\{(?:"role": ?"(user)")?)/;
 const MESSAGE_ID = /"id":"([^"]+)"/;
 const OUTPUT = /"usage":\{.*?"output_tokens":(\d+)/;
+/** A smaller count may be from the start of the answer, which only the text on its other lines shows. */
+const LEAST_TRUSTED_OUTPUT = 50;
 const IDLE_PROGRESS = /"data": ?\{"type": ?"(?:hook|bash|mcp)_progress"/;
 
 export function isClaudeRecord({ type }: Fields): boolean {
@@ -51,6 +53,7 @@ export class ClaudeReader implements Reader {
     const last = this.#last;
     return (
       last !== undefined &&
+      last.output >= LEAST_TRUSTED_OUTPUT &&
       MESSAGE_ID.exec(head)?.[1] === last.id &&
       Number(OUTPUT.exec(tail())?.[1]) === last.output
     );

@@ -51,6 +51,12 @@ test("no expiry is charged inside the cache's life, after a compaction, or betwe
     expect((await audited(lines)).rewrites).toMatchObject({ count: 0, usd: 0 });
 });
 
+test("a sub-agent's expired cache is a rewrite, and no resume that the user could have avoided", async () => {
+  const side = { isSidechain: true, agentId: "explorer" };
+  const audit = await audited([opening, grown(side), answer("back", { at: 900, write: 150_000, ...side })]);
+  expect(audit).toMatchObject({ rewrites: { count: 1, tokens: 150_000 }, resumes: [], changes: [] });
+});
+
 test("a fork that starts cold pays for the rewrite, and Codex's miss is billed as input", async () => {
   const fork = { sessionId: "fork" };
   const audit = await audited([grown()], [grown(fork), answer("own", { at: 900, write: 150_000, ...fork })]);

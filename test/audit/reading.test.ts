@@ -67,6 +67,8 @@ describe("Claude Code", () => {
     expect(await flagged({ version: "2.1.25" })).toBe(true);
     expect(await flagged({ version: "2.1.250", content, output: 200 })).toBe(false);
     expect(await flagged({ version: "2.1.250", content, output: 3 })).toBe(true);
+    const split = await audited([answer("a", { output: 3 }), answer("a", { content, output: 3 })]);
+    expect(split.sessions[0].output_under_recorded).toBe(true);
   });
 });
 

@@ -34,7 +34,7 @@ export function auditOf(transcripts: readonly Transcript[], { priceOf, dayOf, si
       const charges = chargesOf(thread, transcript.agent, priceOf).filter(
         ({ request }) => request.at >= since && !repeats.has(request),
       );
-      books.add(transcript, thread, charges, baseTokensOf(thread.subagent ? thread.requests[0] : opening));
+      books.add(transcript, thread, charges, baseTokensOf(opening));
     }
   }
   const skipped = (cause: keyof Skipped): number =>
@@ -116,9 +116,10 @@ class Books {
       ])
         tally.add(batch);
     }
-    if (!thread.continuous) return;
+    // A user cannot resume a sub-agent, brief it or set its cache.
+    if (thread.subagent) return;
     for (const stretch of stretchesOf(charges)) {
-      this.#savings.addStretch(stretch, baseTokens, transcript.agent === "claude" && !thread.subagent);
+      this.#savings.addStretch(stretch, baseTokens, transcript.agent === "claude");
       const [{ rewrite }] = stretch;
       if (rewrite?.cause !== "expired") continue;
       const saved = savedByBrief(stretch, baseTokens);

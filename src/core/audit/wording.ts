@@ -45,7 +45,7 @@ export function cautionsOf(audit: Audit): string[] {
     low.length > 0 &&
       `* Claude Code ${listed(versions)} under-recorded output in ${count(low.length, "session")}, so the true cost is higher and the ratio lower.`,
     unpriced.length > 0 &&
-      `No price is known for ${listed(unpriced)}, so those tokens are counted and their cost is not. Set \`prices\` in lineage.yaml.`,
+      `No price is known for ${listed(unpriced)}, so those tokens are counted and their cost is not. Add \`prices: { MODEL: { input: 3, output: 15 } }\`, in dollars for a million tokens, to lineage.yaml, which \`lineage init\` writes.`,
     ...skippedText(audit),
   ];
   return lines.filter((line) => line !== false);

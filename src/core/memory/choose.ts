@@ -156,7 +156,7 @@ function byPrice({ session, fresh, price, inputPrice, pastVisits = [] }: MemoryQ
   const cache = warm ? "cache warm" : `cache cold${session.coldBecause ? ` (${session.coldBecause})` : ""}`;
   const against = (chosen: number, other: number, otherName: string): string =>
     inputPrice
-      ? `about ${formatUsd((chosen * inputPrice) / 1e6)} against ${formatUsd((other * inputPrice) / 1e6)}`
+      ? `about ${formatUsd((chosen * inputPrice) / 1e6)} against ${formatUsd((other * inputPrice) / 1e6)} for ${otherName}`
       : `about ${formatShare(chosen / other)} of the cost of ${otherName}`;
   if (cost.resume <= cost.fresh) {
     const text = `${cache}, ${against(cost.resume, cost.fresh, "a brief")}`;

@@ -14,7 +14,7 @@ import { ClaudeTeller } from "./claude-story.ts";
 import { CodexTeller } from "./codex-story.ts";
 
 const LISTING =
-  "`lineage audit --all` lists every session. Give its id, the start of that, or its transcript's path.";
+  "`lineage audit --all` lists sessions. Give one's id, the start of that, or its transcript's path.";
 
 /**
  * `name` is a transcript's path, or an id or its start. With none, it is the last session in this checkout.
