@@ -14,7 +14,9 @@ const SECONDS = 120;
 /** Its stores, from the newest version to the oldest. Git ignores them, so a fresh clone has none. */
 const STORE = /^(embeddeddolt|proxieddb|dolt|dolt-server\.port|redirect|.*\.db)$/;
 
-const shown = z.array(z.object({ id: z.string(), status: z.string() }));
+const beadList = z.array(z.object({ id: z.string(), status: z.string() }));
+/** With BD_JSON_ENVELOPE set, the list comes wrapped. */
+const shown = beadList.or(z.object({ data: beadList }).transform(({ data }) => data));
 
 /** With no database, or no `bd` to reach it with, the file is a backlog like any other. */
 export function isManagedByBeads(file: string): boolean {
@@ -41,10 +43,13 @@ export async function closeBead(file: string, { id }: Task): Promise<void> {
     if (succeeded(exit)) return { stdout: lines.join("\n"), output: exit.output };
     throw refusal(id, `bd ${args[0]} ${describeExit(exit)}: ${oneLine(exit.output, 300)}`);
   };
-  const isClosed = async (): Promise<boolean> => {
+  /** Undefined for an answer in a shape that is not known here. The exit code of `close` then decides. */
+  const isClosed = async (): Promise<boolean | undefined> => {
     const answer = (await bd("show", "--json")).stdout;
+    const beads = parseJson(shown, answer);
+    if (!beads) return undefined;
     // bd takes an id that it lacks for part of a longer one.
-    const bead = parseJson(shown, answer)?.find((each) => each.id === id);
+    const bead = beads.find((each) => each.id === id);
     if (!bead) throw refusal(id, `bd does not show ${id}: ${oneLine(answer, 200)}`);
     return bead.status === "closed";
   };
@@ -53,7 +58,7 @@ export async function closeBead(file: string, { id }: Task): Promise<void> {
   if (await isClosed()) return;
   const { output } = await bd("close", "--reason", "Landed by Lineage");
   // Older versions exit with 0 when they refuse.
-  if (!(await isClosed())) throw refusal(id, `bd left ${id} open. ${oneLine(output, 300)}`);
+  if ((await isClosed()) === false) throw refusal(id, `bd left ${id} open. ${oneLine(output, 300)}`);
 }
 
 function hasStore(folder: string): boolean {

@@ -1,4 +1,7 @@
-/** GitHub's API, through the user's own `gh` and its login. Lineage never sees a token. */
+/**
+ * GitHub's API, through the user's own `gh` and its login. Lineage never sees a token. It is `gh api`
+ * because `gh issue list --label` stops at 1,000 issues, and GitHub refuses `gh pr edit` from older versions.
+ */
 import { z } from "zod";
 import { oneLine } from "../core/text.ts";
 import { InputError } from "../input/input-error.ts";
@@ -38,7 +41,8 @@ export class GitHub {
   async repository(): Promise<GitHubRepository> {
     if (this.#repository) return this.#repository;
     const named = process.env.GH_REPO ? ["--", process.env.GH_REPO] : [];
-    const [address = ""] = await this.#run(["repo", "view", "--json", "url", "--jq", ".url", ...named]);
+    const answer = await this.#run(["repo", "view", "--json", "url", ...named]);
+    const address = parsed(answer.join("\n"), z.object({ url: z.string() })).url;
     const [, host, owner, name] = /^https?:\/\/([^/]+)\/([^/]+)\/([^/]+)$/.exec(address) ?? [];
     if (!host || !owner || !name) throw unexpected(address);
     this.#repository = { host, owner, name };

@@ -10,16 +10,20 @@ const END = "<!-- lineage:end -->";
 const ROOM = { handoff: 40_000, chart: 15_000 };
 const BREAK = "\u200b";
 
-const CLOSING_WORD = /(?<![a-z])(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?![a-z])/gi;
-const REFERENCE = /#\d|\bgh-\d|\/(?:issues|pull)\/\d/i;
+const CLOSING_WORD = /(?<![a-z])(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?![a-z])/.source;
+const REFERENCE = /(?:[\w.-]{1,100}\/[\w.-]{1,100})?#\d|gh-\d|https?:\S{1,300}\/(?:issues|pull)\/\d/.source;
+const LINK_TEXT = /\[[^\]\n]{0,300}\]\(<?/.source;
+const CLOSING = new RegExp(`${CLOSING_WORD}(?=[\\W_]*(?:${LINK_TEXT})?(?:${REFERENCE}))`, "gi");
 
-/** Code is no exception: a squash copies the text into a commit message, where nothing is code. */
-function closingNothing(text: string): string {
-  if (!REFERENCE.test(text)) return text;
-  return text.replace(CLOSING_WORD, (word) => word.slice(0, 1) + BREAK + word.slice(1));
+/**
+ * "Fixes #9" becomes "Fixes issue #9", on which the host does not act. Code is no exception: a squash
+ * copies the text into a commit message, where nothing is code.
+ */
+export function closingNothing(text: string): string {
+  return text.replace(CLOSING, "$& issue");
 }
 
-/** Text that reads the same, and neither closes an issue nor mentions anybody. */
+/** Text that neither closes an issue nor mentions anybody. It has invisible spaces, so it is not for a commit. */
 export function inert(text: string): string {
   return closingNothing(text)
     .replace(/&(?=#?\w+;)/g, `&${BREAK}`)
@@ -46,7 +50,10 @@ function fitted(handoff: string, path: string): string {
 export function pullText(journey: Journey, entry: { path: string; text: string }, closes?: string): string {
   // The landing stays open until a person merges, and by then nothing redraws the chart.
   const visits = treeOf(journey).map((visit) => ({ ...visit, outcome: visit.outcome ?? "done" }));
-  const chart = closingNothing(treeMermaid([{ task: journey.task, visits }]));
+  // The chart writes "(" as "#40;", so "Fix (all)" would close an issue.
+  const chart = treeMermaid([{ task: journey.task, visits }]).replace(CLOSING, (word) =>
+    word.replace(/./, `$&${BREAK}`),
+  );
   return [
     START,
     ...(closes === undefined ? [] : [`Closes #${closes}`]),

@@ -1,11 +1,12 @@
 /** A backlog with no tick, such as an issue tracker: a task's entry on the base is its mark. */
 import type { Journey } from "./journey/state.ts";
 import type { LoggedEntry } from "./log/entry.ts";
+import { proposalsOf } from "./proposal.ts";
 import type { ListedTask, Sources } from "./status.ts";
 
 /**
  * Gives the source's list the ticks that the log implies, by id alone, since a title may be edited.
- * Such a source forgets what is done, so the tasks that landed from this clone are added back.
+ * Such a source forgets what is closed, so the tasks that this clone has landed or proposed are added back.
  */
 export function tickedByEntries(
   fromSource: readonly ListedTask[],
@@ -23,8 +24,10 @@ export function tickedByEntries(
     return entry !== undefined && !again;
   };
   const ids = new Set(fromSource.map(({ id }) => id));
+  const isOut = ({ id, task, phase, visits }: Journey): boolean =>
+    landed.get(task.id)?.journey === id || (phase === "moving" && proposalsOf(visits).length > 0);
   const forgotten = [...newest.values()]
-    .filter(({ id, task }) => task.source === "backlog" && landed.get(task.id)?.journey === id)
+    .filter((journey) => journey.task.source === "backlog" && isOut(journey))
     .flatMap(({ task }) => (ids.has(task.id) ? [] : [{ ...task, done: false }]));
   // One that has landed, and has yet to be closed, must not be built again for an edit to its text.
   const asBuilt = (task: ListedTask): ListedTask => {

@@ -56,9 +56,11 @@ export class Remote {
     const { remote, name, ref } = await this.upstreamOf(base);
     const ahead = Number(await this.#repository.git.run(["rev-list", "--count", commit, `^${ref}`, "--"]));
     if (ahead === 0) return;
+    const diverged = !(await this.#repository.git.isAncestor(ref, commit));
+    const pull = diverged ? `git pull --rebase ${remote} ${base} && ` : "";
     throw new InputError({
       cause: `${base} has ${count(ahead, "commit")} that ${name} lacks, and a task's branch would publish ${ahead === 1 ? "it" : "them"}.`,
-      fix: `Push first (git push ${remote} ${base}), or move your own work to a branch.`,
+      fix: `Push first (${pull}git push ${remote} ${base}), or move your own work to a branch.`,
     });
   }
 

@@ -7,7 +7,7 @@ import { packageFile } from "../input/package-file.ts";
 import { readText } from "../input/text-file.ts";
 import { Git } from "./git.ts";
 import type { Edit } from "./harness-files.ts";
-import type { Site } from "./site.ts";
+import { baseTip, type Site } from "./site.ts";
 
 const DRIVER = "lineage-ticks";
 
@@ -43,13 +43,34 @@ export async function mergeTicks(ancestor: string, ours: string, theirs: string)
   return (await new Git(process.cwd()).attempt(["merge-file", ...labels, ours, ancestor, theirs])).ok;
 }
 
-/** Has this clone merge the backlog with that driver, unless it has one already. Nothing is committed. */
-export async function useTickMerge({ repository, config, notice }: Site): Promise<void> {
+/** Whether two of these tasks have their ticks on one line, or on neighbouring lines. */
+export function ticksCollide(backlog: Buffer, ids: ReadonlySet<string | undefined>): boolean {
+  const lines = tasksIfReadable(backlog)
+    .filter(({ id, done }) => !done && ids.has(id))
+    .map((task) => {
+      const mark = ticked(backlog, [task]).findIndex((byte, index) => byte !== backlog[index]);
+      return backlog.toString("latin1", 0, mark).split("\n").length;
+    });
+  return lines.some((line, index) => line - (lines[index - 1] ?? -1) <= 1);
+}
+
+/**
+ * Has this clone merge the backlog with that driver, once branches are waiting that git alone could not
+ * merge. A file whose `merge` attribute is the user's is left to that. Nothing is committed.
+ */
+export async function useTickMerge(site: Site): Promise<void> {
+  const { repository, config, log, notice } = site;
   const { git, gitFolder } = repository;
   const { backlog } = config;
   if (backlog === null || !config.harnessFiles.includes(backlog)) return;
   const driver = (await git.list(["check-attr", "-z", "merge", "--", backlog])).at(-1);
-  if (driver !== "unspecified" && driver !== DRIVER) return;
+  if (driver !== DRIVER) {
+    if (driver !== "unspecified") return;
+    const tip = await baseTip(site);
+    const waiting = new Set((await log.proposed(tip, await log.all(tip))).map(({ task }) => task?.id));
+    const bytes = waiting.size > 1 && (await repository.fileAt(tip, backlog));
+    if (!bytes || !ticksCollide(bytes, waiting)) return;
+  }
 
   const [node, main] = [process.execPath, packageFile("dist/cli/main.js")].map(
     (path) => `'${path.replaceAll("'", "'\\''").replaceAll("%", "%%")}'`,
@@ -66,5 +87,7 @@ export async function useTickMerge({ repository, config, notice }: Site): Promis
     file,
     `${/[^\n]$/.test(readText(file, file) ?? "") ? "\n" : ""}${pattern} merge=${DRIVER}\n`,
   );
-  notice(`Git in this clone now merges ticks in ${backlog} without a conflict, through a line in ${file}`);
+  notice(
+    `Two branches tick neighbouring lines of ${backlog}, which git calls a conflict, so this clone now has a merge driver for it. To do without, change ${DRIVER} to text in ${file}`,
+  );
 }

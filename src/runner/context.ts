@@ -8,7 +8,7 @@ import type { Config } from "../config/config.ts";
 import type { Event } from "../core/events.ts";
 import type { Rules } from "../core/journey/rules.ts";
 import type { Journey } from "../core/journey/state.ts";
-import { inert } from "../core/pull-text.ts";
+import { closingNothing } from "../core/pull-text.ts";
 import type { TaskStatus } from "../core/status.ts";
 import { safeName, type Task } from "../core/task.ts";
 import type { Usage } from "../core/usage.ts";
@@ -66,7 +66,7 @@ export function outputFile(
 export function commitMessage(config: Config, given: Task): string {
   // The host acts on a commit message too, and anybody may write an issue.
   const task = config.issues
-    ? { ...given, title: inert(given.title), description: inert(given.description) }
+    ? { ...given, title: closingNothing(given.title), description: closingNothing(given.description) }
     : given;
   return render(config.commitMessage, { task: taskVariable(task) }).replaceAll("\0", "") || task.title;
 }

@@ -9,17 +9,24 @@ import type { Run } from "./context.ts";
 import { drive } from "./drive.ts";
 import type { Workspace } from "./workspace.ts";
 
+type Clone = Pick<Workspace, "repository" | "config" | "github">;
+
 /** Fetches, and throws an InputError for whatever would stop every push or pull request. Says where they go. */
-export async function checkHost(
-  { repository, config, github }: Pick<Workspace, "repository" | "config" | "github">,
+export async function checkHost(clone: Clone, base: string): Promise<string | undefined> {
+  const { repository, config } = clone;
+  if (config.remote !== null) await new Remote(repository, config.remote).fetch(base);
+  return requireHost(clone, base);
+}
+
+/** As `checkHost`, after a fetch. */
+export async function requireHost(
+  { repository, config, github }: Clone,
   base: string,
 ): Promise<string | undefined> {
   if (config.remote === null) return undefined;
   const remote = new Remote(repository, config.remote);
-  await remote.address();
   const pulls = config.line.some((step) => step.kind === "land" && step.via === "pr");
   const host = pulls ? await github.repository() : undefined;
-  await remote.fetch(base);
   const tip = await baseTip({ repository, base });
   await remote.requirePublished(base, tip);
   await remote.requireWritable(tip);
@@ -28,9 +35,12 @@ export async function checkHost(
 
 /** Brings in what people have merged, and ends those tasks' journeys. */
 export async function takeInMerged(run: Run): Promise<void> {
+  if (run.config.remote !== null) {
+    const remote = new Remote(run.repository, run.config.remote);
+    await remote.fetch(run.base);
+    await catchUp(run, remote);
+  }
   if (run.config.proposes) await useTickMerge(run);
-  await checkHost(run, run.base);
-  if (run.config.remote !== null) await catchUp(run, new Remote(run.repository, run.config.remote));
   const onBase = await run.log.committed(await baseTip(run));
   for (const journey of run.journal.history.journeys.filter((each) => isMerged(each, onBase)))
     await drive(run, { task: journey.task, journey });
@@ -41,7 +51,7 @@ export async function catchUp(site: Site, remote: Remote): Promise<void> {
   const { repository, base } = site;
   const upstream = await remote.upstreamOf(base);
   const [from, to] = [await baseTip(site), await repository.commitOf(upstream.ref)];
-  if (to === null || to === from) return;
+  if (to === null || to === from || !(await repository.git.isAncestor(from, to))) return;
   const behind = `${base} is behind ${upstream.name}`;
   const moved = await fastForward(site, from, to, await ticksBetween(site, from, to)).catch(
     (error: unknown) => {

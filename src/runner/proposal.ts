@@ -10,12 +10,13 @@ import {
   proposalsOf,
   type Whereabouts,
 } from "../core/proposal.ts";
-import { inert, pullText, withPullText } from "../core/pull-text.ts";
+import { closingNothing, pullText, withPullText } from "../core/pull-text.ts";
 import { branchOf } from "../core/task.ts";
 import { oneLine } from "../core/text.ts";
 import { localState } from "../repo/propose.ts";
 import { Remote } from "../repo/remote.ts";
 import { baseTip } from "../repo/site.ts";
+import { useTickMerge } from "../repo/tick-merge.ts";
 import type { Run } from "./context.ts";
 import { releaseWorktrees } from "./task-worktree.ts";
 
@@ -55,6 +56,8 @@ export async function offer(
   if (move.kind === "rebuild") return undefined;
   if (move.kind === "decline") return { type: "broke", visit: visit.number, reason: move.reason };
   const pull = move.kind === "offer" ? await publish(offering, move.pull) : await leave(offering, move);
+  // Git's configuration takes one writer at a time.
+  if (!visit.offer) await run.landings.join(() => useTickMerge(run));
   const reason = reasonOf(offering, move, pull);
   // What was never put before anybody cannot later be found deleted.
   if (move.kind === "leave" && !pull) return { type: "held", reason, pausesRun: false };
@@ -115,7 +118,12 @@ async function describe(
     "--format=%s",
     proposal.commit,
   ]);
-  return openPull(github, { head, base: run.base, title: oneLine(inert(message), MAX_TITLE), body: text });
+  return openPull(github, {
+    head,
+    base: run.base,
+    title: oneLine(closingNothing(message), MAX_TITLE),
+    body: text,
+  });
 }
 
 function reasonOf(

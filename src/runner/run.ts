@@ -20,7 +20,7 @@ import { lackOfRoom, requireRoom } from "./disk.ts";
 import { drive } from "./drive.ts";
 import { requireNoFleet } from "./fleet-note.ts";
 import { workJobs } from "./jobs.ts";
-import { takeInMerged } from "./host.ts";
+import { requireHost, takeInMerged } from "./host.ts";
 import { Journal } from "./journal.ts";
 import { withNotify } from "./notify.ts";
 import { learnSecrets } from "./own-secrets.ts";
@@ -186,7 +186,7 @@ async function reread(run: Run, last: ListedTask[]): Promise<ListedTask[]> {
   }
 }
 
-/** Checks the agents and the base. Returns the base's failure, unless a repair has mended it. */
+/** Checks the host, the agents and the base. Returns the base's failure, unless a repair has mended it. */
 async function begin(
   run: Run,
   queue: readonly TaskStatus[],
@@ -195,6 +195,7 @@ async function begin(
 ): Promise<RedBase | undefined> {
   const [first] = queue;
   if (!first && !repair) return undefined;
+  await requireHost(run, run.base);
   await probeAgents(run);
   const red = await checkBase(run, first?.task);
   if (!red?.repairable) return red;

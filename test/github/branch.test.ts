@@ -17,6 +17,7 @@ test("via: branch leaves one commit a task, whose keeps count at once and whose 
 
   // A task that only waits to be merged takes no place among --max-tasks.
   await repo.exits(3, "run", "--max-tasks", "1");
+  expect(repo.read(".git/config")).not.toContain("lineage-ticks");
   const first = repo.git("rev-parse", "lineage/one");
   expect(states(await repo.json("run", "--max-tasks", "2", "--jobs", "2"))).toEqual({
     one: "waiting",
@@ -110,5 +111,15 @@ test("with push, the base follows the remote's, and takes no commit of Lineage's
   await repo.exits(0, "run", "--task", "one");
   expect(repo.git("rev-parse", "main")).toBe(host.git("rev-parse", "main"));
   expect(repo.read("TODO.md")).toBe("- [x] One\n- [ ] Two\n- [ ] Three\n");
+
+  // Unpushed commits matter only to a run that has something to push.
+  repo.commit({ "later.txt": "not yet\n" });
+  const ahead = repo.git("rev-parse", "main");
+  await repo.exits(0, "run", "--task", "one");
+  const colleague = host.clone();
+  colleague.commit({ "theirs.txt": "theirs\n" });
+  colleague.git("push", "-q");
+  expect((await repo.exits(2, "run")).stderr).toContain("git pull --rebase origin main && git push");
+  expect(repo.git("rev-parse", "main")).toBe(ahead);
   expect(repo.turns()).toHaveLength(2);
 });

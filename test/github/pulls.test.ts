@@ -29,6 +29,9 @@ test("an issue gets one pull request, through a kill, a moved base and a colleag
   expect((await repo.exits(3, "run")).stdout).toContain("/pull/1001");
   const [pull] = host.pulls;
   expect(pull).toMatchObject({ base: "main", head: { label: "acme:lineage/1", sha: first } });
+  expect([pull.title, host.git("log", "-1", "--format=%s", first)]).toEqual(
+    Array(2).fill("Add a login, fixes issue #9"),
+  );
   expect(repo.turns()[0].prompt).toContain("Use {{ sessions }} and $(cookies).");
   expect(pull.body).toMatch(
     /## Current state\n\nAdded it\.[^]*The key is \[masked\][^]*```mermaid\nflowchart/,
@@ -58,9 +61,11 @@ test("an issue gets one pull request, through a kill, a moved base and a colleag
   expect(host.git("rev-parse", "lineage/1")).toBe(colleague.git("rev-parse", "HEAD"));
 
   host.merge("lineage/1");
-  expect(states(await repo.json("run"))).toEqual({ 1: "done" });
+  // GitHub closes the issue, which takes it off the list before this clone has the work.
+  host.issues[0].state = "closed";
+  expect(states(await repo.json("run", "--task", "1"))).toEqual({ 1: "done" });
   expect(repo.has("src/polish.txt")).toBe(true);
-  expect(host.issues[0].state).toBe("closed");
+  expect(host.count("PATCH /issues/1")).toBe(0);
   expect(host.pulls).toHaveLength(1);
   expect(repo.turns()).toHaveLength(1);
 });

@@ -76,4 +76,23 @@ test("a bead is closed through bd, once, and only where bd has a database", asyn
 
   box.write({ ".beads/beads.db": "open", blocked: "" });
   await expect(close("shop-1")).rejects.toThrow("blocked by open issues");
+
+  box.write({ "../bin/bd": `#!/bin/sh\necho '{"data": [{"id": "shop-1", "status": "open"}]}'\n` });
+  await expect(close("shop-1")).rejects.toThrow("bd left shop-1 open");
+  box.write({ "../bin/bd": '#!/bin/sh\necho "$1" >> unknown-shape\n' });
+  await close("shop-1");
+  expect(box.read("unknown-shape")).toContain("close");
+});
+
+test("a bead whose branch is merged is closed by the next run, and not before", async () => {
+  const repo = projectWith({
+    config: { backlog: ".beads/issues.jsonl", via: "branch" },
+    files: { ".beads/issues.jsonl": '{"id":"shop-1","title":"One","status":"open","issue_type":"task"}\n' },
+  });
+  repo.write({ "../bin/bd": BD, ".beads/beads.db": "open" });
+  await repo.exits(3, "run");
+  expect(repo.read(".beads/beads.db")).toBe("open");
+  repo.git("merge", "-q", "lineage/shop-1");
+  await repo.exits(0, "run");
+  expect(repo.read(".beads/beads.db")).toBe("closed");
 });

@@ -3,8 +3,8 @@ import { expect, test } from "vitest";
 import { headName } from "../../src/backlog/github-pulls.ts";
 import { parseConfig } from "../../src/config/config.ts";
 import { beginJourney } from "../../src/core/journey/evolve.ts";
-import { inert, pullText, withPullText } from "../../src/core/pull-text.ts";
-import { mergeTicks } from "../../src/repo/tick-merge.ts";
+import { closingNothing, inert, pullText, withPullText } from "../../src/core/pull-text.ts";
+import { mergeTicks, ticksCollide } from "../../src/repo/tick-merge.ts";
 import { PACKAGE, Sandbox } from "../support/project.ts";
 
 const CLOSES =
@@ -20,7 +20,7 @@ function described(title, handoff) {
   });
 }
 
-test("no text closes an issue or mentions anybody, and it all reads the same", () => {
+test("no text closes an issue or mentions anybody, and nothing of it is lost", () => {
   const pieces =
     "Fixes closed RESOLVE fix #3 GH-4 a/b#5 https://github.com/a/b/issues/6 @ octocat org/team &#64; &commat; ` ** _ : (".split(
       " ",
@@ -30,11 +30,15 @@ test("no text closes an issue or mentions anybody, and it all reads the same", (
     fc.property(text, (given) => {
       expect(inert(given)).not.toMatch(CLOSES);
       expect(inert(given)).not.toMatch(MENTIONS);
-      expect(inert(given).replaceAll("\u200b", "")).toBe(given);
+      expect(inert(given).replaceAll("\u200b", "").replaceAll(" issue", "")).toBe(given);
     }),
     { seed: 6, numRuns: 2000 },
   );
   expect(inert("Fix the mail to me@example.com")).toBe("Fix the mail to me@example.com");
+  expect(closingNothing("Fix @types/node in src/fix.ts, as in #3. Fixes #4")).toBe(
+    "Fix @types/node in src/fix.ts, as in #3. Fixes issue #4",
+  );
+  expect(closingNothing("Closes [it](https://github.com/a/b/issues/6)")).toContain("Closes issue [it]");
   // The chart writes "(" as "#40;".
   expect(described("Fix (some of) it", "")).not.toMatch(CLOSES);
 });
@@ -87,4 +91,22 @@ test("the merge driver takes both sides' ticks and edits, and leaves a true conf
     false,
     expect.stringContaining("<<<<<<< ours"),
   ]);
+});
+
+test.each([
+  ["- [ ] A\n- [ ] B\n- [ ] C\n", "a b", true],
+  ["- [ ] A\n- [ ] B\n- [ ] C\n", "a c", false],
+  ["- [ ] A\n  Detail\n- [ ] B\n", "a b", false],
+  [JSON.stringify(["a", "b", "c"].map((id) => ({ id, title: id, passes: false }))), "a c", true],
+  [
+    JSON.stringify(
+      ["a", "b"].map((id) => ({ id, title: id, passes: false })),
+      null,
+      2,
+    ),
+    "a b",
+    false,
+  ],
+])("the ticks of %j for %s need the driver: %s", (text, ids, needed) => {
+  expect(ticksCollide(Buffer.from(text), new Set(ids.split(" ")))).toBe(needed);
 });

@@ -43,6 +43,7 @@ export function taskRows(statuses: readonly TaskStatus[]): string[] {
     const details = [
       reason,
       branch &&
+        !reason?.includes(`${branch} `) &&
         journey?.work?.files.length !== 0 &&
         state !== "running" &&
         `Its work is on the branch ${branch}.`,
