@@ -51,6 +51,12 @@ export function isOffered(journey: Journey | undefined): boolean {
   return journey?.phase === "moving" && Boolean(journey.visits.at(-1)?.offer);
 }
 
+/** Whether it is offered, and was made and tested on this tip of the base. */
+export function isOfferedOn(journey: Journey | undefined, baseTip: string): boolean {
+  const visit = journey?.visits.at(-1);
+  return isOffered(journey) && visit !== undefined && proposalOf(visit)?.work.base === baseTip;
+}
+
 /** The entry that shows the journey's work, as it now stands, to be among these. */
 export function landedEntry(journey: Journey, entries: readonly LoggedEntry[]): LoggedEntry | undefined {
   return entries.findLast(

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { createAgent } from "../agents/create.ts";
 import { pricesWith } from "../agents/prices.ts";
 import { usageOf } from "../core/journey/state.ts";
+import { isOfferedOn } from "../core/proposal.ts";
 import { endOf, inScope, queueOf, type RunEnd, type Scope } from "../core/schedule.ts";
 import type { ListedTask, TaskStatus } from "../core/status.ts";
 import { count } from "../core/text.ts";
@@ -12,7 +13,7 @@ import { InputError } from "../input/input-error.ts";
 import { Ledger } from "../process/ledger.ts";
 import { Queue } from "../process/queue.ts";
 import { recover } from "../repo/recovery.ts";
-import { Obstacle } from "../repo/site.ts";
+import { baseTip, Obstacle } from "../repo/site.ts";
 import { Worktrees } from "../repo/worktrees.ts";
 import { Brakes } from "./brakes.ts";
 import type { Progress, Run } from "./context.ts";
@@ -197,6 +198,8 @@ async function begin(
   if (!first && !repair) return undefined;
   await requireHost(run, run.base);
   await probeAgents(run);
+  const tip = await baseTip(run);
+  if (!repair && queue.every(({ journey }) => isOfferedOn(journey, tip))) return undefined;
   const red = await checkBase(run, first?.task);
   if (!red?.repairable) return red;
   const begun = run.journal.history.journeys.findLast(

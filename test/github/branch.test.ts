@@ -69,6 +69,7 @@ test("a proposal follows the base and the task's words, and never a person's com
     expect(repo.git("show", "lineage/a")).not.toContain("Taken out of the tree");
   };
   await repo.exits(3, "run");
+  expect((await repo.exits(3, "run")).stderr).not.toContain("Testing main");
   repo.commit({ "src/app.txt": "person\n" });
   await repo.exits(3, "run");
   expectFresh("both");
