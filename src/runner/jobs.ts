@@ -1,9 +1,12 @@
 /** Keeps up to `jobs` tasks in hand, until none can move or something halts the run. */
 import { setTimeout as sleep } from "node:timers/promises";
+import { keyOf, reusedIds, unlisted } from "../core/edits.ts";
 import { dueActions, type Journey } from "../core/journey/state.ts";
 import { queueOf, type Scope } from "../core/schedule.ts";
 import type { TaskStatus } from "../core/status.ts";
 import { failingStreak } from "../core/streak.ts";
+import type { Task } from "../core/task.ts";
+import { oneLine } from "../core/text.ts";
 import type { Run } from "./context.ts";
 import { drive } from "./drive.ts";
 import { letters } from "./inbox.ts";
@@ -23,19 +26,31 @@ const POLL_MS = 500;
 
 /** Returns why it halted, if it did. Tasks in hand always go on to their own end, also after a throw. */
 export async function workJobs(run: Run, { jobs, scope, taken, look }: Jobs): Promise<string | undefined> {
-  const inHand = new Map<string, Promise<Journey>>();
+  const inHand = new Map<string, { task: Task; end: Promise<Journey> }>();
   const ended: Journey[] = [];
   let halt: string | undefined;
+  let { maxTasks } = scope;
+  /** What was listed when all the tasks in hand last were. Starting any other could build one of them twice. */
+  let known = new Set<string>();
 
   const fill = async (): Promise<void> => {
     const statuses = await look();
-    const queue = queueOf(statuses, scope, taken).filter(({ task }) => !inHand.has(task.id));
     run.onProgress({ type: "tasks", statuses });
+    const gone = unlisted([...inHand.values()], statuses);
+    for (const task of gone) run.notice(goneText(task));
+    if (gone.length === 0) known = new Set(statuses.map(({ task }) => keyOf(task)));
+    // The earlier task with such an id keeps its place among `maxTasks`.
+    for (const id of reusedIds(ended, statuses)) if (taken.delete(id)) maxTasks--;
+
+    const queue = queueOf(statuses, { ...scope, maxTasks }, taken).filter(
+      ({ task }) => !inHand.has(task.id) && known.has(keyOf(task)),
+    );
     for (const next of queue.slice(0, jobs - inHand.size)) {
       taken.add(next.task.id);
-      inHand.set(next.task.id, drive(run, next));
+      inHand.set(next.task.id, { task: next.task, end: drive(run, next) });
     }
   };
+  const ends = (): Promise<Journey>[] => Array.from(inHand.values(), ({ end }) => end);
 
   try {
     for (let mayHaveMore = true; ; mayHaveMore ||= letters(run.repository.records).length > 0) {
@@ -52,7 +67,7 @@ export async function workJobs(run: Run, { jobs, scope, taken, look }: Jobs): Pr
       }
       if (inHand.size === 0) return halt;
 
-      const journey = await firstToEnd(inHand.values());
+      const journey = await firstToEnd(ends());
       if (!journey) continue;
       inHand.delete(journey.task.id);
       ended.push(journey);
@@ -61,8 +76,12 @@ export async function workJobs(run: Run, { jobs, scope, taken, look }: Jobs): Pr
       if (!halt && !run.signal.aborted) await closeWaits(run, journey);
     }
   } finally {
-    await Promise.allSettled(inHand.values());
+    await Promise.allSettled(ends());
   }
+}
+
+function goneText({ title }: Task): string {
+  return `"${oneLine(title, 60)}" was renamed or removed in the backlog. It is finished as it was worded, and new tasks wait for that.`;
 }
 
 /** Why the journeys that have ended, oldest first, leave no sense in starting another. */

@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { Project, Sandbox } from "../support/project.ts";
 
 const QUICK = { steps: { build: {}, land: {} } };
@@ -59,6 +59,32 @@ test("a person may add, remove, reorder, tick and half-save tasks during a run",
   expect((await project.json("status")).tasks.map(({ id, state }) => `${id} ${state}`)).toEqual(
     ["added", "ticked", "b", "a"].map((id) => `${id} done`),
   );
+});
+
+test("a task in hand whose id changes is built once, and the task that takes its id is built too", async () => {
+  const project = new Project({
+    config: QUICK,
+    tasks: ["AB-1: Slow", "AB-9: Quick"],
+    agent: async ({ prompt, root, write, until }) => {
+      if (prompt.includes("Slow (id")) await until("noticed");
+      if (prompt.includes("Quick (id"))
+        write(`${root}/TODO.md`, "- [ ] AB-1: New\n- [ ] AB-2: Slow\n- [ ] AB-9: Quick\n");
+      write(`src/${/(\w+) \(id/.exec(prompt)[1]}.txt`, "built\n");
+      return {};
+    },
+  });
+  const { done, soFar } = project.start(["run", "--jobs", "2"]);
+  await vi.waitUntil(() => soFar.stderr.includes('"Slow" was renamed or removed'), { timeout: 60_000 });
+  project.mark("noticed");
+  expect((await done).code, soFar.stderr).toBe(0);
+  expect(
+    project
+      .turns()
+      .map(({ task }) => task)
+      .sort(),
+  ).toEqual(["AB-1", "AB-1", "AB-9"]);
+  expect([project.has("src/Slow.txt"), project.has("src/New.txt")]).toEqual([true, true]);
+  expect(project.read("TODO.md")).toBe("- [x] AB-1: New\n- [x] AB-2: Slow\n- [x] AB-9: Quick\n");
 });
 
 test("tasks needs no repository, finds a spec's file, and says what it left out; init finds the same one", async () => {
