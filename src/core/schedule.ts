@@ -26,6 +26,11 @@ export function inScope(statuses: readonly TaskStatus[], { only, owner }: Scope)
   );
 }
 
+/** The tasks that a later stage waits for. Another owner's are among them, but not those on hold or passed over by name. */
+export function inSequence(statuses: readonly TaskStatus[], scope: Scope): TaskStatus[] {
+  return unfinished(inScope(statuses, { ...scope, owner: undefined }));
+}
+
 /** Begun work first, then by priority. A stable sort leaves the rest in the backlog's order. */
 function byUrgency(a: TaskStatus, b: TaskStatus): number {
   const rank = ({ task, journey }: TaskStatus): number =>
@@ -57,7 +62,10 @@ export function queueOf(
 ): TaskStatus[] {
   const undone = new Set(unfinished(statuses).map(({ task }) => task.id));
   const asked = unfinished(inScope(statuses, scope));
-  const stage = asked.reduce((low, { task }) => Math.min(low, task.stage ?? low), Number.POSITIVE_INFINITY);
+  const stage = inSequence(statuses, scope).reduce(
+    (low, { task }) => Math.min(low, task.stage ?? low),
+    Number.POSITIVE_INFINITY,
+  );
   let room = scope.maxTasks - [...taken].filter((id) => !scope.offered?.has(id)).length;
   return asked
     .filter((status) =>
@@ -72,7 +80,9 @@ export function queueOf(
 export function orderOf(statuses: readonly TaskStatus[], scope: Scope): TaskStatus[] {
   const undone = new Set(unfinished(statuses).map(({ task }) => task.id));
   const left = unfinished(inScope(statuses, scope)).sort(byUrgency);
-  const stages = left.flatMap(({ task }) => task.stage ?? []).sort((a, b) => b - a);
+  const stages = inSequence(statuses, scope)
+    .flatMap(({ task }) => task.stage ?? [])
+    .sort((a, b) => b - a);
   const order: TaskStatus[] = [];
   while (order.length < scope.maxTasks) {
     const index = left.findIndex(

@@ -1,5 +1,5 @@
 /** Which open tasks a run cannot reach, because of other tasks or the backlog's own word. */
-import { inScope, type Scope } from "./schedule.ts";
+import { inScope, inSequence, type Scope } from "./schedule.ts";
 import type { TaskStatus } from "./status.ts";
 import { listed } from "./text.ts";
 
@@ -10,7 +10,7 @@ import { listed } from "./text.ts";
 export function withWaiting(given: readonly TaskStatus[], scope: Scope): TaskStatus[] {
   const statuses = given.map(reopened);
   const asked = new Set(inScope(statuses, scope));
-  const causes = causesOf(statuses, asked);
+  const causes = causesOf(statuses, asked, new Set(inSequence(statuses, scope)));
   return statuses.map((status) => {
     const { state, task } = status;
     if (state === "open" && task.onHold !== undefined && !asked.has(status))
@@ -36,6 +36,7 @@ function standing(status: TaskStatus, asked: ReadonlySet<TaskStatus>): string {
 function causesOf(
   statuses: readonly TaskStatus[],
   asked: ReadonlySet<TaskStatus>,
+  sequence: ReadonlySet<TaskStatus>,
 ): Map<TaskStatus, TaskStatus[]> {
   const open = [...asked].filter(({ state }) => state === "open");
   const dependants = new Map<string, TaskStatus[]>();
@@ -55,7 +56,7 @@ function causesOf(
   // The list grows as the waiting spreads.
   for (const cause of stuck) {
     const held = new Set(dependants.get(cause.task.id));
-    while (asked.has(cause) && stageOf(staged.at(-1)) > stageOf(cause)) held.add(staged.pop() ?? cause);
+    while (sequence.has(cause) && stageOf(staged.at(-1)) > stageOf(cause)) held.add(staged.pop() ?? cause);
     for (const status of held) {
       if (causes.get(status)?.push(cause)) continue;
       causes.set(status, [cause]);

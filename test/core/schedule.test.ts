@@ -49,6 +49,19 @@ test("a run is paused, not done, when what was asked for depends on what was not
   }
 });
 
+test("an owner's task waits for another owner's earlier stage", () => {
+  const tasks = {
+    a: { stage: 1, owners: ["al"] },
+    b: { stage: 2, owners: ["bo"] },
+    c: { stage: 3, owners: ["al"] },
+  };
+  const scope = { ...EVERY_TASK, owner: "al" };
+  expect(ids(orderOf(board(tasks, scope), scope))).toBe("a");
+  const later = { ...tasks, a: { ...tasks.a, state: "done" } };
+  expect([next(later, scope), end(later, scope)]).toEqual(["", "paused"]);
+  expect(reasons(later, scope)[2]).toBe("It waits for b (open, and not part of this run).");
+});
+
 test("a task on hold is worked only by name, and holds up only its own dependants", () => {
   const tasks = { a: { onHold: "deferred", stage: 1 }, b: { stage: 2 } };
   expect([next(tasks), next(tasks, only("a"))]).toEqual(["b", "a"]);
