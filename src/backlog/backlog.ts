@@ -99,6 +99,8 @@ export function withTasks(
   throw new InputError({
     file,
     cause: "Tasks added to the end of this file would not be read as written, so it was left as it is.",
-    fix: "Check that it ends with a list of tasks, and with no code block or comment left open.",
+    fix: faults[0]
+      ? `${faults[0].cause} Add them by hand, in other words.`
+      : "Check that it ends with a list of tasks, and with no code block or comment left open.",
   });
 }

@@ -7,6 +7,22 @@ const TEST = "sh run-tests.sh";
 /** Only the builder's conversation ever holds this. */
 const thought = (feature) => `PRIVATE-THOUGHT-ON-${feature}`;
 
+test("a drafting session reads the checkout, cannot change it, and its tasks are added as it wrote them", async () => {
+  const next = ["Add a login\nIt depends on OAuth-2.\n- It works", "Add a logout\nAfter: 1"];
+  const { project, model } = await claudeProject({}, () => [
+    use("Read", { file_path: "src/app.txt" }),
+    writeFile("src/new.txt", "new\n"),
+    report({ next }),
+  ]);
+  await project.exits(0, "draft", "Let people log in");
+  expect(model.requests.flatMap(({ toolResult }) => toolResult?.isError ?? [])).toEqual([false, true]);
+  expect(project.git("status", "--porcelain")).toBe(" M TODO.md");
+  expect((await project.json("tasks")).tasks.slice(1)).toMatchObject([
+    { title: "Add a login", description: "- It depends on OAuth-2.\n- It works", depends_on: [] },
+    { title: "Add a logout", depends_on: ["add-a-login"] },
+  ]);
+});
+
 test("five features go through a failed review, a resumed fix and a conflict, to five green commits", async () => {
   const files = {
     "features.json": JSON.stringify(

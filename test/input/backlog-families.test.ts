@@ -125,6 +125,72 @@ test("what looks like a task and is not read as one is named", () => {
   expect(backlog(text).leftOut.map(({ line }) => line)).toEqual([2, 3, 6]);
 });
 
+test("a plan whose boxes are all numbered 1.1 has ids, and is worked in order", () => {
+  const text =
+    "## 1. Base\n- [ ] 1.1 (P) A\n- [ ] 1.2 (P) B\n## 2. Top\n- [ ] 2.1 C\n  - _Depends: 1.1, 1.2_\n";
+  expect(read(text)).toMatchObject([
+    { id: "1.1", stage: 1 },
+    { id: "1.2", stage: 1 },
+    { id: "2.1", stage: 2, title: "C", dependsOn: ["1.1", "1.2"] },
+  ]);
+  expect(backlog("- [ ] 1.5 GB is the limit\n- [ ] B\n").format).toBe("Markdown checklist");
+  expect(column(`${KIRO}- [ ] 3a. Put in later\n`, "id").at(-1)).toBe("3a");
+});
+
+test("a sentence that only sounds like a dependency is none", () => {
+  const list =
+    "- [ ] TASK-B01: Hash, which depends on SHA-256\n- [ ] US-2 - Sign, which depends on task-b01\n";
+  expect(read(list)).toMatchObject([
+    { id: "TASK-B01", dependsOn: [] },
+    { id: "US-2", dependsOn: ["TASK-B01"] },
+  ]);
+  expect(backlog(list).notes).toMatchObject([{ line: 1, text: expect.stringContaining("SHA-256") }]);
+  const plan = `${KIRO}- [ ] 4. Price, which depends on 12 factors\n- [ ] 5. Bill (depends on 2 and 3)\n`;
+  expect(column(plan, "dependsOn").slice(3)).toEqual([undefined, ["2", "3"]]);
+});
+
+test("a bold line or a bullet without a box heads the boxes under it, and no others", () => {
+  const text = `- Server
+  - Auth
+    - [ ] A
+  - [ ] B
+- [ ] C
+
+**Client:**
+
+- [ ] D
+- [ ] E
+
+**Files:**
+- a.ts
+- [ ] F
+`;
+  expect(column(text, "description")).toEqual(
+    ["Server > Auth", "Server", "", "Client", "Client", ""].map((path) => path && `Listed under: ${path}`),
+  );
+});
+
+test("a box or a mark that will not be acted on is named", () => {
+  expect(backlog("- [x] A\n  - [ ] B\n\n| C | [ ] |\n")).toMatchObject({
+    notes: [{ line: 2 }],
+    leftOut: [{ line: 4 }],
+  });
+  expect(backlog('[{"name": "A", "status": "new",\n"passes": "maybe"}]').notes).toMatchObject([{ line: 2 }]);
+});
+
+test("a flag puts a task on hold, and so does what Beads would not offer as ready", () => {
+  const flagged = [{ skip: true }, { blocked: false }].map((flag) => ({ name: "A", passes: false, ...flag }));
+  expect(column(JSON.stringify(flagged), "onHold")).toEqual(["skip", undefined]);
+  const text = lines(
+    issue("a", { issue_type: "gate" }),
+    issue("b", { is_template: true }),
+    issue("c", { defer_until: "2999-01-01T00:00:00Z" }),
+    issue("d", { defer_until: "2020-01-01T00:00:00Z" }, { a: "blocks" }),
+  );
+  expect(column(text, "onHold")).toEqual(["gate", "template", "deferred until 2999-01-01", undefined]);
+  expect(column(text, "dependsOn")[3]).toEqual(["a"]);
+});
+
 test("Task Master: one tag is read, and subtasks describe their task", () => {
   const subtasks = [{ id: 1, title: "Form", status: "pending", details: "Two fields" }];
   const tasks = [
@@ -289,6 +355,7 @@ describe("added tasks", () => {
     ["* [x] Old", "new-one"],
     [SPEC_KIT, "T006"],
     [KIRO, "4"],
+    ["## 1. Base\n- [x] 1.1 Old\n", "1.2"],
     ["[]\n", "new-one"],
     ['{"master": {"tasks": [], "metadata": {}}}', "new-one"],
     ['{"userStories": [\r\n\t{"id": "US-009", "title": "Old", "passes": true}, // end\r\n]}', "US-010"],

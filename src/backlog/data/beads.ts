@@ -6,6 +6,9 @@ import { fieldOf, itemsOf, textAt, type Value } from "./value.ts";
 
 /** Beads' other edges, such as "related" and "discovered-from", hold nothing up. */
 const BLOCKING = new Set(["", "blocks", "waitsfor", "conditionalblocks"]);
+/** The types and flags of what Beads does not offer as ready work. */
+const NOT_WORK = new Set(["message", "gate", "molecule", "merge-request", "agent", "role", "rig"]);
+const ASIDE = { istemplate: "template", ephemeral: "ephemeral", pinned: "pinned" };
 
 export function isBeads(record: Value): boolean {
   return fieldOf(record, ["issuetype"]) !== undefined || edgesOf(record).length > 0;
@@ -25,6 +28,16 @@ function edgesOf(record: Value): (Need & { type: string })[] {
     const kind = name.startsWith("external:") ? "prose" : "stated";
     return name ? [{ name, offset: edge.start, kind, type: folded(textAt(edge, "type")) }] : [];
   });
+}
+
+/** They stay in the list, on hold, since an open gate still blocks the tasks that wait for it. */
+export function holdBack(records: ReadonlyMap<Item, Value>, now: number): void {
+  for (const [item, record] of records) {
+    const [type, until] = [textAt(record, "issuetype"), textAt(record, "deferuntil")];
+    item.onHold ??= Object.entries(ASIDE).find(([key]) => textAt(record, key) === "true")?.[1];
+    if (NOT_WORK.has(type)) item.onHold ??= type;
+    if (Date.parse(until) > now) item.onHold ??= `deferred until ${until.slice(0, 10)}`;
+  }
 }
 
 /** As in Beads, a child is held up by whatever blocks its parent. An epic comes after its children. */

@@ -60,6 +60,8 @@ export const FLAGS = [
   "iscompleted",
   "checked",
 ];
+/** Flags that put a task on hold. */
+export const HOLDS = ["blocked", "skip", "skipped", "deferred", "cancelled", "canceled", "onhold"];
 export const STATUS = ["status", "state"];
 export const OWNERS = ["owner", "owners", "assignee", "assignees", "assignedto"];
 export const NEEDS = [

@@ -2,7 +2,7 @@
 import { oneLine } from "../../core/text.ts";
 import { type Findings, insertion, lineEndOf, type Splice } from "../format.ts";
 import { folded, type Standing, standingOf } from "../words.ts";
-import { FLAGS, STATUS } from "./keys.ts";
+import { FLAGS, HOLDS, STATUS } from "./keys.ts";
 import {
   type Data,
   endOfLine,
@@ -64,12 +64,14 @@ export function markOf(table: Table, findings: Findings): Mark {
         ? 'Use one such as "pending", "in_progress", "done" or "deferred".'
         : "Write true or false.";
     if (!known[0]) findings.faults.push({ offset: odd.value.start, cause, fix });
-    else if (odd === status)
-      findings.notes.push({ offset: odd.value.start, text: `${cause} "${known[0].key}" decides.` });
+    else findings.notes.push({ offset: odd.value.start, text: `${cause} "${known[0].key}" decides.` });
   }
   const standings = known.map(({ value }) => standingOf(value.text));
   const standing =
     (["deleted", "done", "on-hold"] as const).find((each) => standings.includes(each)) ?? "open";
+  const held = fieldOf(table, HOLDS, ({ value }) => /^(?:true|yes)$/i.test(textOf(value)));
+  if (standing === "open" && held)
+    return { standing: "on-hold", word: held.key, field: known[0] ?? marks[0] };
   return { standing, word: textOf(known.at(-1)?.value), field: known[0] ?? marks[0] };
 }
 

@@ -3,7 +3,7 @@ import { oneLine } from "../../core/text.ts";
 import { type Findings, type Item, paragraphs, type Reading } from "../format.ts";
 import { MEDIUM } from "../words.ts";
 import { appendRecords } from "./append.ts";
-import { appendIssues, isBeads, link, whyNoIssue } from "./beads.ts";
+import { appendIssues, holdBack, isBeads, link, whyNoIssue } from "./beads.ts";
 import { type Entry, itemOf, titleOf } from "./item.ts";
 import { ID } from "./keys.ts";
 import { type Found, findTasks, type Member } from "./lists.ts";
@@ -38,8 +38,10 @@ export function readData(data: Data, findings: Findings): Reading {
     ]),
   );
   const items = [...records.keys()];
-  if (format === "Beads") link(records, new Set(deleted.map(({ value }) => textAt(value, ...ID))));
-  else addPurpose(items, data.root);
+  if (format === "Beads") {
+    holdBack(records, Date.now());
+    link(records, new Set(deleted.map(({ value }) => textAt(value, ...ID))));
+  } else addPurpose(items, data.root);
   addDefaultPriority(records);
   addStages(records);
   return {

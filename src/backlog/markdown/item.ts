@@ -28,9 +28,23 @@ const OWNER = /(?:^[ \t>*+-]{0,20}|[([])(?:owner|assignee|assigned to)[*_]*:[*_\
 const TRAILING_TAGS = /(?:\s\(?(?:[@#~][\w.-]{1,40}|\d{4}-\d\d-\d\d)\)?,?){1,8}$/;
 const PRIORITY = /(?:^[ \t>*+-]{0,20}|[([])priority[*_]*:[*_\s]*(\w+)|^\**[[(](P\d)[\])]/im;
 const NEEDS =
-  /(^[\s>*_+-]{0,20})?\b_?(?:depends? on|dependencies|blocked by)[*_]{0,2}(:?)[*_ ]*([^\n]{1,500})/gim;
+  /(^[\s>*_+-]{0,20})?\b_?(?:depends? on|depends(?=[*_]{0,2}:)|dependencies|blocked by)[*_]{0,2}(:?)[*_ ]*([^\n]{1,500})/gim;
+/** What follows a number that counts something. */
+const COUNTED = /^[ -](?!(?:and|to|being|for)\b)\p{L}/u;
 
-export function itemOf(source: string, chosen: Chosen, idShape: RegExp, findings: Findings): Item {
+/** How a file's tasks name each other. */
+export interface Naming {
+  shape: RegExp;
+  /** The `seriesOf` each id that the file has. */
+  series: ReadonlySet<string>;
+}
+
+/** "abc-" for ABC-12, and "" for 2.1. */
+export function seriesOf(id: string): string {
+  return id.replace(/\d.*/, "").toLowerCase();
+}
+
+export function itemOf(source: string, chosen: Chosen, naming: Naming, findings: Findings): Item {
   const { box, id, stage, strays = [] } = chosen;
   const lines = source
     .slice(box.lineEnd, chosen.end)
@@ -43,6 +57,7 @@ export function itemOf(source: string, chosen: Chosen, idShape: RegExp, findings
 
   const own = `${title}\n${source.slice(box.lineEnd, Math.min(box.next, chosen.end))}`;
   const priority = PRIORITY.exec(own);
+  const headings = [...pathOf(box.section).map((each) => each.title), ...box.groups].filter(Boolean);
   const start = box.offset + box.bullet.length + 1;
   return {
     offset: box.offset,
@@ -51,10 +66,7 @@ export function itemOf(source: string, chosen: Chosen, idShape: RegExp, findings
     description: paragraphs(
       dedented(lines),
       ...strays.map(({ offset, end }) => dedented(source.slice(offset, end).split(/\r\n?|\n/))),
-      box.section.title &&
-        `Listed under: ${pathOf(box.section)
-          .map((each) => each.title)
-          .join(" > ")}`,
+      headings.length > 0 && `Listed under: ${headings.join(" > ")}`,
     ),
     context: contextOf(source, box.section),
     done: DONE.test(box.mark),
@@ -62,7 +74,7 @@ export function itemOf(source: string, chosen: Chosen, idShape: RegExp, findings
     owners: ownersIn(title ?? "", own),
     priority: priority ? priorityOf(priority[1] ?? priority[2] ?? "") : undefined,
     stage,
-    needs: needsIn(own, box.offset, idShape),
+    needs: needsIn(own, box.offset, naming),
     tick: () => ({ start, end: start + box.mark.length, text: "x" }),
   };
 }
@@ -121,29 +133,32 @@ function ownersIn(title: string, own: string): string[] | undefined {
   return (labelled ?? tagged)?.map((name) => oneLine(name));
 }
 
-/** Takes "(depends on T003-T005)" anywhere, and a line such as `Depends on: "Add a login page"`. */
-function needsIn(own: string, offset: number, idShape: RegExp): Need[] {
+/**
+ * Takes "(depends on T003-T005)" anywhere, and a line such as `Depends on: "Add a login page"`. In a sentence,
+ * "depends on SHA-256" and "depends on 2 factors" may name no task.
+ */
+function needsIn(own: string, offset: number, { shape, series }: Naming): Need[] {
   return [...own.matchAll(NEEDS)].flatMap(([, lead, colon, rest = ""]): Need[] => {
     const needs: Need[] = [];
+    const isLabelled = lead !== undefined && colon !== "";
     const separator = /\s*(?:,\s*and|[,;&+]|and\b)\s*/y;
     const name = new RegExp(
-      `"([^"]+)"|(?:tasks? |#|[*\`]+)?(${idShape.source})(?:\\s?[-–]\\s?(${idShape.source}))?[*\`]*`,
+      `"([^"]+)"|(?:tasks? |#|[*\`]+)?(${shape.source})(?:\\s?[-–]\\s?(${shape.source}))?[*\`]*`,
       "iy",
     );
     for (let found = name.exec(rest); found; found = name.exec(rest)) {
-      const [, title, first = "", last] = found;
-      for (const each of title ? [title] : rangeOf(first, last))
-        needs.push({
-          name: each,
-          offset,
-          kind: (title ? colon : [first, last].includes(each)) ? "stated" : "inferred",
-        });
+      const [written, title, first = "", last] = found;
+      if (!isLabelled && /^\d/.test(written) && COUNTED.test(rest.slice(name.lastIndex))) break;
+      const kind = isLabelled || series.has(seriesOf(first)) ? "stated" : "prose";
+      if (title) needs.push({ name: title, offset, kind: colon ? "stated" : "inferred" });
+      else
+        for (const each of rangeOf(first, last))
+          needs.push({ name: each, offset, kind: [first, last].includes(each) ? kind : "inferred" });
       separator.lastIndex = name.lastIndex;
       if (!separator.test(rest)) break;
       name.lastIndex = separator.lastIndex;
     }
-    const isLabelled = lead !== undefined && colon !== "" && !/^(?:none|n\/a|nothing|[-–—])/i.test(rest);
-    if (needs.length > 0 || !isLabelled) return needs;
+    if (needs.length > 0 || !isLabelled || /^(?:none|n\/a|nothing|[-–—])/i.test(rest)) return needs;
     return rest
       .split(/[,;]/)
       .map((each) => ({ name: oneLine(each).replace(/[._]$/, ""), offset, kind: "prose" }));

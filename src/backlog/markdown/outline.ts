@@ -32,6 +32,8 @@ export interface Box {
   indent: number;
   parent: Box | undefined;
   section: Section;
+  /** The bold line and the bullets without a box that it is listed under. */
+  groups: string[];
 }
 
 export interface Outline {
@@ -39,6 +41,7 @@ export interface Outline {
   sections: Section[];
 }
 
+const MAX_GROUPS = 5;
 const LINE = /([^\r\n]*)(?:\r\n?|\n|$)/g;
 const MARGIN = /^[\s>]*/;
 const BULLET = /^(?:[-*+•◦▪▫‣⁃·●○■–—]|\d{1,9}[.)])(?:\s+|(?=\[))/;
@@ -48,6 +51,8 @@ const BOX = /^\[(\s*(?:(?:[xXхoO]|[^\p{L}\p{N}\s\]]\ufe0f?)\s*)?)\](?!\(\S*\)|\
 const ALMOST_BOX = /^\[(?!P\]|\[)[^\]]{1,12}(?:\] |\[)/;
 const HEADING = /^(#{1,6})\s+/;
 const FENCE = /^(?:`{3,}(?=[^`]*$)|~{3,})/;
+const BOLD = /^(\*\*|__)([^*_]{1,200}?):?\1:?\s*$/;
+const TABLE_BOX = /^\|(?:.*\|)?\s*\[ \]\s/;
 const RULE = /^(?:-{3,}|={3,}|\*{3,}|_{3,})\s*$/;
 const FRONT_MATTER = /^---[ \t]*\r?\n\w[\w-]*:[^]{0,10000}?\n---[ \t]*(?=\r?\n)/;
 
@@ -85,6 +90,8 @@ class Scanner implements Outline {
   /** The line before, if it was prose or a list item, which this one may continue. */
   #paragraph: Line | undefined;
   #inList = false;
+  /** Outermost first. A bold line heads only a list that starts with a box, and is `unproven` until then. */
+  #groups: { indent: number; title: string; unproven?: boolean }[] = [];
 
   constructor(text: string, findings: Findings) {
     this.#text = text;
@@ -120,6 +127,7 @@ class Scanner implements Outline {
       if (line.indent === 0 && !bullet) this.#inList = false;
     }
     for (const each of this.#open) each.end = line.end;
+    if (this.#open.length === 0 && !(isPlain && before && this.#inList)) this.#group(line, bullet, isBox);
 
     if (heading) this.#begin(line.offset, line, heading[0].trim().length, line.text.slice(heading[0].length));
     else if (isRule && before && !this.#inList && /^[-=]/.test(line.text))
@@ -133,9 +141,23 @@ class Scanner implements Outline {
       if (isBox) this.#add(line, bullet, box);
       else if (bullet && this.#open.length === 0 && ALMOST_BOX.test(line.text.slice(bullet.length)))
         this.#leaveOut(line, "it does not start with [ ] or [x]");
+      else if (this.#open.length === 0 && TABLE_BOX.test(line.text))
+        this.#leaveOut(line, "it is in a table, and a task is a list item");
       this.#inList ||= bullet !== "" || isBox;
       if (!isComment) this.#paragraph = line;
     }
+  }
+
+  /** Follows what an outermost box would be listed under. */
+  #group({ indent, text }: Line, bullet: string, isBox: boolean): void {
+    const isItem = isBox || bullet !== "";
+    this.#groups = this.#groups.filter(
+      (group) => (isItem || indent > 0) && group.indent + 2 <= indent && (isBox || !group.unproven),
+    );
+    const bold = BOLD.exec(text)?.[2];
+    if (isBox) for (const group of this.#groups) group.unproven = false;
+    else if (bullet) this.#groups.push({ indent, title: text.slice(bullet.length) });
+    else if (bold && indent === 0) this.#groups.push({ indent: -2, title: bold, unproven: true });
   }
 
   #hide(until: RegExp, { indent }: Line, why: string): void {
@@ -187,6 +209,7 @@ class Scanner implements Outline {
       indent: line.indent,
       parent: this.#open.at(-1),
       section: this.#section,
+      groups: this.#groups.slice(-MAX_GROUPS).map(({ title }) => oneLine(title.slice(0, 400), 200)),
     };
     this.boxes.push(box);
     this.#open.push(box);

@@ -4,19 +4,20 @@ import { type Addition, type Findings, type Item, linesAtEnd, type Reading } fro
 import { nextIds } from "../ids.ts";
 import { checklist } from "./checklist.ts";
 import type { Family } from "./family.ts";
-import { type Chosen, itemOf } from "./item.ts";
-import { kiro } from "./kiro.ts";
+import { type Chosen, itemOf, seriesOf } from "./item.ts";
+import { kiro, numberedPlan } from "./kiro.ts";
 import { type Outline, outlineOf } from "./outline.ts";
 import { specKit } from "./spec-kit.ts";
 
 export function readMarkdown(text: string, findings: Findings): Reading {
   const outline = outlineOf(text, findings);
   let [family, chosen]: [Family, Chosen[]] = [checklist, []];
-  for (family of [specKit, kiro, checklist]) {
+  for (family of [specKit, kiro, numberedPlan, checklist]) {
     chosen = family.choose(outline, text, findings);
     if (chosen.length > 0) break;
   }
-  const items = chosen.map((each) => itemOf(text, each, family.idShape, findings));
+  const series = new Set(chosen.flatMap(({ id }) => (id === undefined ? [] : [seriesOf(id)])));
+  const items = chosen.map((each) => itemOf(text, each, { shape: family.idShape, series }, findings));
   const style = { text, outline, family, items, last: chosen.at(-1) };
   return { format: family.name, items, append: (addition) => linesAtEnd(text, newLines(addition, style)) };
 }

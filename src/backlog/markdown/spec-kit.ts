@@ -1,7 +1,7 @@
 /** Spec Kit's tasks.md: "- [ ] T012 [P] [US1] Title". Its other boxes are the template's own checklists. */
 import { type Family, inStages, leaveOut } from "./family.ts";
 
-const ID = /T-?\d+[a-zA-Z]?(?:[.-]\d+)*\b/;
+const ID = /T-?\d+[a-zA-Z]?(?:[.-]\d+)*(?![a-zA-Z\d])/;
 const NUMBERED = new RegExp(
   `^(\\*\\*)?(?:\\[P\\]\\s*)?[[\`]?(${ID.source})[\\]\`]?[:.]?(\\*\\*)?:?\\s*(?:[-–—]\\s)?`,
 );
