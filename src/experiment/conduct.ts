@@ -2,6 +2,8 @@
 import { join } from "node:path";
 import { type Leg, type Next, nextOf } from "../core/experiment/next.ts";
 import type { Part, Plan } from "../core/experiment/plan.ts";
+import type { Journey } from "../core/journey/state.ts";
+import { failingStreak } from "../core/streak.ts";
 import { Obstacle } from "../repo/site.ts";
 import { Worktrees } from "../repo/worktrees.ts";
 import type { Run } from "../runner/context.ts";
@@ -89,10 +91,12 @@ async function conduct(bench: Bench, { onLeg, onPart }: ExperimentOptions): Prom
   if (stopped) {
     await scratch.setBranches(stopped.branches);
     onLeg?.(stopped.leg, plan);
-    const part = await runLeg(bench, stopped);
+    const { part } = await runLeg(bench, stopped);
     record(part.kind === "trial" ? { ...part, paused: true } : part);
   }
   const next = (): Next => nextOf(plan, parts, new Date().toISOString());
+  // Each task's newest failure since the last landing. One hard task fails in every arm, and is no streak.
+  const failed = new Map<string, Journey>();
   for (let due = next(); due; due = next()) {
     run.signal.throwIfAborted();
     if (due.kind === "judge") {
@@ -101,10 +105,19 @@ async function conduct(bench: Bench, { onLeg, onPart }: ExperimentOptions): Prom
       record(await judged(new Worktrees(run, scratch.judge), plan, due.trial, log));
       continue;
     }
-    if (run.brakes.reason) throw new Obstacle(run.brakes.reason);
+    const halt = run.brakes.reason ?? streakIn(failed);
+    if (halt) throw new Obstacle(halt);
     onLeg?.(due, plan);
-    record(await runLeg(bench, await beginLeg(bench, due)));
+    const { part, journey } = await runLeg(bench, await beginLeg(bench, due));
+    record(part);
+    if (journey.phase === "landed") failed.clear();
+    if (journey.phase === "parked") failed.set(due.task, journey);
   }
+}
+
+function streakIn(failed: ReadonlyMap<string, Journey>): string | undefined {
+  const streak = failingStreak([...failed.values()]);
+  return streak && `${streak} Those failures stay in this experiment; --new starts one without them.`;
 }
 
 /** The tips of a stopped part's branches are noted before they go, so that it can be carried on. */

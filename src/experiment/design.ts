@@ -3,10 +3,11 @@ import { createHash, randomInt } from "node:crypto";
 import { createAgent } from "../agents/create.ts";
 import { DEFAULT_MARGIN } from "../core/experiment/compare.ts";
 import { type Outlook, outlookOf } from "../core/experiment/outlook.ts";
+import { leadInSteps, startsFromSession } from "../core/experiment/parting.ts";
 import type { Plan } from "../core/experiment/plan.ts";
 import type { History } from "../core/history.ts";
 import type { Rules } from "../core/journey/rules.ts";
-import { agentsOn, inherits, isAgentStep, type Line, stepNamed } from "../core/line.ts";
+import { agentsOn, isAgentStep, type Step } from "../core/line.ts";
 import { EVERY_TASK, queueOf } from "../core/schedule.ts";
 import type { TaskStatus } from "../core/status.ts";
 import type { Task } from "../core/task.ts";
@@ -14,8 +15,9 @@ import { listed } from "../core/text.ts";
 import { InputError } from "../input/input-error.ts";
 import { baseTip } from "../repo/site.ts";
 import { baseOf, listedTasks, statusesOf, taskNamed, type Workspace } from "../runner/workspace.ts";
+import { earlier } from "./earlier.ts";
 import { examineJudge } from "./judge.ts";
-import { type Asked, type Experiment, experimentIds, listExperiments } from "./store.ts";
+import { type Asked, type Experiment, experimentIds } from "./store.ts";
 import { type Variation, variationOf } from "./vary.ts";
 
 export interface Design {
@@ -26,6 +28,8 @@ export interface Design {
   begun: boolean;
 }
 
+const MAX_REPEAT = 100;
+
 /** Changes nothing. Throws an InputError for an experiment that could not run, or could give no pair. */
 export async function designOf(
   workspace: Workspace,
@@ -34,10 +38,16 @@ export async function designOf(
   { anew = false } = {},
 ): Promise<Design> {
   const { repository, config } = workspace;
+  if ((asked.repeat ?? 1) > MAX_REPEAT)
+    throw new InputError({
+      cause: `--repeat can be at most ${MAX_REPEAT}.`,
+      fix: "More tasks tell more than more repeats.",
+    });
   const variation = variationOf(asked.vary, repository.root, config);
   const lines = variation.arms.map((arm) => arm.config.line);
+  const agents = lines.flatMap(agentsOn).map((name) => config.agents[name]);
   const settings = createHash("sha256")
-    .update(JSON.stringify([lines, config.test]))
+    .update(JSON.stringify([lines, agents, config.templates, config.setup, config.test]))
     .digest("hex");
   const commit = await baseTip({ repository, base: await baseOf(workspace) });
   const begun = anew ? undefined : await earlier(workspace, asked, { settings, commit });
@@ -65,32 +75,6 @@ export async function designOf(
   return { experiment, variation, outlook, begun: begun !== undefined };
 }
 
-/** The same command again carries on, or shows the result, and never pays twice. A flag may be left out. */
-async function earlier(
-  { repository, notice }: Workspace,
-  asked: Asked,
-  now: { settings: string; commit: string },
-): Promise<Experiment | undefined> {
-  const found = listExperiments(repository.records, ({ message }) => notice(message)).findLast((each) =>
-    Object.entries(asked).every(
-      ([key, value]) => value === undefined || Reflect.get(each.asked, key) === value,
-    ),
-  );
-  if (!found) return undefined;
-  const { id, settings, plan, report } = found;
-  if (report.finished) return settings === now.settings && plan.commit === now.commit ? found : undefined;
-  const fix = "start again with --new.";
-  if (settings !== now.settings) {
-    const cause = `The line or the test command has changed since experiment ${id} began, so its trials would not compare.`;
-    throw new InputError({ cause, fix: `Put lineage.yaml back to carry on, or ${fix}` });
-  }
-  if (await repository.commitOf(plan.commit)) return found;
-  throw new InputError({
-    cause: `Git no longer has the commit that experiment ${id} began from.`,
-    fix: `You can ${fix}`,
-  });
-}
-
 async function planOf(
   workspace: Workspace,
   history: History,
@@ -99,10 +83,12 @@ async function planOf(
   commit: string,
 ): Promise<Plan> {
   const statuses = await statusesOf(workspace, history, await listedTasks(workspace), { commits: false });
+  const stacked = step.kind === "land" && keys[0] !== "retest";
+  const parting = { step: step.name, sentBack: keys[0] === "on_fail" && !stacked };
   return {
     vary: asked.vary,
-    step: step.name,
-    arms: arms.map(({ label, config }) => ({ label, inherits: startsFromSession(config.line, step.name) })),
+    ...parting,
+    arms: arms.map(({ label, config }) => ({ label, inherits: startsFromSession(config.line, parting) })),
     tasks: tasksOf(statuses, asked.tasks),
     repeat: asked.repeat ?? 1,
     judge: asked.judge ?? null,
@@ -110,8 +96,8 @@ async function planOf(
     margin: asked.margin ?? DEFAULT_MARGIN,
     seed: asked.seed ?? randomInt(1, 1e9),
     commit,
-    leadIn: leadInOf(workspace, step.name),
-    stacked: step.kind === "land" && keys[0] !== "retest",
+    leadIn: leadInOf(workspace, leadInSteps(workspace.config.line, parting)),
+    stacked,
   };
 }
 
@@ -131,26 +117,15 @@ function tasksOf(statuses: readonly TaskStatus[], asked: string | undefined): Ta
   if (chosen.length > 0) return chosen.map(({ task }) => task);
   throw new InputError({
     cause: "There is no task to experiment on.",
-    fix: "It needs open tasks that wait for no other. `lineage status` lists the backlog.",
+    fix:
+      asked === "0"
+        ? "A number is how many to take. For the task with that id, write --tasks 0,"
+        : "It needs open tasks that wait for no other. `lineage status` lists the backlog.",
   });
 }
 
-/** Whether the step's first visit may carry on another step's session, by its own settings or an edge's. */
-function startsFromSession(line: Line, name: string): boolean {
-  const step = stepNamed(line, name);
-  if (!step || !isAgentStep(step)) return false;
-  const edges = line.flatMap(({ next, onFail }) => [next, onFail]).filter((edge) => edge?.to === name);
-  return [null, ...edges].some(
-    (edge) => inherits(edge?.memory ?? step.memory) && (edge?.from ?? step.from) !== undefined,
-  );
-}
-
 /** Arms can share what went before only if each can have a fork of its sessions at the price of a resume. */
-function leadInOf({ config, repository }: Workspace, name: string): Plan["leadIn"] {
-  const before = config.line.slice(
-    0,
-    config.line.findIndex((step) => step.name === name),
-  );
+function leadInOf({ config, repository }: Workspace, before: readonly Step[]): Plan["leadIn"] {
   if (before.length === 0) return "none";
   const shareable = before
     .filter((step) => isAgentStep(step) && step.memory !== "cold")

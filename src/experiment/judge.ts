@@ -44,15 +44,24 @@ export async function examineJudge(
       `The judge runs ${listed(absent)}, which is not there. Unless a task makes it, every trial will fail.`,
     );
 
-  const paths = words
-    .filter((word) => /\w/.test(word) && /[./]/.test(word) && !isAbsolute(word) && !word.includes(".."))
-    .map((word) => word.replace(/^\.\/|\/+$/g, ""))
-    .filter((path) => existsSync(join(root, path)));
-  const committed = Object.keys(await repository.blobsAt(commit, paths));
+  const isThere = (path: string): boolean => existsSync(join(root, path));
+  const paths = words.flatMap(pathIn).filter(isThere);
+  // In `npm run build`, a folder of that name in the user's checkout must not be judged in the agent's place.
+  const bare = words.filter((word) => /^[\w-]+$/.test(word) && !paths.includes(word) && isThere(word));
+  const committed = Object.keys(await repository.blobsAt(commit, [...paths, ...bare]));
+  for (const word of bare.filter((each) => !committed.includes(each)))
+    notice(`The judge will not get your ${word}, which is not committed. If it needs that, write ./${word}.`);
   const seen = committed.filter((path) => scripts.includes(path));
   if (seen.length > 0)
     notice(`${listed(seen)} is committed, so agents can read and edit the judge. Keep it out of git.`);
   return [...new Set(paths)].filter((path) => !committed.includes(path));
+}
+
+/** The relative path that a word names. One with a wildcard or a variable stands for the folder before that. */
+function pathIn(word: string): string[] {
+  const fixed = word.replace(/^[\w-]+=/, "").replace(/[^/]*[*?$].*$/s, "");
+  const named = /\w/.test(fixed) && /[./]/.test(fixed) && !isAbsolute(fixed) && !fixed.includes("..");
+  return named ? [fixed.replace(/^\.\/|\/+$/g, "")] : [];
 }
 
 /** The trial with the judge's word on it. Whatever the judge leaves in its worktree is swept away. */

@@ -8,6 +8,7 @@ import type { Leg } from "../core/experiment/next.ts";
 import type { Part } from "../core/experiment/plan.ts";
 import { awaitedApproval, type Journey } from "../core/journey/state.ts";
 import type { Task } from "../core/task.ts";
+import { NO_USAGE } from "../core/usage.ts";
 import { Obstacle } from "../repo/site.ts";
 import { newJourneyId, outputFile, type Progress, type Run } from "../runner/context.ts";
 import { drive } from "../runner/drive.ts";
@@ -30,6 +31,7 @@ interface Drive extends Bench {
   task: Task;
   journal: Journal;
   agents: ReadonlyMap<string, Agent>;
+  onTurn(journey: Journey): void;
 }
 
 export function partFolder({ run, experiment }: Bench, number: number): string {
@@ -58,19 +60,27 @@ export async function beginLeg(bench: Bench, leg: Leg): Promise<UnderWay> {
       journal.close();
     }
   }
-  experiment.underWay = { leg, forks: {}, branches: {} };
+  experiment.underWay = { leg, forks: {}, branches: {}, usage: NO_USAGE };
   saveExperiment(run.repository.records, experiment);
   return experiment.underWay;
 }
 
 /** Throws an Obstacle, or the signal's reason, when it is stopped. Calling it again carries on. */
-export async function runLeg(bench: Bench, underWay: UnderWay): Promise<Part> {
+export async function runLeg(bench: Bench, underWay: UnderWay): Promise<{ part: Part; journey: Journey }> {
   const { run, experiment } = bench;
   const { plan } = experiment;
   const { leg } = underWay;
   const folder = partFolder(bench, leg.number);
+  const partOf = (journey: Journey): Part =>
+    leg.kind === "trial"
+      ? trialOf(plan, leg, journey, readEvents(folder).events)
+      : leadInOf(plan, leg, journey);
   const driving = {
     ...bench,
+    onTurn(journey: Journey): void {
+      underWay.usage = partOf(journey).usage;
+      saveExperiment(run.repository.records, experiment);
+    },
     config: bench.configs[leg.arm] ?? run.config,
     task: taskOf(experiment, leg),
     agents: agentsOf(bench, underWay),
@@ -83,9 +93,7 @@ export async function runLeg(bench: Bench, underWay: UnderWay): Promise<Part> {
   const output = dirname(outputFile(run.repository.records, journey, 0, "commands"));
   if (existsSync(output)) cpSync(output, folder, { recursive: true });
   rmSync(output, { recursive: true, force: true });
-  return leg.kind === "trial"
-    ? trialOf(plan, leg, journey, readEvents(folder).events)
-    : leadInOf(plan, leg, journey);
+  return { part: partOf(journey), journey };
 }
 
 async function driveLeadIn(driving: Drive, { onto }: Leg): Promise<Journey> {
@@ -128,6 +136,7 @@ async function driveUntil(driving: Drive, isThere: (journey: Journey) => boolean
   const onProgress = (progress: Progress): void => {
     // Events are told before their actions start, so none does.
     if (progress.type === "event" && isThere(progress.journey)) arrived.abort();
+    if (progress.type === "event" && progress.event.type === "turn-ended") driving.onTurn(progress.journey);
     run.onProgress(progress);
   };
   const own = scratch.runOf(config, {

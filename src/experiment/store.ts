@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { Leg } from "../core/experiment/next.ts";
 import type { Part, Plan } from "../core/experiment/plan.ts";
 import { type Report, reportOf } from "../core/experiment/report.ts";
+import type { Usage } from "../core/usage.ts";
 import { InputError } from "../input/input-error.ts";
 import { replaceFile } from "../input/text-file.ts";
 
@@ -26,6 +27,8 @@ export interface UnderWay {
   forks: Record<string, string>;
   /** The scratch branches as a stop left them, before it deleted them. */
   branches: Record<string, string>;
+  /** What it has spent so far. */
+  usage: Usage;
 }
 
 export interface Experiment {
@@ -33,7 +36,7 @@ export interface Experiment {
   id: string;
   startedAt: string;
   asked: Asked;
-  /** A hash of each arm's line and the test command, which must not change on the way. */
+  /** A hash of the settings that must not change on the way. */
   settings: string;
   plan: Plan;
   parts: Part[];
@@ -42,6 +45,10 @@ export interface Experiment {
 
 export interface ListedExperiment extends Experiment {
   report: Report;
+}
+
+export function reportOn({ plan, parts, underWay }: Experiment): Report {
+  return reportOf(plan, parts, underWay?.usage);
 }
 
 export function folderOf(records: string, id: string): string {
@@ -66,7 +73,7 @@ export function readExperiment(records: string, id: string): ListedExperiment {
   try {
     const stored = JSON.parse(text) as Experiment & { version: unknown };
     ({ version } = stored);
-    if (version === EXPERIMENT_VERSION) return { ...stored, id, report: reportOf(stored.plan, stored.parts) };
+    if (version === EXPERIMENT_VERSION) return { ...stored, id, report: reportOn(stored) };
   } catch {
     // Reported below.
   }

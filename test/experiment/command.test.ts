@@ -92,7 +92,7 @@ test("stopped by its budget, by Ctrl-C and by kill -9, an experiment carries on 
   const command = ["experiment", "--vary", "build.model=a,b"];
 
   const paused = await project.exits(3, ...command, "--budget", "0.5");
-  expect(paused.stderr).toContain("To carry on: lineage experiment --vary build.model=a,b");
+  expect(paused.stderr).toContain("To carry on: lineage experiment --vary build.model=a,b --budget 0.5");
   expect(snapshotOf(project)).toEqual(before);
 
   const interrupted = project.start(command);
@@ -125,6 +125,38 @@ test("stopped by its budget, by Ctrl-C and by kill -9, an experiment carries on 
   expect(new Set(builds.slice(0, 3).map(({ session }) => session)).size).toBe(1);
   expect(processRow(agent)).toBeUndefined();
   expect(snapshotOf(project)).toEqual(before);
+});
+
+test("arms of an on_fail setting part where a task is sent back, and an outage pauses them", async () => {
+  const project = new Project({
+    tasks: ["Flawed", "Sound", "Down 1", "Down 2", "Down 3", "Spared"],
+    agent: ({ task, step, n, write }) => {
+      if (task.startsWith("down")) return { outcome: "blocked", why_stopped: "The API is down" };
+      if (step === "build") write("src/work.txt", `${n}`);
+      const fails = task === "flawed" && step === "review" && n === 1;
+      return { findings: fails ? [{ severity: "major", text: "Wrong" }] : [], usage: { input: 1, usd: 1 } };
+    },
+  });
+  const command = ["experiment", "--vary", "review.on_fail.memory=resume,brief", "--json"];
+
+  const stopped = JSON.parse((await project.exits(3, ...command, "--budget", "2.5")).stdout);
+  expect(stopped).toMatchObject({ trials: [], usage: { usd: 3 } });
+
+  const { stdout, stderr } = await project.exits(3, ...command);
+  expect(JSON.parse(stdout)).toMatchObject({
+    pairs: 1,
+    lead_in_usd: 2,
+    arms: [
+      { usd: 2, reviews: 2, pass_rate: 1, modes: { resume: 1 } },
+      { usd: 2, reviews: 2, pass_rate: 1, modes: { brief: 1 } },
+    ],
+    unreached: [{ task: "sound", why: "It landed without being sent back." }, {}, {}, {}],
+  });
+  expect(stderr).toContain("3 tasks in a row failed the same way");
+  const [built, ...fixes] = project.turns("build").filter(({ task }) => task === "flawed");
+  expect(fixes.map(({ start, parent }) => parent ?? start).sort()).toEqual([built.session, "new"].sort());
+  const { plan } = JSON.parse(project.read(".git/lineage/experiments/1/experiment.json"));
+  expect(plan.arms.map(({ inherits }) => inherits)).toEqual([true, false]);
 });
 
 test("an agent that cannot fork runs whole arms, and one that falls back is shown", async () => {

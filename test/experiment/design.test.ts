@@ -3,7 +3,9 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { loadConfig } from "../../src/config/config.ts";
 import { History } from "../../src/core/history.ts";
+import { NO_USAGE } from "../../src/core/usage.ts";
 import { designOf } from "../../src/experiment/design.ts";
+import { examineJudge } from "../../src/experiment/judge.ts";
 import { listExperiments, saveExperiment } from "../../src/experiment/store.ts";
 import { variationOf } from "../../src/experiment/vary.ts";
 import { openWorkspace } from "../../src/runner/workspace.ts";
@@ -91,6 +93,21 @@ test.each([
   expect(() => vary(text)).toThrow(message);
 });
 
+test("the judge gets the uncommitted paths that it names, however it names them", async () => {
+  const project = new Project();
+  project.write({ "hidden/a.sh": "true" });
+  const notices = [];
+  const workspace = await openWorkspace(project.root, (text) => notices.push(text));
+  const filesOf = (command) => examineJudge(workspace, command, "HEAD");
+
+  for (const command of ["sh hidden/*.sh", 'sh "hidden/$LINEAGE_TASK.sh"', "ls --in=./hidden src/*"])
+    expect(await filesOf(command), command).toEqual(["hidden"]);
+  expect(await filesOf('ls "$LINEAGE_ROOT/hidden" ./* src')).toEqual([]);
+  expect(notices).toEqual([]);
+  expect(await filesOf("ls hidden")).toEqual([]);
+  expect(notices).toEqual([expect.stringContaining("write ./hidden.")]);
+});
+
 test("what cannot give a pair, or cannot be carried on, is refused before anything is run", async () => {
   const project = new Project({
     files: { "TODO.md": "- [ ] One\n- [ ] Two\n- [ ] Three\n- [x] Old\n", "judge.sh": "true" },
@@ -110,6 +127,8 @@ test("what cannot give a pair, or cannot be carried on, is refused before anythi
     ["three", "one"],
   ]);
   await expect(design({ tasks: "1" })).rejects.toThrow("One task can give no pair");
+  await expect(design({ repeat: 1e8 })).rejects.toThrow("at most 100");
+  await expect(design({ tasks: "0" })).rejects.toThrow("A number is how many");
   await expect(design({ tasks: "one,old" })).rejects.toThrow("Task old is done already");
   await expect(design({ tasks: "one,twoo" })).rejects.toThrow('Did you mean "two"');
   await expect(design({ judge: "./missing.sh" })).rejects.toThrow('program "./missing.sh" was not found');
@@ -120,8 +139,21 @@ test("what cannot give a pair, or cannot be carried on, is refused before anythi
   saveExperiment(records, experiment);
   const ids = [await design({}), await design({ repeat: 2 }), await design({}, { anew: true })];
   expect(ids.map((each) => each.experiment.id)).toEqual(["1", "2", "2"]);
-  project.write({ "lineage.yaml": `${project.read("lineage.yaml")}retest: false\n` });
-  await expect(design({})).rejects.toThrow(/changed since experiment 1 began.*--new/s);
+
+  const save = (fields) => saveExperiment(records, { ...experiment, ...fields });
+  const unreached = (task) => ({ kind: "lead-in", task, round: 1, usage: NO_USAGE, reached: false });
+  save({ parts: ["one", "two", "three"].map(unreached) });
+  const finished = [await design({ judge: "sh judge.sh", repeat: 1 }), await design({})];
+  expect(finished.map(({ begun }) => begun)).toEqual([true, false]);
+  save({ underWay: { leg: { kind: "lead-in" }, branches: { pruned: "1".repeat(40) } } });
+  await expect(design({})).rejects.toThrow(/no longer has a commit.*--new/s);
+
+  save({});
+  const yaml = project.read("lineage.yaml");
+  for (const changed of [`${yaml}retest: false`, `${yaml}setup: make`, yaml.replace("agent.mjs", "b.mjs")]) {
+    project.write({ "lineage.yaml": changed });
+    await expect(design({})).rejects.toThrow(/changed since experiment 1 began.*--new/s);
+  }
 
   expect(listExperiments(records)).toMatchObject([{ id: "1", report: { finished: false, pairs: 0 } }]);
   const file = join(records, "experiments/1/experiment.json");

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { reportMarkdown, reportText } from "../../src/cli/views/experiment.ts";
 import { nextOf } from "../../src/core/experiment/next.ts";
 import { reportOf } from "../../src/core/experiment/report.ts";
+import { NO_USAGE } from "../../src/core/usage.ts";
 
 const usage = (usd) => ({ input: 1, cache_write: 0, cache_read: 0, output: 1, usd });
 const planOf = (tasks, fields = {}) => ({
@@ -28,7 +29,7 @@ function play(plan, result = () => ({}), now = "2") {
   for (let leg = nextOf(plan, parts, now); leg; leg = nextOf(plan, parts, now)) {
     const trial = {
       passed: true,
-      turns: 1,
+      untold: 0,
       reviews: 1,
       seconds: 9,
       modes: [],
@@ -87,6 +88,18 @@ test("repeats are averaged, and are not new tasks", () => {
     pass_rate: { losses: 3, difference: { estimate: -0.25 } },
     verdict: { headline: "Not enough data" },
   });
+});
+
+test("a crash that tells no usage is noted, and leaves an arm unpriced only if it never tells any", () => {
+  const crash = { usage: NO_USAGE, untold: 2, passed: false };
+  const { report } = play(
+    planOf(7),
+    ({ arm, task, kind }) => kind === "trial" && arm === 1 && (task === "t0" ? crash : { usage: usage(2) }),
+  );
+  expect(report.comparisons[0].verdict.cost).toBe("dearer");
+  expect(reportText("1", report)).toMatch(/leaves out 1 pair.*resume had 2 turns that told no usage/s);
+  const silent = play(planOf(7), ({ arm }) => arm === 1 && crash).report;
+  expect(silent.comparisons[0].verdict.cost).toBe("unpriced");
 });
 
 test("each further arm is compared with the first, and a label stays text", () => {

@@ -93,6 +93,23 @@ test("a verdict goes both ways, and claims nothing from a trifle or a missing pr
   expect(headline({ usd: 0 }, { usd: 0 })).toBe("Cost unclear, quality unclear");
 });
 
+test("a verdict claims nothing that the totals, the mean pass rate or a lack of passes belie", () => {
+  const halved = (n) => times(n, () => [outcome(), outcome({ usd: 0.5 })]);
+  const oneSided = compare("a", "b", [...halved(6), [outcome({ usd: 0 }), outcome({ usd: 9 })]], 0.1);
+  expect(oneSided).toMatchObject({ cost: { one_sided: 1 }, verdict: { cost: "unclear" } });
+  expect(verdictOn([...halved(29), [outcome({ usd: 10 }), outcome({ usd: 60 })]])).toMatchObject({
+    cost: "cheaper",
+    text: expect.stringContaining("on a typical task, but in total it cost 1.91 times as much."),
+  });
+
+  const smallGains = times(12, () => [outcome({ passed: 0.8 }), outcome()]);
+  const largeLosses = times(3, () => [outcome(), outcome({ passed: 0 })]);
+  expect(verdictOn([...smallGains, ...largeLosses]).quality).toBe("unclear");
+  expect(verdictOn(times(35, () => [outcome({ passed: 0 }), outcome({ passed: 0 })])).quality).toBe(
+    "unclear",
+  );
+});
+
 test("arms take each place equally often, in an order that the seed decides", () => {
   const property = fc.property(
     fc.integer({ min: 1, max: 2 ** 31 - 2 }),

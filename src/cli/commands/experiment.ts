@@ -1,4 +1,3 @@
-import { reportOf } from "../../core/experiment/report.ts";
 import { oneLine } from "../../core/text.ts";
 import { type ExperimentResult, runExperiment } from "../../experiment/conduct.ts";
 import { type Design, designOf } from "../../experiment/design.ts";
@@ -8,6 +7,7 @@ import {
   experimentIds,
   listExperiments,
   readExperiment,
+  reportOn,
 } from "../../experiment/store.ts";
 import { InputError } from "../../input/input-error.ts";
 import { Repository } from "../../repo/repository.ts";
@@ -71,11 +71,13 @@ export async function experiment(id: string | undefined, flags: Flags): Promise<
   return flags.dryRun ? showDryRun(asked, flags) : runWithView(asked, flags);
 }
 
-function show({ id, startedAt, asked, plan, parts }: Experiment, flags: Flags, more: object = {}): void {
-  const report = reportOf(plan, parts);
+function show(shown: Experiment, flags: Flags, more: object = {}): void {
+  const { id, startedAt, asked } = shown;
+  const report = reportOn(shown);
   if (flags.json) printJson({ id, started_at: startedAt, ...report, ...more });
   else print((flags.markdown ? reportMarkdown : reportText)(id, report));
-  if (!report.finished) tell(`\nTo carry on: ${paint("bold", commandOf(asked), process.stderr)}`);
+  if (!report.finished)
+    tell(`\nTo carry on: ${paint("bold", commandOf({ ...asked, budget: flags.budget }), process.stderr)}`);
 }
 
 function list(records: string, { json }: Flags): ExitCode {
@@ -93,9 +95,9 @@ function list(records: string, { json }: Flags): ExitCode {
 }
 
 /** What to say of an experiment that has been run to its end before. */
-function alreadyRun({ experiment: { id, plan, parts } }: Design): string | undefined {
-  const text = `Experiment ${id} has run this from the same commit, so nothing is run. Add --new to run it again.`;
-  return reportOf(plan, parts).finished ? text : undefined;
+function alreadyRun({ experiment: found }: Design): string | undefined {
+  const text = `Experiment ${found.id} has run this from the same commit, so nothing is run. Add --new to run it again.`;
+  return reportOn(found).finished ? text : undefined;
 }
 
 async function showDryRun(asked: Asked, flags: Flags): Promise<ExitCode> {

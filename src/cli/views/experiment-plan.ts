@@ -1,19 +1,20 @@
 /** What an experiment is going to run, and where it has got to. */
 import type { Leg } from "../../core/experiment/next.ts";
 import { ASSUMED_USD } from "../../core/experiment/outlook.ts";
+import { partingOf } from "../../core/experiment/parting.ts";
 import type { Part, Plan } from "../../core/experiment/plan.ts";
 import { count, formatUsd, listed, oneLine } from "../../core/text.ts";
-import { sumUsage } from "../../core/usage.ts";
 import type { Design } from "../../experiment/design.ts";
-import type { Asked } from "../../experiment/store.ts";
+import { type Asked, reportOn } from "../../experiment/store.ts";
 import { quoted, wrapped } from "../terminal.ts";
 import { usageText } from "./usage.ts";
 
 const INDENT = " ".repeat(8);
 
-export function planText({ experiment: { id, plan, parts }, variation, outlook, begun }: Design): string {
-  const { step, tasks, repeat, judge, judgeFiles } = plan;
-  const before = `the steps before "${step}"`;
+export function planText({ experiment, variation, outlook, begun }: Design): string {
+  const { id, plan } = experiment;
+  const { tasks, repeat, judge, judgeFiles } = plan;
+  const before = `the steps up to ${partingOf(plan)}`;
   const trials = `up to ${count(outlook.trials, "trial")}`;
   const runs = {
     none: `${count(outlook.trials, "trial")} of the whole line`,
@@ -26,7 +27,7 @@ export function planText({ experiment: { id, plan, parts }, variation, outlook, 
       ? `${assumed}, which the journal has no cost for`
       : "by this repository's past runs";
   const approves = variation.arms[0].config.line.some(({ kind }) => kind === "approve");
-  const spent = usageText(sumUsage(parts.map(({ usage }) => usage)));
+  const spent = usageText(reportOn(experiment).usage);
   const rows = {
     Arms: plan.arms.map(({ label }) => label).join(", "),
     Tasks: `${listed(
@@ -38,7 +39,7 @@ export function planText({ experiment: { id, plan, parts }, variation, outlook, 
       judge === null
         ? "none: a trial passes when it lands"
         : `${judge}${judgeFiles.length > 0 ? `, with your ${listed(judgeFiles)}` : ""}`,
-    Cost: `roughly ${formatUsd(outlook.usd)} in all, if every task reaches the step; ${basis}`,
+    Cost: `roughly ${formatUsd(outlook.usd)} in all, if every task gives a pair; ${basis}`,
   };
   return [
     `Experiment ${id}: ${oneLine(plan.vary)}${begun ? ` (carrying on${spent && `, after ${spent}`})` : ""}`,
@@ -48,21 +49,22 @@ export function planText({ experiment: { id, plan, parts }, variation, outlook, 
   ].join("\n");
 }
 
-export function legText({ kind, task, round, arm }: Leg, { step, arms, repeat }: Plan): string {
-  const what = kind === "trial" ? `arm ${arms[arm]?.label}` : `up to "${step}"`;
+export function legText({ kind, task, round, arm }: Leg, plan: Plan): string {
+  const { arms, repeat } = plan;
+  const what = kind === "trial" ? `arm ${arms[arm]?.label}` : `up to ${partingOf(plan)}`;
   return oneLine(`${task}${repeat > 1 ? `, round ${round}` : ""}: ${what}`);
 }
 
-export function partText(part: Part, { step }: Plan): string {
+export function partText(part: Part, plan: Plan): string {
   const result =
     part.kind === "trial"
       ? (part.passed && "passed") || `failed: ${oneLine(part.reason ?? "", 200)}`
-      : (part.reached && `reached "${step}"`) || "no pair";
+      : (part.reached && `reached ${partingOf(plan)}`) || "no pair";
   const cost = usageText(part.usage);
   return `  → ${result}${cost && ` (${cost})`}`;
 }
 
-export function commandOf(asked: Asked): string {
+export function commandOf(asked: Asked & { budget?: number }): string {
   const flags = Object.entries(asked).flatMap(([name, value]) =>
     value === undefined
       ? []

@@ -37,7 +37,13 @@ export interface Comparison {
   arm: string;
   against: string;
   pairs: number;
-  cost: { ratio: Interval | null; bootstrap: Interval | null; ratio_of_totals: number | null };
+  /** `one_sided` counts the pairs in which only one arm spent anything. They are in the totals alone. */
+  cost: {
+    ratio: Interval | null;
+    bootstrap: Interval | null;
+    ratio_of_totals: number | null;
+    one_sided: number;
+  };
   /** `gains` are the tasks on which `arm` passed more often, and `losses` those on which `against` did. */
   pass_rate: { difference: Interval | null; gains: number; losses: number; p: number };
   reviews: { difference: Interval | null };
@@ -76,6 +82,7 @@ export function compare(against: string, arm: string, pairs: readonly Pair[], ma
       ratio: ratioInterval(costs),
       bootstrap: bootstrapInterval(costs),
       ratio_of_totals: priced && total(0) > 0 ? total(1) / total(0) : null,
+      one_sided: priced ? pairs.filter(([a, b]) => (a.usd === 0) !== (b.usd === 0)).length : 0,
     },
     pass_rate: {
       // Under repeats a task counts by how much its rate changed, which can only widen the interval.
@@ -93,7 +100,9 @@ export function compare(against: string, arm: string, pairs: readonly Pair[], ma
     return { ...figures, verdict: { cost: none, quality: none, headline: WORDS[none], text } };
   }
   const [cost, ofCost] = priced ? costVerdict(figures, costs.length) : UNPRICED;
-  const [quality, ofQuality] = qualityVerdict(figures, margin);
+  const [quality, ofQuality] = pairs.flat().some(({ passed }) => passed > 0)
+    ? qualityVerdict(figures, margin)
+    : NONE_PASSED;
   const headline = `${WORDS[cost]}, ${quality === "unclear" ? "quality unclear" : quality}`;
   return { ...figures, verdict: { cost, quality, headline, text: `${ofCost} ${ofQuality}` } };
 }
@@ -101,28 +110,41 @@ export function compare(against: string, arm: string, pairs: readonly Pair[], ma
 type Figures = Omit<Comparison, "verdict">;
 
 const UNPRICED = ["unpriced", "Some turns have no price, so cost cannot be compared."] as const;
+const NONE_PASSED = ["unclear", "No trial of either arm passed, so quality cannot be compared."] as const;
 
 /** The interval is read as it is printed, so a difference of under half a percent is never claimed. */
-function costVerdict({ arm, against, cost: { ratio } }: Figures, pairs: number): [Verdict["cost"], string] {
+function costVerdict({ arm, against, cost }: Figures, pairs: number): [Verdict["cost"], string] {
+  const { ratio, ratio_of_totals: totals, one_sided: oneSided } = cost;
   if (!ratio || pairs < MIN_PAIRS)
     return ["unclear", "Too few pairs spent money in both arms for cost to be compared."];
   const by = (value: number): string => formatShare(Math.abs(value - 1));
   const [low, high] = [ratio.low.toFixed(2), ratio.high.toFixed(2)];
-  const claim = (word: string, least: number, most: number): string =>
-    `With ${arm}, cost is ${by(ratio.estimate)} ${word} than with ${against} (between ${by(least)} and ${by(most)}).`;
-  if (Number(high) < 1) return ["cheaper", claim("lower", ratio.high, ratio.low)];
-  if (Number(low) > 1) return ["dearer", claim("higher", ratio.low, ratio.high)];
-  return ["unclear", `No difference in cost was shown: ${arm} costs ${low} to ${high} times ${against}.`];
+  const lower = Number(high) < 1;
+  if (!lower && Number(low) <= 1)
+    return ["unclear", `No difference in cost was shown: ${arm} costs ${low} to ${high} times ${against}.`];
+
+  const [least, most] = lower ? [ratio.high, ratio.low] : [ratio.low, ratio.high];
+  const word = lower ? "cheaper" : "dearer";
+  const claim = `With ${arm}, cost is ${by(ratio.estimate)} ${lower ? "lower" : "higher"} than with ${against} (between ${by(least)} and ${by(most)})`;
+  if (totals === null || totals < 1 === lower) return [word, `${claim}.`];
+  const reversed = `but in total it cost ${totals.toFixed(2)} times as much.`;
+  // The interval has not seen a one-sided pair, so it cannot overrule totals that have.
+  return oneSided > 0
+    ? ["unclear", `${claim} where both spent money, ${reversed}`]
+    : [word, `${claim} on a typical task, ${reversed}`];
 }
 
 function qualityVerdict({ pass_rate, pairs }: Figures, margin: number): [Verdict["quality"], string] {
   const { gains, losses, p, difference } = pass_rate;
   const points = (share: number): string => count(Math.round(share * 100), "point");
   const tally = `It did worse on ${losses} of ${count(pairs, "task")} and better on ${gains}`;
-  if (p < 0.05) return [losses > gains ? "worse" : "better", `${tally}, which is unlikely to be chance.`];
+  // Under repeats, many small gains can go with a few large losses.
+  const agrees = Math.sign(difference?.estimate ?? 0) === Math.sign(gains - losses);
+  if (p < 0.05 && agrees)
+    return [losses > gains ? "worse" : "better", `${tally}, which is unlikely to be chance.`];
   const low = difference?.low ?? -1;
   if (low > -margin)
     return ["non-inferior", `${tally}, and any loss in pass rate is within the margin of ${points(margin)}.`];
-  const chance = gains + losses > 0 ? `, which could be chance (p = ${p.toFixed(2)})` : "";
+  const chance = gains + losses > 0 && p >= 0.05 ? `, which could be chance (p = ${p.toFixed(2)})` : "";
   return ["unclear", `${tally}${chance}. Its pass rate may be up to ${points(-low)} lower.`];
 }

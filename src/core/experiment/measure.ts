@@ -1,15 +1,21 @@
 /** Where a journey reaches the varied step, and what is measured on either side of that. */
+import type { Route } from "../actions.ts";
 import type { Event } from "../events.ts";
 import { type Journey, usageOf, type Visit } from "../journey/state.ts";
 import { isPause } from "../journey/pauses.ts";
 import { DEFAULT_CACHE_TTL } from "../memory/choose.ts";
-import { sumUsage } from "../usage.ts";
+import { sumUsage, totalTokens } from "../usage.ts";
 import type { Leg } from "./next.ts";
 import type { Ended, Fallback, LeadIn, Plan, Trial } from "./plan.ts";
 import { sum } from "./statistics.ts";
 
-export function hasEntered({ step }: Plan, journey: Journey): boolean {
-  return journey.visits.some((visit) => visit.step === step);
+/** Whether the varied setting governs the visit that this route leads to. */
+function isVaried({ step, sentBack }: Plan, route: Route): boolean {
+  return (sentBack ? route.sentBackBy : route.to) === step;
+}
+
+export function hasEntered(plan: Plan, journey: Journey): boolean {
+  return journey.visits.some(({ route }) => isVaried(plan, route));
 }
 
 /** A landing comes to its agent by way of a survey, which it makes only for a conflict or a red result. */
@@ -19,12 +25,12 @@ export function hasReached(plan: Plan, journey: Journey): boolean {
 }
 
 /**
- * A lead-in's events as the start of another journey. They end just before the varied step's first
- * visit, so that every ruling on that step is made anew, by the arm's own line.
+ * A lead-in's events as the start of another journey. They end just before the first route to a varied
+ * visit, so that every ruling from there on is made anew, by the arm's own line.
  */
-export function branchFrom(events: readonly Event[], { step }: Plan, journey: string): Event[] {
-  const cut = events.findIndex((event) => event.type === "visit-started" && event.step === step);
-  if (cut < 0) throw new Error(`A lead-in never entered "${step}"`);
+export function branchFrom(events: readonly Event[], plan: Plan, journey: string): Event[] {
+  const cut = events.findIndex((event) => event.type === "routed" && isVaried(plan, event.route));
+  if (cut < 0) throw new Error(`A lead-in never entered "${plan.step}"`);
   return events.slice(0, cut).map((event) => (event.type === "task-started" ? { ...event, journey } : event));
 }
 
@@ -45,13 +51,14 @@ export function leadInOf(plan: Plan, leg: Leg, journey: Journey): LeadIn {
     kind: "lead-in",
     ...endOf(leg, journey, journey.visits),
     reached: hasReached(plan, journey),
+    work: journey.work?.commit ?? null,
     warmUntil: expiries.toSorted().find((expiry) => expiry > journey.now) ?? null,
   };
 }
 
 /** Only what follows the lead-in counts, whether or not that was shared. */
 export function trialOf(plan: Plan, leg: Leg, journey: Journey, events: readonly Event[]): Trial {
-  const entry = journey.visits.findIndex(({ step }) => step === plan.step);
+  const entry = journey.visits.findIndex(({ route }) => isVaried(plan, route));
   const visits = entry < 0 ? [] : journey.visits.slice(entry);
   const turns = visits.flatMap((visit) => visit.turns);
   const checks = visits.flatMap((visit) => [
@@ -65,10 +72,12 @@ export function trialOf(plan: Plan, leg: Leg, journey: Journey, events: readonly
     arm: leg.arm,
     leadIn: leg.leadIn,
     passed: landed && plan.judge !== null ? null : landed,
-    turns: turns.length,
+    untold: turns.filter(
+      ({ requests, usage }) => requests > 0 && usage.usd === null && totalTokens(usage) === 0,
+    ).length,
     reviews: journey.visits.filter(({ kind }) => kind === "review").length,
     seconds: sum([...turns, ...checks].map(({ seconds }) => seconds)),
-    modes: visits.flatMap(({ step, memory }) => (step === plan.step && memory?.used) || []),
+    modes: visits.flatMap(({ route, memory }) => (isVaried(plan, route) && memory?.used) || []),
     fallbacks: visits.flatMap((visit) => fallbacksOf(visit, events)),
     firstRequest: turns[0]?.firstRequest ?? null,
     paused: turns.some(({ end }) => isPause(end)),

@@ -1,12 +1,13 @@
 /** What an experiment can be expected to cost and to show, before it starts. */
 import type { Rules } from "../journey/rules.ts";
 import { type Journey, usageOf } from "../journey/state.ts";
-import { isAgentStep, type Step, stepNamed } from "../line.ts";
+import { isAgentStep, type Step } from "../line.ts";
 import { breakEven } from "../memory/break-even.ts";
 import { USUAL_FRESH_START } from "../memory/choose.ts";
 import { count } from "../text.ts";
 import { sumUsage } from "../usage.ts";
 import { MIN_PAIRS } from "./compare.ts";
+import { leadInSteps, variedEntry } from "./parting.ts";
 import type { Plan } from "./plan.ts";
 import { mean, sum } from "./statistics.ts";
 
@@ -42,7 +43,8 @@ function pastCost(past: readonly Journey[], { name }: Step): number | undefined 
 /** `past` is the repository's own journal. */
 export function outlookOf(plan: Plan, arms: readonly [Rules, ...Rules[]], past: readonly Journey[]): Outlook {
   const [{ line }] = arms;
-  const varied = line.findIndex(({ name }) => name === plan.step);
+  const entry = variedEntry(line, plan);
+  const trialSteps = line.slice(line.findIndex((step) => step === entry?.step));
   const paid = line.filter((step) => isAgentStep(step) && (step.kind !== "land" || plan.stacked));
   const costOf = (steps: readonly Step[]): number =>
     sum(steps.filter((step) => paid.includes(step)).map((step) => pastCost(past, step) ?? ASSUMED_USD));
@@ -55,10 +57,12 @@ export function outlookOf(plan: Plan, arms: readonly [Rules, ...Rules[]], past: 
     pairs,
     lead_ins: leadIns,
     trials,
-    usd: leadIns * costOf(line.slice(0, varied)) + trials * costOf(line.slice(varied)),
+    usd: leadIns * costOf(leadInSteps(line, plan)) + trials * costOf(trialSteps),
     assumed: paid.filter((step) => pastCost(past, step) === undefined).map(({ name }) => name),
     cautions: [
       plan.stacked && conflictCaution(plan, past),
+      plan.sentBack &&
+        `Only a task that "${plan.step}" sends back gives a pair. The others are paid for too.`,
       ...arms.map((rules, arm) => memoryCaution(plan, rules, arm)),
       pairs < MIN_PAIRS &&
         `At most ${count(pairs, "pair")} can come of this, and a verdict needs ${MIN_PAIRS}. The report will say "not enough data". Repeats do not add pairs.`,
@@ -75,13 +79,13 @@ function conflictCaution({ step }: Plan, past: readonly Journey[]): string {
 }
 
 /** An arm that asks to carry a session on, and will not be able to. */
-function memoryCaution({ step, arms }: Plan, { line, abilities }: Rules, index: number): string | false {
-  const [own, arm] = [stepNamed(line, step), arms[index]];
-  if (!arm || !own || !isAgentStep(own) || (own.memory !== "resume" && own.memory !== "fork")) return false;
-  if (!abilities[own.agent]?.[own.memory])
-    return `Agent "${own.agent}" cannot ${own.memory} a session, so arm ${arm.label} will fall back to another mode.`;
+function memoryCaution(plan: Plan, { line, abilities }: Rules, index: number): string | false {
+  const [{ step, memory } = {}, arm] = [variedEntry(line, plan), plan.arms[index]];
+  if (!arm || !step || !isAgentStep(step) || (memory !== "resume" && memory !== "fork")) return false;
+  if (!abilities[step.agent]?.[memory])
+    return `Agent "${step.agent}" cannot ${memory} a session, so arm ${arm.label} will fall back to another mode.`;
   return (
     !arm.inherits &&
-    `In arm ${arm.label}, the first visit to "${step}" has no session to ${own.memory}. Only a task that comes back to it will.`
+    `In arm ${arm.label}, the first visit to "${step.name}" has no session to ${memory}. Only a task that comes back to it will.`
   );
 }

@@ -33,6 +33,8 @@ export interface Plan {
    * of those before it, as if all had been built side by side.
    */
   stacked: boolean;
+  /** The setting is the step's `on_fail`, so the arms part only where the step first sends a task back. */
+  sentBack: boolean;
 }
 
 /** One task in one round of repeats. All arms run it, and it gives at most one pair. */
@@ -55,6 +57,8 @@ export interface Ended extends Slot {
 export interface LeadIn extends Ended {
   kind: "lead-in";
   reached: boolean;
+  /** The commit that its trials go on from. */
+  work: string | null;
   /** When the first of its sessions' caches expires. Null when none was alive at its end. */
   warmUntil: string | null;
 }
@@ -75,12 +79,13 @@ export interface Trial extends Ended {
   leadIn: number | null;
   /** It landed, and the judge agreed. Null while the judge has yet to run. */
   passed: boolean | null;
-  turns: number;
+  /** Turns that ran and told no usage, such as one that crashed. */
+  untold: number;
   /** Over the whole task. */
   reviews: number;
   /** Spent in turns and checks, so that neither a stop nor set-up counts. */
   seconds: number;
-  /** What the varied step's visits used. */
+  /** What the visits that the setting governs used. */
   modes: MemoryMode[];
   fallbacks: Fallback[];
   /** Null for an agent that does not tell its requests apart. */

@@ -1,5 +1,5 @@
 /** An experiment's report: a fold over its plan and its parts. It is also what `--json` prints. */
-import { sumUsage, type Usage } from "../usage.ts";
+import { NO_USAGE, sumUsage, totalTokens, type Usage } from "../usage.ts";
 import { type Comparison, compare, type Outcome, type Pair } from "./compare.ts";
 import { type Fallback, type Part, type Plan, partsBySlot, type SlotParts, type Trial } from "./plan.ts";
 import { mean, sum } from "./statistics.ts";
@@ -19,6 +19,8 @@ export interface ArmReport {
   fallbacks: (Fallback & { trials: number })[];
   /** Trials that a stop or a usage limit cut into. */
   paused: number;
+  /** Turns that told no usage, and are counted as free. 0 when the arm is unpriced anyway. */
+  untold_turns: number;
 }
 
 export interface Report {
@@ -30,6 +32,7 @@ export interface Report {
   margin: number;
   seed: number;
   lead_in: Plan["leadIn"];
+  sent_back: boolean;
   finished: boolean;
   /** Of tasks times repeats. */
   progress: { done: number; total: number };
@@ -45,7 +48,7 @@ export interface Report {
   trials: (Pick<Trial, "number" | "task" | "round" | "passed" | "reason" | "commit" | "usage"> & {
     arm: string;
   })[];
-  /** All that the finished parts spent, each turn once. */
+  /** All that was spent, each turn once. */
   usage: Usage;
 }
 
@@ -55,9 +58,14 @@ function meanOf(values: readonly (number | null)[]): number | null {
   return known.length > 0 && known.length === values.length ? mean(known) : null;
 }
 
-function outcomeOf(trials: readonly Trial[]): Outcome {
+/** An agent that crashes tells no usage. That leaves its arm unpriced only if it never tells any. */
+function isSilent(trials: readonly Trial[]): boolean {
+  return trials.some(({ untold }) => untold > 0) && trials.every(({ usage }) => usage.usd === null);
+}
+
+function outcomeOf(trials: readonly Trial[], silent: boolean): Outcome {
   return {
-    usd: meanOf(trials.map(({ turns, usage }) => (turns === 0 ? 0 : usage.usd))),
+    usd: meanOf(trials.map(({ usage }) => usage.usd ?? (silent || totalTokens(usage) > 0 ? null : 0))),
     passed: mean(trials.map(({ passed }) => Number(passed))),
     reviews: mean(trials.map(({ reviews }) => reviews)),
     seconds: mean(trials.map(({ seconds }) => seconds)),
@@ -90,14 +98,17 @@ function armReport(label: string, trials: readonly Trial[], outcomes: readonly O
     modes,
     fallbacks: fallbacksIn(trials),
     paused: trials.filter(({ paused }) => paused).length,
+    untold_turns: isSilent(trials) ? 0 : sum(trials.map(({ untold }) => untold)),
   };
 }
 
-function unreachedIn({ task, round, missed }: SlotParts): Report["unreached"] {
-  return missed ? [{ task, round, why: missed.reason ?? "It landed without needing the step's agent." }] : [];
+function unreachedIn({ sentBack }: Plan, { task, round, missed }: SlotParts): Report["unreached"] {
+  const landed = `It landed without ${sentBack ? "being sent back" : "needing the step's agent"}.`;
+  return missed ? [{ task, round, why: missed.reason ?? landed }] : [];
 }
 
-export function reportOf(plan: Plan, parts: readonly Part[]): Report {
+/** `underWay` is what a stopped part has spent so far. */
+export function reportOf(plan: Plan, parts: readonly Part[], underWay = NO_USAGE): Report {
   const slots = partsBySlot(plan, parts);
   const paired = slots.filter((slot) => slot.paired);
   const tasks = [...new Set(paired.map(({ task }) => task))];
@@ -106,13 +117,18 @@ export function reportOf(plan: Plan, parts: readonly Part[]): Report {
     return {
       label,
       trials,
-      outcomes: tasks.map((id) => outcomeOf(trials.filter(({ task }) => task === id))),
+      outcomes: tasks.map((id) =>
+        outcomeOf(
+          trials.filter(({ task }) => task === id),
+          isSilent(trials),
+        ),
+      ),
     };
   });
   const [first, ...others] = arms;
   const pairsWith = (outcomes: readonly Outcome[]): Pair[] =>
     outcomes.map((outcome, index) => [first?.outcomes[index] ?? outcome, outcome]);
-  const unreached = slots.flatMap(unreachedIn);
+  const unreached = slots.flatMap((slot) => unreachedIn(plan, slot));
   const done = paired.length + unreached.length;
   const { vary, step, commit, judge, repeat, margin, seed } = plan;
   return {
@@ -124,6 +140,7 @@ export function reportOf(plan: Plan, parts: readonly Part[]): Report {
     margin,
     seed,
     lead_in: plan.leadIn,
+    sent_back: plan.sentBack,
     finished: done === slots.length,
     progress: { done, total: slots.length },
     pairs: tasks.length,
@@ -143,6 +160,6 @@ export function reportOf(plan: Plan, parts: readonly Part[]): Report {
         commit: trial.commit,
         usage: trial.usage,
       })),
-    usage: sumUsage(parts.map(({ usage }) => usage)),
+    usage: sumUsage([...parts.map(({ usage }) => usage), underWay]),
   };
 }

@@ -1,6 +1,7 @@
 /** An experiment's report in words, the same wherever it is shown. */
 import { count, formatSeconds, formatShare, formatUsd, listed, oneLine, sentence } from "../text.ts";
 import type { Comparison } from "./compare.ts";
+import { partingOf } from "./parting.ts";
 import type { ArmReport, Report } from "./report.ts";
 import type { Interval } from "./statistics.ts";
 
@@ -16,7 +17,11 @@ function ranged(interval: Interval | null, format: (value: number) => string, un
     : NONE;
 }
 
-const ratioText = (interval: Interval | null): string => ranged(interval, (value) => value.toFixed(2), "×");
+/** On two or three pairs, an interval can run to billions. */
+const ratioText = (interval: Interval | null): string =>
+  ranged(interval, (value) => (value > 1000 ? ">1000" : value.toFixed(2)), "×");
+
+const parting = ({ step, sent_back: sentBack }: Report): string => partingOf({ step, sentBack });
 
 /** The first row is the heading. */
 export function tableOf({ arms, comparisons }: Report): string[][] {
@@ -71,19 +76,20 @@ export function tableOf({ arms, comparisons }: Report): string[][] {
   return arms.some((arm) => arm.first_cache_read !== null) ? [...rows, cached] : rows;
 }
 
-export function scopeOf({ pairs, progress, repeat, commit, step, finished, lead_in }: Report): string {
+export function scopeOf(report: Report): string {
+  const { pairs, progress, repeat, commit, finished, lead_in } = report;
   const tasks = `${count(progress.total / repeat, "task")}${repeat > 1 ? `, ${repeat} times each,` : ""}`;
   return [
     `${count(pairs, "pair")} from ${tasks} at ${commit.slice(0, 7)}.`,
     !finished && `It is unfinished: ${progress.done} of ${progress.total} have run.`,
     pairs > 0 &&
-      `Figures are means for a task${lead_in === "none" ? "" : `; cost and time are from "${step}" on`}.`,
+      `Figures are means for a task${lead_in === "none" ? "" : `; cost and time are from ${parting(report)} on`}.`,
   ]
     .filter(Boolean)
     .join(" ");
 }
 
-function armNotes({ label, trials, fallbacks, paused, modes }: ArmReport): string[] {
+function armNotes({ label, trials, fallbacks, paused, modes, untold_turns: untold }: ArmReport): string[] {
   const used = Object.entries(modes).map(([mode, visits]) => `${mode} in ${count(visits, "visit")}`);
   return [
     ...fallbacks.map(
@@ -94,19 +100,24 @@ function armNotes({ label, trials, fallbacks, paused, modes }: ArmReport): strin
     ...(paused > 0
       ? [`Arm ${label} was paused in ${count(paused, "trial")}, which may have cooled its cache.`]
       : []),
+    ...(untold > 0
+      ? [`Arm ${label} had ${count(untold, "turn")} that told no usage, so its cost is understated.`]
+      : []),
   ];
 }
 
 export function notesOf(report: Report): string[] {
-  const { arms, comparisons, unreached, step, trials, lead_in_usd: leadIn } = report;
+  const { arms, comparisons, unreached, trials, lead_in_usd: leadIn } = report;
   const failures = trials.filter(({ passed }) => passed === false);
   const reasons = [...new Set(unreached.map(({ why }) => why))];
   return [
-    ...comparisons.flatMap(({ arm, against, cost: { ratio_of_totals: ratio } }) =>
-      ratio === null ? [] : `In total, ${arm} cost ${ratio.toFixed(2)} times ${against}.`,
-    ),
+    ...comparisons.flatMap(({ arm, against, cost: { ratio_of_totals: ratio, one_sided: oneSided } }) => [
+      ratio !== null && `In total, ${arm} cost ${ratio.toFixed(2)} times ${against}.`,
+      oneSided > 0 &&
+        `The cost interval of ${arm} leaves out ${count(oneSided, "pair")} in which only one arm has a cost.`,
+    ]),
     leadIn !== null &&
-      `The steps before "${step}" cost ${formatUsd(leadIn)} a task more, which is in no arm's figure.`,
+      `The steps up to ${parting(report)} cost ${formatUsd(leadIn)} a task more, which is in no arm's figure.`,
     ...arms.flatMap(armNotes),
     ...reasons.slice(0, 5).map((reason) => {
       const tasks = new Set(unreached.filter(({ why }) => why === reason).map(({ task }) => task));
