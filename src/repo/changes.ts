@@ -1,6 +1,6 @@
 /** What a checkout has changed since a commit, committed or not. Nothing is written to git's objects. */
 import { createHash } from "node:crypto";
-import { lstatSync } from "node:fs";
+import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
 import { type Change, isHuge, MAX_FILE_BYTES, MAX_NEW_FILES } from "../core/gate/changes.ts";
 import type { Git } from "./git.ts";
@@ -25,7 +25,13 @@ const STATUSES: Record<string, Change["status"]> = { A: "added", D: "deleted", R
 
 export async function changesIn(worktree: Worktree, base: string): Promise<Change[]> {
   const { git } = worktree;
-  const untracked = await git.list(["ls-files", "-z", "--others", "--exclude-standard"]);
+  const rows = await git.list(["ls-files", "-z", "-v", "--cached", "--others", "--exclude-standard"]);
+  const tagged = (tag: RegExp): string[] => rows.filter((row) => tag.test(row)).map((row) => row.slice(2));
+  const untracked = tagged(/^\?/);
+  // Either flag hides an edit from git, so the tests would run on a file that no commit has.
+  const hidden = tagged(/^[Ssh]/).filter((path) => existsSync(join(worktree.path, path)));
+  for (const flag of hidden.length > 0 ? ["--no-skip-worktree", "--no-assume-unchanged"] : [])
+    await git.run(["update-index", flag, "-z", "--stdin"], { input: hidden.join("\0") });
   // An intent to add shows a file in a diff without storing it, which matters for a secret.
   await git.onPaths(
     ["add", "--intent-to-add"],

@@ -38,9 +38,15 @@ export async function runTests(
 
 /**
  * Tests a commit as a clean checkout would have it: without the ignored files that an agent made, on
- * which a pass could secretly depend. A commit that cannot be set up or started is red.
+ * which a pass could secretly depend. A commit that cannot be set up or started is red. What the
+ * tests leave behind is the caller's to remove. `holds` says what the worktree held before the commit was
+ * made, which spares a quiet one some sweeping.
  */
-export async function testCommit(setup: Setup, commit: string): Promise<Check> {
+export async function testCommit(
+  setup: Setup,
+  commit: string,
+  holds: "anything" | "the commit and strays" | "the commit" = "anything",
+): Promise<Check> {
   const { worktree } = setup;
   const { config } = worktree.site;
   const testsUnless = async (failure: SetupFailure | undefined): Promise<Check> => {
@@ -62,13 +68,14 @@ export async function testCommit(setup: Setup, commit: string): Promise<Check> {
     worktree.editedMadeFiles().length > 0 ||
     (config.setup !== null &&
       changesSetup(await worktree.git.changedBetween(setup.commit, commit), config.setup));
-  const swept = stale ? [] : await worktree.sweep();
-  let check = await testsUnless(await (stale ? setup.run() : setup.restartApp()));
+  let swept: string[] = [];
+  if (!stale && (holds === "anything" || !setup.quiet)) swept = await worktree.sweep();
+  else if (!stale && holds === "the commit and strays") swept = await worktree.removeStrays();
+  const check = await testsUnless(await (stale ? setup.run() : setup.restartApp()));
   // Set-up may be able to make again what the sweep took.
-  if (!isGreen(check) && swept.length > 0 && config.setup !== null)
-    check = await testsUnless(await setup.run());
-  await worktree.tidy();
-  return check;
+  return !isGreen(check) && swept.length > 0 && config.setup !== null
+    ? testsUnless(await setup.run())
+    : check;
 }
 
 /** Runs a check step's or a score's command on the worktree's commit, and leaves no trace of it. */

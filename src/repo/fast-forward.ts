@@ -13,6 +13,8 @@ import { Obstacle, type Site } from "./site.ts";
 
 /** An editor's own git commands hold the index lock for a moment at a time. */
 const LOCK_TRIES = 10;
+const MERGE =
+  "merge -q --ff-only --no-overwrite-ignore --no-autostash --no-verify-signatures --no-squash".split(" ");
 
 /**
  * Fast-forwards the base from `from` to `to`. False when the base is no longer at `from`.
@@ -49,44 +51,45 @@ export async function fastForward(
       );
     await sleep(200);
   }
-  const bypassed = await toBypass(git, from, to, edits);
-  const move = { checkout, base, from, to, began: Date.now(), bypassed };
-  noteMove(repository, move);
-  for (const file of bypassed) await stage(git, file, file.during);
-  const merge = await supervise({
-    command: [
-      "git",
-      // A post-merge hook, such as one that installs packages, would run the agent's code outside `wrap`.
-      ...(site.config.wrap ? ["-c", "core.hooksPath=/dev/null"] : []),
-      "merge",
-      "-q",
-      "--ff-only",
-      "--no-overwrite-ignore",
-      "--no-autostash",
-      "--no-verify-signatures",
-      "--no-squash",
-      to,
-    ],
-    directory: checkout,
-    env: gitEnvironment(),
-    seconds: site.config.timeoutSeconds,
-  });
-  // A failing post-merge hook does not undo the merge.
-  const moved = succeeded(merge) || (await git.isAncestor(to, "HEAD"));
-  const files = merge.stderr.split("\n").flatMap((line) => (line.startsWith("\t") ? [line.trim()] : []));
-  const overtaken = !moved && (await repository.tipOf(base)) !== from;
-  await settleMove(
-    repository,
-    move,
-    moved ? "moved" : overtaken || files.length > 0 ? "refused" : "cut-off",
-    edits,
-  );
-  if (moved || overtaken) return moved;
+  const move = { checkout, base, from, to };
+  let refusal = await merge(site, { ...move, bypassed: [] }, edits);
+  const bypassed = refusal ? await toBypass(git, from, to, edits) : [];
+  if (bypassed.length > 0) refusal = await merge(site, { ...move, bypassed }, edits);
+  if (!refusal) return true;
+  if ((await repository.tipOf(base)) !== from) return false;
+
+  const { files, output } = refusal;
   if (files.length === 0)
-    throw new Obstacle(`git could not move ${base} in your checkout: ${oneLine(merge.stderr, 300)}`);
+    throw new Obstacle(`git could not move ${base} in your checkout: ${oneLine(output, 300)}`);
   throw new Obstacle(
     `Landing would overwrite your uncommitted ${listed(files)}. Commit or move ${files.length === 1 ? "it" : "them"}, and run again.`,
   );
+}
+
+/** Returns git's refusal, with the user's files that it names. The checkout is then as it was. */
+async function merge(
+  { repository, config }: Site,
+  planned: Omit<Move, "began">,
+  edits: readonly Edit[],
+): Promise<{ files: string[]; output: string } | undefined> {
+  const move = { ...planned, began: Date.now() };
+  const git = new Git(move.checkout);
+  noteMove(repository, move);
+  for (const file of move.bypassed) await stage(git, file, file.during);
+  // A post-merge hook, such as one that installs packages, would run the agent's code outside `wrap`.
+  const settings = ["maintenance.auto=false", ...(config.wrap ? ["core.hooksPath=/dev/null"] : [])];
+  const exit = await supervise({
+    command: ["git", ...settings.flatMap((setting) => ["-c", setting]), ...MERGE, move.to],
+    directory: move.checkout,
+    env: gitEnvironment(),
+    seconds: config.timeoutSeconds,
+  });
+  // A failing post-merge hook does not undo the merge.
+  const moved = succeeded(exit) || (await git.isAncestor(move.to, "HEAD"));
+  const files = exit.stderr.split("\n").flatMap((line) => (line.startsWith("\t") ? [line.trim()] : []));
+  const untouched = files.length > 0 || (await repository.tipOf(move.base)) !== move.from;
+  await settleMove(repository, move, moved ? "moved" : untouched ? "refused" : "cut-off", edits);
+  return moved ? undefined : { files, output: exit.stderr };
 }
 
 /** Brings the user's index and their own copies into line with how the move ended. Safe to repeat. */

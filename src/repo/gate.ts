@@ -90,11 +90,17 @@ export async function runGate(setup: Setup, request: GateRequest): Promise<GateR
   if (refusal) return { ...result, problems: [refusal] };
   const work = await worktree.workSince(base);
   worktree.editing = null;
-  result.ignored = (await worktree.strays()).filter((path) => !isGenerated(path));
+  const strays = await worktree.strays();
+  result.ignored = strays.filter((path) => !isGenerated(path));
   result.setAside = copyAside(worktree, branch, result.ignored);
   if (work.files.length === 0) return { ...result, work };
 
-  const check = await testCommit(setup, work.commit);
+  const check = await testCommit(
+    setup,
+    work.commit,
+    strays.length > 0 ? "the commit and strays" : "the commit",
+  );
+  await worktree.tidy();
   return {
     ...result,
     work,

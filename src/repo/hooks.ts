@@ -33,6 +33,8 @@ export interface Hooks {
   folder: string;
   /** The paths in the repository that define hooks. */
   paths: string[];
+  /** Whether there is one that git would run. */
+  any: boolean;
   /** Changes when a hook, or the place of hooks, does. */
   digest: string;
 }
@@ -42,13 +44,12 @@ export async function hooksOf({ git, path, site }: Worktree): Promise<Hooks> {
   const folder = configured ? resolve(path, configured) : join(site.repository.gitFolder, "hooks");
   const hash = createHash("sha256").update(folder);
   const names = statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(folder) : [];
-  for (const name of names
+  const active = names
     .toSorted()
-    .filter((each) => !each.endsWith(".sample") && isExecutable(join(folder, each)))) {
-    hash.update(name).update(readFileSync(join(folder, name)));
-  }
+    .filter((name) => !name.endsWith(".sample") && isExecutable(join(folder, name)));
+  for (const name of active) hash.update(name).update(readFileSync(join(folder, name)));
   const inRepository = configured && !isAbsolute(configured) && configured !== "." ? [configured] : [];
-  return { folder, paths: [...MANAGED, ...inRepository], digest: hash.digest("hex") };
+  return { folder, paths: [...MANAGED, ...inRepository], any: active.length > 0, digest: hash.digest("hex") };
 }
 
 /**

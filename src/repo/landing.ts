@@ -68,7 +68,8 @@ export async function land(setup: Setup, request: LandingRequest): Promise<Landi
     }
 
     const commit = await worktree.head();
-    const check = work.tree === request.trustedTree ? null : await testCommit(setup, commit);
+    const check =
+      work.tree === request.trustedTree ? null : await testCommit(setup, commit, "the commit and strays");
     if (check && !isGreen(check)) return await whoseFault(setup, work, check);
     if (request.propose) return { kind: "proposed", work, commit, entry: path, check };
     landed = await fastForward(site, tip, commit, edits);

@@ -32,11 +32,16 @@ export class Setup {
     this.worktree = worktree;
   }
 
+  /** Whether only Lineage writes here between turns: no hook runs, and nothing is left going. */
+  get quiet(): boolean {
+    return !this.#app && !this.#leftRunning && !this.hooks?.any;
+  }
+
   /** Sweeps the worktree and sets it up for the commit that it is on. `switched` says that no tracked file is edited. */
   async run({ switched = false } = {}): Promise<SetupFailure | undefined> {
     const { worktree } = this;
     const { config, setups } = worktree.site;
-    const quiet = !this.#app && !this.#leftRunning;
+    const { quiet } = this;
     await this.stop();
     await (switched && quiet ? worktree.removeStrays() : worktree.sweep());
     await this.#copy();

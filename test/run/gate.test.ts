@@ -280,3 +280,19 @@ test("a password that the repository already holds is no secret, and a new one f
   expect((await project.exits(1, "run")).stdout).toContain("set-aside/new/");
   expect(project.landed()).toEqual(["old"]);
 });
+
+test.each(["--skip-worktree", "--assume-unchanged"])(
+  "an edit hidden with %s is committed with the rest",
+  async (flag) => {
+    const project = new Project({
+      config: { steps: { build: {}, land: {} } },
+      agent: ({ write, sh }) => {
+        sh(`git update-index ${process.env.FLAG} src/app.txt`);
+        write("src/app.txt", "hidden\n");
+      },
+    });
+    project.env.FLAG = flag;
+    await project.exits(0, "run");
+    expect(project.read("src/app.txt")).toBe("hidden\n");
+  },
+);

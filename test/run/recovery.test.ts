@@ -48,7 +48,12 @@ describe("killed while moving the base", () => {
     project.write({ "TODO.md": "- [ ] One\n\nStaged.\n" });
     project.git("add", "TODO.md");
     project.write({ "TODO.md": "- [ ] One\n\nStaged. Not staged.\n", "mine.txt": "edited\n" });
-    atGit(project, '*"merge -q"*', script);
+    // The first merge is refused for the user's backlog. The second has that staged for it.
+    atGit(
+      project,
+      '*"merge -q"*',
+      `if git show :TODO.md | grep -q Staged; then rm -r "$HOME/../tripped"; git "$@"; exit; fi; ${script}`,
+    );
 
     await isKilled(project);
     await project.exits(0, "run");
