@@ -9,14 +9,30 @@ import { listedTasks, statusesOf, taskNamed, type Workspace } from "./workspace.
 
 /** Returns the task as it stood. Throws an InputError when the word does not apply to it. */
 export async function say(workspace: Workspace, name: string, word: Word): Promise<TaskStatus> {
-  const { records } = workspace.repository;
-  const status = taskNamed(
-    await statusesOf(workspace, readHistory(records), await listedTasks(workspace), { commits: false }),
-    name,
-  );
-  const fact = await workspace.secrets.mask(factOf(status, word, workspace.backlog?.doneBy !== "entry"));
-  post(records, { ...fact, task: status.task.id, at: new Date().toISOString() });
+  const status = taskNamed(await standing(workspace), name);
+  await sayOf(workspace, status, word);
   return status;
+}
+
+/** Returns the tasks that were parked. */
+export async function retryAll(workspace: Workspace): Promise<TaskStatus[]> {
+  const parked = (await standing(workspace)).filter(({ state }) => state === "parked");
+  for (const status of parked) await sayOf(workspace, status, { type: "retried" });
+  return parked;
+}
+
+async function standing(workspace: Workspace): Promise<TaskStatus[]> {
+  const history = readHistory(workspace.repository.records);
+  return statusesOf(workspace, history, await listedTasks(workspace), { commits: false });
+}
+
+async function sayOf(
+  { repository, secrets, backlog }: Workspace,
+  status: TaskStatus,
+  word: Word,
+): Promise<void> {
+  const fact = await secrets.mask(factOf(status, word, backlog?.doneBy !== "entry"));
+  post(repository.records, { ...fact, task: status.task.id, at: new Date().toISOString() });
 }
 
 function factOf({ task, state, journey, approvable }: TaskStatus, word: Word, hasTicks: boolean): Fact {

@@ -17,7 +17,8 @@ test("`status` keeps its answer, and drops it at a change to anything that it re
   expect((await project.exits(0, "status")).stdout).toBe(first);
   expect(statSync(kept).ino).toBe(ino);
 
-  await project.exits(0, "retry", "two");
+  await project.exits(2, "retry");
+  expect((await project.json("retry", "--all")).tasks).toEqual(["two"]);
   expect(await states()).toBe("done open");
   project.write({ "TODO.md": "- [x] One\n- [x] Two\n" });
   expect(await states()).toBe("done done");

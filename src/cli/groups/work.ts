@@ -58,7 +58,8 @@ export function workBacklog(program: Command, lazily: Lazily): void {
   program
     .command("retry")
     .description("have the next run take up a parked task, with its work")
-    .argument("<task>")
+    .argument("[task]")
+    .option("--all", "every parked task")
     .option(...JSON_FLAG)
     .action(lazily(async () => (await import("../commands/words.ts")).retry));
   program
