@@ -13,7 +13,7 @@ export function failingStreak(ended: readonly Ended[]): string | undefined {
   const ways = new Set(last.map(wayOf));
   if (last.length < STREAK || ways.size > 1 || ways.has(undefined)) return undefined;
   const reason = oneLine(last.at(-1)?.parking?.reason ?? "", 300);
-  return `${STREAK} tasks in a row failed the same way, so the run is paused: ${reason} Mend the cause, and run again.`;
+  return `${STREAK} tasks in a row failed the same way, so the run is paused: ${reason} Mend the cause, then \`lineage retry --all\`, and run again.`;
 }
 
 /** Why it parked, less what differs from task to task anyway: its own name, ids, counts and times. */

@@ -1,30 +1,21 @@
 // Real bubblewrap, with the very prefix that docs/safety.md gives.
-import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { parse } from "yaml";
 import { parseConfig } from "../../src/config/config.ts";
-import { findProgram } from "../../src/process/environment.ts";
 import { launch } from "../../src/process/supervise.ts";
 import { wrapped } from "../../src/process/wrap.ts";
 import { buildOnly } from "../support/agents.ts";
+import { needBubblewrap } from "../support/bubblewrap.ts";
 import { PACKAGE, Project, scratchFolder } from "../support/project.ts";
 
 const docs = readFileSync(join(PACKAGE, "docs/safety.md"), "utf8");
 const { wrap } = parse(/```yaml\n([^`]*bwrap[^`]*)```/.exec(docs)[1]);
-const BWRAP = findProgram("bwrap", "/");
-const TRIAL = ["--ro-bind", "/", "/", "--unshare-pid", "--proc", "/proc", "true"];
-
-function needBubblewrap({ skip }) {
-  if (BWRAP && spawnSync(BWRAP, TRIAL).status === 0) return;
-  if (process.env.CI) throw new Error("bubblewrap is missing or cannot run, and CI may not skip this test");
-  skip("bubblewrap is missing or cannot run here");
-}
 
 describe("under bubblewrap", () => {
   test("a task lands, and no command that runs the agent's code can write outside its worktree", async (context) => {
-    needBubblewrap(context);
+    const bwrap = needBubblewrap(context);
     // The prefix hides /tmp, where this test's HOME and programs are, so they are shown again.
     const shown = wrap.replace(
       "--tmpfs /tmp",
@@ -42,7 +33,7 @@ echo '{"outcome":"done","state":"Did it."}' > "$LINEAGE_REPORT"`;
         steps: { build: {}, check: { run: tries("check") }, land: {} },
       },
     });
-    symlinkSync(BWRAP, join(project.bin, "bwrap"));
+    symlinkSync(bwrap, join(project.bin, "bwrap"));
     project.write({
       ".git/hooks/pre-commit": `#!/bin/sh\n${tries("pre-commit")}\ngit diff --cached --name-only`,
       ".git/hooks/commit-msg": `#!/bin/sh\n${tries("commit-msg")}\necho "Hooked: yes" >> "$1"`,
