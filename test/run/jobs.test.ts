@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { tagger } from "../../src/cli/views/tags.ts";
 import { Project } from "../support/project.ts";
 
 describe("--jobs", () => {
@@ -88,4 +89,14 @@ test("`stop` ends the run after the task in hand, and does not stop the next run
 
   expect((await project.exits(0, "stop")).stdout).toContain("No run is going");
   await project.exits(0, "run");
+});
+
+test("the live view tells apart tasks whose ids start alike", () => {
+  const ids = ["add-support-for-login", "add-support-for-logout", "T1", "add-support-for-login"];
+  expect(ids.map(tagger())).toEqual([
+    "add-support-for…",
+    "add-support-fo…2",
+    "T1".padEnd(16),
+    "add-support-for…",
+  ]);
 });

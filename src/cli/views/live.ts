@@ -10,11 +10,11 @@ import { printable } from "../../process/output.ts";
 import type { Progress } from "../../runner/context.ts";
 import { finished, paint } from "../terminal.ts";
 import { beatsOf, labelOf } from "./story.ts";
+import { tagger } from "./tags.ts";
 import { usageText } from "./usage.ts";
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const FRAME_MS = 120;
-const TAG_WIDTH = 16;
 const MARKS = {
   plain: ["dim", "·"],
   good: ["green", "✓"],
@@ -53,6 +53,7 @@ export class LiveView {
   #stage = "Starting";
   readonly #journeys = new Map<string, Journey>();
   readonly #several: boolean;
+  readonly #tagOf = tagger();
 
   /** With `several` tasks at once, each line must name its own. */
   constructor({ several = false } = {}) {
@@ -116,7 +117,7 @@ export class LiveView {
   }
 
   #tag({ task }: Journey): string {
-    return this.#several ? `${oneLine(task.id, TAG_WIDTH).padEnd(TAG_WIDTH)} ` : "";
+    return this.#several ? `${this.#tagOf(task.id)} ` : "";
   }
 
   /** A line that stays, above the footer. */
