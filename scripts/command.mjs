@@ -8,7 +8,8 @@ const TARGET = "dist/cli";
 
 export async function buildCommand() {
   const { output } = await build({
-    input: "src/cli/main.ts",
+    // The thread that helps a large audit is started by its path.
+    input: { main: "src/cli/main.ts", "audit-worker": "src/transcripts/worker.ts" },
     platform: "node",
     // Optional, and installed by those who run a fleet.
     external: /^@temporalio\//,

@@ -17,6 +17,7 @@ const WITHOUT_USAGE = new Set(
  */
 const FIRST_KEY = /"(?:type": ?"([\w-]+)"|(attachment)": ?\{|message": ?\{(?:"role": ?"(user)")?)/;
 const MESSAGE_ID = /"id":"([^"]+)"/;
+const ASCII_MODEL = /"model":"[\w.:/@-]+"/;
 const OUTPUT = /"usage":\{.*?"output_tokens":(\d+)/;
 /** A smaller count may be from the start of the answer, which only the text on its other lines shows. */
 const LEAST_TRUSTED_OUTPUT = 50;
@@ -57,6 +58,11 @@ export class ClaudeReader implements Reader {
       MESSAGE_ID.exec(head)?.[1] === last.id &&
       Number(OUTPUT.exec(tail())?.[1]) === last.output
     );
+  }
+
+  /** Ids and versions are always ASCII, which leaves the folder and the model. Answers are only measured. */
+  needsOnlyAscii(head: string): boolean {
+    return this.#found.directory !== null && ASCII_MODEL.test(head);
   }
 
   take(record: Fields): "unknown" | "corrupt" | undefined {

@@ -41,8 +41,7 @@ export function eachLine(path: string, onLine: OnLine): number {
   }
 }
 
-function give(bytes: Buffer, from: number, to: number, onLine: OnLine): void {
-  let [start, end] = [from, to];
+function give(bytes: Buffer, start: number, end: number, onLine: OnLine): void {
   // Any line may have a byte-order mark, since files get joined.
   if (end - start >= 3 && bytes[start] === 0xef && bytes[start + 1] === 0xbb) start += 3;
   while (start < end && (bytes[start] ?? 0) <= SPACE) start++;

@@ -48,7 +48,7 @@ async function readAll(
   const threads = Math.min(Math.floor(bytes / BYTES_A_THREAD), availableParallelism(), files.length);
   const helpers = Array.from(
     { length: Math.min(threads - 1, MAX_HELPERS) },
-    () => new Worker(packageFile("dist/transcripts/worker.js"), { workerData: queue, execArgv: [] }),
+    () => new Worker(packageFile("dist/cli/audit-worker.js"), { workerData: queue, execArgv: [] }),
   );
   const readings: Reading[] = [];
   const helped = new Promise<void>((resolve, reject) => {

@@ -23,7 +23,9 @@ export function readTranscript(path: string, modifiedAt: number): Transcript {
     const head = bytes.toString("latin1", start, Math.min(end, start + HEAD_BYTES));
     const tail = (): string => bytes.toString("latin1", Math.max(start, end - TAIL_BYTES), end);
     if (reader?.passesOver(head) || reader?.repeats?.(head, tail)) return undefined;
-    const record = parseFields(bytes.toString("utf8", start, end));
+    const record = parseFields(
+      bytes.toString(reader?.needsOnlyAscii?.(head) ? "latin1" : "utf8", start, end),
+    );
     if (!record) return "corrupt";
     reader ??= readerFor(record, modifiedAt);
     return reader ? reader.take(record) : "unknown";

@@ -19,6 +19,8 @@ export interface Reader {
   passesOver(head: string): boolean;
   /** Whether the two ends of a line show that it says again what the last one said. When in doubt, no. */
   repeats?(head: string, tail: () => string): boolean;
+  /** Whether all the text that `take` keeps of this line is ASCII. It is then not decoded, which is quicker. */
+  needsOnlyAscii?(head: string): boolean;
   /** Says why the record is skipped, if it is. */
   take(record: Fields): "unknown" | "corrupt" | undefined;
   contents(): Contents;

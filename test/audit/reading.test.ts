@@ -60,6 +60,11 @@ describe("Claude Code", () => {
     expect(audit).toMatchObject({ requests: 1, usage: { output: 7 }, skipped: NOTHING_SKIPPED });
   });
 
+  test("a folder and a model keep their names in any script", async () => {
+    const audit = await audited([answer("a", { cwd: "/work/café" }), answer("b", { model: "模型" })]);
+    expect(audit).toMatchObject({ sessions: [{ directory: "/work/café" }], unpriced_models: ["模型"] });
+  });
+
   test("under-recorded output is flagged by version, or by the length of the answers", async () => {
     const flagged = async (fields) =>
       (await audited([answer("a", fields)])).sessions[0].output_under_recorded;

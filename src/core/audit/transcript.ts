@@ -46,7 +46,7 @@ export interface Transcript {
   directory: string | null;
   version: string | null;
   windowTokens?: number;
-  /** At least this much text is in its answers, whatever output they record. */
+  /** Roughly the text in its answers, whatever output they record. A letter outside ASCII may count as its bytes. */
   visibleCharacters: number;
   threads: Thread[];
   skipped: Skipped;
