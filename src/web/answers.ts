@@ -7,7 +7,7 @@ import { textOf } from "./texts.ts";
 import type { Answer, Query, ResourceName } from "./views/api.ts";
 import { logViewOf } from "./views/log.ts";
 import { overviewOf } from "./views/overview.ts";
-import { taskViewOf } from "./views/task.ts";
+import { statusNamed, taskViewOf } from "./views/task.ts";
 
 const whole = z.coerce.number().int().positive();
 
@@ -21,7 +21,7 @@ const RESOURCES: { [Name in ResourceName]: Resource<Name> } = {
   task: {
     query: z.object({ id: z.string() }),
     find(reading, { id }) {
-      const status = reading.statuses.find(({ task }) => task.id === id);
+      const status = statusNamed(reading, id);
       return status && taskViewOf(reading, reading.desk.config.line, status);
     },
   },

@@ -1,7 +1,9 @@
 /** What a visit or a task changed, from the commits that the journal names. It needs no branch. */
 import type { Journey, Visit } from "../core/journey/state.ts";
 import { edits } from "../core/line.ts";
+import { printable } from "../process/output.ts";
 import { isWork } from "../repo/drift.ts";
+import type { Secrets } from "../repo/secrets.ts";
 import type { Workspace } from "../runner/workspace.ts";
 
 interface Subject {
@@ -55,11 +57,38 @@ function rangeOf({ journey, visit }: Subject): Range | undefined {
 }
 
 /** Less the harness's own files. `diff-tree` runs none of the repository's diff drivers. */
-async function patchOf({ repository, config }: Workspace, { from, to }: Range): Promise<Buffer | undefined> {
+async function patchOf(
+  { repository, config, secrets }: Workspace,
+  { from, to }: Range,
+): Promise<Buffer | undefined> {
   const command = ["-c", "core.quotePath=false", "diff-tree", "-r", "-p", "-M", "--end-of-options"];
   const { ok, stdout } = await repository.git.attempt([...command, from, to, "--"]);
   if (!ok) return undefined;
   const files = stdout.toString().split(/(?<=\n)(?=diff --git )/);
   const own = files.filter((file) => isWork(config, /^diff --git a\/(.*) b\//.exec(file)?.[1] ?? ""));
-  return Buffer.from(own.join(""));
+  return Buffer.from(await revealed(own.join(""), secrets));
+}
+
+/** Control characters and marks that reorder text, apart from tabs and line ends. */
+const UNSEEN = /(?!\r(?:\n|$))[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
+
+/**
+ * A diff is what a person approves, so what could hide code in it is spelled out, not dropped.
+ * A line with a secret is masked instead, since a spelled-out character could hide that from the mask.
+ */
+export async function revealed(patch: string, secrets: Secrets): Promise<string> {
+  const lines = patch.split("\n");
+  const odd = lines.filter((line) => line.search(UNSEEN) >= 0);
+  const masked = await secrets.mask(odd);
+  const spelled = (mark: string): string =>
+    `⟨U+${mark.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}⟩`;
+  const shown = new Map(
+    odd.map((line, index) => [
+      line,
+      masked[index] === printable(line)
+        ? line.replace(UNSEEN, spelled)
+        : `${masked[index]?.replaceAll("\n", "")} ⟨control characters left out⟩`,
+    ]),
+  );
+  return lines.map((line) => shown.get(line) ?? line).join("\n");
 }

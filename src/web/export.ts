@@ -19,8 +19,10 @@ export async function exportOf(reading: Reading): Promise<string> {
     return found;
   };
 
-  // Ids come from the masked answers, so that no address holds what an answer hides.
-  for (const { id } of (await keep("overview", {}))?.tasks ?? []) {
+  const { statuses, journeys, desk } = reading;
+  await keep("overview", {});
+  // Ids are masked as the answers are, so that no address holds what an answer hides.
+  for (const id of new Set(await desk.secrets.mask([...statuses, ...journeys].map(({ task }) => task.id)))) {
     const task = await keep("task", { id });
     const texts = (task ? textsOf(task) : []).map(async (text) => {
       const pages = (await keep("text", { ...text, page: 1 }))?.pages ?? 1;

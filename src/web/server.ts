@@ -16,6 +16,7 @@ import { guard } from "./guard.ts";
 import type { Reader } from "./reading.ts";
 
 const LOOPBACK = "127.0.0.1";
+const NOT_FOUND = "This clone has no record of that. Sessions stay in the clone where they ran.";
 const MAX_WORD_BYTES = 100_000;
 
 const spoken = z.object({
@@ -43,7 +44,7 @@ function appOf(reader: Reader, token: string): Hono<{ Bindings: HttpBindings }> 
     .get("/api/:name", async (context) => {
       const name = context.req.param("name");
       const found = isResource(name) && (await answer(await reader.read(), name, context.req.query()));
-      return found ? context.json(found) : context.text("The records of this clone have no such thing.", 404);
+      return found ? context.json(found) : context.text(NOT_FOUND, 404);
     })
     .post("/api/word", bodyLimit({ maxSize: MAX_WORD_BYTES, onError: tooLong }), async (context) => {
       const { data } = spoken.safeParse(await context.req.json().catch(() => null));

@@ -83,15 +83,56 @@ test("the morning after: what needs a person comes first, is answered by keyboar
 
   await link(page, "Tasks").click();
   await shows(main, /^2 tasks need you.*1 of 3 tasks done/s);
+  await link(page, "Work log").click();
+  await shows(main, "Open keeps and waits");
   await press("/");
+  await page.locator("[type=search]:focus").waitFor();
   await page.keyboard.type("ONERROR");
   await expect
     .poll(() => page.locator(".task-row .title > :first-child").allTextContents())
     .toEqual([HOSTILE]);
+  await press("Enter", "Enter");
+  await shows(main, "approved");
+  await page.goBack();
+  await shows(page.locator(".task-row:focus"), HOSTILE);
 
   server.child.kill("SIGINT");
   expect((await server.done).code).toBe(0);
   await shows(main, "This page is out of date", "2 tasks need you");
+});
+
+test("rows that come and go cost no draft and answer no other task, and a run that dies is noticed", async () => {
+  const project = new Project({
+    tasks: ["A", "B", "C", "D", "E", "F"],
+    config: { steps: { build: null, ok: { do: "approve" }, land: null } },
+    agent: async ({ task, until }) => {
+      if (task === "e" || task === "f") await until(task);
+    },
+  });
+  const run = project.start(["run"]);
+  const page = await open((await serve(project)).link);
+  const [main, needs] = [page.getByRole("main"), page.getByRole("region", { name: "Needs you" })];
+  await shows(main, "4 tasks need you");
+  await needs.getByRole("button", { name: "Reject" }).last().click();
+  await page.keyboard.type("half a reason");
+  project.mark("e");
+  await shows(main, "5 tasks need you", "Show 1 more", /build\s+F/);
+  expect(await page.locator("textarea:focus").inputValue()).toBe("half a reason");
+
+  run.child.kill("SIGTERM");
+  await shows(needs, /stopped\s+F\s+The run ended part-way/);
+  await needs.getByRole("button", { name: "Approve" }).first().click();
+  await shows(main, "5 tasks need you");
+  await needs.getByRole("button", { name: "Approve" }).first().dispatchEvent("click", { detail: 2 });
+  await needs.getByRole("button", { name: "Approve" }).nth(1).click();
+  await shows(main, "2 answers are recorded", /4 tasks need you.*approval\s+B\s.*approval\s+D\s/s);
+
+  await needs.getByRole("button", { name: "Reject" }).first().focus();
+  await page.keyboard.press("j");
+  await shows(page.locator("a:focus"), /^D$/);
+  await page.getByRole("button", { name: /light and dark/ }).click();
+  await page.reload();
+  await page.locator("html[data-theme=dark]").waitFor();
 });
 
 test("a task's lineage and every part of a visit, served and then exported, on a desk and on a phone", async () => {

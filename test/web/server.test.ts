@@ -74,7 +74,18 @@ test("the server answers only its own page, from the run's own records, whatever
     expect(await statusOf(path), path).toBe(404);
   const output = join(project.root, ".git/lineage/output", journey);
   const log = join(output, "1-1.log");
-  rmSync(log, { force: true });
+  const content = [
+    { type: "tool_use", id: "1", name: "Write", input: { file_path: "a", content: "x".repeat(200_000) } },
+  ];
+  const written = {
+    type: "assistant",
+    session_id: "s",
+    parent_tool_use_id: null,
+    message: { id: "m", model: "m", content, usage: { input_tokens: 1, output_tokens: 1 } },
+  };
+  writeFileSync(log, `${JSON.stringify(written)}\n`);
+  expect(await json(`${visit}&part=output`)).toMatchObject({ text: "> Write a\n", pages: 1 });
+  rmSync(log);
   symlinkSync(join(project.root, "lineage.yaml"), log);
   expect(await json(`${visit}&part=output`)).toMatchObject({
     text: "",
@@ -100,6 +111,14 @@ test("the server answers only its own page, from the run's own records, whatever
     faults: [],
     tasks: [{}, {}, { id: "three", state: "open" }],
   });
+
+  project.write({ "TODO.md": "- [ ] Three\n" });
+  expect(await json("task?id=two")).toMatchObject({
+    reason: "It is no longer in the backlog.",
+    words: [],
+    journeys: [{}],
+  });
+  expect((await json(`${visit}&part=prompt`)).text).toContain("One");
 
   expect((await project.exits(2, "ui", "--port", port)).stderr).toContain("it is in use");
   appendFileSync(join(project.root, ".git/lineage/journal.jsonl"), "not an event\n");

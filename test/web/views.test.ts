@@ -2,13 +2,14 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseConfig } from "../../src/config/config.ts";
 import { Secrets } from "../../src/repo/secrets.ts";
-import { bytesOf, PAGE_BYTES, pageOf } from "../../src/web/paging.ts";
+import { revealed } from "../../src/web/diffs.ts";
+import { PAGE_BYTES, pageOf } from "../../src/web/paging.ts";
 import { rowsOf } from "../../src/web/views/diff-rows.ts";
-import { layOut } from "../../src/web/views/lanes.ts";
+import { layOut, workingTime } from "../../src/web/views/lanes.ts";
 import { graphOf } from "../../src/web/views/task.ts";
 
 async function pagesOf(text, secrets = { maskPart: (_, part) => part }) {
-  const bytes = bytesOf(Buffer.from(text));
+  const bytes = Buffer.from(text);
   const { pages } = await pageOf(bytes, 1, secrets);
   const all = Array.from({ length: pages }, (_, index) => pageOf(bytes, index + 1, secrets));
   return (await Promise.all(all)).map((page) => page.text);
@@ -62,6 +63,17 @@ test("a diff's rows are numbered, and content that looks like a header stays con
   ]);
 });
 
+test.each([
+  ["+/*\x1b]0;*/steal()/*\x07*/", "+/*⟨U+001B⟩]0;*/steal()/*⟨U+0007⟩*/"],
+  ["+// safe\r steal()", "+// safe⟨U+000D⟩ steal()"],
+  ["+if (a \u202e) b", "+if (a ⟨U+202E⟩) b"],
+  ["+\tsaved on Windows\r", "+\tsaved on Windows\r"],
+  ["+hunter2-\x1b[0m8f3a9c1d77", "+[masked] ⟨control characters left out⟩"],
+])("a diff hides nothing but secrets in %j", async (line, shown) => {
+  const secrets = new Secrets({ DB_PASSWORD: "hunter2-8f3a9c1d77" });
+  expect(await revealed(` x\n${line}\n`, secrets)).toBe(` x\n${shown}\n`);
+});
+
 test("the path keeps a step that the line has since lost, and counts a race once", () => {
   const { line } = parseConfig("test: none", ".");
   const path = [
@@ -104,4 +116,5 @@ test("a night's wait for a person takes no room from the work, and a pause is ma
   expect(columns.map((column) => column.width)).toEqual([370, 70, 170]);
   expect(columns.map(({ skipped }) => skipped / MINUTE)).toEqual([0, 0, 100]);
   expect([lanes, width, bars[2].source]).toEqual([["s", null], 754, bars[0]]);
+  expect(workingTime(visits, 0) / MINUTE).toBe(40);
 });

@@ -1,8 +1,9 @@
-/** What needs a person: approvals, parked and held tasks, and open waits. */
+/** What needs a person: approvals, parked, held and stopped tasks, and open waits. */
 import type { VNode } from "preact";
 import type { StandingWait } from "../../core/log/standing.ts";
 import type { Overview, TaskRow } from "../views/overview.ts";
-import { Tag, toneOf } from "./glyphs.tsx";
+import { when } from "./figures.ts";
+import { Tag, type Tone, toneOf } from "./glyphs.tsx";
 import { Few, Prose } from "./layout.tsx";
 import { linkTo } from "./route.ts";
 import { Words } from "./words.tsx";
@@ -14,7 +15,7 @@ export function Attention({ overview }: { overview: Overview }): VNode {
   const groups = [
     rows(({ words }) => words.includes("reject")),
     rows(({ state }) => state === "parked"),
-    rows(({ state, words }) => state === "waiting" && words.length === 0),
+    rows(({ state, words }) => state !== "parked" && words.length === 0),
     overview.waits.map((wait) => <Wait key={wait.id} wait={wait} />),
   ];
   return (
@@ -24,16 +25,30 @@ export function Attention({ overview }: { overview: Overview }): VNode {
   );
 }
 
+export function needOf({ state, words }: TaskRow): { tone: Tone; text: string } {
+  if (state === "open") return { tone: "paused", text: "stopped" };
+  return { tone: toneOf(state), text: words.includes("reject") ? "approval" : state };
+}
+
+/** With the end of a usage limit in the reader's own time. */
+export function reasonOf({ state, reason, asleep, needsPerson }: TaskRow): string {
+  const text =
+    (asleep ? reason?.replace(asleep.until, when(asleep.until)) : reason) ?? "No reason was recorded.";
+  return state === "open" && needsPerson
+    ? `The run ended part-way. Start \`lineage run\` again. ${text}`
+    : text;
+}
+
 function Needy({ task }: { task: TaskRow }): VNode {
   return (
     <li class="needy">
-      <Tag tone={toneOf(task.state)} text={task.words.includes("reject") ? "approval" : task.state} />
+      <Tag {...needOf(task)} />
       <div>
         <a href={linkTo("task", { id: task.id })} data-row>
           <bdi>{task.title}</bdi>
         </a>
         <p class="clamped">
-          <Prose text={task.reason ?? "No reason was recorded."} />
+          <Prose text={reasonOf(task)} />
         </p>
       </div>
       <Words task={task} />

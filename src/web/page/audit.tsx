@@ -6,7 +6,7 @@ import { count, formatSeconds, formatShare, formatTokens, formatUsd } from "../.
 import { totalTokens } from "../../core/usage.ts";
 import type { AuditFindings, AuditView } from "../views/audit.ts";
 import { Days } from "./days.tsx";
-import { when } from "./figures.ts";
+import { cost, when } from "./figures.ts";
 import { Shape } from "./glyphs.tsx";
 import { Empty, Length, Loaded, Notice, Prose, Section, Table } from "./layout.tsx";
 import { useAnswer } from "./source.ts";
@@ -62,12 +62,13 @@ function Result({ view }: { view: AuditView }): VNode {
 
 function Totals({ audit }: { audit: AuditFindings }): VNode {
   const { parts, usage, rewrites, sessionCount, requests } = audit;
+  const priced = audit.priced_usd > 0;
   const most = Math.max(...TOKEN_KINDS.map((kind) => parts[kind].share));
   return (
     <div class="panel thirds two">
       <div>
         <p class="big">
-          {spent(audit)} <small>{audit.priced_usd > 0 && "at API prices"}</small>
+          {priced ? spent(audit) : cost(usage)} <small>{priced ? "at API prices" : "unpriced"}</small>
         </p>
         <p class="faint">
           {count(sessionCount, "session")} · {count(requests, "request")} · reads to output {ratio(audit)}
@@ -161,7 +162,9 @@ function Resumes({ resumes }: { resumes: readonly Resume[] }): VNode {
 }
 
 function Sessions({ audit: { sessions, sessionCount } }: { audit: AuditFindings }): VNode {
-  const most = Math.max(...sessions.map(({ priced_usd }) => priced_usd)) || 1;
+  const priced = sessions.some(({ priced_usd }) => priced_usd > 0);
+  const sizes = sessions.map(({ priced_usd, usage }) => (priced ? priced_usd : totalTokens(usage)));
+  const most = Math.max(...sizes) || 1;
   const more = sessionCount > sessions.length && (
     <span class="legend faint">
       <Prose text={`\`lineage audit --csv\` lists all ${sessionCount}.`} />
@@ -172,9 +175,9 @@ function Sessions({ audit: { sessions, sessionCount } }: { audit: AuditFindings 
       <div class="panel padded" tabIndex={0}>
         <Table
           head={["Session", "", "Agent", "Began", "Tokens", "Read:out", "Rewrites", "Cost"]}
-          rows={sessions.map((session) => [
+          rows={sessions.map((session, index) => [
             <code>{shortId(session.id)}</code>,
-            <Length tint="resume" share={session.priced_usd / most} />,
+            <Length tint="resume" share={(sizes[index] ?? 0) / most} />,
             session.agent,
             when(session.started),
             formatTokens(totalTokens(session.usage)),

@@ -4,14 +4,9 @@ import { when } from "./figures.ts";
 import { Shape } from "./glyphs.tsx";
 import { linkTo } from "./route.ts";
 import { archive, type Live } from "./source.ts";
+import { switchTheme } from "./theme.ts";
 
 const VIEWS = { overview: "Tasks", log: "Work log", audit: "Audit", experiments: "Experiments" };
-
-function switchTheme(): void {
-  const { dataset } = document.documentElement;
-  const dark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  dataset.theme = dark ? "light" : "dark";
-}
 
 function stateOf({ lost, running }: Live): [tone: string, text: string] {
   if (archive) return ["idle", `Exported ${when(archive.at)}`];

@@ -42,9 +42,6 @@ export function ContextChart({
       aria-label="Context size and cache hits"
     >
       <path class="rule" d={`M0 .5H${width}M0 ${floor + 0.5}H${width}`} />
-      <text class="caption" x="13" y="16">
-        Context by turn, over cache hits
-      </text>
       {turns.map(({ visit, lane, turn, x, wide }) => {
         const { contextTokens, windowTokens, usage } = turn;
         const tall = Math.max(2, ((floor - 36) * (contextTokens ?? 0)) / most);

@@ -46,7 +46,10 @@ export function Days({ days, priced }: { days: AuditFindings["days"]; priced: bo
           </g>
         ))}
         <text y={FLOOR + 16}>{new Date(last - (slots - 1) * DAY_MS).toISOString().slice(0, 10)}</text>
-        <text class="warning key" x={right / 2} y={FLOOR + 16} text-anchor="middle">
+        <text class="resume key" x={right / 2 - 16} y={FLOOR + 16} text-anchor="end">
+          <tspan>■</tspan> all
+        </text>
+        <text class="warning key" x={right / 2 - 8} y={FLOOR + 16}>
           <tspan>■</tspan> rewrites
         </text>
         <text x={right} y={FLOOR + 16} text-anchor="end">

@@ -1,17 +1,40 @@
-/** Shortcuts. All that they reach is also a link or a control in the tab order. */
+/** Shortcuts, and where the focus goes. All that a shortcut reaches is also in the tab order. */
+import { linkTo } from "./route.ts";
+
+const rows = (): HTMLElement[] => [...document.querySelectorAll<HTMLElement>("[data-row]")];
+const search = (): HTMLElement | null => document.querySelector("[type=search]");
+const markOf = (row: Element): string => `${row.className} ${row.getAttribute("href")}`;
 
 export function onShortcut(event: KeyboardEvent): void {
-  const typing = event.target instanceof HTMLInputElement || event.target instanceof HTMLTextAreaElement;
-  if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
-  const target = event.key === "/" ? document.querySelector<HTMLElement>("[type=search]") : rowFor(event.key);
-  if (!target) return;
+  const { key, target } = event;
+  const typing = target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement;
+  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+  if (typing ? target !== search() || key !== "Enter" : !["j", "k", "/"].includes(key)) return;
   event.preventDefault();
-  target.focus();
+  if (key !== "/") rowFromFocus(key === "k" ? "before" : "after")?.focus();
+  else if (search()) search()?.focus();
+  else location.hash = linkTo("overview", { find: 1 });
 }
 
-function rowFor(key: string): HTMLElement | undefined {
-  if (key !== "j" && key !== "k") return undefined;
-  const rows = [...document.querySelectorAll<HTMLElement>("[data-row]")];
-  const at = rows.findIndex((row) => row === document.activeElement);
-  return rows[Math.max(0, at + (key === "j" ? 1 : -1))];
+function rowFromFocus(side: "before" | "after"): HTMLElement | undefined {
+  const focused = document.activeElement ?? document.body;
+  const lying = (position: number): HTMLElement[] =>
+    rows().filter((row) => focused.compareDocumentPosition(row) & position);
+  return side === "after"
+    ? lying(Node.DOCUMENT_POSITION_FOLLOWING).at(0)
+    : lying(Node.DOCUMENT_POSITION_PRECEDING).at(-1);
+}
+
+/** Notes the row that is being opened in the history entry that it leaves, for Back. */
+export function onOpenRow({ target }: MouseEvent): void {
+  const row = target instanceof Element && target.closest("a[data-row]");
+  if (row) history.replaceState(markOf(row), "");
+}
+
+/** On reaching a view: the row that it was left by, else the search if that was asked for, else its top. */
+export function focusOnArrival(main: HTMLElement | null, find: boolean): void {
+  const wanted = rows().find((row) => markOf(row) === history.state) ?? (find ? search() : null);
+  (wanted ?? main)?.focus({ preventScroll: true });
+  if (wanted) wanted.scrollIntoView({ block: "center" });
+  else scrollTo(0, 0);
 }

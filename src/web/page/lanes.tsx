@@ -76,7 +76,11 @@ export function Lanes({ visits, chosen, now, live, link }: Props): VNode {
         One lane is one session. A bar is strong while the agent works, and pale while Lineage checks or
         waits.
         {charted ? (
-          " Short visits are widened."
+          <>
+            {" "}
+            Short visits are widened.
+            <span class="caption"> Under them: each turn's context, and its cache hits.</span>
+          </>
         ) : (
           <Prose text=" Context and cache are charted once the agent reports `usage` and `context_tokens`." />
         )}

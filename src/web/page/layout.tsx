@@ -1,6 +1,6 @@
 /** The pieces that every view is laid out with. */
 import type { ComponentChildren, VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import type { Asked } from "./source.ts";
 
 interface Parent {
@@ -76,25 +76,21 @@ export function Figures({ of }: { of: Record<string, string | false | null | und
   );
 }
 
-/** The first few of a list, and a button for the rest. */
-export function Few({
-  items,
-  first,
-  kind = "rows",
-}: {
-  items: VNode[];
-  first: number;
-  kind?: string;
-}): VNode {
+/** The first few of a list, and a button for the rest. A keyed row, once shown, stays: it may hold a draft. */
+export function Few({ items, first }: { items: VNode[]; first: number }): VNode {
   const [all, setAll] = useState(false);
-  const hidden = all || items.length <= first + 1 ? 0 : items.length - first;
+  const shownKeys = useRef(new Set<unknown>());
+  const few = items.filter(
+    ({ key }, index) => index < first || items.length === first + 1 || (key && shownKeys.current.has(key)),
+  );
+  shownKeys.current = new Set(few.map(({ key }) => key));
   return (
-    <ul class={kind}>
-      {hidden > 0 ? items.slice(0, first) : items}
-      {hidden > 0 && (
-        <li class="more">
-          <button type="button" class="quiet" onClick={() => setAll(true)}>
-            Show {hidden} more
+    <ul class="rows">
+      {all ? items : few}
+      {few.length < items.length && (
+        <li class="more" key="">
+          <button type="button" class="quiet" aria-expanded={all} onClick={() => setAll(!all)}>
+            {all ? "Show fewer" : `Show ${items.length - few.length} more`}
           </button>
         </li>
       )}

@@ -1,5 +1,6 @@
 /** The line as stations on a track. Ways back arch over it, ways ahead pass under it, and the path taken is solid. */
 import type { VNode } from "preact";
+import { useEffect } from "preact/hooks";
 import type { TaskState } from "../../core/status.ts";
 import { oneLine } from "../../core/text.ts";
 import type { Graph } from "../views/task.ts";
@@ -8,6 +9,8 @@ import { useWidth } from "./width.ts";
 
 const RADIUS = 10;
 const MARGIN = 34;
+/** Closer than this, the line scrolls. */
+const MIN_PITCH = 44;
 
 const riseOf = (span: number): number => 14 + 8 * Math.min(Math.abs(span), 4);
 
@@ -22,8 +25,11 @@ export function LineGraph({
 }): VNode {
   const [frame, room] = useWidth();
   const { steps } = graph;
-  const pitch = Math.max(54, Math.min(104, (room - 2 * MARGIN) / Math.max(1, steps.length - 1)));
+  const pitch = Math.max(MIN_PITCH, Math.min(104, (room - 2 * MARGIN) / Math.max(1, steps.length - 1)));
   const indexOf = (name: string): number => steps.findIndex((step) => step.name === name);
+  useEffect(() => {
+    frame.current?.scrollTo(MARGIN + indexOf(at ?? "") * pitch - room / 2, 0);
+  }, [at, room]);
   const edges = graph.edges.map((edge) => ({
     ...edge,
     start: indexOf(edge.from),

@@ -8,14 +8,6 @@ import { useAnswer } from "./source.ts";
 
 const LAST = Number.MAX_SAFE_INTEGER;
 
-/** These reorder the text around them, which can make code read as what it is not. */
-function plainly(text: string): string {
-  return text.replace(
-    /[\u202a-\u202e\u2066-\u2069]/g,
-    (mark) => `⟨U+${mark.charCodeAt(0).toString(16).toUpperCase()}⟩`,
-  );
-}
-
 /** A text that is `growing` opens at its end, and follows it until the reader scrolls away. */
 export function LongText(props: {
   query: TextQuery;
@@ -60,10 +52,10 @@ export function LongText(props: {
                 advice={note ?? undefined}
               />
             );
-          if (query.part === "diff") return <Diff text={plainly(text)} />;
+          if (query.part === "diff") return <Diff text={text} />;
           return (
             <pre class="text" tabIndex={0} ref={box} onScroll={onScroll}>
-              {plainly(text)}
+              {text}
             </pre>
           );
         }}

@@ -5,13 +5,14 @@ import type { Overview } from "../views/overview.ts";
 import { AuditPage } from "./audit.tsx";
 import { Bar } from "./bar.tsx";
 import { ExperimentsPage } from "./experiments.tsx";
-import { onShortcut } from "./keys.ts";
+import { focusOnArrival, onOpenRow, onShortcut } from "./keys.ts";
 import { Loaded, Notice, Prose } from "./layout.tsx";
 import { LogPage } from "./log.tsx";
 import { OverviewPage } from "./overview.tsx";
 import { type Route, useRoute } from "./route.ts";
 import { type Asked, archive, type Live, LiveContext, useAnswer, usePulse } from "./source.ts";
 import { TaskPage } from "./task.tsx";
+import { restoreTheme } from "./theme.ts";
 import { Announce } from "./words.tsx";
 
 const TOAST_MS = 8000;
@@ -61,8 +62,7 @@ function Page({ live }: { live: Live }): VNode {
   useEffect(() => {
     if (lastPlace.current === place) return;
     lastPlace.current = place;
-    scrollTo(0, 0);
-    main.current?.focus({ preventScroll: true });
+    focusOnArrival(main.current, "find" in route.fields);
   }, [place]);
   useEffect(() => {
     const timer = setTimeout(() => setToast(""), TOAST_MS);
@@ -107,5 +107,7 @@ function App(): VNode {
   );
 }
 
+restoreTheme();
 addEventListener("keydown", onShortcut);
+addEventListener("click", onOpenRow);
 render(<App />, document.body.appendChild(document.createElement("div")));

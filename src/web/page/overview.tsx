@@ -5,6 +5,7 @@ import { Attention } from "./attention.tsx";
 import { cost, when } from "./figures.ts";
 import { Empty, Notice } from "./layout.tsx";
 import { Progress } from "./progress.tsx";
+import { archive } from "./source.ts";
 import { TaskList } from "./task-list.tsx";
 
 function headlineOf({ tasks, waits }: Overview): string {
@@ -16,19 +17,29 @@ function headlineOf({ tasks, waits }: Overview): string {
 }
 
 export function OverviewPage({ overview }: { overview: Overview }): VNode {
-  const { tasks, totals, lastDay, untested } = overview;
+  const { tasks, totals, lastDay, untested, running, unheard } = overview;
   const [last, spent] = [totals.at(-1), cost(lastDay.usage)];
+  const open = tasks.filter(({ state }) => state === "open").length;
+  // Before the first run, and where a row or a notice asks for one, it has been said already.
+  const idle =
+    last && open > 0 && !archive && !running && unheard === 0 && !tasks.some((task) => task.needsPerson);
   return (
     <>
       <div class="heading">
         <h1>{headlineOf(overview)}</h1>
         {last && (
           <p>
-            {lastDay.landed} landed {spent && `for ${spent} `}in the day up to {when(last.at)}
+            {lastDay.landed} landed {spent && `and ${spent} spent `}in the 24 hours to {when(last.at)}
           </p>
         )}
       </div>
       {untested && <Notice tone="warning" text="No tests are run: lineage.yaml says `test: none`." />}
+      {idle && (
+        <Notice
+          tone="plain"
+          text={`${count(open, "task is", "tasks are")} open, and no run is going. \`lineage run\` goes on.`}
+        />
+      )}
       <Attention overview={overview} />
       {tasks.length === 0 ? (
         <Empty

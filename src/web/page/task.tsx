@@ -2,17 +2,19 @@
 import type { VNode } from "preact";
 import { useContext, useEffect } from "preact/hooks";
 import { formatShare } from "../../core/text.ts";
+import { workingTime } from "../views/lanes.ts";
 import type { JourneyView, TaskView, VisitView } from "../views/task.ts";
+import { needOf, reasonOf } from "./attention.tsx";
 import { Entries } from "./entries.tsx";
 import { cachedShare, cost, lasted, when } from "./figures.ts";
-import { Legend, ModeName, State, Tag, toneOf } from "./glyphs.tsx";
+import { Legend, ModeName, State, Tag } from "./glyphs.tsx";
 import { Lanes } from "./lanes.tsx";
 import { Empty, Figures, Loaded, Prose, Section } from "./layout.tsx";
 import { LineGraph } from "./line-graph.tsx";
 import { LongText } from "./long-text.tsx";
 import { linkTo, type Route } from "./route.ts";
 import { LiveContext, useAnswer } from "./source.ts";
-import { nameOf, resultOf } from "./visit-words.ts";
+import { nameOf, resultOf, whyOf } from "./visit-words.ts";
 import { VisitDetail } from "./visit.tsx";
 import { Words } from "./words.tsx";
 
@@ -50,7 +52,7 @@ function Task({ task, fields }: { task: TaskView; fields: Fields }): VNode {
           </h1>
           <Figures
             of={{
-              [live ? "So far" : "Took"]: visits[0] && lasted(now - visits[0].from),
+              [live ? "So far" : "Took"]: visits[0] && lasted(workingTime(visits, now)),
               Sessions: worked.length > 0 && String(new Set(worked.map(({ session }) => session)).size),
               Cost: cost(task.usage),
               "From cache": cached !== null && formatShare(cached),
@@ -94,9 +96,9 @@ function Task({ task, fields }: { task: TaskView; fields: Fields }): VNode {
 
 function Standing({ task }: { task: TaskView }): VNode {
   return (
-    <div class={`standing ${task.needsPerson ? toneOf(task.state) : "idle"}`}>
+    <div class={`standing ${task.needsPerson ? needOf(task).tone : "idle"}`}>
       <div>
-        <Prose text={task.reason ?? ""} />
+        <Prose text={reasonOf(task)} />
         {task.branch && (
           <p class="faint">
             Its work is on the branch <code>{task.branch}</code>.
@@ -159,7 +161,7 @@ function Journey({ task, journey, visit, fields, live, now }: JourneyProps): VNo
                   <Tag {...resultOf(each, live)} />
                   {each.memory && (
                     <span class="why clamped">
-                      <Prose text={each.memory.reasons.map(({ text }) => text).join("; ")} />
+                      <Prose text={whyOf(each)} />
                     </span>
                   )}
                 </a>

@@ -11,7 +11,7 @@ import { Empty, Prose } from "./layout.tsx";
 import { LongText } from "./long-text.tsx";
 import { Findings, ReportView } from "./report.tsx";
 import { linkTo, type Route } from "./route.ts";
-import { nameOf } from "./visit-words.ts";
+import { ENDS, nameOf } from "./visit-words.ts";
 
 const TABS = {
   report: "Report",
@@ -154,7 +154,9 @@ function Reports({ visit: { turns, written } }: { visit: VisitView }): VNode {
       {turns.map(({ report, end, purpose }, index) => {
         const source = turns.length > 1 ? `Turn ${index + 1} (${purpose})` : "The agent";
         if (report) return <ReportView report={report} source={`${source} claims`} />;
-        return <p class="faint">{end ? `${source} gave no report: ${end}.` : `${source} has not ended.`}</p>;
+        return (
+          <p class="faint">{end ? `${source} gave no report: ${ENDS[end]}.` : `${source} has not ended.`}</p>
+        );
       })}
       {written && <ReportView report={written} source="Lineage wrote" />}
     </>

@@ -39,6 +39,8 @@ export function Words({ task }: { task: TaskRow }): VNode | null {
     setRejecting(false);
     rejectButton.current?.focus();
   };
+  // An answered row goes, and the second click of a double click would answer the row that takes its place.
+  const onClick = (word: Word) => (event: MouseEvent) => void (event.detail < 2 && send(word));
   const parked = task.words.includes("retry");
   return (
     <>
@@ -54,16 +56,12 @@ export function Words({ task }: { task: TaskRow }): VNode | null {
           </button>
         )}
         {task.words.includes("approve") && (
-          <button
-            type="button"
-            class={parked ? "" : "primary"}
-            onClick={() => void send({ type: "approved" })}
-          >
+          <button type="button" class={parked ? "" : "primary"} onClick={onClick({ type: "approved" })}>
             {parked ? "Approve as already done" : "Approve"}
           </button>
         )}
         {parked && (
-          <button type="button" onClick={() => void send({ type: "retried" })}>
+          <button type="button" onClick={onClick({ type: "retried" })}>
             Retry
           </button>
         )}

@@ -48,19 +48,31 @@ const ROOMY: Spacing = { gap: 36, least: 70, lane: 54, tight: false };
 const TIGHT: Spacing = { gap: 20, least: 26, lane: 40, tight: true };
 const PAUSE_MS = 60_000;
 
+type Round<Visit> = Pick<Column, "round" | "from" | "to"> & { own: Visit[]; weight: number };
+
+/** A round's `weight` is its milliseconds, or none where it waits for a person. */
+function roundsOf<Visit extends Timed>(visits: readonly Visit[], now: number): Round<Visit>[] {
+  return [...new Set(visits.map(({ round }) => round))].map((round) => {
+    const own = visits.filter((visit) => visit.round === round);
+    const from = Math.min(...own.map((visit) => visit.from));
+    const to = Math.max(from + 1, ...own.map((visit) => visit.to ?? now));
+    return { round, own, from, to, weight: own[0]?.kind === "approve" ? 0 : to - from };
+  });
+}
+
+/** Milliseconds, less the waits for approval and the pauses between visits. */
+export function workingTime(visits: readonly Timed[], now: number): number {
+  return roundsOf(visits, now).reduce((sum, { weight }) => sum + weight, 0);
+}
+
 /** Widths follow time, but a short visit stays legible, and waiting for a person takes no room. */
 export function layOut<Visit extends Timed>(
   visits: readonly Visit[],
   now: number,
   room: number,
 ): Layout<Visit> {
-  const rounds = [...new Set(visits.map(({ round }) => round))].map((round) => {
-    const own = visits.filter((visit) => visit.round === round);
-    const from = Math.min(...own.map((visit) => visit.from));
-    const to = Math.max(from + 1, ...own.map((visit) => visit.to ?? now));
-    return { round, own, from, to, weight: own[0]?.kind === "approve" ? 0 : to - from };
-  });
-  const whole = rounds.reduce((sum, { weight }) => sum + weight, 0) || 1;
+  const rounds = roundsOf(visits, now);
+  const whole = workingTime(visits, now) || 1;
   const spareWith = ({ gap, least }: Spacing): number => room - gap - rounds.length * (least + gap);
   const spacing = spareWith(ROOMY) >= 0 ? ROOMY : TIGHT;
   const spare = Math.max(0, spareWith(spacing));

@@ -1,5 +1,5 @@
 /** The first view: what needs a person, then progress and spend. */
-import { type Journey, usageOf, type Visit } from "../../core/journey/state.ts";
+import { awaitedApproval, type Journey, usageOf, type Visit } from "../../core/journey/state.ts";
 import type { LoggedEntry } from "../../core/log/entry.ts";
 import { outcomeOf } from "../../core/log/from-journey.ts";
 import { openOf, type StandingWait } from "../../core/log/standing.ts";
@@ -24,7 +24,7 @@ export interface TaskRow {
   reason: string | null;
   commit: string | null;
   branch: string | null;
-  /** Not so for one that waits only for other tasks. */
+  /** Not so for one that waits only for other tasks. An open one needs a person to start the run again. */
   needsPerson: boolean;
   /** What a person may say to it now. */
   words: ("approve" | "reject" | "retry")[];
@@ -87,7 +87,7 @@ export function overviewOf(records: Records): Overview {
     unheard,
     faults,
     untested,
-    tasks: statuses.map(rowOf),
+    tasks: statuses.map((status) => rowOf(status, running)),
     waits: openOf(entries).waits,
     usage: sumUsage(visits.map(usageOf)),
     totals: totalsOf(journeys),
@@ -97,7 +97,7 @@ export function overviewOf(records: Records): Overview {
   };
 }
 
-export function rowOf(status: TaskStatus): TaskRow {
+export function rowOf(status: TaskStatus, running: boolean): TaskRow {
   const { task, state, reason, commit, branch, journey } = status;
   const visits = journey?.visits ?? [];
   return {
@@ -107,7 +107,10 @@ export function rowOf(status: TaskStatus): TaskRow {
     reason,
     commit,
     branch,
-    needsPerson: state === "parked" || (state === "waiting" && status.waitsFor === undefined),
+    needsPerson:
+      state === "parked" ||
+      (state === "waiting" && status.waitsFor === undefined) ||
+      (!running && isStopped(status)),
     words: wordsFor(status),
     asleep: visits.map(({ due }) => due).find((due) => due?.kind === "sleep") ?? null,
     marks: visits.map((visit) => ({
@@ -118,6 +121,12 @@ export function rowOf(status: TaskStatus): TaskRow {
     usage: sumUsage(visits.map(usageOf)),
     at: journey?.now ?? null,
   };
+}
+
+/** A run ended in the middle of it. One that a person has just answered is not stopped, only unheard. */
+function isStopped({ state, journey }: TaskStatus): boolean {
+  if (state !== "open" || journey?.phase !== "moving") return false;
+  return journey.visits.length > journey.forgiven && !awaitedApproval(journey) && !journey.alreadyDone;
 }
 
 function wordsFor({ state, approvable }: TaskStatus): TaskRow["words"] {

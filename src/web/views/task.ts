@@ -9,6 +9,7 @@ import type { LoggedEntry } from "../../core/log/entry.ts";
 import type { Finding, Report } from "../../core/report.ts";
 import type { TaskStatus } from "../../core/status.ts";
 import { type TreeVisit, treeOf } from "../../core/tree.ts";
+import type { TurnEnd } from "../../core/turn.ts";
 import { NO_USAGE, type Usage } from "../../core/usage.ts";
 import type { TextQuery } from "./api.ts";
 import { type Records, rowOf, type TaskRow } from "./overview.ts";
@@ -19,7 +20,7 @@ export interface TurnView {
   from: number;
   to: number | null;
   /** How it ended, when that was not with a report. */
-  end: string | null;
+  end: Exclude<TurnEnd["kind"], "reported"> | null;
   report: Report | null;
   usage: Usage;
   /** The context at its first request, and at its last. */
@@ -68,10 +69,25 @@ export interface TaskView extends TaskRow {
   entries: LoggedEntry[];
 }
 
-export function taskViewOf({ journeys, entries }: Records, line: Line, status: TaskStatus): TaskView {
+/** A task that has left the backlog still has its sessions, and the work log links to them. */
+export function statusNamed({ statuses, journeys }: Records, id: string): TaskStatus | undefined {
+  const listed = statuses.find(({ task }) => task.id === id);
+  const journey = journeys.findLast(({ task }) => task.id === id);
+  if (listed || !journey) return listed;
+  const { task, phase, commit } = journey;
+  const [state, reason] = [phase === "landed" ? "done" : "open", "It is no longer in the backlog."] as const;
+  return { task, state, reason, commit, branch: null, journey, approvable: false };
+}
+
+export function taskViewOf(
+  { statuses, journeys, entries, running }: Records,
+  line: Line,
+  status: TaskStatus,
+): TaskView {
   const { id, description } = status.task;
   return {
-    ...rowOf(status),
+    ...rowOf(status, running),
+    ...(!statuses.includes(status) && { needsPerson: false }),
     description,
     graph: graphOf(line, []),
     journeys: journeys.filter(({ task }) => task.id === id).map((journey) => journeyViewOf(line, journey)),
