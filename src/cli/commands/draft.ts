@@ -1,6 +1,7 @@
 import type { Proposal } from "../../backlog/format.ts";
 import { CONFIG_FILE } from "../../config/schema.ts";
 import { count, listed, sentence } from "../../core/text.ts";
+import { usageText } from "../../core/usage-text.ts";
 import { goalOf, propose } from "../../drafting/propose.ts";
 import { addTasks, adoptTarget, targetOf, tryTarget } from "../../drafting/target.ts";
 import { requireConfig } from "../../handoff/desk.ts";
@@ -8,7 +9,6 @@ import { listedTasks } from "../../runner/workspace.ts";
 import { byHand } from "../by-hand.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { isInteractive, paint, print, printJson, tell, warn, wrapped } from "../terminal.ts";
-import { usageText } from "../views/usage.ts";
 
 interface Flags {
   backlog?: string;

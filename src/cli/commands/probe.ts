@@ -1,10 +1,10 @@
 import { answerText } from "../../core/handoff/probe.ts";
 import { oneLine } from "../../core/text.ts";
+import { usageText } from "../../core/usage-text.ts";
 import { type Probe, type ProbeRequest, probeHandoff, type Reading } from "../../handoff/probe.ts";
 import { byHand } from "../by-hand.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { paint, print, printJson, tell } from "../terminal.ts";
-import { usageText } from "../views/usage.ts";
 
 export function probe(
   task: string | undefined,

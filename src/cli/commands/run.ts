@@ -1,6 +1,7 @@
 import { isAgentStep, type Step } from "../../core/line.ts";
 import type { RunEnd } from "../../core/schedule.ts";
 import { count, formatSeconds, oneLine } from "../../core/text.ts";
+import { usageText } from "../../core/usage-text.ts";
 import { NO_USAGE } from "../../core/usage.ts";
 import { dryRun } from "../../runner/dry-run.ts";
 import type { RedBase } from "../../runner/preflight.ts";
@@ -12,7 +13,6 @@ import { withStops } from "../signals.ts";
 import { paint, print, printJson, tell, warn } from "../terminal.ts";
 import { LiveView } from "../views/live.ts";
 import { statusJson, tally, taskRows, UNTESTED } from "../views/status.ts";
-import { usageText } from "../views/usage.ts";
 
 interface Flags {
   task?: string[];

@@ -1,9 +1,9 @@
+import { usageText } from "../../core/usage-text.ts";
 import { Repository } from "../../repo/repository.ts";
 import { currentOverview } from "../../runner/kept-overview.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { print, printJson, warn } from "../terminal.ts";
 import { statusJson, tally, taskRows, UNTESTED } from "../views/status.ts";
-import { usageText } from "../views/usage.ts";
 
 export async function status({ json }: { json?: boolean }): Promise<ExitCode> {
   const { statuses, usage, test } = await currentOverview(await Repository.open(process.cwd()), warn);

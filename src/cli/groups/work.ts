@@ -26,7 +26,14 @@ export function workBacklog(program: Command, lazily: Lazily): void {
     .command("run")
     .description("work the backlog, or one task given as text; carries on after any stop")
     .argument("[text]", "one task, in quotes")
-    .showHelpAfterError('Put a task in quotes: lineage run "Add a login page". Add --help for usage.')
+    .configureOutput({
+      outputError: (text, write) =>
+        write(
+          text.includes("too many arguments")
+            ? `${text}Put a task in quotes: lineage run "Add a login page"\n`
+            : text,
+        ),
+    })
     .option("--task <id>", "work only this task (repeatable)", collect)
     .option("--owner <name>", "work only the tasks that the backlog gives to this person")
     .option("--max-tasks <n>", "stop after this many tasks", positiveWhole)

@@ -4,10 +4,10 @@ import { ASSUMED_USD } from "../../core/experiment/outlook.ts";
 import { partingOf } from "../../core/experiment/parting.ts";
 import type { Part, Plan } from "../../core/experiment/plan.ts";
 import { count, formatUsd, listed, oneLine } from "../../core/text.ts";
+import { usageText } from "../../core/usage-text.ts";
 import type { Design } from "../../experiment/design.ts";
 import { type Asked, reportOn } from "../../experiment/store.ts";
 import { quoted, wrapped } from "../terminal.ts";
-import { usageText } from "./usage.ts";
 
 const INDENT = " ".repeat(8);
 

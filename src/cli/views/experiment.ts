@@ -4,8 +4,8 @@ import type { Report } from "../../core/experiment/report.ts";
 import { notesOf, scopeOf, tableOf } from "../../core/experiment/wording.ts";
 import { code, inline } from "../../core/log/markdown.ts";
 import { oneLine } from "../../core/text.ts";
+import { usageText } from "../../core/usage-text.ts";
 import { paint, wrapped } from "../terminal.ts";
-import { usageText } from "./usage.ts";
 
 function notesWithSpend(report: Report): string[] {
   const spent = usageText(report.usage);

@@ -5,13 +5,14 @@ import type { Action } from "../../core/actions.ts";
 import type { Event } from "../../core/events.ts";
 import { dueActions, type Journey, visitNumbered } from "../../core/journey/state.ts";
 import { formatSeconds, oneLine } from "../../core/text.ts";
+import { labelOf } from "../../core/tree-chart.ts";
+import { usageText } from "../../core/usage-text.ts";
 import { NO_USAGE, sumUsage, type Usage } from "../../core/usage.ts";
 import { printable } from "../../process/output.ts";
 import type { Progress } from "../../runner/context.ts";
 import { finished, paint } from "../terminal.ts";
-import { beatsOf, labelOf } from "./story.ts";
+import { beatsOf } from "./story.ts";
 import { tagger } from "./tags.ts";
-import { usageText } from "./usage.ts";
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const FRAME_MS = 120;

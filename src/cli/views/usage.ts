@@ -1,1 +1,0 @@
-export { usageText } from "../../core/usage-text.ts";
