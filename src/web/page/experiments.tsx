@@ -17,7 +17,10 @@ export function ExperimentsPage(): VNode {
           <div class="heading">
             <h1>Experiments</h1>
             {experiments.length > 0 && (
-              <p>A dot is an estimate. The shaded band is the loss in pass rate that is acceptable.</p>
+              <p>
+                A dot is an estimate, and its line the 95% interval. The shaded loss in pass rate is
+                acceptable.
+              </p>
             )}
           </div>
           {faults.map((text) => (

@@ -1,6 +1,6 @@
 /** Every task, a page at a time. */
 import type { VNode } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import type { TaskState } from "../../core/status.ts";
 import type { TaskRow } from "../views/overview.ts";
 import { cost, when } from "./figures.ts";
@@ -19,6 +19,7 @@ let kept = { search: "", only: null as TaskState | null, newestFirst: false, pag
 export function TaskList({ tasks }: { tasks: readonly TaskRow[] }): VNode {
   const [filter, setFilter] = useState(kept);
   useEffect(() => void (kept = filter), [filter]);
+  const panel = useRef<HTMLDivElement>(null);
   const search = filter.search.trim().toLowerCase();
   const found = tasks.filter(
     ({ id, title, state }) =>
@@ -30,9 +31,14 @@ export function TaskList({ tasks }: { tasks: readonly TaskRow[] }): VNode {
   const states = STATES.filter(
     (state) => state === filter.only || tasks.some((task) => task.state === state),
   );
+  const go = (to: number): void => {
+    setFilter({ ...filter, page: to });
+    panel.current?.querySelector(".tools")?.scrollIntoView({ block: "nearest" });
+  };
+  const pager = <Pager page={page} pages={pages} go={go} />;
   return (
     <Section title="All tasks" aside={<Legend />}>
-      <div class="panel">
+      <div class="panel" ref={panel}>
         <div class="tools">
           <input
             type="search"
@@ -63,13 +69,14 @@ export function TaskList({ tasks }: { tasks: readonly TaskRow[] }): VNode {
               </button>
             ))}
           </div>
-          <Pager page={page} pages={pages} go={(to) => setFilter({ ...filter, page: to })} />
+          {pager}
         </div>
         <ul class="rows">
           {found.slice((page - 1) * PAGE, page * PAGE).map((task) => (
             <Row key={task.id} task={task} />
           ))}
         </ul>
+        {pages > 1 && <div class="tools footnote">{pager}</div>}
         {found.length === 0 && <Empty title="No task matches." advice="Try fewer words, or another state." />}
       </div>
     </Section>
