@@ -24,12 +24,11 @@ export async function exportOf(reading: Reading): Promise<string> {
   // Ids are masked as the answers are, so that no address holds what an answer hides.
   for (const id of new Set(await desk.secrets.mask([...statuses, ...journeys].map(({ task }) => task.id)))) {
     const task = await keep("task", { id });
-    const texts = (task ? textsOf(task) : []).map(async (text) => {
+    for (const text of task ? textsOf(task) : []) {
       const pages = (await keep("text", { ...text, page: 1 }))?.pages ?? 1;
       for (let page = 2; page <= pages; page++)
         if (page <= END_PAGES || page > pages - END_PAGES) await keep("text", { ...text, page });
-    });
-    await Promise.all(texts);
+    }
   }
   const pages = (await keep("log", { page: 1 }))?.pages ?? 1;
   for (let page = 2; page <= pages; page++) await keep("log", { page });

@@ -129,7 +129,7 @@ async function lookOnly(directory: string, notice: Desk["notice"]): Promise<Desk
   return { ...(await openDesk(directory, { typed: false, notice })), trusted: false };
 }
 
-export function stampOf(path: string): string {
+function stampOf(path: string): string {
   const stat = statSync(path, { throwIfNoEntry: false });
   return `${stat?.size}@${stat?.mtimeMs}`;
 }

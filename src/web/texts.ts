@@ -1,12 +1,11 @@
 /** A page of a prompt, of output or of a diff. A query only picks among the journal's own visits. */
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { join, sep } from "node:path";
-import { readableOutput } from "../agents/readable.ts";
-import { printable } from "../process/output.ts";
 import { outputFile } from "../runner/context.ts";
 import { diffOf } from "./diffs.ts";
+import { outputIn } from "./output.ts";
 import { pageOf } from "./paging.ts";
-import { type Reading, stampOf } from "./reading.ts";
+import type { Reading } from "./reading.ts";
 import type { Query, TextPage } from "./views/api.ts";
 import { statusNamed } from "./views/task.ts";
 
@@ -41,15 +40,4 @@ export async function textOf(reading: Reading, query: Query<"text">): Promise<Te
     return part === "commands" ? { ...GONE, note: null } : GONE;
   const bytes = part === "prompt" ? readFileSync(path) : outputIn(path);
   return { ...(await pageOf(bytes, page, secrets)), note: null };
-}
-
-/** Kept so that turning a page does not read the file again. */
-let lastOutput: { key: string; bytes: Buffer } | undefined;
-
-/** It is made readable before it is paged: one line of an agent's stream can be many pages, and read as a few words. */
-function outputIn(path: string): Buffer {
-  const key = `${path} ${stampOf(path)}`;
-  if (lastOutput?.key !== key)
-    lastOutput = { key, bytes: Buffer.from(printable(readableOutput(readFileSync(path, "utf8")))) };
-  return lastOutput.bytes;
 }

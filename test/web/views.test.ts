@@ -1,12 +1,16 @@
+import { appendFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseConfig } from "../../src/config/config.ts";
 import { Secrets } from "../../src/repo/secrets.ts";
 import { revealed } from "../../src/web/diffs.ts";
+import { BATCH_BYTES, outputIn } from "../../src/web/output.ts";
 import { PAGE_BYTES, pageOf } from "../../src/web/paging.ts";
 import { rowsOf } from "../../src/web/views/diff-rows.ts";
 import { layOut, workingTime } from "../../src/web/views/lanes.ts";
 import { graphOf } from "../../src/web/views/task.ts";
+import { scratchFolder } from "../support/project.ts";
 
 async function pagesOf(text, secrets = { maskPart: (_, part) => part }) {
   const bytes = Buffer.from(text);
@@ -41,6 +45,18 @@ test.each(["", "+", "-"])(
     expect([first.slice(-12), second]).toEqual(["a b\n[masked]", "[masked]\nthe end"]);
   },
 );
+
+test("output reads the same however it grew, and after it is begun again", () => {
+  const path = join(scratchFolder(), "1-1.log");
+  let text = "";
+  for (const more of ["a\n", "é".repeat(BATCH_BYTES), "\nb", `${"c".repeat(999)}\n`.repeat(1200), "d"]) {
+    appendFileSync(path, more);
+    text += more;
+    expect(outputIn(path).toString() === text).toBe(true);
+  }
+  writeFileSync(path, "anew");
+  expect(outputIn(path).toString()).toBe("anew");
+});
 
 test("a diff's rows are numbered, and content that looks like a header stays content", () => {
   const patch = [

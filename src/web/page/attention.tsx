@@ -34,9 +34,7 @@ export function needOf({ state, words }: TaskRow): { tone: Tone; text: string } 
 export function reasonOf({ state, reason, asleep, needsPerson }: TaskRow): string {
   const text =
     (asleep ? reason?.replace(asleep.until, when(asleep.until)) : reason) ?? "No reason was recorded.";
-  return state === "open" && needsPerson
-    ? `The run ended part-way. Start \`lineage run\` again. ${text}`
-    : text;
+  return state === "open" && needsPerson ? `The run ended part-way. ${text} To go on: \`lineage run\`` : text;
 }
 
 function Needy({ task }: { task: TaskRow }): VNode {
