@@ -1,8 +1,13 @@
 /** Putting a task on the base as one tested commit: work, tick, entry and summary. */
 import { type Check, describeCheck, isGreen } from "../core/check.ts";
 import type { Landing, Work } from "../core/events.ts";
+import { judgeKeeps } from "../core/gate/judge.ts";
+import { matcherOf } from "../core/gate/paths.ts";
 import { type Entry, LINEAGE_FOLDER, type LoggedEntry } from "../core/log/entry.ts";
+import type { StandingKeep } from "../core/log/standing.ts";
+import type { Decision } from "../core/report.ts";
 import type { Task } from "../core/task.ts";
+import { changesIn } from "./changes.ts";
 import { testCommit } from "./checks.ts";
 import { fastForward } from "./fast-forward.ts";
 import { applyEdits, type Edit, summaryEdit, tickEdits, writeEntry } from "./harness-files.ts";
@@ -19,6 +24,9 @@ export interface LandingRequest {
   /** The work as the journey last knew it. */
   known: Work | null;
   message: string;
+  /** The keeps that bind the work now. One may have been logged since its gate. */
+  keeps: readonly StandingKeep[];
+  decisions: readonly Decision[];
   /** A tree that needs no second test: the one that passed the gate, under `retest: false`. */
   trustedTree: string | undefined;
   /** Makes and tests the commit, without the summary, and leaves the base where it is. */
@@ -41,6 +49,8 @@ export async function land(setup: Setup, request: LandingRequest): Promise<Landi
   // The new base may need other dependencies. If set-up fails, the commit will be found red.
   if (from !== tip) await setup.run({ switched: true });
   if (conflicts.length > 0) return { kind: "conflict", work, conflicts };
+  const broken = await brokenKeeps(worktree, work, request);
+  if (broken) return { kind: "red", work, cause: "the work breaks a keep", output: broken };
 
   let landed = false;
   try {
@@ -80,6 +90,16 @@ export async function land(setup: Setup, request: LandingRequest): Promise<Landi
       await worktree.sweep({ ignored: false });
     }
   }
+}
+
+async function brokenKeeps(
+  worktree: Worktree,
+  work: Work,
+  { keeps, decisions }: LandingRequest,
+): Promise<string> {
+  if (!work.files.some(matcherOf(keeps.flatMap(({ paths }) => paths)))) return "";
+  const problems = judgeKeeps(await changesIn(worktree, work.base), keeps, decisions);
+  return problems.map(({ text }) => text).join("\n");
 }
 
 /** Detaches HEAD at `tip`, with the tree of `commit` staged. */

@@ -16,6 +16,7 @@ import { GitError } from "../repo/git.ts";
 import { land, updateCheckout } from "../repo/landing.ts";
 import { baseTip, branchIn, Obstacle } from "../repo/site.ts";
 import { commitMessage, outputFile, type Run } from "./context.ts";
+import { guardsOf } from "./guards.ts";
 import { notesWithBlobs } from "./notes.ts";
 import { offer } from "./proposal.ts";
 import { deleteBranches, releaseApproaches, worktreeOf } from "./task-worktree.ts";
@@ -104,7 +105,10 @@ async function tryLanding(
   const gated = journey.visits
     .flatMap((each) => each.gates)
     .findLast((gate) => gate.problems.length === 0 && gate.work?.commit === journey.work?.commit);
+  const { open, decisions, resolves } = await guardsOf(run, journey, visit);
   return land(await worktreeOf(run, journey, visit), {
+    keeps: open.keeps.filter(({ id }) => !resolves.some((each) => each.id === id)),
+    decisions,
     task: journey.task,
     branch: branchIn(run, journey.task.id),
     known: journey.work,

@@ -3,19 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Action } from "../core/actions.ts";
 import type { Fact, Survey, Work } from "../core/events.ts";
 import type { GateResult } from "../core/gate/result.ts";
-import {
-  asSeenBy,
-  closedBy,
-  isRival,
-  type Journey,
-  reportsOf,
-  sessionNamed,
-  type Visit,
-  visibleTo,
-  visitNumbered,
-} from "../core/journey/state.ts";
-import { edits } from "../core/line.ts";
-import { openOf } from "../core/log/standing.ts";
+import { type Journey, reportsOf, sessionNamed, type Visit, visitNumbered } from "../core/journey/state.ts";
 import { experienceOf } from "../core/memory/experience.ts";
 import { loggedSince } from "../core/memory/telling.ts";
 import { oneLine } from "../core/text.ts";
@@ -31,6 +19,7 @@ import { baseTip, branchIn, Obstacle } from "../repo/site.ts";
 import { commitMessage, type Run } from "./context.ts";
 import { lackOfRoom, requireRoom } from "./disk.ts";
 import { landTask, parkTask } from "./endings.ts";
+import { guardsOf } from "./guards.ts";
 import { entriesByOthers } from "./notes.ts";
 import { paidTurn } from "./paid-turn.ts";
 import { releaseApproaches, worktreeOf } from "./task-worktree.ts";
@@ -195,22 +184,14 @@ async function gate(run: Run, journey: Journey, visit: Visit): Promise<GateResul
   const { config } = run;
   const setup = await worktreeOf(run, journey, visit);
   const branch = branchIn(run, journey.task.id, visit.approach);
-  const entries = await run.log.all(await baseTip(run));
-  const authors = visibleTo(journey, visit).filter(
-    (each) => edits(each.kind) && !isRival(asSeenBy(journey, visit), each),
-  );
-  const parked = entriesByOthers(entries, journey).filter(({ kind }) => kind === "parked");
+  const guards = await guardsOf(run, journey, visit);
   return runGate(setup, {
+    ...guards,
     branch,
     base: await baseOfWork(run, branch, visit.work),
     message: await run.secrets.mask(commitMessage(config, journey.task)),
-    // Its own proposal's keeps bind other tasks only.
-    open: openOf(entries.filter((entry) => entry.kind !== "amendment" || entry.journey !== journey.id)),
     conflict: journey.visits.flatMap((each) => each.landings).findLast((each) => each.kind === "conflict"),
-    decisions: [...parked.map(({ report }) => report), ...authors.flatMap(reportsOf)].flatMap(
-      ({ decisions }) => decisions,
-    ),
-    resolves: [...closedBy(authors), ...(reportsOf(visit).at(-1)?.resolves ?? [])],
+    resolves: [...guards.resolves, ...(reportsOf(visit).at(-1)?.resolves ?? [])],
     judges: [
       ...Object.values(config.checks),
       ...config.line.flatMap((step) =>

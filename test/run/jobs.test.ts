@@ -44,6 +44,29 @@ describe("--jobs", () => {
     expect(project.turns("land")).toHaveLength(1);
     expect(project.entries()).toHaveLength(3);
   });
+
+  test("a keep that lands after another task's gate still binds that task", async () => {
+    const project = new Project({
+      tasks: ["Keeper", "Remover"],
+      files: { "src/old.txt": "old\n" },
+      agent: async ({ task, step, write, sh, mark, until }) => {
+        if (task === "keeper") {
+          await until("gated");
+          if (step !== "build") return {};
+          write("src/new.txt", "new\n");
+          return { keep: [{ what: "The old file", why: "a worker reads it", paths: ["src/old.txt"] }] };
+        }
+        if (step === "build") sh("mv src/old.txt src/moved.txt");
+        if (step === "land") sh("cp src/moved.txt src/old.txt");
+        mark(step === "review" ? "gated" : step);
+        if (step === "review") sh("until git cat-file -e main:src/new.txt; do sleep 0.1; done");
+        return {};
+      },
+    });
+    await project.exits(0, "run", "--jobs", "2");
+    expect(project.turns("land")[0].prompt).toContain("src/old.txt was deleted or emptied");
+    expect([project.landed(), project.read("src/old.txt")]).toEqual([["keeper", "remover"], "old\n"]);
+  });
 });
 
 describe("--budget", () => {

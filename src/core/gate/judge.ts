@@ -59,6 +59,17 @@ export function judgeScope(
   return { problems, excuses };
 }
 
+/** The part of `judgeScope` that can change while the work stays the same. */
+export function judgeKeeps(
+  changes: readonly Change[],
+  keeps: readonly StandingKeep[],
+  decisions: readonly Decision[],
+): Problem[] {
+  const isKept = matcherOf(keeps.flatMap(({ paths }) => paths));
+  const guards = { protect: [], hooks: [], checkScripts: [], testScripts: [], unsettled: [], keeps };
+  return judgeScope(changes, guards, decisions).problems.filter(({ file = "" }) => isKept(file));
+}
+
 function markerIn({ added }: Change): Change["added"][number] | undefined {
   return added.find(({ text }) => /^(<{7}|>{7})( |$)/.test(text));
 }
