@@ -33,6 +33,8 @@ export interface Move {
 
 /** File times are coarser than the clock. */
 export const TIME_SLACK_MS = 50;
+/** A move takes the index's lock and writes its files within this time. What comes later is the user's. */
+export const MOVE_MS = 10_000;
 
 const moveFile = ({ records }: Repository): string => join(records, "move.json");
 
@@ -90,5 +92,7 @@ async function wasWrittenBy(git: Git, { to, began }: Move, path: string): Promis
   if (stat.isDirectory() || stat.ctimeMs < began - TIME_SLACK_MS) return false;
   const found = stat.isSymbolicLink() ? readlinkSync(full, "buffer") : readFileSync(full);
   const { ok, stdout } = await git.attempt(["cat-file", "--filters", `${to}:${path}`]);
-  return ok && stdout.subarray(0, found.length).equals(found);
+  // The user's deleting the last lines of a file looks just like its being half-written.
+  const mayBeBegun = stat.ctimeMs < began + MOVE_MS;
+  return ok && (mayBeBegun ? stdout.subarray(0, found.length) : stdout).equals(found);
 }

@@ -7,12 +7,9 @@ import { settleMove } from "./fast-forward.ts";
 import { Git } from "./git.ts";
 import { awaitOrphans, locksIn, removeStale } from "./git-debris.ts";
 import { summaryEdit } from "./harness-files.ts";
-import { forgetMove, type Move, TIME_SLACK_MS, unfinishedMove } from "./move.ts";
+import { forgetMove, MOVE_MS, type Move, TIME_SLACK_MS, unfinishedMove } from "./move.ts";
 import type { Site } from "./site.ts";
 import type { Worktrees } from "./worktrees.ts";
-
-/** A move takes the index's lock as it starts. A later lock is the user's, who may hold it for as long as they like. */
-const MOVE_LOCKS_WITHIN_MS = 10_000;
 
 /** `killed` is the process id of the run before this one, if it did not end in good order. */
 export async function recover(site: Site, worktrees: Worktrees, killed: number | undefined): Promise<void> {
@@ -44,7 +41,7 @@ function locksOf({ checkout, began }: Move): string[] {
   );
   const stat = statSync(index, { throwIfNoEntry: false });
   const taken = stat ? (stat.birthtimeMs || stat.mtimeMs) - began : -Infinity;
-  return taken >= -TIME_SLACK_MS && taken < MOVE_LOCKS_WITHIN_MS ? [index, ...refs] : refs;
+  return taken >= -TIME_SLACK_MS && taken < MOVE_MS ? [index, ...refs] : refs;
 }
 
 /** The user's tick is not made here: the landing is still due, and makes it. */

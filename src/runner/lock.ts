@@ -40,6 +40,8 @@ export class Lock {
   readonly #descriptor: number;
   readonly #holder: Holder = { pid: process.pid, started: processRow(process.pid)?.started, tasks: [] };
   #length = 0;
+  /** A killed holder's note. It is put back on release, until somebody has cleared up after the kill. */
+  #left: Buffer;
 
   /** Throws an InputError when another run has it. */
   constructor(records: string) {
@@ -62,8 +64,13 @@ export class Lock {
     }
     const last = readFileSync(this.#descriptor);
     this.killed = last.length > 0 ? Number(/\d+/.exec(last.toString())?.[0]) : undefined;
+    this.#left = last;
     this.#length = last.length;
     this.#note([]);
+  }
+
+  markRecovered(): void {
+    this.#left = Buffer.alloc(0);
   }
 
   hold(task: string): void {
@@ -89,7 +96,8 @@ export class Lock {
   }
 
   release(): void {
-    ftruncateSync(this.#descriptor, 0);
+    writeSync(this.#descriptor, this.#left, 0, this.#left.length, 0);
+    ftruncateSync(this.#descriptor, this.#left.length);
     closeSync(this.#descriptor);
   }
 }

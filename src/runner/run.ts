@@ -118,6 +118,7 @@ export async function withRun<Result>(
     const leftovers = await ledger.stopLeftovers();
     if (leftovers > 0) notice(`Stopped ${count(leftovers, "program")} that an earlier run had left going.`);
     await recover(site, run.worktrees, journal.lock.killed);
+    journal.lock.markRecovered();
     return await use(run, listed).finally(() => run.worktrees.close());
   } finally {
     journal.close();

@@ -3,6 +3,7 @@ import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { findProgram } from "../../src/process/environment.ts";
+import { processRow } from "../../src/process/table.ts";
 import { readEvents } from "../../src/runner/journal.ts";
 import { Project, scratchFolder } from "../support/project.ts";
 
@@ -63,6 +64,42 @@ describe("killed while moving the base", () => {
     expect(project.read("TODO.md")).toBe("- [x] One\n\nStaged. Not staged.\n");
     expect(project.read("src/one.txt") + project.read("src/app.txt")).toBe("build\nnew\n");
   });
+
+  test("a line that the user deletes an hour later is not taken for a half-written file", async () => {
+    const project = new Project({
+      files: { "src/app.txt": "a\nb\n" },
+      agent: ({ step, write }) => void (step === "build" && write("src/app.txt", "a\nb\nc\n")),
+    });
+    atGit(project, '*"merge -q"*', "die");
+    project.secondsAhead = -3600;
+    await isKilled(project);
+    project.secondsAhead = 0;
+    project.write({ "src/app.txt": "a\n" });
+    expect((await project.exits(3, "run")).stdout).toContain("overwrite your uncommitted src/app.txt");
+    expect(project.read("src/app.txt")).toBe("a\n");
+  });
+});
+
+test("after a kill, `stop` ends the agent, and neither it nor `clean` keeps the next run from clearing up", async () => {
+  const project = new Project({
+    agent: async ({ step, n, write, mark, until }) => {
+      if (step !== "build" || n > 1) return {};
+      write("src/begun.txt", "begun\n");
+      mark("building");
+      await until("never");
+    },
+  });
+  const run = project.start(["run"]);
+  const agent = await project.marked("building");
+  run.child.kill("SIGKILL");
+  await run.done;
+  project.write({ ".git/refs/heads/main.lock": "" });
+
+  expect((await project.exits(0, "stop")).stdout).toContain("Stopped 1 program");
+  expect(processRow(agent)).toBeUndefined();
+  await project.exits(0, "clean");
+  await project.exits(0, "run");
+  expect(project.read("src/begun.txt")).toBe("begun\n");
 });
 
 test.each([
