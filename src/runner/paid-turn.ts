@@ -24,15 +24,24 @@ export async function paidTurn(
     if (progress.type !== "spending") return;
     purse.note(key, progress.usage);
     brakes.checkPurse();
+    if (purse.overlooks(progress.usage)) {
+      run.notice(
+        `--budget cannot follow agent "${visit.worker?.agent}" during a turn, so each job may spend what is left. Set its model's price under \`prices\`.`,
+      );
+    }
   };
   const signal = AbortSignal.any([run.signal, brakes.spent]);
-  const fact = await takeTurn({ ...run, signal, onProgress }, journey, action, record).catch(
+  // The purse follows a turn only where it knows the price. Otherwise the agent is given the cap to keep.
+  const allowance = run.prices.of(visit.worker?.model) ? undefined : purse.allowance;
+  const fact = await takeTurn({ ...run, signal, onProgress }, journey, action, record, allowance).catch(
     (error: unknown) => {
       throw error === brakes.spent.reason ? new Obstacle(purse.reason, { pausesRun: true }) : error;
     },
   );
   if (fact.type !== "turn-ended") return fact;
-  purse.settle(key, fact.turn.usage);
+  const { end, usage } = fact.turn;
+  const usedUp = end.kind === "interrupted" && !signal.aborted ? allowance : undefined;
+  purse.settle(key, { ...usage, usd: Math.max(usage.usd ?? 0, usedUp ?? 0) });
   brakes.checkPurse();
   if (purse.misses(fact.turn)) {
     run.notice(

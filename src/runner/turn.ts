@@ -10,6 +10,7 @@ import { type AgentStep, isAgentStep, stepNamed } from "../core/line.ts";
 import { LOG_FOLDER } from "../core/log/entry.ts";
 import { type Access, accessOf } from "../core/memory/telling.ts";
 import { listed } from "../core/text.ts";
+import type { Turn } from "../core/turn.ts";
 import { totalTokens } from "../core/usage.ts";
 import { composePrompt } from "../prompts/compose.ts";
 import { saveWork } from "../repo/save.ts";
@@ -21,12 +22,13 @@ import { draftOf } from "./draft.ts";
 import { killedTurn, spendingIn } from "./spending.ts";
 import { worktreeOf } from "./task-worktree.ts";
 
-/** `record` journals a fact in the middle of the action. */
+/** `record` journals a fact in the middle of the action. `allowance` is what the run has left, in dollars. */
 export async function takeTurn(
   run: Run,
   journey: Journey,
   action: TurnAction,
   record: (fact: Fact) => void,
+  allowance = Infinity,
 ): Promise<Fact> {
   const visit = visitNumbered(journey, action.visit);
   const branch = branchIn(run, journey.task.id, visit.approach);
@@ -99,7 +101,8 @@ export async function takeTurn(
     }),
   );
   let leading = visit.approach !== undefined && !visit.warmed;
-  const turn = await agent.turn({
+  const capped = allowance < (action.budget.usd ?? Infinity);
+  const taken = await agent.turn({
     ...visit.worker,
     task: journey.task.id,
     step: step.name,
@@ -109,7 +112,7 @@ export async function takeTurn(
     session,
     runningTotal: source?.runningTotal,
     source,
-    budget: action.budget,
+    budget: capped ? { ...action.budget, usd: allowance } : action.budget,
     directory: worktree.path,
     scratch,
     access,
@@ -138,6 +141,9 @@ export async function takeTurn(
     },
   });
   activity.close();
+  // The run's cap is no failure of the visit's.
+  const paused = capped && taken.end.kind === "over-budget" && taken.end.limit === "usd";
+  const turn: Turn = paused ? { ...taken, end: { kind: "interrupted" } } : taken;
   if (turn.usage.usd !== null || totalTokens(turn.usage) > 0) noteSpending(turn);
   worktree.unlock();
   rmSync(scratch, { recursive: true, force: true });

@@ -14,6 +14,8 @@ export interface Reply {
   hang?: boolean;
   /** Tokens to add to the context, as a large file would. */
   padding?: number;
+  /** The tokens that it is billed as. */
+  output?: number;
   /** Runs when the request arrives, before it is answered. */
   before?: () => unknown;
 }
@@ -116,7 +118,10 @@ export class Model {
     const unbilled = reply.error || reply.hang;
     const usage = unbilled
       ? { input: 0, cache_write: 0, cache_read: 0, output: 0 }
-      : this.#bill(body, this.#padding.get(caller), reply.padding ?? 0);
+      : {
+          ...this.#bill(body, this.#padding.get(caller), reply.padding ?? 0),
+          output: reply.output ?? OUTPUT_TOKENS,
+        };
     this.requests.push({
       session,
       bySubagent,
@@ -153,7 +158,7 @@ export class Model {
       if (this.caches && this.#cached.has(prefix)) read = tokens + padding - added;
       this.#cached.add(prefix);
     }
-    return { input: 3, cache_write: tokens + padding - read, cache_read: read, output: OUTPUT_TOKENS };
+    return { input: 3, cache_write: tokens + padding - read, cache_read: read };
   }
 }
 

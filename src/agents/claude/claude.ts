@@ -15,11 +15,13 @@ import { endOf } from "./ending.ts";
 import { parseMessage } from "./messages.ts";
 import { CLAUDE } from "./profile.ts";
 import { type Request, Stream } from "./stream.ts";
-import { transcriptSince } from "./transcript.ts";
+import { Transcript } from "./transcript.ts";
 import { usageOfTurn, usageSoFar } from "./usage.ts";
 
 /** Claude Code is known to print its result and then fail to exit. */
 const EXIT_GRACE_MS = 5000;
+/** An answer reaches the transcript a moment after it reaches the output. */
+const RECOUNT_MS = 250;
 
 export function claudeAgent(settings: ClaudeSettings, root: string): Agent {
   const program = locate(settings, root);
@@ -55,7 +57,7 @@ export function claudeAgent(settings: ClaudeSettings, root: string): Agent {
     },
 
     async recount({ session, began, prices }) {
-      const stream = transcriptSince(home, session, began);
+      const stream = new Transcript(home, session, began).read();
       return {
         usage: usageSoFar(stream, prices),
         requests: mainThread(stream).length,
@@ -68,6 +70,13 @@ export function claudeAgent(settings: ClaudeSettings, root: string): Agent {
       const { contextTokens: contextLimit } = request.budget;
       let overfull = false;
       let lingering: NodeJS.Timeout | undefined;
+      const transcript = new Transcript(home, request.session, new Date().toISOString());
+      const tellSpending = (): void => {
+        if (stream.requests.size === 0) return;
+        const usage = usageSoFar(stream, request.prices);
+        request.onKnown?.({ usage, requests: mainThread(stream).length, trace: stream.trace() });
+        request.onResponse(usage);
+      };
       const running = launch({
         command: [...program.command, ...argumentsFor(request, settings, home)],
         ...supervisionOf(request, settings),
@@ -81,10 +90,7 @@ export function claudeAgent(settings: ClaudeSettings, root: string): Agent {
           if (message.type === "assistant") {
             clearTimeout(lingering);
             lingering = undefined;
-            if (stream.requests.size === 0) return;
-            const usage = usageSoFar(stream, request.prices);
-            request.onKnown?.({ usage, requests: mainThread(stream).length, trace: stream.trace() });
-            request.onResponse(usage);
+            tellSpending();
           }
           if (message.type === "result")
             lingering ??= setTimeout(() => void running.stop(), EXIT_GRACE_MS).unref();
@@ -101,9 +107,11 @@ export function claudeAgent(settings: ClaudeSettings, root: string): Agent {
           }
         },
       });
-      const exit = await running.exit;
+      const recounting = setInterval(() => stream.correctBy(transcript.read()) && tellSpending(), RECOUNT_MS);
+      const exit = await running.exit.finally(() => clearInterval(recounting));
       clearTimeout(lingering);
       await running.stop();
+      stream.correctBy(transcript.read());
       const end = endOf(stream, exit);
       return {
         end: overfull && end.kind === "crashed" ? { kind: "over-budget", limit: "context" } : end,

@@ -63,6 +63,17 @@ export class Stream {
     }
   }
 
+  /** Output is counted here as each answer begins, and in the transcript as it ends. True if a count rose. */
+  correctBy(transcript: Stream): boolean {
+    let rose = false;
+    for (const [id, { usage }] of this.requests) {
+      const output = transcript.requests.get(id)?.usage.output ?? 0;
+      rose ||= output > usage.output;
+      usage.output = Math.max(usage.output, output);
+    }
+    return rose;
+  }
+
   trace(): Trace {
     const denials = this.results.flatMap((result) => result.permission_denials);
     return {

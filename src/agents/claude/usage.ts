@@ -28,7 +28,7 @@ export function usageOfTurn(
   return { usage: ranOn ? difference(runningTotal, before) : runningTotal, runningTotal };
 }
 
-/** From the requests in the stream. Their output counts are taken as each answer begins, so they are low. */
+/** From the requests in the stream. Their output counts are low until the transcript has corrected them. */
 export function usageSoFar(stream: Stream, prices: Prices): Usage {
   return sumUsage(
     [...stream.requests.values()].map(({ model, usage, writtenForAnHour }) => {
