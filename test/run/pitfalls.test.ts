@@ -143,7 +143,27 @@ test("two kills in the second step repeat no first step, count each cost once an
   expect([project.landed(), agents.filter(processRow), usage.usd]).toEqual([["one"], [], 4]);
 });
 
-test("tasks start side by side while git's settings are locked, and one that floods holds up no other", async () => {
+test("eight tasks start side by side, from a base that tracks a remote, while git's settings are locked", async () => {
+  // No build ends before all eight have begun.
+  const agent = `cat > "$HOME/began-$LINEAGE_TASK"; touch src/$LINEAGE_TASK
+until [ $(ls "$HOME" | grep -c began-) = 8 ]; do sleep 0.2; done
+echo '{"outcome":"done","state":"Did it."}' > "$LINEAGE_REPORT"`;
+  const project = new Project({
+    tasks: [..."abcdefgh"],
+    config: { steps: buildOnly(), agents: { scripted: { command: ["sh", "-c", agent] } } },
+  });
+  project.git("remote", "add", "-f", "origin", project.root);
+  project.git("branch", "-u", "origin/main");
+  project.git("config", "branch.autoSetupMerge", "always");
+  project.write({ ".git/config.lock": "" });
+  const settings = () => project.read("../home/.gitconfig") + project.read(".git/config");
+  const before = settings();
+  await project.exits(0, "run", "--jobs", "8");
+  expect(project.landed().toSorted()).toEqual([..."abcdefgh"]);
+  expect([settings(), project.git("branch", "--list", "lineage/*")]).toEqual([before, ""]);
+});
+
+test("a task that floods holds up no other", async () => {
   const flood = "head -c 60000000 /dev/zero";
   const project = new Project({
     tasks: ["Loud", "Calm"],
@@ -163,14 +183,8 @@ echo '{"outcome":"done","state":"Did it."}' > "$LINEAGE_REPORT"`,
       },
     },
   });
-  project.git("config", "branch.autoSetupMerge", "always");
-  project.write({ ".git/config.lock": "" });
-  const settings = project.read("../home/.gitconfig");
   await project.exits(0, "run", "--jobs", "2");
-  expect([project.landed().toSorted(), project.read("../home/.gitconfig")]).toEqual([
-    ["calm", "loud"],
-    settings,
-  ]);
+  expect(project.landed().toSorted()).toEqual(["calm", "loud"]);
   expect(project.read("../home/loud")).toContain("The real cause");
   expect(project.read("../home/loud").length).toBeLessThan(20_000);
   const files = globSync("**", { cwd: join(project.root, ".git/lineage"), absolute: true });
