@@ -1,11 +1,12 @@
 # A `command` agent whose fault is the last word of its task's id. What it has done before, it tells
-# from the worktree alone. It notes each edit and each report in $HOME.
+# from the worktree alone. It notes in $HOME each edit, and each report before and after writing it.
 id=$LINEAGE_TASK work=src/$LINEAGE_TASK.txt
 while read -r _; do :; done
 
 report() {
   echo "$id" >> "$HOME/reports"
   echo "{\"outcome\":\"$1\",\"state\":\"Ended.\",\"why_stopped\":\"No key for $id.\",\"usage\":{\"output\":1,\"usd\":1}}" > "$LINEAGE_REPORT"
+  echo "$id" >> "$HOME/reported"
   exit
 }
 

@@ -128,7 +128,7 @@ test(`${TASKS} tasks, four at a time, through at least ${KILLS} kills (seed ${SE
   expect(project.read("TODO.md").match(/\[x\]/g)).toHaveLength(done.length);
   project.expectEveryCommitGreen(TEST);
 
-  // No edit was lost, no visit was repeated, and no cost was counted twice.
+  // No edit was lost, no visit was repeated, and each cost was counted once.
   const noted = (name) => readFileSync(join(project.home, name), "utf8").trim().split("\n");
   const edits = noted("edits");
   for (const { id, branch } of tasks) {
@@ -144,7 +144,7 @@ test(`${TASKS} tasks, four at a time, through at least ${KILLS} kills (seed ${SE
     .filter(({ outcome }) => outcome === "done")
     .map(({ task, step }) => `${task} ${step}`);
   expect(passes).toEqual([...new Set(passes)]);
-  expect(usage.usd).toBeGreaterThanOrEqual(done.length * 2);
+  expect(usage.usd).toBeGreaterThanOrEqual(noted("reported").length);
   expect(usage.usd).toBeLessThanOrEqual(noted("reports").length);
 
   // The user's checkout is as they left it, git is whole, and nothing is still running.
