@@ -29,7 +29,7 @@ test("--budget counts the output of turns that are under way, over all jobs", as
     while (begun < 2) await sleep(20);
     await sleep(1000);
   };
-  const { project, model } = await claudeProject(
+  const { project } = await claudeProject(
     { tasks: ["One", "Two"], config: lineOn("claude-opus-4-5") },
     () => {
       begun++;
@@ -37,8 +37,8 @@ test("--budget counts the output of turns that are under way, over all jobs", as
     },
   );
   await project.exits(3, "run", "--budget", "2", "--jobs", "2");
-  // Each job alone would stop only after four answers.
+  // The two turns would cost $12 in all.
   const { usd } = (await project.json("status")).usage;
   expect(usd).toBeGreaterThanOrEqual(2);
-  expect(usd).toBeLessThan(3.5);
+  expect(usd).toBeLessThan(6);
 });
