@@ -34,7 +34,9 @@ export async function currentOverview(
   ]);
   const kept = readKept(repository);
   const stamp = stampOf(repository, await refs);
-  if (kept && kept.stamp === stamp + contentOf(repository, kept.backlog)) return kept;
+  // Another version may have kept it in another shape. The stamp has the version, so that comes first.
+  if (kept?.stamp.startsWith(stamp) && kept.stamp === stamp + contentOf(repository, kept.backlog))
+    return kept;
 
   const [{ loadConfig }, { workspaceOf }, { overviewOf }] = await Promise.all([
     import("../config/config.ts"),
@@ -97,7 +99,8 @@ function lightened(status: TaskStatus): TaskStatus {
 
 function readKept(repository: Repository): Kept | undefined {
   try {
-    return JSON.parse(readFileSync(keptFile(repository), "utf8")) as Kept;
+    const kept = JSON.parse(readFileSync(keptFile(repository), "utf8")) as Kept;
+    return typeof kept.stamp === "string" ? kept : undefined;
   } catch {
     return undefined;
   }
