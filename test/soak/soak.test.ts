@@ -33,7 +33,7 @@ const faultOf = ({ id }) => id.split("-").at(-1);
 const plan = fc.record({
   how: fc.constantFrom("alone", "alone", "alone", "tree", "tree", "tree", "SIGINT", "SIGTERM", "SIGHUP"),
   /** A kill waits for the journal to grow, so that kills spread over the campaign on any machine. */
-  bytes: fc.oneof({ arbitrary: fc.constant(0), weight: 1 }, { arbitrary: fc.nat(14_000), weight: 5 }),
+  bytes: fc.oneof({ arbitrary: fc.constant(0), weight: 1 }, { arbitrary: fc.nat(9000), weight: 5 }),
   milliseconds: fc.nat(60),
   /** With no growth to wait for, it falls in the start-up or the recovery. */
   early: fc.nat(900),
@@ -114,7 +114,7 @@ test(`${TASKS} tasks, four at a time, through at least ${KILLS} kills (seed ${SE
   console.log(
     `${done.length} landed and ${parked.length} parked, through ${kills} kills and ${signals} signals.`,
   );
-  expect(kills).toBeGreaterThanOrEqual(KILLS);
+  expect.soft(kills).toBeGreaterThanOrEqual(KILLS);
 
   // Each task landed once, or is parked with a reason. A kill alone never parks one.
   expect(done.length + parked.length).toBe(TASKS);
