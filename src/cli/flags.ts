@@ -14,6 +14,12 @@ export function positiveWhole(value: string): number {
   return Number(value);
 }
 
+/** A worker's heartbeats are a second apart. */
+export function workerTimeout(value: string): number {
+  if (positiveWhole(value) < 3) throw new InvalidArgumentError("It must be 3 seconds or more.");
+  return Number(value);
+}
+
 export function portNumber(value: string): number {
   if (!/^\d+$/.test(value) || Number(value) > 65_535)
     throw new InvalidArgumentError("It must be a whole number up to 65535.");

@@ -2,6 +2,8 @@
 import { formatUsd } from "./text.ts";
 import { totalTokens, type Usage } from "./usage.ts";
 
+export const STOP_ASKED = "The run was asked to stop. Run again to go on.";
+
 export class Purse {
   /** Null for no cap. */
   readonly cap: number | null;

@@ -2,7 +2,7 @@
 import { setMaxListeners } from "node:events";
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { Purse } from "../core/purse.ts";
+import { Purse, STOP_ASKED } from "../core/purse.ts";
 import { replaceFile } from "../input/text-file.ts";
 
 const stopFile = (records: string): string => join(records, "stop");
@@ -38,7 +38,7 @@ export class Brakes {
   get reason(): string | undefined {
     if (this.purse.empty) return this.purse.reason;
     this.#asked ||= this.#takeRequest();
-    return this.#asked ? "The run was asked to stop. Run again to go on." : undefined;
+    return this.#asked ? STOP_ASKED : undefined;
   }
 
   #takeRequest(): boolean {

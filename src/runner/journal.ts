@@ -76,8 +76,12 @@ function replay(records: string): { history: History; bytes: number } {
 /** For a command that only looks. What waits in the inbox already counts. */
 export function readHistory(records: string): History {
   const { history } = replay(records);
-  for (const { path, line } of letters(records)) history.apply(parseEvent(line, path, 1));
+  for (const word of readLetters(records)) history.apply(word);
   return history;
+}
+
+export function readLetters(records: string): Event[] {
+  return letters(records).map(({ path, line }) => parseEvent(line, path, 1));
 }
 
 export class Journal {

@@ -3,12 +3,15 @@ import type { RunEnd } from "../../core/schedule.ts";
 import { count, formatSeconds, oneLine } from "../../core/text.ts";
 import { usageText } from "../../core/usage-text.ts";
 import { NO_USAGE } from "../../core/usage.ts";
+import { InputError } from "../../input/input-error.ts";
+import { Repository } from "../../repo/repository.ts";
 import { dryRun } from "../../runner/dry-run.ts";
 import type { RedBase } from "../../runner/preflight.ts";
 import type { Request } from "../../runner/request.ts";
 import { type RunOptions, type RunResult, runBacklog } from "../../runner/run.ts";
 import { openWorkspace } from "../../runner/workspace.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
+import { catchUpWithFleet } from "../fleet.ts";
 import { withStops } from "../signals.ts";
 import { paint, print, printJson, tell, warn } from "../terminal.ts";
 import { LiveView } from "../views/live.ts";
@@ -22,6 +25,8 @@ interface Flags {
   budget?: number;
   repair?: boolean;
   dryRun?: boolean;
+  temporal?: string;
+  workerTimeout?: number;
   json?: boolean;
 }
 
@@ -33,31 +38,55 @@ const CODES: Record<RunEnd, ExitCode> = {
   interrupted: EXIT.interrupted,
 };
 
-export function run(text: string | undefined, flags: Flags): Promise<ExitCode> {
-  const request = { text, tasks: flags.task, owner: flags.owner, maxTasks: flags.maxTasks };
-  return flags.dryRun
-    ? showDryRun(request, flags)
-    : runWithView(
-        {
-          ...request,
-          directory: process.cwd(),
-          repair: flags.repair,
-          jobs: flags.jobs,
-          budget: flags.budget,
-        },
-        flags,
-      );
+/** A way to work the backlog, and what Ctrl-C means to it. */
+interface Runner {
+  work: (options: RunOptions) => Promise<RunResult>;
+  several: boolean;
+  onInterrupt: string;
+  /** The command that carries on. */
+  again: string;
 }
 
-export async function runWithView(options: RunOptions, { json = false }: Flags = {}): Promise<ExitCode> {
-  const view = new LiveView({ several: (options.jobs ?? 1) > 1 });
+function localRunner({ jobs = 1 }: RunOptions): Runner {
+  const onInterrupt = "Stopping, and keeping the work so far. Press Ctrl-C again to stop at once.";
+  return { work: runBacklog, several: jobs > 1, onInterrupt, again: "lineage run" };
+}
+
+async function fleetRunner(address: string, patienceSeconds: number | undefined): Promise<Runner> {
+  (await import("../../fleet/sdk.ts")).requireSdk();
+  const { runFleet } = await import("../../fleet/start.ts");
+  return {
+    work: (options) => runFleet({ ...options, address, patienceSeconds }),
+    several: true,
+    onInterrupt: "Detaching. The fleet goes on, until `lineage stop`.",
+    again: `lineage run --temporal ${address}`,
+  };
+}
+
+export async function run(text: string | undefined, flags: Flags): Promise<ExitCode> {
+  const { temporal, workerTimeout, repair, jobs, budget } = flags;
+  const request = { text, tasks: flags.task, owner: flags.owner, maxTasks: flags.maxTasks };
+  if (workerTimeout !== undefined && temporal === undefined)
+    throw new InputError({
+      cause: "--worker-timeout is for a fleet.",
+      fix: "Add --temporal, or leave it out.",
+    });
+  if (flags.dryRun) return showDryRun(request, flags);
+  const options = { ...request, directory: process.cwd(), repair, jobs, budget };
+  if (temporal !== undefined) return runWithView(options, flags, await fleetRunner(temporal, workerTimeout));
+  await catchUpWithFleet(await Repository.open(options.directory));
+  return runWithView(options, flags);
+}
+
+export async function runWithView(
+  options: RunOptions,
+  { json = false }: Flags = {},
+  { work, several, onInterrupt, again } = localRunner(options),
+): Promise<ExitCode> {
+  const view = new LiveView({ several });
   const result = await withStops(
-    () =>
-      view.take({
-        type: "notice",
-        text: "Stopping, and keeping the work so far. Press Ctrl-C again to stop at once.",
-      }),
-    (stops) => runBacklog({ ...options, ...stops, onProgress: (progress) => view.take(progress) }),
+    () => view.take({ type: "notice", text: onInterrupt }),
+    (stops) => work({ ...options, ...stops, onProgress: (progress) => view.take(progress) }),
   ).finally(() => view.close());
 
   if (result.redBase) tell(redBaseText(result.redBase));
@@ -68,7 +97,7 @@ export async function runWithView(options: RunOptions, { json = false }: Flags =
       halt: result.halt ?? null,
       spent: result.spent,
     });
-  else print(closingSummary(result, view.seconds));
+  else print(closingSummary(result, view.seconds, again));
   return CODES[result.end];
 }
 
@@ -86,7 +115,11 @@ export function redBaseText({ cause, output, advice, repairable }: RedBase): str
     .join("\n\n");
 }
 
-function closingSummary({ statuses, taken, spent, end, test, halt }: RunResult, seconds: number): string {
+function closingSummary(
+  { statuses, taken, spent, end, test, halt }: RunResult,
+  seconds: number,
+  again: string,
+): string {
   const shown = statuses.filter(
     ({ task, state }) => taken.includes(task.id) || state === "parked" || state === "waiting",
   );
@@ -100,7 +133,7 @@ function closingSummary({ statuses, taken, spent, end, test, halt }: RunResult, 
     `${taken.length === 0 && end === "done" ? "Nothing to do: " : ""}${tally(statuses)}.${thisRun}`,
     ...(test === null ? [UNTESTED] : []),
     ...(halt && !shown.some(({ reason }) => reason === halt) ? [halt] : []),
-    ...(end === "interrupted" ? [`Interrupted. To carry on: ${paint("bold", "lineage run")}`] : []),
+    ...(end === "interrupted" ? [`Interrupted. To carry on: ${paint("bold", again)}`] : []),
   ];
   return lines.join("\n");
 }

@@ -2,11 +2,14 @@ import { usageText } from "../../core/usage-text.ts";
 import { Repository } from "../../repo/repository.ts";
 import { currentOverview } from "../../runner/kept-overview.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
+import { catchUpWithFleet } from "../fleet.ts";
 import { print, printJson, warn } from "../terminal.ts";
 import { statusJson, tally, taskRows, UNTESTED } from "../views/status.ts";
 
 export async function status({ json }: { json?: boolean }): Promise<ExitCode> {
-  const { statuses, usage, test } = await currentOverview(await Repository.open(process.cwd()), warn);
+  const repository = await Repository.open(process.cwd());
+  await catchUpWithFleet(repository);
+  const { statuses, usage, test } = await currentOverview(repository, warn);
   if (json) {
     printJson(statusJson(statuses, usage, test));
   } else if (statuses.length === 0) {

@@ -5,22 +5,28 @@ import { askToStop } from "../../runner/brakes.ts";
 import { stopLeftovers } from "../../runner/leftovers.ts";
 import { lockHolder } from "../../runner/lock.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
+import { catchUpWithFleet, stopFleet } from "../fleet.ts";
 import { print, printJson } from "../terminal.ts";
 
 export async function stop({ now = false, json }: { now?: boolean; json?: boolean }): Promise<ExitCode> {
-  const { records } = await Repository.open(process.cwd());
-  const holder = lockHolder(records);
-  if (holder && now) signal(holder.pid, "SIGINT");
+  const repository = await Repository.open(process.cwd());
+  const { records } = repository;
+  // If the server cannot be reached, stopping fails and says so.
+  const fleet = await catchUpWithFleet(repository, () => {});
+  const holder = fleet ? undefined : lockHolder(records);
+  if (fleet) await stopFleet(fleet, now);
+  else if (holder && now) signal(holder.pid, "SIGINT");
   else if (holder) askToStop(records, holder.pid);
-  const leftovers = holder ? 0 : await stopLeftovers(records);
+  const going = fleet ?? holder;
+  const leftovers = going ? 0 : await stopLeftovers(records);
 
-  if (json) printJson({ stopping: holder !== undefined, tasks: holder?.tasks ?? [], leftovers });
+  if (json) printJson({ stopping: going !== undefined, tasks: going?.tasks ?? [], leftovers });
   else if (leftovers > 0)
     print(
       `Stopped ${count(leftovers, "program")} that a killed run had left going. To carry on: lineage run`,
     );
-  else if (!holder) print("No run is going in this repository.");
-  else if (now || holder.tasks.length === 0) print("The run is stopping, and keeps the work so far.");
-  else print(`The run will stop after ${listed(holder.tasks)}. To stop at once: lineage stop --now`);
+  else if (!going) print("No run is going in this repository.");
+  else if (now || going.tasks.length === 0) print("The run is stopping, and keeps the work so far.");
+  else print(`The run will stop after ${listed(going.tasks)}. To stop at once: lineage stop --now`);
   return EXIT.ok;
 }

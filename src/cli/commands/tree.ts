@@ -1,8 +1,10 @@
 import { treeOf } from "../../core/tree.ts";
 import { treeMermaid } from "../../core/tree-chart.ts";
 import { sumUsage } from "../../core/usage.ts";
+import { Repository } from "../../repo/repository.ts";
 import { journeysIn } from "../../runner/journeys.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
+import { catchUpWithFleet } from "../fleet.ts";
 import { print, printJson } from "../terminal.ts";
 import { treeText } from "../views/tree.ts";
 
@@ -10,6 +12,7 @@ export async function tree(
   task: string | undefined,
   flags: { mermaid?: boolean; json?: boolean },
 ): Promise<ExitCode> {
+  await catchUpWithFleet(await Repository.open(process.cwd()));
   const { journeys } = await journeysIn(process.cwd(), task);
   const trees = journeys.map((journey) => ({ task: journey.task, visits: treeOf(journey) }));
   const visits = trees.flatMap((each) => each.visits);

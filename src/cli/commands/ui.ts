@@ -1,11 +1,13 @@
-import { once } from "node:events";
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { InputError } from "../../input/input-error.ts";
 import { readBytes, replaceFile } from "../../input/text-file.ts";
+import { Repository } from "../../repo/repository.ts";
 import { GENERATOR } from "../../web/document.ts";
 import { Reader } from "../../web/reading.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
+import { catchUpWithFleet } from "../fleet.ts";
 import { withStops } from "../signals.ts";
 import { print, printJson, tell } from "../terminal.ts";
 
@@ -16,13 +18,19 @@ interface Flags {
   json?: boolean;
 }
 
+const FLEET_MS = 2000;
+
 export async function ui(flags: Flags): Promise<ExitCode> {
   const reader = await Reader.open(process.cwd());
-  await (flags.export === undefined ? servePage(reader, flags) : exportPage(reader, flags.export, flags));
+  const repository = await Repository.open(process.cwd());
+  await catchUpWithFleet(repository);
+  await (flags.export === undefined
+    ? servePage(reader, repository, flags)
+    : exportPage(reader, flags.export, flags));
   return EXIT.ok;
 }
 
-async function servePage(reader: Reader, { port = 0, json }: Flags): Promise<void> {
+async function servePage(reader: Reader, repository: Repository, { port = 0, json }: Flags): Promise<void> {
   const { serve } = await import("../../web/server.ts");
   await withStops(
     () => {},
@@ -32,7 +40,9 @@ async function servePage(reader: Reader, { port = 0, json }: Flags): Promise<voi
       if (json) printJson({ url: served.url });
       else print(served.url);
       tell("Open that link. It works on this machine only, until you press Ctrl-C.");
-      if (!signal.aborted) await once(signal, "abort");
+      // The page reads the records, and puts its words in the inbox. A fleet needs someone to carry both.
+      while (await sleep(FLEET_MS, true, { signal }).catch(() => false))
+        await catchUpWithFleet(repository, () => {});
       served.close();
     },
   );

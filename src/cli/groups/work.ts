@@ -1,5 +1,5 @@
-import type { Command } from "commander";
-import { collect, dollars, JSON_FLAG, type Lazily, positiveWhole } from "../flags.ts";
+import { type Command, Option } from "commander";
+import { collect, dollars, JSON_FLAG, type Lazily, positiveWhole, workerTimeout } from "../flags.ts";
 
 export function workBacklog(program: Command, lazily: Lazily): void {
   program.commandsGroup("Work a backlog:");
@@ -40,9 +40,27 @@ export function workBacklog(program: Command, lazily: Lazily): void {
     .option("--jobs <n>", "work this many tasks at once, each in a worktree", positiveWhole)
     .option("--budget <usd>", "pause when this run has spent this many dollars", dollars)
     .option("--repair", "if the base is red, make mending it the first task")
+    .addOption(
+      new Option("--temporal <address>", "run on a fleet of workers, or attach to its run").conflicts([
+        "jobs",
+        "repair",
+      ]),
+    )
+    .option(
+      "--worker-timeout <seconds>",
+      "give up on a worker that is silent this long (default: 30)",
+      workerTimeout,
+    )
     .option("--dry-run", "show the order and the prompts, and spend nothing")
     .option(...JSON_FLAG)
     .action(lazily(async () => (await import("../commands/run.ts")).run));
+  program
+    .command("worker")
+    .description("take tasks from a fleet's runs, one at a time, in this clone")
+    .requiredOption("--temporal <address>", "the Temporal server, as HOST:PORT")
+    .option("--owner <name>", "take only this person's tasks (repeatable)", collect)
+    .option("--agent <name>", "take only this agent's steps (repeatable)", collect)
+    .action(lazily(async () => (await import("../commands/worker.ts")).worker));
   program
     .command("stop")
     .description("end the run after the tasks that it has in hand")

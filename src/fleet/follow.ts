@@ -1,0 +1,73 @@
+/** What commands other than `run` do about a fleet's run: catch up with it, pass on a word, stop it. */
+import { InputError } from "../input/input-error.ts";
+import type { Repository } from "../repo/repository.ts";
+import { type FleetNote, fleetNote } from "../runner/fleet-note.ts";
+import { letters } from "../runner/inbox.ts";
+import { Journal } from "../runner/journal.ts";
+import { lockHolder } from "../runner/lock.ts";
+import { Mirror } from "./mirror.ts";
+import { causeOf, Server } from "./server.ts";
+import { reopenedIn } from "./tickets.ts";
+
+const CATCH_UP_MS = 60_000;
+
+/** `passed` are those that need not be sent again. Sending one twice does no harm. */
+export async function passOnWords(
+  { records }: Repository,
+  server: Server,
+  { workflow }: FleetNote,
+  passed = new Set<string>(),
+): Promise<void> {
+  if (letters(records).length === 0) return;
+  for (const ticket of reopenedIn(records)) {
+    const key = `${ticket.task.id} ${ticket.mark} ${ticket.heard.length}`;
+    if (!passed.has(key)) await server.signal(workflow, "reopened", ticket);
+    passed.add(key);
+  }
+}
+
+/** Throws an InputError when the server or the remote cannot be reached. */
+export function catchUpWith(repository: Repository, note: FleetNote): Promise<void> {
+  return withServer(note, async (server) => {
+    const journal = journalUnlessHeld(repository.records);
+    try {
+      const now = journal && fleetNote(repository.records);
+      if (journal && now?.going) {
+        const mirror = new Mirror({ repository, journal, server, onProgress: () => {} }, now);
+        await server.connection.withDeadline(Date.now() + CATCH_UP_MS, () => mirror.follow({ wait: false }));
+      }
+    } finally {
+      journal?.close();
+    }
+    await passOnWords(repository, server, note);
+  });
+}
+
+export function askFleetToStop(note: FleetNote, now: boolean): Promise<void> {
+  return withServer(note, (server) => server.signal(note.workflow, "stop", { now }));
+}
+
+/** Whoever holds it is following the run already. */
+function journalUnlessHeld(records: string): Journal | undefined {
+  try {
+    return new Journal(records);
+  } catch (error) {
+    if (error instanceof InputError && lockHolder(records)) return undefined;
+    throw error;
+  }
+}
+
+async function withServer({ address }: FleetNote, use: (server: Server) => Promise<void>): Promise<void> {
+  const server = await Server.connect(address);
+  try {
+    await use(server);
+  } catch (error) {
+    if (error instanceof InputError) throw error;
+    throw new InputError({
+      cause: `The fleet at ${address} did not answer: ${causeOf(error)}.`,
+      fix: "Try again.",
+    });
+  } finally {
+    await server.close();
+  }
+}

@@ -1,0 +1,90 @@
+/** What the starting command and every worker must have in common: a remote, a version and a configuration. */
+import { createHash, randomUUID } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { configText } from "../config/config.ts";
+import { InputError } from "../input/input-error.ts";
+import { packageFile } from "../input/package-file.ts";
+import { Remote } from "../repo/remote.ts";
+import type { Repository } from "../repo/repository.ts";
+import type { Run } from "../runner/context.ts";
+import type { Badge } from "./workflows/protocol.ts";
+
+export interface Ground extends Pick<Badge, "version" | "base" | "config"> {
+  remote: Remote;
+  fleet: string;
+}
+
+/** It names the fleet, so that clones agree on the name exactly when they share a remote, by whatever address. */
+const FLEET_REF = "refs/lineage/fleet";
+
+/** Throws an InputError for what a fleet cannot do, and for a remote that is missing. */
+export async function remoteOf(run: Run): Promise<Remote> {
+  refuseUnsupported(run);
+  const { repository, config, base } = run;
+  const { remote: name } = await new Remote(repository, config.remoteName).upstreamOf(base);
+  const remote = new Remote(repository, name);
+  await remote.fetch(base);
+  return remote;
+}
+
+export async function groundOf({ repository, config, base }: Run, remote: Remote): Promise<Ground> {
+  const { version } = JSON.parse(readFileSync(packageFile("package.json"), "utf8")) as { version: string };
+  // Git may have checked the files out with other line ends.
+  const settings = JSON.stringify([configText(repository.root), config.line, config.templates]);
+  const digest = createHash("sha256").update(settings.replaceAll("\\r\\n", "\\n")).digest("hex");
+  return { remote, fleet: await fleetOn(repository, remote), version, base, config: digest };
+}
+
+function refuseUnsupported({ config, backlog }: Run): void {
+  const what = [
+    config.line.some(({ kind }) => kind === "race") && "a `race` step",
+    config.proposes && "`via: branch` or `via: pr`",
+    config.issues && "a backlog of GitHub issues",
+    !config.issues && backlog?.close && "a backlog that `bd` manages",
+  ].find(Boolean);
+  if (what)
+    throw new InputError({
+      cause: `A fleet cannot work with ${what}, which lineage.yaml has.`,
+      fix: "Change that, or run on one machine, without --temporal.",
+    });
+}
+
+async function fleetOn(repository: Repository, remote: Remote): Promise<string> {
+  let [id] = await remote.tipsOf([FLEET_REF]);
+  if (!id) {
+    const to = await tokenCommit(repository, "This names a Lineage fleet");
+    const failure = await remote
+      .move([{ ref: FLEET_REF, from: null, to }], { hooks: false })
+      .catch((error: unknown) => error);
+    // Another clone may have been first.
+    [id] = await remote.tipsOf([FLEET_REF]);
+    if (!id) throw failure;
+  }
+  return `lineage-${id.slice(0, 12)}`;
+}
+
+/** A commit with no files and no parent, unlike any other. */
+export async function tokenCommit({ git }: Repository, subject: string): Promise<string> {
+  const tree = await git.run(["mktree"]);
+  return git.run(["commit-tree", "--no-gpg-sign", tree], { input: `${subject}\n\n${randomUUID()}\n` });
+}
+
+/** Why this clone cannot take part in the run, if it cannot. */
+export function mismatch(own: Ground, run: Badge): InputError | undefined {
+  const refuse = (cause: string, fix: string): InputError => new InputError({ cause, fix });
+  if (own.version !== run.version)
+    return refuse(
+      `This is Lineage ${own.version}, and the run was started with ${run.version}.`,
+      `Install session-lineage@${run.version} here, or end the run and start it with one version everywhere.`,
+    );
+  if (own.base !== run.base)
+    return refuse(
+      `The run lands on ${run.base}, and this clone's base is ${own.base}.`,
+      `Check out ${run.base} here, and start this again.`,
+    );
+  if (own.config === run.config) return undefined;
+  return refuse(
+    "This clone's lineage.yaml or its prompts differ from those that the run was started with.",
+    "Push the change, pull it on every worker, and start them again.",
+  );
+}

@@ -1,0 +1,101 @@
+/** The Temporal server, as a client sees it. */
+import { Client, Connection, defaultPayloadConverter, WorkflowNotFoundError } from "@temporalio/client";
+import { loadClientConnectConfig } from "@temporalio/envconfig";
+import { oneLine } from "../core/text.ts";
+import { InputError, messageOf } from "../input/input-error.ts";
+import { dataConverter } from "./codec.ts";
+import type { Badge, RunSignals, TaskSignals } from "./workflows/protocol.ts";
+
+type Signals = RunSignals & TaskSignals;
+type Payload = Parameters<typeof defaultPayloadConverter.fromPayload>[0];
+type Options = ReturnType<typeof loadClientConnectConfig>["connectionOptions"];
+
+export type Settings = Pick<Options, "tls" | "metadata"> & { address: string; apiKey?: string };
+
+const CONNECT_MS = 5000;
+const CALL_MS = 15_000;
+
+export class Server {
+  readonly settings: Settings;
+  readonly namespace: string;
+  readonly connection: Connection;
+  readonly client: Client;
+
+  private constructor(settings: Settings, namespace: string, connection: Connection) {
+    this.settings = settings;
+    this.namespace = namespace;
+    this.connection = connection;
+    this.client = new Client({ connection, namespace, dataConverter });
+  }
+
+  /** Takes all but the address from Temporal's variables and its temporal.toml. Throws an InputError. */
+  static async connect(address: string): Promise<Server> {
+    let connection: Connection | undefined;
+    try {
+      const { connectionOptions, namespace = "default" } = loadClientConnectConfig();
+      const { tls, apiKey, metadata } = connectionOptions;
+      const settings = { address, tls, apiKey, metadata };
+      // By default, gRPC comes to wait two minutes between tries at a server that is down.
+      const channelArgs = { "grpc.max_reconnect_backoff_ms": 2000 };
+      connection = await Connection.connect({ ...settings, channelArgs, connectTimeout: CONNECT_MS });
+      const server = new Server(settings, namespace, connection);
+      await server.#soon(() => server.connection.workflowService.describeNamespace({ namespace }));
+      return server;
+    } catch (error) {
+      await connection?.close();
+      throw new InputError({
+        cause: `The Temporal server at ${address} cannot be used: ${causeOf(error)}.`,
+        fix: "Check that it is up and that the address is HOST:PORT. TEMPORAL_NAMESPACE, TEMPORAL_API_KEY and TEMPORAL_TLS give the rest.",
+      });
+    }
+  }
+
+  /** The fleet's run, if one is going. */
+  async runOf(
+    fleet: string,
+  ): Promise<{ badge: Badge; execution: string; firstExecution: string } | undefined> {
+    try {
+      const { status, memo, runId, raw } = await this.#soon(() =>
+        this.client.workflow.getHandle(fleet).describe(),
+      );
+      const firstExecution = raw.workflowExecutionInfo?.firstRunId || runId;
+      const going = status.name === "RUNNING" || status.name === "CONTINUED_AS_NEW";
+      return going ? { badge: memo?.badge as Badge, execution: runId, firstExecution } : undefined;
+    } catch (error) {
+      if (error instanceof WorkflowNotFoundError) return undefined;
+      throw error;
+    }
+  }
+
+  /** A workflow that has ended has no need to hear it. */
+  async signal<Name extends keyof Signals>(
+    workflow: string,
+    name: Name,
+    value: Signals[Name],
+  ): Promise<void> {
+    try {
+      await this.#soon(() => this.client.workflow.getHandle(workflow).signal(name, value));
+    } catch (error) {
+      if (!(error instanceof WorkflowNotFoundError)) throw error;
+    }
+  }
+
+  close(): Promise<void> {
+    return this.connection.close();
+  }
+
+  #soon<Result>(call: () => Promise<Result>): Promise<Result> {
+    return this.connection.withDeadline(Date.now() + CALL_MS, call);
+  }
+}
+
+/** The SDK wraps gRPC's error, which is the one that says what is wrong. */
+export function causeOf(error: unknown): string {
+  const deepest = error instanceof Error && error.cause instanceof Error ? error.cause : error;
+  return oneLine(messageOf(deepest), 200).replace(/\.$/, "");
+}
+
+export async function valueOf<Value>(payload: Payload | undefined): Promise<Value | undefined> {
+  const [plain] = (payload && (await dataConverter.payloadCodecs[0]?.decode([payload]))) ?? [];
+  return plain && defaultPayloadConverter.fromPayload<Value>(plain);
+}

@@ -1,0 +1,157 @@
+import { cpSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { spawnSync } from "node:child_process";
+import { expect, test } from "vitest";
+import { PACKAGE, Project, scratchFolder } from "../support/project.ts";
+import { eventually, Machine, publish, shownOnFailure, startTemporal } from "./support.ts";
+
+/** A repair, a review that sends the task back to its session, and a task that parks. */
+const SCENARIO = {
+  tasks: ["Repaired", "Reviewed", "Blocked"],
+  config: {
+    agents: { critic: {} },
+    steps: { build: {}, review: { agent: "critic", on_fail: { to: "build", memory: "resume" } }, land: {} },
+  },
+  agent: ({ task, step, n, write }) => {
+    const usage = { input: 100, output: 10, usd: 0.25 };
+    if (task === "blocked") return { outcome: "blocked", why_stopped: "It needs a key.", usage };
+    if (step === "build") write(`src/${task}.txt`, task === "repaired" && n === 1 ? "BROKEN" : `try ${n}`);
+    const findings =
+      task === "reviewed" && step === "review" && n === 1 ? [{ severity: "blocker", text: "No." }] : [];
+    return { usage, findings };
+  },
+};
+
+/** Each task's events, less what differs between any two runs: ids, times and commits. */
+function decisionsOf(project) {
+  const lines = project.read(".git/lineage/journal.jsonl").trim().split("\n");
+  return lines
+    .map((line) => JSON.parse(line))
+    .map(({ task, type, visit, step, route, action, verdict, memory }) => ({
+      task,
+      type,
+      visit,
+      step,
+      route,
+      verdict,
+      action: action && [action.kind, action.purpose, action.start?.how],
+      memory: memory && [memory.asked, memory.used, memory.reasons],
+    }))
+    .toSorted((a, b) => a.task.localeCompare(b.task));
+}
+
+test("a fleet makes the visits and decisions of a local run, with each agent on a worker of its own", async (context) => {
+  const server = await startTemporal(context);
+  const [local, project] = [new Project(SCENARIO), new Project(SCENARIO)];
+  const remote = publish(project);
+  const [builder, critic] = await Promise.all(
+    ["scripted", "critic"].map((agent) => new Machine(remote).work(server.address, "--agent", agent)),
+  );
+  await Promise.all([local.exits(1, "run"), project.exits(1, "run", "--temporal", server.address)]);
+
+  expect(decisionsOf(project)).toEqual(decisionsOf(local));
+  const visitsOf = async (each) =>
+    (await each.visits())
+      .map(({ task, step, outcome, memory, usage }) => ({ task, step, outcome, used: memory?.used, usage }))
+      .toSorted((a, b) => a.task.localeCompare(b.task));
+  const visits = await visitsOf(project);
+  expect(visits).toEqual(await visitsOf(local));
+  expect(visits.filter(({ task }) => task === "reviewed").map(({ used }) => used)).toEqual([
+    "fresh",
+    "cold",
+    "resume",
+    "cold",
+    undefined,
+  ]);
+  expect(project.turns("build").every((turn) => builder.ran(turn))).toBe(true);
+  expect(project.turns("review").every((turn) => critic.ran(turn))).toBe(true);
+  expect(project.landed().toSorted()).toEqual(["repaired", "reviewed"]);
+  expect(project.entries()).toHaveLength(3);
+
+  const { continued, payloads } = await server.stored();
+  expect(continued).toEqual(new Set(["backlogWorkflow", "taskWorkflow"]));
+  expect(payloads).toContain("It needs a key.");
+  // A reviewer's prompt has both of these: the diff, and the agenda.
+  expect(project.turns("review").at(-1).prompt).toMatch(/\+try \d/);
+  expect(project.turns("build")[0].prompt).toContain("## A clean exit");
+  expect(payloads).not.toMatch(/\+try \d|## A clean exit/);
+  expect(builder.git("status", "--porcelain") + builder.git("rev-list", "--count", "HEAD")).toBe("1");
+}, 300_000);
+
+/** The built package, as another version. */
+function otherVersion() {
+  const folder = scratchFolder();
+  for (const name of ["dist", "prompts"])
+    cpSync(join(PACKAGE, name), join(folder, name), { recursive: true });
+  symlinkSync(join(PACKAGE, "node_modules"), join(folder, "node_modules"));
+  const manifest = JSON.parse(readFileSync(join(PACKAGE, "package.json"), "utf8"));
+  writeFileSync(join(folder, "package.json"), JSON.stringify({ ...manifest, version: "99.0.0" }));
+  return join(folder, "dist/cli/main.js");
+}
+
+test("a run goes on detached, hears words, outlasts one worker's usage limit, and keeps its budget", async (context) => {
+  const server = await startTemporal(context);
+  const project = new Project({
+    tasks: ["Limited\n  Owner: ann", "Blocked\n  Owner: bob", "Plain\n  Owner: bob", "Later\n  Owner: ann"],
+    config: { steps: { build: {}, approve: {}, land: {} } },
+    agent: async ({ task, n, write, mark, until }) => {
+      if (task === "limited" && n === 1)
+        return { limited: "Out of quota", resets_at: Math.round(Date.now() / 1000) + 3600 };
+      if (task === "blocked" && n === 1) return { outcome: "blocked", why_stopped: "It needs a key." };
+      write(`src/${task}.txt`, task);
+      if (task === "blocked" && n === 2) {
+        mark("working");
+        await until("never");
+      }
+      return { usage: { input: 100, output: 10, usd: 1 } };
+    },
+  });
+  const remote = publish(project);
+  const fleet = ["run", "--temporal", server.address];
+  const states = async () =>
+    Object.fromEntries((await project.json("status")).tasks.map(({ id, state }) => [id, state]));
+
+  const first = shownOnFailure(project.start(fleet));
+  await eventually(() => first.soFar.stderr.includes("Started"));
+  first.child.kill("SIGINT");
+  expect((await first.done).code).toBe(130);
+  expect((await project.exits(2, "run")).stderr).toContain("A fleet is working this backlog");
+
+  const [ann, bob] = [new Machine(remote), new Machine(remote)];
+  const stranger = spawnSync(process.execPath, [otherVersion(), "worker", "--temporal", server.address], {
+    cwd: ann.root,
+    env: ann.env,
+    encoding: "utf8",
+    timeout: 60_000,
+  });
+  expect([stranger.status, stranger.stderr]).toEqual([2, expect.stringContaining("This is Lineage 99.0.0")]);
+  await Promise.all([ann.work(server.address, "--owner", "ann"), bob.work(server.address, "--owner", "bob")]);
+
+  await eventually(() => project.turns().length === 3);
+  await eventually(async () => (await states()).plain === "waiting");
+  await project.exits(0, "approve", "plain");
+  await eventually(async () => (await states()).plain === "done");
+  expect(await states()).toEqual({ limited: "running", blocked: "parked", plain: "done", later: "open" });
+  expect(project.landed()).toEqual([]);
+
+  const second = shownOnFailure(project.start(fleet));
+  await eventually(() => second.soFar.stderr.includes("Attached"));
+  await project.exits(0, "retry", "blocked");
+  await project.marked("working");
+  await project.exits(0, "stop", "--now");
+  expect((await second.done).code).toBe(130);
+  expect(project.landed()).toEqual(["plain"]);
+  expect(project.git("-C", remote, "show", "lineage/blocked:src/blocked.txt")).toBe("blocked");
+
+  // The session goes on where it is. Its turn spends the budget, so the next task does not start.
+  project.commit({ "TODO.md": `${project.read("TODO.md")}- [ ] Spare\n  Owner: bob\n` });
+  expect((await project.exits(2, ...fleet)).stderr).toContain("git push origin main");
+  project.git("push", "-q", "origin", "main");
+  const capped = await project.json(...fleet, "--owner", "bob", "--budget", "1");
+  expect(capped).toMatchObject({ end: "paused", spent: { usd: 1 }, halt: expect.stringContaining("budget") });
+  expect(project.turns().at(-1)).toMatchObject({ task: "blocked", start: "resume" });
+  expect(project.turns().filter((turn) => ann.ran(turn))).toMatchObject([{ task: "limited" }]);
+
+  ann.worker.child.kill("SIGTERM");
+  expect((await ann.worker.done).code).toBe(130);
+}, 300_000);

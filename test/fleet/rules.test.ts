@@ -1,0 +1,216 @@
+// What needs no server: the dispatcher's rules, the lease on a real remote, and what is refused.
+import { spawnSync } from "node:child_process";
+import { cpSync, mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { parseConfig } from "../../src/config/config.ts";
+import { bareTurn } from "../../src/core/turn.ts";
+import { packedSize } from "../../src/fleet/codec.ts";
+import { Lease, LeaseLost } from "../../src/fleet/lease.ts";
+import {
+  dispatch,
+  endingOf,
+  greet,
+  hear,
+  newBoard,
+  noteSpending,
+  wantOf,
+} from "../../src/fleet/workflows/dispatch.ts";
+import { Remote } from "../../src/repo/remote.ts";
+import { Repository } from "../../src/repo/repository.ts";
+import { PACKAGE, Project, Sandbox } from "../support/project.ts";
+import { freePort, Machine, publish } from "./support.ts";
+
+function fleetOf(tasks, workers, budget = null) {
+  const terms = { run: "r", fleet: "f", budget, rules: { line: parseConfig("test: none", PACKAGE).line } };
+  const tickets = tasks.map((task) => ({
+    task: { title: task.id, description: "", source: "backlog", ...task },
+    state: "open",
+    mark: "",
+    heard: [],
+  }));
+  const board = newBoard(terms, { only: null, maxTasks: null }, tickets);
+  const arrive = (worker) =>
+    greet(board, { run: "r", boot: "1", owners: [], agents: [], state: "ready", ...worker });
+  workers.forEach(arrive);
+  const handOf = (id) => board.hands.find(({ task }) => task.id === id).id;
+  const orders = () =>
+    dispatch(board, 0).map(({ kind, hand, worker, brake }) =>
+      [kind, hand.split("/").at(-1), worker ?? brake?.level].filter(Boolean).join(" "),
+    );
+  const tell = (id, news) => {
+    hear(board, { hand: handOf(id), after: "", events: [], ...news });
+    return orders();
+  };
+  return {
+    board,
+    arrive,
+    handOf,
+    orders,
+    tell,
+    ask: (id, ask) => tell(id, { ask: { agent: null, home: null, silent: null, ...ask } }),
+    end: (id, phase, held = null) =>
+      tell(id, { end: { phase, held, parking: null, task: { id, title: id } } }),
+  };
+}
+
+const named = (...names) => names.map((name) => ({ name, id: name }));
+
+test("one task lands at a time, in the order of asking, and a dead holder frees the queue", () => {
+  const { orders, ask, end } = fleetOf(named("a", "b", "c"), named("x", "y", "z"));
+  orders();
+  expect(ask("a", { lands: true })).toEqual(["grant a x"]);
+  expect([...ask("c", { lands: true }), ...ask("b", { lands: true })]).toEqual([]);
+  expect(ask("a", { lands: true, silent: "x" })).toEqual(["grant c z"]);
+  expect(end("c", "landed")).toEqual(["grant b y"]);
+  expect(end("b", "landed")).toEqual(["grant a z"]);
+});
+
+test("a task waits for the worker that has its session, and two that cross do not wait for each other", () => {
+  const { orders, ask } = fleetOf(named("a", "b"), named("x", "y", "z"));
+  orders();
+  expect(ask("a", { home: "y" })).toEqual([]);
+  expect(ask("b", { home: "x" })).toEqual(["grant a y", "grant b x"]);
+});
+
+test("a task waits for its dependency and for a worker that serves its owner, and the run says so", () => {
+  const tasks = [
+    { id: "a", owners: ["ann"] },
+    { id: "b", dependsOn: ["a"] },
+  ];
+  const { board, arrive, orders, end } = fleetOf(tasks, [{ name: "x", owners: ["bob"] }]);
+  expect([orders(), endingOf(board, 0)]).toEqual([[], undefined]);
+  expect(wantOf(board)).toBe('Task a waits for a worker that serves the agent "claude" and the owner "ann".');
+  arrive({ name: "y" });
+  expect(orders()).toEqual(["start a"]);
+  expect(end("a", "landed")).toEqual(["start b"]);
+});
+
+test("an expired login takes one worker out, and the run pauses only when none is left", () => {
+  const { board, arrive, orders, end } = fleetOf(named("a", "b", "c", "d"), named("x", "y"));
+  const held = { reason: "Log in again.", pausesRun: true };
+  orders();
+  expect(end("a", "moving", held)).toEqual([]);
+  arrive({ name: "x" });
+  expect(end("b", "landed")).toEqual(["start c"]);
+  expect(end("c", "moving", held)).toEqual([]);
+  expect(endingOf(board, 0).halt).toBe("No worker can go on. x: Log in again.");
+  arrive({ name: "x", boot: "2" });
+  expect(orders()).toEqual(["start d"]);
+});
+
+test("the budget counts turns under way on every worker, and what a dead worker last told", () => {
+  const { board, handOf, orders, ask, tell } = fleetOf(named("a", "b", "c"), named("x", "y"), 5);
+  orders();
+  for (const id of ["a", "b"]) ask(id, { paid: true });
+  const turn = { ...bareTurn({ kind: "interrupted" }), usage: { usd: 3 } };
+  noteSpending(board, handOf("a"), 3);
+  expect(tell("a", { events: [{ type: "turn-ended", turn }] })).toEqual([]);
+  noteSpending(board, handOf("a"), 3);
+  expect(orders()).toEqual([]);
+  noteSpending(board, handOf("b"), 2);
+  expect(orders()).toEqual(["brake a spent", "brake b spent"]);
+  expect([ask("a", { paid: true }), ask("a", { lands: true })]).toEqual([[], ["grant a x"]]);
+});
+
+test("a word that is delivered twice starts its task once", () => {
+  const { board, orders, tell, end } = fleetOf(named("a"), named("x"));
+  const word = { task: board.tickets[0].task, state: "open", journey: { visits: [] }, mark: "", heard: [] };
+  orders();
+  board.reopened.push(word);
+  expect(orders()).toEqual([]);
+  expect(end("a", "parked")).toEqual(["start a"]);
+  board.reopened.push(word);
+  tell("a", { end: { phase: "parked", task: word.task }, events: [{ type: "retried" }] });
+  expect(board.hands).toEqual([]);
+});
+
+test("a board of 10,000 tasks fits in a payload, and sheds each that lands", () => {
+  const tasks = Array.from({ length: 10_000 }, (_, index) => ({
+    id: `task-${index}`,
+    title: `Mend part ${index}`,
+  }));
+  const { board, orders, end } = fleetOf(tasks, named("x"));
+  expect(packedSize(board)).toBeLessThan(500_000);
+  orders();
+  expect(end("task-0", "landed")).toEqual(["start task-1"]);
+  expect(board.tickets).toHaveLength(9999);
+});
+
+test("the remote refuses a worker that has been replaced, though the base has not moved", async () => {
+  const project = new Project();
+  const remote = publish(project);
+  for (const [name, value] of Object.entries(project.env)) vi.stubEnv(name, value);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const [old, next] = await Promise.all(
+    ["old", "next"].map(async (worker) => {
+      const machine = new Machine(remote);
+      machine.commit({ "work.txt": worker });
+      const repository = await Repository.open(machine.root);
+      const by = { repository, remote: new Remote(repository, "origin"), worker };
+      return { commit: machine.git("rev-parse", "HEAD"), lease: (epoch) => new Lease(by, "one", epoch) };
+    }),
+  );
+  const base = project.git("rev-parse", "main");
+  const refs = () => project.git("-C", remote, "for-each-ref");
+  const [stale, fresh] = [old.lease(1), next.lease(2)];
+  await stale.claim();
+  expect(await fresh.claim()).toBe("old");
+
+  const before = refs();
+  await expect(stale.moveBase("main", base, old.commit)).rejects.toThrow(LeaseLost);
+  await expect(stale.pushBranch(old.commit)).rejects.toThrow(LeaseLost);
+  await expect(old.lease(1).claim()).rejects.toThrow(LeaseLost);
+  expect(refs()).toBe(before);
+
+  await fresh.pushBranch(next.commit);
+  expect(await fresh.moveBase("main", base, next.commit)).toBe(true);
+  await fresh.remove();
+  await expect(stale.pushBranch(old.commit)).rejects.toThrow(LeaseLost);
+  expect(refs()).toBe(`${next.commit} commit\trefs/heads/main`);
+
+  const other = old.lease(3);
+  await other.claim();
+  expect(await other.moveBase("main", base, old.commit)).toBe(false);
+});
+
+test("a missing remote, a line that a fleet cannot run and a server that is down are refused before anything starts", async () => {
+  const address = `127.0.0.1:${await freePort()}`;
+  const [lone, proposing, plain] = [{}, { steps: { build: {}, land: { via: "branch" } } }, {}].map(
+    (config) => new Project({ config }),
+  );
+  for (const project of [proposing, plain]) publish(project);
+  const machine = new Machine(join(plain.scratch, "remote.git"));
+  const refusals = await Promise.all([
+    lone.exits(2, "run", "--temporal", address),
+    proposing.exits(2, "run", "--temporal", address),
+    plain.exits(2, "run", "--temporal", address),
+    machine.exits(2, "worker", "--temporal", address),
+  ]);
+  const down = `The Temporal server at ${address} cannot be used`;
+  expect(refusals.map(({ stderr }) => stderr)).toEqual(
+    ['There is no remote "origin"', "cannot work with `via: branch`", down, down].map((text) =>
+      expect.stringContaining(text),
+    ),
+  );
+  expect(await plain.task("one")).toMatchObject({ state: "open" });
+});
+
+test("without Temporal's packages, the message names the command that installs them where Lineage is", () => {
+  const { scratch, root, env } = new Sandbox();
+  const messageIn = (folder) => {
+    const own = join(folder, "node_modules/session-lineage");
+    mkdirSync(own, { recursive: true });
+    for (const name of ["dist/cli", "package.json"])
+      cpSync(join(PACKAGE, name), join(own, name), { recursive: true });
+    const args = [join(own, "dist/cli/main.js"), "worker", "--temporal", "127.0.0.1:1"];
+    const { status, stderr } = spawnSync(process.execPath, args, { cwd: root, env, encoding: "utf8" });
+    expect(status).toBe(2);
+    return stderr;
+  };
+  expect(messageIn(join(scratch, "lib"))).toContain(
+    `npm install --global --prefix "${scratch}" @temporalio/activity`,
+  );
+  writeFileSync(join(root, "package.json"), "{}");
+  expect(messageIn(root)).toContain(`npm install --save-dev --prefix "${root}" @temporalio/activity`);
+});
