@@ -165,7 +165,7 @@ export class Station {
       this.#server.signal(pulse.workflow, "begun", { errand: errand.number, fact: begun }).catch(() => {});
       watch = setInterval(() => void this.#watchTurn(errand, begun, pulse), BEAT_MS);
     };
-    const brakes = new Brakes(run.repository.records, errand.budget ?? undefined);
+    const brakes = new Brakes(run.repository.records, errand.allowance ?? undefined);
     const fact = await perform({ ...run, brakes }, journey, action, onStart).finally(() =>
       clearInterval(watch),
     );
@@ -186,7 +186,7 @@ export class Station {
 
   /** Keeps the heartbeats, and the run's budget, told of what the turn has spent. */
   async #watchTurn(
-    { journey, budget }: Errand,
+    { journey, allowance }: Errand,
     begun: Fact & { visit: number },
     pulse: Pulse,
   ): Promise<void> {
@@ -200,7 +200,7 @@ export class Station {
     if (before && before.end.kind !== "interrupted") return;
     const turn = { ...(await secrets.mask(rest)), usage, requests, seconds };
     pulse.legacy = [begun, { type: "turn-ended", visit, turn }];
-    if (budget === null || usage.usd === null || usage.usd === before?.usage.usd) return;
+    if (allowance === null || usage.usd === null || usage.usd === before?.usage.usd) return;
     const spending = { hand: pulse.workflow, usd: usage.usd };
     await this.#server.signal(this.#ground.fleet, "spending", spending).catch(() => {});
   }

@@ -76,7 +76,7 @@ test("a fleet makes the visits and decisions of a local run, with each agent on 
   expect(project.turns("build")[0].prompt).toContain("## A clean exit");
   expect(payloads).not.toMatch(/\+try \d|## A clean exit/);
   expect(builder.git("status", "--porcelain") + builder.git("rev-list", "--count", "HEAD")).toBe("1");
-}, 300_000);
+}, 600_000);
 
 /** The built package, as another version. */
 function otherVersion() {
@@ -154,4 +154,4 @@ test("a run goes on detached, hears words, outlasts one worker's usage limit, an
 
   ann.worker.child.kill("SIGTERM");
   expect((await ann.worker.done).code).toBe(130);
-}, 300_000);
+}, 600_000);

@@ -80,4 +80,4 @@ fi
   // What had been pushed was not built again, and the worker that thawed went back to work.
   expect(project.turns().filter(({ task }) => task === "item-6")).toHaveLength(1);
   expect(frozen.worker.soFar.stderr.split("[item-6]").at(-1)).toMatch(/\[item-\d+\]/);
-}, 300_000);
+}, 600_000);

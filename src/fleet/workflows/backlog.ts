@@ -78,7 +78,7 @@ async function carryOut({ terms }: Board, order: Order): Promise<void> {
   }
   const sent =
     order.kind === "grant"
-      ? send(order.hand, "granted", order.worker)
+      ? send(order.hand, "granted", { worker: order.worker, allowance: order.allowance })
       : send(order.hand, "braked", order.brake);
   // The task has just ended, and its news is on the way.
   await sent.catch(() => {});

@@ -11,6 +11,7 @@ import {
   type Ask,
   type Brake,
   type Ending,
+  type Grant,
   type Greeting,
   markAfter,
   type News,
@@ -54,7 +55,7 @@ export interface Board {
 
 export type Order =
   | { kind: "start"; hand: string; ticket: Ticket }
-  | { kind: "grant"; hand: string; worker: string }
+  | ({ kind: "grant"; hand: string } & Grant)
   | { kind: "brake"; hand: string; brake: Brake };
 
 /** Tasks that wait for a busy agent must not pile up without end. Temporal allows 2,000 children. */
@@ -111,9 +112,14 @@ export function noteSpending(board: Board, id: string, usd: number): void {
   if (hand && hand.spending !== null) hand.spending = usd;
 }
 
-function brakeOf({ terms, spent, hands, stop }: Board): Brake | undefined {
+function purseOf({ terms, spent, hands }: Board): Purse {
   const purse = new Purse(terms.budget);
   purse.settle("", { ...NO_USAGE, usd: hands.reduce((sum, hand) => sum + (hand.spending ?? 0), spent) });
+  return purse;
+}
+
+function brakeOf(board: Board): Brake | undefined {
+  const [purse, stop] = [purseOf(board), board.stop];
   if (stop !== "now" && purse.empty) return { level: "spent", reason: purse.reason };
   return stop ? { level: stop, reason: STOP_ASKED } : undefined;
 }
@@ -178,7 +184,8 @@ function answerAsks(board: Board, brake: Brake | undefined, now: number): Order[
     const queued = ask.lands && board.hands.some(({ landing }) => landing);
     if (hand.worker === null || queued || (ask.paid && brake?.level === "spent")) return [];
     Object.assign(hand, { ask: null, landing: ask.lands, spending: ask.paid ? 0 : null });
-    return [{ kind: "grant", hand: hand.id, worker: hand.worker }];
+    const allowance = board.terms.budget === null ? null : purseOf(board).allowance;
+    return [{ kind: "grant", hand: hand.id, worker: hand.worker, allowance }];
   });
 }
 

@@ -68,7 +68,7 @@ export interface Greeting {
   redBase?: RedBase;
 }
 
-/** What a task needs before its next action. It is answered with a worker's name. */
+/** What a task needs before its next action. */
 export interface Ask {
   agent: string | null;
   /** The worker that has the session or the edits. */
@@ -78,6 +78,12 @@ export interface Ask {
   paid: boolean;
   /** A worker that has just failed to answer. */
   silent: string | null;
+}
+
+export interface Grant {
+  worker: string;
+  /** What is left of the run's budget, if it has one. */
+  allowance: number | null;
 }
 
 /** From a task to its run. The run's history keeps these, and clones read the events from there. */
@@ -114,7 +120,7 @@ export interface RunSignals {
 }
 
 export interface TaskSignals {
-  granted: string;
+  granted: Grant;
   braked: Brake;
   /** A fact from the middle of an action. */
   begun: { errand: number; fact: Fact };
@@ -129,7 +135,7 @@ export interface Claim {
 export interface Errand extends Claim {
   number: number;
   action: Action;
-  budget: number | null;
+  allowance: Grant["allowance"];
 }
 
 /** An activity's heartbeats carry one too: what to record if the worker is never heard from again. */

@@ -24,6 +24,7 @@ import {
   type Activities,
   type Ask,
   type Brake,
+  type Grant,
   type Mark,
   markAfter,
   type News,
@@ -66,7 +67,7 @@ class Drive {
   #mark: Mark;
   #untold: Event[];
   #telling: Promise<void> = Promise.resolve();
-  #granted: string | null = null;
+  #granted: Grant | null = null;
   /** The agent that the holder was last chosen for. */
   #agent: string | null = null;
   /** The errand whose agent has yet to be seen to start. */
@@ -84,7 +85,7 @@ class Drive {
       : { type: "task-started", journey: `${safeName(task.id)}-${uuid4().slice(0, 8)}`, definition: task };
     this.#journey = footing && journey ? journey : this.#advance(journey, first);
 
-    on("granted", (worker) => (this.#granted = worker));
+    on("granted", (grant) => (this.#granted = grant));
     on("braked", (brake) => (this.#footing.brake = brake));
     on("begun", ({ errand, fact }) => {
       if (errand !== this.#unbegun) return;
@@ -166,12 +167,12 @@ class Drive {
       this.#tell();
       return holder;
     }
-    this.#granted = null;
+    this.#granted = null as Grant | null;
     this.#agent = ask.agent;
     this.#footing.silent = null;
     this.#tell({ ask });
     await condition(() => this.#granted !== null || this.#isBraked(action));
-    return this.#granted;
+    return this.#granted?.worker ?? null;
   }
 
   /** A worker that fell silent is asked once more: it may be the server that was away. */
@@ -198,7 +199,7 @@ class Drive {
       action,
       epoch: footing.epoch,
       journey: this.#journey,
-      budget: this.#terms.budget,
+      allowance: this.#granted?.allowance ?? null,
     };
     const scope = new CancellationScope();
     let over = false;
