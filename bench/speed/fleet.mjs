@@ -80,7 +80,10 @@ export async function measure(scratch) {
     const one = await timeFleet(scratch, `127.0.0.1:${port}`, 1);
     const four = await timeFleet(scratch, `127.0.0.1:${port}`, 4);
     const [times, hold] = [one.seconds / four.seconds, landingSeconds(one.root)];
-    const room = (workers) => `${(WORK_SECONDS / (workers - 1) - hold).toFixed(1)} s`;
+    const room = (workers) => {
+      const seconds = WORK_SECONDS / (workers - 1) - hold;
+      return seconds > 0 ? `while tests take under ${seconds.toFixed(1)} s` : "at no speed of tests";
+    };
     return [
       {
         text: `${TASKS} tasks at ${NAP} s a turn, four workers against one: ${four.seconds.toFixed(1)} s against ${one.seconds.toFixed(1)} s, ${times.toFixed(2)}× as fast (target ${TARGET}×)`,
@@ -88,7 +91,7 @@ export async function measure(scratch) {
       },
       { text: `A landing holds the fleet's queue for ${hold.toFixed(2)} s, besides its tests (median)` },
       {
-        text: `Calculated, for tasks of ${WORK_SECONDS / 60} minutes: the queue keeps up with 100 workers while tests take under ${room(100)}, and with 1,000 under ${room(1000)}`,
+        text: `Calculated, for tasks of ${WORK_SECONDS / 60} minutes: the queue keeps up with 100 workers ${room(100)}, and with 1,000 ${room(1000)}`,
       },
     ];
   } finally {

@@ -106,7 +106,7 @@ async function work(post: Post): Promise<void> {
       ...shared,
       taskQueue: workflowQueue(ground.fleet, ground.version),
       workflowsPath: packageFile("dist/fleet/workflows/index.js"),
-      bundlerOptions: { webpackConfigHook: withOneWorkflowPackage },
+      bundlerOptions: { webpackConfigHook: withWorkersPackages },
       // Each poll of a worker that has frozen swallows a workflow's next step, until that times out.
       maxConcurrentWorkflowTaskPolls: 2,
       stickyQueueScheduleToStartTimeout: "2s",
@@ -134,13 +134,13 @@ async function work(post: Post): Promise<void> {
   await Promise.all(running);
 }
 
-/** A global install keeps a copy of this package under each that needs it. A bundle must have the worker's own. */
-function withOneWorkflowPackage<Config extends { resolve?: { alias?: unknown } }>(config: Config): Config {
+/** After a global install, `@temporalio/workflow` is only under the worker's package, where a bundle would not look. */
+function withWorkersPackages<Config extends { resolve?: { modules?: string[] } }>(config: Config): Config {
   const worker = createRequire(packageFile("package.json")).resolve("@temporalio/worker");
-  const own = { "@temporalio/workflow$": createRequire(worker).resolve("@temporalio/workflow") };
+  const folders = createRequire(worker).resolve.paths("@temporalio/workflow") ?? [];
   return {
     ...config,
-    resolve: { ...config.resolve, alias: { ...(config.resolve?.alias as object), ...own } },
+    resolve: { ...config.resolve, modules: [...(config.resolve?.modules ?? []), ...folders] },
   };
 }
 
