@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { PACKAGE, Project, scratchFolder } from "../support/project.ts";
+import { serve } from "../web/support.ts";
 import { eventually, Machine, publish, shownOnFailure, startTemporal } from "./support.ts";
 
 /** A repair, a review that sends the task back to its session, and a task that parks. */
@@ -130,7 +131,13 @@ test("a run goes on detached, hears words, outlasts one worker's usage limit, an
   await eventually(() => project.turns().length === 3);
   await eventually(async () => (await states()).plain === "waiting");
   await project.exits(0, "approve", "plain");
-  await eventually(async () => (await states()).plain === "done");
+  // With no other command going, the page keeps up by itself.
+  const page = await serve(project);
+  const overview = async () => (await fetch(`${page.url.origin}/api/overview${page.url.search}`)).json();
+  await eventually(async () => (await overview()).tasks.some(({ state }) => state === "done"));
+  expect(await overview()).toMatchObject({ running: true, unheard: 0 });
+  page.child.kill("SIGINT");
+  await page.done;
   expect(await states()).toEqual({ limited: "running", blocked: "parked", plain: "done", later: "open" });
   expect(project.landed()).toEqual([]);
 
