@@ -43,8 +43,13 @@ export function catchUpWith(repository: Repository, note: FleetNote): Promise<vo
   });
 }
 
+/** It is the workers that run a workflow, so with none up the run would never hear this, and is ended from here. */
 export function askFleetToStop(note: FleetNote, now: boolean): Promise<void> {
-  return withServer(note, (server) => server.signal(note.workflow, "stop", { now }));
+  const { workflow, tasks } = note;
+  return withServer(note, async (server) => {
+    await server.signal(workflow, "stop", { now });
+    if ((now || tasks.length === 0) && !(await server.isAttended(workflow))) await server.terminate(workflow);
+  });
 }
 
 /** Whoever holds it is following the run already. */

@@ -8,7 +8,7 @@ import type { Progress } from "../runner/context.ts";
 import { type FleetNote, keepFleetNote } from "../runner/fleet-note.ts";
 import { letters, lineOf } from "../runner/inbox.ts";
 import { type Journal, readEvents } from "../runner/journal.ts";
-import { type Server, valueOf } from "./server.ts";
+import { type Server, STOPPED_UNATTENDED, valueOf } from "./server.ts";
 import { marksOf } from "./tickets.ts";
 import { type Ending, type Greeting, type Mark, markAfter, type News } from "./workflows/protocol.ts";
 
@@ -105,6 +105,8 @@ export class Mirror {
       (event.workflowExecutionTerminatedEventAttributes && "it was terminated") ??
       (event.workflowExecutionCanceledEventAttributes && "it was cancelled");
     if (cause) this.ending = { taken: [], interrupted: false, halt: `Temporal ended the run: ${cause}.` };
+    if (event.workflowExecutionTerminatedEventAttributes?.reason === STOPPED_UNATTENDED)
+      this.ending = { taken: this.note.tasks, interrupted: true };
     return event.workflowExecutionContinuedAsNewEventAttributes?.newExecutionRunId ?? undefined;
   }
 

@@ -14,6 +14,10 @@ export type Settings = Pick<Options, "tls" | "metadata"> & { address: string; ap
 
 const CONNECT_MS = 5000;
 const CALL_MS = 15_000;
+const QUESTIONS = 3;
+const ANSWER_MS = 3000;
+
+export const STOPPED_UNATTENDED = "It was stopped, with no worker up";
 
 export class Server {
   readonly settings: Settings;
@@ -78,6 +82,35 @@ export class Server {
     } catch (error) {
       if (!(error instanceof WorkflowNotFoundError)) throw error;
     }
+  }
+
+  /** Whether any worker is up to move the run on. It asks more than once, since a frozen one may swallow the question. */
+  async isAttended(fleet: string): Promise<boolean> {
+    for (let asked = 0; asked < QUESTIONS; asked++) {
+      const deadline = Date.now() + ANSWER_MS;
+      const ask = (): Promise<unknown> => this.client.workflow.getHandle(fleet).query("__stack_trace");
+      if (
+        await this.connection.withDeadline(deadline, ask).then(
+          () => true,
+          () => false,
+        )
+      )
+        return true;
+    }
+    return false;
+  }
+
+  /** Ends the run and its tasks' workflows, which needs no worker. */
+  async terminate(fleet: string): Promise<void> {
+    const { workflow } = this.client;
+    const end = (id: string): Promise<unknown> =>
+      this.#soon(() => workflow.getHandle(id).terminate(STOPPED_UNATTENDED)).catch((error: unknown) => {
+        if (!(error instanceof WorkflowNotFoundError)) throw error;
+      });
+    // The tasks go first, so that none can outlive this and speak to the next run.
+    const query = `WorkflowId STARTS_WITH "${fleet}/" AND ExecutionStatus = "Running"`;
+    for await (const { workflowId } of workflow.list({ query })) await end(workflowId);
+    await end(fleet);
   }
 
   close(): Promise<void> {

@@ -3,12 +3,12 @@ import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { WorkflowExecutionAlreadyStartedError } from "@temporalio/client";
 import { type TakenTurn, usageOf } from "../core/journey/state.ts";
-import { isAgentStep, type Line, type Step } from "../core/line.ts";
 import { endOf, inScope, queueOf, type Scope } from "../core/schedule.ts";
 import type { ListedTask, TaskStatus } from "../core/status.ts";
 import { branchOf } from "../core/task.ts";
 import { sumUsage } from "../core/usage.ts";
 import { InputError } from "../input/input-error.ts";
+import { fitToPush } from "../repo/outgoing.ts";
 import { baseTip, Obstacle } from "../repo/site.ts";
 import type { Run } from "../runner/context.ts";
 import { type FleetNote, fleetNote, keepFleetNote } from "../runner/fleet-note.ts";
@@ -23,6 +23,7 @@ import { passOnWords } from "./follow.ts";
 import { type Ground, groundOf, mismatch, remoteOf } from "./ground.ts";
 import { Mirror } from "./mirror.ts";
 import { causeOf, Server } from "./server.ts";
+import { withoutSettings } from "./settings.ts";
 import { ticketsOf } from "./tickets.ts";
 import { newBoard } from "./workflows/dispatch.ts";
 import { type Badge, type Ending, workflowQueue } from "./workflows/protocol.ts";
@@ -178,12 +179,6 @@ async function begin(
   }
 }
 
-/** A step's servers may have keys in their settings. No decision needs them, and each worker has its own copy. */
-function withoutSettings([first, ...rest]: Line): Line {
-  const plain = (step: Step): Step => (isAgentStep(step) ? { ...step, mcp: {}, prompt: undefined } : step);
-  return [plain(first), ...rest.map(plain)];
-}
-
 /** A worker ticks the remote's copy. A task that is only in this one would never be seen to be done. */
 async function requireBacklogOnBase(run: Run, listed: readonly ListedTask[]): Promise<void> {
   const { backlog } = run.config;
@@ -196,17 +191,15 @@ async function requireBacklogOnBase(run: Run, listed: readonly ListedTask[]): Pr
 }
 
 /** A local run may have left work on branches that only this clone has. */
-async function pushBegun(
-  { repository }: Run,
-  { remote }: Ground,
-  statuses: readonly TaskStatus[],
-): Promise<void> {
+async function pushBegun(run: Run, { remote }: Ground, statuses: readonly TaskStatus[]): Promise<void> {
+  const { repository } = run;
   for (const { task, state, journey } of statuses) {
     const branch = branchOf(task.id);
     const own = state !== "done" && journey?.work?.files.length ? await repository.tipOf(branch) : null;
     const theirs = own && (await repository.commitOf(`refs/remotes/${remote.name}/${branch}`));
-    if (own && own !== theirs && (!theirs || (await repository.git.isAncestor(theirs, own))))
-      await remote.push(branch, theirs, own);
+    if (!own || own === theirs || (theirs && !(await repository.git.isAncestor(theirs, own)))) continue;
+    const to = await fitToPush(run, branch, own, theirs);
+    if (to) await remote.push(branch, theirs, to);
   }
 }
 

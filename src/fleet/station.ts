@@ -8,6 +8,7 @@ import { bareTurn } from "../core/turn.ts";
 import { InputError } from "../input/input-error.ts";
 import { Queue } from "../process/queue.ts";
 import { GitError } from "../repo/git.ts";
+import { fitToPush } from "../repo/outgoing.ts";
 import { baseTip, Obstacle } from "../repo/site.ts";
 import { Worktrees } from "../repo/worktrees.ts";
 import { Brakes } from "../runner/brakes.ts";
@@ -21,7 +22,10 @@ import type { Ground } from "./ground.ts";
 import { Lease, LeaseLost } from "./lease.ts";
 import { BEAT_MS, Pulse } from "./pulse.ts";
 import type { Server } from "./server.ts";
+import { withOwnCommand } from "./settings.ts";
 import type { Activities, Claim, Errand, Outcome } from "./workflows/protocol.ts";
+
+type Renamed = Record<"from" | "to", string>;
 
 const LOST: Outcome = { facts: [], holds: false };
 const HELD: Outcome = { facts: [], holds: true };
@@ -57,8 +61,10 @@ export class Station {
     this.#name = name;
   }
 
+  /** A worker that is started again may be sent a task as it checks. Neither stops the other. */
   checkBase(): Promise<RedBase | undefined> {
-    return this.#alone([], async () => {
+    return this.#queue.join(async () => {
+      this.#run.signal = this.#leaving;
       await this.#letGo();
       await this.#fetchBase();
       return checkBase(this.#run, undefined);
@@ -70,12 +76,12 @@ export class Station {
   }
 
   /** A worker is given one thing at a time. So whatever it is still doing has been given up on. */
-  #alone<Result>(signals: AbortSignal[], work: () => Promise<Result>): Promise<Result> {
+  #alone<Result>(cancelled: AbortSignal, work: () => Promise<Result>): Promise<Result> {
     this.#underWay?.abort();
     const own = new AbortController();
     this.#underWay = own;
     const abort = (): void => own.abort();
-    const causes = [this.#leaving, ...signals];
+    const causes = [this.#leaving, cancelled];
     return this.#queue.join(() => {
       for (const cause of causes) cause.addEventListener("abort", abort);
       if (causes.some(({ aborted }) => aborted)) abort();
@@ -91,7 +97,7 @@ export class Station {
     try {
       // One that reached this worker as it froze must not push aside what it has been given since.
       await pulse.confirm(this.#leaving);
-      const { facts, holds } = await this.#alone([pulse.cancelled], () => work(pulse));
+      const { facts, holds } = await this.#alone(pulse.cancelled, () => work(pulse));
       return { facts, holds: holds && !this.#leaving.aborted };
     } catch (error) {
       if (error instanceof LeaseLost) {
@@ -137,10 +143,11 @@ export class Station {
   }
 
   async #act(errand: Errand, pulse: Pulse): Promise<Outcome> {
-    const { journey, action } = errand;
+    const { journey } = errand;
     const lease = this.#leaseFor(errand);
     if (!lease) return LOST;
     const run = this.#run;
+    const action = withOwnCommand(run.config.line, journey, errand.action);
     if (action.kind === "land" || action.kind === "park" || action.kind === "gate") await this.#fetchBase();
     run.moveBase = async (from, to) => {
       const push = (): Promise<boolean> =>
@@ -180,8 +187,8 @@ export class Station {
           ? [each]
           : [],
     );
-    await this.#pushBranch(journey, lease, pulse);
-    return { facts, holds: true };
+    const renamed = await this.#pushBranch(journey, lease, pulse);
+    return { facts: renamed ? withCommit(facts, renamed) : facts, holds: true };
   }
 
   /** Keeps the heartbeats, and the run's budget, told of what the turn has spent. */
@@ -226,10 +233,15 @@ export class Station {
     this.#hold = undefined;
   }
 
-  async #pushBranch({ task }: Journey, lease: Lease, pulse: Pulse): Promise<void> {
-    const tip = await this.#run.repository.tipOf(branchOf(task.id));
-    if (tip === null || tip === (lease.pushed ?? (await baseTip(this.#run)))) return;
-    await this.#persist(() => pulse.confirm(this.#leaving).then(() => lease.pushBranch(tip)));
+  /** Says so when another commit, with the same files, has taken the place of the branch's tip. */
+  async #pushBranch({ task }: Journey, lease: Lease, pulse: Pulse): Promise<Renamed | undefined> {
+    const branch = branchOf(task.id);
+    const tip = await this.#run.repository.tipOf(branch);
+    if (tip === null || tip === (lease.pushed ?? (await baseTip(this.#run)))) return undefined;
+    const to = await fitToPush(this.#run, branch, tip, lease.pushed);
+    if (to === null) return undefined;
+    await this.#persist(() => pulse.confirm(this.#leaving).then(() => lease.pushBranch(to)));
+    return to === tip ? undefined : { from: tip, to };
   }
 
   #fetchBase(): Promise<void> {
@@ -249,6 +261,10 @@ export class Station {
     }
     return attempt();
   }
+}
+
+function withCommit(facts: Fact[], { from, to }: Renamed): Fact[] {
+  return JSON.parse(JSON.stringify(facts).replaceAll(from, to)) as Fact[];
 }
 
 /** A fact that is too large to send parks its task. A turn's cost is kept. */

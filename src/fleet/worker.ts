@@ -155,8 +155,17 @@ async function attend(post: Post, until: AbortSignal): Promise<void> {
     try {
       const badge = (await server.runOf(ground.fleet))?.badge;
       if (badge && badge.run !== greeting?.run) {
-        await server.signal(ground.fleet, "greeting", { ...self, run: badge.run, state: "checking" });
-        greeting = { ...self, run: badge.run, ...(await fitnessFor(post, badge)) };
+        const checking: Greeting = { ...self, run: badge.run, state: "checking" };
+        const say = (): Promise<void> => server.signal(ground.fleet, "greeting", checking);
+        await say();
+        let said = Promise.resolve();
+        const again = setInterval(
+          () => void (said = said.then(say).catch(() => {})),
+          badge.patienceSeconds * 1000,
+        );
+        const fitness = await fitnessFor(post, badge).finally(() => clearInterval(again));
+        await said;
+        greeting = { ...checking, ...fitness };
         greeted = 0;
       }
       if (badge && !until.aborted && (away || Date.now() - greeted > badge.patienceSeconds * 2000)) {

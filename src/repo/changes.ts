@@ -48,7 +48,15 @@ export function blank(path: string, status: Change["status"]): Change {
   return { path, status, bytes: 0, bytesBefore: 0, added: [], removed: [] };
 }
 
-export async function trackedChanges(git: Git, base: string, secrets: Secrets): Promise<Change[]> {
+/** Up to the commit `to`, or else to the files as they are. */
+export async function trackedChanges(
+  git: Git,
+  base: string,
+  secrets: Secrets,
+  to?: string,
+): Promise<Change[]> {
+  const range = to === undefined ? [base] : [base, to];
+  const sizes = to === undefined ? undefined : await sizesAt(git, to);
   const fields = await git.list([
     ...PLAIN_DIFF,
     "--raw",
@@ -56,7 +64,7 @@ export async function trackedChanges(git: Git, base: string, secrets: Secrets): 
     "--no-abbrev",
     "--find-renames",
     "--ignore-submodules=none",
-    base,
+    ...range,
     "--",
   ]);
   const changes: Change[] = [];
@@ -66,10 +74,11 @@ export async function trackedChanges(git: Git, base: string, secrets: Secrets): 
     const from = status === "renamed" ? fields.shift() : undefined;
     const change = { ...blank(fields.shift() ?? "", status), from };
     const full = join(git.directory, change.path);
-    change.bytes = status === "deleted" ? 0 : (lstatSync(full, { throwIfNoEntry: false })?.size ?? 0);
+    if (status !== "deleted")
+      change.bytes = (sizes ? sizes.get(change.path) : lstatSync(full, { throwIfNoEntry: false })?.size) ?? 0;
     if (change.bytes > MAX_FILE_BYTES)
       change.bytesBefore = Number(await git.ask(["cat-file", "-s", blobBefore]));
-    if (mode === "160000")
+    if (mode === "160000" && !sizes)
       change.dirtySubmodule = Boolean(await git.ask(["-C", full, "status", "--porcelain"]));
     changes.push(change);
   }
@@ -84,7 +93,7 @@ export async function trackedChanges(git: Git, base: string, secrets: Secrets): 
     "--unified=0",
     "--inter-hunk-context=0",
     "--find-renames",
-    base,
+    ...range,
     "--",
   ]);
   readPatch(patch, new Map(changes.map((change) => [change.path, change])));
@@ -92,6 +101,13 @@ export async function trackedChanges(git: Git, base: string, secrets: Secrets): 
     change.secret = await secrets.kindIn(change.path, change.added.map(({ text }) => text).join("\n"));
   }
   return changes;
+}
+
+async function sizesAt(git: Git, commit: string): Promise<Map<string, number>> {
+  const rows = await git.list(["ls-tree", "-r", "-l", "-z", "--full-tree", commit]);
+  return new Map(
+    rows.map((row) => [row.slice(row.indexOf("\t") + 1), Number(/ (\d+)\t/.exec(row)?.[1] ?? 0)]),
+  );
 }
 
 function readPatch(patch: string, changes: ReadonlyMap<string, Change>): void {

@@ -162,3 +162,15 @@ test("a run goes on detached, hears words, outlasts one worker's usage limit, an
   ann.worker.child.kill("SIGTERM");
   expect((await ann.worker.done).code).toBe(130);
 }, 600_000);
+
+test("a run that no worker has joined can be stopped, and its tasks run here", async (context) => {
+  const server = await startTemporal(context);
+  const project = new Project({ config: { steps: { build: {}, land: {} } } });
+  publish(project);
+  const run = shownOnFailure(project.start(["run", "--temporal", server.address]));
+  await eventually(() => run.soFar.stderr.includes("Started"));
+  await project.exits(0, "stop");
+  expect((await run.done).code).toBe(130);
+  await project.exits(0, "run");
+  expect(project.landed()).toEqual(["one"]);
+}, 600_000);

@@ -4,9 +4,11 @@ import { cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { parseConfig } from "../../src/config/config.ts";
+import { MAX_FILE_BYTES } from "../../src/core/gate/changes.ts";
 import { bareTurn } from "../../src/core/turn.ts";
 import { packedSize } from "../../src/fleet/codec.ts";
 import { Lease, LeaseLost } from "../../src/fleet/lease.ts";
+import { withOwnCommand, withoutSettings } from "../../src/fleet/settings.ts";
 import {
   dispatch,
   endingOf,
@@ -16,13 +18,21 @@ import {
   noteSpending,
   wantOf,
 } from "../../src/fleet/workflows/dispatch.ts";
+import { fitToPush } from "../../src/repo/outgoing.ts";
 import { Remote } from "../../src/repo/remote.ts";
 import { Repository } from "../../src/repo/repository.ts";
+import { Secrets } from "../../src/repo/secrets.ts";
 import { PACKAGE, Project, Sandbox } from "../support/project.ts";
 import { freePort, Machine, publish } from "./support.ts";
 
 function fleetOf(tasks, workers, budget = null) {
-  const terms = { run: "r", fleet: "f", budget, rules: { line: parseConfig("test: none", PACKAGE).line } };
+  const terms = {
+    run: "r",
+    fleet: "f",
+    patienceSeconds: 1,
+    budget,
+    rules: { line: parseConfig("test: none", PACKAGE).line },
+  };
   const tickets = tasks.map((task) => ({
     task: { title: task.id, description: "", source: "backlog", ...task },
     state: "open",
@@ -30,12 +40,12 @@ function fleetOf(tasks, workers, budget = null) {
     heard: [],
   }));
   const board = newBoard(terms, { only: null, maxTasks: null }, tickets);
-  const arrive = (worker) =>
-    greet(board, { run: "r", boot: "1", owners: [], agents: [], state: "ready", ...worker });
-  workers.forEach(arrive);
+  const arrive = (worker, now = 0) =>
+    greet(board, { run: "r", boot: "1", owners: [], agents: [], state: "ready", ...worker }, now);
+  for (const worker of workers) arrive(worker);
   const handOf = (id) => board.hands.find(({ task }) => task.id === id).id;
-  const orders = () =>
-    dispatch(board, 0).map(({ kind, hand, worker, brake }) =>
+  const orders = (now = 0) =>
+    dispatch(board, now).map(({ kind, hand, worker, brake }) =>
       [kind, hand.split("/").at(-1), worker ?? brake?.level].filter(Boolean).join(" "),
     );
   const tell = (id, news) => {
@@ -71,6 +81,49 @@ test("a task waits for the worker that has its session, and two that cross do no
   orders();
   expect(ask("a", { home: "y" })).toEqual([]);
   expect(ask("b", { home: "x" })).toEqual(["grant a y", "grant b x"]);
+});
+
+test("a task waits for its session's worker to check the base, but not for one that died doing so", () => {
+  const { arrive, orders, ask } = fleetOf(named("a"), [{ name: "x" }, { name: "y", state: "checking" }]);
+  orders();
+  expect(ask("a", { home: "y" })).toEqual([]);
+  arrive({ name: "y", state: "checking" }, 2000);
+  expect([orders(4000), orders(6000)]).toEqual([[], ["grant a x"]]);
+});
+
+test("no command goes to the server, and a worker runs none that comes from it", () => {
+  const steps = "{ build: { allow: [./login KEY] }, e2e: { do: check, run: ./e2e KEY }, land: {} }";
+  const { line } = parseConfig(`test: none\nsteps: ${steps}`, PACKAGE);
+  expect(JSON.stringify(withoutSettings(line))).not.toContain("KEY");
+  const journey = { visits: ["build", "e2e"].map((step, index) => ({ number: index + 1, step })) };
+  const told = (visit) => withOwnCommand(line, journey, { kind: "check", visit, command: "other" });
+  expect(told(2).command).toBe("./e2e KEY");
+  expect(() => told(1)).toThrow('no check "build"');
+});
+
+test("a secret or a huge file that an agent has committed is in no commit that is pushed", async () => {
+  const project = new Project();
+  for (const [name, value] of Object.entries(project.env)) vi.stubEnv(name, value);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const repository = await Repository.open(project.root);
+  const site = { repository, base: "main", config: { exempt: ["data/**"] }, secrets: new Secrets() };
+  const head = () => project.git("rev-parse", "HEAD");
+  project.git("switch", "-qc", "work");
+  project.commit({ "data/large.bin": "\0".repeat(MAX_FILE_BYTES + 1) });
+  let pushed = head();
+  expect(await fitToPush(site, "work", pushed, null)).toBe(pushed);
+
+  const hazards = { ".env": "API_KEY=q7Lm2Xv9Rt4Zp8Kw3Nb6", "dump.bin": "\0".repeat(MAX_FILE_BYTES + 2) };
+  for (const [path, text] of Object.entries(hazards)) {
+    project.commit({ [path]: text });
+    expect(await fitToPush(site, "work", head(), pushed)).toBeNull();
+    project.git("rm", "-q", path);
+    project.commit({ "work.txt": path });
+    const fit = await fitToPush(site, "work", head(), pushed);
+    expect([head(), project.git("status", "--porcelain")]).toEqual([fit, ""]);
+    expect(project.git("log", "--format=%P", "--name-only", `${pushed}..`)).toBe(`${pushed}\n\nwork.txt`);
+    pushed = fit;
+  }
 });
 
 test("a task waits for its dependency and for a worker that serves its owner, and the run says so", () => {

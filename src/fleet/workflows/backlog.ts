@@ -26,7 +26,7 @@ export async function backlogWorkflow(board: Board): Promise<Ending> {
     };
   on(
     "greeting",
-    noting((greeting) => greet(board, greeting)),
+    noting((greeting) => greet(board, greeting, Date.now())),
   );
   on(
     "news",

@@ -42,7 +42,8 @@ export interface Board {
   reopened: Ticket[];
   /** In the order of their asking. */
   hands: Hand[];
-  workers: Greeting[];
+  /** `heard` is when each last greeted. */
+  workers: (Greeting & { heard: number })[];
   taken: string[];
   started: number;
   ended: Ended[];
@@ -61,19 +62,21 @@ export type Order =
 /** Tasks that wait for a busy agent must not pile up without end. Temporal allows 2,000 children. */
 const HANDS_A_WORKER = 4;
 const MAX_HANDS = 1500;
+/** A worker that checks the base greets once in each `patienceSeconds`. */
+const MISSED_GREETINGS = 3;
 
 export function newBoard(terms: Terms, scope: Board["scope"], tickets: Ticket[]): Board {
   const nothing = { reopened: [], hands: [], workers: [], taken: [], ended: [] };
   return { terms, scope, tickets, ...nothing, started: 0, spent: 0, stop: null };
 }
 
-export function greet(board: Board, greeting: Greeting): void {
+export function greet(board: Board, greeting: Greeting, now: number): void {
   if (greeting.run !== board.terms.run) return;
   const known = board.workers.find(({ name }) => name === greeting.name);
   // Whatever made it unfit, a person has to mend that and start it again.
   if (known?.state === "unfit" && known.boot === greeting.boot && greeting.state !== "leaving") return;
   board.workers = board.workers.filter((worker) => worker !== known);
-  if (greeting.state !== "leaving") board.workers.push(greeting);
+  if (greeting.state !== "leaving") board.workers.push({ ...greeting, heard: now });
 }
 
 export function hear(board: Board, { hand: id, after, events, ask, end }: News): void {
@@ -213,6 +216,9 @@ function startTasks(board: Board): Order[] {
 /** What is to be done now. The board takes it as done. Begun tasks come before new ones. */
 export function dispatch(board: Board, now: number): Order[] {
   takeWords(board);
+  // Nothing is asked of a worker that is checking, so only its silence can show that it has died.
+  const since = now - board.terms.patienceSeconds * 1000 * MISSED_GREETINGS;
+  board.workers = board.workers.filter(({ state, heard }) => !(state === "checking" && heard < since));
   const brake = brakeOf(board);
   const brakes = board.hands.flatMap((hand): Order[] => {
     if (!brake || hand.braked === brake.level) return [];
