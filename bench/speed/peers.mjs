@@ -69,6 +69,8 @@ const PEERS = {
     command: ["loop.mjs"],
   }),
   takt({ repository, home }) {
+    // It names its clones by the minute, so the last round's would be in the way.
+    rmSync(join(home, "takt-worktrees"), { recursive: true, force: true });
     mkdirSync(join(home, ".takt"), { recursive: true });
     const settings = { provider: "claude", language: "en", claude_cli_path: join(home, "bin/claude") };
     writeFileSync(join(home, ".takt/config.yaml"), JSON.stringify(settings));
