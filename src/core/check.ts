@@ -13,6 +13,17 @@ export interface Check {
   output: string;
 }
 
+/** Why a base failed its set-up or its tests before any task began. */
+export interface RedBase {
+  commit: string;
+  cause: string;
+  output: string;
+  /** Whether the worktree, and not the code, may be to blame. */
+  advice: string;
+  /** An agent can mend red tests. It cannot work where set-up fails. */
+  repairable: boolean;
+}
+
 export function isGreen(check: Check): boolean {
   return check.result !== "failed" && check.result !== "timed-out";
 }

@@ -1,5 +1,6 @@
 /** Runs an experiment part by part under a run's lock, and leaves nothing behind but its record. */
 import { join } from "node:path";
+import type { RedBase } from "../core/check.ts";
 import { type Leg, type Next, nextOf } from "../core/experiment/next.ts";
 import type { Part, Plan } from "../core/experiment/plan.ts";
 import type { Journey } from "../core/journey/state.ts";
@@ -7,7 +8,7 @@ import { failingStreak } from "../core/streak.ts";
 import { Obstacle } from "../repo/site.ts";
 import { Worktrees } from "../repo/worktrees.ts";
 import type { Run } from "../runner/context.ts";
-import { checkBase, probeAgents, type RedBase } from "../runner/preflight.ts";
+import { checkBase, probeAgents } from "../runner/preflight.ts";
 import { type RunOptions, withRun } from "../runner/run.ts";
 import { type Design, designOf } from "./design.ts";
 import { judged } from "./judge.ts";

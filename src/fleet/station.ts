@@ -1,5 +1,6 @@
 /** A worker's activities: it takes a task from the remote, performs its actions, and pushes what they make. */
 import { setTimeout as sleep } from "node:timers/promises";
+import type { RedBase } from "../core/check.ts";
 import type { Fact } from "../core/events.ts";
 import { type Journey, visitNumbered } from "../core/journey/state.ts";
 import { branchOf } from "../core/task.ts";
@@ -14,7 +15,7 @@ import { Worktrees } from "../repo/worktrees.ts";
 import { Brakes } from "../runner/brakes.ts";
 import { outputFile, type Run } from "../runner/context.ts";
 import { perform } from "../runner/perform.ts";
-import { checkBase, type RedBase } from "../runner/preflight.ts";
+import { checkBase } from "../runner/preflight.ts";
 import { killedTurn } from "../runner/spending.ts";
 import { releaseWorktrees } from "../runner/task-worktree.ts";
 import { packedSize } from "./codec.ts";

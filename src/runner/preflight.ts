@@ -1,7 +1,7 @@
 /** What is checked before the first agent is paid for. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { describeCheck, isGreen } from "../core/check.ts";
+import { describeCheck, isGreen, type RedBase } from "../core/check.ts";
 import { agentsOn, isAgentStep } from "../core/line.ts";
 import type { Task } from "../core/task.ts";
 import { listed, oneLine } from "../core/text.ts";
@@ -14,16 +14,6 @@ import type { Setup } from "../repo/setup.ts";
 import { baseTip } from "../repo/site.ts";
 import { commitMessage, type Run } from "./context.ts";
 import { tryWrap } from "./try-wrap.ts";
-
-export interface RedBase {
-  commit: string;
-  cause: string;
-  output: string;
-  /** Whether the worktree, and not the code, may be to blame. */
-  advice: string;
-  /** An agent can mend red tests. It cannot work where set-up fails. */
-  repairable: boolean;
-}
 
 /** Throws an InputError for an agent that is missing or not logged in, or a `wrap` that it cannot work under. */
 export async function probeAgents(run: Run, names = agentsOn(run.config.line)): Promise<void> {

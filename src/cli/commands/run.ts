@@ -1,3 +1,4 @@
+import type { RedBase } from "../../core/check.ts";
 import { isAgentStep, type Step } from "../../core/line.ts";
 import type { RunEnd } from "../../core/schedule.ts";
 import { count, formatSeconds, oneLine } from "../../core/text.ts";
@@ -6,7 +7,6 @@ import { NO_USAGE } from "../../core/usage.ts";
 import { InputError } from "../../input/input-error.ts";
 import { Repository } from "../../repo/repository.ts";
 import { dryRun } from "../../runner/dry-run.ts";
-import type { RedBase } from "../../runner/preflight.ts";
 import type { Request } from "../../runner/request.ts";
 import { type RunOptions, type RunResult, runBacklog } from "../../runner/run.ts";
 import { openWorkspace } from "../../runner/workspace.ts";

@@ -1,5 +1,6 @@
 /** What the starting command, the workflows and the workers say to each other. All of it is plain JSON. */
 import type { Action } from "../../core/actions.ts";
+import type { RedBase } from "../../core/check.ts";
 import type { Event, Fact } from "../../core/events.ts";
 import type { Rules } from "../../core/journey/rules.ts";
 import type { Journey } from "../../core/journey/state.ts";
@@ -44,14 +45,6 @@ export interface Ticket {
   journey?: Journey;
   mark: Mark;
   heard: Event[];
-}
-
-export interface RedBase {
-  commit: string;
-  cause: string;
-  output: string;
-  advice: string;
-  repairable: boolean;
 }
 
 /** How a worker stands. It says so when that changes, and now and then in case it was thought dead. */
