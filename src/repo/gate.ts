@@ -15,7 +15,7 @@ import { changesIn, fingerprintOf } from "./changes.ts";
 import { unfinishedOperation } from "./checkout.ts";
 import { runCheck, testCommit } from "./checks.ts";
 import { closeItems } from "./closing.ts";
-import { commitThroughHooks, hooksOf } from "./hooks.ts";
+import { commitAllUnhooked, commitThroughHooks, hooksOf } from "./hooks.ts";
 import { takeOutHarnessFiles } from "./save.ts";
 import { copyAside } from "./set-aside.ts";
 import type { Setup } from "./setup.ts";
@@ -55,7 +55,10 @@ export async function runGate(setup: Setup, request: GateRequest): Promise<GateR
   };
   if (result.problems.length > 0) return result;
 
-  let changes = await changesIn(worktree, base);
+  const [unhooked, found] = await Promise.all([hookProblems(setup), changesIn(worktree, base)]);
+  if (unhooked.length > 0) return { ...result, problems: unhooked };
+
+  let changes = found;
   result.takenOut = await takeOutHarnessFiles(worktree, base, changes);
   if (result.takenOut.length > 0) changes = await changesIn(worktree, base);
   result.fingerprint = fingerprintOf(changes);
@@ -88,9 +91,8 @@ export async function runGate(setup: Setup, request: GateRequest): Promise<GateR
 
   const refusal = await commitRest(setup, request, changes);
   if (refusal) return { ...result, problems: [refusal] };
-  const work = await worktree.workSince(base);
+  const [work, strays] = await Promise.all([worktree.workSince(base), worktree.strays()]);
   worktree.editing = null;
-  const strays = await worktree.strays();
   result.ignored = strays.filter((path) => !isGenerated(path));
   result.setAside = copyAside(worktree, branch, result.ignored);
   if (work.files.length === 0) return { ...result, work };
@@ -109,7 +111,7 @@ export async function runGate(setup: Setup, request: GateRequest): Promise<GateR
   };
 }
 
-async function gitProblems({ worktree, hooks }: Setup, branch: string): Promise<Problem[]> {
+async function gitProblems({ worktree }: Setup, branch: string): Promise<Problem[]> {
   const operation = unfinishedOperation(worktree.path);
   if (operation)
     return [{ rule: "finished", text: `A git ${operation} is unfinished. Complete it or abort it.` }];
@@ -122,15 +124,13 @@ async function gitProblems({ worktree, hooks }: Setup, branch: string): Promise<
       },
     ];
   }
-  if (hooks && (await hooksOf(worktree)).digest !== hooks.digest) {
-    return [
-      {
-        rule: "one-task",
-        text: "The repository's git hooks were changed or switched off. Put them back as they were.",
-      },
-    ];
-  }
   return [];
+}
+
+async function hookProblems({ worktree, hooks }: Setup): Promise<Problem[]> {
+  if (!hooks || (await hooksOf(worktree)).digest === hooks.digest) return [];
+  const text = "The repository's git hooks were changed or switched off. Put them back as they were.";
+  return [{ rule: "one-task", text }];
 }
 
 /** The conflicted files that nobody has touched since. */
@@ -175,14 +175,15 @@ async function scriptGuards(
 }
 
 async function commitRest(
-  { worktree }: Setup,
+  { worktree, hooks }: Setup,
   { base, message }: GateRequest,
   changes: readonly Change[],
 ): Promise<Problem | undefined> {
-  await worktree.git.run(["add", "--update"]);
   const uncommitted = changes.length > 0 && (await worktree.head()) === base;
+  const inOneStep = uncommitted && hooks?.any === false;
+  if (!inOneStep) await worktree.git.run(["add", "--update"]);
   if (!uncommitted && (await worktree.git.attempt(["diff", "--cached", "--quiet"])).ok) return undefined;
-  const refusal = await commitThroughHooks(worktree, message);
+  const refusal = await (inOneStep ? commitAllUnhooked : commitThroughHooks)(worktree, message);
   return (
     refusal && {
       rule: "committed",

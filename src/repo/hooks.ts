@@ -96,6 +96,12 @@ export async function commitThroughHooks(worktree: Worktree, message: string): P
   });
 }
 
+/** Stages and commits in one step. Only where no hook runs, since some hooks cannot work with that. */
+export function commitAllUnhooked(worktree: Worktree, message: string): Promise<Exit | undefined> {
+  const launch = worktree.launchOf(["git", "-c", "core.hooksPath=/dev/null", ...COMMIT, "--all", "--file=-"]);
+  return refusalIn(worktree, { ...launch, wrap: null, stdin: message });
+}
+
 async function withMessageFile<Result>(
   worktree: Worktree,
   message: string,

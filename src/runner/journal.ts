@@ -84,6 +84,16 @@ export function readLetters(records: string): Event[] {
   return letters(records).map(({ path, line }) => parseEvent(line, path, 1));
 }
 
+/** What has cost nothing and leads only to looking. A turn records its start before its agent begins. */
+function isCheapToLose(events: readonly Event[]): boolean {
+  const [fact, last] = [events[0], events.at(-1)];
+  return (
+    ["task-started", "prepared", "surveyed", "gated"].includes(fact?.type ?? "") &&
+    last?.type === "action-due" &&
+    ["prepare", "survey", "turn"].includes(last.action.kind)
+  );
+}
+
 export class Journal {
   readonly history: History;
   readonly lock: Lock;
@@ -107,14 +117,14 @@ export class Journal {
     }
   }
 
-  /** The events are on the disk when this returns. */
+  /** The events outlive a kill when this returns, and a power cut too unless they are cheap to lose. */
   append(events: readonly Event[]): void {
     const lines = Buffer.from(
       events.map((event, index) => lineOf(event, index < events.length - 1)).join(""),
     );
     try {
       writeFileSync(this.#descriptor, lines);
-      fdatasyncSync(this.#descriptor);
+      if (!isCheapToLose(events)) fdatasyncSync(this.#descriptor);
     } catch (error) {
       // The disk is full. Another task may yet append, and must not add to half a line.
       ftruncateSync(this.#descriptor, this.#length);
