@@ -22,7 +22,11 @@ interface Options {
 }
 
 /** With `safecrlf`, git would refuse to save an agent's file for its line ends. `fsmonitor` names a program to run. */
-const OWN_SETTINGS = ["core.hooksPath=/dev/null", "core.safecrlf=false", "core.fsmonitor=false"];
+export const OWN_SETTINGS = [
+  "core.hooksPath=/dev/null",
+  "core.safecrlf=false",
+  "core.fsmonitor=false",
+].flatMap((setting) => ["-c", setting]);
 const TIMEOUT_MS = 600_000;
 /** Another git command, the user's or another task's, holds a lock or is half-way through adding a worktree. */
 const BUSY = /\.lock': File exists|could not lock config|failed to read .*commondir/;
@@ -53,9 +57,7 @@ export class Git {
   /** For a command that is talked to as it runs. */
   start(args: readonly string[], { hooks = false }: Options = {}): ChildProcessWithoutNullStreams {
     // Hooks inherit these switches, and must not get them.
-    const plain = hooks
-      ? []
-      : ["--literal-pathspecs", "--no-optional-locks", ...OWN_SETTINGS.flatMap((setting) => ["-c", setting])];
+    const plain = hooks ? [] : ["--literal-pathspecs", "--no-optional-locks", ...OWN_SETTINGS];
     const child = spawn("git", [...plain, ...args], {
       cwd: this.directory,
       env: childEnvironment(this.#env),

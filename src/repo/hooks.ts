@@ -14,6 +14,7 @@ import { dirname, isAbsolute, join, resolve } from "node:path";
 import { isExecutable } from "../process/environment.ts";
 import { type Exit, type Launch, succeeded, supervise } from "../process/supervise.ts";
 import { WINDOWS } from "../process/table.ts";
+import { OWN_SETTINGS } from "./git.ts";
 import type { Worktree } from "./worktree.ts";
 
 /** Where hook managers keep what their hooks run. */
@@ -98,7 +99,7 @@ export async function commitThroughHooks(worktree: Worktree, message: string): P
 
 /** Stages and commits in one step. Only where no hook runs, since some hooks cannot work with that. */
 export function commitAllUnhooked(worktree: Worktree, message: string): Promise<Exit | undefined> {
-  const launch = worktree.launchOf(["git", "-c", "core.hooksPath=/dev/null", ...COMMIT, "--all", "--file=-"]);
+  const launch = worktree.launchOf(["git", ...OWN_SETTINGS, ...COMMIT, "--all", "--file=-"]);
   return refusalIn(worktree, { ...launch, wrap: null, stdin: message });
 }
 
