@@ -1,10 +1,10 @@
 /** Keeps up to `jobs` tasks in hand, until none can move or something halts the run. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { keyOf, reusedIds, unlisted } from "../core/edits.ts";
-import { dueActions, type Journey } from "../core/journey/state.ts";
+import { haltAfter, isWaitingOutLimit } from "../core/halt.ts";
+import type { Journey } from "../core/journey/state.ts";
 import { queueOf, type Scope } from "../core/schedule.ts";
 import type { TaskStatus } from "../core/status.ts";
-import { failingStreak } from "../core/streak.ts";
 import type { Task } from "../core/task.ts";
 import { oneLine } from "../core/text.ts";
 import type { Run } from "./context.ts";
@@ -60,7 +60,7 @@ export async function workJobs(run: Run, { jobs, scope, taken, look }: Jobs): Pr
         !halt &&
         !run.signal.aborted &&
         inHand.size < jobs &&
-        !isLimited(run, inHand.keys())
+        ![...inHand.keys()].some((task) => isWaitingOutLimit(run.journal.history.journeyOf(task)))
       ) {
         await fill();
         mayHaveMore = false;
@@ -82,19 +82,6 @@ export async function workJobs(run: Run, { jobs, scope, taken, look }: Jobs): Pr
 
 function goneText({ title }: Task): string {
   return `"${oneLine(title, 60)}" was renamed or removed in the backlog. It is finished as it was worded, and new tasks wait for that.`;
-}
-
-/** Why the journeys that have ended, oldest first, leave no sense in starting another. */
-function haltAfter(ended: readonly Journey[]): string | undefined {
-  const held = ended.at(-1)?.held;
-  return held?.pausesRun ? held.reason : failingStreak(ended);
-}
-
-/** A new task would only meet the same usage limit. */
-function isLimited({ journal }: Run, tasks: Iterable<string>): boolean {
-  return [...tasks]
-    .flatMap((task) => journal.history.journeyOf(task) ?? [])
-    .some((journey) => dueActions(journey).some(({ kind }) => kind === "sleep"));
 }
 
 async function firstToEnd(journeys: Iterable<Promise<Journey>>): Promise<Journey | undefined> {
