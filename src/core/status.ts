@@ -27,6 +27,17 @@ export interface TaskStatus {
   waitsFor?: readonly string[];
 }
 
+/** The fields that `--json` and the page give of every task. */
+export function statusFields({
+  task,
+  state,
+  reason,
+  commit,
+  branch,
+}: TaskStatus): Pick<Task, "id" | "title"> & Pick<TaskStatus, "state" | "reason" | "commit" | "branch"> {
+  return { id: task.id, title: task.title, state, reason, commit, branch };
+}
+
 export interface Sources {
   /** The user's own copy of the backlog. */
   listed: readonly ListedTask[];

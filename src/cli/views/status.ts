@@ -1,5 +1,5 @@
 /** Tasks and their states, for `status` and for the end of a run. */
-import type { TaskState, TaskStatus } from "../../core/status.ts";
+import { statusFields, type TaskState, type TaskStatus } from "../../core/status.ts";
 import { count, listed, oneLine } from "../../core/text.ts";
 import type { Usage } from "../../core/usage.ts";
 import { paint, quoted, wrapped } from "../terminal.ts";
@@ -10,15 +10,7 @@ const MAX_ID_WIDTH = 28;
 export const UNTESTED = "No tests are run: lineage.yaml says `test: none`.";
 
 export function statusJson(statuses: readonly TaskStatus[], usage: Usage, test: string | null): object {
-  const tasks = statuses.map(({ task, state, reason, commit, branch }) => ({
-    id: task.id,
-    title: task.title,
-    state,
-    reason,
-    commit,
-    branch,
-  }));
-  return { tasks, usage, test: test ?? "none" };
+  return { tasks: statuses.map(statusFields), usage, test: test ?? "none" };
 }
 
 /** "3 of 5 tasks done, 1 parked". */

@@ -5,7 +5,7 @@ import { outcomeOf } from "../../core/log/from-journey.ts";
 import { openOf, type StandingWait } from "../../core/log/standing.ts";
 import type { Memory } from "../../core/memory/for-visit.ts";
 import type { Outcome } from "../../core/report.ts";
-import type { TaskState, TaskStatus } from "../../core/status.ts";
+import { statusFields, type TaskState, type TaskStatus } from "../../core/status.ts";
 import { sumUsage, totalTokens, type Usage } from "../../core/usage.ts";
 
 export type Mode = Memory["used"];
@@ -98,15 +98,10 @@ export function overviewOf(records: Records): Overview {
 }
 
 export function rowOf(status: TaskStatus, running: boolean): TaskRow {
-  const { task, state, reason, commit, branch, journey } = status;
+  const { state, journey } = status;
   const visits = journey?.visits ?? [];
   return {
-    id: task.id,
-    title: task.title,
-    state,
-    reason,
-    commit,
-    branch,
+    ...statusFields(status),
     needsPerson:
       state === "parked" ||
       (state === "waiting" && status.waitsFor === undefined) ||
