@@ -69,7 +69,7 @@ export function readText(path: string, name: string, maxBytes?: number): string 
 }
 
 /** Where a process writes a file's new content first. */
-export function draftOf(path: string, pid = process.pid): string {
+export function temporaryPathOf(path: string, pid = process.pid): string {
   return `${path}.${pid}.tmp`;
 }
 
@@ -77,7 +77,7 @@ export function draftOf(path: string, pid = process.pid): string {
 export function replaceFile(path: string, content: Buffer | string, { mode }: { mode?: number } = {}): void {
   const existing = statSync(path, { throwIfNoEntry: false });
   const target = existing ? realpathSync(path) : path;
-  const draft = draftOf(target);
+  const draft = temporaryPathOf(target);
   mkdirSync(dirname(target), { recursive: true });
   try {
     writeFileSync(draft, content, { mode: existing?.mode ?? mode });

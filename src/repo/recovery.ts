@@ -1,7 +1,7 @@
 /** Makes the repository whole after a run that was killed, at whatever instant. Safe to repeat, and to kill. */
 import { existsSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { draftOf } from "../input/text-file.ts";
+import { temporaryPathOf } from "../input/text-file.ts";
 import { gitFolderOf } from "./checkout.ts";
 import { settleMove } from "./fast-forward.ts";
 import { Git } from "./git.ts";
@@ -29,7 +29,7 @@ export async function recover(site: Site, worktrees: Worktrees, killed: number |
       ...(move ? locksOf(move) : []),
     ]);
     for (const path of [config.notes, config.backlog])
-      if (path !== null) rmSync(draftOf(join(root, path), killed), { force: true });
+      if (path !== null) rmSync(temporaryPathOf(join(root, path), killed), { force: true });
   }
   if (move) await finishMove(site, move);
   await worktrees.recover();
