@@ -3,8 +3,8 @@ import { z } from "zod";
 import { parseReport } from "../core/report-schema.ts";
 import { oneLine } from "../core/text.ts";
 import type { TurnEnd } from "../core/turn.ts";
-import { describeExit, type Exit } from "../process/supervise.ts";
 import { parseJson } from "../input/parse-json.ts";
+import { describeExit, type Exit } from "../process/supervise.ts";
 
 /** An agent that picks its own ids is stopped before it names one. */
 export const NO_SESSION_ID: TurnEnd = {

@@ -1,6 +1,6 @@
 /** The pull requests of one branch. */
 import { z } from "zod";
-import type { PullRequest } from "../core/proposal.ts";
+import type { PullRequest } from "../core/proposal/proposal.ts";
 import type { GitHub } from "./github-program.ts";
 
 const pull = z

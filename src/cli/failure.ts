@@ -1,5 +1,5 @@
 import { errorCode, InputError, isLackOfRoom, messageOf } from "../input/input-error.ts";
-import { GitError } from "../repo/git.ts";
+import { GitError } from "../repo/git/git.ts";
 import { EXIT, type ExitCode } from "./exit-codes.ts";
 import { paint, tell } from "./terminal.ts";
 

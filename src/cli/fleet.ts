@@ -1,7 +1,7 @@
 /** Lets a command that only looks, or says a word, see a fleet's run. With no such run, nothing is loaded. */
 import { InputError } from "../input/input-error.ts";
 import type { Repository } from "../repo/repository.ts";
-import { type FleetNote, fleetNote } from "../runner/fleet-note.ts";
+import { type FleetNote, fleetNote } from "../runner/journal/fleet-note.ts";
 import { warn } from "./terminal.ts";
 
 /** Returns the run, if it is still going. When it cannot be reached, the records stay as they were last read. */

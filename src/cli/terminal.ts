@@ -1,7 +1,7 @@
 /** Writing to the terminal. Results go to stdout, and progress to stderr. */
 import { styleText } from "node:util";
 import { printable } from "../process/output.ts";
-import { Secrets } from "../repo/secrets.ts";
+import { Secrets } from "../repo/secrets/secrets.ts";
 
 type Style = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
 

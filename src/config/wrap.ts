@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Wrap } from "../process/wrap.ts";
-import { gitFolderOf } from "../repo/checkout.ts";
+import { gitFolderOf } from "../repo/git/checkout.ts";
 
 /** A script in the prefix is taken from the user's checkout. In a worktree, an agent could rewrite its own sandbox. */
 export function wrapOf(words: readonly string[], root: string): Wrap {

@@ -2,10 +2,10 @@
 import { whereItStood } from "./journey/pauses.ts";
 import { awaitedApproval, dueActions, type Journey } from "./journey/state.ts";
 import type { LoggedEntry } from "./log/entry.ts";
-import { EVERY_TASK } from "./schedule.ts";
+import { EVERY_TASK } from "./schedule/schedule.ts";
+import { withWaiting } from "./schedule/waiting.ts";
 import { branchOf, type Task } from "./task.ts";
 import { sentence } from "./text.ts";
-import { withWaiting } from "./waiting.ts";
 
 export type TaskState = "open" | "running" | "waiting" | "parked" | "done";
 

@@ -12,7 +12,7 @@ import type { Desk } from "../handoff/desk.ts";
 import { agentsOnPath } from "../init/detect.ts";
 import { InputError } from "../input/input-error.ts";
 import { readText } from "../input/text-file.ts";
-import { filesInCheckout } from "../repo/drift.ts";
+import { filesInCheckout } from "../repo/log/drift.ts";
 import { proposalsIn } from "./proposals.ts";
 
 export interface Goal {

@@ -8,7 +8,7 @@ import type { Plan } from "../core/experiment/plan.ts";
 import type { History } from "../core/history.ts";
 import type { Rules } from "../core/journey/rules.ts";
 import { agentsOn, isAgentStep, type Step } from "../core/line.ts";
-import { EVERY_TASK, queueOf } from "../core/schedule.ts";
+import { EVERY_TASK, queueOf } from "../core/schedule/schedule.ts";
 import type { TaskStatus } from "../core/status.ts";
 import type { Task } from "../core/task.ts";
 import { listed } from "../core/text.ts";

@@ -8,9 +8,9 @@ import { listed } from "../core/text.ts";
 import { InputError } from "../input/input-error.ts";
 import { succeeded, supervise } from "../process/supervise.ts";
 import { WINDOWS } from "../process/table.ts";
-import { runTests } from "../repo/checks.ts";
+import { runTests } from "../repo/gate/checks.ts";
 import { Obstacle } from "../repo/site.ts";
-import type { Worktrees } from "../repo/worktrees.ts";
+import type { Worktrees } from "../repo/worktree/worktrees.ts";
 import type { Workspace } from "../runner/workspace.ts";
 
 /**

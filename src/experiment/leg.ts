@@ -12,7 +12,7 @@ import { NO_USAGE } from "../core/usage.ts";
 import { Obstacle } from "../repo/site.ts";
 import { newJourneyId, outputFile, type Progress, type Run } from "../runner/context.ts";
 import { drive } from "../runner/drive.ts";
-import { Journal, readEvents } from "../runner/journal.ts";
+import { Journal, readEvents } from "../runner/journal/journal.ts";
 import { isolated } from "./arm-agent.ts";
 import type { Scratch } from "./scratch.ts";
 import { type Experiment, folderOf, saveExperiment, type UnderWay } from "./store.ts";

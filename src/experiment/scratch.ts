@@ -3,8 +3,8 @@ import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Config } from "../config/config.ts";
 import type { LoggedEntry } from "../core/log/entry.ts";
-import { WorkLog } from "../repo/work-log.ts";
-import { Worktrees, worktreesFolder } from "../repo/worktrees.ts";
+import { WorkLog } from "../repo/log/work-log.ts";
+import { Worktrees, worktreesFolder } from "../repo/worktree/worktrees.ts";
 import type { Run } from "../runner/context.ts";
 
 /** A trial sees the log of its own base, whatever the user's checkout has gained meanwhile. */

@@ -1,10 +1,10 @@
 /** What commands other than `run` do about a fleet's run: catch up with it, pass on a word, stop it. */
 import { InputError } from "../input/input-error.ts";
 import type { Repository } from "../repo/repository.ts";
-import { type FleetNote, fleetNote } from "../runner/fleet-note.ts";
-import { letters } from "../runner/inbox.ts";
-import { Journal } from "../runner/journal.ts";
-import { lockHolder } from "../runner/lock.ts";
+import { type FleetNote, fleetNote } from "../runner/journal/fleet-note.ts";
+import { letters } from "../runner/journal/inbox.ts";
+import { Journal } from "../runner/journal/journal.ts";
+import { lockHolder } from "../runner/journal/lock.ts";
 import { Mirror } from "./mirror.ts";
 import { causeOf, Server } from "./server.ts";
 import { reopenedIn } from "./tickets.ts";

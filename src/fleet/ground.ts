@@ -2,12 +2,12 @@
 import { createHash, randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { configText } from "../config/config.ts";
+import type { Badge } from "../core/fleet/protocol.ts";
 import { InputError } from "../input/input-error.ts";
 import { packageFile } from "../input/package-file.ts";
-import { Remote } from "../repo/remote.ts";
+import { Remote } from "../repo/git/remote.ts";
 import type { Repository } from "../repo/repository.ts";
 import type { Run } from "../runner/context.ts";
-import type { Badge } from "./workflows/protocol.ts";
 
 export interface Ground extends Pick<Badge, "version" | "base" | "config"> {
   remote: Remote;

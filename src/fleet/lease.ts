@@ -4,7 +4,7 @@
  */
 import { branchOf, safeName } from "../core/task.ts";
 import { InputError } from "../input/input-error.ts";
-import type { RefMove, Remote } from "../repo/remote.ts";
+import type { RefMove, Remote } from "../repo/git/remote.ts";
 import type { Repository } from "../repo/repository.ts";
 import { tokenCommit } from "./ground.ts";
 

@@ -2,15 +2,15 @@
 import { rmSync } from "node:fs";
 import { isGrpcServiceError } from "@temporalio/client";
 import type { Event } from "../core/events.ts";
-import { Remote } from "../repo/remote.ts";
+import { type Ending, type Greeting, type Mark, markAfter, type News } from "../core/fleet/protocol.ts";
+import { Remote } from "../repo/git/remote.ts";
 import type { Repository } from "../repo/repository.ts";
 import type { Progress } from "../runner/context.ts";
-import { type FleetNote, keepFleetNote } from "../runner/fleet-note.ts";
-import { letters, lineOf } from "../runner/inbox.ts";
-import { type Journal, readEvents } from "../runner/journal.ts";
+import { type FleetNote, keepFleetNote } from "../runner/journal/fleet-note.ts";
+import { letters, lineOf } from "../runner/journal/inbox.ts";
+import { type Journal, readEvents } from "../runner/journal/journal.ts";
 import { type Server, STOPPED_UNATTENDED, valueOf } from "./server.ts";
 import { marksOf } from "./tickets.ts";
-import { type Ending, type Greeting, type Mark, markAfter, type News } from "./workflows/protocol.ts";
 
 type Service = Server["connection"]["workflowService"];
 type Page = Awaited<ReturnType<Service["getWorkflowExecutionHistory"]>>;

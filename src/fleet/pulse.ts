@@ -3,9 +3,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Context } from "@temporalio/activity";
 import { ActivityCancelledError, ActivityNotFoundError } from "@temporalio/client";
 import type { Fact } from "../core/events.ts";
+import type { Outcome } from "../core/fleet/protocol.ts";
 import { LeaseLost } from "./lease.ts";
 import type { Server } from "./server.ts";
-import type { Outcome } from "./workflows/protocol.ts";
 
 export const BEAT_MS = 1000;
 

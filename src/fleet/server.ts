@@ -1,10 +1,10 @@
 /** The Temporal server, as a client sees it. */
 import { Client, Connection, defaultPayloadConverter, WorkflowNotFoundError } from "@temporalio/client";
 import { loadClientConnectConfig } from "@temporalio/envconfig";
+import type { Badge, RunSignals, TaskSignals } from "../core/fleet/protocol.ts";
 import { oneLine } from "../core/text.ts";
 import { InputError, messageOf } from "../input/input-error.ts";
 import { dataConverter } from "./codec.ts";
-import type { Badge, RunSignals, TaskSignals } from "./workflows/protocol.ts";
 
 type Signals = RunSignals & TaskSignals;
 type Payload = Parameters<typeof defaultPayloadConverter.fromPayload>[0];

@@ -2,17 +2,19 @@
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { WorkflowExecutionAlreadyStartedError } from "@temporalio/client";
+import { newBoard } from "../core/fleet/dispatch.ts";
+import { type Badge, type Ending, workflowQueue } from "../core/fleet/protocol.ts";
 import { type TakenTurn, usageOf } from "../core/journey/state.ts";
-import { endOf, inScope, queueOf, type Scope } from "../core/schedule.ts";
+import { endOf, inScope, queueOf, type Scope } from "../core/schedule/schedule.ts";
 import type { ListedTask, TaskStatus } from "../core/status.ts";
 import { branchOf } from "../core/task.ts";
 import { sumUsage } from "../core/usage.ts";
 import { InputError } from "../input/input-error.ts";
-import { fitToPush } from "../repo/outgoing.ts";
+import { fitToPush } from "../repo/landing/outgoing.ts";
 import { baseTip, Obstacle } from "../repo/site.ts";
 import type { Run } from "../runner/context.ts";
-import { type FleetNote, fleetNote, keepFleetNote } from "../runner/fleet-note.ts";
 import { catchUp } from "../runner/host.ts";
+import { type FleetNote, fleetNote, keepFleetNote } from "../runner/journal/fleet-note.ts";
 import { withNotify } from "../runner/notify.ts";
 import { scopeOf, withRequested } from "../runner/request.ts";
 import { type RunOptions, type RunResult, withRun } from "../runner/run.ts";
@@ -25,8 +27,6 @@ import { Mirror } from "./mirror.ts";
 import { causeOf, Server } from "./server.ts";
 import { withoutSettings } from "./settings.ts";
 import { ticketsOf } from "./tickets.ts";
-import { newBoard } from "./workflows/dispatch.ts";
-import { type Badge, type Ending, workflowQueue } from "./workflows/protocol.ts";
 
 export interface FleetOptions extends Omit<RunOptions, "jobs" | "repair"> {
   address: string;

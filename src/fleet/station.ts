@@ -2,29 +2,29 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { RedBase } from "../core/check.ts";
 import type { Fact } from "../core/events.ts";
+import type { Activities, Claim, Errand, Outcome } from "../core/fleet/protocol.ts";
 import { type Journey, visitNumbered } from "../core/journey/state.ts";
 import { branchOf } from "../core/task.ts";
 import { oneLine } from "../core/text.ts";
 import { bareTurn } from "../core/turn.ts";
 import { InputError } from "../input/input-error.ts";
 import { Queue } from "../process/queue.ts";
-import { GitError } from "../repo/git.ts";
-import { fitToPush } from "../repo/outgoing.ts";
+import { GitError } from "../repo/git/git.ts";
+import { fitToPush } from "../repo/landing/outgoing.ts";
 import { baseTip, Obstacle } from "../repo/site.ts";
-import { Worktrees } from "../repo/worktrees.ts";
+import { Worktrees } from "../repo/worktree/worktrees.ts";
+import { perform } from "../runner/actions/perform.ts";
+import { killedTurn } from "../runner/actions/spending.ts";
+import { releaseWorktrees } from "../runner/actions/task-worktree.ts";
 import { Brakes } from "../runner/brakes.ts";
 import { outputFile, type Run } from "../runner/context.ts";
-import { perform } from "../runner/perform.ts";
-import { checkBase } from "../runner/preflight.ts";
-import { killedTurn } from "../runner/spending.ts";
-import { releaseWorktrees } from "../runner/task-worktree.ts";
+import { checkBase } from "../runner/preflight/preflight.ts";
 import { packedSize } from "./codec.ts";
 import type { Ground } from "./ground.ts";
 import { Lease, LeaseLost } from "./lease.ts";
 import { BEAT_MS, Pulse } from "./pulse.ts";
 import type { Server } from "./server.ts";
 import { withOwnCommand } from "./settings.ts";
-import type { Activities, Claim, Errand, Outcome } from "./workflows/protocol.ts";
 
 type Renamed = Record<"from" | "to", string>;
 

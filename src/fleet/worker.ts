@@ -5,6 +5,7 @@ import { hostname } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { DefaultLogger, NativeConnection, Runtime, Worker } from "@temporalio/worker";
+import { type Badge, type Greeting, workerQueue, workflowQueue } from "../core/fleet/protocol.ts";
 import { agentsOn } from "../core/line.ts";
 import { suggest } from "../core/nearest.ts";
 import { safeName } from "../core/task.ts";
@@ -13,14 +14,13 @@ import { InputError, messageOf } from "../input/input-error.ts";
 import { packageFile } from "../input/package-file.ts";
 import { readText, replaceFile } from "../input/text-file.ts";
 import type { Run } from "../runner/context.ts";
-import { probeAgents } from "../runner/preflight.ts";
+import { probeAgents } from "../runner/preflight/preflight.ts";
 import { type RunOptions, withRun } from "../runner/run.ts";
 import { dataConverter } from "./codec.ts";
 import { type Ground, groundOf, mismatch, remoteOf } from "./ground.ts";
 import { BEAT_MS } from "./pulse.ts";
 import { causeOf, Server } from "./server.ts";
 import { Station } from "./station.ts";
-import { type Badge, type Greeting, workerQueue, workflowQueue } from "./workflows/protocol.ts";
 
 export interface WorkerOptions
   extends Pick<RunOptions, "directory" | "signal" | "killSignal" | "onProgress"> {

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { taskFromText } from "../core/task.ts";
 import { oneLine } from "../core/text.ts";
 import { readBytes } from "../input/text-file.ts";
-import type { Edit } from "../repo/harness-files.ts";
-import { isIgnored } from "../repo/landing.ts";
+import type { Edit } from "../repo/landing/harness-files.ts";
+import { isIgnored } from "../repo/landing/landing.ts";
 import { commitMessage } from "../runner/context.ts";
 import type { Desk } from "./desk.ts";
 

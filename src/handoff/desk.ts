@@ -4,12 +4,12 @@ import { type Check, describeCheck } from "../core/check.ts";
 import type { LoggedEntry } from "../core/log/entry.ts";
 import { type Task, taskFromText } from "../core/task.ts";
 import { InputError } from "../input/input-error.ts";
-import { runTests } from "../repo/checks.ts";
-import { launchInCheckout } from "../repo/named-checks.ts";
+import { runTests } from "../repo/gate/checks.ts";
+import { launchInCheckout } from "../repo/gate/named-checks.ts";
 import { Repository } from "../repo/repository.ts";
-import { readHistory } from "../runner/journal.ts";
-import { learnSecrets } from "../runner/own-secrets.ts";
-import { isTrusted, trust } from "../runner/trust.ts";
+import { readHistory } from "../runner/journal/journal.ts";
+import { learnSecrets } from "../runner/preflight/own-secrets.ts";
+import { isTrusted, trust } from "../runner/preflight/trust.ts";
 import { listedTasks, openCheckout, taskNamed, type Workspace, workspaceOf } from "../runner/workspace.ts";
 
 export interface Desk extends Workspace {

@@ -1,7 +1,7 @@
 /** The exit check for someone working by hand, and how it reads. */
 import { isGreen } from "../core/check.ts";
-import { checkExit, type ExitCheck } from "../repo/exit-check.ts";
-import { UNTRUSTED } from "../runner/trust.ts";
+import { checkExit, type ExitCheck } from "../repo/gate/exit-check.ts";
+import { UNTRUSTED } from "../runner/preflight/trust.ts";
 import { type Desk, describeTests, testCheckout } from "./desk.ts";
 
 export function exitOf(desk: Desk): Promise<ExitCheck> {

@@ -3,7 +3,7 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { isNotesFile, newestPart } from "../core/handoff/old-notes.ts";
 import { readText } from "../input/text-file.ts";
-import { filesInCheckout } from "../repo/drift.ts";
+import { filesInCheckout } from "../repo/log/drift.ts";
 import type { Desk } from "./desk.ts";
 
 export interface OldNotes {

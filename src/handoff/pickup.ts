@@ -14,7 +14,8 @@ import {
 import { RECENT, summaryOf, titleOf, unfinishedOf } from "../core/log/summary.ts";
 import type { Task } from "../core/task.ts";
 import { oneLine } from "../core/text.ts";
-import { commandOf } from "../repo/closing.ts";
+import { commandOf } from "../repo/gate/closing.ts";
+import { runNamedChecks } from "../repo/gate/named-checks.ts";
 import {
   blobsInCheckout,
   commitsBetween,
@@ -22,9 +23,8 @@ import {
   driftFrom,
   driftsIn,
   keptDrift,
-} from "../repo/drift.ts";
-import { runNamedChecks } from "../repo/named-checks.ts";
-import { UNTRUSTED } from "../runner/trust.ts";
+} from "../repo/log/drift.ts";
+import { UNTRUSTED } from "../runner/preflight/trust.ts";
 import { type Desk, findTask } from "./desk.ts";
 import { oldNotes } from "./old-notes.ts";
 import { type StoppedTask, stoppedTasks } from "./stopped.ts";

@@ -7,7 +7,7 @@ import { type Task, taskFromText } from "../core/task.ts";
 import { sumUsage, type Usage } from "../core/usage.ts";
 import { InputError } from "../input/input-error.ts";
 import { taskVariable } from "../prompts/compose.ts";
-import { filesInCheckout } from "../repo/drift.ts";
+import { filesInCheckout } from "../repo/log/drift.ts";
 import { type ColdAgent, coldAgent } from "./cold-agent.ts";
 import { type Desk, requireConfig } from "./desk.ts";
 import { pickUp } from "./pickup.ts";

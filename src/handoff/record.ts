@@ -10,12 +10,12 @@ import { openOf, type Standing, standingOf } from "../core/log/standing.ts";
 import { titleOf, unfinishedOf, workKey } from "../core/log/summary.ts";
 import type { Report } from "../core/report.ts";
 import { count, listed } from "../core/text.ts";
-import { runCheck } from "../repo/checks.ts";
-import { type Closing, closeItems, commandOf } from "../repo/closing.ts";
-import { blobsInCheckout, driftSince, filesInCheckout, isWork, uncommittedFiles } from "../repo/drift.ts";
-import { applyEdits, summaryEdit, writeEntry } from "../repo/harness-files.ts";
-import { launchInCheckout } from "../repo/named-checks.ts";
-import { UNTRUSTED } from "../runner/trust.ts";
+import { runCheck } from "../repo/gate/checks.ts";
+import { type Closing, closeItems, commandOf } from "../repo/gate/closing.ts";
+import { launchInCheckout } from "../repo/gate/named-checks.ts";
+import { applyEdits, summaryEdit, writeEntry } from "../repo/landing/harness-files.ts";
+import { blobsInCheckout, driftSince, filesInCheckout, isWork, uncommittedFiles } from "../repo/log/drift.ts";
+import { UNTRUSTED } from "../runner/preflight/trust.ts";
 import { type Commit, commitHandoff } from "./commit.ts";
 import { type Desk, describeTests, findTask, requireConfig, testCheckout } from "./desk.ts";
 

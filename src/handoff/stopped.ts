@@ -3,9 +3,9 @@ import { briefOf } from "../core/log/brief.ts";
 import { latestReport } from "../core/log/from-journey.ts";
 import { standingOf } from "../core/log/standing.ts";
 import { branchOf, type Task } from "../core/task.ts";
-import { readHistory } from "../runner/journal.ts";
-import { lockHolder } from "../runner/lock.ts";
-import { notesWithBlobs } from "../runner/notes.ts";
+import { notesWithBlobs } from "../runner/actions/notes.ts";
+import { readHistory } from "../runner/journal/journal.ts";
+import { lockHolder } from "../runner/journal/lock.ts";
 import type { Desk } from "./desk.ts";
 
 export interface StoppedTask {

@@ -1,6 +1,6 @@
 /** Telling a turn's own work from commits that it only pulled, merged or checked out. */
 import { existsSync, readFileSync } from "node:fs";
-import type { Git } from "../repo/git.ts";
+import type { Git } from "../repo/git/git.ts";
 import type { Changes } from "./snapshot.ts";
 
 const MADE_HERE = /^\w+ (\w+) .*\t(?:commit|cherry-pick|revert|am|[^:]*\(continue\))[ :]/gm;

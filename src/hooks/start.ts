@@ -8,7 +8,7 @@ import { type Desk, openDesk } from "../handoff/desk.ts";
 import { pickUp } from "../handoff/pickup.ts";
 import { entryText, pickupText, warningsText } from "../handoff/pickup-text.ts";
 import { invocationIn } from "../install/invocation.ts";
-import { isWork } from "../repo/drift.ts";
+import { isWork } from "../repo/log/drift.ts";
 import type { HookEvent } from "./event.ts";
 import { compactItems, cutToFit, fits } from "./limit.ts";
 import { type Changes, takeSnapshot } from "./snapshot.ts";

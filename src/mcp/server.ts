@@ -2,13 +2,13 @@
 import { type CallToolResult, McpServer } from "@modelcontextprotocol/server";
 import { z } from "zod";
 import { draftSchema } from "../core/handoff/draft.ts";
-import { EVERY_TASK, queueOf } from "../core/schedule.ts";
+import { EVERY_TASK, queueOf } from "../core/schedule/schedule.ts";
 import { type Desk, openDesk, requireConfig } from "../handoff/desk.ts";
 import { exitOf, exitText } from "../handoff/exit.ts";
 import { pickUp } from "../handoff/pickup.ts";
 import { pickupText } from "../handoff/pickup-text.ts";
 import { handoffText, recordHandoff } from "../handoff/record.ts";
-import { readHistory } from "../runner/journal.ts";
+import { readHistory } from "../runner/journal/journal.ts";
 import { listedTasks, statusesOf } from "../runner/workspace.ts";
 
 const task = z.string().optional().describe("A task's id");

@@ -2,14 +2,14 @@
 import { existsSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { temporaryPathOf } from "../input/text-file.ts";
-import { gitFolderOf } from "./checkout.ts";
-import { settleMove } from "./fast-forward.ts";
-import { Git } from "./git.ts";
-import { awaitOrphans, locksIn, removeStale } from "./git-debris.ts";
-import { summaryEdit } from "./harness-files.ts";
-import { forgetMove, MOVE_MS, type Move, TIME_SLACK_MS, unfinishedMove } from "./move.ts";
+import { gitFolderOf } from "./git/checkout.ts";
+import { awaitOrphans, locksIn, removeStale } from "./git/debris.ts";
+import { Git } from "./git/git.ts";
+import { settleMove } from "./landing/fast-forward.ts";
+import { summaryEdit } from "./landing/harness-files.ts";
+import { forgetMove, MOVE_MS, type Move, TIME_SLACK_MS, unfinishedMove } from "./landing/move.ts";
 import type { Site } from "./site.ts";
-import type { Worktrees } from "./worktrees.ts";
+import type { Worktrees } from "./worktree/worktrees.ts";
 
 /** `killed` is the process id of the run before this one, if it did not end in good order. */
 export async function recover(site: Site, worktrees: Worktrees, killed: number | undefined): Promise<void> {

@@ -6,8 +6,8 @@ import { suggest } from "../core/nearest.ts";
 import { oneLine } from "../core/text.ts";
 import { InputError } from "../input/input-error.ts";
 import { findProgram } from "../process/environment.ts";
-import { Git, GitError } from "./git.ts";
-import { Objects } from "./objects.ts";
+import { Git, GitError } from "./git/git.ts";
+import { Objects } from "./git/objects.ts";
 
 export const TASK_TRAILER = "Lineage-Task";
 

@@ -3,9 +3,9 @@ import { branchOf } from "../core/task.ts";
 import type { Ledger } from "../process/ledger.ts";
 import type { Queue } from "../process/queue.ts";
 import type { Wrap } from "../process/wrap.ts";
+import type { WorkLog } from "./log/work-log.ts";
 import type { Repository } from "./repository.ts";
-import type { Secrets } from "./secrets.ts";
-import type { WorkLog } from "./work-log.ts";
+import type { Secrets } from "./secrets/secrets.ts";
 
 /** The part of the configuration that describes the project itself. */
 export interface Project {

@@ -2,7 +2,7 @@
 import { setMaxListeners } from "node:events";
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { Purse, STOP_ASKED } from "../core/purse.ts";
+import { Purse, STOP_ASKED } from "../core/schedule/purse.ts";
 import { replaceFile } from "../input/text-file.ts";
 
 const stopFile = (records: string): string => join(records, "stop");

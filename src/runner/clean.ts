@@ -6,11 +6,11 @@ import { listed } from "../core/text.ts";
 import { InputError } from "../input/input-error.ts";
 import { Ledger } from "../process/ledger.ts";
 import { Queue } from "../process/queue.ts";
-import { gitFolderOf } from "../repo/checkout.ts";
-import { Worktree } from "../repo/worktree.ts";
-import { worktreesFolder } from "../repo/worktrees.ts";
-import { readHistory } from "./journal.ts";
-import { Lock, lockHolder } from "./lock.ts";
+import { gitFolderOf } from "../repo/git/checkout.ts";
+import { Worktree } from "../repo/worktree/worktree.ts";
+import { worktreesFolder } from "../repo/worktree/worktrees.ts";
+import { readHistory } from "./journal/journal.ts";
+import { Lock, lockHolder } from "./journal/lock.ts";
 import type { Workspace } from "./workspace.ts";
 
 export interface Item {

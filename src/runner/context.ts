@@ -8,16 +8,16 @@ import type { Config } from "../config/config.ts";
 import type { Event } from "../core/events.ts";
 import type { Rules } from "../core/journey/rules.ts";
 import type { Journey } from "../core/journey/state.ts";
-import { closingNothing } from "../core/pull-text.ts";
+import { closingNothing } from "../core/proposal/pull-text.ts";
 import type { TaskStatus } from "../core/status.ts";
 import { safeName, type Task } from "../core/task.ts";
 import type { Usage } from "../core/usage.ts";
 import { taskVariable } from "../prompts/compose.ts";
 import { render } from "../prompts/templates.ts";
 import type { Site } from "../repo/site.ts";
-import type { Worktrees } from "../repo/worktrees.ts";
+import type { Worktrees } from "../repo/worktree/worktrees.ts";
 import type { Brakes } from "./brakes.ts";
-import type { Journal } from "./journal.ts";
+import type { Journal } from "./journal/journal.ts";
 
 export type Progress =
   /** `journey` is as it stands after the event. */

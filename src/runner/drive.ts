@@ -4,9 +4,9 @@ import type { Fact } from "../core/events.ts";
 import { advance } from "../core/journey/advance.ts";
 import type { Journey } from "../core/journey/state.ts";
 import type { TaskStatus } from "../core/status.ts";
+import { perform } from "./actions/perform.ts";
+import { releaseWorktrees } from "./actions/task-worktree.ts";
 import { newJourneyId, type Run } from "./context.ts";
-import { perform } from "./perform.ts";
-import { releaseWorktrees } from "./task-worktree.ts";
 
 export async function drive(
   run: Run,

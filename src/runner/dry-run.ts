@@ -4,12 +4,12 @@ import { createAgent } from "../agents/create.ts";
 import { beginJourney, evolve } from "../core/journey/evolve.ts";
 import { type Journey, visitNumbered } from "../core/journey/state.ts";
 import { type AgentStep, isAgentStep, type Line, workerOf } from "../core/line.ts";
-import { orderOf } from "../core/schedule.ts";
+import { orderOf } from "../core/schedule/schedule.ts";
 import type { TaskStatus } from "../core/status.ts";
 import { composePrompt } from "../prompts/compose.ts";
-import { worktreesFolder } from "../repo/worktrees.ts";
-import { draftOf } from "./draft.ts";
-import { readHistory } from "./journal.ts";
+import { worktreesFolder } from "../repo/worktree/worktrees.ts";
+import { draftOf } from "./actions/prompt.ts";
+import { readHistory } from "./journal/journal.ts";
 import { type Request, scopeOf, withRequested } from "./request.ts";
 import { baseOf, listedTasks, statusesOf, type Workspace } from "./workspace.ts";
 

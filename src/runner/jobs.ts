@@ -1,15 +1,15 @@
 /** Keeps up to `jobs` tasks in hand, until none can move or something halts the run. */
 import { setTimeout as sleep } from "node:timers/promises";
-import { keyOf, reusedIds, unlisted } from "../core/edits.ts";
-import { haltAfter, isWaitingOutLimit } from "../core/halt.ts";
 import type { Journey } from "../core/journey/state.ts";
-import { queueOf, type Scope } from "../core/schedule.ts";
+import { keyOf, reusedIds, unlisted } from "../core/schedule/edits.ts";
+import { haltAfter, isWaitingOutLimit } from "../core/schedule/halt.ts";
+import { queueOf, type Scope } from "../core/schedule/schedule.ts";
 import type { TaskStatus } from "../core/status.ts";
 import type { Task } from "../core/task.ts";
 import { oneLine } from "../core/text.ts";
 import type { Run } from "./context.ts";
 import { drive } from "./drive.ts";
-import { letters } from "./inbox.ts";
+import { letters } from "./journal/inbox.ts";
 import { closeWaits } from "./waits.ts";
 
 export interface Jobs {

@@ -2,11 +2,11 @@
 import { existsSync } from "node:fs";
 import type { Config } from "../config/config.ts";
 import { suggest } from "../core/nearest.ts";
-import { EVERY_TASK, isOwnedBy, type Scope } from "../core/schedule.ts";
-import { isOffered } from "../core/proposal.ts";
+import { isOffered } from "../core/proposal/proposal.ts";
+import { EVERY_TASK, isOwnedBy, type Scope } from "../core/schedule/schedule.ts";
+import { withWaiting } from "../core/schedule/waiting.ts";
 import type { TaskStatus } from "../core/status.ts";
 import { type Task, taskFromText } from "../core/task.ts";
-import { withWaiting } from "../core/waiting.ts";
 import { InputError } from "../input/input-error.ts";
 import { findTask, taskNamed } from "./workspace.ts";
 

@@ -3,8 +3,8 @@ import type { Fact, Word } from "../core/events.ts";
 import type { TaskStatus } from "../core/status.ts";
 import { InputError } from "../input/input-error.ts";
 import { newJourneyId } from "./context.ts";
-import { post } from "./inbox.ts";
-import { readHistory } from "./journal.ts";
+import { post } from "./journal/inbox.ts";
+import { readHistory } from "./journal/journal.ts";
 import { listedTasks, statusesOf, taskNamed, type Workspace } from "./workspace.ts";
 
 /** Returns the task as it stood. Throws an InputError when the word does not apply to it. */

@@ -8,16 +8,16 @@ import { type Config, loadConfig, parseConfig } from "../config/config.ts";
 import { CONFIG_FILE } from "../config/schema.ts";
 import type { History } from "../core/history.ts";
 import { suggest } from "../core/nearest.ts";
-import { withMerged } from "../core/proposal.ts";
+import { withMerged } from "../core/proposal/proposal.ts";
+import { tickedByEntries } from "../core/schedule/unticked.ts";
 import { type ListedTask, statusOf, type TaskStatus } from "../core/status.ts";
-import { tickedByEntries } from "../core/unticked.ts";
 import { InputError } from "../input/input-error.ts";
+import { WorkLog } from "../repo/log/work-log.ts";
 import { Repository } from "../repo/repository.ts";
-import { Secrets } from "../repo/secrets.ts";
-import { WorkLog } from "../repo/work-log.ts";
+import { Secrets } from "../repo/secrets/secrets.ts";
 import { sourceOf } from "./backlog-source.ts";
-import { fleetNote, withFleetWork } from "./fleet-note.ts";
-import { lockHolder } from "./lock.ts";
+import { fleetNote, withFleetWork } from "./journal/fleet-note.ts";
+import { lockHolder } from "./journal/lock.ts";
 
 export interface Workspace {
   repository: Repository;

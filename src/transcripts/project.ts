@@ -5,7 +5,7 @@ import { isWithin } from "../agents/paths.ts";
 import type { Transcript } from "../core/audit/transcript.ts";
 import { errorCode, InputError } from "../input/input-error.ts";
 import { Repository } from "../repo/repository.ts";
-import { worktreesFolder } from "../repo/worktrees.ts";
+import { worktreesFolder } from "../repo/worktree/worktrees.ts";
 import { parseFields, text } from "./fields.ts";
 import { filesUnder, type Notice, sessionFolders, type TranscriptFile } from "./files.ts";
 

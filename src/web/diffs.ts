@@ -2,8 +2,8 @@
 import type { Journey, Visit } from "../core/journey/state.ts";
 import { edits } from "../core/line.ts";
 import { printable } from "../process/output.ts";
-import { isWork } from "../repo/drift.ts";
-import type { Secrets } from "../repo/secrets.ts";
+import { isWork } from "../repo/log/drift.ts";
+import type { Secrets } from "../repo/secrets/secrets.ts";
 import type { Workspace } from "../runner/workspace.ts";
 
 interface Subject {

@@ -1,5 +1,5 @@
 /** Long texts in pages. Masking a page costs the same however long its text is. */
-import type { Secrets } from "../repo/secrets.ts";
+import type { Secrets } from "../repo/secrets/secrets.ts";
 import type { TextPage } from "./views/api.ts";
 
 export const PAGE_BYTES = 48_000;

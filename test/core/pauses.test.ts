@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { remaining } from "../../src/core/journey/budget.ts";
-import { failingStreak } from "../../src/core/streak.ts";
+import { failingStreak } from "../../src/core/schedule/streak.ts";
 import { bareTurn } from "../../src/core/turn.ts";
 
 const parked = (id, reason = "The agent exited with code 1") => ({

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { EVERY_TASK, endOf, orderOf, queueOf } from "../../src/core/schedule.ts";
-import { withWaiting } from "../../src/core/waiting.ts";
+import { EVERY_TASK, endOf, orderOf, queueOf } from "../../src/core/schedule/schedule.ts";
+import { withWaiting } from "../../src/core/schedule/waiting.ts";
 
 /** Statuses from `{ id: { state, ...task fields } }`. */
 const board = (tasks, scope = EVERY_TASK) =>

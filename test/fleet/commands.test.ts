@@ -1,6 +1,6 @@
+import { spawnSync } from "node:child_process";
 import { cpSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { PACKAGE, Project, scratchFolder } from "../support/project.ts";
 import { serve } from "../web/support.ts";

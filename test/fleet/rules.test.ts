@@ -4,11 +4,6 @@ import { cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { parseConfig } from "../../src/config/config.ts";
-import { MAX_FILE_BYTES } from "../../src/core/gate/changes.ts";
-import { bareTurn } from "../../src/core/turn.ts";
-import { packedSize } from "../../src/fleet/codec.ts";
-import { Lease, LeaseLost } from "../../src/fleet/lease.ts";
-import { withOwnCommand, withoutSettings } from "../../src/fleet/settings.ts";
 import {
   dispatch,
   endingOf,
@@ -17,11 +12,16 @@ import {
   newBoard,
   noteSpending,
   wantOf,
-} from "../../src/fleet/workflows/dispatch.ts";
-import { fitToPush } from "../../src/repo/outgoing.ts";
-import { Remote } from "../../src/repo/remote.ts";
+} from "../../src/core/fleet/dispatch.ts";
+import { MAX_FILE_BYTES } from "../../src/core/gate/changes.ts";
+import { bareTurn } from "../../src/core/turn.ts";
+import { packedSize } from "../../src/fleet/codec.ts";
+import { Lease, LeaseLost } from "../../src/fleet/lease.ts";
+import { withOwnCommand, withoutSettings } from "../../src/fleet/settings.ts";
+import { Remote } from "../../src/repo/git/remote.ts";
+import { fitToPush } from "../../src/repo/landing/outgoing.ts";
 import { Repository } from "../../src/repo/repository.ts";
-import { Secrets } from "../../src/repo/secrets.ts";
+import { Secrets } from "../../src/repo/secrets/secrets.ts";
 import { PACKAGE, Project, Sandbox } from "../support/project.ts";
 import { freePort, Machine, publish } from "./support.ts";
 

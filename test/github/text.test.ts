@@ -3,8 +3,8 @@ import { expect, test } from "vitest";
 import { headName } from "../../src/backlog/github-pulls.ts";
 import { parseConfig } from "../../src/config/config.ts";
 import { beginJourney } from "../../src/core/journey/evolve.ts";
-import { closingNothing, inert, pullText, withPullText } from "../../src/core/pull-text.ts";
-import { mergeTicks, ticksCollide } from "../../src/repo/tick-merge.ts";
+import { closingNothing, inert, pullText, withPullText } from "../../src/core/proposal/pull-text.ts";
+import { mergeTicks, ticksCollide } from "../../src/repo/landing/tick-merge.ts";
 import { PACKAGE, Sandbox } from "../support/project.ts";
 
 const CLOSES =

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { runNamedChecks } from "../../src/repo/named-checks.ts";
+import { runNamedChecks } from "../../src/repo/gate/named-checks.ts";
 import { Sandbox } from "../support/project.ts";
 import { cloneOf, handOff, hook, migrating, plainRepository, STOP, WAIT } from "./support.ts";
 

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { findProgram } from "../../src/process/environment.ts";
 import { processRow } from "../../src/process/table.ts";
-import { readEvents } from "../../src/runner/journal.ts";
+import { readEvents } from "../../src/runner/journal/journal.ts";
 import { Project, scratchFolder } from "../support/project.ts";
 
 const GIT = findProgram("git", "/");

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseConfig } from "../../src/config/config.ts";
-import { Secrets } from "../../src/repo/secrets.ts";
+import { Secrets } from "../../src/repo/secrets/secrets.ts";
 import { revealed } from "../../src/web/diffs.ts";
 import { BATCH_BYTES, outputIn } from "../../src/web/output.ts";
 import { PAGE_BYTES, pageOf } from "../../src/web/paging.ts";

@@ -2,8 +2,8 @@ import { closeSync, openSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { totalTokens } from "../../core/usage.ts";
-import type { KilledTurn } from "../agent.ts";
 import { parseJson } from "../../input/parse-json.ts";
+import type { KilledTurn } from "../agent.ts";
 import { ask, type Program } from "../program.ts";
 import type { Account, Preset } from "./presets.ts";
 

@@ -2,8 +2,8 @@
 import { oneLine } from "../../core/text.ts";
 import type { Trace } from "../../core/turn.ts";
 import type { Usage } from "../../core/usage.ts";
-import { KEPT_COMMANDS, Recent } from "../recent.ts";
 import { pathsIn } from "../paths.ts";
+import { KEPT_COMMANDS, Recent } from "../recent.ts";
 import { type Assistant, type Block, type Message, type Result, resultText, subjectOf } from "./messages.ts";
 
 export interface Request {

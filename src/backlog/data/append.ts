@@ -7,7 +7,7 @@ import { type Entry, titleOf } from "./item.ts";
 import { ID, NEEDS, STEPS } from "./keys.ts";
 import type { Found } from "./lists.ts";
 import { isFlag, type MarkStyle } from "./marks.ts";
-import { type Data, endOfLine, type Field, fieldOf, leadOf, type List, type Table, textOf } from "./value.ts";
+import { type Data, endOfLine, type Field, fieldOf, type List, leadOf, type Table, textOf } from "./value.ts";
 
 interface Place {
   data: Data;

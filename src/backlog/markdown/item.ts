@@ -1,7 +1,7 @@
 /** One box as a task: its words, its mark, and what its text says of owners and dependencies. */
 import { oneLine } from "../../core/text.ts";
-import { priorityOf } from "../words.ts";
 import { type Findings, type Item, type Need, paragraphs } from "../format.ts";
+import { priorityOf } from "../words.ts";
 import type { Box, Section } from "./outline.ts";
 
 /** What a family makes of a box. */

@@ -7,7 +7,7 @@ import { suggest } from "../../core/nearest.ts";
 import { InputError } from "../../input/input-error.ts";
 import { packageFile } from "../../input/package-file.ts";
 import { findProgram } from "../../process/environment.ts";
-import { Git } from "../../repo/git.ts";
+import { Git } from "../../repo/git/git.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { paint, print, quoted, tell } from "../terminal.ts";
 import { runWithView } from "./run.ts";

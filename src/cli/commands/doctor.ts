@@ -1,5 +1,5 @@
 import type { Progress } from "../../runner/context.ts";
-import { diagnose } from "../../runner/doctor.ts";
+import { diagnose } from "../../runner/preflight/doctor.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { withStops } from "../signals.ts";
 import { paint, print, printJson, tell, warn } from "../terminal.ts";

@@ -12,7 +12,7 @@ import {
 import { InputError } from "../../input/input-error.ts";
 import { Repository } from "../../repo/repository.ts";
 import type { Progress } from "../../runner/context.ts";
-import { readHistory } from "../../runner/journal.ts";
+import { readHistory } from "../../runner/journal/journal.ts";
 import { openWorkspace } from "../../runner/workspace.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { withStops } from "../signals.ts";

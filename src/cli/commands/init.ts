@@ -7,7 +7,7 @@ import { type Answers, configText } from "../../init/config-text.ts";
 import { detect } from "../../init/detect.ts";
 import { InputError } from "../../input/input-error.ts";
 import { readBytes, replaceFile } from "../../input/text-file.ts";
-import { isIgnored } from "../../repo/landing.ts";
+import { isIgnored } from "../../repo/landing/landing.ts";
 import { Repository } from "../../repo/repository.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { isInteractive, paint, print, warn } from "../terminal.ts";

@@ -5,7 +5,7 @@ import { HOOK_FILES, type HookedAgent, withHooks, withoutHooks } from "../../ins
 import { invocationIn } from "../../install/invocation.ts";
 import { rulesFiles, withoutRules, withRules } from "../../install/rules.ts";
 import { Repository } from "../../repo/repository.ts";
-import { isTrusted } from "../../runner/trust.ts";
+import { isTrusted } from "../../runner/preflight/trust.ts";
 import { openCheckout } from "../../runner/workspace.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { print, printJson, warn } from "../terminal.ts";

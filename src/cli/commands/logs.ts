@@ -4,12 +4,12 @@ import { describeCheck } from "../../core/check.ts";
 import type { Journey, TakenTurn, Visit } from "../../core/journey/state.ts";
 import { describeMemory } from "../../core/memory/for-visit.ts";
 import { describeFinding } from "../../core/report.ts";
-import { labelOf } from "../../core/tree-chart.ts";
 import { treeOf } from "../../core/tree.ts";
+import { labelOf } from "../../core/tree-chart.ts";
 import { openDesk } from "../../handoff/desk.ts";
 import { chunkAt } from "../../process/output.ts";
 import { outputFile } from "../../runner/context.ts";
-import { journeysIn } from "../../runner/journeys.ts";
+import { journeysIn } from "../../runner/journal/journeys.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { paint, print, printJson } from "../terminal.ts";
 

@@ -1,4 +1,4 @@
-import { mergeTicks } from "../../repo/tick-merge.ts";
+import { mergeTicks } from "../../repo/landing/tick-merge.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 
 export async function mergeTicksCommand(ancestor: string, ours: string, theirs: string): Promise<ExitCode> {

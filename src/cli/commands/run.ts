@@ -1,9 +1,9 @@
 import type { RedBase } from "../../core/check.ts";
 import { isAgentStep, type Step } from "../../core/line.ts";
-import type { RunEnd } from "../../core/schedule.ts";
+import type { RunEnd } from "../../core/schedule/schedule.ts";
 import { count, formatSeconds, oneLine } from "../../core/text.ts";
-import { usageText } from "../../core/usage-text.ts";
 import { NO_USAGE } from "../../core/usage.ts";
+import { usageText } from "../../core/usage-text.ts";
 import { InputError } from "../../input/input-error.ts";
 import { Repository } from "../../repo/repository.ts";
 import { dryRun } from "../../runner/dry-run.ts";

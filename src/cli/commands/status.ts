@@ -1,6 +1,6 @@
 import { usageText } from "../../core/usage-text.ts";
 import { Repository } from "../../repo/repository.ts";
-import { currentOverview } from "../../runner/kept-overview.ts";
+import { currentOverview } from "../../runner/journal/kept-overview.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { catchUpWithFleet } from "../fleet.ts";
 import { print, printJson, warn } from "../terminal.ts";

@@ -2,7 +2,7 @@ import { treeOf } from "../../core/tree.ts";
 import { treeMermaid } from "../../core/tree-chart.ts";
 import { sumUsage } from "../../core/usage.ts";
 import { Repository } from "../../repo/repository.ts";
-import { journeysIn } from "../../runner/journeys.ts";
+import { journeysIn } from "../../runner/journal/journeys.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { catchUpWithFleet } from "../fleet.ts";
 import { print, printJson } from "../terminal.ts";

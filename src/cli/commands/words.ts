@@ -1,8 +1,8 @@
 import type { Word } from "../../core/events.ts";
 import { listed } from "../../core/text.ts";
 import { InputError } from "../../input/input-error.ts";
-import { fleetNote } from "../../runner/fleet-note.ts";
-import { lockHolder } from "../../runner/lock.ts";
+import { fleetNote } from "../../runner/journal/fleet-note.ts";
+import { lockHolder } from "../../runner/journal/lock.ts";
 import { retryAll, say } from "../../runner/words.ts";
 import { openWorkspace, type Workspace } from "../../runner/workspace.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";

@@ -6,8 +6,8 @@ import { findingsOf, type Journey, usageOf, type Visit, visitNumbered } from "..
 import { describeMemory } from "../../core/memory/for-visit.ts";
 import { count, listed, oneLine } from "../../core/text.ts";
 import { labelOf } from "../../core/tree-chart.ts";
-import { usageText } from "../../core/usage-text.ts";
 import { sumUsage } from "../../core/usage.ts";
+import { usageText } from "../../core/usage-text.ts";
 
 export interface Beat {
   /** The step that it happened at. None for the task as a whole. */

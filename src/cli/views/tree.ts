@@ -3,8 +3,8 @@ import { describeMemory } from "../../core/memory/for-visit.ts";
 import { count, formatShare, oneLine } from "../../core/text.ts";
 import { type Branch, branchesOf, type TreeVisit } from "../../core/tree.ts";
 import { labelOf, resultOf, type TaskTree } from "../../core/tree-chart.ts";
-import { usageText } from "../../core/usage-text.ts";
 import { sumUsage } from "../../core/usage.ts";
+import { usageText } from "../../core/usage-text.ts";
 import { paint } from "../terminal.ts";
 
 function costOf({ usage, turns, cache }: TreeVisit): string {

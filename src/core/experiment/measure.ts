@@ -1,8 +1,8 @@
 /** Where a journey reaches the varied step, and what is measured on either side of that. */
 import type { Route } from "../actions.ts";
 import type { Event } from "../events.ts";
-import { type Journey, usageOf, type Visit } from "../journey/state.ts";
 import { isPause } from "../journey/pauses.ts";
+import { type Journey, usageOf, type Visit } from "../journey/state.ts";
 import { DEFAULT_CACHE_TTL } from "../memory/choose.ts";
 import { sumUsage, totalTokens } from "../usage.ts";
 import type { Leg } from "./next.ts";

@@ -2,8 +2,8 @@
 import { describeCheck } from "../check.ts";
 import { findingsOf, isRival, type Journey, reportsOf, type Visit, visibleTo } from "../journey/state.ts";
 import { describeFinding, type Finding } from "../report.ts";
-import { keepLine, waitLine } from "./lines.ts";
 import { openFindings } from "./from-journey.ts";
+import { keepLine, waitLine } from "./lines.ts";
 import type { Standing } from "./standing.ts";
 
 function bullets(lines: readonly string[]): string {

@@ -1,6 +1,8 @@
 /** An entry as a file: Markdown for people, then one comment that holds the same facts for programs. */
-import { describeFinding } from "../report.ts";
+
 import { piecesOf } from "../handoff/scripts.ts";
+import { shortHash } from "../hash.ts";
+import { describeFinding } from "../report.ts";
 import { formatSeconds, formatTokens, formatUsd, listed } from "../text.ts";
 import { totalTokens } from "../usage.ts";
 import { itemId } from "./claims.ts";
@@ -8,7 +10,6 @@ import { ENTRY_VERSION, type Entry } from "./entry.ts";
 import { decisionLine, factLine, keepLine, refutedLine, triedLine, waitLine } from "./lines.ts";
 import { code, fenced, inline, paragraphs } from "./markdown.ts";
 import { titleOf } from "./summary.ts";
-import { shortHash } from "../hash.ts";
 
 export const DATA_START = "<!-- lineage:entry ";
 export const DATA_END = " -->";

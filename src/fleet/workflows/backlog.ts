@@ -8,8 +8,17 @@ import {
   upsertMemo,
   workflowInfo,
 } from "@temporalio/workflow";
-import { type Board, dispatch, endingOf, greet, hear, noteSpending, type Order, wantOf } from "./dispatch.ts";
-import type { Ending } from "./protocol.ts";
+import {
+  type Board,
+  dispatch,
+  endingOf,
+  greet,
+  hear,
+  noteSpending,
+  type Order,
+  wantOf,
+} from "../../core/fleet/dispatch.ts";
+import type { Ending } from "../../core/fleet/protocol.ts";
 import { on, send } from "./signals.ts";
 import { taskWorkflow } from "./task.ts";
 

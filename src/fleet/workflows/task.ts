@@ -14,12 +14,6 @@ import {
 } from "@temporalio/workflow";
 import type { Action } from "../../core/actions.ts";
 import type { Event, Fact } from "../../core/events.ts";
-import { advance } from "../../core/journey/advance.ts";
-import { homeOf } from "../../core/journey/machines.ts";
-import { dueActions, type Journey, visitNumbered } from "../../core/journey/state.ts";
-import { safeName } from "../../core/task.ts";
-import { oneLine } from "../../core/text.ts";
-import { bareTurn } from "../../core/turn.ts";
 import {
   type Activities,
   type Ask,
@@ -32,7 +26,13 @@ import {
   type Terms,
   type Ticket,
   workerQueue,
-} from "./protocol.ts";
+} from "../../core/fleet/protocol.ts";
+import { advance } from "../../core/journey/advance.ts";
+import { homeOf } from "../../core/journey/machines.ts";
+import { dueActions, type Journey, visitNumbered } from "../../core/journey/state.ts";
+import { safeName } from "../../core/task.ts";
+import { oneLine } from "../../core/text.ts";
+import { bareTurn } from "../../core/turn.ts";
 import { on, send } from "./signals.ts";
 
 /** Where a task stands with the fleet. It is handed on when the workflow continues as new. */

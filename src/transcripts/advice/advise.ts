@@ -11,7 +11,7 @@ import { isAgentStep } from "../../core/line.ts";
 import { chooseMemory, type MemoryChoice, type MemoryQuestion } from "../../core/memory/choose.ts";
 import type { Desk } from "../../handoff/desk.ts";
 import { InputError } from "../../input/input-error.ts";
-import { blobsInCheckout } from "../../repo/drift.ts";
+import { blobsInCheckout } from "../../repo/log/drift.ts";
 import { pricesFor } from "../pricing.ts";
 import { filesOf } from "./files.ts";
 import { findSession, storyOf } from "./session.ts";

@@ -8,7 +8,7 @@ import type { TranscriptAgent } from "../../core/audit/transcript.ts";
 import { LINEAGE_FOLDER } from "../../core/log/entry.ts";
 import type { Desk } from "../../handoff/desk.ts";
 import { errorCode } from "../../input/input-error.ts";
-import type { Git } from "../../repo/git.ts";
+import type { Git } from "../../repo/git/git.ts";
 import { fingerprintOf } from "./teller.ts";
 
 /** `guessed` is for a file that the session may have seen through its shell. */

@@ -14,8 +14,8 @@ import { LineGraph } from "./line-graph.tsx";
 import { LongText } from "./long-text.tsx";
 import { linkTo, type Route } from "./route.ts";
 import { LiveContext, useAnswer } from "./source.ts";
-import { nameOf, resultOf, whyOf } from "./visit-words.ts";
 import { VisitDetail } from "./visit.tsx";
+import { nameOf, resultOf, whyOf } from "./visit-words.ts";
 import { Words } from "./words.tsx";
 
 type Fields = Route["fields"];

@@ -1,0 +1,117 @@
+/** Which task a run takes next, and what its end amounts to. */
+import type { TaskStatus } from "../status.ts";
+import type { Task } from "../task.ts";
+
+export interface Scope {
+  /** Null for every task. A task that is named here is worked even if it is on hold. */
+  only: ReadonlySet<string> | null;
+  owner?: string;
+  maxTasks: number;
+  /** Tasks that take no place among `maxTasks`: they are built, and a run only keeps them fit to merge. */
+  offered?: ReadonlySet<string>;
+}
+
+export const EVERY_TASK: Scope = { only: null, maxTasks: Number.POSITIVE_INFINITY };
+
+export function isOwnedBy({ owners = [] }: Task, name: string): boolean {
+  const plain = (each: string): string => each.trim().replace(/^@/, "").toLowerCase();
+  return owners.some((owner) => plain(owner) === plain(name));
+}
+
+export function inScope(statuses: readonly TaskStatus[], { only, owner }: Scope): TaskStatus[] {
+  return statuses.filter(
+    ({ task }) =>
+      (only ? only.has(task.id) : task.onHold === undefined) &&
+      (owner === undefined || task.source === "repair" || isOwnedBy(task, owner)),
+  );
+}
+
+/** The tasks that a later stage waits for. Another owner's are among them, but not those on hold or passed over by name. */
+export function inSequence(statuses: readonly TaskStatus[], scope: Scope): TaskStatus[] {
+  return unfinished(inScope(statuses, { ...scope, owner: undefined }));
+}
+
+/** Begun work first, then by priority. A stable sort leaves the rest in the backlog's order. */
+function byUrgency(a: TaskStatus, b: TaskStatus): number {
+  const rank = ({ task, journey }: TaskStatus): number =>
+    task.source === "repair" ? 0 : journey?.visits.length ? 1 : 2;
+  const priority = ({ task }: TaskStatus): number => task.priority ?? Number.MAX_SAFE_INTEGER;
+  return rank(a) - rank(b) || priority(a) - priority(b);
+}
+
+function canMove({ state, journey }: TaskStatus): boolean {
+  return state === "open" || (state === "waiting" && Boolean(journey?.held));
+}
+
+function isFree(task: Task, undone: ReadonlySet<string>, stage: number | undefined): boolean {
+  return (task.stage ?? stage) === stage && !task.dependsOn?.some((id) => undone.has(id));
+}
+
+function unfinished(statuses: readonly TaskStatus[]): TaskStatus[] {
+  return statuses.filter(({ state }) => state !== "done");
+}
+
+/**
+ * The tasks that can start now, side by side, in the order to take them. None has a dependency that is not
+ * done. `taken` are those that this run has had in hand. One of them comes up again only on a person's word.
+ */
+export function queueOf(
+  statuses: readonly TaskStatus[],
+  scope: Scope,
+  taken: ReadonlySet<string>,
+): TaskStatus[] {
+  const undone = new Set(unfinished(statuses).map(({ task }) => task.id));
+  const asked = unfinished(inScope(statuses, scope));
+  const stage = inSequence(statuses, scope).reduce(
+    (low, { task }) => Math.min(low, task.stage ?? low),
+    Number.POSITIVE_INFINITY,
+  );
+  let room = scope.maxTasks - [...taken].filter((id) => !scope.offered?.has(id)).length;
+  return asked
+    .filter((status) =>
+      taken.has(status.task.id) ? status.state === "open" && status.journey !== undefined : canMove(status),
+    )
+    .filter(({ task }) => isFree(task, undone, stage))
+    .sort(byUrgency)
+    .filter(({ task }) => taken.has(task.id) || scope.offered?.has(task.id) || room-- > 0);
+}
+
+/** The order in which a run of one job would take its tasks, if each of them landed. */
+export function orderOf(statuses: readonly TaskStatus[], scope: Scope): TaskStatus[] {
+  const undone = new Set(unfinished(statuses).map(({ task }) => task.id));
+  const left = unfinished(inScope(statuses, scope)).sort(byUrgency);
+  const stages = inSequence(statuses, scope)
+    .flatMap(({ task }) => task.stage ?? [])
+    .sort((a, b) => b - a);
+  const order: TaskStatus[] = [];
+  while (order.length < scope.maxTasks) {
+    const index = left.findIndex(
+      (status) =>
+        canMove(status) && !scope.offered?.has(status.task.id) && isFree(status.task, undone, stages.at(-1)),
+    );
+    const [next] = index < 0 ? [] : left.splice(index, 1);
+    if (!next) break;
+    order.push(next);
+    undone.delete(next.task.id);
+    if (next.task.stage !== undefined) stages.pop();
+  }
+  return order;
+}
+
+export type RunEnd = "done" | "parked" | "paused" | "red-base" | "interrupted";
+
+/** What stopped a run from outside its tasks. */
+interface Stops {
+  interrupted: boolean;
+  redBase: boolean;
+  obstructed: boolean;
+}
+
+/** A failure outranks a pause. */
+export function endOf(statuses: readonly TaskStatus[], scope: Scope, stops: Stops): RunEnd {
+  const states = inScope(statuses, scope).map(({ state }) => state);
+  if (stops.interrupted) return "interrupted";
+  if (stops.redBase) return "red-base";
+  if (states.includes("parked")) return "parked";
+  return stops.obstructed || states.includes("waiting") ? "paused" : "done";
+}

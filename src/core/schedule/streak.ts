@@ -1,0 +1,31 @@
+/** Tasks that fail one after another in the same way have a cause that is in none of them. */
+import type { Journey } from "../journey/state.ts";
+import { oneLine } from "../text.ts";
+
+export const STREAK = 3;
+
+export type Ended = Pick<Journey, "phase" | "parking"> & { task: Pick<Journey["task"], "id" | "title"> };
+
+/** `ended` are the journeys that have ended in this run, oldest first. Returns why to pause, if there is cause. */
+export function failingStreak(ended: readonly Ended[]): string | undefined {
+  // A task that only waits for a person neither failed nor shows that all is well.
+  const last = ended.filter(({ phase }) => phase !== "moving").slice(-STREAK);
+  const ways = new Set(last.map(wayOf));
+  if (last.length < STREAK || ways.size > 1 || ways.has(undefined)) return undefined;
+  const reason = oneLine(last.at(-1)?.parking?.reason ?? "", 300);
+  return `${STREAK} tasks in a row failed the same way, so the run is paused: ${reason} Mend the cause, then \`lineage retry --all\`, and run again.`;
+}
+
+/** Why it parked, less what differs from task to task anyway: its own name, ids, counts and times. */
+function wayOf({ phase, parking, task }: Ended): string | undefined {
+  if (phase !== "parked" || !parking) return undefined;
+  const words = (text: string): string =>
+    ` ${text
+      .toLowerCase()
+      .replace(/[^\p{L}\p{N}]+/gu, " ")
+      .trim()} `;
+  const withoutIds = parking.reason.replace(/\b[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\b/gi, "0");
+  return [task.title, task.id]
+    .reduce((text, name) => text.replaceAll(words(name), " 0 "), words(withoutIds))
+    .replace(/\S*\d\S*/g, "0");
+}

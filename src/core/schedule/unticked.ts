@@ -1,0 +1,40 @@
+/** A backlog with no tick, such as an issue tracker: a task's entry on the base is its mark. */
+import type { Journey } from "../journey/state.ts";
+import type { LoggedEntry } from "../log/entry.ts";
+import { proposalsOf } from "../proposal/proposal.ts";
+import type { ListedTask, Sources } from "../status.ts";
+
+/**
+ * Gives the source's list the ticks that the log implies, by id alone, since a title may be edited.
+ * Such a source forgets what is closed, so the tasks that this clone has landed or proposed are added back.
+ */
+export function tickedByEntries(
+  fromSource: readonly ListedTask[],
+  entries: readonly LoggedEntry[],
+  journeys: readonly Journey[],
+): Pick<Sources, "listed" | "onBase"> {
+  const landed = new Map(
+    entries.filter(({ kind }) => kind === "landed").map((entry) => [entry.task?.id, entry]),
+  );
+  const newest = new Map(journeys.map((journey) => [journey.task.id, journey]));
+  const isDone = (id: string): boolean => {
+    const [entry, journey] = [landed.get(id), newest.get(id)];
+    // A journey that has begun since is a person's `retry`.
+    const again = entry && journey && journey.id !== entry.journey && journey.startedAt > entry.at;
+    return entry !== undefined && !again;
+  };
+  const ids = new Set(fromSource.map(({ id }) => id));
+  const isOut = ({ id, task, phase, visits }: Journey): boolean =>
+    landed.get(task.id)?.journey === id || (phase === "moving" && proposalsOf(visits).length > 0);
+  const forgotten = [...newest.values()]
+    .filter((journey) => journey.task.source === "backlog" && isOut(journey))
+    .flatMap(({ task }) => (ids.has(task.id) ? [] : [{ ...task, done: false }]));
+  // One that has landed, and has yet to be closed, must not be built again for an edit to its text.
+  const asBuilt = (task: ListedTask): ListedTask => {
+    const journey = newest.get(task.id);
+    const closing = journey?.phase === "moving" && landed.get(task.id)?.journey === journey.id;
+    return closing ? { ...journey.task, done: task.done } : task;
+  };
+  const listed = [...forgotten, ...fromSource.map(asBuilt)];
+  return { listed, onBase: listed.map((task) => ({ ...task, done: isDone(task.id) })) };
+}

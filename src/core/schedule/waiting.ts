@@ -1,0 +1,68 @@
+/** Which open tasks a run cannot reach, because of other tasks or the backlog's own word. */
+
+import type { TaskStatus } from "../status.ts";
+import { listed } from "../text.ts";
+import { inScope, inSequence, type Scope } from "./schedule.ts";
+
+/**
+ * Makes `waiting`, with the reason, each open task that is on hold, or that comes after a task which is parked,
+ * waiting or out of scope. It can be applied again for another scope.
+ */
+export function withWaiting(given: readonly TaskStatus[], scope: Scope): TaskStatus[] {
+  const statuses = given.map(reopened);
+  const asked = new Set(inScope(statuses, scope));
+  const causes = causesOf(statuses, asked, new Set(inSequence(statuses, scope)));
+  return statuses.map((status) => {
+    const { state, task } = status;
+    if (state === "open" && task.onHold !== undefined && !asked.has(status))
+      return { ...status, state: "waiting", reason: `The backlog has it as "${task.onHold}".`, waitsFor: [] };
+    const own = causes.get(status);
+    if (!own) return status;
+    const named = own.map((cause) => `${cause.task.id} (${standing(cause, asked)})`);
+    const waitsFor = own.map((cause) => cause.task.id);
+    return { ...status, state: "waiting", reason: `It waits for ${listed(named)}.`, waitsFor };
+  });
+}
+
+function reopened(status: TaskStatus): TaskStatus {
+  return status.waitsFor ? { ...status, state: "open", reason: null, waitsFor: undefined } : status;
+}
+
+function standing(status: TaskStatus, asked: ReadonlySet<TaskStatus>): string {
+  if (status.state !== "open") return status.state;
+  return asked.has(status) ? "waiting" : (status.task.onHold ?? "open, and not part of this run");
+}
+
+/** Spreads from the tasks that will not finish, to their dependants and to the later stages. */
+function causesOf(
+  statuses: readonly TaskStatus[],
+  asked: ReadonlySet<TaskStatus>,
+  sequence: ReadonlySet<TaskStatus>,
+): Map<TaskStatus, TaskStatus[]> {
+  const open = [...asked].filter(({ state }) => state === "open");
+  const dependants = new Map<string, TaskStatus[]>();
+  for (const status of open) {
+    for (const id of status.task.dependsOn ?? []) {
+      if (!dependants.get(id)?.push(status)) dependants.set(id, [status]);
+    }
+  }
+  const stageOf = (status: TaskStatus | undefined): number => status?.task.stage ?? Number.NaN;
+  const staged = open.filter(({ task }) => task.stage !== undefined).sort((a, b) => stageOf(a) - stageOf(b));
+
+  const causes = new Map<TaskStatus, TaskStatus[]>();
+  const stuck = statuses.filter(
+    (status) =>
+      ["parked", "waiting"].includes(status.state) || (status.state === "open" && !asked.has(status)),
+  );
+  // The list grows as the waiting spreads.
+  for (const cause of stuck) {
+    const held = new Set(dependants.get(cause.task.id));
+    while (sequence.has(cause) && stageOf(staged.at(-1)) > stageOf(cause)) held.add(staged.pop() ?? cause);
+    for (const status of held) {
+      if (causes.get(status)?.push(cause)) continue;
+      causes.set(status, [cause]);
+      stuck.push(status);
+    }
+  }
+  return causes;
+}

@@ -1,0 +1,146 @@
+/** What a checkout has changed since a commit, committed or not. Nothing is written to git's objects. */
+import { createHash } from "node:crypto";
+import { existsSync, lstatSync } from "node:fs";
+import { join } from "node:path";
+import { type Change, isHuge, MAX_FILE_BYTES, MAX_NEW_FILES } from "../../core/gate/changes.ts";
+import type { Git } from "../git/git.ts";
+import type { Secrets } from "../secrets/secrets.ts";
+import type { Worktree } from "../worktree/worktree.ts";
+
+/** The user's own diff settings must not change what is parsed here. */
+export const PLAIN_DIFF = [
+  "-c",
+  "core.quotePath=false",
+  "diff",
+  "--no-ext-diff",
+  "--no-textconv",
+  "--no-color",
+  "--no-relative",
+  "--submodule=short",
+  "--src-prefix=a/",
+  "--dst-prefix=b/",
+];
+
+const STATUSES: Record<string, Change["status"]> = { A: "added", D: "deleted", R: "renamed" };
+
+export async function changesIn(worktree: Worktree, base: string): Promise<Change[]> {
+  const { git } = worktree;
+  const rows = await git.list(["ls-files", "-z", "-v", "--cached", "--others", "--exclude-standard"]);
+  const tagged = (tag: RegExp): string[] => rows.filter((row) => tag.test(row)).map((row) => row.slice(2));
+  const untracked = tagged(/^\?/);
+  // Either flag hides an edit from git, so the tests would run on a file that no commit has.
+  const hidden = tagged(/^[Ssh]/).filter((path) => existsSync(join(worktree.path, path)));
+  for (const flag of hidden.length > 0 ? ["--no-skip-worktree", "--no-assume-unchanged"] : [])
+    await git.run(["update-index", flag, "-z", "--stdin"], { input: hidden.join("\0") });
+  // An intent to add shows a file in a diff without storing it, which matters for a secret.
+  await git.onPaths(
+    ["add", "--intent-to-add"],
+    untracked.filter((path) => !worktree.isMade(path) && !path.endsWith("/")),
+  );
+  const nested = untracked.filter((path) => path.endsWith("/") && !worktree.isMade(path));
+  return [
+    ...(await trackedChanges(git, base, worktree.site.secrets)),
+    ...nested.map((path): Change => ({ ...blank(path.slice(0, -1), "added"), nestedRepository: true })),
+  ];
+}
+
+export function blank(path: string, status: Change["status"]): Change {
+  return { path, status, bytes: 0, bytesBefore: 0, added: [], removed: [] };
+}
+
+/** Up to the commit `to`, or else to the files as they are. */
+export async function trackedChanges(
+  git: Git,
+  base: string,
+  secrets: Secrets,
+  to?: string,
+): Promise<Change[]> {
+  const range = to === undefined ? [base] : [base, to];
+  const sizes = to === undefined ? undefined : await sizesAt(git, to);
+  const fields = await git.list([
+    ...PLAIN_DIFF,
+    "--raw",
+    "-z",
+    "--no-abbrev",
+    "--find-renames",
+    "--ignore-submodules=none",
+    ...range,
+    "--",
+  ]);
+  const changes: Change[] = [];
+  for (let header = fields.shift(); header !== undefined; header = fields.shift()) {
+    const [, mode, blobBefore = "", , letters = ""] = header.split(" ");
+    const status = STATUSES[letters.charAt(0)] ?? "modified";
+    const from = status === "renamed" ? fields.shift() : undefined;
+    const change = { ...blank(fields.shift() ?? "", status), from };
+    const full = join(git.directory, change.path);
+    if (status !== "deleted")
+      change.bytes = (sizes ? sizes.get(change.path) : lstatSync(full, { throwIfNoEntry: false })?.size) ?? 0;
+    if (change.bytes > MAX_FILE_BYTES)
+      change.bytesBefore = Number(await git.ask(["cat-file", "-s", blobBefore]));
+    if (mode === "160000" && !sizes)
+      change.dirtySubmodule = Boolean(await git.ask(["-C", full, "status", "--porcelain"]));
+    changes.push(change);
+  }
+  if (changes.length === 0 || changes.filter(({ status }) => status === "added").length > MAX_NEW_FILES)
+    return changes;
+
+  // Git shows a file over this size as binary, which keeps the patch in bounds.
+  const patch = await git.run([
+    "-c",
+    `core.bigFileThreshold=${MAX_FILE_BYTES}`,
+    ...PLAIN_DIFF,
+    "--unified=0",
+    "--inter-hunk-context=0",
+    "--find-renames",
+    ...range,
+    "--",
+  ]);
+  readPatch(patch, new Map(changes.map((change) => [change.path, change])));
+  for (const change of changes.filter((each) => each.added.length > 0 && !isHuge(each))) {
+    change.secret = await secrets.kindIn(change.path, change.added.map(({ text }) => text).join("\n"));
+  }
+  return changes;
+}
+
+async function sizesAt(git: Git, commit: string): Promise<Map<string, number>> {
+  const rows = await git.list(["ls-tree", "-r", "-l", "-z", "--full-tree", commit]);
+  return new Map(
+    rows.map((row) => [row.slice(row.indexOf("\t") + 1), Number(/ (\d+)\t/.exec(row)?.[1] ?? 0)]),
+  );
+}
+
+function readPatch(patch: string, changes: ReadonlyMap<string, Change>): void {
+  let change: Change | undefined;
+  let inHeader = false;
+  let line = 0;
+  for (const row of patch.split("\n")) {
+    if (row.startsWith("diff --git ")) {
+      [inHeader, change] = [true, undefined];
+    } else if (row.startsWith("@@")) {
+      [inHeader, line] = [false, Number(/\+(\d+)/.exec(row)?.[1])];
+    } else if (inHeader) {
+      if (row.startsWith("+++ "))
+        change = changes.get(unquoted(row.slice(4).replace(/\t$/, "")).slice("b/".length));
+    } else if (row.startsWith("+")) {
+      change?.added.push({ line: line++, text: row.slice(1).replace(/\r$/, "") });
+    } else if (row.startsWith("-")) {
+      change?.removed.push(row.slice(1));
+    }
+  }
+}
+
+/** Git quotes a name with a control character, a quote or a backslash in it, as C would. */
+function unquoted(name: string): string {
+  if (!name.startsWith('"')) return name;
+  const escapes: Record<string, string> = { a: "\x07", b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", v: "\v" };
+  return name
+    .slice(1, -1)
+    .replace(/\\([0-7]{3}|.)/g, (_, escape: string) =>
+      escape.length === 3 ? String.fromCharCode(Number.parseInt(escape, 8)) : (escapes[escape] ?? escape),
+    );
+}
+
+export function fingerprintOf(changes: readonly Change[]): string {
+  return createHash("sha256").update(JSON.stringify(changes)).digest("hex").slice(0, 16);
+}

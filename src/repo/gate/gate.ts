@@ -1,0 +1,200 @@
+/** The gate: gathers the facts, has the core judge them, commits, and runs the tests. */
+import { join } from "node:path";
+import { type Check, describeCheck, isGreen } from "../../core/check.ts";
+import type { Change } from "../../core/gate/changes.ts";
+import { type Guards, judgeFinished, judgeScope } from "../../core/gate/judge.ts";
+import { isGenerated } from "../../core/gate/leftovers.ts";
+import type { GateResult, Problem } from "../../core/gate/result.ts";
+import { filesBehind, type PackageScripts } from "../../core/gate/scripts.ts";
+import { isTestFile } from "../../core/gate/tests.ts";
+import type { Standing } from "../../core/log/standing.ts";
+import type { Report } from "../../core/report.ts";
+import { listed, oneLine } from "../../core/text.ts";
+import { readBytes } from "../../input/text-file.ts";
+import { unfinishedOperation } from "../git/checkout.ts";
+import { commitAllUnhooked, commitThroughHooks, hooksOf } from "../git/hooks.ts";
+import { takeOutHarnessFiles } from "../worktree/save.ts";
+import { copyAside } from "../worktree/set-aside.ts";
+import type { Setup } from "../worktree/setup.ts";
+import { changesIn, fingerprintOf } from "./changes.ts";
+import { runCheck, testCommit } from "./checks.ts";
+import { closeItems } from "./closing.ts";
+
+export interface GateRequest {
+  branch: string;
+  /** The commit that the work is measured from. */
+  base: string;
+  message: string;
+  /** The keeps and waits that were open before this work. */
+  open: Pick<Standing, "keeps" | "waits">;
+  /** From the reports behind the work. */
+  decisions: Report["decisions"];
+  resolves: Report["resolves"];
+  /** The commands that judge work, apart from the tests: checks, check steps and scores. */
+  judges: readonly string[];
+  /** The newest conflict with the base, and the commit that recorded it. */
+  conflict: { work: { commit: string }; conflicts: string[] } | undefined;
+}
+
+const MAX_PROBLEMS = 30;
+
+export async function runGate(setup: Setup, request: GateRequest): Promise<GateResult> {
+  const { worktree } = setup;
+  const { config, repository } = worktree.site;
+  const { branch, base } = request;
+  const result: GateResult = {
+    problems: await gitProblems(setup, branch),
+    work: null,
+    fingerprint: "",
+    checks: [],
+    closed: [],
+    excuses: [],
+    takenOut: [],
+    ignored: [],
+    setAside: [],
+  };
+  if (result.problems.length > 0) return result;
+
+  const [unhooked, found] = await Promise.all([hookProblems(setup), changesIn(worktree, base)]);
+  if (unhooked.length > 0) return { ...result, problems: unhooked };
+
+  let changes = found;
+  result.takenOut = await takeOutHarnessFiles(worktree, base, changes);
+  if (result.takenOut.length > 0) changes = await changesIn(worktree, base);
+  result.fingerprint = fingerprintOf(changes);
+
+  const closing = await closeItems(request.open, request.resolves, config.checks, async (command) => {
+    // In the user's checkout, where the agent cannot have arranged the answer.
+    const launch = { ...worktree.launchOf(command), command, directory: repository.root };
+    return runCheck(launch, (await repository.commitOf("HEAD")) ?? base);
+  });
+  const keeps = request.open.keeps.filter(({ id }) => !closing.closed.some((each) => each.id === id));
+  const scope = judgeScope(
+    changes,
+    {
+      ...(await scriptGuards(setup, request, changes)),
+      protect: config.protect,
+      hooks: setup.hooks?.paths ?? [],
+      keeps,
+      unsettled: await unsettled(setup, request),
+    },
+    request.decisions,
+  );
+  result.checks = closing.checks;
+  result.closed = closing.closed;
+  result.excuses = scope.excuses;
+  result.problems = [...closing.problems, ...scope.problems, ...judgeFinished(changes, config.exempt)].slice(
+    0,
+    MAX_PROBLEMS,
+  );
+  if (result.problems.length > 0) return result;
+
+  const refusal = await commitRest(setup, request, changes);
+  if (refusal) return { ...result, problems: [refusal] };
+  const [work, strays] = await Promise.all([worktree.workSince(base), worktree.strays()]);
+  worktree.editing = null;
+  result.ignored = strays.filter((path) => !isGenerated(path));
+  result.setAside = copyAside(worktree, branch, result.ignored);
+  if (work.files.length === 0) return { ...result, work };
+
+  const check = await testCommit(
+    setup,
+    work.commit,
+    strays.length > 0 ? "the commit and strays" : "the commit",
+  );
+  await worktree.tidy();
+  return {
+    ...result,
+    work,
+    checks: [...result.checks, check],
+    problems: isGreen(check) ? [] : [testProblem(check, result.ignored)],
+  };
+}
+
+async function gitProblems({ worktree }: Setup, branch: string): Promise<Problem[]> {
+  const operation = unfinishedOperation(worktree.path);
+  if (operation)
+    return [{ rule: "finished", text: `A git ${operation} is unfinished. Complete it or abort it.` }];
+  const current = await worktree.git.branch();
+  if (current !== branch) {
+    return [
+      {
+        rule: "finished",
+        text: `The work is on ${current ?? "a detached HEAD"}, not on the task's branch. Run \`git checkout -B ${branch}\`.`,
+      },
+    ];
+  }
+  return [];
+}
+
+async function hookProblems({ worktree, hooks }: Setup): Promise<Problem[]> {
+  if (!hooks || (await hooksOf(worktree)).digest === hooks.digest) return [];
+  const text = "The repository's git hooks were changed or switched off. Put them back as they were.";
+  return [{ rule: "one-task", text }];
+}
+
+/** The conflicted files that nobody has touched since. */
+async function unsettled({ worktree }: Setup, { conflict }: GateRequest): Promise<string[]> {
+  if (!conflict) return [];
+  const touched = await worktree.git.list([
+    "diff",
+    "--name-only",
+    "-z",
+    "--no-renames",
+    conflict.work.commit,
+    "--",
+  ]);
+  return conflict.conflicts.filter((path) => !touched.includes(path));
+}
+
+function scriptsIn(packageJson: Buffer | null): PackageScripts {
+  try {
+    return { ...(JSON.parse(String(packageJson).trimStart()) as { scripts?: object }).scripts };
+  } catch {
+    return {};
+  }
+}
+
+async function scriptGuards(
+  { worktree }: Setup,
+  { base, judges }: GateRequest,
+  changes: readonly Change[],
+): Promise<Pick<Guards, "checkScripts" | "testScripts">> {
+  const { config, repository } = worktree.site;
+  const after = scriptsIn(readBytes(join(worktree.path, "package.json"), "package.json"));
+  const edited = changes.some(({ path, from }) => path === "package.json" || from === "package.json");
+  const before = edited ? scriptsIn(await repository.fileAt(base, "package.json")) : after;
+  const test = filesBehind(config.test ?? "", before, after);
+  return {
+    checkScripts: judges
+      .map((command) => filesBehind(command, before, after))
+      .flatMap(({ direct, indirect }) => [...direct, ...indirect]),
+    // `"test": "node test.js"` names the tests themselves, which every task is meant to add to.
+    testScripts: [...test.direct, ...test.indirect.filter((path) => !isTestFile(path))],
+  };
+}
+
+async function commitRest(
+  { worktree, hooks }: Setup,
+  { base, message }: GateRequest,
+  changes: readonly Change[],
+): Promise<Problem | undefined> {
+  const uncommitted = changes.length > 0 && (await worktree.head()) === base;
+  const inOneStep = uncommitted && hooks?.any === false;
+  if (!inOneStep) await worktree.git.run(["add", "--update"]);
+  if (!uncommitted && (await worktree.git.attempt(["diff", "--cached", "--quiet"])).ok) return undefined;
+  const refusal = await (inOneStep ? commitAllUnhooked : commitThroughHooks)(worktree, message);
+  return (
+    refusal && {
+      rule: "committed",
+      text: `The repository's git hooks refused the commit: ${oneLine(refusal.output, 160)}`,
+      output: refusal.output,
+    }
+  );
+}
+
+function testProblem(check: Check, ignored: readonly string[]): Problem {
+  const named = ignored.length > 0 ? ` Yours were: ${listed(ignored, 5)}.` : "";
+  const note = `The tests ran on the commit and a fresh set-up, without any ignored file that you made or changed.${named}`;
+  return { rule: "tests", text: `${describeCheck(check)}.`, output: `${check.output}\n\n${note}`.trim() };
+}

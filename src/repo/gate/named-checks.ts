@@ -1,0 +1,48 @@
+/** Running the project's commands in the user's own checkout. */
+import type { Check } from "../../core/check.ts";
+import type { Launch } from "../../process/supervise.ts";
+import type { Site } from "../site.ts";
+import { runCheck } from "./checks.ts";
+import { commandOf } from "./closing.ts";
+
+type Place = Pick<Site, "repository" | "config"> &
+  Partial<Pick<Site, "signal" | "ledger">> & { deadline?: number };
+
+export function launchInCheckout(
+  { repository, config, signal, ledger }: Place,
+  command: string,
+): Launch & { command: string } {
+  return {
+    command,
+    directory: repository.root,
+    env: { LINEAGE_SLOT: "0" },
+    wrap: config.wrap,
+    seconds: config.timeoutSeconds,
+    signal,
+    ledger,
+  };
+}
+
+/**
+ * Runs each check once. A name that the configuration lacks is never run, and has no result. Nor has one
+ * whose turn comes after the deadline.
+ */
+export async function runNamedChecks(
+  place: Place,
+  items: readonly { check?: string }[],
+): Promise<Map<string | undefined, Check>> {
+  const results = new Map<string | undefined, Check>();
+  for (const name of new Set(items.map(({ check }) => check))) {
+    const command = commandOf(place.config.checks, name);
+    if (command === undefined) continue;
+    const launch = launchInCheckout(place, command);
+    const left = ((place.deadline ?? Number.POSITIVE_INFINITY) - Date.now()) / 1000;
+    if (left <= 0) break;
+    const seconds = Math.min(place.config.timeoutSeconds, left);
+    results.set(
+      name,
+      await runCheck({ ...launch, seconds }, (await place.repository.commitOf("HEAD")) ?? ""),
+    );
+  }
+  return results;
+}

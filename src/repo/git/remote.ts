@@ -1,0 +1,118 @@
+/** The remote that proposals and a fleet's work are pushed to. This is the only file that pushes. */
+import { count, oneLine } from "../../core/text.ts";
+import { InputError } from "../../input/input-error.ts";
+import type { Repository } from "../repository.ts";
+
+/** Null stands for no such ref. */
+export interface RefMove {
+  ref: string;
+  from: string | null;
+  to: string | null;
+}
+
+/** Every method throws an InputError when git cannot do it. */
+export class Remote {
+  readonly name: string;
+  readonly #repository: Repository;
+
+  constructor(repository: Repository, name: string) {
+    this.#repository = repository;
+    this.name = name;
+  }
+
+  /** As it is configured, before any `insteadOf`. */
+  async address(): Promise<string> {
+    const setting = (key: string): Promise<string | null> =>
+      this.#repository.git.ask(["config", "--get", `remote.${this.name}.${key}`]);
+    const address = (await setting("pushurl")) ?? (await setting("url"));
+    if (address) return address;
+    throw new InputError({
+      cause: `There is no remote "${this.name}" to push tasks' branches to.`,
+      fix: `Add it with \`git remote add ${this.name} <url>\`, or set \`remote\` in lineage.yaml.`,
+    });
+  }
+
+  /** The remote's copy of the base. With a fork, that is on the remote which the base tracks. */
+  async upstreamOf(base: string): Promise<{ remote: string; name: string; ref: string }> {
+    const tracked = await this.#repository.git.ask(["config", "--get", `branch.${base}.remote`]);
+    const remote = tracked && /^\w[\w.-]*$/.test(tracked) ? tracked : this.name;
+    return { remote, name: `${remote}/${base}`, ref: `refs/remotes/${remote}/${base}` };
+  }
+
+  /** Fetches the base, and the tasks' branches, which show what other clones have proposed. */
+  async fetch(base: string): Promise<void> {
+    await this.address();
+    const upstream = await this.upstreamOf(base);
+    const fetch = ["fetch", "-q", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--prune"];
+    await this.#run([...fetch, "--", this.name, `+refs/heads/lineage/*:refs/remotes/${this.name}/lineage/*`]);
+    await this.#run(
+      [...fetch, "--", upstream.remote, `+refs/heads/${base}:${upstream.ref}`],
+      `If ${upstream.remote} lacks ${base}, push it: git push ${upstream.remote} ${base}`,
+    );
+  }
+
+  /** A branch that starts from `commit` would publish whatever of it the user has kept to themselves. */
+  async requirePublished(base: string, commit: string): Promise<void> {
+    const { remote, name, ref } = await this.upstreamOf(base);
+    const ahead = Number(await this.#repository.git.run(["rev-list", "--count", commit, `^${ref}`, "--"]));
+    if (ahead === 0) return;
+    const diverged = !(await this.#repository.git.isAncestor(ref, commit));
+    const pull = diverged ? `git pull --rebase ${remote} ${base} && ` : "";
+    throw new InputError({
+      cause: `${base} has ${count(ahead, "commit")} that ${name} lacks, and a task's branch would publish ${ahead === 1 ? "it" : "them"}.`,
+      fix: `Push first (${pull}git push ${remote} ${base}), or move your own work to a branch.`,
+    });
+  }
+
+  /** Asks for leave to push, and sends nothing. */
+  async requireWritable(commit: string): Promise<void> {
+    await this.#run([
+      "push",
+      "-q",
+      "--dry-run",
+      "--force",
+      "--",
+      this.name,
+      `${commit}:refs/heads/lineage/-`,
+    ]);
+  }
+
+  async tipOf(branch: string): Promise<string | null> {
+    const [tip = null] = await this.tipsOf([`refs/heads/${branch}`]);
+    return tip;
+  }
+
+  async tipsOf(refs: readonly string[]): Promise<(string | null)[]> {
+    const listed = await this.#run(["ls-remote", "--", this.name, ...refs]);
+    const rows = listed.split("\n").map((row) => row.split("\t"));
+    return refs.map((ref) => rows.find(([, name]) => name === ref)?.[0] ?? null);
+  }
+
+  /** Fetches these, and moves no other ref. */
+  async fetchOnly(refspecs: readonly string[]): Promise<void> {
+    const quietly = ["-q", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--refmap="];
+    await this.#run(["fetch", ...quietly, "--", this.name, ...refspecs]);
+  }
+
+  /** It fails unless the branch is still at `from`. */
+  push(branch: string, from: string | null, to: string): Promise<void> {
+    return this.move([{ ref: `refs/heads/${branch}`, from, to }]);
+  }
+
+  /** Moves all of them or none, and none unless each is still at `from`. Hooks run: Git LFS uploads in one. */
+  async move(moves: readonly RefMove[], { hooks = true } = {}): Promise<void> {
+    const leases = moves.map(({ ref, from }) => `--force-with-lease=${ref}:${from ?? ""}`);
+    const flags = ["-q", "--no-follow-tags", ...(moves.length > 1 ? ["--atomic"] : []), ...leases];
+    const refspecs = moves.map(({ ref, to }) => `${to ?? ""}:${ref}`);
+    await this.#run(["push", ...flags, "--", this.name, ...refspecs], undefined, hooks);
+  }
+
+  async #run(args: readonly string[], fix = "Mend that, and run again.", hooks = false): Promise<string> {
+    const { ok, stdout, stderr } = await this.#repository.git.attempt(args, { hooks });
+    if (ok) return stdout.toString();
+    throw new InputError({
+      cause: `git ${args[0]} failed: ${oneLine(`${stderr} ${stdout.toString()}`, 400)}`,
+      fix,
+    });
+  }
+}

@@ -1,0 +1,52 @@
+/** Putting an entry on the base with no work beside it: for a parked task, or a wait that has closed. */
+import { isGreen } from "../../core/check.ts";
+import type { Entry } from "../../core/log/entry.ts";
+import { testCommit } from "../gate/checks.ts";
+import { baseTip, Obstacle } from "../site.ts";
+import { commitTree } from "../worktree/save.ts";
+import type { Setup } from "../worktree/setup.ts";
+import { fastForward } from "./fast-forward.ts";
+import { writeEntry } from "./harness-files.ts";
+import { stageHarnessFiles, updateCheckout } from "./landing.ts";
+
+type Committed = { path: string } | { why: string };
+
+const MAX_TRIES = 5;
+
+/** It waits for no person, and runs no hook. When the entry cannot go on the base, it says why. */
+export async function commitEntry(setup: Setup, entry: Entry, message: string): Promise<Committed> {
+  const { site } = setup.worktree;
+  if (site.config.remote === null || site.scratch)
+    return site.landings.join(() => putOnBase(setup, entry, message));
+  // The base follows the remote's. A commit on it would turn up in every task's branch.
+  const { path } = writeEntry(site.repository.root, entry, []);
+  site.notice(
+    `${path} is in your checkout, uncommitted. It counts here, and in other clones once you push it.`,
+  );
+  return { path };
+}
+
+async function putOnBase(setup: Setup, entry: Entry, message: string): Promise<Committed> {
+  const { worktree } = setup;
+  const { site } = worktree;
+  const isGreenAt = async (commit: string): Promise<boolean> => {
+    await worktree.switchTo({ commit });
+    return isGreen(await testCommit(setup, commit));
+  };
+  try {
+    for (let tries = 0; tries < MAX_TRIES; tries++) {
+      const tip = await baseTip(site);
+      await worktree.switchTo({ commit: tip });
+      const { path, edits } = await stageHarnessFiles(worktree, tip, entry, []);
+      const commit = await commitTree(worktree, await worktree.git.run(["write-tree"]), [tip], message);
+      if (!(await isGreenAt(commit)) && (await isGreenAt(tip))) return { why: "it would turn the tests red" };
+      if (!(await fastForward(site, tip, commit, edits))) continue;
+      await updateCheckout(site, null, await site.log.all(commit));
+      return { path };
+    }
+    return { why: "the base kept moving" };
+  } catch (error) {
+    if (error instanceof Obstacle) return { why: error.message };
+    throw error;
+  }
+}

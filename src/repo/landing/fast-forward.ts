@@ -1,0 +1,141 @@
+/** Moving the base while the user works on it. Their files are never committed, stashed or overwritten. */
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { listed, oneLine } from "../../core/text.ts";
+import { succeeded, supervise } from "../../process/supervise.ts";
+import { gitFolderOf, isBeingRebased, unfinishedOperation } from "../git/checkout.ts";
+import { Git, gitEnvironment } from "../git/git.ts";
+import type { Repository } from "../repository.ts";
+import { Obstacle, type Site } from "../site.ts";
+import { applyEdits, type Edit } from "./harness-files.ts";
+import { type Bypassed, forgetMove, type Move, noteMove, stage, undoFiles } from "./move.ts";
+
+/** An editor's own git commands hold the index lock for a moment at a time. */
+const LOCK_TRIES = 10;
+const MERGE =
+  "merge -q --ff-only --no-overwrite-ignore --no-autostash --no-verify-signatures --no-squash".split(" ");
+
+/**
+ * Fast-forwards the base from `from` to `to`. False when the base is no longer at `from`.
+ * `edits` are what `to` does to the backlog and the notes: a copy of those with uncommitted changes
+ * gets the same edit, and does not stand in the way. Any other such file is an Obstacle.
+ */
+export async function fastForward(
+  site: Site,
+  from: string,
+  to: string,
+  edits: readonly Edit[],
+): Promise<boolean> {
+  if (site.moveBase) return site.moveBase(from, to);
+  const { repository, base } = site;
+  const checkout = await repository.checkoutOf(base);
+  if ((await repository.tipOf(base)) !== from) return false;
+  if (checkout === undefined) {
+    if (isBeingRebased(repository.root, base))
+      throw new Obstacle(`You are rebasing ${base}. Finish that, and run again.`);
+    return (await repository.git.attempt(["update-ref", "-m", "lineage", `refs/heads/${base}`, to, from])).ok;
+  }
+  const operation = unfinishedOperation(checkout);
+  if (operation)
+    throw new Obstacle(
+      `A git ${operation} is unfinished in your checkout of ${base}. Finish it, and run again.`,
+    );
+
+  const git = new Git(checkout);
+  const lock = join(gitFolderOf(checkout), "index.lock");
+  for (let tries = 0; existsSync(lock); tries++) {
+    if (tries === LOCK_TRIES)
+      throw new Obstacle(
+        `A git command of yours holds ${lock}. Let it end, or delete that file if it has died, and run again.`,
+      );
+    await sleep(200);
+  }
+  const move = { checkout, base, from, to };
+  let refusal = await merge(site, { ...move, bypassed: [] }, edits);
+  const bypassed = refusal ? await toBypass(git, from, to, edits) : [];
+  if (bypassed.length > 0) refusal = await merge(site, { ...move, bypassed }, edits);
+  if (!refusal) return true;
+  if ((await repository.tipOf(base)) !== from) return false;
+
+  const { files, output } = refusal;
+  if (files.length === 0)
+    throw new Obstacle(`git could not move ${base} in your checkout: ${oneLine(output, 300)}`);
+  throw new Obstacle(
+    `Landing would overwrite your uncommitted ${listed(files)}. Commit or move ${files.length === 1 ? "it" : "them"}, and run again.`,
+  );
+}
+
+/** Returns git's refusal, with the user's files that it names. The checkout is then as it was. */
+async function merge(
+  { repository, config }: Site,
+  planned: Omit<Move, "began">,
+  edits: readonly Edit[],
+): Promise<{ files: string[]; output: string } | undefined> {
+  const move = { ...planned, began: Date.now() };
+  const git = new Git(move.checkout);
+  noteMove(repository, move);
+  for (const file of move.bypassed) await stage(git, file, file.during);
+  // A post-merge hook, such as one that installs packages, would run the agent's code outside `wrap`.
+  const settings = ["maintenance.auto=false", ...(config.wrap ? ["core.hooksPath=/dev/null"] : [])];
+  const exit = await supervise({
+    command: ["git", ...settings.flatMap((setting) => ["-c", setting]), ...MERGE, move.to],
+    directory: move.checkout,
+    env: gitEnvironment(),
+    seconds: config.timeoutSeconds,
+  });
+  // A failing post-merge hook does not undo the merge.
+  const moved = succeeded(exit) || (await git.isAncestor(move.to, "HEAD"));
+  const files = exit.stderr.split("\n").flatMap((line) => (line.startsWith("\t") ? [line.trim()] : []));
+  const untouched = files.length > 0 || (await repository.tipOf(move.base)) !== move.from;
+  await settleMove(repository, move, moved ? "moved" : untouched ? "refused" : "cut-off", edits);
+  return moved ? undefined : { files, output: exit.stderr };
+}
+
+/** Brings the user's index and their own copies into line with how the move ended. Safe to repeat. */
+export async function settleMove(
+  repository: Repository,
+  move: Move,
+  outcome: "moved" | "refused" | "cut-off",
+  edits: readonly Edit[],
+): Promise<void> {
+  const git = new Git(move.checkout);
+  if (outcome === "cut-off") await undoFiles(repository, move);
+  for (const file of move.bypassed.filter(({ path }) => !move.spared?.includes(path))) {
+    const staged = await git.ask(["rev-parse", "-q", "--verify", `:0:${file.path}`]);
+    if (staged === file.during) await stage(git, file, outcome === "moved" ? file.after : file.before);
+    if (outcome === "moved")
+      applyEdits(
+        move.checkout,
+        edits.filter(({ path }) => path === file.path),
+      );
+  }
+  forgetMove(repository);
+}
+
+/**
+ * A merge leaves a file alone when the index already has its new content. So the index is given that
+ * content for each edited file that the user has changed, and their copy is never off the disk.
+ */
+async function toBypass(git: Git, from: string, to: string, edits: readonly Edit[]): Promise<Bypassed[]> {
+  if (edits.length === 0) return [];
+  const status = ["status", "--porcelain", "-z", "--no-renames", "--ignored", "--untracked-files=all"];
+  const dirty = (await git.list([...status, "--", ...edits.map(({ path }) => path)])).map((row) =>
+    row.slice(3),
+  );
+  const bypassed: Bypassed[] = [];
+  for (const edit of edits.filter(({ path }) => dirty.includes(path))) {
+    const { path } = edit;
+    const blobIn = (tree: string): Promise<string | null> =>
+      git.ask(["rev-parse", "-q", "--verify", `${tree}:${path}`]);
+    const [old, landed, before] = await Promise.all([blobIn(from), blobIn(to), blobIn(":0")]);
+    if (landed === null || landed === old) continue;
+    const mode = (await git.run(["ls-tree", to, "--", path])).slice(0, 6);
+    const own = before !== null && before !== old && (await git.bytes(["cat-file", "blob", before]));
+    const after = own
+      ? await git.run(["hash-object", "-w", "--stdin"], { input: edit.apply(own) ?? own })
+      : landed;
+    bypassed.push({ path, mode, before, during: landed, after });
+  }
+  return bypassed;
+}

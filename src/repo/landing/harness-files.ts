@@ -1,0 +1,56 @@
+/** The three things that the harness writes into a checkout: an entry, the summary and a tick. */
+import { join } from "node:path";
+import { withTick } from "../../backlog/backlog.ts";
+import { type Entry, entryPath, type LoggedEntry } from "../../core/log/entry.ts";
+import { entryText } from "../../core/log/entry-text.ts";
+import { withSummary } from "../../core/log/summary.ts";
+import type { Task } from "../../core/task.ts";
+import { decode, readBytes, replaceFile } from "../../input/text-file.ts";
+import { inOrder } from "../log/work-log.ts";
+import type { Site } from "../site.ts";
+
+/** A change that can be made to any copy of a file. It returns null when there is nothing to change. */
+export interface Edit {
+  path: string;
+  apply(bytes: Buffer | null): Buffer | null;
+}
+
+export function summaryEdit(path: string, entries: readonly LoggedEntry[]): Edit {
+  return {
+    path,
+    apply(bytes) {
+      const { text, encode } = decode(bytes ?? Buffer.alloc(0));
+      return encode(withSummary(text, entries));
+    },
+  };
+}
+
+/** None for a task that is in no backlog. */
+export function tickEdits({ config }: Pick<Site, "config">, task: Task): Edit[] {
+  const path = config.backlog;
+  return path === null || task.source !== "backlog"
+    ? []
+    : [{ path, apply: (bytes) => bytes && withTick(bytes, task) }];
+}
+
+/** Returns the paths that it changed. */
+export function applyEdits(checkout: string, edits: readonly Edit[]): string[] {
+  return edits.flatMap((edit) => {
+    const before = readBytes(join(checkout, edit.path), edit.path);
+    const after = edit.apply(before);
+    if (!after || before?.equals(after)) return [];
+    replaceFile(join(checkout, edit.path), after);
+    return [edit.path];
+  });
+}
+
+/** Writes an entry's file, and returns the log as it then stands. */
+export function writeEntry(
+  checkout: string,
+  entry: Entry,
+  earlier: readonly LoggedEntry[],
+): { path: string; entries: LoggedEntry[] } {
+  const path = entryPath(entry);
+  replaceFile(join(checkout, path), entryText(entry));
+  return { path, entries: inOrder([...earlier, { ...entry, path }]) };
+}

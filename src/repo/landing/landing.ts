@@ -1,0 +1,190 @@
+/** Putting a task on the base as one tested commit: work, tick, entry and summary. */
+import { type Check, describeCheck, isGreen } from "../../core/check.ts";
+import type { Landing, Work } from "../../core/events.ts";
+import { judgeKeeps } from "../../core/gate/judge.ts";
+import { matcherOf } from "../../core/gate/paths.ts";
+import { type Entry, LINEAGE_FOLDER, type LoggedEntry } from "../../core/log/entry.ts";
+import type { StandingKeep } from "../../core/log/standing.ts";
+import type { Decision } from "../../core/report.ts";
+import type { Task } from "../../core/task.ts";
+import { changesIn } from "../gate/changes.ts";
+import { testCommit } from "../gate/checks.ts";
+import { commitThroughHooks } from "../git/hooks.ts";
+import { TASK_TRAILER } from "../repository.ts";
+import { baseTip, Obstacle, type Site } from "../site.ts";
+import type { Setup } from "../worktree/setup.ts";
+import type { Worktree } from "../worktree/worktree.ts";
+import { fastForward } from "./fast-forward.ts";
+import { applyEdits, type Edit, summaryEdit, tickEdits, writeEntry } from "./harness-files.ts";
+import { dropUnrecordedConflict, forkPoint, rebaseOnto } from "./rebase.ts";
+
+export interface LandingRequest {
+  task: Task;
+  branch: string;
+  /** The work as the journey last knew it. */
+  known: Work | null;
+  message: string;
+  /** The keeps that bind the work now. One may have been logged since its gate. */
+  keeps: readonly StandingKeep[];
+  decisions: readonly Decision[];
+  /** A tree that needs no second test: the one that passed the gate, under `retest: false`. */
+  trustedTree: string | undefined;
+  /** Makes and tests the commit, without the summary, and leaves the base where it is. */
+  propose: boolean;
+  entryFor(work: Work): Promise<Entry>;
+}
+
+export function withTrailer(message: string, task: Task): string {
+  return `${message}\n\n${TASK_TRAILER}: ${task.id}`;
+}
+
+export async function land(setup: Setup, request: LandingRequest): Promise<Landing> {
+  const { worktree } = setup;
+  const { site } = worktree;
+  const { branch, task } = request;
+  const tip = await baseTip(site);
+  if (request.known) await dropUnrecordedConflict(worktree, branch, request.known.commit);
+  const from = await forkPoint(site.repository, branch, tip, request.known?.base);
+  const { work, conflicts } = await rebaseOnto(worktree, branch, from, tip);
+  // The new base may need other dependencies. If set-up fails, the commit will be found red.
+  if (from !== tip) await setup.run({ switched: true });
+  if (conflicts.length > 0) return { kind: "conflict", work, conflicts };
+  const broken = await brokenKeeps(worktree, work, request);
+  if (broken) return { kind: "red", work, cause: "the work breaks a keep", output: broken };
+
+  let landed = false;
+  try {
+    const message = withTrailer(request.message, task);
+    await stageOn(worktree, tip, work.commit);
+    const { path, edits } = await stageHarnessFiles(
+      worktree,
+      tip,
+      await request.entryFor(work),
+      tickEdits(site, task),
+      { summary: !request.propose },
+    );
+    const refusal = await commitAndRetry(worktree, message, [path, ...edits.map((edit) => edit.path)]);
+    if (refusal !== undefined) {
+      await stageOn(worktree, tip, work.commit);
+      const alone = await commitThroughHooks(worktree, message);
+      if (alone)
+        return {
+          kind: "red",
+          work,
+          cause: "the repository's git hooks refused the commit",
+          output: alone.output,
+        };
+      throw ownFault(site, "The repository's git hooks refuse", refusal);
+    }
+
+    const commit = await worktree.head();
+    const check =
+      work.tree === request.trustedTree ? null : await testCommit(setup, commit, "the commit and strays");
+    if (check && !isGreen(check)) return await whoseFault(setup, work, check);
+    if (request.propose) return { kind: "proposed", work, commit, entry: path, check };
+    landed = await fastForward(site, tip, commit, edits);
+    return landed ? { kind: "landed", commit, entry: path, check } : { kind: "overtaken", work };
+  } finally {
+    if (!landed) {
+      await worktree.switchTo({ branch });
+      await worktree.sweep({ ignored: false });
+    }
+  }
+}
+
+async function brokenKeeps(
+  worktree: Worktree,
+  work: Work,
+  { keeps, decisions }: LandingRequest,
+): Promise<string> {
+  if (!work.files.some(matcherOf(keeps.flatMap(({ paths }) => paths)))) return "";
+  const problems = judgeKeeps(await changesIn(worktree, work.base), keeps, decisions);
+  return problems.map(({ text }) => text).join("\n");
+}
+
+/** Detaches HEAD at `tip`, with the tree of `commit` staged. */
+async function stageOn(worktree: Worktree, tip: string, commit: string): Promise<void> {
+  await worktree.switchTo({ commit });
+  await worktree.git.run(["reset", "-q", "--soft", tip]);
+}
+
+/** Writes and stages an entry, the summary and any ticks. `edits` are those that git tracks. */
+export async function stageHarnessFiles(
+  worktree: Worktree,
+  tip: string,
+  entry: Entry,
+  ticks: readonly Edit[],
+  { summary = true } = {},
+): Promise<{ path: string; edits: Edit[] }> {
+  const { site, git } = worktree;
+  const { path, entries } = writeEntry(worktree.path, entry, await site.log.committed(tip));
+  const inRepository = ticks.filter(
+    (edit) => site.config.harnessFiles.includes(edit.path) && !worktree.isMade(edit.path),
+  );
+  const notesLeft = !summary || (await areNotesIgnored(site));
+  const edits = [...inRepository, ...(notesLeft ? [] : [summaryEdit(site.config.notes, entries)])];
+  const changed = applyEdits(worktree.path, edits);
+  await git.onPaths(["add", "--force"], [path, ...changed]);
+  return { path, edits: edits.filter((edit) => changed.includes(edit.path)) };
+}
+
+export async function isIgnored({ repository }: Pick<Site, "repository">, path: string): Promise<boolean> {
+  // check-ignore refuses --literal-pathspecs, which goes with hooks being off.
+  return (await repository.git.attempt(["check-ignore", "-q", "--", path], { hooks: true })).ok;
+}
+
+/** A file that the base has is not ignored, whatever the patterns say. */
+async function areNotesIgnored(site: Site): Promise<boolean> {
+  const { notes } = site.config;
+  return !(await site.repository.fileAt(`refs/heads/${site.base}`, notes)) && isIgnored(site, notes);
+}
+
+/** A formatting hook mends the harness's files and refuses once. Returns the output of a refusal that stands. */
+async function commitAndRetry(
+  worktree: Worktree,
+  message: string,
+  own: readonly string[],
+): Promise<string | undefined> {
+  const refusal = await commitThroughHooks(worktree, message);
+  if (!refusal) return undefined;
+  const mended = await worktree.git.list(["diff", "--name-only", "-z"]);
+  if (mended.length === 0 || mended.some((path) => !own.includes(path))) return refusal.output;
+  await worktree.git.run(["add", "--update"]);
+  return (await commitThroughHooks(worktree, message))?.output;
+}
+
+async function whoseFault(setup: Setup, work: Work, red: Check): Promise<Landing> {
+  await setup.worktree.switchTo({ commit: work.commit });
+  const check = await testCommit(setup, work.commit);
+  if (isGreen(check)) throw ownFault(setup.worktree.site, `\`${red.command}\` fails on`, red.output);
+  return { kind: "red", work, cause: describeCheck(check), output: check.output };
+}
+
+/** No agent could mend this, and every task would meet it. */
+function ownFault({ config }: Site, what: string, output: string): Obstacle {
+  const files = [`${LINEAGE_FOLDER}/`, config.notes, ...(config.backlog ? [config.backlog] : [])].join(", ");
+  return new Obstacle(
+    `${what} Lineage's own files (${files}), while the work alone passes. Exclude those files from the linter or test, commit that, and run again.\n${output.slice(-600)}`.trim(),
+    { pausesRun: true },
+  );
+}
+
+/**
+ * Brings the user's own copies into line with a commit that has landed, for what moving the base did
+ * not reach: a task or a notes file that only they have. Safe to repeat.
+ */
+export async function updateCheckout(
+  site: Site,
+  task: Task | null,
+  entries: readonly LoggedEntry[],
+): Promise<void> {
+  if (site.scratch || site.moveBase) return;
+  const { repository, config } = site;
+  const ticks = task ? tickEdits(site, task) : [];
+  // On another branch, an edit to a tracked file would get in the way of switching back.
+  const onBase = (await repository.git.branch()) === site.base;
+  const untracked = async ({ path }: Edit): Promise<boolean> =>
+    !(await repository.git.ask(["ls-files", "--", path]));
+  for (const edit of ticks) if (onBase || (await untracked(edit))) applyEdits(repository.root, [edit]);
+  if (await areNotesIgnored(site)) applyEdits(repository.root, [summaryEdit(config.notes, entries)]);
+}

@@ -1,0 +1,42 @@
+/** An agent may commit before any gate has seen its work. A secret or a huge file must not leave the machine so. */
+import { hazardOf } from "../../core/gate/judge.ts";
+import { matcherOf } from "../../core/gate/paths.ts";
+import { trackedChanges } from "../gate/changes.ts";
+import { baseTip, type Site } from "../site.ts";
+
+/**
+ * The commit to push for `branch`, which is at `tip`, to a remote that has the base and `pushed`. Null while
+ * its files hold a hazard. If only its history does, the branch moves to one commit with the same files.
+ */
+export async function fitToPush(
+  site: Site,
+  branch: string,
+  tip: string,
+  pushed: string | null,
+): Promise<string | null> {
+  const { repository, config, secrets } = site;
+  const { git } = repository;
+  const isExempt = matcherOf(config.exempt);
+  const addsHazard = async (from: string | null, to: string): Promise<boolean> => {
+    const changes = await trackedChanges(git, from ?? (await git.run(["mktree"])), secrets, to);
+    return changes.some((change) => hazardOf(change) && !isExempt(change.path));
+  };
+
+  const base = await baseTip(site);
+  const published = pushed ? [base, pushed] : [base];
+  const rows = await git.run(["rev-list", "--parents", tip, "--not", ...published, "--"]);
+  const commits = rows.split("\n").flatMap((row) => (row ? [row.split(" ")] : []));
+  for (const [commit = tip, parent = null] of commits) {
+    if (!(await addsHazard(parent, commit))) continue;
+    if (await addsHazard(await repository.commonAncestor(tip, base), tip)) return null;
+    const unpushed = new Set(commits.map(([each]) => each));
+    const parents = new Set(commits.flat().filter((each) => !unpushed.has(each)));
+    const flags = [...parents].flatMap((each) => ["-p", each]);
+    const squashed = await git.run(["commit-tree", `${tip}^{tree}`, ...flags], {
+      input: "The work, without a history that held a secret or a huge file\n",
+    });
+    await git.run(["update-ref", `refs/heads/${branch}`, squashed, tip]);
+    return squashed;
+  }
+  return tip;
+}

@@ -1,0 +1,93 @@
+/** Git calls edits to neighbouring lines a conflict, so two branches that tick them need help to merge. */
+import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { tasksIfReadable, withTick } from "../../backlog/backlog.ts";
+import type { Task } from "../../core/task.ts";
+import { packageFile } from "../../input/package-file.ts";
+import { readText } from "../../input/text-file.ts";
+import { Git } from "../git/git.ts";
+import { baseTip, type Site } from "../site.ts";
+import type { Edit } from "./harness-files.ts";
+
+const DRIVER = "lineage-ticks";
+
+function newlyDone(before: Buffer | null, after: Buffer | null): Task[] {
+  const open = new Set(tasksIfReadable(before).flatMap(({ id, done }) => (done ? [] : [id])));
+  return tasksIfReadable(after).filter(({ id, done }) => done && open.has(id));
+}
+
+function ticked(bytes: Buffer, tasks: readonly Task[]): Buffer {
+  return tasks.reduce((copy, task) => withTick(copy, task) ?? copy, bytes);
+}
+
+/** What the commits do to the backlog, if that is only to tick: the user's own copy can then be given the same. */
+export async function ticksBetween({ repository, config }: Site, from: string, to: string): Promise<Edit[]> {
+  const path = config.backlog;
+  if (path === null) return [];
+  const [before, after] = await Promise.all([repository.fileAt(from, path), repository.fileAt(to, path)]);
+  const tasks = newlyDone(before, after);
+  return before && after?.equals(ticked(before, tasks))
+    ? [{ path, apply: (bytes) => bytes && ticked(bytes, tasks) }]
+    : [];
+}
+
+/**
+ * A git merge driver, which leaves its result in `ours`. Every copy is given both sides' ticks, so that
+ * only other edits are left for git to merge. False when those conflict.
+ */
+export async function mergeTicks(ancestor: string, ours: string, theirs: string): Promise<boolean> {
+  const before = readFileSync(ancestor);
+  const tasks = [ours, theirs].flatMap((side) => newlyDone(before, readFileSync(side)));
+  for (const copy of [ancestor, ours, theirs]) writeFileSync(copy, ticked(readFileSync(copy), tasks));
+  const labels = ["ours", "base", "theirs"].flatMap((label) => ["-L", label]);
+  return (await new Git(process.cwd()).attempt(["merge-file", ...labels, ours, ancestor, theirs])).ok;
+}
+
+/** Whether two of these tasks have their ticks on one line, or on neighbouring lines. */
+export function ticksCollide(backlog: Buffer, ids: ReadonlySet<string | undefined>): boolean {
+  const lines = tasksIfReadable(backlog)
+    .filter(({ id, done }) => !done && ids.has(id))
+    .map((task) => {
+      const mark = ticked(backlog, [task]).findIndex((byte, index) => byte !== backlog[index]);
+      return backlog.toString("latin1", 0, mark).split("\n").length;
+    });
+  return lines.some((line, index) => line - (lines[index - 1] ?? -1) <= 1);
+}
+
+/**
+ * Has this clone merge the backlog with that driver, once branches are waiting that git alone could not
+ * merge. A file whose `merge` attribute is the user's is left to that. Nothing is committed.
+ */
+export async function useTickMerge(site: Site): Promise<void> {
+  const { repository, config, log, notice } = site;
+  const { git, gitFolder } = repository;
+  const { backlog } = config;
+  if (backlog === null || !config.harnessFiles.includes(backlog)) return;
+  const driver = (await git.list(["check-attr", "-z", "merge", "--", backlog])).at(-1);
+  if (driver !== DRIVER) {
+    if (driver !== "unspecified") return;
+    const tip = await baseTip(site);
+    const waiting = new Set((await log.proposed(tip, await log.all(tip))).map(({ task }) => task?.id));
+    const bytes = waiting.size > 1 && (await repository.fileAt(tip, backlog));
+    if (!bytes || !ticksCollide(bytes, waiting)) return;
+  }
+
+  const [node, main] = [process.execPath, packageFile("dist/cli/main.js")].map(
+    (path) => `'${path.replaceAll("'", "'\\''").replaceAll("%", "%%")}'`,
+  );
+  // Merging must go on working once Lineage is gone.
+  const command = `if [ -x ${node} ] && [ -f ${main} ]; then ${node} ${main} merge-ticks %O %A %B; else git merge-file %A %O %B; fi`;
+  await git.run(["config", "--local", `merge.${DRIVER}.driver`, command]);
+  if (driver === DRIVER) return;
+
+  const file = join(gitFolder, "info", "attributes");
+  const pattern = JSON.stringify(`/${backlog.replace(/[*?[\\]/g, "\\$&")}`);
+  mkdirSync(join(gitFolder, "info"), { recursive: true });
+  appendFileSync(
+    file,
+    `${/[^\n]$/.test(readText(file, file) ?? "") ? "\n" : ""}${pattern} merge=${DRIVER}\n`,
+  );
+  notice(
+    `Two branches tick neighbouring lines of ${backlog}, which git calls a conflict, so this clone now has a merge driver for it. To do without, change ${DRIVER} to text in ${file}`,
+  );
+}

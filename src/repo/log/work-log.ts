@@ -1,0 +1,136 @@
+/** The work log's files: those in a commit, and those in the user's checkout. */
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { LOG_FOLDER, type LoggedEntry } from "../../core/log/entry.ts";
+import { type Damage, parseEntry } from "../../core/log/entry-schema.ts";
+import { keepsOf } from "../../core/proposal/proposal.ts";
+import { InputError } from "../../input/input-error.ts";
+import { decode, readText } from "../../input/text-file.ts";
+import type { Repository } from "../repository.ts";
+import { ProposedEntries } from "./proposed-entries.ts";
+
+const MAX_ENTRY_BYTES = 2_000_000;
+
+export function inOrder(entries: readonly LoggedEntry[]): LoggedEntry[] {
+  const compare = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
+  return entries.toSorted((a, b) => compare(a.at, b.at) || compare(a.path, b.path));
+}
+
+export class WorkLog {
+  readonly #repository: Repository;
+  readonly #onDamage: (damage: Damage) => void;
+  readonly #onBranches: ProposedEntries | null;
+  /** By blob. Null for a file that could not be read. */
+  readonly #parsed = new Map<string, LoggedEntry | null>();
+  readonly #reported = new Set<string>();
+  #last: { commit: string; entries: LoggedEntry[]; paths: Set<string> } | undefined;
+
+  /** `onDamage` hears once of each damaged entry. The rest of the log still reads. */
+  constructor(repository: Repository, onDamage: (damage: Damage) => void, { proposes = false } = {}) {
+    this.#onBranches = proposes ? new ProposedEntries(repository) : null;
+    this.#repository = repository;
+    this.#onDamage = onDamage;
+  }
+
+  /** The entries that a commit has, oldest first. */
+  async committed(commit: string): Promise<LoggedEntry[]> {
+    if (this.#last?.commit === commit) return this.#last.entries;
+    const { objects } = this.#repository;
+    const files = (await objects.filesIn(commit, LOG_FOLDER))
+      .filter(({ name }) => name.endsWith(".md"))
+      .map(({ name, blob }) => ({ blob, path: `${LOG_FOLDER}/${name}` }));
+    await Promise.all(
+      files
+        .filter(({ blob }) => !this.#parsed.has(blob))
+        .map(async ({ blob, path }) => {
+          const object = await objects.read(blob);
+          this.#parsed.set(blob, object && this.#parse(path, decode(object.content).text));
+        }),
+    );
+    const entries = inOrder(files.flatMap(({ blob }) => this.#parsed.get(blob) ?? []));
+    this.#last = { commit, entries, paths: new Set(files.map(({ path }) => path)) };
+    return entries;
+  }
+
+  /** The commit's entries and any more in the user's checkout. A handoff counts before it is committed. */
+  async all(commit: string | null): Promise<LoggedEntry[]> {
+    const committed = commit === null ? [] : await this.committed(commit);
+    const known =
+      commit !== null && this.#last?.commit === commit
+        ? this.#last.paths
+        : new Set(committed.map(({ path }) => path));
+    const more = this.inCheckout((path) => !known.has(path));
+    return this.#withProposedKeeps(commit, more.length > 0 ? inOrder([...committed, ...more]) : committed);
+  }
+
+  /** The entries that wait on tasks' branches to be merged into `commit`, whose log is `entries`. */
+  async proposed(commit: string | null, entries: readonly LoggedEntry[]): Promise<LoggedEntry[]> {
+    return commit === null ? [] : ((await this.#onBranches?.beyond(commit, entries)) ?? []);
+  }
+
+  async #withProposedKeeps(commit: string | null, entries: LoggedEntry[]): Promise<LoggedEntry[]> {
+    const keeps = (await this.proposed(commit, entries)).flatMap(keepsOf);
+    return keeps.length > 0 ? inOrder([...entries, ...keeps]) : entries;
+  }
+
+  /**
+   * The log for someone working by hand: the checkout's files, so that an edit is reported at once.
+   * A committed entry that was deleted or broken there still counts, with its keeps.
+   */
+  async current(): Promise<LoggedEntry[]> {
+    const head = this.#onBranches && (await this.#repository.commitOf("HEAD"));
+    return this.#withProposedKeeps(head, await this.#asCheckedOut());
+  }
+
+  async #asCheckedOut(): Promise<LoggedEntry[]> {
+    const entries = this.inCheckout();
+    const diff = ["diff", "--name-only", "-z", "--no-renames", "--diff-filter=DM", "HEAD", "--", LOG_FOLDER];
+    const read = new Set(entries.map(({ path }) => path));
+    const lost = (await this.#repository.git.ask(diff))
+      ?.split("\0")
+      .filter((path) => path && !read.has(path));
+    const head = lost?.length ? await this.#repository.commitOf("HEAD") : null;
+    if (!head) return entries;
+    const restored = (await this.committed(head)).filter(({ path }) => lost?.includes(path));
+    for (const { path } of restored)
+      this.#report({ path, line: 1, cause: "it was deleted, and is read as it was committed" });
+    return inOrder([...entries, ...restored]);
+  }
+
+  /** The entries as the user's checkout has them, oldest first. */
+  inCheckout(wanted: (path: string) => boolean = () => true): LoggedEntry[] {
+    const { root } = this.#repository;
+    const entries = namesIn(join(root, LOG_FOLDER))
+      .map((name) => `${LOG_FOLDER}/${name}`)
+      .filter((path) => path.endsWith(".md") && wanted(path))
+      .flatMap((path) => {
+        try {
+          return this.#parse(path, readText(join(root, path), path, MAX_ENTRY_BYTES) ?? "") ?? [];
+        } catch (error) {
+          if (!(error instanceof InputError)) throw error;
+          this.#report({ path, line: 1, cause: `it is left out. ${error.complaints[0]?.cause}` });
+          return [];
+        }
+      });
+    return inOrder(entries);
+  }
+
+  #parse(path: string, content: string): LoggedEntry | null {
+    const { entry, damage } = parseEntry(path, content);
+    if (damage) this.#report(damage);
+    return entry ?? null;
+  }
+
+  #report(damage: Damage): void {
+    if (!this.#reported.has(damage.path)) this.#onDamage(damage);
+    this.#reported.add(damage.path);
+  }
+}
+
+function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
+}

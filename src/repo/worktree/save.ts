@@ -1,0 +1,152 @@
+/** Keeping unfinished work, and keeping out of it what must not be committed. */
+import { readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import type { Work } from "../../core/events.ts";
+import type { Change } from "../../core/gate/changes.ts";
+import { hazardOf } from "../../core/gate/judge.ts";
+import { matcherOf } from "../../core/gate/paths.ts";
+import type { TakenOut } from "../../core/gate/result.ts";
+import { isLackOfRoom } from "../../input/input-error.ts";
+import { changesIn } from "../gate/changes.ts";
+import { GitError } from "../git/git.ts";
+import { copyAside } from "./set-aside.ts";
+import type { Worktree } from "./worktree.ts";
+
+const MAX_TAKEN_OUT = 20_000;
+
+async function putBack(
+  { git, path }: Worktree,
+  base: string,
+  added: string[],
+  others: string[],
+): Promise<void> {
+  await git.onPaths(["rm", "-q", "-r", "--cached", "--force", "--ignore-unmatch"], added);
+  for (const file of added) rmSync(join(path, file), { force: true, recursive: true });
+  await git.onPaths(["checkout", "-q", "--force", base], others);
+}
+
+const cut = (text: string): string =>
+  text.length > MAX_TAKEN_OUT ? `${text.slice(0, MAX_TAKEN_OUT)}\n[… the rest is left out]` : text;
+
+const isNew = ({ status }: Change): boolean => status === "added" || status === "renamed";
+
+/** Undoes edits to the files that the harness alone writes, and returns what the agent wrote in them. */
+export async function takeOutHarnessFiles(
+  worktree: Worktree,
+  base: string,
+  changes: readonly Change[],
+): Promise<TakenOut[]> {
+  const own = worktree.site.config.harnessFiles;
+  const isOwn = (path: string): boolean =>
+    own.some((each) => (each.endsWith("/") ? path.startsWith(each) : path === each));
+  const edited = changes.filter(({ path }) => isOwn(path));
+  const movedAway = changes.flatMap(({ from }) => (from !== undefined && isOwn(from) ? [from] : []));
+  const pathsOf = (some: Change[]): string[] => some.map(({ path }) => path);
+  await putBack(worktree, base, pathsOf(edited.filter(isNew)), [
+    ...pathsOf(edited.filter((each) => !isNew(each))),
+    ...movedAway,
+  ]);
+  return [
+    ...edited.map(({ path, added }) => ({
+      file: path,
+      text: cut(added.map(({ text }) => text).join("\n")),
+    })),
+    ...movedAway.map((file) => ({ file, text: "" })),
+  ];
+}
+
+/** Moves secrets and huge files to the records folder, and copies there what git cannot hold. Returns where, from the git folder. */
+async function setAside(
+  worktree: Worktree,
+  branch: string,
+  base: string,
+  changes: readonly Change[],
+): Promise<string[]> {
+  const isExempt = matcherOf(worktree.site.config.exempt);
+  const hazards = changes.filter(
+    (change) => (hazardOf(change) && !isExempt(change.path)) || change.nestedRepository,
+  );
+  const copies = [...hazards, ...changes.filter((change) => change.dirtySubmodule)];
+  const places = copyAside(
+    worktree,
+    branch,
+    copies.map(({ path }) => path),
+  );
+  const pathsOf = (wanted: boolean): string[] =>
+    hazards.filter((each) => isNew(each) === wanted).map(({ path }) => path);
+  await putBack(worktree, base, pathsOf(true), pathsOf(false));
+  return places;
+}
+
+export interface Saved {
+  work: Work;
+  setAside: string[];
+  takenOut: TakenOut[];
+}
+
+/**
+ * Commits whatever the worktree holds to the branch, with no hook and whatever state git was left
+ * in. `takeOut` is false when a gate is still to see this work.
+ */
+export async function saveWork(
+  worktree: Worktree,
+  branch: string,
+  base: string,
+  { takeOut = true } = {},
+): Promise<Saved> {
+  try {
+    return await commitAll(worktree, branch, base, takeOut);
+  } catch (error) {
+    // With no room for a copy, or nothing left to copy, the worktree stays as it is.
+    if (!(error instanceof GitError) || isLackOfRoom(error) || !worktree.exists()) throw error;
+    // The worktree will be reused, so what git cannot take is copied out first.
+    const dirty = await worktree
+      .dirtyFiles()
+      .catch(() => readdirSync(worktree.path).filter((name) => name !== ".git"));
+    const places = copyAside(worktree, branch, dirty);
+    worktree.editing = null;
+    worktree.site.notice(
+      `The work for ${branch} could not be committed, so its files were set aside. ${error.message}`,
+    );
+    await worktree.switchTo({ branch });
+    await worktree.sweep({ ignored: false });
+    return { work: await worktree.workSince(base), setAside: places, takenOut: [] };
+  }
+}
+
+async function commitAll(worktree: Worktree, branch: string, base: string, takeOut: boolean): Promise<Saved> {
+  const { git, site } = worktree;
+  const changes = await changesIn(worktree, base);
+  const places = await setAside(worktree, branch, base, changes);
+  const takenOut = takeOut ? await takeOutHarnessFiles(worktree, base, changes) : [];
+  await git.run(["add", "--update"]);
+  const tree = await git.run(["write-tree"]);
+
+  // If the agent left the branch, both lines of history stay. If it may have committed a secret, neither does.
+  const tips = [
+    await site.repository.tipOf(branch),
+    await git.ask(["rev-parse", "-q", "--verify", "HEAD"]),
+  ].filter((tip) => tip !== null);
+  const parents =
+    places.length > 0 || tips.length === 0
+      ? [base]
+      : (await git.run(["merge-base", "--independent", ...tips])).split("\n");
+  const [only] = parents;
+  const unchanged =
+    only !== undefined && parents.length === 1 && (await site.repository.partsOf(only)).tree === tree;
+  const commit = unchanged ? only : await commitTree(worktree, tree, parents, "Save unfinished work");
+  await worktree.switchTo({ branch, commit });
+  worktree.editing = null;
+  return { work: await worktree.workSince(base), setAside: places, takenOut };
+}
+
+export function commitTree(
+  { git }: Worktree,
+  tree: string,
+  parents: readonly string[],
+  message: string,
+): Promise<string> {
+  return git.run(["commit-tree", tree, ...parents.flatMap((parent) => ["-p", parent])], {
+    input: `${message}\n`,
+  });
+}

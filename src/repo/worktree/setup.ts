@@ -1,0 +1,180 @@
+/** Makes a worktree behave like the user's checkout: submodules, copied files, hooks, `setup` and `start`. */
+import { cpSync, existsSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { glob } from "tinyglobby";
+import { listed } from "../../core/text.ts";
+import {
+  describeExit,
+  type Exit,
+  launch,
+  type Running,
+  succeeded,
+  supervise,
+} from "../../process/supervise.ts";
+import { bringHooks, type Hooks } from "../git/hooks.ts";
+import type { Worktree } from "./worktree.ts";
+
+export interface SetupFailure {
+  command: string;
+  cause: string;
+  output: string;
+}
+
+/** With no `ready`, the time that an app gets to bind its port. */
+const SETTLE_MS = 1000;
+const READY_SECONDS = 120;
+const MAX_SECRETS_FILE = 100_000;
+
+export class Setup {
+  readonly worktree: Worktree;
+  /** The hooks as set-up left them. */
+  hooks: Hooks | undefined;
+  /** The commit that was last set up without a failure. */
+  commit: string | undefined;
+  #leftRunning: Running | undefined;
+  #app: Running | undefined;
+
+  constructor(worktree: Worktree) {
+    this.worktree = worktree;
+  }
+
+  /** Whether only Lineage writes here between turns: no hook runs, and nothing is left going. */
+  get quiet(): boolean {
+    return !this.#app && !this.#leftRunning && !this.hooks?.any;
+  }
+
+  /** Sweeps the worktree and sets it up for the commit that it is on. `switched` says that no tracked file is edited. */
+  async run({ switched = false } = {}): Promise<SetupFailure | undefined> {
+    const { worktree } = this;
+    const { config, setups } = worktree.site;
+    const { quiet } = this;
+    await this.stop();
+    await (switched && quiet ? worktree.removeStrays() : worktree.sweep());
+    await this.#copy();
+    const makes = config.setup !== null || existsSync(join(worktree.path, ".gitmodules"));
+    const failure = makes
+      ? await setups.join(async () => (await this.#submodules()) ?? this.#command())
+      : undefined;
+    const { hooks, brought } = await bringHooks(worktree);
+    this.hooks = hooks;
+    const started = failure ?? (await this.restartApp());
+    if (makes || brought || config.start !== null || config.copy.length > 0)
+      await worktree.keepUntracked({ watch: true });
+    this.commit = started ? undefined : await worktree.head();
+    return started;
+  }
+
+  /** An app that was started before the last edit would put old code to the test. */
+  async restartApp(): Promise<SetupFailure | undefined> {
+    const { worktree } = this;
+    const { start, ready } = worktree.site.config;
+    if (start === null) return undefined;
+    await this.#app?.stop();
+    const app = launch({ ...worktree.launchOf(start), seconds: undefined });
+    this.#app = app;
+    const ended: Exit[] = [];
+    void app.exit.then((exit) => ended.push(exit));
+
+    const deadline = Date.now() + Math.min(READY_SECONDS, worktree.site.config.timeoutSeconds) * 1000;
+    let up = false;
+    do {
+      await Promise.race([sleep(ready === null ? SETTLE_MS : 100), ended.length > 0 ? sleep(100) : app.exit]);
+      up =
+        ready === null ||
+        succeeded(await supervise({ ...worktree.launchOf(ready), seconds: 10, log: undefined }));
+      worktree.site.signal.throwIfAborted();
+      const [exit] = ended;
+      if (exit && !succeeded(exit))
+        return { command: start, cause: `\`start\` (${start}) ${describeExit(exit)}`, output: exit.output };
+    } while (!up && Date.now() < deadline);
+    return up
+      ? undefined
+      : {
+          command: ready ?? start,
+          cause: `\`ready\` (${ready}) never succeeded after \`start\``,
+          output: "",
+        };
+  }
+
+  /** Ends the app, and whatever `setup` left running. */
+  async stop(): Promise<void> {
+    await Promise.all([this.#app?.stop(), this.#leftRunning?.stop()]);
+    this.#app = undefined;
+    this.#leftRunning = undefined;
+  }
+
+  async #submodules(): Promise<SetupFailure | undefined> {
+    const { git, path, site } = this.worktree;
+    if (!existsSync(join(path, ".gitmodules"))) return undefined;
+    // Cloning from the user's own copy needs no network or login. Git allows a local source only when told to.
+    const rows =
+      (await git.ask(["config", "-z", "--file=.gitmodules", "--get-regexp", "^submodule\\..*\\.path$"])) ??
+      "";
+    const local = rows.split("\0").flatMap((row) => {
+      const [key = "", folder = ""] = row.split("\n");
+      const source = join(site.repository.root, folder);
+      return folder && existsSync(join(source, ".git"))
+        ? ["-c", `${key.replace(/path$/, "url")}=${source}`]
+        : [];
+    });
+    const update = ["submodule", "update", "-q", "--init", "--recursive", "--force"];
+    if (local.length > 0 && (await git.attempt(["-c", "protocol.file.allow=always", ...local, ...update])).ok)
+      return undefined;
+    await git.attempt(["submodule", "sync", "-q", "--recursive"]);
+    const { ok, stderr } = await git.attempt(update);
+    return ok
+      ? undefined
+      : { command: "git submodule update", cause: "The submodules could not be checked out", output: stderr };
+  }
+
+  async #copy(): Promise<void> {
+    const { git, path, site } = this.worktree;
+    const { root } = site.repository;
+    for (const pattern of site.config.copy) {
+      const options = { cwd: root, dot: true, ignore: ["**/node_modules/**", ".git/**"] };
+      const found = existsSync(join(root, pattern)) ? [pattern] : await glob(pattern, options);
+      if (found.length === 0)
+        site.notice(`Nothing in your checkout matches "${pattern}", which is listed under \`copy\`.`);
+      // The user's uncommitted edits to a tracked file are theirs alone.
+      const tracked = new Set(found.length > 0 ? await git.list(["ls-files", "-z", "--", ...found]) : []);
+      const filter = (source: string): boolean => {
+        if (tracked.has(source.slice(root.length + 1).replaceAll("\\", "/"))) return false;
+        const stat = /env|secret|credential/i.test(source.slice(root.length))
+          ? statSync(source, { throwIfNoEntry: false })
+          : undefined;
+        if (stat?.isFile() && stat.size < MAX_SECRETS_FILE) site.secrets.learn(source);
+        return true;
+      };
+      for (const each of found)
+        cpSync(join(root, each), join(path, each), { recursive: true, dereference: true, filter });
+    }
+    await site.secrets.forgetCommitted(git);
+  }
+
+  async #command(): Promise<SetupFailure | undefined> {
+    const { worktree } = this;
+    const { setup } = worktree.site.config;
+    if (setup === null) return undefined;
+    this.#leftRunning = launch(worktree.launchOf(setup));
+    const exit = await this.#leftRunning.exit;
+    worktree.site.signal.throwIfAborted();
+
+    const edited = await worktree.git.list(["diff", "--name-only", "-z", "HEAD"]);
+    if (edited.length > 0) {
+      worktree.site.notice(
+        `\`setup\` edits tracked files (${listed(edited)}). They are put back, to keep them out of every task's commit.`,
+      );
+      await worktree.git.run(["reset", "-q", "--hard"]);
+    }
+    if (succeeded(exit)) return undefined;
+    const advice = exit.stopped
+      ? ". It must exit: an app that stays in the foreground goes under `start`"
+      : "";
+    return {
+      command: setup,
+      cause: `\`setup\` (${setup}) ${describeExit(exit)}${advice}`,
+      output: exit.output,
+    };
+  }
+}

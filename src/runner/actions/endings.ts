@@ -1,0 +1,156 @@
+/** Performs the two ways in which a journey ends: landing and parking. */
+import { join } from "node:path";
+import type { ParkAction } from "../../core/actions.ts";
+import type { Fact, Landing, Work } from "../../core/events.ts";
+import type { Journey, Visit } from "../../core/journey/state.ts";
+import { stepNamed } from "../../core/line.ts";
+import type { Entry } from "../../core/log/entry.ts";
+import { entryText } from "../../core/log/entry-text.ts";
+import { type Ending, entryOf } from "../../core/log/from-journey.ts";
+import { landedEntry } from "../../core/proposal/proposal.ts";
+import { oneLine } from "../../core/text.ts";
+import { InputError } from "../../input/input-error.ts";
+import { replaceFile } from "../../input/text-file.ts";
+import { GitError } from "../../repo/git/git.ts";
+import { commitEntry } from "../../repo/landing/entry-commit.ts";
+import { land, updateCheckout } from "../../repo/landing/landing.ts";
+import { baseTip, branchIn, Obstacle } from "../../repo/site.ts";
+import { commitMessage, outputFile, type Run } from "../context.ts";
+import { guardsOf } from "./guards.ts";
+import { notesWithBlobs } from "./notes.ts";
+import { offer } from "./proposal.ts";
+import { deleteBranches, releaseApproaches, worktreeOf } from "./task-worktree.ts";
+
+async function entryFor(
+  run: Run,
+  journey: Journey,
+  ending: Pick<Ending, "kind" | "reason">,
+  work: Work | null,
+): Promise<Entry> {
+  const notes = await notesWithBlobs(
+    run.repository,
+    journey,
+    journey.visits,
+    await run.log.all(await baseTip(run)),
+  );
+  const branch = ending.kind === "parked" && work !== null;
+  return run.secrets.mask(
+    entryOf(journey, { ...ending, at: new Date().toISOString(), notes, branch, files: work?.files ?? [] }),
+  );
+}
+
+export async function landTask(run: Run, journey: Journey, visit: Visit): Promise<Fact> {
+  const step = stepNamed(run.config.line, visit.step);
+  const via = step?.kind === "land" && !run.scratch ? step.via : "merge";
+  const tried = (landing: Landing): Fact => ({ type: "landing-tried", visit: visit.number, landing });
+  // A proposal moves no base, so it need not queue.
+  if (via !== "merge" && !(await landedBefore(run, journey))) {
+    const offered = await orWait(
+      "Its commit is made, and could not be offered",
+      offer(run, journey, visit, via),
+    );
+    return offered ?? tried(await tryLanding(run, journey, visit, { propose: true }));
+  }
+  const landing = await run.landings.join(async () => {
+    run.signal.throwIfAborted();
+    const result = (await landedBefore(run, journey)) ?? (await tryLanding(run, journey, visit));
+    if (result.kind === "landed") await updateCheckout(run, journey.task, await run.log.all(result.commit));
+    return result;
+  });
+  if (landing.kind === "landed") {
+    await deleteBranches(run, journey);
+    if (journey.task.source === "backlog" && !run.scratch)
+      await orWait("It has landed, and has yet to be closed", run.backlog?.close?.(journey.task));
+  }
+  return tried(landing);
+}
+
+/** When a host or a tracker fails, the task waits with its landing due, and the next run tries again. */
+async function orWait<Result>(
+  what: string,
+  attempt: Promise<Result> | undefined,
+): Promise<Result | undefined> {
+  try {
+    return await attempt;
+  } catch (error) {
+    throw error instanceof InputError ? new Obstacle(`${what}. ${oneLine(error.message)}`) : error;
+  }
+}
+
+/** A run may have died between moving the base and saying so, or a person may have merged the work. */
+async function landedBefore(run: Run, journey: Journey): Promise<Landing | undefined> {
+  const tip = await baseTip(run);
+  const entry = landedEntry(journey, await run.log.committed(tip));
+  if (!entry) return undefined;
+  const commit = await run.repository.git.run([
+    "log",
+    "-1",
+    "--format=%H",
+    "--no-show-signature",
+    "--diff-filter=A",
+    tip,
+    "--",
+    entry.path,
+  ]);
+  return { kind: "landed", commit, entry: entry.path, check: null };
+}
+
+async function tryLanding(
+  run: Run,
+  journey: Journey,
+  visit: Visit,
+  { propose = false } = {},
+): Promise<Landing> {
+  const step = stepNamed(run.config.line, visit.step);
+  const gated = journey.visits
+    .flatMap((each) => each.gates)
+    .findLast((gate) => gate.problems.length === 0 && gate.work?.commit === journey.work?.commit);
+  const { open, decisions, resolves } = await guardsOf(run, journey, visit);
+  return land(await worktreeOf(run, journey, visit), {
+    keeps: open.keeps.filter(({ id }) => !resolves.some((each) => each.id === id)),
+    decisions,
+    task: journey.task,
+    branch: branchIn(run, journey.task.id),
+    known: journey.work,
+    message: await run.secrets.mask(commitMessage(run.config, journey.task)),
+    trustedTree: step?.kind === "land" && !step.retest ? gated?.work?.tree : undefined,
+    propose,
+    entryFor: (work) => entryFor(run, journey, { kind: "landed" }, work),
+  });
+}
+
+/** The work is on the task's branch already. What is left is the entry, and parking never waits for that. */
+export async function parkTask(
+  run: Run,
+  journey: Journey,
+  action: ParkAction & { since: string },
+): Promise<Fact> {
+  const { task } = journey;
+  const tip = await baseTip(run);
+  const before = (await run.log.all(tip)).findLast(
+    (each) => each.kind === "parked" && each.journey === journey.id && each.at >= action.since,
+  );
+  if (before) return { type: "parked", entry: before.path };
+
+  const entry = await entryFor(run, journey, { kind: "parked", reason: action.reason }, journey.work);
+  const message = await run.secrets.mask(`Park: ${oneLine(task.title, 200)}\n\nLineage-Parked: ${task.id}`);
+  let why: string;
+  try {
+    await releaseApproaches(run, journey);
+    const log = outputFile(run.repository.records, journey, 0, "commands");
+    const name = branchIn(run, task.id);
+    const setup = run.worktrees.held(name) ?? (await run.worktrees.take(name, { commit: tip }, log)).setup;
+    const result = await commitEntry(setup, entry, message);
+    if ("path" in result) return { type: "parked", entry: result.path };
+    why = result.why;
+  } catch (error) {
+    if (!(error instanceof GitError)) throw error;
+    why = error.message;
+  }
+  const copy = join(run.repository.records, "output", journey.id, "parked.md");
+  replaceFile(copy, entryText(entry));
+  run.notice(
+    `The entry for task ${task.id} is not on ${run.base}, since ${oneLine(why, 300)}. It is in ${copy}`,
+  );
+  return { type: "parked", entry: null };
+}

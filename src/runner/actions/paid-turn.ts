@@ -1,0 +1,52 @@
+/** A turn within the run's budget. One that reaches the cap is stopped politely, and the next run carries it on. */
+import type { TurnAction } from "../../core/actions.ts";
+import type { Fact } from "../../core/events.ts";
+import { type Journey, visitNumbered } from "../../core/journey/state.ts";
+import { Obstacle } from "../../repo/site.ts";
+import type { Progress, Run } from "../context.ts";
+import { takeTurn } from "./turn.ts";
+
+export async function paidTurn(
+  run: Run,
+  journey: Journey,
+  action: TurnAction,
+  record: (fact: Fact) => void,
+): Promise<Fact> {
+  const { brakes } = run;
+  const { purse } = brakes;
+  const visit = visitNumbered(journey, action.visit);
+  // A turn that a killed run began is only recorded, and was that run's to pay for.
+  if (purse.cap === null || visit.turnBegun) return takeTurn(run, journey, action, record);
+
+  const key = `${journey.id} ${visit.number}`;
+  const onProgress = (progress: Progress): void => {
+    run.onProgress(progress);
+    if (progress.type !== "spending") return;
+    purse.note(key, progress.usage);
+    brakes.checkPurse();
+    if (purse.overlooks(progress.usage)) {
+      run.notice(
+        `--budget cannot follow agent "${visit.worker?.agent}" during a turn, so each job may spend what is left. Set its model's price under \`prices\`.`,
+      );
+    }
+  };
+  const signal = AbortSignal.any([run.signal, brakes.spent]);
+  // The purse follows a turn only where it knows the price. Otherwise the agent is given the cap to keep.
+  const allowance = run.prices.of(visit.worker?.model) ? undefined : purse.allowance;
+  const fact = await takeTurn({ ...run, signal, onProgress }, journey, action, record, allowance).catch(
+    (error: unknown) => {
+      throw error === brakes.spent.reason ? new Obstacle(purse.reason, { pausesRun: true }) : error;
+    },
+  );
+  if (fact.type !== "turn-ended") return fact;
+  const { end, usage } = fact.turn;
+  const usedUp = end.kind === "interrupted" && !signal.aborted ? allowance : undefined;
+  purse.settle(key, { ...usage, usd: Math.max(usage.usd ?? 0, usedUp ?? 0) });
+  brakes.checkPurse();
+  if (purse.misses(fact.turn)) {
+    run.notice(
+      `--budget cannot count agent "${visit.worker?.agent}": its cost is unknown, so the run may spend more. Set the step's \`model\`, and its price under \`prices\`.`,
+    );
+  }
+  return fact;
+}

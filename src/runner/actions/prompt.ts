@@ -1,0 +1,187 @@
+/** Gathers what one turn's prompt is made of. */
+import { join } from "node:path";
+import { describeLimit, spentLimit } from "../../core/journey/budget.ts";
+import { asSeenBy, visibleTo } from "../../core/journey/state.ts";
+import {
+  checksFor,
+  findingsFor,
+  findingsText,
+  guardedFor,
+  keepsText,
+  planFor,
+  problemsOf,
+} from "../../core/log/artifacts.ts";
+import { briefOf } from "../../core/log/brief.ts";
+import type { LoggedEntry } from "../../core/log/entry.ts";
+import { latestReport } from "../../core/log/from-journey.ts";
+import { refutedLine } from "../../core/log/lines.ts";
+import { type Note, openOf, type Standing, standingOf, unrefuted } from "../../core/log/standing.ts";
+import { summaryOf } from "../../core/log/summary.ts";
+import { type Moment, type Part, sinceOf, tellingOf } from "../../core/memory/telling.ts";
+import { agendaOf, type Draft, taskText } from "../../prompts/compose.ts";
+import { variablesIn } from "../../prompts/templates.ts";
+import { PLAIN_DIFF } from "../../repo/gate/changes.ts";
+import { commitsBetween } from "../../repo/log/drift.ts";
+import type { Workspace } from "../workspace.ts";
+import { entriesByOthers, notesWithBlobs } from "./notes.ts";
+
+/** A longer artifact goes in a file that the prompt names. */
+const MAX_INLINE = 60_000;
+
+export interface Occasion extends Moment {
+  entries: readonly LoggedEntry[];
+  reportsBy: string;
+  directory: string;
+  /** Where the files that the prompt names are to go. */
+  scratch: string;
+}
+
+interface Past extends Occasion {
+  workspace: Workspace;
+  notes: Note[];
+  others: LoggedEntry[];
+  standing: Standing;
+  files: Map<string, string>;
+}
+
+/** `files` are to be written, by path, before the turn starts. */
+export async function draftOf(
+  workspace: Workspace,
+  occasion: Occasion,
+): Promise<{ draft: Draft; files: Map<string, string> }> {
+  const { config, repository } = workspace;
+  const { visit, step, action, entries } = occasion;
+  const journey = asSeenBy(occasion.journey, visit);
+  const notes = await notesWithBlobs(repository, journey, visibleTo(journey, visit), entries);
+  const others = entriesByOthers(entries, journey);
+  const standing = { ...standingOf([...others, ...notes]), ...openOf([...entries, ...notes]) };
+  const past: Past = { ...occasion, journey, workspace, notes, others, standing, files: new Map() };
+
+  const { whole, listed, unlisted } = tellingOf(occasion, variablesIn(agendaOf(config.templates, step)));
+  const artifacts: Record<string, string> = {};
+  for (const name of [...listed, ...unlisted])
+    artifacts[name] = inlineOrFile(past, name, await textOf(name, past));
+
+  const limit = spentLimit(step.budget, visit);
+  const { test, setup, protect, harnessFiles, checks } = config;
+  const draft: Draft = {
+    step,
+    task: journey.task,
+    project: { test, setup, protect, harness_files: harnessFiles, check_names: Object.keys(checks) },
+    directory: occasion.directory,
+    reportsBy: occasion.reportsBy,
+    purpose: action.purpose,
+    whole,
+    artifacts,
+    unlisted,
+    since: sinceOf(occasion, occasion.directory, others),
+    problems: problemsOf(visit),
+    limit: limit ? describeLimit(limit, step.budget) : "",
+  };
+  return { draft, files: past.files };
+}
+
+async function textOf(name: Part, past: Past): Promise<string> {
+  const { workspace, journey, visit, step, entries, standing, notes } = past;
+  const { repository } = workspace;
+  const { work } = visit;
+  switch (name) {
+    case "task":
+      return taskText(journey.task);
+    case "approach":
+      return (
+        (step.kind === "race" && step.approaches.find((each) => each.name === visit.approach)?.prompt) || ""
+      );
+    case "summary":
+      return summaryOf(entries, { forAgent: true, refuted: standing.refuted });
+    case "plan": {
+      const plan = planFor(journey, visit);
+      const rest = unrefuted(plan, standing);
+      return rest === plan.trim()
+        ? plan
+        : [rest, "Parts of the plan were taken out:", ...standing.refuted.map(refutedLine)].join("\n\n");
+    }
+    case "brief":
+      return brief(past);
+    case "findings": {
+      const inherited =
+        journey.visits.length === 1 && step.kind !== "review"
+          ? past.others.findLast(({ kind }) => kind === "parked")
+          : undefined;
+      return (
+        findingsFor(journey, visit) ||
+        findingsText([{ step: "the attempt that was parked", findings: inherited?.report.findings ?? [] }])
+      );
+    }
+    case "checks":
+      return checksFor(journey, visit);
+    case "guarded":
+      return guardedFor(journey, visit);
+    case "keeps": {
+      if (step.kind !== "review") return keepsText(standing);
+      const closing = new Map(
+        notes.flatMap(({ report }) => report.resolves.map(({ id, evidence }) => [id, evidence] as const)),
+      );
+      return keepsText(
+        openOf([...entries, ...notes.map(({ report }) => ({ report: { ...report, resolves: [] } }))]),
+        closing,
+      );
+    }
+    case "conflicts":
+      return past.action.purpose === "repair" ? "" : problemsOf(visit);
+    case "diff":
+      return work
+        ? repository.git.run([
+            ...PLAIN_DIFF,
+            "--stat",
+            "--patch",
+            "--find-renames",
+            work.base,
+            work.commit,
+            "--",
+          ])
+        : "";
+    case "commits":
+      return commits(past);
+  }
+}
+
+async function brief({ workspace, journey, visit, standing, others, scratch, files }: Past): Promise<string> {
+  const facts = standing.facts.flatMap((fact) => fact.files);
+  const rest = join(scratch, "history.md");
+  const source = {
+    title: journey.task.title,
+    standing,
+    latest: latestReport(journey, visibleTo(journey, visit)) ?? others.at(-1)?.report,
+    files: visit.work?.files ?? [],
+    blobsNow: visit.work ? await workspace.repository.blobsAt(visit.work.commit, facts) : {},
+    rest,
+  };
+  const text = briefOf(source);
+  if (text.includes(rest)) files.set(rest, briefOf(source, Number.POSITIVE_INFINITY));
+  return text;
+}
+
+/** What the base has gained since the task began, and the task's own commits. */
+async function commits({ workspace: { repository }, journey, visit: { work } }: Past): Promise<string> {
+  const began = journey.visits.flatMap((each) => each.gates).find((gate) => gate.work)?.work?.base;
+  if (!work) return "";
+  const section = async (heading: string, from: string, to: string): Promise<string> => {
+    const list = (await commitsBetween(repository, from, to))
+      .slice(0, 30)
+      .map(({ sha, subject }) => `- ${sha.slice(0, 10)} ${subject}`);
+    return list.length > 0 ? `${heading}:\n${list.join("\n")}` : "";
+  };
+  const sections = [
+    await section("New on the base", began ?? work.base, work.base),
+    await section("The task's own", work.base, work.commit),
+  ];
+  return sections.filter(Boolean).join("\n\n");
+}
+
+function inlineOrFile({ scratch, files }: Past, name: Part, text: string): string {
+  if (text.length <= MAX_INLINE) return text;
+  const path = join(scratch, `${name}.txt`);
+  files.set(path, text);
+  return `${text.slice(0, 4000).replace(/\n[^\n]*$/, "")}\n\n[This is only the start. Read the whole of it, ${text.split("\n").length} lines, in ${path}]`;
+}

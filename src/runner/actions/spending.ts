@@ -1,0 +1,46 @@
+/** What is known of a turn under way, kept on disk so that its cost and its session outlive a kill of the run. */
+import { readFileSync } from "node:fs";
+import type { Agent, KilledTurn } from "../../agents/agent.ts";
+import { bareTurn, type Turn } from "../../core/turn.ts";
+import { totalTokens } from "../../core/usage.ts";
+import { errorCode } from "../../input/input-error.ts";
+import { replaceFile } from "../../input/text-file.ts";
+
+/** Returns a function that adds to what the file knows. */
+export function spendingIn(file: string): (news: Partial<Turn>) => void {
+  const began = Date.now();
+  let known: Partial<Turn> = {};
+  return (news) => {
+    const next = { ...known, ...news };
+    if (JSON.stringify(next) === JSON.stringify(known)) return;
+    known = next;
+    try {
+      replaceFile(file, JSON.stringify({ seconds: (Date.now() - began) / 1000, ...known }));
+    } catch (error) {
+      // On a full disk the turn still goes on, and is counted when it ends.
+      if (errorCode(error) === undefined) throw error;
+    }
+  };
+}
+
+/** The agent's own records also have what it spent after the kill. They replace the note, and never add to it. */
+export async function killedTurn(
+  file: string,
+  agent: Agent | undefined,
+  killed: Omit<KilledTurn, "agentSession">,
+): Promise<Turn> {
+  const interrupted = bareTurn({ kind: "interrupted" });
+  const noted = { ...interrupted, ...noteIn(file), end: interrupted.end };
+  const recounted = await agent?.recount?.({ ...killed, agentSession: noted.agentSession });
+  const knowsMore = recounted && totalTokens(recounted.usage) > totalTokens(noted.usage);
+  return knowsMore ? { ...noted, ...recounted } : noted;
+}
+
+function noteIn(file: string): Partial<Turn> {
+  try {
+    return JSON.parse(readFileSync(file, "utf8")) as Partial<Turn>;
+  } catch {
+    // The agent had said nothing yet.
+    return {};
+  }
+}

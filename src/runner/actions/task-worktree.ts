@@ -1,0 +1,72 @@
+/** The worktree in which a visit works, with its branch made and set up on first use. */
+import type { Journey, Visit } from "../../core/journey/state.ts";
+import { proposalsOf } from "../../core/proposal/proposal.ts";
+import { localState, withdraw } from "../../repo/landing/propose.ts";
+import { baseTip, branchIn, Obstacle } from "../../repo/site.ts";
+import type { Setup } from "../../repo/worktree/setup.ts";
+import { outputFile, type Run } from "../context.ts";
+
+export async function worktreeOf(run: Run, journey: Journey, visit?: Visit): Promise<Setup> {
+  const branch = branchIn(run, journey.task.id, visit?.approach);
+  const log = outputFile(run.repository.records, journey, visit?.number ?? 0, "commands");
+  const held = run.worktrees.held(branch);
+  const work = visit?.work ?? journey.work;
+  if (held?.worktree.exists()) {
+    // The user may have deleted the branch from under it. The files are still here.
+    if (work && !(await run.repository.tipOf(branch)))
+      await run.repository.git.run(["update-ref", `refs/heads/${branch}`, work.commit]);
+    held.worktree.commandLog = log;
+    return held;
+  }
+  await run.worktrees.release(branch);
+  const anew = visit?.approach !== undefined && visit.turns.length === 0 && !visit.turnBegun;
+  const exists = !anew && (await run.repository.tipOf(branch)) !== null;
+  const target = exists ? { branch } : { branch, commit: await startOf(run, branch, work?.commit) };
+  const { setup, failure } = await run.worktrees.take(branch, target, log);
+  await withdraw(setup.worktree, branch, proposalsOf(journey.visits));
+  if (!failure) return setup;
+  // The task's own work may have broken set-up, and then only an agent in this worktree can mend it.
+  if (work?.files.length) {
+    run.notice(`On ${branch}, ${failure.cause}. The task goes on, and the tests will tell.`);
+    return setup;
+  }
+  throw new Obstacle(`${failure.cause}.\n${failure.output.slice(-600)}`.trim(), { pausesRun: true });
+}
+
+/** A branch that is missing is made from the last commit that the journal knows, or a remote's copy, or the base. */
+async function startOf(run: Run, branch: string, known: string | undefined): Promise<string> {
+  const { repository } = run;
+  return (
+    (known && (await repository.commitOf(known))) || (await repository.remoteTipOf(branch)) || baseTip(run)
+  );
+}
+
+/** Frees the worktrees of a race's approaches, whose work is on their branches. */
+export async function releaseApproaches(run: Run, journey: Journey): Promise<void> {
+  for (const { approach } of journey.visits) {
+    if (approach !== undefined) await run.worktrees.release(branchIn(run, journey.task.id, approach));
+  }
+}
+
+export async function releaseWorktrees(run: Run, journey: Journey): Promise<void> {
+  await releaseApproaches(run, journey);
+  await run.worktrees.release(branchIn(run, journey.task.id));
+}
+
+export async function deleteBranches(run: Run, journey: Journey): Promise<void> {
+  await releaseWorktrees(run, journey);
+  const proposals = proposalsOf(journey.visits);
+  // What a person has committed on top of a proposal may not have been merged with it.
+  if (
+    proposals.length > 0 &&
+    (await localState(run.repository, branchIn(run, journey.task.id), proposals)) === "taken"
+  )
+    return;
+  const branches = new Set(
+    [undefined, ...journey.visits.map(({ approach }) => approach)].map((each) =>
+      branchIn(run, journey.task.id, each),
+    ),
+  );
+  // Git refuses for a branch that the user has checked out, which is theirs to delete.
+  await run.repository.git.attempt(["branch", "-q", "-D", ...branches]);
+}

@@ -1,0 +1,37 @@
+/** A full disk is no task's fault, and would fail every one. */
+import { statfsSync } from "node:fs";
+import { isLackOfRoom, messageOf } from "../../input/input-error.ts";
+import { Obstacle } from "../../repo/site.ts";
+import type { Run } from "../context.ts";
+
+/** Room to save a turn's work, and to write down why the run has paused. */
+const MIN_FREE_BYTES = 5_000_000;
+
+function obstacle(cause: string): Obstacle {
+  return new Obstacle(
+    `The disk is full: ${cause}. Work so far is kept. Free some space, as \`lineage clean\` does, and run again.`,
+    { pausesRun: true },
+  );
+}
+
+function isFull(folder: string): boolean {
+  try {
+    const { blocks, bavail, bsize } = statfsSync(folder);
+    // Some network file systems report no size at all.
+    return blocks > 0 && bavail * bsize < MIN_FREE_BYTES;
+  } catch {
+    return false;
+  }
+}
+
+export function requireRoom({ repository, worktrees }: Run): void {
+  const full = [repository.gitFolder, worktrees.folder].find(isFull);
+  if (full) throw obstacle(`less than ${MIN_FREE_BYTES / 1e6} MB is free for ${full}`);
+}
+
+/** The Obstacle behind an error, if a lack of room caused it. */
+export function lackOfRoom(error: unknown): Obstacle | undefined {
+  return isLackOfRoom(error) && !(error instanceof Obstacle)
+    ? obstacle(messageOf(error).replace(/\.$/, ""))
+    : undefined;
+}
