@@ -32,7 +32,7 @@ const edge = z.union(
   "Expected a step's name, or { to, memory }",
 );
 
-const worker = {
+const assignee = {
   agent: text.optional().describe("The agent that works this step"),
   model: text.optional().describe("The model, as the agent names it"),
   effort: text.optional().describe("The reasoning effort, as the agent names it"),
@@ -40,7 +40,7 @@ const worker = {
 
 const fallback = z
   .union(
-    [text.transform((agent) => ({ agent })), z.strictObject({ ...worker, agent: text })],
+    [text.transform((agent) => ({ agent })), z.strictObject({ ...assignee, agent: text })],
     "Expected an agent's name, or { agent, model, effort }",
   )
   .optional()
@@ -52,7 +52,7 @@ const approach = z.union(
     z.strictObject({
       name: text.optional(),
       prompt: text.describe("What sets this approach apart"),
-      ...worker,
+      ...assignee,
     }),
   ],
   "Expected a sentence, or { prompt, agent, model, effort }",
@@ -92,7 +92,7 @@ const routing = {
 const next = edge.optional().describe("Where a pass goes. Default: the step below");
 
 const agentSettings = {
-  ...worker,
+  ...assignee,
   fallback,
   memory: memory.optional().describe("What the session starts with. Default: by the step's kind"),
   from: text

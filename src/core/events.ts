@@ -2,7 +2,7 @@
 import type { Action, Route } from "./actions.ts";
 import type { Check } from "./check.ts";
 import type { GateResult, TakenOut } from "./gate/result.ts";
-import type { StepKind, Worker } from "./line.ts";
+import type { Assignee, StepKind } from "./line.ts";
 import type { Experience } from "./memory/experience.ts";
 import type { Memory } from "./memory/for-visit.ts";
 import type { Report } from "./report.ts";
@@ -102,7 +102,7 @@ export interface Assignment {
   /** Shared by the visits of one race. */
   round: number;
   approach?: string;
-  worker: Worker | null;
+  assignee: Assignee | null;
   route: Route;
 }
 
@@ -111,7 +111,7 @@ export type Ruling =
   | { type: "routed"; route: Route }
   | ({ type: "visit-started"; visit: number } & Assignment)
   /** The visit goes on with another agent. */
-  | { type: "handed-over"; visit: number; worker: Worker; why: string }
+  | { type: "handed-over"; visit: number; assignee: Assignee; why: string }
   | { type: "memory-chosen"; visit: number; memory: Memory }
   | { type: "action-due"; action: Action }
   /** `written` is the harness's own report, for a visit that ends with none from an agent. */

@@ -35,14 +35,14 @@ export interface Budget {
   contextTokens?: number;
 }
 
-/** Who does the work of a visit. */
-export interface Worker {
+/** Who does the work of a visit: an agent, with its model and effort. */
+export interface Assignee {
   agent: string;
   model?: string;
   effort?: string;
 }
 
-export interface Approach extends Partial<Worker> {
+export interface Approach extends Partial<Assignee> {
   name: string;
   prompt: string;
 }
@@ -55,11 +55,11 @@ interface Node {
   maxVisits: number | null;
 }
 
-interface AgentNode extends Node, Worker {
+interface AgentNode extends Node, Assignee {
   memory: MemoryMode;
   from?: string;
   /** Who works the step while its own agent is at a usage limit. */
-  fallback?: Worker;
+  fallback?: Assignee;
   /** Liquid source that replaces the built-in agenda. */
   prompt?: string;
   reads: readonly Artifact[];
@@ -127,7 +127,7 @@ export function inherits(mode: MemoryMode): boolean {
   return mode === "resume" || mode === "fork" || mode === "auto";
 }
 
-export function workerOf(step: AgentStep, approachName?: string): Worker {
+export function assigneeOf(step: AgentStep, approachName?: string): Assignee {
   const approach =
     step.kind === "race" ? step.approaches.find(({ name }) => name === approachName) : undefined;
   const agent = approach?.agent ?? step.agent;
@@ -138,11 +138,11 @@ export function workerOf(step: AgentStep, approachName?: string): Worker {
 
 /** The names of all the agents that a line may call. */
 export function agentsOn(line: Line): string[] {
-  const workers = line
+  const assignees = line
     .filter(isAgentStep)
     .flatMap((step) => [
-      ...(step.kind === "race" ? step.approaches.map(({ name }) => workerOf(step, name)) : [step]),
+      ...(step.kind === "race" ? step.approaches.map(({ name }) => assigneeOf(step, name)) : [step]),
       ...(step.fallback ? [step.fallback] : []),
     ]);
-  return [...new Set(workers.map(({ agent }) => agent))];
+  return [...new Set(assignees.map(({ agent }) => agent))];
 }

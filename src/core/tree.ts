@@ -42,7 +42,7 @@ export function treeOf(journey: Journey): TreeVisit[] {
       visit: visit.number,
       step: visit.step,
       approach: visit.approach ?? null,
-      agent: visit.session ? (visit.worker?.agent ?? null) : null,
+      agent: visit.session ? (visit.assignee?.agent ?? null) : null,
       model: turns.at(-1)?.model ?? null,
       session: visit.session,
       parent: memory?.used === "fork" || memory?.used === "brief" ? (replaced ?? null) : null,

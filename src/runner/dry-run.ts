@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { createAgent } from "../agents/create.ts";
 import { beginJourney, evolve } from "../core/journey/evolve.ts";
 import { type Journey, visitNumbered } from "../core/journey/state.ts";
-import { type AgentStep, isAgentStep, type Line, workerOf } from "../core/line.ts";
+import { type AgentStep, assigneeOf, isAgentStep, type Line } from "../core/line.ts";
 import { orderOf } from "../core/schedule/schedule.ts";
 import type { TaskStatus } from "../core/status.ts";
 import { composePrompt } from "../prompts/compose.ts";
@@ -36,7 +36,7 @@ export async function dryRun(workspace: Workspace, request: Request): Promise<Dr
   const promptAt = async (before: Journey, step: AgentStep): Promise<string> => {
     const number = before.visits.length + 1;
     const approach = step.kind === "race" ? step.approaches[0]?.name : undefined;
-    const worker = workerOf(step, approach);
+    const assignee = assigneeOf(step, approach);
     const route = { to: step.name };
     const journey = evolve(before, {
       type: "visit-started",
@@ -47,10 +47,10 @@ export async function dryRun(workspace: Workspace, request: Request): Promise<Dr
       step: step.name,
       kind: step.kind,
       approach,
-      worker,
+      assignee,
       route,
     });
-    const settings = config.agents[worker.agent];
+    const settings = config.agents[assignee.agent];
     const { draft } = await draftOf(workspace, {
       journey,
       visit: visitNumbered(journey, number),

@@ -67,7 +67,7 @@ function visitBeats(event: Event, journey: Journey, visit: Visit): [Beat["tone"]
     case "visit-started":
       return when(event.kind === "approve", "warning", "waiting for a person's approval");
     case "handed-over":
-      return [["warning", `${event.worker.agent} takes over: ${oneLine(event.why, 200)}`]];
+      return [["warning", `${event.assignee.agent} takes over: ${oneLine(event.why, 200)}`]];
     case "memory-chosen": {
       const { memory } = event;
       const obvious =

@@ -87,7 +87,7 @@ export function trialOf(plan: Plan, leg: Leg, journey: Journey, events: readonly
 function fallbacksOf({ number, step, memory }: Visit, events: readonly Event[]): Fallback[] {
   const handovers = events.flatMap((event) =>
     event.type === "handed-over" && event.visit === number
-      ? [{ step, asked: "its own agent", used: event.worker.agent, why: event.why }]
+      ? [{ step, asked: "its own agent", used: event.assignee.agent, why: event.why }]
       : [],
   );
   if (!memory || memory.asked === memory.used) return handovers;

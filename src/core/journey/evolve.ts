@@ -139,7 +139,7 @@ function evolveVisit(journey: Journey, event: VisitEvent): Journey {
   const change = (fields: Partial<Visit>): Journey => withVisit(journey, visit.number, fields);
   switch (event.type) {
     case "handed-over":
-      return change({ worker: event.worker });
+      return change({ assignee: event.assignee });
     case "memory-chosen":
       return change({ memory: event.memory });
     case "visit-ended": {
@@ -208,14 +208,14 @@ function evolveVisit(journey: Journey, event: VisitEvent): Journey {
 }
 
 function beginVisit(event: EventOf<"visit-started">, work: Work | null): Visit {
-  const { visit: number, step, kind, round, approach, worker, route, at: startedAt } = event;
+  const { visit: number, step, kind, round, approach, assignee, route, at: startedAt } = event;
   return {
     number,
     step,
     kind,
     round,
     approach,
-    worker,
+    assignee,
     route,
     startedAt,
     endedAt: null,

@@ -1,6 +1,6 @@
 /** A step's `fallback` works its visits while the step's own agent is at a usage limit. */
 import type { Ruling } from "../events.ts";
-import { type AgentStep, type Worker, workerOf } from "../line.ts";
+import { type AgentStep, type Assignee, assigneeOf } from "../line.ts";
 import { type Journey, sessionNamed, type Visit } from "./state.ts";
 
 /** How long an agent is left alone after a refusal that names no reset time. */
@@ -17,7 +17,7 @@ export type Handover = Extract<Ruling, { type: "handed-over" }>;
 function limitOn(journey: Journey, agent: string): Limited | undefined {
   const last = journey.visits
     .flatMap(({ turns }) => turns)
-    .findLast(({ session }) => sessionNamed(journey, session)?.worker.agent === agent);
+    .findLast(({ session }) => sessionNamed(journey, session)?.assignee.agent === agent);
   if (last?.end.kind !== "limited") return undefined;
   const { detail, until: named } = last.end;
   const until =
@@ -27,24 +27,24 @@ function limitOn(journey: Journey, agent: string): Limited | undefined {
   return until > journey.now ? { detail, until } : undefined;
 }
 
-/** Of the step's own worker and its fallback, the one that does not have the visit. */
-function standby(step: AgentStep, visit: Visit): Worker | undefined {
-  const pair = step.fallback ? [workerOf(step, visit.approach), step.fallback] : [];
-  return pair.find(({ agent }) => agent !== visit.worker?.agent);
+/** Of the step's own assignee and its fallback, the one that does not have the visit. */
+function standby(step: AgentStep, visit: Visit): Assignee | undefined {
+  const pair = step.fallback ? [assigneeOf(step, visit.approach), step.fallback] : [];
+  return pair.find(({ agent }) => agent !== visit.assignee?.agent);
 }
 
 /** Gives the visit to the standby, when its present agent is at a limit and the standby is not. */
 export function handover(journey: Journey, step: AgentStep, visit: Visit): Handover | undefined {
-  const [from, worker] = [visit.worker?.agent, standby(step, visit)];
+  const [from, assignee] = [visit.assignee?.agent, standby(step, visit)];
   const limit = from === undefined ? undefined : limitOn(journey, from);
-  if (!limit || !worker || limitOn(journey, worker.agent)) return undefined;
+  if (!limit || !assignee || limitOn(journey, assignee.agent)) return undefined;
   const why = `agent "${from}" is at its usage limit (${limit.detail})`;
-  return { type: "handed-over", visit: visit.number, worker, why };
+  return { type: "handed-over", visit: visit.number, assignee, why };
 }
 
 /** When both agents are at a limit, the wait ends with whichever lifts first. */
 export function soonerOf(until: string, journey: Journey, step: AgentStep, visit: Visit): string {
-  const worker = standby(step, visit);
-  const other = worker && limitOn(journey, worker.agent)?.until;
+  const assignee = standby(step, visit);
+  const other = assignee && limitOn(journey, assignee.agent)?.until;
   return other && other < until ? other : until;
 }

@@ -9,12 +9,12 @@ const LOCAL = "the machine of a local run";
 const machineOf = (session: Session): string => session.machine ?? LOCAL;
 
 /** The session that the visit's due action carries on or starts from, or whose edits it needs. */
-function neededBy(journey: Journey, { due, unsaved, session, worker }: Visit): Session | undefined {
+function neededBy(journey: Journey, { due, unsaved, session, assignee }: Visit): Session | undefined {
   if (unsaved) return sessionNamed(journey, session);
   const start = due?.kind === "turn" && due.start.how !== "new" ? due.start.session : session;
   const id = due?.kind === "survey" ? (due.source ?? session) : due?.kind === "turn" ? start : null;
   const needed = sessionNamed(journey, id);
-  return needed && !needed.gone && needed.worker.agent === worker?.agent ? needed : undefined;
+  return needed && !needed.gone && needed.assignee.agent === assignee?.agent ? needed : undefined;
 }
 
 /** The machine on which the action loses nothing. Null when any will do. */

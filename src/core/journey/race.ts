@@ -61,7 +61,7 @@ export function raceVerdict(journey: Journey, approaches: readonly Visit[]): Ver
 export function waitsForCache(journey: Journey, visit: Visit): boolean {
   const lead = journey.visits.find(({ round }) => round === visit.round);
   const sharesCache =
-    lead?.worker?.agent === visit.worker?.agent && lead?.worker?.model === visit.worker?.model;
+    lead?.assignee?.agent === visit.assignee?.agent && lead?.assignee?.model === visit.assignee?.model;
   if (!lead || lead === visit || !sharesCache) return false;
   return !lead.verdict && !lead.warmed && (lead.memory?.used ?? "fork") === "fork";
 }

@@ -1,7 +1,7 @@
 /** Between visits: where a task goes next, and when it parks. */
 import type { ParkAction, Route } from "../actions.ts";
 import type { Ruling, Verdict } from "../events.ts";
-import { isAgentStep, type Step, stepNamed, workerOf } from "../line.ts";
+import { assigneeOf, isAgentStep, type Step, stepNamed } from "../line.ts";
 import { count, sentence } from "../text.ts";
 import { raceVerdict, stoppedShort, winnerOf } from "./race.ts";
 import { due, type Rules } from "./rules.ts";
@@ -34,7 +34,7 @@ export function enterStep(rules: Rules, journey: Journey, route: Route): Ruling[
     kind: step.kind,
     round,
     approach,
-    worker: isAgentStep(step) ? workerOf(step, approach) : null,
+    assignee: isAgentStep(step) ? assigneeOf(step, approach) : null,
     route: step.name === route.to ? route : { to: step.name },
   }));
 }

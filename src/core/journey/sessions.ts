@@ -24,7 +24,7 @@ export function beginSession(
   visit: Visit,
   event: { session: string; directory: string; machine?: string; at: string },
 ): Session[] {
-  if (visit.due?.kind !== "turn" || !visit.worker) throw new Error(`Visit ${visit.number} has no turn due`);
+  if (visit.due?.kind !== "turn" || !visit.assignee) throw new Error(`Visit ${visit.number} has no turn due`);
   const { start } = visit.due;
   const source = start.how === "new" ? undefined : sessionNamed(journey, start.session);
   return withSession(journey, {
@@ -35,7 +35,7 @@ export function beginSession(
     id: event.session,
     // A fork that never got an id of its own must not be resumed under its source's.
     agentSession: start.how === "resume" ? source?.agentSession : undefined,
-    worker: visit.worker,
+    assignee: visit.assignee,
     directory: event.directory,
     machine: event.machine,
     commit: visit.work?.commit ?? null,
@@ -91,9 +91,9 @@ export function observeCache(
   }
   const read = turn.firstRequest?.cacheRead ?? turn.usage.cache_read;
   const idle = secondsBetween(session.lastUsedAt, visit.turnBegun ?? journey.now);
-  const sameWorker = visit.turns.length > 0 || !visit.memory?.workerChanged;
+  const sameAssignee = visit.turns.length > 0 || !visit.memory?.assigneeChanged;
   return {
     cacheHit: Math.min(1, read / session.contextTokens),
-    expectedWarm: sameWorker && idle <= (session.cacheTtlSeconds ?? DEFAULT_CACHE_TTL),
+    expectedWarm: sameAssignee && idle <= (session.cacheTtlSeconds ?? DEFAULT_CACHE_TTL),
   };
 }

@@ -3,7 +3,7 @@ import type { Action, ParkAction, Route, Start, TaskAction, TurnAction, VisitAct
 import type { Check } from "../check.ts";
 import type { Assignment, Fact, Landing, Survey, Verdict, Work } from "../events.ts";
 import type { GateResult, TakenOut } from "../gate/result.ts";
-import type { Worker } from "../line.ts";
+import type { Assignee } from "../line.ts";
 import type { Memory } from "../memory/for-visit.ts";
 import type { Finding, Report } from "../report.ts";
 import type { Task } from "../task.ts";
@@ -52,7 +52,7 @@ export interface Visit extends Assignment {
 /** An agent's own conversation. */
 export interface Session {
   id: string;
-  worker: Worker;
+  assignee: Assignee;
   startedAt: string;
   lastUsedAt: string;
   directory: string;

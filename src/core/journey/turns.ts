@@ -227,7 +227,7 @@ function relieve(context: Context): Ruling[] | undefined {
 /** How a later turn of the visit starts: in the same session where that is possible. */
 function onward({ rules, journey, visit }: Context): Start {
   const session = sessionNamed(journey, visit.session);
-  const resumable = session && !session.gone && rules.abilities[session.worker.agent]?.resume;
+  const resumable = session && !session.gone && rules.abilities[session.assignee.agent]?.resume;
   return resumable ? { how: "resume", session: session.id } : { how: "new" };
 }
 

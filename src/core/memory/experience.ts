@@ -29,7 +29,7 @@ export function experienceOf(
   const visits = journeys
     .slice(-RECENT_JOURNEYS)
     .flatMap((journey) => journey.visits)
-    .filter((visit) => visit.worker?.agent === agent);
+    .filter((visit) => visit.assignee?.agent === agent);
   const atStep = visits.filter((visit) => visit.step === step && visit.verdict);
   const openings = atStep.flatMap((visit) => visit.turns).filter((turn) => turn.start.how === "new");
   const resumes = visits

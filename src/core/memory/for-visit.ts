@@ -28,7 +28,7 @@ export interface Memory {
   /** The share of the inherited context that was expected from the cache. */
   predictedHit?: number;
   /** The source ran with another model or effort, which leaves its cache of no use. */
-  workerChanged?: boolean;
+  assigneeChanged?: boolean;
 }
 
 export function describeMemory({ used, reasons }: Pick<Memory, "used" | "reasons">): string {
@@ -116,7 +116,7 @@ export function memoryFor(
     reasons: choice.reasons,
     source: source.id,
     predictedHit,
-    workerChanged: workerChange(source, visit) !== undefined,
+    assigneeChanged: assigneeChange(source, visit) !== undefined,
   };
 }
 
@@ -161,16 +161,16 @@ function obstacleTo(
   visit: Visit,
   survey: Survey,
 ): string | undefined {
-  const { agent } = source.worker;
-  if (agent !== visit.worker?.agent) return `the session belongs to another agent (${agent})`;
+  const { agent } = source.assignee;
+  if (agent !== visit.assignee?.agent) return `the session belongs to another agent (${agent})`;
   if (!rules.abilities[agent]?.[how]) return `agent "${agent}" cannot ${how} a session`;
   if (source.gone) return "the session is gone";
   return survey.changed ? undefined : "the tree that the session worked on is gone";
 }
 
-function workerChange(source: Session, visit: Visit): string | undefined {
-  if (source.worker.model !== visit.worker?.model) return "the model changed";
-  return source.worker.effort === visit.worker?.effort ? undefined : "the effort changed";
+function assigneeChange(source: Session, visit: Visit): string | undefined {
+  if (source.assignee.model !== visit.assignee?.model) return "the model changed";
+  return source.assignee.effort === visit.assignee?.effort ? undefined : "the effort changed";
 }
 
 function questionAbout(
@@ -190,7 +190,7 @@ function questionAbout(
       windowTokens: source.windowTokens,
       cacheTtlSeconds,
       coldBecause:
-        workerChange(source, visit) ?? (experience.cacheMisses ? "recent resumes missed it" : undefined),
+        assigneeChange(source, visit) ?? (experience.cacheMisses ? "recent resumes missed it" : undefined),
     },
     maxAgeSeconds: step.maxAgeSeconds,
     flags: {

@@ -155,7 +155,7 @@ class Drive {
     const { holder, silent } = this.#footing;
     const visit = action.kind === "survey" || action.kind === "turn" ? action.visit : null;
     const ask: Ask = {
-      agent: visit === null ? null : (visitNumbered(this.#journey, visit).worker?.agent ?? null),
+      agent: visit === null ? null : (visitNumbered(this.#journey, visit).assignee?.agent ?? null),
       home,
       lands: action.kind === "land" || action.kind === "park",
       paid: action.kind === "turn",

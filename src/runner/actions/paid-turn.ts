@@ -26,13 +26,13 @@ export async function paidTurn(
     brakes.checkPurse();
     if (purse.overlooks(progress.usage)) {
       run.notice(
-        `--budget cannot follow agent "${visit.worker?.agent}" during a turn, so each job may spend what is left. Set its model's price under \`prices\`.`,
+        `--budget cannot follow agent "${visit.assignee?.agent}" during a turn, so each job may spend what is left. Set its model's price under \`prices\`.`,
       );
     }
   };
   const signal = AbortSignal.any([run.signal, brakes.spent]);
   // The purse follows a turn only where it knows the price. Otherwise the agent is given the cap to keep.
-  const allowance = run.prices.of(visit.worker?.model) ? undefined : purse.allowance;
+  const allowance = run.prices.of(visit.assignee?.model) ? undefined : purse.allowance;
   const fact = await takeTurn({ ...run, signal, onProgress }, journey, action, record, allowance).catch(
     (error: unknown) => {
       throw error === brakes.spent.reason ? new Obstacle(purse.reason, { pausesRun: true }) : error;
@@ -45,7 +45,7 @@ export async function paidTurn(
   brakes.checkPurse();
   if (purse.misses(fact.turn)) {
     run.notice(
-      `--budget cannot count agent "${visit.worker?.agent}": its cost is unknown, so the run may spend more. Set the step's \`model\`, and its price under \`prices\`.`,
+      `--budget cannot count agent "${visit.assignee?.agent}": its cost is unknown, so the run may spend more. Set the step's \`model\`, and its price under \`prices\`.`,
     );
   }
   return fact;

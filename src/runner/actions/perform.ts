@@ -172,11 +172,11 @@ async function survey(run: Run, journey: Journey, visit: Visit, source: string |
         ? (await repository.git.changedBetween(seen, head)).filter((path) => isWork(run.config, path))
         : null,
     price: run.prices.of(
-      visit.worker?.model === session?.worker.model ? session?.model : visit.worker?.model,
+      visit.assignee?.model === session?.assignee.model ? session?.model : visit.assignee?.model,
     ),
     experience: experienceOf(
       run.past ?? run.journal.history.journeys,
-      visit.worker?.agent ?? "",
+      visit.assignee?.agent ?? "",
       visit.step,
       journey.now,
     ),

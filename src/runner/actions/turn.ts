@@ -34,7 +34,7 @@ export async function takeTurn(
   const branch = branchIn(run, journey.task.id, visit.approach);
   const output = (kind: OutputKind): string =>
     outputFile(run.repository.records, journey, visit.number, visit.turns.length + 1, kind);
-  const agent = visit.worker ? run.agents.get(visit.worker.agent) : undefined;
+  const agent = visit.assignee ? run.agents.get(visit.assignee.agent) : undefined;
   const scratch = join(run.worktrees.folder, "files", `${journey.id}-${visit.number}`);
   // A run was killed during this turn. Its agent has been stopped, and its edits saved.
   if (visit.turnBegun) {
@@ -44,7 +44,7 @@ export async function takeTurn(
     const turn = await killedTurn(output("spent.json"), agent, {
       session: visit.session ?? "",
       began: visit.turnBegun,
-      model: visit.worker?.model,
+      model: visit.assignee?.model,
       directory: worktree.path,
       scratch,
       ledger: run.ledger,
@@ -103,7 +103,7 @@ export async function takeTurn(
   let leading = visit.approach !== undefined && !visit.warmed;
   const capped = allowance < (action.budget.usd ?? Infinity);
   const taken = await agent.turn({
-    ...visit.worker,
+    ...visit.assignee,
     task: journey.task.id,
     step: step.name,
     kind: step.kind,

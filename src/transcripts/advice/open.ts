@@ -43,7 +43,7 @@ export function handleOf({ transcript: { agent, path, session } }: Advice): stri
 }
 
 /** Another model or effort would find the cache cold, and neither agent is sure to remember them. */
-function sameWorker({ transcript, sources: { story } }: Advice): string[] {
+function sameAssignee({ transcript, sources: { story } }: Advice): string[] {
   const effort = `model_reasoning_effort=${JSON.stringify(story.effort)}`;
   return [
     ...(story.model ? [`--model=${story.model}`] : []),
@@ -52,7 +52,7 @@ function sameWorker({ transcript, sources: { story } }: Advice): string[] {
 }
 
 export function resumeArguments(advice: Advice, handle: string): string[] {
-  return [advice.transcript.agent === "claude" ? "--resume" : "resume", handle, ...sameWorker(advice)];
+  return [advice.transcript.agent === "claude" ? "--resume" : "resume", handle, ...sameAssignee(advice)];
 }
 
 /** Claude Code would put a file's content in place of "@path", and a brief quotes commands' output. */
@@ -102,7 +102,7 @@ function claudeFork(advice: Advice, handle: string): string[] {
     handle,
     "--fork-session",
     "--no-session-persistence",
-    ...sameWorker(advice),
+    ...sameAssignee(advice),
     "--permission-mode=dontAsk",
     "--settings",
     JSON.stringify(settings),
@@ -124,7 +124,7 @@ function codexFork(advice: Advice, handle: string): string[] {
     "--skip-git-repo-check",
     "--sandbox=read-only",
     `--cd=${advice.directory}`,
-    ...sameWorker(advice),
+    ...sameAssignee(advice),
     ...overrides.flatMap((each) => ["-c", each]),
     "fork",
     handle,
