@@ -1,6 +1,7 @@
 import type { Event } from "./events.ts";
 import { beginJourney, evolve } from "./journey/evolve.ts";
-import type { Journey } from "./journey/state.ts";
+import type { Journey, TakenTurn } from "./journey/state.ts";
+import { sumUsage, type Usage } from "./usage.ts";
 
 /** The journal folded into journeys. */
 export class History {
@@ -20,5 +21,20 @@ export class History {
 
   journeyOf(task: string): Journey | undefined {
     return this.journeys[this.#newest.get(task) ?? -1];
+  }
+
+  /** What all the journeys have spent. */
+  get usage(): Usage {
+    return sumUsage(this.#turns().map(({ usage }) => usage));
+  }
+
+  /** Starts a count of what is spent from now on. */
+  meter(): () => Usage {
+    const before = new Set(this.#turns());
+    return () => sumUsage(this.#turns().flatMap((turn) => (before.has(turn) ? [] : [turn.usage])));
+  }
+
+  #turns(): TakenTurn[] {
+    return this.journeys.flatMap(({ visits }) => visits.flatMap(({ turns }) => turns));
   }
 }

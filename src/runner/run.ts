@@ -4,12 +4,12 @@ import { join } from "node:path";
 import { createAgent } from "../agents/create.ts";
 import { pricesWith } from "../agents/prices.ts";
 import type { RedBase } from "../core/check.ts";
-import { usageOf } from "../core/journey/state.ts";
 import { isOfferedOn } from "../core/proposal/proposal.ts";
+import { repairOf } from "../core/schedule/repair.ts";
 import { endOf, inScope, queueOf, type RunEnd, type Scope } from "../core/schedule/schedule.ts";
 import type { ListedTask, TaskStatus } from "../core/status.ts";
 import { count } from "../core/text.ts";
-import { sumUsage, type Usage } from "../core/usage.ts";
+import type { Usage } from "../core/usage.ts";
 import { InputError } from "../input/input-error.ts";
 import { Ledger } from "../process/ledger.ts";
 import { Queue } from "../process/queue.ts";
@@ -26,7 +26,7 @@ import { Journal } from "./journal/journal.ts";
 import { withNotify } from "./notify.ts";
 import { lackOfRoom, requireRoom } from "./preflight/disk.ts";
 import { learnSecrets } from "./preflight/own-secrets.ts";
-import { checkBase, probeAgents, repairTask } from "./preflight/preflight.ts";
+import { checkBase, probeAgents } from "./preflight/preflight.ts";
 import { trust } from "./preflight/trust.ts";
 import { type Request, scopeOf, withRequested } from "./request.ts";
 import { closeWaits, unpark } from "./waits.ts";
@@ -129,9 +129,7 @@ export async function withRun<Result>(
 async function work(run: Run, options: RunOptions, firstListed: ListedTask[]): Promise<RunResult> {
   await requireNoFleet(run.repository);
   const { history } = run.journal;
-  const turnsBefore = new Set(
-    history.journeys.flatMap((journey) => journey.visits.flatMap((visit) => visit.turns)),
-  );
+  const spent = history.meter();
   const taken = new Set<string>();
   let listed = firstListed;
   const look = async ({ commits = false } = {}): Promise<TaskStatus[]> => {
@@ -159,7 +157,6 @@ async function work(run: Run, options: RunOptions, firstListed: ListedTask[]): P
   }
 
   const statuses = await look({ commits: true });
-  const turns = history.journeys.flatMap((journey) => journey.visits.flatMap((visit) => visit.turns));
   if (queueOf(statuses, scope, taken).length === 0) halt = undefined;
   const asked: Scope = { ...scope, only: scope.only && new Set([...scope.only, ...taken]) };
   return {
@@ -170,8 +167,8 @@ async function work(run: Run, options: RunOptions, firstListed: ListedTask[]): P
     }),
     statuses,
     taken: [...taken],
-    spent: sumUsage(turns.filter((turn) => !turnsBefore.has(turn)).map((turn) => turn.usage)),
-    usage: sumUsage(history.journeys.flatMap((journey) => journey.visits.map(usageOf))),
+    spent: spent(),
+    usage: history.usage,
     redBase,
     halt,
     test: run.config.test,
@@ -203,14 +200,8 @@ async function begin(
   const tip = await baseTip(run);
   if (!repair && queue.every(({ journey }) => isOfferedOn(journey, tip))) return undefined;
   const red = await checkBase(run, first?.task);
-  if (!red?.repairable) return red;
-  const begun = run.journal.history.journeys.findLast(
-    ({ task, phase }) => task.source === "repair" && phase === "moving",
-  );
-  if (!repair && !begun) return red;
-
-  const task = begun?.task ?? repairTask(red);
-  if (run.journal.history.journeyOf(task.id)?.phase === "parked") return red;
-  taken.add(task.id);
-  return (await drive(run, { task, journey: begun })).phase === "landed" ? undefined : red;
+  const mending = red && repairOf(red, run.journal.history, { asked: repair });
+  if (!mending) return red;
+  taken.add(mending.task.id);
+  return (await drive(run, mending)).phase === "landed" ? undefined : red;
 }

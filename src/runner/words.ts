@@ -1,6 +1,7 @@
 /** A person's `approve`, `reject` and `retry`. Each goes to the inbox, so it works with or without a run going. */
 import type { Fact, Word } from "../core/events.ts";
 import type { TaskStatus } from "../core/status.ts";
+import { effectOf } from "../core/words.ts";
 import { InputError } from "../input/input-error.ts";
 import { newJourneyId } from "./context.ts";
 import { post } from "./journal/inbox.ts";
@@ -31,33 +32,10 @@ async function sayOf(
   status: TaskStatus,
   word: Word,
 ): Promise<void> {
-  const fact = await secrets.mask(factOf(status, word, backlog?.doneBy !== "entry"));
-  post(repository.records, { ...fact, task: status.task.id, at: new Date().toISOString() });
-}
-
-function factOf({ task, state, journey, approvable }: TaskStatus, word: Word, hasTicks: boolean): Fact {
-  const refuse = (cause: string, fix: string): InputError =>
-    new InputError({ cause: `Task ${task.id} is ${state}, ${cause}.`, fix });
-  if (word.type !== "retried") {
-    if (approvable && (word.type === "approved" || state === "waiting")) return word;
-    throw refuse(
-      "and is not waiting for approval",
-      state === "parked"
-        ? "To try it again, use `lineage retry`."
-        : "`lineage status` shows what each task waits for.",
-    );
-  }
-  if (state === "parked" && journey) return word;
-  // Parked in another clone, or done with no tick to take back, and wanted again.
-  if (state === "parked" || (state === "done" && (task.source === "text" || !hasTicks)))
-    return { type: "task-started", journey: newJourneyId(task), definition: task };
-  if (state === "done")
-    throw refuse(
-      "so there is nothing to retry",
-      "To have it done again, untick it in the backlog and commit that.",
-    );
-  throw refuse(
-    "not parked",
-    approvable ? "Use `lineage approve` or `lineage reject`." : "`lineage run` goes on with it.",
-  );
+  const { task } = status;
+  const effect = effectOf(word, status, { ticks: backlog?.doneBy !== "entry" });
+  if (effect.kind === "refused") throw new InputError({ cause: effect.cause, fix: effect.fix });
+  const fact: Fact =
+    effect.kind === "heard" ? word : { type: "task-started", journey: newJourneyId(task), definition: task };
+  post(repository.records, { ...(await secrets.mask(fact)), task: task.id, at: new Date().toISOString() });
 }

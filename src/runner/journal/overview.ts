@@ -1,7 +1,6 @@
 /** Where every task stands and what has been spent, worked out from the journal, the backlog and the work log. */
-import { usageOf } from "../../core/journey/state.ts";
 import type { TaskStatus } from "../../core/status.ts";
-import { sumUsage, type Usage } from "../../core/usage.ts";
+import type { Usage } from "../../core/usage.ts";
 import { listedTasks, statusesOf, type Workspace } from "../workspace.ts";
 import { readHistory } from "./journal.ts";
 
@@ -16,7 +15,7 @@ export async function overviewOf(workspace: Workspace): Promise<Overview> {
   const history = readHistory(workspace.repository.records);
   return {
     statuses: await statusesOf(workspace, history, await listedTasks(workspace)),
-    usage: sumUsage(history.journeys.flatMap((journey) => journey.visits.map(usageOf))),
+    usage: history.usage,
     test: workspace.config.test,
   };
 }

@@ -106,12 +106,3 @@ async function differences({ repository, config }: Run, { worktree }: Setup): Pr
     return "The worktree has the same files as your checkout, so it is unlikely to be the cause.";
   return `The worktree may be the cause: ${causes.join("; and ")}. It is at ${worktree.path}`;
 }
-
-export function repairTask({ commit, cause, output }: RedBase): Task {
-  return {
-    id: `repair-${commit.slice(0, 7)}`,
-    title: "Make the tests pass",
-    description: `The base branch is red: ${cause}. Find the cause and mend it. Do not weaken, skip or delete a test to get there.\n\n${output}`,
-    source: "repair",
-  };
-}

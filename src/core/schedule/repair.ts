@@ -1,0 +1,31 @@
+/** When a red base becomes a task of its own. */
+import type { RedBase } from "../check.ts";
+import type { History } from "../history.ts";
+import type { TaskStatus } from "../status.ts";
+import type { Task } from "../task.ts";
+
+/**
+ * The task that mends the base, if one is to be worked. A repair that was begun goes on without being
+ * `asked` for again. One that has parked waits for a person, like any other task.
+ */
+export function repairOf(
+  red: RedBase,
+  history: History,
+  { asked }: { asked: boolean },
+): Pick<TaskStatus, "task" | "journey"> | undefined {
+  const journey = history.journeys.findLast(
+    ({ task, phase }) => task.source === "repair" && phase === "moving",
+  );
+  if (!red.repairable || !(asked || journey)) return undefined;
+  const task = journey?.task ?? repairTask(red);
+  return history.journeyOf(task.id)?.phase === "parked" ? undefined : { task, journey };
+}
+
+function repairTask({ commit, cause, output }: RedBase): Task {
+  return {
+    id: `repair-${commit.slice(0, 7)}`,
+    title: "Make the tests pass",
+    description: `The base branch is red: ${cause}. Find the cause and mend it. Do not weaken, skip or delete a test to get there.\n\n${output}`,
+    source: "repair",
+  };
+}

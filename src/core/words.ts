@@ -1,0 +1,43 @@
+/** What a person's `approve`, `reject` or `retry` does to a task as it stands. */
+import type { Word } from "./events.ts";
+import type { TaskStatus } from "./status.ts";
+
+export type Effect =
+  /** The task's journey takes the word up. */
+  | { kind: "heard" }
+  /** There is no journey here to go on with, so a new one begins. */
+  | { kind: "begins-anew" }
+  | { kind: "refused"; cause: string; fix: string };
+
+/** `ticks` says whether the backlog marks a task as done, so that a person can take the mark back. */
+export function effectOf(
+  word: Word,
+  { task, state, journey, approvable }: TaskStatus,
+  { ticks }: { ticks: boolean },
+): Effect {
+  const refused = (cause: string, fix: string): Effect => ({
+    kind: "refused",
+    cause: `Task ${task.id} is ${state}, ${cause}.`,
+    fix,
+  });
+  if (word.type !== "retried") {
+    if (approvable && (word.type === "approved" || state === "waiting")) return { kind: "heard" };
+    const fix =
+      state === "parked"
+        ? "To try it again, use `lineage retry`."
+        : "`lineage status` shows what each task waits for.";
+    return refused("and is not waiting for approval", fix);
+  }
+  // One with no journey was parked in another clone.
+  if (state === "parked") return { kind: journey ? "heard" : "begins-anew" };
+  if (state !== "done")
+    return refused(
+      "not parked",
+      approvable ? "Use `lineage approve` or `lineage reject`." : "`lineage run` goes on with it.",
+    );
+  if (task.source === "text" || !ticks) return { kind: "begins-anew" };
+  return refused(
+    "so there is nothing to retry",
+    "To have it done again, untick it in the backlog and commit that.",
+  );
+}
