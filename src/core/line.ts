@@ -146,3 +146,10 @@ export function agentsOn(line: Line): string[] {
     ]);
   return [...new Set(assignees.map(({ agent }) => agent))];
 }
+
+/** The commands with which a line judges work: those of its check steps, and its races' scores. */
+export function commandsOn(line: Line): string[] {
+  return line.flatMap((step) =>
+    step.kind === "check" ? step.run : step.kind === "race" ? (step.score ?? []) : [],
+  );
+}

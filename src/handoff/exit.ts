@@ -1,6 +1,7 @@
 /** The exit check for someone working by hand, and how it reads. */
 import { isGreen } from "../core/check.ts";
-import { checkExit, type ExitCheck } from "../repo/gate/exit-check.ts";
+import type { ExitCheck } from "../core/gate/exit.ts";
+import { checkExit } from "../repo/gate/exit-check.ts";
 import { UNTRUSTED } from "../runner/preflight/trust.ts";
 import { type Desk, describeTests, testCheckout } from "./desk.ts";
 

@@ -1,5 +1,6 @@
 /** Pick-up: what the log says, compared with the repository as it is now. */
 import { type Check, isGreen } from "../core/check.ts";
+import { commandOf } from "../core/gate/closing.ts";
 import { briefOf } from "../core/log/brief.ts";
 import { itemId } from "../core/log/claims.ts";
 import { type LoggedEntry, reportsWork } from "../core/log/entry.ts";
@@ -14,7 +15,6 @@ import {
 import { RECENT, summaryOf, titleOf, unfinishedOf } from "../core/log/summary.ts";
 import type { Task } from "../core/task.ts";
 import { oneLine } from "../core/text.ts";
-import { commandOf } from "../repo/gate/closing.ts";
 import { runNamedChecks } from "../repo/gate/named-checks.ts";
 import {
   blobsInCheckout,

@@ -1,6 +1,7 @@
 /** Recording a handoff: lint it, run the tests, and add its entry and the summary to the checkout. */
 import { isAbsolute, relative } from "node:path";
 import { type Check, isGreen } from "../core/check.ts";
+import { type Closing, commandOf } from "../core/gate/closing.ts";
 import { matcherOf } from "../core/gate/paths.ts";
 import { type Draft, isAmendment, reportFrom } from "../core/handoff/draft.ts";
 import { type Lint, lintHandoff, refuses } from "../core/handoff/lint.ts";
@@ -11,8 +12,7 @@ import { titleOf, unfinishedOf, workKey } from "../core/log/summary.ts";
 import type { Report } from "../core/report.ts";
 import { count, listed } from "../core/text.ts";
 import { runCheck } from "../repo/gate/checks.ts";
-import { type Closing, closeItems, commandOf } from "../repo/gate/closing.ts";
-import { launchInCheckout } from "../repo/gate/named-checks.ts";
+import { closeItems, launchInCheckout } from "../repo/gate/named-checks.ts";
 import { applyEdits, summaryEdit, writeEntry } from "../repo/landing/harness-files.ts";
 import { blobsInCheckout, driftSince, filesInCheckout, isWork, uncommittedFiles } from "../repo/log/drift.ts";
 import { UNTRUSTED } from "../runner/preflight/trust.ts";

@@ -14,7 +14,7 @@ export interface ProjectFacts {
   check_names: readonly string[];
 }
 
-export interface Draft {
+export interface PromptInput {
   step: AgentStep;
   task: Task;
   project: ProjectFacts;
@@ -50,16 +50,16 @@ function enclosed(name: string, text: string): string {
   return text.replaceAll(`</${name}>`, `<\\/${name}>`);
 }
 
-export function composePrompt(templates: Templates, draft: Draft): string {
-  const { step, purpose, whole, artifacts } = draft;
+export function composePrompt(templates: Templates, input: PromptInput): string {
+  const { step, purpose, whole, artifacts } = input;
   const variables = {
-    ...draft.project,
+    ...input.project,
     ...Object.fromEntries(Object.entries(artifacts).map(([name, text]) => [name, text || null])),
-    task: taskVariable(draft.task),
+    task: taskVariable(input.task),
     step: step.name,
     kind: step.kind,
-    reports_by: draft.reportsBy,
-    directory: draft.directory,
+    reports_by: input.reportsBy,
+    directory: input.directory,
   };
   const part = (name: TemplateName, own: object = {}): string =>
     render(templates[name], { ...variables, ...own });
@@ -67,18 +67,18 @@ export function composePrompt(templates: Templates, draft: Draft): string {
   // An agenda that places an artifact itself is not given it twice. It may name only the task's title.
   const placed = whole ? variablesIn(agenda).filter((name) => name !== "task") : [];
   const shown = Object.entries(artifacts)
-    .filter(([name, text]) => text && !placed.includes(name) && !draft.unlisted.includes(name))
+    .filter(([name, text]) => text && !placed.includes(name) && !input.unlisted.includes(name))
     .map(([name, text]) => ({ name, text: enclosed(name, text) }));
 
   const parts = [
-    draft.since && part("resume", draft.since),
+    input.since && part("resume", input.since),
     whole ? render(agenda, variables) : purpose === "work" && part("again"),
     part("artifacts", { artifacts: shown }),
     purpose === "continue" && part("continue"),
-    purpose === "repair" && part("repair", { problems: enclosed("problems", draft.problems) }),
-    purpose === "wrap-up" && part("wrap-up", { limit: draft.limit }),
+    purpose === "repair" && part("repair", { problems: enclosed("problems", input.problems) }),
+    purpose === "wrap-up" && part("wrap-up", { limit: input.limit }),
     whole && part(edits(step.kind) ? "exit" : step.kind === "review" ? "verdict" : "read-only"),
-    whole && (draft.reportsBy !== "exit-code" || !edits(step.kind)) && part("report"),
+    whole && (input.reportsBy !== "exit-code" || !edits(step.kind)) && part("report"),
   ];
   return `${parts.filter(Boolean).join("\n\n").replaceAll("\0", "")}\n`;
 }

@@ -8,7 +8,7 @@ import { orderOf } from "../core/schedule/schedule.ts";
 import type { TaskStatus } from "../core/status.ts";
 import { composePrompt } from "../prompts/compose.ts";
 import { worktreesFolder } from "../repo/worktree/worktrees.ts";
-import { draftOf } from "./actions/prompt.ts";
+import { promptInputOf } from "./actions/prompt.ts";
 import { readHistory } from "./journal/journal.ts";
 import { type Request, scopeOf, withRequested } from "./request.ts";
 import { baseOf, listedTasks, statusesOf, type Workspace } from "./workspace.ts";
@@ -51,7 +51,7 @@ export async function dryRun(workspace: Workspace, request: Request): Promise<Dr
       route,
     });
     const settings = config.agents[assignee.agent];
-    const { draft } = await draftOf(workspace, {
+    const { input } = await promptInputOf(workspace, {
       journey,
       visit: visitNumbered(journey, number),
       step,
@@ -61,7 +61,7 @@ export async function dryRun(workspace: Workspace, request: Request): Promise<Dr
       directory: join(folder, "0"),
       scratch: join(folder, "files"),
     });
-    return composePrompt(config.templates, draft);
+    return composePrompt(config.templates, input);
   };
 
   const queue: DryRun["queue"] = [];

@@ -63,6 +63,14 @@ export function newsFor(journey: Journey, session: Session, visit: Visit): Repor
   return notesOf(journey, since).map(({ report }) => report);
 }
 
+/** The claims that these reports refute, and the decisions that they reverse. */
+export function overturnedIn(reports: readonly Report[]): Pick<Survey, "refuted" | "reversed"> {
+  return {
+    refuted: reports.flatMap((report) => report.refuted.map(({ claim }) => claim)),
+    reversed: reports.flatMap((report) => report.decisions.flatMap(({ reverses }) => reverses || [])),
+  };
+}
+
 export function memoryFor(
   rules: Rules,
   journey: Journey,
@@ -181,7 +189,7 @@ function questionAbout(
   survey: Survey,
 ): MemoryQuestion {
   const { experience, price } = survey;
-  const news = newsFor(journey, source, visit);
+  const overturned = overturnedIn(newsFor(journey, source, visit));
   const cacheTtlSeconds = source.cacheTtlSeconds ?? DEFAULT_CACHE_TTL;
   return {
     session: {
@@ -195,11 +203,8 @@ function questionAbout(
     maxAgeSeconds: step.maxAgeSeconds,
     flags: {
       filesChanged: survey.changed?.filter((file) => source.files?.includes(file) ?? true),
-      refuted: [...survey.refuted, ...news.flatMap((report) => report.refuted.map(({ claim }) => claim))],
-      reversed: [
-        ...survey.reversed,
-        ...news.flatMap((report) => report.decisions.flatMap(({ reverses }) => reverses || [])),
-      ],
+      refuted: [...survey.refuted, ...overturned.refuted],
+      reversed: [...survey.reversed, ...overturned.reversed],
       failedFixes: failedFixes(journey, source, visit),
     },
     fresh: experience.fresh,

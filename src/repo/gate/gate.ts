@@ -7,8 +7,7 @@ import { isGenerated } from "../../core/gate/leftovers.ts";
 import type { GateResult, Problem } from "../../core/gate/result.ts";
 import { filesBehind, type PackageScripts } from "../../core/gate/scripts.ts";
 import { isTestFile } from "../../core/gate/tests.ts";
-import type { Standing } from "../../core/log/standing.ts";
-import type { Report } from "../../core/report.ts";
+import type { OnRecord } from "../../core/log/on-record.ts";
 import { listed, oneLine } from "../../core/text.ts";
 import { readBytes } from "../../input/text-file.ts";
 import { unfinishedOperation } from "../git/checkout.ts";
@@ -18,18 +17,13 @@ import { copyAside } from "../worktree/set-aside.ts";
 import type { Setup } from "../worktree/setup.ts";
 import { changesIn, fingerprintOf } from "./changes.ts";
 import { runCheck, testCommit } from "./checks.ts";
-import { closeItems } from "./closing.ts";
+import { closeItems } from "./named-checks.ts";
 
-export interface GateRequest {
+export interface GateRequest extends OnRecord {
   branch: string;
   /** The commit that the work is measured from. */
   base: string;
   message: string;
-  /** The keeps and waits that were open before this work. */
-  open: Pick<Standing, "keeps" | "waits">;
-  /** From the reports behind the work. */
-  decisions: Report["decisions"];
-  resolves: Report["resolves"];
   /** The commands that judge work, apart from the tests: checks, check steps and scores. */
   judges: readonly string[];
   /** The newest conflict with the base, and the commit that recorded it. */

@@ -1,9 +1,11 @@
 /** Running the project's commands in the user's own checkout. */
 import type { Check } from "../../core/check.ts";
+import { type Closing, commandOf, commandsToClose, judgeClosing } from "../../core/gate/closing.ts";
+import type { Standing } from "../../core/log/standing.ts";
+import type { Report } from "../../core/report.ts";
 import type { Launch } from "../../process/supervise.ts";
 import type { Site } from "../site.ts";
 import { runCheck } from "./checks.ts";
-import { commandOf } from "./closing.ts";
 
 type Place = Pick<Site, "repository" | "config"> &
   Partial<Pick<Site, "signal" | "ledger">> & { deadline?: number };
@@ -45,4 +47,16 @@ export async function runNamedChecks(
     );
   }
   return results;
+}
+
+/** Runs the checks that `resolves` need, and has the core say which of them close their items. */
+export async function closeItems(
+  open: Pick<Standing, "keeps" | "waits">,
+  resolves: Report["resolves"],
+  commands: Site["config"]["checks"],
+  run: (command: string) => Promise<Check>,
+): Promise<Closing> {
+  const checks: Check[] = [];
+  for (const command of commandsToClose(open, resolves, commands)) checks.push(await run(command));
+  return judgeClosing(open, resolves, commands, checks);
 }

@@ -7,6 +7,7 @@ import { stepNamed } from "../../core/line.ts";
 import type { Entry } from "../../core/log/entry.ts";
 import { entryText } from "../../core/log/entry-text.ts";
 import { type Ending, entryOf } from "../../core/log/from-journey.ts";
+import { onRecord } from "../../core/log/on-record.ts";
 import { landedEntry } from "../../core/proposal/proposal.ts";
 import { oneLine } from "../../core/text.ts";
 import { InputError } from "../../input/input-error.ts";
@@ -16,7 +17,6 @@ import { commitEntry } from "../../repo/landing/entry-commit.ts";
 import { land, updateCheckout } from "../../repo/landing/landing.ts";
 import { baseTip, branchIn, Obstacle } from "../../repo/site.ts";
 import { commitMessage, outputFile, type Run } from "../context.ts";
-import { guardsOf } from "./guards.ts";
 import { notesWithBlobs } from "./notes.ts";
 import { offer } from "./proposal.ts";
 import { deleteBranches, releaseApproaches, worktreeOf } from "./task-worktree.ts";
@@ -105,7 +105,7 @@ async function tryLanding(
   const gated = journey.visits
     .flatMap((each) => each.gates)
     .findLast((gate) => gate.problems.length === 0 && gate.work?.commit === journey.work?.commit);
-  const { open, decisions, resolves } = await guardsOf(run, journey, visit);
+  const { open, decisions, resolves } = onRecord(await run.log.all(await baseTip(run)), journey, visit);
   return land(await worktreeOf(run, journey, visit), {
     keeps: open.keeps.filter(({ id }) => !resolves.some((each) => each.id === id)),
     decisions,

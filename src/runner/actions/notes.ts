@@ -1,4 +1,3 @@
-/** A task's past, gathered from its journey and the work log. */
 import type { Journey, Visit } from "../../core/journey/state.ts";
 import type { LoggedEntry } from "../../core/log/entry.ts";
 import { notesOf } from "../../core/log/from-journey.ts";
@@ -18,13 +17,4 @@ export function notesWithBlobs(
       return { report, blobs: commit ? await repository.blobsAt(commit, files) : {} };
     }),
   );
-}
-
-/** The task's entries that this journey did not write: handoffs, and attempts in other clones. */
-export function entriesByOthers(entries: readonly LoggedEntry[], journey: Journey): LoggedEntry[] {
-  const own = entries.filter((entry) => entry.task?.id === journey.task.id);
-  // What came before a landing was about an earlier task with this id.
-  return own
-    .slice(own.findLastIndex(({ kind }) => kind === "landed") + 1)
-    .filter((entry) => entry.journey !== journey.id && entry.kind !== "evidence");
 }

@@ -1,34 +1,19 @@
 /** Carries out one of the journey's actions, and answers with a fact. */
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Action } from "../../core/actions.ts";
-import type { Fact, Survey, Work } from "../../core/events.ts";
-import type { GateResult } from "../../core/gate/result.ts";
-import {
-  type Journey,
-  reportsOf,
-  sessionNamed,
-  type Visit,
-  visitNumbered,
-} from "../../core/journey/state.ts";
-import { experienceOf } from "../../core/memory/experience.ts";
-import { loggedSince } from "../../core/memory/telling.ts";
-import { oneLine } from "../../core/text.ts";
+import type { Fact } from "../../core/events.ts";
+import { type Journey, visitNumbered } from "../../core/journey/state.ts";
 import { checkCommit } from "../../repo/gate/checks.ts";
-import { runGate } from "../../repo/gate/gate.ts";
 import { GitError } from "../../repo/git/git.ts";
-import { refusalOf } from "../../repo/git/hooks.ts";
-import { withTrailer } from "../../repo/landing/landing.ts";
-import { forkPoint, rebaseOnto } from "../../repo/landing/rebase.ts";
-import { isWork } from "../../repo/log/drift.ts";
-import { baseTip, branchIn, Obstacle } from "../../repo/site.ts";
-import { saveWork } from "../../repo/worktree/save.ts";
-import { commitMessage, type Run } from "../context.ts";
+import { branchIn, Obstacle } from "../../repo/site.ts";
+import type { Run } from "../context.ts";
 import { lackOfRoom, requireRoom } from "../preflight/disk.ts";
+import { adopt, prepare, save } from "./branch.ts";
 import { landTask, parkTask } from "./endings.ts";
-import { guardsOf } from "./guards.ts";
-import { entriesByOthers } from "./notes.ts";
+import { gate } from "./gate.ts";
 import { paidTurn } from "./paid-turn.ts";
-import { releaseApproaches, worktreeOf } from "./task-worktree.ts";
+import { survey } from "./survey.ts";
+import { worktreeOf } from "./task-worktree.ts";
 
 /** Null when the run was interrupted first. The action then stays due. */
 export async function perform(
@@ -104,15 +89,8 @@ async function factOf(
       const check = await checkCommit(await worktreeOf(run, journey, visit), action.command);
       return { type: action.kind === "check" ? "checked" : "scored", visit: visit.number, check };
     }
-    case "save": {
-      const { worktree } = await worktreeOf(run, journey, visit);
-      const branch = branchIn(run, journey.task.id, visit.approach);
-      return {
-        type: "saved",
-        visit: visit.number,
-        ...(await saveWork(worktree, branch, await baseOfWork(run, branch, visit.work))),
-      };
-    }
+    case "save":
+      return { type: "saved", visit: visit.number, ...(await save(run, journey, visit)) };
     case "land":
       return landTask(run, journey, visit);
   }
@@ -124,85 +102,4 @@ async function sleepUntil({ brakes, signal }: Run, until: string): Promise<void>
     if (brakes.reason) throw new Obstacle(brakes.reason, { pausesRun: true });
     await sleep(Math.min(1000, left), undefined, { signal });
   }
-}
-
-async function baseOfWork(run: Run, branch: string, work: Work | null): Promise<string> {
-  return forkPoint(run.repository, branch, await baseTip(run), work?.base);
-}
-
-/** A task that is taken up again sees what has reached the base meanwhile, unless that conflicts. */
-async function prepare(run: Run, journey: Journey): Promise<Work> {
-  const setup = await worktreeOf(run, journey);
-  const { worktree, hooks } = setup;
-  const branch = branchIn(run, journey.task.id);
-  const message = commitMessage(run.config, journey.task);
-  const refusal = hooks && (await refusalOf(worktree, hooks, withTrailer(message, journey.task)));
-  if (refusal) {
-    throw new Obstacle(
-      `The commit-msg hook refuses "${oneLine(message, 100)}": ${oneLine(refusal.output, 300)} Change the task's title or \`commit_message\`, and run again.`,
-    );
-  }
-  const from = await baseOfWork(run, branch, journey.work);
-  const { work } = await rebaseOnto(worktree, branch, from, await baseTip(run), { keepConflicts: false });
-  if (work.base !== from) await setup.run();
-  return work;
-}
-
-async function adopt(run: Run, journey: Journey, { work }: Visit): Promise<Work> {
-  if (!work) throw new Error("A race was won with no work");
-  await releaseApproaches(run, journey);
-  const setup = await worktreeOf(run, journey);
-  await setup.worktree.switchTo({ branch: branchIn(run, journey.task.id), commit: work.commit });
-  await setup.run();
-  return work;
-}
-
-async function survey(run: Run, journey: Journey, visit: Visit, source: string | null): Promise<Survey> {
-  const { repository } = run;
-  const session = sessionNamed(journey, source);
-  const others = entriesByOthers(await run.log.all(await baseTip(run)), journey);
-  const news = loggedSince(others, session);
-  // The branch itself, since a person may have committed to it while the task waited.
-  const begun = visit.turns.length > 0 ? visit.approach : undefined;
-  const head = (await repository.tipOf(branchIn(run, journey.task.id, begun))) ?? visit.work?.commit;
-  const seen = session?.commit && (await repository.commitOf(session.commit));
-  return {
-    changed:
-      seen && head
-        ? (await repository.git.changedBetween(seen, head)).filter((path) => isWork(run.config, path))
-        : null,
-    price: run.prices.of(
-      visit.assignee?.model === session?.assignee.model ? session?.model : visit.assignee?.model,
-    ),
-    experience: experienceOf(
-      run.past ?? run.journal.history.journeys,
-      visit.assignee?.agent ?? "",
-      visit.step,
-      journey.now,
-    ),
-    logged: others.length > 0,
-    refuted: news.flatMap((report) => report.refuted.map(({ claim }) => claim)),
-    reversed: news.flatMap((report) => report.decisions.flatMap(({ reverses }) => reverses || [])),
-  };
-}
-
-async function gate(run: Run, journey: Journey, visit: Visit): Promise<GateResult> {
-  const { config } = run;
-  const setup = await worktreeOf(run, journey, visit);
-  const branch = branchIn(run, journey.task.id, visit.approach);
-  const guards = await guardsOf(run, journey, visit);
-  return runGate(setup, {
-    ...guards,
-    branch,
-    base: await baseOfWork(run, branch, visit.work),
-    message: await run.secrets.mask(commitMessage(config, journey.task)),
-    conflict: journey.visits.flatMap((each) => each.landings).findLast((each) => each.kind === "conflict"),
-    resolves: [...guards.resolves, ...(reportsOf(visit).at(-1)?.resolves ?? [])],
-    judges: [
-      ...Object.values(config.checks),
-      ...config.line.flatMap((step) =>
-        step.kind === "check" ? step.run : step.kind === "race" ? (step.score ?? []) : [],
-      ),
-    ],
-  });
 }

@@ -15,15 +15,16 @@ import { briefOf } from "../../core/log/brief.ts";
 import type { LoggedEntry } from "../../core/log/entry.ts";
 import { latestReport } from "../../core/log/from-journey.ts";
 import { refutedLine } from "../../core/log/lines.ts";
+import { entriesByOthers } from "../../core/log/on-record.ts";
 import { type Note, openOf, type Standing, standingOf, unrefuted } from "../../core/log/standing.ts";
 import { summaryOf } from "../../core/log/summary.ts";
 import { type Moment, type Part, sinceOf, tellingOf } from "../../core/memory/telling.ts";
-import { agendaOf, type Draft, taskText } from "../../prompts/compose.ts";
+import { agendaOf, type PromptInput, taskText } from "../../prompts/compose.ts";
 import { variablesIn } from "../../prompts/templates.ts";
 import { PLAIN_DIFF } from "../../repo/gate/changes.ts";
 import { commitsBetween } from "../../repo/log/drift.ts";
 import type { Workspace } from "../workspace.ts";
-import { entriesByOthers, notesWithBlobs } from "./notes.ts";
+import { notesWithBlobs } from "./notes.ts";
 
 /** A longer artifact goes in a file that the prompt names. */
 const MAX_INLINE = 60_000;
@@ -45,10 +46,10 @@ interface Past extends Occasion {
 }
 
 /** `files` are to be written, by path, before the turn starts. */
-export async function draftOf(
+export async function promptInputOf(
   workspace: Workspace,
   occasion: Occasion,
-): Promise<{ draft: Draft; files: Map<string, string> }> {
+): Promise<{ input: PromptInput; files: Map<string, string> }> {
   const { config, repository } = workspace;
   const { visit, step, action, entries } = occasion;
   const journey = asSeenBy(occasion.journey, visit);
@@ -64,7 +65,7 @@ export async function draftOf(
 
   const limit = spentLimit(step.budget, visit);
   const { test, setup, protect, harnessFiles, checks } = config;
-  const draft: Draft = {
+  const input: PromptInput = {
     step,
     task: journey.task,
     project: { test, setup, protect, harness_files: harnessFiles, check_names: Object.keys(checks) },
@@ -78,7 +79,7 @@ export async function draftOf(
     problems: problemsOf(visit),
     limit: limit ? describeLimit(limit, step.budget) : "",
   };
-  return { draft, files: past.files };
+  return { input, files: past.files };
 }
 
 async function textOf(name: Part, past: Past): Promise<string> {

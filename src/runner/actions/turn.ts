@@ -18,7 +18,7 @@ import { saveWork } from "../../repo/worktree/save.ts";
 import type { Worktree } from "../../repo/worktree/worktree.ts";
 import { type OutputKind, outputFile, type Run } from "../context.ts";
 import { Activity } from "./activity.ts";
-import { draftOf } from "./prompt.ts";
+import { promptInputOf } from "./prompt.ts";
 import { killedTurn, spendingIn } from "./spending.ts";
 import { worktreeOf } from "./task-worktree.ts";
 
@@ -63,7 +63,7 @@ export async function takeTurn(
 
   const { worktree } = await worktreeOf(run, journey, visit);
   const entries = await run.log.all(await baseTip(run));
-  const { draft, files } = await draftOf(run, {
+  const { input, files } = await promptInputOf(run, {
     journey,
     visit,
     step,
@@ -73,7 +73,7 @@ export async function takeTurn(
     directory: worktree.path,
     scratch,
   });
-  const prompt = composePrompt(run.config.templates, draft);
+  const prompt = composePrompt(run.config.templates, input);
   // A report that a killed turn left there has been counted.
   rmSync(scratch, { recursive: true, force: true });
   mkdirSync(scratch, { recursive: true, mode: 0o700 });

@@ -1,0 +1,59 @@
+/** Closing a keep or a wait that names a check takes that check's passing, not an agent's word. */
+import { type Check, describeCheck, isGreen } from "../check.ts";
+import type { Standing } from "../log/standing.ts";
+import type { Report } from "../report.ts";
+import type { Problem } from "./result.ts";
+
+export interface Closing {
+  closed: Report["resolves"];
+  checks: Check[];
+  problems: Problem[];
+}
+
+type Commands = Readonly<Record<string, string>>;
+
+/** The command that the configuration gives a check's name. A note can supply the name, never the command. */
+export function commandOf(commands: Commands, name: string | undefined): string | undefined {
+  return name !== undefined && Object.hasOwn(commands, name) ? commands[name] : undefined;
+}
+
+type Open = Pick<Standing, "keeps" | "waits">;
+
+/** The commands whose results `judgeClosing` needs, each once. */
+export function commandsToClose(open: Open, resolves: Report["resolves"], commands: Commands): string[] {
+  return [...new Set(resolves.flatMap(({ id }) => commandOf(commands, itemIn(open, id)?.check) ?? []))];
+}
+
+export function judgeClosing(
+  open: Open,
+  resolves: Report["resolves"],
+  commands: Commands,
+  checks: Check[],
+): Closing {
+  const problemWith = (id: string): Problem | undefined => {
+    const item = itemIn(open, id);
+    if (!item?.check) return undefined;
+    const cannot = `${id} (${item.what}) cannot be closed: its check "${item.check}"`;
+    const check = checks.find(({ command }) => command === commandOf(commands, item.check));
+    if (!check)
+      return {
+        rule: "note",
+        text: `${cannot} is not under \`checks\` in lineage.yaml. A person must add it there.`,
+      };
+    if (isGreen(check)) return undefined;
+    return {
+      rule: "note",
+      text: `${cannot} does not pass. ${describeCheck(check)}. Leave it open.`,
+      output: check.output,
+    };
+  };
+  return {
+    closed: resolves.filter(({ id }) => !problemWith(id)),
+    checks,
+    problems: resolves.flatMap(({ id }) => problemWith(id) ?? []),
+  };
+}
+
+function itemIn({ keeps, waits }: Open, id: string): Open["waits"][number] | undefined {
+  return [...keeps, ...waits].find((item) => item.id === id);
+}

@@ -1,0 +1,82 @@
+/** The four exit checks for work by hand, over facts from the user's own checkout. */
+import type { StandingKeep } from "../log/standing.ts";
+import { count, listed, oneLine } from "../text.ts";
+import type { Change } from "./changes.ts";
+import { judgeFinished } from "./judge.ts";
+
+export interface ExitResult {
+  ok: boolean;
+  detail: string;
+}
+
+export interface ExitCheck {
+  clean: boolean;
+  checks: { tests: ExitResult; committed: ExitResult; finished: ExitResult; note: ExitResult };
+}
+
+export interface ExitFacts {
+  tests: ExitResult;
+  uncommitted: readonly string[];
+  /** The newest entry, when HEAD lacks it. */
+  unshared: { path: string; ignored: boolean } | undefined;
+  /** The git operation that the checkout is in the middle of. */
+  operation: string | undefined;
+  changes: readonly Change[];
+  exempt: readonly string[];
+  kept: readonly { keep: StandingKeep; deleted: readonly string[] }[];
+  entries: number;
+  /** The newest entry that reports work, and the work that has changed since. */
+  noted: { path: string; changedSince: readonly string[] } | undefined;
+}
+
+const MAX_SHOWN = 8;
+const WRITE_ONE = "Write one with `lineage handoff`";
+
+const passes = (detail: string): ExitResult => ({ ok: true, detail });
+const fails = (detail: string): ExitResult => ({ ok: false, detail });
+
+export function judgeExit(facts: ExitFacts): ExitCheck {
+  const checks = {
+    tests: facts.tests,
+    committed: committed(facts),
+    finished: finished(facts),
+    note: note(facts),
+  };
+  return { clean: Object.values(checks).every(({ ok }) => ok), checks };
+}
+
+/** An entry outside git fails no check, but no other clone will see it. */
+function committed({ uncommitted, unshared }: ExitFacts): ExitResult {
+  if (uncommitted.length > 0) return fails(`not committed: ${listed(uncommitted, MAX_SHOWN)}`);
+  if (!unshared) return passes("all work is committed");
+  const why = unshared.ignored ? "is ignored by git" : "is not committed";
+  return passes(
+    `all work is committed, but the entry ${unshared.path} ${why}, so other clones will not have it`,
+  );
+}
+
+function finished({ kept, operation, changes, exempt }: ExitFacts): ExitResult {
+  const lost = kept
+    .filter(({ deleted }) => deleted.length > 0)
+    .map(
+      ({ keep, deleted }) =>
+        `deleted while its keep is open: ${listed(deleted)} (${keep.id}: ${oneLine(keep.what, 100)}). Restore it, or close the keep with \`lineage handoff --resolves\``,
+    );
+  const halfDone = operation
+    ? [`a git ${operation} is unfinished`]
+    : judgeFinished(changes, exempt).map(({ text }) => text);
+  const problems = [...lost, ...halfDone.slice(0, MAX_SHOWN)];
+  return problems.length > 0
+    ? fails(problems.join("\n"))
+    : passes("no conflict marker, unfinished git operation, secret or huge file");
+}
+
+function note({ noted, entries }: ExitFacts): ExitResult {
+  if (!noted)
+    return fails(`the work log has no entry${entries > 0 ? " that reports work" : ""}. ${WRITE_ONE}`);
+  const { path, changedSince } = noted;
+  if (changedSince.length === 0) return passes(`${path} covers the work`);
+  return fails(
+    `${count(changedSince.length, "file")} changed since the newest entry (${listed(changedSince)}). ${WRITE_ONE}`,
+  );
+}
