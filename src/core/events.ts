@@ -120,3 +120,4 @@ export type Ruling =
 
 export type Stamped<Body> = Body & { task: string; at: string };
 export type Event = Stamped<Fact | Ruling>;
+export type EventOf<Type extends Event["type"]> = Extract<Event, { type: Type }>;

@@ -27,6 +27,11 @@ export interface TaskStatus {
   waitsFor?: readonly string[];
 }
 
+/** A task of which nothing else is known. */
+export function openStatus(task: Task, journey?: Journey): TaskStatus {
+  return { task, state: "open", reason: null, commit: null, branch: null, journey, approvable: false };
+}
+
 /** The fields that `--json` and the page give of every task. */
 export function statusFields({
   task,
@@ -91,7 +96,7 @@ function describe(
   entry: LoggedEntry | undefined,
   sources: Sources,
 ): TaskStatus {
-  const status = { task, reason: null, commit: null, branch: null, journey, approvable: false };
+  const status = openStatus(task, journey);
   if (done)
     return { ...status, state: "done", commit: sources.commits.get(task.id) ?? journey?.commit ?? null };
   if (!journey) {
@@ -100,7 +105,7 @@ function describe(
       const reason = `It waits for ${branch} to be merged. To have it built again, delete that branch.`;
       return { ...status, state: "waiting", reason, branch };
     }
-    if (entry?.kind !== "parked") return { ...status, state: "open" };
+    if (entry?.kind !== "parked") return status;
     return { ...status, state: "parked", reason: entry.report.why_stopped ?? null, branch: entry.branch };
   }
 

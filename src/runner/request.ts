@@ -5,7 +5,7 @@ import { suggest } from "../core/nearest.ts";
 import { isOffered } from "../core/proposal/proposal.ts";
 import { EVERY_TASK, isOwnedBy, type Scope } from "../core/schedule/schedule.ts";
 import { withWaiting } from "../core/schedule/waiting.ts";
-import type { TaskStatus } from "../core/status.ts";
+import { openStatus, type TaskStatus } from "../core/status.ts";
 import { type Task, taskFromText } from "../core/task.ts";
 import { InputError } from "../input/input-error.ts";
 import { findTask, taskNamed } from "./workspace.ts";
@@ -29,11 +29,7 @@ export function withRequested(known: TaskStatus[], { text, tasks = [], owner }: 
 
 /** The same text is the same task, so it may be known already. */
 function withTask(statuses: TaskStatus[], task: Task): TaskStatus[] {
-  if (statuses.some((status) => status.task.id === task.id)) return statuses;
-  return [
-    ...statuses,
-    { task, state: "open", reason: null, commit: null, branch: null, journey: undefined, approvable: false },
-  ];
+  return statuses.some((status) => status.task.id === task.id) ? statuses : [...statuses, openStatus(task)];
 }
 
 function requireOwner(statuses: readonly TaskStatus[], owner: string): void {

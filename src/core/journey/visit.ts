@@ -6,19 +6,12 @@ import { type AgentStep, isAgentStep, type Step, stepNamed } from "../line.ts";
 import { sourceOf } from "../memory/for-visit.ts";
 import type { Finding } from "../report.ts";
 import { listed, oneLine } from "../text.ts";
+import { afterTurn } from "./after-turn.ts";
 import { handover } from "./fallback.ts";
 import { lastNumber, waitsForCache } from "./race.ts";
 import { due, end, type Rules } from "./rules.ts";
 import type { Journey, Visit } from "./state.ts";
-import {
-  afterPause,
-  afterTurn,
-  type Context,
-  continueTurn,
-  firstTurn,
-  repairOrFail,
-  startAgain,
-} from "./turns.ts";
+import { type AtStep, afterPause, continueTurn, firstTurn, repairOrFail, startAgain } from "./turns.ts";
 import { blocked, failed } from "./verdicts.ts";
 
 /** A base that moves this often during one landing will not hold still for another try. */
@@ -37,24 +30,24 @@ export function decideVisit(rules: Rules, journey: Journey, visit: Visit): Rulin
   }
   if (!isAgentStep(step)) return decideWithoutAgent(step, visit);
 
-  const context = { rules, journey, step, visit };
+  const at = { rules, journey, step, visit };
   switch (last?.type) {
     case undefined:
-      return begin(context);
+      return begin(at);
     case "surveyed":
-      return visit.memory ? afterPause(context, last.survey) : firstTurn(context, last.survey);
+      return visit.memory ? afterPause(at, last.survey) : firstTurn(at, last.survey);
     case "turn-ended":
-      return afterTurn(context, last.turn);
+      return afterTurn(at, last.turn);
     case "stranded":
-      return startAgain(context, last.machine);
+      return startAgain(at, last.machine);
     case "slept":
-      return continueTurn(context);
+      return continueTurn(at);
     case "gated":
-      return afterGate(context, last.gate);
+      return afterGate(at, last.gate);
     case "scored":
       return afterScore(visit, last.check);
     case "landing-tried":
-      return afterLanding(context, last.landing);
+      return afterLanding(at, last.landing);
     default:
       throw new Error(`A ${visit.kind} visit cannot follow "${last?.type}"`);
   }
@@ -77,34 +70,33 @@ function decideWithoutAgent(step: Exclude<Step, AgentStep>, visit: Visit): Rulin
   return step.kind === "check" ? due({ kind: "check", visit: visit.number, command: step.run }) : [];
 }
 
-function begin(context: Context): Ruling[] {
-  const { journey, step, visit } = context;
+function begin(at: AtStep): Ruling[] {
+  const { journey, step, visit } = at;
   // Whatever edges led here, nothing lands that has not passed the gate.
-  if (step.kind === "land")
-    return journey.proved ? land(context) : due({ kind: "gate", visit: visit.number });
-  return waitsForCache(journey, visit) ? [] : survey(context);
+  if (step.kind === "land") return journey.proved ? land(at) : due({ kind: "gate", visit: visit.number });
+  return waitsForCache(journey, visit) ? [] : survey(at);
 }
 
-function survey({ journey, step, visit }: Context): Ruling[] {
+function survey({ journey, step, visit }: AtStep): Ruling[] {
   const handed = handover(journey, step, visit);
   const source = sourceOf(journey, step, visit)?.id ?? null;
   return [...(handed ? [handed] : []), ...due({ kind: "survey", visit: visit.number, source })];
 }
 
-function land({ visit }: Context): Ruling[] {
+function land({ visit }: AtStep): Ruling[] {
   return due({ kind: "land", visit: visit.number });
 }
 
-function afterGate(context: Context, gate: GateResult): Ruling[] {
-  const { step, visit } = context;
+function afterGate(at: AtStep, gate: GateResult): Ruling[] {
+  const { step, visit } = at;
   if (gate.problems.length > 0) {
     const reason = `The gate failed: ${gate.problems.map(({ text }) => text).join(" ")}`;
-    return mend(context, reason, gate.problems.map(findingOf));
+    return mend(at, reason, gate.problems.map(findingOf));
   }
   if (gate.work?.files.length === 0) {
     return blocked(visit, 'The agent reported "done" but changed nothing', { unchanged: true });
   }
-  if (step.kind === "land") return land(context);
+  if (step.kind === "land") return land(at);
   if (step.kind === "race" && step.score)
     return due({ kind: "score", visit: visit.number, command: step.score });
   return end(visit, { kind: "passed" });
@@ -116,28 +108,28 @@ function afterScore(visit: Visit, check: Check): Ruling[] {
   return failed(visit, `It has no score: ${reason}`, reason, []);
 }
 
-function afterLanding(context: Context, landing: Landing): Ruling[] {
-  const { visit } = context;
+function afterLanding(at: AtStep, landing: Landing): Ruling[] {
+  const { visit } = at;
   switch (landing.kind) {
     case "landed":
       return end(visit, { kind: "passed" });
     case "proposed":
-      return land(context);
+      return land(at);
     case "overtaken":
-      if (visit.landings.length < MAX_OVERTAKES) return land(context);
+      if (visit.landings.length < MAX_OVERTAKES) return land(at);
       return blocked(visit, `The base moved during each of ${MAX_OVERTAKES} tries to land`);
     case "conflict": {
       const text = `The work conflicts with the base: ${listed(landing.conflicts)}`;
-      return mend(context, text, [{ severity: "blocker", text }]);
+      return mend(at, text, [{ severity: "blocker", text }]);
     }
     case "red": {
       const text = `On the newest base, ${landing.cause}`;
-      return mend(context, text, [findingOf({ rule: "tests", text, output: landing.output })]);
+      return mend(at, text, [findingOf({ rule: "tests", text, output: landing.output })]);
     }
   }
 }
 
 /** A landing calls its agent only now that it needs one. Any other visit has a session to send back. */
-function mend(context: Context, reason: string, findings: Finding[]): Ruling[] {
-  return context.visit.memory ? repairOrFail(context, reason, findings) : survey(context);
+function mend(at: AtStep, reason: string, findings: Finding[]): Ruling[] {
+  return at.visit.memory ? repairOrFail(at, reason, findings) : survey(at);
 }

@@ -1,16 +1,17 @@
-/** The artifacts that are made from a journey alone, as a prompt shows them. */
+/** The artifacts that are made with no look at git, as a prompt shows them. */
 import { describeCheck } from "../check.ts";
 import { findingsOf, isRival, type Journey, reportsOf, type Visit, visibleTo } from "../journey/state.ts";
 import { describeFinding, type Finding } from "../report.ts";
+import type { Entry } from "./entry.ts";
 import { openFindings } from "./from-journey.ts";
-import { keepLine, waitLine } from "./lines.ts";
-import type { Standing } from "./standing.ts";
+import { keepLine, refutedLine, waitLine } from "./lines.ts";
+import { type Note, openOf, type Standing, unrefuted } from "./standing.ts";
 
 function bullets(lines: readonly string[]): string {
   return lines.map((line) => `- ${line}`).join("\n");
 }
 
-export function findingsText(groups: readonly { step: string; findings: readonly Finding[] }[]): string {
+function findingsText(groups: readonly { step: string; findings: readonly Finding[] }[]): string {
   return groups
     .filter(({ findings }) => findings.length > 0)
     .map(({ step, findings }) => `From ${step}:\n${bullets(findings.map(describeFinding))}`)
@@ -32,11 +33,22 @@ export function findingsFor(journey: Journey, visit: Visit): string {
   );
 }
 
-export function planFor(journey: Journey, visit: Visit): string {
+/** A journey's first visit is told what an attempt that was parked in another clone left open. */
+export function findingsInherited(journey: Journey, visit: Visit, others: readonly Entry[]): string {
+  if (journey.visits.length > 1 || visit.kind === "review") return "";
+  const findings = others.findLast(({ kind }) => kind === "parked")?.report.findings ?? [];
+  return findingsText([{ step: "the attempt that was parked", findings }]);
+}
+
+/** The newest plan, less what has since been refuted. */
+export function planFor(journey: Journey, visit: Visit, standing: Standing): string {
   const planned = earlier(journey, visit).findLast(
     ({ kind, verdict }) => kind === "plan" && verdict?.kind === "passed",
   );
-  return (planned && reportsOf(planned).at(-1)?.state) ?? "";
+  const plan = (planned && reportsOf(planned).at(-1)?.state) ?? "";
+  const rest = unrefuted(plan, standing);
+  if (rest === plan.trim()) return plan;
+  return [rest, "Parts of the plan were taken out:", ...standing.refuted.map(refutedLine)].join("\n\n");
 }
 
 export function checksFor(journey: Journey, visit: Visit): string {
@@ -61,7 +73,16 @@ export function guardedFor(journey: Journey, visit: Visit): string {
   ]);
 }
 
-/** `closing` are the ids that this task's reports close. A reviewer must still see those. */
+/** A reviewer also sees the items that the task's own `notes` close, with the evidence. */
+export function keepsToReview(entries: readonly Entry[], notes: readonly Note[]): string {
+  const unclosed = notes.map(({ report }) => ({ report: { ...report, resolves: [] } }));
+  const closing = notes.flatMap(({ report }) =>
+    report.resolves.map(({ id, evidence }) => [id, evidence] as const),
+  );
+  return keepsText(openOf([...entries, ...unclosed]), new Map(closing));
+}
+
+/** `closing` has the evidence for each item that this work closes. */
 export function keepsText(
   { keeps, waits }: Pick<Standing, "keeps" | "waits">,
   closing: ReadonlyMap<string, string> = new Map(),

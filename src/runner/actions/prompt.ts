@@ -5,18 +5,18 @@ import { asSeenBy, visibleTo } from "../../core/journey/state.ts";
 import {
   checksFor,
   findingsFor,
-  findingsText,
+  findingsInherited,
   guardedFor,
   keepsText,
+  keepsToReview,
   planFor,
   problemsOf,
 } from "../../core/log/artifacts.ts";
 import { briefOf } from "../../core/log/brief.ts";
 import type { LoggedEntry } from "../../core/log/entry.ts";
 import { latestReport } from "../../core/log/from-journey.ts";
-import { refutedLine } from "../../core/log/lines.ts";
 import { entriesByOthers } from "../../core/log/on-record.ts";
-import { type Note, openOf, type Standing, standingOf, unrefuted } from "../../core/log/standing.ts";
+import { type Note, openOf, type Standing, standingOf } from "../../core/log/standing.ts";
 import { summaryOf } from "../../core/log/summary.ts";
 import { type Moment, type Part, sinceOf, tellingOf } from "../../core/memory/telling.ts";
 import { agendaOf, type PromptInput, taskText } from "../../prompts/compose.ts";
@@ -95,39 +95,18 @@ async function textOf(name: Part, past: Past): Promise<string> {
       );
     case "summary":
       return summaryOf(entries, { forAgent: true, refuted: standing.refuted });
-    case "plan": {
-      const plan = planFor(journey, visit);
-      const rest = unrefuted(plan, standing);
-      return rest === plan.trim()
-        ? plan
-        : [rest, "Parts of the plan were taken out:", ...standing.refuted.map(refutedLine)].join("\n\n");
-    }
+    case "plan":
+      return planFor(journey, visit, standing);
     case "brief":
       return brief(past);
-    case "findings": {
-      const inherited =
-        journey.visits.length === 1 && step.kind !== "review"
-          ? past.others.findLast(({ kind }) => kind === "parked")
-          : undefined;
-      return (
-        findingsFor(journey, visit) ||
-        findingsText([{ step: "the attempt that was parked", findings: inherited?.report.findings ?? [] }])
-      );
-    }
+    case "findings":
+      return findingsFor(journey, visit) || findingsInherited(journey, visit, past.others);
     case "checks":
       return checksFor(journey, visit);
     case "guarded":
       return guardedFor(journey, visit);
-    case "keeps": {
-      if (step.kind !== "review") return keepsText(standing);
-      const closing = new Map(
-        notes.flatMap(({ report }) => report.resolves.map(({ id, evidence }) => [id, evidence] as const)),
-      );
-      return keepsText(
-        openOf([...entries, ...notes.map(({ report }) => ({ report: { ...report, resolves: [] } }))]),
-        closing,
-      );
-    }
+    case "keeps":
+      return step.kind === "review" ? keepsToReview(entries, notes) : keepsText(standing);
     case "conflicts":
       return past.action.purpose === "repair" ? "" : problemsOf(visit);
     case "diff":

@@ -1,0 +1,153 @@
+/** The part of the fold that keeps each visit. */
+import type { Event, EventOf, Work } from "../events.ts";
+import { edits } from "../line.ts";
+import { isPause, pauseReport } from "./pauses.ts";
+import { beginSession, endSessionTurn, observeCache, settleSession } from "./sessions.ts";
+import { type Journey, type Visit, visitNumbered } from "./state.ts";
+
+export function evolveVisit(journey: Journey, event: Extract<Event, { visit: number }>): Journey {
+  if (event.type === "visit-started") {
+    // An approach that stopped short goes on from its own work.
+    const own =
+      event.approach && event.route.unfinished
+        ? journey.visits.findLast(({ approach }) => approach === event.approach)
+        : undefined;
+    return {
+      ...journey,
+      route: null,
+      visits: [...journey.visits, beginVisit(event, own?.work ?? journey.work)],
+    };
+  }
+  const visit = visitNumbered(journey, event.visit);
+  const change = (fields: Partial<Visit>): Journey => withVisit(journey, visit.number, fields);
+  switch (event.type) {
+    case "handed-over":
+      return change({ assignee: event.assignee });
+    case "memory-chosen":
+      return change({ memory: event.memory });
+    case "visit-ended": {
+      const { verdict, written = null, at: endedAt } = event;
+      const ended = change({ verdict, written, endedAt, due: null });
+      // While the task waited for a person, the base and its own branch may both have moved.
+      return visit.kind === "approve" ? { ...ended, prepared: false } : ended;
+    }
+    case "cache-warmed":
+      return change({ warmed: true });
+    case "turn-started": {
+      const editing = edits(visit.kind);
+      return {
+        ...change({ session: event.session, turnBegun: event.at, unsaved: editing }),
+        sessions: beginSession(journey, visit, event),
+        proved: journey.proved && !(editing && visit.approach === undefined),
+      };
+    }
+    case "turn-ended": {
+      const ended = endTurn(journey, visit, event);
+      return event.work ? withWork(ended, visit, event.work) : ended;
+    }
+    case "surveyed":
+      return change({ due: null, last: event, survey: event.survey });
+    case "slept":
+      return change({ due: null, last: event });
+    case "checked":
+    case "scored":
+      return change({ due: null, last: event, checks: [...visit.checks, event.check] });
+    case "gated": {
+      const { gate } = event;
+      const checks = [...visit.checks, ...gate.checks];
+      const takenOut = [...journey.takenOut, ...gate.takenOut];
+      const setAside = [...journey.setAside, ...gate.setAside];
+      const gated = {
+        ...change({ due: null, last: event, gates: [...visit.gates, gate], checks }),
+        takenOut,
+        setAside,
+      };
+      if (!gate.work) return gated;
+      const proved = visit.approach === undefined ? gate.problems.length === 0 : journey.proved;
+      return { ...withWork(gated, visit, gate.work), proved };
+    }
+    case "saved": {
+      const setAside = [...journey.setAside, ...event.setAside];
+      return {
+        ...withWork(change({ due: null }), visit, event.work),
+        setAside,
+        takenOut: [...journey.takenOut, ...event.takenOut],
+      };
+    }
+    case "offered":
+      return { ...change({ offer: { url: event.url } }), held: { reason: event.reason, pausesRun: false } };
+    case "landing-tried": {
+      const { landing } = event;
+      const tried = { due: null, last: event, landings: [...visit.landings, landing] };
+      if (landing.kind === "landed")
+        return { ...change(tried), phase: "landed", commit: landing.commit, entry: landing.entry };
+      return {
+        ...change({ ...tried, work: landing.work }),
+        work: landing.work,
+        proved: landing.kind === "overtaken" || landing.kind === "proposed",
+      };
+    }
+  }
+}
+
+function beginVisit(event: EventOf<"visit-started">, work: Work | null): Visit {
+  const { visit: number, step, kind, round, approach, assignee, route, at: startedAt } = event;
+  return {
+    number,
+    step,
+    kind,
+    round,
+    approach,
+    assignee,
+    route,
+    startedAt,
+    endedAt: null,
+    survey: null,
+    memory: null,
+    session: null,
+    turns: [],
+    gates: [],
+    landings: [],
+    offer: null,
+    checks: [],
+    last: null,
+    due: null,
+    turnBegun: null,
+    warmed: false,
+    unsaved: false,
+    work,
+    verdict: null,
+    written: null,
+  };
+}
+
+function endTurn(journey: Journey, visit: Visit, event: EventOf<"turn-ended">): Journey {
+  if (visit.due?.kind !== "turn" || visit.session === null) {
+    throw new Error(`Visit ${visit.number} of task ${journey.task.id} ended a turn that it never began`);
+  }
+  const { purpose, start } = visit.due;
+  const cache = observeCache(journey, visit, start, event.turn);
+  const turn = { ...event.turn, ...cache, purpose, start, session: visit.session, at: event.at };
+  const turns = [...visit.turns, turn];
+  const written = isPause(turn.end) ? pauseReport({ ...visit, turns }) : null;
+  return {
+    ...withVisit(journey, visit.number, { due: null, last: event, warmed: true, turns, written }),
+    sessions: endSessionTurn(journey, turn, visit.turnBegun ?? event.at),
+  };
+}
+
+export function withVisit(journey: Journey, number: number, fields: Partial<Visit>): Journey {
+  return {
+    ...journey,
+    visits: journey.visits.with(number - 1, { ...visitNumbered(journey, number), ...fields }),
+  };
+}
+
+/** An approach's work becomes the task's only when it wins. */
+function withWork(journey: Journey, visit: Visit, work: Work): Journey {
+  return {
+    ...withVisit(journey, visit.number, { work, unsaved: false }),
+    sessions: settleSession(journey, visit, work),
+    work: visit.approach === undefined ? work : journey.work,
+  };
+}
