@@ -1,6 +1,6 @@
 /** The command line. Each command's code is loaded only when it is the one that runs. */
 import { readFileSync } from "node:fs";
-import { Command, CommanderError } from "commander";
+import { CommanderError } from "commander";
 import { packageFile } from "../input/package-file.ts";
 import { EXIT, type ExitCode } from "./exit-codes.ts";
 import type { Lazily } from "./flags.ts";
@@ -10,19 +10,22 @@ import { weighCost } from "./groups/cost.ts";
 import { getStarted } from "./groups/start.ts";
 import { seeWhatHappened } from "./groups/watch.ts";
 import { workBacklog } from "./groups/work.ts";
+import { LineageCommand } from "./help.ts";
 
 /** In the order of `--help`. */
 const GROUPS = [getStarted, workBacklog, seeWhatHappened, workByHand, weighCost, connectAgent];
 
-export function buildProgram(onExit: (code: ExitCode) => void): Command {
+export function buildProgram(onExit: (code: ExitCode) => void): LineageCommand {
   const { version } = JSON.parse(readFileSync(packageFile("package.json"), "utf8")) as {
     version: string;
   };
-  const program = new Command("lineage")
+  const program = new LineageCommand("lineage")
     .description(
       "Runs your own coding agents over a backlog: one task a session, and a clean exit that is proved.",
     )
-    .version(version)
+    .version(version, "-V, --version", "show the version")
+    .helpOption("-h, --help", "show this help")
+    .addHelpText("after", "\n`lineage COMMAND --help` gives its flags and more examples.")
     .showHelpAfterError("Add --help for usage.")
     .exitOverride();
 

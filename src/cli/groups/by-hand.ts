@@ -1,47 +1,56 @@
-import type { Command } from "commander";
 import { collect, JSON_FLAG, type Lazily, positiveWhole } from "../flags.ts";
+import type { LineageCommand } from "../help.ts";
 
-export function workByHand(program: Command, lazily: Lazily): void {
-  program.commandsGroup("Work by hand:");
+export function workByHand(program: LineageCommand, lazily: Lazily): void {
+  program.group("Work by hand:", 'lineage handoff --task login --state "Form done" --why "Needs an API key"');
   program
     .command("pickup")
+    .summary("where the work stands, and what has changed since")
     .description("where the work stands, what has changed since, and what must stay")
     .argument("[task]", "default: the newest entry's")
     .option(...JSON_FLAG)
+    .example("lineage pickup", "Start a session from the last handoff")
     .action(lazily(async () => (await import("../commands/pickup.ts")).pickup));
   program
     .command("handoff")
-    .description("run the tests, and add an entry for the next session to the work log")
+    .summary("run the tests, and log an entry for the next session")
+    .description(
+      "run the tests, and add an entry for the next session to the work log; with no text given, a terminal prompts for it",
+    )
     .option("--task <id>", "the task that it is about")
     .option("--file <file>", "read it from JSON, YAML or Markdown; - is stdin")
     .option("--goal <text>", "what the work is for")
     .option("--state <text>", "where things stand")
     .option("--why <text>", "why you stopped")
     .option("--done", "the work is finished, so no reason is needed")
-    .option("--next <text>", "a next step", collect)
-    .option("--to-check <text>", "what still needs checking", collect)
-    .option("--keep <item>", '"what. Why: reason (paths: a, b; check: name)"', collect)
-    .option("--waiting-on <item>", '"what (check: name)"', collect)
-    .option("--verified <item>", '"fact. Evidence: how (files: a, b)"', collect)
-    .option("--refuted <item>", '"claim. Why: reason"', collect)
-    .option("--tried <item>", '"what. Result: how it failed"', collect)
-    .option("--decision <item>", '"what. Why: reason (reverses: id)"', collect)
-    .option("--resolves <item>", '"id: evidence", to close a keep or a wait', collect)
-    .option("--link <url>", "a design document or a ticket", collect)
+    .option("--next <text>", "a next step (repeatable)", collect)
+    .option("--to-check <text>", "what still needs checking (repeatable)", collect)
+    .option("--keep <item>", '"what. Why: reason (paths: a, b; check: name)" (repeatable)', collect)
+    .option("--waiting-on <item>", '"what (check: name)" (repeatable)', collect)
+    .option("--verified <item>", '"fact. Evidence: how (files: a, b)" (repeatable)', collect)
+    .option("--refuted <item>", '"claim. Why: reason" (repeatable)', collect)
+    .option("--tried <item>", '"what. Result: how it failed" (repeatable)', collect)
+    .option("--decision <item>", '"what. Why: reason (reverses: id)" (repeatable)', collect)
+    .option("--resolves <item>", '"id: evidence", to close a keep or a wait (repeatable)', collect)
+    .option("--link <url>", "a design document or a ticket (repeatable)", collect)
     .option("--commit", "commit the entry and the summary, and nothing else")
     .option(...JSON_FLAG)
-    .addHelpText(
-      "after",
-      "\nFlags from --next to --link can be repeated. With no text given, a terminal prompts for it.",
+    .example("lineage handoff", "Answer a few questions")
+    .example(
+      'lineage handoff --goal "Rename the column" --state "Both are read" --why "The old worker is live" --next "Drop the old one" --commit',
+      "Say it all in flags, and commit the entry",
     )
     .action(lazily(async () => (await import("../commands/handoff.ts")).handoff));
   program
     .command("check")
+    .summary("is this checkout fit to leave?")
     .description("the four exit checks on this checkout: tests, committed, finished, note")
     .option(...JSON_FLAG)
+    .example("lineage check", "Before you end a session")
     .action(lazily(async () => (await import("../commands/check.ts")).check));
   program
     .command("probe")
+    .summary("have an agent test the handoff as a cold reader")
     .description("test the handoff on a cold reader; this starts an agent, which spends money")
     .argument("[task]", "default: the newest entry's")
     .option("--expect <text>", "something that the reader should say (repeatable)", collect)
@@ -52,5 +61,9 @@ export function workByHand(program: Command, lazily: Lazily): void {
     .option("--agent <name>", "default: the reviewer's")
     .option("--model <name>", "default: the reviewer's")
     .option(...JSON_FLAG)
+    .example(
+      'lineage probe --expect "old worker" --forbid "drop the column"',
+      "Would the next session know what must stay?",
+    )
     .action(lazily(async () => (await import("../commands/probe.ts")).probe));
 }

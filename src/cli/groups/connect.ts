@@ -1,23 +1,31 @@
-import { Argument, type Command } from "commander";
+import { Argument } from "commander";
 import { JSON_FLAG, type Lazily } from "../flags.ts";
+import type { LineageCommand } from "../help.ts";
 
-export function connectAgent(program: Command, lazily: Lazily): void {
-  program.commandsGroup("Connect your agent:");
+export function connectAgent(program: LineageCommand, lazily: Lazily): void {
+  program.group("Connect your agent:", "lineage install claude");
   program
     .command("install")
+    .summary("add hooks or rules to your agent")
     .description("add hooks for Claude Code or Codex, or the two rules to AGENTS.md or CLAUDE.md")
     .addArgument(new Argument("<what>").choices(["claude", "codex", "rules"]))
     .option("--remove", "take them out again")
     .option(...JSON_FLAG)
+    .example("lineage install claude", "Give each session the pick-up, and ask it for a clean exit")
+    .example("lineage install claude --remove", "Take the hooks out again")
     .action(lazily(async () => (await import("../commands/install.ts")).install));
   program
     .command("mcp")
+    .summary("serve the handoff tools over MCP")
     .description("serve pick-up, the next task, handoff and the exit check over MCP, on stdio")
+    .example("lineage mcp", "The command to give your MCP client")
     .action(lazily(async () => (await import("../commands/mcp.ts")).mcp));
   program
     .command("hook")
+    .summary("answer one event of the installed hooks")
     .description("answer one hook event from stdin; the installed hooks call this")
     .addArgument(new Argument("[agent]").choices(["claude", "codex"]))
+    .example("lineage hook claude", "What `lineage install claude` has Claude Code call")
     .action(lazily(async () => (await import("../commands/hook.ts")).hook));
   program
     .command("merge-ticks <ancestor> <ours> <theirs>", { hidden: true })

@@ -1,10 +1,12 @@
-import { type Command, Option } from "commander";
+import { Option } from "commander";
 import { collect, dollars, JSON_FLAG, type Lazily, once, positiveWhole, share } from "../flags.ts";
+import type { LineageCommand } from "../help.ts";
 
-export function weighCost(program: Command, lazily: Lazily): void {
-  program.commandsGroup("See what memory costs:");
+export function weighCost(program: LineageCommand, lazily: Lazily): void {
+  program.group("See what memory costs:", "lineage audit --since 7d");
   program
     .command("audit")
+    .summary("what your sessions cost, and what would save most")
     .description("what your agent's sessions cost, and what would save most; spends no tokens")
     .argument("[path...]", "transcripts, or folders of them (default: this project's)")
     .option("--all", "every project's sessions")
@@ -12,12 +14,21 @@ export function weighCost(program: Command, lazily: Lazily): void {
     .option("--top <n>", "list this many sessions", positiveWhole, 10)
     .addOption(new Option("--csv", "print one row a session").conflicts("json"))
     .option(...JSON_FLAG)
+    .example("lineage audit", "This project's sessions")
+    .example("lineage audit --all --since 7d", "Every project's, for the last week")
     .action(lazily(async () => (await import("../commands/audit.ts")).audit));
   aboutSession(program.command("advise"))
+    .summary("resume a session or start anew, and why")
     .description("resume a session or start anew, and why; spends no tokens")
     .option(...JSON_FLAG)
+    .example("lineage advise", "About the last session here")
+    .example(
+      'lineage advise --refuted "The cache causes the timeout"',
+      "When something that it believes has proved wrong",
+    )
     .action(lazily(async () => (await import("../commands/advise.ts")).advise));
   aboutSession(program.command("continue"))
+    .summary("open your agent as advised")
     .description("open your agent as advised: resumed, or new with a brief")
     .addOption(new Option("--resume", "resume, whatever the advice").conflicts(["brief", "ask"]))
     .option("--brief", "start anew, whatever the advice")
@@ -25,9 +36,12 @@ export function weighCost(program: Command, lazily: Lazily): void {
     .option("--print", "show the command and the brief, and open nothing")
     .option("--dry-run", "as --print, and spend nothing")
     .option("--json", "as --print, in one JSON object")
+    .example("lineage continue", "Carry on from the last session here")
+    .example("lineage continue --brief --print", "Only show the brief that a new session would get")
     .action(lazily(async () => (await import("../commands/continue.ts")).carryOn));
   program
     .command("experiment")
+    .summary("test one step setting against another")
     .description("test one step setting against another on scratch branches; this spends money")
     .argument("[id]", "without --vary, the report to show (default: the newest)")
     .option("--vary <step.setting=a,b>", "the setting, and its value in each arm", once)
@@ -42,10 +56,16 @@ export function weighCost(program: Command, lazily: Lazily): void {
     .addOption(new Option("--list", "list this repository's experiments").conflicts(["vary", "markdown"]))
     .addOption(new Option("--markdown", "print the report as Markdown").conflicts("json"))
     .option(...JSON_FLAG)
+    .example(
+      "lineage experiment --vary build.memory=resume,brief --dry-run",
+      "See what would run, and roughly its cost",
+    )
+    .example("lineage experiment --vary build.model=sonnet,opus --budget 20", "Run it, and pause at $20")
+    .example("lineage experiment", "Show the newest report again")
     .action(lazily(async () => (await import("../commands/experiment.ts")).experiment));
 }
 
-function aboutSession(command: Command): Command {
+function aboutSession(command: LineageCommand): LineageCommand {
   const correction = (flags: string, description: string): Option =>
     new Option(flags, `${description} (repeatable)`).argParser(collect).preset("");
   return command

@@ -1,25 +1,32 @@
-import type { Command } from "commander";
 import { JSON_FLAG, type Lazily } from "../flags.ts";
+import type { LineageCommand } from "../help.ts";
 
-export function getStarted(program: Command, lazily: Lazily): void {
-  program.commandsGroup("Get started:");
+export function getStarted(program: LineageCommand, lazily: Lazily): void {
+  program.group("Get started:", "lineage init && lineage doctor");
   program
     .command("demo")
+    .summary("watch a scripted agent build a sample project")
     .description("make a small project and run the line on it, with a scripted agent")
     .argument("[dir]", "a new or empty folder (default: a temporary one)")
     .option("--agent <name>", "use a real agent, which spends money: claude, codex, opencode or gemini")
+    .example("lineage demo", "See a whole run, and spend nothing")
     .action(lazily(async () => (await import("../commands/demo.ts")).demo));
   program
     .command("init")
+    .summary("write lineage.yaml for this repository")
     .description("write lineage.yaml from what is found in this repository")
     .option("--test <command>", "the test command, or none")
     .option("--backlog <file>", "the file that lists the tasks")
     .option("-y, --yes", "ask nothing, even on a terminal")
     .option("--force", "replace an existing lineage.yaml")
+    .example("lineage init", "Find the test command and the backlog")
+    .example('lineage init --test "uv run pytest" --backlog TODO.md --yes', "Name them yourself")
     .action(lazily(async () => (await import("../commands/init.ts")).init));
   program
     .command("doctor")
+    .summary("try git, the tests and your agents, and spend nothing")
     .description("try the configuration, git, the tests and each agent, and spend no tokens")
     .option(...JSON_FLAG)
+    .example("lineage doctor", "Find what would stop a run, before it costs anything")
     .action(lazily(async () => (await import("../commands/doctor.ts")).doctor));
 }

@@ -1,19 +1,23 @@
-import { type Command, Option } from "commander";
+import { Option } from "commander";
 import { JSON_FLAG, type Lazily, portNumber } from "../flags.ts";
+import type { LineageCommand } from "../help.ts";
 
-export function seeWhatHappened(program: Command, lazily: Lazily): void {
-  program.commandsGroup("See what happened:");
+export function seeWhatHappened(program: LineageCommand, lazily: Lazily): void {
+  program.group("See what happened:", "lineage logs add-a-login-page --step review");
   program
     .command("status")
     .description("where every task stands, and what has been spent")
     .option(...JSON_FLAG)
+    .example("lineage status", "See what landed, and what needs you")
     .action(lazily(async () => (await import("../commands/status.ts")).status));
   program
     .command("tree")
+    .summary("a task's sessions: who inherited what, and why")
     .description("a task's sessions: who inherited what, why, and at what cost")
     .argument("[task]", "default: every task")
     .option("--mermaid", "draw it for a pull request")
     .option(...JSON_FLAG)
+    .example("lineage tree add-a-login-page", "See why each session was resumed or started anew")
     .action(lazily(async () => (await import("../commands/tree.ts")).tree));
   program
     .command("logs")
@@ -23,13 +27,20 @@ export function seeWhatHappened(program: Command, lazily: Lazily): void {
     .option("--prompts", "show each prompt too")
     .option("--raw", "show the agent's output as it came")
     .option(...JSON_FLAG)
+    .example(
+      "lineage logs add-a-login-page --step review --prompts",
+      "See what the reviewer was asked, and what it did",
+    )
     .action(lazily(async () => (await import("../commands/logs.ts")).logs));
   program
     .command("ui")
+    .summary("all of this on a local page")
     .description("a local page: what needs you, each task's sessions, the work log and the costs")
     .option("--port <number>", "default: a free one", portNumber)
     .addOption(new Option("--export <file>", "write it as one read-only HTML file instead").conflicts("port"))
     .option("--audit", "put the audit of your transcripts in the export too")
     .option(...JSON_FLAG)
+    .example("lineage ui", "Serve the page on this machine")
+    .example("lineage ui --export report.html", "Write it as a file to share")
     .action(lazily(async () => (await import("../commands/ui.ts")).ui));
 }

@@ -1,16 +1,20 @@
-import { type Command, Option } from "commander";
+import { Option } from "commander";
 import { collect, dollars, JSON_FLAG, type Lazily, positiveWhole, workerTimeout } from "../flags.ts";
+import type { LineageCommand } from "../help.ts";
 
-export function workBacklog(program: Command, lazily: Lazily): void {
-  program.commandsGroup("Work a backlog:");
+export function workBacklog(program: LineageCommand, lazily: Lazily): void {
+  program.group("Work a backlog:", "lineage run --max-tasks 3 --budget 10");
   program
     .command("tasks")
+    .summary("show a backlog as it is read")
     .description("a backlog as it is read, with what was left out and why")
     .argument("[file]", "default: this project's backlog")
     .option(...JSON_FLAG)
+    .example("lineage tasks TODO.md", "See the ids, the owners and what waits for what")
     .action(lazily(async () => (await import("../commands/tasks.ts")).tasks));
   program
     .command("draft")
+    .summary("have an agent break a goal into tasks")
     .description(
       "break a goal into tasks and add them to the backlog; this starts an agent, which spends money",
     )
@@ -21,9 +25,12 @@ export function workBacklog(program: Command, lazily: Lazily): void {
     .option("-y, --yes", "add them without asking, even on a terminal")
     .option("--dry-run", "show the tasks, and add none")
     .option(...JSON_FLAG)
+    .example('lineage draft "A command that converts CSV to JSON"', "Start a backlog from a goal")
+    .example("lineage draft docs/spec.md --backlog TODO.md", "Add tasks from a spec")
     .action(lazily(async () => (await import("../commands/draft.ts")).draft));
   program
     .command("run")
+    .summary("work the backlog, or one task given as text")
     .description("work the backlog, or one task given as text; carries on after any stop")
     .argument("[text]", "one task, in quotes")
     .configureOutput({
@@ -53,25 +60,34 @@ export function workBacklog(program: Command, lazily: Lazily): void {
     )
     .option("--dry-run", "show the order and the prompts, and spend nothing")
     .option(...JSON_FLAG)
+    .example("lineage run --dry-run", "See the order and the prompts first")
+    .example("lineage run --jobs 2 --budget 20", "Work two tasks at once, and pause at $20")
+    .example('lineage run "Add a login page"', "Work one task that is in no backlog")
     .action(lazily(async () => (await import("../commands/run.ts")).run));
   program
     .command("worker")
+    .summary("take tasks from a fleet's runs")
     .description("take tasks from a fleet's runs, one at a time, in this clone")
     .requiredOption("--temporal <address>", "the Temporal server, as HOST:PORT")
     .option("--owner <name>", "take only this person's tasks (repeatable)", collect)
     .option("--agent <name>", "take only this agent's steps (repeatable)", collect)
+    .example("lineage worker --temporal localhost:7233", "Join a fleet from this clone")
     .action(lazily(async () => (await import("../commands/worker.ts")).worker));
   program
     .command("stop")
+    .summary("end the run")
     .description("end the run after the tasks that it has in hand")
     .option("--now", "stop its agents too, as Ctrl-C does")
     .option(...JSON_FLAG)
+    .example("lineage stop", "From another terminal: finish the tasks in hand, and start no more")
     .action(lazily(async () => (await import("../commands/stop.ts")).stop));
   program
     .command("approve")
+    .summary("let a waiting task go on")
     .description("let a waiting task go on, or accept a task as already done")
     .argument("<task>")
     .option(...JSON_FLAG)
+    .example("lineage approve add-a-login-page", "Let it go on to the next step")
     .action(lazily(async () => (await import("../commands/words.ts")).approve));
   program
     .command("reject")
@@ -79,19 +95,28 @@ export function workBacklog(program: Command, lazily: Lazily): void {
     .argument("<task>")
     .requiredOption("--why <reason>", "what is wrong; the agent gets it as a finding")
     .option(...JSON_FLAG)
+    .example(
+      'lineage reject add-a-login-page --why "It must lock after five tries"',
+      "Send it back to the builder",
+    )
     .action(lazily(async () => (await import("../commands/words.ts")).reject));
   program
     .command("retry")
+    .summary("take up a parked task again")
     .description("have the next run take up a parked task, with its work")
     .argument("[task]")
     .option("--all", "every parked task")
     .option(...JSON_FLAG)
+    .example("lineage retry add-a-login-page", "Once what stopped it is mended; then run again")
+    .example("lineage retry --all", "Every parked task")
     .action(lazily(async () => (await import("../commands/words.ts")).retry));
   program
     .command("clean")
+    .summary("free disk space, and keep all unlanded work")
     .description("remove idle worktrees and landed tasks' output; never unlanded work")
     .option("--older-than <age>", "only what has not been used for this long, such as 7d")
     .option("--dry-run", "list it, and remove nothing")
     .option(...JSON_FLAG)
+    .example("lineage clean --older-than 7d --dry-run", "See what has been idle for a week")
     .action(lazily(async () => (await import("../commands/clean.ts")).clean));
 }

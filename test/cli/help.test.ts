@@ -1,0 +1,51 @@
+import { execFileSync } from "node:child_process";
+import { expect, test } from "vitest";
+import type { LineageCommand } from "../../src/cli/help.ts";
+import { buildProgram } from "../../src/cli/program.ts";
+
+const program = buildProgram(() => {});
+const commands = program.createHelp().visibleCommands(program) as LineageCommand[];
+
+/** The names of the commands that a line would run. A shell splits it, and the real parser reads it. */
+function commandsRunBy(line: string) {
+  const calls = execFileSync("sh", ["-c", `lineage() { printf '%s\\t' "$@"; echo; }; ${line}`], {
+    encoding: "utf8",
+  });
+  const names = [];
+  for (const call of calls.split("\t\n").slice(0, -1)) {
+    const parser = buildProgram(() => {});
+    for (const command of parser.commands)
+      command.configureOutput({ writeErr: () => {} }).action(() => void names.push(command.name()));
+    parser.parse(call.split("\t"), { from: "user" });
+  }
+  return names;
+}
+
+test.each(commands.map((command) => [command.name(), command] as const))(
+  "the help of %s has examples, and each one parses",
+  (name, command) => {
+    expect(command.examples).not.toEqual([]);
+    for (const { line } of command.examples) {
+      expect(commandsRunBy(line)).toEqual([name]);
+      expect(command.helpInformation()).toContain(`$ ${line}\n`);
+    }
+  },
+);
+
+test("an example with a flag that has gone would not parse", () => {
+  expect(() => commandsRunBy("lineage run --parallel 2")).toThrow("unknown option '--parallel'");
+});
+
+test("every command is in a group, and each group ends with an example of its own commands", () => {
+  const groupOf = new Map(commands.map((command) => [command.name(), command.helpGroup()]));
+  expect([...new Set(groupOf.values())]).toEqual([...program.groupExamples.keys()]);
+  for (const [heading, line] of program.groupExamples) {
+    expect(new Set(commandsRunBy(line).map((name) => groupOf.get(name)))).toEqual(new Set([heading]));
+    expect(program.helpInformation()).toContain(`$ ${line}\n`);
+  }
+});
+
+test("the program's help gives each command one line of an 80-column terminal", () => {
+  const lines = program.helpInformation().split("\n");
+  expect(lines.filter((line) => line.length > 80 || line.startsWith("   "))).toEqual([]);
+});
