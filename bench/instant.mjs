@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { parseEntry } from "../dist/core/log/entry-schema.js";
-import { entryText } from "../dist/core/log/entry-text.js";
+import { parseEntry } from "../build/core/log/entry-schema.js";
+import { entryText } from "../build/core/log/entry-text.js";
 import { time } from "./timing.mjs";
 
 export const titles = (count) => Array.from({ length: count }, (_, index) => `Item ${index + 1}`);

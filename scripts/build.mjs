@@ -1,30 +1,25 @@
-// Builds dist/ anew, so that a deleted module cannot linger in the package. It checks no types.
-// With --types it also writes the library's declarations, which takes far longer.
-import { execFileSync } from "node:child_process";
+// Builds dist/, which is shipped, and build/, which is not. Both are made anew, so that a deleted module
+// cannot linger. It checks no types. With --types it also writes the library's declarations, which is slower.
 import { chmodSync, readdirSync, rmSync } from "node:fs";
-import { createRequire } from "node:module";
 import { build } from "rolldown";
-import { buildCommand } from "./command.mjs";
+import { buildBundles } from "./bundles.mjs";
 import { buildPage } from "./page.mjs";
 
 const isPackage = (id) => /^[\w@]/.test(id) && !/^(src|\w:)[\\/]/.test(id);
 
-rmSync("dist", { recursive: true, force: true });
-
-// The library: a file for each module.
-await build({
-  input: readdirSync("src", { recursive: true })
-    .filter((path) => path.endsWith(".ts") && !/^(cli|web[\\/]page)[\\/]|\.d\.ts$/.test(path))
-    .map((path) => `src/${path}`),
-  platform: "node",
-  external: isPackage,
-  output: { dir: "dist", preserveModules: true, preserveModulesRoot: "src" },
-});
-await buildCommand();
-chmodSync("dist/cli/main.js", 0o755);
-await buildPage();
-
-if (process.argv.includes("--types")) {
-  const tsc = createRequire(import.meta.url).resolve("typescript/bin/tsc");
-  execFileSync(process.execPath, [tsc, "--emitDeclarationOnly", "--noCheck"], { stdio: "inherit" });
+/** A file for each module, for this repository's scripts and benchmarks. Node 20 runs no TypeScript. */
+function buildModules() {
+  return build({
+    input: readdirSync("src", { recursive: true })
+      .filter((path) => path.endsWith(".ts") && !/^web[\\/]page[\\/]|\.d\.ts$/.test(path))
+      .map((path) => `src/${path}`),
+    platform: "node",
+    external: isPackage,
+    output: { dir: "build", preserveModules: true, preserveModulesRoot: "src" },
+  });
 }
+
+for (const folder of ["dist", "build"]) rmSync(folder, { recursive: true, force: true });
+await Promise.all([buildBundles(), buildModules(), buildPage()]);
+chmodSync("dist/cli/main.js", 0o755);
+if (process.argv.includes("--types")) (await import("./types.mjs")).buildTypes();

@@ -1,6 +1,6 @@
 // Ten times the tasks should take about ten times as long. Quadratic work would take a hundred.
 import assert from "node:assert/strict";
-import { tasksIn, withTick } from "../../dist/backlog/backlog.js";
+import { tasksIn, withTick } from "../../build/backlog/backlog.js";
 import { inTurns, ratio } from "../timing.mjs";
 
 const [FEW, MANY] = [500, 5000];

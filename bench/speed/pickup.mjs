@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { entryPath, handEntry } from "../../dist/core/log/entry.js";
-import { entryText } from "../../dist/core/log/entry-text.js";
-import { reportOf } from "../../dist/core/report.js";
+import { entryPath, handEntry } from "../../build/core/log/entry.js";
+import { entryText } from "../../build/core/log/entry-text.js";
+import { reportOf } from "../../build/core/report.js";
 
 export const title = "pickup on 2,000 entries, against 200";
 export const target = 3;
