@@ -9,41 +9,44 @@ import type { Turn } from "../turn.ts";
 import { describeLimit, spentLimit } from "./budget.ts";
 import { handover, soonerOf } from "./fallback.ts";
 import { due, end } from "./rules.ts";
-import { type AtStep, continueTurn, cutShort, inNewSession, repairOrFail, wrapUp } from "./turns.ts";
+import { continueTurn, cutShort, inNewSession, repairOrFail, type Situation, wrapUp } from "./turns.ts";
 import { unfinished } from "./verdicts.ts";
 
 /** The waits, in seconds, after each refusal in a row that names no reset time. Then the run pauses. */
 const BACKOFF = [60, 300, 900, 1800, 3600, 3600, 3600, 3600, 3600];
 
-export function afterTurn(at: AtStep, { end: ending, touched = [] }: Turn): Ruling[] {
-  const { step, visit } = at;
+export function afterTurn(situation: Situation, { end: ending, touched = [] }: Turn): Ruling[] {
+  const { step, visit } = situation;
   if (step.kind === "review" && touched.length > 0) {
     return unfinished(visit, `The reviewer changed ${listed(touched)}, which voids its verdict`);
   }
   switch (ending.kind) {
     case "reported":
-      return step.kind === "review" ? afterReview(at, ending.report) : afterReport(at, ending.report);
+      return step.kind === "review"
+        ? afterReview(situation, ending.report)
+        : afterReport(situation, ending.report);
     case "interrupted":
-      return continueTurn(at);
+      return continueTurn(situation);
     case "limited":
-      return waitOut(at, ending.detail, ending.until);
+      return waitOut(situation, ending.detail, ending.until);
     case "locked-out":
-      return [...continueTurn(at), { type: "paused", reason: ending.detail }];
+      return [...continueTurn(situation), { type: "paused", reason: ending.detail }];
     case "session-lost":
-      return replaceSession(at, ending.why);
+      return replaceSession(situation, ending.why);
     case "over-budget":
-      return wrapUp(at);
+      return wrapUp(situation);
     case "context-full":
-      return cutShort(at, "The session's context was full");
+      return cutShort(situation, "The session's context was full");
     case "crashed":
-      return cutShort(at, ending.cause);
+      return cutShort(situation, ending.cause);
     case "no-report":
-      if (step.kind === "review" || spentLimit(step.budget, visit)) return cutShort(at, ending.problem);
-      return repairOrFail(at, ending.problem, []);
+      if (step.kind === "review" || spentLimit(step.budget, visit))
+        return cutShort(situation, ending.problem);
+      return repairOrFail(situation, ending.problem, []);
   }
 }
 
-function afterReport({ step, visit }: AtStep, report: Report): Ruling[] {
+function afterReport({ step, visit }: Situation, report: Report): Ruling[] {
   const why = oneLine(report.why_stopped ?? "", 400);
   switch (report.outcome) {
     case "done":
@@ -67,7 +70,7 @@ function afterReport({ step, visit }: AtStep, report: Report): Ruling[] {
 }
 
 /** Only a finished review with no serious finding passes. */
-function afterReview({ visit }: AtStep, report: Report): Ruling[] {
+function afterReview({ visit }: Situation, report: Report): Ruling[] {
   const serious = report.findings.filter(isSerious);
   const [first] = serious;
   const why = oneLine(report.why_stopped ?? "", 400);
@@ -82,25 +85,25 @@ function afterReview({ visit }: AtStep, report: Report): Ruling[] {
 }
 
 /** A lost session gives way to a new one, which cannot be lost in its turn: the fallback happens once. */
-function replaceSession(at: AtStep, why: string | undefined): Ruling[] {
-  const { step, visit } = at;
+function replaceSession(situation: Situation, why: string | undefined): Ruling[] {
+  const { step, visit } = situation;
   const last = visit.turns.at(-1);
   if (!last || !visit.memory || last.start.how === "new" || last.purpose === "wrap-up") {
-    return cutShort(at, "The agent could not open its session");
+    return cutShort(situation, "The agent could not open its session");
   }
-  return inNewSession(at, afterLostSession(step, visit.memory, why), last.purpose);
+  return inNewSession(situation, afterLostSession(step, visit.memory, why), last.purpose);
 }
 
-function waitOut(at: AtStep, why: string, reset: string | null): Ruling[] {
-  const { journey, step, visit } = at;
+function waitOut(situation: Situation, why: string, reset: string | null): Ruling[] {
+  const { journey, step, visit } = situation;
   const refusals =
     visit.turns.length -
     1 -
     visit.turns.findLastIndex((each) => each.end.kind !== "limited" || each.requests > 0);
   const wait = BACKOFF[Math.max(0, refusals - 1)];
   if (wait === undefined)
-    return [...continueTurn(at), { type: "paused", reason: `The agent is still refused: ${why}` }];
-  const relief = relieve(at);
+    return [...continueTurn(situation), { type: "paused", reason: `The agent is still refused: ${why}` }];
+  const relief = relieve(situation);
   if (relief) return relief;
   const until =
     reset && reset > journey.now ? reset : new Date(Date.parse(journey.now) + wait * 1000).toISOString();
@@ -108,9 +111,9 @@ function waitOut(at: AtStep, why: string, reset: string | null): Ruling[] {
 }
 
 /** A session cannot cross agents, so the standby begins a new one. With the budget spent, only a report is left to get. */
-function relieve(at: AtStep): Ruling[] | undefined {
-  const { journey, step, visit } = at;
+function relieve(situation: Situation): Ruling[] | undefined {
+  const { journey, step, visit } = situation;
   const [handed, last] = [handover(journey, step, visit), visit.turns.at(-1)];
   if (!handed || !last || !visit.memory || spentLimit(step.budget, visit)) return undefined;
-  return [handed, ...inNewSession(at, afterLostSession(step, visit.memory, handed.why), last.purpose)];
+  return [handed, ...inNewSession(situation, afterLostSession(step, visit.memory, handed.why), last.purpose)];
 }

@@ -12,50 +12,50 @@ import { type Journey, sessionNamed, type Visit } from "./state.ts";
 import { failed, harnessReport, unfinished } from "./verdicts.ts";
 
 /** A visit to a step that has an agent, with all that its decisions depend on. */
-export interface AtStep {
+export interface Situation {
   rules: Rules;
   journey: Journey;
   step: AgentStep;
   visit: Visit;
 }
 
-export function firstTurn(at: AtStep, survey: Survey): Ruling[] {
-  const { rules, journey, step, visit } = at;
+export function firstTurn(situation: Situation, survey: Survey): Ruling[] {
+  const { rules, journey, step, visit } = situation;
   const memory = memoryFor(rules, journey, step, visit, survey);
   const { used, source } = memory;
   const start: Start =
     source && (used === "resume" || used === "fork") ? { how: used, session: source } : { how: "new" };
-  return [{ type: "memory-chosen", visit: visit.number, memory }, ...turn(at, "work", start)];
+  return [{ type: "memory-chosen", visit: visit.number, memory }, ...turn(situation, "work", start)];
 }
 
 /** A pause may last for days, so the session is looked at again before it goes on. */
-export function continueTurn(at: AtStep): Ruling[] {
-  const { step, visit } = at;
-  if (visit.turns.at(-1)?.purpose === "wrap-up" || spentLimit(step.budget, visit)) return wrapUp(at);
-  const { start } = sequel(at);
+export function continueTurn(situation: Situation): Ruling[] {
+  const { step, visit } = situation;
+  if (visit.turns.at(-1)?.purpose === "wrap-up" || spentLimit(step.budget, visit)) return wrapUp(situation);
+  const { start } = sequel(situation);
   return due({ kind: "survey", visit: visit.number, source: start.how === "new" ? null : start.session });
 }
 
-export function afterPause(at: AtStep, survey: Survey): Ruling[] {
-  const { journey, step, visit } = at;
-  const { purpose, start } = sequel(at);
+export function afterPause(situation: Situation, survey: Survey): Ruling[] {
+  const { journey, step, visit } = situation;
+  const { purpose, start } = sequel(situation);
   const memory =
     start.how === "new" ? undefined : memoryAfterPause(journey, step, visit, start.session, survey);
-  if (!memory) return turn(at, purpose, start);
-  return inNewSession(at, memory, purpose);
+  if (!memory) return turn(situation, purpose, start);
+  return inNewSession(situation, memory, purpose);
 }
 
 /** A session that never reached the model may not exist, so its turn starts again as it began. */
-function sequel(at: AtStep): { purpose: Purpose; start: Start } {
-  const last = at.visit.turns.at(-1);
+function sequel(situation: Situation): { purpose: Purpose; start: Start } {
+  const last = situation.visit.turns.at(-1);
   return last?.requests === 0 && last.end.kind !== "interrupted"
     ? last
-    : { purpose: "continue", start: onward(at) };
+    : { purpose: "continue", start: onward(situation) };
 }
 
 /** Sends a failure back to the session that caused it, while repairs and budget last. */
-export function repairOrFail(at: AtStep, reason: string, findings: Finding[]): Ruling[] {
-  const { step, visit } = at;
+export function repairOrFail(situation: Situation, reason: string, findings: Finding[]): Ruling[] {
+  const { step, visit } = situation;
   const limit = spentLimit(step.budget, visit);
   const repairs = visit.turns.filter((each) => each.purpose === "repair" && each.requests > 0).length;
   if (repairs >= step.repairs || repairsChangeNothing(visit)) {
@@ -67,7 +67,7 @@ export function repairOrFail(at: AtStep, reason: string, findings: Finding[]): R
     );
   }
   if (limit) return unfinished(visit, `${describeLimit(limit, step.budget)}. ${reason}`, findings);
-  return turn(at, "repair", onward(at));
+  return turn(situation, "repair", onward(situation));
 }
 
 function repairsChangeNothing({ gates }: Visit): boolean {
@@ -78,18 +78,18 @@ function repairsChangeNothing({ gates }: Visit): boolean {
 }
 
 /** A spent budget buys one short turn that asks for the report, if there is a session to ask. */
-export function wrapUp(at: AtStep): Ruling[] {
-  const { step, visit } = at;
-  const start = onward(at);
+export function wrapUp(situation: Situation): Ruling[] {
+  const { step, visit } = situation;
+  const start = onward(situation);
   const asked = visit.turns.some(
     ({ purpose, end: { kind } }) => purpose === "wrap-up" && kind === "over-budget",
   );
-  if (asked || start.how === "new") return cutShort(at, "The agent was stopped");
-  return turn(at, "wrap-up", start, wrapUpBudget(step.budget));
+  if (asked || start.how === "new") return cutShort(situation, "The agent was stopped");
+  return turn(situation, "wrap-up", start, wrapUpBudget(step.budget));
 }
 
 /** Ends a visit that left no report of its own. A spent budget is the deeper cause, so it is the one named. */
-export function cutShort({ step, visit }: AtStep, cause: string): Ruling[] {
+export function cutShort({ step, visit }: Situation, cause: string): Ruling[] {
   const limit = spentLimit(step.budget, visit);
   const reason = limit ? describeLimit(limit, step.budget) : cause;
   return end(
@@ -100,26 +100,29 @@ export function cutShort({ step, visit }: AtStep, cause: string): Ruling[] {
 }
 
 /** Another machine has only the branch, so the visit's work begins again from that and a brief. */
-export function startAgain(at: AtStep, machine: string): Ruling[] {
-  const { step, visit } = at;
+export function startAgain(situation: Situation, machine: string): Ruling[] {
+  const { step, visit } = situation;
   const why = `the session is on ${machine}, which is out of reach`;
-  if (!visit.memory || spentLimit(step.budget, visit)) return cutShort(at, why);
-  return inNewSession(at, afterLostSession(step, visit.memory, why), "work");
+  if (!visit.memory || spentLimit(step.budget, visit)) return cutShort(situation, why);
+  return inNewSession(situation, afterLostSession(step, visit.memory, why), "work");
 }
 
 /** The visit goes on in a session that replaces its own. */
-export function inNewSession(at: AtStep, memory: Memory, purpose: Purpose): Ruling[] {
-  return [{ type: "memory-chosen", visit: at.visit.number, memory }, ...turn(at, purpose, { how: "new" })];
+export function inNewSession(situation: Situation, memory: Memory, purpose: Purpose): Ruling[] {
+  return [
+    { type: "memory-chosen", visit: situation.visit.number, memory },
+    ...turn(situation, purpose, { how: "new" }),
+  ];
 }
 
 /** How a later turn of the visit starts: in the same session where that is possible. */
-function onward({ rules, journey, visit }: AtStep): Start {
+function onward({ rules, journey, visit }: Situation): Start {
   const session = sessionNamed(journey, visit.session);
   const resumable = session && !session.gone && rules.abilities[session.assignee.agent]?.resume;
   return resumable ? { how: "resume", session: session.id } : { how: "new" };
 }
 
-function turn({ step, visit }: AtStep, purpose: Purpose, start: Start, budget?: Budget): Ruling[] {
+function turn({ step, visit }: Situation, purpose: Purpose, start: Start, budget?: Budget): Ruling[] {
   return due({
     kind: "turn",
     visit: visit.number,

@@ -11,7 +11,7 @@ import { handover } from "./fallback.ts";
 import { lastNumber, waitsForCache } from "./race.ts";
 import { due, end, type Rules } from "./rules.ts";
 import type { Journey, Visit } from "./state.ts";
-import { type AtStep, afterPause, continueTurn, firstTurn, repairOrFail, startAgain } from "./turns.ts";
+import { afterPause, continueTurn, firstTurn, repairOrFail, type Situation, startAgain } from "./turns.ts";
 import { blocked, failed } from "./verdicts.ts";
 
 /** A base that moves this often during one landing will not hold still for another try. */
@@ -30,24 +30,24 @@ export function decideVisit(rules: Rules, journey: Journey, visit: Visit): Rulin
   }
   if (!isAgentStep(step)) return decideWithoutAgent(step, visit);
 
-  const at = { rules, journey, step, visit };
+  const situation = { rules, journey, step, visit };
   switch (last?.type) {
     case undefined:
-      return begin(at);
+      return begin(situation);
     case "surveyed":
-      return visit.memory ? afterPause(at, last.survey) : firstTurn(at, last.survey);
+      return visit.memory ? afterPause(situation, last.survey) : firstTurn(situation, last.survey);
     case "turn-ended":
-      return afterTurn(at, last.turn);
+      return afterTurn(situation, last.turn);
     case "stranded":
-      return startAgain(at, last.machine);
+      return startAgain(situation, last.machine);
     case "slept":
-      return continueTurn(at);
+      return continueTurn(situation);
     case "gated":
-      return afterGate(at, last.gate);
+      return afterGate(situation, last.gate);
     case "scored":
       return afterScore(visit, last.check);
     case "landing-tried":
-      return afterLanding(at, last.landing);
+      return afterLanding(situation, last.landing);
     default:
       throw new Error(`A ${visit.kind} visit cannot follow "${last?.type}"`);
   }
@@ -70,33 +70,34 @@ function decideWithoutAgent(step: Exclude<Step, AgentStep>, visit: Visit): Rulin
   return step.kind === "check" ? due({ kind: "check", visit: visit.number, command: step.run }) : [];
 }
 
-function begin(at: AtStep): Ruling[] {
-  const { journey, step, visit } = at;
+function begin(situation: Situation): Ruling[] {
+  const { journey, step, visit } = situation;
   // Whatever edges led here, nothing lands that has not passed the gate.
-  if (step.kind === "land") return journey.proved ? land(at) : due({ kind: "gate", visit: visit.number });
-  return waitsForCache(journey, visit) ? [] : survey(at);
+  if (step.kind === "land")
+    return journey.proved ? land(situation) : due({ kind: "gate", visit: visit.number });
+  return waitsForCache(journey, visit) ? [] : survey(situation);
 }
 
-function survey({ journey, step, visit }: AtStep): Ruling[] {
+function survey({ journey, step, visit }: Situation): Ruling[] {
   const handed = handover(journey, step, visit);
   const source = sourceOf(journey, step, visit)?.id ?? null;
   return [...(handed ? [handed] : []), ...due({ kind: "survey", visit: visit.number, source })];
 }
 
-function land({ visit }: AtStep): Ruling[] {
+function land({ visit }: Situation): Ruling[] {
   return due({ kind: "land", visit: visit.number });
 }
 
-function afterGate(at: AtStep, gate: GateResult): Ruling[] {
-  const { step, visit } = at;
+function afterGate(situation: Situation, gate: GateResult): Ruling[] {
+  const { step, visit } = situation;
   if (gate.problems.length > 0) {
     const reason = `The gate failed: ${gate.problems.map(({ text }) => text).join(" ")}`;
-    return mend(at, reason, gate.problems.map(findingOf));
+    return mend(situation, reason, gate.problems.map(findingOf));
   }
   if (gate.work?.files.length === 0) {
     return blocked(visit, 'The agent reported "done" but changed nothing', { unchanged: true });
   }
-  if (step.kind === "land") return land(at);
+  if (step.kind === "land") return land(situation);
   if (step.kind === "race" && step.score)
     return due({ kind: "score", visit: visit.number, command: step.score });
   return end(visit, { kind: "passed" });
@@ -108,28 +109,28 @@ function afterScore(visit: Visit, check: Check): Ruling[] {
   return failed(visit, `It has no score: ${reason}`, reason, []);
 }
 
-function afterLanding(at: AtStep, landing: Landing): Ruling[] {
-  const { visit } = at;
+function afterLanding(situation: Situation, landing: Landing): Ruling[] {
+  const { visit } = situation;
   switch (landing.kind) {
     case "landed":
       return end(visit, { kind: "passed" });
     case "proposed":
-      return land(at);
+      return land(situation);
     case "overtaken":
-      if (visit.landings.length < MAX_OVERTAKES) return land(at);
+      if (visit.landings.length < MAX_OVERTAKES) return land(situation);
       return blocked(visit, `The base moved during each of ${MAX_OVERTAKES} tries to land`);
     case "conflict": {
       const text = `The work conflicts with the base: ${listed(landing.conflicts)}`;
-      return mend(at, text, [{ severity: "blocker", text }]);
+      return mend(situation, text, [{ severity: "blocker", text }]);
     }
     case "red": {
       const text = `On the newest base, ${landing.cause}`;
-      return mend(at, text, [findingOf({ rule: "tests", text, output: landing.output })]);
+      return mend(situation, text, [findingOf({ rule: "tests", text, output: landing.output })]);
     }
   }
 }
 
 /** A landing calls its agent only now that it needs one. Any other visit has a session to send back. */
-function mend(at: AtStep, reason: string, findings: Finding[]): Ruling[] {
-  return at.visit.memory ? repairOrFail(at, reason, findings) : survey(at);
+function mend(situation: Situation, reason: string, findings: Finding[]): Ruling[] {
+  return situation.visit.memory ? repairOrFail(situation, reason, findings) : survey(situation);
 }

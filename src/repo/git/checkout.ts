@@ -1,5 +1,5 @@
-/** What can be told of a checkout from its own git folder, with no git process. */
-import { existsSync, readFileSync } from "node:fs";
+/** A checkout's own git folder, read with no git process. */
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 
 const OPERATIONS = {
@@ -30,6 +30,13 @@ export function gitFolderOf(checkout: string): string {
 export function unfinishedOperation(checkout: string): string | undefined {
   const folder = gitFolderOf(checkout);
   return Object.entries(OPERATIONS).find(([marker]) => existsSync(join(folder, marker)))?.[1];
+}
+
+/** Forgets an unfinished operation, and leaves the files as they are. */
+export function forgetOperation(checkout: string): void {
+  const folder = gitFolderOf(checkout);
+  for (const name of [...Object.keys(OPERATIONS), "BISECT_START", "sequencer"])
+    rmSync(join(folder, name), { recursive: true, force: true });
 }
 
 /** What HEAD names: a ref or a commit. Undefined when only git can tell, as with the reftable format. */

@@ -6,6 +6,7 @@ import type { Change } from "../../core/gate/changes.ts";
 import { hazardOf } from "../../core/gate/judge.ts";
 import { matcherOf } from "../../core/gate/paths.ts";
 import type { TakenOut } from "../../core/gate/result.ts";
+import { listed } from "../../core/text.ts";
 import { isLackOfRoom } from "../../input/input-error.ts";
 import { changesIn } from "../gate/changes.ts";
 import { GitError } from "../git/git.ts";
@@ -84,16 +85,20 @@ export interface Saved {
   takenOut: TakenOut[];
 }
 
-/**
- * Commits whatever the worktree holds to the branch, with no hook and whatever state git was left
- * in. `takeOut` is false when a gate is still to see this work.
- */
-export async function saveWork(
-  worktree: Worktree,
-  branch: string,
-  base: string,
-  { takeOut = true } = {},
-): Promise<Saved> {
+/** Commits whatever the worktree holds to the branch, with no hook and whatever state git was left in. */
+export function saveWork(worktree: Worktree, branch: string, base: string): Promise<Saved> {
+  return save(worktree, branch, base, true);
+}
+
+/** As `saveWork`, for edits that a gate is still to see: those to the harness's files stay in. */
+export async function saveEdits(worktree: Worktree, branch: string, base: string): Promise<Work> {
+  const { notice, repository } = worktree.site;
+  const { work, setAside: places } = await save(worktree, branch, base, false);
+  if (places.length > 0) notice(`Kept out of git, in ${repository.gitFolder}: ${listed(places)}`);
+  return work;
+}
+
+async function save(worktree: Worktree, branch: string, base: string, takeOut: boolean): Promise<Saved> {
   try {
     return await commitAll(worktree, branch, base, takeOut);
   } catch (error) {

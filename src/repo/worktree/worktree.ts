@@ -14,7 +14,7 @@ import { join, resolve } from "node:path";
 import type { Work } from "../../core/events.ts";
 import { readText, replaceFile } from "../../input/text-file.ts";
 import type { Launch } from "../../process/supervise.ts";
-import { gitFolderOf, plainHead } from "../git/checkout.ts";
+import { forgetOperation, gitFolderOf, plainHead } from "../git/checkout.ts";
 import { Git } from "../git/git.ts";
 import { baseTip, type Site } from "../site.ts";
 
@@ -130,7 +130,7 @@ export class Worktree {
 
   /** Throws away uncommitted edits to tracked files. */
   async switchTo({ branch, commit }: Target): Promise<void> {
-    this.quitOperation();
+    forgetOperation(this.path);
     const where =
       commit === undefined
         ? [branch]
@@ -138,23 +138,6 @@ export class Worktree {
           ? ["--detach", commit]
           : ["--no-track", "-B", branch, commit];
     await this.git.run(["checkout", "-q", "--force", "--no-recurse-submodules", ...where, "--"]);
-  }
-
-  /** Forgets a half-done merge, rebase or the like, and leaves the files as they are. */
-  quitOperation(): void {
-    const folder = gitFolderOf(this.path);
-    for (const name of [
-      "MERGE_HEAD",
-      "CHERRY_PICK_HEAD",
-      "REVERT_HEAD",
-      "BISECT_LOG",
-      "BISECT_START",
-      "rebase-merge",
-      "rebase-apply",
-      "sequencer",
-    ]) {
-      rmSync(join(folder, name), { recursive: true, force: true });
-    }
   }
 
   isMade(path: string): boolean {

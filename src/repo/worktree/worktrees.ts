@@ -3,11 +3,10 @@ import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, isAbsolute, join } from "node:path";
-import { listed } from "../../core/text.ts";
 import { isLackOfRoom } from "../../input/input-error.ts";
 import type { Repository } from "../repository.ts";
 import { Obstacle, type Site } from "../site.ts";
-import { saveWork } from "./save.ts";
+import { saveEdits } from "./save.ts";
 import { Setup, type SetupFailure } from "./setup.ts";
 import { type Target, Worktree } from "./worktree.ts";
 
@@ -124,12 +123,7 @@ export class Worktrees {
     const { worktree } = setup;
     await setup.stop();
     if (!worktree.exists()) return;
-    if (worktree.editing) {
-      const { branch, base } = worktree.editing;
-      const { setAside } = await saveWork(worktree, branch, base, { takeOut: false });
-      if (setAside.length > 0)
-        this.#site.notice(`Kept out of git, in ${this.#site.repository.gitFolder}: ${listed(setAside)}`);
-    }
+    if (worktree.editing) await saveEdits(worktree, worktree.editing.branch, worktree.editing.base);
     await worktree.detach();
   }
 }

@@ -1,0 +1,43 @@
+/** Holding a turn to its access: what its agent may run and see, and undoing what a read-only one changed. */
+import { join } from "node:path";
+import type { AgentStep } from "../../core/line.ts";
+import { LOG_FOLDER } from "../../core/log/entry.ts";
+import type { Access } from "../../core/memory/telling.ts";
+import type { Worktree } from "../../repo/worktree/worktree.ts";
+import type { Run } from "../context.ts";
+
+export function allowedFor({ config }: Run, step: AgentStep, access: Access): string[] {
+  if (access === "sealed") return [...step.allow];
+  const own = access === "edit" ? [config.test, config.setup] : [config.test];
+  return [...own.filter((command) => command !== null), ...config.allow, ...step.allow];
+}
+
+export function hiddenFrom(
+  { repository, config, worktrees }: Run,
+  worktree: Worktree,
+  access: Access,
+): string[] {
+  const others = worktrees.othersThan(worktree);
+  if (access !== "sealed") return [repository.records, ...others];
+  // The author's reports are in the work log and the summary, and its messages in git's own files.
+  const reports = [worktree.path, repository.root].flatMap((checkout) => [
+    join(checkout, LOG_FOLDER),
+    join(checkout, config.notes),
+  ]);
+  return [repository.gitFolder, ...others, ...reports];
+}
+
+/** Returns the files that it put back. */
+export async function undoChanges(worktree: Worktree, branch: string, commit: string): Promise<string[]> {
+  const { git } = worktree;
+  const head = await worktree.head();
+  const touched = [
+    ...(await worktree.dirtyFiles()),
+    ...(head === commit ? [] : await git.changedBetween(commit, "HEAD")),
+  ];
+  if (touched.length > 0 || head !== commit || (await git.branch()) !== branch) {
+    await worktree.switchTo({ branch, commit });
+    await worktree.sweep({ ignored: false });
+  }
+  return touched;
+}

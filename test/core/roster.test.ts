@@ -1,0 +1,39 @@
+import { expect, test } from "vitest";
+import { Roster } from "../../src/core/schedule/roster.ts";
+import { EVERY_TASK } from "../../src/core/schedule/schedule.ts";
+import { openStatus } from "../../src/core/status.ts";
+
+/** Open tasks from `{ id: title }`. */
+const listing = (tasks) =>
+  Object.entries<string>(tasks).map(([id, title]) =>
+    openStatus({ id, title, description: "", source: "backlog" }),
+  );
+const started = ({ start }) => start.map(({ task }) => task.title);
+const landed = (id, title) => ({ task: { id, title }, phase: "landed", held: null, parking: null });
+
+test("a task that is renamed while in hand holds new tasks back until it ends", () => {
+  const roster = new Roster(3, EVERY_TASK, new Set());
+  expect(started(roster.take(listing({ a: "Login" })))).toEqual(["Login"]);
+
+  const renamed = listing({ b: "Sign in" });
+  expect(roster.take(renamed)).toMatchObject({ start: [], unlisted: [{ title: "Login" }] });
+  roster.release(landed("a", "Login"));
+  expect(started(roster.take(renamed))).toEqual(["Sign in"]);
+});
+
+test("an id that now names another task is worked again, and both count among --max-tasks", () => {
+  const roster = new Roster(3, { ...EVERY_TASK, maxTasks: 2 }, new Set());
+  roster.take(listing({ 1: "Login" }));
+  roster.release(landed("1", "Login"));
+  expect(started(roster.take(listing({ 1: "Logout", 2: "Search" })))).toEqual(["Logout"]);
+});
+
+test("there is no room while every job is busy, or while a task waits out a usage limit", () => {
+  const roster = new Roster(2, EVERY_TASK, new Set());
+  roster.take(listing({ a: "Login" }));
+  const doing = (kind) => () => ({ due: null, visits: [{ due: { kind } }] });
+  expect(roster.hasRoom(doing("turn"))).toBe(true);
+  expect(roster.hasRoom(doing("sleep"))).toBe(false);
+  roster.take(listing({ a: "Login", b: "Logout", c: "Search" }));
+  expect(roster.hasRoom(doing("turn"))).toBe(false);
+});
