@@ -4,15 +4,10 @@ import { cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { parseConfig } from "../../src/config/config.ts";
-import {
-  dispatch,
-  endingOf,
-  greet,
-  hear,
-  newBoard,
-  noteSpending,
-  wantOf,
-} from "../../src/core/fleet/dispatch.ts";
+import { newBoard } from "../../src/core/fleet/board.ts";
+import { dispatch } from "../../src/core/fleet/dispatch.ts";
+import { endingOf, wantOf } from "../../src/core/fleet/ending.ts";
+import { greet, hear, noteSpending } from "../../src/core/fleet/hearing.ts";
 import { MAX_FILE_BYTES } from "../../src/core/gate/changes.ts";
 import { bareTurn } from "../../src/core/turn.ts";
 import { packedSize } from "../../src/fleet/codec.ts";

@@ -8,16 +8,10 @@ import {
   upsertMemo,
   workflowInfo,
 } from "@temporalio/workflow";
-import {
-  type Board,
-  dispatch,
-  endingOf,
-  greet,
-  hear,
-  noteSpending,
-  type Order,
-  wantOf,
-} from "../../core/fleet/dispatch.ts";
+import type { Board } from "../../core/fleet/board.ts";
+import { dispatch, type Order } from "../../core/fleet/dispatch.ts";
+import { endingOf, wantOf } from "../../core/fleet/ending.ts";
+import { greet, hear, noteSpending } from "../../core/fleet/hearing.ts";
 import type { Ending } from "../../core/fleet/protocol.ts";
 import { on, send } from "./signals.ts";
 import { taskWorkflow } from "./task.ts";

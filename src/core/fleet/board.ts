@@ -1,0 +1,91 @@
+/** What a fleet's run knows, and what follows from it. */
+import { isAgentStep } from "../line.ts";
+import { Purse, STOP_ASKED } from "../schedule/purse.ts";
+import { isOwnedBy, queueOf, type Scope } from "../schedule/schedule.ts";
+import type { Ended } from "../schedule/streak.ts";
+import { withWaiting } from "../schedule/waiting.ts";
+import type { TaskStatus } from "../status.ts";
+import type { Task } from "../task.ts";
+import { NO_USAGE } from "../usage.ts";
+import type { Ask, Brake, Greeting, Terms, Ticket } from "./protocol.ts";
+
+/** A task whose workflow is running. */
+export interface Hand {
+  id: string;
+  task: Task;
+  /** A worker has one task at a time, and keeps it through a usage limit. */
+  worker: string | null;
+  ask: Ask | null;
+  landing: boolean;
+  /** What its turn has cost so far. Null between turns. */
+  spending: number | null;
+  /** The strongest brake that it has been told of. */
+  braked?: Brake["level"];
+}
+
+/** All that a run knows. It is handed on whole when the workflow continues as new. */
+export interface Board {
+  terms: Terms;
+  scope: { only: string[] | null; owner?: string; maxTasks: number | null };
+  tickets: Ticket[];
+  /** Words for tasks that were still in hand when they came. */
+  reopened: Ticket[];
+  /** In the order of their asking. */
+  hands: Hand[];
+  /** `heard` is when each last greeted. */
+  workers: (Greeting & { heard: number })[];
+  taken: string[];
+  started: number;
+  ended: Ended[];
+  spent: number;
+  stop: "asked" | "now" | null;
+  streak?: string;
+  /** Until this time, workers may still be finding the run. */
+  gathering?: number;
+}
+
+export function newBoard(terms: Terms, scope: Board["scope"], tickets: Ticket[]): Board {
+  const nothing = { reopened: [], hands: [], workers: [], taken: [], ended: [] };
+  return { terms, scope, tickets, ...nothing, started: 0, spent: 0, stop: null };
+}
+
+export function purseOf({ terms, spent, hands }: Board): Purse {
+  const purse = new Purse(terms.budget);
+  purse.settle("", { ...NO_USAGE, usd: hands.reduce((sum, hand) => sum + (hand.spending ?? 0), spent) });
+  return purse;
+}
+
+export function brakeOf(board: Board): Brake | undefined {
+  const [purse, stop] = [purseOf(board), board.stop];
+  if (stop !== "now" && purse.empty) return { level: "spent", reason: purse.reason };
+  return stop ? { level: stop, reason: STOP_ASKED } : undefined;
+}
+
+export function serves({ owners, agents }: Greeting, task: Task, agent: string | null): boolean {
+  const owned = owners.length === 0 || owners.some((owner) => isOwnedBy(task, owner));
+  return owned && (agent === null || agents.length === 0 || agents.includes(agent));
+}
+
+export function firstAgent({ terms }: Board, { journey }: Pick<Ticket, "journey">): string | null {
+  const [step] = terms.rules.line;
+  return !journey?.visits.length && isAgentStep(step) ? step.agent : null;
+}
+
+/** The tasks that could start now, in order. */
+export function queueIn({ scope: { only, owner, maxTasks }, tickets, taken, hands }: Board): Ticket[] {
+  const scope: Scope = { only: only && new Set(only), owner, maxTasks: maxTasks ?? Infinity };
+  const inHand = new Set(hands.map(({ task }) => task.id));
+  const byId = new Map(tickets.map((ticket) => [ticket.task.id, ticket]));
+  const blank = { reason: null, commit: null, branch: null, approvable: false };
+  const statuses = tickets.map(
+    ({ task, state, journey }): TaskStatus => ({
+      ...blank,
+      task,
+      journey,
+      state: inHand.has(task.id) ? "running" : state,
+    }),
+  );
+  return queueOf(withWaiting(statuses, scope), scope, new Set(taken)).flatMap(
+    ({ task }) => byId.get(task.id) ?? [],
+  );
+}

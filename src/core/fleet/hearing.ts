@@ -1,0 +1,59 @@
+/** How what a run hears, from its workers, its tasks and a person, changes the board. */
+import { failingStreak, STREAK } from "../schedule/streak.ts";
+import type { Board, Hand } from "./board.ts";
+import { type Greeting, markAfter, type News, type Ticket } from "./protocol.ts";
+
+export function greet(board: Board, greeting: Greeting, now: number): void {
+  if (greeting.run !== board.terms.run) return;
+  const known = board.workers.find(({ name }) => name === greeting.name);
+  // Whatever made it unfit, a person has to mend that and start it again.
+  if (known?.state === "unfit" && known.boot === greeting.boot && greeting.state !== "leaving") return;
+  board.workers = board.workers.filter((worker) => worker !== known);
+  if (greeting.state !== "leaving") board.workers.push({ ...greeting, heard: now });
+}
+
+export function hear(board: Board, { hand: id, after, events, ask, end }: News): void {
+  const hand = board.hands.find((each) => each.id === id);
+  const ticket = board.tickets.find(({ task }) => task.id === hand?.task.id);
+  if (!hand || !ticket) return;
+  ticket.mark = markAfter(after, events);
+  // Also when its worker has died: the task's workflow outlives that, and speaks next.
+  hand.landing = false;
+  for (const event of events) {
+    if (event.type === "turn-started") hand.spending ??= 0;
+    if (event.type !== "turn-ended") continue;
+    board.spent += event.turn.usage.usd ?? 0;
+    hand.spending = null;
+  }
+  if (ask || end) board.hands = board.hands.filter((each) => each !== hand);
+  if (ask) {
+    board.hands.push({ ...hand, ask, spending: null });
+    board.workers = board.workers.filter(({ name }) => name !== ask.silent);
+  }
+  if (end) close(board, hand, ticket, end);
+}
+
+function close(board: Board, hand: Hand, ticket: Ticket, { held, ...ended }: NonNullable<News["end"]>): void {
+  if (ended.phase === "landed") board.tickets = board.tickets.filter((each) => each !== ticket);
+  else ticket.state = ended.phase === "parked" ? "parked" : "waiting";
+  if (ended.phase !== "moving") board.ended = [...board.ended, ended].slice(-STREAK);
+  board.streak ??= failingStreak(board.ended);
+  // What would pause a local run, such as a login that has expired, is one machine's trouble here.
+  const worker = board.workers.find(({ name }) => name === hand.worker);
+  if (worker && held?.pausesRun) Object.assign(worker, { state: "unfit", why: held.reason });
+}
+
+export function noteSpending(board: Board, id: string, usd: number): void {
+  const hand = board.hands.find((each) => each.id === id);
+  if (hand && hand.spending !== null) hand.spending = usd;
+}
+
+/** A word counts if whoever said it had seen all that the task has done. So one that comes twice counts once. */
+export function takeWords(board: Board): void {
+  const inHand = ({ task }: Ticket): boolean => board.hands.some((hand) => hand.task.id === task.id);
+  for (const word of board.reopened.filter((each) => !inHand(each))) {
+    const ticket = board.tickets.find(({ task, mark }) => task.id === word.task.id && mark === word.mark);
+    if (ticket) Object.assign(ticket, word);
+  }
+  board.reopened = board.reopened.filter(inHand);
+}
