@@ -145,8 +145,13 @@ function guarded(changes: readonly Change[], guards: Guards): Guarded[] {
   });
 }
 
-/** Why a file must stay out of git, if it must. */
-export function hazardOf(change: Change): string | undefined {
+/** The files that must stay out of git. */
+export function hazardsIn(changes: readonly Change[], exempt: readonly string[]): Change[] {
+  const isExempt = matcherOf(exempt);
+  return changes.filter((change) => hazardOf(change) && !isExempt(change.path));
+}
+
+function hazardOf(change: Change): string | undefined {
   if (change.secret) return `holds what looks like a secret (${change.secret})`;
   if (!isHuge(change)) return undefined;
   return `is ${(change.bytes / 1e6).toFixed(1)} MB, over the limit of ${MAX_FILE_BYTES / 1e6} MB`;

@@ -1,5 +1,5 @@
 /** What resuming and starting anew each cost. Every figure is in multiples of one input token's price. */
-import { ONE_HOUR_CACHE, type Price } from "../usage.ts";
+import { ONE_HOUR_CACHE, type Price, usualPrice } from "../usage.ts";
 
 export interface Multiples {
   write: number;
@@ -8,7 +8,14 @@ export interface Multiples {
 }
 
 export function multiplesOf(price: Price | null | undefined, cacheTtlSeconds: number): Multiples | undefined {
-  if (!price?.input) return undefined;
+  return price?.input ? perInputToken(price, cacheTtlSeconds) : undefined;
+}
+
+export function usualMultiples(cacheTtlSeconds: number): Multiples {
+  return perInputToken(usualPrice(1), cacheTtlSeconds);
+}
+
+function perInputToken(price: Price, cacheTtlSeconds: number): Multiples {
   const write = cacheTtlSeconds >= ONE_HOUR_CACHE ? price.cache_write_1h : price.cache_write;
   return {
     write: write / price.input,

@@ -1,7 +1,6 @@
 /** The rule behind `memory: auto`: is the context still true, and then, is it cheaper? */
 import { formatSeconds, formatShare, formatTokens, formatUsd, listed, oneLine } from "../text.ts";
-import { ONE_HOUR_CACHE } from "../usage.ts";
-import { breakEven, type FreshStart, type Multiples } from "./break-even.ts";
+import { breakEven, type FreshStart, type Multiples, usualMultiples } from "./break-even.ts";
 
 export type ReasonCode =
   | "files-changed"
@@ -151,7 +150,7 @@ function byPrice({ session, fresh, price, inputPrice, pastVisits = [] }: MemoryQ
     cachedShare: warm ? 1 : 0,
     requests: requestsAhead(pastVisits),
     fresh: { ...USUAL_FRESH_START, ...fresh },
-    price: { write: session.cacheTtlSeconds >= ONE_HOUR_CACHE ? 2 : 1.25, read: 0.1, output: 5, ...price },
+    price: { ...usualMultiples(session.cacheTtlSeconds), ...price },
   });
   const cache = warm ? "cache warm" : `cache cold${session.coldBecause ? ` (${session.coldBecause})` : ""}`;
   const against = (chosen: number, other: number, otherName: string): string =>

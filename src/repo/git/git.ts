@@ -134,6 +134,13 @@ export class Git {
     );
   }
 
+  /** Makes a commit that no branch has yet, with no hook. */
+  commitTree(tree: string, parents: readonly string[], message: string): Promise<string> {
+    return this.run(["commit-tree", tree, ...parents.flatMap((parent) => ["-p", parent])], {
+      input: `${message}\n`,
+    });
+  }
+
   /** The files that differ between two commits. */
   changedBetween(from: string, to: string): Promise<string[]> {
     return this.list(["diff-tree", "-r", "--name-only", "--no-renames", "-z", from, to, "--"]);

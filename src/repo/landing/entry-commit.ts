@@ -3,7 +3,6 @@ import { isGreen } from "../../core/check.ts";
 import type { Entry } from "../../core/log/entry.ts";
 import { testCommit } from "../gate/checks.ts";
 import { baseTip, Obstacle } from "../site.ts";
-import { commitTree } from "../worktree/save.ts";
 import type { Setup } from "../worktree/setup.ts";
 import { fastForward } from "./fast-forward.ts";
 import { writeEntry } from "./harness-files.ts";
@@ -38,7 +37,7 @@ async function putOnBase(setup: Setup, entry: Entry, message: string): Promise<C
       const tip = await baseTip(site);
       await worktree.switchTo({ commit: tip });
       const { path, edits } = await stageHarnessFiles(worktree, tip, entry, []);
-      const commit = await commitTree(worktree, await worktree.git.run(["write-tree"]), [tip], message);
+      const commit = await worktree.git.commitTree(await worktree.git.run(["write-tree"]), [tip], message);
       if (!(await isGreenAt(commit)) && (await isGreenAt(tip))) return { why: "it would turn the tests red" };
       if (!(await fastForward(site, tip, commit, edits))) continue;
       await updateCheckout(site, null, await site.log.all(commit));

@@ -1,6 +1,5 @@
 /** An agent may commit before any gate has seen its work. A secret or a huge file must not leave the machine so. */
-import { hazardOf } from "../../core/gate/judge.ts";
-import { matcherOf } from "../../core/gate/paths.ts";
+import { hazardsIn } from "../../core/gate/judge.ts";
 import { trackedChanges } from "../gate/changes.ts";
 import { baseTip, type Site } from "../site.ts";
 
@@ -16,10 +15,9 @@ export async function fitToPush(
 ): Promise<string | null> {
   const { repository, config, secrets } = site;
   const { git } = repository;
-  const isExempt = matcherOf(config.exempt);
   const addsHazard = async (from: string | null, to: string): Promise<boolean> => {
     const changes = await trackedChanges(git, from ?? (await git.run(["mktree"])), secrets, to);
-    return changes.some((change) => hazardOf(change) && !isExempt(change.path));
+    return hazardsIn(changes, config.exempt).length > 0;
   };
 
   const base = await baseTip(site);
@@ -31,10 +29,8 @@ export async function fitToPush(
     if (await addsHazard(await repository.commonAncestor(tip, base), tip)) return null;
     const unpushed = new Set(commits.map(([each]) => each));
     const parents = new Set(commits.flat().filter((each) => !unpushed.has(each)));
-    const flags = [...parents].flatMap((each) => ["-p", each]);
-    const squashed = await git.run(["commit-tree", `${tip}^{tree}`, ...flags], {
-      input: "The work, without a history that held a secret or a huge file\n",
-    });
+    const message = "The work, without a history that held a secret or a huge file";
+    const squashed = await git.commitTree(`${tip}^{tree}`, [...parents], message);
     await git.run(["update-ref", `refs/heads/${branch}`, squashed, tip]);
     return squashed;
   }

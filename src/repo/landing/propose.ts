@@ -3,7 +3,6 @@ import type { Proposal } from "../../core/events.ts";
 import type { Whereabouts } from "../../core/proposal/proposal.ts";
 import type { Repository } from "../repository.ts";
 import { baseTip } from "../site.ts";
-import { commitTree } from "../worktree/save.ts";
 import type { Worktree } from "../worktree/worktree.ts";
 import { forkPoint } from "./rebase.ts";
 
@@ -38,7 +37,7 @@ export async function withdraw(
   await git.run(["reset", "-q"]);
   await worktree.switchTo({
     branch,
-    commit: await commitTree(worktree, tree, ["HEAD"], "Withdraw the proposal"),
+    commit: await git.commitTree(tree, ["HEAD"], "Withdraw the proposal"),
   });
 }
 

@@ -2,7 +2,6 @@
 import type { Work } from "../../core/events.ts";
 import { GitError } from "../git/git.ts";
 import type { Repository } from "../repository.ts";
-import { commitTree } from "../worktree/save.ts";
 import type { Worktree } from "../worktree/worktree.ts";
 
 const WITH_MARKERS = "Take in the base, with conflict markers";
@@ -61,7 +60,7 @@ export async function rebaseOnto(
     return { work: await worktree.workSince(tip), conflicts: [] };
   }
 
-  const squashed = await commitTree(worktree, before.tree, [from], "the task's work");
+  const squashed = await git.commitTree(before.tree, [from], "the task's work");
   await worktree.switchTo({ commit: tip });
   const picked = await git.attempt(["-c", "rerere.enabled=false", "cherry-pick", "--no-commit", squashed]);
   const conflicts = picked.ok ? [] : await git.list(["diff", "--name-only", "-z", "--diff-filter=U"]);
@@ -75,7 +74,7 @@ export async function rebaseOnto(
   const message = conflicts.length > 0 ? WITH_MARKERS : "Take in the base";
   await worktree.switchTo({
     branch,
-    commit: await commitTree(worktree, await git.run(["write-tree"]), [before.commit, tip], message),
+    commit: await git.commitTree(await git.run(["write-tree"]), [before.commit, tip], message),
   });
   return { work: await worktree.workSince(tip), conflicts };
 }

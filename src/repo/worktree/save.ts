@@ -3,8 +3,7 @@ import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Work } from "../../core/events.ts";
 import type { Change } from "../../core/gate/changes.ts";
-import { hazardOf } from "../../core/gate/judge.ts";
-import { matcherOf } from "../../core/gate/paths.ts";
+import { hazardsIn } from "../../core/gate/judge.ts";
 import type { TakenOut } from "../../core/gate/result.ts";
 import { listed } from "../../core/text.ts";
 import { isLackOfRoom } from "../../input/input-error.ts";
@@ -63,10 +62,8 @@ async function setAside(
   base: string,
   changes: readonly Change[],
 ): Promise<string[]> {
-  const isExempt = matcherOf(worktree.site.config.exempt);
-  const hazards = changes.filter(
-    (change) => (hazardOf(change) && !isExempt(change.path)) || change.nestedRepository,
-  );
+  const nested = changes.filter((change) => change.nestedRepository);
+  const hazards = [...hazardsIn(changes, worktree.site.config.exempt), ...nested];
   const copies = [...hazards, ...changes.filter((change) => change.dirtySubmodule)];
   const places = copyAside(
     worktree,
@@ -139,19 +136,8 @@ async function commitAll(worktree: Worktree, branch: string, base: string, takeO
   const [only] = parents;
   const unchanged =
     only !== undefined && parents.length === 1 && (await site.repository.partsOf(only)).tree === tree;
-  const commit = unchanged ? only : await commitTree(worktree, tree, parents, "Save unfinished work");
+  const commit = unchanged ? only : await git.commitTree(tree, parents, "Save unfinished work");
   await worktree.switchTo({ branch, commit });
   worktree.editing = null;
   return { work: await worktree.workSince(base), setAside: places, takenOut };
-}
-
-export function commitTree(
-  { git }: Worktree,
-  tree: string,
-  parents: readonly string[],
-  message: string,
-): Promise<string> {
-  return git.run(["commit-tree", tree, ...parents.flatMap((parent) => ["-p", parent])], {
-    input: `${message}\n`,
-  });
 }
