@@ -2,7 +2,7 @@
 const layers = {
   core: [],
   input: ["core"],
-  process: ["core"],
+  process: ["core", "input"],
   backlog: ["core", "input", "process"],
   prompts: ["core", "input"],
   config: ["core", "input", "backlog", "process", "prompts", "agents", "repo"],

@@ -1,5 +1,6 @@
 /** Writing to the terminal. Results go to stdout, and progress to stderr. */
 import { styleText } from "node:util";
+import { FORMATS } from "../core/formats.ts";
 import { printable } from "../process/output.ts";
 import { Secrets } from "../repo/secrets/secrets.ts";
 
@@ -39,7 +40,7 @@ export function printJson(fields: object): void {
   const masked = (_: string, value: unknown): unknown =>
     typeof value === "string" ? secrets.maskSure(value) : value;
   // JSON escapes only the first 32 control characters, and a terminal obeys the others too.
-  const escaped = JSON.stringify({ version: 1, ...fields }, masked, 2).replace(
+  const escaped = JSON.stringify({ version: FORMATS.output, ...fields }, masked, 2).replace(
     /[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );

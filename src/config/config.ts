@@ -3,6 +3,7 @@ import { existsSync, realpathSync, statSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
 import type { AgentSettings } from "../agents/settings.ts";
 import type { IssueFilter } from "../backlog/github-issues.ts";
+import { tooNew } from "../core/formats.ts";
 import type { Line } from "../core/line.ts";
 import { LINEAGE_FOLDER } from "../core/log/entry.ts";
 import { suggest } from "../core/nearest.ts";
@@ -12,7 +13,7 @@ import { readText } from "../input/text-file.ts";
 import { loadTemplates, type Templates, templateComplaints } from "../prompts/templates.ts";
 import type { Project } from "../repo/site.ts";
 import { agentsOf } from "./agents.ts";
-import { CONFIG_FILE, CONFIG_VERSION, configSchema, type RawConfig } from "./schema.ts";
+import { CONFIG_FILE, configSchema, type RawConfig } from "./schema.ts";
 import { checkShape } from "./shape.ts";
 import { type Path, YamlSource } from "./source.ts";
 import { lineOf } from "./steps.ts";
@@ -125,10 +126,8 @@ export function parseConfig(text: string, root: string): Config {
 function prepared(source: YamlSource): unknown {
   const value = source.value() ?? {};
   if (typeof value !== "object" || Array.isArray(value)) return value;
-  if ("version" in value && Number(value.version) > CONFIG_VERSION) {
-    const cause = `This file has format version ${Number(value.version)}, and this Lineage reads up to ${CONFIG_VERSION}.`;
-    throw new InputError(source.complaint(["version"], cause, "Upgrade session-lineage."));
-  }
+  const refusal = "version" in value && tooNew("configuration", value.version);
+  if (refusal) throw new InputError(source.complaint(["version"], refusal.cause, refusal.fix));
   return Object.fromEntries(Object.entries(value).filter(([, setting]) => setting !== null));
 }
 

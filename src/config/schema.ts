@@ -16,7 +16,6 @@ import {
 } from "./values.ts";
 
 export const CONFIG_FILE = "lineage.yaml";
-export const CONFIG_VERSION = 1;
 
 const memory = choice(MEMORY_MODES);
 

@@ -10,8 +10,6 @@ import type { Task } from "./task.ts";
 import type { Turn } from "./turn.ts";
 import type { Price } from "./usage.ts";
 
-export const JOURNAL_VERSION = 1;
-
 /** A commit on the task's branch, with the files in which it differs from `base`. */
 export interface Work {
   base: string;

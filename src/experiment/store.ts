@@ -1,14 +1,12 @@
 /** Where experiments are kept: a folder each beside the journal, with one file and a journal for each part. */
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Leg } from "../core/experiment/next.ts";
 import type { Part, Plan } from "../core/experiment/plan.ts";
 import { type Report, reportOf } from "../core/experiment/report.ts";
 import type { Usage } from "../core/usage.ts";
 import { InputError } from "../input/input-error.ts";
-import { replaceFile } from "../input/text-file.ts";
-
-const EXPERIMENT_VERSION = 1;
+import { readStored, store } from "../input/stored.ts";
 
 /** What was typed. It is kept to tell the same request when it comes again. */
 export interface Asked {
@@ -68,18 +66,11 @@ export function experimentIds(records: string): string[] {
 /** Throws an InputError for a file that is damaged, or is from a newer Lineage. */
 export function readExperiment(records: string, id: string): ListedExperiment {
   const file = fileOf(records, id);
-  const text = readFileSync(file, "utf8");
-  let version: unknown;
+  const stored = readStored<Experiment>("experiment", file);
   try {
-    const stored = JSON.parse(text) as Experiment & { version: unknown };
-    ({ version } = stored);
-    if (version === EXPERIMENT_VERSION) return { ...stored, id, report: reportOn(stored) };
+    if (stored) return { ...stored, id, report: reportOn(stored) };
   } catch {
     // Reported below.
-  }
-  if (typeof version === "number" && version > EXPERIMENT_VERSION) {
-    const cause = `This has format version ${version}, and this Lineage reads up to ${EXPERIMENT_VERSION}.`;
-    throw new InputError({ file, cause, fix: "Upgrade session-lineage." });
   }
   throw new InputError({
     file,
@@ -109,6 +100,5 @@ export function listExperiments(
 
 export function saveExperiment(records: string, experiment: Experiment): void {
   const { id, startedAt, asked, settings, plan, parts, underWay } = experiment;
-  const stored = { version: EXPERIMENT_VERSION, id, startedAt, asked, settings, plan, parts, underWay };
-  replaceFile(fileOf(records, id), JSON.stringify(stored));
+  store("experiment", fileOf(records, id), { id, startedAt, asked, settings, plan, parts, underWay });
 }

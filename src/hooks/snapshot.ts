@@ -18,7 +18,11 @@ const HEAD_ROW = /^# branch\.oid ([0-9a-f]+)$/;
 /** A changed, an unmerged or an untracked file, whose path follows a fixed number of fields. */
 const FILE_ROW = /^(?:1(?: \S+){7}|u(?: \S+){9}|\?) (.*)/s;
 
+/** A snapshot of another version counts as none. */
+const VERSION = 1;
+
 interface Snapshot {
+  version: number;
   at: string;
   head: string;
   /** The size and time of each uncommitted file. */
@@ -90,7 +94,14 @@ export function takeSnapshot({ directory, session, source }: HookEvent): Changes
   mkdirSync(dirname(file), { recursive: true });
   writeFileSync(
     file,
-    JSON.stringify({ at: new Date().toISOString(), head, stamps, digests, reflogBytes } satisfies Snapshot),
+    JSON.stringify({
+      version: VERSION,
+      at: new Date().toISOString(),
+      head,
+      stamps,
+      digests,
+      reflogBytes,
+    } satisfies Snapshot),
   );
   if (source === "startup") forgetOld(dirname(file));
   if (!last) return { since: null, files: [] };
@@ -134,7 +145,8 @@ function hashOf(path: string): string {
 
 function read(file: string): Snapshot | null {
   try {
-    return JSON.parse(readFileSync(file, "utf8")) as Snapshot;
+    const snapshot = JSON.parse(readFileSync(file, "utf8")) as Snapshot;
+    return snapshot.version === VERSION ? snapshot : null;
   } catch {
     return null;
   }

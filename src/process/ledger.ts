@@ -1,6 +1,8 @@
 /** The families that a run has going. They outlive its `kill -9`, so the next run must find them. */
-import { appendFileSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { appendFileSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { parseStored, storedText } from "../input/stored.ts";
+import { readText } from "../input/text-file.ts";
 import type { Family } from "./family.ts";
 import { killFamily, stopFamily } from "./stop.ts";
 import { thisBoot, WINDOWS } from "./table.ts";
@@ -31,7 +33,7 @@ export class Ledger {
   }
 
   #write(family: Family): void {
-    const line = `${JSON.stringify({ ...family, boot: thisBoot() })}\n`;
+    const line = `${storedText("family", { ...family, boot: thisBoot() })}\n`;
     appendFileSync(join(this.#folder, family.mark), line, { mode: 0o600 });
   }
 
@@ -67,9 +69,5 @@ export class Ledger {
 
 /** From the last whole line. A record with none was cut off before its program started. */
 function familyIn(path: string): (Family & { boot: string }) | undefined {
-  try {
-    return JSON.parse(readFileSync(path, "utf8").split("\n").at(-2) ?? "") as Family & { boot: string };
-  } catch {
-    return undefined;
-  }
+  return parseStored("family", path, readText(path, path)?.split("\n").at(-2) ?? "");
 }

@@ -1,5 +1,6 @@
 /** The user's `notify` command. It is told when a person is needed and when the run ends, and can stop nothing. */
 import type { Event } from "../core/events.ts";
+import { FORMATS } from "../core/formats.ts";
 import type { Journey } from "../core/journey/state.ts";
 import { count, oneLine } from "../core/text.ts";
 import { messageOf } from "../input/input-error.ts";
@@ -67,7 +68,7 @@ function endingOf({ end, statuses, spent, halt, redBase }: RunResult): News {
 async function send(run: Run, command: string, news: News): Promise<void> {
   try {
     const masked = await run.secrets.mask(news);
-    const facts = { version: 1, ...masked, message: oneLine(masked.message, 1000) };
+    const facts = { version: FORMATS.output, ...masked, message: oneLine(masked.message, 1000) };
     const exit = await supervise({
       command,
       directory: run.repository.root,

@@ -1,8 +1,9 @@
 /** Reading an entry's file back. Anyone can commit to the log, so nothing in it is taken on trust. */
 import { z } from "zod";
+import { type TooNew, tooNew } from "../formats.ts";
 import { reportSchema } from "../report-schema.ts";
 import { NO_USAGE } from "../usage.ts";
-import { ENTRY_VERSION, type LoggedEntry } from "./entry.ts";
+import type { LoggedEntry } from "./entry.ts";
 import { DATA_END, DATA_START, dataDigest, lineDigests } from "./entry-text.ts";
 
 const text = z.string();
@@ -50,8 +51,15 @@ export interface Damage {
   cause: string;
 }
 
+export interface ParsedEntry {
+  entry?: LoggedEntry;
+  damage?: Damage;
+  /** It is from a newer Lineage. No work may go on without it, since it may hold a keep. */
+  refusal?: TooNew;
+}
+
 /** An entry whose prose was edited still reads, as it was written. One whose data is broken does not. */
-export function parseEntry(path: string, content: string): { entry?: LoggedEntry; damage?: Damage } {
+export function parseEntry(path: string, content: string): ParsedEntry {
   const lines = content.trimEnd().split(/\r?\n/);
   const index = lines.findLastIndex((line) => line.startsWith(DATA_START));
   const broken = (cause: string): { damage: Damage } => ({
@@ -66,12 +74,8 @@ export function parseEntry(path: string, content: string): { entry?: LoggedEntry
   } catch {
     return broken("its data is not valid JSON");
   }
-  const version = versioned.safeParse(value).data?.version;
-  if (version !== undefined && version > ENTRY_VERSION) {
-    return broken(
-      `it has format version ${version}, and this Lineage reads up to ${ENTRY_VERSION} (upgrade it)`,
-    );
-  }
+  const refusal = tooNew("entry", versioned.safeParse(value).data?.version);
+  if (refusal) return { refusal };
   const parsed = entrySchema.safeParse(value);
   if (!parsed.success) return broken(`its data is damaged at "${parsed.error.issues[0]?.path.join(".")}"`);
 

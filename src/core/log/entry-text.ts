@@ -1,12 +1,13 @@
 /** An entry as a file: Markdown for people, then one comment that holds the same facts for programs. */
 
+import { FORMATS } from "../formats.ts";
 import { piecesOf } from "../handoff/scripts.ts";
 import { shortHash } from "../hash.ts";
 import { describeFinding } from "../report.ts";
 import { formatSeconds, formatTokens, formatUsd, listed } from "../text.ts";
 import { totalTokens } from "../usage.ts";
 import { itemId } from "./claims.ts";
-import { ENTRY_VERSION, type Entry } from "./entry.ts";
+import type { Entry } from "./entry.ts";
 import { decisionLine, factLine, keepLine, refutedLine, triedLine, waitLine } from "./lines.ts";
 import { code, fenced, inline, paragraphs } from "./markdown.ts";
 import { titleOf } from "./summary.ts";
@@ -154,7 +155,7 @@ export function entryText(entry: Entry): string {
   const seal = lineDigests(body)
     .map(({ digest }) => digest)
     .join("");
-  const fields = { version: ENTRY_VERSION, ...entry, seal };
+  const fields = { version: FORMATS.entry, ...entry, seal };
   const data = JSON.stringify({ ...fields, digest: dataDigest(fields) })
     .replaceAll("<", "\\u003c")
     .replaceAll(">", "\\u003e");

@@ -4,7 +4,6 @@ import type { Report } from "../report.ts";
 import { safeName } from "../task.ts";
 import { NO_USAGE, type Usage } from "../usage.ts";
 
-export const ENTRY_VERSION = 1;
 export const LINEAGE_FOLDER = ".lineage";
 export const LOG_FOLDER = `${LINEAGE_FOLDER}/log`;
 

@@ -5,7 +5,7 @@
 import { lstatSync, readFileSync, readlinkSync, rmSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { errorCode } from "../../input/input-error.ts";
-import { readText, replaceFile } from "../../input/text-file.ts";
+import { readStored, store } from "../../input/stored.ts";
 import { Git } from "../git/git.ts";
 import type { Repository } from "../repository.ts";
 
@@ -39,12 +39,11 @@ export const MOVE_MS = 10_000;
 const moveFile = ({ records }: Repository): string => join(records, "move.json");
 
 export function noteMove(repository: Repository, move: Move): void {
-  replaceFile(moveFile(repository), JSON.stringify(move));
+  store("move", moveFile(repository), move);
 }
 
 export function unfinishedMove(repository: Repository): Move | undefined {
-  const text = readText(moveFile(repository), "move.json");
-  return text ? (JSON.parse(text) as Move) : undefined;
+  return readStored("move", moveFile(repository));
 }
 
 export function forgetMove(repository: Repository): void {

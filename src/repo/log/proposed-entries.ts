@@ -3,6 +3,7 @@ import { LOG_FOLDER, type LoggedEntry } from "../../core/log/entry.ts";
 import { parseEntry } from "../../core/log/entry-schema.ts";
 import { stillProposed } from "../../core/proposal/proposal.ts";
 import { branchOf } from "../../core/task.ts";
+import { InputError } from "../../input/input-error.ts";
 import { decode } from "../../input/text-file.ts";
 import type { Repository } from "../repository.ts";
 
@@ -51,7 +52,9 @@ export class ProposedEntries {
   async #read(blob: string, path: string): Promise<LoggedEntry | undefined> {
     if (!this.#parsed.has(blob)) {
       const object = await this.#repository.objects.read(blob);
-      this.#parsed.set(blob, object ? parseEntry(path, decode(object.content).text).entry : undefined);
+      const { entry, refusal } = object ? parseEntry(path, decode(object.content).text) : {};
+      if (refusal) throw new InputError({ file: `${path}, on a task's branch`, ...refusal });
+      this.#parsed.set(blob, entry);
     }
     return this.#parsed.get(blob);
   }

@@ -25,7 +25,7 @@ export class WorkLog {
   readonly #reported = new Set<string>();
   #last: { commit: string; entries: LoggedEntry[]; paths: Set<string> } | undefined;
 
-  /** `onDamage` hears once of each damaged entry. The rest of the log still reads. */
+  /** `onDamage` hears once of each damaged entry. The rest still reads, but a newer entry throws an InputError. */
   constructor(repository: Repository, onDamage: (damage: Damage) => void, { proposes = false } = {}) {
     this.#onBranches = proposes ? new ProposedEntries(repository) : null;
     this.#repository = repository;
@@ -104,19 +104,22 @@ export class WorkLog {
       .map((name) => `${LOG_FOLDER}/${name}`)
       .filter((path) => path.endsWith(".md") && wanted(path))
       .flatMap((path) => {
+        let content: string;
         try {
-          return this.#parse(path, readText(join(root, path), path, MAX_ENTRY_BYTES) ?? "") ?? [];
+          content = readText(join(root, path), path, MAX_ENTRY_BYTES) ?? "";
         } catch (error) {
           if (!(error instanceof InputError)) throw error;
           this.#report({ path, line: 1, cause: `it is left out. ${error.complaints[0]?.cause}` });
           return [];
         }
+        return this.#parse(path, content) ?? [];
       });
     return inOrder(entries);
   }
 
   #parse(path: string, content: string): LoggedEntry | null {
-    const { entry, damage } = parseEntry(path, content);
+    const { entry, damage, refusal } = parseEntry(path, content);
+    if (refusal) throw new InputError({ file: path, ...refusal });
     if (damage) this.#report(damage);
     return entry ?? null;
   }

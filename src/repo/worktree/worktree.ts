@@ -12,7 +12,8 @@ import {
 } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Work } from "../../core/events.ts";
-import { readText, replaceFile } from "../../input/text-file.ts";
+import { readStored, store } from "../../input/stored.ts";
+import { readText } from "../../input/text-file.ts";
 import type { Launch } from "../../process/supervise.ts";
 import { forgetOperation, gitFolderOf, plainHead } from "../git/checkout.ts";
 import { Git } from "../git/git.ts";
@@ -50,11 +51,7 @@ export class Worktree {
     this.slot = slot;
     this.path = join(folder, String(slot));
     this.git = new Git(this.path, folder);
-    try {
-      this.#state = { ...this.#state, ...(JSON.parse(readFileSync(`${this.path}.json`, "utf8")) as State) };
-    } catch {
-      // A new slot has no state yet.
-    }
+    this.#state = { ...this.#state, ...readStored<State>("worktree", `${this.path}.json`) };
   }
 
   get unborn(): boolean {
@@ -71,7 +68,7 @@ export class Worktree {
 
   #store(change: Partial<State>): void {
     const state = { ...this.#state, ...change };
-    replaceFile(`${this.path}.json`, JSON.stringify(state));
+    store("worktree", `${this.path}.json`, state);
     this.#state = state;
   }
 

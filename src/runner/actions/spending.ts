@@ -1,10 +1,9 @@
 /** What is known of a turn under way, kept on disk so that its cost and its session outlive a kill of the run. */
-import { readFileSync } from "node:fs";
 import type { Agent, KilledTurn } from "../../agents/agent.ts";
 import { bareTurn, type Turn } from "../../core/turn.ts";
 import { totalTokens } from "../../core/usage.ts";
 import { errorCode } from "../../input/input-error.ts";
-import { replaceFile } from "../../input/text-file.ts";
+import { readStored, store } from "../../input/stored.ts";
 
 /** Returns a function that adds to what the file knows. */
 export function spendingIn(file: string): (news: Partial<Turn>) => void {
@@ -15,7 +14,7 @@ export function spendingIn(file: string): (news: Partial<Turn>) => void {
     if (JSON.stringify(next) === JSON.stringify(known)) return;
     known = next;
     try {
-      replaceFile(file, JSON.stringify({ seconds: (Date.now() - began) / 1000, ...known }));
+      store("spending", file, { seconds: (Date.now() - began) / 1000, ...known });
     } catch (error) {
       // On a full disk the turn still goes on, and is counted when it ends.
       if (errorCode(error) === undefined) throw error;
@@ -30,17 +29,8 @@ export async function killedTurn(
   killed: Omit<KilledTurn, "agentSession">,
 ): Promise<Turn> {
   const interrupted = bareTurn({ kind: "interrupted" });
-  const noted = { ...interrupted, ...noteIn(file), end: interrupted.end };
+  const noted = { ...interrupted, ...readStored<Partial<Turn>>("spending", file), end: interrupted.end };
   const recounted = await agent?.recount?.({ ...killed, agentSession: noted.agentSession });
   const knowsMore = recounted && totalTokens(recounted.usage) > totalTokens(noted.usage);
   return knowsMore ? { ...noted, ...recounted } : noted;
-}
-
-function noteIn(file: string): Partial<Turn> {
-  try {
-    return JSON.parse(readFileSync(file, "utf8")) as Partial<Turn>;
-  } catch {
-    // The agent had said nothing yet.
-    return {};
-  }
 }

@@ -1,8 +1,8 @@
 /** What this clone knows of a fleet's run. The note stays until the run has ended and the base has its work. */
-import { readFileSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../../input/input-error.ts";
-import { replaceFile } from "../../input/text-file.ts";
+import { readStored, store } from "../../input/stored.ts";
 import type { Repository } from "../../repo/repository.ts";
 
 export interface FleetNote {
@@ -22,16 +22,12 @@ export interface FleetNote {
 const noteFile = (records: string): string => join(records, "fleet.json");
 
 export function fleetNote(records: string): FleetNote | undefined {
-  try {
-    return JSON.parse(readFileSync(noteFile(records), "utf8")) as FleetNote;
-  } catch {
-    return undefined;
-  }
+  return readStored("fleetNote", noteFile(records));
 }
 
 /** Only the holder of the journal's lock may. */
 export function keepFleetNote(records: string, note: FleetNote | null): void {
-  if (note) replaceFile(noteFile(records), JSON.stringify(note), { mode: 0o600 });
+  if (note) store("fleetNote", noteFile(records), note);
   else rmSync(noteFile(records), { force: true });
 }
 

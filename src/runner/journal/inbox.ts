@@ -2,14 +2,15 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Event, JOURNAL_VERSION } from "../../core/events.ts";
+import type { Event } from "../../core/events.ts";
+import { FORMATS } from "../../core/formats.ts";
 import { errorCode } from "../../input/input-error.ts";
 import { replaceFile } from "../../input/text-file.ts";
 
 /** `more` says that the next line was decided with this one, and that neither counts without the other. */
 export function lineOf(event: Event, more = false): string {
   const { at, task, type, ...rest } = event;
-  return `${JSON.stringify({ v: JOURNAL_VERSION, at, task, type, ...rest, more: more || undefined })}\n`;
+  return `${JSON.stringify({ v: FORMATS.event, at, task, type, ...rest, more: more || undefined })}\n`;
 }
 
 export function post(records: string, event: Event): void {

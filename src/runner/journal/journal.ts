@@ -10,7 +10,8 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
-import { type Event, JOURNAL_VERSION } from "../../core/events.ts";
+import type { Event } from "../../core/events.ts";
+import { tooNew } from "../../core/formats.ts";
 import { History } from "../../core/history.ts";
 import { InputError } from "../../input/input-error.ts";
 import { letters, lineOf } from "./inbox.ts";
@@ -25,20 +26,14 @@ function parseEvent(text: string, file: string, line: number): Event {
   } catch {
     // Reported below, with its line.
   }
+  const refusal = tooNew("event", record?.v);
+  if (refusal) throw new InputError({ file, line, ...refusal });
   if (typeof record?.v !== "number" || typeof record.type !== "string") {
     throw new InputError({
       file,
       line,
       cause: "This line of the journal is damaged.",
       fix: "Delete it and the lines after it. Landed work, task branches and the work log are in git, and are not affected.",
-    });
-  }
-  if (record.v > JOURNAL_VERSION) {
-    throw new InputError({
-      file,
-      line,
-      cause: `This has format version ${record.v}, and this Lineage reads up to ${JOURNAL_VERSION}.`,
-      fix: "Upgrade session-lineage.",
     });
   }
   const { more: _, ...event } = record;
