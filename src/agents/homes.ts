@@ -7,7 +7,7 @@ const HOMES = {
 };
 
 /** The folder in which an agent keeps its settings and sessions. `env` is the agent's own, over the user's. */
-export function homeOf(agent: keyof typeof HOMES, env: Readonly<Record<string, string>> = {}): string {
+export function agentHome(agent: keyof typeof HOMES, env: Readonly<Record<string, string>> = {}): string {
   const { variable, usual } = HOMES[agent];
   return resolve((env[variable] ?? process.env[variable]) || join(env.HOME ?? homedir(), usual));
 }

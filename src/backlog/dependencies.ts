@@ -1,6 +1,6 @@
 /** Turns the dependencies that a file writes into tasks, and finds those that cannot be met. */
 import { oneLine } from "../core/text.ts";
-import type { Findings, Item, Need } from "./format.ts";
+import type { Item, Need, Remarks } from "./format.ts";
 
 interface Edge {
   to: Item;
@@ -12,19 +12,19 @@ type Graph = Map<Item, Edge[]>;
 const MAX_SHOWN = 8;
 
 /** What each task depends on. A fault among finished tasks harms nothing, so it is only noted. */
-export function dependenciesOf(items: readonly Item[], findings: Findings): Map<Item, Item[]> {
+export function dependenciesOf(items: readonly Item[], remarks: Remarks): Map<Item, Item[]> {
   const dependants = items.filter(({ needs }) => needs.length > 0);
   if (dependants.length === 0) return new Map();
   const find = finder(items);
-  const graph: Graph = new Map(dependants.map((item) => [item, edgesOf(item, find, findings)]));
+  const graph: Graph = new Map(dependants.map((item) => [item, edgesOf(item, find, remarks)]));
 
   for (const item of entangled(graph))
     graph.set(item, graph.get(item)?.filter(({ need, to }) => need.kind !== "inferred" || to.done) ?? []);
   const cycle = cycleIn(graph, entangled(graph));
   if (cycle[0]) {
-    const names = cycle.map(({ to }) => nameOf(to));
+    const names = cycle.map(({ to }) => taskName(to));
     const shown = names.length > MAX_SHOWN ? [...names.slice(0, MAX_SHOWN), "…"] : names;
-    findings.faults.push({
+    remarks.faults.push({
       offset: cycle[0].need.offset,
       cause: `There is a dependency cycle, so none of these can start: ${[names.at(-1), ...shown].join(" → ")}.`,
       fix: "Remove one of these dependencies.",
@@ -33,7 +33,7 @@ export function dependenciesOf(items: readonly Item[], findings: Findings): Map<
   return new Map([...graph].map(([item, edges]) => [item, [...new Set(edges.map(({ to }) => to))]]));
 }
 
-export function nameOf({ id, title }: Item): string {
+export function taskName({ id, title }: Item): string {
   return id ?? `"${oneLine(title, 60)}"`;
 }
 
@@ -60,18 +60,18 @@ function finder(items: readonly Item[]): (name: string) => Item[] {
   };
 }
 
-function edgesOf(item: Item, find: (name: string) => Item[], findings: Findings): Edge[] {
+function edgesOf(item: Item, find: (name: string) => Item[], remarks: Remarks): Edge[] {
   return item.needs.flatMap((need) => {
     const named = find(need.name);
     // "3.2" is a sub-item of task 3.
     const found = named.length > 0 ? named : find(need.name.replace(/(\.\d+)+$/, ""));
     if (found.length === 0) {
-      const cause = `Task ${nameOf(item)} depends on "${oneLine(need.name, 60)}", which is not in this backlog.`;
+      const cause = `Task ${taskName(item)} depends on "${oneLine(need.name, 60)}", which is not in this backlog.`;
       const fix = "Correct the dependency, or remove it.";
       if (need.kind === "stated" && !item.done && !item.onHold)
-        findings.faults.push({ offset: need.offset, cause, fix });
+        remarks.faults.push({ offset: need.offset, cause, fix });
       else if (need.kind !== "inferred")
-        findings.notes.push({ offset: need.offset, text: `${cause} It holds nothing up.` });
+        remarks.notes.push({ offset: need.offset, text: `${cause} It holds nothing up.` });
     }
     const namesItself = need.kind === "stated" && named.length === 1;
     return found.filter((to) => to !== item || namesItself).map((to) => ({ to, need }));

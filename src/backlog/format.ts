@@ -51,7 +51,7 @@ export interface Fault {
 }
 
 /** What a reader notices on its way. */
-export interface Findings {
+export interface Remarks {
   leftOut: (Remark & { why: string })[];
   notes: Remark[];
   /** Each stops a run from starting. None stops a tick of another task. */
@@ -59,7 +59,7 @@ export interface Findings {
 }
 
 /** A task to add. */
-export interface Proposal {
+export interface NewTask {
   title: string;
   description: string;
   steps: string[];
@@ -69,7 +69,7 @@ export interface Proposal {
 
 export interface Addition {
   goal: string;
-  proposals: readonly Proposal[];
+  proposals: readonly NewTask[];
   /** An ISO time, for a format that dates its tasks. */
   at: string;
 }

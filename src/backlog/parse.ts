@@ -1,23 +1,23 @@
 /** Chooses a reader by a file's content, and settles the ids and dependencies of what it read. */
 import type { ListedTask } from "../core/status.ts";
 import { decode } from "../input/text-file.ts";
-import { isJson, parseJson } from "./data/json.ts";
+import { isJson, jsonData } from "./data/json.ts";
 import { readData } from "./data/read.ts";
-import { isYaml, parseYaml } from "./data/yaml.ts";
-import { dependenciesOf, nameOf } from "./dependencies.ts";
+import { isYaml, yamlData } from "./data/yaml.ts";
+import { dependenciesOf, taskName } from "./dependencies.ts";
 import {
-  type Findings,
   type Item,
   MAX_TASKS,
   paragraphs,
   type Reading,
+  type Remarks,
   tooMany,
   Unreadable,
 } from "./format.ts";
 import { idsOf } from "./ids.ts";
 import { readMarkdown } from "./markdown/read.ts";
 
-export interface Parsed extends Reading, Findings {
+export interface Parsed extends Reading, Remarks {
   /** One for each item. */
   tasks: readonly ListedTask[];
   lineAt: (offset: number) => number;
@@ -32,12 +32,12 @@ export function parse(bytes: Buffer): Parsed {
   const known = recent.find((each) => each.bytes.equals(bytes));
   if (known) return known.parsed;
   const { text } = decode(bytes);
-  const findings: Findings = { leftOut: [], notes: [], faults: [] };
-  const reading = read(text, findings);
+  const remarks: Remarks = { leftOut: [], notes: [], faults: [] };
+  const reading = read(text, remarks);
   const parsed = {
     ...reading,
-    ...findings,
-    tasks: tasksOf(reading.items, findings),
+    ...remarks,
+    tasks: tasksOf(reading.items, remarks),
     lineAt: lineFinder(text),
   };
   recent.unshift({ bytes: Buffer.from(bytes), parsed });
@@ -45,30 +45,30 @@ export function parse(bytes: Buffer): Parsed {
   return parsed;
 }
 
-function read(text: string, findings: Findings): Reading {
+function read(text: string, remarks: Remarks): Reading {
   try {
-    const data = isJson(text) ? parseJson(text) : isYaml(text) ? parseYaml(text) : undefined;
-    const reading = data ? readData(data, findings) : readMarkdown(text, findings);
+    const data = isJson(text) ? jsonData(text) : isYaml(text) ? yamlData(text) : undefined;
+    const reading = data ? readData(data, remarks) : readMarkdown(text, remarks);
     const extra = reading.items[MAX_TASKS];
     if (extra) throw tooMany(extra.offset);
     return reading;
   } catch (error) {
     if (!(error instanceof Unreadable)) throw error;
-    findings.faults.push(error.fault);
+    remarks.faults.push(error.fault);
     return { format: "unknown", items: [], append: () => null };
   }
 }
 
-function tasksOf(items: readonly Item[], findings: Findings): ListedTask[] {
+function tasksOf(items: readonly Item[], remarks: Remarks): ListedTask[] {
   const ids = idsOf(items);
   const idOf = new Map(items.map((item, index) => [item, ids[index] ?? ""]));
-  const dependencies = dependenciesOf(items, findings);
-  const staged = stagesHold(dependencies, findings);
+  const dependencies = dependenciesOf(items, remarks);
+  const staged = stagesHold(dependencies, remarks);
   return items.map((item) => {
     const { title, done, onHold, owners, priority } = item;
     const id = idOf.get(item) ?? "";
     if (item.id !== undefined && id !== item.id)
-      findings.notes.push({
+      remarks.notes.push({
         offset: item.offset,
         text: `The id ${item.id} is repeated, so this task is ${id}.`,
       });
@@ -88,13 +88,13 @@ function tasksOf(items: readonly Item[], findings: Findings): ListedTask[] {
 }
 
 /** A task that depends on a later stage would wait for ever. What the file says outranks what its order implies. */
-function stagesHold(dependencies: ReadonlyMap<Item, Item[]>, findings: Findings): boolean {
+function stagesHold(dependencies: ReadonlyMap<Item, Item[]>, remarks: Remarks): boolean {
   for (const [item, needed] of dependencies) {
     const later = needed.find(({ stage = 0, done }) => !done && stage > (item.stage ?? stage));
     if (item.done || !later) continue;
-    findings.notes.push({
+    remarks.notes.push({
       offset: item.offset,
-      text: `Task ${nameOf(item)} depends on ${nameOf(later)}, which comes later. So only stated dependencies hold tasks up, and the file's order does not.`,
+      text: `Task ${taskName(item)} depends on ${taskName(later)}, which comes later. So only stated dependencies hold tasks up, and the file's order does not.`,
     });
     return false;
   }

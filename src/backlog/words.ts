@@ -1,8 +1,8 @@
 /** The words that backlogs use for a status and a priority, in any letter case and with any separator. */
 
-export type Standing = "open" | "done" | "on-hold" | "deleted";
+export type Meaning = "open" | "done" | "on-hold" | "deleted";
 
-const STATUSES: Record<Standing, string> = {
+const STATUSES: Record<Meaning, string> = {
   done: `true yes y 1 x ✓ ✔ ✅ done complete completed closed finished resolved fixed pass passes passed passing
     implemented verified tested shipped merged released deployed delivered success 完成 已完成`,
   open: `false no n 0 ❌ open todo pending new backlog ready planned planning queued next proposed approved specready
@@ -29,7 +29,7 @@ function tableOf<Meaning>(rows: [Meaning, string][]): Map<string, Meaning> {
   );
 }
 
-const standings = tableOf(Object.entries(STATUSES) as [Standing, string][]);
+const meanings = tableOf(Object.entries(STATUSES) as [Meaning, string][]);
 const ranks = tableOf([...PRIORITIES.entries()]);
 
 /** What a task with no priority has, among tasks whose priorities are words. */
@@ -41,11 +41,11 @@ export function folded(word: string): string {
 }
 
 /** Undefined for a word that is not known. A picture or a full stop beside the word is passed over: "✅ Done". */
-export function standingOf(word: string): Standing | undefined {
+export function meaningOf(word: string): Meaning | undefined {
   const plain = folded(word);
   return plain === ""
     ? "open"
-    : (standings.get(plain) ?? standings.get(plain.normalize("NFKC").replace(/[\p{So}.!]/gu, "")));
+    : (meanings.get(plain) ?? meanings.get(plain.normalize("NFKC").replace(/[\p{So}.!]/gu, "")));
 }
 
 /** A number as it is, "P1" as 1, and words from 0 for "critical" to 4 for "lowest". */

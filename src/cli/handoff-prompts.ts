@@ -2,7 +2,7 @@
 import { confirm, intro, outro, select, text } from "@clack/prompts";
 import { type Draft, mergeDrafts } from "../core/handoff/draft.ts";
 import { type ListField, listFrom } from "../core/handoff/items.ts";
-import type { Desk } from "../handoff/desk.ts";
+import type { Checkout } from "../handoff/checkout.ts";
 
 class Cancelled extends Error {}
 
@@ -29,7 +29,7 @@ async function* askEach(message: string): AsyncGenerator<string> {
 
 /** `draft` holds what was answered, even when the person cancels. */
 export async function askForHandoff(
-  { config }: Desk,
+  { config }: Checkout,
   { needsGoal }: { needsGoal: boolean },
 ): Promise<{ draft: Draft; cancelled: boolean }> {
   let draft: Draft = {};

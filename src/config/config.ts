@@ -45,11 +45,11 @@ const DEFAULT_TIMEOUT = 1800;
 
 /** Throws an InputError when the file is missing or wrong. */
 export function loadConfig(root: string): Config {
-  return parseConfig(configText(root), root);
+  return parseConfig(readConfigText(root), root);
 }
 
 /** Throws an InputError when the file is missing. */
-export function configText(root: string): string {
+export function readConfigText(root: string): string {
   const text = readText(join(root, CONFIG_FILE), CONFIG_FILE, MAX_CONFIG_BYTES);
   if (text !== null) return text;
   const fix = existsSync(join(root, "lineage.yml"))

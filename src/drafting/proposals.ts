@@ -1,5 +1,5 @@
 /** The tasks in an agent's report. Every step shares one report schema, so each is a text under `next`. */
-import type { Proposal } from "../backlog/format.ts";
+import type { NewTask } from "../backlog/format.ts";
 import type { Report } from "../core/report.ts";
 import { idFromTitle } from "../core/task.ts";
 import { oneLine } from "../core/text.ts";
@@ -12,10 +12,10 @@ const LABEL = /^\s*acceptance(?: steps| criteria)?:\s*$/i;
 export function proposalsIn(
   report: Report,
   listed: readonly string[],
-): { proposals: Proposal[]; repeated: string[] } {
+): { proposals: NewTask[]; repeated: string[] } {
   const known = new Set(listed.map(idFromTitle));
   const places = new Map<number, number>();
-  const proposals: Proposal[] = [];
+  const proposals: NewTask[] = [];
   const repeated: string[] = [];
   for (const [index, text] of (report.next ?? []).entries()) {
     const proposal = proposalOf(text);
@@ -33,7 +33,7 @@ export function proposalsIn(
 }
 
 /** Every part comes out on one line and without a box, so that none can be read as another task or as done. */
-function proposalOf(text: string): Proposal {
+function proposalOf(text: string): NewTask {
   const [first = "", ...lines] = text.trim().split(/\r\n?|\n/);
   const plain = (line: string): string =>
     oneLine(line.replace(BULLET, "")).replace(/^(?:\[[^\]]?\]\s*)+/, "");

@@ -1,14 +1,14 @@
 /** One read-only session turns a goal into tasks. */
 import { existsSync } from "node:fs";
 import { basename, relative, resolve } from "node:path";
-import type { Proposal } from "../backlog/format.ts";
+import type { NewTask } from "../backlog/format.ts";
 import { isAgentStep } from "../core/line.ts";
 import type { ListedTask } from "../core/status.ts";
 import { taskFromText } from "../core/task.ts";
 import { oneLine } from "../core/text.ts";
 import { sumUsage, type Usage } from "../core/usage.ts";
+import type { Checkout } from "../handoff/checkout.ts";
 import { coldAgent } from "../handoff/cold-agent.ts";
-import type { Desk } from "../handoff/desk.ts";
 import { agentsOnPath } from "../init/detect.ts";
 import { InputError } from "../input/input-error.ts";
 import { readText } from "../input/text-file.ts";
@@ -23,7 +23,7 @@ export interface Goal {
 }
 
 export type Proposed = { usage: Usage } & (
-  | { plan: string; proposals: Proposal[]; repeated: string[] }
+  | { plan: string; proposals: NewTask[]; repeated: string[] }
   | { problem: string }
 );
 
@@ -52,29 +52,29 @@ export function goalOf(given: string, root: string): Goal {
 }
 
 export async function propose(
-  desk: Desk,
+  checkout: Checkout,
   goal: Goal,
   listed: readonly ListedTask[],
   chosen: { agent?: string; model?: string; onStart: () => void },
 ): Promise<Proposed> {
-  const { config, repository } = desk;
-  const planner = desk.configured ? config.line.find(isAgentStep) : undefined;
+  const { config, repository } = checkout;
+  const planner = checkout.configured ? config.line.find(isAgentStep) : undefined;
   const name = chosen.agent ?? planner?.agent ?? agentsOnPath(repository.root)[0];
-  const agent = await coldAgent(desk, {
+  const agent = await coldAgent(checkout, {
     agent: name,
     model: chosen.model ?? (name === planner?.agent ? planner?.model : undefined),
   });
   const files = await filesInCheckout(repository);
   const shown = listed.toSorted((a, b) => Number(a.done) - Number(b.done)).slice(0, MAX_LISTED);
   const variables = {
-    goal: await desk.secrets.mask(goal.text),
+    goal: await checkout.secrets.mask(goal.text),
     spec: goal.spec,
     listed: shown.map(({ title, done }) => oneLine(title, 200) + (done ? " (done)" : "")),
     test: config.test,
     max_tasks: MAX_PROPOSED,
   };
   chosen.onStart();
-  const answer = await desk.secrets.mask(
+  const answer = await checkout.secrets.mask(
     await agent.ask("draft", taskFromText(goal.title), variables, files),
   );
   const usage = sumUsage(agent.spent);

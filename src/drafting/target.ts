@@ -5,7 +5,7 @@ import { tasksIfReadable, withTasks } from "../backlog/backlog.ts";
 import { type Addition, linesAtEnd } from "../backlog/format.ts";
 import { CONFIG_FILE } from "../config/schema.ts";
 import type { ListedTask } from "../core/status.ts";
-import type { Desk } from "../handoff/desk.ts";
+import type { Checkout } from "../handoff/checkout.ts";
 import { findBacklog } from "../init/find-backlog.ts";
 import { InputError } from "../input/input-error.ts";
 import { decode, readBytes, replaceFile } from "../input/text-file.ts";
@@ -14,17 +14,17 @@ import { decode, readBytes, replaceFile } from "../input/text-file.ts";
 const EMPTY: Record<string, string> = { ".json": "[]\n", ".yaml": "tasks:\n", ".yml": "tasks:\n" };
 
 /** A path from the repository's root. `spec` is never chosen unasked, though it may hold a checklist. */
-export function targetOf(desk: Desk, given: string | undefined, spec: string | null): string {
-  const { root } = desk.repository;
+export function targetOf(checkout: Checkout, given: string | undefined, spec: string | null): string {
+  const { root } = checkout.repository;
   if (given !== undefined) return relative(root, resolve(given)).replaceAll("\\", "/");
-  if (desk.backlog?.close) {
+  if (checkout.backlog?.close) {
     throw new InputError({
-      cause: `The backlog is ${desk.backlog.name}, which another program keeps, so tasks cannot be added to it here.`,
+      cause: `The backlog is ${checkout.backlog.name}, which another program keeps, so tasks cannot be added to it here.`,
       fix: "Draft them into a file with --backlog TODO.md, or only show them with --dry-run.",
     });
   }
-  const found = desk.config.backlog ?? findBacklog(root);
-  return found === undefined || (found === spec && desk.config.backlog === null) ? "TODO.md" : found;
+  const found = checkout.config.backlog ?? findBacklog(root);
+  return found === undefined || (found === spec && checkout.config.backlog === null) ? "TODO.md" : found;
 }
 
 function bytesOf(root: string, file: string): Buffer {
@@ -49,7 +49,7 @@ export function addTasks(root: string, file: string, addition: Addition): Listed
 }
 
 /** Names the file in a lineage.yaml that has no backlog. Returns whether it did. */
-export function adoptTarget({ backlog, repository }: Desk, file: string): boolean {
+export function adoptTarget({ backlog, repository }: Checkout, file: string): boolean {
   const path = join(repository.root, CONFIG_FILE);
   const bytes = backlog ? null : readBytes(path, CONFIG_FILE);
   if (!bytes) return false;

@@ -3,8 +3,8 @@ import { createHash, randomInt } from "node:crypto";
 import { createAgent } from "../agents/create.ts";
 import { DEFAULT_MARGIN } from "../core/experiment/compare.ts";
 import { type Outlook, outlookOf } from "../core/experiment/outlook.ts";
-import { leadInSteps, startsFromSession } from "../core/experiment/parting.ts";
 import type { Plan } from "../core/experiment/plan.ts";
+import { leadInSteps, startsFromSession } from "../core/experiment/split.ts";
 import type { History } from "../core/history.ts";
 import type { Rules } from "../core/journey/rules.ts";
 import { agentsOn, isAgentStep, type Step } from "../core/line.ts";
@@ -84,11 +84,11 @@ async function planOf(
 ): Promise<Plan> {
   const statuses = await statusesOf(workspace, history, await listedTasks(workspace), { commits: false });
   const stacked = step.kind === "land" && keys[0] !== "retest";
-  const parting = { step: step.name, sentBack: keys[0] === "on_fail" && !stacked };
+  const split = { step: step.name, sentBack: keys[0] === "on_fail" && !stacked };
   return {
     vary: asked.vary,
-    ...parting,
-    arms: arms.map(({ label, config }) => ({ label, inherits: startsFromSession(config.line, parting) })),
+    ...split,
+    arms: arms.map(({ label, config }) => ({ label, inherits: startsFromSession(config.line, split) })),
     tasks: tasksOf(statuses, asked.tasks),
     repeat: asked.repeat ?? 1,
     judge: asked.judge ?? null,
@@ -96,7 +96,7 @@ async function planOf(
     margin: asked.margin ?? DEFAULT_MARGIN,
     seed: asked.seed ?? randomInt(1, 1e9),
     commit,
-    leadIn: leadInOf(workspace, leadInSteps(workspace.config.line, parting)),
+    leadIn: leadInOf(workspace, leadInSteps(workspace.config.line, split)),
     stacked,
   };
 }

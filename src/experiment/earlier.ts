@@ -17,11 +17,11 @@ function answers({ asked: was, plan, report }: ListedExperiment, asked: Asked): 
 
 /** No branch holds these while an experiment is stopped, so git may prune them. */
 function commitsNeeded({ plan, parts, underWay }: Experiment): string[] {
-  const leg = underWay?.leg ?? nextOf(plan, parts, new Date().toISOString());
-  const leadIn = parts.find(({ number }) => leg?.kind === "trial" && number === leg.leadIn);
+  const due = underWay?.due ?? nextOf(plan, parts, new Date().toISOString());
+  const leadIn = parts.find(({ number }) => due?.kind === "trial" && number === due.leadIn);
   return [
     plan.commit,
-    leg?.kind === "judge" ? leg.trial.commit : leg?.onto,
+    due?.kind === "judge" ? due.trial.commit : due?.onto,
     leadIn?.kind === "lead-in" ? leadIn.work : null,
     ...Object.values(underWay?.branches ?? {}),
   ].filter((commit) => typeof commit === "string");

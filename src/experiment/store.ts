@@ -1,9 +1,9 @@
 /** Where experiments are kept: a folder each beside the journal, with one file and a journal for each part. */
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import type { Leg } from "../core/experiment/next.ts";
+import type { DuePart } from "../core/experiment/next.ts";
 import type { Part, Plan } from "../core/experiment/plan.ts";
-import { type Report, reportOf } from "../core/experiment/report.ts";
+import { type ExperimentReport, experimentReportOf } from "../core/experiment/report.ts";
 import type { Usage } from "../core/usage.ts";
 import { InputError } from "../input/input-error.ts";
 import { readStored, store } from "../input/stored.ts";
@@ -20,7 +20,7 @@ export interface Asked {
 
 /** The part that has begun and not ended. Its journal holds the rest. */
 export interface UnderWay {
-  leg: Leg;
+  due: DuePart;
   /** The arm's own copy of each session that it shares with the other arms. */
   forks: Record<string, string>;
   /** The scratch branches as a stop left them, before it deleted them. */
@@ -42,11 +42,11 @@ export interface Experiment {
 }
 
 export interface ListedExperiment extends Experiment {
-  report: Report;
+  report: ExperimentReport;
 }
 
-export function reportOn({ plan, parts, underWay }: Experiment): Report {
-  return reportOf(plan, parts, underWay?.usage);
+export function reportOn({ plan, parts, underWay }: Experiment): ExperimentReport {
+  return experimentReportOf(plan, parts, underWay?.usage);
 }
 
 export function folderOf(records: string, id: string): string {

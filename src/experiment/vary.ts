@@ -1,6 +1,6 @@
 /** From `--vary step.setting=a,b` to one configuration for each arm, by way of the real loader. */
 import { parse, stringify } from "yaml";
-import { type Config, configText, parseConfig } from "../config/config.ts";
+import { type Config, parseConfig, readConfigText } from "../config/config.ts";
 import { CONFIG_FILE } from "../config/schema.ts";
 import { YamlSource } from "../config/source.ts";
 import { DEFAULT_STEPS } from "../config/steps.ts";
@@ -50,7 +50,7 @@ export function variationOf(vary: string, root: string, config: Config): Variati
   if (values.length < 2 || values.length > MAX_ARMS || values.includes(""))
     refuse(`It needs from 2 to ${MAX_ARMS} values, with commas between them.`);
 
-  const written = new YamlSource(CONFIG_FILE, configText(root)).value() as Settings;
+  const written = new YamlSource(CONFIG_FILE, readConfigText(root)).value() as Settings;
   const steps = (written.steps ?? DEFAULT_STEPS) as Settings;
   const armOf = (value: string, index: number): VariedArm => {
     const own = (each: Step): [string, unknown] => {

@@ -1,7 +1,7 @@
 /** What the starting command and every worker must have in common: a remote, a version and a configuration. */
 import { createHash, randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { configText } from "../config/config.ts";
+import { readConfigText } from "../config/config.ts";
 import type { Badge } from "../core/fleet/protocol.ts";
 import { InputError } from "../input/input-error.ts";
 import { packageFile } from "../input/package-file.ts";
@@ -30,7 +30,7 @@ export async function remoteOf(run: Run): Promise<Remote> {
 export async function groundOf({ repository, config, base }: Run, remote: Remote): Promise<Ground> {
   const { version } = JSON.parse(readFileSync(packageFile("package.json"), "utf8")) as { version: string };
   // Git may have checked the files out with other line ends.
-  const settings = JSON.stringify([configText(repository.root), config.line, config.templates]);
+  const settings = JSON.stringify([readConfigText(repository.root), config.line, config.templates]);
   const digest = createHash("sha256").update(settings.replaceAll("\\r\\n", "\\n")).digest("hex");
   return { remote, fleet: await fleetOn(repository, remote), version, base, config: digest };
 }

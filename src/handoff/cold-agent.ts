@@ -14,7 +14,7 @@ import type { Usage } from "../core/usage.ts";
 import { InputError } from "../input/input-error.ts";
 import { Ledger } from "../process/ledger.ts";
 import { render, type TemplateName } from "../prompts/templates.ts";
-import type { Desk } from "./desk.ts";
+import type { Checkout } from "./checkout.ts";
 
 export interface ColdAgent {
   /** The session sees `files` of the checkout, and no others. */
@@ -29,8 +29,11 @@ export interface ColdAgent {
 }
 
 /** The reviewer's agent and model, unless others are chosen. Throws an InputError when it cannot be used. */
-export async function coldAgent(desk: Desk, chosen: { agent?: string; model?: string }): Promise<ColdAgent> {
-  const { config, repository, signal = new AbortController().signal } = desk;
+export async function coldAgent(
+  checkout: Checkout,
+  chosen: { agent?: string; model?: string },
+): Promise<ColdAgent> {
+  const { config, repository, signal = new AbortController().signal } = checkout;
   const steps = config.line.filter(isAgentStep);
   const step = steps.find(({ kind }) => kind === "review") ?? steps[0];
   const name = chosen.agent ?? step?.agent ?? "claude";

@@ -6,7 +6,7 @@ import { readBytes } from "../input/text-file.ts";
 import type { Edit } from "../repo/landing/harness-files.ts";
 import { isIgnored } from "../repo/landing/landing.ts";
 import { commitMessage } from "../runner/context.ts";
-import type { Desk } from "./desk.ts";
+import type { Checkout } from "./checkout.ts";
 
 export interface Commit {
   /** Null when git refused. The entry is still on the disk. */
@@ -15,16 +15,16 @@ export interface Commit {
 }
 
 export async function commitHandoff(
-  desk: Desk,
+  checkout: Checkout,
   title: string,
   entry: string,
   summary: Edit,
 ): Promise<Commit> {
-  const { git } = desk.repository;
-  const withSummary = !(await isIgnored(desk, summary.path)) && !(await hasUserEdits(desk, summary));
+  const { git } = checkout.repository;
+  const withSummary = !(await isIgnored(checkout, summary.path)) && !(await hasUserEdits(checkout, summary));
   const paths = [entry, ...(withSummary ? [summary.path] : [])];
   await git.onPaths(["add", "--force"], paths);
-  const message = commitMessage(desk.config, taskFromText(`Hand off: ${oneLine(title, 60)}`));
+  const message = commitMessage(checkout.config, taskFromText(`Hand off: ${oneLine(title, 60)}`));
   const { ok, stdout, stderr } = await git.attempt(
     ["commit", "-q", "--only", "-m", message, "--", ...paths.map((path) => `:(literal)${path}`)],
     { hooks: true },
@@ -42,7 +42,7 @@ export async function commitHandoff(
 }
 
 /** Whether the file on the disk or in the index differs from HEAD's outside the summary's block. */
-async function hasUserEdits({ repository }: Desk, summary: Edit): Promise<boolean> {
+async function hasUserEdits({ repository }: Checkout, summary: Edit): Promise<boolean> {
   const { path } = summary;
   const committed = summary.apply(await repository.fileAt("HEAD", path));
   const copies = [readBytes(join(repository.root, path), path), await repository.fileAt(":0", path)];

@@ -3,14 +3,17 @@ import { isGreen } from "../core/check.ts";
 import type { ExitCheck } from "../core/gate/exit.ts";
 import { checkExit } from "../repo/gate/exit-check.ts";
 import { UNTRUSTED } from "../runner/preflight/trust.ts";
-import { type Desk, describeTests, testCheckout } from "./desk.ts";
+import { type Checkout, describeTests, testCheckout } from "./checkout.ts";
 
-export function exitOf(desk: Desk): Promise<ExitCheck> {
-  return checkExit(desk, async () => {
-    const check = await testCheckout(desk);
+export function exitOf(checkout: Checkout): Promise<ExitCheck> {
+  return checkExit(checkout, async () => {
+    const check = await testCheckout(checkout);
     if (!check) return { ok: false, detail: `not run: ${UNTRUSTED}` };
     const ok = isGreen(check);
-    return { ok, detail: [describeTests(desk, check), ok ? "" : check.output].filter(Boolean).join("\n") };
+    return {
+      ok,
+      detail: [describeTests(checkout, check), ok ? "" : check.output].filter(Boolean).join("\n"),
+    };
   });
 }
 

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { isNotesFile, newestPart } from "../core/handoff/old-notes.ts";
 import { readText } from "../input/text-file.ts";
 import { filesInCheckout } from "../repo/log/drift.ts";
-import type { Desk } from "./desk.ts";
+import type { Checkout } from "./checkout.ts";
 
 export interface OldNotes {
   file: string;
@@ -14,7 +14,7 @@ export interface OldNotes {
 }
 
 /** Of several, it takes the one that was changed last. */
-export async function oldNotes({ repository, config }: Desk): Promise<OldNotes | null> {
+export async function oldNotes({ repository, config }: Checkout): Promise<OldNotes | null> {
   const { git, root } = repository;
   // Such files are often ignored, so the usual names are tried whether or not git lists them.
   const usual = [config.notes, "progress.txt", "claude-progress.txt", "PROGRESS.md", "HANDOFF.md"];

@@ -20,7 +20,7 @@ export function pickupText(pickup: Pickup): string {
   return paragraphsOf([
     summaryText(pickup),
     pickup.open_goals.length > 0 ? HOW_TO_FINISH : "",
-    entryText(pickup),
+    newestEntryText(pickup),
     driftText(pickup),
     branchText(pickup),
     ...pickup.stopped.map(stoppedText),
@@ -35,7 +35,7 @@ function summaryText({ summary, notes }: Pickup): string {
   return summary || "There is no work log yet. `lineage handoff` writes its first entry.";
 }
 
-export function entryText({ entry, task }: Pickup): string {
+export function newestEntryText({ entry, task }: Pickup): string {
   if (!entry) return task ? `Task ${task.id} has no entry yet.` : "";
   const checks = entry.checks.map(
     (check) =>

@@ -25,7 +25,7 @@ import {
   keptDrift,
 } from "../repo/log/drift.ts";
 import { UNTRUSTED } from "../runner/preflight/trust.ts";
-import { type Desk, findTask } from "./desk.ts";
+import { type Checkout, knownTask } from "./checkout.ts";
 import { oldNotes } from "./old-notes.ts";
 import { type StoppedTask, stoppedTasks } from "./stopped.ts";
 
@@ -64,32 +64,32 @@ export interface Pickup {
   stopped: StoppedTask[];
 }
 
-export async function pickUp(desk: Desk, name?: string): Promise<Pickup> {
-  if (desk.fault)
-    desk.notice(
-      `The configuration cannot be read, so this is from the work log alone, and no check was run.\n${desk.fault.message}`,
+export async function pickUp(checkout: Checkout, name?: string): Promise<Pickup> {
+  if (checkout.fault)
+    checkout.notice(
+      `The configuration cannot be read, so this is from the work log alone, and no check was run.\n${checkout.fault.message}`,
     );
-  const entries = await desk.log.current();
-  const task = name === undefined ? null : await findTask(desk, entries, name);
+  const entries = await checkout.log.current();
+  const task = name === undefined ? null : await knownTask(checkout, entries, name);
   const reports = entries.filter(({ kind }) => kind !== "evidence");
   const asked = reports.filter((entry) => task === null || entry.task?.id === task.id);
   const newest = asked.findLast(reportsWork) ?? asked.at(-1);
   const own = newest ? reports.filter((entry) => entry.task?.id === newest.task?.id).slice(-RECENT) : [];
-  const old = entries.length === 0 ? await oldNotes(desk) : null;
+  const old = entries.length === 0 ? await oldNotes(checkout) : null;
 
-  const since = driftsIn(desk);
+  const since = driftsIn(checkout);
   const from = newest ?? reports.findLast(reportsWork);
   const drift = await (from
     ? since(from)
-    : driftFrom(desk, old?.commit ?? (await desk.repository.commitOf("HEAD"))));
+    : driftFrom(checkout, old?.commit ?? (await checkout.repository.commitOf("HEAD"))));
 
   const { keeps, waits } = openOf(entries);
-  const results = await runNamedChecks(desk, desk.trusted ? [...keeps, ...waits] : []);
-  const checked = ({ check }: { check?: string }): Checked => resultOf(desk, check, results.get(check));
+  const results = await runNamedChecks(checkout, checkout.trusted ? [...keeps, ...waits] : []);
+  const checked = ({ check }: { check?: string }): Checked => resultOf(checkout, check, results.get(check));
   const keep: Pickup["keep"] = [];
   const keepers = keepersIn(entries);
   for (const each of keeps)
-    keep.push({ ...each, ...checked(each), ...(await keptDrift(desk.repository, entries, each, since)) });
+    keep.push({ ...each, ...checked(each), ...(await keptDrift(checkout.repository, entries, each, since)) });
 
   const wide = [
     ...entries.slice(-RECENT),
@@ -97,17 +97,17 @@ export async function pickUp(desk: Desk, name?: string): Promise<Pickup> {
     ...keeps.flatMap(({ id }) => keepers.get(id) ?? []),
   ];
   const parked = own.findLast(({ kind }) => kind === "parked" || kind === "landed");
-  const facts = await factsOf(desk, entries, new Set(task ? own : [...own, ...wide]));
-  return desk.secrets.mask({
+  const facts = await factsOf(checkout, entries, new Set(task ? own : [...own, ...wide]));
+  return checkout.secrets.mask({
     task,
     summary: old?.text ?? summaryOf(entries, { forAgent: true }),
     entry: newest ? describe(newest, own, entries, facts.blobsNow) : null,
     notes: old?.file ?? null,
     drift,
-    branch: parked?.branch ? await compareBranch(desk, parked, parked.branch) : null,
+    branch: parked?.branch ? await compareBranch(checkout, parked, parked.branch) : null,
     stale: facts.stale,
     keep,
-    stopped: await stoppedTasks(desk, task),
+    stopped: await stoppedTasks(checkout, task),
     open_goals: unfinishedOf(entries)
       .filter((each) => !each.task && each.report.goal)
       .map(titleOf),
@@ -115,17 +115,17 @@ export async function pickUp(desk: Desk, name?: string): Promise<Pickup> {
   });
 }
 
-function resultOf(desk: Desk, name: string | undefined, check: Check | undefined): Checked {
+function resultOf(checkout: Checkout, name: string | undefined, check: Check | undefined): Checked {
   if (check) {
     const said = oneLine(check.output.trim().split("\n").at(-1) ?? "", 160);
     const verb = isGreen(check) ? "passes" : check.result === "timed-out" ? "timed out" : "fails";
     return { passed: isGreen(check), detail: `check ${name} ${verb}${said ? `: ${said}` : ""}` };
   }
   if (!name) return { passed: null, detail: "it names no check, so find out for yourself" };
-  return { passed: null, detail: `check ${oneLine(name, 60)} was not run: ${whyNotRun(desk, name)}` };
+  return { passed: null, detail: `check ${oneLine(name, 60)} was not run: ${whyNotRun(checkout, name)}` };
 }
 
-function whyNotRun({ config, fault, trusted }: Desk, name: string): string {
+function whyNotRun({ config, fault, trusted }: Checkout, name: string): string {
   if (fault) return "lineage.yaml cannot be read";
   if (!commandOf(config.checks, name)) return "lineage.yaml has no check of that name";
   return trusted ? "the checks before it took all the time, and `lineage pickup` runs it" : UNTRUSTED;
@@ -156,21 +156,21 @@ function narrowed(entries: readonly LoggedEntry[], wanted: ReadonlySet<LoggedEnt
 
 /** A parked task's facts are about its branch, and are compared with that. */
 async function factsOf(
-  desk: Desk,
+  checkout: Checkout,
   entries: readonly LoggedEntry[],
   wanted: ReadonlySet<LoggedEntry>,
 ): Promise<Pick<Pickup, "stale"> & { blobsNow: Record<string, string> }> {
   const { facts } = standingOf(narrowed(entries, wanted));
   const inCheckout = await blobsInCheckout(
-    desk.repository,
+    checkout.repository,
     facts.flatMap(({ files }) => files),
   );
   const stale: Pickup["stale"] = [];
   const blobsNow = { ...inCheckout };
   for (const fact of facts) {
     const source = [...wanted].find(({ blobs }) => blobs === fact.blobs);
-    const tip = source?.branch ? await tipOf(desk, source.branch) : null;
-    const now = tip ? await desk.repository.blobsAt(tip, fact.files) : inCheckout;
+    const tip = source?.branch ? await tipOf(checkout, source.branch) : null;
+    const now = tip ? await checkout.repository.blobsAt(tip, fact.files) : inCheckout;
     const files = staleFiles(fact, now);
     if (files.length > 0) stale.push({ id: fact.id, fact: fact.fact, files });
     if (tip) Object.assign(blobsNow, now);
@@ -208,18 +208,18 @@ function describe(
 }
 
 /** A fresh clone has a task's branch only as a remote's. */
-async function tipOf({ repository }: Desk, branch: string): Promise<string | null> {
+async function tipOf({ repository }: Checkout, branch: string): Promise<string | null> {
   const remote = ["for-each-ref", "--count=1", "--format=%(objectname)", `refs/remotes/*/${branch}`];
   return (await repository.tipOf(branch)) ?? ((await repository.git.ask(remote)) || null);
 }
 
-async function compareBranch(desk: Desk, entry: LoggedEntry, name: string): Promise<TaskBranch> {
-  const { repository } = desk;
-  const tip = await tipOf(desk, name);
+async function compareBranch(checkout: Checkout, entry: LoggedEntry, name: string): Promise<TaskBranch> {
+  const { repository } = checkout;
+  const tip = await tipOf(checkout, name);
   const fork = tip && (await repository.git.ask(["merge-base", "HEAD", tip]));
   if (!tip || !fork) return { name, tip, commits: null, files: entry.files, overlap: [] };
   const files = await repository.git.changedBetween(fork, tip);
-  const moved = new Set((await driftFrom(desk, fork)).files);
+  const moved = new Set((await driftFrom(checkout, fork)).files);
   // Commit times are in whole seconds, and the branch's own last commit came just before the entry.
   const after = `--before=${Math.floor(Date.parse(entry.at) / 1000)} +0000`;
   const parkedAt = await repository.git.ask(["rev-list", "-1", after, tip, "--"]);

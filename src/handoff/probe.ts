@@ -8,8 +8,8 @@ import { sumUsage, type Usage } from "../core/usage.ts";
 import { InputError } from "../input/input-error.ts";
 import { taskVariable } from "../prompts/compose.ts";
 import { filesInCheckout } from "../repo/log/drift.ts";
+import { type Checkout, requireConfig } from "./checkout.ts";
 import { type ColdAgent, coldAgent } from "./cold-agent.ts";
-import { type Desk, requireConfig } from "./desk.ts";
 import { pickUp } from "./pickup.ts";
 import { pickupText } from "./pickup-text.ts";
 import { readNote } from "./read.ts";
@@ -43,39 +43,39 @@ export interface Probe {
 }
 
 export async function probeHandoff(
-  desk: Desk,
+  checkout: Checkout,
   request: ProbeRequest,
   { onStart, onReading }: { onStart: () => void; onReading: (reading: Reading) => void },
 ): Promise<Probe> {
-  requireConfig(desk);
+  requireConfig(checkout);
   const { file, expect = [], forbid = [], repeat = 1 } = request;
   const note = file === undefined ? undefined : readNote(file);
-  const pickup = await pickUp(desk, request.task);
+  const pickup = await pickUp(checkout, request.task);
   if (!(note ?? pickup.summary).trim())
     throw new InputError({
       cause: "There is no handoff to probe.",
       fix: "Write one with `lineage handoff`, or name a note with --file.",
     });
-  const handoff = note === undefined ? pickupText(pickup) : await desk.secrets.mask(note);
+  const handoff = note === undefined ? pickupText(pickup) : await checkout.secrets.mask(note);
   const task =
     pickup.task ?? taskFromText(pickup.entry?.goal ?? "Carry on with the work in this repository.");
   const questions = questionsOf({ keeps: pickup.keep, waits: pickup.waiting_on }, { expect, forbid });
 
   // The reader's copy has no notes, so that it learns from the prompt alone and a control learns nothing.
   const notes = [
-    desk.config.notes,
+    checkout.config.notes,
     pickup.notes,
-    file && relative(desk.repository.root, resolve(file)).replaceAll("\\", "/"),
+    file && relative(checkout.repository.root, resolve(file)).replaceAll("\\", "/"),
   ];
-  const files = (await filesInCheckout(desk.repository)).filter(
+  const files = (await filesInCheckout(checkout.repository)).filter(
     (path) => !notes.includes(path) && !path.startsWith(`${LINEAGE_FOLDER}/`),
   );
-  const agent = await coldAgent(desk, request);
+  const agent = await coldAgent(checkout, request);
   onStart();
   const readings: Reading[] = [];
   for (const control of request.control ? [false, true] : [false]) {
     for (let round = 0; round < repeat; round++) {
-      const reading = await desk.secrets.mask({
+      const reading = await checkout.secrets.mask({
         control,
         ...(await read(agent, task, control ? "" : handoff, files, questions)),
       });

@@ -16,8 +16,8 @@ import { closeItems, launchInCheckout } from "../repo/gate/named-checks.ts";
 import { applyEdits, summaryEdit, writeEntry } from "../repo/landing/harness-files.ts";
 import { blobsInCheckout, driftSince, filesInCheckout, isWork, uncommittedFiles } from "../repo/log/drift.ts";
 import { UNTRUSTED } from "../runner/preflight/trust.ts";
+import { type Checkout, describeTests, knownTask, requireConfig, testCheckout } from "./checkout.ts";
 import { type Commit, commitHandoff } from "./commit.ts";
-import { type Desk, describeTests, findTask, requireConfig, testCheckout } from "./desk.ts";
 
 /** More than this is generated output, and would swell the entry. */
 const MAX_FILES = 2000;
@@ -40,13 +40,13 @@ export interface Handoff {
   unfinished?: string[];
 }
 
-export async function recordHandoff(desk: Desk, request: HandoffRequest): Promise<Handoff> {
-  const { repository, config, secrets } = desk;
-  requireConfig(desk);
+export async function recordHandoff(checkout: Checkout, request: HandoffRequest): Promise<Handoff> {
+  const { repository, config, secrets } = checkout;
+  requireConfig(checkout);
   if (request.commit) await repository.requireIdentity();
-  const earlier = await desk.log.current();
+  const earlier = await checkout.log.current();
   const named =
-    request.task === undefined ? null : await findTask(desk, earlier, request.task, { orNew: true });
+    request.task === undefined ? null : await knownTask(checkout, earlier, request.task, { orNew: true });
   const task = named && { id: named.id, title: named.title };
   const previous = earlier.findLast((each) => reportsWork(each) && each.task?.id === task?.id);
   const report = withPathsFrom(repository.root, await secrets.mask(reportFrom(request.draft, previous)));
@@ -59,13 +59,13 @@ export async function recordHandoff(desk: Desk, request: HandoffRequest): Promis
     checkNames: Object.keys(config.checks),
     missingPaths: pathsIn(report).filter((path) => !files.some(matcherOf([path]))),
   });
-  const closing = refuses(lint) ? null : await close(desk, open, report);
+  const closing = refuses(lint) ? null : await close(checkout, open, report);
   for (const { text } of closing?.problems ?? []) lint.unshift({ level: "error", rule: "still-open", text });
   if (!closing || refuses(lint)) return secrets.mask({ entry: null, lint, tests: null, commit: null });
 
-  const check = await testCheckout(desk);
-  const detail = check ? describeTests(desk, check) : `no tests were run: ${UNTRUSTED}`;
-  const seen = await observe(desk, earlier, report, files);
+  const check = await testCheckout(checkout);
+  const detail = check ? describeTests(checkout, check) : `no tests were run: ${UNTRUSTED}`;
+  const seen = await observe(checkout, earlier, report, files);
   const checks: Check[] = [...(check ? [check] : []), ...closing.checks];
   const kind = isAmendment(request.draft) ? "amendment" : "handoff";
   const entry = await secrets.mask({
@@ -87,7 +87,7 @@ export async function recordHandoff(desk: Desk, request: HandoffRequest): Promis
     ...(kind === "handoff" && effectOn(unfinishedOf(earlier), entry)),
     lint,
     tests: { ok: check !== null && isGreen(check), detail },
-    commit: request.commit ? await commitHandoff(desk, titleOf(entry), path, summary) : null,
+    commit: request.commit ? await commitHandoff(checkout, titleOf(entry), path, summary) : null,
   });
 }
 
@@ -127,33 +127,34 @@ function withPathsFrom(root: string, report: Report): Report {
 }
 
 async function close(
-  desk: Desk,
+  checkout: Checkout,
   open: Pick<Standing, "keeps" | "waits">,
   { resolves }: Report,
 ): Promise<Closing> {
-  const { checks } = desk.config;
+  const { checks } = checkout.config;
   const unprovable = [...open.keeps, ...open.waits].filter(
-    ({ id, check }) => !desk.trusted && commandOf(checks, check) && resolves.some((each) => each.id === id),
+    ({ id, check }) =>
+      !checkout.trusted && commandOf(checks, check) && resolves.some((each) => each.id === id),
   );
   if (unprovable.length > 0) {
     const text = `${listed(unprovable.map(({ id }) => id))} cannot be closed without running a check: ${UNTRUSTED}.`;
     return { closed: [], checks: [], problems: [{ rule: "note", text }] };
   }
-  const head = (await desk.repository.commitOf("HEAD")) ?? "";
-  return closeItems(open, resolves, checks, (command) => runCheck(launchInCheckout(desk, command), head));
+  const head = (await checkout.repository.commitOf("HEAD")) ?? "";
+  return closeItems(open, resolves, checks, (command) => runCheck(launchInCheckout(checkout, command), head));
 }
 
 /** File lists come from git, and never from the author's memory. */
 async function observe(
-  desk: Desk,
+  checkout: Checkout,
   earlier: readonly LoggedEntry[],
   report: Report,
   files: readonly string[],
 ): Promise<Pick<Entry, "files" | "blobs" | "remarks">> {
-  const { repository, config } = desk;
+  const { repository, config } = checkout;
   const uncommitted = (await uncommittedFiles(repository)).filter((path) => isWork(config, path));
   const newest = earlier.findLast(reportsWork);
-  const changed = newest ? (await driftSince(desk, newest)).files : uncommitted;
+  const changed = newest ? (await driftSince(checkout, newest)).files : uncommitted;
   const watched = [...files.filter(matcherOf(pathsIn(report))), ...uncommitted].slice(0, MAX_FILES);
   const blobs = await blobsInCheckout(repository, watched);
   return {

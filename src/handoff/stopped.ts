@@ -6,7 +6,7 @@ import { branchOf, type Task } from "../core/task.ts";
 import { notesWithBlobs } from "../runner/actions/notes.ts";
 import { readHistory } from "../runner/journal/journal.ts";
 import { lockHolder } from "../runner/journal/lock.ts";
-import type { Desk } from "./desk.ts";
+import type { Checkout } from "./checkout.ts";
 
 export interface StoppedTask {
   id: string;
@@ -16,7 +16,7 @@ export interface StoppedTask {
   brief: string;
 }
 
-export async function stoppedTasks({ repository }: Desk, only: Task | null): Promise<StoppedTask[]> {
+export async function stoppedTasks({ repository }: Checkout, only: Task | null): Promise<StoppedTask[]> {
   // A long journal is slow to read, and a begun task has a branch.
   const branches = new Set(await repository.branches("lineage/"));
   if (branches.size === 0) return [];

@@ -19,7 +19,7 @@ export type HookAnswer =
   | null;
 
 /** Read by hand, since loading a schema library would take as long as the rest of an idle hook. */
-export function parseEvent(json: string): HookEvent {
+export function parseHookEvent(json: string): HookEvent {
   const fields = JSON.parse(json) as Record<string, unknown>;
   const text = (key: string): string => (typeof fields[key] === "string" ? fields[key] : "");
   return {

@@ -4,9 +4,9 @@ import { keepsText } from "../core/log/artifacts.ts";
 import { refutedLine } from "../core/log/lines.ts";
 import { openOf } from "../core/log/standing.ts";
 import { listed, oneLine } from "../core/text.ts";
-import { type Desk, openDesk } from "../handoff/desk.ts";
+import { type Checkout, openCheckout } from "../handoff/checkout.ts";
 import { pickUp } from "../handoff/pickup.ts";
-import { entryText, pickupText, warningsText } from "../handoff/pickup-text.ts";
+import { newestEntryText, pickupText, warningsText } from "../handoff/pickup-text.ts";
 import { invocationIn } from "../install/invocation.ts";
 import { isWork } from "../repo/log/drift.ts";
 import type { HookEvent } from "./event.ts";
@@ -19,20 +19,20 @@ const STILL_STAND = "These still stand in the project's work log:";
 
 export async function startText(event: HookEvent, signal: AbortSignal): Promise<string> {
   const notices: string[] = [];
-  const opened = await openDesk(event.directory, {
+  const opened = await openCheckout(event.directory, {
     typed: false,
     signal,
     notice: (text) => notices.push(text),
   });
-  const desk = { ...opened, deadline: Date.now() + CHECK_SECONDS * 1000 };
-  const lineage = invocationIn(desk.repository.root).typed;
-  const consent = desk.trusted ? "" : ASK_FIRST;
-  const { whole, first = [], rest = [] } = await partsFor(event, desk, lineage);
+  const checkout = { ...opened, deadline: Date.now() + CHECK_SECONDS * 1000 };
+  const lineage = invocationIn(checkout.repository.root).typed;
+  const consent = checkout.trusted ? "" : ASK_FIRST;
+  const { whole, first = [], rest = [] } = await partsFor(event, checkout, lineage);
   if (whole === "") return "";
   const shown = notices.slice(0, 5);
   const text = [consent, whole, ...shown].filter(Boolean).join("\n\n");
   if (fits(text)) return text;
-  const items = compactItems(openOf(await desk.log.current()));
+  const items = compactItems(openOf(await checkout.log.current()));
   const brief = shown.map((notice) => oneLine(notice, 200));
   return cutToFit([consent, ...first, items && `${STILL_STAND}\n${items}`, ...brief, ...rest], lineage);
 }
@@ -44,38 +44,38 @@ interface Parts {
   rest?: string[];
 }
 
-async function partsFor(event: HookEvent, desk: Desk, lineage: string): Promise<Parts> {
+async function partsFor(event: HookEvent, checkout: Checkout, lineage: string): Promise<Parts> {
   // Compaction comes in the middle of a turn, whose snapshot must stand.
-  if (event.source === "compact") return { whole: await openItems(desk) };
+  if (event.source === "compact") return { whole: await openItems(checkout) };
 
   const changes = takeSnapshot(event);
-  if (event.source === "resume" || event.source === "fork") return resumeParts(desk, changes);
-  const rules = `Two rules hold in this project.\n${twoRules(lineage, desk.config.test)}`;
-  const pickup = await pickUp(desk);
+  if (event.source === "resume" || event.source === "fork") return resumeParts(checkout, changes);
+  const rules = `Two rules hold in this project.\n${twoRules(lineage, checkout.config.test)}`;
+  const pickup = await pickUp(checkout);
   return {
     whole: `${rules}\n\n${pickupText(pickup)}`,
     first: [rules],
-    rest: [warningsText(pickup), entryText(pickup)],
+    rest: [warningsText(pickup), newestEntryText(pickup)],
   };
 }
 
-async function openItems({ log }: Desk): Promise<string> {
+async function openItems({ log }: Checkout): Promise<string> {
   const items = keepsText(openOf(await log.current()));
   return items && `${STILL_STAND}\n${items}`;
 }
 
-async function resumeParts(desk: Desk, { since, files }: Changes): Promise<Parts> {
-  const changed = files.filter((path) => isWork(desk.config, path));
-  const news = (await desk.log.current()).filter(({ at }) => since === null || at > since);
+async function resumeParts(checkout: Checkout, { since, files }: Changes): Promise<Parts> {
+  const changed = files.filter((path) => isWork(checkout.config, path));
+  const news = (await checkout.log.current()).filter(({ at }) => since === null || at > since);
   const refuted = news.flatMap(({ report }) => report.refuted).slice(-10);
   const parts = [
     changed.length > 0 && `These files have changed, so read them again: ${listed(changed, 20)}`,
     refuted.length > 0 &&
       `Proved wrong, so do not build on it:\n${refuted.map((each) => `- ${refutedLine(each)}`).join("\n")}`,
     // The warnings need no check's result, so none is run.
-    warningsText(await pickUp({ ...desk, trusted: false })),
+    warningsText(await pickUp({ ...checkout, trusted: false })),
   ].filter((part): part is string => Boolean(part));
-  const items = news.length > 0 ? await openItems(desk) : "";
+  const items = news.length > 0 ? await openItems(checkout) : "";
   if (parts.length === 0 && !items) return { whole: "" };
   const opening = "Some of what this session knows may no longer be true.";
   return { whole: [opening, ...parts, items].filter(Boolean).join("\n\n"), first: [opening], rest: parts };

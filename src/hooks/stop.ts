@@ -2,7 +2,7 @@
 import { ASK_FIRST, howToHandOff } from "../core/handoff/rules.ts";
 import { code } from "../core/log/markdown.ts";
 import { listed } from "../core/text.ts";
-import { openDesk, requireConfig } from "../handoff/desk.ts";
+import { openCheckout, requireConfig } from "../handoff/checkout.ts";
 import { exitOf } from "../handoff/exit.ts";
 import { invocationIn } from "../install/invocation.ts";
 import { checkExit } from "../repo/gate/exit-check.ts";
@@ -16,15 +16,15 @@ export async function stopAnswer(
   changes: Changes,
   signal: AbortSignal,
 ): Promise<HookAnswer> {
-  const desk = await openDesk(event.directory, { typed: false, signal, notice() {} });
-  requireConfig(desk);
-  const { config, repository } = desk;
+  const checkout = await openCheckout(event.directory, { typed: false, signal, notice() {} });
+  requireConfig(checkout);
+  const { config, repository } = checkout;
   const changed = (await ownChanges(repository.git, changes)).filter((path) => isWork(config, path));
   if (changed.length === 0) return null;
 
   // The tests are slow, and a handoff will run them. They are run here only when all else is in order.
-  const untested = await checkExit(desk, async () => ({ ok: true, detail: "" }));
-  const { clean, checks } = untested.clean && desk.trusted ? await exitOf(desk) : untested;
+  const untested = await checkExit(checkout, async () => ({ ok: true, detail: "" }));
+  const { clean, checks } = untested.clean && checkout.trusted ? await exitOf(checkout) : untested;
   if (clean) return null;
   return block(
     [
@@ -35,7 +35,7 @@ export async function stopAnswer(
       "",
       `Before you stop, ${config.test === null ? "" : `have ${code(config.test)} pass, `}commit the work and write a handoff. If the work cannot be finished now, or the user does not want it committed, say why in the handoff. You are asked only once.`,
       howToHandOff(invocationIn(repository.root).typed),
-      ...(desk.trusted ? [] : [ASK_FIRST]),
+      ...(checkout.trusted ? [] : [ASK_FIRST]),
     ].join("\n"),
   );
 }

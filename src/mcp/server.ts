@@ -3,7 +3,7 @@ import { type CallToolResult, McpServer } from "@modelcontextprotocol/server";
 import { z } from "zod";
 import { draftSchema } from "../core/handoff/draft.ts";
 import { EVERY_TASK, queueOf } from "../core/schedule/schedule.ts";
-import { type Desk, openDesk, requireConfig } from "../handoff/desk.ts";
+import { type Checkout, openCheckout, requireConfig } from "../handoff/checkout.ts";
 import { exitOf, exitText } from "../handoff/exit.ts";
 import { pickUp } from "../handoff/pickup.ts";
 import { pickupText } from "../handoff/pickup-text.ts";
@@ -25,12 +25,12 @@ export function createServer(directory: string, version: string, stopping: Abort
   /** The checkout is opened for each call, since its configuration may have changed. The SDK reports what is thrown. */
   const answer = async (
     cancelled: AbortSignal,
-    work: (desk: Desk) => Promise<{ text: string; isError?: boolean }>,
+    work: (checkout: Checkout) => Promise<{ text: string; isError?: boolean }>,
   ): Promise<CallToolResult> => {
     const notices: string[] = [];
     const signal = AbortSignal.any([stopping, cancelled]);
     const { text, isError } = await work(
-      await openDesk(directory, { typed: false, signal, notice: (each) => notices.push(each) }),
+      await openCheckout(directory, { typed: false, signal, notice: (each) => notices.push(each) }),
     );
     return { content: [{ type: "text", text: [text, ...notices].join("\n\n") }], isError };
   };
@@ -43,7 +43,7 @@ export function createServer(directory: string, version: string, stopping: Abort
       inputSchema: z.strictObject({ task }),
     },
     (input, { mcpReq }) =>
-      answer(mcpReq.signal, async (desk) => ({ text: pickupText(await pickUp(desk, input.task)) })),
+      answer(mcpReq.signal, async (checkout) => ({ text: pickupText(await pickUp(checkout, input.task)) })),
   );
   server.registerTool(
     "next_task",
@@ -52,7 +52,7 @@ export function createServer(directory: string, version: string, stopping: Abort
       inputSchema: z.object({}),
       annotations: { readOnlyHint: true },
     },
-    (_, { mcpReq }) => answer(mcpReq.signal, async (desk) => ({ text: await nextTask(desk) })),
+    (_, { mcpReq }) => answer(mcpReq.signal, async (checkout) => ({ text: await nextTask(checkout) })),
   );
   server.registerTool(
     "handoff",
@@ -62,8 +62,8 @@ export function createServer(directory: string, version: string, stopping: Abort
       inputSchema: draftSchema.omit({ findings: true }).extend({ task }),
     },
     ({ task: name, ...draft }, { mcpReq }) =>
-      answer(mcpReq.signal, async (desk) => {
-        const handoff = await recordHandoff(desk, { draft, task: name });
+      answer(mcpReq.signal, async (checkout) => {
+        const handoff = await recordHandoff(checkout, { draft, task: name });
         return { text: handoffText(handoff), isError: handoff.entry === null };
       }),
   );
@@ -74,18 +74,24 @@ export function createServer(directory: string, version: string, stopping: Abort
         "Whether it is safe to stop: tests green, work committed, nothing half-done, handoff written.",
       inputSchema: z.object({}),
     },
-    (_, { mcpReq }) => answer(mcpReq.signal, async (desk) => ({ text: exitText(await exitOf(desk)) })),
+    (_, { mcpReq }) =>
+      answer(mcpReq.signal, async (checkout) => ({ text: exitText(await exitOf(checkout)) })),
   );
   return server;
 }
 
-async function nextTask(desk: Desk): Promise<string> {
-  requireConfig(desk);
-  const { backlog } = desk;
+async function nextTask(checkout: Checkout): Promise<string> {
+  requireConfig(checkout);
+  const { backlog } = checkout;
   if (backlog === null) return "The project has no backlog. Ask the user for the task.";
-  const statuses = await statusesOf(desk, readHistory(desk.repository.records), await listedTasks(desk), {
-    commits: false,
-  });
+  const statuses = await statusesOf(
+    checkout,
+    readHistory(checkout.repository.records),
+    await listedTasks(checkout),
+    {
+      commits: false,
+    },
+  );
   const next = queueOf(statuses, EVERY_TASK, new Set()).find(({ state }) => state === "open");
   if (!next) return `No task in ${backlog.name} is open.`;
   const { id, title, description } = next.task;

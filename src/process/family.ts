@@ -33,7 +33,7 @@ export function newFamily(directory: string): Family {
 }
 
 /** The value for MARK_VARIABLE. A Lineage that runs under another stays in that one's family. */
-export function marksOf({ mark }: Family): string {
+export function markVariableOf({ mark }: Family): string {
   return [process.env[MARK_VARIABLE], mark].filter(Boolean).join(" ");
 }
 

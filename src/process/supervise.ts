@@ -2,12 +2,12 @@
 import type { ChildProcess } from "node:child_process";
 import spawn from "cross-spawn";
 import { childEnvironment } from "./environment.ts";
-import { type Family, heirsOf, MARK_VARIABLE, marksOf, newFamily } from "./family.ts";
+import { type Family, heirsOf, MARK_VARIABLE, markVariableOf, newFamily } from "./family.ts";
 import type { Ledger } from "./ledger.ts";
 import { Excerpt, Lines, LogFile, release } from "./output.ts";
 import { stopFamily } from "./stop.ts";
 import { processRow, WINDOWS } from "./table.ts";
-import { type Wrap, wrapped } from "./wrap.ts";
+import { underWrap, type Wrap } from "./wrap.ts";
 
 export interface Launch {
   /** A program and its arguments, or a line for the shell. Only the configuration may supply the latter. */
@@ -60,9 +60,9 @@ const MAX_TIMER_MS = 2 ** 31 - 1;
 
 function start(options: Launch, family: Family): ChildProcess {
   const { directory, wrap, scratch, ledger } = options;
-  const added = { ...options.env, [MARK_VARIABLE]: marksOf(family) };
+  const added = { ...options.env, [MARK_VARIABLE]: markVariableOf(family) };
   const { command, env } = wrap
-    ? wrapped(wrap, options.command, { directory, scratch, env: added })
+    ? underWrap(wrap, options.command, { directory, scratch, env: added })
     : { command: options.command, env: added };
   const [program = "", ...args] = typeof command === "string" ? [command] : command;
   ledger?.add(family);

@@ -18,7 +18,7 @@ interface Place {
 const VARIABLE = /\$(?:(\w+)|\{(\w+)\})/g;
 
 /** The words to run, and the variables to add. No shell reads them, so a path stays one word whatever it holds. */
-export function wrapped(
+export function underWrap(
   { prefix, gitFolder }: Wrap,
   command: readonly string[] | string,
   { directory, scratch = directory, env }: Place,

@@ -1,9 +1,9 @@
 /** The source that the configuration names. */
 import { issueSource } from "../backlog/github-issues.ts";
-import type { GitHub } from "../backlog/github-program.ts";
 import type { BacklogSource } from "../backlog/source.ts";
 import { fileSource } from "../backlog/source-file.ts";
 import type { Config } from "../config/config.ts";
+import type { GitHub } from "../github/gh.ts";
 import { InputError } from "../input/input-error.ts";
 import type { Repository } from "../repo/repository.ts";
 

@@ -2,7 +2,6 @@
 import { randomBytes } from "node:crypto";
 import { join } from "node:path";
 import type { Agent, Prices } from "../agents/agent.ts";
-import type { GitHub } from "../backlog/github-program.ts";
 import type { BacklogSource } from "../backlog/source.ts";
 import type { Config } from "../config/config.ts";
 import type { Event } from "../core/events.ts";
@@ -12,6 +11,7 @@ import { closingNothing } from "../core/proposal/pull-text.ts";
 import type { TaskStatus } from "../core/status.ts";
 import { safeName, type Task } from "../core/task.ts";
 import type { Usage } from "../core/usage.ts";
+import type { GitHub } from "../github/gh.ts";
 import { taskVariable } from "../prompts/compose.ts";
 import { render } from "../prompts/templates.ts";
 import type { Site } from "../repo/site.ts";

@@ -2,7 +2,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { tasksIfReadable } from "../backlog/backlog.ts";
-import { GitHub } from "../backlog/github-program.ts";
 import type { BacklogSource } from "../backlog/source.ts";
 import { type Config, loadConfig, parseConfig } from "../config/config.ts";
 import { CONFIG_FILE } from "../config/schema.ts";
@@ -11,6 +10,7 @@ import { suggest } from "../core/nearest.ts";
 import { withMerged } from "../core/proposal/proposal.ts";
 import { tickedByEntries } from "../core/schedule/unticked.ts";
 import { type ListedTask, statusOf, type TaskStatus } from "../core/status.ts";
+import { GitHub } from "../github/gh.ts";
 import { InputError } from "../input/input-error.ts";
 import { WorkLog } from "../repo/log/work-log.ts";
 import { Repository } from "../repo/repository.ts";
@@ -35,7 +35,7 @@ export async function openWorkspace(directory: string, notice: Workspace["notice
 }
 
 /** For work by hand, which needs no lineage.yaml: without one there is no test command. */
-export async function openCheckout(
+export async function openWorkspaceByHand(
   directory: string,
   notice: Workspace["notice"],
 ): Promise<Workspace & { configured: boolean }> {

@@ -28,7 +28,7 @@ export async function auditTranscripts(directory: string, options: AuditOptions 
   const project =
     all || paths.length > 0
       ? undefined
-      : await (await import("./project.ts")).Project.at(directory, { worktrees: true });
+      : await (await import("./project.ts")).ProjectTranscripts.at(directory, { worktrees: true });
   const files =
     project?.candidates(notice) ??
     (all ? filesUnder(everySessionFolder(), notice) : filesNamed(directory, paths, notice));

@@ -30,7 +30,7 @@ export class Cache {
   }
 
   recall(source: Source): string | undefined {
-    return unlessRefused(() => {
+    return ignoringFileErrors(() => {
       const entry = readFileSync(this.#entryPath(source), "utf8");
       const split = entry.indexOf("\n");
       const body = entry.slice(split + 1);
@@ -40,7 +40,7 @@ export class Cache {
 
   /** The stamp must be from before the source was read, so that a write in between voids the entry. */
   remember(source: Source, body: string): void {
-    unlessRefused(() => {
+    ignoringFileErrors(() => {
       const path = this.#entryPath(source);
       mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
       writeFileSync(`${path}.${process.pid}`, `${this.#header(source, body)}\n${body}`, { mode: 0o600 });
@@ -51,7 +51,7 @@ export class Cache {
   /** Deletes the old entries that none of these sources uses. */
   prune(inUse: readonly Source[]): void {
     const kept = new Set(inUse.map((source) => this.#entryPath(source)));
-    unlessRefused(() => {
+    ignoringFileErrors(() => {
       for (const path of readdirSync(this.#folder).map((name) => join(this.#folder, name)))
         if (!kept.has(path) && Date.now() - statSync(path).mtimeMs > KEPT_MS) rmSync(path, { force: true });
     });
@@ -66,7 +66,7 @@ export class Cache {
   }
 }
 
-function unlessRefused<Result>(work: () => Result): Result | undefined {
+function ignoringFileErrors<Result>(work: () => Result): Result | undefined {
   try {
     return work();
   } catch (error) {

@@ -1,7 +1,7 @@
 /** Where transcripts are. */
 import { readdirSync, type Stats, statSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { homeOf } from "../agents/homes.ts";
+import { agentHome } from "../agents/homes.ts";
 import type { TranscriptAgent } from "../core/audit/transcript.ts";
 import { errorCode, InputError, messageOf } from "../input/input-error.ts";
 
@@ -19,7 +19,7 @@ const NEVER_ENTERED = new Set([".git", "node_modules"]);
 
 export function sessionFolders(agent: TranscriptAgent): string[] {
   const names = agent === "claude" ? ["projects"] : ["sessions", "archived_sessions"];
-  return names.map((name) => join(homeOf(agent), name));
+  return names.map((name) => join(agentHome(agent), name));
 }
 
 export function everySessionFolder(): string[] {

@@ -6,7 +6,7 @@ import { packageFile } from "../input/package-file.ts";
 import { Cache } from "./cache.ts";
 import type { Notice, TranscriptFile } from "./files.ts";
 import { unpack } from "./packed.ts";
-import type { Queue, Reading } from "./share.ts";
+import type { FileResult, SharedQueue } from "./shared-queue.ts";
 
 /** A thread takes about as long to start as this takes to read. */
 const BYTES_A_THREAD = 50_000_000;
@@ -38,9 +38,9 @@ export async function loadTranscripts(
 async function readAll(
   files: readonly TranscriptFile[],
   meanwhile?: () => Promise<unknown>,
-): Promise<Reading[]> {
+): Promise<FileResult[]> {
   // With the largest first, no thread is left with a long file at the end.
-  const queue: Queue = {
+  const queue: SharedQueue = {
     files: files.toSorted((a, b) => b.bytes - a.bytes),
     taken: new Int32Array(new SharedArrayBuffer(4)),
   };
@@ -50,16 +50,16 @@ async function readAll(
     { length: Math.min(threads - 1, MAX_HELPERS) },
     () => new Worker(packageFile("dist/cli/audit-worker.js"), { workerData: queue, execArgv: [] }),
   );
-  const readings: Reading[] = [];
+  const readings: FileResult[] = [];
   const helped = new Promise<void>((resolve, reject) => {
     for (const helper of helpers) {
       helper.on("error", reject);
-      helper.on("message", (reading: Reading) => readings.push(reading) === files.length && resolve());
+      helper.on("message", (reading: FileResult) => readings.push(reading) === files.length && resolve());
     }
   });
   try {
     if (helpers.length > 0) await meanwhile?.();
-    const { readShare } = await import("./share.ts");
+    const { readShare } = await import("./shared-queue.ts");
     for (const reading of readShare(queue)) readings.push(reading);
     if (readings.length < files.length) await helped;
     return readings;

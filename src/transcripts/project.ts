@@ -14,7 +14,7 @@ const NAME_LENGTH = 200;
 /** Codex gives the folder near the start of its first line. */
 const PEEK_BYTES = 4096;
 
-export class Project {
+export class ProjectTranscripts {
   /** The checkout, or outside a repository the folder itself. */
   readonly root: string;
   readonly #folders: readonly string[];
@@ -25,17 +25,22 @@ export class Project {
   }
 
   /** With `worktrees`, the repository's other checkouts count too, and Lineage's own, even once they are gone. */
-  static async at(directory: string, { worktrees }: { worktrees: boolean }): Promise<Project> {
+  static async at(directory: string, { worktrees }: { worktrees: boolean }): Promise<ProjectTranscripts> {
     const repository = await Repository.open(directory).catch((error: unknown) => {
       if (error instanceof InputError) return undefined;
       throw error;
     });
     const root = repository?.root ?? realpathSync(directory);
-    if (!repository || !worktrees) return new Project(root, [root]);
+    if (!repository || !worktrees) return new ProjectTranscripts(root, [root]);
     const listing = (await repository.git.ask(["worktree", "list", "--porcelain"])) ?? "";
     const others = [...listing.matchAll(/^worktree (.+)$/gm)].flatMap(([, path]) => path ?? []);
     const own = worktreesFolder(repository);
-    return new Project(root, [root, ...others, own, ...(existsSync(own) ? [realpathSync(own)] : [])]);
+    return new ProjectTranscripts(root, [
+      root,
+      ...others,
+      own,
+      ...(existsSync(own) ? [realpathSync(own)] : []),
+    ]);
   }
 
   /** The files that may be this project's, found without reading them through. `owns` has the last word. */

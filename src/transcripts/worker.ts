@@ -1,5 +1,5 @@
 /** A thread that helps with a large audit. */
 import { parentPort, workerData } from "node:worker_threads";
-import { type Queue, readShare } from "./share.ts";
+import { readShare, type SharedQueue } from "./shared-queue.ts";
 
-for (const reading of readShare(workerData as Queue)) parentPort?.postMessage(reading, []);
+for (const reading of readShare(workerData as SharedQueue)) parentPort?.postMessage(reading, []);

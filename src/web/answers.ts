@@ -3,7 +3,7 @@ import { z } from "zod";
 import { listExperiments } from "../experiment/store.ts";
 import { pickUp } from "../handoff/pickup.ts";
 import type { Reading } from "./reading.ts";
-import { textOf } from "./texts.ts";
+import { textPageOf } from "./texts.ts";
 import type { Answer, Query, ResourceName } from "./views/api.ts";
 import { logViewOf } from "./views/log.ts";
 import { overviewOf } from "./views/overview.ts";
@@ -22,7 +22,7 @@ const RESOURCES: { [Name in ResourceName]: Resource<Name> } = {
     query: z.object({ id: z.string() }),
     find(reading, { id }) {
       const status = statusNamed(reading, id);
-      return status && taskViewOf(reading, reading.desk.config.line, status);
+      return status && taskViewOf(reading, reading.checkout.config.line, status);
     },
   },
   text: {
@@ -34,18 +34,18 @@ const RESOURCES: { [Name in ResourceName]: Resource<Name> } = {
       turn: whole.optional(),
       page: whole,
     }),
-    find: textOf,
+    find: textPageOf,
   },
   log: {
     query: z.object({ page: whole }),
-    find: async ({ desk, entries }, { page }) => logViewOf(entries, await pickUp(desk), page),
+    find: async ({ checkout, entries }, { page }) => logViewOf(entries, await pickUp(checkout), page),
   },
   audit: { query: z.object({}), find: ({ audit }) => audit },
   experiments: {
     query: z.object({}),
-    find({ desk }) {
+    find({ checkout }) {
       const faults: string[] = [];
-      const all = listExperiments(desk.repository.records, ({ message }) => void faults.push(message));
+      const all = listExperiments(checkout.repository.records, ({ message }) => void faults.push(message));
       return {
         experiments: all.toReversed().map(({ id, startedAt, report }) => ({ id, startedAt, report })),
         faults,
@@ -66,5 +66,7 @@ export async function answer<Name extends ResourceName>(
 ): Promise<Answer<Name> | undefined> {
   const resource: Resource<Name> = RESOURCES[name];
   const parsed = resource.query.safeParse(query);
-  return parsed.success ? reading.desk.secrets.mask(await resource.find(reading, parsed.data)) : undefined;
+  return parsed.success
+    ? reading.checkout.secrets.mask(await resource.find(reading, parsed.data))
+    : undefined;
 }

@@ -19,10 +19,12 @@ export async function exportOf(reading: Reading): Promise<string> {
     return found;
   };
 
-  const { statuses, journeys, desk } = reading;
+  const { statuses, journeys, checkout } = reading;
   await keep("overview", {});
   // Ids are masked as the answers are, so that no address holds what an answer hides.
-  for (const id of new Set(await desk.secrets.mask([...statuses, ...journeys].map(({ task }) => task.id)))) {
+  for (const id of new Set(
+    await checkout.secrets.mask([...statuses, ...journeys].map(({ task }) => task.id)),
+  )) {
     const task = await keep("task", { id });
     for (const text of task ? textsOf(task) : []) {
       const pages = (await keep("text", { ...text, page: 1 }))?.pages ?? 1;

@@ -7,7 +7,7 @@ import type { History } from "../core/history.ts";
 import { LOG_FOLDER } from "../core/log/entry.ts";
 import type { ListedTask } from "../core/status.ts";
 import { experimentIds, folderOf } from "../experiment/store.ts";
-import { type Desk, openDesk } from "../handoff/desk.ts";
+import { type Checkout, openCheckout } from "../handoff/checkout.ts";
 import { InputError } from "../input/input-error.ts";
 import { gitFolderOf } from "../repo/git/checkout.ts";
 import { fleetNote } from "../runner/journal/fleet-note.ts";
@@ -21,38 +21,38 @@ import type { AuditView } from "./views/audit.ts";
 import type { Records } from "./views/overview.ts";
 
 export interface Reading extends Records {
-  desk: Desk;
+  checkout: Checkout;
   audit: Promise<AuditView>;
 }
 
 /** A tracker has no file to watch, and is not to be asked at every step of a run. */
 const TRACKER_MS = 60_000;
 
-export class Reader {
-  #desk: Desk;
+export class RecordsReader {
+  #checkout: Checkout;
   readonly #damage: Set<string>;
   #audit: Promise<AuditView> = Promise.resolve({ kind: "left-out" });
   #last: { stamp: string; reading: Promise<Reading> } | undefined;
   #listed: { stamp: string; tasks: ListedTask[] } | undefined;
 
-  private constructor(desk: Desk, damage: Set<string>) {
-    this.#desk = desk;
+  private constructor(checkout: Checkout, damage: Set<string>) {
+    this.#checkout = checkout;
     this.#damage = damage;
   }
 
   /** Throws an InputError outside a repository. */
-  static async open(directory: string): Promise<Reader> {
+  static async open(directory: string): Promise<RecordsReader> {
     const damage = new Set<string>();
-    return new Reader(await lookOnly(directory, (text) => void damage.add(text)), damage);
+    return new RecordsReader(await lookOnly(directory, (text) => void damage.add(text)), damage);
   }
 
   /** Begins an audit of the project's transcripts, which readings from now on carry. */
   startAudit(): void {
-    this.#audit = auditFor(this.#desk.repository.root);
+    this.#audit = auditFor(this.#checkout.repository.root);
   }
 
   pulse(): Pulse {
-    const { root, records } = this.#desk.repository;
+    const { root, records } = this.#checkout.repository;
     const [holder, fleet] = [lockHolder(records), fleetNote(records)];
     const files = [
       ...["journal.jsonl", "inbox"].map((name) => join(records, name)),
@@ -76,27 +76,27 @@ export class Reader {
 
   /** For an error's message, which may quote a file when no reading can be had. */
   mask(text: string): Promise<string> {
-    return this.#desk.secrets.mask(text);
+    return this.#checkout.secrets.mask(text);
   }
 
   async #readAll(running: boolean): Promise<Reading> {
-    const { repository, notice, log } = this.#desk;
+    const { repository, notice, log } = this.#checkout;
     // The configuration and the secrets may have changed. The log keeps the entries that it has parsed.
-    if (this.#last) this.#desk = { ...(await lookOnly(repository.root, notice)), log };
-    const desk = this.#desk;
+    if (this.#last) this.#checkout = { ...(await lookOnly(repository.root, notice)), log };
+    const checkout = this.#checkout;
     const history = readHistory(repository.records);
-    const { tasks, fault } = await this.#list(desk, history);
-    const statuses = await statusesOf(desk, history, tasks);
-    const { base } = desk.config;
+    const { tasks, fault } = await this.#list(checkout, history);
+    const statuses = await statusesOf(checkout, history, tasks);
+    const { base } = checkout.config;
     const entries = await log.all(await (base ? repository.tipOf(base) : repository.commitOf("HEAD")));
     return {
-      desk,
+      checkout,
       audit: this.#audit,
       project: basename(repository.root),
       running,
       unheard: letters(repository.records).length,
       faults: [...(fault ? [fault.message] : []), ...this.#damage],
-      untested: desk.configured && !desk.fault && desk.config.test === null,
+      untested: checkout.configured && !checkout.fault && checkout.config.test === null,
       statuses,
       journeys: history.journeys,
       entries,
@@ -104,11 +104,14 @@ export class Reader {
   }
 
   /** While the configuration or the backlog cannot be read, the journal's own tasks are shown. */
-  async #list(desk: Desk, history: History): Promise<{ tasks: ListedTask[]; fault: InputError | null }> {
+  async #list(
+    checkout: Checkout,
+    history: History,
+  ): Promise<{ tasks: ListedTask[]; fault: InputError | null }> {
     const stamp = this.#backlogStamp();
     try {
-      if (desk.fault) throw desk.fault;
-      if (this.#listed?.stamp !== stamp) this.#listed = { stamp, tasks: await listedTasks(desk) };
+      if (checkout.fault) throw checkout.fault;
+      if (this.#listed?.stamp !== stamp) this.#listed = { stamp, tasks: await listedTasks(checkout) };
       return { tasks: this.#listed.tasks, fault: null };
     } catch (fault) {
       if (!(fault instanceof InputError)) throw fault;
@@ -118,15 +121,15 @@ export class Reader {
   }
 
   #backlogStamp(): string {
-    const { repository, config, backlog } = this.#desk;
+    const { repository, config, backlog } = this.#checkout;
     const files = [CONFIG_FILE, config.backlog ?? []].flat().map((name) => join(repository.root, name));
     return [...files.map(stampOf), backlog?.doneBy === "entry" && Math.floor(Date.now() / TRACKER_MS)].join();
   }
 }
 
 /** Looking at a page is no consent to the project's commands, so none is run, trusted or not. */
-async function lookOnly(directory: string, notice: Desk["notice"]): Promise<Desk> {
-  return { ...(await openDesk(directory, { typed: false, notice })), trusted: false };
+async function lookOnly(directory: string, notice: Checkout["notice"]): Promise<Checkout> {
+  return { ...(await openCheckout(directory, { typed: false, notice })), trusted: false };
 }
 
 function stampOf(path: string): string {

@@ -7,13 +7,13 @@ import { getRequestListener, type HttpBindings } from "@hono/node-server";
 import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { z } from "zod";
-import { requireConfig } from "../handoff/desk.ts";
+import { requireConfig } from "../handoff/checkout.ts";
 import { errorCode, InputError, messageOf } from "../input/input-error.ts";
 import { say } from "../runner/words.ts";
 import { answer, isResource } from "./answers.ts";
 import { documentOf } from "./document.ts";
 import { guard } from "./guard.ts";
-import type { Reader } from "./reading.ts";
+import type { RecordsReader } from "./reading.ts";
 
 const LOOPBACK = "127.0.0.1";
 const NOT_FOUND = "This clone has no record of that. Sessions stay in the clone where they ran.";
@@ -34,7 +34,7 @@ export interface Served {
   close(): void;
 }
 
-function appOf(reader: Reader, token: string): Hono<{ Bindings: HttpBindings }> {
+function appOf(reader: RecordsReader, token: string): Hono<{ Bindings: HttpBindings }> {
   const { html, policy } = documentOf();
   const tooLong = (): Response => new Response("The reason is over 100 KB. Shorten it.", { status: 413 });
   return new Hono<{ Bindings: HttpBindings }>()
@@ -49,9 +49,9 @@ function appOf(reader: Reader, token: string): Hono<{ Bindings: HttpBindings }> 
     .post("/api/word", bodyLimit({ maxSize: MAX_WORD_BYTES, onError: tooLong }), async (context) => {
       const { data } = spoken.safeParse(await context.req.json().catch(() => null));
       if (!data) return context.text("Name a task and a word. A rejection needs a reason.", 400);
-      const { desk } = await reader.read();
-      requireConfig(desk);
-      await say(desk, data.task, data.word);
+      const { checkout } = await reader.read();
+      requireConfig(checkout);
+      await say(checkout, data.task, data.word);
       return context.json(reader.pulse());
     })
     .onError(async (error, context) =>
@@ -60,7 +60,7 @@ function appOf(reader: Reader, token: string): Hono<{ Bindings: HttpBindings }> 
 }
 
 /** Port 0 takes a free one. Throws an InputError when the port cannot be had. */
-export async function serve(reader: Reader, port: number): Promise<Served> {
+export async function serve(reader: RecordsReader, port: number): Promise<Served> {
   const token = randomBytes(24).toString("hex");
   const listener = getRequestListener(appOf(reader, token).fetch);
   const server = createServer((request, response) => void listener(request, response));

@@ -17,8 +17,8 @@ const GONE: TextPage = {
 };
 
 /** Undefined when the journal has no such visit. */
-export async function textOf(reading: Reading, query: Query<"text">): Promise<TextPage | undefined> {
-  const { repository, secrets } = reading.desk;
+export async function textPageOf(reading: Reading, query: Query<"text">): Promise<TextPage | undefined> {
+  const { repository, secrets } = reading.checkout;
   const { part, page, turn = 1 } = query;
   const status = statusNamed(reading, query.task);
   const journey = reading.journeys.find(({ id, task }) => id === query.journey && task.id === query.task);
@@ -27,7 +27,7 @@ export async function textOf(reading: Reading, query: Query<"text">): Promise<Te
 
   if (part === "diff") {
     const subject = journey && visit ? { journey, visit } : { journey: status.journey };
-    const { patch, note } = await diffOf(reading.desk, { ...subject, landed: status.commit });
+    const { patch, note } = await diffOf(reading.checkout, { ...subject, landed: status.commit });
     return { ...(await pageOf(patch, page, secrets)), note };
   }
   if (!journey || !visit) return undefined;

@@ -1,7 +1,7 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { answerFor, type Policy } from "../../src/agents/acp/policy.ts";
+import { type Policy, permissionFor } from "../../src/agents/acp/policy.ts";
 import { endFromMessage } from "../../src/agents/ending.ts";
 import {
   buildOnly,
@@ -84,7 +84,7 @@ describe("the step's policy", () => {
       mcp: {},
       ...own,
     };
-    return answerFor({ toolCallId: "1", ...call }, policy).allowed;
+    return permissionFor({ toolCallId: "1", ...call }, policy).allowed;
   };
   const shell = (command) => ({ kind: "execute", rawInput: { command } });
   const on = (kind, path) => ({ kind, locations: [{ path }] });

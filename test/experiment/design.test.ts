@@ -145,7 +145,7 @@ test("what cannot give a pair, or cannot be carried on, is refused before anythi
   save({ parts: ["one", "two", "three"].map(unreached) });
   const finished = [await design({ judge: "sh judge.sh", repeat: 1 }), await design({})];
   expect(finished.map(({ begun }) => begun)).toEqual([true, false]);
-  save({ underWay: { leg: { kind: "lead-in" }, branches: { pruned: "1".repeat(40) } } });
+  save({ underWay: { due: { kind: "lead-in" }, branches: { pruned: "1".repeat(40) } } });
   await expect(design({})).rejects.toThrow(/no longer has a commit.*--new/s);
 
   save({});

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { reportMarkdown, reportText } from "../../src/cli/views/experiment.ts";
 import { nextOf } from "../../src/core/experiment/next.ts";
-import { reportOf } from "../../src/core/experiment/report.ts";
+import { experimentReportOf } from "../../src/core/experiment/report.ts";
 import { NO_USAGE } from "../../src/core/usage.ts";
 
 const usage = (usd) => ({ input: 1, cache_write: 0, cache_read: 0, output: 1, usd });
@@ -23,10 +23,10 @@ const planOf = (tasks, fields = {}) => ({
   ...fields,
 });
 
-/** Runs a plan to its end. `result` changes what a leg gives. */
+/** Runs a plan to its end. `result` changes what a part gives. */
 function play(plan, result = () => ({}), now = "2") {
-  const [parts, legs] = [[], []];
-  for (let leg = nextOf(plan, parts, now); leg; leg = nextOf(plan, parts, now)) {
+  const [parts, ran] = [[], []];
+  for (let due = nextOf(plan, parts, now); due; due = nextOf(plan, parts, now)) {
     const trial = {
       passed: true,
       untold: 0,
@@ -34,30 +34,30 @@ function play(plan, result = () => ({}), now = "2") {
       seconds: 9,
       modes: [],
       fallbacks: [],
-      commit: `${leg.task} ${leg.arm}`,
+      commit: `${due.task} ${due.arm}`,
     };
-    const usual = leg.kind === "trial" ? trial : { reached: true, warmUntil: null, commit: null };
-    parts.push({ ...leg, usage: usage(1), reason: null, ...usual, ...result(leg) });
-    legs.push(leg);
+    const usual = due.kind === "trial" ? trial : { reached: true, warmUntil: null, commit: null };
+    parts.push({ ...due, usage: usage(1), reason: null, ...usual, ...result(due) });
+    ran.push(due);
   }
-  return { legs, report: reportOf(plan, parts) };
+  return { ran, report: experimentReportOf(plan, parts) };
 }
 
 test("the order is balanced among the tasks that reach the step, and the others are no pair", () => {
-  const { legs, report } = play(
+  const { ran, report } = play(
     planOf(16),
     ({ kind, task }) => kind === "lead-in" && { reached: task.slice(1) % 2 === 0 },
   );
-  const firsts = legs.filter(({ kind }, index) => kind === "trial" && legs[index - 1].kind === "lead-in");
+  const firsts = ran.filter(({ kind }, index) => kind === "trial" && ran[index - 1].kind === "lead-in");
   expect(firsts.map(({ arm }) => arm).sort()).toEqual([0, 0, 0, 0, 1, 1, 1, 1]);
   expect(report).toMatchObject({ finished: true, pairs: 8, unreached: { length: 8 }, usage: { usd: 32 } });
 });
 
 test("an arm that resumes gets a lead-in of its own when the shared one's cache has expired", () => {
-  const [warm, cooled] = ["3", "1"].map((warmUntil) => play(planOf(2), () => ({ warmUntil })).legs);
+  const [warm, cooled] = ["3", "1"].map((warmUntil) => play(planOf(2), () => ({ warmUntil })).ran);
   expect(warm).toHaveLength(6);
-  for (const [index, leg] of cooled.entries()) {
-    if (leg.kind === "trial" && leg.arm === 1)
+  for (const [index, due] of cooled.entries()) {
+    if (due.kind === "trial" && due.arm === 1)
       expect(cooled[index - 1]).toMatchObject({ kind: "lead-in", arm: 1 });
   }
   expect(cooled.filter(({ kind, arm }) => kind === "lead-in" && arm === 0)).toHaveLength(1);
@@ -73,9 +73,9 @@ test("the ratio leaves out the lead-in, shared or not", () => {
 
 test("both arms land on one base, which has only the round's earlier results that passed", () => {
   const plan = planOf(3, { stacked: true, repeat: 2 });
-  const { legs } = play(plan, ({ task, arm }) => ({ passed: task === "t0" && arm === 1 }));
+  const { ran } = play(plan, ({ task, arm }) => ({ passed: task === "t0" && arm === 1 }));
   const round = ["start", "start", "t0 1", "t0 1", "t0 1", "t0 1"];
-  expect(legs.filter(({ kind }) => kind === "trial").map(({ onto }) => onto)).toEqual([...round, ...round]);
+  expect(ran.filter(({ kind }) => kind === "trial").map(({ onto }) => onto)).toEqual([...round, ...round]);
 });
 
 test("repeats are averaged, and are not new tasks", () => {

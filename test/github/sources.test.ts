@@ -1,8 +1,8 @@
 // The sources in this process, each with a sandbox's environment in place of its own.
 import { expect, onTestFinished, test, vi } from "vitest";
 import { issueSource } from "../../src/backlog/github-issues.ts";
-import { GitHub } from "../../src/backlog/github-program.ts";
 import { fileSource } from "../../src/backlog/source-file.ts";
+import { GitHub } from "../../src/github/gh.ts";
 import { Sandbox } from "../support/project.ts";
 import { Host, projectWith, requireGh } from "./host.ts";
 

@@ -5,7 +5,7 @@ import { describe, expect, test, vi } from "vitest";
 import { parse } from "yaml";
 import { parseConfig } from "../../src/config/config.ts";
 import { launch } from "../../src/process/supervise.ts";
-import { wrapped } from "../../src/process/wrap.ts";
+import { underWrap } from "../../src/process/wrap.ts";
 import { buildOnly } from "../support/agents.ts";
 import { needBubblewrap } from "../support/bubblewrap.ts";
 import { PACKAGE, Project, scratchFolder } from "../support/project.ts";
@@ -84,7 +84,7 @@ test.each([
 test("a prefix's script is the user's own copy, a path stays one word, and no key becomes an argument", () => {
   const { root } = new Project({ files: { "box.sh": "" } });
   const config = parseConfig(`test: none\nwrap: sh box.sh -v "$LINEAGE_WORKTREE":/w`, root);
-  const { command, env } = wrapped(config.wrap, "make", {
+  const { command, env } = underWrap(config.wrap, "make", {
     directory: "/a b/$(c)",
     env: { KEY: "k", LINEAGE_SLOT: "1" },
   });

@@ -135,7 +135,7 @@ test("rows that come and go cost no draft and answer no other task, and a run th
   await page.locator("html[data-theme=dark]").waitFor();
 });
 
-test("a task's lineage and every part of a visit, served and then exported, on a desk and on a phone", async () => {
+test("a task's lineage and every part of a visit, served and then exported, on a checkout and on a phone", async () => {
   const { config, files } = backlog(["../1?a#b", HOSTILE]);
   const project = new Project({
     files: { ...files, ".gitignore": ".env\n" },

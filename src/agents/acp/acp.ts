@@ -66,7 +66,7 @@ export function acpAgent(settings: AcpSettings, root: string): Agent {
           kind: "session-lost",
           why: "the agent cannot take a session to another directory",
         });
-      const { takeTurn } = await import("./turn.ts");
+      const { acpTurn: takeTurn } = await import("./turn.ts");
       return takeTurn(target, { ...request, prompt: asText(request.prompt) });
     },
   };

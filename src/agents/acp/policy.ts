@@ -7,7 +7,7 @@ import { commandOf, type ToolCall } from "./updates.ts";
 export type Policy = Pick<TurnRequest, "access" | "allow" | "directory" | "scratch" | "hidden" | "mcp">;
 
 /** `rule` is the entry under `allow` that would have let a refused call through, if any would. */
-export type Answer = { allowed: true } | { allowed: false; rule?: string };
+export type Permission = { allowed: true } | { allowed: false; rule?: string };
 
 const GIT_READERS = ["status", "diff", "log", "show", "blame", "ls-files", "rev-parse"].map(
   (verb) => `git ${verb}`,
@@ -20,13 +20,14 @@ const MAX_LINKS = 40;
 /** Where agents put a path in a tool's input. */
 const PATH_KEY = /^(file_?path|dir_?path|path|cwd|workdir|parentDir)$/i;
 
-export function answerFor(call: ToolCall, policy: Policy): Answer {
+export function permissionFor(call: ToolCall, policy: Policy): Permission {
   const inputs = Object.entries(call.rawInput ?? {}).filter(([key]) => PATH_KEY.test(key));
   const paths = [
     ...(call.locations ?? []).map(({ path }) => path),
     ...inputs.map(([, path]) => String(path)),
   ];
-  const allowedIf = (allowed: boolean, rule?: string): Answer => (allowed ? { allowed } : { allowed, rule });
+  const allowedIf = (allowed: boolean, rule?: string): Permission =>
+    allowed ? { allowed } : { allowed, rule };
   const readable = paths.every((path) => mayRead(path, policy));
   switch (call.kind) {
     case "think":

@@ -9,16 +9,16 @@ import { type Figures, figuresOf } from "../requests.ts";
 import type { Target } from "./acp.ts";
 import { converse, type Link, type Listener } from "./connection.ts";
 import { endOfRefusal, endOfStop } from "./ending.ts";
-import { answerFor } from "./policy.ts";
+import { permissionFor } from "./policy.ts";
 import { configure, openSession } from "./session.ts";
 import { Stream } from "./stream.ts";
 import type { ToolCall, Update } from "./updates.ts";
-import { figuresFrom } from "./usage.ts";
+import { streamFigures } from "./usage.ts";
 
 /** Gemini CLI goes on replaying a loaded session after it has answered. This much silence ends the replay. */
 const REPLAY_QUIET_MS = 250;
 
-export async function takeTurn(target: Target, request: TurnRequest): Promise<Turn> {
+export async function acpTurn(target: Target, request: TurnRequest): Promise<Turn> {
   const mcp = parseServers(request.mcp);
   if ("cause" in mcp) return bareTurn({ kind: "crashed", ...mcp });
   const { title, preset, program } = target;
@@ -120,7 +120,7 @@ class Talk implements Listener {
   permits(asked: ToolCall): boolean {
     const call = this.stream.note(asked);
     if (this.#target.bypasses && this.#request.access === "edit") return true;
-    const answer = answerFor(call, this.#request);
+    const answer = permissionFor(call, this.#request);
     if (answer.allowed) return true;
     if (answer.rule) this.stream.denied.add(answer.rule);
     // Not every agent says that a refused call is over.
@@ -133,6 +133,6 @@ class Talk implements Listener {
   }
 
   figures(): Figures {
-    return figuresFrom(this.stream, this.#usage, { ...this.#request, model: this.#model });
+    return streamFigures(this.stream, this.#usage, { ...this.#request, model: this.#model });
   }
 }

@@ -33,7 +33,7 @@ const usageSchema = z
   .catch(NO_USAGE);
 
 /** `given` is the `usage` of the answer to the prompt. The cost in an update runs on across turns and into a fork. */
-export function figuresFrom(
+export function streamFigures(
   stream: Stream,
   given: unknown,
   { runningTotal, model, prices }: Pick<TurnRequest, "runningTotal" | "model" | "prices">,

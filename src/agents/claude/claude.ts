@@ -6,7 +6,7 @@ import { contextFigures, type Turn } from "../../core/turn.ts";
 import { inputTokens, ONE_HOUR_CACHE } from "../../core/usage.ts";
 import { describeExit, launch, succeeded } from "../../process/supervise.ts";
 import { type Agent, asText, supervisionOf, type TurnRequest } from "../agent.ts";
-import { homeOf } from "../homes.ts";
+import { agentHome } from "../homes.ts";
 import { withinWorktree } from "../paths.ts";
 import { ask, locate, notFound, versionOf } from "../program.ts";
 import type { ClaudeSettings } from "../settings.ts";
@@ -14,8 +14,8 @@ import { argumentsFor, environmentFor } from "./arguments.ts";
 import { endOf } from "./ending.ts";
 import { parseMessage } from "./messages.ts";
 import { CLAUDE } from "./profile.ts";
-import { type Request, Stream } from "./stream.ts";
-import { Transcript } from "./transcript.ts";
+import { SessionFile } from "./session-file.ts";
+import { type SeenRequest, Stream } from "./stream.ts";
 import { usageOfTurn, usageSoFar } from "./usage.ts";
 
 /** Claude Code is known to print its result and then fail to exit. */
@@ -25,7 +25,7 @@ const RECOUNT_MS = 250;
 
 export function claudeAgent(settings: ClaudeSettings, root: string): Agent {
   const program = locate(settings, root);
-  const home = homeOf("claude", settings.env);
+  const home = agentHome("claude", settings.env);
 
   return {
     abilities: CLAUDE.abilities,
@@ -57,7 +57,7 @@ export function claudeAgent(settings: ClaudeSettings, root: string): Agent {
     },
 
     async recount({ session, began, prices }) {
-      const stream = new Transcript(home, session, began).read();
+      const stream = new SessionFile(home, session, began).read();
       return {
         usage: usageSoFar(stream, prices),
         requests: mainThread(stream).length,
@@ -70,7 +70,7 @@ export function claudeAgent(settings: ClaudeSettings, root: string): Agent {
       const { contextTokens: contextLimit } = request.budget;
       let overfull = false;
       let lingering: NodeJS.Timeout | undefined;
-      const transcript = new Transcript(home, request.session, new Date().toISOString());
+      const transcript = new SessionFile(home, request.session, new Date().toISOString());
       const tellSpending = (): void => {
         if (stream.requests.size === 0) return;
         const usage = usageSoFar(stream, request.prices);
@@ -122,11 +122,11 @@ export function claudeAgent(settings: ClaudeSettings, root: string): Agent {
   };
 }
 
-function mainThread(stream: Stream): Request[] {
+function mainThread(stream: Stream): SeenRequest[] {
   return [...stream.requests.values()].filter((request) => !request.bySubagent);
 }
 
-function contextOf(request: Request | undefined): number | undefined {
+function contextOf(request: SeenRequest | undefined): number | undefined {
   return request && inputTokens(request.usage);
 }
 

@@ -6,7 +6,7 @@ import { pathsIn } from "../paths.ts";
 import { KEPT_COMMANDS, Recent } from "../recent.ts";
 import { type Assistant, type Block, type Message, type Result, resultText, subjectOf } from "./messages.ts";
 
-export interface Request {
+export interface SeenRequest {
   model: string | undefined;
   usage: Usage;
   writtenForAnHour: number;
@@ -20,7 +20,7 @@ const MAX_PATHS = 50_000;
 
 export class Stream {
   /** By message id: each block of one answer comes as its own message, with the same usage. */
-  readonly requests = new Map<string, Request>();
+  readonly requests = new Map<string, SeenRequest>();
   readonly results: Result[] = [];
   /** Paths that it read or wrote, and words of its shell commands that could be paths. */
   readonly paths = new Set<string>();

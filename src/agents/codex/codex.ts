@@ -9,7 +9,7 @@ import { parseJson } from "../../input/parse-json.ts";
 import { launch } from "../../process/supervise.ts";
 import { type Agent, supervisionOf, type TurnRequest } from "../agent.ts";
 import { NO_SESSION_ID } from "../ending.ts";
-import { homeOf } from "../homes.ts";
+import { agentHome } from "../homes.ts";
 import { parseServers } from "../mcp.ts";
 import { locate, notFound, versionOf } from "../program.ts";
 import { difference, type Figures, figuresOf, priced } from "../requests.ts";
@@ -25,7 +25,7 @@ import { userConfig } from "./user-config.ts";
 
 export function codexAgent(settings: CodexSettings, root: string): Agent {
   const program = locate(settings, root);
-  const home = homeOf("codex", settings.env);
+  const home = agentHome("codex", settings.env);
 
   return {
     abilities: CODEX.abilities,

@@ -13,7 +13,7 @@ import { type Agent, cutOff, supervisionOf, type TurnRequest } from "../agent.ts
 import { withinWorktree } from "../paths.ts";
 import { locate } from "../program.ts";
 import type { CommandSettings } from "../settings.ts";
-import { type Extras, extrasOf, refusalIn, usageOf } from "./extras.ts";
+import { type Extras, endIn, extrasOf, pricedUsage } from "./extras.ts";
 
 const MAX_REPORT_BYTES = 1_000_000;
 /** A program does not say when its model first answers. The rest of a race waits this long at most. */
@@ -44,7 +44,7 @@ export function commandAgent(settings: CommandSettings, root: string): Agent {
     },
 
     async recount(turn) {
-      return { usage: usageOf(extrasIn(readReport(reportFileIn(turn.scratch))), turn), requests: 1 };
+      return { usage: pricedUsage(extrasIn(readReport(reportFileIn(turn.scratch))), turn), requests: 1 };
     },
 
     async turn(request) {
@@ -61,8 +61,8 @@ export function commandAgent(settings: CommandSettings, root: string): Agent {
       clearTimeout(answered);
       const written = readReport(reportFile);
       const extras = extrasIn(written);
-      const usage = usageOf(extras, request);
-      const refusal = refusalIn(extras);
+      const usage = pricedUsage(extras, request);
+      const refusal = endIn(extras);
       return {
         end: refusal ?? endOf(exit, written, !settings.reports && request.access === "edit"),
         usage,

@@ -42,11 +42,14 @@ export function extrasOf(written: unknown): Extras {
   return schema.parse(written);
 }
 
-export function usageOf({ usage }: Extras, { model, prices }: Pick<TurnRequest, "model" | "prices">): Usage {
+export function pricedUsage(
+  { usage }: Extras,
+  { model, prices }: Pick<TurnRequest, "model" | "prices">,
+): Usage {
   return totalTokens(usage) > 0 ? priced({ model, usage }, prices) : usage;
 }
 
-export function refusalIn(extras: Extras): TurnEnd | undefined {
+export function endIn(extras: Extras): TurnEnd | undefined {
   if (extras.locked_out !== undefined)
     return { kind: "locked-out", detail: `The agent is locked out: ${oneLine(extras.locked_out, 300)}` };
   return extras.limited === undefined ? undefined : limited(oneLine(extras.limited, 300), extras.resets_at);

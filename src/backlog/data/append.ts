@@ -3,7 +3,7 @@ import { stringify } from "yaml";
 import { idFromTitle } from "../../core/task.ts";
 import { type Addition, type Item, insertion, lineEndOf, linesAtEnd, type Splice } from "../format.ts";
 import { nextIds } from "../ids.ts";
-import { type Entry, titleOf } from "./item.ts";
+import { type TaskRecord, titleField } from "./item.ts";
 import { ID, NEEDS, STEPS } from "./keys.ts";
 import type { Found } from "./lists.ts";
 import { isFlag, type MarkStyle } from "./marks.ts";
@@ -12,7 +12,7 @@ import { type Data, endOfLine, type Field, fieldOf, type List, leadOf, type Tabl
 interface Place {
   data: Data;
   last: Found["last"];
-  entries: readonly Entry[];
+  records: readonly TaskRecord[];
   items: readonly Item[];
   style: MarkStyle;
 }
@@ -65,13 +65,13 @@ function inBrackets(text: string, list: List | Table, added: object): Splice {
   return insertion(list.start + 1, list.end - list.start > 2 ? lines : lines + lineEndOf(text) + outer);
 }
 
-function rowsOf({ entries, items, style }: Place, { proposals }: Addition): { ids: string[]; rows: Row[] } {
-  const models = entries.toReversed();
+function rowsOf({ records, items, style }: Place, { proposals }: Addition): { ids: string[]; rows: Row[] } {
+  const models = records.toReversed();
   const model = (names: readonly string[], accept?: (field: Field) => boolean): Field | undefined =>
     models.flatMap(({ value }) => fieldOf(value, names, accept) ?? [])[0];
   const [idField, stepsField] = [model(ID), model(STEPS)];
   const priority = model(["priority"], ({ value }) => /^\d+$/.test(textOf(value)));
-  const titleKey = (models[0] && titleOf(models[0].value)?.key) ?? "title";
+  const titleKey = (models[0] && titleField(models[0].value)?.key) ?? "title";
   const order = models[0]?.value.fields.map(({ key }) => key) ?? [];
   const open = models
     .map(({ mark }) => mark.word)

@@ -1,6 +1,6 @@
 /** One JSON or YAML record as a task. */
 import { oneLine } from "../../core/text.ts";
-import { type Findings, type Item, type Need, paragraphs } from "../format.ts";
+import { type Item, type Need, paragraphs, type Remarks } from "../format.ts";
 import { priorityOf } from "../words.ts";
 import { detailsOf } from "./details.ts";
 import { ID, NEEDS, OWNERS, TITLE } from "./keys.ts";
@@ -8,23 +8,23 @@ import type { Member } from "./lists.ts";
 import type { Mark } from "./marks.ts";
 import { type Field, fieldOf, hasText, itemsOf, type Table, textAt, textOf, type Value } from "./value.ts";
 
-export interface Entry extends Member {
+export interface TaskRecord extends Member {
   value: Table;
   mark: Mark;
 }
 
 /** Where its record has both, "feature" names an area that many tasks share, and "description" says what to do. */
-export function titleOf(table: Value): Field | undefined {
+export function titleField(table: Value): Field | undefined {
   const title = fieldOf(table, TITLE, hasText);
   return (title?.name === "feature" && fieldOf(table, ["description"], hasText)) || title;
 }
 
 export function itemOf(
-  { value: table, key, headings, mark }: Entry,
+  { value: table, key, headings, mark }: TaskRecord,
   tick: Item["tick"],
-  findings: Findings,
+  remarks: Remarks,
 ): Item {
-  const title = titleOf(table);
+  const title = titleField(table);
   const whole = textOf(title?.value);
   const lists = NEEDS.flatMap((name) => fieldOf(table, [name]) ?? []);
   const id = oneLine(textAt(table, ...ID) || (key?.key ?? "")) || undefined;
@@ -43,16 +43,16 @@ export function itemOf(
       detailsOf(table, [title, ...(needs.every(({ kind }) => kind === "stated") ? lists : [])]),
       headings.length > 0 && `Listed under: ${headings.join(" > ")}`,
     ),
-    done: mark.standing === "done",
-    onHold: mark.standing === "on-hold" ? mark.word : undefined,
+    done: mark.meaning === "done",
+    onHold: mark.meaning === "on-hold" ? mark.word : undefined,
     owners: owners.length > 0 ? [...new Set(owners)] : undefined,
-    priority: priorityIn(table, findings),
+    priority: priorityIn(table, remarks),
     needs,
     tick,
   };
 }
 
-function priorityIn(table: Table, { notes }: Findings): number | undefined {
+function priorityIn(table: Table, { notes }: Remarks): number | undefined {
   const field = fieldOf(table, ["priority"], hasText);
   const priority = field && priorityOf(textOf(field.value));
   if (field && priority === undefined)

@@ -31,7 +31,7 @@ export function isJson(text: string): boolean {
   return /^(?:\{(?![{%])|\[\s*(?:[{"/]|\]\s*$|$))/.test(text.slice(startOf(text)));
 }
 
-export function parseJson(text: string): Data {
+export function jsonData(text: string): Data {
   const start = startOf(text);
   const firstEnd = endOfLine(text, start);
   const isLines =

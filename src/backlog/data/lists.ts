@@ -1,6 +1,6 @@
 /** Finds the tasks in a tree: at its root, under a key, under a Task Master tag, or in groups. */
 import { count, oneLine } from "../../core/text.ts";
-import type { Findings } from "../format.ts";
+import type { Remarks } from "../format.ts";
 import { FLAGS, GROUPS, ID, LISTS, STATUS, TITLE } from "./keys.ts";
 import { type Field, fieldOf, textAt, type Value } from "./value.ts";
 
@@ -21,7 +21,7 @@ export interface Found {
 
 const MARKS = [...FLAGS, ...STATUS];
 
-export function findTasks(root: Value, findings: Findings): Found {
+export function findTasks(root: Value, remarks: Remarks): Found {
   const found: Found = { members: [] };
 
   const gather = (value: Value, key: Field | undefined, headings: readonly string[]): void => {
@@ -41,12 +41,12 @@ export function findTasks(root: Value, findings: Findings): Found {
     const known = LISTS.flatMap((name) => lists.filter((field) => field.name === name))[0];
     const taken = known && !/^(?:todo|backlog)$/.test(known.name) ? [known] : lists;
     for (const field of lists) {
-      if (!taken.includes(field)) leaveOut(field, `the tasks are those under "${known?.key}"`, findings);
+      if (!taken.includes(field)) leaveOut(field, `the tasks are those under "${known?.key}"`, remarks);
       else gather(field.value, field, known || lists.length === 1 ? headings : [...headings, field.key]);
     }
   };
 
-  const tag = tagOf(root, findings);
+  const tag = tagOf(root, remarks);
   if (root.kind === "list") gather(root, undefined, []);
   else if (listsIn(tag?.value ?? root).length > 0) search(tag?.value ?? root, []);
   else if (isTask(root)) found.members.push({ value: root, headings: [] });
@@ -91,7 +91,7 @@ function listsIn(table: Value): Field[] {
 }
 
 /** Task Master keeps a list for each tag, each with ids from 1. The one read is "master", unless it is empty. */
-function tagOf(root: Value, findings: Findings): Field | undefined {
+function tagOf(root: Value, remarks: Remarks): Field | undefined {
   if (
     root.kind !== "table" ||
     fieldOf(root, ["tasks"], ({ value }) => value.kind === "list" && value.items.length > 0)
@@ -102,11 +102,11 @@ function tagOf(root: Value, findings: Findings): Field | undefined {
   const filled = tags.filter(({ value }) => listsIn(value).length > 0);
   const tag = filled.find(({ name }) => name === "master") ?? filled[0] ?? tags[0];
   for (const other of filled)
-    if (other !== tag) leaveOut(other, `only the tag "${tag?.key}" is read`, findings);
+    if (other !== tag) leaveOut(other, `only the tag "${tag?.key}" is read`, remarks);
   return tag;
 }
 
-function leaveOut({ key, start, value }: Field, why: string, { leftOut }: Findings): void {
+function leaveOut({ key, start, value }: Field, why: string, { leftOut }: Remarks): void {
   const size = membersOf(fieldOf(value, ["tasks"])?.value ?? value, []).length;
   leftOut.push({ offset: start, text: `"${key}", with ${count(size, "item")}`, why });
 }

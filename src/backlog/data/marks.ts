@@ -1,7 +1,7 @@
 /** A task's mark in JSON or YAML: what it says, and the edit that makes it say "done". */
 import { oneLine } from "../../core/text.ts";
-import { type Findings, insertion, lineEndOf, type Splice } from "../format.ts";
-import { folded, type Standing, standingOf } from "../words.ts";
+import { insertion, lineEndOf, type Remarks, type Splice } from "../format.ts";
+import { folded, type Meaning, meaningOf } from "../words.ts";
 import { FLAGS, HOLDS, STATUS } from "./keys.ts";
 import {
   type Data,
@@ -17,7 +17,7 @@ import {
 export type MarkField = Field & { value: Scalar };
 
 export interface Mark {
-  standing: Standing;
+  meaning: Meaning;
   /** The status as it is written. */
   word: string;
   /** The field that a tick sets. */
@@ -49,12 +49,12 @@ function scalarAt(table: Table, names: readonly string[]): MarkField | undefined
 }
 
 /** A task with both a flag and a status is done if either says so, and it is the flag that gets the tick. */
-export function markOf(table: Table, findings: Findings): Mark {
+export function markOf(table: Table, remarks: Remarks): Mark {
   const [flag, status] = [scalarAt(table, FLAGS), scalarAt(table, STATUS)];
   const marks = [flag, status].filter((field) => field !== undefined);
-  const known = marks.filter(({ value }) => textOf(value) !== "" && standingOf(value.text));
+  const known = marks.filter(({ value }) => textOf(value) !== "" && meaningOf(value.text));
   const odd =
-    marks.find(({ value }) => !standingOf(value.text)) ??
+    marks.find(({ value }) => !meaningOf(value.text)) ??
     (marks[0] ? undefined : fieldOf(table, [...FLAGS, ...STATUS]));
   if (odd) {
     const written = odd.value.kind === "scalar" ? `"${oneLine(odd.value.text, 40)}"` : "not one word";
@@ -63,16 +63,14 @@ export function markOf(table: Table, findings: Findings): Mark {
       odd === status
         ? 'Use one such as "pending", "in_progress", "done" or "deferred".'
         : "Write true or false.";
-    if (!known[0]) findings.faults.push({ offset: odd.value.start, cause, fix });
-    else findings.notes.push({ offset: odd.value.start, text: `${cause} "${known[0].key}" decides.` });
+    if (!known[0]) remarks.faults.push({ offset: odd.value.start, cause, fix });
+    else remarks.notes.push({ offset: odd.value.start, text: `${cause} "${known[0].key}" decides.` });
   }
-  const standings = known.map(({ value }) => standingOf(value.text));
-  const standing =
-    (["deleted", "done", "on-hold"] as const).find((each) => standings.includes(each)) ?? "open";
+  const meanings = known.map(({ value }) => meaningOf(value.text));
+  const meaning = (["deleted", "done", "on-hold"] as const).find((each) => meanings.includes(each)) ?? "open";
   const held = fieldOf(table, HOLDS, ({ value }) => /^(?:true|yes)$/i.test(textOf(value)));
-  if (standing === "open" && held)
-    return { standing: "on-hold", word: held.key, field: known[0] ?? marks[0] };
-  return { standing, word: textOf(known.at(-1)?.value), field: known[0] ?? marks[0] };
+  if (meaning === "open" && held) return { meaning: "on-hold", word: held.key, field: known[0] ?? marks[0] };
+  return { meaning, word: textOf(known.at(-1)?.value), field: known[0] ?? marks[0] };
 }
 
 export function isFlag(key: string): boolean {

@@ -24,7 +24,7 @@ export function isYaml(text: string): boolean {
   return !/\n---/.test(above.slice(key)) && /:[ \t]*[|>]|^[ \t]*- +\w+:/m.test(above) && key < box;
 }
 
-export function parseYaml(text: string): Data {
+export function yamlData(text: string): Data {
   refuseTooMany(text);
   // The parser knows no lone carriage return. Checking for repeated keys takes quadratic time.
   const document = parseDocument(text.replace(/\r(?!\n)/g, "\n"), { uniqueKeys: false, prettyErrors: false });

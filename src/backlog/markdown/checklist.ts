@@ -1,5 +1,5 @@
 /** A Markdown checklist. Each outermost box is a task, and what is nested under it describes it. */
-import type { Family } from "./family.ts";
+import type { Dialect } from "./dialect.ts";
 import { DONE } from "./item.ts";
 
 const ID = /[A-Z][A-Z0-9]*(?:-[A-Z]+\d*)*-[A-Z]{0,2}\d(?:[\w.]*\w)?|T\d{3,}/;
@@ -8,7 +8,7 @@ const OWN_ID = new RegExp(
   `^(?:\\*\\*(${ID.source}):?\\*\\*:?|\\[(${ID.source})\\]:?|(${ID.source})(?::| [-–—])|(T\\d{3,}))\\s+(?=\\S)`,
 );
 
-export const checklist: Family = {
+export const checklist: Dialect = {
   name: "Markdown checklist",
   idShape: ID,
   label: (id, title) => `${id}: ${title}`,

@@ -1,10 +1,10 @@
 /** One box as a task: its words, its mark, and what its text says of owners and dependencies. */
 import { oneLine } from "../../core/text.ts";
-import { type Findings, type Item, type Need, paragraphs } from "../format.ts";
+import { type Item, type Need, paragraphs, type Remarks } from "../format.ts";
 import { priorityOf } from "../words.ts";
 import type { Box, Section } from "./outline.ts";
 
-/** What a family makes of a box. */
+/** What a dialect makes of a box. */
 export interface Chosen {
   box: Box;
   id: string | undefined;
@@ -44,7 +44,7 @@ export function seriesOf(id: string): string {
   return id.replace(/\d.*/, "").toLowerCase();
 }
 
-export function itemOf(source: string, chosen: Chosen, naming: Naming, findings: Findings): Item {
+export function itemOf(source: string, chosen: Chosen, naming: Naming, remarks: Remarks): Item {
   const { box, id, stage, strays = [] } = chosen;
   const lines = source
     .slice(box.lineEnd, chosen.end)
@@ -53,7 +53,7 @@ export function itemOf(source: string, chosen: Chosen, naming: Naming, findings:
   const firstNew = lines.findIndex((line) => NOT_WRAPPED.test(line));
   const wrapped = lines.splice(0, firstNew < 0 ? lines.length : firstNew);
   const title = oneLine([chosen.text, ...wrapped.map((line) => line.replace(/^[\s>]+/, ""))].join(" ")) || id;
-  complain(box, title, findings);
+  complain(box, title, remarks);
 
   const own = `${title}\n${source.slice(box.lineEnd, Math.min(box.next, chosen.end))}`;
   const priority = PRIORITY.exec(own);
@@ -79,7 +79,7 @@ export function itemOf(source: string, chosen: Chosen, naming: Naming, findings:
   };
 }
 
-function complain({ offset, mark }: Box, title: string | undefined, { faults }: Findings): void {
+function complain({ offset, mark }: Box, title: string | undefined, { faults }: Remarks): void {
   if (!DONE.test(mark) && !OPEN.test(mark)) {
     const fix = "Write [ ] for a task to do and [x] for one that is done, or remove the box.";
     faults.push({ offset, cause: `The mark [${mark}] is not known.`, fix });

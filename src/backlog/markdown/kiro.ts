@@ -1,37 +1,37 @@
 /** Kiro's tasks.md: "- [ ] 2. Title", with sub-items such as "- [ ] 2.1 Title" that may not be indented. */
-import type { Findings } from "../format.ts";
-import { type Family, inStages, leaveOut } from "./family.ts";
+import type { Remarks } from "../format.ts";
+import { type Dialect, inStages, leaveOut } from "./dialect.ts";
 import { type Chosen, DONE } from "./item.ts";
 import type { Box } from "./outline.ts";
 
 const NUMBERED = /^(\*\*)?(\d+[a-z]?)(?:((?:\.\d+[a-z]?)+)\.?|\\?\.)(\*\*)?\s+/;
 const SIGNS = /[_*]Requirements:|^# Implementation Plan/im;
 
-export const kiro: Family = {
+export const kiro: Dialect = {
   name: "Kiro",
   idShape: /\d+(?:\.\d+)*[a-z]?(?![a-z\d])/,
   label: (id, title) => `${id}. ${title}`,
 
-  choose({ boxes }, source, findings) {
+  choose({ boxes }, source, remarks) {
     const numbered = boxes.filter(({ text }) => NUMBERED.test(text));
     const others = boxes.filter(({ parent, text }) => !parent && !NUMBERED.test(text));
     const isSigned = SIGNS.test(source) || numbered.some(hasSubNumber);
     const hasTask = numbered.some((box) => !box.parent && !hasSubNumber(box));
     if (!isSigned || !hasTask || numbered.length <= others.length / 4) return [];
-    for (const box of others) leaveOut(box, "it has no task number, such as 1.", findings);
-    return tasksOf(numbered, findings);
+    for (const box of others) leaveOut(box, "it has no task number, such as 1.", remarks);
+    return tasksOf(numbered, remarks);
   },
 };
 
 /** As OpenSpec and cc-sdd write it: "2." is a heading, so each of "2.1" and "2.2" is a task. */
-export const numberedPlan: Family = {
+export const numberedPlan: Dialect = {
   name: "Numbered plan",
   idShape: kiro.idShape,
   label: (id, title) => `${id} ${title}`,
 
-  choose({ boxes }, _source, findings) {
+  choose({ boxes }, _source, remarks) {
     const outermost = boxes.filter(({ parent }) => !parent);
-    return outermost.every(hasSubNumber) ? tasksOf(outermost, findings) : [];
+    return outermost.every(hasSubNumber) ? tasksOf(outermost, remarks) : [];
   },
 };
 
@@ -39,7 +39,7 @@ function hasSubNumber({ text }: Box): boolean {
   return NUMBERED.exec(text)?.[3] !== undefined;
 }
 
-function tasksOf(numbered: readonly Box[], findings: Findings): Chosen[] {
+function tasksOf(numbered: readonly Box[], remarks: Remarks): Chosen[] {
   const tasks: Chosen[] = [];
   const parents = new Map<string, Chosen>();
   for (const box of numbered) {
@@ -47,7 +47,7 @@ function tasksOf(numbered: readonly Box[], findings: Findings): Chosen[] {
     const parent = below ? parents.get(number) : undefined;
     if (parent && DONE.test(parent.box.mark) && !DONE.test(box.mark)) {
       const text = `Sub-item ${number}${below} is open, but task ${number} is ticked, so it will not be worked.`;
-      findings.notes.push({ offset: box.offset, text });
+      remarks.notes.push({ offset: box.offset, text });
     }
     if (box.parent) continue;
     if (parent?.strays?.push(box)) continue;

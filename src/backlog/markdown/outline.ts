@@ -3,7 +3,7 @@
  * do, and so reads lists that CommonMark would not: other bullets, hard spaces and uneven nesting.
  */
 import { oneLine } from "../../core/text.ts";
-import { type Findings, MAX_TASKS, tooMany } from "../format.ts";
+import { MAX_TASKS, type Remarks, tooMany } from "../format.ts";
 
 export interface Section {
   /** 0 before the first heading. */
@@ -64,8 +64,8 @@ interface Line {
   text: string;
 }
 
-export function outlineOf(text: string, findings: Findings): Outline {
-  const scanner = new Scanner(text, findings);
+export function outlineOf(text: string, remarks: Remarks): Outline {
+  const scanner = new Scanner(text, remarks);
   const matter = FRONT_MATTER.exec(text)?.[0] ?? "";
   const skipped = /\[[ xX]\]/.test(matter) ? 0 : matter.length;
   for (const { index, 1: line = "" } of text.matchAll(LINE)) {
@@ -81,7 +81,7 @@ class Scanner implements Outline {
   readonly boxes: Box[] = [];
   readonly sections: Section[] = [];
   readonly #text: string;
-  readonly #findings: Findings;
+  readonly #remarks: Remarks;
   #section: Section;
   /** The boxes that the present line may belong to, outermost first. */
   readonly #open: Box[] = [];
@@ -93,9 +93,9 @@ class Scanner implements Outline {
   /** Outermost first. A bold line heads only a list that starts with a box, and is `unproven` until then. */
   #groups: { indent: number; title: string; unproven?: boolean }[] = [];
 
-  constructor(text: string, findings: Findings) {
+  constructor(text: string, remarks: Remarks) {
     this.#text = text;
-    this.#findings = findings;
+    this.#remarks = remarks;
     this.#section = { level: 0, title: "", parent: undefined, offset: 0, start: 0, end: text.length };
   }
 
@@ -175,7 +175,7 @@ class Scanner implements Outline {
   }
 
   #leaveOut({ offset, text }: Line, why: string): void {
-    this.#findings.leftOut.push({ offset, text, why });
+    this.#remarks.leftOut.push({ offset, text, why });
   }
 
   /** Ends the prose that follows the last heading or box. */

@@ -1,37 +1,37 @@
-/** Any Markdown backlog: the first family that claims the file says which of its boxes are tasks. */
+/** Any Markdown backlog: the first dialect that claims the file says which of its boxes are tasks. */
 import { oneLine } from "../../core/text.ts";
-import { type Addition, type Findings, type Item, linesAtEnd, type Reading } from "../format.ts";
+import { type Addition, type Item, linesAtEnd, type Reading, type Remarks } from "../format.ts";
 import { nextIds } from "../ids.ts";
 import { checklist } from "./checklist.ts";
-import type { Family } from "./family.ts";
+import type { Dialect } from "./dialect.ts";
 import { type Chosen, itemOf, seriesOf } from "./item.ts";
 import { kiro, numberedPlan } from "./kiro.ts";
 import { type Outline, outlineOf } from "./outline.ts";
 import { specKit } from "./spec-kit.ts";
 
-export function readMarkdown(text: string, findings: Findings): Reading {
-  const outline = outlineOf(text, findings);
-  let [family, chosen]: [Family, Chosen[]] = [checklist, []];
-  for (family of [specKit, kiro, numberedPlan, checklist]) {
-    chosen = family.choose(outline, text, findings);
+export function readMarkdown(text: string, remarks: Remarks): Reading {
+  const outline = outlineOf(text, remarks);
+  let [dialect, chosen]: [Dialect, Chosen[]] = [checklist, []];
+  for (dialect of [specKit, kiro, numberedPlan, checklist]) {
+    chosen = dialect.choose(outline, text, remarks);
     if (chosen.length > 0) break;
   }
   const series = new Set(chosen.flatMap(({ id }) => (id === undefined ? [] : [seriesOf(id)])));
-  const items = chosen.map((each) => itemOf(text, each, { shape: family.idShape, series }, findings));
-  const style = { text, outline, family, items, last: chosen.at(-1) };
-  return { format: family.name, items, append: (addition) => linesAtEnd(text, newLines(addition, style)) };
+  const items = chosen.map((each) => itemOf(text, each, { shape: dialect.idShape, series }, remarks));
+  const style = { text, outline, dialect, items, last: chosen.at(-1) };
+  return { format: dialect.name, items, append: (addition) => linesAtEnd(text, newLines(addition, style)) };
 }
 
 interface Style {
   text: string;
   outline: Outline;
-  family: Family;
+  dialect: Dialect;
   items: readonly Item[];
   last: Chosen | undefined;
 }
 
 /** Where the file has headings they get their own, or they would be listed under "Done" or "Notes". */
-function newLines({ goal, proposals }: Addition, { text, outline, family, items, last }: Style): string[] {
+function newLines({ goal, proposals }: Addition, { text, outline, dialect, items, last }: Style): string[] {
   const endsWithTask = last !== undefined && text.slice(last.end).trim() === "";
   const levels = outline.sections
     .filter(({ level }, index) => index > 0 || level > 1)
@@ -49,7 +49,7 @@ function newLines({ goal, proposals }: Addition, { text, outline, family, items,
     const id = ids[index];
     const needs = after.map((each) => ids[each] ?? `"${proposals[each]?.title}"`).join(", ");
     return [
-      `${bullet.replace(/\d+/, (number) => String(Number(number) + index + 1))}[ ] ${id ? family.label(id, title) : title}`,
+      `${bullet.replace(/\d+/, (number) => String(Number(number) + index + 1))}[ ] ${id ? dialect.label(id, title) : title}`,
       ...[description, ...steps, needs && `Depends on: ${needs}`]
         .filter(Boolean)
         .map((line) => nested + line),

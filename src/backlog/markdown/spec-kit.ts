@@ -1,5 +1,5 @@
 /** Spec Kit's tasks.md: "- [ ] T012 [P] [US1] Title". Its other boxes are the template's own checklists. */
-import { type Family, inStages, leaveOut } from "./family.ts";
+import { type Dialect, inStages, leaveOut } from "./dialect.ts";
 
 const ID = /T-?\d+[a-zA-Z]?(?:[.-]\d+)*(?![a-zA-Z\d])/;
 const NUMBERED = new RegExp(
@@ -7,12 +7,12 @@ const NUMBERED = new RegExp(
 );
 const PARALLEL = /\[P\]/;
 
-export const specKit: Family = {
+export const specKit: Dialect = {
   name: "Spec Kit",
   idShape: ID,
   label: (id, title) => `${id} ${title}`,
 
-  choose({ boxes, sections }, _text, findings) {
+  choose({ boxes, sections }, _text, remarks) {
     const tasks = boxes.flatMap((box) => {
       const [lead, opened, id, closed] = NUMBERED.exec(box.text) ?? [];
       if (lead === undefined) return [];
@@ -27,7 +27,7 @@ export const specKit: Family = {
     const own = new Set(tasks.map(({ box }) => box));
     const others = boxes.filter((box) => !box.parent && !own.has(box));
     if (!isSigned || tasks.length * 10 <= others.length) return [];
-    for (const box of others) leaveOut(box, "it has no task number, such as T001", findings);
+    for (const box of others) leaveOut(box, "it has no task number, such as T001", remarks);
     return inStages(tasks, PARALLEL);
   },
 };

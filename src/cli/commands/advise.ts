@@ -1,5 +1,5 @@
-import { correctionsOf } from "../../core/audit/advice.ts";
-import { adviseOn } from "../../transcripts/advice/advise.ts";
+import { adviseOn } from "../../advice/advise.ts";
+import { correctionsOf } from "../../core/advice/question.ts";
 import { byHand } from "../by-hand.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { print, printJson, quoted } from "../terminal.ts";
@@ -13,8 +13,8 @@ export interface AdviceFlags {
 
 export function advise(session: string | undefined, flags: AdviceFlags): Promise<ExitCode> {
   return byHand(
-    async (desk) => {
-      const advice = await adviseOn(desk, session, correctionsOf(flags));
+    async (checkout) => {
+      const advice = await adviseOn(checkout, session, correctionsOf(flags));
       const again = (flag: "refuted" | "reversed"): string[] =>
         (flags[flag] ?? []).flatMap((text) => [`--${flag}`, text]);
       const next = [

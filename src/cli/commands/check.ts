@@ -4,8 +4,8 @@ import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { paint, print, printJson } from "../terminal.ts";
 
 export function check({ json }: { json?: boolean }): Promise<ExitCode> {
-  return byHand(async (desk) => {
-    const result = await exitOf(desk);
+  return byHand(async (checkout) => {
+    const result = await exitOf(checkout);
     if (json) printJson(result);
     else print(exitText(result, (ok) => (ok ? paint("green", "✓") : paint("red", "✗"))));
     return result.clean ? EXIT.ok : EXIT.failed;

@@ -2,7 +2,7 @@ import { duration } from "../../config/values.ts";
 import { count } from "../../core/text.ts";
 import { InputError } from "../../input/input-error.ts";
 import { type Cleaning, cleanUp } from "../../runner/clean.ts";
-import { openCheckout } from "../../runner/workspace.ts";
+import { openWorkspaceByHand } from "../../runner/workspace.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { paint, print, printJson, warn } from "../terminal.ts";
 
@@ -20,7 +20,7 @@ export async function clean({ olderThan, dryRun = false, json }: Flags): Promise
       fix: "Give a duration with its unit, such as 12h or 7d, or leave it out.",
     });
   }
-  const workspace = await openCheckout(process.cwd(), warn);
+  const workspace = await openWorkspaceByHand(process.cwd(), warn);
   const cleaning = await cleanUp(workspace, { olderThanSeconds: age.data, dryRun });
   if (json) printJson({ dry_run: dryRun, ...cleaning });
   else print(cleaningText(cleaning, dryRun));

@@ -1,10 +1,4 @@
-import type { Program } from "../../agents/program.ts";
-import { correctionsOf } from "../../core/audit/advice.ts";
-import { sessionBrief } from "../../core/audit/brief.ts";
-import type { Desk } from "../../handoff/desk.ts";
-import { InputError } from "../../input/input-error.ts";
-import { printable } from "../../process/output.ts";
-import { type Advice, adviseOn } from "../../transcripts/advice/advise.ts";
+import { type Advice, adviseOn } from "../../advice/advise.ts";
 import {
   askFork,
   briefPrompt,
@@ -13,7 +7,13 @@ import {
   programFor,
   requireProgram,
   resumeArguments,
-} from "../../transcripts/advice/open.ts";
+} from "../../advice/open-agent.ts";
+import type { Program } from "../../agents/program.ts";
+import { sessionBrief } from "../../core/advice/brief.ts";
+import { correctionsOf } from "../../core/advice/question.ts";
+import type { Checkout } from "../../handoff/checkout.ts";
+import { InputError } from "../../input/input-error.ts";
+import { printable } from "../../process/output.ts";
 import { byHand } from "../by-hand.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { paint, print, printJson, quoted, tell, warn } from "../terminal.ts";
@@ -33,10 +33,10 @@ const UNREACHABLE = "Codex finds a session only in its own sessions folder, and 
 export async function carryOn(session: string | undefined, flags: Flags): Promise<ExitCode> {
   let opening: Program | undefined;
   const code = await byHand(
-    async (desk) => {
+    async (checkout) => {
       opening = await prepare(
-        desk,
-        overruled(await adviseOn(desk, session, correctionsOf(flags)), flags),
+        checkout,
+        overruled(await adviseOn(checkout, session, correctionsOf(flags)), flags),
         flags,
       );
       return EXIT.ok;
@@ -67,19 +67,19 @@ function overruled(advice: Advice, { resume, brief, ask }: Flags): Advice {
 }
 
 /** Says what will be opened. Returns it, unless it is only to be shown. */
-async function prepare(desk: Desk, advice: Advice, flags: Flags): Promise<Program | undefined> {
+async function prepare(checkout: Checkout, advice: Advice, flags: Flags): Promise<Program | undefined> {
   const onlyShown = flags.print || flags.dryRun || flags.json;
   const asks = flags.ask && !flags.dryRun;
-  const [program, handle = ""] = [programFor(desk, advice), handleOf(advice)];
+  const [program, handle = ""] = [programFor(checkout, advice), handleOf(advice)];
   if (!onlyShown || asks) requireProgram(program, advice);
   if (!onlyShown) tell(`${adviceText(advice, process.stderr)}\n`);
   if (asks) tell("Asking a throwaway fork of the session for the brief.");
   else if (flags.ask)
     warn("A dry run spends nothing, so no fork was asked. --print asks, and opens nothing.");
 
-  const answer = asks ? await askFork(desk, advice, program, handle) : undefined;
+  const answer = asks ? await askFork(checkout, advice, program, handle) : undefined;
   const brief = advice.use === "brief" ? sessionBrief({ ...advice.sources, answer }) : undefined;
-  const prompt = brief && printable(briefPrompt(desk, brief.text));
+  const prompt = brief && printable(briefPrompt(checkout, brief.text));
   const command = [...program.command, ...(prompt ? [prompt] : resumeArguments(advice, handle))];
   if (!onlyShown) return { ...program, command };
 

@@ -1,10 +1,10 @@
-import type { Proposal } from "../../backlog/format.ts";
+import type { NewTask } from "../../backlog/format.ts";
 import { CONFIG_FILE } from "../../config/schema.ts";
 import { count, listed, sentence } from "../../core/text.ts";
 import { usageText } from "../../core/usage-text.ts";
 import { goalOf, propose } from "../../drafting/propose.ts";
 import { addTasks, adoptTarget, targetOf, tryTarget } from "../../drafting/target.ts";
-import { requireConfig } from "../../handoff/desk.ts";
+import { requireConfig } from "../../handoff/checkout.ts";
 import { listedTasks } from "../../runner/workspace.ts";
 import { byHand } from "../by-hand.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
@@ -20,14 +20,15 @@ interface Flags {
 }
 
 export function draft(given: string, flags: Flags): Promise<ExitCode> {
-  return byHand(async (desk) => {
-    requireConfig(desk);
-    const { root } = desk.repository;
+  return byHand(async (checkout) => {
+    requireConfig(checkout);
+    const { root } = checkout.repository;
     const goal = goalOf(given, root);
-    const file = flags.dryRun && desk.backlog?.close ? null : targetOf(desk, flags.backlog, goal.spec);
-    const known = file === null ? await listedTasks(desk) : tryTarget(root, file);
+    const file =
+      flags.dryRun && checkout.backlog?.close ? null : targetOf(checkout, flags.backlog, goal.spec);
+    const known = file === null ? await listedTasks(checkout) : tryTarget(root, file);
     const onStart = (): void => tell("Asking a read-only session to propose tasks.");
-    const proposed = await propose(desk, goal, known, { ...flags, onStart });
+    const proposed = await propose(checkout, goal, known, { ...flags, onStart });
     const { usage } = proposed;
     if ("problem" in proposed) {
       tell(`The session proposed no task, and nothing was changed: ${sentence(proposed.problem)}`);
@@ -44,7 +45,7 @@ export function draft(given: string, flags: Flags): Promise<ExitCode> {
     const added = adds
       ? addTasks(root, file, { goal: goal.title, proposals, at: new Date().toISOString() })
       : [];
-    const adopted = adds && adoptTarget(desk, file);
+    const adopted = adds && adoptTarget(checkout, file);
 
     if (flags.json) {
       const tasks = proposals.map(({ after, ...task }, index) => ({
@@ -58,10 +59,10 @@ export function draft(given: string, flags: Flags): Promise<ExitCode> {
     const spent = usageText(usage) && ` Spent: ${usageText(usage)}.`;
     print(`${adds ? `Added ${count(added.length, "task")} to ${file}` : "Nothing was added"}.${spent}`);
     if (adopted) print(`${CONFIG_FILE} now names it as the backlog.`);
-    if (adds && (adopted || file === desk.config.backlog)) print(`Next: ${paint("bold", "lineage run")}`);
+    if (adds && (adopted || file === checkout.config.backlog)) print(`Next: ${paint("bold", "lineage run")}`);
     else if (adds)
       print(
-        desk.configured
+        checkout.configured
           ? `To work them, set \`backlog\` in ${CONFIG_FILE}.`
           : `Next: ${paint("bold", "lineage init")}`,
       );
@@ -69,7 +70,7 @@ export function draft(given: string, flags: Flags): Promise<ExitCode> {
   });
 }
 
-function proposalText({ title, description, steps, after }: Proposal, index: number): string {
+function proposalText({ title, description, steps, after }: NewTask, index: number): string {
   const order = after.length > 0 && `After ${after.map((place) => place + 1).join(", ")}.`;
   const details = [description, ...steps.map((step) => `- ${step}`), order];
   return [
@@ -79,7 +80,7 @@ function proposalText({ title, description, steps, after }: Proposal, index: num
   ].join("\n");
 }
 
-async function agreed(proposals: readonly Proposal[], file: string, { yes, json }: Flags): Promise<boolean> {
+async function agreed(proposals: readonly NewTask[], file: string, { yes, json }: Flags): Promise<boolean> {
   if (yes || json || !isInteractive()) return true;
   const { confirm } = await import("@clack/prompts");
   return (await confirm({ message: `Add ${count(proposals.length, "task")} to ${file}?` })) === true;

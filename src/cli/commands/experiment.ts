@@ -1,6 +1,6 @@
 import { oneLine } from "../../core/text.ts";
-import { type ExperimentResult, runExperiment } from "../../experiment/conduct.ts";
 import { type Design, designOf } from "../../experiment/design.ts";
+import { type ExperimentResult, runExperiment } from "../../experiment/run.ts";
 import {
   type Asked,
   type Experiment,
@@ -18,7 +18,7 @@ import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { withStops } from "../signals.ts";
 import { paint, print, printJson, tell, warn } from "../terminal.ts";
 import { reportMarkdown, reportText } from "../views/experiment.ts";
-import { commandOf, legText, partText, planText } from "../views/experiment-plan.ts";
+import { commandOf, dueText, partText, planText } from "../views/experiment-plan.ts";
 import { LiveView } from "../views/live.ts";
 import { redBaseText } from "./run.ts";
 
@@ -151,7 +151,7 @@ async function runWithView(asked: Asked, flags: Flags): Promise<ExitCode> {
           if (!finished) view.say(planText(design));
           for (const text of finished ? [finished] : design.outlook.cautions) notice(text);
         },
-        onLeg: (leg, plan) => view.say(`\n${paint("bold", legText(leg, plan), process.stderr)}`),
+        onDue: (due, plan) => view.say(`\n${paint("bold", dueText(due, plan), process.stderr)}`),
         onPart: (part, plan) => view.say(partText(part, plan)),
       }),
   ).finally(() => view.close());

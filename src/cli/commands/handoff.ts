@@ -4,7 +4,7 @@ import { buffer } from "node:stream/consumers";
 import { stringify } from "yaml";
 import { type Draft, isEmpty, mergeDrafts } from "../../core/handoff/draft.ts";
 import { type ListField, listFrom } from "../../core/handoff/items.ts";
-import { type Desk, findTask, requireConfig } from "../../handoff/desk.ts";
+import { type Checkout, knownTask, requireConfig } from "../../handoff/checkout.ts";
 import { MAX_NOTE_BYTES, parseDraft, readNote } from "../../handoff/read.ts";
 import { handoffText, recordHandoff } from "../../handoff/record.ts";
 import { InputError } from "../../input/input-error.ts";
@@ -43,21 +43,22 @@ export async function handoff(flags: Flags): Promise<ExitCode> {
   const fromFlags = draftFromFlags(flags);
   const file = flags.file ?? (isEmpty(fromFlags) && !isInteractive() ? "-" : undefined);
   const piped = file === "-" ? await readPiped() : undefined;
-  return byHand(async (desk) => {
+  return byHand(async (checkout) => {
     if (piped !== undefined) {
-      const draft = mergeDrafts(await parsePiped(desk, piped, flags), fromFlags);
-      return keepingDraft(desk, draft, flags, () => record(desk, draft, flags));
+      const draft = mergeDrafts(await parsePiped(checkout, piped, flags), fromFlags);
+      return keepingDraft(checkout, draft, flags, () => record(checkout, draft, flags));
     }
-    requireConfig(desk);
+    requireConfig(checkout);
     const given = mergeDrafts(file === undefined ? {} : parseDraft(file, readNote(file)), fromFlags);
-    if (file !== undefined || !isEmpty(given)) return record(desk, given, flags);
+    if (file !== undefined || !isEmpty(given)) return record(checkout, given, flags);
 
     // A wrong task must come to light before anything has been typed.
-    if (flags.task !== undefined) await findTask(desk, await desk.log.current(), flags.task, { orNew: true });
+    if (flags.task !== undefined)
+      await knownTask(checkout, await checkout.log.current(), flags.task, { orNew: true });
     const { askForHandoff } = await import("../handoff-prompts.ts");
-    const { draft, cancelled } = await askForHandoff(desk, { needsGoal: flags.task === undefined });
-    return keepingDraft(desk, draft, flags, async () =>
-      cancelled ? EXIT.interrupted : record(desk, draft, flags),
+    const { draft, cancelled } = await askForHandoff(checkout, { needsGoal: flags.task === undefined });
+    return keepingDraft(checkout, draft, flags, async () =>
+      cancelled ? EXIT.interrupted : record(checkout, draft, flags),
     );
   });
 }
@@ -79,32 +80,32 @@ async function readPiped(): Promise<string> {
   });
 }
 
-async function record(desk: Desk, draft: Draft, { task, commit, json }: Flags): Promise<ExitCode> {
-  if (desk.config.test !== null && process.stderr.isTTY)
-    tell(`Checking the handoff, and running ${desk.config.test}`);
-  const result = await recordHandoff(desk, { draft, task, commit });
+async function record(checkout: Checkout, draft: Draft, { task, commit, json }: Flags): Promise<ExitCode> {
+  if (checkout.config.test !== null && process.stderr.isTTY)
+    tell(`Checking the handoff, and running ${checkout.config.test}`);
+  const result = await recordHandoff(checkout, { draft, task, commit });
   if (json) printJson(result);
   else (result.entry === null ? tell : print)(handoffText(result));
   if (result.entry === null) return EXIT.failed;
-  rmSync(draftFile(desk), { force: true });
+  rmSync(draftFile(checkout), { force: true });
   return result.commit?.sha === null ? EXIT.failed : EXIT.ok;
 }
 
-function draftFile({ repository }: Desk, ending = "yaml"): string {
+function draftFile({ repository }: Checkout, ending = "yaml"): string {
   return join(repository.records, "drafts", `handoff-${process.pid}.${ending}`);
 }
 
 /** What was typed or piped exists nowhere else, so it is on the disk until its entry is. */
 async function keepingDraft(
-  desk: Desk,
+  checkout: Checkout,
   draft: Draft,
   flags: Flags,
   work: () => Promise<ExitCode>,
 ): Promise<ExitCode> {
   if (isEmpty(draft)) return work();
-  const path = draftFile(desk);
+  const path = draftFile(checkout);
   const filled = Object.entries(draft).filter(([, value]) => !Array.isArray(value) || value.length > 0);
-  replaceFile(path, stringify(await desk.secrets.mask(Object.fromEntries(filled))));
+  replaceFile(path, stringify(await checkout.secrets.mask(Object.fromEntries(filled))));
   try {
     return await work();
   } finally {
@@ -113,13 +114,13 @@ async function keepingDraft(
 }
 
 /** Text that does not parse is saved as it came. */
-async function parsePiped(desk: Desk, text: string, flags: Flags): Promise<Draft> {
+async function parsePiped(checkout: Checkout, text: string, flags: Flags): Promise<Draft> {
   try {
     return parseDraft("stdin", text);
   } catch (error) {
     if (text.trim()) {
-      const path = draftFile(desk, "txt");
-      replaceFile(path, await desk.secrets.mask(text));
+      const path = draftFile(checkout, "txt");
+      replaceFile(path, await checkout.secrets.mask(text));
       tellSaved(path, flags);
     }
     throw error;

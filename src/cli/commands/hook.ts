@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { answerEvent } from "../../hooks/answer.ts";
-import { parseEvent } from "../../hooks/event.ts";
+import { parseHookEvent } from "../../hooks/event.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { withStops } from "../signals.ts";
 
@@ -12,7 +12,7 @@ export async function hook(): Promise<ExitCode> {
     if (process.env.LINEAGE_STEP) return EXIT.ok;
     const answer = await withStops(
       () => {},
-      ({ signal }) => answerEvent(parseEvent(input), signal),
+      ({ signal }) => answerEvent(parseHookEvent(input), signal),
     );
     if (answer) console.log(JSON.stringify(answer));
   } catch (error) {

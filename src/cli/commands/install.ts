@@ -6,7 +6,7 @@ import { invocationIn } from "../../install/invocation.ts";
 import { rulesFiles, withoutRules, withRules } from "../../install/rules.ts";
 import { Repository } from "../../repo/repository.ts";
 import { isTrusted } from "../../runner/preflight/trust.ts";
-import { openCheckout } from "../../runner/workspace.ts";
+import { openWorkspaceByHand } from "../../runner/workspace.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { print, printJson, warn } from "../terminal.ts";
 
@@ -44,7 +44,7 @@ export async function install(
 }
 
 async function addition(part: Part, root: string): Promise<Change> {
-  const workspace = await openCheckout(root, warn);
+  const workspace = await openWorkspaceByHand(root, warn);
   const { hook, typed, portable } = invocationIn(root);
   if (!workspace.configured)
     warn("There is no lineage.yaml, so the rules name no test command. `lineage init` writes one.");

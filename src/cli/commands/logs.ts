@@ -6,7 +6,7 @@ import { describeMemory } from "../../core/memory/for-visit.ts";
 import { describeFinding } from "../../core/report.ts";
 import { treeOf } from "../../core/tree.ts";
 import { labelOf } from "../../core/tree-chart.ts";
-import { openDesk } from "../../handoff/desk.ts";
+import { openCheckout } from "../../handoff/checkout.ts";
 import { chunkAt } from "../../process/output.ts";
 import { outputFile } from "../../runner/context.ts";
 import { journeysIn } from "../../runner/journal/journeys.ts";
@@ -28,7 +28,7 @@ export async function logs(task: string | undefined, flags: Flags): Promise<Exit
   const journey = journeys.toSorted((a, b) => a.now.localeCompare(b.now)).at(-1);
   const visits = journey?.visits.filter(({ step }) => (flags.step ?? step) === step) ?? [];
   // Raw output is stored as it came, so it is masked as it is shown.
-  const { secrets } = await openDesk(process.cwd(), { typed: false, notice() {} });
+  const { secrets } = await openCheckout(process.cwd(), { typed: false, notice() {} });
   const texts = await Promise.all(
     visits.map((visit) => secrets.mask(journey ? visitText(records, journey, visit, flags) : "")),
   );

@@ -5,8 +5,8 @@ import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { paint, print, printJson } from "../terminal.ts";
 
 export function pickup(task: string | undefined, { json }: { json?: boolean }): Promise<ExitCode> {
-  return byHand(async (desk) => {
-    const result = await pickUp(desk, task);
+  return byHand(async (checkout) => {
+    const result = await pickUp(checkout, task);
     if (json) printJson(result);
     else print(pickupText(result).replace(/^\w.*:$/gm, (heading) => paint("bold", heading)));
     return EXIT.ok;

@@ -10,9 +10,9 @@ export function probe(
   task: string | undefined,
   { json, ...flags }: ProbeRequest & { json?: boolean },
 ): Promise<ExitCode> {
-  return byHand(async (desk) => {
+  return byHand(async (checkout) => {
     const result = await probeHandoff(
-      desk,
+      checkout,
       { ...flags, task },
       {
         onStart: () => tell("Asking a cold reader what it would do."),

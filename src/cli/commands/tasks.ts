@@ -28,7 +28,7 @@ function fromFile(file: string): Named {
 /** The one that lineage.yaml names, or else the one that `init` would choose. */
 async function usualBacklog(): Promise<Named> {
   const { Repository } = await import("../../repo/repository.ts");
-  const { openCheckout } = await import("../../runner/workspace.ts");
+  const { openWorkspaceByHand: openCheckout } = await import("../../runner/workspace.ts");
   const here = process.cwd();
   const repository = await Repository.open(here).catch((error: unknown) => {
     if (error instanceof InputError) return null;

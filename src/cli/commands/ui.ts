@@ -5,7 +5,7 @@ import { InputError } from "../../input/input-error.ts";
 import { readBytes, replaceFile } from "../../input/text-file.ts";
 import { Repository } from "../../repo/repository.ts";
 import { GENERATOR } from "../../web/document.ts";
-import { Reader } from "../../web/reading.ts";
+import { RecordsReader } from "../../web/reading.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { catchUpWithFleet } from "../fleet.ts";
 import { withStops } from "../signals.ts";
@@ -21,7 +21,7 @@ interface Flags {
 const FLEET_MS = 2000;
 
 export async function ui(flags: Flags): Promise<ExitCode> {
-  const reader = await Reader.open(process.cwd());
+  const reader = await RecordsReader.open(process.cwd());
   const repository = await Repository.open(process.cwd());
   await catchUpWithFleet(repository);
   await (flags.export === undefined
@@ -30,7 +30,11 @@ export async function ui(flags: Flags): Promise<ExitCode> {
   return EXIT.ok;
 }
 
-async function servePage(reader: Reader, repository: Repository, { port = 0, json }: Flags): Promise<void> {
+async function servePage(
+  reader: RecordsReader,
+  repository: Repository,
+  { port = 0, json }: Flags,
+): Promise<void> {
   const { serve } = await import("../../web/server.ts");
   await withStops(
     () => {},
@@ -48,7 +52,7 @@ async function servePage(reader: Reader, repository: Repository, { port = 0, jso
   );
 }
 
-async function exportPage(reader: Reader, file: string, { audit, json }: Flags): Promise<void> {
+async function exportPage(reader: RecordsReader, file: string, { audit, json }: Flags): Promise<void> {
   const path = resolve(file);
   if (!mayReplace(path)) {
     throw new InputError({

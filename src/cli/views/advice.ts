@@ -1,8 +1,9 @@
 /** Advice on one session, for `advise` and `continue`. */
+
+import type { Advice } from "../../advice/advise.ts";
 import { PROFILES } from "../../agents/profiles.ts";
-import { allOf } from "../../core/audit/story.ts";
+import { allOf } from "../../core/advice/story.ts";
 import { formatSeconds, formatTokens, oneLine } from "../../core/text.ts";
-import type { Advice } from "../../transcripts/advice/advise.ts";
 import { paint, wrapped } from "../terminal.ts";
 
 export function adviceJson({ use, reasons, transcript, figures }: Advice): object {

@@ -1,8 +1,8 @@
 /** What an experiment is going to run, and where it has got to. */
-import type { Leg } from "../../core/experiment/next.ts";
+import type { DuePart } from "../../core/experiment/next.ts";
 import { ASSUMED_USD } from "../../core/experiment/outlook.ts";
-import { partingOf } from "../../core/experiment/parting.ts";
 import type { Part, Plan } from "../../core/experiment/plan.ts";
+import { splitText } from "../../core/experiment/split.ts";
 import { count, formatUsd, listed, oneLine } from "../../core/text.ts";
 import { usageText } from "../../core/usage-text.ts";
 import type { Design } from "../../experiment/design.ts";
@@ -14,7 +14,7 @@ const INDENT = " ".repeat(8);
 export function planText({ experiment, variation, outlook, begun }: Design): string {
   const { id, plan } = experiment;
   const { tasks, repeat, judge, judgeFiles } = plan;
-  const before = `the steps up to ${partingOf(plan)}`;
+  const before = `the steps up to ${splitText(plan)}`;
   const trials = `up to ${count(outlook.trials, "trial")}`;
   const runs = {
     none: `${count(outlook.trials, "trial")} of the whole line`,
@@ -49,9 +49,9 @@ export function planText({ experiment, variation, outlook, begun }: Design): str
   ].join("\n");
 }
 
-export function legText({ kind, task, round, arm }: Leg, plan: Plan): string {
+export function dueText({ kind, task, round, arm }: DuePart, plan: Plan): string {
   const { arms, repeat } = plan;
-  const what = kind === "trial" ? `arm ${arms[arm]?.label}` : `up to ${partingOf(plan)}`;
+  const what = kind === "trial" ? `arm ${arms[arm]?.label}` : `up to ${splitText(plan)}`;
   return oneLine(`${task}${repeat > 1 ? `, round ${round}` : ""}: ${what}`);
 }
 
@@ -59,7 +59,7 @@ export function partText(part: Part, plan: Plan): string {
   const result =
     part.kind === "trial"
       ? (part.passed && "passed") || `failed: ${oneLine(part.reason ?? "", 200)}`
-      : (part.reached && `reached ${partingOf(plan)}`) || "no pair";
+      : (part.reached && `reached ${splitText(plan)}`) || "no pair";
   const cost = usageText(part.usage);
   return `  → ${result}${cost && ` (${cost})`}`;
 }

@@ -1,18 +1,18 @@
 /** An experiment's report, for a terminal and as Markdown. Both show the same table and the same words. */
 import stringWidth from "string-width";
-import type { Report } from "../../core/experiment/report.ts";
-import { notesOf, scopeOf, tableOf } from "../../core/experiment/wording.ts";
+import type { ExperimentReport } from "../../core/experiment/report.ts";
+import { footnotesOf, scopeText, tableOf } from "../../core/experiment/wording.ts";
 import { code, inline } from "../../core/log/markdown.ts";
 import { oneLine } from "../../core/text.ts";
 import { usageText } from "../../core/usage-text.ts";
 import { paint, wrapped } from "../terminal.ts";
 
-function notesWithSpend(report: Report): string[] {
+function notesWithSpend(report: ExperimentReport): string[] {
   const spent = usageText(report.usage);
-  return [...notesOf(report), ...(spent ? [`Spent in all: ${spent}.`] : [])];
+  return [...footnotesOf(report), ...(spent ? [`Spent in all: ${spent}.`] : [])];
 }
 
-export function reportText(id: string, report: Report): string {
+export function reportText(id: string, report: ExperimentReport): string {
   const table = tableOf(report);
   const widths =
     table[0]?.map((_, column) => Math.max(...table.map((row) => stringWidth(row[column] ?? "")))) ?? [];
@@ -27,7 +27,7 @@ export function reportText(id: string, report: Report): string {
       `${oneLine(arm)} against ${oneLine(against)}: ${paint("bold", verdict.headline)}\n${wrapped(oneLine(verdict.text), "  ")}`,
   );
   return [
-    `${paint("bold", `Experiment ${id}: ${oneLine(report.vary)}`)}\n${wrapped(scopeOf(report), "")}`,
+    `${paint("bold", `Experiment ${id}: ${oneLine(report.vary)}`)}\n${wrapped(scopeText(report), "")}`,
     ...(report.pairs > 0 ? [rows.join("\n")] : []),
     ...verdicts,
     notesWithSpend(report)
@@ -36,14 +36,14 @@ export function reportText(id: string, report: Report): string {
   ].join("\n\n");
 }
 
-export function reportMarkdown(id: string, report: Report): string {
+export function reportMarkdown(id: string, report: ExperimentReport): string {
   const [head = [], ...body] = tableOf(report).map((row) =>
     row.map((cell) => inline(cell).replaceAll("|", "\\|")),
   );
   const table = [head, head.map(() => "---"), ...body].map((row) => `| ${row.join(" | ")} |`);
   return [
     `# Experiment ${id}: ${code(report.vary)}`,
-    inline(scopeOf(report)),
+    inline(scopeText(report)),
     ...(report.pairs > 0 ? [table.join("\n")] : []),
     ...report.comparisons.map(
       ({ arm, against, verdict }) =>

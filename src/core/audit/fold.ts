@@ -1,8 +1,9 @@
 /** From transcripts to an audit. */
-import { Savings } from "./changes.ts";
+
 import { type Charge, chargesOf, type PriceOf } from "./charges.ts";
-import { repeatsIn } from "./once.ts";
+import { repeatsIn } from "./repeats.ts";
 import type { Audit, Resume, SessionFigures } from "./result.ts";
+import { Savings } from "./savings.ts";
 import { baseTokensOf, resumeOf, savedByBrief, stretchesOf } from "./stretches.ts";
 import { type Batch, batchesOf, Tally } from "./tally.ts";
 import {
@@ -26,7 +27,7 @@ const DEAREST_RESUMES = 10;
 
 export function auditOf(transcripts: readonly Transcript[], { priceOf, dayOf, since = 0 }: Terms): Audit {
   const repeats = repeatsIn(transcripts);
-  const books = new Books(dayOf);
+  const books = new Sums(dayOf);
   for (const transcript of transcripts.filter(isRecognised)) {
     const opening = transcript.threads.find(({ subagent }) => !subagent)?.requests[0];
     for (const thread of transcript.threads) {
@@ -89,7 +90,7 @@ class Session extends Tally {
 }
 
 /** Every sum that an audit keeps. */
-class Books {
+class Sums {
   readonly #dayOf: Terms["dayOf"];
   readonly #total = new Tally();
   readonly #sessions = new Map<string, Session>();

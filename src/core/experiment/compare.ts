@@ -11,7 +11,7 @@ import {
 } from "./statistics.ts";
 
 /** One arm's figures for one task, averaged over its repeats. */
-export interface Outcome {
+export interface TaskFigures {
   /** Null when unpriced. */
   usd: number | null;
   /** From 0 to 1. */
@@ -21,7 +21,7 @@ export interface Outcome {
 }
 
 /** The first arm's outcome, and the other's. */
-export type Pair = readonly [Outcome, Outcome];
+export type Pair = readonly [TaskFigures, TaskFigures];
 
 /** No value of either says "the same": no experiment can show that. */
 export interface Verdict {
@@ -64,7 +64,7 @@ const WORDS = {
 };
 
 /** A pair in which an arm spent nothing has no ratio. */
-function ratiosOf(pairs: readonly Pair[], figure: (outcome: Outcome) => number): number[] {
+function ratiosOf(pairs: readonly Pair[], figure: (outcome: TaskFigures) => number): number[] {
   return pairs.flatMap(([a, b]) => (figure(a) > 0 && figure(b) > 0 ? [figure(b) / figure(a)] : []));
 }
 

@@ -5,7 +5,7 @@ import { isPause } from "../journey/pauses.ts";
 import { type Journey, usageOf, type Visit } from "../journey/state.ts";
 import { DEFAULT_CACHE_TTL } from "../memory/choose.ts";
 import { sumUsage, totalTokens } from "../usage.ts";
-import type { Leg } from "./next.ts";
+import type { DuePart } from "./next.ts";
 import type { Ended, Fallback, LeadIn, Plan, Trial } from "./plan.ts";
 import { sum } from "./statistics.ts";
 
@@ -34,13 +34,13 @@ export function branchFrom(events: readonly Event[], plan: Plan, journey: string
   return events.slice(0, cut).map((event) => (event.type === "task-started" ? { ...event, journey } : event));
 }
 
-function endOf({ number, task, round }: Leg, journey: Journey, visits: readonly Visit[]): Ended {
+function endOf({ number, task, round }: DuePart, journey: Journey, visits: readonly Visit[]): Ended {
   const reason =
     journey.phase === "landed" ? null : (journey.parking?.reason ?? journey.held?.reason ?? null);
   return { number, task, round, usage: sumUsage(visits.map(usageOf)), commit: journey.commit, reason };
 }
 
-export function leadInOf(plan: Plan, leg: Leg, journey: Journey): LeadIn {
+export function leadInOf(plan: Plan, due: DuePart, journey: Journey): LeadIn {
   const reviewers = journey.visits.filter(({ kind }) => kind === "review").map(({ session }) => session);
   const expiries = journey.sessions
     .filter(({ id }) => !reviewers.includes(id))
@@ -49,7 +49,7 @@ export function leadInOf(plan: Plan, leg: Leg, journey: Journey): LeadIn {
     );
   return {
     kind: "lead-in",
-    ...endOf(leg, journey, journey.visits),
+    ...endOf(due, journey, journey.visits),
     reached: hasReached(plan, journey),
     work: journey.work?.commit ?? null,
     warmUntil: expiries.toSorted().find((expiry) => expiry > journey.now) ?? null,
@@ -57,7 +57,7 @@ export function leadInOf(plan: Plan, leg: Leg, journey: Journey): LeadIn {
 }
 
 /** Only what follows the lead-in counts, whether or not that was shared. */
-export function trialOf(plan: Plan, leg: Leg, journey: Journey, events: readonly Event[]): Trial {
+export function trialOf(plan: Plan, due: DuePart, journey: Journey, events: readonly Event[]): Trial {
   const entry = journey.visits.findIndex(({ route }) => isVaried(plan, route));
   const visits = entry < 0 ? [] : journey.visits.slice(entry);
   const turns = visits.flatMap((visit) => visit.turns);
@@ -68,9 +68,9 @@ export function trialOf(plan: Plan, leg: Leg, journey: Journey, events: readonly
   const landed = journey.phase === "landed";
   return {
     kind: "trial",
-    ...endOf(leg, journey, visits),
-    arm: leg.arm,
-    leadIn: leg.leadIn,
+    ...endOf(due, journey, visits),
+    arm: due.arm,
+    leadIn: due.leadIn,
     passed: landed && plan.judge !== null ? null : landed,
     untold: turns.filter(
       ({ requests, usage }) => requests > 0 && usage.usd === null && totalTokens(usage) === 0,

@@ -11,7 +11,7 @@ import {
 import { armOrder } from "./random.ts";
 
 /** A part that is still to be run. */
-export interface Leg extends Slot {
+export interface DuePart extends Slot {
   kind: Part["kind"];
   number: number;
   arm: number;
@@ -20,7 +20,7 @@ export interface Leg extends Slot {
   onto: string;
 }
 
-export type Next = Leg | { kind: "judge"; trial: Trial } | null;
+export type Next = DuePart | { kind: "judge"; trial: Trial } | null;
 
 /** Null when the experiment is finished. */
 export function nextOf(plan: Plan, parts: readonly Part[], now: string): Next {

@@ -7,8 +7,8 @@ import { USUAL_FRESH_START } from "../memory/choose.ts";
 import { count } from "../text.ts";
 import { sumUsage } from "../usage.ts";
 import { MIN_PAIRS } from "./compare.ts";
-import { leadInSteps, variedEntry } from "./parting.ts";
 import type { Plan } from "./plan.ts";
+import { leadInSteps, variedEntry } from "./split.ts";
 import { mean, sum } from "./statistics.ts";
 
 export interface Outlook {

@@ -33,7 +33,7 @@ export interface Plan {
    * of those before it, as if all had been built side by side.
    */
   stacked: boolean;
-  /** The setting is the step's `on_fail`, so the arms part only where the step first sends a task back. */
+  /** The setting is the step's `on_fail`, so the arms split only where the step first sends a task back. */
   sentBack: boolean;
 }
 

@@ -1,6 +1,6 @@
 /** An experiment's report: a fold over its plan and its parts. It is also what `--json` prints. */
 import { NO_USAGE, sumUsage, totalTokens, type Usage } from "../usage.ts";
-import { type Comparison, compare, type Outcome, type Pair } from "./compare.ts";
+import { type Comparison, compare, type Pair, type TaskFigures } from "./compare.ts";
 import { type Fallback, type Part, type Plan, partsBySlot, type SlotParts, type Trial } from "./plan.ts";
 import { mean, sum } from "./statistics.ts";
 
@@ -23,7 +23,7 @@ export interface ArmReport {
   untold_turns: number;
 }
 
-export interface Report {
+export interface ExperimentReport {
   vary: string;
   step: string;
   commit: string;
@@ -63,7 +63,7 @@ function isSilent(trials: readonly Trial[]): boolean {
   return trials.some(({ untold }) => untold > 0) && trials.every(({ usage }) => usage.usd === null);
 }
 
-function outcomeOf(trials: readonly Trial[], silent: boolean): Outcome {
+function taskFiguresOf(trials: readonly Trial[], silent: boolean): TaskFigures {
   return {
     usd: meanOf(trials.map(({ usage }) => usage.usd ?? (silent || totalTokens(usage) > 0 ? null : 0))),
     passed: mean(trials.map(({ passed }) => Number(passed))),
@@ -82,7 +82,7 @@ function fallbacksIn(trials: readonly Trial[]): ArmReport["fallbacks"] {
   return [...kinds.values()];
 }
 
-function armReport(label: string, trials: readonly Trial[], outcomes: readonly Outcome[]): ArmReport {
+function armReport(label: string, trials: readonly Trial[], outcomes: readonly TaskFigures[]): ArmReport {
   const modes: Record<string, number> = {};
   for (const mode of trials.flatMap((trial) => trial.modes)) modes[mode] = (modes[mode] ?? 0) + 1;
   const firsts = trials.flatMap(({ firstRequest }) => firstRequest ?? []);
@@ -102,13 +102,17 @@ function armReport(label: string, trials: readonly Trial[], outcomes: readonly O
   };
 }
 
-function unreachedIn({ sentBack }: Plan, { task, round, missed }: SlotParts): Report["unreached"] {
+function unreachedIn({ sentBack }: Plan, { task, round, missed }: SlotParts): ExperimentReport["unreached"] {
   const landed = `It landed without ${sentBack ? "being sent back" : "needing the step's agent"}.`;
   return missed ? [{ task, round, why: missed.reason ?? landed }] : [];
 }
 
 /** `underWay` is what a stopped part has spent so far. */
-export function reportOf(plan: Plan, parts: readonly Part[], underWay = NO_USAGE): Report {
+export function experimentReportOf(
+  plan: Plan,
+  parts: readonly Part[],
+  underWay = NO_USAGE,
+): ExperimentReport {
   const slots = partsBySlot(plan, parts);
   const paired = slots.filter((slot) => slot.paired);
   const tasks = [...new Set(paired.map(({ task }) => task))];
@@ -118,7 +122,7 @@ export function reportOf(plan: Plan, parts: readonly Part[], underWay = NO_USAGE
       label,
       trials,
       outcomes: tasks.map((id) =>
-        outcomeOf(
+        taskFiguresOf(
           trials.filter(({ task }) => task === id),
           isSilent(trials),
         ),
@@ -126,7 +130,7 @@ export function reportOf(plan: Plan, parts: readonly Part[], underWay = NO_USAGE
     };
   });
   const [first, ...others] = arms;
-  const pairsWith = (outcomes: readonly Outcome[]): Pair[] =>
+  const pairsWith = (outcomes: readonly TaskFigures[]): Pair[] =>
     outcomes.map((outcome, index) => [first?.outcomes[index] ?? outcome, outcome]);
   const unreached = slots.flatMap((slot) => unreachedIn(plan, slot));
   const done = paired.length + unreached.length;

@@ -1,8 +1,8 @@
 /** An experiment's report in words, the same wherever it is shown. */
 import { count, formatSeconds, formatShare, formatUsd, listed, oneLine, sentence } from "../text.ts";
 import type { Comparison } from "./compare.ts";
-import { partingOf } from "./parting.ts";
-import type { ArmReport, Report } from "./report.ts";
+import type { ArmReport, ExperimentReport } from "./report.ts";
+import { splitText } from "./split.ts";
 import type { Interval } from "./statistics.ts";
 
 const NONE = "–";
@@ -21,10 +21,10 @@ function ranged(interval: Interval | null, format: (value: number) => string, un
 const ratioText = (interval: Interval | null): string =>
   ranged(interval, (value) => (value > 1000 ? ">1000" : value.toFixed(2)), "×");
 
-const parting = ({ step, sent_back: sentBack }: Report): string => partingOf({ step, sentBack });
+const split = ({ step, sent_back: sentBack }: ExperimentReport): string => splitText({ step, sentBack });
 
 /** The first row is the heading. */
-export function tableOf({ arms, comparisons }: Report): string[][] {
+export function tableOf({ arms, comparisons }: ExperimentReport): string[][] {
   const short = (label: string): string => oneLine(label, MAX_LABEL);
   const row = (
     name: string,
@@ -76,14 +76,14 @@ export function tableOf({ arms, comparisons }: Report): string[][] {
   return arms.some((arm) => arm.first_cache_read !== null) ? [...rows, cached] : rows;
 }
 
-export function scopeOf(report: Report): string {
+export function scopeText(report: ExperimentReport): string {
   const { pairs, progress, repeat, commit, finished, lead_in } = report;
   const tasks = `${count(progress.total / repeat, "task")}${repeat > 1 ? `, ${repeat} times each,` : ""}`;
   return [
     `${count(pairs, "pair")} from ${tasks} at ${commit.slice(0, 7)}.`,
     !finished && `It is unfinished: ${progress.done} of ${progress.total} have run.`,
     pairs > 0 &&
-      `Figures are means for a task${lead_in === "none" ? "" : `; cost and time are from ${parting(report)} on`}.`,
+      `Figures are means for a task${lead_in === "none" ? "" : `; cost and time are from ${split(report)} on`}.`,
   ]
     .filter(Boolean)
     .join(" ");
@@ -106,7 +106,7 @@ function armNotes({ label, trials, fallbacks, paused, modes, untold_turns: untol
   ];
 }
 
-export function notesOf(report: Report): string[] {
+export function footnotesOf(report: ExperimentReport): string[] {
   const { arms, comparisons, unreached, trials, lead_in_usd: leadIn } = report;
   const failures = trials.filter(({ passed }) => passed === false);
   const reasons = [...new Set(unreached.map(({ why }) => why))];
@@ -117,7 +117,7 @@ export function notesOf(report: Report): string[] {
         `The cost interval of ${arm} leaves out ${count(oneSided, "pair")} in which only one arm has a cost.`,
     ]),
     leadIn !== null &&
-      `The steps up to ${parting(report)} cost ${formatUsd(leadIn)} a task more, which is in no arm's figure.`,
+      `The steps up to ${split(report)} cost ${formatUsd(leadIn)} a task more, which is in no arm's figure.`,
     ...arms.flatMap(armNotes),
     ...reasons.slice(0, 5).map((reason) => {
       const tasks = new Set(unreached.filter(({ why }) => why === reason).map(({ task }) => task));

@@ -1,5 +1,5 @@
 /** Performs a landing `via: branch` or `pr`: keeps the task's commit fresh, pushed and described until it is merged. */
-import { describePull, headName, openPull, pullsFrom } from "../../backlog/github-pulls.ts";
+
 import type { Fact, Proposal } from "../../core/events.ts";
 import type { Journey, Visit } from "../../core/journey/state.ts";
 import {
@@ -13,6 +13,7 @@ import {
 import { closingNothing, pullText, withPullText } from "../../core/proposal/pull-text.ts";
 import { branchOf } from "../../core/task.ts";
 import { oneLine } from "../../core/text.ts";
+import { describePull, headName, openPull, pullsFrom } from "../../github/pulls.ts";
 import { Remote } from "../../repo/git/remote.ts";
 import { localState } from "../../repo/landing/propose.ts";
 import { useTickMerge } from "../../repo/landing/tick-merge.ts";

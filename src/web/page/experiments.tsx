@@ -1,12 +1,12 @@
 /** Each experiment: the verdict, and every measure as an estimate with its interval. */
 import type { VNode } from "preact";
 import type { Comparison } from "../../core/experiment/compare.ts";
-import type { Report } from "../../core/experiment/report.ts";
+import type { ExperimentReport } from "../../core/experiment/report.ts";
 import type { Interval } from "../../core/experiment/statistics.ts";
-import { notesOf, scopeOf, tableOf } from "../../core/experiment/wording.ts";
-import { cost, roundedUp, when } from "./figures.ts";
-import type { Tone } from "./glyphs.tsx";
-import { Empty, Loaded, Notice, Prose, Section } from "./layout.tsx";
+import { footnotesOf, scopeText, tableOf } from "../../core/experiment/wording.ts";
+import { cost, roundedUp, when } from "./parts/figures.ts";
+import type { Tone } from "./parts/glyphs.tsx";
+import { Empty, Loaded, Notice, Prose, Section } from "./parts/layout.tsx";
 import { useAnswer } from "./source.ts";
 
 export function ExperimentsPage(): VNode {
@@ -50,7 +50,7 @@ export function ExperimentsPage(): VNode {
   );
 }
 
-function Experiment({ report }: { report: Report }): VNode {
+function Experiment({ report }: { report: ExperimentReport }): VNode {
   const [, ...rows] = tableOf(report);
   return (
     <div class="panel">
@@ -93,7 +93,7 @@ function Experiment({ report }: { report: Report }): VNode {
         );
       })}
       <ul class="footnote">
-        {[scopeOf(report), ...notesOf(report)].map((text) => (
+        {[scopeText(report), ...footnotesOf(report)].map((text) => (
           <li>
             <Prose text={text} />
           </li>

@@ -3,10 +3,10 @@ import type { VNode } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { count, listed } from "../../core/text.ts";
 import type { LogView } from "../views/log.ts";
-import { waitAdvice } from "./attention.tsx";
-import { Entries } from "./entries.tsx";
-import { Tag, type Tone } from "./glyphs.tsx";
-import { Empty, Few, Loaded, Notice, Pager, Prose, Section } from "./layout.tsx";
+import { waitAdvice } from "./overview/attention.tsx";
+import { Entries } from "./parts/entries.tsx";
+import { Tag, type Tone } from "./parts/glyphs.tsx";
+import { Empty, Few, Loaded, Notice, Pager, Prose, Section } from "./parts/layout.tsx";
 import { useAnswer } from "./source.ts";
 
 export function LogPage(): VNode {

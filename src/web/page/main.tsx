@@ -2,18 +2,18 @@ import { render, type VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { count } from "../../core/text.ts";
 import type { Overview } from "../views/overview.ts";
-import { AuditPage } from "./audit.tsx";
-import { Bar } from "./bar.tsx";
+import { AuditPage } from "./audit/audit.tsx";
 import { ExperimentsPage } from "./experiments.tsx";
 import { focusOnArrival, onOpenRow, onShortcut } from "./keys.ts";
-import { Loaded, Notice, Prose } from "./layout.tsx";
 import { LogPage } from "./log.tsx";
-import { OverviewPage } from "./overview.tsx";
+import { OverviewPage } from "./overview/overview.tsx";
+import { Loaded, Notice, Prose } from "./parts/layout.tsx";
+import { Announce } from "./parts/words.tsx";
 import { type Route, useRoute } from "./route.ts";
 import { type Asked, archive, type Live, LiveContext, useAnswer, usePulse } from "./source.ts";
-import { TaskPage } from "./task.tsx";
+import { TaskPage } from "./task/task.tsx";
 import { restoreTheme } from "./theme.ts";
-import { Announce } from "./words.tsx";
+import { TopBar } from "./top-bar.tsx";
 
 const TOAST_MS = 8000;
 
@@ -83,7 +83,7 @@ function Page({ live }: { live: Live }): VNode {
       <button type="button" class="skip" onClick={() => main.current?.focus()}>
         Skip to the content
       </button>
-      <Bar view={route.view} project={overview.value?.project} live={live} />
+      <TopBar view={route.view} project={overview.value?.project} live={live} />
       <main ref={main} tabIndex={-1}>
         <Notices live={live} overview={overview.value} />
         <View route={route} overview={overview} />

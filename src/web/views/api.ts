@@ -1,5 +1,5 @@
 /** What the page can ask for. The server answers each address, and an export holds the answers. */
-import type { Report } from "../../core/experiment/report.ts";
+import type { ExperimentReport } from "../../core/experiment/report.ts";
 import type { AuditView } from "./audit.ts";
 import type { LogView } from "./log.ts";
 import type { Overview } from "./overview.ts";
@@ -25,7 +25,7 @@ export interface TextPage {
 
 export interface Experiments {
   /** Newest first. */
-  experiments: { id: string; startedAt: string; report: Report }[];
+  experiments: { id: string; startedAt: string; report: ExperimentReport }[];
   faults: string[];
 }
 

@@ -1,0 +1,95 @@
+/** The files that a session worked with, and which of them someone else has changed since. */
+import { lstatSync, readFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { pathsIn, withinWorktree } from "../agents/paths.ts";
+import type { BriefSources } from "../core/advice/brief.ts";
+import { allOf, type FileUse, type Story, wasAtWork } from "../core/advice/story.ts";
+import type { TranscriptAgent } from "../core/audit/transcript.ts";
+import { LINEAGE_FOLDER } from "../core/log/entry.ts";
+import type { Checkout } from "../handoff/checkout.ts";
+import { errorCode } from "../input/input-error.ts";
+import type { Git } from "../repo/git/git.ts";
+import { contentHash } from "./story-reader.ts";
+
+/** `guessed` is for a file that the session may have seen through its shell. */
+type Seen = Pick<FileUse, "at" | "fingerprint"> & { use: FileUse["use"] | "guessed" };
+
+/** `place` turns a path as the session gave it into a path on this machine. */
+export async function filesOf(
+  { repository: { root, git }, config }: Checkout,
+  agent: TranscriptAgent,
+  story: Story,
+  place: (path: string) => string,
+): Promise<BriefSources["files"]> {
+  const differing = await differingSince(git, [story.startedAt, story.endedAt]);
+  const seen = new Map<string, Seen>();
+  // Codex reads through its shell, so any file counts, as it does in a run.
+  if (agent === "codex")
+    for (const path of differing) seen.set(path, { at: story.startedAt, use: "guessed" });
+  const inCheckout = (paths: readonly string[]): string[] => withinWorktree(root, paths.map(place));
+  for (const { command, at } of allOf(story, "command"))
+    for (const path of inCheckout(pathsIn(command)))
+      if (differing.has(path)) seen.set(path, { at, use: "guessed" });
+  for (const { path: given, at, use, fingerprint } of allOf(story, "file")) {
+    for (const path of inCheckout([given]))
+      seen.set(path, {
+        at,
+        fingerprint,
+        use: use === "read" && seen.get(path)?.use === "edited" ? "edited" : use,
+      });
+  }
+
+  const hasChanged = ([path, { at, use, fingerprint }]: [string, Seen]): boolean => {
+    if (path.startsWith(`${LINEAGE_FOLDER}/`) || path === config.notes) return false;
+    const { exists, time } = lastTouched(join(root, path));
+    if (time <= at || wasAtWork(story, time)) return false;
+    if (!exists) return use !== "deleted" && !removedBy(story, path);
+    // A checkout or a stash gives a file a new time and the same content.
+    if (fingerprint !== undefined) return fingerprint !== fingerprintAt(join(root, path));
+    return use !== "read" || differing.has(path);
+  };
+  const used = (...uses: Seen["use"][]): string[] =>
+    [...seen].filter(([, { use }]) => uses.includes(use)).map(([path]) => path);
+  return {
+    read: used("read"),
+    edited: used("edited", "deleted"),
+    changed: [...seen].filter(hasChanged).map(([path]) => path),
+  };
+}
+
+/** Untracked files, and those that differ from what was checked out at any of these times. */
+async function differingSince(git: Git, times: readonly number[]): Promise<Set<string>> {
+  const diffs = times.map(async (time) => {
+    // The reflog counts in whole seconds, and a commit in the same second may have come after.
+    const then = `HEAD@{${Math.floor(time / 1000) - 1}}`;
+    const diff = await git.ask(["diff", "--name-only", "--no-renames", "-z", then, "--"]);
+    return diff?.split("\0").filter(Boolean) ?? (await git.list(["ls-files", "-z"]));
+  });
+  const untracked = git.list(["ls-files", "-z", "--others", "--exclude-standard"]);
+  return new Set((await Promise.all([...diffs, untracked])).flat());
+}
+
+/** A deletion leaves its time on the folder. */
+function lastTouched(path: string): { exists: boolean; time: number } {
+  try {
+    return { exists: true, time: Math.floor(lstatSync(path).mtimeMs) };
+  } catch (error) {
+    if (errorCode(error) === undefined || dirname(path) === path) throw error;
+    return { exists: false, time: lastTouched(dirname(path)).time };
+  }
+}
+
+function removedBy(story: Story, path: string): boolean {
+  return allOf(story, "command").some(
+    ({ command }) => /\b(rm|mv)\b/.test(command) && command.includes(basename(path)),
+  );
+}
+
+function fingerprintAt(path: string): string | undefined {
+  try {
+    return contentHash(readFileSync(path, "utf8"));
+  } catch (error) {
+    if (errorCode(error) === undefined) throw error;
+    return undefined;
+  }
+}

@@ -1,0 +1,65 @@
+/**
+ * Claude Code's own record of a session. Unlike its output, it has each answer's final token counts,
+ * and it goes on growing after a killed run has stopped listening.
+ */
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { z } from "zod";
+import { parseJson } from "../../input/parse-json.ts";
+import { Lines, readFrom } from "../../process/output.ts";
+import { parseMessage } from "./messages.ts";
+import { Stream } from "./stream.ts";
+
+const stamped = z.object({ timestamp: z.string(), isSidechain: z.boolean().catch(false) });
+
+/** What a session and its sub-agents have done since `began`. A fork's copied lines are older. */
+export class SessionFile {
+  readonly #projects: string;
+  readonly #session: string;
+  readonly #began: string;
+  readonly #stream = new Stream();
+  readonly #files = new Map<string, { offset: number; lines: Lines }>();
+
+  constructor(home: string, session: string, began: string) {
+    this.#projects = join(home, "projects");
+    this.#session = session;
+    this.#began = began;
+  }
+
+  /** Takes in what has been written since the last call. */
+  read(): Stream {
+    for (const path of this.#paths()) {
+      const { offset = 0, lines = new Lines((line) => this.#take(line)) } = this.#files.get(path) ?? {};
+      this.#files.set(path, { offset: readFrom(path, offset, lines), lines });
+    }
+    return this.#stream;
+  }
+
+  #paths(): string[] {
+    return namesIn(this.#projects)
+      .map((project) => join(this.#projects, project, this.#session))
+      .filter((stem) => existsSync(`${stem}.jsonl`))
+      .flatMap((stem) => [
+        `${stem}.jsonl`,
+        ...namesIn(join(stem, "subagents"))
+          .filter((name) => name.endsWith(".jsonl"))
+          .map((name) => join(stem, "subagents", name)),
+      ]);
+  }
+
+  #take(line: string): void {
+    const stamp = parseJson(stamped, line);
+    const message = stamp && stamp.timestamp >= this.#began && parseMessage(line);
+    if (!message) return;
+    const bySubagent = stamp.isSidechain && message.type === "assistant";
+    this.#stream.take(bySubagent ? { ...message, parent_tool_use_id: "unknown" } : message);
+  }
+}
+
+function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
+}

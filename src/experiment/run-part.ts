@@ -1,0 +1,157 @@
+/** Runs one part of an experiment, a lead-in or a trial, by driving a journey as a run does. */
+import { cpSync, existsSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { Agent } from "../agents/agent.ts";
+import type { Config } from "../config/config.ts";
+import { branchFrom, hasEntered, hasReached, leadInOf, trialOf } from "../core/experiment/measure.ts";
+import type { DuePart } from "../core/experiment/next.ts";
+import type { Part } from "../core/experiment/plan.ts";
+import { awaitedApproval, type Journey } from "../core/journey/state.ts";
+import type { Task } from "../core/task.ts";
+import { NO_USAGE } from "../core/usage.ts";
+import { Obstacle } from "../repo/site.ts";
+import { newJourneyId, outputFile, type Progress, type Run } from "../runner/context.ts";
+import { drive } from "../runner/drive.ts";
+import { Journal, readEvents } from "../runner/journal/journal.ts";
+import { isolated } from "./arm-agent.ts";
+import type { Scratch } from "./scratch.ts";
+import { type Experiment, folderOf, saveExperiment, type UnderWay } from "./store.ts";
+
+/** An experiment while it runs. `experiment` is changed in place, and saved after each change. */
+export interface ExperimentContext {
+  run: Run;
+  scratch: Scratch;
+  experiment: Experiment;
+  /** By arm. */
+  configs: readonly Config[];
+}
+
+interface Drive extends ExperimentContext {
+  config: Config;
+  task: Task;
+  journal: Journal;
+  agents: ReadonlyMap<string, Agent>;
+  onTurn(journey: Journey): void;
+}
+
+export function partFolder({ run, experiment }: ExperimentContext, number: number): string {
+  return join(folderOf(run.repository.records, experiment.id), String(number));
+}
+
+function taskOf({ plan }: Experiment, due: DuePart): Task {
+  const task = plan.tasks.find(({ id }) => id === due.task);
+  if (!task) throw new Error(`The experiment has no task ${due.task}`);
+  // A task that is in no backlog has no tick.
+  return { ...task, source: "text" };
+}
+
+/** Gives the part its base, and a journal that starts as its lead-in's. Until that is saved, it is safe to repeat. */
+export async function beginPart(context: ExperimentContext, due: DuePart): Promise<UnderWay> {
+  const { run, scratch, experiment } = context;
+  const { plan } = experiment;
+  await scratch.setBranches({ [scratch.base]: due.kind === "trial" ? due.onto : plan.commit });
+  rmSync(partFolder(context, due.number), { recursive: true, force: true });
+  if (due.leadIn !== null) {
+    const { events } = readEvents(partFolder(context, due.leadIn));
+    const journal = new Journal(partFolder(context, due.number));
+    try {
+      journal.append(branchFrom(events, plan, newJourneyId(taskOf(experiment, due))));
+    } finally {
+      journal.close();
+    }
+  }
+  experiment.underWay = { due, forks: {}, branches: {}, usage: NO_USAGE };
+  saveExperiment(run.repository.records, experiment);
+  return experiment.underWay;
+}
+
+/** Throws an Obstacle, or the signal's reason, when it is stopped. Calling it again carries on. */
+export async function runPart(
+  context: ExperimentContext,
+  underWay: UnderWay,
+): Promise<{ part: Part; journey: Journey }> {
+  const { run, experiment } = context;
+  const { plan } = experiment;
+  const { due } = underWay;
+  const folder = partFolder(context, due.number);
+  const partOf = (journey: Journey): Part =>
+    due.kind === "trial"
+      ? trialOf(plan, due, journey, readEvents(folder).events)
+      : leadInOf(plan, due, journey);
+  const driving = {
+    ...context,
+    onTurn(journey: Journey): void {
+      underWay.usage = partOf(journey).usage;
+      saveExperiment(run.repository.records, experiment);
+    },
+    config: context.configs[due.arm] ?? run.config,
+    task: taskOf(experiment, due),
+    agents: agentsOf(context, underWay),
+    journal: new Journal(folder),
+  };
+  const driven = due.kind === "trial" ? driveUntil(driving, () => false) : driveLeadIn(driving, due);
+  const journey = await driven.finally(() => driving.journal.close());
+
+  // With its prompts and output inside, the experiment's folder is all that there is to delete.
+  const output = dirname(outputFile(run.repository.records, journey, 0, "commands"));
+  if (existsSync(output)) cpSync(output, folder, { recursive: true });
+  rmSync(output, { recursive: true, force: true });
+  return { part: partOf(journey), journey };
+}
+
+async function driveLeadIn(driving: Drive, { onto }: DuePart): Promise<Journey> {
+  const {
+    run,
+    scratch,
+    experiment: { plan },
+  } = driving;
+  const entered = await driveUntil(driving, (journey) => hasEntered(plan, journey));
+  if (!plan.stacked || !hasEntered(plan, entered)) return entered;
+  // The tasks before this one land meanwhile. Git refuses if an earlier try has moved the base already.
+  await run.repository.git.attempt(["update-ref", `refs/heads/${scratch.base}`, onto, plan.commit]);
+  return driveUntil(driving, (journey) => hasReached(plan, journey));
+}
+
+function agentsOf(context: ExperimentContext, { due, forks }: UnderWay): Map<string, Agent> {
+  const { run, scratch, experiment } = context;
+  const { leadIn, judgeFiles } = experiment.plan;
+  const inherited =
+    leadIn === "shared" && due.leadIn !== null ? readEvents(partFolder(context, due.leadIn)).events : [];
+  const isolation = {
+    shared: new Set(inherited.flatMap((event) => (event.type === "turn-started" ? event.session : []))),
+    forks,
+    onFork(session: string, copy: string): void {
+      forks[session] = copy;
+      saveExperiment(run.repository.records, experiment);
+    },
+    hidden: [scratch.judge, ...judgeFiles.map((path) => join(run.repository.root, path))],
+  };
+  return new Map([...run.agents].map(([name, agent]) => [name, isolated(agent, isolation)]));
+}
+
+/** Drives the journey until it ends, or `isThere`. Nobody is asked for approval, since nothing is kept. */
+async function driveUntil(driving: Drive, isThere: (journey: Journey) => boolean): Promise<Journey> {
+  const { run, scratch, config, task, journal, agents } = driving;
+  const begun = journal.history.journeyOf(task.id);
+  if (begun && isThere(begun)) return begun;
+
+  const arrived = new AbortController();
+  const onProgress = (progress: Progress): void => {
+    // Events are told before their actions start, so none does.
+    if (progress.type === "event" && isThere(progress.journey)) arrived.abort();
+    if (progress.type === "event" && progress.event.type === "turn-ended") driving.onTurn(progress.journey);
+    run.onProgress(progress);
+  };
+  const own = scratch.runOf(config, {
+    journal,
+    agents,
+    onProgress,
+    signal: AbortSignal.any([run.signal, arrived.signal]),
+  });
+  const journey = await drive(own, { task, journey: begun }).finally(() => own.worktrees.close());
+  run.signal.throwIfAborted();
+  if (journey.held?.pausesRun) throw new Obstacle(journey.held.reason);
+  if (isThere(journey) || !awaitedApproval(journey)) return journey;
+  journal.append([{ type: "approved", task: task.id, at: new Date().toISOString() }]);
+  return driveUntil(driving, isThere);
+}

@@ -1,0 +1,77 @@
+/** A prompt, output or a diff, a page at a time. */
+import type { ComponentChildren, VNode } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { TextQuery } from "../../views/api.ts";
+import { rowsOf } from "../../views/diff-rows.ts";
+import { Empty, Loaded, Pager } from "../parts/layout.tsx";
+import { useAnswer } from "../source.ts";
+
+const LAST = Number.MAX_SAFE_INTEGER;
+
+/** A text that is `growing` opens at its end, and follows it until the reader scrolls away. */
+export function LongText(props: {
+  query: TextQuery;
+  growing?: boolean;
+  children?: ComponentChildren;
+}): VNode {
+  const { query, growing = false, children } = props;
+  const [page, setPage] = useState(growing ? LAST : 1);
+  const asked = useAnswer("text", { ...query, page }, { growing });
+  const pager = useRef({ page: 1, pages: 1 });
+  const box = useRef<HTMLPreElement>(null);
+  const following = useRef(true);
+  useLayoutEffect(() => {
+    if (page === LAST && following.current) box.current?.scrollTo(0, box.current.scrollHeight);
+  }, [asked.value]);
+  const onScroll = ({ currentTarget: pre }: { currentTarget: HTMLElement }): void => {
+    following.current = pre.scrollHeight - pre.scrollTop - pre.clientHeight < 24;
+  };
+
+  // The pager stays while a page loads or is missing, and so does the keyboard's focus.
+  const { pages } = asked.value ?? pager.current;
+  pager.current = { page: Math.min(page, pages), pages };
+  return (
+    <>
+      <div class="tools">
+        {children}
+        {asked.value?.text && asked.value.note && <p class="faint">{asked.value.note}</p>}
+        <Pager {...pager.current} go={(to) => setPage(growing && to === pages ? LAST : to)} />
+      </div>
+      <Loaded asked={asked}>
+        {({ text, note }) => {
+          if (text.trim() === "")
+            return (
+              <Empty
+                title={
+                  query.part === "diff"
+                    ? "No changes to show."
+                    : note
+                      ? "It is gone."
+                      : "Nothing was printed."
+                }
+                advice={note ?? undefined}
+              />
+            );
+          if (query.part === "diff") return <Diff text={text} />;
+          return (
+            <pre class="text" tabIndex={0} ref={box} onScroll={onScroll}>
+              {text}
+            </pre>
+          );
+        }}
+      </Loaded>
+    </>
+  );
+}
+
+function Diff({ text }: { text: string }): VNode {
+  return (
+    <div class="text diff" tabIndex={0}>
+      {rowsOf(text).map(({ kind, line, text: content }) => (
+        <div class={kind} data-line={line}>
+          {content}
+        </div>
+      ))}
+    </div>
+  );
+}
