@@ -1,7 +1,6 @@
 /** Advice on a session made by hand, from its transcript, the repository and the work log. */
 import { existsSync, realpathSync } from "node:fs";
 import { relative, resolve } from "node:path";
-import { isWithin } from "../agents/paths.ts";
 import { windowOf } from "../agents/prices.ts";
 import { type BriefSources, reportsOn } from "../core/advice/brief.ts";
 import { type Corrections, questionOf } from "../core/advice/question.ts";
@@ -11,6 +10,7 @@ import { isAgentStep } from "../core/line.ts";
 import { chooseMemory, type MemoryChoice, type MemoryQuestion } from "../core/memory/choose.ts";
 import type { Checkout } from "../handoff/checkout.ts";
 import { InputError } from "../input/input-error.ts";
+import { isWithin } from "../input/paths.ts";
 import { blobsInCheckout } from "../repo/log/drift.ts";
 import { pricesFor } from "../transcripts/pricing.ts";
 import { filesOf } from "./files.ts";

@@ -1,9 +1,9 @@
 /** The story in a Claude Code transcript. */
+import { EDITING_TOOLS, ERROR_MODEL, wasInterrupted } from "../agents/claude/conventions.ts";
 import type { Command } from "../core/advice/story.ts";
 import { type Fields, fields, list, text, time, tokens } from "../transcripts/fields.ts";
 import { contentHash, endOfOutput, StoryReader } from "./story-reader.ts";
 
-const EDITING_TOOLS = ["Edit", "MultiEdit", "Write", "NotebookEdit"];
 /** What Claude Code itself writes in the user's name. */
 const NOT_A_PROMPT =
   /^\s*(<(local-command-|bash-|task-notification|system-reminder|ide_)|\[Request interrupted|Caveat: )/;
@@ -26,7 +26,7 @@ export class ClaudeStoryReader extends StoryReader {
 
   #answer({ message, timestamp, requestedModel }: Fields): void {
     const { model, content } = fields(message);
-    if (model === "<synthetic>") return;
+    if (model === ERROR_MODEL) return;
     const at = this.passTo(time(timestamp));
     this.story.compactedTo = undefined;
     // The answer's own `model` is not always a name that --model takes.
@@ -78,9 +78,7 @@ export class ClaudeStoryReader extends StoryReader {
     const { name, input, command } = call;
     if (command) {
       const output = textsIn(content).join("\n");
-      const unfinished =
-        input.run_in_background === true ||
-        /^The user doesn't want to proceed|^\[Request interrupted/.test(output);
+      const unfinished = input.run_in_background === true || wasInterrupted(output);
       Object.assign(command, {
         endedAt: at,
         ok: unfinished ? null : is_error !== true,

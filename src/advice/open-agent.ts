@@ -2,13 +2,14 @@
 import { once } from "node:events";
 import { constants } from "node:os";
 import spawn from "cross-spawn";
+import { WITHOUT_OUTER_SESSION } from "../agents/claude/conventions.ts";
 import { parseEvent } from "../agents/codex/events.ts";
-import { isWithin } from "../agents/paths.ts";
 import { PROFILES } from "../agents/profiles.ts";
 import { locate, notFound, type Program } from "../agents/program.ts";
 import { oneLine } from "../core/text.ts";
 import type { Checkout } from "../handoff/checkout.ts";
 import { InputError } from "../input/input-error.ts";
+import { isWithin } from "../input/paths.ts";
 import { childEnvironment } from "../process/environment.ts";
 import { describeExit, succeeded, supervise } from "../process/supervise.ts";
 import { render } from "../prompts/templates.ts";
@@ -72,7 +73,7 @@ export async function askFork(
   const exit = await supervise({
     ...program,
     command: [...program.command, ...(claude ? claudeFork(advice, handle) : codexFork(advice, handle))],
-    env: { ...program.env, CLAUDECODE: undefined, CLAUDE_CODE_SESSION_ID: undefined },
+    env: { ...program.env, ...WITHOUT_OUTER_SESSION },
     stdin: render(checkout.config.templates["ask-brief"], {}),
     seconds: ASK_SECONDS,
     signal: checkout.signal,

@@ -6,7 +6,7 @@ import type { TurnEnd } from "../core/turn.ts";
 import { parseJson } from "../input/parse-json.ts";
 import { describeExit, type Exit } from "../process/supervise.ts";
 
-/** An agent that picks its own ids is stopped before it names one. */
+/** For a session whose agent picks its own ids, and was stopped before it had named one. */
 export const NO_SESSION_ID: TurnEnd = {
   kind: "session-lost",
   why: "the session was cut off before its id was recorded",

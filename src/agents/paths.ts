@@ -1,10 +1,6 @@
-import { isAbsolute, relative, resolve, sep } from "node:path";
-
-/** Whether `path` is this folder, or inside it. */
-export function isWithin(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way.split(sep)[0] !== ".." && !isAbsolute(way);
-}
+/** The files that an agent has worked with. */
+import { relative, resolve, sep } from "node:path";
+import { isWithin } from "../input/paths.ts";
 
 /** Paths as git spells them, from the worktree's root. Those outside it are dropped. */
 export function withinWorktree(directory: string, paths: Iterable<string>): string[] {

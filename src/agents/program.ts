@@ -1,6 +1,6 @@
 /** Finding an agent's program, and asking it small things. */
 import { findProgram } from "../process/environment.ts";
-import { type Exit, type Launch, succeeded, supervise } from "../process/supervise.ts";
+import { capture, type Exit, type Launch, succeeded, supervise } from "../process/supervise.ts";
 import type { Problem, Profile } from "./agent.ts";
 import type { AgentSettings } from "./settings.ts";
 
@@ -8,7 +8,7 @@ export interface Program extends Pick<Launch, "directory" | "env" | "wrap"> {
   command: readonly string[];
 }
 
-const ANSWER_SECONDS = 60;
+export const ANSWER_SECONDS = 60;
 
 /** `missing` is the name that was looked for, when there is no such program. */
 export function locate({ command, env, wrap }: AgentSettings, root: string): Program & { missing?: string } {
@@ -47,7 +47,10 @@ export function ask(program: Program, args: readonly string[], more: Partial<Lau
 }
 
 export async function versionOf(program: Program): Promise<string | undefined> {
-  const lines: string[] = [];
-  const exit = await ask(program, ["--version"], { onLine: (line) => lines.push(line) });
-  return succeeded(exit) ? /\d+\.\d+\.\d+/.exec(lines.join("\n"))?.[0] : undefined;
+  const exit = await capture({
+    ...program,
+    command: [...program.command, "--version"],
+    seconds: ANSWER_SECONDS,
+  });
+  return succeeded(exit) ? /\d+\.\d+\.\d+/.exec(exit.lines.join("\n"))?.[0] : undefined;
 }

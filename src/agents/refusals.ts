@@ -1,18 +1,18 @@
-/** Refusals that pass by themselves: a usage limit, an overloaded or broken service, a lost network. */
+/** Refusals that are temporary: a usage limit, an overloaded or broken service, a lost network. */
 import type { TurnEnd } from "../core/turn.ts";
 
 /** For where an agent gives no status or code, but only words. */
-const PASSING =
+const TEMPORARY =
   /rate.?limit|usage.?limit|hit your .*limit|too many requests|overloaded|high demand|resource.?exhausted|internal server error|bad gateway|service unavailable|gateway time.?out|\b(status|code|error|HTTP)\W{0,3}(429|5\d\d)\b/i;
 const UNREACHABLE =
   /\b(ECONN(REFUSED|RESET|ABORTED)|ENOTFOUND|EAI_AGAIN|ETIMEDOUT|E(NET|HOST)UNREACH)\b|connection (error|failed|refused|reset)|(unable to|cannot|could not) connect|fetch failed|error sending request|stream disconnected|socket (hang up|connection was closed)|request timed out|network (error|is unreachable)/i;
 
-export function isPassingStatus(status: number | undefined): boolean {
+export function isTemporaryStatus(status: number | undefined): boolean {
   return status !== undefined && (status === 408 || status === 429 || (status >= 500 && status < 600));
 }
 
-export function soundsPassing(message: string): boolean {
-  return PASSING.test(message) || UNREACHABLE.test(message);
+export function soundsTemporary(message: string): boolean {
+  return TEMPORARY.test(message) || UNREACHABLE.test(message);
 }
 
 /** `resetsAt` is in seconds since 1970. One that is no time of this age, such as milliseconds, is dropped. */

@@ -6,6 +6,8 @@ import type { Prices } from "./agent.ts";
 export interface Billed {
   model: string | undefined;
   usage: Usage;
+  /** The part of `cache_write` that went to a one-hour cache. */
+  writtenForAnHour?: number;
 }
 
 export type Figures = Pick<
@@ -14,9 +16,9 @@ export type Figures = Pick<
 >;
 
 /** The configuration's price outranks the agent's own figure, which outranks the price table. */
-export function priced({ model, usage }: Billed, prices: Prices): Usage {
+export function priced({ model, usage, writtenForAnHour }: Billed, prices: Prices): Usage {
   const price = usage.usd === null ? prices.of(model) : prices.overrideOf(model);
-  return price ? { ...usage, usd: costOf(usage, price) || null } : usage;
+  return price ? { ...usage, usd: costOf(usage, price, writtenForAnHour) || null } : usage;
 }
 
 export function figuresOf(requests: readonly Billed[], prices: Prices): Figures {

@@ -1,14 +1,14 @@
 /** Where Beads' own program manages an issues.jsonl, the file is only an export of its database. */
-import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { z } from "zod";
 import type { Task } from "../core/task.ts";
 import { oneLine } from "../core/text.ts";
 import { InputError } from "../input/input-error.ts";
 import { parseJson } from "../input/parse-json.ts";
+import { namesIn } from "../input/paths.ts";
 import { readText } from "../input/text-file.ts";
 import { findProgram } from "../process/environment.ts";
-import { describeExit, succeeded, supervise } from "../process/supervise.ts";
+import { capture, describeExit, succeeded } from "../process/supervise.ts";
 
 const SECONDS = 120;
 /** Its stores, from the newest version to the oldest. Git ignores them, so a fresh clone has none. */
@@ -30,17 +30,9 @@ export async function closeBead(file: string, { id }: Task): Promise<void> {
   const directory = dirname(folder);
 
   const bd = async (...args: string[]): Promise<{ stdout: string; output: string }> => {
-    const lines: string[] = [];
-    const onLine = (line: string): void => void lines.push(line);
-    const env = { BEADS_DIR: folder };
-    const exit = await supervise({
-      command: ["bd", ...args, "--", id],
-      directory,
-      env,
-      onLine,
-      seconds: SECONDS,
-    });
-    if (succeeded(exit)) return { stdout: lines.join("\n"), output: exit.output };
+    const command = ["bd", ...args, "--", id];
+    const exit = await capture({ command, directory, env: { BEADS_DIR: folder }, seconds: SECONDS });
+    if (succeeded(exit)) return { stdout: exit.lines.join("\n"), output: exit.output };
     throw refusal(id, `bd ${args[0]} ${describeExit(exit)}: ${oneLine(exit.output, 300)}`);
   };
   /** Undefined for an answer in a shape that is not known here. The exit code of `close` then decides. */
@@ -62,8 +54,7 @@ export async function closeBead(file: string, { id }: Task): Promise<void> {
 }
 
 function hasStore(folder: string): boolean {
-  if (!existsSync(folder)) return false;
-  if (readdirSync(folder).some((name) => STORE.test(name))) return true;
+  if (namesIn(folder).some((name) => STORE.test(name))) return true;
   const metadata = readText(join(folder, "metadata.json"), ".beads/metadata.json") ?? "";
   return parseJson(z.object({ dolt_mode: z.literal("server") }), metadata) !== undefined;
 }

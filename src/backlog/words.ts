@@ -23,10 +23,8 @@ const PRIORITIES = [
   "lowest backlog",
 ];
 
-function tableOf<Meaning>(rows: [Meaning, string][]): Map<string, Meaning> {
-  return new Map(
-    rows.flatMap(([meaning, words]) => words.split(/\s+/).map((word) => [word, meaning] as const)),
-  );
+function tableOf<Value>(rows: [Value, string][]): Map<string, Value> {
+  return new Map(rows.flatMap(([value, words]) => words.split(/\s+/).map((word) => [word, value] as const)));
 }
 
 const meanings = tableOf(Object.entries(STATUSES) as [Meaning, string][]);

@@ -1,8 +1,9 @@
 /** An experiment's own branches and worktrees, and a run that is confined to them. */
-import { existsSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Config } from "../config/config.ts";
 import type { LoggedEntry } from "../core/log/entry.ts";
+import { namesIn } from "../input/paths.ts";
 import { WorkLog } from "../repo/log/work-log.ts";
 import { Worktrees, worktreesFolder } from "../repo/worktree/worktrees.ts";
 import type { Run } from "../runner/context.ts";
@@ -72,8 +73,8 @@ export class Scratch {
   async removeWorktrees(): Promise<void> {
     if (!existsSync(this.#folder)) return;
     await this.runOf(this.#run.config).worktrees.recover();
-    for (const folder of [this.#trials, this.judge].filter(existsSync)) {
-      for (const slot of readdirSync(folder).filter((name) => /^\d+$/.test(name)))
+    for (const folder of [this.#trials, this.judge]) {
+      for (const slot of namesIn(folder).filter((name) => /^\d+$/.test(name)))
         await this.#run.repository.git.attempt([
           "worktree",
           "remove",

@@ -1,11 +1,12 @@
 /** Where experiments are kept: a folder each beside the journal, with one file and a journal for each part. */
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { DuePart } from "../core/experiment/next.ts";
 import type { Part, Plan } from "../core/experiment/plan.ts";
 import { type ExperimentReport, experimentReportOf } from "../core/experiment/report.ts";
 import type { Usage } from "../core/usage.ts";
 import { InputError } from "../input/input-error.ts";
+import { namesIn } from "../input/paths.ts";
 import { readStored, store } from "../input/stored.ts";
 
 /** What was typed. It is kept to tell the same request when it comes again. */
@@ -57,8 +58,7 @@ const fileOf = (records: string, id: string): string => join(folderOf(records, i
 
 /** Oldest first. */
 export function experimentIds(records: string): string[] {
-  const folder = folderOf(records, "");
-  return (existsSync(folder) ? readdirSync(folder) : [])
+  return namesIn(folderOf(records, ""))
     .filter((id) => /^\d+$/.test(id) && existsSync(fileOf(records, id)))
     .toSorted((a, b) => Number(a) - Number(b));
 }

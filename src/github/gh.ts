@@ -7,7 +7,7 @@ import { oneLine } from "../core/text.ts";
 import { InputError } from "../input/input-error.ts";
 import { parseJson } from "../input/parse-json.ts";
 import { findProgram } from "../process/environment.ts";
-import { describeExit, succeeded, supervise } from "../process/supervise.ts";
+import { capture, describeExit, succeeded } from "../process/supervise.ts";
 
 export interface GitHubRepository {
   host: string;
@@ -93,16 +93,8 @@ export class GitHub {
         fix: "Install it from https://cli.github.com, and run `gh auth login`.",
       });
     }
-    const lines: string[] = [];
-    const onLine = (line: string): void => void lines.push(line.trim());
-    const exit = await supervise({
-      command: ["gh", ...args],
-      directory,
-      env: PLAIN,
-      stdin,
-      onLine,
-      seconds: SECONDS,
-    });
+    const exit = await capture({ command: ["gh", ...args], directory, env: PLAIN, stdin, seconds: SECONDS });
+    const lines = exit.lines.map((line) => line.trim());
     if (succeeded(exit)) return lines.filter(Boolean);
     if (exit.code === NO_LOGIN || /HTTP 401/.test(exit.stderr))
       throw new InputError({ cause: "gh is not logged in to GitHub.", fix: "Run `gh auth login`." });

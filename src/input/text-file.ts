@@ -77,13 +77,13 @@ export function temporaryPathOf(path: string, pid = process.pid): string {
 export function replaceFile(path: string, content: Buffer | string, { mode }: { mode?: number } = {}): void {
   const existing = statSync(path, { throwIfNoEntry: false });
   const target = existing ? realpathSync(path) : path;
-  const draft = temporaryPathOf(target);
+  const temporary = temporaryPathOf(target);
   mkdirSync(dirname(target), { recursive: true });
   try {
-    writeFileSync(draft, content, { mode: existing?.mode ?? mode });
-    renameSync(draft, target);
+    writeFileSync(temporary, content, { mode: existing?.mode ?? mode });
+    renameSync(temporary, target);
   } catch (error) {
-    rmSync(draft, { force: true });
+    rmSync(temporary, { force: true });
     throw error;
   }
 }

@@ -15,7 +15,7 @@ import {
 type Identity = Pick<ProcessRow, "pid" | "started">;
 
 export interface Family {
-  /** Its members inherit this in their environment, even those that leave its group and lose their parent. */
+  /** A random id. Its members inherit this in their environment, even those that leave its group and lose their parent. */
   mark: string;
   directory: string;
   /** The program itself, whose id is also its group's. Unknown until it has started. */

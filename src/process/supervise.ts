@@ -4,7 +4,8 @@ import spawn from "cross-spawn";
 import { childEnvironment } from "./environment.ts";
 import { type Family, heirsOf, MARK_VARIABLE, markVariableOf, newFamily } from "./family.ts";
 import type { Ledger } from "./ledger.ts";
-import { Excerpt, Lines, LogFile, release } from "./output.ts";
+import { Lines } from "./lines.ts";
+import { Excerpt, LogFile, release } from "./output.ts";
 import { stopFamily } from "./stop.ts";
 import { processRow, WINDOWS } from "./table.ts";
 import { underWrap, type Wrap } from "./wrap.ts";
@@ -167,6 +168,12 @@ export async function supervise(options: Launch): Promise<Exit> {
   const exit = await running.exit;
   await running.stop();
   return exit;
+}
+
+/** As `supervise`, with the whole of stdout, for a program whose answer is to be parsed. */
+export async function capture(options: Omit<Launch, "onLine">): Promise<Exit & { lines: string[] }> {
+  const lines: string[] = [];
+  return { ...(await supervise({ ...options, onLine: (line) => lines.push(line) })), lines };
 }
 
 export function succeeded({ code, stopped }: Exit): boolean {

@@ -1,5 +1,5 @@
 /** The prompt templates: the built-in files, a project's overrides, and the checks that they must pass. */
-import { readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Liquid, LiquidError, type Template } from "liquidjs";
 import { ARTIFACTS } from "../core/line.ts";
@@ -7,9 +7,10 @@ import { LINEAGE_FOLDER } from "../core/log/entry.ts";
 import { suggest } from "../core/nearest.ts";
 import { type Complaint, InputError } from "../input/input-error.ts";
 import { packageFile } from "../input/package-file.ts";
+import { namesIn } from "../input/paths.ts";
 import { readText } from "../input/text-file.ts";
 
-export const TASK_FIELDS = ["id", "title", "description"];
+const TASK_FIELDS = ["id", "title", "description"];
 
 /** What every template, and a step's own `prompt`, may name. */
 export const PROMPT_VARIABLES = [
@@ -111,7 +112,8 @@ export function templateComplaints(
 /** Read once, when a run starts, so that an agent cannot rewrite the prompts of the sessions after it. */
 export function loadTemplates(root: string): Templates {
   const names = Object.keys(TEMPLATES);
-  const complaints: Complaint[] = overridesIn(root)
+  const complaints: Complaint[] = namesIn(join(root, OVERRIDES))
+    .flatMap((file) => /^(.*)\.liquid$/.exec(file)?.[1] ?? [])
     .filter((name) => !names.includes(name))
     .map((name) => ({
       file: `${OVERRIDES}/${name}.liquid`,
@@ -129,12 +131,4 @@ export function loadTemplates(root: string): Templates {
   });
   if (complaints.length > 0) throw new InputError(...complaints);
   return Object.fromEntries(sources) as Templates;
-}
-
-function overridesIn(root: string): string[] {
-  try {
-    return readdirSync(join(root, OVERRIDES)).flatMap((file) => /^(.*)\.liquid$/.exec(file)?.[1] ?? []);
-  } catch {
-    return [];
-  }
 }

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { Journey } from "../core/journey/state.ts";
 import { listed } from "../core/text.ts";
 import { InputError } from "../input/input-error.ts";
+import { namesIn } from "../input/paths.ts";
 import { Ledger } from "../process/ledger.ts";
 import { Queue } from "../process/queue.ts";
 import { gitFolderOf } from "../repo/git/checkout.ts";
@@ -80,10 +81,6 @@ function tryLock(records: string): Lock | undefined {
     if (error instanceof InputError) return undefined;
     throw error;
   }
-}
-
-function namesIn(folder: string): string[] {
-  return existsSync(folder) ? readdirSync(folder) : [];
 }
 
 /** They are only looked at, so their site needs no base. */

@@ -1,4 +1,5 @@
 /** Claude Code's transcripts, from version 1.0 on. */
+import { ERROR_MODEL } from "../agents/claude/conventions.ts";
 import { type Request, type Thread, UNNAMED_MODEL } from "../core/audit/transcript.ts";
 import { type Fields, fields, isFields, list, text, time, tokens } from "./fields.ts";
 import { type Contents, noContents, type Reader } from "./reader.ts";
@@ -87,8 +88,7 @@ export class ClaudeReader implements Reader {
 
   #answer(record: Fields, speaker: string): "corrupt" | undefined {
     const { id: messageId, model, usage, content } = fields(record.message);
-    // An API error is dressed up as an answer.
-    if (model === "<synthetic>") return undefined;
+    if (model === ERROR_MODEL) return undefined;
     if (!isFields(usage)) return "corrupt";
     const at = time(record.timestamp) ?? this.#at;
     this.#at = at;

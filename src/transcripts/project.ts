@@ -1,9 +1,10 @@
 /** Which transcripts are a project's. */
-import { closeSync, existsSync, openSync, readdirSync, readSync, realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { isAbsolute, join, relative, sep } from "node:path";
-import { isWithin } from "../agents/paths.ts";
 import type { Transcript } from "../core/audit/transcript.ts";
-import { errorCode, InputError } from "../input/input-error.ts";
+import { InputError } from "../input/input-error.ts";
+import { isWithin, namesIn } from "../input/paths.ts";
+import { chunkAt } from "../process/lines.ts";
 import { Repository } from "../repo/repository.ts";
 import { worktreesFolder } from "../repo/worktree/worktrees.ts";
 import { parseFields, text } from "./fields.ts";
@@ -47,7 +48,7 @@ export class ProjectTranscripts {
   candidates(notice: Notice): TranscriptFile[] {
     const names = this.#folders.map(claudeName);
     const claude = sessionFolders("claude").flatMap((folder) =>
-      (existsSync(folder) ? readdirSync(folder) : [])
+      namesIn(folder)
         .filter((name) => names.some((own) => name.startsWith(own)))
         .map((name) => join(folder, name)),
     );
@@ -81,16 +82,6 @@ function claudeName(directory: string): string {
 }
 
 function peekAtDirectory(path: string): string | undefined {
-  let descriptor: number | undefined;
-  try {
-    descriptor = openSync(path, "r");
-    const bytes = Buffer.alloc(PEEK_BYTES);
-    const head = bytes.toString("utf8", 0, readSync(descriptor, bytes));
-    return text(parseFields(`{${/"cwd": ?"(?:[^"\\]|\\.)*"/.exec(head)?.[0] ?? ""}}`)?.cwd);
-  } catch (error) {
-    if (errorCode(error) === undefined) throw error;
-    return undefined;
-  } finally {
-    if (descriptor !== undefined) closeSync(descriptor);
-  }
+  const head = chunkAt(path, 0, PEEK_BYTES).toString();
+  return text(parseFields(`{${/"cwd": ?"(?:[^"\\]|\\.)*"/.exec(head)?.[0] ?? ""}}`)?.cwd);
 }

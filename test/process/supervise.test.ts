@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { Ledger } from "../../src/process/ledger.ts";
-import { Lines } from "../../src/process/output.ts";
+import { Lines } from "../../src/process/lines.ts";
 import { launch, supervise } from "../../src/process/supervise.ts";
 import { processRow, thisBoot } from "../../src/process/table.ts";
 import { scratchFolder } from "../support/project.ts";

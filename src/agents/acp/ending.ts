@@ -3,7 +3,7 @@ import type { StopReason } from "@agentclientprotocol/sdk";
 import { oneLine } from "../../core/text.ts";
 import type { TurnEnd } from "../../core/turn.ts";
 import { endFromMessage } from "../ending.ts";
-import { isPassingStatus, limited, soundsPassing } from "../refusals.ts";
+import { isTemporaryStatus, limited, soundsTemporary } from "../refusals.ts";
 import type { Refusal } from "./connection.ts";
 
 const AUTH_REQUIRED = -32000;
@@ -14,7 +14,7 @@ export function isLoginRefusal({ code, message }: Refusal): boolean {
 
 export function endOfRefusal(title: string, refusal: Refusal): TurnEnd {
   const detail = oneLine(refusal.message, 300);
-  if (isPassingStatus(refusal.code) || soundsPassing(detail))
+  if (isTemporaryStatus(refusal.code) || soundsTemporary(detail))
     return limited(detail, resetIn(refusal.message));
   if (isLoginRefusal(refusal))
     return {

@@ -69,15 +69,15 @@ function mayRun(line: string, policy: Policy, elsewhere: boolean): boolean {
   if (policy.allow.includes(line)) return true;
   const commands = simpleCommands(line) ?? [];
   // Operands are judged from the root, so nothing may write by them from another folder.
-  const moves =
+  const changesFolder =
     elsewhere ||
     commands.some(
       ([program, folder = ""]) => program === "cd" && resolve(policy.directory, folder) !== policy.directory,
     );
-  return commands.length > 0 && commands.every((words) => mayRunSimple(words, policy, moves));
+  return commands.length > 0 && commands.every((words) => mayRunSimple(words, policy, changesFolder));
 }
 
-function mayRunSimple(words: readonly string[], policy: Policy, moves: boolean): boolean {
+function mayRunSimple(words: readonly string[], policy: Policy, changesFolder: boolean): boolean {
   const startsWith = (prefix: readonly string[]): boolean =>
     prefix.every((word, index) => words[index] === word);
   const isOneOf = (programs: readonly string[]): boolean =>
@@ -99,7 +99,9 @@ function mayRunSimple(words: readonly string[], policy: Policy, moves: boolean):
   if (isOneOf(READERS)) return operands.every((path) => mayRead(path, policy));
   // What a pattern would match is not known here.
   return (
-    isOneOf(WRITERS) && !moves && operands.every((path) => !/[*?[]/.test(path) && mayWrite(path, policy))
+    isOneOf(WRITERS) &&
+    !changesFolder &&
+    operands.every((path) => !/[*?[]/.test(path) && mayWrite(path, policy))
   );
 }
 

@@ -49,6 +49,7 @@ export async function acpTurn(target: Target, request: TurnRequest): Promise<Tur
   };
 }
 
+/** Our side of one turn: it opens the session, sends the prompt, and answers the agent's questions. */
 class Talk implements Listener {
   readonly stream = new Stream();
   sessionId: string | undefined;

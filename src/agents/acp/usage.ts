@@ -20,6 +20,7 @@ const usageSchema = z
   .transform((given): Usage => {
     const { inputTokens, outputTokens, thoughtTokens, cachedReadTokens, cachedWriteTokens } = given;
     const cached = cachedReadTokens + cachedWriteTokens;
+    // Cached tokens are outside `inputTokens` if they could not fit in it, or the total has room for them.
     const beyond = given.totalTokens - inputTokens - outputTokens;
     const cachedApart = cached > inputTokens || (beyond >= cached && beyond !== thoughtTokens);
     return {

@@ -3,6 +3,7 @@ import { join, sep } from "node:path";
 import { reportJsonSchema } from "../../core/report-schema.ts";
 import type { TurnRequest } from "../agent.ts";
 import type { ClaudeSettings } from "../settings.ts";
+import { WITHOUT_OUTER_SESSION } from "./conventions.ts";
 
 const SEALED_TOOLS = ["Read", "Grep", "Glob"];
 /** "WebFetch", "Read(~/notes/**)" or "mcp__server__tool". Anything else is a shell command. */
@@ -57,9 +58,7 @@ export function environmentFor({ access }: TurnRequest): NodeJS.ProcessEnv {
     CLAUDE_CODE_DISABLE_FILE_MENTIONS: "1",
     // Otherwise a turn can end while its sub-agents and commands are still going.
     CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
-    // Set when Lineage is itself started from a Claude Code session.
-    CLAUDECODE: undefined,
-    CLAUDE_CODE_SESSION_ID: undefined,
+    ...WITHOUT_OUTER_SESSION,
     ...(access === "sealed" && { CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1", CLAUDE_CODE_DISABLE_CLAUDE_MDS: "1" }),
   };
 }

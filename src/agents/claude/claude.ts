@@ -1,21 +1,22 @@
 /** The user's own Claude Code, with its own login, run headless for one turn at a time. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { DEFAULT_CACHE_TTL } from "../../core/memory/choose.ts";
 import { oneLine } from "../../core/text.ts";
 import { contextFigures, type Turn } from "../../core/turn.ts";
-import { inputTokens, ONE_HOUR_CACHE } from "../../core/usage.ts";
+import { inputTokens, NO_USAGE, ONE_HOUR_CACHE } from "../../core/usage.ts";
 import { describeExit, launch, succeeded } from "../../process/supervise.ts";
 import { type Agent, asText, supervisionOf, type TurnRequest } from "../agent.ts";
 import { agentHome } from "../homes.ts";
 import { withinWorktree } from "../paths.ts";
-import { ask, locate, notFound, versionOf } from "../program.ts";
+import { ask, locate, notFound, type Program, versionOf } from "../program.ts";
 import type { ClaudeSettings } from "../settings.ts";
 import { argumentsFor, environmentFor } from "./arguments.ts";
 import { endOf } from "./ending.ts";
 import { parseMessage } from "./messages.ts";
 import { CLAUDE } from "./profile.ts";
 import { SessionFile } from "./session-file.ts";
-import { type SeenRequest, Stream } from "./stream.ts";
+import { Stream } from "./stream.ts";
 import { usageOfTurn, usageSoFar } from "./usage.ts";
 
 /** Claude Code is known to print its result and then fail to exit. */
@@ -60,78 +61,77 @@ export function claudeAgent(settings: ClaudeSettings, root: string): Agent {
       const stream = new SessionFile(home, session, began).read();
       return {
         usage: usageSoFar(stream, prices),
-        requests: mainThread(stream).length,
+        requests: stream.ownRequests().length,
         trace: stream.trace(),
       };
     },
 
-    async turn(request) {
-      const stream = new Stream();
-      const { contextTokens: contextLimit } = request.budget;
-      let overfull = false;
-      let lingering: NodeJS.Timeout | undefined;
-      const transcript = new SessionFile(home, request.session, new Date().toISOString());
-      const tellSpending = (): void => {
-        if (stream.requests.size === 0) return;
-        const usage = usageSoFar(stream, request.prices);
-        request.onKnown?.({ usage, requests: mainThread(stream).length, trace: stream.trace() });
-        request.onResponse(usage);
-      };
-      const running = launch({
-        command: [...program.command, ...argumentsFor(request, settings, home)],
-        ...supervisionOf(request, settings),
-        env: { ...settings.env, ...request.env, ...environmentFor(request) },
-        stdin: asText(request.prompt),
-        onLine(line) {
-          const message = parseMessage(line);
-          if (!message) return;
-          const activity = stream.take(message);
-          if (activity) request.onActivity(activity.replaceAll(`${request.directory}/`, ""));
-          if (message.type === "assistant") {
-            clearTimeout(lingering);
-            lingering = undefined;
-            tellSpending();
-          }
-          if (message.type === "result")
-            lingering ??= setTimeout(() => void running.stop(), EXIT_GRACE_MS).unref();
-          // It would wait for the reset itself, on the visit's time and with no countdown.
-          if (message.type === "system" && message.usage_limit) void running.stop();
-          // A tool's result is a clean place to stop: nothing is left half-written.
-          if (
-            message.type === "user" &&
-            contextLimit &&
-            (contextOf(mainThread(stream).at(-1)) ?? 0) >= contextLimit
-          ) {
-            overfull = true;
-            void running.stop();
-          }
-        },
-      });
-      const recounting = setInterval(() => stream.correctBy(transcript.read()) && tellSpending(), RECOUNT_MS);
-      const exit = await running.exit.finally(() => clearInterval(recounting));
-      clearTimeout(lingering);
-      await running.stop();
-      stream.correctBy(transcript.read());
-      const end = endOf(stream, exit);
-      return {
-        end: overfull && end.kind === "crashed" ? { kind: "over-budget", limit: "context" } : end,
-        seconds: exit.seconds,
-        ...measure(stream, request),
-      };
-    },
+    turn: (request) => claudeTurn(request, program, settings, home),
   };
 }
 
-function mainThread(stream: Stream): SeenRequest[] {
-  return [...stream.requests.values()].filter((request) => !request.bySubagent);
+async function claudeTurn(
+  request: TurnRequest,
+  program: Program,
+  settings: ClaudeSettings,
+  home: string,
+): Promise<Turn> {
+  const stream = new Stream();
+  const { contextTokens: contextLimit } = request.budget;
+  let overfull = false;
+  let lingering: NodeJS.Timeout | undefined;
+  const file = new SessionFile(home, request.session, new Date().toISOString());
+  const tellSpending = (): void => {
+    if (stream.requests.size === 0) return;
+    const usage = usageSoFar(stream, request.prices);
+    request.onKnown?.({ usage, requests: stream.ownRequests().length, trace: stream.trace() });
+    request.onResponse(usage);
+  };
+  const running = launch({
+    command: [...program.command, ...argumentsFor(request, settings, home)],
+    ...supervisionOf(request, settings),
+    env: { ...settings.env, ...request.env, ...environmentFor(request) },
+    stdin: asText(request.prompt),
+    onLine(line) {
+      const message = parseMessage(line);
+      if (!message) return;
+      const activity = stream.take(message);
+      if (activity) request.onActivity(activity.replaceAll(`${request.directory}/`, ""));
+      if (message.type === "assistant") {
+        clearTimeout(lingering);
+        lingering = undefined;
+        tellSpending();
+      }
+      if (message.type === "result")
+        lingering ??= setTimeout(() => void running.stop(), EXIT_GRACE_MS).unref();
+      // It would wait for the reset itself, on the visit's time and with no countdown.
+      if (message.type === "system" && message.usage_limit) void running.stop();
+      // A tool's result is a clean place to stop: nothing is left half-written.
+      if (message.type === "user" && contextLimit && contextOf(stream) >= contextLimit) {
+        overfull = true;
+        void running.stop();
+      }
+    },
+  });
+  const recounting = setInterval(() => stream.correctBy(file.read()) && tellSpending(), RECOUNT_MS);
+  const exit = await running.exit.finally(() => clearInterval(recounting));
+  clearTimeout(lingering);
+  await running.stop();
+  stream.correctBy(file.read());
+  const end = endOf(stream, exit);
+  return {
+    end: overfull && end.kind === "crashed" ? { kind: "over-budget", limit: "context" } : end,
+    seconds: exit.seconds,
+    ...measure(stream, request),
+  };
 }
 
-function contextOf(request: SeenRequest | undefined): number | undefined {
-  return request && inputTokens(request.usage);
+function contextOf(stream: Stream): number {
+  return inputTokens(stream.ownRequests().at(-1)?.usage ?? NO_USAGE);
 }
 
 function measure(stream: Stream, request: TurnRequest): Omit<Turn, "end" | "seconds"> {
-  const requests = mainThread(stream);
+  const requests = stream.ownRequests();
   const last = requests.at(-1);
   const lastWrite = requests.findLast(({ usage }) => usage.cache_write > 0);
   const windows = Object.entries(stream.results.at(-1)?.modelUsage ?? {});
@@ -146,7 +146,7 @@ function measure(stream: Stream, request: TurnRequest): Omit<Turn, "end" | "seco
     model: last?.model,
     ...contextFigures(requests.map(({ usage }) => usage)),
     windowTokens: windows.find(([model]) => last?.model && model.startsWith(last.model))?.[1].contextWindow,
-    cacheTtlSeconds: lastWrite && (lastWrite.writtenForAnHour > 0 ? ONE_HOUR_CACHE : 300),
+    cacheTtlSeconds: lastWrite && (lastWrite.writtenForAnHour > 0 ? ONE_HOUR_CACHE : DEFAULT_CACHE_TTL),
     sealed: request.access === "sealed" ? (widened ? "prompt" : "tools") : undefined,
   };
 }

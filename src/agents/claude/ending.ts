@@ -4,11 +4,11 @@ import { oneLine } from "../../core/text.ts";
 import type { TurnEnd } from "../../core/turn.ts";
 import { describeExit, type Exit } from "../../process/supervise.ts";
 import { cutOff } from "../agent.ts";
-import { isPassingStatus, limited, soundsPassing, unlessRefused } from "../refusals.ts";
+import { isTemporaryStatus, limited, soundsTemporary, unlessRefused } from "../refusals.ts";
 import type { Result } from "./messages.ts";
 import type { Stream } from "./stream.ts";
 
-const PASSING_CODES: unknown[] = ["rate_limit", "server_error", "overloaded"];
+const TEMPORARY_CODES: unknown[] = ["rate_limit", "server_error", "overloaded"];
 const LOST = /No conversation found with session ID/;
 
 export function endOf(stream: Stream, exit: Exit): TurnEnd {
@@ -23,7 +23,7 @@ export function endOf(stream: Stream, exit: Exit): TurnEnd {
   }
   const refusal = refusalOf(stream);
   // A limit's notice can come as a success, in place of any answer.
-  if (completed && (refusal || (stream.requests.size === 0 && soundsPassing(result.result ?? ""))))
+  if (completed && (refusal || (stream.requests.size === 0 && soundsTemporary(result.result ?? ""))))
     return limited(oneLine(result.result ?? "A usage limit", 300), stream.resetsAt);
   if (completed)
     return {
@@ -47,8 +47,8 @@ export function endOf(stream: Stream, exit: Exit): TurnEnd {
 function refusalOf({ refused, resetsAt }: Stream): TurnEnd | undefined {
   if (!refused) return undefined;
   if (refused.status === 401) return loggedOut(refused.why);
-  const passing = refused.status === undefined || isPassingStatus(refused.status);
-  return passing ? limited(`Claude Code's requests are failing (${refused.why})`, resetsAt) : undefined;
+  const temporary = refused.status === undefined || isTemporaryStatus(refused.status);
+  return temporary ? limited(`Claude Code's requests are failing (${refused.why})`, resetsAt) : undefined;
 }
 
 function loggedOut(detail: string): TurnEnd {
@@ -78,7 +78,8 @@ function failureOf(result: Result, { error, resetsAt, refused }: Stream): TurnEn
       detail: `Claude Code is refused: ${detail} Check the step's \`model\`, and your access to it.`,
     };
   }
-  const passing = status === undefined ? soundsPassing(detail) : isPassingStatus(status);
-  if (passing || PASSING_CODES.includes(error) || refused?.status === 429) return limited(detail, resetsAt);
+  const temporary = status === undefined ? soundsTemporary(detail) : isTemporaryStatus(status);
+  if (temporary || TEMPORARY_CODES.includes(error) || refused?.status === 429)
+    return limited(detail, resetsAt);
   return { kind: "crashed", cause: `Claude Code failed: ${detail}` };
 }

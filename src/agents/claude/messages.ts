@@ -1,5 +1,6 @@
 /** The parts of Claude Code's `stream-json` output that Lineage reads. Everything else is skipped. */
 import { z } from "zod";
+import { parseJson } from "../../input/parse-json.ts";
 
 const tokens = z.number().catch(0);
 const text = z.string().optional().catch(undefined);
@@ -90,12 +91,7 @@ export type Block = z.output<typeof block>;
 export type ModelUsage = z.output<typeof modelUsage>;
 
 export function parseMessage(line: string): Message | undefined {
-  if (!line.startsWith("{")) return undefined;
-  try {
-    return message.safeParse(JSON.parse(line)).data;
-  } catch {
-    return undefined;
-  }
+  return parseJson(message, line);
 }
 
 /** The text of a tool's result, which is a string or a list of blocks. */

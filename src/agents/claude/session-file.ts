@@ -2,11 +2,12 @@
  * Claude Code's own record of a session. Unlike its output, it has each answer's final token counts,
  * and it goes on growing after a killed run has stopped listening.
  */
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { parseJson } from "../../input/parse-json.ts";
-import { Lines, readFrom } from "../../process/output.ts";
+import { namesIn } from "../../input/paths.ts";
+import { Lines, readFrom } from "../../process/lines.ts";
 import { parseMessage } from "./messages.ts";
 import { Stream } from "./stream.ts";
 
@@ -53,13 +54,5 @@ export class SessionFile {
     if (!message) return;
     const bySubagent = stamp.isSidechain && message.type === "assistant";
     this.#stream.take(bySubagent ? { ...message, parent_tool_use_id: "unknown" } : message);
-  }
-}
-
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
   }
 }

@@ -1,19 +1,17 @@
 /** Follows one turn of Claude Code's output, and keeps the few facts that outlast it. */
 import { oneLine } from "../../core/text.ts";
 import type { Trace } from "../../core/turn.ts";
-import type { Usage } from "../../core/usage.ts";
 import { pathsIn } from "../paths.ts";
 import { KEPT_COMMANDS, Recent } from "../recent.ts";
+import type { Billed } from "../requests.ts";
+import { EDITING_TOOLS, ERROR_MODEL, wasInterrupted } from "./conventions.ts";
 import { type Assistant, type Block, type Message, type Result, resultText, subjectOf } from "./messages.ts";
 
-export interface SeenRequest {
-  model: string | undefined;
-  usage: Usage;
-  writtenForAnHour: number;
+interface SeenRequest extends Required<Billed> {
   bySubagent: boolean;
 }
 
-const FILE_TOOLS = ["Read", "Edit", "MultiEdit", "Write", "NotebookEdit"];
+const FILE_TOOLS = ["Read", ...EDITING_TOOLS];
 const SUBAGENT_TOOLS = ["Agent", "Task"];
 const MAX_RESULTS = 100;
 const MAX_PATHS = 50_000;
@@ -74,6 +72,11 @@ export class Stream {
     return rose;
   }
 
+  /** The session's own requests, without its sub-agents'. */
+  ownRequests(): SeenRequest[] {
+    return [...this.requests.values()].filter((request) => !request.bySubagent);
+  }
+
   trace(): Trace {
     const denials = this.results.flatMap((result) => result.permission_denials);
     return {
@@ -92,8 +95,7 @@ export class Stream {
 
   #answer({ message, error, parent_tool_use_id: parent }: Assistant): string | undefined {
     if (!parent) this.error = error;
-    // An API error is dressed up as an answer.
-    if (message.model === "<synthetic>") return undefined;
+    if (message.model === ERROR_MODEL) return undefined;
     const { usage } = message;
     this.refused = undefined;
     this.requests.set(message.id, {
@@ -127,10 +129,7 @@ export class Stream {
     if (SUBAGENT_TOOLS.includes(name)) this.#subagents.set(id, { what: oneLine(subject, 120) });
     if (name === "Bash") {
       this.#commands.set(id, { command: oneLine(subject, 200), ok: null });
-      const folder = /(?:^|[;&(]\s*)cd\s+([\w@./-]+)/.exec(subject)?.[1] ?? ".";
-      for (const word of subject.slice(0, 2000).match(/[\w@./-]+/g) ?? [])
-        for (const path of [word, `${folder}/${word}`]) this.#notePath(path);
-      for (const path of pathsIn(subject)) this.paths.add(path);
+      for (const path of pathsIn(subject)) this.#notePath(path);
     }
     return `${name} ${subject}`;
   }
@@ -141,9 +140,7 @@ export class Stream {
 
   #toolResult(block: Block): void {
     const command = this.#commands.get(block.tool_use_id);
-    // A call that the harness interrupted is answered as if a person had refused it.
-    if (command && !/^The user doesn't want to proceed|^\[Request interrupted/.test(resultText(block)))
-      command.ok = !block.is_error;
+    if (command && !wasInterrupted(resultText(block))) command.ok = !block.is_error;
     const subagent = this.#subagents.get(block.tool_use_id);
     if (subagent && block.is_error) subagent.result ??= oneLine(resultText(block), 300);
   }

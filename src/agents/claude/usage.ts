@@ -1,7 +1,7 @@
 /** One turn's usage. Claude Code's totals run on across resumes, and a fork starts with its parent's. */
-import { costOf, inputTokens, sumUsage, type Usage } from "../../core/usage.ts";
+import { inputTokens, sumUsage, type Usage } from "../../core/usage.ts";
 import type { Prices } from "../agent.ts";
-import { difference } from "../requests.ts";
+import { difference, priced } from "../requests.ts";
 import type { ModelUsage } from "./messages.ts";
 import type { Stream } from "./stream.ts";
 
@@ -15,12 +15,12 @@ export function usageOfTurn(
   // A killed run prints no result, and what it spent never enters the later totals.
   if (!last || Object.keys(last.modelUsage).length === 0) return { usage: seen };
 
-  const runningTotal = priced(last.modelUsage, prices);
+  const runningTotal = totalOf(last.modelUsage, prices);
   const deltas = stream.results
     .map((result) => result.model_usage_since_last_result)
     .filter((delta) => delta !== undefined);
   if (deltas.length > 0)
-    return { usage: sumUsage(deltas.map((delta) => priced(delta, prices))), runningTotal };
+    return { usage: sumUsage(deltas.map((delta) => totalOf(delta, prices))), runningTotal };
 
   // Older versions give no delta, and some start the total again at each run. A total that ran on has
   // room for both the earlier total and the requests just seen.
@@ -30,15 +30,10 @@ export function usageOfTurn(
 
 /** From the requests in the stream. Their output counts are low until the transcript has corrected them. */
 export function usageSoFar(stream: Stream, prices: Prices): Usage {
-  return sumUsage(
-    [...stream.requests.values()].map(({ model, usage, writtenForAnHour }) => {
-      const price = prices.of(model);
-      return { ...usage, usd: price && costOf(usage, price, writtenForAnHour) };
-    }),
-  );
+  return sumUsage([...stream.requests.values()].map((request) => priced(request, prices)));
 }
 
-function priced(byModel: ModelUsage, prices: Prices): Usage {
+function totalOf(byModel: ModelUsage, prices: Prices): Usage {
   return sumUsage(
     Object.entries(byModel).map(([model, spent]) => {
       const usage = {
@@ -48,10 +43,7 @@ function priced(byModel: ModelUsage, prices: Prices): Usage {
         output: spent.outputTokens,
         usd: spent.costBasis === "unknown" || spent.costUSD === 0 ? null : spent.costUSD,
       };
-      const price = usage.usd === null ? prices.of(model) : prices.overrideOf(model);
-      return price
-        ? { ...usage, usd: costOf(usage, price, spent.cacheCreationEphemeral1hInputTokens) }
-        : usage;
+      return priced({ model, usage, writtenForAnHour: spent.cacheCreationEphemeral1hInputTokens }, prices);
     }),
   );
 }

@@ -66,12 +66,12 @@ export function codexAgent(settings: CodexSettings, root: string): Agent {
         ...program.command,
         ...argumentsFor(request, settings, { schemaFile, ...mcp, user: userConfig(home) }),
       ];
-      return exec(request, command, settings, home);
+      return codexTurn(request, command, settings, home);
     },
   };
 }
 
-async function exec(
+async function codexTurn(
   request: TurnRequest,
   command: string[],
   settings: CodexSettings,

@@ -4,7 +4,7 @@ import type { TurnEnd } from "../../core/turn.ts";
 import type { Exit } from "../../process/supervise.ts";
 import { cutOff } from "../agent.ts";
 import { earlyExit, endFromMessage } from "../ending.ts";
-import { limited, soundsPassing, unlessRefused } from "../refusals.ts";
+import { limited, soundsTemporary, unlessRefused } from "../refusals.ts";
 import type { SessionFile } from "./session-file.ts";
 import type { Stream } from "./stream.ts";
 
@@ -16,7 +16,8 @@ export function endOf(stream: Stream, file: SessionFile, exit: Exit, garbage: st
   if (stream.completed) return endFromMessage(stream.answer);
   const cut = cutOff(exit);
   const { retrying = "" } = stream;
-  if (cut) return unlessRefused(cut, soundsPassing(retrying) ? limited(retrying, file.resetsAt) : undefined);
+  if (cut)
+    return unlessRefused(cut, soundsTemporary(retrying) ? limited(retrying, file.resetsAt) : undefined);
   if (stream.failure !== undefined) return failureOf(oneLine(stream.failure, 300), file);
   return LOST.test(exit.stderr) ? { kind: "session-lost" } : earlyExit("Codex", exit, garbage);
 }
@@ -33,6 +34,6 @@ function failureOf(detail: string, { error = "", resetsAt }: SessionFile): TurnE
   // This has a usage limit's code, and no wait will lift it.
   if (/Quota exceeded/.test(detail))
     return { kind: "locked-out", detail: `Codex cannot be billed: ${detail}` };
-  if (BUSY_CODES.includes(error) || soundsPassing(detail)) return limited(detail, resetsAt);
+  if (BUSY_CODES.includes(error) || soundsTemporary(detail)) return limited(detail, resetsAt);
   return { kind: "crashed", cause: `Codex failed: ${detail || "an unknown error"}` };
 }

@@ -1,6 +1,5 @@
 /** The parts of `codex exec --json` that Lineage reads. Everything else is skipped. */
 import { z } from "zod";
-import { oneLine } from "../../core/text.ts";
 import { parseJson } from "../../input/parse-json.ts";
 import { usageOfCounts } from "./counts.ts";
 
@@ -63,16 +62,4 @@ export function callOf(call: Item): string | undefined {
     default:
       return undefined;
   }
-}
-
-/** One line of Codex's output as a person would read it. Undefined for a line that is not its. */
-export function readableLines(line: string): string[] | undefined {
-  const parsed = parseEvent(line);
-  if (!parsed) return undefined;
-  if (parsed.type === "error") return [`error: ${parsed.message}`];
-  if (!("item" in parsed)) return [];
-  const [call, { type, text: said, aggregated_output: output }] = [callOf(parsed.item), parsed.item];
-  if (parsed.type === "item.started") return call ? [`> ${oneLine(call, 300)}`] : [];
-  if (type === "agent_message") return [said];
-  return output ? [`  ${oneLine(output, 300)}`] : [];
 }

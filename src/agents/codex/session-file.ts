@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { globSync } from "tinyglobby";
 import { z } from "zod";
 import { parseJson } from "../../input/parse-json.ts";
-import { Lines, readFrom } from "../../process/output.ts";
+import { Lines, readFrom } from "../../process/lines.ts";
 import type { Billed } from "../requests.ts";
 import { usageSchema } from "./events.ts";
 

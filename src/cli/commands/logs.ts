@@ -7,7 +7,7 @@ import { describeFinding } from "../../core/report.ts";
 import { treeOf } from "../../core/tree.ts";
 import { labelOf } from "../../core/tree-chart.ts";
 import { openCheckout } from "../../handoff/checkout.ts";
-import { chunkAt } from "../../process/output.ts";
+import { chunkAt } from "../../process/lines.ts";
 import { outputFile } from "../../runner/context.ts";
 import { journeysIn } from "../../runner/journal/journeys.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";

@@ -97,7 +97,7 @@ export interface Trial extends Ended {
 export type Part = LeadIn | Trial;
 
 /** Every task comes once before any comes again, since repeats are not new tasks. */
-export function slotsOf({ tasks, repeat }: Plan): Slot[] {
+function slotsOf({ tasks, repeat }: Plan): Slot[] {
   return Array.from({ length: repeat }, (_, index) =>
     tasks.map(({ id }) => ({ task: id, round: index + 1 })),
   ).flat();

@@ -12,8 +12,8 @@ const WIDTH = 240;
 /** Lessons and recent work come from this many entries. Keeps, waits and unfinished work come from all. */
 export const RECENT = 20;
 
-export const SUMMARY_START = "<!-- lineage:start -->";
-export const SUMMARY_END = "<!-- lineage:end -->";
+const SUMMARY_START = "<!-- lineage:start -->";
+const SUMMARY_END = "<!-- lineage:end -->";
 
 /** What an entry is about: its task, or else its goal as the summary shows it. Those with neither share one key. */
 export function workKey(entry: Pick<LoggedEntry, "task" | "report">): string {

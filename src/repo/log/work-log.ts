@@ -1,10 +1,10 @@
 /** The work log's files: those in a commit, and those in the user's checkout. */
-import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { LOG_FOLDER, type LoggedEntry } from "../../core/log/entry.ts";
 import { type Damage, parseEntry } from "../../core/log/entry-schema.ts";
 import { keepsOf } from "../../core/proposal/proposal.ts";
 import { InputError } from "../../input/input-error.ts";
+import { namesIn } from "../../input/paths.ts";
 import { decode, readText } from "../../input/text-file.ts";
 import type { Repository } from "../repository.ts";
 import { ProposedEntries } from "./proposed-entries.ts";
@@ -127,13 +127,5 @@ export class WorkLog {
   #report(damage: Damage): void {
     if (!this.#reported.has(damage.path)) this.#onDamage(damage);
     this.#reported.add(damage.path);
-  }
-}
-
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
   }
 }

@@ -23,8 +23,7 @@ export interface TurnView {
   end: Exclude<TurnEnd["kind"], "reported"> | null;
   report: Report | null;
   usage: Usage;
-  /** The context at its first request, and at its last. */
-  firstTokens: number | null;
+  /** The context at its last request. */
   contextTokens: number | null;
   windowTokens: number | null;
 }
@@ -133,16 +132,12 @@ function turnsOf({ turns, due, turnBegun, startedAt }: Visit): TurnView[] {
     end: end.kind === "reported" ? null : end.kind,
     report: end.kind === "reported" ? end.report : null,
     usage,
-    firstTokens: turn.firstRequest?.tokens ?? null,
     contextTokens: turn.contextTokens ?? null,
     windowTokens: turn.windowTokens ?? null,
   }));
   if (due?.kind !== "turn" || !turnBegun) return ended;
-  const unknown = { to: null, end: null, report: null, firstTokens: null, contextTokens: null };
-  return [
-    ...ended,
-    { ...unknown, purpose: due.purpose, from: Date.parse(turnBegun), usage: NO_USAGE, windowTokens: null },
-  ];
+  const unknown = { to: null, end: null, report: null, contextTokens: null, windowTokens: null };
+  return [...ended, { ...unknown, purpose: due.purpose, from: Date.parse(turnBegun), usage: NO_USAGE }];
 }
 
 type Stay = Pick<Visit, "step" | "kind" | "round" | "route">;

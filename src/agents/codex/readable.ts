@@ -1,0 +1,14 @@
+import { oneLine } from "../../core/text.ts";
+import { callOf, parseEvent } from "./events.ts";
+
+/** One line of Codex's output as a person would read it. Undefined for a line that is not its. */
+export function readableLines(line: string): string[] | undefined {
+  const parsed = parseEvent(line);
+  if (!parsed) return undefined;
+  if (parsed.type === "error") return [`error: ${parsed.message}`];
+  if (!("item" in parsed)) return [];
+  const [call, { type, text: said, aggregated_output: output }] = [callOf(parsed.item), parsed.item];
+  if (parsed.type === "item.started") return call ? [`> ${oneLine(call, 300)}`] : [];
+  if (type === "agent_message") return [said];
+  return output ? [`  ${oneLine(output, 300)}`] : [];
+}
