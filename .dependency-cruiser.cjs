@@ -30,6 +30,21 @@ const layers = {
     "experiment",
     "transcripts",
   ],
+  library: [
+    "core",
+    "input",
+    "process",
+    "backlog",
+    "config",
+    "agents",
+    "repo",
+    "runner",
+    "handoff",
+    "fleet",
+    "transcripts",
+    "advice",
+    "init",
+  ],
   mcp: ["core", "input", "runner", "handoff"],
 };
 
@@ -58,6 +73,12 @@ module.exports = {
       severity: "error",
       from: { path: "^src/fleet/workflows/" },
       to: { pathNot: "^src/(core|fleet/workflows)/|@temporalio/workflow" },
+    },
+    {
+      name: "public-types-stand-alone",
+      severity: "error",
+      from: { path: "^src/library/types/" },
+      to: { pathNot: "^src/(library/types/|core/(usage|audit/result|memory/choose)\\.ts$)" },
     },
     {
       name: "no-cycles",

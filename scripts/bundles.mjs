@@ -13,6 +13,8 @@ async function bundle(input, output) {
     external: /^@temporalio\//,
     // The CommonJS build of jsonc-parser cannot be bundled.
     resolve: { mainFields: ["module", "main"] },
+    // What the command loads late, the library may load with the rest.
+    checks: { ineffectiveDynamicImport: output.format === "cjs" },
     output: { comments: false, ...output },
   });
   return built.output.flatMap(({ moduleIds }) => moduleIds ?? []);

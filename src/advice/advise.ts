@@ -34,7 +34,7 @@ export async function adviseOn(
   const { repository, config, notice } = checkout;
   if (checkout.fault)
     notice(`The configuration cannot be read, so it is not used.\n${checkout.fault.message}`);
-  const transcript = await findSession(process.cwd(), name, notice);
+  const transcript = await findSession(checkout.directory, name, notice);
   const directory = directoryFor(transcript, repository.root);
   const place = (path: string): string => {
     const began = transcript.directory ?? directory;

@@ -25,5 +25,7 @@ function adapterFor(settings: AgentSettings, root: string): Agent {
       return acpAgent(settings, root);
     case "command":
       return commandAgent(settings, root);
+    case "own":
+      return settings.agent;
   }
 }

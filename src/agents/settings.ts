@@ -1,5 +1,7 @@
 /** An agent as the configuration defines it. */
+
 import type { Wrap } from "../process/wrap.ts";
+import type { Agent } from "./agent.ts";
 
 interface Common {
   command: readonly string[];
@@ -29,4 +31,10 @@ export interface CommandSettings extends Common {
   reports: boolean;
 }
 
-export type AgentSettings = ClaudeSettings | CodexSettings | AcpSettings | CommandSettings;
+/** An agent of the program that embeds Lineage. It has no command, so `wrap` does not reach it. */
+interface OwnSettings extends Common {
+  type: "own";
+  agent: Agent;
+}
+
+export type AgentSettings = ClaudeSettings | CodexSettings | AcpSettings | CommandSettings | OwnSettings;

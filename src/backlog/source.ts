@@ -19,5 +19,5 @@ export interface BacklogSource {
    * Tells the source that a task is on the base. It must be safe to repeat.
    * Throws an InputError when it fails, which undoes nothing: the task waits, and the next run tries again.
    */
-  close?(task: Task): Promise<void>;
+  close?(task: Task, commit: string): Promise<void>;
 }

@@ -1,6 +1,8 @@
 /** Writing to the terminal. Results go to stdout, and progress to stderr. */
+
 import { styleText } from "node:util";
-import { FORMATS } from "../core/formats.ts";
+import type { Caller } from "../library/caller.ts";
+import { jsonOf } from "../library/json.ts";
 import { printable } from "../process/output.ts";
 import { Secrets } from "../repo/secrets/secrets.ts";
 
@@ -36,11 +38,14 @@ export function warn(text: string): void {
   tell(`${paint("yellow", "note:", process.stderr)} ${text}`);
 }
 
+/** The person at the terminal, as the library's functions take them. */
+export function here(): Caller {
+  return { directory: process.cwd(), notice: warn };
+}
+
 export function printJson(fields: object): void {
-  const masked = (_: string, value: unknown): unknown =>
-    typeof value === "string" ? secrets.maskSure(value) : value;
   // JSON escapes only the first 32 control characters, and a terminal obeys the others too.
-  const escaped = JSON.stringify({ version: FORMATS.output, ...fields }, masked, 2).replace(
+  const escaped = jsonOf(fields, secrets).replace(
     /[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );

@@ -1,11 +1,21 @@
 import type { AgentSettings } from "../agents/settings.ts";
 import type { Wrap } from "../process/wrap.ts";
+import type { Given } from "./given.ts";
 import { BUILT_IN_AGENTS, type RawConfig } from "./schema.ts";
 
-/** The built-in agents, and those under `agents`, which replace them by name. */
-export function agentsOf(raw: RawConfig, wrap: Wrap | null): Record<string, AgentSettings> {
-  const all = Object.entries({ ...BUILT_IN_AGENTS, ...raw.agents });
-  return Object.fromEntries(all.map(([name, agent]) => [name, { ...settingsOf(agent), wrap }]));
+/** The built-in agents, those under `agents`, and a program's own. The later replace the earlier by name. */
+export function agentsOf(
+  raw: RawConfig,
+  wrap: Wrap | null,
+  own: Given["agents"] = {},
+): Record<string, AgentSettings> {
+  const programs = Object.entries({ ...BUILT_IN_AGENTS, ...raw.agents });
+  return Object.fromEntries<AgentSettings>([
+    ...programs.map(([name, agent]) => [name, { ...settingsOf(agent), wrap }] as const),
+    ...Object.entries(own).map(
+      ([name, agent]) => [name, { type: "own", agent, command: [], env: {} }] as const,
+    ),
+  ]);
 }
 
 function settingsOf(agent: RawConfig["agents"][string]): AgentSettings {

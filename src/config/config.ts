@@ -1,8 +1,10 @@
 /** Loads lineage.yaml. A run does so once, so that an agent cannot change its own gate. */
+
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
 import type { AgentSettings } from "../agents/settings.ts";
 import type { IssueFilter } from "../backlog/github-issues.ts";
+import type { BacklogSource } from "../backlog/source.ts";
 import { tooNew } from "../core/formats.ts";
 import type { Line } from "../core/line.ts";
 import { LINEAGE_FOLDER } from "../core/log/entry.ts";
@@ -13,15 +15,18 @@ import { readText } from "../input/text-file.ts";
 import { loadTemplates, type Templates, templateComplaints } from "../prompts/templates.ts";
 import type { Project } from "../repo/site.ts";
 import { agentsOf } from "./agents.ts";
+import type { Given } from "./given.ts";
 import { CONFIG_FILE, configSchema, type RawConfig } from "./schema.ts";
 import { checkShape } from "./shape.ts";
-import { type Path, YamlSource } from "./source.ts";
+import { ObjectSource, type Path, YamlSource } from "./source.ts";
 import { lineOf } from "./steps.ts";
 import { wrapOf } from "./wrap.ts";
 
 export interface Config extends Project {
   /** Set when the backlog is GitHub's issues. `backlog` is then null. */
   issues: IssueFilter | null;
+  /** Set when a program gives the backlog. `backlog` is then null. */
+  ownBacklog: BacklogSource | null;
   /** Whether any task lands `via: branch` or `pr`. */
   proposes: boolean;
   /** The `remote` setting, whether or not proposals go there. */
@@ -44,8 +49,10 @@ const MAX_CONFIG_BYTES = 1_000_000;
 const DEFAULT_TIMEOUT = 1800;
 
 /** Throws an InputError when the file is missing or wrong. */
-export function loadConfig(root: string): Config {
-  return parseConfig(readConfigText(root), root);
+export function loadConfig(root: string, given: Given = {}): Config {
+  return given.config
+    ? configFrom(new ObjectSource("config", given.config), root, given)
+    : parseConfig(readConfigText(root), root, given);
 }
 
 /** Throws an InputError when the file is missing. */
@@ -58,11 +65,15 @@ export function readConfigText(root: string): string {
   throw new InputError({ cause: `There is no ${CONFIG_FILE} in ${root}.`, fix });
 }
 
-export function parseConfig(text: string, root: string): Config {
-  const source = new YamlSource(CONFIG_FILE, text);
-  const raw = checkShape(configSchema, source, prepared(source));
+export function parseConfig(text: string, root: string, given: Given = {}): Config {
+  return configFrom(new YamlSource(CONFIG_FILE, text), root, given);
+}
+
+function configFrom(source: YamlSource, root: string, given: Given): Config {
+  const written = checkShape(configSchema, source, prepared(source));
+  const raw = given.backlog ? { ...written, backlog: undefined } : written;
   const wrap = raw.wrap ? wrapOf(raw.wrap, root) : null;
-  const agents = agentsOf(raw, wrap);
+  const agents = agentsOf(raw, wrap, given.agents);
   const [backlog, notes] = [
     typeof raw.backlog === "string" ? fromRoot(root, raw.backlog) : null,
     fromRoot(root, raw.notes),
@@ -74,7 +85,7 @@ export function parseConfig(text: string, root: string): Config {
     source,
     root,
     agents: Object.keys(agents),
-    defaultAgent: defaultAgentOf(raw),
+    defaultAgent: defaultAgentOf(raw, given),
   });
   const vias = line.flatMap((step) => (step.kind === "land" ? [step.via] : []));
   if (raw.push && vias.every((via) => via === "merge")) {
@@ -87,6 +98,7 @@ export function parseConfig(text: string, root: string): Config {
   return {
     backlog,
     issues: issues ? { labels: issues.label ?? [], assignee: issues.assignee } : null,
+    ownBacklog: given.backlog ?? null,
     notes,
     harnessFiles: [
       ...(backlog === null || isOutside(backlog) ? [] : [backlog]),
@@ -177,8 +189,8 @@ function crossChecks(
 }
 
 /** One agent that is defined and never named can only be meant for every step. */
-function defaultAgentOf({ agent, agents, fallback, steps }: RawConfig): string {
-  const [only, ...others] = Object.keys(agents);
+function defaultAgentOf({ agent, agents, fallback, steps }: RawConfig, given: Given): string {
+  const [only, ...others] = Object.keys({ ...agents, ...given.agents });
   const named =
     fallback?.agent === only ||
     Object.values(steps ?? {}).some((step) => step?.agent === only || step?.fallback?.agent === only);

@@ -5,6 +5,7 @@ import { sentence } from "../core/text.ts";
 import { type Complaint, InputError } from "../input/input-error.ts";
 import type { Path, YamlSource } from "./source.ts";
 
+type Source = Pick<YamlSource, "complaint">;
 type Issue = z.core.$ZodIssue;
 type JsonSchema = z.core.JSONSchema.BaseSchema;
 
@@ -21,7 +22,7 @@ const KINDS: Record<string, string> = {
 /** Throws an InputError with a complaint for each fault. */
 export function checkShape<Schema extends z.ZodType>(
   schema: Schema,
-  source: YamlSource,
+  source: Source,
   value: unknown,
 ): z.output<Schema> {
   const parsed = schema.safeParse(value);
@@ -73,7 +74,7 @@ function schemasAt(root: JsonSchema, path: Path): JsonSchema[] {
   );
 }
 
-function explain(issue: Issue, source: YamlSource, described: JsonSchema, root: unknown): Complaint[] {
+function explain(issue: Issue, source: Source, described: JsonSchema, root: unknown): Complaint[] {
   const { path } = issue;
   const schemas = schemasAt(described, path);
   if (issue.code === "unrecognized_keys") {
@@ -98,7 +99,7 @@ function explain(issue: Issue, source: YamlSource, described: JsonSchema, root: 
         : `Add it${about ? `: ${about.replace(/^./, (letter) => letter.toLowerCase())}` : ""}.`;
     return [source.complaint(path, `${name} is missing.`, fix)];
   }
-  const given = JSON.stringify(value).slice(0, 60);
+  const given = (typeof value === "number" ? String(value) : shown(value)).slice(0, 60);
   if (options.length > 0)
     return [
       source.complaint(
@@ -115,4 +116,13 @@ function explain(issue: Issue, source: YamlSource, described: JsonSchema, root: 
     ? `Expected ${expected}`
     : issue.message.replace(/^Too (small|big): expected \w+ to be/, "It must be");
   return [source.complaint(path, `${name} cannot be ${given}.`, sentence(fix))];
+}
+
+/** A program's values need not be JSON. */
+function shown(value: unknown): string {
+  try {
+    return JSON.stringify(value) ?? `a ${typeof value}`;
+  } catch {
+    return `this ${typeof value}`;
+  }
 }

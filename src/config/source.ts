@@ -9,6 +9,7 @@ import {
   LineCounter,
   parseDocument,
   Scalar,
+  stringify,
 } from "yaml";
 import { type Complaint, InputError, messageOf } from "../input/input-error.ts";
 
@@ -90,5 +91,28 @@ export class YamlSource {
       node = pair ? pair.value : marker;
     }
     return { node, offset };
+  }
+}
+
+/** Settings that a program gives as an object. With no line to point at, a complaint names the setting's path. */
+export class ObjectSource extends YamlSource {
+  constructor(name: string, value: object) {
+    super(name, yamlOf(name, value));
+  }
+
+  override complaint(path: Path, cause: string, fix: string): Complaint {
+    return { file: [this.file, ...path.map(String)].join("."), cause, fix };
+  }
+}
+
+function yamlOf(name: string, value: object): string {
+  try {
+    return stringify(value, { aliasDuplicateObjects: false });
+  } catch (error) {
+    throw new InputError({
+      file: name,
+      cause: `It holds what lineage.yaml could not: ${messageOf(error)}.`,
+      fix: "Give plain values. An agent or a backlog of your own goes beside `config`, and not in it.",
+    });
   }
 }

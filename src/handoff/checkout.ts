@@ -1,5 +1,7 @@
 /** What work by hand starts from: the user's checkout, and whether its commands may be run. */
+
 import { parseConfig } from "../config/config.ts";
+import type { Given } from "../config/given.ts";
 import { type Check, describeCheck } from "../core/check.ts";
 import type { LoggedEntry } from "../core/log/entry.ts";
 import { type Task, taskFromText } from "../core/task.ts";
@@ -19,6 +21,8 @@ import {
 } from "../runner/workspace.ts";
 
 export interface Checkout extends Workspace {
+  /** Where it was opened, and where relative paths start. */
+  directory: string;
   /** Whether there is a lineage.yaml. */
   configured: boolean;
   /** Whether the configuration's commands may be run. */
@@ -35,11 +39,15 @@ interface Options {
   typed: boolean;
   notice: Workspace["notice"];
   signal?: AbortSignal;
+  given?: Given;
 }
 
 /** A broken lineage.yaml must not hide the log, so it then opens with no commands, and has a `fault`. */
-export async function openCheckout(directory: string, { typed, notice, signal }: Options): Promise<Checkout> {
-  const workspace = await openWorkspaceByHand(directory, notice).then(
+export async function openCheckout(
+  directory: string,
+  { typed, notice, signal, given }: Options,
+): Promise<Checkout> {
+  const workspace = await openWorkspaceByHand(directory, notice, given).then(
     (opened) => ({ ...opened, fault: null }),
     async (fault: unknown) => {
       if (!(fault instanceof InputError)) throw fault;
@@ -52,9 +60,9 @@ export async function openCheckout(directory: string, { typed, notice, signal }:
     },
   );
   await learnSecrets(workspace);
-  if (workspace.fault) return { ...workspace, signal, trusted: false };
+  if (workspace.fault) return { ...workspace, directory, signal, trusted: false };
   if (typed && workspace.configured) trust(workspace);
-  return { ...workspace, signal, trusted: typed || !workspace.configured || isTrusted(workspace) };
+  return { ...workspace, directory, signal, trusted: typed || !workspace.configured || isTrusted(workspace) };
 }
 
 /** For work that cannot be done from the log alone. */

@@ -8,7 +8,8 @@ import { InputError } from "../input/input-error.ts";
 import type { Repository } from "../repo/repository.ts";
 
 export function sourceOf({ root }: Repository, config: Config, github: GitHub): BacklogSource | null {
-  const { backlog, issues } = config;
+  const { backlog, issues, ownBacklog } = config;
+  if (ownBacklog) return ownBacklog;
   if (issues) return issueSource(github, issues);
   if (backlog === null) return null;
   const fix = "Create it, or correct the path. It starts at the repository's root.";

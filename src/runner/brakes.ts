@@ -1,15 +1,31 @@
 /** What ends a run early and in good order: its budget, and `lineage stop`. */
 import { setMaxListeners } from "node:events";
-import { readFileSync, rmSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { Purse, STOP_ASKED } from "../core/schedule/purse.ts";
 import { replaceFile } from "../input/text-file.ts";
 
 const stopFile = (records: string): string => join(records, "stop");
+const stopNowFile = (records: string): string => join(records, "stop-now");
+const POLL_MS = 100;
 
 /** The request names the run's process, so that one which came too late cannot stop the next run. */
 export function askToStop(records: string, pid: number): void {
   replaceFile(stopFile(records), String(pid));
+}
+
+/** For a run inside another program, which a signal would end whole. */
+export function askToStopNow(records: string): void {
+  replaceFile(stopNowFile(records), "");
+}
+
+export function watchForStopNow(records: string, stop: () => void): NodeJS.Timeout {
+  return setInterval(() => existsSync(stopNowFile(records)) && stop(), POLL_MS);
+}
+
+/** One process may start run after run, and a request that the last did not take is not for the next. */
+export function forgetStops(records: string): void {
+  for (const file of [stopFile(records), stopNowFile(records)]) rmSync(file, { force: true });
 }
 
 export class Brakes {

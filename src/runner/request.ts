@@ -1,5 +1,4 @@
 /** What a run is asked to do: the whole backlog, some of it, or one task given as text. */
-import { existsSync } from "node:fs";
 import type { Config } from "../config/config.ts";
 import { suggest } from "../core/nearest.ts";
 import { isOffered } from "../core/proposal/proposal.ts";
@@ -51,12 +50,6 @@ export function scopeOf(
       cause: "The task's text is empty.",
       fix: 'Say what to do: lineage run "Add a login page"',
     });
-  if (text !== undefined && /^\S+\.\w+$/.test(text) && existsSync(text)) {
-    throw new InputError({
-      cause: `${text} is a file, and \`run\` takes a task's text.`,
-      fix: "To work the tasks in it, set `backlog` in lineage.yaml and type `lineage run`.",
-    });
-  }
   const ids = [
     ...tasks.map((name) => taskNamed(statuses, name).task.id),
     ...(text === undefined ? [] : [taskFromText(text).id]),
@@ -68,7 +61,7 @@ export function scopeOf(
       owner,
     );
   const offered = new Set(statuses.flatMap(({ task, journey }) => (isOffered(journey) ? [task.id] : [])));
-  if (statuses.length > 0 || config.issues) return { only, owner, maxTasks, offered };
+  if (statuses.length > 0 || config.issues || config.ownBacklog) return { only, owner, maxTasks, offered };
   throw new InputError(
     config.complaint(
       [],

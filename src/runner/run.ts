@@ -1,8 +1,10 @@
 /** A run: takes the lock, proves the base, and works the tasks. */
+
 import { setMaxListeners } from "node:events";
 import { join } from "node:path";
 import { createAgent } from "../agents/create.ts";
 import { pricesWith } from "../agents/prices.ts";
+import type { Given } from "../config/given.ts";
 import type { RedBase } from "../core/check.ts";
 import { isOfferedOn } from "../core/proposal/proposal.ts";
 import { repairOf } from "../core/schedule/repair.ts";
@@ -16,7 +18,7 @@ import { Queue } from "../process/queue.ts";
 import { recover } from "../repo/recovery.ts";
 import { baseTip, Obstacle } from "../repo/site.ts";
 import { Worktrees } from "../repo/worktree/worktrees.ts";
-import { Brakes } from "./brakes.ts";
+import { Brakes, forgetStops, watchForStopNow } from "./brakes.ts";
 import type { Progress, Run } from "./context.ts";
 import { drive } from "./drive.ts";
 import { requireHost, takeInMerged } from "./host.ts";
@@ -45,6 +47,9 @@ export interface RunOptions extends Request {
   /** Kills all that the run has started, at once. */
   killSignal?: AbortSignal;
   onProgress?: (progress: Progress) => void;
+  given?: Given;
+  /** For a run inside another program: `stop --now` has this called, and sends that program no signal. */
+  onStopNow?: () => void;
 }
 
 export interface RunResult {
@@ -78,7 +83,7 @@ export async function withRun<Result>(
     if (!noticed.has(text)) onProgress({ type: "notice", text });
     noticed.add(text);
   };
-  const workspace = await openWorkspace(options.directory, notice);
+  const workspace = await openWorkspace(options.directory, notice, options.given);
   const { repository } = workspace;
   const listed = await listedTasks(workspace);
   const base = await baseOf(workspace);
@@ -87,7 +92,13 @@ export async function withRun<Result>(
   trust(workspace);
 
   const journal = new Journal(repository.records);
+  let watching: NodeJS.Timeout | undefined;
   try {
+    forgetStops(repository.records);
+    if (options.onStopNow) {
+      journal.lock.markEmbedded();
+      watching = watchForStopNow(repository.records, options.onStopNow);
+    }
     const config = { ...workspace.config, base };
     const ledger = new Ledger(join(repository.records, "processes"));
     options.killSignal?.addEventListener("abort", () => ledger.killAll());
@@ -122,6 +133,7 @@ export async function withRun<Result>(
     journal.lock.markRecovered();
     return await use(run, listed).finally(() => run.worktrees.close());
   } finally {
+    clearInterval(watching);
     journal.close();
   }
 }

@@ -1,9 +1,11 @@
 /** A repository with its configuration, backlog and work log: what every command starts from. */
+
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { tasksIfReadable } from "../backlog/backlog.ts";
 import type { BacklogSource } from "../backlog/source.ts";
 import { type Config, loadConfig, parseConfig } from "../config/config.ts";
+import type { Given } from "../config/given.ts";
 import { CONFIG_FILE } from "../config/schema.ts";
 import type { History } from "../core/history.ts";
 import { suggest } from "../core/nearest.ts";
@@ -29,21 +31,27 @@ export interface Workspace {
   notice: (text: string) => void;
 }
 
-export async function openWorkspace(directory: string, notice: Workspace["notice"]): Promise<Workspace> {
+export async function openWorkspace(
+  directory: string,
+  notice: Workspace["notice"],
+  given?: Given,
+): Promise<Workspace> {
   const repository = await Repository.open(directory);
-  return workspaceOf(repository, loadConfig(repository.root), notice);
+  return workspaceOf(repository, loadConfig(repository.root, given), notice);
 }
 
 /** For work by hand, which needs no lineage.yaml: without one there is no test command. */
 export async function openWorkspaceByHand(
   directory: string,
   notice: Workspace["notice"],
+  given?: Given,
 ): Promise<Workspace & { configured: boolean }> {
   const repository = await Repository.open(directory);
   const { root } = repository;
   // A misnamed file is an error to report, and not the absence of one.
-  const configured = [CONFIG_FILE, "lineage.yml"].some((name) => existsSync(join(root, name)));
-  const config = configured ? loadConfig(root) : parseConfig("test: none", root);
+  const configured =
+    given?.config !== undefined || [CONFIG_FILE, "lineage.yml"].some((name) => existsSync(join(root, name)));
+  const config = configured ? loadConfig(root, given) : parseConfig("test: none", root, given);
   return { ...workspaceOf(repository, config, notice), configured };
 }
 

@@ -1,6 +1,8 @@
 /** The audit of a project, of some files, or of every session on this machine. */
+
 import { auditOf } from "../core/audit/fold.ts";
 import type { Audit } from "../core/audit/result.ts";
+import type { Price } from "../core/usage.ts";
 import { everySessionFolder, filesNamed, filesUnder, type Notice } from "./files.ts";
 import { loadTranscripts } from "./load.ts";
 import { localDays } from "./local-time.ts";
@@ -17,6 +19,8 @@ export interface AuditOptions {
   since?: number;
   /** Hears of each file that had to be left out. */
   notice?: Notice;
+  /** In place of those in lineage.yaml. */
+  prices?: Readonly<Record<string, Price>>;
 }
 
 /**
@@ -36,6 +40,6 @@ export async function auditTranscripts(directory: string, options: AuditOptions 
   const transcripts = (await loadTranscripts(recent, notice, loadTable)).filter(
     (each) => project?.owns(each) ?? true,
   );
-  const priceOf = await pricesFor(transcripts, await ownPrices(directory, notice));
+  const priceOf = await pricesFor(transcripts, options.prices ?? (await ownPrices(directory, notice)));
   return auditOf(transcripts, { priceOf, dayOf: localDays(), since });
 }

@@ -15,9 +15,9 @@ import { locate } from "../program.ts";
 import type { CommandSettings } from "../settings.ts";
 import { type Extras, endIn, extrasOf, pricedUsage } from "./extras.ts";
 
-const MAX_REPORT_BYTES = 1_000_000;
+export const MAX_REPORT_BYTES = 1_000_000;
 /** A program does not say when its model first answers. The rest of a race waits this long at most. */
-const FIRST_ANSWER_MS = 5000;
+export const FIRST_ANSWER_MS = 5000;
 
 type Written = { value: unknown } | { problem: string } | null;
 

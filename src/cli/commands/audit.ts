@@ -1,11 +1,11 @@
 import { skippedText } from "../../core/audit/wording.ts";
 import { count } from "../../core/text.ts";
-import { InputError } from "../../input/input-error.ts";
-import { type Audit, auditTranscripts } from "../../transcripts/audit.ts";
+import { readAudit } from "../../library/audit.ts";
+import type { Audit } from "../../transcripts/audit.ts";
 import { everySessionFolder } from "../../transcripts/files.ts";
 import { localTime, timeSince } from "../../transcripts/local-time.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
-import { print, printJson, warn } from "../terminal.ts";
+import { here, print, printJson, warn } from "../terminal.ts";
 import { auditText } from "../views/audit.ts";
 import { auditCsv } from "../views/audit-csv.ts";
 
@@ -18,13 +18,8 @@ interface Flags {
 }
 
 export async function audit(paths: string[], { all, top, json, csv, ...flags }: Flags): Promise<ExitCode> {
-  if (all && paths.length > 0)
-    throw new InputError({
-      cause: "--all reads every transcript, so it takes no path.",
-      fix: "Leave out one or the other.",
-    });
   const since = flags.since === undefined ? undefined : await timeSince(flags.since);
-  const result = await auditTranscripts(process.cwd(), { paths, all, since, notice: warn });
+  const result = await readAudit(here(), { paths, all, since });
   if (json) printJson(result);
   else if (csv) {
     print(auditCsv(result));

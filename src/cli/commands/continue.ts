@@ -13,11 +13,12 @@ import { sessionBrief } from "../../core/advice/brief.ts";
 import { correctionsOf } from "../../core/advice/question.ts";
 import type { Checkout } from "../../handoff/checkout.ts";
 import { InputError } from "../../input/input-error.ts";
+import { adviceJson } from "../../library/advice.ts";
 import { printable } from "../../process/output.ts";
 import { byHand } from "../by-hand.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { paint, print, printJson, quoted, tell, warn } from "../terminal.ts";
-import { adviceJson, adviceText } from "../views/advice.ts";
+import { adviceText } from "../views/advice.ts";
 import type { AdviceFlags } from "./advise.ts";
 
 interface Flags extends AdviceFlags {

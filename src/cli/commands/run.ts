@@ -2,20 +2,16 @@ import type { RedBase } from "../../core/check.ts";
 import { isAgentStep, type Step } from "../../core/line.ts";
 import type { RunEnd } from "../../core/schedule/schedule.ts";
 import { count, formatSeconds, oneLine } from "../../core/text.ts";
-import { NO_USAGE } from "../../core/usage.ts";
 import { usageText } from "../../core/usage-text.ts";
 import { InputError } from "../../input/input-error.ts";
-import { Repository } from "../../repo/repository.ts";
-import { dryRun } from "../../runner/dry-run.ts";
+import { type AnyRunOptions, dryRunJson, foreseeRun, runJson, startRun } from "../../library/run.ts";
 import type { Request } from "../../runner/request.ts";
-import { type RunOptions, type RunResult, runBacklog } from "../../runner/run.ts";
-import { openWorkspace } from "../../runner/workspace.ts";
+import type { RunResult } from "../../runner/run.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
-import { catchUpWithFleet } from "../fleet.ts";
 import { withStops } from "../signals.ts";
-import { paint, print, printJson, tell, warn } from "../terminal.ts";
+import { here, paint, print, printJson, tell } from "../terminal.ts";
 import { LiveView } from "../views/live.ts";
-import { statusJson, tally, taskRows, UNTESTED } from "../views/status.ts";
+import { tally, taskRows, UNTESTED } from "../views/status.ts";
 
 interface Flags {
   task?: string[];
@@ -38,29 +34,17 @@ const CODES: Record<RunEnd, ExitCode> = {
   interrupted: EXIT.interrupted,
 };
 
-/** A way to work the backlog, and what Ctrl-C means to it. */
-interface Runner {
-  work: (options: RunOptions) => Promise<RunResult>;
-  several: boolean;
-  onInterrupt: string;
-  /** The command that carries on. */
-  again: string;
-}
-
-function localRunner({ jobs = 1 }: RunOptions): Runner {
-  const onInterrupt = "Stopping, and keeping the work so far. Press Ctrl-C again to stop at once.";
-  return { work: runBacklog, several: jobs > 1, onInterrupt, again: "lineage run" };
-}
-
-async function fleetRunner(address: string, patienceSeconds: number | undefined): Promise<Runner> {
-  (await import("../../fleet/sdk.ts")).requireSdk();
-  const { runFleet } = await import("../../fleet/start.ts");
-  return {
-    work: (options) => runFleet({ ...options, address, patienceSeconds }),
-    several: true,
-    onInterrupt: "Detaching. The fleet goes on, until `lineage stop`.",
-    again: `lineage run --temporal ${address}`,
-  };
+/** What Ctrl-C means to a run, and the command that carries on. */
+function wordsFor(temporal: string | undefined): { onInterrupt: string; again: string } {
+  return temporal === undefined
+    ? {
+        onInterrupt: "Stopping, and keeping the work so far. Press Ctrl-C again to stop at once.",
+        again: "lineage run",
+      }
+    : {
+        onInterrupt: "Detaching. The fleet goes on, until `lineage stop`.",
+        again: `lineage run --temporal ${temporal}`,
+      };
 }
 
 export async function run(text: string | undefined, flags: Flags): Promise<ExitCode> {
@@ -72,31 +56,22 @@ export async function run(text: string | undefined, flags: Flags): Promise<ExitC
       fix: "Add --temporal, or leave it out.",
     });
   if (flags.dryRun) return showDryRun(request, flags);
-  const options = { ...request, directory: process.cwd(), repair, jobs, budget };
-  if (temporal !== undefined) return runWithView(options, flags, await fleetRunner(temporal, workerTimeout));
-  await catchUpWithFleet(await Repository.open(options.directory));
-  return runWithView(options, flags);
+  return runWithView(
+    { ...request, directory: process.cwd(), repair, jobs, budget, temporal, workerTimeout },
+    flags,
+  );
 }
 
-export async function runWithView(
-  options: RunOptions,
-  { json = false }: Flags = {},
-  { work, several, onInterrupt, again } = localRunner(options),
-): Promise<ExitCode> {
-  const view = new LiveView({ several });
+export async function runWithView(options: AnyRunOptions, { json = false }: Flags = {}): Promise<ExitCode> {
+  const { onInterrupt, again } = wordsFor(options.temporal);
+  const view = new LiveView({ several: options.temporal !== undefined || (options.jobs ?? 1) > 1 });
   const result = await withStops(
     () => view.take({ type: "notice", text: onInterrupt }),
-    (stops) => work({ ...options, ...stops, onProgress: (progress) => view.take(progress) }),
+    (stops) => startRun({ ...options, ...stops, onProgress: (progress) => view.take(progress) }),
   ).finally(() => view.close());
 
   if (result.redBase) tell(redBaseText(result.redBase));
-  if (json)
-    printJson({
-      ...statusJson(result.statuses, result.usage, result.test),
-      end: result.end,
-      halt: result.halt ?? null,
-      spent: result.spent,
-    });
+  if (json) printJson(runJson(result));
   else print(closingSummary(result, view.seconds, again));
   return CODES[result.end];
 }
@@ -147,12 +122,10 @@ function stepText(step: Step): string {
 }
 
 async function showDryRun(request: Request, { json }: Flags): Promise<ExitCode> {
-  const workspace = await openWorkspace(process.cwd(), warn);
-  const { test } = workspace.config;
-  const { base, line, statuses, queue } = await dryRun(workspace, request);
+  const foreseen = await foreseeRun(here(), request);
+  const { base, line, test, queue } = foreseen;
   if (json) {
-    const order = queue.map(({ status, prompts }) => ({ task: status.task.id, prompts }));
-    printJson({ ...statusJson(statuses, NO_USAGE, test), order });
+    printJson(dryRunJson(foreseen));
     return EXIT.ok;
   }
   print(`Line: ${line.map(stepText).join(" → ")}\nBase: ${base}\nTest: ${test ?? "none"}\n`);

@@ -1,17 +1,14 @@
 import { usageText } from "../../core/usage-text.ts";
-import { Repository } from "../../repo/repository.ts";
-import { currentOverview } from "../../runner/journal/kept-overview.ts";
+import { readStatus, statusJson } from "../../library/status.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
-import { catchUpWithFleet } from "../fleet.ts";
-import { print, printJson, warn } from "../terminal.ts";
-import { statusJson, tally, taskRows, UNTESTED } from "../views/status.ts";
+import { here, print, printJson } from "../terminal.ts";
+import { tally, taskRows, UNTESTED } from "../views/status.ts";
 
 export async function status({ json }: { json?: boolean }): Promise<ExitCode> {
-  const repository = await Repository.open(process.cwd());
-  await catchUpWithFleet(repository);
-  const { statuses, usage, test } = await currentOverview(repository, warn);
+  const overview = await readStatus(here());
+  const { statuses, usage, test } = overview;
   if (json) {
-    printJson(statusJson(statuses, usage, test));
+    printJson(statusJson(overview));
   } else if (statuses.length === 0) {
     print(
       'There are no tasks. Set `backlog` in lineage.yaml, or give one as text: lineage run "Add a login page"',

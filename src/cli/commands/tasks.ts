@@ -1,76 +1,19 @@
-import { join, relative } from "node:path";
-import { type Backlog, readBacklog } from "../../backlog/backlog.ts";
 import type { ListedTask } from "../../core/status.ts";
 import { count, listed, oneLine } from "../../core/text.ts";
-import { findBacklog } from "../../init/find-backlog.ts";
-import { InputError } from "../../input/input-error.ts";
-import { readBytes } from "../../input/text-file.ts";
+import { type NamedBacklog, readTasks, tasksJson } from "../../library/tasks.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
-import { paint, print, printJson, warn } from "../terminal.ts";
-
-type Named = Backlog & { name: string };
+import { here, paint, print, printJson } from "../terminal.ts";
 
 const MAX_ID_WIDTH = 28;
 
 export async function tasks(file: string | undefined, { json }: { json?: boolean }): Promise<ExitCode> {
-  const backlog = file === undefined ? await usualBacklog() : fromFile(file);
-  if (json) printJson(backlogJson(backlog));
+  const backlog = await readTasks(here(), file);
+  if (json) printJson(tasksJson(backlog));
   else print(backlogText(backlog));
   return EXIT.ok;
 }
 
-function fromFile(file: string): Named {
-  const bytes = readBytes(file, file);
-  if (bytes) return { name: file, ...readBacklog(bytes, file) };
-  throw new InputError({ cause: `There is no file ${file}.`, fix: "Check the path." });
-}
-
-/** The one that lineage.yaml names, or else the one that `init` would choose. */
-async function usualBacklog(): Promise<Named> {
-  const { Repository } = await import("../../repo/repository.ts");
-  const { openWorkspaceByHand: openCheckout } = await import("../../runner/workspace.ts");
-  const here = process.cwd();
-  const repository = await Repository.open(here).catch((error: unknown) => {
-    if (error instanceof InputError) return null;
-    throw error;
-  });
-  const workspace = repository && (await openCheckout(here, warn));
-  const source = workspace?.backlog;
-  if (source?.doneBy === "entry")
-    return {
-      name: source.name,
-      format: "tracker",
-      tasks: await source.list(),
-      lines: [],
-      leftOut: [],
-      notes: [],
-    };
-  const root = repository?.root ?? here;
-  const file = workspace?.config.backlog ?? findBacklog(root);
-  if (file !== undefined) return fromFile(relative(here, join(root, file)));
-  throw new InputError({
-    cause: "No backlog is configured, and none was found here.",
-    fix: 'Name one, as in `lineage tasks TODO.md`, or have one written: lineage draft "a goal"',
-  });
-}
-
-function backlogJson({ name, format, tasks: all, lines, leftOut, notes }: Named): object {
-  const rows = all.map((task, index) => ({
-    id: task.id,
-    title: task.title,
-    done: task.done,
-    owner: task.owners?.[0] ?? null,
-    depends_on: task.dependsOn ?? [],
-    priority: task.priority ?? null,
-    stage: task.stage ?? null,
-    on_hold: task.onHold ?? null,
-    line: lines[index] ?? null,
-    description: task.description,
-  }));
-  return { file: name, format, tasks: rows, left_out: leftOut, notes };
-}
-
-function backlogText({ name, format, tasks: all, leftOut, notes }: Named): string {
+function backlogText({ name, format, tasks: all, leftOut, notes }: NamedBacklog): string {
   const width = Math.min(
     MAX_ID_WIDTH,
     all.reduce((most, { id }) => Math.max(most, id.length), 0),

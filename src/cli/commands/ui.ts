@@ -3,13 +3,13 @@ import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError } from "../../input/input-error.ts";
 import { readBytes, replaceFile } from "../../input/text-file.ts";
+import { catchUpWithFleet } from "../../library/fleet.ts";
 import { Repository } from "../../repo/repository.ts";
 import { GENERATOR } from "../../web/document.ts";
 import { RecordsReader } from "../../web/reading.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
-import { catchUpWithFleet } from "../fleet.ts";
 import { withStops } from "../signals.ts";
-import { print, printJson, tell } from "../terminal.ts";
+import { print, printJson, tell, warn } from "../terminal.ts";
 
 interface Flags {
   port?: number;
@@ -23,7 +23,7 @@ const FLEET_MS = 2000;
 export async function ui(flags: Flags): Promise<ExitCode> {
   const reader = await RecordsReader.open(process.cwd());
   const repository = await Repository.open(process.cwd());
-  await catchUpWithFleet(repository);
+  await catchUpWithFleet(repository, warn);
   await (flags.export === undefined
     ? servePage(reader, repository, flags)
     : exportPage(reader, flags.export, flags));

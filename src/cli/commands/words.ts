@@ -1,13 +1,9 @@
 import type { Word } from "../../core/events.ts";
 import { listed } from "../../core/text.ts";
 import { InputError } from "../../input/input-error.ts";
-import { fleetNote } from "../../runner/journal/fleet-note.ts";
-import { lockHolder } from "../../runner/journal/lock.ts";
-import { retryAll, say } from "../../runner/words.ts";
-import { openWorkspace, type Workspace } from "../../runner/workspace.ts";
+import { type Hearer, retryParked, sayWord } from "../../library/words.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
-import { catchUpWithFleet } from "../fleet.ts";
-import { paint, print, printJson, warn } from "../terminal.ts";
+import { here, paint, print, printJson } from "../terminal.ts";
 
 interface Flags {
   json?: boolean;
@@ -35,33 +31,27 @@ export async function retry(task: string | undefined, flags: Flags & { all?: boo
     });
   if (task !== undefined) return pass(task, { type: "retried" }, "is open again", flags);
 
-  const workspace = await upToDate();
-  const ids = (await retryAll(workspace)).map((status) => status.task.id);
-  const next = await passOn(workspace);
-  if (flags.json) printJson({ tasks: ids, recorded: "retried" });
-  else print(ids.length > 0 ? `Open again: ${listed(ids, 10)}. ${next}` : "No task is parked.");
+  const { json, hearer } = await retryParked(here());
+  if (flags.json) printJson(json);
+  else if (json.tasks.length === 0) print("No task is parked.");
+  else print(`Open again: ${listed(json.tasks, 10)}. ${whatNext(hearer)}`);
   return EXIT.ok;
 }
 
-async function upToDate(): Promise<Workspace> {
-  const workspace = await openWorkspace(process.cwd(), warn);
-  await catchUpWithFleet(workspace.repository);
-  return workspace;
+function whatNext(hearer: Hearer): string {
+  switch (hearer.who) {
+    case "fleet":
+      return "The fleet takes that up when a worker is free.";
+    case "run":
+      return "The run that is going takes that up when it has room.";
+    case "nobody":
+      return `To go on: ${paint("bold", hearer.temporal ? `lineage run --temporal ${hearer.temporal}` : "lineage run")}`;
+  }
 }
 
-/** A local run reads the inbox itself, and a fleet's has to be told. Returns what happens next. */
-async function passOn({ repository }: Workspace): Promise<string> {
-  if (await catchUpWithFleet(repository)) return "The fleet takes that up when a worker is free.";
-  if (lockHolder(repository.records)) return "The run that is going takes that up when it has room.";
-  const address = fleetNote(repository.records)?.address;
-  return `To go on: ${paint("bold", address ? `lineage run --temporal ${address}` : "lineage run")}`;
-}
-
-async function pass(name: string, word: Word, result: string, { json }: Flags): Promise<ExitCode> {
-  const workspace = await upToDate();
-  const { task } = await say(workspace, name, word);
-  const next = await passOn(workspace);
-  if (json) printJson({ task: task.id, recorded: word.type });
-  else print(`Task ${task.id} ${result}. ${next}`);
+async function pass(name: string, word: Word, result: string, flags: Flags): Promise<ExitCode> {
+  const { json, hearer } = await sayWord(here(), name, word);
+  if (flags.json) printJson(json);
+  else print(`Task ${json.task} ${result}. ${whatNext(hearer)}`);
   return EXIT.ok;
 }

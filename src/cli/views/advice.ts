@@ -6,18 +6,6 @@ import { allOf } from "../../core/advice/story.ts";
 import { formatSeconds, formatTokens, oneLine } from "../../core/text.ts";
 import { paint, wrapped } from "../terminal.ts";
 
-export function adviceJson({ use, reasons, transcript, figures }: Advice): object {
-  const session = {
-    id: transcript.session,
-    agent: transcript.agent,
-    path: transcript.path,
-    idle_seconds: Math.round(figures.idleSeconds),
-    context_tokens: figures.contextTokens,
-    cache_ttl_seconds: figures.cacheTtlSeconds,
-  };
-  return { use, reasons, session };
-}
-
 export function adviceText(
   { use, reasons, transcript, figures, sources }: Advice,
   stream = process.stdout as NodeJS.WriteStream,

@@ -1,17 +1,12 @@
 /** Tasks and their states, for `status` and for the end of a run. */
-import { statusFields, type TaskState, type TaskStatus } from "../../core/status.ts";
+import { type TaskState, type TaskStatus } from "../../core/status.ts";
 import { count, listed, oneLine } from "../../core/text.ts";
-import type { Usage } from "../../core/usage.ts";
 import { paint, quoted, wrapped } from "../terminal.ts";
 
 const COLOURS = { open: "dim", running: "cyan", waiting: "yellow", parked: "red", done: "green" } as const;
 const MAX_ID_WIDTH = 28;
 
 export const UNTESTED = "No tests are run: lineage.yaml says `test: none`.";
-
-export function statusJson(statuses: readonly TaskStatus[], usage: Usage, test: string | null): object {
-  return { tasks: statuses.map(statusFields), usage, test: test ?? "none" };
-}
 
 /** "3 of 5 tasks done, 1 parked". */
 export function tally(statuses: readonly TaskStatus[]): string {

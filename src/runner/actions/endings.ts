@@ -60,7 +60,10 @@ export async function landTask(run: Run, journey: Journey, visit: Visit): Promis
   if (landing.kind === "landed") {
     await deleteBranches(run, journey);
     if (journey.task.source === "backlog" && !run.scratch)
-      await orWait("It has landed, and has yet to be closed", run.backlog?.close?.(journey.task));
+      await orWait(
+        "It has landed, and has yet to be closed",
+        run.backlog?.close?.(journey.task, landing.commit),
+      );
   }
   return tried(landing);
 }

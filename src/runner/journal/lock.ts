@@ -20,6 +20,8 @@ interface Holder {
   started: string | undefined;
   /** The tasks that it has in hand. */
   tasks: string[];
+  /** Set when the process is another program's, and must be sent no signal. */
+  embedded?: true;
 }
 
 const lockFile = (records: string): string => join(records, "lock");
@@ -71,6 +73,11 @@ export class Lock {
 
   markRecovered(): void {
     this.#left = Buffer.alloc(0);
+  }
+
+  markEmbedded(): void {
+    this.#holder.embedded = true;
+    this.#note(this.#holder.tasks);
   }
 
   hold(task: string): void {

@@ -2,12 +2,11 @@
 import { InputError } from "../input/input-error.ts";
 import type { Repository } from "../repo/repository.ts";
 import { type FleetNote, fleetNote } from "../runner/journal/fleet-note.ts";
-import { warn } from "./terminal.ts";
 
 /** Returns the run, if it is still going. When it cannot be reached, the records stay as they were last read. */
 export async function catchUpWithFleet(
   repository: Repository,
-  notice = warn,
+  notice: (text: string) => void,
 ): Promise<FleetNote | undefined> {
   const note = fleetNote(repository.records);
   if (!note?.going) return undefined;

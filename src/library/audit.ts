@@ -1,0 +1,26 @@
+/** The audit of a project's transcripts, of some files, or of all on this machine. */
+import { InputError } from "../input/input-error.ts";
+import { type Audit, type AuditOptions, auditTranscripts } from "../transcripts/audit.ts";
+import type { Caller } from "./caller.ts";
+
+/** `since` is in milliseconds since 1970. */
+export async function readAudit(
+  { directory, notice, given }: Caller,
+  { paths = [], all, since }: { paths?: readonly string[]; all?: boolean; since?: number },
+): Promise<Audit> {
+  if (all && paths.length > 0)
+    throw new InputError({
+      cause: "--all reads every transcript, so it takes no path.",
+      fix: "Leave out one or the other.",
+    });
+  const prices = given && (await pricesGiven({ directory, notice, given }));
+  return auditTranscripts(directory, { paths, all, since, notice, prices });
+}
+
+/** Undefined outside a repository, where there is no project to have prices. */
+async function pricesGiven({ directory, notice, given }: Caller): Promise<AuditOptions["prices"]> {
+  const { openWorkspaceByHand } = await import("../runner/workspace.ts");
+  const { Repository } = await import("../repo/repository.ts");
+  const inRepository = await Repository.open(directory).then(Boolean, () => false);
+  return inRepository ? (await openWorkspaceByHand(directory, notice, given)).config.prices : undefined;
+}

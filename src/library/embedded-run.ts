@@ -1,0 +1,68 @@
+/** A run inside another program, whose process, signals and listeners are not Lineage's to rely on. */
+import { InputError } from "../input/input-error.ts";
+import type { Secrets } from "../repo/secrets/secrets.ts";
+import type { Caller, Fields } from "./caller.ts";
+import { eventsOf } from "./events.ts";
+import { jsonOf } from "./json.ts";
+import { runJson, startRun } from "./run.ts";
+import type { RunEvent } from "./types/events.ts";
+import type { RunOptions } from "./types/lineage.ts";
+import type { RunResult } from "./types/results.ts";
+
+export async function embeddedRun(
+  { directory, notice, given }: Caller,
+  { signal, onEvent, ...options }: RunOptions,
+  secrets: Secrets,
+): Promise<Fields<RunResult>> {
+  refuseMismatch(options, given !== undefined);
+  const stop = new AbortController();
+  const thrown: unknown[] = [];
+  let going = true;
+  // The run is in the middle of a step when it tells of one, so a listener's error must not pass through it.
+  const tell = async (event: RunEvent): Promise<void> => {
+    try {
+      // A copy, so that a listener cannot change the run's own state.
+      const { version: _, ...copy } = JSON.parse(jsonOf(event, secrets)) as RunEvent & { version: 1 };
+      if (copy.type === "notice") notice(copy.text);
+      await onEvent?.(copy);
+    } catch (error) {
+      if (!going) throw error;
+      thrown.push(error);
+      stop.abort();
+    }
+  };
+  const ran = await startRun({
+    ...options,
+    directory,
+    given,
+    signal: signal ? AbortSignal.any([signal, stop.signal]) : stop.signal,
+    onStopNow: () => stop.abort(),
+    onProgress(progress) {
+      for (const event of eventsOf(progress)) void tell(event);
+    },
+  }).finally(() => {
+    going = false;
+  });
+  if (thrown.length > 0) throw thrown[0];
+  return runJson(ran);
+}
+
+function refuseMismatch({ temporal, workerTimeout, jobs, repair }: RunOptions, hasOwnParts: boolean): void {
+  const refuse = (cause: string, fix: string): never => {
+    throw new InputError({ cause, fix });
+  };
+  if (temporal === undefined) {
+    if (workerTimeout !== undefined)
+      refuse("`workerTimeout` is for a fleet.", "Add `temporal`, or leave it out.");
+  } else if (jobs !== undefined || repair) {
+    refuse(
+      "A fleet takes neither `jobs` nor `repair`.",
+      "Leave them out. Each worker takes one task at a time.",
+    );
+  } else if (hasOwnParts) {
+    refuse(
+      "A fleet's workers read lineage.yaml, and cannot have this program's `config`, `agents` or `backlog`.",
+      "Leave those out, or run without `temporal`.",
+    );
+  }
+}

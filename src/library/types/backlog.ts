@@ -1,0 +1,32 @@
+/** Tasks from a store of your own. Each call has a minute to answer. */
+export interface Backlog {
+  /** What messages call it. */
+  name?: string;
+  /** The tasks, in their order. It is called often, and may leave out those that are done. */
+  list(): readonly BacklogTask[] | Promise<readonly BacklogTask[]>;
+  /**
+   * Hears that a task is on the base branch. It must be safe to repeat: after a throw or a kill,
+   * the next run calls it again, and does not build the task again.
+   */
+  onLanded?(task: LandedTask): unknown;
+}
+
+export interface BacklogTask {
+  /** It must never pass to another task, since the work log knows a task by it. */
+  id: string;
+  title: string;
+  /** Markdown. */
+  description?: string;
+  done?: boolean;
+  owner?: string;
+  /** Ids of tasks that must be done first. One that is not in the list holds nothing up. */
+  depends_on?: readonly string[];
+  /** The lowest goes first, and a task with none goes last. */
+  priority?: number;
+}
+
+export interface LandedTask {
+  id: string;
+  title: string;
+  commit: string;
+}

@@ -1,0 +1,88 @@
+/** What lineage.yaml holds, as an object. docs/configuration.md describes each setting. */
+export interface Configuration {
+  version?: number;
+  /** The file that lists the tasks, or which of GitHub's open issues are tasks. */
+  backlog?: string | { github: { label?: Texts; assignee?: string } };
+  /** The command that proves a task done, or `none`. */
+  test: string;
+  setup?: string;
+  start?: string;
+  ready?: string;
+  copy?: Texts;
+  timeout?: Duration;
+  wrap?: Texts;
+  notify?: string;
+  /** The agent for steps that name none. */
+  agent?: string;
+  fallback?: Fallback;
+  agents?: Record<string, Program>;
+  allow?: Texts;
+  base?: string;
+  notes?: string;
+  commit_message?: string;
+  checks?: Record<string, string>;
+  protect?: Texts;
+  exempt?: Texts;
+  max_age?: Duration;
+  retest?: boolean;
+  via?: Via;
+  push?: boolean;
+  remote?: string;
+  /** Dollars for a million tokens, by model. */
+  prices?: Record<
+    string,
+    { input: number; output: number; cache_read?: number; cache_write?: number; cache_write_1h?: number }
+  >;
+  /** The line, in order. By default: build, review, land. */
+  steps?: Record<string, StepConfiguration | null>;
+}
+
+export interface StepConfiguration extends Assignee {
+  /** The step's kind. By default, its name. */
+  do?: "plan" | "build" | "review" | "check" | "approve" | "race" | "land";
+  next?: Edge;
+  on_fail?: Edge;
+  max_visits?: number;
+  fallback?: Fallback;
+  memory?: Memory;
+  from?: string;
+  max_age?: Duration;
+  prompt?: string;
+  reads?: readonly Artifact[];
+  allow?: Texts;
+  mcp?: string | Record<string, Record<string, unknown>>;
+  /** What one visit may spend. `turns` counts requests to the model. */
+  budget?: { time?: Duration; idle?: Duration; turns?: number; usd?: number; context?: number | string };
+  repairs?: number;
+  approaches?: readonly Approach[] | Record<string, Approach>;
+  score?: string;
+  prefer?: "highest" | "lowest";
+  run?: string;
+  via?: Via;
+  retest?: boolean;
+}
+
+interface Assignee {
+  agent?: string;
+  model?: string;
+  effort?: string;
+}
+
+/** With its unit, such as "90s", "45m" or "1h30m". */
+type Duration = string;
+type Texts = string | readonly string[];
+type Via = "merge" | "branch" | "pr";
+type Memory = "fresh" | "cold" | "resume" | "fork" | "brief" | "auto";
+type Artifact =
+  "task" | "summary" | "plan" | "findings" | "diff" | "checks" | "keeps" | "commits" | "conflicts";
+type Edge = string | { to: string; memory?: Memory; from?: string };
+type Fallback = string | (Assignee & { agent: string });
+type Approach = string | (Assignee & { name?: string; prompt: string });
+
+type Program = { env?: Record<string, string> } & (
+  | { type: "claude"; command?: Texts; permission_mode?: "acceptEdits" | "auto" | "bypassPermissions" }
+  | { type: "codex"; command?: Texts; sandbox?: "workspace-write" | "danger-full-access"; network?: boolean }
+  | { type: "opencode" | "gemini"; command?: Texts; permission_mode?: "acceptEdits" | "bypassPermissions" }
+  | { type: "acp"; command: Texts; permission_mode?: "acceptEdits" | "bypassPermissions" }
+  | { type: "command"; command: Texts; sessions?: boolean; reports?: boolean }
+);
