@@ -32,14 +32,21 @@ const edge = z.union(
 );
 
 const assignee = {
-  agent: text.optional().describe("The agent that works this step"),
-  model: text.optional().describe("The model, as the agent names it"),
-  effort: text.optional().describe("The reasoning effort, as the agent names it"),
+  agent: text
+    .optional()
+    .describe(
+      "The agent that works this step. Default: the top-level one. With none, land takes the builder's",
+    ),
+  model: text.optional().describe("The model, as the agent names it. Default: the agent's own"),
+  effort: text.optional().describe("The reasoning effort, as the agent names it. Default: the agent's own"),
 };
 
 const fallback = z
   .union(
-    [text.transform((agent) => ({ agent })), z.strictObject({ ...assignee, agent: text })],
+    [
+      text.transform((agent) => ({ agent })),
+      z.strictObject({ ...assignee, agent: text.describe("The agent that takes over") }),
+    ],
     "Expected an agent's name, or { agent, model, effort }",
   )
   .optional()
@@ -49,9 +56,13 @@ const approach = z.union(
   [
     text.transform((prompt) => ({ prompt })),
     z.strictObject({
-      name: text.optional(),
+      name: text
+        .optional()
+        .describe("What its branch and the log call it. Default: its key, or its place in the list"),
       prompt: text.describe("What sets this approach apart"),
-      ...assignee,
+      agent: text.optional().describe("The agent for this approach. Default: the step's"),
+      model: text.optional().describe("The model for this approach. Default: the step's"),
+      effort: text.optional().describe("The effort for this approach. Default: the step's"),
     }),
   ],
   "Expected a sentence, or { prompt, agent, model, effort }",
@@ -85,26 +96,34 @@ const routing = {
   on_fail: edge.optional().describe("Where a failure goes. Default: the task parks"),
   max_visits: positiveWhole
     .optional()
-    .describe("The most visits by one task. Default: 4, and no limit for review, check and approve"),
+    .describe(
+      "The most visits by one task. `retry` starts the count again. Default: 4, and no limit for review, check and approve",
+    ),
 };
 
 const next = edge.optional().describe("Where a pass goes. Default: the step below");
 
 const agentSettings = {
   ...assignee,
-  fallback,
+  fallback: fallback.describe(
+    "The agent to use while this step's own is at its usage limit. Default: the top-level one",
+  ),
   memory: memory.optional().describe("What the session starts with. Default: by the step's kind"),
   from: text
     .optional()
     .describe("The step whose last session is resumed or forked. Default: this one, or the builder for land"),
-  max_age: maxAge,
+  max_age: maxAge.describe(
+    "`auto` does not resume a session that has been idle for longer. Default: the top-level one",
+  ),
   prompt: text
     .optional()
     .describe("Liquid text, or the path of a Liquid file, that replaces the built-in agenda"),
   reads: z
     .array(choice(ARTIFACTS))
     .optional()
-    .describe("The artifacts in the prompt. Default: by the step's kind"),
+    .describe(
+      "The artifacts in the prompt. One over 60,000 characters goes in a file that the prompt names. Default: by the step's kind",
+    ),
   allow: texts.optional().describe("Further commands or tools that the agent may use"),
   mcp: z
     .union(
@@ -135,17 +154,24 @@ const raceSettings = {
       "Expected a list of approaches, or approaches by name",
     )
     .optional()
-    .describe("race: two or more ways to do the task"),
+    .describe("Two or more ways to do the task"),
   score: text
     .optional()
-    .describe("race: a command whose last number ranks an approach. Default: the first that passes wins"),
-  prefer: choice(["highest", "lowest"]).optional().describe("race: which score wins. Default: highest"),
+    .describe(
+      "A command whose last number ranks an approach. Default: of those that pass, the first listed wins",
+    ),
+  prefer: choice(["highest", "lowest"]).optional().describe("Which score wins. Default: highest"),
 };
 
 const checkSettings = {
-  run: text.optional().describe("check: a command, or the name of one under `checks`"),
+  run: text.optional().describe("A command, or the name of one under `checks`"),
 };
-const landSettings = { via, retest };
+const landSettings = {
+  via: via.describe("How work reaches the base. Default: the top-level one"),
+  retest: retest.describe(
+    "Whether to test a landing commit whose base has not moved. Default: the top-level one",
+  ),
+};
 
 const step = z.strictObject({
   ...routing,
@@ -199,7 +225,7 @@ const agent = z.discriminatedUnion("type", [
       .describe("Codex's sandbox for steps that edit. Give full access only inside another sandbox"),
     network: flag
       .default(true)
-      .describe("Whether steps that edit may open sockets, which tests need even for loopback"),
+      .describe("Whether steps that edit may open sockets, to any host, which tests need even for loopback"),
     env,
   }),
   z.strictObject({
@@ -237,30 +263,47 @@ export const BUILT_IN_AGENTS = {
 };
 
 const price = z.strictObject({
-  input: positiveAmount,
-  output: amount,
-  cache_read: amount.optional().describe("Default: 0.1 times input"),
-  cache_write: amount.optional().describe("Default: 1.25 times input"),
-  cache_write_1h: amount.optional().describe("Default: 2 times input"),
+  input: positiveAmount.describe("Input that is not cached"),
+  output: amount.describe("Output, reasoning included"),
+  cache_read: amount.optional().describe("Input read from the cache. Default: 0.1 times input"),
+  cache_write: amount
+    .optional()
+    .describe("Input written to the five-minute cache. Default: 1.25 times input"),
+  cache_write_1h: amount.optional().describe("Input written to the one-hour cache. Default: 2 times input"),
 });
 
 export const configSchema = z.strictObject({
-  version: positiveWhole.optional().describe("The version of this format. Default: 1"),
-  backlog: z
-    .union([text, z.strictObject({ github: issues })], "Expected a file, or { github: { label, assignee } }")
+  version: positiveWhole
     .optional()
-    .describe("The file that lists the tasks, or which of GitHub's open issues are tasks"),
-  test: text.describe("The command that proves a task done, or `none`"),
+    .describe("The version of this format. A newer one is refused. Default: 1"),
+  backlog: z
+    .union(
+      [text, z.strictObject({ github: issues.describe("Which open issues are tasks") })],
+      "Expected a file, or { github: { label, assignee } }",
+    )
+    .optional()
+    .describe(
+      "The file that lists the tasks, or which of GitHub's open issues are tasks. Without it, only `lineage run TEXT` has work",
+    ),
+  test: text.describe(
+    "The command that proves a task done. `none` skips the proof, and every result says so",
+  ),
   setup: text.optional().describe("Runs in the worktree before a task, and must exit"),
   start: text.optional().describe("An app that stays in the foreground while a task is worked and tested"),
   ready: text.optional().describe("A command that succeeds once the app under `start` is up"),
   copy: texts.default([]).describe("Ignored files to bring into each worktree, such as .env"),
-  timeout: duration.optional().describe("The limit for each of the project's commands. Default: 30m"),
+  timeout: duration
+    .optional()
+    .describe("The limit for each of the project's commands, and for a git hook. Default: 30m"),
   wrap: argumentList
     .optional()
     .describe("A prefix, such as a sandbox, for agents and for every command that may run their code"),
   notify: text.optional().describe("A command that is run when a person is needed, and when a run ends"),
-  agent: text.optional().describe("The agent for steps that name none. Default: claude"),
+  agent: text
+    .optional()
+    .describe(
+      "The agent for steps that name none. Default: claude, or the only one under `agents` if no step names it",
+    ),
   fallback,
   agents: z.record(z.string(), agent).default({}).describe("Agents by name"),
   allow: texts.default([]).describe("Further commands or tools for every agent but a cold one"),
@@ -273,7 +316,7 @@ export const configSchema = z.strictObject({
     .record(z.string(), text)
     .default({})
     .describe("Commands by name: the only ones that a report may name"),
-  protect: texts.default([]).describe("Paths that no agent may change"),
+  protect: texts.default([]).describe("Files, folders and globs that no agent may change"),
   exempt: texts
     .default([])
     .describe("Paths that may be large, or hold what looks like a secret or a conflict marker"),
@@ -293,5 +336,19 @@ export type RawConfig = z.output<typeof configSchema>;
 export type RawStep = z.output<typeof step>;
 
 export function configJsonSchema(): object {
-  return { ...z.toJSONSchema(configSchema, { io: "input", target: "draft-7" }), title: CONFIG_FILE };
+  const schema = z.toJSONSchema(configSchema, {
+    io: "input",
+    target: "draft-7",
+    // zod loses both of these for a value that is transformed, as most here are.
+    override({ zodSchema, jsonSchema }) {
+      if (zodSchema instanceof z.ZodDefault) jsonSchema.default = zodSchema.def.defaultValue;
+      if (zodSchema instanceof z.ZodObject) {
+        const fields = Object.entries<z.ZodType>(zodSchema.shape);
+        jsonSchema.required = fields.flatMap(([key, field]) =>
+          field.safeParse(undefined).success ? [] : key,
+        );
+      }
+    },
+  });
+  return { ...schema, title: CONFIG_FILE };
 }

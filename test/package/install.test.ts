@@ -4,6 +4,7 @@ import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { blocksIn } from "../docs/support.ts";
 import { publish, startTemporal } from "../fleet/support.ts";
 import { PACKAGE, Project } from "../support/project.ts";
 import { Computer, run } from "./support.ts";
@@ -16,13 +17,27 @@ async function installBuilt(computer) {
   const copy = join(computer.scratch, "package");
   for (const path of manifest.files) cpSync(join(PACKAGE, path), join(copy, path), { recursive: true });
   writeFileSync(join(copy, "package.json"), JSON.stringify({ ...manifest, scripts: {} }));
-  await computer.shell(`npm install --global "./$(npm pack --silent '${copy}')"`);
+  await computer.shell(`npm install --global "./$(npm pack --silent)"`, copy);
 }
 
-test("the packed package installs globally, and its command and library work", async () => {
+/** What stays on a terminal once the live line is wiped, less the commits' ids. */
+function settled(drawn) {
+  const lines = [""];
+  for (const piece of drawn.split(/(\p{Cc}\[[\d?]*[a-zA-Z]|\n)/u)) {
+    if (piece === "\n") lines.push("");
+    else if (piece.endsWith("[1A")) lines.pop();
+    else if (piece.endsWith("[2K")) lines[lines.length - 1] = "";
+    else if (!/^\p{Cc}/u.test(piece)) lines[lines.length - 1] += piece;
+  }
+  return lines.join("\n").replace(/\b[0-9a-f]{7}\b/g, "COMMIT");
+}
+
+test("the packed package installs globally, its command and library work, and its demo is the README's", async () => {
   const computer = new Computer();
   await installBuilt(computer);
-  await computer.expectWorkingInstall();
+  const drawn = await computer.expectWorkingInstall();
+  const [excerpt] = blocksIn("README.md", "text");
+  expect(settled(drawn)).toContain(settled(excerpt));
   // npm leaves some files out in silence, such as a .gitignore.
   const filesIn = (root) => readdirSync(join(root, "demo"), { recursive: true }).toSorted();
   expect(filesIn(join(computer.packages, manifest.name))).toEqual(filesIn(PACKAGE));
@@ -50,7 +65,7 @@ describe.runIf(import.meta.env.MODE === "full")("from the last commit", { timeou
       "package.json": '{ "type": "module" }',
       "use.ts": 'export * from "session-lineage";',
     });
-    await computer.shell("npm install ../clone/*.tgz @types/node@20 && npx lineage demo board");
+    await computer.shell("npm install ../clone/*.tgz @types/node@20 && npm exec lineage demo board");
     const tsc = join(PACKAGE, "node_modules/typescript/bin/tsc");
     await computer.shell(`node '${tsc}' --noEmit --strict --module nodenext --types node use.ts`);
   });

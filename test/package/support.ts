@@ -34,6 +34,7 @@ export class Computer extends Sandbox {
     return run("lineage", args, { cwd, env: this.env });
   }
 
+  /** Returns what the demo drew on its terminal. */
   async expectWorkingInstall() {
     const bytes = readdirSync(this.prefix, { recursive: true }).reduce(
       (sum, path) => sum + lstatSync(join(this.prefix, path)).size,
@@ -42,7 +43,11 @@ export class Computer extends Sandbox {
     expect(bytes).toBeGreaterThan(1e6);
     expect(bytes).toBeLessThan(60e6);
 
-    await this.installed(["demo", "board"]);
+    const env = {
+      ...this.env,
+      NODE_OPTIONS: `--import=${new URL("../support/terminal.mjs", import.meta.url)}`,
+    };
+    const demo = await run("lineage", ["demo", "board"], { cwd: this.root, env });
     const board = join(this.root, "board");
     const { tasks } = JSON.parse((await this.installed(["status", "--json"], board)).stdout);
     expect(tasks.map(({ state }) => state)).toEqual(Array(5).fill("done"));
@@ -55,5 +60,6 @@ export class Computer extends Sandbox {
     const cwd = join(this.prefix, "lib");
     const { stdout } = await run("node", ["--input-type=module", "-e", program], { cwd, env: this.env });
     expect(stdout).toBe("brief\n");
+    return demo.stderr;
   }
 }

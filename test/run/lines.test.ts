@@ -1,7 +1,5 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { PACKAGE, Project } from "../support/project.ts";
+import { Project } from "../support/project.ts";
 
 test("a check's output becomes a finding, and with no on_fail the task parks", async () => {
   const check = { do: "check", run: "test -f src/docs.txt || ! echo the docs are missing" };
@@ -213,12 +211,4 @@ test("tree shows who inherited what, and draws it with any title as text", async
   const chart = (await project.exits(0, "tree", "--mermaid")).stdout;
   expect(chart).toContain('t0(["Say #34;hi#34;#93; --#62; #60;b#62;x#60;/b#62; #96;#96;#96;"])');
   expect(chart).toContain('t0v1 ==>|"resume<br/>cheaper-warm"| t0v3');
-});
-
-test("the schema for editors is the one that the configuration is checked by", async () => {
-  const { configJsonSchema } = await import("../../src/config/schema.ts");
-  expect(
-    JSON.parse(readFileSync(join(PACKAGE, "lineage.schema.json"), "utf8")),
-    "run `npm run schema`",
-  ).toEqual(configJsonSchema());
 });

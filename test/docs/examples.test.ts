@@ -1,0 +1,54 @@
+// The docs' shell examples, run as they stand, in order. The agent is the real Claude Code program.
+import { execFile } from "node:child_process";
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { expect, test } from "vitest";
+import { BUILDING, CLAUDE, claudeProject } from "../support/claude.ts";
+import { report, writeFile } from "../support/model.ts";
+import { examplesIn, PAGES } from "./support.ts";
+
+/** These never end, want a terminal or a server, or ask an agent for more than a report. Each has its own tests. */
+const NOT_RUN =
+  /^(demo|worker|mcp|hook|draft|probe|approve|reject|retry)\b|^(ui|continue|handoff|experiment)$|--temporal|^experiment --vary(?!.*--dry-run)/;
+
+const files = { "package.json": JSON.stringify({ scripts: { test: "! grep -r BROKEN src" } }) };
+
+test("the README leads from a bare project to a landed task, and the other pages' examples work there", async () => {
+  const { project } = await claudeProject({ tasks: ["Add a login page"], files }, ({ prompt }) => {
+    if (prompt.includes("Look around")) return [{ text: "It is a small project." }];
+    return prompt.includes(BUILDING) ? [writeFile("src/login.txt", "A form"), report()] : [report()];
+  });
+  symlinkSync(CLAUDE, join(project.bin, "claude"));
+  project.env.npm_config_update_notifier = "false";
+  project.git("rm", "-q", "lineage.yaml");
+  project.git("commit", "-q", "-m", "Start with no configuration");
+
+  // A session made by hand, for `audit` and `advise` to read.
+  const byHand = promisify(execFile)(CLAUDE, ["-p", "Look around"], { cwd: project.root, env: project.env });
+  byHand.child.stdin.end();
+  await byHand;
+
+  const seen = new Set();
+  const runExamplesIn = async (page) => {
+    for (const args of examplesIn(page)) {
+      const line = args.join(" ");
+      if (!NOT_RUN.test(line) && !seen.has(line)) await project.exits(0, ...args);
+      seen.add(line);
+    }
+  };
+  await runExamplesIn("README.md");
+  expect(project.landed()).toContain("add-a-login-page");
+
+  // What the other pages' examples name.
+  project.commit({
+    "specs/001-login/tasks.md": "- [ ] T001 Add the form\n",
+    "src/old-column.mjs": "",
+    "lineage.yaml": `${project.read("lineage.yaml")}checks:\n  worker-deployed: exit 1\n`,
+    "TODO.md": `${project.read("TODO.md")}- [ ] Add a logout button\n`,
+  });
+  // The reference's examples each assume a project of their own.
+  for (const page of PAGES) if (page !== "docs/commands.md") await runExamplesIn(page);
+  expect(project.read("progress.md")).toContain("The fallback");
+  expect(project.read("run.html")).toContain("Add a login page");
+});
