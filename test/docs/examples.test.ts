@@ -45,7 +45,7 @@ test("the README leads from a bare project to a landed task, and the other pages
     "specs/001-login/tasks.md": "- [ ] T001 Add the form\n",
     "src/old-column.mjs": "",
     "lineage.yaml": `${project.read("lineage.yaml")}checks:\n  worker-deployed: exit 1\n`,
-    "TODO.md": `${project.read("TODO.md")}- [ ] Add a logout button\n`,
+    "TODO.md": `${project.read("TODO.md")}- [ ] Add a logout button\n- [ ] Add a profile page\n`,
   });
   // The reference's examples each assume a project of their own.
   for (const page of PAGES) if (page !== "docs/commands.md") await runExamplesIn(page);
