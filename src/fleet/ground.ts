@@ -37,7 +37,6 @@ export async function groundOf({ repository, config, base }: Run, remote: Remote
 
 function refuseUnsupported({ config, backlog }: Run): void {
   const what = [
-    config.line.some(({ kind }) => kind === "race") && "a `race` step",
     config.proposes && "`via: branch` or `via: pr`",
     config.issues && "a backlog of GitHub issues",
     !config.issues && backlog?.close && "a backlog that `bd` manages",

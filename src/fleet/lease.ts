@@ -2,8 +2,9 @@
  * A worker's right to push for one task: a ref on the remote. Every push moves it too, atomically, from the
  * value that this worker left. A successor moves it first, so the remote itself refuses whoever it replaced.
  */
-import { branchOf, safeName } from "../core/task.ts";
+import { ownRef } from "../core/fleet/refs.ts";
 import { InputError } from "../input/input-error.ts";
+import { Queue } from "../process/queue.ts";
 import type { RefMove, Remote } from "../repo/git/remote.ts";
 import type { Repository } from "../repo/repository.ts";
 import { tokenCommit } from "./ground.ts";
@@ -24,31 +25,33 @@ const CLAIM_TRIES = 3;
 export class Lease {
   readonly #by: Claimant;
   readonly #ref: string;
-  readonly #branch: string;
   readonly #epoch: number;
-  #token: string | null = null;
-  #pushed: string | null = null;
+  /** The remote's refs, as they were claimed or last pushed. */
+  readonly #tips = new Map<string, string | null>();
+  /** A race's approaches push side by side, and each push starts from the token that the last one left. */
+  readonly #pushes = new Queue();
 
   constructor(by: Claimant, task: string, epoch: number) {
     this.#by = by;
-    this.#ref = `refs/lineage/leases/${safeName(task)}`;
-    this.#branch = `refs/heads/${branchOf(task)}`;
+    this.#ref = ownRef("leases", task);
     this.#epoch = epoch;
   }
 
-  /** The remote's tip of the task's branch. */
-  get pushed(): string | null {
-    return this.#pushed;
+  tipOf(ref: string): string | null {
+    return this.#tips.get(ref) ?? null;
   }
 
-  /** Fetches the task's branch, and returns who had the lease. Throws LeaseLost when a later claim has it. */
-  async claim(): Promise<string | undefined> {
+  /** Fetches `refs`, and returns who had the lease. Throws LeaseLost when a later claim has it. */
+  async claim(refs: readonly string[] = []): Promise<string | undefined> {
     const { repository, remote } = this.#by;
+    const all = [...new Set([this.#ref, ...refs])];
     for (let tries = 1; ; tries++) {
-      [this.#token = null, this.#pushed = null] = await remote.tipsOf([this.#ref, this.#branch]);
-      const there = [this.#token && this.#ref, this.#pushed && this.#branch].filter((ref) => ref !== null);
+      const tips = await remote.tipsOf(all);
+      for (const [index, ref] of all.entries()) this.#tips.set(ref, tips[index] ?? null);
+      const there = all.filter((ref) => this.tipOf(ref));
       if (there.length > 0) await remote.fetchOnly(there);
-      const message = this.#token ? (await repository.partsOf(this.#token)).message : "";
+      const token = this.tipOf(this.#ref);
+      const message = token ? (await repository.partsOf(token)).message : "";
       const [, epoch = "0", holder] = /^Claim (\d+) by (.*)/.exec(message) ?? [];
       if (Number(epoch) >= this.#epoch) throw new LeaseLost(`${holder} has a later claim, in ${this.#ref}`);
       try {
@@ -60,16 +63,15 @@ export class Lease {
     }
   }
 
-  /** It fails, too, when a person has pushed to the branch meanwhile. */
-  async pushBranch(to: string): Promise<void> {
-    await this.#push([{ ref: this.#branch, from: this.#pushed, to }]);
-    this.#pushed = to;
+  /** It fails, too, when a person has pushed to the ref meanwhile. */
+  push(ref: string, to: string, from = this.tipOf(ref)): Promise<void> {
+    return this.#push([{ ref, from, to }]);
   }
 
   /** False when the base is no longer at `from`. */
   async moveBase(base: string, from: string, to: string): Promise<boolean> {
     try {
-      await this.#push([{ ref: `refs/heads/${base}`, from, to }]);
+      await this.push(`refs/heads/${base}`, to, from);
       return true;
     } catch (error) {
       if (error instanceof InputError && (await this.#by.remote.tipOf(base)) !== from) return false;
@@ -77,30 +79,28 @@ export class Lease {
     }
   }
 
-  /** For a task that has landed. With no lease there, an old holder's push still finds the wrong value. */
-  async remove(): Promise<void> {
-    const moves = [
-      { ref: this.#ref, from: this.#token, to: null },
-      { ref: this.#branch, from: this.#pushed, to: null },
-    ];
-    await this.#by.remote.move(
-      moves.filter(({ from }) => from !== null),
-      { hooks: false },
-    );
+  /** The lease may be among them. With none there, an old holder's push still finds the wrong value. */
+  async remove(refs: readonly string[]): Promise<void> {
+    const moves = refs.map((ref) => ({ ref, from: this.tipOf(ref), to: null })).filter(({ from }) => from);
+    if (moves.length === 0) return;
+    await (refs.includes(this.#ref) ? this.#by.remote.move(moves, { hooks: false }) : this.#push(moves));
   }
 
   /** The lease gets a new value each time, since git does not send the remote a ref that stays as it is. */
-  async #push(moves: readonly RefMove[]): Promise<void> {
+  #push(moves: readonly RefMove[]): Promise<void> {
     const { repository, remote, worker } = this.#by;
-    const to = await tokenCommit(repository, `Claim ${this.#epoch} by ${worker}`);
-    try {
-      await remote.move([{ ref: this.#ref, from: this.#token, to }, ...moves], { hooks: moves.length > 0 });
-    } catch (error) {
-      const [now = null] = await remote.tipsOf([this.#ref]);
-      if (now === this.#token) throw error;
-      // Else the push went through, and only its answer was lost.
-      if (now !== to) throw new LeaseLost(`Another worker has taken ${this.#ref}`);
-    }
-    this.#token = to;
+    return this.#pushes.join(async () => {
+      const to = await tokenCommit(repository, `Claim ${this.#epoch} by ${worker}`);
+      const renewal = { ref: this.#ref, from: this.tipOf(this.#ref), to };
+      try {
+        await remote.move([renewal, ...moves], { hooks: moves.some((move) => move.to) });
+      } catch (error) {
+        const [now = null] = await remote.tipsOf([this.#ref]);
+        if (now === renewal.from) throw error;
+        // Else the push went through, and only its answer was lost.
+        if (now !== to) throw new LeaseLost(`Another worker has taken ${this.#ref}`);
+      }
+      for (const move of [renewal, ...moves]) this.#tips.set(move.ref, move.to);
+    });
   }
 }

@@ -13,11 +13,13 @@ export class Pulse {
   /** What to record if this worker is never heard from again. */
   legacy: Fact[] = [];
   readonly #server: Server;
+  readonly #leaving: AbortSignal;
   readonly #context = Context.current();
   readonly #timer = setInterval(() => this.#context.heartbeat(this.#details), BEAT_MS);
 
   /** Make it within the activity. */
-  constructor(server: Server) {
+  constructor(server: Server, leaving: AbortSignal) {
+    this.#leaving = leaving;
     this.#server = server;
   }
 
@@ -38,13 +40,13 @@ export class Pulse {
    * Throws LeaseLost when the server has given up on this activity. So a worker that was thought dead pushes
    * nothing even before a successor has moved its lease. It waits for a server that is down.
    */
-  async confirm(leaving: AbortSignal): Promise<void> {
+  async confirm(): Promise<void> {
     for (;;) {
       try {
         return await this.#server.client.activity.heartbeat(this.#context.info.taskToken, this.#details);
       } catch (error) {
         if (error instanceof ActivityCancelledError) return;
-        if (error instanceof ActivityNotFoundError || leaving.aborted)
+        if (error instanceof ActivityNotFoundError || this.#leaving.aborted)
           throw new LeaseLost("The run has given up on this worker");
         await sleep(BEAT_MS);
       }

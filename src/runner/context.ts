@@ -14,6 +14,7 @@ import type { Usage } from "../core/usage.ts";
 import type { GitHub } from "../github/gh.ts";
 import { taskVariable } from "../prompts/compose.ts";
 import { render } from "../prompts/templates.ts";
+import type { Remote } from "../repo/git/remote.ts";
 import type { Site } from "../repo/site.ts";
 import type { Worktrees } from "../repo/worktree/worktrees.ts";
 import type { Brakes } from "./brakes.ts";
@@ -31,6 +32,12 @@ export type Progress =
   | { type: "spending"; task: string; visit: number; usage: Usage }
   | { type: "notice"; text: string };
 
+/** Where a fleet's worker offers proposals, whatever `push` says. It pushes only through its lease. */
+export interface Outlet {
+  remote: Remote;
+  push: Remote["push"];
+}
+
 export interface Run extends Site {
   config: Config;
   backlog: BacklogSource | null;
@@ -41,6 +48,7 @@ export interface Run extends Site {
   journal: Journal;
   /** What `auto` learns from, where that is not the journal's journeys. */
   past?: readonly Journey[];
+  outlet?: Outlet;
   brakes: Brakes;
   worktrees: Worktrees;
   onProgress(progress: Progress): void;

@@ -152,11 +152,12 @@ test("the budget counts turns under way on every worker, and what a dead worker 
   orders();
   for (const id of ["a", "b"]) ask(id, { paid: true });
   const turn = { ...bareTurn({ kind: "interrupted" }), usage: { usd: 3 } };
-  noteSpending(board, handOf("a"), 3);
-  expect(tell("a", { events: [{ type: "turn-ended", turn }] })).toEqual([]);
-  noteSpending(board, handOf("a"), 3);
+  noteSpending(board, { hand: handOf("a"), visit: 1, usd: 3 });
+  expect(tell("a", { events: [{ type: "turn-ended", visit: 1, turn }] })).toEqual([]);
+  noteSpending(board, { hand: handOf("a"), visit: 1, usd: 3 });
   expect(orders()).toEqual([]);
-  noteSpending(board, handOf("b"), 2);
+  // Two approaches of a race.
+  for (const visit of [1, 2]) noteSpending(board, { hand: handOf("b"), visit, usd: 1 });
   expect(orders()).toEqual(["brake a spent", "brake b spent"]);
   expect([ask("a", { paid: true }), ask("a", { lands: true })]).toEqual([[], ["grant a x"]]);
 });
@@ -201,20 +202,21 @@ test("the remote refuses a worker that has been replaced, though the base has no
   );
   const base = project.git("rev-parse", "main");
   const refs = () => project.git("-C", remote, "for-each-ref");
+  const branch = "refs/heads/lineage/one";
   const [stale, fresh] = [old.lease(1), next.lease(2)];
   await stale.claim();
   expect(await fresh.claim()).toBe("old");
 
   const before = refs();
   await expect(stale.moveBase("main", base, old.commit)).rejects.toThrow(LeaseLost);
-  await expect(stale.pushBranch(old.commit)).rejects.toThrow(LeaseLost);
+  await expect(stale.push(branch, old.commit)).rejects.toThrow(LeaseLost);
   await expect(old.lease(1).claim()).rejects.toThrow(LeaseLost);
   expect(refs()).toBe(before);
 
-  await fresh.pushBranch(next.commit);
+  await fresh.push(branch, next.commit);
   expect(await fresh.moveBase("main", base, next.commit)).toBe(true);
-  await fresh.remove();
-  await expect(stale.pushBranch(old.commit)).rejects.toThrow(LeaseLost);
+  await fresh.remove([branch, "refs/lineage/leases/one"]);
+  await expect(stale.push(branch, old.commit)).rejects.toThrow(LeaseLost);
   expect(refs()).toBe(`${next.commit} commit\trefs/heads/main`);
 
   const other = old.lease(3);

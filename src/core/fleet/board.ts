@@ -17,8 +17,8 @@ export interface Hand {
   worker: string | null;
   ask: Ask | null;
   landing: boolean;
-  /** What its turn has cost so far. Null between turns. */
-  spending: number | null;
+  /** By visit, what the turn under way has cost so far. Null once the turn has ended. */
+  spending: Record<number, number | null>;
   /** The strongest brake that it has been told of. */
   braked?: Brake["level"];
 }
@@ -51,7 +51,8 @@ export function newBoard(terms: Terms, scope: Board["scope"], tickets: Ticket[])
 
 export function purseOf({ terms, spent, hands }: Board): Purse {
   const purse = new Purse(terms.budget);
-  purse.settle("", { ...NO_USAGE, usd: hands.reduce((sum, hand) => sum + (hand.spending ?? 0), spent) });
+  const underWay = hands.flatMap(({ spending }) => Object.values(spending));
+  purse.settle("", { ...NO_USAGE, usd: underWay.reduce((sum: number, usd) => sum + (usd ?? 0), spent) });
   return purse;
 }
 

@@ -51,9 +51,10 @@ function answerAsks(board: Board, brake: Brake | undefined, now: number): Order[
     busy.add(hand.worker);
     const queued = ask.lands && board.hands.some(({ landing }) => landing);
     if (hand.worker === null || queued || (ask.paid && brake?.level === "spent")) return [];
-    Object.assign(hand, { ask: null, landing: ask.lands, spending: ask.paid ? 0 : null });
+    Object.assign(hand, { ask: null, landing: ask.lands, spending: ask.paid ? {} : hand.spending });
     const allowance = board.terms.budget === null ? null : purseOf(board).allowance;
-    return [{ kind: "grant", hand: hand.id, worker: hand.worker, allowance }];
+    const agents = names.find(({ name }) => name === hand.worker)?.agents ?? [];
+    return [{ kind: "grant", hand: hand.id, worker: hand.worker, agents, allowance }];
   });
 }
 
@@ -72,7 +73,7 @@ function startTasks(board: Board): Order[] {
     orders.push({ kind: "start", hand: id, ticket: { ...ticket } });
     const brief = { ...task, description: "" };
     Object.assign(ticket, { task: brief, journey: undefined, heard: [] });
-    board.hands.push({ id, task: brief, worker: worker.name, ask: null, landing: false, spending: null });
+    board.hands.push({ id, task: brief, worker: worker.name, ask: null, landing: false, spending: {} });
     if (!board.taken.includes(task.id)) board.taken.push(task.id);
   }
   return orders;

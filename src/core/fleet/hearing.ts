@@ -1,7 +1,7 @@
 /** How what a run hears, from its workers, its tasks and a person, changes the board. */
 import { failingStreak, STREAK } from "../schedule/streak.ts";
 import type { Board, Hand } from "./board.ts";
-import { type Greeting, markAfter, type News, type Ticket } from "./protocol.ts";
+import { type Greeting, markAfter, type News, type RunSignals, type Ticket } from "./protocol.ts";
 
 export function greet(board: Board, greeting: Greeting, now: number): void {
   if (greeting.run !== board.terms.run) return;
@@ -20,14 +20,14 @@ export function hear(board: Board, { hand: id, after, events, ask, end }: News):
   // Also when its worker has died: the task's workflow outlives that, and speaks next.
   hand.landing = false;
   for (const event of events) {
-    if (event.type === "turn-started") hand.spending ??= 0;
+    if (event.type === "turn-started") hand.spending[event.visit] ??= 0;
     if (event.type !== "turn-ended") continue;
     board.spent += event.turn.usage.usd ?? 0;
-    hand.spending = null;
+    hand.spending[event.visit] = null;
   }
   if (ask || end) board.hands = board.hands.filter((each) => each !== hand);
   if (ask) {
-    board.hands.push({ ...hand, ask, spending: null });
+    board.hands.push({ ...hand, ask });
     board.workers = board.workers.filter(({ name }) => name !== ask.silent);
   }
   if (end) close(board, hand, ticket, end);
@@ -43,9 +43,9 @@ function close(board: Board, hand: Hand, ticket: Ticket, { held, ...ended }: Non
   if (worker && held?.pausesRun) Object.assign(worker, { state: "unfit", why: held.reason });
 }
 
-export function noteSpending(board: Board, id: string, usd: number): void {
+export function noteSpending(board: Board, { hand: id, visit, usd }: RunSignals["spending"]): void {
   const hand = board.hands.find((each) => each.id === id);
-  if (hand && hand.spending !== null) hand.spending = usd;
+  if (hand && hand.spending[visit] !== null) hand.spending[visit] = usd;
 }
 
 /** A word counts if whoever said it had seen all that the task has done. So one that comes twice counts once. */

@@ -75,6 +75,8 @@ export interface Ask {
 
 export interface Grant {
   worker: string;
+  /** Those that it serves. Empty for all. */
+  agents: string[];
   /** What is left of the run's budget, if it has one. */
   allowance: number | null;
 }
@@ -106,8 +108,8 @@ export interface Ending {
 export interface RunSignals {
   greeting: Greeting;
   news: News;
-  /** What the turn under way has cost so far. */
-  spending: { hand: string; usd: number };
+  /** What a turn under way has cost so far. */
+  spending: { hand: string; visit: number; usd: number };
   reopened: Ticket;
   stop: { now: boolean };
 }

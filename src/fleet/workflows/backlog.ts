@@ -37,7 +37,7 @@ export async function backlogWorkflow(board: Board): Promise<Ending> {
   );
   on(
     "spending",
-    noting(({ hand, usd }) => noteSpending(board, hand, usd)),
+    noting((spending) => noteSpending(board, spending)),
   );
   on(
     "reopened",
@@ -81,7 +81,11 @@ async function carryOut({ terms }: Board, order: Order): Promise<void> {
   }
   const sent =
     order.kind === "grant"
-      ? send(order.hand, "granted", { worker: order.worker, allowance: order.allowance })
+      ? send(order.hand, "granted", {
+          worker: order.worker,
+          agents: order.agents,
+          allowance: order.allowance,
+        })
       : send(order.hand, "braked", order.brake);
   // The task has just ended, and its news is on the way.
   await sent.catch(() => {});

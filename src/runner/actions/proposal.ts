@@ -36,6 +36,9 @@ interface Offering {
   head: string | null;
 }
 
+/** As people know it. A fleet's worker works on a copy with another name. */
+const baseOf = ({ config, base }: Run): string => config.base ?? base;
+
 /** Undefined when the commit has yet to be made, or must be made anew. Throws an InputError when the host fails. */
 export async function offer(
   run: Run,
@@ -46,9 +49,9 @@ export async function offer(
   const proposal = proposalOf(visit);
   if (!proposal) return undefined;
   await releaseWorktrees(run, journey);
-  const { repository, config, github } = run;
+  const { repository, config, github, outlet } = run;
   const branch = branchOf(journey.task.id);
-  const remote = config.remote === null ? null : new Remote(repository, config.remote);
+  const remote = outlet?.remote ?? (config.remote === null ? null : new Remote(repository, config.remote));
   const pushed = remote && (await remote.tipOf(branch));
   const head = remote && via === "pr" ? await headName(github, await remote.address(), branch) : null;
   const offering = { run, journey, proposal, branch, remote, pushed, head };
@@ -58,7 +61,7 @@ export async function offer(
   if (move.kind === "decline") return { type: "broke", visit: visit.number, reason: move.reason };
   const pull = move.kind === "offer" ? await publish(offering, move.pull) : await leave(offering, move);
   // Git's configuration takes one writer at a time.
-  if (!visit.offer) await run.landings.join(() => useTickMerge(run));
+  if (!visit.offer && !outlet) await run.landings.join(() => useTickMerge(run));
   const reason = reasonOf(offering, move, pull);
   // What was never put before anybody cannot later be found deleted.
   if (move.kind === "leave" && !pull) return { type: "held", reason, pausesRun: false };
@@ -67,7 +70,8 @@ export async function offer(
 
 async function whereabouts({ run, journey, branch, remote, pushed, head }: Offering): Promise<Whereabouts> {
   const proposals = proposalsOf(journey.visits);
-  const own = proposals.some(({ commit }) => commit === pushed);
+  // A fleet has pushed the work itself, before there was a proposal.
+  const own = proposals.some(({ commit, work }) => pushed === commit || pushed === work.commit);
   return {
     baseTip: await baseTip(run),
     local: await localState(run.repository, branch, proposals),
@@ -80,8 +84,8 @@ async function publish(offering: Offering, pull: PullRequest | undefined): Promi
   const { run, proposal, branch, remote, pushed } = offering;
   await run.repository.git.run(["update-ref", `refs/heads/${branch}`, proposal.commit]);
   if (remote && pushed !== proposal.commit) {
-    await remote.requirePublished(run.base, proposal.work.base);
-    await remote.push(branch, pushed, proposal.commit);
+    await remote.requirePublished(baseOf(run), proposal.work.base);
+    await (run.outlet ?? remote).push(branch, pushed, proposal.commit);
   }
   return describe(offering, pull);
 }
@@ -121,7 +125,7 @@ async function describe(
   ]);
   return openPull(github, {
     head,
-    base: run.base,
+    base: baseOf(run),
     title: oneLine(closingNothing(message), MAX_TITLE),
     body: text,
   });
@@ -134,10 +138,10 @@ function reasonOf(
 ): string {
   const waits = pull
     ? `It waits to be merged: ${pull.url}`
-    : `It waits for ${branch} to be merged into ${run.base}.`;
+    : `It waits for ${branch} to be merged into ${baseOf(run)}.`;
   if (move.kind === "offer") return waits;
   return {
-    merged: `Its pull request is merged, and ${run.base} has yet to get the work: ${pull?.url}`,
+    merged: `Its pull request is merged, and ${baseOf(run)} has yet to get the work: ${pull?.url}`,
     foreign: `${remote?.name}/${branch} has commits that this clone did not push, so it is left as it is. ${waits}`,
     taken: `You have ${branch} checked out, or have committed to it, so it is left as it is. ${waits}`,
   }[move.why];
