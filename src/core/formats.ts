@@ -13,6 +13,7 @@ export const FORMATS = {
   spending: 1,
   family: 1,
   fleetNote: 1,
+  fleetBranch: 1,
   /** What `--json` prints, and what `notify` is given. */
   output: 1,
 } as const;

@@ -4,11 +4,12 @@ import { InputError } from "../input/input-error.ts";
 import { baseTip } from "../repo/site.ts";
 import type { Run } from "../runner/context.ts";
 import { type FleetNote, fleetNote, keepFleetNote } from "../runner/journal/fleet-note.ts";
-import { type RunOptions } from "../runner/run.ts";
+import type { RunOptions } from "../runner/run.ts";
 import { passOnWords } from "./follow.ts";
 import { type Ground, mismatch } from "./ground.ts";
 import { Mirror } from "./mirror.ts";
-import { causeOf, Server } from "./server.ts";
+import { causeOf, type KnownRun, type Server } from "./server.ts";
+import { share, takeInShared } from "./share.ts";
 
 export interface FleetOptions extends Omit<RunOptions, "jobs" | "repair"> {
   address: string;
@@ -35,21 +36,55 @@ export async function attach(start: Start): Promise<FleetNote | undefined> {
       fix: "Give that address, or end the run with `lineage stop`.",
     });
   }
-  const going = await server.runOf(ground.fleet);
-  const refusal = going && going.badge.version !== ground.version && mismatch(ground, going.badge);
+  const last = await server.lastRunOf(ground.fleet);
+  const refusal = last?.going && last.badge.version !== ground.version && mismatch(ground, last.badge);
   if (refusal) throw refusal;
-  if (known?.going) await new Mirror({ ...run, server, onProgress: () => {} }, known).follow({ wait: false });
-  if (!going && !known?.going) return undefined;
-  run.notice(
-    "Attached to the run that is going. It keeps the tasks and the budget that it was started with.",
-  );
-  return known?.going || !going ? known : noteOf(start, going.firstExecution);
+  const note = (known?.going && (await caughtUp(start, known))) || (await join(start, last));
+  if (note)
+    run.notice(
+      "Attached to the run that is going. It keeps the tasks and the budget that it was started with.",
+    );
+  return note;
 }
 
-export async function noteOf({ run, ground, options }: Start, execution: string): Promise<FleetNote> {
-  const { fleet: workflow, base, remote } = ground;
-  const where = { address: options.address, workflow, base, remote: remote.name };
-  const note = { ...where, read: { execution, event: 0 }, going: true, tasks: [], tip: await baseTip(run) };
+/** Undefined when the run has ended. */
+async function caughtUp({ run, server }: Start, note: FleetNote): Promise<FleetNote | undefined> {
+  await new Mirror({ ...run, server, onProgress: () => {} }, note).follow({ wait: false });
+  return note.going ? note : undefined;
+}
+
+/** The remote has the begun tasks as the last run found them, and the server has what that run did. */
+async function join(start: Start, last: KnownRun | undefined): Promise<FleetNote | undefined> {
+  const { run, ground } = start;
+  await ground.remote.fetch(ground.base);
+  const before = await takeInShared(run, placeOf(ground));
+  if (!last || fleetNote(run.repository.records)?.run === last.badge.run) return undefined;
+  const named = before?.going === last.badge.run;
+  if (!last.going) return named ? caughtUp(start, await noteOf(start, last)) : undefined;
+  // Two clones started at once, and the one that lost wrote last.
+  if (!named) await share(run, placeOf(ground), { before, going: last.badge.run });
+  return noteOf(start, last);
+}
+
+export function placeOf({ remote, base }: Ground): Pick<FleetNote, "remote" | "base"> {
+  return { remote: remote.name, base };
+}
+
+export async function noteOf(
+  { run, ground, options }: Start,
+  { badge, firstExecution: execution }: Pick<KnownRun, "badge" | "firstExecution">,
+): Promise<FleetNote> {
+  const note = {
+    address: options.address,
+    workflow: ground.fleet,
+    run: badge.run,
+    earlier: run.journal.history.journeys.length,
+    ...placeOf(ground),
+    read: { execution, event: 0 },
+    going: true,
+    tasks: [],
+    tip: await baseTip(run),
+  };
   keepFleetNote(run.repository.records, note);
   return note;
 }

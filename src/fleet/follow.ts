@@ -6,7 +6,7 @@ import { letters } from "../runner/journal/inbox.ts";
 import { Journal } from "../runner/journal/journal.ts";
 import { lockHolder } from "../runner/journal/lock.ts";
 import { Mirror } from "./mirror.ts";
-import { causeOf, Server } from "./server.ts";
+import { causeOf, Server, STOPPED_UNATTENDED } from "./server.ts";
 import { reopenedIn } from "./tickets.ts";
 
 const CATCH_UP_MS = 60_000;
@@ -48,7 +48,8 @@ export function askFleetToStop(note: FleetNote, now: boolean): Promise<void> {
   const { workflow, tasks } = note;
   return withServer(note, async (server) => {
     await server.signal(workflow, "stop", { now });
-    if ((now || tasks.length === 0) && !(await server.isAttended(workflow))) await server.terminate(workflow);
+    if ((now || tasks.length === 0) && !(await server.isAttended(workflow)))
+      await server.terminate(workflow, STOPPED_UNATTENDED);
   });
 }
 

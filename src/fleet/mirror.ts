@@ -2,7 +2,14 @@
 import { rmSync } from "node:fs";
 import { isGrpcServiceError } from "@temporalio/client";
 import type { Event } from "../core/events.ts";
-import { type Ending, type Greeting, type Mark, markAfter, type News } from "../core/fleet/protocol.ts";
+import {
+  type Ending,
+  type Greeting,
+  handPrefix,
+  type Mark,
+  markAfter,
+  type News,
+} from "../core/fleet/protocol.ts";
 import { Remote } from "../repo/git/remote.ts";
 import type { Repository } from "../repo/repository.ts";
 import type { Progress } from "../runner/context.ts";
@@ -10,6 +17,7 @@ import { type FleetNote, keepFleetNote } from "../runner/journal/fleet-note.ts";
 import { letters, lineOf } from "../runner/journal/inbox.ts";
 import { type Journal, readEvents } from "../runner/journal/journal.ts";
 import { type Server, STOPPED_UNATTENDED, valueOf } from "./server.ts";
+import { shareEnding } from "./share.ts";
 import { marksOf } from "./tickets.ts";
 
 type Service = Server["connection"]["workflowService"];
@@ -34,6 +42,7 @@ export class Mirror {
   readonly #marks: Map<string, Mark>;
   readonly #greeted = new Map<string, string>();
   #fetched = false;
+  #completed = false;
 
   constructor(watch: Watch, note: FleetNote) {
     this.#watch = watch;
@@ -43,10 +52,14 @@ export class Mirror {
 
   /** Takes in what has happened so far or, with `wait`, all until the run ends. Safe to kill, and to repeat. */
   async follow({ wait }: { wait: boolean }): Promise<void> {
+    if (!this.ending) await this.#read(wait);
+    if (this.ending) await this.#conclude();
+  }
+
+  async #read(wait: boolean): Promise<void> {
     const { server, repository } = this.#watch;
     const { note } = this;
-    let nextPageToken: Uint8Array | undefined;
-    while (!this.ending) {
+    for (let nextPageToken: Uint8Array | undefined; ; ) {
       const { execution } = note.read;
       const page = await server.connection.workflowService
         .getWorkflowExecutionHistory({
@@ -60,13 +73,11 @@ export class Mirror {
       for (const event of page?.history?.events ?? []) {
         if (Number(event.eventId) <= note.read.event) continue;
         const next = await this.#take(event);
+        // The ending counts as unread until it has been acted on.
+        if (this.ending) return;
         note.read = next ? { execution: next, event: 0 } : { execution, event: Number(event.eventId) };
       }
-      if (this.ending) {
-        await this.#fetch();
-        await this.#forwardBranches();
-        Object.assign(note, { going: false, tasks: [] });
-      }
+      if (this.ending) return;
       keepFleetNote(repository.records, note);
       const moved = note.read.execution !== execution;
       nextPageToken = !moved && page?.nextPageToken.length ? page.nextPageToken : undefined;
@@ -78,7 +89,8 @@ export class Mirror {
   async #afterExpiry(error: unknown): Promise<undefined> {
     if (!isGrpcServiceError(error) || Number(error.code) !== NOT_FOUND) throw error;
     const { note } = this;
-    const execution = (await this.#watch.server.runOf(note.workflow))?.execution;
+    const last = await this.#watch.server.lastRunOf(note.workflow);
+    const execution = last?.badge.run === note.run ? last.execution : undefined;
     if (execution === note.read.execution) throw error;
     this.#notice(
       "The server no longer has a part of the run's history, so some visits will be missing here.",
@@ -97,21 +109,28 @@ export class Mirror {
     const memo = event.workflowPropertiesModifiedEventAttributes?.upsertedMemo?.fields;
     const want = await valueOf<string | null>(memo?.want);
     if (want) this.#notice(want);
+    for (const { task, text } of (await valueOf<{ task: string; text: string }[]>(memo?.lost)) ?? []) {
+      this.note.tasks = this.note.tasks.filter((each) => each !== task);
+      this.#notice(text);
+    }
 
     const completed = event.workflowExecutionCompletedEventAttributes;
+    this.#completed ||= Boolean(completed);
     if (completed) this.ending = await valueOf<Ending>(completed.result?.payloads?.[0]);
     const cause =
       event.workflowExecutionFailedEventAttributes?.failure?.message ??
       (event.workflowExecutionTerminatedEventAttributes && "it was terminated") ??
       (event.workflowExecutionCanceledEventAttributes && "it was cancelled");
-    if (cause) this.ending = { taken: [], interrupted: false, halt: `Temporal ended the run: ${cause}.` };
+    const halt = `Temporal ended the run: ${cause}. The work is kept, and the next run goes on with it.`;
+    if (cause) this.ending = { taken: this.note.tasks, interrupted: false, halt };
     if (event.workflowExecutionTerminatedEventAttributes?.reason === STOPPED_UNATTENDED)
       this.ending = { taken: this.note.tasks, interrupted: true };
     return event.workflowExecutionContinuedAsNewEventAttributes?.newExecutionRunId ?? undefined;
   }
 
   async #takeNews(news: News | undefined): Promise<void> {
-    if (!news) return;
+    // A task of a run that was cut short may still speak, to the next.
+    if (!news?.hand.startsWith(handPrefix(this.note.workflow, this.note.run))) return;
     const { journal, repository, onProgress } = this.#watch;
     const { task, after, events, end } = news;
     this.note.tasks = [...this.note.tasks.filter((each) => each !== task), ...(end ? [] : [task])];
@@ -155,13 +174,13 @@ export class Mirror {
     this.#fetched = true;
   }
 
-  /** A branch that a local run had begun must not stay behind, or the next local run would take it for the work. */
-  async #forwardBranches(): Promise<void> {
-    const { repository } = this.#watch;
-    for (const branch of await repository.branches("lineage/")) {
-      const refspec = `refs/remotes/${this.note.remote}/${branch}:refs/heads/${branch}`;
-      await repository.git.attempt(["fetch", "-q", "--no-write-fetch-head", ".", refspec]);
-    }
+  async #conclude(): Promise<void> {
+    const { note } = this;
+    const { repository, journal, server } = this.#watch;
+    if (!this.#completed) await server.terminateTasks(note.workflow, note.run);
+    await this.#fetch();
+    await shareEnding({ repository, journal, notice: (text) => this.#notice(text) }, note);
+    keepFleetNote(repository.records, Object.assign(note, { going: false, tasks: [] }));
   }
 
   #notice(text: string): void {

@@ -1,7 +1,19 @@
 /** The Temporal server, as a client sees it. */
-import { Client, Connection, defaultPayloadConverter, WorkflowNotFoundError } from "@temporalio/client";
+import {
+  Client,
+  Connection,
+  defaultPayloadConverter,
+  type WorkflowExecutionDescription,
+  WorkflowNotFoundError,
+} from "@temporalio/client";
 import { loadClientConnectConfig } from "@temporalio/envconfig";
-import type { Badge, RunSignals, TaskSignals } from "../core/fleet/protocol.ts";
+import {
+  type Badge,
+  handPrefix,
+  type Loss,
+  type RunSignals,
+  type TaskSignals,
+} from "../core/fleet/protocol.ts";
 import { oneLine } from "../core/text.ts";
 import { InputError, messageOf } from "../input/input-error.ts";
 import { dataConverter } from "./codec.ts";
@@ -11,6 +23,21 @@ type Payload = Parameters<typeof defaultPayloadConverter.fromPayload>[0];
 type Options = ReturnType<typeof loadClientConnectConfig>["connectionOptions"];
 
 export type Settings = Pick<Options, "tls" | "metadata"> & { address: string; apiKey?: string };
+
+export interface KnownRun {
+  badge: Badge;
+  execution: string;
+  firstExecution: string;
+  going: boolean;
+  /** It was terminated, was cancelled or failed. */
+  cutShort: boolean;
+}
+
+const HOW_CLOSED: Record<string, string> = {
+  TERMINATED: "was terminated",
+  CANCELLED: "was cancelled",
+  FAILED: "has failed",
+};
 
 const CONNECT_MS = 5000;
 const CALL_MS = 15_000;
@@ -54,21 +81,30 @@ export class Server {
     }
   }
 
+  /** The fleet's newest run, for as long as the server remembers it. */
+  async lastRunOf(fleet: string): Promise<KnownRun | undefined> {
+    const found = await this.#describe(fleet);
+    if (!found) return undefined;
+    const { status, memo, runId, raw } = found;
+    const [going, cutShort] = [isGoing(status), !isGoing(status) && status.name !== "COMPLETED"];
+    const firstExecution = raw.workflowExecutionInfo?.firstRunId || runId;
+    return { badge: memo?.badge as Badge, execution: runId, firstExecution, going, cutShort };
+  }
+
   /** The fleet's run, if one is going. */
-  async runOf(
-    fleet: string,
-  ): Promise<{ badge: Badge; execution: string; firstExecution: string } | undefined> {
-    try {
-      const { status, memo, runId, raw } = await this.#soon(() =>
-        this.client.workflow.getHandle(fleet).describe(),
-      );
-      const firstExecution = raw.workflowExecutionInfo?.firstRunId || runId;
-      const going = status.name === "RUNNING" || status.name === "CONTINUED_AS_NEW";
-      return going ? { badge: memo?.badge as Badge, execution: runId, firstExecution } : undefined;
-    } catch (error) {
-      if (error instanceof WorkflowNotFoundError) return undefined;
-      throw error;
+  async runOf(fleet: string): Promise<KnownRun | undefined> {
+    const last = await this.lastRunOf(fleet);
+    return last?.going ? last : undefined;
+  }
+
+  async closedOf(hands: readonly string[]): Promise<Loss[]> {
+    const losses: Loss[] = [];
+    for (const hand of hands) {
+      const status = (await this.#describe(hand))?.status;
+      if (!status) losses.push({ hand, how: "was deleted" });
+      else if (!isGoing(status)) losses.push({ hand, how: HOW_CLOSED[status.name] ?? "has closed" });
     }
+    return losses;
   }
 
   /** A workflow that has ended has no need to hear it. */
@@ -77,11 +113,7 @@ export class Server {
     name: Name,
     value: Signals[Name],
   ): Promise<void> {
-    try {
-      await this.#soon(() => this.client.workflow.getHandle(workflow).signal(name, value));
-    } catch (error) {
-      if (!(error instanceof WorkflowNotFoundError)) throw error;
-    }
+    await this.#soon(() => this.client.workflow.getHandle(workflow).signal(name, value)).catch(ifNotFound);
   }
 
   /** Whether any worker is up to move the run on. It asks more than once, since a frozen one may swallow the question. */
@@ -100,26 +132,41 @@ export class Server {
     return false;
   }
 
-  /** Ends the run and its tasks' workflows, which needs no worker. */
-  async terminate(fleet: string): Promise<void> {
-    const { workflow } = this.client;
-    const end = (id: string): Promise<unknown> =>
-      this.#soon(() => workflow.getHandle(id).terminate(STOPPED_UNATTENDED)).catch((error: unknown) => {
-        if (!(error instanceof WorkflowNotFoundError)) throw error;
-      });
-    // The tasks go first, so that none can outlive this and speak to the next run.
-    const query = `WorkflowId STARTS_WITH "${fleet}/" AND ExecutionStatus = "Running"`;
-    for await (const { workflowId } of workflow.list({ query })) await end(workflowId);
-    await end(fleet);
+  /** It needs no worker. */
+  terminate(workflow: string, reason: string): Promise<void> {
+    return this.#soon(() => this.client.workflow.getHandle(workflow).terminate(reason)).then(
+      () => {},
+      ifNotFound,
+    );
+  }
+
+  /** A run's tasks outlive it. Left going, they would pay for turns that nobody records. */
+  async terminateTasks(fleet: string, run: string): Promise<void> {
+    const query = `WorkflowId STARTS_WITH "${handPrefix(fleet, run)}" AND ExecutionStatus = "Running"`;
+    for await (const { workflowId } of this.client.workflow.list({ query }))
+      await this.terminate(workflowId, "Its run has ended");
   }
 
   close(): Promise<void> {
     return this.connection.close();
   }
 
+  #describe(workflow: string): Promise<WorkflowExecutionDescription | undefined> {
+    return this.#soon(() => this.client.workflow.getHandle(workflow).describe()).catch(ifNotFound);
+  }
+
   #soon<Result>(call: () => Promise<Result>): Promise<Result> {
     return this.connection.withDeadline(Date.now() + CALL_MS, call);
   }
+}
+
+function isGoing({ name }: { name: string }): boolean {
+  return name === "RUNNING" || name === "CONTINUED_AS_NEW";
+}
+
+function ifNotFound(error: unknown): undefined {
+  if (error instanceof WorkflowNotFoundError) return undefined;
+  throw error;
 }
 
 /** The SDK wraps gRPC's error, which is the one that says what is wrong. */

@@ -1,9 +1,7 @@
 /** `run --temporal`: starts a fleet's run, or attaches to the one that is going, and follows it. */
-import { type Ending } from "../core/fleet/protocol.ts";
-import { type TakenTurn, usageOf } from "../core/journey/state.ts";
+import type { Ending } from "../core/fleet/protocol.ts";
 import { endOf, queueOf } from "../core/schedule/schedule.ts";
 import type { TaskStatus } from "../core/status.ts";
-import { sumUsage } from "../core/usage.ts";
 import { Obstacle } from "../repo/site.ts";
 import type { Run } from "../runner/context.ts";
 import { withNotify } from "../runner/notify.ts";
@@ -35,14 +33,12 @@ export function runFleet(options: FleetOptions): Promise<RunResult> {
 async function conduct(start: Start): Promise<RunResult> {
   const { run, ground, server, options } = start;
   const { history } = run.journal;
-  const turns = (): TakenTurn[] =>
-    history.journeys.flatMap(({ visits }) => visits.flatMap((visit) => visit.turns));
-  const before = new Set(turns());
   const look = async (): Promise<TaskStatus[]> =>
     withRequested(await statusesOf(run, history, await listedTasks(run)), options);
+  const going = await attach(start);
   const scope = scopeOf(await look(), options, run.config);
-
-  const note = (await attach(start)) ?? (await begin(start, scope, look));
+  const note = going ?? (await begin(start, scope, look));
+  const spent = history.meter();
   const mirror = note && new Mirror({ ...run, server }, note);
   if (mirror) await watch(start, mirror);
   const ending: Ending | undefined = mirror ? mirror.ending : { taken: [], interrupted: false };
@@ -50,7 +46,9 @@ async function conduct(start: Start): Promise<RunResult> {
 
   const statuses = await look();
   const taken = ending?.taken ?? note?.tasks ?? [];
-  const halt = queueOf(statuses, scope, new Set(taken)).length > 0 ? ending?.halt : undefined;
+  // A workflow may be ended before its task has a journey.
+  const begun = new Set(taken.filter((id) => history.journeyOf(id)));
+  const halt = queueOf(statuses, scope, begun).length > 0 ? ending?.halt : undefined;
   const redBase = ending?.redBase && { ...ending.redBase, repairable: false };
   const stops = {
     interrupted: ending?.interrupted ?? true,
@@ -61,8 +59,8 @@ async function conduct(start: Start): Promise<RunResult> {
     end: endOf(statuses, scope, stops),
     statuses,
     taken,
-    spent: sumUsage(turns().flatMap((turn) => (before.has(turn) ? [] : [turn.usage]))),
-    usage: sumUsage(history.journeys.flatMap((journey) => journey.visits.map(usageOf))),
+    spent: spent(),
+    usage: history.usage,
     redBase,
     halt,
     test: run.config.test,

@@ -5,7 +5,13 @@ import { hostname } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { DefaultLogger, NativeConnection, Runtime, Worker } from "@temporalio/worker";
-import { type Badge, type Greeting, workerQueue, workflowQueue } from "../core/fleet/protocol.ts";
+import {
+  type Badge,
+  type Greeting,
+  type RunActivities,
+  workerQueue,
+  workflowQueue,
+} from "../core/fleet/protocol.ts";
 import { agentsOn } from "../core/line.ts";
 import { suggest } from "../core/nearest.ts";
 import { safeName } from "../core/task.ts";
@@ -109,6 +115,8 @@ async function work(post: Post): Promise<void> {
       bundlerOptions: { webpackConfigHook: withWorkersPackages },
       // Each poll of a worker that has frozen swallows a workflow's next step, until that times out.
       maxConcurrentWorkflowTaskPolls: 2,
+      activities: { closedOf: (hands) => server.closedOf(hands) } satisfies RunActivities,
+      maxConcurrentActivityTaskPolls: 1,
       stickyQueueScheduleToStartTimeout: "2s",
     }),
     await Worker.create({
@@ -148,12 +156,17 @@ function withWorkersPackages<Config extends { resolve?: { modules?: string[] } }
 async function attend(post: Post, until: AbortSignal): Promise<void> {
   const { run, ground, server, self } = post;
   let greeting: Greeting | undefined;
-  let [greeted, away] = [0, false];
+  let [greeted, away, cleared] = [0, false, ""];
   const greet = (): Promise<void> | undefined =>
     greeting && server.signal(ground.fleet, "greeting", greeting);
   while (!until.aborted) {
     try {
-      const badge = (await server.runOf(ground.fleet))?.badge;
+      const last = await server.lastRunOf(ground.fleet);
+      const badge = last?.going ? last.badge : undefined;
+      if (last?.cutShort && last.badge.run !== cleared) {
+        await server.terminateTasks(ground.fleet, last.badge.run);
+        cleared = last.badge.run;
+      }
       if (badge && badge.run !== greeting?.run) {
         const checking: Greeting = { ...self, run: badge.run, state: "checking" };
         const say = (): Promise<void> => server.signal(ground.fleet, "greeting", checking);

@@ -18,12 +18,12 @@ import { Queue } from "../process/queue.ts";
 import { recover } from "../repo/recovery.ts";
 import { baseTip, Obstacle } from "../repo/site.ts";
 import { Worktrees } from "../repo/worktree/worktrees.ts";
+import { takeOverFromFleet } from "./after-fleet.ts";
 import { Brakes, forgetStops, watchForStopNow } from "./brakes.ts";
 import type { Progress, Run } from "./context.ts";
 import { drive } from "./drive.ts";
 import { requireHost, takeInMerged } from "./host.ts";
 import { workJobs } from "./jobs.ts";
-import { requireNoFleet } from "./journal/fleet-note.ts";
 import { Journal } from "./journal/journal.ts";
 import { withNotify } from "./notify.ts";
 import { lackOfRoom, requireRoom } from "./preflight/disk.ts";
@@ -139,7 +139,7 @@ export async function withRun<Result>(
 }
 
 async function work(run: Run, options: RunOptions, firstListed: ListedTask[]): Promise<RunResult> {
-  await requireNoFleet(run.repository);
+  await takeOverFromFleet(run);
   const { history } = run.journal;
   const spent = history.meter();
   const taken = new Set<string>();

@@ -91,6 +91,7 @@ export async function statusesOf(
   const { listed, journeys } = withMerged(fromSource, history.journeys, entries);
   const ticked = async (): Promise<ListedTask[]> =>
     tip && config.backlog ? tasksIfReadable(await repository.fileAt(tip, config.backlog)) : [];
+  const fleet = fleetNote(repository.records);
   return statusOf({
     ...(workspace.backlog?.doneBy === "entry"
       ? tickedByEntries(listed, entries, journeys)
@@ -99,7 +100,7 @@ export async function statusesOf(
     entries,
     commits: commits && tip && dayBefore ? await repository.landedCommits(tip, dayBefore) : new Map(),
     journeys,
-    running: new Set((fleetNote(repository.records) ?? lockHolder(repository.records))?.tasks),
+    running: new Set((fleet?.going ? fleet : lockHolder(repository.records))?.tasks),
   });
 }
 

@@ -61,7 +61,7 @@ export class RecordsReader {
       ...["HEAD", "logs/HEAD"].map((name) => join(gitFolderOf(root), name)),
     ];
     const stamp = shortHash(JSON.stringify([holder, fleet, this.#backlogStamp(), files.map(stampOf)]));
-    return { stamp, running: fleet?.going ?? holder !== undefined };
+    return { stamp, running: fleet?.going === true || holder !== undefined };
   }
 
   read(): Promise<Reading> {

@@ -68,6 +68,7 @@ fi
   expect(project.read("TODO.md")).not.toContain("[ ]");
   project.expectEveryCommitGreen();
   expect(onRemote("for-each-ref", "--format=%(refname)").split("\n")).toEqual([
+    "refs/heads/lineage/_fleet",
     "refs/heads/main",
     "refs/lineage/fleet",
   ]);

@@ -42,6 +42,10 @@ export interface Board {
   streak?: string;
   /** Until this time, workers may still be finding the run. */
   gathering?: number;
+  /** When the run last asked whether its tasks' workflows are still going. */
+  rollCall?: number;
+  /** Says what became of the last that was not. */
+  loss?: string;
 }
 
 export function newBoard(terms: Terms, scope: Board["scope"], tickets: Ticket[]): Board {

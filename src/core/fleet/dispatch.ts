@@ -2,7 +2,7 @@
 import { safeName, type Task } from "../task.ts";
 import { type Board, brakeOf, firstAgent, purseOf, queueIn, serves } from "./board.ts";
 import { takeWords } from "./hearing.ts";
-import type { Ask, Brake, Grant, Greeting, Ticket } from "./protocol.ts";
+import { type Ask, type Brake, type Grant, type Greeting, handPrefix, type Ticket } from "./protocol.ts";
 
 export type Order =
   | { kind: "start"; hand: string; ticket: Ticket }
@@ -69,7 +69,7 @@ function startTasks(board: Board): Order[] {
     const worker = [...free].find((each) => serves(each, task, firstAgent(board, ticket)));
     if (!worker) continue;
     free.delete(worker);
-    const id = `${board.terms.fleet}/${board.terms.run}/${++board.started}/${safeName(task.id)}`;
+    const id = `${handPrefix(board.terms.fleet, board.terms.run)}${++board.started}/${safeName(task.id)}`;
     orders.push({ kind: "start", hand: id, ticket: { ...ticket } });
     const brief = { ...task, description: "" };
     Object.assign(ticket, { task: brief, journey: undefined, heard: [] });

@@ -7,7 +7,7 @@ export function endingOf(board: Board, now: number): Ending | undefined {
   if (board.hands.length > 0) return undefined;
   const ending = { taken: board.taken, interrupted: board.stop === "now" };
   const halt = brakeOf(board)?.reason ?? board.streak;
-  if (halt !== undefined || queueIn(board).length === 0) return { ...ending, halt };
+  if (halt !== undefined || queueIn(board).length === 0) return { ...ending, halt: halt ?? board.loss };
   const [first] = board.workers;
   if (!first || now < (board.gathering ?? 0) || board.workers.some(({ state }) => state !== "unfit"))
     return undefined;

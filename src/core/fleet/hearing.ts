@@ -1,7 +1,7 @@
 /** How what a run hears, from its workers, its tasks and a person, changes the board. */
 import { failingStreak, STREAK } from "../schedule/streak.ts";
 import type { Board, Hand } from "./board.ts";
-import { type Greeting, markAfter, type News, type RunSignals, type Ticket } from "./protocol.ts";
+import { type Greeting, type Loss, markAfter, type News, type RunSignals, type Ticket } from "./protocol.ts";
 
 export function greet(board: Board, greeting: Greeting, now: number): void {
   if (greeting.run !== board.terms.run) return;
@@ -41,6 +41,21 @@ function close(board: Board, hand: Hand, ticket: Ticket, { held, ...ended }: Non
   // What would pause a local run, such as a login that has expired, is one machine's trouble here.
   const worker = board.workers.find(({ name }) => name === hand.worker);
   if (worker && held?.pausesRun) Object.assign(worker, { state: "unfit", why: held.reason });
+}
+
+/**
+ * Frees the worker and the landing queue. The task's journey went with its workflow, so it waits for the next
+ * run, which has that from the events. Returns what to say, unless the task had ended after all.
+ */
+export function lose(board: Board, { hand: id, how }: Loss): { task: string; text: string } | undefined {
+  const hand = board.hands.find((each) => each.id === id);
+  const ticket = board.tickets.find(({ task }) => task.id === hand?.task.id);
+  if (!hand || !ticket) return undefined;
+  board.hands = board.hands.filter((each) => each !== hand);
+  for (const usd of Object.values(hand.spending)) board.spent += usd ?? 0;
+  ticket.state = "waiting";
+  board.loss = `The workflow of task ${hand.task.id} ${how}. Its work is kept, and the next run goes on with it.`;
+  return { task: hand.task.id, text: board.loss };
 }
 
 export function noteSpending(board: Board, { hand: id, visit, usd }: RunSignals["spending"]): void {

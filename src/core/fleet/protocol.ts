@@ -105,6 +105,18 @@ export interface Ending {
   interrupted: boolean;
 }
 
+/** A task's workflow that has closed with no last word to its run. `how` follows "It": "was terminated". */
+export interface Loss {
+  hand: string;
+  how: string;
+}
+
+/** What any worker does for a run. */
+export interface RunActivities {
+  /** Those of these workflows that have closed. */
+  closedOf(hands: string[]): Promise<Loss[]>;
+}
+
 export interface RunSignals {
   greeting: Greeting;
   news: News;
@@ -150,3 +162,6 @@ export interface Activities {
 export const workflowQueue = (fleet: string, version: string): string => `${fleet}/v${version}`;
 
 export const workerQueue = (fleet: string, worker: string): string => `${fleet}/${worker}`;
+
+/** How the id of each of a run's tasks' workflows begins. */
+export const handPrefix = (fleet: string, run: string): string => `${fleet}/${run}/`;

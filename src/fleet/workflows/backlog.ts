@@ -3,6 +3,7 @@ import {
   condition,
   continueAsNew,
   ParentClosePolicy,
+  proxyActivities,
   sleep,
   startChild,
   upsertMemo,
@@ -11,13 +12,15 @@ import {
 import type { Board } from "../../core/fleet/board.ts";
 import { dispatch, type Order } from "../../core/fleet/dispatch.ts";
 import { endingOf, wantOf } from "../../core/fleet/ending.ts";
-import { greet, hear, noteSpending } from "../../core/fleet/hearing.ts";
-import type { Ending } from "../../core/fleet/protocol.ts";
+import { greet, hear, lose, noteSpending } from "../../core/fleet/hearing.ts";
+import type { Ending, Loss, RunActivities } from "../../core/fleet/protocol.ts";
 import { on, send } from "./signals.ts";
 import { taskWorkflow } from "./task.ts";
 
 /** Workers look for a run every second. */
 const GATHERING_MS = 5000;
+/** What asking the server about one workflow may take. */
+const LOOK_UP_MS = 200;
 
 export async function backlogWorkflow(board: Board): Promise<Ending> {
   let changed = true;
@@ -55,10 +58,22 @@ export async function backlogWorkflow(board: Board): Promise<Ending> {
       () => {},
     );
 
+  const takeLosses = noting((losses: Loss[]) => {
+    const lost = losses.flatMap((loss) => lose(board, loss) ?? []);
+    if (lost.length > 0) upsertMemo({ lost });
+  });
+  let calling = false;
+
   for (let want: string | null = null; ; ) {
     await condition(() => changed);
     changed = false;
     await Promise.all(dispatch(board, Date.now()).map((order) => carryOut(board, order)));
+    if (!calling && board.hands.length > 0) {
+      calling = true;
+      void callRoll(board)
+        .finally(() => (calling = false))
+        .then(takeLosses, () => {});
+    }
     if (changed && !workflowInfo().continueAsNewSuggested) continue;
     const ending = endingOf(board, Date.now());
     if (ending && !changed) return ending;
@@ -67,6 +82,22 @@ export async function backlogWorkflow(board: Board): Promise<Ending> {
     if (wanted !== want) upsertMemo({ want: wanted });
     want = wanted;
   }
+}
+
+/** Temporal tells of a child's end only to the execution that started it, and a run outlives its executions. */
+async function callRoll(board: Board): Promise<Loss[]> {
+  const patience = board.terms.patienceSeconds * 1000;
+  const hands = board.hands.map(({ id }) => id);
+  board.rollCall ??= Date.now();
+  await sleep(Math.max(1, board.rollCall + patience - Date.now()));
+  board.rollCall = Date.now();
+  const options = {
+    startToCloseTimeout: patience + hands.length * LOOK_UP_MS,
+    retry: { maximumAttempts: 1 },
+  };
+  return proxyActivities<RunActivities>(options)
+    .closedOf(hands)
+    .catch(() => []);
 }
 
 async function carryOut({ terms }: Board, order: Order): Promise<void> {

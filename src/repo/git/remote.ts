@@ -88,6 +88,11 @@ export class Remote {
     return refs.map((ref) => rows.find(([, name]) => name === ref)?.[0] ?? null);
   }
 
+  async refsUnder(prefix: string): Promise<string[]> {
+    const listed = await this.#run(["ls-remote", "--", this.name, `${prefix}*`]);
+    return listed.split("\n").flatMap((row) => row.split("\t")[1] ?? []);
+  }
+
   /** Fetches these, and moves no other ref. */
   async fetchOnly(refspecs: readonly string[]): Promise<void> {
     const quietly = ["-q", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--refmap="];

@@ -19,7 +19,7 @@ import { Lock } from "./lock.ts";
 
 const journalFile = (records: string): string => join(records, "journal.jsonl");
 
-function parseEvent(text: string, file: string, line: number): Event {
+export function parseEvent(text: string, file: string, line: number): Event {
   let record: { v?: unknown; type?: unknown; more?: unknown } | null = null;
   try {
     record = JSON.parse(text) as { v?: unknown };

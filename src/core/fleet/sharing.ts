@@ -1,0 +1,62 @@
+/** How the clones of a fleet come to agree on its begun tasks: what one shares, and what another takes of that. */
+import type { Event } from "../events.ts";
+
+/** The events of one journey. */
+interface Trail {
+  journey: string;
+  givenAsText: boolean;
+  events: Event[];
+}
+
+/** Each task's, oldest first. */
+function trailsOf(events: readonly Event[]): Map<string, Trail[]> {
+  const trails = new Map<string, Trail[]>();
+  for (const event of events) {
+    const own = trails.get(event.task) ?? [];
+    if (event.type === "task-started") {
+      const givenAsText = event.definition.source !== "backlog";
+      trails.set(event.task, [...own, { journey: event.journey, givenAsText, events: [event] }]);
+    } else own.at(-1)?.events.push(event);
+  }
+  return trails;
+}
+
+function hasLanded({ events }: Trail): boolean {
+  return events.some((event) => event.type === "landing-tried" && event.landing.kind === "landed");
+}
+
+/**
+ * The newest journey of each task that was shared before or is among `also`, until the task is done. A task
+ * given as text has no tick, so the clones that saw it begin can learn only from here that it has landed.
+ */
+export function toShare(
+  own: readonly Event[],
+  shared: readonly Event[],
+  { also, done }: Record<"also" | "done", ReadonlySet<string>>,
+): Event[] {
+  const before = new Set(shared.map(({ task }) => task));
+  return [...trailsOf(own)].flatMap(([task, trails]) => {
+    const trail = trails.at(-1);
+    if (!trail) return [];
+    if (trail.givenAsText && before.has(task)) return trail.events;
+    return (before.has(task) || also.has(task)) && !done.has(task) && !hasLanded(trail) ? trail.events : [];
+  });
+}
+
+/**
+ * What to add to a journal so that it has all that is shared. Where the two have parted ways, the shared
+ * journey is added whole and so becomes the newest: it is the one that the remote's branch belongs to.
+ */
+export function lackedBy(own: readonly Event[], shared: readonly Event[]): Event[] {
+  const known = trailsOf(own);
+  return [...trailsOf(shared)].flatMap(([task, [theirs]]) => {
+    const trails = known.get(task) ?? [];
+    const ours = trails.findLast(({ journey }) => journey === theirs?.journey);
+    if (!theirs || !ours) return theirs?.events ?? [];
+    if (ours !== trails.at(-1)) return [];
+    const agree = theirs.events
+      .slice(0, ours.events.length)
+      .every(({ type, at }, index) => type === ours.events[index]?.type && at === ours.events[index].at);
+    return agree ? theirs.events.slice(ours.events.length) : theirs.events;
+  });
+}

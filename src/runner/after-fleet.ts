@@ -1,0 +1,68 @@
+/** What a local run does about a fleet on the same backlog, so that it starts no task a second time. */
+import { InputError } from "../input/input-error.ts";
+import { Remote } from "../repo/git/remote.ts";
+import { baseTip } from "../repo/site.ts";
+import type { Run } from "./context.ts";
+import {
+  FLEET_BRANCH,
+  type FleetBranch,
+  fleetBranch,
+  holds,
+  takeInJourneys,
+} from "./journal/fleet-branch.ts";
+import { fleetNote, keepFleetNote, noteFile, withFleetWork } from "./journal/fleet-note.ts";
+
+/** Takes over the fleet's begun tasks. Throws an InputError while it is going, or has landed what the base lacks. */
+export async function takeOverFromFleet(run: Run): Promise<void> {
+  const { repository } = run;
+  const note = fleetNote(repository.records);
+  if (note?.going) {
+    throw new InputError({
+      cause: `A fleet is working this backlog, through ${note.address}.`,
+      fix: `Watch it with \`lineage run --temporal ${note.address}\`, or end it with \`lineage stop\`. If that server is gone for good, stop its workers, pull, and delete ${noteFile(repository.records)}`,
+    });
+  }
+  const tip = note ? await repository.tipOf(note.base) : null;
+  if (note && (await withFleetWork(repository, tip)) !== tip) throw behind(note.remote, note.base);
+
+  const known = await repository.remoteTipOf(FLEET_BRANCH);
+  const branch = known === null ? undefined : await takeOverBranch(run, note?.run);
+  // Until the branch says that the run has ended, only the note does.
+  if (note && branch?.going !== note.run) keepFleetNote(repository.records, null);
+}
+
+async function takeOverBranch(run: Run, ended: string | undefined): Promise<FleetBranch | undefined> {
+  const { repository, base } = run;
+  const { remote, ref } = await new Remote(repository, run.config.remoteName).upstreamOf(base);
+  const isGoing = (branch: FleetBranch | undefined): boolean =>
+    branch?.base === base && branch.going !== null && branch.going !== ended;
+  let branch = await fleetBranch(repository, remote);
+  if (isGoing(branch)) {
+    // The only time that the network is asked: the run may have ended since the last fetch.
+    await new Remote(repository, remote).fetch(base).catch((error: unknown) => {
+      if (!(error instanceof InputError)) throw error;
+    });
+    branch = await fleetBranch(repository, remote);
+  }
+  if (isGoing(branch)) {
+    throw new InputError({
+      cause: `${remote}/${FLEET_BRANCH} says that a fleet is working this backlog.`,
+      fix: `Attach with \`lineage run --temporal ADDRESS\`, which also takes in a run that has ended. If that server is gone for good, stop its workers, pull, and delete the branch: git push ${remote} :${FLEET_BRANCH}`,
+    });
+  }
+  if (branch?.base !== base) return branch;
+  if (
+    (await holds(repository, ref, branch.tip)) &&
+    !(await holds(repository, await baseTip(run), branch.tip))
+  )
+    throw behind(remote, base);
+  await takeInJourneys(run, remote, branch);
+  return branch;
+}
+
+function behind(remote: string, base: string): InputError {
+  return new InputError({
+    cause: `A fleet has landed work on ${remote}/${base} that your ${base} lacks.`,
+    fix: `Take it in with \`git pull ${remote} ${base}\`, and run again.`,
+  });
+}
