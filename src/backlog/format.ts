@@ -54,6 +54,8 @@ export interface Fault {
 export interface Remarks {
   leftOut: (Remark & { why: string })[];
   notes: Remark[];
+  /** A note that is too grave to wait for `lineage tasks`: it is said wherever the backlog is read. */
+  warning?: string;
   /** Each stops a run from starting. None stops a tick of another task. */
   faults: Fault[];
 }

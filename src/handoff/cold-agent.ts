@@ -13,7 +13,8 @@ import type { TurnEnd } from "../core/turn.ts";
 import type { Usage } from "../core/usage.ts";
 import { InputError } from "../input/input-error.ts";
 import { Ledger } from "../process/ledger.ts";
-import { render, type TemplateName } from "../prompts/templates.ts";
+import { questionPrompt } from "../prompts/compose.ts";
+import type { TemplateName } from "../prompts/templates.ts";
 import type { Checkout } from "./checkout.ts";
 
 export interface ColdAgent {
@@ -61,7 +62,7 @@ export async function coldAgent(
           task: task.id,
           step: template,
           kind: "review",
-          prompt: render(config.templates[template], { ...variables, reports_by: agent.reportsBy }),
+          prompt: questionPrompt(config.templates, template, agent.reportsBy, variables),
           start: { how: "new" },
           session,
           model: chosen.model ?? usual?.model,

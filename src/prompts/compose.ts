@@ -45,6 +45,20 @@ export function agendaOf(templates: Templates, step: AgentStep): string {
   return step.prompt ?? templates[step.kind === "race" ? "build" : step.kind];
 }
 
+/** The prompt of a session that is on no line, and is asked one question. */
+export function questionPrompt(
+  templates: Templates,
+  name: TemplateName,
+  reportsBy: string,
+  own: object,
+): string {
+  const variables = { ...own, reports_by: reportsBy };
+  return render(templates[name], {
+    ...variables,
+    how_to_answer: render(templates["how-to-answer"], variables),
+  });
+}
+
 /** Data cannot close the tag that marks it as data. */
 function enclosed(name: string, text: string): string {
   return text.replaceAll(`</${name}>`, `<\\/${name}>`);

@@ -46,9 +46,10 @@ const TEMPLATES = {
   "wrap-up": ["limit"],
   "take-over": [],
   "ask-brief": [],
-  draft: ["goal", "spec", "listed", "max_tasks"],
-  probe: ["handoff"],
-  "probe-mark": ["answer", "questions"],
+  draft: ["goal", "spec", "listed", "max_tasks", "how_to_answer"],
+  probe: ["handoff", "how_to_answer"],
+  "probe-mark": ["answer", "questions", "how_to_answer"],
+  "how-to-answer": [],
 } as const satisfies Record<string, readonly string[]>;
 
 export type TemplateName = keyof typeof TEMPLATES;

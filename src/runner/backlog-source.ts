@@ -7,7 +7,12 @@ import type { GitHub } from "../github/gh.ts";
 import { InputError } from "../input/input-error.ts";
 import type { Repository } from "../repo/repository.ts";
 
-export function sourceOf({ root }: Repository, config: Config, github: GitHub): BacklogSource | null {
+export function backlogSourceOf(
+  { root }: Repository,
+  config: Config,
+  github: GitHub,
+  notice: (text: string) => void,
+): BacklogSource | null {
   const { backlog, issues, ownBacklog } = config;
   if (ownBacklog) return ownBacklog;
   if (issues) return issueSource(github, issues);
@@ -15,5 +20,5 @@ export function sourceOf({ root }: Repository, config: Config, github: GitHub): 
   const fix = "Create it, or correct the path. It starts at the repository's root.";
   const missing = (): InputError =>
     new InputError(config.complaint(["backlog"], `There is no file ${backlog}.`, fix));
-  return fileSource(root, backlog, missing);
+  return fileSource(root, backlog, missing, notice);
 }

@@ -17,7 +17,7 @@ import { InputError } from "../input/input-error.ts";
 import { WorkLog } from "../repo/log/work-log.ts";
 import { Repository } from "../repo/repository.ts";
 import { Secrets } from "../repo/secrets/secrets.ts";
-import { sourceOf } from "./backlog-source.ts";
+import { backlogSourceOf } from "./backlog-source.ts";
 import { fleetNote, withFleetWork } from "./journal/fleet-note.ts";
 import { lockHolder } from "./journal/lock.ts";
 
@@ -63,7 +63,15 @@ export function workspaceOf(repository: Repository, config: Config, notice: Work
   );
   const secrets = new Secrets(process.env, ...Object.values(config.agents).map(({ env }) => env));
   const github = new GitHub(repository.root);
-  return { repository, config, backlog: sourceOf(repository, config, github), github, log, secrets, notice };
+  return {
+    repository,
+    config,
+    backlog: backlogSourceOf(repository, config, github, notice),
+    github,
+    log,
+    secrets,
+    notice,
+  };
 }
 
 export function baseOf({ repository, config }: Workspace): Promise<string> {

@@ -1,5 +1,9 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { readBacklog, tasksIn, withTasks, withTick } from "../../src/backlog/backlog.ts";
+import { fileSource } from "../../src/backlog/source-file.ts";
+import { scratchFolder } from "../support/project.ts";
 
 const backlog = (text) => readBacklog(Buffer.from(text), "backlog");
 const read = (text) => backlog(text).tasks;
@@ -213,6 +217,18 @@ test("Task Master: one tag is read, and subtasks describe their task", () => {
   expect(read(JSON.stringify({ tasks }))).toEqual(found.tasks);
 });
 
+test("Task Master: the tags that are not read are named, once, wherever the backlog is listed", async () => {
+  const [root, notices, tasks] = [scratchFolder(), [], [{ id: 1, title: "A", status: "pending" }]];
+  const source = fileSource(root, "tasks.json", undefined, (text) => notices.push(text));
+  for (const tags of [{}, { spike: { tasks } }, { spike: { tasks } }]) {
+    writeFileSync(join(root, "tasks.json"), JSON.stringify({ master: { tasks }, ...tags }));
+    expect(await source.list()).toHaveLength(1);
+  }
+  expect(notices).toEqual([
+    expect.stringMatching(/^tasks.json: Only the tag "master".*"spike" are not worked/),
+  ]);
+});
+
 test("Beads: only blocking edges hold a task up, an epic comes after its children, and a tombstone is left out", () => {
   const text = lines(
     issue("epic", { issue_type: "epic" }, { base: "blocks", kid: "blocks" }),
@@ -334,6 +350,14 @@ describe("limits", () => {
     ["YAML", "tasks:\n", "- title: A\n"],
   ])("%s with over 50,000 tasks is refused", (_, head, task) =>
     expect(() => read(head + task.repeat(50_001))).toThrow(/more than 50,000 tasks/),
+  );
+
+  // None of these would parse, so each is refused by a count that comes first.
+  test.each([
+    ["on one line", `# Mine\ntasks: [${"{title: A},".repeat(50_001)}`, 2],
+    ["by id", `tasks:\n${"  a:\n    title: A\n".repeat(50_001)}]`, 100_002],
+  ])("YAML with over 50,000 tasks %s is refused before it is parsed", (_, text, line) =>
+    expect(() => read(text)).toThrow(`backlog:${line}: It has more than 50,000 tasks`),
   );
 
   test("an alias bomb is refused", () => {

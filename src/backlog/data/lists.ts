@@ -1,5 +1,5 @@
 /** Finds the tasks in a tree: at its root, under a key, under a Task Master tag, or in groups. */
-import { count, oneLine } from "../../core/text.ts";
+import { count, listed, oneLine } from "../../core/text.ts";
 import type { Remarks } from "../format.ts";
 import { FLAGS, GROUPS, ID, LISTS, STATUS, TITLE } from "./keys.ts";
 import { type Field, fieldOf, textAt, type Value } from "./value.ts";
@@ -101,8 +101,12 @@ function tagOf(root: Value, remarks: Remarks): Field | undefined {
   if (!tags.some(({ name, value }) => name === "master" || fieldOf(value, ["metadata"]))) return undefined;
   const filled = tags.filter(({ value }) => listsIn(value).length > 0);
   const tag = filled.find(({ name }) => name === "master") ?? filled[0] ?? tags[0];
-  for (const other of filled)
-    if (other !== tag) leaveOut(other, `only the tag "${tag?.key}" is read`, remarks);
+  const unread = filled.filter((other) => other !== tag);
+  for (const other of unread) leaveOut(other, `only the tag "${tag?.key}" is read`, remarks);
+  if (unread.length > 0) {
+    const names = listed(unread.map(({ key }) => `"${oneLine(key, 40)}"`));
+    remarks.warning = `Only the tag "${tag?.key}" is read, so the tasks under ${names} are not worked. Move them to it to have them built.`;
+  }
   return tag;
 }
 

@@ -1,5 +1,5 @@
 /** YAML. Aliases are shared and never expanded, and what they would expand to is counted. */
-import { isAlias, isMap, isScalar, isSeq, type Pair, type ParsedNode, parseDocument } from "yaml";
+import { CST, isAlias, isMap, isScalar, isSeq, Lexer, type Pair, type ParsedNode, parseDocument } from "yaml";
 import { oneLine } from "../../core/text.ts";
 import { MAX_TASKS, tooMany, Unreadable } from "../format.ts";
 import { folded } from "../words.ts";
@@ -8,6 +8,9 @@ import { type Data, type Field, itemsOf, type Scalar, textOf, type Value } from 
 /** As much text as the largest file that is read. Each value counts as some characters more than it has. */
 const MAX_EXPANDED = 20_000_000;
 const VALUE_WEIGHT = 10;
+
+/** Tokens that the lexer adds, and that are not in the text. */
+const LEXER_MARKS = [CST.DOCUMENT, CST.FLOW_END, CST.SCALAR];
 
 const FIRST_LINE = /^[ \t]*(?!#|---|%)\S.*/m;
 const KEY = /^(?:-$|(?:- )?(?:&\S|(?:\{ ?)?["']?[\w$][\w$ -]*["']?:(?: |$)))/;
@@ -37,13 +40,47 @@ export function yamlData(text: string): Data {
   return { syntax: "YAML", text, root: new Converter(text).valueOf(document.contents, 0) };
 }
 
-/** Parsing so many would take seconds, so the outermost dashes or braces are counted first. */
+/** Parsing so many would take seconds, so they are counted first, in each way that YAML can list them. */
 function refuseTooMany(text: string): void {
+  const offset = excessDash(text) ?? excessKey(text) ?? excessInBrackets(text);
+  if (offset !== undefined) throw tooMany(offset);
+}
+
+/** Where the outermost dashes, or braces that start a line, pass the limit. */
+function excessDash(text: string): number | undefined {
   let [least, seen] = [Number.POSITIVE_INFINITY, 0];
   for (const { 0: dash, index } of text.matchAll(/^ *(?:-(?=\s)|\{)/gm)) {
     if (dash.length < least) [least, seen] = [dash.length, 0];
-    if (dash.length === least && ++seen > MAX_TASKS) throw tooMany(index);
+    if (dash.length === least && ++seen > MAX_TASKS) return index;
   }
+  return undefined;
+}
+
+/** Where one table of tasks that are kept by id passes the limit. */
+function excessKey(text: string): number | undefined {
+  const seenByIndent: number[] = [];
+  for (const { 1: margin = "", 2: key, index } of text.matchAll(/^( *)(?:([\w"'.-]+: *(?:\{|$))|[^\s#])/gm)) {
+    const seen = (seenByIndent[margin.length] ?? 0) + (key ? 1 : 0);
+    if (seen > MAX_TASKS) return index;
+    seenByIndent.length = margin.length;
+    seenByIndent.push(seen);
+  }
+  return undefined;
+}
+
+/** Where a pair of brackets that holds more than the limit opens. Only the lexer can tell a bracket from text. */
+function excessInBrackets(text: string): number | undefined {
+  if (text.split(",", MAX_TASKS + 1).length <= MAX_TASKS) return undefined;
+  const open: { offset: number; commas: number }[] = [];
+  let offset = 0;
+  for (const token of new Lexer().lex(text)) {
+    const inner = open.at(-1);
+    if (token === "[" || token === "{") open.push({ offset, commas: 0 });
+    else if (token === "]" || token === "}") open.pop();
+    else if (token === "," && inner && ++inner.commas > MAX_TASKS) return inner.offset;
+    if (!LEXER_MARKS.includes(token)) offset += token.length;
+  }
+  return undefined;
 }
 
 class Converter {
