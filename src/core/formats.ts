@@ -14,6 +14,7 @@ export const FORMATS = {
   family: 1,
   fleetNote: 1,
   fleetBranch: 1,
+  redBase: 1,
   /** What `--json` prints, and what `notify` is given. */
   output: 1,
 } as const;

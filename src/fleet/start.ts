@@ -4,6 +4,7 @@ import { endOf, queueOf } from "../core/schedule/schedule.ts";
 import type { TaskStatus } from "../core/status.ts";
 import { Obstacle } from "../repo/site.ts";
 import type { Run } from "../runner/context.ts";
+import { keepRedBase } from "../runner/journal/red-base.ts";
 import { withNotify } from "../runner/notify.ts";
 import { scopeOf, withRequested } from "../runner/request.ts";
 import { type RunResult, withRun } from "../runner/run.ts";
@@ -50,6 +51,7 @@ async function conduct(start: Start): Promise<RunResult> {
   const begun = new Set(taken.filter((id) => history.journeyOf(id)));
   const halt = queueOf(statuses, scope, begun).length > 0 ? ending?.halt : undefined;
   const redBase = ending?.redBase && { ...ending.redBase, repairable: false };
+  keepRedBase(run.repository.records, redBase);
   const stops = {
     interrupted: ending?.interrupted ?? true,
     redBase: Boolean(redBase),

@@ -25,6 +25,7 @@ import { drive } from "./drive.ts";
 import { requireHost, takeInMerged } from "./host.ts";
 import { workJobs } from "./jobs.ts";
 import { Journal } from "./journal/journal.ts";
+import { keepRedBase } from "./journal/red-base.ts";
 import { withNotify } from "./notify.ts";
 import { lackOfRoom, requireRoom } from "./preflight/disk.ts";
 import { learnSecrets } from "./preflight/own-secrets.ts";
@@ -168,6 +169,7 @@ async function work(run: Run, options: RunOptions, firstListed: ListedTask[]): P
     obstructed = true;
   }
 
+  keepRedBase(run.repository.records, redBase);
   const statuses = await look({ commits: true });
   if (queueOf(statuses, scope, taken).length === 0) halt = undefined;
   const asked: Scope = { ...scope, only: scope.only && new Set([...scope.only, ...taken]) };

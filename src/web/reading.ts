@@ -14,6 +14,7 @@ import { fleetNote } from "../runner/journal/fleet-note.ts";
 import { letters } from "../runner/journal/inbox.ts";
 import { readHistory } from "../runner/journal/journal.ts";
 import { lockHolder } from "../runner/journal/lock.ts";
+import { lastRedBase, redBaseFile } from "../runner/journal/red-base.ts";
 import { listedTasks, statusesOf } from "../runner/workspace.ts";
 import { auditFor } from "./audit.ts";
 import type { Pulse } from "./views/api.ts";
@@ -56,6 +57,7 @@ export class RecordsReader {
     const [holder, fleet] = [lockHolder(records), fleetNote(records)];
     const files = [
       ...["journal.jsonl", "inbox"].map((name) => join(records, name)),
+      redBaseFile(records),
       ...experimentIds(records).map((id) => folderOf(records, id)),
       ...[LOG_FOLDER, ".env"].map((name) => join(root, name)),
       ...["HEAD", "logs/HEAD"].map((name) => join(gitFolderOf(root), name)),
@@ -97,6 +99,7 @@ export class RecordsReader {
       unheard: letters(repository.records).length,
       faults: [...(fault ? [fault.message] : []), ...this.#damage],
       untested: checkout.configured && !checkout.fault && checkout.config.test === null,
+      redBase: (!running && lastRedBase(repository.records)) || null,
       statuses,
       journeys: history.journeys,
       entries,

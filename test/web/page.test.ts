@@ -328,3 +328,17 @@ test("the audit and an experiment are charted, and an export has the audit only 
   expect(readFileSync(file, "utf8")).toContain("by-hand");
   expect(readFileSync(file, "utf8")).not.toContain(project.home);
 });
+
+test("a run that stopped on a red base says so, until a run gets past it", async () => {
+  const project = new Project({ tasks: ["One"], files: { "src/app.txt": "BROKEN" } });
+  const main = (await open((await serve(project)).link)).getByRole("main");
+  await shows(main, "Nothing needs you");
+
+  await project.exits(1, "run");
+  await shows(main, /^The last run stopped on a red base.*failed.*app\.txt:1:BROKEN.*--repair/s);
+
+  project.write({ "src/app.txt": "mended" });
+  project.git("commit", "-qam", "Mend the base");
+  await project.exits(0, "run");
+  await shows(main, /^Every task is done/);
+});

@@ -1,4 +1,5 @@
 /** The first view: what needs a person, then progress and spend. */
+import type { RedBase } from "../../core/check.ts";
 import { awaitedApproval, type Journey, usageOf, type Visit } from "../../core/journey/state.ts";
 import type { LoggedEntry } from "../../core/log/entry.ts";
 import { outcomeOf } from "../../core/log/from-journey.ts";
@@ -58,6 +59,8 @@ export interface Overview {
   /** What could not be read. */
   faults: string[];
   untested: boolean;
+  /** What the last run stopped on, until another begins. */
+  redBase: RedBase | null;
   tasks: TaskRow[];
   waits: StandingWait[];
   usage: Usage;
@@ -68,7 +71,8 @@ export interface Overview {
   byMode: Share[];
 }
 
-export interface Records extends Pick<Overview, "project" | "running" | "unheard" | "faults" | "untested"> {
+export interface Records
+  extends Pick<Overview, "project" | "running" | "unheard" | "faults" | "untested" | "redBase"> {
   statuses: readonly TaskStatus[];
   journeys: readonly Journey[];
   entries: readonly LoggedEntry[];
@@ -78,7 +82,7 @@ const MAX_TOTALS = 240;
 const DAY_MS = 86_400_000;
 
 export function overviewOf(records: Records): Overview {
-  const { project, running, unheard, faults, untested, statuses, journeys, entries } = records;
+  const { project, running, unheard, faults, untested, redBase, statuses, journeys, entries } = records;
   const visits = journeys.flatMap((journey) => journey.visits);
   const withAgent = visits.filter((visit) => visit.turns.length > 0);
   return {
@@ -87,6 +91,7 @@ export function overviewOf(records: Records): Overview {
     unheard,
     faults,
     untested,
+    redBase,
     tasks: statuses.map((status) => rowOf(status, running)),
     waits: openOf(entries).waits,
     usage: sumUsage(visits.map(usageOf)),

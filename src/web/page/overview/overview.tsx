@@ -6,9 +6,11 @@ import { Empty, Notice } from "../parts/layout.tsx";
 import { archive } from "../source.ts";
 import { Attention } from "./attention.tsx";
 import { Progress } from "./progress.tsx";
+import { RedBaseNotice } from "./red-base.tsx";
 import { TaskList } from "./task-list.tsx";
 
-function headlineOf({ tasks, waits }: Overview): string {
+function headlineOf({ tasks, waits, redBase }: Overview): string {
+  if (redBase) return "The last run stopped on a red base";
   const needy = tasks.filter((task) => task.needsPerson).length;
   if (needy > 0) return `${count(needy, "task needs", "tasks need")} you`;
   if (waits.length > 0) return `${count(waits.length, "wait is", "waits are")} open`;
@@ -17,12 +19,18 @@ function headlineOf({ tasks, waits }: Overview): string {
 }
 
 export function OverviewPage({ overview }: { overview: Overview }): VNode {
-  const { tasks, totals, lastDay, untested, running, unheard } = overview;
+  const { tasks, totals, lastDay, untested, running, unheard, redBase } = overview;
   const [last, spent] = [totals.at(-1), cost(lastDay.usage)];
   const open = tasks.filter(({ state }) => state === "open").length;
   // Before the first run, and where a row or a notice asks for one, it has been said already.
   const idle =
-    last && open > 0 && !archive && !running && unheard === 0 && !tasks.some((task) => task.needsPerson);
+    last &&
+    open > 0 &&
+    !archive &&
+    !running &&
+    !redBase &&
+    unheard === 0 &&
+    !tasks.some((task) => task.needsPerson);
   return (
     <>
       <div class="heading">
@@ -33,6 +41,7 @@ export function OverviewPage({ overview }: { overview: Overview }): VNode {
           </p>
         )}
       </div>
+      {redBase && <RedBaseNotice {...redBase} />}
       {untested && <Notice tone="warning" text="No tests are run: lineage.yaml says `test: none`." />}
       {idle && (
         <Notice
