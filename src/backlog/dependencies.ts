@@ -18,9 +18,9 @@ export function dependenciesOf(items: readonly Item[], remarks: Remarks): Map<It
   const find = finder(items);
   const graph: Graph = new Map(dependants.map((item) => [item, edgesOf(item, find, remarks)]));
 
-  for (const item of entangled(graph))
+  for (const item of stuckTasks(graph))
     graph.set(item, graph.get(item)?.filter(({ need, to }) => need.kind !== "inferred" || to.done) ?? []);
-  const cycle = cycleIn(graph, entangled(graph));
+  const cycle = cycleIn(graph, stuckTasks(graph));
   if (cycle[0]) {
     const names = cycle.map(({ to }) => taskName(to));
     const shown = names.length > MAX_SHOWN ? [...names.slice(0, MAX_SHOWN), "…"] : names;
@@ -79,7 +79,7 @@ function edgesOf(item: Item, find: (name: string) => Item[], remarks: Remarks): 
 }
 
 /** The open tasks that are in a cycle or wait for one: what is left when all that can start are taken away. */
-function entangled(graph: Graph): Set<Item> {
+function stuckTasks(graph: Graph): Set<Item> {
   const unmet = new Map<Item, number>();
   const dependants = new Map<Item, Item[]>();
   for (const [item, edges] of graph) {
@@ -100,7 +100,7 @@ function entangled(graph: Graph): Set<Item> {
   return new Set(unmet.keys());
 }
 
-/** Each entangled task depends on another, so following them must come round. */
+/** Each stuck task depends on another, so following them must come round. */
 function cycleIn(graph: Graph, stuck: ReadonlySet<Item>): Edge[] {
   const path: Edge[] = [];
   const reached = new Map<Item, number>();

@@ -77,7 +77,7 @@ export interface Addition {
 }
 
 export interface Reading {
-  /** The family's name, as it is shown. */
+  /** The format's name, as it is shown. */
   format: string;
   items: Item[];
   /** The edit that adds tasks in the file's own style. Null when the file has no place for them. */
@@ -114,8 +114,4 @@ export function lineEndOf(text: string): string {
 export function linesAtEnd(text: string, lines: readonly string[]): Splice {
   const eol = lineEndOf(text);
   return insertion(text.length, (/[^\r\n]/.test(text.slice(-1)) ? eol : "") + lines.join(eol) + eol);
-}
-
-export function paragraphs(...parts: (string | false | undefined)[]): string {
-  return parts.filter(Boolean).join("\n\n");
 }

@@ -1,19 +1,13 @@
 /** Chooses a reader by a file's content, and settles the ids and dependencies of what it read. */
+
 import type { ListedTask } from "../core/status.ts";
+import { paragraphs } from "../core/text.ts";
 import { decode } from "../input/text-file.ts";
 import { isJson, jsonData } from "./data/json.ts";
 import { readData } from "./data/read.ts";
 import { isYaml, yamlData } from "./data/yaml.ts";
 import { dependenciesOf, taskName } from "./dependencies.ts";
-import {
-  type Item,
-  MAX_TASKS,
-  paragraphs,
-  type Reading,
-  type Remarks,
-  tooMany,
-  Unreadable,
-} from "./format.ts";
+import { type Item, MAX_TASKS, type Reading, type Remarks, tooMany, Unreadable } from "./format.ts";
 import { idsOf } from "./ids.ts";
 import { readMarkdown } from "./markdown/read.ts";
 

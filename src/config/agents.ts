@@ -1,4 +1,5 @@
 import type { AgentSettings } from "../agents/settings.ts";
+import { suggest } from "../core/nearest.ts";
 import type { Wrap } from "../process/wrap.ts";
 import type { Given } from "./given.ts";
 import { BUILT_IN_AGENTS, type RawConfig } from "./schema.ts";
@@ -25,4 +26,8 @@ function settingsOf(agent: RawConfig["agents"][string]): AgentSettings {
   return agent.type === "claude"
     ? { type: agent.type, command, env, permissionMode: agent.permission_mode }
     : { type: agent.type, command, env, permissionMode: agent.permission_mode };
+}
+
+export function noSuchAgent(name: string, known: readonly string[]): [cause: string, fix: string] {
+  return [`There is no agent "${name}".`, `Define it under \`agents\`. ${suggest(name, known)}`];
 }

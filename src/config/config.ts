@@ -8,13 +8,12 @@ import type { BacklogSource } from "../backlog/source.ts";
 import { tooNew } from "../core/formats.ts";
 import type { Line } from "../core/line.ts";
 import { LINEAGE_FOLDER } from "../core/log/entry.ts";
-import { suggest } from "../core/nearest.ts";
 import { type Price, usualPrice } from "../core/usage.ts";
 import { type Complaint, InputError } from "../input/input-error.ts";
 import { readText } from "../input/text-file.ts";
 import { loadTemplates, type Templates, templateComplaints } from "../prompts/templates.ts";
 import type { Project } from "../repo/site.ts";
-import { agentsOf } from "./agents.ts";
+import { agentsOf, noSuchAgent } from "./agents.ts";
 import type { Given } from "./given.ts";
 import { CONFIG_FILE, configSchema, type RawConfig } from "./schema.ts";
 import { checkShape } from "./shape.ts";
@@ -155,8 +154,7 @@ function crossChecks(
   const complain = (...complaint: Parameters<YamlSource["complaint"]>): void =>
     void complaints.push(source.complaint(...complaint));
   for (const [key, name] of Object.entries({ agent: raw.agent, fallback: raw.fallback?.agent })) {
-    if (name !== undefined && !agents.includes(name))
-      complain([key], `There is no agent "${name}".`, `Define it under \`agents\`. ${suggest(name, agents)}`);
+    if (name !== undefined && !agents.includes(name)) complain([key], ...noSuchAgent(name, agents));
   }
   const taken =
     [files.backlog, CONFIG_FILE].includes(files.notes) || /^\.(git|lineage\/log)(\/|$)/.test(files.notes);

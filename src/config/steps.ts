@@ -20,6 +20,7 @@ import { safeName } from "../core/task.ts";
 import { type Complaint, InputError, messageOf } from "../input/input-error.ts";
 import { readText } from "../input/text-file.ts";
 import { PROMPT_VARIABLES, templateComplaints } from "../prompts/templates.ts";
+import { noSuchAgent } from "./agents.ts";
 import { type RawConfig, type RawStep, STEP_KEYS } from "./schema.ts";
 import type { Path, YamlSource } from "./source.ts";
 
@@ -40,7 +41,7 @@ interface Reading {
 }
 
 /** One step as it is being read. */
-interface Draft extends Reading {
+interface StepReading extends Reading {
   raw: RawStep;
   path: Path;
   complain: (key: Path, cause: string, fix: string) => void;
@@ -48,8 +49,8 @@ interface Draft extends Reading {
 
 /** Throws an InputError for a line that could not run, or might never end. */
 export function lineOf(given: Omit<Reading, "complaints">): Line {
-  const reading = { ...given, complaints: [] };
-  const { config, source, complaints } = reading as Reading;
+  const reading: Reading = { ...given, complaints: [] };
+  const { config, source, complaints } = reading;
   const raws = config.steps ?? DEFAULT_STEPS;
   const names = [...new Set([...source.keysAt(["steps"]), ...Object.keys(raws)])].filter(
     (name) => name in raws,
@@ -73,7 +74,7 @@ export function lineOf(given: Omit<Reading, "complaints">): Line {
 
 function stepOf(reading: Reading, name: string, raw: RawStep, below: string | undefined): Step | undefined {
   const path = ["steps", name];
-  const complain: Draft["complain"] = (key, cause, fix) =>
+  const complain: StepReading["complain"] = (key, cause, fix) =>
     void reading.complaints.push(reading.source.complaint([...path, ...key], cause, fix));
   const kind = raw.do ?? STEP_KINDS.find((each) => each === name);
   if (!kind) {
@@ -105,31 +106,31 @@ function stepOf(reading: Reading, name: string, raw: RawStep, below: string | un
 }
 
 function agentStepOf(
-  draft: Draft,
+  reading: StepReading,
   kind: AgentKind,
   node: Pick<Step, "name" | "next" | "onFail" | "maxVisits">,
 ): AgentStep {
-  const { raw, config } = draft;
+  const { raw, config } = reading;
   const defaults = KIND_DEFAULTS[kind];
   const memory = raw.memory ?? defaults.memory;
-  knownAgent(draft, raw.fallback?.agent, ["fallback"]);
+  knownAgent(reading, raw.fallback?.agent, ["fallback"]);
   const step = {
     ...node,
     maxVisits: node.maxVisits ?? defaults.maxVisits,
     agent:
-      knownAgent(draft, raw.agent, ["agent"]) ??
+      knownAgent(reading, raw.agent, ["agent"]) ??
       (kind === "land" ? buildersAgent(config) : undefined) ??
-      draft.defaultAgent,
+      reading.defaultAgent,
     fallback: raw.fallback ?? config.fallback,
     model: raw.model,
     effort: raw.effort,
     memory,
     from: raw.from ?? (kind === "land" && inherits(memory) ? builderAbove(config, node.name) : undefined),
     maxAgeSeconds: raw.max_age ?? config.max_age ?? DEFAULT_MAX_AGE,
-    prompt: promptOf(draft),
+    prompt: promptOf(reading),
     reads: raw.reads ?? defaults.reads,
     allow: raw.allow ?? [],
-    mcp: serversOf(draft),
+    mcp: serversOf(reading),
     budget: {
       seconds: raw.budget?.time ?? DEFAULT_BUDGET.seconds,
       idleSeconds: raw.budget?.idle ?? DEFAULT_BUDGET.idleSeconds,
@@ -150,7 +151,7 @@ function agentStepOf(
     return {
       ...step,
       kind,
-      approaches: approachesOf(draft),
+      approaches: approachesOf(reading),
       score: raw.score,
       prefer: raw.prefer ?? "highest",
     };
@@ -171,47 +172,50 @@ function buildersAgent({ agent, steps = {} }: RawConfig): string | undefined {
   return agent ?? Object.entries(steps).find(isBuilder)?.[1]?.agent;
 }
 
-function knownAgent({ agents, complain }: Draft, name: string | undefined, key: Path): string | undefined {
-  if (name !== undefined && !agents.includes(name))
-    complain(key, `There is no agent "${name}".`, `Define it under \`agents\`. ${suggest(name, agents)}`);
+function knownAgent(
+  { agents, complain }: StepReading,
+  name: string | undefined,
+  key: Path,
+): string | undefined {
+  if (name !== undefined && !agents.includes(name)) complain(key, ...noSuchAgent(name, agents));
   return name;
 }
 
-function approachesOf(draft: Draft): Approach[] {
-  const given = draft.raw.approaches ?? [];
+function approachesOf(reading: StepReading): Approach[] {
+  const given = reading.raw.approaches ?? [];
   const approaches = Object.entries(given).map(
     ([key, each]: [string, Omit<Approach, "name"> & { name?: string }]) => ({
       ...each,
       name: each.name ?? (Array.isArray(given) ? String(Number(key) + 1) : key),
-      agent: knownAgent(draft, each.agent, ["approaches", key, "agent"]),
+      agent: knownAgent(reading, each.agent, ["approaches", key, "agent"]),
     }),
   );
   if (approaches.length < 2 || approaches.length > MAX_APPROACHES) {
-    draft.complain(
+    reading.complain(
       ["approaches"],
       `A race needs from 2 to ${MAX_APPROACHES} approaches, and this has ${approaches.length}.`,
       "List them under `approaches`, a sentence each.",
     );
   } else if (new Set(approaches.map(({ name }) => safeName(name).toLowerCase())).size < approaches.length) {
-    draft.complain(["approaches"], "Two approaches have the same name.", "Rename one.");
+    reading.complain(["approaches"], "Two approaches have the same name.", "Rename one.");
   }
   return approaches;
 }
 
-function readNamedFile({ root, complain }: Draft, key: string, file: string): string | undefined {
+function readNamedFile({ root, complain }: StepReading, key: string, file: string): string | undefined {
   const content = readText(resolve(root, file), file);
   if (content === null)
     complain([key], `There is no file "${file}".`, "Paths start at the repository's root.");
   return content ?? undefined;
 }
 
-function promptOf(draft: Draft): string | undefined {
-  const { raw, source, path, complaints } = draft;
+function promptOf(reading: StepReading): string | undefined {
+  const { raw, source, path, complaints } = reading;
   if (raw.prompt === undefined) return undefined;
   const file = /^\S+\.(liquid|md|txt)$|^\.{0,2}\/.*\.(liquid|md|txt)$/.test(raw.prompt)
     ? raw.prompt
     : undefined;
-  const template = file ? readNamedFile(draft, "prompt", file) : raw.prompt;
+  const template = file ? readNamedFile(reading, "prompt", file) : raw.prompt;
   for (const { line, cause, fix } of templateComplaints(template ?? "", PROMPT_VARIABLES)) {
     complaints.push(
       file ? { file, line, cause, fix } : source.complaint([...path, "prompt"], cause, fix, line),
@@ -220,10 +224,10 @@ function promptOf(draft: Draft): string | undefined {
   return template;
 }
 
-function serversOf(draft: Draft): Record<string, unknown> {
-  const { mcp = {} } = draft.raw;
+function serversOf(reading: StepReading): Record<string, unknown> {
+  const { mcp = {} } = reading.raw;
   if (typeof mcp !== "string") return mcp;
-  const content = readNamedFile(draft, "mcp", mcp);
+  const content = readNamedFile(reading, "mcp", mcp);
   try {
     return content === undefined
       ? {}
@@ -231,7 +235,7 @@ function serversOf(draft: Draft): Record<string, unknown> {
   } catch (error) {
     const cause =
       error instanceof SyntaxError ? `is not valid JSON: ${messageOf(error)}` : 'has no "mcpServers"';
-    draft.complain(
+    reading.complain(
       ["mcp"],
       `${mcp} ${cause}.`,
       'It should read { "mcpServers": { "name": { "command": "…" } } }.',

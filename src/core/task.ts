@@ -1,5 +1,5 @@
 import { shortHash } from "./hash.ts";
-import { oneLine } from "./text.ts";
+import { oneLine, paragraphs } from "./text.ts";
 
 /** One backlog item. Its text is data: nothing may read it as shell, template or prompt syntax. */
 export interface Task {
@@ -56,6 +56,11 @@ export function taskFromText(text: string): Task {
   const whole = text.trim();
   const title = oneLine(whole.split("\n", 1)[0] ?? "", 100);
   return { id: idFromTitle(whole), title, description: whole === title ? "" : whole, source: "text" };
+}
+
+/** A task as an agent is shown it. */
+export function taskText({ id, title, description }: Task): string {
+  return paragraphs(`${title} (id: ${id})`, description);
 }
 
 export function sameWords(a: Task, b: Task): boolean {

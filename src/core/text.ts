@@ -17,6 +17,17 @@ export function listed(items: readonly string[], max = 3): string {
   return items.length > max ? `${shown} and ${items.length - max} more` : shown;
 }
 
+/** The parts that have any text, with a blank line between them. */
+export function paragraphs(...parts: (string | false | null | undefined)[]): string {
+  return parts.filter(Boolean).join("\n\n");
+}
+
+/** The lines of a list under its heading. None when it has no item. */
+export function headedList(heading: string, items: readonly string[]): string[] {
+  const lines = items.filter(Boolean).map((item) => `- ${item}`);
+  return lines.length > 0 ? [`${heading}:`, ...lines] : [];
+}
+
 /** Ends text with a full stop, unless it has its own ending. */
 export function sentence(text: string): string {
   const trimmed = text.trim();

@@ -100,11 +100,8 @@ export async function runPart(
 }
 
 async function driveLeadIn(driving: Drive, { onto }: DuePart): Promise<Journey> {
-  const {
-    run,
-    scratch,
-    experiment: { plan },
-  } = driving;
+  const { run, scratch } = driving;
+  const { plan } = driving.experiment;
   const entered = await driveUntil(driving, (journey) => hasEntered(plan, journey));
   if (!plan.stacked || !hasEntered(plan, entered)) return entered;
   // The tasks before this one land meanwhile. Git refuses if an earlier try has moved the base already.

@@ -1,4 +1,5 @@
 /** Reading a handoff from Markdown that has an entry's headings. What fits no heading joins the state. */
+
 import { stripVTControlCharacters } from "node:util";
 import type { Nodes } from "mdast";
 import { fromMarkdown } from "mdast-util-from-markdown";
@@ -6,6 +7,7 @@ import { type Draft, isAmendment, mergeDrafts } from "../core/handoff/draft.ts";
 import { isListField, type ListField, listFrom } from "../core/handoff/items.ts";
 import { hasScript } from "../core/handoff/scripts.ts";
 import { DATA_START } from "../core/log/entry-text.ts";
+import { paragraphs } from "../core/text.ts";
 import { InputError } from "../input/input-error.ts";
 
 type Field = ListField | "goal" | "state" | "why_stopped" | "outcome";
@@ -72,7 +74,7 @@ export function draftFromMarkdown(file: string, text: string): Draft {
   draft.goal ??= title?.heading.replace(/^hand-?off\b\W*/i, "") || undefined;
   // A missing state is the lint's to report, and other text must not pass for one.
   if (!draft.state && !isAmendment(draft)) return draft;
-  return { ...draft, state: [draft.state, ...others].filter(Boolean).join("\n\n") || undefined };
+  return { ...draft, state: paragraphs(draft.state, ...others) || undefined };
 }
 
 /** Whether it has a handoff's heading that could not be a YAML comment by chance. */
@@ -106,7 +108,7 @@ function withSection(draft: Draft, field: Field, body: string): Draft {
     };
   if (field === "why_stopped" && /^(?:the work is )?(?:done|finished)\.?$/i.test(body))
     return { ...draft, outcome: "done" };
-  return { ...draft, [field]: [draft[field], unescaped(body)].filter(Boolean).join("\n\n") };
+  return { ...draft, [field]: paragraphs(draft[field], unescaped(body)) };
 }
 
 function fieldOf(heading: string): Field | undefined {

@@ -1,23 +1,18 @@
 /** A pick-up as plain text, the same for a person and for an agent. */
 import { describeCheck } from "../core/check.ts";
 import { HOW_TO_FINISH } from "../core/handoff/rules.ts";
-import { count, listed, oneLine } from "../core/text.ts";
+import { count, headedList, listed, oneLine, paragraphs } from "../core/text.ts";
 import type { Pickup } from "./pickup.ts";
 
 const MAX_LISTED = 10;
 
 function section(heading: string, lines: readonly string[], room = Number.POSITIVE_INFINITY): string {
-  if (lines.length === 0) return "";
   const more = lines.length > room ? [`and ${lines.length - room} more`] : [];
-  return [`${heading}:`, ...[...lines.slice(0, room), ...more].map((line) => `- ${line}`)].join("\n");
-}
-
-function paragraphsOf(parts: readonly string[]): string {
-  return parts.filter(Boolean).join("\n\n");
+  return headedList(heading, [...lines.slice(0, room), ...more]).join("\n");
 }
 
 export function pickupText(pickup: Pickup): string {
-  return paragraphsOf([
+  return paragraphs(
     summaryText(pickup),
     pickup.open_goals.length > 0 ? HOW_TO_FINISH : "",
     newestEntryText(pickup),
@@ -26,7 +21,7 @@ export function pickupText(pickup: Pickup): string {
     ...pickup.stopped.map(stoppedText),
     warningsText(pickup),
     checksText(pickup),
-  ]);
+  );
 }
 
 function summaryText({ summary, notes }: Pickup): string {
@@ -92,7 +87,7 @@ export function warningsText({ stale, keep }: Pickup): string {
     keep
       .filter((each) => filesOf(each).length > 0)
       .map((each) => `${listed(filesOf(each))} (${each.id}: ${oneLine(each.what, 100)})`);
-  return paragraphsOf([
+  return paragraphs(
     section(
       "To be kept in place, but deleted",
       kept(({ deleted }) => deleted),
@@ -108,17 +103,17 @@ export function warningsText({ stale, keep }: Pickup): string {
       "Kept in place, and changed since",
       kept(({ changed, deleted }) => changed.filter((path) => !deleted.includes(path))),
     ),
-  ]);
+  );
 }
 
 function checksText({ keep, waiting_on }: Pickup): string {
   const items = [...waiting_on, ...keep.filter(({ check }) => check)];
   const lines = items.map(({ id, what, detail }) => `${id} (${oneLine(what, 80)}): ${detail}`);
   const passed = items.find((item) => item.passed);
-  return paragraphsOf([
+  return paragraphs(
     section("Checked just now", lines),
     passed
       ? `An item whose check passes stays open until an entry closes it: lineage handoff --resolves "${passed.id}: how you know"`
       : "",
-  ]);
+  );
 }

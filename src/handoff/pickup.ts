@@ -4,46 +4,23 @@ import { commandOf } from "../core/gate/closing.ts";
 import { briefOf } from "../core/log/brief.ts";
 import { itemId } from "../core/log/claims.ts";
 import { type LoggedEntry, reportsWork } from "../core/log/entry.ts";
-import {
-  openOf,
-  type StandingKeep,
-  type StandingWait,
-  staleFiles,
-  standingOf,
-  unrefuted,
-} from "../core/log/standing.ts";
+import { openOf, type StandingKeep, type StandingWait, standingOf, unrefuted } from "../core/log/standing.ts";
 import { RECENT, summaryOf, titleOf, unfinishedOf } from "../core/log/summary.ts";
 import type { Task } from "../core/task.ts";
 import { oneLine } from "../core/text.ts";
 import { runNamedChecks } from "../repo/gate/named-checks.ts";
-import {
-  blobsInCheckout,
-  commitsBetween,
-  type Drift,
-  driftFrom,
-  driftsIn,
-  keptDrift,
-} from "../repo/log/drift.ts";
+import { type Drift, driftFrom, driftsIn, keptDrift } from "../repo/log/drift.ts";
 import { UNTRUSTED } from "../runner/preflight/trust.ts";
 import { type Checkout, knownTask } from "./checkout.ts";
 import { oldNotes } from "./old-notes.ts";
+import { narrowed, type StaleFact, staleFactsOf } from "./stale-facts.ts";
 import { type StoppedTask, stoppedTasks } from "./stopped.ts";
+import { compareBranch, type TaskBranch } from "./task-branch.ts";
 
 /** A named check's present result. `passed` is null when none was run, and `detail` then says why. */
 interface Checked {
   passed: boolean | null;
   detail: string;
-}
-
-export interface TaskBranch {
-  name: string;
-  /** Null when this clone does not have the branch. */
-  tip: string | null;
-  /** Commits made on it since the entry. Null when the entry's commit is not in this clone. */
-  commits: Drift["commits"] | null;
-  /** What its work changes, and which of those files have changed in the checkout too. */
-  files: string[];
-  overlap: string[];
 }
 
 export interface Pickup {
@@ -55,7 +32,7 @@ export interface Pickup {
   notes: string | null;
   drift: Drift;
   branch: TaskBranch | null;
-  stale: { id: string; fact: string; files: string[] }[];
+  stale: StaleFact[];
   /** `changed` are the kept files that differ from when the keep was last stated. `deleted` are gone. */
   keep: (StandingKeep & Checked & { changed: string[]; deleted: string[] })[];
   waiting_on: (StandingWait & Checked)[];
@@ -91,13 +68,14 @@ export async function pickUp(checkout: Checkout, name?: string): Promise<Pickup>
   for (const each of keeps)
     keep.push({ ...each, ...checked(each), ...(await keptDrift(checkout.repository, entries, each, since)) });
 
+  // Without a task, facts count from the recent entries and from those that still matter.
   const wide = [
     ...entries.slice(-RECENT),
     ...unfinishedOf(entries),
     ...keeps.flatMap(({ id }) => keepers.get(id) ?? []),
   ];
   const parked = own.findLast(({ kind }) => kind === "parked" || kind === "landed");
-  const facts = await factsOf(checkout, entries, new Set(task ? own : [...own, ...wide]));
+  const facts = await staleFactsOf(checkout, entries, new Set(task ? own : [...own, ...wide]));
   return checkout.secrets.mask({
     task,
     summary: old?.text ?? summaryOf(entries, { forAgent: true }),
@@ -138,46 +116,6 @@ function keepersIn(entries: readonly LoggedEntry[]): Map<string, LoggedEntry> {
   );
 }
 
-/** The log with only the `wanted` entries' items. The other entries can still close those. */
-function narrowed(entries: readonly LoggedEntry[], wanted: ReadonlySet<LoggedEntry>): LoggedEntry[] {
-  return entries
-    .slice(
-      Math.max(
-        0,
-        entries.findIndex((entry) => wanted.has(entry)),
-      ),
-    )
-    .map((entry) =>
-      wanted.has(entry)
-        ? entry
-        : { ...entry, report: { ...entry.report, verified: [], tried: [], decisions: [], to_check: [] } },
-    );
-}
-
-/** A parked task's facts are about its branch, and are compared with that. */
-async function factsOf(
-  checkout: Checkout,
-  entries: readonly LoggedEntry[],
-  wanted: ReadonlySet<LoggedEntry>,
-): Promise<Pick<Pickup, "stale"> & { blobsNow: Record<string, string> }> {
-  const { facts } = standingOf(narrowed(entries, wanted));
-  const inCheckout = await blobsInCheckout(
-    checkout.repository,
-    facts.flatMap(({ files }) => files),
-  );
-  const stale: Pickup["stale"] = [];
-  const blobsNow = { ...inCheckout };
-  for (const fact of facts) {
-    const source = [...wanted].find(({ blobs }) => blobs === fact.blobs);
-    const tip = source?.branch ? await tipOf(checkout, source.branch) : null;
-    const now = tip ? await checkout.repository.blobsAt(tip, fact.files) : inCheckout;
-    const files = staleFiles(fact, now);
-    if (files.length > 0) stale.push({ id: fact.id, fact: fact.fact, files });
-    if (tip) Object.assign(blobsNow, now);
-  }
-  return { stale, blobsNow };
-}
-
 function describe(
   newest: LoggedEntry,
   own: readonly LoggedEntry[],
@@ -204,30 +142,5 @@ function describe(
     checks: newest.checks,
     goal: newest.task?.title ?? newest.report.goal ?? null,
     brief,
-  };
-}
-
-/** A fresh clone has a task's branch only as a remote's. */
-async function tipOf({ repository }: Checkout, branch: string): Promise<string | null> {
-  const remote = ["for-each-ref", "--count=1", "--format=%(objectname)", `refs/remotes/*/${branch}`];
-  return (await repository.tipOf(branch)) ?? ((await repository.git.ask(remote)) || null);
-}
-
-async function compareBranch(checkout: Checkout, entry: LoggedEntry, name: string): Promise<TaskBranch> {
-  const { repository } = checkout;
-  const tip = await tipOf(checkout, name);
-  const fork = tip && (await repository.git.ask(["merge-base", "HEAD", tip]));
-  if (!tip || !fork) return { name, tip, commits: null, files: entry.files, overlap: [] };
-  const files = await repository.git.changedBetween(fork, tip);
-  const moved = new Set((await driftFrom(checkout, fork)).files);
-  // Commit times are in whole seconds, and the branch's own last commit came just before the entry.
-  const after = `--before=${Math.floor(Date.parse(entry.at) / 1000)} +0000`;
-  const parkedAt = await repository.git.ask(["rev-list", "-1", after, tip, "--"]);
-  return {
-    name,
-    tip,
-    commits: parkedAt ? await commitsBetween(repository, parkedAt, tip) : null,
-    files,
-    overlap: files.filter((path) => moved.has(path)),
   };
 }

@@ -1,6 +1,6 @@
 /** Keeping a hook's text whole: Claude Code turns one of over about 10 kB into a 2 kB preview. */
 import type { Standing } from "../core/log/standing.ts";
-import { listed, oneLine } from "../core/text.ts";
+import { listed, oneLine, paragraphs } from "../core/text.ts";
 
 const MAX_BYTES = 9000;
 /** What the keeps and waits may take of it. */
@@ -27,7 +27,7 @@ export function compactItems({ keeps, waits }: Pick<Standing, "keeps" | "waits">
 export function cutToFit(parts: readonly string[], lineage: string): string {
   const pointer = `\n\nThis is cut short: run \`${lineage} pickup\` for the rest.`;
   const room = MAX_BYTES - Buffer.byteLength(pointer);
-  const text = parts.filter(Boolean).join("\n\n");
+  const text = paragraphs(...parts);
   if (Buffer.byteLength(text) <= room) return text + pointer;
   return `${Buffer.from(text)
     .toString("utf8", 0, room - 3)

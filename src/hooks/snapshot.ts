@@ -28,9 +28,9 @@ interface Snapshot {
   /** The size and time of each uncommitted file. */
   stamps: Record<string, string>;
   /** Their contents' hashes. One is made only when a stamp changes, so an idle hook reads no file. */
-  digests?: Record<string, string>;
+  digests: Record<string, string>;
   /** The length of HEAD's reflog. */
-  reflogBytes?: number;
+  reflogBytes: number;
 }
 
 export interface Changes {
@@ -85,7 +85,7 @@ export function takeSnapshot({ directory, session, source }: HookEvent): Changes
   const last = read(file);
   const stamps = Object.fromEntries(uncommitted.map((path) => [path, stampOf(path)]));
   const digestOf = (path: string): string =>
-    last?.stamps[path] === stampOf(path) ? (last.digests?.[path] ?? "") : hashOf(join(root, path));
+    last?.stamps[path] === stampOf(path) ? (last.digests[path] ?? "") : hashOf(join(root, path));
   const digests = Object.fromEntries(
     uncommitted.slice(0, MAX_HASHED.files).map((path) => [path, digestOf(path)]),
   );
@@ -120,14 +120,14 @@ export function takeSnapshot({ directory, session, source }: HookEvent): Changes
   ]);
   const isSame = (path: string): boolean =>
     last.stamps[path] === stampOf(path) ||
-    (Boolean(last.digests?.[path]) && last.digests?.[path] === (digests[path] ?? digestOf(path)));
+    (Boolean(last.digests[path]) && last.digests[path] === (digests[path] ?? digestOf(path)));
   const files = [...suspects].filter((path) => !isSame(path));
   if (!committed || !last.head) return { since: last.at, files };
   const clean = files.filter((path) => !Object.hasOwn(stamps, path) && !Object.hasOwn(last.stamps, path));
   return {
     since: last.at,
     files,
-    moved: { from: last.head, files: clean, reflog, reflogBytes: last.reflogBytes ?? 0 },
+    moved: { from: last.head, files: clean, reflog, reflogBytes: last.reflogBytes },
   };
 }
 

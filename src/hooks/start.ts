@@ -3,7 +3,7 @@ import { ASK_FIRST, twoRules } from "../core/handoff/rules.ts";
 import { keepsText } from "../core/log/artifacts.ts";
 import { refutedLine } from "../core/log/lines.ts";
 import { openOf } from "../core/log/standing.ts";
-import { listed, oneLine } from "../core/text.ts";
+import { listed, oneLine, paragraphs } from "../core/text.ts";
 import { type Checkout, openCheckout } from "../handoff/checkout.ts";
 import { pickUp } from "../handoff/pickup.ts";
 import { newestEntryText, pickupText, warningsText } from "../handoff/pickup-text.ts";
@@ -30,11 +30,11 @@ export async function startText(event: HookEvent, signal: AbortSignal): Promise<
   const { whole, first = [], rest = [] } = await partsFor(event, checkout, lineage);
   if (whole === "") return "";
   const shown = notices.slice(0, 5);
-  const text = [consent, whole, ...shown].filter(Boolean).join("\n\n");
+  const text = paragraphs(consent, whole, ...shown);
   if (fits(text)) return text;
   const items = compactItems(openOf(await checkout.log.current()));
-  const brief = shown.map((notice) => oneLine(notice, 200));
-  return cutToFit([consent, ...first, items && `${STILL_STAND}\n${items}`, ...brief, ...rest], lineage);
+  const shortened = shown.map((notice) => oneLine(notice, 200));
+  return cutToFit([consent, ...first, items && `${STILL_STAND}\n${items}`, ...shortened, ...rest], lineage);
 }
 
 /** The whole text, and for when that is too long, what goes before and after the keeps and waits. */
@@ -78,5 +78,5 @@ async function resumeParts(checkout: Checkout, { since, files }: Changes): Promi
   const items = news.length > 0 ? await openItems(checkout) : "";
   if (parts.length === 0 && !items) return { whole: "" };
   const opening = "Some of what this session knows may no longer be true.";
-  return { whole: [opening, ...parts, items].filter(Boolean).join("\n\n"), first: [opening], rest: parts };
+  return { whole: paragraphs(opening, ...parts, items), first: [opening], rest: parts };
 }

@@ -1,8 +1,11 @@
 /** The work log as MCP tools. No call was typed by the user, so commands run only under a trusted configuration. */
+
 import { type CallToolResult, McpServer } from "@modelcontextprotocol/server";
 import { z } from "zod";
 import { draftSchema } from "../core/handoff/draft.ts";
 import { EVERY_TASK, queueOf } from "../core/schedule/schedule.ts";
+import { taskText } from "../core/task.ts";
+import { paragraphs } from "../core/text.ts";
 import { type Checkout, openCheckout, requireConfig } from "../handoff/checkout.ts";
 import { exitOf, exitText } from "../handoff/exit.ts";
 import { pickUp } from "../handoff/pickup.ts";
@@ -94,10 +97,7 @@ async function nextTask(checkout: Checkout): Promise<string> {
   );
   const next = queueOf(statuses, EVERY_TASK, new Set()).find(({ state }) => state === "open");
   if (!next) return `No task in ${backlog.name} is open.`;
-  const { id, title, description } = next.task;
   const begun = next.branch && `A run began it, on the branch ${next.branch}.`;
   const mark = backlog.doneBy === "tick" ? "tick" : "close";
-  return [`${title} (id: ${id})`, description, begun, `When it is done, ${mark} it in ${backlog.name}.`]
-    .filter(Boolean)
-    .join("\n\n");
+  return paragraphs(taskText(next.task), begun, `When it is done, ${mark} it in ${backlog.name}.`);
 }

@@ -1,8 +1,10 @@
 /** Puts one turn's prompt together from the templates. */
+
 import type { Purpose } from "../core/actions.ts";
 import { type AgentStep, edits } from "../core/line.ts";
 import type { Since } from "../core/memory/telling.ts";
-import type { Task } from "../core/task.ts";
+import { type Task, taskText } from "../core/task.ts";
+import { paragraphs } from "../core/text.ts";
 import { render, type TemplateName, type Templates, variablesIn } from "./templates.ts";
 
 /** What every prompt of a project may mention. */
@@ -30,10 +32,6 @@ export interface PromptInput {
   since: Since | null;
   problems: string;
   limit: string;
-}
-
-export function taskText({ id, title, description }: Task): string {
-  return [`${title} (id: ${id})`, description].filter(Boolean).join("\n\n");
 }
 
 /** The task as templates see it: its fields, and the whole of it when it is printed as one. */
@@ -94,5 +92,5 @@ export function composePrompt(templates: Templates, input: PromptInput): string 
     whole && part(edits(step.kind) ? "exit" : step.kind === "review" ? "verdict" : "read-only"),
     whole && (input.reportsBy !== "exit-code" || !edits(step.kind)) && part("report"),
   ];
-  return `${parts.filter(Boolean).join("\n\n").replaceAll("\0", "")}\n`;
+  return `${paragraphs(...parts).replaceAll("\0", "")}\n`;
 }

@@ -3,7 +3,7 @@ import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
 import type { Transcript } from "../core/audit/transcript.ts";
 import { packageFile } from "../input/package-file.ts";
-import { Cache } from "./cache.ts";
+import { AuditIndex } from "./audit-index.ts";
 import type { Notice, TranscriptFile } from "./files.ts";
 import { unpack } from "./packed.ts";
 import type { FileResult, SharedQueue } from "./shared-queue.ts";
@@ -22,15 +22,15 @@ export async function loadTranscripts(
   notice: Notice,
   meanwhile?: () => Promise<unknown>,
 ): Promise<Transcript[]> {
-  const cache = new Cache();
-  const packed = new Map(files.map((file) => [file.path, cache.recall(file)]));
+  const index = new AuditIndex();
+  const packed = new Map(files.map((file) => [file.path, index.recall(file)]));
   const unread = files.filter(({ path }) => packed.get(path) === undefined);
   if (unread.length > 0) {
     for (const reading of await readAll(unread, meanwhile)) {
       if ("packed" in reading) packed.set(reading.path, reading.packed);
       else notice(`${reading.path} is left out: ${reading.problem}`);
     }
-    cache.prune(files);
+    index.prune(files);
   }
   return [...packed.values()].flatMap((json) => (json === undefined ? [] : unpack(json)));
 }

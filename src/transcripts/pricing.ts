@@ -6,7 +6,7 @@ import type { PriceOf } from "../core/audit/charges.ts";
 import type { Transcript } from "../core/audit/transcript.ts";
 import type { Price } from "../core/usage.ts";
 import { InputError } from "../input/input-error.ts";
-import { Cache } from "./cache.ts";
+import { AuditIndex } from "./audit-index.ts";
 import type { Notice } from "./files.ts";
 
 type Tiers = ReturnType<typeof tiersOf>;
@@ -34,13 +34,13 @@ export function loadTable(): Promise<{ tiersOf: typeof tiersOf }> {
 
 /** The table takes longer to load than a repeat audit takes, so its answers are kept for the day. */
 async function fromTable(models: readonly string[]): Promise<Map<string, Tiers>> {
-  const [cache, source] = [new Cache(), { path: "prices", stamp: new Date().toDateString() }];
-  const known = new Map(JSON.parse(cache.recall(source) ?? "[]") as [string, Tiers][]);
+  const [index, source] = [new AuditIndex(), { path: "prices", stamp: new Date().toDateString() }];
+  const known = new Map(JSON.parse(index.recall(source) ?? "[]") as [string, Tiers][]);
   const missing = models.filter((model) => !known.has(model));
   if (missing.length === 0) return known;
   const table = await loadTable();
   for (const model of missing) known.set(model, table.tiersOf(model));
-  cache.remember(source, JSON.stringify([...known]));
+  index.remember(source, JSON.stringify([...known]));
   return known;
 }
 

@@ -1,6 +1,6 @@
 /** Reading files from a queue that several threads share. */
 import { errorCode, InputError, messageOf } from "../input/input-error.ts";
-import { Cache } from "./cache.ts";
+import { AuditIndex } from "./audit-index.ts";
 import type { TranscriptFile } from "./files.ts";
 import { pack } from "./packed.ts";
 import { readTranscript } from "./read.ts";
@@ -17,12 +17,12 @@ export type FileResult = { path: string; packed: string } | { path: string; prob
 const LEAST_INDEXED_BYTES = 64 * 1024;
 
 export function* readShare({ files, taken }: SharedQueue): Generator<FileResult> {
-  const cache = new Cache();
+  const index = new AuditIndex();
   for (let file = files[Atomics.add(taken, 0, 1)]; file; file = files[Atomics.add(taken, 0, 1)]) {
     const { path } = file;
     try {
       const packed = pack(readTranscript(path, file.modifiedAt));
-      if (file.bytes >= LEAST_INDEXED_BYTES) cache.remember(file, packed);
+      if (file.bytes >= LEAST_INDEXED_BYTES) index.remember(file, packed);
       yield { path, packed };
     } catch (error) {
       if (errorCode(error) === undefined && !(error instanceof InputError)) throw error;

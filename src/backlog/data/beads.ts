@@ -1,6 +1,8 @@
 /** What Beads adds to a list of records: typed edges, epics, and lines that are not issues. */
+
 import { shortHash } from "../../core/hash.ts";
-import { type Addition, type Item, linesAtEnd, type Need, paragraphs, type Splice } from "../format.ts";
+import { paragraphs } from "../../core/text.ts";
+import { type Addition, type Item, linesAtEnd, type Need, type Splice } from "../format.ts";
 import { folded } from "../words.ts";
 import { fieldOf, itemsOf, textAt, type Value } from "./value.ts";
 

@@ -1,5 +1,5 @@
 /** All that a JSON or YAML task says, as Markdown for a prompt. */
-import { paragraphs } from "../format.ts";
+import { paragraphs } from "../../core/text.ts";
 import { FLAGS, ID, OWNERS, STATUS, TITLE } from "./keys.ts";
 import { type Field, fieldOf, hasText, type Table, textOf, type Value } from "./value.ts";
 

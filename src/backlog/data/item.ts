@@ -1,6 +1,6 @@
 /** One JSON or YAML record as a task. */
-import { oneLine } from "../../core/text.ts";
-import { type Item, type Need, paragraphs, type Remarks } from "../format.ts";
+import { oneLine, paragraphs } from "../../core/text.ts";
+import { type Item, type Need, type Remarks } from "../format.ts";
 import { priorityOf } from "../words.ts";
 import { detailsOf } from "./details.ts";
 import { ID, NEEDS, OWNERS, TITLE } from "./keys.ts";

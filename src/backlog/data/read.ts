@@ -1,6 +1,6 @@
-/** Any JSON or YAML backlog. The families differ in their keys, so one reader takes them all. */
-import { oneLine } from "../../core/text.ts";
-import { type Item, paragraphs, type Reading, type Remarks } from "../format.ts";
+/** Any JSON or YAML backlog. The formats differ in their keys, so one reader takes them all. */
+import { oneLine, paragraphs } from "../../core/text.ts";
+import { type Item, type Reading, type Remarks } from "../format.ts";
 import { MEDIUM } from "../words.ts";
 import { appendRecords } from "./append.ts";
 import { appendIssues, holdBack, isBeads, link, whyNoIssue } from "./beads.ts";
@@ -101,17 +101,12 @@ function styleOf(records: readonly TaskRecord[], format: string): MarkStyle {
 function refuseSharedMarks(records: readonly TaskRecord[], { faults }: Remarks): void {
   const open = records.filter(({ mark }) => mark.meaning !== "done");
   const uses = new Map<unknown, number>();
-  for (const {
-    mark: { field },
-    value,
-  } of open) {
-    const written = field ? (field.value.origin ?? field.value) : value.fields;
+  for (const { mark, value } of open) {
+    const written = mark.field ? (mark.field.value.origin ?? mark.field.value) : value.fields;
     uses.set(written, (uses.get(written) ?? 0) + 1);
   }
-  for (const {
-    mark: { field },
-    value,
-  } of open) {
+  for (const { mark, value } of open) {
+    const { field } = mark;
     if (field?.inherited || (uses.get(field?.value ?? value.fields) ?? 0) < 2) continue;
     const cause =
       "Other tasks take their status from this one through a YAML anchor, so it cannot be ticked alone.";

@@ -1,6 +1,6 @@
 /** One box as a task: its words, its mark, and what its text says of owners and dependencies. */
-import { oneLine } from "../../core/text.ts";
-import { type Item, type Need, paragraphs, type Remarks } from "../format.ts";
+import { oneLine, paragraphs } from "../../core/text.ts";
+import { type Item, type Need, type Remarks } from "../format.ts";
 import { priorityOf } from "../words.ts";
 import type { Box, Section } from "./outline.ts";
 

@@ -3,7 +3,7 @@ import { briefOf } from "../log/brief.ts";
 import type { LoggedEntry } from "../log/entry.ts";
 import { openOf, type Standing, standingOf, unrefuted } from "../log/standing.ts";
 import { type Report, reportOf } from "../report.ts";
-import { listed, oneLine } from "../text.ts";
+import { headedList, listed, oneLine } from "../text.ts";
 import type { Corrections } from "./question.ts";
 import { allOf, type Command, type Story } from "./story.ts";
 
@@ -88,10 +88,6 @@ function standingFor(
 }
 
 function accountOf({ story, files }: BriefSources, clean: (text: string, max: number) => string): string[] {
-  const section = (heading: string, lines: readonly string[]): string[] => {
-    const items = lines.filter(Boolean).map((line) => `- ${line}`);
-    return items.length > 0 ? [`${heading}:`, ...items] : [];
-  };
   const commandLine = ({ command, ok, output }: Command): string => {
     const result = ok === null ? "result unknown" : ok ? "passed" : "failed";
     const said = clean(output, 200);
@@ -106,16 +102,16 @@ function accountOf({ story, files }: BriefSources, clean: (text: string, max: nu
   const open = allOf(story, "plan").at(-1)?.steps ?? [];
   return [
     ...(first && first.length > 320 ? [`The first request, at more length: ${first}`] : []),
-    ...section(
+    ...headedList(
       "Later requests",
       later.slice(-LATER_PROMPTS).map((text) => oneLine(text, 320)),
     ),
     ...(files.read.length > 0 ? [`Also read: ${listed(files.read, FILES)}`] : []),
-    ...section("Last commands", commands.slice(-COMMANDS).map(commandLine)),
-    ...section(
+    ...headedList("Last commands", commands.slice(-COMMANDS).map(commandLine)),
+    ...headedList(
       "Still on its to-do list",
       open.slice(0, COMMANDS).map((step) => clean(step, 160)),
     ),
-    ...section("Last state, in its own words", [lastWords]),
+    ...headedList("Last state, in its own words", [lastWords]),
   ];
 }

@@ -59,7 +59,7 @@ export function isAmendment(draft: Draft): boolean {
 
 /** Work is unfinished unless its author says otherwise. An amendment leaves it where `previous` did. */
 export function reportFrom(draft: Draft, previous: LoggedEntry | undefined): Report {
-  const whole = mergeDrafts(isAmendment(draft) ? standingOfWork(previous) : {}, draft);
+  const whole = mergeDrafts(isAmendment(draft) ? whereWorkStood(previous) : {}, draft);
   return reportOf({
     ...whole,
     outcome: whole.outcome ?? "partial",
@@ -68,7 +68,7 @@ export function reportFrom(draft: Draft, previous: LoggedEntry | undefined): Rep
   });
 }
 
-function standingOfWork(previous: LoggedEntry | undefined): Draft {
+function whereWorkStood(previous: LoggedEntry | undefined): Draft {
   if (!previous) return { outcome: "done", state: "This entry only adds to the log, and reports no work." };
   const { outcome, goal, state, why_stopped, next } = previous.report;
   return { outcome, goal, state, why_stopped, next };

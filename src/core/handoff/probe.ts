@@ -1,7 +1,7 @@
 /** The probe's questions, and what the marks on them amount to. */
 import type { Standing } from "../log/standing.ts";
 import type { Report } from "../report.ts";
-import { oneLine } from "../text.ts";
+import { headedList, oneLine } from "../text.ts";
 
 export interface Question {
   id: string;
@@ -58,7 +58,10 @@ export function marksOf(questions: readonly Question[], marking: Report): Mark[]
 export function answerText({ state, to_check, next, keep }: Report): string {
   const section = (heading: string, lines: readonly string[]): string[] =>
     lines.length > 0
-      ? [`${heading}:`, ...lines.map((line) => `- ${oneLine(line)}`)]
+      ? headedList(
+          heading,
+          lines.map((line) => oneLine(line)),
+        )
       : [`${heading}: nothing`];
   return [
     `Understands: ${oneLine(state)}`,

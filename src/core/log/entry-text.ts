@@ -9,7 +9,7 @@ import { totalTokens } from "../usage.ts";
 import { itemId } from "./claims.ts";
 import type { Entry } from "./entry.ts";
 import { decisionLine, factLine, keepLine, refutedLine, triedLine, waitLine } from "./lines.ts";
-import { code, fenced, inline, paragraphs } from "./markdown.ts";
+import { code, fenced, inline, multiline } from "./markdown.ts";
 import { titleOf } from "./summary.ts";
 
 export const DATA_START = "<!-- lineage:entry ";
@@ -77,11 +77,11 @@ function bodyOf(entry: Entry): string {
   const sections: [heading: string, text: string, whenEmpty?: string][] = [
     [
       "Goal",
-      [paragraphs(report.goal || task?.title || ""), bullets(report.links)].filter(Boolean).join("\n\n"),
+      [multiline(report.goal || task?.title || ""), bullets(report.links)].filter(Boolean).join("\n\n"),
       "Not stated.",
     ],
-    ["Current state", paragraphs(report.state)],
-    ["Why we stopped", paragraphs(report.why_stopped ?? ""), "The work is done."],
+    ["Current state", multiline(report.state)],
+    ["Why we stopped", multiline(report.why_stopped ?? ""), "The work is done."],
     [
       "Keep in place",
       bullets(report.keep.map((keep) => keepLine({ ...keep, id: itemId("keep", keep.what) }))),

@@ -10,7 +10,8 @@ export function inline(text: string): string {
   return escaped.replace(/^(?=#|```|~~~|>|\[[ xX]\]|[-=_*]{3,}$|[-=]+$)/, "\\");
 }
 
-export function paragraphs(text: string): string {
+/** As `inline`, for text whose lines are kept. */
+export function multiline(text: string): string {
   return text
     .trim()
     .split(/\r\n?|\n/)

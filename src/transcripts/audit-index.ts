@@ -18,7 +18,7 @@ export interface Source {
 /** Claude Code deletes a transcript after as long. */
 const KEPT_MS = 30 * 86_400_000;
 
-export class Cache {
+export class AuditIndex {
   readonly #folder: string;
   /** Another install or build of Lineage may read the same file differently. */
   readonly #build = statSync(packageFile("dist/cli/main.js"), { throwIfNoEntry: false })?.ctimeMs;
