@@ -2,11 +2,16 @@
 import { dirname, resolve } from "node:path";
 import ts from "typescript";
 
-export function buildTypes() {
+export function buildTypes(outDir = resolve("dist")) {
   const { config } = ts.readConfigFile("tsconfig.json", ts.sys.readFile);
   const { options } = ts.parseJsonConfigFileContent(config, ts.sys, resolve("."));
   const wanted = new Set([resolve("src/index.ts")]);
-  const program = ts.createProgram([...wanted], { ...options, emitDeclarationOnly: true, noCheck: true });
+  const program = ts.createProgram([...wanted], {
+    ...options,
+    outDir,
+    emitDeclarationOnly: true,
+    noCheck: true,
+  });
 
   for (const source of wanted) {
     program.emit(program.getSourceFile(source), (path, text) => {

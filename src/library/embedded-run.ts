@@ -16,6 +16,10 @@ export async function embeddedRun(
 ): Promise<Fields<RunResult>> {
   refuseMismatch(options, given !== undefined);
   const stop = new AbortController();
+  const abort = (): void => stop.abort();
+  // Not AbortSignal.any, under which Node may collect an AbortSignal.timeout before it fires.
+  signal?.addEventListener("abort", abort);
+  if (signal?.aborted) abort();
   const thrown: unknown[] = [];
   let going = true;
   // The run is in the middle of a step when it tells of one, so a listener's error must not pass through it.
@@ -28,20 +32,21 @@ export async function embeddedRun(
     } catch (error) {
       if (!going) throw error;
       thrown.push(error);
-      stop.abort();
+      abort();
     }
   };
   const ran = await startRun({
     ...options,
     directory,
     given,
-    signal: signal ? AbortSignal.any([signal, stop.signal]) : stop.signal,
-    onStopNow: () => stop.abort(),
+    signal: stop.signal,
+    onStopNow: abort,
     onProgress(progress) {
       for (const event of eventsOf(progress)) void tell(event);
     },
   }).finally(() => {
     going = false;
+    signal?.removeEventListener("abort", abort);
   });
   if (thrown.length > 0) throw thrown[0];
   return runJson(ran);

@@ -1,0 +1,88 @@
+# Works the backlog each night, and opens a pull request for each task. lineage.yaml must have `via: pr`.
+# Copy it to .github/workflows/lineage.yml. docs/github.md lists the secret and the variables that it needs.
+name: Lineage
+
+on:
+  schedule:
+    - cron: "17 2 * * *"
+  workflow_dispatch:
+
+permissions: {}
+
+# Two runs at once would pay for the same tasks twice.
+concurrency:
+  group: lineage
+  cancel-in-progress: false
+
+jobs:
+  run:
+    runs-on: ubuntu-latest
+    timeout-minutes: 120
+    permissions:
+      contents: write # to push each task's branch
+      pull-requests: write
+      # issues: write, if the backlog is GitHub's issues
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          # A task's branch is how a new clone knows that its pull request is open.
+          fetch-depth: 0
+          persist-credentials: false
+
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 24
+
+      - name: Install Lineage and the agent
+        working-directory: ${{ runner.temp }}
+        env:
+          SOURCE: ${{ vars.LINEAGE_GIT_URL }}
+          COMMIT: ${{ vars.LINEAGE_COMMIT }}
+        run: |
+          git clone --quiet "$SOURCE" lineage
+          git -C lineage checkout --quiet "$COMMIT"
+          cd lineage
+          npm install --global --install-links .
+          npm install --global @anthropic-ai/claude-code@2.1.358
+
+      - name: Set up git
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          git config --global user.name "github-actions[bot]"
+          git config --global user.email "41898282+github-actions[bot]@users.noreply.github.com"
+          gh auth setup-git
+
+      - name: Work the backlog
+        env:
+          ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
+          GH_TOKEN: ${{ github.token }}
+        # It is interrupted before the job's own limit, so that it can save its work.
+        run: |
+          code=0
+          timeout --foreground --preserve-status --signal=INT --kill-after=5m 100m \
+            lineage run --max-tasks 5 --budget 20 || code=$?
+          case "$code" in
+            0) ;;
+            3) echo "::notice::Pull requests wait to be merged, or the run has paused." ;;
+            1) echo "::error::A task is parked, or the base is red."; exit 1 ;;
+            130) echo "::warning::The run was out of time." ;;
+            *) exit "$code" ;;
+          esac
+
+      # This machine is thrown away, and a parked or unfinished task is pushed nowhere.
+      - name: Gather the report and the unpushed work
+        if: ${{ !cancelled() }}
+        run: |
+          mkdir "$RUNNER_TEMP/night"
+          lineage ui --export "$RUNNER_TEMP/night/report.html"
+          if [ -n "$(git rev-list -1 --branches='lineage/*' --not --remotes)" ]; then
+            git bundle create "$RUNNER_TEMP/night/work.bundle" --branches='lineage/*' --not --remotes
+          fi
+
+      - uses: actions/upload-artifact@v6
+        if: ${{ !cancelled() }}
+        with:
+          name: lineage
+          path: ${{ runner.temp }}/night
+          retention-days: 7
