@@ -1,26 +1,24 @@
-// Writes the declarations that src/index.ts leads to, and no others.
-import { dirname, resolve } from "node:path";
+// Writes the declarations that src/index.ts leads to, and no others. Each comes from its own file alone,
+// which is quick, so an export in these files must state its type.
+import { readFileSync } from "node:fs";
+import { dirname, join, relative, resolve } from "node:path";
 import ts from "typescript";
 
-export function buildTypes(outDir = resolve("dist")) {
-  const { config } = ts.readConfigFile("tsconfig.json", ts.sys.readFile);
-  const { options } = ts.parseJsonConfigFileContent(config, ts.sys, resolve("."));
+export function buildTypes(outDir = "dist") {
   const wanted = new Set([resolve("src/index.ts")]);
-  const program = ts.createProgram([...wanted], {
-    ...options,
-    outDir,
-    emitDeclarationOnly: true,
-    noCheck: true,
-  });
-
   for (const source of wanted) {
-    program.emit(program.getSourceFile(source), (path, text) => {
-      ts.sys.writeFile(path, text);
-      for (const { fileName: name } of ts.preProcessFile(text).importedFiles) {
-        if (name.startsWith(".")) wanted.add(resolve(dirname(source), name));
-        // A bundled package is not installed, so its types would be missing.
-        else if (!name.startsWith("node:")) throw new Error(`The public types need "${name}", in ${source}`);
-      }
+    const { outputText, diagnostics } = ts.transpileDeclaration(readFileSync(source, "utf8"), {
+      fileName: source,
+      compilerOptions: { strict: true, target: ts.ScriptTarget.ES2023 },
+      reportDiagnostics: true,
     });
+    const [fault] = diagnostics;
+    if (fault) throw new Error(`${source}: ${ts.flattenDiagnosticMessageText(fault.messageText, "\n")}`);
+    ts.sys.writeFile(join(outDir, relative("src", source).replace(/\.ts$/, ".d.ts")), outputText);
+    for (const { fileName: name } of ts.preProcessFile(outputText).importedFiles) {
+      // A bundled package is not installed, and a consumer need not have Node's types.
+      if (!name.startsWith(".")) throw new Error(`The public types need "${name}", in ${source}`);
+      wanted.add(resolve(dirname(source), name));
+    }
   }
 }
