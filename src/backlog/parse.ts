@@ -18,12 +18,14 @@ export interface Parsed extends Reading, Remarks {
 }
 
 /** A run reads the user's copy and the base's several times a task, and they seldom change in between. */
-const recent: { bytes: Buffer; parsed: Parsed }[] = [];
+const recent: { bytes: Buffer; parsed: Parsed; at: number }[] = [];
 const MAX_RECENT = 3;
+/** The same bytes can come to mean something else: a task may be deferred until a time. */
+const RECENT_MS = 60_000;
 
 /** Never throws for bad input: a file that cannot be read has a fault and no task. */
 export function parse(bytes: Buffer): Parsed {
-  const known = recent.find((each) => each.bytes.equals(bytes));
+  const known = recent.find((each) => Date.now() - each.at < RECENT_MS && each.bytes.equals(bytes));
   if (known) return known.parsed;
   const { text } = decode(bytes);
   const remarks: Remarks = { leftOut: [], notes: [], faults: [] };
@@ -34,7 +36,7 @@ export function parse(bytes: Buffer): Parsed {
     tasks: tasksOf(reading.items, remarks),
     lineAt: lineFinder(text),
   };
-  recent.unshift({ bytes: Buffer.from(bytes), parsed });
+  recent.unshift({ bytes: Buffer.from(bytes), parsed, at: Date.now() });
   recent.splice(MAX_RECENT);
   return parsed;
 }

@@ -5,7 +5,7 @@ import { basename, dirname, join } from "node:path";
 import { InputError } from "../input/input-error.ts";
 import { packageFile } from "../input/package-file.ts";
 
-export const SDK = ["activity", "client", "envconfig", "worker"].map((name) => `@temporalio/${name}`);
+const SDK = ["activity", "client", "envconfig", "worker"].map((name) => `@temporalio/${name}`);
 
 export function requireSdk(): void {
   const manifest = packageFile("package.json");

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { codex, projectOf } from "../support/agents.ts";
 import { claudeProject } from "../support/claude.ts";
 import { report, use } from "../support/model.ts";
 import { KEEP, migrating, STOP, WAIT } from "./support.ts";
@@ -93,4 +94,12 @@ test("Claude Code reads the code and cannot read the log, and the marker has its
   const [marking] = model.openings("You are marking");
   expect(marking.prompt).toContain("- The column");
   expect(marking.body).not.toContain("Both columns are read.");
+});
+
+test("Codex takes the probe, although its copy of the code is no git repository", async () => {
+  const { project, model } = await projectOf(codex, {}, () => [{ report: { state: "I have read it." } }]);
+  await project.exits(0, "handoff", ...STOP);
+
+  expect((await project.exits(0, "probe")).stdout).toContain("I have read it.");
+  expect(model.requests[0].prompt).toContain("End with a message");
 });

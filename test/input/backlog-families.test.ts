@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { readBacklog, tasksIn, withTasks, withTick } from "../../src/backlog/backlog.ts";
 import { fileSource } from "../../src/backlog/source-file.ts";
 import { scratchFolder } from "../support/project.ts";
@@ -227,6 +227,15 @@ test("Task Master: the tags that are not read are named, once, wherever the back
   expect(notices).toEqual([
     expect.stringMatching(/^tasks.json: Only the tag "master".*"spike" are not worked/),
   ]);
+});
+
+test("Beads: a deferred issue comes due while its file stays the same", () => {
+  const text = lines(issue("late", { defer_until: "2030-01-02T00:00:00Z" }));
+  onTestFinished(() => void vi.useRealTimers());
+  vi.setSystemTime("2030-01-01");
+  expect(read(text)[0].onHold).toBe("deferred until 2030-01-02");
+  vi.setSystemTime("2030-01-03");
+  expect(read(text)[0].onHold).toBeUndefined();
 });
 
 test("Beads: only blocking edges hold a task up, an epic comes after its children, and a tombstone is left out", () => {

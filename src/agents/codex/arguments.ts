@@ -45,6 +45,8 @@ export function argumentsFor(
   return [
     "exec",
     "--json",
+    // A probe or a draft works in a copy of the files, which is no repository.
+    "--skip-git-repo-check",
     // A command that the user's rules allow runs outside the sandbox.
     ...(access === "edit" ? [] : ["--ignore-rules"]),
     // Without it, a resumed thread works in the directory that it was saved with.

@@ -105,7 +105,7 @@ function tagOf(root: Value, remarks: Remarks): Field | undefined {
   for (const other of unread) leaveOut(other, `only the tag "${tag?.key}" is read`, remarks);
   if (unread.length > 0) {
     const names = listed(unread.map(({ key }) => `"${oneLine(key, 40)}"`));
-    remarks.warning = `Only the tag "${tag?.key}" is read, so the tasks under ${names} are not worked. Move them to it to have them built.`;
+    remarks.warning = `Only the tag "${tag?.key}" is read, so the tasks under ${names} are not worked. To have them built, move them to "${tag?.key}".`;
   }
   return tag;
 }
