@@ -14,10 +14,12 @@ export function positiveWhole(value: string): number {
   return Number(value);
 }
 
-/** A worker's heartbeats are a second apart. */
+/** In seconds. A worker's heartbeats are a second apart. */
 export function workerTimeout(value: string): number {
-  if (positiveWhole(value) < 3) throw new InvalidArgumentError("It must be 3 seconds or more.");
-  return Number(value);
+  const [, amount = 0, unit] = /^(\d+)([sm]?)$/.exec(value) ?? [];
+  const seconds = Number(amount) * (unit === "m" ? 60 : 1);
+  if (seconds < 3) throw new InvalidArgumentError("It must be 3 seconds or more, such as 45s or 2m.");
+  return seconds;
 }
 
 export function portNumber(value: string): number {

@@ -34,6 +34,10 @@ export function buildProgram(onExit: (code: ExitCode) => void): LineageCommand {
     async (...args) =>
       onExit(await (await load())(...args));
   for (const addGroup of GROUPS) addGroup(program, lazily);
+  // Commander's own `help` command cannot be hidden, and would sit in the last group.
+  program
+    .command("help [command]", { hidden: true })
+    .action((name?: string) => (program.commands.find((each) => each.name() === name) ?? program).help());
   return program.helpCommand(false);
 }
 

@@ -56,11 +56,6 @@ export function isInteractive(): boolean {
   return process.stdin.isTTY && process.stdout.isTTY;
 }
 
-/** A word as it must be typed in a shell. */
-export function quoted(word: string): string {
-  return /^[\w./:@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-}
-
 /** Breaks text at spaces to fit the terminal, and indents it. Piped text is only indented. */
 export function wrapped(text: string, indent: string): string {
   const room = Math.max(40, (process.stdout.columns || Number.POSITIVE_INFINITY) - indent.length - 1);

@@ -311,7 +311,9 @@ export const configSchema = z.strictObject({
   notes: text.default("progress.md").describe("The file that holds the summary block"),
   commit_message: text
     .optional()
-    .describe("A Liquid template of `task.id`, `task.title` and `task.description`. Default: the title"),
+    .describe(
+      "A Liquid template of `task.id`, `task.title`, `task.subject` (the title as commitlint wants it) and `task.description`. Default: the title",
+    ),
   checks: z
     .record(z.string(), text)
     .default({})

@@ -8,7 +8,7 @@ import { taskFromText } from "../core/task.ts";
 import { oneLine } from "../core/text.ts";
 import { sumUsage, type Usage } from "../core/usage.ts";
 import type { Checkout } from "../handoff/checkout.ts";
-import { coldAgent } from "../handoff/cold-agent.ts";
+import { type ColdAgent, coldAgent } from "../handoff/cold-agent.ts";
 import { agentsOnPath } from "../init/detect.ts";
 import { InputError } from "../input/input-error.ts";
 import { readText } from "../input/text-file.ts";
@@ -51,12 +51,13 @@ export function goalOf(given: string, root: string): Goal {
   return { title: oneLine(title, 100), text, spec: relative(root, resolve(given)).replaceAll("\\", "/") };
 }
 
-export async function propose(
+/** Spends nothing until `propose` is called. Throws an InputError when the agent cannot be used. */
+export async function drafter(
   checkout: Checkout,
   goal: Goal,
   listed: readonly ListedTask[],
-  chosen: { agent?: string; model?: string; onStart: () => void },
-): Promise<Proposed> {
+  chosen: { agent?: string; model?: string },
+): Promise<{ prompt: string; propose: () => Promise<Proposed> }> {
   const { config, repository } = checkout;
   const planner = checkout.configured ? config.line.find(isAgentStep) : undefined;
   const name = chosen.agent ?? planner?.agent ?? agentsOnPath(repository.root)[0];
@@ -64,7 +65,6 @@ export async function propose(
     agent: name,
     model: chosen.model ?? (name === planner?.agent ? planner?.model : undefined),
   });
-  const files = await filesInCheckout(repository);
   const shown = listed.toSorted((a, b) => Number(a.done) - Number(b.done)).slice(0, MAX_LISTED);
   const variables = {
     goal: await checkout.secrets.mask(goal.text),
@@ -73,7 +73,20 @@ export async function propose(
     test: config.test,
     max_tasks: MAX_PROPOSED,
   };
-  chosen.onStart();
+  return {
+    prompt: agent.prompt("draft", variables),
+    propose: () => propose(checkout, goal, listed, agent, variables),
+  };
+}
+
+async function propose(
+  checkout: Checkout,
+  goal: Goal,
+  listed: readonly ListedTask[],
+  agent: ColdAgent,
+  variables: object,
+): Promise<Proposed> {
+  const files = await filesInCheckout(checkout.repository);
   const answer = await checkout.secrets.mask(
     await agent.ask("draft", taskFromText(goal.title), variables, files),
   );

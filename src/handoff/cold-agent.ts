@@ -18,6 +18,8 @@ import type { TemplateName } from "../prompts/templates.ts";
 import type { Checkout } from "./checkout.ts";
 
 export interface ColdAgent {
+  /** What `ask` would send. */
+  prompt(template: TemplateName, variables: object): string;
   /** The session sees `files` of the checkout, and no others. */
   ask(
     template: TemplateName,
@@ -50,8 +52,11 @@ export async function coldAgent(
 
   const usual = name === step?.agent ? step : undefined;
   const spent: Usage[] = [];
+  const prompt: ColdAgent["prompt"] = (template, variables) =>
+    questionPrompt(config.templates, template, agent.reportsBy, variables);
   return {
     spent,
+    prompt,
     async ask(template, task, variables, files) {
       const folder = realpathSync(mkdtempSync(join(tmpdir(), "lineage-probe-")));
       try {
@@ -62,7 +67,7 @@ export async function coldAgent(
           task: task.id,
           step: template,
           kind: "review",
-          prompt: questionPrompt(config.templates, template, agent.reportsBy, variables),
+          prompt: prompt(template, variables),
           start: { how: "new" },
           session,
           model: chosen.model ?? usual?.model,

@@ -1,11 +1,10 @@
 /** Committing a handoff in the user's checkout, through their hooks, with nothing of theirs beside it. */
 import { join } from "node:path";
-import { taskFromText } from "../core/task.ts";
 import { oneLine } from "../core/text.ts";
 import { readBytes } from "../input/text-file.ts";
 import type { Edit } from "../repo/landing/harness-files.ts";
 import { isIgnored } from "../repo/landing/landing.ts";
-import { commitMessage } from "../runner/context.ts";
+import { entryMessage } from "../runner/context.ts";
 import type { Checkout } from "./checkout.ts";
 
 export interface Commit {
@@ -24,7 +23,7 @@ export async function commitHandoff(
   const withSummary = !(await isIgnored(checkout, summary.path)) && !(await hasUserEdits(checkout, summary));
   const paths = [entry, ...(withSummary ? [summary.path] : [])];
   await git.onPaths(["add", "--force"], paths);
-  const message = commitMessage(checkout.config, taskFromText(`Hand off: ${oneLine(title, 60)}`));
+  const message = entryMessage(checkout.config, `Hand off: ${oneLine(title, 60)}`);
   const { ok, stdout, stderr } = await git.attempt(
     ["commit", "-q", "--only", "-m", message, "--", ...paths.map((path) => `:(literal)${path}`)],
     { hooks: true },

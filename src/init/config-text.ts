@@ -5,6 +5,7 @@ export interface Answers {
   test: string;
   setup: string | undefined;
   copy: string[];
+  commitMessage: string | undefined;
   agent: string;
 }
 
@@ -13,11 +14,14 @@ const PERMITTED = `# The agent may edit, and run test, setup and read-only git. 
 # allow: ["npm run lint"]`;
 
 /** A short lineage.yaml. What was not found is there as a comment, ready to switch on. */
-export function configText({ backlog, test, setup, copy, agent }: Answers): string {
+export function configText({ backlog, test, setup, copy, commitMessage, agent }: Answers): string {
   const setting = (key: string, value: string | string[] | undefined, example: string): string =>
     value?.length
       ? `${key}: ${stringify(value, { lineWidth: 0, blockQuote: false, collectionStyle: "flow", flowCollectionPadding: false }).trim()}`
       : `# ${key}: ${example}`;
+  const message = commitMessage
+    ? `# Each task is one commit, in the form that your hooks ask for.\n${setting("commit_message", commitMessage, "")}\n\n`
+    : "";
   return `# The tasks: a Markdown, JSON or YAML list. \`lineage tasks\` shows how it is read.
 ${setting("backlog", backlog, "TODO.md")}
 
@@ -30,7 +34,7 @@ ${setting("setup", setup, "./init.sh")}
 # Ignored files that the worktree needs.
 ${setting("copy", copy, "[.env]")}
 
-${agent === "codex" ? SANDBOXED : PERMITTED}
+${message}${agent === "codex" ? SANDBOXED : PERMITTED}
 agent: ${agent}
 `;
 }

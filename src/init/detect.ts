@@ -1,7 +1,9 @@
 /** What a repository shows of how to test it, set it up and find its tasks. Nothing is run. */
 import { existsSync, readdirSync } from "node:fs";
-import { join } from "node:path";
+import { join, posix } from "node:path";
 import { PROFILES } from "../agents/profiles.ts";
+import { CONVENTIONAL_TEMPLATE } from "../core/commit-text.ts";
+import { quoted } from "../core/text.ts";
 import { decode } from "../input/text-file.ts";
 import { findProgram, isExecutable } from "../process/environment.ts";
 import { bytesIn, findBacklog } from "./find-backlog.ts";
@@ -10,6 +12,8 @@ export interface Found {
   test: string | undefined;
   setup: string | undefined;
   backlog: string | undefined;
+  /** A template, where the repository's hooks would refuse a plain title. */
+  commitMessage: string | undefined;
   /** The known agents that are on PATH. */
   agents: string[];
 }
@@ -17,11 +21,13 @@ export interface Found {
 interface Folder {
   names: string[];
   text: (name: string) => string;
+  /** The repository's root, where this is a folder within it. */
+  top?: Folder;
 }
 
 type Commands = { test?: string; setup?: string } | undefined;
 
-function node({ names, text }: Folder): Commands {
+function node({ names, text, top }: Folder): Commands {
   if (!names.includes("package.json")) return undefined;
   let manifest: {
     scripts?: { test?: unknown };
@@ -36,7 +42,8 @@ function node({ names, text }: Folder): Commands {
     return undefined;
   }
   const uses = (manager: string, ...files: string[]): boolean =>
-    String(manifest.packageManager).startsWith(`${manager}@`) || files.some((file) => names.includes(file));
+    String(manifest.packageManager).startsWith(`${manager}@`) ||
+    files.some((file) => names.includes(file) || top?.names.includes(file));
   const manager = uses("pnpm", "pnpm-lock.yaml", "pnpm-workspace.yaml")
     ? "pnpm"
     : uses("yarn", "yarn.lock")
@@ -69,7 +76,22 @@ function python({ names, text }: Folder): Commands {
   if (names.includes("uv.lock")) return { test: "uv run pytest" };
   if (names.includes("poetry.lock") || text("pyproject.toml").includes("[tool.poetry]"))
     return { test: "poetry run pytest", setup: "poetry install" };
-  return { test: "pytest" };
+  const venv = [".venv", "venv"].find((name) => text(`${name}/pyvenv.cfg`) && text(`${name}/bin/activate`));
+  if (!venv) return { test: "pytest" };
+  // The worktree gets an environment of its own under the same name, so one command tests either.
+  const install = `${venv}/bin/pip install -q ${[...pipArguments(names, text), "pytest"].join(" ")}`;
+  return { test: `${venv}/bin/python -m pytest`, setup: `python3 -m venv ${venv} && ${install}` };
+}
+
+function pipArguments(names: Folder["names"], text: Folder["text"]): string[] {
+  const project = text("pyproject.toml");
+  const table = /^\[project\.optional-dependencies\]([^]*?)(?=^\[|$(?![^]))/m.exec(project)?.[1] ?? "";
+  const extras = table.match(/^(?:dev|tests?|testing)(?=\s*=)/gm);
+  const isPackage = names.includes("setup.py") || /^\[build-system\]/m.test(project);
+  return [
+    ...names.filter((name) => /^requirements(-dev|-test)?\.txt$/.test(name)).map((name) => `-r ${name}`),
+    ...(isPackage ? [extras ? `-e '.[${extras.join(",")}]'` : "-e ."] : []),
+  ];
 }
 
 const ECOSYSTEMS: ((folder: Folder) => Commands)[] = [
@@ -89,21 +111,53 @@ export function agentsOnPath(root: string): string[] {
   return [...PROFILES.keys()].filter((name) => findProgram(name, root));
 }
 
-export function detect(root: string): Found {
-  const folder: Folder = {
-    names: readdirSync(root),
-    text: (name) => decode(bytesIn(root, name) ?? Buffer.alloc(0)).text,
-  };
-  const found = ECOSYSTEMS.flatMap((ecosystem) => ecosystem(folder) ?? []);
-  const script = join(root, "init.sh");
+/** `within` is the folder in which the user stands, as a path from the root. Commands run from the root. */
+export function detect(root: string, within = ""): Found {
+  const top = folderAt(root);
+  const atRoot = commandsOf(top, root);
+  // The root's tests cover the whole repository, so a folder's are used only when it has none.
+  const inner = foldersAround(within).flatMap((path) => {
+    const { test, setup } = commandsOf({ ...folderAt(join(root, path)), top }, join(root, path));
+    const there = (command: string): string => `cd ${quoted(path)} && ${command}`;
+    return test ? [{ test: there(test), setup: setup ? there(setup) : atRoot.setup }] : [];
+  });
+  const { test, setup } = atRoot.test ? atRoot : (inner[0] ?? atRoot);
+  const backlogs = [...foldersAround(within), ""].flatMap((path) => {
+    const found = findBacklog(join(root, path));
+    return found ? posix.join(path, found) : [];
+  });
   return {
-    test: found.find(({ test }) => test)?.test,
-    setup: existsSync(script)
-      ? isExecutable(script)
-        ? "./init.sh"
-        : "bash init.sh"
-      : found.find(({ setup }) => setup)?.setup,
-    backlog: findBacklog(root),
+    test,
+    setup,
+    backlog: backlogs[0],
+    commitMessage: wantsConventionalCommits(top) ? CONVENTIONAL_TEMPLATE : undefined,
     agents: agentsOnPath(root),
   };
+}
+
+/** "a/b" gives "a/b" and "a". */
+function foldersAround(path: string): string[] {
+  return path === "" || path === "." ? [] : [path, ...foldersAround(posix.dirname(path))];
+}
+
+function folderAt(path: string): Folder {
+  return { names: readdirSync(path), text: (name) => decode(bytesIn(path, name) ?? Buffer.alloc(0)).text };
+}
+
+function commandsOf(folder: Folder, path: string): NonNullable<Commands> {
+  const found = ECOSYSTEMS.flatMap((ecosystem) => ecosystem(folder) ?? []);
+  const script = join(path, "init.sh");
+  const own = existsSync(script) ? (isExecutable(script) ? "./init.sh" : "bash init.sh") : undefined;
+  return {
+    test: found.find(({ test }) => test)?.test,
+    setup: own ?? found.find(({ setup }) => setup)?.setup,
+  };
+}
+
+function wantsConventionalCommits({ names, text }: Folder): boolean {
+  return (
+    names.some((name) => /^(commitlint\.config\.|\.commitlintrc)/.test(name)) ||
+    /"commitlint"\s*:\s*\{/.test(text("package.json")) ||
+    /conventional-pre-commit|commitizen|commitlint/.test(text(".pre-commit-config.yaml"))
+  );
 }

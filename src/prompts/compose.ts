@@ -1,6 +1,7 @@
 /** Puts one turn's prompt together from the templates. */
 
 import type { Purpose } from "../core/actions.ts";
+import { subjectOf } from "../core/commit-text.ts";
 import { type AgentStep, edits } from "../core/line.ts";
 import type { Since } from "../core/memory/telling.ts";
 import { type Task, taskText } from "../core/task.ts";
@@ -36,7 +37,8 @@ export interface PromptInput {
 
 /** The task as templates see it: its fields, and the whole of it when it is printed as one. */
 export function taskVariable(task: Task): object {
-  return { id: task.id, title: task.title, description: task.description, toString: () => taskText(task) };
+  const { id, title, description } = task;
+  return { id, title, subject: subjectOf(title), description, toString: () => taskText(task) };
 }
 
 export function agendaOf(templates: Templates, step: AgentStep): string {

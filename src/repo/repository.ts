@@ -11,6 +11,9 @@ import { Objects } from "./git/objects.ts";
 
 export const TASK_TRAILER = "Lineage-Task";
 
+/** It works in a folder with no file, too. */
+export const FIRST_COMMIT = 'git add -A && git commit --allow-empty -m "Start"';
+
 export class Repository {
   readonly root: string;
   /** Git's common directory. */
@@ -128,8 +131,13 @@ export class Repository {
       throw complain(`There is no local branch "${base}".`, suggest(base, branches));
     throw new InputError({
       cause: `The branch ${base} has no commit yet.`,
-      fix: 'Make one: git add -A && git commit -m "Start"',
+      fix: `Make one: ${FIRST_COMMIT}`,
     });
+  }
+
+  /** What is ignored in the checkout. An ignored folder ends in "/", and is not entered. */
+  ignoredPaths(): Promise<string[]> {
+    return this.git.list(["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]);
   }
 
   async requireIdentity(): Promise<void> {

@@ -4,12 +4,13 @@ import { join } from "node:path";
 import type { Agent, Prices } from "../agents/agent.ts";
 import type { BacklogSource } from "../backlog/source.ts";
 import type { Config } from "../config/config.ts";
+import { asChore } from "../core/commit-text.ts";
 import type { Event } from "../core/events.ts";
 import type { Rules } from "../core/journey/rules.ts";
 import type { Journey } from "../core/journey/state.ts";
 import { closingNothing } from "../core/proposal/pull-text.ts";
 import type { TaskStatus } from "../core/status.ts";
-import { safeName, type Task } from "../core/task.ts";
+import { safeName, type Task, taskFromText } from "../core/task.ts";
 import type { Usage } from "../core/usage.ts";
 import type { GitHub } from "../github/gh.ts";
 import { taskVariable } from "../prompts/compose.ts";
@@ -77,4 +78,9 @@ export function commitMessage(config: Config, given: Task): string {
     ? { ...given, title: closingNothing(given.title), description: closingNothing(given.description) }
     : given;
   return render(config.commitMessage, { task: taskVariable(task) }).replaceAll("\0", "") || task.title;
+}
+
+/** The first line for a commit that holds an entry and no work, in the form of the repository's other commits. */
+export function entryMessage(config: Config, title: string): string {
+  return asChore(commitMessage(config, { ...taskFromText(title), title, description: "" }));
 }

@@ -9,7 +9,7 @@ import { oneLine } from "../core/text.ts";
 import { runNamedChecks } from "../repo/gate/named-checks.ts";
 import { commitEntry } from "../repo/landing/entry-commit.ts";
 import { baseTip } from "../repo/site.ts";
-import type { Run } from "./context.ts";
+import { entryMessage, type Run } from "./context.ts";
 import { say } from "./words.ts";
 
 /** With `ended`, it looks only at the waits that this journey has just logged. */
@@ -29,7 +29,11 @@ export async function closeWaits(run: Run, ended?: Journey): Promise<void> {
   const log = join(run.repository.records, "output", "evidence.log");
   try {
     const { setup } = await run.worktrees.take("evidence", { commit: tip }, log);
-    const result = await commitEntry(setup, entry, oneLine(entry.report.state, 200));
+    const result = await commitEntry(
+      setup,
+      entry,
+      entryMessage(run.config, oneLine(entry.report.state, 200)),
+    );
     run.notice(
       "path" in result
         ? `${entry.report.state}. The evidence is in ${result.path}`

@@ -138,7 +138,8 @@ test("draft starts a backlog from a goal, adds to it from a spec, and changes no
   expect(project.read("lineage.yaml")).toMatch(/^backlog: TODO.md$/m);
 
   project.write({ "spec.md": "# Accounts\n" });
-  expect(await project.json("draft", "spec.md", "--dry-run")).toMatchObject({
+  const { prompt } = await project.json("draft", "spec.md", "--dry-run");
+  expect(await project.json("draft", "spec.md", "--print")).toMatchObject({
     added: false,
     tasks: [{ id: null }],
   });
@@ -147,4 +148,5 @@ test("draft starts a backlog from a goal, adds to it from a spec, and changes no
   await project.exits(2, "draft", "missing.md");
   expect(project.read("TODO.md")).toBe(`${first}- [ ] Log out\n  - See spec.md.\n  - The cookie is gone\n`);
   expect(project.turns()).toHaveLength(4);
+  expect(project.turns()[1].prompt).toBe(prompt);
 });

@@ -1,9 +1,10 @@
 import { adviseOn } from "../../advice/advise.ts";
 import { correctionsOf } from "../../core/advice/question.ts";
+import { quoted } from "../../core/text.ts";
 import { adviceJson } from "../../library/advice.ts";
 import { byHand } from "../by-hand.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
-import { print, printJson, quoted } from "../terminal.ts";
+import { print, printJson } from "../terminal.ts";
 import { adviceText } from "../views/advice.ts";
 
 export interface AdviceFlags {

@@ -11,13 +11,14 @@ import {
 import type { Program } from "../../agents/program.ts";
 import { sessionBrief } from "../../core/advice/brief.ts";
 import { correctionsOf } from "../../core/advice/question.ts";
+import { quoted } from "../../core/text.ts";
 import type { Checkout } from "../../handoff/checkout.ts";
 import { InputError } from "../../input/input-error.ts";
 import { adviceJson } from "../../library/advice.ts";
 import { printable } from "../../process/output.ts";
 import { byHand } from "../by-hand.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
-import { paint, print, printJson, quoted, tell, warn } from "../terminal.ts";
+import { paint, print, printJson, tell, warn } from "../terminal.ts";
 import { adviceText } from "../views/advice.ts";
 import type { AdviceFlags } from "./advise.ts";
 

@@ -4,12 +4,13 @@ import { join, resolve } from "node:path";
 import { PROFILES } from "../../agents/profiles.ts";
 import { CONFIG_FILE } from "../../config/schema.ts";
 import { suggest } from "../../core/nearest.ts";
+import { quoted } from "../../core/text.ts";
 import { InputError } from "../../input/input-error.ts";
 import { packageFile } from "../../input/package-file.ts";
 import { findProgram } from "../../process/environment.ts";
 import { Git } from "../../repo/git/git.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
-import { paint, print, quoted, tell } from "../terminal.ts";
+import { paint, print, tell } from "../terminal.ts";
 import { runWithView } from "./run.ts";
 
 const DEMO = packageFile("demo");

@@ -2,19 +2,21 @@ import type { NewTask } from "../../backlog/format.ts";
 import { CONFIG_FILE } from "../../config/schema.ts";
 import { count, listed, sentence } from "../../core/text.ts";
 import { usageText } from "../../core/usage-text.ts";
-import { goalOf, propose } from "../../drafting/propose.ts";
+import { drafter, goalOf } from "../../drafting/propose.ts";
 import { addTasks, adoptTarget, targetOf, tryTarget } from "../../drafting/target.ts";
 import { requireConfig } from "../../handoff/checkout.ts";
 import { listedTasks } from "../../runner/workspace.ts";
 import { byHand } from "../by-hand.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { isInteractive, paint, print, printJson, tell, warn, wrapped } from "../terminal.ts";
+import { DRY_RUN, nextStep } from "../views/next-step.ts";
 
 interface Flags {
   backlog?: string;
   agent?: string;
   model?: string;
   yes?: boolean;
+  print?: boolean;
   dryRun?: boolean;
   json?: boolean;
 }
@@ -24,11 +26,17 @@ export function draft(given: string, flags: Flags): Promise<ExitCode> {
     requireConfig(checkout);
     const { root } = checkout.repository;
     const goal = goalOf(given, root);
-    const file =
-      flags.dryRun && checkout.backlog?.close ? null : targetOf(checkout, flags.backlog, goal.spec);
+    const onlyShown = flags.print || flags.dryRun;
+    const file = onlyShown && checkout.backlog?.close ? null : targetOf(checkout, flags.backlog, goal.spec);
     const known = file === null ? await listedTasks(checkout) : tryTarget(root, file);
-    const onStart = (): void => tell("Asking a read-only session to propose tasks.");
-    const proposed = await propose(checkout, goal, known, { ...flags, onStart });
+    const { prompt, propose } = await drafter(checkout, goal, known, flags);
+    if (flags.dryRun) {
+      if (flags.json) printJson({ file, added: false, tasks: [], prompt });
+      else print(`${prompt}\n\n${DRY_RUN} --print has the tasks proposed, and adds none.`);
+      return EXIT.ok;
+    }
+    tell("Asking a read-only session to propose tasks.");
+    const proposed = await propose();
     const { usage } = proposed;
     if ("problem" in proposed) {
       tell(`The session proposed no task, and nothing was changed: ${sentence(proposed.problem)}`);
@@ -41,7 +49,7 @@ export function draft(given: string, flags: Flags): Promise<ExitCode> {
     show(["", wrapped(plan, ""), "", ...proposals.map(proposalText)].join("\n"));
     if (repeated.length > 0) warn(`Left out, as the backlog has them already: ${listed(repeated)}.`);
     const adds =
-      file !== null && proposals.length > 0 && !flags.dryRun && (await agreed(proposals, file, flags));
+      file !== null && proposals.length > 0 && !onlyShown && (await agreed(proposals, file, flags));
     const added = adds
       ? addTasks(root, file, { goal: goal.title, proposals, at: new Date().toISOString() })
       : [];
@@ -59,7 +67,8 @@ export function draft(given: string, flags: Flags): Promise<ExitCode> {
     const spent = usageText(usage) && ` Spent: ${usageText(usage)}.`;
     print(`${adds ? `Added ${count(added.length, "task")} to ${file}` : "Nothing was added"}.${spent}`);
     if (adopted) print(`${CONFIG_FILE} now names it as the backlog.`);
-    if (adds && (adopted || file === checkout.config.backlog)) print(`Next: ${paint("bold", "lineage run")}`);
+    if (adds && (adopted || file === checkout.config.backlog))
+      print(await nextStep(checkout.repository, "lineage run"));
     else if (adds)
       print(
         checkout.configured

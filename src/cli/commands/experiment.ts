@@ -20,6 +20,7 @@ import { paint, print, printJson, tell, warn } from "../terminal.ts";
 import { reportMarkdown, reportText } from "../views/experiment.ts";
 import { commandOf, dueText, partText, planText } from "../views/experiment-plan.ts";
 import { LiveView } from "../views/live.ts";
+import { DRY_RUN } from "../views/next-step.ts";
 import { redBaseText } from "./run.ts";
 
 interface Flags extends Partial<Asked> {
@@ -124,7 +125,7 @@ async function showDryRun(asked: Asked, flags: Flags): Promise<ExitCode> {
     return EXIT.ok;
   }
   const plainly = alreadyRun(design) ?? [planText(design), ...design.outlook.cautions].join("\n\n");
-  print(`${plainly}\n\nThis was a dry run: nothing was started, changed or spent.`);
+  print(`${plainly}\n\n${DRY_RUN}`);
   return EXIT.ok;
 }
 

@@ -4,6 +4,7 @@ import { buffer } from "node:stream/consumers";
 import { stringify } from "yaml";
 import { type Draft, isEmpty, mergeDrafts } from "../../core/handoff/draft.ts";
 import { type ListField, listFrom } from "../../core/handoff/items.ts";
+import { quoted } from "../../core/text.ts";
 import { type Checkout, knownTask, requireConfig } from "../../handoff/checkout.ts";
 import { MAX_NOTE_BYTES, parseDraft, readNote } from "../../handoff/read.ts";
 import { handoffText, recordHandoff } from "../../handoff/record.ts";
@@ -11,7 +12,7 @@ import { InputError } from "../../input/input-error.ts";
 import { decode, replaceFile } from "../../input/text-file.ts";
 import { byHand } from "../by-hand.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
-import { isInteractive, print, printJson, quoted, tell } from "../terminal.ts";
+import { isInteractive, print, printJson, tell } from "../terminal.ts";
 
 const LIST_FLAGS = {
   next: "next",
@@ -72,6 +73,7 @@ function draftFromFlags(flags: Flags): Draft {
 }
 
 async function readPiped(): Promise<string> {
+  if (process.stdin.isTTY) tell("Reading the handoff from the keyboard. End it with Ctrl-D.");
   const bytes = await buffer(process.stdin);
   if (bytes.length > 0 && bytes.length <= MAX_NOTE_BYTES) return decode(bytes).text;
   throw new InputError({

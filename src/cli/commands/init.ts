@@ -1,75 +1,100 @@
 import { existsSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
+import { PROFILES } from "../../agents/profiles.ts";
 import { readBacklog } from "../../backlog/backlog.ts";
 import { CONFIG_FILE } from "../../config/schema.ts";
+import { suggest } from "../../core/nearest.ts";
 import { count } from "../../core/text.ts";
 import { type Answers, configText } from "../../init/config-text.ts";
-import { detect } from "../../init/detect.ts";
+import { detect, type Found } from "../../init/detect.ts";
+import { envFilesOf } from "../../init/env-files.ts";
 import { InputError } from "../../input/input-error.ts";
 import { readBytes, replaceFile } from "../../input/text-file.ts";
-import { isIgnored } from "../../repo/landing/landing.ts";
 import { Repository } from "../../repo/repository.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
-import { isInteractive, paint, print, warn } from "../terminal.ts";
+import { isInteractive, paint, print, printJson, warn } from "../terminal.ts";
+import { nextStep } from "../views/next-step.ts";
 
 interface Flags {
   test?: string;
   backlog?: string;
+  setup?: string;
+  agent?: string;
   yes?: boolean;
   force?: boolean;
+  json?: boolean;
 }
 
 export async function init(flags: Flags): Promise<ExitCode> {
   const repository = await Repository.open(process.cwd());
   const { root } = repository;
-  if (existsSync(join(root, CONFIG_FILE)) && !flags.force) {
+  const shown = relative(".", join(root, CONFIG_FILE));
+  if (existsSync(shown) && !flags.force) {
     throw new InputError({
-      file: CONFIG_FILE,
+      file: shown,
       cause: "It exists already, and was left as it is.",
       fix: "Edit it, or replace it with `lineage init --force`.",
     });
   }
-  const found = detect(root);
-  const copy: string[] = [];
-  for (const name of [".env", ".env.local", ".env.test"]) {
-    if (existsSync(join(root, name)) && (await isIgnored({ repository }, name))) copy.push(name);
-  }
-  const backlog =
-    flags.backlog === undefined
-      ? found.backlog
-      : relative(root, resolve(flags.backlog)).replaceAll("\\", "/");
-  const [agent = "claude", ...others] = found.agents;
-  const proposed = { agent, backlog, test: flags.test || found.test || "none", setup: found.setup, copy };
-  const answers = isInteractive() && !flags.yes ? await ask(proposed, flags) : proposed;
+  if (flags.agent !== undefined && !PROFILES.has(flags.agent))
+    throw new InputError({
+      cause: `There is no built-in agent "${flags.agent}".`,
+      fix: suggest(flags.agent, [...PROFILES.keys()]),
+    });
+  const fromRoot = (path: string): string => relative(root, resolve(path)).replaceAll("\\", "/");
+  const found = detect(root, fromRoot("."));
+  const proposed = {
+    backlog: flags.backlog === undefined ? found.backlog : fromRoot(flags.backlog),
+    test: flags.test || found.test || "none",
+    setup: flags.setup === "none" ? undefined : (flags.setup ?? found.setup),
+    copy: await envFilesOf(repository),
+    commitMessage: found.commitMessage,
+    agent: flags.agent ?? found.agents[0] ?? "claude",
+  };
+  const answers = isInteractive() && !flags.yes && !flags.json ? await ask(proposed, flags) : proposed;
   if (!answers) return EXIT.interrupted;
 
   const tasks = describeBacklog(root, answers.backlog, answers.backlog === found.backlog);
   replaceFile(join(root, CONFIG_FILE), configText(answers));
-  const rows = {
-    backlog: tasks,
-    test: answers.test,
-    setup: answers.setup,
-    copy: copy.join(", "),
-    agent: others.length > 0 ? `${agent} (also found: ${others.join(", ")})` : agent,
-  };
-  print(
-    `Wrote ${CONFIG_FILE}:\n${Object.entries(rows)
-      .flatMap(([key, value]) => (value ? [`  ${key.padEnd(8)} ${value}`] : []))
-      .join("\n")}`,
-  );
-  if (answers.test === "none" && !flags.test)
-    warn("There is no test command, so nothing will prove a task done. Set `test` as soon as you have one.");
-  if (found.agents.length === 0)
-    warn(
-      "Claude Code is not on PATH, nor is Codex, OpenCode or Gemini CLI. Install one, as with `npm install -g @anthropic-ai/claude-code`, or define another agent.",
-    );
-  if (answers.setup?.includes("init.sh"))
-    warn("`setup` must exit. If init.sh ends by starting a server, move that part to `start`.");
-  const next = answers.backlog
-    ? "lineage run --dry-run"
-    : 'lineage run "your first task", or lineage draft "a larger goal"';
-  print(`\nNext: ${paint("bold", next)}`);
+  const { backlog = null, test, setup = null, copy, commitMessage = null, agent } = answers;
+  if (flags.json)
+    printJson({ file: CONFIG_FILE, backlog, test, setup, copy, commit_message: commitMessage, agent });
+  else print(writtenText(shown, answers, tasks, found.agents));
+  for (const caution of cautionsOn(answers, found, flags)) warn(caution);
+  if (flags.json) return EXIT.ok;
+  const draft = `Next: ${paint("bold", 'lineage draft "a goal"')}, or for one task, ${paint("bold", 'lineage run "a task"')}`;
+  print(`\n${backlog ? await nextStep(repository, "lineage doctor") : draft}`);
   return EXIT.ok;
+}
+
+function writtenText(file: string, answers: Answers, tasks: string, agents: readonly string[]): string {
+  const { test, setup, copy, commitMessage, agent } = answers;
+  const others = agents.filter((name) => name !== agent);
+  const rows = Object.entries({
+    backlog: tasks,
+    test,
+    setup,
+    copy: copy.join(", "),
+    commits: commitMessage,
+    agent: others.length > 0 ? `${agent} (also found: ${others.join(", ")})` : agent,
+  });
+  const where = file === CONFIG_FILE ? "" : ", at the repository's root, where its paths and commands start";
+  return [
+    `Wrote ${file}${where}:`,
+    ...rows.flatMap(([key, value]) => (value ? [`  ${key.padEnd(8)} ${value}`] : [])),
+  ].join("\n");
+}
+
+function cautionsOn({ test, setup }: Answers, { agents }: Found, flags: Flags): string[] {
+  return [
+    test === "none" &&
+      !flags.test &&
+      "There is no test command, so nothing will prove a task done. Set `test` as soon as you have one.",
+    agents.length === 0 &&
+      "Claude Code is not on PATH, nor is Codex, OpenCode or Gemini CLI. Install one, as with `npm install -g @anthropic-ai/claude-code`, or define another agent.",
+    setup?.includes("init.sh") &&
+      "`setup` must exit. If init.sh ends by starting a server, move that part to `start`.",
+  ].filter((caution) => typeof caution === "string");
 }
 
 /** A fault in a file that was only found, and not asked for, is no reason to write no configuration. */
@@ -105,15 +130,17 @@ async function ask(proposed: Answers, flags: Flags): Promise<Answers | null> {
     ? proposed.backlog
     : await text({ message: "Which file lists the tasks? (empty for none)", initialValue: proposed.backlog });
   if (typeof backlog === "symbol") return null;
-  const setup = await text({
-    message: "Which command prepares a new checkout? (empty for none)",
-    initialValue: proposed.setup,
-  });
+  const setup = flags.setup
+    ? proposed.setup
+    : await text({
+        message: "Which command prepares a new checkout? (empty for none)",
+        initialValue: proposed.setup,
+      });
   if (typeof setup === "symbol") return null;
   return {
     ...proposed,
     test: test.trim() || "none",
     backlog: backlog?.trim() || undefined,
-    setup: setup.trim() || undefined,
+    setup: setup?.trim() || undefined,
   };
 }

@@ -10,7 +10,7 @@ export function weighCost(program: LineageCommand, lazily: Lazily): void {
     .description("what your agent's sessions cost, and what would save most; spends no tokens")
     .argument("[path...]", "transcripts, or folders of them (default: this project's)")
     .option("--all", "every project's sessions")
-    .option("--since <when>", "a span such as 7d, or a date such as 2026-01-31")
+    .option("--since <when>", "a duration such as 7d, or a date such as 2026-01-31")
     .option("--top <n>", "list this many sessions", positiveWhole, 10)
     .addOption(new Option("--csv", "print one row a session").conflicts("json"))
     .option(...JSON_FLAG)

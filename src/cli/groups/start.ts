@@ -17,8 +17,11 @@ export function getStarted(program: LineageCommand, lazily: Lazily): void {
     .description("write lineage.yaml from what is found in this repository")
     .option("--test <command>", "the test command, or none")
     .option("--backlog <file>", "the file that lists the tasks")
+    .option("--setup <command>", "the command that prepares a new checkout, or none")
+    .option("--agent <name>", "claude, codex, opencode or gemini (default: the first of them on PATH)")
     .option("-y, --yes", "ask nothing, even on a terminal")
     .option("--force", "replace an existing lineage.yaml")
+    .option(...JSON_FLAG)
     .example("lineage init", "Find the test command and the backlog")
     .example('lineage init --test "uv run pytest" --backlog TODO.md --yes', "Name them yourself")
     .action(lazily(async () => (await import("../commands/init.ts")).init));

@@ -15,7 +15,7 @@ export function seeWhatHappened(program: LineageCommand, lazily: Lazily): void {
     .summary("a task's sessions: who inherited what, and why")
     .description("a task's sessions: who inherited what, why, and at what cost")
     .argument("[task]", "default: every task")
-    .option("--mermaid", "draw it for a pull request")
+    .addOption(new Option("--mermaid", "draw it for a pull request").conflicts("json"))
     .option(...JSON_FLAG)
     .example("lineage tree add-a-login-page", "See why each session was resumed or started anew")
     .action(lazily(async () => (await import("../commands/tree.ts")).tree));
@@ -36,7 +36,7 @@ export function seeWhatHappened(program: LineageCommand, lazily: Lazily): void {
     .command("ui")
     .summary("all of this on a local page")
     .description("a local page: what needs you, each task's sessions, the work log and the costs")
-    .option("--port <number>", "default: a free one", portNumber)
+    .option("--port <n>", "default: a free one", portNumber)
     .addOption(new Option("--export <file>", "write it as one read-only HTML file instead").conflicts("port"))
     .option("--audit", "put the audit of your transcripts in the export too")
     .option(...JSON_FLAG)

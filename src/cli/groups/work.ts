@@ -23,7 +23,8 @@ export function workBacklog(program: LineageCommand, lazily: Lazily): void {
     .option("--agent <name>", "default: the first step's")
     .option("--model <name>", "default: the first step's")
     .option("-y, --yes", "add them without asking, even on a terminal")
-    .option("--dry-run", "show the tasks, and add none")
+    .option("--print", "show the tasks, and add none; the agent is still paid for")
+    .option("--dry-run", "show the prompt, and spend nothing")
     .option(...JSON_FLAG)
     .example('lineage draft "A command that converts CSV to JSON"', "Start a backlog from a goal")
     .example("lineage draft docs/spec.md --backlog TODO.md", "Add tasks from a spec")
@@ -54,8 +55,8 @@ export function workBacklog(program: LineageCommand, lazily: Lazily): void {
       ]),
     )
     .option(
-      "--worker-timeout <seconds>",
-      "give up on a worker that is silent this long (default: 30)",
+      "--worker-timeout <duration>",
+      "give up on a worker that is silent this long (default: 30s)",
       workerTimeout,
     )
     .option("--dry-run", "show the order and the prompts, and spend nothing")
@@ -85,15 +86,15 @@ export function workBacklog(program: LineageCommand, lazily: Lazily): void {
     .command("approve")
     .summary("let a waiting task go on")
     .description("let a waiting task go on, or accept a task as already done")
-    .argument("<task>")
+    .argument("<task>", "its id or its title")
     .option(...JSON_FLAG)
     .example("lineage approve add-a-login-page", "Let it go on to the next step")
     .action(lazily(async () => (await import("../commands/words.ts")).approve));
   program
     .command("reject")
     .description("send back a task that waits for approval")
-    .argument("<task>")
-    .requiredOption("--why <reason>", "what is wrong; the agent gets it as a finding")
+    .argument("<task>", "its id or its title")
+    .requiredOption("--why <text>", "what is wrong; the agent gets it as a finding")
     .option(...JSON_FLAG)
     .example(
       'lineage reject add-a-login-page --why "It must lock after five tries"',
@@ -104,7 +105,7 @@ export function workBacklog(program: LineageCommand, lazily: Lazily): void {
     .command("retry")
     .summary("take up a parked task again")
     .description("have the next run take up a parked task, with its work")
-    .argument("[task]")
+    .argument("[task]", "its id or its title")
     .option("--all", "every parked task")
     .option(...JSON_FLAG)
     .example("lineage retry add-a-login-page", "Once what stopped it is mended; then run again")
@@ -113,8 +114,10 @@ export function workBacklog(program: LineageCommand, lazily: Lazily): void {
   program
     .command("clean")
     .summary("free disk space, and keep all unlanded work")
-    .description("remove idle worktrees and landed tasks' output; never unlanded work")
-    .option("--older-than <age>", "only what has not been used for this long, such as 7d")
+    .description(
+      "remove idle worktrees, and the output of landed tasks and finished experiments; never unlanded work",
+    )
+    .option("--older-than <duration>", "only what has not been used for this long, such as 7d")
     .option("--dry-run", "list it, and remove nothing")
     .option(...JSON_FLAG)
     .example("lineage clean --older-than 7d --dry-run", "See what has been idle for a week")

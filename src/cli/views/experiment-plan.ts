@@ -3,11 +3,11 @@ import type { DuePart } from "../../core/experiment/next.ts";
 import { ASSUMED_USD } from "../../core/experiment/outlook.ts";
 import type { Part, Plan } from "../../core/experiment/plan.ts";
 import { splitText } from "../../core/experiment/split.ts";
-import { count, formatUsd, listed, oneLine } from "../../core/text.ts";
+import { count, formatUsd, listed, oneLine, quoted } from "../../core/text.ts";
 import { usageText } from "../../core/usage-text.ts";
 import type { Design } from "../../experiment/design.ts";
 import { type Asked, reportOn } from "../../experiment/store.ts";
-import { quoted, wrapped } from "../terminal.ts";
+import { wrapped } from "../terminal.ts";
 
 const INDENT = " ".repeat(8);
 

@@ -1,7 +1,7 @@
 /** Tasks and their states, for `status` and for the end of a run. */
 import { type TaskState, type TaskStatus } from "../../core/status.ts";
-import { count, listed, oneLine } from "../../core/text.ts";
-import { paint, quoted, wrapped } from "../terminal.ts";
+import { count, listed, oneLine, quoted } from "../../core/text.ts";
+import { paint, wrapped } from "../terminal.ts";
 
 const COLOURS = { open: "dim", running: "cyan", waiting: "yellow", parked: "red", done: "green" } as const;
 const MAX_ID_WIDTH = 28;
