@@ -80,6 +80,11 @@ export async function refusalOf(
   return withMessageFile(worktree, message, (file) => runHook(worktree, hooks, ["commit-msg", file], file));
 }
 
+/** The pre-commit hook's refusal of what is staged, if it refuses. Nothing is committed. */
+export function refusalOfStaged(worktree: Worktree, hooks: Hooks): Promise<Exit | undefined> {
+  return withMessageFile(worktree, "", (file) => runHook(worktree, hooks, ["pre-commit"], file));
+}
+
 /** Commits what is staged, through the hooks. Returns their refusal, if they refuse. */
 export async function commitThroughHooks(worktree: Worktree, message: string): Promise<Exit | undefined> {
   if (!worktree.site.config.wrap)

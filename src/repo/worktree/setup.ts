@@ -13,6 +13,7 @@ import {
   supervise,
 } from "../../process/supervise.ts";
 import { bringHooks, type Hooks } from "../git/hooks.ts";
+import { pythonPathOf } from "./python-path.ts";
 import type { Worktree } from "./worktree.ts";
 
 export interface SetupFailure {
@@ -56,6 +57,7 @@ export class Setup {
     const failure = makes
       ? await setups.join(async () => (await this.#submodules()) ?? this.#command())
       : undefined;
+    worktree.pythonPath = await pythonPathOf(worktree);
     const { hooks, brought } = await bringHooks(worktree);
     this.hooks = hooks;
     const started = failure ?? (await this.restartApp());

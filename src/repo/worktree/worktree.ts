@@ -44,6 +44,8 @@ export class Worktree {
   readonly git: Git;
   /** The file that gets the output of the project's commands. */
   commandLog: string | undefined;
+  /** What set-up found that Python needs, to import from here. */
+  pythonPath: string | undefined;
   #state: State = { made: [], digests: {}, editing: null };
 
   constructor(site: Site, folder: string, slot: number) {
@@ -109,14 +111,18 @@ export class Worktree {
     rmSync(this.path, { recursive: true, force: true });
   }
 
+  /** The variables for all that runs here: the project's commands, and agents. */
+  get variables(): Record<string, string> {
+    return { LINEAGE_SLOT: String(this.slot), ...(this.pythonPath && { PYTHONPATH: this.pythonPath }) };
+  }
+
   /** How to run one of the project's commands here. */
   launchOf(command: Launch["command"]): Launch {
     const { config, ledger, signal } = this.site;
-    const env = { LINEAGE_SLOT: String(this.slot) };
     return {
       command,
       directory: this.path,
-      env,
+      env: this.variables,
       wrap: config.wrap,
       seconds: config.timeoutSeconds,
       ledger,

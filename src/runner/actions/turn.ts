@@ -157,7 +157,7 @@ async function runAgent(
     ],
     mcp: step.mcp,
     env: {
-      LINEAGE_SLOT: String(worktree.slot),
+      ...worktree.variables,
       LINEAGE_TASK: journey.task.id,
       LINEAGE_STEP: step.name,
       LINEAGE_APPROACH: visit.approach,

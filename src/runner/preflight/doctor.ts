@@ -12,6 +12,7 @@ import { checkHost } from "../host.ts";
 import { type RunOptions, withRun } from "../run.ts";
 import { baseOf, openWorkspace, type Workspace } from "../workspace.ts";
 import { checkBase } from "./preflight.ts";
+import { MessageRefused } from "./try-hooks.ts";
 import { tryWrap } from "./try-wrap.ts";
 
 export interface Diagnosis {
@@ -27,9 +28,11 @@ export interface AgentDiagnosis extends Diagnosis {
 
 export interface Health {
   healthy: boolean;
-  checks: Record<"configuration" | "git" | "tests", Diagnosis> & { wrap?: Diagnosis };
+  checks: Record<"configuration" | "git" | "tests", Diagnosis> & { wrap?: Diagnosis; hooks?: Diagnosis };
   agents: Record<string, AgentDiagnosis>;
 }
+
+const NOT_RUN = { ok: false, detail: "Not run, until the fault above is mended." };
 
 /** Throws an InputError when there is no repository or valid configuration, since nothing else can then be tried. */
 export async function diagnose(options: RunOptions): Promise<Health> {
@@ -37,13 +40,10 @@ export async function diagnose(options: RunOptions): Promise<Health> {
     options.onProgress?.({ type: "notice", text }),
   );
   const { config, repository } = workspace;
-  const configuration = await attempt(() => describeConfig(workspace));
-  const git = await attempt(() => describeGit(workspace));
-  const wrap = config.wrap && (await attempt(() => describeWrap(workspace)));
-  const tests =
-    configuration.ok && git.ok && wrap?.ok !== false
-      ? await attempt(() => testBase(options))
-      : { ok: false, detail: "Not run, until the fault above is mended." };
+  const configuration = await describeConfig(workspace).catch(faultOf);
+  const git = await describeGit(workspace).catch(faultOf);
+  const wrap = config.wrap && (await describeWrap(workspace).catch(faultOf));
+  const base = configuration.ok && git.ok && wrap?.ok !== false ? await tryBase(options) : { tests: NOT_RUN };
 
   const agents: Health["agents"] = {};
   const used = agentsOn(config.line);
@@ -52,7 +52,7 @@ export async function diagnose(options: RunOptions): Promise<Health> {
     if (used.includes(name) || config.defines(["agents", name]))
       agents[name] = await diagnoseAgent(settings, repository.root);
   }
-  const checks = { configuration, git, ...(wrap && { wrap }), tests };
+  const checks = { configuration, git, ...(wrap && { wrap }), ...base };
   return {
     healthy: [...Object.values(checks), ...Object.values(agents)].every(({ ok }) => ok),
     checks,
@@ -60,13 +60,9 @@ export async function diagnose(options: RunOptions): Promise<Health> {
   };
 }
 
-async function attempt(check: () => Promise<Diagnosis>): Promise<Diagnosis> {
-  try {
-    return await check();
-  } catch (error) {
-    if (error instanceof InputError || error instanceof Obstacle) return { ok: false, detail: error.message };
-    throw error;
-  }
+function faultOf(error: unknown): Diagnosis {
+  if (error instanceof InputError || error instanceof Obstacle) return { ok: false, detail: error.message };
+  throw error;
 }
 
 async function describeConfig({ backlog, config: { line } }: Workspace): Promise<Diagnosis> {
@@ -92,6 +88,16 @@ async function describeWrap(workspace: Workspace): Promise<Diagnosis> {
     ? "commands run under it, and can write git's settings, which is a way out of it. Make $LINEAGE_GIT_DIR read-only"
     : "commands run under it, and cannot write git's settings";
   return { ok: true, detail };
+}
+
+async function tryBase(options: RunOptions): Promise<Pick<Health["checks"], "hooks" | "tests">> {
+  try {
+    return { tests: await testBase(options) };
+  } catch (error) {
+    return error instanceof MessageRefused
+      ? { hooks: faultOf(error), tests: NOT_RUN }
+      : { tests: faultOf(error) };
+  }
 }
 
 /** The very check with which a run begins, so it takes the run's lock. */

@@ -1,0 +1,56 @@
+/**
+ * An editable install points Python at the user's checkout. Tests in a worktree would import that code,
+ * and pass whatever the task had broken. PYTHONPATH outranks it, so the worktree's own folders go there.
+ */
+import { existsSync, realpathSync } from "node:fs";
+import { delimiter, dirname, isAbsolute, join, relative } from "node:path";
+import { isWithin } from "../../input/paths.ts";
+import { findProgram } from "../../process/environment.ts";
+import { supervise } from "../../process/supervise.ts";
+import type { Worktree } from "./worktree.ts";
+
+/** Most tools add a folder to the path. For a flat layout, setuptools maps each package in a finder of its own. */
+const LIST_IMPORT_FOLDERS = `import os, sys
+finders = [module for name, module in sys.modules.items() if name.startswith("__editable__")]
+mapped = [os.path.dirname(path) for each in finders for path in getattr(each, "MAPPING", {}).values()]
+print("\\n".join(sys.path + mapped))`;
+
+const INSTALLED = /[\\/](?:lib(?:64)?[\\/]python\d|site-packages)/;
+const SECONDS = 30;
+
+/** Undefined when Python imports nothing from the checkout, or the project has no Python. */
+export async function pythonPathOf(worktree: Worktree): Promise<string | undefined> {
+  const { root } = worktree.site.repository;
+  const own = new Set<string>();
+  const onLine = (line: string): void => {
+    const folder = isAbsolute(line) && existsSync(line) ? realpathSync(line) : undefined;
+    if (
+      folder &&
+      isWithin(root, folder) &&
+      !isWithin(worktree.path, folder) &&
+      !INSTALLED.test(relative(dirname(root), folder))
+    )
+      own.add(join(worktree.path, relative(root, folder)));
+  };
+  for (const python of interpretersOf(worktree)) {
+    const launch = worktree.launchOf([python, "-c", LIST_IMPORT_FOLDERS]);
+    await supervise({ ...launch, seconds: SECONDS, log: undefined, onLine });
+  }
+  return own.size > 0 ? [...own, process.env.PYTHONPATH].filter(Boolean).join(delimiter) : undefined;
+}
+
+/** The one on PATH, and that of each environment from which the test command takes a program. */
+function interpretersOf({ path, site }: Worktree): string[] {
+  const test = site.config.test ?? "";
+  const isPython =
+    /py(?:thon|test)|\b[nt]ox\b/.test(test) ||
+    process.env.VIRTUAL_ENV !== undefined ||
+    ["pyproject.toml", "setup.py"].some((name) => existsSync(join(path, name)));
+  if (!isPython) return [];
+  const named = test.split(/\s+/).filter((word) => /(?:python[\d.]*|pytest)$/.test(word));
+  const programs = [findProgram("python3", path) ? "python3" : "python", ...named].flatMap((name) => {
+    const program = findProgram(name, path);
+    return program?.endsWith("pytest") ? (findProgram("./python", dirname(program)) ?? []) : (program ?? []);
+  });
+  return [...new Set(programs)];
+}

@@ -1,0 +1,71 @@
+/** Tries the repository's git hooks on the base, so that no build is paid for that could never be committed. */
+import { join } from "node:path";
+import { CONVENTIONAL_TEMPLATE } from "../../core/commit-text.ts";
+import { LINEAGE_FOLDER } from "../../core/log/entry.ts";
+import type { Task } from "../../core/task.ts";
+import { oneLine } from "../../core/text.ts";
+import { InputError } from "../../input/input-error.ts";
+import { isExecutable } from "../../process/environment.ts";
+import type { Exit } from "../../process/supervise.ts";
+import { refusalOf, refusalOfStaged } from "../../repo/git/hooks.ts";
+import { withTrailer } from "../../repo/landing/landing.ts";
+import type { Setup } from "../../repo/worktree/setup.ts";
+import { commitMessage, type Run } from "../context.ts";
+import { differences } from "./differences.ts";
+
+/** No task's branch starts with "_". */
+const TRIAL_BRANCH = "lineage/_trial";
+const MAX_OUTPUT_LINES = 15;
+
+export class MessageRefused extends InputError {}
+
+/** Throws when the commit-msg hook refuses the task's message. A template is suggested only if the hook takes it. */
+export async function tryMessage(run: Run, setup: Setup, task: Task): Promise<void> {
+  const { config, secrets } = run;
+  const { worktree, hooks } = setup;
+  const refusalWith = async (template: string): Promise<Exit | undefined> =>
+    hooks &&
+    refusalOf(
+      worktree,
+      hooks,
+      withTrailer(commitMessage({ ...config, commitMessage: template }, task), task),
+    );
+  const refusal = await refusalWith(config.commitMessage);
+  if (!refusal) return;
+  const said = refusal.output.split("\n").filter((line) => line.trim());
+  const cause = [
+    `The commit-msg hook refuses the message "${oneLine(commitMessage(config, task), 100)}":`,
+    ...said.slice(-MAX_OUTPUT_LINES).map((line) => `    ${oneLine(line, 200)}`),
+  ].join("\n");
+  const fix = (await refusalWith(CONVENTIONAL_TEMPLATE))
+    ? `Set \`commit_message\` to a template that it accepts, as in commit_message: "ABC-1 {{ task.title }}". ${await differences(run, worktree)}`
+    : `It accepts this setting: commit_message: "${CONVENTIONAL_TEMPLATE}"`;
+  throw new MessageRefused(await secrets.mask(config.complaint(["commit_message"], cause, fix)));
+}
+
+/**
+ * The pre-commit hook's refusal, if it takes neither an empty commit nor the base's last change over again.
+ * A sound hook may refuse one of those: it may need a staged file, or find fault with old work.
+ */
+export async function tryPreCommit(
+  run: Run,
+  { worktree, hooks }: Setup,
+  commit: string,
+): Promise<Exit | undefined> {
+  if (!hooks || !isExecutable(join(hooks.folder, "pre-commit"))) return undefined;
+  const { git } = worktree;
+  await worktree.switchTo({ branch: TRIAL_BRANCH, commit });
+  try {
+    if (!(await refusalOfStaged(worktree, hooks))) return undefined;
+    const ownFiles = [LINEAGE_FOLDER, run.config.notes].map((path) => `:(exclude,literal)${path}`);
+    const parents = await git.run(["log", "-1", "--first-parent", "--format=%P", commit, "--", ...ownFiles]);
+    const before =
+      parents.split(" ")[0] || (await git.commitTree(await git.run(["mktree"], { input: "" }), [], "Empty"));
+    await worktree.switchTo({ branch: TRIAL_BRANCH, commit });
+    await git.run(["reset", "-q", "--soft", before]);
+    return await refusalOfStaged(worktree, hooks);
+  } finally {
+    await worktree.switchTo({ commit });
+    await git.run(["update-ref", "-d", `refs/heads/${TRIAL_BRANCH}`]);
+  }
+}
