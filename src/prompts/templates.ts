@@ -10,7 +10,7 @@ import { packageFile } from "../input/package-file.ts";
 import { namesIn } from "../input/paths.ts";
 import { readText } from "../input/text-file.ts";
 
-const TASK_FIELDS = ["id", "title", "description"];
+const TASK_FIELDS = ["id", "title", "subject", "description"];
 
 /** What every template, and a step's own `prompt`, may name. */
 export const PROMPT_VARIABLES = [
