@@ -26,7 +26,7 @@ export type {
   Visit,
 } from "./library/types/results.ts";
 
-/** Lineage for one project. It starts and holds nothing, so there is nothing to close. */
+/** Lineage for one project. It needs no closing, and keeps no process alive between calls. */
 export async function openLineage(options: LineageOptions): Promise<Lineage> {
   return (await import("./library/lineage.ts")).lineageFor(options);
 }

@@ -5,7 +5,7 @@ import { FIRST_ANSWER_MS, MAX_REPORT_BYTES } from "../agents/command/command.ts"
 import { type Extras, endIn, extrasOf } from "../agents/command/extras.ts";
 import { endFromMessage } from "../agents/ending.ts";
 import { withinWorktree } from "../agents/paths.ts";
-import { type Billed, figuresOf } from "../agents/requests.ts";
+import { type Billed, figuresOf, priced } from "../agents/requests.ts";
 import { parseReport } from "../core/report-schema.ts";
 import { oneLine } from "../core/text.ts";
 import { limitReached, NO_TRACE, type Turn, type TurnEnd } from "../core/turn.ts";
@@ -30,6 +30,8 @@ async function takeTurn(own: OwnAgent, request: TurnRequest): Promise<Turn> {
   const watch = new TurnWatch(request);
   const file = new LogFile(request.log);
   const requests: Billed[] = [];
+  // Each request is priced as it comes, so that summing them does not search the price table again.
+  const settled = { ...request.prices, of: () => null };
   let lastWords = "";
   const answered = setTimeout(() => requests.length === 0 && request.onResponse(NO_USAGE), FIRST_ANSWER_MS);
 
@@ -45,8 +47,8 @@ async function takeTurn(own: OwnAgent, request: TurnRequest): Promise<Turn> {
     },
     spend({ model = request.model, ...usage }) {
       if (!watch.hear()) return;
-      requests.push({ model, usage: extrasOf({ usage }).usage });
-      const figures = figuresOf(requests, request.prices);
+      requests.push({ model, usage: priced({ model, usage: extrasOf({ usage }).usage }, request.prices) });
+      const figures = figuresOf(requests, settled);
       request.onKnown?.(figures);
       request.onResponse(figures.usage);
       const limit = limitReached(request.budget, figures);
@@ -68,7 +70,7 @@ async function takeTurn(own: OwnAgent, request: TurnRequest): Promise<Turn> {
   clearTimeout(answered);
   watch.close();
   file.close();
-  const figures = figuresOf(requests, request.prices);
+  const figures = figuresOf(requests, settled);
   const filesRead = ending?.extras?.files_read;
   const end = endAfter(watch.cut, ending?.end);
   return {
