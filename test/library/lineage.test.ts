@@ -2,6 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { InputError, openLineage } from "../../src/index.ts";
+import { answer, save, user } from "../audit/support.ts";
 import { Project, TEST } from "../support/project.ts";
 import { aborted, enter } from "./support.ts";
 
@@ -80,6 +81,10 @@ test("two repositories run at once in a process that is left as it was, and resu
   expect(first.read(entry)).toContain("It is late");
   for (const name of ["status", "tree", "tasks", "check", "pickup", "audit"])
     expect(await one[name](), name).toStrictEqual(await first.json(name));
+  const transcript = save(join(first.scratch, "session.jsonl"), [user("Go on"), answer("first")]);
+  const advice = await one.advise({ session: "../session.jsonl", refuted: ["It is the cache"] });
+  expect(advice).toMatchObject({ version: 1, use: "brief", session: { path: transcript } });
+  expect(advice.reasons.map(({ code }) => code)).toContain("refuted");
   const below = await openLineage({ directory: join(first.root, "src") });
   expect((await below.tasks({ file: "../TODO.md" })).tasks).toMatchObject([{ id: "one", done: true }]);
 });
