@@ -5,10 +5,11 @@ import { baseTip } from "../repo/site.ts";
 import type { Run } from "../runner/context.ts";
 import { type FleetNote, fleetNote, keepFleetNote } from "../runner/journal/fleet-note.ts";
 import type { RunOptions } from "../runner/run.ts";
+import { causeOf } from "./access.ts";
 import { passOnWords } from "./follow.ts";
 import { type Ground, mismatch } from "./ground.ts";
 import { Mirror } from "./mirror.ts";
-import { causeOf, type KnownRun, type Server } from "./server.ts";
+import { type KnownRun, type Server } from "./server.ts";
 import { share, takeInShared } from "./share.ts";
 
 export interface FleetOptions extends Omit<RunOptions, "jobs" | "repair"> {

@@ -11,7 +11,6 @@ import { packedSize } from "./codec.ts";
 import type { Hold, Renamed } from "./hold.ts";
 import { BEAT_MS, type Pulse } from "./pulse.ts";
 import type { Server } from "./server.ts";
-import { withOwnCommand } from "./settings.ts";
 
 /** Where an errand is done, and who hears of it. */
 export interface Place {
@@ -28,8 +27,7 @@ const MAX_FACT_BYTES = 200_000;
 
 export async function runErrand(place: Place, errand: Errand): Promise<Fact[]> {
   const { run, hold, pulse, server, worker } = place;
-  const { journey } = errand;
-  const action = withOwnCommand(run.config.line, journey, errand.action);
+  const { journey, action } = errand;
   // Where the base takes only what a person merges, the entry belongs in that person's checkout.
   if (action.kind === "park" && run.config.remote !== null) return [{ type: "parked", entry: null }];
 

@@ -5,8 +5,9 @@ import { type FleetNote, fleetNote } from "../runner/journal/fleet-note.ts";
 import { letters } from "../runner/journal/inbox.ts";
 import { Journal } from "../runner/journal/journal.ts";
 import { lockHolder } from "../runner/journal/lock.ts";
+import { causeOf } from "./access.ts";
 import { Mirror } from "./mirror.ts";
-import { causeOf, Server, STOPPED_UNATTENDED } from "./server.ts";
+import { Server, STOPPED_UNATTENDED } from "./server.ts";
 import { reopenedIn } from "./tickets.ts";
 
 const CATCH_UP_MS = 60_000;

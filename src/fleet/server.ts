@@ -6,7 +6,6 @@ import {
   type WorkflowExecutionDescription,
   WorkflowNotFoundError,
 } from "@temporalio/client";
-import { loadClientConnectConfig } from "@temporalio/envconfig";
 import {
   type Badge,
   handPrefix,
@@ -14,15 +13,11 @@ import {
   type RunSignals,
   type TaskSignals,
 } from "../core/fleet/protocol.ts";
-import { oneLine } from "../core/text.ts";
-import { InputError, messageOf } from "../input/input-error.ts";
+import { requireServer, type Settings, settingsFor } from "./access.ts";
 import { dataConverter } from "./codec.ts";
 
 type Signals = RunSignals & TaskSignals;
 type Payload = Parameters<typeof defaultPayloadConverter.fromPayload>[0];
-type Options = ReturnType<typeof loadClientConnectConfig>["connectionOptions"];
-
-export type Settings = Pick<Options, "tls" | "metadata"> & { address: string; apiKey?: string };
 
 export interface KnownRun {
   badge: Badge;
@@ -39,7 +34,6 @@ const HOW_CLOSED: Record<string, string> = {
   FAILED: "has failed",
 };
 
-const CONNECT_MS = 5000;
 const CALL_MS = 15_000;
 const QUESTIONS = 3;
 const ANSWER_MS = 3000;
@@ -59,26 +53,13 @@ export class Server {
     this.client = new Client({ connection, namespace, dataConverter });
   }
 
-  /** Takes all but the address from Temporal's variables and its temporal.toml. Throws an InputError. */
+  /** Throws an InputError. */
   static async connect(address: string): Promise<Server> {
-    let connection: Connection | undefined;
-    try {
-      const { connectionOptions, namespace = "default" } = loadClientConnectConfig();
-      const { tls, apiKey, metadata } = connectionOptions;
-      const settings = { address, tls, apiKey, metadata };
-      // By default, gRPC comes to wait two minutes between tries at a server that is down.
-      const channelArgs = { "grpc.max_reconnect_backoff_ms": 2000 };
-      connection = await Connection.connect({ ...settings, channelArgs, connectTimeout: CONNECT_MS });
-      const server = new Server(settings, namespace, connection);
-      await server.#soon(() => server.connection.workflowService.describeNamespace({ namespace }));
-      return server;
-    } catch (error) {
-      await connection?.close();
-      throw new InputError({
-        cause: `The Temporal server at ${address} cannot be used: ${causeOf(error)}.`,
-        fix: "Check that it is up and that the address is HOST:PORT. TEMPORAL_NAMESPACE, TEMPORAL_API_KEY and TEMPORAL_TLS give the rest.",
-      });
-    }
+    const { settings, namespace } = settingsFor(address);
+    await requireServer(settings, namespace);
+    // By default, gRPC comes to wait two minutes between tries at a server that is down.
+    const channelArgs = { "grpc.max_reconnect_backoff_ms": 2000 };
+    return new Server(settings, namespace, Connection.lazy({ ...settings, channelArgs }));
   }
 
   /** The fleet's newest run, for as long as the server remembers it. */
@@ -167,12 +148,6 @@ function isGoing({ name }: { name: string }): boolean {
 function ifNotFound(error: unknown): undefined {
   if (error instanceof WorkflowNotFoundError) return undefined;
   throw error;
-}
-
-/** The SDK wraps gRPC's error, which is the one that says what is wrong. */
-export function causeOf(error: unknown): string {
-  const deepest = error instanceof Error && error.cause instanceof Error ? error.cause : error;
-  return oneLine(messageOf(deepest), 200).replace(/\.$/, "");
 }
 
 export async function valueOf<Value>(payload: Payload | undefined): Promise<Value | undefined> {

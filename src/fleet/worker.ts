@@ -22,10 +22,11 @@ import { readText, replaceFile } from "../input/text-file.ts";
 import type { Run } from "../runner/context.ts";
 import { probeAgents } from "../runner/preflight/preflight.ts";
 import { type RunOptions, withRun } from "../runner/run.ts";
+import { causeOf, unusable } from "./access.ts";
 import { dataConverter } from "./codec.ts";
 import { type Ground, groundOf, mismatch, remoteOf } from "./ground.ts";
 import { BEAT_MS } from "./pulse.ts";
-import { causeOf, Server } from "./server.ts";
+import { Server } from "./server.ts";
 import { Station } from "./station.ts";
 
 export interface WorkerOptions
@@ -105,7 +106,9 @@ async function work(post: Post): Promise<void> {
     shutdownSignals: [],
     telemetryOptions: { logging: { filter: "off", forward: {} } },
   });
-  const connection = await NativeConnection.connect(server.settings);
+  const connection = await NativeConnection.connect(server.settings).catch((error: unknown) => {
+    throw unusable(server.settings, error);
+  });
   const shared = { connection, namespace: server.namespace, identity: self.name, dataConverter };
   const workers = [
     await Worker.create({

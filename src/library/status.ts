@@ -1,15 +1,21 @@
 /** Where every task stands, and what has been spent. */
 import { statusFields } from "../core/status.ts";
 import { Repository } from "../repo/repository.ts";
+import { fleetNote } from "../runner/journal/fleet-note.ts";
 import { currentOverview } from "../runner/journal/kept-overview.ts";
 import type { Overview } from "../runner/journal/overview.ts";
 import type { Caller, Fields } from "./caller.ts";
 import { catchUpWithFleet } from "./fleet.ts";
 import type { StatusResult } from "./types/results.ts";
 
-export async function readStatus({ directory, notice, given }: Caller): Promise<Overview> {
-  const repository = await Repository.open(directory);
-  await catchUpWithFleet(repository, notice);
+/** `temporal` is the address of the server, if this clone's last run was a fleet's. */
+export async function readStatus(caller: Caller): Promise<Overview & { temporal?: string }> {
+  const repository = await Repository.open(caller.directory);
+  await catchUpWithFleet(repository, caller.notice);
+  return { ...(await overviewFor(repository, caller)), temporal: fleetNote(repository.records)?.address };
+}
+
+async function overviewFor(repository: Repository, { directory, notice, given }: Caller): Promise<Overview> {
   // The kept overview is of lineage.yaml, and knows nothing of what a program gives.
   if (!given) return currentOverview(repository, notice);
   const { openWorkspace } = await import("../runner/workspace.ts");

@@ -6,8 +6,9 @@ import type { BacklogSource } from "../backlog/source.ts";
 import type { Config } from "../config/config.ts";
 import { asChore } from "../core/commit-text.ts";
 import type { Event } from "../core/events.ts";
+import { workerOfTurn } from "../core/journey/machines.ts";
 import type { Rules } from "../core/journey/rules.ts";
-import type { Journey } from "../core/journey/state.ts";
+import type { Journey, Visit } from "../core/journey/state.ts";
 import { closingNothing } from "../core/proposal/pull-text.ts";
 import type { TaskStatus } from "../core/status.ts";
 import { safeName, type Task, taskFromText } from "../core/task.ts";
@@ -70,6 +71,18 @@ export function outputFile(
   kind: OutputKind = "log",
 ): string {
   return join(records, "output", journey.id, `${visit}-${part}.${kind}`);
+}
+
+/** Says where a turn's prompt or output is, if a fleet's worker has it. It never comes through the server. */
+export function outputElsewhere(
+  journey: Journey,
+  visit: Visit,
+  turn: number,
+  kind?: OutputKind,
+): string | undefined {
+  const worker = workerOfTurn(journey, visit, turn);
+  const file = outputFile(join(".git", "lineage"), journey, visit.number, turn, kind);
+  return worker && `It is on the worker ${worker}, in its clone's ${file}`;
 }
 
 export function commitMessage(config: Config, given: Task): string {

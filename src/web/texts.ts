@@ -1,7 +1,7 @@
 /** A page of a prompt, of output or of a diff. A query only picks among the journal's own visits. */
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { join, sep } from "node:path";
-import { outputFile } from "../runner/context.ts";
+import { outputElsewhere, outputFile } from "../runner/context.ts";
 import { diffOf } from "./diffs.ts";
 import { outputIn } from "./output.ts";
 import { pageOf } from "./paging.ts";
@@ -37,7 +37,10 @@ export async function textPageOf(reading: Reading, query: Query<"text">): Promis
   // An agent can write to git's folder, and a link that it left there must lead nowhere.
   const isFile = statSync(path, { throwIfNoEntry: false })?.isFile();
   if (!isFile || !realpathSync(path).startsWith(join(records, "output") + sep))
-    return part === "commands" ? { ...GONE, note: null } : GONE;
+    return {
+      ...GONE,
+      note: part === "commands" ? null : (outputElsewhere(journey, visit, turn, kind) ?? GONE.note),
+    };
   const bytes = part === "prompt" ? readFileSync(path) : outputIn(path);
   return { ...(await pageOf(bytes, page, secrets)), note: null };
 }

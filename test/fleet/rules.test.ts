@@ -12,7 +12,7 @@ import { MAX_FILE_BYTES } from "../../src/core/gate/changes.ts";
 import { bareTurn } from "../../src/core/turn.ts";
 import { packedSize } from "../../src/fleet/codec.ts";
 import { Lease, LeaseLost } from "../../src/fleet/lease.ts";
-import { withOwnCommand, withoutSettings } from "../../src/fleet/settings.ts";
+import { withoutSettings } from "../../src/fleet/settings.ts";
 import { Remote } from "../../src/repo/git/remote.ts";
 import { fitToPush } from "../../src/repo/landing/outgoing.ts";
 import { Repository } from "../../src/repo/repository.ts";
@@ -86,14 +86,10 @@ test("a task waits for its session's worker to check the base, but not for one t
   expect([orders(4000), orders(6000)]).toEqual([[], ["grant a x"]]);
 });
 
-test("no command goes to the server, and a worker runs none that comes from it", () => {
+test("no command goes to the server", () => {
   const steps = "{ build: { allow: [./login KEY] }, e2e: { do: check, run: ./e2e KEY }, land: {} }";
   const { line } = parseConfig(`test: none\nsteps: ${steps}`, PACKAGE);
   expect(JSON.stringify(withoutSettings(line))).not.toContain("KEY");
-  const journey = { visits: ["build", "e2e"].map((step, index) => ({ number: index + 1, step })) };
-  const told = (visit) => withOwnCommand(line, journey, { kind: "check", visit, command: "other" });
-  expect(told(2).command).toBe("./e2e KEY");
-  expect(() => told(1)).toThrow('no check "build"');
 });
 
 test("a secret or a huge file that an agent has committed is in no commit that is pushed", async () => {

@@ -49,6 +49,9 @@ export async function startTemporal({ skip }) {
   }
   const { scratch, env } = new Sandbox();
   const port = await freePort();
+  const connection = Connection.lazy({ address: `127.0.0.1:${port}` });
+  onTestFinished(() => connection.close());
+  const { workflow } = new Client({ connection, namespace: "team" });
   let child;
   const server = {
     address: `127.0.0.1:${port}`,
@@ -71,16 +74,20 @@ export async function startTemporal({ skip }) {
     },
     /** The kinds of workflow that have continued as new, and the text of every payload. */
     async stored() {
-      const connection = await Connection.connect({ address: server.address });
-      const { workflow } = new Client({ connection, namespace: "team" });
       const [continued, payloads] = [new Set(), []];
       for await (const { workflowId, runId, type, status } of workflow.list()) {
         if (status.name === "CONTINUED_AS_NEW") continued.add(type);
         payloads.push(...payloadsIn(await workflow.getHandle(workflowId, runId).fetchHistory()));
       }
-      await connection.close();
       const plain = await dataConverter.payloadCodecs[0].decode(payloads);
       return { continued, payloads: plain.map(({ data }) => Buffer.from(data).toString()).join("\n") };
+    },
+    /** The workflows that are going. */
+    async running() {
+      const found = [];
+      for await (const { workflowId } of workflow.list({ query: 'ExecutionStatus = "Running"' }))
+        found.push(workflow.getHandle(workflowId));
+      return found;
     },
     async kill() {
       if (child.kill("SIGKILL")) await once(child, "exit");

@@ -8,7 +8,7 @@ import { treeOf } from "../../core/tree.ts";
 import { labelOf } from "../../core/tree-chart.ts";
 import { openCheckout } from "../../handoff/checkout.ts";
 import { chunkAt } from "../../process/lines.ts";
-import { outputFile } from "../../runner/context.ts";
+import { type OutputKind, outputElsewhere, outputFile } from "../../runner/context.ts";
 import { journeysIn } from "../../runner/journal/journeys.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { paint, print, printJson } from "../terminal.ts";
@@ -71,13 +71,11 @@ function visitText(records: string, journey: Journey, visit: Visit, { prompts, r
   const begun = visit.turns.length + (visit.due?.kind === "turn" && visit.turnBegun ? 1 : 0);
   for (let number = 1; number <= begun; number++) {
     const turn = visit.turns[number - 1];
-    const output = contentOf(outputFile(records, journey, visit.number, number));
-    if (prompts)
-      add(
-        `turn ${number}: prompt`,
-        contentOf(outputFile(records, journey, visit.number, number, "prompt.md")),
-      );
-    add(`turn ${number}: output`, raw ? output : readableOutput(output));
+    const shown = (kind: OutputKind, readable = (text: string) => text): string =>
+      outputElsewhere(journey, visit, number, kind) ??
+      readable(contentOf(outputFile(records, journey, visit.number, number, kind)));
+    if (prompts) add(`turn ${number}: prompt`, shown("prompt.md"));
+    add(`turn ${number}: output`, shown("log", raw ? undefined : readableOutput));
     if (turn) add(`turn ${number}: report`, reportText(turn));
   }
   add(

@@ -11,7 +11,7 @@ import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { withStops } from "../signals.ts";
 import { here, paint, print, printJson, tell } from "../terminal.ts";
 import { LiveView } from "../views/live.ts";
-import { tally, taskRows, UNTESTED } from "../views/status.ts";
+import { runCommand, tally, taskRows, UNTESTED } from "../views/status.ts";
 
 interface Flags {
   task?: string[];
@@ -34,18 +34,8 @@ const CODES: Record<RunEnd, ExitCode> = {
   interrupted: EXIT.interrupted,
 };
 
-/** What Ctrl-C means to a run, and the command that carries on. */
-function wordsFor(temporal: string | undefined): { onInterrupt: string; again: string } {
-  return temporal === undefined
-    ? {
-        onInterrupt: "Stopping, and keeping the work so far. Press Ctrl-C again to stop at once.",
-        again: "lineage run",
-      }
-    : {
-        onInterrupt: "Detaching. The fleet goes on, until `lineage stop`.",
-        again: `lineage run --temporal ${temporal}`,
-      };
-}
+const STOPPING = "Stopping, and keeping the work so far. Press Ctrl-C again to stop at once.";
+const DETACHING = "Detaching. The fleet goes on, until `lineage stop`.";
 
 export async function run(text: string | undefined, flags: Flags): Promise<ExitCode> {
   const { temporal, workerTimeout, repair, jobs, budget } = flags;
@@ -63,7 +53,7 @@ export async function run(text: string | undefined, flags: Flags): Promise<ExitC
 }
 
 export async function runWithView(options: AnyRunOptions, { json = false }: Flags = {}): Promise<ExitCode> {
-  const { onInterrupt, again } = wordsFor(options.temporal);
+  const onInterrupt = options.temporal === undefined ? STOPPING : DETACHING;
   const view = new LiveView({ several: options.temporal !== undefined || (options.jobs ?? 1) > 1 });
   const result = await withStops(
     () => view.take({ type: "notice", text: onInterrupt }),
@@ -72,7 +62,7 @@ export async function runWithView(options: AnyRunOptions, { json = false }: Flag
 
   if (result.redBase) tell(redBaseText(result.redBase));
   if (json) printJson(runJson(result));
-  else print(closingSummary(result, view.seconds, again));
+  else print(closingSummary(result, view.seconds, runCommand(options.temporal)));
   return CODES[result.end];
 }
 
@@ -104,7 +94,7 @@ function closingSummary(
       : "";
   const lines = [
     ...(taken.length > 0 || end === "red-base" ? [""] : []),
-    ...(shown.length > 0 ? [...taskRows(shown), ""] : []),
+    ...(shown.length > 0 ? [...taskRows(shown, again), ""] : []),
     `${taken.length === 0 && end === "done" ? "Nothing to do: " : ""}${tally(statuses)}.${thisRun}`,
     ...(test === null ? [UNTESTED] : []),
     ...(halt && !shown.some(({ reason }) => reason === halt) ? [halt] : []),

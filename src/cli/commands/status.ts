@@ -2,7 +2,7 @@ import { usageText } from "../../core/usage-text.ts";
 import { readStatus, statusJson } from "../../library/status.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { here, print, printJson } from "../terminal.ts";
-import { tally, taskRows, UNTESTED } from "../views/status.ts";
+import { runCommand, tally, taskRows, UNTESTED } from "../views/status.ts";
 
 export async function status({ json }: { json?: boolean }): Promise<ExitCode> {
   const overview = await readStatus(here());
@@ -17,7 +17,7 @@ export async function status({ json }: { json?: boolean }): Promise<ExitCode> {
     const spent = usageText(usage);
     print(
       [
-        ...taskRows(statuses),
+        ...taskRows(statuses, runCommand(overview.temporal)),
         "",
         `${tally(statuses)}.${spent && ` Spent: ${spent}.`}`,
         ...(test === null ? [UNTESTED] : []),

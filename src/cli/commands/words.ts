@@ -4,6 +4,7 @@ import { InputError } from "../../input/input-error.ts";
 import { type Hearer, retryParked, sayWord } from "../../library/words.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { here, paint, print, printJson } from "../terminal.ts";
+import { runCommand } from "../views/status.ts";
 
 interface Flags {
   json?: boolean;
@@ -45,7 +46,7 @@ function whatNext(hearer: Hearer): string {
     case "run":
       return "The run that is going takes that up when it has room.";
     case "nobody":
-      return `To go on: ${paint("bold", hearer.temporal ? `lineage run --temporal ${hearer.temporal}` : "lineage run")}`;
+      return `To go on: ${paint("bold", runCommand(hearer.temporal))}`;
   }
 }
 

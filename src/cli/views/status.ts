@@ -17,8 +17,13 @@ export function tally(statuses: readonly TaskStatus[]): string {
   return [`${inState("done")} of ${count(statuses.length, "task")} done`, ...others].join(", ");
 }
 
-/** One row a task. One that needs a person also gets its reason, and what to type. */
-export function taskRows(statuses: readonly TaskStatus[]): string[] {
+/** The command that carries on, through a fleet's server if one is given. */
+export function runCommand(temporal?: string): string {
+  return temporal === undefined ? "lineage run" : `lineage run --temporal ${quoted(temporal)}`;
+}
+
+/** One row a task. One that needs a person also gets its reason, and what to type before `again`. */
+export function taskRows(statuses: readonly TaskStatus[], again = runCommand()): string[] {
   const width = Math.min(
     MAX_ID_WIDTH,
     statuses.reduce((most, { task }) => Math.max(most, task.id.length), 0),
@@ -41,23 +46,23 @@ export function taskRows(statuses: readonly TaskStatus[]): string[] {
     return [
       row,
       ...details.flatMap((text) => (text ? [wrapped(text, indent)] : [])),
-      ...commandsFor(status).map((line) => indent + line),
+      ...commandsFor(status, again).map((line) => indent + line),
     ];
   });
 }
 
-function commandsFor({ task, state, approvable, journey, waitsFor }: TaskStatus): string[] {
+function commandsFor({ task, state, approvable, journey, waitsFor }: TaskStatus, again: string): string[] {
   const id = task.id.startsWith("-") ? `-- ${quoted(task.id)}` : quoted(task.id);
   const next = (label: string, command: string): string => `${label.padEnd(14)}${paint("bold", command)}`;
   if (state === "parked") {
     return [
       ...(journey ? [next("See why:", `lineage logs ${id}`)] : []),
-      next("Try again:", `lineage retry ${id} && lineage run`),
-      ...(approvable ? [next("Already done?", `lineage approve ${id} && lineage run`)] : []),
+      next("Try again:", `lineage retry ${id} && ${again}`),
+      ...(approvable ? [next("Already done?", `lineage approve ${id} && ${again}`)] : []),
     ];
   }
   if (state !== "waiting" || waitsFor) return [];
-  if (!approvable) return [next("Then:", "lineage run")];
+  if (!approvable) return [next("Then:", again)];
   const planOnly = journey?.work?.files.length === 0;
   return [
     next(
@@ -66,7 +71,7 @@ function commandsFor({ task, state, approvable, journey, waitsFor }: TaskStatus)
         ? `lineage logs ${id}`
         : `git diff ${journey.work.base.slice(0, 10)} ${journey.work.commit.slice(0, 10)}`,
     ),
-    next("Accept:", `lineage approve ${id} && lineage run`),
-    next("Send back:", `lineage reject --why "…" ${id} && lineage run`),
+    next("Accept:", `lineage approve ${id} && ${again}`),
+    next("Send back:", `lineage reject --why "…" ${id} && ${again}`),
   ];
 }

@@ -28,6 +28,11 @@ export function homeOf(line: Line, journey: Journey, action: Action): string | n
   return session ? machineOf(session) : null;
 }
 
+/** The worker that took a visit's turn, counted from 1, or is taking it. Undefined for a local run's. */
+export function workerOfTurn(journey: Journey, visit: Visit, number: number): string | undefined {
+  return sessionNamed(journey, visit.turns[number - 1]?.session ?? visit.session)?.machine;
+}
+
 /** Gives up what only this machine has. A visit that was relying on it has to be decided again. */
 export function strand(journey: Journey, event: { type: "stranded"; machine: string }): Journey {
   const isThere = (session: Session | undefined): boolean =>

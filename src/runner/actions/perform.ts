@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Action } from "../../core/actions.ts";
 import type { Fact } from "../../core/events.ts";
 import { type Journey, visitNumbered } from "../../core/journey/state.ts";
+import { commandsOn, stepNamed } from "../../core/line.ts";
 import { checkCommit } from "../../repo/gate/checks.ts";
 import { GitError } from "../../repo/git/git.ts";
 import { branchIn, Obstacle } from "../../repo/site.ts";
@@ -86,7 +87,16 @@ async function factOf(
       return { type: "gated", visit: visit.number, gate: await gate(run, journey, visit) };
     case "check":
     case "score": {
-      const check = await checkCommit(await worktreeOf(run, journey, visit), action.command);
+      // Never the action's own command: a fleet journals only a stand-in, and its events come from other machines.
+      const step = stepNamed(run.rules.line, visit.step);
+      const [command] = step ? commandsOn([step]) : [];
+      if (command === undefined)
+        return {
+          type: "broke",
+          visit: visit.number,
+          reason: `The step "${visit.step}" no longer has a command`,
+        };
+      const check = await checkCommit(await worktreeOf(run, journey, visit), command);
       return { type: action.kind === "check" ? "checked" : "scored", visit: visit.number, check };
     }
     case "save":

@@ -46,7 +46,7 @@ export function LongText(props: {
                   query.part === "diff"
                     ? "No changes to show."
                     : note
-                      ? "It is gone."
+                      ? "It is not here."
                       : "Nothing was printed."
                 }
                 advice={note ?? undefined}
