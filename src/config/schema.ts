@@ -87,7 +87,7 @@ const issues = z
     assignee: text.optional().describe('A login, or "@me"'),
   })
   .refine(
-    ({ label = [], assignee }) => label.length > 0 || assignee !== undefined,
+    ({ label = [], assignee: login }) => label.length > 0 || login !== undefined,
     "Give a `label` or an `assignee`, since anybody may open an issue",
   );
 
