@@ -351,6 +351,13 @@ test("a broken dependency of a finished task is only noted, and another task's f
   expect(String(withTick(Buffer.from(damaged), read(text)[0]))).toBe(damaged.replace("false", "true"));
 });
 
+test("YAML that was pasted with hard spaces is read, and a tick leaves them", () => {
+  const text = (done) => `tasks:\n  - title:\u00a0One\n    done:\u00a0${done}\n`;
+  const [task] = read(text(false));
+  expect(task).toMatchObject({ title: "One", done: false });
+  expect(String(withTick(Buffer.from(text(false)), task))).toBe(text(true));
+});
+
 describe("limits", () => {
   test.each([
     ["Markdown", "", "- [ ] A\n"],

@@ -29,8 +29,10 @@ export function isYaml(text: string): boolean {
 
 export function yamlData(text: string): Data {
   refuseTooMany(text);
-  // The parser knows no lone carriage return. Checking for repeated keys takes quadratic time.
-  const document = parseDocument(text.replace(/\r(?!\n)/g, "\n"), { uniqueKeys: false, prettyErrors: false });
+  // The parser knows no lone carriage return or hard space. Neither replacement moves an offset.
+  const plain = text.replace(/\r(?!\n)/g, "\n").replaceAll("\u00a0", " ");
+  // Checking for repeated keys takes quadratic time.
+  const document = parseDocument(plain, { uniqueKeys: false, prettyErrors: false });
   const [error] = document.errors;
   if (error) {
     const problem = error.code === "MULTIPLE_DOCS" ? "It has more than one document" : error.message;
