@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { constants } from "node:os";
 import spawn from "cross-spawn";
 import { WITHOUT_OUTER_SESSION } from "../agents/claude/conventions.ts";
-import { parseEvent } from "../agents/codex/events.ts";
+import { parseCodexEvent } from "../agents/codex/events.ts";
 import { PROFILES } from "../agents/profiles.ts";
 import { locate, notFound, type Program } from "../agents/program.ts";
 import { oneLine } from "../core/text.ts";
@@ -80,7 +80,7 @@ export async function askFork(
     onLine(line) {
       const { type, is_error, result } = parseFields(line) ?? {};
       if (type === "result") heard[is_error ? "problem" : "answer"] = text(result);
-      const event = claude ? undefined : parseEvent(line);
+      const event = claude ? undefined : parseCodexEvent(line);
       if (event?.type === "item.completed" && event.item.type === "agent_message")
         heard.answer = event.item.text;
       if (event?.type === "turn.failed") heard.problem = event.error.message;

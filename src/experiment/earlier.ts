@@ -1,5 +1,5 @@
 /** Finds the experiment that a request has begun or finished before. */
-import { nextOf } from "../core/experiment/next.ts";
+import { nextPart } from "../core/experiment/next.ts";
 import { InputError } from "../input/input-error.ts";
 import type { Workspace } from "../runner/workspace.ts";
 import { type Asked, type Experiment, type ListedExperiment, listExperiments } from "./store.ts";
@@ -17,7 +17,7 @@ function answers({ asked: was, plan, report }: ListedExperiment, asked: Asked): 
 
 /** No branch holds these while an experiment is stopped, so git may prune them. */
 function commitsNeeded({ plan, parts, underWay }: Experiment): string[] {
-  const due = underWay?.due ?? nextOf(plan, parts, new Date().toISOString());
+  const due = underWay?.due ?? nextPart(plan, parts, new Date().toISOString());
   const leadIn = parts.find(({ number }) => due?.kind === "trial" && number === due.leadIn);
   return [
     plan.commit,

@@ -1,7 +1,7 @@
 /** Runs an experiment part by part under a run's lock, and leaves nothing behind but its record. */
 import { join } from "node:path";
 import type { RedBase } from "../core/check.ts";
-import { type DuePart, type Next, nextOf } from "../core/experiment/next.ts";
+import { type DuePart, type Next, nextPart } from "../core/experiment/next.ts";
 import type { Part, Plan } from "../core/experiment/plan.ts";
 import type { Journey } from "../core/journey/state.ts";
 import { failingStreak } from "../core/schedule/streak.ts";
@@ -95,7 +95,7 @@ async function runParts(context: ExperimentContext, { onDue, onPart }: Experimen
     const { part } = await runPart(context, stopped);
     record(part.kind === "trial" ? { ...part, paused: true } : part);
   }
-  const next = (): Next => nextOf(plan, parts, new Date().toISOString());
+  const next = (): Next => nextPart(plan, parts, new Date().toISOString());
   // Each task's newest failure since the last landing. One hard task fails in every arm, and is no streak.
   const failed = new Map<string, Journey>();
   for (let due = next(); due; due = next()) {

@@ -1,6 +1,6 @@
 /** The probe: a cold session reads the handoff and says what it would do, and a second one marks that. */
 import { relative, resolve } from "node:path";
-import { answerText, type Mark, marksOf, type Question, questionsOf } from "../core/handoff/probe.ts";
+import { answerText, type Mark, marksGiven, type Question, questionsOf } from "../core/handoff/probe.ts";
 import { LINEAGE_FOLDER } from "../core/log/entry.ts";
 import type { Report } from "../core/report.ts";
 import { type Task, taskFromText } from "../core/task.ts";
@@ -112,6 +112,6 @@ async function read(
   const marker = await agent.ask("probe-mark", task, { answer: answerText(answer), questions }, []);
   if ("problem" in marker)
     return { answer, marks: [], problem: `The marker gave no marks: ${marker.problem}`, passed: false };
-  const marks = marksOf(questions, marker.report);
+  const marks = marksGiven(questions, marker.report);
   return { answer, marks, problem: null, passed: marks.every(({ ok }) => ok) };
 }

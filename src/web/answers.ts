@@ -6,7 +6,7 @@ import type { Reading } from "./reading.ts";
 import { textPageOf } from "./texts.ts";
 import type { Answer, Query, ResourceName } from "./views/api.ts";
 import { logViewOf } from "./views/log.ts";
-import { overviewOf } from "./views/overview.ts";
+import { overviewViewOf } from "./views/overview.ts";
 import { statusNamed, taskViewOf } from "./views/task.ts";
 
 const whole = z.coerce.number().int().positive();
@@ -17,7 +17,7 @@ interface Resource<Name extends ResourceName> {
 }
 
 const RESOURCES: { [Name in ResourceName]: Resource<Name> } = {
-  overview: { query: z.object({}), find: overviewOf },
+  overview: { query: z.object({}), find: overviewViewOf },
   task: {
     query: z.object({ id: z.string() }),
     find(reading, { id }) {

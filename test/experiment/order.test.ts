@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { reportMarkdown, reportText } from "../../src/cli/views/experiment.ts";
-import { nextOf } from "../../src/core/experiment/next.ts";
+import { nextPart } from "../../src/core/experiment/next.ts";
 import { experimentReportOf } from "../../src/core/experiment/report.ts";
 import { NO_USAGE } from "../../src/core/usage.ts";
 
@@ -26,7 +26,7 @@ const planOf = (tasks, fields = {}) => ({
 /** Runs a plan to its end. `result` changes what a part gives. */
 function play(plan, result = () => ({}), now = "2") {
   const [parts, ran] = [[], []];
-  for (let due = nextOf(plan, parts, now); due; due = nextOf(plan, parts, now)) {
+  for (let due = nextPart(plan, parts, now); due; due = nextPart(plan, parts, now)) {
     const trial = {
       passed: true,
       untold: 0,

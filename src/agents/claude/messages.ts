@@ -106,7 +106,7 @@ export function resultText({ content }: Block): string {
 }
 
 /** What a tool call acts on: its command, file or pattern. */
-export function subjectOf({ input }: Pick<Block, "input">): string {
+export function toolSubject({ input }: Pick<Block, "input">): string {
   const subject =
     input.command ??
     input.file_path ??

@@ -1,5 +1,5 @@
 import { oneLine } from "../../core/text.ts";
-import { parseMessage, resultText, subjectOf } from "./messages.ts";
+import { parseMessage, resultText, toolSubject } from "./messages.ts";
 
 /** One line of Claude Code's output as a person would read it. Undefined for a line that is not its. */
 export function readableLines(line: string): string[] | undefined {
@@ -11,7 +11,7 @@ export function readableLines(line: string): string[] | undefined {
       return message.message.content.flatMap((block) => {
         if (block.type === "text") return [block.text ?? ""];
         return block.type === "tool_use"
-          ? [`> ${block.name} ${oneLine(subjectOf(block), 300)}`.trimEnd()]
+          ? [`> ${block.name} ${oneLine(toolSubject(block), 300)}`.trimEnd()]
           : [];
       });
     case "user":

@@ -5,7 +5,14 @@ import { pathsIn } from "../paths.ts";
 import { KEPT_COMMANDS, Recent } from "../recent.ts";
 import type { Billed } from "../requests.ts";
 import { EDITING_TOOLS, ERROR_MODEL, wasInterrupted } from "./conventions.ts";
-import { type Assistant, type Block, type Message, type Result, resultText, subjectOf } from "./messages.ts";
+import {
+  type Assistant,
+  type Block,
+  type Message,
+  type Result,
+  resultText,
+  toolSubject,
+} from "./messages.ts";
 
 interface SeenRequest extends Required<Billed> {
   bySubagent: boolean;
@@ -86,7 +93,7 @@ export class Stream {
       ),
       denied: [
         ...new Set(
-          denials.map(({ tool_name, tool_input }) => ruleFor(tool_name, subjectOf({ input: tool_input }))),
+          denials.map(({ tool_name, tool_input }) => ruleFor(tool_name, toolSubject({ input: tool_input }))),
         ),
       ],
       lastWords: this.#lastWords,
@@ -123,7 +130,7 @@ export class Stream {
 
   #toolUse(block: Block): string {
     const { id, name = "" } = block;
-    const subject = subjectOf(block);
+    const subject = toolSubject(block);
     if (name === "StructuredOutput") return "writing its report";
     if (FILE_TOOLS.includes(name)) this.#notePath(subject);
     if (SUBAGENT_TOOLS.includes(name)) this.#subagents.set(id, { what: oneLine(subject, 120) });

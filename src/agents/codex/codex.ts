@@ -16,7 +16,7 @@ import { difference, type Figures, figuresOf, priced } from "../requests.ts";
 import type { CodexSettings } from "../settings.ts";
 import { argumentsFor } from "./arguments.ts";
 import { endOf } from "./ending.ts";
-import { callOf, parseEvent } from "./events.ts";
+import { callOf, parseCodexEvent } from "./events.ts";
 import { loginOf } from "./login.ts";
 import { CODEX } from "./profile.ts";
 import { SessionFile } from "./session-file.ts";
@@ -94,7 +94,7 @@ async function codexTurn(
     env: { ...settings.env, ...request.env },
     stdin: request.prompt,
     onLine(line) {
-      const event = parseEvent(line);
+      const event = parseCodexEvent(line);
       if (!event) {
         if (line.trim() && parseJson(z.unknown(), line) === undefined) garbage = line;
         return;

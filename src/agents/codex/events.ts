@@ -40,7 +40,7 @@ const event = z.discriminatedUnion("type", [
 export type CodexEvent = z.output<typeof event>;
 export type Item = z.output<typeof item>;
 
-export function parseEvent(line: string): CodexEvent | undefined {
+export function parseCodexEvent(line: string): CodexEvent | undefined {
   return parseJson(event, line);
 }
 

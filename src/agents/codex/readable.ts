@@ -1,9 +1,9 @@
 import { oneLine } from "../../core/text.ts";
-import { callOf, parseEvent } from "./events.ts";
+import { callOf, parseCodexEvent } from "./events.ts";
 
 /** One line of Codex's output as a person would read it. Undefined for a line that is not its. */
 export function readableLines(line: string): string[] | undefined {
-  const parsed = parseEvent(line);
+  const parsed = parseCodexEvent(line);
   if (!parsed) return undefined;
   if (parsed.type === "error") return [`error: ${parsed.message}`];
   if (!("item" in parsed)) return [];

@@ -23,7 +23,7 @@ export interface DuePart extends Slot {
 export type Next = DuePart | { kind: "judge"; trial: Trial } | null;
 
 /** Null when the experiment is finished. */
-export function nextOf(plan: Plan, parts: readonly Part[], now: string): Next {
+export function nextPart(plan: Plan, parts: readonly Part[], now: string): Next {
   const unjudged = parts.filter((part) => part.kind === "trial").find(({ passed }) => passed === null);
   if (unjudged) return { kind: "judge", trial: unjudged };
 

@@ -44,7 +44,7 @@ export function questionsOf(
 }
 
 /** Every agent ends with a report, so a yes comes as a verified fact and a no as a refuted claim. */
-export function marksOf(questions: readonly Question[], marking: Report): Mark[] {
+export function marksGiven(questions: readonly Question[], marking: Report): Mark[] {
   const idIn = (text: string): string | undefined => /\bQ\d+\b/i.exec(text)?.[0].toUpperCase();
   return questions.map((question) => {
     const yes = marking.verified.find(({ fact }) => idIn(fact) === question.id);

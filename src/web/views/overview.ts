@@ -81,7 +81,7 @@ export interface Records
 const MAX_TOTALS = 240;
 const DAY_MS = 86_400_000;
 
-export function overviewOf(records: Records): Overview {
+export function overviewViewOf(records: Records): Overview {
   const { project, running, unheard, faults, untested, redBase, statuses, journeys, entries } = records;
   const visits = journeys.flatMap((journey) => journey.visits);
   const withAgent = visits.filter((visit) => visit.turns.length > 0);
