@@ -46,7 +46,7 @@ export function spentRefs(line: Line, journey: Journey): string[] {
 }
 
 /** The commit that the branch of a task with a proposal should be at. Null for any other task. */
-function newestOf({ visits, work, phase }: Journey): string | null {
+export function newestOf({ visits, work, phase }: Journey): string | null {
   const proposal = proposalsOf(visits).at(-1);
   if (!proposal || !work || phase === "landed") return null;
   return proposal.work.commit === work.commit ? proposal.commit : work.commit;
