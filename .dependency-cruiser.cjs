@@ -14,7 +14,7 @@ const layers = {
   experiment: ["core", "input", "process", "config", "agents", "repo", "runner"],
   fleet: ["core", "input", "process", "config", "repo", "runner"],
   transcripts: ["core", "input", "process", "config", "agents", "repo"],
-  advice: ["core", "input", "process", "prompts", "agents", "repo", "handoff", "transcripts"],
+  advice: ["core", "input", "process", "config", "prompts", "agents", "repo", "handoff", "transcripts"],
   drafting: ["core", "input", "backlog", "config", "repo", "handoff", "init"],
   install: ["core", "input", "process", "config"],
   hooks: ["core", "input", "repo", "handoff", "install"],

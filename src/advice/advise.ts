@@ -8,12 +8,12 @@ import { abridged } from "../core/advice/story.ts";
 import { ownRequests, type Recognised } from "../core/audit/transcript.ts";
 import { isAgentStep } from "../core/line.ts";
 import { chooseMemory, type MemoryChoice, type MemoryQuestion } from "../core/memory/choose.ts";
-import type { Checkout } from "../handoff/checkout.ts";
 import { InputError } from "../input/input-error.ts";
 import { isWithin } from "../input/paths.ts";
 import { blobsInCheckout } from "../repo/log/drift.ts";
 import { pricesFor } from "../transcripts/pricing.ts";
 import { filesOf } from "./files.ts";
+import type { Place } from "./place.ts";
 import { findSession, storyOf } from "./session.ts";
 
 export interface Advice extends MemoryChoice {
@@ -27,15 +27,13 @@ export interface Advice extends MemoryChoice {
 
 /** Runs no command of the project's, and no agent. Throws an InputError when there is no such session. */
 export async function adviseOn(
-  checkout: Checkout,
+  here: Place,
   name: string | undefined,
   corrections: Corrections,
 ): Promise<Advice> {
-  const { repository, config, notice } = checkout;
-  if (checkout.fault)
-    notice(`The configuration cannot be read, so it is not used.\n${checkout.fault.message}`);
-  const transcript = await findSession(checkout.directory, name, notice);
-  const directory = directoryFor(transcript, repository.root);
+  const { root, checkout, config, secrets, notice } = here;
+  const transcript = await findSession(here.directory, name, notice);
+  const directory = directoryFor(transcript, root);
   const place = (path: string): string => {
     const began = transcript.directory ?? directory;
     const given = resolve(began, path);
@@ -44,8 +42,8 @@ export async function adviseOn(
 
   const story = storyOf(transcript);
   const [files, entries] = await Promise.all([
-    filesOf(checkout, transcript.agent, story, place),
-    checkout.log.current(),
+    filesOf(here, transcript.agent, story, place),
+    checkout?.log.current() ?? [],
   ]);
   const question = questionOf({
     ...corrections,
@@ -60,14 +58,14 @@ export async function adviseOn(
     maxAgeSeconds: config.line.filter(isAgentStep).find(({ kind }) => kind === "build")?.maxAgeSeconds,
   });
   const rested = reportsOn(story, entries).flatMap(({ blobs }) => Object.keys(blobs));
-  const blobsNow = await blobsInCheckout(repository, rested);
+  const blobsNow = checkout ? await blobsInCheckout(checkout.repository, rested) : {};
   return {
-    ...(await checkout.secrets.mask(chooseMemory(question))),
+    ...(await secrets.mask(chooseMemory(question))),
     transcript,
     figures: question.session,
     directory,
     sources: {
-      ...(await checkout.secrets.mask({ ...corrections, story: abridged(story) })),
+      ...(await secrets.mask({ ...corrections, story: abridged(story) })),
       entries,
       files,
       blobsNow,

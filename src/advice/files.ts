@@ -6,9 +6,9 @@ import type { BriefSources } from "../core/advice/brief.ts";
 import { allOf, type FileUse, type Story, wasAtWork } from "../core/advice/story.ts";
 import type { TranscriptAgent } from "../core/audit/transcript.ts";
 import { LINEAGE_FOLDER } from "../core/log/entry.ts";
-import type { Checkout } from "../handoff/checkout.ts";
 import { errorCode } from "../input/input-error.ts";
 import type { Git } from "../repo/git/git.ts";
+import type { Place } from "./place.ts";
 import { contentHash } from "./story-reader.ts";
 
 /** `guessed` is for a file that the session may have seen through its shell. */
@@ -16,17 +16,20 @@ type Seen = Pick<FileUse, "at" | "fingerprint"> & { use: FileUse["use"] | "guess
 
 /** `place` turns a path as the session gave it into a path on this machine. */
 export async function filesOf(
-  { repository: { root, git }, config }: Checkout,
+  { root, checkout, config }: Place,
   agent: TranscriptAgent,
   story: Story,
   place: (path: string) => string,
 ): Promise<BriefSources["files"]> {
-  const differing = await differingSince(git, [story.startedAt, story.endedAt]);
+  const inCheckout = (paths: readonly string[]): string[] => withinWorktree(root, paths.map(place));
+  // Without git, any file that the session named may differ, and only its time can tell.
+  const differing = checkout
+    ? await differingSince(checkout.repository.git, [story.startedAt, story.endedAt])
+    : new Set(inCheckout(namedIn(story)).filter((path) => lastTouched(join(root, path)).isFile));
   const seen = new Map<string, Seen>();
   // Codex reads through its shell, so any file counts, as it does in a run.
   if (agent === "codex")
     for (const path of differing) seen.set(path, { at: story.startedAt, use: "guessed" });
-  const inCheckout = (paths: readonly string[]): string[] => withinWorktree(root, paths.map(place));
   for (const { command, at } of allOf(story, "command"))
     for (const path of inCheckout(pathsIn(command)))
       if (differing.has(path)) seen.set(path, { at, use: "guessed" });
@@ -57,6 +60,13 @@ export async function filesOf(
   };
 }
 
+function namedIn(story: Story): string[] {
+  return [
+    ...allOf(story, "command").flatMap(({ command }) => pathsIn(command)),
+    ...allOf(story, "file").map(({ path }) => path),
+  ];
+}
+
 /** Untracked files, and those that differ from what was checked out at any of these times. */
 async function differingSince(git: Git, times: readonly number[]): Promise<Set<string>> {
   const diffs = times.map(async (time) => {
@@ -70,12 +80,13 @@ async function differingSince(git: Git, times: readonly number[]): Promise<Set<s
 }
 
 /** A deletion leaves its time on the folder. */
-function lastTouched(path: string): { exists: boolean; time: number } {
+function lastTouched(path: string): { exists: boolean; isFile: boolean; time: number } {
   try {
-    return { exists: true, time: Math.floor(lstatSync(path).mtimeMs) };
+    const stat = lstatSync(path);
+    return { exists: true, isFile: stat.isFile(), time: Math.floor(stat.mtimeMs) };
   } catch (error) {
     if (errorCode(error) === undefined || dirname(path) === path) throw error;
-    return { exists: false, time: lastTouched(dirname(path)).time };
+    return { exists: false, isFile: false, time: lastTouched(dirname(path)).time };
   }
 }
 

@@ -7,7 +7,6 @@ import { parseCodexEvent } from "../agents/codex/events.ts";
 import { PROFILES } from "../agents/profiles.ts";
 import { locate, notFound, type Program } from "../agents/program.ts";
 import { oneLine } from "../core/text.ts";
-import type { Checkout } from "../handoff/checkout.ts";
 import { InputError } from "../input/input-error.ts";
 import { isWithin } from "../input/paths.ts";
 import { childEnvironment } from "../process/environment.ts";
@@ -16,19 +15,20 @@ import { render } from "../prompts/templates.ts";
 import { parseFields, text } from "../transcripts/fields.ts";
 import { sessionFolders } from "../transcripts/files.ts";
 import type { Advice } from "./advise.ts";
+import type { Place } from "./place.ts";
 
 const ASK_SECONDS = 600;
 
 /** The configuration's agent of the session's type, or else the program of that name. */
 export function programFor(
-  { config, repository }: Checkout,
+  { config, root }: Place,
   { transcript: { agent }, directory }: Advice,
 ): Program & { missing?: string } {
   const ofType = Object.entries(config.agents).filter(([, { type }]) => type === agent);
   // The built-in agent is always there, so one that the user added outranks it.
   const [, settings] = ofType.find(([, { command }]) => command.join() !== agent) ?? ofType[0] ?? [];
   const usual = { type: "command", command: [agent], env: {}, sessions: false, reports: false } as const;
-  return { ...locate(settings ?? usual, repository.root), directory };
+  return { ...locate(settings ?? usual, root), directory };
 }
 
 export function requireProgram({ missing }: { missing?: string }, { transcript }: Advice): void {
@@ -57,13 +57,13 @@ export function resumeArguments(advice: Advice, handle: string): string[] {
 }
 
 /** Claude Code would put a file's content in place of "@path", and a brief quotes commands' output. */
-export function briefPrompt({ config }: Checkout, brief: string): string {
+export function briefPrompt({ config }: Place, brief: string): string {
   return render(config.templates["take-over"], { brief }).replace(/(^|\s)@/g, "$1\\@");
 }
 
 /** Leaves the session as it was, and saves no new one. Throws an InputError when no answer comes. */
 export async function askFork(
-  checkout: Checkout,
+  place: Place,
   advice: Advice,
   program: Program,
   handle: string,
@@ -74,9 +74,9 @@ export async function askFork(
     ...program,
     command: [...program.command, ...(claude ? claudeFork(advice, handle) : codexFork(advice, handle))],
     env: { ...program.env, ...WITHOUT_OUTER_SESSION },
-    stdin: render(checkout.config.templates["ask-brief"], {}),
+    stdin: render(place.config.templates["ask-brief"], {}),
     seconds: ASK_SECONDS,
-    signal: checkout.signal,
+    signal: place.signal,
     onLine(line) {
       const { type, is_error, result } = parseFields(line) ?? {};
       if (type === "result") heard[is_error ? "problem" : "answer"] = text(result);
@@ -86,10 +86,10 @@ export async function askFork(
       if (event?.type === "turn.failed") heard.problem = event.error.message;
     },
   });
-  checkout.signal?.throwIfAborted();
+  place.signal?.throwIfAborted();
   const answer = heard.answer?.trim();
-  if (succeeded(exit) && answer) return checkout.secrets.mask(answer);
-  const said = oneLine(await checkout.secrets.mask(heard.problem ?? exit.output), 300);
+  if (succeeded(exit) && answer) return place.secrets.mask(answer);
+  const said = oneLine(await place.secrets.mask(heard.problem ?? exit.output), 300);
   throw new InputError({
     cause: `The fork wrote no brief: ${succeeded(exit) ? "its answer was empty" : `it ${describeExit(exit)}. ${said}`}`,
     fix: "The session is untouched. Use --brief in place of --ask, for a brief from its transcript.",

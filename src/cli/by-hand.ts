@@ -3,19 +3,20 @@ import { EXIT, type ExitCode } from "./exit-codes.ts";
 import { withStops } from "./signals.ts";
 import { warn } from "./terminal.ts";
 
-/**
- * Runs a typed command on the user's checkout. Ctrl-C stops whatever it has started.
- * `consents` is false for one that runs no tests or checks: typing it gives hooks no leave to run them.
- */
-export function byHand(
-  work: (checkout: Checkout) => Promise<ExitCode>,
-  { consents = true } = {},
-): Promise<ExitCode> {
+/** Runs a typed command on the user's checkout. */
+export function byHand(work: (checkout: Checkout) => Promise<ExitCode>): Promise<ExitCode> {
+  return untilStopped(async (signal) =>
+    work(await openCheckout(process.cwd(), { typed: true, notice: warn, signal })),
+  );
+}
+
+/** Ctrl-C stops whatever the work has started. */
+export function untilStopped(work: (signal: AbortSignal) => Promise<ExitCode>): Promise<ExitCode> {
   return withStops(
     () => {},
     async ({ signal }) => {
       try {
-        return await work(await openCheckout(process.cwd(), { typed: consents, notice: warn, signal }));
+        return await work(signal);
       } catch (error) {
         if (signal.aborted) return EXIT.interrupted;
         throw error;

@@ -40,7 +40,7 @@ export interface ExperimentResult {
 export function runExperiment(options: ExperimentOptions): Promise<ExperimentResult> {
   return withRun(options, async (run) => {
     const { records } = run.repository;
-    for (const killed of listExperiments(records, () => {})) await tidy(run, killed);
+    for (const killed of listExperiments(records, () => {})) await tidy(run, killed.id, killed);
     const design = await designOf(run, run.journal.history, options.asked, options);
     const { experiment, variation } = design;
     options.onDesign?.(design);
@@ -57,7 +57,7 @@ export function runExperiment(options: ExperimentOptions): Promise<ExperimentRes
       if (error instanceof Obstacle) return { experiment, end: "paused", halt: error.message };
       throw error;
     } finally {
-      await tidy(run, experiment);
+      await tidy(run, experiment.id, experiment);
     }
   });
 }
@@ -122,12 +122,12 @@ function streakIn(failed: ReadonlyMap<string, Journey>): string | undefined {
 }
 
 /** The tips of a stopped part's branches are noted before they go, so that it can be carried on. */
-async function tidy(run: Run, experiment: Experiment): Promise<void> {
-  const scratch = new Scratch(run, experiment.id);
+export async function tidy(run: Run, id: string, experiment: Experiment | undefined): Promise<void> {
+  const scratch = new Scratch(run, id);
   await scratch.removeWorktrees();
   const branches = await scratch.branches();
   if (Object.keys(branches).length === 0) return;
-  if (experiment.underWay) {
+  if (experiment?.underWay) {
     experiment.underWay.branches = branches;
     saveExperiment(run.repository.records, experiment);
   }

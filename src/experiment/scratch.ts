@@ -8,6 +8,9 @@ import { WorkLog } from "../repo/log/work-log.ts";
 import { Worktrees, worktreesFolder } from "../repo/worktree/worktrees.ts";
 import type { Run } from "../runner/context.ts";
 
+export const BRANCHES = "lineage-experiment/";
+export const FOLDER_PREFIX = "experiment-";
+
 /** A trial sees the log of its own base, whatever the user's checkout has gained meanwhile. */
 class CommittedLog extends WorkLog {
   override inCheckout(): LoggedEntry[] {
@@ -26,9 +29,9 @@ export class Scratch {
 
   constructor(run: Run, experiment: string) {
     this.#run = run;
-    this.#prefix = `lineage-experiment/${experiment}/`;
+    this.#prefix = `${BRANCHES}${experiment}/`;
     this.base = `${this.#prefix}base`;
-    this.#folder = join(worktreesFolder(run.repository), `experiment-${experiment}`);
+    this.#folder = join(worktreesFolder(run.repository), FOLDER_PREFIX + experiment);
     this.#trials = join(this.#folder, "trials");
     this.judge = join(this.#folder, "judge");
   }

@@ -2,6 +2,7 @@
 import { realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { adviseOn } from "../advice/advise.ts";
+import { openPlace } from "../advice/place.ts";
 import type { Given } from "../config/given.ts";
 import { correctionsOf } from "../core/advice/question.ts";
 import type { Word } from "../core/events.ts";
@@ -83,8 +84,8 @@ export function lineageFor(opening: LineageOptions): Lineage {
     },
     async advise(options = {}) {
       const { session, ...corrections } = checked("options", OPTIONS.advise, options);
-      const checkout = await openCheckout(caller.directory, { ...caller, typed: false });
-      return result(adviceJson(await adviseOn(checkout, session, correctionsOf(corrections))));
+      const place = await openPlace(caller.directory, caller);
+      return result(adviceJson(await adviseOn(place, session, correctionsOf(corrections))));
     },
     async audit(options = {}) {
       checked("options", OPTIONS.audit, options);

@@ -14,6 +14,8 @@ export const TASK_TRAILER = "Lineage-Task";
 /** It works in a folder with no file, too. */
 export const FIRST_COMMIT = 'git add -A && git commit --allow-empty -m "Start"';
 
+export class NoRepository extends InputError {}
+
 export class Repository {
   readonly root: string;
   /** Git's common directory. */
@@ -50,7 +52,7 @@ export class Repository {
         cause: `git cannot use ${directory}: ${oneLine(stderr)}`,
         fix: "Mend that, and run this again.",
       });
-    throw new InputError({
+    throw new NoRepository({
       cause: `${directory} is not in a git repository.`,
       fix: "Go to your project's folder, or start one with `git init` and a first commit.",
     });

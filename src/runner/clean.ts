@@ -15,7 +15,7 @@ import { Lock, lockHolder } from "./journal/lock.ts";
 import type { Workspace } from "./workspace.ts";
 
 export interface Item {
-  kind: "worktree" | "output";
+  kind: "worktree" | "output" | "branch";
   path: string;
 }
 
@@ -24,7 +24,7 @@ export interface Cleaning {
   kept: (Item & { reason: string })[];
 }
 
-interface Options {
+export interface CleanOptions {
   /** What was used more recently than this is left, and not listed. */
   olderThanSeconds?: number;
   dryRun?: boolean;
@@ -35,14 +35,13 @@ const LOOSE_OUTPUT = ["base.log", "evidence.log", "probe"];
 
 export async function cleanUp(
   workspace: Workspace,
-  { olderThanSeconds = 0, dryRun = false }: Options = {},
+  { olderThanSeconds = 0, dryRun = false }: CleanOptions = {},
 ): Promise<Cleaning> {
   const { repository } = workspace;
   const { records } = repository;
   const cleaning: Cleaning = { removed: [], kept: [] };
   if (!existsSync(records)) return cleaning;
-  const isOld = (path: string): boolean =>
-    olderThanSeconds === 0 || lastUsed(path) <= Date.now() - olderThanSeconds * 1000;
+  const isOld = (path: string): boolean => isIdle(path, olderThanSeconds);
 
   const lock = dryRun ? undefined : tryLock(records);
   try {
@@ -118,6 +117,10 @@ async function reasonToKeep(worktree: Worktree, journeys: readonly Journey[]): P
   return `It holds the commit ${head.slice(0, 7)}, which is on no branch.`;
 }
 
+export function isIdle(path: string, seconds: number): boolean {
+  return seconds === 0 || lastUsed(path) <= Date.now() - seconds * 1000;
+}
+
 /** A folder's own time does not move when a file in it is written to. */
 function lastUsed(path: string): number {
   const stat = lstatSync(path);
@@ -128,7 +131,7 @@ function lastUsed(path: string): number {
   );
 }
 
-function sizeOf(path: string): number {
+export function sizeOf(path: string): number {
   const stat = lstatSync(path, { throwIfNoEntry: false });
   if (!stat?.isDirectory()) return stat?.size ?? 0;
   return readdirSync(path).reduce((sum, name) => sum + sizeOf(join(path, name)), 0);

@@ -1,16 +1,18 @@
-/** What a run would do, without a lock, a worktree or an agent. */
+/** What a run would do, without a lock, a worktree or an agent. It runs only the checks that parked tasks wait on. */
 import { join } from "node:path";
 import { createAgent } from "../agents/create.ts";
 import { beginJourney, evolve } from "../core/journey/evolve.ts";
 import { type Journey, visitNumbered } from "../core/journey/state.ts";
 import { type AgentStep, assigneeOf, isAgentStep, type Line } from "../core/line.ts";
-import { orderOf } from "../core/schedule/schedule.ts";
-import type { TaskStatus } from "../core/status.ts";
+import { inScope, orderOf } from "../core/schedule/schedule.ts";
+import { withWaiting } from "../core/schedule/waiting.ts";
+import { openStatus, type TaskStatus } from "../core/status.ts";
 import { composePrompt } from "../prompts/compose.ts";
 import { worktreesFolder } from "../repo/worktree/worktrees.ts";
 import { promptInputOf } from "./actions/prompt.ts";
 import { readHistory } from "./journal/journal.ts";
 import { type Request, scopeOf, withRequested } from "./request.ts";
+import { wouldUnpark } from "./waits.ts";
 import { baseOf, listedTasks, statusesOf, type Workspace } from "./workspace.ts";
 
 export interface DryRun {
@@ -18,7 +20,7 @@ export interface DryRun {
   line: Line;
   statuses: TaskStatus[];
   /** In order. Each has the prompt that a new session would get at each step that always calls an agent. */
-  queue: { status: TaskStatus; prompts: { step: string; prompt: string }[] }[];
+  queue: { status: TaskStatus; unparks: boolean; prompts: { step: string; prompt: string }[] }[];
 }
 
 export async function dryRun(workspace: Workspace, request: Request): Promise<DryRun> {
@@ -66,7 +68,14 @@ export async function dryRun(workspace: Workspace, request: Request): Promise<Dr
 
   const queue: DryRun["queue"] = [];
   const steps = config.line.filter(isAgentStep).filter(({ kind }) => kind !== "land");
-  for (const status of orderOf(statuses, scopeOf(statuses, request, config))) {
+  const scope = scopeOf(statuses, request, config);
+  const unparked = new Set(
+    (await wouldUnpark(workspace, entries, inScope(statuses, scope))).map(({ task }) => task.id),
+  );
+  const reopened = statuses.map((each) =>
+    unparked.has(each.task.id) ? openStatus(each.task, each.journey) : each,
+  );
+  for (const status of orderOf(unparked.size > 0 ? withWaiting(reopened, scope) : statuses, scope)) {
     const { task } = status;
     const journey =
       status.journey ??
@@ -74,7 +83,7 @@ export async function dryRun(workspace: Workspace, request: Request): Promise<Dr
     const prompts = await Promise.all(
       steps.map(async (step) => ({ step: step.name, prompt: await promptAt({ ...journey, task }, step) })),
     );
-    queue.push({ status, prompts });
+    queue.push({ status, unparks: unparked.has(task.id), prompts });
   }
   return { base, line: config.line, statuses, queue };
 }

@@ -33,7 +33,7 @@ import { checkBase, probeAgents } from "./preflight/preflight.ts";
 import { trust } from "./preflight/trust.ts";
 import { type Request, scopeOf, withRequested } from "./request.ts";
 import { closeWaits, unpark } from "./waits.ts";
-import { baseOf, listedTasks, openWorkspace, statusesOf } from "./workspace.ts";
+import { baseOf, listedTasks, openWorkspace, statusesOf, withMaskedTitle } from "./workspace.ts";
 
 export interface RunOptions extends Request {
   directory: string;
@@ -125,7 +125,10 @@ export async function withRun<Result>(
       journal,
       brakes: new Brakes(repository.records, options.budget),
       worktrees: new Worktrees(site),
-      onProgress,
+      onProgress: (progress: Progress) =>
+        onProgress(
+          progress.type === "event" ? { ...progress, journey: withMaskedTitle(workspace, progress.journey) } : progress,
+        ),
     };
 
     const leftovers = await ledger.stopLeftovers();
@@ -179,7 +182,7 @@ async function work(run: Run, options: RunOptions, firstListed: ListedTask[]): P
       redBase: redBase !== undefined,
       obstructed: obstructed || halt !== undefined,
     }),
-    statuses,
+    statuses: statuses.map((status) => withMaskedTitle(run, status)),
     taken: [...taken],
     spent: spent(),
     usage: history.usage,

@@ -1,9 +1,10 @@
 /** A run closes the waits whose checks pass, and takes up the parked tasks that were held by them. */
 import { join } from "node:path";
-import { isGreen } from "../core/check.ts";
+import { type Check, isGreen } from "../core/check.ts";
 import { evidenceEntry, isFreed } from "../core/handoff/waits.ts";
 import type { Journey } from "../core/journey/state.ts";
-import { openOf } from "../core/log/standing.ts";
+import type { LoggedEntry } from "../core/log/entry.ts";
+import { openOf, type StandingWait } from "../core/log/standing.ts";
 import type { TaskStatus } from "../core/status.ts";
 import { oneLine } from "../core/text.ts";
 import { runNamedChecks } from "../repo/gate/named-checks.ts";
@@ -11,6 +12,7 @@ import { commitEntry } from "../repo/landing/entry-commit.ts";
 import { baseTip } from "../repo/site.ts";
 import { entryMessage, type Run } from "./context.ts";
 import { say } from "./words.ts";
+import type { Workspace } from "./workspace.ts";
 
 /** With `ended`, it looks only at the waits that this journey has just logged. */
 export async function closeWaits(run: Run, ended?: Journey): Promise<void> {
@@ -18,11 +20,7 @@ export async function closeWaits(run: Run, ended?: Journey): Promise<void> {
   const entries = await run.log.all(tip);
   const own = ended && openOf(entries.filter(({ journey }) => journey === ended.id)).waits;
   const waits = openOf(entries).waits.filter(({ id }) => own?.some((wait) => wait.id === id) ?? true);
-  const results = await runNamedChecks(run, waits);
-  const passed = waits.flatMap((wait) => {
-    const check = results.get(wait.check);
-    return check && isGreen(check) ? [{ wait, check }] : [];
-  });
+  const passed = await passing(run, waits);
   if (passed.length === 0) return;
 
   const entry = await run.secrets.mask(evidenceEntry(passed, new Date().toISOString(), ended?.id ?? null));
@@ -46,9 +44,43 @@ export async function closeWaits(run: Run, ended?: Journey): Promise<void> {
 
 export async function unpark(run: Run, statuses: readonly TaskStatus[]): Promise<void> {
   const entries = await run.log.all(await baseTip(run));
-  for (const { task, state, journey } of statuses) {
-    if (state !== "parked" || !isFreed(entries, task.id, journey?.visits.at(-1)?.startedAt)) continue;
+  for (const { task } of freed(entries, statuses)) {
     await say(run, task.id, { type: "retried" });
     run.notice(`Task ${task.id} goes on: what it waited for has happened.`);
   }
+}
+
+/** The tasks that a run would take up again. It runs their checks, as the run would, and records nothing. */
+export async function wouldUnpark(
+  workspace: Workspace,
+  entries: readonly LoggedEntry[],
+  statuses: readonly TaskStatus[],
+): Promise<TaskStatus[]> {
+  const parked = new Set(statuses.flatMap(({ task, state }) => (state === "parked" ? task.id : [])));
+  const own = entries.filter(({ task }) => task && parked.has(task.id));
+  const awaited = new Set(own.flatMap((entry) => openOf([entry]).waits.map(({ id }) => id)));
+  const passed = await passing(
+    workspace,
+    openOf(entries).waits.filter(({ id }) => awaited.has(id)),
+  );
+  const evidence = { ...evidenceEntry(passed, new Date().toISOString(), null), path: "" };
+  return freed([...entries, evidence], statuses);
+}
+
+async function passing(
+  place: Workspace,
+  waits: readonly StandingWait[],
+): Promise<{ wait: StandingWait; check: Check }[]> {
+  const results = await runNamedChecks(place, waits);
+  return waits.flatMap((wait) => {
+    const check = results.get(wait.check);
+    return check && isGreen(check) ? [{ wait, check }] : [];
+  });
+}
+
+function freed(entries: readonly LoggedEntry[], statuses: readonly TaskStatus[]): TaskStatus[] {
+  return statuses.filter(
+    ({ task, state, journey }) =>
+      state === "parked" && isFreed(entries, task.id, journey?.visits.at(-1)?.startedAt),
+  );
 }

@@ -112,6 +112,11 @@ export async function statusesOf(
   });
 }
 
+/** For showing. A run needs each title as it is written, to find the task's line in the backlog. */
+export function withMaskedTitle<Named extends WithTask>({ secrets }: Workspace, named: Named): Named {
+  return { ...named, task: { ...named.task, title: secrets.maskNow(named.task.title) } };
+}
+
 type WithTask = { task: { id: string; title: string } };
 
 /** Finds a task by its id, or failing that by its title. */

@@ -1,7 +1,8 @@
 import { duration } from "../../config/values.ts";
 import { count } from "../../core/text.ts";
+import { cleanExperiments } from "../../experiment/clean.ts";
 import { InputError } from "../../input/input-error.ts";
-import { type Cleaning, cleanUp } from "../../runner/clean.ts";
+import { type Cleaning, cleanUp, type Item } from "../../runner/clean.ts";
 import { openWorkspaceByHand } from "../../runner/workspace.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { paint, print, printJson, warn } from "../terminal.ts";
@@ -21,16 +22,22 @@ export async function clean({ olderThan, dryRun = false, json }: Flags): Promise
     });
   }
   const workspace = await openWorkspaceByHand(process.cwd(), warn);
-  const cleaning = await cleanUp(workspace, { olderThanSeconds: age.data, dryRun });
+  const options = { olderThanSeconds: age.data, dryRun };
+  const parts = [await cleanExperiments(workspace.repository, options), await cleanUp(workspace, options)];
+  const cleaning = {
+    removed: parts.flatMap(({ removed }) => removed),
+    kept: parts.flatMap(({ kept }) => kept),
+  };
   if (json) printJson({ dry_run: dryRun, ...cleaning });
   else print(cleaningText(cleaning, dryRun));
   return EXIT.ok;
 }
 
 function cleaningText({ removed, kept }: Cleaning, dryRun: boolean): string {
-  const worktrees = removed.filter(({ kind }) => kind === "worktree").length;
+  const number = (wanted: Item["kind"]): number => removed.filter(({ kind }) => kind === wanted).length;
+  const branches = number("branch") > 0 ? ", with an experiment's scratch branches" : "";
   const total = sizeText(removed.reduce((sum, { bytes }) => sum + bytes, 0));
-  const what = `${count(worktrees, "worktree")} and ${count(removed.length - worktrees, "output")}, ${total} in all`;
+  const what = `${count(number("worktree"), "worktree")} and ${count(number("output"), "output")}, ${total} in all${branches}`;
   return [
     ...(dryRun ? removed.map(({ path, bytes }) => `${sizeText(bytes).padStart(8)}  ${path}`) : []),
     ...kept.map(({ path, reason }) => `${paint("yellow", "Kept")} ${path}\n  ${reason}`),

@@ -8,15 +8,15 @@ import {
   requireProgram,
   resumeArguments,
 } from "../../advice/open-agent.ts";
+import { openPlace, type Place } from "../../advice/place.ts";
 import type { Program } from "../../agents/program.ts";
 import { sessionBrief } from "../../core/advice/brief.ts";
 import { correctionsOf } from "../../core/advice/question.ts";
 import { quoted } from "../../core/text.ts";
-import type { Checkout } from "../../handoff/checkout.ts";
 import { InputError } from "../../input/input-error.ts";
 import { adviceJson } from "../../library/advice.ts";
 import { printable } from "../../process/output.ts";
-import { byHand } from "../by-hand.ts";
+import { untilStopped } from "../by-hand.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { paint, print, printJson, tell, warn } from "../terminal.ts";
 import { adviceText } from "../views/advice.ts";
@@ -34,17 +34,15 @@ const UNREACHABLE = "Codex finds a session only in its own sessions folder, and 
 
 export async function carryOn(session: string | undefined, flags: Flags): Promise<ExitCode> {
   let opening: Program | undefined;
-  const code = await byHand(
-    async (checkout) => {
-      opening = await prepare(
-        checkout,
-        overruled(await adviseOn(checkout, session, correctionsOf(flags)), flags),
-        flags,
-      );
-      return EXIT.ok;
-    },
-    { consents: false },
-  );
+  const code = await untilStopped(async (signal) => {
+    const place = await openPlace(process.cwd(), { notice: warn, signal });
+    opening = await prepare(
+      place,
+      overruled(await adviseOn(place, session, correctionsOf(flags)), flags),
+      flags,
+    );
+    return EXIT.ok;
+  });
   if (!opening) return code;
   const ended = await handOver(opening);
   return ended === EXIT.ok || ended === EXIT.interrupted ? ended : EXIT.failed;
@@ -69,19 +67,19 @@ function overruled(advice: Advice, { resume, brief, ask }: Flags): Advice {
 }
 
 /** Says what will be opened. Returns it, unless it is only to be shown. */
-async function prepare(checkout: Checkout, advice: Advice, flags: Flags): Promise<Program | undefined> {
+async function prepare(place: Place, advice: Advice, flags: Flags): Promise<Program | undefined> {
   const onlyShown = flags.print || flags.dryRun || flags.json;
   const asks = flags.ask && !flags.dryRun;
-  const [program, handle = ""] = [programFor(checkout, advice), handleOf(advice)];
+  const [program, handle = ""] = [programFor(place, advice), handleOf(advice)];
   if (!onlyShown || asks) requireProgram(program, advice);
   if (!onlyShown) tell(`${adviceText(advice, process.stderr)}\n`);
   if (asks) tell("Asking a throwaway fork of the session for the brief.");
   else if (flags.ask)
     warn("A dry run spends nothing, so no fork was asked. --print asks, and opens nothing.");
 
-  const answer = asks ? await askFork(checkout, advice, program, handle) : undefined;
+  const answer = asks ? await askFork(place, advice, program, handle) : undefined;
   const brief = advice.use === "brief" ? sessionBrief({ ...advice.sources, answer }) : undefined;
-  const prompt = brief && printable(briefPrompt(checkout, brief.text));
+  const prompt = brief && printable(briefPrompt(place, brief.text));
   const command = [...program.command, ...(prompt ? [prompt] : resumeArguments(advice, handle))];
   if (!onlyShown) return { ...program, command };
 

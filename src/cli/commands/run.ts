@@ -11,6 +11,7 @@ import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { withStops } from "../signals.ts";
 import { here, paint, print, printJson, tell } from "../terminal.ts";
 import { LiveView } from "../views/live.ts";
+import { DRY_RUN } from "../views/next-step.ts";
 import { runCommand, tally, taskRows, UNTESTED } from "../views/status.ts";
 
 interface Flags {
@@ -119,15 +120,22 @@ async function showDryRun(request: Request, { json }: Flags): Promise<ExitCode> 
     return EXIT.ok;
   }
   print(`Line: ${line.map(stepText).join(" → ")}\nBase: ${base}\nTest: ${test ?? "none"}\n`);
-  print(`${count(queue.length, "task")} would run${queue.length > 0 ? ", in this order:" : "."}`);
-  for (const [index, { status }] of queue.entries())
-    print(`  ${index + 1}. ${oneLine(status.task.title, 100)} (${status.task.id})`);
+  const order = [
+    `${count(queue.length, "task")} would run${queue.length > 0 ? ", in this order:" : "."}`,
+    ...queue.map(
+      ({ status: { task }, unparks }, index) =>
+        `  ${index + 1}. ${oneLine(task.title, 100)} (${task.id})${unparks ? ", which is parked: what it waited for has happened" : ""}`,
+    ),
+  ].join("\n");
+  print(order);
   for (const [index, { status, prompts }] of queue.entries()) {
     // Later steps' prompts differ from task to task only in the task, so they are shown once.
     for (const { step, prompt } of index === 0 ? prompts : prompts.slice(0, 1)) {
       print(`\n${paint("bold", `━━ Prompt for ${step}, task ${status.task.id} ━━`)}\n\n${prompt}`);
     }
   }
-  print("This was a dry run: nothing was started, changed or spent.");
+  // On a terminal, the prompts have pushed the order off the screen.
+  if (process.stdout.isTTY && queue.length > 0) print(`${order}\n`);
+  print(DRY_RUN);
   return EXIT.ok;
 }

@@ -100,7 +100,7 @@ function bySession({ sessions }: Audit, top: number): string[] {
   const place: Column<SessionFigures> = {
     heading: "folder",
     left: true,
-    text: ({ directory }) => oneLine(directory?.split(/[\\/]/).at(-1) ?? "", room),
+    text: ({ directory }) => oneLine(folderName(directory ?? ""), room),
   };
   const more = sessions.length - shown.length;
   return [
@@ -123,6 +123,12 @@ function bySession({ sessions }: Audit, top: number): string[] {
       ...(showPlace ? [place] : []),
     ]),
   ];
+}
+
+/** A worktree of Lineage's is called by a bare number, which would say nothing. */
+function folderName(directory: string): string {
+  const project = /[\\/]lineage[\\/]([^\\/]+)-[0-9a-f]{10}[\\/]/.exec(directory)?.[1];
+  return project ? `${project} (run)` : (directory.split(/[\\/]/).at(-1) ?? "");
 }
 
 function dearestResumes({ resumes }: Audit): string[] {

@@ -6,7 +6,8 @@ import { paint, wrapped } from "../terminal.ts";
 const COLOURS = { open: "dim", running: "cyan", waiting: "yellow", parked: "red", done: "green" } as const;
 const MAX_ID_WIDTH = 28;
 
-export const UNTESTED = "No tests are run: lineage.yaml says `test: none`.";
+export const UNTESTED =
+  "No tests are run: lineage.yaml says `test: none`. Name the test command there as soon as there is one.";
 
 /** "3 of 5 tasks done, 1 parked". */
 export function tally(statuses: readonly TaskStatus[]): string {
@@ -55,8 +56,11 @@ function commandsFor({ task, state, approvable, journey, waitsFor }: TaskStatus,
   const id = task.id.startsWith("-") ? `-- ${quoted(task.id)}` : quoted(task.id);
   const next = (label: string, command: string): string => `${label.padEnd(14)}${paint("bold", command)}`;
   if (state === "parked") {
+    const end = journey?.visits.at(-1)?.turns.at(-1)?.end;
+    const asks = task.source === "backlog" && end?.kind === "reported" && end.report.outcome === "blocked";
     return [
       ...(journey ? [next("See why:", `lineage logs ${id}`)] : []),
+      ...(asks ? [`${"To answer it:".padEnd(14)}write under the task in the backlog`] : []),
       next("Try again:", `lineage retry ${id} && ${again}`),
       ...(approvable ? [next("Already done?", `lineage approve ${id} && ${again}`)] : []),
     ];

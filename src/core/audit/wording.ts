@@ -37,15 +37,28 @@ export function skippedText({ skipped: { corrupt, unknown, oversized } }: Audit)
   return parts.length > 0 ? [`Skipped: ${parts.join(", ")}.`] : [];
 }
 
+const MAX_UNPRICED = 10;
+
+/** The figures are left blank, since only the vendor knows them. */
+function priceAdvice(models: readonly string[]): string {
+  const names = models.slice(0, MAX_UNPRICED).map((model) => oneLine(model, 200));
+  return [
+    `No price is known for ${listed(names)}, so those tokens are counted and their cost is not. Add this to lineage.yaml, with the vendor's dollars for a million tokens in place of IN and OUT:`,
+    "",
+    "prices:",
+    ...names.map((name) => `  ${JSON.stringify(name)}: { input: IN, output: OUT }`),
+    "",
+    "Cache prices follow from `input`, unless you add `cache_read` and `cache_write`. If there is no lineage.yaml, make one at the project's root, and add the line `test: none`.",
+  ].join("\n");
+}
+
 export function cautionsOf(audit: Audit): string[] {
   const low = audit.sessions.filter(({ output_under_recorded }) => output_under_recorded);
   const versions = [...new Set(low.map(({ agent_version }) => oneLine(agent_version ?? "(no version)", 20)))];
-  const unpriced = audit.unpriced_models.map((model) => oneLine(model, 40));
   const lines = [
     low.length > 0 &&
       `* Claude Code ${listed(versions)} under-recorded output in ${count(low.length, "session")}, so the true cost is higher and the ratio lower.`,
-    unpriced.length > 0 &&
-      `No price is known for ${listed(unpriced)}, so those tokens are counted and their cost is not. Add \`prices: { MODEL: { input: 3, output: 15 } }\`, in dollars for a million tokens, to lineage.yaml, which \`lineage init\` writes.`,
+    audit.unpriced_models.length > 0 && priceAdvice(audit.unpriced_models),
     ...skippedText(audit),
   ];
   return lines.filter((line) => line !== false);

@@ -23,14 +23,25 @@ const PATTERNS: Record<string, RegExp> = {
     /-----BEGIN [A-Z ]*PRIVATE KEY-----(?=\s)(?:\n-(?!----END)|[\w+/=\s]){40,}(?:-----END [A-Z ]*PRIVATE KEY-----)?/g,
 };
 
+const JSON_WEB_TOKEN = /\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})/g;
+const VENDOR_TOKEN =
+  /\b((?:AIza|gh[pousr]_|github_pat_|glpat-|npm_(?![a-z]+_)|xox[a-z]-|sk-(?=[\w-]*\d))[\w-]{20,})/g;
+
 /** Too common in tests and examples to stop a commit, and still masked. The first group is the secret. */
 const SUSPECTS = [
   /\b(?:Bearer|Basic)\s+((?=\S*[\d=])[\w.~+/=-]{12,})/g,
-  /\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})/g,
-  /\b((?:AIza|gh[pousr]_|github_pat_|glpat-|npm_(?![a-z]+_)|xox[a-z]-|sk-(?=[\w-]*\d))[\w-]{20,})/g,
+  JSON_WEB_TOKEN,
+  VENDOR_TOKEN,
   /:\/\/[^\s:/@]*(:[^\s/@]+@)/g,
   /\b[A-Z_]*(?:TOKEN|SECRET|PASSWORD|_PASS|_KEY)=["']?([^\s"'`$<]{8,})/g,
 ];
+
+/** The suspects that no word, path or id of a task could be taken for. */
+export function tokensIn(text: string): string[] {
+  return [JSON_WEB_TOKEN, VENDOR_TOKEN]
+    .flatMap((pattern) => text.match(pattern) ?? [])
+    .filter((token) => /[A-Za-z\d]{16}/.test(token));
+}
 
 /** Words, paths and names in code are not keys, whatever they are assigned to. */
 function looksRandom(value: string): boolean {

@@ -12,6 +12,7 @@ import {
   keysIn,
   lint,
   suspectsIn,
+  tokensIn,
 } from "./forms.ts";
 
 const MASK = "[masked]";
@@ -85,10 +86,7 @@ export class Secrets {
 
   /** Masks only what is surely a secret, so that it may be given a user's own words. */
   maskSure(text: string): string {
-    return masked(
-      text,
-      this.#plainFind(text).map(({ value }) => value),
-    );
+    return masked(text, [...this.#plainFind(text).map(({ value }) => value), ...tokensIn(text)]);
   }
 
   /** One part of a long text, masked. A secret that begins before it, or ends after it, is masked too. */

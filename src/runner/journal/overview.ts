@@ -1,7 +1,8 @@
 /** Where every task stands and what has been spent, worked out from the journal, the backlog and the work log. */
 import type { TaskStatus } from "../../core/status.ts";
 import type { Usage } from "../../core/usage.ts";
-import { listedTasks, statusesOf, type Workspace } from "../workspace.ts";
+import { learnSecrets } from "../preflight/own-secrets.ts";
+import { listedTasks, statusesOf, type Workspace, withMaskedTitle } from "../workspace.ts";
 import { readHistory } from "./journal.ts";
 
 export interface Overview {
@@ -13,8 +14,12 @@ export interface Overview {
 
 export async function overviewOf(workspace: Workspace): Promise<Overview> {
   const history = readHistory(workspace.repository.records);
+  const [statuses] = await Promise.all([
+    statusesOf(workspace, history, await listedTasks(workspace)),
+    learnSecrets(workspace),
+  ]);
   return {
-    statuses: await statusesOf(workspace, history, await listedTasks(workspace)),
+    statuses: statuses.map((status) => withMaskedTitle(workspace, status)),
     usage: history.usage,
     test: workspace.config.test,
   };

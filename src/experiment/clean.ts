@@ -1,0 +1,74 @@
+/** What `clean` removes of experiments. Every report stays, and an unfinished experiment can still be carried on. */
+import { existsSync, readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { InputError } from "../input/input-error.ts";
+import type { Repository } from "../repo/repository.ts";
+import { worktreesFolder } from "../repo/worktree/worktrees.ts";
+import { type Cleaning, type CleanOptions, isIdle, sizeOf } from "../runner/clean.ts";
+import { lockHolder } from "../runner/journal/lock.ts";
+import { withRun } from "../runner/run.ts";
+import { tidy } from "./run.ts";
+import { BRANCHES, FOLDER_PREFIX } from "./scratch.ts";
+import { experimentIds, folderOf, listExperiments } from "./store.ts";
+
+type Removed = Cleaning["removed"];
+
+export async function cleanExperiments(
+  repository: Repository,
+  { olderThanSeconds = 0, dryRun = false }: CleanOptions,
+): Promise<Cleaning> {
+  const { records, root } = repository;
+  const cleaning: Cleaning = { removed: [], kept: [] };
+  // An experiment holds a run's lock, and what it has made is no leftover until that ends.
+  if (lockHolder(records)) return cleaning;
+  const isOld = (path: string): boolean => !existsSync(path) || isIdle(path, olderThanSeconds);
+  const readable = listExperiments(records, () => {});
+  const unreadable = experimentIds(records).filter((id) => !readable.some((each) => each.id === id));
+
+  for (const [id, items] of await leftoversOf(repository)) {
+    if (unreadable.includes(id) || !isOld(folderOf(records, id))) continue;
+    try {
+      if (!dryRun)
+        await withRun({ directory: root }, (run) =>
+          tidy(
+            run,
+            id,
+            listExperiments(records, () => {}).find((each) => each.id === id),
+          ),
+        );
+      cleaning.removed.push(...items);
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      cleaning.kept.push(...items.map(({ kind, path }) => ({ kind, path, reason: error.message })));
+    }
+  }
+
+  const finished = readable.filter(({ id, report }) => report.finished && isOld(folderOf(records, id)));
+  const parts = finished.flatMap(({ id, parts: own }) =>
+    own.map(({ number }) => join(folderOf(records, id), String(number))),
+  );
+  for (const path of parts.filter(existsSync)) {
+    cleaning.removed.push({ kind: "output", path, bytes: sizeOf(path) });
+    if (!dryRun) rmSync(path, { recursive: true, force: true });
+  }
+  return cleaning;
+}
+
+/** The worktrees and branches of killed experiments, by id. One that was killed early has no record. */
+async function leftoversOf(repository: Repository): Promise<Map<string, Removed>> {
+  const found = new Map<string, Removed>();
+  const add = (id: string, item: Removed[number]): void => {
+    if (/^\d+$/.test(id)) found.set(id, [...(found.get(id) ?? []), item]);
+  };
+  const folder = worktreesFolder(repository);
+  for (const name of existsSync(folder) ? readdirSync(folder) : []) {
+    const path = join(folder, name);
+    if (name.startsWith(FOLDER_PREFIX))
+      add(name.slice(FOLDER_PREFIX.length), { kind: "worktree", path, bytes: sizeOf(path) });
+  }
+  for (const branch of await repository.branches()) {
+    if (branch.startsWith(BRANCHES))
+      add(branch.split("/")[1] ?? "", { kind: "branch", path: branch, bytes: 0 });
+  }
+  return found;
+}
