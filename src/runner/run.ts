@@ -127,7 +127,9 @@ export async function withRun<Result>(
       worktrees: new Worktrees(site),
       onProgress: (progress: Progress) =>
         onProgress(
-          progress.type === "event" ? { ...progress, journey: withMaskedTitle(workspace, progress.journey) } : progress,
+          progress.type === "event"
+            ? { ...progress, journey: withMaskedTitle(workspace, progress.journey) }
+            : progress,
         ),
     };
 
