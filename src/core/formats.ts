@@ -11,6 +11,7 @@ export const FORMATS = {
   worktree: 1,
   move: 1,
   spending: 1,
+  fleetEnding: 1,
   family: 1,
   fleetNote: 1,
   fleetBranch: 1,

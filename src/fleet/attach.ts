@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { InputError } from "../input/input-error.ts";
 import { baseTip } from "../repo/site.ts";
 import type { Run } from "../runner/context.ts";
+import { followUp } from "../runner/follow-up.ts";
 import { type FleetNote, fleetNote, keepFleetNote } from "../runner/journal/fleet-note.ts";
 import type { RunOptions } from "../runner/run.ts";
 import { causeOf } from "./access.ts";
@@ -12,7 +13,7 @@ import { Mirror } from "./mirror.ts";
 import { type KnownRun, type Server } from "./server.ts";
 import { share, takeInShared } from "./share.ts";
 
-export interface FleetOptions extends Omit<RunOptions, "jobs" | "repair"> {
+export interface FleetOptions extends Omit<RunOptions, "jobs"> {
   address: string;
   /** How long a worker may be silent before another takes its task. */
   patienceSeconds?: number;
@@ -99,6 +100,10 @@ export async function watch({ run, server }: Start, mirror: Mirror): Promise<voi
     for (; !isOver(); await nap())
       await passOnWords(run.repository, server, mirror.note, passed).catch(() => {});
   };
+  // What fails here is tried once more, and reported, when the run has ended.
+  const followingUp = async (): Promise<void> => {
+    for (const tried = new Set<string>(); !isOver(); await nap()) await followUp(run, tried).catch(() => {});
+  };
   const following = async (): Promise<void> => {
     for (; !isOver(); await nap()) {
       try {
@@ -109,5 +114,5 @@ export async function watch({ run, server }: Start, mirror: Mirror): Promise<voi
       }
     }
   };
-  await Promise.all([passing(), following()]);
+  await Promise.all([passing(), following(), followingUp()]);
 }

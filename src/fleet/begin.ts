@@ -3,11 +3,13 @@ import { randomBytes } from "node:crypto";
 import { WorkflowExecutionAlreadyStartedError } from "@temporalio/client";
 import { type Board, newBoard } from "../core/fleet/board.ts";
 import { type Badge, workflowQueue } from "../core/fleet/protocol.ts";
+import { repairFor } from "../core/fleet/repair.ts";
 import { inScope, queueOf, type Scope } from "../core/schedule/schedule.ts";
 import type { ListedTask, TaskStatus } from "../core/status.ts";
 import { InputError } from "../input/input-error.ts";
 import { baseTip, Obstacle } from "../repo/site.ts";
 import type { Run } from "../runner/context.ts";
+import { followUp } from "../runner/follow-up.ts";
 import type { FleetNote } from "../runner/journal/fleet-note.ts";
 import { unpark } from "../runner/waits.ts";
 import { listedTasks } from "../runner/workspace.ts";
@@ -15,6 +17,7 @@ import { causeOf } from "./access.ts";
 import { attach, noteOf, placeOf, type Start } from "./attach.ts";
 import { packedSize } from "./codec.ts";
 import { parkForgotten, pushBegun, takeHome } from "./handover.ts";
+import { openRun, pushProposals } from "./opening.ts";
 import { withoutSettings } from "./settings.ts";
 import { share, takeInShared } from "./share.ts";
 import { ticketsOf } from "./tickets.ts";
@@ -39,11 +42,13 @@ export async function begin(
       : error;
   });
   await requireBacklogOnBase(run, await listedTasks(run));
+  await followUp(run);
+  await openRun(run, ground);
   await unpark(run, inScope(await look(), scope));
   run.journal.takeInbox();
   await parkForgotten(run, ground, inScope(await look(), scope));
   const statuses = await fitToSend(run, await look(), scope);
-  if (queueOf(statuses, scope, new Set()).length === 0) {
+  if (queueOf(statuses, scope, new Set()).length === 0 && !options.repair) {
     // The branch names a run that the server does not know, and that would keep every local run away.
     if (before?.going) await share(run, placeOf(ground), { before, going: null });
     return undefined;
@@ -51,13 +56,25 @@ export async function begin(
   const asked = new Set(inScope(statuses, scope));
 
   const patienceSeconds = options.patienceSeconds ?? DEFAULT_PATIENCE;
-  const badge: Badge = { ...same, run: randomBytes(4).toString("hex"), patienceSeconds };
+  const repair = repairFor(run.journal.history.journeys, options.repair ?? false);
+  const badge: Badge = {
+    ...same,
+    run: randomBytes(4).toString("hex"),
+    patienceSeconds,
+    repairs: repair !== undefined,
+  };
   const rules = { ...run.rules, line: withoutSettings(run.rules.line) };
   const board = newBoard(
     { ...badge, fleet, rules, budget: options.budget ?? null },
-    { only: scope.only && [...scope.only], owner: scope.owner, maxTasks: options.maxTasks ?? null },
+    {
+      only: scope.only && [...scope.only],
+      owner: scope.owner,
+      maxTasks: options.maxTasks ?? null,
+      offered: [...(scope.offered ?? [])],
+    },
     ticketsOf(run.repository.records, statuses, asked),
   );
+  board.repair = repair;
   if (packedSize(board) > MAX_BOARD_BYTES) {
     throw new InputError({
       cause: `The open tasks pack to more than ${MAX_BOARD_BYTES / 1e6} MB, which is too much for one run of a fleet.`,
@@ -65,6 +82,7 @@ export async function begin(
     });
   }
   await pushBegun(run, ground, statuses, asked);
+  await pushProposals(run, ground, statuses);
   const idsOf = (done: boolean): string[] =>
     statuses.flatMap(({ task, state }) => ((state === "done") === done ? [task.id] : []));
   const sharing = { before, going: badge.run, also: idsOf(false), done: idsOf(true) };

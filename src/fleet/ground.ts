@@ -1,7 +1,7 @@
 /** What the starting command and every worker must have in common: a remote, a version and a configuration. */
 import { createHash, randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { readConfigText } from "../config/config.ts";
+import { type Config, loadConfig, readConfigText } from "../config/config.ts";
 import type { Badge } from "../core/fleet/protocol.ts";
 import { InputError } from "../input/input-error.ts";
 import { packageFile } from "../input/package-file.ts";
@@ -17,14 +17,22 @@ export interface Ground extends Pick<Badge, "version" | "base" | "config"> {
 /** It names the fleet, so that clones agree on the name exactly when they share a remote, by whatever address. */
 const FLEET_REF = "refs/lineage/fleet";
 
-/** Throws an InputError for what a fleet cannot do, and for a remote that is missing. */
-export async function remoteOf(run: Run): Promise<Remote> {
-  refuseUnsupported(run);
-  const { repository, config, base } = run;
-  const { remote: name } = await new Remote(repository, config.remoteName).upstreamOf(base);
-  const remote = new Remote(repository, name);
+/** Throws an InputError for a remote that is missing. */
+export async function remoteOf({ repository, config, base }: Run): Promise<Remote> {
+  if (config.ownBacklog) requireNoBacklog(loadConfig(repository.root));
+  const { remote: upstream } = await new Remote(repository, config.remoteName).upstreamOf(base);
+  // With a fork, proposals go to another remote than the base's, and their leases must go with them.
+  const merges = config.line.some((step) => step.kind === "land" && step.via === "merge");
+  const remote = new Remote(repository, merges ? upstream : (config.remote ?? upstream));
   await remote.fetch(base);
   return remote;
+}
+
+/** Workers go by lineage.yaml alone, and would tick its backlog for a program's tasks. */
+function requireNoBacklog(written: Config): void {
+  if (written.backlog === null && !written.issues) return;
+  const cause = "A fleet's workers would take this for the backlog, and the program has given its own.";
+  throw new InputError(written.complaint(["backlog"], cause, "Take `backlog` out of lineage.yaml."));
 }
 
 export async function groundOf({ repository, config, base }: Run, remote: Remote): Promise<Ground> {
@@ -33,19 +41,6 @@ export async function groundOf({ repository, config, base }: Run, remote: Remote
   const settings = JSON.stringify([readConfigText(repository.root), config.line, config.templates]);
   const digest = createHash("sha256").update(settings.replaceAll("\\r\\n", "\\n")).digest("hex");
   return { remote, fleet: await fleetOn(repository, remote), version, base, config: digest };
-}
-
-function refuseUnsupported({ config, backlog }: Run): void {
-  const what = [
-    config.proposes && "`via: branch` or `via: pr`",
-    config.issues && "a backlog of GitHub issues",
-    !config.issues && backlog?.close && "a backlog that `bd` manages",
-  ].find(Boolean);
-  if (what)
-    throw new InputError({
-      cause: `A fleet cannot work with ${what}, which lineage.yaml has.`,
-      fix: "Change that, or run on one machine, without --temporal.",
-    });
 }
 
 async function fleetOn(repository: Repository, remote: Remote): Promise<string> {

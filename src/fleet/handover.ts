@@ -1,7 +1,8 @@
 /** Hands work from this clone to a fleet, and back. */
 
-import { ownRef } from "../core/fleet/refs.ts";
+import { OWN_REFS, ownRef } from "../core/fleet/refs.ts";
 import { advance } from "../core/journey/advance.ts";
+import { proposalsOf } from "../core/proposal/proposal.ts";
 import type { TaskStatus } from "../core/status.ts";
 import { branchOf } from "../core/task.ts";
 import { fitToPush } from "../repo/landing/outgoing.ts";
@@ -22,7 +23,7 @@ export async function parkForgotten(
   { remote }: Ground,
   statuses: readonly TaskStatus[],
 ): Promise<void> {
-  const leases = new Set(await remote.refsUnder("refs/lineage/"));
+  const leases = new Set(await remote.refsUnder(OWN_REFS));
   const logged = new Set((await run.log.all(await baseTip(run))).map(({ task }) => task?.id));
   for (const { task, state } of statuses) {
     const unknown = !run.journal.history.journeyOf(task.id) && !logged.has(task.id);
@@ -47,7 +48,7 @@ export async function pushBegun(
     const branch = branchOf(status.task.id);
     const work = status.state === "done" ? undefined : status.journey?.work;
     const own = work && (await repository.tipOf(branch));
-    if (!work || !own) continue;
+    if (!work || !own || proposalsOf(status.journey?.visits ?? []).length > 0) continue;
     const theirs = await repository.commitOf(`refs/remotes/${remote.name}/${branch}`);
     if (own !== (theirs ?? work.base)) {
       if (theirs && !(await supersedes(repository, own, theirs, work.commit))) continue;

@@ -13,6 +13,7 @@ import {
 import { Remote } from "../repo/git/remote.ts";
 import type { Repository } from "../repo/repository.ts";
 import type { Progress } from "../runner/context.ts";
+import { noteEndings } from "../runner/journal/fleet-endings.ts";
 import { type FleetNote, keepFleetNote } from "../runner/journal/fleet-note.ts";
 import { letters, lineOf } from "../runner/journal/inbox.ts";
 import { type Journal, readEvents } from "../runner/journal/journal.ts";
@@ -137,6 +138,7 @@ export class Mirror {
     if (!this.#follows(task, after, events)) return;
     // A task is shown as done by what is on the base, so that has to be here first.
     if (events.some(({ type }) => type === "landing-tried" || type === "parked")) await this.#fetch();
+    noteEndings(repository.records, events);
     journal.append(events);
     this.#marks.set(task, markAfter(after, events));
     const heard = new Set(events.map((event) => lineOf(event)));

@@ -7,7 +7,9 @@ export function withoutSettings([first, ...rest]: Line): Line {
     if (step.kind === "check") return { ...step, run: standIn };
     if (!isAgentStep(step)) return step;
     const bare = { ...step, mcp: {}, allow: [], prompt: undefined };
-    return bare.kind === "race" && bare.score !== undefined ? { ...bare, score: standIn } : bare;
+    if (bare.kind !== "race") return bare;
+    const approaches = bare.approaches.map((approach) => ({ ...approach, prompt: "" }));
+    return { ...bare, approaches, score: bare.score && standIn };
   };
   return [plain(first), ...rest.map(plain)];
 }

@@ -2,8 +2,10 @@
 import type { Ending } from "../core/fleet/protocol.ts";
 import { endOf, queueOf } from "../core/schedule/schedule.ts";
 import type { TaskStatus } from "../core/status.ts";
+import { useTickMerge } from "../repo/landing/tick-merge.ts";
 import { Obstacle } from "../repo/site.ts";
 import type { Run } from "../runner/context.ts";
+import { followUp } from "../runner/follow-up.ts";
 import { keepRedBase } from "../runner/journal/red-base.ts";
 import { withNotify } from "../runner/notify.ts";
 import { scopeOf, withRequested } from "../runner/request.ts";
@@ -44,18 +46,20 @@ async function conduct(start: Start): Promise<RunResult> {
   if (mirror) await watch(start, mirror);
   const ending: Ending | undefined = mirror ? mirror.ending : { taken: [], interrupted: false };
   if (mirror?.ending) await takeHome(run, ground).catch((error: unknown) => noteObstacle(run, error));
+  if (mirror?.ending && run.config.proposes) await useTickMerge(run);
+  const unfinished = await followUp(run);
 
   const statuses = await look();
   const taken = ending?.taken ?? note?.tasks ?? [];
   // A workflow may be ended before its task has a journey.
   const begun = new Set(taken.filter((id) => history.journeyOf(id)));
-  const halt = queueOf(statuses, scope, begun).length > 0 ? ending?.halt : undefined;
-  const redBase = ending?.redBase && { ...ending.redBase, repairable: false };
+  const halt = queueOf(statuses, scope, begun).length > 0 ? ending?.halt : unfinished;
+  const redBase = ending?.redBase;
   keepRedBase(run.repository.records, redBase);
   const stops = {
     interrupted: ending?.interrupted ?? true,
     redBase: Boolean(redBase),
-    obstructed: Boolean(halt),
+    obstructed: Boolean(halt ?? unfinished),
   };
   return {
     end: endOf(statuses, scope, stops),

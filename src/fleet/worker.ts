@@ -214,7 +214,9 @@ async function fitnessFor(
   if (refusal) return unfit(refusal.message);
   try {
     const redBase = await station.checkBase();
-    return redBase ? { ...(await unfit(`The base is red: ${redBase.cause}.`)), redBase } : { state: "ready" };
+    if (!redBase) return { state: "ready" };
+    const unless = badge.repairs && redBase.repairable ? " If every worker finds that, they mend it." : "";
+    return { ...(await unfit(`The base is red: ${redBase.cause}.${unless}`)), redBase };
   } catch (error) {
     return unfit(messageOf(error));
   }

@@ -14,7 +14,7 @@ export async function embeddedRun(
   { signal, onEvent, ...options }: RunOptions,
   secrets: Secrets,
 ): Promise<Fields<RunResult>> {
-  refuseMismatch(options, given !== undefined);
+  refuseMismatch(options, given?.config !== undefined || Object.keys(given?.agents ?? {}).length > 0);
   const stop = new AbortController();
   const abort = (): void => stop.abort();
   // Not AbortSignal.any, under which Node may collect an AbortSignal.timeout before it fires.
@@ -52,21 +52,16 @@ export async function embeddedRun(
   return runJson(ran);
 }
 
-function refuseMismatch({ temporal, workerTimeout, jobs, repair }: RunOptions, hasOwnParts: boolean): void {
+function refuseMismatch({ temporal, workerTimeout }: RunOptions, hasOwnParts: boolean): void {
   const refuse = (cause: string, fix: string): never => {
     throw new InputError({ cause, fix });
   };
   if (temporal === undefined) {
     if (workerTimeout !== undefined)
       refuse("`workerTimeout` is for a fleet.", "Add `temporal`, or leave it out.");
-  } else if (jobs !== undefined || repair) {
-    refuse(
-      "A fleet takes neither `jobs` nor `repair`.",
-      "Leave them out. Each worker takes one task at a time.",
-    );
   } else if (hasOwnParts) {
     refuse(
-      "A fleet's workers read lineage.yaml, and cannot have this program's `config`, `agents` or `backlog`.",
+      "A fleet's workers read lineage.yaml, and cannot have this program's `config` or `agents`.",
       "Leave those out, or run without `temporal`.",
     );
   }

@@ -21,6 +21,11 @@ export interface AnyRunOptions extends RunOptions {
 export async function startRun({ temporal, workerTimeout, ...options }: AnyRunOptions): Promise<Ran> {
   refuseFile(options.directory, options);
   if (temporal !== undefined) {
+    if (options.jobs !== undefined)
+      throw new InputError({
+        cause: "A fleet has no number of jobs: each worker takes one task at a time.",
+        fix: "Leave that out. For more at once, start another worker, in a clone of its own.",
+      });
     (await import("../fleet/sdk.ts")).requireSdk();
     const { runFleet } = await import("../fleet/start.ts");
     return runFleet({ ...options, address: temporal, patienceSeconds: workerTimeout });

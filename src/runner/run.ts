@@ -22,6 +22,7 @@ import { takeOverFromFleet } from "./after-fleet.ts";
 import { Brakes, forgetStops, watchForStopNow } from "./brakes.ts";
 import type { Progress, Run } from "./context.ts";
 import { drive } from "./drive.ts";
+import { followUp } from "./follow-up.ts";
 import { requireHost, takeInMerged } from "./host.ts";
 import { workJobs } from "./jobs.ts";
 import { Journal } from "./journal/journal.ts";
@@ -163,6 +164,7 @@ async function work(run: Run, options: RunOptions, firstListed: ListedTask[]): P
   try {
     requireRoom(run);
     await takeInMerged(run);
+    obstructed = (await followUp(run)) !== undefined;
     await closeWaits(run);
     await unpark(run, inScope(await look(), scope));
     redBase = await begin(run, queueOf(await look(), scope, taken), options, taken);
@@ -219,7 +221,7 @@ async function begin(
   const tip = await baseTip(run);
   if (!repair && queue.every(({ journey }) => isOfferedOn(journey, tip))) return undefined;
   const red = await checkBase(run, first?.task);
-  const mending = red && repairOf(red, run.journal.history, { asked: repair });
+  const mending = red && repairOf(red, run.journal.history.journeys, { asked: repair });
   if (!mending) return red;
   taken.add(mending.task.id);
   return (await drive(run, mending)).phase === "landed" ? undefined : red;

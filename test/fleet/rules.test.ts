@@ -87,7 +87,8 @@ test("a task waits for its session's worker to check the base, but not for one t
 });
 
 test("no command goes to the server", () => {
-  const steps = "{ build: { allow: [./login KEY] }, e2e: { do: check, run: ./e2e KEY }, land: {} }";
+  const race = "race: { approaches: [Use KEY, Do not], score: ./score KEY }";
+  const steps = `{ build: { allow: [./login KEY] }, ${race}, e2e: { do: check, run: ./e2e KEY }, land: {} }`;
   const { line } = parseConfig(`test: none\nsteps: ${steps}`, PACKAGE);
   expect(JSON.stringify(withoutSettings(line))).not.toContain("KEY");
 });
@@ -220,22 +221,20 @@ test("the remote refuses a worker that has been replaced, though the base has no
   expect(await other.moveBase("main", base, old.commit)).toBe(false);
 });
 
-test("a missing remote, a line that a fleet cannot run and a server that is down are refused before anything starts", async () => {
+test("a missing remote, --jobs and a server that is down are refused before anything starts", async () => {
   const address = `127.0.0.1:${await freePort()}`;
-  const [lone, proposing, plain] = [{}, { steps: { build: {}, land: { via: "branch" } } }, {}].map(
-    (config) => new Project({ config }),
-  );
-  for (const project of [proposing, plain]) publish(project);
+  const [lone, plain] = [new Project(), new Project()];
+  publish(plain);
   const machine = new Machine(join(plain.scratch, "remote.git"));
   const refusals = await Promise.all([
     lone.exits(2, "run", "--temporal", address),
-    proposing.exits(2, "run", "--temporal", address),
+    lone.exits(2, "run", "--temporal", address, "--jobs", "2"),
     plain.exits(2, "run", "--temporal", address),
     machine.exits(2, "worker", "--temporal", address),
   ]);
   const down = `The Temporal server at ${address} cannot be used`;
   expect(refusals.map(({ stderr }) => stderr)).toEqual(
-    ['There is no remote "origin"', "cannot work with `via: branch`", down, down].map((text) =>
+    ['There is no remote "origin"', "start another worker", down, down].map((text) =>
       expect.stringContaining(text),
     ),
   );

@@ -1,4 +1,3 @@
-import { Option } from "commander";
 import { collect, dollars, JSON_FLAG, type Lazily, positiveWhole, workerTimeout } from "../flags.ts";
 import type { LineageCommand } from "../help.ts";
 
@@ -48,12 +47,7 @@ export function workBacklog(program: LineageCommand, lazily: Lazily): void {
     .option("--jobs <n>", "work this many tasks at once, each in a worktree", positiveWhole)
     .option("--budget <usd>", "pause when this run has spent this many dollars", dollars)
     .option("--repair", "if the base is red, make mending it the first task")
-    .addOption(
-      new Option("--temporal <address>", "run on a fleet of workers, or attach to its run").conflicts([
-        "jobs",
-        "repair",
-      ]),
-    )
+    .option("--temporal <address>", "run on a fleet of workers, or attach to its run; not with --jobs")
     .option(
       "--worker-timeout <duration>",
       "give up on a worker that is silent this long (default: 30s)",

@@ -8,6 +8,7 @@ import type { TaskStatus } from "../status.ts";
 import type { Task } from "../task.ts";
 import { NO_USAGE } from "../usage.ts";
 import type { Ask, Brake, Greeting, Terms, Ticket } from "./protocol.ts";
+import { type Repair, unmended } from "./repair.ts";
 
 /** A task whose workflow is running. */
 export interface Hand {
@@ -26,7 +27,7 @@ export interface Hand {
 /** All that a run knows. It is handed on whole when the workflow continues as new. */
 export interface Board {
   terms: Terms;
-  scope: { only: string[] | null; owner?: string; maxTasks: number | null };
+  scope: { only: string[] | null; owner?: string; maxTasks: number | null; offered?: string[] };
   tickets: Ticket[];
   /** Words for tasks that were still in hand when they came. */
   reopened: Ticket[];
@@ -40,6 +41,7 @@ export interface Board {
   spent: number;
   stop: "asked" | "now" | null;
   streak?: string;
+  repair?: Repair;
   /** Until this time, workers may still be finding the run. */
   gathering?: number;
   /** When the run last asked whether its tasks' workflows are still going. */
@@ -67,7 +69,8 @@ export function brakeOf(board: Board): Brake | undefined {
 }
 
 export function serves({ owners, agents }: Greeting, task: Task, agent: string | null): boolean {
-  const owned = owners.length === 0 || owners.some((owner) => isOwnedBy(task, owner));
+  const owned =
+    owners.length === 0 || task.source === "repair" || owners.some((owner) => isOwnedBy(task, owner));
   return owned && (agent === null || agents.length === 0 || agents.includes(agent));
 }
 
@@ -76,9 +79,17 @@ export function firstAgent({ terms }: Board, { journey }: Pick<Ticket, "journey"
   return !journey?.visits.length && isAgentStep(step) ? step.agent : null;
 }
 
+function scopeIn(board: Board): Scope {
+  const { only, owner, maxTasks, offered } = board.scope;
+  const repair = unmended(board);
+  if (repair) return { only: new Set([repair.task]), maxTasks: Infinity };
+  return { only: only && new Set(only), owner, maxTasks: maxTasks ?? Infinity, offered: new Set(offered) };
+}
+
 /** The tasks that could start now, in order. */
-export function queueIn({ scope: { only, owner, maxTasks }, tickets, taken, hands }: Board): Ticket[] {
-  const scope: Scope = { only: only && new Set(only), owner, maxTasks: maxTasks ?? Infinity };
+export function queueIn(board: Board): Ticket[] {
+  const { tickets, taken, hands } = board;
+  const scope = scopeIn(board);
   const inHand = new Set(hands.map(({ task }) => task.id));
   const byId = new Map(tickets.map((ticket) => [ticket.task.id, ticket]));
   const blank = { reason: null, commit: null, branch: null, approvable: false };

@@ -3,6 +3,7 @@ import { safeName, type Task } from "../task.ts";
 import { type Board, brakeOf, firstAgent, purseOf, queueIn, serves } from "./board.ts";
 import { takeWords } from "./hearing.ts";
 import { type Ask, type Brake, type Grant, type Greeting, handPrefix, type Ticket } from "./protocol.ts";
+import { considerRepair } from "./repair.ts";
 
 export type Order =
   | { kind: "start"; hand: string; ticket: Ticket }
@@ -21,6 +22,7 @@ export function dispatch(board: Board, now: number): Order[] {
   // Nothing is asked of a worker that is checking, so only its silence can show that it has died.
   const since = now - board.terms.patienceSeconds * 1000 * MISSED_GREETINGS;
   board.workers = board.workers.filter(({ state, heard }) => !(state === "checking" && heard < since));
+  considerRepair(board, now);
   const brake = brakeOf(board);
   const brakes = board.hands.flatMap((hand): Order[] => {
     if (!brake || hand.braked === brake.level) return [];

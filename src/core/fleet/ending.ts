@@ -1,17 +1,23 @@
 /** Whether a fleet's run has ended, and what it waits for if not. */
 import { type Board, brakeOf, firstAgent, queueIn, serves } from "./board.ts";
 import type { Ending } from "./protocol.ts";
+import { awaitsVerdict, unmended } from "./repair.ts";
 
 /** How the run has ended. Undefined while a task is in hand, or could yet be. */
 export function endingOf(board: Board, now: number): Ending | undefined {
   if (board.hands.length > 0) return undefined;
-  const ending = { taken: board.taken, interrupted: board.stop === "now" };
+  const ending = { taken: board.taken, interrupted: board.stop === "now", redBase: unmended(board)?.red };
   const halt = brakeOf(board)?.reason ?? board.streak;
-  if (halt !== undefined || queueIn(board).length === 0) return { ...ending, halt: halt ?? board.loss };
+  if (halt !== undefined || (queueIn(board).length === 0 && !awaitsVerdict(board)))
+    return { ...ending, halt: halt ?? board.loss };
   const [first] = board.workers;
   if (!first || now < (board.gathering ?? 0) || board.workers.some(({ state }) => state !== "unfit"))
     return undefined;
-  return { ...ending, halt: `No worker can go on. ${first.name}: ${first.why}`, redBase: first.redBase };
+  return {
+    ...ending,
+    halt: `No worker can go on. ${first.name}: ${first.why}`,
+    redBase: ending.redBase ?? first.redBase,
+  };
 }
 
 /** Says which task no worker can take, if there is one. Ask it after `dispatch`. */

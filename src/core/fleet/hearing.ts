@@ -2,6 +2,7 @@
 import { failingStreak, STREAK } from "../schedule/streak.ts";
 import type { Board, Hand } from "./board.ts";
 import { type Greeting, type Loss, markAfter, type News, type RunSignals, type Ticket } from "./protocol.ts";
+import { excused } from "./repair.ts";
 
 export function greet(board: Board, greeting: Greeting, now: number): void {
   if (greeting.run !== board.terms.run) return;
@@ -9,7 +10,7 @@ export function greet(board: Board, greeting: Greeting, now: number): void {
   // Whatever made it unfit, a person has to mend that and start it again.
   if (known?.state === "unfit" && known.boot === greeting.boot && greeting.state !== "leaving") return;
   board.workers = board.workers.filter((worker) => worker !== known);
-  if (greeting.state !== "leaving") board.workers.push({ ...greeting, heard: now });
+  if (greeting.state !== "leaving") board.workers.push({ ...excused(board, greeting), heard: now });
 }
 
 export function hear(board: Board, { hand: id, after, events, ask, end }: News): void {

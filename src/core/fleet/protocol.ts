@@ -17,6 +17,8 @@ export interface Badge {
   config: string;
   /** How long a worker may be silent before it is thought dead. */
   patienceSeconds: number;
+  /** Whether the run mends a base that every worker finds red. */
+  repairs?: boolean;
 }
 
 /** What is fixed when a run starts. */

@@ -4,11 +4,13 @@ import type { Line } from "../line.ts";
 import { isOffered, proposalsOf } from "../proposal/proposal.ts";
 import { branchOf, safeName } from "../task.ts";
 
+export const OWN_REFS = "refs/lineage/";
+
 const KINDS = ["leases", "work", "proposed"] as const;
 
 /** A ref that only the fleet reads. */
 export function ownRef(kind: (typeof KINDS)[number], task: string): string {
-  return `refs/lineage/${kind}/${safeName(task)}`;
+  return `${OWN_REFS}${kind}/${safeName(task)}`;
 }
 
 export function ownRefs(task: string): string[] {

@@ -22,7 +22,7 @@ export interface Whereabouts {
   baseTip: string;
   /** `work` while the branch holds the work alone. `taken` when a person has it checked out, or has committed to it. */
   local: "proposal" | "work" | "taken" | "gone";
-  /** `foreign` when its tip is no commit that this journey proposed. Null when nothing is pushed. */
+  /** `foreign` when its tip is no commit that this journey proposed or worked on. Null when nothing is pushed. */
   remote: "own" | "foreign" | "gone" | null;
   /** Every pull request that was ever opened from the branch, newest first. */
   pulls: readonly PullRequest[];

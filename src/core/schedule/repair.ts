@@ -1,6 +1,6 @@
 /** When a red base becomes a task of its own. */
 import type { RedBase } from "../check.ts";
-import type { History } from "../history.ts";
+import type { Journey } from "../journey/state.ts";
 import type { TaskStatus } from "../status.ts";
 import type { Task } from "../task.ts";
 
@@ -10,15 +10,15 @@ import type { Task } from "../task.ts";
  */
 export function repairOf(
   red: RedBase,
-  history: History,
+  journeys: readonly Journey[],
   { asked }: { asked: boolean },
 ): Pick<TaskStatus, "task" | "journey"> | undefined {
-  const journey = history.journeys.findLast(
-    ({ task, phase }) => task.source === "repair" && phase === "moving",
-  );
+  const journey = journeys.findLast(({ task, phase }) => task.source === "repair" && phase === "moving");
   if (!red.repairable || !(asked || journey)) return undefined;
   const task = journey?.task ?? repairTask(red);
-  return history.journeyOf(task.id)?.phase === "parked" ? undefined : { task, journey };
+  return journeys.findLast((each) => each.task.id === task.id)?.phase === "parked"
+    ? undefined
+    : { task, journey };
 }
 
 function repairTask({ commit, cause, output }: RedBase): Task {

@@ -19,6 +19,19 @@ export async function localState(
   return (await entriesAt(repository, tip, proposals)).length > 0 ? "taken" : "work";
 }
 
+/** Whether a remote's tip is one of the proposals, or work that went into one: a fleet pushes that as it goes. */
+export async function isOwnPush(
+  { git }: Repository,
+  tip: string,
+  proposals: readonly Proposal[],
+): Promise<boolean> {
+  if (proposals.some(({ commit, work }) => tip === commit || tip === work.commit)) return true;
+  // This clone may lack either commit.
+  for (const { work } of proposals)
+    if ((await git.attempt(["merge-base", "--is-ancestor", tip, work.commit])).ok) return true;
+  return false;
+}
+
 /** Takes a proposal's entry and tick off the branch that is checked out, so that its work can go on. */
 export async function withdraw(
   worktree: Worktree,

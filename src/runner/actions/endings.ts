@@ -9,6 +9,7 @@ import { entryText } from "../../core/log/entry-text.ts";
 import { type Ending, entryOf } from "../../core/log/from-journey.ts";
 import { onRecord } from "../../core/log/on-record.ts";
 import { landedEntry } from "../../core/proposal/proposal.ts";
+import type { Task } from "../../core/task.ts";
 import { oneLine } from "../../core/text.ts";
 import { InputError } from "../../input/input-error.ts";
 import { replaceFile } from "../../input/text-file.ts";
@@ -59,13 +60,15 @@ export async function landTask(run: Run, journey: Journey, visit: Visit): Promis
   });
   if (landing.kind === "landed") {
     await deleteBranches(run, journey);
-    if (journey.task.source === "backlog" && !run.scratch)
-      await orWait(
-        "It has landed, and has yet to be closed",
-        run.backlog?.close?.(journey.task, landing.commit),
-      );
+    await closeTask(run, journey.task, landing.commit);
   }
   return tried(landing);
+}
+
+/** Throws an Obstacle when the backlog's source fails. */
+export async function closeTask(run: Run, task: Task, commit: string): Promise<void> {
+  if (task.source === "backlog" && !run.scratch)
+    await orWait("It has landed, and has yet to be closed", run.backlog?.close?.(task, commit));
 }
 
 /** When a host or a tracker fails, the task waits with its landing due, and the next run tries again. */

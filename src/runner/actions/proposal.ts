@@ -15,7 +15,7 @@ import { branchOf } from "../../core/task.ts";
 import { oneLine } from "../../core/text.ts";
 import { describePull, headName, openPull, pullsFrom } from "../../github/pulls.ts";
 import { Remote } from "../../repo/git/remote.ts";
-import { localState } from "../../repo/landing/propose.ts";
+import { isOwnPush, localState } from "../../repo/landing/propose.ts";
 import { useTickMerge } from "../../repo/landing/tick-merge.ts";
 import { baseTip } from "../../repo/site.ts";
 import type { Run } from "../context.ts";
@@ -70,8 +70,7 @@ export async function offer(
 
 async function whereabouts({ run, journey, branch, remote, pushed, head }: Offering): Promise<Whereabouts> {
   const proposals = proposalsOf(journey.visits);
-  // A fleet has pushed the work itself, before there was a proposal.
-  const own = proposals.some(({ commit, work }) => pushed === commit || pushed === work.commit);
+  const own = pushed !== null && (await isOwnPush(run.repository, pushed, proposals));
   return {
     baseTip: await baseTip(run),
     local: await localState(run.repository, branch, proposals),

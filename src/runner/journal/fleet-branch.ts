@@ -4,9 +4,11 @@
  */
 import type { Event } from "../../core/events.ts";
 import { lackedBy } from "../../core/fleet/sharing.ts";
+import { proposalsOf } from "../../core/proposal/proposal.ts";
 import { branchOf } from "../../core/task.ts";
 import { parseStored, storedText } from "../../input/stored.ts";
 import type { Repository } from "../../repo/repository.ts";
+import { followProposals } from "./fleet-proposals.ts";
 import { lineOf } from "./inbox.ts";
 import { type Journal, parseEvent, readEvents } from "./journal.ts";
 
@@ -77,7 +79,9 @@ export async function takeInJourneys(clone: Clone, remote: string, { events }: F
 export async function followBranches({ repository, journal, notice }: Clone, remote: string): Promise<void> {
   const { git } = repository;
   const journeys = new Map(journal.history.journeys.map((each) => [branchOf(each.task.id), each]));
+  await followProposals(repository, remote, journeys.values());
   for (const branch of await repository.branches("lineage/")) {
+    if (proposalsOf(journeys.get(branch)?.visits ?? []).length > 0) continue;
     const theirs = `refs/remotes/${remote}/${branch}`;
     await git.attempt(["fetch", "-q", "--no-write-fetch-head", ".", `${theirs}:refs/heads/${branch}`]);
     const [work, own] = [journeys.get(branch)?.work?.commit, await repository.tipOf(branch)];

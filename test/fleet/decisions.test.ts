@@ -1,0 +1,115 @@
+// What needs no server: what a task does next, what a worker does at once, and when a red base is mended.
+import { expect, test } from "vitest";
+import { parseConfig } from "../../src/config/config.ts";
+import { newBoard } from "../../src/core/fleet/board.ts";
+import { dispatch } from "../../src/core/fleet/dispatch.ts";
+import { endingOf } from "../../src/core/fleet/ending.ts";
+import { NO_FOOTING, nextOf } from "../../src/core/fleet/footing.ts";
+import { greet, hear } from "../../src/core/fleet/hearing.ts";
+import { spentRefs } from "../../src/core/fleet/refs.ts";
+import { repairFor } from "../../src/core/fleet/repair.ts";
+import { advance } from "../../src/core/journey/advance.ts";
+import { Shift } from "../../src/fleet/shift.ts";
+import { PACKAGE } from "../support/project.ts";
+
+const STEPS = "{ race: { approaches: [A, { prompt: B, agent: codex }] }, land: {} }";
+const { line } = parseConfig(`test: none\nagent: claude\nsteps: ${STEPS}`, PACKAGE);
+const terms = { run: "r", fleet: "f", patienceSeconds: 1, budget: null, rules: { line, abilities: {} } };
+const taskNamed = (id) => ({ id, title: id, description: "", source: "backlog" });
+
+/** Both approaches have a survey due. */
+const racing = [
+  { type: "task-started", journey: "j", definition: taskNamed("a") },
+  { type: "prepared", work: { base: "b", commit: "b", tree: "t", files: [] } },
+].reduce(
+  (journey, fact) => advance(terms.rules, journey, { ...fact, task: "a", at: "2026-01-01" }).journey,
+  undefined,
+);
+
+test("approaches go side by side on their worker, and the task moves for another agent only once that is idle", () => {
+  const [first, second] = racing.visits.map(({ due }) => due);
+  const on = (agents) => ({ ...NO_FOOTING, holder: { worker: "x", agents, allowance: null } });
+  expect(nextOf(terms, on([]), racing, [first])).toMatchObject({ kind: "act", action: second });
+  expect(nextOf(terms, on(["codex"]), racing, [])).toMatchObject({ kind: "act", action: second });
+  expect(nextOf(terms, on(["codex"]), racing, [second])).toBeUndefined();
+  expect(nextOf(terms, on(["other"]), racing, [])).toMatchObject({ kind: "ask", ask: { agent: "claude" } });
+  expect(nextOf(terms, NO_FOOTING, racing, [first])).toBeUndefined();
+});
+
+test("under a budget, a turn joins its rivals only while some of the allowance is left", () => {
+  const turns = racing.visits.map(({ number }) => ({ kind: "turn", visit: number, start: { how: "new" } }));
+  const journey = {
+    ...racing,
+    visits: racing.visits.map((visit, index) => ({ ...visit, due: turns[index] })),
+  };
+  const next = (allowance, underWay) =>
+    nextOf(terms, { ...NO_FOOTING, holder: { worker: "x", agents: [], allowance } }, journey, underWay)?.kind;
+  expect([next(1, []), next(1, [turns[0]]), next(0, [turns[0]])]).toEqual(["ask", "act", undefined]);
+});
+
+test("a parked race's branches stay on the remote only if no approach won", () => {
+  const parked = { ...racing, phase: "parked" };
+  expect(spentRefs(line, parked)).toEqual([]);
+  expect(spentRefs(line, { ...parked, winners: [2] })).toEqual([
+    "refs/heads/lineage/a--1",
+    "refs/heads/lineage/a--2",
+  ]);
+});
+
+test("a cancelled errand leaves its rival's commands going, and a new claim stops both before it begins", async () => {
+  const log = [];
+  let shared;
+  const shift = new Shift(new AbortController().signal, (signal) => (shared = signal));
+  const until = (name) => (signal) =>
+    new Promise((resolve) => signal.addEventListener("abort", () => resolve(log.push(name))));
+  const [brake, never] = [new AbortController(), new AbortController().signal];
+  const turn = shift.beside("a", brake.signal, until("turn"));
+  void shift.beside("a", never, until("gate"));
+  await new Promise((resolve) => setImmediate(resolve));
+  const commands = shared;
+  brake.abort();
+  await turn;
+  expect([log, commands.aborted]).toEqual([["turn"], false]);
+  await shift.alone(never, async () => log.push("claim"));
+  expect([log, commands.aborted, shared.aborted]).toEqual([["turn", "gate", "claim"], true, false]);
+});
+
+const RED = { commit: "1234567890", cause: "it fails", output: "", advice: "", repairable: true };
+
+function repairing(ids, workers) {
+  const tickets = ids.map((id) => ({ task: taskNamed(id), state: "open", mark: "", heard: [] }));
+  const board = { ...newBoard(terms, { only: null, maxTasks: null }, tickets), repair: repairFor([], true) };
+  const say = (name, state) => {
+    const redBase = state === "unfit" ? RED : undefined;
+    greet(board, { run: "r", boot: "1", name, owners: [], agents: [], state, redBase }, 0);
+  };
+  for (const [name, state] of Object.entries(workers)) say(name, state);
+  const started = () => dispatch(board, 0).map(({ ticket }) => ticket.task.id);
+  const end = (phase) => {
+    const [{ id: hand, task }] = board.hands;
+    hear(board, { hand, after: "", events: [], end: { phase, task, held: null, parking: null } });
+    return started();
+  };
+  return { board, say, started, end };
+}
+
+test("a base is mended first, and alone, only when every worker has found it red", () => {
+  expect(repairing(["a", "b"], { x: "unfit", y: "ready" }).started()).toEqual(["a"]);
+  const { say, started, end } = repairing(["a", "b"], { x: "unfit", y: "checking" });
+  expect(started()).toEqual([]);
+  say("y", "unfit");
+  expect(started()).toEqual(["repair-1234567"]);
+  say("y", "unfit");
+  expect(end("landed")).toEqual(["a", "b"]);
+});
+
+test("--repair has the base tested with no other task, and a repair that parks ends the run red", () => {
+  const { board, say, started, end } = repairing([], {});
+  expect([started(), endingOf(board, 0)]).toEqual([[], undefined]);
+  say("x", "unfit");
+  expect([started(), end("parked")]).toEqual([["repair-1234567"], []]);
+  expect(endingOf(board, 0).redBase).toEqual(RED);
+
+  const green = repairing([], { x: "ready" });
+  expect([green.started(), endingOf(green.board, 0)]).toEqual([[], { taken: [], interrupted: false }]);
+});
