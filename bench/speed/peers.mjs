@@ -26,7 +26,7 @@ if [[ $* == *--json-schema* ]]; then
 elif [[ $prompt != *"Review the work"* && $prompt =~ Item\\ ([0-9]+) ]]; then
   n=\${BASH_REMATCH[1]}
   echo "$n" > "src/item-$n.txt"
-  [ -f TODO.md ] && sed -i "s/\\[ \\] Item $n\\$/[x] Item $n/" TODO.md
+  [ -f TODO.md ] && sed -i.old "s/\\[ \\] Item $n\\$/[x] Item $n/" TODO.md && rm TODO.md.old
   [[ $PWD == *takt* ]] || { git add -A && git commit -qm "Item $n"; } >/dev/null
 fi
 text='Done. <promise>COMPLETE</promise>'

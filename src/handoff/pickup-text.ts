@@ -34,7 +34,7 @@ export function newestEntryText({ entry, task }: Pickup): string {
   if (!entry) return task ? `Task ${task.id} has no entry yet.` : "";
   const checks = entry.checks.map(
     (check) =>
-      `Checked by Lineage: ${describeCheck({ ...check, output: "" })}${check.commit ? `, on commit ${check.commit.slice(0, 7)}` : ""}`,
+      `Checked by Lineage: ${describeCheck({ ...check, exitCode: check.exit_code, output: "" })}${check.commit ? `, on commit ${check.commit.slice(0, 7)}` : ""}`,
   );
   return [`Newest entry${task ? ` for task ${task.id}` : ""}: ${entry.path}`, ...checks, entry.brief].join(
     "\n",

@@ -23,11 +23,15 @@ interface Checked {
   detail: string;
 }
 
+type ShownCheck = Omit<LoggedEntry["checks"][number], "exitCode"> & { exit_code: number | null };
+
 export interface Pickup {
   task: Task | null;
   summary: string;
   /** The entry that drift is measured from, with the brief of its task. */
-  entry: (Pick<LoggedEntry, "path" | "at" | "checks"> & { goal: string | null; brief: string }) | null;
+  entry:
+    | (Pick<LoggedEntry, "path" | "at"> & { checks: ShownCheck[]; goal: string | null; brief: string })
+    | null;
   /** The file that `summary` was taken from, when there is no log yet. */
   notes: string | null;
   drift: Drift;
@@ -139,7 +143,7 @@ function describe(
   return {
     path: newest.path,
     at: newest.at,
-    checks: newest.checks,
+    checks: newest.checks.map(({ exitCode, ...check }) => ({ ...check, exit_code: exitCode })),
     goal: newest.task?.title ?? newest.report.goal ?? null,
     brief,
   };

@@ -13,7 +13,7 @@ import {
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { InputError } from "../../input/input-error.ts";
-import { processRow, signal } from "../../process/table.ts";
+import { processRow, signal, WINDOWS } from "../../process/table.ts";
 
 interface Holder {
   pid: number;
@@ -55,8 +55,9 @@ export class Lock {
     // Another command may have made the folder first. It holds raw output, and is the user's alone.
     if (statSync(records).uid === process.getuid?.()) chmodSync(records, 0o700);
     this.#descriptor = openSync(lockFile(records), constants.O_RDWR | constants.O_CREAT, 0o600);
-    // A byte far past the note, which Windows would otherwise forbid others to read.
-    if (!tryLock(this.#descriptor, 1 << 30, 1)) {
+    // macOS locks only whole files. Windows would forbid others to read the note, so it gets a byte far past it.
+    const [offset, length] = WINDOWS ? [1 << 30, 1] : [0, 0];
+    if (!tryLock(this.#descriptor, offset, length)) {
       closeSync(this.#descriptor);
       const pid = lockHolder(records)?.pid;
       throw new InputError({
