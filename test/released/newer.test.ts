@@ -5,7 +5,9 @@ import { expect, test } from "vitest";
 import { FORMATS } from "../../src/core/formats.ts";
 import { storedText } from "../../src/input/stored.ts";
 import { FLEET_BRANCH } from "../../src/runner/journal/fleet-branch.ts";
-import { PACKAGE, Project } from "../support/project.ts";
+import { notedEndings } from "../../src/runner/journal/fleet-endings.ts";
+import { save } from "../audit/support.ts";
+import { PACKAGE, Project, scratchFolder } from "../support/project.ts";
 import { filesIn, RELEASED, recordsOf, restore, stateOf } from "./fixture.ts";
 import { hookEvent } from "./scenario.ts";
 
@@ -43,7 +45,7 @@ function raise(project, pattern) {
 }
 
 test("every stored format is tried", () => {
-  expect(new Set([...RECORDS.map(([format]) => format), "fleetBranch", "output"])).toEqual(
+  expect(new Set([...RECORDS.map(([format]) => format), "fleetBranch", "fleetEnding", "output"])).toEqual(
     new Set(Object.keys(FORMATS)),
   );
 });
@@ -84,6 +86,12 @@ test("a newer fleet's branch is refused by name", async () => {
   const { stderr } = await project.exits(2, "run");
   expect(stderr).toContain(`origin/${FLEET_BRANCH}:fleet.json: This has format version 99`);
   expect(project.turns()).toEqual([]);
+});
+
+test("a newer note of a fleet's ending is refused by name", () => {
+  const records = scratchFolder();
+  save(join(records, "ended/one.json"), '{ "version": 99, "task": "one" }');
+  expect(() => notedEndings(records)).toThrow("one.json: This has format version 99");
 });
 
 test("a cache that a newer Lineage wrote is made again", async () => {
