@@ -7,7 +7,7 @@ import { parseConfig } from "../../src/config/config.ts";
 import { newBoard } from "../../src/core/fleet/board.ts";
 import { dispatch } from "../../src/core/fleet/dispatch.ts";
 import { endingOf, wantOf } from "../../src/core/fleet/ending.ts";
-import { greet, hear, noteSpending } from "../../src/core/fleet/hearing.ts";
+import { greet, hear, lose, noteSpending } from "../../src/core/fleet/hearing.ts";
 import { MAX_FILE_BYTES } from "../../src/core/gate/changes.ts";
 import { bareTurn } from "../../src/core/turn.ts";
 import { packedSize } from "../../src/fleet/codec.ts";
@@ -157,6 +157,36 @@ test("the budget counts turns under way on every worker, and what a dead worker 
   for (const visit of [1, 2]) noteSpending(board, { hand: handOf("b"), visit, usd: 1 });
   expect(orders()).toEqual(["brake a spent", "brake b spent"]);
   expect([ask("a", { paid: true }), ask("a", { lands: true })]).toEqual([[], ["grant a x"]]);
+});
+
+test("a task whose workflow is gone frees its worker and the queue, holds up its dependant, and is not started again", () => {
+  const tasks = [...named("a", "b"), { id: "c", dependsOn: ["a"] }, { id: "d" }];
+  const { board, handOf, orders, ask, end } = fleetOf(tasks, named("x", "y"));
+  orders();
+  const [a, b] = ["a", "b"].map((id) => ({ hand: handOf(id), how: "was terminated" }));
+  expect([...ask("a", { lands: true }), ...ask("b", { lands: true })]).toEqual(["grant a x"]);
+  expect(lose(board, a).task).toBe("a");
+  expect(orders()).toEqual(["grant b y", "start d"]);
+  expect([...end("b", "landed"), ...end("d", "landed")]).toEqual([]);
+  expect(lose(board, b)).toBeUndefined();
+  expect(endingOf(board, 0).halt).toContain("The workflow of task a was terminated");
+});
+
+test("a worker at a usage limit keeps its task and takes no other, while the rest go on", () => {
+  const { orders, ask, end } = fleetOf(named("a", "b", "c", "d"), named("x", "y"));
+  orders();
+  expect([...end("b", "landed"), ...end("c", "landed")]).toEqual(["start c", "start d"]);
+  expect(ask("a", { home: "x", paid: true })).toEqual(["grant a x"]);
+});
+
+test("a red base ends the run once every worker has had time to find it so, and not while one finds it green", () => {
+  const red = { name: "x", state: "unfit", why: "The base is red.", redBase: { cause: "It failed" } };
+  const { board, arrive, orders } = fleetOf(named("a"), [red]);
+  board.gathering = 5000;
+  expect([orders(), endingOf(board, 4000)]).toEqual([[], undefined]);
+  expect(endingOf(board, 6000).redBase.cause).toBe("It failed");
+  arrive({ name: "y" });
+  expect([endingOf(board, 6000), orders(6000)]).toEqual([undefined, ["start a"]]);
 });
 
 test("a word that is delivered twice starts its task once", () => {

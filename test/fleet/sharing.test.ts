@@ -1,0 +1,46 @@
+// What the clones of a fleet tell each other through the remote. None of it needs a server.
+import { expect, test } from "vitest";
+import { lackedBy, toShare } from "../../src/core/fleet/sharing.ts";
+
+/** A journey's events: its start, then one at each of `times`. The time "landed" lands it. */
+function trail(task, journey, times = [], source = "backlog") {
+  const later = times.map((at) =>
+    at === "landed" ? { type: "landing-tried", landing: { kind: "landed" }, at } : { type: "slept", at },
+  );
+  const start = { type: "task-started", journey, definition: { source }, at: "0" };
+  return [start, ...later].map((event) => ({ ...event, task }));
+}
+
+test("a clone takes in just what it lacks of a journey, and taking it in again adds nothing", () => {
+  const shared = trail("a", "j", ["1", "2"]);
+  const cases = {
+    unknown: [[], shared],
+    behind: [trail("a", "j", ["1"]), shared.slice(2)],
+    ahead: [trail("a", "j", ["1", "2", "3"]), []],
+    "begun anew since": [[...trail("a", "j", ["1"]), ...trail("a", "k")], []],
+    "begun here too": [trail("a", "k", ["9"]), shared],
+    "carried on here too": [trail("a", "j", ["1", "8", "9"]), shared],
+  };
+  for (const [name, [own, lacked]] of Object.entries(cases)) {
+    expect(lackedBy(own, shared), name).toEqual(lacked);
+    expect(lackedBy([...own, ...lacked], shared), name).toEqual([]);
+  }
+});
+
+test("a journey is shared until its task is done, and one given as text also with its landing", () => {
+  const [going, added] = [trail("going", "new", ["1"]), trail("added", "j")];
+  const text = trail("text", "j", ["landed"], "text");
+  const own = [
+    trail("going", "old", ["landed"]),
+    going,
+    added,
+    text,
+    trail("landed", "j", ["landed"]),
+    trail("ticked", "j"),
+    trail("private", "j"),
+    trail("brief", "j", ["landed"], "text"),
+  ].flat();
+  const before = ["going", "text", "landed", "ticked"].flatMap((task) => trail(task, "j"));
+  const changes = { also: new Set(["added", "brief"]), done: new Set(["ticked", "text"]) };
+  expect(toShare(own, before, changes)).toEqual([...going, ...added, ...text]);
+});
