@@ -46,7 +46,7 @@ export async function begin(
   await openRun(run, ground);
   await unpark(run, inScope(await look(), scope));
   run.journal.takeInbox();
-  await parkForgotten(run, ground, inScope(await look(), scope));
+  await parkForgotten(run, ground, await look());
   const statuses = await fitToSend(run, await look(), scope);
   if (queueOf(statuses, scope, new Set()).length === 0 && !options.repair) {
     // The branch names a run that the server does not know, and that would keep every local run away.

@@ -15,7 +15,7 @@ import { fleetNote, keepFleetNote } from "../runner/journal/fleet-note.ts";
 import type { Ground } from "./ground.ts";
 
 const FORGOTTEN =
-  "A fleet began this task, and its server has forgotten how far it got. `retry` goes on from what was pushed";
+  "A fleet began this task, and its server has forgotten how far it got. `retry` goes on from what was pushed.";
 
 /** A lease shows that a task was begun. With no journey to go on with, it parks, and a person decides. */
 export async function parkForgotten(

@@ -42,12 +42,15 @@ export class Mirror {
   readonly #watch: Watch;
   readonly #marks: Map<string, Mark>;
   readonly #greeted = new Map<string, string>();
+  /** The tasks that the run has had in hand, as far as this has seen. */
+  readonly #seen: Set<string>;
   #fetched = false;
   #completed = false;
 
   constructor(watch: Watch, note: FleetNote) {
     this.#watch = watch;
     this.note = note;
+    this.#seen = new Set(note.tasks);
     this.#marks = marksOf(readEvents(watch.repository.records).events);
   }
 
@@ -123,9 +126,9 @@ export class Mirror {
       (event.workflowExecutionTerminatedEventAttributes && "it was terminated") ??
       (event.workflowExecutionCanceledEventAttributes && "it was cancelled");
     const halt = `Temporal ended the run: ${cause}. The work is kept, and the next run goes on with it.`;
-    if (cause) this.ending = { taken: this.note.tasks, interrupted: false, halt };
+    if (cause) this.ending = { taken: [...this.#seen], interrupted: false, halt };
     if (event.workflowExecutionTerminatedEventAttributes?.reason === STOPPED_UNATTENDED)
-      this.ending = { taken: this.note.tasks, interrupted: true };
+      this.ending = { taken: [...this.#seen], interrupted: true };
     return event.workflowExecutionContinuedAsNewEventAttributes?.newExecutionRunId ?? undefined;
   }
 
@@ -135,6 +138,9 @@ export class Mirror {
     const { journal, repository, onProgress } = this.#watch;
     const { task, after, events, end } = news;
     this.note.tasks = [...this.note.tasks.filter((each) => each !== task), ...(end ? [] : [task])];
+    this.#seen.add(task);
+    // Whoever is asked to approve will want to read the branch.
+    if (end?.phase === "moving") await this.#fetch();
     if (!this.#follows(task, after, events)) return;
     // A task is shown as done by what is on the base, so that has to be here first.
     if (events.some(({ type }) => type === "landing-tried" || type === "parked")) await this.#fetch();

@@ -2,6 +2,7 @@
 import { keyOf } from "../core/actions.ts";
 import type { Fact } from "../core/events.ts";
 import { advance } from "../core/journey/advance.ts";
+import { strandedLocally } from "../core/journey/machines.ts";
 import type { Journey } from "../core/journey/state.ts";
 import type { TaskStatus } from "../core/status.ts";
 import { perform } from "./actions/perform.ts";
@@ -30,7 +31,8 @@ export async function drive(
       const key = keyOf(action);
       if (underWay.has(key) || run.signal.aborted || bugs.length > 0) continue;
       underWay.add(key);
-      const performing = perform(run, journey, action, record)
+      const stranded = strandedLocally(run.rules.line, journey, action);
+      const performing = (stranded ? Promise.resolve(stranded) : perform(run, journey, action, record))
         .then((answer) => {
           underWay.delete(key);
           if (answer) record(answer);

@@ -1,5 +1,6 @@
 /** In a fleet, a session and an agent's uncommitted edits are on one machine. */
 import type { Action } from "../actions.ts";
+import type { Fact } from "../events.ts";
 import { inherits, isAgentStep, type Line, stepNamed } from "../line.ts";
 import { type Journey, type Session, sessionNamed, type Visit, visitNumbered } from "./state.ts";
 
@@ -26,6 +27,12 @@ export function homeOf(line: Line, journey: Journey, action: Action): string | n
     !visit.memory && step && isAgentStep(step) && !inherits(visit.route.memory ?? step.memory);
   const session = startsAnew ? undefined : neededBy(journey, visit);
   return session ? machineOf(session) : null;
+}
+
+/** What a local run must give up before the action: a worker's session or edits, if it needs them. */
+export function strandedLocally(line: Line, journey: Journey, action: Action): Fact | undefined {
+  const machine = homeOf(line, journey, action);
+  return machine === null || machine === LOCAL ? undefined : { type: "stranded", machine };
 }
 
 /** The worker that took a visit's turn, counted from 1, or is taking it. Undefined for a local run's. */
