@@ -49,15 +49,20 @@ export function settingsFor(address: string): { settings: Settings; namespace: s
   }
 }
 
-/** Throws an InputError. It asks without the SDK's retries, which end in a timeout whatever the cause was. */
-export async function requireServer(settings: Settings, namespace: string): Promise<void> {
+/**
+ * Returns the id of the namespace, which no other server has. Throws an InputError.
+ * It asks without the SDK's retries, which end in a timeout whatever the cause was.
+ */
+export async function requireServer(settings: Settings, namespace: string): Promise<string> {
   for (const until = Date.now() + STARTING_MS; ; await sleep(250)) {
     let connection: Connection | undefined;
     try {
       connection = Connection.lazy({ ...settings, interceptors: [] });
       const service = connection.workflowService;
-      await connection.withDeadline(Date.now() + ANSWER_MS, () => service.describeNamespace({ namespace }));
-      return;
+      const found = await connection.withDeadline(Date.now() + ANSWER_MS, () =>
+        service.describeNamespace({ namespace }),
+      );
+      return found.namespaceInfo?.id ?? namespace;
     } catch (error) {
       if (!messageOf(error).includes("ECONNREFUSED") || Date.now() > until) throw unusable(settings, error);
     } finally {

@@ -4,6 +4,7 @@ import { InputError } from "../input/input-error.ts";
 import { baseTip } from "../repo/site.ts";
 import type { Run } from "../runner/context.ts";
 import { followUp } from "../runner/follow-up.ts";
+import { ifGone } from "../runner/journal/fleet-branch.ts";
 import { type FleetNote, fleetNote, keepFleetNote } from "../runner/journal/fleet-note.ts";
 import type { RunOptions } from "../runner/run.ts";
 import { causeOf } from "./access.ts";
@@ -32,10 +33,10 @@ const POLL_MS = 500;
 export async function attach(start: Start): Promise<FleetNote | undefined> {
   const { run, ground, server, options } = start;
   const known = fleetNote(run.repository.records);
-  if (known?.going && known.address !== options.address) {
+  if (known?.going && (known.address !== options.address || known.namespace !== server.namespace)) {
     throw new InputError({
-      cause: `A fleet is already working this backlog, through ${known.address}.`,
-      fix: "Give that address, or end the run with `lineage stop`.",
+      cause: `A fleet is already working this backlog, through ${known.address}, in the namespace "${known.namespace}".`,
+      fix: "Give that address and TEMPORAL_NAMESPACE, or end the run with `lineage stop`.",
     });
   }
   const last = await server.lastRunOf(ground.fleet);
@@ -57,14 +58,22 @@ async function caughtUp({ run, server }: Start, note: FleetNote): Promise<FleetN
 
 /** The remote has the begun tasks as the last run found them, and the server has what that run did. */
 async function join(start: Start, last: KnownRun | undefined): Promise<FleetNote | undefined> {
-  const { run, ground } = start;
+  const { run, ground, server, options } = start;
+  const { namespaceId } = server;
   await ground.remote.fetch(ground.base);
   const before = await takeInShared(run, placeOf(ground));
-  if (!last || fleetNote(run.repository.records)?.run === last.badge.run) return undefined;
-  const named = before?.going === last.badge.run;
-  if (!last.going) return named ? caughtUp(start, await noteOf(start, last)) : undefined;
+  const [named, ended] = [before?.going, fleetNote(run.repository.records)?.run];
+  if (named && named.run !== ended && named.namespaceId !== namespaceId) {
+    throw new InputError({
+      cause: `A fleet is already working this backlog, and not in the namespace "${server.namespace}" at ${options.address}.`,
+      fix: `Give its address and TEMPORAL_NAMESPACE. ${ifGone(ground.remote.name)}`,
+    });
+  }
+  if (!last || last.badge.run === ended) return undefined;
+  const isNamed = named?.run === last.badge.run;
+  if (!last.going) return isNamed ? caughtUp(start, await noteOf(start, last)) : undefined;
   // Two clones started at once, and the one that lost wrote last.
-  if (!named) await share(run, placeOf(ground), { before, going: last.badge.run });
+  if (!isNamed) await share(run, placeOf(ground), { before, going: { run: last.badge.run, namespaceId } });
   return noteOf(start, last);
 }
 
@@ -73,11 +82,12 @@ export function placeOf({ remote, base }: Ground): Pick<FleetNote, "remote" | "b
 }
 
 export async function noteOf(
-  { run, ground, options }: Start,
+  { run, ground, server, options }: Start,
   { badge, firstExecution: execution }: Pick<KnownRun, "badge" | "firstExecution">,
 ): Promise<FleetNote> {
   const note = {
     address: options.address,
+    namespace: server.namespace,
     workflow: ground.fleet,
     run: badge.run,
     earlier: run.journal.history.journeys.length,

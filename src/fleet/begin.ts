@@ -85,7 +85,8 @@ export async function begin(
   await pushProposals(run, ground, statuses);
   const idsOf = (done: boolean): string[] =>
     statuses.flatMap(({ task, state }) => ((state === "done") === done ? [task.id] : []));
-  const sharing = { before, going: badge.run, also: idsOf(false), done: idsOf(true) };
+  const going = { run: badge.run, namespaceId: start.server.namespaceId };
+  const sharing = { before, going, also: idsOf(false), done: idsOf(true) };
   if (!(await share(run, placeOf(ground), sharing)))
     return (await attach(start)) ?? begin(start, scope, look);
   return submit(start, badge, board);

@@ -64,8 +64,11 @@ function journalUnlessHeld(records: string): Journal | undefined {
   }
 }
 
-async function withServer({ address }: FleetNote, use: (server: Server) => Promise<void>): Promise<void> {
-  const server = await Server.connect(address);
+async function withServer(
+  { address, namespace }: FleetNote,
+  use: (server: Server) => Promise<void>,
+): Promise<void> {
+  const server = await Server.connect(address, namespace);
   try {
     await use(server);
   } catch (error) {

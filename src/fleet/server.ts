@@ -43,23 +43,27 @@ export const STOPPED_UNATTENDED = "It was stopped, with no worker up";
 export class Server {
   readonly settings: Settings;
   readonly namespace: string;
+  readonly namespaceId: string;
   readonly connection: Connection;
   readonly client: Client;
 
-  private constructor(settings: Settings, namespace: string, connection: Connection) {
+  private constructor(settings: Settings, namespace: string, namespaceId: string) {
+    // By default, gRPC comes to wait two minutes between tries at a server that is down.
+    const connection = Connection.lazy({
+      ...settings,
+      channelArgs: { "grpc.max_reconnect_backoff_ms": 2000 },
+    });
     this.settings = settings;
     this.namespace = namespace;
+    this.namespaceId = namespaceId;
     this.connection = connection;
     this.client = new Client({ connection, namespace, dataConverter });
   }
 
-  /** Throws an InputError. */
-  static async connect(address: string): Promise<Server> {
+  /** `known` is the namespace of a run that is going, whatever the settings now say. Throws an InputError. */
+  static async connect(address: string, known?: string): Promise<Server> {
     const { settings, namespace } = settingsFor(address);
-    await requireServer(settings, namespace);
-    // By default, gRPC comes to wait two minutes between tries at a server that is down.
-    const channelArgs = { "grpc.max_reconnect_backoff_ms": 2000 };
-    return new Server(settings, namespace, Connection.lazy({ ...settings, channelArgs }));
+    return new Server(settings, known ?? namespace, await requireServer(settings, known ?? namespace));
   }
 
   /** The fleet's newest run, for as long as the server remembers it. */

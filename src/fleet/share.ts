@@ -19,7 +19,7 @@ type Place = Pick<FleetNote, "remote" | "base">;
 interface Sharing {
   /** What this replaces, which the journal must have taken in. */
   before: FleetBranch | undefined;
-  going: string | null;
+  going: FleetBranch["going"];
   /** Tasks to share besides those that were, and tasks to share no longer. */
   also?: string[];
   done?: string[];
@@ -60,7 +60,7 @@ export async function share(
 export async function shareEnding(clone: Clone, note: FleetNote): Promise<void> {
   const before = await takeInShared(clone, note);
   await followBranches(clone, note.remote);
-  if (before?.going !== note.run) return;
+  if (before?.going?.run !== note.run) return;
   const also = clone.journal.history.journeys.slice(note.earlier).map(({ task }) => task.id);
   await share(clone, note, { before, going: null, also }).catch((error: unknown) => {
     if (!(error instanceof InputError)) throw error;

@@ -8,6 +8,7 @@ import {
   type FleetBranch,
   fleetBranch,
   holds,
+  ifGone,
   takeInJourneys,
 } from "./journal/fleet-branch.ts";
 import { fleetNote, keepFleetNote, noteFile, withFleetWork } from "./journal/fleet-note.ts";
@@ -28,14 +29,14 @@ export async function takeOverFromFleet(run: Run): Promise<void> {
   const known = await repository.remoteTipOf(FLEET_BRANCH);
   const branch = known === null ? undefined : await takeOverBranch(run, note?.run);
   // Until the branch says that the run has ended, only the note does.
-  if (note && branch?.going !== note.run) keepFleetNote(repository.records, null);
+  if (note && branch?.going?.run !== note.run) keepFleetNote(repository.records, null);
 }
 
 async function takeOverBranch(run: Run, ended: string | undefined): Promise<FleetBranch | undefined> {
   const { repository, base } = run;
   const { remote, ref } = await new Remote(repository, run.config.remoteName).upstreamOf(base);
   const isGoing = (branch: FleetBranch | undefined): boolean =>
-    branch?.base === base && branch.going !== null && branch.going !== ended;
+    branch?.base === base && branch.going !== null && branch.going.run !== ended;
   let branch = await fleetBranch(repository, remote);
   if (isGoing(branch)) {
     // The only time that the network is asked: the run may have ended since the last fetch.
@@ -47,7 +48,7 @@ async function takeOverBranch(run: Run, ended: string | undefined): Promise<Flee
   if (isGoing(branch)) {
     throw new InputError({
       cause: `${remote}/${FLEET_BRANCH} says that a fleet is working this backlog.`,
-      fix: `Attach with \`lineage run --temporal ADDRESS\`, which also takes in a run that has ended. If that server is gone for good, stop its workers, pull, and delete the branch: git push ${remote} :${FLEET_BRANCH}`,
+      fix: `Attach with \`lineage run --temporal ADDRESS\`, which also takes in a run that has ended. ${ifGone(remote)}`,
     });
   }
   if (branch?.base !== base) return branch;

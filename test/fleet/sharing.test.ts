@@ -1,6 +1,9 @@
 // What the clones of a fleet tell each other through the remote. None of it needs a server.
 import { expect, test } from "vitest";
 import { lackedBy, toShare } from "../../src/core/fleet/sharing.ts";
+import { Project } from "../support/project.ts";
+
+const JOURNAL = ".git/lineage/journal.jsonl";
 
 /** A journey's events: its start, then one at each of `times`. The time "landed" lands it. */
 function trail(task, journey, times = [], source = "backlog") {
@@ -43,4 +46,28 @@ test("a journey is shared until its task is done, and one given as text also wit
   const before = ["going", "text", "landed", "ticked"].flatMap((task) => trail(task, "j"));
   const changes = { also: new Set(["added", "brief"]), done: new Set(["ticked", "text"]) };
   expect(toShare(own, before, changes)).toEqual([...going, ...added, ...text]);
+});
+
+test("a local run that takes over from a worker runs its own check, and does not resume the worker's session", async () => {
+  const check = { do: "check", run: "grep 2 src/try.txt", on_fail: "build" };
+  const project = new Project({
+    config: { steps: { build: { memory: "resume" }, approve: {}, check, land: {} } },
+    agent: ({ n, write }) => write("src/try.txt", `try ${n}`),
+  });
+  await project.exits(3, "run");
+  // As a fleet leaves it: the session is a worker's, and the check is due with a stand-in for its command.
+  const lines = project.read(JOURNAL).trim().split("\n");
+  const { at, gate } = JSON.parse(lines.find((line) => line.includes('"type":"gated"')));
+  const later = [
+    { type: "visit-ended", visit: 2, verdict: { kind: "passed" } },
+    { type: "prepared", work: gate.work },
+    { type: "visit-started", visit: 3, step: "check", kind: "check", round: 3, route: { to: "check" } },
+    { type: "action-due", action: { kind: "check", visit: 3, command: "true" } },
+  ].map((event) => `${JSON.stringify({ v: 1, at, task: "one", ...event })}\n`);
+  const begun = project.read(JOURNAL).replace('"type":"turn-started"', '$&,"machine":"far"');
+  project.write({ [JOURNAL]: begun + later.join("") });
+
+  await project.exits(3, "run");
+  expect(project.turns().map(({ start }) => start)).toEqual(["new", "new"]);
+  expect((await project.visits("build"))[1].memory.reasons).toMatchObject([{ code: "unavailable" }]);
 });

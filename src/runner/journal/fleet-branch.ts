@@ -20,7 +20,7 @@ const EVENTS = "journal.jsonl";
 
 interface State {
   /** The run that was started, until a clone has taken in its ending. Its own events are on the server. */
-  going: string | null;
+  going: { run: string; namespaceId: string } | null;
   base: string;
   /** The remote's base, when this was written. */
   tip: string;
@@ -35,6 +35,11 @@ export interface Clone {
   repository: Repository;
   journal: Journal;
   notice: (text: string) => void;
+}
+
+/** The way out, when the branch names a run that can never be heard of again. */
+export function ifGone(remote: string): string {
+  return `If that server is gone for good, stop its workers, pull, and delete the branch: git push ${remote} :${FLEET_BRANCH}`;
 }
 
 /** As it was last fetched. */

@@ -6,6 +6,7 @@ import type { Repository } from "../../repo/repository.ts";
 
 export interface FleetNote {
   address: string;
+  namespace: string;
   workflow: string;
   run: string;
   /** How many journeys the journal had when this clone joined the run. */
