@@ -72,19 +72,25 @@ export function statusOf(sources: Sources): TaskStatus[] {
     ({ task }) => task.source !== "backlog" && !listedIds.has(task.id),
   );
 
+  const landings = new Set(sources.entries.map(({ kind, journey }) => kind === "landed" && journey));
+  // A run that died just after landing has yet to tick the user's copy and tidy up.
+  const isTidying = ({ id, phase, visits }: Journey): boolean =>
+    phase === "moving" && landings.has(id) && visits.at(-1)?.due?.kind === "land";
+  // In a fleet, another clone may have carried it to its end.
+  const hasLanded = (journey: Journey): boolean =>
+    journey.phase === "landed" || (landings.has(journey.id) && !isTidying(journey));
+
   const fromBacklog = sources.listed.map(({ done: ticked, ...task }) => {
     const [base, entry, journey] = [onBase.get(task.id), endings.get(task.id), journeys.get(task.id)];
     // A tick on the base counts even if the user's copy lost it. The title guards against a reused id.
     // A backlog that is not on the base at all has only the user's copy to go by.
     const logged = onBase.size > 0 && entry?.kind === "landed" && entry.task?.title === task.title;
     const landed = base?.title === task.title ? base.done : logged;
-    // A run that died just after landing has yet to tick the user's copy and tidy up.
-    const tidying = journey?.phase === "moving" && entry?.journey === journey.id && entry.kind === "landed";
-    const done = (ticked || landed) && !tidying;
-    return describe(task, done, !done && journey?.phase === "landed" ? undefined : journey, entry, sources);
+    const done = (ticked || landed) && !(journey && isTidying(journey));
+    return describe(task, done, !done && journey && hasLanded(journey) ? undefined : journey, entry, sources);
   });
   const fromText = unlisted.map((journey) =>
-    describe(journey.task, journey.phase === "landed", journey, endings.get(journey.task.id), sources),
+    describe(journey.task, hasLanded(journey), journey, endings.get(journey.task.id), sources),
   );
   return withWaiting([...fromBacklog, ...fromText], EVERY_TASK);
 }

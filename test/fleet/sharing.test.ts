@@ -1,16 +1,17 @@
 // What the clones of a fleet tell each other through the remote. None of it needs a server.
 import { expect, test } from "vitest";
 import { lackedBy, toShare } from "../../src/core/fleet/sharing.ts";
+import { statusOf } from "../../src/core/status.ts";
 import { Project } from "../support/project.ts";
 
 const JOURNAL = ".git/lineage/journal.jsonl";
 
 /** A journey's events: its start, then one at each of `times`. The time "landed" lands it. */
-function trail(task, journey, times = [], source = "backlog") {
+function trail(task, journey, times = []) {
   const later = times.map((at) =>
     at === "landed" ? { type: "landing-tried", landing: { kind: "landed" }, at } : { type: "slept", at },
   );
-  const start = { type: "task-started", journey, definition: { source }, at: "0" };
+  const start = { type: "task-started", journey, at: "0" };
   return [start, ...later].map((event) => ({ ...event, task }));
 }
 
@@ -30,22 +31,44 @@ test("a clone takes in just what it lacks of a journey, and taking it in again a
   }
 });
 
-test("a journey is shared until its task is done, and one given as text also with its landing", () => {
+test("a journey is shared until its task is done", () => {
   const [going, added] = [trail("going", "new", ["1"]), trail("added", "j")];
-  const text = trail("text", "j", ["landed"], "text");
   const own = [
     trail("going", "old", ["landed"]),
     going,
     added,
-    text,
     trail("landed", "j", ["landed"]),
     trail("ticked", "j"),
     trail("private", "j"),
-    trail("brief", "j", ["landed"], "text"),
+    trail("brief", "j", ["landed"]),
   ].flat();
-  const before = ["going", "text", "landed", "ticked"].flatMap((task) => trail(task, "j"));
-  const changes = { also: new Set(["added", "brief"]), done: new Set(["ticked", "text"]) };
-  expect(toShare(own, before, changes)).toEqual([...going, ...added, ...text]);
+  const before = ["going", "landed", "ticked"].flatMap((task) => trail(task, "j"));
+  const changes = { also: new Set(["added", "brief"]), done: new Set(["ticked"]) };
+  expect(toShare(own, before, changes)).toEqual([...going, ...added]);
+});
+
+test("a journey that another clone has landed is not carried on here, unless only its tidying up is left", () => {
+  const stateOf = ({ source = "backlog", done = true, phase = "moving", due }) => {
+    const task = { id: "a", title: "A", source };
+    const listed = source === "backlog" ? [{ ...task, done }] : [];
+    const journey = {
+      id: "j",
+      task,
+      phase,
+      due: null,
+      visits: [{ step: "s", turns: [], due: { kind: due } }],
+    };
+    const entries = [{ kind: "landed", journey: "j", task }];
+    const sources = { listed, onBase: listed, entries, journeys: [journey] };
+    const [status] = statusOf({ ...sources, commits: new Map(), running: new Set() });
+    return [status.state, status.journey?.id];
+  };
+  for (const source of ["backlog", "text"]) {
+    expect(stateOf({ source, due: "turn" })).toEqual(["done", "j"]);
+    expect(stateOf({ source, phase: "parked" })).toEqual(["done", "j"]);
+    expect(stateOf({ source, due: "land" })).toEqual(["open", "j"]);
+  }
+  expect(stateOf({ done: false, due: "turn" })).toEqual(["open", undefined]);
 });
 
 test("a local run that takes over from a worker runs its own check, and does not resume the worker's session", async () => {

@@ -4,7 +4,6 @@ import type { Event } from "../events.ts";
 /** The events of one journey. */
 interface Trail {
   journey: string;
-  givenAsText: boolean;
   events: Event[];
 }
 
@@ -13,10 +12,9 @@ function trailsOf(events: readonly Event[]): Map<string, Trail[]> {
   const trails = new Map<string, Trail[]>();
   for (const event of events) {
     const own = trails.get(event.task) ?? [];
-    if (event.type === "task-started") {
-      const givenAsText = event.definition.source !== "backlog";
-      trails.set(event.task, [...own, { journey: event.journey, givenAsText, events: [event] }]);
-    } else own.at(-1)?.events.push(event);
+    if (event.type === "task-started")
+      trails.set(event.task, [...own, { journey: event.journey, events: [event] }]);
+    else own.at(-1)?.events.push(event);
   }
   return trails;
 }
@@ -25,10 +23,7 @@ function hasLanded({ events }: Trail): boolean {
   return events.some((event) => event.type === "landing-tried" && event.landing.kind === "landed");
 }
 
-/**
- * The newest journey of each task that was shared before or is among `also`, until the task is done. A task
- * given as text has no tick, so the clones that saw it begin can learn only from here that it has landed.
- */
+/** The newest journey of each task that was shared before or is among `also`, until the task is done. */
 export function toShare(
   own: readonly Event[],
   shared: readonly Event[],
@@ -37,9 +32,8 @@ export function toShare(
   const before = new Set(shared.map(({ task }) => task));
   return [...trailsOf(own)].flatMap(([task, trails]) => {
     const trail = trails.at(-1);
-    if (!trail) return [];
-    if (trail.givenAsText && before.has(task)) return trail.events;
-    return (before.has(task) || also.has(task)) && !done.has(task) && !hasLanded(trail) ? trail.events : [];
+    const wanted = (before.has(task) || also.has(task)) && !done.has(task);
+    return trail && wanted && !hasLanded(trail) ? trail.events : [];
   });
 }
 
