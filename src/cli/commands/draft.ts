@@ -4,7 +4,7 @@ import { count, listed, sentence } from "../../core/text.ts";
 import { usageText } from "../../core/usage-text.ts";
 import { drafter, goalOf } from "../../drafting/propose.ts";
 import { addTasks, adoptTarget, targetOf, tryTarget } from "../../drafting/target.ts";
-import { requireConfig } from "../../handoff/checkout.ts";
+import { type Checkout, requireConfig } from "../../handoff/checkout.ts";
 import { listedTasks } from "../../runner/workspace.ts";
 import { byHand } from "../by-hand.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
@@ -67,8 +67,7 @@ export function draft(given: string, flags: Flags): Promise<ExitCode> {
     const spent = usageText(usage) && ` Spent: ${usageText(usage)}.`;
     print(`${adds ? `Added ${count(added.length, "task")} to ${file}` : "Nothing was added"}.${spent}`);
     if (adopted) print(`${CONFIG_FILE} now names it as the backlog.`);
-    if (adds && (adopted || file === checkout.config.backlog))
-      print(await nextStep(checkout.repository, "lineage run"));
+    if (adds && (adopted || file === checkout.config.backlog)) print(await howToRun(checkout));
     else if (adds)
       print(
         checkout.configured
@@ -77,6 +76,13 @@ export function draft(given: string, flags: Flags): Promise<ExitCode> {
       );
     return EXIT.ok;
   });
+}
+
+/** With no test command, the first task sets tests up, and a run's commands are fixed when it starts. */
+async function howToRun({ repository, config }: Checkout): Promise<string> {
+  if (config.test !== null) return nextStep(repository, "lineage run");
+  const first = await nextStep(repository, "lineage run --max-tasks 1");
+  return `${first}\nOnce there are tests, set \`test\` in ${CONFIG_FILE}, so that the other tasks are proved.`;
 }
 
 function proposalText({ title, description, steps, after }: NewTask, index: number): string {

@@ -14,10 +14,8 @@ export interface Overview {
 
 export async function overviewOf(workspace: Workspace): Promise<Overview> {
   const history = readHistory(workspace.repository.records);
-  const [statuses] = await Promise.all([
-    statusesOf(workspace, history, await listedTasks(workspace)),
-    learnSecrets(workspace),
-  ]);
+  const listed = await listedTasks(workspace);
+  const [statuses] = await Promise.all([statusesOf(workspace, history, listed), learnSecrets(workspace)]);
   return {
     statuses: statuses.map((status) => withMaskedTitle(workspace, status)),
     usage: history.usage,
