@@ -17,6 +17,9 @@ const SLOWEST = [
   "run/pitfalls",
   "cli/commands",
   "conformance/claude",
+  "released/",
+  "docs/examples",
+  "package/",
 ];
 
 class SlowestFirst extends BaseSequencer {
