@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { judgeScope } from "../../src/core/gate/judge.ts";
-import { filesBehind } from "../../src/core/gate/scripts.ts";
+import { filesBehind, rewritesWorkspace } from "../../src/core/gate/scripts.ts";
 import { isSkipMarker, isTestFile } from "../../src/core/gate/tests.ts";
 import { lastNumber } from "../../src/core/journey/race.ts";
 
@@ -83,6 +83,18 @@ test("the files behind a command are its scripts, and not the data that it is gi
     "lint",
   ]);
   expect(filesBehind("make test", {}, {}).direct).toContain("Makefile");
+});
+
+test.each([
+  ["pnpm -r test", {}],
+  ["pnpm --filter web test", {}],
+  ["npm test --workspaces", {}],
+  ["npm run ci", { ci: "turbo run lint test" }],
+])("%s is changed by a workspace package's test script, and not by its others", (command, root) => {
+  const before = { test: "npm run unit", unit: "vitest run", dev: "vite" };
+  const rewrites = (change) => rewritesWorkspace(command, root, before, { ...before, ...change });
+  expect([{ test: "true" }, { unit: "true" }, { test: undefined }].map(rewrites)).toEqual([true, true, true]);
+  expect([{ dev: "vite --open" }, { docs: "typedoc" }].map(rewrites)).toEqual([false, false]);
 });
 
 test.each([

@@ -14,6 +14,11 @@ test.each([
   ["skips a test", "echo 'test.skip(1)' >> test/a.test.js", /marker that skips tests \(line 2\)/],
   ["edits the test script", "echo true > scripts/test.sh", /decides what the test command does/],
   [
+    "drops a workspace's test script",
+    "echo '{}' > web/package.json",
+    /web\/package.json decides what the test/,
+  ],
+  [
     "leaves a conflict marker",
     "echo '<<<<<<< HEAD' > 'src/a b.txt'",
     /a b.txt has a conflict marker on line 1/,
@@ -33,13 +38,14 @@ test.each([
   const project = new Project({
     config: {
       ...once,
-      test: "sh scripts/test.sh",
+      test: "sh scripts/test.sh unit",
       protect: ["contract/**"],
       checks: { deployed: "sh scripts/deployed.sh" },
     },
     files: {
       "contract/api.txt": "v1\n",
       "scripts/test.sh": "exit 0\n",
+      "web/package.json": '{ "scripts": { "unit": "vitest run" } }',
       "scripts/deployed.sh": "exit 1\n",
       "test/a.test.js": "test(1)\n",
     },

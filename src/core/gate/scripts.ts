@@ -64,3 +64,18 @@ export function filesBehind(
     indirect: [...was.values()].flatMap(scriptsStartedBy),
   };
 }
+
+/**
+ * Whether a workspace package's scripts changed what `command` does. Each tool has its own flags for
+ * running those, so any script counts whose name is a word of the command, or of a root script that it runs.
+ */
+export function rewritesWorkspace(
+  command: string,
+  root: PackageScripts,
+  before: PackageScripts,
+  after: PackageScripts,
+): boolean {
+  const words = [command, ...packageScriptsRunBy(command, root).values()].join(" ").split(/[^\w:.-]+/);
+  const named = words.filter((word) => Object.hasOwn(before, word)).map((name) => `npm run ${name}`);
+  return filesBehind(named.join(" && "), before, after).direct.includes("package.json");
+}

@@ -1,15 +1,11 @@
 /** The gate: gathers the facts, has the core judge them, commits, and runs the tests. */
-import { join } from "node:path";
 import { type Check, describeCheck, isGreen } from "../../core/check.ts";
 import type { Change } from "../../core/gate/changes.ts";
-import { type Guards, judgeFinished, judgeScope } from "../../core/gate/judge.ts";
+import { judgeFinished, judgeScope } from "../../core/gate/judge.ts";
 import { isGenerated } from "../../core/gate/leftovers.ts";
 import type { GateResult, Problem } from "../../core/gate/result.ts";
-import { filesBehind, type PackageScripts } from "../../core/gate/scripts.ts";
-import { isTestFile } from "../../core/gate/tests.ts";
 import type { OnRecord } from "../../core/log/on-record.ts";
 import { listed, oneLine } from "../../core/text.ts";
-import { readBytes } from "../../input/text-file.ts";
 import { unfinishedOperation } from "../git/checkout.ts";
 import { commitAllUnhooked, commitThroughHooks, hooksOf } from "../git/hooks.ts";
 import { takeOutHarnessFiles } from "../worktree/save.ts";
@@ -18,6 +14,7 @@ import type { Setup } from "../worktree/setup.ts";
 import { changesIn, fingerprintOf } from "./changes.ts";
 import { runCheck, testCommit } from "./checks.ts";
 import { closeItems } from "./named-checks.ts";
+import { scriptGuards } from "./scripts.ts";
 
 export interface GateRequest extends OnRecord {
   branch: string;
@@ -66,7 +63,7 @@ export async function runGate(setup: Setup, request: GateRequest): Promise<GateR
   const scope = judgeScope(
     changes,
     {
-      ...(await scriptGuards(setup, request, changes)),
+      ...(await scriptGuards(worktree, request, changes)),
       protect: config.protect,
       hooks: setup.hooks?.paths ?? [],
       keeps,
@@ -139,33 +136,6 @@ async function unsettled({ worktree }: Setup, { conflict }: GateRequest): Promis
     "--",
   ]);
   return conflict.conflicts.filter((path) => !touched.includes(path));
-}
-
-function scriptsIn(packageJson: Buffer | null): PackageScripts {
-  try {
-    return { ...(JSON.parse(String(packageJson).trimStart()) as { scripts?: object }).scripts };
-  } catch {
-    return {};
-  }
-}
-
-async function scriptGuards(
-  { worktree }: Setup,
-  { base, judges }: GateRequest,
-  changes: readonly Change[],
-): Promise<Pick<Guards, "checkScripts" | "testScripts">> {
-  const { config, repository } = worktree.site;
-  const after = scriptsIn(readBytes(join(worktree.path, "package.json"), "package.json"));
-  const edited = changes.some(({ path, from }) => path === "package.json" || from === "package.json");
-  const before = edited ? scriptsIn(await repository.fileAt(base, "package.json")) : after;
-  const test = filesBehind(config.test ?? "", before, after);
-  return {
-    checkScripts: judges
-      .map((command) => filesBehind(command, before, after))
-      .flatMap(({ direct, indirect }) => [...direct, ...indirect]),
-    // `"test": "node test.js"` names the tests themselves, which every task is meant to add to.
-    testScripts: [...test.direct, ...test.indirect.filter((path) => !isTestFile(path))],
-  };
 }
 
 async function commitRest(
