@@ -92,7 +92,7 @@ test.each([
   ["npm run ci", { ci: "turbo run lint test" }],
 ])("%s is changed by a workspace package's test script, and not by its others", (command, root) => {
   const before = { test: "npm run unit", unit: "vitest run", dev: "vite" };
-  const rewrites = (change) => rewritesWorkspace(command, root, before, { ...before, ...change });
+  const rewrites = (edit) => rewritesWorkspace(command, root, before, { ...before, ...edit });
   expect([{ test: "true" }, { unit: "true" }, { test: undefined }].map(rewrites)).toEqual([true, true, true]);
   expect([{ dev: "vite --open" }, { docs: "typedoc" }].map(rewrites)).toEqual([false, false]);
 });
