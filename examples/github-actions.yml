@@ -6,6 +6,9 @@ on:
   schedule:
     - cron: "17 2 * * *"
   workflow_dispatch:
+    inputs:
+      retry:
+        description: The id of a parked task to take up again
 
 permissions: {}
 
@@ -53,6 +56,29 @@ jobs:
           git config --global user.email "41898282+github-actions[bot]@users.noreply.github.com"
           gh auth setup-git
 
+      # Without last night's journal, a parked task would be paid for again, and no pull request refreshed.
+      - uses: actions/cache/restore@v5
+        with:
+          path: ${{ runner.temp }}/kept
+          key: lineage-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: lineage-
+
+      - name: Carry on from last night
+        id: carry-on
+        run: |
+          kept="$RUNNER_TEMP/kept"
+          if [ -f "$kept/records.tar" ]; then tar -xf "$kept/records.tar"; fi
+          if [ -f "$kept/work.bundle" ]; then
+            git fetch --quiet "$kept/work.bundle" 'refs/heads/lineage/*:refs/heads/lineage/*'
+          fi
+
+      - name: Retry a parked task
+        if: ${{ inputs.retry }}
+        env:
+          GH_TOKEN: ${{ github.token }}
+          TASK: ${{ inputs.retry }}
+        run: lineage retry -- "$TASK"
+
       - name: Work the backlog
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
@@ -70,19 +96,36 @@ jobs:
             *) exit "$code" ;;
           esac
 
-      # This machine is thrown away, and a parked or unfinished task is pushed nowhere.
-      - name: Gather the report and the unpushed work
-        if: ${{ !cancelled() }}
+      # Agents' raw output is left behind, since secrets are not masked in it.
+      - name: Keep the journal, the entries and the branches
+        id: keep
+        if: ${{ always() && steps.carry-on.outcome == 'success' }}
         run: |
-          mkdir "$RUNNER_TEMP/night"
-          lineage ui --export "$RUNNER_TEMP/night/report.html"
-          if [ -n "$(git rev-list -1 --branches='lineage/*' --not --remotes)" ]; then
-            git bundle create "$RUNNER_TEMP/night/work.bundle" --branches='lineage/*' --not --remotes
+          kept="$RUNNER_TEMP/kept"
+          rm -rf "$kept" && mkdir "$kept"
+          git ls-files -z --others .lineage/log |
+            tar -cf "$kept/records.tar" --ignore-failed-read .git/lineage/{journal.jsonl,inbox} --null -T -
+          if [ -n "$(git rev-list -1 --branches='lineage/*' --not HEAD)" ]; then
+            git bundle create --quiet "$kept/work.bundle" --branches='lineage/*' --not HEAD
           fi
+
+      - uses: actions/cache/save@v5
+        if: ${{ always() && steps.keep.outcome == 'success' }}
+        with:
+          path: ${{ runner.temp }}/kept
+          key: lineage-${{ github.run_id }}-${{ github.run_attempt }}
+
+      - name: Write the report
+        if: ${{ !cancelled() }}
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: lineage ui --export "$RUNNER_TEMP/report.html"
 
       - uses: actions/upload-artifact@v6
         if: ${{ !cancelled() }}
         with:
           name: lineage
-          path: ${{ runner.temp }}/night
+          path: |
+            ${{ runner.temp }}/report.html
+            ${{ runner.temp }}/kept/work.bundle
           retention-days: 7
