@@ -1,4 +1,5 @@
-// What a consumer's compiler sees of the package. It was released, so add to exports.txt, and never take from it.
+// What a consumer's compiler sees of the package. Every line of exports.txt was released, and must stay true.
+// With RECORD_EXPORTS=1, this test adds the lines for what is new, and takes none away.
 import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import ts from "typescript";
@@ -6,6 +7,7 @@ import { expect, test } from "vitest";
 import { buildTypes } from "../../scripts/types.mjs";
 import { reportJsonSchema } from "../../src/core/report-schema.ts";
 import { PACKAGE, scratchFolder } from "../support/project.ts";
+import { factsOf } from "./surface.ts";
 
 /** Each line that is marked must be an error, or the types have become `any`. */
 const CONSUMER = `
@@ -66,46 +68,31 @@ function compileConsumer() {
     ts.convertCompilerOptionsFromJson(settings, folder).options,
   );
   const checker = program.getTypeChecker();
-  const entry = checker.getSymbolAtLocation(program.getSourceFile(join(installed, "dist/index.d.ts")));
-  return { program, checker, exported: checker.getExportsOfModule(entry) };
+  const entry = program.getSourceFile(join(installed, "dist/index.d.ts"));
+  return {
+    program,
+    checker,
+    entry,
+    exported: checker.getExportsOfModule(checker.getSymbolAtLocation(entry)),
+  };
 }
 
 const targetOf = (checker, symbol) =>
   symbol.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(symbol) : symbol;
 
-/** The exports and every type that they lead to, by name, with no comment and no file's path. */
-function surfaceOf({ program, checker, exported }) {
-  const reached = new Set(exported.flatMap((symbol) => targetOf(checker, symbol).declarations));
-  const reach = (node) => {
-    const symbol = ts.isIdentifier(node) && checker.getSymbolAtLocation(node);
-    for (const found of (symbol && targetOf(checker, symbol).declarations) || []) {
-      const declaration = ts.isVariableDeclaration(found) ? found.parent.parent : found;
-      if (ts.isSourceFile(declaration.parent) && !program.isSourceFileDefaultLibrary(declaration.parent))
-        reached.add(declaration);
-    }
-    ts.forEachChild(node, reach);
-  };
-  for (const declaration of reached) reach(declaration);
-  const printer = ts.createPrinter({ removeComments: true });
-  const texts = [...reached].map((node) =>
-    printer
-      .printNode(ts.EmitHint.Unspecified, node, node.getSourceFile())
-      .replace(/^(export )?(declare )?/, ""),
-  );
-  const names = exported.map(({ name }) => `    ${name},\n`).sort();
-  return `export {\n${names.join("")}}\n\n${texts.sort().join("\n\n")}\n`;
-}
-
 test("the types compile for a strict consumer who has neither Node's types nor zod, and are as released", async () => {
-  const consumer = compileConsumer();
-  const { program, checker, exported } = consumer;
+  const { program, checker, entry, exported } = compileConsumer();
   const faults = ts
     .getPreEmitDiagnostics(program)
     .map(
       ({ file, messageText }) => `${file?.fileName}: ${ts.flattenDiagnosticMessageText(messageText, "\n")}`,
     );
   expect(faults).toEqual([]);
-  await expect(surfaceOf(consumer)).toMatchFileSnapshot("exports.txt");
+  const facts = factsOf(program, entry);
+  const file = join(PACKAGE, "test/released/exports.txt");
+  const released = readFileSync(file, "utf8").split("\n").filter(Boolean);
+  expect(released.filter((fact) => !facts.includes(fact))).toEqual([]);
+  if (process.env.RECORD_EXPORTS) writeFileSync(file, `${facts.join("\n")}\n`);
 
   // These three are written by hand, so that they need no zod.
   const keysOf = (name) =>
