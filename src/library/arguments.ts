@@ -28,6 +28,11 @@ const texts = z.array(z.string());
 export const text = z.string();
 export const filledText = z.string().trim().min(1, "It is empty");
 
+/** A server may give no figure, which then counts as none. One of another name or type would slip past a budget. */
+const figure = z
+  .unknown()
+  .refine((value) => value === null || typeof value === "number", "Expected a number");
+
 const agent = z.object({
   abilities: options({ resume: z.boolean(), fork: z.boolean() }).optional(),
   turn: callback.describe("A function that answers one prompt"),
@@ -62,6 +67,14 @@ export const OPTIONS = {
     workerTimeout: z.int().min(3),
     signal,
     onEvent: callback,
+  }),
+  spend: options({
+    input: figure,
+    cache_write: figure,
+    cache_read: figure,
+    output: figure,
+    usd: figure,
+    model: text,
   }),
   dryRun: options(selection),
   stop: options({ now: z.boolean() }),

@@ -4,7 +4,9 @@ import type { Secrets } from "../repo/secrets/secrets.ts";
 import type { Caller, Fields } from "./caller.ts";
 import { eventsOf } from "./events.ts";
 import { jsonOf } from "./json.ts";
+import { ownBacklog } from "./own-backlog.ts";
 import { runJson, startRun } from "./run.ts";
+import type { Backlog } from "./types/backlog.ts";
 import type { RunEvent } from "./types/events.ts";
 import type { RunOptions } from "./types/lineage.ts";
 import type { RunResult } from "./types/results.ts";
@@ -13,6 +15,7 @@ export async function embeddedRun(
   { directory, notice, given }: Caller,
   { signal, onEvent, ...options }: RunOptions,
   secrets: Secrets,
+  backlog: Backlog | undefined,
 ): Promise<Fields<RunResult>> {
   refuseMismatch(options, given?.config !== undefined || Object.keys(given?.agents ?? {}).length > 0);
   const stop = new AbortController();
@@ -38,7 +41,7 @@ export async function embeddedRun(
   const ran = await startRun({
     ...options,
     directory,
-    given,
+    given: backlog ? { ...given, backlog: ownBacklog(backlog, stop.signal) } : given,
     signal: stop.signal,
     onStopNow: abort,
     onProgress(progress) {

@@ -45,7 +45,7 @@ export function lineageFor(opening: LineageOptions): Lineage {
   return {
     async run(options = {}) {
       checked("options", OPTIONS.run, options);
-      return result(await embeddedRun(caller, options, secrets));
+      return result(await embeddedRun(caller, options, secrets, opening.backlog));
     },
     async dryRun(options = {}) {
       return result(dryRunJson(await foreseeRun(caller, checked("options", OPTIONS.dryRun, options))));

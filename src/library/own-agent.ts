@@ -12,6 +12,7 @@ import { limitReached, NO_TRACE, type Turn, type TurnEnd } from "../core/turn.ts
 import { NO_USAGE } from "../core/usage.ts";
 import { messageOf } from "../input/input-error.ts";
 import { LogFile } from "../process/output.ts";
+import { checked, OPTIONS } from "./arguments.ts";
 import { type Cut, TurnWatch } from "./turn-watch.ts";
 import type { Agent as OwnAgent, Turn as OwnTurn } from "./types/agent.ts";
 
@@ -45,8 +46,10 @@ async function takeTurn(own: OwnAgent, request: TurnRequest): Promise<Turn> {
       file.add(Buffer.from(`${text}\n`));
       request.onActivity(text);
     },
-    spend({ model = request.model, ...usage }) {
+    spend(given) {
       if (!watch.hear()) return;
+      checked("spend", OPTIONS.spend, given);
+      const { model = request.model, ...usage } = given;
       requests.push({ model, usage: priced({ model, usage: extrasOf({ usage }).usage }, request.prices) });
       const figures = figuresOf(requests, settled);
       request.onKnown?.(figures);

@@ -1,4 +1,5 @@
 /** A program's own backlog, behind the interface of all the others. The work log says which tasks have landed. */
+import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { dependenciesOf } from "../backlog/dependencies.ts";
@@ -8,6 +9,7 @@ import type { ListedTask } from "../core/status.ts";
 import { oneLine, sentence } from "../core/text.ts";
 import { InputError, messageOf } from "../input/input-error.ts";
 import { checked, filledText, text } from "./arguments.ts";
+import { GRACE_MS } from "./turn-watch.ts";
 import type { Backlog } from "./types/backlog.ts";
 
 const PATIENCE_SECONDS = 60;
@@ -30,13 +32,14 @@ const tasksSchema = z.array(
   }),
 );
 
-export function ownBacklog(own: Backlog): BacklogSource {
+/** Once `stopped` is aborted, a call has only a few seconds to answer. */
+export function ownBacklog(own: Backlog, stopped?: AbortSignal): BacklogSource {
   const name = own.name ?? "the program's backlog";
   return {
     name,
     doneBy: "entry",
     async list() {
-      const given = await attempt(name, "list", () => own.list());
+      const given = await attempt(name, "list", () => own.list(), stopped);
       try {
         return tasksFrom(given);
       } catch (error) {
@@ -45,19 +48,29 @@ export function ownBacklog(own: Backlog): BacklogSource {
       }
     },
     async close({ id: landed, title }, commit) {
-      await attempt(name, "onLanded", () => own.onLanded?.({ id: landed, title, commit }));
+      await attempt(name, "onLanded", () => own.onLanded?.({ id: landed, title, commit }), stopped);
     },
   };
 }
 
-async function attempt(name: string, method: keyof Backlog, call: () => unknown): Promise<unknown> {
+async function attempt(
+  name: string,
+  method: keyof Backlog,
+  call: () => unknown,
+  stopped: AbortSignal | undefined,
+): Promise<unknown> {
   const timer = new AbortController();
   const late = async (): Promise<never> => {
     await sleep(PATIENCE_SECONDS * 1000, undefined, { signal: timer.signal });
     throw new Error(`it gave no answer in ${PATIENCE_SECONDS} seconds`);
   };
+  const unwanted = async (signal: AbortSignal): Promise<never> => {
+    if (!signal.aborted) await once(signal, "abort", { signal: timer.signal });
+    await sleep(GRACE_MS, undefined, { signal: timer.signal });
+    throw new Error("it had not answered when the run was stopped");
+  };
   try {
-    return await Promise.race([call(), late()]);
+    return await Promise.race([call(), late(), ...(stopped ? [unwanted(stopped)] : [])]);
   } catch (error) {
     const cause = sentence(`\`${method}\` failed: ${oneLine(messageOf(error), 300)}`);
     throw Object.assign(new InputError({ file: name, cause, fix: "Mend that, and run again." }), {

@@ -4,7 +4,8 @@ import type { Limit } from "../core/turn.ts";
 
 export type Cut = Limit | "aborted";
 
-const GRACE_MS = 5000;
+/** How long a program's own code has to answer, once it is no longer wanted. */
+export const GRACE_MS = 5000;
 /** A timer that is set for longer fires at once. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
 

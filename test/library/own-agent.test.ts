@@ -125,3 +125,14 @@ test("time and silence abort a turn, and one that ignores its signal is given up
   expect(onResponse).not.toHaveBeenCalled();
   expect(vi.getTimerCount()).toBe(0);
 });
+
+test.for([{ input_tokens: 5 }, { usd: "3" }])(
+  "spending %o is refused, and not counted as free",
+  async (usage) => {
+    const { end } = await take(({ spend }) => {
+      spend(usage);
+      return DONE;
+    });
+    expect(end).toMatchObject({ kind: "crashed", cause: expect.stringContaining(Object.keys(usage)[0]) });
+  },
+);
