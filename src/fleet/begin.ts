@@ -78,7 +78,7 @@ export async function begin(
   if (packedSize(board) > MAX_BOARD_BYTES) {
     throw new InputError({
       cause: `The open tasks pack to more than ${MAX_BOARD_BYTES / 1e6} MB, which is too much for one run of a fleet.`,
-      fix: "Run a part of them at a time, with --owner or --task.",
+      fix: "Run a part of them at a time, chosen by owner or by id.",
     });
   }
   await pushBegun(run, ground, statuses, asked);
@@ -130,7 +130,7 @@ async function fitToSend({ secrets }: Run, statuses: TaskStatus[], scope: Scope)
     if (!kind || !asked.has(status)) continue;
     throw new InputError({
       cause: `The task "${await secrets.mask(status.task.title)}" holds a secret (${kind}), which a fleet would store on its server and its remote.`,
-      fix: "Put it in the workers' environment and name the variable, or leave the task out with --task.",
+      fix: "Put it in the workers' environment and name the variable, or run only the other tasks.",
     });
   }
   return statuses.filter((each) => !unfit.has(each));

@@ -181,7 +181,7 @@ export function handoffText({ entry, lint, tests, commit, supersedes, unfinished
     entry === null ? "The handoff was refused, and no entry was written." : `Wrote ${entry}`,
     ...(supersedes
       ? [
-          `It supersedes the unfinished "${supersedes.title}" (${supersedes.path}). Separate work needs a --goal or --task of its own.`,
+          `It supersedes the unfinished "${supersedes.title}" (${supersedes.path}). Separate work needs a goal or a task of its own.`,
         ]
       : []),
     ...(unfinished.length > 0

@@ -10,7 +10,7 @@ export async function readAudit(
 ): Promise<Audit> {
   if (all && paths.length > 0)
     throw new InputError({
-      cause: "--all reads every transcript, so it takes no path.",
+      cause: "An audit of all transcripts takes no path.",
       fix: "Leave out one or the other.",
     });
   const prices = given && (await pricesGiven({ directory, notice, given }));

@@ -36,7 +36,7 @@ function requireOwner(statuses: readonly TaskStatus[], owner: string): void {
   const known = [...new Set(statuses.flatMap(({ task }) => task.owners ?? []))];
   throw new InputError({
     cause: `No task that was asked for has the owner "${owner}".`,
-    fix: known.length > 0 ? suggest(owner, known) : "None of them has an owner. Leave out --owner.",
+    fix: known.length > 0 ? suggest(owner, known) : "None of them has an owner. Ask for no owner.",
   });
 }
 

@@ -30,7 +30,7 @@ export async function timeSince(given: string): Promise<number> {
   const seconds = (await import("../config/values.ts")).duration.safeParse(given).data;
   if (seconds !== undefined) return Math.max(0, Date.now() - seconds * 1000);
   throw new InputError({
-    cause: `--since cannot read "${given}".`,
+    cause: `"${given}" is not a time to audit since.`,
     fix: "Give a span, such as 12h, 7d or 4w, or a date, such as 2026-01-31 or 2026-01-31T09:00.",
   });
 }

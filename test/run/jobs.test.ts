@@ -91,7 +91,7 @@ describe("--budget", () => {
 
   test("says so when an agent's cost is unknown", async () => {
     const { stderr } = await new Project().exits(0, "run", "--budget", "1");
-    expect(stderr).toContain('--budget cannot count agent "scripted": its cost is unknown');
+    expect(stderr).toContain('budget cannot count agent "scripted": its cost is unknown');
   });
 });
 

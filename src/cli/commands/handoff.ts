@@ -14,6 +14,12 @@ import { byHand } from "../by-hand.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { isInteractive, print, printJson, tell } from "../terminal.ts";
 
+/** A lint names a report's fields, which is what a program gives. A person may be typing flags. */
+const FLAGS: Record<string, string> = {
+  "no-state": " The flag is --state.",
+  "no-reason": " The flags are --why and --done.",
+};
+
 const LIST_FLAGS = {
   next: "next",
   toCheck: "to_check",
@@ -86,8 +92,9 @@ async function record(checkout: Checkout, draft: Draft, { task, commit, json }: 
   if (checkout.config.test !== null && process.stderr.isTTY)
     tell(`Checking the handoff, and running ${checkout.config.test}`);
   const result = await recordHandoff(checkout, { draft, task, commit });
+  const lint = result.lint.map((each) => ({ ...each, text: each.text + (FLAGS[each.rule] ?? "") }));
   if (json) printJson(result);
-  else (result.entry === null ? tell : print)(handoffText(result));
+  else (result.entry === null ? tell : print)(handoffText({ ...result, lint }));
   if (result.entry === null) return EXIT.failed;
   rmSync(draftFile(checkout), { force: true });
   return result.commit?.sha === null ? EXIT.failed : EXIT.ok;

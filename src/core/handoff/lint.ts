@@ -52,15 +52,12 @@ export function refuses(lints: readonly Lint[]): boolean {
 
 function* omissions(report: Report): Generator<Lint> {
   if (!report.state)
-    yield error(
-      "no-state",
-      "It does not say where things stand. Give the current state with --state (`state`).",
-    );
+    yield error("no-state", "It does not say where things stand. Give the current state as `state`.");
   if (report.outcome !== "done") {
     if (NO_REASON.test(report.why_stopped?.trim() ?? ""))
       yield error(
         "no-reason",
-        "It does not say why the work stopped. Give the reason with --why (`why_stopped`), or say that it is finished with --done (`outcome: done`).",
+        "It does not say why the work stopped. Give the reason as `why_stopped`, or say that it is finished with `outcome: done`.",
       );
     if (report.next.length === 0)
       yield warning("no-next", "The work is unfinished, and no next step is named.");

@@ -26,7 +26,7 @@ export async function paidTurn(
     brakes.checkPurse();
     if (purse.overlooks(progress.usage)) {
       run.notice(
-        `--budget cannot follow agent "${visit.assignee?.agent}" during a turn, so each job may spend what is left. Set its model's price under \`prices\`.`,
+        `The run's budget cannot follow agent "${visit.assignee?.agent}" during a turn, so each job may spend what is left. Set its model's price under \`prices\`.`,
       );
     }
   };
@@ -45,7 +45,7 @@ export async function paidTurn(
   brakes.checkPurse();
   if (purse.misses(fact.turn)) {
     run.notice(
-      `--budget cannot count agent "${visit.assignee?.agent}": its cost is unknown, so the run may spend more. Set the step's \`model\`, and its price under \`prices\`.`,
+      `The run's budget cannot count agent "${visit.assignee?.agent}": its cost is unknown, so the run may spend more. Set the step's \`model\`, and its price under \`prices\`.`,
     );
   }
   return fact;
