@@ -1,10 +1,8 @@
 /** Hands work from this clone to a fleet, and back. */
 
-import { OWN_REFS, ownRef } from "../core/fleet/refs.ts";
+import { begunBranches, OWN_REFS, ownRef } from "../core/fleet/refs.ts";
 import { advance } from "../core/journey/advance.ts";
-import { proposalsOf } from "../core/proposal/proposal.ts";
 import type { TaskStatus } from "../core/status.ts";
-import { branchOf } from "../core/task.ts";
 import { fitToPush } from "../repo/landing/outgoing.ts";
 import type { Repository } from "../repo/repository.ts";
 import { baseTip, Obstacle } from "../repo/site.ts";
@@ -44,11 +42,14 @@ export async function pushBegun(
   asked: ReadonlySet<TaskStatus>,
 ): Promise<void> {
   const { repository } = run;
-  for (const status of statuses) {
-    const branch = branchOf(status.task.id);
-    const work = status.state === "done" ? undefined : status.journey?.work;
-    const own = work && (await repository.tipOf(branch));
-    if (!work || !own || proposalsOf(status.journey?.visits ?? []).length > 0) continue;
+  const begun = statuses.flatMap((status) =>
+    status.journey && status.state !== "done"
+      ? begunBranches(status.journey).map((each) => ({ ...each, status }))
+      : [],
+  );
+  for (const { status, branch, work } of begun) {
+    const own = await repository.tipOf(branch);
+    if (!own) continue;
     const theirs = await repository.commitOf(`refs/remotes/${remote.name}/${branch}`);
     if (own !== (theirs ?? work.base)) {
       if (theirs && !(await supersedes(repository, own, theirs, work.commit))) continue;

@@ -6,7 +6,7 @@ import { dispatch } from "../../src/core/fleet/dispatch.ts";
 import { endingOf } from "../../src/core/fleet/ending.ts";
 import { NO_FOOTING, nextOf } from "../../src/core/fleet/footing.ts";
 import { greet, hear } from "../../src/core/fleet/hearing.ts";
-import { spentRefs } from "../../src/core/fleet/refs.ts";
+import { begunBranches, spentRefs } from "../../src/core/fleet/refs.ts";
 import { repairFor } from "../../src/core/fleet/repair.ts";
 import { advance } from "../../src/core/journey/advance.ts";
 import { Shift } from "../../src/fleet/shift.ts";
@@ -53,6 +53,14 @@ test("a parked race's branches stay on the remote only if no approach won", () =
   expect(spentRefs(line, { ...parked, winners: [2] })).toEqual([
     "refs/heads/lineage/a--1",
     "refs/heads/lineage/a--2",
+  ]);
+});
+
+test("a local run hands over the branches of a race until one approach has won", () => {
+  const branches = (winners) => begunBranches({ ...racing, winners }).map(({ branch }) => branch);
+  expect([branches([]), branches([1])]).toEqual([
+    ["lineage/a", "lineage/a--1", "lineage/a--2"],
+    ["lineage/a"],
   ]);
 });
 

@@ -1,5 +1,6 @@
 /** Which of the remote's refs carry a task from worker to worker. */
-import type { Journey } from "../journey/state.ts";
+import type { Work } from "../events.ts";
+import type { Journey, Visit } from "../journey/state.ts";
 import type { Line } from "../line.ts";
 import { isOffered, proposalsOf } from "../proposal/proposal.ts";
 import { branchOf, safeName } from "../task.ts";
@@ -35,16 +36,29 @@ export function approachesOf(line: Line, { visits }: Journey): string[] {
 
 /** The refs that nothing will need again. A race that nobody won keeps its branches, as its reason says. */
 export function spentRefs(line: Line, journey: Journey): string[] {
-  const { task, phase, visits, winners } = journey;
+  const { task, phase, visits } = journey;
   const approaches = approachesOf(line, journey).map((approach) => headOf(task.id, approach));
   if (phase === "landed") {
     // A proposal's branch is a person's to delete: they may have added to it.
     const branch = proposalsOf(visits).length > 0 ? [] : [headOf(task.id)];
     return [...ownRefs(task.id), ...branch, ...approaches];
   }
-  const race = visits.findLast(({ approach }) => approach !== undefined);
-  const won = visits.some(({ round, number }) => round === race?.round && winners.includes(number));
-  return isOffered(journey) || (phase === "parked" && won) ? approaches : [];
+  return isOffered(journey) || (phase === "parked" && openRace(journey).length === 0) ? approaches : [];
+}
+
+/** The approaches of the newest race, unless one of them has won. */
+function openRace({ visits, winners }: Journey): Visit[] {
+  const last = visits.findLast(({ approach }) => approach !== undefined);
+  const race = visits.filter(({ round }) => round === last?.round);
+  return race.some(({ number }) => winners.includes(number)) ? [] : race;
+}
+
+/** The branches that another machine needs to go on with a journey, apart from a proposal's. */
+export function begunBranches(journey: Journey): { branch: string; work: Work }[] {
+  const own = proposalsOf(journey.visits).length > 0 ? [] : [{ approach: undefined, work: journey.work }];
+  return [...own, ...openRace(journey)].flatMap(({ approach, work }) =>
+    work ? [{ branch: branchOf(journey.task.id, approach), work }] : [],
+  );
 }
 
 /** The commit that the branch of a task with a proposal should be at. Null for any other task. */
