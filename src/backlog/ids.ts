@@ -1,6 +1,6 @@
 /** The ids of a file's tasks. They are stored, so these rules must keep their results. */
 import { shortHash } from "../core/hash.ts";
-import { idFromTitle } from "../core/task.ts";
+import { caseless, idFromTitle } from "../core/task.ts";
 import type { Item } from "./format.ts";
 
 /** Ticking a sub-item by hand must not give its task another id. */
@@ -12,7 +12,8 @@ function wordsOf({ title, description }: Item): string {
 export function idsOf(items: readonly Item[]): string[] {
   const named = items.map((item) => ({ item, stem: item.id ?? idFromTitle(item.title) }));
   const groups = new Map<string, Item[]>();
-  for (const { item, stem } of named) if (!groups.get(stem)?.push(item)) groups.set(stem, [item]);
+  for (const { item, stem } of named)
+    if (!groups.get(caseless(stem))?.push(item)) groups.set(caseless(stem), [item]);
   const differing = new Set(
     [...groups].flatMap(([stem, twins]) =>
       twins.length > 1 && new Set(twins.map(wordsOf)).size > 1 ? [stem] : [],
@@ -22,11 +23,11 @@ export function idsOf(items: readonly Item[]): string[] {
   const copies = new Map<string, number>();
   const taken = new Set<string>();
   return named.map(({ item, stem }) => {
-    const name = differing.has(stem) ? `${stem}-${shortHash(wordsOf(item))}` : stem;
+    const name = differing.has(caseless(stem)) ? `${stem}-${shortHash(wordsOf(item))}` : stem;
     let [id, copy] = [name, copies.get(name) ?? 1];
-    while (taken.has(id) || (id !== stem && groups.has(id))) id = `${name}-${++copy}`;
+    while (taken.has(caseless(id)) || (id !== stem && groups.has(caseless(id)))) id = `${name}-${++copy}`;
     copies.set(name, copy);
-    taken.add(id);
+    taken.add(caseless(id));
     return id;
   });
 }

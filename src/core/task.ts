@@ -56,6 +56,11 @@ export function safeName(id: string): string {
   return safe ? id : `${slug(id) || "task"}-${shortHash(id)}`;
 }
 
+/** What must differ between two tasks' ids. Each names a branch, and most Macs' disks ignore letter case. */
+export function caseless(id: string): string {
+  return id.toLowerCase();
+}
+
 /** The branch of a task, or of one approach to it in a race. */
 export function branchOf(taskId: string, approach?: string): string {
   return `lineage/${safeName(taskId)}${approach === undefined ? "" : `--${safeName(approach)}`}`;

@@ -6,6 +6,7 @@ import { dependenciesOf } from "../backlog/dependencies.ts";
 import { type Item, MAX_TASKS, type Remarks } from "../backlog/format.ts";
 import type { BacklogSource } from "../backlog/source.ts";
 import type { ListedTask } from "../core/status.ts";
+import { caseless } from "../core/task.ts";
 import { oneLine, sentence } from "../core/text.ts";
 import { InputError, messageOf } from "../input/input-error.ts";
 import { checked, filledText, text } from "./arguments.ts";
@@ -96,16 +97,16 @@ function tasksFrom(given: unknown): ListedTask[] {
       priority: task.priority ?? undefined,
     }),
   );
-  const ids = new Set<string>();
+  const taken = new Set<string>();
   for (const task of tasks) {
-    if (ids.has(task.id))
+    if (taken.has(caseless(task.id)))
       throw new InputError({
         cause: `Two tasks have the id "${task.id}".`,
-        fix: "Give each an id of its own.",
+        fix: "Give each an id of its own, which differs in more than letter case.",
       });
-    ids.add(task.id);
+    taken.add(caseless(task.id));
   }
-  refuseCycle(tasks, ids);
+  refuseCycle(tasks, new Set(tasks.map(({ id }) => id)));
   return tasks;
 }
 

@@ -3,7 +3,6 @@ import { existsSync, lstatSync, readdirSync, realpathSync, rmSync } from "node:f
 import { join } from "node:path";
 import type { Journey } from "../core/journey/state.ts";
 import { listed } from "../core/text.ts";
-import { InputError } from "../input/input-error.ts";
 import { namesIn } from "../input/paths.ts";
 import { Ledger } from "../process/ledger.ts";
 import { Queue } from "../process/queue.ts";
@@ -11,7 +10,7 @@ import { gitFolderOf } from "../repo/git/checkout.ts";
 import { Worktree } from "../repo/worktree/worktree.ts";
 import { worktreesFolder } from "../repo/worktree/worktrees.ts";
 import { readHistory } from "./journal/journal.ts";
-import { Lock, lockHolder } from "./journal/lock.ts";
+import { Lock, LockHeld, lockHolder } from "./journal/lock.ts";
 import type { Workspace } from "./workspace.ts";
 
 export interface Item {
@@ -77,7 +76,7 @@ function tryLock(records: string): Lock | undefined {
   try {
     return new Lock(records);
   } catch (error) {
-    if (error instanceof InputError) return undefined;
+    if (error instanceof LockHeld) return undefined;
     throw error;
   }
 }

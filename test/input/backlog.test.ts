@@ -115,3 +115,22 @@ test("a task never takes the id of a twin that is deleted", () => {
   expect(read(api + ui).map(({ id }) => id)).not.toContain(left.id);
   expect(String(withTick(Buffer.from(api + ui), left))).toBe(api + ui.replace("[ ]", "[x]"));
 });
+
+test("ids that differ only by case get branches that differ on any disk, and keep their dependants", () => {
+  const items = [
+    { id: "ab-1", title: "One" },
+    { id: "AB-1", title: "Two" },
+    { id: "x", title: "Same" },
+    { id: "X", title: "Same" },
+    { id: "AB-2", title: "Last", depends_on: ["AB-1"] },
+  ];
+  const tasks = read(JSON.stringify(items.map((item) => ({ ...item, passes: false }))));
+  expect(tasks.map(({ id }) => id.replace(/-[0-9a-f]{6}$/, "-HASH"))).toEqual([
+    "ab-1-HASH",
+    "AB-1-HASH",
+    "x",
+    "X-2",
+    "AB-2",
+  ]);
+  expect(tasks[4].dependsOn).toEqual([tasks[1].id]);
+});

@@ -212,6 +212,7 @@ test("bad input is an InputError, with its cause and the next step", async () =>
     [() => listing(() => [task("a\nb")]), "Expected one line"],
     [() => listing(() => [task("a", { dependsOn: [] })]), '"depends_on"'],
     [() => listing(() => [task("a"), task("a")]), 'Two tasks have the id "a"'],
+    [() => listing(() => [task("a"), task("A")]), "in more than letter case"],
     [() => listing(() => [task("a", { depends_on: ["b"] }), task("b", { depends_on: ["a"] })]), "a → b → a"],
   ];
   for (const [call, message] of cases) {

@@ -12,7 +12,7 @@ import {
 } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { InputError } from "../../input/input-error.ts";
+import { InputError, messageOf } from "../../input/input-error.ts";
 import { processRow, signal, WINDOWS } from "../../process/table.ts";
 
 interface Holder {
@@ -36,6 +36,24 @@ export function lockHolder(records: string): Holder | undefined {
   }
 }
 
+interface FileLocks {
+  tryLock: (descriptor: number, offset: number, length: number) => boolean;
+}
+
+function fileLocks(): FileLocks {
+  try {
+    // Pinned at 1.5.1, which ships no types: 1.6.0 crashes Node 20 as it loads.
+    return createRequire(import.meta.url)("fs-native-extensions") as FileLocks;
+  } catch (error) {
+    throw new InputError({
+      cause: `The file lock, which keeps two runs apart, does not load on this system: ${messageOf(error).split("\n", 1)[0]}`,
+      fix: "It is built for Linux with glibc, macOS and Windows, on x64 and arm64. On one of those, install Lineage again. In place of Alpine or another musl system, use an image such as node:24-slim.",
+    });
+  }
+}
+
+export class LockHeld extends InputError {}
+
 export class Lock {
   /** The process that held it last, if that one was killed. */
   readonly killed: number | undefined;
@@ -45,12 +63,9 @@ export class Lock {
   /** A killed holder's note. It is put back on release, until somebody has cleared up after the kill. */
   #left: Buffer;
 
-  /** Throws an InputError when another run has it. */
+  /** Throws LockHeld when another run has it. */
   constructor(records: string) {
-    // Pinned at 1.5.1, which ships no types: 1.6.0 crashes Node 20 as it loads.
-    const { tryLock } = createRequire(import.meta.url)("fs-native-extensions") as {
-      tryLock: (descriptor: number, offset: number, length: number) => boolean;
-    };
+    const { tryLock } = fileLocks();
     mkdirSync(records, { recursive: true, mode: 0o700 });
     // Another command may have made the folder first. It holds raw output, and is the user's alone.
     if (statSync(records).uid === process.getuid?.()) chmodSync(records, 0o700);
@@ -60,7 +75,7 @@ export class Lock {
     if (!tryLock(this.#descriptor, offset, length)) {
       closeSync(this.#descriptor);
       const pid = lockHolder(records)?.pid;
-      throw new InputError({
+      throw new LockHeld({
         cause: `Another run is already working in this repository, and holds the lock${pid ? ` (process ${pid})` : ""}.`,
         fix: "Wait for it, or end it with `lineage stop`. `lineage status` shows where it is.",
       });
