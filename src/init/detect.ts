@@ -1,12 +1,13 @@
 /** What a repository shows of how to test it, set it up and find its tasks. Nothing is run. */
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import { PROFILES } from "../agents/profiles.ts";
 import { CONVENTIONAL_TEMPLATE } from "../core/commit-text.ts";
 import { quoted } from "../core/text.ts";
-import { decode } from "../input/text-file.ts";
 import { findProgram, isExecutable } from "../process/environment.ts";
-import { bytesIn, findBacklog } from "./find-backlog.ts";
+import { findBacklog } from "./find-backlog.ts";
+import { type Commands, type Folder, folderAt } from "./folder.ts";
+import { node, workspaceTest } from "./node.ts";
 
 export interface Found {
   test: string | undefined;
@@ -16,48 +17,6 @@ export interface Found {
   commitMessage: string | undefined;
   /** The known agents that are on PATH. */
   agents: string[];
-}
-
-interface Folder {
-  names: string[];
-  text: (name: string) => string;
-  /** The repository's root, where this is a folder within it. */
-  top?: Folder;
-}
-
-type Commands = { test?: string; setup?: string } | undefined;
-
-function node({ names, text, top }: Folder): Commands {
-  if (!names.includes("package.json")) return undefined;
-  let manifest: {
-    scripts?: { test?: unknown };
-    packageManager?: unknown;
-    dependencies?: object;
-    devDependencies?: object;
-    workspaces?: unknown;
-  };
-  try {
-    manifest = { ...(JSON.parse(text("package.json")) as object) };
-  } catch {
-    return undefined;
-  }
-  const uses = (manager: string, ...files: string[]): boolean =>
-    String(manifest.packageManager).startsWith(`${manager}@`) ||
-    files.some((file) => names.includes(file) || top?.names.includes(file));
-  const manager = uses("pnpm", "pnpm-lock.yaml", "pnpm-workspace.yaml")
-    ? "pnpm"
-    : uses("yarn", "yarn.lock")
-      ? "yarn"
-      : "npm";
-  const script = manifest.scripts?.test;
-  const hasTests = typeof script === "string" && !script.includes("no test specified");
-  const needsInstall =
-    manager !== "npm" ||
-    manifest.workspaces ||
-    Object.keys({ ...manifest.dependencies, ...manifest.devDependencies }).length > 0;
-  // Unlike `npm ci`, this leaves a warm node_modules in place. It writes no lock file.
-  const install = manager === "npm" ? "npm install --no-save --no-audit --no-fund" : `${manager} install`;
-  return { test: hasTests ? `${manager} test` : undefined, setup: needsInstall ? install : undefined };
 }
 
 function python({ names, text }: Folder): Commands {
@@ -127,7 +86,7 @@ export function detect(root: string, within = ""): Found {
     return found ? posix.join(path, found) : [];
   });
   return {
-    test,
+    test: test ?? workspaceTest(top, root),
     setup,
     backlog: backlogs[0],
     commitMessage: wantsConventionalCommits(top) ? CONVENTIONAL_TEMPLATE : undefined,
@@ -138,10 +97,6 @@ export function detect(root: string, within = ""): Found {
 /** "a/b" gives "a/b" and "a". */
 function foldersAround(path: string): string[] {
   return path === "" || path === "." ? [] : [path, ...foldersAround(posix.dirname(path))];
-}
-
-function folderAt(path: string): Folder {
-  return { names: readdirSync(path), text: (name) => decode(bytesIn(path, name) ?? Buffer.alloc(0)).text };
 }
 
 function commandsOf(folder: Folder, path: string): NonNullable<Commands> {

@@ -32,6 +32,19 @@ test("in a subfolder, the nearest backlog is taken, and the nearest tests when t
 });
 
 test.each([
+  ["npm test --workspaces --if-present", {}],
+  ["npm test --workspaces --if-present", { "yarn.lock": "" }],
+  ["yarn workspaces foreach -A run test", { "yarn.lock": "", ".yarnrc.yml": "" }],
+  ["pnpm -r test", { "package.json": "{}", "pnpm-workspace.yaml": "" }],
+  ["make test", { Makefile: "test:\n" }],
+  [undefined, { "packages/a/package.json": "{}", "node_modules/b/package.json": TESTED }],
+  [undefined, { "package.json": "{}" }],
+])("a workspace whose root has no test script gets %s, with %j", (command, files) => {
+  const workspace = { "package.json": '{ "workspaces": ["packages/*"] }', "packages/a/package.json": TESTED };
+  expect(found({ ...workspace, ...files }).test).toBe(command);
+});
+
+test.each([
   [
     "-e '.[dev,test]' pytest",
     {

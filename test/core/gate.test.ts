@@ -88,6 +88,8 @@ test("the files behind a command are its scripts, and not the data that it is gi
 test.each([
   ["pnpm -r test", {}],
   ["pnpm --filter web test", {}],
+  ["npm test --workspaces --if-present", {}],
+  ["yarn workspaces foreach -A run test", {}],
   ["npm test --workspaces", {}],
   ["npm run ci", { ci: "turbo run lint test" }],
 ])("%s is changed by a workspace package's test script, and not by its others", (command, root) => {
