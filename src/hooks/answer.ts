@@ -6,7 +6,14 @@ export async function answerEvent(event: HookEvent, signal: AbortSignal): Promis
   switch (event.name) {
     case "SessionStart": {
       const { startText } = await import("./start.ts");
-      return inform(event, await startText(event, signal));
+      const { InputError } = await import("../input/input-error.ts");
+      try {
+        return inform(event, await startText(event, signal));
+      } catch (error) {
+        if (!(error instanceof InputError)) throw error;
+        // Claude Code does not show the stderr of a hook that exits 0, and the user would count on the keeps.
+        return { systemMessage: `Lineage gave this session no pick-up. ${error.message}` };
+      }
     }
     case "UserPromptSubmit":
       // What the user changed between turns is not the agent's to hand off.

@@ -16,6 +16,8 @@ export interface HookEvent {
 export type HookAnswer =
   | { hookSpecificOutput: { hookEventName: string; additionalContext: string } }
   | { decision: "block"; reason: string }
+  /** Shown to the user. */
+  | { systemMessage: string }
   | null;
 
 /** Read by hand, since loading a schema library would take as long as the rest of an idle hook. */

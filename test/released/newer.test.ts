@@ -72,6 +72,12 @@ test.each(RECORDS)(
         `format version 99, and this Lineage reads up to ${FORMATS[format]}.\n  Upgrade`,
       );
     }
+    if (format === "entry") {
+      const hook = await project.start(["hook", "claude"], hookEvent(project, "SessionStart")).done;
+      expect(JSON.parse(hook.stdout).systemMessage).toContain(
+        `${basename(file)}: This has format version 99`,
+      );
+    }
     expect(readFileSync(file, "utf8")).toBe(text);
     expect(visible()).toEqual(before);
     expect(project.turns()).toEqual([]);
