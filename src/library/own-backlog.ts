@@ -106,7 +106,7 @@ function tasksFrom(given: unknown): ListedTask[] {
       });
     taken.add(caseless(task.id));
   }
-  refuseCycle(tasks, new Set(tasks.map(({ id }) => id)));
+  refuseCycle(tasks, new Set(tasks.map((task) => task.id)));
   return tasks;
 }
 

@@ -26,7 +26,7 @@ export function commandLine() {
         [short, long]
           .filter(Boolean)
           .flatMap((flag) => [`${flag}${required || optional ? " VALUE" : ""}`, ...(optional ? [flag] : [])])
-          .map((use) => (mandatory ? use : `[${use}]`)),
+          .flatMap((use) => (mandatory ? [use] : [use, `[${use}]`])),
       ),
     ].map((fact) => `command ${command.name()} ${fact}`),
   );
@@ -42,9 +42,11 @@ export function fieldsOf(value, path) {
 
 /** Without the lines that a longer one implies. */
 export function tersely(lines) {
+  const all = new Set(lines);
   const isImplied = (line) =>
-    line.startsWith("json ") &&
-    lines.some((other) => /^[.:[]/.test(other.slice(line.length)) && other.startsWith(line));
+    line.startsWith("json ")
+      ? lines.some((other) => /^[.:[]/.test(other.slice(line.length)) && other.startsWith(line))
+      : all.has(`${line}?`) || (/^command \S+ -/.test(line) && all.has(line.replace(/ (-.*)/, " [$1]")));
   return lines.filter((line) => !isImplied(line));
 }
 
@@ -56,7 +58,7 @@ function acceptedBy(schema, path) {
     ...(schema.enum ?? []).map((choice) => `${path} = ${choice}`),
     ...Object.entries(properties).flatMap(([key, inner]) => {
       const field = `${path}${type ? `(${type})` : ""}.${key}`;
-      return [required.includes(key) ? field : `${field}?`, ...acceptedBy(inner, field)];
+      return [field, ...(required.includes(key) ? [] : [`${field}?`]), ...acceptedBy(inner, field)];
     }),
     ...(items ? acceptedBy(items, `${path}[]`) : []),
     ...(additionalProperties ? acceptedBy(additionalProperties, `${path}.*`) : []),
