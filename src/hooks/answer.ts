@@ -10,7 +10,7 @@ export async function answerEvent(event: HookEvent, signal: AbortSignal): Promis
       try {
         return inform(event, await startText(event, signal));
       } catch (error) {
-        if (!(error instanceof InputError)) throw error;
+        if (!(error instanceof InputError && error.complaints.some(({ file }) => file))) throw error;
         // Claude Code does not show the stderr of a hook that exits 0, and the user would count on the keeps.
         return { systemMessage: `Lineage gave this session no pick-up. ${error.message}` };
       }
