@@ -3,23 +3,31 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { packageFile } from "../input/package-file.ts";
 import { findProgram } from "../process/environment.ts";
+import type { HookedAgent } from "./hooks.ts";
 
 export interface Invocation {
-  /** For a hook, which should not wait for npx. */
-  hook: string;
+  /** For each agent's hooks, which should not wait for npx, and may start in any folder of the project. */
+  hook: Record<HookedAgent, string>;
   /** For an agent to type. */
   typed: string;
   /** Whether it would work on a colleague's machine too. */
   portable: boolean;
 }
 
+const LOCAL_COPY = "node_modules/.bin/lineage";
+
 export function invocationIn(root: string): Invocation {
-  if (existsSync(join(root, "node_modules/.bin/lineage")))
-    return { hook: '"$CLAUDE_PROJECT_DIR"/node_modules/.bin/lineage', typed: "npx lineage", portable: true };
+  if (existsSync(join(root, LOCAL_COPY))) {
+    // Codex has no variable for the project's root.
+    const hook = {
+      claude: `"$CLAUDE_PROJECT_DIR"/${LOCAL_COPY}`,
+      codex: `"$(git rev-parse --show-toplevel)"/${LOCAL_COPY}`,
+    };
+    return { hook, typed: "npx lineage", portable: true };
+  }
   // npx puts its own copy on PATH, for this one command.
   const found = findProgram("lineage", root);
-  if (found && !found.includes("node_modules")) return { hook: "lineage", typed: "lineage", portable: true };
-  const main = packageFile("dist/cli/main.js");
-  const command = `node '${main.replaceAll("'", "'\\''")}'`;
-  return { hook: command, typed: command, portable: false };
+  const portable = Boolean(found && !found.includes("node_modules"));
+  const typed = portable ? "lineage" : `node '${packageFile("dist/cli/main.js").replaceAll("'", "'\\''")}'`;
+  return { hook: { claude: typed, codex: typed }, typed, portable };
 }

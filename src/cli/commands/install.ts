@@ -60,7 +60,7 @@ async function addition(part: Part, root: string): Promise<Change> {
     warn(
       "Codex skips hooks until you trust them. Start it here, trust the project, and review them with /hooks.",
     );
-  return (_, text) => withHooks(text, hook, part);
+  return (_, text) => withHooks(text, hook[part], part);
 }
 
 /** A file that is left with nothing is removed. Returns whether anything changed. */
