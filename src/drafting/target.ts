@@ -17,10 +17,10 @@ const EMPTY: Record<string, string> = { ".json": "[]\n", ".yaml": "tasks:\n", ".
 export function targetOf(checkout: Checkout, given: string | undefined, spec: string | null): string {
   const { root } = checkout.repository;
   if (given !== undefined) return relative(root, resolve(given)).replaceAll("\\", "/");
-  if (checkout.backlog?.close) {
+  if (checkout.backlog?.doneBy === "entry") {
     throw new InputError({
       cause: `The backlog is ${checkout.backlog.name}, which another program keeps, so tasks cannot be added to it here.`,
-      fix: "Draft them into a file with --backlog TODO.md, or only show them with --dry-run.",
+      fix: "Draft them into a file with --backlog TODO.md, or only show them with --print.",
     });
   }
   const found = checkout.config.backlog ?? findBacklog(root);

@@ -27,7 +27,8 @@ export function draft(given: string, flags: Flags): Promise<ExitCode> {
     const { root } = checkout.repository;
     const goal = goalOf(given, root);
     const onlyShown = flags.print || flags.dryRun;
-    const file = onlyShown && checkout.backlog?.close ? null : targetOf(checkout, flags.backlog, goal.spec);
+    const file =
+      onlyShown && checkout.backlog?.doneBy === "entry" ? null : targetOf(checkout, flags.backlog, goal.spec);
     const known = file === null ? await listedTasks(checkout) : tryTarget(root, file);
     const { prompt, propose } = await drafter(checkout, goal, known, flags);
     if (flags.dryRun) {
