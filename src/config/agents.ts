@@ -1,8 +1,9 @@
 import type { AgentSettings } from "../agents/settings.ts";
 import { suggest } from "../core/nearest.ts";
 import type { Wrap } from "../process/wrap.ts";
+import { BUILT_IN_AGENTS } from "./agent-schema.ts";
 import type { Given } from "./given.ts";
-import { BUILT_IN_AGENTS, type RawConfig } from "./schema.ts";
+import type { RawConfig } from "./schema.ts";
 
 /** The built-in agents, those under `agents`, and a program's own. The later replace the earlier by name. */
 export function agentsOf(

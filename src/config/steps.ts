@@ -16,13 +16,14 @@ import {
 import { lineFaults } from "../core/line-faults.ts";
 import { DEFAULT_MAX_AGE } from "../core/memory/choose.ts";
 import { suggest } from "../core/nearest.ts";
-import { safeName } from "../core/task.ts";
+import { caseless, safeName } from "../core/task.ts";
 import { type Complaint, InputError, messageOf } from "../input/input-error.ts";
 import { readText } from "../input/text-file.ts";
 import { PROMPT_VARIABLES, templateComplaints } from "../prompts/templates.ts";
 import { noSuchAgent } from "./agents.ts";
-import { type RawConfig, type RawStep, STEP_KEYS } from "./schema.ts";
+import type { RawConfig } from "./schema.ts";
 import type { Path, YamlSource } from "./source.ts";
+import { type RawStep, STEP_KEYS } from "./step-schema.ts";
 
 export const DEFAULT_STEPS: Record<string, RawStep> = {
   build: {},
@@ -196,7 +197,7 @@ function approachesOf(reading: StepReading): Approach[] {
       `A race needs from 2 to ${MAX_APPROACHES} approaches, and this has ${approaches.length}.`,
       "List them under `approaches`, a sentence each.",
     );
-  } else if (new Set(approaches.map(({ name }) => safeName(name).toLowerCase())).size < approaches.length) {
+  } else if (new Set(approaches.map(({ name }) => caseless(safeName(name)))).size < approaches.length) {
     reading.complain(["approaches"], "Two approaches have the same name.", "Rename one.");
   }
   return approaches;

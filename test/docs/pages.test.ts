@@ -5,7 +5,8 @@ import { commandsPage } from "../../scripts/references/commands.mjs";
 import { settingsPage } from "../../scripts/references/settings.mjs";
 import { buildProgram } from "../../src/cli/program.ts";
 import { parseConfig } from "../../src/config/config.ts";
-import { configJsonSchema, STEP_KEYS } from "../../src/config/schema.ts";
+import { configJsonSchema } from "../../src/config/schema.ts";
+import { STEP_KEYS } from "../../src/config/step-schema.ts";
 import { PACKAGE } from "../support/project.ts";
 import { blocksIn, callsIn, examplesIn, PAGES, read } from "./support.ts";
 
