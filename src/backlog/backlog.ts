@@ -94,7 +94,7 @@ export function withTasks(
     ({ id, title }, index) => tasks[index]?.id === id && tasks[index].title === title,
   );
   const added = tasks.slice(before.tasks.length);
-  if (kept && faults.length === 0 && added.length === addition.proposals.length)
+  if (kept && faults.length === 0 && added.length === addition.newTasks.length)
     return { bytes: after, added };
   throw new InputError({
     file,

@@ -65,13 +65,13 @@ export interface NewTask {
   title: string;
   description: string;
   steps: string[];
-  /** The earlier proposals that it builds on, by index. */
+  /** The earlier new tasks that it builds on, by index. */
   after: number[];
 }
 
 export interface Addition {
   goal: string;
-  proposals: readonly NewTask[];
+  newTasks: readonly NewTask[];
   /** An ISO time, for a format that dates its tasks. */
   at: string;
 }

@@ -37,7 +37,7 @@ function bytesOf(root: string, file: string): Buffer {
 export function tryTarget(root: string, file: string): ListedTask[] {
   const bytes = bytesOf(root, file);
   const trial = { title: "A trial of this file", description: "", steps: [], after: [] };
-  withTasks(bytes, file, { goal: "Trial", proposals: [trial], at: new Date().toISOString() });
+  withTasks(bytes, file, { goal: "Trial", newTasks: [trial], at: new Date().toISOString() });
   return tasksIfReadable(bytes);
 }
 

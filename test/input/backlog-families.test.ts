@@ -383,12 +383,12 @@ describe("limits", () => {
 });
 
 describe("added tasks", () => {
-  const proposals = [
+  const newTasks = [
     { title: "New: one", description: "Why", steps: ["It works"], after: [] },
     { title: "Two", description: "", steps: ["It lasts"], after: [0] },
   ];
   const add = (text) =>
-    withTasks(Buffer.from(text), "backlog", { goal: "Goal", proposals, at: "2025-01-01T00:00:00Z" });
+    withTasks(Buffer.from(text), "backlog", { goal: "Goal", newTasks, at: "2025-01-01T00:00:00Z" });
 
   test.each([
     ["", "new-one"],

@@ -65,7 +65,7 @@ function inBrackets(text: string, list: List | Table, added: object): Splice {
   return insertion(list.start + 1, list.end - list.start > 2 ? lines : lines + lineEndOf(text) + outer);
 }
 
-function rowsOf({ records, items, style }: Place, { proposals }: Addition): { ids: string[]; rows: Row[] } {
+function rowsOf({ records, items, style }: Place, { newTasks }: Addition): { ids: string[]; rows: Row[] } {
   const models = records.toReversed();
   const model = (names: readonly string[], accept?: (field: Field) => boolean): Field | undefined =>
     models.flatMap(({ value }) => fieldOf(value, names, accept) ?? [])[0];
@@ -77,18 +77,18 @@ function rowsOf({ records, items, style }: Place, { proposals }: Addition): { id
     .map(({ mark }) => mark.word)
     .find((word) => /^(?:open|to.?do|pending|not.?started|failing)$/i.test(word));
 
-  const numbered = nextIds(items, proposals.length);
-  const ids = proposals.map(({ title }, index) => numbered[index] ?? idFromTitle(title));
+  const numbered = nextIds(items, newTasks.length);
+  const ids = newTasks.map(({ title }, index) => numbered[index] ?? idFromTitle(title));
   const isNumber = idField?.value.kind === "scalar" && idField.value.quote === "";
   const hasIds = items.at(-1)?.id !== undefined;
   const nameOf = (index: number): unknown => {
     const id = ids[index] ?? "";
-    return hasIds ? (isNumber && /^[1-9]\d*$/.test(id) ? Number(id) : id) : proposals[index]?.title;
+    return hasIds ? (isNumber && /^[1-9]\d*$/.test(id) ? Number(id) : id) : newTasks[index]?.title;
   };
   const lowest = items.reduce((most, item) => Math.max(most, item.priority ?? 0), 0);
   const isRanked = new Set(items.map((item) => item.priority)).size === items.length;
 
-  const rows = proposals.map(({ title, description, steps, after }, index) => {
+  const rows = newTasks.map(({ title, description, steps, after }, index) => {
     const isText = stepsField?.value.kind === "scalar";
     const fields: [string | undefined, unknown][] = [
       [idField?.key, nameOf(index)],

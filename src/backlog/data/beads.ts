@@ -71,10 +71,10 @@ export function link(records: ReadonlyMap<Item, Value>, deleted: ReadonlySet<str
   }
 }
 
-export function appendIssues(text: string, items: readonly Item[], { proposals, at }: Addition): Splice {
+export function appendIssues(text: string, items: readonly Item[], { newTasks, at }: Addition): Splice {
   const prefix = items.at(-1)?.id?.replace(/-[^-]*$/, "") ?? "bd";
-  const ids = proposals.map(({ title }) => `${prefix}-${shortHash(title + at)}`);
-  const issues = proposals.map(({ title, description, steps, after }, index) => ({
+  const ids = newTasks.map(({ title }) => `${prefix}-${shortHash(title + at)}`);
+  const issues = newTasks.map(({ title, description, steps, after }, index) => ({
     id: ids[index],
     title,
     description,

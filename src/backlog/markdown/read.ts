@@ -31,7 +31,7 @@ interface Style {
 }
 
 /** Where the file has headings they get their own, or they would be listed under "Done" or "Notes". */
-function newLines({ goal, proposals }: Addition, { text, outline, dialect, items, last }: Style): string[] {
+function newLines({ goal, newTasks }: Addition, { text, outline, dialect, items, last }: Style): string[] {
   const endsWithTask = last !== undefined && text.slice(last.end).trim() === "";
   const levels = outline.sections
     .filter(({ level }, index) => index > 0 || level > 1)
@@ -42,12 +42,12 @@ function newLines({ goal, proposals }: Addition, { text, outline, dialect, items
       ? []
       : [""];
 
-  const ids = items.at(-1)?.id === undefined ? [] : nextIds(items, proposals.length);
+  const ids = items.at(-1)?.id === undefined ? [] : nextIds(items, newTasks.length);
   const bullet = last?.box.bullet.replace(/^[\s>]+/, "") || "- ";
   const nested = `${" ".repeat(bullet.length)}${/^\d/.test(bullet) ? "- " : bullet}`;
-  const tasks = proposals.flatMap(({ title, description, steps, after }, index) => {
+  const tasks = newTasks.flatMap(({ title, description, steps, after }, index) => {
     const id = ids[index];
-    const needs = after.map((each) => ids[each] ?? `"${proposals[each]?.title}"`).join(", ");
+    const needs = after.map((each) => ids[each] ?? `"${newTasks[each]?.title}"`).join(", ");
     return [
       `${bullet.replace(/\d+/, (number) => String(Number(number) + index + 1))}[ ] ${id ? dialect.label(id, title) : title}`,
       ...[description, ...steps, needs && `Depends on: ${needs}`]

@@ -2,7 +2,7 @@ import type { NewTask } from "../../backlog/format.ts";
 import { CONFIG_FILE } from "../../config/schema.ts";
 import { count, listed, sentence } from "../../core/text.ts";
 import { usageText } from "../../core/usage-text.ts";
-import { drafter, goalOf } from "../../drafting/propose.ts";
+import { drafter, goalOf } from "../../drafting/drafter.ts";
 import { addTasks, adoptTarget, targetOf, tryTarget } from "../../drafting/target.ts";
 import { type Checkout, requireConfig } from "../../handoff/checkout.ts";
 import { listedTasks } from "../../runner/workspace.ts";
@@ -45,19 +45,18 @@ export function draft(given: string, flags: Flags): Promise<ExitCode> {
       return EXIT.failed;
     }
 
-    const { plan, proposals, repeated } = proposed;
+    const { plan, newTasks, repeated } = proposed;
     const show = flags.json ? tell : print;
-    show(["", wrapped(plan, ""), "", ...proposals.map(proposalText)].join("\n"));
+    show(["", wrapped(plan, ""), "", ...newTasks.map(newTaskText)].join("\n"));
     if (repeated.length > 0) warn(`Left out, as the backlog has them already: ${listed(repeated)}.`);
-    const adds =
-      file !== null && proposals.length > 0 && !onlyShown && (await agreed(proposals, file, flags));
+    const adds = file !== null && newTasks.length > 0 && !onlyShown && (await agreed(newTasks, file, flags));
     const added = adds
-      ? addTasks(root, file, { goal: goal.title, proposals, at: new Date().toISOString() })
+      ? addTasks(root, file, { goal: goal.title, newTasks, at: new Date().toISOString() })
       : [];
     const adopted = adds && adoptTarget(checkout, file);
 
     if (flags.json) {
-      const tasks = proposals.map(({ after, ...task }, index) => ({
+      const tasks = newTasks.map(({ after, ...task }, index) => ({
         id: added[index]?.id ?? null,
         ...task,
         after: after.map((place) => place + 1),
@@ -86,7 +85,7 @@ async function howToRun({ repository, config }: Checkout): Promise<string> {
   return `${first}\nOnce there are tests, set \`test\` in ${CONFIG_FILE}, so that the other tasks are proved.`;
 }
 
-function proposalText({ title, description, steps, after }: NewTask, index: number): string {
+function newTaskText({ title, description, steps, after }: NewTask, index: number): string {
   const order = after.length > 0 && `After ${after.map((place) => place + 1).join(", ")}.`;
   const details = [description, ...steps.map((step) => `- ${step}`), order];
   return [
@@ -96,8 +95,8 @@ function proposalText({ title, description, steps, after }: NewTask, index: numb
   ].join("\n");
 }
 
-async function agreed(proposals: readonly NewTask[], file: string, { yes, json }: Flags): Promise<boolean> {
+async function agreed(newTasks: readonly NewTask[], file: string, { yes, json }: Flags): Promise<boolean> {
   if (yes || json || !isInteractive()) return true;
   const { confirm } = await import("@clack/prompts");
-  return (await confirm({ message: `Add ${count(proposals.length, "task")} to ${file}?` })) === true;
+  return (await confirm({ message: `Add ${count(newTasks.length, "task")} to ${file}?` })) === true;
 }

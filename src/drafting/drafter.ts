@@ -13,7 +13,7 @@ import { agentsOnPath } from "../init/detect.ts";
 import { InputError } from "../input/input-error.ts";
 import { readText } from "../input/text-file.ts";
 import { filesInCheckout } from "../repo/log/drift.ts";
-import { proposalsIn } from "./proposals.ts";
+import { newTasksIn } from "./new-tasks.ts";
 
 export interface Goal {
   title: string;
@@ -23,7 +23,7 @@ export interface Goal {
 }
 
 export type Proposed = { usage: Usage } & (
-  | { plan: string; proposals: NewTask[]; repeated: string[] }
+  | { plan: string; newTasks: NewTask[]; repeated: string[] }
   | { problem: string }
 );
 
@@ -94,17 +94,17 @@ async function propose(
   if ("problem" in answer) return { usage, problem: answer.problem };
 
   const { report } = answer;
-  const { proposals, repeated } = proposalsIn(
+  const { newTasks, repeated } = newTasksIn(
     report,
     listed.map(({ title }) => title),
   );
-  if (report.outcome === "blocked" || report.outcome === "failed" || proposals.length + repeated.length === 0)
+  if (report.outcome === "blocked" || report.outcome === "failed" || newTasks.length + repeated.length === 0)
     return { usage, problem: report.why_stopped ?? report.state };
   const source = goal.spec !== null && files.includes(goal.spec) ? ` See ${goal.spec}.` : "";
   return {
     usage,
     plan: report.state,
-    proposals: proposals.map((each) => ({ ...each, description: (each.description + source).trim() })),
+    newTasks: newTasks.map((each) => ({ ...each, description: (each.description + source).trim() })),
     repeated,
   };
 }

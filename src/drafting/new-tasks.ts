@@ -9,31 +9,31 @@ const AFTER = /^\s*(?:[-*]\s+)?(?:after|depends on):(?=[\d\s,#.]*(?:(?:and|tasks
 const LABEL = /^\s*acceptance(?: steps| criteria)?:\s*$/i;
 
 /** One whose title is among `listed`, or was proposed before, is `repeated`. */
-export function proposalsIn(
+export function newTasksIn(
   report: Report,
   listed: readonly string[],
-): { proposals: NewTask[]; repeated: string[] } {
+): { newTasks: NewTask[]; repeated: string[] } {
   const known = new Set(listed.map(idFromTitle));
   const places = new Map<number, number>();
-  const proposals: NewTask[] = [];
+  const newTasks: NewTask[] = [];
   const repeated: string[] = [];
   for (const [index, text] of (report.next ?? []).entries()) {
-    const proposal = proposalOf(text);
-    if (!proposal.title) continue;
-    if (known.has(idFromTitle(proposal.title))) {
-      repeated.push(proposal.title);
+    const task = newTaskOf(text);
+    if (!task.title) continue;
+    if (known.has(idFromTitle(task.title))) {
+      repeated.push(task.title);
       continue;
     }
-    known.add(idFromTitle(proposal.title));
+    known.add(idFromTitle(task.title));
     // Only earlier tasks have a place yet, so no answer can make a cycle.
-    proposals.push({ ...proposal, after: proposal.after.flatMap((number) => places.get(number) ?? []) });
-    places.set(index + 1, proposals.length - 1);
+    newTasks.push({ ...task, after: task.after.flatMap((number) => places.get(number) ?? []) });
+    places.set(index + 1, newTasks.length - 1);
   }
-  return { proposals, repeated };
+  return { newTasks, repeated };
 }
 
 /** Every part comes out on one line and without a box, so that none can be read as another task or as done. */
-function proposalOf(text: string): NewTask {
+function newTaskOf(text: string): NewTask {
   const [first = "", ...lines] = text.trim().split(/\r\n?|\n/);
   const plain = (line: string): string =>
     oneLine(line.replace(BULLET, "")).replace(/^(?:\[[^\]]?\]\s*)+/, "");
