@@ -1,6 +1,7 @@
 /** One read-only session turns a goal into tasks. */
+
 import { existsSync } from "node:fs";
-import { basename, relative, resolve } from "node:path";
+import { basename } from "node:path";
 import type { NewTask } from "../backlog/format.ts";
 import { isAgentStep } from "../core/line.ts";
 import type { ListedTask } from "../core/status.ts";
@@ -11,6 +12,7 @@ import type { Checkout } from "../handoff/checkout.ts";
 import { type ColdAgent, coldAgent } from "../handoff/cold-agent.ts";
 import { agentsOnPath } from "../init/detect.ts";
 import { InputError } from "../input/input-error.ts";
+import { fromRoot } from "../input/paths.ts";
 import { readText } from "../input/text-file.ts";
 import { filesInCheckout } from "../repo/log/drift.ts";
 import { newTasksIn } from "./new-tasks.ts";
@@ -48,7 +50,7 @@ export function goalOf(given: string, root: string): Goal {
   }
   if (!isPath) return { title: taskFromText(text).title, text, spec: null };
   const title = /^# +(.+)/m.exec(text)?.[1] ?? basename(given);
-  return { title: oneLine(title, 100), text, spec: relative(root, resolve(given)).replaceAll("\\", "/") };
+  return { title: oneLine(title, 100), text, spec: fromRoot(root, given) };
 }
 
 /** Spends nothing until `propose` is called. Throws an InputError when the agent cannot be used. */

@@ -1,5 +1,6 @@
 /** The file that drafted tasks go to, which need not exist yet. */
-import { extname, join, relative, resolve } from "node:path";
+
+import { extname, join } from "node:path";
 import { stringify } from "yaml";
 import { tasksIfReadable, withTasks } from "../backlog/backlog.ts";
 import { type Addition, linesAtEnd } from "../backlog/format.ts";
@@ -8,6 +9,7 @@ import type { ListedTask } from "../core/status.ts";
 import type { Checkout } from "../handoff/checkout.ts";
 import { findBacklog } from "../init/find-backlog.ts";
 import { InputError } from "../input/input-error.ts";
+import { fromRoot } from "../input/paths.ts";
 import { decode, readBytes, replaceFile } from "../input/text-file.ts";
 
 /** What an empty file starts as. Only here does a name decide a format, since there is no content to go by. */
@@ -16,7 +18,7 @@ const EMPTY: Record<string, string> = { ".json": "[]\n", ".yaml": "tasks:\n", ".
 /** A path from the repository's root. `spec` is never chosen unasked, though it may hold a checklist. */
 export function targetOf(checkout: Checkout, given: string | undefined, spec: string | null): string {
   const { root } = checkout.repository;
-  if (given !== undefined) return relative(root, resolve(given)).replaceAll("\\", "/");
+  if (given !== undefined) return fromRoot(root, given);
   if (checkout.backlog?.doneBy === "entry") {
     throw new InputError({
       cause: `The backlog is ${checkout.backlog.name}, which another program keeps, so tasks cannot be added to it here.`,

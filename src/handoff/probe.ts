@@ -1,11 +1,12 @@
 /** The probe: a cold session reads the handoff and says what it would do, and a second one marks that. */
-import { relative, resolve } from "node:path";
+
 import { answerText, type Mark, marksGiven, type Question, questionsOf } from "../core/handoff/probe.ts";
 import { LINEAGE_FOLDER } from "../core/log/entry.ts";
 import type { Report } from "../core/report.ts";
 import { type Task, taskFromText } from "../core/task.ts";
 import { sumUsage, type Usage } from "../core/usage.ts";
 import { InputError } from "../input/input-error.ts";
+import { fromRoot } from "../input/paths.ts";
 import { taskVariable } from "../prompts/compose.ts";
 import { filesInCheckout } from "../repo/log/drift.ts";
 import { type Checkout, requireConfig } from "./checkout.ts";
@@ -62,11 +63,7 @@ export async function probeHandoff(
   const questions = questionsOf({ keeps: pickup.keep, waits: pickup.waiting_on }, { expect, forbid });
 
   // The reader's copy has no notes, so that it learns from the prompt alone and a control learns nothing.
-  const notes = [
-    checkout.config.notes,
-    pickup.notes,
-    file && relative(checkout.repository.root, resolve(file)).replaceAll("\\", "/"),
-  ];
+  const notes = [checkout.config.notes, pickup.notes, file && fromRoot(checkout.repository.root, file)];
   const files = (await filesInCheckout(checkout.repository)).filter(
     (path) => !notes.includes(path) && !path.startsWith(`${LINEAGE_FOLDER}/`),
   );

@@ -1,8 +1,9 @@
 /** The backlog that a repository has, in the places where each family keeps its file. */
-import { readdirSync } from "node:fs";
+
 import { join } from "node:path";
 import { tasksIfReadable } from "../backlog/backlog.ts";
 import { InputError } from "../input/input-error.ts";
+import { namesIn } from "../input/paths.ts";
 import { readBytes } from "../input/text-file.ts";
 
 const COMMON = ["", "docs", "tasks", "plans", "ralph", ".ralph", ".ralphy", "scripts/ralph"];
@@ -20,14 +21,6 @@ const PLACES: [folders: string[], name: RegExp][] = [
   ],
 ];
 
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder).sort();
-  } catch {
-    return [];
-  }
-}
-
 /** Null for a file that is missing or cannot be read, since looking around must not fail. */
 export function bytesIn(root: string, path: string): Buffer | null {
   try {
@@ -43,12 +36,14 @@ export function findBacklog(root: string): string | undefined {
   const expanded = (folder: string): string[] =>
     folder.endsWith("*")
       ? namesIn(join(root, folder.slice(0, -1)))
+          .sort()
           .map((name) => folder.slice(0, -1) + name)
           .reverse()
       : [folder];
   const paths = PLACES.flatMap(([folders, pattern]) =>
     folders.flatMap(expanded).flatMap((folder) =>
       namesIn(join(root, folder))
+        .sort()
         .filter((name) => pattern.test(name))
         .map((name) => (folder ? `${folder}/${name}` : name)),
     ),

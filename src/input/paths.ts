@@ -1,10 +1,15 @@
 import { readdirSync } from "node:fs";
-import { isAbsolute, relative, sep } from "node:path";
+import { isAbsolute, relative, resolve, sep } from "node:path";
 
 /** Whether `path` is this folder, or inside it. */
 export function isWithin(folder: string, path: string): boolean {
   const way = relative(folder, path);
   return way.split(sep)[0] !== ".." && !isAbsolute(way);
+}
+
+/** A path that was typed in the working folder, as git and lineage.yaml name it. */
+export function fromRoot(root: string, typed: string): string {
+  return relative(root, resolve(typed)).replaceAll("\\", "/");
 }
 
 /** What a folder holds. One that is missing or cannot be read holds nothing. */

@@ -71,3 +71,8 @@ export class Ledger {
 function familyIn(path: string): (Family & { boot: string }) | undefined {
   return parseStored("family", path, readText(path, path)?.split("\n").at(-2) ?? "");
 }
+
+/** Where a run's ledger is, among a repository's records. */
+export function ledgerFolder(records: string): string {
+  return join(records, "processes");
+}

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { Journey } from "../core/journey/state.ts";
 import { listed } from "../core/text.ts";
 import { namesIn } from "../input/paths.ts";
-import { Ledger } from "../process/ledger.ts";
+import { Ledger, ledgerFolder } from "../process/ledger.ts";
 import { Queue } from "../process/queue.ts";
 import { gitFolderOf } from "../repo/git/checkout.ts";
 import { Worktree } from "../repo/worktree/worktree.ts";
@@ -87,7 +87,7 @@ function worktreesOf(workspace: Workspace): Worktree[] {
   const site = {
     ...workspace,
     base: "",
-    ledger: new Ledger(join(workspace.repository.records, "processes")),
+    ledger: new Ledger(ledgerFolder(workspace.repository.records)),
     signal: new AbortController().signal,
     setups: new Queue(),
     landings: new Queue(),

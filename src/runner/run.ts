@@ -1,7 +1,6 @@
 /** A run: takes the lock, proves the base, and works the tasks. */
 
 import { setMaxListeners } from "node:events";
-import { join } from "node:path";
 import { createAgent } from "../agents/create.ts";
 import { pricesWith } from "../agents/prices.ts";
 import type { Given } from "../config/given.ts";
@@ -13,7 +12,7 @@ import type { ListedTask, TaskStatus } from "../core/status.ts";
 import { count } from "../core/text.ts";
 import type { Usage } from "../core/usage.ts";
 import { InputError } from "../input/input-error.ts";
-import { Ledger } from "../process/ledger.ts";
+import { Ledger, ledgerFolder } from "../process/ledger.ts";
 import { Queue } from "../process/queue.ts";
 import { recover } from "../repo/recovery.ts";
 import { baseTip, Obstacle } from "../repo/site.ts";
@@ -102,7 +101,7 @@ export async function withRun<Result>(
       watching = watchForStopNow(repository.records, options.onStopNow);
     }
     const config = { ...workspace.config, base };
-    const ledger = new Ledger(join(repository.records, "processes"));
+    const ledger = new Ledger(ledgerFolder(repository.records));
     options.killSignal?.addEventListener("abort", () => ledger.killAll());
     const agents = new Map(
       Object.entries(config.agents).map(([name, settings]) => [name, createAgent(settings, repository.root)]),

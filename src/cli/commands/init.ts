@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { join, relative, resolve } from "node:path";
+import { join, relative } from "node:path";
 import { PROFILES } from "../../agents/profiles.ts";
 import { readBacklog } from "../../backlog/backlog.ts";
 import { CONFIG_FILE } from "../../config/schema.ts";
@@ -9,6 +9,7 @@ import { type Answers, configText } from "../../init/config-text.ts";
 import { detect, type Found } from "../../init/detect.ts";
 import { envFilesOf } from "../../init/env-files.ts";
 import { InputError } from "../../input/input-error.ts";
+import { fromRoot } from "../../input/paths.ts";
 import { readBytes, replaceFile } from "../../input/text-file.ts";
 import { Repository } from "../../repo/repository.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
@@ -41,10 +42,9 @@ export async function init(flags: Flags): Promise<ExitCode> {
       cause: `There is no built-in agent "${flags.agent}".`,
       fix: suggest(flags.agent, [...PROFILES.keys()]),
     });
-  const fromRoot = (path: string): string => relative(root, resolve(path)).replaceAll("\\", "/");
-  const found = detect(root, fromRoot("."));
+  const found = detect(root, fromRoot(root, "."));
   const proposed = {
-    backlog: flags.backlog === undefined ? found.backlog : fromRoot(flags.backlog),
+    backlog: flags.backlog === undefined ? found.backlog : fromRoot(root, flags.backlog),
     test: flags.test || found.test || "none",
     setup: flags.setup === "none" ? undefined : (flags.setup ?? found.setup),
     copy: await envFilesOf(repository),

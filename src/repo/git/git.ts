@@ -127,6 +127,7 @@ export class Git {
       await this.run([...args, "--pathspec-from-file=-", "--pathspec-file-nul"], { input: paths.join("\0") });
   }
 
+  /** A commit is its own ancestor. Otherwise false, too, when this clone lacks either. */
   async isAncestor(ancestor: string, descendant: string): Promise<boolean> {
     return (
       ancestor === descendant ||

@@ -26,9 +26,7 @@ export async function isOwnPush(
   proposals: readonly Proposal[],
 ): Promise<boolean> {
   if (proposals.some(({ commit, work }) => tip === commit || tip === work.commit)) return true;
-  // This clone may lack either commit.
-  for (const { work } of proposals)
-    if ((await git.attempt(["merge-base", "--is-ancestor", tip, work.commit])).ok) return true;
+  for (const { work } of proposals) if (await git.isAncestor(tip, work.commit)) return true;
   return false;
 }
 

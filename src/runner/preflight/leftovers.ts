@@ -1,12 +1,11 @@
 /** What a killed run left going works on, and spends, until somebody stops it. */
 import { existsSync } from "node:fs";
-import { join } from "node:path";
-import { Ledger } from "../../process/ledger.ts";
+import { Ledger, ledgerFolder } from "../../process/ledger.ts";
 import { Lock } from "../journal/lock.ts";
 
 /** Returns how many programs it stopped. Their edits stay where they are, for the next run to save. */
 export async function stopLeftovers(records: string): Promise<number> {
-  const folder = join(records, "processes");
+  const folder = ledgerFolder(records);
   const ledger = existsSync(folder) ? new Ledger(folder) : undefined;
   if (!ledger || ledger.isEmpty()) return 0;
   const lock = new Lock(records);
