@@ -5,6 +5,7 @@ import type { Caller } from "../library/caller.ts";
 import { jsonOf } from "../library/json.ts";
 import { printable } from "../process/output.ts";
 import { Secrets } from "../repo/secrets/secrets.ts";
+import type { Progress } from "../runner/context.ts";
 
 type Style = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
 
@@ -14,6 +15,10 @@ const PAINTED = /\u{f0000}(bold|dim|red|green|yellow|cyan)\u{f0001}([^\u{f0000}\
 
 export function paint(style: Style, text: string, stream: NodeJS.WriteStream = process.stdout): string {
   return stream.isTTY && stream.hasColors() && text ? `${OPEN}${style}${MIDDLE}${text}${CLOSE}` : text;
+}
+
+export function tickOrCross(ok: boolean): string {
+  return ok ? paint("green", "✓") : paint("red", "✗");
 }
 
 /** An agent's words were masked when they were journalled. This catches a key in a task's own text. */
@@ -36,6 +41,12 @@ export function tell(text: string): void {
 
 export function warn(text: string): void {
   tell(`${paint("yellow", "note:", process.stderr)} ${text}`);
+}
+
+/** Progress for a command that has no live view. */
+export function tellStages(progress: Progress): void {
+  if (progress.type === "stage") tell(progress.text);
+  if (progress.type === "notice") warn(progress.text);
 }
 
 /** The person at the terminal, as the library's functions take them. */

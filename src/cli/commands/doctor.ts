@@ -1,18 +1,13 @@
-import type { Progress } from "../../runner/context.ts";
 import { diagnose } from "../../runner/preflight/doctor.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { withStops } from "../signals.ts";
-import { paint, print, printJson, tell, warn } from "../terminal.ts";
+import { print, printJson, tellStages, tickOrCross } from "../terminal.ts";
 
 export async function doctor({ json }: { json?: boolean }): Promise<ExitCode> {
-  const onProgress = (progress: Progress): void => {
-    if (progress.type === "stage") tell(progress.text);
-    if (progress.type === "notice") warn(progress.text);
-  };
   const health = await withStops(
     () => {},
     (stops) =>
-      diagnose({ directory: process.cwd(), ...stops, onProgress }).then(
+      diagnose({ directory: process.cwd(), ...stops, onProgress: tellStages }).then(
         (result) => (stops.signal.aborted ? null : result),
         (error: unknown) => (stops.signal.aborted ? null : Promise.reject(error)),
       ),
@@ -25,8 +20,9 @@ export async function doctor({ json }: { json?: boolean }): Promise<ExitCode> {
     const rows = [...Object.entries(health.checks), ...agents];
     const width = Math.max(...rows.map(([name]) => name.length));
     for (const [name, { ok, detail }] of rows) {
-      const mark = ok ? paint("green", "✓") : paint("red", "✗");
-      print(`${mark} ${name.padEnd(width)}  ${detail.replaceAll("\n", `\n${" ".repeat(width + 4)}`)}`);
+      print(
+        `${tickOrCross(ok)} ${name.padEnd(width)}  ${detail.replaceAll("\n", `\n${" ".repeat(width + 4)}`)}`,
+      );
     }
     print(`\n${health.healthy ? "Ready to run." : "Not ready to run."} No tokens were spent.`);
   }

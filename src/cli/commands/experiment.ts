@@ -18,7 +18,7 @@ import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { withStops } from "../signals.ts";
 import { paint, print, printJson, tell, warn } from "../terminal.ts";
 import { reportMarkdown, reportText } from "../views/experiment.ts";
-import { commandOf, dueText, partText, planText } from "../views/experiment-plan.ts";
+import { dueText, experimentCommand, partText, planText } from "../views/experiment-plan.ts";
 import { LiveView } from "../views/live.ts";
 import { DRY_RUN } from "../views/next-step.ts";
 import { redBaseText } from "./run.ts";
@@ -78,7 +78,9 @@ function show(shown: Experiment, flags: Flags, more: object = {}): void {
   if (flags.json) printJson({ id, started_at: startedAt, ...report, ...more });
   else print((flags.markdown ? reportMarkdown : reportText)(id, report));
   if (!report.finished)
-    tell(`\nTo carry on: ${paint("bold", commandOf({ ...asked, budget: flags.budget }), process.stderr)}`);
+    tell(
+      `\nTo carry on: ${paint("bold", experimentCommand({ ...asked, budget: flags.budget }), process.stderr)}`,
+    );
 }
 
 function list(records: string, { json }: Flags): ExitCode {

@@ -4,7 +4,7 @@ import { usageText } from "../../core/usage-text.ts";
 import { type Probe, type ProbeRequest, probeHandoff, type Reading } from "../../handoff/probe.ts";
 import { byHand } from "../by-hand.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
-import { paint, print, printJson, tell } from "../terminal.ts";
+import { paint, print, printJson, tell, tickOrCross } from "../terminal.ts";
 
 export function probe(
   task: string | undefined,
@@ -33,9 +33,9 @@ function readingText({ control, answer, marks, problem }: Reading): string {
     ...(answer ? [answerText(answer)] : []),
     ...marks.map(
       (mark) =>
-        `${mark.ok ? paint("green", "✓") : paint("red", "✗")} ${mark.text}\n  ${mark.answer ?? "unanswered"}${mark.why ? `: ${oneLine(mark.why)}` : ""}`,
+        `${tickOrCross(mark.ok)} ${mark.text}\n  ${mark.answer ?? "unanswered"}${mark.why ? `: ${oneLine(mark.why)}` : ""}`,
     ),
-    ...(problem ? [`${paint("red", "✗")} ${problem}`] : []),
+    ...(problem ? [`${tickOrCross(false)} ${problem}`] : []),
   ].join("\n");
 }
 
