@@ -41,6 +41,7 @@ export type VisitAction =
   | TurnAction
   | { kind: "sleep"; visit: number; until: string; why: string }
   | { kind: "gate"; visit: number }
+  /** For these two, `command` is only a record. What runs is the step's command in the runner's own configuration. */
   | { kind: "check"; visit: number; command: string }
   | { kind: "score"; visit: number; command: string }
   /** Commit what an unfinished visit left in its worktree. */

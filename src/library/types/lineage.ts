@@ -67,7 +67,7 @@ interface Cancellable {
 export interface Lineage {
   /** Works the backlog, and carries on after any stop. A parked task is a result, and no error. */
   run(this: void, options?: RunOptions): Promise<RunResult>;
-  /** The order and the prompts of a run. It starts, changes and spends nothing. */
+  /** The order and the prompts of a run. It changes and spends nothing, and runs only the checks that parked tasks wait on. */
   dryRun(this: void, options?: Selection): Promise<DryRunResult>;
   /** Asks the run that is going, in any process, to end after its tasks in hand, or `now`. It does not wait. */
   stop(this: void, options?: { now?: boolean }): Promise<StopResult>;

@@ -1,4 +1,4 @@
-/** A checkout's own git folder, read with no git process. */
+/** A checkout's own git folder, reached with no git process. */
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 
