@@ -3,7 +3,7 @@ import { signal } from "../process/table.ts";
 import { Repository } from "../repo/repository.ts";
 import { askToStop, askToStopNow } from "../runner/brakes.ts";
 import { lockHolder } from "../runner/journal/lock.ts";
-import { stopLeftovers } from "../runner/preflight/leftovers.ts";
+import { stopLeftovers } from "../runner/leftovers.ts";
 import type { Caller, Fields } from "./caller.ts";
 import { catchUpWithFleet, stopFleet } from "./fleet.ts";
 import type { StopResult } from "./types/results.ts";
