@@ -1,5 +1,4 @@
 /** Writing to the terminal. Results go to stdout, and progress to stderr. */
-
 import { styleText } from "node:util";
 import type { Caller } from "../library/caller.ts";
 import { jsonOf } from "../library/json.ts";

@@ -1,5 +1,4 @@
 /** The file that drafted tasks go to, which need not exist yet. */
-
 import { extname, join } from "node:path";
 import { stringify } from "yaml";
 import { tasksIfReadable, withTasks } from "../backlog/backlog.ts";

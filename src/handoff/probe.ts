@@ -1,5 +1,4 @@
 /** The probe: a cold session reads the handoff and says what it would do, and a second one marks that. */
-
 import { answerText, type Mark, marksGiven, type Question, questionsOf } from "../core/handoff/probe.ts";
 import { LINEAGE_FOLDER } from "../core/log/entry.ts";
 import type { Report } from "../core/report.ts";

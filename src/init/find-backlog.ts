@@ -1,5 +1,4 @@
 /** The backlog that a repository has, in the places where each family keeps its file. */
-
 import { join } from "node:path";
 import { tasksIfReadable } from "../backlog/backlog.ts";
 import { InputError } from "../input/input-error.ts";

@@ -1,5 +1,4 @@
 /** A run: takes the lock, proves the base, and works the tasks. */
-
 import { setMaxListeners } from "node:events";
 import { createAgent } from "../agents/create.ts";
 import { pricesWith } from "../agents/prices.ts";

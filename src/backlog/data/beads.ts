@@ -1,5 +1,4 @@
 /** What Beads adds to a list of records: typed edges, epics, and lines that are not issues. */
-
 import { shortHash } from "../../core/hash.ts";
 import { paragraphs } from "../../core/text.ts";
 import { type Addition, type Item, linesAtEnd, type Need, type Splice } from "../format.ts";
