@@ -15,5 +15,5 @@ export function subjectOf(title: string): string {
 
 /** For a commit that only adds to the work log, which a release tool must not take for a feature or a fix. */
 export function asChore(message: string): string {
-  return (message.split("\n", 1)[0] ?? "").replace(/^(?:feat|fix)(\([^)]*\))?!?:/, "chore$1:");
+  return message.replace(/^(?:feat|fix)(\([^)]*\))?!?:/, "chore$1:");
 }

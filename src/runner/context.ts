@@ -93,7 +93,12 @@ export function commitMessage(config: Config, given: Task): string {
   return render(config.commitMessage, { task: taskVariable(task) }).replaceAll("\0", "") || task.title;
 }
 
-/** The first line for a commit that holds an entry and no work, in the form of the repository's other commits. */
+/** For a commit that holds an entry and no work, in the form that the repository's hooks ask of its other commits. */
 export function entryMessage(config: Config, title: string): string {
   return asChore(commitMessage(config, { ...taskFromText(title), title, description: "" }));
+}
+
+/** Its first line, which is enough for a commit that goes through no hook. */
+export function entrySubject(config: Config, title: string): string {
+  return entryMessage(config, title).split("\n", 1)[0] ?? "";
 }

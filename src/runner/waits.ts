@@ -10,7 +10,7 @@ import { oneLine } from "../core/text.ts";
 import { runNamedChecks } from "../repo/gate/named-checks.ts";
 import { commitEntry } from "../repo/landing/entry-commit.ts";
 import { baseTip } from "../repo/site.ts";
-import { entryMessage, type Run } from "./context.ts";
+import { entrySubject, type Run } from "./context.ts";
 import { say } from "./words.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -30,7 +30,7 @@ export async function closeWaits(run: Run, ended?: Journey): Promise<void> {
     const result = await commitEntry(
       setup,
       entry,
-      entryMessage(run.config, oneLine(entry.report.state, 200)),
+      entrySubject(run.config, oneLine(entry.report.state, 200)),
     );
     run.notice(
       "path" in result

@@ -1,8 +1,10 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
+import { parseConfig } from "../../src/config/config.ts";
 import { asChore, subjectOf } from "../../src/core/commit-text.ts";
 import { detect } from "../../src/init/detect.ts";
+import { entryMessage, entrySubject } from "../../src/runner/context.ts";
 import { Sandbox } from "../support/project.ts";
 
 const TESTED = JSON.stringify({ scripts: { test: "vitest" } });
@@ -68,7 +70,7 @@ test("a subject suits commitlint, and a commit with no work is no feature", () =
   ]);
   expect(subjectOf("Word ".repeat(40)).length).toBeLessThanOrEqual(80);
   expect(["feat(web)!: park: x\n\nBody", "ABC-1 Park: x"].map(asChore)).toEqual([
-    "chore(web): park: x",
+    "chore(web): park: x\n\nBody",
     "ABC-1 Park: x",
   ]);
 });
@@ -98,4 +100,12 @@ test("init in a new monorepo finds commitlint and each package's .env, and asks 
   });
   expect((await sandbox.exits(2, "init", "--force", "--agent", "cluade")).stderr).toContain('"claude"');
   expect(await sandbox.json("init", "--force")).toMatchObject({ version: 1, setup: null, agent: "claude" });
+});
+
+test("a handoff's commit keeps the template's trailers, which a hook may ask for", () => {
+  const template = "feat: {{ task.subject }}\n\nSigned-off-by: A";
+  const config = parseConfig(`test: none\ncommit_message: ${JSON.stringify(template)}`, "/nowhere");
+
+  expect(entryMessage(config, "Hand off: Login")).toBe("chore: hand off: Login\n\nSigned-off-by: A");
+  expect(entrySubject(config, "Park: Login")).toBe("chore: park: Login");
 });

@@ -17,7 +17,7 @@ import { GitError } from "../../repo/git/git.ts";
 import { commitEntry } from "../../repo/landing/entry-commit.ts";
 import { land, updateCheckout } from "../../repo/landing/landing.ts";
 import { baseTip, branchIn, Obstacle } from "../../repo/site.ts";
-import { commitMessage, entryMessage, outputFile, type Run } from "../context.ts";
+import { commitMessage, entrySubject, outputFile, type Run } from "../context.ts";
 import { notesWithBlobs } from "./notes.ts";
 import { offer } from "./proposal.ts";
 import { deleteBranches, releaseApproaches, worktreeOf } from "./task-worktree.ts";
@@ -139,7 +139,7 @@ export async function parkTask(
   if (before) return { type: "parked", entry: before.path };
 
   const entry = await entryFor(run, journey, { kind: "parked", reason: action.reason }, journey.work);
-  const subject = entryMessage(run.config, `Park: ${oneLine(await run.secrets.mask(task.title), 200)}`);
+  const subject = entrySubject(run.config, `Park: ${oneLine(await run.secrets.mask(task.title), 200)}`);
   const message = await run.secrets.mask(`${subject}\n\nLineage-Parked: ${task.id}`);
   let why: string;
   try {
