@@ -1,7 +1,8 @@
 /** What `clean` removes of experiments. Every report stays, and an unfinished experiment can still be carried on. */
-import { existsSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../input/input-error.ts";
+import { namesIn } from "../input/paths.ts";
 import type { Repository } from "../repo/repository.ts";
 import { worktreesFolder } from "../repo/worktree/worktrees.ts";
 import { type Cleaning, type CleanOptions, isIdle, sizeOf } from "../runner/clean.ts";
@@ -61,7 +62,7 @@ async function leftoversOf(repository: Repository): Promise<Map<string, Removed>
     if (/^\d+$/.test(id)) found.set(id, [...(found.get(id) ?? []), item]);
   };
   const folder = worktreesFolder(repository);
-  for (const name of existsSync(folder) ? readdirSync(folder) : []) {
+  for (const name of namesIn(folder)) {
     const path = join(folder, name);
     if (name.startsWith(FOLDER_PREFIX))
       add(name.slice(FOLDER_PREFIX.length), { kind: "worktree", path, bytes: sizeOf(path) });

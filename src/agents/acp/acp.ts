@@ -66,8 +66,8 @@ export function acpAgent(settings: AcpSettings, root: string): Agent {
           kind: "session-lost",
           why: "the agent cannot take a session to another directory",
         });
-      const { acpTurn: takeTurn } = await import("./turn.ts");
-      return takeTurn(target, { ...request, prompt: asText(request.prompt) });
+      const { acpTurn } = await import("./turn.ts");
+      return acpTurn(target, { ...request, prompt: asText(request.prompt) });
     },
   };
 }

@@ -27,7 +27,7 @@ const DEAREST_RESUMES = 10;
 
 export function auditOf(transcripts: readonly Transcript[], { priceOf, dayOf, since = 0 }: Terms): Audit {
   const repeats = repeatsIn(transcripts);
-  const books = new Sums(dayOf);
+  const sums = new Sums(dayOf);
   for (const transcript of transcripts.filter(isRecognised)) {
     const opening = transcript.threads.find(({ subagent }) => !subagent)?.requests[0];
     for (const thread of transcript.threads) {
@@ -35,13 +35,13 @@ export function auditOf(transcripts: readonly Transcript[], { priceOf, dayOf, si
       const charges = chargesOf(thread, transcript.agent, priceOf).filter(
         ({ request }) => request.at >= since && !repeats.has(request),
       );
-      books.add(transcript, thread, charges, baseTokensOf(opening));
+      sums.add(transcript, thread, charges, baseTokensOf(opening));
     }
   }
   const skipped = (cause: keyof Skipped): number =>
     transcripts.reduce((sum, transcript) => sum + transcript.skipped[cause], 0);
   return {
-    ...books.close(),
+    ...sums.close(),
     transcripts: transcripts.length,
     skipped: { corrupt: skipped("corrupt"), unknown: skipped("unknown"), oversized: skipped("oversized") },
   };
