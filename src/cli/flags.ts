@@ -18,7 +18,10 @@ export function positiveWhole(value: string): number {
 export function workerTimeout(value: string): number {
   const [, amount = 0, unit] = /^(\d+)([sm]?)$/.exec(value) ?? [];
   const seconds = Number(amount) * (unit === "m" ? 60 : 1);
-  if (seconds < 3) throw new InvalidArgumentError("It must be 3 seconds or more, such as 45s or 2m.");
+  if (seconds < 3)
+    throw new InvalidArgumentError(
+      "It must be whole seconds or minutes, such as 45s or 2m, and at least 3s.",
+    );
   return seconds;
 }
 

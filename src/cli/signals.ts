@@ -6,6 +6,8 @@ const ECHO_MS = 50;
 /** What the work gets to tidy up after the second signal. The next run recovers whatever it did not reach. */
 const LAST_MS = 500;
 
+export const STOPPING = "Stopping, and keeping the work so far. Press Ctrl-C again to stop at once.";
+
 export interface Stops {
   /** The first signal: stop politely. */
   signal: AbortSignal;

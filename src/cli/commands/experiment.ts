@@ -15,7 +15,7 @@ import type { Progress } from "../../runner/context.ts";
 import { readHistory } from "../../runner/journal/journal.ts";
 import { openWorkspace } from "../../runner/workspace.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
-import { withStops } from "../signals.ts";
+import { STOPPING, withStops } from "../signals.ts";
 import { paint, print, printJson, tell, warn } from "../terminal.ts";
 import { reportMarkdown, reportText } from "../views/experiment.ts";
 import { dueText, experimentCommand, partText, planText } from "../views/experiment-plan.ts";
@@ -140,7 +140,7 @@ async function runWithView(asked: Asked, flags: Flags): Promise<ExitCode> {
   const view = new LiveView();
   const notice = (text: string): void => view.take({ type: "notice", text });
   const result = await withStops(
-    () => notice("Stopping, and keeping the work so far. Press Ctrl-C again to stop at once."),
+    () => notice(STOPPING),
     (stops) =>
       runExperiment({
         ...stops,

@@ -8,7 +8,7 @@ import { type AnyRunOptions, dryRunJson, foreseeRun, runJson, startRun } from ".
 import type { Request } from "../../runner/request.ts";
 import type { RunResult } from "../../runner/run.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
-import { withStops } from "../signals.ts";
+import { STOPPING, withStops } from "../signals.ts";
 import { here, paint, print, printJson, tell } from "../terminal.ts";
 import { LiveView } from "../views/live.ts";
 import { DRY_RUN } from "../views/next-step.ts";
@@ -35,7 +35,6 @@ const CODES: Record<RunEnd, ExitCode> = {
   interrupted: EXIT.interrupted,
 };
 
-const STOPPING = "Stopping, and keeping the work so far. Press Ctrl-C again to stop at once.";
 const DETACHING = "Detaching. The fleet goes on, until `lineage stop`.";
 
 export async function run(text: string | undefined, flags: Flags): Promise<ExitCode> {

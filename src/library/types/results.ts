@@ -140,7 +140,13 @@ export interface PickupResult extends Versioned {
     at: string;
     goal: string | null;
     brief: string;
-    checks: readonly { command: string; commit: string; result: string; at: string }[];
+    checks: readonly {
+      command: string;
+      commit: string;
+      result: string;
+      exit_code: number | null;
+      at: string;
+    }[];
   } | null;
   /** The file that `summary` was taken from, when there is no work log yet. */
   notes: string | null;
