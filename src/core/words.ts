@@ -1,6 +1,12 @@
 /** What a person's `approve`, `reject` or `retry` does to a task as it stands. */
 import type { Word } from "./events.ts";
 import type { TaskStatus } from "./status.ts";
+import { quoted } from "./text.ts";
+
+/** The command that takes a word up and carries on, through a fleet's server if one is given. */
+export function runCommand(temporal?: string): string {
+  return temporal === undefined ? "lineage run" : `lineage run --temporal ${quoted(temporal)}`;
+}
 
 export type Effect =
   /** The task's journey takes the word up. */

@@ -28,6 +28,9 @@ export interface Start {
 }
 
 const POLL_MS = 500;
+const NAPS_A_LOOK = 10;
+/** A step that a dead worker swallowed is offered again after 10 s. */
+const LOOKS_UNTAKEN = 4;
 
 /** The run that is going, if one is. One that ended while nobody watched is taken in first. */
 export async function attach(start: Start): Promise<FleetNote | undefined> {
@@ -71,7 +74,11 @@ async function join(start: Start, last: KnownRun | undefined): Promise<FleetNote
   }
   if (!last || last.badge.run === ended) return undefined;
   const isNamed = named?.run === last.badge.run;
-  if (!last.going) return isNamed ? caughtUp(start, await noteOf(start, last)) : undefined;
+  if (!last.going) {
+    // One that another clone has taken in is noted too, so that hints here name the server.
+    const note = await noteOf(start, { ...last, going: isNamed });
+    return isNamed ? caughtUp(start, note) : undefined;
+  }
   // Two clones started at once, and the one that lost wrote last.
   if (!isNamed) await share(run, placeOf(ground), { before, going: { run: last.badge.run, namespaceId } });
   return noteOf(start, last);
@@ -83,7 +90,7 @@ export function placeOf({ remote, base }: Ground): Pick<FleetNote, "remote" | "b
 
 export async function noteOf(
   { run, ground, server, options }: Start,
-  { badge, firstExecution: execution }: Pick<KnownRun, "badge" | "firstExecution">,
+  { badge, firstExecution: execution, going }: Pick<KnownRun, "badge" | "firstExecution" | "going">,
 ): Promise<FleetNote> {
   const note = {
     address: options.address,
@@ -93,7 +100,7 @@ export async function noteOf(
     earlier: run.journal.history.journeys.length,
     ...placeOf(ground),
     read: { execution, event: 0 },
-    going: true,
+    going,
     tasks: [],
     tip: await baseTip(run),
   };
@@ -102,13 +109,13 @@ export async function noteOf(
 }
 
 /** Follows the run until it ends or the signal is aborted, through any time that the server is away. */
-export async function watch({ run, server }: Start, mirror: Mirror): Promise<void> {
+export async function watch(start: Start, mirror: Mirror): Promise<void> {
+  const { run, server } = start;
   const nap = (): Promise<void> => sleep(POLL_MS, undefined, { signal: run.signal }).catch(() => {});
   const isOver = (): boolean => !mirror.note.going || run.signal.aborted;
   const passing = async (): Promise<void> => {
     const passed = new Set<string>();
-    for (; !isOver(); await nap())
-      await passOnWords(run.repository, server, mirror.note, passed).catch(() => {});
+    for (; !isOver(); await nap()) await passOnWords(run, server, mirror.note, passed).catch(() => {});
   };
   // What fails here is tried once more, and reported, when the run has ended.
   const followingUp = async (): Promise<void> => {
@@ -124,5 +131,26 @@ export async function watch({ run, server }: Start, mirror: Mirror): Promise<voi
       }
     }
   };
-  await Promise.all([passing(), following(), followingUp()]);
+  await Promise.all([
+    passing(),
+    following(),
+    followingUp(),
+    mindWorkers(start, mirror.note, { nap, isOver }),
+  ]);
+}
+
+/** It is the workers that move a run on, so with none up the run itself can say nothing. */
+async function mindWorkers(
+  { run, server, options }: Start,
+  { workflow }: FleetNote,
+  { nap, isOver }: { nap: () => Promise<void>; isOver: () => boolean },
+): Promise<void> {
+  const text = `No worker is up, so the run waits. Start one: lineage worker --temporal ${options.address}`;
+  const look = (): Promise<string | undefined> => server.untakenStepOf(workflow);
+  for (let naps = 1, last: string | undefined, looks = 0; !isOver(); await nap()) {
+    if (naps++ % NAPS_A_LOOK !== 0) continue;
+    const step = await server.connection.withAbortSignal(run.signal, look).catch(() => undefined);
+    [looks, last] = [step === last ? looks + 1 : 1, step];
+    if (step && looks === LOOKS_UNTAKEN) run.onProgress({ type: "notice", text });
+  }
 }

@@ -72,7 +72,7 @@ export async function begin(
       maxTasks: options.maxTasks ?? null,
       offered: [...(scope.offered ?? [])],
     },
-    ticketsOf(run.repository.records, statuses, asked),
+    await run.secrets.withhold(ticketsOf(run.repository.records, statuses, asked)),
   );
   board.repair = repair;
   if (packedSize(board) > MAX_BOARD_BYTES) {
@@ -98,7 +98,7 @@ async function submit(start: Start, badge: Badge, board: Board): Promise<FleetNo
     const taskQueue = workflowQueue(ground.fleet, ground.version);
     const given = { workflowId: ground.fleet, taskQueue, args: [board], memo: { badge } };
     const { firstExecutionRunId } = await server.client.workflow.start("backlogWorkflow", given);
-    const note = await noteOf(start, { badge, firstExecution: firstExecutionRunId });
+    const note = await noteOf(start, { badge, firstExecution: firstExecutionRunId, going: true });
     const text = `Started. On each machine: lineage worker --temporal ${options.address}`;
     run.onProgress({ type: "stage", text });
     return note;
@@ -114,7 +114,7 @@ async function submit(start: Start, badge: Badge, board: Board): Promise<FleetNo
 
 /**
  * Agents need a task's text as it is, so it cannot be masked. Throws an InputError for a secret in a task of
- * this run. Any other that was given as text, and has one, is left out.
+ * this run. One that was given as text is left out instead, if it is parked or was not asked for.
  */
 async function fitToSend({ secrets }: Run, statuses: TaskStatus[], scope: Scope): Promise<TaskStatus[]> {
   const secretIn = (some: readonly TaskStatus[]): Promise<string | undefined> =>
@@ -127,7 +127,9 @@ async function fitToSend({ secrets }: Run, statuses: TaskStatus[], scope: Scope)
   for (const status of (await secretIn(sent)) ? sent : []) {
     const kind = await secretIn([status]);
     if (kind) unfit.add(status);
-    if (!kind || !asked.has(status)) continue;
+    // One that was given as text cannot be edited, so once parked it must not stand in every run's way.
+    const isAside = status.state === "parked" && status.task.source !== "backlog";
+    if (!kind || !asked.has(status) || isAside) continue;
     throw new InputError({
       cause: `The task "${await secrets.mask(status.task.title)}" holds a secret (${kind}), which a fleet would store on its server and its remote.`,
       fix: "Put it in the workers' environment and name the variable, or run only the other tasks.",

@@ -2,6 +2,7 @@
 import type { Fact } from "../core/events.ts";
 import type { Errand } from "../core/fleet/protocol.ts";
 import { visitNumbered } from "../core/journey/state.ts";
+import { reportOf } from "../core/report.ts";
 import { bareTurn } from "../core/turn.ts";
 import { perform } from "../runner/actions/perform.ts";
 import { killedTurn } from "../runner/actions/spending.ts";
@@ -85,12 +86,14 @@ function withCommit(facts: Fact[], { from, to }: Renamed): Fact[] {
 }
 
 /** A fact that is too large to send parks its task. A turn's cost is kept. */
-function bounded(fact: Fact): Fact[] {
+export function bounded(fact: Fact): Fact[] {
   if (packedSize(fact) <= MAX_FACT_BYTES) return [fact];
   const reason = `What the step reported is too large for a fleet (over ${MAX_FACT_BYTES / 1000} KB, packed)`;
   if (fact.type !== "turn-ended")
     return [{ type: "broke", visit: "visit" in fact ? fact.visit : undefined, reason }];
   const { usage, requests, seconds } = fact.turn;
-  const turn = { ...bareTurn({ kind: "crashed", cause: reason }), usage, requests, seconds };
+  // Any other ending would have the turn paid for again.
+  const report = reportOf({ outcome: "blocked", state: reason, why_stopped: reason });
+  const turn = { ...bareTurn({ kind: "reported", report }), usage, requests, seconds };
   return [{ type: "turn-ended", visit: fact.visit, turn }];
 }

@@ -1,6 +1,7 @@
 /** What commands other than `run` do about a fleet's run: catch up with it, pass on a word, stop it. */
 import { InputError } from "../input/input-error.ts";
 import type { Repository } from "../repo/repository.ts";
+import { Secrets } from "../repo/secrets/secrets.ts";
 import { type FleetNote, fleetNote } from "../runner/journal/fleet-note.ts";
 import { letters } from "../runner/journal/inbox.ts";
 import { Journal } from "../runner/journal/journal.ts";
@@ -8,13 +9,14 @@ import { lockHolder } from "../runner/journal/lock.ts";
 import { causeOf } from "./access.ts";
 import { Mirror } from "./mirror.ts";
 import { Server, STOPPED_UNATTENDED } from "./server.ts";
+import type { Sharer } from "./share.ts";
 import { reopenedIn } from "./tickets.ts";
 
 const CATCH_UP_MS = 60_000;
 
 /** `passed` are those that need not be sent again. Sending one twice does no harm. */
 export async function passOnWords(
-  { records }: Repository,
+  { repository: { records }, secrets }: Pick<Sharer, "repository" | "secrets">,
   server: Server,
   { workflow }: FleetNote,
   passed = new Set<string>(),
@@ -22,7 +24,7 @@ export async function passOnWords(
   if (letters(records).length === 0) return;
   for (const ticket of reopenedIn(records)) {
     const key = `${ticket.task.id} ${ticket.mark} ${ticket.heard.length}`;
-    if (!passed.has(key)) await server.signal(workflow, "reopened", ticket);
+    if (!passed.has(key)) await server.signal(workflow, "reopened", await secrets.withhold(ticket));
     passed.add(key);
   }
 }
@@ -30,17 +32,18 @@ export async function passOnWords(
 /** Throws an InputError when the server or the remote cannot be reached. */
 export function catchUpWith(repository: Repository, note: FleetNote): Promise<void> {
   return withServer(note, async (server) => {
+    const clone = { repository, secrets: new Secrets(process.env) };
     const journal = journalUnlessHeld(repository.records);
     try {
       const now = journal && fleetNote(repository.records);
       if (journal && now?.going) {
-        const mirror = new Mirror({ repository, journal, server, onProgress: () => {} }, now);
+        const mirror = new Mirror({ ...clone, journal, server, onProgress: () => {} }, now);
         await server.connection.withDeadline(Date.now() + CATCH_UP_MS, () => mirror.follow({ wait: false }));
       }
     } finally {
       journal?.close();
     }
-    await passOnWords(repository, server, note);
+    await passOnWords(clone, server, note);
   });
 }
 

@@ -11,23 +11,20 @@ import {
   type News,
 } from "../core/fleet/protocol.ts";
 import { Remote } from "../repo/git/remote.ts";
-import type { Repository } from "../repo/repository.ts";
 import type { Progress } from "../runner/context.ts";
 import { noteEndings } from "../runner/journal/fleet-endings.ts";
 import { type FleetNote, keepFleetNote } from "../runner/journal/fleet-note.ts";
 import { letters, lineOf } from "../runner/journal/inbox.ts";
-import { type Journal, readEvents } from "../runner/journal/journal.ts";
+import { readEvents } from "../runner/journal/journal.ts";
 import { type Server, STOPPED_UNATTENDED, valueOf } from "./server.ts";
-import { shareEnding } from "./share.ts";
+import { type Sharer, shareEnding } from "./share.ts";
 import { marksOf } from "./tickets.ts";
 
 type Service = Server["connection"]["workflowService"];
 type Page = Awaited<ReturnType<Service["getWorkflowExecutionHistory"]>>;
 type HistoryEvent = NonNullable<NonNullable<Page["history"]>["events"]>[number];
 
-export interface Watch {
-  repository: Repository;
-  journal: Journal;
+export interface Watch extends Omit<Sharer, "notice"> {
   server: Server;
   onProgress: (progress: Progress) => void;
 }
@@ -184,10 +181,10 @@ export class Mirror {
 
   async #conclude(): Promise<void> {
     const { note } = this;
-    const { repository, journal, server } = this.#watch;
+    const { repository, server } = this.#watch;
     if (!this.#completed) await server.terminateTasks(note.workflow, note.run);
     await this.#fetch();
-    await shareEnding({ repository, journal, notice: (text) => this.#notice(text) }, note);
+    await shareEnding({ ...this.#watch, notice: (text) => this.#notice(text) }, note);
     keepFleetNote(repository.records, Object.assign(note, { going: false, tasks: [] }));
   }
 

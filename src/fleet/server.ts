@@ -117,6 +117,12 @@ export class Server {
     return false;
   }
 
+  /** Names the workflow's next step, while that waits for a worker to take it. */
+  async untakenStepOf(workflow: string): Promise<string | undefined> {
+    const step = (await this.#describe(workflow))?.raw.pendingWorkflowTask;
+    return step && !step.startedTime ? JSON.stringify(step.scheduledTime) : undefined;
+  }
+
   /** It needs no worker. */
   terminate(workflow: string, reason: string): Promise<void> {
     return this.#soon(() => this.client.workflow.getHandle(workflow).terminate(reason)).then(

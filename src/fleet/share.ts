@@ -2,6 +2,7 @@
 import { toShare } from "../core/fleet/sharing.ts";
 import { InputError } from "../input/input-error.ts";
 import { Remote } from "../repo/git/remote.ts";
+import type { Secrets } from "../repo/secrets/secrets.ts";
 import {
   type Clone,
   FLEET_BRANCH,
@@ -15,6 +16,10 @@ import type { FleetNote } from "../runner/journal/fleet-note.ts";
 import { readEvents } from "../runner/journal/journal.ts";
 
 type Place = Pick<FleetNote, "remote" | "base">;
+
+export interface Sharer extends Clone {
+  secrets: Secrets;
+}
 
 interface Sharing {
   /** What this replaces, which the journal must have taken in. */
@@ -34,13 +39,15 @@ export async function takeInShared(clone: Clone, { remote }: Place): Promise<Fle
 
 /** False when another clone has written the branch meanwhile. Throws an InputError when the remote fails. */
 export async function share(
-  { repository }: Clone,
+  { repository, secrets }: Sharer,
   { remote: name, base }: Place,
   { before, going, also, done }: Sharing,
 ): Promise<boolean> {
   const remote = new Remote(repository, name);
   const { events: own } = readEvents(repository.records);
-  const events = toShare(own, before?.events ?? [], { also: new Set(also), done: new Set(done) });
+  const begun = toShare(own, before?.events ?? [], { also: new Set(also), done: new Set(done) });
+  // A journal has every text that a task has had, as it was written.
+  const events = await secrets.withhold(begun);
   const tip = (await repository.commitOf(`refs/remotes/${name}/${base}`)) ?? "";
   const [from, to] = [before?.commit ?? null, await fleetCommit(repository, { going, base, tip }, events)];
   try {
@@ -57,7 +64,7 @@ export async function share(
 }
 
 /** The first clone that sees a run's ending shares what it has left begun. Call it after a fetch. */
-export async function shareEnding(clone: Clone, note: FleetNote): Promise<void> {
+export async function shareEnding(clone: Sharer, note: FleetNote): Promise<void> {
   const before = await takeInShared(clone, note);
   await followBranches(clone, note.remote);
   if (before?.going?.run !== note.run) return;

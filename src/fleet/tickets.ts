@@ -2,6 +2,7 @@
 import type { Event } from "../core/events.ts";
 import { type Mark, markAfter, type Ticket } from "../core/fleet/protocol.ts";
 import { History } from "../core/history.ts";
+import { canMove } from "../core/schedule/schedule.ts";
 import type { TaskStatus } from "../core/status.ts";
 import { readEvents, readLetters } from "../runner/journal/journal.ts";
 
@@ -23,8 +24,9 @@ export function ticketsOf(
     if (status.state === "done") return [];
     // The run works out for itself which tasks wait for others.
     const state = waitsFor ? "open" : status.state;
-    const moves = asked.has(status) && (state === "open" || Boolean(journey?.held));
-    const own = moves ? { task, journey } : { task: { ...task, description: "" } };
+    const own = asked.has(status)
+      ? { task, journey: canMove({ state, journey }) ? journey : undefined }
+      : { task: { ...task, description: "" } };
     return [{ ...own, state, mark: marks.get(task.id) ?? "", heard: [] }];
   });
 }

@@ -6,6 +6,7 @@ import { shortHash } from "../core/hash.ts";
 import type { History } from "../core/history.ts";
 import { LOG_FOLDER } from "../core/log/entry.ts";
 import type { ListedTask } from "../core/status.ts";
+import { runCommand } from "../core/words.ts";
 import { experimentIds, folderOf } from "../experiment/store.ts";
 import { type Checkout, openCheckout } from "../handoff/checkout.ts";
 import { InputError } from "../input/input-error.ts";
@@ -63,7 +64,8 @@ export class RecordsReader {
       ...["HEAD", "logs/HEAD"].map((name) => join(gitFolderOf(root), name)),
     ];
     const stamp = shortHash(JSON.stringify([holder, fleet, this.#backlogStamp(), files.map(stampOf)]));
-    return { stamp, running: fleet?.going === true || holder !== undefined };
+    const running = fleet?.going === true || holder !== undefined;
+    return { stamp, running, again: runCommand(fleet?.address) };
   }
 
   read(): Promise<Reading> {

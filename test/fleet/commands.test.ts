@@ -63,6 +63,8 @@ test("a run goes on detached, hears words, outlasts one worker's usage limit, an
   const overview = async () => (await fetch(`${page.url.origin}/api/overview${page.url.search}`)).json();
   await eventually(async () => (await overview()).tasks.some(({ state }) => state === "done"));
   expect(await overview()).toMatchObject({ running: true, unheard: 0 });
+  const pulse = await (await fetch(`${page.url.origin}/api/pulse${page.url.search}`)).json();
+  expect(pulse.again).toBe(`lineage ${fleet.join(" ")}`);
   page.child.kill("SIGINT");
   await page.done;
   expect(await states()).toEqual({ limited: "running", blocked: "parked", plain: "done", later: "open" });

@@ -1,5 +1,6 @@
 // What needs no server: the dispatcher's rules, the lease on a real remote, and what is refused.
 import { spawnSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
 import { cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
@@ -9,8 +10,10 @@ import { dispatch } from "../../src/core/fleet/dispatch.ts";
 import { endingOf, wantOf } from "../../src/core/fleet/ending.ts";
 import { greet, hear, lose, noteSpending } from "../../src/core/fleet/hearing.ts";
 import { MAX_FILE_BYTES } from "../../src/core/gate/changes.ts";
+import { reportOf } from "../../src/core/report.ts";
 import { bareTurn } from "../../src/core/turn.ts";
 import { packedSize } from "../../src/fleet/codec.ts";
+import { bounded } from "../../src/fleet/errand.ts";
 import { Lease, LeaseLost } from "../../src/fleet/lease.ts";
 import { withoutSettings } from "../../src/fleet/settings.ts";
 import { Remote } from "../../src/repo/git/remote.ts";
@@ -199,6 +202,23 @@ test("a word that is delivered twice starts its task once", () => {
   board.reopened.push(word);
   tell("a", { end: { phase: "parked", task: word.task }, events: [{ type: "retried" }] });
   expect(board.hands).toEqual([]);
+});
+
+test("a retried task is built from the text that the run began with, and not from what it stopped with", () => {
+  const { board, orders, end } = fleetOf([{ id: "a", description: "Edited" }], named("x"));
+  const task = { ...board.tickets[0].task, description: "Old" };
+  orders();
+  end("a", "parked");
+  board.reopened.push({ task, state: "open", journey: { task, visits: [] }, mark: "", heard: [] });
+  expect(dispatch(board, 0)).toMatchObject([{ ticket: { task: { description: "Edited" } } }]);
+});
+
+test("a report that is too large to send blocks its step, and its cost is kept", () => {
+  const report = reportOf({ outcome: "done", state: randomBytes(250_000).toString("base64") });
+  const turn = { ...bareTurn({ kind: "reported", report }), usage: { usd: 2 } };
+  const facts = bounded({ type: "turn-ended", visit: 1, turn });
+  expect(facts).toMatchObject([{ turn: { usage: { usd: 2 }, end: { report: { outcome: "blocked" } } } }]);
+  expect(packedSize(facts)).toBeLessThan(1000);
 });
 
 test("a board of 10,000 tasks fits in a payload, and sheds each that lands", () => {

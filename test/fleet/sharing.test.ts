@@ -1,8 +1,13 @@
 // What the clones of a fleet tell each other through the remote. None of it needs a server.
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { lackedBy, toShare } from "../../src/core/fleet/sharing.ts";
 import { statusOf } from "../../src/core/status.ts";
+import { share } from "../../src/fleet/share.ts";
+import { Repository } from "../../src/repo/repository.ts";
+import { Secrets } from "../../src/repo/secrets/secrets.ts";
+import { fleetBranch } from "../../src/runner/journal/fleet-branch.ts";
 import { Project } from "../support/project.ts";
+import { publish } from "./support.ts";
 
 const JOURNAL = ".git/lineage/journal.jsonl";
 
@@ -45,6 +50,27 @@ test("a journey is shared until its task is done", () => {
   const before = ["going", "landed", "ticked"].flatMap((task) => trail(task, "j"));
   const changes = { also: new Set(["added", "brief"]), done: new Set(["ticked"]) };
   expect(toShare(own, before, changes)).toEqual([...going, ...added]);
+});
+
+test("a secret that a task's text once held is not shared, nor later by a command that does not know it", async () => {
+  const project = new Project();
+  const remote = publish(project);
+  for (const [name, value] of Object.entries(project.env)) vi.stubEnv(name, value);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const key = "q7Lm2Xv9Rt4Zp8Kw3Nb6";
+  const description = `Use ${key}, or postgres://dev:dev@localhost/app`;
+  const definition = { id: "one", title: "One", description, source: "backlog" };
+  const started = { v: 1, type: "task-started", task: "one", at: "2026-01-01", journey: "j", definition };
+  project.write({ [JOURNAL]: `${JSON.stringify(started)}\n` });
+  const repository = await Repository.open(project.root);
+
+  for (const secrets of [new Secrets({ API_TOKEN: key }), new Secrets()]) {
+    const sharing = { before: await fleetBranch(repository, "origin"), going: null, also: ["one"] };
+    await share({ repository, secrets }, { remote: "origin", base: "main" }, sharing);
+    expect(JSON.parse(project.git("-C", remote, "show", "lineage/_fleet:journal.jsonl"))).toMatchObject({
+      definition: { description: "Use [masked], or postgres://dev:dev@localhost/app" },
+    });
+  }
 });
 
 test("a journey that another clone has landed is not carried on here, unless only its tidying up is left", () => {

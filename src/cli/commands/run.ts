@@ -3,6 +3,7 @@ import { isAgentStep, type Step } from "../../core/line.ts";
 import type { RunEnd } from "../../core/schedule/schedule.ts";
 import { count, formatSeconds, oneLine } from "../../core/text.ts";
 import { usageText } from "../../core/usage-text.ts";
+import { runCommand } from "../../core/words.ts";
 import { InputError } from "../../input/input-error.ts";
 import { type AnyRunOptions, dryRunJson, foreseeRun, runJson, startRun } from "../../library/run.ts";
 import type { Request } from "../../runner/request.ts";
@@ -12,7 +13,7 @@ import { STOPPING, withStops } from "../signals.ts";
 import { here, paint, print, printJson, tell } from "../terminal.ts";
 import { LiveView } from "../views/live.ts";
 import { DRY_RUN } from "../views/next-step.ts";
-import { runCommand, tally, taskRows, UNTESTED } from "../views/status.ts";
+import { tally, taskRows, UNTESTED } from "../views/status.ts";
 
 interface Flags {
   task?: string[];
@@ -60,15 +61,15 @@ export async function runWithView(options: AnyRunOptions, { json = false }: Flag
     (stops) => startRun({ ...options, ...stops, onProgress: (progress) => view.take(progress) }),
   ).finally(() => view.close());
 
-  if (result.redBase) tell(redBaseText(result.redBase));
+  if (result.redBase) tell(redBaseText(result.redBase, options.temporal));
   if (json) printJson(runJson(result));
   else print(closingSummary(result, view.seconds, runCommand(options.temporal)));
   return CODES[result.end];
 }
 
-export function redBaseText({ cause, output, advice, repairable }: RedBase): string {
+export function redBaseText({ cause, output, advice, repairable }: RedBase, temporal?: string): string {
   const next = repairable
-    ? "Mend it and run again, or have an agent mend it first: lineage run --repair"
+    ? `Mend it and run again, or have an agent mend it first: ${runCommand(temporal)} --repair`
     : "Mend it and run again.";
   return [
     `${paint("red", "The base is red:", process.stderr)} ${cause}.`,

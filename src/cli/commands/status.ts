@@ -1,8 +1,9 @@
 import { usageText } from "../../core/usage-text.ts";
+import { runCommand } from "../../core/words.ts";
 import { readStatus, statusJson } from "../../library/status.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { here, print, printJson } from "../terminal.ts";
-import { runCommand, tally, taskRows, UNTESTED } from "../views/status.ts";
+import { tally, taskRows, UNTESTED } from "../views/status.ts";
 
 export async function status({ json }: { json?: boolean }): Promise<ExitCode> {
   const overview = await readStatus(here());

@@ -1,10 +1,10 @@
 import type { Word } from "../../core/events.ts";
 import { listed } from "../../core/text.ts";
+import { runCommand } from "../../core/words.ts";
 import { InputError } from "../../input/input-error.ts";
 import { type Hearer, retryParked, sayWord } from "../../library/words.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { here, paint, print, printJson } from "../terminal.ts";
-import { runCommand } from "../views/status.ts";
 
 interface Flags {
   json?: boolean;

@@ -1,6 +1,7 @@
 /** Tasks and their states, for `status` and for the end of a run. */
 import { type TaskState, type TaskStatus } from "../../core/status.ts";
 import { count, listed, oneLine, quoted } from "../../core/text.ts";
+import { runCommand } from "../../core/words.ts";
 import { paint, wrapped } from "../terminal.ts";
 
 const COLOURS = { open: "dim", running: "cyan", waiting: "yellow", parked: "red", done: "green" } as const;
@@ -16,11 +17,6 @@ export function tally(statuses: readonly TaskStatus[]): string {
     .filter(inState)
     .map((state) => `${inState(state)} ${state}`);
   return [`${inState("done")} of ${count(statuses.length, "task")} done`, ...others].join(", ");
-}
-
-/** The command that carries on, through a fleet's server if one is given. */
-export function runCommand(temporal?: string): string {
-  return temporal === undefined ? "lineage run" : `lineage run --temporal ${quoted(temporal)}`;
 }
 
 /** One row a task. One that needs a person also gets its reason, and what to type before `again`. */

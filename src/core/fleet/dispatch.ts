@@ -74,7 +74,7 @@ function startTasks(board: Board): Order[] {
     const id = `${handPrefix(board.terms.fleet, board.terms.run)}${++board.started}/${safeName(task.id)}`;
     orders.push({ kind: "start", hand: id, ticket: { ...ticket } });
     const brief = { ...task, description: "" };
-    Object.assign(ticket, { task: brief, journey: undefined, heard: [] });
+    Object.assign(ticket, { journey: undefined, heard: [] });
     board.hands.push({ id, task: brief, worker: worker.name, ask: null, landing: false, spending: {} });
     if (!board.taken.includes(task.id)) board.taken.push(task.id);
   }

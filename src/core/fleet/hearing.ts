@@ -69,7 +69,8 @@ export function takeWords(board: Board): void {
   const inHand = ({ task }: Ticket): boolean => board.hands.some((hand) => hand.task.id === task.id);
   for (const word of board.reopened.filter((each) => !inHand(each))) {
     const ticket = board.tickets.find(({ task, mark }) => task.id === word.task.id && mark === word.mark);
-    if (ticket) Object.assign(ticket, word);
+    // The word has the text that the task stopped with, and a person may have edited it before this run.
+    if (ticket) Object.assign(ticket, word, { task: ticket.task });
   }
   board.reopened = board.reopened.filter(inHand);
 }

@@ -23,17 +23,22 @@ function hasLanded({ events }: Trail): boolean {
   return events.some((event) => event.type === "landing-tried" && event.landing.kind === "landed");
 }
 
-/** The newest journey of each task that was shared before or is among `also`, until the task is done. */
+/**
+ * The newest journey of each task that was shared before or is among `also`, until the task is done.
+ * What was shared stays as it was, since whoever shared it may have known of a secret that this clone does not.
+ */
 export function toShare(
   own: readonly Event[],
   shared: readonly Event[],
   { also, done }: Record<"also" | "done", ReadonlySet<string>>,
 ): Event[] {
-  const before = new Set(shared.map(({ task }) => task));
+  const before = trailsOf(shared);
   return [...trailsOf(own)].flatMap(([task, trails]) => {
     const trail = trails.at(-1);
     const wanted = (before.has(task) || also.has(task)) && !done.has(task);
-    return trail && wanted && !hasLanded(trail) ? trail.events : [];
+    if (!trail || !wanted || hasLanded(trail)) return [];
+    const known = before.get(task)?.find(({ journey }) => journey === trail.journey)?.events ?? [];
+    return [...known, ...trail.events.slice(known.length)];
   });
 }
 

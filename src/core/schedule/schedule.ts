@@ -39,7 +39,7 @@ function byUrgency(a: TaskStatus, b: TaskStatus): number {
   return rank(a) - rank(b) || priority(a) - priority(b);
 }
 
-function canMove({ state, journey }: TaskStatus): boolean {
+export function canMove({ state, journey }: Pick<TaskStatus, "state" | "journey">): boolean {
   return state === "open" || (state === "waiting" && Boolean(journey?.held));
 }
 

@@ -61,9 +61,13 @@ export class Secrets {
   async kindIn(path: string, text: string): Promise<string | undefined> {
     if (/(^|\/)\.env(\.(?!example|sample|template|test)\w+)?$/.test(path) && assignedSecrets(text).length > 0)
       return "a key in an environment file";
-    return (await this.#find(text)).find(
-      ({ value }) => !LOCAL_ADDRESS.test(value) && !this.#checked.get(value),
-    )?.kind;
+    return (await this.#find(text))[0]?.kind;
+  }
+
+  /** A copy of any JSON value, with what would stop a commit masked and all else as it was. */
+  async withhold<Value>(value: Value): Promise<Value> {
+    const secrets = (await this.#find(textsIn(value))).map((found) => found.value).filter(Boolean);
+    return (secrets.length === 0 ? value : mapTexts(value, (text) => masked(text, secrets))) as Value;
   }
 
   /**
@@ -71,10 +75,8 @@ export class Secrets {
    * Control characters go first: one inside a secret would hide it here, and not on a terminal.
    */
   async mask<Value>(value: Value): Promise<Value> {
-    const texts: string[] = [];
     const plain = mapTexts(value, printable);
-    mapTexts(plain, (text) => String(texts.push(text)));
-    const secrets = await this.#suspectsIn(texts.join("\n"));
+    const secrets = await this.#suspectsIn(textsIn(plain));
     return (secrets.size === 0 ? plain : mapTexts(plain, (text) => masked(text, secrets))) as Value;
   }
 
@@ -110,7 +112,9 @@ export class Secrets {
   }
 
   async #find(text: string): Promise<Found[]> {
-    return [...this.#plainFind(text), ...(await lint(text))];
+    return [...this.#plainFind(text), ...(await lint(text))].filter(
+      ({ value }) => !LOCAL_ADDRESS.test(value) && !this.#checked.get(value),
+    );
   }
 
   #plainFind(text: string): Found[] {
@@ -137,6 +141,12 @@ function masked(text: string, secrets: Iterable<string>, from = 0, to = text.len
     reached = Math.max(reached, end);
   }
   return result + text.slice(reached, to);
+}
+
+function textsIn(value: unknown): string {
+  const texts: string[] = [];
+  mapTexts(value, (text) => String(texts.push(text)));
+  return texts.join("\n");
 }
 
 function mapTexts(value: unknown, change: (text: string) => string): unknown {

@@ -44,7 +44,7 @@ function Notices({ live, overview }: { live: Live; overview: Overview | undefine
       {unheard > 0 && (
         <Notice
           tone="plain"
-          text={`${count(unheard, "answer is", "answers are")} recorded, and no run is going. Start \`lineage run\` to act on ${unheard > 1 ? "them" : "it"}.`}
+          text={`${count(unheard, "answer is", "answers are")} recorded, and no run is going. Start \`${live.again}\` to act on ${unheard > 1 ? "them" : "it"}.`}
         />
       )}
     </div>

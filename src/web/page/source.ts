@@ -2,6 +2,7 @@
 import { createContext } from "preact";
 import { useContext, useEffect, useRef, useState } from "preact/hooks";
 import type { Word } from "../../core/events.ts";
+import { runCommand } from "../../core/words.ts";
 import {
   type Answer,
   type Archive,
@@ -52,7 +53,7 @@ export interface Live extends Pulse {
   hear: (pulse: Pulse) => void;
 }
 
-const STILL: Live = { stamp: "", running: false, beat: 0, lost: false, hear() {} };
+const STILL: Live = { stamp: "", running: false, again: runCommand(), beat: 0, lost: false, hear() {} };
 export const LiveContext = createContext(STILL);
 
 export function usePulse(): Live {

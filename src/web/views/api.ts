@@ -46,6 +46,8 @@ export type Answer<Name extends ResourceName> = Resources[Name]["answer"];
 export interface Pulse {
   stamp: string;
   running: boolean;
+  /** The command that starts the next run: a fleet's, if the last was. */
+  again: string;
 }
 
 /** What an export carries in place of a server. */

@@ -1,5 +1,6 @@
 /** What needs a person: approvals, parked, held and stopped tasks, and open waits. */
 import type { VNode } from "preact";
+import { useContext } from "preact/hooks";
 import type { StandingWait } from "../../../core/log/standing.ts";
 import type { Overview, TaskRow } from "../../views/overview.ts";
 import { when } from "../parts/figures.ts";
@@ -7,6 +8,7 @@ import { Tag, type Tone, toneOf } from "../parts/glyphs.tsx";
 import { Few, Prose } from "../parts/layout.tsx";
 import { Words } from "../parts/words.tsx";
 import { linkTo } from "../route.ts";
+import { LiveContext } from "../source.ts";
 
 export function Attention({ overview }: { overview: Overview }): VNode {
   const needy = overview.tasks.filter((task) => task.needsPerson);
@@ -31,10 +33,12 @@ export function needOf({ state, words }: TaskRow): { tone: Tone; text: string } 
 }
 
 /** With the end of a usage limit in the reader's own time. */
-export function reasonOf({ state, reason, asleep, needsPerson }: TaskRow): string {
+export function Reason({ task: { state, reason, asleep, needsPerson } }: { task: TaskRow }): VNode {
+  const { again } = useContext(LiveContext);
   const text =
     (asleep ? reason?.replace(asleep.until, when(asleep.until)) : reason) ?? "No reason was recorded.";
-  return state === "open" && needsPerson ? `The run ended part-way. ${text} To go on: \`lineage run\`` : text;
+  const stopped = state === "open" && needsPerson;
+  return <Prose text={stopped ? `The run ended part-way. ${text} To go on: \`${again}\`` : text} />;
 }
 
 function Needy({ task }: { task: TaskRow }): VNode {
@@ -46,7 +50,7 @@ function Needy({ task }: { task: TaskRow }): VNode {
           <bdi>{task.title}</bdi>
         </a>
         <p class="clamped">
-          <Prose text={reasonOf(task)} />
+          <Reason task={task} />
         </p>
       </div>
       <Words task={task} />

@@ -1,9 +1,10 @@
 import type { VNode } from "preact";
+import { useContext } from "preact/hooks";
 import { count } from "../../../core/text.ts";
 import type { Overview } from "../../views/overview.ts";
 import { cost, when } from "../parts/figures.ts";
 import { Empty, Notice } from "../parts/layout.tsx";
-import { archive } from "../source.ts";
+import { archive, LiveContext } from "../source.ts";
 import { Attention } from "./attention.tsx";
 import { Progress } from "./progress.tsx";
 import { RedBaseNotice } from "./red-base.tsx";
@@ -20,6 +21,7 @@ function headlineOf({ tasks, waits, redBase }: Overview): string {
 
 export function OverviewPage({ overview }: { overview: Overview }): VNode {
   const { tasks, totals, lastDay, untested, running, unheard, redBase } = overview;
+  const { again } = useContext(LiveContext);
   const [last, spent] = [totals.at(-1), cost(lastDay.usage)];
   const open = tasks.filter(({ state }) => state === "open").length;
   // Before the first run, and where a row or a notice asks for one, it has been said already.
@@ -46,7 +48,7 @@ export function OverviewPage({ overview }: { overview: Overview }): VNode {
       {idle && (
         <Notice
           tone="plain"
-          text={`${count(open, "task is", "tasks are")} open, and no run is going. \`lineage run\` goes on.`}
+          text={`${count(open, "task is", "tasks are")} open, and no run is going. \`${again}\` goes on.`}
         />
       )}
       <Attention overview={overview} />

@@ -1,5 +1,6 @@
 /** How far the backlog has come, and what that cost. */
 import type { VNode } from "preact";
+import { useContext } from "preact/hooks";
 import type { TaskState } from "../../../core/status.ts";
 import { count, formatShare, formatTokens } from "../../../core/text.ts";
 import { totalTokens, type Usage } from "../../../core/usage.ts";
@@ -9,11 +10,13 @@ import { cachedShare, cost, levelText, when } from "../parts/figures.ts";
 import { ModeName, Tag, Thread, toneOf } from "../parts/glyphs.tsx";
 import { Empty, Length, Section, Table } from "../parts/layout.tsx";
 import { linkTo } from "../route.ts";
+import { LiveContext } from "../source.ts";
 
 export const STATES: readonly TaskState[] = ["done", "running", "waiting", "parked", "open"];
 
 export function Progress({ overview }: { overview: Overview }): VNode {
   const { tasks, totals } = overview;
+  const { again } = useContext(LiveContext);
   const inState = (state: TaskState): TaskRow[] => tasks.filter((task) => task.state === state);
   const present = STATES.filter((state) => inState(state).length > 0);
   return (
@@ -44,9 +47,7 @@ export function Progress({ overview }: { overview: Overview }): VNode {
             ) : (
               <Empty
                 title="No task has landed here yet."
-                advice={
-                  overview.running ? undefined : "`lineage run` starts a run, and this page follows it."
-                }
+                advice={overview.running ? undefined : `\`${again}\` starts a run, and this page follows it.`}
               />
             )}
           </div>

@@ -1,10 +1,13 @@
 import type { VNode } from "preact";
+import { useContext } from "preact/hooks";
 import type { RedBase } from "../../../core/check.ts";
 import { sentence } from "../../../core/text.ts";
 import { Prose } from "../parts/layout.tsx";
+import { LiveContext } from "../source.ts";
 
 export function RedBaseNotice({ commit, cause, output, advice, repairable }: RedBase): VNode {
-  const repair = repairable ? ", or have an agent mend it: `lineage run --repair`" : ".";
+  const { again } = useContext(LiveContext);
+  const repair = repairable ? `, or have an agent mend it: \`${again} --repair\`` : ".";
   return (
     <section class="notice bad report" aria-label="Red base">
       <Prose text={`No task was started: on \`${commit.slice(0, 7)}\`, ${sentence(cause)}`} />
@@ -14,7 +17,7 @@ export function RedBaseNotice({ commit, cause, output, advice, repairable }: Red
         </pre>
       )}
       <Prose text={advice} />
-      <Prose text={`Mend it and start \`lineage run\` again${repair}`} />
+      <Prose text={`Mend it and start \`${again}\` again${repair}`} />
     </section>
   );
 }

@@ -25,7 +25,7 @@ export function Words({ task }: { task: TaskRow }): VNode | null {
     sending.current = true;
     try {
       const pulse = await say(task.id, word);
-      const next = pulse.running ? "The run that is going will take it up." : "To go on: `lineage run`";
+      const next = pulse.running ? "The run that is going will take it up." : `To go on: \`${pulse.again}\``;
       announce(`${RESULTS[word.type]} ${next}`);
       setRejecting(false);
       setError("");

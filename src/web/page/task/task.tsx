@@ -4,7 +4,7 @@ import { useContext, useEffect } from "preact/hooks";
 import { formatShare } from "../../../core/text.ts";
 import { workingTime } from "../../views/lanes.ts";
 import type { JourneyView, TaskView, VisitView } from "../../views/task.ts";
-import { needOf, reasonOf } from "../overview/attention.tsx";
+import { needOf, Reason } from "../overview/attention.tsx";
 import { Entries } from "../parts/entries.tsx";
 import { cachedShare, cost, lasted, when } from "../parts/figures.ts";
 import { Legend, ModeName, State, Tag } from "../parts/glyphs.tsx";
@@ -98,7 +98,7 @@ function Standing({ task }: { task: TaskView }): VNode {
   return (
     <div class={`standing ${task.needsPerson ? needOf(task).tone : "idle"}`}>
       <div>
-        <Prose text={reasonOf(task)} />
+        <Reason task={task} />
         {task.branch && (
           <p class="faint">
             Its work is on the branch <code>{task.branch}</code>.
@@ -111,9 +111,10 @@ function Standing({ task }: { task: TaskView }): VNode {
 }
 
 function Unbegun({ task }: { task: TaskView }): VNode {
+  const { again } = useContext(LiveContext);
   const advice =
     task.state !== "done" && !task.needsPerson
-      ? "`lineage run` takes it in its turn."
+      ? `\`${again}\` takes it in its turn.`
       : "Sessions stay in the clone where they ran.";
   return (
     <Section title="Sessions">
