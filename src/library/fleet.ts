@@ -24,7 +24,7 @@ export async function stopFleet(note: FleetNote, now: boolean): Promise<void> {
   await (await following()).askFleetToStop(note, now);
 }
 
-async function following(): Promise<typeof import("../fleet/follow.ts")> {
-  (await import("../fleet/sdk.ts")).requireSdk();
-  return import("../fleet/follow.ts");
+async function following(): Promise<typeof import("../fleet/run/follow.ts")> {
+  (await import("../fleet/temporal/sdk.ts")).requireSdk();
+  return import("../fleet/run/follow.ts");
 }

@@ -26,8 +26,8 @@ export async function startRun({ temporal, workerTimeout, ...options }: AnyRunOp
         cause: "A fleet has no number of jobs: each worker takes one task at a time.",
         fix: "Leave that out. For more at once, start another worker, in a clone of its own.",
       });
-    (await import("../fleet/sdk.ts")).requireSdk();
-    const { runFleet } = await import("../fleet/start.ts");
+    (await import("../fleet/temporal/sdk.ts")).requireSdk();
+    const { runFleet } = await import("../fleet/run/start.ts");
     return runFleet({ ...options, address: temporal, patienceSeconds: workerTimeout });
   }
   const repository = await Repository.open(options.directory);

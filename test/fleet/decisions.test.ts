@@ -9,7 +9,7 @@ import { greet, hear } from "../../src/core/fleet/hearing.ts";
 import { begunBranches, spentRefs } from "../../src/core/fleet/refs.ts";
 import { repairFor } from "../../src/core/fleet/repair.ts";
 import { advance } from "../../src/core/journey/advance.ts";
-import { Shift } from "../../src/fleet/shift.ts";
+import { Shift } from "../../src/fleet/worker/shift.ts";
 import { PACKAGE } from "../support/project.ts";
 
 const STEPS = "{ race: { approaches: [A, { prompt: B, agent: codex }] }, land: {} }";

@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { Server } from "../../src/fleet/server.ts";
+import { Server } from "../../src/fleet/temporal/server.ts";
 import { claudeEnvironment, claudeProject } from "../support/claude.ts";
 import { report, writeFile } from "../support/model.ts";
 import { eventually, Machine, publish, shownOnFailure, startTemporal } from "./support.ts";

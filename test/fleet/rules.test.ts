@@ -12,10 +12,10 @@ import { greet, hear, lose, noteSpending } from "../../src/core/fleet/hearing.ts
 import { MAX_FILE_BYTES } from "../../src/core/gate/changes.ts";
 import { reportOf } from "../../src/core/report.ts";
 import { bareTurn } from "../../src/core/turn.ts";
-import { packedSize } from "../../src/fleet/codec.ts";
-import { bounded } from "../../src/fleet/errand.ts";
-import { Lease, LeaseLost } from "../../src/fleet/lease.ts";
-import { withoutSettings } from "../../src/fleet/settings.ts";
+import { withoutSettings } from "../../src/fleet/run/settings.ts";
+import { packedSize } from "../../src/fleet/temporal/codec.ts";
+import { bounded } from "../../src/fleet/worker/errand.ts";
+import { Lease, LeaseLost } from "../../src/fleet/worker/lease.ts";
 import { Remote } from "../../src/repo/git/remote.ts";
 import { fitToPush } from "../../src/repo/landing/outgoing.ts";
 import { Repository } from "../../src/repo/repository.ts";

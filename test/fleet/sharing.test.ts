@@ -2,7 +2,7 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { lackedBy, toShare } from "../../src/core/fleet/sharing.ts";
 import { statusOf } from "../../src/core/status.ts";
-import { share } from "../../src/fleet/share.ts";
+import { share } from "../../src/fleet/run/share.ts";
 import { Repository } from "../../src/repo/repository.ts";
 import { Secrets } from "../../src/repo/secrets/secrets.ts";
 import { fleetBranch } from "../../src/runner/journal/fleet-branch.ts";

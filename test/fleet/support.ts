@@ -5,7 +5,7 @@ import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { Client, Connection } from "@temporalio/client";
 import { onTestFailed, onTestFinished, vi } from "vitest";
-import { dataConverter } from "../../src/fleet/codec.ts";
+import { dataConverter } from "../../src/fleet/temporal/codec.ts";
 import { findProgram } from "../../src/process/environment.ts";
 import { Sandbox } from "../support/project.ts";
 

@@ -1,4 +1,4 @@
-import { requireSdk } from "../../fleet/sdk.ts";
+import { requireSdk } from "../../fleet/temporal/sdk.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { withStops } from "../signals.ts";
 import { tellStages, warn } from "../terminal.ts";
@@ -11,7 +11,7 @@ interface Flags {
 
 export async function worker({ temporal: address, owner = [], agent = [] }: Flags): Promise<ExitCode> {
   requireSdk();
-  const { serveFleet } = await import("../../fleet/worker.ts");
+  const { serveFleet } = await import("../../fleet/worker/worker.ts");
   await withStops(
     () => warn("Leaving, and pushing the work so far. Press Ctrl-C again to stop at once."),
     (stops) =>

@@ -1,0 +1,194 @@
+/** Copies a fleet's events into this clone's journal, so that every view of a local run shows a fleet's too. */
+import { rmSync } from "node:fs";
+import { isGrpcServiceError } from "@temporalio/client";
+import type { Event } from "../../core/events.ts";
+import {
+  type Ending,
+  type Greeting,
+  handPrefix,
+  type Mark,
+  markAfter,
+  type News,
+} from "../../core/fleet/protocol.ts";
+import { Remote } from "../../repo/git/remote.ts";
+import type { Progress } from "../../runner/context.ts";
+import { noteEndings } from "../../runner/journal/fleet-endings.ts";
+import { type FleetNote, keepFleetNote } from "../../runner/journal/fleet-note.ts";
+import { letters, lineOf } from "../../runner/journal/inbox.ts";
+import { readEvents } from "../../runner/journal/journal.ts";
+import { type Server, STOPPED_UNATTENDED, valueOf } from "../temporal/server.ts";
+import { type Sharer, shareEnding } from "./share.ts";
+import { marksOf } from "./tickets.ts";
+
+type Service = Server["connection"]["workflowService"];
+type Page = Awaited<ReturnType<Service["getWorkflowExecutionHistory"]>>;
+type HistoryEvent = NonNullable<NonNullable<Page["history"]>["events"]>[number];
+
+export interface Watch extends Omit<Sharer, "notice"> {
+  server: Server;
+  onProgress: (progress: Progress) => void;
+}
+
+const NOT_FOUND = 5;
+
+/** It reads the run's history from the server, and so needs no worker to be up. */
+export class Mirror {
+  readonly note: FleetNote;
+  /** Set once the run has ended. */
+  ending: Ending | undefined;
+  readonly #watch: Watch;
+  readonly #marks: Map<string, Mark>;
+  readonly #greeted = new Map<string, string>();
+  /** The tasks that the run has had in hand, as far as this has seen. */
+  readonly #seen: Set<string>;
+  #fetched = false;
+  #completed = false;
+
+  constructor(watch: Watch, note: FleetNote) {
+    this.#watch = watch;
+    this.note = note;
+    this.#seen = new Set(note.tasks);
+    this.#marks = marksOf(readEvents(watch.repository.records).events);
+  }
+
+  /** Takes in what has happened so far or, with `wait`, all until the run ends. Safe to kill, and to repeat. */
+  async follow({ wait }: { wait: boolean }): Promise<void> {
+    if (!this.ending) await this.#read(wait);
+    if (this.ending) await this.#conclude();
+  }
+
+  async #read(wait: boolean): Promise<void> {
+    const { server, repository } = this.#watch;
+    const { note } = this;
+    for (let nextPageToken: Uint8Array | undefined; ; ) {
+      const { execution } = note.read;
+      const page = await server.connection.workflowService
+        .getWorkflowExecutionHistory({
+          namespace: server.namespace,
+          execution: { workflowId: note.workflow, runId: execution },
+          waitNewEvent: wait,
+          nextPageToken,
+        })
+        .catch((error: unknown) => this.#afterExpiry(error));
+      this.#fetched = false;
+      for (const event of page?.history?.events ?? []) {
+        if (Number(event.eventId) <= note.read.event) continue;
+        const next = await this.#take(event);
+        // The ending counts as unread until it has been acted on.
+        if (this.ending) return;
+        note.read = next ? { execution: next, event: 0 } : { execution, event: Number(event.eventId) };
+      }
+      if (this.ending) return;
+      keepFleetNote(repository.records, note);
+      const moved = note.read.execution !== execution;
+      nextPageToken = !moved && page?.nextPageToken.length ? page.nextPageToken : undefined;
+      if (!moved && !nextPageToken && !wait) return;
+    }
+  }
+
+  /** The server forgets a history some days after it has closed. What has landed is in git all the same. */
+  async #afterExpiry(error: unknown): Promise<undefined> {
+    if (!isGrpcServiceError(error) || Number(error.code) !== NOT_FOUND) throw error;
+    const { note } = this;
+    const last = await this.#watch.server.lastRunOf(note.workflow);
+    const execution = last?.badge.run === note.run ? last.execution : undefined;
+    if (execution === note.read.execution) throw error;
+    this.#notice(
+      "The server no longer has a part of the run's history, so some visits will be missing here.",
+    );
+    if (execution) Object.assign(note, { read: { execution, event: 0 }, tasks: [] });
+    else this.ending = { taken: [], interrupted: false, halt: "The server no longer knows the run." };
+    return undefined;
+  }
+
+  /** Returns the execution that the run continues in, if this event says so. */
+  async #take(event: HistoryEvent): Promise<string | undefined> {
+    const signal = event.workflowExecutionSignaledEventAttributes;
+    const [input] = signal?.input?.payloads ?? [];
+    if (signal?.signalName === "news") await this.#takeNews(await valueOf<News>(input));
+    if (signal?.signalName === "greeting") this.#takeGreeting(await valueOf<Greeting>(input));
+    const memo = event.workflowPropertiesModifiedEventAttributes?.upsertedMemo?.fields;
+    const want = await valueOf<string | null>(memo?.want);
+    if (want) this.#notice(want);
+    for (const { task, text } of (await valueOf<{ task: string; text: string }[]>(memo?.lost)) ?? []) {
+      this.note.tasks = this.note.tasks.filter((each) => each !== task);
+      this.#notice(text);
+    }
+
+    const completed = event.workflowExecutionCompletedEventAttributes;
+    this.#completed ||= Boolean(completed);
+    if (completed) this.ending = await valueOf<Ending>(completed.result?.payloads?.[0]);
+    const cause =
+      event.workflowExecutionFailedEventAttributes?.failure?.message ??
+      (event.workflowExecutionTerminatedEventAttributes && "it was terminated") ??
+      (event.workflowExecutionCanceledEventAttributes && "it was cancelled");
+    const halt = `Temporal ended the run: ${cause}. The work is kept, and the next run goes on with it.`;
+    if (cause) this.ending = { taken: [...this.#seen], interrupted: false, halt };
+    if (event.workflowExecutionTerminatedEventAttributes?.reason === STOPPED_UNATTENDED)
+      this.ending = { taken: [...this.#seen], interrupted: true };
+    return event.workflowExecutionContinuedAsNewEventAttributes?.newExecutionRunId ?? undefined;
+  }
+
+  async #takeNews(news: News | undefined): Promise<void> {
+    // A task of a run that was cut short may still speak, to the next.
+    if (!news?.hand.startsWith(handPrefix(this.note.workflow, this.note.run))) return;
+    const { journal, repository, onProgress } = this.#watch;
+    const { task, after, events, end } = news;
+    this.note.tasks = [...this.note.tasks.filter((each) => each !== task), ...(end ? [] : [task])];
+    this.#seen.add(task);
+    // Whoever is asked to approve will want to read the branch.
+    if (end?.phase === "moving") await this.#fetch();
+    if (!this.#follows(task, after, events)) return;
+    // A task is shown as done by what is on the base, so that has to be here first.
+    if (events.some(({ type }) => type === "landing-tried" || type === "parked")) await this.#fetch();
+    noteEndings(repository.records, events);
+    journal.append(events);
+    this.#marks.set(task, markAfter(after, events));
+    const heard = new Set(events.map((event) => lineOf(event)));
+    for (const { path, line } of letters(repository.records))
+      if (heard.has(line)) rmSync(path, { force: true });
+    const journey = journal.history.journeyOf(task);
+    if (journey) for (const event of events) onProgress({ type: "event", event, journey });
+  }
+
+  /** False for events that the journal has already, or whose beginning it lacks. */
+  #follows(task: string, after: Mark, [first]: readonly Event[]): boolean {
+    if (first?.type !== "task-started") return first !== undefined && this.#marks.get(task) === after;
+    return !this.#watch.journal.history.journeys.some(({ id }) => id === first.journey);
+  }
+
+  #takeGreeting(greeting: Greeting | undefined): void {
+    if (!greeting || greeting.state === "checking" || this.#greeted.get(greeting.name) === greeting.state)
+      return;
+    const { name, state, why } = greeting;
+    this.#greeted.set(name, state);
+    if (state === "unfit") return this.#notice(`Worker ${name} stays out of the run. ${why}`);
+    this.#watch.onProgress({
+      type: "stage",
+      text: `Worker ${name} ${state === "ready" ? "is ready" : "has left"}`,
+    });
+  }
+
+  async #fetch(): Promise<void> {
+    if (this.#fetched) return;
+    const { repository } = this.#watch;
+    const { note } = this;
+    await new Remote(repository, note.remote).fetch(note.base);
+    note.tip = (await repository.commitOf(`refs/remotes/${note.remote}/${note.base}`)) ?? note.tip;
+    keepFleetNote(repository.records, note);
+    this.#fetched = true;
+  }
+
+  async #conclude(): Promise<void> {
+    const { note } = this;
+    const { repository, server } = this.#watch;
+    if (!this.#completed) await server.terminateTasks(note.workflow, note.run);
+    await this.#fetch();
+    await shareEnding({ ...this.#watch, notice: (text) => this.#notice(text) }, note);
+    keepFleetNote(repository.records, Object.assign(note, { going: false, tasks: [] }));
+  }
+
+  #notice(text: string): void {
+    this.#watch.onProgress({ type: "notice", text });
+  }
+}

@@ -1,0 +1,76 @@
+/** Writes the fleet's branch on the remote, as a run starts and when it has ended. */
+import { toShare } from "../../core/fleet/sharing.ts";
+import { InputError } from "../../input/input-error.ts";
+import { Remote } from "../../repo/git/remote.ts";
+import type { Secrets } from "../../repo/secrets/secrets.ts";
+import {
+  type Clone,
+  FLEET_BRANCH,
+  type FleetBranch,
+  fleetBranch,
+  fleetCommit,
+  followBranches,
+  takeInJourneys,
+} from "../../runner/journal/fleet-branch.ts";
+import type { FleetNote } from "../../runner/journal/fleet-note.ts";
+import { readEvents } from "../../runner/journal/journal.ts";
+
+type Place = Pick<FleetNote, "remote" | "base">;
+
+export interface Sharer extends Clone {
+  secrets: Secrets;
+}
+
+interface Sharing {
+  /** What this replaces, which the journal must have taken in. */
+  before: FleetBranch | undefined;
+  going: FleetBranch["going"];
+  /** Tasks to share besides those that were, and tasks to share no longer. */
+  also?: string[];
+  done?: string[];
+}
+
+/** Call it after a fetch. */
+export async function takeInShared(clone: Clone, { remote }: Place): Promise<FleetBranch | undefined> {
+  const branch = await fleetBranch(clone.repository, remote);
+  if (branch) await takeInJourneys(clone, remote, branch);
+  return branch;
+}
+
+/** False when another clone has written the branch meanwhile. Throws an InputError when the remote fails. */
+export async function share(
+  { repository, secrets }: Sharer,
+  { remote: name, base }: Place,
+  { before, going, also, done }: Sharing,
+): Promise<boolean> {
+  const remote = new Remote(repository, name);
+  const { events: own } = readEvents(repository.records);
+  const begun = toShare(own, before?.events ?? [], { also: new Set(also), done: new Set(done) });
+  // A journal has every text that a task has had, as it was written.
+  const events = await secrets.withhold(begun);
+  const tip = (await repository.commitOf(`refs/remotes/${name}/${base}`)) ?? "";
+  const [from, to] = [before?.commit ?? null, await fleetCommit(repository, { going, base, tip }, events)];
+  try {
+    await remote.move([{ ref: `refs/heads/${FLEET_BRANCH}`, from, to }], { hooks: false });
+  } catch (error) {
+    await remote.fetch(base);
+    const now = (await fleetBranch(repository, name))?.commit ?? null;
+    if (now === from) throw error;
+    return now === to;
+  }
+  // Git does this itself, except in a clone of one branch.
+  await repository.git.run(["update-ref", `refs/remotes/${name}/${FLEET_BRANCH}`, to]);
+  return true;
+}
+
+/** The first clone that sees a run's ending shares what it has left begun. Call it after a fetch. */
+export async function shareEnding(clone: Sharer, note: FleetNote): Promise<void> {
+  const before = await takeInShared(clone, note);
+  await followBranches(clone, note.remote);
+  if (before?.going?.run !== note.run) return;
+  const also = clone.journal.history.journeys.slice(note.earlier).map(({ task }) => task.id);
+  await share(clone, note, { before, going: null, also }).catch((error: unknown) => {
+    if (!(error instanceof InputError)) throw error;
+    clone.notice(`Other clones will have to learn from the server that the run has ended. ${error.message}`);
+  });
+}

@@ -1,0 +1,94 @@
+/** The settings with which a Temporal server is reached, and what to say when they do not work. */
+import { setTimeout as sleep } from "node:timers/promises";
+import { Connection } from "@temporalio/client";
+import { loadClientConnectConfig } from "@temporalio/envconfig";
+import { oneLine } from "../../core/text.ts";
+import { InputError, messageOf } from "../../input/input-error.ts";
+
+type Options = ReturnType<typeof loadClientConnectConfig>["connectionOptions"];
+
+export type Settings = Pick<Options, "tls" | "metadata"> & { address: string; apiKey?: string };
+
+/** A server that was started a moment ago is waited for. */
+const STARTING_MS = 4000;
+const ANSWER_MS = 15_000;
+
+/** By what gRPC or the TLS library said. The first that fits is taken. */
+const ADVICE: [said: RegExp, fix: string][] = [
+  [
+    /UNAUTHENTICATED|PERMISSION_DENIED/,
+    "Check TEMPORAL_API_KEY, and that it is good for TEMPORAL_NAMESPACE.",
+  ],
+  [/NOT_FOUND/, "Set TEMPORAL_NAMESPACE to a namespace that the server has."],
+  [
+    /altnames|NotValidForName/i,
+    "Use the host that its certificate names, or set TEMPORAL_TLS_SERVER_NAME to that.",
+  ],
+  [
+    /certificate required|bad certificate|unknown ca/i,
+    "It asks for a certificate of yours: set TEMPORAL_TLS_CLIENT_CERT_PATH and TEMPORAL_TLS_CLIENT_KEY_PATH.",
+  ],
+  [/certificate/i, "Set TEMPORAL_TLS_SERVER_CA_CERT_PATH to the authority that signed its certificate."],
+  [
+    /ECONNREFUSED|ENOTFOUND|Name resolution|DEADLINE/i,
+    "Check that it is up, and that the address is HOST:PORT.",
+  ],
+];
+
+/** Takes all but the address from Temporal's variables and its temporal.toml. Throws an InputError. */
+export function settingsFor(address: string): { settings: Settings; namespace: string } {
+  try {
+    const { connectionOptions, namespace = "default" } = loadClientConnectConfig();
+    const { tls, apiKey, metadata } = connectionOptions;
+    return { settings: { address, tls, apiKey, metadata }, namespace };
+  } catch (error) {
+    throw new InputError({
+      cause: `Temporal's settings cannot be read: ${causeOf(error)}.`,
+      fix: "Check the TEMPORAL_* variables, and temporal.toml.",
+    });
+  }
+}
+
+/**
+ * Returns the id of the namespace, which no other server has. Throws an InputError.
+ * It asks without the SDK's retries, which end in a timeout whatever the cause was.
+ */
+export async function requireServer(settings: Settings, namespace: string): Promise<string> {
+  for (const until = Date.now() + STARTING_MS; ; await sleep(250)) {
+    let connection: Connection | undefined;
+    try {
+      connection = Connection.lazy({ ...settings, interceptors: [] });
+      const service = connection.workflowService;
+      const found = await connection.withDeadline(Date.now() + ANSWER_MS, () =>
+        service.describeNamespace({ namespace }),
+      );
+      return found.namespaceInfo?.id ?? namespace;
+    } catch (error) {
+      if (!messageOf(error).includes("ECONNREFUSED") || Date.now() > until) throw unusable(settings, error);
+    } finally {
+      await connection?.close();
+    }
+  }
+}
+
+export function unusable({ address, tls }: Settings, error: unknown): InputError {
+  const cause = causeOf(error);
+  // A server that speaks the other way just hangs up.
+  const otherwise = tls
+    ? "Check the address. If the server has no TLS, set TEMPORAL_TLS=false: an API key turns it on."
+    : "Check that the address is HOST:PORT. If the server has TLS, set TEMPORAL_TLS=true.";
+  return new InputError({
+    cause: `The Temporal server at ${address} cannot be used: ${cause}.`,
+    fix: ADVICE.find(([said]) => said.test(cause))?.[1] ?? otherwise,
+  });
+}
+
+/** The SDK wraps gRPC's error, which is the one that says what is wrong. */
+export function causeOf(error: unknown): string {
+  const deepest = error instanceof Error && error.cause instanceof Error ? error.cause : error;
+  const said = messageOf(deepest).replace(
+    /No connection established\. Last error: (Error: )?|\s*Resolution note:.*/gs,
+    "",
+  );
+  return oneLine(said, 300).replace(/\.$/, "");
+}

@@ -1,0 +1,106 @@
+/**
+ * A worker's right to push for one task: a ref on the remote. Every push moves it too, atomically, from the
+ * value that this worker left. A successor moves it first, so the remote itself refuses whoever it replaced.
+ */
+import { ownRef } from "../../core/fleet/refs.ts";
+import { InputError } from "../../input/input-error.ts";
+import { Queue } from "../../process/queue.ts";
+import type { RefMove, Remote } from "../../repo/git/remote.ts";
+import type { Repository } from "../../repo/repository.ts";
+import { tokenCommit } from "../ground.ts";
+
+export class LeaseLost extends Error {
+  override readonly name = "LeaseLost";
+}
+
+export interface Claimant {
+  repository: Repository;
+  remote: Remote;
+  worker: string;
+}
+
+/** The worker that is being replaced may still be pushing. */
+const CLAIM_TRIES = 3;
+
+export class Lease {
+  readonly #by: Claimant;
+  readonly #ref: string;
+  readonly #epoch: number;
+  /** The remote's refs, as they were claimed or last pushed. */
+  readonly #tips = new Map<string, string | null>();
+  /** A race's approaches push side by side, and each push starts from the token that the last one left. */
+  readonly #pushes = new Queue();
+
+  constructor(by: Claimant, task: string, epoch: number) {
+    this.#by = by;
+    this.#ref = ownRef("leases", task);
+    this.#epoch = epoch;
+  }
+
+  tipOf(ref: string): string | null {
+    return this.#tips.get(ref) ?? null;
+  }
+
+  /** Fetches `refs`, and returns who had the lease. Throws LeaseLost when a later claim has it. */
+  async claim(refs: readonly string[] = []): Promise<string | undefined> {
+    const { repository, remote } = this.#by;
+    const all = [...new Set([this.#ref, ...refs])];
+    for (let tries = 1; ; tries++) {
+      const tips = await remote.tipsOf(all);
+      for (const [index, ref] of all.entries()) this.#tips.set(ref, tips[index] ?? null);
+      const there = all.filter((ref) => this.tipOf(ref));
+      if (there.length > 0) await remote.fetchOnly(there);
+      const token = this.tipOf(this.#ref);
+      const message = token ? (await repository.partsOf(token)).message : "";
+      const [, epoch = "0", holder] = /^Claim (\d+) by (.*)/.exec(message) ?? [];
+      if (Number(epoch) >= this.#epoch) throw new LeaseLost(`${holder} has a later claim, in ${this.#ref}`);
+      try {
+        await this.#push([]);
+        return holder;
+      } catch (error) {
+        if (!(error instanceof LeaseLost) || tries === CLAIM_TRIES) throw error;
+      }
+    }
+  }
+
+  /** It fails, too, when a person has pushed to the ref meanwhile. */
+  push(ref: string, to: string, from = this.tipOf(ref)): Promise<void> {
+    return this.#push([{ ref, from, to }]);
+  }
+
+  /** False when the base is no longer at `from`. */
+  async moveBase(base: string, from: string, to: string): Promise<boolean> {
+    try {
+      await this.push(`refs/heads/${base}`, to, from);
+      return true;
+    } catch (error) {
+      if (error instanceof InputError && (await this.#by.remote.tipOf(base)) !== from) return false;
+      throw error;
+    }
+  }
+
+  /** The lease may be among them. With none there, an old holder's push still finds the wrong value. */
+  async remove(refs: readonly string[]): Promise<void> {
+    const moves = refs.map((ref) => ({ ref, from: this.tipOf(ref), to: null })).filter(({ from }) => from);
+    if (moves.length === 0) return;
+    await (refs.includes(this.#ref) ? this.#by.remote.move(moves, { hooks: false }) : this.#push(moves));
+  }
+
+  /** The lease gets a new value each time, since git does not send the remote a ref that stays as it is. */
+  #push(moves: readonly RefMove[]): Promise<void> {
+    const { repository, remote, worker } = this.#by;
+    return this.#pushes.join(async () => {
+      const to = await tokenCommit(repository, `Claim ${this.#epoch} by ${worker}`);
+      const renewal = { ref: this.#ref, from: this.tipOf(this.#ref), to };
+      try {
+        await remote.move([renewal, ...moves], { hooks: moves.some((move) => move.to) });
+      } catch (error) {
+        const [now = null] = await remote.tipsOf([this.#ref]);
+        if (now === renewal.from) throw error;
+        // Else the push went through, and only its answer was lost.
+        if (now !== to) throw new LeaseLost(`Another worker has taken ${this.#ref}`);
+      }
+      for (const move of [renewal, ...moves]) this.#tips.set(move.ref, move.to);
+    });
+  }
+}

@@ -1,0 +1,51 @@
+/** A worker's way to the remote. A branch of its own follows the base, so its checkout is never touched. */
+import { setTimeout as sleep } from "node:timers/promises";
+import { InputError } from "../../input/input-error.ts";
+import { Queue } from "../../process/queue.ts";
+import type { Remote } from "../../repo/git/remote.ts";
+import type { Run } from "../../runner/context.ts";
+import type { Ground } from "../ground.ts";
+
+const WAITS_MS = [1000, 4000, 10_000];
+
+export class Link {
+  readonly remote: Remote;
+  /** The base's name on the remote. */
+  readonly base: string;
+  readonly #run: Run;
+  /** Two fetches of one ref would meet at its lock. */
+  readonly #fetches = new Queue();
+
+  constructor(run: Run, { remote, base }: Ground) {
+    this.remote = remote;
+    this.base = base;
+    this.#run = run;
+  }
+
+  fetchBase(): Promise<void> {
+    return this.#fetches.join(() => this.persist(() => this.#fetch()));
+  }
+
+  /** A remote that fails for a moment must not take the worker out of the run. */
+  async persist<Result>(attempt: () => Promise<Result>): Promise<Result> {
+    for (const wait of WAITS_MS) {
+      try {
+        return await attempt();
+      } catch (error) {
+        if (!(error instanceof InputError) || this.#run.signal.aborted) throw error;
+        await sleep(wait);
+      }
+    }
+    return attempt();
+  }
+
+  async #fetch(): Promise<void> {
+    const { remote, base } = this;
+    const { repository, config } = this.#run;
+    const own = `refs/heads/${this.#run.base}`;
+    if (!config.proposes) return remote.fetchOnly([`+refs/heads/${base}:${own}`]);
+    // The keeps of what other workers have proposed count at once, so their branches are fetched too.
+    await remote.fetch(base);
+    await repository.git.run(["update-ref", own, (await remote.upstreamOf(base)).ref]);
+  }
+}

@@ -1,0 +1,59 @@
+/** One activity's heartbeats, and what comes back by them. */
+import { setTimeout as sleep } from "node:timers/promises";
+import { Context } from "@temporalio/activity";
+import { ActivityCancelledError, ActivityNotFoundError } from "@temporalio/client";
+import type { Fact } from "../../core/events.ts";
+import type { Outcome } from "../../core/fleet/protocol.ts";
+import type { Server } from "../temporal/server.ts";
+import { LeaseLost } from "./lease.ts";
+
+export const BEAT_MS = 1000;
+
+export class Pulse {
+  /** What to record if this worker is never heard from again. */
+  legacy: Fact[] = [];
+  readonly #server: Server;
+  readonly #leaving: AbortSignal;
+  readonly #context = Context.current();
+  readonly #timer = setInterval(() => this.#context.heartbeat(this.#details), BEAT_MS);
+
+  /** Make it within the activity. */
+  constructor(server: Server, leaving: AbortSignal) {
+    this.#leaving = leaving;
+    this.#server = server;
+  }
+
+  /** Aborted when the workflow cancels the activity, or has given up on it. */
+  get cancelled(): AbortSignal {
+    return this.#context.cancellationSignal;
+  }
+
+  get workflow(): string {
+    return this.#context.info.workflowExecution?.workflowId ?? "";
+  }
+
+  get #details(): Outcome {
+    return { facts: this.legacy, holds: false };
+  }
+
+  /**
+   * Throws LeaseLost when the server has given up on this activity. So a worker that was thought dead pushes
+   * nothing even before a successor has moved its lease. It waits for a server that is down.
+   */
+  async confirm(): Promise<void> {
+    for (;;) {
+      try {
+        return await this.#server.client.activity.heartbeat(this.#context.info.taskToken, this.#details);
+      } catch (error) {
+        if (error instanceof ActivityCancelledError) return;
+        if (error instanceof ActivityNotFoundError || this.#leaving.aborted)
+          throw new LeaseLost("The run has given up on this worker");
+        await sleep(BEAT_MS);
+      }
+    }
+  }
+
+  stop(): void {
+    clearInterval(this.#timer);
+  }
+}
