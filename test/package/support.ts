@@ -8,8 +8,8 @@ import { Sandbox } from "../support/project.ts";
 
 export const run = promisify(execFile);
 
-/** `npm test` sets these for its own package. */
-const OF_THIS_PACKAGE = /^npm_(package|lifecycle|command|config_((local_|global_)?prefix$))/i;
+/** `npm test` sets these for its own package, and `--silent` would hide the messages that are checked. */
+const OF_THIS_PACKAGE = /^npm_(package|lifecycle|command|config_((local_|global_)?prefix|loglevel)$)/i;
 
 export class Computer extends Sandbox {
   prefix = join(this.scratch, "prefix");
