@@ -7,7 +7,6 @@ import {
   FLEET_BRANCH,
   type FleetBranch,
   fleetBranch,
-  holds,
   ifGone,
   takeInJourneys,
 } from "./journal/fleet-branch.ts";
@@ -53,8 +52,8 @@ async function takeOverBranch(run: Run, ended: string | undefined): Promise<Flee
   }
   if (branch?.base !== base) return branch;
   if (
-    (await holds(repository, ref, branch.tip)) &&
-    !(await holds(repository, await baseTip(run), branch.tip))
+    (await repository.git.isAncestor(branch.tip, ref)) &&
+    !(await repository.git.isAncestor(branch.tip, await baseTip(run)))
   )
     throw behind(remote, base);
   await takeInJourneys(run, remote, branch);

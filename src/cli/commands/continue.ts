@@ -11,6 +11,7 @@ import {
 import { openPlace, type Place } from "../../advice/place.ts";
 import type { Program } from "../../agents/program.ts";
 import { sessionBrief } from "../../core/advice/brief.ts";
+import { overruled } from "../../core/advice/overrule.ts";
 import { correctionsOf } from "../../core/advice/question.ts";
 import { quoted } from "../../core/text.ts";
 import { InputError } from "../../input/input-error.ts";
@@ -38,7 +39,7 @@ export async function carryOn(session: string | undefined, flags: Flags): Promis
     const place = await openPlace(process.cwd(), { notice: warn, signal });
     opening = await prepare(
       place,
-      overruled(await adviseOn(place, session, correctionsOf(flags)), flags),
+      withFlags(await adviseOn(place, session, correctionsOf(flags)), flags),
       flags,
     );
     return EXIT.ok;
@@ -48,22 +49,12 @@ export async function carryOn(session: string | undefined, flags: Flags): Promis
   return ended === EXIT.ok || ended === EXIT.interrupted ? ended : EXIT.failed;
 }
 
-/** The user's own choice outranks the advice, and what the agent cannot do outranks both. */
-function overruled(advice: Advice, { resume, brief, ask }: Flags): Advice {
-  if (handleOf(advice) === undefined) {
-    if (resume || ask)
-      throw new InputError({ cause: `${UNREACHABLE}.`, fix: "Set CODEX_HOME to its home, or use --brief." });
-    if (advice.use === "resume")
-      return { ...advice, use: "brief", reasons: [{ code: "unavailable", text: UNREACHABLE }] };
-  }
-  const use = resume ? "resume" : brief || ask ? "brief" : advice.use;
-  if (use === advice.use) return advice;
-  const against = advice.reasons.map(({ text }) => text).join("; ");
-  return {
-    ...advice,
-    use,
-    reasons: [{ code: "configured", text: `you asked for it, against the advice: ${against}` }],
-  };
+function withFlags(advice: Advice, { resume, brief, ask }: Flags): Advice {
+  const obstacle = handleOf(advice) === undefined ? UNREACHABLE : undefined;
+  if (obstacle && (resume || ask))
+    throw new InputError({ cause: `${obstacle}.`, fix: "Set CODEX_HOME to its home, or use --brief." });
+  const asked = resume ? "resume" : brief || ask ? "brief" : undefined;
+  return { ...advice, ...overruled(advice, asked, obstacle) };
 }
 
 /** Says what will be opened. Returns it, unless it is only to be shown. */

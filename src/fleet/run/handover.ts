@@ -8,7 +8,6 @@ import type { Repository } from "../../repo/repository.ts";
 import { baseTip, Obstacle } from "../../repo/site.ts";
 import { newJourneyId, type Run } from "../../runner/context.ts";
 import { catchUp } from "../../runner/host.ts";
-import { holds } from "../../runner/journal/fleet-branch.ts";
 import { fleetNote, keepFleetNote } from "../../runner/journal/fleet-note.ts";
 import type { Ground } from "../ground.ts";
 
@@ -70,8 +69,8 @@ async function supersedes(
   theirs: string,
   work: string,
 ): Promise<boolean> {
-  if (await holds(repository, own, theirs)) return true;
-  return (await holds(repository, own, work)) && !(await holds(repository, theirs, work));
+  if (await repository.git.isAncestor(theirs, own)) return true;
+  return (await repository.git.isAncestor(work, own)) && !(await repository.git.isAncestor(work, theirs));
 }
 
 /** Brings the user's base up to the remote's, as a local run would have left it. */

@@ -128,10 +128,11 @@ export class Git {
   }
 
   /** A commit is its own ancestor. Otherwise false, too, when this clone lacks either. */
+  /** False, too, when git lacks either. They may come from a remote's records, so neither is read as a flag. */
   async isAncestor(ancestor: string, descendant: string): Promise<boolean> {
     return (
       ancestor === descendant ||
-      (await this.attempt(["merge-base", "--is-ancestor", ancestor, descendant])).ok
+      (await this.attempt(["merge-base", "--is-ancestor", "--end-of-options", ancestor, descendant])).ok
     );
   }
 

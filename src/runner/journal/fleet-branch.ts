@@ -69,7 +69,7 @@ export async function fleetCommit(
     row(EVENTS, events.map((event) => lineOf(event)).join("")),
   ]);
   const tree = await git.run(["mktree"], { input: rows.join("") });
-  return git.run(["commit-tree", tree], { input: "The begun tasks of a Lineage fleet\n\n[skip ci]\n" });
+  return git.commitTree(tree, [], "The begun tasks of a Lineage fleet\n\n[skip ci]");
 }
 
 /** Journals what this clone lacks. */
@@ -90,15 +90,9 @@ export async function followBranches({ repository, journal, notice }: Clone, rem
     const theirs = `refs/remotes/${remote}/${branch}`;
     await git.attempt(["fetch", "-q", "--no-write-fetch-head", ".", `${theirs}:refs/heads/${branch}`]);
     const [work, own] = [journeys.get(branch)?.work?.commit, await repository.tipOf(branch)];
-    if (!work || !own || (await holds(repository, own, work)) || !(await holds(repository, theirs, work)))
-      continue;
+    if (!work || !own || (await git.isAncestor(work, own)) || !(await git.isAncestor(work, theirs))) continue;
     const aside = `${branch.replace("lineage/", "lineage-kept/")}-${own.slice(0, 7)}`;
     if ((await git.attempt(["branch", "-M", branch, aside])).ok)
       notice(`The fleet has gone on with ${branch}. What this clone had there is now on ${aside}.`);
   }
-}
-
-/** False, too, when git lacks either. */
-export async function holds({ git }: Repository, revision: string, commit: string): Promise<boolean> {
-  return (await git.attempt(["merge-base", "--is-ancestor", "--end-of-options", commit, revision])).ok;
 }
