@@ -5,6 +5,7 @@ import { pathsIn } from "../paths.ts";
 import { KEPT_COMMANDS, Recent } from "../recent.ts";
 import type { Billed } from "../requests.ts";
 import { EDITING_TOOLS, ERROR_MODEL, wasInterrupted } from "./conventions.ts";
+import { ruleFor } from "./denials.ts";
 import {
   type Assistant,
   type Block,
@@ -151,15 +152,4 @@ export class Stream {
     const subagent = this.#subagents.get(block.tool_use_id);
     if (subagent && block.is_error) subagent.result ??= oneLine(resultText(block), 300);
   }
-}
-
-/** The entry under `allow` that would have let a denied call through. */
-function ruleFor(tool: string, subject: string): string {
-  if (tool === "Bash")
-    return subject.length <= 80 && !subject.includes("\n")
-      ? subject
-      : subject.trim().split(/\s+/, 2).join(" ");
-  if (FILE_TOOLS.includes(tool) && subject.startsWith("/"))
-    return `${tool === "Read" ? "Read" : "Edit"}(/${subject})`;
-  return tool;
 }
