@@ -23,6 +23,8 @@ export interface TurnRequest {
   model?: string;
   effort?: string;
   budget: Budget;
+  /** How long one of its shell commands must be able to run: the project's `timeout`. */
+  commandSeconds?: number;
   /** The worktree. */
   directory: string;
   /** A folder outside the worktree, for this visit alone. It holds artifacts too large for the prompt. */

@@ -118,7 +118,7 @@ export async function withRun<Result>(
     setMaxListeners(0, site.signal);
     const run = {
       ...site,
-      rules: { line: config.line, abilities },
+      rules: { line: config.line, abilities, allow: config.allow },
       agents,
       prices: pricesWith(config.prices),
       journal,

@@ -94,6 +94,15 @@ describe("the step's policy", () => {
     expect(["rm -rf dist", "rm -rf dist src"].map((line) => allows(shell(line), own))).toEqual([true, false]);
   });
 
+  test("takes a star for any value of a variable in front", () => {
+    const lines = ["DEBUG=1 go test ./a", "OTHER=1 go test", "DEBUG=1 go run ."];
+    expect(lines.map((line) => allows(shell(line), { allow: ["DEBUG=* go test"] }))).toEqual([
+      true,
+      false,
+      false,
+    ]);
+  });
+
   test.each(["rm -rf .", "cd src && rm x", "cat .[.]/x"])("refuses %s, which could reach too far", (line) =>
     expect(allows(shell(line))).toBe(false),
   );

@@ -79,7 +79,9 @@ function mayRun(line: string, policy: Policy, elsewhere: boolean): boolean {
 
 function mayRunSimple(words: readonly string[], policy: Policy, changesFolder: boolean): boolean {
   const startsWith = (prefix: readonly string[]): boolean =>
-    prefix.every((word, index) => words[index] === word);
+    prefix.every((word, index) =>
+      /^\w+=\*$/.test(word) ? words[index]?.startsWith(word.slice(0, -1)) : words[index] === word,
+    );
   const isOneOf = (programs: readonly string[]): boolean =>
     programs.some((name) => startsWith(name.split(" ")));
   // One command takes further arguments. The parts of a list, such as `rm -rf dist`, do not.

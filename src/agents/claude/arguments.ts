@@ -1,13 +1,17 @@
 /** Claude Code's command line. It remembers no flag across a resume, so every turn passes them all. */
 import { join, sep } from "node:path";
+import { isToolRule, simpleCommandsIn } from "../../core/allow.ts";
 import { reportJsonSchema } from "../../core/report-schema.ts";
 import type { TurnRequest } from "../agent.ts";
 import type { ClaudeSettings } from "../settings.ts";
 import { WITHOUT_OUTER_SESSION } from "./conventions.ts";
 
 const SEALED_TOOLS = ["Read", "Grep", "Glob"];
-/** "WebFetch", "Read(~/notes/**)" or "mcp__server__tool". Anything else is a shell command. */
-const TOOL_RULE = /^(?:mcp__[\w*-]+|[A-Z][a-z]\w*(?:\(.*\))?)$/s;
+/** These would move the work to another folder, where the gate does not look. */
+const WORKTREE_TOOLS = ["EnterWorktree", "Agent(isolation:worktree)"];
+/** Claude Code's own limits on a shell command: when the model names none, and at most. */
+const BASH_DEFAULT_MS = 120_000;
+const BASH_MAX_MS = 600_000;
 
 /** `home` is Claude Code's own folder, which holds its transcripts and memory. */
 export function argumentsFor(request: TurnRequest, settings: ClaudeSettings, home: string): string[] {
@@ -52,8 +56,12 @@ export function argumentsFor(request: TurnRequest, settings: ClaudeSettings, hom
   ];
 }
 
-export function environmentFor({ access }: TurnRequest): NodeJS.ProcessEnv {
+export function environmentFor(
+  { access, commandSeconds }: TurnRequest,
+  settings: ClaudeSettings,
+): NodeJS.ProcessEnv {
   return {
+    ...(commandSeconds !== undefined && bashLimits(commandSeconds, { ...process.env, ...settings.env })),
     // Otherwise "@path" in a task's text would be replaced by that file's content.
     CLAUDE_CODE_DISABLE_FILE_MENTIONS: "1",
     // Otherwise a turn can end while its sub-agents and commands are still going.
@@ -63,9 +71,18 @@ export function environmentFor({ access }: TurnRequest): NodeJS.ProcessEnv {
   };
 }
 
+/** Lets a shell command run for `seconds`. It lowers no limit, and the user's own values win. */
+function bashLimits(seconds: number, user: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const wanted = Math.ceil(seconds * 1000);
+  const most = Number(user.BASH_MAX_TIMEOUT_MS) || Math.max(wanted, BASH_MAX_MS);
+  // Claude Code would raise the user's maximum to a default that is above it.
+  const usual = Number(user.BASH_DEFAULT_TIMEOUT_MS) || Math.min(Math.max(wanted, BASH_DEFAULT_MS), most);
+  return { BASH_DEFAULT_TIMEOUT_MS: String(usual), BASH_MAX_TIMEOUT_MS: String(most) };
+}
+
 /** Git gets no rule. Claude Code allows its read-only forms itself, and a rule would let `--output` through. */
 function allowRules({ access, allow, mcp, scratch }: TurnRequest): string[] {
-  const rules = allow.flatMap((entry) => (TOOL_RULE.test(entry) ? [entry] : commandRules(entry)));
+  const rules = allow.flatMap((entry) => (isToolRule(entry) ? [entry] : commandRules(entry)));
   return [
     ...new Set([
       ...rules,
@@ -80,11 +97,11 @@ function allowRules({ access, allow, mcp, scratch }: TurnRequest): string[] {
 /** The whole line, and each simple command in it with any further arguments. */
 function commandRules(line: string): string[] {
   const escaped = (command: string): string => command.trim().replace(/[\\()]/g, "\\$&");
-  const simple = line.match(/(?:"[^"]*"|'[^']*'|[<>]&|[^;&|\n])+/g) ?? [];
-  const prefixes = simple
-    .map((command) => command.replace(/\s+\*\s*$/, ""))
-    .filter((command) => command.trim());
-  return [`Bash(${escaped(line)})`, ...prefixes.map((command) => `Bash(${escaped(command)}:*)`)];
+  const prefixes = simpleCommandsIn(line)
+    .map((command) => escaped(command.replace(/\s+\*$/, "")))
+    // In a rule that ends in ":*", the star of `DEBUG=* go test` would stand for itself.
+    .map((command) => (/^(?:env )?\w+=\* /.test(command) ? `${command} *` : `${command}:*`));
+  return [escaped(line), ...prefixes].map((rule) => `Bash(${rule})`);
 }
 
 function denyRules({ access, directory, hidden }: TurnRequest, home: string): string[] {
@@ -93,6 +110,7 @@ function denyRules({ access, directory, hidden }: TurnRequest, home: string): st
   // has a shell does without: what is outside its worktree is closed to it by default.
   const tools = access === "sealed" ? ["Read", "Edit"] : ["Edit"];
   return [
+    ...WORKTREE_TOOLS,
     ...paths.flatMap((path) =>
       tools.flatMap((tool) => [`${tool}(${pattern(path)})`, `${tool}(${pattern(path)}/**)`]),
     ),

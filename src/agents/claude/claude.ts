@@ -90,7 +90,7 @@ async function claudeTurn(
   const running = launch({
     command: [...program.command, ...argumentsFor(request, settings, home)],
     ...supervisionOf(request, settings),
-    env: { ...settings.env, ...request.env, ...environmentFor(request) },
+    env: { ...settings.env, ...request.env, ...environmentFor(request, settings) },
     stdin: asText(request.prompt),
     onLine(line) {
       const message = parseMessage(line);

@@ -1,14 +1,12 @@
-/** What would have let a call through that Claude Code denied. */
+/** How a call that Claude Code denied is recorded. */
 import { EDITING_TOOLS } from "./conventions.ts";
 
 const FILE_TOOLS = ["Read", ...EDITING_TOOLS];
+const MAX_COMMAND = 1000;
 
-/** The entry under `allow` that would have let a denied call through. */
+/** A denied call in the form that `allow` takes. A command is kept as it was written, for `denialAdvice` to judge. */
 export function ruleFor(tool: string, subject: string): string {
-  if (tool === "Bash")
-    return subject.length <= 80 && !subject.includes("\n")
-      ? subject
-      : subject.trim().split(/\s+/, 2).join(" ");
+  if (tool === "Bash") return subject.trim().slice(0, MAX_COMMAND);
   if (FILE_TOOLS.includes(tool) && subject.startsWith("/"))
     return `${tool === "Read" ? "Read" : "Edit"}(/${subject})`;
   return tool;

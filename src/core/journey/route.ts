@@ -1,5 +1,6 @@
 /** Between visits: where a task goes next, and when it parks. */
 import type { ParkAction, Route } from "../actions.ts";
+import { denialAdvice } from "../allow.ts";
 import type { Ruling, Verdict } from "../events.ts";
 import { assigneeOf, isAgentStep, type Step, stepNamed } from "../line.ts";
 import { count, sentence } from "../text.ts";
@@ -16,7 +17,7 @@ export function enterStep(rules: Rules, journey: Journey, route: Route): Ruling[
   if (step.maxVisits !== null && rounds >= step.maxVisits) {
     const last = journey.visits.at(-1)?.verdict;
     const why = last && last.kind !== "passed" ? ` ${sentence(last.reason)}` : "";
-    return park(journey, {
+    return park(rules, journey, {
       reason: `"${step.name}" has had its ${count(rounds, "visit")} (max_visits).${why}`,
       retry: route,
     });
@@ -61,25 +62,28 @@ function follow(rules: Rules, journey: Journey, step: Step, visit: Visit, verdic
   const reason = sentence(verdict.reason);
   const again: Route = { to: step.name, sentBackBy: visit.route.sentBackBy };
   if (verdict.kind === "blocked")
-    return park(journey, { reason, retry: again, unchanged: verdict.unchanged });
+    return park(rules, journey, { reason, retry: again, unchanged: verdict.unchanged });
 
   const onward: Route | null =
     verdict.kind === "unfinished"
       ? { ...again, unfinished: reason }
       : step.onFail && { ...step.onFail, sentBackBy: step.name };
   if (!onward)
-    return park(journey, { reason, retry: { to: author(rules, journey, step), sentBackBy: step.name } });
+    return park(rules, journey, {
+      reason,
+      retry: { to: author(rules, journey, step), sentBackBy: step.name },
+    });
 
   const before = counted(journey, step.name).findLast(({ round }) => round < visit.round);
   if (step.kind === "review" && verdict.kind === "unfinished" && before?.verdict?.kind === "unfinished") {
-    return park(journey, { reason: `"${step.name}" gave no verdict, twice. ${reason}`, retry: again });
+    return park(rules, journey, { reason: `"${step.name}" gave no verdict, twice. ${reason}`, retry: again });
   }
   if (
     verdict.signature !== undefined &&
     signatureOf(before) === verdict.signature &&
     before?.work?.tree === visit.work?.tree
   ) {
-    return park(journey, {
+    return park(rules, journey, {
       reason: `The same failure came twice on the same tree. ${reason}`,
       retry: onward,
     });
@@ -90,31 +94,28 @@ function follow(rules: Rules, journey: Journey, step: Step, visit: Visit, verdic
 /** Parks a journey whose own action failed, such as the making of its branch. */
 export function parkBroken(rules: Rules, journey: Journey, reason: string): Ruling[] {
   const retry = journey.route ?? { to: journey.visits.at(-1)?.step ?? rules.line[0].name };
-  return park(journey, { reason, retry });
+  return park(rules, journey, { reason, retry });
 }
 
 function routed(route: Route): Ruling[] {
   return [{ type: "routed", route }];
 }
 
-function park(journey: Journey, parking: Omit<ParkAction, "kind">): Ruling[] {
+function park(rules: Rules, journey: Journey, parking: Omit<ParkAction, "kind">): Ruling[] {
   return due({
     kind: "park",
     ...parking,
-    reason: parking.reason + denialAdvice(journey),
+    reason: [parking.reason, denialAdvice(lastDenials(journey), rules.allow)].filter(Boolean).join(" "),
     since: journey.now,
   });
 }
 
 /** A denial matters when the work that met it did not get through. */
-function denialAdvice(journey: Journey): string {
+function lastDenials(journey: Journey): string[] {
   const visit = journey.visits
     .slice(journey.forgiven)
     .findLast(({ turns, kind }) => turns.length > 0 && kind !== "review");
-  const denied = [...new Set(visit?.turns.flatMap((turn) => turn.trace.denied))].slice(0, 5);
-  if (denied.length === 0) return "";
-  const rules = denied.map((rule) => JSON.stringify(rule)).join(", ");
-  return ` The agent was denied ${denied.length === 1 ? "a permission" : "permissions"}. If it needs that, add to lineage.yaml: allow: [${rules}]`;
+  return [...new Set(visit?.turns.flatMap((turn) => turn.trace.denied))];
 }
 
 /** The step's visits that count against its limit. */

@@ -9,6 +9,8 @@ import type { Visit } from "./state.ts";
 export interface Rules {
   line: Line;
   abilities: Readonly<Record<string, Abilities>>;
+  /** The top-level `allow`, which advice on a denial repeats. A fleet's server is not told it. */
+  allow?: readonly string[];
 }
 
 export function due(action: Action): Ruling[] {

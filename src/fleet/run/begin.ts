@@ -63,7 +63,7 @@ export async function begin(
     patienceSeconds,
     repairs: repair !== undefined,
   };
-  const rules = { ...run.rules, line: withoutSettings(run.rules.line) };
+  const rules = { ...run.rules, line: withoutSettings(run.rules.line), allow: undefined };
   const board = newBoard(
     { ...badge, fleet, rules, budget: options.budget ?? null },
     {

@@ -1,0 +1,120 @@
+/** From what an agent was denied to the entries under `allow` that would cure every spelling of it. */
+import { listed, oneLine } from "./text.ts";
+
+const TOOL_RULE = /^(?:mcp__[\w*-]+|[A-Z][a-z]\w*(?:\(.*\))?)$/s;
+
+/** Claude Code 2.1.358 edits these only with a person's approval, whatever its rules allow. */
+const PROTECTED_PATH = new RegExp(
+  String.raw`(?<=^|[\s/(>'"])(?:${[
+    String.raw`\.(?:git|claude|vscode|idea|husky|cargo|devcontainer|yarn|mvn)`,
+    String.raw`\.(?:npmrc|yarnrc(?:\.yml)?|pnp(?:mfile)?\.cjs|envrc|git(?:modules|config)|ripgreprc|bazel(?:rc|version|iskrc))`,
+    String.raw`\.(?:mcp|devcontainer)\.json|\.pre-commit-config\.yaml|\.?lefthook\.ya?ml`,
+    String.raw`bunfig\.toml|pyrightconfig\.json|gradle-wrapper\.properties`,
+  ].join("|")})(?=$|[\s/)'"])`,
+);
+const WRITES = /^(?:mkdir|touch|cp|mv|rm|tee|sed)\s.*|>.*/;
+
+/** These need no entry, as long as they stay in the agent's folder. */
+const BUILT_IN =
+  /^(?:cd|pwd|ls|cat|head|tail|wc|grep|mkdir|touch|cp|mv|rm|git (?:status|diff|log|show|blame))$/;
+/** Programs whose second word says what they do. */
+const HAS_SUBCOMMANDS =
+  /^(?:git|gh|glab|go|cargo|dotnet|swift|deno|npm|npx|pnpm|yarn|bunx?|uvx?|poetry|pip3?|mix|bundle|composer|make|just|docker|podman|kubectl|helm|terraform|aws|gcloud|az|apt(?:-get)?|brew|sudo|xargs|(?:ba|z)?sh)$/;
+/** After one of these comes the name of what is run: `npm run lint`, `python -m pytest`. */
+const NAMES_NEXT =
+  /^(?:(?:npm|pnpm|yarn|bun|uv|poetry|bundle) (?:run|exec|dlx|x)|\S*python[\d.]* -m|gh \w+)$/;
+const LOOP = /^(?:for|while|until|if|case)\s/;
+
+/** "WebFetch", "Read(~/notes/**)" or "mcp__server__tool". Any other entry is a shell command. */
+export function isToolRule(entry: string): boolean {
+  return TOOL_RULE.test(entry);
+}
+
+/** The commands of a list or a pipeline, each as it is written. */
+export function simpleCommandsIn(line: string): string[] {
+  const parts = line.match(/(?:"[^"]*"|'[^']*'|[<>]&|[^;&|\n])+/g) ?? [];
+  return parts.map((part) => part.trim()).filter(Boolean);
+}
+
+/**
+ * The sentences that tell a person how to cure these denials. `allow` is the setting as it stands, which
+ * the suggested line repeats. It is undefined on a fleet's server, which is told no command.
+ */
+export function denialAdvice(denied: readonly string[], allow: readonly string[] | undefined): string {
+  if (denied.length === 0) return "";
+  const cures = denied.map((call) => cureFor(call, allow ?? []));
+  const entries = [...new Set(cures.flatMap((cure) => ("entries" in cure ? cure.entries : [])))].slice(0, 10);
+  const paths = [...new Set(cures.flatMap((cure) => ("protectedPath" in cure ? [cure.protectedPath] : [])))];
+  const line = cures.find((cure) => "wholeShell" in cure)?.wholeShell;
+  const written = (list: readonly string[]): string => list.map((each) => JSON.stringify(each)).join(", ");
+  return [
+    `The agent was denied ${denied.length === 1 ? "a permission" : "permissions"}.`,
+    paths.length > 0 &&
+      `Claude Code protects ${listed(paths)} whatever is allowed: make that change yourself, or set \`sandbox: true\`.`,
+    line &&
+      `No entry for one command lets \`${oneLine(line, 60)}\` through: set \`sandbox: true\`, or allow Claude Code \`Bash\`, which is every command.`,
+    entries.length > 0 &&
+      (allow
+        ? `To allow what it asked for, set in lineage.yaml: allow: [${written([...new Set([...allow, ...entries])])}]`
+        : `To allow what it asked for, add to the list under \`allow\` in lineage.yaml: ${written(entries)}`),
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+type Cure = { entries: string[] } | { protectedPath: string } | { wholeShell: string };
+
+function cureFor(call: string, allow: readonly string[]): Cure {
+  const isTool = isToolRule(call);
+  const line = withoutHereDocuments(call);
+  const commands = simpleCommandsIn(line);
+  const writes = isTool
+    ? (/^Edit\(.*/.exec(call) ?? [])
+    : commands.flatMap((command) => WRITES.exec(command) ?? []);
+  const protectedPath = PROTECTED_PATH.exec(writes.join(" "))?.[0];
+  if (protectedPath) return { protectedPath };
+  if (isTool) return { entries: [call] };
+  const entries = commands
+    .flatMap(entriesFor)
+    .filter((entry) => !allow.some((old) => `${entry} `.startsWith(`${old} `)));
+  // With nothing to add, it was refused for its form or for a path outside the agent's folder.
+  return entries.length === 0 || cannotBeMatched(line) ? { wholeShell: call } : { entries };
+}
+
+/** A here-document is data, and so is the `"$(cat <<EOF … EOF)"` in which agents write a commit's message. */
+function withoutHereDocuments(line: string): string {
+  return line
+    .replace(/"\$\(cat <<[^]*?(?:\n\s*\)"|$)/g, '""')
+    .replace(/<<-?\s*['"]?(\w+)['"]?(.*)\n[^]*?(?:\n\s*\1\b|$)/g, "$2");
+}
+
+/** An expansion, a sub-shell, a loop, a redirection out of the folder, or git after a `cd`. */
+function cannotBeMatched(line: string): boolean {
+  const shell = line.replace(/'[^']*'|"(?:\\.|[^"\\])*"/g, (text) =>
+    text.startsWith('"') && /(?<!\\)(?:`|\$[\w({?])/.test(text) ? "$" : "text",
+  );
+  return (
+    /[$`(]|>\s*(?:\/tmp\/|~|\.\.)|\bcd\s.*[;&]\s*git\s/.test(shell) ||
+    simpleCommandsIn(shell).some((command) => LOOP.test(command))
+  );
+}
+
+/** `DEBUG=1 go test ./pkg -v` gives `go test` and `DEBUG=* go test`. A value is left out, and may be a secret. */
+function entriesFor(command: string): string[] {
+  const words = command.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
+  const start = words.findIndex((word) => !/^(?:\w+=.*|env|time|timeout|nohup|[\d.]+[smh]?)$/s.test(word));
+  const [program = "", second = "", third = ""] = start < 0 ? [] : words.slice(start);
+  if (program === "" || program.startsWith("#")) return [];
+  const pair = `${program} ${second}`;
+  const isName = (word: string): boolean => /^[\w@./:-]+$/.test(word);
+  const named = NAMES_NEXT.test(pair) && isName(third) && !third.startsWith("-");
+  const kind = named ? `${pair} ${third}` : HAS_SUBCOMMANDS.test(program) && isName(second) ? pair : program;
+  const variables = words
+    .slice(0, start)
+    .filter((word) => word === "env" || word.includes("="))
+    .map((word) => word.replace(/=.*/s, "=*"));
+  return [
+    ...(BUILT_IN.test(kind) ? [] : [kind]),
+    ...(variables.length > 0 ? [[...variables, kind].join(" ")] : []),
+  ];
+}
