@@ -1,7 +1,7 @@
 import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { codex, projectOf } from "../support/agents.ts";
+import { buildOnly, codex, projectOf } from "../support/agents.ts";
 import { PACKAGE } from "../support/project.ts";
 
 test("a cold Codex gets none of the user's rules or MCP servers, and its commands do not see the key", async () => {
@@ -26,4 +26,18 @@ test("a cold Codex gets none of the user's rules or MCP servers, and its command
   expect(project.has("escaped")).toBe(false);
   expect(model.requests.at(-1).body).toContain("key::");
   expect(model.requests.at(-1).body).not.toContain("mcp__mine");
+});
+
+test("the user's own filters still hide their variables, beside the key", async () => {
+  const { project } = await projectOf(codex, { steps: buildOnly() }, () => [
+    { shell: 'echo "seen:$SCRIPTED_KEY:$MY_PRIVATE:$MY_PUBLIC:" > src/seen.txt' },
+    { report: {} },
+  ]);
+  Object.assign(project.env, { MY_PRIVATE: "private", MY_PUBLIC: "public" });
+  appendFileSync(
+    join(project.home, ".codex/config.toml"),
+    '[shell_environment_policy.filters]\n"MY_PRIV*" = "exclude"\n',
+  );
+  await project.exits(0, "run");
+  expect(project.read("src/seen.txt")).toBe("seen:::public:\n");
 });

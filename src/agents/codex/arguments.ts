@@ -31,7 +31,7 @@ export function argumentsFor(
     "features.unbounded_connection_retries": false,
     ...(effort !== undefined && { model_reasoning_effort: effort }),
     ...(access === "edit" && { "sandbox_workspace_write.network_access": settings.network }),
-    "shell_environment_policy.exclude": [...user.shell_environment_policy.exclude, ...keyNames(user)],
+    ...withoutKeys(user),
     ...(access === "sealed" && SEALED),
     ...Object.fromEntries(
       Object.keys(access === "sealed" ? user.mcp_servers : {})
@@ -61,9 +61,18 @@ export function argumentsFor(
   ];
 }
 
-/** The variables that hold a provider's key, which commands would otherwise see. */
-function keyNames({ model_providers: providers }: UserConfig): string[] {
-  return ["CODEX_API_KEY", ...Object.values(providers).flatMap(({ env_key }) => env_key ?? [])];
+/**
+ * Hides from commands the variables that hold a provider's key. Codex has two forms of this setting, and
+ * one drops the other, so the user's form is kept. It merges a table with the user's, and replaces a list.
+ */
+function withoutKeys({
+  model_providers,
+  shell_environment_policy: policy,
+}: UserConfig): Record<string, Toml> {
+  const keys = ["CODEX_API_KEY", ...Object.values(model_providers).flatMap(({ env_key }) => env_key ?? [])];
+  return policy.filters
+    ? { "shell_environment_policy.filters": Object.fromEntries(keys.map((key) => [key, "exclude"])) }
+    : { "shell_environment_policy.exclude": [...policy.exclude, ...keys] };
 }
 
 function serverTable(server: Servers[string]): Toml {

@@ -8,7 +8,9 @@ const schema = z.object({
   model_provider: z.string().optional().catch(undefined),
   model_providers: z.record(z.string(), z.object({ env_key: z.string().optional() })).catch({}),
   mcp_servers: z.record(z.string(), z.unknown()).catch({}),
-  shell_environment_policy: z.object({ exclude: z.array(z.string()) }).catch({ exclude: [] }),
+  shell_environment_policy: z
+    .object({ exclude: z.array(z.string()).default([]), filters: z.looseObject({}).optional() })
+    .catch({ exclude: [] }),
 });
 
 export type UserConfig = z.output<typeof schema>;
