@@ -17,10 +17,24 @@ export interface ProjectFacts {
   check_names: readonly string[];
 }
 
+/** What a session is told of the commands that it can run. */
+export interface CommandFacts {
+  /** Null where Lineage does not know what the agent will let through. */
+  may_run: "anything" | readonly string[] | null;
+  /** Whether a session that edits nothing works on a copy, in which it may change what it likes. */
+  throwaway: boolean;
+  /** "about 5 minutes". Null when the tests have not been timed. */
+  test_time: string | null;
+  start: string | null;
+  ready: string | null;
+  slot: number;
+}
+
 export interface PromptInput {
   step: AgentStep;
   task: Task;
   project: ProjectFacts;
+  commands: CommandFacts;
   directory: string;
   reportsBy: string;
   purpose: Purpose;
@@ -68,6 +82,7 @@ export function composePrompt(templates: Templates, input: PromptInput): string 
   const { step, purpose, whole, artifacts } = input;
   const variables = {
     ...input.project,
+    ...input.commands,
     ...Object.fromEntries(Object.entries(artifacts).map(([name, text]) => [name, text || null])),
     task: taskVariable(input.task),
     step: step.name,
@@ -91,6 +106,8 @@ export function composePrompt(templates: Templates, input: PromptInput): string 
     purpose === "continue" && part("continue"),
     purpose === "repair" && part("repair", { problems: enclosed("problems", input.problems) }),
     purpose === "wrap-up" && part("wrap-up", { limit: input.limit }),
+    // A task may have come back because `allow` was widened for it.
+    (whole || purpose === "work") && part("commands", { edits: edits(step.kind) }),
     whole && part(edits(step.kind) ? "exit" : step.kind === "review" ? "verdict" : "read-only"),
     whole && (input.reportsBy !== "exit-code" || !edits(step.kind)) && part("report"),
   ];

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { Agent, Prices } from "../agents/agent.ts";
 import type { BacklogSource } from "../backlog/source.ts";
 import type { Config } from "../config/config.ts";
+import type { Check } from "../core/check.ts";
 import { asChore } from "../core/commit-text.ts";
 import type { Event } from "../core/events.ts";
 import { workerOfTurn } from "../core/journey/machines.ts";
@@ -51,6 +52,8 @@ export interface Run extends Site {
   /** What `auto` learns from, where that is not the journal's journeys. */
   past?: readonly Journey[];
   outlet?: Outlet;
+  /** The tests as they passed on the base, before the first task. */
+  baseCheck?: Check;
   brakes: Brakes;
   worktrees: Worktrees;
   onProgress(progress: Progress): void;

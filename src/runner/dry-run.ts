@@ -27,10 +27,8 @@ export async function dryRun(workspace: Workspace, request: Request): Promise<Dr
   const { repository, config } = workspace;
   const listed = await listedTasks(workspace);
   const base = await baseOf(workspace);
-  const statuses = withRequested(
-    await statusesOf(workspace, readHistory(repository.records), listed),
-    request,
-  );
+  const history = readHistory(repository.records);
+  const statuses = withRequested(await statusesOf(workspace, history, listed), request);
   const entries = await workspace.log.all(await repository.tipOf(base));
   const folder = worktreesFolder(repository);
   const at = new Date().toISOString();
@@ -62,6 +60,8 @@ export async function dryRun(workspace: Workspace, request: Request): Promise<Dr
       reportsBy: settings ? createAgent(settings, repository.root).reportsBy : "file",
       directory: join(folder, "0"),
       scratch: join(folder, "files"),
+      slot: 0,
+      journeys: history.journeys,
     });
     return composePrompt(config.templates, input);
   };

@@ -6,7 +6,7 @@ import type { Access } from "../../core/memory/telling.ts";
 import type { Worktree } from "../../repo/worktree/worktree.ts";
 import type { Run } from "../context.ts";
 
-export function allowedFor({ config }: Run, step: AgentStep, access: Access): string[] {
+export function allowedFor({ config }: Pick<Run, "config">, step: AgentStep, access: Access): string[] {
   if (access === "sealed") return [...step.allow];
   const own = access === "edit" ? [config.test, config.setup] : [config.test];
   return [...own.filter((command) => command !== null), ...config.allow, ...step.allow];

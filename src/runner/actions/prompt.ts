@@ -1,7 +1,9 @@
 /** Gathers what one turn's prompt is made of. */
 import { join } from "node:path";
+import { mayRun } from "../../agents/may-run.ts";
+import type { Check } from "../../core/check.ts";
 import { describeLimit, spentLimit } from "../../core/journey/budget.ts";
-import { asSeenBy, visibleTo } from "../../core/journey/state.ts";
+import { asSeenBy, type Journey, visibleTo } from "../../core/journey/state.ts";
 import {
   checksFor,
   findingsFor,
@@ -18,13 +20,15 @@ import { latestReport } from "../../core/log/from-journey.ts";
 import { entriesByOthers } from "../../core/log/on-record.ts";
 import { type Note, openOf, type Standing, standingOf } from "../../core/log/standing.ts";
 import { summaryOf } from "../../core/log/summary.ts";
-import { type Moment, type Part, sinceOf, tellingOf } from "../../core/memory/telling.ts";
+import { accessOf, type Moment, type Part, sinceOf, tellingOf } from "../../core/memory/telling.ts";
+import { testTime } from "../../core/memory/test-time.ts";
 import { taskText } from "../../core/task.ts";
-import { agendaOf, type PromptInput } from "../../prompts/compose.ts";
+import { agendaOf, type CommandFacts, type PromptInput } from "../../prompts/compose.ts";
 import { variablesIn } from "../../prompts/templates.ts";
 import { PLAIN_DIFF } from "../../repo/gate/changes.ts";
 import { commitsBetween } from "../../repo/log/drift.ts";
 import type { Workspace } from "../workspace.ts";
+import { allowedFor } from "./access.ts";
 import { notesWithBlobs } from "./notes.ts";
 
 /** A longer artifact goes in a file that the prompt names. */
@@ -36,6 +40,10 @@ export interface Occasion extends Moment {
   directory: string;
   /** Where the files that the prompt names are to go. */
   scratch: string;
+  slot: number;
+  /** These two tell how long the tests take. */
+  baseCheck?: Check;
+  journeys: readonly Journey[];
 }
 
 interface Past extends Occasion {
@@ -70,6 +78,7 @@ export async function promptInputOf(
     step,
     task: journey.task,
     project: { test, setup, protect, harness_files: harnessFiles, check_names: Object.keys(checks) },
+    commands: commandFacts(workspace, occasion),
     directory: occasion.directory,
     reportsBy: occasion.reportsBy,
     purpose: action.purpose,
@@ -81,6 +90,21 @@ export async function promptInputOf(
     limit: limit ? describeLimit(limit, step.budget) : "",
   };
   return { input, files: past.files };
+}
+
+function commandFacts(workspace: Workspace, occasion: Occasion): CommandFacts {
+  const { agents, test, start, ready } = workspace.config;
+  const { journey, step, visit, slot, baseCheck, journeys } = occasion;
+  const access = accessOf(step, visit);
+  const settings = visit.assignee ? agents[visit.assignee.agent] : undefined;
+  return {
+    may_run: settings ? mayRun(settings, access, allowedFor(workspace, step, access)) : null,
+    throwaway: false,
+    test_time: testTime(test, { journey, baseCheck, journeys }),
+    start,
+    ready,
+    slot,
+  };
 }
 
 async function textOf(name: Part, past: Past): Promise<string> {

@@ -100,7 +100,8 @@ function recount(place: Place, agent: Agent | undefined, began: string): Promise
 async function writePrompt(call: Call): Promise<string> {
   const { run, journey, visit, step, action, agent, worktree, scratch } = call;
   const entries = await run.log.all(await baseTip(run));
-  const where = { reportsBy: agent.reportsBy, directory: worktree.path, scratch };
+  const known = { slot: worktree.slot, baseCheck: run.baseCheck, journeys: run.journal.history.journeys };
+  const where = { reportsBy: agent.reportsBy, directory: worktree.path, scratch, ...known };
   const { input, files } = await promptInputOf(run, { journey, visit, step, action, entries, ...where });
   const prompt = composePrompt(run.config.templates, input);
   // A report that a killed turn left there has been counted.
@@ -147,6 +148,7 @@ async function runAgent(
     runningTotal: source?.runningTotal,
     source,
     budget: capped ? { ...action.budget, usd: allowance } : action.budget,
+    commandSeconds: run.config.timeoutSeconds,
     directory: worktree.path,
     scratch,
     access,

@@ -61,6 +61,7 @@ export async function checkBase(run: Run, first: Task | undefined): Promise<RedB
   if (first) await tryMessage(run, setup, first);
   const check = await runTests((command) => worktree.launchOf(command), config.test, commit);
   if (!isGreen(check)) return red(describeCheck(check), check.output, true);
+  run.baseCheck = check;
   if (check.result === "flaky") run.notice(`On ${run.base}, ${describeCheck(check)}.`);
   // What the tests leave behind, such as a build cache, is no agent's work either.
   await worktree.keepUntracked();
