@@ -3,22 +3,21 @@ import { stringify } from "yaml";
 export interface Answers {
   backlog: string | undefined;
   test: string;
+  /** The lint and the type check, where they were found and are no part of `test`. */
+  lint: string | undefined;
   setup: string | undefined;
   copy: string[];
   commitMessage: string | undefined;
   agent: string;
+  allow: string[];
 }
 
-const SANDBOXED = "# The agent may run any command, in a sandbox that keeps its writes to the worktree.";
-const PERMITTED = `# The agent may edit, and run test, setup and read-only git. Allow more like this:
-# allow: ["npm run lint"]`;
-
 /** A short lineage.yaml. What was not found is there as a comment, ready to switch on. */
-export function configText({ backlog, test, setup, copy, commitMessage, agent }: Answers): string {
-  const setting = (key: string, value: string | string[] | undefined, example: string): string =>
-    value?.length
-      ? `${key}: ${stringify(value, { lineWidth: 0, blockQuote: false, collectionStyle: "flow", flowCollectionPadding: false }).trim()}`
-      : `# ${key}: ${example}`;
+export function configText(answers: Answers): string {
+  const { backlog, test, lint, setup, copy, commitMessage, agent } = answers;
+  const offer = lint
+    ? `\n# To hold every task to your lint and type check too:\n# ${setting("test", withLint(test, lint), "")}`
+    : "";
   const message = commitMessage
     ? `# Each task is one commit, in the form that your hooks ask for.\n${setting("commit_message", commitMessage, "")}\n\n`
     : "";
@@ -26,7 +25,7 @@ export function configText({ backlog, test, setup, copy, commitMessage, agent }:
 ${setting("backlog", backlog, "TODO.md")}
 
 # Lineage runs this itself, on every commit that it lands. "none" skips the proof.
-${setting("test", test, "")}
+${setting("test", test, "")}${offer}
 
 # Tasks are built in a worktree. This prepares it, and must exit.
 ${setting("setup", setup, "./init.sh")}
@@ -34,7 +33,34 @@ ${setting("setup", setup, "./init.sh")}
 # Ignored files that the worktree needs.
 ${setting("copy", copy, "[.env]")}
 
-${message}${agent === "codex" ? SANDBOXED : PERMITTED}
-agent: ${agent}
+${message}agent: ${agent}
+
+${permissionsText(answers)}
 `;
+}
+
+/** The lint goes first, so that arguments added to the line still reach the test runner. */
+export function withLint(test: string, lint: string): string {
+  if (test === "none") return lint;
+  const intoFolder = /^cd .*? && /.exec(lint)?.[0] ?? "";
+  const tests = /;|\|\|/.test(test) ? `(${test})` : test;
+  return tests.startsWith(intoFolder)
+    ? `${lint} && ${tests.slice(intoFolder.length)}`
+    : `(${lint}) && ${tests}`;
+}
+
+/** The part that says what the agent may run. */
+function permissionsText({ agent, allow }: Answers): string {
+  if (agent === "codex")
+    return "# The agent may run any command, in a sandbox that keeps its writes to the worktree.";
+  const list = allow.length > 0 ? stringify({ allow }, { lineWidth: 0 }).trim() : '# allow: ["npm run lint"]';
+  return `# The agent may edit, and run test, setup, read-only git and these, with any arguments.
+# The list is no boundary: what it runs has your rights.
+${list}`;
+}
+
+function setting(key: string, value: string | string[] | undefined, example: string): string {
+  return value?.length
+    ? `${key}: ${stringify(value, { lineWidth: 0, blockQuote: false, collectionStyle: "flow", flowCollectionPadding: false }).trim()}`
+    : `# ${key}: ${example}`;
 }

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { parseConfig } from "../../src/config/config.ts";
 import { asChore, subjectOf } from "../../src/core/commit-text.ts";
+import { withLint } from "../../src/init/config-text.ts";
 import { detect } from "../../src/init/detect.ts";
 import { entryMessage, entrySubject } from "../../src/runner/context.ts";
 import { Sandbox } from "../support/project.ts";
@@ -61,6 +62,108 @@ test.each([
     test: ".venv/bin/python -m pytest",
     setup: `python3 -m venv .venv && .venv/bin/pip install -q ${installs}`,
   });
+});
+
+const scripts = (all) => ({ "package.json": JSON.stringify({ scripts: all }) });
+const WRAPPER = "#!/bin/sh\n";
+
+test.each([
+  ["bun run test", "bun install", { "package.json": TESTED, "bun.lock": "" }],
+  ["bun run test", "bun install", { "package.json": TESTED, "bun.lockb": "", "yarn.lock": "" }],
+  ["bun test", "bun install", { "package.json": "{}", "bun.lock": "", "src/a.test.ts": "" }],
+  [undefined, "bun install", { "package.json": '{ "packageManager": "bun@1.2.0" }' }],
+  [
+    "bun run --filter '*' test",
+    "bun install",
+    {
+      "package.json": '{ "workspaces": ["a"] }',
+      "bun.lock": "",
+      "a/package.json": TESTED,
+      "a/a.test.ts": "",
+    },
+  ],
+  ["uv run pytest", "uv sync", { "pyproject.toml": '[dependency-groups]\ndev = ["pytest"]', "uv.lock": "" }],
+  ["uv run pytest", "uv sync", { "pyproject.toml": "not = [toml", "uv.lock": "" }],
+  [
+    "uv run --group tests pytest",
+    "uv sync --group tests",
+    { "pyproject.toml": '[tool.uv]\n[dependency-groups]\ndev = ["ruff"]\ntests = ["pytest>=8"]' },
+  ],
+  [
+    "uv run --extra dev pytest",
+    "uv sync --extra dev",
+    { "pyproject.toml": '[project.optional-dependencies]\ndev = ["pytest"]', "uv.lock": "" },
+  ],
+  [
+    "poetry run pytest",
+    "poetry install",
+    { "pyproject.toml": '[tool.poetry.group.a.dependencies]\npytest = "*"' },
+  ],
+  [
+    "poetry run pytest",
+    "poetry install --with test",
+    { "pyproject.toml": '[tool.poetry.group.test]\noptional = true\ndependencies = { pytest = "*" }' },
+  ],
+  [
+    "poetry run pytest",
+    "pnpm install && poetry install",
+    { "pyproject.toml": "", "poetry.lock": "", "package.json": "{}", "pnpm-lock.yaml": "" },
+  ],
+  ["mix test", "mix deps.get", { "mix.exs": "" }],
+  ["mvn test", undefined, { "pom.xml": "", "requirements.txt": "" }],
+  ["./mvnw test", undefined, { "pom.xml": "", mvnw: WRAPPER }],
+  ["gradle test --no-daemon", undefined, { "build.gradle": "" }],
+  ["./gradlew test --no-daemon", undefined, { "settings.gradle.kts": "", gradlew: WRAPPER }],
+  ["bash gradlew test --no-daemon", undefined, { "build.gradle.kts": "", gradlew: "not executable" }],
+])("finds %s after %s, in %j", (command, setup, files) => {
+  expect(found(files)).toMatchObject({ test: command, setup });
+});
+
+test.each([
+  ["npm run lint && npm run typecheck", scripts({ lint: "eslint --fix-dry-run", typecheck: "tsc" })],
+  ["npm run lint:check", scripts({ lint: "eslint --fix", "lint:check": "eslint" })],
+  [undefined, scripts({ lint: "npm run biome", biome: "biome check --write", typecheck: "tsc -w" })],
+  ["npm run lint", scripts({ lint: "eslint && npm run typecheck", typecheck: "tsc" })],
+  ["npm run test:types", scripts({ test: "npm run lint && vitest", lint: "eslint", "test:types": "tsc" })],
+  [
+    "uv run ruff check --no-fix",
+    { "pyproject.toml": "[tool.ruff]\n[tool.mypy]", "uv.lock": 'name = "ruff"' },
+  ],
+  ["mix format --check-formatted && mix credo", { "mix.exs": '{:credo, "~> 1.7"}', ".formatter.exs": "" }],
+  ["go vet ./...", { "go.mod": "" }],
+])("offers the lint %s, in %j", (lint, files) => {
+  expect(found(files).lint).toBe(lint);
+});
+
+test.each([
+  ["none", "lint", "lint"],
+  ["a; b", "lint", "lint && (a; b)"],
+  ["cd web && test", "cd web && lint", "cd web && lint && test"],
+  ["make test", "cd web && lint", "(cd web && lint) && make test"],
+])("`%s` with `%s` is `%s`", (command, lint, both) => {
+  expect(withLint(command, lint)).toBe(both);
+});
+
+test("init offers the lint, adds it when told to, and allows the toolchain and the shared Claude Code rules", async () => {
+  const sandbox = new Sandbox();
+  sandbox.git("init", "-q");
+  const permissions = { allow: ["Bash(just:*)", "Edit(/docs/**)", "Read(//opt/**)", "no rule"] };
+  sandbox.write({
+    ...scripts({ test: "vitest", lint: "eslint" }),
+    "pnpm-lock.yaml": "",
+    ".claude/settings.json": JSON.stringify({ permissions }),
+  });
+  const written = () => parseConfig(sandbox.read("lineage.yaml"), sandbox.root);
+
+  const { allow, ...rest } = await sandbox.json("init");
+  expect(rest).toMatchObject({ test: "pnpm test", lint: "pnpm run lint" });
+  expect(sandbox.read("lineage.yaml")).toContain("\n# test: pnpm run lint && pnpm test\n");
+  expect(written().allow).toEqual(allow);
+  expect(allow.slice(0, 4)).toEqual(["pnpm", "npx", "node", "git add"]);
+  expect(allow.slice(-3)).toEqual(["Bash(just:*)", "Edit(./docs/**)", "Read(//opt/**)"]);
+
+  await sandbox.exits(0, "init", "--force", "--lint", "--agent", "codex");
+  expect(written()).toMatchObject({ test: "pnpm run lint && pnpm test", allow: [] });
 });
 
 test("a subject suits commitlint, and a commit with no work is no feature", () => {

@@ -4,8 +4,9 @@ import { PROFILES } from "../../agents/profiles.ts";
 import { readBacklog } from "../../backlog/backlog.ts";
 import { CONFIG_FILE } from "../../config/schema.ts";
 import { suggest } from "../../core/nearest.ts";
-import { count } from "../../core/text.ts";
-import { type Answers, configText } from "../../init/config-text.ts";
+import { count, listed } from "../../core/text.ts";
+import { allowList } from "../../init/allow-list.ts";
+import { type Answers, configText, withLint } from "../../init/config-text.ts";
 import { detect, type Found } from "../../init/detect.ts";
 import { envFilesOf } from "../../init/env-files.ts";
 import { InputError } from "../../input/input-error.ts";
@@ -18,6 +19,7 @@ import { nextStep } from "../views/next-step.ts";
 
 interface Flags {
   test?: string;
+  lint?: boolean;
   backlog?: string;
   setup?: string;
   agent?: string;
@@ -43,22 +45,36 @@ export async function init(flags: Flags): Promise<ExitCode> {
       fix: suggest(flags.agent, [...PROFILES.keys()]),
     });
   const found = detect(root, fromRoot(root, "."));
+  const agent = flags.agent ?? found.agents[0] ?? "claude";
   const proposed = {
     backlog: flags.backlog === undefined ? found.backlog : fromRoot(root, flags.backlog),
     test: flags.test || found.test || "none",
+    lint: found.lint,
     setup: flags.setup === "none" ? undefined : (flags.setup ?? found.setup),
     copy: await envFilesOf(repository),
     commitMessage: found.commitMessage,
-    agent: flags.agent ?? found.agents[0] ?? "claude",
+    agent,
+    allow: allowList(root, agent, found.tools),
   };
-  const answers = isInteractive() && !flags.yes && !flags.json ? await ask(proposed, flags) : proposed;
+  const asks = isInteractive() && !flags.yes && !flags.json;
+  const answers = asks ? await ask(proposed, flags) : settleLint(proposed, flags.lint ?? false);
   if (!answers) return EXIT.interrupted;
 
   const tasks = describeBacklog(root, answers.backlog, answers.backlog === found.backlog);
   replaceFile(join(root, CONFIG_FILE), configText(answers));
-  const { backlog = null, test, setup = null, copy, commitMessage = null, agent } = answers;
+  const { backlog = null, test, lint = null, setup = null, copy, commitMessage = null, allow } = answers;
   if (flags.json)
-    printJson({ file: CONFIG_FILE, backlog, test, setup, copy, commit_message: commitMessage, agent });
+    printJson({
+      file: CONFIG_FILE,
+      backlog,
+      test,
+      setup,
+      copy,
+      commit_message: commitMessage,
+      agent,
+      allow,
+      lint,
+    });
   else print(writtenText(shown, answers, tasks, found.agents));
   for (const caution of cautionsOn(answers, found, flags)) warn(caution);
   if (flags.json) return EXIT.ok;
@@ -67,16 +83,25 @@ export async function init(flags: Flags): Promise<ExitCode> {
   return EXIT.ok;
 }
 
+/** Makes the lint part of `test` if it is wanted. Otherwise it stays on offer, unless `test` runs it already. */
+function settleLint(answers: Answers, wanted: boolean): Answers {
+  const { test, lint } = answers;
+  if (lint === undefined || test.includes(lint)) return { ...answers, lint: undefined };
+  return wanted ? { ...answers, test: withLint(test, lint), lint: undefined } : answers;
+}
+
 function writtenText(file: string, answers: Answers, tasks: string, agents: readonly string[]): string {
-  const { test, setup, copy, commitMessage, agent } = answers;
+  const { test, lint, setup, copy, commitMessage, agent, allow } = answers;
   const others = agents.filter((name) => name !== agent);
   const rows = Object.entries({
     backlog: tasks,
     test,
+    lint: lint && `${lint} (not in the gate: a comment under \`test\` shows how to add it)`,
     setup,
     copy: copy.join(", "),
     commits: commitMessage,
     agent: others.length > 0 ? `${agent} (also found: ${others.join(", ")})` : agent,
+    allow: listed(allow, 8),
   });
   const where = file === CONFIG_FILE ? "" : ", at the repository's root, where its paths and commands start";
   return [
@@ -85,11 +110,12 @@ function writtenText(file: string, answers: Answers, tasks: string, agents: read
   ].join("\n");
 }
 
-function cautionsOn({ test, setup }: Answers, { agents }: Found, flags: Flags): string[] {
+function cautionsOn({ test, setup }: Answers, { agents, lint }: Found, flags: Flags): string[] {
   return [
     test === "none" &&
       !flags.test &&
       "There is no test command, so nothing will prove a task done. Set `test` as soon as you have one.",
+    flags.lint && !lint && "No lint or type check was found that only checks. Add yours to `test`.",
     agents.length === 0 &&
       "Claude Code is not on PATH, nor is Codex, OpenCode or Gemini CLI. Install one, as with `npm install -g @anthropic-ai/claude-code`, or define another agent.",
     setup?.includes("init.sh") &&
@@ -118,7 +144,7 @@ function describeBacklog(root: string, backlog: string | undefined, wasFound: bo
 
 /** Null when the person cancels. */
 async function ask(proposed: Answers, flags: Flags): Promise<Answers | null> {
-  const { text } = await import("@clack/prompts");
+  const { confirm, text } = await import("@clack/prompts");
   const test =
     flags.test ??
     (await text({
@@ -126,6 +152,12 @@ async function ask(proposed: Answers, flags: Flags): Promise<Answers | null> {
       initialValue: proposed.test,
     }));
   if (typeof test === "symbol") return null;
+  const { lint } = settleLint({ ...proposed, test }, false);
+  const linted =
+    lint !== undefined &&
+    (flags.lint ??
+      (await confirm({ message: `Must every task pass \`${lint}\` too? A run stops if it fails already.` })));
+  if (typeof linted === "symbol") return null;
   const backlog = flags.backlog
     ? proposed.backlog
     : await text({ message: "Which file lists the tasks? (empty for none)", initialValue: proposed.backlog });
@@ -137,10 +169,10 @@ async function ask(proposed: Answers, flags: Flags): Promise<Answers | null> {
         initialValue: proposed.setup,
       });
   if (typeof setup === "symbol") return null;
-  return {
-    ...proposed,
+  const typed = {
     test: test.trim() || "none",
     backlog: backlog?.trim() || undefined,
     setup: setup?.trim() || undefined,
   };
+  return settleLint({ ...proposed, ...typed }, linted);
 }

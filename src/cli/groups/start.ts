@@ -16,6 +16,7 @@ export function getStarted(program: LineageCommand, lazily: Lazily): void {
     .summary("write lineage.yaml for this repository")
     .description("write lineage.yaml from what is found in this repository")
     .option("--test <command>", "the test command, or none")
+    .option("--lint", "make the project's lint and type check part of the test command")
     .option("--backlog <file>", "the file that lists the tasks")
     .option("--setup <command>", "the command that prepares a new checkout, or none")
     .option("--agent <name>", "claude, codex, opencode or gemini (default: the first of them on PATH)")

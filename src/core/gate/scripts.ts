@@ -29,7 +29,7 @@ function scriptsStartedBy(command: string): string[] {
 }
 
 /** The package.json scripts that a command runs, directly or through each other, by name. */
-function packageScriptsRunBy(command: string, scripts: PackageScripts): Map<string, string> {
+export function packageScriptsRunBy(command: string, scripts: PackageScripts): Map<string, string> {
   const found = new Map<string, string>();
   const queue = [command];
   for (const text of queue) {
