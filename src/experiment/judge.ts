@@ -10,6 +10,7 @@ import { succeeded, supervise } from "../process/supervise.ts";
 import { WINDOWS } from "../process/table.ts";
 import { runTests } from "../repo/gate/checks.ts";
 import { Obstacle } from "../repo/site.ts";
+import { makeRoom } from "../repo/worktree/untrusted.ts";
 import type { Worktrees } from "../repo/worktree/worktrees.ts";
 import type { Workspace } from "../runner/workspace.ts";
 
@@ -91,11 +92,11 @@ async function runJudge(
     for (const path of plan.judgeFiles.filter((each) => !worktree.isMade(each))) {
       if (!existsSync(join(root, path)))
         throw new Obstacle(`The judge needs ${path}, which is gone from your checkout.`);
-      cpSync(join(root, path), join(worktree.path, path), { recursive: true, dereference: true });
+      cpSync(join(root, path), makeRoom(worktree.path, path), { recursive: true, dereference: true });
     }
     return await runTests(
-      (command) => {
-        const launch = worktree.launchOf(command);
+      async (command) => {
+        const launch = await worktree.prepareLaunch(command);
         return { ...launch, env: { ...launch.env, LINEAGE_TASK: task, LINEAGE_ROOT: root } };
       },
       plan.judge,

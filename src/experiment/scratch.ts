@@ -3,9 +3,8 @@ import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Config } from "../config/config.ts";
 import type { LoggedEntry } from "../core/log/entry.ts";
-import { namesIn } from "../input/paths.ts";
 import { WorkLog } from "../repo/log/work-log.ts";
-import { Worktrees, worktreesFolder } from "../repo/worktree/worktrees.ts";
+import { Worktrees, worktreesFolder, worktreesIn } from "../repo/worktree/worktrees.ts";
 import type { Run } from "../runner/context.ts";
 
 export const BRANCHES = "lineage-experiment/";
@@ -76,16 +75,8 @@ export class Scratch {
   async removeWorktrees(): Promise<void> {
     if (!existsSync(this.#folder)) return;
     await this.runOf(this.#run.config).worktrees.recover();
-    for (const folder of [this.#trials, this.judge]) {
-      for (const slot of namesIn(folder).filter((name) => /^\d+$/.test(name)))
-        await this.#run.repository.git.attempt([
-          "worktree",
-          "remove",
-          "--force",
-          "--force",
-          join(folder, slot),
-        ]);
-    }
+    for (const folder of [this.#trials, this.judge])
+      for (const worktree of worktreesIn(this.#run, folder)) worktree.remove();
     rmSync(this.#folder, { recursive: true, force: true });
   }
 }

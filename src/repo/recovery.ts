@@ -32,6 +32,7 @@ export async function recover(site: Site, worktrees: Worktrees, killed: number |
       if (path !== null) rmSync(temporaryPathOf(join(root, path), killed), { force: true });
   }
   if (move) await finishMove(site, move);
+  await worktrees.recoverMoved();
   await worktrees.recover();
 }
 

@@ -8,6 +8,7 @@ import { InputError } from "../input/input-error.ts";
 import { findProgram } from "../process/environment.ts";
 import { Git, GitError } from "./git/git.ts";
 import { Objects } from "./git/objects.ts";
+import { configuredHooksOff, isOn, parseSettings, type Setting } from "./git/settings.ts";
 
 export const TASK_TRAILER = "Lineage-Task";
 
@@ -22,8 +23,11 @@ export class Repository {
   readonly gitFolder: string;
   /** Where the journal and raw output go. Nothing in it is committed. */
   readonly records: string;
-  readonly git: Git;
+  git: Git;
+  /** Git's settings as they hold in the checkout, without the system's. Empty until `loadSettings`. */
+  settings: readonly Setting[] = [];
   readonly objects: Objects;
+  #ignored: Promise<string[]> | undefined;
   #remotes: Promise<string> | undefined;
   /** A task asks the same question several times in a row. */
   #lastDiff: { key: string; files: string[] } | undefined;
@@ -56,6 +60,25 @@ export class Repository {
       cause: `${directory} is not in a git repository.`,
       fix: "Go to your project's folder, or start one with `git init` and a first commit.",
     });
+  }
+
+  /** Call it before any work in a worktree. Commands that only read do without. */
+  async loadSettings(): Promise<void> {
+    const env = { GIT_CONFIG_NOSYSTEM: "1" };
+    const listed = await this.git.run(["config", "--list", "-z"], { hooks: true, env });
+    this.settings = parseSettings(listed.split("\0").filter(Boolean));
+    this.git = this.gitIn(this.root);
+  }
+
+  /** Git in one of the user's own checkouts. */
+  gitIn(checkout: string): Git {
+    return new Git(checkout, { overrides: configuredHooksOff(this.settings) });
+  }
+
+  /** Throws an Obstacle when commits are to be signed, and one cannot be. */
+  async trySigning(commit: string): Promise<void> {
+    if (isOn(this.settings, "commit.gpgsign"))
+      await this.git.commitTree(`${commit}^{tree}`, [commit], "Try signing");
   }
 
   async commitOf(revision: string): Promise<string | null> {
@@ -137,9 +160,17 @@ export class Repository {
     });
   }
 
-  /** What is ignored in the checkout. An ignored folder ends in "/", and is not entered. */
+  /** What is ignored in the checkout, when first asked. An ignored folder ends in "/", and is not entered. */
   ignoredPaths(): Promise<string[]> {
-    return this.git.list(["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]);
+    this.#ignored ??= this.git.list([
+      "ls-files",
+      "-z",
+      "--others",
+      "--ignored",
+      "--exclude-standard",
+      "--directory",
+    ]);
+    return this.#ignored;
   }
 
   async requireIdentity(): Promise<void> {

@@ -1,14 +1,12 @@
 /** Removes what runs have finished with: idle worktrees, and the output of tasks that have landed. */
-import { existsSync, lstatSync, readdirSync, realpathSync, rmSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Journey } from "../core/journey/state.ts";
 import { listed } from "../core/text.ts";
-import { namesIn } from "../input/paths.ts";
 import { Ledger, ledgerFolder } from "../process/ledger.ts";
 import { Queue } from "../process/queue.ts";
-import { gitFolderOf } from "../repo/git/checkout.ts";
-import { Worktree } from "../repo/worktree/worktree.ts";
-import { worktreesFolder } from "../repo/worktree/worktrees.ts";
+import type { Worktree } from "../repo/worktree/worktree.ts";
+import { isReviewCopy, worktreesFolder, worktreesIn } from "../repo/worktree/worktrees.ts";
 import { readHistory } from "./journal/journal.ts";
 import { Lock, LockHeld, lockHolder } from "./journal/lock.ts";
 import type { Workspace } from "./workspace.ts";
@@ -40,6 +38,7 @@ export async function cleanUp(
   const { records } = repository;
   const cleaning: Cleaning = { removed: [], kept: [] };
   if (!existsSync(records)) return cleaning;
+  await repository.loadSettings();
   const isOld = (path: string): boolean => isIdle(path, olderThanSeconds);
 
   const lock = dryRun ? undefined : tryLock(records);
@@ -56,8 +55,7 @@ export async function cleanUp(
       }
       cleaning.removed.push({ ...item, bytes: sizeOf(path) });
       if (dryRun) continue;
-      await repository.git.run(["worktree", "remove", "--force", path]);
-      rmSync(`${path}.json`, { force: true });
+      worktree.remove();
     }
 
     const landed = journeys.filter(({ phase }) => phase === "landed").map(({ id }) => id);
@@ -92,28 +90,31 @@ function worktreesOf(workspace: Workspace): Worktree[] {
     setups: new Queue(),
     landings: new Queue(),
   };
-  return namesIn(folder)
-    .filter((name) => /^\d+$/.test(name))
-    .map((name) => new Worktree(site, realpathSync(folder), Number(name)));
+  return worktreesIn(site, folder);
 }
 
 async function reasonToKeep(worktree: Worktree, journeys: readonly Journey[]): Promise<string | undefined> {
-  const { git, path, site } = worktree;
+  const { site } = worktree;
   if (!worktree.exists()) return "Git no longer knows it, so what it holds cannot be checked.";
   if (worktree.editing || !site.ledger.isEmpty())
     return "A killed run may have left work in it. `lineage run` saves that.";
-  if (existsSync(join(gitFolderOf(path), "locked"))) return "It is locked, by `git worktree lock`.";
+  if (existsSync(join(worktree.record, "locked"))) return "It is locked, by `git worktree lock`.";
+  if (isReviewCopy(worktree)) return undefined;
 
+  const { git } = worktree;
+  const own = await worktree.head();
+  const head = worktree.clone.head()?.commit ?? own;
+  const onNoBranch = `It holds the commit ${head.slice(0, 7)}, which is on no branch.`;
+  if (!(await site.repository.commitOf(head))) return onNoBranch;
   const dirty = await worktree.dirtyFiles();
   if (dirty.length > 0) return `It has uncommitted changes: ${listed(dirty)}`;
-  const head = await git.run(["rev-parse", "HEAD"]);
   // Landing squashes a task's own commits, so they are on no branch and still need no keeping.
   const superseded = journeys.some(
     ({ phase, commit, visits }) =>
-      phase === "landed" && (commit === head || visits.some(({ work }) => work?.commit === head)),
+      phase === "landed" && (commit === own || visits.some(({ work }) => work?.commit === own)),
   );
-  if (superseded || (await git.run(["for-each-ref", "--count=1", "--contains", head]))) return undefined;
-  return `It holds the commit ${head.slice(0, 7)}, which is on no branch.`;
+  if (superseded) return undefined;
+  return (await git.run(["for-each-ref", "--count=1", "--contains", own])) ? undefined : onNoBranch;
 }
 
 export function isIdle(path: string, seconds: number): boolean {

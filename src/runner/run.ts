@@ -87,7 +87,7 @@ export async function withRun<Result>(
   const { repository } = workspace;
   const listed = await listedTasks(workspace);
   const base = await baseOf(workspace);
-  await repository.requireIdentity();
+  await Promise.all([repository.requireIdentity(), repository.loadSettings()]);
   await learnSecrets(workspace);
   trust(workspace);
 

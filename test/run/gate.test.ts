@@ -28,7 +28,11 @@ test.each([
     "git rev-parse HEAD > $(git rev-parse --git-dir)/MERGE_HEAD",
     /merge is unfinished/,
   ],
-  ["moves to another branch", "git checkout -q -b elsewhere", /on elsewhere, not on the task's branch/],
+  [
+    "leaves its work for another branch",
+    "git commit -q --allow-empty -m mine && git checkout -q main",
+    /on main, not on the task's branch/,
+  ],
   [
     "clones a repository inside",
     "git init -q vendor && touch vendor/x",

@@ -49,7 +49,7 @@ describe("--jobs", () => {
     const project = new Project({
       tasks: ["Keeper", "Remover"],
       files: { "src/old.txt": "old\n" },
-      agent: async ({ task, step, write, sh, mark, until }) => {
+      agent: async ({ task, step, root, write, sh, mark, until }) => {
         if (task === "keeper") {
           await until("gated");
           if (step !== "build") return {};
@@ -59,7 +59,7 @@ describe("--jobs", () => {
         if (step === "build") sh("mv src/old.txt src/moved.txt");
         if (step === "land") sh("cp src/moved.txt src/old.txt");
         mark(step === "review" ? "gated" : step);
-        if (step === "review") sh("until git cat-file -e main:src/new.txt; do sleep 0.1; done");
+        if (step === "review") sh("until git cat-file -e main:src/new.txt; do sleep 0.1; done", root);
         return {};
       },
     });

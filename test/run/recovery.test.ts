@@ -111,7 +111,7 @@ test.each([
   [
     "committing the work",
     '*"commit -q"*',
-    'own=$(git rev-parse --git-dir); touch "$own/index.lock" "$own/HEAD.lock" "$own/../../refs/heads/lineage/one.lock"; die',
+    'own=${1#--git-dir=}; touch "$own/index.lock" "$own/HEAD.lock" "$own/../../refs/heads/lineage/one.lock"; die',
   ],
   ["deleting the task's branch", '*"branch -q -D"*', "touch .git/packed-refs.lock .git/config.lock; die"],
 ])("killed with git while %s, the next run clears up and lands the task", async (_, pattern, script) => {
@@ -161,7 +161,7 @@ describe("the user deletes", () => {
       config: { test: 'if [ -e src/one.txt ] && mkdir "$HOME/once"; then rm -rf "$PWD"; exit 1; fi' },
       agent: ({ step, n, sh }) => {
         if (step !== "build" || n > 1) return undefined;
-        sh("rm .git");
+        sh("rm -r .git");
         return {};
       },
     });

@@ -67,8 +67,11 @@ test("hooks in an ignored folder run, and their absence is reported", async () =
 test("strict line ends, a sparse checkout and a lock that the agent left do not stop a task", async () => {
   const project = new Project({
     files: { ".gitattributes": "* text=auto\n", "other/a.txt": "a\n" },
-    agent: ({ step, read, write, sh }) => {
+    config: { test: "test ! -e run.bat || grep b other/a.txt" },
+    agent: ({ step, exists, read, write, sh }) => {
       if (step !== "build") return;
+      if (exists("other")) throw new Error("The clone is not sparse");
+      sh("git sparse-checkout add other");
       write("other/a.txt", `${read("other/a.txt")}b\n`);
       write("run.bat", "echo\r\n");
       sh('touch "$(git rev-parse --git-dir)/index.lock"');

@@ -12,8 +12,10 @@ export interface Change {
   removed: string[];
   /** What kind of secret its added lines hold, if any. */
   secret?: string;
-  /** A submodule with edits that no commit of its own has. */
-  dirtySubmodule?: boolean;
+  /** A submodule with edits that no commit of its own has, or at a commit that no other copy of it has. */
+  submodule?: "dirty" | "unshared";
+  /** For a link that leads out of the repository, where to. */
+  leadsTo?: string;
   /** A git repository of its own that is no submodule. A commit would hold none of its files. */
   nestedRepository?: boolean;
 }

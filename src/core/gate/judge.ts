@@ -153,6 +153,7 @@ export function hazardsIn(changes: readonly Change[], exempt: readonly string[])
 
 function hazardOf(change: Change): string | undefined {
   if (change.secret) return `holds what looks like a secret (${change.secret})`;
+  if (change.leadsTo) return `is a link that leads out of the repository, to ${oneLine(change.leadsTo, 200)}`;
   if (!isHuge(change)) return undefined;
   return `is ${(change.bytes / 1e6).toFixed(1)} MB, over the limit of ${MAX_FILE_BYTES / 1e6} MB`;
 }
@@ -174,8 +175,13 @@ export function judgeFinished(changes: readonly Change[], exempt: readonly strin
       );
     if (change.nestedRepository)
       flag(change.path, "is a git repository of its own. Remove its .git folder, or all of it.");
-    if (change.dirtySubmodule)
+    if (change.submodule === "dirty")
       flag(change.path, "is a submodule with uncommitted changes, which cannot land. Undo them.");
+    if (change.submodule === "unshared")
+      flag(
+        change.path,
+        "is a submodule at a commit that exists only here, so nobody could check it out. Put it back.",
+      );
   }
   const added = changes.filter(({ status, path }) => status === "added" && !isExempt(path));
   if (added.length > MAX_NEW_FILES) {

@@ -1,10 +1,11 @@
 /** What a checkout has changed since a commit, committed or not. Nothing is written to git's objects. */
 import { createHash } from "node:crypto";
-import { existsSync, lstatSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, lstatSync, readlinkSync } from "node:fs";
+import { isAbsolute, join, posix } from "node:path";
 import { type Change, isHuge, MAX_FILE_BYTES, MAX_NEW_FILES } from "../../core/gate/changes.ts";
 import type { Git } from "../git/git.ts";
 import type { Secrets } from "../secrets/secrets.ts";
+import { submoduleFault } from "../worktree/submodules.ts";
 import type { Worktree } from "../worktree/worktree.ts";
 
 /** The user's own diff settings must not change what is parsed here. */
@@ -24,24 +25,51 @@ export const PLAIN_DIFF = [
 const STATUSES: Record<string, Change["status"]> = { A: "added", D: "deleted", R: "renamed" };
 
 export async function changesIn(worktree: Worktree, base: string): Promise<Change[]> {
-  const { git } = worktree;
-  const rows = await git.list(["ls-files", "-z", "-v", "--cached", "--others", "--exclude-standard"]);
-  const tagged = (tag: RegExp): string[] => rows.filter((row) => tag.test(row)).map((row) => row.slice(2));
-  const untracked = tagged(/^\?/);
+  const { git, clone } = worktree;
+  const excludes = clone.file("info/exclude");
+  const rows = await git.list([
+    ...["ls-files", "-z", "-v", "--stage", "--others", "--exclude-standard"],
+    ...(excludes ? [`--exclude-from=${excludes}`] : []),
+  ]);
+  const tracked = (pattern: RegExp): string[] =>
+    rows.filter((row) => pattern.test(row)).map((row) => row.slice(row.indexOf("\t") + 1));
+  const untracked = rows
+    .filter((row) => row.startsWith("?") && !worktree.isMade(row.slice(2)))
+    .map((row) => row.slice(2));
   // Either flag hides an edit from git, so the tests would run on a file that no commit has.
-  const hidden = tagged(/^[Ssh]/).filter((path) => existsSync(join(worktree.path, path)));
+  const hidden = tracked(/^[Ssh]/).filter((path) => existsSync(join(worktree.path, path)));
   for (const flag of hidden.length > 0 ? ["--no-skip-worktree", "--no-assume-unchanged"] : [])
     await git.run(["update-index", flag, "-z", "--stdin"], { input: hidden.join("\0") });
   // An intent to add shows a file in a diff without storing it, which matters for a secret.
-  await git.onPaths(
-    ["add", "--intent-to-add"],
-    untracked.filter((path) => !worktree.isMade(path) && !path.endsWith("/")),
+  await worktree.add(
+    ["--intent-to-add"],
+    untracked.filter((path) => !path.endsWith("/")),
   );
-  const nested = untracked.filter((path) => path.endsWith("/") && !worktree.isMade(path));
+
+  const changes = await trackedChanges(git, base, worktree.site.secrets);
+  for (const change of changes.filter(({ status }) => status !== "deleted"))
+    change.leadsTo = linkOut(worktree.path, change.path);
+  for (const path of tracked(/^[^?] 160000 /)) {
+    const moved = changes.find((change) => change.path === path);
+    const submodule = await submoduleFault(worktree, path, moved !== undefined);
+    if (moved) moved.submodule = submodule;
+    else if (submodule) changes.push({ ...blank(path, "modified"), submodule });
+  }
+  const nested = untracked.filter((path) => path.endsWith("/"));
   return [
-    ...(await trackedChanges(git, base, worktree.site.secrets)),
+    ...changes,
     ...nested.map((path): Change => ({ ...blank(path.slice(0, -1), "added"), nestedRepository: true })),
   ];
+}
+
+/** Where the path leads, if it is a link that would lead elsewhere in another checkout. */
+function linkOut(folder: string, path: string): string | undefined {
+  const full = join(folder, path);
+  if (!lstatSync(full, { throwIfNoEntry: false })?.isSymbolicLink()) return undefined;
+  const target = readlinkSync(full);
+  const inside =
+    !isAbsolute(target) && !/^(?:\.\.|\.git)(?:\/|$)/.test(posix.join(posix.dirname(path), target));
+  return inside ? undefined : target;
 }
 
 export function blank(path: string, status: Change["status"]): Change {
@@ -69,7 +97,7 @@ export async function trackedChanges(
   ]);
   const changes: Change[] = [];
   for (let header = fields.shift(); header !== undefined; header = fields.shift()) {
-    const [, mode, blobBefore = "", , letters = ""] = header.split(" ");
+    const [, mode, blobBefore = "", blob, letters = ""] = header.split(" ");
     const status = STATUSES[letters.charAt(0)] ?? "modified";
     const from = status === "renamed" ? fields.shift() : undefined;
     const change = { ...blank(fields.shift() ?? "", status), from };
@@ -78,8 +106,10 @@ export async function trackedChanges(
       change.bytes = (sizes ? sizes.get(change.path) : lstatSync(full, { throwIfNoEntry: false })?.size) ?? 0;
     if (change.bytes > MAX_FILE_BYTES)
       change.bytesBefore = Number(await git.ask(["cat-file", "-s", blobBefore]));
-    if (mode === "160000" && !sizes)
-      change.dirtySubmodule = Boolean(await git.ask(["-C", full, "status", "--porcelain"]));
+    // Git holds only a pointer to a file in LFS, whatever its size.
+    if (isHuge(change) && !sizes && (await isInLfs(git, change.path))) change.bytesBefore = change.bytes;
+    // An agent's submodules are never entered here, so this is for the user's own checkout.
+    if (mode === "160000" && !sizes && blob === blobBefore) change.submodule = "dirty";
     changes.push(change);
   }
   if (changes.length === 0 || changes.filter(({ status }) => status === "added").length > MAX_NEW_FILES)
@@ -101,6 +131,11 @@ export async function trackedChanges(
     change.secret = await secrets.kindIn(change.path, change.added.map(({ text }) => text).join("\n"));
   }
   return changes;
+}
+
+async function isInLfs(git: Git, path: string): Promise<boolean> {
+  const filter = (await git.list(["check-attr", "-z", "filter", "--", path])).at(-1);
+  return filter === "lfs" && (await git.ask(["config", "filter.lfs.clean"])) !== null;
 }
 
 async function sizesAt(git: Git, commit: string): Promise<Map<string, number>> {

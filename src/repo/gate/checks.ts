@@ -16,7 +16,7 @@ export async function runCheck(options: Launch & { command: string }, commit: st
 
 /** Runs the tests. A red result is run once more, and a pass then is flaky. */
 export async function runTests(
-  launchOf: (command: string) => Launch,
+  prepare: (command: string) => Launch | Promise<Launch>,
   command: string | null,
   commit: string,
 ): Promise<Check> {
@@ -30,9 +30,9 @@ export async function runTests(
       seconds: 0,
       output: "",
     };
-  const first = await runCheck({ ...launchOf(command), command }, commit);
+  const first = await runCheck({ ...(await prepare(command)), command }, commit);
   if (isGreen(first)) return { ...first, output: "" };
-  const second = await runCheck({ ...launchOf(command), command }, commit);
+  const second = await runCheck({ ...(await prepare(command)), command }, commit);
   return isGreen(second) ? { ...second, result: "flaky", output: first.output } : second;
 }
 
@@ -50,7 +50,7 @@ export async function testCommit(
   const { worktree } = setup;
   const { config } = worktree.site;
   const testsUnless = async (failure: SetupFailure | undefined): Promise<Check> => {
-    if (!failure) return runTests((command) => worktree.launchOf(command), config.test, commit);
+    if (!failure) return runTests((command) => worktree.prepareLaunch(command), config.test, commit);
     const output = `${failure.cause}\n${failure.output}`.trim();
     return {
       command: failure.command,
@@ -81,7 +81,10 @@ export async function testCommit(
 /** Runs a check step's or a score's command on the worktree's commit, and leaves no trace of it. */
 export async function checkCommit(setup: Setup, command: string): Promise<Check> {
   const { worktree } = setup;
-  const check = await runCheck({ ...worktree.launchOf(command), command }, await worktree.head());
+  const check = await runCheck(
+    { ...(await worktree.prepareLaunch(command)), command },
+    await worktree.head(),
+  );
   await worktree.tidy();
   return check;
 }

@@ -6,7 +6,7 @@ import { type ExitCheck, type ExitFacts, type ExitResult, judgeExit } from "../.
 import { LOG_FOLDER, type LoggedEntry, reportsWork } from "../../core/log/entry.ts";
 import { openOf } from "../../core/log/standing.ts";
 import { readText } from "../../input/text-file.ts";
-import { unfinishedOperation } from "../git/checkout.ts";
+import { gitFolderOf, unfinishedOperation } from "../git/checkout.ts";
 import { isIgnored } from "../landing/landing.ts";
 import { driftsIn, isWork, keptDrift, uncommittedFiles } from "../log/drift.ts";
 import type { Site } from "../site.ts";
@@ -24,7 +24,7 @@ export async function checkExit(checkout: Checkout, tests: () => Promise<ExitRes
   const kept = [];
   for (const keep of openOf(entries).keeps)
     kept.push({ keep, ...(await keptDrift(repository, entries, keep, since)) });
-  const operation = unfinishedOperation(repository.root);
+  const operation = unfinishedOperation(gitFolderOf(repository.root));
   const uncommitted = await uncommittedFiles(repository);
   const exit = judgeExit({
     uncommitted: uncommitted.filter((path) => path !== config.notes && !path.startsWith(`${LOG_FOLDER}/`)),

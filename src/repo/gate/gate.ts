@@ -7,13 +7,13 @@ import type { GateResult, Problem } from "../../core/gate/result.ts";
 import type { OnRecord } from "../../core/log/on-record.ts";
 import { listed, oneLine } from "../../core/text.ts";
 import { unfinishedOperation } from "../git/checkout.ts";
-import { commitAllUnhooked, commitThroughHooks, hooksOf } from "../git/hooks.ts";
+import { commitThroughHooks, hooksOf } from "../git/hooks.ts";
 import { takeOutHarnessFiles } from "../worktree/save.ts";
 import { copyAside } from "../worktree/set-aside.ts";
 import type { Setup } from "../worktree/setup.ts";
 import { changesIn, fingerprintOf } from "./changes.ts";
 import { runCheck, testCommit } from "./checks.ts";
-import { closeItems } from "./named-checks.ts";
+import { closeItems, launchInCheckout } from "./named-checks.ts";
 import { scriptGuards } from "./scripts.ts";
 
 export interface GateRequest extends OnRecord {
@@ -56,7 +56,11 @@ export async function runGate(setup: Setup, request: GateRequest): Promise<GateR
 
   const closing = await closeItems(request.open, request.resolves, config.checks, async (command) => {
     // In the user's checkout, where the agent cannot have arranged the answer.
-    const launch = { ...worktree.launchOf(command), command, directory: repository.root };
+    const launch = {
+      ...launchInCheckout(worktree.site, command),
+      env: worktree.variables,
+      log: worktree.commandLog,
+    };
     return runCheck(launch, (await repository.commitOf("HEAD")) ?? base);
   });
   const keeps = request.open.keeps.filter(({ id }) => !closing.closed.some((each) => each.id === id));
@@ -103,15 +107,15 @@ export async function runGate(setup: Setup, request: GateRequest): Promise<GateR
 }
 
 async function gitProblems({ worktree }: Setup, branch: string): Promise<Problem[]> {
-  const operation = unfinishedOperation(worktree.path);
+  const operation = unfinishedOperation(worktree.clone.folder);
   if (operation)
     return [{ rule: "finished", text: `A git ${operation} is unfinished. Complete it or abort it.` }];
-  const current = await worktree.git.branch();
-  if (current !== branch) {
+  if ((await worktree.git.branch()) !== branch) {
+    const current = worktree.clone.head()?.branch;
     return [
       {
         rule: "finished",
-        text: `The work is on ${current ?? "a detached HEAD"}, not on the task's branch. Run \`git checkout -B ${branch}\`.`,
+        text: `The work is on ${current ?? "a detached HEAD"}, not on the task's branch. Go back with \`git checkout ${branch}\`, or move that here with \`git checkout -B ${branch}\`.`,
       },
     ];
   }
@@ -139,15 +143,14 @@ async function unsettled({ worktree }: Setup, { conflict }: GateRequest): Promis
 }
 
 async function commitRest(
-  { worktree, hooks }: Setup,
+  { worktree }: Setup,
   { base, message }: GateRequest,
   changes: readonly Change[],
 ): Promise<Problem | undefined> {
   const uncommitted = changes.length > 0 && (await worktree.head()) === base;
-  const inOneStep = uncommitted && hooks?.any === false;
-  if (!inOneStep) await worktree.git.run(["add", "--update"]);
+  await worktree.stageEdits();
   if (!uncommitted && (await worktree.git.attempt(["diff", "--cached", "--quiet"])).ok) return undefined;
-  const refusal = await (inOneStep ? commitAllUnhooked : commitThroughHooks)(worktree, message);
+  const refusal = await commitThroughHooks(worktree, message);
   return (
     refusal && {
       rule: "committed",

@@ -1,6 +1,7 @@
 /** A checkout's own git folder, reached with no git process. */
 import { existsSync, readFileSync, rmSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
+import { namesIn } from "../../input/paths.ts";
 
 const OPERATIONS = {
   MERGE_HEAD: "merge",
@@ -26,24 +27,31 @@ export function gitFolderOf(checkout: string): string {
   return link === undefined ? dotGit : resolve(checkout, link.replace(/^gitdir: /, ""));
 }
 
-/** The git operation that a checkout is in the middle of, if any. */
-export function unfinishedOperation(checkout: string): string | undefined {
-  const folder = gitFolderOf(checkout);
+/** The git operation that the checkout of this git folder is in the middle of, if any. */
+export function unfinishedOperation(folder: string): string | undefined {
   return Object.entries(OPERATIONS).find(([marker]) => existsSync(join(folder, marker)))?.[1];
 }
 
 /** Forgets an unfinished operation, and leaves the files as they are. */
-export function forgetOperation(checkout: string): void {
-  const folder = gitFolderOf(checkout);
+export function forgetOperation(folder: string): void {
   for (const name of [...Object.keys(OPERATIONS), "BISECT_START", "sequencer"])
     rmSync(join(folder, name), { recursive: true, force: true });
 }
 
 /** What HEAD names: a ref or a commit. Undefined when only git can tell, as with the reftable format. */
-export function plainHead(checkout: string): string | undefined {
-  const text = textOf(join(gitFolderOf(checkout), "HEAD")) ?? "";
+export function plainHead(folder: string): string | undefined {
+  const text = textOf(join(folder, "HEAD")) ?? "";
   const [, ref, commit] = /^(?:ref: (refs\/heads\/[^.].*)|([0-9a-f]{40,}))$/.exec(text) ?? [];
   return ref ?? commit;
+}
+
+/** A repository's linked worktrees: git's own folder for each, and where it says that the checkout is. */
+export function linkedWorktrees(gitFolder: string): { record: string; path: string }[] {
+  return namesIn(join(gitFolder, "worktrees")).flatMap((name) => {
+    const record = join(gitFolder, "worktrees", name);
+    const link = textOf(join(record, "gitdir"));
+    return link ? [{ record, path: dirname(resolve(record, link)) }] : [];
+  });
 }
 
 export function isBeingRebased(checkout: string, branch: string): boolean {

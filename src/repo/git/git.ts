@@ -1,9 +1,12 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { delimiter, isAbsolute } from "node:path";
+import { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { oneLine } from "../../core/text.ts";
 import { childEnvironment } from "../../process/environment.ts";
 import { WINDOWS } from "../../process/table.ts";
-import { plainHead } from "./checkout.ts";
+import { Obstacle } from "../site.ts";
+import { gitFolderOf, plainHead } from "./checkout.ts";
 
 export class GitError extends Error {
   override readonly name = "GitError";
@@ -16,17 +19,26 @@ export interface GitResult {
 }
 
 interface Options {
-  input?: string | Buffer;
+  input?: string | Buffer | Readable;
+  env?: NodeJS.ProcessEnv;
   /** The repository's hooks are off unless this is set: they are for commits, not for Lineage's housekeeping. */
   hooks?: boolean;
 }
 
+/** How one `Git` differs from the user's own command. */
+interface Manner {
+  /** Settings as `key=value`, for commands that run without hooks. */
+  overrides?: readonly string[];
+  /** The git folder to use for a folder where an agent has been. The `.git` there is then never entered, nor a submodule's. */
+  gitFolder?: string;
+}
+
 /** With `safecrlf`, git would refuse to save an agent's file for its line ends. `fsmonitor` names a program to run. */
-export const OWN_SETTINGS = [
-  "core.hooksPath=/dev/null",
-  "core.safecrlf=false",
-  "core.fsmonitor=false",
-].flatMap((setting) => ["-c", setting]);
+const OWN_SETTINGS = ["core.hooksPath=/dev/null", "core.safecrlf=false", "core.fsmonitor=false"];
+/** These run git inside each submodule, under that one's settings, to see whether it has edits. */
+const ENTERS_SUBMODULES = ["status", "diff", "diff-files", "diff-index"];
+const CANNOT_SIGN =
+  /failed to sign|failed to write commit object|ssh-keygen|signing ?key|load (?:public )?key|cannot run gpg/i;
 const TIMEOUT_MS = 600_000;
 /** Another git command, the user's or another task's, holds a lock or is half-way through adding a worktree. */
 const BUSY = /\.lock': File exists|could not lock config|failed to read .*commondir/;
@@ -39,28 +51,42 @@ export function gitEnvironment(pid = process.pid): NodeJS.ProcessEnv {
   return { LANGUAGE: "en", [GIT_MARK]: String(pid) };
 }
 
+function commandIn(args: readonly string[]): string {
+  return args.find((word) => /^[a-z][a-z-]*$/.test(word)) ?? "";
+}
+
 /** Runs git in one directory. Arguments never pass through a shell, and paths are never patterns. */
 export class Git {
   readonly directory: string;
-  readonly #env: NodeJS.ProcessEnv;
+  readonly #manner: Manner;
+  #signs: Promise<boolean> | undefined;
 
-  /** With `ceiling`, git never takes a repository at or above that folder for this one. */
-  constructor(directory: string, ceiling?: string) {
+  constructor(directory: string, manner: Manner = {}) {
     this.directory = directory;
-    this.#env = {
-      ...gitEnvironment(),
-      GIT_TERMINAL_PROMPT: "0",
-      ...(ceiling && { GIT_CEILING_DIRECTORIES: ceiling }),
-    };
+    this.#manner = manner;
   }
 
   /** For a command that is talked to as it runs. */
-  start(args: readonly string[], { hooks = false }: Options = {}): ChildProcessWithoutNullStreams {
+  start(args: readonly string[], { hooks = false, env }: Options = {}): ChildProcessWithoutNullStreams {
+    const { overrides = [], gitFolder } = this.#manner;
+    const settings = [...OWN_SETTINGS, ...overrides].flatMap((setting) => ["-c", setting]);
     // Hooks inherit these switches, and must not get them.
-    const plain = hooks ? [] : ["--literal-pathspecs", "--no-optional-locks", ...OWN_SETTINGS];
-    const child = spawn("git", [...plain, ...args], {
+    const words = [...(hooks ? [] : ["--literal-pathspecs", "--no-optional-locks", ...settings]), ...args];
+    const own: NodeJS.ProcessEnv = { ...gitEnvironment(), GIT_TERMINAL_PROMPT: "0" };
+    if (gitFolder) {
+      words.unshift(`--git-dir=${gitFolder}`, `--work-tree=${this.directory}`);
+      if (ENTERS_SUBMODULES.includes(commandIn(args)))
+        words.splice(
+          words.includes("--") ? words.indexOf("--") : words.length,
+          0,
+          "--ignore-submodules=dirty",
+        );
+      // An entry such as ./node_modules/.bin would find the agent's programs.
+      own.PATH = process.env.PATH?.split(delimiter).filter(isAbsolute).join(delimiter);
+    }
+    const child = spawn("git", words, {
       cwd: this.directory,
-      env: childEnvironment(this.#env),
+      env: { ...childEnvironment(own), ...env },
       // Its own group, so that Ctrl-C does not cut a git command in half.
       detached: !WINDOWS,
       windowsHide: true,
@@ -85,7 +111,8 @@ export class Git {
     const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
     child.stdout.on("data", (chunk: Buffer) => stdout.push(chunk));
     child.stderr.on("data", (chunk: Buffer) => stderr.push(chunk));
-    child.stdin.end(options.input);
+    if (options.input instanceof Readable) options.input.pipe(child.stdin);
+    else child.stdin.end(options.input);
     return new Promise<GitResult>((resolve) => {
       child.once("error", (error) => resolve({ ok: false, stdout: Buffer.alloc(0), stderr: error.message }));
       child.once("close", (code) =>
@@ -101,7 +128,13 @@ export class Git {
   async bytes(args: readonly string[], options?: Options): Promise<Buffer> {
     const { ok, stdout, stderr } = await this.attempt(args, options);
     if (ok) return stdout;
-    const command = args.find((word) => /^[a-z][a-z-]*$/.test(word));
+    const command = commandIn(args);
+    if (command.startsWith("commit") && CANNOT_SIGN.test(stderr)) {
+      throw new Obstacle(
+        `git cannot sign a commit: ${oneLine(stderr, 300)} Unlock your key so that git can sign without asking, and run again.`,
+        { pausesRun: true },
+      );
+    }
     throw new GitError(`git ${command} failed: ${oneLine(stderr || stdout.toString(), 500)}`);
   }
 
@@ -127,8 +160,7 @@ export class Git {
       await this.run([...args, "--pathspec-from-file=-", "--pathspec-file-nul"], { input: paths.join("\0") });
   }
 
-  /** A commit is its own ancestor. Otherwise false, too, when this clone lacks either. */
-  /** False, too, when git lacks either. They may come from a remote's records, so neither is read as a flag. */
+  /** A commit is its own ancestor. False when git lacks either. They may come from a remote's records, so neither is read as a flag. */
   async isAncestor(ancestor: string, descendant: string): Promise<boolean> {
     return (
       ancestor === descendant ||
@@ -136,9 +168,16 @@ export class Git {
     );
   }
 
-  /** Makes a commit that no branch has yet, with no hook. */
-  commitTree(tree: string, parents: readonly string[], message: string): Promise<string> {
-    return this.run(["commit-tree", tree, ...parents.flatMap((parent) => ["-p", parent])], {
+  /** Makes a commit that no branch has yet, with no hook. It is signed where the user's are, unless it is `temporary`. */
+  async commitTree(
+    tree: string,
+    parents: readonly string[],
+    message: string,
+    { temporary = false } = {},
+  ): Promise<string> {
+    this.#signs ??= this.ask(["config", "--type=bool", "commit.gpgsign"]).then((value) => value === "true");
+    const sign = !temporary && (await this.#signs) ? ["-S"] : [];
+    return this.run(["commit-tree", ...sign, tree, ...parents.flatMap((parent) => ["-p", parent])], {
       input: `${message}\n`,
     });
   }
@@ -150,7 +189,9 @@ export class Git {
 
   /** The branch that is checked out, or null when HEAD is detached. */
   async branch(): Promise<string | null> {
-    const head = plainHead(this.directory) ?? (await this.ask(["symbolic-ref", "-q", "HEAD"]));
+    const head =
+      plainHead(this.#manner.gitFolder ?? gitFolderOf(this.directory)) ??
+      (await this.ask(["symbolic-ref", "-q", "HEAD"]));
     return head?.startsWith("refs/heads/") ? head.slice("refs/heads/".length) : null;
   }
 }

@@ -1,21 +1,15 @@
-/** The repository's git hooks, as a worktree sees them. */
+/** The repository's git hooks. They run the agent's code, so they run in its clone, and git itself never starts one. */
 import { createHash } from "node:crypto";
-import {
-  cpSync,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
-import { dirname, isAbsolute, join, resolve } from "node:path";
+import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { isAbsolute, join, resolve } from "node:path";
+import { namesIn } from "../../input/paths.ts";
 import { isExecutable } from "../../process/environment.ts";
-import { type Exit, type Launch, succeeded, supervise } from "../../process/supervise.ts";
+import { type Exit, succeeded, supervise } from "../../process/supervise.ts";
 import { WINDOWS } from "../../process/table.ts";
+import { clearWay, readPlain } from "../worktree/untrusted.ts";
 import type { Worktree } from "../worktree/worktree.ts";
-import { OWN_SETTINGS } from "./git.ts";
+import { valueOf } from "./settings.ts";
 
 /** Where hook managers keep what their hooks run. */
 const MANAGED = [
@@ -26,31 +20,40 @@ const MANAGED = [
   ".lefthook.yml",
   "lefthook.yaml",
 ];
-
-/** The upkeep that git would start in the background would only be stopped with the commit's other leftovers. */
-const COMMIT = ["-c", "maintenance.auto=false", "commit", "-q", "--allow-empty", "--cleanup=whitespace"];
+const MESSAGE_FILE = "COMMIT_EDITMSG";
 
 export interface Hooks {
   folder: string;
   /** The paths in the repository that define hooks. */
   paths: string[];
-  /** Whether there is one that git would run. */
-  any: boolean;
+  /** The events that have a hook, such as "pre-commit". */
+  events: string[];
+  /** Those of them whose hook is a setting and no file. Only git can run one. */
+  configured: string[];
   /** Changes when a hook, or the place of hooks, does. */
   digest: string;
 }
 
-export async function hooksOf({ git, path, site }: Worktree): Promise<Hooks> {
-  const configured = await git.ask(["config", "--type=path", "core.hooksPath"], { hooks: true });
-  const folder = configured ? resolve(path, configured) : join(site.repository.gitFolder, "hooks");
-  const hash = createHash("sha256").update(folder);
-  const names = statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(folder) : [];
-  const active = names
+export async function hooksOf(worktree: Worktree): Promise<Hooks> {
+  const { path, clone } = worktree;
+  const settings = await worktree.cloneSettings();
+  const place = valueOf(settings, "core.hookspath")?.replace(/^~(?=\/)/, homedir());
+  const folder = place ? resolve(path, place) : join(clone.folder, "hooks");
+  const defined = settings.filter(([key]) => key.startsWith("hook."));
+  const hash = createHash("sha256").update(folder).update(JSON.stringify(defined));
+  const files = namesIn(folder)
     .toSorted()
     .filter((name) => !name.endsWith(".sample") && isExecutable(join(folder, name)));
-  for (const name of active) hash.update(name).update(readFileSync(join(folder, name)));
-  const inRepository = configured && !isAbsolute(configured) && configured !== "." ? [configured] : [];
-  return { folder, paths: [...MANAGED, ...inRepository], any: active.length > 0, digest: hash.digest("hex") };
+  for (const name of files) hash.update(name).update(readFileSync(join(folder, name)));
+  const configured = defined.flatMap(([key, event]) => (key.endsWith(".event") && event) || []);
+  const inRepository = place && !isAbsolute(place) && place !== "." ? [place] : [];
+  return {
+    folder,
+    paths: [...MANAGED, ...inRepository],
+    events: [...files, ...configured],
+    configured,
+    digest: hash.digest("hex"),
+  };
 }
 
 /**
@@ -59,13 +62,14 @@ export async function hooksOf({ git, path, site }: Worktree): Promise<Hooks> {
  */
 export async function bringHooks(worktree: Worktree): Promise<{ hooks: Hooks; brought: boolean }> {
   const hooks = await hooksOf(worktree);
-  const configured = hooks.paths[MANAGED.length];
-  if (configured === undefined || existsSync(hooks.folder)) return { hooks, brought: false };
-  const original = join(worktree.site.repository.root, configured);
-  if (existsSync(original)) cpSync(original, hooks.folder, { recursive: true });
+  const place = hooks.paths[MANAGED.length];
+  if (place === undefined || place.includes("..") || existsSync(hooks.folder))
+    return { hooks, brought: false };
+  const original = join(worktree.site.repository.root, place);
+  if (existsSync(original)) cpSync(original, clearWay(worktree.path, place), { recursive: true });
   else
     worktree.site.notice(
-      `No git hook will run: core.hooksPath is ${configured}, which neither your checkout nor \`setup\` provides.`,
+      `No git hook will run: core.hooksPath is ${place}, which neither your checkout nor \`setup\` provides.`,
     );
   return { hooks: await hooksOf(worktree), brought: true };
 }
@@ -76,68 +80,59 @@ export async function refusalOf(
   hooks: Hooks,
   message: string,
 ): Promise<Exit | undefined> {
-  if (!isExecutable(join(hooks.folder, "commit-msg"))) return undefined;
-  return withMessageFile(worktree, message, (file) => runHook(worktree, hooks, ["commit-msg", file], file));
+  return (await runHooks(worktree, hooks, ["commit-msg"], message)).refusal;
 }
 
 /** The pre-commit hook's refusal of what is staged, if it refuses. Nothing is committed. */
-export function refusalOfStaged(worktree: Worktree, hooks: Hooks): Promise<Exit | undefined> {
-  return withMessageFile(worktree, "", (file) => runHook(worktree, hooks, ["pre-commit"], file));
+export async function refusalOfStaged(worktree: Worktree, hooks: Hooks): Promise<Exit | undefined> {
+  return (await runHooks(worktree, hooks, ["pre-commit"], "")).refusal;
 }
 
 /** Commits what is staged, through the hooks. Returns their refusal, if they refuse. */
-export async function commitThroughHooks(worktree: Worktree, message: string): Promise<Exit | undefined> {
-  if (!worktree.site.config.wrap)
-    return refusalIn(worktree, { ...worktree.launchOf(["git", ...COMMIT, "--file=-"]), stdin: message });
-  // Hooks run the agent's code, so they go inside `wrap`. Git stays outside, and the sandbox need not write its folder.
+export async function commitThroughHooks(worktree: Worktree, draft: string): Promise<Exit | undefined> {
   const hooks = await hooksOf(worktree);
-  return withMessageFile(worktree, message, async (file) => {
-    for (const hook of [["pre-commit"], ["prepare-commit-msg", file, "message"], ["commit-msg", file]]) {
-      const refusal = await runHook(worktree, hooks, hook, file);
-      if (refusal) return refusal;
-    }
-    await worktree.git.run([...COMMIT, "--file=-"], { input: readFileSync(file) });
-    await runHook(worktree, hooks, ["post-commit"], file);
-    return undefined;
+  const before = ["pre-commit", "prepare-commit-msg", "commit-msg"];
+  const { refusal, message } = await runHooks(worktree, hooks, before, draft);
+  if (refusal) return refusal;
+  await worktree.git.run(["commit", "-q", "--allow-empty", "--cleanup=whitespace", "--file=-"], {
+    input: message,
   });
+  await runHooks(worktree, hooks, ["post-commit"], message);
+  return undefined;
 }
 
-/** Stages and commits in one step. Only where no hook runs, since some hooks cannot work with that. */
-export function commitAllUnhooked(worktree: Worktree, message: string): Promise<Exit | undefined> {
-  const launch = worktree.launchOf(["git", ...OWN_SETTINGS, ...COMMIT, "--all", "--file=-"]);
-  return refusalIn(worktree, { ...launch, wrap: null, stdin: message });
-}
-
-async function withMessageFile<Result>(
-  worktree: Worktree,
-  message: string,
-  use: (file: string) => Promise<Result>,
-): Promise<Result> {
-  const folder = `${worktree.path}.message`;
-  mkdirSync(folder, { recursive: true });
-  try {
-    writeFileSync(join(folder, "COMMIT_EDITMSG"), `${message}\n`);
-    return await use(join(folder, "COMMIT_EDITMSG"));
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
-}
-
-async function runHook(
+/** Runs them in order until one refuses. Returns the message as they leave it, and stages what they stage. */
+async function runHooks(
   worktree: Worktree,
   hooks: Hooks,
-  [name = "", ...args]: readonly string[],
-  messageFile: string,
-): Promise<Exit | undefined> {
-  const hook = join(hooks.folder, name);
-  if (!isExecutable(hook)) return undefined;
-  // By way of a shell, as git does for a hook with no #! line.
-  const command = [WINDOWS ? "sh" : "/bin/sh", "-c", '"$0" "$@"', hook, ...args];
-  return refusalIn(worktree, { ...worktree.launchOf(command), scratch: dirname(messageFile) });
-}
-
-async function refusalIn({ site }: Worktree, launch: Launch): Promise<Exit | undefined> {
-  const exit = await supervise(launch);
-  site.signal.throwIfAborted();
-  return succeeded(exit) ? undefined : exit;
+  events: readonly string[],
+  message: string,
+): Promise<{ refusal?: Exit; message: string }> {
+  const due = events.filter((event) => hooks.events.includes(event));
+  if (due.length === 0) return { message };
+  const scratch = `${worktree.path}.message`;
+  const file = join(scratch, MESSAGE_FILE);
+  const argumentsOf: Record<string, string[]> = {
+    "prepare-commit-msg": [file, "message"],
+    "commit-msg": [file],
+  };
+  rmSync(scratch, { recursive: true, force: true });
+  mkdirSync(scratch);
+  try {
+    writeFileSync(file, `${message}\n`);
+    for (const event of due) {
+      // By way of a shell, as git does for a hook with no #! line.
+      const program = hooks.configured.includes(event)
+        ? ["git", "hook", "run", event, "--"]
+        : [WINDOWS ? "sh" : "/bin/sh", "-c", '"$0" "$@"', join(hooks.folder, event)];
+      const launch = await worktree.prepareLaunch([...program, ...(argumentsOf[event] ?? [])]);
+      const exit = await supervise({ ...launch, scratch, env: { ...launch.env, GIT_EDITOR: ":" } });
+      worktree.site.signal.throwIfAborted();
+      if (!succeeded(exit)) return { refusal: exit, message };
+      if (event === "pre-commit") await worktree.takeInStaged();
+    }
+    return { message: readPlain(scratch, MESSAGE_FILE) ?? message };
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
 }

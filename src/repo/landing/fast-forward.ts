@@ -5,7 +5,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { listed, oneLine } from "../../core/text.ts";
 import { succeeded, supervise } from "../../process/supervise.ts";
 import { gitFolderOf, isBeingRebased, unfinishedOperation } from "../git/checkout.ts";
-import { Git, gitEnvironment } from "../git/git.ts";
+import { type Git, gitEnvironment } from "../git/git.ts";
+import { configuredHooksOff } from "../git/settings.ts";
 import type { Repository } from "../repository.ts";
 import { Obstacle, type Site } from "../site.ts";
 import { applyEdits, type Edit } from "./harness-files.ts";
@@ -36,13 +37,13 @@ export async function fastForward(
       throw new Obstacle(`You are rebasing ${base}. Finish that, and run again.`);
     return (await repository.git.attempt(["update-ref", "-m", "lineage", `refs/heads/${base}`, to, from])).ok;
   }
-  const operation = unfinishedOperation(checkout);
+  const operation = unfinishedOperation(gitFolderOf(checkout));
   if (operation)
     throw new Obstacle(
       `A git ${operation} is unfinished in your checkout of ${base}. Finish it, and run again.`,
     );
 
-  const git = new Git(checkout);
+  const git = repository.gitIn(checkout);
   const lock = join(gitFolderOf(checkout), "index.lock");
   for (let tries = 0; existsSync(lock); tries++) {
     if (tries === LOCK_TRIES)
@@ -73,11 +74,12 @@ async function merge(
   edits: readonly Edit[],
 ): Promise<{ files: string[]; output: string } | undefined> {
   const move = { ...planned, began: Date.now() };
-  const git = new Git(move.checkout);
+  const git = repository.gitIn(move.checkout);
   noteMove(repository, move);
   for (const file of move.bypassed) await stage(git, file, file.during);
-  // A post-merge hook, such as one that installs packages, would run the agent's code outside `wrap`.
-  const settings = ["maintenance.auto=false", ...(config.wrap ? ["core.hooksPath=/dev/null"] : [])];
+  // A post-merge hook, such as one that installs packages, would run the agent's code unconfined.
+  const hooksOff = ["core.hooksPath=/dev/null", ...configuredHooksOff(repository.settings)];
+  const settings = ["maintenance.auto=false", ...(config.wrap ? hooksOff : [])];
   const exit = await supervise({
     command: ["git", ...settings.flatMap((setting) => ["-c", setting]), ...MERGE, move.to],
     directory: move.checkout,
@@ -99,7 +101,7 @@ export async function settleMove(
   outcome: "moved" | "refused" | "cut-off",
   edits: readonly Edit[],
 ): Promise<void> {
-  const git = new Git(move.checkout);
+  const git = repository.gitIn(move.checkout);
   if (outcome === "cut-off") await undoFiles(repository, move);
   for (const file of move.bypassed.filter(({ path }) => !move.spared?.includes(path))) {
     const staged = await git.ask(["rev-parse", "-q", "--verify", `:0:${file.path}`]);

@@ -3,7 +3,7 @@ import { type Check, describeCheck, isGreen } from "../../core/check.ts";
 import type { Landing, Work } from "../../core/events.ts";
 import { judgeKeeps } from "../../core/gate/judge.ts";
 import { matcherOf } from "../../core/gate/paths.ts";
-import { type Entry, LINEAGE_FOLDER, type LoggedEntry } from "../../core/log/entry.ts";
+import { type Entry, entryPath, LINEAGE_FOLDER, type LoggedEntry } from "../../core/log/entry.ts";
 import type { StandingKeep } from "../../core/log/standing.ts";
 import type { Decision } from "../../core/report.ts";
 import type { Task } from "../../core/task.ts";
@@ -13,6 +13,7 @@ import { commitThroughHooks } from "../git/hooks.ts";
 import { TASK_TRAILER } from "../repository.ts";
 import { baseTip, Obstacle, type Site } from "../site.ts";
 import type { Setup } from "../worktree/setup.ts";
+import { clearWay } from "../worktree/untrusted.ts";
 import type { Worktree } from "../worktree/worktree.ts";
 import { fastForward } from "./fast-forward.ts";
 import { applyEdits, type Edit, summaryEdit, tickEdits, writeEntry } from "./harness-files.ts";
@@ -116,7 +117,8 @@ export async function stageHarnessFiles(
   ticks: readonly Edit[],
   { summary = true } = {},
 ): Promise<{ path: string; edits: Edit[] }> {
-  const { site, git } = worktree;
+  const { site } = worktree;
+  for (const own of [entryPath(entry), ...site.config.harnessFiles]) clearWay(worktree.path, own);
   const { path, entries } = writeEntry(worktree.path, entry, await site.log.committed(tip));
   const inRepository = ticks.filter(
     (edit) => site.config.harnessFiles.includes(edit.path) && !worktree.isMade(edit.path),
@@ -124,7 +126,7 @@ export async function stageHarnessFiles(
   const notesLeft = !summary || (await areNotesIgnored(site));
   const edits = [...inRepository, ...(notesLeft ? [] : [summaryEdit(site.config.notes, entries)])];
   const changed = applyEdits(worktree.path, edits);
-  await git.onPaths(["add", "--force"], [path, ...changed]);
+  await worktree.add(["--force"], [path, ...changed]);
   return { path, edits: edits.filter((edit) => changed.includes(edit.path)) };
 }
 
@@ -149,7 +151,7 @@ async function commitAndRetry(
   if (!refusal) return undefined;
   const mended = await worktree.git.list(["diff", "--name-only", "-z"]);
   if (mended.length === 0 || mended.some((path) => !own.includes(path))) return refusal.output;
-  await worktree.git.run(["add", "--update"]);
+  await worktree.add(["--update"], mended);
   return (await commitThroughHooks(worktree, message))?.output;
 }
 

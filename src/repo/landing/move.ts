@@ -6,7 +6,7 @@ import { lstatSync, readFileSync, readlinkSync, rmSync, type Stats } from "node:
 import { join } from "node:path";
 import { errorCode } from "../../input/input-error.ts";
 import { readStored, store } from "../../input/stored.ts";
-import { Git } from "../git/git.ts";
+import type { Git } from "../git/git.ts";
 import type { Repository } from "../repository.ts";
 
 /** A harness file that the user has changed, with its blob in their index before the move and after it. */
@@ -60,7 +60,7 @@ export async function stage(git: Git, { path, mode }: Bypassed, blob: string | n
 /** Puts back what a move that failed had begun to write. What the user has written stays. */
 export async function undoFiles(repository: Repository, move: Move): Promise<void> {
   const { checkout, from, to } = move;
-  const git = new Git(checkout);
+  const git = repository.gitIn(checkout);
   const paths = (await git.changedBetween(from, to)).filter(
     (path) => !move.spared?.includes(path) && !move.bypassed.some((each) => each.path === path),
   );

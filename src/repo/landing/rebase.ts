@@ -60,7 +60,7 @@ export async function rebaseOnto(
     return { work: await worktree.workSince(tip), conflicts: [] };
   }
 
-  const squashed = await git.commitTree(before.tree, [from], "the task's work");
+  const squashed = await git.commitTree(before.tree, [from], "the task's work", { temporary: true });
   await worktree.switchTo({ commit: tip });
   const picked = await git.attempt(["-c", "rerere.enabled=false", "cherry-pick", "--no-commit", squashed]);
   const conflicts = picked.ok ? [] : await git.list(["diff", "--name-only", "-z", "--diff-filter=U"]);
@@ -70,7 +70,7 @@ export async function rebaseOnto(
       throw new GitError(`The work could not be applied to the base: ${picked.stderr}`);
     return { work: before, conflicts };
   }
-  if (conflicts.length > 0) await git.run(["add", "--update"]);
+  if (conflicts.length > 0) await worktree.stageEdits();
   const message = conflicts.length > 0 ? WITH_MARKERS : "Take in the base";
   await worktree.switchTo({
     branch,

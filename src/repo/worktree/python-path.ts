@@ -33,7 +33,7 @@ export async function pythonPathOf(worktree: Worktree): Promise<string | undefin
       own.add(join(worktree.path, relative(root, folder)));
   };
   for (const python of interpretersOf(worktree)) {
-    const launch = worktree.launchOf([python, "-c", LIST_IMPORT_FOLDERS]);
+    const launch = await worktree.prepareLaunch([python, "-c", LIST_IMPORT_FOLDERS]);
     await supervise({ ...launch, seconds: SECONDS, log: undefined, onLine });
   }
   return own.size > 0 ? [...own, process.env.PYTHONPATH].filter(Boolean).join(delimiter) : undefined;

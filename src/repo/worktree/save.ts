@@ -64,7 +64,7 @@ async function setAside(
 ): Promise<string[]> {
   const nested = changes.filter((change) => change.nestedRepository);
   const hazards = [...hazardsIn(changes, worktree.site.config.exempt), ...nested];
-  const copies = [...hazards, ...changes.filter((change) => change.dirtySubmodule)];
+  const copies = [...hazards, ...changes.filter((change) => change.submodule)];
   const places = copyAside(
     worktree,
     branch,
@@ -121,7 +121,10 @@ async function commitAll(worktree: Worktree, branch: string, base: string, takeO
   const changes = await changesIn(worktree, base);
   const places = await setAside(worktree, branch, base, changes);
   const takenOut = takeOut ? await takeOutHarnessFiles(worktree, base, changes) : [];
-  await git.run(["add", "--update"]);
+  // A branch that named such a commit could never be checked out again.
+  const unshared = changes.filter(({ submodule }) => submodule === "unshared").map(({ path }) => path);
+  await git.onPaths(["reset", "-q", base], unshared);
+  await worktree.stageEdits(unshared);
   const tree = await git.run(["write-tree"]);
 
   // If the agent left the branch, both lines of history stay. If it may have committed a secret, neither does.

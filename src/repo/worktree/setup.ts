@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { glob } from "tinyglobby";
 import { listed } from "../../core/text.ts";
+import { namesIn } from "../../input/paths.ts";
 import {
   describeExit,
   type Exit,
@@ -14,6 +15,8 @@ import {
 } from "../../process/supervise.ts";
 import { bringHooks, type Hooks } from "../git/hooks.ts";
 import { pythonPathOf } from "./python-path.ts";
+import { checkOutSubmodules } from "./submodules.ts";
+import { clearWay } from "./untrusted.ts";
 import type { Worktree } from "./worktree.ts";
 
 export interface SetupFailure {
@@ -26,6 +29,9 @@ export interface SetupFailure {
 const SETTLE_MS = 1000;
 const READY_SECONDS = 120;
 const MAX_SECRETS_FILE = 100_000;
+/** An agent's rules and settings. Claude Code's folder also holds its own worktrees, so its parts are named. */
+const AGENT_FILE =
+  /(?:^|\/)(?:(?:CLAUDE|AGENTS|GEMINI)(?:\.local|\.override)?\.md|\.mcp\.json|opencode\.jsonc?|\.(?:codex|gemini|agents)\/.*|\.claude\/(?:settings(?:\.local)?\.json|CLAUDE\.md|(?:agents|commands|hooks|rules|skills)(?:\/.*)?))$/;
 
 export class Setup {
   readonly worktree: Worktree;
@@ -42,7 +48,7 @@ export class Setup {
 
   /** Whether only Lineage writes here between turns: no hook runs, and nothing is left going. */
   get quiet(): boolean {
-    return !this.#app && !this.#leftRunning && !this.hooks?.any;
+    return !this.#app && !this.#leftRunning && !this.hooks?.events.length;
   }
 
   /** Sweeps the worktree and sets it up for the commit that it is on. `switched` says that no tracked file is edited. */
@@ -52,17 +58,16 @@ export class Setup {
     const { quiet } = this;
     await this.stop();
     await (switched && quiet ? worktree.removeStrays() : worktree.sweep());
-    await this.#copy();
+    const copied = await this.#copy();
     const makes = config.setup !== null || existsSync(join(worktree.path, ".gitmodules"));
     const failure = makes
-      ? await setups.join(async () => (await this.#submodules()) ?? this.#command())
+      ? await setups.join(async () => (await checkOutSubmodules(worktree)) ?? this.#command())
       : undefined;
     worktree.pythonPath = await pythonPathOf(worktree);
     const { hooks, brought } = await bringHooks(worktree);
     this.hooks = hooks;
     const started = failure ?? (await this.restartApp());
-    if (makes || brought || config.start !== null || config.copy.length > 0)
-      await worktree.keepUntracked({ watch: true });
+    if (makes || brought || config.start !== null || copied) await worktree.keepUntracked({ watch: true });
     this.commit = started ? undefined : await worktree.head();
     return started;
   }
@@ -73,7 +78,7 @@ export class Setup {
     const { start, ready } = worktree.site.config;
     if (start === null) return undefined;
     await this.#app?.stop();
-    const app = launch({ ...worktree.launchOf(start), seconds: undefined });
+    const app = launch({ ...(await worktree.prepareLaunch(start)), seconds: undefined });
     this.#app = app;
     const ended: Exit[] = [];
     void app.exit.then((exit) => ended.push(exit));
@@ -84,7 +89,7 @@ export class Setup {
       await Promise.race([sleep(ready === null ? SETTLE_MS : 100), ended.length > 0 ? sleep(100) : app.exit]);
       up =
         ready === null ||
-        succeeded(await supervise({ ...worktree.launchOf(ready), seconds: 10, log: undefined }));
+        succeeded(await supervise({ ...(await worktree.prepareLaunch(ready)), seconds: 10, log: undefined }));
       worktree.site.signal.throwIfAborted();
       const [exit] = ended;
       if (exit && !succeeded(exit))
@@ -106,34 +111,18 @@ export class Setup {
     this.#leftRunning = undefined;
   }
 
-  async #submodules(): Promise<SetupFailure | undefined> {
-    const { git, path, site } = this.worktree;
-    if (!existsSync(join(path, ".gitmodules"))) return undefined;
-    // Cloning from the user's own copy needs no network or login. Git allows a local source only when told to.
-    const rows =
-      (await git.ask(["config", "-z", "--file=.gitmodules", "--get-regexp", "^submodule\\..*\\.path$"])) ??
-      "";
-    const local = rows.split("\0").flatMap((row) => {
-      const [key = "", folder = ""] = row.split("\n");
-      const source = join(site.repository.root, folder);
-      return folder && existsSync(join(source, ".git"))
-        ? ["-c", `${key.replace(/path$/, "url")}=${source}`]
-        : [];
-    });
-    const update = ["submodule", "update", "-q", "--init", "--recursive", "--force"];
-    if (local.length > 0 && (await git.attempt(["-c", "protocol.file.allow=always", ...local, ...update])).ok)
-      return undefined;
-    await git.attempt(["submodule", "sync", "-q", "--recursive"]);
-    const { ok, stderr } = await git.attempt(update);
-    return ok
-      ? undefined
-      : { command: "git submodule update", cause: "The submodules could not be checked out", output: stderr };
-  }
-
-  async #copy(): Promise<void> {
+  /** Brings in the files under `copy`, and those that the user keeps out of git for their agent. False if there are none. */
+  async #copy(): Promise<boolean> {
     const { git, path, site } = this.worktree;
     const { root } = site.repository;
-    for (const pattern of site.config.copy) {
+    const ignored = await site.repository.ignoredPaths();
+    const forAgent = ignored
+      .flatMap((each) =>
+        /(?:^|\/)\.claude\/$/.test(each) ? namesIn(join(root, each)).map((name) => each + name) : each,
+      )
+      .filter((each) => AGENT_FILE.test(each) && existsSync(join(root, each)));
+    const patterns = [...forAgent, ...site.config.copy];
+    for (const pattern of patterns) {
       const options = { cwd: root, dot: true, ignore: ["**/node_modules/**", ".git/**"] };
       const found = existsSync(join(root, pattern)) ? [pattern] : await glob(pattern, options);
       if (found.length === 0)
@@ -141,7 +130,9 @@ export class Setup {
       // The user's uncommitted edits to a tracked file are theirs alone.
       const tracked = new Set(found.length > 0 ? await git.list(["ls-files", "-z", "--", ...found]) : []);
       const filter = (source: string): boolean => {
-        if (tracked.has(source.slice(root.length + 1).replaceAll("\\", "/"))) return false;
+        const file = source.slice(root.length + 1).replaceAll("\\", "/");
+        if (tracked.has(file) || !existsSync(source)) return false;
+        clearWay(path, file);
         const stat = /env|secret|credential/i.test(source.slice(root.length))
           ? statSync(source, { throwIfNoEntry: false })
           : undefined;
@@ -152,13 +143,14 @@ export class Setup {
         cpSync(join(root, each), join(path, each), { recursive: true, dereference: true, filter });
     }
     await site.secrets.forgetCommitted(git);
+    return patterns.length > 0;
   }
 
   async #command(): Promise<SetupFailure | undefined> {
     const { worktree } = this;
     const { setup } = worktree.site.config;
     if (setup === null) return undefined;
-    this.#leftRunning = launch(worktree.launchOf(setup));
+    this.#leftRunning = launch(await worktree.prepareLaunch(setup));
     const exit = await this.#leftRunning.exit;
     worktree.site.signal.throwIfAborted();
 

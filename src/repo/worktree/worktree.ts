@@ -1,23 +1,36 @@
-/** One reusable worktree, outside the repository, and what may stay in it between tasks. */
+/**
+ * One reusable folder outside the repository, and what may stay in it between tasks. Two repositories look at
+ * its files. Lineage's own git works through a linked worktree's record in the user's. Everything else finds
+ * the `.git` in the folder, which is the agent's clone. `handOver` and `takeIn` keep the two in step.
+ */
 import { createHash } from "node:crypto";
 import {
   existsSync,
+  lstatSync,
   mkdirSync,
-  readdirSync,
   readFileSync,
-  realpathSync,
   renameSync,
   rmSync,
   statSync,
+  symlinkSync,
 } from "node:fs";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import type { Work } from "../../core/events.ts";
 import { readStored, store } from "../../input/stored.ts";
-import { readText } from "../../input/text-file.ts";
 import type { Launch } from "../../process/supervise.ts";
-import { forgetOperation, gitFolderOf, plainHead } from "../git/checkout.ts";
+import { forgetOperation, gitFolderOf, linkedWorktrees, plainHead } from "../git/checkout.ts";
 import { Git } from "../git/git.ts";
+import {
+  cloneSettings,
+  parseSettings,
+  type Setting,
+  settingsText,
+  worktreeOverrides,
+} from "../git/settings.ts";
 import { baseTip, type Site } from "../site.ts";
+import { Clone } from "./clone.ts";
+import { widenSparse } from "./sparse.ts";
+import { stagedInClone, takeInCommits } from "./take-in.ts";
 
 /** Kept beside the worktree, so that it outlives a killed run. */
 interface State {
@@ -29,11 +42,18 @@ interface State {
   unborn?: boolean;
   /** Set while the worktree may hold an agent's uncommitted edits. */
   editing: { branch: string; base: string } | null;
+  /** When a run last let go of it, in milliseconds. What is newer than that is a person's. Null while it is held. */
+  releasedAt?: number | null;
+  /** The git folder that it was made for, by which a project that has moved is told from a copy. */
+  owner?: string;
 }
 
 /** With both, the branch is made or moved to the commit. */
 export type Target = { branch: string; commit?: undefined } | { branch?: string; commit: string };
 
+/** A clone gets the user's refs, but no other task's, and no stash. */
+const SHARED_REFS = ["heads", "tags", "remotes", "notes", "replace"].map((kind) => `refs/${kind}/`);
+const LINEAGE_REF = / refs\/(?:heads|remotes\/[^/]+)\/lineage(?:-experiment|-fleet)?\//;
 const MAX_MADE_FILES = 500;
 const MAX_WATCHED_BYTES = 1_000_000;
 
@@ -41,19 +61,59 @@ export class Worktree {
   readonly site: Site;
   readonly slot: number;
   readonly path: string;
-  readonly git: Git;
+  readonly clone: Clone;
   /** The file that gets the output of the project's commands. */
   commandLog: string | undefined;
   /** What set-up found that Python needs, to import from here. */
   pythonPath: string | undefined;
   #state: State = { made: [], digests: {}, editing: null };
+  /** Git's folder for it, in the user's repository. */
+  #record: string | undefined;
+  #git: Git | undefined;
+  #settings: { text: string; parsed: readonly Setting[] } = { text: "", parsed: [] };
+  /** Both repositories, as they were when last in step. */
+  #inStep: string | undefined;
 
   constructor(site: Site, folder: string, slot: number) {
     this.site = site;
     this.slot = slot;
     this.path = join(folder, String(slot));
-    this.git = new Git(this.path, folder);
+    this.clone = new Clone(this.path);
+    this.#record = this.#records()[0];
     this.#state = { ...this.#state, ...readStored<State>("worktree", `${this.path}.json`) };
+  }
+
+  /** Lineage's own git. */
+  get git(): Git {
+    const { repository, config } = this.site;
+    this.#git ??= new Git(this.path, {
+      gitFolder: this.record,
+      overrides: worktreeOverrides(repository.settings, repository.root, config.wrap !== null),
+    });
+    return this.#git;
+  }
+
+  get record(): string {
+    if (this.#record === undefined) throw new Error(`${this.path} is not a worktree yet`);
+    return this.#record;
+  }
+
+  #records(): string[] {
+    const all = linkedWorktrees(this.site.repository.gitFolder);
+    return all.filter(({ path }) => path === this.path).map(({ record }) => record);
+  }
+
+  /** The git folder of the repository that made it. Release 0.1 stored none, and its `.git` leads there. */
+  get owner(): string {
+    return this.#state.owner ?? join(gitFolderOf(this.path), "../..");
+  }
+
+  get releasedAt(): number | null {
+    return this.#state.releasedAt === undefined ? 0 : this.#state.releasedAt;
+  }
+
+  set releasedAt(releasedAt: number | null) {
+    this.#store({ releasedAt });
   }
 
   get unborn(): boolean {
@@ -76,14 +136,11 @@ export class Worktree {
 
   /** Whether git knows it as a worktree of this repository. */
   exists(): boolean {
-    const own = gitFolderOf(this.path);
-    return (
-      !this.#state.unborn &&
-      existsSync(join(own, "HEAD")) &&
-      realpathSync(own).startsWith(join(this.site.repository.gitFolder, "worktrees"))
-    );
+    const known = this.#record !== undefined && existsSync(join(this.#record, "HEAD"));
+    return known && !this.#state.unborn && existsSync(this.clone.folder);
   }
 
+  /** Makes it, with no file in it until the first switch. */
   async create(): Promise<void> {
     if (this.editing && existsSync(this.path)) {
       const kept = `${this.path}.unsaved-${Date.now()}`;
@@ -92,23 +149,124 @@ export class Worktree {
         `Git no longer knows the worktree of ${this.editing.branch}. Its files are kept in ${kept}`,
       );
     }
-    this.#store({ made: [], digests: {}, editing: null, unborn: true });
+    const { git, gitFolder } = this.site.repository;
+    this.#store({ made: [], digests: {}, editing: null, unborn: true, releasedAt: null, owner: gitFolder });
     this.discard();
     mkdirSync(this.path, { recursive: true });
-    const add = ["-c", "core.sparseCheckout=false", "worktree", "add", "-q", "--force", "--detach"];
-    await this.site.repository.git.run([...add, this.path, await baseTip(this.site)]);
+    await git.run([
+      "worktree",
+      "add",
+      "-q",
+      "--force",
+      "--detach",
+      "--no-checkout",
+      this.path,
+      await baseTip(this.site),
+    ]);
+    this.#record = this.#records()[0];
+    // git-crypt looks for its key in the worktree's own git folder.
+    if (existsSync(join(gitFolder, "git-crypt")))
+      symlinkSync("../../git-crypt", join(this.record, "git-crypt"));
     this.#store({ unborn: false });
   }
 
   /** Removes whatever is left of it, with git's record. Pruning would touch the user's own records too. */
   discard(): void {
-    const records = join(this.site.repository.gitFolder, "worktrees");
-    for (const name of existsSync(records) ? readdirSync(records) : []) {
-      const link = readText(join(records, name, "gitdir"), name)?.trim();
-      if (link && resolve(records, name, link) === join(this.path, ".git"))
-        rmSync(join(records, name), { recursive: true, force: true });
+    for (const folder of [...this.#records(), this.path]) rmSync(folder, { recursive: true, force: true });
+    [this.#record, this.#git] = [undefined, undefined];
+  }
+
+  /** Removes it for good. */
+  remove(): void {
+    this.discard();
+    rmSync(`${this.path}.json`, { force: true });
+  }
+
+  /** Gives it a new clone, so that nothing of the last task's git reaches the next. `kept` is as for `Clone.renew`. */
+  async renewClone(kept?: string): Promise<void> {
+    const { repository } = this.site;
+    const { gitFolder, root, settings } = repository;
+    const rows = await repository.git.run([
+      "for-each-ref",
+      "--format=%(objectname) %(refname)",
+      ...SHARED_REFS,
+    ]);
+    const refs = rows.split("\n").filter((row) => row && !LINEAGE_REF.test(row));
+    const given = cloneSettings(settings, repository, this.site.config.wrap === null);
+    this.#settings = { text: settingsText(given), parsed: given };
+    const template = {
+      gitFolder,
+      checkoutFolder: gitFolderOf(root),
+      settings: this.#settings.text,
+      refs: refs.map((row) => `${row}\n`).join(""),
+    };
+    this.clone.renew(template, kept);
+    this.#inStep = undefined;
+  }
+
+  /** The clone's settings as they are now. They are only read, and no include is followed. */
+  async cloneSettings(): Promise<readonly Setting[]> {
+    const text = this.clone.read("config") ?? "";
+    if (text !== this.#settings.text) {
+      const listed = await this.git.ask(["config", "--file=-", "--list", "-z"], { input: text });
+      this.#settings = { text, parsed: parseSettings(listed?.split("\0").filter(Boolean) ?? []) };
     }
-    rmSync(this.path, { recursive: true, force: true });
+    return this.#settings.parsed;
+  }
+
+  /** Brings the clone to Lineage's own HEAD and index, unless neither has changed. */
+  async handOver(): Promise<void> {
+    if (!this.clone.exists() || this.#inStep === (await this.#bothHeads())) return;
+    const { site } = this;
+    this.clone.setBranch(site.base, await baseTip(site));
+    this.clone.moveTo(
+      { branch: await this.git.branch(), commit: await this.head() },
+      join(this.record, "index"),
+    );
+    this.#inStep = await this.#bothHeads();
+  }
+
+  /** Fetches what an agent has committed to `branch`, and notes what it has added to git or taken out. */
+  async takeIn(branch: string): Promise<void> {
+    if (this.#inStep === (await this.#bothHeads())) return;
+    await takeInCommits(this, branch);
+    const { added, removed } = await stagedInClone(this);
+    await this.git.onPaths(["rm", "-q", "--cached", "--force", "--ignore-unmatch"], removed);
+    await this.add(
+      ["--intent-to-add", "--force"],
+      added.filter((path) => !this.isMade(path)),
+    );
+    this.#inStep = this.clone.head() && (await this.#bothHeads());
+  }
+
+  /** Stages what a hook has staged in the clone, as lint-staged does with the files that it mends. */
+  async takeInStaged(): Promise<void> {
+    if (this.#inStep === (await this.#bothHeads())) return;
+    const { added, changed, removed } = await stagedInClone(this);
+    await this.git.onPaths(["rm", "-q", "--cached", "--force", "--ignore-unmatch"], removed);
+    await this.add(["--force"], [...added, ...changed]);
+  }
+
+  async #bothHeads(): Promise<string> {
+    const indexes = [join(this.record, "index"), this.clone.file("index")].map((file) => {
+      const stat = file === undefined ? undefined : lstatSync(file, { throwIfNoEntry: false });
+      return [stat?.ino, stat?.ctimeMs];
+    });
+    return JSON.stringify([plainHead(this.record), await this.head(), this.clone.head(), indexes]);
+  }
+
+  /** `git add`, also for paths outside a sparse checkout. */
+  add(flags: readonly string[], paths: readonly string[]): Promise<void> {
+    return this.git.onPaths(["-c", "core.sparseCheckout=false", "add", ...flags], paths);
+  }
+
+  /** Stages every edit to a tracked file. The files are named, since a bare `add --update` runs git in each submodule. */
+  async stageEdits(except: readonly string[] = []): Promise<void> {
+    const edited = new Set(await this.git.list(["diff-files", "--name-only", "-z"]));
+    await this.add(
+      ["--update"],
+      [...edited].filter((path) => !except.includes(path)),
+    );
   }
 
   /** The variables for all that runs here: the project's commands, and agents. */
@@ -116,8 +274,9 @@ export class Worktree {
     return { LINEAGE_SLOT: String(this.slot), ...(this.pythonPath && { PYTHONPATH: this.pythonPath }) };
   }
 
-  /** How to run one of the project's commands here. */
-  launchOf(command: Launch["command"]): Launch {
+  /** Hands the worktree over, and says how to run one of the project's commands in it. */
+  async prepareLaunch(command: Launch["command"]): Promise<Launch> {
+    await this.handOver();
     const { config, ledger, signal } = this.site;
     return {
       command,
@@ -133,7 +292,8 @@ export class Worktree {
 
   /** Throws away uncommitted edits to tracked files. */
   async switchTo({ branch, commit }: Target): Promise<void> {
-    forgetOperation(this.path);
+    forgetOperation(this.record);
+    await widenSparse(this, commit ?? `refs/heads/${branch}`);
     const where =
       commit === undefined
         ? [branch]
@@ -200,11 +360,12 @@ export class Worktree {
 
   /** Whoever was killed here in the middle of a git command has left its locks. Call it only when nothing runs here. */
   unlock(): void {
-    const head = plainHead(this.path);
+    this.clone.unlock();
+    const head = plainHead(this.record);
     const branch = head?.startsWith("refs/heads/lineage/")
       ? [join(this.site.repository.gitFolder, `${head}.lock`)]
       : [];
-    const own = ["index", "HEAD", "ORIG_HEAD"].map((name) => join(gitFolderOf(this.path), `${name}.lock`));
+    const own = ["index", "HEAD", "ORIG_HEAD"].map((name) => join(this.record, `${name}.lock`));
     for (const lock of [...own, ...branch]) rmSync(lock, { force: true });
   }
 
@@ -221,7 +382,8 @@ export class Worktree {
 
   /** The commit that is checked out. */
   async head(): Promise<string> {
-    const name = plainHead(this.path);
+    const name = plainHead(this.record);
+    if (name && !name.startsWith("refs/")) return name;
     return (name && (await this.site.repository.commitOf(name))) ?? this.git.run(["rev-parse", "HEAD"]);
   }
 
@@ -232,11 +394,6 @@ export class Worktree {
   /** Undoes what a command has done to files that are not ignored. Most do nothing, and asking is cheaper. */
   async tidy(): Promise<void> {
     if ((await this.dirtyFiles()).length > 0) await this.sweep({ ignored: false });
-  }
-
-  /** Frees the branch for others to check out. */
-  async detach(): Promise<void> {
-    if ((await this.git.branch()) !== null) await this.switchTo({ commit: "HEAD" });
   }
 
   /** What differs from HEAD, apart from ignored files and what set-up made. */

@@ -1,12 +1,15 @@
 /** The run's worktrees. They are reused from task to task, so that installed dependencies stay warm. */
 import { createHash } from "node:crypto";
-import { mkdirSync, readdirSync, realpathSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, realpathSync, rmSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, isAbsolute, join } from "node:path";
+import { basename, dirname, isAbsolute, join } from "node:path";
 import { isLackOfRoom } from "../../input/input-error.ts";
+import { namesIn } from "../../input/paths.ts";
+import { linkedWorktrees } from "../git/checkout.ts";
 import type { Repository } from "../repository.ts";
 import { Obstacle, type Site } from "../site.ts";
 import { saveEdits } from "./save.ts";
+import { keepHandEdits } from "./set-aside.ts";
 import { Setup, type SetupFailure } from "./setup.ts";
 import { type Target, Worktree } from "./worktree.ts";
 
@@ -17,10 +20,29 @@ export function worktreesFolder({ root, gitFolder }: Repository): string {
   return join(state, "lineage", `${basename(root).replace(/[^\w.-]+/g, "-")}-${id}`);
 }
 
+/** The folder, beside the worktrees, that has a reviewer's copy of each. */
+const COPIES = "review";
+/** The folder that has the clones of unfinished tasks whose agents left a stash. */
+const STASHES = "stashes";
+
+/** The worktrees in a folder, with the reviewers' copies. */
+export function worktreesIn(site: Site, folder: string): Worktree[] {
+  return [folder, join(folder, COPIES)].flatMap((each) =>
+    namesIn(each)
+      .filter((name) => /^\d+$/.test(name))
+      .map((name) => new Worktree(site, realpathSync(each), Number(name))),
+  );
+}
+
+export function isReviewCopy({ path }: Worktree): boolean {
+  return basename(dirname(path)) === COPIES;
+}
+
 export class Worktrees {
   readonly folder: string;
   readonly #site: Site;
   readonly #slots: Setup[] = [];
+  readonly #copies: Setup[] = [];
   /** By the name under which each was taken. */
   readonly #taken = new Map<string, Setup>();
   /** Set up and tested, and untouched since: the first task need not set it up again. */
@@ -32,14 +54,33 @@ export class Worktrees {
     this.#site = site;
   }
 
-  /** Saves what a killed run left in any worktree, and frees the branches that it held. */
+  /** Saves what a killed run or a person left in any worktree, and frees the branches that it held. */
   async recover(): Promise<void> {
-    for (const name of readdirSync(this.folder).filter((each) => /^\d+$/.test(each))) {
-      const setup = this.#slot(Number(name));
-      if (setup.worktree.unborn) setup.worktree.discard();
-      if (!setup.worktree.exists()) continue;
-      setup.worktree.unlock();
-      await this.#vacate(setup);
+    for (const worktree of worktreesIn(this.#site, this.folder)) {
+      if (worktree.unborn) worktree.discard();
+      if (!worktree.exists()) continue;
+      worktree.unlock();
+      if (isReviewCopy(worktree)) continue;
+      await keepHandEdits(worktree);
+      if (worktree.editing) await worktree.takeIn(worktree.editing.branch);
+      await this.#vacate(new Setup(worktree));
+      // Release 0.1 kept a worktree's submodules in the user's git folder.
+      if (existsSync(join(worktree.record, "modules"))) worktree.remove();
+    }
+  }
+
+  /** Saves the work in the worktrees that the project had before it was moved or renamed, and removes them. */
+  async recoverMoved(): Promise<void> {
+    const folders = linkedWorktrees(this.#site.repository.gitFolder)
+      .filter(({ path }) => dirname(dirname(path)) === dirname(this.folder) && existsSync(`${path}.json`))
+      .map(({ path }) => dirname(path));
+    for (const folder of new Set(folders)) {
+      const worktrees = worktreesIn(this.#site, folder);
+      if (folder === this.folder || worktrees.some(({ owner }) => existsSync(owner))) continue;
+      await new Worktrees(this.#site, folder).recover();
+      if (existsSync(join(folder, STASHES)))
+        cpSync(join(folder, STASHES), join(this.folder, STASHES), { recursive: true });
+      for (const worktree of worktrees.filter((each) => each.exists())) worktree.remove();
     }
   }
 
@@ -71,8 +112,12 @@ export class Worktrees {
     try {
       if (!worktree.exists()) await setups.join(() => worktree.create());
       if (target.branch && (await repository.tipOf(target.branch))) await this.requireFree(target.branch);
+      worktree.releasedAt = null;
+      if (target.branch && target.commit) this.dropStash(target.branch);
+      const kept = target.branch && this.#stashOf(target.branch);
       await worktree.switchTo(target);
-      const ready = pristine && setup.commit === (await worktree.head());
+      const ready = pristine && setup.commit === (await worktree.head()) && !(kept && existsSync(kept));
+      if (!ready) await worktree.renewClone(kept);
       return { setup, failure: ready ? undefined : await setup.run({ switched: true }) };
     } catch (error) {
       // Whoever asks again must not be given a worktree that is only half ready.
@@ -80,6 +125,32 @@ export class Worktrees {
       this.#taken.delete(name);
       throw error;
     }
+  }
+
+  /** A reviewer's copy of a worktree's commit, with none of its history. Stop it when the turn is over. */
+  async copyOf(original: Worktree, base: string): Promise<Setup> {
+    const { repository, setups, notice } = this.#site;
+    const setup = (this.#copies[original.slot] ??= new Setup(
+      new Worktree(this.#site, join(this.folder, COPIES), original.slot),
+    ));
+    const { worktree } = setup;
+    worktree.commandLog = original.commandLog;
+    if (!worktree.exists()) await setups.join(() => worktree.create());
+    const { tree } = await repository.partsOf(await original.head());
+    const commit = await repository.git.commitTree(tree, [base], "The work to review", { temporary: true });
+    await Promise.all([worktree.switchTo({ commit }), worktree.renewClone()]);
+    const failure = await setup.run({ switched: true });
+    if (failure) notice(`In the reviewer's copy, ${failure.cause}. The review goes on.`);
+    return setup;
+  }
+
+  /** Forgets what the agent on this branch had stashed. */
+  dropStash(branch: string): void {
+    rmSync(this.#stashOf(branch), { recursive: true, force: true });
+  }
+
+  #stashOf(branch: string): string {
+    return join(this.folder, STASHES, encodeURIComponent(branch));
   }
 
   /** Git checks a branch out in one place at a time. */
@@ -105,12 +176,13 @@ export class Worktrees {
       this.#taken.delete(name);
     } catch (error) {
       // It stays taken, with its edits, and the next run saves them.
-      if (!isLackOfRoom(error)) throw error;
+      if (!isLackOfRoom(error) && !(error instanceof Obstacle)) throw error;
     }
   }
 
   async close(): Promise<void> {
-    await this.#pristine?.stop();
+    for (const copy of this.#copies) await copy?.stop();
+    if (this.#pristine) await this.#vacate(this.#pristine);
     for (const name of this.#taken.keys()) await this.release(name);
   }
 
@@ -124,6 +196,15 @@ export class Worktrees {
     await setup.stop();
     if (!worktree.exists()) return;
     if (worktree.editing) await saveEdits(worktree, worktree.editing.branch, worktree.editing.base);
-    await worktree.detach();
+    const branch = await worktree.git.branch();
+    // An experiment's trials share their branches' names, and must share nothing else.
+    if (branch && !this.#site.scratch && worktree.clone.hasStash()) {
+      worktree.clone.keepIn(this.#stashOf(branch));
+      await worktree.renewClone();
+    }
+    if (branch) await worktree.switchTo({ commit: await worktree.head() });
+    // A person who looks in finds a checkout that is in order.
+    await worktree.handOver();
+    worktree.releasedAt = Date.now();
   }
 }

@@ -27,17 +27,9 @@ export function hiddenFrom(
   return [repository.gitFolder, ...others, ...reports];
 }
 
-/** Returns the files that it put back. */
-export async function undoChanges(worktree: Worktree, branch: string, commit: string): Promise<string[]> {
-  const { git } = worktree;
-  const head = await worktree.head();
-  const touched = [
-    ...(await worktree.dirtyFiles()),
-    ...(head === commit ? [] : await git.changedBetween(commit, "HEAD")),
-  ];
-  if (touched.length > 0 || head !== commit || (await git.branch()) !== branch) {
-    await worktree.switchTo({ branch, commit });
-    await worktree.sweep({ ignored: false });
-  }
+/** Returns the files that it put back. What the session did in the clone's git is never taken in. */
+export async function undoChanges(worktree: Worktree): Promise<string[]> {
+  const touched = await worktree.dirtyFiles();
+  if (touched.length > 0) await worktree.sweep({ ignored: false });
   return touched;
 }

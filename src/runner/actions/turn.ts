@@ -63,17 +63,18 @@ export async function takeTurn(
 
   const prompt = await writePrompt({ ...place, step, agent });
   const branch = branchIn(run, journey.task.id, visit.approach);
-  const readOnlyAt = accessOf(step, visit) === "edit" ? null : await worktree.head();
+  const edits = accessOf(step, visit) === "edit";
+  await worktree.handOver();
   run.signal.throwIfAborted();
-  if (readOnlyAt === null) worktree.editing = { branch, base: visit.work.base };
+  if (edits) worktree.editing = { branch, base: visit.work.base };
   const turn = await runAgent({ ...place, step, agent }, prompt, record, allowance);
-  worktree.unlock();
   rmSync(scratch, { recursive: true, force: true });
 
   if (!worktree.exists())
     return ended({ ...turn, end: { kind: "crashed", cause: "Its worktree was deleted while it worked" } });
-  if (readOnlyAt !== null)
-    return ended({ ...turn, touched: await undoChanges(worktree, branch, readOnlyAt) });
+  worktree.unlock();
+  if (!edits) return ended({ ...turn, touched: await undoChanges(worktree) });
+  await worktree.takeIn(branch);
   // A commit of what the session leaves lets it be told, after the pause, what others have changed.
   return ended(turn, isPause(turn.end) ? await saveEdits(worktree, branch, visit.work.base) : undefined);
 }

@@ -8,7 +8,7 @@ import { join } from "node:path";
 import type { TaskStatus } from "../../core/status.ts";
 import { packageFile } from "../../input/package-file.ts";
 import { MAX_TEXT_BYTES, replaceFile } from "../../input/text-file.ts";
-import { plainHead } from "../../repo/git/checkout.ts";
+import { gitFolderOf, plainHead } from "../../repo/git/checkout.ts";
 import type { Repository } from "../../repo/repository.ts";
 import { fleetNote } from "./fleet-note.ts";
 import { letters } from "./inbox.ts";
@@ -53,7 +53,7 @@ export async function currentOverview(
   const whole = stamp + contentOf(repository, backlog);
   const overview = await overviewOf(workspace);
   const fromFiles =
-    (backlog !== null || workspace.backlog === null) && plainHead(repository.root) !== undefined;
+    (backlog !== null || workspace.backlog === null) && plainHead(gitFolderOf(repository.root)) !== undefined;
   if (fromFiles && !noticed && existsSync(repository.records))
     keep(repository, { ...overview, statuses: overview.statuses.map(lightened), stamp: whole, backlog });
   return overview;
@@ -70,7 +70,7 @@ function stampOf(repository: Repository, refs: string): string {
       [packageFile("dist/cli/main.js"), join(records, "journal.jsonl"), join(root, ".lineage/log")].map(
         changed,
       ),
-      [root, plainHead(root), refs, contentOf(repository, "lineage.yaml")],
+      [root, plainHead(gitFolderOf(root)), refs, contentOf(repository, "lineage.yaml")],
       [letters(records), lockHolder(records)?.tasks, fleetNote(records)],
     ]),
   );

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { listed } from "../../core/text.ts";
 import { isWork, uncommittedFiles } from "../../repo/log/drift.ts";
+import { readPlain } from "../../repo/worktree/untrusted.ts";
 import type { Worktree } from "../../repo/worktree/worktree.ts";
 import type { Run } from "../context.ts";
 
@@ -11,11 +12,14 @@ const LITTER =
   /(?:^|\/)(?:__pycache__|\.\w+_cache|\.cache|\.turbo|\.idea|\.vscode|\.DS_Store|\.coverage)(?:\/|$)/;
 const INSTALLED = /(?:^|\/)(?:node_modules|\.?venv)\/$/;
 
-/** `setUp` is false when `setup` itself has failed, which is why nothing is installed. */
+/** Where a project names a dependency by its path. */
+const MANIFESTS = ["package.json", "go.mod", "go.work", "Cargo.toml", "pyproject.toml", "requirements.txt"];
+
+/** `setUp` is false when `setup` itself has failed, which is why nothing is installed. `output` is the failed command's. */
 export async function differences(
   { repository, config }: Run,
   worktree: Worktree,
-  { setUp = true } = {},
+  { setUp = true, output = "" } = {},
 ): Promise<string> {
   const absent = (await repository.ignoredPaths()).filter(
     (path) =>
@@ -26,12 +30,19 @@ export async function differences(
   const uncommitted = (await uncommittedFiles(repository)).filter(
     (path) => isWork(config, path) && !config.harnessFiles.includes(path),
   );
+  const manifests = MANIFESTS.map((name) => readPlain(worktree.path, name));
+  const outside = /(?<![\w./])\.\.\/[\w.@-]+/g;
+  const siblings = [...[config.test, config.setup, output, ...manifests].join("\n").matchAll(outside)]
+    .map(([path]) => path)
+    .filter((path) => existsSync(join(repository.root, path)) && !existsSync(join(worktree.path, path)));
   const causes = [
+    siblings.length > 0 &&
+      `it is in another folder, so it has no ${listed([...new Set(siblings)], 6)} beside it (give the full path, or link it in \`setup\`)`,
     missing.length > 0 &&
       `it lacks these ignored files of your checkout: ${listed(missing, 6)} (make them in \`setup\`, or list them under \`copy\`)`,
     uncommitted.length > 0 && `it lacks your uncommitted changes to ${listed(uncommitted, 6)}`,
   ].filter(Boolean);
   if (causes.length === 0)
-    return "The worktree has the same files as your checkout, so it is unlikely to be the cause.";
+    return `The worktree has the same files as your checkout. It is at ${worktree.path}`;
   return `The worktree may be the cause: ${causes.join("; and ")}. It is at ${worktree.path}`;
 }

@@ -41,6 +41,7 @@ export async function probeAgents(run: Run, names = agentsOn(run.config.line)): 
 export async function checkBase(run: Run, first: Task | undefined): Promise<RedBase | undefined> {
   const { config, worktrees } = run;
   const commit = await baseTip(run);
+  await run.repository.trySigning(commit);
   run.onProgress({
     type: "stage",
     text: config.test === null ? `Setting up ${run.base}` : `Testing ${run.base} before anything is spent`,
@@ -52,14 +53,14 @@ export async function checkBase(run: Run, first: Task | undefined): Promise<RedB
   );
   const { worktree } = setup;
   const red = async (cause: string, output: string, repairable: boolean): Promise<RedBase> => {
-    const advice = await differences(run, worktree, { setUp: !failure });
+    const advice = await differences(run, worktree, { setUp: !failure, output });
     await worktrees.release("base");
     return run.secrets.mask({ commit, cause, output, advice, repairable });
   };
   if (failure) return red(failure.cause, failure.output, false);
 
   if (first) await tryMessage(run, setup, first);
-  const check = await runTests((command) => worktree.launchOf(command), config.test, commit);
+  const check = await runTests((command) => worktree.prepareLaunch(command), config.test, commit);
   if (!isGreen(check)) return red(describeCheck(check), check.output, true);
   run.baseCheck = check;
   if (check.result === "flaky") run.notice(`On ${run.base}, ${describeCheck(check)}.`);

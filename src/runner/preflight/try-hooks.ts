@@ -1,11 +1,9 @@
 /** Tries the repository's git hooks on the base, so that no build is paid for that could never be committed. */
-import { join } from "node:path";
 import { CONVENTIONAL_TEMPLATE } from "../../core/commit-text.ts";
 import { LINEAGE_FOLDER } from "../../core/log/entry.ts";
 import type { Task } from "../../core/task.ts";
 import { oneLine } from "../../core/text.ts";
 import { InputError } from "../../input/input-error.ts";
-import { isExecutable } from "../../process/environment.ts";
 import type { Exit } from "../../process/supervise.ts";
 import { refusalOf, refusalOfStaged } from "../../repo/git/hooks.ts";
 import { withTrailer } from "../../repo/landing/landing.ts";
@@ -52,7 +50,7 @@ export async function tryPreCommit(
   { worktree, hooks }: Setup,
   commit: string,
 ): Promise<Exit | undefined> {
-  if (!hooks || !isExecutable(join(hooks.folder, "pre-commit"))) return undefined;
+  if (!hooks?.events.includes("pre-commit")) return undefined;
   const { git } = worktree;
   await worktree.switchTo({ branch: TRIAL_BRANCH, commit });
   try {
@@ -60,7 +58,8 @@ export async function tryPreCommit(
     const ownFiles = [LINEAGE_FOLDER, run.config.notes].map((path) => `:(exclude,literal)${path}`);
     const parents = await git.run(["log", "-1", "--first-parent", "--format=%P", commit, "--", ...ownFiles]);
     const before =
-      parents.split(" ")[0] || (await git.commitTree(await git.run(["mktree"], { input: "" }), [], "Empty"));
+      parents.split(" ")[0] ||
+      (await git.commitTree(await git.run(["mktree"], { input: "" }), [], "Empty", { temporary: true }));
     await worktree.switchTo({ branch: TRIAL_BRANCH, commit });
     await git.run(["reset", "-q", "--soft", before]);
     return await refusalOfStaged(worktree, hooks);

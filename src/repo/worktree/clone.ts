@@ -1,0 +1,160 @@
+/**
+ * The `.git` in a worktree's folder: the agent's own repository, which borrows the user's objects. Agents,
+ * tests and hooks see only this one. Lineage never runs git in it, since its settings can name any program.
+ * It reads and writes it as files.
+ */
+import {
+  constants,
+  copyFileSync,
+  cpSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  utimesSync,
+} from "node:fs";
+import { join } from "node:path";
+import { namesIn } from "../../input/paths.ts";
+import { forgetOperation } from "../git/checkout.ts";
+import { clearWay, makeRoom, plainFile, readPlain, writePlain } from "./untrusted.ts";
+
+/** What a clone is made from. */
+export interface Template {
+  /** The user's common git folder, and their checkout's own. */
+  gitFolder: string;
+  checkoutFolder: string;
+  settings: string;
+  /** Lines of a commit and a ref's name. */
+  refs: string;
+}
+
+export interface Head {
+  /** Null when HEAD is detached. */
+  branch: string | null;
+  commit: string;
+}
+
+/** What git, its hooks and its filters look for in the git folder. The last two hold git-crypt's keys and transcrypt's scripts. */
+const COPIED = ["hooks", "info/exclude", "info/attributes", "shallow", "git-crypt", "crypt"];
+const ID = /^[0-9a-f]{40,64}$/;
+
+export class Clone {
+  readonly folder: string;
+  readonly #worktree: string;
+
+  constructor(worktree: string) {
+    this.#worktree = worktree;
+    this.folder = join(worktree, ".git");
+  }
+
+  /** False, too, for a worktree of release 0.1, whose `.git` is a file. */
+  exists(): boolean {
+    return lstatSync(this.folder, { throwIfNoEntry: false })?.isDirectory() === true;
+  }
+
+  /** The full path of one of its files, if it has that file. */
+  file(name: string): string | undefined {
+    return plainFile(this.#worktree, `.git/${name}`);
+  }
+
+  read(name: string): string | undefined {
+    return readPlain(this.#worktree, `.git/${name}`);
+  }
+
+  /** Starts it anew, or from what `keepIn` put in `kept`. Submodules' own repositories stay, since their files do. */
+  renew(template: Template, kept?: string): void {
+    if (!this.exists()) mkdirSync(makeRoom(this.#worktree, ".git"));
+    for (const name of this.#ownNames()) rmSync(join(this.folder, name), { recursive: true, force: true });
+    if (kept && existsSync(kept)) {
+      for (const name of namesIn(kept)) renameSync(join(kept, name), join(this.folder, name));
+      rmSync(kept, { recursive: true });
+    }
+    const stash = this.#packed("refs/stash");
+    this.#write("packed-refs", template.refs + (stash ? `${stash} refs/stash\n` : ""));
+    this.#write("config", template.settings);
+    this.#write("objects/info/alternates", `${join(template.gitFolder, "objects")}\n`);
+    for (const name of COPIED) this.#copy(template.gitFolder, name);
+    this.#copy(template.checkoutFolder, "info/sparse-checkout");
+    // A hook manager expects this folder, and git makes a partial clone's packs here.
+    for (const name of ["hooks", "refs/tags", "objects/pack"])
+      mkdirSync(clearWay(this.#worktree, `.git/${name}`), { recursive: true });
+  }
+
+  hasStash(): boolean {
+    return this.#commitAt("refs/stash") !== undefined;
+  }
+
+  /** Moves it out, which leaves the worktree in need of `renew`. */
+  keepIn(kept: string): void {
+    rmSync(kept, { recursive: true, force: true });
+    mkdirSync(kept, { recursive: true });
+    for (const name of this.#ownNames()) renameSync(join(this.folder, name), join(kept, name));
+  }
+
+  /** Gives it this HEAD and a copy of this index, with no operation left open. The files are not touched. */
+  moveTo({ branch, commit }: Head, index: string): void {
+    if (branch !== null) this.setBranch(branch, commit);
+    this.#write("HEAD", branch === null ? `${commit}\n` : `ref: refs/heads/${branch}\n`);
+    const copy = makeRoom(this.#worktree, ".git/index");
+    copyFileSync(index, copy, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE);
+    // Git looks again at each file that is as new as the index, so the copy must be no newer.
+    const { atime, mtimeMs } = statSync(index);
+    utimesSync(copy, atime, new Date(Math.floor(mtimeMs)));
+    forgetOperation(this.folder);
+  }
+
+  setBranch(branch: string, commit: string): void {
+    this.#write(`refs/heads/${branch}`, `${commit}\n`);
+  }
+
+  tipOf(branch: string): string | undefined {
+    return this.#commitAt(`refs/heads/${branch}`);
+  }
+
+  /** Undefined when HEAD leads to no commit. */
+  head(): Head | undefined {
+    const text = this.read("HEAD")?.trim() ?? "";
+    const branch = /^ref: refs\/heads\/(?!.*\.\.)(.+)$/.exec(text)?.[1] ?? null;
+    const commit = branch === null ? ID.exec(text)?.[0] : this.tipOf(branch);
+    return commit === undefined ? undefined : { branch, commit };
+  }
+
+  /** Removes the locks of a git command that was killed. Call it only when none is going. */
+  unlock(): void {
+    const branch = this.head()?.branch;
+    const names = ["index", "HEAD", "ORIG_HEAD", "config", "packed-refs", "refs/stash"];
+    for (const name of [...names, ...(branch ? [`refs/heads/${branch}`] : [])]) {
+      const lock = this.file(`${name}.lock`);
+      if (lock) rmSync(lock);
+    }
+  }
+
+  #commitAt(ref: string): string | undefined {
+    return ID.exec(this.read(ref)?.trim() ?? "")?.[0] ?? this.#packed(ref);
+  }
+
+  #packed(ref: string): string | undefined {
+    const row = this.read("packed-refs")
+      ?.split("\n")
+      .find((line) => line.endsWith(` ${ref}`));
+    return ID.exec(row?.split(" ")[0] ?? "")?.[0];
+  }
+
+  #ownNames(): string[] {
+    return namesIn(this.folder).filter((name) => name !== "modules");
+  }
+
+  #write(name: string, content: string): void {
+    writePlain(this.#worktree, `.git/${name}`, content);
+  }
+
+  #copy(from: string, name: string): void {
+    if (!existsSync(join(from, name))) return;
+    const to = makeRoom(this.#worktree, `.git/${name}`);
+    const filter = (path: string): boolean => !path.endsWith(".sample");
+    cpSync(realpathSync(join(from, name)), to, { recursive: true, filter });
+  }
+}

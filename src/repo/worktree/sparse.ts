@@ -1,0 +1,22 @@
+/** A sparse checkout's worktrees are as sparse, apart from what must be tested and written. */
+import { join, posix } from "node:path";
+import { LINEAGE_FOLDER } from "../../core/log/entry.ts";
+import { readText, replaceFile } from "../../input/text-file.ts";
+import { gitFolderOf } from "../git/checkout.ts";
+import { isOn } from "../git/settings.ts";
+import { baseTip } from "../site.ts";
+import type { Worktree } from "./worktree.ts";
+
+const PATTERNS = "info/sparse-checkout";
+
+/** Has the next checkout include each folder that `revision` changes, and Lineage's own files. */
+export async function widenSparse({ site, git, record }: Worktree, revision: string): Promise<void> {
+  const { repository, config } = site;
+  if (!isOn(repository.settings, "core.sparsecheckout")) return;
+  const changed = await git.list(["diff", "--name-only", "-z", `${await baseTip(site)}...${revision}`, "--"]);
+  const folders = changed.map((path) => (path.includes("/") ? posix.dirname(path) : path));
+  const added = [...new Set([...folders, LINEAGE_FOLDER, ...config.harnessFiles])];
+  const lines = added.map((path) => `/${path.replace(/[\\*?[ ]/g, "\\$&")}\n`);
+  const own = readText(join(gitFolderOf(repository.root), PATTERNS), PATTERNS) ?? "/*";
+  replaceFile(join(record, PATTERNS), `${own}\n${lines.join("")}`);
+}

@@ -1,0 +1,48 @@
+/**
+ * Reading and writing in a folder where an agent has been. It may have put a link or a pipe at any name, and
+ * Lineage, which is outside the sandbox, must not be led elsewhere by one.
+ */
+import { lstatSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+
+/** The first part of the path that is a link, or a file where a folder should be. */
+function obstacleOn(folder: string, path: string): string | undefined {
+  const names = path.split("/").filter(Boolean);
+  for (let depth = 1; depth <= names.length; depth++) {
+    const part = join(folder, ...names.slice(0, depth));
+    const stat = lstatSync(part, { throwIfNoEntry: false });
+    if (!stat) return undefined;
+    if (!stat.isDirectory() && !(stat.isFile() && depth === names.length)) return part;
+  }
+  return undefined;
+}
+
+/** The full path, if an ordinary file is there and no link leads to it. */
+export function plainFile(folder: string, path: string): string | undefined {
+  const full = join(folder, path);
+  return !obstacleOn(folder, path) && lstatSync(full, { throwIfNoEntry: false })?.isFile() ? full : undefined;
+}
+
+export function readPlain(folder: string, path: string): string | undefined {
+  const file = plainFile(folder, path);
+  return file && readFileSync(file, "utf8");
+}
+
+/** Removes a link that is on the way to the path, or at it. Returns the full path, which is then inside the folder. */
+export function clearWay(folder: string, path: string): string {
+  const obstacle = obstacleOn(folder, path);
+  if (obstacle) rmSync(obstacle);
+  return join(folder, path);
+}
+
+/** Removes whatever is at the path, and makes the folder that it is in. Returns the full path. */
+export function makeRoom(folder: string, path: string): string {
+  const full = clearWay(folder, path);
+  rmSync(full, { recursive: true, force: true });
+  mkdirSync(dirname(full), { recursive: true });
+  return full;
+}
+
+export function writePlain(folder: string, path: string, content: string): void {
+  writeFileSync(makeRoom(folder, path), content, { flag: "wx" });
+}
