@@ -7,6 +7,8 @@ interface Common {
   command: readonly string[];
   env: Readonly<Record<string, string>>;
   wrap?: Wrap | null;
+  /** Whether it may go on with paid extra usage at a subscription's limit. */
+  extraUsage?: boolean;
 }
 
 export interface ClaudeSettings extends Common {

@@ -12,8 +12,9 @@ export function agentsOf(
   own: Given["agents"] = {},
 ): Record<string, AgentSettings> {
   const programs = Object.entries({ ...BUILT_IN_AGENTS, ...raw.agents });
+  const extraUsage = raw.extra_usage;
   return Object.fromEntries<AgentSettings>([
-    ...programs.map(([name, agent]) => [name, { ...settingsOf(agent), wrap }] as const),
+    ...programs.map(([name, agent]) => [name, { ...settingsOf(agent), wrap, extraUsage }] as const),
     ...Object.entries(own).map(
       ([name, agent]) => [name, { type: "own", agent, command: [], env: {} }] as const,
     ),

@@ -19,6 +19,7 @@ import { CONFIG_FILE, configSchema, type RawConfig } from "./schema.ts";
 import { checkShape } from "./shape.ts";
 import { ObjectSource, type Path, YamlSource } from "./source.ts";
 import { lineOf } from "./steps.ts";
+import { trackedName } from "./tracked-name.ts";
 import { wrapOf } from "./wrap.ts";
 
 export interface Config extends Project {
@@ -198,7 +199,8 @@ function defaultAgentOf({ agent, agents, fallback, steps }: RawConfig, given: Gi
 /** A link is followed, since git tracks the edit at the file that it points to. */
 function fromRoot(root: string, path: string): string {
   const full = resolve(root, path.replaceAll("\\", "/"));
-  return relative(root, existsSync(full) ? realpathSync(full) : full).replaceAll(sep, "/");
+  const inside = relative(root, existsSync(full) ? realpathSync(full) : full).replaceAll(sep, "/");
+  return trackedName(root, inside);
 }
 
 function isOutside(path: string): boolean {

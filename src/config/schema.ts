@@ -57,7 +57,9 @@ export const configSchema = z.strictObject({
   copy: texts.default([]).describe("Ignored files to bring into each worktree, such as .env"),
   timeout: duration
     .optional()
-    .describe("The limit for each of the project's commands, and for a git hook. Default: 30m"),
+    .describe(
+      "The limit for each of the project's commands, an agent's command and a git hook. Default: 30m",
+    ),
   wrap: argumentList
     .optional()
     .describe("A prefix, such as a sandbox, for agents and for every command that may run their code"),
@@ -94,6 +96,9 @@ export const configSchema = z.strictObject({
     .record(z.string(), price)
     .default({})
     .describe("Dollars for a million tokens, by model. They outrank the built-in table"),
+  extra_usage: flag
+    .default(false)
+    .describe("true lets agents go on with paid extra usage at a subscription's limit, instead of waiting"),
   steps: z
     .record(z.string(), stepSchema.nullable())
     .optional()

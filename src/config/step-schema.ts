@@ -121,7 +121,7 @@ const agentSettings = {
   budget: z
     .strictObject({
       time: duration.optional().describe("The agent's working time. Default: 60m"),
-      idle: duration.optional().describe("The longest silence. Default: 10m"),
+      idle: duration.optional().describe("The longest silence while no command runs. Default: 10m"),
       turns: positiveWhole.optional().describe("Requests to the model"),
       usd: positiveAmount.optional().describe("Dollars"),
       context: tokenCount.optional().describe("Tokens of context, such as 150k"),

@@ -7,10 +7,15 @@ import { gitFolderOf } from "../repo/git/checkout.ts";
 export function wrapOf(words: readonly string[], root: string): Wrap {
   const isScript = (word: string): boolean =>
     /[./]/.test(word) && existsSync(resolve(root, word)) && statSync(resolve(root, word)).isFile();
-  const own = gitFolderOf(root);
-  const link = join(own, "commondir");
   return {
     prefix: words.map((word) => (isScript(word) ? resolve(root, word) : word)),
-    gitFolder: existsSync(link) ? resolve(own, readFileSync(link, "utf8").trim()) : own,
+    gitFolder: commonGitFolder(root),
   };
+}
+
+/** The git folder that a checkout shares with its linked worktrees. */
+export function commonGitFolder(root: string): string {
+  const own = gitFolderOf(root);
+  const link = join(own, "commondir");
+  return existsSync(link) ? resolve(own, readFileSync(link, "utf8").trim()) : own;
 }

@@ -27,7 +27,6 @@ export function ownAgent(own: OwnAgent): Agent {
 }
 
 async function takeTurn(own: OwnAgent, request: TurnRequest): Promise<Turn> {
-  const began = performance.now();
   const watch = new TurnWatch(request);
   const file = new LogFile(request.log);
   const requests: Billed[] = [];
@@ -82,7 +81,7 @@ async function takeTurn(own: OwnAgent, request: TurnRequest): Promise<Turn> {
     // An agent that counts nothing has still done work, whose cost is unknown.
     requests: Math.max(figures.requests, end.kind === "reported" ? 1 : 0),
     model: figures.model ?? request.model,
-    seconds: (performance.now() - began) / 1000,
+    seconds: watch.seconds,
     trace: { ...NO_TRACE, lastWords },
     filesRead: filesRead ? withinWorktree(request.directory, filesRead) : null,
     sealed: request.access === "sealed" ? "prompt" : undefined,

@@ -1,13 +1,12 @@
 /** Keeps a turn in this process within its time. A function cannot be killed, so it is asked, and then given up on. */
 import type { TurnRequest } from "../agents/agent.ts";
 import type { Limit } from "../core/turn.ts";
+import { Countdown } from "../process/countdown.ts";
 
 export type Cut = Limit | "aborted";
 
 /** How long a program's own code has to answer, once it is no longer wanted. */
 export const GRACE_MS = 5000;
-/** A timer that is set for longer fires at once. */
-const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export class TurnWatch {
   /** Why the turn was asked to end, if it was. */
@@ -16,18 +15,15 @@ export class TurnWatch {
   readonly givenUp: Promise<undefined>;
   readonly #ending = new AbortController();
   readonly #closed = new AbortController();
-  readonly #timers: NodeJS.Timeout[];
-  readonly #idle: NodeJS.Timeout;
+  readonly #countdown: Countdown;
+  #grace: NodeJS.Timeout | undefined;
 
   constructor({ budget, signal }: Pick<TurnRequest, "budget" | "signal">) {
-    const after = (seconds: number, limit: Limit): NodeJS.Timeout =>
-      setTimeout(() => this.cutOff(limit), Math.min(seconds * 1000, MAX_TIMER_MS));
-    this.#idle = after(budget.idleSeconds, "idle");
-    this.#timers = [this.#idle, after(budget.seconds, "time")];
+    this.#countdown = new Countdown(budget, (limit) => this.cutOff(limit));
     this.givenUp = new Promise((resolve) =>
-      this.signal.addEventListener("abort", () =>
-        this.#timers.push(setTimeout(() => resolve(undefined), GRACE_MS)),
-      ),
+      this.signal.addEventListener("abort", () => {
+        this.#grace = setTimeout(() => resolve(undefined), GRACE_MS);
+      }),
     );
     if (signal.aborted) this.cutOff("aborted");
     else signal.addEventListener("abort", () => this.cutOff("aborted"), { signal: this.#closed.signal });
@@ -37,10 +33,15 @@ export class TurnWatch {
     return this.#ending.signal;
   }
 
+  /** For how long the turn has run while the machine was awake. */
+  get seconds(): number {
+    return this.#countdown.seconds;
+  }
+
   /** Notes a sign of life. False when the turn is over, and nothing more from it counts. */
   hear(): boolean {
     if (this.#closed.signal.aborted) return false;
-    this.#idle.refresh();
+    this.#countdown.hear();
     return true;
   }
 
@@ -51,6 +52,7 @@ export class TurnWatch {
 
   close(): void {
     this.#closed.abort();
-    for (const timer of this.#timers) clearTimeout(timer);
+    this.#countdown.stop();
+    clearTimeout(this.#grace);
   }
 }

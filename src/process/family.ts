@@ -1,16 +1,6 @@
 /** A supervised program with all that it started, and how they are told from every other process. */
 import { randomUUID } from "node:crypto";
-import {
-  carries,
-  directoryOf,
-  newestId,
-  type ProcessRow,
-  processIds,
-  processRow,
-  processRows,
-  signal,
-  WINDOWS,
-} from "./table.ts";
+import { carries, type ProcessRow, processesIn, processRow, processRows, signal, WINDOWS } from "./table.ts";
 
 type Identity = Pick<ProcessRow, "pid" | "started">;
 
@@ -25,8 +15,6 @@ export interface Family {
 }
 
 export const MARK_VARIABLE = "LINEAGE_PROCESS";
-/** No system goes through all its process ids in this time. */
-const NO_REUSE_SECONDS = 1;
 
 export function newFamily(directory: string): Family {
   return { mark: randomUUID(), directory };
@@ -68,14 +56,9 @@ function groupOf({ leader, heirs = [], mark }: Family, all: readonly ProcessRow[
   return ours ? group : [];
 }
 
-/** Only a process that works in the family's directory is asked for the mark. This runs after every command. */
+/** Only a process that works in the family's directory is asked for the mark. */
 function straysOf({ leader, mark, directory }: Family, age: number): number[] {
-  const after = leader && age < NO_REUSE_SECONDS && newestId() >= leader.pid ? leader.pid : 0;
-  return processIds().filter(
-    (pid) =>
-      pid > after &&
-      pid !== process.pid &&
-      `${directoryOf(pid)}/`.startsWith(`${directory}/`) &&
-      carries(pid, "environ", mark),
+  return processesIn(directory, leader?.pid, age).filter(
+    (pid) => pid !== process.pid && carries(pid, "environ", mark),
   );
 }

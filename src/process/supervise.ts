@@ -1,6 +1,7 @@
 /** Runs a program in a process group of its own, within limits, and leaves nothing of it behind. */
 import type { ChildProcess } from "node:child_process";
 import spawn from "cross-spawn";
+import { Countdown, type TimeLimits } from "./countdown.ts";
 import { childEnvironment } from "./environment.ts";
 import { type Family, heirsOf, MARK_VARIABLE, markVariableOf, newFamily } from "./family.ts";
 import type { Ledger } from "./ledger.ts";
@@ -10,7 +11,7 @@ import { stopFamily } from "./stop.ts";
 import { processRow, WINDOWS } from "./table.ts";
 import { underWrap, type Wrap } from "./wrap.ts";
 
-export interface Launch {
+export interface Launch extends TimeLimits {
   /** A program and its arguments, or a line for the shell. Only the configuration may supply the latter. */
   command: readonly string[] | string;
   directory: string;
@@ -21,12 +22,12 @@ export interface Launch {
   stdin?: string;
   /** Leaves stdin open for `write`, instead of closing it after `stdin`. */
   keepInputOpen?: boolean;
-  seconds?: number;
-  idleSeconds?: number;
   signal?: AbortSignal;
   ledger?: Ledger;
   /** A file that gets stdout and stderr as they come. */
   log?: string;
+  /** Lines of stdout that are only a sign of life. Neither `log` nor `onLine` gets them. */
+  noise?: RegExp;
   /** An open file that gets stdout instead, for a program that cuts its output short on a pipe. */
   stdout?: number;
   onLine?: (line: string) => void;
@@ -38,6 +39,7 @@ export interface Exit {
   signal: string | null;
   /** Why it was stopped, if it did not end by itself. */
   stopped: "time" | "idle" | "aborted" | null;
+  /** For how long it ran while the machine was awake. */
   seconds: number;
   /** Stdout and stderr together, with the middle of a long stream left out. */
   output: string;
@@ -57,7 +59,6 @@ export interface Running {
 /** How long to go on reading after an exit, when a child holds the pipe open. */
 const DRAIN_MS = 300;
 const MAX_UNREAD_BYTES = 4_000_000;
-const MAX_TIMER_MS = 2 ** 31 - 1;
 
 function start(options: Launch, family: Family): ChildProcess {
   const { directory, wrap, scratch, ledger } = options;
@@ -95,24 +96,27 @@ export function launch(options: Launch): Running {
     stopping ??= stopFamily(family, age());
     return stopping;
   };
-  const timer = (seconds: number | undefined, why: "time" | "idle"): NodeJS.Timeout | undefined =>
-    seconds === undefined
-      ? undefined
-      : setTimeout(() => void halt(why), Math.min(seconds * 1000, MAX_TIMER_MS));
-  const [deadline, idle] = [timer(options.seconds, "time"), timer(options.idleSeconds, "idle")];
+  const countdown = new Countdown(options, (limit) => void halt(limit));
   const onAbort = (): void => void halt("aborted");
   options.signal?.addEventListener("abort", onAbort);
   if (options.signal?.aborted) onAbort();
 
-  const lines = options.onLine && new Lines(options.onLine);
+  const { noise, onLine } = options;
+  const logLine = (line: string): void => {
+    if (noise?.test(line)) return;
+    log?.add(Buffer.from(`${line}\n`));
+    onLine?.(line);
+  };
+  const lines = noise ? new Lines(logLine) : onLine && new Lines(onLine);
   const [output, stderr] = [new Excerpt(), new Excerpt()];
-  const feed = (own: { add(chunk: Buffer): void } | undefined) => (chunk: Buffer) => {
-    idle?.refresh();
-    for (const sink of [log, output, own]) sink?.add(chunk);
+  const feed = (sinks: ({ add(chunk: Buffer): void } | undefined)[]) => (chunk: Buffer) => {
+    countdown.hear();
+    for (const sink of sinks) sink?.add(chunk);
     release(chunk);
   };
-  child.stdout?.on("data", feed(lines));
-  child.stderr?.on("data", feed(stderr));
+  child.stdout?.on("data", feed([noise ? undefined : log, output, lines]));
+  const feedError = feed([log, output, stderr]);
+  child.stderr?.on("data", feedError);
   // A program may exit without reading its input.
   child.stdin?.on("error", () => {});
   if (!options.keepInputOpen) child.stdin?.end(options.stdin);
@@ -121,16 +125,15 @@ export function launch(options: Launch): Running {
   const ended = new Promise<Pick<Exit, "code" | "signal">>((resolve) => {
     child.once("exit", (code, signal) => resolve({ code, signal }));
     child.once("error", (error) => {
-      feed(stderr)(Buffer.from(`It could not be started: ${error.message}`));
+      feedError(Buffer.from(`It could not be started: ${error.message}`));
       resolve({ code: null, signal: null });
     });
   });
   const exit = ended.then(async (end): Promise<Exit> => {
-    const [seconds, why] = [age(), stopped];
+    const [seconds, why] = [countdown.seconds, stopped];
     family.heirs = heirsOf(family);
     if (family.heirs.length > 0 && !stopping) options.ledger?.update(family);
-    clearTimeout(deadline);
-    clearTimeout(idle);
+    countdown.stop();
     options.signal?.removeEventListener("abort", onAbort);
     await within(DRAIN_MS, closed);
     lines?.flush();

@@ -13,6 +13,7 @@ import type { Usage } from "../core/usage.ts";
 import { InputError } from "../input/input-error.ts";
 import { Ledger, ledgerFolder } from "../process/ledger.ts";
 import { Queue } from "../process/queue.ts";
+import { stayAwake } from "../process/stay-awake.ts";
 import { recover } from "../repo/recovery.ts";
 import { baseTip, Obstacle } from "../repo/site.ts";
 import { Worktrees } from "../repo/worktree/worktrees.ts";
@@ -93,6 +94,7 @@ export async function withRun<Result>(
 
   const journal = new Journal(repository.records);
   let watching: NodeJS.Timeout | undefined;
+  const letSleep = stayAwake();
   try {
     forgetStops(repository.records);
     if (options.onStopNow) {
@@ -139,6 +141,7 @@ export async function withRun<Result>(
     return await use(run, listed).finally(() => run.worktrees.close());
   } finally {
     clearInterval(watching);
+    letSleep();
     journal.close();
   }
 }

@@ -1,5 +1,6 @@
 /** One supervised ACP agent, spoken to through the official SDK. */
 import * as acp from "@agentclientprotocol/sdk/unstable";
+import { Countdown } from "../../process/countdown.ts";
 import { type Exit, type Launch, launch } from "../../process/supervise.ts";
 import { parseMessage, type ToolCall, toolCallSchema, type Update, updateIn } from "./updates.ts";
 
@@ -33,7 +34,7 @@ export interface Conversation<Result> {
 /** An agent exits when its input closes, after saving its session. One that does not is stopped. */
 const EXIT_GRACE_MS = 3000;
 /** A program that is silent for this long is waiting for something else, such as a login. */
-const HANDSHAKE_MS = 60_000;
+const HANDSHAKE_SECONDS = 60;
 
 /** An agent that asks without end, and waits for no answer, must not fill memory. */
 const MAX_UNANSWERED = 1000;
@@ -72,10 +73,10 @@ export async function converse<Result>(
       .client({ name: "lineage" })
       .onRequest("session/request_permission", ({ params }) => answer(params, listener))
       .connectWith({ readable: incoming.readable, writable }, async (agent) => {
-        const deadline = setTimeout(() => void running.stop(), HANDSHAKE_MS);
+        const deadline = new Countdown({ seconds: HANDSHAKE_SECONDS }, () => void running.stop());
         const about = await agent
           .request("initialize", { protocolVersion: 1, clientCapabilities: {} })
-          .finally(() => clearTimeout(deadline));
+          .finally(() => deadline.stop());
         if (about.protocolVersion === 1) return { result: await talk({ agent, about }) };
         const message = `It speaks version ${about.protocolVersion} of ACP, and Lineage speaks version 1`;
         return { refusal: { code: 0, message } };

@@ -33,6 +33,8 @@ export interface Configuration {
     string,
     { input: number; output: number; cache_read?: number; cache_write?: number; cache_write_1h?: number }
   >;
+  /** Lets agents go on with paid extra usage at a subscription's limit, instead of waiting. */
+  extra_usage?: boolean;
   /** The line, in order. By default: build, review, land. */
   steps?: Record<string, StepConfiguration | null>;
 }
