@@ -43,6 +43,8 @@ export interface TurnRequest {
   prices: Prices;
   /** Called with a few words on what the agent is doing. */
   onActivity(text: string): void;
+  /** Called with what the user should be told, perhaps many times with one text. */
+  onNotice?: (text: string) => void;
   /** Called after each answer of the model, with the turn's usage so far. */
   onResponse(usage: Usage): void;
   /** Called with whatever should outlive a kill of the run, as soon as it is known. */
@@ -97,6 +99,10 @@ export interface Agent {
   forkKeepsCache?: boolean;
   /** How the prompt must ask for the report. A `message` is the turn's last, and holds it as JSON. */
   reportsBy: "tool" | "message" | "file" | "exit-code";
+  /** Where its cost comes from, if that is fixed: its own figure as a turn ends, or the price table alone. */
+  pricedBy?: "itself" | "table";
+  /** Who pays, to follow "is paid for by", as `probe` found it. Undefined when the agent does not say. */
+  payer?(): string | undefined;
   /** Says why the agent cannot be used, if it cannot. Spends no tokens. */
   probe(): Promise<Problem | null>;
   /** A closer and slower look at an agent that has passed `probe`. Spends no tokens. */

@@ -38,6 +38,14 @@ export function dollars(value: string): number {
   return amount;
 }
 
+export function tokens(value: string): number {
+  const [, amount = 0, unit = ""] = /^(\d+(?:\.\d+)?(?=[kKM])|\d+)([kKM]?)$/.exec(value) ?? [];
+  const count = Math.round(Number(amount) * (unit === "M" ? 1e6 : unit ? 1e3 : 1));
+  if (count < 1)
+    throw new InvalidArgumentError("It must be a number of tokens above 0, such as 500k or 20M.");
+  return count;
+}
+
 export function share(value: string): number {
   const amount = value.endsWith("%") ? Number(value.slice(0, -1)) / 100 : Number(value);
   if (amount > 0 && amount < 1) return amount;

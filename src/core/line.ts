@@ -136,15 +136,19 @@ export function assigneeOf(step: AgentStep, approachName?: string): Assignee {
   return { agent, model: approach?.model ?? shared?.model, effort: approach?.effort ?? shared?.effort };
 }
 
-/** The names of all the agents that a line may call. */
-export function agentsOn(line: Line): string[] {
-  const assignees = line
+/** All who may work a visit of a line, fallbacks included. */
+export function assigneesOn(line: Line): Assignee[] {
+  return line
     .filter(isAgentStep)
     .flatMap((step) => [
       ...(step.kind === "race" ? step.approaches.map(({ name }) => assigneeOf(step, name)) : [step]),
       ...(step.fallback ? [step.fallback] : []),
     ]);
-  return [...new Set(assignees.map(({ agent }) => agent))];
+}
+
+/** The names of all the agents that a line may call. */
+export function agentsOn(line: Line): string[] {
+  return [...new Set(assigneesOn(line).map(({ agent }) => agent))];
 }
 
 /** The commands with which a line judges work: those of its check steps, and its races' scores. */

@@ -62,6 +62,8 @@ export interface Turn {
   sealed?: "tools" | "prompt";
   /** What a read-only session changed. It has been put back. */
   touched?: string[];
+  /** Why the run's budget could not count it. A fleet pauses on hearing this. */
+  uncounted?: string;
 }
 
 export const NO_TRACE: Trace = { commands: [], failedSubagents: [], denied: [], lastWords: "" };

@@ -17,7 +17,7 @@ import { Scratch } from "./scratch.ts";
 import { type Asked, type Experiment, listExperiments, saveExperiment } from "./store.ts";
 
 export interface ExperimentOptions
-  extends Pick<RunOptions, "directory" | "budget" | "signal" | "killSignal" | "onProgress"> {
+  extends Pick<RunOptions, "directory" | "budget" | "budgetTokens" | "signal" | "killSignal" | "onProgress"> {
   asked: Asked;
   /** Starts a new experiment, even if one like it is there to carry on. */
   anew?: boolean;

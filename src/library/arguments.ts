@@ -62,6 +62,7 @@ export const OPTIONS = {
     ...selection,
     jobs: whole,
     budget: z.number().positive(),
+    budgetTokens: whole,
     repair: z.boolean(),
     temporal: filledText,
     workerTimeout: z.int().min(3),

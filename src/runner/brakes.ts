@@ -2,7 +2,7 @@
 import { setMaxListeners } from "node:events";
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { Purse, STOP_ASKED } from "../core/schedule/purse.ts";
+import { type Caps, Purse, STOP_ASKED } from "../core/schedule/purse.ts";
 import { replaceFile } from "../input/text-file.ts";
 
 const stopFile = (records: string): string => join(records, "stop");
@@ -34,8 +34,8 @@ export class Brakes {
   readonly #spent = new AbortController();
   #asked = false;
 
-  constructor(records: string, budget: number | undefined) {
-    this.purse = new Purse(budget ?? null);
+  constructor(records: string, caps: Caps) {
+    this.purse = new Purse(caps);
     this.#file = stopFile(records);
     setMaxListeners(0, this.#spent.signal);
   }
@@ -47,12 +47,13 @@ export class Brakes {
 
   /** Call it after each change to the purse. */
   checkPurse(): void {
-    if (this.purse.empty) this.#spent.abort();
+    if (this.purse.reason) this.#spent.abort();
   }
 
   /** Why no further task may start, if none may. */
   get reason(): string | undefined {
-    if (this.purse.empty) return this.purse.reason;
+    const spent = this.purse.reason;
+    if (spent) return spent;
     this.#asked ||= this.#takeRequest();
     return this.#asked ? STOP_ASKED : undefined;
   }

@@ -43,6 +43,7 @@ export interface RunOptions extends Request {
   jobs?: number;
   /** Caps what this run spends, in dollars. */
   budget?: number;
+  budgetTokens?: number;
   /** Stops the agent politely and ends the run. Running again carries on. */
   signal?: AbortSignal;
   /** Kills all that the run has started, at once. */
@@ -124,7 +125,7 @@ export async function withRun<Result>(
       agents,
       prices: pricesWith(config.prices),
       journal,
-      brakes: new Brakes(repository.records, options.budget),
+      brakes: new Brakes(repository.records, options),
       worktrees: new Worktrees(site),
       onProgress: (progress: Progress) =>
         onProgress(

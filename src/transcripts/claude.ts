@@ -1,6 +1,7 @@
 /** Claude Code's transcripts, from version 1.0 on. */
 import { ERROR_MODEL } from "../agents/claude/conventions.ts";
-import { type Request, type Thread, UNNAMED_MODEL } from "../core/audit/transcript.ts";
+import { type OwnCost, type Request, type Thread, UNNAMED_MODEL } from "../core/audit/transcript.ts";
+import { totalTokens } from "../core/usage.ts";
 import { type Fields, fields, isFields, list, text, time, tokens } from "./fields.ts";
 import { type Contents, noContents, type Reader } from "./reader.ts";
 
@@ -47,7 +48,7 @@ export class ClaudeReader implements Reader {
     if (this.#found.directory === null) return false;
     const match = FIRST_KEY.exec(head);
     const kind = match?.[1] ?? match?.[2] ?? match?.[3] ?? "";
-    return kind === "progress" ? IDLE_PROGRESS.test(head) : WITHOUT_USAGE.has(kind);
+    return kind === "progress" ? IDLE_PROGRESS.test(head) : kind !== "cost-state" && WITHOUT_USAGE.has(kind);
   }
 
   /** Only the count of output differs between the lines of one answer, and in newer versions not even that. */
@@ -74,6 +75,7 @@ export class ClaudeReader implements Reader {
     // The history that an old version copies into a resumed session keeps its earlier id.
     found.session = text(record.sessionId) ?? found.session;
     if (record.type === "assistant") return this.#answer(record, speakerOf(record));
+    if (record.type === "cost-state") found.ownCost = ownCostIn(record, this.#at) ?? found.ownCost;
     if (record.subtype === "compact_boundary") this.#open.delete(speakerOf(record));
     // Some versions nest a sub-agent's answers in the session's progress lines.
     const data = fields(record.data);
@@ -159,6 +161,29 @@ const SOME_SUBAGENT = "?";
 
 function speakerOf({ isSidechain, agentId }: Fields): string {
   return isSidechain === true ? (text(agentId) ?? SOME_SUBAGENT) : SESSION;
+}
+
+/** Undefined when Claude Code had to guess a price. It does not say for which model. */
+function ownCostIn({ modelUsage, hasUnknownModelCost }: Fields, until: number): OwnCost | undefined {
+  if (hasUnknownModelCost === true) return undefined;
+  const models = Object.entries(fields(modelUsage)).flatMap(([name, value]) => {
+    const spent = fields(value);
+    const counts = {
+      input: tokens(spent.inputTokens),
+      cache_write: tokens(spent.cacheCreationInputTokens),
+      cache_read: tokens(spent.cacheReadInputTokens),
+      output: tokens(spent.outputTokens),
+    };
+    const usd = typeof spent.costUSD === "number" && Number.isFinite(spent.costUSD) ? spent.costUSD : 0;
+    if (!(usd > 0 && totalTokens({ ...counts, usd }) > 0)) return [];
+    const writtenForAnHour = Math.min(
+      counts.cache_write,
+      tokens(spent.cacheCreationEphemeral1hInputTokens) || 0,
+    );
+    // Answers name the model without its "[1m]".
+    return [{ ...counts, model: name.replace(/\[.*\]$/, ""), writtenForAnHour, usd }];
+  });
+  return { until, models };
 }
 
 function visibleLength(content: unknown): number {

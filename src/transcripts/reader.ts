@@ -3,7 +3,7 @@ import type { Fields } from "./fields.ts";
 
 export type Contents = Pick<
   Transcript,
-  "directory" | "version" | "visibleCharacters" | "windowTokens" | "threads"
+  "directory" | "version" | "visibleCharacters" | "windowTokens" | "ownCost" | "threads"
 > & {
   session: string | undefined;
 };

@@ -11,6 +11,10 @@ const rejected = (resetsAt) => ({
   type: "rate_limit_event",
   rate_limit_info: { status: "rejected", resetsAt },
 });
+const onExtraUsage = {
+  type: "rate_limit_event",
+  rate_limit_info: { status: "rejected", isUsingOverage: true },
+};
 const retry = (fields) => ({ type: "system", subtype: "api_retry", error: "unknown", ...fields });
 const notice = claudeResult({ structured_output: undefined, result: "You've hit your limit · resets 3pm" });
 const apiError = (api_error_status, result = "API Error") =>
@@ -41,6 +45,43 @@ test.each([
   ["claude", "529", prints(apiError(529)), WAIT],
   ["claude", "no network", prints(apiError(null, "API Error: Request timed out")), WAIT],
   ["claude", "400", prints(apiError(400, "No such field as rate_limit")), CRASHED],
+  [
+    "claude",
+    "a workspace's spending limit",
+    prints(apiError(400, "You have reached your specified workspace API usage limits")),
+    LOCKED,
+  ],
+  ["claude", "402", prints(apiError(402)), LOCKED],
+  [
+    "claude",
+    "a spending limit that resets",
+    prints(rejected(RESET), apiError(429, "You've hit your spend limit")),
+    UNTIL,
+  ],
+  [
+    "claude",
+    "no credentials for Vertex",
+    prints(apiError(null, "API Error: Could not load Google Cloud credentials")),
+    LOCKED,
+  ],
+  ["claude", "extra usage with no end in sight", `${prints(onExtraUsage)}sleep 300`, LOCKED],
+  ["codex", "a spend cap", failed("You hit your spend cap set in your workspace."), LOCKED],
+  ["codex", "403", failed("unexpected status 403 Forbidden"), LOCKED],
+  [
+    "codex",
+    "a model that does not exist",
+    failed("The model `x` does not exist or you do not have access to it."),
+    LOCKED,
+  ],
+  [
+    "codex",
+    "a limit that offers credits",
+    failed("You've hit your usage limit. Purchase more credits"),
+    WAIT,
+  ],
+  ["acp", "402", refuses(402, "Oops"), LOCKED],
+  ["acp", "no credit", refuses(-32603, "Your credit balance is too low"), LOCKED],
+  ["acp", "a quota for the minute", refuses(429, "Quota exceeded for quota metric"), WAIT],
   ["codex", "a limit", failed("You've hit your usage limit"), WAIT],
   ["codex", "502", failed("unexpected status 502 Bad Gateway"), WAIT],
   ["codex", "a cut stream", failed("stream disconnected before completion"), WAIT],
@@ -63,6 +104,7 @@ test.each([
 
 test.each([
   ["claude", "an outage", [retry({ error_status: 500 })], WAIT],
+  ["claude", "missing cloud credentials", [retry({ error: "cloud_credential_error" })], LOCKED],
   ["claude", "a refused key", [retry({ error_status: 401 })], LOCKED],
   [
     "claude",

@@ -121,3 +121,26 @@ test("--repair has the base tested with no other task, and a repair that parks e
   const green = repairing([], { x: "ready" });
   expect([green.started(), endingOf(green.board, 0)]).toEqual([[], { taken: [], interrupted: false }]);
 });
+
+test.each([
+  ["grants what is left of a cap in tokens", { input: 40 }, { kind: "grant", tokenAllowance: 60 }],
+  [
+    "brakes at that cap",
+    { input: 100 },
+    { brake: { level: "spent", reason: expect.stringContaining("100 tokens") } },
+  ],
+  [
+    "brakes at a turn that it cannot count",
+    { uncounted: "No price." },
+    { brake: { level: "spent", reason: "No price." } },
+  ],
+])("a fleet %s", (_, { input = 0, uncounted }, order) => {
+  const ticket = { task: taskNamed("a"), state: "open", mark: "", heard: [] };
+  const board = newBoard({ ...terms, budgetTokens: 100 }, { only: null, maxTasks: null }, [ticket]);
+  greet(board, { run: "r", name: "x", boot: "b", owners: [], agents: [], state: "ready" }, 0);
+  const [{ hand }] = dispatch(board, 0);
+  const turn = { usage: { input, cache_write: 0, cache_read: 0, output: 0, usd: null }, uncounted };
+  const ask = { agent: null, home: null, lands: false, paid: true, silent: null };
+  hear(board, { hand, after: "", events: [{ type: "turn-ended", visit: 1, turn }], ask });
+  expect(dispatch(board, 0)).toMatchObject([order]);
+});

@@ -89,9 +89,11 @@ describe("--budget", () => {
     expect((await project.json("status")).usage.usd).toBe(6);
   });
 
-  test("says so when an agent's cost is unknown", async () => {
-    const { stderr } = await new Project().exits(0, "run", "--budget", "1");
-    expect(stderr).toContain('budget cannot count agent "scripted": its cost is unknown');
+  test("pauses as soon as an agent's cost turns out to be unknown", async () => {
+    const project = new Project();
+    const { stdout } = await project.exits(3, "run", "--budget", "1");
+    expect(stdout).toContain('budget cannot count agent "scripted": its cost is unknown');
+    expect(project.turns()).toHaveLength(1);
   });
 });
 

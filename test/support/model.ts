@@ -2,6 +2,7 @@
 import { createHash, randomUUID } from "node:crypto";
 import { createServer, type ServerResponse } from "node:http";
 import { text as readAll } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import { onTestFinished } from "vitest";
 
 /** One answer of the model. */
@@ -10,6 +11,9 @@ export interface Reply {
   tool?: { name: string; input: object };
   /** An HTTP error instead of an answer. */
   error?: { status: number; type: string; message: string };
+  headers?: Record<string, string>;
+  /** The seconds over which the tool's input is streamed. */
+  trickle?: number;
   /** Never answers. */
   hang?: boolean;
   /** Tokens to add to the context, as a large file would. */
@@ -162,10 +166,10 @@ export class Model {
   }
 }
 
-function stream(
+async function stream(
   response: ServerResponse,
   model: string,
-  { text, tool }: Reply,
+  { text, tool, headers, trickle = 0 }: Reply,
   usage: ModelRequest["usage"],
 ) {
   const send = (type: string, fields: object = {}) =>
@@ -187,7 +191,7 @@ function stream(
       { type: "input_json_delta", partial_json: JSON.stringify(tool.input) },
     ],
   ].filter(Boolean);
-  response.writeHead(200, { "content-type": "text/event-stream" });
+  response.writeHead(200, { "content-type": "text/event-stream", ...headers });
   send("message_start", {
     message: {
       id: `msg_${randomUUID()}`,
@@ -200,6 +204,10 @@ function stream(
   });
   for (const [index, [content_block, delta]] of blocks.entries()) {
     send("content_block_start", { index, content_block });
+    for (let tenths = 0; tenths < trickle * 10; tenths++) {
+      send("content_block_delta", { index, delta: { type: "input_json_delta", partial_json: " " } });
+      await sleep(100);
+    }
     send("content_block_delta", { index, delta });
     send("content_block_stop", { index });
   }

@@ -15,6 +15,7 @@ export interface Move {
   /** An error inside the stream, for the Responses API. */
   fail?: object;
   hang?: boolean;
+  headers?: Record<string, string>;
   /** Runs when the request arrives, before it is answered. */
   before?: () => unknown;
 }
@@ -102,7 +103,7 @@ export class OpenAiModel {
       return response.end(JSON.stringify({ error: { message: "Refused by the script", ...error } }));
     }
     const text = move.report ? JSON.stringify(reportOf(move.report)) : move.say;
-    response.writeHead(200, { "content-type": "text/event-stream" });
+    response.writeHead(200, { "content-type": "text/event-stream", ...move.headers });
     response.end((input ? responsesEvents : chatEvents)({ ...move, say: text }, usage, n).join(""));
   }
 }

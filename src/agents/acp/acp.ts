@@ -17,7 +17,7 @@ export interface Target {
   /** Whether a step that edits is granted whatever it asks for. */
   bypasses: boolean;
   launchOf: (
-    turn: Pick<TurnRequest, "model" | "env" | "access" | "allow">,
+    turn: Pick<TurnRequest, "model" | "env" | "access" | "allow" | "commandSeconds">,
   ) => Pick<Launch, "command" | "env">;
 }
 
@@ -29,9 +29,10 @@ export function acpAgent(settings: AcpSettings, root: string): Agent {
     program,
     preset,
     bypasses: settings.permissionMode === "bypassPermissions",
-    launchOf: ({ model, env, access, allow }) => ({
+    launchOf: ({ model, env, access, allow, commandSeconds }) => ({
       command: [...program.command, ...(preset?.arguments(model) ?? [])],
       env: {
+        ...commandLimit(preset, commandSeconds),
         ...settings.env,
         ...preset?.environment?.(childEnvironment(settings.env), access !== "sealed" || allow.length > 0),
         ...env,
@@ -70,4 +71,10 @@ export function acpAgent(settings: AcpSettings, root: string): Agent {
       return acpTurn(target, { ...request, prompt: asText(request.prompt) });
     },
   };
+}
+
+/** The user's own value wins. */
+function commandLimit(preset: Preset | undefined, seconds: number | undefined): NodeJS.ProcessEnv {
+  const name = preset?.commandLimit;
+  return name && seconds ? { [name]: process.env[name] ?? String(Math.ceil(seconds * 1000)) } : {};
 }

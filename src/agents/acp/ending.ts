@@ -3,7 +3,7 @@ import type { StopReason } from "@agentclientprotocol/sdk";
 import { oneLine } from "../../core/text.ts";
 import type { TurnEnd } from "../../core/turn.ts";
 import { endFromMessage } from "../ending.ts";
-import { isTemporaryStatus, limited, soundsTemporary } from "../refusals.ts";
+import { accountFault, isTemporaryStatus, limited, soundsTemporary } from "../refusals.ts";
 import type { Refusal } from "./connection.ts";
 
 const AUTH_REQUIRED = -32000;
@@ -14,6 +14,8 @@ export function isLoginRefusal({ code, message }: Refusal): boolean {
 
 export function endOfRefusal(title: string, refusal: Refusal): TurnEnd {
   const detail = oneLine(refusal.message, 300);
+  const fault = accountFault(title, { message: detail, status: refusal.code });
+  if (fault) return fault;
   if (isTemporaryStatus(refusal.code) || soundsTemporary(detail))
     return limited(detail, resetIn(refusal.message));
   if (isLoginRefusal(refusal))

@@ -66,6 +66,7 @@ export const OPENCODE: Preset = {
     confinedBy: "Lineage's answers",
     usageFrom: "`opencode export`",
   },
+  commandLimit: "OPENCODE_EXPERIMENTAL_BASH_DEFAULT_TIMEOUT_MS",
   arguments: () => ["acp"],
   environment: (inherited, shell) => ({
     OPENCODE_CONFIG_CONTENT: configOver(inherited.OPENCODE_CONFIG_CONTENT, shell),

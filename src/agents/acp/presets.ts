@@ -13,6 +13,8 @@ export interface Preset {
   modelByArgument?: boolean;
   /** Variables to add, given those that it would have had, and whether it may run any command. */
   environment?(inherited: NodeJS.ProcessEnv, shell: boolean): NodeJS.ProcessEnv;
+  /** The variable that says, in milliseconds, for how long one of its commands may run. */
+  commandLimit?: string;
   /** The agent's own account of a turn, for one that tells too little over ACP. */
   account?(program: Program, turn: KilledTurn): Promise<Account | undefined>;
 }

@@ -31,6 +31,11 @@ export class Stream {
     return this.#betweenRequests && this.requests > 0;
   }
 
+  /** Whether a tool call has yet to come back. */
+  get isBusy(): boolean {
+    return ![...this.#calls.values()].every(isOver);
+  }
+
   /** Returns what the agent is now doing, when the update tells. */
   take(update: Update): string | undefined {
     switch (update.sessionUpdate) {
@@ -73,7 +78,7 @@ export class Stream {
       call.toolCallId,
       isOver(call) ? { ...call, rawInput: { command: call.rawInput.command } } : call,
     );
-    if (isOver(call)) this.#betweenRequests = [...this.#calls.values()].every(isOver);
+    if (isOver(call)) this.#betweenRequests = !this.isBusy;
     return call;
   }
 

@@ -25,7 +25,7 @@ export async function acpTurn(target: Target, request: TurnRequest): Promise<Tur
   const began = new Date().toISOString();
   const talk = new Talk(target, request);
   const { result, refusal, exit, garbage } = await converse(
-    { ...supervisionOf(request, program), ...target.launchOf(request) },
+    { ...supervisionOf(request, program), ...target.launchOf(request), isBusy: () => talk.stream.isBusy },
     talk,
     (link) => talk.run(link, mcp.servers),
   );

@@ -3,10 +3,12 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { DEFAULT_CACHE_TTL } from "../../core/memory/choose.ts";
 import { oneLine } from "../../core/text.ts";
-import { contextFigures, type Turn } from "../../core/turn.ts";
+import { bareTurn, contextFigures, type Turn, type TurnEnd } from "../../core/turn.ts";
 import { inputTokens, NO_USAGE, ONE_HOUR_CACHE } from "../../core/usage.ts";
+import { childEnvironment } from "../../process/environment.ts";
 import { describeExit, launch, succeeded } from "../../process/supervise.ts";
 import { type Agent, asText, supervisionOf, type TurnRequest } from "../agent.ts";
+import { ExtraUsage } from "../extra-usage.ts";
 import { agentHome } from "../homes.ts";
 import { withinWorktree } from "../paths.ts";
 import { ask, locate, notFound, type Program, versionOf } from "../program.ts";
@@ -14,6 +16,7 @@ import type { ClaudeSettings } from "../settings.ts";
 import { argumentsFor, environmentFor } from "./arguments.ts";
 import { endOf } from "./ending.ts";
 import { parseMessage } from "./messages.ts";
+import { claudePayer } from "./payer.ts";
 import { CLAUDE } from "./profile.ts";
 import { SessionFile } from "./session-file.ts";
 import { Stream } from "./stream.ts";
@@ -23,19 +26,26 @@ import { usageOfTurn, usageSoFar } from "./usage.ts";
 const EXIT_GRACE_MS = 5000;
 /** An answer reaches the transcript a moment after it reaches the output. */
 const RECOUNT_MS = 250;
+/** The pieces of an answer. Without them, Claude Code is silent for as long as it takes to write a large file. */
+const PARTIAL = { flag: "--include-partial-messages", line: /^\{"type":"stream_event"/ };
 
 export function claudeAgent(settings: ClaudeSettings, root: string): Agent {
   const program = locate(settings, root);
   const home = agentHome("claude", settings.env);
+  const extraUsage = new ExtraUsage(CLAUDE.title, settings.extraUsage);
+  let payer: string | undefined;
 
   return {
     abilities: CLAUDE.abilities,
     forkKeepsCache: true,
     reportsBy: "tool",
+    pricedBy: "itself",
+    payer: () => payer,
 
     async probe() {
       if (program.missing) return notFound(program.missing, CLAUDE);
       const status = await ask(program, ["auth", "status"]);
+      payer = claudePayer(status.output, childEnvironment(program.env));
       if (/"loggedIn":\s*false/.test(status.output)) {
         return {
           cause: "Claude Code is not logged in.",
@@ -66,7 +76,15 @@ export function claudeAgent(settings: ClaudeSettings, root: string): Agent {
       };
     },
 
-    turn: (request) => claudeTurn(request, program, settings, home),
+    async turn(request) {
+      const { wait } = extraUsage;
+      return wait
+        ? bareTurn(wait)
+        : claudeTurn(request, { ...program, command: [...program.command, PARTIAL.flag] }, settings, {
+            home,
+            extraUsage,
+          });
+    },
   };
 }
 
@@ -74,11 +92,12 @@ async function claudeTurn(
   request: TurnRequest,
   program: Program,
   settings: ClaudeSettings,
-  home: string,
+  { home, extraUsage }: { home: string; extraUsage: ExtraUsage },
 ): Promise<Turn> {
   const stream = new Stream();
   const { contextTokens: contextLimit } = request.budget;
   let overfull = false;
+  let unpaid: TurnEnd | undefined;
   let lingering: NodeJS.Timeout | undefined;
   const file = new SessionFile(home, request.session, new Date().toISOString());
   const tellSpending = (): void => {
@@ -92,6 +111,8 @@ async function claudeTurn(
     ...supervisionOf(request, settings),
     env: { ...settings.env, ...request.env, ...environmentFor(request, settings) },
     stdin: asText(request.prompt),
+    isBusy: () => stream.isBusy,
+    noise: PARTIAL.line,
     onLine(line) {
       const message = parseMessage(line);
       if (!message) return;
@@ -106,6 +127,10 @@ async function claudeTurn(
         lingering ??= setTimeout(() => void running.stop(), EXIT_GRACE_MS).unref();
       // It would wait for the reset itself, on the visit's time and with no countdown.
       if (message.type === "system" && message.usage_limit) void running.stop();
+      if (message.type === "rate_limit_event" && message.rate_limit_info.isUsingOverage) {
+        unpaid ??= extraUsage.reach(request, message.rate_limit_info.resetsAt);
+        if (unpaid) void running.stop();
+      }
       // A tool's result is a clean place to stop: nothing is left half-written.
       if (message.type === "user" && contextLimit && contextOf(stream) >= contextLimit) {
         overfull = true;
@@ -118,7 +143,8 @@ async function claudeTurn(
   clearTimeout(lingering);
   await running.stop();
   stream.correctBy(file.read());
-  const end = endOf(stream, exit);
+  const own = endOf(stream, exit);
+  const end = own.kind === "reported" ? own : (unpaid ?? own);
   return {
     end: overfull && end.kind === "crashed" ? { kind: "over-budget", limit: "context" } : end,
     seconds: exit.seconds,

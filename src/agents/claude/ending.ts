@@ -4,7 +4,7 @@ import { oneLine } from "../../core/text.ts";
 import type { TurnEnd } from "../../core/turn.ts";
 import { describeExit, type Exit } from "../../process/supervise.ts";
 import { cutOff } from "../agent.ts";
-import { isTemporaryStatus, limited, soundsTemporary, unlessRefused } from "../refusals.ts";
+import { accountFault, isTemporaryStatus, limited, soundsTemporary, unlessRefused } from "../refusals.ts";
 import type { Result } from "./messages.ts";
 import type { Stream } from "./stream.ts";
 
@@ -47,6 +47,8 @@ export function endOf(stream: Stream, exit: Exit): TurnEnd {
 function refusalOf({ refused, resetsAt }: Stream): TurnEnd | undefined {
   if (!refused) return undefined;
   if (refused.status === 401) return loggedOut(refused.why);
+  const fault = accountFault("Claude Code", { message: refused.why });
+  if (fault) return fault;
   const temporary = refused.status === undefined || isTemporaryStatus(refused.status);
   return temporary ? limited(`Claude Code's requests are failing (${refused.why})`, resetsAt) : undefined;
 }
@@ -70,14 +72,10 @@ function failureOf(result: Result, { error, resetsAt, refused }: Stream): TurnEn
     return { kind: "no-report", problem: `The report was never valid: ${detail}` };
   if (result.terminal_reason === "prompt_too_long") return { kind: "context-full" };
   if (error === "authentication_failed" || status === 401) return loggedOut(detail);
-  if (error === "billing_error")
-    return { kind: "locked-out", detail: `Claude Code cannot be billed: ${detail}` };
-  if (status === 403 || status === 404) {
-    return {
-      kind: "locked-out",
-      detail: `Claude Code is refused: ${detail} Check the step's \`model\`, and your access to it.`,
-    };
-  }
+  // A subscription's limit may be worded as one of spending, and lifts by itself.
+  const fault =
+    resetsAt === undefined && accountFault("Claude Code", { message: detail, status, code: error });
+  if (fault) return fault;
   const temporary = status === undefined ? soundsTemporary(detail) : isTemporaryStatus(status);
   if (temporary || TEMPORARY_CODES.includes(error) || refused?.status === 429)
     return limited(detail, resetsAt);

@@ -80,7 +80,11 @@ const message = z.discriminatedUnion("type", [
   }),
   z.object({
     type: z.literal("rate_limit_event"),
-    rate_limit_info: z.object({ status: text, resetsAt: z.number().optional().catch(undefined) }),
+    rate_limit_info: z.object({
+      status: text,
+      resetsAt: z.number().optional().catch(undefined),
+      isUsingOverage: z.boolean().catch(false),
+    }),
   }),
 ]);
 

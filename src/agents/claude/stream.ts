@@ -39,7 +39,13 @@ export class Stream {
 
   readonly #commands = new Recent<string | undefined, Trace["commands"][number]>(KEPT_COMMANDS);
   readonly #subagents = new Map<string | undefined, { what: string; result?: string }>();
+  readonly #openCalls = new Set<string | undefined>();
   #lastWords = "";
+
+  /** Whether a tool call has yet to come back. */
+  get isBusy(): boolean {
+    return this.#openCalls.size > 0;
+  }
 
   /** Returns what the agent is now doing, when the message tells. */
   take(message: Message): string | undefined {
@@ -53,7 +59,8 @@ export class Stream {
         if (this.results.push(message) > MAX_RESULTS) this.results.shift();
         return undefined;
       case "rate_limit_event":
-        if (message.rate_limit_info.status !== "rejected") return undefined;
+        if (message.rate_limit_info.status !== "rejected" || message.rate_limit_info.isUsingOverage)
+          return undefined;
         this.resetsAt = message.rate_limit_info.resetsAt;
         this.refused = { why: "rate_limit", status: 429 };
         return undefined;
@@ -132,6 +139,7 @@ export class Stream {
   #toolUse(block: Block): string {
     const { id, name = "" } = block;
     const subject = toolSubject(block);
+    this.#openCalls.add(id);
     if (name === "StructuredOutput") return "writing its report";
     if (FILE_TOOLS.includes(name)) this.#notePath(subject);
     if (SUBAGENT_TOOLS.includes(name)) this.#subagents.set(id, { what: oneLine(subject, 120) });
@@ -147,6 +155,7 @@ export class Stream {
   }
 
   #toolResult(block: Block): void {
+    this.#openCalls.delete(block.tool_use_id);
     const command = this.#commands.get(block.tool_use_id);
     if (command && !wasInterrupted(resultText(block))) command.ok = !block.is_error;
     const subagent = this.#subagents.get(block.tool_use_id);

@@ -9,6 +9,7 @@ import { parseJson } from "../../input/parse-json.ts";
 import { launch } from "../../process/supervise.ts";
 import { type Agent, supervisionOf, type TurnRequest } from "../agent.ts";
 import { NO_SESSION_ID } from "../ending.ts";
+import { ExtraUsage } from "../extra-usage.ts";
 import { agentHome } from "../homes.ts";
 import { parseServers } from "../mcp.ts";
 import { locate, notFound, versionOf } from "../program.ts";
@@ -17,7 +18,7 @@ import type { CodexSettings } from "../settings.ts";
 import { argumentsFor } from "./arguments.ts";
 import { endOf } from "./ending.ts";
 import { callOf, parseCodexEvent } from "./events.ts";
-import { loginOf } from "./login.ts";
+import { askLogin } from "./login.ts";
 import { CODEX } from "./profile.ts";
 import { SessionFile } from "./session-file.ts";
 import { Stream } from "./stream.ts";
@@ -26,14 +27,20 @@ import { userConfig } from "./user-config.ts";
 export function codexAgent(settings: CodexSettings, root: string): Agent {
   const program = locate(settings, root);
   const home = agentHome("codex", settings.env);
+  const extraUsage = new ExtraUsage(CODEX.title, settings.extraUsage);
+  let payer: string | undefined;
 
   return {
     abilities: CODEX.abilities,
     reportsBy: "message",
+    pricedBy: "table",
+    payer: () => payer,
 
     async probe() {
       if (program.missing) return notFound(program.missing, CODEX);
-      if (await loginOf(program, home)) return null;
+      const login = await askLogin(program, home);
+      payer = login.payer;
+      if (login.state) return null;
       return { cause: "Codex is not logged in.", fix: "Run `codex login`, or set CODEX_API_KEY." };
     },
 
@@ -44,7 +51,7 @@ export function codexAgent(settings: CodexSettings, root: string): Agent {
           cause: "The program gives no version, as Codex would.",
           fix: "Check that the agent's `command` is Codex.",
         };
-      return { version, login: (await loginOf(program, home)) ?? "not logged in" };
+      return { version, login: (await askLogin(program, home)).state ?? "not logged in" };
     },
 
     async recount({ agentSession, began, prices }) {
@@ -57,6 +64,8 @@ export function codexAgent(settings: CodexSettings, root: string): Agent {
     },
 
     async turn(request) {
+      const { wait } = extraUsage;
+      if (wait) return bareTurn(wait);
       if (request.start.how !== "new" && !request.source?.agentSession) return bareTurn(NO_SESSION_ID);
       const mcp = parseServers(request.mcp);
       if ("cause" in mcp) return bareTurn({ kind: "crashed", ...mcp });
@@ -66,7 +75,7 @@ export function codexAgent(settings: CodexSettings, root: string): Agent {
         ...program.command,
         ...argumentsFor(request, settings, { schemaFile, ...mcp, user: userConfig(home) }),
       ];
-      return codexTurn(request, command, settings, home);
+      return codexTurn(request, command, settings, { home, extraUsage });
     },
   };
 }
@@ -75,7 +84,7 @@ async function codexTurn(
   request: TurnRequest,
   command: string[],
   settings: CodexSettings,
-  home: string,
+  { home, extraUsage }: { home: string; extraUsage: ExtraUsage },
 ): Promise<Turn> {
   const resumed = request.start.how === "resume" ? request.source?.agentSession : undefined;
   const [stream, file] = [new Stream(), new SessionFile(home, resumed)];
@@ -93,6 +102,7 @@ async function codexTurn(
     command,
     env: { ...settings.env, ...request.env },
     stdin: request.prompt,
+    isBusy: () => stream.isBusy,
     onLine(line) {
       const event = parseCodexEvent(line);
       if (!event) {
@@ -109,6 +119,8 @@ async function codexTurn(
       const soFar = figuresOf(file.requests, request.prices);
       if (soFar.requests > 0) request.onResponse(soFar.usage);
       request.onKnown?.({ ...soFar, trace: stream.trace() });
+      const unpaid = file.onCredits && extraUsage.reach(request, file.resetsAt);
+      if (unpaid) stop(unpaid);
       // A tool's result is a clean place to stop: nothing is left half-written.
       const limit =
         event.type === "item.completed" && callOf(event.item) && limitReached(request.budget, soFar);
@@ -118,6 +130,7 @@ async function codexTurn(
   const exit = await running.exit;
   await running.stop();
   file.catchUp(stream.thread);
+  if (stream.completed && file.onCredits) extraUsage.reach(request, file.resetsAt);
 
   const overruled = strayed() || !stream.completed ? stoppedAs : undefined;
   return {

@@ -3,16 +3,30 @@ import { succeeded } from "../../process/supervise.ts";
 import { ask, type Program } from "../program.ts";
 import { userConfig } from "./user-config.ts";
 
-/**
- * What is known of Codex's login, or null when it surely has none. `codex login status` knows only of
- * a stored login, and says "Not logged in" where a key or another provider would work.
- */
-export async function loginOf(program: Program, home: string): Promise<string | null> {
+export interface Login {
+  /** What is known of it, in a few words. Null when there surely is none. */
+  state: string | null;
+  payer: string | undefined;
+}
+
+/** `codex login status` knows only of a stored login, and says "Not logged in" where a key or another provider would work. */
+export async function askLogin(program: Program, home: string): Promise<Login> {
   const status = await ask(program, ["login", "status"]);
-  if (succeeded(status)) return "logged in";
   const env = childEnvironment(program.env);
-  if (env.CODEX_API_KEY || env.OPENAI_API_KEY) return "has an API key, untried";
-  if (userConfig(home).model_provider) return "has a provider of its own, untried";
+  const provider = userConfig(home).model_provider;
+  const payer = codexPayer(succeeded(status) ? status.output : "", env, provider);
+  if (succeeded(status)) return { state: "logged in", payer };
+  if (env.CODEX_API_KEY || env.OPENAI_API_KEY) return { state: "has an API key, untried", payer };
+  if (provider) return { state: "has a provider of its own, untried", payer };
   // Further arguments, such as a profile, may choose a provider.
-  return program.command.length === 1 && status.output.includes("Not logged in") ? null : "login unknown";
+  const none = program.command.length === 1 && status.output.includes("Not logged in");
+  return { state: none ? null : "login unknown", payer };
+}
+
+/** Who pays, in the order that `codex exec` chooses. `stored` is what Codex says of its stored login. */
+export function codexPayer(stored: string, env: NodeJS.ProcessEnv, provider = "openai"): string | undefined {
+  if (provider !== "openai") return `your account with the provider "${provider}"`;
+  if (env.CODEX_API_KEY) return "the API key from CODEX_API_KEY, and not a subscription";
+  if (/API key/.test(stored)) return "the API key from `codex login`, and not a subscription";
+  return /ChatGPT/.test(stored) ? "your ChatGPT subscription" : undefined;
 }

@@ -13,6 +13,8 @@ import { usageSchema } from "./events.ts";
 
 const window = z.object({ used_percent: z.number(), resets_at: z.number() }).nullable().catch(null);
 
+const credits = z.object({ has_credits: z.boolean() }).nullable().catch(null);
+
 const record = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("token_usage_record"),
@@ -25,7 +27,7 @@ const record = z.discriminatedUnion("type", [
       z.object({
         type: z.literal("token_count"),
         info: z.object({ model_context_window: z.number() }).nullable().catch(null),
-        rate_limits: z.object({ primary: window, secondary: window }).nullable().catch(null),
+        rate_limits: z.object({ primary: window, secondary: window, credits }).nullable().catch(null),
       }),
       z.object({
         type: z.literal("task_complete"),
@@ -48,6 +50,8 @@ export class SessionFile {
   error: string | undefined;
   /** When every spent limit will have reset, in seconds since 1970. */
   resetsAt: number | undefined;
+  /** Whether a limit is spent, and credits that were bought pay for what follows. */
+  onCredits = false;
 
   readonly #home: string;
   readonly #lines = new Lines((line) => this.#take(line));
@@ -89,6 +93,7 @@ export class SessionFile {
       );
       this.windowTokens = info?.model_context_window ?? this.windowTokens;
       this.resetsAt = resets.length > 0 ? Math.max(...resets) : undefined;
+      this.onCredits = resets.length > 0 && limits?.credits?.has_credits === true;
     }
   }
 }

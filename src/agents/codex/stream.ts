@@ -18,7 +18,13 @@ export class Stream {
   answer = "";
 
   readonly #commands = new Recent<string, Trace["commands"][number]>(KEPT_COMMANDS);
+  readonly #openCalls = new Set<string>();
   #lastWords = "";
+
+  /** Whether a tool call has yet to come back. */
+  get isBusy(): boolean {
+    return this.#openCalls.size > 0;
+  }
 
   /** Returns what the agent is now doing, when the event tells. */
   take(event: CodexEvent): string | undefined {
@@ -29,7 +35,10 @@ export class Stream {
       case "turn.started":
         return undefined;
       case "item.started":
+        if (callOf(event.item)) this.#openCalls.add(event.item.id);
+        return this.#item(event.item);
       case "item.completed":
+        this.#openCalls.delete(event.item.id);
         return this.#item(event.item);
       case "error":
         this.retrying = oneLine(event.message, 300);

@@ -25,6 +25,7 @@ import { redBaseText } from "./run.ts";
 
 interface Flags extends Partial<Asked> {
   budget?: number;
+  budgetTokens?: number;
   new?: boolean;
   dryRun?: boolean;
   list?: boolean;
@@ -44,7 +45,7 @@ export async function experiment(id: string | undefined, flags: Flags): Promise<
   const usage = "To run one: lineage experiment --vary land.memory=fresh,resume";
   if (vary === undefined) {
     if (
-      [tasks, repeat, judge, margin, seed, flags.budget, flags.new, flags.dryRun].some(
+      [tasks, repeat, judge, margin, seed, flags.budget, flags.budgetTokens, flags.new, flags.dryRun].some(
         (flag) => flag !== undefined,
       )
     )
@@ -79,7 +80,7 @@ function show(shown: Experiment, flags: Flags, more: object = {}): void {
   else print((flags.markdown ? reportMarkdown : reportText)(id, report));
   if (!report.finished)
     tell(
-      `\nTo carry on: ${paint("bold", experimentCommand({ ...asked, budget: flags.budget }), process.stderr)}`,
+      `\nTo carry on: ${paint("bold", experimentCommand({ ...asked, budget: flags.budget, "budget-tokens": flags.budgetTokens }), process.stderr)}`,
     );
 }
 
@@ -148,6 +149,7 @@ async function runWithView(asked: Asked, flags: Flags): Promise<ExitCode> {
         asked,
         anew: flags.new,
         budget: flags.budget,
+        budgetTokens: flags.budgetTokens,
         onProgress: (progress) => (isHeading(progress) ? undefined : view.take(progress)),
         onDesign(design) {
           const finished = alreadyRun(design);

@@ -21,6 +21,7 @@ interface Flags {
   maxTasks?: number;
   jobs?: number;
   budget?: number;
+  budgetTokens?: number;
   repair?: boolean;
   dryRun?: boolean;
   temporal?: string;
@@ -39,7 +40,7 @@ const CODES: Record<RunEnd, ExitCode> = {
 const DETACHING = "Detaching. The fleet goes on, until `lineage stop`.";
 
 export async function run(text: string | undefined, flags: Flags): Promise<ExitCode> {
-  const { temporal, workerTimeout, repair, jobs, budget } = flags;
+  const { temporal, workerTimeout, repair, jobs, budget, budgetTokens } = flags;
   const request = { text, tasks: flags.task, owner: flags.owner, maxTasks: flags.maxTasks };
   if (workerTimeout !== undefined && temporal === undefined)
     throw new InputError({
@@ -48,7 +49,7 @@ export async function run(text: string | undefined, flags: Flags): Promise<ExitC
     });
   if (flags.dryRun) return showDryRun(request, flags);
   return runWithView(
-    { ...request, directory: process.cwd(), repair, jobs, budget, temporal, workerTimeout },
+    { ...request, directory: process.cwd(), repair, jobs, budget, budgetTokens, temporal, workerTimeout },
     flags,
   );
 }

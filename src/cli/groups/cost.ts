@@ -1,5 +1,5 @@
 import { Option } from "commander";
-import { collect, dollars, JSON_FLAG, type Lazily, once, positiveWhole, share } from "../flags.ts";
+import { collect, dollars, JSON_FLAG, type Lazily, once, positiveWhole, share, tokens } from "../flags.ts";
 import type { LineageCommand } from "../help.ts";
 
 export function weighCost(program: LineageCommand, lazily: Lazily): void {
@@ -49,6 +49,7 @@ export function weighCost(program: LineageCommand, lazily: Lazily): void {
     .option("--repeat <n>", "run each task this many times", positiveWhole)
     .option("--judge <command>", "tests that no agent sees, which a landed result must pass")
     .option("--budget <usd>", "pause when this command has spent this many dollars", dollars)
+    .option("--budget-tokens <n>", "pause when this command has used this many tokens", tokens)
     .option("--margin <share>", "the loss in pass rate that is acceptable (default: 0.1)", share)
     .option("--seed <n>", "fix the random order of the arms", positiveWhole)
     .option("--new", "start again, and do not carry on an earlier experiment")

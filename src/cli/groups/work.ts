@@ -1,4 +1,4 @@
-import { collect, dollars, JSON_FLAG, type Lazily, positiveWhole, workerTimeout } from "../flags.ts";
+import { collect, dollars, JSON_FLAG, type Lazily, positiveWhole, tokens, workerTimeout } from "../flags.ts";
 import type { LineageCommand } from "../help.ts";
 
 export function workBacklog(program: LineageCommand, lazily: Lazily): void {
@@ -46,6 +46,7 @@ export function workBacklog(program: LineageCommand, lazily: Lazily): void {
     .option("--max-tasks <n>", "stop after this many tasks", positiveWhole)
     .option("--jobs <n>", "work this many tasks at once, each in a worktree", positiveWhole)
     .option("--budget <usd>", "pause when this run has spent this many dollars", dollars)
+    .option("--budget-tokens <n>", "pause when this run has used this many tokens, such as 20M", tokens)
     .option("--repair", "if the base is red, make mending it the first task")
     .option("--temporal <address>", "run on a fleet of workers, or attach to its run; not with --jobs")
     .option(

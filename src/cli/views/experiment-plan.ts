@@ -64,7 +64,7 @@ export function partText(part: Part, plan: Plan): string {
   return `  → ${result}${cost && ` (${cost})`}`;
 }
 
-export function experimentCommand(asked: Asked & { budget?: number }): string {
+export function experimentCommand(asked: Asked & { budget?: number; "budget-tokens"?: number }): string {
   const flags = Object.entries(asked).flatMap(([name, value]) =>
     value === undefined
       ? []

@@ -25,7 +25,7 @@ export interface Rewrite {
   amount: number;
 }
 
-const STAND_IN = usualPrice(3);
+export const STAND_IN = usualPrice(3);
 /** A little is rewritten whenever the agent edits the end of its history. */
 const LEAST_REWRITE = { tokens: 1000, share: 0.1 };
 const HALF_HOUR_CACHE = 1800;

@@ -1,6 +1,7 @@
 /** From transcripts to an audit. */
 
 import { type Charge, chargesOf, type PriceOf } from "./charges.ts";
+import { type OwnRate, ownRates } from "./own-costs.ts";
 import { repeatsIn } from "./repeats.ts";
 import type { Audit, Resume, SessionFigures } from "./result.ts";
 import { Savings } from "./savings.ts";
@@ -27,7 +28,7 @@ const DEAREST_RESUMES = 10;
 
 export function auditOf(transcripts: readonly Transcript[], { priceOf, dayOf, since = 0 }: Terms): Audit {
   const repeats = repeatsIn(transcripts);
-  const sums = new Sums(dayOf);
+  const sums = new Sums(dayOf, ownRates(transcripts));
   for (const transcript of transcripts.filter(isRecognised)) {
     const opening = transcript.threads.find(({ subagent }) => !subagent)?.requests[0];
     for (const thread of transcript.threads) {
@@ -92,6 +93,8 @@ class Session extends Tally {
 /** Every sum that an audit keeps. */
 class Sums {
   readonly #dayOf: Terms["dayOf"];
+  readonly #ownRates: ReadonlyMap<string, OwnRate>;
+  readonly #pricedByAgent = new Set<string>();
   readonly #total = new Tally();
   readonly #sessions = new Map<string, Session>();
   readonly #models = new Map<string, Tally>();
@@ -99,7 +102,8 @@ class Sums {
   readonly #resumes: { weight: number; resume: () => Resume }[] = [];
   readonly #savings = new Savings();
 
-  constructor(dayOf: Terms["dayOf"]) {
+  constructor(dayOf: Terms["dayOf"], rates: ReadonlyMap<string, OwnRate>) {
+    this.#ownRates = rates;
     this.#dayOf = dayOf;
   }
 
@@ -108,7 +112,8 @@ class Sums {
     const session = this.#sessions.get(transcript.session) ?? new Session(transcript);
     this.#sessions.set(transcript.session, session);
     session.include(transcript, thread);
-    for (const batch of batchesOf(charges, this.#dayOf)) {
+    for (const batch of batchesOf(charges, this.#dayOf, this.#ownRates.get(transcript.session))) {
+      if (batch.ownRate !== undefined) this.#pricedByAgent.add(batch.model);
       for (const tally of [
         this.#total,
         session,
@@ -156,6 +161,7 @@ class Sums {
         .map(({ resume }) => resume()),
       changes: this.#savings.changes(spent.weight),
       unpriced_models: models.filter(({ usage }) => usage.usd === null).map(({ model }) => model),
+      agent_priced_models: [...this.#pricedByAgent],
     };
   }
 }

@@ -85,6 +85,8 @@ export interface Audit extends Figures {
   /** The few that would save most, best first. */
   changes: Change[];
   unpriced_models: string[];
+  /** Models with no price, whose cost is the agent's own figure in some session. Parts of that cost stay unpriced. */
+  agent_priced_models: string[];
   /** The number of files read. */
   transcripts: number;
   skipped: Skipped;

@@ -1,5 +1,6 @@
 /** Sums of charges. */
 import type { Charge } from "./charges.ts";
+import type { OwnRate } from "./own-costs.ts";
 import { type Cost, type Figures, TOKEN_KINDS, type TokenKind } from "./result.ts";
 
 /** Without the dust that adding many small numbers leaves. */
@@ -13,9 +14,10 @@ export class Money {
   #priced = 0;
   #whole = true;
 
-  add(amount: number, priced: boolean): void {
+  /** `rate` turns the weight into dollars. */
+  add(amount: number, priced: boolean, rate = 1): void {
     this.weight += amount;
-    if (priced) this.#priced += amount;
+    if (priced) this.#priced += amount * rate;
     else if (amount !== 0) this.#whole = false;
   }
 
@@ -32,6 +34,8 @@ export class Money {
 
 /** Requests in a row, on one day and at one model's price. Every tally is made of these, which are few. */
 export interface Batch extends Pick<Charge, "price" | "priced"> {
+  /** Set where the agent's own figure gives the whole cost of an unpriced model. It gives no part of that. */
+  ownRate: number | undefined;
   model: string;
   day: string;
   startedAt: number;
@@ -41,16 +45,32 @@ export interface Batch extends Pick<Charge, "price" | "priced"> {
   rewrites: { count: number; tokens: number; amount: number };
 }
 
-export function batchesOf(charges: readonly Charge[], dayOf: (at: number) => string): Batch[] {
+export function batchesOf(
+  charges: readonly Charge[],
+  dayOf: (at: number) => string,
+  rateOf?: OwnRate,
+): Batch[] {
   const batches: Batch[] = [];
   let batch: Batch | undefined;
   for (const { request, price, priced, rewrite } of charges) {
     const { model, at } = request;
     const day = dayOf(at);
-    if (batch?.price !== price || batch.model !== model || batch.day !== day) {
+    const ownRate = priced ? undefined : rateOf?.(request);
+    if (batch?.price !== price || batch.model !== model || batch.day !== day || batch.ownRate !== ownRate) {
       const tokens = { input: 0, cache_write: 0, cache_read: 0, output: 0, writtenForAnHour: 0 };
       const rewrites = { count: 0, tokens: 0, amount: 0 };
-      batch = { price, priced, model, day, startedAt: at, endedAt: at, requests: 0, tokens, rewrites };
+      batch = {
+        price,
+        priced,
+        ownRate,
+        model,
+        day,
+        startedAt: at,
+        endedAt: at,
+        requests: 0,
+        tokens,
+        rewrites,
+      };
       batches.push(batch);
     }
     const { tokens, rewrites } = batch;
@@ -81,7 +101,7 @@ export class Tally {
   readonly #rewrites = { count: 0, tokens: 0, spent: new Money() };
   #requests = 0;
 
-  add({ price, priced, requests, tokens, rewrites }: Batch): void {
+  add({ price, priced, ownRate, requests, tokens, rewrites }: Batch): void {
     this.#requests += requests;
     for (const kind of TOKEN_KINDS) {
       const premium =
@@ -89,7 +109,7 @@ export class Tally {
       const amount = (tokens[kind] * price[kind] + premium) / 1e6;
       this.#tokens[kind] += tokens[kind];
       this.parts[kind].add(amount, priced);
-      this.spent.add(amount, priced);
+      this.spent.add(amount, priced || ownRate !== undefined, ownRate);
     }
     this.#rewrites.count += rewrites.count;
     this.#rewrites.tokens += rewrites.tokens;

@@ -36,6 +36,14 @@ export interface Skipped {
   oversized: number;
 }
 
+/** What the agent itself made of a session's cost when it last exited. A fork's includes its parent's. */
+export interface OwnCost {
+  /** The time of the last request that it covers. */
+  until: number;
+  /** Each has some tokens, and some cost. */
+  models: (Omit<Request, "id" | "at" | "copied"> & { usd: number })[];
+}
+
 export interface Transcript {
   path: string;
   /** Null for a file in which no record is an agent's. */
@@ -46,6 +54,7 @@ export interface Transcript {
   directory: string | null;
   version: string | null;
   windowTokens?: number;
+  ownCost?: OwnCost;
   /** Roughly the text in its answers, whatever output they record. A letter outside ASCII may count as its bytes. */
   visibleCharacters: number;
   threads: Thread[];

@@ -58,6 +58,8 @@ export function cautionsOf(audit: Audit): string[] {
   const lines = [
     low.length > 0 &&
       `* Claude Code ${listed(versions)} under-recorded output in ${count(low.length, "session")}, so the true cost is higher and the ratio lower.`,
+    audit.agent_priced_models.length > 0 &&
+      `The cost of ${listed(audit.agent_priced_models.map((model) => oneLine(model, 200)))} is Claude Code's own figure, which gives only totals. For the rest, set \`prices\` in lineage.yaml.`,
     audit.unpriced_models.length > 0 && priceAdvice(audit.unpriced_models),
     ...skippedText(audit),
   ];

@@ -6,7 +6,6 @@ import type { Ended } from "../schedule/streak.ts";
 import { withWaiting } from "../schedule/waiting.ts";
 import type { TaskStatus } from "../status.ts";
 import type { Task } from "../task.ts";
-import { NO_USAGE } from "../usage.ts";
 import type { Ask, Brake, Greeting, Terms, Ticket } from "./protocol.ts";
 import { type Repair, unmended } from "./repair.ts";
 
@@ -39,6 +38,10 @@ export interface Board {
   started: number;
   ended: Ended[];
   spent: number;
+  /** Those of the turns that have ended. */
+  tokens?: number;
+  /** Why the budget could not count a turn, if it could not. */
+  uncounted?: string;
   stop: "asked" | "now" | null;
   streak?: string;
   repair?: Repair;
@@ -55,16 +58,20 @@ export function newBoard(terms: Terms, scope: Board["scope"], tickets: Ticket[])
   return { terms, scope, tickets, ...nothing, started: 0, spent: 0, stop: null };
 }
 
-export function purseOf({ terms, spent, hands }: Board): Purse {
-  const purse = new Purse(terms.budget);
+export function purseOf({ terms, spent, tokens = 0, uncounted, hands }: Board): Purse {
+  const purse = new Purse(terms);
   const underWay = hands.flatMap(({ spending }) => Object.values(spending));
-  purse.settle("", { ...NO_USAGE, usd: underWay.reduce((sum: number, usd) => sum + (usd ?? 0), spent) });
+  purse.add(
+    underWay.reduce((sum: number, usd) => sum + (usd ?? 0), spent),
+    tokens,
+  );
+  purse.uncounted = uncounted;
   return purse;
 }
 
 export function brakeOf(board: Board): Brake | undefined {
-  const [purse, stop] = [purseOf(board), board.stop];
-  if (stop !== "now" && purse.empty) return { level: "spent", reason: purse.reason };
+  const [{ reason }, stop] = [purseOf(board), board.stop];
+  if (stop !== "now" && reason) return { level: "spent", reason };
   return stop ? { level: stop, reason: STOP_ASKED } : undefined;
 }
 

@@ -54,9 +54,11 @@ function answerAsks(board: Board, brake: Brake | undefined, now: number): Order[
     const queued = ask.lands && board.hands.some(({ landing }) => landing);
     if (hand.worker === null || queued || (ask.paid && brake?.level === "spent")) return [];
     Object.assign(hand, { ask: null, landing: ask.lands, spending: ask.paid ? {} : hand.spending });
-    const allowance = board.terms.budget === null ? null : purseOf(board).allowance;
+    const purse = purseOf(board);
+    const allowance = purse.cap === null ? null : purse.allowance;
+    const tokenAllowance = purse.tokenCap === null ? undefined : Math.max(1, purse.tokenCap - purse.tokens);
     const agents = names.find(({ name }) => name === hand.worker)?.agents ?? [];
-    return [{ kind: "grant", hand: hand.id, worker: hand.worker, agents, allowance }];
+    return [{ kind: "grant", hand: hand.id, worker: hand.worker, agents, allowance, tokenAllowance }];
   });
 }
 

@@ -74,6 +74,7 @@ function suits({ worker, agents }: Grant, { agent, home }: Ask): boolean {
 }
 
 /** Asking takes two signals, so it is only for a turn in the landing queue, or for what is left of a budget. */
-function needsLeave({ allowance }: Grant, { lands, paid }: Ask, busy: boolean): boolean {
-  return lands || (paid && allowance !== null && !(busy && allowance > 0));
+function needsLeave({ allowance, tokenAllowance }: Grant, { lands, paid }: Ask, busy: boolean): boolean {
+  const left = Math.min(allowance ?? Infinity, tokenAllowance ?? Infinity);
+  return lands || (paid && left < Infinity && !(busy && left > 0));
 }

@@ -1,5 +1,6 @@
 /** How what a run hears, from its workers, its tasks and a person, changes the board. */
 import { failingStreak, STREAK } from "../schedule/streak.ts";
+import { totalTokens } from "../usage.ts";
 import type { Board, Hand } from "./board.ts";
 import { type Greeting, type Loss, markAfter, type News, type RunSignals, type Ticket } from "./protocol.ts";
 import { excused } from "./repair.ts";
@@ -24,6 +25,8 @@ export function hear(board: Board, { hand: id, after, events, ask, end }: News):
     if (event.type === "turn-started") hand.spending[event.visit] ??= 0;
     if (event.type !== "turn-ended") continue;
     board.spent += event.turn.usage.usd ?? 0;
+    board.tokens = (board.tokens ?? 0) + totalTokens(event.turn.usage);
+    board.uncounted ??= event.turn.uncounted;
     hand.spending[event.visit] = null;
   }
   if (ask || end) board.hands = board.hands.filter((each) => each !== hand);

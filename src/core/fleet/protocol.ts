@@ -27,6 +27,7 @@ export interface Terms extends Badge {
   fleet: string;
   rules: Rules;
   budget: number | null;
+  budgetTokens?: number;
 }
 
 /** A journey's id and its number of events. It shows whether two copies of a task's history agree. */
@@ -81,6 +82,8 @@ export interface Grant {
   agents: string[];
   /** What is left of the run's budget, if it has one. */
   allowance: number | null;
+  /** The same for its cap in tokens. */
+  tokenAllowance?: number;
 }
 
 /** From a task to its run. The run's history keeps these, and clones read the events from there. */
@@ -145,6 +148,7 @@ export interface Errand extends Claim {
   number: number;
   action: Action;
   allowance: Grant["allowance"];
+  tokenAllowance?: number;
 }
 
 /** An activity's heartbeats carry one too: what to record if the worker is never heard from again. */

@@ -1,25 +1,53 @@
-/** What a run has spent against `--budget`, turns that are under way included. */
-import { formatUsd } from "../text.ts";
+/** What a run has spent against `--budget` and `--budget-tokens`, turns that are under way included. */
+import type { Assignee } from "../line.ts";
+import { formatTokens, formatUsd } from "../text.ts";
+import type { TurnEnd } from "../turn.ts";
 import { totalTokens, type Usage } from "../usage.ts";
 
 export const STOP_ASKED = "The run was asked to stop. Run again to go on.";
 
+export interface Caps {
+  /** Caps what this run spends, in dollars. */
+  budget?: number | null;
+  /** Caps it in tokens of every kind, cached ones included. */
+  budgetTokens?: number | null;
+}
+
 export class Purse {
   /** Null for no cap. */
   readonly cap: number | null;
-  #settled = 0;
-  readonly #underWay = new Map<string, number>();
+  readonly tokenCap: number | null;
+  /** Set once an agent has spent what no cap can count. It says so, and the run pauses. */
+  uncounted: string | undefined;
+  readonly #settled = { usd: 0, tokens: 0 };
+  readonly #underWay = new Map<string, Usage>();
 
-  constructor(cap: number | null) {
-    this.cap = cap;
+  constructor({ budget = null, budgetTokens = null }: Caps) {
+    this.cap = budget;
+    this.tokenCap = budgetTokens;
+  }
+
+  get capped(): boolean {
+    return this.cap !== null || this.tokenCap !== null;
   }
 
   get spent(): number {
-    return [...this.#underWay.values()].reduce((sum, usd) => sum + usd, this.#settled);
+    return [...this.#underWay.values()].reduce((sum, { usd }) => sum + (usd ?? 0), this.#settled.usd);
   }
 
-  get empty(): boolean {
-    return this.cap !== null && this.spent >= this.cap - 1e-9;
+  get tokens(): number {
+    return [...this.#underWay.values()].reduce((sum, each) => sum + totalTokens(each), this.#settled.tokens);
+  }
+
+  /** Why nothing more may be spent, if nothing may. */
+  get reason(): string | undefined {
+    const spent = (amount: string, cap: string): string =>
+      `The run has spent ${amount}, and its budget is ${cap}. Run again to go on.`;
+    if (this.cap !== null && this.spent >= this.cap - 1e-9)
+      return spent(formatUsd(this.spent), formatUsd(this.cap));
+    if (this.tokenCap !== null && this.tokens >= this.tokenCap)
+      return spent(`${formatTokens(this.tokens)} tokens`, formatTokens(this.tokenCap));
+    return this.uncounted;
   }
 
   /** What one more turn may spend, and never under a cent. An agent may know a price that Lineage does not. */
@@ -29,25 +57,51 @@ export class Purse {
 
   /** `usage` is all that the turn has spent so far. */
   note(turn: string, usage: Usage): void {
-    this.#underWay.set(turn, usage.usd ?? 0);
+    this.#underWay.set(turn, usage);
   }
 
   settle(turn: string, usage: Usage): void {
     this.#underWay.delete(turn);
-    this.#settled += usage.usd ?? 0;
+    this.add(usage.usd ?? 0, totalTokens(usage));
   }
 
-  /** Whether a turn spent what the cap cannot see. An agent that tells nothing has still been paid. */
+  add(usd: number, tokens: number): void {
+    this.#settled.usd += usd;
+    this.#settled.tokens += tokens;
+  }
+
+  /**
+   * Whether a turn, ended or not, shows that no cap can count its agent. One that `pricesItself` tells its cost
+   * only as the turn ends, and any agent may crash before it has told.
+   */
+  cannotCount({ usage, end }: { usage: Usage; end?: TurnEnd }, pricesItself: boolean): boolean {
+    const hasTokens = totalTokens(usage) > 0;
+    if ((this.cap !== null && usage.usd !== null) || (this.tokenCap !== null && hasTokens)) return false;
+    return end?.kind === "reported" || (hasTokens && !pricesItself);
+  }
+
+  /** Whether a turn spent what the cap in dollars cannot see. An agent that tells nothing has still been paid. */
   misses({ usage, requests }: { usage: Usage; requests: number }): boolean {
     return this.cap !== null && usage.usd === null && (requests > 0 || totalTokens(usage) > 0);
   }
 
   /** Whether a turn is spending unseen beside another, so that each may use up the allowance. */
   overlooks(soFar: Usage): boolean {
-    return this.#underWay.size > 1 && soFar.usd === null && totalTokens(soFar) > 0;
+    return this.cap !== null && this.#underWay.size > 1 && soFar.usd === null && totalTokens(soFar) > 0;
   }
+}
 
-  get reason(): string {
-    return `The run has spent ${formatUsd(this.spent)}, and its budget is ${formatUsd(this.cap ?? 0)}. Run again to go on.`;
-  }
+export function askForPrice({ agent, model }: Partial<Assignee>): { cause: string; fix: string } {
+  return {
+    cause: `The run's budget cannot count agent "${agent}": no price is known for ${model ?? "its model"}.`,
+    fix: "Give the step's `model` a price under `prices` in lineage.yaml, or cap the run in tokens with --budget-tokens.",
+  };
+}
+
+/** Why the run pauses, for usage that `cannotCount`. */
+export function describeUncounted(assignee: Partial<Assignee>, usage: Usage): string {
+  const { cause, fix } = askForPrice(assignee);
+  if (totalTokens(usage) > 0) return `${cause} ${fix}`;
+  const untold = usage.usd === null ? "its cost is unknown, and so are its tokens" : "it tells no tokens";
+  return `The run's budget cannot count agent "${assignee.agent}": ${untold}. Have it report its \`usage\`, or run with no budget.`;
 }

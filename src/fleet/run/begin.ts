@@ -65,7 +65,7 @@ export async function begin(
   };
   const rules = { ...run.rules, line: withoutSettings(run.rules.line), allow: undefined };
   const board = newBoard(
-    { ...badge, fleet, rules, budget: options.budget ?? null },
+    { ...badge, fleet, rules, budget: options.budget ?? null, budgetTokens: options.budgetTokens },
     {
       only: scope.only && [...scope.only],
       owner: scope.owner,

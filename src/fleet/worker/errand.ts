@@ -43,7 +43,10 @@ export async function runErrand(place: Place, errand: Errand): Promise<Fact[]> {
     pulse.legacy = [fact];
     watch = setInterval(() => void watchTurn(place, errand, fact), BEAT_MS);
   };
-  const brakes = new Brakes(run.repository.records, errand.allowance ?? undefined);
+  const brakes = new Brakes(run.repository.records, {
+    budget: errand.allowance,
+    budgetTokens: errand.tokenAllowance,
+  });
   const fact = await perform({ ...run, brakes, outlet: hold.outlet(pulse) }, journey, action, tell).finally(
     () => clearInterval(watch),
   );

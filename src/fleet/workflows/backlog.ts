@@ -116,6 +116,7 @@ async function carryOut({ terms }: Board, order: Order): Promise<void> {
           worker: order.worker,
           agents: order.agents,
           allowance: order.allowance,
+          tokenAllowance: order.tokenAllowance,
         })
       : send(order.hand, "braked", order.brake);
   // The task has just ended, and its news is on the way.

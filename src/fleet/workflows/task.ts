@@ -6,6 +6,7 @@ import { type Footing, isBraked, type Next, NO_FOOTING, nextOf } from "../../cor
 import type { Ask, Grant, Terms, Ticket } from "../../core/fleet/protocol.ts";
 import { oneLine } from "../../core/text.ts";
 import { bareTurn } from "../../core/turn.ts";
+import { totalTokens } from "../../core/usage.ts";
 import { activitiesOf, heardOf, heardUntil } from "./activities.ts";
 import { Chronicle } from "./chronicle.ts";
 import { on } from "./signals.ts";
@@ -149,7 +150,8 @@ class Drive {
     };
     this.#listeners.set(number, hear);
     const { journey } = this.#chronicle;
-    const errand = { number, action, epoch: footing.epoch, journey, allowance: holder.allowance };
+    const { allowance, tokenAllowance } = holder;
+    const errand = { number, action, epoch: footing.epoch, journey, allowance, tokenAllowance };
     const { facts, holds } = await heardUntil(
       () => isBraked(footing, action),
       () => activitiesOf(this.#terms, holder.worker).act(errand),
@@ -157,8 +159,9 @@ class Drive {
 
     for (const fact of facts) {
       hear(fact);
-      if (fact.type === "turn-ended" && holder.allowance !== null)
-        holder.allowance -= fact.turn.usage.usd ?? 0;
+      if (fact.type !== "turn-ended") continue;
+      if (holder.allowance !== null) holder.allowance -= fact.turn.usage.usd ?? 0;
+      if (holder.tokenAllowance !== undefined) holder.tokenAllowance -= totalTokens(fact.turn.usage);
     }
     // Its worker may have died before a heartbeat could tell of the turn.
     if (action.kind === "turn" && heard.has("turn-started"))

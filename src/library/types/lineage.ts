@@ -46,6 +46,8 @@ export interface RunOptions extends Selection {
   jobs?: number;
   /** The run pauses when it has spent this many dollars. */
   budget?: number;
+  /** The run pauses when it has used this many tokens, cached ones included. It needs no price. */
+  budgetTokens?: number;
   /** Makes mending a red base the first task. */
   repair?: boolean;
   /** Runs on a fleet, by its Temporal server's HOST:PORT. Its workers go by lineage.yaml alone. */

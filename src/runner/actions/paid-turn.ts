@@ -2,6 +2,7 @@
 import type { TurnAction } from "../../core/actions.ts";
 import type { Fact } from "../../core/events.ts";
 import { type Journey, visitNumbered } from "../../core/journey/state.ts";
+import { describeUncounted, STOP_ASKED } from "../../core/schedule/purse.ts";
 import { Obstacle } from "../../repo/site.ts";
 import type { Progress, Run } from "../context.ts";
 import { takeTurn } from "./turn.ts";
@@ -16,15 +17,18 @@ export async function paidTurn(
   const { purse } = brakes;
   const visit = visitNumbered(journey, action.visit);
   // A turn that a killed run began is only recorded, and was that run's to pay for.
-  if (purse.cap === null || visit.turnBegun) return takeTurn(run, journey, action, record);
+  if (!purse.capped || visit.turnBegun) return takeTurn(run, journey, action, record);
 
   const key = `${journey.id} ${visit.number}`;
+  const pricesItself = run.agents.get(visit.assignee?.agent ?? "")?.pricedBy === "itself";
   const onProgress = (progress: Progress): void => {
     run.onProgress(progress);
     if (progress.type !== "spending") return;
     purse.note(key, progress.usage);
+    if (purse.cannotCount(progress, pricesItself))
+      purse.uncounted ??= describeUncounted({ ...visit.assignee }, progress.usage);
     brakes.checkPurse();
-    if (purse.overlooks(progress.usage)) {
+    if (!purse.uncounted && purse.overlooks(progress.usage)) {
       run.notice(
         `The run's budget cannot follow agent "${visit.assignee?.agent}" during a turn, so each job may spend what is left. Set its model's price under \`prices\`.`,
       );
@@ -32,21 +36,27 @@ export async function paidTurn(
   };
   const signal = AbortSignal.any([run.signal, brakes.spent]);
   // The purse follows a turn only where it knows the price. Otherwise the agent is given the cap to keep.
-  const allowance = run.prices.of(visit.assignee?.model) ? undefined : purse.allowance;
+  const allowance = purse.cap === null || run.prices.of(visit.assignee?.model) ? undefined : purse.allowance;
   const fact = await takeTurn({ ...run, signal, onProgress }, journey, action, record, allowance).catch(
     (error: unknown) => {
-      throw error === brakes.spent.reason ? new Obstacle(purse.reason, { pausesRun: true }) : error;
+      throw error === brakes.spent.reason
+        ? new Obstacle(purse.reason ?? STOP_ASKED, { pausesRun: true })
+        : error;
     },
   );
   if (fact.type !== "turn-ended") return fact;
-  const { end, usage } = fact.turn;
+  const { end, usage, model = visit.assignee?.model } = fact.turn;
   const usedUp = end.kind === "interrupted" && !signal.aborted ? allowance : undefined;
   purse.settle(key, { ...usage, usd: Math.max(usage.usd ?? 0, usedUp ?? 0) });
+  const uncounted = purse.cannotCount(fact.turn, pricesItself)
+    ? describeUncounted({ ...visit.assignee, model }, usage)
+    : undefined;
+  purse.uncounted = uncounted ?? purse.uncounted;
   brakes.checkPurse();
-  if (purse.misses(fact.turn)) {
+  if (uncounted) return { ...fact, turn: { ...fact.turn, uncounted } };
+  if (purse.misses(fact.turn))
     run.notice(
-      `The run's budget cannot count agent "${visit.assignee?.agent}": its cost is unknown, so the run may spend more. Set the step's \`model\`, and its price under \`prices\`.`,
+      `The run's budget in dollars leaves out turns of agent "${visit.assignee?.agent}" whose cost is unknown.`,
     );
-  }
   return fact;
 }

@@ -171,6 +171,7 @@ async function runAgent(
     prices: run.prices,
     onActivity: (text) => activity.take(text),
     onKnown: noteSpending,
+    onNotice: run.notice,
     onResponse(usage) {
       run.onProgress({ type: "spending", ...about, usage });
       if (leading) record({ type: "cache-warmed", visit: visit.number });

@@ -24,6 +24,8 @@ export interface Diagnosis {
 export interface AgentDiagnosis extends Diagnosis {
   version: string | null;
   abilities: Abilities | null;
+  /** Who pays for it. Null when the agent does not say. */
+  payer: string | null;
 }
 
 export interface Health {
@@ -123,6 +125,7 @@ async function diagnoseAgent(settings: AgentSettings, root: string): Promise<Age
     detail: `${cause}\n${fix}`,
     version: null,
     abilities: null,
+    payer: null,
   });
   const found = (await agent.probe()) ?? (await agent.examine?.());
   if (found && "cause" in found) return faulty(found);
@@ -132,7 +135,9 @@ async function diagnoseAgent(settings: AgentSettings, root: string): Promise<Age
   const program = [profile?.title ?? settings.command.join(" "), version].filter(Boolean).join(" ");
   const facts = [program, found?.login, describeAbilities(abilities)].filter(Boolean).join("; ");
   const advice = profile && version ? ageAdvice(version, profile) : [];
-  return { ok: true, detail: [facts, ...advice].join("\n"), version, abilities };
+  const payer = agent.payer?.() ?? null;
+  const paid = payer ? [`It is paid for by ${payer}.`] : [];
+  return { ok: true, detail: [facts, ...paid, ...advice].join("\n"), version, abilities, payer };
 }
 
 function describeAbilities({ resume, fork, move }: Abilities): string {

@@ -7,6 +7,7 @@ import { InputError } from "../../input/input-error.ts";
 import { runTests } from "../../repo/gate/checks.ts";
 import { baseTip } from "../../repo/site.ts";
 import type { Run } from "../context.ts";
+import { checkAccounts } from "./accounts.ts";
 import { differences } from "./differences.ts";
 import { tryMessage, tryPreCommit } from "./try-hooks.ts";
 import { tryWrap } from "./try-wrap.ts";
@@ -27,6 +28,7 @@ export async function probeAgents(run: Run, names = agentsOn(run.config.line)): 
         ),
       );
   }
+  checkAccounts(run, names);
   for (const step of steps.filter(
     ({ kind, agent }) =>
       (kind === "review" || kind === "plan") && agents.get(agent)?.reportsBy === "exit-code",

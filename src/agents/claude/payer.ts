@@ -1,0 +1,25 @@
+import { z } from "zod";
+import { parseJson } from "../../input/parse-json.ts";
+
+const text = z.string().optional().catch(undefined);
+const status = z.object({ authMethod: text, apiProvider: text, apiKeySource: text, subscriptionType: text });
+
+const CLOUDS: Record<string, string> = {
+  bedrock: "Amazon Bedrock",
+  vertex: "Google Vertex AI",
+  foundry: "Microsoft Foundry",
+};
+
+/** Who pays, from the output of `claude auth status` and the environment that it had. */
+export function claudePayer(output: string, env: NodeJS.ProcessEnv): string | undefined {
+  const json = output.slice(output.indexOf("{"), output.lastIndexOf("}") + 1);
+  const { authMethod, apiProvider, apiKeySource, subscriptionType } = parseJson(status, json) ?? {};
+  if (apiProvider && apiProvider !== "firstParty")
+    return `your ${CLOUDS[apiProvider] ?? apiProvider} account`;
+  // The status calls this token and a subscription's by one name.
+  if (env.ANTHROPIC_AUTH_TOKEN) return "the account behind ANTHROPIC_AUTH_TOKEN, and not a subscription";
+  if (apiKeySource) return `the API key from ${apiKeySource}, and not a subscription`;
+  if (authMethod === "claude.ai")
+    return ["your Claude", subscriptionType, "subscription"].filter(Boolean).join(" ");
+  return env.CLAUDE_CODE_OAUTH_TOKEN ? "the subscription behind CLAUDE_CODE_OAUTH_TOKEN" : undefined;
+}

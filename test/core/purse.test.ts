@@ -1,0 +1,36 @@
+import { expect, test } from "vitest";
+import { tokens } from "../../src/cli/flags.ts";
+import { Purse } from "../../src/core/schedule/purse.ts";
+import { NO_USAGE } from "../../src/core/usage.ts";
+
+const [DOLLARS, TOKENS] = [{ budget: 1 }, { budgetTokens: 1000 }];
+
+test.each([
+  ["priced tokens", DOLLARS, { input: 5, usd: 0.1 }, "reported", false, false],
+  ["unpriced tokens, in the middle of a turn", DOLLARS, { input: 5 }, undefined, false, true],
+  ["the same, of an agent that will price them", DOLLARS, { input: 5 }, undefined, true, false],
+  ["the same, when it has not", DOLLARS, { input: 5 }, "reported", true, true],
+  ["the same, when it crashed first", DOLLARS, { input: 5 }, "crashed", true, false],
+  ["unpriced tokens under both caps", { ...DOLLARS, ...TOKENS }, { input: 5 }, "reported", false, false],
+  ["a crash with no figures", DOLLARS, {}, "crashed", false, false],
+  ["a report with no figures", TOKENS, {}, "reported", false, true],
+  ["dollars alone under a cap in tokens", TOKENS, { usd: 1 }, "reported", false, true],
+])("what a budget cannot count: %s", (_, caps, usage, kind, pricesItself, lost) => {
+  const turn = { usage: { ...NO_USAGE, ...usage }, end: kind && { kind } };
+  expect(new Purse(caps).cannotCount(turn, pricesItself)).toBe(lost);
+});
+
+test("a cap in tokens counts every kind, and a turn that is under way once", () => {
+  const purse = new Purse(TOKENS);
+  purse.note("a", { ...NO_USAGE, input: 400 });
+  purse.settle("a", { ...NO_USAGE, input: 400, output: 100 });
+  purse.note("b", { ...NO_USAGE, cache_read: 499 });
+  expect(purse.reason).toBeUndefined();
+  purse.note("b", { ...NO_USAGE, cache_read: 499, cache_write: 1 });
+  expect(purse.reason).toMatch(/spent 1(\.0)?k tokens/);
+});
+
+test("--budget-tokens takes a count, and nothing else", () => {
+  expect(["1200", "500k", "1.5M"].map(tokens)).toEqual([1200, 500_000, 1_500_000]);
+  for (const bad of ["0", "-1", "1.5", "$5", "5m", ""]) expect(() => tokens(bad)).toThrow("number of tokens");
+});
