@@ -1,7 +1,7 @@
-// The command, the library and the fleet's workflows, each bundled with the packages that it uses.
+// The command, the library, the fleet's workflows and the sandbox's host, each bundled with the packages that it uses.
 // Loading those file by file took most of a short command's time, and installing them most of the install's.
 // Code that finds the package's files must stay two folders below its root: see src/input/package-file.ts.
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "rolldown";
 
@@ -29,7 +29,11 @@ export async function buildBundles() {
     ),
     bundle({ index: "src/index.ts" }, { dir: "dist/bundle" }),
     bundle({ index: "src/fleet/workflows/index.ts" }, { dir: "dist/fleet/workflows" }),
+    bundle({ host: "src/sandbox/host.ts" }, { dir: "dist/sandbox" }),
   ]);
+  // Java does not follow a proxy's variables without it.
+  const jar = "node_modules/@anthropic-ai/sandbox-runtime/vendor/java-proxy-agent/srt-proxy-agent.jar";
+  copyFileSync(jar, "dist/sandbox/srt-proxy-agent.jar");
   writeFileSync("dist/cli/package.json", '{ "type": "commonjs" }\n');
   writeFileSync("dist/index.js", 'export * from "./bundle/index.js";\n');
   writeFileSync("dist/LICENSES.txt", licencesOf(modules.flat()));

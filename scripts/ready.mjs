@@ -1,5 +1,5 @@
 // Makes a clone ready to run: installs what is missing, and builds what is out of date.
-// With --agents it also installs the pinned agent programs that the tests run.
+// With --agents it also installs the pinned agent programs and tools that the tests run.
 import { spawnSync } from "node:child_process";
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
@@ -21,6 +21,7 @@ function install(folder, how) {
 install(".", "ci");
 // This lock lists OpenCode's Linux builds only, which `npm ci` would refuse.
 if (process.argv.includes("--agents")) install("test/agents", "install --no-save");
+if (process.argv.includes("--agents")) install("test/tools", "ci");
 
 const sources = readdirSync("src", { recursive: true }).map((path) => changedAt(join("src", path)));
 if (changedAt("dist/cli/main.js") < Math.max(...sources)) npm("run --silent build", ".");

@@ -4,10 +4,12 @@ import { claudeAgent } from "./claude/claude.ts";
 import { codexAgent } from "./codex/codex.ts";
 import { commandAgent } from "./command/command.ts";
 import { locate, missingUnderWrap } from "./program.ts";
+import { sandboxed } from "./sandboxed.ts";
 import type { AgentSettings } from "./settings.ts";
 
 /** `root` is the user's checkout, from which relative paths in the settings are taken. */
 export function createAgent(settings: AgentSettings, root: string): Agent {
+  if (settings.sandboxed) return sandboxed(settings, settings.sandboxed, (each) => adapterFor(each, root));
   const agent = adapterFor(settings, root);
   if (!settings.wrap) return agent;
   return { ...agent, probe: async () => (await missingUnderWrap(locate(settings, root))) ?? agent.probe() };

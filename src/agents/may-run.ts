@@ -10,7 +10,7 @@ export function mayRun(
   allow: readonly string[],
 ): "anything" | string[] | null {
   if (settings.type === "own") return null;
-  if (settings.type === "codex" || settings.type === "command") return "anything";
+  if (settings.sandboxed || settings.type === "codex" || settings.type === "command") return "anything";
   const mode = access === "edit" ? settings.permissionMode : undefined;
   if (mode === "auto") return null;
   // Only Claude Code reads a rule such as `Bash(go test:*)`.

@@ -1,12 +1,16 @@
 /** An agent as the configuration defines it. */
 
 import type { Wrap } from "../process/wrap.ts";
+import type { Sandbox } from "../sandbox/sandbox.ts";
 import type { Agent } from "./agent.ts";
 
 interface Common {
   command: readonly string[];
   env: Readonly<Record<string, string>>;
   wrap?: Wrap | null;
+  sandboxed?: Sandbox | null;
+  /** The folder for package caches that are Lineage's own. */
+  caches?: string;
   /** Whether it may go on with paid extra usage at a subscription's limit. */
   extraUsage?: boolean;
 }

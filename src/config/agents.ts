@@ -1,6 +1,5 @@
 import type { AgentSettings } from "../agents/settings.ts";
 import { suggest } from "../core/nearest.ts";
-import type { Wrap } from "../process/wrap.ts";
 import { BUILT_IN_AGENTS } from "./agent-schema.ts";
 import type { Given } from "./given.ts";
 import type { RawConfig } from "./schema.ts";
@@ -8,13 +7,13 @@ import type { RawConfig } from "./schema.ts";
 /** The built-in agents, those under `agents`, and a program's own. The later replace the earlier by name. */
 export function agentsOf(
   raw: RawConfig,
-  wrap: Wrap | null,
+  confinement: Pick<AgentSettings, "wrap" | "sandboxed" | "caches">,
   own: Given["agents"] = {},
 ): Record<string, AgentSettings> {
   const programs = Object.entries({ ...BUILT_IN_AGENTS, ...raw.agents });
   const extraUsage = raw.extra_usage;
   return Object.fromEntries<AgentSettings>([
-    ...programs.map(([name, agent]) => [name, { ...settingsOf(agent), wrap, extraUsage }] as const),
+    ...programs.map(([name, agent]) => [name, { ...settingsOf(agent), ...confinement, extraUsage }] as const),
     ...Object.entries(own).map(
       ([name, agent]) => [name, { type: "own", agent, command: [], env: {} }] as const,
     ),

@@ -10,17 +10,21 @@ import type { Line } from "../core/line.ts";
 import { LINEAGE_FOLDER } from "../core/log/entry.ts";
 import { type Price, usualPrice } from "../core/usage.ts";
 import { type Complaint, InputError } from "../input/input-error.ts";
+import { resolved } from "../input/paths.ts";
 import { readText } from "../input/text-file.ts";
 import { loadTemplates, type Templates, templateComplaints } from "../prompts/templates.ts";
 import type { Project } from "../repo/site.ts";
+import { worktreesFolder } from "../repo/worktree/folder.ts";
+import { cacheIn } from "../sandbox/places.ts";
 import { agentsOf, noSuchAgent } from "./agents.ts";
 import type { Given } from "./given.ts";
+import { sandboxComplaints, sandboxOf } from "./sandbox.ts";
 import { CONFIG_FILE, configSchema, type RawConfig } from "./schema.ts";
 import { checkShape } from "./shape.ts";
 import { ObjectSource, type Path, YamlSource } from "./source.ts";
 import { lineOf } from "./steps.ts";
 import { trackedName } from "./tracked-name.ts";
-import { wrapOf } from "./wrap.ts";
+import { commonGitFolder, wrapOf } from "./wrap.ts";
 
 export interface Config extends Project {
   /** Set when the backlog is GitHub's issues. `backlog` is then null. */
@@ -73,12 +77,16 @@ function configFrom(source: YamlSource, root: string, given: Given): Config {
   const written = checkShape(configSchema, source, prepared(source));
   const raw = given.backlog ? { ...written, backlog: undefined } : written;
   const wrap = raw.wrap ? wrapOf(raw.wrap, root) : null;
-  const agents = agentsOf(raw, wrap, given.agents);
+  const gitFolder = resolved(commonGitFolder(root));
+  const state = resolved(worktreesFolder({ root, gitFolder }));
+  const sandbox = sandboxOf(raw.sandbox, { root, gitFolder, state });
+  const agents = agentsOf(raw, { wrap, sandboxed: sandbox, caches: cacheIn(state) }, given.agents);
   const [backlog, notes] = [
     typeof raw.backlog === "string" ? fromRoot(root, raw.backlog) : null,
     fromRoot(root, raw.notes),
   ];
   const complaints = crossChecks(raw, source, Object.keys(agents), { root, backlog, notes });
+  if (sandbox) complaints.push(...sandboxComplaints(sandbox, source));
   if (complaints.length > 0) throw new InputError(...complaints);
   const line = lineOf({
     config: raw,
@@ -113,6 +121,7 @@ function configFrom(source: YamlSource, root: string, given: Given): Config {
     copy: raw.copy,
     timeoutSeconds: raw.timeout ?? DEFAULT_TIMEOUT,
     wrap,
+    sandbox,
     notify: raw.notify ?? null,
     allow: raw.allow,
     base: raw.base ?? null,
@@ -170,6 +179,8 @@ function crossChecks(
       "Set `notes` to a Markdown file of its own, inside the repository.",
     );
   }
+  if (raw.sandbox && raw.wrap)
+    complain(["sandbox"], "`sandbox` and `wrap` are two ways to do one thing.", "Keep one of them.");
   if (raw.ready !== undefined && raw.start === undefined)
     complain(
       ["ready"],

@@ -1,6 +1,7 @@
 /** The shape of lineage.yaml. Its descriptions become the JSON Schema that editors show. */
 import { z } from "zod";
 import { agentSchema } from "./agent-schema.ts";
+import { sandboxSchema } from "./sandbox.ts";
 import { fallback, maxAge, retest, stepSchema, via } from "./step-schema.ts";
 import {
   amount,
@@ -51,18 +52,21 @@ export const configSchema = z.strictObject({
   test: text.describe(
     "The command that proves a task done. `none` skips the proof, and every result says so",
   ),
-  setup: text.optional().describe("Runs in the worktree before a task, and must exit"),
+  setup: text.optional().describe("Runs in the agent's clone before a task, and must exit"),
   start: text.optional().describe("An app that stays in the foreground while a task is worked and tested"),
   ready: text.optional().describe("A command that succeeds once the app under `start` is up"),
-  copy: texts.default([]).describe("Ignored files to bring into each worktree, such as .env"),
+  copy: texts.default([]).describe("Ignored files to bring into each clone, such as .env"),
   timeout: duration
     .optional()
     .describe(
       "The limit for each of the project's commands, an agent's command and a git hook. Default: 30m",
     ),
+  sandbox: sandboxSchema,
   wrap: argumentList
     .optional()
-    .describe("A prefix, such as a sandbox, for agents and for every command that may run their code"),
+    .describe(
+      "Your own prefix in place of `sandbox`, such as a container, for agents and for every command that may run their code",
+    ),
   notify: text.optional().describe("A command that is run when a person is needed, and when a run ends"),
   agent: text
     .optional()

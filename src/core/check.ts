@@ -11,6 +11,8 @@ export interface Check {
   seconds: number;
   /** The end of the output, when it matters: on a failure, and for a score. */
   output: string;
+  /** What the sandbox kept a failed command from, with the setting that would allow that. */
+  blocked?: string;
 }
 
 /** Why a base failed its set-up or its tests before any task began. */
@@ -30,6 +32,10 @@ export function isGreen(check: Check): boolean {
 
 /** "`npm test` failed with exit code 1". */
 export function describeCheck(check: Check): string {
+  return check.blocked ? `${describeResult(check)}. ${check.blocked}` : describeResult(check);
+}
+
+function describeResult(check: Check): string {
   const command = `\`${check.command}\``;
   switch (check.result) {
     case "none":

@@ -1,5 +1,6 @@
 import type { Budget } from "./line.ts";
 import type { Report } from "./report.ts";
+import { listed } from "./text.ts";
 import { inputTokens, NO_USAGE, type Usage } from "./usage.ts";
 
 /** What an agent can do with its sessions. What it cannot do falls back to a brief. */
@@ -64,6 +65,14 @@ export interface Turn {
   touched?: string[];
   /** Why the run's budget could not count it. A fleet pauses on hearing this. */
   uncounted?: string;
+  /** What the sandbox kept it from, with the setting that would allow that. */
+  blocked?: string;
+  /** Files that changed in the user's own checkout while it worked, with no sandbox. */
+  inCheckout?: string[];
+}
+
+export function checkoutWarning(files: readonly string[]): string {
+  return `While the agent worked, ${listed(files, 10)} changed in your own checkout. If that was not you, the agent wrote there, which \`sandbox: true\` prevents`;
 }
 
 export const NO_TRACE: Trace = { commands: [], failedSubagents: [], denied: [], lastWords: "" };

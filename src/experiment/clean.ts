@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { InputError } from "../input/input-error.ts";
 import { namesIn } from "../input/paths.ts";
 import type { Repository } from "../repo/repository.ts";
-import { worktreesFolder } from "../repo/worktree/worktrees.ts";
+import { worktreesFolder } from "../repo/worktree/folder.ts";
 import { type Cleaning, type CleanOptions, isIdle, sizeOf } from "../runner/clean.ts";
 import { lockHolder } from "../runner/journal/lock.ts";
 import { withRun } from "../runner/run.ts";

@@ -4,7 +4,8 @@ import { join } from "node:path";
 import type { Config } from "../config/config.ts";
 import type { LoggedEntry } from "../core/log/entry.ts";
 import { WorkLog } from "../repo/log/work-log.ts";
-import { Worktrees, worktreesFolder, worktreesIn } from "../repo/worktree/worktrees.ts";
+import { worktreesFolder } from "../repo/worktree/folder.ts";
+import { Worktrees, worktreesIn } from "../repo/worktree/worktrees.ts";
 import type { Run } from "../runner/context.ts";
 
 export const BRANCHES = "lineage-experiment/";

@@ -7,7 +7,7 @@ import type { LoggedEntry } from "../core/log/entry.ts";
 import { type Task, taskFromText } from "../core/task.ts";
 import { InputError } from "../input/input-error.ts";
 import { runTests } from "../repo/gate/checks.ts";
-import { launchInCheckout } from "../repo/gate/named-checks.ts";
+import { prepareInCheckout } from "../repo/gate/named-checks.ts";
 import { Repository } from "../repo/repository.ts";
 import { readHistory } from "../runner/journal/journal.ts";
 import { learnSecrets } from "../runner/preflight/own-secrets.ts";
@@ -75,7 +75,11 @@ export async function testCheckout(checkout: Checkout): Promise<Check | null> {
   requireConfig(checkout);
   if (!checkout.trusted && checkout.config.test !== null) return null;
   const head = await checkout.repository.commitOf("HEAD");
-  return runTests((command) => launchInCheckout(checkout, command), checkout.config.test, head ?? "");
+  return runTests(
+    (command) => prepareInCheckout(checkout, command, "tests"),
+    checkout.config.test,
+    head ?? "",
+  );
 }
 
 export function describeTests({ configured }: Checkout, check: Check): string {

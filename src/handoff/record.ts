@@ -12,7 +12,7 @@ import { titleOf, unfinishedOf, workKey } from "../core/log/summary.ts";
 import type { Report } from "../core/report.ts";
 import { count, listed } from "../core/text.ts";
 import { runCheck } from "../repo/gate/checks.ts";
-import { closeItems, launchInCheckout } from "../repo/gate/named-checks.ts";
+import { closeItems, prepareInCheckout } from "../repo/gate/named-checks.ts";
 import { applyEdits, summaryEdit, writeEntry } from "../repo/landing/harness-files.ts";
 import { blobsInCheckout, driftSince, filesInCheckout, isWork, uncommittedFiles } from "../repo/log/drift.ts";
 import { UNTRUSTED } from "../runner/preflight/trust.ts";
@@ -141,7 +141,9 @@ async function close(
     return { closed: [], checks: [], problems: [{ rule: "note", text }] };
   }
   const head = (await checkout.repository.commitOf("HEAD")) ?? "";
-  return closeItems(open, resolves, checks, (command) => runCheck(launchInCheckout(checkout, command), head));
+  return closeItems(open, resolves, checks, async (command) =>
+    runCheck(await prepareInCheckout(checkout, command), head),
+  );
 }
 
 /** File lists come from git, and never from the author's memory. */

@@ -9,6 +9,8 @@ export interface Answers {
   copy: string[];
   commitMessage: string | undefined;
   agent: string;
+  /** Whether the sandbox starts on this machine. */
+  sandbox: boolean;
   allow: string[];
 }
 
@@ -27,10 +29,10 @@ ${setting("backlog", backlog, "TODO.md")}
 # Lineage runs this itself, on every commit that it lands. "none" skips the proof.
 ${setting("test", test, "")}${offer}
 
-# Tasks are built in a worktree. This prepares it, and must exit.
+# Tasks are built in a clone. This prepares it, and must exit.
 ${setting("setup", setup, "./init.sh")}
 
-# Ignored files that the worktree needs.
+# Ignored files that the clone needs.
 ${setting("copy", copy, "[.env]")}
 
 ${message}agent: ${agent}
@@ -50,9 +52,14 @@ export function withLint(test: string, lint: string): string {
 }
 
 /** The part that says what the agent may run. */
-function permissionsText({ agent, allow }: Answers): string {
+function permissionsText({ agent, sandbox, allow }: Answers): string {
+  if (sandbox) {
+    return `# The agent may run any command. It and your project's commands can write only its own clone,
+# and cannot read your keys. The network is open.
+sandbox: true`;
+  }
   if (agent === "codex")
-    return "# The agent may run any command, in a sandbox that keeps its writes to the worktree.";
+    return "# The agent may run any command, in a sandbox that keeps its writes to its clone.";
   const list = allow.length > 0 ? stringify({ allow }, { lineWidth: 0 }).trim() : '# allow: ["npm run lint"]';
   return `# The agent may edit, and run test, setup, read-only git and these, with any arguments.
 # The list is no boundary: what it runs has your rights.

@@ -1,5 +1,5 @@
-import { readdirSync } from "node:fs";
-import { isAbsolute, relative, resolve, sep } from "node:path";
+import { existsSync, readdirSync, realpathSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 
 /** Whether `path` is this folder, or inside it. */
 export function isWithin(folder: string, path: string): boolean {
@@ -19,4 +19,10 @@ export function namesIn(folder: string): string[] {
   } catch {
     return [];
   }
+}
+
+/** A full path with its links followed, as far as it exists. */
+export function resolved(path: string): string {
+  if (existsSync(path)) return realpathSync(path);
+  return dirname(path) === path ? path : join(resolved(dirname(path)), basename(path));
 }

@@ -3,7 +3,7 @@ import type { ChildProcess } from "node:child_process";
 import spawn from "cross-spawn";
 import { Countdown, type TimeLimits } from "./countdown.ts";
 import { childEnvironment } from "./environment.ts";
-import { type Family, heirsOf, MARK_VARIABLE, markVariableOf, newFamily } from "./family.ts";
+import { type Family, heirsOf, MARK_VARIABLE, markVariableOf, membersOf, newFamily } from "./family.ts";
 import type { Ledger } from "./ledger.ts";
 import { Lines } from "./lines.ts";
 import { Excerpt, LogFile, release } from "./output.ts";
@@ -44,6 +44,8 @@ export interface Exit {
   /** Stdout and stderr together, with the middle of a long stream left out. */
   output: string;
   stderr: string;
+  /** What the sandbox kept it from, with the setting that would allow that. */
+  blocked?: string;
 }
 
 export interface Running {
@@ -52,6 +54,8 @@ export interface Running {
   /** For a program whose input was kept open. Text is dropped once it has stopped reading. */
   write(text: string): void;
   endInput(): void;
+  /** Whether it, or anything that it started, is still going. */
+  isGoing(): boolean;
   /** Ends it and all that it started. */
   stop(): Promise<void>;
 }
@@ -109,13 +113,14 @@ export function launch(options: Launch): Running {
   };
   const lines = noise ? new Lines(logLine) : onLine && new Lines(onLine);
   const [output, stderr] = [new Excerpt(), new Excerpt()];
+  const blocks = options.wrap?.blocks;
   const feed = (sinks: ({ add(chunk: Buffer): void } | undefined)[]) => (chunk: Buffer) => {
     countdown.hear();
     for (const sink of sinks) sink?.add(chunk);
     release(chunk);
   };
-  child.stdout?.on("data", feed([noise ? undefined : log, output, lines]));
-  const feedError = feed([log, output, stderr]);
+  child.stdout?.on("data", feed([noise ? undefined : log, output, lines, blocks]));
+  const feedError = feed([log, output, stderr, blocks]);
   child.stderr?.on("data", feedError);
   // A program may exit without reading its input.
   child.stdin?.on("error", () => {});
@@ -137,7 +142,14 @@ export function launch(options: Launch): Running {
     options.signal?.removeEventListener("abort", onAbort);
     await within(DRAIN_MS, closed);
     lines?.flush();
-    return { ...end, stopped: why, seconds, output: output.toString(), stderr: stderr.toString() };
+    return {
+      ...end,
+      stopped: why,
+      seconds,
+      output: output.toString(),
+      stderr: stderr.toString(),
+      blocked: blocks?.advice(),
+    };
   });
 
   return {
@@ -146,6 +158,7 @@ export function launch(options: Launch): Running {
       if (child.stdin && child.stdin.writableLength < MAX_UNREAD_BYTES) child.stdin.write(text);
     },
     endInput: () => void child.stdin?.end(),
+    isGoing: () => membersOf(family).length > 0,
     async stop() {
       await halt(null);
       await exit;

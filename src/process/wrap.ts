@@ -1,10 +1,14 @@
-/** `wrap`: the user's prefix, a sandbox or a container, for every command that may run an agent's code. */
+/** The prefix for every command that may run an agent's code: the user's `wrap`, or what `sandbox` makes. */
 
 export interface Wrap {
   /** A program and its arguments, in which $NAME stands for a variable. */
   prefix: readonly string[];
   /** Git's common directory. */
   gitFolder: string;
+  /** The prefix's words are final, and name no variable. */
+  exact?: boolean;
+  /** It is given the command's output, and says what the prefix kept the command from. */
+  blocks?: { add(chunk: Buffer): void; advice(): string | undefined };
 }
 
 interface Place {
@@ -19,7 +23,7 @@ const VARIABLE = /\$(?:(\w+)|\{(\w+)\})/g;
 
 /** The words to run, and the variables to add. No shell reads them, so a path stays one word whatever it holds. */
 export function underWrap(
-  { prefix, gitFolder }: Wrap,
+  { prefix, gitFolder, exact }: Wrap,
   command: readonly string[] | string,
   { directory, scratch = directory, env }: Place,
 ): { command: string[]; env: NodeJS.ProcessEnv } {
@@ -34,9 +38,14 @@ export function underWrap(
     LINEAGE_VARIABLES: added.map(([name]) => name).join(" "),
   };
   const known: NodeJS.ProcessEnv = { ...process.env, ...told };
-  const filled = prefix.map((word) =>
-    word.replace(VARIABLE, (whole, bare?: string, braced?: string) => known[bare ?? braced ?? ""] ?? whole),
-  );
+  const filled = exact
+    ? prefix
+    : prefix.map((word) =>
+        word.replace(
+          VARIABLE,
+          (whole, bare?: string, braced?: string) => known[bare ?? braced ?? ""] ?? whole,
+        ),
+      );
   return {
     // Lineage's own variables get through a prefix that clears the environment. Others may be keys, and arguments are public.
     command: [

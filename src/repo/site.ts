@@ -3,6 +3,7 @@ import { branchOf } from "../core/task.ts";
 import type { Ledger } from "../process/ledger.ts";
 import type { Queue } from "../process/queue.ts";
 import type { Wrap } from "../process/wrap.ts";
+import type { Sandbox } from "../sandbox/sandbox.ts";
 import type { WorkLog } from "./log/work-log.ts";
 import type { Repository } from "./repository.ts";
 import type { Secrets } from "./secrets/secrets.ts";
@@ -24,6 +25,7 @@ export interface Project {
   copy: string[];
   timeoutSeconds: number;
   wrap: Wrap | null;
+  sandbox: Sandbox | null;
   checks: Record<string, string>;
   protect: string[];
   exempt: string[];
@@ -65,6 +67,11 @@ export class Obstacle extends Error {
     super(reason);
     this.pausesRun = pausesRun;
   }
+}
+
+/** Whether agents' code is kept from the user's files, by the sandbox or by `wrap`. */
+export function isConfined({ sandbox, wrap }: Project): boolean {
+  return sandbox !== null || wrap !== null;
 }
 
 /** The branch on which this site works a task, or one approach to it. */

@@ -1,18 +1,20 @@
-/** Removes what runs have finished with: idle worktrees, and the output of tasks that have landed. */
+/** Removes what runs have finished with: idle worktrees, package caches, and the output of tasks that have landed. */
 import { existsSync, lstatSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Journey } from "../core/journey/state.ts";
 import { listed } from "../core/text.ts";
 import { Ledger, ledgerFolder } from "../process/ledger.ts";
 import { Queue } from "../process/queue.ts";
+import { worktreesFolder } from "../repo/worktree/folder.ts";
 import type { Worktree } from "../repo/worktree/worktree.ts";
-import { isReviewCopy, worktreesFolder, worktreesIn } from "../repo/worktree/worktrees.ts";
+import { isReviewCopy, worktreesIn } from "../repo/worktree/worktrees.ts";
+import { cacheIn } from "../sandbox/places.ts";
 import { readHistory } from "./journal/journal.ts";
 import { Lock, LockHeld, lockHolder } from "./journal/lock.ts";
 import type { Workspace } from "./workspace.ts";
 
 export interface Item {
-  kind: "worktree" | "output" | "branch";
+  kind: "worktree" | "output" | "branch" | "cache";
   path: string;
 }
 
@@ -56,6 +58,12 @@ export async function cleanUp(
       cleaning.removed.push({ ...item, bytes: sizeOf(path) });
       if (dryRun) continue;
       worktree.remove();
+    }
+
+    const cache = cacheIn(worktreesFolder(repository));
+    if (!live && existsSync(cache) && isOld(cache)) {
+      cleaning.removed.push({ kind: "cache", path: cache, bytes: sizeOf(cache) });
+      if (!dryRun) rmSync(cache, { recursive: true, force: true });
     }
 
     const landed = journeys.filter(({ phase }) => phase === "landed").map(({ id }) => id);

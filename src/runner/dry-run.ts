@@ -8,7 +8,7 @@ import { inScope, orderOf } from "../core/schedule/schedule.ts";
 import { withWaiting } from "../core/schedule/waiting.ts";
 import { openStatus, type TaskStatus } from "../core/status.ts";
 import { composePrompt } from "../prompts/compose.ts";
-import { worktreesFolder } from "../repo/worktree/worktrees.ts";
+import { worktreesFolder } from "../repo/worktree/folder.ts";
 import { promptInputOf } from "./actions/prompt.ts";
 import { readHistory } from "./journal/journal.ts";
 import { type Request, scopeOf, withRequested } from "./request.ts";
@@ -61,6 +61,7 @@ export async function dryRun(workspace: Workspace, request: Request): Promise<Dr
       directory: join(folder, "0"),
       scratch: join(folder, "files"),
       slot: 0,
+      throwaway: config.sandbox !== null && step.kind === "review",
       journeys: history.journeys,
     });
     return composePrompt(config.templates, input);

@@ -1,17 +1,16 @@
 /** Which transcripts are a project's. */
 import { existsSync, realpathSync } from "node:fs";
 import { isAbsolute, join, relative, sep } from "node:path";
+import { projectName } from "../agents/claude/conventions.ts";
 import type { Transcript } from "../core/audit/transcript.ts";
 import { InputError } from "../input/input-error.ts";
 import { isWithin, namesIn } from "../input/paths.ts";
 import { chunkAt } from "../process/lines.ts";
 import { Repository } from "../repo/repository.ts";
-import { worktreesFolder } from "../repo/worktree/worktrees.ts";
+import { worktreesFolder } from "../repo/worktree/folder.ts";
 import { parseFields, text } from "./fields.ts";
 import { filesUnder, type Notice, sessionFolders, type TranscriptFile } from "./files.ts";
 
-/** Claude Code cuts a longer name here, and adds a hash. */
-const NAME_LENGTH = 200;
 /** Codex gives the folder near the start of its first line. */
 const PEEK_BYTES = 4096;
 
@@ -46,7 +45,7 @@ export class ProjectTranscripts {
 
   /** The files that may be this project's, found without reading them through. `owns` has the last word. */
   candidates(notice: Notice): TranscriptFile[] {
-    const names = this.#folders.map(claudeName);
+    const names = this.#folders.map(projectName);
     const claude = sessionFolders("claude").flatMap((folder) =>
       namesIn(folder)
         .filter((name) => names.some((own) => name.startsWith(own)))
@@ -65,8 +64,8 @@ export class ProjectTranscripts {
     // are filed under one name, so a file whose own folder gives that name is the other project's.
     const filedUnder = sessionFolders("claude").map((folder) => relative(folder, path).split(sep)[0]);
     return this.#folders
-      .map(claudeName)
-      .some((name) => filedUnder.includes(name) && !claudeName(directory ?? "").startsWith(name));
+      .map(projectName)
+      .some((name) => filedUnder.includes(name) && !projectName(directory ?? "").startsWith(name));
   }
 
   #holds(directory: string): boolean {
@@ -74,11 +73,6 @@ export class ProjectTranscripts {
     const spellings = [directory, ...(existsSync(directory) ? [realpathSync(directory)] : [])];
     return this.#folders.some((folder) => spellings.some((path) => isWithin(folder, path)));
   }
-}
-
-/** The name of the folder in which Claude Code files the sessions that begin in `directory`. */
-function claudeName(directory: string): string {
-  return directory.replace(/[^A-Za-z0-9]/g, "-").slice(0, NAME_LENGTH);
 }
 
 function peekAtDirectory(path: string): string | undefined {

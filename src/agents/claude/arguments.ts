@@ -18,8 +18,11 @@ export function argumentsFor(request: TurnRequest, settings: ClaudeSettings, hom
   const { access, budget, start, session } = request;
   const option = (flag: string, value: string | number | undefined): string[] =>
     value === undefined ? [] : [flag, String(value)];
-  const allow = allowRules(request);
+  const { sandboxed } = settings;
+  // A company's policy can forbid bypassing permissions. These rules then still allow nearly all.
+  const allow = [...allowRules(request), ...(sandboxed ? freeTools(request) : [])];
   const sealed = access === "sealed";
+  const usualMode = access === "edit" ? settings.permissionMode : "dontAsk";
   const tools = [
     ...SEALED_TOOLS,
     ...allow.filter((rule) => !rule.startsWith("mcp__")).map((rule) => rule.replace(/\(.*/s, "")),
@@ -36,12 +39,14 @@ export function argumentsFor(request: TurnRequest, settings: ClaudeSettings, hom
     ...option("--max-turns", budget.turns),
     ...option("--max-budget-usd", budget.usd?.toFixed(6)),
     ...option("--json-schema", JSON.stringify(reportJsonSchema())),
-    ...option("--permission-mode", access === "edit" ? settings.permissionMode : "dontAsk"),
+    ...option("--permission-mode", sandboxed && usualMode !== "auto" ? "bypassPermissions" : usualMode),
     // The user's own settings still load, since they may hold a login or a gateway.
     ...option(
       "--settings",
       JSON.stringify({
-        permissions: { allow, deny: denyRules(request, home) },
+        permissions: { allow, deny: sandboxed ? WORKTREE_TOOLS : denyRules(request, home) },
+        // Its own sandbox cannot start inside another.
+        ...(sandboxed && { sandbox: { enabled: false } }),
         ...(sealed && { autoMemoryEnabled: false, includeGitInstructions: false, disableAllHooks: true }),
       }),
     ),
@@ -67,6 +72,8 @@ export function environmentFor(
     // Otherwise a turn can end while its sub-agents and commands are still going.
     CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
     ...WITHOUT_OUTER_SESSION,
+    // Otherwise it refuses to bypass permissions as root, and would try to replace itself.
+    ...(settings.sandboxed && { IS_SANDBOX: "1", DISABLE_AUTOUPDATER: "1" }),
     ...(access === "sealed" && { CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1", CLAUDE_CODE_DISABLE_CLAUDE_MDS: "1" }),
   };
 }
@@ -78,6 +85,10 @@ function bashLimits(seconds: number, user: NodeJS.ProcessEnv): NodeJS.ProcessEnv
   // Claude Code would raise the user's maximum to a default that is above it.
   const usual = Number(user.BASH_DEFAULT_TIMEOUT_MS) || Math.min(Math.max(wanted, BASH_DEFAULT_MS), most);
   return { BASH_DEFAULT_TIMEOUT_MS: String(usual), BASH_MAX_TIMEOUT_MS: String(most) };
+}
+
+function freeTools({ access }: TurnRequest): string[] {
+  return ["Bash", "Read", "Edit", "Write", ...(access === "sealed" ? [] : ["WebFetch", "WebSearch"])];
 }
 
 /** Git gets no rule. Claude Code allows its read-only forms itself, and a rule would let `--output` through. */

@@ -12,3 +12,11 @@ export const WITHOUT_OUTER_SESSION = { CLAUDECODE: undefined, CLAUDE_CODE_SESSIO
 export function wasInterrupted(result: string): boolean {
   return /^The user doesn't want to proceed|^\[Request interrupted/.test(result);
 }
+
+/** Claude Code cuts a longer name here, and adds a hash. */
+const NAME_LENGTH = 200;
+
+/** The name of the folder in which Claude Code files the sessions that begin in `directory`. */
+export function projectName(directory: string): string {
+  return directory.replace(/[^A-Za-z0-9]/g, "-").slice(0, NAME_LENGTH);
+}

@@ -1,4 +1,6 @@
 /** Codex's command line. A resumed or forked thread inherits no setting, so every turn passes them all. */
+import { join } from "node:path";
+import { useCaches } from "../../sandbox/places.ts";
 import type { TurnRequest } from "../agent.ts";
 import type { Servers } from "../mcp.ts";
 import type { CodexSettings } from "../settings.ts";
@@ -13,16 +15,25 @@ const SEALED = {
   "features.hooks": false,
 };
 
-/**
- * The git folder is never made writable, although Codex then cannot commit: hooks written there would
- * run outside the sandbox. The gate commits instead.
- */
+/** Codex's own sandbox cannot write the user's package caches. With a network, it can fill Lineage's. */
+function cachesFor({ access }: TurnRequest, settings: CodexSettings): string | undefined {
+  const isOwn =
+    access === "edit" && settings.sandbox === "workspace-write" && !settings.sandboxed && !settings.wrap;
+  return isOwn && settings.network ? settings.caches : undefined;
+}
+
+export function environmentFor(request: TurnRequest, settings: CodexSettings): NodeJS.ProcessEnv {
+  const caches = cachesFor(request, settings);
+  return { ...(caches && useCaches(caches)), ...settings.env, ...request.env };
+}
+
 export function argumentsFor(
   request: TurnRequest,
   settings: CodexSettings,
   { schemaFile, servers, user }: { schemaFile: string; servers: Servers; user: UserConfig },
 ): string[] {
   const { access, start, source, model, effort } = request;
+  const caches = cachesFor(request, settings);
   const overrides: Record<string, Toml> = {
     approval_policy: "never",
     // What sub-agents spend is in neither the thread's totals nor its session file.
@@ -51,7 +62,11 @@ export function argumentsFor(
     ...(access === "edit" ? [] : ["--ignore-rules"]),
     // Without it, a resumed thread works in the directory that it was saved with.
     `--cd=${request.directory}`,
-    `--sandbox=${access === "edit" ? settings.sandbox : "read-only"}`,
+    // Its own sandbox cannot start inside Lineage's.
+    `--sandbox=${settings.sandboxed ? "danger-full-access" : access === "edit" ? settings.sandbox : "read-only"}`,
+    // Its own sandbox keeps `.git` read-only unless told. This one is its clone, and no one else's.
+    ...(access === "edit" ? [`--add-dir=${join(request.directory, ".git")}`] : []),
+    ...(caches ? [`--add-dir=${caches}`] : []),
     ...(model === undefined ? [] : [`--model=${model}`]),
     `--output-schema=${schemaFile}`,
     ...Object.entries(overrides).flatMap(([key, value]) => ["-c", `${key}=${toml(value)}`]),

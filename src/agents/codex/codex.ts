@@ -15,7 +15,7 @@ import { parseServers } from "../mcp.ts";
 import { locate, notFound, versionOf } from "../program.ts";
 import { difference, type Figures, figuresOf, priced } from "../requests.ts";
 import type { CodexSettings } from "../settings.ts";
-import { argumentsFor } from "./arguments.ts";
+import { argumentsFor, environmentFor } from "./arguments.ts";
 import { endOf } from "./ending.ts";
 import { callOf, parseCodexEvent } from "./events.ts";
 import { askLogin } from "./login.ts";
@@ -100,7 +100,7 @@ async function codexTurn(
   const running = launch({
     ...supervisionOf(request, settings),
     command,
-    env: { ...settings.env, ...request.env },
+    env: environmentFor(request, settings),
     stdin: request.prompt,
     isBusy: () => stream.isBusy,
     onLine(line) {

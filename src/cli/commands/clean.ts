@@ -36,8 +36,9 @@ export async function clean({ olderThan, dryRun = false, json }: Flags): Promise
 function cleaningText({ removed, kept }: Cleaning, dryRun: boolean): string {
   const number = (wanted: Item["kind"]): number => removed.filter(({ kind }) => kind === wanted).length;
   const branches = number("branch") > 0 ? ", with an experiment's scratch branches" : "";
+  const caches = number("cache") > 0 ? ", with the package caches" : "";
   const total = sizeText(removed.reduce((sum, { bytes }) => sum + bytes, 0));
-  const what = `${count(number("worktree"), "worktree")} and ${count(number("output"), "output")}, ${total} in all${branches}`;
+  const what = `${count(number("worktree"), "worktree")} and ${count(number("output"), "output")}, ${total} in all${caches}${branches}`;
   return [
     ...(dryRun ? removed.map(({ path, bytes }) => `${sizeText(bytes).padStart(8)}  ${path}`) : []),
     ...kept.map(({ path, reason }) => `${paint("yellow", "Kept")} ${path}\n  ${reason}`),

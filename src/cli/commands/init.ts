@@ -13,6 +13,8 @@ import { InputError } from "../../input/input-error.ts";
 import { fromRoot } from "../../input/paths.ts";
 import { readBytes, replaceFile } from "../../input/text-file.ts";
 import { Repository } from "../../repo/repository.ts";
+import { worktreesFolder } from "../../repo/worktree/folder.ts";
+import { faultOfUsualSandbox } from "../../sandbox/probe.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { isInteractive, paint, print, printJson, warn } from "../terminal.ts";
 import { nextStep } from "../views/next-step.ts";
@@ -46,6 +48,7 @@ export async function init(flags: Flags): Promise<ExitCode> {
     });
   const found = detect(root, fromRoot(root, "."));
   const agent = flags.agent ?? found.agents[0] ?? "claude";
+  const noSandbox = await faultOfUsualSandbox(repository, worktreesFolder(repository));
   const proposed = {
     backlog: flags.backlog === undefined ? found.backlog : fromRoot(root, flags.backlog),
     test: flags.test || found.test || "none",
@@ -54,7 +57,8 @@ export async function init(flags: Flags): Promise<ExitCode> {
     copy: await envFilesOf(repository),
     commitMessage: found.commitMessage,
     agent,
-    allow: allowList(root, agent, found.tools),
+    sandbox: noSandbox === undefined,
+    allow: noSandbox === undefined ? [] : allowList(root, agent, found.tools),
   };
   const asks = isInteractive() && !flags.yes && !flags.json;
   const answers = asks ? await ask(proposed, flags) : settleLint(proposed, flags.lint ?? false);
@@ -72,11 +76,14 @@ export async function init(flags: Flags): Promise<ExitCode> {
       copy,
       commit_message: commitMessage,
       agent,
+      sandbox: answers.sandbox,
       allow,
       lint,
     });
   else print(writtenText(shown, answers, tasks, found.agents));
   for (const caution of cautionsOn(answers, found, flags)) warn(caution);
+  if (noSandbox)
+    warn(`${noSandbox}\n  Until then, agents run with your rights. Once it starts, set \`sandbox: true\`.`);
   if (flags.json) return EXIT.ok;
   const draft = `Next: ${paint("bold", 'lineage draft "a goal"')}, or for one task, ${paint("bold", 'lineage run "a task"')}`;
   print(`\n${backlog ? await nextStep(repository, "lineage doctor") : draft}`);
@@ -101,6 +108,7 @@ function writtenText(file: string, answers: Answers, tasks: string, agents: read
     copy: copy.join(", "),
     commits: commitMessage,
     agent: others.length > 0 ? `${agent} (also found: ${others.join(", ")})` : agent,
+    sandbox: answers.sandbox && "on: the agent may run anything, and can write only its own clone",
     allow: listed(allow, 8),
   });
   const where = file === CONFIG_FILE ? "" : ", at the repository's root, where its paths and commands start";

@@ -1,4 +1,5 @@
 /** The line of progress that an event is worth, if it is worth one. */
+
 import { describeCheck } from "../../core/check.ts";
 import type { Event } from "../../core/events.ts";
 import { scoreOf } from "../../core/journey/race.ts";
@@ -6,6 +7,7 @@ import { findingsOf, type Journey, usageOf, type Visit, visitNumbered } from "..
 import { describeMemory } from "../../core/memory/for-visit.ts";
 import { count, listed, oneLine } from "../../core/text.ts";
 import { labelOf } from "../../core/tree-chart.ts";
+import { checkoutWarning } from "../../core/turn.ts";
 import { sumUsage } from "../../core/usage.ts";
 import { usageText } from "../../core/usage-text.ts";
 
@@ -76,7 +78,7 @@ function visitBeats(event: Event, journey: Journey, visit: Visit): [Beat["tone"]
       return [["plain", obvious ? `${memory.used} session` : describeMemory(memory)]];
     }
     case "turn-ended": {
-      const { trace, end, touched = [] } = event.turn;
+      const { trace, end, touched = [], blocked = "", inCheckout = [] } = event.turn;
       return [
         ...when(
           trace.denied.length > 0,
@@ -88,6 +90,8 @@ function visitBeats(event: Event, journey: Journey, visit: Visit): [Beat["tone"]
           "warning",
           `it is read-only, so its changes to ${listed(touched)} were undone`,
         ),
+        ...when(blocked !== "", "warning", blocked),
+        ...when(inCheckout.length > 0, "warning", checkoutWarning(inCheckout)),
         ...(end.kind === "no-report" ? when(true, "bad", oneLine(end.problem, 200)) : []),
       ];
     }

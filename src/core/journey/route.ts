@@ -4,6 +4,7 @@ import { denialAdvice } from "../allow.ts";
 import type { Ruling, Verdict } from "../events.ts";
 import { assigneeOf, isAgentStep, type Step, stepNamed } from "../line.ts";
 import { count, sentence } from "../text.ts";
+import { checkoutWarning } from "../turn.ts";
 import { raceVerdict, stoppedShort, winnerOf } from "./race.ts";
 import { due, type Rules } from "./rules.ts";
 import type { Journey, Visit } from "./state.ts";
@@ -105,17 +106,24 @@ function park(rules: Rules, journey: Journey, parking: Omit<ParkAction, "kind">)
   return due({
     kind: "park",
     ...parking,
-    reason: [parking.reason, denialAdvice(lastDenials(journey), rules.allow)].filter(Boolean).join(" "),
+    reason: [parking.reason, ...adviceOn(rules, journey, parking.reason)].filter(Boolean).join(" "),
     since: journey.now,
   });
 }
 
-/** A denial matters when the work that met it did not get through. */
-function lastDenials(journey: Journey): string[] {
+/** A denial, a block or a stray edit matters when the work that met it did not get through. */
+function adviceOn(rules: Rules, journey: Journey, reason: string): (string | undefined)[] {
   const visit = journey.visits
     .slice(journey.forgiven)
     .findLast(({ turns, kind }) => turns.length > 0 && kind !== "review");
-  return [...new Set(visit?.turns.flatMap((turn) => turn.trace.denied))];
+  const turns = visit?.turns ?? [];
+  const blocked = turns.findLast((turn) => turn.blocked)?.blocked;
+  const inCheckout = [...new Set(turns.flatMap((turn) => turn.inCheckout ?? []))];
+  return [
+    denialAdvice([...new Set(turns.flatMap((turn) => turn.trace.denied))], rules.allow),
+    blocked && reason.includes(blocked) ? undefined : blocked,
+    inCheckout.length > 0 ? `${checkoutWarning(inCheckout)}.` : undefined,
+  ];
 }
 
 /** The step's visits that count against its limit. */

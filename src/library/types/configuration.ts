@@ -10,6 +10,7 @@ export interface Configuration {
   ready?: string;
   copy?: Texts;
   timeout?: Duration;
+  sandbox?: boolean | { write?: Texts; read?: Texts; hide?: Texts; network?: Texts };
   wrap?: Texts;
   notify?: string;
   /** The agent for steps that name none. */

@@ -11,7 +11,16 @@ export async function runCheck(options: Launch & { command: string }, commit: st
   options.signal?.throwIfAborted();
   const result = succeeded(exit) ? "passed" : exit.stopped ? "timed-out" : "failed";
   const seconds = Number(exit.seconds.toFixed(2));
-  return { command: options.command, commit, result, exitCode: exit.code, at, seconds, output: exit.output };
+  return {
+    command: options.command,
+    commit,
+    result,
+    exitCode: exit.code,
+    at,
+    seconds,
+    output: exit.output,
+    ...(result !== "passed" && exit.blocked && { blocked: exit.blocked }),
+  };
 }
 
 /** Runs the tests. A red result is run once more, and a pass then is flaky. */

@@ -13,7 +13,7 @@ import { copyAside } from "../worktree/set-aside.ts";
 import type { Setup } from "../worktree/setup.ts";
 import { changesIn, fingerprintOf } from "./changes.ts";
 import { runCheck, testCommit } from "./checks.ts";
-import { closeItems, launchInCheckout } from "./named-checks.ts";
+import { closeItems, prepareInCheckout } from "./named-checks.ts";
 import { scriptGuards } from "./scripts.ts";
 
 export interface GateRequest extends OnRecord {
@@ -57,7 +57,7 @@ export async function runGate(setup: Setup, request: GateRequest): Promise<GateR
   const closing = await closeItems(request.open, request.resolves, config.checks, async (command) => {
     // In the user's checkout, where the agent cannot have arranged the answer.
     const launch = {
-      ...launchInCheckout(worktree.site, command),
+      ...(await prepareInCheckout(worktree.site, command)),
       env: worktree.variables,
       log: worktree.commandLog,
     };
@@ -154,7 +154,7 @@ async function commitRest(
   return (
     refusal && {
       rule: "committed",
-      text: `The repository's git hooks refused the commit: ${oneLine(refusal.output, 160)}`,
+      text: `The repository's git hooks refused the commit: ${oneLine(refusal.output, 160)}${refusal.blocked ? ` ${refusal.blocked}` : ""}`,
       output: refusal.output,
     }
   );

@@ -1,24 +1,43 @@
 /** Running the project's commands in the user's own checkout. */
+import { join, resolve } from "node:path";
 import type { Check } from "../../core/check.ts";
 import { type Closing, commandOf, commandsToClose, judgeClosing } from "../../core/gate/closing.ts";
+import { isGenerated } from "../../core/gate/leftovers.ts";
 import type { Standing } from "../../core/log/standing.ts";
 import type { Report } from "../../core/report.ts";
 import type { Launch } from "../../process/supervise.ts";
+import { confine } from "../../sandbox/sandbox.ts";
 import type { Site } from "../site.ts";
+import { worktreesFolder } from "../worktree/folder.ts";
 import { runCheck } from "./checks.ts";
 
 type Place = Pick<Site, "repository" | "config"> &
   Partial<Pick<Site, "signal" | "ledger">> & { deadline?: number };
 
-export function launchInCheckout(
+/** In a sandbox a named check can write only ignored folders, such as a build's. The `tests` of work by hand can write more. */
+export async function prepareInCheckout(
   { repository, config, signal, ledger }: Place,
   command: string,
-): Launch & { command: string } {
+  kind: "check" | "tests" = "check",
+): Promise<Launch & { command: string }> {
+  const { root, gitFolder } = repository;
+  const ignored = config.sandbox && kind === "check" ? await repository.ignoredPaths() : [];
+  const wrap = await confine(config, {
+    directory: root,
+    write:
+      kind === "tests"
+        ? [root]
+        : ignored
+            .filter((path) => isGenerated(path) && path.endsWith("/"))
+            .map((path) => resolve(root, path)),
+    readOnly: [gitFolder, ...[".git", "lineage.yaml", ".claude", ".husky"].map((name) => join(root, name))],
+    temporary: join(worktreesFolder(repository), "checkout.tmp"),
+  });
   return {
     command,
-    directory: repository.root,
+    directory: root,
     env: { LINEAGE_SLOT: "0" },
-    wrap: config.wrap,
+    wrap,
     seconds: config.timeoutSeconds,
     signal,
     ledger,
@@ -37,7 +56,7 @@ export async function runNamedChecks(
   for (const name of new Set(items.map(({ check }) => check))) {
     const command = commandOf(place.config.checks, name);
     if (command === undefined) continue;
-    const launch = launchInCheckout(place, command);
+    const launch = await prepareInCheckout(place, command);
     const left = ((place.deadline ?? Number.POSITIVE_INFINITY) - Date.now()) / 1000;
     if (left <= 0) break;
     const seconds = Math.min(place.config.timeoutSeconds, left);

@@ -125,8 +125,8 @@ async function runHooks(
       const program = hooks.configured.includes(event)
         ? ["git", "hook", "run", event, "--"]
         : [WINDOWS ? "sh" : "/bin/sh", "-c", '"$0" "$@"', join(hooks.folder, event)];
-      const launch = await worktree.prepareLaunch([...program, ...(argumentsOf[event] ?? [])]);
-      const exit = await supervise({ ...launch, scratch, env: { ...launch.env, GIT_EDITOR: ":" } });
+      const launch = await worktree.prepareLaunch([...program, ...(argumentsOf[event] ?? [])], { scratch });
+      const exit = await supervise({ ...launch, env: { ...launch.env, GIT_EDITOR: ":" } });
       worktree.site.signal.throwIfAborted();
       if (!succeeded(exit)) return { refusal: exit, message };
       if (event === "pre-commit") await worktree.takeInStaged();

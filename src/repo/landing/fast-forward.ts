@@ -8,7 +8,7 @@ import { gitFolderOf, isBeingRebased, unfinishedOperation } from "../git/checkou
 import { type Git, gitEnvironment } from "../git/git.ts";
 import { configuredHooksOff } from "../git/settings.ts";
 import type { Repository } from "../repository.ts";
-import { Obstacle, type Site } from "../site.ts";
+import { isConfined, Obstacle, type Site } from "../site.ts";
 import { applyEdits, type Edit } from "./harness-files.ts";
 import { type Bypassed, forgetMove, type Move, noteMove, stage, undoFiles } from "./move.ts";
 
@@ -79,7 +79,7 @@ async function merge(
   for (const file of move.bypassed) await stage(git, file, file.during);
   // A post-merge hook, such as one that installs packages, would run the agent's code unconfined.
   const hooksOff = ["core.hooksPath=/dev/null", ...configuredHooksOff(repository.settings)];
-  const settings = ["maintenance.auto=false", ...(config.wrap ? hooksOff : [])];
+  const settings = ["maintenance.auto=false", ...(isConfined(config) ? hooksOff : [])];
   const exit = await supervise({
     command: ["git", ...settings.flatMap((setting) => ["-c", setting]), ...MERGE, move.to],
     directory: move.checkout,

@@ -33,6 +33,10 @@ const MAX_SECRETS_FILE = 100_000;
 const AGENT_FILE =
   /(?:^|\/)(?:(?:CLAUDE|AGENTS|GEMINI)(?:\.local|\.override)?\.md|\.mcp\.json|opencode\.jsonc?|\.(?:codex|gemini|agents)\/.*|\.claude\/(?:settings(?:\.local)?\.json|CLAUDE\.md|(?:agents|commands|hooks|rules|skills)(?:\/.*)?))$/;
 
+function describeFailure(exit: Exit): string {
+  return [describeExit(exit), exit.blocked].filter(Boolean).join(". ");
+}
+
 export class Setup {
   readonly worktree: Worktree;
   /** The hooks as set-up left them. */
@@ -78,7 +82,7 @@ export class Setup {
     const { start, ready } = worktree.site.config;
     if (start === null) return undefined;
     await this.#app?.stop();
-    const app = launch({ ...(await worktree.prepareLaunch(start)), seconds: undefined });
+    const app = launch({ ...(await worktree.prepareLaunch(start, { lingers: true })), seconds: undefined });
     this.#app = app;
     const ended: Exit[] = [];
     void app.exit.then((exit) => ended.push(exit));
@@ -93,7 +97,11 @@ export class Setup {
       worktree.site.signal.throwIfAborted();
       const [exit] = ended;
       if (exit && !succeeded(exit))
-        return { command: start, cause: `\`start\` (${start}) ${describeExit(exit)}`, output: exit.output };
+        return {
+          command: start,
+          cause: `\`start\` (${start}) ${describeFailure(exit)}`,
+          output: exit.output,
+        };
     } while (!up && Date.now() < deadline);
     return up
       ? undefined
@@ -102,6 +110,16 @@ export class Setup {
           cause: `\`ready\` (${ready}) never succeeded after \`start\``,
           output: "",
         };
+  }
+
+  /** Stops what is going here for as long as `work` takes, so that a copy can use the same ports. */
+  async pauseFor<Result>(work: () => Promise<Result>): Promise<Result> {
+    const daemons = this.#leftRunning?.isGoing() ?? false;
+    await (daemons ? this.stop() : this.#app?.stop());
+    const result = await work();
+    // A turn's cost must be recorded, whatever becomes of this. The next test sets up again.
+    await (daemons ? this.run() : this.restartApp()).catch(() => (this.commit = undefined));
+    return result;
   }
 
   /** Ends the app, and whatever `setup` left running. */
@@ -150,7 +168,7 @@ export class Setup {
     const { worktree } = this;
     const { setup } = worktree.site.config;
     if (setup === null) return undefined;
-    this.#leftRunning = launch(await worktree.prepareLaunch(setup));
+    this.#leftRunning = launch(await worktree.prepareLaunch(setup, { lingers: true }));
     const exit = await this.#leftRunning.exit;
     worktree.site.signal.throwIfAborted();
 
@@ -167,7 +185,7 @@ export class Setup {
       : "";
     return {
       command: setup,
-      cause: `\`setup\` (${setup}) ${describeExit(exit)}${advice}`,
+      cause: `\`setup\` (${setup}) ${describeFailure(exit)}${advice}`,
       output: exit.output,
     };
   }

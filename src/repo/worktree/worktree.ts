@@ -18,6 +18,7 @@ import { join } from "node:path";
 import type { Work } from "../../core/events.ts";
 import { readStored, store } from "../../input/stored.ts";
 import type { Launch } from "../../process/supervise.ts";
+import { confine } from "../../sandbox/sandbox.ts";
 import { forgetOperation, gitFolderOf, linkedWorktrees, plainHead } from "../git/checkout.ts";
 import { Git } from "../git/git.ts";
 import {
@@ -27,10 +28,11 @@ import {
   settingsText,
   worktreeOverrides,
 } from "../git/settings.ts";
-import { baseTip, type Site } from "../site.ts";
+import { baseTip, isConfined, type Site } from "../site.ts";
 import { Clone } from "./clone.ts";
 import { widenSparse } from "./sparse.ts";
 import { stagedInClone, takeInCommits } from "./take-in.ts";
+import { clearWay } from "./untrusted.ts";
 
 /** Kept beside the worktree, so that it outlives a killed run. */
 interface State {
@@ -46,6 +48,8 @@ interface State {
   releasedAt?: number | null;
   /** The git folder that it was made for, by which a project that has moved is told from a copy. */
   owner?: string;
+  /** Whether it was last set up in a sandbox. */
+  sandboxed?: boolean;
 }
 
 /** With both, the branch is made or moved to the commit. */
@@ -88,9 +92,14 @@ export class Worktree {
     const { repository, config } = this.site;
     this.#git ??= new Git(this.path, {
       gitFolder: this.record,
-      overrides: worktreeOverrides(repository.settings, repository.root, config.wrap !== null),
+      overrides: worktreeOverrides(repository.settings, repository.root, isConfined(config)),
     });
     return this.#git;
+  }
+
+  /** What the sandbox gives its commands for temporary files. */
+  get #temporary(): string {
+    return `${this.path}.tmp`;
   }
 
   get record(): string {
@@ -110,10 +119,6 @@ export class Worktree {
 
   get releasedAt(): number | null {
     return this.#state.releasedAt === undefined ? 0 : this.#state.releasedAt;
-  }
-
-  set releasedAt(releasedAt: number | null) {
-    this.#store({ releasedAt });
   }
 
   get unborn(): boolean {
@@ -179,7 +184,19 @@ export class Worktree {
   /** Removes it for good. */
   remove(): void {
     this.discard();
-    rmSync(`${this.path}.json`, { force: true });
+    for (const each of [`${this.path}.json`, this.#temporary]) rmSync(each, { recursive: true, force: true });
+  }
+
+  /** Takes it for a run. What `setup` installed outside a sandbox names caches that are closed inside one, so that is made again. */
+  hold(): void {
+    const sandboxed = this.site.config.sandbox !== null;
+    const changed = sandboxed !== (this.#state.sandboxed ?? false);
+    this.#store({ releasedAt: null, sandboxed, ...(changed && { made: [], digests: {} }) });
+  }
+
+  release(): void {
+    rmSync(this.#temporary, { recursive: true, force: true });
+    this.#store({ releasedAt: Date.now() });
   }
 
   /** Gives it a new clone, so that nothing of the last task's git reaches the next. `kept` is as for `Clone.renew`. */
@@ -192,7 +209,7 @@ export class Worktree {
       ...SHARED_REFS,
     ]);
     const refs = rows.split("\n").filter((row) => row && !LINEAGE_REF.test(row));
-    const given = cloneSettings(settings, repository, this.site.config.wrap === null);
+    const given = cloneSettings(settings, repository, !isConfined(this.site.config));
     this.#settings = { text: settingsText(given), parsed: given };
     const template = {
       gitFolder,
@@ -274,15 +291,21 @@ export class Worktree {
     return { LINEAGE_SLOT: String(this.slot), ...(this.pythonPath && { PYTHONPATH: this.pythonPath }) };
   }
 
-  /** Hands the worktree over, and says how to run one of the project's commands in it. */
-  async prepareLaunch(command: Launch["command"]): Promise<Launch> {
+  /** Hands the worktree over, and says how to run one of the project's commands in it. The options are as for `Launch` and `Place`. */
+  async prepareLaunch(
+    command: Launch["command"],
+    { scratch, lingers }: { scratch?: string; lingers?: boolean } = {},
+  ): Promise<Launch> {
     await this.handOver();
     const { config, ledger, signal } = this.site;
+    const write = [this.path, ...(scratch ? [scratch] : [])];
+    const wrap = await confine(config, { directory: this.path, write, temporary: this.#temporary, lingers });
     return {
       command,
       directory: this.path,
       env: this.variables,
-      wrap: config.wrap,
+      wrap,
+      scratch,
       seconds: config.timeoutSeconds,
       ledger,
       signal,
@@ -301,6 +324,15 @@ export class Worktree {
           ? ["--detach", commit]
           : ["--no-track", "-B", branch, commit];
     await this.git.run(["checkout", "-q", "--force", "--no-recurse-submodules", ...where, "--"]);
+  }
+
+  /** Removes tracked files in such a way that git does not miss them. */
+  async leaveOut(paths: readonly string[]): Promise<void> {
+    const present = paths.filter((path) => existsSync(clearWay(this.path, path)));
+    if (present.length === 0) return;
+    const input = await this.git.bytes(["ls-files", "-z", "--", ...present]);
+    await this.git.run(["update-index", "--skip-worktree", "-z", "--stdin"], { input });
+    for (const path of present) rmSync(join(this.path, path), { recursive: true });
   }
 
   isMade(path: string): boolean {

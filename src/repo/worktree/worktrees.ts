@@ -1,24 +1,16 @@
 /** The run's worktrees. They are reused from task to task, so that installed dependencies stay warm. */
-import { createHash } from "node:crypto";
 import { cpSync, existsSync, mkdirSync, realpathSync, rmSync } from "node:fs";
-import { homedir } from "node:os";
-import { basename, dirname, isAbsolute, join } from "node:path";
+import { basename, dirname, join } from "node:path";
+import { LOG_FOLDER } from "../../core/log/entry.ts";
 import { isLackOfRoom } from "../../input/input-error.ts";
 import { namesIn } from "../../input/paths.ts";
 import { linkedWorktrees } from "../git/checkout.ts";
-import type { Repository } from "../repository.ts";
 import { Obstacle, type Site } from "../site.ts";
+import { worktreesFolder } from "./folder.ts";
 import { saveEdits } from "./save.ts";
 import { keepHandEdits } from "./set-aside.ts";
 import { Setup, type SetupFailure } from "./setup.ts";
 import { type Target, Worktree } from "./worktree.ts";
-
-export function worktreesFolder({ root, gitFolder }: Repository): string {
-  const configured = process.env.XDG_STATE_HOME;
-  const state = configured && isAbsolute(configured) ? configured : join(homedir(), ".local", "state");
-  const id = createHash("sha256").update(gitFolder).digest("hex").slice(0, 10);
-  return join(state, "lineage", `${basename(root).replace(/[^\w.-]+/g, "-")}-${id}`);
-}
 
 /** The folder, beside the worktrees, that has a reviewer's copy of each. */
 const COPIES = "review";
@@ -42,7 +34,6 @@ export class Worktrees {
   readonly folder: string;
   readonly #site: Site;
   readonly #slots: Setup[] = [];
-  readonly #copies: Setup[] = [];
   /** By the name under which each was taken. */
   readonly #taken = new Map<string, Setup>();
   /** Set up and tested, and untouched since: the first task need not set it up again. */
@@ -112,7 +103,7 @@ export class Worktrees {
     try {
       if (!worktree.exists()) await setups.join(() => worktree.create());
       if (target.branch && (await repository.tipOf(target.branch))) await this.requireFree(target.branch);
-      worktree.releasedAt = null;
+      worktree.hold();
       if (target.branch && target.commit) this.dropStash(target.branch);
       const kept = target.branch && this.#stashOf(target.branch);
       await worktree.switchTo(target);
@@ -127,21 +118,34 @@ export class Worktrees {
     }
   }
 
-  /** A reviewer's copy of a worktree's commit, with none of its history. Stop it when the turn is over. */
-  async copyOf(original: Worktree, base: string): Promise<Setup> {
-    const { repository, setups, notice } = this.#site;
-    const setup = (this.#copies[original.slot] ??= new Setup(
-      new Worktree(this.#site, join(this.folder, COPIES), original.slot),
-    ));
+  /** Gives `use` a copy of a worktree's commit, set up, with none of the author's commits or reports. Nothing of it is kept. */
+  async withCopy<Result>(
+    original: Setup,
+    base: string,
+    use: (copy: Worktree) => Promise<Result>,
+  ): Promise<Result> {
+    const { repository, config, setups, notice } = this.#site;
+    const { slot, commandLog } = original.worktree;
+    const setup = new Setup(new Worktree(this.#site, join(this.folder, COPIES), slot));
     const { worktree } = setup;
-    worktree.commandLog = original.commandLog;
+    worktree.commandLog = commandLog;
     if (!worktree.exists()) await setups.join(() => worktree.create());
-    const { tree } = await repository.partsOf(await original.head());
+    worktree.hold();
+    const { tree } = await repository.partsOf(await original.worktree.head());
     const commit = await repository.git.commitTree(tree, [base], "The work to review", { temporary: true });
     await Promise.all([worktree.switchTo({ commit }), worktree.renewClone()]);
-    const failure = await setup.run({ switched: true });
-    if (failure) notice(`In the reviewer's copy, ${failure.cause}. The review goes on.`);
-    return setup;
+    await worktree.leaveOut([LOG_FOLDER, config.notes]);
+    return original.pauseFor(async () => {
+      try {
+        const failure = await setup.run({ switched: true });
+        if (failure) notice(`In the reviewer's copy, ${failure.cause}. The review goes on.`);
+        await worktree.handOver();
+        return await use(worktree);
+      } finally {
+        await setup.stop();
+        worktree.release();
+      }
+    });
   }
 
   /** Forgets what the agent on this branch had stashed. */
@@ -181,7 +185,6 @@ export class Worktrees {
   }
 
   async close(): Promise<void> {
-    for (const copy of this.#copies) await copy?.stop();
     if (this.#pristine) await this.#vacate(this.#pristine);
     for (const name of this.#taken.keys()) await this.release(name);
   }
@@ -205,6 +208,6 @@ export class Worktrees {
     if (branch) await worktree.switchTo({ commit: await worktree.head() });
     // A person who looks in finds a checkout that is in order.
     await worktree.handOver();
-    worktree.releasedAt = Date.now();
+    worktree.release();
   }
 }

@@ -41,6 +41,8 @@ export interface Occasion extends Moment {
   /** Where the files that the prompt names are to go. */
   scratch: string;
   slot: number;
+  /** Whether `directory` is a reviewer's copy. */
+  throwaway: boolean;
   /** These two tell how long the tests take. */
   baseCheck?: Check;
   journeys: readonly Journey[];
@@ -99,7 +101,7 @@ function commandFacts(workspace: Workspace, occasion: Occasion): CommandFacts {
   const settings = visit.assignee ? agents[visit.assignee.agent] : undefined;
   return {
     may_run: settings ? mayRun(settings, access, allowedFor(workspace, step, access)) : null,
-    throwaway: false,
+    throwaway: occasion.throwaway,
     test_time: testTime(test, { journey, baseCheck, journeys }),
     start,
     ready,

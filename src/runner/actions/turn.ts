@@ -12,9 +12,11 @@ import { accessOf } from "../../core/memory/telling.ts";
 import type { Turn } from "../../core/turn.ts";
 import { totalTokens } from "../../core/usage.ts";
 import { composePrompt } from "../../prompts/compose.ts";
+import { changedInCheckout } from "../../repo/checkout-watch.ts";
 import { baseTip, branchIn } from "../../repo/site.ts";
 import { saveEdits } from "../../repo/worktree/save.ts";
 import type { Worktree } from "../../repo/worktree/worktree.ts";
+import { isReviewCopy } from "../../repo/worktree/worktrees.ts";
 import { type OutputKind, outputFile, type Run } from "../context.ts";
 import { allowedFor, hiddenFrom, undoChanges } from "./access.ts";
 import { Activity } from "./activity.ts";
@@ -48,7 +50,8 @@ export async function takeTurn(
   const step = stepNamed(run.config.line, visit.step);
   const agent = visit.assignee ? run.agents.get(visit.assignee.agent) : undefined;
   const scratch = join(run.worktrees.folder, "files", `${journey.id}-${visit.number}`);
-  const { worktree } = await worktreeOf(run, journey, visit);
+  const setup = await worktreeOf(run, journey, visit);
+  const { worktree } = setup;
   const place = { run, journey, visit, action, worktree, scratch };
   const ended = (turn: Turn, work?: Work): Fact => ({ type: "turn-ended", visit: visit.number, turn, work });
   // A run was killed during this turn. Its agent has been stopped, and its edits saved.
@@ -61,14 +64,33 @@ export async function takeTurn(
     return { type: "broke", visit: visit.number, reason };
   }
 
-  const prompt = await writePrompt({ ...place, step, agent });
+  const callIn = async (where: Worktree, beforehand = (): void => {}): Promise<Turn> => {
+    const call = { ...place, worktree: where, step, agent };
+    const prompt = await writePrompt(call);
+    run.signal.throwIfAborted();
+    beforehand();
+    const turn = await runAgent(call, prompt, record, allowance);
+    rmSync(scratch, { recursive: true, force: true });
+    return turn;
+  };
+  const { base } = visit.work;
+  // Some agents cannot take a session to another folder.
+  const tied =
+    !agent.abilities.move &&
+    action.start.how !== "new" &&
+    sessionNamed(journey, action.start.session)?.directory === worktree.path;
+  if (run.config.sandbox && step.kind === "review" && !tied)
+    return ended(await run.worktrees.withCopy(setup, base, callIn));
+
   const branch = branchIn(run, journey.task.id, visit.approach);
   const edits = accessOf(step, visit) === "edit";
   await worktree.handOver();
-  run.signal.throwIfAborted();
-  if (edits) worktree.editing = { branch, base: visit.work.base };
-  const turn = await runAgent({ ...place, step, agent }, prompt, record, allowance);
-  rmSync(scratch, { recursive: true, force: true });
+  const began = Date.now();
+  const taken = await callIn(worktree, () => {
+    if (edits) worktree.editing = { branch, base };
+  });
+  const inCheckout = edits && !run.config.sandbox ? await changedInCheckout(run, began) : [];
+  const turn = inCheckout.length > 0 ? { ...taken, inCheckout } : taken;
 
   if (!worktree.exists())
     return ended({ ...turn, end: { kind: "crashed", cause: "Its worktree was deleted while it worked" } });
@@ -76,7 +98,7 @@ export async function takeTurn(
   if (!edits) return ended({ ...turn, touched: await undoChanges(worktree) });
   await worktree.takeIn(branch);
   // A commit of what the session leaves lets it be told, after the pause, what others have changed.
-  return ended(turn, isPause(turn.end) ? await saveEdits(worktree, branch, visit.work.base) : undefined);
+  return ended(turn, isPause(turn.end) ? await saveEdits(worktree, branch, base) : undefined);
 }
 
 function outputOf({ run, journey, visit }: Place, kind: OutputKind): string {
@@ -101,7 +123,12 @@ function recount(place: Place, agent: Agent | undefined, began: string): Promise
 async function writePrompt(call: Call): Promise<string> {
   const { run, journey, visit, step, action, agent, worktree, scratch } = call;
   const entries = await run.log.all(await baseTip(run));
-  const known = { slot: worktree.slot, baseCheck: run.baseCheck, journeys: run.journal.history.journeys };
+  const known = {
+    slot: worktree.slot,
+    throwaway: isReviewCopy(worktree),
+    baseCheck: run.baseCheck,
+    journeys: run.journal.history.journeys,
+  };
   const where = { reportsBy: agent.reportsBy, directory: worktree.path, scratch, ...known };
   const { input, files } = await promptInputOf(run, { journey, visit, step, action, entries, ...where });
   const prompt = composePrompt(run.config.templates, input);

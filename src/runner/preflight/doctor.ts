@@ -8,6 +8,8 @@ import { count, sentence } from "../../core/text.ts";
 import type { Abilities } from "../../core/turn.ts";
 import { InputError } from "../../input/input-error.ts";
 import { Obstacle } from "../../repo/site.ts";
+import { worktreesFolder } from "../../repo/worktree/folder.ts";
+import { faultOfUsualSandbox, trySandbox } from "../../sandbox/probe.ts";
 import { checkHost } from "../host.ts";
 import { type RunOptions, withRun } from "../run.ts";
 import { baseOf, openWorkspace, type Workspace } from "../workspace.ts";
@@ -30,7 +32,8 @@ export interface AgentDiagnosis extends Diagnosis {
 
 export interface Health {
   healthy: boolean;
-  checks: Record<"configuration" | "git" | "tests", Diagnosis> & { wrap?: Diagnosis; hooks?: Diagnosis };
+  checks: Record<"configuration" | "git" | "tests", Diagnosis> &
+    Partial<Record<"sandbox" | "wrap" | "hooks", Diagnosis>>;
   agents: Record<string, AgentDiagnosis>;
 }
 
@@ -45,7 +48,10 @@ export async function diagnose(options: RunOptions): Promise<Health> {
   const configuration = await describeConfig(workspace).catch(faultOf);
   const git = await describeGit(workspace).catch(faultOf);
   const wrap = config.wrap && (await describeWrap(workspace).catch(faultOf));
-  const base = configuration.ok && git.ok && wrap?.ok !== false ? await tryBase(options) : { tests: NOT_RUN };
+  const sandbox = config.wrap ? null : await describeSandbox(workspace).catch(faultOf);
+  const base = [configuration, git, wrap, sandbox].every((each) => each?.ok !== false)
+    ? await tryBase(options)
+    : { tests: NOT_RUN };
 
   const agents: Health["agents"] = {};
   const used = agentsOn(config.line);
@@ -54,7 +60,7 @@ export async function diagnose(options: RunOptions): Promise<Health> {
     if (used.includes(name) || config.defines(["agents", name]))
       agents[name] = await diagnoseAgent(settings, repository.root);
   }
-  const checks = { configuration, git, ...(wrap && { wrap }), ...base };
+  const checks = { configuration, git, ...(wrap && { wrap }), ...(sandbox && { sandbox }), ...base };
   return {
     healthy: [...Object.values(checks), ...Object.values(agents)].every(({ ok }) => ok),
     checks,
@@ -85,6 +91,18 @@ async function describeGit(workspace: Workspace): Promise<Diagnosis> {
   return { ok: true, detail: facts.filter(Boolean).join("; ") };
 }
 
+/** Having none is no fault, since a configuration keeps its meaning. */
+async function describeSandbox({ config, repository }: Workspace): Promise<Diagnosis> {
+  if (config.sandbox) return { ok: true, detail: await trySandbox(config.sandbox, { closely: true }) };
+  const fault = await faultOfUsualSandbox(repository, worktreesFolder(repository));
+  const advice =
+    "off, so agents and their tests run with your rights. Recommended: add `sandbox: true` to lineage.yaml";
+  return {
+    ok: true,
+    detail: fault ? `${advice}, once it can start.\n${fault}` : `${advice}. It works on this machine`,
+  };
+}
+
 async function describeWrap(workspace: Workspace): Promise<Diagnosis> {
   const detail = (await tryWrap(workspace))?.gitWritable
     ? "commands run under it, and can write git's settings, which is a way out of it. Make $LINEAGE_GIT_DIR read-only"
@@ -113,7 +131,7 @@ function testBase(options: RunOptions): Promise<Diagnosis> {
       return { ok: false, detail: [sentence(red.cause), red.output, red.advice].filter(Boolean).join("\n") };
     const { test } = run.config;
     const detail =
-      test === null ? "`test: none`, so nothing will prove a task done" : `\`${test}\` passes in a worktree`;
+      test === null ? "`test: none`, so nothing will prove a task done" : `\`${test}\` passes in a clone`;
     return { ok: true, detail };
   });
 }

@@ -6,16 +6,20 @@ import type { Task } from "../../core/task.ts";
 import { InputError } from "../../input/input-error.ts";
 import { runTests } from "../../repo/gate/checks.ts";
 import { baseTip } from "../../repo/site.ts";
+import { trySandbox } from "../../sandbox/probe.ts";
 import type { Run } from "../context.ts";
 import { checkAccounts } from "./accounts.ts";
 import { differences } from "./differences.ts";
 import { tryMessage, tryPreCommit } from "./try-hooks.ts";
 import { tryWrap } from "./try-wrap.ts";
 
-/** Throws an InputError for an agent that is missing or not logged in, or a `wrap` that it cannot work under. */
+/** Throws an InputError for an agent that is missing or not logged in, or a sandbox or `wrap` that it cannot work under. */
 export async function probeAgents(run: Run, names = agentsOn(run.config.line)): Promise<void> {
   const { config, agents, notice } = run;
   await tryWrap(run);
+  if (config.sandbox) await trySandbox(config.sandbox);
+  for (const name of names.filter((each) => config.sandbox && config.agents[each]?.type === "own"))
+    notice(`Agent "${name}" runs inside your program, so the sandbox does not confine it.`);
   const steps = config.line.filter(isAgentStep);
   for (const name of names) {
     const problem = await agents.get(name)?.probe();
@@ -73,7 +77,7 @@ export async function checkBase(run: Run, first: Task | undefined): Promise<RedB
   if (refusal)
     return red(
       "The pre-commit hook refuses it as it stands, so no task could be committed",
-      refusal.output,
+      [refusal.output, refusal.blocked].filter(Boolean).join("\n"),
       true,
     );
   await worktree.sweep();

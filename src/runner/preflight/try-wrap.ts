@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { oneLine } from "../../core/text.ts";
 import { InputError } from "../../input/input-error.ts";
 import { describeExit, succeeded, supervise } from "../../process/supervise.ts";
-import { worktreesFolder } from "../../repo/worktree/worktrees.ts";
+import { worktreesFolder } from "../../repo/worktree/folder.ts";
 import type { Workspace } from "../workspace.ts";
 
 const SECONDS = 120;

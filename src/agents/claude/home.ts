@@ -1,0 +1,57 @@
+/** What Claude Code may touch of its own folder, inside the sandbox. */
+import { existsSync, mkdirSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join } from "node:path";
+import { globSync } from "tinyglobby";
+import { resolved } from "../../input/paths.ts";
+import { MAC } from "../../sandbox/places.ts";
+import type { AgentHome } from "../../sandbox/sandbox.ts";
+import type { TurnRequest } from "../agent.ts";
+import { agentHome } from "../homes.ts";
+import { projectName } from "./conventions.ts";
+
+const SCRATCH =
+  "sessions todos tasks plans debug statsig telemetry cache backups *.lock .*.lock* .credentials.json.*";
+/** The user's other sessions read the last two as shell scripts. */
+const CLOSED = "projects history.jsonl file-history paste-cache ide shell-snapshots session-env";
+const CLOUD_LOGINS = {
+  CLAUDE_CODE_USE_BEDROCK: ".aws",
+  CLAUDE_CODE_USE_VERTEX: ".config/gcloud",
+  CLAUDE_CODE_USE_FOUNDRY: ".azure",
+};
+
+export function claudeHome(
+  own: Readonly<Record<string, string>>,
+  { directory, session, source }: Pick<TurnRequest, "directory" | "session" | "source">,
+): AgentHome {
+  const env = { ...process.env, ...own };
+  const home = env.HOME ?? homedir();
+  const folder = resolved(agentHome("claude", own));
+  const projects = resolved(join(folder, "projects"));
+  // A resumed session stays in the folder where it began, whichever worktrees it has been in since.
+  const began = globSync(`*/${session}.jsonl`, { cwd: projects, absolute: true }).map(dirname);
+  const sessions = [directory, ...(source ? [source.directory] : [])].map((each) =>
+    join(projects, projectName(each)),
+  );
+  const folders = [
+    ...new Set([...sessions, ...began]),
+    ...(MAC ? [join(folder, "session-env", session)] : []),
+  ];
+  for (const each of folders) mkdirSync(each, { recursive: true, mode: 0o700 });
+  // Claude Code renews its login as it works. One that it could not save would log the user out.
+  const logins = [join(folder, ".credentials.json"), ...(MAC ? [join(home, "Library/Keychains")] : [])];
+  const clouds = Object.entries(CLOUD_LOGINS).flatMap(([name, path]) =>
+    env[name] ? [join(home, path)] : [],
+  );
+  return {
+    folder,
+    kept: [...folders, ...logins.filter((path) => existsSync(path))],
+    scratch: SCRATCH.split(" "),
+    closed: CLOSED.split(" "),
+    read: [
+      join(home, ".claude.json"),
+      ...clouds,
+      ...(clouds.length > 0 ? [env.GOOGLE_APPLICATION_CREDENTIALS ?? []].flat() : []),
+    ],
+  };
+}

@@ -1,0 +1,48 @@
+/** What Codex may touch of its own folder, inside the sandbox. */
+import { existsSync, mkdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { globSync } from "tinyglobby";
+import { namesIn, resolved } from "../../input/paths.ts";
+import type { AgentHome } from "../../sandbox/sandbox.ts";
+import type { TurnRequest } from "../agent.ts";
+import { agentHome } from "../homes.ts";
+
+/** Its databases are only an index of the sessions, and are made again. */
+const SCRATCH =
+  "*.sqlite* sqlite log tmp .tmp cache installation_id models_cache.json version.json thread-writer-locks .*_migration";
+const CLOSED = "sessions archived_sessions history.jsonl session_index.jsonl shell_snapshots";
+/** A fork reads the files of all its forebears, which may be from earlier days. */
+const RECENT_DAYS = 7;
+const START_MS = 60_000;
+
+export function codexHome(
+  own: Readonly<Record<string, string>>,
+  { source, access }: Partial<Pick<TurnRequest, "source" | "access">>,
+): AgentHome {
+  const folder = resolved(agentHome("codex", own));
+  const sessions = resolved(join(folder, "sessions"));
+  const find = (pattern: string, onlyDirectories = false): string[] =>
+    globSync(pattern, { cwd: sessions, absolute: true, onlyDirectories, expandDirectories: false }).map(
+      (path) => join(path, "."),
+    );
+  // Sessions are filed by the local day on which they begin.
+  const today = [Date.now(), Date.now() + START_MS].map((time) =>
+    join(sessions, ...new Date(time).toLocaleDateString("sv").split("-")),
+  );
+  for (const day of today) mkdirSync(day, { recursive: true });
+  const thread = source?.agentSession?.replace(/[^\w-]/g, "");
+  const resumed = thread ? find(`*/*/*/rollout-*-${thread}.jsonl`) : [];
+  const sealed = access === "sealed";
+  const earlier = thread && !sealed ? find("*/*/*", true).toSorted().slice(-RECENT_DAYS) : [];
+  const days = [...new Set([...today, ...resumed.map(dirname), ...earlier])];
+  const others = days
+    .flatMap((day) => namesIn(day).map((name) => join(day, name)))
+    .filter((path) => !resumed.includes(path));
+  return {
+    folder,
+    kept: [...days, join(folder, "auth.json")].filter((path) => existsSync(path)),
+    scratch: SCRATCH.split(" "),
+    closed: CLOSED.split(" "),
+    hide: sealed ? others : [],
+  };
+}
