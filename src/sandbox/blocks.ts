@@ -12,6 +12,7 @@ type Key = "write" | "read" | "network";
 const CANNOT_WRITE = /read-only file ?system|EROFS|operation not permitted|EPERM/i;
 const CANNOT_READ = /no such file|ENOENT|permission denied|EACCES|not found|cannot connect/i;
 const MAX_EACH = 5;
+const MAX_LINE = 2000;
 /** A command may print without end. */
 const MAX_SEARCHED_BYTES = 20_000_000;
 
@@ -32,6 +33,7 @@ export class Blocks {
   readonly #rules: Record<"write" | "hide", readonly string[]>;
   readonly #found: Record<Key, Set<string>> = { write: new Set(), read: new Set(), network: new Set() };
   #searched = 0;
+  #unfinished = "";
 
   constructor(sandbox: Sandbox, rules: Record<"write" | "hide", readonly string[]>) {
     this.#sandbox = sandbox;
@@ -42,7 +44,13 @@ export class Blocks {
   add(chunk: Buffer): void {
     this.#searched += chunk.length;
     if (this.#searched > MAX_SEARCHED_BYTES) return;
-    for (const line of chunk.toString().split(/\n|\\n/)) {
+    const lines = (this.#unfinished + chunk.toString()).split(/\n|\\n/);
+    this.#unfinished = lines.pop()?.slice(-MAX_LINE) ?? "";
+    this.#search(lines);
+  }
+
+  #search(lines: readonly string[]): void {
+    for (const line of lines) {
       const [unwritable, unreadable] = [CANNOT_WRITE.test(line), CANNOT_READ.test(line)];
       if (!unwritable && !unreadable) continue;
       for (const [path] of line.matchAll(/(?<![\w.:/-])\/[^\s'"`‘’:,;()\\]+|(?<=unix:\/\/)\/\S+\.sock/g)) {
@@ -63,6 +71,7 @@ export class Blocks {
 
   /** Sentences for a person, with the whole line to put in lineage.yaml. Undefined when nothing was blocked. */
   advice(): string | undefined {
+    this.#search([this.#unfinished]);
     const blocked = Object.values(this.#found).flatMap((each) => [...each].map(short));
     if (blocked.length === 0) return undefined;
     const lists = (["write", "read", "hide", "network"] as const).flatMap((key) => {

@@ -45,11 +45,12 @@ async function pnpmProject(context) {
   const manifest = {
     scripts: { prepare: "husky", test: "node --test", format: "prettier --write src" },
     devDependencies: Object.fromEntries(
-      ["husky", "lint-staged", "prettier"].map((name) => [name, `link:${join(TOOLS, name)}`]),
+      ["husky", "lint-staged", "prettier"].map((name) => [name, `link:tools/${name}`]),
     ),
     "lint-staged": { "*.js": "prettier --write" },
   };
   project.git("init", "-q");
+  symlinkSync(TOOLS, join(project.root, "tools"));
   project.write({
     "package.json": JSON.stringify(manifest, null, 2),
     ".gitignore": "node_modules\n",
@@ -141,7 +142,7 @@ describe.each([
         const findings =
           reviews++ === 0 ? [{ severity: "major", file: "src/one.txt", line: 1, text: "Mend it." }] : [];
         return [
-          { shell: `grep -rls 'AUTHOR-[T]HINKS' "$HOME" | sed s/^/FOUND:/; echo SEARCHED-$((1+1))` },
+          { shell: `grep -rls 'AUTHOR-[T]HINKS' "$HOME" | sed s/^/FOUND-$((1+1))/; echo SEARCHED-$((1+1))` },
           { report: { findings } },
         ];
       },
@@ -158,7 +159,7 @@ describe.each([
     const heard = model.requests.map(({ body }) => body).join();
     expect(heard).toContain("SEARCHED-2");
     // OpenCode keeps all its sessions in one database.
-    expect(heard.includes("FOUND:/") && name !== "opencode").toBe(false);
+    expect(heard.includes("FOUND-2") && name !== "opencode").toBe(false);
   });
 });
 

@@ -7,7 +7,7 @@ import { NO_PUSHING, withoutLogin } from "../git/settings.ts";
 import type { SetupFailure } from "./setup.ts";
 import type { Worktree } from "./worktree.ts";
 
-const LIST_SOURCES = `printf '%s\\0%s\\0' "$(git -C "$toplevel" config "submodule.$name.url")" "$PWD"`;
+const LIST_SOURCES = `printf '%s\\0' "$name" "$(git -C "$toplevel" config "submodule.$name.url")" "$PWD"`;
 const UPDATE = `cd .. && git "$@" submodule update -q --init --recursive --force &&
 git submodule foreach -q --recursive 'git config remote.origin.pushurl ${NO_PUSHING}'`;
 
@@ -16,8 +16,12 @@ export async function checkOutSubmodules(worktree: Worktree): Promise<SetupFailu
   if (!existsSync(join(worktree.path, ".gitmodules"))) return undefined;
   const { git } = worktree.site.repository;
   const listed = await git.ask(["submodule", "foreach", "-q", "--recursive", LIST_SOURCES], { hooks: true });
-  const local = [...(listed ?? "").matchAll(/([^\0]*)\0([^\0]*)\0/g)].flatMap(([, url, folder]) =>
-    url ? ["-c", `url.${folder}.insteadOf=${withoutLogin(url)}`] : [],
+  // Rewriting an address leaves the true one for the agent to fetch from. Git does not rewrite a path.
+  const local = [...(listed ?? "").matchAll(/([^\0]*)\0([^\0]*)\0([^\0]*)\0/g)].flatMap(
+    ([, name, url = "", folder]) => [
+      "-c",
+      url.includes(":") ? `url.${folder}.insteadOf=${withoutLogin(url)}` : `submodule.${name}.url=${folder}`,
+    ],
   );
   // A `wrap` may keep its folder's `.git` read-only, and this writes there. So that is its folder.
   const place = { directory: worktree.clone.folder, scratch: worktree.path };
