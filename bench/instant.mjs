@@ -14,7 +14,7 @@ export const checklist = (count) =>
     .join("");
 
 /** A Lineage project on the default line: build, gate, review, land. The agent sleeps `nap` seconds a turn. */
-export function instantProject({ home, repository }, tasks, { nap = 0, before = "" } = {}) {
+export function instantProject({ home, repository }, tasks, { nap = 0, before = "", sandbox } = {}) {
   const agent = join(home, `agent-${nap}.sh`);
   writeFileSync(
     agent,
@@ -27,7 +27,7 @@ echo '{"outcome":"done","state":"Did it."}' > "$LINEAGE_REPORT"
   );
   const agents = { instant: { type: "command", command: ["bash", agent], sessions: true } };
   return repository({
-    "lineage.yaml": JSON.stringify({ backlog: "TODO.md", test: "true", agent: "instant", agents }),
+    "lineage.yaml": JSON.stringify({ backlog: "TODO.md", test: "true", agent: "instant", agents, sandbox }),
     "TODO.md": checklist(tasks),
     "src/app.txt": "app\n",
   });

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { findProgram } from "../../build/process/environment.js";
 import { checklist, instantProject, timeRun, titles } from "../instant.mjs";
@@ -104,8 +104,8 @@ const PEERS = {
 
 export function measure(scratch) {
   const { home } = scratch;
-  const [bin, log] = [join(home, "bin"), join(home, "agent-times")];
-  mkdirSync(bin);
+  const [bin, log] = [join(home, "bin"), join(home, "times/agent")];
+  for (const folder of [bin, dirname(log)]) mkdirSync(folder);
   for (const tool of TOOLS) symlinkSync(findProgram(tool, home), join(bin, tool));
   symlinkSync(process.execPath, join(bin, "node"));
   writeFileSync(join(bin, "claude"), standIn(log), { mode: 0o755 });
@@ -128,16 +128,17 @@ export function measure(scratch) {
     assert.equal(new Set(built.split("\n").filter(Boolean)).size, ITEMS, `${name} did not build every item`);
     return took;
   }
-  const ours = () => timeRun(instantProject(scratch, ITEMS, { before: timed(log) }), ITEMS);
+  const ours = (sandbox) => () => timeRun(instantProject(scratch, ITEMS, { before: timed(log), sandbox }), ITEMS);
 
   const names = Object.keys(PEERS);
-  const works = [ours, ...names.map((name) => () => timePeer(name))];
+  const works = [ours(), ours({ write: [dirname(log)] }), ...names.map((name) => () => timePeer(name))];
   const rounds = Array.from({ length: ROUNDS }, () => works.map(harnessTime));
-  const [lineage, sandcastle, ...others] = works.map((_, index) =>
+  const [lineage, sandboxed, sandcastle, ...others] = works.map((_, index) =>
     median(rounds.map((round) => round[index])),
   );
   return [
     ratio("Harness time a task, against sandcastle", lineage, sandcastle, 0.5),
+    ratio("The same in the sandbox", sandboxed, sandcastle, 1),
     ...others.map((theirs, index) => ({
       text: `Against ${names[index + 1]}: ${theirs.toFixed(0)} ms, ${(lineage / theirs).toFixed(2)}×`,
     })),

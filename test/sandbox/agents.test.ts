@@ -40,17 +40,14 @@ async function registryFor(project) {
 /** A pnpm project with husky and lint-staged, in which a person has a stash and an edit. */
 async function pnpmProject(context) {
   const project = withPrograms(context, allowSandbox(context, new Sandbox()), "tar", "gzip");
-  symlinkSync(join(TOOLS, ".bin/pnpm"), join(project.bin, "pnpm"));
+  for (const name of ["pnpm", "husky", "lint-staged", "prettier"])
+    symlinkSync(join(TOOLS, ".bin", name), join(project.bin, name));
   writeAtHome(project, { ".npmrc": `registry=${await registryFor(project)}\nupdate-notifier=false\n` });
   const manifest = {
     scripts: { prepare: "husky", test: "node --test", format: "prettier --write src" },
-    devDependencies: Object.fromEntries(
-      ["husky", "lint-staged", "prettier"].map((name) => [name, `link:tools/${name}`]),
-    ),
     "lint-staged": { "*.js": "prettier --write" },
   };
   project.git("init", "-q");
-  symlinkSync(TOOLS, join(project.root, "tools"));
   project.write({
     "package.json": JSON.stringify(manifest, null, 2),
     ".gitignore": "node_modules\n",

@@ -32,6 +32,9 @@ case ${id##*-}/$again in
   clashes/*) rm -f src/only-*; touch "src/only-$id" ;;
   ticks/*) ticked=$(sed 's/\[ \]/[x]/' TODO.md) && echo "$ticked" > TODO.md ;;
   commits/*) git add -A && git commit -qm "My own commit" ;;
+  stashes/*) echo more > "src/$id.more"; git stash -qu -- "src/$id.more"; git stash pop -q; git stash pop -q; git stash clear ;;
+  configures/*) git config user.name Robot; git config commit.gpgsign true; git config core.fsmonitor false ;;
+  branches/*) git checkout -qb "own-$$" && git add -A && git commit -qm "My own commit" && git branch -f main && git branch -D mine ;;
   refuses/*) report blocked ;;
 esac
 report done

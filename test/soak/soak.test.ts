@@ -9,11 +9,12 @@ import { directoryOf, processRows, signal } from "../../src/process/table.ts";
 import { PACKAGE, Project } from "../support/project.ts";
 
 const FULL = import.meta.env.MODE === "full";
-const [TASKS, KILLS] = FULL ? [200, 200] : [14, 10];
+const [TASKS, KILLS] = FULL ? [200, 200] : [17, 10];
 const SEED = Number(process.env.SOAK_SEED ?? 1);
 const TEST = '! grep -rq "BROKEN\\|^<<<<<<<" src && [ "$(ls src | grep -c ^only-)" -le 1 ]';
 
-const RECOVERS = ["lies", "crashes", "hangs", "babbles", "lingers", "ticks", "commits", "behaves"];
+const USES_GIT = ["commits", "stashes", "configures", "branches"];
+const RECOVERS = ["lies", "crashes", "hangs", "babbles", "lingers", "ticks", "behaves", ...USES_GIT];
 const COLLIDES = ["conflicts", "clashes"];
 const PARKS = ["swindles", "dies", "refuses"];
 const FAULTS = [...RECOVERS, ...COLLIDES, ...PARKS, "conflicts"];
@@ -105,6 +106,11 @@ test(`${TASKS} tasks, four at a time, through at least ${KILLS} kills (seed ${SE
       steps: { build: { budget: { idle: "3s", time: "6s" } }, review: { on_fail: "build" }, land: {} },
     },
   });
+  project.git("branch", "mine");
+  project.write({ "mine.txt": "stashed\n" });
+  project.git("stash", "-q");
+  const usersGit = () => [project.git("stash", "list", "-p"), project.git("rev-parse", "mine"), project.read(".git/config")];
+  const gitBefore = usersGit();
   project.write({ ...USER_FILES, "TODO.md": project.read("TODO.md") + USER_NOTE });
   project.git("add", "staged.txt");
 
@@ -153,6 +159,8 @@ test(`${TASKS} tasks, four at a time, through at least ${KILLS} kills (seed ${SE
   expect(project.git("status", "--porcelain")).toBe(
     " M TODO.md\n M mine.txt\nA  staged.txt\n?? src/untracked.txt",
   );
+  expect(usersGit()).toEqual(gitBefore);
+  expect(project.git("log", "--format=%an %s")).not.toMatch(/Robot|My own/);
   expect(project.git("fsck", "--no-dangling")).toBe("");
   expect(project.git("branch", "--list", "lineage/*").split("\n").filter(Boolean)).toHaveLength(
     parked.length,

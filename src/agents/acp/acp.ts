@@ -14,8 +14,8 @@ export interface Target {
   title: string;
   program: Program;
   preset: Preset | undefined;
-  /** Whether a step that edits is granted whatever it asks for. */
-  bypasses: boolean;
+  /** Whether a step with this access is granted whatever it asks for. */
+  bypasses: (access: TurnRequest["access"]) => boolean;
   launchOf: (
     turn: Pick<TurnRequest, "model" | "env" | "access" | "allow" | "commandSeconds">,
   ) => Pick<Launch, "command" | "env">;
@@ -28,13 +28,17 @@ export function acpAgent(settings: AcpSettings, root: string): Agent {
     title: preset?.profile.title ?? "The agent",
     program,
     preset,
-    bypasses: settings.permissionMode === "bypassPermissions",
+    bypasses: (access) =>
+      Boolean(settings.sandboxed) || (access === "edit" && settings.permissionMode === "bypassPermissions"),
     launchOf: ({ model, env, access, allow, commandSeconds }) => ({
       command: [...program.command, ...(preset?.arguments(model) ?? [])],
       env: {
         ...commandLimit(preset, commandSeconds),
         ...settings.env,
-        ...preset?.environment?.(childEnvironment(settings.env), access !== "sealed" || allow.length > 0),
+        ...preset?.environment?.(
+          childEnvironment(settings.env),
+          Boolean(settings.sandboxed) || access !== "sealed" || allow.length > 0,
+        ),
         ...env,
       },
     }),

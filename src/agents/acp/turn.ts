@@ -120,7 +120,7 @@ class Talk implements Listener {
 
   permits(asked: ToolCall): boolean {
     const call = this.stream.note(asked);
-    if (this.#target.bypasses && this.#request.access === "edit") return true;
+    if (this.#target.bypasses(this.#request.access)) return true;
     const answer = permissionFor(call, this.#request);
     if (answer.allowed) return true;
     if (answer.rule) this.stream.denied.add(answer.rule);

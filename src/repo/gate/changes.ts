@@ -22,13 +22,14 @@ export const PLAIN_DIFF = [
   "--dst-prefix=b/",
 ];
 
+const LIST_FILES = ["ls-files", "-z", "-v", "--stage", "--others", "--exclude-standard"];
 const STATUSES: Record<string, Change["status"]> = { A: "added", D: "deleted", R: "renamed" };
 
 export async function changesIn(worktree: Worktree, base: string): Promise<Change[]> {
   const { git, clone } = worktree;
   const excludes = clone.file("info/exclude");
   const rows = await git.list([
-    ...["ls-files", "-z", "-v", "--stage", "--others", "--exclude-standard"],
+    ...LIST_FILES,
     ...(excludes ? [`--exclude-from=${excludes}`] : []),
   ]);
   const tracked = (pattern: RegExp): string[] =>
