@@ -128,7 +128,8 @@ export function measure(scratch) {
     assert.equal(new Set(built.split("\n").filter(Boolean)).size, ITEMS, `${name} did not build every item`);
     return took;
   }
-  const ours = (sandbox) => () => timeRun(instantProject(scratch, ITEMS, { before: timed(log), sandbox }), ITEMS);
+  const ours = (sandbox) => () =>
+    timeRun(instantProject(scratch, ITEMS, { before: timed(log), sandbox }), ITEMS);
 
   const names = Object.keys(PEERS);
   const works = [ours(), ours({ write: [dirname(log)] }), ...names.map((name) => () => timePeer(name))];

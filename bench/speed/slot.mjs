@@ -14,7 +14,10 @@ export async function measure({ home, env, repository }) {
   const files = Array.from({ length: FILES }, (_, n) => [`src/${n % 100}/${n % 1000}/${n}.txt`, `${n}\n`]);
   const { root, run } = repository({ ...Object.fromEntries(files), "lineage.yaml": "test: none" });
   run("git", ["gc", "-q"]);
-  const [base, commit] = [["branch", "--show-current"], ["rev-parse", "HEAD"]].map((args) => run("git", args).trim());
+  const [base, commit] = [
+    ["branch", "--show-current"],
+    ["rev-parse", "HEAD"],
+  ].map((args) => run("git", args).trim());
   const outer = process.env;
   process.env = env;
 

@@ -34,6 +34,8 @@ export interface TurnRequest {
   allow: readonly string[];
   /** Files and folders that it may not read or edit. */
   hidden: readonly string[];
+  /** This turn's sandbox. It takes the place of the agent's `wrap`. */
+  wrap?: Launch["wrap"];
   mcp: Readonly<Record<string, unknown>>;
   env: NodeJS.ProcessEnv;
   /** The file for its raw output. */
@@ -53,7 +55,7 @@ export interface TurnRequest {
 
 /** A turn whose run was killed. Its agent may have gone on for a while, and has now been stopped. */
 export interface KilledTurn
-  extends Pick<TurnRequest, "session" | "directory" | "scratch" | "model" | "ledger" | "prices"> {
+  extends Pick<TurnRequest, "session" | "directory" | "scratch" | "model" | "ledger" | "prices" | "wrap"> {
   agentSession: string | undefined;
   began: string;
 }
@@ -123,7 +125,7 @@ export function cutOff({ stopped }: Exit): TurnEnd | undefined {
 export function supervisionOf(request: TurnRequest, { wrap }: Pick<Launch, "wrap">): Omit<Launch, "command"> {
   const { directory, scratch, budget, signal, ledger, log } = request;
   const { seconds, idleSeconds } = budget;
-  return { directory, wrap, scratch, seconds, idleSeconds, signal, ledger, log };
+  return { directory, wrap: request.wrap ?? wrap, scratch, seconds, idleSeconds, signal, ledger, log };
 }
 
 /** A prompt that opened with a slash would run as a command. */

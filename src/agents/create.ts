@@ -9,8 +9,8 @@ import type { AgentSettings } from "./settings.ts";
 
 /** `root` is the user's checkout, from which relative paths in the settings are taken. */
 export function createAgent(settings: AgentSettings, root: string): Agent {
-  if (settings.sandboxed) return sandboxed(settings, settings.sandboxed, (each) => adapterFor(each, root));
   const agent = adapterFor(settings, root);
+  if (settings.sandboxed) return sandboxed(agent, settings, settings.sandboxed);
   if (!settings.wrap) return agent;
   return { ...agent, probe: async () => (await missingUnderWrap(locate(settings, root))) ?? agent.probe() };
 }

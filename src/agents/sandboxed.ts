@@ -4,6 +4,7 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import type { TurnEnd } from "../core/turn.ts";
 import { isWithin, resolved } from "../input/paths.ts";
+import type { Wrap } from "../process/wrap.ts";
 import { MAC } from "../sandbox/places.ts";
 import { type AgentHome, confine, type Sandbox } from "../sandbox/sandbox.ts";
 import type { Agent, TurnRequest } from "./agent.ts";
@@ -12,20 +13,16 @@ import { codexHome } from "./codex/home.ts";
 import { locate } from "./program.ts";
 import type { AgentSettings } from "./settings.ts";
 
-export type Work = Pick<TurnRequest, "directory" | "scratch" | "session"> &
+type Work = Pick<TurnRequest, "directory" | "scratch" | "session"> &
   Partial<Pick<TurnRequest, "access" | "source" | "hidden">>;
 
-/** `adapterFor` makes the agent for one turn, since each turn has a sandbox of its own. */
-export function sandboxed(
-  settings: AgentSettings,
-  sandbox: Sandbox,
-  adapterFor: (settings: AgentSettings) => Agent,
-): Agent {
+/** Each turn gets a sandbox of its own. */
+export function sandboxed(agent: Agent, settings: AgentSettings, sandbox: Sandbox): Agent {
   const needs = locate(settings, sandbox.root)
     .command.map((word) => resolve(sandbox.root, word))
     .filter((path) => existsSync(path));
-  const inside = async (work: Work): Promise<{ agent: Agent; advice: () => string | undefined }> => {
-    const wrap = await confine(
+  const wrapFor = (work: Work): Promise<Wrap | null> =>
+    confine(
       { sandbox },
       {
         directory: work.directory,
@@ -36,19 +33,16 @@ export function sandboxed(
         ),
         needs,
         temporary: `${work.directory}.tmp`,
-        home: homeOf(settings, work),
+        home: homeOf(settings, work, sandbox.root),
       },
     );
-    return { agent: adapterFor({ ...settings, wrap }), advice: () => wrap?.blocks?.advice() };
-  };
-  const outside = adapterFor(settings);
   return {
-    ...outside,
-    recount: outside.recount && (async (turn) => (await inside(turn)).agent.recount?.(turn)),
+    ...agent,
+    recount: async (turn) => agent.recount?.({ ...turn, wrap: await wrapFor(turn) }),
     async turn(request) {
-      const { agent, advice } = await inside(request);
-      const turn = await agent.turn(request);
-      const blocked = advice();
+      const wrap = await wrapFor(request);
+      const turn = await agent.turn({ ...request, wrap });
+      const blocked = wrap?.blocks?.advice();
       return blocked ? { ...turn, end: explained(turn.end, blocked), blocked } : turn;
     },
   };
@@ -61,7 +55,7 @@ function explained(end: TurnEnd, blocked: string): TurnEnd {
   return isRefused ? { kind: "locked-out", detail: `${end.detail} ${blocked}` } : end;
 }
 
-function homeOf(settings: AgentSettings, work: Work): AgentHome | undefined {
+function homeOf(settings: AgentSettings, work: Work, root: string): AgentHome | undefined {
   const env = { ...process.env, ...settings.env };
   const under = (variable: string, usual: string, name: string): string =>
     resolved(join(env[variable] || join(env.HOME ?? homedir(), usual), name));
@@ -71,7 +65,7 @@ function homeOf(settings: AgentSettings, work: Work): AgentHome | undefined {
   };
   switch (settings.type) {
     case "claude":
-      return claudeHome(settings.env, work);
+      return claudeHome(settings.env, work, root);
     case "codex":
       return codexHome(settings.env, work);
     case "opencode": {

@@ -84,6 +84,7 @@ export async function coldAgent(
           ledger: new Ledger(join(folder, "processes")),
           signal,
           prices: pricesWith(config.prices),
+          onNotice: checkout.notice,
           onActivity() {},
           onResponse() {},
         });

@@ -14,7 +14,7 @@ const tool = (text) => `#!/bin/sh\n${text}\n`;
 
 test("after init, a builder adds a dependency, runs one test file, the formatter and a script, stashes and commits", async () => {
   const files = {
-    "package.json": JSON.stringify({ scripts: { test: "node --test" } }),
+    "package.json": JSON.stringify({ scripts: { test: "sleep 2 && node --test" } }),
     ".gitignore": "node_modules\n",
     ".claude/settings.json": JSON.stringify({ permissions: { allow: ["Bash(./shared.sh:*)"] } }),
     "shared.sh": tool("true"),
@@ -45,7 +45,7 @@ test("after init, a builder adds a dependency, runs one test file, the formatter
   expect(failures(model)).toEqual([]);
   expect([project.read("src/moved.txt"), project.read("src/one.txt")]).toEqual(["formatted\n", "one"]);
   expect(project.read("package.json")).toContain('"formatter"');
-  expect(model.openings(BUILDING)[0].prompt).toMatch(/`npx`, .*`git stash`.*takes up to 1 minute/s);
+  expect(model.openings(BUILDING)[0].prompt).toMatch(/`npx`, .*`git stash`.*takes up to \d+ seconds/s);
 });
 
 test("the suggested line lets other spellings through and keeps the old entries, and a protected file gets other advice", async () => {

@@ -34,7 +34,8 @@ test("the tests' time is coarse, and comes from the nearest green run of them", 
   expect([200, 290].map((seconds) => time({ journeys, baseCheck: check(seconds) }))).toEqual(
     Array(2).fill("up to 5 minutes"),
   );
-  expect(time({ journey: gated(check(3)), baseCheck: check(200) })).toBe("up to 1 minute");
+  expect(time({ journey: gated(check(3)), baseCheck: check(200) })).toBe("up to 10 seconds");
+  expect(time({ baseCheck: check(0.2) })).toBeNull();
 });
 
 const BUILD = { kind: "build", edits: true, test: "t", slot: 2 };

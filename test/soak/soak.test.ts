@@ -109,7 +109,11 @@ test(`${TASKS} tasks, four at a time, through at least ${KILLS} kills (seed ${SE
   project.git("branch", "mine");
   project.write({ "mine.txt": "stashed\n" });
   project.git("stash", "-q");
-  const usersGit = () => [project.git("stash", "list", "-p"), project.git("rev-parse", "mine"), project.read(".git/config")];
+  const usersGit = () => [
+    project.git("stash", "list", "-p"),
+    project.git("rev-parse", "mine"),
+    project.read(".git/config"),
+  ];
   const gitBefore = usersGit();
   project.write({ ...USER_FILES, "TODO.md": project.read("TODO.md") + USER_NOTE });
   project.git("add", "staged.txt");

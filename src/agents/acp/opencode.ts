@@ -1,4 +1,4 @@
-import { closeSync, openSync, readFileSync, statSync } from "node:fs";
+import { closeSync, openSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { totalTokens } from "../../core/usage.ts";
@@ -77,13 +77,15 @@ export const OPENCODE: Preset = {
 /** Over ACP, OpenCode gives the usage of a turn's last request alone, and a provider's error without its status. */
 async function accountOf(
   program: Program,
-  { agentSession, began, directory, scratch, ledger }: KilledTurn,
+  { agentSession, began, directory, scratch, ledger, wrap = program.wrap }: KilledTurn,
 ): Promise<Account | undefined> {
   if (agentSession === undefined) return undefined;
   // On a pipe, a long export is cut short.
   const file = join(scratch, "session.json");
-  const stdout = openSync(file, "w", 0o600);
-  await ask(program, ["export", agentSession], { directory, ledger, stdout }).finally(() =>
+  // The agent could write this folder, and may have left a link.
+  rmSync(file, { recursive: true, force: true });
+  const stdout = openSync(file, "wx", 0o600);
+  await ask(program, ["export", agentSession], { directory, ledger, stdout, wrap }).finally(() =>
     closeSync(stdout),
   );
   const text = statSync(file).size > MAX_EXPORT_BYTES ? "" : readFileSync(file, "utf8");

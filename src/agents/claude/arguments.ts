@@ -13,8 +13,12 @@ const WORKTREE_TOOLS = ["EnterWorktree", "Agent(isolation:worktree)"];
 const BASH_DEFAULT_MS = 120_000;
 const BASH_MAX_MS = 600_000;
 
-/** `home` is Claude Code's own folder, which holds its transcripts and memory. */
-export function argumentsFor(request: TurnRequest, settings: ClaudeSettings, home: string): string[] {
+/** `home` is Claude Code's own folder, which holds its transcripts. `memory` is the checkout's. */
+export function argumentsFor(
+  request: TurnRequest,
+  settings: ClaudeSettings,
+  { home, memory }: { home: string; memory?: string },
+): string[] {
   const { access, budget, start, session } = request;
   const option = (flag: string, value: string | number | undefined): string[] =>
     value === undefined ? [] : [flag, String(value)];
@@ -47,6 +51,7 @@ export function argumentsFor(request: TurnRequest, settings: ClaudeSettings, hom
         permissions: { allow, deny: sandboxed ? WORKTREE_TOOLS : denyRules(request, home) },
         // Its own sandbox cannot start inside another.
         ...(sandboxed && { sandbox: { enabled: false } }),
+        ...(!sealed && memory && { autoMemoryDirectory: memory }),
         ...(sealed && { autoMemoryEnabled: false, includeGitInstructions: false, disableAllHooks: true }),
       }),
     ),

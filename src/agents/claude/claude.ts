@@ -15,6 +15,7 @@ import { ask, locate, notFound, type Program, versionOf } from "../program.ts";
 import type { ClaudeSettings } from "../settings.ts";
 import { argumentsFor, environmentFor } from "./arguments.ts";
 import { endOf } from "./ending.ts";
+import { memoryOf } from "./home.ts";
 import { parseMessage } from "./messages.ts";
 import { claudePayer } from "./payer.ts";
 import { CLAUDE } from "./profile.ts";
@@ -82,6 +83,7 @@ export function claudeAgent(settings: ClaudeSettings, root: string): Agent {
         ? bareTurn(wait)
         : claudeTurn(request, { ...program, command: [...program.command, PARTIAL.flag] }, settings, {
             home,
+            memory: memoryOf(home, root),
             extraUsage,
           });
     },
@@ -92,7 +94,7 @@ async function claudeTurn(
   request: TurnRequest,
   program: Program,
   settings: ClaudeSettings,
-  { home, extraUsage }: { home: string; extraUsage: ExtraUsage },
+  { home, memory, extraUsage }: { home: string; memory?: string; extraUsage: ExtraUsage },
 ): Promise<Turn> {
   const stream = new Stream();
   const { contextTokens: contextLimit } = request.budget;
@@ -107,7 +109,7 @@ async function claudeTurn(
     request.onResponse(usage);
   };
   const running = launch({
-    command: [...program.command, ...argumentsFor(request, settings, home)],
+    command: [...program.command, ...argumentsFor(request, settings, { home, memory })],
     ...supervisionOf(request, settings),
     env: { ...settings.env, ...request.env, ...environmentFor(request, settings) },
     stdin: asText(request.prompt),

@@ -20,9 +20,21 @@ const CLOUD_LOGINS = {
   CLAUDE_CODE_USE_FOUNDRY: ".azure",
 };
 
+/** Claude Code keeps its memory by repository, and to it a clone is another one. Undefined when the checkout has none. */
+export function memoryOf(home: string, root: string): string | undefined {
+  const memory = join(home, "projects", projectName(root), "memory");
+  return existsSync(memory) ? resolved(memory) : undefined;
+}
+
 export function claudeHome(
   own: Readonly<Record<string, string>>,
-  { directory, session, source }: Pick<TurnRequest, "directory" | "session" | "source">,
+  {
+    directory,
+    session,
+    source,
+    access,
+  }: Pick<TurnRequest, "directory" | "session" | "source"> & { access?: string },
+  root: string,
 ): AgentHome {
   const env = { ...process.env, ...own };
   const home = env.HOME ?? homedir();
@@ -50,6 +62,7 @@ export function claudeHome(
     closed: CLOSED.split(" "),
     read: [
       join(home, ".claude.json"),
+      ...(access === "sealed" ? [] : [memoryOf(folder, root) ?? []].flat()),
       ...clouds,
       ...(clouds.length > 0 ? [env.GOOGLE_APPLICATION_CREDENTIALS ?? []].flat() : []),
     ],

@@ -28,10 +28,7 @@ const STATUSES: Record<string, Change["status"]> = { A: "added", D: "deleted", R
 export async function changesIn(worktree: Worktree, base: string): Promise<Change[]> {
   const { git, clone } = worktree;
   const excludes = clone.file("info/exclude");
-  const rows = await git.list([
-    ...LIST_FILES,
-    ...(excludes ? [`--exclude-from=${excludes}`] : []),
-  ]);
+  const rows = await git.list([...LIST_FILES, ...(excludes ? [`--exclude-from=${excludes}`] : [])]);
   const tracked = (pattern: RegExp): string[] =>
     rows.filter((row) => pattern.test(row)).map((row) => row.slice(row.indexOf("\t") + 1));
   const untracked = rows

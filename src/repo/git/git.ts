@@ -3,6 +3,7 @@ import { delimiter, isAbsolute } from "node:path";
 import { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { oneLine } from "../../core/text.ts";
+import { Countdown } from "../../process/countdown.ts";
 import { childEnvironment } from "../../process/environment.ts";
 import { WINDOWS } from "../../process/table.ts";
 import { Obstacle } from "../site.ts";
@@ -39,7 +40,7 @@ const OWN_SETTINGS = ["core.hooksPath=/dev/null", "core.safecrlf=false", "core.f
 const ENTERS_SUBMODULES = ["status", "diff", "diff-files", "diff-index"];
 const CANNOT_SIGN =
   /failed to sign|failed to write commit object|ssh-keygen|signing ?key|load (?:public )?key|cannot run gpg/i;
-const TIMEOUT_MS = 600_000;
+const TIMEOUT_SECONDS = 600;
 /** Another git command, the user's or another task's, holds a lock or is half-way through adding a worktree. */
 const BUSY = /\.lock': File exists|could not lock config|failed to read .*commondir/;
 const BUSY_WAITS_MS = [50, 150, 400, 1000];
@@ -107,7 +108,7 @@ export class Git {
 
   #once(args: readonly string[], options: Options): Promise<GitResult> {
     const child = this.start(args, options);
-    const timeout = setTimeout(() => child.kill(), TIMEOUT_MS);
+    const timeout = new Countdown({ seconds: TIMEOUT_SECONDS }, () => child.kill());
     const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
     child.stdout.on("data", (chunk: Buffer) => stdout.push(chunk));
     child.stderr.on("data", (chunk: Buffer) => stderr.push(chunk));
@@ -122,7 +123,7 @@ export class Git {
           stderr: Buffer.concat(stderr).toString().trim(),
         }),
       );
-    }).finally(() => clearTimeout(timeout));
+    }).finally(() => timeout.stop());
   }
 
   async bytes(args: readonly string[], options?: Options): Promise<Buffer> {

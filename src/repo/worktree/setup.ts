@@ -27,6 +27,7 @@ export interface SetupFailure {
 
 /** With no `ready`, the time that an app gets to bind its port. */
 const SETTLE_MS = 1000;
+const POLL_MS = 100;
 const READY_SECONDS = 120;
 const MAX_SECRETS_FILE = 100_000;
 /** An agent's rules and settings. Claude Code's folder also holds its own worktrees, so its parts are named. */
@@ -87,13 +88,21 @@ export class Setup {
     const ended: Exit[] = [];
     void app.exit.then((exit) => ended.push(exit));
 
-    const deadline = Date.now() + Math.min(READY_SECONDS, worktree.site.config.timeoutSeconds) * 1000;
+    const seconds = Math.min(READY_SECONDS, worktree.site.config.timeoutSeconds);
+    // Added up try by try, so that a laptop's sleep does not count.
+    let waited = 0;
     let up = false;
     do {
-      await Promise.race([sleep(ready === null ? SETTLE_MS : 100), ended.length > 0 ? sleep(100) : app.exit]);
-      up =
-        ready === null ||
-        succeeded(await supervise({ ...(await worktree.prepareLaunch(ready)), seconds: 10, log: undefined }));
+      await Promise.race([
+        sleep(ready === null ? SETTLE_MS : POLL_MS),
+        ended.length > 0 ? sleep(POLL_MS) : app.exit,
+      ]);
+      const tried =
+        ready === null
+          ? null
+          : await supervise({ ...(await worktree.prepareLaunch(ready)), seconds: 10, log: undefined });
+      up = tried === null || succeeded(tried);
+      waited += (tried?.seconds ?? 0) + POLL_MS / 1000;
       worktree.site.signal.throwIfAborted();
       const [exit] = ended;
       if (exit && !succeeded(exit))
@@ -102,7 +111,7 @@ export class Setup {
           cause: `\`start\` (${start}) ${describeFailure(exit)}`,
           output: exit.output,
         };
-    } while (!up && Date.now() < deadline);
+    } while (!up && waited < seconds);
     return up
       ? undefined
       : {

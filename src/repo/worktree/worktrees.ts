@@ -30,6 +30,12 @@ export function isReviewCopy({ path }: Worktree): boolean {
   return basename(dirname(path)) === COPIES;
 }
 
+/** Waits for both, also when one fails. */
+async function both(first: unknown, second: unknown): Promise<void> {
+  await Promise.allSettled([first, second]);
+  await Promise.all([first, second]);
+}
+
 export class Worktrees {
   readonly folder: string;
   readonly #site: Site;
@@ -106,9 +112,10 @@ export class Worktrees {
       worktree.hold();
       if (target.branch && target.commit) this.dropStash(target.branch);
       const kept = target.branch && this.#stashOf(target.branch);
-      await worktree.switchTo(target);
-      const ready = pristine && setup.commit === (await worktree.head()) && !(kept && existsSync(kept));
-      if (!ready) await worktree.renewClone(kept);
+      const commit = await repository.commitOf(target.commit ?? `refs/heads/${target.branch}`);
+      const ready = pristine && setup.commit === commit && !(kept && existsSync(kept));
+      if (!ready) await setup.stop();
+      await both(worktree.switchTo(target), ready || worktree.renewClone(kept));
       return { setup, failure: ready ? undefined : await setup.run({ switched: true }) };
     } catch (error) {
       // Whoever asks again must not be given a worktree that is only half ready.
@@ -133,7 +140,7 @@ export class Worktrees {
     worktree.hold();
     const { tree } = await repository.partsOf(await original.worktree.head());
     const commit = await repository.git.commitTree(tree, [base], "The work to review", { temporary: true });
-    await Promise.all([worktree.switchTo({ commit }), worktree.renewClone()]);
+    await both(worktree.switchTo({ commit }), worktree.renewClone());
     await worktree.leaveOut([LOG_FOLDER, config.notes]);
     return original.pauseFor(async () => {
       try {
