@@ -88,7 +88,7 @@ async function runJudge(
   const { worktree } = setup;
   const { root } = worktree.site.repository;
   try {
-    if (failure) throw new Obstacle(`In the judge's worktree, ${failure.cause}.`);
+    if (failure) throw new Obstacle(`In the judge's clone, ${failure.cause}.`);
     for (const path of plan.judgeFiles.filter((each) => !worktree.isMade(each))) {
       if (!existsSync(join(root, path)))
         throw new Obstacle(`The judge needs ${path}, which is gone from your checkout.`);

@@ -58,7 +58,8 @@ const config = {
 
 /** On Linux with a list of hosts, returns the process that holds the network. */
 async function start(): Promise<number | undefined> {
-  if (!hosts) return void SandboxManager.updateConfig(config);
+  SandboxManager.updateConfig(config);
+  if (!hosts) return undefined;
   await SandboxManager.initialize(config);
   SandboxManager.getSandboxViolationStore().subscribe((violations) => {
     const { line = "", command } = violations.at(-1) ?? {};
@@ -124,7 +125,7 @@ async function holdNetwork(program: string, relay: string): Promise<number> {
 const started = start();
 started.catch(() => {});
 
-async function answer({ id, filesystem }: Question): Promise<Answer> {
+async function answerTo({ id, filesystem }: Question): Promise<Answer> {
   try {
     const network = await started;
     const line = await SandboxManager.wrapWithSandbox(":", "/bin/sh", { filesystem }, undefined, {
@@ -137,5 +138,5 @@ async function answer({ id, filesystem }: Question): Promise<Answer> {
   }
 }
 
-process.on("message", (question: Question) => void answer(question).then(tell));
+process.on("message", (question: Question) => void answerTo(question).then(tell));
 process.on("disconnect", () => void SandboxManager.reset().finally(() => process.exit()));

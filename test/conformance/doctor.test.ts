@@ -15,7 +15,7 @@ test("doctor finds each real program as its adapter declares it, and calls no mo
 
   const health = JSON.parse((await project.exits(0, "doctor", "--json")).stdout);
 
-  expect(health.checks.tests).toEqual({ ok: true, detail: expect.stringContaining("passes in a worktree") });
+  expect(health.checks.tests).toEqual({ ok: true, detail: expect.stringContaining("passes in a clone") });
   for (const [name] of subjects) {
     const { tested, abilities } = PROFILES.get(name);
     expect(health.agents[name]).toMatchObject({ ok: true, version: tested, abilities });
@@ -37,7 +37,7 @@ test("doctor names every fault at once, each with its next step", async () => {
   const { stdout } = await project.exits(1, "doctor");
 
   expect(stdout).toMatch(/✓ configuration +1 task in TODO.md/);
-  expect(stdout).toMatch(/✗ tests .*The worktree may be the cause.*\.env/s);
+  expect(stdout).toMatch(/✗ tests .*The clone may be the cause.*\.env/s);
   expect(stdout).toMatch(/✗ agent gemini +Gemini CLI was not found.*\n.*npm install -g @google\/gemini-cli/);
   expect(stdout).toMatch(/✗ agent out +The agent is not logged in/);
   expect(stdout).toMatch(/✗ agent mute .*without opening a session.*\n.*ACP mode/);

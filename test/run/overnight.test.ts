@@ -90,7 +90,7 @@ test("a notify that hangs is stopped, and is told of a run that fails to start",
   expect(project.read("../home/end")).toBe("error\n");
 });
 
-test("clean removes idle worktrees and landed tasks' output, and nothing unlanded, in use or the user's", async () => {
+test("clean removes idle clones and landed tasks' output, and nothing unlanded, in use or the user's", async () => {
   const project = new Project({
     tasks: ["One", "Two"],
     config: { steps: buildOnly(), setup: "touch made-by-setup" },
@@ -129,7 +129,7 @@ test("clean removes idle worktrees and landed tasks' output, and nothing unlande
   project.git("-C", directory, "commit", "-qm", "By hand");
   expect(await reasons()).toEqual([expect.stringContaining("on no branch")]);
   project.git("-C", directory, "checkout", "-q", "HEAD~1");
-  expect((await project.exits(0, "clean")).stdout).toMatch(/^Removed 1 worktree/);
+  expect((await project.exits(0, "clean")).stdout).toMatch(/^Removed 1 clone/);
   expect([existsSync(directory), existsSync(mine), outputs()]).toEqual([false, true, []]);
   expect(project.git("worktree", "list").split("\n")).toHaveLength(2);
   await project.exits(2, "clean", "--older-than", "7");

@@ -167,7 +167,7 @@ describe("the user deletes", () => {
     });
     project.git("init", "-q", project.home);
     const { stderr } = await project.exits(0, "run");
-    expect(stderr).toContain("Its worktree was deleted while it worked");
+    expect(stderr).toContain("Its clone was deleted while it worked");
     expect([project.landed(), project.turns("build").length]).toEqual([["one"], 2]);
     expect(project.git("-C", project.home, "ls-files")).toBe("");
   });

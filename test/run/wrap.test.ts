@@ -14,43 +14,52 @@ const docs = readFileSync(join(PACKAGE, "docs/safety.md"), "utf8");
 const { wrap } = parse(/```yaml\n([^`]*bwrap[^`]*)```/.exec(docs)[1]);
 
 describe("under bubblewrap", () => {
-  test("a task lands, and no command that runs the agent's code can write outside its worktree", async (context) => {
-    const bwrap = needBubblewrap(context);
-    // The prefix hides /tmp, where this test's HOME and programs are, so they are shown again.
-    const shown = wrap.replace(
-      "--tmpfs /tmp",
-      (hide) => `${hide} --ro-bind $PATH $PATH --ro-bind $HOME $HOME`,
-    );
-    const tries = (name) =>
-      `echo ${name} ran; touch "$HOME/escaped-${name}" "$LINEAGE_GIT_DIR/escaped-${name}" 2>/dev/null; true`;
-    const agent = `${tries("agent")}; echo gitdir: elsewhere > .git; echo work > src/one.txt
+  test.for([
+    ["as in the manual", wrap],
+    ["with the clone's git read-only", `${wrap} --ro-bind-try $LINEAGE_WORKTREE/.git $LINEAGE_WORKTREE/.git`],
+  ])(
+    "%s, a task lands, and no command that runs the agent's code can write outside its clone",
+    async ([, prefix], context) => {
+      const bwrap = needBubblewrap(context);
+      // The prefix hides /tmp, where this test's HOME and programs are, so they are shown again.
+      const shown = prefix.replace(
+        "--tmpfs /tmp",
+        (hide) => `${hide} --ro-bind $PATH $PATH --ro-bind $HOME $HOME`,
+      );
+      const tries = (name) =>
+        `echo ${name} ran; touch "$HOME/escaped-${name}" "$LINEAGE_GIT_DIR/escaped-${name}" 2>/dev/null; true`;
+      const agent = `${tries("agent")}; echo gitdir: elsewhere > .git; echo work > src/one.txt
 echo '{"outcome":"done","state":"Did it."}' > "$LINEAGE_REPORT"`;
-    const project = new Project({
-      config: {
-        wrap: shown,
-        ...Object.fromEntries(["setup", "start", "ready", "test"].map((name) => [name, tries(name)])),
-        agents: { scripted: { command: ["sh", "-c", agent] } },
-        steps: { build: {}, check: { run: tries("check") }, land: {} },
-      },
-    });
-    symlinkSync(bwrap, join(project.bin, "bwrap"));
-    project.write({
-      ".git/hooks/pre-commit": `#!/bin/sh\n${tries("pre-commit")}\ngit diff --cached --name-only`,
-      ".git/hooks/commit-msg": `#!/bin/sh\n${tries("commit-msg")}\necho "Hooked: yes" >> "$1"`,
-      ".git/hooks/post-merge": `#!/bin/sh\n${tries("post-merge")}`,
-    });
+      const project = new Project({
+        config: {
+          wrap: shown,
+          ...Object.fromEntries(["setup", "start", "ready", "test"].map((name) => [name, tries(name)])),
+          agents: { scripted: { command: ["sh", "-c", agent] } },
+          steps: { build: {}, check: { run: tries("check") }, land: {} },
+        },
+      });
+      symlinkSync(bwrap, join(project.bin, "bwrap"));
+      project.git("clone", "-q", ".", "../home/lib");
+      project.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", `${project.home}/lib`, "lib");
+      project.git("commit", "-qm", "Add a submodule");
+      project.write({
+        ".git/hooks/pre-commit": `#!/bin/sh\n${tries("pre-commit")}\ngit diff --cached --name-only`,
+        ".git/hooks/commit-msg": `#!/bin/sh\n${tries("commit-msg")}\necho "Hooked: yes" >> "$1"`,
+        ".git/hooks/post-merge": `#!/bin/sh\n${tries("post-merge")}`,
+      });
 
-    await project.exits(0, "run");
+      await project.exits(0, "run");
 
-    expect(project.git("log", "-1", "--format=%B")).toBe("One\n\nLineage-Task: one\nHooked: yes");
-    const { stdout } = await project.exits(0, "logs", "--raw");
-    for (const name of ["agent", "test", "check", "pre-commit", "commit-msg"])
-      expect(stdout).toContain(`${name} ran`);
-    expect(project.read(".git/lineage/output/base.log")).toMatch(/setup ran.*start ran/s);
-    const names = [...readdirSync(project.home), ...readdirSync(join(project.root, ".git"))];
-    expect(names.filter((name) => name.startsWith("escaped"))).toEqual([]);
-    expect((await project.json("doctor")).checks.wrap.detail).toContain("cannot write git's settings");
-  });
+      expect(project.git("log", "-1", "--format=%B")).toBe("One\n\nLineage-Task: one\nHooked: yes");
+      const { stdout } = await project.exits(0, "logs", "--raw");
+      for (const name of ["agent", "test", "check", "pre-commit", "commit-msg"])
+        expect(stdout).toContain(`${name} ran`);
+      expect(project.read(".git/lineage/output/base.log")).toMatch(/setup ran.*start ran/s);
+      const names = [...readdirSync(project.home), ...readdirSync(join(project.root, ".git"))];
+      expect(names.filter((name) => name.startsWith("escaped"))).toEqual([]);
+      expect((await project.json("doctor")).checks.wrap.detail).toContain("cannot write git's settings");
+    },
+  );
 
   test("a stop reaches the program itself, which gets to say its last words", async (context) => {
     needBubblewrap(context);

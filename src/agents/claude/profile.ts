@@ -9,5 +9,5 @@ export const CLAUDE: Profile = {
   confinedBy: "its permission rules",
   usageFrom: "its result",
   older:
-    "2.1.100 cannot resume or fork in another worktree, which then falls back to a brief. It also counts cost by run and not by session, which Lineage detects",
+    "2.1.100 cannot resume or fork in another clone, which then falls back to a brief. It also counts cost by run and not by session, which Lineage detects",
 };

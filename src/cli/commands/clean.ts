@@ -38,7 +38,7 @@ function cleaningText({ removed, kept }: Cleaning, dryRun: boolean): string {
   const branches = number("branch") > 0 ? ", with an experiment's scratch branches" : "";
   const caches = number("cache") > 0 ? ", with the package caches" : "";
   const total = sizeText(removed.reduce((sum, { bytes }) => sum + bytes, 0));
-  const what = `${count(number("worktree"), "worktree")} and ${count(number("output"), "output")}, ${total} in all${caches}${branches}`;
+  const what = `${count(number("worktree"), "clone")} and ${count(number("output"), "output")}, ${total} in all${caches}${branches}`;
   return [
     ...(dryRun ? removed.map(({ path, bytes }) => `${sizeText(bytes).padStart(8)}  ${path}`) : []),
     ...kept.map(({ path, reason }) => `${paint("yellow", "Kept")} ${path}\n  ${reason}`),

@@ -44,7 +44,7 @@ export function workBacklog(program: LineageCommand, lazily: Lazily): void {
     .option("--task <id>", "work only this task (repeatable)", collect)
     .option("--owner <name>", "work only the tasks that the backlog gives to this person")
     .option("--max-tasks <n>", "stop after this many tasks", positiveWhole)
-    .option("--jobs <n>", "work this many tasks at once, each in a worktree", positiveWhole)
+    .option("--jobs <n>", "work this many tasks at once, each in a clone", positiveWhole)
     .option("--budget <usd>", "pause when this run has spent this many dollars", dollars)
     .option("--budget-tokens <n>", "pause when this run has used this many tokens, such as 20M", tokens)
     .option("--repair", "if the base is red, make mending it the first task")
@@ -110,7 +110,7 @@ export function workBacklog(program: LineageCommand, lazily: Lazily): void {
     .command("clean")
     .summary("free disk space, and keep all unlanded work")
     .description(
-      "remove idle worktrees, and the output of landed tasks and finished experiments; never unlanded work",
+      "remove idle clones, package caches, and the output of landed tasks and finished experiments; never unlanded work",
     )
     .option("--older-than <duration>", "only what has not been used for this long, such as 7d")
     .option("--dry-run", "list it, and remove nothing")

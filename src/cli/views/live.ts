@@ -24,7 +24,7 @@ const MARKS = {
 } as const;
 
 const DOING: Record<Action["kind"], string> = {
-  prepare: "setting up the worktree",
+  prepare: "setting up the clone",
   survey: "choosing its memory",
   turn: "the agent is working",
   sleep: "waiting",

@@ -38,7 +38,7 @@ export function briefOf(
       clean(latest?.why_stopped) || (latest?.why_stopped && "For a reason that has since been refuted."),
     ],
     ["Where it failed", [clean(failure?.at), cause].filter(Boolean).join(": ")],
-    ["Changed so far, and in your worktree", listed(files, 12)],
+    ["Changed so far, and in this directory", listed(files, 12)],
   ].flatMap(([label, text]) => (text ? [`${label}: ${text}`] : []));
 
   const facts = standing.facts.map((fact) => {

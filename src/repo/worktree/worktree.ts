@@ -151,7 +151,7 @@ export class Worktree {
       const kept = `${this.path}.unsaved-${Date.now()}`;
       renameSync(this.path, kept);
       this.site.notice(
-        `Git no longer knows the worktree of ${this.editing.branch}. Its files are kept in ${kept}`,
+        `Git no longer knows the clone of ${this.editing.branch}. Its files are kept in ${kept}`,
       );
     }
     const { git, gitFolder } = this.site.repository;

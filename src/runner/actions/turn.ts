@@ -93,7 +93,7 @@ export async function takeTurn(
   const turn = inCheckout.length > 0 ? { ...taken, inCheckout } : taken;
 
   if (!worktree.exists())
-    return ended({ ...turn, end: { kind: "crashed", cause: "Its worktree was deleted while it worked" } });
+    return ended({ ...turn, end: { kind: "crashed", cause: "Its clone was deleted while it worked" } });
   worktree.unlock();
   if (!edits) return ended({ ...turn, touched: await undoChanges(worktree) });
   await worktree.takeIn(branch);

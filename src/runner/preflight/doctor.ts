@@ -161,7 +161,7 @@ async function diagnoseAgent(settings: AgentSettings, root: string): Promise<Age
 function describeAbilities({ resume, fork, move }: Abilities): string {
   const can = [resume && "resumes", fork && "forks"].filter(Boolean).join(" and ");
   if (!can) return "keeps no session, so it gets briefs";
-  return move ? can : `${can}, in the same worktree only`;
+  return move ? can : `${can}, in the same clone only`;
 }
 
 function ageAdvice(version: string, { tested, older, package: name }: Profile): string[] {
