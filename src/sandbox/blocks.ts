@@ -9,7 +9,8 @@ import type { Sandbox } from "./sandbox.ts";
 
 type Key = "write" | "read" | "network";
 
-const CANNOT_WRITE = /read-only file ?system|EROFS|operation not permitted|EPERM/i;
+/** Node says ENOENT when it cannot make a folder's parents. */
+const CANNOT_WRITE = /read-only file ?system|EROFS|operation not permitted|EPERM|ENOENT.*, mkdir /i;
 const CANNOT_READ = /no such file|ENOENT|permission denied|EACCES|not found|cannot connect/i;
 const MAX_EACH = 5;
 const MAX_LINE = 2000;

@@ -71,9 +71,10 @@ const CACHES: Record<string, string | undefined> = {
 };
 
 /** These hold what `setup` installs, and so must be the same for `setup` and for the agent. */
-const STORES = "XDG_CACHE_HOME POETRY_CACHE_DIR COREPACK_HOME DENO_DIR NUGET_PACKAGES DOTNET_CLI_HOME".split(
-  " ",
-);
+const STORES =
+  "XDG_CACHE_HOME POETRY_CACHE_DIR PNPM_HOME COREPACK_HOME DENO_DIR NUGET_PACKAGES DOTNET_CLI_HOME".split(
+    " ",
+  );
 
 /** Points package managers' caches into `folder`. What an agent puts in one must not reach the user's own builds. */
 export function useCaches(folder: string): Record<string, string> {
