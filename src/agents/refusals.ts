@@ -8,14 +8,19 @@ const TEMPORARY =
 const UNREACHABLE =
   /\b(ECONN(REFUSED|RESET|ABORTED)|ENOTFOUND|EAI_AGAIN|ETIMEDOUT|E(NET|HOST)UNREACH)\b|connection (error|failed|refused|reset)|(unable to|cannot|could not) connect|fetch failed|error sending request|stream disconnected|socket (hang up|connection was closed)|request timed out|network (error|is unreachable)/i;
 
+export const UNBILLED = {
+  what: "cannot be billed",
+  fix: "Add credit or raise the account's limit, and run again.",
+};
+export const MODEL_REFUSED = { what: "is refused", fix: "Check the step's `model`, and your access to it." };
+
 /** What no wait will lift. Some of these come with a usage limit's status, or its words. */
 const ACCOUNT_FAULTS = [
   {
     statuses: [402],
     words:
-      /billing_error|payment required|specified \w* ?API usage limits|spend(ing)? (cap|limit)|out of credits|credit balance is too low|insufficient.(quota|credits|balance)|Quota exceeded(?! for)/i,
-    what: "cannot be billed",
-    fix: "Add credit or raise the account's limit, and run again.",
+      /billing_error|payment required|specified \w* ?API usage limits|spend(ing)? (cap|limit)|out of credits|credit balance is too low|insufficient.(quota|credits|balance)/i,
+    ...UNBILLED,
   },
   {
     statuses: [],
@@ -24,10 +29,17 @@ const ACCOUNT_FAULTS = [
     fix: "Log in to the cloud provider, and run again.",
   },
   {
-    statuses: [403, 404],
-    words: /model is not supported|model_not_found|model \S+ does not exist/i,
-    what: "is refused",
-    fix: "Check the step's `model`, and your access to it.",
+    statuses: [],
+    words:
+      /model is not supported|model_not_found|\bmodel(s\/\S+| \S+)? (does not exist|(is )?not found)|not have access to (the )?model/i,
+    ...MODEL_REFUSED,
+  },
+  {
+    // The sandbox's proxy answers so. The advice that names the host is added where the sandbox is known.
+    statuses: [],
+    words: /blocked by network allowlist/i,
+    what: "cannot reach its model",
+    fix: "Allow its host, and run again.",
   },
 ];
 
@@ -40,7 +52,11 @@ export function accountFault(
   const fault = ACCOUNT_FAULTS.find(
     ({ statuses, words }) => statuses.includes(given) || words.test(`${code} ${message}`),
   );
-  return fault && { kind: "locked-out", detail: `${title} ${fault.what}: ${sentence(message)} ${fault.fix}` };
+  return fault && lockedOut(title, fault, message);
+}
+
+export function lockedOut(title: string, { what, fix }: typeof UNBILLED, message: string): TurnEnd {
+  return { kind: "locked-out", detail: `${title} ${what}: ${sentence(message)} ${fix}` };
 }
 
 export function isTemporaryStatus(status: number | undefined): boolean {

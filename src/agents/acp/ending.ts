@@ -14,10 +14,11 @@ export function isLoginRefusal({ code, message }: Refusal): boolean {
 
 export function endOfRefusal(title: string, refusal: Refusal): TurnEnd {
   const detail = oneLine(refusal.message, 300);
+  const resetsAt = resetIn(refusal.message);
+  // A limit may be worded as one of spending, and lift by itself.
   const fault = accountFault(title, { message: detail, status: refusal.code });
-  if (fault) return fault;
-  if (isTemporaryStatus(refusal.code) || soundsTemporary(detail))
-    return limited(detail, resetIn(refusal.message));
+  if (fault && resetsAt === undefined) return fault;
+  if (fault || isTemporaryStatus(refusal.code) || soundsTemporary(detail)) return limited(detail, resetsAt);
   if (isLoginRefusal(refusal))
     return {
       kind: "locked-out",

@@ -4,7 +4,15 @@ import { oneLine } from "../../core/text.ts";
 import type { TurnEnd } from "../../core/turn.ts";
 import { describeExit, type Exit } from "../../process/supervise.ts";
 import { cutOff } from "../agent.ts";
-import { accountFault, isTemporaryStatus, limited, soundsTemporary, unlessRefused } from "../refusals.ts";
+import {
+  accountFault,
+  isTemporaryStatus,
+  limited,
+  lockedOut,
+  MODEL_REFUSED,
+  soundsTemporary,
+  unlessRefused,
+} from "../refusals.ts";
 import type { Result } from "./messages.ts";
 import type { Stream } from "./stream.ts";
 
@@ -76,6 +84,9 @@ function failureOf(result: Result, { error, resetsAt, refused }: Stream): TurnEn
   const fault =
     resetsAt === undefined && accountFault("Claude Code", { message: detail, status, code: error });
   if (fault) return fault;
+  // Anthropic refuses an account or a model with these. Other providers also refuse one task's content so.
+  if (resetsAt === undefined && (status === 403 || status === 404))
+    return lockedOut("Claude Code", MODEL_REFUSED, detail);
   const temporary = status === undefined ? soundsTemporary(detail) : isTemporaryStatus(status);
   if (temporary || TEMPORARY_CODES.includes(error) || refused?.status === 429)
     return limited(detail, resetsAt);

@@ -4,7 +4,7 @@ import type { TurnEnd } from "../../core/turn.ts";
 import type { Exit } from "../../process/supervise.ts";
 import { cutOff } from "../agent.ts";
 import { earlyExit, endFromMessage } from "../ending.ts";
-import { accountFault, limited, soundsTemporary, unlessRefused } from "../refusals.ts";
+import { accountFault, limited, lockedOut, soundsTemporary, UNBILLED, unlessRefused } from "../refusals.ts";
 import type { SessionFile } from "./session-file.ts";
 import type { Stream } from "./stream.ts";
 
@@ -31,6 +31,8 @@ function failureOf(detail: string, { error = "", resetsAt }: SessionFile): TurnE
       detail: `Codex is not logged in (${detail}). Run \`codex login\`, or correct its API key.`,
     };
   }
+  // Codex's words for an account with no money. Elsewhere they may mean a limit for the minute.
+  if (/Quota exceeded/.test(detail)) return lockedOut("Codex", UNBILLED, detail);
   const fault = accountFault("Codex", { message: detail });
   if (fault) return fault;
   if (BUSY_CODES.includes(error) || soundsTemporary(detail)) return limited(detail, resetsAt);
