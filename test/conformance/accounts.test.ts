@@ -33,12 +33,18 @@ describe("who pays", () => {
 
     delete project.env.ANTHROPIC_API_KEY;
     expect((await project.json("doctor")).agents.claude.payer).toBe("your Claude max subscription");
+
+    project.write({
+      "../home/.claude/settings.json": JSON.stringify({ env: { ANTHROPIC_AUTH_TOKEN: "dummy" } }),
+    });
+    expect((await project.json("doctor")).agents.claude.payer).toContain("behind ANTHROPIC_AUTH_TOKEN");
   });
 
   test.each([
     [{ authMethod: "third_party", apiProvider: "bedrock" }, {}, "your Amazon Bedrock account"],
     [{ authMethod: "oauth_token" }, { ANTHROPIC_AUTH_TOKEN: "x" }, "behind ANTHROPIC_AUTH_TOKEN"],
     [{ authMethod: "oauth_token" }, { CLAUDE_CODE_OAUTH_TOKEN: "x" }, "the subscription behind"],
+    [{ authMethod: "oauth_token" }, {}, "a token in Claude Code's settings"],
     [{ authMethod: "claude.ai", apiKeySource: "apiKeyHelper" }, {}, "the API key from apiKeyHelper"],
   ])("Claude Code's %o with %o", (status, env, payer) => {
     expect(claudePayer(`A warning\n${JSON.stringify(status)}`, env)).toContain(payer);

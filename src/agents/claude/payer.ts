@@ -1,14 +1,26 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { z } from "zod";
 import { parseJson } from "../../input/parse-json.ts";
 
 const text = z.string().optional().catch(undefined);
 const status = z.object({ authMethod: text, apiProvider: text, apiKeySource: text, subscriptionType: text });
+const settings = z.object({ env: z.record(z.string(), text) });
 
 const CLOUDS: Record<string, string> = {
   bedrock: "Amazon Bedrock",
   vertex: "Google Vertex AI",
   foundry: "Microsoft Foundry",
 };
+
+/** The variables that Claude Code gives itself, over those that it is started with. */
+export function settingsEnvironment(home: string): NodeJS.ProcessEnv {
+  try {
+    return parseJson(settings, readFileSync(join(home, "settings.json"), "utf8"))?.env ?? {};
+  } catch {
+    return {};
+  }
+}
 
 /** Who pays, from the output of `claude auth status` and the environment that it had. */
 export function claudePayer(output: string, env: NodeJS.ProcessEnv): string | undefined {
@@ -21,5 +33,7 @@ export function claudePayer(output: string, env: NodeJS.ProcessEnv): string | un
   if (apiKeySource) return `the API key from ${apiKeySource}, and not a subscription`;
   if (authMethod === "claude.ai")
     return ["your Claude", subscriptionType, "subscription"].filter(Boolean).join(" ");
-  return env.CLAUDE_CODE_OAUTH_TOKEN ? "the subscription behind CLAUDE_CODE_OAUTH_TOKEN" : undefined;
+  if (env.CLAUDE_CODE_OAUTH_TOKEN) return "the subscription behind CLAUDE_CODE_OAUTH_TOKEN";
+  // A project's or a company's settings can hold it too.
+  return authMethod === "oauth_token" ? "the account behind a token in Claude Code's settings" : undefined;
 }
