@@ -1,6 +1,6 @@
 /** A turn's figures, for an agent that keeps a record of each request to the model. */
 import { contextFigures, type Turn } from "../core/turn.ts";
-import { costOf, sumUsage, type Usage } from "../core/usage.ts";
+import { costOf, sumUsage, totalTokens, type Usage } from "../core/usage.ts";
 import type { Prices } from "./agent.ts";
 
 export interface Billed {
@@ -18,7 +18,7 @@ export type Figures = Pick<
 /** The configuration's price outranks the agent's own figure, which outranks the price table. */
 export function priced({ model, usage, writtenForAnHour }: Billed, prices: Prices): Usage {
   const price = usage.usd === null ? prices.of(model) : prices.overrideOf(model);
-  return price ? { ...usage, usd: costOf(usage, price, writtenForAnHour) || null } : usage;
+  return price && totalTokens(usage) > 0 ? { ...usage, usd: costOf(usage, price, writtenForAnHour) } : usage;
 }
 
 export function figuresOf(requests: readonly Billed[], prices: Prices): Figures {

@@ -3,16 +3,7 @@ import { z } from "zod";
 import { agentSchema } from "./agent-schema.ts";
 import { sandboxSchema } from "./sandbox.ts";
 import { fallback, maxAge, retest, stepSchema, via } from "./step-schema.ts";
-import {
-  amount,
-  argumentList,
-  duration,
-  flag,
-  positiveAmount,
-  positiveWhole,
-  text,
-  texts,
-} from "./values.ts";
+import { amount, argumentList, duration, flag, positiveWhole, text, texts } from "./values.ts";
 
 export const CONFIG_FILE = "lineage.yaml";
 
@@ -27,7 +18,7 @@ const issues = z
   );
 
 const price = z.strictObject({
-  input: positiveAmount.describe("Input that is not cached"),
+  input: amount.describe("Input that is not cached"),
   output: amount.describe("Output, reasoning included"),
   cache_read: amount.optional().describe("Input read from the cache. Default: 0.1 times input"),
   cache_write: amount

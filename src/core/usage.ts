@@ -1,4 +1,4 @@
-/** Four token counts that do not overlap, and their price. `usd` is null when unpriced, never 0. */
+/** Four token counts that do not overlap, and their price. `usd` is null when unpriced, and 0 only when known to be free. */
 export interface Usage {
   input: number;
   cache_write: number;

@@ -13,11 +13,24 @@ test.each([
   ["the same, when it crashed first", DOLLARS, { input: 5 }, "crashed", true, false],
   ["unpriced tokens under both caps", { ...DOLLARS, ...TOKENS }, { input: 5 }, "reported", false, false],
   ["a crash with no figures", DOLLARS, {}, "crashed", false, false],
-  ["a report with no figures", TOKENS, {}, "reported", false, true],
-  ["dollars alone under a cap in tokens", TOKENS, { usd: 1 }, "reported", false, true],
+  ["a report with no figures", TOKENS, {}, "reported", false, false],
+  ["the same, in dollars", DOLLARS, {}, "reported", false, false],
+  ["tokens that are known to be free", DOLLARS, { input: 5, usd: 0 }, "reported", false, false],
+  ["dollars alone under a cap in tokens", TOKENS, { usd: 1 }, "reported", false, false],
 ])("what a budget cannot count: %s", (_, caps, usage, kind, pricesItself, lost) => {
   const turn = { usage: { ...NO_USAGE, ...usage }, end: kind && { kind } };
   expect(new Purse(caps).cannotCount(turn, pricesItself)).toBe(lost);
+});
+
+test.each([
+  [DOLLARS, {}, 1, /its cost is unknown, so the run may spend more/],
+  [DOLLARS, {}, 0, /^$/],
+  [DOLLARS, { usd: 0 }, 1, /^$/],
+  [TOKENS, { usd: 1 }, 1, /it tells none/],
+  [TOKENS, { input: 5 }, 1, /^$/],
+  [{ ...DOLLARS, ...TOKENS }, { input: 5 }, 1, /in dollars leaves out/],
+])("under %j, %j in %i requests gets the warning %s", (caps, usage, requests, words) => {
+  expect(new Purse(caps).missed("a", { usage: { ...NO_USAGE, ...usage }, requests }) ?? "").toMatch(words);
 });
 
 test("a cap in tokens counts every kind, and a turn that is under way once", () => {

@@ -90,10 +90,36 @@ describe("--budget", () => {
   });
 
   test("pauses as soon as an agent's cost turns out to be unknown", async () => {
-    const project = new Project();
+    const project = new Project({
+      agent: ({ write }) => {
+        write("src/one.txt", "one");
+        return { usage: { input: 100 } };
+      },
+    });
     const { stdout } = await project.exits(3, "run", "--budget", "1");
-    expect(stdout).toContain('budget cannot count agent "scripted": its cost is unknown');
+    expect(stdout).toContain('budget cannot count agent "scripted": no price is known');
     expect(project.turns()).toHaveLength(1);
+  });
+
+  test("goes on, with a warning, when an agent tells no usage", async () => {
+    const { stderr } = await new Project().exits(0, "run", "--budget", "1");
+    expect(stderr).toContain('budget cannot count agent "scripted": its cost is unknown');
+  });
+
+  test("counts an agent that says it is free, and a model whose price is 0", async () => {
+    const project = new Project({
+      config: {
+        prices: { local: { input: 0, output: 0 } },
+        steps: { build: { model: "local" }, review: {}, land: {} },
+      },
+      agent: ({ step, write }) => {
+        if (step !== "build") return { usage: { input: 100, usd: 0 } };
+        write("src/one.txt", "one");
+        return { usage: { input: 100 } };
+      },
+    });
+    expect((await project.exits(0, "run", "--budget", "1")).stderr).not.toContain("budget");
+    expect((await project.json("status")).usage).toMatchObject({ input: 200, usd: 0 });
   });
 });
 

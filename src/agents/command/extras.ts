@@ -22,7 +22,7 @@ const schema = z
         cache_write: tokens,
         cache_read: tokens,
         output: tokens,
-        usd: z.number().positive().nullable().catch(null),
+        usd: z.number().nonnegative().nullable().catch(null),
       })
       .catch(NO_USAGE),
     context_tokens: z.number().positive().optional().catch(undefined),

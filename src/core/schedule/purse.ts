@@ -71,18 +71,31 @@ export class Purse {
   }
 
   /**
-   * Whether a turn, ended or not, shows that no cap can count its agent. One that `pricesItself` tells its cost
+   * Whether a turn, ended or not, has spent tokens that no cap can count. One that `pricesItself` tells its cost
    * only as the turn ends, and any agent may crash before it has told.
    */
   cannotCount({ usage, end }: { usage: Usage; end?: TurnEnd }, pricesItself: boolean): boolean {
-    const hasTokens = totalTokens(usage) > 0;
-    if ((this.cap !== null && usage.usd !== null) || (this.tokenCap !== null && hasTokens)) return false;
-    return end?.kind === "reported" || (hasTokens && !pricesItself);
+    if (totalTokens(usage) === 0 || usage.usd !== null || this.tokenCap !== null) return false;
+    return end?.kind === "reported" || !pricesItself;
   }
 
-  /** Whether a turn spent what the cap in dollars cannot see. An agent that tells nothing has still been paid. */
-  misses({ usage, requests }: { usage: Usage; requests: number }): boolean {
-    return this.cap !== null && usage.usd === null && (requests > 0 || totalTokens(usage) > 0);
+  /** The warning for a turn that a cap cannot see, but that does not pause the run. */
+  missed(
+    agent: string | undefined,
+    { usage, requests }: { usage: Usage; requests: number },
+  ): string | undefined {
+    const hasTokens = totalTokens(usage) > 0;
+    // An agent that tells nothing may still have been paid.
+    if (!hasTokens && requests === 0) return undefined;
+    const cannot = `The run's budget cannot count agent "${agent}"`;
+    if (this.cap !== null && usage.usd === null) {
+      return hasTokens
+        ? `The run's budget in dollars leaves out turns of agent "${agent}" whose cost is unknown.`
+        : `${cannot}: its cost is unknown, so the run may spend more. Have it report its \`usage\`.`;
+    }
+    return this.tokenCap !== null && !hasTokens
+      ? `${cannot} in tokens: it tells none, so the run may use more. Have it report its \`usage\`.`
+      : undefined;
   }
 
   /** Whether a turn is spending unseen beside another, so that each may use up the allowance. */
@@ -99,9 +112,7 @@ export function askForPrice({ agent, model }: Partial<Assignee>): { cause: strin
 }
 
 /** Why the run pauses, for usage that `cannotCount`. */
-export function describeUncounted(assignee: Partial<Assignee>, usage: Usage): string {
+export function describeUncounted(assignee: Partial<Assignee>): string {
   const { cause, fix } = askForPrice(assignee);
-  if (totalTokens(usage) > 0) return `${cause} ${fix}`;
-  const untold = usage.usd === null ? "its cost is unknown, and so are its tokens" : "it tells no tokens";
-  return `The run's budget cannot count agent "${assignee.agent}": ${untold}. Have it report its \`usage\`, or run with no budget.`;
+  return `${cause} ${fix}`;
 }

@@ -26,7 +26,7 @@ export async function paidTurn(
     if (progress.type !== "spending") return;
     purse.note(key, progress.usage);
     if (purse.cannotCount(progress, pricesItself))
-      purse.uncounted ??= describeUncounted({ ...visit.assignee }, progress.usage);
+      purse.uncounted ??= describeUncounted({ ...visit.assignee });
     brakes.checkPurse();
     if (!purse.uncounted && purse.overlooks(progress.usage)) {
       run.notice(
@@ -49,14 +49,12 @@ export async function paidTurn(
   const usedUp = end.kind === "interrupted" && !signal.aborted ? allowance : undefined;
   purse.settle(key, { ...usage, usd: Math.max(usage.usd ?? 0, usedUp ?? 0) });
   const uncounted = purse.cannotCount(fact.turn, pricesItself)
-    ? describeUncounted({ ...visit.assignee, model }, usage)
+    ? describeUncounted({ ...visit.assignee, model })
     : undefined;
   purse.uncounted = uncounted ?? purse.uncounted;
   brakes.checkPurse();
   if (uncounted) return { ...fact, turn: { ...fact.turn, uncounted } };
-  if (purse.misses(fact.turn))
-    run.notice(
-      `The run's budget in dollars leaves out turns of agent "${visit.assignee?.agent}" whose cost is unknown.`,
-    );
+  const missed = purse.missed(visit.assignee?.agent, fact.turn);
+  if (missed) run.notice(missed);
   return fact;
 }
