@@ -23,6 +23,8 @@ export function python(folder: Folder): Toolchain | undefined {
   ];
   const onPath = ["python", "python3", ...programs];
   const byPoetry = names.includes("poetry.lock") || /^\[tool\.poetry[\].]/m.test(project);
+  // From Poetry 2, a project needs no table of Poetry's. uv can build with this backend too.
+  const poetryBuilds = /^poetry\.(core\.)?masonry/.test(String(table("build-system")["build-backend"]));
 
   if (names.includes("uv.lock") || (!byPoetry && /^\[tool\.uv[\].]/m.test(project))) {
     const flags = (tool: string): string => uvFlags(table, tool);
@@ -35,7 +37,7 @@ export function python(folder: Folder): Toolchain | undefined {
       tools: ["uv", "uvx", ...onPath],
     };
   }
-  if (byPoetry) {
+  if (byPoetry || poetryBuilds) {
     const installed = linters.filter(([name]) => text("poetry.lock").includes(`name = "${name}"`));
     const flags = ["pytest", ...installed.map(([name]) => name)].map((tool) => poetryFlags(table, tool));
     return {

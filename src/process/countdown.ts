@@ -12,11 +12,32 @@ const TICK_MS = 500;
 /** A longer gap between two ticks means that the machine slept. On macOS, Node's clocks run on through that. */
 const MAX_GAP_MS = 1000;
 
+/** Returns a function that gives the milliseconds awake since now. It must be called at least once a tick. */
+function awakeClock(): () => number {
+  let [awakeMs, readAt] = [0, performance.now()];
+  return () => {
+    const now = performance.now();
+    awakeMs += Math.min(now - readAt, MAX_GAP_MS);
+    readAt = now;
+    return awakeMs;
+  };
+}
+
+let sharedClock: (() => number) | undefined;
+
+/** A clock that stands still while the machine sleeps. Only the difference of two readings means anything. */
+export function awakeSeconds(): number {
+  if (!sharedClock) {
+    sharedClock = awakeClock();
+    setInterval(sharedClock, TICK_MS).unref();
+  }
+  return sharedClock() / 1000;
+}
+
 export class Countdown {
   readonly #limits: TimeLimits;
   readonly #onSpent: (limit: "time" | "idle") => void;
-  #awakeMs = 0;
-  #readAt = performance.now();
+  readonly #read = awakeClock();
   #heardAt = 0;
   #spent = false;
   #timer: NodeJS.Timeout | undefined;
@@ -40,13 +61,6 @@ export class Countdown {
 
   stop(): void {
     clearTimeout(this.#timer);
-  }
-
-  #read(): number {
-    const now = performance.now();
-    this.#awakeMs += Math.min(now - this.#readAt, MAX_GAP_MS);
-    this.#readAt = now;
-    return this.#awakeMs;
   }
 
   #wait(milliseconds: number): void {

@@ -8,7 +8,8 @@ const HOLDERS = [
   { name: "caffeinate", flags: ["-i"], works: () => true },
   {
     name: "systemd-inhibit",
-    flags: ["--what=idle:sleep", "--who=Lineage", "--why=A run is going"],
+    // A lock on `sleep` would also refuse a person who asks for it.
+    flags: ["--what=idle", "--who=Lineage", "--why=A run is going"],
     // Containers often have the program, and no systemd for it to ask.
     works: () => process.env.DBUS_SYSTEM_BUS_ADDRESS !== undefined || existsSync("/run/systemd/system"),
   },

@@ -23,7 +23,7 @@ export interface CommandFacts {
   may_run: "anything" | readonly string[] | null;
   /** Whether a session that edits nothing works on a copy, in which it may change what it likes. */
   throwaway: boolean;
-  /** "about 5 minutes". Null when the tests have not been timed. */
+  /** "up to 5 minutes". Null when the tests have not been timed. */
   test_time: string | null;
   start: string | null;
   ready: string | null;

@@ -109,6 +109,11 @@ test.each([
     "pnpm install && poetry install",
     { "pyproject.toml": "", "poetry.lock": "", "package.json": "{}", "pnpm-lock.yaml": "" },
   ],
+  [
+    "poetry run pytest",
+    "poetry install",
+    { "pyproject.toml": '[build-system]\nbuild-backend = "poetry.core.masonry.api"' },
+  ],
   ["mix test", "mix deps.get", { "mix.exs": "" }],
   ["mvn test", undefined, { "pom.xml": "", "requirements.txt": "" }],
   ["./mvnw test", undefined, { "pom.xml": "", mvnw: WRAPPER }],

@@ -2,10 +2,11 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { processRow } from "../../src/process/table.ts";
+import { killedTurn, spendingIn } from "../../src/runner/actions/spending.ts";
 import { buildOnly } from "../support/agents.ts";
-import { Project } from "../support/project.ts";
+import { Project, scratchFolder } from "../support/project.ts";
 
 const waitsToGo = async ({ mark, until }) => {
   mark("building");
@@ -27,9 +28,20 @@ test("time asleep counts against neither the time nor the idle budget", async ()
   expect([project.landed(), project.turns().length]).toEqual([["one"], 1]);
 });
 
+test("nor is it charged to a turn that is killed later", async () => {
+  vi.useFakeTimers({ toFake: ["Date", "performance"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const file = join(scratchFolder(), "spent.json");
+  const note = spendingIn(file);
+  // The clocks move on by an hour, and no timer runs.
+  vi.advanceTimersByTime(3_600_000);
+  note({ requests: 1 });
+  expect((await killedTurn(file, undefined, {})).seconds).toBe(1);
+});
+
 test.each([
   ["caffeinate", "ends", "-i cat"],
-  ["systemd-inhibit", "is killed", "--what=idle:sleep --who=Lineage --why=A run is going cat"],
+  ["systemd-inhibit", "is killed", "--what=idle --who=Lineage --why=A run is going cat"],
 ])("%s holds the machine awake until the run %s", async (name, ending, words) => {
   const project = new Project({ config: { steps: buildOnly() }, agent: waitsToGo });
   const note = join(project.scratch, "holder");

@@ -4,17 +4,18 @@ import { bareTurn, type Turn } from "../../core/turn.ts";
 import { totalTokens } from "../../core/usage.ts";
 import { errorCode } from "../../input/input-error.ts";
 import { readStored, store } from "../../input/stored.ts";
+import { awakeSeconds } from "../../process/countdown.ts";
 
 /** Returns a function that adds to what the file knows. */
 export function spendingIn(file: string): (news: Partial<Turn>) => void {
-  const began = Date.now();
+  const began = awakeSeconds();
   let known: Partial<Turn> = {};
   return (news) => {
     const next = { ...known, ...news };
     if (JSON.stringify(next) === JSON.stringify(known)) return;
     known = next;
     try {
-      store("spending", file, { seconds: (Date.now() - began) / 1000, ...known });
+      store("spending", file, { seconds: awakeSeconds() - began, ...known });
     } catch (error) {
       // On a full disk the turn still goes on, and is counted when it ends.
       if (errorCode(error) === undefined) throw error;
