@@ -2,6 +2,7 @@
 import type { Start } from "../core/actions.ts";
 import type { Budget, StepKind } from "../core/line.ts";
 import type { Access } from "../core/memory/telling.ts";
+import type { CommandSeconds } from "../core/memory/test-time.ts";
 import type { Abilities, Turn, TurnEnd } from "../core/turn.ts";
 import type { Price, Usage } from "../core/usage.ts";
 import type { Complaint } from "../input/input-error.ts";
@@ -23,8 +24,9 @@ export interface TurnRequest {
   model?: string;
   effort?: string;
   budget: Budget;
-  /** How long one of its shell commands must be able to run: the project's `timeout`. */
-  commandSeconds?: number;
+  commandSeconds?: CommandSeconds;
+  /** Whether the run is capped in tokens, and so must hear of them during the turn. */
+  tokensCapped?: boolean;
   /** The worktree. */
   directory: string;
   /** A folder outside the worktree, for this visit alone. It holds artifacts too large for the prompt. */

@@ -1,5 +1,6 @@
 /** From what an agent was denied to the entries under `allow` that would cure every spelling of it. */
 import { listed, oneLine } from "./text.ts";
+import type { Trace } from "./turn.ts";
 
 const TOOL_RULE = /^(?:mcp__[\w*-]+|[A-Z][a-z]\w*(?:\(.*\))?)$/s;
 
@@ -23,6 +24,11 @@ const HAS_SUBCOMMANDS =
 /** After one of these comes the name of what is run: `npm run lint`, `python -m pytest`. */
 const NAMES_NEXT =
   /^(?:(?:npm|pnpm|yarn|bun|uv|poetry|bundle) (?:run|exec|dlx|x)|\S*python[\d.]* -m|gh \w+)$/;
+/** Options of those programs that are followed by a value, which is then not the subcommand. */
+const TAKES_VALUE =
+  /^(?:-[CcfFnpuR]|--(?:git-dir|work-tree|prefix|filter|workspace|dir|directory|cwd|project|package|file|namespace|context|profile|region))$/;
+/** An entry for `bash -c` would allow every command. */
+const SHELL_TEXT = /^(?:\S*\/)?(?:ba|da|z)?sh (?:-\S+ )*-\w*c\b/;
 const LOOP = /^(?:for|while|until|if|case)\s/;
 
 /** "WebFetch", "Read(~/notes/**)" or "mcp__server__tool". Any other entry is a shell command. */
@@ -30,9 +36,19 @@ export function isToolRule(entry: string): boolean {
   return TOOL_RULE.test(entry);
 }
 
+/** A command such as `Rscript` as an entry. Alone, it would be taken for a tool. */
+export function commandEntry(command: string): string {
+  return isToolRule(command) ? `${command} *` : command;
+}
+
+/** The entries for each kind of command in a line. Whether they would let it through is not judged. */
+export function entriesIn(line: string): string[] {
+  return simpleCommandsIn(line).flatMap((command) => entriesFor(command) ?? []);
+}
+
 /** The commands of a list or a pipeline, each as it is written. */
 export function simpleCommandsIn(line: string): string[] {
-  const parts = line.match(/(?:"[^"]*"|'[^']*'|[<>]&|[^;&|\n])+/g) ?? [];
+  const parts = line.replace(/[ \t]*\\\n[ \t]*/g, " ").match(/(?:"[^"]*"|'[^']*'|[<>]&|[^;&|\n])+/g) ?? [];
   return parts.map((part) => part.trim()).filter(Boolean);
 }
 
@@ -40,9 +56,15 @@ export function simpleCommandsIn(line: string): string[] {
  * The sentences that tell a person how to cure these denials. `allow` is the setting as it stands, which
  * the suggested line repeats. It is undefined on a fleet's server, which is told no command.
  */
-export function denialAdvice(denied: readonly string[], allow: readonly string[] | undefined): string {
+export function denialAdvice(
+  traces: readonly Pick<Trace, "denied" | "cures">[],
+  allow: readonly string[] | undefined,
+): string {
+  const denied = [...new Set(traces.flatMap((trace) => trace.denied))];
   if (denied.length === 0) return "";
-  const cures = denied.map((call) => cureFor(call, allow ?? []));
+  const cures = traces.flatMap((trace): Cure[] =>
+    trace.cures ? [{ entries: trace.cures }] : trace.denied.map((call) => cureFor(call, allow ?? [])),
+  );
   const entries = [...new Set(cures.flatMap((cure) => ("entries" in cure ? cure.entries : [])))].slice(0, 10);
   const paths = [...new Set(cures.flatMap((cure) => ("protectedPath" in cure ? [cure.protectedPath] : [])))];
   const line = cures.find((cure) => "wholeShell" in cure)?.wholeShell;
@@ -64,6 +86,7 @@ export function denialAdvice(denied: readonly string[], allow: readonly string[]
 
 type Cure = { entries: string[] } | { protectedPath: string } | { wholeShell: string };
 
+/** By Claude Code's rules. */
 function cureFor(call: string, allow: readonly string[]): Cure {
   const isTool = isToolRule(call);
   const line = withoutHereDocuments(call);
@@ -74,9 +97,10 @@ function cureFor(call: string, allow: readonly string[]): Cure {
   const protectedPath = PROTECTED_PATH.exec(writes.join(" "))?.[0];
   if (protectedPath) return { protectedPath };
   if (isTool) return { entries: [call] };
-  const entries = commands
-    .flatMap(entriesFor)
-    .filter((entry) => !allow.some((old) => `${entry} `.startsWith(`${old} `)));
+  if (!commands.every(entriesFor)) return { wholeShell: call };
+  const entries = entriesIn(line).filter(
+    (entry) => !allow.some((old) => `${entry} `.startsWith(`${old.replace(/ \*$/, "")} `)),
+  );
   // With nothing to add, it was refused for its form or for a path outside the agent's folder.
   return entries.length === 0 || cannotBeMatched(line) ? { wholeShell: call } : { entries };
 }
@@ -99,22 +123,38 @@ function cannotBeMatched(line: string): boolean {
   );
 }
 
-/** `DEBUG=1 go test ./pkg -v` gives `go test` and `DEBUG=* go test`. A value is left out, and may be a secret. */
-function entriesFor(command: string): string[] {
+/**
+ * `DEBUG=1 go test ./pkg -v` gives `go test` and `DEBUG=* go test`. A value is left out, and may be a secret.
+ * Undefined for a command that no entry can name without allowing far more.
+ */
+function entriesFor(command: string): string[] | undefined {
   const words = command.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
   const start = words.findIndex((word) => !/^(?:\w+=.*|env|time|timeout|nohup|[\d.]+[smh]?)$/s.test(word));
-  const [program = "", second = "", third = ""] = start < 0 ? [] : words.slice(start);
+  const [program = "", ...rest] = start < 0 ? [] : words.slice(start);
   if (program === "" || program.startsWith("#")) return [];
-  const pair = `${program} ${second}`;
-  const isName = (word: string): boolean => /^[\w@./:-]+$/.test(word);
-  const named = NAMES_NEXT.test(pair) && isName(third) && !third.startsWith("-");
-  const kind = named ? `${pair} ${third}` : HAS_SUBCOMMANDS.test(program) && isName(second) ? pair : program;
+  const kind = kindOf(program, rest);
+  if (kind === undefined) return undefined;
   const variables = words
     .slice(0, start)
     .filter((word) => word === "env" || word.includes("="))
     .map((word) => word.replace(/=.*/s, "=*"));
   return [
-    ...(BUILT_IN.test(kind) ? [] : [kind]),
+    ...(BUILT_IN.test(kind) ? [] : [commandEntry(kind)]),
     ...(variables.length > 0 ? [[...variables, kind].join(" ")] : []),
   ];
+}
+
+/** An entry matches a command's start, so it keeps the options before the subcommand: `git -C sub log`. */
+function kindOf(program: string, rest: readonly string[]): string | undefined {
+  if (SHELL_TEXT.test([program, ...rest].join(" "))) return undefined;
+  const isName = (word: string): boolean => /^[\w@./:][\w@./:-]*$/.test(word);
+  const isOption = (word: string, index: number): boolean =>
+    word.startsWith("-") || (index > 0 && (/^\d+$/.test(word) || TAKES_VALUE.test(rest[index - 1] ?? "")));
+  const first = HAS_SUBCOMMANDS.test(program) ? rest.findIndex((word, index) => !isOption(word, index)) : 0;
+  const options = first < 0 ? rest : rest.slice(0, first);
+  if (options.some((word) => !/^[\w@./:=-]+$/.test(word))) return undefined;
+  const [second = "", third = ""] = rest.slice(options.length);
+  const named = NAMES_NEXT.test(`${program} ${second}`) && isName(third);
+  const names = named ? [second, third] : HAS_SUBCOMMANDS.test(program) && isName(second) ? [second] : [];
+  return [program, ...options, ...names].join(" ");
 }

@@ -36,6 +36,8 @@ export interface Trace {
   failedSubagents: { what: string; result: string }[];
   /** What the agent was refused, each in the form that `allow` takes. */
   denied: string[];
+  /** Where Lineage itself refused them: the entries under `allow` that it would have let them through by. */
+  cures?: string[];
   lastWords: string;
 }
 
@@ -59,6 +61,8 @@ export interface Turn {
   runningTotal?: Usage;
   /** The id of the session, for an agent that picks its own. */
   agentSession?: string;
+  /** How long its shell commands could run when the model named no limit. */
+  commandSeconds?: number;
   /** How a cold session was sealed: in its tools, or only by what its prompt left out. */
   sealed?: "tools" | "prompt";
   /** What a read-only session changed. It has been put back. */

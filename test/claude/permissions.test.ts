@@ -49,10 +49,17 @@ test("after init, a builder adds a dependency, runs one test file, the formatter
 });
 
 test("the suggested line lets other spellings through and keeps the old entries, and a protected file gets other advice", async () => {
-  let calls = [bash("cd src && LEVEL=1 go test ./a -run X | tail -1"), writeFile(".npmrc", ""), report()];
+  const others = ["make -j4 lint", "git -C src add .", "Rscript a.R", "cargo fmt \\\n  --all"].map(bash);
+  let calls = [
+    bash("cd src && LEVEL=1 go test ./a -run X | tail -1"),
+    ...others,
+    writeFile(".npmrc", ""),
+    report(),
+  ];
   const config = { steps: buildOnly(), allow: ["node -p"] };
   const { project, model } = await claudeProject({ config }, () => [...calls]);
-  project.write({ "../bin/go": tool("echo ok") });
+  for (const name of ["go", "make", "Rscript", "cargo"])
+    project.write({ [`../bin/${name}`]: tool("echo ok") });
   const { stdout } = await project.exits(1, "run");
   expect(stdout).toContain("Claude Code protects .npmrc");
 
@@ -60,6 +67,7 @@ test("the suggested line lets other spellings through and keeps the old entries,
   project.write({ "lineage.yaml": stringify({ ...parse(project.read("lineage.yaml")), ...line }) });
   calls = [
     ...["go test ./b -v", "LEVEL=2 go test", "LEVEL=3 go test ./c > one.txt", "node -p 1"].map(bash),
+    ...others,
     report(),
   ];
   model.requests.length = 0;
@@ -70,8 +78,8 @@ test("the suggested line lets other spellings through and keeps the old entries,
 });
 
 test.each([
-  [{}, "1800000 1800000"],
-  [{ BASH_MAX_TIMEOUT_MS: 900_000 }, "900000 900000"],
+  [{}, "120000 2100000"],
+  [{ BASH_MAX_TIMEOUT_MS: 90_000 }, "90000 90000"],
 ])(
   "with %j a command may run for %s ms, and the work cannot move to another worktree",
   async (env, limits) => {

@@ -1,6 +1,7 @@
 import { expect, test, vi } from "vitest";
 import { OPENCODE } from "../../src/agents/acp/opencode.ts";
-import { opencode, projectOf } from "../support/agents.ts";
+import { buildOnly, opencode, projectOf } from "../support/agents.ts";
+import { acpScript, turnOf } from "../support/turn.ts";
 import { conformance } from "./suite.ts";
 
 conformance(opencode, OPENCODE.profile);
@@ -38,3 +39,31 @@ test("an outage is waited out, although OpenCode does not pass on its status", a
   child.kill("SIGINT");
   expect((await done).stderr).toContain("waiting until");
 });
+
+test("a cap in tokens stops a turn, although OpenCode tells none until its end", async () => {
+  const { project, model } = await projectOf(opencode, { steps: buildOnly(), allow: ["sleep"] }, () => [
+    ...Array(3).fill({ shell: "ls" }),
+    ...Array(100).fill({ shell: "sleep 1" }),
+  ]);
+  const { stdout } = await project.exits(3, "run", "--budget-tokens", "10k");
+  expect(stdout).toMatch(/spent \S+ tokens, and its budget is 10k/);
+  expect(model.requests.length).toBeLessThan(100);
+});
+
+test.each([
+  [true, 2500],
+  [false, 0],
+])(
+  "with a cap in tokens (%s), another agent's contexts stand in for its tokens: %i",
+  async (tokensCapped, input) => {
+    const call = (toolCallId) => ({ sessionUpdate: "tool_call", toolCallId, status: "completed" });
+    const context = (used) => ({ sessionUpdate: "usage_update", used, size: 9000 });
+    const updates = [call("a"), context(900), context(1000), call("b"), context(1500)];
+    const heard = [];
+    const turn = await turnOf("acp", acpScript({ result: { stopReason: "end_turn" } }, updates), {
+      tokensCapped,
+      onResponse: (usage) => heard.push(usage),
+    });
+    expect([heard.at(-1), turn.usage]).toMatchObject(Array(2).fill({ input, usd: null }));
+  },
+);

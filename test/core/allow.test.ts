@@ -1,6 +1,10 @@
 import { expect, test } from "vitest";
-import { denialAdvice } from "../../src/core/allow.ts";
+import { curesFor, permissionFor } from "../../src/agents/acp/policy.ts";
+import { ruleFor } from "../../src/agents/claude/denials.ts";
+import { denialAdvice as adviceOn } from "../../src/core/allow.ts";
+import { scratchFolder } from "../support/project.ts";
 
+const denialAdvice = (denied, allow) => adviceOn([{ denied }], allow);
 const suggested = (advice) => JSON.parse(/allow: (\[.*\])$/.exec(advice)?.[1] ?? "null");
 
 test.each([
@@ -15,6 +19,16 @@ test.each([
   ["python3 - <<'EOF'\nfor x in f(): print($x)\nEOF\ngit add -A", ["python3", "git add"]],
   [`git commit -m "$(cat <<'EOF'\nMend f()\nEOF\n)"`, ["git commit"]],
   ["npx eslint .vscode/a.js", ["npx eslint"]],
+  ["git -C sub log --oneline", ["git -C sub log"]],
+  ["make -j4 lint", ["make -j4 lint"]],
+  ["make -j 4 -C web lint V=1", ["make -j 4 -C web lint"]],
+  ["pnpm --filter web run lint --fix", ["pnpm --filter web run lint"]],
+  ["npx -y prettier .", ["npx -y prettier"]],
+  ["cargo --version", ["cargo --version"]],
+  ["bash -x build.sh now", ["bash -x build.sh"]],
+  ["Rscript a.R", ["Rscript *"]],
+  [ruleFor("Bash", "Rscript"), ["Rscript *"]],
+  ["npx eslint . \\\n  --fix", ["npx eslint"]],
   ["WebFetch", ["WebFetch"]],
   ["Read(//opt/a.txt)", ["Read(//opt/a.txt)"]],
 ])("%j is cured by %j", (call, entries) => {
@@ -31,6 +45,9 @@ test.each([
   ["for f in a b; do gofmt a; done", "`Bash`"],
   ["cd src && git add .", "`Bash`"],
   ["go test > /tmp/out", "`Bash`"],
+  ["bash -c 'make lint'", "`Bash`"],
+  ["make && /bin/sh -e -lc true", "`Bash`"],
+  ["git -c 'http.extraHeader=Token: abc' fetch", "`Bash`"],
   ["cat /etc/hostname", "`Bash`"],
 ])("%j gets no line that could not work", (call, words) => {
   const advice = denialAdvice([call], []);
@@ -47,4 +64,26 @@ test("the line keeps what was there, and adds nothing twice", () => {
 test("where the setting is not known, no line is given that would replace it", () => {
   expect(denialAdvice(["go vet ./a"], undefined)).toMatch(/add to the list under `allow`.*: "go vet"$/);
   expect(denialAdvice([], undefined)).toBe("");
+});
+
+const shell = (command) => ({ kind: "execute", rawInput: { command } });
+
+test.each([
+  [{ title: "Save memory" }, ["Save memory"]],
+  [{ title: "lookup (docs MCP Server)" }, ["lookup (docs MCP Server)"]],
+  [{ kind: "fetch" }, ["WebFetch"]],
+  [shell("go test ./a -v"), ["go test"]],
+  [shell("Rscript a.R"), ["Rscript *"]],
+  [shell("go test $(go list ./...)"), ["go test $(go list ./...)"]],
+  [shell("pytest > out.txt"), ["pytest > out.txt"]],
+  [shell("echo a >> .npmrc"), ["echo a >> .npmrc"]],
+  [shell("bash -c 'make lint'"), ["bash -c 'make lint'"]],
+  [{ kind: "execute", rawInput: { command: "make", cwd: "/elsewhere" } }, null],
+])("an ACP agent's %j is cured by %j", (call, entries) => {
+  const [directory, scratch] = [scratchFolder(), scratchFolder()];
+  const policy = { access: "edit", allow: [], directory, scratch, hidden: [], mcp: {} };
+  const { rule } = permissionFor(call, policy);
+  const advice = adviceOn([{ denied: [rule], cures: curesFor(call, rule, policy) }], []);
+  expect(suggested(advice)).toEqual(entries);
+  expect(advice).not.toContain("Claude Code");
 });

@@ -1,7 +1,7 @@
 // What a prompt says of the commands that its session can run.
 import { expect, test } from "vitest";
 import { mayRun } from "../../src/agents/may-run.ts";
-import { testTime } from "../../src/core/memory/test-time.ts";
+import { commandSeconds, testTime } from "../../src/core/memory/test-time.ts";
 import { loadTemplates, render } from "../../src/prompts/templates.ts";
 import { Project, scratchFolder } from "../support/project.ts";
 
@@ -38,6 +38,21 @@ test("the tests' time is coarse, and comes from the nearest green run of them", 
   expect(time({ baseCheck: check(0.2) })).toBeNull();
 });
 
+test.each([
+  ["an untimed suite", undefined, "new", 1800],
+  ["an instant one", 0.2, "new", 120],
+  ["one of 200 seconds", 200, "new", 600],
+  ["one of 290", 290, "new", 600],
+  ["one that only just meets `timeout`", 1790, "new", 2100],
+  ["a resume, which keeps its session's figure", 200, "resume", 240],
+  ["a fork, which does too", 200, "fork", 240],
+])("a command's usual limit, for %s", (_, seconds, how, usual) => {
+  const journey = { visits: [{ session: "s", gates: [], turns: [{ commandSeconds: 240 }, {}] }] };
+  const timings = { journey, journeys: [], baseCheck: seconds && { seconds } };
+  const limits = commandSeconds({ test: "t", timeoutSeconds: 1800 }, { how, session: "s" }, timings);
+  expect(limits).toEqual({ usual, most: 2100 });
+});
+
 const BUILD = { kind: "build", edits: true, test: "t", slot: 2 };
 const REVIEW = { ...BUILD, kind: "review", edits: false, test_time: "up to 1 minute" };
 
@@ -60,7 +75,12 @@ test.each([
 test("a dry run says the same beside a project's own templates, and the time once a gate has run", async () => {
   const project = new Project({
     tasks: ["One", "Two"],
-    config: { start: "sleep 60", ready: "true", steps: { build: { prompt: "Slot {{ slot }}." }, land: {} } },
+    config: {
+      test: "sleep 2",
+      start: "sleep 60",
+      ready: "true",
+      steps: { build: { prompt: "Slot {{ slot }}." }, land: {} },
+    },
     files: { ".lineage/prompts/exit.liquid": "Leave it clean." },
     agent: ({ write }) => write("src/one.txt", "one\n"),
   });

@@ -33,7 +33,7 @@ export function acpAgent(settings: AcpSettings, root: string): Agent {
     launchOf: ({ model, env, access, allow, commandSeconds }) => ({
       command: [...program.command, ...(preset?.arguments(model) ?? [])],
       env: {
-        ...commandLimit(preset, commandSeconds),
+        ...commandLimit(preset, commandSeconds?.usual),
         ...settings.env,
         ...preset?.environment?.(
           childEnvironment(settings.env),

@@ -1,4 +1,4 @@
-import { closeSync, openSync, readFileSync, rmSync, statSync } from "node:fs";
+import { closeSync, fstatSync, openSync, readSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { totalTokens } from "../../core/usage.ts";
@@ -74,6 +74,13 @@ export const OPENCODE: Preset = {
   account: accountOf,
 };
 
+/** By descriptor, since an agent that is still at work could put something else at the path. */
+function textOf(descriptor: number): string {
+  const { size } = fstatSync(descriptor);
+  const bytes = Buffer.alloc(size > MAX_EXPORT_BYTES ? 0 : size);
+  return bytes.toString("utf8", 0, readSync(descriptor, bytes, 0, bytes.length, 0));
+}
+
 /** Over ACP, OpenCode gives the usage of a turn's last request alone, and a provider's error without its status. */
 async function accountOf(
   program: Program,
@@ -84,11 +91,10 @@ async function accountOf(
   const file = join(scratch, "session.json");
   // The agent could write this folder, and may have left a link.
   rmSync(file, { recursive: true, force: true });
-  const stdout = openSync(file, "wx", 0o600);
-  await ask(program, ["export", agentSession], { directory, ledger, stdout, wrap }).finally(() =>
-    closeSync(stdout),
-  );
-  const text = statSync(file).size > MAX_EXPORT_BYTES ? "" : readFileSync(file, "utf8");
+  const stdout = openSync(file, "wx+", 0o600);
+  const text = await ask(program, ["export", agentSession], { directory, ledger, stdout, wrap })
+    .then(() => textOf(stdout))
+    .finally(() => closeSync(stdout));
   const all = parseJson(exported, text)?.messages ?? [];
   const messages = all.filter(({ info }) => info.time.created >= Date.parse(began));
   if (messages.length === 0) return undefined;

@@ -1,6 +1,7 @@
 /** Answers an ACP agent's requests for permission from the step's access and `allow`. It is no sandbox. */
 import { existsSync, lstatSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
+import { entriesIn } from "../../core/allow.ts";
 import type { TurnRequest } from "../agent.ts";
 import { commandOf, type ToolCall } from "./updates.ts";
 
@@ -62,6 +63,13 @@ export function permissionFor(call: ToolCall, policy: Policy): Permission {
       return allowedIf(served || policy.allow.includes(title), title || undefined);
     }
   }
+}
+
+/** The entries that would let a refused call through: those for its kind of command, or else its own `rule`. */
+export function curesFor(call: ToolCall, rule: string, policy: Policy): string[] {
+  const lets = (entries: string[]): boolean =>
+    permissionFor(call, { ...policy, allow: [...policy.allow, ...entries] }).allowed;
+  return [call.kind === "execute" ? entriesIn(rule) : [], [rule]].find(lets) ?? [];
 }
 
 /** `elsewhere` when the line starts in another folder than the worktree's root. */

@@ -20,11 +20,21 @@ export class Stream {
   context: { used: number; size: number } | undefined;
   /** What the session has cost since it began. */
   usd: number | undefined;
-  readonly denied = new Set<string>();
+  /** What was refused, and the entries under `allow` that would let each through. */
+  readonly denied = new Map<string, string[]>();
 
   readonly #calls = new Recent<string, ToolCall>(KEPT_CALLS);
+  /** The calls that are open, and that the model has not spoken after. */
+  readonly #awaited = new Set<string>();
   #lastWords = "";
   #betweenRequests = true;
+  /** By the request's number. */
+  readonly #contexts = new Map<number, number>();
+
+  /** An estimate of the turn's tokens: each request reads the whole context. */
+  get tokens(): number {
+    return [...this.#contexts.values()].reduce((sum, used) => sum + used, 0);
+  }
 
   /** True when a tool has finished and none is running: a clean place to stop. */
   get atRest(): boolean {
@@ -33,7 +43,7 @@ export class Stream {
 
   /** Whether a tool call has yet to come back. */
   get isBusy(): boolean {
-    return ![...this.#calls.values()].every(isOver);
+    return this.#awaited.size > 0;
   }
 
   /** Returns what the agent is now doing, when the update tells. */
@@ -41,6 +51,7 @@ export class Stream {
     switch (update.sessionUpdate) {
       case "agent_message_chunk":
         this.#answering();
+        this.#awaited.clear();
         if (this.answer.length < 1000)
           this.#lastWords =
             oneLine((this.answer + update.content.text).slice(0, 1000), 500) || this.#lastWords;
@@ -49,6 +60,7 @@ export class Stream {
         return /^(\{|```)/.test(this.#lastWords) ? "writing its report" : this.#lastWords;
       case "usage_update":
         this.context = update;
+        if (this.requests > 0) this.#contexts.set(this.requests, update.used);
         this.usd = update.cost?.amount ?? this.usd;
         return undefined;
       default:
@@ -78,6 +90,8 @@ export class Stream {
       call.toolCallId,
       isOver(call) ? { ...call, rawInput: { command: call.rawInput.command } } : call,
     );
+    if (isOver(call)) this.#awaited.delete(call.toolCallId);
+    else if (!known || call.status !== known.status) this.#awaited.add(call.toolCallId);
     if (isOver(call)) this.#betweenRequests = !this.isBusy;
     return call;
   }
@@ -90,7 +104,13 @@ export class Stream {
         command: oneLine(commandOf(call), 200),
         ok: isOver(call) ? call.status === "completed" && !call.rawOutput?.metadata.exit : null,
       }));
-    return { ...NO_TRACE, commands, denied: [...this.denied], lastWords: this.#lastWords };
+    return {
+      ...NO_TRACE,
+      commands,
+      denied: [...this.denied.keys()],
+      cures: [...new Set([...this.denied.values()].flat())],
+      lastWords: this.#lastWords,
+    };
   }
 
   #answering(): void {

@@ -9,7 +9,8 @@ import { type Figures, figuresOf } from "../requests.ts";
 import type { Target } from "./acp.ts";
 import { converse, type Link, type Listener } from "./connection.ts";
 import { endOfRefusal, endOfStop } from "./ending.ts";
-import { permissionFor } from "./policy.ts";
+import { curesFor, permissionFor } from "./policy.ts";
+import type { Account } from "./presets.ts";
 import { configure, openSession } from "./session.ts";
 import { Stream } from "./stream.ts";
 import type { ToolCall, Update } from "./updates.ts";
@@ -21,8 +22,7 @@ const REPLAY_QUIET_MS = 250;
 export async function acpTurn(target: Target, request: TurnRequest): Promise<Turn> {
   const mcp = parseServers(request.mcp);
   if ("cause" in mcp) return bareTurn({ kind: "crashed", ...mcp });
-  const { title, preset, program } = target;
-  const began = new Date().toISOString();
+  const { title, program } = target;
   const talk = new Talk(target, request);
   const { result, refusal, exit, garbage } = await converse(
     { ...supervisionOf(request, program), ...target.launchOf(request), isBusy: () => talk.stream.isBusy },
@@ -30,8 +30,7 @@ export async function acpTurn(target: Target, request: TurnRequest): Promise<Tur
     (link) => talk.run(link, mcp.servers),
   );
   const { stream, sessionId } = talk;
-  const asked = { ...request, agentSession: sessionId, began };
-  const account = talk.prompted ? await preset?.account?.(program, asked) : undefined;
+  const account = await talk.lastAccount();
   const refused = refusal && endOfRefusal(title, { ...refusal, code: account?.status ?? refusal.code });
   // A report stands even if the process then had to be stopped.
   const end = result?.kind === "reported" ? result : (cutOff(exit) ?? result);
@@ -45,6 +44,7 @@ export async function acpTurn(target: Target, request: TurnRequest): Promise<Tur
     windowTokens: stream.context?.size,
     runningTotal: talk.runningTotal(),
     agentSession: sessionId,
+    commandSeconds: request.commandSeconds?.usual,
     sealed: request.access === "sealed" ? "prompt" : undefined,
   };
 }
@@ -63,6 +63,10 @@ class Talk implements Listener {
   #replaying = false;
   #limit: Limit | undefined;
   #cancel: (() => void) | undefined;
+  readonly #began = new Date().toISOString();
+  /** The agent's own account of the turn so far, and the reading of a newer one. */
+  #counted: Usage | undefined;
+  #counting: Promise<void> | undefined;
 
   constructor(target: Target, request: TurnRequest) {
     this.#target = target;
@@ -112,7 +116,8 @@ class Talk implements Listener {
     // The cost and the total that it is taken from are kept together, or a kill between them would count it twice.
     if (update.sessionUpdate !== "agent_message_chunk")
       request.onKnown?.({ ...soFar, runningTotal: this.runningTotal(), trace: this.stream.trace() });
-    request.onResponse(soFar.usage);
+    request.onResponse(this.#counted ?? soFar.usage);
+    if (request.tokensCapped && this.stream.atRest) this.#counting ??= this.#count();
     if (this.#limit || !this.stream.atRest) return;
     this.#limit = limitReached(request.budget, soFar);
     if (this.#limit) this.#cancel?.();
@@ -123,10 +128,30 @@ class Talk implements Listener {
     if (this.#target.bypasses(this.#request.access)) return true;
     const answer = permissionFor(call, this.#request);
     if (answer.allowed) return true;
-    if (answer.rule) this.stream.denied.add(answer.rule);
+    if (answer.rule) this.stream.denied.set(answer.rule, curesFor(call, answer.rule, this.#request));
     // Not every agent says that a refused call is over.
     this.stream.note({ toolCallId: call.toolCallId, status: "failed" });
     return false;
+  }
+
+  async lastAccount(): Promise<Account | undefined> {
+    await this.#counting;
+    return this.prompted ? this.#account() : undefined;
+  }
+
+  async #account(): Promise<Account | undefined> {
+    const { preset, program } = this.#target;
+    return preset?.account?.(program, { ...this.#request, agentSession: this.sessionId, began: this.#began });
+  }
+
+  /** OpenCode tells no tokens until its turn ends. Asking starts a program, so only a cap in tokens is worth it. */
+  async #count(): Promise<void> {
+    // The reading at the turn's end makes up for one that fails.
+    const account = await this.#account().catch(() => undefined);
+    this.#counting = undefined;
+    if (!account) return;
+    this.#counted = figuresOf(account.requests, this.#request.prices).usage;
+    this.#request.onResponse(this.#counted);
   }
 
   runningTotal(): Usage | undefined {

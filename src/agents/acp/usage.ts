@@ -37,12 +37,19 @@ const usageSchema = z
 export function streamFigures(
   stream: Stream,
   given: unknown,
-  { runningTotal, model, prices }: Pick<TurnRequest, "runningTotal" | "model" | "prices">,
+  {
+    runningTotal,
+    model,
+    prices,
+    tokensCapped,
+  }: Pick<TurnRequest, "runningTotal" | "model" | "prices" | "tokensCapped">,
 ): Figures {
   const spent = (stream.usd ?? 0) - (runningTotal?.usd ?? 0);
   const usage = { ...usageSchema.parse(given), usd: spent > 0 ? spent : null };
+  // The estimate cannot tell cached tokens from others, so it is never priced.
+  const estimated = tokensCapped ? { ...usage, input: stream.tokens } : usage;
   return {
-    usage: totalTokens(usage) > 0 ? priced({ model, usage }, prices) : usage,
+    usage: totalTokens(usage) > 0 ? priced({ model, usage }, prices) : estimated,
     requests: stream.requests,
     model,
     contextTokens: stream.context?.used,

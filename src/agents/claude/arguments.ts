@@ -1,6 +1,7 @@
 /** Claude Code's command line. It remembers no flag across a resume, so every turn passes them all. */
 import { join, sep } from "node:path";
 import { isToolRule, simpleCommandsIn } from "../../core/allow.ts";
+import type { CommandSeconds } from "../../core/memory/test-time.ts";
 import { reportJsonSchema } from "../../core/report-schema.ts";
 import type { TurnRequest } from "../agent.ts";
 import type { ClaudeSettings } from "../settings.ts";
@@ -9,8 +10,7 @@ import { WITHOUT_OUTER_SESSION } from "./conventions.ts";
 const SEALED_TOOLS = ["Read", "Grep", "Glob"];
 /** These would move the work to another folder, where the gate does not look. */
 const WORKTREE_TOOLS = ["EnterWorktree", "Agent(isolation:worktree)"];
-/** Claude Code's own limits on a shell command: when the model names none, and at most. */
-const BASH_DEFAULT_MS = 120_000;
+/** The most that Claude Code itself lets a shell command take. */
 const BASH_MAX_MS = 600_000;
 
 /** `home` is Claude Code's own folder, which holds its transcripts. `memory` is the checkout's. */
@@ -83,12 +83,11 @@ export function environmentFor(
   };
 }
 
-/** Lets a shell command run for `seconds`. It lowers no limit, and the user's own values win. */
-function bashLimits(seconds: number, user: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  const wanted = Math.ceil(seconds * 1000);
-  const most = Number(user.BASH_MAX_TIMEOUT_MS) || Math.max(wanted, BASH_MAX_MS);
+/** It lowers no limit, and the user's own values win. */
+function bashLimits(seconds: CommandSeconds, user: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const most = Number(user.BASH_MAX_TIMEOUT_MS) || Math.max(Math.ceil(seconds.most * 1000), BASH_MAX_MS);
   // Claude Code would raise the user's maximum to a default that is above it.
-  const usual = Number(user.BASH_DEFAULT_TIMEOUT_MS) || Math.min(Math.max(wanted, BASH_DEFAULT_MS), most);
+  const usual = Number(user.BASH_DEFAULT_TIMEOUT_MS) || Math.min(Math.ceil(seconds.usual * 1000), most);
   return { BASH_DEFAULT_TIMEOUT_MS: String(usual), BASH_MAX_TIMEOUT_MS: String(most) };
 }
 

@@ -17,7 +17,7 @@ import { argumentsFor, environmentFor } from "./arguments.ts";
 import { endOf } from "./ending.ts";
 import { memoryOf } from "./home.ts";
 import { parseMessage } from "./messages.ts";
-import { claudePayer } from "./payer.ts";
+import { claudePayer, settingsEnvironment } from "./payer.ts";
 import { CLAUDE } from "./profile.ts";
 import { SessionFile } from "./session-file.ts";
 import { Stream } from "./stream.ts";
@@ -46,7 +46,7 @@ export function claudeAgent(settings: ClaudeSettings, root: string): Agent {
     async probe() {
       if (program.missing) return notFound(program.missing, CLAUDE);
       const status = await ask(program, ["auth", "status"]);
-      payer = claudePayer(status.output, childEnvironment(program.env));
+      payer = claudePayer(status.output, { ...childEnvironment(program.env), ...settingsEnvironment(home) });
       if (/"loggedIn":\s*false/.test(status.output)) {
         return {
           cause: "Claude Code is not logged in.",
@@ -175,6 +175,7 @@ function measure(stream: Stream, request: TurnRequest): Omit<Turn, "end" | "seco
     ...contextFigures(requests.map(({ usage }) => usage)),
     windowTokens: windows.find(([model]) => last?.model && model.startsWith(last.model))?.[1].contextWindow,
     cacheTtlSeconds: lastWrite && (lastWrite.writtenForAnHour > 0 ? ONE_HOUR_CACHE : DEFAULT_CACHE_TTL),
+    commandSeconds: request.commandSeconds?.usual,
     sealed: request.access === "sealed" ? (widened ? "prompt" : "tools") : undefined,
   };
 }

@@ -39,10 +39,11 @@ export class Stream {
 
   readonly #commands = new Recent<string | undefined, Trace["commands"][number]>(KEPT_COMMANDS);
   readonly #subagents = new Map<string | undefined, { what: string; result?: string }>();
-  readonly #openCalls = new Set<string | undefined>();
+  /** By id: the answer that made each call, and the sub-agent that gave it, if one did. */
+  readonly #openCalls = new Map<string | undefined, { answer: string; parent: string | undefined }>();
   #lastWords = "";
 
-  /** Whether a tool call has yet to come back. */
+  /** Whether a tool call has yet to come back. A sub-agent is busy only in its own calls. */
   get isBusy(): boolean {
     return this.#openCalls.size > 0;
   }
@@ -125,8 +126,13 @@ export class Stream {
       writtenForAnHour: usage.cache_creation?.ephemeral_1h_input_tokens ?? 0,
       bySubagent: parent !== undefined,
     });
+    // Whoever answers again is no longer waiting.
+    for (const [id, call] of this.#openCalls)
+      if (call.parent === parent && call.answer !== message.id) this.#openCalls.delete(id);
     let activity: string | undefined;
     for (const block of message.content) {
+      if (block.type === "tool_use" && !SUBAGENT_TOOLS.includes(block.name ?? ""))
+        this.#openCalls.set(block.id, { answer: message.id, parent });
       if (block.type === "tool_use") activity = this.#toolUse(block);
       if (block.type === "text" && block.text?.trim() && !parent) {
         this.#lastWords = oneLine(block.text, 500);
@@ -139,7 +145,6 @@ export class Stream {
   #toolUse(block: Block): string {
     const { id, name = "" } = block;
     const subject = toolSubject(block);
-    this.#openCalls.add(id);
     if (name === "StructuredOutput") return "writing its report";
     if (FILE_TOOLS.includes(name)) this.#notePath(subject);
     if (SUBAGENT_TOOLS.includes(name)) this.#subagents.set(id, { what: oneLine(subject, 120) });
@@ -155,7 +160,9 @@ export class Stream {
   }
 
   #toolResult(block: Block): void {
-    this.#openCalls.delete(block.tool_use_id);
+    const ended = block.tool_use_id;
+    for (const [id, { parent }] of this.#openCalls)
+      if (id === ended || (parent !== undefined && parent === ended)) this.#openCalls.delete(id);
     const command = this.#commands.get(block.tool_use_id);
     if (command && !wasInterrupted(resultText(block))) command.ok = !block.is_error;
     const subagent = this.#subagents.get(block.tool_use_id);

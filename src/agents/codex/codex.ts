@@ -96,13 +96,21 @@ async function codexTurn(
   };
   // For an id that it cannot read, Codex starts a new thread and says nothing.
   const strayed = (): boolean => resumed !== undefined && (stream.thread ?? resumed) !== resumed;
+  // Codex prints nothing as the model polls a command that it left running. Only its file shows those requests.
+  let asked = 0;
+  const askedAgain = (): boolean => {
+    const before = asked;
+    file.catchUp(stream.thread);
+    asked = file.requests.length;
+    return asked > before;
+  };
 
   const running = launch({
     ...supervisionOf(request, settings),
     command,
     env: environmentFor(request, settings),
     stdin: request.prompt,
-    isBusy: () => stream.isBusy,
+    isBusy: () => stream.isBusy || askedAgain(),
     onLine(line) {
       const event = parseCodexEvent(line);
       if (!event) {

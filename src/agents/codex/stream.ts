@@ -18,12 +18,13 @@ export class Stream {
   answer = "";
 
   readonly #commands = new Recent<string, Trace["commands"][number]>(KEPT_COMMANDS);
-  readonly #openCalls = new Set<string>();
+  /** A command that the model has gone on from, such as a server, stays open and is not waited for. */
+  #awaited: string | undefined;
   #lastWords = "";
 
-  /** Whether a tool call has yet to come back. */
+  /** Whether the newest item is a tool call that has yet to come back. */
   get isBusy(): boolean {
-    return this.#openCalls.size > 0;
+    return this.#awaited !== undefined;
   }
 
   /** Returns what the agent is now doing, when the event tells. */
@@ -35,10 +36,11 @@ export class Stream {
       case "turn.started":
         return undefined;
       case "item.started":
-        if (callOf(event.item)) this.#openCalls.add(event.item.id);
+        this.#awaited = callOf(event.item) ? event.item.id : undefined;
         return this.#item(event.item);
       case "item.completed":
-        this.#openCalls.delete(event.item.id);
+        // An earlier call that comes back says nothing of the newest.
+        if (event.item.id === this.#awaited || !callOf(event.item)) this.#awaited = undefined;
         return this.#item(event.item);
       case "error":
         this.retrying = oneLine(event.message, 300);

@@ -120,7 +120,10 @@ function adviceOn(rules: Rules, journey: Journey, reason: string): (string | und
   const blocked = turns.findLast((turn) => turn.blocked)?.blocked;
   const inCheckout = [...new Set(turns.flatMap((turn) => turn.inCheckout ?? []))];
   return [
-    denialAdvice([...new Set(turns.flatMap((turn) => turn.trace.denied))], rules.allow),
+    denialAdvice(
+      turns.map((turn) => turn.trace),
+      rules.allow,
+    ),
     blocked && reason.includes(blocked) ? undefined : blocked,
     inCheckout.length > 0 ? `${checkoutWarning(inCheckout)}.` : undefined,
   ];

@@ -9,6 +9,7 @@ import { isPause } from "../../core/journey/pauses.ts";
 import { type Journey, sessionNamed, type Visit, visitNumbered } from "../../core/journey/state.ts";
 import { type AgentStep, isAgentStep, stepNamed } from "../../core/line.ts";
 import { accessOf } from "../../core/memory/telling.ts";
+import { commandSeconds } from "../../core/memory/test-time.ts";
 import type { Turn } from "../../core/turn.ts";
 import { totalTokens } from "../../core/usage.ts";
 import { composePrompt } from "../../prompts/compose.ts";
@@ -176,7 +177,12 @@ async function runAgent(
     runningTotal: source?.runningTotal,
     source,
     budget: capped ? { ...action.budget, usd: allowance } : action.budget,
-    commandSeconds: run.config.timeoutSeconds,
+    commandSeconds: commandSeconds(run.config, start, {
+      journey,
+      baseCheck: run.baseCheck,
+      journeys: run.journal.history.journeys,
+    }),
+    tokensCapped: run.brakes.purse.tokenCap !== null,
     directory: worktree.path,
     scratch,
     access,
