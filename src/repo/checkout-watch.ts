@@ -9,11 +9,33 @@ import type { Site } from "./site.ts";
 const SLACK_MS = 20;
 const MAX_FILES = 50;
 
-/**
- * The uncommitted files that have been written or deleted since `began`, in milliseconds. Who did it cannot be
- * told: the user may be at work too. A deleted file has no time of its own, so its folder's is used.
- */
-export async function changedInCheckout({ repository, config }: Site, began: number): Promise<string[]> {
+/** Starts to watch. The function returned lists what has changed since, whoever changed it: the user may be at work too. */
+export async function watchCheckout(site: Site): Promise<() => Promise<string[]>> {
+  const [began, head] = [Date.now(), await site.repository.commitOf("HEAD")];
+  return async () => {
+    const changed = (await Promise.all([editedSince(site, began), committedSince(site, head)])).flat();
+    return [...new Set(changed)].filter((path) => isWork(site.config, path)).slice(0, MAX_FILES);
+  };
+}
+
+/** The files of the commits that were made there, apart from Lineage's own. */
+async function committedSince({ repository }: Site, before: string | null): Promise<string[]> {
+  const now = await repository.commitOf("HEAD");
+  if (!before || !now || now === before) return [];
+  const log = [
+    "log",
+    "-z",
+    "--format=",
+    "--name-only",
+    "--no-show-signature",
+    "--invert-grep",
+    "--grep=^Lineage-",
+  ];
+  return (await repository.git.ask([...log, `${before}..${now}`, "--"]))?.split("\0").filter(Boolean) ?? [];
+}
+
+/** A deleted file has no time of its own, so its folder's is used. */
+async function editedSince({ repository }: Site, began: number): Promise<string[]> {
   const status = [
     "status",
     "--porcelain",
@@ -32,7 +54,6 @@ export async function changedInCheckout({ repository, config }: Site, began: num
   };
   return rows
     .map((row) => row.slice(3))
-    .filter((path) => path && !path.endsWith("/") && !isGenerated(path) && isWork(config, path))
-    .filter((path) => changedAt(path) >= began - SLACK_MS)
-    .slice(0, MAX_FILES);
+    .filter((path) => path && !path.endsWith("/") && !isGenerated(path))
+    .filter((path) => changedAt(path) >= began - SLACK_MS);
 }

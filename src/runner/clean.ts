@@ -6,6 +6,7 @@ import { listed } from "../core/text.ts";
 import { Ledger, ledgerFolder } from "../process/ledger.ts";
 import { Queue } from "../process/queue.ts";
 import { worktreesFolder } from "../repo/worktree/folder.ts";
+import { removeTree } from "../repo/worktree/untrusted.ts";
 import type { Worktree } from "../repo/worktree/worktree.ts";
 import { isReviewCopy, worktreesIn } from "../repo/worktree/worktrees.ts";
 import { cacheIn } from "../sandbox/places.ts";
@@ -63,7 +64,7 @@ export async function cleanUp(
     const cache = cacheIn(worktreesFolder(repository));
     if (!live && existsSync(cache) && isOld(cache)) {
       cleaning.removed.push({ kind: "cache", path: cache, bytes: sizeOf(cache) });
-      if (!dryRun) rmSync(cache, { recursive: true, force: true });
+      if (!dryRun) removeTree(cache);
     }
 
     const landed = journeys.filter(({ phase }) => phase === "landed").map(({ id }) => id);

@@ -1,7 +1,8 @@
 /** The places that a sandbox closes, and the caches that it opens in place of the user's own. */
-import { existsSync, mkdirSync, symlinkSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { existsSync, lstatSync, mkdirSync, symlinkSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join } from "node:path";
+import { basename, join } from "node:path";
 
 export const MAC = process.platform === "darwin";
 
@@ -51,23 +52,25 @@ export function startUpFiles(): string[] {
     .config/fish .config/systemd .config/autostart .local/bin bin Library/LaunchAgents`);
 }
 
+/** A missing path under `write` is made as a folder, unless it is named like this. */
+export const looksLikeFile = (path: string): boolean => /(?:[^/]\.[a-z]{2,6}|rc|history)$/.test(path);
+
+/** Where the temporary folder of this name really is. A Mac cannot show it as /tmp, and a socket's path must be short. */
+export function temporaryFolder(name: string): string {
+  return MAC ? `/private/tmp/lineage-${createHash("sha256").update(name).digest("hex").slice(0, 12)}` : name;
+}
+
 export const cacheIn = (state: string): string => join(state, "cache");
 
-/** Each tool's variable, and the user's settings that it looks for in the same folder. */
-const CACHES: Record<string, string | undefined> = {
-  npm_config_cache: undefined,
-  YARN_GLOBAL_FOLDER: undefined,
-  BUN_INSTALL_CACHE_DIR: undefined,
-  PIP_CACHE_DIR: undefined,
-  UV_CACHE_DIR: undefined,
-  GOCACHE: undefined,
-  GOPATH: undefined,
-  GOMODCACHE: undefined,
-  CARGO_HOME: ".cargo/config.toml",
-  GRADLE_USER_HOME: ".gradle/gradle.properties",
-  MAVEN_USER_HOME: undefined,
+const BUILD_CACHES = ["GOCACHE"];
+const DOWNLOADS =
+  `npm_config_cache YARN_GLOBAL_FOLDER BUN_INSTALL_CACHE_DIR PIP_CACHE_DIR UV_CACHE_DIR GOPATH GOMODCACHE
+  CARGO_HOME GRADLE_USER_HOME MAVEN_USER_HOME HEX_HOME COMPOSER_CACHE_DIR`.split(/\s+/);
+/** The user's settings that a tool looks for beside its cache. In Lineage's sandbox, a link to a hidden one leads nowhere. */
+const SETTINGS = {
+  CARGO_HOME: ".cargo/config.toml .cargo/credentials.toml",
+  GRADLE_USER_HOME: ".gradle/gradle.properties .gradle/init.gradle .gradle/init.d",
   HEX_HOME: ".hex/hex.config",
-  COMPOSER_CACHE_DIR: undefined,
 };
 
 /** These hold what `setup` installs, and so must be the same for `setup` and for the agent. */
@@ -76,25 +79,27 @@ const STORES =
     " ",
   );
 
-/** Points package managers' caches into `folder`. What an agent puts in one must not reach the user's own builds. */
-export function useCaches(folder: string): Record<string, string> {
-  const { GOFLAGS = "", MAVEN_OPTS = "" } = process.env;
+/** Points the caches that need no network to fill into `folder`. */
+export function useBuildCaches(folder: string): Record<string, string> {
   mkdirSync(folder, { recursive: true });
-  for (const [name, settings] of Object.entries(CACHES))
-    if (settings) link(join(homedir(), settings), folder, name);
-  return {
-    ...Object.fromEntries(Object.keys(CACHES).map((name) => [name, join(folder, name)])),
-    // Go would make its modules read-only, and `lineage clean` could not remove them.
-    GOFLAGS: `${GOFLAGS} -modcacherw`.trim(),
-    MAVEN_OPTS: `${MAVEN_OPTS} -Dmaven.repo.local=${join(folder, "maven")}`.trim(),
-  };
+  return Object.fromEntries(BUILD_CACHES.map((name) => [name, join(folder, name)]));
 }
 
-function link(settings: string, folder: string, name: string): void {
-  const own = join(folder, name);
-  // Only into a folder that is new, since an agent may have made the old one a link.
-  if (existsSync(settings) && mkdirSync(own, { recursive: true }) !== undefined)
-    symlinkSync(settings, join(own, settings.slice(dirname(settings).length)));
+/** Points package managers' caches there too. What an agent puts in one must not reach the user's own builds. */
+export function useCaches(folder: string): Record<string, string> {
+  for (const [name, paths] of Object.entries(SETTINGS)) {
+    const found = inHome(paths).filter((path) => existsSync(path));
+    // Only into a folder that is new, since an agent may have made the old one a link.
+    if (found.length > 0 && !lstatSync(join(folder, name), { throwIfNoEntry: false })) {
+      mkdirSync(join(folder, name), { recursive: true });
+      for (const path of found) symlinkSync(path, join(folder, name, basename(path)));
+    }
+  }
+  return {
+    ...useBuildCaches(folder),
+    ...Object.fromEntries(DOWNLOADS.map((name) => [name, join(folder, name)])),
+    MAVEN_OPTS: `${process.env.MAVEN_OPTS ?? ""} -Dmaven.repo.local=${join(folder, "maven")}`.trim(),
+  };
 }
 
 /** As `useCaches`, for when all of the project's commands are confined alike. */

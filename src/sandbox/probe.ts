@@ -8,6 +8,7 @@ import { oneLine } from "../core/text.ts";
 import { InputError } from "../input/input-error.ts";
 import { resolved } from "../input/paths.ts";
 import { capture, describeExit, succeeded } from "../process/supervise.ts";
+import { looksLikeFile, temporaryFolder } from "./places.ts";
 import { cannotStart } from "./runtime.ts";
 import { confine, type Sandbox } from "./sandbox.ts";
 
@@ -42,6 +43,13 @@ const MUST_NOT = {
 
 /** Throws an InputError unless commands run in it, and are confined. `closely` tries the network too. Returns what was found. */
 export async function trySandbox(sandbox: Sandbox, { closely = false } = {}): Promise<string> {
+  const missing = sandbox.write.find((path) => looksLikeFile(path) && !existsSync(path));
+  if (missing) {
+    throw new InputError({
+      cause: `${missing} is under \`sandbox.write\`, and does not exist.`,
+      fix: "Create it first, as the file or the folder that the tool expects.",
+    });
+  }
   mkdirSync(sandbox.state, { recursive: true, mode: 0o700 });
   const folder = mkdtempSync(join(sandbox.state, "probe-"));
   const [directory, outside] = [join(folder, "work"), join(folder, "outside")];
@@ -76,7 +84,8 @@ export async function trySandbox(sandbox: Sandbox, { closely = false } = {}): Pr
       "a command can write its own folder, and not your repository or home; a hidden file cannot be read";
     return closely ? `${files}; ${await describeNetwork(sandbox, run)}` : files;
   } finally {
-    rmSync(folder, { recursive: true, force: true });
+    for (const each of [folder, temporaryFolder(`${directory}.tmp`)])
+      rmSync(each, { recursive: true, force: true });
   }
 }
 

@@ -118,3 +118,8 @@ export function cannotStart(said: string): InputError {
     : "Bubblewrap needs user namespaces. On Ubuntu 24.04, allow them with `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`. In a container, which may be sandbox enough, use `allow: [Bash]` in place of `sandbox`.";
   return new InputError({ cause: `The sandbox cannot start: ${said.trim().replace(/\.$/, "")}.`, fix });
 }
+
+/** The library takes a path with a bracket for a pattern. This gives one that matches the path. */
+export function literally(path: string): string {
+  return path.replace(/[[\]]/g, "?");
+}

@@ -1,6 +1,6 @@
 // An agent's clone: what it may do there, what it has of the user's checkout, and what it cannot reach.
 import { execFileSync } from "node:child_process";
-import { readdirSync, renameSync, writeFileSync } from "node:fs";
+import { readdirSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import {
@@ -60,14 +60,15 @@ git branch theirs; git branch -D mine; git tag -d v1; git branch -f main HEAD; g
     expect(project.git("fsck", "--no-dangling")).toBe("");
   });
 
-  test("a stash that a stop left is there when the task goes on, after another has used the clone", async () => {
+  test("a stash and a branch that a stop left are there when the task goes on, after another has used the clone", async () => {
     const project = new Project({
       tasks: ["One", "Two"],
       config: { steps: buildOnly() },
       agent: async ({ task, n, sh, mark, until }) => {
         if (task === "two") return;
-        if (n > 1) return void sh("git stash pop");
-        sh("echo half > src/half.txt; git stash -u");
+        if (n > 1) return void sh("git stash pop; git checkout try -- src/try.txt");
+        sh("git checkout -b try; echo try > src/try.txt; git add -A; git commit -m try; git checkout -");
+        sh("echo half > src/half.txt; git stash -u; git pack-refs --all");
         mark("stashed");
         await until("never");
       },
@@ -78,7 +79,7 @@ git branch theirs; git branch -D mine; git tag -d v1; git branch -f main HEAD; g
     await run.done;
     await project.exits(0, "run", "--task", "two");
     await project.exits(0, "run");
-    expect(project.read("src/half.txt")).toBe("half\n");
+    expect(project.read("src/half.txt") + project.read("src/try.txt")).toBe("half\ntry\n");
   });
 
   test("Lineage's git runs no program that the agent has set, there or in a repository inside it", async () => {
@@ -115,21 +116,21 @@ echo '* filter=trap' > .git/info/attributes; touch -d tomorrow *`;
       agent: ({ step, root, write, sh }) => {
         if (step !== "build") return {};
         write(`${root}/src/astray.txt`, "x");
-        sh("rm src/app.txt", root);
+        sh("echo x > told.txt; git add told.txt; git commit -m oops told.txt; rm src/app.txt", root);
         return {};
       },
     });
     project.write({ "mine.txt": "from before" });
     const { stderr } = await project.exits(1, "run");
     for (const said of [stderr, (await project.task("one")).reason])
-      expect(said).toContain("worked, src/app.txt, src/astray.txt changed in your own checkout");
+      expect(said).toContain("worked, src/app.txt, src/astray.txt, told.txt changed in your own checkout");
   });
 });
 
 describe("it has what the user's checkout has", () => {
   test("identity and signing from a conditional include, tags, remote branches and the agent's local files, and no push", async (context) => {
     const project = building(
-      `test "$(git config user.email)" = work@example.com; git describe --tags; git rev-parse origin/main
+      `test "$(git config user.email)" = work@example.com; git describe --tags; git rev-parse origin/main; git symbolic-ref refs/remotes/origin/HEAD
 cat CLAUDE.local.md src/AGENTS.md .claude/settings.local.json; test ! -e .claude/worktrees; git fetch -q origin
 if git push origin HEAD:refs/heads/pushed; then exit 1; fi`,
       { tasks: ["One", "Two"], files: { ".gitignore": "CLAUDE.local.md\nAGENTS.md\n.claude/\n" } },
@@ -139,7 +140,7 @@ if git push origin HEAD:refs/heads/pushed; then exit 1; fi`,
     project.write(Object.fromEntries(local.map((path) => [path, "{}"])));
     shell(
       project,
-      `git tag v1; git clone -q --bare . ../remote; git remote add origin ../remote; git fetch -q; ssh-keygen -qt ed25519 -N '' -f ../key
+      `git tag v1; git clone -q --bare . ../remote; git remote add origin ../remote; git fetch -q; git remote set-head origin main; ssh-keygen -qt ed25519 -N '' -f ../key
 git config --global "includeIf.gitdir:$PWD/.git.path" "$HOME/work"
 printf '[user]\\nemail=work@example.com\\nsigningkey=%s\\n[gpg]\\nformat=ssh\\n[commit]\\ngpgsign\\n' "$PWD/../key" > "$HOME/work"`,
     );
@@ -152,6 +153,22 @@ printf '[user]\\nemail=work@example.com\\nsigningkey=%s\\n[gpg]\\nformat=ssh\\n[
     for (const commit of ["main", "main~", "lineage/two"])
       expect(project.git("cat-file", "commit", commit), commit).toMatch(/<work@example.com>.*^gpgsig /ms);
     expect(project.git("ls-remote", "--heads", "origin")).not.toContain("pushed");
+  });
+
+  test("a hook that is a link to a script of the project works in the clone", async (context) => {
+    const hook =
+      '#!/bin/sh\ncd "$(dirname "$(readlink -f "$0")")/.." && echo hooked > src/app.txt && git add src/app.txt';
+    const project = building("true", {
+      files: { "scripts/pre-commit": hook },
+      config: { steps: { build: {}, approve: {}, land: {} } },
+    });
+    withPrograms(context, project, "readlink");
+    symlinkSync("../../scripts/pre-commit", join(project.root, ".git/hooks/pre-commit"));
+    await project.exits(3, "run");
+    expect([project.git("status", "--porcelain"), project.git("show", "lineage/one:src/app.txt")]).toEqual([
+      "",
+      "hooked",
+    ]);
   });
 
   test("a signer that cannot sign stops the run before an agent is paid", async () => {
@@ -288,7 +305,7 @@ describe("settings", () => {
     ["credential.helper", "store", []],
     ["core.worktree", "/work/shop", []],
     ["core.hookspath", "/work/shop/.githooks", [".githooks"]],
-    ["core.hookspath", "/work/shop/.git/hooks", []],
+    ["core.hookspath", "/work/shop/.git/hooks", [".git/hooks"]],
     ["core.autocrlf", "input", ["input"]],
   ])("a clone gets %s = %s as %j", (key, value, given) => {
     expect(

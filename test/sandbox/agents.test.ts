@@ -188,6 +188,21 @@ test.skipIf(process.platform !== "linux")(
   },
 );
 
+test("Codex cannot read or remove the user's own sessions", async (context) => {
+  const mine = `.codex/sessions/${new Date().toLocaleDateString("sv").replaceAll("-", "/")}/rollout-mine.jsonl`;
+  const shell = `cat "$HOME/${mine}"; rm -f "$HOME/${mine}"; echo TRIED-$((1+1))`;
+  const { project, model } = await projectOf(codex, { sandbox: true, steps: buildOnly() }, () => [
+    WORK,
+    { shell },
+    DONE,
+  ]);
+  writeAtHome(allowSandbox(context, project), { [mine]: "MY-SESSION" });
+  await project.exits(0, "run");
+  expect(model.requests.at(-1).body).toContain("TRIED-2");
+  expect(model.requests.at(-1).body).not.toContain("MY-SESSION");
+  expect(project.read(`../home/${mine}`)).toBe("MY-SESSION");
+});
+
 test("in its own sandbox, Codex can commit and fill a package cache", async () => {
   const shell =
     'mkdir -p "$UV_CACHE_DIR/x" "$GOCACHE/x" && git add -A && git commit -qm mine && echo WORKED-$((1+1))';

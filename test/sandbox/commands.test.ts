@@ -1,6 +1,6 @@
 // The real sandbox, around shell scripts. Every guard is tried on the test's own folders and servers.
 import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, renameSync, symlinkSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
@@ -193,6 +193,36 @@ test("a named check runs in the checkout, and leaves it as it was", async (conte
     "?? mine",
     false,
   ]);
+});
+
+test("a project under a hidden folder, with brackets in its path and Node behind a hidden link, still works", async (context) => {
+  const project = boxed(context, {
+    config: {
+      sandbox: { hide: ["~/Documents"] },
+      test: "git log -1 && tool && touch out.log",
+      steps: buildOnly(),
+    },
+    files: { ".gitignore": "*.log\n" },
+  });
+  project.write({ "../tools/tool": "#!/bin/sh\ntrue", "../run/socket": "", "../home/Documents/diary": "" });
+  symlinkSync(join(project.scratch, "tools"), join(project.scratch, "run/shell"));
+  project.env.XDG_RUNTIME_DIR = join(project.scratch, "run");
+  project.env.PATH += `:${project.scratch}/run/shell`;
+  renameSync(project.root, join(project.home, "Documents/my [shop]"));
+  project.root = join(project.home, "Documents/my [shop]");
+  await project.exits(0, "run");
+
+  project.commit({
+    "lineage.yaml": JSON.stringify({ ...parse(project.read("lineage.yaml")), sandbox: true }),
+  });
+  await project.lineage("check");
+  expect(project.has("out.log")).toBe(true);
+});
+
+test("a missing file under `write` is not made a folder", async (context) => {
+  const project = boxed(context, { config: { sandbox: { write: ["~/.toolrc.json"] } } });
+  expect((await project.exits(2, "run")).stderr).toContain("Create it first");
+  expect(project.has("../home/.toolrc.json")).toBe(false);
 });
 
 test("a stop reaches the agent itself, and a kill leaves nothing going", async (context) => {

@@ -1,6 +1,6 @@
 /** Codex's command line. A resumed or forked thread inherits no setting, so every turn passes them all. */
 import { join } from "node:path";
-import { useCaches } from "../../sandbox/places.ts";
+import { useBuildCaches, useCaches } from "../../sandbox/places.ts";
 import type { TurnRequest } from "../agent.ts";
 import type { Servers } from "../mcp.ts";
 import type { CodexSettings } from "../settings.ts";
@@ -15,16 +15,21 @@ const SEALED = {
   "features.hooks": false,
 };
 
-/** Codex's own sandbox cannot write the user's package caches. With a network, it can fill Lineage's. */
+/** Codex's own sandbox cannot write the user's package caches. It is given Lineage's. */
 function cachesFor({ access }: TurnRequest, settings: CodexSettings): string | undefined {
   const isOwn =
     access === "edit" && settings.sandbox === "workspace-write" && !settings.sandboxed && !settings.wrap;
-  return isOwn && settings.network ? settings.caches : undefined;
+  return isOwn ? settings.caches : undefined;
 }
 
 export function environmentFor(request: TurnRequest, settings: CodexSettings): NodeJS.ProcessEnv {
   const caches = cachesFor(request, settings);
-  return { ...(caches && useCaches(caches)), ...settings.env, ...request.env };
+  // With no network, what the user has downloaded is all that there is.
+  return {
+    ...(caches && (settings.network ? useCaches : useBuildCaches)(caches)),
+    ...settings.env,
+    ...request.env,
+  };
 }
 
 export function argumentsFor(

@@ -1,6 +1,6 @@
 /** What Codex may touch of its own folder, inside the sandbox. */
 import { existsSync, mkdirSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { globSync } from "tinyglobby";
 import { namesIn, resolved } from "../../input/paths.ts";
 import type { AgentHome } from "../../sandbox/sandbox.ts";
@@ -13,6 +13,8 @@ const SCRATCH =
 const CLOSED = "sessions archived_sessions history.jsonl session_index.jsonl shell_snapshots";
 /** A fork reads the files of all its forebears, which may be from earlier days. */
 const RECENT_DAYS = 7;
+/** Today's folder must be writable, so the other sessions in it are closed one by one, the newest first. */
+const MAX_OTHERS = 200;
 const START_MS = 60_000;
 
 export function codexHome(
@@ -32,17 +34,18 @@ export function codexHome(
   for (const day of today) mkdirSync(day, { recursive: true });
   const thread = source?.agentSession?.replace(/[^\w-]/g, "");
   const resumed = thread ? find(`*/*/*/rollout-*-${thread}.jsonl`) : [];
-  const sealed = access === "sealed";
-  const earlier = thread && !sealed ? find("*/*/*", true).toSorted().slice(-RECENT_DAYS) : [];
-  const days = [...new Set([...today, ...resumed.map(dirname), ...earlier])];
-  const others = days
+  const forebears = thread && access !== "sealed" ? find("*/*/*", true).toSorted().slice(-RECENT_DAYS) : [];
+  const others = [...new Set(today)]
     .flatMap((day) => namesIn(day).map((name) => join(day, name)))
-    .filter((path) => !resumed.includes(path));
+    .filter((path) => !resumed.includes(path))
+    .toSorted()
+    .slice(-MAX_OTHERS);
   return {
     folder,
-    kept: [...days, join(folder, "auth.json")].filter((path) => existsSync(path)),
+    kept: [...new Set(today), ...resumed, join(folder, "auth.json")].filter((path) => existsSync(path)),
     scratch: SCRATCH.split(" "),
     closed: CLOSED.split(" "),
-    hide: sealed ? others : [],
+    read: forebears.filter((day) => !today.includes(day)),
+    ...(forebears.length > 0 ? { readOnly: others } : { hide: others }),
   };
 }

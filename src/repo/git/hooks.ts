@@ -1,13 +1,22 @@
 /** The repository's git hooks. They run the agent's code, so they run in its clone, and git itself never starts one. */
 import { createHash } from "node:crypto";
-import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  readlinkSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { homedir } from "node:os";
-import { isAbsolute, join, resolve } from "node:path";
-import { namesIn } from "../../input/paths.ts";
+import { dirname, isAbsolute, join, relative, resolve } from "node:path";
+import { isWithin, namesIn } from "../../input/paths.ts";
 import { isExecutable } from "../../process/environment.ts";
 import { type Exit, succeeded, supervise } from "../../process/supervise.ts";
 import { WINDOWS } from "../../process/table.ts";
-import { clearWay, readPlain } from "../worktree/untrusted.ts";
+import { clearWay, makeRoom, readPlain, removeTree } from "../worktree/untrusted.ts";
 import type { Worktree } from "../worktree/worktree.ts";
 import { valueOf } from "./settings.ts";
 
@@ -61,8 +70,10 @@ export async function hooksOf(worktree: Worktree): Promise<Hooks> {
  * none without a word. This brings that folder in, or says that hooks are absent.
  */
 export async function bringHooks(worktree: Worktree): Promise<{ hooks: Hooks; brought: boolean }> {
-  const hooks = await hooksOf(worktree);
-  const place = hooks.paths[MANAGED.length];
+  const linked = relink(worktree);
+  const found = await hooksOf(worktree);
+  const place = found.paths[MANAGED.length];
+  const hooks = { ...found, paths: [...found.paths, ...linked] };
   if (place === undefined || place.includes("..") || existsSync(hooks.folder))
     return { hooks, brought: false };
   const original = join(worktree.site.repository.root, place);
@@ -72,6 +83,23 @@ export async function bringHooks(worktree: Worktree): Promise<{ hooks: Hooks; br
       `No git hook will run: core.hooksPath is ${place}, which neither your checkout nor \`setup\` provides.`,
     );
   return { hooks: await hooksOf(worktree), brought: true };
+}
+
+/**
+ * A hook that is a link to a script of the project was copied as a link to the user's script, and would work in
+ * their checkout. This points it at the clone's own, and returns the paths of those scripts.
+ */
+function relink({ path, clone, site }: Worktree): string[] {
+  return namesIn(clearWay(path, ".git/hooks")).flatMap((name) => {
+    const link = join(clone.folder, "hooks", name);
+    if (!lstatSync(link).isSymbolicLink()) return [];
+    const target = resolve(dirname(link), readlinkSync(link));
+    const from = [path, site.repository.root].find((folder) => isWithin(folder, target));
+    const script = from && relative(from, target);
+    if (!script || script.startsWith(".git/") || !existsSync(join(path, script))) return [];
+    symlinkSync(join("../..", script), makeRoom(path, `.git/hooks/${name}`));
+    return [script];
+  });
 }
 
 /** The commit-msg hook's refusal of a message, if it refuses. Nothing is committed. */
@@ -116,7 +144,7 @@ async function runHooks(
     "prepare-commit-msg": [file, "message"],
     "commit-msg": [file],
   };
-  rmSync(scratch, { recursive: true, force: true });
+  removeTree(scratch);
   mkdirSync(scratch);
   try {
     writeFileSync(file, `${message}\n`);
@@ -133,6 +161,6 @@ async function runHooks(
     }
     return { message: readPlain(scratch, MESSAGE_FILE) ?? message };
   } finally {
-    rmSync(scratch, { recursive: true, force: true });
+    removeTree(scratch);
   }
 }

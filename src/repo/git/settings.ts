@@ -98,7 +98,7 @@ export function cloneSettings(
     if (value && /^(?:remote|submodule)\..+\.url$/.test(key))
       return [[key, /^\.\.?(?:\/|$)/.test(value) ? resolve(root, value) : withoutLogin(value)]];
     if (key !== "core.hookspath" || !value || !isAbsolute(value)) return [[key, value]];
-    if (value === resolve(gitFolder, "hooks")) return [];
+    if (value === resolve(gitFolder, "hooks")) return [[key, ".git/hooks"]];
     return [[key, isWithin(root, value) ? relative(root, value) || "." : value]];
   });
   return [

@@ -19,7 +19,7 @@ import {
 import { join } from "node:path";
 import { namesIn } from "../../input/paths.ts";
 import { forgetOperation } from "../git/checkout.ts";
-import { clearWay, makeRoom, plainFile, readPlain, writePlain } from "./untrusted.ts";
+import { clearWay, makeRoom, plainFile, readPlain, removeTree, writePlain } from "./untrusted.ts";
 
 /** What a clone is made from. */
 export interface Template {
@@ -27,8 +27,8 @@ export interface Template {
   gitFolder: string;
   checkoutFolder: string;
   settings: string;
-  /** Lines of a commit and a ref's name. */
-  refs: string;
+  /** `target` is empty, except for a ref that names another, such as origin/HEAD. */
+  refs: { commit: string; name: string; target: string }[];
 }
 
 export interface Head {
@@ -67,13 +67,18 @@ export class Clone {
   /** Starts it anew, or from what `keepIn` put in `kept`. Submodules' own repositories stay, since their files do. */
   renew(template: Template, kept?: string): void {
     if (!this.exists()) mkdirSync(makeRoom(this.#worktree, ".git"));
-    for (const name of this.#ownNames()) rmSync(join(this.folder, name), { recursive: true, force: true });
+    for (const name of this.#ownNames()) removeTree(join(this.folder, name));
     if (kept && existsSync(kept)) {
       for (const name of namesIn(kept)) renameSync(join(kept, name), join(this.folder, name));
       rmSync(kept, { recursive: true });
     }
-    const stash = this.#packed("refs/stash");
-    this.#write("packed-refs", template.refs + (stash ? `${stash} refs/stash\n` : ""));
+    const given = new Set(template.refs.map(({ name }) => name));
+    const own = (this.read("packed-refs") ?? "")
+      .split("\n")
+      .filter((row) => / refs\/(?:stash$|heads\/)/.test(row) && !given.has(row.slice(row.indexOf(" ") + 1)));
+    const rows = template.refs.flatMap(({ commit, name, target }) => (target ? [] : `${commit} ${name}`));
+    this.#write("packed-refs", [...rows, ...own].map((row) => `${row}\n`).join(""));
+    for (const { name, target } of template.refs) if (target) this.#write(name, `ref: ${target}\n`);
     this.#write("config", template.settings);
     this.#write("objects/info/alternates", `${join(template.gitFolder, "objects")}\n`);
     for (const name of COPIED) this.#copy(template.gitFolder, name);
@@ -83,13 +88,15 @@ export class Clone {
       mkdirSync(clearWay(this.#worktree, `.git/${name}`), { recursive: true });
   }
 
-  hasStash(): boolean {
-    return this.#commitAt("refs/stash") !== undefined;
+  /** Whether anything has been committed or stashed in it. */
+  hasObjects(): boolean {
+    const objects = join(this.folder, "objects");
+    return namesIn(objects).some((name) => name !== "info" && namesIn(join(objects, name)).length > 0);
   }
 
   /** Moves it out, which leaves the worktree in need of `renew`. */
   keepIn(kept: string): void {
-    rmSync(kept, { recursive: true, force: true });
+    removeTree(kept);
     mkdirSync(kept, { recursive: true });
     for (const name of this.#ownNames()) renameSync(join(this.folder, name), join(kept, name));
   }

@@ -2,6 +2,7 @@
  * Reading and writing in a folder where an agent has been. It may have put a link or a pipe at any name, and
  * Lineage, which is outside the sandbox, must not be led elsewhere by one.
  */
+import { spawnSync } from "node:child_process";
 import { lstatSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 
@@ -35,10 +36,20 @@ export function clearWay(folder: string, path: string): string {
   return join(folder, path);
 }
 
+/** Removes whatever is at the path. Tests and Go's modules leave folders that even their owner may not write. */
+export function removeTree(path: string): void {
+  try {
+    rmSync(path, { recursive: true, force: true });
+  } catch {
+    spawnSync("/bin/chmod", ["-R", "u+rwx", path]);
+    rmSync(path, { recursive: true, force: true });
+  }
+}
+
 /** Removes whatever is at the path, and makes the folder that it is in. Returns the full path. */
 export function makeRoom(folder: string, path: string): string {
   const full = clearWay(folder, path);
-  rmSync(full, { recursive: true, force: true });
+  removeTree(full);
   mkdirSync(dirname(full), { recursive: true });
   return full;
 }

@@ -18,6 +18,7 @@ import { join } from "node:path";
 import type { Work } from "../../core/events.ts";
 import { readStored, store } from "../../input/stored.ts";
 import type { Launch } from "../../process/supervise.ts";
+import { temporaryFolder } from "../../sandbox/places.ts";
 import { confine } from "../../sandbox/sandbox.ts";
 import { forgetOperation, gitFolderOf, linkedWorktrees, plainHead } from "../git/checkout.ts";
 import { Git } from "../git/git.ts";
@@ -32,7 +33,7 @@ import { baseTip, isConfined, type Site } from "../site.ts";
 import { Clone } from "./clone.ts";
 import { widenSparse } from "./sparse.ts";
 import { stagedInClone, takeInCommits } from "./take-in.ts";
-import { clearWay } from "./untrusted.ts";
+import { clearWay, removeTree } from "./untrusted.ts";
 
 /** Kept beside the worktree, so that it outlives a killed run. */
 interface State {
@@ -177,14 +178,14 @@ export class Worktree {
 
   /** Removes whatever is left of it, with git's record. Pruning would touch the user's own records too. */
   discard(): void {
-    for (const folder of [...this.#records(), this.path]) rmSync(folder, { recursive: true, force: true });
+    for (const folder of [...this.#records(), this.path]) removeTree(folder);
     [this.#record, this.#git] = [undefined, undefined];
   }
 
   /** Removes it for good. */
   remove(): void {
     this.discard();
-    for (const each of [`${this.path}.json`, this.#temporary]) rmSync(each, { recursive: true, force: true });
+    for (const each of [`${this.path}.json`, temporaryFolder(this.#temporary)]) removeTree(each);
   }
 
   /** Takes it for a run. What `setup` installed outside a sandbox names caches that are closed inside one, so that is made again. */
@@ -195,7 +196,7 @@ export class Worktree {
   }
 
   release(): void {
-    rmSync(this.#temporary, { recursive: true, force: true });
+    removeTree(temporaryFolder(this.#temporary));
     this.#store({ releasedAt: Date.now() });
   }
 
@@ -205,7 +206,7 @@ export class Worktree {
     const { gitFolder, root, settings } = repository;
     const rows = await repository.git.run([
       "for-each-ref",
-      "--format=%(objectname) %(refname)",
+      "--format=%(objectname) %(refname) %(symref)",
       ...SHARED_REFS,
     ]);
     const refs = rows.split("\n").filter((row) => row && !LINEAGE_REF.test(row));
@@ -215,7 +216,9 @@ export class Worktree {
       gitFolder,
       checkoutFolder: gitFolderOf(root),
       settings: this.#settings.text,
-      refs: refs.map((row) => `${row}\n`).join(""),
+      refs: refs
+        .map((row) => row.split(" "))
+        .map(([commit = "", name = "", target = ""]) => ({ commit, name, target })),
     };
     this.clone.renew(template, kept);
     this.#inStep = undefined;

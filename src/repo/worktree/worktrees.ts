@@ -1,5 +1,5 @@
 /** The run's worktrees. They are reused from task to task, so that installed dependencies stay warm. */
-import { cpSync, existsSync, mkdirSync, realpathSync, rmSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { LOG_FOLDER } from "../../core/log/entry.ts";
 import { isLackOfRoom } from "../../input/input-error.ts";
@@ -10,12 +10,13 @@ import { worktreesFolder } from "./folder.ts";
 import { saveEdits } from "./save.ts";
 import { keepHandEdits } from "./set-aside.ts";
 import { Setup, type SetupFailure } from "./setup.ts";
+import { removeTree } from "./untrusted.ts";
 import { type Target, Worktree } from "./worktree.ts";
 
 /** The folder, beside the worktrees, that has a reviewer's copy of each. */
 const COPIES = "review";
-/** The folder that has the clones of unfinished tasks whose agents left a stash. */
-const STASHES = "stashes";
+/** The folder that has the clones of unfinished tasks with their agents' stashes and branches. */
+const KEPT = "kept";
 
 /** The worktrees in a folder, with the reviewers' copies. */
 export function worktreesIn(site: Site, folder: string): Worktree[] {
@@ -75,8 +76,8 @@ export class Worktrees {
       const worktrees = worktreesIn(this.#site, folder);
       if (folder === this.folder || worktrees.some(({ owner }) => existsSync(owner))) continue;
       await new Worktrees(this.#site, folder).recover();
-      if (existsSync(join(folder, STASHES)))
-        cpSync(join(folder, STASHES), join(this.folder, STASHES), { recursive: true });
+      if (existsSync(join(folder, KEPT)))
+        cpSync(join(folder, KEPT), join(this.folder, KEPT), { recursive: true });
       for (const worktree of worktrees.filter((each) => each.exists())) worktree.remove();
     }
   }
@@ -110,8 +111,8 @@ export class Worktrees {
       if (!worktree.exists()) await setups.join(() => worktree.create());
       if (target.branch && (await repository.tipOf(target.branch))) await this.requireFree(target.branch);
       worktree.hold();
-      if (target.branch && target.commit) this.dropStash(target.branch);
-      const kept = target.branch && this.#stashOf(target.branch);
+      if (target.branch && target.commit) this.dropClone(target.branch);
+      const kept = target.branch && this.#keptFor(target.branch);
       const commit = await repository.commitOf(target.commit ?? `refs/heads/${target.branch}`);
       const ready = pristine && setup.commit === commit && !(kept && existsSync(kept));
       if (!ready) await setup.stop();
@@ -155,13 +156,13 @@ export class Worktrees {
     });
   }
 
-  /** Forgets what the agent on this branch had stashed. */
-  dropStash(branch: string): void {
-    rmSync(this.#stashOf(branch), { recursive: true, force: true });
+  /** Removes the clone that was kept for this branch. */
+  dropClone(branch: string): void {
+    removeTree(this.#keptFor(branch));
   }
 
-  #stashOf(branch: string): string {
-    return join(this.folder, STASHES, encodeURIComponent(branch));
+  #keptFor(branch: string): string {
+    return join(this.folder, KEPT, encodeURIComponent(branch));
   }
 
   /** Git checks a branch out in one place at a time. */
@@ -208,8 +209,8 @@ export class Worktrees {
     if (worktree.editing) await saveEdits(worktree, worktree.editing.branch, worktree.editing.base);
     const branch = await worktree.git.branch();
     // An experiment's trials share their branches' names, and must share nothing else.
-    if (branch && !this.#site.scratch && worktree.clone.hasStash()) {
-      worktree.clone.keepIn(this.#stashOf(branch));
+    if (branch && !this.#site.scratch && worktree.clone.hasObjects()) {
+      worktree.clone.keepIn(this.#keptFor(branch));
       await worktree.renewClone();
     }
     if (branch) await worktree.switchTo({ commit: await worktree.head() });

@@ -67,7 +67,7 @@ export async function deleteBranches(run: Run, journey: Journey): Promise<void> 
       branchIn(run, journey.task.id, each),
     ),
   );
-  for (const branch of branches) run.worktrees.dropStash(branch);
+  for (const branch of branches) run.worktrees.dropClone(branch);
   // Git refuses for a branch that the user has checked out, which is theirs to delete.
   await run.repository.git.attempt(["branch", "-q", "-D", ...branches]);
 }

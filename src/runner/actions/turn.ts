@@ -13,7 +13,7 @@ import { commandSeconds } from "../../core/memory/test-time.ts";
 import type { Turn } from "../../core/turn.ts";
 import { totalTokens } from "../../core/usage.ts";
 import { composePrompt } from "../../prompts/compose.ts";
-import { changedInCheckout } from "../../repo/checkout-watch.ts";
+import { watchCheckout } from "../../repo/checkout-watch.ts";
 import { baseTip, branchIn } from "../../repo/site.ts";
 import { saveEdits } from "../../repo/worktree/save.ts";
 import type { Worktree } from "../../repo/worktree/worktree.ts";
@@ -86,11 +86,11 @@ export async function takeTurn(
   const branch = branchIn(run, journey.task.id, visit.approach);
   const edits = accessOf(step, visit) === "edit";
   await worktree.handOver();
-  const began = Date.now();
+  const changedInCheckout = edits && !run.config.sandbox ? await watchCheckout(run) : undefined;
   const taken = await callIn(worktree, () => {
     if (edits) worktree.editing = { branch, base };
   });
-  const inCheckout = edits && !run.config.sandbox ? await changedInCheckout(run, began) : [];
+  const inCheckout = (await changedInCheckout?.()) ?? [];
   const turn = inCheckout.length > 0 ? { ...taken, inCheckout } : taken;
 
   if (!worktree.exists())
