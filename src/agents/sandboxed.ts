@@ -43,6 +43,11 @@ export function sandboxed(agent: Agent, settings: AgentSettings, sandbox: Sandbo
       const wrap = await wrapFor(request);
       const turn = await agent.turn({ ...request, wrap });
       const blocked = wrap?.blocks?.advice();
+      // A program does not go through the proxy for this machine, so nothing hears of a model here that is not listed.
+      if (sandbox.network && !blocked && turn.end.kind === "limited" && turn.requests === 0)
+        request.onNotice?.(
+          "If the model cannot be reached, check that `sandbox.network` has its host. One on this machine needs its port too, as in localhost:11434.",
+        );
       return blocked ? { ...turn, end: explained(turn.end, blocked), blocked } : turn;
     },
   };

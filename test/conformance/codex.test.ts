@@ -80,27 +80,24 @@ test("every turn carries the effort and a strict schema, and nulls in the report
 test.each([
   [true, "listening"],
   [false, "EPERM"],
-])(
-  "with network: %s a test's server is %s, and Lineage commits what the sandbox cannot",
-  async (network, seen) => {
-    const listen = `const say = (text) => { require("fs").writeFileSync("src/one.txt", text); process.exit(); };
+])("with network: %s a test's server is %s, and Codex can commit in its clone", async (network, seen) => {
+  const listen = `const say = (text) => { require("fs").writeFileSync("src/one.txt", text); process.exit(); };
 require("net").createServer().on("error", ({ code }) => say(code)).listen(0, "127.0.0.1", () => say("listening"));`;
-    const options = {
-      steps: buildOnly(),
-      settings: network ? {} : { network },
-      files: { "listen.cjs": listen },
-    };
-    const { project, model } = await projectOf(codex, options, () => [
-      { shell: "node listen.cjs; git add -A && git commit -m Mine" },
-      DONE,
-    ]);
+  const options = {
+    steps: buildOnly(),
+    settings: network ? {} : { network },
+    files: { "listen.cjs": listen },
+  };
+  const { project, model } = await projectOf(codex, options, () => [
+    { shell: "node listen.cjs; git add -A && git commit -m Mine" },
+    DONE,
+  ]);
 
-    await project.exits(0, "run");
+  await project.exits(0, "run");
 
-    expect(project.git("show", "main:src/one.txt")).toBe(seen);
-    expect(model.requests[1].body).toMatch(/Read-only file system/);
-  },
-);
+  expect(project.git("show", "main:src/one.txt")).toBe(seen);
+  expect(model.requests[1].body).toMatch(/\[lineage\/one \w+\] Mine/);
+});
 
 test("a step's MCP server is started, and its calls need no approval", async () => {
   const call = { name: "lookup", namespace: "mcp__docs", input: {} };

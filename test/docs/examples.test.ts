@@ -17,7 +17,8 @@ const files = { "package.json": JSON.stringify({ scripts: { test: "! grep -r BRO
 test("the README leads from a bare project to a landed task, and the other pages' examples work there", async () => {
   const { project } = await claudeProject({ tasks: ["Add a login page"], files }, ({ prompt }) => {
     if (prompt.includes("Look around")) return [{ text: "It is a small project." }];
-    return prompt.includes(BUILDING) ? [writeFile("src/login.txt", "A form"), report()] : [report()];
+    const id = /\(id: ([\w-]+)\)/.exec(prompt)?.[1];
+    return prompt.includes(BUILDING) ? [writeFile(`src/${id}.txt`, "A form"), report()] : [report()];
   });
   symlinkSync(CLAUDE, join(project.bin, "claude"));
   project.env.npm_config_update_notifier = "false";

@@ -190,7 +190,7 @@ test.skipIf(process.platform !== "linux")(
 
 test("Codex cannot read or remove the user's own sessions", async (context) => {
   const mine = `.codex/sessions/${new Date().toLocaleDateString("sv").replaceAll("-", "/")}/rollout-mine.jsonl`;
-  const shell = `cat "$HOME/${mine}"; rm -f "$HOME/${mine}"; echo TRIED-$((1+1))`;
+  const shell = `cat "$HOME/${mine}"; rm "$HOME/${mine}"; echo TRIED-$((1+1))`;
   const { project, model } = await projectOf(codex, { sandbox: true, steps: buildOnly() }, () => [
     WORK,
     { shell },

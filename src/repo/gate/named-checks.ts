@@ -8,7 +8,6 @@ import type { Report } from "../../core/report.ts";
 import type { Launch } from "../../process/supervise.ts";
 import { confine } from "../../sandbox/sandbox.ts";
 import type { Site } from "../site.ts";
-import { worktreesFolder } from "../worktree/folder.ts";
 import { runCheck } from "./checks.ts";
 
 type Place = Pick<Site, "repository" | "config"> &
@@ -21,27 +20,26 @@ export async function prepareInCheckout(
   kind: "check" | "tests" = "check",
 ): Promise<Launch & { command: string }> {
   const { root, gitFolder } = repository;
-  const ignored = config.sandbox && kind === "check" ? await repository.ignoredPaths() : [];
-  const wrap = await confine(config, {
-    directory: root,
-    write:
-      kind === "tests"
-        ? [root]
-        : ignored
-            .filter((path) => isGenerated(path) && path.endsWith("/"))
-            .map((path) => resolve(root, path)),
-    readOnly: [gitFolder, ...[".git", "lineage.yaml", ".claude", ".husky"].map((name) => join(root, name))],
-    temporary: join(worktreesFolder(repository), "checkout.tmp"),
-  });
-  return {
+  const launch = {
     command,
     directory: root,
     env: { LINEAGE_SLOT: "0" },
-    wrap,
     seconds: config.timeoutSeconds,
     signal,
     ledger,
   };
+  if (!config.sandbox) return { ...launch, wrap: config.wrap };
+  const outputs = async (): Promise<string[]> =>
+    (await repository.ignoredPaths())
+      .filter((path) => path.endsWith("/") && isGenerated(path))
+      .map((path) => resolve(root, path));
+  const wrap = await confine(config, {
+    directory: root,
+    write: kind === "tests" ? [root] : await outputs(),
+    readOnly: [gitFolder, ...[".git", "lineage.yaml", ".claude", ".husky"].map((name) => join(root, name))],
+    temporary: join(config.sandbox.state, "checkout.tmp"),
+  });
+  return { ...launch, wrap };
 }
 
 /**

@@ -277,7 +277,8 @@ export class Worktree {
 
   /** `git add`, also for paths outside a sparse checkout. */
   add(flags: readonly string[], paths: readonly string[]): Promise<void> {
-    return this.git.onPaths(["-c", "core.sparseCheckout=false", "add", ...flags], paths);
+    const sparse = isOn(this.site.repository.settings, "core.sparsecheckout") ? ["--sparse"] : [];
+    return this.git.onPaths(["add", ...sparse, ...flags], paths);
   }
 
   /** Stages every edit to a tracked file. The files are named, since a bare `add --update` runs git in each submodule. */
