@@ -74,9 +74,8 @@ export class Runtime {
     if (!("line" in answer)) throw cannotStart("error" in answer ? answer.error : "");
     const words = wordsOf(answer.line);
     const enter = ["--target", String(answer.network), "--user", "--net", "--preserve-credentials"];
-    // The last three are a shell, its -c and a script.
     return {
-      words: words.slice(0, -3),
+      words,
       join: answer.network && this.#nsenter ? [this.#nsenter, ...enter] : [],
     };
   }
@@ -88,10 +87,13 @@ export class Runtime {
   }
 }
 
-/** Undoes the library's quoting, which uses single quotes, and double ones around a single. */
-function wordsOf(line: string): string[] {
+/**
+ * The library's line as words, less the last three: a shell, its -c and a script. It quotes with single
+ * quotes, and with double ones around a single.
+ */
+export function wordsOf(line: string): string[] {
   const words = line.match(/(?:'[^']*'|"'"|[^\s'"])+/g) ?? [];
-  return words.map((word) => word.replace(/'([^']*)'|"(')"/g, "$1$2"));
+  return words.slice(0, -3).map((word) => word.replace(/'([^']*)'|"(')"/g, "$1$2"));
 }
 
 function requirePrograms(listsHosts: boolean): (string | undefined)[] {

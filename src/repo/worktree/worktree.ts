@@ -24,6 +24,7 @@ import { forgetOperation, gitFolderOf, linkedWorktrees, plainHead } from "../git
 import { Git } from "../git/git.ts";
 import {
   cloneSettings,
+  isOn,
   parseSettings,
   type Setting,
   settingsText,
