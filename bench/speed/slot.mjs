@@ -28,7 +28,7 @@ export async function measure({ home, env, repository }) {
     await workspace.repository.loadSettings();
     const site = { ...workspace, base, signal: new AbortController().signal, setups: new Queue() };
     const { setup } = await new Worktrees(site, folder).take("slot", { commit }, join(folder, "log"));
-    await setup.worktree.handOver();
+    await setup.worktree.sync.handOver();
     const took = performance.now() - began;
     const { path } = setup.worktree;
     assert.equal(run("git", ["-C", path, "status", "--porcelain"]), "");

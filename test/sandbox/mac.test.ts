@@ -31,7 +31,7 @@ test("a command may write its clone, and may not read another, a key or the agen
     {
       directory: own,
       write: [own],
-      temporary: `${own}.tmp`,
+      temporary: join(home, "tmp"),
       home: { folder: claude, kept: [sessions], scratch: ["todos"], closed: ["projects"] },
     },
   );
@@ -55,7 +55,7 @@ test("a command may write its clone, and may not read another, a key or the agen
   ]);
   expect(pathsIn("allow file-read*")).toEqual([sessions]);
   expect(pathsIn("allow file-write*")).toEqual(
-    expect.arrayContaining([own, `${own}.tmp`, sessions, join(claude, "todos")]),
+    expect.arrayContaining([own, join(home, "tmp"), sessions, join(claude, "todos")]),
   );
   expect(pathsIn("allow file-write*").filter((path) => [home, root, claude, other].includes(path))).toEqual(
     [],

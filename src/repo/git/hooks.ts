@@ -45,7 +45,7 @@ export interface Hooks {
 
 export async function hooksOf(worktree: Worktree): Promise<Hooks> {
   const { path, clone } = worktree;
-  const settings = await worktree.cloneSettings();
+  const settings = await worktree.sync.cloneSettings();
   const place = valueOf(settings, "core.hookspath")?.replace(/^~(?=\/)/, homedir());
   const folder = place ? resolve(path, place) : join(clone.folder, "hooks");
   const defined = settings.filter(([key]) => key.startsWith("hook."));
@@ -157,7 +157,7 @@ async function runHooks(
       const exit = await supervise({ ...launch, env: { ...launch.env, GIT_EDITOR: ":" } });
       worktree.site.signal.throwIfAborted();
       if (!succeeded(exit)) return { refusal: exit, message };
-      if (event === "pre-commit") await worktree.takeInStaged();
+      if (event === "pre-commit") await worktree.sync.takeInStaged();
     }
     return { message: readPlain(scratch, MESSAGE_FILE) ?? message };
   } finally {

@@ -1,19 +1,10 @@
 /**
  * One reusable folder outside the repository, and what may stay in it between tasks. Two repositories look at
  * its files. Lineage's own git works through a linked worktree's record in the user's. Everything else finds
- * the `.git` in the folder, which is the agent's clone. `handOver` and `takeIn` keep the two in step.
+ * the `.git` in the folder, which is the agent's clone. `sync` keeps the two in step.
  */
 import { createHash } from "node:crypto";
-import {
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  statSync,
-  symlinkSync,
-} from "node:fs";
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import type { Work } from "../../core/events.ts";
 import { readStored, store } from "../../input/stored.ts";
@@ -22,18 +13,11 @@ import { temporaryFolder } from "../../sandbox/places.ts";
 import { confine } from "../../sandbox/sandbox.ts";
 import { forgetOperation, gitFolderOf, linkedWorktrees, plainHead } from "../git/checkout.ts";
 import { Git } from "../git/git.ts";
-import {
-  cloneSettings,
-  isOn,
-  parseSettings,
-  type Setting,
-  settingsText,
-  worktreeOverrides,
-} from "../git/settings.ts";
+import { isOn, worktreeOverrides } from "../git/settings.ts";
 import { baseTip, isConfined, type Site } from "../site.ts";
 import { Clone } from "./clone.ts";
 import { widenSparse } from "./sparse.ts";
-import { stagedInClone, takeInCommits } from "./take-in.ts";
+import { CloneSync } from "./sync.ts";
 import { clearWay, removeTree } from "./untrusted.ts";
 
 /** Kept beside the worktree, so that it outlives a killed run. */
@@ -57,9 +41,6 @@ interface State {
 /** With both, the branch is made or moved to the commit. */
 export type Target = { branch: string; commit?: undefined } | { branch?: string; commit: string };
 
-/** A clone gets the user's refs, but no other task's, and no stash. */
-const SHARED_REFS = ["heads", "tags", "remotes", "notes", "replace"].map((kind) => `refs/${kind}/`);
-const LINEAGE_REF = / refs\/(?:heads|remotes\/[^/]+)\/lineage(?:-experiment|-fleet)?\//;
 const MAX_MADE_FILES = 500;
 const MAX_WATCHED_BYTES = 1_000_000;
 
@@ -68,6 +49,7 @@ export class Worktree {
   readonly slot: number;
   readonly path: string;
   readonly clone: Clone;
+  readonly sync = new CloneSync(this);
   /** The file that gets the output of the project's commands. */
   commandLog: string | undefined;
   /** What set-up found that Python needs, to import from here. */
@@ -76,9 +58,6 @@ export class Worktree {
   /** Git's folder for it, in the user's repository. */
   #record: string | undefined;
   #git: Git | undefined;
-  #settings: { text: string; parsed: readonly Setting[] } = { text: "", parsed: [] };
-  /** Both repositories, as they were when last in step. */
-  #inStep: string | undefined;
 
   constructor(site: Site, folder: string, slot: number) {
     this.site = site;
@@ -201,81 +180,6 @@ export class Worktree {
     this.#store({ releasedAt: Date.now() });
   }
 
-  /** Gives it a new clone, so that nothing of the last task's git reaches the next. `kept` is as for `Clone.renew`. */
-  async renewClone(kept?: string): Promise<void> {
-    const { repository } = this.site;
-    const { gitFolder, root, settings } = repository;
-    const rows = await repository.git.run([
-      "for-each-ref",
-      "--format=%(objectname) %(refname) %(symref)",
-      ...SHARED_REFS,
-    ]);
-    const refs = rows.split("\n").filter((row) => row && !LINEAGE_REF.test(row));
-    const given = cloneSettings(settings, repository, !isConfined(this.site.config));
-    this.#settings = { text: settingsText(given), parsed: given };
-    const template = {
-      gitFolder,
-      checkoutFolder: gitFolderOf(root),
-      settings: this.#settings.text,
-      refs: refs
-        .map((row) => row.split(" "))
-        .map(([commit = "", name = "", target = ""]) => ({ commit, name, target })),
-    };
-    this.clone.renew(template, kept);
-    this.#inStep = undefined;
-  }
-
-  /** The clone's settings as they are now. They are only read, and no include is followed. */
-  async cloneSettings(): Promise<readonly Setting[]> {
-    const text = this.clone.read("config") ?? "";
-    if (text !== this.#settings.text) {
-      const listed = await this.git.ask(["config", "--file=-", "--list", "-z"], { input: text });
-      this.#settings = { text, parsed: parseSettings(listed?.split("\0").filter(Boolean) ?? []) };
-    }
-    return this.#settings.parsed;
-  }
-
-  /** Brings the clone to Lineage's own HEAD and index, unless neither has changed. */
-  async handOver(): Promise<void> {
-    if (!this.clone.exists() || this.#inStep === (await this.#bothHeads())) return;
-    const { site } = this;
-    this.clone.setBranch(site.base, await baseTip(site));
-    this.clone.moveTo(
-      { branch: await this.git.branch(), commit: await this.head() },
-      join(this.record, "index"),
-    );
-    this.#inStep = await this.#bothHeads();
-  }
-
-  /** Fetches what an agent has committed to `branch`, and notes what it has added to git or taken out. */
-  async takeIn(branch: string): Promise<void> {
-    if (this.#inStep === (await this.#bothHeads())) return;
-    await takeInCommits(this, branch);
-    const { added, removed } = await stagedInClone(this);
-    await this.git.onPaths(["rm", "-q", "--cached", "--force", "--ignore-unmatch"], removed);
-    await this.add(
-      ["--intent-to-add", "--force"],
-      added.filter((path) => !this.isMade(path)),
-    );
-    this.#inStep = this.clone.head() && (await this.#bothHeads());
-  }
-
-  /** Stages what a hook has staged in the clone, as lint-staged does with the files that it mends. */
-  async takeInStaged(): Promise<void> {
-    if (this.#inStep === (await this.#bothHeads())) return;
-    const { added, changed, removed } = await stagedInClone(this);
-    await this.git.onPaths(["rm", "-q", "--cached", "--force", "--ignore-unmatch"], removed);
-    await this.add(["--force"], [...added, ...changed]);
-  }
-
-  async #bothHeads(): Promise<string> {
-    const indexes = [join(this.record, "index"), this.clone.file("index")].map((file) => {
-      const stat = file === undefined ? undefined : lstatSync(file, { throwIfNoEntry: false });
-      return [stat?.ino, stat?.ctimeMs];
-    });
-    return JSON.stringify([plainHead(this.record), await this.head(), this.clone.head(), indexes]);
-  }
-
   /** `git add`, also for paths outside a sparse checkout. */
   add(flags: readonly string[], paths: readonly string[]): Promise<void> {
     const sparse = isOn(this.site.repository.settings, "core.sparsecheckout") ? ["--sparse"] : [];
@@ -301,7 +205,7 @@ export class Worktree {
     command: Launch["command"],
     { scratch, lingers }: { scratch?: string; lingers?: boolean } = {},
   ): Promise<Launch> {
-    await this.handOver();
+    await this.sync.handOver();
     const { config, ledger, signal } = this.site;
     const write = [this.path, ...(scratch ? [scratch] : [])];
     const wrap = await confine(config, { directory: this.path, write, temporary: this.#temporary, lingers });

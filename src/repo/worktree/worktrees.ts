@@ -60,7 +60,7 @@ export class Worktrees {
       worktree.unlock();
       if (isReviewCopy(worktree)) continue;
       await keepHandEdits(worktree);
-      if (worktree.editing) await worktree.takeIn(worktree.editing.branch);
+      if (worktree.editing) await worktree.sync.takeIn(worktree.editing.branch);
       await this.#vacate(new Setup(worktree));
       // Release 0.1 kept a worktree's submodules in the user's git folder.
       if (existsSync(join(worktree.record, "modules"))) worktree.remove();
@@ -116,7 +116,7 @@ export class Worktrees {
       const commit = await repository.commitOf(target.commit ?? `refs/heads/${target.branch}`);
       const ready = pristine && setup.commit === commit && !(kept && existsSync(kept));
       if (!ready) await setup.stop();
-      await both(worktree.switchTo(target), ready || worktree.renewClone(kept));
+      await both(worktree.switchTo(target), ready || worktree.sync.renewClone(kept));
       return { setup, failure: ready ? undefined : await setup.run({ switched: true }) };
     } catch (error) {
       // Whoever asks again must not be given a worktree that is only half ready.
@@ -141,13 +141,13 @@ export class Worktrees {
     worktree.hold();
     const { tree } = await repository.partsOf(await original.worktree.head());
     const commit = await repository.git.commitTree(tree, [base], "The work to review", { temporary: true });
-    await both(worktree.switchTo({ commit }), worktree.renewClone());
+    await both(worktree.switchTo({ commit }), worktree.sync.renewClone());
     await worktree.leaveOut([LOG_FOLDER, config.notes]);
     return original.pauseFor(async () => {
       try {
         const failure = await setup.run({ switched: true });
         if (failure) notice(`In the reviewer's copy, ${failure.cause}. The review goes on.`);
-        await worktree.handOver();
+        await worktree.sync.handOver();
         return await use(worktree);
       } finally {
         await setup.stop();
@@ -211,11 +211,11 @@ export class Worktrees {
     // An experiment's trials share their branches' names, and must share nothing else.
     if (branch && !this.#site.scratch && worktree.clone.hasObjects()) {
       worktree.clone.keepIn(this.#keptFor(branch));
-      await worktree.renewClone();
+      await worktree.sync.renewClone();
     }
     if (branch) await worktree.switchTo({ commit: await worktree.head() });
     // A person who looks in finds a checkout that is in order.
-    await worktree.handOver();
+    await worktree.sync.handOver();
     worktree.release();
   }
 }

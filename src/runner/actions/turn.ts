@@ -85,7 +85,7 @@ export async function takeTurn(
 
   const branch = branchIn(run, journey.task.id, visit.approach);
   const edits = accessOf(step, visit) === "edit";
-  await worktree.handOver();
+  await worktree.sync.handOver();
   const changedInCheckout = edits && !run.config.sandbox ? await watchCheckout(run) : undefined;
   const taken = await callIn(worktree, () => {
     if (edits) worktree.editing = { branch, base };
@@ -97,7 +97,7 @@ export async function takeTurn(
     return ended({ ...turn, end: { kind: "crashed", cause: "Its clone was deleted while it worked" } });
   worktree.unlock();
   if (!edits) return ended({ ...turn, touched: await undoChanges(worktree) });
-  await worktree.takeIn(branch);
+  await worktree.sync.takeIn(branch);
   // A commit of what the session leaves lets it be told, after the pause, what others have changed.
   return ended(turn, isPause(turn.end) ? await saveEdits(worktree, branch, base) : undefined);
 }
