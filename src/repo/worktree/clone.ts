@@ -16,7 +16,7 @@ import {
   statSync,
   utimesSync,
 } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { namesIn } from "../../input/paths.ts";
 import { forgetOperation } from "../git/checkout.ts";
 import { clearWay, makeRoom, plainFile, readPlain, removeTree, writePlain } from "./untrusted.ts";
@@ -40,6 +40,10 @@ export interface Head {
 /** What git, its hooks and its filters look for in the git folder. The last two hold git-crypt's keys and transcrypt's scripts. */
 const COPIED = ["hooks", "info/exclude", "info/attributes", "shallow", "git-crypt", "crypt"];
 const ID = /^[0-9a-f]{40,64}$/;
+
+function moveModules(from: string, to: string): void {
+  if (namesIn(from).includes("modules")) renameSync(join(from, "modules"), makeRoom(to, "modules"));
+}
 
 export class Clone {
   readonly folder: string;
@@ -67,10 +71,11 @@ export class Clone {
   /** Starts it anew, or from what `keepIn` put in `kept`. Submodules' own repositories stay, since their files do. */
   renew(template: Template, kept?: string): void {
     if (!this.exists()) mkdirSync(makeRoom(this.#worktree, ".git"));
-    for (const name of this.#ownNames()) removeTree(join(this.folder, name));
-    if (kept && existsSync(kept)) {
-      for (const name of namesIn(kept)) renameSync(join(kept, name), join(this.folder, name));
-      rmSync(kept, { recursive: true });
+    for (const name of namesIn(this.folder).filter((each) => each !== "modules"))
+      removeTree(join(this.folder, name));
+    if (kept) {
+      moveModules(this.folder, kept);
+      renameSync(kept, this.folder);
     }
     const given = new Set(template.refs.map(({ name }) => name));
     const own = (this.read("packed-refs") ?? "")
@@ -97,8 +102,11 @@ export class Clone {
   /** Moves it out, which leaves the worktree in need of `renew`. */
   keepIn(kept: string): void {
     removeTree(kept);
-    mkdirSync(kept, { recursive: true });
-    for (const name of this.#ownNames()) renameSync(join(this.folder, name), join(kept, name));
+    mkdirSync(dirname(kept), { recursive: true });
+    // In one step, so that a kill leaves it whole in one place or the other.
+    renameSync(this.folder, kept);
+    mkdirSync(this.folder);
+    moveModules(kept, this.folder);
   }
 
   /** Gives it this HEAD and a copy of this index, with no operation left open. The files are not touched. */
@@ -148,10 +156,6 @@ export class Clone {
       ?.split("\n")
       .find((line) => line.endsWith(` ${ref}`));
     return ID.exec(row?.split(" ")[0] ?? "")?.[0];
-  }
-
-  #ownNames(): string[] {
-    return namesIn(this.folder).filter((name) => name !== "modules");
   }
 
   #write(name: string, content: string): void {

@@ -57,10 +57,10 @@ export class CloneSync {
 
   /** Brings the clone to Lineage's own HEAD and index, unless neither has changed. */
   async handOver(): Promise<void> {
-    if (!this.#worktree.clone.exists() || this.#inStep === (await this.#bothHeads())) return;
-    const { site } = this.#worktree;
-    this.#worktree.clone.setBranch(site.base, await baseTip(site));
-    this.#worktree.clone.moveTo(
+    const { clone, site } = this.#worktree;
+    if (!clone.exists() || this.#inStep === (await this.#bothHeads())) return;
+    clone.setBranch(site.base, await baseTip(site));
+    clone.moveTo(
       { branch: await this.#worktree.git.branch(), commit: await this.#worktree.head() },
       join(this.#worktree.record, "index"),
     );

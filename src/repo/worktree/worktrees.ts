@@ -112,11 +112,14 @@ export class Worktrees {
       if (target.branch && (await repository.tipOf(target.branch))) await this.requireFree(target.branch);
       worktree.hold();
       if (target.branch && target.commit) this.dropClone(target.branch);
-      const kept = target.branch && this.#keptFor(target.branch);
+      const kept = [target.branch && this.#keptFor(target.branch)].find((path) => path && existsSync(path));
       const commit = await repository.commitOf(target.commit ?? `refs/heads/${target.branch}`);
-      const ready = pristine && setup.commit === commit && !(kept && existsSync(kept));
+      const ready = pristine && setup.commit === commit && !kept;
       if (!ready) await setup.stop();
-      await both(worktree.switchTo(target), ready || worktree.sync.renewClone(kept));
+      const switching = worktree.switchTo(target);
+      // After a kill, a clone is kept again only if its branch is checked out.
+      if (kept) await switching;
+      await both(switching, ready || worktree.sync.renewClone(kept));
       return { setup, failure: ready ? undefined : await setup.run({ switched: true }) };
     } catch (error) {
       // Whoever asks again must not be given a worktree that is only half ready.
