@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Family, isAlive, membersOf } from "./family.ts";
-import { carries, type ProcessRow, signal, WINDOWS } from "./table.ts";
+import { carries, type ProcessRow, processRows, signal, WINDOWS } from "./table.ts";
 
 const GRACE_MS = 3000;
 const MAX_POLL_MS = 20;
@@ -16,10 +16,20 @@ export function killFamily(family: Family, known: readonly ProcessRow[] = []): v
     return;
   }
   for (let round = 0; round < KILL_ROUNDS; round++) {
-    const members = [...membersOf(family), ...known.filter(isAlive)];
+    const members = [...membersOf(family), ...known.filter(isAlive), ...lateInGroup(family, known)];
     if (members.length === 0) return;
     for (const { pid } of members) signal(pid, "SIGKILL");
   }
+}
+
+/**
+ * What is left in a group that was the family's a moment ago, now that its leader has ended. A process that is
+ * just starting a program shows no environment, so its mark cannot be read.
+ */
+function lateInGroup({ leader }: Family, known: readonly ProcessRow[]): ProcessRow[] {
+  if (!leader || !known.some(({ group }) => group === leader.pid) || !signal(-leader.pid, 0)) return [];
+  const rest = processRows().filter(({ group }) => group === leader.pid);
+  return rest.some(({ pid }) => pid === leader.pid) ? [] : rest;
 }
 
 /**

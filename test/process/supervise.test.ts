@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { Ledger } from "../../src/process/ledger.ts";
 import { Lines } from "../../src/process/lines.ts";
+import { stopFamily } from "../../src/process/stop.ts";
 import { launch, supervise } from "../../src/process/supervise.ts";
 import { processRow, thisBoot } from "../../src/process/table.ts";
 import { scratchFolder } from "../support/project.ts";
@@ -133,4 +134,14 @@ describe("what a killed run left", () => {
 
     expect([whole.pid, member].filter(processRow)).toHaveLength(2);
   });
+});
+
+test("what a program starts as it is being stopped is ended too, even with no mark to read", async () => {
+  const directory = scratchFolder();
+  const script = `trap 'env -i /bin/sh -c "echo \\$\\$ > late; exec /bin/sleep 30" & until [ -s late ]; do :; done; exit' INT
+echo $$ > up; while :; do sleep 0.05; done`;
+  spawn("sh", ["-c", script], { cwd: directory, detached: true, stdio: "ignore" });
+  await stopFamily({ mark: "unseen", directory, leader: processRow(await pidIn(directory, "up")) });
+  const late = await pidIn(directory, "late");
+  await vi.waitUntil(() => processRow(late) === undefined, { timeout: 10_000 });
 });
