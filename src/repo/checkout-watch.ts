@@ -13,13 +13,13 @@ const MAX_FILES = 50;
 export async function watchCheckout(site: Site): Promise<() => Promise<string[]>> {
   const [began, head] = [Date.now(), await site.repository.commitOf("HEAD")];
   return async () => {
-    const changed = (await Promise.all([editedSince(site, began), committedSince(site, head)])).flat();
+    const changed = (await Promise.all([editedSince(site, began), committedSince(site, head, began)])).flat();
     return [...new Set(changed)].filter((path) => isWork(site.config, path)).slice(0, MAX_FILES);
   };
 }
 
 /** The files of the commits that were made there, apart from Lineage's own. */
-async function committedSince({ repository }: Site, before: string | null): Promise<string[]> {
+async function committedSince({ repository }: Site, before: string | null, began: number): Promise<string[]> {
   const now = await repository.commitOf("HEAD");
   if (!before || !now || now === before) return [];
   const log = [
@@ -28,10 +28,22 @@ async function committedSince({ repository }: Site, before: string | null): Prom
     "--format=",
     "--name-only",
     "--no-show-signature",
+    "--basic-regexp",
     "--invert-grep",
     "--grep=^Lineage-",
   ];
-  return (await repository.git.ask([...log, `${before}..${now}`, "--"]))?.split("\0").filter(Boolean) ?? [];
+  return (
+    (
+      await repository.git.ask([
+        ...log,
+        `--since=${Math.floor(began / 1000)} +0000`,
+        `${before}..${now}`,
+        "--",
+      ])
+    )
+      ?.split("\0")
+      .filter(Boolean) ?? []
+  );
 }
 
 /** A deleted file has no time of its own, so its folder's is used. */

@@ -2,6 +2,7 @@
 import { existsSync, lstatSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Journey } from "../core/journey/state.ts";
+import { isOffered } from "../core/proposal/proposal.ts";
 import { listed } from "../core/text.ts";
 import { Ledger, ledgerFolder } from "../process/ledger.ts";
 import { Queue } from "../process/queue.ts";
@@ -119,8 +120,9 @@ async function reasonToKeep(worktree: Worktree, journeys: readonly Journey[]): P
   if (dirty.length > 0) return `It has uncommitted changes: ${listed(dirty)}`;
   // Landing squashes a task's own commits, so they are on no branch and still need no keeping.
   const superseded = journeys.some(
-    ({ phase, commit, visits }) =>
-      phase === "landed" && (commit === own || visits.some(({ work }) => work?.commit === own)),
+    (journey) =>
+      (journey.phase === "landed" || isOffered(journey)) &&
+      (journey.commit === own || journey.visits.some(({ work }) => work?.commit === own)),
   );
   if (superseded) return undefined;
   return (await git.run(["for-each-ref", "--count=1", "--contains", own])) ? undefined : onNoBranch;

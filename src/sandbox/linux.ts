@@ -99,5 +99,6 @@ function links({ hide, read }: Rules, { home }: Place): string[] {
       hide.some((each) => isWithin(each, path)) &&
       !read.some((each) => isWithin(each, path)),
   );
-  return [...new Set([...settings, ...programs])];
+  const all = [...new Set([...settings, ...programs])];
+  return all.filter((path) => !all.some((other) => other !== path && isWithin(other, path)));
 }

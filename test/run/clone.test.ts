@@ -60,6 +60,16 @@ git branch theirs; git branch -D mine; git tag -d v1; git branch -f main HEAD; g
     expect(project.git("fsck", "--no-dangling")).toBe("");
   });
 
+  test("its `git add -A` leaves out what setup, the tests and `copy` made", async () => {
+    const project = building("echo a > src/a.txt; git add -A; git commit -qm mine", {
+      config: { setup: "touch made.txt", test: "touch report.xml", copy: ["local.ini"] },
+    });
+    project.write({ "local.ini": "mine" });
+    await project.exits(0, "run");
+    expect(project.git("ls-files")).not.toMatch(/made|report|local/);
+    expect(project.read("src/a.txt")).toBe("a\n");
+  });
+
   test("a stash and a branch that a stop left are there when the task goes on, after another has used the clone", async () => {
     const project = new Project({
       tasks: ["One", "Two"],
@@ -238,6 +248,19 @@ echo a > src/a.txt; git add -A; git commit -qm a; git -C "$HOME/../repo" gc -q -
     expect(readdirSync(join(project.root, ".git/lineage/set-aside"), { recursive: true }).join()).toContain(
       "lib/fix.txt",
     );
+  });
+
+  test("what a task or the tests leave in a submodule does not park the next", async () => {
+    const project = building('[ "$LINEAGE_TASK" = two ] || touch lib/junk', {
+      tasks: ["One", "Two"],
+      config: { test: "touch lib/out.o" },
+    });
+    shell(
+      project,
+      "git clone -q . ../lib; git -c protocol.file.allow=always submodule add -q ../lib lib; git commit -qm sub",
+    );
+    await project.exits(1, "run");
+    expect(project.landed()).toEqual(["two"]);
   });
 
   test("what it lacks beside it is named", async () => {

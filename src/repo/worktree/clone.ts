@@ -39,6 +39,7 @@ export interface Head {
 
 /** What git, its hooks and its filters look for in the git folder. The last two hold git-crypt's keys and transcrypt's scripts. */
 const COPIED = ["hooks", "info/exclude", "info/attributes", "shallow", "git-crypt", "crypt"];
+const IGNORED = /\n# Made by set-up\n.*?\n# End\n/s;
 const ID = /^[0-9a-f]{40,64}$/;
 
 function moveModules(from: string, to: string): void {
@@ -107,6 +108,13 @@ export class Clone {
     renameSync(this.folder, kept);
     mkdirSync(this.folder);
     moveModules(kept, this.folder);
+  }
+
+  /** Has its git ignore these patterns, in place of those that were given before. */
+  ignore(patterns: readonly string[]): void {
+    const rest = (this.read("info/exclude") ?? "").replace(IGNORED, "");
+    if (patterns.length > 0 || rest !== (this.read("info/exclude") ?? ""))
+      this.#write("info/exclude", `${rest}\n# Made by set-up\n${patterns.join("\n")}\n# End\n`);
   }
 
   /** Gives it this HEAD and a copy of this index, with no operation left open. The files are not touched. */

@@ -126,6 +126,7 @@ export class Setup {
     const daemons = this.#leftRunning?.isGoing() ?? false;
     await (daemons ? this.stop() : this.#app?.stop());
     const result = await work();
+    if (this.worktree.site.signal.aborted) return result;
     // A turn's cost must be recorded, whatever becomes of this. The next test sets up again.
     await (daemons ? this.run() : this.restartApp()).catch(() => (this.commit = undefined));
     return result;

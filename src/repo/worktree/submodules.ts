@@ -7,9 +7,9 @@ import { NO_PUSHING, withoutLogin } from "../git/settings.ts";
 import type { SetupFailure } from "./setup.ts";
 import type { Worktree } from "./worktree.ts";
 
-const LIST_SOURCES = `printf '%s\\0' "$name" "$(git -C "$toplevel" config "submodule.$name.url")" "$PWD"`;
+const LIST_SOURCES = `printf '%s\\0' "$name" "$(git -C "$toplevel" config "submodule.$name.url")" "$(git rev-parse --absolute-git-dir)"`;
 const UPDATE = `cd .. && git "$@" submodule update -q --init --recursive --force &&
-git submodule foreach -q --recursive 'git config remote.origin.pushurl ${NO_PUSHING}'`;
+git submodule foreach -q --recursive 'git clean -ffdq && git config remote.origin.pushurl ${NO_PUSHING}'`;
 
 /** They come from the user's own copies where they can, which needs no network or login. */
 export async function checkOutSubmodules(worktree: Worktree): Promise<SetupFailure | undefined> {
@@ -35,6 +35,14 @@ export async function checkOutSubmodules(worktree: Worktree): Promise<SetupFailu
   const cause =
     "The submodules could not be checked out. Try `git submodule update --init --recursive` in your checkout";
   return { command: "git submodule update", cause, output: exit.output };
+}
+
+/** Removes what a command has left in them, which the next gate would take for an agent's edits. */
+export async function cleanSubmodules(worktree: Worktree): Promise<void> {
+  if (!existsSync(join(worktree.path, ".gitmodules"))) return;
+  await supervise(
+    await worktree.prepareLaunch(["git", "submodule", "foreach", "-q", "--recursive", "git clean -ffdq"]),
+  );
 }
 
 /** What a submodule holds that a commit of the worktree would not. `moved` says that it is at another commit than on the base. */

@@ -42,6 +42,7 @@ export class CloneSync {
         .map(([commit = "", name = "", target = ""]) => ({ commit, name, target })),
     };
     this.#worktree.clone.renew(template, kept);
+    this.#worktree.clone.ignore(this.#worktree.madePatterns());
     this.#inStep = undefined;
   }
 

@@ -17,6 +17,7 @@ import { isOn, worktreeOverrides } from "../git/settings.ts";
 import { baseTip, isConfined, type Site } from "../site.ts";
 import { Clone } from "./clone.ts";
 import { widenSparse } from "./sparse.ts";
+import { cleanSubmodules } from "./submodules.ts";
 import { CloneSync } from "./sync.ts";
 import { clearWay, removeTree } from "./untrusted.ts";
 
@@ -269,6 +270,8 @@ export class Worktree {
         !path.endsWith("/") && (path in this.#state.digests || (watch && !this.#state.made.includes(path))),
     );
     this.#store({ made, digests: Object.fromEntries(watched.map((path) => [path, this.#digestOf(path)])) });
+    // Otherwise an agent's `git add -A` would commit them.
+    this.clone.ignore(this.madePatterns());
   }
 
   #digestOf(path: string): string {
@@ -291,12 +294,24 @@ export class Worktree {
     return this.#clean("-nffdx", this.editedMadeFiles());
   }
 
+  /** What set-up made, as patterns of git's. */
+  madePatterns(except: readonly string[] = []): string[] {
+    return this.#state.made
+      .filter((path) => !except.includes(path))
+      .map((path) => `/${path.replace(/[\\*?[ ]/g, "\\$&")}`);
+  }
+
   async #clean(flags: string, alsoRemove: readonly string[]): Promise<string[]> {
-    const kept = this.#state.made
-      .filter((path) => !alsoRemove.includes(path))
-      .map((path) => `--exclude=/${path.replace(/[\\*?[ ]/g, "\\$&")}`);
-    const removed = await this.git.run(["-c", "core.quotePath=false", "clean", flags, ...kept]);
-    return removed.split("\n").flatMap((line) => /^(?:Removing|Would remove) (.*)/.exec(line)?.[1] ?? []);
+    const kept = this.madePatterns(alsoRemove).map((pattern) => `--exclude=${pattern}`);
+    const clean = ["-c", "core.quotePath=false", "clean", flags, ...kept];
+    const pathsIn = (output: string): string[] =>
+      output.split("\n").flatMap((line) => /^(?:Removing|Would remove) (.*)/.exec(line)?.[1] ?? []);
+    const { ok, stdout } = await this.git.attempt(clean);
+    if (ok) return pathsIn(stdout.toString());
+    // Git cannot empty a folder that is read-only.
+    const left = pathsIn(await this.git.run([...clean, "--dry-run"]));
+    for (const path of left) removeTree(clearWay(this.path, path));
+    return [...pathsIn(stdout.toString()), ...left, ...pathsIn(await this.git.run(clean))];
   }
 
   /** Whoever was killed here in the middle of a git command has left its locks. Call it only when nothing runs here. */
@@ -335,6 +350,7 @@ export class Worktree {
   /** Undoes what a command has done to files that are not ignored. Most do nothing, and asking is cheaper. */
   async tidy(): Promise<void> {
     if ((await this.dirtyFiles()).length > 0) await this.sweep({ ignored: false });
+    await cleanSubmodules(this);
   }
 
   /** What differs from HEAD, apart from ignored files and what set-up made. */

@@ -6,6 +6,7 @@ import type { Task } from "../../core/task.ts";
 import { InputError } from "../../input/input-error.ts";
 import { runTests } from "../../repo/gate/checks.ts";
 import { baseTip } from "../../repo/site.ts";
+import { cleanSubmodules } from "../../repo/worktree/submodules.ts";
 import { trySandbox } from "../../sandbox/probe.ts";
 import type { Run } from "../context.ts";
 import { checkAccounts } from "./accounts.ts";
@@ -81,6 +82,7 @@ export async function checkBase(run: Run, first: Task | undefined): Promise<RedB
       true,
     );
   await worktree.sweep();
+  await cleanSubmodules(worktree);
   worktrees.releasePristine("base");
   return undefined;
 }
