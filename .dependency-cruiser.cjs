@@ -1,53 +1,23 @@
-/** Each folder of src/, with the folders that it may import. */
+const base = ["core", "system"];
+const project = [...base, "agents", "backlog", "repo", "project"];
+
+/** Each folder of src/, with the folders that it may import. `frontends` may import them all. */
 const layers = {
   core: [],
-  input: ["core"],
-  process: ["core", "input"],
-  sandbox: ["core", "input", "process"],
-  github: ["core", "input", "process"],
-  backlog: ["core", "input", "process", "github"],
-  prompts: ["core", "input"],
-  config: ["core", "input", "backlog", "process", "prompts", "agents", "repo", "sandbox"],
-  agents: ["core", "input", "process", "sandbox"],
-  repo: ["core", "input", "process", "sandbox", "backlog"],
-  runner: ["core", "input", "process", "sandbox", "github", "backlog", "prompts", "config", "agents", "repo"],
-  handoff: ["core", "input", "process", "prompts", "config", "agents", "repo", "runner"],
-  experiment: ["core", "input", "process", "config", "agents", "repo", "runner"],
-  fleet: ["core", "input", "process", "config", "repo", "runner"],
-  transcripts: ["core", "input", "process", "config", "agents", "repo"],
-  advice: ["core", "input", "process", "config", "prompts", "agents", "repo", "handoff", "transcripts"],
-  drafting: ["core", "input", "backlog", "config", "repo", "handoff", "init"],
-  install: ["core", "input", "process", "config"],
-  hooks: ["core", "input", "repo", "handoff", "install"],
-  web: [
-    "core",
-    "input",
-    "process",
-    "config",
-    "agents",
-    "repo",
-    "runner",
-    "handoff",
-    "experiment",
-    "transcripts",
-  ],
-  library: [
-    "core",
-    "input",
-    "process",
-    "backlog",
-    "config",
-    "agents",
-    "repo",
-    "runner",
-    "handoff",
-    "fleet",
-    "transcripts",
-    "advice",
-    "init",
-  ],
-  mcp: ["core", "input", "runner", "handoff"],
+  system: ["core"],
+  agents: base,
+  backlog: base,
+  repo: [...base, "backlog"],
+  project,
+  runner: project,
+  handoff: [...project, "runner"],
+  experiment: [...project, "runner"],
+  fleet: [...project, "runner"],
+  cost: [...project, "handoff"],
+  setup: [...project, "runner", "handoff"],
 };
+
+const PURE_PACKAGES = "^node_modules/(zod|picomatch|@types/picomatch|fastest-levenshtein)/";
 
 module.exports = {
   forbidden: [
@@ -58,35 +28,34 @@ module.exports = {
       to: { path: "^src/", pathNot: `^src/(${[layer, ...below].join("|")})/` },
     })),
     {
+      // `src/core/`, and each feature's own `core/`.
       name: "core-is-pure",
       severity: "error",
-      from: { path: "^src/core/" },
-      to: { pathNot: "^src/core/|^node_modules/(zod|picomatch|@types/picomatch|fastest-levenshtein)/" },
+      from: { path: "^src/(core|[^/]+/core)/" },
+      to: { pathNot: `^src/(core|$1)/|${PURE_PACKAGES}` },
     },
     {
       name: "views-are-pure",
       severity: "error",
-      from: { path: "^src/web/(views|page)/" },
-      to: { pathNot: "^src/(core|web/views|web/page)/|preact" },
+      from: { path: "^src/frontends/web/(views|page)/" },
+      to: { pathNot: "^src/(core|[^/]+/core|frontends/web/(views|page))/|preact" },
     },
     {
       name: "workflows-replay",
       severity: "error",
       from: { path: "^src/fleet/workflows/" },
-      to: { pathNot: "^src/(core|fleet/workflows)/|@temporalio/workflow" },
+      to: { pathNot: "^src/(core|fleet/(core|workflows))/|@temporalio/workflow" },
     },
     {
       name: "public-types-stand-alone",
       severity: "error",
-      from: { path: "^src/library/types/" },
-      to: { pathNot: "^src/(library/types/|core/(usage|audit/result|memory/choose)\\.ts$)" },
+      from: { path: "^src/frontends/library/types/" },
+      to: {
+        pathNot:
+          "^src/(frontends/library/types/|(core/usage|core/memory/choose|cost/core/audit/result)\\.ts$)",
+      },
     },
-    {
-      name: "no-cycles",
-      severity: "error",
-      from: {},
-      to: { circular: true, viaOnly: { dependencyTypesNot: ["type-only"] } },
-    },
+    { name: "no-cycles", severity: "error", from: {}, to: { circular: true } },
   ],
   options: { doNotFollow: { path: "node_modules" }, tsPreCompilationDeps: true },
 };

@@ -11,7 +11,7 @@ const isPackage = (id) => /^[\w@]/.test(id) && !/^(src|\w:)[\\/]/.test(id);
 function buildModules() {
   return build({
     input: readdirSync("src", { recursive: true })
-      .filter((path) => path.endsWith(".ts") && !/^web[\\/]page[\\/]|\.d\.ts$/.test(path))
+      .filter((path) => path.endsWith(".ts") && !/web[\\/]page[\\/]|\.d\.ts$/.test(path))
       .map((path) => `src/${path}`),
     platform: "node",
     external: isPackage,

@@ -1,6 +1,6 @@
 // The command, the library, the fleet's workflows and the sandbox's host, each bundled with the packages that it uses.
 // Loading those file by file took most of a short command's time, and installing them most of the install's.
-// Code that finds the package's files must stay two folders below its root: see src/input/package-file.ts.
+// Code that finds the package's files must stay two folders below its root: see src/system/package-file.ts.
 import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "rolldown";
@@ -24,12 +24,12 @@ export async function buildBundles() {
   const modules = await Promise.all([
     // CommonJS, which Node starts sooner. The thread that helps a large audit is started by its path.
     bundle(
-      { main: "src/cli/main.ts", "audit-worker": "src/transcripts/worker.ts" },
+      { main: "src/frontends/cli/main.ts", "audit-worker": "src/cost/audit/worker.ts" },
       { dir: "dist/cli", format: "cjs" },
     ),
     bundle({ index: "src/index.ts" }, { dir: "dist/bundle" }),
     bundle({ index: "src/fleet/workflows/index.ts" }, { dir: "dist/fleet/workflows" }),
-    bundle({ host: "src/sandbox/host.ts" }, { dir: "dist/sandbox" }),
+    bundle({ host: "src/system/sandbox/host.ts" }, { dir: "dist/sandbox" }),
   ]);
   // Java does not follow a proxy's variables without it.
   const jar = "node_modules/@anthropic-ai/sandbox-runtime/vendor/java-proxy-agent/srt-proxy-agent.jar";

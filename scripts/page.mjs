@@ -2,7 +2,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { build } from "rolldown";
 
-const SOURCE = "src/web/page";
+const SOURCE = "src/frontends/web/page";
 const TARGET = "dist/web/page";
 const BUNDLED = ["preact", "@fontsource-variable/ibm-plex-sans", "@fontsource/ibm-plex-mono"];
 

@@ -1,8 +1,8 @@
 // Writes the two references, and the JSON Schema that editors read. A test fails when one is out of date.
 import { writeFileSync } from "node:fs";
-import { buildProgram } from "../build/cli/program.js";
-import { configJsonSchema } from "../build/config/schema.js";
-import { STEP_KEYS } from "../build/config/step-schema.js";
+import { buildProgram } from "../build/frontends/cli/program.js";
+import { configJsonSchema } from "../build/project/config/schema.js";
+import { STEP_KEYS } from "../build/project/config/step-schema.js";
 import { commandsPage } from "./references/commands.mjs";
 import { settingsPage } from "./references/settings.mjs";
 

@@ -5,7 +5,7 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { findProgram } from "../../build/process/environment.js";
+import { findProgram } from "../../build/system/process/environment.js";
 import { checklist, instantProject, timeRun, titles } from "../instant.mjs";
 import { peer } from "../peers.mjs";
 import { median, ratio, time } from "../timing.mjs";

@@ -2,9 +2,9 @@
 import assert from "node:assert/strict";
 import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { Queue } from "../../build/process/queue.js";
+import { openWorkspace } from "../../build/project/workspace.js";
 import { Worktrees } from "../../build/repo/worktree/worktrees.js";
-import { openWorkspace } from "../../build/runner/workspace.js";
+import { Queue } from "../../build/system/process/queue.js";
 import { median, ratio, time } from "../timing.mjs";
 
 const FILES = 100_000;

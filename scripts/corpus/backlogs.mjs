@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { tasksIn, withTick } from "../../build/backlog/backlog.js";
-import { decode } from "../../build/input/text-file.js";
+import { decode } from "../../build/system/text-file.js";
 
 /** What a tick may replace, and with what. An added mark replaces nothing. */
 const MARK_CHANGED = /^(?:[ ~/-]?→x|[\w -]{1,20}→\w{1,12}|→,?\s*"?\w+"?: ?"?\w+"?)$/;

@@ -12,7 +12,7 @@ export function commandsPage(program) {
     members: commands.filter((command) => command.helpGroup() === heading),
   }));
   const link = (command) => `[${code(command.name())}](#lineage-${command.name()})`;
-  return page("Commands", "src/cli/groups/", [
+  return page("Commands", "src/frontends/cli/groups/", [
     INTRODUCTION,
     table(
       ["To", "Commands"],

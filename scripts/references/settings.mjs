@@ -18,7 +18,7 @@ export function settingsPage(schema, stepKeys) {
     return others.length < kinds.length ? `not ${others.join(", ")}` : kinds.join(", ");
   };
   const top = rowsOf(schema).filter(({ path }) => !/^(steps|agents)\./.test(path));
-  return page("Settings", "src/config/schema.ts", [
+  return page("Settings", "src/project/config/schema.ts", [
     INTRODUCTION,
     "## Top level",
     table(HEADINGS, top.map(cellsOf)),

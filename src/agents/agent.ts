@@ -5,9 +5,9 @@ import type { Access } from "../core/memory/telling.ts";
 import type { CommandSeconds } from "../core/memory/test-time.ts";
 import type { Abilities, Turn, TurnEnd } from "../core/turn.ts";
 import type { Price, Usage } from "../core/usage.ts";
-import type { Complaint } from "../input/input-error.ts";
-import type { Ledger } from "../process/ledger.ts";
-import type { Exit, Launch } from "../process/supervise.ts";
+import type { Complaint } from "../system/input-error.ts";
+import type { Ledger } from "../system/process/ledger.ts";
+import type { Exit, Launch } from "../system/process/supervise.ts";
 
 export interface TurnRequest {
   task: string;

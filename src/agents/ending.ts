@@ -3,8 +3,8 @@ import { z } from "zod";
 import { parseReport } from "../core/report-schema.ts";
 import { oneLine } from "../core/text.ts";
 import type { TurnEnd } from "../core/turn.ts";
-import { parseJson } from "../input/parse-json.ts";
-import { describeExit, type Exit } from "../process/supervise.ts";
+import { parseJson } from "../system/parse-json.ts";
+import { describeExit, type Exit } from "../system/process/supervise.ts";
 
 /** For a session whose agent picks its own ids, and was stopped before it had named one. */
 export const NO_SESSION_ID: TurnEnd = {

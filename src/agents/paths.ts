@@ -1,6 +1,6 @@
 /** The files that an agent has worked with. */
 import { relative, resolve, sep } from "node:path";
-import { isWithin } from "../input/paths.ts";
+import { isWithin } from "../system/paths.ts";
 
 /** Paths as git spells them, from the worktree's root. Those outside it are dropped. */
 export function withinWorktree(directory: string, paths: Iterable<string>): string[] {

@@ -1,6 +1,6 @@
 /** Finding an agent's program, and asking it small things. */
-import { findProgram } from "../process/environment.ts";
-import { capture, type Exit, type Launch, succeeded, supervise } from "../process/supervise.ts";
+import { findProgram } from "../system/process/environment.ts";
+import { capture, type Exit, type Launch, succeeded, supervise } from "../system/process/supervise.ts";
 import type { Problem, Profile } from "./agent.ts";
 import type { AgentSettings } from "./settings.ts";
 

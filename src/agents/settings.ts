@@ -1,7 +1,7 @@
 /** An agent as the configuration defines it. */
 
-import type { Wrap } from "../process/wrap.ts";
-import type { Sandbox } from "../sandbox/sandbox.ts";
+import type { Wrap } from "../system/process/wrap.ts";
+import type { Sandbox } from "../system/sandbox/sandbox.ts";
 import type { Agent } from "./agent.ts";
 
 interface Common {

@@ -1,8 +1,8 @@
 /** Reads a backlog in any known format, ticks one task in it, and adds tasks to it. */
 import type { ListedTask } from "../core/status.ts";
 import type { Task } from "../core/task.ts";
-import { InputError } from "../input/input-error.ts";
-import { decode } from "../input/text-file.ts";
+import { InputError } from "../system/input-error.ts";
+import { decode } from "../system/text-file.ts";
 import type { Addition, Splice } from "./format.ts";
 import { type Parsed, parse } from "./parse.ts";
 

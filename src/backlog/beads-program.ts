@@ -3,12 +3,12 @@ import { basename, dirname, join } from "node:path";
 import { z } from "zod";
 import type { Task } from "../core/task.ts";
 import { oneLine } from "../core/text.ts";
-import { InputError } from "../input/input-error.ts";
-import { parseJson } from "../input/parse-json.ts";
-import { namesIn } from "../input/paths.ts";
-import { readText } from "../input/text-file.ts";
-import { findProgram } from "../process/environment.ts";
-import { capture, describeExit, succeeded } from "../process/supervise.ts";
+import { InputError } from "../system/input-error.ts";
+import { parseJson } from "../system/parse-json.ts";
+import { namesIn } from "../system/paths.ts";
+import { findProgram } from "../system/process/environment.ts";
+import { capture, describeExit, succeeded } from "../system/process/supervise.ts";
+import { readText } from "../system/text-file.ts";
 
 const SECONDS = 120;
 /** Its stores, from the newest version to the oldest. Git ignores them, so a fresh clone has none. */

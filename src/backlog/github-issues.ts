@@ -2,7 +2,7 @@
 import { z } from "zod";
 import type { ListedTask } from "../core/status.ts";
 import { oneLine } from "../core/text.ts";
-import type { GitHub } from "../github/gh.ts";
+import type { GitHub } from "../system/github/gh.ts";
 import type { BacklogSource } from "./source.ts";
 
 /** An issue must match all of it. */

@@ -2,7 +2,7 @@
 
 import type { ListedTask } from "../core/status.ts";
 import { paragraphs } from "../core/text.ts";
-import { decode } from "../input/text-file.ts";
+import { decode } from "../system/text-file.ts";
 import { isJson, jsonData } from "./data/json.ts";
 import { readData } from "./data/read.ts";
 import { isYaml, yamlData } from "./data/yaml.ts";

@@ -1,7 +1,7 @@
 /** The backlog as the user's own copy has it, so that they need not commit a task to have it built. */
 import { join } from "node:path";
-import type { InputError } from "../input/input-error.ts";
-import { readBytes } from "../input/text-file.ts";
+import type { InputError } from "../system/input-error.ts";
+import { readBytes } from "../system/text-file.ts";
 import { tasksIn } from "./backlog.ts";
 import { closeBead, isManagedByBeads } from "./beads-program.ts";
 import { parse } from "./parse.ts";

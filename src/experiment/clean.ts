@@ -1,13 +1,13 @@
 /** What `clean` removes of experiments. Every report stays, and an unfinished experiment can still be carried on. */
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { InputError } from "../input/input-error.ts";
-import { namesIn } from "../input/paths.ts";
+import { lockHolder } from "../project/journal/lock.ts";
 import type { Repository } from "../repo/repository.ts";
 import { worktreesFolder } from "../repo/worktree/folder.ts";
 import { type Cleaning, type CleanOptions, isIdle, sizeOf } from "../runner/clean.ts";
-import { lockHolder } from "../runner/journal/lock.ts";
 import { withRun } from "../runner/run.ts";
+import { InputError } from "../system/input-error.ts";
+import { namesIn } from "../system/paths.ts";
 import { tidy } from "./run.ts";
 import { BRANCHES, FOLDER_PREFIX } from "./scratch.ts";
 import { experimentIds, folderOf, listExperiments } from "./store.ts";

@@ -1,10 +1,6 @@
 /** From what was typed to the experiment that it means: a new one, or one that is there to carry on. */
 import { createHash, randomInt } from "node:crypto";
 import { createAgent } from "../agents/create.ts";
-import { DEFAULT_MARGIN } from "../core/experiment/compare.ts";
-import { type Outlook, outlookOf } from "../core/experiment/outlook.ts";
-import type { Plan } from "../core/experiment/plan.ts";
-import { leadInSteps, startsFromSession } from "../core/experiment/split.ts";
 import type { History } from "../core/history.ts";
 import type { Rules } from "../core/journey/rules.ts";
 import { agentsOn, isAgentStep, type Step } from "../core/line.ts";
@@ -12,9 +8,13 @@ import { EVERY_TASK, queueOf } from "../core/schedule/schedule.ts";
 import type { TaskStatus } from "../core/status.ts";
 import type { Task } from "../core/task.ts";
 import { listed } from "../core/text.ts";
-import { InputError } from "../input/input-error.ts";
+import { baseOf, listedTasks, statusesOf, taskNamed, type Workspace } from "../project/workspace.ts";
 import { baseTip } from "../repo/site.ts";
-import { baseOf, listedTasks, statusesOf, taskNamed, type Workspace } from "../runner/workspace.ts";
+import { InputError } from "../system/input-error.ts";
+import { DEFAULT_MARGIN } from "./core/compare.ts";
+import { type Outlook, outlookOf } from "./core/outlook.ts";
+import type { Plan } from "./core/plan.ts";
+import { leadInSteps, startsFromSession } from "./core/split.ts";
 import { earlier } from "./earlier.ts";
 import { examineJudge } from "./judge.ts";
 import { type Asked, type Experiment, experimentIds } from "./store.ts";

@@ -1,7 +1,8 @@
 /** Finds the experiment that a request has begun or finished before. */
-import { nextPart } from "../core/experiment/next.ts";
-import { InputError } from "../input/input-error.ts";
-import type { Workspace } from "../runner/workspace.ts";
+
+import type { Workspace } from "../project/workspace.ts";
+import { InputError } from "../system/input-error.ts";
+import { nextPart } from "./core/next.ts";
 import { type Asked, type Experiment, type ListedExperiment, listExperiments } from "./store.ts";
 
 /** A flag may be left out to carry on. A finished pilot is no answer to a request for every task. */

@@ -2,17 +2,17 @@
 import { cpSync, existsSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import { type Check, isGreen } from "../core/check.ts";
-import type { Plan, Trial } from "../core/experiment/plan.ts";
 import { filesBehind } from "../core/gate/scripts.ts";
 import { listed } from "../core/text.ts";
-import { InputError } from "../input/input-error.ts";
-import { succeeded, supervise } from "../process/supervise.ts";
-import { WINDOWS } from "../process/table.ts";
+import type { Workspace } from "../project/workspace.ts";
 import { runTests } from "../repo/gate/checks.ts";
 import { Obstacle } from "../repo/site.ts";
 import { makeRoom } from "../repo/worktree/untrusted.ts";
 import type { Worktrees } from "../repo/worktree/worktrees.ts";
-import type { Workspace } from "../runner/workspace.ts";
+import { InputError } from "../system/input-error.ts";
+import { succeeded, supervise } from "../system/process/supervise.ts";
+import { WINDOWS } from "../system/process/table.ts";
+import type { Plan, Trial } from "./core/plan.ts";
 
 /**
  * Returns the paths that the command names, and that the checkout has and `commit` has not.

@@ -2,18 +2,18 @@
 import { cpSync, existsSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Agent } from "../agents/agent.ts";
-import type { Config } from "../config/config.ts";
-import { branchFrom, hasEntered, hasReached, leadInOf, trialOf } from "../core/experiment/measure.ts";
-import type { DuePart } from "../core/experiment/next.ts";
-import type { Part } from "../core/experiment/plan.ts";
 import { awaitedApproval, type Journey } from "../core/journey/state.ts";
 import type { Task } from "../core/task.ts";
 import { NO_USAGE } from "../core/usage.ts";
+import type { Config } from "../project/config/config.ts";
+import { Journal, readEvents } from "../project/journal/journal.ts";
 import { Obstacle } from "../repo/site.ts";
 import { newJourneyId, outputFile, type Progress, type Run } from "../runner/context.ts";
 import { drive } from "../runner/drive.ts";
-import { Journal, readEvents } from "../runner/journal/journal.ts";
 import { isolated } from "./arm-agent.ts";
+import { branchFrom, hasEntered, hasReached, leadInOf, trialOf } from "./core/measure.ts";
+import type { DuePart } from "./core/next.ts";
+import type { Part } from "./core/plan.ts";
 import type { Scratch } from "./scratch.ts";
 import { type Experiment, folderOf, saveExperiment, type UnderWay } from "./store.ts";
 

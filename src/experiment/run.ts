@@ -1,8 +1,6 @@
 /** Runs an experiment part by part under a run's lock, and leaves nothing behind but its record. */
 import { join } from "node:path";
 import type { RedBase } from "../core/check.ts";
-import { type DuePart, type Next, nextPart } from "../core/experiment/next.ts";
-import type { Part, Plan } from "../core/experiment/plan.ts";
 import type { Journey } from "../core/journey/state.ts";
 import { failingStreak } from "../core/schedule/streak.ts";
 import { Obstacle } from "../repo/site.ts";
@@ -10,6 +8,8 @@ import { Worktrees } from "../repo/worktree/worktrees.ts";
 import type { Run } from "../runner/context.ts";
 import { checkBase, probeAgents } from "../runner/preflight/preflight.ts";
 import { type RunOptions, withRun } from "../runner/run.ts";
+import { type DuePart, type Next, nextPart } from "./core/next.ts";
+import type { Part, Plan } from "./core/plan.ts";
 import { type Design, designOf } from "./design.ts";
 import { judged } from "./judge.ts";
 import { beginPart, type ExperimentContext, partFolder, runPart } from "./run-part.ts";

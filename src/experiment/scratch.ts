@@ -1,8 +1,8 @@
 /** An experiment's own branches and worktrees, and a run that is confined to them. */
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import type { Config } from "../config/config.ts";
 import type { LoggedEntry } from "../core/log/entry.ts";
+import type { Config } from "../project/config/config.ts";
 import { WorkLog } from "../repo/log/work-log.ts";
 import { worktreesFolder } from "../repo/worktree/folder.ts";
 import { Worktrees, worktreesIn } from "../repo/worktree/worktrees.ts";

@@ -1,13 +1,13 @@
 /** Where experiments are kept: a folder each beside the journal, with one file and a journal for each part. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { DuePart } from "../core/experiment/next.ts";
-import type { Part, Plan } from "../core/experiment/plan.ts";
-import { type ExperimentReport, experimentReportOf } from "../core/experiment/report.ts";
 import type { Usage } from "../core/usage.ts";
-import { InputError } from "../input/input-error.ts";
-import { namesIn } from "../input/paths.ts";
-import { readStored, store } from "../input/stored.ts";
+import { InputError } from "../system/input-error.ts";
+import { namesIn } from "../system/paths.ts";
+import { readStored, store } from "../system/stored.ts";
+import type { DuePart } from "./core/next.ts";
+import type { Part, Plan } from "./core/plan.ts";
+import { type ExperimentReport, experimentReportOf } from "./core/report.ts";
 
 /** What was typed. It is kept to tell the same request when it comes again. */
 export interface Asked {

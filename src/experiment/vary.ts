@@ -1,13 +1,13 @@
 /** From `--vary step.setting=a,b` to one configuration for each arm, by way of the real loader. */
 import { parse, stringify } from "yaml";
-import { type Config, parseConfig, readConfigText } from "../config/config.ts";
-import { CONFIG_FILE } from "../config/schema.ts";
-import { YamlSource } from "../config/source.ts";
-import { DEFAULT_STEPS } from "../config/steps.ts";
 import { isAgentStep, type Step } from "../core/line.ts";
 import { suggest } from "../core/nearest.ts";
 import { oneLine } from "../core/text.ts";
-import { InputError } from "../input/input-error.ts";
+import { type Config, parseConfig, readConfigText } from "../project/config/config.ts";
+import { CONFIG_FILE } from "../project/config/schema.ts";
+import { YamlSource } from "../project/config/source.ts";
+import { DEFAULT_STEPS } from "../project/config/steps.ts";
+import { InputError } from "../system/input-error.ts";
 
 export interface VariedArm {
   label: string;

@@ -1,13 +1,13 @@
 /** What the starting command and every worker must have in common: a remote, a version and a configuration. */
 import { createHash, randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { type Config, loadConfig, readConfigText } from "../config/config.ts";
-import type { Badge } from "../core/fleet/protocol.ts";
-import { InputError } from "../input/input-error.ts";
-import { packageFile } from "../input/package-file.ts";
+import { type Config, loadConfig, readConfigText } from "../project/config/config.ts";
 import { Remote } from "../repo/git/remote.ts";
 import type { Repository } from "../repo/repository.ts";
 import type { Run } from "../runner/context.ts";
+import { InputError } from "../system/input-error.ts";
+import { packageFile } from "../system/package-file.ts";
+import type { Badge } from "./core/protocol.ts";
 
 export interface Ground extends Pick<Badge, "version" | "base" | "config"> {
   remote: Remote;

@@ -1,24 +1,24 @@
 /** What work by hand starts from: the user's checkout, and whether its commands may be run. */
 
-import { parseConfig } from "../config/config.ts";
-import type { Given } from "../config/given.ts";
 import { type Check, describeCheck } from "../core/check.ts";
 import type { LoggedEntry } from "../core/log/entry.ts";
 import { type Task, taskFromText } from "../core/task.ts";
-import { InputError } from "../input/input-error.ts";
-import { runTests } from "../repo/gate/checks.ts";
-import { prepareInCheckout } from "../repo/gate/named-checks.ts";
-import { Repository } from "../repo/repository.ts";
-import { readHistory } from "../runner/journal/journal.ts";
-import { learnSecrets } from "../runner/preflight/own-secrets.ts";
-import { isTrusted, trust } from "../runner/preflight/trust.ts";
+import { parseConfig } from "../project/config/config.ts";
+import type { Given } from "../project/config/given.ts";
+import { readHistory } from "../project/journal/journal.ts";
+import { learnSecrets } from "../project/own-secrets.ts";
+import { isTrusted, trust } from "../project/trust.ts";
 import {
   listedTasks,
   openWorkspaceByHand,
   taskNamed,
   type Workspace,
   workspaceOf,
-} from "../runner/workspace.ts";
+} from "../project/workspace.ts";
+import { runTests } from "../repo/gate/checks.ts";
+import { prepareInCheckout } from "../repo/gate/named-checks.ts";
+import { Repository } from "../repo/repository.ts";
+import { InputError } from "../system/input-error.ts";
 
 export interface Checkout extends Workspace {
   /** Where it was opened, and where relative paths start. */

@@ -11,10 +11,10 @@ import type { Report } from "../core/report.ts";
 import type { Task } from "../core/task.ts";
 import type { TurnEnd } from "../core/turn.ts";
 import type { Usage } from "../core/usage.ts";
-import { InputError } from "../input/input-error.ts";
-import { Ledger } from "../process/ledger.ts";
-import { questionPrompt } from "../prompts/compose.ts";
-import type { TemplateName } from "../prompts/templates.ts";
+import { questionPrompt } from "../project/prompts/compose.ts";
+import type { TemplateName } from "../project/prompts/templates.ts";
+import { InputError } from "../system/input-error.ts";
+import { Ledger } from "../system/process/ledger.ts";
 import type { Checkout } from "./checkout.ts";
 
 export interface ColdAgent {

@@ -1,10 +1,10 @@
 /** Committing a handoff in the user's checkout, through their hooks, with nothing of theirs beside it. */
 import { join } from "node:path";
 import { oneLine } from "../core/text.ts";
-import { readBytes } from "../input/text-file.ts";
 import type { Edit } from "../repo/landing/harness-files.ts";
 import { isIgnored } from "../repo/landing/landing.ts";
 import { entryMessage } from "../runner/context.ts";
+import { readBytes } from "../system/text-file.ts";
 import type { Checkout } from "./checkout.ts";
 
 export interface Commit {

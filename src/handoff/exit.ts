@@ -1,8 +1,8 @@
 /** The exit check for someone working by hand, and how it reads. */
 import { isGreen } from "../core/check.ts";
 import type { ExitCheck } from "../core/gate/exit.ts";
+import { UNTRUSTED } from "../project/trust.ts";
 import { checkExit } from "../repo/gate/exit-check.ts";
-import { UNTRUSTED } from "../runner/preflight/trust.ts";
 import { type Checkout, describeTests, testCheckout } from "./checkout.ts";
 
 export function exitOf(checkout: Checkout): Promise<ExitCheck> {

@@ -3,12 +3,12 @@
 import { stripVTControlCharacters } from "node:util";
 import type { Nodes } from "mdast";
 import { fromMarkdown } from "mdast-util-from-markdown";
-import { type Draft, isAmendment, mergeDrafts } from "../core/handoff/draft.ts";
-import { isListField, type ListField, listFrom } from "../core/handoff/items.ts";
-import { hasScript } from "../core/handoff/scripts.ts";
 import { DATA_START } from "../core/log/entry-text.ts";
+import { hasScript } from "../core/log/scripts.ts";
 import { paragraphs } from "../core/text.ts";
-import { InputError } from "../input/input-error.ts";
+import { InputError } from "../system/input-error.ts";
+import { type Draft, isAmendment, mergeDrafts } from "./core/draft.ts";
+import { isListField, type ListField, listFrom } from "./core/items.ts";
 
 type Field = ListField | "goal" | "state" | "why_stopped" | "outcome";
 

@@ -1,10 +1,10 @@
 /** Picking up in a repository that has a notes file of its own and no work log yet. */
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { isNotesFile, newestPart } from "../core/handoff/old-notes.ts";
-import { readText } from "../input/text-file.ts";
 import { filesInCheckout } from "../repo/log/drift.ts";
+import { readText } from "../system/text-file.ts";
 import type { Checkout } from "./checkout.ts";
+import { isNotesFile, newestPart } from "./core/old-notes.ts";
 
 export interface OldNotes {
   file: string;

@@ -1,7 +1,7 @@
 /** A pick-up as plain text, the same for a person and for an agent. */
 import { describeCheck } from "../core/check.ts";
-import { HOW_TO_FINISH } from "../core/handoff/rules.ts";
 import { count, headedList, listed, oneLine, paragraphs } from "../core/text.ts";
+import { HOW_TO_FINISH } from "./core/rules.ts";
 import type { Pickup } from "./pickup.ts";
 
 const MAX_LISTED = 10;

@@ -8,9 +8,9 @@ import { openOf, type StandingKeep, type StandingWait, standingOf, unrefuted } f
 import { RECENT, summaryOf, titleOf, unfinishedOf } from "../core/log/summary.ts";
 import type { Task } from "../core/task.ts";
 import { oneLine } from "../core/text.ts";
+import { UNTRUSTED } from "../project/trust.ts";
 import { runNamedChecks } from "../repo/gate/named-checks.ts";
 import { type Drift, driftFrom, driftsIn, keptDrift } from "../repo/log/drift.ts";
-import { UNTRUSTED } from "../runner/preflight/trust.ts";
 import { type Checkout, knownTask } from "./checkout.ts";
 import { oldNotes } from "./old-notes.ts";
 import { narrowed, type StaleFact, staleFactsOf } from "./stale-facts.ts";

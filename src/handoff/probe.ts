@@ -1,15 +1,16 @@
 /** The probe: a cold session reads the handoff and says what it would do, and a second one marks that. */
-import { answerText, type Mark, marksGiven, type Question, questionsOf } from "../core/handoff/probe.ts";
+
 import { LINEAGE_FOLDER } from "../core/log/entry.ts";
 import type { Report } from "../core/report.ts";
 import { type Task, taskFromText } from "../core/task.ts";
 import { sumUsage, type Usage } from "../core/usage.ts";
-import { InputError } from "../input/input-error.ts";
-import { fromRoot } from "../input/paths.ts";
-import { taskVariable } from "../prompts/compose.ts";
+import { taskVariable } from "../project/prompts/compose.ts";
 import { filesInCheckout } from "../repo/log/drift.ts";
+import { InputError } from "../system/input-error.ts";
+import { fromRoot } from "../system/paths.ts";
 import { type Checkout, requireConfig } from "./checkout.ts";
 import { type ColdAgent, coldAgent } from "./cold-agent.ts";
+import { answerText, type Mark, marksGiven, type Question, questionsOf } from "./core/probe.ts";
 import { pickUp } from "./pickup.ts";
 import { pickupText } from "./pickup-text.ts";
 import { readNote } from "./read.ts";

@@ -1,13 +1,13 @@
 /** Reading a handoff from JSON, YAML or Markdown. */
 import { type ParseError, parse, printParseErrorCode, stripComments } from "jsonc-parser";
-import { checkShape } from "../config/shape.ts";
-import { YamlSource } from "../config/source.ts";
-import { type Draft, draftSchema } from "../core/handoff/draft.ts";
-import { isListField, itemFrom } from "../core/handoff/items.ts";
-import { piecesOf } from "../core/handoff/scripts.ts";
+import { piecesOf } from "../core/log/scripts.ts";
 import { withoutNulls } from "../core/report-schema.ts";
-import { InputError, lineAt } from "../input/input-error.ts";
-import { readText } from "../input/text-file.ts";
+import { checkShape } from "../project/config/shape.ts";
+import { YamlSource } from "../project/config/source.ts";
+import { InputError, lineAt } from "../system/input-error.ts";
+import { readText } from "../system/text-file.ts";
+import { type Draft, draftSchema } from "./core/draft.ts";
+import { isListField, itemFrom } from "./core/items.ts";
 import { draftFromMarkdown, hasSectionHeading } from "./markdown.ts";
 
 export const MAX_NOTE_BYTES = 500_000;

@@ -3,21 +3,21 @@ import { isAbsolute, relative } from "node:path";
 import { type Check, isGreen } from "../core/check.ts";
 import { type Closing, commandOf } from "../core/gate/closing.ts";
 import { matcherOf } from "../core/gate/paths.ts";
-import { type Draft, isAmendment, reportFrom } from "../core/handoff/draft.ts";
-import { type Lint, lintHandoff, refuses } from "../core/handoff/lint.ts";
-import { HOW_TO_FINISH } from "../core/handoff/rules.ts";
 import { type Entry, handEntry, type LoggedEntry, reportsWork } from "../core/log/entry.ts";
 import { openOf, type Standing, standingOf } from "../core/log/standing.ts";
 import { titleOf, unfinishedOf, workKey } from "../core/log/summary.ts";
 import type { Report } from "../core/report.ts";
 import { count, listed } from "../core/text.ts";
+import { UNTRUSTED } from "../project/trust.ts";
 import { runCheck } from "../repo/gate/checks.ts";
 import { closeItems, prepareInCheckout } from "../repo/gate/named-checks.ts";
 import { applyEdits, summaryEdit, writeEntry } from "../repo/landing/harness-files.ts";
 import { blobsInCheckout, driftSince, filesInCheckout, isWork, uncommittedFiles } from "../repo/log/drift.ts";
-import { UNTRUSTED } from "../runner/preflight/trust.ts";
 import { type Checkout, describeTests, knownTask, requireConfig, testCheckout } from "./checkout.ts";
 import { type Commit, commitHandoff } from "./commit.ts";
+import { type Draft, isAmendment, reportFrom } from "./core/draft.ts";
+import { type Lint, lintHandoff, refuses } from "./core/lint.ts";
+import { HOW_TO_FINISH } from "./core/rules.ts";
 
 /** More than this is generated output, and would swell the entry. */
 const MAX_FILES = 2000;

@@ -3,9 +3,9 @@ import { briefOf } from "../core/log/brief.ts";
 import { latestReport } from "../core/log/from-journey.ts";
 import { standingOf } from "../core/log/standing.ts";
 import { branchOf, type Task } from "../core/task.ts";
+import { readHistory } from "../project/journal/journal.ts";
+import { lockHolder } from "../project/journal/lock.ts";
 import { notesWithBlobs } from "../runner/actions/notes.ts";
-import { readHistory } from "../runner/journal/journal.ts";
-import { lockHolder } from "../runner/journal/lock.ts";
 import type { Checkout } from "./checkout.ts";
 
 export interface StoppedTask {

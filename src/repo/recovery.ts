@@ -1,7 +1,7 @@
 /** Makes the repository whole after a run that was killed, at whatever instant. Safe to repeat, and to kill. */
 import { existsSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { temporaryPathOf } from "../input/text-file.ts";
+import { temporaryPathOf } from "../system/text-file.ts";
 import { gitFolderOf } from "./git/checkout.ts";
 import { awaitOrphans, locksIn, removeStale } from "./git/debris.ts";
 import { Git } from "./git/git.ts";

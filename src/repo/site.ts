@@ -1,12 +1,12 @@
 /** What work in a worktree needs from the run around it. */
 import { branchOf } from "../core/task.ts";
-import type { Ledger } from "../process/ledger.ts";
-import type { Queue } from "../process/queue.ts";
-import type { Wrap } from "../process/wrap.ts";
-import type { Sandbox } from "../sandbox/sandbox.ts";
+import type { Ledger } from "../system/process/ledger.ts";
+import type { Queue } from "../system/process/queue.ts";
+import type { Wrap } from "../system/process/wrap.ts";
+import type { Sandbox } from "../system/sandbox/sandbox.ts";
+import type { Secrets } from "../system/secrets/secrets.ts";
 import type { WorkLog } from "./log/work-log.ts";
 import type { Repository } from "./repository.ts";
-import type { Secrets } from "./secrets/secrets.ts";
 
 /** The part of the configuration that describes the project itself. */
 export interface Project {

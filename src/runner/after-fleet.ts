@@ -1,16 +1,17 @@
 /** What a local run does about a fleet on the same backlog, so that it starts no task a second time. */
-import { InputError } from "../input/input-error.ts";
-import { Remote } from "../repo/git/remote.ts";
-import { baseTip } from "../repo/site.ts";
-import type { Run } from "./context.ts";
+
 import {
   FLEET_BRANCH,
   type FleetBranch,
   fleetBranch,
   ifGone,
   takeInJourneys,
-} from "./journal/fleet-branch.ts";
-import { fleetNote, keepFleetNote, noteFile, withFleetWork } from "./journal/fleet-note.ts";
+} from "../project/journal/fleet-branch.ts";
+import { fleetNote, keepFleetNote, noteFile, withFleetWork } from "../project/journal/fleet-note.ts";
+import { Remote } from "../repo/git/remote.ts";
+import { baseTip } from "../repo/site.ts";
+import { InputError } from "../system/input-error.ts";
+import type { Run } from "./context.ts";
 
 /** Takes over the fleet's begun tasks. Throws an InputError while it is going, or has landed what the base lacks. */
 export async function takeOverFromFleet(run: Run): Promise<void> {

@@ -3,7 +3,7 @@ import { setMaxListeners } from "node:events";
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { type Caps, Purse, STOP_ASKED } from "../core/schedule/purse.ts";
-import { replaceFile } from "../input/text-file.ts";
+import { replaceFile } from "../system/text-file.ts";
 
 const stopFile = (records: string): string => join(records, "stop");
 const stopNowFile = (records: string): string => join(records, "stop-now");

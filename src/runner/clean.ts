@@ -4,16 +4,16 @@ import { join } from "node:path";
 import type { Journey } from "../core/journey/state.ts";
 import { isOffered } from "../core/proposal/proposal.ts";
 import { listed } from "../core/text.ts";
-import { Ledger, ledgerFolder } from "../process/ledger.ts";
-import { Queue } from "../process/queue.ts";
+import { readHistory } from "../project/journal/journal.ts";
+import { Lock, LockHeld, lockHolder } from "../project/journal/lock.ts";
+import type { Workspace } from "../project/workspace.ts";
 import { worktreesFolder } from "../repo/worktree/folder.ts";
 import { removeTree } from "../repo/worktree/untrusted.ts";
 import type { Worktree } from "../repo/worktree/worktree.ts";
 import { isReviewCopy, worktreesIn } from "../repo/worktree/worktrees.ts";
-import { cacheIn } from "../sandbox/places.ts";
-import { readHistory } from "./journal/journal.ts";
-import { Lock, LockHeld, lockHolder } from "./journal/lock.ts";
-import type { Workspace } from "./workspace.ts";
+import { Ledger, ledgerFolder } from "../system/process/ledger.ts";
+import { Queue } from "../system/process/queue.ts";
+import { cacheIn } from "../system/sandbox/places.ts";
 
 export interface Item {
   kind: "worktree" | "output" | "branch" | "cache";

@@ -3,7 +3,6 @@ import { randomBytes } from "node:crypto";
 import { join } from "node:path";
 import type { Agent, Prices } from "../agents/agent.ts";
 import type { BacklogSource } from "../backlog/source.ts";
-import type { Config } from "../config/config.ts";
 import type { Check } from "../core/check.ts";
 import { asChore } from "../core/commit-text.ts";
 import type { Event } from "../core/events.ts";
@@ -14,14 +13,15 @@ import { closingNothing } from "../core/proposal/pull-text.ts";
 import type { TaskStatus } from "../core/status.ts";
 import { safeName, type Task, taskFromText } from "../core/task.ts";
 import type { Usage } from "../core/usage.ts";
-import type { GitHub } from "../github/gh.ts";
-import { taskVariable } from "../prompts/compose.ts";
-import { render } from "../prompts/templates.ts";
+import type { Config } from "../project/config/config.ts";
+import type { Journal } from "../project/journal/journal.ts";
+import { taskVariable } from "../project/prompts/compose.ts";
+import { render } from "../project/prompts/templates.ts";
 import type { Remote } from "../repo/git/remote.ts";
 import type { Site } from "../repo/site.ts";
 import type { Worktrees } from "../repo/worktree/worktrees.ts";
+import type { GitHub } from "../system/github/gh.ts";
 import type { Brakes } from "./brakes.ts";
-import type { Journal } from "./journal/journal.ts";
 
 export type Progress =
   /** `journey` is as it stands after the event. */

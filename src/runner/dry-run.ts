@@ -7,13 +7,13 @@ import { type AgentStep, assigneeOf, isAgentStep, type Line } from "../core/line
 import { inScope, orderOf } from "../core/schedule/schedule.ts";
 import { withWaiting } from "../core/schedule/waiting.ts";
 import { openStatus, type TaskStatus } from "../core/status.ts";
-import { composePrompt } from "../prompts/compose.ts";
+import { readHistory } from "../project/journal/journal.ts";
+import { composePrompt } from "../project/prompts/compose.ts";
+import { baseOf, listedTasks, statusesOf, type Workspace } from "../project/workspace.ts";
 import { worktreesFolder } from "../repo/worktree/folder.ts";
 import { promptInputOf } from "./actions/prompt.ts";
-import { readHistory } from "./journal/journal.ts";
 import { type Request, scopeOf, withRequested } from "./request.ts";
 import { wouldUnpark } from "./waits.ts";
-import { baseOf, listedTasks, statusesOf, type Workspace } from "./workspace.ts";
 
 export interface DryRun {
   base: string;

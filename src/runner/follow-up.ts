@@ -1,11 +1,11 @@
 /** What a fleet's workers leave to a clone that follows their run, since only it has the backlog and a person's checkout. */
 import type { Journey } from "../core/journey/state.ts";
 import { oneLine } from "../core/text.ts";
+import { forgetEnding, notedEndings } from "../project/journal/fleet-endings.ts";
 import { Obstacle } from "../repo/site.ts";
 import { closeTask, parkTask } from "./actions/endings.ts";
 import { releaseWorktrees } from "./actions/task-worktree.ts";
 import type { Run } from "./context.ts";
-import { forgetEnding, notedEndings } from "./journal/fleet-endings.ts";
 import { closeWaits } from "./waits.ts";
 
 /** A check that passes later than this may be news to the task that waited for it. */

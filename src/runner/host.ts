@@ -1,13 +1,13 @@
 /** What a run does about proposals before it takes a task. */
 import { isMerged } from "../core/proposal/proposal.ts";
 import { count } from "../core/text.ts";
+import type { Workspace } from "../project/workspace.ts";
 import { Remote } from "../repo/git/remote.ts";
 import { fastForward } from "../repo/landing/fast-forward.ts";
 import { ticksBetween, useTickMerge } from "../repo/landing/tick-merge.ts";
 import { baseTip, Obstacle, type Site } from "../repo/site.ts";
 import type { Run } from "./context.ts";
 import { drive } from "./drive.ts";
-import type { Workspace } from "./workspace.ts";
 
 type Clone = Pick<Workspace, "repository" | "config" | "github">;
 

@@ -6,9 +6,9 @@ import type { Scope } from "../core/schedule/schedule.ts";
 import type { TaskStatus } from "../core/status.ts";
 import type { Task } from "../core/task.ts";
 import { oneLine } from "../core/text.ts";
+import { letters } from "../project/journal/inbox.ts";
 import type { Run } from "./context.ts";
 import { drive } from "./drive.ts";
-import { letters } from "./journal/inbox.ts";
 import { closeWaits } from "./waits.ts";
 
 export interface Jobs {

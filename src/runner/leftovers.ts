@@ -1,7 +1,7 @@
 /** What a killed run left going works on, and spends, until somebody stops it. */
 import { existsSync } from "node:fs";
-import { Ledger, ledgerFolder } from "../process/ledger.ts";
-import { Lock } from "./journal/lock.ts";
+import { Lock } from "../project/journal/lock.ts";
+import { Ledger, ledgerFolder } from "../system/process/ledger.ts";
 
 /** Returns how many programs it stopped. Their edits stay where they are, for the next run to save. */
 export async function stopLeftovers(records: string): Promise<number> {

@@ -3,8 +3,8 @@ import type { Event } from "../core/events.ts";
 import { FORMATS } from "../core/formats.ts";
 import type { Journey } from "../core/journey/state.ts";
 import { count, oneLine } from "../core/text.ts";
-import { messageOf } from "../input/input-error.ts";
-import { describeExit, succeeded, supervise } from "../process/supervise.ts";
+import { messageOf } from "../system/input-error.ts";
+import { describeExit, succeeded, supervise } from "../system/process/supervise.ts";
 import type { Progress, Run } from "./context.ts";
 import type { RunResult } from "./run.ts";
 

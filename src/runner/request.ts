@@ -1,13 +1,14 @@
 /** What a run is asked to do: the whole backlog, some of it, or one task given as text. */
-import type { Config } from "../config/config.ts";
+
 import { suggest } from "../core/nearest.ts";
 import { isOffered } from "../core/proposal/proposal.ts";
 import { EVERY_TASK, isOwnedBy, type Scope } from "../core/schedule/schedule.ts";
 import { withWaiting } from "../core/schedule/waiting.ts";
 import { openStatus, type TaskStatus } from "../core/status.ts";
 import { type Task, taskFromText } from "../core/task.ts";
-import { InputError } from "../input/input-error.ts";
-import { findTask, taskNamed } from "./workspace.ts";
+import type { Config } from "../project/config/config.ts";
+import { findTask, taskNamed } from "../project/workspace.ts";
+import { InputError } from "../system/input-error.ts";
 
 export interface Request {
   text?: string;

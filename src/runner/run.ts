@@ -2,7 +2,6 @@
 import { setMaxListeners } from "node:events";
 import { createAgent } from "../agents/create.ts";
 import { pricesWith } from "../agents/prices.ts";
-import type { Given } from "../config/given.ts";
 import type { RedBase } from "../core/check.ts";
 import { isOfferedOn } from "../core/proposal/proposal.ts";
 import { repairOf } from "../core/schedule/repair.ts";
@@ -10,13 +9,19 @@ import { endOf, inScope, queueOf, type RunEnd, type Scope } from "../core/schedu
 import type { ListedTask, TaskStatus } from "../core/status.ts";
 import { count } from "../core/text.ts";
 import type { Usage } from "../core/usage.ts";
-import { InputError } from "../input/input-error.ts";
-import { Ledger, ledgerFolder } from "../process/ledger.ts";
-import { Queue } from "../process/queue.ts";
-import { stayAwake } from "../process/stay-awake.ts";
+import type { Given } from "../project/config/given.ts";
+import { Journal } from "../project/journal/journal.ts";
+import { keepRedBase } from "../project/journal/red-base.ts";
+import { learnSecrets } from "../project/own-secrets.ts";
+import { trust } from "../project/trust.ts";
+import { baseOf, listedTasks, openWorkspace, statusesOf, withMaskedTitle } from "../project/workspace.ts";
 import { recover } from "../repo/recovery.ts";
 import { baseTip, Obstacle } from "../repo/site.ts";
 import { Worktrees } from "../repo/worktree/worktrees.ts";
+import { InputError } from "../system/input-error.ts";
+import { Ledger, ledgerFolder } from "../system/process/ledger.ts";
+import { Queue } from "../system/process/queue.ts";
+import { stayAwake } from "../system/process/stay-awake.ts";
 import { takeOverFromFleet } from "./after-fleet.ts";
 import { Brakes, forgetStops, watchForStopNow } from "./brakes.ts";
 import type { Progress, Run } from "./context.ts";
@@ -24,16 +29,11 @@ import { drive } from "./drive.ts";
 import { followUp } from "./follow-up.ts";
 import { requireHost, takeInMerged } from "./host.ts";
 import { workJobs } from "./jobs.ts";
-import { Journal } from "./journal/journal.ts";
-import { keepRedBase } from "./journal/red-base.ts";
 import { withNotify } from "./notify.ts";
 import { lackOfRoom, requireRoom } from "./preflight/disk.ts";
-import { learnSecrets } from "./preflight/own-secrets.ts";
 import { checkBase, probeAgents } from "./preflight/preflight.ts";
-import { trust } from "./preflight/trust.ts";
 import { type Request, scopeOf, withRequested } from "./request.ts";
 import { closeWaits, unpark } from "./waits.ts";
-import { baseOf, listedTasks, openWorkspace, statusesOf, withMaskedTitle } from "./workspace.ts";
 
 export interface RunOptions extends Request {
   directory: string;

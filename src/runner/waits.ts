@@ -1,18 +1,18 @@
 /** A run closes the waits whose checks pass, and takes up the parked tasks that were held by them. */
 import { join } from "node:path";
 import { type Check, isGreen } from "../core/check.ts";
-import { evidenceEntry, isFreed } from "../core/handoff/waits.ts";
 import type { Journey } from "../core/journey/state.ts";
 import type { LoggedEntry } from "../core/log/entry.ts";
 import { openOf, type StandingWait } from "../core/log/standing.ts";
+import { evidenceEntry, isFreed } from "../core/log/waits.ts";
 import type { TaskStatus } from "../core/status.ts";
 import { oneLine } from "../core/text.ts";
+import type { Workspace } from "../project/workspace.ts";
 import { runNamedChecks } from "../repo/gate/named-checks.ts";
 import { commitEntry } from "../repo/landing/entry-commit.ts";
 import { baseTip } from "../repo/site.ts";
 import { entrySubject, type Run } from "./context.ts";
 import { say } from "./words.ts";
-import type { Workspace } from "./workspace.ts";
 
 /** With `ended`, it looks only at the waits that this journey has just logged. */
 export async function closeWaits(run: Run, ended?: Journey): Promise<void> {

@@ -2,11 +2,11 @@
 import type { Fact, Word } from "../core/events.ts";
 import type { TaskStatus } from "../core/status.ts";
 import { effectOf } from "../core/words.ts";
-import { InputError } from "../input/input-error.ts";
+import { post } from "../project/journal/inbox.ts";
+import { readHistory } from "../project/journal/journal.ts";
+import { listedTasks, statusesOf, taskNamed, type Workspace } from "../project/workspace.ts";
+import { InputError } from "../system/input-error.ts";
 import { newJourneyId } from "./context.ts";
-import { post } from "./journal/inbox.ts";
-import { readHistory } from "./journal/journal.ts";
-import { listedTasks, statusesOf, taskNamed, type Workspace } from "./workspace.ts";
 
 /** Returns the task as it stood. Throws an InputError when the word does not apply to it. */
 export async function say(workspace: Workspace, name: string, word: Word): Promise<TaskStatus> {

@@ -1,9 +1,9 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
+import { auditTranscripts } from "../../src/cost/audit/audit.ts";
 import { Repository } from "../../src/repo/repository.ts";
 import { worktreesFolder } from "../../src/repo/worktree/folder.ts";
-import { auditTranscripts } from "../../src/transcripts/audit.ts";
 import { Project, Sandbox } from "../support/project.ts";
 import { answer, iso, rollout, SONNET, START, save, scratchHome, tokenCount, user } from "./support.ts";
 

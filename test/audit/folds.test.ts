@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { auditCsv } from "../../src/cli/views/audit-csv.ts";
-import { timeSince } from "../../src/transcripts/local-time.ts";
+import { timeSince } from "../../src/cost/audit/local-time.ts";
+import { auditCsv } from "../../src/frontends/cli/views/audit-csv.ts";
 import { answer, audited, rollout, tokenCount } from "./support.ts";
 
 const opening = answer("first", { write: 20_000 });

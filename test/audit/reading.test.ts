@@ -10,8 +10,8 @@ import {
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { auditTranscripts } from "../../src/transcripts/audit.ts";
-import { eachLine, MAX_LINE_BYTES } from "../../src/transcripts/lines.ts";
+import { auditTranscripts } from "../../src/cost/audit/audit.ts";
+import { eachLine, MAX_LINE_BYTES } from "../../src/cost/audit/lines.ts";
 import { scratchFolder } from "../support/project.ts";
 import { answer, audited, idAt, jsonl, rollout, save, scratchHome, tokenCount, user } from "./support.ts";
 

@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { storyOf } from "../../src/advice/session.ts";
-import { sessionBrief } from "../../src/core/advice/brief.ts";
-import { allOf, failedFixes } from "../../src/core/advice/story.ts";
 import { handEntry } from "../../src/core/log/entry.ts";
 import { reportOf } from "../../src/core/report.ts";
+import { allOf, failedFixes } from "../../src/core/transcript/story.ts";
+import { storyOf } from "../../src/cost/advice/session.ts";
+import { sessionBrief } from "../../src/cost/core/advice/brief.ts";
 import { scratchFolder } from "../support/project.ts";
 import { answer, iso, rollout, save, scratchHome, user } from "./support.ts";
 

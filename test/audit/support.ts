@@ -2,7 +2,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { onTestFinished, vi } from "vitest";
-import { auditTranscripts } from "../../src/transcripts/audit.ts";
+import { auditTranscripts } from "../../src/cost/audit/audit.ts";
 import { scratchFolder } from "../support/project.ts";
 
 export const START = Date.UTC(2026, 2, 2, 12);

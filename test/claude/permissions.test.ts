@@ -3,7 +3,7 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse, stringify } from "yaml";
-import { findProgram } from "../../src/process/environment.ts";
+import { findProgram } from "../../src/system/process/environment.ts";
 import { buildOnly } from "../support/agents.ts";
 import { BUILDING, CLAUDE, claudeProject } from "../support/claude.ts";
 import { bash, report, use, writeFile } from "../support/model.ts";

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
-import type { LineageCommand } from "../../src/cli/help.ts";
-import { buildProgram } from "../../src/cli/program.ts";
+import type { LineageCommand } from "../../src/frontends/cli/help.ts";
+import { buildProgram } from "../../src/frontends/cli/program.ts";
 
 const program = buildProgram(() => {});
 const commands = program.createHelp().visibleCommands(program) as LineageCommand[];

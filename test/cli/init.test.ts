@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { parseConfig } from "../../src/config/config.ts";
 import { asChore, subjectOf } from "../../src/core/commit-text.ts";
-import { withLint } from "../../src/init/config-text.ts";
-import { detect } from "../../src/init/detect.ts";
+import { parseConfig } from "../../src/project/config/config.ts";
 import { entryMessage, entrySubject } from "../../src/runner/context.ts";
+import { withLint } from "../../src/setup/init/config-text.ts";
+import { detect } from "../../src/setup/init/detect.ts";
 import { Sandbox } from "../support/project.ts";
 
 const TESTED = JSON.stringify({ scripts: { test: "vitest" } });

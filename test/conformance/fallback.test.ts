@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { parseConfig } from "../../src/config/config.ts";
+import { parseConfig } from "../../src/project/config/config.ts";
 import { buildOnly, claude, codex, DONE, faultyAcp, projectWith, WORK } from "../support/agents.ts";
 import { REVIEWING } from "../support/claude.ts";
 import { billed } from "../support/openai-model.ts";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { tokens } from "../../src/cli/flags.ts";
 import { Purse } from "../../src/core/schedule/purse.ts";
 import { NO_USAGE } from "../../src/core/usage.ts";
+import { tokens } from "../../src/frontends/cli/flags.ts";
 
 const [DOLLARS, TOKENS] = [{ budget: 1 }, { budgetTokens: 1000 }];
 

@@ -3,10 +3,10 @@ import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { commandsPage } from "../../scripts/references/commands.mjs";
 import { settingsPage } from "../../scripts/references/settings.mjs";
-import { buildProgram } from "../../src/cli/program.ts";
-import { parseConfig } from "../../src/config/config.ts";
-import { configJsonSchema } from "../../src/config/schema.ts";
-import { STEP_KEYS } from "../../src/config/step-schema.ts";
+import { buildProgram } from "../../src/frontends/cli/program.ts";
+import { parseConfig } from "../../src/project/config/config.ts";
+import { configJsonSchema } from "../../src/project/config/schema.ts";
+import { STEP_KEYS } from "../../src/project/config/step-schema.ts";
 import { PACKAGE } from "../support/project.ts";
 import { blocksIn, callsIn, examplesIn, PAGES, read } from "./support.ts";
 

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { processRow } from "../../src/process/table.ts";
+import { processRow } from "../../src/system/process/table.ts";
 import { Project } from "../support/project.ts";
 
 /** All of the user's that an experiment could disturb. */

@@ -1,14 +1,14 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { loadConfig } from "../../src/config/config.ts";
 import { History } from "../../src/core/history.ts";
 import { NO_USAGE } from "../../src/core/usage.ts";
 import { designOf } from "../../src/experiment/design.ts";
 import { examineJudge } from "../../src/experiment/judge.ts";
 import { listExperiments, saveExperiment } from "../../src/experiment/store.ts";
 import { variationOf } from "../../src/experiment/vary.ts";
-import { openWorkspace } from "../../src/runner/workspace.ts";
+import { loadConfig } from "../../src/project/config/config.ts";
+import { openWorkspace } from "../../src/project/workspace.ts";
 import { Project, scratchFolder } from "../support/project.ts";
 
 function vary(text, yaml = "test: none") {

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { reportMarkdown, reportText } from "../../src/cli/views/experiment.ts";
-import { nextPart } from "../../src/core/experiment/next.ts";
-import { experimentReportOf } from "../../src/core/experiment/report.ts";
 import { NO_USAGE } from "../../src/core/usage.ts";
+import { nextPart } from "../../src/experiment/core/next.ts";
+import { experimentReportOf } from "../../src/experiment/core/report.ts";
+import { reportMarkdown, reportText } from "../../src/frontends/cli/views/experiment.ts";
 
 const usage = (usd) => ({ input: 1, cache_write: 0, cache_read: 0, output: 1, usd });
 const planOf = (tasks, fields = {}) => ({

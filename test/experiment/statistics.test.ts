@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { compare } from "../../src/core/experiment/compare.ts";
-import { armOrder, seeded } from "../../src/core/experiment/random.ts";
-import { mcNemar, meanInterval, ratioInterval, tangoInterval } from "../../src/core/experiment/statistics.ts";
+import { compare } from "../../src/experiment/core/compare.ts";
+import { armOrder, seeded } from "../../src/experiment/core/random.ts";
+import { mcNemar, meanInterval, ratioInterval, tangoInterval } from "../../src/experiment/core/statistics.ts";
 
 const RATIOS = [0.5, 0.6, 0.7, 0.8, 1.1];
 const outcome = (fields = {}) => ({ usd: 1, passed: 1, reviews: 1, seconds: 60, ...fields });

@@ -1,15 +1,15 @@
 // What needs no server: what a task does next, what a worker does at once, and when a red base is mended.
 import { expect, test } from "vitest";
-import { parseConfig } from "../../src/config/config.ts";
-import { newBoard } from "../../src/core/fleet/board.ts";
-import { dispatch } from "../../src/core/fleet/dispatch.ts";
-import { endingOf } from "../../src/core/fleet/ending.ts";
-import { NO_FOOTING, nextOf } from "../../src/core/fleet/footing.ts";
-import { greet, hear } from "../../src/core/fleet/hearing.ts";
-import { begunBranches, spentRefs } from "../../src/core/fleet/refs.ts";
-import { repairFor } from "../../src/core/fleet/repair.ts";
 import { advance } from "../../src/core/journey/advance.ts";
+import { newBoard } from "../../src/fleet/core/board.ts";
+import { dispatch } from "../../src/fleet/core/dispatch.ts";
+import { endingOf } from "../../src/fleet/core/ending.ts";
+import { NO_FOOTING, nextOf } from "../../src/fleet/core/footing.ts";
+import { greet, hear } from "../../src/fleet/core/hearing.ts";
+import { begunBranches, spentRefs } from "../../src/fleet/core/refs.ts";
+import { repairFor } from "../../src/fleet/core/repair.ts";
 import { Shift } from "../../src/fleet/worker/shift.ts";
+import { parseConfig } from "../../src/project/config/config.ts";
 import { PACKAGE } from "../support/project.ts";
 
 const STEPS = "{ race: { approaches: [A, { prompt: B, agent: codex }] }, land: {} }";

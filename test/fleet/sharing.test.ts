@@ -1,11 +1,11 @@
 // What the clones of a fleet tell each other through the remote. None of it needs a server.
 import { expect, onTestFinished, test, vi } from "vitest";
-import { lackedBy, toShare } from "../../src/core/fleet/sharing.ts";
 import { statusOf } from "../../src/core/status.ts";
+import { lackedBy, toShare } from "../../src/fleet/core/sharing.ts";
 import { share } from "../../src/fleet/run/share.ts";
+import { fleetBranch } from "../../src/project/journal/fleet-branch.ts";
 import { Repository } from "../../src/repo/repository.ts";
-import { Secrets } from "../../src/repo/secrets/secrets.ts";
-import { fleetBranch } from "../../src/runner/journal/fleet-branch.ts";
+import { Secrets } from "../../src/system/secrets/secrets.ts";
 import { Project } from "../support/project.ts";
 import { publish } from "./support.ts";
 

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { Client, Connection } from "@temporalio/client";
 import { onTestFailed, onTestFinished, vi } from "vitest";
 import { dataConverter } from "../../src/fleet/temporal/codec.ts";
-import { findProgram } from "../../src/process/environment.ts";
+import { findProgram } from "../../src/system/process/environment.ts";
 import { Sandbox } from "../support/project.ts";
 
 export const eventually = (check) => vi.waitUntil(check, { timeout: 120_000, interval: 50 });

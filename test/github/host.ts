@@ -5,7 +5,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
-import { findProgram } from "../../src/process/environment.ts";
+import { findProgram } from "../../src/system/process/environment.ts";
 import { Project, Sandbox } from "../support/project.ts";
 
 const GH = findProgram("gh", "/");

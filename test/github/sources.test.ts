@@ -2,7 +2,7 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { issueSource } from "../../src/backlog/github-issues.ts";
 import { fileSource } from "../../src/backlog/source-file.ts";
-import { GitHub } from "../../src/github/gh.ts";
+import { GitHub } from "../../src/system/github/gh.ts";
 import { Sandbox } from "../support/project.ts";
 import { Host, projectWith, requireGh } from "./host.ts";
 

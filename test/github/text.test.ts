@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseConfig } from "../../src/config/config.ts";
 import { beginJourney } from "../../src/core/journey/evolve.ts";
 import { closingNothing, inert, pullText, withPullText } from "../../src/core/proposal/pull-text.ts";
-import { headName } from "../../src/github/pulls.ts";
+import { parseConfig } from "../../src/project/config/config.ts";
 import { mergeTicks, ticksCollide } from "../../src/repo/landing/tick-merge.ts";
+import { headName } from "../../src/system/github/pulls.ts";
 import { PACKAGE, Sandbox } from "../support/project.ts";
 
 const CLOSES =

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import * as hooks from "../../src/install/hooks.ts";
+import * as hooks from "../../src/handoff/install/hooks.ts";
 import { TEST } from "../support/project.ts";
 import { migrating, plainRepository } from "./support.ts";
 

@@ -3,8 +3,8 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { withHooks, withoutHooks } from "../../src/install/hooks.ts";
-import { invocationIn } from "../../src/install/invocation.ts";
+import { withHooks, withoutHooks } from "../../src/handoff/install/hooks.ts";
+import { invocationIn } from "../../src/handoff/install/invocation.ts";
 
 test.each(["claude", "codex"])("%s's hooks find the project's own copy from a subfolder", (agent) => {
   const root = mkdtempSync(join(tmpdir(), "lineage local copy "));

@@ -1,13 +1,13 @@
 import { describe, expect, test } from "vitest";
-import { reportFrom } from "../../src/core/handoff/draft.ts";
-import { itemFrom } from "../../src/core/handoff/items.ts";
-import { lintHandoff } from "../../src/core/handoff/lint.ts";
-import { isNotesFile, newestPart } from "../../src/core/handoff/old-notes.ts";
 import { handEntry } from "../../src/core/log/entry.ts";
 import { parseEntry } from "../../src/core/log/entry-schema.ts";
 import { entryText } from "../../src/core/log/entry-text.ts";
 import { summaryOf } from "../../src/core/log/summary.ts";
 import { reportOf } from "../../src/core/report.ts";
+import { reportFrom } from "../../src/handoff/core/draft.ts";
+import { itemFrom } from "../../src/handoff/core/items.ts";
+import { lintHandoff } from "../../src/handoff/core/lint.ts";
+import { isNotesFile, newestPart } from "../../src/handoff/core/old-notes.ts";
 import { parseDraft } from "../../src/handoff/read.ts";
 
 const keep = {

@@ -2,7 +2,7 @@
 import { expect, test } from "vitest";
 import { mayRun } from "../../src/agents/may-run.ts";
 import { commandSeconds, testTime } from "../../src/core/memory/test-time.ts";
-import { loadTemplates, render } from "../../src/prompts/templates.ts";
+import { loadTemplates, render } from "../../src/project/prompts/templates.ts";
 import { Project, scratchFolder } from "../support/project.ts";
 
 const CLAUDE = { type: "claude", permissionMode: "acceptEdits" };

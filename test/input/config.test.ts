@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseConfig } from "../../src/config/config.ts";
+import { parseConfig } from "../../src/project/config/config.ts";
 import { scratchFolder } from "../support/project.ts";
 
 const parse = (text) => parseConfig(text, scratchFolder());

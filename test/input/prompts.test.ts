@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { questionPrompt } from "../../src/prompts/compose.ts";
-import { loadTemplates } from "../../src/prompts/templates.ts";
+import { questionPrompt } from "../../src/project/prompts/compose.ts";
+import { loadTemplates } from "../../src/project/prompts/templates.ts";
 import { scratchFolder } from "../support/project.ts";
 
 const WAYS = { tool: "StructuredOutput", message: "End with a message", file: "LINEAGE_REPORT" };

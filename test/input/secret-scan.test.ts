@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Secrets } from "../../src/repo/secrets/secrets.ts";
+import { Secrets } from "../../src/system/secrets/secrets.ts";
 
 // The scanner's profiler searches all earlier marks for each new one. It is switched off only while
 // the scanner and Lineage load the same copy of it.

@@ -8,7 +8,7 @@ import { json } from "node:stream/consumers";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
-import { findProgram } from "../../src/process/environment.ts";
+import { findProgram } from "../../src/system/process/environment.ts";
 import { PACKAGE, Project, Sandbox } from "../support/project.ts";
 import { consumerIn } from "./support.ts";
 

@@ -4,7 +4,7 @@ import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { findProgram } from "../../src/process/environment.ts";
+import { findProgram } from "../../src/system/process/environment.ts";
 import { PACKAGE, Project } from "../support/project.ts";
 
 const { steps } = parse(readFileSync(join(PACKAGE, "examples/github-actions.yml"), "utf8")).jobs.run;

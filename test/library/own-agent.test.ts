@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { pricesWith } from "../../src/agents/prices.ts";
 import { usualPrice } from "../../src/core/usage.ts";
-import { ownAgent } from "../../src/library/own-agent.ts";
+import { ownAgent } from "../../src/frontends/library/own-agent.ts";
 import { scratchFolder } from "../support/project.ts";
 import { aborted } from "./support.ts";
 

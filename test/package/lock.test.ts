@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { InputError } from "../../src/input/input-error.ts";
-import { Lock, LockHeld } from "../../src/runner/journal/lock.ts";
+import { Lock, LockHeld } from "../../src/project/journal/lock.ts";
+import { InputError } from "../../src/system/input-error.ts";
 import { scratchFolder } from "../support/project.ts";
 
 vi.mock("node:module", async (original) => ({

@@ -2,7 +2,7 @@ import { closeSync, openSync } from "node:fs";
 import { join } from "node:path";
 import { tryLock } from "fs-native-extensions";
 import { expect, test } from "vitest";
-import { Lock, lockHolder } from "../../src/runner/journal/lock.ts";
+import { Lock, lockHolder } from "../../src/project/journal/lock.ts";
 import { scratchFolder } from "../support/project.ts";
 
 test.runIf(process.platform === "linux")("a run locks the whole file, since macOS refuses a range", () => {

@@ -2,11 +2,11 @@ import { spawn } from "node:child_process";
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { Ledger } from "../../src/process/ledger.ts";
-import { Lines } from "../../src/process/lines.ts";
-import { stopFamily } from "../../src/process/stop.ts";
-import { launch, supervise } from "../../src/process/supervise.ts";
-import { processRow, thisBoot } from "../../src/process/table.ts";
+import { Ledger } from "../../src/system/process/ledger.ts";
+import { Lines } from "../../src/system/process/lines.ts";
+import { stopFamily } from "../../src/system/process/stop.ts";
+import { launch, supervise } from "../../src/system/process/supervise.ts";
+import { processRow, thisBoot } from "../../src/system/process/table.ts";
 import { scratchFolder } from "../support/project.ts";
 
 const onLinux = test.runIf(process.platform === "linux");

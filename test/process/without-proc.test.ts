@@ -3,9 +3,9 @@ import { spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { findProgram } from "../../src/process/environment.ts";
-import { supervise } from "../../src/process/supervise.ts";
-import { processRow, signal } from "../../src/process/table.ts";
+import { findProgram } from "../../src/system/process/environment.ts";
+import { supervise } from "../../src/system/process/supervise.ts";
+import { processRow, signal } from "../../src/system/process/table.ts";
 import { scratchFolder } from "../support/project.ts";
 
 vi.mock("node:fs", async (original) => {

@@ -4,8 +4,8 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { buildProgram } from "../../src/cli/program.ts";
-import { configJsonSchema } from "../../src/config/schema.ts";
+import { buildProgram } from "../../src/frontends/cli/program.ts";
+import { configJsonSchema } from "../../src/project/config/schema.ts";
 import { MAIN, PACKAGE } from "../support/project.ts";
 
 export function commandLine() {
@@ -113,7 +113,9 @@ export async function answeredRoutes(link) {
   const headers = { authorization: `Bearer ${link.searchParams.get("token")}`, origin: link.origin };
   const statusOf = async (route, method) =>
     `page ${method} ${route} ${(await fetch(new URL(route, link), { method, headers })).status}`;
-  const views = readFileSync(join(PACKAGE, "src/web/page/main.tsx"), "utf8").matchAll(/view === "(\w+)"/g);
+  const views = readFileSync(join(PACKAGE, "src/frontends/web/page/main.tsx"), "utf8").matchAll(
+    /view === "(\w+)"/g,
+  );
   return [
     ...(await Promise.all(ROUTES.map((route) => statusOf(route, "GET")))),
     // With no body it is refused, and records nothing.

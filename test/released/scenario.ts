@@ -3,8 +3,8 @@ import { renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { vi } from "vitest";
 import { stringify } from "yaml";
-import { processRow } from "../../src/process/table.ts";
-import { keepFleetNote } from "../../src/runner/journal/fleet-note.ts";
+import { keepFleetNote } from "../../src/project/journal/fleet-note.ts";
+import { processRow } from "../../src/system/process/table.ts";
 import { PACKAGE, Project, TEST } from "../support/project.ts";
 
 /** It is copied as text, so it can use nothing around it. Once `$HOME/deployed` exists, nothing stops it. */

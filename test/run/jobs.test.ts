@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { tagger } from "../../src/cli/views/tags.ts";
+import { tagger } from "../../src/frontends/cli/views/tags.ts";
 import { Project } from "../support/project.ts";
 
 describe("--jobs", () => {

@@ -3,8 +3,8 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { processRow } from "../../src/process/table.ts";
 import { killedTurn, spendingIn } from "../../src/runner/actions/spending.ts";
+import { processRow } from "../../src/system/process/table.ts";
 import { buildOnly } from "../support/agents.ts";
 import { Project, scratchFolder } from "../support/project.ts";
 

@@ -6,7 +6,7 @@ import { describe, expect, test, vi } from "vitest";
 import { argumentsFor } from "../../src/agents/claude/arguments.ts";
 import { pricesWith } from "../../src/agents/prices.ts";
 import { usualPrice } from "../../src/core/usage.ts";
-import { processRow } from "../../src/process/table.ts";
+import { processRow } from "../../src/system/process/table.ts";
 import { buildOnly } from "../support/agents.ts";
 import { Project, scratchFolder } from "../support/project.ts";
 import { acpScript, claudeAnswer, claudeResult, prints, requestIn, turnOf } from "../support/turn.ts";

@@ -2,9 +2,9 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { findProgram } from "../../src/process/environment.ts";
-import { processRow } from "../../src/process/table.ts";
-import { readEvents } from "../../src/runner/journal/journal.ts";
+import { readEvents } from "../../src/project/journal/journal.ts";
+import { findProgram } from "../../src/system/process/environment.ts";
+import { processRow } from "../../src/system/process/table.ts";
 import { Project, scratchFolder } from "../support/project.ts";
 
 const GIT = findProgram("git", "/");

@@ -1,7 +1,7 @@
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { processRow } from "../../src/process/table.ts";
+import { processRow } from "../../src/system/process/table.ts";
 import { Project } from "../support/project.ts";
 
 const stallsOnce = async ({ step, n, write, mark, until }) => {

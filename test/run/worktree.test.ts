@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { processRow } from "../../src/process/table.ts";
+import { processRow } from "../../src/system/process/table.ts";
 import { Project } from "../support/project.ts";
 
 test("it has copied files and what setup made, is reset between tasks, and none of that is committed", async () => {

@@ -5,7 +5,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { parse } from "yaml";
-import { directoryOf, processRows } from "../../src/process/table.ts";
+import { directoryOf, processRows } from "../../src/system/process/table.ts";
 import { buildOnly } from "../support/agents.ts";
 import { allowSandbox, withPrograms } from "../support/bubblewrap.ts";
 import { Project } from "../support/project.ts";

@@ -3,12 +3,12 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { SandboxManager } from "@anthropic-ai/sandbox-runtime";
 import { expect, test, vi } from "vitest";
-import { Runtime, wordsOf } from "../../src/sandbox/runtime.ts";
-import { confine } from "../../src/sandbox/sandbox.ts";
+import { Runtime, wordsOf } from "../../src/system/sandbox/runtime.ts";
+import { confine } from "../../src/system/sandbox/sandbox.ts";
 import { scratchFolder } from "../support/project.ts";
 
 vi.hoisted(() => Object.defineProperty(process, "platform", { value: "darwin" }));
-vi.mock("../../src/sandbox/places.ts", async (original) => ({
+vi.mock("../../src/system/sandbox/places.ts", async (original) => ({
   ...(await original()),
   temporaryFolder: (name) => name,
 }));

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { directoryOf, processRows, signal } from "../../src/process/table.ts";
+import { directoryOf, processRows, signal } from "../../src/system/process/table.ts";
 import { PACKAGE, Project } from "../support/project.ts";
 
 const FULL = import.meta.env.MODE === "full";

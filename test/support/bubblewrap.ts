@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { findProgram } from "../../src/process/environment.ts";
+import { findProgram } from "../../src/system/process/environment.ts";
 
 const TRIAL = ["--ro-bind", "/", "/", "--unshare-pid", "--proc", "/proc", "true"];
 

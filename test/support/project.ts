@@ -16,7 +16,7 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, onTestFinished, vi } from "vitest";
 import { stringify } from "yaml";
-import { findProgram } from "../../src/process/environment.ts";
+import { findProgram } from "../../src/system/process/environment.ts";
 
 export const PACKAGE = fileURLToPath(new URL("../..", import.meta.url));
 export const MAIN = join(PACKAGE, "dist/cli/main.js");

@@ -4,7 +4,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createAgent } from "../../src/agents/create.ts";
 import { pricesWith } from "../../src/agents/prices.ts";
-import { Ledger } from "../../src/process/ledger.ts";
+import { Ledger } from "../../src/system/process/ledger.ts";
 import { scratchFolder } from "./project.ts";
 
 /** A shell line that prints these as JSON lines. */

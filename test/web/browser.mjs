@@ -1,5 +1,5 @@
 // A real Chromium, for the page's tests and its benchmark.
-import { findProgram } from "../../build/process/environment.js";
+import { findProgram } from "../../build/system/process/environment.js";
 
 const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
 

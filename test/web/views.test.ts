@@ -2,14 +2,14 @@ import { appendFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseConfig } from "../../src/config/config.ts";
-import { Secrets } from "../../src/repo/secrets/secrets.ts";
-import { revealed } from "../../src/web/diffs.ts";
-import { BATCH_BYTES, outputIn } from "../../src/web/output.ts";
-import { PAGE_BYTES, pageOf } from "../../src/web/paging.ts";
-import { rowsOf } from "../../src/web/views/diff-rows.ts";
-import { layOut, workingTime } from "../../src/web/views/lanes.ts";
-import { graphOf } from "../../src/web/views/task.ts";
+import { revealed } from "../../src/frontends/web/diffs.ts";
+import { BATCH_BYTES, outputIn } from "../../src/frontends/web/output.ts";
+import { PAGE_BYTES, pageOf } from "../../src/frontends/web/paging.ts";
+import { rowsOf } from "../../src/frontends/web/views/diff-rows.ts";
+import { layOut, workingTime } from "../../src/frontends/web/views/lanes.ts";
+import { graphOf } from "../../src/frontends/web/views/task.ts";
+import { parseConfig } from "../../src/project/config/config.ts";
+import { Secrets } from "../../src/system/secrets/secrets.ts";
 import { scratchFolder } from "../support/project.ts";
 
 async function pagesOf(text, secrets = { maskPart: (_, part) => part }) {

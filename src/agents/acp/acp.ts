@@ -1,7 +1,7 @@
 /** Any agent that speaks the Agent Client Protocol. The SDK is loaded only when one is started. */
 import { bareTurn } from "../../core/turn.ts";
-import { childEnvironment } from "../../process/environment.ts";
-import type { Launch } from "../../process/supervise.ts";
+import { childEnvironment } from "../../system/process/environment.ts";
+import type { Launch } from "../../system/process/supervise.ts";
 import { type Agent, asText, type TurnRequest } from "../agent.ts";
 import { NO_SESSION_ID } from "../ending.ts";
 import { locate, notFound, type Program } from "../program.ts";

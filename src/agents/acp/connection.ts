@@ -1,7 +1,7 @@
 /** One supervised ACP agent, spoken to through the official SDK. */
 import * as acp from "@agentclientprotocol/sdk/unstable";
-import { Countdown } from "../../process/countdown.ts";
-import { type Exit, type Launch, launch } from "../../process/supervise.ts";
+import { Countdown } from "../../system/process/countdown.ts";
+import { type Exit, type Launch, launch } from "../../system/process/supervise.ts";
 import { parseMessage, type ToolCall, toolCallSchema, type Update, updateIn } from "./updates.ts";
 
 export interface Listener {

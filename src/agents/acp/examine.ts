@@ -1,5 +1,5 @@
 import { oneLine } from "../../core/text.ts";
-import { describeExit } from "../../process/supervise.ts";
+import { describeExit } from "../../system/process/supervise.ts";
 import type { Examination, Problem } from "../agent.ts";
 import { ANSWER_SECONDS } from "../program.ts";
 import type { Target } from "./acp.ts";

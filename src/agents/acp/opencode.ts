@@ -2,7 +2,7 @@ import { closeSync, fstatSync, openSync, readSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { totalTokens } from "../../core/usage.ts";
-import { parseJson } from "../../input/parse-json.ts";
+import { parseJson } from "../../system/parse-json.ts";
 import type { KilledTurn } from "../agent.ts";
 import { ask, type Program } from "../program.ts";
 import type { Account, Preset } from "./presets.ts";

@@ -1,7 +1,7 @@
 /** The parts of ACP's session updates that Lineage reads. Everything else is skipped. */
 import { z } from "zod";
 import { oneLine } from "../../core/text.ts";
-import { parseJson } from "../../input/parse-json.ts";
+import { parseJson } from "../../system/parse-json.ts";
 
 const text = z.string().optional().catch(undefined);
 

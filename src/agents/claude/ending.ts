@@ -2,7 +2,7 @@
 import { parseReport } from "../../core/report-schema.ts";
 import { oneLine } from "../../core/text.ts";
 import type { TurnEnd } from "../../core/turn.ts";
-import { describeExit, type Exit } from "../../process/supervise.ts";
+import { describeExit, type Exit } from "../../system/process/supervise.ts";
 import { cutOff } from "../agent.ts";
 import {
   accountFault,

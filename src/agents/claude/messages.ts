@@ -1,6 +1,6 @@
 /** The parts of Claude Code's `stream-json` output that Lineage reads. Everything else is skipped. */
 import { z } from "zod";
-import { parseJson } from "../../input/parse-json.ts";
+import { parseJson } from "../../system/parse-json.ts";
 
 const tokens = z.number().catch(0);
 const text = z.string().optional().catch(undefined);

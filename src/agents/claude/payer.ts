@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { parseJson } from "../../input/parse-json.ts";
+import { parseJson } from "../../system/parse-json.ts";
 
 const text = z.string().optional().catch(undefined);
 const status = z.object({ authMethod: text, apiProvider: text, apiKeySource: text, subscriptionType: text });

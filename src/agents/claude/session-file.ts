@@ -5,9 +5,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { parseJson } from "../../input/parse-json.ts";
-import { namesIn } from "../../input/paths.ts";
-import { Lines, readFrom } from "../../process/lines.ts";
+import { parseJson } from "../../system/parse-json.ts";
+import { namesIn } from "../../system/paths.ts";
+import { Lines, readFrom } from "../../system/process/lines.ts";
 import { parseMessage } from "./messages.ts";
 import { Stream } from "./stream.ts";
 

@@ -1,7 +1,7 @@
 /** How a turn of Codex ended. It validates no report itself, and exits 0 on any last message. */
 import { oneLine } from "../../core/text.ts";
 import type { TurnEnd } from "../../core/turn.ts";
-import type { Exit } from "../../process/supervise.ts";
+import type { Exit } from "../../system/process/supervise.ts";
 import { cutOff } from "../agent.ts";
 import { earlyExit, endFromMessage } from "../ending.ts";
 import { accountFault, limited, lockedOut, soundsTemporary, UNBILLED, unlessRefused } from "../refusals.ts";

@@ -1,6 +1,6 @@
 /** The parts of `codex exec --json` that Lineage reads. Everything else is skipped. */
 import { z } from "zod";
-import { parseJson } from "../../input/parse-json.ts";
+import { parseJson } from "../../system/parse-json.ts";
 import { usageOfCounts } from "./counts.ts";
 
 const tokens = z.number().nonnegative().catch(0);

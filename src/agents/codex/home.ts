@@ -2,8 +2,8 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { globSync } from "tinyglobby";
-import { namesIn, resolved } from "../../input/paths.ts";
-import type { AgentHome } from "../../sandbox/sandbox.ts";
+import { namesIn, resolved } from "../../system/paths.ts";
+import type { AgentHome } from "../../system/sandbox/sandbox.ts";
 import type { TurnRequest } from "../agent.ts";
 import { agentHome } from "../homes.ts";
 

@@ -1,5 +1,5 @@
-import { childEnvironment } from "../../process/environment.ts";
-import { succeeded } from "../../process/supervise.ts";
+import { childEnvironment } from "../../system/process/environment.ts";
+import { succeeded } from "../../system/process/supervise.ts";
 import { ask, type Program } from "../program.ts";
 import { userConfig } from "./user-config.ts";
 

@@ -6,8 +6,8 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { globSync } from "tinyglobby";
 import { z } from "zod";
-import { parseJson } from "../../input/parse-json.ts";
-import { Lines, readFrom } from "../../process/lines.ts";
+import { parseJson } from "../../system/parse-json.ts";
+import { Lines, readFrom } from "../../system/process/lines.ts";
 import type { Billed } from "../requests.ts";
 import { usageSchema } from "./events.ts";
 

@@ -1,7 +1,6 @@
 /** An entry as a file: Markdown for people, then one comment that holds the same facts for programs. */
 
 import { FORMATS } from "../formats.ts";
-import { piecesOf } from "../handoff/scripts.ts";
 import { shortHash } from "../hash.ts";
 import { describeFinding } from "../report.ts";
 import { formatSeconds, formatTokens, formatUsd, listed } from "../text.ts";
@@ -10,6 +9,7 @@ import { itemId } from "./claims.ts";
 import type { Entry } from "./entry.ts";
 import { decisionLine, factLine, keepLine, refutedLine, triedLine, waitLine } from "./lines.ts";
 import { code, fenced, inline, multiline } from "./markdown.ts";
+import { piecesOf } from "./scripts.ts";
 import { titleOf } from "./summary.ts";
 
 export const DATA_START = "<!-- lineage:entry ";

@@ -1,12 +1,12 @@
 /** Attaches a command to a fleet's run, and follows that run. */
 import { setTimeout as sleep } from "node:timers/promises";
-import { InputError } from "../../input/input-error.ts";
+import { ifGone } from "../../project/journal/fleet-branch.ts";
+import { type FleetNote, fleetNote, keepFleetNote } from "../../project/journal/fleet-note.ts";
 import { baseTip } from "../../repo/site.ts";
 import type { Run } from "../../runner/context.ts";
 import { followUp } from "../../runner/follow-up.ts";
-import { ifGone } from "../../runner/journal/fleet-branch.ts";
-import { type FleetNote, fleetNote, keepFleetNote } from "../../runner/journal/fleet-note.ts";
 import type { RunOptions } from "../../runner/run.ts";
+import { InputError } from "../../system/input-error.ts";
 import { type Ground, mismatch } from "../ground.ts";
 import { causeOf } from "../temporal/access.ts";
 import { type KnownRun, type Server } from "../temporal/server.ts";

@@ -1,18 +1,18 @@
 /** Begins a fleet's run: checks this clone, and gives the server the board. */
 import { randomBytes } from "node:crypto";
 import { WorkflowExecutionAlreadyStartedError } from "@temporalio/client";
-import { type Board, newBoard } from "../../core/fleet/board.ts";
-import { type Badge, workflowQueue } from "../../core/fleet/protocol.ts";
-import { repairFor } from "../../core/fleet/repair.ts";
 import { inScope, queueOf, type Scope } from "../../core/schedule/schedule.ts";
 import type { ListedTask, TaskStatus } from "../../core/status.ts";
-import { InputError } from "../../input/input-error.ts";
+import type { FleetNote } from "../../project/journal/fleet-note.ts";
+import { listedTasks } from "../../project/workspace.ts";
 import { baseTip, Obstacle } from "../../repo/site.ts";
 import type { Run } from "../../runner/context.ts";
 import { followUp } from "../../runner/follow-up.ts";
-import type { FleetNote } from "../../runner/journal/fleet-note.ts";
 import { unpark } from "../../runner/waits.ts";
-import { listedTasks } from "../../runner/workspace.ts";
+import { InputError } from "../../system/input-error.ts";
+import { type Board, newBoard } from "../core/board.ts";
+import { type Badge, workflowQueue } from "../core/protocol.ts";
+import { repairFor } from "../core/repair.ts";
 import { causeOf } from "../temporal/access.ts";
 import { packedSize } from "../temporal/codec.ts";
 import { attach, noteOf, placeOf, type Start } from "./attach.ts";

@@ -1,11 +1,12 @@
 /** What commands other than `run` do about a fleet's run: catch up with it, pass on a word, stop it. */
-import { InputError } from "../../input/input-error.ts";
+
+import { type FleetNote, fleetNote } from "../../project/journal/fleet-note.ts";
+import { letters } from "../../project/journal/inbox.ts";
+import { Journal } from "../../project/journal/journal.ts";
+import { lockHolder } from "../../project/journal/lock.ts";
 import type { Repository } from "../../repo/repository.ts";
-import { Secrets } from "../../repo/secrets/secrets.ts";
-import { type FleetNote, fleetNote } from "../../runner/journal/fleet-note.ts";
-import { letters } from "../../runner/journal/inbox.ts";
-import { Journal } from "../../runner/journal/journal.ts";
-import { lockHolder } from "../../runner/journal/lock.ts";
+import { InputError } from "../../system/input-error.ts";
+import { Secrets } from "../../system/secrets/secrets.ts";
 import { causeOf } from "../temporal/access.ts";
 import { Server, STOPPED_UNATTENDED } from "../temporal/server.ts";
 import { Mirror } from "./mirror.ts";

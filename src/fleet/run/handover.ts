@@ -1,14 +1,14 @@
 /** Hands work from this clone to a fleet, and back. */
 
-import { begunBranches, OWN_REFS, ownRef } from "../../core/fleet/refs.ts";
 import { advance } from "../../core/journey/advance.ts";
 import type { TaskStatus } from "../../core/status.ts";
+import { fleetNote, keepFleetNote } from "../../project/journal/fleet-note.ts";
 import { fitToPush } from "../../repo/landing/outgoing.ts";
 import type { Repository } from "../../repo/repository.ts";
 import { baseTip, Obstacle } from "../../repo/site.ts";
 import { newJourneyId, type Run } from "../../runner/context.ts";
 import { catchUp } from "../../runner/host.ts";
-import { fleetNote, keepFleetNote } from "../../runner/journal/fleet-note.ts";
+import { begunBranches, OWN_REFS, ownRef } from "../core/refs.ts";
 import type { Ground } from "../ground.ts";
 
 const FORGOTTEN =

@@ -2,20 +2,13 @@
 import { rmSync } from "node:fs";
 import { isGrpcServiceError } from "@temporalio/client";
 import type { Event } from "../../core/events.ts";
-import {
-  type Ending,
-  type Greeting,
-  handPrefix,
-  type Mark,
-  markAfter,
-  type News,
-} from "../../core/fleet/protocol.ts";
+import { noteEndings } from "../../project/journal/fleet-endings.ts";
+import { type FleetNote, keepFleetNote } from "../../project/journal/fleet-note.ts";
+import { letters, lineOf } from "../../project/journal/inbox.ts";
+import { readEvents } from "../../project/journal/journal.ts";
 import { Remote } from "../../repo/git/remote.ts";
 import type { Progress } from "../../runner/context.ts";
-import { noteEndings } from "../../runner/journal/fleet-endings.ts";
-import { type FleetNote, keepFleetNote } from "../../runner/journal/fleet-note.ts";
-import { letters, lineOf } from "../../runner/journal/inbox.ts";
-import { readEvents } from "../../runner/journal/journal.ts";
+import { type Ending, type Greeting, handPrefix, type Mark, markAfter, type News } from "../core/protocol.ts";
 import { type Server, STOPPED_UNATTENDED, valueOf } from "../temporal/server.ts";
 import { type Sharer, shareEnding } from "./share.ts";
 import { marksOf } from "./tickets.ts";

@@ -1,10 +1,9 @@
 /** What a local run does before its first task, done in the starting clone for a fleet's. */
-import { headOf, newestOf, OWN_REFS, ownRef, spentRefs } from "../../core/fleet/refs.ts";
+
 import { isOffered } from "../../core/proposal/proposal.ts";
 import type { TaskStatus } from "../../core/status.ts";
 import { branchOf } from "../../core/task.ts";
 import { oneLine } from "../../core/text.ts";
-import { InputError } from "../../input/input-error.ts";
 import type { RefMove, Remote } from "../../repo/git/remote.ts";
 import { fitToPush } from "../../repo/landing/outgoing.ts";
 import { Obstacle } from "../../repo/site.ts";
@@ -12,6 +11,8 @@ import { Worktrees } from "../../repo/worktree/worktrees.ts";
 import type { Run } from "../../runner/context.ts";
 import { catchUp, takeInMerged } from "../../runner/host.ts";
 import { closeWaits } from "../../runner/waits.ts";
+import { InputError } from "../../system/input-error.ts";
+import { headOf, newestOf, OWN_REFS, ownRef, spentRefs } from "../core/refs.ts";
 import type { Ground } from "../ground.ts";
 
 /** Ends the journeys that people have merged, and closes the waits whose checks pass. The base must be the remote's. */

@@ -1,8 +1,5 @@
 /** Writes the fleet's branch on the remote, as a run starts and when it has ended. */
-import { toShare } from "../../core/fleet/sharing.ts";
-import { InputError } from "../../input/input-error.ts";
-import { Remote } from "../../repo/git/remote.ts";
-import type { Secrets } from "../../repo/secrets/secrets.ts";
+
 import {
   type Clone,
   FLEET_BRANCH,
@@ -11,9 +8,13 @@ import {
   fleetCommit,
   followBranches,
   takeInJourneys,
-} from "../../runner/journal/fleet-branch.ts";
-import type { FleetNote } from "../../runner/journal/fleet-note.ts";
-import { readEvents } from "../../runner/journal/journal.ts";
+} from "../../project/journal/fleet-branch.ts";
+import type { FleetNote } from "../../project/journal/fleet-note.ts";
+import { readEvents } from "../../project/journal/journal.ts";
+import { Remote } from "../../repo/git/remote.ts";
+import { InputError } from "../../system/input-error.ts";
+import type { Secrets } from "../../system/secrets/secrets.ts";
+import { toShare } from "../core/sharing.ts";
 
 type Place = Pick<FleetNote, "remote" | "base">;
 

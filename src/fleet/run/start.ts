@@ -1,16 +1,17 @@
 /** `run --temporal`: starts a fleet's run, or attaches to the one that is going, and follows it. */
-import type { Ending } from "../../core/fleet/protocol.ts";
+
 import { endOf, queueOf } from "../../core/schedule/schedule.ts";
 import type { TaskStatus } from "../../core/status.ts";
+import { keepRedBase } from "../../project/journal/red-base.ts";
+import { listedTasks, statusesOf } from "../../project/workspace.ts";
 import { useTickMerge } from "../../repo/landing/tick-merge.ts";
 import { Obstacle } from "../../repo/site.ts";
 import type { Run } from "../../runner/context.ts";
 import { followUp } from "../../runner/follow-up.ts";
-import { keepRedBase } from "../../runner/journal/red-base.ts";
 import { withNotify } from "../../runner/notify.ts";
 import { scopeOf, withRequested } from "../../runner/request.ts";
 import { type RunResult, withRun } from "../../runner/run.ts";
-import { listedTasks, statusesOf } from "../../runner/workspace.ts";
+import type { Ending } from "../core/protocol.ts";
 import { groundOf, remoteOf } from "../ground.ts";
 import { Server } from "../temporal/server.ts";
 import { attach, type FleetOptions, type Start, watch } from "./attach.ts";

@@ -1,10 +1,10 @@
 /** From this clone's records to what a run is told of each task. */
 import type { Event } from "../../core/events.ts";
-import { type Mark, markAfter, type Ticket } from "../../core/fleet/protocol.ts";
 import { History } from "../../core/history.ts";
 import { canMove } from "../../core/schedule/schedule.ts";
 import type { TaskStatus } from "../../core/status.ts";
-import { readEvents, readLetters } from "../../runner/journal/journal.ts";
+import { readEvents, readLetters } from "../../project/journal/journal.ts";
+import { type Mark, markAfter, type Ticket } from "../core/protocol.ts";
 
 export function marksOf(events: readonly Event[]): Map<string, Mark> {
   const marks = new Map<string, Mark>();

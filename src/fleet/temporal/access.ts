@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Connection } from "@temporalio/client";
 import { loadClientConnectConfig } from "@temporalio/envconfig";
 import { oneLine } from "../../core/text.ts";
-import { InputError, messageOf } from "../../input/input-error.ts";
+import { InputError, messageOf } from "../../system/input-error.ts";
 
 type Options = ReturnType<typeof loadClientConnectConfig>["connectionOptions"];
 

@@ -2,8 +2,8 @@
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, dirname, join } from "node:path";
-import { InputError } from "../../input/input-error.ts";
-import { packageFile } from "../../input/package-file.ts";
+import { InputError } from "../../system/input-error.ts";
+import { packageFile } from "../../system/package-file.ts";
 
 const SDK = ["activity", "client", "envconfig", "worker"].map((name) => `@temporalio/${name}`);
 

@@ -6,13 +6,7 @@ import {
   type WorkflowExecutionDescription,
   WorkflowNotFoundError,
 } from "@temporalio/client";
-import {
-  type Badge,
-  handPrefix,
-  type Loss,
-  type RunSignals,
-  type TaskSignals,
-} from "../../core/fleet/protocol.ts";
+import { type Badge, handPrefix, type Loss, type RunSignals, type TaskSignals } from "../core/protocol.ts";
 import { requireServer, type Settings, settingsFor } from "./access.ts";
 import { dataConverter } from "./codec.ts";
 

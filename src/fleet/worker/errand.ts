@@ -1,6 +1,5 @@
 /** Performs one action on a worker, tells of it as it goes, and pushes what it has made. */
 import type { Fact } from "../../core/events.ts";
-import type { Errand } from "../../core/fleet/protocol.ts";
 import { visitNumbered } from "../../core/journey/state.ts";
 import { reportOf } from "../../core/report.ts";
 import { bareTurn } from "../../core/turn.ts";
@@ -8,6 +7,7 @@ import { perform } from "../../runner/actions/perform.ts";
 import { killedTurn } from "../../runner/actions/spending.ts";
 import { Brakes } from "../../runner/brakes.ts";
 import { outputFile, type Run } from "../../runner/context.ts";
+import type { Errand } from "../core/protocol.ts";
 import { packedSize } from "../temporal/codec.ts";
 import type { Server } from "../temporal/server.ts";
 import type { Hold, Renamed } from "./hold.ts";

@@ -1,13 +1,14 @@
 /** A worker's hold on one task: it takes the task's branches from the remote, and pushes what becomes of them. */
-import type { Claim } from "../../core/fleet/protocol.ts";
-import { approachesOf, carrierOf, headOf, ownRef, ownRefs, spentRefs } from "../../core/fleet/refs.ts";
+
 import type { Journey } from "../../core/journey/state.ts";
 import { branchOf } from "../../core/task.ts";
 import { oneLine } from "../../core/text.ts";
-import { InputError } from "../../input/input-error.ts";
 import { fitToPush } from "../../repo/landing/outgoing.ts";
 import { baseTip, Obstacle } from "../../repo/site.ts";
 import type { Outlet, Run } from "../../runner/context.ts";
+import { InputError } from "../../system/input-error.ts";
+import type { Claim } from "../core/protocol.ts";
+import { approachesOf, carrierOf, headOf, ownRef, ownRefs, spentRefs } from "../core/refs.ts";
 import { Lease, LeaseLost } from "./lease.ts";
 import type { Link } from "./link.ts";
 import type { Pulse } from "./pulse.ts";

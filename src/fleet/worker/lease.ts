@@ -2,11 +2,12 @@
  * A worker's right to push for one task: a ref on the remote. Every push moves it too, atomically, from the
  * value that this worker left. A successor moves it first, so the remote itself refuses whoever it replaced.
  */
-import { ownRef } from "../../core/fleet/refs.ts";
-import { InputError } from "../../input/input-error.ts";
-import { Queue } from "../../process/queue.ts";
+
 import type { RefMove, Remote } from "../../repo/git/remote.ts";
 import type { Repository } from "../../repo/repository.ts";
+import { InputError } from "../../system/input-error.ts";
+import { Queue } from "../../system/process/queue.ts";
+import { ownRef } from "../core/refs.ts";
 import { tokenCommit } from "../ground.ts";
 
 export class LeaseLost extends Error {

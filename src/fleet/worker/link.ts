@@ -1,9 +1,9 @@
 /** A worker's way to the remote. A branch of its own follows the base, so its checkout is never touched. */
 import { setTimeout as sleep } from "node:timers/promises";
-import { InputError } from "../../input/input-error.ts";
-import { Queue } from "../../process/queue.ts";
 import type { Remote } from "../../repo/git/remote.ts";
 import type { Run } from "../../runner/context.ts";
+import { InputError } from "../../system/input-error.ts";
+import { Queue } from "../../system/process/queue.ts";
 import type { Ground } from "../ground.ts";
 
 const WAITS_MS = [1000, 4000, 10_000];

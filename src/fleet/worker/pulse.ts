@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Context } from "@temporalio/activity";
 import { ActivityCancelledError, ActivityNotFoundError } from "@temporalio/client";
 import type { Fact } from "../../core/events.ts";
-import type { Outcome } from "../../core/fleet/protocol.ts";
+import type { Outcome } from "../core/protocol.ts";
 import type { Server } from "../temporal/server.ts";
 import { LeaseLost } from "./lease.ts";
 

@@ -1,9 +1,7 @@
 /** A worker's activities: it claims a task, does its errands, and releases it. */
 import type { RedBase } from "../../core/check.ts";
-import type { Activities, Claim, Errand, Outcome } from "../../core/fleet/protocol.ts";
 import { isOffered } from "../../core/proposal/proposal.ts";
 import { oneLine } from "../../core/text.ts";
-import { InputError } from "../../input/input-error.ts";
 import { GitError } from "../../repo/git/git.ts";
 import { Worktrees } from "../../repo/worktree/worktrees.ts";
 import { deleteBranches, releaseWorktrees } from "../../runner/actions/task-worktree.ts";
@@ -11,6 +9,8 @@ import type { Run } from "../../runner/context.ts";
 import { requireHost } from "../../runner/host.ts";
 import { checkBase } from "../../runner/preflight/preflight.ts";
 import { closeWaits } from "../../runner/waits.ts";
+import { InputError } from "../../system/input-error.ts";
+import type { Activities, Claim, Errand, Outcome } from "../core/protocol.ts";
 import type { Ground } from "../ground.ts";
 import type { Server } from "../temporal/server.ts";
 import { runErrand } from "./errand.ts";

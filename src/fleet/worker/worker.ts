@@ -5,23 +5,23 @@ import { hostname } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { DefaultLogger, NativeConnection, Runtime, Worker } from "@temporalio/worker";
+import { agentsOn } from "../../core/line.ts";
+import { suggest } from "../../core/nearest.ts";
+import { safeName } from "../../core/task.ts";
+import { oneLine } from "../../core/text.ts";
+import type { Run } from "../../runner/context.ts";
+import { probeAgents } from "../../runner/preflight/preflight.ts";
+import { type RunOptions, withRun } from "../../runner/run.ts";
+import { InputError, messageOf } from "../../system/input-error.ts";
+import { packageFile } from "../../system/package-file.ts";
+import { readText, replaceFile } from "../../system/text-file.ts";
 import {
   type Badge,
   type Greeting,
   type RunActivities,
   workerQueue,
   workflowQueue,
-} from "../../core/fleet/protocol.ts";
-import { agentsOn } from "../../core/line.ts";
-import { suggest } from "../../core/nearest.ts";
-import { safeName } from "../../core/task.ts";
-import { oneLine } from "../../core/text.ts";
-import { InputError, messageOf } from "../../input/input-error.ts";
-import { packageFile } from "../../input/package-file.ts";
-import { readText, replaceFile } from "../../input/text-file.ts";
-import type { Run } from "../../runner/context.ts";
-import { probeAgents } from "../../runner/preflight/preflight.ts";
-import { type RunOptions, withRun } from "../../runner/run.ts";
+} from "../core/protocol.ts";
 import { type Ground, groundOf, mismatch, remoteOf } from "../ground.ts";
 import { causeOf, unusable } from "../temporal/access.ts";
 import { dataConverter } from "../temporal/codec.ts";

@@ -8,7 +8,7 @@ import {
   proxyActivities,
   TimeoutFailure,
 } from "@temporalio/workflow";
-import { type Activities, type Outcome, type Terms, workerQueue } from "../../core/fleet/protocol.ts";
+import { type Activities, type Outcome, type Terms, workerQueue } from "../core/protocol.ts";
 
 /** Temporal repeats nothing by itself: where an action is repeated is for the journey and the run to say. */
 export function activitiesOf({ fleet, patienceSeconds }: Terms, worker: string): Activities {

@@ -9,11 +9,11 @@ import {
   upsertMemo,
   workflowInfo,
 } from "@temporalio/workflow";
-import type { Board } from "../../core/fleet/board.ts";
-import { dispatch, type Order } from "../../core/fleet/dispatch.ts";
-import { endingOf, wantOf } from "../../core/fleet/ending.ts";
-import { greet, hear, lose, noteSpending } from "../../core/fleet/hearing.ts";
-import type { Ending, Loss, RunActivities } from "../../core/fleet/protocol.ts";
+import type { Board } from "../core/board.ts";
+import { dispatch, type Order } from "../core/dispatch.ts";
+import { endingOf, wantOf } from "../core/ending.ts";
+import { greet, hear, lose, noteSpending } from "../core/hearing.ts";
+import type { Ending, Loss, RunActivities } from "../core/protocol.ts";
 import { on, send } from "./signals.ts";
 import { taskWorkflow } from "./task.ts";
 

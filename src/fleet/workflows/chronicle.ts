@@ -1,10 +1,10 @@
 /** A task's journey as its workflow knows it, and the news of it that goes to the run. */
 import { uuid4, workflowInfo } from "@temporalio/workflow";
 import type { Event, Fact } from "../../core/events.ts";
-import { type Mark, markAfter, type News, type Terms, type Ticket } from "../../core/fleet/protocol.ts";
 import { advance } from "../../core/journey/advance.ts";
 import type { Journey } from "../../core/journey/state.ts";
 import { safeName } from "../../core/task.ts";
+import { type Mark, markAfter, type News, type Terms, type Ticket } from "../core/protocol.ts";
 import { send } from "./signals.ts";
 
 export class Chronicle {

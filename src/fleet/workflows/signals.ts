@@ -1,6 +1,6 @@
 /** Temporal's signals, with the types of the protocol. */
 import { defineSignal, getExternalWorkflowHandle, setHandler } from "@temporalio/workflow";
-import type { RunSignals, TaskSignals } from "../../core/fleet/protocol.ts";
+import type { RunSignals, TaskSignals } from "../core/protocol.ts";
 
 type Signals = RunSignals & TaskSignals;
 

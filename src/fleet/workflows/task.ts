@@ -2,11 +2,11 @@
 import { condition, continueAsNew, rootCause, workflowInfo } from "@temporalio/workflow";
 import type { Action } from "../../core/actions.ts";
 import type { Fact } from "../../core/events.ts";
-import { type Footing, isBraked, type Next, NO_FOOTING, nextOf } from "../../core/fleet/footing.ts";
-import type { Ask, Grant, Terms, Ticket } from "../../core/fleet/protocol.ts";
 import { oneLine } from "../../core/text.ts";
 import { bareTurn } from "../../core/turn.ts";
 import { totalTokens } from "../../core/usage.ts";
+import { type Footing, isBraked, type Next, NO_FOOTING, nextOf } from "../core/footing.ts";
+import type { Ask, Grant, Terms, Ticket } from "../core/protocol.ts";
 import { activitiesOf, heardOf, heardUntil } from "./activities.ts";
 import { Chronicle } from "./chronicle.ts";
 import { on } from "./signals.ts";

@@ -3,8 +3,8 @@ import { createHash } from "node:crypto";
 import { existsSync, lstatSync, readlinkSync } from "node:fs";
 import { isAbsolute, join, posix } from "node:path";
 import { type Change, isHuge, MAX_FILE_BYTES, MAX_NEW_FILES } from "../../core/gate/changes.ts";
+import type { Secrets } from "../../system/secrets/secrets.ts";
 import type { Git } from "../git/git.ts";
-import type { Secrets } from "../secrets/secrets.ts";
 import { submoduleFault } from "../worktree/submodules.ts";
 import type { Worktree } from "../worktree/worktree.ts";
 

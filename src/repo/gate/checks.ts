@@ -1,7 +1,7 @@
 /** Running the project's commands for evidence. */
 import { type Check, isGreen } from "../../core/check.ts";
 import { changesSetup } from "../../core/gate/leftovers.ts";
-import { type Launch, succeeded, supervise } from "../../process/supervise.ts";
+import { type Launch, succeeded, supervise } from "../../system/process/supervise.ts";
 import type { Setup, SetupFailure } from "../worktree/setup.ts";
 
 /** Runs a command once. `commit` is the one that its directory holds. */

@@ -5,7 +5,7 @@ import { type Change, MAX_FILE_BYTES, MAX_NEW_FILES } from "../../core/gate/chan
 import { type ExitCheck, type ExitFacts, type ExitResult, judgeExit } from "../../core/gate/exit.ts";
 import { LOG_FOLDER, type LoggedEntry, reportsWork } from "../../core/log/entry.ts";
 import { openOf } from "../../core/log/standing.ts";
-import { readText } from "../../input/text-file.ts";
+import { readText } from "../../system/text-file.ts";
 import { gitFolderOf, unfinishedOperation } from "../git/checkout.ts";
 import { isIgnored } from "../landing/landing.ts";
 import { driftsIn, isWork, keptDrift, uncommittedFiles } from "../log/drift.ts";

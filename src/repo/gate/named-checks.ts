@@ -5,8 +5,8 @@ import { type Closing, commandOf, commandsToClose, judgeClosing } from "../../co
 import { isGenerated } from "../../core/gate/leftovers.ts";
 import type { Standing } from "../../core/log/standing.ts";
 import type { Report } from "../../core/report.ts";
-import type { Launch } from "../../process/supervise.ts";
-import { confine } from "../../sandbox/sandbox.ts";
+import type { Launch } from "../../system/process/supervise.ts";
+import { confine } from "../../system/sandbox/sandbox.ts";
 import type { Site } from "../site.ts";
 import { runCheck } from "./checks.ts";
 

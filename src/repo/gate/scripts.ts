@@ -4,7 +4,7 @@ import type { Change } from "../../core/gate/changes.ts";
 import type { Guards } from "../../core/gate/judge.ts";
 import { filesBehind, type PackageScripts, rewritesWorkspace } from "../../core/gate/scripts.ts";
 import { isTestFile } from "../../core/gate/tests.ts";
-import { readBytes } from "../../input/text-file.ts";
+import { readBytes } from "../../system/text-file.ts";
 import type { Worktree } from "../worktree/worktree.ts";
 
 const MANIFEST = "package.json";

@@ -1,7 +1,7 @@
 /** A checkout's own git folder, reached with no git process. */
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { namesIn } from "../../input/paths.ts";
+import { namesIn } from "../../system/paths.ts";
 
 const OPERATIONS = {
   MERGE_HEAD: "merge",

@@ -2,7 +2,7 @@
 import { readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { carries, directoryOf, processRows } from "../../process/table.ts";
+import { carries, directoryOf, processRows } from "../../system/process/table.ts";
 import { GIT_MARK, gitEnvironment } from "./git.ts";
 
 const POLL_MS = 20;

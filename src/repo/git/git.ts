@@ -3,9 +3,9 @@ import { delimiter, isAbsolute } from "node:path";
 import { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { oneLine } from "../../core/text.ts";
-import { Countdown } from "../../process/countdown.ts";
-import { childEnvironment } from "../../process/environment.ts";
-import { WINDOWS } from "../../process/table.ts";
+import { Countdown } from "../../system/process/countdown.ts";
+import { childEnvironment } from "../../system/process/environment.ts";
+import { WINDOWS } from "../../system/process/table.ts";
 import { Obstacle } from "../site.ts";
 import { gitFolderOf, plainHead } from "./checkout.ts";
 

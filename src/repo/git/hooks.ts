@@ -12,10 +12,10 @@ import {
 } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join, relative, resolve } from "node:path";
-import { isWithin, namesIn } from "../../input/paths.ts";
-import { isExecutable } from "../../process/environment.ts";
-import { type Exit, succeeded, supervise } from "../../process/supervise.ts";
-import { WINDOWS } from "../../process/table.ts";
+import { isWithin, namesIn } from "../../system/paths.ts";
+import { isExecutable } from "../../system/process/environment.ts";
+import { type Exit, succeeded, supervise } from "../../system/process/supervise.ts";
+import { WINDOWS } from "../../system/process/table.ts";
 import { clearWay, makeRoom, readPlain, removeTree } from "../worktree/untrusted.ts";
 import type { Worktree } from "../worktree/worktree.ts";
 import { valueOf } from "./settings.ts";

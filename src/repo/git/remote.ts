@@ -1,6 +1,6 @@
 /** The remote that proposals and a fleet's work are pushed to. This is the only file that pushes. */
 import { count, oneLine } from "../../core/text.ts";
-import { InputError } from "../../input/input-error.ts";
+import { InputError } from "../../system/input-error.ts";
 import type { Repository } from "../repository.ts";
 
 /** Null stands for no such ref. */

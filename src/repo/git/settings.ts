@@ -1,7 +1,7 @@
 /** The user's git settings: which of them an agent's clone gets, and which Lineage's own git must override. */
 import { isAbsolute, relative, resolve } from "node:path";
 import { quoted } from "../../core/text.ts";
-import { isWithin } from "../../input/paths.ts";
+import { isWithin } from "../../system/paths.ts";
 
 /** A key as git prints it, such as `remote.origin.url`. The value is null for a key that stands alone. */
 export type Setting = readonly [key: string, value: string | null];

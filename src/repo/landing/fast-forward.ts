@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { listed, oneLine } from "../../core/text.ts";
-import { succeeded, supervise } from "../../process/supervise.ts";
+import { succeeded, supervise } from "../../system/process/supervise.ts";
 import { gitFolderOf, isBeingRebased, unfinishedOperation } from "../git/checkout.ts";
 import { type Git, gitEnvironment } from "../git/git.ts";
 import { configuredHooksOff } from "../git/settings.ts";

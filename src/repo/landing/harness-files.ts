@@ -5,7 +5,7 @@ import { type Entry, entryPath, type LoggedEntry } from "../../core/log/entry.ts
 import { entryText } from "../../core/log/entry-text.ts";
 import { withSummary } from "../../core/log/summary.ts";
 import type { Task } from "../../core/task.ts";
-import { decode, readBytes, replaceFile } from "../../input/text-file.ts";
+import { decode, readBytes, replaceFile } from "../../system/text-file.ts";
 import { inOrder } from "../log/work-log.ts";
 import type { Site } from "../site.ts";
 

@@ -4,8 +4,8 @@
  */
 import { lstatSync, readFileSync, readlinkSync, rmSync, type Stats } from "node:fs";
 import { join } from "node:path";
-import { errorCode } from "../../input/input-error.ts";
-import { readStored, store } from "../../input/stored.ts";
+import { errorCode } from "../../system/input-error.ts";
+import { readStored, store } from "../../system/stored.ts";
 import type { Git } from "../git/git.ts";
 import type { Repository } from "../repository.ts";
 

@@ -3,8 +3,8 @@ import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path";
 import { tasksIfReadable, withTick } from "../../backlog/backlog.ts";
 import type { Task } from "../../core/task.ts";
-import { packageFile } from "../../input/package-file.ts";
-import { readText } from "../../input/text-file.ts";
+import { packageFile } from "../../system/package-file.ts";
+import { readText } from "../../system/text-file.ts";
 import { Git } from "../git/git.ts";
 import { baseTip, type Site } from "../site.ts";
 import type { Edit } from "./harness-files.ts";

@@ -3,8 +3,8 @@ import { LOG_FOLDER, type LoggedEntry } from "../../core/log/entry.ts";
 import { parseEntry } from "../../core/log/entry-schema.ts";
 import { stillProposed } from "../../core/proposal/proposal.ts";
 import { branchOf } from "../../core/task.ts";
-import { InputError } from "../../input/input-error.ts";
-import { decode } from "../../input/text-file.ts";
+import { InputError } from "../../system/input-error.ts";
+import { decode } from "../../system/text-file.ts";
 import type { Repository } from "../repository.ts";
 
 const LIST_ADDED_FILES =

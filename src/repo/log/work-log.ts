@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { LOG_FOLDER, type LoggedEntry } from "../../core/log/entry.ts";
 import { type Damage, parseEntry } from "../../core/log/entry-schema.ts";
 import { keepsOf } from "../../core/proposal/proposal.ts";
-import { InputError } from "../../input/input-error.ts";
-import { namesIn } from "../../input/paths.ts";
-import { decode, readText } from "../../input/text-file.ts";
+import { InputError } from "../../system/input-error.ts";
+import { namesIn } from "../../system/paths.ts";
+import { decode, readText } from "../../system/text-file.ts";
 import type { Repository } from "../repository.ts";
 import { ProposedEntries } from "./proposed-entries.ts";
 

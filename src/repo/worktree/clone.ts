@@ -17,7 +17,7 @@ import {
   utimesSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import { namesIn } from "../../input/paths.ts";
+import { namesIn } from "../../system/paths.ts";
 import { forgetOperation } from "../git/checkout.ts";
 import { clearWay, makeRoom, plainFile, readPlain, removeTree, writePlain } from "./untrusted.ts";
 

@@ -4,9 +4,9 @@
  */
 import { existsSync, realpathSync } from "node:fs";
 import { delimiter, dirname, isAbsolute, join, relative } from "node:path";
-import { isWithin } from "../../input/paths.ts";
-import { findProgram } from "../../process/environment.ts";
-import { supervise } from "../../process/supervise.ts";
+import { isWithin } from "../../system/paths.ts";
+import { findProgram } from "../../system/process/environment.ts";
+import { supervise } from "../../system/process/supervise.ts";
 import type { Worktree } from "./worktree.ts";
 
 /** Most tools add a folder to the path. For a flat layout, setuptools maps each package in a finder of its own. */

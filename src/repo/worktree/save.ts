@@ -6,7 +6,7 @@ import type { Change } from "../../core/gate/changes.ts";
 import { hazardsIn } from "../../core/gate/judge.ts";
 import type { TakenOut } from "../../core/gate/result.ts";
 import { listed } from "../../core/text.ts";
-import { isLackOfRoom } from "../../input/input-error.ts";
+import { isLackOfRoom } from "../../system/input-error.ts";
 import { changesIn } from "../gate/changes.ts";
 import { GitError } from "../git/git.ts";
 import { copyAside } from "./set-aside.ts";

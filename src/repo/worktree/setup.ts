@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { glob } from "tinyglobby";
 import { listed } from "../../core/text.ts";
-import { namesIn } from "../../input/paths.ts";
+import { namesIn } from "../../system/paths.ts";
 import {
   describeExit,
   type Exit,
@@ -12,7 +12,7 @@ import {
   type Running,
   succeeded,
   supervise,
-} from "../../process/supervise.ts";
+} from "../../system/process/supervise.ts";
 import { bringHooks, type Hooks } from "../git/hooks.ts";
 import { pythonPathOf } from "./python-path.ts";
 import { checkOutSubmodules } from "./submodules.ts";

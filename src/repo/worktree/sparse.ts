@@ -1,7 +1,7 @@
 /** A sparse checkout's worktrees are as sparse, apart from what must be tested and written. */
 import { join, posix } from "node:path";
 import { LINEAGE_FOLDER } from "../../core/log/entry.ts";
-import { readText, replaceFile } from "../../input/text-file.ts";
+import { readText, replaceFile } from "../../system/text-file.ts";
 import { gitFolderOf } from "../git/checkout.ts";
 import { isOn } from "../git/settings.ts";
 import { baseTip } from "../site.ts";

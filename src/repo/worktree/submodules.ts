@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Change } from "../../core/gate/changes.ts";
-import { capture, type Exit, succeeded, supervise } from "../../process/supervise.ts";
+import { capture, type Exit, succeeded, supervise } from "../../system/process/supervise.ts";
 import { NO_PUSHING, withoutLogin } from "../git/settings.ts";
 import type { SetupFailure } from "./setup.ts";
 import type { Worktree } from "./worktree.ts";

@@ -2,8 +2,8 @@
 import { cpSync, existsSync, mkdirSync, realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { LOG_FOLDER } from "../../core/log/entry.ts";
-import { isLackOfRoom } from "../../input/input-error.ts";
-import { namesIn } from "../../input/paths.ts";
+import { isLackOfRoom } from "../../system/input-error.ts";
+import { namesIn } from "../../system/paths.ts";
 import { linkedWorktrees } from "../git/checkout.ts";
 import { Obstacle, type Site } from "../site.ts";
 import { worktreesFolder } from "./folder.ts";

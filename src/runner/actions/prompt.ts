@@ -23,11 +23,11 @@ import { summaryOf } from "../../core/log/summary.ts";
 import { accessOf, type Moment, type Part, sinceOf, tellingOf } from "../../core/memory/telling.ts";
 import { testTime } from "../../core/memory/test-time.ts";
 import { taskText } from "../../core/task.ts";
-import { agendaOf, type CommandFacts, type PromptInput } from "../../prompts/compose.ts";
-import { variablesIn } from "../../prompts/templates.ts";
+import { agendaOf, type CommandFacts, type PromptInput } from "../../project/prompts/compose.ts";
+import { variablesIn } from "../../project/prompts/templates.ts";
+import type { Workspace } from "../../project/workspace.ts";
 import { PLAIN_DIFF } from "../../repo/gate/changes.ts";
 import { commitsBetween } from "../../repo/log/drift.ts";
-import type { Workspace } from "../workspace.ts";
 import { allowedFor } from "./access.ts";
 import { notesWithBlobs } from "./notes.ts";
 

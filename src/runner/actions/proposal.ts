@@ -13,11 +13,11 @@ import {
 import { closingNothing, pullText, withPullText } from "../../core/proposal/pull-text.ts";
 import { branchOf } from "../../core/task.ts";
 import { oneLine } from "../../core/text.ts";
-import { describePull, headName, openPull, pullsFrom } from "../../github/pulls.ts";
 import { Remote } from "../../repo/git/remote.ts";
 import { isOwnPush, localState } from "../../repo/landing/propose.ts";
 import { useTickMerge } from "../../repo/landing/tick-merge.ts";
 import { baseTip } from "../../repo/site.ts";
+import { describePull, headName, openPull, pullsFrom } from "../../system/github/pulls.ts";
 import type { Run } from "../context.ts";
 import { releaseWorktrees } from "./task-worktree.ts";
 

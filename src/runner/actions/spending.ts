@@ -2,9 +2,9 @@
 import type { Agent, KilledTurn } from "../../agents/agent.ts";
 import { bareTurn, type Turn } from "../../core/turn.ts";
 import { totalTokens } from "../../core/usage.ts";
-import { errorCode } from "../../input/input-error.ts";
-import { readStored, store } from "../../input/stored.ts";
-import { awakeSeconds } from "../../process/countdown.ts";
+import { errorCode } from "../../system/input-error.ts";
+import { awakeSeconds } from "../../system/process/countdown.ts";
+import { readStored, store } from "../../system/stored.ts";
 
 /** Returns a function that adds to what the file knows. */
 export function spendingIn(file: string): (news: Partial<Turn>) => void {

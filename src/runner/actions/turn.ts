@@ -12,7 +12,7 @@ import { accessOf } from "../../core/memory/telling.ts";
 import { commandSeconds } from "../../core/memory/test-time.ts";
 import type { Turn } from "../../core/turn.ts";
 import { totalTokens } from "../../core/usage.ts";
-import { composePrompt } from "../../prompts/compose.ts";
+import { composePrompt } from "../../project/prompts/compose.ts";
 import { watchCheckout } from "../../repo/checkout-watch.ts";
 import { baseTip, branchIn } from "../../repo/site.ts";
 import { saveEdits } from "../../repo/worktree/save.ts";

@@ -1,7 +1,7 @@
 /** What a run says and checks about money before it spends any. */
 import { assigneesOn } from "../../core/line.ts";
 import { askForPrice } from "../../core/schedule/purse.ts";
-import { InputError } from "../../input/input-error.ts";
+import { InputError } from "../../system/input-error.ts";
 import type { Run } from "../context.ts";
 
 /** Says who pays for each agent. Throws an InputError for a model that the run's budget could not count. */

@@ -1,7 +1,7 @@
 /** A full disk is no task's fault, and would fail every one. */
 import { statfsSync } from "node:fs";
-import { isLackOfRoom, messageOf } from "../../input/input-error.ts";
 import { Obstacle } from "../../repo/site.ts";
+import { isLackOfRoom, messageOf } from "../../system/input-error.ts";
 import type { Run } from "../context.ts";
 
 /** Room to save a turn's work, and to write down why the run has paused. */

@@ -3,11 +3,11 @@ import { CONVENTIONAL_TEMPLATE } from "../../core/commit-text.ts";
 import { LINEAGE_FOLDER } from "../../core/log/entry.ts";
 import type { Task } from "../../core/task.ts";
 import { oneLine } from "../../core/text.ts";
-import { InputError } from "../../input/input-error.ts";
-import type { Exit } from "../../process/supervise.ts";
 import { refusalOf, refusalOfStaged } from "../../repo/git/hooks.ts";
 import { withTrailer } from "../../repo/landing/landing.ts";
 import type { Setup } from "../../repo/worktree/setup.ts";
+import { InputError } from "../../system/input-error.ts";
+import type { Exit } from "../../system/process/supervise.ts";
 import { commitMessage, type Run } from "../context.ts";
 import { differences } from "./differences.ts";
 

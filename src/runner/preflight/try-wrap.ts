@@ -2,10 +2,10 @@
 import { existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { oneLine } from "../../core/text.ts";
-import { InputError } from "../../input/input-error.ts";
-import { describeExit, succeeded, supervise } from "../../process/supervise.ts";
+import type { Workspace } from "../../project/workspace.ts";
 import { worktreesFolder } from "../../repo/worktree/folder.ts";
-import type { Workspace } from "../workspace.ts";
+import { InputError } from "../../system/input-error.ts";
+import { describeExit, succeeded, supervise } from "../../system/process/supervise.ts";
 
 const SECONDS = 120;
 const SCRIPT = `read -r line && true > "$1/input"

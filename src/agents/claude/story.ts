@@ -1,0 +1,130 @@
+/** The story in a Claude Code transcript. */
+
+import type { Command } from "../../core/transcript/story.ts";
+import { type Fields, fields, list, text, time, tokens } from "../transcripts/fields.ts";
+import { contentHash, endOfOutput, StoryReader } from "../transcripts/story-reader.ts";
+import { EDITING_TOOLS, ERROR_MODEL, wasInterrupted } from "./conventions.ts";
+
+/** What Claude Code itself writes in the user's name. */
+const NOT_A_PROMPT =
+  /^\s*(<(local-command-|bash-|task-notification|system-reminder|ide_)|\[Request interrupted|Caveat: )/;
+
+export class ClaudeStoryReader extends StoryReader {
+  /** Tool calls that await their results, by id. */
+  readonly #calls = new Map<unknown, { name: string; input: Fields; command?: Command }>();
+  /** Where each prompt is in the story, by the record before it. A second prompt there is a rewind. */
+  readonly #branches = new Map<string, number>();
+
+  take(record: Fields): void {
+    const { type, subtype, isSidechain } = record;
+    if (isSidechain === true) return;
+    if (type === "assistant") this.#answer(record);
+    else if (type === "user") this.#fromUser(record);
+    else if (subtype === "stop_hook_summary") this.passTo(time(record.timestamp));
+    else if (subtype === "compact_boundary")
+      this.story.compactedTo = tokens(fields(record.compactMetadata).postTokens) || 0;
+  }
+
+  #answer({ message, timestamp, requestedModel }: Fields): void {
+    const { model, content } = fields(message);
+    if (model === ERROR_MODEL) return;
+    const at = this.passTo(time(timestamp));
+    this.story.compactedTo = undefined;
+    // The answer's own `model` is not always a name that --model takes.
+    this.story.model = text(requestedModel) ?? this.story.model;
+    for (const block of list(content).map(fields)) {
+      if (block.type === "text") this.say(at, text(block.text));
+      if (block.type === "tool_use") this.#call(block, at);
+    }
+  }
+
+  #call(block: Fields, at: number): void {
+    const [name, input] = [text(block.name) ?? "", fields(block.input)];
+    const line = name === "Bash" ? text(input.command) : /^mcp__.*handoff$/.exec(name)?.[0];
+    const command = line
+      ? this.add({ kind: "command", at, endedAt: at, command: line, ok: null, output: "" })
+      : undefined;
+    this.#calls.set(block.id, { name, input, command });
+    if (name !== "TodoWrite") return;
+    const open = list(input.todos)
+      .map(fields)
+      .filter(({ status }) => status !== "completed");
+    this.add({ kind: "plan", at, steps: open.flatMap(({ content }) => text(content) ?? []) });
+  }
+
+  #fromUser(record: Fields): void {
+    const { content } = fields(record.message);
+    const results = list(content)
+      .map(fields)
+      .filter(({ type }) => type === "tool_result");
+    for (const result of results)
+      this.#result(result, fields(record.toolUseResult), this.passTo(time(record.timestamp)));
+    if (results.length > 0 || record.isMeta === true || record.isCompactSummary === true) return;
+
+    const said = promptIn(content);
+    if (!said) return;
+    const before = text(record.parentUuid);
+    const { happenings } = this.story;
+    if (before) {
+      happenings.splice(this.#branches.get(before) ?? happenings.length);
+      this.#branches.set(before, happenings.length);
+    }
+    this.prompt(time(record.timestamp), said);
+  }
+
+  #result({ tool_use_id: id, is_error, content }: Fields, detail: Fields, at: number): void {
+    const call = this.#calls.get(id);
+    this.#calls.delete(id);
+    if (!call) return;
+    const { name, input, command } = call;
+    if (command) {
+      const output = textsIn(content).join("\n");
+      const unfinished = input.run_in_background === true || wasInterrupted(output);
+      Object.assign(command, {
+        endedAt: at,
+        ok: unfinished ? null : is_error !== true,
+        output: endOfOutput(output),
+      });
+    }
+    const path = text(input.file_path) ?? text(input.notebook_path);
+    if (!path || is_error === true || !(name === "Read" || EDITING_TOOLS.includes(name))) return;
+    const known = contentAfter(name, input, detail);
+    const fingerprint = known === undefined ? undefined : contentHash(known);
+    this.add({ kind: "file", at, path, use: name === "Read" ? "read" : "edited", fingerprint });
+  }
+}
+
+function textsIn(content: unknown): string[] {
+  return typeof content === "string"
+    ? [content]
+    : list(content).flatMap((block) => text(fields(block).text) ?? []);
+}
+
+/** A slash command counts only when it carries words, since /clear or /model asks for no work. */
+function promptIn(content: unknown): string {
+  const said = textsIn(content)
+    .filter((each) => !NOT_A_PROMPT.test(each))
+    .join("\n");
+  const tagged = (name: string): string =>
+    new RegExp(`<command-${name}>([^<]*)<`).exec(said)?.[1]?.trim() ?? "";
+  if (!said.trimStart().startsWith("<command-")) return said.trim();
+  // Built-in commands put their name first, and a project's own commands their message.
+  return said.trimStart().startsWith("<command-name>") && !tagged("args").includes(" ")
+    ? ""
+    : `${tagged("name")} ${tagged("args")}`.trim();
+}
+
+/** The whole file as a tool left it, where the record has enough to tell. */
+function contentAfter(tool: string, input: Fields, detail: Fields): string | undefined {
+  if (tool === "Write") return text(input.content);
+  if (tool === "Read") {
+    const { content, numLines, totalLines } = fields(detail.file);
+    const whole =
+      input.offset === undefined && input.limit === undefined && numLines === (totalLines ?? numLines);
+    return whole ? text(content) : undefined;
+  }
+  const [before, old] = [text(detail.originalFile), text(input.old_string)];
+  if (tool !== "Edit" || !before || !old) return undefined;
+  const replacement = (): string => text(input.new_string) ?? "";
+  return input.replace_all === true ? before.replaceAll(old, replacement) : before.replace(old, replacement);
+}

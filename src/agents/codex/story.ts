@@ -1,0 +1,120 @@
+/** The story in a Codex session file. */
+import { allOf, type Command, type FileUse } from "../../core/transcript/story.ts";
+import { type Fields, fields, list, parseFields, text, time, tokens } from "../transcripts/fields.ts";
+import { endOfOutput, StoryReader } from "../transcripts/story-reader.ts";
+
+/** What Codex itself writes in the user's name: a block in one tag, or AGENTS.md. */
+const NOT_A_PROMPT = /^\s*(<([\w-]+)[ >].*<\/\2>\s*$|# AGENTS\.md instructions)/s;
+const PATCHED_FILE = /^\*\*\* (Add File|Update File|Delete File|Move to): (.+)$/gm;
+const EXIT_CODE = /(?:^Exit code: |^Process exited with code |"exit_code": ?)(-?\d+)/m;
+
+export class CodexStoryReader extends StoryReader {
+  /** By the id of the tool call. */
+  readonly #commands = new Map<unknown, Command>();
+  readonly #patches = new Map<unknown, string>();
+
+  take({ type, timestamp, payload: given }: Fields): void {
+    const payload = fields(given);
+    if (type === "response_item") this.#item(payload, time(timestamp));
+    else if (payload.type === "item_completed") this.#completed(fields(payload.item), time(timestamp));
+    else if (type === "compacted") this.story.compactedTo = 0;
+    else if (type === "turn_context") {
+      this.story.model = text(payload.model) ?? this.story.model;
+      this.story.effort = text(payload.effort);
+    } else if (payload.type === "task_complete") {
+      this.passTo(time(timestamp));
+      this.endTurn();
+    } else if (payload.type === "thread_rolled_back" && tokens(payload.num_turns) > 0) {
+      const from = allOf(this.story, "prompt").at(-tokens(payload.num_turns));
+      this.story.happenings.splice(from ? this.story.happenings.indexOf(from) : 0);
+    }
+  }
+
+  #item(item: Fields, when: number | undefined): void {
+    const texts = list(item.content).flatMap((block) => text(fields(block).text) ?? []);
+    if (item.type === "message" && item.role !== "assistant") {
+      const said = texts.filter((each) => !NOT_A_PROMPT.test(each)).join("\n");
+      if (item.role === "user" && said.trim()) this.prompt(when, said);
+      return;
+    }
+    const at = this.passTo(when);
+    this.story.compactedTo = undefined;
+    if (item.type === "message") this.say(at, texts.join("\n"));
+    else if (text(item.type)?.endsWith("_call")) this.#call(item, at);
+    else if (text(item.type)?.endsWith("_call_output")) this.#result(item, at);
+  }
+
+  /** Newer models call their tools from inside a script, and then only these events say what was run. */
+  #completed(
+    { type, id, status, command, exit_code, aggregated_output, changes }: Fields,
+    when: number | undefined,
+  ): void {
+    if (type === "CommandExecution") {
+      const at = this.story.endedAt;
+      const known = this.#commands.get(id) ?? this.#addCommand(id, scriptIn(command) ?? "", at);
+      const ok = typeof exit_code === "number" ? exit_code === 0 : null;
+      Object.assign(known, {
+        endedAt: this.passTo(when),
+        ok,
+        output: endOfOutput(text(aggregated_output) ?? ""),
+      });
+    } else if (type === "FileChange" && status === "completed") {
+      for (const [path, change] of Object.entries(fields(changes)))
+        this.add({
+          kind: "file",
+          at: this.passTo(when),
+          path,
+          use: fields(change).type === "delete" ? "deleted" : "edited",
+        });
+    }
+  }
+
+  #addCommand(id: unknown, line: string, at: number): Command {
+    const command = this.add({ kind: "command", at, endedAt: at, command: line, ok: null, output: "" });
+    this.#commands.set(id, command);
+    return command;
+  }
+
+  #call({ name, call_id, input, action, arguments: json }: Fields, at: number): void {
+    const given = parseFields(text(json) ?? "") ?? fields(action);
+    const line =
+      text(given.cmd) ??
+      text(given.command) ??
+      scriptIn(given.command) ??
+      /.*handoff$/.exec(text(name) ?? "")?.[0];
+    const patch =
+      [input, given.input, line].map(text).find((each) => each?.includes("*** Begin Patch")) ?? "";
+    if (patch) this.#patches.set(call_id, patch);
+    else if (line) this.#addCommand(call_id, line, at);
+    if (name !== "update_plan") return;
+    const open = list(given.plan)
+      .map(fields)
+      .filter(({ status }) => status !== "completed");
+    this.add({ kind: "plan", at, steps: open.flatMap(({ step }) => text(step) ?? []) });
+  }
+
+  #result({ call_id, output: given }: Fields, at: number): void {
+    const [command, patch = ""] = [this.#commands.get(call_id), this.#patches.get(call_id)];
+    this.#patches.delete(call_id);
+    const whole =
+      text(given) ??
+      list(given)
+        .flatMap((block) => text(fields(block).text) ?? [])
+        .join("\n");
+    const code = EXIT_CODE.exec(whole)?.[1];
+    const output = text(parseFields(whole)?.output) ?? whole.replace(/^.*?^Output:\n?/ms, "");
+    if (command)
+      Object.assign(command, { endedAt: at, ok: code ? code === "0" : null, output: endOfOutput(output) });
+    if (code !== "0" && !output.startsWith("Success")) return;
+    for (const [, action, path = ""] of patch.matchAll(PATCHED_FILE)) {
+      const use: FileUse["use"] = action === "Delete File" ? "deleted" : "edited";
+      this.add({ kind: "file", at, path: path.trim(), use });
+    }
+  }
+}
+
+/** From a shell's arguments, of which the last is the script. */
+function scriptIn(command: unknown): string | undefined {
+  const words = list(command).flatMap((word) => text(word) ?? []);
+  return text(/^-l?c$/.test(words[1] ?? "") ? words.at(-1) : words.join(" "));
+}

@@ -1,0 +1,35 @@
+/** Fenced scripts inside an item, whose meaning depends on where their lines end. */
+
+import { oneLine } from "../text.ts";
+import { code } from "./markdown.ts";
+
+const FENCE = /^[ \t]*(`{3,}|~{3,})[^`\n]*\n(.*?)\n[ \t]*\1[`~]*[ \t]*$/gms;
+
+/** The prose and the scripts, in order, with the fences taken off. */
+export function piecesOf(text: string): { text: string; isScript: boolean }[] {
+  // Splitting gives prose, fence, script, prose, and so on.
+  return text
+    .split(FENCE)
+    .flatMap((part, index) =>
+      index % 3 !== 1 && part.trim() ? [{ text: part, isScript: index % 3 === 2 }] : [],
+    );
+}
+
+export function hasScript(text: string): boolean {
+  return piecesOf(text).some(({ isScript }) => isScript);
+}
+
+/** On one line, with a mark where each line of a script ended. */
+export function flattened(text: string): string {
+  const lines = (script: string): string =>
+    script
+      .split("\n")
+      .filter((line) => line.trim())
+      .map(code)
+      .join(" ⏎ ");
+  return oneLine(
+    piecesOf(text)
+      .map((piece) => (piece.isScript ? lines(piece.text) : piece.text))
+      .join(" "),
+  );
+}

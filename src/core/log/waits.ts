@@ -1,0 +1,45 @@
+/** What a run makes of waits: the entry that closes them, and the parked tasks that this frees. */
+import { type Check, describeCheck } from "../check.ts";
+import { reportOf } from "../report.ts";
+import { listed } from "../text.ts";
+import { type Entry, handEntry, type LoggedEntry } from "./entry.ts";
+import { openOf, type StandingWait } from "./standing.ts";
+
+/** `journey` is given when the checks passed as soon as that journey had ended, so that nothing has changed for it. */
+export function evidenceEntry(
+  passed: readonly { wait: StandingWait; check: Check }[],
+  at: string,
+  journey: string | null,
+): Entry {
+  const report = reportOf({
+    outcome: "done",
+    state: `No longer waiting on: ${listed(
+      passed.map(({ wait }) => wait.what),
+      10,
+    )}`,
+    resolves: passed.map(({ wait, check }) => ({
+      id: wait.id,
+      evidence: `Its check "${wait.check}" was run, and ${describeCheck(check)}.`,
+    })),
+  });
+  const checks = [...new Set(passed.map(({ check }) => check))];
+  return { ...handEntry({ at, kind: "evidence", task: null, report }, checks), journey };
+}
+
+/**
+ * Whether all that a parked task waited on has closed, with some of it closing after `lastWorked`.
+ * A wait that held nothing up when the task parked frees nothing, or the task would be retried for ever.
+ */
+export function isFreed(entries: readonly LoggedEntry[], task: string, lastWorked = ""): boolean {
+  const index = entries.findLastIndex((entry) => entry.kind === "parked" && entry.task?.id === task);
+  const parked = entries[index];
+  if (!parked) return false;
+  const since = entries.slice(index);
+  const own = since.filter((entry) => entry.task?.id === task);
+  const awaited = new Set(own.flatMap(({ report }) => openOf([{ report }]).waits.map(({ id }) => id)));
+  if (openOf(since).waits.some(({ id }) => awaited.has(id))) return false;
+  return since.some(
+    ({ at, journey, report }) =>
+      journey !== parked.journey && at > lastWorked && report.resolves.some(({ id }) => awaited.has(id)),
+  );
+}

@@ -1,0 +1,84 @@
+/** Advice on a session made by hand, from its transcript, the repository and the work log. */
+import { existsSync, realpathSync } from "node:fs";
+import { relative, resolve } from "node:path";
+import { windowOf } from "../../agents/prices.ts";
+import { isAgentStep } from "../../core/line.ts";
+import { chooseMemory, type MemoryChoice, type MemoryQuestion } from "../../core/memory/choose.ts";
+import { abridged } from "../../core/transcript/story.ts";
+import { ownRequests, type Recognised } from "../../core/transcript/transcript.ts";
+import { blobsInCheckout } from "../../repo/log/drift.ts";
+import { InputError } from "../../system/input-error.ts";
+import { isWithin } from "../../system/paths.ts";
+import { pricesFor } from "../audit/pricing.ts";
+import { type BriefSources, reportsOn } from "../core/advice/brief.ts";
+import { type Corrections, questionOf } from "../core/advice/question.ts";
+import { filesOf } from "./files.ts";
+import type { Place } from "./place.ts";
+import { findSession, storyOf } from "./session.ts";
+
+export interface Advice extends MemoryChoice {
+  transcript: Recognised;
+  figures: MemoryQuestion["session"];
+  /** Where to carry the work on: the session's own folder, or this checkout when that is gone. */
+  directory: string;
+  /** What a brief would be made from, with secrets masked. */
+  sources: BriefSources;
+}
+
+/** Runs no command of the project's, and no agent. Throws an InputError when there is no such session. */
+export async function adviseOn(
+  here: Place,
+  name: string | undefined,
+  corrections: Corrections,
+): Promise<Advice> {
+  const { root, checkout, config, secrets, notice } = here;
+  const transcript = await findSession(here.directory, name, notice);
+  const directory = directoryFor(transcript, root);
+  const place = (path: string): string => {
+    const began = transcript.directory ?? directory;
+    const given = resolve(began, path);
+    return isWithin(began, given) ? resolve(directory, relative(began, given)) : given;
+  };
+
+  const story = storyOf(transcript);
+  const [files, entries] = await Promise.all([
+    filesOf(here, transcript.agent, story, place),
+    checkout?.log.current() ?? [],
+  ]);
+  const question = questionOf({
+    ...corrections,
+    transcript,
+    story,
+    entries,
+    filesChanged: files.changed,
+    now: Date.now(),
+    priceOf: await pricesFor([transcript], config.prices),
+    windowTokens:
+      transcript.windowTokens ?? windowOf(story.model ?? ownRequests(transcript).at(-1)?.model ?? ""),
+    maxAgeSeconds: config.line.filter(isAgentStep).find(({ kind }) => kind === "build")?.maxAgeSeconds,
+  });
+  const rested = reportsOn(story, entries).flatMap(({ blobs }) => Object.keys(blobs));
+  const blobsNow = checkout ? await blobsInCheckout(checkout.repository, rested) : {};
+  return {
+    ...(await secrets.mask(chooseMemory(question))),
+    transcript,
+    figures: question.session,
+    directory,
+    sources: {
+      ...(await secrets.mask({ ...corrections, story: abridged(story) })),
+      entries,
+      files,
+      blobsNow,
+    },
+  };
+}
+
+function directoryFor({ directory, session }: Recognised, root: string): string {
+  if (directory === null || !existsSync(directory)) return root;
+  const real = realpathSync(directory);
+  if (isWithin(root, real) || isWithin(real, root)) return real;
+  throw new InputError({
+    cause: `Session ${session} worked in ${directory}, which is not this checkout.`,
+    fix: "Run this again from there.",
+  });
+}

@@ -1,0 +1,106 @@
+/** The files that a session worked with, and which of them someone else has changed since. */
+import { lstatSync, readFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { pathsIn, withinWorktree } from "../../agents/paths.ts";
+import { contentHash } from "../../agents/transcripts/story-reader.ts";
+import { LINEAGE_FOLDER } from "../../core/log/entry.ts";
+import { allOf, type FileUse, type Story, wasAtWork } from "../../core/transcript/story.ts";
+import type { TranscriptAgent } from "../../core/transcript/transcript.ts";
+import type { Git } from "../../repo/git/git.ts";
+import { errorCode } from "../../system/input-error.ts";
+import type { BriefSources } from "../core/advice/brief.ts";
+import type { Place } from "./place.ts";
+
+/** `guessed` is for a file that the session may have seen through its shell. */
+type Seen = Pick<FileUse, "at" | "fingerprint"> & { use: FileUse["use"] | "guessed" };
+
+/** `place` turns a path as the session gave it into a path on this machine. */
+export async function filesOf(
+  { root, checkout, config }: Place,
+  agent: TranscriptAgent,
+  story: Story,
+  place: (path: string) => string,
+): Promise<BriefSources["files"]> {
+  const inCheckout = (paths: readonly string[]): string[] => withinWorktree(root, paths.map(place));
+  // Without git, any file that the session named may differ, and only its time can tell.
+  const differing = checkout
+    ? await differingSince(checkout.repository.git, [story.startedAt, story.endedAt])
+    : new Set(inCheckout(namedIn(story)).filter((path) => lastTouched(join(root, path)).isFile));
+  const seen = new Map<string, Seen>();
+  // Codex reads through its shell, so any file counts, as it does in a run.
+  if (agent === "codex")
+    for (const path of differing) seen.set(path, { at: story.startedAt, use: "guessed" });
+  for (const { command, at } of allOf(story, "command"))
+    for (const path of inCheckout(pathsIn(command)))
+      if (differing.has(path)) seen.set(path, { at, use: "guessed" });
+  for (const { path: given, at, use, fingerprint } of allOf(story, "file")) {
+    for (const path of inCheckout([given]))
+      seen.set(path, {
+        at,
+        fingerprint,
+        use: use === "read" && seen.get(path)?.use === "edited" ? "edited" : use,
+      });
+  }
+
+  const hasChanged = ([path, { at, use, fingerprint }]: [string, Seen]): boolean => {
+    if (path.startsWith(`${LINEAGE_FOLDER}/`) || path === config.notes) return false;
+    const { exists, time } = lastTouched(join(root, path));
+    if (time <= at || wasAtWork(story, time)) return false;
+    if (!exists) return use !== "deleted" && !removedBy(story, path);
+    // A checkout or a stash gives a file a new time and the same content.
+    if (fingerprint !== undefined) return fingerprint !== fingerprintAt(join(root, path));
+    return use !== "read" || differing.has(path);
+  };
+  const used = (...uses: Seen["use"][]): string[] =>
+    [...seen].filter(([, { use }]) => uses.includes(use)).map(([path]) => path);
+  return {
+    read: used("read"),
+    edited: used("edited", "deleted"),
+    changed: [...seen].filter(hasChanged).map(([path]) => path),
+  };
+}
+
+function namedIn(story: Story): string[] {
+  return [
+    ...allOf(story, "command").flatMap(({ command }) => pathsIn(command)),
+    ...allOf(story, "file").map(({ path }) => path),
+  ];
+}
+
+/** Untracked files, and those that differ from what was checked out at any of these times. */
+async function differingSince(git: Git, times: readonly number[]): Promise<Set<string>> {
+  const diffs = times.map(async (time) => {
+    // The reflog counts in whole seconds, and a commit in the same second may have come after.
+    const then = `HEAD@{${Math.floor(time / 1000) - 1}}`;
+    const diff = await git.ask(["diff", "--name-only", "--no-renames", "-z", then, "--"]);
+    return diff?.split("\0").filter(Boolean) ?? (await git.list(["ls-files", "-z"]));
+  });
+  const untracked = git.list(["ls-files", "-z", "--others", "--exclude-standard"]);
+  return new Set((await Promise.all([...diffs, untracked])).flat());
+}
+
+/** A deletion leaves its time on the folder. */
+function lastTouched(path: string): { exists: boolean; isFile: boolean; time: number } {
+  try {
+    const stat = lstatSync(path);
+    return { exists: true, isFile: stat.isFile(), time: Math.floor(stat.mtimeMs) };
+  } catch (error) {
+    if (errorCode(error) === undefined || dirname(path) === path) throw error;
+    return { exists: false, isFile: false, time: lastTouched(dirname(path)).time };
+  }
+}
+
+function removedBy(story: Story, path: string): boolean {
+  return allOf(story, "command").some(
+    ({ command }) => /\b(rm|mv)\b/.test(command) && command.includes(basename(path)),
+  );
+}
+
+function fingerprintAt(path: string): string | undefined {
+  try {
+    return contentHash(readFileSync(path, "utf8"));
+  } catch (error) {
+    if (errorCode(error) === undefined) throw error;
+    return undefined;
+  }
+}

@@ -1,0 +1,81 @@
+/** Which transcripts are a project's. */
+import { existsSync, realpathSync } from "node:fs";
+import { isAbsolute, join, relative, sep } from "node:path";
+import { projectName } from "../../agents/claude/conventions.ts";
+import { parseFields, text } from "../../agents/transcripts/fields.ts";
+import type { Transcript } from "../../core/transcript/transcript.ts";
+import { Repository } from "../../repo/repository.ts";
+import { worktreesFolder } from "../../repo/worktree/folder.ts";
+import { InputError } from "../../system/input-error.ts";
+import { isWithin, namesIn } from "../../system/paths.ts";
+import { chunkAt } from "../../system/process/lines.ts";
+import { filesUnder, type Notice, sessionFolders, type TranscriptFile } from "./files.ts";
+
+/** Codex gives the folder near the start of its first line. */
+const PEEK_BYTES = 4096;
+
+export class ProjectTranscripts {
+  /** The checkout, or outside a repository the folder itself. */
+  readonly root: string;
+  readonly #folders: readonly string[];
+
+  private constructor(root: string, folders: readonly string[]) {
+    this.root = root;
+    this.#folders = folders;
+  }
+
+  /** With `worktrees`, the repository's other checkouts count too, and Lineage's own, even once they are gone. */
+  static async at(directory: string, { worktrees }: { worktrees: boolean }): Promise<ProjectTranscripts> {
+    const repository = await Repository.open(directory).catch((error: unknown) => {
+      if (error instanceof InputError) return undefined;
+      throw error;
+    });
+    const root = repository?.root ?? realpathSync(directory);
+    if (!repository || !worktrees) return new ProjectTranscripts(root, [root]);
+    const listing = (await repository.git.ask(["worktree", "list", "--porcelain"])) ?? "";
+    const others = [...listing.matchAll(/^worktree (.+)$/gm)].flatMap(([, path]) => path ?? []);
+    const own = worktreesFolder(repository);
+    return new ProjectTranscripts(root, [
+      root,
+      ...others,
+      own,
+      ...(existsSync(own) ? [realpathSync(own)] : []),
+    ]);
+  }
+
+  /** The files that may be this project's, found without reading them through. `owns` has the last word. */
+  candidates(notice: Notice): TranscriptFile[] {
+    const names = this.#folders.map(projectName);
+    const claude = sessionFolders("claude").flatMap((folder) =>
+      namesIn(folder)
+        .filter((name) => names.some((own) => name.startsWith(own)))
+        .map((name) => join(folder, name)),
+    );
+    const codex = filesUnder(sessionFolders("codex"), notice).filter(({ path }) => {
+      const directory = peekAtDirectory(path);
+      return directory === undefined || this.#holds(directory);
+    });
+    return [...filesUnder(claude, notice), ...codex];
+  }
+
+  owns({ path, directory }: Transcript): boolean {
+    if (directory !== null && this.#holds(directory)) return true;
+    // A fork, or a moved project's transcript, is filed here and began elsewhere. But "a/b" and "a-b"
+    // are filed under one name, so a file whose own folder gives that name is the other project's.
+    const filedUnder = sessionFolders("claude").map((folder) => relative(folder, path).split(sep)[0]);
+    return this.#folders
+      .map(projectName)
+      .some((name) => filedUnder.includes(name) && !projectName(directory ?? "").startsWith(name));
+  }
+
+  #holds(directory: string): boolean {
+    if (!isAbsolute(directory)) return false;
+    const spellings = [directory, ...(existsSync(directory) ? [realpathSync(directory)] : [])];
+    return this.#folders.some((folder) => spellings.some((path) => isWithin(folder, path)));
+  }
+}
+
+function peekAtDirectory(path: string): string | undefined {
+  const head = chunkAt(path, 0, PEEK_BYTES).toString();
+  return text(parseFields(`{${/"cwd": ?"(?:[^"\\]|\\.)*"/.exec(head)?.[0] ?? ""}}`)?.cwd);
+}

@@ -1,0 +1,44 @@
+/** One file to one transcript. Its records tell whose it is, whatever its name. */
+import { basename } from "node:path";
+import { ClaudeReader, isClaudeRecord } from "../../agents/claude/transcript.ts";
+import { CodexReader, isCodexRecord } from "../../agents/codex/transcript.ts";
+import { type Fields, parseFields } from "../../agents/transcripts/fields.ts";
+import { noContents, type Reader } from "../../agents/transcripts/reader.ts";
+import type { Transcript } from "../../core/transcript/transcript.ts";
+import { eachLine } from "./lines.ts";
+
+/** Enough to reach a record's kind, behind its ids and a long path. */
+const HEAD_BYTES = 512;
+/** Enough to reach back to an answer's usage. */
+const TAIL_BYTES = 1400;
+const [OPEN, CLOSE] = [0x7b, 0x7d];
+
+/** `modifiedAt` stands in for times that are missing. Throws when the file cannot be read. */
+export function readTranscript(path: string, modifiedAt: number): Transcript {
+  const skipped = { corrupt: 0, unknown: 0, oversized: 0 };
+  let reader: Reader | undefined;
+  const faultIn = (bytes: Buffer, start: number, end: number): ReturnType<Reader["take"]> => {
+    if (bytes[start] !== OPEN || bytes[end - 1] !== CLOSE) return "corrupt";
+    // Tool results are most of a transcript, and this is all that is seen of them.
+    const head = bytes.toString("latin1", start, Math.min(end, start + HEAD_BYTES));
+    const tail = (): string => bytes.toString("latin1", Math.max(start, end - TAIL_BYTES), end);
+    if (reader?.passesOver(head) || reader?.repeats?.(head, tail)) return undefined;
+    const record = parseFields(
+      bytes.toString(reader?.needsOnlyAscii?.(head) ? "latin1" : "utf8", start, end),
+    );
+    if (!record) return "corrupt";
+    reader ??= readerFor(record, modifiedAt);
+    return reader ? reader.take(record) : "unknown";
+  };
+  skipped.oversized = eachLine(path, (bytes, start, end) => {
+    const fault = faultIn(bytes, start, end);
+    if (fault) skipped[fault]++;
+  });
+  const { session = basename(path, ".jsonl"), ...contents } = reader?.contents() ?? noContents();
+  return { path, agent: reader?.agent ?? null, session, ...contents, skipped };
+}
+
+function readerFor(record: Fields, modifiedAt: number): Reader | undefined {
+  if (isCodexRecord(record)) return new CodexReader(modifiedAt);
+  return isClaudeRecord(record) ? new ClaudeReader(modifiedAt) : undefined;
+}

@@ -1,0 +1,32 @@
+/** Reading files from a queue that several threads share. */
+import { errorCode, InputError, messageOf } from "../../system/input-error.ts";
+import { AuditIndex } from "./audit-index.ts";
+import type { TranscriptFile } from "./files.ts";
+import { pack } from "./packed.ts";
+import { readTranscript } from "./read.ts";
+
+export interface SharedQueue {
+  files: readonly TranscriptFile[];
+  /** In shared memory: how many of them have been taken. */
+  taken: Int32Array;
+}
+
+export type FileResult = { path: string; packed: string } | { path: string; problem: string };
+
+/** A smaller file is read as quickly as its entry in the index would be. */
+const LEAST_INDEXED_BYTES = 64 * 1024;
+
+export function* readShare({ files, taken }: SharedQueue): Generator<FileResult> {
+  const index = new AuditIndex();
+  for (let file = files[Atomics.add(taken, 0, 1)]; file; file = files[Atomics.add(taken, 0, 1)]) {
+    const { path } = file;
+    try {
+      const packed = pack(readTranscript(path, file.modifiedAt));
+      if (file.bytes >= LEAST_INDEXED_BYTES) index.remember(file, packed);
+      yield { path, packed };
+    } catch (error) {
+      if (errorCode(error) === undefined && !(error instanceof InputError)) throw error;
+      yield { path, problem: messageOf(error) };
+    }
+  }
+}

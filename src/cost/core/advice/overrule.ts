@@ -1,0 +1,18 @@
+/** The user's own choice outranks the advice, and what the agent cannot do outranks both. */
+import type { MemoryChoice } from "../../../core/memory/choose.ts";
+
+/** `obstacle` says why the session cannot be resumed, if it cannot. */
+export function overruled(
+  advised: MemoryChoice,
+  asked: MemoryChoice["use"] | undefined,
+  obstacle: string | undefined,
+): MemoryChoice {
+  if (obstacle !== undefined && (asked === "resume" || advised.use === "resume"))
+    return { use: "brief", reasons: [{ code: "unavailable", text: obstacle }] };
+  if (asked === undefined || asked === advised.use) return advised;
+  const against = advised.reasons.map(({ text }) => text).join("; ");
+  return {
+    use: asked,
+    reasons: [{ code: "configured", text: `you asked for it, against the advice: ${against}` }],
+  };
+}

@@ -1,0 +1,69 @@
+/** Resume or not, for a session made by hand: the question that `memory: auto` asks, from other sources. */
+
+import type { LoggedEntry } from "../../../core/log/entry.ts";
+import { multiplesOf } from "../../../core/memory/break-even.ts";
+import type { MemoryQuestion } from "../../../core/memory/choose.ts";
+import { failedFixes, type Story, wasHandingOff } from "../../../core/transcript/story.ts";
+import { contextOf, ownRequests, type Recognised } from "../../../core/transcript/transcript.ts";
+import { chargesOf, type PriceOf } from "../audit/charges.ts";
+import { baseTokensOf } from "../audit/stretches.ts";
+
+/** What the user says has been disproved or decided otherwise. */
+export interface Corrections {
+  refuted: string[];
+  reversed: string[];
+}
+
+/** A flag that is given with no text still says that something is wrong. */
+export function correctionsOf({ refuted = [], reversed = [] }: Partial<Corrections>): Corrections {
+  return {
+    refuted: refuted.map((claim) => claim.trim() || "A claim that the user has not named"),
+    reversed: reversed.map((decision) => decision.trim() || "A decision that the user has not named"),
+  };
+}
+
+export interface Evidence extends Corrections {
+  transcript: Recognised;
+  story: Story;
+  entries: readonly LoggedEntry[];
+  filesChanged: string[];
+  now: number;
+  priceOf: PriceOf;
+  windowTokens: number | undefined;
+  maxAgeSeconds: number | undefined;
+}
+
+export function questionOf(evidence: Evidence): MemoryQuestion {
+  const { transcript, story, now } = evidence;
+  const requests = ownRequests(transcript);
+  const thread = { subagent: false, continuous: true, requests };
+  const last = chargesOf(thread, transcript.agent, evidence.priceOf).at(-1);
+  const price = last?.priced ? last.price : undefined;
+  const cacheTtlSeconds = last?.cacheSeconds ?? 0;
+  // A session made by hand names no task, so anyone else's news may bear on it.
+  const news = evidence.entries
+    .filter(({ at }) => Date.parse(at) > story.startedAt && !wasHandingOff(story, Date.parse(at)))
+    .map(({ report }) => report);
+  return {
+    session: {
+      idleSeconds: Math.max(0, now - (last?.request.at ?? story.endedAt)) / 1000,
+      contextTokens: story.compactedTo ?? (last ? contextOf(last.request) + last.request.output : 0),
+      cacheTtlSeconds,
+      windowTokens: evidence.windowTokens,
+      coldBecause: story.compactedTo === undefined ? undefined : "it was compacted",
+    },
+    maxAgeSeconds: evidence.maxAgeSeconds,
+    flags: {
+      filesChanged: evidence.filesChanged,
+      refuted: [...evidence.refuted, ...news.flatMap(({ refuted }) => refuted.map(({ claim }) => claim))],
+      reversed: [
+        ...evidence.reversed,
+        ...news.flatMap(({ decisions }) => decisions.flatMap(({ reverses }) => reverses || [])),
+      ],
+      failedFixes: failedFixes(story),
+    },
+    fresh: { baseTokens: baseTokensOf(requests[0]) },
+    price: multiplesOf(price, cacheTtlSeconds),
+    inputPrice: price?.input,
+  };
+}

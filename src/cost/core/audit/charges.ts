@@ -1,0 +1,87 @@
+/** A thread's requests, each with its cost and with what became of the cache before it. */
+import { DEFAULT_CACHE_TTL } from "../../../core/memory/choose.ts";
+import {
+  contextOf,
+  type Request,
+  type Thread,
+  type TranscriptAgent,
+} from "../../../core/transcript/transcript.ts";
+import { ONE_HOUR_CACHE, type Price, usualPrice } from "../../../core/usage.ts";
+
+/** Null for a model with no known price. Some models charge more for a long context. */
+export type PriceOf = (model: string, contextTokens: number) => Price | null;
+
+export interface Charge {
+  request: Request;
+  /** False when `price` is only a stand-in: then its amounts make shares, and never dollars. */
+  priced: boolean;
+  price: Price;
+  /** Since the answer before it began, as a cache's life is counted. 0 for a thread's first. */
+  idleSeconds: number;
+  /** The life of the cache as this request left it. */
+  cacheSeconds: number;
+  /** Earlier context that it paid for in full again. */
+  rewrite: Rewrite | null;
+}
+
+export interface Rewrite {
+  cause: "expired" | "model-changed" | "other";
+  tokens: number;
+  amount: number;
+}
+
+export const STAND_IN = usualPrice(3);
+/** A little is rewritten whenever the agent edits the end of its history. */
+const LEAST_REWRITE = { tokens: 1000, share: 0.1 };
+const HALF_HOUR_CACHE = 1800;
+
+export function chargesOf(thread: Thread, agent: TranscriptAgent, priceOf: PriceOf): Charge[] {
+  let before: Charge | undefined;
+  return thread.requests.map((request) => {
+    const known = priceOf(request.model, contextOf(request));
+    const price = known ?? STAND_IN;
+    const charge: Charge = {
+      request,
+      priced: known !== null,
+      price,
+      idleSeconds: before ? Math.max(0, request.at - before.request.at) / 1000 : 0,
+      cacheSeconds: cacheSecondsAfter(request, agent, before),
+      rewrite: null,
+    };
+    if (before) charge.rewrite = rewriteBy(charge, before, agent);
+    if (thread.continuous) before = charge;
+    return charge;
+  });
+}
+
+/** Claude Code records which cache it wrote to. OpenAI promises half an hour from GPT-5.6 on. */
+function cacheSecondsAfter(request: Request, agent: TranscriptAgent, before: Charge | undefined): number {
+  if (agent === "codex") {
+    const generation = Number(/gpt-(\d+(?:\.\d)?)/.exec(request.model)?.[1]);
+    return generation >= 5.6 ? HALF_HOUR_CACHE : DEFAULT_CACHE_TTL;
+  }
+  if (request.cache_write === 0) return before?.cacheSeconds ?? DEFAULT_CACHE_TTL;
+  return request.writtenForAnHour > 0 ? ONE_HOUR_CACHE : DEFAULT_CACHE_TTL;
+}
+
+function rewriteBy(charge: Charge, before: Charge, agent: TranscriptAgent): Rewrite | null {
+  const { request, idleSeconds } = charge;
+  const carried = Math.min(cachedBy(before.request, agent), cachedBy(request, agent));
+  const tokens = carried - request.cache_read;
+  if (tokens < Math.max(LEAST_REWRITE.tokens, carried * LEAST_REWRITE.share)) return null;
+  const amount = (tokens * writeRate(charge)) / 1e6;
+  if (idleSeconds > before.cacheSeconds) return { cause: "expired", tokens, amount };
+  return { cause: request.model === before.request.model ? "other" : "model-changed", tokens, amount };
+}
+
+/** OpenAI caches all input, and its older models bill a miss as plain input. */
+function cachedBy(request: Request, agent: TranscriptAgent): number {
+  return contextOf(request) - (agent === "codex" ? 0 : request.input);
+}
+
+/** What this request paid for a million tokens that went into the cache. */
+export function writeRate({ request, price }: Charge): number {
+  if (request.cache_write === 0) return price.input;
+  const forAnHour = request.writtenForAnHour / request.cache_write;
+  return forAnHour * price.cache_write_1h + (1 - forAnHour) * price.cache_write;
+}

@@ -1,0 +1,67 @@
+/** An audit's figures and cautions in words, the same wherever they are shown. */
+import { count, formatUsd, listed, oneLine } from "../../../core/text.ts";
+import type { Audit, Cost, Figures } from "./result.ts";
+
+export const KIND_NAMES = {
+  cache_read: "cache reads",
+  cache_write: "cache writes",
+  input: "other input",
+  output: "output",
+};
+
+/** "$4.20", or "$4.20+" when a part has no price. */
+export function money({ usd, priced_usd }: Cost): string {
+  if (usd !== null) return formatUsd(usd);
+  return priced_usd > 0 ? `${formatUsd(priced_usd)}+` : "unpriced";
+}
+
+export function spent({ usage, priced_usd }: Figures): string {
+  return money({ usd: usage.usd, priced_usd });
+}
+
+export function ratio({ read_to_output: reads }: Figures): string {
+  return reads === null ? "-" : `${reads < 10 ? reads : Math.round(reads)}:1`;
+}
+
+export function shortId(id: string): string {
+  // Codex's ids begin with the time, so those of one minute differ only in their second group.
+  return oneLine(id).slice(0, 13);
+}
+
+export function skippedText({ skipped: { corrupt, unknown, oversized } }: Audit): string[] {
+  const parts = [
+    corrupt > 0 && count(corrupt, "cut-off or corrupt line"),
+    unknown > 0 && count(unknown, "unknown record"),
+    oversized > 0 && `${count(oversized, "line")} over 16 MB`,
+  ].filter(Boolean);
+  return parts.length > 0 ? [`Skipped: ${parts.join(", ")}.`] : [];
+}
+
+const MAX_UNPRICED = 10;
+
+/** The figures are left blank, since only the vendor knows them. */
+function priceAdvice(models: readonly string[]): string {
+  const names = models.slice(0, MAX_UNPRICED).map((model) => oneLine(model, 200));
+  return [
+    `No price is known for ${listed(names)}, so those tokens are counted and their cost is not. Add this to lineage.yaml, with the vendor's dollars for a million tokens in place of IN and OUT:`,
+    "",
+    "prices:",
+    ...names.map((name) => `  ${JSON.stringify(name)}: { input: IN, output: OUT }`),
+    "",
+    "Cache prices follow from `input`, unless you add `cache_read` and `cache_write`. If there is no lineage.yaml, make one at the project's root, and add the line `test: none`.",
+  ].join("\n");
+}
+
+export function cautionsOf(audit: Audit): string[] {
+  const low = audit.sessions.filter(({ output_under_recorded }) => output_under_recorded);
+  const versions = [...new Set(low.map(({ agent_version }) => oneLine(agent_version ?? "(no version)", 20)))];
+  const lines = [
+    low.length > 0 &&
+      `* Claude Code ${listed(versions)} under-recorded output in ${count(low.length, "session")}, so the true cost is higher and the ratio lower.`,
+    audit.agent_priced_models.length > 0 &&
+      `The cost of ${listed(audit.agent_priced_models.map((model) => oneLine(model, 200)))} is Claude Code's own figure, which gives only totals. For the rest, set \`prices\` in lineage.yaml.`,
+    audit.unpriced_models.length > 0 && priceAdvice(audit.unpriced_models),
+    ...skippedText(audit),
+  ];
+  return lines.filter((line) => line !== false);
+}

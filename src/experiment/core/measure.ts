@@ -1,0 +1,98 @@
+/** Where a journey reaches the varied step, and what is measured on either side of that. */
+import type { Route } from "../../core/actions.ts";
+import type { Event } from "../../core/events.ts";
+import { isPause } from "../../core/journey/pauses.ts";
+import { type Journey, usageOf, type Visit } from "../../core/journey/state.ts";
+import { DEFAULT_CACHE_TTL } from "../../core/memory/choose.ts";
+import { sumUsage, totalTokens } from "../../core/usage.ts";
+import type { DuePart } from "./next.ts";
+import type { Ended, Fallback, LeadIn, Plan, Trial } from "./plan.ts";
+import { sum } from "./statistics.ts";
+
+/** Whether the varied setting governs the visit that this route leads to. */
+function isVaried({ step, sentBack }: Plan, route: Route): boolean {
+  return (sentBack ? route.sentBackBy : route.to) === step;
+}
+
+export function hasEntered(plan: Plan, journey: Journey): boolean {
+  return journey.visits.some(({ route }) => isVaried(plan, route));
+}
+
+/** A landing comes to its agent by way of a survey, which it makes only for a conflict or a red result. */
+export function hasReached(plan: Plan, journey: Journey): boolean {
+  if (!plan.stacked) return hasEntered(plan, journey);
+  return journey.visits.some(({ step, due }) => step === plan.step && due?.kind === "survey");
+}
+
+/**
+ * A lead-in's events as the start of another journey. They end just before the first route to a varied
+ * visit, so that every ruling from there on is made anew, by the arm's own line.
+ */
+export function branchFrom(events: readonly Event[], plan: Plan, journey: string): Event[] {
+  const cut = events.findIndex((event) => event.type === "routed" && isVaried(plan, event.route));
+  if (cut < 0) throw new Error(`A lead-in never entered "${plan.step}"`);
+  return events.slice(0, cut).map((event) => (event.type === "task-started" ? { ...event, journey } : event));
+}
+
+function endOf({ number, task, round }: DuePart, journey: Journey, visits: readonly Visit[]): Ended {
+  const reason =
+    journey.phase === "landed" ? null : (journey.parking?.reason ?? journey.held?.reason ?? null);
+  return { number, task, round, usage: sumUsage(visits.map(usageOf)), commit: journey.commit, reason };
+}
+
+export function leadInOf(plan: Plan, due: DuePart, journey: Journey): LeadIn {
+  const reviewers = journey.visits.filter(({ kind }) => kind === "review").map(({ session }) => session);
+  const expiries = journey.sessions
+    .filter(({ id }) => !reviewers.includes(id))
+    .map(({ lastUsedAt, cacheTtlSeconds = DEFAULT_CACHE_TTL }) =>
+      new Date(Date.parse(lastUsedAt) + cacheTtlSeconds * 1000).toISOString(),
+    );
+  return {
+    kind: "lead-in",
+    ...endOf(due, journey, journey.visits),
+    reached: hasReached(plan, journey),
+    work: journey.work?.commit ?? null,
+    warmUntil: expiries.toSorted().find((expiry) => expiry > journey.now) ?? null,
+  };
+}
+
+/** Only what follows the lead-in counts, whether or not that was shared. */
+export function trialOf(plan: Plan, due: DuePart, journey: Journey, events: readonly Event[]): Trial {
+  const entry = journey.visits.findIndex(({ route }) => isVaried(plan, route));
+  const visits = entry < 0 ? [] : journey.visits.slice(entry);
+  const turns = visits.flatMap((visit) => visit.turns);
+  const checks = visits.flatMap((visit) => [
+    ...visit.checks,
+    ...visit.landings.flatMap((landing) => (landing.kind === "landed" && landing.check) || []),
+  ]);
+  const landed = journey.phase === "landed";
+  return {
+    kind: "trial",
+    ...endOf(due, journey, visits),
+    arm: due.arm,
+    leadIn: due.leadIn,
+    passed: landed && plan.judge !== null ? null : landed,
+    untold: turns.filter(
+      ({ requests, usage }) => requests > 0 && usage.usd === null && totalTokens(usage) === 0,
+    ).length,
+    reviews: journey.visits.filter(({ kind }) => kind === "review").length,
+    seconds: sum([...turns, ...checks].map(({ seconds }) => seconds)),
+    modes: visits.flatMap(({ route, memory }) => (isVaried(plan, route) && memory?.used) || []),
+    fallbacks: visits.flatMap((visit) => fallbacksOf(visit, events)),
+    firstRequest: turns[0]?.firstRequest ?? null,
+    paused: turns.some(({ end }) => isPause(end)),
+  };
+}
+
+function fallbacksOf({ number, step, memory }: Visit, events: readonly Event[]): Fallback[] {
+  const handovers = events.flatMap((event) =>
+    event.type === "handed-over" && event.visit === number
+      ? [{ step, asked: "its own agent", used: event.assignee.agent, why: event.why }]
+      : [],
+  );
+  if (!memory || memory.asked === memory.used) return handovers;
+  const { asked, used, reasons } = memory;
+  // `auto` is meant to choose. It has fallen back only when the choice was not open to it.
+  if (asked === "auto" && !reasons.some(({ code }) => code === "unavailable")) return handovers;
+  return [...handovers, { step, asked, used, why: reasons.map(({ text }) => text).join("; ") }];
+}

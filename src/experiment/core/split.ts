@@ -1,0 +1,31 @@
+/** The place on the line where the arms split: the varied step, or the way back from it. */
+import { inherits, isAgentStep, type Line, type MemoryMode, type Step, stepNamed } from "../../core/line.ts";
+import type { Plan } from "./plan.ts";
+
+export type Split = Pick<Plan, "step" | "sentBack">;
+
+export function splitText({ step, sentBack }: Split): string {
+  return sentBack ? `the first failure of "${step}"` : `"${step}"`;
+}
+
+export function leadInSteps(line: Line, { step, sentBack }: Split): Step[] {
+  return line.slice(0, line.findIndex(({ name }) => name === step) + Number(sentBack));
+}
+
+/** The step at which a trial starts, and the memory that is asked for there. */
+export function variedEntry(line: Line, split: Split): { step: Step; memory?: MemoryMode } | undefined {
+  const edge = split.sentBack ? stepNamed(line, split.step)?.onFail : null;
+  const step = stepNamed(line, edge?.to ?? split.step);
+  return step && { step, memory: isAgentStep(step) ? (edge?.memory ?? step.memory) : undefined };
+}
+
+/** Whether a trial's first visit may carry on a session of the lead-in, by its step's settings or an edge's. */
+export function startsFromSession(line: Line, split: Split): boolean {
+  const { step, memory } = variedEntry(line, split) ?? {};
+  if (!step || !isAgentStep(step) || !memory) return false;
+  if (split.sentBack) return inherits(memory);
+  const edges = line.flatMap(({ next, onFail }) => [next, onFail]).filter((edge) => edge?.to === step.name);
+  return [null, ...edges].some(
+    (edge) => inherits(edge?.memory ?? memory) && (edge?.from ?? step.from) !== undefined,
+  );
+}

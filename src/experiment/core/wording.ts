@@ -1,0 +1,140 @@
+/** An experiment's report in words, the same wherever it is shown. */
+import { count, formatSeconds, formatShare, formatUsd, listed, oneLine, sentence } from "../../core/text.ts";
+import type { Comparison } from "./compare.ts";
+import type { ArmReport, ExperimentReport } from "./report.ts";
+import { splitText } from "./split.ts";
+import type { Interval } from "./statistics.ts";
+
+const NONE = "–";
+const MAX_LABEL = 24;
+
+const signed = (value: number, digits: number): string =>
+  `${Number(value.toFixed(digits)) > 0 ? "+" : ""}${Number(value.toFixed(digits))}`;
+
+function ranged(interval: Interval | null, format: (value: number) => string, unit = ""): string {
+  return interval
+    ? `${format(interval.estimate)}${unit} (${format(interval.low)} to ${format(interval.high)})`
+    : NONE;
+}
+
+/** On two or three pairs, an interval can run to billions. */
+const ratioText = (interval: Interval | null): string =>
+  ranged(interval, (value) => (value > 1000 ? ">1000" : value.toFixed(2)), "×");
+
+const split = ({ step, sent_back: sentBack }: ExperimentReport): string => splitText({ step, sentBack });
+
+/** The first row is the heading. */
+export function tableOf({ arms, comparisons }: ExperimentReport): string[][] {
+  const short = (label: string): string => oneLine(label, MAX_LABEL);
+  const row = (
+    name: string,
+    figure: (arm: ArmReport) => number | null,
+    format: (value: number) => string,
+    compared: (comparison: Comparison) => string,
+  ): string[] => [
+    name,
+    ...arms.map(figure).map((value) => (value === null ? NONE : format(value))),
+    ...comparisons.map(compared),
+  ];
+  const rows = [
+    [
+      "",
+      ...arms.map(({ label }) => short(label)),
+      ...comparisons.map(({ arm }) => `${short(arm)} compared (95% interval)`),
+    ],
+    row(
+      "Cost",
+      (arm) => arm.usd,
+      formatUsd,
+      ({ cost }) => ratioText(cost.ratio),
+    ),
+    row(
+      "Pass rate",
+      (arm) => arm.pass_rate,
+      formatShare,
+      ({ pass_rate }) => ranged(pass_rate.difference, (value) => signed(value * 100, 0), " points"),
+    ),
+    row(
+      "Review rounds",
+      (arm) => arm.reviews,
+      (value) => value.toFixed(1),
+      ({ reviews }) => ranged(reviews.difference, (value) => signed(value, 1)),
+    ),
+    row(
+      "Time",
+      (arm) => arm.seconds,
+      formatSeconds,
+      ({ time }) => ratioText(time.ratio),
+    ),
+  ];
+  const cached = row(
+    "Cached at start",
+    (arm) => arm.first_cache_read,
+    formatShare,
+    () => "",
+  );
+  return arms.some((arm) => arm.first_cache_read !== null) ? [...rows, cached] : rows;
+}
+
+export function scopeText(report: ExperimentReport): string {
+  const { pairs, progress, repeat, commit, finished, lead_in } = report;
+  const tasks = `${count(progress.total / repeat, "task")}${repeat > 1 ? `, ${repeat} times each,` : ""}`;
+  return [
+    `${count(pairs, "pair")} from ${tasks} at ${commit.slice(0, 7)}.`,
+    !finished && `It is unfinished: ${progress.done} of ${progress.total} have run.`,
+    pairs > 0 &&
+      `Figures are means for a task${lead_in === "none" ? "" : `; cost and time are from ${split(report)} on`}.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+function armNotes({ label, trials, fallbacks, paused, modes, untold_turns: untold }: ArmReport): string[] {
+  const used = Object.entries(modes).map(([mode, visits]) => `${mode} in ${count(visits, "visit")}`);
+  return [
+    ...fallbacks.map(
+      ({ step, asked, used: instead, why, trials: some }) =>
+        `Arm ${label} fell back from ${asked} to ${instead} at "${step}" in ${some} of ${count(trials, "trial")}: ${sentence(oneLine(why, 200))}`,
+    ),
+    ...(used.length > 1 ? [`Arm ${label} used ${used.join(", and ")}.`] : []),
+    ...(paused > 0
+      ? [`Arm ${label} was paused in ${count(paused, "trial")}, which may have cooled its cache.`]
+      : []),
+    ...(untold > 0
+      ? [`Arm ${label} had ${count(untold, "turn")} that told no usage, so its cost is understated.`]
+      : []),
+  ];
+}
+
+export function footnotesOf(report: ExperimentReport): string[] {
+  const { arms, comparisons, unreached, trials, lead_in_usd: leadIn } = report;
+  const failures = trials.filter(({ passed }) => passed === false);
+  const reasons = [...new Set(unreached.map(({ why }) => why))];
+  return [
+    ...comparisons.flatMap(({ arm, against, cost: { ratio_of_totals: ratio, one_sided: oneSided } }) => [
+      ratio !== null && `In total, ${arm} cost ${ratio.toFixed(2)} times ${against}.`,
+      oneSided > 0 &&
+        `The cost interval of ${arm} leaves out ${count(oneSided, "pair")} in which only one arm has a cost.`,
+    ]),
+    leadIn !== null &&
+      `The steps up to ${split(report)} cost ${formatUsd(leadIn)} a task more, which is in no arm's figure.`,
+    ...arms.flatMap(armNotes),
+    ...reasons.slice(0, 5).map((reason) => {
+      const tasks = new Set(unreached.filter(({ why }) => why === reason).map(({ task }) => task));
+      return `No pair from ${listed([...tasks], 6)}: ${oneLine(reason, 200)}`;
+    }),
+    ...arms.map(({ label }) => {
+      const own = failures.filter(({ arm }) => arm === label);
+      const tasks = listed([...new Set(own.map(({ task }) => task))], 6);
+      return (
+        own[0] !== undefined &&
+        `Arm ${label} failed ${tasks}. ${own.length > 1 ? "First: " : ""}${oneLine(own[0].reason ?? "", 200)}`
+      );
+    }),
+    comparisons.length > 1 &&
+      "Each interval is for one comparison. With several, a chance result is likelier.",
+    report.judge === null
+      ? "A trial passes when it lands. There was no judge."
+      : "A trial passes when it lands and the judge agrees.",
+  ].filter((note) => note !== false);
+}

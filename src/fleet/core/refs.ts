@@ -1,0 +1,69 @@
+/** Which of the remote's refs carry a task from worker to worker. */
+import type { Work } from "../../core/events.ts";
+import type { Journey, Visit } from "../../core/journey/state.ts";
+import type { Line } from "../../core/line.ts";
+import { isOffered, proposalsOf } from "../../core/proposal/proposal.ts";
+import { branchOf, safeName } from "../../core/task.ts";
+
+export const OWN_REFS = "refs/lineage/";
+
+const KINDS = ["leases", "work", "proposed"] as const;
+
+/** A ref that only the fleet reads. */
+export function ownRef(kind: (typeof KINDS)[number], task: string): string {
+  return `${OWN_REFS}${kind}/${safeName(task)}`;
+}
+
+export function ownRefs(task: string): string[] {
+  return KINDS.map((kind) => ownRef(kind, task));
+}
+
+export function headOf(task: string, approach?: string): string {
+  return `refs/heads/${branchOf(task, approach)}`;
+}
+
+/** Once a task has made a proposal, a person may merge its branch at any time. So its work goes by another ref. */
+export function carrierOf({ task, visits }: Journey, approach?: string): string {
+  const apart = approach === undefined && proposalsOf(visits).length > 0;
+  return apart ? ownRef("work", task.id) : headOf(task.id, approach);
+}
+
+/** Every approach that the task has taken, or that the line may give it. */
+export function approachesOf(line: Line, { visits }: Journey): string[] {
+  const ahead = line.flatMap((step) => (step.kind === "race" ? step.approaches.map(({ name }) => name) : []));
+  return [...new Set([...ahead, ...visits.flatMap(({ approach }) => approach ?? [])])];
+}
+
+/** The refs that nothing will need again. A race that nobody won keeps its branches, as its reason says. */
+export function spentRefs(line: Line, journey: Journey): string[] {
+  const { task, phase, visits } = journey;
+  const approaches = approachesOf(line, journey).map((approach) => headOf(task.id, approach));
+  if (phase === "landed") {
+    // A proposal's branch is a person's to delete: they may have added to it.
+    const branch = proposalsOf(visits).length > 0 ? [] : [headOf(task.id)];
+    return [...ownRefs(task.id), ...branch, ...approaches];
+  }
+  return isOffered(journey) || (phase === "parked" && openRace(journey).length === 0) ? approaches : [];
+}
+
+/** The approaches of the newest race, unless one of them has won. */
+function openRace({ visits, winners }: Journey): Visit[] {
+  const last = visits.findLast(({ approach }) => approach !== undefined);
+  const race = visits.filter(({ round }) => round === last?.round);
+  return race.some(({ number }) => winners.includes(number)) ? [] : race;
+}
+
+/** The branches that another machine needs to go on with a journey, apart from a proposal's. */
+export function begunBranches(journey: Journey): { branch: string; work: Work }[] {
+  const own = proposalsOf(journey.visits).length > 0 ? [] : [{ approach: undefined, work: journey.work }];
+  return [...own, ...openRace(journey)].flatMap(({ approach, work }) =>
+    work ? [{ branch: branchOf(journey.task.id, approach), work }] : [],
+  );
+}
+
+/** The commit that the branch of a task with a proposal should be at. Null for any other task. */
+export function newestOf({ visits, work, phase }: Journey): string | null {
+  const proposal = proposalsOf(visits).at(-1);
+  if (!proposal || !work || phase === "landed") return null;
+  return proposal.work.commit === work.commit ? proposal.commit : work.commit;
+}

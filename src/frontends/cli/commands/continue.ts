@@ -1,0 +1,89 @@
+import type { Program } from "../../../agents/program.ts";
+import { quoted } from "../../../core/text.ts";
+import { type Advice, adviseOn } from "../../../cost/advice/advise.ts";
+import {
+  askFork,
+  briefPrompt,
+  handleOf,
+  handOver,
+  programFor,
+  requireProgram,
+  resumeArguments,
+} from "../../../cost/advice/open-agent.ts";
+import { openPlace, type Place } from "../../../cost/advice/place.ts";
+import { sessionBrief } from "../../../cost/core/advice/brief.ts";
+import { overruled } from "../../../cost/core/advice/overrule.ts";
+import { correctionsOf } from "../../../cost/core/advice/question.ts";
+import { InputError } from "../../../system/input-error.ts";
+import { printable } from "../../../system/process/output.ts";
+import { adviceJson } from "../../library/advice.ts";
+import { untilStopped } from "../by-hand.ts";
+import { EXIT, type ExitCode } from "../exit-codes.ts";
+import { paint, print, printJson, tell, warn } from "../terminal.ts";
+import { adviceText } from "../views/advice.ts";
+import type { AdviceFlags } from "./advise.ts";
+
+interface Flags extends AdviceFlags {
+  resume?: boolean;
+  brief?: boolean;
+  ask?: boolean;
+  print?: boolean;
+  dryRun?: boolean;
+}
+
+const UNREACHABLE = "Codex finds a session only in its own sessions folder, and this transcript is elsewhere";
+
+export async function carryOn(session: string | undefined, flags: Flags): Promise<ExitCode> {
+  let opening: Program | undefined;
+  const code = await untilStopped(async (signal) => {
+    const place = await openPlace(process.cwd(), { notice: warn, signal });
+    opening = await prepare(
+      place,
+      withFlags(await adviseOn(place, session, correctionsOf(flags)), flags),
+      flags,
+    );
+    return EXIT.ok;
+  });
+  if (!opening) return code;
+  const ended = await handOver(opening);
+  return ended === EXIT.ok || ended === EXIT.interrupted ? ended : EXIT.failed;
+}
+
+function withFlags(advice: Advice, { resume, brief, ask }: Flags): Advice {
+  const obstacle = handleOf(advice) === undefined ? UNREACHABLE : undefined;
+  if (obstacle && (resume || ask))
+    throw new InputError({ cause: `${obstacle}.`, fix: "Set CODEX_HOME to its home, or use --brief." });
+  const asked = resume ? "resume" : brief || ask ? "brief" : undefined;
+  return { ...advice, ...overruled(advice, asked, obstacle) };
+}
+
+/** Says what will be opened. Returns it, unless it is only to be shown. */
+async function prepare(place: Place, advice: Advice, flags: Flags): Promise<Program | undefined> {
+  const onlyShown = flags.print || flags.dryRun || flags.json;
+  const asks = flags.ask && !flags.dryRun;
+  const [program, handle = ""] = [programFor(place, advice), handleOf(advice)];
+  if (!onlyShown || asks) requireProgram(program, advice);
+  if (!onlyShown) tell(`${adviceText(advice, process.stderr)}\n`);
+  if (asks) tell("Asking a throwaway fork of the session for the brief.");
+  else if (flags.ask)
+    warn("A dry run spends nothing, so no fork was asked. --print asks, and opens nothing.");
+
+  const answer = asks ? await askFork(place, advice, program, handle) : undefined;
+  const brief = advice.use === "brief" ? sessionBrief({ ...advice.sources, answer }) : undefined;
+  const prompt = brief && printable(briefPrompt(place, brief.text));
+  const command = [...program.command, ...(prompt ? [prompt] : resumeArguments(advice, handle))];
+  if (!onlyShown) return { ...program, command };
+
+  const { directory } = program;
+  if (flags.json)
+    printJson({
+      ...adviceJson(advice),
+      command,
+      directory,
+      brief: brief?.text ?? null,
+      brief_from: brief?.from ?? null,
+    });
+  else
+    print(`${adviceText(advice)}\n\n${paint("dim", `In ${directory}:`)}\n${command.map(quoted).join(" ")}`);
+  return undefined;
+}

@@ -1,0 +1,30 @@
+import { diagnose } from "../../../setup/doctor.ts";
+import { EXIT, type ExitCode } from "../exit-codes.ts";
+import { withStops } from "../signals.ts";
+import { print, printJson, tellStages, tickOrCross } from "../terminal.ts";
+
+export async function doctor({ json }: { json?: boolean }): Promise<ExitCode> {
+  const health = await withStops(
+    () => {},
+    (stops) =>
+      diagnose({ directory: process.cwd(), ...stops, onProgress: tellStages }).then(
+        (result) => (stops.signal.aborted ? null : result),
+        (error: unknown) => (stops.signal.aborted ? null : Promise.reject(error)),
+      ),
+  );
+  if (!health) return EXIT.interrupted;
+  if (json) {
+    printJson(health);
+  } else {
+    const agents = Object.entries(health.agents).map(([name, agent]) => [`agent ${name}`, agent] as const);
+    const rows = [...Object.entries(health.checks), ...agents];
+    const width = Math.max(...rows.map(([name]) => name.length));
+    for (const [name, { ok, detail }] of rows) {
+      print(
+        `${tickOrCross(ok)} ${name.padEnd(width)}  ${detail.replaceAll("\n", `\n${" ".repeat(width + 4)}`)}`,
+      );
+    }
+    print(`\n${health.healthy ? "Ready to run." : "Not ready to run."} No tokens were spent.`);
+  }
+  return health.healthy ? EXIT.ok : EXIT.failed;
+}

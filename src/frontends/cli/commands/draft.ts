@@ -1,0 +1,102 @@
+import type { NewTask } from "../../../backlog/format.ts";
+import { count, listed, sentence } from "../../../core/text.ts";
+import { usageText } from "../../../core/usage-text.ts";
+import { type Checkout, requireConfig } from "../../../handoff/checkout.ts";
+import { CONFIG_FILE } from "../../../project/config/schema.ts";
+import { listedTasks } from "../../../project/workspace.ts";
+import { drafter, goalOf } from "../../../setup/draft/drafter.ts";
+import { addTasks, adoptTarget, targetOf, tryTarget } from "../../../setup/draft/target.ts";
+import { byHand } from "../by-hand.ts";
+import { EXIT, type ExitCode } from "../exit-codes.ts";
+import { isInteractive, paint, print, printJson, tell, warn, wrapped } from "../terminal.ts";
+import { DRY_RUN, nextStep } from "../views/next-step.ts";
+
+interface Flags {
+  backlog?: string;
+  agent?: string;
+  model?: string;
+  yes?: boolean;
+  print?: boolean;
+  dryRun?: boolean;
+  json?: boolean;
+}
+
+export function draft(given: string, flags: Flags): Promise<ExitCode> {
+  return byHand(async (checkout) => {
+    requireConfig(checkout);
+    const { root } = checkout.repository;
+    const goal = goalOf(given, root);
+    const onlyShown = flags.print || flags.dryRun;
+    const file =
+      onlyShown && checkout.backlog?.doneBy === "entry" ? null : targetOf(checkout, flags.backlog, goal.spec);
+    const known = file === null ? await listedTasks(checkout) : tryTarget(root, file);
+    const { prompt, propose } = await drafter(checkout, goal, known, flags);
+    if (flags.dryRun) {
+      if (flags.json) printJson({ file, added: false, tasks: [], prompt });
+      else print(`${prompt}\n\n${DRY_RUN} --print has the tasks proposed, and adds none.`);
+      return EXIT.ok;
+    }
+    tell("Asking a read-only session to propose tasks.");
+    const proposed = await propose();
+    const { usage } = proposed;
+    if ("problem" in proposed) {
+      tell(`The session proposed no task, and nothing was changed: ${sentence(proposed.problem)}`);
+      if (flags.json) printJson({ file, added: false, tasks: [], problem: proposed.problem, usage });
+      return EXIT.failed;
+    }
+
+    const { plan, newTasks, repeated } = proposed;
+    const show = flags.json ? tell : print;
+    show(["", wrapped(plan, ""), "", ...newTasks.map(newTaskText)].join("\n"));
+    if (repeated.length > 0) warn(`Left out, as the backlog has them already: ${listed(repeated)}.`);
+    const adds = file !== null && newTasks.length > 0 && !onlyShown && (await agreed(newTasks, file, flags));
+    const added = adds
+      ? addTasks(root, file, { goal: goal.title, newTasks, at: new Date().toISOString() })
+      : [];
+    const adopted = adds && adoptTarget(checkout, file);
+
+    if (flags.json) {
+      const tasks = newTasks.map(({ after, ...task }, index) => ({
+        id: added[index]?.id ?? null,
+        ...task,
+        after: after.map((place) => place + 1),
+      }));
+      printJson({ file, added: adds, plan, tasks, usage });
+      return EXIT.ok;
+    }
+    const spent = usageText(usage) && ` Spent: ${usageText(usage)}.`;
+    print(`${adds ? `Added ${count(added.length, "task")} to ${file}` : "Nothing was added"}.${spent}`);
+    if (adopted) print(`${CONFIG_FILE} now names it as the backlog.`);
+    if (adds && (adopted || file === checkout.config.backlog)) print(await howToRun(checkout));
+    else if (adds)
+      print(
+        checkout.configured
+          ? `To work them, set \`backlog\` in ${CONFIG_FILE}.`
+          : `Next: ${paint("bold", "lineage init")}`,
+      );
+    return EXIT.ok;
+  });
+}
+
+/** With no test command, the first task sets tests up, and a run's commands are fixed when it starts. */
+async function howToRun({ repository, config }: Checkout): Promise<string> {
+  if (config.test !== null) return nextStep(repository, "lineage run");
+  const first = await nextStep(repository, "lineage run --max-tasks 1");
+  return `${first}\nOnce there are tests, set \`test\` in ${CONFIG_FILE}, so that the other tasks are proved.`;
+}
+
+function newTaskText({ title, description, steps, after }: NewTask, index: number): string {
+  const order = after.length > 0 && `After ${after.map((place) => place + 1).join(", ")}.`;
+  const details = [description, ...steps.map((step) => `- ${step}`), order];
+  return [
+    `${index + 1}. ${title}`,
+    ...details.flatMap((line) => (line ? [wrapped(line, "   ")] : [])),
+    "",
+  ].join("\n");
+}
+
+async function agreed(newTasks: readonly NewTask[], file: string, { yes, json }: Flags): Promise<boolean> {
+  if (yes || json || !isInteractive()) return true;
+  const { confirm } = await import("@clack/prompts");
+  return (await confirm({ message: `Add ${count(newTasks.length, "task")} to ${file}?` })) === true;
+}

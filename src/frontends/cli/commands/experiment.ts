@@ -1,0 +1,168 @@
+import { oneLine } from "../../../core/text.ts";
+import { type Design, designOf } from "../../../experiment/design.ts";
+import { type ExperimentResult, runExperiment } from "../../../experiment/run.ts";
+import {
+  type Asked,
+  type Experiment,
+  experimentIds,
+  listExperiments,
+  readExperiment,
+  reportOn,
+} from "../../../experiment/store.ts";
+import { readHistory } from "../../../project/journal/journal.ts";
+import { openWorkspace } from "../../../project/workspace.ts";
+import { Repository } from "../../../repo/repository.ts";
+import type { Progress } from "../../../runner/context.ts";
+import { InputError } from "../../../system/input-error.ts";
+import { EXIT, type ExitCode } from "../exit-codes.ts";
+import { STOPPING, withStops } from "../signals.ts";
+import { paint, print, printJson, tell, warn } from "../terminal.ts";
+import { reportMarkdown, reportText } from "../views/experiment.ts";
+import { dueText, experimentCommand, partText, planText } from "../views/experiment-plan.ts";
+import { LiveView } from "../views/live.ts";
+import { DRY_RUN } from "../views/next-step.ts";
+import { redBaseText } from "./run.ts";
+
+interface Flags extends Partial<Asked> {
+  budget?: number;
+  budgetTokens?: number;
+  new?: boolean;
+  dryRun?: boolean;
+  list?: boolean;
+  markdown?: boolean;
+  json?: boolean;
+}
+
+const CODES: Record<ExperimentResult["end"], ExitCode> = {
+  done: EXIT.ok,
+  "red-base": EXIT.failed,
+  paused: EXIT.paused,
+  interrupted: EXIT.interrupted,
+};
+
+export async function experiment(id: string | undefined, flags: Flags): Promise<ExitCode> {
+  const { vary, tasks, repeat, judge, margin, seed } = flags;
+  const usage = "To run one: lineage experiment --vary land.memory=fresh,resume";
+  if (vary === undefined) {
+    if (
+      [tasks, repeat, judge, margin, seed, flags.budget, flags.budgetTokens, flags.new, flags.dryRun].some(
+        (flag) => flag !== undefined,
+      )
+    )
+      throw new InputError({ cause: "There is no --vary, so there is nothing to run.", fix: usage });
+    const { records } = await Repository.open(process.cwd());
+    if (flags.list) return list(records, flags);
+    const ids = experimentIds(records);
+    const wanted = id ?? ids.at(-1);
+    if (wanted === undefined)
+      throw new InputError({ cause: "This repository has no experiment yet.", fix: usage });
+    if (!ids.includes(wanted))
+      throw new InputError({
+        cause: `There is no experiment "${wanted}".`,
+        fix: ids.length > 0 ? "`lineage experiment --list` lists them." : usage,
+      });
+    show(readExperiment(records, wanted), flags);
+    return EXIT.ok;
+  }
+  if (id !== undefined)
+    throw new InputError({
+      cause: `"${id}" names a report to show, and --vary runs an experiment.`,
+      fix: "Give one or the other. Values take commas and no spaces.",
+    });
+  const asked = { vary, tasks, repeat, judge, margin, seed };
+  return flags.dryRun ? showDryRun(asked, flags) : runWithView(asked, flags);
+}
+
+function show(shown: Experiment, flags: Flags, more: object = {}): void {
+  const { id, startedAt, asked } = shown;
+  const report = reportOn(shown);
+  if (flags.json) printJson({ id, started_at: startedAt, ...report, ...more });
+  else print((flags.markdown ? reportMarkdown : reportText)(id, report));
+  if (!report.finished)
+    tell(
+      `\nTo carry on: ${paint("bold", experimentCommand({ ...asked, budget: flags.budget, "budget-tokens": flags.budgetTokens }), process.stderr)}`,
+    );
+}
+
+function list(records: string, { json }: Flags): ExitCode {
+  const all = listExperiments(records, ({ message }) => warn(message));
+  const rows = all.map(({ id, startedAt, report: { vary, finished, comparisons } }) => {
+    const verdicts = comparisons.map(({ verdict }) => verdict.headline).join("; ");
+    return `${id.padEnd(3)} ${startedAt.slice(0, 10)}  ${oneLine(vary, 60)}  ${finished ? verdicts : "Unfinished"}`;
+  });
+  if (json)
+    printJson({
+      experiments: all.map(({ id, startedAt, report }) => ({ id, started_at: startedAt, ...report })),
+    });
+  else print(rows.join("\n") || "This repository has no experiment yet.");
+  return EXIT.ok;
+}
+
+/** What to say of an experiment that has been run to its end before. */
+function alreadyRun({ experiment: found }: Design): string | undefined {
+  const text = `Experiment ${found.id} has run this from the same commit, so nothing is run. Add --new to run it again.`;
+  return reportOn(found).finished ? text : undefined;
+}
+
+async function showDryRun(asked: Asked, flags: Flags): Promise<ExitCode> {
+  const workspace = await openWorkspace(process.cwd(), warn);
+  const design = await designOf(workspace, readHistory(workspace.repository.records), asked, {
+    anew: flags.new,
+  });
+  const { id, plan } = design.experiment;
+  if (flags.json) {
+    const { vary, step, commit, repeat, judge } = plan;
+    const [arms, tasks] = [plan.arms.map(({ label }) => label), plan.tasks.map((task) => task.id)];
+    printJson({
+      id,
+      vary,
+      step,
+      commit,
+      repeat,
+      judge,
+      arms,
+      tasks,
+      lead_in: plan.leadIn,
+      ...design.outlook,
+    });
+    return EXIT.ok;
+  }
+  const plainly = alreadyRun(design) ?? [planText(design), ...design.outlook.cautions].join("\n\n");
+  print(`${plainly}\n\n${DRY_RUN}`);
+  return EXIT.ok;
+}
+
+/** Each part has a heading of its own, in place of the task's. */
+function isHeading(progress: Progress): boolean {
+  return progress.type === "event" && ["task-started", "task-resumed"].includes(progress.event.type);
+}
+
+async function runWithView(asked: Asked, flags: Flags): Promise<ExitCode> {
+  const view = new LiveView();
+  const notice = (text: string): void => view.take({ type: "notice", text });
+  const result = await withStops(
+    () => notice(STOPPING),
+    (stops) =>
+      runExperiment({
+        ...stops,
+        directory: process.cwd(),
+        asked,
+        anew: flags.new,
+        budget: flags.budget,
+        budgetTokens: flags.budgetTokens,
+        onProgress: (progress) => (isHeading(progress) ? undefined : view.take(progress)),
+        onDesign(design) {
+          const finished = alreadyRun(design);
+          if (!finished) view.say(planText(design));
+          for (const text of finished ? [finished] : design.outlook.cautions) notice(text);
+        },
+        onDue: (due, plan) => view.say(`\n${paint("bold", dueText(due, plan), process.stderr)}`),
+        onPart: (part, plan) => view.say(partText(part, plan)),
+      }),
+  ).finally(() => view.close());
+
+  const { end, halt, redBase } = result;
+  tell(redBase ? redBaseText({ ...redBase, repairable: false }) : (halt ?? ""));
+  if (!redBase || flags.json) show(result.experiment, flags, { end });
+  return CODES[end];
+}

@@ -1,0 +1,147 @@
+import { existsSync, rmSync } from "node:fs";
+import { join, relative } from "node:path";
+import { buffer } from "node:stream/consumers";
+import { stringify } from "yaml";
+import { quoted } from "../../../core/text.ts";
+import { type Checkout, knownTask, requireConfig } from "../../../handoff/checkout.ts";
+import { type Draft, isEmpty, mergeDrafts } from "../../../handoff/core/draft.ts";
+import { type ListField, listFrom } from "../../../handoff/core/items.ts";
+import { MAX_NOTE_BYTES, parseDraft, readNote } from "../../../handoff/read.ts";
+import { handoffText, recordHandoff } from "../../../handoff/record.ts";
+import { InputError } from "../../../system/input-error.ts";
+import { decode, replaceFile } from "../../../system/text-file.ts";
+import { byHand } from "../by-hand.ts";
+import { EXIT, type ExitCode } from "../exit-codes.ts";
+import { isInteractive, print, printJson, tell } from "../terminal.ts";
+
+/** A lint names a report's fields, which is what a program gives. A person may be typing flags. */
+const FLAGS: Record<string, string> = {
+  "no-state": " The flag is --state.",
+  "no-reason": " The flags are --why and --done.",
+};
+
+const LIST_FLAGS = {
+  next: "next",
+  toCheck: "to_check",
+  keep: "keep",
+  waitingOn: "waiting_on",
+  verified: "verified",
+  refuted: "refuted",
+  tried: "tried",
+  decision: "decisions",
+  resolves: "resolves",
+  link: "links",
+} satisfies Record<string, ListField>;
+
+type ListFlag = keyof typeof LIST_FLAGS;
+
+interface Flags extends Partial<Record<ListFlag, string[]>> {
+  task?: string;
+  file?: string;
+  goal?: string;
+  state?: string;
+  why?: string;
+  done?: boolean;
+  commit?: boolean;
+  json?: boolean;
+}
+
+export async function handoff(flags: Flags): Promise<ExitCode> {
+  const fromFlags = draftFromFlags(flags);
+  const file = flags.file ?? (isEmpty(fromFlags) && !isInteractive() ? "-" : undefined);
+  const piped = file === "-" ? await readPiped() : undefined;
+  return byHand(async (checkout) => {
+    if (piped !== undefined) {
+      const draft = mergeDrafts(await parsePiped(checkout, piped, flags), fromFlags);
+      return keepingDraft(checkout, draft, flags, () => record(checkout, draft, flags));
+    }
+    requireConfig(checkout);
+    const given = mergeDrafts(file === undefined ? {} : parseDraft(file, readNote(file)), fromFlags);
+    if (file !== undefined || !isEmpty(given)) return record(checkout, given, flags);
+
+    // A wrong task must come to light before anything has been typed.
+    if (flags.task !== undefined)
+      await knownTask(checkout, await checkout.log.current(), flags.task, { orNew: true });
+    const { askForHandoff } = await import("../handoff-prompts.ts");
+    const { draft, cancelled } = await askForHandoff(checkout, { needsGoal: flags.task === undefined });
+    return keepingDraft(checkout, draft, flags, async () =>
+      cancelled ? EXIT.interrupted : record(checkout, draft, flags),
+    );
+  });
+}
+
+function draftFromFlags(flags: Flags): Draft {
+  const lists = (Object.keys(LIST_FLAGS) as ListFlag[]).map((flag) =>
+    listFrom(LIST_FLAGS[flag], flags[flag]),
+  );
+  const [goal, state, why_stopped] = [flags.goal, flags.state, flags.why].map((text) => text?.trim());
+  return lists.reduce(mergeDrafts, { goal, state, why_stopped, outcome: flags.done ? "done" : undefined });
+}
+
+async function readPiped(): Promise<string> {
+  if (process.stdin.isTTY) tell("Reading the handoff from the keyboard. End it with Ctrl-D.");
+  const bytes = await buffer(process.stdin);
+  if (bytes.length > 0 && bytes.length <= MAX_NOTE_BYTES) return decode(bytes).text;
+  throw new InputError({
+    cause: bytes.length > 0 ? `The handoff is over ${MAX_NOTE_BYTES / 1000} kB.` : "No handoff was given.",
+    fix: 'Give a short one on stdin, with --file, or with flags: lineage handoff --state "…" --why "…" --next "…"',
+  });
+}
+
+async function record(checkout: Checkout, draft: Draft, { task, commit, json }: Flags): Promise<ExitCode> {
+  if (checkout.config.test !== null && process.stderr.isTTY)
+    tell(`Checking the handoff, and running ${checkout.config.test}`);
+  const result = await recordHandoff(checkout, { draft, task, commit });
+  const lint = result.lint.map((each) => ({ ...each, text: each.text + (FLAGS[each.rule] ?? "") }));
+  if (json) printJson(result);
+  else (result.entry === null ? tell : print)(handoffText({ ...result, lint }));
+  if (result.entry === null) return EXIT.failed;
+  rmSync(draftFile(checkout), { force: true });
+  return result.commit?.sha === null ? EXIT.failed : EXIT.ok;
+}
+
+function draftFile({ repository }: Checkout, ending = "yaml"): string {
+  return join(repository.records, "drafts", `handoff-${process.pid}.${ending}`);
+}
+
+/** What was typed or piped exists nowhere else, so it is on the disk until its entry is. */
+async function keepingDraft(
+  checkout: Checkout,
+  draft: Draft,
+  flags: Flags,
+  work: () => Promise<ExitCode>,
+): Promise<ExitCode> {
+  if (isEmpty(draft)) return work();
+  const path = draftFile(checkout);
+  const filled = Object.entries(draft).filter(([, value]) => !Array.isArray(value) || value.length > 0);
+  replaceFile(path, stringify(await checkout.secrets.mask(Object.fromEntries(filled))));
+  try {
+    return await work();
+  } finally {
+    if (existsSync(path)) tellSaved(path, flags);
+  }
+}
+
+/** Text that does not parse is saved as it came. */
+async function parsePiped(checkout: Checkout, text: string, flags: Flags): Promise<Draft> {
+  try {
+    return parseDraft("stdin", text);
+  } catch (error) {
+    if (text.trim()) {
+      const path = draftFile(checkout, "txt");
+      replaceFile(path, await checkout.secrets.mask(text));
+      tellSaved(path, flags);
+    }
+    throw error;
+  }
+}
+
+function tellSaved(path: string, { task }: Flags): void {
+  const again = [
+    "lineage handoff",
+    ...(task ? ["--task", quoted(task)] : []),
+    "--file",
+    quoted(relative(".", path)),
+  ];
+  tell(`Your text is saved. Edit it, then run: ${again.join(" ")}`);
+}

@@ -1,0 +1,23 @@
+import { readFileSync } from "node:fs";
+import { answerEvent } from "../../../handoff/hooks/answer.ts";
+import { parseHookEvent } from "../../../handoff/hooks/event.ts";
+import { EXIT, type ExitCode } from "../exit-codes.ts";
+import { withStops } from "../signals.ts";
+
+/** Always exits 0: a hook that fails must never block the user's session. */
+export async function hook(): Promise<ExitCode> {
+  try {
+    const input = readFileSync(0, "utf8");
+    // A session that Lineage started has its own prompt and its own gate.
+    if (process.env.LINEAGE_STEP) return EXIT.ok;
+    const answer = await withStops(
+      () => {},
+      ({ signal }) => answerEvent(parseHookEvent(input), signal),
+    );
+    if (answer) console.log(JSON.stringify(answer));
+  } catch (error) {
+    const { messageOf } = await import("../../../system/input-error.ts");
+    console.error(`Lineage's hook did nothing: ${messageOf(error)}`);
+  }
+  return EXIT.ok;
+}

@@ -1,0 +1,186 @@
+import { existsSync } from "node:fs";
+import { join, relative } from "node:path";
+import { PROFILES } from "../../../agents/profiles.ts";
+import { readBacklog } from "../../../backlog/backlog.ts";
+import { suggest } from "../../../core/nearest.ts";
+import { count, listed } from "../../../core/text.ts";
+import { CONFIG_FILE } from "../../../project/config/schema.ts";
+import { Repository } from "../../../repo/repository.ts";
+import { worktreesFolder } from "../../../repo/worktree/folder.ts";
+import { allowList } from "../../../setup/init/allow-list.ts";
+import { type Answers, configText, withLint } from "../../../setup/init/config-text.ts";
+import { detect, type Found } from "../../../setup/init/detect.ts";
+import { envFilesOf } from "../../../setup/init/env-files.ts";
+import { InputError } from "../../../system/input-error.ts";
+import { fromRoot } from "../../../system/paths.ts";
+import { faultOfUsualSandbox } from "../../../system/sandbox/probe.ts";
+import { readBytes, replaceFile } from "../../../system/text-file.ts";
+import { EXIT, type ExitCode } from "../exit-codes.ts";
+import { isInteractive, paint, print, printJson, warn } from "../terminal.ts";
+import { nextStep } from "../views/next-step.ts";
+
+interface Flags {
+  test?: string;
+  lint?: boolean;
+  backlog?: string;
+  setup?: string;
+  agent?: string;
+  yes?: boolean;
+  force?: boolean;
+  json?: boolean;
+}
+
+export async function init(flags: Flags): Promise<ExitCode> {
+  const repository = await Repository.open(process.cwd());
+  const { root } = repository;
+  const shown = relative(".", join(root, CONFIG_FILE));
+  if (existsSync(shown) && !flags.force) {
+    throw new InputError({
+      file: shown,
+      cause: "It exists already, and was left as it is.",
+      fix: "Edit it, or replace it with `lineage init --force`.",
+    });
+  }
+  if (flags.agent !== undefined && !PROFILES.has(flags.agent))
+    throw new InputError({
+      cause: `There is no built-in agent "${flags.agent}".`,
+      fix: suggest(flags.agent, [...PROFILES.keys()]),
+    });
+  const found = detect(root, fromRoot(root, "."));
+  const agent = flags.agent ?? found.agents[0] ?? "claude";
+  const noSandbox = await faultOfUsualSandbox(repository, worktreesFolder(repository));
+  const proposed = {
+    backlog: flags.backlog === undefined ? found.backlog : fromRoot(root, flags.backlog),
+    test: flags.test || found.test || "none",
+    lint: found.lint,
+    setup: flags.setup === "none" ? undefined : (flags.setup ?? found.setup),
+    copy: await envFilesOf(repository),
+    commitMessage: found.commitMessage,
+    agent,
+    sandbox: noSandbox === undefined,
+    allow: noSandbox === undefined ? [] : allowList(root, agent, found.tools),
+  };
+  const asks = isInteractive() && !flags.yes && !flags.json;
+  const answers = asks ? await ask(proposed, flags) : settleLint(proposed, flags.lint ?? false);
+  if (!answers) return EXIT.interrupted;
+
+  const tasks = describeBacklog(root, answers.backlog, answers.backlog === found.backlog);
+  replaceFile(join(root, CONFIG_FILE), configText(answers));
+  const { backlog = null, test, lint = null, setup = null, copy, commitMessage = null, allow } = answers;
+  if (flags.json)
+    printJson({
+      file: CONFIG_FILE,
+      backlog,
+      test,
+      setup,
+      copy,
+      commit_message: commitMessage,
+      agent,
+      sandbox: answers.sandbox,
+      allow,
+      lint,
+    });
+  else print(writtenText(shown, answers, tasks, found.agents));
+  for (const caution of cautionsOn(answers, found, flags)) warn(caution);
+  if (noSandbox)
+    warn(`${noSandbox}\n  Until then, agents run with your rights. Once it starts, set \`sandbox: true\`.`);
+  if (flags.json) return EXIT.ok;
+  const draft = `Next: ${paint("bold", 'lineage draft "a goal"')}, or for one task, ${paint("bold", 'lineage run "a task"')}`;
+  print(`\n${backlog ? await nextStep(repository, "lineage doctor") : draft}`);
+  return EXIT.ok;
+}
+
+/** Makes the lint part of `test` if it is wanted. Otherwise it stays on offer, unless `test` runs it already. */
+function settleLint(answers: Answers, wanted: boolean): Answers {
+  const { test, lint } = answers;
+  if (lint === undefined || test.includes(lint)) return { ...answers, lint: undefined };
+  return wanted ? { ...answers, test: withLint(test, lint), lint: undefined } : answers;
+}
+
+function writtenText(file: string, answers: Answers, tasks: string, agents: readonly string[]): string {
+  const { test, lint, setup, copy, commitMessage, agent, allow } = answers;
+  const others = agents.filter((name) => name !== agent);
+  const rows = Object.entries({
+    backlog: tasks,
+    test,
+    lint: lint && `${lint} (not in the gate: a comment under \`test\` shows how to add it)`,
+    setup,
+    copy: copy.join(", "),
+    commits: commitMessage,
+    agent: others.length > 0 ? `${agent} (also found: ${others.join(", ")})` : agent,
+    sandbox: answers.sandbox && "on: the agent may run anything, and can write only its own clone",
+    allow: listed(allow, 8),
+  });
+  const where = file === CONFIG_FILE ? "" : ", at the repository's root, where its paths and commands start";
+  return [
+    `Wrote ${file}${where}:`,
+    ...rows.flatMap(([key, value]) => (value ? [`  ${key.padEnd(8)} ${value}`] : [])),
+  ].join("\n");
+}
+
+function cautionsOn({ test, setup }: Answers, { agents, lint }: Found, flags: Flags): string[] {
+  return [
+    test === "none" &&
+      !flags.test &&
+      "There is no test command, so nothing will prove a task done. Set `test` as soon as you have one.",
+    flags.lint && !lint && "No lint or type check was found that only checks. Add yours to `test`.",
+    agents.length === 0 &&
+      "Claude Code is not on PATH, nor is Codex, OpenCode or Gemini CLI. Install one, as with `npm install -g @anthropic-ai/claude-code`, or define another agent.",
+    setup?.includes("init.sh") &&
+      "`setup` must exit. If init.sh ends by starting a server, move that part to `start`.",
+  ].filter((caution) => typeof caution === "string");
+}
+
+/** A fault in a file that was only found, and not asked for, is no reason to write no configuration. */
+function describeBacklog(root: string, backlog: string | undefined, wasFound: boolean): string {
+  if (backlog === undefined) return "none found";
+  const bytes = readBytes(join(root, backlog), backlog);
+  if (!bytes)
+    throw new InputError({
+      cause: `There is no file ${backlog}.`,
+      fix: "Create it first, or leave the backlog out.",
+    });
+  try {
+    const { tasks, format } = readBacklog(bytes, backlog);
+    return `${backlog} (${count(tasks.length, "task")}, ${tasks.filter(({ done }) => !done).length} open), read as: ${format}`;
+  } catch (error) {
+    if (!(wasFound && error instanceof InputError)) throw error;
+    warn(`Mend the backlog before you run it.\n${error.message}`);
+    return backlog;
+  }
+}
+
+/** Null when the person cancels. */
+async function ask(proposed: Answers, flags: Flags): Promise<Answers | null> {
+  const { confirm, text } = await import("@clack/prompts");
+  const test =
+    flags.test ??
+    (await text({
+      message: 'Which command runs the tests? ("none" if there is none)',
+      initialValue: proposed.test,
+    }));
+  if (typeof test === "symbol") return null;
+  const { lint } = settleLint({ ...proposed, test }, false);
+  const linted =
+    lint !== undefined &&
+    (flags.lint ??
+      (await confirm({ message: `Must every task pass \`${lint}\` too? A run stops if it fails already.` })));
+  if (typeof linted === "symbol") return null;
+  const backlog = flags.backlog
+    ? proposed.backlog
+    : await text({ message: "Which file lists the tasks? (empty for none)", initialValue: proposed.backlog });
+  if (typeof backlog === "symbol") return null;
+  const setup = flags.setup
+    ? proposed.setup
+    : await text({
+        message: "Which command prepares a new checkout? (empty for none)",
+        initialValue: proposed.setup,
+      });
+  if (typeof setup === "symbol") return null;
+  const typed = {
+    test: test.trim() || "none",
+    backlog: backlog?.trim() || undefined,
+    setup: setup?.trim() || undefined,
+  };
+  return settleLint({ ...proposed, ...typed }, linted);
+}

@@ -1,0 +1,56 @@
+import { oneLine } from "../../../core/text.ts";
+import { usageText } from "../../../core/usage-text.ts";
+import { answerText } from "../../../handoff/core/probe.ts";
+import { type Probe, type ProbeRequest, probeHandoff, type Reading } from "../../../handoff/probe.ts";
+import { byHand } from "../by-hand.ts";
+import { EXIT, type ExitCode } from "../exit-codes.ts";
+import { paint, print, printJson, tell, tickOrCross } from "../terminal.ts";
+
+export function probe(
+  task: string | undefined,
+  { json, ...flags }: ProbeRequest & { json?: boolean },
+): Promise<ExitCode> {
+  return byHand(async (checkout) => {
+    const result = await probeHandoff(
+      checkout,
+      { ...flags, task },
+      {
+        onStart: () => tell("Asking a cold reader what it would do."),
+        onReading(reading) {
+          if (!json) print(`${readingText(reading)}\n`);
+        },
+      },
+    );
+    if (json) printJson(result);
+    else print(closingText(result));
+    return result.passed ? EXIT.ok : EXIT.failed;
+  });
+}
+
+function readingText({ control, answer, marks, problem }: Reading): string {
+  return [
+    paint("bold", control ? "A reader with no handoff (control)" : "A reader with the handoff"),
+    ...(answer ? [answerText(answer)] : []),
+    ...marks.map(
+      (mark) =>
+        `${tickOrCross(mark.ok)} ${mark.text}\n  ${mark.answer ?? "unanswered"}${mark.why ? `: ${oneLine(mark.why)}` : ""}`,
+    ),
+    ...(problem ? [`${tickOrCross(false)} ${problem}`] : []),
+  ].join("\n");
+}
+
+function closingText({ questions, readings, usage }: Probe): string {
+  const tally = (label: string, control: boolean): string[] => {
+    const group = readings.filter((reading) => reading.control === control);
+    const missed = group.filter(({ passed }) => !passed).length;
+    return group.length > 0
+      ? [`${label}, ${missed} of ${group.length} readers had a finding against them.`]
+      : [];
+  };
+  const findings =
+    questions.length > 0
+      ? [...tally("With the handoff", false), ...tally("With none", true)]
+      : ["Nothing was marked: the log has no open keep or wait. Add --expect or --forbid."];
+  const spent = usageText(usage);
+  return [...findings, ...(spent ? [`Spent: ${spent}.`] : [])].join("\n");
+}

@@ -1,0 +1,142 @@
+import type { RedBase } from "../../../core/check.ts";
+import { isAgentStep, type Step } from "../../../core/line.ts";
+import type { RunEnd } from "../../../core/schedule/schedule.ts";
+import { count, formatSeconds, oneLine } from "../../../core/text.ts";
+import { usageText } from "../../../core/usage-text.ts";
+import { runCommand } from "../../../core/words.ts";
+import type { Request } from "../../../runner/request.ts";
+import type { RunResult } from "../../../runner/run.ts";
+import { InputError } from "../../../system/input-error.ts";
+import { type AnyRunOptions, dryRunJson, foreseeRun, runJson, startRun } from "../../library/run.ts";
+import { EXIT, type ExitCode } from "../exit-codes.ts";
+import { STOPPING, withStops } from "../signals.ts";
+import { here, paint, print, printJson, tell } from "../terminal.ts";
+import { LiveView } from "../views/live.ts";
+import { DRY_RUN } from "../views/next-step.ts";
+import { tally, taskRows, UNTESTED } from "../views/status.ts";
+
+interface Flags {
+  task?: string[];
+  owner?: string;
+  maxTasks?: number;
+  jobs?: number;
+  budget?: number;
+  budgetTokens?: number;
+  repair?: boolean;
+  dryRun?: boolean;
+  temporal?: string;
+  workerTimeout?: number;
+  json?: boolean;
+}
+
+const CODES: Record<RunEnd, ExitCode> = {
+  done: EXIT.ok,
+  parked: EXIT.failed,
+  "red-base": EXIT.failed,
+  paused: EXIT.paused,
+  interrupted: EXIT.interrupted,
+};
+
+const DETACHING = "Detaching. The fleet goes on, until `lineage stop`.";
+
+export async function run(text: string | undefined, flags: Flags): Promise<ExitCode> {
+  const { temporal, workerTimeout, repair, jobs, budget, budgetTokens } = flags;
+  const request = { text, tasks: flags.task, owner: flags.owner, maxTasks: flags.maxTasks };
+  if (workerTimeout !== undefined && temporal === undefined)
+    throw new InputError({
+      cause: "--worker-timeout is for a fleet.",
+      fix: "Add --temporal, or leave it out.",
+    });
+  if (flags.dryRun) return showDryRun(request, flags);
+  return runWithView(
+    { ...request, directory: process.cwd(), repair, jobs, budget, budgetTokens, temporal, workerTimeout },
+    flags,
+  );
+}
+
+export async function runWithView(options: AnyRunOptions, { json = false }: Flags = {}): Promise<ExitCode> {
+  const onInterrupt = options.temporal === undefined ? STOPPING : DETACHING;
+  const view = new LiveView({ several: options.temporal !== undefined || (options.jobs ?? 1) > 1 });
+  const result = await withStops(
+    () => view.take({ type: "notice", text: onInterrupt }),
+    (stops) => startRun({ ...options, ...stops, onProgress: (progress) => view.take(progress) }),
+  ).finally(() => view.close());
+
+  if (result.redBase) tell(redBaseText(result.redBase, options.temporal));
+  if (json) printJson(runJson(result));
+  else print(closingSummary(result, view.seconds, runCommand(options.temporal)));
+  return CODES[result.end];
+}
+
+export function redBaseText({ cause, output, advice, repairable }: RedBase, temporal?: string): string {
+  const next = repairable
+    ? `Mend it and run again, or have an agent mend it first: ${runCommand(temporal)} --repair`
+    : "Mend it and run again.";
+  return [
+    `${paint("red", "The base is red:", process.stderr)} ${cause}.`,
+    output.replace(/^(?=.)/gm, "  "),
+    advice,
+    next,
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+function closingSummary(
+  { statuses, taken, spent, end, test, halt }: RunResult,
+  seconds: number,
+  again: string,
+): string {
+  const shown = statuses.filter(
+    ({ task, state }) => taken.includes(task.id) || state === "parked" || state === "waiting",
+  );
+  const thisRun =
+    taken.length > 0
+      ? ` This run: ${[formatSeconds(seconds), usageText(spent)].filter(Boolean).join(", ")}.`
+      : "";
+  const lines = [
+    ...(taken.length > 0 || end === "red-base" ? [""] : []),
+    ...(shown.length > 0 ? [...taskRows(shown, again), ""] : []),
+    `${taken.length === 0 && end === "done" ? "Nothing to do: " : ""}${tally(statuses)}.${thisRun}`,
+    ...(test === null ? [UNTESTED] : []),
+    ...(halt && !shown.some(({ reason }) => reason === halt) ? [halt] : []),
+    ...(end === "interrupted" ? [`Interrupted. To carry on: ${paint("bold", again)}`] : []),
+  ];
+  return lines.join("\n");
+}
+
+function stepText(step: Step): string {
+  const notes = [
+    isAgentStep(step) && step.kind !== "land" && `${step.agent}, ${step.memory}`,
+    step.onFail && `on failure: ${step.onFail.to}`,
+  ].filter(Boolean);
+  return notes.length > 0 ? `${step.name} (${notes.join("; ")})` : step.name;
+}
+
+async function showDryRun(request: Request, { json }: Flags): Promise<ExitCode> {
+  const foreseen = await foreseeRun(here(), request);
+  const { base, line, test, queue } = foreseen;
+  if (json) {
+    printJson(dryRunJson(foreseen));
+    return EXIT.ok;
+  }
+  print(`Line: ${line.map(stepText).join(" → ")}\nBase: ${base}\nTest: ${test ?? "none"}\n`);
+  const order = [
+    `${count(queue.length, "task")} would run${queue.length > 0 ? ", in this order:" : "."}`,
+    ...queue.map(
+      ({ status: { task }, unparks }, index) =>
+        `  ${index + 1}. ${oneLine(task.title, 100)} (${task.id})${unparks ? ", which is parked: what it waited for has happened" : ""}`,
+    ),
+  ].join("\n");
+  print(order);
+  for (const [index, { status, prompts }] of queue.entries()) {
+    // Later steps' prompts differ from task to task only in the task, so they are shown once.
+    for (const { step, prompt } of index === 0 ? prompts : prompts.slice(0, 1)) {
+      print(`\n${paint("bold", `━━ Prompt for ${step}, task ${status.task.id} ━━`)}\n\n${prompt}`);
+    }
+  }
+  // On a terminal, the prompts have pushed the order off the screen.
+  if (process.stdout.isTTY && queue.length > 0) print(`${order}\n`);
+  print(DRY_RUN);
+  return EXIT.ok;
+}

@@ -1,0 +1,29 @@
+import { usageText } from "../../../core/usage-text.ts";
+import { runCommand } from "../../../core/words.ts";
+import { readStatus, statusJson } from "../../library/status.ts";
+import { EXIT, type ExitCode } from "../exit-codes.ts";
+import { here, print, printJson } from "../terminal.ts";
+import { tally, taskRows, UNTESTED } from "../views/status.ts";
+
+export async function status({ json }: { json?: boolean }): Promise<ExitCode> {
+  const overview = await readStatus(here());
+  const { statuses, usage, test } = overview;
+  if (json) {
+    printJson(statusJson(overview));
+  } else if (statuses.length === 0) {
+    print(
+      'There are no tasks. Set `backlog` in lineage.yaml, or give one as text: lineage run "Add a login page"',
+    );
+  } else {
+    const spent = usageText(usage);
+    print(
+      [
+        ...taskRows(statuses, runCommand(overview.temporal)),
+        "",
+        `${tally(statuses)}.${spent && ` Spent: ${spent}.`}`,
+        ...(test === null ? [UNTESTED] : []),
+      ].join("\n"),
+    );
+  }
+  return EXIT.ok;
+}

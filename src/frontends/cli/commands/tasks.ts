@@ -1,0 +1,56 @@
+import type { ListedTask } from "../../../core/status.ts";
+import { count, listed, oneLine } from "../../../core/text.ts";
+import { type NamedBacklog, readTasks, tasksJson } from "../../library/tasks.ts";
+import { EXIT, type ExitCode } from "../exit-codes.ts";
+import { here, paint, print, printJson } from "../terminal.ts";
+
+const MAX_ID_WIDTH = 28;
+
+export async function tasks(file: string | undefined, { json }: { json?: boolean }): Promise<ExitCode> {
+  const backlog = await readTasks(here(), file);
+  if (json) printJson(tasksJson(backlog));
+  else print(backlogText(backlog));
+  return EXIT.ok;
+}
+
+function backlogText({ name, format, tasks: all, leftOut, notes }: NamedBacklog): string {
+  const width = Math.min(
+    MAX_ID_WIDTH,
+    all.reduce((most, { id }) => Math.max(most, id.length), 0),
+  );
+  const done = all.filter((task) => task.done).length;
+  const held = all.filter(({ onHold }) => onHold).length;
+  const section = (title: string, lines: readonly string[]): string[] =>
+    lines.length > 0 ? ["", paint("bold", title), ...lines] : [];
+  return [
+    ...all.map((task) => rowOf(task, width)),
+    ...section(
+      "Left out",
+      leftOut.map(
+        ({ line, text, why }) => `  line ${line}: ${oneLine(text, 60)} ${paint("dim", `(${why})`)}`,
+      ),
+    ),
+    ...section(
+      "Notes",
+      notes.map(({ line, text }) => `  line ${line}: ${text}`),
+    ),
+    "",
+    `${name} (${format}): ${count(all.length, "task")}, ${done} done, ${all.length - done - held} open${held > 0 ? `, ${held} on hold` : ""}.`,
+    ...(all.some(({ stage }) => stage !== undefined)
+      ? ["A task starts when the stages before its own are done."]
+      : []),
+  ].join("\n");
+}
+
+function rowOf(task: ListedTask, width: number): string {
+  const { id, title, done, owners = [], dependsOn = [], priority, stage, onHold } = task;
+  const state = done ? paint("green", "done") : onHold ? paint("yellow", "hold") : "open";
+  const facts = [
+    onHold,
+    owners.length > 0 && `owner ${owners.join(", ")}`,
+    !done && priority !== undefined && `priority ${priority}`,
+    !done && stage !== undefined && `stage ${stage}`,
+    !done && dependsOn.length > 0 && `after ${listed(dependsOn)}`,
+  ].filter(Boolean);
+  return `${state}  ${id.padEnd(width)}  ${oneLine(title, 80)}${facts.length > 0 ? `  ${paint("dim", `(${facts.join("; ")})`)}` : ""}`;
+}

@@ -1,0 +1,19 @@
+import { treeMermaid } from "../../../core/tree-chart.ts";
+import { readTrees, treeJson } from "../../library/tree.ts";
+import { EXIT, type ExitCode } from "../exit-codes.ts";
+import { here, print, printJson } from "../terminal.ts";
+import { treeText } from "../views/tree.ts";
+
+export async function tree(
+  task: string | undefined,
+  flags: { mermaid?: boolean; json?: boolean },
+): Promise<ExitCode> {
+  const trees = await readTrees(here(), task);
+  if (flags.json) printJson(treeJson(trees));
+  else if (trees.every(({ visits }) => visits.length === 0))
+    print(
+      `No session has run${task === undefined ? "" : " for that task"} in this clone. \`lineage run\` starts one.`,
+    );
+  else print(flags.mermaid ? treeMermaid(trees) : trees.map(treeText).join("\n\n"));
+  return EXIT.ok;
+}

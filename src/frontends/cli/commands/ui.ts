@@ -1,0 +1,77 @@
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Repository } from "../../../repo/repository.ts";
+import { InputError } from "../../../system/input-error.ts";
+import { readBytes, replaceFile } from "../../../system/text-file.ts";
+import { catchUpWithFleet } from "../../library/fleet.ts";
+import { GENERATOR } from "../../web/document.ts";
+import { RecordsReader } from "../../web/reading.ts";
+import { EXIT, type ExitCode } from "../exit-codes.ts";
+import { withStops } from "../signals.ts";
+import { print, printJson, tell, warn } from "../terminal.ts";
+
+interface Flags {
+  port?: number;
+  export?: string;
+  audit?: boolean;
+  json?: boolean;
+}
+
+const FLEET_MS = 2000;
+
+export async function ui(flags: Flags): Promise<ExitCode> {
+  const reader = await RecordsReader.open(process.cwd());
+  const repository = await Repository.open(process.cwd());
+  await catchUpWithFleet(repository, warn);
+  await (flags.export === undefined
+    ? servePage(reader, repository, flags)
+    : exportPage(reader, flags.export, flags));
+  return EXIT.ok;
+}
+
+async function servePage(
+  reader: RecordsReader,
+  repository: Repository,
+  { port = 0, json }: Flags,
+): Promise<void> {
+  const { serve } = await import("../../web/server.ts");
+  await withStops(
+    () => {},
+    async ({ signal }) => {
+      const served = await serve(reader, port);
+      reader.startAudit();
+      if (json) printJson({ url: served.url });
+      else print(served.url);
+      tell("Open that link. It works on this machine only, until you press Ctrl-C.");
+      // The page reads the records, and puts its words in the inbox. A fleet needs someone to carry both.
+      while (await sleep(FLEET_MS, true, { signal }).catch(() => false))
+        await catchUpWithFleet(repository, () => {});
+      served.close();
+    },
+  );
+}
+
+async function exportPage(reader: RecordsReader, file: string, { audit, json }: Flags): Promise<void> {
+  const path = resolve(file);
+  if (!mayReplace(path)) {
+    throw new InputError({
+      cause: `${path} exists, and is not an earlier export.`,
+      fix: "Name a new file, such as run.html.",
+    });
+  }
+  if (audit) reader.startAudit();
+  const { exportOf } = await import("../../web/export.ts");
+  const html = await exportOf(await reader.read());
+  replaceFile(path, html);
+  const bytes = Buffer.byteLength(html);
+  if (json) printJson({ file: path, bytes });
+  else print(`Wrote ${file} (${(bytes / 1e6).toFixed(1)} MB).`);
+  tell("Secrets are masked. It holds prompts, output and diffs, so share it as you would the code.");
+}
+
+function mayReplace(path: string): boolean {
+  const stat = statSync(path, { throwIfNoEntry: false });
+  if (!stat?.isFile()) return !stat;
+  return stat.size === 0 || Boolean(readBytes(path, path, stat.size)?.subarray(0, 200).includes(GENERATOR));
+}

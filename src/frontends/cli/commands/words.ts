@@ -1,0 +1,58 @@
+import type { Word } from "../../../core/events.ts";
+import { listed } from "../../../core/text.ts";
+import { runCommand } from "../../../core/words.ts";
+import { InputError } from "../../../system/input-error.ts";
+import { type Hearer, retryParked, sayWord } from "../../library/words.ts";
+import { EXIT, type ExitCode } from "../exit-codes.ts";
+import { here, paint, print, printJson } from "../terminal.ts";
+
+interface Flags {
+  json?: boolean;
+}
+
+export function approve(task: string, flags: Flags): Promise<ExitCode> {
+  return pass(task, { type: "approved" }, "is approved", flags);
+}
+
+export function reject(task: string, flags: Flags & { why: string }): Promise<ExitCode> {
+  const why = flags.why.trim();
+  if (!why)
+    throw new InputError({
+      cause: "--why is empty.",
+      fix: "Say what is wrong: it is all that the agent will have to go on.",
+    });
+  return pass(task, { type: "rejected", why }, "is sent back", flags);
+}
+
+export async function retry(task: string | undefined, flags: Flags & { all?: boolean }): Promise<ExitCode> {
+  if ((task === undefined) !== (flags.all === true))
+    throw new InputError({
+      cause: "`retry` takes either one task or --all.",
+      fix: "`lineage status` lists the parked tasks.",
+    });
+  if (task !== undefined) return pass(task, { type: "retried" }, "is open again", flags);
+
+  const { json, hearer } = await retryParked(here());
+  if (flags.json) printJson(json);
+  else if (json.tasks.length === 0) print("No task is parked.");
+  else print(`Open again: ${listed(json.tasks, 10)}. ${whatNext(hearer)}`);
+  return EXIT.ok;
+}
+
+function whatNext(hearer: Hearer): string {
+  switch (hearer.who) {
+    case "fleet":
+      return "The fleet takes that up when a worker is free.";
+    case "run":
+      return "The run that is going takes that up when it has room.";
+    case "nobody":
+      return `To go on: ${paint("bold", runCommand(hearer.temporal))}`;
+  }
+}
+
+async function pass(name: string, word: Word, result: string, flags: Flags): Promise<ExitCode> {
+  const { json, hearer } = await sayWord(here(), name, word);
+  if (flags.json) printJson(json);
+  else print(`Task ${json.task} ${result}. ${whatNext(hearer)}`);
+  return EXIT.ok;
+}

@@ -1,0 +1,80 @@
+/** Asking a person for a handoff, one question at a time. */
+import { confirm, intro, outro, select, text } from "@clack/prompts";
+import type { Checkout } from "../../handoff/checkout.ts";
+import { type Draft, mergeDrafts } from "../../handoff/core/draft.ts";
+import { type ListField, listFrom } from "../../handoff/core/items.ts";
+
+class Cancelled extends Error {}
+
+function answered<Value>(value: Value | symbol): Value {
+  if (typeof value === "symbol") throw new Cancelled();
+  return value;
+}
+
+async function ask(message: string, { required = false } = {}): Promise<string> {
+  const validate = (value = ""): string | undefined =>
+    required && !value.trim() ? "The next session needs this." : undefined;
+  return (answered<string | undefined>(await text({ message, validate })) ?? "").trim();
+}
+
+/** Asks until an answer is empty. */
+async function* askEach(message: string): AsyncGenerator<string> {
+  for (
+    let answer = await ask(`${message} (Enter to skip)`);
+    answer;
+    answer = await ask("Another? (Enter to go on)")
+  )
+    yield answer;
+}
+
+/** `draft` holds what was answered, even when the person cancels. */
+export async function askForHandoff(
+  { config }: Checkout,
+  { needsGoal }: { needsGoal: boolean },
+): Promise<{ draft: Draft; cancelled: boolean }> {
+  let draft: Draft = {};
+  intro("Hand off to the next session");
+  try {
+    for await (const part of questions(Object.keys(config.checks), needsGoal))
+      draft = mergeDrafts(draft, part);
+  } catch (error) {
+    if (error instanceof Cancelled) return { draft, cancelled: true };
+    throw error;
+  }
+  outro("That is all.");
+  return { draft, cancelled: false };
+}
+
+async function* questions(checkNames: readonly string[], needsGoal: boolean): AsyncGenerator<Draft> {
+  if (needsGoal) yield { goal: (await ask("What is the goal?")) || undefined };
+  yield { state: await ask("Where do things stand?", { required: true }) };
+  const done = answered<boolean>(await confirm({ message: "Is the work finished?", initialValue: false }));
+  yield done ? { outcome: "done" } : { why_stopped: await ask("Why did you stop here?", { required: true }) };
+
+  for await (const what of askEach("What looks removable, and must stay for now?")) {
+    const why = await ask("Why must it stay?");
+    const paths = (await ask("In which files? (with commas between)")).split(/\s*,\s*/).filter(Boolean);
+    yield {
+      keep: [{ what, why, paths, check: await askCheck("Which check shows that it may go?", checkNames) }],
+    };
+  }
+  for await (const what of askEach("What must happen elsewhere first?"))
+    yield { waiting_on: [{ what, check: await askCheck("Which check shows that it has?", checkNames) }] };
+  for await (const claim of askEach("Which assumption proved wrong?"))
+    yield { refuted: [{ claim, why: await ask("How do you know?") }] };
+  const lists: [ListField, string][] = [
+    ["to_check", "What still needs checking?"],
+    ["next", "What is the next step?"],
+  ];
+  for (const [field, message] of lists)
+    for await (const line of askEach(message)) yield listFrom(field, [line]);
+}
+
+async function askCheck(message: string, names: readonly string[]): Promise<string | undefined> {
+  if (names.length === 0) return undefined;
+  const options = [
+    ...names.map((name) => ({ value: name, label: name })),
+    { value: "", label: "None of these" },
+  ];
+  return answered<string>(await select({ message, options })) || undefined;
+}

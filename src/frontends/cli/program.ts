@@ -1,0 +1,56 @@
+/** The command line. Each command's code is loaded only when it is the one that runs. */
+import { readFileSync } from "node:fs";
+import { CommanderError } from "commander";
+import { packageFile } from "../../system/package-file.ts";
+import { EXIT, type ExitCode } from "./exit-codes.ts";
+import type { Lazily } from "./flags.ts";
+import { workByHand } from "./groups/by-hand.ts";
+import { connectAgent } from "./groups/connect.ts";
+import { weighCost } from "./groups/cost.ts";
+import { getStarted } from "./groups/start.ts";
+import { seeWhatHappened } from "./groups/watch.ts";
+import { workBacklog } from "./groups/work.ts";
+import { LineageCommand } from "./help.ts";
+
+/** In the order of `--help`. */
+const GROUPS = [getStarted, workBacklog, seeWhatHappened, workByHand, weighCost, connectAgent];
+
+export function buildProgram(onExit: (code: ExitCode) => void): LineageCommand {
+  const { version } = JSON.parse(readFileSync(packageFile("package.json"), "utf8")) as {
+    version: string;
+  };
+  const program = new LineageCommand("lineage")
+    .description(
+      "Runs your own coding agents over a backlog: one task a session, and a clean exit that is proved.",
+    )
+    .version(version, "-V, --version", "show the version")
+    .helpOption("-h, --help", "show this help")
+    .addHelpText("after", "\n`lineage COMMAND --help` gives its flags and more examples.")
+    .showHelpAfterError("Add --help for usage.")
+    .exitOverride();
+
+  const lazily: Lazily =
+    (load) =>
+    async (...args) =>
+      onExit(await (await load())(...args));
+  for (const addGroup of GROUPS) addGroup(program, lazily);
+  // Commander's own `help` command cannot be hidden, and would sit in the last group.
+  program
+    .command("help [command]", { hidden: true })
+    .action((name?: string) => (program.commands.find((each) => each.name() === name) ?? program).help());
+  return program.helpCommand(false);
+}
+
+export async function runProgram(argv: readonly string[]): Promise<ExitCode> {
+  let code: ExitCode = EXIT.ok;
+  try {
+    await buildProgram((exit) => {
+      code = exit;
+    }).parseAsync(argv);
+    return code;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.badInput;
+    const { explain } = await import("./failure.ts");
+    return explain(error);
+  }
+}

@@ -1,0 +1,76 @@
+/** Writing to the terminal. Results go to stdout, and progress to stderr. */
+import { styleText } from "node:util";
+import type { Progress } from "../../runner/context.ts";
+import { printable } from "../../system/process/output.ts";
+import { Secrets } from "../../system/secrets/secrets.ts";
+import type { Caller } from "../library/caller.ts";
+import { jsonOf } from "../library/json.ts";
+
+type Style = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
+
+/** Private-use marks stand in for colours until the text has been made safe, so only ours get through. */
+const [OPEN, MIDDLE, CLOSE] = ["\u{f0000}", "\u{f0001}", "\u{f0002}"];
+const PAINTED = /\u{f0000}(bold|dim|red|green|yellow|cyan)\u{f0001}([^\u{f0000}\u{f0002}]*)\u{f0002}/gu;
+
+export function paint(style: Style, text: string, stream: NodeJS.WriteStream = process.stdout): string {
+  return stream.isTTY && stream.hasColors() && text ? `${OPEN}${style}${MIDDLE}${text}${CLOSE}` : text;
+}
+
+export function tickOrCross(ok: boolean): string {
+  return ok ? paint("green", "✓") : paint("red", "✗");
+}
+
+/** An agent's words were masked when they were journalled. This catches a key in a task's own text. */
+const secrets = new Secrets(process.env);
+
+/** Text as it may go to a terminal: no control character from an agent or a task survives. */
+export function finished(text: string): string {
+  return secrets
+    .maskSure(printable(text))
+    .replace(PAINTED, (_, style: Style, inner: string) => styleText(style, inner, { validateStream: false }));
+}
+
+export function print(text: string): void {
+  process.stdout.write(`${finished(text)}\n`);
+}
+
+export function tell(text: string): void {
+  process.stderr.write(`${finished(text)}\n`);
+}
+
+export function warn(text: string): void {
+  tell(`${paint("yellow", "note:", process.stderr)} ${text}`);
+}
+
+/** Progress for a command that has no live view. */
+export function tellStages(progress: Progress): void {
+  if (progress.type === "stage") tell(progress.text);
+  if (progress.type === "notice") warn(progress.text);
+}
+
+/** The person at the terminal, as the library's functions take them. */
+export function here(): Caller {
+  return { directory: process.cwd(), notice: warn };
+}
+
+export function printJson(fields: object): void {
+  // JSON escapes only the first 32 control characters, and a terminal obeys the others too.
+  const escaped = jsonOf(fields, secrets).replace(
+    /[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+  process.stdout.write(`${escaped}\n`);
+}
+
+export function isInteractive(): boolean {
+  return process.stdin.isTTY && process.stdout.isTTY;
+}
+
+/** Breaks text at spaces to fit the terminal, and indents it. Piped text is only indented. */
+export function wrapped(text: string, indent: string): string {
+  const room = Math.max(40, (process.stdout.columns || Number.POSITIVE_INFINITY) - indent.length - 1);
+  const lines = Number.isFinite(room)
+    ? text.replace(new RegExp(`(?=.{${room + 1}})(.{1,${room}}) `, "g"), "$1\n")
+    : text;
+  return lines.replace(/^/gm, indent);
+}

@@ -1,0 +1,29 @@
+/** Advice on one session, for `advise` and `continue`. */
+
+import { PROFILES } from "../../../agents/profiles.ts";
+import { formatSeconds, formatTokens, oneLine } from "../../../core/text.ts";
+import { allOf } from "../../../core/transcript/story.ts";
+import type { Advice } from "../../../cost/advice/advise.ts";
+import { paint, wrapped } from "../terminal.ts";
+
+export function adviceText(
+  { use, reasons, transcript, figures, sources }: Advice,
+  stream = process.stdout as NodeJS.WriteStream,
+): string {
+  const goal = allOf(sources.story, "prompt")[0]?.text;
+  const facts = [
+    `idle for ${formatSeconds(figures.idleSeconds)}`,
+    ...(figures.contextTokens > 0 ? [`${formatTokens(figures.contextTokens)} tokens of context`] : []),
+    `its cache lasts ${formatSeconds(figures.cacheTtlSeconds)}`,
+  ];
+  return [
+    `${PROFILES.get(transcript.agent)?.title} session ${oneLine(transcript.session, 60)}`,
+    ...(goal ? [`  "${oneLine(goal, 74)}"`] : []),
+    paint("dim", `  ${facts.join(", ")}`, stream),
+    "",
+    use === "resume"
+      ? paint("green", "Resume it.", stream)
+      : paint("yellow", "Start anew, from a brief.", stream),
+    ...reasons.map(({ text }) => wrapped(text, "    ").replace("    ", "  - ")),
+  ].join("\n");
+}

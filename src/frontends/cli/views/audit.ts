@@ -1,0 +1,169 @@
+/** An audit for the terminal. It ends with what to change. */
+
+import {
+  count,
+  formatSeconds,
+  formatShare,
+  formatTokens,
+  formatUsd,
+  listed,
+  oneLine,
+} from "../../../core/text.ts";
+import { totalTokens } from "../../../core/usage.ts";
+import { localTime } from "../../../cost/audit/local-time.ts";
+import {
+  type Audit,
+  type Figures,
+  type Resume,
+  type SessionFigures,
+  TOKEN_KINDS,
+} from "../../../cost/core/audit/result.ts";
+import { cautionsOf, KIND_NAMES, money, ratio, shortId, spent } from "../../../cost/core/audit/wording.ts";
+import { paint, wrapped } from "../terminal.ts";
+import { bar, type Column, columns, sparkline } from "./chart.ts";
+
+const RESUMES_SHOWN = 5;
+const SESSION_ROW_WIDTH = 78;
+const DAYS_SHOWN = 60;
+const DAY_MS = 86_400_000;
+
+/** `top` is the number of sessions to list. */
+export function auditText(audit: Audit, top: number): string {
+  const sections = [
+    headline(audit),
+    whereItWent(audit),
+    byDay(audit),
+    bySession(audit, top),
+    dearestResumes(audit),
+    cautionsOf(audit).map((line) => wrapped(line, "")),
+    changes(audit),
+  ];
+  return sections
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join("\n"))
+    .join("\n\n");
+}
+
+function heading(title: string, aside = ""): string {
+  return `${paint("bold", title)}${aside && `  ${paint("dim", aside)}`}`;
+}
+
+function headline(audit: Audit): string[] {
+  const { sessions, requests, usage, days, rewrites, priced_usd } = audit;
+  const span = [...new Set([days[0]?.day, days.at(-1)?.day])].join(" to ");
+  const cost = priced_usd > 0 ? `${paint("bold", spent(audit))} at API prices` : paint("bold", "Unpriced");
+  const lost = rewrites.priced_usd > 0 ? money(rewrites) : `${formatTokens(rewrites.tokens)} tokens`;
+  return [
+    `${count(sessions.length, "session")}, ${count(requests, "request")}, ${span}`,
+    `${cost}: ${formatTokens(totalTokens(usage))} tokens, cache reads to output ${ratio(audit)}`,
+    rewrites.count === 0
+      ? "No expired cache was rewritten."
+      : `${paint("yellow", lost)} went to rewriting expired caches: ${count(rewrites.count, "time")}, ${formatShare(rewrites.share)} of input cost`,
+  ];
+}
+
+function whereItWent({ parts, usage, models }: Audit): string[] {
+  const names = models.map((each) => `${oneLine(each.model, 40)} ${spent(each)}`);
+  return [
+    heading("Where it went"),
+    ...columns(TOKEN_KINDS, [
+      { heading: "", left: true, text: (kind) => KIND_NAMES[kind] },
+      { heading: "", text: (kind) => formatTokens(usage[kind]) },
+      { heading: "", text: (kind) => money(parts[kind]) },
+      { heading: "", text: (kind) => formatShare(parts[kind].share) },
+      { heading: "", left: true, style: "cyan", text: (kind) => bar(parts[kind].share, 40) },
+    ]),
+    paint("dim", wrapped(listed(names), "  ")),
+  ];
+}
+
+function byDay({ days, usage }: Audit): string[] {
+  const last = Date.parse(days.at(-1)?.day ?? "");
+  const recent = days.filter(({ day }) => last - Date.parse(day) < DAYS_SHOWN * DAY_MS);
+  const [first] = recent;
+  if (!first || recent.length < 3) return [];
+  const size = (day: Figures): number => (usage.usd === null ? totalTokens(day.usage) : day.priced_usd);
+  const cell = (day: string): number => (Date.parse(day) - Date.parse(first.day)) / DAY_MS;
+  const values = Array.from({ length: (last - Date.parse(first.day)) / DAY_MS + 1 }, () => 0);
+  for (const each of recent) values[cell(each.day)] = size(each);
+  const peak = recent.reduce((most, each) => (size(each) > size(most) ? each : most));
+  const most = usage.usd === null ? `${formatTokens(size(peak))} tokens` : spent(peak);
+  return [
+    heading("By day", `from ${first.day}; the most was ${most}, on ${peak.day}`),
+    `  ${paint("cyan", sparkline(values))}`,
+  ];
+}
+
+function bySession({ sessions }: Audit, top: number): string[] {
+  const shown = sessions.slice(0, top);
+  const room = (process.stdout.columns || 110) - SESSION_ROW_WIDTH;
+  const showPlace = room >= 10 && new Set(sessions.map(({ directory }) => directory)).size > 1;
+  const place: Column<SessionFigures> = {
+    heading: "folder",
+    left: true,
+    text: ({ directory }) => oneLine(folderName(directory ?? ""), room),
+  };
+  const more = sessions.length - shown.length;
+  return [
+    heading(
+      "Sessions",
+      more > 0 ? `the dearest ${shown.length}; --top ${sessions.length} or --csv lists all` : "",
+    ),
+    ...columns(shown, [
+      { heading: "session", left: true, text: ({ id }) => shortId(id) },
+      { heading: "agent", left: true, text: ({ agent }) => agent },
+      { heading: "began", left: true, text: ({ started }) => localTime(Date.parse(started)).slice(0, 10) },
+      { heading: "tokens", text: ({ usage }) => formatTokens(totalTokens(usage)) },
+      { heading: "read:out", text: (each) => `${each.output_under_recorded ? "*" : ""}${ratio(each)}` },
+      { heading: "cost", text: spent },
+      {
+        heading: "rewrites",
+        style: "yellow",
+        text: ({ rewrites }) => (rewrites.count ? money(rewrites) : "-"),
+      },
+      ...(showPlace ? [place] : []),
+    ]),
+  ];
+}
+
+/** A worktree of Lineage's is called by a bare number, which would say nothing. */
+function folderName(directory: string): string {
+  const project = /[\\/]lineage[\\/]([^\\/]+)-[0-9a-f]{10}[\\/]/.exec(directory)?.[1];
+  return project ? `${project} (run)` : (directory.split(/[\\/]/).at(-1) ?? "");
+}
+
+function dearestResumes({ resumes }: Audit): string[] {
+  if (resumes.length === 0) return [];
+  const dollars = (usd: number | null): string => (usd === null ? "unpriced" : formatUsd(usd));
+  const estimate = ({ brief_estimate: { usd, ratio: times } }: Resume): string =>
+    `~${usd === null ? formatShare(times) : formatUsd(usd)}`;
+  return [
+    heading("Dearest resumes", "and the work up to the next break; ~ is an estimate"),
+    ...columns(resumes.slice(0, RESUMES_SHOWN), [
+      { heading: "session", left: true, text: ({ session }) => shortId(session) },
+      { heading: "idle", text: ({ idle_seconds }) => formatSeconds(idle_seconds) },
+      { heading: "context", text: ({ context_tokens }) => formatTokens(context_tokens) },
+      { heading: "rewrite", style: "yellow", text: ({ rewrite_usd }) => dollars(rewrite_usd) },
+      { heading: "requests", text: ({ requests }) => String(requests) },
+      { heading: "in all", text: ({ usd }) => dollars(usd) },
+      { heading: "with a brief", text: estimate },
+    ]),
+  ];
+}
+
+function changes(audit: Audit): string[] {
+  if (audit.changes.length === 0)
+    return ["No change to how these sessions were resumed or cached would have saved 1%."];
+  return [
+    heading("What would save most", "estimates; they overlap, and say nothing of quality"),
+    ...audit.changes.flatMap(({ what, why, saving_estimate: saving }, index) => {
+      const share = formatShare(saving.share);
+      const amount = saving.priced_usd > 0 ? `${money(saving)} (${share})` : share;
+      return [
+        wrapped(what, "     ").replace("     ", `  ${index + 1}. `),
+        `     ${paint("green", `Saves about ${amount}.`)}`,
+        paint("dim", wrapped(why, "     ")),
+      ];
+    }),
+  ];
+}

@@ -1,0 +1,153 @@
+/** The line of progress that an event is worth, if it is worth one. */
+
+import { describeCheck } from "../../../core/check.ts";
+import type { Event } from "../../../core/events.ts";
+import { scoreOf } from "../../../core/journey/race.ts";
+import { findingsOf, type Journey, usageOf, type Visit, visitNumbered } from "../../../core/journey/state.ts";
+import { describeMemory } from "../../../core/memory/for-visit.ts";
+import { count, listed, oneLine } from "../../../core/text.ts";
+import { labelOf } from "../../../core/tree-chart.ts";
+import { checkoutWarning } from "../../../core/turn.ts";
+import { sumUsage } from "../../../core/usage.ts";
+import { usageText } from "../../../core/usage-text.ts";
+
+export interface Beat {
+  /** The step that it happened at. None for the task as a whole. */
+  step?: string;
+  text: string;
+  tone: "plain" | "good" | "bad" | "warning";
+}
+
+export function beatsOf(event: Event, journey: Journey): Beat[] {
+  switch (event.type) {
+    case "parked":
+      return [{ text: "parked", tone: "bad" }];
+    case "stranded":
+      return [{ text: `going on without ${oneLine(event.machine, 100)}`, tone: "warning" }];
+    case "offered":
+      return [{ text: oneLine(event.reason, 300), tone: "good" }];
+    case "held":
+    case "paused":
+      return [{ text: `waiting: ${oneLine(event.reason, 300)}`, tone: "warning" }];
+    case "adopted": {
+      const winner = visitNumbered(journey, journey.winners.at(-1) ?? 0);
+      return [{ step: winner.step, text: `"${winner.approach}" wins`, tone: "good" }];
+    }
+    case "action-due": {
+      const { action } = event;
+      if (!("visit" in action)) return [];
+      const step = labelOf(visitNumbered(journey, action.visit));
+      if (action.kind === "sleep")
+        return [
+          {
+            step,
+            text: `waiting until ${new Date(action.until).toLocaleString()}: ${action.why}`,
+            tone: "warning",
+          },
+        ];
+      if (action.kind !== "turn" || action.purpose === "work") return [];
+      const session = action.start.how === "new" ? "a new session" : "the same session";
+      const text = {
+        repair: `repair, in ${session}`,
+        "wrap-up": "out of budget: asking for its report",
+        continue: `carrying on, in ${session}`,
+      };
+      return [{ step, text: text[action.purpose], tone: "plain" }];
+    }
+    default: {
+      if (!("visit" in event) || event.visit === undefined) return [];
+      const visit = visitNumbered(journey, event.visit);
+      return visitBeats(event, journey, visit).map(([tone, text]) => ({ step: labelOf(visit), text, tone }));
+    }
+  }
+}
+
+function visitBeats(event: Event, journey: Journey, visit: Visit): [Beat["tone"], string][] {
+  const when = (condition: boolean, tone: Beat["tone"], text: string): [Beat["tone"], string][] =>
+    condition ? [[tone, text]] : [];
+  switch (event.type) {
+    case "visit-started":
+      return when(event.kind === "approve", "warning", "waiting for a person's approval");
+    case "handed-over":
+      return [["warning", `${event.assignee.agent} takes over: ${oneLine(event.why, 200)}`]];
+    case "memory-chosen": {
+      const { memory } = event;
+      const obvious =
+        memory.reasons.every(({ code }) => code === "configured" || code === "no-source") &&
+        memory.used !== "brief";
+      return [["plain", obvious ? `${memory.used} session` : describeMemory(memory)]];
+    }
+    case "turn-ended": {
+      const { trace, end, touched = [], blocked = "", inCheckout = [] } = event.turn;
+      return [
+        ...when(
+          trace.denied.length > 0,
+          "warning",
+          `denied: ${listed(trace.denied.map((rule) => oneLine(rule, 60)))}`,
+        ),
+        ...when(
+          touched.length > 0,
+          "warning",
+          `it is read-only, so its changes to ${listed(touched)} were undone`,
+        ),
+        ...when(blocked !== "", "warning", blocked),
+        ...when(inCheckout.length > 0, "warning", checkoutWarning(inCheckout)),
+        ...(end.kind === "no-report" ? when(true, "bad", oneLine(end.problem, 200)) : []),
+      ];
+    }
+    case "gated": {
+      const { problems, checks, takenOut, ignored } = event.gate;
+      const tests = checks.at(-1);
+      return [
+        ...when(
+          takenOut.length > 0,
+          "warning",
+          `took out its edits to ${listed(takenOut.map(({ file }) => file))}`,
+        ),
+        ...when(
+          ignored.length > 0,
+          "warning",
+          `ignored by git, so set aside and not landed: ${listed(ignored)}`,
+        ),
+        ...problems
+          .slice(0, 3)
+          .map(({ text }): [Beat["tone"], string] => ["bad", `gate: ${oneLine(text, 200)}`]),
+        ...(problems.length === 0 && tests
+          ? when(true, tests.result === "passed" ? "good" : "warning", `gate: clean, ${describeCheck(tests)}`)
+          : []),
+      ];
+    }
+    case "saved":
+      return when(
+        event.setAside.length > 0,
+        "warning",
+        `kept out of git, in the git folder: ${listed(event.setAside)}`,
+      );
+    case "landing-tried": {
+      const { landing } = event;
+      if (landing.kind === "conflict")
+        return [["warning", `the base has moved, and conflicts in ${listed(landing.conflicts)}`]];
+      if (landing.kind === "red") return [["bad", `on the newest base, ${landing.cause}`]];
+      if (landing.kind === "overtaken") return [["plain", "the base moved again"]];
+      const cost = usageText(sumUsage(journey.visits.map(usageOf)));
+      const flaky = landing.check?.result === "flaky" ? describeCheck(landing.check) : "";
+      return [
+        ...when(flaky !== "", "warning", flaky),
+        ["good", `${landing.kind} as ${landing.commit.slice(0, 7)}${cost && ` (${cost})`}`],
+      ];
+    }
+    case "visit-ended": {
+      const { verdict } = event;
+      if (verdict.kind !== "passed") return [["bad", oneLine(verdict.reason, 240)]];
+      const [score, minor] = [scoreOf(visit), findingsOf(visit).length];
+      if (score !== null) return [["good", `scored ${score}`]];
+      return when(
+        visit.gates.length === 0 && visit.kind !== "land",
+        "good",
+        minor > 0 ? `passed, with ${count(minor, "minor finding")}` : "passed",
+      );
+    }
+    default:
+      return [];
+  }
+}

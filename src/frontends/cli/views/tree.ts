@@ -1,0 +1,52 @@
+/** A task's sessions as a tree, in text. */
+import { describeMemory } from "../../../core/memory/for-visit.ts";
+import { count, formatShare, oneLine } from "../../../core/text.ts";
+import { type Branch, branchesOf, type TreeVisit } from "../../../core/tree.ts";
+import { labelOf, resultOf, type TaskTree } from "../../../core/tree-chart.ts";
+import { sumUsage } from "../../../core/usage.ts";
+import { usageText } from "../../../core/usage-text.ts";
+import { paint } from "../terminal.ts";
+
+function costOf({ usage, turns, cache }: TreeVisit): string {
+  return [
+    turns > 1 && count(turns, "turn"),
+    usageText(usage),
+    usage.output > 0 &&
+      usage.cache_read > 0 &&
+      `cache-read:output ${Math.round(usage.cache_read / usage.output)}:1`,
+    cache &&
+      `cache hit: predicted ${formatShare(cache.predicted)}, observed ${cache.observed === null ? "unknown" : formatShare(cache.observed)}`,
+  ]
+    .filter(Boolean)
+    .join(" · ");
+}
+
+function branchLines({ visit, children }: Branch, indent: string, last: boolean): string[] {
+  const { memory, session, agent, sealed, reason } = visit;
+  const inner = `${indent}${last ? "   " : "│  "}`;
+  const who = session ? `  ${paint("dim", `${agent} ${session.slice(0, 8)}`)}` : "";
+  const asked = memory && memory.asked !== memory.used ? ` (asked: ${memory.asked})` : "";
+  const result = paint(
+    visit.outcome === "done" ? "green" : visit.outcome === null ? "yellow" : "red",
+    resultOf(visit),
+  );
+  const details = [
+    memory && `${paint("cyan", describeMemory(memory))}${asked}${sealed ? `, ${sealed} sealed` : ""}`,
+    reason && oneLine(reason, 160),
+    paint("dim", costOf(visit)),
+  ];
+  return [
+    `${indent}${last ? "└─" : "├─"} ${visit.visit}. ${paint("bold", labelOf(visit))}  ${result}${who}`,
+    ...details.flatMap((text) => (text ? [`${inner}${children.length > 0 ? "│" : " "}  ${text}`] : [])),
+    ...children.flatMap((child, index) => branchLines(child, inner, index === children.length - 1)),
+  ];
+}
+
+export function treeText({ task, visits }: TaskTree): string {
+  const total = usageText(sumUsage(visits.map(({ usage }) => usage)));
+  const roots = branchesOf(visits);
+  return [
+    `${paint("bold", oneLine(task.title, 100))} ${paint("dim", `${task.id}${total && ` (${total})`}`)}`,
+    ...roots.flatMap((root, index) => branchLines(root, "", index === roots.length - 1)),
+  ].join("\n");
+}

@@ -1,0 +1,15 @@
+import type { Advice } from "../../cost/advice/advise.ts";
+import type { Fields } from "./caller.ts";
+import type { AdviseResult } from "./types/results.ts";
+
+export function adviceJson({ use, reasons, transcript, figures }: Advice): Fields<AdviseResult> {
+  const session = {
+    id: transcript.session,
+    agent: transcript.agent,
+    path: transcript.path,
+    idle_seconds: Math.round(figures.idleSeconds),
+    context_tokens: figures.contextTokens,
+    cache_ttl_seconds: figures.cacheTtlSeconds,
+  };
+  return { use, reasons, session };
+}

@@ -1,0 +1,27 @@
+/** The audit of a project's transcripts, of some files, or of all on this machine. */
+
+import { type Audit, type AuditOptions, auditTranscripts } from "../../cost/audit/audit.ts";
+import { InputError } from "../../system/input-error.ts";
+import type { Caller } from "./caller.ts";
+
+/** `since` is in milliseconds since 1970. */
+export async function readAudit(
+  { directory, notice, given }: Caller,
+  { paths = [], all, since }: { paths?: readonly string[]; all?: boolean; since?: number },
+): Promise<Audit> {
+  if (all && paths.length > 0)
+    throw new InputError({
+      cause: "An audit of all transcripts takes no path.",
+      fix: "Leave out one or the other.",
+    });
+  const prices = given && (await pricesGiven({ directory, notice, given }));
+  return auditTranscripts(directory, { paths, all, since, notice, prices });
+}
+
+/** Undefined outside a repository, where there is no project to have prices. */
+async function pricesGiven({ directory, notice, given }: Caller): Promise<AuditOptions["prices"]> {
+  const { openWorkspaceByHand } = await import("../../project/workspace.ts");
+  const { Repository } = await import("../../repo/repository.ts");
+  const inRepository = await Repository.open(directory).then(Boolean, () => false);
+  return inRepository ? (await openWorkspaceByHand(directory, notice, given)).config.prices : undefined;
+}

@@ -1,0 +1,71 @@
+/** A run inside another program, whose process, signals and listeners are not Lineage's to rely on. */
+import { InputError } from "../../system/input-error.ts";
+import type { Secrets } from "../../system/secrets/secrets.ts";
+import type { Caller, Fields } from "./caller.ts";
+import { eventsOf } from "./events.ts";
+import { jsonOf } from "./json.ts";
+import { ownBacklog } from "./own-backlog.ts";
+import { runJson, startRun } from "./run.ts";
+import type { Backlog } from "./types/backlog.ts";
+import type { RunEvent } from "./types/events.ts";
+import type { RunOptions } from "./types/lineage.ts";
+import type { RunResult } from "./types/results.ts";
+
+export async function embeddedRun(
+  { directory, notice, given }: Caller,
+  { signal, onEvent, ...options }: RunOptions,
+  secrets: Secrets,
+  backlog: Backlog | undefined,
+): Promise<Fields<RunResult>> {
+  refuseMismatch(options, given?.config !== undefined || Object.keys(given?.agents ?? {}).length > 0);
+  const stop = new AbortController();
+  const abort = (): void => stop.abort();
+  // Not AbortSignal.any, under which Node may collect an AbortSignal.timeout before it fires.
+  signal?.addEventListener("abort", abort);
+  if (signal?.aborted) abort();
+  const thrown: unknown[] = [];
+  let going = true;
+  // The run is in the middle of a step when it tells of one, so a listener's error must not pass through it.
+  const tell = async (event: RunEvent): Promise<void> => {
+    try {
+      // A copy, so that a listener cannot change the run's own state.
+      const { version: _, ...copy } = JSON.parse(jsonOf(event, secrets)) as RunEvent & { version: 1 };
+      if (copy.type === "notice") notice(copy.text);
+      await onEvent?.(copy);
+    } catch (error) {
+      if (!going) throw error;
+      thrown.push(error);
+      abort();
+    }
+  };
+  const ran = await startRun({
+    ...options,
+    directory,
+    given: backlog ? { ...given, backlog: ownBacklog(backlog, stop.signal) } : given,
+    signal: stop.signal,
+    onStopNow: abort,
+    onProgress(progress) {
+      for (const event of eventsOf(progress)) void tell(event);
+    },
+  }).finally(() => {
+    going = false;
+    signal?.removeEventListener("abort", abort);
+  });
+  if (thrown.length > 0) throw thrown[0];
+  return runJson(ran);
+}
+
+function refuseMismatch({ temporal, workerTimeout }: RunOptions, hasOwnParts: boolean): void {
+  const refuse = (cause: string, fix: string): never => {
+    throw new InputError({ cause, fix });
+  };
+  if (temporal === undefined) {
+    if (workerTimeout !== undefined)
+      refuse("`workerTimeout` is for a fleet.", "Add `temporal`, or leave it out.");
+  } else if (hasOwnParts) {
+    refuse(
+      "A fleet's workers read lineage.yaml, and cannot have this program's `config` or `agents`.",
+      "Leave those out, or run without `temporal`.",
+    );
+  }
+}

@@ -1,0 +1,44 @@
+/** The few events that a program is promised, from the journal's many. */
+import type { Event } from "../../core/events.ts";
+import type { Journey } from "../../core/journey/state.ts";
+import { treeOf } from "../../core/tree.ts";
+import type { Progress } from "../../runner/context.ts";
+import type { RunEvent } from "./types/events.ts";
+
+export function eventsOf(progress: Progress): RunEvent[] {
+  if (progress.type === "event") return fromJournal(progress.event, progress.journey);
+  return progress.type === "tasks" || progress.type === "stage" ? [] : [progress];
+}
+
+function fromJournal(event: Event, journey: Journey): RunEvent[] {
+  const { task } = event;
+  switch (event.type) {
+    case "task-started":
+    case "task-resumed":
+      return [
+        { type: "task-started", task, title: journey.task.title, resumed: event.type === "task-resumed" },
+      ];
+    case "visit-started": {
+      const { visit, step, kind } = event;
+      const started = { type: "visit-started", task, visit, step } as const;
+      if (kind !== "approve") return [started];
+      return [started, { type: "task-waiting", task, reason: `It waits for approval at "${step}".` }];
+    }
+    case "visit-ended": {
+      const ended = treeOf(journey)
+        .filter(({ visit }) => visit === event.visit)
+        .map((visit) => ({ type: "visit-ended", ...visit }) as const);
+      const { phase, commit, visits } = journey;
+      const landed = phase === "landed" && commit && visits.at(-1)?.number === event.visit;
+      return landed ? [...ended, { type: "task-landed", task, commit }] : ended;
+    }
+    case "parked":
+      return [{ type: "task-parked", task, reason: journey.parking?.reason ?? "" }];
+    case "held":
+    case "paused":
+    case "offered":
+      return [{ type: "task-waiting", task, reason: event.reason }];
+    default:
+      return [];
+  }
+}

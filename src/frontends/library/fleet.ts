@@ -1,0 +1,31 @@
+/** Lets a command that only looks, or says a word, see a fleet's run. With no such run, nothing is loaded. */
+
+import { type FleetNote, fleetNote } from "../../project/journal/fleet-note.ts";
+import type { Repository } from "../../repo/repository.ts";
+import { InputError } from "../../system/input-error.ts";
+
+/** Returns the run, if it is still going. When it cannot be reached, the records stay as they were last read. */
+export async function catchUpWithFleet(
+  repository: Repository,
+  notice: (text: string) => void,
+): Promise<FleetNote | undefined> {
+  const note = fleetNote(repository.records);
+  if (!note?.going) return undefined;
+  try {
+    await (await following()).catchUpWith(repository, note);
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    notice(`The fleet's run is as it was last seen. ${error.message}`);
+  }
+  const now = fleetNote(repository.records);
+  return now?.going ? now : undefined;
+}
+
+export async function stopFleet(note: FleetNote, now: boolean): Promise<void> {
+  await (await following()).askFleetToStop(note, now);
+}
+
+async function following(): Promise<typeof import("../../fleet/run/follow.ts")> {
+  (await import("../../fleet/temporal/sdk.ts")).requireSdk();
+  return import("../../fleet/run/follow.ts");
+}

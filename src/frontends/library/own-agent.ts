@@ -1,0 +1,139 @@
+/** A program's own agent, behind the interface of all the others. */
+import { inspect } from "node:util";
+import type { Agent, TurnRequest } from "../../agents/agent.ts";
+import { FIRST_ANSWER_MS, MAX_REPORT_BYTES } from "../../agents/command/command.ts";
+import { type Extras, endIn, extrasOf } from "../../agents/command/extras.ts";
+import { endFromMessage } from "../../agents/ending.ts";
+import { withinWorktree } from "../../agents/paths.ts";
+import { type Billed, figuresOf, priced } from "../../agents/requests.ts";
+import { parseReport } from "../../core/report-schema.ts";
+import { oneLine } from "../../core/text.ts";
+import { limitReached, NO_TRACE, type Turn, type TurnEnd } from "../../core/turn.ts";
+import { NO_USAGE } from "../../core/usage.ts";
+import { messageOf } from "../../system/input-error.ts";
+import { LogFile } from "../../system/process/output.ts";
+import { checked, OPTIONS } from "./arguments.ts";
+import { type Cut, TurnWatch } from "./turn-watch.ts";
+import type { Agent as OwnAgent, Turn as OwnTurn } from "./types/agent.ts";
+
+export function ownAgent(own: OwnAgent): Agent {
+  const { resume = false, fork = false } = own.abilities ?? {};
+  return {
+    abilities: { resume, fork, move: resume || fork },
+    reportsBy: "message",
+    probe: () => Promise.resolve(null),
+    turn: (request) => takeTurn(own, request),
+  };
+}
+
+async function takeTurn(own: OwnAgent, request: TurnRequest): Promise<Turn> {
+  const watch = new TurnWatch(request);
+  const file = new LogFile(request.log);
+  const requests: Billed[] = [];
+  // Each request is priced as it comes, so that summing them does not search the price table again.
+  const settled = { ...request.prices, of: () => null };
+  let lastWords = "";
+  const answered = setTimeout(() => requests.length === 0 && request.onResponse(NO_USAGE), FIRST_ANSWER_MS);
+
+  const turn: OwnTurn = {
+    ...occasionOf(request),
+    signal: watch.signal,
+    log(given: unknown) {
+      if (!watch.hear()) return;
+      const text = String(given);
+      lastWords = text.slice(-300);
+      file.add(Buffer.from(`${text}\n`));
+      request.onActivity(text);
+    },
+    spend(given) {
+      if (!watch.hear()) return;
+      checked("spend", OPTIONS.spend, given);
+      const { model = request.model, ...usage } = given;
+      requests.push({ model, usage: priced({ model, usage: extrasOf({ usage }).usage }, request.prices) });
+      const figures = figuresOf(requests, settled);
+      request.onKnown?.(figures);
+      request.onResponse(figures.usage);
+      const limit = limitReached(request.budget, figures);
+      if (limit) watch.cutOff(limit);
+    },
+  };
+  const answer = async (): Promise<Ending> => {
+    try {
+      watch.signal.throwIfAborted();
+      return endingOf(await own.turn(turn));
+    } catch (error) {
+      file.add(Buffer.from(`${inspect(error)}\n`));
+      const said = error instanceof Error ? error.message : inspect(error);
+      return { end: { kind: "crashed", cause: `The agent threw an error: ${oneLine(said, 200)}` } };
+    }
+  };
+
+  const ending = await Promise.race([answer(), watch.givenUp]);
+  clearTimeout(answered);
+  watch.close();
+  file.close();
+  const figures = figuresOf(requests, settled);
+  const filesRead = ending?.extras?.files_read;
+  const end = endAfter(watch.cut, ending?.end);
+  return {
+    ...figures,
+    end,
+    // An agent that counts nothing has still done work, whose cost is unknown.
+    requests: Math.max(figures.requests, end.kind === "reported" ? 1 : 0),
+    model: figures.model ?? request.model,
+    seconds: watch.seconds,
+    trace: { ...NO_TRACE, lastWords },
+    filesRead: filesRead ? withinWorktree(request.directory, filesRead) : null,
+    sealed: request.access === "sealed" ? "prompt" : undefined,
+  };
+}
+
+function occasionOf(request: TurnRequest): Omit<OwnTurn, "signal" | "log" | "spend"> {
+  const { task, step, kind, prompt, directory, access, start, session: id, model, effort, env } = request;
+  return {
+    task,
+    step,
+    kind: kind as OwnTurn["kind"],
+    prompt,
+    directory,
+    readOnly: access !== "edit",
+    session: start.how === "fork" ? { id, start: "fork", parent: start.session } : { id, start: start.how },
+    model,
+    effort,
+    slot: Number(env.LINEAGE_SLOT),
+  };
+}
+
+interface Ending {
+  end: TurnEnd;
+  extras?: Extras;
+}
+
+function endingOf(answer: unknown): Ending {
+  const invalid = (problem: string): Ending => ({ end: { kind: "no-report", problem } });
+  if (answer === undefined || answer === null)
+    return invalid("The agent ended its turn without returning a report");
+  try {
+    const text = typeof answer === "string" ? answer : JSON.stringify(answer);
+    if (Buffer.byteLength(text) > MAX_REPORT_BYTES)
+      return invalid(`The report is over ${MAX_REPORT_BYTES / 1e6} MB`);
+    if (typeof answer === "string") return { end: endFromMessage(answer) };
+    const value = JSON.parse(text) as { session_lost?: unknown };
+    if (value.session_lost === true) return { end: { kind: "session-lost" } };
+    const [extras, parsed] = [extrasOf(value), parseReport(value)];
+    const end: TurnEnd =
+      "report" in parsed ? { kind: "reported", ...parsed } : { kind: "no-report", ...parsed };
+    return { end: endIn(extras) ?? end, extras };
+  } catch (error) {
+    return invalid(`The report is not valid JSON: ${oneLine(messageOf(error), 200)}`);
+  }
+}
+
+/** Being stopped is no failure of the agent's, and a limit never undoes a report. */
+function endAfter(cut: Cut | undefined, end: TurnEnd | undefined): TurnEnd {
+  const report = end?.kind === "reported" ? end.report : undefined;
+  if (end && (cut === undefined || (report && cut !== "aborted"))) return end;
+  if (cut === undefined || cut === "aborted")
+    return { kind: "interrupted", report: report && { ...report, outcome: "partial" } };
+  return { kind: "over-budget", limit: cut };
+}

@@ -1,0 +1,129 @@
+/** A program's own backlog, behind the interface of all the others. The work log says which tasks have landed. */
+import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { z } from "zod";
+import { dependenciesOf } from "../../backlog/dependencies.ts";
+import { type Item, MAX_TASKS, type Remarks } from "../../backlog/format.ts";
+import type { BacklogSource } from "../../backlog/source.ts";
+import type { ListedTask } from "../../core/status.ts";
+import { caseless } from "../../core/task.ts";
+import { oneLine, sentence } from "../../core/text.ts";
+import { InputError, messageOf } from "../../system/input-error.ts";
+import { checked, filledText, text } from "./arguments.ts";
+import { GRACE_MS } from "./turn-watch.ts";
+import type { Backlog } from "./types/backlog.ts";
+
+const PATIENCE_SECONDS = 60;
+
+/** It goes in a commit's trailer, which is one line with no space at either end. */
+const id = text.regex(
+  /^[^\s\p{Cc}](?:[^\p{Cc}]{0,198}[^\s\p{Cc}])?$/u,
+  "Expected one line of 1 to 200 characters, with no space at either end",
+);
+
+const tasksSchema = z.array(
+  z.strictObject({
+    id: id.describe("Text that no other task will ever have"),
+    title: filledText.describe("What is to be done, in a line"),
+    description: text.nullish(),
+    done: z.boolean().nullish(),
+    owner: text.nullish(),
+    depends_on: z.array(text).nullish(),
+    priority: z.number().nullish(),
+  }),
+);
+
+/** Once `stopped` is aborted, a call has only a few seconds to answer. */
+export function ownBacklog(own: Backlog, stopped?: AbortSignal): BacklogSource {
+  const name = own.name ?? "the program's backlog";
+  return {
+    name,
+    doneBy: "entry",
+    async list() {
+      const given = await attempt(name, "list", () => own.list(), stopped);
+      try {
+        return tasksFrom(given);
+      } catch (error) {
+        if (!(error instanceof InputError)) throw error;
+        throw new InputError(...error.complaints.map((complaint) => ({ ...complaint, file: name })));
+      }
+    },
+    async close({ id: landed, title }, commit) {
+      await attempt(name, "onLanded", () => own.onLanded?.({ id: landed, title, commit }), stopped);
+    },
+  };
+}
+
+async function attempt(
+  name: string,
+  method: keyof Backlog,
+  call: () => unknown,
+  stopped: AbortSignal | undefined,
+): Promise<unknown> {
+  const timer = new AbortController();
+  const late = async (): Promise<never> => {
+    await sleep(PATIENCE_SECONDS * 1000, undefined, { signal: timer.signal });
+    throw new Error(`it gave no answer in ${PATIENCE_SECONDS} seconds`);
+  };
+  const unwanted = async (signal: AbortSignal): Promise<never> => {
+    if (!signal.aborted) await once(signal, "abort", { signal: timer.signal });
+    await sleep(GRACE_MS, undefined, { signal: timer.signal });
+    throw new Error("it had not answered when the run was stopped");
+  };
+  try {
+    return await Promise.race([call(), late(), ...(stopped ? [unwanted(stopped)] : [])]);
+  } catch (error) {
+    const cause = sentence(`\`${method}\` failed: ${oneLine(messageOf(error), 300)}`);
+    throw Object.assign(new InputError({ file: name, cause, fix: "Mend that, and run again." }), {
+      cause: error,
+    });
+  } finally {
+    timer.abort();
+  }
+}
+
+function tasksFrom(given: unknown): ListedTask[] {
+  if (Array.isArray(given) && given.length > MAX_TASKS)
+    throw new InputError({ cause: `It has over ${MAX_TASKS} tasks.`, fix: "Leave out those that are done." });
+  const tasks = checked("tasks", tasksSchema, given).map(
+    (task): ListedTask => ({
+      id: task.id,
+      title: oneLine(task.title),
+      description: task.description ?? "",
+      source: "backlog",
+      done: task.done ?? false,
+      owners: task.owner ? [task.owner] : undefined,
+      dependsOn: task.depends_on ?? undefined,
+      priority: task.priority ?? undefined,
+    }),
+  );
+  const taken = new Set<string>();
+  for (const task of tasks) {
+    if (taken.has(caseless(task.id)))
+      throw new InputError({
+        cause: `Two tasks have the id "${task.id}".`,
+        fix: "Give each an id of its own, which differs in more than letter case.",
+      });
+    taken.add(caseless(task.id));
+  }
+  refuseCycle(tasks, new Set(tasks.map((task) => task.id)));
+  return tasks;
+}
+
+function refuseCycle(tasks: readonly ListedTask[], ids: ReadonlySet<string>): void {
+  const items = tasks.map(
+    ({ id: own, title, description, done, dependsOn = [] }): Item => ({
+      id: own,
+      title,
+      description,
+      done,
+      offset: 0,
+      needs: dependsOn.filter((name) => ids.has(name)).map((name) => ({ name, offset: 0, kind: "stated" })),
+      tick: () => ({ start: 0, end: 0, text: "" }),
+    }),
+  );
+  const noticed: Remarks = { leftOut: [], notes: [], faults: [] };
+  dependenciesOf(items, noticed);
+  const [fault] = noticed.faults;
+  if (fault) throw new InputError({ cause: fault.cause, fix: fault.fix });
+}

@@ -1,0 +1,62 @@
+/** A run, on this machine or on a fleet, and a dry run. */
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { NO_USAGE } from "../../core/usage.ts";
+import { openWorkspace } from "../../project/workspace.ts";
+import { Repository } from "../../repo/repository.ts";
+import { type DryRun, dryRun } from "../../runner/dry-run.ts";
+import type { Request } from "../../runner/request.ts";
+import { type RunResult as Ran, type RunOptions, runBacklog } from "../../runner/run.ts";
+import { InputError } from "../../system/input-error.ts";
+import type { Caller, Fields } from "./caller.ts";
+import { catchUpWithFleet } from "./fleet.ts";
+import { statusJson } from "./status.ts";
+import type { DryRunResult, RunResult } from "./types/results.ts";
+
+export interface AnyRunOptions extends RunOptions {
+  temporal?: string;
+  workerTimeout?: number;
+}
+
+export async function startRun({ temporal, workerTimeout, ...options }: AnyRunOptions): Promise<Ran> {
+  refuseFile(options.directory, options);
+  if (temporal !== undefined) {
+    if (options.jobs !== undefined)
+      throw new InputError({
+        cause: "A fleet has no number of jobs: each worker takes one task at a time.",
+        fix: "Leave that out. For more at once, start another worker, in a clone of its own.",
+      });
+    (await import("../../fleet/temporal/sdk.ts")).requireSdk();
+    const { runFleet } = await import("../../fleet/run/start.ts");
+    return runFleet({ ...options, address: temporal, patienceSeconds: workerTimeout });
+  }
+  const repository = await Repository.open(options.directory);
+  await catchUpWithFleet(repository, (text) => options.onProgress?.({ type: "notice", text }));
+  return runBacklog(options);
+}
+
+export function runJson(ran: Ran): Fields<RunResult> {
+  const { end, halt = null, spent, redBase = null } = ran;
+  return { ...statusJson(ran), end, halt, spent, red_base: redBase };
+}
+
+type Foreseen = DryRun & { test: string | null };
+
+export async function foreseeRun({ directory, notice, given }: Caller, request: Request): Promise<Foreseen> {
+  refuseFile(directory, request);
+  const workspace = await openWorkspace(directory, notice, given);
+  return { ...(await dryRun(workspace, request)), test: workspace.config.test };
+}
+
+export function dryRunJson({ statuses, test, queue }: Foreseen): Fields<DryRunResult> {
+  const order = queue.map(({ status, prompts }) => ({ task: status.task.id, prompts }));
+  return { ...statusJson({ statuses, usage: NO_USAGE, test }), order };
+}
+
+function refuseFile(directory: string, { text }: Request): void {
+  if (text === undefined || !/^\S+\.\w+$/.test(text) || !existsSync(resolve(directory, text))) return;
+  throw new InputError({
+    cause: `${text} is a file, and \`run\` takes a task's text.`,
+    fix: "To work the tasks in it, set `backlog` in lineage.yaml and type `lineage run`.",
+  });
+}

@@ -1,0 +1,28 @@
+/** Where every task stands, and what has been spent. */
+import { statusFields } from "../../core/status.ts";
+import { fleetNote } from "../../project/journal/fleet-note.ts";
+import { currentOverview } from "../../project/journal/kept-overview.ts";
+import type { Overview } from "../../project/journal/overview.ts";
+import { Repository } from "../../repo/repository.ts";
+import type { Caller, Fields } from "./caller.ts";
+import { catchUpWithFleet } from "./fleet.ts";
+import type { StatusResult } from "./types/results.ts";
+
+/** `temporal` is the address of the server, if this clone's last run was a fleet's. */
+export async function readStatus(caller: Caller): Promise<Overview & { temporal?: string }> {
+  const repository = await Repository.open(caller.directory);
+  await catchUpWithFleet(repository, caller.notice);
+  return { ...(await overviewFor(repository, caller)), temporal: fleetNote(repository.records)?.address };
+}
+
+async function overviewFor(repository: Repository, { directory, notice, given }: Caller): Promise<Overview> {
+  // The kept overview is of lineage.yaml, and knows nothing of what a program gives.
+  if (!given) return currentOverview(repository, notice);
+  const { openWorkspace } = await import("../../project/workspace.ts");
+  const { overviewOf } = await import("../../project/journal/overview.ts");
+  return overviewOf(await openWorkspace(directory, notice, given));
+}
+
+export function statusJson({ statuses, usage, test }: Overview): Fields<StatusResult> {
+  return { tasks: statuses.map(statusFields), usage, test: test ?? "none" };
+}

@@ -1,0 +1,68 @@
+/** A backlog as it is read. It needs no repository. */
+import { join, relative, resolve } from "node:path";
+import { type Backlog, readBacklog } from "../../backlog/backlog.ts";
+import type { BacklogSource } from "../../backlog/source.ts";
+import { findBacklog } from "../../setup/init/find-backlog.ts";
+import { InputError } from "../../system/input-error.ts";
+import { readBytes } from "../../system/text-file.ts";
+import type { Caller, Fields } from "./caller.ts";
+import type { TasksResult } from "./types/results.ts";
+
+export type NamedBacklog = Backlog & { name: string };
+
+export async function readTasks(caller: Caller, file: string | undefined): Promise<NamedBacklog> {
+  if (file !== undefined) return fromFile(caller.directory, file);
+  return caller.given?.backlog ? fromTracker(caller.given.backlog) : usualBacklog(caller);
+}
+
+function fromFile(directory: string, file: string): NamedBacklog {
+  const bytes = readBytes(resolve(directory, file), file);
+  if (bytes) return { name: file, ...readBacklog(bytes, file) };
+  throw new InputError({ cause: `There is no file ${file}.`, fix: "Check the path." });
+}
+
+async function fromTracker(source: BacklogSource): Promise<NamedBacklog> {
+  return {
+    name: source.name,
+    format: "tracker",
+    tasks: await source.list(),
+    lines: [],
+    leftOut: [],
+    notes: [],
+  };
+}
+
+/** The one that the configuration names, or else the one that `init` would choose. */
+async function usualBacklog({ directory, notice, given }: Caller): Promise<NamedBacklog> {
+  const { Repository } = await import("../../repo/repository.ts");
+  const { openWorkspaceByHand } = await import("../../project/workspace.ts");
+  const repository = await Repository.open(directory).catch((error: unknown) => {
+    if (error instanceof InputError) return null;
+    throw error;
+  });
+  const workspace = repository && (await openWorkspaceByHand(directory, notice, given));
+  if (workspace?.backlog?.doneBy === "entry") return fromTracker(workspace.backlog);
+  const root = repository?.root ?? directory;
+  const file = workspace?.config.backlog ?? findBacklog(root);
+  if (file !== undefined) return fromFile(directory, relative(directory, join(root, file)));
+  throw new InputError({
+    cause: "No backlog is configured, and none was found here.",
+    fix: 'Name one, as in `lineage tasks TODO.md`, or have one written: lineage draft "a goal"',
+  });
+}
+
+export function tasksJson({ name, format, tasks, lines, leftOut, notes }: NamedBacklog): Fields<TasksResult> {
+  const rows = tasks.map((task, index) => ({
+    id: task.id,
+    title: task.title,
+    done: task.done,
+    owner: task.owners?.[0] ?? null,
+    depends_on: task.dependsOn ?? [],
+    priority: task.priority ?? null,
+    stage: task.stage ?? null,
+    on_hold: task.onHold ?? null,
+    line: lines[index] ?? null,
+    description: task.description,
+  }));
+  return { file: name, format, tasks: rows, left_out: leftOut, notes };
+}

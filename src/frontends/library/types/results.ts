@@ -1,0 +1,184 @@
+/** What the library returns, and the commands print under `--json`. Add to these, and never rename. */
+
+import type { Reason } from "../../../core/memory/choose.ts";
+import type { Usage } from "../../../core/usage.ts";
+import type { Audit } from "../../../cost/core/audit/result.ts";
+
+export interface Versioned {
+  version: 1;
+}
+
+export interface TaskStatus {
+  id: string;
+  title: string;
+  state: "open" | "running" | "waiting" | "parked" | "done";
+  /** Why it is parked or waiting, or where it was stopped. */
+  reason: string | null;
+  commit: string | null;
+  branch: string | null;
+}
+
+export interface StatusResult extends Versioned {
+  tasks: TaskStatus[];
+  /** What all runs in this clone have spent. */
+  usage: Usage;
+  /** The test command, or `none`. */
+  test: string;
+}
+
+export interface RunResult extends StatusResult {
+  /** The command exits with 0 for `done`, 1 for `parked` and `red-base`, 3 for `paused` and 130 for `interrupted`. */
+  end: "done" | "parked" | "red-base" | "paused" | "interrupted";
+  /** Why it ended while tasks could still have moved. */
+  halt: string | null;
+  /** What this run spent. */
+  spent: Usage;
+  /** Why the base failed before any task began. `advice` says whether the worktree may be the cause. */
+  red_base: { commit: string; cause: string; output: string; advice: string; repairable: boolean } | null;
+}
+
+export interface DryRunResult extends StatusResult {
+  order: { task: string; prompts: { step: string; prompt: string }[] }[];
+}
+
+type MemoryMode = "fresh" | "cold" | "resume" | "fork" | "brief";
+
+/** One stay of a task at a step. */
+export interface Visit {
+  task: string;
+  visit: number;
+  step: string;
+  approach: string | null;
+  agent: string | null;
+  model: string | null;
+  session: string | null;
+  /** The session that a fork copied, or that a brief replaced. */
+  parent: string | null;
+  /** Null while the visit is open. */
+  outcome: "done" | "partial" | "blocked" | "failed" | null;
+  reason: string | null;
+  memory: { asked: MemoryMode | "auto"; used: MemoryMode; reasons: Reason[] } | null;
+  sealed: "tools" | "prompt" | null;
+  turns: number;
+  usage: Usage;
+  /** Shares of the inherited context, for a resume or a fork. */
+  cache: { predicted: number; observed: number | null } | null;
+  race: { score: number | null; won: boolean } | null;
+}
+
+export interface TreeResult extends Versioned {
+  visits: Visit[];
+  usage: Usage;
+}
+
+export interface TasksResult extends Versioned {
+  /** The backlog's file, or its name when it is no file. */
+  file: string;
+  format: string;
+  tasks: {
+    id: string;
+    title: string;
+    done: boolean;
+    owner: string | null;
+    depends_on: readonly string[];
+    priority: number | null;
+    stage: number | null;
+    on_hold: string | null;
+    line: number | null;
+    description: string;
+  }[];
+  left_out: { line: number; text: string; why: string }[];
+  notes: { line: number; text: string }[];
+}
+
+export interface StopResult extends Versioned {
+  /** Whether a run was going. */
+  stopping: boolean;
+  /** The tasks that it has in hand. */
+  tasks: string[];
+  /** How many programs of a killed run were stopped. */
+  leftovers: number;
+}
+
+export interface CheckResult extends Versioned {
+  clean: boolean;
+  checks: Record<"tests" | "committed" | "finished" | "note", { ok: boolean; detail: string }>;
+}
+
+export interface HandoffResult extends Versioned {
+  /** The entry's path from the root. Null when the lint refused it, and nothing was written. */
+  entry: string | null;
+  lint: { level: "error" | "warning"; rule: string; text: string }[];
+  tests: { ok: boolean; detail: string } | null;
+  /** Null unless a commit was asked for. `sha` is null when git refused it. */
+  commit: { sha: string | null; detail: string } | null;
+  /** The unfinished entry that this one takes the place of in the summary. */
+  supersedes?: { path: string; title: string };
+  /** The goals of other unfinished handoffs with no task. */
+  unfinished?: string[];
+}
+
+interface Commit {
+  sha: string;
+  subject: string;
+}
+
+/** An open keep or wait. `passed` is its check's result now, or null when none was run. */
+interface OpenItem {
+  id: string;
+  what: string;
+  check?: string;
+  passed: boolean | null;
+  detail: string;
+}
+
+export interface PickupResult extends Versioned {
+  task: { id: string; title: string; description: string } | null;
+  summary: string;
+  /** The entry that drift is measured from, with the brief of its task. */
+  entry: {
+    path: string;
+    at: string;
+    goal: string | null;
+    brief: string;
+    checks: readonly {
+      command: string;
+      commit: string;
+      result: string;
+      exit_code: number | null;
+      at: string;
+    }[];
+  } | null;
+  /** The file that `summary` was taken from, when there is no work log yet. */
+  notes: string | null;
+  drift: { from: string | null; commits: Commit[]; files: string[]; caveat: string | null };
+  /** A parked task's branch. `overlap` are its files that have changed in the checkout too. */
+  branch: {
+    name: string;
+    tip: string | null;
+    commits: Commit[] | null;
+    files: string[];
+    overlap: string[];
+  } | null;
+  stale: { id: string; fact: string; files: string[] }[];
+  keep: (OpenItem & { why: string; paths: string[]; changed: string[]; deleted: string[] })[];
+  waiting_on: OpenItem[];
+  open_goals: string[];
+  /** The tasks that a run left part-way. */
+  stopped: { id: string; step: string; branch: string; files: string[]; brief: string }[];
+}
+
+export interface AdviseResult extends Versioned {
+  use: "resume" | "brief";
+  reasons: Reason[];
+  session: {
+    id: string;
+    agent: "claude" | "codex";
+    path: string;
+    idle_seconds: number;
+    context_tokens: number;
+    cache_ttl_seconds: number;
+  };
+}
+
+export interface AuditResult extends Versioned, Audit {}

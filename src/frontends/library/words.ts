@@ -1,0 +1,48 @@
+/** A person's `approve`, `reject` and `retry`, for a local run or a fleet's. */
+import type { Word } from "../../core/events.ts";
+import { fleetNote } from "../../project/journal/fleet-note.ts";
+import { lockHolder } from "../../project/journal/lock.ts";
+import { openWorkspace, type Workspace } from "../../project/workspace.ts";
+import { retryAll, say } from "../../runner/words.ts";
+import type { Caller } from "./caller.ts";
+import { catchUpWithFleet } from "./fleet.ts";
+
+/** Who takes a word up. With nobody, `temporal` is the server that the last run used. */
+export type Hearer = { who: "fleet" | "run" } | { who: "nobody"; temporal: string | undefined };
+
+interface Said<Json> {
+  json: Json;
+  hearer: Hearer;
+}
+
+export function sayWord<Spoken extends Word>(
+  caller: Caller,
+  name: string,
+  word: Spoken,
+): Promise<Said<{ task: string; recorded: Spoken["type"] }>> {
+  return passOn(caller, async (workspace) => ({
+    task: (await say(workspace, name, word)).task.id,
+    recorded: word.type,
+  }));
+}
+
+export function retryParked(caller: Caller): Promise<Said<{ tasks: string[]; recorded: "retried" }>> {
+  return passOn(caller, async (workspace) => ({
+    tasks: (await retryAll(workspace)).map(({ task }) => task.id),
+    recorded: "retried",
+  }));
+}
+
+/** A local run reads the inbox itself, and a fleet's has to be told. */
+async function passOn<Json>(
+  { directory, notice, given }: Caller,
+  speak: (workspace: Workspace) => Promise<Json>,
+): Promise<Said<Json>> {
+  const workspace = await openWorkspace(directory, notice, given);
+  const { repository } = workspace;
+  await catchUpWithFleet(repository, notice);
+  const json = await speak(workspace);
+  if (await catchUpWithFleet(repository, notice)) return { json, hearer: { who: "fleet" } };
+  if (lockHolder(repository.records)) return { json, hearer: { who: "run" } };
+  return { json, hearer: { who: "nobody", temporal: fleetNote(repository.records)?.address } };
+}

@@ -1,0 +1,103 @@
+/** The work log as MCP tools. No call was typed by the user, so commands run only under a trusted configuration. */
+
+import { type CallToolResult, McpServer } from "@modelcontextprotocol/server";
+import { z } from "zod";
+import { EVERY_TASK, queueOf } from "../../core/schedule/schedule.ts";
+import { taskText } from "../../core/task.ts";
+import { paragraphs } from "../../core/text.ts";
+import { type Checkout, openCheckout, requireConfig } from "../../handoff/checkout.ts";
+import { draftSchema } from "../../handoff/core/draft.ts";
+import { exitOf, exitText } from "../../handoff/exit.ts";
+import { pickUp } from "../../handoff/pickup.ts";
+import { pickupText } from "../../handoff/pickup-text.ts";
+import { handoffText, recordHandoff } from "../../handoff/record.ts";
+import { readHistory } from "../../project/journal/journal.ts";
+import { listedTasks, statusesOf } from "../../project/workspace.ts";
+
+const task = z.string().optional().describe("A task's id");
+
+export function createServer(directory: string, version: string, stopping: AbortSignal): McpServer {
+  const server = new McpServer(
+    { name: "lineage", version },
+    {
+      instructions:
+        "Call pickup before you start. Work on one task. Before you stop, call handoff and then check_exit.",
+    },
+  );
+
+  /** The checkout is opened for each call, since its configuration may have changed. The SDK reports what is thrown. */
+  const answer = async (
+    cancelled: AbortSignal,
+    work: (checkout: Checkout) => Promise<{ text: string; isError?: boolean }>,
+  ): Promise<CallToolResult> => {
+    const notices: string[] = [];
+    const signal = AbortSignal.any([stopping, cancelled]);
+    const { text, isError } = await work(
+      await openCheckout(directory, { typed: false, signal, notice: (each) => notices.push(each) }),
+    );
+    return { content: [{ type: "text", text: [text, ...notices].join("\n\n") }], isError };
+  };
+
+  server.registerTool(
+    "pickup",
+    {
+      description:
+        "Where the work stands and why it stopped, what must stay in place, what has changed since, and the present result of each named check.",
+      inputSchema: z.strictObject({ task }),
+    },
+    (input, { mcpReq }) =>
+      answer(mcpReq.signal, async (checkout) => ({ text: pickupText(await pickUp(checkout, input.task)) })),
+  );
+  server.registerTool(
+    "next_task",
+    {
+      description: "The backlog's next open task. Work on that one alone.",
+      inputSchema: z.object({}),
+      annotations: { readOnlyHint: true },
+    },
+    (_, { mcpReq }) => answer(mcpReq.signal, async (checkout) => ({ text: await nextTask(checkout) })),
+  );
+  server.registerTool(
+    "handoff",
+    {
+      description:
+        "Record a report in the work log, for a session that has seen nothing of this one. Lineage runs the tests itself. Commit the entry with your work.",
+      inputSchema: draftSchema.omit({ findings: true }).extend({ task }),
+    },
+    ({ task: name, ...draft }, { mcpReq }) =>
+      answer(mcpReq.signal, async (checkout) => {
+        const handoff = await recordHandoff(checkout, { draft, task: name });
+        return { text: handoffText(handoff), isError: handoff.entry === null };
+      }),
+  );
+  server.registerTool(
+    "check_exit",
+    {
+      description:
+        "Whether it is safe to stop: tests green, work committed, nothing half-done, handoff written.",
+      inputSchema: z.object({}),
+    },
+    (_, { mcpReq }) =>
+      answer(mcpReq.signal, async (checkout) => ({ text: exitText(await exitOf(checkout)) })),
+  );
+  return server;
+}
+
+async function nextTask(checkout: Checkout): Promise<string> {
+  requireConfig(checkout);
+  const { backlog } = checkout;
+  if (backlog === null) return "The project has no backlog. Ask the user for the task.";
+  const statuses = await statusesOf(
+    checkout,
+    readHistory(checkout.repository.records),
+    await listedTasks(checkout),
+    {
+      commits: false,
+    },
+  );
+  const next = queueOf(statuses, EVERY_TASK, new Set()).find(({ state }) => state === "open");
+  if (!next) return `No task in ${backlog.name} is open.`;
+  const begun = next.branch && `A run began it, on the branch ${next.branch}.`;
+  const mark = backlog.doneBy === "tick" ? "tick" : "close";
+  return paragraphs(taskText(next.task), begun, `When it is done, ${mark} it in ${backlog.name}.`);
+}

@@ -1,0 +1,94 @@
+/** What a visit or a task changed, from the commits that the journal names. It needs no branch. */
+import type { Journey, Visit } from "../../core/journey/state.ts";
+import { edits } from "../../core/line.ts";
+import type { Workspace } from "../../project/workspace.ts";
+import { isWork } from "../../repo/log/drift.ts";
+import { printable } from "../../system/process/output.ts";
+import type { Secrets } from "../../system/secrets/secrets.ts";
+
+interface Subject {
+  journey: Journey | undefined;
+  /** Without one, the whole task. */
+  visit?: Visit;
+  /** The task's commit on the base. */
+  landed: string | null;
+}
+
+interface Range {
+  from: string;
+  to: string;
+  note: string;
+}
+
+/** Git prunes a deleted branch's commits in time. The commit that landed then stands in. */
+export async function diffOf(
+  workspace: Workspace,
+  subject: Subject,
+): Promise<{ patch: Buffer; note: string }> {
+  const { journey, visit } = subject;
+  const commit = journey?.commit ?? subject.landed;
+  const note = `The task's work as it landed, in ${commit?.slice(0, 7)}.`;
+  const landing = commit ? { from: `${commit}^`, to: commit, note } : undefined;
+  const own = landing && (!visit || visit.kind === "land") ? undefined : rangeOf(subject);
+  for (const range of [own, landing]) {
+    const patch = range && (await patchOf(workspace, range));
+    if (!range || !patch) continue;
+    const standsIn = own && range === landing;
+    return { patch, note: standsIn ? `Git no longer has this visit's own commits. ${note}` : range.note };
+  }
+  const why = own || landing ? "Git no longer has these commits." : "Nothing has been committed.";
+  return { patch: Buffer.alloc(0), note: why };
+}
+
+function rangeOf({ journey, visit }: Subject): Range | undefined {
+  const work = visit ? visit.work : journey?.work;
+  if (!work) return undefined;
+  const whole = { from: work.base, to: work.commit };
+  if (!visit) return { ...whole, note: "The task's work so far." };
+  if (!edits(visit.kind)) return { ...whole, note: "The task's work, as this visit was shown it." };
+  const before = journey?.visits.findLast(
+    ({ round, approach, number }) =>
+      round < visit.round &&
+      (approach === undefined || approach === visit.approach || journey.winners.includes(number)),
+  )?.work;
+  // After a rebase, the difference from the earlier commit would show the base's changes too.
+  if (before && before.base !== work.base) return { ...whole, note: "The task's work after this visit." };
+  return { from: before?.commit ?? work.base, to: work.commit, note: "What this visit changed." };
+}
+
+/** Less the harness's own files. `diff-tree` runs none of the repository's diff drivers. */
+async function patchOf(
+  { repository, config, secrets }: Workspace,
+  { from, to }: Range,
+): Promise<Buffer | undefined> {
+  const command = ["-c", "core.quotePath=false", "diff-tree", "-r", "-p", "-M", "--end-of-options"];
+  const { ok, stdout } = await repository.git.attempt([...command, from, to, "--"]);
+  if (!ok) return undefined;
+  const files = stdout.toString().split(/(?<=\n)(?=diff --git )/);
+  const own = files.filter((file) => isWork(config, /^diff --git a\/(.*) b\//.exec(file)?.[1] ?? ""));
+  return Buffer.from(await revealed(own.join(""), secrets));
+}
+
+/** Control characters and marks that reorder text, apart from tabs and line ends. */
+const UNSEEN = /(?!\r(?:\n|$))[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
+
+/**
+ * A diff is what a person approves, so what could hide code in it is spelled out, not dropped.
+ * A line with a secret is masked instead, since a spelled-out character could hide that from the mask.
+ */
+export async function revealed(patch: string, secrets: Secrets): Promise<string> {
+  const lines = patch.split("\n");
+  const odd = lines.filter((line) => line.search(UNSEEN) >= 0);
+  const masked = await secrets.mask(odd);
+  const spelled = (mark: string): string =>
+    `⟨U+${mark.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}⟩`;
+  const shown = new Map(
+    odd.map((line, index) => [
+      line,
+      masked[index] === printable(line)
+        ? line.replace(UNSEEN, spelled)
+        : `${masked[index]?.replaceAll("\n", "")} ⟨control characters left out⟩`,
+    ]),
+  );
+  return lines.map((line) => shown.get(line) ?? line).join("\n");
+}

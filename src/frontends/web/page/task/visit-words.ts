@@ -1,0 +1,43 @@
+import { listed } from "../../../../core/text.ts";
+import type { TurnView, VisitView } from "../../views/task.ts";
+import { type Tone, toneOf } from "../parts/glyphs.tsx";
+
+/** Why a turn has no report. */
+export const ENDS: Record<NonNullable<TurnView["end"]>, string> = {
+  "no-report": "it stopped without a valid one",
+  "over-budget": "its budget ran out",
+  crashed: "it crashed",
+  "context-full": "its context was full",
+  "session-lost": "its session could not be taken up",
+  limited: "it met a usage limit or an outage",
+  "locked-out": "its login or credit was refused",
+  interrupted: "the run was stopped",
+};
+
+export function visitName({ step, approach }: VisitView): string {
+  return approach ? `${step}/${approach}` : step;
+}
+
+/** Why its agent had the memory that it had, or in a landing, why there was an agent at all. */
+export function whyOf({ memory, landings }: VisitView): string {
+  const mended = landings.find(({ kind }) => kind === "conflict" || kind === "red");
+  if (mended?.kind === "conflict") return `called for a conflict in ${listed(mended.conflicts)}`;
+  if (mended) return "called because the work was red on the newest base";
+  return memory?.reasons.map(({ text }) => text).join("; ") ?? "";
+}
+
+/** `live` is whether a run has the task in hand. */
+export function resultTag(
+  { outcome, kind, race, outrun }: VisitView,
+  live: boolean,
+): { tone: Tone; text: string } {
+  if (outcome === null) {
+    if (kind === "approve") return { tone: "paused", text: "waiting" };
+    return live ? { tone: "busy", text: "running" } : { tone: "paused", text: "stopped" };
+  }
+  if (kind === "approve")
+    return { tone: toneOf(outcome), text: outcome === "done" ? "approved" : "rejected" };
+  if (race?.won) return { tone: "good", text: "won" };
+  if (outrun && outcome === "done") return { tone: "idle", text: "not taken" };
+  return { tone: toneOf(outcome), text: outcome };
+}

@@ -1,0 +1,80 @@
+/** The local server behind `lineage ui`. It reads records, and writes only to the inbox. */
+import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { getRequestListener, type HttpBindings } from "@hono/node-server";
+import { Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { z } from "zod";
+import { requireConfig } from "../../handoff/checkout.ts";
+import { say } from "../../runner/words.ts";
+import { errorCode, InputError, messageOf } from "../../system/input-error.ts";
+import { answer, isResource } from "./answers.ts";
+import { documentOf } from "./document.ts";
+import { guard } from "./guard.ts";
+import type { RecordsReader } from "./reading.ts";
+
+const LOOPBACK = "127.0.0.1";
+const NOT_FOUND = "This clone has no record of that. Sessions stay in the clone where they ran.";
+const MAX_WORD_BYTES = 100_000;
+
+const spoken = z.object({
+  task: z.string(),
+  word: z.discriminatedUnion("type", [
+    z.object({ type: z.literal("approved") }),
+    z.object({ type: z.literal("rejected"), why: z.string().trim().min(1) }),
+    z.object({ type: z.literal("retried") }),
+  ]),
+});
+
+export interface Served {
+  /** The page's address, with its token. */
+  url: string;
+  close(): void;
+}
+
+function appOf(reader: RecordsReader, token: string): Hono<{ Bindings: HttpBindings }> {
+  const { html, policy } = documentOf();
+  const tooLong = (): Response => new Response("The reason is over 100 KB. Shorten it.", { status: 413 });
+  return new Hono<{ Bindings: HttpBindings }>()
+    .use(guard(token, policy))
+    .get("/", (context) => context.html(html))
+    .get("/api/pulse", (context) => context.json(reader.pulse()))
+    .get("/api/:name", async (context) => {
+      const name = context.req.param("name");
+      const found = isResource(name) && (await answer(await reader.read(), name, context.req.query()));
+      return found ? context.json(found) : context.text(NOT_FOUND, 404);
+    })
+    .post("/api/word", bodyLimit({ maxSize: MAX_WORD_BYTES, onError: tooLong }), async (context) => {
+      const { data } = spoken.safeParse(await context.req.json().catch(() => null));
+      if (!data) return context.text("Name a task and a word. A rejection needs a reason.", 400);
+      const { checkout } = await reader.read();
+      requireConfig(checkout);
+      await say(checkout, data.task, data.word);
+      return context.json(reader.pulse());
+    })
+    .onError(async (error, context) =>
+      context.text(await reader.mask(messageOf(error)), error instanceof InputError ? 409 : 500),
+    );
+}
+
+/** Port 0 takes a free one. Throws an InputError when the port cannot be had. */
+export async function serve(reader: RecordsReader, port: number): Promise<Served> {
+  const token = randomBytes(24).toString("hex");
+  const listener = getRequestListener(appOf(reader, token).fetch);
+  const server = createServer((request, response) => void listener(request, response));
+  try {
+    await once(server.listen(port, LOOPBACK), "listening");
+  } catch (error) {
+    const why = errorCode(error) === "EADDRINUSE" ? "it is in use" : messageOf(error);
+    throw new InputError({
+      cause: `Port ${port} cannot be used: ${why}.`,
+      fix: "Name another, or leave --port out for a free one.",
+    });
+  }
+  return {
+    url: `http://${LOOPBACK}:${(server.address() as AddressInfo).port}/?token=${token}`,
+    close: () => server.close().closeAllConnections(),
+  };
+}

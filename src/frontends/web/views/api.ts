@@ -1,0 +1,65 @@
+/** What the page can ask for. The server answers each address, and an export holds the answers. */
+import type { ExperimentReport } from "../../../experiment/core/report.ts";
+import type { AuditView } from "./audit.ts";
+import type { LogView } from "./log.ts";
+import type { Overview } from "./overview.ts";
+import type { TaskView } from "./task.ts";
+
+/** Names a long text: a turn's prompt or output, a visit's commands or diff, or a whole task's diff. */
+export interface TextQuery {
+  task: string;
+  part: "prompt" | "output" | "commands" | "diff";
+  journey?: string;
+  visit?: number;
+  turn?: number;
+}
+
+export interface TextPage {
+  text: string;
+  /** Counts from 1. */
+  page: number;
+  pages: number;
+  /** What the text is, or why there is none. */
+  note: string | null;
+}
+
+export interface Experiments {
+  /** Newest first. */
+  experiments: { id: string; startedAt: string; report: ExperimentReport }[];
+  faults: string[];
+}
+
+export interface Resources {
+  overview: { query: object; answer: Overview };
+  task: { query: { id: string }; answer: TaskView };
+  text: { query: TextQuery & { page: number }; answer: TextPage };
+  log: { query: { page: number }; answer: LogView };
+  audit: { query: object; answer: AuditView };
+  experiments: { query: object; answer: Experiments };
+}
+
+export type ResourceName = keyof Resources;
+export type Query<Name extends ResourceName> = Resources[Name]["query"];
+export type Answer<Name extends ResourceName> = Resources[Name]["answer"];
+
+/** `stamp` changes whenever an answer may have. */
+export interface Pulse {
+  stamp: string;
+  running: boolean;
+  /** The command that starts the next run: a fleet's, if the last was. */
+  again: string;
+}
+
+/** What an export carries in place of a server. */
+export interface Archive {
+  at: string;
+  answers: Record<string, unknown>;
+}
+
+/** One query has one address, in whatever order its fields were written. */
+export function addressOf(name: string, query: object): string {
+  const fields = Object.entries(query).filter(([, value]) => value !== undefined);
+  const search = new URLSearchParams(fields.map(([key, value]): [string, string] => [key, String(value)]));
+  search.sort();
+  return fields.length > 0 ? `${name}?${search.toString()}` : name;
+}

@@ -1,0 +1,179 @@
+/** The first view: what needs a person, then progress and spend. */
+import type { RedBase } from "../../../core/check.ts";
+import { awaitedApproval, type Journey, usageOf, type Visit } from "../../../core/journey/state.ts";
+import type { LoggedEntry } from "../../../core/log/entry.ts";
+import { outcomeOf } from "../../../core/log/from-journey.ts";
+import { openOf, type StandingWait } from "../../../core/log/standing.ts";
+import type { Memory } from "../../../core/memory/for-visit.ts";
+import type { Outcome } from "../../../core/report.ts";
+import { statusFields, type TaskState, type TaskStatus } from "../../../core/status.ts";
+import { sumUsage, totalTokens, type Usage } from "../../../core/usage.ts";
+
+export type Mode = Memory["used"];
+
+/** One visit, as small as it can be drawn. `mode` is null where no agent ran. */
+export interface Mark {
+  step: string;
+  mode: Mode | null;
+  outcome: Outcome | null;
+}
+
+export interface TaskRow {
+  id: string;
+  title: string;
+  state: TaskState;
+  reason: string | null;
+  commit: string | null;
+  branch: string | null;
+  /** Not so for one that waits only for other tasks. An open one needs a person to start the run again. */
+  needsPerson: boolean;
+  /** What a person may say to it now. */
+  words: ("approve" | "reject" | "retry")[];
+  /** Set while it waits out a usage limit. */
+  asleep: { until: string; why: string } | null;
+  marks: Mark[];
+  usage: Usage;
+  /** When its journey last moved. */
+  at: string | null;
+}
+
+export interface Share {
+  name: string;
+  visits: number;
+  usage: Usage;
+}
+
+/** What all visits had come to, by a time in milliseconds. */
+export interface Total {
+  at: number;
+  done: number;
+  usd: number;
+  tokens: number;
+}
+
+export interface Overview {
+  project: string;
+  running: boolean;
+  /** How many things people have said that no run has taken up. */
+  unheard: number;
+  /** What could not be read. */
+  faults: string[];
+  untested: boolean;
+  /** What the last run stopped on, until another begins. */
+  redBase: RedBase | null;
+  tasks: TaskRow[];
+  waits: StandingWait[];
+  usage: Usage;
+  totals: Total[];
+  /** The 24 hours up to the newest record. */
+  lastDay: { landed: number; usage: Usage };
+  byStep: Share[];
+  byMode: Share[];
+}
+
+export interface Records
+  extends Pick<Overview, "project" | "running" | "unheard" | "faults" | "untested" | "redBase"> {
+  statuses: readonly TaskStatus[];
+  journeys: readonly Journey[];
+  entries: readonly LoggedEntry[];
+}
+
+const MAX_TOTALS = 240;
+const DAY_MS = 86_400_000;
+
+export function overviewViewOf(records: Records): Overview {
+  const { project, running, unheard, faults, untested, redBase, statuses, journeys, entries } = records;
+  const visits = journeys.flatMap((journey) => journey.visits);
+  const withAgent = visits.filter((visit) => visit.turns.length > 0);
+  return {
+    project,
+    running,
+    unheard,
+    faults,
+    untested,
+    redBase,
+    tasks: statuses.map((status) => rowOf(status, running)),
+    waits: openOf(entries).waits,
+    usage: sumUsage(visits.map(usageOf)),
+    totals: totalsOf(journeys),
+    lastDay: lastDayOf(journeys),
+    byStep: sharesOf(withAgent, (visit) => visit.step),
+    byMode: sharesOf(withAgent, (visit) => visit.memory?.used ?? "fresh"),
+  };
+}
+
+export function rowOf(status: TaskStatus, running: boolean): TaskRow {
+  const { state, journey } = status;
+  const visits = journey?.visits ?? [];
+  return {
+    ...statusFields(status),
+    needsPerson:
+      state === "parked" ||
+      (state === "waiting" && status.waitsFor === undefined) ||
+      (!running && isStopped(status)),
+    words: wordsFor(status),
+    asleep: visits.map(({ due }) => due).find((due) => due?.kind === "sleep") ?? null,
+    marks: visits.map((visit) => ({
+      step: visit.step,
+      mode: visit.memory?.used ?? null,
+      outcome: outcomeOf(visit),
+    })),
+    usage: sumUsage(visits.map(usageOf)),
+    at: journey?.now ?? null,
+  };
+}
+
+/** A run ended in the middle of it. One that a person has just answered is not stopped, only unheard. */
+function isStopped({ state, journey }: TaskStatus): boolean {
+  if (state !== "open" || journey?.phase !== "moving") return false;
+  return journey.visits.length > journey.forgiven && !awaitedApproval(journey) && !journey.alreadyDone;
+}
+
+function wordsFor({ state, approvable }: TaskStatus): TaskRow["words"] {
+  if (state === "parked") return approvable ? ["retry", "approve"] : ["retry"];
+  return approvable ? ["approve", "reject"] : [];
+}
+
+function lastDayOf(journeys: readonly Journey[]): Overview["lastDay"] {
+  const since = journeys.reduce((newest, { now }) => Math.max(newest, Date.parse(now)), 0) - DAY_MS;
+  const recent = journeys.filter(({ now }) => Date.parse(now) >= since);
+  const turns = recent.flatMap(({ visits }) => visits.flatMap((visit) => visit.turns));
+  return {
+    landed: recent.filter(({ phase }) => phase === "landed").length,
+    usage: sumUsage(turns.filter(({ at }) => Date.parse(at) >= since).map(({ usage }) => usage)),
+  };
+}
+
+function sharesOf(visits: readonly Visit[], nameOf: (visit: Visit) => string): Share[] {
+  return [...new Set(visits.map(nameOf))].map((name) => {
+    const own = visits.filter((visit) => nameOf(visit) === name);
+    return { name, visits: own.length, usage: sumUsage(own.map(usageOf)) };
+  });
+}
+
+/** Running totals, thinned to what a chart can show. The first and the last are always kept. */
+function totalsOf(journeys: readonly Journey[]): Total[] {
+  const changes = journeys.flatMap(({ visits, phase }) =>
+    visits.flatMap((visit) => [
+      { at: Date.parse(visit.startedAt), done: 0, usd: 0, tokens: 0 },
+      ...visit.turns.map(({ at, usage }) => ({
+        at: Date.parse(at),
+        done: 0,
+        usd: usage.usd ?? 0,
+        tokens: totalTokens(usage),
+      })),
+      ...(phase === "landed" && visit === visits.at(-1)
+        ? [{ at: Date.parse(visit.endedAt ?? visit.startedAt), done: 1, usd: 0, tokens: 0 }]
+        : []),
+    ]),
+  );
+  const every = Math.ceil(changes.length / MAX_TOTALS);
+  let sum: Total = { at: 0, done: 0, usd: 0, tokens: 0 };
+  return changes
+    .toSorted((a, b) => a.at - b.at)
+    .map(({ at, done, usd, tokens }) => {
+      sum = { at, done: sum.done + done, usd: sum.usd + usd, tokens: sum.tokens + tokens };
+      return sum;
+    })
+    .filter((_, index) => index % every === 0 || index === changes.length - 1);
+}

@@ -1,0 +1,178 @@
+/** One task: its line with the path taken, and every visit of each journey. */
+import type { Purpose } from "../../../core/actions.ts";
+import type { Check } from "../../../core/check.ts";
+import type { Landing } from "../../../core/events.ts";
+import type { GateResult } from "../../../core/gate/result.ts";
+import { findingsOf, isRival, type Journey, type Visit, visitNumbered } from "../../../core/journey/state.ts";
+import type { Line, StepKind } from "../../../core/line.ts";
+import type { LoggedEntry } from "../../../core/log/entry.ts";
+import type { Finding, Report } from "../../../core/report.ts";
+import type { TaskStatus } from "../../../core/status.ts";
+import { type TreeVisit, treeOf } from "../../../core/tree.ts";
+import type { TurnEnd } from "../../../core/turn.ts";
+import { NO_USAGE, type Usage } from "../../../core/usage.ts";
+import type { TextQuery } from "./api.ts";
+import { type Records, rowOf, type TaskRow } from "./overview.ts";
+
+export interface TurnView {
+  purpose: Purpose;
+  /** Milliseconds. `to` is null while it is under way. */
+  from: number;
+  to: number | null;
+  /** How it ended, when that was not with a report. */
+  end: Exclude<TurnEnd["kind"], "reported"> | null;
+  report: Report | null;
+  usage: Usage;
+  /** The context at its last request. */
+  contextTokens: number | null;
+  windowTokens: number | null;
+}
+
+export interface VisitView extends Omit<TreeVisit, "turns"> {
+  kind: StepKind;
+  round: number;
+  /** Whether it is an approach, and another has won. */
+  outrun: boolean;
+  from: number;
+  to: number | null;
+  turns: TurnView[];
+  /** The harness's own report, when the agent gave none. */
+  written: Report | null;
+  findings: Finding[];
+  gates: GateResult[];
+  /** The commands that it ran outside a gate. */
+  checks: Check[];
+  landings: Landing[];
+}
+
+export interface Graph {
+  steps: { name: string; kind: StepKind; visits: number }[];
+  /** `taken` counts the times that the task went this way. */
+  edges: { from: string; to: string; onFail: boolean; taken: number }[];
+}
+
+export interface JourneyView {
+  id: string;
+  /** When it last moved. */
+  now: number;
+  graph: Graph;
+  visits: VisitView[];
+}
+
+export interface TaskView extends TaskRow {
+  description: string;
+  /** The line as it is now, for a task with no journey in this clone. */
+  graph: Graph;
+  /** Oldest first. A task that is done again has more than one. */
+  journeys: JourneyView[];
+  entries: LoggedEntry[];
+}
+
+/** A task that has left the backlog still has its sessions, and the work log links to them. */
+export function statusNamed({ statuses, journeys }: Records, id: string): TaskStatus | undefined {
+  const listed = statuses.find(({ task }) => task.id === id);
+  const journey = journeys.findLast(({ task }) => task.id === id);
+  if (listed || !journey) return listed;
+  const { task, phase, commit } = journey;
+  const [state, reason] = [phase === "landed" ? "done" : "open", "It is no longer in the backlog."] as const;
+  return { task, state, reason, commit, branch: null, journey, approvable: false };
+}
+
+export function taskViewOf(
+  { statuses, journeys, entries, running }: Records,
+  line: Line,
+  status: TaskStatus,
+): TaskView {
+  const { id, description } = status.task;
+  return {
+    ...rowOf(status, running),
+    ...(!statuses.includes(status) && { needsPerson: false }),
+    description,
+    graph: graphOf(line, []),
+    journeys: journeys.filter(({ task }) => task.id === id).map((journey) => journeyViewOf(line, journey)),
+    entries: entries.filter(({ task }) => task?.id === id),
+  };
+}
+
+function journeyViewOf(line: Line, journey: Journey): JourneyView {
+  return {
+    id: journey.id,
+    now: Date.parse(journey.now),
+    graph: graphOf(line, journey.visits),
+    visits: treeOf(journey).map((node) => visitViewOf(journey, node)),
+  };
+}
+
+function visitViewOf(journey: Journey, node: TreeVisit): VisitView {
+  const visit = visitNumbered(journey, node.visit);
+  const { kind, round, written, gates, landings } = visit;
+  const gated = new Set(gates.flatMap(({ checks }) => checks.map(({ at }) => at)));
+  return {
+    ...node,
+    kind,
+    round,
+    outrun:
+      isRival(journey, visit) && journey.winners.some((won) => visitNumbered(journey, won).round >= round),
+    from: Date.parse(visit.startedAt),
+    to: visit.endedAt === null ? null : Date.parse(visit.endedAt),
+    turns: turnsOf(visit),
+    written,
+    findings: findingsOf(visit),
+    gates,
+    checks: visit.checks.filter(({ at }) => !gated.has(at)),
+    landings,
+  };
+}
+
+function turnsOf({ turns, due, turnBegun, startedAt }: Visit): TurnView[] {
+  const ended = turns.map(({ purpose, at, seconds, end, usage, ...turn }, index) => ({
+    purpose,
+    from: Math.max(Date.parse(at) - seconds * 1000, Date.parse(turns[index - 1]?.at ?? startedAt)),
+    to: Date.parse(at),
+    end: end.kind === "reported" ? null : end.kind,
+    report: end.kind === "reported" ? end.report : null,
+    usage,
+    contextTokens: turn.contextTokens ?? null,
+    windowTokens: turn.windowTokens ?? null,
+  }));
+  if (due?.kind !== "turn" || !turnBegun) return ended;
+  const unknown = { to: null, end: null, report: null, contextTokens: null, windowTokens: null };
+  return [...ended, { ...unknown, purpose: due.purpose, from: Date.parse(turnBegun), usage: NO_USAGE }];
+}
+
+type Stay = Pick<Visit, "step" | "kind" | "round" | "route">;
+
+/** The line may have changed since, so the steps and edges of the path are added where it lacks them. */
+export function graphOf(line: Line, visits: readonly Stay[]): Graph {
+  const path = [...new Map(visits.map((visit) => [visit.round, visit])).values()];
+  const steps: Graph["steps"] = line.map(({ name, kind }) => ({ name, kind, visits: 0 }));
+  const edges: Graph["edges"] = line.flatMap(({ name: from, next, onFail }) => [
+    ...(next ? [{ from, to: next.to, onFail: false, taken: 0 }] : []),
+    ...(onFail && onFail.to !== next?.to ? [{ from, to: onFail.to, onFail: true, taken: 0 }] : []),
+  ]);
+  for (const [index, { step: to, kind, route }] of path.entries()) {
+    const from = path[index - 1]?.step;
+    const step = steps.find(({ name }) => name === to);
+    if (step) step.visits++;
+    else steps.splice(steps.findIndex(({ name }) => name === from) + 1, 0, { name: to, kind, visits: 1 });
+    if (from === undefined) continue;
+    const edge = edges.find((each) => each.from === from && each.to === to);
+    if (edge) edge.taken++;
+    else edges.push({ from, to, onFail: from === to || route.sentBackBy === from, taken: 1 });
+  }
+  return { steps, edges };
+}
+
+/** Every long text that the task's page can open. */
+export function textsOf({ id: task, journeys }: TaskView): TextQuery[] {
+  const ofVisits = journeys.flatMap(({ id: journey, visits }) =>
+    visits.flatMap(({ visit, turns }): TextQuery[] => [
+      { task, journey, visit, part: "diff" },
+      { task, journey, visit, part: "commands" },
+      ...turns.flatMap((_, index) =>
+        (["prompt", "output"] as const).map((part) => ({ task, journey, visit, part, turn: index + 1 })),
+      ),
+    ]),
+  );
+  return ofVisits.length > 0 ? ofVisits : [{ task, part: "diff" }];
+}

@@ -1,0 +1,75 @@
+/** A handoff as its author gives it: a report in which anything may still be missing. */
+import { z } from "zod";
+import type { LoggedEntry } from "../../core/log/entry.ts";
+import { type Report, reportOf } from "../../core/report.ts";
+import { reportSchema } from "../../core/report-schema.ts";
+
+const { shape } = reportSchema;
+
+/** Strict, since a misspelt key would silently lose a keep's paths or a wait's check. */
+function strictList<Shape extends z.ZodRawShape>(
+  list: z.ZodDefault<z.ZodArray<z.ZodObject<Shape>>>,
+): z.ZodOptional<z.ZodArray<z.ZodObject<Shape, z.core.$strict>>> {
+  return z
+    .array(list.unwrap().element.strict())
+    .optional()
+    .describe(list.description ?? "");
+}
+
+export const draftSchema = z.strictObject({
+  ...shape,
+  outcome: shape.outcome.optional(),
+  state: z
+    .string()
+    .trim()
+    .optional()
+    .describe(shape.state.description ?? ""),
+  failure: shape.failure.unwrap().strict().optional(),
+  verified: strictList(shape.verified),
+  refuted: strictList(shape.refuted),
+  tried: strictList(shape.tried),
+  decisions: strictList(shape.decisions),
+  keep: strictList(shape.keep),
+  waiting_on: strictList(shape.waiting_on),
+  resolves: strictList(shape.resolves),
+});
+
+export type Draft = Partial<Report>;
+
+/** Lists are joined. For any other field, the later draft wins. */
+export function mergeDrafts(earlier: Draft, later: Draft): Draft {
+  const given = [earlier, later].flatMap((draft) => Object.entries(draft));
+  const merged: Record<string, unknown> = {};
+  for (const [field, value] of given.filter(([, each]) => each !== undefined)) {
+    const before = merged[field];
+    merged[field] = Array.isArray(before) ? before.concat(value) : value;
+  }
+  return merged;
+}
+
+export function isEmpty(draft: Draft): boolean {
+  return Object.values(draft).every((value) => !value || (Array.isArray(value) && value.length === 0));
+}
+
+/** Whether it only adds items to the log, such as one refutation, and is no stop of its own. */
+export function isAmendment(draft: Draft): boolean {
+  const { outcome, state, why_stopped, goal, next = [] } = draft;
+  return !outcome && !state && !why_stopped && !goal && next.length === 0 && !isEmpty(draft);
+}
+
+/** Work is unfinished unless its author says otherwise. An amendment leaves it where `previous` did. */
+export function reportFrom(draft: Draft, previous: LoggedEntry | undefined): Report {
+  const whole = mergeDrafts(isAmendment(draft) ? whereWorkStood(previous) : {}, draft);
+  return reportOf({
+    ...whole,
+    outcome: whole.outcome ?? "partial",
+    state: whole.state ?? "",
+    why_stopped: whole.why_stopped || whole.failure?.cause,
+  });
+}
+
+function whereWorkStood(previous: LoggedEntry | undefined): Draft {
+  if (!previous) return { outcome: "done", state: "This entry only adds to the log, and reports no work." };
+  const { outcome, goal, state, why_stopped, next } = previous.report;
+  return { outcome, goal, state, why_stopped, next };
+}

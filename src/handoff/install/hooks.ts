@@ -1,0 +1,65 @@
+/** Lineage's hooks in a project's settings, which Claude Code and Codex write alike. The rest of the file stays as it was written. */
+import { type JSONPath, type ParseError, parse } from "jsonc-parser";
+import { z } from "zod";
+import { InputError, lineAt } from "../../system/input-error.ts";
+import { appended, removed } from "./json-edit.ts";
+
+export const HOOK_FILES = { claude: ".claude/settings.json", codex: ".codex/hooks.json" };
+export type HookedAgent = keyof typeof HOOK_FILES;
+
+/** Each event, with the seconds that its hook may take. Stop may run the tests. */
+const EVENTS = { SessionStart: 120, UserPromptSubmit: 30, Stop: 600, SubagentStart: 30, SubagentStop: 30 };
+const OURS = /(?:lineage|cli[\\/]main\.js)'? hook (?:claude|codex)$/;
+
+const groupSchema = z.looseObject({
+  hooks: z.array(z.looseObject({ command: z.string().optional() })).default([]),
+});
+const settingsSchema = z.looseObject({ hooks: z.record(z.string(), z.array(groupSchema)).default({}) });
+
+type Hooks = z.output<typeof settingsSchema>["hooks"];
+
+/** `lineage` is the shell words that start the command. Installing twice changes nothing. */
+export function withHooks(text: string, lineage: string, agent: HookedAgent): string {
+  let settings = withoutHooks(text, agent);
+  for (const [event, timeout] of Object.entries(EVENTS)) {
+    const group = { hooks: [{ type: "command", command: `${lineage} hook ${agent}`, timeout }] };
+    settings = appended(settings, ["hooks", event], group);
+  }
+  return settings;
+}
+
+/** Empty when the file was made for them. */
+export function withoutHooks(text: string, agent: HookedAgent): string {
+  const [path] = oursIn(hooksIn(text, agent));
+  if (!path) return text.trim() === "" ? "" : text;
+  return withoutHooks(removed(text, path), agent);
+}
+
+/** The path of each hook of ours, or of its group when that holds nothing else. */
+function oursIn(hooks: Hooks): JSONPath[] {
+  return Object.entries(hooks).flatMap(([event, groups]) =>
+    groups.flatMap((group, at) =>
+      group.hooks.flatMap(({ command = "" }, index): JSONPath[] => {
+        if (!OURS.test(command)) return [];
+        if (group.hooks.length > 1) return [["hooks", event, at, "hooks", index]];
+        return [["hooks", event, at]];
+      }),
+    ),
+  );
+}
+
+function hooksIn(text: string, agent: HookedAgent): Hooks {
+  const errors: ParseError[] = [];
+  const parsed = settingsSchema.safeParse(
+    parse(text, errors, { allowEmptyContent: true, allowTrailingComma: true }) ?? {},
+  );
+  const [error] = errors;
+  if (!error && parsed.success) return parsed.data.hooks;
+  const place = parsed.error?.issues[0]?.path.join(".") || "the top level";
+  throw new InputError({
+    file: HOOK_FILES[agent],
+    line: error && lineAt(text, error.offset),
+    cause: error ? "This is not valid JSON." : `It is not in the form that hooks take, at ${place}.`,
+    fix: "Mend it, and run this again. It was left as it is.",
+  });
+}

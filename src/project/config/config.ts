@@ -1,0 +1,219 @@
+/** Loads lineage.yaml. A run does so once, so that an agent cannot change its own gate. */
+
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { join, relative, resolve, sep } from "node:path";
+import type { AgentSettings } from "../../agents/settings.ts";
+import type { IssueFilter } from "../../backlog/github-issues.ts";
+import type { BacklogSource } from "../../backlog/source.ts";
+import { tooNew } from "../../core/formats.ts";
+import type { Line } from "../../core/line.ts";
+import { LINEAGE_FOLDER } from "../../core/log/entry.ts";
+import { type Price, usualPrice } from "../../core/usage.ts";
+import type { Project } from "../../repo/site.ts";
+import { worktreesFolder } from "../../repo/worktree/folder.ts";
+import { type Complaint, InputError } from "../../system/input-error.ts";
+import { resolved } from "../../system/paths.ts";
+import { cacheIn } from "../../system/sandbox/places.ts";
+import { readText } from "../../system/text-file.ts";
+import { loadTemplates, type Templates, templateComplaints } from "../prompts/templates.ts";
+import { agentsOf, noSuchAgent } from "./agents.ts";
+import type { Given } from "./given.ts";
+import { sandboxComplaints, sandboxOf } from "./sandbox.ts";
+import { CONFIG_FILE, configSchema, type RawConfig } from "./schema.ts";
+import { checkShape } from "./shape.ts";
+import { ObjectSource, type Path, YamlSource } from "./source.ts";
+import { lineOf } from "./steps.ts";
+import { trackedName } from "./tracked-name.ts";
+import { commonGitFolder, wrapOf } from "./wrap.ts";
+
+export interface Config extends Project {
+  /** Set when the backlog is GitHub's issues. `backlog` is then null. */
+  issues: IssueFilter | null;
+  /** Set when a program gives the backlog. `backlog` is then null. */
+  ownBacklog: BacklogSource | null;
+  /** Whether any task lands `via: branch` or `pr`. */
+  proposes: boolean;
+  /** The `remote` setting, whether or not proposals go there. */
+  remoteName: string;
+  allow: string[];
+  notify: string | null;
+  base: string | null;
+  commitMessage: string;
+  prices: Record<string, Price>;
+  agents: Record<string, AgentSettings>;
+  line: Line;
+  templates: Templates;
+  /** Whether the file has this setting. */
+  defines(path: Path): boolean;
+  /** A complaint that points at a setting's line. */
+  complaint(path: Path, cause: string, fix: string): Complaint;
+}
+
+const MAX_CONFIG_BYTES = 1_000_000;
+const DEFAULT_TIMEOUT = 1800;
+
+/** Throws an InputError when the file is missing or wrong. */
+export function loadConfig(root: string, given: Given = {}): Config {
+  return given.config
+    ? configFrom(new ObjectSource("config", given.config), root, given)
+    : parseConfig(readConfigText(root), root, given);
+}
+
+/** Throws an InputError when the file is missing. */
+export function readConfigText(root: string): string {
+  const text = readText(join(root, CONFIG_FILE), CONFIG_FILE, MAX_CONFIG_BYTES);
+  if (text !== null) return text;
+  const fix = existsSync(join(root, "lineage.yml"))
+    ? `Rename lineage.yml to ${CONFIG_FILE}.`
+    : "Run `lineage init` to write one.";
+  throw new InputError({ cause: `There is no ${CONFIG_FILE} in ${root}.`, fix });
+}
+
+export function parseConfig(text: string, root: string, given: Given = {}): Config {
+  return configFrom(new YamlSource(CONFIG_FILE, text), root, given);
+}
+
+function configFrom(source: YamlSource, root: string, given: Given): Config {
+  const written = checkShape(configSchema, source, prepared(source));
+  const raw = given.backlog ? { ...written, backlog: undefined } : written;
+  const wrap = raw.wrap ? wrapOf(raw.wrap, root) : null;
+  const gitFolder = resolved(commonGitFolder(root));
+  const state = resolved(worktreesFolder({ root, gitFolder }));
+  const sandbox = sandboxOf(raw.sandbox, { root, gitFolder, state });
+  const agents = agentsOf(raw, { wrap, sandboxed: sandbox, caches: cacheIn(state) }, given.agents);
+  const [backlog, notes] = [
+    typeof raw.backlog === "string" ? fromRoot(root, raw.backlog) : null,
+    fromRoot(root, raw.notes),
+  ];
+  const complaints = crossChecks(raw, source, Object.keys(agents), { root, backlog, notes });
+  if (sandbox) complaints.push(...sandboxComplaints(sandbox, source));
+  if (complaints.length > 0) throw new InputError(...complaints);
+  const line = lineOf({
+    config: raw,
+    source,
+    root,
+    agents: Object.keys(agents),
+    defaultAgent: defaultAgentOf(raw, given),
+  });
+  const vias = line.flatMap((step) => (step.kind === "land" ? [step.via] : []));
+  if (raw.push && vias.every((via) => via === "merge")) {
+    const fix = "Set `via: branch` or `via: pr`, or remove `push`.";
+    throw new InputError(
+      source.complaint(["push"], "Lineage pushes tasks' branches, and never the base.", fix),
+    );
+  }
+  const issues = typeof raw.backlog === "object" ? raw.backlog.github : undefined;
+  return {
+    backlog,
+    issues: issues ? { labels: issues.label ?? [], assignee: issues.assignee } : null,
+    ownBacklog: given.backlog ?? null,
+    notes,
+    harnessFiles: [
+      ...(backlog === null || isOutside(backlog) ? [] : [backlog]),
+      notes,
+      CONFIG_FILE,
+      `${LINEAGE_FOLDER}/`,
+    ],
+    test: raw.test.toLowerCase() === "none" ? null : raw.test,
+    setup: raw.setup ?? null,
+    start: raw.start ?? null,
+    ready: raw.ready ?? null,
+    copy: raw.copy,
+    timeoutSeconds: raw.timeout ?? DEFAULT_TIMEOUT,
+    wrap,
+    sandbox,
+    notify: raw.notify ?? null,
+    allow: raw.allow,
+    base: raw.base ?? null,
+    commitMessage: raw.commit_message ?? "{{ task.title }}",
+    checks: raw.checks,
+    protect: raw.protect,
+    exempt: raw.exempt,
+    prices: Object.fromEntries(
+      Object.entries(raw.prices).map(([model, price]) => [model, { ...usualPrice(price.input), ...price }]),
+    ),
+    agents,
+    line,
+    proposes: vias.some((via) => via !== "merge"),
+    remote: vias.includes("pr") || (raw.push && vias.includes("branch")) ? raw.remote : null,
+    remoteName: raw.remote,
+    templates: loadTemplates(root),
+    defines: (path) => source.keysAt(path.slice(0, -1)).includes(String(path.at(-1))),
+    complaint: (path, cause, fix) => source.complaint(path, cause, fix),
+  };
+}
+
+/** Refuses a newer format by name, and reads a key with nothing after it as not set. */
+function prepared(source: YamlSource): unknown {
+  const value = source.value() ?? {};
+  if (typeof value !== "object" || Array.isArray(value)) return value;
+  const refusal = "version" in value && tooNew("configuration", value.version);
+  if (refusal) throw new InputError(source.complaint(["version"], refusal.cause, refusal.fix));
+  return Object.fromEntries(Object.entries(value).filter(([, setting]) => setting !== null));
+}
+
+function crossChecks(
+  raw: RawConfig,
+  source: YamlSource,
+  agents: string[],
+  files: Pick<Config, "backlog" | "notes"> & { root: string },
+): Complaint[] {
+  const complaints = templateComplaints(raw.commit_message ?? "", ["task"]).map(({ line, cause, fix }) =>
+    source.complaint(["commit_message"], cause, fix, line),
+  );
+  const complain = (...complaint: Parameters<YamlSource["complaint"]>): void =>
+    void complaints.push(source.complaint(...complaint));
+  for (const [key, name] of Object.entries({ agent: raw.agent, fallback: raw.fallback?.agent })) {
+    if (name !== undefined && !agents.includes(name)) complain([key], ...noSuchAgent(name, agents));
+  }
+  const taken =
+    [files.backlog, CONFIG_FILE].includes(files.notes) || /^\.(git|lineage\/log)(\/|$)/.test(files.notes);
+  if (
+    taken ||
+    isOutside(files.notes) ||
+    statSync(join(files.root, files.notes), { throwIfNoEntry: false })?.isDirectory()
+  ) {
+    complain(
+      ["notes"],
+      `The summary cannot go in ${raw.notes}.`,
+      "Set `notes` to a Markdown file of its own, inside the repository.",
+    );
+  }
+  if (raw.sandbox && raw.wrap)
+    complain(["sandbox"], "`sandbox` and `wrap` are two ways to do one thing.", "Keep one of them.");
+  if (raw.ready !== undefined && raw.start === undefined)
+    complain(
+      ["ready"],
+      "`ready` waits for an app, and there is no `start`.",
+      "Add `start`, or remove `ready`.",
+    );
+  for (const [index, pattern] of raw.copy.entries()) {
+    if (isOutside(pattern))
+      complain(
+        ["copy", index],
+        `"${pattern}" is outside the repository.`,
+        "Give a path from the repository's root.",
+      );
+  }
+  return complaints;
+}
+
+/** One agent that is defined and never named can only be meant for every step. */
+function defaultAgentOf({ agent, agents, fallback, steps }: RawConfig, given: Given): string {
+  const [only, ...others] = Object.keys({ ...agents, ...given.agents });
+  const named =
+    fallback?.agent === only ||
+    Object.values(steps ?? {}).some((step) => step?.agent === only || step?.fallback?.agent === only);
+  return agent ?? (only !== undefined && others.length === 0 && !named ? only : "claude");
+}
+
+/** A link is followed, since git tracks the edit at the file that it points to. */
+function fromRoot(root: string, path: string): string {
+  const full = resolve(root, path.replaceAll("\\", "/"));
+  const inside = relative(root, existsSync(full) ? realpathSync(full) : full).replaceAll(sep, "/");
+  return trackedName(root, inside);
+}
+
+function isOutside(path: string): boolean {
+  return /^(\.\.(\/|$)|\/|[A-Za-z]:)/.test(path);
+}

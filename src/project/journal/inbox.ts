@@ -1,0 +1,39 @@
+/** How other commands reach the journal, which only a run may write: one file for each thing said. */
+import { randomUUID } from "node:crypto";
+import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Event } from "../../core/events.ts";
+import { FORMATS } from "../../core/formats.ts";
+import { errorCode } from "../../system/input-error.ts";
+import { replaceFile } from "../../system/text-file.ts";
+
+/** `more` says that the next line was decided with this one, and that neither counts without the other. */
+export function lineOf(event: Event, more = false): string {
+  const { at, task, type, ...rest } = event;
+  return `${JSON.stringify({ v: FORMATS.event, at, task, type, ...rest, more: more || undefined })}\n`;
+}
+
+export function post(records: string, event: Event): void {
+  const folder = join(records, "inbox");
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  replaceFile(join(folder, `${event.at.replace(/\D/g, "")}-${randomUUID()}.json`), lineOf(event));
+}
+
+/** What has been posted and not yet journalled, oldest first. */
+export function letters(records: string): { path: string; line: string }[] {
+  const folder = join(records, "inbox");
+  if (!existsSync(folder)) return [];
+  return readdirSync(folder)
+    .filter((name) => name.endsWith(".json"))
+    .toSorted()
+    .flatMap((name) => {
+      const path = join(folder, name);
+      try {
+        return [{ path, line: readFileSync(path, "utf8") }];
+      } catch (error) {
+        // A run has just taken it.
+        if (errorCode(error) === "ENOENT") return [];
+        throw error;
+      }
+    });
+}

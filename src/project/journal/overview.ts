@@ -1,0 +1,24 @@
+/** Where every task stands and what has been spent, worked out from the journal, the backlog and the work log. */
+import type { TaskStatus } from "../../core/status.ts";
+import type { Usage } from "../../core/usage.ts";
+import { learnSecrets } from "../own-secrets.ts";
+import { listedTasks, statusesOf, type Workspace, withMaskedTitle } from "../workspace.ts";
+import { readHistory } from "./journal.ts";
+
+export interface Overview {
+  statuses: TaskStatus[];
+  usage: Usage;
+  /** Null for `test: none`. */
+  test: string | null;
+}
+
+export async function overviewOf(workspace: Workspace): Promise<Overview> {
+  const history = readHistory(workspace.repository.records);
+  const listed = await listedTasks(workspace);
+  const [statuses] = await Promise.all([statusesOf(workspace, history, listed), learnSecrets(workspace)]);
+  return {
+    statuses: statuses.map((status) => withMaskedTitle(workspace, status)),
+    usage: history.usage,
+    test: workspace.config.test,
+  };
+}

@@ -1,0 +1,17 @@
+/** The red base that the last run stopped on. No task had begun, so the journal has nothing of it. */
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import type { RedBase } from "../../core/check.ts";
+import { readStored, store } from "../../system/stored.ts";
+
+export const redBaseFile = (records: string): string => join(records, "red-base.json");
+
+export function lastRedBase(records: string): RedBase | undefined {
+  return readStored("redBase", redBaseFile(records));
+}
+
+/** Every run calls it as it ends, with nothing if its base was not red. */
+export function keepRedBase(records: string, redBase: RedBase | undefined): void {
+  if (redBase) store("redBase", redBaseFile(records), redBase);
+  else rmSync(redBaseFile(records), { force: true });
+}

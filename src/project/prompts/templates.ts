@@ -1,0 +1,142 @@
+/** The prompt templates: the built-in files, a project's overrides, and the checks that they must pass. */
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { Liquid, LiquidError, type Template } from "liquidjs";
+import { ARTIFACTS } from "../../core/line.ts";
+import { LINEAGE_FOLDER } from "../../core/log/entry.ts";
+import { suggest } from "../../core/nearest.ts";
+import { type Complaint, InputError } from "../../system/input-error.ts";
+import { packageFile } from "../../system/package-file.ts";
+import { namesIn } from "../../system/paths.ts";
+import { readText } from "../../system/text-file.ts";
+
+const TASK_FIELDS = ["id", "title", "subject", "description"];
+
+/** What every template, and a step's own `prompt`, may name. */
+export const PROMPT_VARIABLES = [
+  ...ARTIFACTS,
+  "brief",
+  "approach",
+  "step",
+  "kind",
+  "test",
+  "test_time",
+  "setup",
+  "start",
+  "ready",
+  "slot",
+  "may_run",
+  "throwaway",
+  "protect",
+  "harness_files",
+  "check_names",
+  "reports_by",
+  "directory",
+];
+
+/** Each built-in template, with the variables that it alone has. */
+const TEMPLATES = {
+  plan: [],
+  build: [],
+  review: [],
+  land: [],
+  commands: ["edits"],
+  exit: [],
+  "read-only": [],
+  verdict: [],
+  report: [],
+  again: [],
+  continue: [],
+  artifacts: ["artifacts"],
+  resume: ["moved_from", "changed", "news"],
+  repair: ["problems"],
+  "wrap-up": ["limit"],
+  "take-over": [],
+  "ask-brief": [],
+  draft: ["goal", "spec", "listed", "max_tasks", "how_to_answer"],
+  probe: ["handoff", "how_to_answer"],
+  "probe-mark": ["answer", "questions", "how_to_answer"],
+  "how-to-answer": [],
+} as const satisfies Record<string, readonly string[]>;
+
+export type TemplateName = keyof typeof TEMPLATES;
+export type Templates = Readonly<Record<TemplateName, string>>;
+
+const OVERRIDES = `${LINEAGE_FOLDER}/prompts`;
+
+// With no `templates` of its own, `include` would read any local file.
+const liquid = new Liquid({ strictFilters: true, templates: {} });
+const parsed = new Map<string, Template[]>();
+
+function parse(source: string): Template[] {
+  const template = parsed.get(source) ?? liquid.parse(source);
+  parsed.set(source, template);
+  return template;
+}
+
+/** Values are put in as they are, and never read as template syntax themselves. */
+export function render(source: string, variables: object): string {
+  return String(liquid.renderSync(parse(source), variables)).trim();
+}
+
+export function variablesIn(source: string): string[] {
+  return liquid.globalVariablesSync(parse(source));
+}
+
+/** What is wrong with a template. Lines count from the template's own first line. */
+export function templateComplaints(
+  source: string,
+  known: readonly string[],
+): (Complaint & { line: number })[] {
+  try {
+    const uses = Object.values(liquid.analyzeSync(parse(source), { partials: false }).globals).flat();
+    const complaints = uses.flatMap(({ segments: [name, field], location: { row: line } }) => {
+      if (typeof name !== "string") return [];
+      if (!known.includes(name))
+        return [{ line, cause: `There is no template variable "${name}".`, fix: suggest(name, known) }];
+      if (name !== "task" || typeof field !== "string" || TASK_FIELDS.includes(field)) return [];
+      return [{ line, cause: `A task has no "${field}".`, fix: suggest(field, TASK_FIELDS) }];
+    });
+    const partial = /\{%-?\s*(include|render|layout)\b/.exec(source);
+    if (!partial) return complaints;
+    const line = source.slice(0, partial.index).split("\n").length;
+    return [
+      ...complaints,
+      { line, cause: `A template cannot use "${partial[1]}".`, fix: "Put the text in the template itself." },
+    ];
+  } catch (error) {
+    if (!LiquidError.is(error)) throw error;
+    const cause = `The template is not valid Liquid: ${error.message.replace(/, line:\d+, col:\d+.*/s, "")}.`;
+    return [
+      {
+        line: error.token.getPosition()[0] ?? 1,
+        cause,
+        fix: "To write {{ or {% as plain text, wrap it in {% raw %} and {% endraw %}.",
+      },
+    ];
+  }
+}
+
+/** Read once, when a run starts, so that an agent cannot rewrite the prompts of the sessions after it. */
+export function loadTemplates(root: string): Templates {
+  const names = Object.keys(TEMPLATES);
+  const complaints: Complaint[] = namesIn(join(root, OVERRIDES))
+    .flatMap((file) => /^(.*)\.liquid$/.exec(file)?.[1] ?? [])
+    .filter((name) => !names.includes(name))
+    .map((name) => ({
+      file: `${OVERRIDES}/${name}.liquid`,
+      cause: `There is no built-in prompt "${name}" to override.`,
+      fix: suggest(name, names),
+    }));
+  const sources = Object.entries(TEMPLATES).map(([name, own]) => {
+    const file = `${OVERRIDES}/${name}.liquid`;
+    const override = readText(join(root, file), file);
+    if (override !== null)
+      complaints.push(
+        ...templateComplaints(override, [...PROMPT_VARIABLES, ...own]).map((each) => ({ ...each, file })),
+      );
+    return [name, override ?? readFileSync(packageFile(`prompts/${name}.liquid`), "utf8")];
+  });
+  if (complaints.length > 0) throw new InputError(...complaints);
+  return Object.fromEntries(sources) as Templates;
+}

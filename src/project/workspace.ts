@@ -1,0 +1,139 @@
+/** A repository with its configuration, backlog and work log: what every command starts from. */
+
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { tasksIfReadable } from "../backlog/backlog.ts";
+import type { BacklogSource } from "../backlog/source.ts";
+import type { History } from "../core/history.ts";
+import { suggest } from "../core/nearest.ts";
+import { withMerged } from "../core/proposal/proposal.ts";
+import { tickedByEntries } from "../core/schedule/unticked.ts";
+import { type ListedTask, statusOf, type TaskStatus } from "../core/status.ts";
+import { WorkLog } from "../repo/log/work-log.ts";
+import { Repository } from "../repo/repository.ts";
+import { GitHub } from "../system/github/gh.ts";
+import { InputError } from "../system/input-error.ts";
+import { Secrets } from "../system/secrets/secrets.ts";
+import { backlogSourceOf } from "./backlog-source.ts";
+import { type Config, loadConfig, parseConfig } from "./config/config.ts";
+import type { Given } from "./config/given.ts";
+import { CONFIG_FILE } from "./config/schema.ts";
+import { fleetNote, withFleetWork } from "./journal/fleet-note.ts";
+import { lockHolder } from "./journal/lock.ts";
+
+export interface Workspace {
+  repository: Repository;
+  config: Config;
+  backlog: BacklogSource | null;
+  github: GitHub;
+  log: WorkLog;
+  secrets: Secrets;
+  notice: (text: string) => void;
+}
+
+export async function openWorkspace(
+  directory: string,
+  notice: Workspace["notice"],
+  given?: Given,
+): Promise<Workspace> {
+  const repository = await Repository.open(directory);
+  return workspaceOf(repository, loadConfig(repository.root, given), notice);
+}
+
+/** For work by hand, which needs no lineage.yaml: without one there is no test command. */
+export async function openWorkspaceByHand(
+  directory: string,
+  notice: Workspace["notice"],
+  given?: Given,
+): Promise<Workspace & { configured: boolean }> {
+  const repository = await Repository.open(directory);
+  const { root } = repository;
+  // A misnamed file is an error to report, and not the absence of one.
+  const configured =
+    given?.config !== undefined || [CONFIG_FILE, "lineage.yml"].some((name) => existsSync(join(root, name)));
+  const config = configured ? loadConfig(root, given) : parseConfig("test: none", root, given);
+  return { ...workspaceOf(repository, config, notice), configured };
+}
+
+export function workspaceOf(repository: Repository, config: Config, notice: Workspace["notice"]): Workspace {
+  const log = new WorkLog(
+    repository,
+    ({ path, line, cause }) => notice(`${path}:${line}: ${cause}.`),
+    config,
+  );
+  const secrets = new Secrets(process.env, ...Object.values(config.agents).map(({ env }) => env));
+  const github = new GitHub(repository.root);
+  return {
+    repository,
+    config,
+    backlog: backlogSourceOf(repository, config, github, notice),
+    github,
+    log,
+    secrets,
+    notice,
+  };
+}
+
+export function baseOf({ repository, config }: Workspace): Promise<string> {
+  return repository.base(config.base, (cause, fix) => new InputError(config.complaint(["base"], cause, fix)));
+}
+
+/** Throws an InputError when the backlog cannot be read. */
+export async function listedTasks({ backlog }: Workspace): Promise<ListedTask[]> {
+  return (await backlog?.list()) ?? [];
+}
+
+/** Where every task stands. `commits` finds each done task's commit, at the price of reading the base's history. */
+export async function statusesOf(
+  workspace: Workspace,
+  history: History,
+  fromSource: readonly ListedTask[],
+  { commits = true } = {},
+): Promise<TaskStatus[]> {
+  const { repository, config, log } = workspace;
+  const own = await (config.base === null ? repository.commitOf("HEAD") : repository.tipOf(config.base));
+  const tip = await withFleetWork(repository, own);
+  const entries = await log.all(tip);
+  const oldest = entries.find(({ kind }) => kind === "landed");
+  const dayBefore = oldest && new Date(Date.parse(oldest.at) - 86_400_000).toISOString();
+  const { listed, journeys } = withMerged(fromSource, history.journeys, entries);
+  const ticked = async (): Promise<ListedTask[]> =>
+    tip && config.backlog ? tasksIfReadable(await repository.fileAt(tip, config.backlog)) : [];
+  const fleet = fleetNote(repository.records);
+  return statusOf({
+    ...(workspace.backlog?.doneBy === "entry"
+      ? tickedByEntries(listed, entries, journeys)
+      : { listed, onBase: await ticked() }),
+    proposed: new Map((await log.proposed(tip, entries)).map(({ task, branch }) => [task?.id, branch])),
+    entries,
+    commits: commits && tip && dayBefore ? await repository.landedCommits(tip, dayBefore) : new Map(),
+    journeys,
+    running: new Set((fleet?.going ? fleet : lockHolder(repository.records))?.tasks),
+  });
+}
+
+/** For showing. A run needs each title as it is written, to find the task's line in the backlog. */
+export function withMaskedTitle<Named extends WithTask>({ secrets }: Workspace, named: Named): Named {
+  return { ...named, task: { ...named.task, title: secrets.maskNow(named.task.title) } };
+}
+
+type WithTask = { task: { id: string; title: string } };
+
+/** Finds a task by its id, or failing that by its title. */
+export function findTask<Named extends WithTask>(all: readonly Named[], name: string): Named | undefined {
+  return (
+    all.findLast(({ task }) => task.id === name) ??
+    all.findLast(({ task }) => task.title.toLowerCase() === name.toLowerCase())
+  );
+}
+
+/** As `findTask`, but throws an InputError that suggests the nearest id. */
+export function taskNamed<Named extends WithTask>(all: readonly Named[], name: string): Named {
+  const found = findTask(all, name);
+  if (found) return found;
+  const ids = [...new Set(all.map(({ task }) => task.id))];
+  throw new InputError({
+    cause: `There is no task "${name}".`,
+    fix: ids.length > 0 ? suggest(name, ids) : "`lineage status` lists the tasks.",
+  });
+}

@@ -1,0 +1,173 @@
+/** Tries all that a run depends on, and spends no tokens. One fault does not hide the next. */
+import type { Problem, Profile } from "../agents/agent.ts";
+import { createAgent } from "../agents/create.ts";
+import { PROFILES } from "../agents/profiles.ts";
+import type { AgentSettings } from "../agents/settings.ts";
+import { agentsOn } from "../core/line.ts";
+import { count, sentence } from "../core/text.ts";
+import type { Abilities } from "../core/turn.ts";
+import { baseOf, openWorkspace, type Workspace } from "../project/workspace.ts";
+import { Obstacle } from "../repo/site.ts";
+import { worktreesFolder } from "../repo/worktree/folder.ts";
+import { checkHost } from "../runner/host.ts";
+import { checkBase } from "../runner/preflight/preflight.ts";
+import { MessageRefused } from "../runner/preflight/try-hooks.ts";
+import { tryWrap } from "../runner/preflight/try-wrap.ts";
+import { type RunOptions, withRun } from "../runner/run.ts";
+import { InputError } from "../system/input-error.ts";
+import { faultOfUsualSandbox, trySandbox } from "../system/sandbox/probe.ts";
+
+export interface Diagnosis {
+  ok: boolean;
+  /** What was found. For a fault, its cause and the next step. */
+  detail: string;
+}
+
+export interface AgentDiagnosis extends Diagnosis {
+  version: string | null;
+  abilities: Abilities | null;
+  /** Who pays for it. Null when the agent does not say. */
+  payer: string | null;
+}
+
+export interface Health {
+  healthy: boolean;
+  checks: Record<"configuration" | "git" | "tests", Diagnosis> &
+    Partial<Record<"sandbox" | "wrap" | "hooks", Diagnosis>>;
+  agents: Record<string, AgentDiagnosis>;
+}
+
+const NOT_RUN = { ok: false, detail: "Not run, until the fault above is mended." };
+
+/** Throws an InputError when there is no repository or valid configuration, since nothing else can then be tried. */
+export async function diagnose(options: RunOptions): Promise<Health> {
+  const workspace = await openWorkspace(options.directory, (text) =>
+    options.onProgress?.({ type: "notice", text }),
+  );
+  const { config, repository } = workspace;
+  const configuration = await describeConfig(workspace).catch(faultOf);
+  const git = await describeGit(workspace).catch(faultOf);
+  const wrap = config.wrap && (await describeWrap(workspace).catch(faultOf));
+  const sandbox = config.wrap ? null : await describeSandbox(workspace).catch(faultOf);
+  const base = [configuration, git, wrap, sandbox].every((each) => each?.ok !== false)
+    ? await tryBase(options)
+    : { tests: NOT_RUN };
+
+  const agents: Health["agents"] = {};
+  const used = agentsOn(config.line);
+  for (const [name, settings] of Object.entries(config.agents)) {
+    options.signal?.throwIfAborted();
+    if (used.includes(name) || config.defines(["agents", name]))
+      agents[name] = await diagnoseAgent(settings, repository.root);
+  }
+  const checks = { configuration, git, ...(wrap && { wrap }), ...(sandbox && { sandbox }), ...base };
+  return {
+    healthy: [...Object.values(checks), ...Object.values(agents)].every(({ ok }) => ok),
+    checks,
+    agents,
+  };
+}
+
+function faultOf(error: unknown): Diagnosis {
+  if (error instanceof InputError || error instanceof Obstacle) return { ok: false, detail: error.message };
+  throw error;
+}
+
+async function describeConfig({ backlog, config: { line } }: Workspace): Promise<Diagnosis> {
+  const tasks =
+    backlog === null ? "no backlog" : `${count((await backlog.list()).length, "task")} in ${backlog.name}`;
+  return { ok: true, detail: `${tasks}; the line is ${line.map(({ name }) => name).join(", ")}` };
+}
+
+async function describeGit(workspace: Workspace): Promise<Diagnosis> {
+  const { repository } = workspace;
+  const base = await baseOf(workspace);
+  await repository.requireIdentity();
+  const facts = [
+    await repository.git.run(["--version"]),
+    `tasks land on ${base}`,
+    await checkHost(workspace, base),
+  ];
+  return { ok: true, detail: facts.filter(Boolean).join("; ") };
+}
+
+/** Having none is no fault, since a configuration keeps its meaning. */
+async function describeSandbox({ config, repository }: Workspace): Promise<Diagnosis> {
+  if (config.sandbox) return { ok: true, detail: await trySandbox(config.sandbox, { closely: true }) };
+  const fault = await faultOfUsualSandbox(repository, worktreesFolder(repository));
+  const advice =
+    "off, so agents and their tests run with your rights. Recommended: add `sandbox: true` to lineage.yaml";
+  return {
+    ok: true,
+    detail: fault ? `${advice}, once it can start.\n${fault}` : `${advice}. It works on this machine`,
+  };
+}
+
+async function describeWrap(workspace: Workspace): Promise<Diagnosis> {
+  const detail = (await tryWrap(workspace))?.gitWritable
+    ? "commands run under it, and can write git's settings, which is a way out of it. Make $LINEAGE_GIT_DIR read-only"
+    : "commands run under it, and cannot write git's settings";
+  return { ok: true, detail };
+}
+
+async function tryBase(options: RunOptions): Promise<Pick<Health["checks"], "hooks" | "tests">> {
+  try {
+    return { tests: await testBase(options) };
+  } catch (error) {
+    return error instanceof MessageRefused
+      ? { hooks: faultOf(error), tests: NOT_RUN }
+      : { tests: faultOf(error) };
+  }
+}
+
+/** The very check with which a run begins, so it takes the run's lock. */
+function testBase(options: RunOptions): Promise<Diagnosis> {
+  return withRun(options, async (run, listed) => {
+    const red = await checkBase(
+      run,
+      listed.find(({ done }) => !done),
+    );
+    if (red)
+      return { ok: false, detail: [sentence(red.cause), red.output, red.advice].filter(Boolean).join("\n") };
+    const { test } = run.config;
+    const detail =
+      test === null ? "`test: none`, so nothing will prove a task done" : `\`${test}\` passes in a clone`;
+    return { ok: true, detail };
+  });
+}
+
+async function diagnoseAgent(settings: AgentSettings, root: string): Promise<AgentDiagnosis> {
+  const agent = createAgent(settings, root);
+  const faulty = ({ cause, fix }: Problem): AgentDiagnosis => ({
+    ok: false,
+    detail: `${cause}\n${fix}`,
+    version: null,
+    abilities: null,
+    payer: null,
+  });
+  const found = (await agent.probe()) ?? (await agent.examine?.());
+  if (found && "cause" in found) return faulty(found);
+
+  const profile = PROFILES.get(settings.type);
+  const [version, abilities] = [found?.version ?? null, found?.abilities ?? agent.abilities];
+  const program = [profile?.title ?? settings.command.join(" "), version].filter(Boolean).join(" ");
+  const facts = [program, found?.login, describeAbilities(abilities)].filter(Boolean).join("; ");
+  const advice = profile && version ? ageAdvice(version, profile) : [];
+  const payer = agent.payer?.() ?? null;
+  const paid = payer ? [`It is paid for by ${payer}.`] : [];
+  return { ok: true, detail: [facts, ...paid, ...advice].join("\n"), version, abilities, payer };
+}
+
+function describeAbilities({ resume, fork, move }: Abilities): string {
+  const can = [resume && "resumes", fork && "forks"].filter(Boolean).join(" and ");
+  if (!can) return "keeps no session, so it gets briefs";
+  return move ? can : `${can}, in the same clone only`;
+}
+
+function ageAdvice(version: string, { tested, older, package: name }: Profile): string[] {
+  if (version.localeCompare(tested, "en", { numeric: true }) >= 0) return [];
+  return [
+    `This is older than ${tested}, the version that Lineage is tested with. To upgrade: npm install -g ${name}`,
+    ...(older ? [sentence(older)] : []),
+  ];
+}

@@ -1,0 +1,57 @@
+/** The backlog that a repository has, in the places where each family keeps its file. */
+import { join } from "node:path";
+import { tasksIfReadable } from "../../backlog/backlog.ts";
+import { InputError } from "../../system/input-error.ts";
+import { namesIn } from "../../system/paths.ts";
+import { readBytes } from "../../system/text-file.ts";
+
+const COMMON = ["", "docs", "tasks", "plans", "ralph", ".ralph", ".ralphy", "scripts/ralph"];
+
+/** In order of likelihood. A checklist in a README or a template is no backlog. "*" is each folder, the last first. */
+const PLACES: [folders: string[], name: RegExp][] = [
+  [COMMON, /^feature[-_]?list\.json$/i],
+  [[".taskmaster/tasks"], /^tasks\.json$/],
+  [COMMON, /^(features|prd|tasks|backlog)\.(json|ya?ml)$/i],
+  [[".beads"], /^(issues|beads)\.jsonl$/],
+  [["specs/*", ".specify/specs/*", ".kiro/specs/*", "openspec/changes/*"], /^tasks\.md$/],
+  [
+    COMMON,
+    /^(backlog|todo|tasks|prd|plan|@?fix_plan|implementation_plan|roadmap|features)\.(md|markdown|txt)$/i,
+  ],
+];
+
+/** Null for a file that is missing or cannot be read, since looking around must not fail. */
+export function bytesIn(root: string, path: string): Buffer | null {
+  try {
+    return readBytes(join(root, path), path);
+  } catch (error) {
+    if (error instanceof InputError) return null;
+    throw error;
+  }
+}
+
+/** A path from `root`: the first file with an open task, or else the first with any. */
+export function findBacklog(root: string): string | undefined {
+  const expanded = (folder: string): string[] =>
+    folder.endsWith("*")
+      ? namesIn(join(root, folder.slice(0, -1)))
+          .sort()
+          .map((name) => folder.slice(0, -1) + name)
+          .reverse()
+      : [folder];
+  const paths = PLACES.flatMap(([folders, pattern]) =>
+    folders.flatMap(expanded).flatMap((folder) =>
+      namesIn(join(root, folder))
+        .sort()
+        .filter((name) => pattern.test(name))
+        .map((name) => (folder ? `${folder}/${name}` : name)),
+    ),
+  );
+  let finished: string | undefined;
+  for (const path of paths) {
+    const tasks = tasksIfReadable(bytesIn(root, path));
+    if (tasks.some(({ done }) => !done)) return path;
+    if (tasks.length > 0) finished ??= path;
+  }
+  return finished;
+}

@@ -1,0 +1,116 @@
+/** What a sandbox has kept a command from, as far as its output tells, and the setting that would allow it. */
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join } from "node:path";
+import { listed } from "../../core/text.ts";
+import { isWithin } from "../paths.ts";
+import { credentials, sockets, startUpFiles } from "./places.ts";
+import type { Sandbox } from "./sandbox.ts";
+
+type Key = "write" | "read" | "network";
+
+/** Node says ENOENT when it cannot make a folder's parents. */
+const CANNOT_WRITE = /read-only file ?system|EROFS|operation not permitted|EPERM|ENOENT.*, mkdir /i;
+const CANNOT_READ = /no such file|ENOENT|permission denied|EACCES|not found|cannot connect/i;
+const MAX_EACH = 5;
+const MAX_LINE = 2000;
+/** A command may print without end. */
+const MAX_SEARCHED_BYTES = 20_000_000;
+
+/** Why a path may not be under `write`, if it may not. */
+export function faultInWrite(
+  path: string,
+  { root, gitFolder, state }: Pick<Sandbox, "root" | "gitFolder" | "state">,
+): string | undefined {
+  const overlaps = (other: string): boolean => isWithin(path, other) || isWithin(other, path);
+  if (isWithin(path, homedir())) return "your home folder";
+  if ([root, gitFolder].some(overlaps)) return "your repository";
+  if (overlaps(dirname(state))) return "the other agents' clones";
+  return [...credentials(), ...startUpFiles()].find(overlaps)?.replace(homedir(), "~");
+}
+
+export class Blocks {
+  readonly #sandbox: Sandbox;
+  readonly #rules: Record<"write" | "hide", readonly string[]>;
+  readonly #found: Record<Key, Set<string>> = { write: new Set(), read: new Set(), network: new Set() };
+  #searched = 0;
+  #unfinished = "";
+
+  constructor(sandbox: Sandbox, rules: Record<"write" | "hide", readonly string[]>) {
+    this.#sandbox = sandbox;
+    this.#rules = rules;
+  }
+
+  /** Takes the command's output. An agent's is JSON, in which a line ends with an escape. */
+  add(chunk: Buffer): void {
+    this.#searched += chunk.length;
+    if (this.#searched > MAX_SEARCHED_BYTES) return;
+    const lines = (this.#unfinished + chunk.toString()).split(/\n|\\n/);
+    this.#unfinished = lines.pop()?.slice(-MAX_LINE) ?? "";
+    this.#search(lines);
+  }
+
+  #search(lines: readonly string[]): void {
+    for (const line of lines) {
+      const [unwritable, unreadable] = [CANNOT_WRITE.test(line), CANNOT_READ.test(line)];
+      if (!unwritable && !unreadable) continue;
+      for (const [path] of line.matchAll(/(?<![\w.:/-])\/[^\s'"`‘’:,;()\\]+|(?<=unix:\/\/)\/\S+\.sock/g)) {
+        const closed = this.#closedAround(path);
+        if (closed) this.#note("read", closed);
+        else if (unwritable) this.#noteWrite(path);
+      }
+    }
+  }
+
+  /** `address` has a port, which matters only for this machine. */
+  addHost(address: string): void {
+    this.#note(
+      "network",
+      /^(?:localhost|127\.0\.0\.1):/.test(address) ? address : address.replace(/:\d+$/, ""),
+    );
+  }
+
+  /** Sentences for a person, with the whole line to put in lineage.yaml. Undefined when nothing was blocked. */
+  advice(): string | undefined {
+    this.#search([this.#unfinished]);
+    const blocked = Object.values(this.#found).flatMap((each) => [...each].map(short));
+    if (blocked.length === 0) return undefined;
+    const lists = (["write", "read", "hide", "network"] as const).flatMap((key) => {
+      const all = [...(this.#sandbox[key] ?? []), ...(key === "hide" ? [] : this.#found[key])];
+      const isSet = all.length > 0 || (key === "network" && this.#sandbox.network);
+      return isSet ? `${key}: [${all.map((each) => JSON.stringify(short(each))).join(", ")}]` : [];
+    });
+    return `The sandbox blocked ${listed(blocked)}. If that is needed, set this in lineage.yaml: sandbox: { ${lists.join(", ")} }`;
+  }
+
+  /** The credential or socket that hides the path, if it is there outside. */
+  #closedAround(path: string): string | undefined {
+    const real = path.replace(/^\/var\/run\//, "/run/");
+    const closed = [...credentials(), ...sockets()].find((each) => isWithin(each, real));
+    return closed && this.#rules.hide.includes(closed) && existsSync(real) ? closed : undefined;
+  }
+
+  /** A tool writes more than the one file that failed, so its own folder is named. */
+  #noteWrite(path: string): void {
+    // A message begins with the program that gives it.
+    if (
+      /^\/(?:proc|sys|dev|bin)\/|\/s?bin\/[^/]+$/.test(path) ||
+      this.#rules.write.some((each) => isWithin(each, path))
+    )
+      return;
+    const own = /^(?:\.cache\/|\.config\/|\.local\/\w+\/|Library\/[^/]+\/)?[^/]+/.exec(
+      path.slice(homedir().length + 1),
+    );
+    const folder = isWithin(homedir(), path) ? join(homedir(), own?.[0] ?? "") : dirname(path);
+    const allowed = [folder, path].find((each) => !faultInWrite(each, this.#sandbox));
+    if (allowed) this.#note("write", allowed);
+  }
+
+  #note(key: Key, what: string): void {
+    if (this.#found[key].size < MAX_EACH) this.#found[key].add(what);
+  }
+}
+
+function short(path: string): string {
+  return path.startsWith(`${homedir()}/`) ? `~${path.slice(homedir().length)}` : path;
+}

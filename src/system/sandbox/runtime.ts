@@ -1,0 +1,127 @@
+/** Asking `host.ts` for the words that start a command in a sandbox. */
+import { type ChildProcess, fork } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { delimiter, isAbsolute } from "node:path";
+import { InputError } from "../input-error.ts";
+import { packageFile } from "../package-file.ts";
+import { findProgram } from "../process/environment.ts";
+import type { Answer, HostOptions, Question } from "./host.ts";
+import { MAC } from "./places.ts";
+
+export interface Prefix {
+  /** The library's words, up to where the command goes. */
+  words: string[];
+  /** On Linux with a list of hosts: the words that join the network which all commands share. */
+  join: string[];
+}
+
+const PACKAGES: Record<string, string> = { bwrap: "bubblewrap", socat: "socat", nsenter: "util-linux" };
+const MAX_LISTENERS = 1000;
+const runtimes = new Map<string, Runtime>();
+
+/** A relative entry would find a program of the agent's. */
+const trustedPath = (): string =>
+  (process.env.PATH ?? "").split(delimiter).filter(isAbsolute).join(delimiter);
+
+export class Runtime {
+  readonly #host: ChildProcess;
+  readonly #nsenter: string | undefined;
+  readonly #waiting = new Map<string, (answer: Answer) => void>();
+  readonly #listeners = new Map<string, (host: string) => void>();
+
+  /** One for each list of hosts, started on first use. Throws an InputError when a program is missing. */
+  static for(hosts: HostOptions["hosts"]): Runtime {
+    const key = JSON.stringify(hosts);
+    const runtime = runtimes.get(key) ?? new Runtime(hosts, () => runtimes.delete(key));
+    runtimes.set(key, runtime);
+    return runtime;
+  }
+
+  private constructor(hosts: HostOptions["hosts"], onEnd: () => void) {
+    const [bwrap, socat, nsenter] = requirePrograms(hosts !== null);
+    this.#nsenter = nsenter;
+    this.#host = fork(packageFile("dist/sandbox/host.js"), [JSON.stringify({ hosts, bwrap, socat })], {
+      // The library closes certain names below its working folder, so that is one where nobody writes.
+      cwd: "/usr",
+      env: { ...process.env, NODE_OPTIONS: undefined, PATH: `${trustedPath()}:/usr/bin:/bin` },
+      execArgv: [],
+      stdio: ["ignore", "ignore", "ignore", "ipc"],
+      // Its own group, so that Ctrl-C leaves an agent its network while it stops.
+      detached: true,
+    });
+    this.#host.unref();
+    this.#host.on("message", (answer: Answer) =>
+      "refused" in answer ? this.#listeners.get(answer.id)?.(answer.refused) : this.#settle(answer),
+    );
+    for (const event of ["exit", "error"]) {
+      this.#host.on(event, () => {
+        onEnd();
+        for (const id of this.#waiting.keys()) this.#settle({ id, error: "its helper process ended" });
+      });
+    }
+  }
+
+  /** `onRefused` hears of each host that the command may not reach. Throws an InputError when no sandbox can be made. */
+  async prefixFor(filesystem: Question["filesystem"], onRefused: (host: string) => void): Promise<Prefix> {
+    const id = randomUUID();
+    this.#listeners.set(id, onRefused);
+    if (this.#listeners.size > MAX_LISTENERS) this.#listeners.delete([...this.#listeners.keys()][0] ?? "");
+    const answer = await new Promise<Answer>((resolve) => {
+      this.#waiting.set(id, resolve);
+      this.#host.channel?.ref();
+      this.#host.send({ id, filesystem } satisfies Question, () => {});
+    });
+    if (!("line" in answer)) throw cannotStart("error" in answer ? answer.error : "");
+    const words = wordsOf(answer.line);
+    const enter = ["--target", String(answer.network), "--user", "--net", "--preserve-credentials"];
+    return {
+      words,
+      join: answer.network && this.#nsenter ? [this.#nsenter, ...enter] : [],
+    };
+  }
+
+  #settle(answer: Answer): void {
+    this.#waiting.get(answer.id)?.(answer);
+    this.#waiting.delete(answer.id);
+    if (this.#waiting.size === 0) this.#host.channel?.unref();
+  }
+}
+
+/**
+ * The library's line as words, less the last three: a shell, its -c and a script. It quotes with single
+ * quotes, and with double ones around a single.
+ */
+export function wordsOf(line: string): string[] {
+  const words = line.match(/(?:'[^']*'|"'"|[^\s'"])+/g) ?? [];
+  return words.slice(0, -3).map((word) => word.replace(/'([^']*)'|"(')"/g, "$1$2"));
+}
+
+function requirePrograms(listsHosts: boolean): (string | undefined)[] {
+  if (MAC) return [];
+  if (process.platform !== "linux")
+    throw new InputError({
+      cause: "The sandbox works only on Linux and macOS.",
+      fix: "Use WSL 2, or `wrap`.",
+    });
+  const names = Object.keys(PACKAGES).slice(0, listsHosts ? undefined : 1);
+  const paths = names.map((name) => findProgram(name, "/", trustedPath()));
+  const missing = names.flatMap((name, index) => (paths[index] ? [] : PACKAGES[name]));
+  if (missing.length === 0) return paths;
+  throw new InputError({
+    cause: `The sandbox cannot start without ${missing.join(" and ")}.`,
+    fix: `Install ${missing.length === 1 ? "it" : "them"}, as with \`sudo apt-get install ${missing.join(" ")}\`.`,
+  });
+}
+
+/** For a sandbox that has its programs, and fails all the same. */
+export function cannotStart(said: string): InputError {
+  const fix = MAC
+    ? "A sandbox cannot start inside another. Run Lineage from an ordinary terminal."
+    : "Bubblewrap needs user namespaces. On Ubuntu 24.04, allow them with `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`. In a container, which may be sandbox enough, use `allow: [Bash]` in place of `sandbox`.";
+  return new InputError({ cause: `The sandbox cannot start: ${said.trim().replace(/\.$/, "")}.`, fix });
+}
+
+/** The library takes a path with a bracket for a pattern. This gives one that matches the path. */
+export function literally(path: string): string {
+  return path.replace(/[[\]]/g, "?");
+}
