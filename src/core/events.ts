@@ -49,11 +49,11 @@ export type Landing =
   | { kind: "overtaken"; work: Work };
 
 /** What a person said. It reaches the journal through the inbox. */
-export type Word = { type: "approved" } | { type: "rejected"; why: string } | { type: "retried" };
+export type HumanDecision = { type: "approved" } | { type: "rejected"; why: string } | { type: "retried" };
 
 /** What happened: a runner's answer to an action, or a person's word. */
 export type Fact =
-  | Word
+  | HumanDecision
   | { type: "task-started"; journey: string; definition: Task }
   /** A run takes the task up again, as the backlog now words it. */
   | { type: "task-resumed"; definition: Task }

@@ -1,5 +1,5 @@
 /** What a person's `approve`, `reject` or `retry` does to a task as it stands. */
-import type { Word } from "./events.ts";
+import type { HumanDecision } from "./events.ts";
 import type { TaskStatus } from "./status.ts";
 import { quoted } from "./text.ts";
 
@@ -17,7 +17,7 @@ export type Effect =
 
 /** `ticks` says whether the backlog marks a task as done, so that a person can take the mark back. */
 export function effectOf(
-  word: Word,
+  word: HumanDecision,
   { task, state, journey, approvable }: TaskStatus,
   { ticks }: { ticks: boolean },
 ): Effect {

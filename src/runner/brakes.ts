@@ -2,7 +2,7 @@
 import { setMaxListeners } from "node:events";
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { type Caps, Purse, STOP_ASKED } from "../core/schedule/purse.ts";
+import { type Caps, RunBudget, STOP_ASKED } from "../core/schedule/purse.ts";
 import { replaceFile } from "../system/text-file.ts";
 
 const stopFile = (records: string): string => join(records, "stop");
@@ -29,13 +29,13 @@ export function forgetStops(records: string): void {
 }
 
 export class Brakes {
-  readonly purse: Purse;
+  readonly purse: RunBudget;
   readonly #file: string;
   readonly #spent = new AbortController();
   #asked = false;
 
   constructor(records: string, caps: Caps) {
-    this.purse = new Purse(caps);
+    this.purse = new RunBudget(caps);
     this.#file = stopFile(records);
     setMaxListeners(0, this.#spent.signal);
   }

@@ -1,5 +1,5 @@
 /** A person's `approve`, `reject` and `retry`. Each goes to the inbox, so it works with or without a run going. */
-import type { Fact, Word } from "../core/events.ts";
+import type { Fact, HumanDecision } from "../core/events.ts";
 import type { TaskStatus } from "../core/status.ts";
 import { effectOf } from "../core/words.ts";
 import { post } from "../project/journal/inbox.ts";
@@ -9,7 +9,7 @@ import { InputError } from "../system/input-error.ts";
 import { newJourneyId } from "./context.ts";
 
 /** Returns the task as it stood. Throws an InputError when the word does not apply to it. */
-export async function say(workspace: Workspace, name: string, word: Word): Promise<TaskStatus> {
+export async function say(workspace: Workspace, name: string, word: HumanDecision): Promise<TaskStatus> {
   const status = taskNamed(await standing(workspace), name);
   await sayOf(workspace, status, word);
   return status;
@@ -30,7 +30,7 @@ async function standing(workspace: Workspace): Promise<TaskStatus[]> {
 async function sayOf(
   { repository, secrets, backlog }: Workspace,
   status: TaskStatus,
-  word: Word,
+  word: HumanDecision,
 ): Promise<void> {
   const { task } = status;
   const effect = effectOf(word, status, { ticks: backlog?.doneBy !== "entry" });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Purse } from "../../src/core/schedule/purse.ts";
+import { RunBudget } from "../../src/core/schedule/purse.ts";
 import { NO_USAGE } from "../../src/core/usage.ts";
 import { tokens } from "../../src/frontends/cli/flags.ts";
 
@@ -19,7 +19,7 @@ test.each([
   ["dollars alone under a cap in tokens", TOKENS, { usd: 1 }, "reported", false, false],
 ])("what a budget cannot count: %s", (_, caps, usage, kind, pricesItself, lost) => {
   const turn = { usage: { ...NO_USAGE, ...usage }, end: kind && { kind } };
-  expect(new Purse(caps).cannotCount(turn, pricesItself)).toBe(lost);
+  expect(new RunBudget(caps).cannotCount(turn, pricesItself)).toBe(lost);
 });
 
 test.each([
@@ -30,11 +30,13 @@ test.each([
   [TOKENS, { input: 5 }, 1, /^$/],
   [{ ...DOLLARS, ...TOKENS }, { input: 5 }, 1, /in dollars leaves out/],
 ])("under %j, %j in %i requests gets the warning %s", (caps, usage, requests, words) => {
-  expect(new Purse(caps).missed("a", { usage: { ...NO_USAGE, ...usage }, requests }) ?? "").toMatch(words);
+  expect(new RunBudget(caps).missed("a", { usage: { ...NO_USAGE, ...usage }, requests }) ?? "").toMatch(
+    words,
+  );
 });
 
 test("a cap in tokens counts every kind, and a turn that is under way once", () => {
-  const purse = new Purse(TOKENS);
+  const purse = new RunBudget(TOKENS);
   purse.note("a", { ...NO_USAGE, input: 400 });
   purse.settle("a", { ...NO_USAGE, input: 400, output: 100 });
   purse.note("b", { ...NO_USAGE, cache_read: 499 });

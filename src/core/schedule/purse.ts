@@ -13,7 +13,7 @@ export interface Caps {
   budgetTokens?: number | null;
 }
 
-export class Purse {
+export class RunBudget {
   /** Null for no cap. */
   readonly cap: number | null;
   readonly tokenCap: number | null;

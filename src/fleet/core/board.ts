@@ -1,6 +1,6 @@
 /** What a fleet's run knows, and what follows from it. */
 import { isAgentStep } from "../../core/line.ts";
-import { Purse, STOP_ASKED } from "../../core/schedule/purse.ts";
+import { RunBudget, STOP_ASKED } from "../../core/schedule/purse.ts";
 import { isOwnedBy, queueOf, type Scope } from "../../core/schedule/schedule.ts";
 import type { Ended } from "../../core/schedule/streak.ts";
 import { withWaiting } from "../../core/schedule/waiting.ts";
@@ -58,8 +58,8 @@ export function newBoard(terms: Terms, scope: Board["scope"], tickets: Ticket[])
   return { terms, scope, tickets, ...nothing, started: 0, spent: 0, stop: null };
 }
 
-export function purseOf({ terms, spent, tokens = 0, uncounted, hands }: Board): Purse {
-  const purse = new Purse(terms);
+export function purseOf({ terms, spent, tokens = 0, uncounted, hands }: Board): RunBudget {
+  const purse = new RunBudget(terms);
   const underWay = hands.flatMap(({ spending }) => Object.values(spending));
   purse.add(
     underWay.reduce((sum: number, usd) => sum + (usd ?? 0), spent),

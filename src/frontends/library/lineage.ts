@@ -1,7 +1,7 @@
 /** The commands as methods. Each checks its arguments, and calls what the command calls. */
 import { realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
-import type { Word } from "../../core/events.ts";
+import type { HumanDecision } from "../../core/events.ts";
 import { adviseOn } from "../../cost/advice/advise.ts";
 import { openPlace } from "../../cost/advice/place.ts";
 import { timeSince } from "../../cost/audit/local-time.ts";
@@ -36,7 +36,7 @@ export function lineageFor(opening: LineageOptions): Lineage {
   const secrets = new Secrets(process.env);
   const result = <Fields extends object>(fields: Fields): Fields & Versioned =>
     JSON.parse(jsonOf(fields, secrets)) as Fields & Versioned;
-  const say = async <Spoken extends Word>(
+  const say = async <Spoken extends HumanDecision>(
     task: string,
     word: Spoken,
   ): Promise<Versioned & { task: string; recorded: Spoken["type"] }> =>

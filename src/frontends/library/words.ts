@@ -1,5 +1,5 @@
 /** A person's `approve`, `reject` and `retry`, for a local run or a fleet's. */
-import type { Word } from "../../core/events.ts";
+import type { HumanDecision } from "../../core/events.ts";
 import { fleetNote } from "../../project/journal/fleet-note.ts";
 import { lockHolder } from "../../project/journal/lock.ts";
 import { openWorkspace, type Workspace } from "../../project/workspace.ts";
@@ -15,7 +15,7 @@ interface Said<Json> {
   hearer: Hearer;
 }
 
-export function sayWord<Spoken extends Word>(
+export function sayWord<Spoken extends HumanDecision>(
   caller: Caller,
   name: string,
   word: Spoken,

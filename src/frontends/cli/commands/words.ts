@@ -1,4 +1,4 @@
-import type { Word } from "../../../core/events.ts";
+import type { HumanDecision } from "../../../core/events.ts";
 import { listed } from "../../../core/text.ts";
 import { runCommand } from "../../../core/words.ts";
 import { InputError } from "../../../system/input-error.ts";
@@ -50,7 +50,7 @@ function whatNext(hearer: Hearer): string {
   }
 }
 
-async function pass(name: string, word: Word, result: string, flags: Flags): Promise<ExitCode> {
+async function pass(name: string, word: HumanDecision, result: string, flags: Flags): Promise<ExitCode> {
   const { json, hearer } = await sayWord(here(), name, word);
   if (flags.json) printJson(json);
   else print(`Task ${json.task} ${result}. ${whatNext(hearer)}`);

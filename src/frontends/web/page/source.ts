@@ -1,7 +1,7 @@
 /** Where answers come from: the server, whose pulse says when to ask again, or an export's own archive. */
 import { createContext } from "preact";
 import { useContext, useEffect, useRef, useState } from "preact/hooks";
-import type { Word } from "../../../core/events.ts";
+import type { HumanDecision } from "../../../core/events.ts";
 import { runCommand } from "../../../core/words.ts";
 import {
   type Answer,
@@ -41,7 +41,7 @@ async function request<Result>(address: string, body?: object): Promise<Result> 
   return (await response.json()) as Result;
 }
 
-export function say(task: string, word: Word): Promise<Pulse> {
+export function say(task: string, word: HumanDecision): Promise<Pulse> {
   return request("word", { task, word });
 }
 

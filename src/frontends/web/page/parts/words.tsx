@@ -1,7 +1,7 @@
 /** Approve, reject and retry. Each is only recorded: a run acts on it. */
 import { createContext, type VNode } from "preact";
 import { useContext, useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Word } from "../../../../core/events.ts";
+import type { HumanDecision } from "../../../../core/events.ts";
 import type { TaskRow } from "../../views/overview.ts";
 import { archive, LiveContext, say } from "../source.ts";
 import { Notice } from "./layout.tsx";
@@ -20,7 +20,7 @@ export function Words({ task }: { task: TaskRow }): VNode | null {
   const rejectButton = useRef<HTMLButtonElement>(null);
   if (archive || task.words.length === 0) return null;
 
-  const send = async (word: Word): Promise<void> => {
+  const send = async (word: HumanDecision): Promise<void> => {
     if (sending.current) return;
     sending.current = true;
     try {
@@ -40,7 +40,7 @@ export function Words({ task }: { task: TaskRow }): VNode | null {
     rejectButton.current?.focus();
   };
   // An answered row goes, and the second click of a double click would answer the row that takes its place.
-  const onClick = (word: Word) => (event: MouseEvent) => void (event.detail < 2 && send(word));
+  const onClick = (word: HumanDecision) => (event: MouseEvent) => void (event.detail < 2 && send(word));
   const parked = task.words.includes("retry");
   return (
     <>
