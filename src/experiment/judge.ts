@@ -6,7 +6,7 @@ import { filesBehind } from "../core/gate/scripts.ts";
 import { listed } from "../core/text.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { runTests } from "../repo/gate/checks.ts";
-import { Obstacle } from "../repo/site.ts";
+import { Obstacle } from "../repo/obstacle.ts";
 import { makeRoom } from "../repo/worktree/untrusted.ts";
 import type { Worktrees } from "../repo/worktree/worktrees.ts";
 import { InputError } from "../system/input-error.ts";

@@ -7,7 +7,7 @@ import type { Task } from "../core/task.ts";
 import { NO_USAGE } from "../core/usage.ts";
 import type { Config } from "../project/config/config.ts";
 import { Journal, readEvents } from "../project/journal/journal.ts";
-import { Obstacle } from "../repo/site.ts";
+import { Obstacle } from "../repo/obstacle.ts";
 import { newJourneyId, outputFile, type Progress, type Run } from "../runner/context.ts";
 import { drive } from "../runner/drive.ts";
 import { isolated } from "./arm-agent.ts";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { RedBase } from "../core/check.ts";
 import type { Journey } from "../core/journey/state.ts";
 import { failingStreak } from "../core/schedule/streak.ts";
-import { Obstacle } from "../repo/site.ts";
+import { Obstacle } from "../repo/obstacle.ts";
 import { Worktrees } from "../repo/worktree/worktrees.ts";
 import type { Run } from "../runner/context.ts";
 import { checkBase, probeAgents } from "../runner/preflight/preflight.ts";

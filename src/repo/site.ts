@@ -6,6 +6,7 @@ import type { Wrap } from "../system/process/wrap.ts";
 import type { Sandbox } from "../system/sandbox/sandbox.ts";
 import type { Secrets } from "../system/secrets/secrets.ts";
 import type { WorkLog } from "./log/work-log.ts";
+import { Obstacle } from "./obstacle.ts";
 import type { Repository } from "./repository.ts";
 
 /** The part of the configuration that describes the project itself. */
@@ -55,18 +56,6 @@ export interface Site {
   landings: Queue;
   /** Tells the user of something that stops nothing. */
   notice: (text: string) => void;
-}
-
-/** Only a person can clear this. It unwinds an action, which the runner then records as held. */
-export class Obstacle extends Error {
-  override readonly name = "Obstacle";
-  /** Whether it would stop every other task too. */
-  readonly pausesRun: boolean;
-
-  constructor(reason: string, { pausesRun = false } = {}) {
-    super(reason);
-    this.pausesRun = pausesRun;
-  }
 }
 
 /** Whether agents' code is kept from the user's files, by the sandbox or by `wrap`. */

@@ -2,7 +2,7 @@
 import type { Journey } from "../core/journey/state.ts";
 import { oneLine } from "../core/text.ts";
 import { forgetEnding, notedEndings } from "../project/journal/fleet-endings.ts";
-import { Obstacle } from "../repo/site.ts";
+import { Obstacle } from "../repo/obstacle.ts";
 import { closeTask, parkTask } from "./actions/endings.ts";
 import { releaseWorktrees } from "./actions/task-worktree.ts";
 import type { Run } from "./context.ts";

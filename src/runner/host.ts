@@ -5,7 +5,8 @@ import type { Workspace } from "../project/workspace.ts";
 import { Remote } from "../repo/git/remote.ts";
 import { fastForward } from "../repo/landing/fast-forward.ts";
 import { ticksBetween, useTickMerge } from "../repo/landing/tick-merge.ts";
-import { baseTip, Obstacle, type Site } from "../repo/site.ts";
+import { Obstacle } from "../repo/obstacle.ts";
+import { baseTip, type Site } from "../repo/site.ts";
 import type { Run } from "./context.ts";
 import { drive } from "./drive.ts";
 

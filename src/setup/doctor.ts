@@ -7,7 +7,7 @@ import { agentsOn } from "../core/line.ts";
 import { count, sentence } from "../core/text.ts";
 import type { Abilities } from "../core/turn.ts";
 import { baseOf, openWorkspace, type Workspace } from "../project/workspace.ts";
-import { Obstacle } from "../repo/site.ts";
+import { Obstacle } from "../repo/obstacle.ts";
 import { worktreesFolder } from "../repo/worktree/folder.ts";
 import { checkHost } from "../runner/host.ts";
 import { checkBase } from "../runner/preflight/preflight.ts";

@@ -1,6 +1,6 @@
 // What the clones of a fleet tell each other through the remote. None of it needs a server.
 import { expect, onTestFinished, test, vi } from "vitest";
-import { statusOf } from "../../src/core/status.ts";
+import { statusOf } from "../../src/core/schedule/statuses.ts";
 import { lackedBy, toShare } from "../../src/fleet/core/sharing.ts";
 import { share } from "../../src/fleet/run/share.ts";
 import { fleetBranch } from "../../src/project/journal/fleet-branch.ts";

@@ -6,7 +6,7 @@ import { branchOf } from "../../core/task.ts";
 import { oneLine } from "../../core/text.ts";
 import type { RefMove, Remote } from "../../repo/git/remote.ts";
 import { fitToPush } from "../../repo/landing/outgoing.ts";
-import { Obstacle } from "../../repo/site.ts";
+import { Obstacle } from "../../repo/obstacle.ts";
 import { Worktrees } from "../../repo/worktree/worktrees.ts";
 import type { Run } from "../../runner/context.ts";
 import { catchUp, takeInMerged } from "../../runner/host.ts";

@@ -5,7 +5,7 @@ import type { TaskStatus } from "../../core/status.ts";
 import { keepRedBase } from "../../project/journal/red-base.ts";
 import { listedTasks, statusesOf } from "../../project/workspace.ts";
 import { useTickMerge } from "../../repo/landing/tick-merge.ts";
-import { Obstacle } from "../../repo/site.ts";
+import { Obstacle } from "../../repo/obstacle.ts";
 import type { Run } from "../../runner/context.ts";
 import { followUp } from "../../runner/follow-up.ts";
 import { withNotify } from "../../runner/notify.ts";

@@ -6,7 +6,7 @@ import { oneLine } from "../../core/text.ts";
 import { Countdown } from "../../system/process/countdown.ts";
 import { childEnvironment } from "../../system/process/environment.ts";
 import { WINDOWS } from "../../system/process/table.ts";
-import { Obstacle } from "../site.ts";
+import { Obstacle } from "../obstacle.ts";
 import { gitFolderOf, plainHead } from "./checkout.ts";
 
 export class GitError extends Error {

@@ -2,7 +2,8 @@
 import { isGreen } from "../../core/check.ts";
 import type { Entry } from "../../core/log/entry.ts";
 import { testCommit } from "../gate/checks.ts";
-import { baseTip, Obstacle } from "../site.ts";
+import { Obstacle } from "../obstacle.ts";
+import { baseTip } from "../site.ts";
 import type { Setup } from "../worktree/setup.ts";
 import { fastForward } from "./fast-forward.ts";
 import { writeEntry } from "./harness-files.ts";

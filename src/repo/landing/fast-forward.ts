@@ -7,8 +7,9 @@ import { succeeded, supervise } from "../../system/process/supervise.ts";
 import { gitFolderOf, isBeingRebased, unfinishedOperation } from "../git/checkout.ts";
 import { type Git, gitEnvironment } from "../git/git.ts";
 import { configuredHooksOff } from "../git/settings.ts";
+import { Obstacle } from "../obstacle.ts";
 import type { Repository } from "../repository.ts";
-import { isConfined, Obstacle, type Site } from "../site.ts";
+import { isConfined, type Site } from "../site.ts";
 import { applyEdits, type Edit } from "./harness-files.ts";
 import { type Bypassed, forgetMove, type Move, noteMove, stage, undoFiles } from "./move.ts";
 

@@ -3,7 +3,7 @@ import type { TurnAction } from "../../core/actions.ts";
 import type { Fact } from "../../core/events.ts";
 import { type Journey, visitNumbered } from "../../core/journey/state.ts";
 import { describeUncounted, STOP_ASKED } from "../../core/schedule/purse.ts";
-import { Obstacle } from "../../repo/site.ts";
+import { Obstacle } from "../../repo/obstacle.ts";
 import type { Progress, Run } from "../context.ts";
 import { takeTurn } from "./turn.ts";
 

@@ -2,7 +2,8 @@
 import type { Journey, Visit } from "../../core/journey/state.ts";
 import { proposalsOf } from "../../core/proposal/proposal.ts";
 import { localState, withdraw } from "../../repo/landing/propose.ts";
-import { baseTip, branchIn, Obstacle } from "../../repo/site.ts";
+import { Obstacle } from "../../repo/obstacle.ts";
+import { baseTip, branchIn } from "../../repo/site.ts";
 import type { Setup } from "../../repo/worktree/setup.ts";
 import { outputFile, type Run } from "../context.ts";
 

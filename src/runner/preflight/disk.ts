@@ -1,6 +1,6 @@
 /** A full disk is no task's fault, and would fail every one. */
 import { statfsSync } from "node:fs";
-import { Obstacle } from "../../repo/site.ts";
+import { Obstacle } from "../../repo/obstacle.ts";
 import { isLackOfRoom, messageOf } from "../../system/input-error.ts";
 import type { Run } from "../context.ts";
 

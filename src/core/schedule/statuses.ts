@@ -1,0 +1,93 @@
+/** Works out the status of every task, from the backlog, the work log and the journal together. */
+import { whereItStood } from "../journey/pauses.ts";
+import { awaitedApproval, dueActions, type Journey } from "../journey/state.ts";
+import type { LoggedEntry } from "../log/entry.ts";
+import { openStatus, type Sources, type TaskStatus } from "../status.ts";
+import { branchOf, type Task } from "../task.ts";
+import { sentence } from "../text.ts";
+import { EVERY_TASK } from "./schedule.ts";
+import { withWaiting } from "./waiting.ts";
+
+/** Backlog tasks in file order, then the tasks that were given as text. */
+export function statusOf(sources: Sources): TaskStatus[] {
+  const journeys = new Map(sources.journeys.map((journey) => [journey.task.id, journey]));
+  const onBase = new Map(sources.onBase.map((task) => [task.id, task]));
+  const endings = new Map(
+    sources.entries
+      .filter(({ kind }) => kind === "landed" || kind === "parked")
+      .map((entry) => [entry.task?.id, entry]),
+  );
+  const listedIds = new Set(sources.listed.map(({ id }) => id));
+  const unlisted = [...journeys.values()].filter(
+    ({ task }) => task.source !== "backlog" && !listedIds.has(task.id),
+  );
+
+  const landings = new Set(sources.entries.map(({ kind, journey }) => kind === "landed" && journey));
+  // A run that died just after landing has yet to tick the user's copy and tidy up.
+  const isTidying = ({ id, phase, visits }: Journey): boolean =>
+    phase === "moving" && landings.has(id) && visits.at(-1)?.due?.kind === "land";
+  // In a fleet, another clone may have carried it to its end.
+  const hasLanded = (journey: Journey): boolean =>
+    journey.phase === "landed" || (landings.has(journey.id) && !isTidying(journey));
+
+  const fromBacklog = sources.listed.map(({ done: ticked, ...task }) => {
+    const [base, entry, journey] = [onBase.get(task.id), endings.get(task.id), journeys.get(task.id)];
+    // A tick on the base counts even if the user's copy lost it. The title guards against a reused id.
+    // A backlog that is not on the base at all has only the user's copy to go by.
+    const logged = onBase.size > 0 && entry?.kind === "landed" && entry.task?.title === task.title;
+    const landed = base?.title === task.title ? base.done : logged;
+    const done = (ticked || landed) && !(journey && isTidying(journey));
+    return describe(task, done, !done && journey && hasLanded(journey) ? undefined : journey, entry, sources);
+  });
+  const fromText = unlisted.map((journey) =>
+    describe(journey.task, hasLanded(journey), journey, endings.get(journey.task.id), sources),
+  );
+  return withWaiting([...fromBacklog, ...fromText], EVERY_TASK);
+}
+
+function describe(
+  task: Task,
+  done: boolean,
+  journey: Journey | undefined,
+  entry: LoggedEntry | undefined,
+  sources: Sources,
+): TaskStatus {
+  const status = openStatus(task, journey);
+  if (done)
+    return { ...status, state: "done", commit: sources.commits.get(task.id) ?? journey?.commit ?? null };
+  if (!journey) {
+    const branch = sources.proposed?.get(task.id);
+    if (branch) {
+      const reason = `It waits for ${branch} to be merged. To have it built again, delete that branch.`;
+      return { ...status, state: "waiting", reason, branch };
+    }
+    if (entry?.kind !== "parked") return status;
+    return { ...status, state: "parked", reason: entry.report.why_stopped ?? null, branch: entry.branch };
+  }
+
+  const begun = { ...status, branch: journey.work ? branchOf(task.id) : null };
+  if (journey.phase === "parked") {
+    return {
+      ...begun,
+      state: "parked",
+      reason: journey.parking?.reason ?? null,
+      approvable: journey.parking?.unchanged === true,
+    };
+  }
+  const approval = awaitedApproval(journey);
+  if (approval && !approval.last) {
+    return {
+      ...begun,
+      state: "waiting",
+      reason: `It waits for approval at "${approval.step}".`,
+      approvable: true,
+    };
+  }
+  if (journey.held) return { ...begun, state: "waiting", reason: journey.held.reason };
+  const wait = dueActions(journey).find((action) => action.kind === "sleep");
+  const waiting = wait ? `It waits until ${wait.until}: ${sentence(wait.why)}` : null;
+  if (sources.running.has(task.id)) return { ...begun, state: "running", reason: waiting };
+  const stoppedAt = journey.visits.slice(journey.forgiven).at(-1)?.step;
+  const reasons = [waiting ?? whereItStood(journey), `The next run goes on from "${stoppedAt}".`];
+  return { ...begun, state: "open", reason: stoppedAt ? reasons.filter(Boolean).join(" ") : null };
+}
