@@ -1,8 +1,7 @@
 import { expect, test } from "vitest";
-import { judgeScope } from "../../src/core/gate/judge.ts";
-import { filesBehind, rewritesWorkspace } from "../../src/core/gate/scripts.ts";
-import { isSkipMarker, isTestFile } from "../../src/core/gate/tests.ts";
-import { lastNumber } from "../../src/core/journey/race.ts";
+import { judgeScope } from "../../../src/core/gate/judge.ts";
+import { filesBehind, rewritesWorkspace } from "../../../src/core/gate/scripts.ts";
+import { isSkipMarker, isTestFile } from "../../../src/core/gate/tests.ts";
 
 const guards = {
   protect: [],
@@ -98,13 +97,3 @@ test.each([
   expect([{ test: "true" }, { unit: "true" }, { test: undefined }].map(rewrites)).toEqual([true, true, true]);
   expect([{ dev: "vite --open" }, { docs: "typedoc" }].map(rewrites)).toEqual([false, false]);
 });
-
-test.each([
-  ["took 12 ms", 12],
-  ["run-2", 2],
-  ["score: -0.5\n", -0.5],
-  ["1,234.5 ops", 1234.5],
-  ["1,2", 2],
-  ["1.5e3", 1500],
-  ["none", null],
-])("the last number of %j is %s", (output, number) => expect(lastNumber(output)).toBe(number));

@@ -1,16 +1,16 @@
 // Random lines, driven by a random world that answers every action in any way that it could be answered.
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { History } from "../../src/core/history.ts";
-import { advance } from "../../src/core/journey/advance.ts";
-import { awaitedApproval } from "../../src/core/journey/state.ts";
-import { KIND_DEFAULTS, MEMORY_MODES, STEP_KINDS } from "../../src/core/line.ts";
-import { lineFaults } from "../../src/core/line-faults.ts";
-import { entryOf, notesOf } from "../../src/core/log/from-journey.ts";
-import { experienceOf } from "../../src/core/memory/experience.ts";
-import { reportOf } from "../../src/core/report.ts";
-import { treeOf } from "../../src/core/tree.ts";
-import { bareTurn } from "../../src/core/turn.ts";
+import { History } from "../../../src/core/history.ts";
+import { advance } from "../../../src/core/journey/advance.ts";
+import { awaitedApproval } from "../../../src/core/journey/state.ts";
+import { KIND_DEFAULTS, MEMORY_MODES, STEP_KINDS } from "../../../src/core/line.ts";
+import { lineFaults } from "../../../src/core/line-faults.ts";
+import { entryOf, notesOf } from "../../../src/core/log/from-journey.ts";
+import { experienceOf } from "../../../src/core/memory/experience.ts";
+import { reportOf } from "../../../src/core/report.ts";
+import { treeOf } from "../../../src/core/tree.ts";
+import { bareTurn } from "../../../src/core/turn.ts";
 
 const maybe = (arbitrary, freq = 2) => fc.option(arbitrary, { nil: undefined, freq });
 const rarely = (arbitrary) => fc.oneof({ weight: 4, arbitrary: fc.constant(undefined) }, arbitrary);

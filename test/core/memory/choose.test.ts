@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { breakEven } from "../../src/core/memory/break-even.ts";
-import { chooseMemory } from "../../src/index.ts";
+import { breakEven } from "../../../src/core/memory/break-even.ts";
+import { chooseMemory } from "../../../src/index.ts";
 
 const DOLLARS_A_TOKEN = 3 / 1_000_000;
 

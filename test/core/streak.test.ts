@@ -1,7 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { remaining } from "../../src/core/journey/budget.ts";
 import { failingStreak } from "../../src/core/schedule/streak.ts";
-import { bareTurn } from "../../src/core/turn.ts";
 
 const parked = (id, reason = "The agent exited with code 1") => ({
   phase: "parked",
@@ -27,10 +25,4 @@ describe("three tasks in a row that fail the same way", () => {
     );
     expect(failingStreak(ended)).toMatch(/^3 tasks in a row failed the same way.*src\/help\.txt/);
   });
-});
-
-test("time spent only being refused is not taken from the visit's budget", () => {
-  const refused = { ...bareTurn({ kind: "limited", detail: "d", until: null }), seconds: 180 };
-  const turns = [{ ...refused, seconds: 30, requests: 2 }, refused, refused];
-  expect(remaining({ seconds: 100 }, { turns }).seconds).toBe(70);
 });

@@ -1,0 +1,63 @@
+// A fleet's worker that is lost, with its sessions and uncommitted edits: docs/fleet.md.
+import {
+  approach,
+  built,
+  done,
+  finds,
+  onWorker,
+  overBudget,
+  red,
+  table,
+  turnStarts,
+  workerLost,
+} from "../support.ts";
+
+const FROM_A_BRIEF = { follows: ["work in a new session"], memory: "brief: unavailable" };
+
+table("when a worker is lost", { facts: [onWorker("w1")] }, [
+  {
+    name: "its running turn starts again from a brief",
+    facts: [turnStarts, workerLost("w1")],
+    ...FROM_A_BRIEF,
+  },
+  { name: "edits that awaited the gate are made again", facts: [done, workerLost("w1")], ...FROM_A_BRIEF },
+  {
+    name: "a repair that needed its session starts anew",
+    facts: [done, red, workerLost("w1")],
+    ...FROM_A_BRIEF,
+  },
+  {
+    name: "a review starts again cold",
+    facts: [built, turnStarts, workerLost("w1")],
+    follows: ["work in a new session"],
+    memory: "cold: unavailable",
+  },
+  {
+    name: "a visit with no budget left ends, with nothing to save",
+    facts: [overBudget("time"), workerLost("w1")],
+    follows: ["build unfinished: its time budget", "start build", "work in a new session"],
+  },
+  {
+    name: "a later visit does not resume its session",
+    facts: [built, onWorker("w2"), workerLost("w1"), finds("major")],
+    memory: "brief from s1: unavailable",
+  },
+  { name: "a landing goes on", facts: [built, done, workerLost("w1")], follows: [], due: ["land"] },
+  {
+    name: "another worker's turn goes on",
+    facts: [turnStarts, workerLost("w2")],
+    follows: [],
+    due: ["turn"],
+  },
+  {
+    name: "another worker's session is still resumed",
+    facts: [built, workerLost("w2"), finds("major")],
+    memory: "resume from s1: cost-unknown",
+  },
+  {
+    name: "approaches that had finished keep their work, and the others go on from a brief",
+    line: "race: { approaches: { a: Use a list, b: Use a map } }, land:",
+    facts: [approach("a", built), approach("b", turnStarts), workerLost("w1"), approach("b", built)],
+    follows: ["race/b passed", "adopt race/a", "start land", "land"],
+  },
+]);
