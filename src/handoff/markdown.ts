@@ -5,28 +5,26 @@ import type { Nodes } from "mdast";
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { DATA_START } from "../core/log/entry-text.ts";
 import { hasScript } from "../core/log/scripts.ts";
+import { FIELD_NAMES, REPORT_FIELDS, type ReportField } from "../core/report.ts";
 import { paragraphs } from "../core/text.ts";
 import { InputError } from "../system/input-error.ts";
 import { type Draft, isAmendment, mergeDrafts } from "./core/draft.ts";
-import { isListField, type ListField, listFrom } from "./core/items.ts";
+import { isProseList, listFrom } from "./core/items.ts";
 
-type Field = ListField | "goal" | "state" | "why_stopped" | "outcome";
+/** The fields that Markdown can give. */
+type Field = Exclude<ReportField, "failure" | "findings">;
+const FIELDS = FIELD_NAMES.filter((field) => field !== "failure" && field !== "findings");
 
-const HEADINGS: Record<Field, RegExp> = {
-  goal: /^(?:goal|objective)$/,
-  state: /^(?:current )?(?:state|status)$/,
+/** A section is known by its field's name, by its heading in an entry, or by one of these. */
+const OTHER_HEADINGS: Partial<Record<Field, RegExp>> = {
+  goal: /^objective$/,
+  state: /^(?:current )?status$/,
   why_stopped: /^why (?:we |i |it )?stopped(?: here)?$/,
-  outcome: /^outcome$/,
-  keep: /^keeps?(?: in place)?$/,
-  waiting_on: /^(?:waiting (?:on|for)|waits)$/,
-  verified: /^(?:checked|(?:claimed as )?verified)$/,
-  decisions: /^(?:changes to the plan|decisions)$/,
-  refuted: /^(?:wrong assumptions|refuted)$/,
-  tried: /^(?:failed attempts|tried)$/,
-  resolves: /^(?:closed|resolves)$/,
-  to_check: /^(?:(?:still )?needs checking|to check)$/,
-  next: /^next(?: steps?)?$/,
-  links: /^links$/,
+  keep: /^keeps(?: in place)?$/,
+  waiting_on: /^(?:waiting for|waits)$/,
+  verified: /^checked$/,
+  to_check: /^needs checking$/,
+  next: /^next steps?$/,
 };
 
 /** "Goal: text" or "**Goal:** text" at the start of a line does for a heading. */
@@ -93,7 +91,7 @@ function plain(text: string): string {
 }
 
 function withSection(draft: Draft, field: Field, body: string): Draft {
-  if (isListField(field))
+  if (isProseList(field))
     return mergeDrafts(
       draft,
       listFrom(
@@ -112,13 +110,21 @@ function withSection(draft: Draft, field: Field, body: string): Draft {
 }
 
 function fieldOf(heading: string): Field | undefined {
-  const words =
-    heading
-      .toLowerCase()
-      .replace(/\(.*\)/, "")
-      .match(/\p{L}+/gu)
-      ?.join(" ") ?? "";
-  return (Object.keys(HEADINGS) as Field[]).find((field) => HEADINGS[field].test(words));
+  const words = wordsIn(heading);
+  return FIELDS.find(
+    (field) =>
+      [field, REPORT_FIELDS[field].heading].map(wordsIn).includes(words) ||
+      OTHER_HEADINGS[field]?.test(words),
+  );
+}
+
+/** "## 3. Next steps (urgent):" gives "next steps". */
+function wordsIn(heading: string): string {
+  const words = heading
+    .toLowerCase()
+    .replace(/\(.*\)/, "")
+    .match(/\p{L}+/gu);
+  return words?.join(" ") ?? "";
 }
 
 function sectionsOf(text: string): Section[] {

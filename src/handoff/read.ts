@@ -7,7 +7,7 @@ import { YamlSource } from "../project/config/source.ts";
 import { InputError, lineAt } from "../system/input-error.ts";
 import { readText } from "../system/text-file.ts";
 import { type Draft, draftSchema } from "./core/draft.ts";
-import { isListField, itemFrom } from "./core/items.ts";
+import { isProseList, itemFrom } from "./core/items.ts";
 import { draftFromMarkdown, hasSectionHeading } from "./markdown.ts";
 
 export const MAX_NOTE_BYTES = 500_000;
@@ -69,7 +69,7 @@ function loosened(value: unknown): unknown {
   return Object.fromEntries(
     Object.entries(value).map(([field, given]: [string, unknown]) => [
       field,
-      isListField(field)
+      isProseList(field)
         ? [given]
             .flat()
             .filter((item) => item !== null && item !== "")

@@ -1,10 +1,9 @@
 /** The artifacts that are made with no look at git, as a prompt shows them. */
 import { describeCheck } from "../check.ts";
 import { findingsOf, isRival, type Journey, reportsOf, type Visit, visibleTo } from "../journey/state.ts";
-import { describeFinding, type Finding } from "../report.ts";
+import { describeFinding, type Finding, keepLine, refutedLine, waitLine } from "../report.ts";
 import type { Entry } from "./entry.ts";
 import { openFindings } from "./from-journey.ts";
-import { keepLine, refutedLine, waitLine } from "./lines.ts";
 import { type Note, openOf, type Standing, unrefuted } from "./standing.ts";
 
 function bullets(lines: readonly string[]): string {

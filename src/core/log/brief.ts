@@ -1,8 +1,17 @@
 /** The brief: what a new session needs of a task's past, in about 30 lines and with no model call. */
-import type { Report } from "../report.ts";
+import {
+  decisionLine,
+  factLine,
+  keepLine,
+  type ListField,
+  type Report,
+  refutedLine,
+  triedLine,
+  waitLine,
+} from "../report.ts";
 import { count, listed, oneLine } from "../text.ts";
 import { LOG_FOLDER } from "./entry.ts";
-import { decisionLine, factLine, fit, keepLine, refutedLine, triedLine, waitLine } from "./lines.ts";
+import { fit, type Section } from "./sections.ts";
 import { type Standing, staleFiles, unrefuted } from "./standing.ts";
 
 const LINES = 30;
@@ -60,22 +69,24 @@ export function briefOf(
   });
   const next = (latest?.next ?? []).map(clean).filter(Boolean);
   const nextShown = room > LINES ? next : next.slice(0, NEXT_STEPS);
-  const { sections, dropped: older } = fit(
-    [
-      { heading: "Keep in place", lines: keeps.map(keepLine), whole: true },
-      { heading: "Waiting on", lines: standing.waits.map(waitLine), whole: true },
-      { heading: "Proved wrong, so do not build on it", lines: standing.refuted.map(refutedLine) },
-      { heading: "Verified by earlier sessions", lines: facts },
-      { heading: "Tried, and failed", lines: tried.filter(({ what }) => what).map(triedLine) },
-      { heading: "Decided", lines: decisions.filter(({ what }) => what).map(decisionLine) },
-      {
-        heading: "Still needs checking",
-        lines: standing.toCheck.map(({ text, id }) => `${oneLine(text)} (${id})`),
-      },
-      { heading: "Next", lines: nextShown, whole: true },
-    ],
-    room - head.length - 1,
-  );
+  const lists: Record<ListField, Section | null> = {
+    keep: { heading: "Keep in place", lines: keeps.map(keepLine), whole: true },
+    waiting_on: { heading: "Waiting on", lines: standing.waits.map(waitLine), whole: true },
+    refuted: { heading: "Proved wrong, so do not build on it", lines: standing.refuted.map(refutedLine) },
+    verified: { heading: "Verified by earlier sessions", lines: facts },
+    tried: { heading: "Tried, and failed", lines: tried.filter(({ what }) => what).map(triedLine) },
+    decisions: { heading: "Decided", lines: decisions.filter(({ what }) => what).map(decisionLine) },
+    to_check: {
+      heading: "Still needs checking",
+      lines: standing.toCheck.map(({ text, id }) => `${oneLine(text)} (${id})`),
+    },
+    next: { heading: "Next", lines: nextShown, whole: true },
+    links: null,
+    resolves: null,
+    findings: null,
+  };
+  const shown = Object.values(lists).filter((section) => section !== null);
+  const { sections, dropped: older } = fit(shown, room - head.length - 1);
   const body = sections.flatMap(({ heading, lines, whole }) => [
     `${heading}:`,
     ...lines.map((line) => `- ${whole || room > LINES ? line : oneLine(line, WIDTH)}`),

@@ -2,12 +2,10 @@
 
 import { FORMATS } from "../formats.ts";
 import { shortHash } from "../hash.ts";
-import { describeFinding } from "../report.ts";
-import { formatSeconds, formatTokens, formatUsd, listed } from "../text.ts";
+import { REPORT_FIELDS as FIELDS, type ListRow, type ReportField } from "../report.ts";
+import { formatSeconds, formatTokens, formatUsd, listed, paragraphs } from "../text.ts";
 import { totalTokens } from "../usage.ts";
-import { itemId } from "./claims.ts";
 import type { Entry } from "./entry.ts";
-import { decisionLine, factLine, keepLine, refutedLine, triedLine, waitLine } from "./lines.ts";
 import { code, fenced, inline, multiline } from "./markdown.ts";
 import { piecesOf } from "./scripts.ts";
 import { titleOf } from "./summary.ts";
@@ -22,17 +20,43 @@ const RESULTS = {
   "timed-out": "timed out",
 };
 
-function bullets(lines: readonly string[]): string {
-  return lines.map((line) => `- ${inline(line)}`).join("\n");
+interface EntrySection {
+  heading: string;
+  text: string;
+  /** Without this, an empty section is left out. */
+  whenEmpty?: string;
 }
 
-/** A script in a step keeps its lines. */
-function stepItem(text: string): string {
+function listSection<Item>(
+  { heading, line }: ListRow<Item>,
+  items: readonly Item[],
+  format = bullet,
+): EntrySection {
+  return { heading, text: items.map((item) => format(line(item))).join("\n") };
+}
+
+function bullet(line: string): string {
+  return `- ${inline(line)}`;
+}
+
+function bullets(lines: readonly string[]): string {
+  return lines.map(bullet).join("\n");
+}
+
+/** A fenced script inside a next step keeps its line breaks. */
+function stepBullet(text: string): string {
   const blocks = piecesOf(text).map((piece) => (piece.isScript ? fenced(piece.text) : inline(piece.text)));
   return `- ${blocks.join("\n\n").replace(/\n(?=.)/g, "\n  ")}`;
 }
 
-function checked({ checks }: Entry): string {
+/** The lines after a finding's first are a command's output, and are fenced. */
+function findingBullet(text: string): string {
+  const [first = "", ...output] = text.split("\n");
+  const rest = output.join("\n").trim();
+  return `${bullet(first)}${rest ? `\n\n${fenced(rest).replace(/^(?=.)/gm, "  ")}\n` : ""}`;
+}
+
+function checksText({ checks }: Entry): string {
   if (checks.length === 0) return "Lineage ran no check.";
   const lines = checks.map(({ command, commit, result, at, seconds }) =>
     result === "none"
@@ -42,18 +66,7 @@ function checked({ checks }: Entry): string {
   return `Run by Lineage itself:\n\n${lines.join("\n")}`;
 }
 
-function findings({ report }: Entry): string {
-  return report.findings
-    .map((finding) => {
-      const [first = "", ...output] = describeFinding(finding).split("\n");
-      const rest = output.join("\n").trim();
-      return `- ${inline(first)}${rest ? `\n\n${fenced(rest).replace(/^(?=.)/gm, "  ")}\n` : ""}`;
-    })
-    .join("\n")
-    .trimEnd();
-}
-
-function record({ files, remarks, excuses, visits, usage }: Entry): string {
+function recordText({ files, remarks, excuses, visits, usage }: Entry): string {
   const path = visits.map(
     ({ step, memory, outcome }) => `${step} (${memory ? `${memory}, ` : ""}${outcome})`,
   );
@@ -71,64 +84,53 @@ function record({ files, remarks, excuses, visits, usage }: Entry): string {
   ]);
 }
 
-function bodyOf(entry: Entry): string {
+/** The sections in the order of the file. Null for a field that has no section of its own. */
+function sectionsOf(
+  entry: Entry,
+): Record<ReportField | "checks" | "takenOut" | "record", EntrySection | null> {
   const { report, task } = entry;
+  const goal = paragraphs(multiline(report.goal || task?.title || ""), bullets(report.links));
+  const findings = listSection(FIELDS.findings, report.findings, findingBullet);
+  const takenOut = entry.takenOut.map(
+    ({ file, text }) =>
+      `The agent changed ${code(file)}, which only Lineage writes${text ? `:\n\n${fenced(text)}` : "."}`,
+  );
+  return {
+    goal: { heading: FIELDS.goal.heading, text: goal, whenEmpty: "Not stated." },
+    state: { heading: FIELDS.state.heading, text: multiline(report.state) },
+    why_stopped: {
+      heading: FIELDS.why_stopped.heading,
+      text: multiline(report.why_stopped ?? ""),
+      whenEmpty: "The work is done.",
+    },
+    keep: listSection(FIELDS.keep, report.keep),
+    waiting_on: listSection(FIELDS.waiting_on, report.waiting_on),
+    checks: { heading: "Checked", text: checksText(entry) },
+    verified: listSection(FIELDS.verified, report.verified),
+    decisions: listSection(FIELDS.decisions, report.decisions),
+    refuted: listSection(FIELDS.refuted, report.refuted),
+    tried: listSection(FIELDS.tried, report.tried),
+    findings: { ...findings, text: findings.text.trimEnd() },
+    resolves: listSection(FIELDS.resolves, report.resolves),
+    to_check: { ...listSection(FIELDS.to_check, report.to_check), whenEmpty: "Nothing was named." },
+    next: { ...listSection(FIELDS.next, report.next, stepBullet), whenEmpty: "Nothing was named." },
+    takenOut: { heading: "Taken out of the tree", text: paragraphs(...takenOut) },
+    record: { heading: "Record", text: recordText(entry) },
+    links: null,
+    outcome: null,
+    failure: null,
+  };
+}
+
+function bodyOf(entry: Entry): string {
+  const { task } = entry;
   const where = [task && `task ${code(task.id)}`, entry.branch && `work on branch ${code(entry.branch)}`];
-  const sections: [heading: string, text: string, whenEmpty?: string][] = [
-    [
-      "Goal",
-      [multiline(report.goal || task?.title || ""), bullets(report.links)].filter(Boolean).join("\n\n"),
-      "Not stated.",
-    ],
-    ["Current state", multiline(report.state)],
-    ["Why we stopped", multiline(report.why_stopped ?? ""), "The work is done."],
-    [
-      "Keep in place",
-      bullets(report.keep.map((keep) => keepLine({ ...keep, id: itemId("keep", keep.what) }))),
-    ],
-    [
-      "Waiting on",
-      bullets(report.waiting_on.map((wait) => waitLine({ ...wait, id: itemId("wait", wait.what) }))),
-    ],
-    ["Checked", checked(entry)],
-    [
-      "Claimed as verified",
-      bullets(
-        report.verified.map(
-          (fact) => `${factLine(fact)} (${[itemId("fact", fact.fact), ...fact.files].join("; ")})`,
-        ),
-      ),
-    ],
-    [
-      "Changes to the plan",
-      bullets(report.decisions.map((each) => `${decisionLine(each)} (${itemId("decision", each.what)})`)),
-    ],
-    ["Wrong assumptions", bullets(report.refuted.map(refutedLine))],
-    ["Failed attempts", bullets(report.tried.map(triedLine))],
-    ["Open findings", findings(entry)],
-    ["Closed", bullets(report.resolves.map(({ id, evidence }) => `${id}: ${evidence}`))],
-    [
-      "Still needs checking",
-      bullets(report.to_check.map((text) => `${text} (${itemId("toCheck", text)})`)),
-      "Nothing was named.",
-    ],
-    ["Next", report.next.map(stepItem).join("\n"), "Nothing was named."],
-    [
-      "Taken out of the tree",
-      entry.takenOut
-        .map(
-          ({ file, text }) =>
-            `The agent changed ${code(file)}, which only Lineage writes${text ? `:\n\n${fenced(text)}` : "."}`,
-        )
-        .join("\n\n"),
-    ],
-    ["Record", record(entry)],
-  ];
+  const sections = Object.values(sectionsOf(entry)).filter((section) => section !== null);
   return [
     `# ${entry.kind.replace(/^./, (letter) => letter.toUpperCase())}: ${inline(titleOf(entry))}`,
     [`${entry.at.slice(0, 16).replace("T", " ")} UTC`, ...where].filter(Boolean).join(", ") +
       '. "Checked" and "Record" are what Lineage saw. The rest is its author\'s account.',
-    ...sections.flatMap(([heading, text, whenEmpty]) =>
+    ...sections.flatMap(({ heading, text, whenEmpty }) =>
       text || whenEmpty ? [`## ${heading}`, text || whenEmpty] : [],
     ),
   ].join("\n\n");

@@ -10,13 +10,20 @@ import {
   usageOf,
   type Visit,
 } from "../journey/state.ts";
-import { type Finding, type Outcome, type Report, reportOf } from "../report.ts";
+import {
+  type FieldWith,
+  type Finding,
+  mergeReports,
+  type Outcome,
+  type Report,
+  reportOf,
+} from "../report.ts";
 import { branchOf } from "../task.ts";
 import { count, listed, oneLine } from "../text.ts";
 import { sumUsage } from "../usage.ts";
 import { itemId } from "./claims.ts";
 import type { Entry } from "./entry.ts";
-import { type Note, standingOf, unrefuted } from "./standing.ts";
+import { type Note, standingFields, standingOf, unrefuted } from "./standing.ts";
 
 /** A note, with the commit on which its facts were true. */
 export interface VisitNote extends Note {
@@ -143,23 +150,13 @@ export function entryOf(journey: Journey, ending: Ending): Entry {
   const lastReview = visits.findLast((visit) => visit.kind === "review" && visit.verdict?.kind === "passed");
   const reports = ending.notes.map((note) => note.report);
   const stopped = visits.at(-1);
-  const report = reportOf({
+  const fromEnding = {
     outcome:
       ending.kind === "landed" ? "done" : stopped && outcomeOf(stopped) === "blocked" ? "blocked" : "failed",
     state:
       unrefuted(stateOf(built, latest), standing) ||
       (ending.kind === "landed" ? "Done." : "No work was finished."),
     why_stopped: ending.reason,
-    goal: latest?.goal,
-    links: [...new Set(reports.flatMap(({ links }) => links))],
-    verified: standing.facts.map(({ fact, evidence, files }) => ({ fact, evidence, files })),
-    refuted: standing.refuted,
-    tried: standing.tried,
-    decisions: standing.decisions.map(({ what, why, reverses }) => ({ what, why, reverses })),
-    keep: standing.keeps.map(({ what, why, paths, check }) => ({ what, why, paths, check })),
-    waiting_on: standing.waits.map(({ what, check }) => ({ what, check })),
-    to_check: standing.toCheck.map(({ text }) => text),
-    next: latest?.next ?? [],
     // Work that did not land closes nothing.
     resolves: ending.kind === "landed" ? closedBy(own) : [],
     failure: ending.kind === "parked" ? latest?.failure : undefined,
@@ -169,7 +166,7 @@ export function entryOf(journey: Journey, ending: Ending): Entry {
           ? findingsOf(lastReview)
           : []
         : openFindings(journey, visits).flatMap(({ findings }) => findings),
-  });
+  } satisfies Partial<Report> & Record<FieldWith<{ merge: "ending" }>, unknown>;
   const checks = own.flatMap((visit) => visit.checks);
   const newestChecks = new Map(
     checks.map((check) => [`${check.command} ${check.result === "flaky"}`, check]),
@@ -180,7 +177,7 @@ export function entryOf(journey: Journey, ending: Ending): Entry {
     task: { id: task.id, title: task.title },
     journey: journey.id,
     branch: ending.branch ? branchOf(task.id) : null,
-    report,
+    report: mergeReports(reports, latest, { ...standingFields(standing), ...fromEnding }),
     checks: [...newestChecks.values()].map(({ output: _output, ...check }) => check),
     files: ending.files,
     blobs: Object.fromEntries(

@@ -1,5 +1,5 @@
 /** Reports folded to what still stands. The summary and the brief are both made from it. */
-import type { Decision, Keep, Report } from "../report.ts";
+import type { Decision, FieldWith, Keep, Report } from "../report.ts";
 import { itemId, states, without } from "./claims.ts";
 
 /** One report in a history. */
@@ -113,6 +113,19 @@ export function standingOf(notes: readonly Note[]): Standing {
     tried: [...tried.values()],
     decisions: decisions.list(),
     toCheck: toCheck.list(),
+  };
+}
+
+/** The standing items as a report's fields, without their ids and blobs. */
+export function standingFields(standing: Standing): Pick<Report, FieldWith<{ merge: "standing" }>> {
+  return {
+    verified: standing.facts.map(({ fact, evidence, files }) => ({ fact, evidence, files })),
+    refuted: standing.refuted,
+    tried: standing.tried,
+    decisions: standing.decisions.map(({ what, why, reverses }) => ({ what, why, reverses })),
+    keep: standing.keeps.map(({ what, why, paths, check }) => ({ what, why, paths, check })),
+    waiting_on: standing.waits.map(({ what, check }) => ({ what, check })),
+    to_check: standing.toCheck.map(({ text }) => text),
   };
 }
 

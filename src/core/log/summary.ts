@@ -1,11 +1,11 @@
 /** The summary: the whole work log in about 30 lines, however long it grows. */
 
-import { type Report, reportOf } from "../report.ts";
+import { decisionLine, keepLine, type Report, refutedLine, reportOf, waitLine } from "../report.ts";
 import { count, oneLine, sentence } from "../text.ts";
 import { LOG_FOLDER, type LoggedEntry, reportsWork } from "./entry.ts";
-import { decisionLine, fit, keepLine, refutedLine, type Section, waitLine } from "./lines.ts";
 import { inline } from "./markdown.ts";
 import { flattened } from "./scripts.ts";
+import { fit, type Section } from "./sections.ts";
 import { openOf, standingOf, unrefuted } from "./standing.ts";
 
 const LINES = 28;

@@ -3,8 +3,8 @@ import type { TurnAction } from "../actions.ts";
 import { type Journey, type Session, sessionNamed, type Visit, visibleTo } from "../journey/state.ts";
 import { type AgentStep, ARTIFACTS, type Artifact, edits } from "../line.ts";
 import type { LoggedEntry } from "../log/entry.ts";
-import { decisionLine, refutedLine } from "../log/lines.ts";
 import type { Report } from "../report.ts";
+import { decisionLine, refutedLine } from "../report.ts";
 import { sameWords } from "../task.ts";
 import { newsFor } from "./for-visit.ts";
 

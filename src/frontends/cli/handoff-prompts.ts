@@ -2,7 +2,7 @@
 import { confirm, intro, outro, select, text } from "@clack/prompts";
 import type { Checkout } from "../../handoff/checkout.ts";
 import { type Draft, mergeDrafts } from "../../handoff/core/draft.ts";
-import { type ListField, listFrom } from "../../handoff/core/items.ts";
+import { listFrom, type ProseList } from "../../handoff/core/items.ts";
 
 class Cancelled extends Error {}
 
@@ -51,24 +51,48 @@ async function* questions(checkNames: readonly string[], needsGoal: boolean): As
   const done = answered<boolean>(await confirm({ message: "Is the work finished?", initialValue: false }));
   yield done ? { outcome: "done" } : { why_stopped: await ask("Why did you stop here?", { required: true }) };
 
-  for await (const what of askEach("What looks removable, and must stay for now?")) {
-    const why = await ask("Why must it stay?");
-    const paths = (await ask("In which files? (with commas between)")).split(/\s*,\s*/).filter(Boolean);
-    yield {
-      keep: [{ what, why, paths, check: await askCheck("Which check shows that it may go?", checkNames) }],
-    };
+  for (const [field, question] of Object.entries(LIST_QUESTIONS)) {
+    if (!question) continue;
+    for await (const answer of askEach(question.message))
+      yield (await question.followUp?.(answer, checkNames)) ?? listFrom(field as ProseList, [answer]);
   }
-  for await (const what of askEach("What must happen elsewhere first?"))
-    yield { waiting_on: [{ what, check: await askCheck("Which check shows that it has?", checkNames) }] };
-  for await (const claim of askEach("Which assumption proved wrong?"))
-    yield { refuted: [{ claim, why: await ask("How do you know?") }] };
-  const lists: [ListField, string][] = [
-    ["to_check", "What still needs checking?"],
-    ["next", "What is the next step?"],
-  ];
-  for (const [field, message] of lists)
-    for await (const line of askEach(message)) yield listFrom(field, [line]);
 }
+
+interface ListQuestion {
+  message: string;
+  /** Asks for the rest of the item. Without it, the answer is the whole item. */
+  followUp?(answer: string, checkNames: readonly string[]): Promise<Draft>;
+}
+
+/** In the order of asking. Null for a list that is not asked for. */
+const LIST_QUESTIONS: Record<ProseList, ListQuestion | null> = {
+  keep: {
+    message: "What looks removable, and must stay for now?",
+    async followUp(what, checkNames) {
+      const why = await ask("Why must it stay?");
+      const paths = (await ask("In which files? (with commas between)")).split(/\s*,\s*/).filter(Boolean);
+      const check = await askCheck("Which check shows that it may go?", checkNames);
+      return { keep: [{ what, why, paths, check }] };
+    },
+  },
+  waiting_on: {
+    message: "What must happen elsewhere first?",
+    followUp: async (what, checkNames) => ({
+      waiting_on: [{ what, check: await askCheck("Which check shows that it has?", checkNames) }],
+    }),
+  },
+  refuted: {
+    message: "Which assumption proved wrong?",
+    followUp: async (claim) => ({ refuted: [{ claim, why: await ask("How do you know?") }] }),
+  },
+  to_check: { message: "What still needs checking?" },
+  next: { message: "What is the next step?" },
+  verified: null,
+  tried: null,
+  decisions: null,
+  resolves: null,
+  links: null,
+};
 
 async function askCheck(message: string, names: readonly string[]): Promise<string | undefined> {
   if (names.length === 0) return undefined;

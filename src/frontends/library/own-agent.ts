@@ -6,6 +6,7 @@ import { type Extras, endIn, extrasOf } from "../../agents/command/extras.ts";
 import { endFromMessage } from "../../agents/ending.ts";
 import { withinWorktree } from "../../agents/paths.ts";
 import { type Billed, figuresOf, priced } from "../../agents/requests.ts";
+import type { Report } from "../../core/report.ts";
 import { parseReport } from "../../core/report-schema.ts";
 import { oneLine } from "../../core/text.ts";
 import { limitReached, NO_TRACE, type Turn, type TurnEnd } from "../../core/turn.ts";
@@ -15,6 +16,15 @@ import { LogFile } from "../../system/process/output.ts";
 import { checked, OPTIONS } from "./arguments.ts";
 import { type Cut, TurnWatch } from "./turn-watch.ts";
 import type { Agent as OwnAgent, Turn as OwnTurn } from "./types/agent.ts";
+import type { Report as PublicReport } from "./types/report.ts";
+
+type Assignable<From extends To, To> = From;
+
+/** The public `Report` is written by hand. This compiles only while it has the core's fields and types. */
+export type PublicReportAgrees = [
+  Assignable<keyof Report, keyof PublicReport>,
+  Assignable<Required<Report>, Required<PublicReport>>,
+];
 
 export function ownAgent(own: OwnAgent): Agent {
   const { resume = false, fork = false } = own.abilities ?? {};

@@ -1,23 +1,23 @@
 /** A handoff as its author gives it: a report in which anything may still be missing. */
 import { z } from "zod";
 import type { LoggedEntry } from "../../core/log/entry.ts";
-import { type Report, reportOf } from "../../core/report.ts";
+import { FIELD_NAMES, type Report, reportOf } from "../../core/report.ts";
 import { reportSchema } from "../../core/report-schema.ts";
+import { isProseList } from "./items.ts";
 
 const { shape } = reportSchema;
 
-/** Strict, since a misspelt key would silently lose a keep's paths or a wait's check. */
-function strictList<Shape extends z.ZodRawShape>(
-  list: z.ZodDefault<z.ZodArray<z.ZodObject<Shape>>>,
-): z.ZodOptional<z.ZodArray<z.ZodObject<Shape, z.core.$strict>>> {
-  return z
-    .array(list.unwrap().element.strict())
-    .optional()
-    .describe(list.description ?? "");
-}
+/** Items reject unknown keys, since a misspelt one would silently lose a keep's paths or a wait's check. */
+const strictLists = FIELD_NAMES.filter(isProseList).flatMap((field) => {
+  const item: z.ZodType = shape[field].unwrap().element;
+  if (!(item instanceof z.ZodObject)) return [];
+  const list = z.array(item.strict()).optional();
+  return [[field, list.describe(shape[field].description ?? "")] as const];
+});
 
 export const draftSchema = z.strictObject({
   ...shape,
+  ...Object.fromEntries(strictLists),
   outcome: shape.outcome.optional(),
   state: z
     .string()
@@ -25,13 +25,6 @@ export const draftSchema = z.strictObject({
     .optional()
     .describe(shape.state.description ?? ""),
   failure: shape.failure.unwrap().strict().optional(),
-  verified: strictList(shape.verified),
-  refuted: strictList(shape.refuted),
-  tried: strictList(shape.tried),
-  decisions: strictList(shape.decisions),
-  keep: strictList(shape.keep),
-  waiting_on: strictList(shape.waiting_on),
-  resolves: strictList(shape.resolves),
 });
 
 export type Draft = Partial<Report>;

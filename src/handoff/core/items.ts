@@ -4,8 +4,8 @@
  */
 
 import { flattened, hasScript } from "../../core/log/scripts.ts";
+import type { ListField, Report } from "../../core/report.ts";
 import { oneLine } from "../../core/text.ts";
-import type { Draft } from "./draft.ts";
 
 const NOTE = /^(?:(paths?|files?|check|reverses):|until (check) )\s*(\S.*)/i;
 const REASON = /[.,;]?\s+(?:(?:why|evidence|result):|because\b)\s*/i;
@@ -74,6 +74,9 @@ function partsOf(text: string, splitsAt: RegExp | null, holds: Holds = {}): Part
   };
 }
 
+/** The lists that a handoff can give as prose. Findings come from reviews. */
+export type ProseList = Exclude<ListField, "findings">;
+
 const READERS = {
   verified(text) {
     const { head, reason, paths } = partsOf(text, LABELLED_REASON, { id: "f", paths: true });
@@ -106,18 +109,16 @@ const READERS = {
   to_check: (text) => partsOf(text, null, { id: "c" }).head,
   next: (text) => (hasScript(text) ? text.trim() : oneLine(text)),
   links: (text) => oneLine(text),
-} satisfies { [Field in keyof Draft]: (text: string) => Extract<Draft[Field], unknown[]>[number] };
+} satisfies { [Field in ProseList]: (text: string) => Report[Field][number] };
 
-export type ListField = keyof typeof READERS;
-
-export function isListField(field: string): field is ListField {
+export function isProseList(field: string): field is ProseList {
   return Object.hasOwn(READERS, field);
 }
 
-export function itemFrom(field: ListField, text: string): unknown {
+export function itemFrom(field: ProseList, text: string): unknown {
   return READERS[field](text);
 }
 
-export function listFrom(field: ListField, lines: readonly string[] = []): Draft {
+export function listFrom(field: ProseList, lines: readonly string[] = []): Partial<Report> {
   return { [field]: lines.filter((line) => line.trim()).map((line) => itemFrom(field, line)) };
 }

@@ -4,6 +4,7 @@ import { openOf, type Standing } from "../../core/log/standing.ts";
 import { suggest } from "../../core/nearest.ts";
 import type { Keep, Report } from "../../core/report.ts";
 import { oneLine } from "../../core/text.ts";
+import type { ProseList } from "./items.ts";
 
 export interface Lint {
   /** An error refuses the handoff. A warning is only shown. */
@@ -63,13 +64,20 @@ function* omissions(report: Report): Generator<Lint> {
       yield warning("no-next", "The work is unfinished, and no next step is named.");
   }
   if (report.verified.some(({ fact }) => !fact)) yield error("empty-item", "A verified fact has no text.");
-  const unexplained = [
-    ...report.keep.map(({ what, why }) => ["keep", what, why]),
-    ...report.refuted.map(({ claim, why }) => ["wrong assumption", claim, why]),
-    ...report.decisions.map(({ what, why }) => ["change to the plan", what, why]),
-    ...report.tried.map(({ what, result }) => ["failed attempt", what, result]),
-  ];
-  for (const [kind, what = "", why] of unexplained) {
+  // An empty row is a list whose items need no reason, or whose reason another rule asks for.
+  const reasons: Record<ProseList, [kind: string, what: string, why: string][]> = {
+    keep: report.keep.map(({ what, why }) => ["keep", what, why]),
+    refuted: report.refuted.map(({ claim, why }) => ["wrong assumption", claim, why]),
+    decisions: report.decisions.map(({ what, why }) => ["change to the plan", what, why]),
+    tried: report.tried.map(({ what, result }) => ["failed attempt", what, result]),
+    verified: [],
+    waiting_on: [],
+    resolves: [],
+    to_check: [],
+    next: [],
+    links: [],
+  };
+  for (const [kind, what, why] of Object.values(reasons).flat()) {
     if (!what) yield error("empty-item", `A ${kind} has no text.`);
     else if (!why) yield warning("unexplained", `The ${kind} ${quote(what)} gives no reason.`);
   }

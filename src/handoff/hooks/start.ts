@@ -1,8 +1,8 @@
 /** What a session is told when it starts, resumes or has been compacted. */
 
 import { keepsText } from "../../core/log/artifacts.ts";
-import { refutedLine } from "../../core/log/lines.ts";
 import { openOf } from "../../core/log/standing.ts";
+import { refutedLine } from "../../core/report.ts";
 import { listed, oneLine, paragraphs } from "../../core/text.ts";
 import { isWork } from "../../repo/log/drift.ts";
 import { type Checkout, openCheckout } from "../checkout.ts";

@@ -5,13 +5,14 @@ import { stringify } from "yaml";
 import { quoted } from "../../../core/text.ts";
 import { type Checkout, knownTask, requireConfig } from "../../../handoff/checkout.ts";
 import { type Draft, isEmpty, mergeDrafts } from "../../../handoff/core/draft.ts";
-import { type ListField, listFrom } from "../../../handoff/core/items.ts";
+import { listFrom, type ProseList } from "../../../handoff/core/items.ts";
 import { MAX_NOTE_BYTES, parseDraft, readNote } from "../../../handoff/read.ts";
 import { handoffText, recordHandoff } from "../../../handoff/record.ts";
 import { InputError } from "../../../system/input-error.ts";
 import { decode, replaceFile } from "../../../system/text-file.ts";
 import { byHand } from "../by-hand.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
+import { LIST_FLAGS } from "../handoff-flags.ts";
 import { isInteractive, print, printJson, tell } from "../terminal.ts";
 
 /** A lint names a report's fields, which is what a program gives. A person may be typing flags. */
@@ -20,22 +21,9 @@ const FLAGS: Record<string, string> = {
   "no-reason": " The flags are --why and --done.",
 };
 
-const LIST_FLAGS = {
-  next: "next",
-  toCheck: "to_check",
-  keep: "keep",
-  waitingOn: "waiting_on",
-  verified: "verified",
-  refuted: "refuted",
-  tried: "tried",
-  decision: "decisions",
-  resolves: "resolves",
-  link: "links",
-} satisfies Record<string, ListField>;
-
-type ListFlag = keyof typeof LIST_FLAGS;
-
-interface Flags extends Partial<Record<ListFlag, string[]>> {
+interface Flags {
+  /** The values of `LIST_FLAGS`. */
+  [listFlag: string]: unknown;
   task?: string;
   file?: string;
   goal?: string;
@@ -71,8 +59,8 @@ export async function handoff(flags: Flags): Promise<ExitCode> {
 }
 
 function draftFromFlags(flags: Flags): Draft {
-  const lists = (Object.keys(LIST_FLAGS) as ListFlag[]).map((flag) =>
-    listFrom(LIST_FLAGS[flag], flags[flag]),
+  const lists = Object.entries(LIST_FLAGS).map(([field, flag]) =>
+    listFrom(field as ProseList, flags[flag.attributeName()] as string[] | undefined),
   );
   const [goal, state, why_stopped] = [flags.goal, flags.state, flags.why].map((text) => text?.trim());
   return lists.reduce(mergeDrafts, { goal, state, why_stopped, outcome: flags.done ? "done" : undefined });

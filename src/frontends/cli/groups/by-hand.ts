@@ -1,4 +1,5 @@
 import { collect, JSON_FLAG, type Lazily, positiveWhole } from "../flags.ts";
+import { LIST_FLAGS } from "../handoff-flags.ts";
 import type { LineageCommand } from "../help.ts";
 
 export function workByHand(program: LineageCommand, lazily: Lazily): void {
@@ -11,7 +12,7 @@ export function workByHand(program: LineageCommand, lazily: Lazily): void {
     .option(...JSON_FLAG)
     .example("lineage pickup", "Start a session from the last handoff")
     .action(lazily(async () => (await import("../commands/pickup.ts")).pickup));
-  program
+  const handoff = program
     .command("handoff")
     .summary("run the tests, and log an entry for the next session")
     .description(
@@ -22,17 +23,9 @@ export function workByHand(program: LineageCommand, lazily: Lazily): void {
     .option("--goal <text>", "what the work is for")
     .option("--state <text>", "where things stand")
     .option("--why <text>", "why you stopped")
-    .option("--done", "the work is finished, so no reason is needed")
-    .option("--next <text>", "a next step (repeatable)", collect)
-    .option("--to-check <text>", "what still needs checking (repeatable)", collect)
-    .option("--keep <item>", '"what. Why: reason (paths: a, b; check: name)" (repeatable)', collect)
-    .option("--waiting-on <item>", '"what (check: name)" (repeatable)', collect)
-    .option("--verified <item>", '"fact. Evidence: how (files: a, b)" (repeatable)', collect)
-    .option("--refuted <item>", '"claim. Why: reason" (repeatable)', collect)
-    .option("--tried <item>", '"what. Result: how it failed" (repeatable)', collect)
-    .option("--decision <item>", '"what. Why: reason (reverses: id)" (repeatable)', collect)
-    .option("--resolves <item>", '"id: evidence", to close a keep or a wait (repeatable)', collect)
-    .option("--link <url>", "a design document or a ticket (repeatable)", collect)
+    .option("--done", "the work is finished, so no reason is needed");
+  for (const flag of Object.values(LIST_FLAGS)) handoff.addOption(flag);
+  handoff
     .option("--commit", "commit the entry and the summary, and nothing else")
     .option(...JSON_FLAG)
     .example("lineage handoff", "Answer a few questions")

@@ -1,32 +1,39 @@
 /** A report, field by field. It is a claim, and is always headed as one. */
 import type { ComponentChildren, VNode } from "preact";
-import type { Finding, Report } from "../../../../core/report.ts";
+import { type Finding, type Report, type ReportField, reportOf } from "../../../../core/report.ts";
 import { State, Tag } from "./glyphs.tsx";
 import { Prose } from "./layout.tsx";
 
 type Item = [text: string, detail?: string];
 
-function fieldsOf(report: Report): Record<string, Item[]> {
+/** Each field's label and items. The outcome and the findings are drawn apart. */
+function fieldsOf(report: Report): Record<Exclude<ReportField, "outcome" | "findings">, [string, Item[]]> {
   const one = (text: string | undefined): Item[] => (text ? [[text]] : []);
   const { failure } = report;
   return {
-    Goal: one(report.goal),
-    State: one(report.state),
-    Stopped: one(report.why_stopped),
-    Failure: failure ? [[failure.cause, failure.at]] : [],
-    Verified: report.verified.map(({ fact, evidence }) => [fact, evidence]),
-    Refuted: report.refuted.map(({ claim, why }) => [claim, why]),
-    Tried: report.tried.map(({ what, result }) => [what, result]),
-    Decided: report.decisions.map(({ what, why, reverses }) => [
-      what,
-      reverses ? `${why} Reverses: ${reverses}` : why,
-    ]),
-    Keep: report.keep.map(({ what, why }) => [what, why]),
-    "Waiting on": report.waiting_on.map(({ what, check }) => [what, check && `Check: ${check}`]),
-    "To check": report.to_check.flatMap(one),
-    Next: report.next.flatMap(one),
-    Closes: report.resolves.map(({ id, evidence }) => [id, evidence]),
-    Links: report.links.flatMap(one),
+    goal: ["Goal", one(report.goal)],
+    state: ["State", one(report.state)],
+    why_stopped: ["Stopped", one(report.why_stopped)],
+    failure: ["Failure", failure ? [[failure.cause, failure.at]] : []],
+    verified: ["Verified", report.verified.map(({ fact, evidence }) => [fact, evidence])],
+    refuted: ["Refuted", report.refuted.map(({ claim, why }) => [claim, why])],
+    tried: ["Tried", report.tried.map(({ what, result }) => [what, result])],
+    decisions: [
+      "Decided",
+      report.decisions.map(({ what, why, reverses }) => [
+        what,
+        reverses ? `${why} Reverses: ${reverses}` : why,
+      ]),
+    ],
+    keep: ["Keep", report.keep.map(({ what, why }) => [what, why])],
+    waiting_on: [
+      "Waiting on",
+      report.waiting_on.map(({ what, check }) => [what, check && `Check: ${check}`]),
+    ],
+    to_check: ["To check", report.to_check.flatMap(one)],
+    next: ["Next", report.next.flatMap(one)],
+    resolves: ["Closes", report.resolves.map(({ id, evidence }) => [id, evidence])],
+    links: ["Links", report.links.flatMap(one)],
   };
 }
 
@@ -40,7 +47,8 @@ export function Field({ name, children }: { name: string; children: ComponentChi
 }
 
 export function ReportView({ report, source }: { report: Report; source: string }): VNode {
-  const fields = Object.entries(fieldsOf(report)).filter(([, items]) => items.length > 0);
+  // A report in an old journal lacks any list that was added since, and `reportOf` fills it in.
+  const fields = Object.values(fieldsOf(reportOf(report))).filter(([, items]) => items.length > 0);
   return (
     <div class="report">
       <h4>

@@ -1,0 +1,31 @@
+/** Fitting several headed lists into a limited number of lines, for the summary and the brief. */
+
+export interface Section {
+  heading: string;
+  /** Oldest first. */
+  lines: string[];
+  /** Never cut, whatever room is left. */
+  whole?: boolean;
+}
+
+/**
+ * Keeps the newest lines of each section within `room` lines, headings included. Sections take turns,
+ * so none crowds out another, and each keeps at least one.
+ */
+export function fit(sections: readonly Section[], room: number): { sections: Section[]; dropped: number } {
+  const shares = sections
+    .filter(({ lines }) => lines.length > 0)
+    .map((section) => ({ section, kept: section.whole ? section.lines.length : 1 }));
+  let left = room - shares.reduce((sum, { kept }) => sum + kept + 1, 0);
+  const hungry = (): typeof shares => shares.filter(({ section, kept }) => kept < section.lines.length);
+  while (left > 0 && hungry().length > 0) {
+    for (const share of hungry().slice(0, left)) {
+      share.kept++;
+      left--;
+    }
+  }
+  return {
+    sections: shares.map(({ section, kept }) => ({ ...section, lines: section.lines.slice(-kept) })),
+    dropped: shares.reduce((sum, { section, kept }) => sum + section.lines.length - kept, 0),
+  };
+}
