@@ -79,6 +79,12 @@ export function play(scene: Scene): World {
   return world;
 }
 
+/** What a survey would learn of an agent's builds from these earlier tasks, each given by its facts. */
+export function experienceAfter(tasks: Happening[][], { agent = "claude", seconds = 0 } = {}) {
+  const journeys = tasks.map((facts) => play({ facts }).state.journey);
+  return experienceOf(journeys, agent, "build", time(seconds));
+}
+
 const lines = new Map<string | undefined, Line>();
 
 function loadLine(steps: string | undefined): Line {
@@ -155,7 +161,7 @@ class World {
 
   #routineAnswer({ kind, visit }): Fact | undefined {
     const { work } = this;
-    const experience = experienceOf([], "claude", "build", time(0));
+    const experience = experienceAfter([]);
     const nothing = { changed: [], price: null, experience, logged: false, refuted: [], reversed: [] };
     return {
       prepare: { type: "prepared", work },
