@@ -13,7 +13,7 @@ export const UNTRUSTED =
   "lineage.yaml is new or has changed, and its commands run only after the user has typed `lineage check` or `lineage pickup`";
 
 /** In git's own folder, which no commit can write to. The hash is of the settings, so a comment is free. */
-function recordOf({ repository, config }: Workspace): string {
+function trustFile({ repository, config }: Workspace): string {
   const hash = createHash("sha256")
     .update(JSON.stringify({ ...config, templates: null }))
     .digest("hex");
@@ -21,12 +21,12 @@ function recordOf({ repository, config }: Workspace): string {
 }
 
 export function isTrusted(workspace: Workspace): boolean {
-  return existsSync(recordOf(workspace));
+  return existsSync(trustFile(workspace));
 }
 
 export function trust(workspace: Workspace): void {
   try {
-    if (!isTrusted(workspace)) replaceFile(recordOf(workspace), "");
+    if (!isTrusted(workspace)) replaceFile(trustFile(workspace), "");
   } catch (error) {
     // In a read-only repository the typed command still runs, and hooks stay untrusting.
     if (errorCode(error) === undefined) throw error;

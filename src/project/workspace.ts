@@ -3,7 +3,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { tasksIfReadable } from "../backlog/backlog.ts";
+import { issueSource } from "../backlog/github-issues.ts";
 import type { BacklogSource } from "../backlog/source.ts";
+import { fileSource } from "../backlog/source-file.ts";
 import type { History } from "../core/history.ts";
 import { suggest } from "../core/nearest.ts";
 import { withMerged } from "../core/proposal/proposal.ts";
@@ -15,11 +17,11 @@ import { Repository } from "../repo/repository.ts";
 import { GitHub } from "../system/github/gh.ts";
 import { InputError } from "../system/input-error.ts";
 import { Secrets } from "../system/secrets/secrets.ts";
-import { backlogSourceOf } from "./backlog-source.ts";
-import { type Config, loadConfig, parseConfig } from "./config/config.ts";
+import type { Config } from "./config/config.ts";
+import { loadConfig, parseConfig } from "./config/config.ts";
 import type { Given } from "./config/given.ts";
 import { CONFIG_FILE } from "./config/schema.ts";
-import { fleetNote, withFleetWork } from "./journal/fleet-note.ts";
+import { findTipWithFleetWork, fleetNote } from "./journal/fleet-note.ts";
 import { lockHolder } from "./journal/lock.ts";
 
 export interface Workspace {
@@ -93,7 +95,7 @@ export async function statusesOf(
 ): Promise<TaskStatus[]> {
   const { repository, config, log } = workspace;
   const own = await (config.base === null ? repository.commitOf("HEAD") : repository.tipOf(config.base));
-  const tip = await withFleetWork(repository, own);
+  const tip = await findTipWithFleetWork(repository, own);
   const entries = await log.all(tip);
   const oldest = entries.find(({ kind }) => kind === "landed");
   const dayBefore = oldest && new Date(Date.parse(oldest.at) - 86_400_000).toISOString();
@@ -137,4 +139,20 @@ export function taskNamed<Named extends WithTask>(all: readonly Named[], name: s
     cause: `There is no task "${name}".`,
     fix: ids.length > 0 ? suggest(name, ids) : "`lineage status` lists the tasks.",
   });
+}
+
+function backlogSourceOf(
+  { root }: Repository,
+  config: Config,
+  github: GitHub,
+  notice: (text: string) => void,
+): BacklogSource | null {
+  const { backlog, issues, ownBacklog } = config;
+  if (ownBacklog) return ownBacklog;
+  if (issues) return issueSource(github, issues);
+  if (backlog === null) return null;
+  const fix = "Create it, or correct the path. It starts at the repository's root.";
+  const missing = (): InputError =>
+    new InputError(config.complaint(["backlog"], `There is no file ${backlog}.`, fix));
+  return fileSource(root, backlog, missing, notice);
 }

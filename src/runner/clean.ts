@@ -49,10 +49,10 @@ export async function cleanUp(
   try {
     const live = dryRun ? lockHolder(records) !== undefined : lock === undefined;
     const { journeys } = readHistory(records);
-    for (const worktree of worktreesOf(workspace).filter(({ path }) => isOld(path))) {
+    for (const worktree of listWorktrees(workspace).filter(({ path }) => isOld(path))) {
       const { path } = worktree;
       const item = { kind: "worktree", path } as const;
-      const reason = live ? "A run is going." : await reasonToKeep(worktree, journeys);
+      const reason = live ? "A run is going." : await findReasonToKeep(worktree, journeys);
       if (reason) {
         cleaning.kept.push({ ...item, reason });
         continue;
@@ -90,7 +90,7 @@ function tryLock(records: string): Lock | undefined {
 }
 
 /** They are only looked at, so their site needs no base. */
-function worktreesOf(workspace: Workspace): Worktree[] {
+function listWorktrees(workspace: Workspace): Worktree[] {
   const folder = worktreesFolder(workspace.repository);
   const site = {
     ...workspace,
@@ -103,7 +103,10 @@ function worktreesOf(workspace: Workspace): Worktree[] {
   return worktreesIn(site, folder);
 }
 
-async function reasonToKeep(worktree: Worktree, journeys: readonly Journey[]): Promise<string | undefined> {
+async function findReasonToKeep(
+  worktree: Worktree,
+  journeys: readonly Journey[],
+): Promise<string | undefined> {
   const { site } = worktree;
   if (!worktree.exists()) return "Git no longer knows it, so what it holds cannot be checked.";
   if (worktree.editing || !site.ledger.isEmpty())
@@ -129,11 +132,11 @@ async function reasonToKeep(worktree: Worktree, journeys: readonly Journey[]): P
 }
 
 export function isIdle(path: string, seconds: number): boolean {
-  return seconds === 0 || lastUsed(path) <= Date.now() - seconds * 1000;
+  return seconds === 0 || readLastUsed(path) <= Date.now() - seconds * 1000;
 }
 
 /** A folder's own time does not move when a file in it is written to. */
-function lastUsed(path: string): number {
+function readLastUsed(path: string): number {
   const stat = lstatSync(path);
   const inside = stat.isDirectory() ? readdirSync(path).map((name) => join(path, name)) : [];
   return [...inside, `${path}.json`].reduce(

@@ -21,7 +21,7 @@ import type { Remote } from "../repo/git/remote.ts";
 import type { Site } from "../repo/site.ts";
 import type { Worktrees } from "../repo/worktree/worktrees.ts";
 import type { GitHub } from "../system/github/gh.ts";
-import type { Brakes } from "./brakes.ts";
+import type { RunLimits } from "./stop.ts";
 
 export type Progress =
   /** `journey` is as it stands after the event. */
@@ -36,7 +36,7 @@ export type Progress =
   | { type: "notice"; text: string };
 
 /** Where a fleet's worker offers proposals, whatever `push` says. It pushes only through its lease. */
-export interface Outlet {
+export interface ProposalRemote {
   remote: Remote;
   push: Remote["push"];
 }
@@ -51,10 +51,10 @@ export interface Run extends Site {
   journal: Journal;
   /** What `auto` learns from, where that is not the journal's journeys. */
   past?: readonly Journey[];
-  outlet?: Outlet;
+  outlet?: ProposalRemote;
   /** The tests as they passed on the base, before the first task. */
   baseCheck?: Check;
-  brakes: Brakes;
+  brakes: RunLimits;
   worktrees: Worktrees;
   onProgress(progress: Progress): void;
 }

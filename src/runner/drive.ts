@@ -43,7 +43,7 @@ export async function drive(
     return journey;
   };
 
-  run.journal.lock.hold(task.id);
+  run.journal.lock.addTask(task.id);
   try {
     const first = record(
       begun
@@ -56,6 +56,6 @@ export async function drive(
     return current ?? first;
   } finally {
     if (current) await releaseWorktrees(run, current);
-    run.journal.lock.drop(task.id);
+    run.journal.lock.removeTask(task.id);
   }
 }

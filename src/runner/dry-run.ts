@@ -13,7 +13,7 @@ import { baseOf, listedTasks, statusesOf, type Workspace } from "../project/work
 import { worktreesFolder } from "../repo/worktree/folder.ts";
 import { promptInputOf } from "./actions/prompt.ts";
 import { type Request, scopeOf, withRequested } from "./request.ts";
-import { wouldUnpark } from "./waits.ts";
+import { findUnparkable } from "./waits.ts";
 
 export interface DryRun {
   base: string;
@@ -71,7 +71,7 @@ export async function dryRun(workspace: Workspace, request: Request): Promise<Dr
   const steps = config.line.filter(isAgentStep).filter(({ kind }) => kind !== "land");
   const scope = scopeOf(statuses, request, config);
   const unparked = new Set(
-    (await wouldUnpark(workspace, entries, inScope(statuses, scope))).map(({ task }) => task.id),
+    (await findUnparkable(workspace, entries, inScope(statuses, scope))).map(({ task }) => task.id),
   );
   const reopened = statuses.map((each) =>
     unparked.has(each.task.id) ? openStatus(each.task, each.journey) : each,

@@ -10,10 +10,10 @@ import { baseTip, type Site } from "../repo/site.ts";
 import type { Run } from "./context.ts";
 import { drive } from "./drive.ts";
 
-type Clone = Pick<Workspace, "repository" | "config" | "github">;
+type HostContext = Pick<Workspace, "repository" | "config" | "github">;
 
 /** Fetches, and throws an InputError for whatever would stop every push or pull request. Says where they go. */
-export async function checkHost(clone: Clone, base: string): Promise<string | undefined> {
+export async function checkHost(clone: HostContext, base: string): Promise<string | undefined> {
   const { repository, config } = clone;
   if (config.remote !== null) await new Remote(repository, config.remote).fetch(base);
   return requireHost(clone, base);
@@ -21,7 +21,7 @@ export async function checkHost(clone: Clone, base: string): Promise<string | un
 
 /** As `checkHost`, after a fetch. */
 export async function requireHost(
-  { repository, config, github }: Clone,
+  { repository, config, github }: HostContext,
   base: string,
 ): Promise<string | undefined> {
   if (config.remote === null) return undefined;
@@ -39,7 +39,7 @@ export async function takeInMerged(run: Run): Promise<void> {
   if (run.config.remote !== null) {
     const remote = new Remote(run.repository, run.config.remote);
     await remote.fetch(run.base);
-    await catchUp(run, remote);
+    await catchUpBase(run, remote);
   }
   if (run.config.proposes) await useTickMerge(run);
   const onBase = await run.log.committed(await baseTip(run));
@@ -48,7 +48,7 @@ export async function takeInMerged(run: Run): Promise<void> {
 }
 
 /** On a base that is behind, a run would build again what has been merged. */
-export async function catchUp(site: Site, remote: Remote): Promise<void> {
+export async function catchUpBase(site: Site, remote: Remote): Promise<void> {
   const { repository, base } = site;
   const upstream = await remote.upstreamOf(base);
   const [from, to] = [await baseTip(site), await repository.commitOf(upstream.ref)];

@@ -1,39 +1,39 @@
 /** Keeps up to `jobs` tasks in hand, until none can move or something halts the run. */
+
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Journey } from "../core/journey/state.ts";
 import { Roster } from "../core/schedule/roster.ts";
-import type { Scope } from "../core/schedule/schedule.ts";
-import type { TaskStatus } from "../core/status.ts";
 import type { Task } from "../core/task.ts";
 import { oneLine } from "../core/text.ts";
 import { letters } from "../project/journal/inbox.ts";
+import type { TaskSelection } from "./backlog-run.ts";
 import type { Run } from "./context.ts";
 import { drive } from "./drive.ts";
 import { closeWaits } from "./waits.ts";
 
-export interface Jobs {
+export interface JobsOptions extends TaskSelection {
   jobs: number;
-  scope: Scope;
   /** The tasks that this run has had in hand. It grows. */
   taken: Set<string>;
-  /** Where every task stands now. */
-  look: () => Promise<TaskStatus[]>;
 }
 
 /** How often a run looks for a person's word while its tasks are busy. */
 const POLL_MS = 500;
 
 /** Returns why it halted, if it did. Tasks in hand always go on to their own end, also after a throw. */
-export async function workJobs(run: Run, { jobs, scope, taken, look }: Jobs): Promise<string | undefined> {
+export async function workJobs(
+  run: Run,
+  { jobs, scope, taken, readStatuses }: JobsOptions,
+): Promise<string | undefined> {
   const roster = new Roster(jobs, scope, taken);
   const ends = new Map<string, Promise<Journey>>();
   let halt: string | undefined;
 
   const fill = async (): Promise<void> => {
-    const statuses = await look();
+    const statuses = await readStatuses();
     run.onProgress({ type: "tasks", statuses });
     const { start, unlisted } = roster.take(statuses);
-    for (const task of unlisted) run.notice(unlistedText(task));
+    for (const task of unlisted) run.notice(unlistedNotice(task));
     for (const status of start) ends.set(status.task.id, drive(run, status));
   };
   const goesOn = (): boolean => !halt && !run.signal.aborted;
@@ -60,7 +60,7 @@ export async function workJobs(run: Run, { jobs, scope, taken, look }: Jobs): Pr
   }
 }
 
-function unlistedText({ title }: Task): string {
+function unlistedNotice({ title }: Task): string {
   return `"${oneLine(title, 60)}" was renamed or removed in the backlog. It is finished as it was worded, and new tasks wait for that.`;
 }
 

@@ -8,7 +8,7 @@ import { describeExit, succeeded, supervise } from "../system/process/supervise.
 import type { Progress, Run } from "./context.ts";
 import type { RunResult } from "./run.ts";
 
-interface News {
+interface Notification {
   event: "parked" | "approval" | "waiting" | "ended";
   /** One line, for a person. */
   message: string;
@@ -27,24 +27,24 @@ export async function withNotify(run: Run, work: (run: Run) => Promise<RunResult
   const sent: Promise<void>[] = [];
   const onProgress = (progress: Progress): void => {
     run.onProgress(progress);
-    const news = progress.type === "event" && needIn(progress.event, progress.journey);
-    if (news) sent.push(send(run, command, news));
+    const notification = progress.type === "event" && notificationFor(progress.event, progress.journey);
+    if (notification) sent.push(send(run, command, notification));
   };
-  const sendLast = async (news: News): Promise<void> => {
+  const sendLast = async (notification: Notification): Promise<void> => {
     await Promise.all(sent);
-    await send(run, command, news);
+    await send(run, command, notification);
   };
 
   const result = await work({ ...run, onProgress }).catch(async (error: unknown) => {
     await sendLast({ event: "ended", end: "error", message: `The run failed: ${messageOf(error)}` });
     throw error;
   });
-  await sendLast(endingOf(result));
+  await sendLast(endNotification(result));
   return result;
 }
 
-function needIn(event: Event, { task: { id, title }, parking }: Journey): News | undefined {
-  const about = (kind: News["event"], text: string): News => ({
+function notificationFor(event: Event, { task: { id, title }, parking }: Journey): Notification | undefined {
+  const about = (kind: Notification["event"], text: string): Notification => ({
     event: kind,
     message: `"${title}" ${text}`,
     task: { id, title },
@@ -56,7 +56,7 @@ function needIn(event: Event, { task: { id, title }, parking }: Journey): News |
   return undefined;
 }
 
-function endingOf({ end, statuses, spent, halt, redBase }: RunResult): News {
+function endNotification({ end, statuses, spent, halt, redBase }: RunResult): Notification {
   const tasks: Record<string, number> = { done: 0, parked: 0, waiting: 0, open: 0 };
   for (const { state } of statuses) tasks[state] = (tasks[state] ?? 0) + 1;
   const tally = `${tasks.done} of ${count(statuses.length, "task")} done, ${tasks.parked} parked, ${tasks.waiting} waiting`;
@@ -65,9 +65,9 @@ function endingOf({ end, statuses, spent, halt, redBase }: RunResult): News {
 }
 
 /** Facts reach the command as variables and on stdin, and never as a part of its shell line. */
-async function send(run: Run, command: string, news: News): Promise<void> {
+async function send(run: Run, command: string, notification: Notification): Promise<void> {
   try {
-    const masked = await run.secrets.mask(news);
+    const masked = await run.secrets.mask(notification);
     const facts = { version: FORMATS.output, ...masked, message: oneLine(masked.message, 1000) };
     const exit = await supervise({
       command,
@@ -83,8 +83,8 @@ async function send(run: Run, command: string, news: News): Promise<void> {
       seconds: Math.min(MAX_SECONDS, run.config.timeoutSeconds),
       ledger: run.ledger,
     });
-    const said = oneLine(await run.secrets.mask(exit.output), 200);
-    if (!succeeded(exit)) run.notice(`\`notify\` ${describeExit(exit)}${said && `: ${said}`}`);
+    const output = oneLine(await run.secrets.mask(exit.output), 200);
+    if (!succeeded(exit)) run.notice(`\`notify\` ${describeExit(exit)}${output && `: ${output}`}`);
   } catch (error) {
     run.notice(`\`notify\` could not be run: ${messageOf(error)}`);
   }

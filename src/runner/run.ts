@@ -3,38 +3,23 @@ import { setMaxListeners } from "node:events";
 import { createAgent } from "../agents/create.ts";
 import { pricesWith } from "../agents/prices.ts";
 import type { RedBase } from "../core/check.ts";
-import { isOfferedOn } from "../core/proposal/proposal.ts";
-import { repairOf } from "../core/schedule/repair.ts";
-import { endOf, inScope, queueOf, type RunEnd, type Scope } from "../core/schedule/schedule.ts";
+import { type RunEnd } from "../core/schedule/schedule.ts";
 import type { ListedTask, TaskStatus } from "../core/status.ts";
 import { count } from "../core/text.ts";
 import type { Usage } from "../core/usage.ts";
 import type { Given } from "../project/config/given.ts";
 import { Journal } from "../project/journal/journal.ts";
-import { keepRedBase } from "../project/journal/red-base.ts";
 import { learnSecrets } from "../project/own-secrets.ts";
 import { trust } from "../project/trust.ts";
-import { baseOf, listedTasks, openWorkspace, statusesOf, withMaskedTitle } from "../project/workspace.ts";
-import { Obstacle } from "../repo/obstacle.ts";
+import { baseOf, listedTasks, openWorkspace, withMaskedTitle } from "../project/workspace.ts";
 import { recover } from "../repo/recovery.ts";
-import { baseTip } from "../repo/site.ts";
 import { Worktrees } from "../repo/worktree/worktrees.ts";
-import { InputError } from "../system/input-error.ts";
 import { Ledger, ledgerFolder } from "../system/process/ledger.ts";
 import { Queue } from "../system/process/queue.ts";
 import { stayAwake } from "../system/process/stay-awake.ts";
-import { takeOverFromFleet } from "./after-fleet.ts";
-import { Brakes, forgetStops, watchForStopNow } from "./brakes.ts";
 import type { Progress, Run } from "./context.ts";
-import { drive } from "./drive.ts";
-import { followUp } from "./follow-up.ts";
-import { requireHost, takeInMerged } from "./host.ts";
-import { workJobs } from "./jobs.ts";
-import { withNotify } from "./notify.ts";
-import { lackOfRoom, requireRoom } from "./preflight/disk.ts";
-import { checkBase, probeAgents } from "./preflight/preflight.ts";
-import { type Request, scopeOf, withRequested } from "./request.ts";
-import { closeWaits, unpark } from "./waits.ts";
+import { type Request } from "./request.ts";
+import { clearStopRequests, RunLimits, watchForStopNow } from "./stop.ts";
 
 export interface RunOptions extends Request {
   directory: string;
@@ -70,11 +55,6 @@ export interface RunResult {
   test: string | null;
 }
 
-/** Throws an InputError, before anything is spent, for whatever would stop every task. */
-export function runBacklog(options: RunOptions): Promise<RunResult> {
-  return withRun(options, (held, listed) => withNotify(held, (run) => work(run, options, listed)));
-}
-
 /** Holds the lock and the worktrees for as long as `use` takes. */
 export async function withRun<Result>(
   options: RunOptions,
@@ -98,7 +78,7 @@ export async function withRun<Result>(
   let watching: NodeJS.Timeout | undefined;
   const letSleep = stayAwake();
   try {
-    forgetStops(repository.records);
+    clearStopRequests(repository.records);
     if (options.onStopNow) {
       journal.lock.markEmbedded();
       watching = watchForStopNow(repository.records, options.onStopNow);
@@ -126,7 +106,7 @@ export async function withRun<Result>(
       agents,
       prices: pricesWith(config.prices),
       journal,
-      brakes: new Brakes(repository.records, options),
+      brakes: new RunLimits(repository.records, options),
       worktrees: new Worktrees(site),
       onProgress: (progress: Progress) =>
         onProgress(
@@ -148,84 +128,9 @@ export async function withRun<Result>(
   }
 }
 
-async function work(run: Run, options: RunOptions, firstListed: ListedTask[]): Promise<RunResult> {
-  await takeOverFromFleet(run);
-  const { history } = run.journal;
-  const spent = history.meter();
-  const taken = new Set<string>();
-  let listed = firstListed;
-  const look = async ({ commits = false } = {}): Promise<TaskStatus[]> => {
-    run.journal.takeInbox();
-    listed = await reread(run, listed);
-    return withRequested(await statusesOf(run, history, listed, { commits }), options);
-  };
-  const scope = scopeOf(await look(), options, run.config);
-
-  let redBase: RedBase | undefined;
-  let halt: string | undefined;
-  let obstructed = false;
-  try {
-    requireRoom(run);
-    await takeInMerged(run);
-    obstructed = (await followUp(run)) !== undefined;
-    await closeWaits(run);
-    await unpark(run, inScope(await look(), scope));
-    redBase = await begin(run, queueOf(await look(), scope, taken), options, taken);
-    if (!redBase) halt = await workJobs(run, { jobs: options.jobs ?? 1, scope, taken, look });
-  } catch (error) {
-    const obstacle = error instanceof Obstacle ? error : lackOfRoom(error);
-    if (obstacle) run.notice(obstacle.message);
-    else if (!run.signal.aborted) throw error;
-    obstructed = true;
-  }
-
-  keepRedBase(run.repository.records, redBase);
-  const statuses = await look({ commits: true });
-  if (queueOf(statuses, scope, taken).length === 0) halt = undefined;
-  const asked: Scope = { ...scope, only: scope.only && new Set([...scope.only, ...taken]) };
-  return {
-    end: endOf(statuses, asked, {
-      interrupted: run.signal.aborted,
-      redBase: redBase !== undefined,
-      obstructed: obstructed || halt !== undefined,
-    }),
-    statuses: statuses.map((status) => withMaskedTitle(run, status)),
-    taken: [...taken],
-    spent: spent(),
-    usage: history.usage,
-    redBase,
-    halt,
-    test: run.config.test,
-  };
-}
-
-/** A person may be half-way through editing the backlog. The run goes on with what it last read. */
-async function reread(run: Run, last: ListedTask[]): Promise<ListedTask[]> {
-  try {
-    return await listedTasks(run);
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    run.notice(`The backlog cannot be read just now, so its last readable state is used. ${error.message}`);
-    return last;
-  }
-}
-
-/** Checks the host, the agents and the base. Returns the base's failure, unless a repair has mended it. */
-async function begin(
-  run: Run,
-  queue: readonly TaskStatus[],
-  { repair = false }: RunOptions,
-  taken: Set<string>,
-): Promise<RedBase | undefined> {
-  const [first] = queue;
-  if (!first && !repair) return undefined;
-  await requireHost(run, run.base);
-  await probeAgents(run);
-  const tip = await baseTip(run);
-  if (!repair && queue.every(({ journey }) => isOfferedOn(journey, tip))) return undefined;
-  const red = await checkBase(run, first?.task);
-  const mending = red && repairOf(red, run.journal.history.journeys, { asked: repair });
-  if (!mending) return red;
-  taken.add(mending.task.id);
-  return (await drive(run, mending)).phase === "landed" ? undefined : red;
+/** A copy of the run with these changes. It has worktrees of its own, which see the changes: close them after use. */
+export function deriveRun(run: Run, changes: Partial<Run>): Run {
+  const derived = { ...run, ...changes };
+  derived.worktrees = new Worktrees(derived);
+  return derived;
 }

@@ -20,7 +20,7 @@ export async function closeWaits(run: Run, ended?: Journey): Promise<void> {
   const entries = await run.log.all(tip);
   const own = ended && openOf(entries.filter(({ journey }) => journey === ended.id)).waits;
   const waits = openOf(entries).waits.filter(({ id }) => own?.some((wait) => wait.id === id) ?? true);
-  const passed = await passing(run, waits);
+  const passed = await findPassing(run, waits);
   if (passed.length === 0) return;
 
   const entry = await run.secrets.mask(evidenceEntry(passed, new Date().toISOString(), ended?.id ?? null));
@@ -44,14 +44,14 @@ export async function closeWaits(run: Run, ended?: Journey): Promise<void> {
 
 export async function unpark(run: Run, statuses: readonly TaskStatus[]): Promise<void> {
   const entries = await run.log.all(await baseTip(run));
-  for (const { task } of freed(entries, statuses)) {
+  for (const { task } of freedTasks(entries, statuses)) {
     await say(run, task.id, { type: "retried" });
     run.notice(`Task ${task.id} goes on: what it waited for has happened.`);
   }
 }
 
 /** The tasks that a run would take up again. It runs their checks, as the run would, and records nothing. */
-export async function wouldUnpark(
+export async function findUnparkable(
   workspace: Workspace,
   entries: readonly LoggedEntry[],
   statuses: readonly TaskStatus[],
@@ -59,26 +59,26 @@ export async function wouldUnpark(
   const parked = new Set(statuses.flatMap(({ task, state }) => (state === "parked" ? task.id : [])));
   const own = entries.filter(({ task }) => task && parked.has(task.id));
   const awaited = new Set(own.flatMap((entry) => openOf([entry]).waits.map(({ id }) => id)));
-  const passed = await passing(
+  const passed = await findPassing(
     workspace,
     openOf(entries).waits.filter(({ id }) => awaited.has(id)),
   );
   const evidence = { ...evidenceEntry(passed, new Date().toISOString(), null), path: "" };
-  return freed([...entries, evidence], statuses);
+  return freedTasks([...entries, evidence], statuses);
 }
 
-async function passing(
-  place: Workspace,
+async function findPassing(
+  workspace: Workspace,
   waits: readonly StandingWait[],
 ): Promise<{ wait: StandingWait; check: Check }[]> {
-  const results = await runNamedChecks(place, waits);
+  const results = await runNamedChecks(workspace, waits);
   return waits.flatMap((wait) => {
     const check = results.get(wait.check);
     return check && isGreen(check) ? [{ wait, check }] : [];
   });
 }
 
-function freed(entries: readonly LoggedEntry[], statuses: readonly TaskStatus[]): TaskStatus[] {
+function freedTasks(entries: readonly LoggedEntry[], statuses: readonly TaskStatus[]): TaskStatus[] {
   return statuses.filter(
     ({ task, state, journey }) =>
       state === "parked" && isFreed(entries, task.id, journey?.visits.at(-1)?.startedAt),

@@ -2,40 +2,46 @@
 import type { Fact, HumanDecision } from "../core/events.ts";
 import type { TaskStatus } from "../core/status.ts";
 import { effectOf } from "../core/words.ts";
-import { post } from "../project/journal/inbox.ts";
+import { postToInbox } from "../project/journal/inbox.ts";
 import { readHistory } from "../project/journal/journal.ts";
 import { listedTasks, statusesOf, taskNamed, type Workspace } from "../project/workspace.ts";
 import { InputError } from "../system/input-error.ts";
 import { newJourneyId } from "./context.ts";
 
 /** Returns the task as it stood. Throws an InputError when the word does not apply to it. */
-export async function say(workspace: Workspace, name: string, word: HumanDecision): Promise<TaskStatus> {
-  const status = taskNamed(await standing(workspace), name);
-  await sayOf(workspace, status, word);
+export async function say(workspace: Workspace, name: string, decision: HumanDecision): Promise<TaskStatus> {
+  const status = taskNamed(await readAllStatuses(workspace), name);
+  await postDecision(workspace, status, decision);
   return status;
 }
 
 /** Returns the tasks that were parked. */
 export async function retryAll(workspace: Workspace): Promise<TaskStatus[]> {
-  const parked = (await standing(workspace)).filter(({ state }) => state === "parked");
-  for (const status of parked) await sayOf(workspace, status, { type: "retried" });
+  const parked = (await readAllStatuses(workspace)).filter(({ state }) => state === "parked");
+  for (const status of parked) await postDecision(workspace, status, { type: "retried" });
   return parked;
 }
 
-async function standing(workspace: Workspace): Promise<TaskStatus[]> {
+async function readAllStatuses(workspace: Workspace): Promise<TaskStatus[]> {
   const history = readHistory(workspace.repository.records);
   return statusesOf(workspace, history, await listedTasks(workspace), { commits: false });
 }
 
-async function sayOf(
+async function postDecision(
   { repository, secrets, backlog }: Workspace,
   status: TaskStatus,
-  word: HumanDecision,
+  decision: HumanDecision,
 ): Promise<void> {
   const { task } = status;
-  const effect = effectOf(word, status, { ticks: backlog?.doneBy !== "entry" });
+  const effect = effectOf(decision, status, { ticks: backlog?.doneBy !== "entry" });
   if (effect.kind === "refused") throw new InputError({ cause: effect.cause, fix: effect.fix });
   const fact: Fact =
-    effect.kind === "heard" ? word : { type: "task-started", journey: newJourneyId(task), definition: task };
-  post(repository.records, { ...(await secrets.mask(fact)), task: task.id, at: new Date().toISOString() });
+    effect.kind === "heard"
+      ? decision
+      : { type: "task-started", journey: newJourneyId(task), definition: task };
+  postToInbox(repository.records, {
+    ...(await secrets.mask(fact)),
+    task: task.id,
+    at: new Date().toISOString(),
+  });
 }

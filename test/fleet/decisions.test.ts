@@ -1,14 +1,14 @@
 // What needs no server: what a task does next, what a worker does at once, and when a red base is mended.
 import { expect, test } from "vitest";
 import { advance } from "../../src/core/journey/advance.ts";
-import { newBoard } from "../../src/fleet/core/board.ts";
 import { dispatch } from "../../src/fleet/core/dispatch.ts";
 import { endingOf } from "../../src/fleet/core/ending.ts";
-import { NO_FOOTING, nextOf } from "../../src/fleet/core/footing.ts";
-import { greet, hear } from "../../src/fleet/core/hearing.ts";
-import { begunBranches, spentRefs } from "../../src/fleet/core/refs.ts";
+import { begunBranches, obsoleteRefs } from "../../src/fleet/core/refs.ts";
 import { repairFor } from "../../src/fleet/core/repair.ts";
-import { Shift } from "../../src/fleet/worker/shift.ts";
+import { newRunState } from "../../src/fleet/core/run-state.ts";
+import { INITIAL_TASK_STATE, nextMove } from "../../src/fleet/core/task-state.ts";
+import { applyTaskUpdate, applyWorkerStatus } from "../../src/fleet/core/updates.ts";
+import { ActivityScheduler } from "../../src/fleet/worker/scheduler.ts";
 import { parseConfig } from "../../src/project/config/config.ts";
 import { PACKAGE } from "../support/project.ts";
 
@@ -28,12 +28,12 @@ const racing = [
 
 test("approaches go side by side on their worker, and the task moves for another agent only once that is idle", () => {
   const [first, second] = racing.visits.map(({ due }) => due);
-  const on = (agents) => ({ ...NO_FOOTING, holder: { worker: "x", agents, allowance: null } });
-  expect(nextOf(terms, on([]), racing, [first])).toMatchObject({ kind: "act", action: second });
-  expect(nextOf(terms, on(["codex"]), racing, [])).toMatchObject({ kind: "act", action: second });
-  expect(nextOf(terms, on(["codex"]), racing, [second])).toBeUndefined();
-  expect(nextOf(terms, on(["other"]), racing, [])).toMatchObject({ kind: "ask", ask: { agent: "claude" } });
-  expect(nextOf(terms, NO_FOOTING, racing, [first])).toBeUndefined();
+  const on = (agents) => ({ ...INITIAL_TASK_STATE, holder: { worker: "x", agents, allowance: null } });
+  expect(nextMove(terms, on([]), racing, [first])).toMatchObject({ kind: "act", action: second });
+  expect(nextMove(terms, on(["codex"]), racing, [])).toMatchObject({ kind: "act", action: second });
+  expect(nextMove(terms, on(["codex"]), racing, [second])).toBeUndefined();
+  expect(nextMove(terms, on(["other"]), racing, [])).toMatchObject({ kind: "ask", ask: { agent: "claude" } });
+  expect(nextMove(terms, INITIAL_TASK_STATE, racing, [first])).toBeUndefined();
 });
 
 test("under a budget, a turn joins its rivals only while some of the allowance is left", () => {
@@ -43,14 +43,19 @@ test("under a budget, a turn joins its rivals only while some of the allowance i
     visits: racing.visits.map((visit, index) => ({ ...visit, due: turns[index] })),
   };
   const next = (allowance, underWay) =>
-    nextOf(terms, { ...NO_FOOTING, holder: { worker: "x", agents: [], allowance } }, journey, underWay)?.kind;
+    nextMove(
+      terms,
+      { ...INITIAL_TASK_STATE, holder: { worker: "x", agents: [], allowance } },
+      journey,
+      underWay,
+    )?.kind;
   expect([next(1, []), next(1, [turns[0]]), next(0, [turns[0]])]).toEqual(["ask", "act", undefined]);
 });
 
 test("a parked race's branches stay on the remote only if no approach won", () => {
   const parked = { ...racing, phase: "parked" };
-  expect(spentRefs(line, parked)).toEqual([]);
-  expect(spentRefs(line, { ...parked, winners: [2] })).toEqual([
+  expect(obsoleteRefs(line, parked)).toEqual([]);
+  expect(obsoleteRefs(line, { ...parked, winners: [2] })).toEqual([
     "refs/heads/lineage/a--1",
     "refs/heads/lineage/a--2",
   ]);
@@ -67,18 +72,18 @@ test("a local run hands over the branches of a race until one approach has won",
 test("a cancelled errand leaves its rival's commands going, and a new claim stops both before it begins", async () => {
   const log = [];
   let shared;
-  const shift = new Shift(new AbortController().signal, (signal) => (shared = signal));
+  const shift = new ActivityScheduler(new AbortController().signal, (signal) => (shared = signal));
   const until = (name) => (signal) =>
     new Promise((resolve) => signal.addEventListener("abort", () => resolve(log.push(name))));
   const [brake, never] = [new AbortController(), new AbortController().signal];
-  const turn = shift.beside("a", brake.signal, until("turn"));
-  void shift.beside("a", never, until("gate"));
+  const turn = shift.runInGroup("a", brake.signal, until("turn"));
+  void shift.runInGroup("a", never, until("gate"));
   await new Promise((resolve) => setImmediate(resolve));
   const commands = shared;
   brake.abort();
   await turn;
   expect([log, commands.aborted]).toEqual([["turn"], false]);
-  await shift.alone(never, async () => log.push("claim"));
+  await shift.runExclusive(never, async () => log.push("claim"));
   expect([log, commands.aborted, shared.aborted]).toEqual([["turn", "gate", "claim"], true, false]);
 });
 
@@ -86,16 +91,19 @@ const RED = { commit: "1234567890", cause: "it fails", output: "", advice: "", r
 
 function repairing(ids, workers) {
   const tickets = ids.map((id) => ({ task: taskNamed(id), state: "open", mark: "", heard: [] }));
-  const board = { ...newBoard(terms, { only: null, maxTasks: null }, tickets), repair: repairFor([], true) };
+  const board = {
+    ...newRunState(terms, { only: null, maxTasks: null }, tickets),
+    repair: repairFor([], true),
+  };
   const say = (name, state) => {
     const redBase = state === "unfit" ? RED : undefined;
-    greet(board, { run: "r", boot: "1", name, owners: [], agents: [], state, redBase }, 0);
+    applyWorkerStatus(board, { run: "r", boot: "1", name, owners: [], agents: [], state, redBase }, 0);
   };
   for (const [name, state] of Object.entries(workers)) say(name, state);
   const started = () => dispatch(board, 0).map(({ ticket }) => ticket.task.id);
   const end = (phase) => {
     const [{ id: hand, task }] = board.hands;
-    hear(board, { hand, after: "", events: [], end: { phase, task, held: null, parking: null } });
+    applyTaskUpdate(board, { hand, after: "", events: [], end: { phase, task, held: null, parking: null } });
     return started();
   };
   return { board, say, started, end };
@@ -136,11 +144,11 @@ test.each([
   ],
 ])("a fleet %s", (_, { input = 0, uncounted }, order) => {
   const ticket = { task: taskNamed("a"), state: "open", mark: "", heard: [] };
-  const board = newBoard({ ...terms, budgetTokens: 100 }, { only: null, maxTasks: null }, [ticket]);
-  greet(board, { run: "r", name: "x", boot: "b", owners: [], agents: [], state: "ready" }, 0);
+  const board = newRunState({ ...terms, budgetTokens: 100 }, { only: null, maxTasks: null }, [ticket]);
+  applyWorkerStatus(board, { run: "r", name: "x", boot: "b", owners: [], agents: [], state: "ready" }, 0);
   const [{ hand }] = dispatch(board, 0);
   const turn = { usage: { input, cache_write: 0, cache_read: 0, output: 0, usd: null }, uncounted };
   const ask = { agent: null, home: null, lands: false, paid: true, silent: null };
-  hear(board, { hand, after: "", events: [{ type: "turn-ended", visit: 1, turn }], ask });
+  applyTaskUpdate(board, { hand, after: "", events: [{ type: "turn-ended", visit: 1, turn }], ask });
   expect(dispatch(board, 0)).toMatchObject([order]);
 });

@@ -7,13 +7,18 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { MAX_FILE_BYTES } from "../../src/core/gate/changes.ts";
 import { reportOf } from "../../src/core/report.ts";
 import { bareTurn } from "../../src/core/turn.ts";
-import { newBoard } from "../../src/fleet/core/board.ts";
 import { dispatch } from "../../src/fleet/core/dispatch.ts";
-import { endingOf, wantOf } from "../../src/fleet/core/ending.ts";
-import { greet, hear, lose, noteSpending } from "../../src/fleet/core/hearing.ts";
-import { withoutSettings } from "../../src/fleet/run/settings.ts";
+import { endingOf, missingWorkerNotice } from "../../src/fleet/core/ending.ts";
+import { newRunState } from "../../src/fleet/core/run-state.ts";
+import {
+  applyLostWorkflow,
+  applySpending,
+  applyTaskUpdate,
+  applyWorkerStatus,
+} from "../../src/fleet/core/updates.ts";
+import { withoutSettings } from "../../src/fleet/run/payloads.ts";
 import { packedSize } from "../../src/fleet/temporal/codec.ts";
-import { bounded } from "../../src/fleet/worker/errand.ts";
+import { withinSizeLimit } from "../../src/fleet/worker/action.ts";
 import { Lease, LeaseLost } from "../../src/fleet/worker/lease.ts";
 import { parseConfig } from "../../src/project/config/config.ts";
 import { Remote } from "../../src/repo/git/remote.ts";
@@ -37,9 +42,9 @@ function fleetOf(tasks, workers, budget = null) {
     mark: "",
     heard: [],
   }));
-  const board = newBoard(terms, { only: null, maxTasks: null }, tickets);
+  const board = newRunState(terms, { only: null, maxTasks: null }, tickets);
   const arrive = (worker, now = 0) =>
-    greet(board, { run: "r", boot: "1", owners: [], agents: [], state: "ready", ...worker }, now);
+    applyWorkerStatus(board, { run: "r", boot: "1", owners: [], agents: [], state: "ready", ...worker }, now);
   for (const worker of workers) arrive(worker);
   const handOf = (id) => board.hands.find(({ task }) => task.id === id).id;
   const orders = (now = 0) =>
@@ -47,7 +52,7 @@ function fleetOf(tasks, workers, budget = null) {
       [kind, hand.split("/").at(-1), worker ?? brake?.level].filter(Boolean).join(" "),
     );
   const tell = (id, news) => {
-    hear(board, { hand: handOf(id), after: "", events: [], ...news });
+    applyTaskUpdate(board, { hand: handOf(id), after: "", events: [], ...news });
     return orders();
   };
   return {
@@ -128,7 +133,9 @@ test("a task waits for its dependency and for a worker that serves its owner, an
   ];
   const { board, arrive, orders, end } = fleetOf(tasks, [{ name: "x", owners: ["bob"] }]);
   expect([orders(), endingOf(board, 0)]).toEqual([[], undefined]);
-  expect(wantOf(board)).toBe('Task a waits for a worker that serves the agent "claude" and the owner "ann".');
+  expect(missingWorkerNotice(board)).toBe(
+    'Task a waits for a worker that serves the agent "claude" and the owner "ann".',
+  );
   arrive({ name: "y" });
   expect(orders()).toEqual(["start a"]);
   expect(end("a", "landed")).toEqual(["start b"]);
@@ -152,12 +159,12 @@ test("the budget counts turns under way on every worker, and what a dead worker 
   orders();
   for (const id of ["a", "b"]) ask(id, { paid: true });
   const turn = { ...bareTurn({ kind: "interrupted" }), usage: { usd: 3 } };
-  noteSpending(board, { hand: handOf("a"), visit: 1, usd: 3 });
+  applySpending(board, { hand: handOf("a"), visit: 1, usd: 3 });
   expect(tell("a", { events: [{ type: "turn-ended", visit: 1, turn }] })).toEqual([]);
-  noteSpending(board, { hand: handOf("a"), visit: 1, usd: 3 });
+  applySpending(board, { hand: handOf("a"), visit: 1, usd: 3 });
   expect(orders()).toEqual([]);
   // Two approaches of a race.
-  for (const visit of [1, 2]) noteSpending(board, { hand: handOf("b"), visit, usd: 1 });
+  for (const visit of [1, 2]) applySpending(board, { hand: handOf("b"), visit, usd: 1 });
   expect(orders()).toEqual(["brake a spent", "brake b spent"]);
   expect([ask("a", { paid: true }), ask("a", { lands: true })]).toEqual([[], ["grant a x"]]);
 });
@@ -168,10 +175,10 @@ test("a task whose workflow is gone frees its worker and the queue, holds up its
   orders();
   const [a, b] = ["a", "b"].map((id) => ({ hand: handOf(id), how: "was terminated" }));
   expect([...ask("a", { lands: true }), ...ask("b", { lands: true })]).toEqual(["grant a x"]);
-  expect(lose(board, a).task).toBe("a");
+  expect(applyLostWorkflow(board, a).task).toBe("a");
   expect(orders()).toEqual(["grant b y", "start d"]);
   expect([...end("b", "landed"), ...end("d", "landed")]).toEqual([]);
-  expect(lose(board, b)).toBeUndefined();
+  expect(applyLostWorkflow(board, b)).toBeUndefined();
   expect(endingOf(board, 0).halt).toContain("The workflow of task a was terminated");
 });
 
@@ -216,7 +223,7 @@ test("a retried task is built from the text that the run began with, and not fro
 test("a report that is too large to send blocks its step, and its cost is kept", () => {
   const report = reportOf({ outcome: "done", state: randomBytes(250_000).toString("base64") });
   const turn = { ...bareTurn({ kind: "reported", report }), usage: { usd: 2 } };
-  const facts = bounded({ type: "turn-ended", visit: 1, turn });
+  const facts = withinSizeLimit({ type: "turn-ended", visit: 1, turn });
   expect(facts).toMatchObject([{ turn: { usage: { usd: 2 }, end: { report: { outcome: "blocked" } } } }]);
   expect(packedSize(facts)).toBeLessThan(1000);
 });

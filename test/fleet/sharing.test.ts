@@ -1,9 +1,9 @@
 // What the clones of a fleet tell each other through the remote. None of it needs a server.
 import { expect, onTestFinished, test, vi } from "vitest";
 import { statusOf } from "../../src/core/schedule/statuses.ts";
-import { lackedBy, toShare } from "../../src/fleet/core/sharing.ts";
-import { share } from "../../src/fleet/run/share.ts";
-import { fleetBranch } from "../../src/project/journal/fleet-branch.ts";
+import { eventsToShare, missingEvents } from "../../src/fleet/core/sharing.ts";
+import { readFleetBranch } from "../../src/fleet/local/branch.ts";
+import { pushFleetBranch } from "../../src/fleet/run/share.ts";
 import { Repository } from "../../src/repo/repository.ts";
 import { Secrets } from "../../src/system/secrets/secrets.ts";
 import { Project } from "../support/project.ts";
@@ -31,8 +31,8 @@ test("a clone takes in just what it lacks of a journey, and taking it in again a
     "carried on here too": [trail("a", "j", ["1", "8", "9"]), shared],
   };
   for (const [name, [own, lacked]] of Object.entries(cases)) {
-    expect(lackedBy(own, shared), name).toEqual(lacked);
-    expect(lackedBy([...own, ...lacked], shared), name).toEqual([]);
+    expect(missingEvents(own, shared), name).toEqual(lacked);
+    expect(missingEvents([...own, ...lacked], shared), name).toEqual([]);
   }
 });
 
@@ -49,7 +49,7 @@ test("a journey is shared until its task is done", () => {
   ].flat();
   const before = ["going", "landed", "ticked"].flatMap((task) => trail(task, "j"));
   const changes = { also: new Set(["added", "brief"]), done: new Set(["ticked"]) };
-  expect(toShare(own, before, changes)).toEqual([...going, ...added]);
+  expect(eventsToShare(own, before, changes)).toEqual([...going, ...added]);
 });
 
 test("a secret that a task's text once held is not shared, nor later by a command that does not know it", async () => {
@@ -65,8 +65,8 @@ test("a secret that a task's text once held is not shared, nor later by a comman
   const repository = await Repository.open(project.root);
 
   for (const secrets of [new Secrets({ API_TOKEN: key }), new Secrets()]) {
-    const sharing = { before: await fleetBranch(repository, "origin"), going: null, also: ["one"] };
-    await share({ repository, secrets }, { remote: "origin", base: "main" }, sharing);
+    const sharing = { before: await readFleetBranch(repository, "origin"), going: null, also: ["one"] };
+    await pushFleetBranch({ repository, secrets }, { remote: "origin", base: "main" }, sharing);
     expect(JSON.parse(project.git("-C", remote, "show", "lineage/_fleet:journal.jsonl"))).toMatchObject({
       definition: { description: "Use [masked], or postgres://dev:dev@localhost/app" },
     });

@@ -3,8 +3,8 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { expect, test } from "vitest";
 import { FORMATS } from "../../src/core/formats.ts";
-import { FLEET_BRANCH } from "../../src/project/journal/fleet-branch.ts";
-import { notedEndings } from "../../src/project/journal/fleet-endings.ts";
+import { readNotedEndings } from "../../src/fleet/local/records.ts";
+import { FLEET_BRANCH } from "../../src/project/journal/fleet-note.ts";
 import { storedText } from "../../src/system/stored.ts";
 import { save } from "../audit/support.ts";
 import { PACKAGE, Project, scratchFolder } from "../support/project.ts";
@@ -97,7 +97,7 @@ test("a newer fleet's branch is refused by name", async () => {
 test("a newer note of a fleet's ending is refused by name", () => {
   const records = scratchFolder();
   save(join(records, "ended/one.json"), '{ "version": 99, "task": "one" }');
-  expect(() => notedEndings(records)).toThrow("one.json: This has format version 99");
+  expect(() => readNotedEndings(records)).toThrow("one.json: This has format version 99");
 });
 
 test("a cache that a newer Lineage wrote is made again", async () => {

@@ -3,7 +3,7 @@ import { renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { vi } from "vitest";
 import { stringify } from "yaml";
-import { keepFleetNote } from "../../src/project/journal/fleet-note.ts";
+import { saveFleetNote } from "../../src/fleet/local/records.ts";
 import { processRow } from "../../src/system/process/table.ts";
 import { PACKAGE, Project, TEST } from "../support/project.ts";
 
@@ -100,7 +100,7 @@ export async function playScenario() {
   await project.exits(0, "approve", "approved");
   await project.exits(0, "status");
   // A fleet's run that has ended. This is the one record here that no command wrote.
-  keepFleetNote(join(project.root, ".git/lineage"), {
+  saveFleetNote(join(project.root, ".git/lineage"), {
     address: "localhost:7233",
     workflow: "lineage",
     base: "main",

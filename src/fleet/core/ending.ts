@@ -1,17 +1,22 @@
 /** Whether a fleet's run has ended, and what it waits for if not. */
-import { type Board, brakeOf, firstAgent, queueIn, serves } from "./board.ts";
-import type { Ending } from "./protocol.ts";
-import { awaitsVerdict, unmended } from "./repair.ts";
+
+import type { RunEnding } from "./protocol.ts";
+import { awaitsBaseCheck, pendingRepair } from "./repair.ts";
+import { firstAgent, type RunState, serves, startableTasks, stopOrderOf } from "./run-state.ts";
 
 /** How the run has ended. Undefined while a task is in hand, or could yet be. */
-export function endingOf(board: Board, now: number): Ending | undefined {
-  if (board.hands.length > 0) return undefined;
-  const ending = { taken: board.taken, interrupted: board.stop === "now", redBase: unmended(board)?.red };
-  const halt = brakeOf(board)?.reason ?? board.streak;
-  if (halt !== undefined || (queueIn(board).length === 0 && !awaitsVerdict(board)))
-    return { ...ending, halt: halt ?? board.loss };
-  const [first] = board.workers;
-  if (!first || now < (board.gathering ?? 0) || board.workers.some(({ state }) => state !== "unfit"))
+export function endingOf(state: RunState, now: number): RunEnding | undefined {
+  if (state.hands.length > 0) return undefined;
+  const ending = {
+    taken: state.taken,
+    interrupted: state.stop === "now",
+    redBase: pendingRepair(state)?.red,
+  };
+  const halt = stopOrderOf(state)?.reason ?? state.streak;
+  if (halt !== undefined || (startableTasks(state).length === 0 && !awaitsBaseCheck(state)))
+    return { ...ending, halt: halt ?? state.loss };
+  const [first] = state.workers;
+  if (!first || now < (state.gathering ?? 0) || state.workers.some(({ state }) => state !== "unfit"))
     return undefined;
   return {
     ...ending,
@@ -21,13 +26,13 @@ export function endingOf(board: Board, now: number): Ending | undefined {
 }
 
 /** Says which task no worker can take, if there is one. Ask it after `dispatch`. */
-export function wantOf(board: Board): string | null {
-  const able = board.workers.filter(({ state }) => state !== "unfit");
+export function missingWorkerNotice(state: RunState): string | null {
+  const able = state.workers.filter(({ state }) => state !== "unfit");
   const needs = [
-    ...board.hands.flatMap(({ task, ask }) => (ask ? [{ task, agent: ask.agent }] : [])),
-    ...(board.hands.length > 0 ? [] : queueIn(board)).map((each) => ({
+    ...state.hands.flatMap(({ task, ask }) => (ask ? [{ task, agent: ask.agent }] : [])),
+    ...(state.hands.length > 0 ? [] : startableTasks(state)).map((each) => ({
       task: each.task,
-      agent: firstAgent(board, each),
+      agent: firstAgent(state, each),
     })),
   ];
   const unmet = needs.find(({ task, agent }) => !able.some((worker) => serves(worker, task, agent)));

@@ -9,7 +9,7 @@ import type { TaskState } from "../../core/status.ts";
 import type { Task } from "../../core/task.ts";
 
 /** What a worker must have in common with a run. It is in the run's memo, which can be read with no worker up. */
-export interface Badge {
+export interface RunMemo {
   run: string;
   version: string;
   base: string;
@@ -22,7 +22,7 @@ export interface Badge {
 }
 
 /** What is fixed when a run starts. */
-export interface Terms extends Badge {
+export interface RunSettings extends RunMemo {
   /** The id of the run's workflow, which also begins the name of each task queue. */
   fleet: string;
   rules: Rules;
@@ -31,9 +31,9 @@ export interface Terms extends Badge {
 }
 
 /** A journey's id and its number of events. It shows whether two copies of a task's history agree. */
-export type Mark = string;
+export type JournalPosition = string;
 
-export function markAfter(mark: Mark, events: readonly Event[]): Mark {
+export function positionAfter(mark: JournalPosition, events: readonly Event[]): JournalPosition {
   return events.reduce((before, event) => {
     const [count = "0", journey = ""] = before.split(" ");
     return event.type === "task-started" ? `1 ${event.journey}` : `${Number(count) + 1} ${journey}`;
@@ -41,17 +41,17 @@ export function markAfter(mark: Mark, events: readonly Event[]): Mark {
 }
 
 /** A task that is not done. `journey` includes the words in `heard`, which come after `mark`. */
-export interface Ticket {
+export interface QueuedTask {
   task: Task;
   state: TaskState;
   /** Left out while the task cannot move: a person's word brings it along. */
   journey?: Journey;
-  mark: Mark;
+  mark: JournalPosition;
   heard: Event[];
 }
 
 /** How a worker stands. It says so when that changes, and now and then in case it was thought dead. */
-export interface Greeting {
+export interface WorkerStatus {
   run: string;
   name: string;
   /** Differs each time that the worker is started. */
@@ -65,7 +65,7 @@ export interface Greeting {
 }
 
 /** What a task needs before its next action. */
-export interface Ask {
+export interface WorkerRequest {
   agent: string | null;
   /** The worker that has the session or the edits. */
   home: string | null;
@@ -76,7 +76,7 @@ export interface Ask {
   silent: string | null;
 }
 
-export interface Grant {
+export interface WorkerGrant {
   worker: string;
   /** Those that it serves. Empty for all. */
   agents: string[];
@@ -87,23 +87,23 @@ export interface Grant {
 }
 
 /** From a task to its run. The run's history keeps these, and clones read the events from there. */
-export interface News {
+export interface TaskUpdate {
   task: string;
   /** The id of the task's workflow. */
   hand: string;
-  after: Mark;
+  after: JournalPosition;
   events: Event[];
-  ask?: Ask;
+  ask?: WorkerRequest;
   end?: Ended & Pick<Journey, "held">;
 }
 
 /** Each level stops more: sleeps, then turns too, then everything. */
-export interface Brake {
+export interface StopOrder {
   level: "asked" | "spent" | "now";
   reason: string;
 }
 
-export interface Ending {
+export interface RunEnding {
   taken: string[];
   halt?: string;
   redBase?: RedBase;
@@ -111,7 +111,7 @@ export interface Ending {
 }
 
 /** A task's workflow that has closed with no last word to its run. `how` follows "It": "was terminated". */
-export interface Loss {
+export interface LostWorkflow {
   hand: string;
   how: string;
 }
@@ -119,49 +119,49 @@ export interface Loss {
 /** What any worker does for a run. */
 export interface RunActivities {
   /** Those of these workflows that have closed. */
-  closedOf(hands: string[]): Promise<Loss[]>;
+  closedOf(hands: string[]): Promise<LostWorkflow[]>;
 }
 
 export interface RunSignals {
-  greeting: Greeting;
-  news: News;
+  greeting: WorkerStatus;
+  news: TaskUpdate;
   /** What a turn under way has cost so far. */
   spending: { hand: string; visit: number; usd: number };
-  reopened: Ticket;
+  reopened: QueuedTask;
   stop: { now: boolean };
 }
 
 export interface TaskSignals {
-  granted: Grant;
-  braked: Brake;
+  granted: WorkerGrant;
+  braked: StopOrder;
   /** A fact from the middle of an action. */
   begun: { errand: number; fact: Fact };
 }
 
 /** One worker's right to a task. A later claim has a higher `epoch`. */
-export interface Claim {
+export interface TaskClaim {
   epoch: number;
   journey: Journey;
 }
 
-export interface Errand extends Claim {
+export interface ActionRequest extends TaskClaim {
   number: number;
   action: Action;
-  allowance: Grant["allowance"];
+  allowance: WorkerGrant["allowance"];
   tokenAllowance?: number;
 }
 
 /** An activity's heartbeats carry one too: what to record if the worker is never heard from again. */
-export interface Outcome {
+export interface ActivityResult {
   facts: Fact[];
   /** Whether the worker still has the task. */
   holds: boolean;
 }
 
-export interface Activities {
-  claim(claim: Claim): Promise<Outcome>;
-  act(errand: Errand): Promise<Outcome>;
-  release(claim: Claim): Promise<Outcome>;
+export interface WorkerActivities {
+  claim(claim: TaskClaim): Promise<ActivityResult>;
+  act(errand: ActionRequest): Promise<ActivityResult>;
+  release(claim: TaskClaim): Promise<ActivityResult>;
 }
 
 /** A workflow is replayed only by the version that began it. */
@@ -170,4 +170,4 @@ export const workflowQueue = (fleet: string, version: string): string => `${flee
 export const workerQueue = (fleet: string, worker: string): string => `${fleet}/${worker}`;
 
 /** How the id of each of a run's tasks' workflows begins. */
-export const handPrefix = (fleet: string, run: string): string => `${fleet}/${run}/`;
+export const taskWorkflowPrefix = (fleet: string, run: string): string => `${fleet}/${run}/`;

@@ -5,27 +5,27 @@ import type { Line } from "../../core/line.ts";
 import { isOffered, proposalsOf } from "../../core/proposal/proposal.ts";
 import { branchOf, safeName } from "../../core/task.ts";
 
-export const OWN_REFS = "refs/lineage/";
+export const FLEET_REFS = "refs/lineage/";
 
 const KINDS = ["leases", "work", "proposed"] as const;
 
 /** A ref that only the fleet reads. */
-export function ownRef(kind: (typeof KINDS)[number], task: string): string {
-  return `${OWN_REFS}${kind}/${safeName(task)}`;
+export function fleetRef(kind: (typeof KINDS)[number], task: string): string {
+  return `${FLEET_REFS}${kind}/${safeName(task)}`;
 }
 
-export function ownRefs(task: string): string[] {
-  return KINDS.map((kind) => ownRef(kind, task));
+export function fleetRefs(task: string): string[] {
+  return KINDS.map((kind) => fleetRef(kind, task));
 }
 
-export function headOf(task: string, approach?: string): string {
+export function branchRef(task: string, approach?: string): string {
   return `refs/heads/${branchOf(task, approach)}`;
 }
 
 /** Once a task has made a proposal, a person may merge its branch at any time. So its work goes by another ref. */
-export function carrierOf({ task, visits }: Journey, approach?: string): string {
+export function workRef({ task, visits }: Journey, approach?: string): string {
   const apart = approach === undefined && proposalsOf(visits).length > 0;
-  return apart ? ownRef("work", task.id) : headOf(task.id, approach);
+  return apart ? fleetRef("work", task.id) : branchRef(task.id, approach);
 }
 
 /** Every approach that the task has taken, or that the line may give it. */
@@ -35,13 +35,13 @@ export function approachesOf(line: Line, { visits }: Journey): string[] {
 }
 
 /** The refs that nothing will need again. A race that nobody won keeps its branches, as its reason says. */
-export function spentRefs(line: Line, journey: Journey): string[] {
+export function obsoleteRefs(line: Line, journey: Journey): string[] {
   const { task, phase, visits } = journey;
-  const approaches = approachesOf(line, journey).map((approach) => headOf(task.id, approach));
+  const approaches = approachesOf(line, journey).map((approach) => branchRef(task.id, approach));
   if (phase === "landed") {
     // A proposal's branch is a person's to delete: they may have added to it.
-    const branch = proposalsOf(visits).length > 0 ? [] : [headOf(task.id)];
-    return [...ownRefs(task.id), ...branch, ...approaches];
+    const branch = proposalsOf(visits).length > 0 ? [] : [branchRef(task.id)];
+    return [...fleetRefs(task.id), ...branch, ...approaches];
   }
   return isOffered(journey) || (phase === "parked" && openRace(journey).length === 0) ? approaches : [];
 }
@@ -62,7 +62,7 @@ export function begunBranches(journey: Journey): { branch: string; work: Work }[
 }
 
 /** The commit that the branch of a task with a proposal should be at. Null for any other task. */
-export function newestOf({ visits, work, phase }: Journey): string | null {
+export function proposalBranchTip({ visits, work, phase }: Journey): string | null {
   const proposal = proposalsOf(visits).at(-1);
   if (!proposal || !work || phase === "landed") return null;
   return proposal.work.commit === work.commit ? proposal.commit : work.commit;

@@ -2,24 +2,24 @@
 import type { Event } from "../../core/events.ts";
 
 /** The events of one journey. */
-interface Trail {
+interface JourneyEvents {
   journey: string;
   events: Event[];
 }
 
 /** Each task's, oldest first. */
-function trailsOf(events: readonly Event[]): Map<string, Trail[]> {
-  const trails = new Map<string, Trail[]>();
+function journeysByTask(events: readonly Event[]): Map<string, JourneyEvents[]> {
+  const journeys = new Map<string, JourneyEvents[]>();
   for (const event of events) {
-    const own = trails.get(event.task) ?? [];
+    const own = journeys.get(event.task) ?? [];
     if (event.type === "task-started")
-      trails.set(event.task, [...own, { journey: event.journey, events: [event] }]);
+      journeys.set(event.task, [...own, { journey: event.journey, events: [event] }]);
     else own.at(-1)?.events.push(event);
   }
-  return trails;
+  return journeys;
 }
 
-function hasLanded({ events }: Trail): boolean {
+function hasLanded({ events }: JourneyEvents): boolean {
   return events.some((event) => event.type === "landing-tried" && event.landing.kind === "landed");
 }
 
@@ -27,18 +27,18 @@ function hasLanded({ events }: Trail): boolean {
  * The newest journey of each task that was shared before or is among `also`, until the task is done.
  * What was shared stays as it was, since whoever shared it may have known of a secret that this clone does not.
  */
-export function toShare(
+export function eventsToShare(
   own: readonly Event[],
   shared: readonly Event[],
   { also, done }: Record<"also" | "done", ReadonlySet<string>>,
 ): Event[] {
-  const before = trailsOf(shared);
-  return [...trailsOf(own)].flatMap(([task, trails]) => {
-    const trail = trails.at(-1);
+  const before = journeysByTask(shared);
+  return [...journeysByTask(own)].flatMap(([task, journeys]) => {
+    const recorded = journeys.at(-1);
     const wanted = (before.has(task) || also.has(task)) && !done.has(task);
-    if (!trail || !wanted || hasLanded(trail)) return [];
-    const known = before.get(task)?.find(({ journey }) => journey === trail.journey)?.events ?? [];
-    return [...known, ...trail.events.slice(known.length)];
+    if (!recorded || !wanted || hasLanded(recorded)) return [];
+    const known = before.get(task)?.find(({ journey }) => journey === recorded.journey)?.events ?? [];
+    return [...known, ...recorded.events.slice(known.length)];
   });
 }
 
@@ -46,13 +46,13 @@ export function toShare(
  * What to add to a journal so that it has all that is shared. Where the two have parted ways, the shared
  * journey is added whole and so becomes the newest: it is the one that the remote's branch belongs to.
  */
-export function lackedBy(own: readonly Event[], shared: readonly Event[]): Event[] {
-  const known = trailsOf(own);
-  return [...trailsOf(shared)].flatMap(([task, [theirs]]) => {
-    const trails = known.get(task) ?? [];
-    const ours = trails.findLast(({ journey }) => journey === theirs?.journey);
+export function missingEvents(own: readonly Event[], shared: readonly Event[]): Event[] {
+  const known = journeysByTask(own);
+  return [...journeysByTask(shared)].flatMap(([task, [theirs]]) => {
+    const journeys = known.get(task) ?? [];
+    const ours = journeys.findLast(({ journey }) => journey === theirs?.journey);
     if (!theirs || !ours) return theirs?.events ?? [];
-    if (ours !== trails.at(-1)) return [];
+    if (ours !== journeys.at(-1)) return [];
     const agree = theirs.events
       .slice(0, ours.events.length)
       .every(({ type, at }, index) => type === ours.events[index]?.type && at === ours.events[index].at);

@@ -1,16 +1,30 @@
 /** Hands work from this clone to a fleet, and back. */
 
 import { advance } from "../../core/journey/advance.ts";
+import { isOffered } from "../../core/proposal/proposal.ts";
 import type { TaskStatus } from "../../core/status.ts";
-import { fleetNote, keepFleetNote } from "../../project/journal/fleet-note.ts";
+import { branchOf } from "../../core/task.ts";
+import { oneLine } from "../../core/text.ts";
+import { fleetNote } from "../../project/journal/fleet-note.ts";
+import type { RefMove, Remote } from "../../repo/git/remote.ts";
 import { fitToPush } from "../../repo/landing/outgoing.ts";
 import { Obstacle } from "../../repo/obstacle.ts";
 import type { Repository } from "../../repo/repository.ts";
 import { baseTip } from "../../repo/site.ts";
-import { newJourneyId, type Run } from "../../runner/context.ts";
-import { catchUp } from "../../runner/host.ts";
-import { begunBranches, OWN_REFS, ownRef } from "../core/refs.ts";
-import type { Ground } from "../ground.ts";
+import type { Run } from "../../runner/context.ts";
+import { newJourneyId } from "../../runner/context.ts";
+import { catchUpBase } from "../../runner/host.ts";
+import { InputError } from "../../system/input-error.ts";
+import {
+  begunBranches,
+  branchRef,
+  FLEET_REFS,
+  fleetRef,
+  obsoleteRefs,
+  proposalBranchTip,
+} from "../core/refs.ts";
+import { saveFleetNote } from "../local/records.ts";
+import type { Membership } from "../membership.ts";
 
 const FORGOTTEN =
   "A fleet began this task, and its server has forgotten how far it got. `retry` goes on from what was pushed.";
@@ -18,14 +32,14 @@ const FORGOTTEN =
 /** A lease shows that a task was begun. With no journey to go on with, it parks, and a person decides. */
 export async function parkForgotten(
   run: Run,
-  { remote }: Ground,
+  { remote }: Membership,
   statuses: readonly TaskStatus[],
 ): Promise<void> {
-  const leases = new Set(await remote.refsUnder(OWN_REFS));
+  const leases = new Set(await remote.refsUnder(FLEET_REFS));
   const logged = new Set((await run.log.all(await baseTip(run))).map(({ task }) => task?.id));
   for (const { task, state } of statuses) {
     const unknown = !run.journal.history.journeyOf(task.id) && !logged.has(task.id);
-    if (state !== "open" || !unknown || !leases.has(ownRef("leases", task.id))) continue;
+    if (state !== "open" || !unknown || !leases.has(fleetRef("leases", task.id))) continue;
     const stamp = { task: task.id, at: new Date().toISOString() };
     const first = { type: "task-started", journey: newJourneyId(task), definition: task } as const;
     const started = advance(run.rules, undefined, { ...first, ...stamp });
@@ -37,7 +51,7 @@ export async function parkForgotten(
 /** Pushes the work that a local run has left. The branches of the tasks `asked` for are then the fleet's alone. */
 export async function pushBegun(
   run: Run,
-  { remote }: Ground,
+  { remote }: Membership,
   statuses: readonly TaskStatus[],
   asked: ReadonlySet<TaskStatus>,
 ): Promise<void> {
@@ -75,14 +89,65 @@ async function supersedes(
 }
 
 /** Brings the user's base up to the remote's, as a local run would have left it. */
-export async function takeHome(run: Run, { remote }: Ground): Promise<void> {
+export async function pullBase(run: Run, { remote }: Membership): Promise<void> {
   const { repository, base } = run;
   const theirs = (await remote.upstreamOf(base)).ref;
   if (!(await repository.git.isAncestor(await baseTip(run), theirs)))
     throw new Obstacle(
       `You have committed to ${base} meanwhile. Take in the fleet's work with \`git pull\`.`,
     );
-  await catchUp(run, remote);
+  await catchUpBase(run, remote);
   const note = fleetNote(repository.records);
-  if (note) keepFleetNote(repository.records, { ...note, tip: null });
+  if (note) saveFleetNote(repository.records, { ...note, tip: null });
+}
+
+/** The remote's base moves first, so that a refusal leaves no commit here for the user to push. */
+export async function pushBase(run: Run, remote: Remote, from: string, to: string): Promise<boolean> {
+  const refusal = await remote.push(run.base, from, to).catch((error: unknown) => {
+    if (error instanceof InputError) return error;
+    throw error;
+  });
+  await remote.fetch(run.base);
+  await catchUpBase(run, remote);
+  if (refusal && (await run.repository.tipOf(run.base)) === from)
+    throw new Obstacle(oneLine(refusal.message));
+  return !refusal;
+}
+
+/** No worker saw the end of a task that a person merged, and one may have died before it could tidy up. */
+export async function removeObsoleteRefs({ config, journal }: Run, remote: Remote): Promise<void> {
+  const leases = new Set(await remote.refsUnder(FLEET_REFS));
+  const refs = journal.history.journeys
+    .filter(({ task }) => leases.has(fleetRef("leases", task.id)))
+    .filter((journey) => journey.phase === "landed" && journal.history.journeyOf(journey.task.id) === journey)
+    .flatMap((journey) => obsoleteRefs(config.line, journey));
+  if (refs.length === 0) return;
+  const tips = await remote.tipsOf(refs);
+  const moves = refs.map((ref, index) => ({ ref, from: tips[index] ?? null, to: null }));
+  await remote.move(
+    moves.filter(({ from }) => from !== null),
+    { hooks: false },
+  );
+}
+
+/** Gives the workers what a local run has proposed, or has since done to a proposal. */
+export async function pushProposals(
+  run: Run,
+  { remote }: Membership,
+  statuses: readonly TaskStatus[],
+): Promise<void> {
+  for (const { task, state, journey } of statuses) {
+    const newest = state !== "done" && journey && proposalBranchTip(journey);
+    const [branch, ref] = [branchOf(task.id), fleetRef("work", task.id)];
+    const own = newest && (await run.repository.tipOf(branch));
+    if (!newest || !own || !(await run.repository.commitOf(newest))) continue;
+    const [carried = null, offered = null] = await remote.tipsOf([ref, branchRef(task.id)]);
+    if (carried === newest) continue;
+    const to = own === newest ? await fitToPush(run, branch, newest, null) : newest;
+    const moves: RefMove[] = to ? [{ ref, from: carried, to }] : [];
+    // A worker would take a branch that the remote lacks for one that a person has deleted.
+    if (run.config.remote === null && isOffered(journey) && carried === null && offered === null)
+      moves.push({ ref: branchRef(task.id), from: null, to: newest });
+    if (moves.length > 0) await remote.move(moves);
+  }
 }

@@ -1,23 +1,31 @@
 /** Copies a fleet's events into this clone's journal, so that every view of a local run shows a fleet's too. */
+
 import { rmSync } from "node:fs";
 import { isGrpcServiceError } from "@temporalio/client";
 import type { Event } from "../../core/events.ts";
-import { noteEndings } from "../../project/journal/fleet-endings.ts";
-import { type FleetNote, keepFleetNote } from "../../project/journal/fleet-note.ts";
-import { letters, lineOf } from "../../project/journal/inbox.ts";
+import { type FleetNote } from "../../project/journal/fleet-note.ts";
+import { journalLine, letters } from "../../project/journal/inbox.ts";
 import { readEvents } from "../../project/journal/journal.ts";
 import { Remote } from "../../repo/git/remote.ts";
 import type { Progress } from "../../runner/context.ts";
-import { type Ending, type Greeting, handPrefix, type Mark, markAfter, type News } from "../core/protocol.ts";
-import { type Server, STOPPED_UNATTENDED, valueOf } from "../temporal/server.ts";
-import { type Sharer, shareEnding } from "./share.ts";
-import { marksOf } from "./tickets.ts";
+import {
+  type JournalPosition,
+  positionAfter,
+  type RunEnding,
+  type TaskUpdate,
+  taskWorkflowPrefix,
+  type WorkerStatus,
+} from "../core/protocol.ts";
+import { noteEndings, saveFleetNote } from "../local/records.ts";
+import { decodePayload, type Server, STOPPED_WITHOUT_WORKER } from "../temporal/server.ts";
+import { positionsOf } from "./payloads.ts";
+import { pushRunEnding, type SharingClone } from "./share.ts";
 
 type Service = Server["connection"]["workflowService"];
 type Page = Awaited<ReturnType<Service["getWorkflowExecutionHistory"]>>;
 type HistoryEvent = NonNullable<NonNullable<Page["history"]>["events"]>[number];
 
-export interface Watch extends Omit<Sharer, "notice"> {
+export interface MirrorContext extends Omit<SharingClone, "notice"> {
   server: Server;
   onProgress: (progress: Progress) => void;
 }
@@ -25,23 +33,23 @@ export interface Watch extends Omit<Sharer, "notice"> {
 const NOT_FOUND = 5;
 
 /** It reads the run's history from the server, and so needs no worker to be up. */
-export class Mirror {
+export class JournalMirror {
   readonly note: FleetNote;
   /** Set once the run has ended. */
-  ending: Ending | undefined;
-  readonly #watch: Watch;
-  readonly #marks: Map<string, Mark>;
-  readonly #greeted = new Map<string, string>();
+  ending: RunEnding | undefined;
+  readonly #context: MirrorContext;
+  readonly #positions: Map<string, JournalPosition>;
+  readonly #workerStates = new Map<string, string>();
   /** The tasks that the run has had in hand, as far as this has seen. */
   readonly #seen: Set<string>;
   #fetched = false;
   #completed = false;
 
-  constructor(watch: Watch, note: FleetNote) {
-    this.#watch = watch;
+  constructor(context: MirrorContext, note: FleetNote) {
+    this.#context = context;
     this.note = note;
     this.#seen = new Set(note.tasks);
-    this.#marks = marksOf(readEvents(watch.repository.records).events);
+    this.#positions = positionsOf(readEvents(context.repository.records).events);
   }
 
   /** Takes in what has happened so far or, with `wait`, all until the run ends. Safe to kill, and to repeat. */
@@ -51,7 +59,7 @@ export class Mirror {
   }
 
   async #read(wait: boolean): Promise<void> {
-    const { server, repository } = this.#watch;
+    const { server, repository } = this.#context;
     const { note } = this;
     for (let nextPageToken: Uint8Array | undefined; ; ) {
       const { execution } = note.read;
@@ -62,7 +70,7 @@ export class Mirror {
           waitNewEvent: wait,
           nextPageToken,
         })
-        .catch((error: unknown) => this.#afterExpiry(error));
+        .catch((error: unknown) => this.#recoverFromExpiry(error));
       this.#fetched = false;
       for (const event of page?.history?.events ?? []) {
         if (Number(event.eventId) <= note.read.event) continue;
@@ -72,7 +80,7 @@ export class Mirror {
         note.read = next ? { execution: next, event: 0 } : { execution, event: Number(event.eventId) };
       }
       if (this.ending) return;
-      keepFleetNote(repository.records, note);
+      saveFleetNote(repository.records, note);
       const moved = note.read.execution !== execution;
       nextPageToken = !moved && page?.nextPageToken.length ? page.nextPageToken : undefined;
       if (!moved && !nextPageToken && !wait) return;
@@ -80,11 +88,11 @@ export class Mirror {
   }
 
   /** The server forgets a history some days after it has closed. What has landed is in git all the same. */
-  async #afterExpiry(error: unknown): Promise<undefined> {
+  async #recoverFromExpiry(error: unknown): Promise<undefined> {
     if (!isGrpcServiceError(error) || Number(error.code) !== NOT_FOUND) throw error;
     const { note } = this;
-    const last = await this.#watch.server.lastRunOf(note.workflow);
-    const execution = last?.badge.run === note.run ? last.execution : undefined;
+    const last = await this.#context.server.findLastRun(note.workflow);
+    const execution = last?.memo.run === note.run ? last.execution : undefined;
     if (execution === note.read.execution) throw error;
     this.#notice(
       "The server no longer has a part of the run's history, so some visits will be missing here.",
@@ -98,46 +106,46 @@ export class Mirror {
   async #take(event: HistoryEvent): Promise<string | undefined> {
     const signal = event.workflowExecutionSignaledEventAttributes;
     const [input] = signal?.input?.payloads ?? [];
-    if (signal?.signalName === "news") await this.#takeNews(await valueOf<News>(input));
-    if (signal?.signalName === "greeting") this.#takeGreeting(await valueOf<Greeting>(input));
+    if (signal?.signalName === "news") await this.#takeUpdate(await decodePayload<TaskUpdate>(input));
+    if (signal?.signalName === "greeting") this.#takeWorkerStatus(await decodePayload<WorkerStatus>(input));
     const memo = event.workflowPropertiesModifiedEventAttributes?.upsertedMemo?.fields;
-    const want = await valueOf<string | null>(memo?.want);
+    const want = await decodePayload<string | null>(memo?.want);
     if (want) this.#notice(want);
-    for (const { task, text } of (await valueOf<{ task: string; text: string }[]>(memo?.lost)) ?? []) {
+    for (const { task, text } of (await decodePayload<{ task: string; text: string }[]>(memo?.lost)) ?? []) {
       this.note.tasks = this.note.tasks.filter((each) => each !== task);
       this.#notice(text);
     }
 
     const completed = event.workflowExecutionCompletedEventAttributes;
     this.#completed ||= Boolean(completed);
-    if (completed) this.ending = await valueOf<Ending>(completed.result?.payloads?.[0]);
+    if (completed) this.ending = await decodePayload<RunEnding>(completed.result?.payloads?.[0]);
     const cause =
       event.workflowExecutionFailedEventAttributes?.failure?.message ??
       (event.workflowExecutionTerminatedEventAttributes && "it was terminated") ??
       (event.workflowExecutionCanceledEventAttributes && "it was cancelled");
     const halt = `Temporal ended the run: ${cause}. The work is kept, and the next run goes on with it.`;
     if (cause) this.ending = { taken: [...this.#seen], interrupted: false, halt };
-    if (event.workflowExecutionTerminatedEventAttributes?.reason === STOPPED_UNATTENDED)
+    if (event.workflowExecutionTerminatedEventAttributes?.reason === STOPPED_WITHOUT_WORKER)
       this.ending = { taken: [...this.#seen], interrupted: true };
     return event.workflowExecutionContinuedAsNewEventAttributes?.newExecutionRunId ?? undefined;
   }
 
-  async #takeNews(news: News | undefined): Promise<void> {
+  async #takeUpdate(update: TaskUpdate | undefined): Promise<void> {
     // A task of a run that was cut short may still speak, to the next.
-    if (!news?.hand.startsWith(handPrefix(this.note.workflow, this.note.run))) return;
-    const { journal, repository, onProgress } = this.#watch;
-    const { task, after, events, end } = news;
+    if (!update?.hand.startsWith(taskWorkflowPrefix(this.note.workflow, this.note.run))) return;
+    const { journal, repository, onProgress } = this.#context;
+    const { task, after, events, end } = update;
     this.note.tasks = [...this.note.tasks.filter((each) => each !== task), ...(end ? [] : [task])];
     this.#seen.add(task);
     // Whoever is asked to approve will want to read the branch.
     if (end?.phase === "moving") await this.#fetch();
-    if (!this.#follows(task, after, events)) return;
+    if (!this.#continuesJournal(task, after, events)) return;
     // A task is shown as done by what is on the base, so that has to be here first.
     if (events.some(({ type }) => type === "landing-tried" || type === "parked")) await this.#fetch();
     noteEndings(repository.records, events);
     journal.append(events);
-    this.#marks.set(task, markAfter(after, events));
-    const heard = new Set(events.map((event) => lineOf(event)));
+    this.#positions.set(task, positionAfter(after, events));
+    const heard = new Set(events.map((event) => journalLine(event)));
     for (const { path, line } of letters(repository.records))
       if (heard.has(line)) rmSync(path, { force: true });
     const journey = journal.history.journeyOf(task);
@@ -145,18 +153,18 @@ export class Mirror {
   }
 
   /** False for events that the journal has already, or whose beginning it lacks. */
-  #follows(task: string, after: Mark, [first]: readonly Event[]): boolean {
-    if (first?.type !== "task-started") return first !== undefined && this.#marks.get(task) === after;
-    return !this.#watch.journal.history.journeys.some(({ id }) => id === first.journey);
+  #continuesJournal(task: string, after: JournalPosition, [first]: readonly Event[]): boolean {
+    if (first?.type !== "task-started") return first !== undefined && this.#positions.get(task) === after;
+    return !this.#context.journal.history.journeys.some(({ id }) => id === first.journey);
   }
 
-  #takeGreeting(greeting: Greeting | undefined): void {
-    if (!greeting || greeting.state === "checking" || this.#greeted.get(greeting.name) === greeting.state)
+  #takeWorkerStatus(status: WorkerStatus | undefined): void {
+    if (!status || status.state === "checking" || this.#workerStates.get(status.name) === status.state)
       return;
-    const { name, state, why } = greeting;
-    this.#greeted.set(name, state);
+    const { name, state, why } = status;
+    this.#workerStates.set(name, state);
     if (state === "unfit") return this.#notice(`Worker ${name} stays out of the run. ${why}`);
-    this.#watch.onProgress({
+    this.#context.onProgress({
       type: "stage",
       text: `Worker ${name} ${state === "ready" ? "is ready" : "has left"}`,
     });
@@ -164,24 +172,24 @@ export class Mirror {
 
   async #fetch(): Promise<void> {
     if (this.#fetched) return;
-    const { repository } = this.#watch;
+    const { repository } = this.#context;
     const { note } = this;
     await new Remote(repository, note.remote).fetch(note.base);
     note.tip = (await repository.commitOf(`refs/remotes/${note.remote}/${note.base}`)) ?? note.tip;
-    keepFleetNote(repository.records, note);
+    saveFleetNote(repository.records, note);
     this.#fetched = true;
   }
 
   async #conclude(): Promise<void> {
     const { note } = this;
-    const { repository, server } = this.#watch;
+    const { repository, server } = this.#context;
     if (!this.#completed) await server.terminateTasks(note.workflow, note.run);
     await this.#fetch();
-    await shareEnding({ ...this.#watch, notice: (text) => this.#notice(text) }, note);
-    keepFleetNote(repository.records, Object.assign(note, { going: false, tasks: [] }));
+    await pushRunEnding({ ...this.#context, notice: (text) => this.#notice(text) }, note);
+    saveFleetNote(repository.records, Object.assign(note, { going: false, tasks: [] }));
   }
 
   #notice(text: string): void {
-    this.#watch.onProgress({ type: "notice", text });
+    this.#context.onProgress({ type: "notice", text });
   }
 }

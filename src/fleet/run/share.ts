@@ -1,28 +1,28 @@
 /** Writes the fleet's branch on the remote, as a run starts and when it has ended. */
 
-import {
-  type Clone,
-  FLEET_BRANCH,
-  type FleetBranch,
-  fleetBranch,
-  fleetCommit,
-  followBranches,
-  takeInJourneys,
-} from "../../project/journal/fleet-branch.ts";
 import type { FleetNote } from "../../project/journal/fleet-note.ts";
+import { FLEET_BRANCH } from "../../project/journal/fleet-note.ts";
 import { readEvents } from "../../project/journal/journal.ts";
 import { Remote } from "../../repo/git/remote.ts";
 import { InputError } from "../../system/input-error.ts";
 import type { Secrets } from "../../system/secrets/secrets.ts";
-import { toShare } from "../core/sharing.ts";
+import { eventsToShare } from "../core/sharing.ts";
+import {
+  createFleetCommit,
+  type FleetBranch,
+  importJourneys,
+  type JournalledClone,
+  readFleetBranch,
+  updateTaskBranches,
+} from "../local/branch.ts";
 
-type Place = Pick<FleetNote, "remote" | "base">;
+type RemoteAndBase = Pick<FleetNote, "remote" | "base">;
 
-export interface Sharer extends Clone {
+export interface SharingClone extends JournalledClone {
   secrets: Secrets;
 }
 
-interface Sharing {
+interface BranchUpdate {
   /** What this replaces, which the journal must have taken in. */
   before: FleetBranch | undefined;
   going: FleetBranch["going"];
@@ -32,30 +32,36 @@ interface Sharing {
 }
 
 /** Call it after a fetch. */
-export async function takeInShared(clone: Clone, { remote }: Place): Promise<FleetBranch | undefined> {
-  const branch = await fleetBranch(clone.repository, remote);
-  if (branch) await takeInJourneys(clone, remote, branch);
+export async function importFleetBranch(
+  clone: JournalledClone,
+  { remote }: RemoteAndBase,
+): Promise<FleetBranch | undefined> {
+  const branch = await readFleetBranch(clone.repository, remote);
+  if (branch) await importJourneys(clone, remote, branch);
   return branch;
 }
 
 /** False when another clone has written the branch meanwhile. Throws an InputError when the remote fails. */
-export async function share(
-  { repository, secrets }: Sharer,
-  { remote: name, base }: Place,
-  { before, going, also, done }: Sharing,
+export async function pushFleetBranch(
+  { repository, secrets }: SharingClone,
+  { remote: name, base }: RemoteAndBase,
+  { before, going, also, done }: BranchUpdate,
 ): Promise<boolean> {
   const remote = new Remote(repository, name);
   const { events: own } = readEvents(repository.records);
-  const begun = toShare(own, before?.events ?? [], { also: new Set(also), done: new Set(done) });
+  const begun = eventsToShare(own, before?.events ?? [], { also: new Set(also), done: new Set(done) });
   // A journal has every text that a task has had, as it was written.
   const events = await secrets.withhold(begun);
   const tip = (await repository.commitOf(`refs/remotes/${name}/${base}`)) ?? "";
-  const [from, to] = [before?.commit ?? null, await fleetCommit(repository, { going, base, tip }, events)];
+  const [from, to] = [
+    before?.commit ?? null,
+    await createFleetCommit(repository, { going, base, tip }, events),
+  ];
   try {
     await remote.move([{ ref: `refs/heads/${FLEET_BRANCH}`, from, to }], { hooks: false });
   } catch (error) {
     await remote.fetch(base);
-    const now = (await fleetBranch(repository, name))?.commit ?? null;
+    const now = (await readFleetBranch(repository, name))?.commit ?? null;
     if (now === from) throw error;
     return now === to;
   }
@@ -65,12 +71,12 @@ export async function share(
 }
 
 /** The first clone that sees a run's ending shares what it has left begun. Call it after a fetch. */
-export async function shareEnding(clone: Sharer, note: FleetNote): Promise<void> {
-  const before = await takeInShared(clone, note);
-  await followBranches(clone, note.remote);
+export async function pushRunEnding(clone: SharingClone, note: FleetNote): Promise<void> {
+  const before = await importFleetBranch(clone, note);
+  await updateTaskBranches(clone, note.remote);
   if (before?.going?.run !== note.run) return;
   const also = clone.journal.history.journeys.slice(note.earlier).map(({ task }) => task.id);
-  await share(clone, note, { before, going: null, also }).catch((error: unknown) => {
+  await pushFleetBranch(clone, note, { before, going: null, also }).catch((error: unknown) => {
     if (!(error instanceof InputError)) throw error;
     clone.notice(`Other clones will have to learn from the server that the run has ended. ${error.message}`);
   });

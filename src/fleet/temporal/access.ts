@@ -7,7 +7,7 @@ import { InputError, messageOf } from "../../system/input-error.ts";
 
 type Options = ReturnType<typeof loadClientConnectConfig>["connectionOptions"];
 
-export type Settings = Pick<Options, "tls" | "metadata"> & { address: string; apiKey?: string };
+export type ServerSettings = Pick<Options, "tls" | "metadata"> & { address: string; apiKey?: string };
 
 /** A server that was started a moment ago is waited for. */
 const STARTING_MS = 4000;
@@ -36,7 +36,7 @@ const ADVICE: [said: RegExp, fix: string][] = [
 ];
 
 /** Takes all but the address from Temporal's variables and its temporal.toml. Throws an InputError. */
-export function settingsFor(address: string): { settings: Settings; namespace: string } {
+export function loadServerSettings(address: string): { settings: ServerSettings; namespace: string } {
   try {
     const { connectionOptions, namespace = "default" } = loadClientConnectConfig();
     const { tls, apiKey, metadata } = connectionOptions;
@@ -53,7 +53,7 @@ export function settingsFor(address: string): { settings: Settings; namespace: s
  * Returns the id of the namespace, which no other server has. Throws an InputError.
  * It asks without the SDK's retries, which end in a timeout whatever the cause was.
  */
-export async function requireServer(settings: Settings, namespace: string): Promise<string> {
+export async function requireServer(settings: ServerSettings, namespace: string): Promise<string> {
   for (const until = Date.now() + STARTING_MS; ; await sleep(250)) {
     let connection: Connection | undefined;
     try {
@@ -64,14 +64,15 @@ export async function requireServer(settings: Settings, namespace: string): Prom
       );
       return found.namespaceInfo?.id ?? namespace;
     } catch (error) {
-      if (!messageOf(error).includes("ECONNREFUSED") || Date.now() > until) throw unusable(settings, error);
+      if (!messageOf(error).includes("ECONNREFUSED") || Date.now() > until)
+        throw unusableServerError(settings, error);
     } finally {
       await connection?.close();
     }
   }
 }
 
-export function unusable({ address, tls }: Settings, error: unknown): InputError {
+export function unusableServerError({ address, tls }: ServerSettings, error: unknown): InputError {
   const cause = causeOf(error);
   // A server that speaks the other way just hangs up.
   const otherwise = tls
@@ -79,16 +80,16 @@ export function unusable({ address, tls }: Settings, error: unknown): InputError
     : "Check that the address is HOST:PORT. If the server has TLS, set TEMPORAL_TLS=true.";
   return new InputError({
     cause: `The Temporal server at ${address} cannot be used: ${cause}.`,
-    fix: ADVICE.find(([said]) => said.test(cause))?.[1] ?? otherwise,
+    fix: ADVICE.find(([message]) => message.test(cause))?.[1] ?? otherwise,
   });
 }
 
 /** The SDK wraps gRPC's error, which is the one that says what is wrong. */
 export function causeOf(error: unknown): string {
   const deepest = error instanceof Error && error.cause instanceof Error ? error.cause : error;
-  const said = messageOf(deepest).replace(
+  const message = messageOf(deepest).replace(
     /No connection established\. Last error: (Error: )?|\s*Resolution note:.*/gs,
     "",
   );
-  return oneLine(said, 300).replace(/\.$/, "");
+  return oneLine(message, 300).replace(/\.$/, "");
 }

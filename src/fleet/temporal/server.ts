@@ -6,15 +6,21 @@ import {
   type WorkflowExecutionDescription,
   WorkflowNotFoundError,
 } from "@temporalio/client";
-import { type Badge, handPrefix, type Loss, type RunSignals, type TaskSignals } from "../core/protocol.ts";
-import { requireServer, type Settings, settingsFor } from "./access.ts";
+import {
+  type LostWorkflow,
+  type RunMemo,
+  type RunSignals,
+  type TaskSignals,
+  taskWorkflowPrefix,
+} from "../core/protocol.ts";
+import { loadServerSettings, requireServer, type ServerSettings } from "./access.ts";
 import { dataConverter } from "./codec.ts";
 
 type Signals = RunSignals & TaskSignals;
 type Payload = Parameters<typeof defaultPayloadConverter.fromPayload>[0];
 
 export interface KnownRun {
-  badge: Badge;
+  memo: RunMemo;
   execution: string;
   firstExecution: string;
   going: boolean;
@@ -29,19 +35,19 @@ const HOW_CLOSED: Record<string, string> = {
 };
 
 const CALL_MS = 15_000;
-const QUESTIONS = 3;
-const ANSWER_MS = 3000;
+const QUERY_TRIES = 3;
+const QUERY_MS = 3000;
 
-export const STOPPED_UNATTENDED = "It was stopped, with no worker up";
+export const STOPPED_WITHOUT_WORKER = "It was stopped, with no worker up";
 
 export class Server {
-  readonly settings: Settings;
+  readonly settings: ServerSettings;
   readonly namespace: string;
   readonly namespaceId: string;
   readonly connection: Connection;
   readonly client: Client;
 
-  private constructor(settings: Settings, namespace: string, namespaceId: string) {
+  private constructor(settings: ServerSettings, namespace: string, namespaceId: string) {
     // By default, gRPC comes to wait two minutes between tries at a server that is down.
     const connection = Connection.lazy({
       ...settings,
@@ -56,32 +62,42 @@ export class Server {
 
   /** `known` is the namespace of a run that is going, whatever the settings now say. Throws an InputError. */
   static async connect(address: string, known?: string): Promise<Server> {
-    const { settings, namespace } = settingsFor(address);
+    const { settings, namespace } = loadServerSettings(address);
     return new Server(settings, known ?? namespace, await requireServer(settings, known ?? namespace));
   }
 
+  /** Connects for as long as `work` takes. */
+  static async use<Result>(
+    { address, namespace }: { address: string; namespace?: string },
+    work: (server: Server) => Promise<Result>,
+  ): Promise<Result> {
+    const server = await Server.connect(address, namespace);
+    return work(server).finally(() => server.close());
+  }
+
   /** The fleet's newest run, for as long as the server remembers it. */
-  async lastRunOf(fleet: string): Promise<KnownRun | undefined> {
+  async findLastRun(fleet: string): Promise<KnownRun | undefined> {
     const found = await this.#describe(fleet);
     if (!found) return undefined;
     const { status, memo, runId, raw } = found;
     const [going, cutShort] = [isGoing(status), !isGoing(status) && status.name !== "COMPLETED"];
     const firstExecution = raw.workflowExecutionInfo?.firstRunId || runId;
-    return { badge: memo?.badge as Badge, execution: runId, firstExecution, going, cutShort };
+    return { memo: memo?.badge as RunMemo, execution: runId, firstExecution, going, cutShort };
   }
 
   /** The fleet's run, if one is going. */
-  async runOf(fleet: string): Promise<KnownRun | undefined> {
-    const last = await this.lastRunOf(fleet);
+  async findActiveRun(fleet: string): Promise<KnownRun | undefined> {
+    const last = await this.findLastRun(fleet);
     return last?.going ? last : undefined;
   }
 
-  async closedOf(hands: readonly string[]): Promise<Loss[]> {
-    const losses: Loss[] = [];
-    for (const hand of hands) {
-      const status = (await this.#describe(hand))?.status;
-      if (!status) losses.push({ hand, how: "was deleted" });
-      else if (!isGoing(status)) losses.push({ hand, how: HOW_CLOSED[status.name] ?? "has closed" });
+  async findClosed(workflows: readonly string[]): Promise<LostWorkflow[]> {
+    const losses: LostWorkflow[] = [];
+    for (const workflow of workflows) {
+      const status = (await this.#describe(workflow))?.status;
+      if (!status) losses.push({ hand: workflow, how: "was deleted" });
+      else if (!isGoing(status))
+        losses.push({ hand: workflow, how: HOW_CLOSED[status.name] ?? "has closed" });
     }
     return losses;
   }
@@ -92,13 +108,15 @@ export class Server {
     name: Name,
     value: Signals[Name],
   ): Promise<void> {
-    await this.#soon(() => this.client.workflow.getHandle(workflow).signal(name, value)).catch(ifNotFound);
+    await this.#withDeadline(() => this.client.workflow.getHandle(workflow).signal(name, value)).catch(
+      ignoreNotFound,
+    );
   }
 
   /** Whether any worker is up to move the run on. It asks more than once, since a frozen one may swallow the question. */
-  async isAttended(fleet: string): Promise<boolean> {
-    for (let asked = 0; asked < QUESTIONS; asked++) {
-      const deadline = Date.now() + ANSWER_MS;
+  async hasWorker(fleet: string): Promise<boolean> {
+    for (let asked = 0; asked < QUERY_TRIES; asked++) {
+      const deadline = Date.now() + QUERY_MS;
       const ask = (): Promise<unknown> => this.client.workflow.getHandle(fleet).query("__stack_trace");
       if (
         await this.connection.withDeadline(deadline, ask).then(
@@ -112,22 +130,22 @@ export class Server {
   }
 
   /** Names the workflow's next step, while that waits for a worker to take it. */
-  async untakenStepOf(workflow: string): Promise<string | undefined> {
+  async findPendingWorkflowTask(workflow: string): Promise<string | undefined> {
     const step = (await this.#describe(workflow))?.raw.pendingWorkflowTask;
     return step && !step.startedTime ? JSON.stringify(step.scheduledTime) : undefined;
   }
 
   /** It needs no worker. */
   terminate(workflow: string, reason: string): Promise<void> {
-    return this.#soon(() => this.client.workflow.getHandle(workflow).terminate(reason)).then(
+    return this.#withDeadline(() => this.client.workflow.getHandle(workflow).terminate(reason)).then(
       () => {},
-      ifNotFound,
+      ignoreNotFound,
     );
   }
 
   /** A run's tasks outlive it. Left going, they would pay for turns that nobody records. */
   async terminateTasks(fleet: string, run: string): Promise<void> {
-    const query = `WorkflowId STARTS_WITH "${handPrefix(fleet, run)}" AND ExecutionStatus = "Running"`;
+    const query = `WorkflowId STARTS_WITH "${taskWorkflowPrefix(fleet, run)}" AND ExecutionStatus = "Running"`;
     for await (const { workflowId } of this.client.workflow.list({ query }))
       await this.terminate(workflowId, "Its run has ended");
   }
@@ -137,10 +155,12 @@ export class Server {
   }
 
   #describe(workflow: string): Promise<WorkflowExecutionDescription | undefined> {
-    return this.#soon(() => this.client.workflow.getHandle(workflow).describe()).catch(ifNotFound);
+    return this.#withDeadline(() => this.client.workflow.getHandle(workflow).describe()).catch(
+      ignoreNotFound,
+    );
   }
 
-  #soon<Result>(call: () => Promise<Result>): Promise<Result> {
+  #withDeadline<Result>(call: () => Promise<Result>): Promise<Result> {
     return this.connection.withDeadline(Date.now() + CALL_MS, call);
   }
 }
@@ -149,12 +169,12 @@ function isGoing({ name }: { name: string }): boolean {
   return name === "RUNNING" || name === "CONTINUED_AS_NEW";
 }
 
-function ifNotFound(error: unknown): undefined {
+function ignoreNotFound(error: unknown): undefined {
   if (error instanceof WorkflowNotFoundError) return undefined;
   throw error;
 }
 
-export async function valueOf<Value>(payload: Payload | undefined): Promise<Value | undefined> {
+export async function decodePayload<Value>(payload: Payload | undefined): Promise<Value | undefined> {
   const [plain] = (payload && (await dataConverter.payloadCodecs[0]?.decode([payload]))) ?? [];
   return plain && defaultPayloadConverter.fromPayload<Value>(plain);
 }

@@ -7,8 +7,8 @@ import type { RefMove, Remote } from "../../repo/git/remote.ts";
 import type { Repository } from "../../repo/repository.ts";
 import { InputError } from "../../system/input-error.ts";
 import { Queue } from "../../system/process/queue.ts";
-import { ownRef } from "../core/refs.ts";
-import { tokenCommit } from "../ground.ts";
+import { fleetRef } from "../core/refs.ts";
+import { createTokenCommit } from "../membership.ts";
 
 export class LeaseLost extends Error {
   override readonly name = "LeaseLost";
@@ -34,7 +34,7 @@ export class Lease {
 
   constructor(by: Claimant, task: string, epoch: number) {
     this.#by = by;
-    this.#ref = ownRef("leases", task);
+    this.#ref = fleetRef("leases", task);
     this.#epoch = epoch;
   }
 
@@ -91,7 +91,7 @@ export class Lease {
   #push(moves: readonly RefMove[]): Promise<void> {
     const { repository, remote, worker } = this.#by;
     return this.#pushes.join(async () => {
-      const to = await tokenCommit(repository, `Claim ${this.#epoch} by ${worker}`);
+      const to = await createTokenCommit(repository, `Claim ${this.#epoch} by ${worker}`);
       const renewal = { ref: this.#ref, from: this.tipOf(this.#ref), to };
       try {
         await remote.move([renewal, ...moves], { hooks: moves.some((move) => move.to) });

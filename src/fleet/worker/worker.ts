@@ -16,18 +16,18 @@ import { InputError, messageOf } from "../../system/input-error.ts";
 import { packageFile } from "../../system/package-file.ts";
 import { readText, replaceFile } from "../../system/text-file.ts";
 import {
-  type Badge,
-  type Greeting,
   type RunActivities,
+  type RunMemo,
+  type WorkerStatus,
   workerQueue,
   workflowQueue,
 } from "../core/protocol.ts";
-import { type Ground, groundOf, mismatch, remoteOf } from "../ground.ts";
-import { causeOf, unusable } from "../temporal/access.ts";
+import { fetchFleetRemote, joinFleet, type Membership, mismatchError } from "../membership.ts";
+import { causeOf, unusableServerError } from "../temporal/access.ts";
 import { dataConverter } from "../temporal/codec.ts";
 import { Server } from "../temporal/server.ts";
-import { BEAT_MS } from "./pulse.ts";
-import { Station } from "./station.ts";
+import { TaskExecutor } from "./executor.ts";
+import { HEARTBEAT_MS } from "./heartbeat.ts";
 
 export interface WorkerOptions
   extends Pick<RunOptions, "directory" | "signal" | "killSignal" | "onProgress"> {
@@ -37,44 +37,52 @@ export interface WorkerOptions
   agents: string[];
 }
 
-interface Post {
+interface WorkerContext {
   run: Run;
-  ground: Ground;
+  membership: Membership;
   server: Server;
-  station: Station;
-  self: Pick<Greeting, "name" | "boot" | "owners" | "agents">;
+  executor: TaskExecutor;
+  self: Pick<WorkerStatus, "name" | "boot" | "owners" | "agents">;
 }
 
-const LOOK_MS = 1000;
+const POLL_MS = 1000;
 
 /** Works until its signal is aborted. Throws an InputError for whatever would stop every task. */
 export function serveFleet(options: WorkerOptions): Promise<void> {
   const { address, owners, agents } = options;
   return withRun(options, async (run) => {
     const served = servedAgents(run, agents);
-    const remote = await remoteOf(run);
-    const server = await Server.connect(address);
-    try {
+    const remote = await fetchFleetRemote(run);
+    return Server.use({ address }, async (server) => {
       // Agents and tests inherit the environment, and have no business with the fleet's server.
       for (const name of Object.keys(process.env)) if (name.startsWith("TEMPORAL_")) delete process.env[name];
       await probeAgents(run, served);
-      const ground = await groundOf(run, remote);
-      const going = await server.runOf(ground.fleet);
-      const refusal = going && mismatch(ground, going.badge);
+      const membership = await joinFleet(run, remote);
+      const going = await server.findActiveRun(membership.fleet);
+      const refusal = going && mismatchError(membership, going.memo);
       const self = {
-        name: nameIn(run.repository.records),
+        name: ensureWorkerName(run.repository.records),
         boot: randomBytes(4).toString("hex"),
         owners,
         agents,
       };
-      const post = { run, ground, server, self, station: new Station(run, ground, server, self.name) };
-      if (!going || !refusal) return await work(post);
+      const context = {
+        run,
+        membership,
+        server,
+        self,
+        executor: new TaskExecutor(run, membership, server, self.name),
+      };
+      if (!going || !refusal) return runTemporalWorkers(context);
       const why = oneLine(refusal.message);
-      await server.signal(ground.fleet, "greeting", { ...self, run: going.badge.run, state: "unfit", why });
+      await server.signal(membership.fleet, "greeting", {
+        ...self,
+        run: going.memo.run,
+        state: "unfit",
+        why,
+      });
       throw refusal;
-    } finally {
-      await server.close();
-    }
+    });
   });
 }
 
@@ -89,15 +97,15 @@ function servedAgents({ config }: Run, asked: readonly string[]): string[] {
 }
 
 /** It outlives the process, as the clone's sessions do. The host is in it, in case the clone is copied. */
-function nameIn(records: string): string {
+function ensureWorkerName(records: string): string {
   const file = join(records, "worker");
   const id = readText(file, file)?.trim() || randomBytes(3).toString("hex");
   replaceFile(file, id);
   return `${safeName(hostname())}-${id}`;
 }
 
-async function work(post: Post): Promise<void> {
-  const { run, ground, server, station, self } = post;
+async function runTemporalWorkers(context: WorkerContext): Promise<void> {
+  const { run, membership, server, executor, self } = context;
   const logger = new DefaultLogger("ERROR", ({ message }) =>
     run.notice(`Temporal: ${oneLine(message, 300)}`),
   );
@@ -107,27 +115,27 @@ async function work(post: Post): Promise<void> {
     telemetryOptions: { logging: { filter: "off", forward: {} } },
   });
   const connection = await NativeConnection.connect(server.settings).catch((error: unknown) => {
-    throw unusable(server.settings, error);
+    throw unusableServerError(server.settings, error);
   });
   const shared = { connection, namespace: server.namespace, identity: self.name, dataConverter };
   const workers = [
     await Worker.create({
       ...shared,
-      taskQueue: workflowQueue(ground.fleet, ground.version),
+      taskQueue: workflowQueue(membership.fleet, membership.version),
       workflowsPath: packageFile("dist/fleet/workflows/index.js"),
       bundlerOptions: { webpackConfigHook: withWorkersPackages },
       // Each poll of a worker that has frozen swallows a workflow's next step, until that times out.
       maxConcurrentWorkflowTaskPolls: 2,
-      activities: { closedOf: (hands) => server.closedOf(hands) } satisfies RunActivities,
+      activities: { closedOf: (hands) => server.findClosed(hands) } satisfies RunActivities,
       maxConcurrentActivityTaskPolls: 1,
       stickyQueueScheduleToStartTimeout: "2s",
     }),
     await Worker.create({
       ...shared,
-      taskQueue: workerQueue(ground.fleet, self.name),
-      activities: station.activities,
+      taskQueue: workerQueue(membership.fleet, self.name),
+      activities: executor.activities,
       maxConcurrentActivityTaskPolls: 1,
-      maxHeartbeatThrottleInterval: BEAT_MS,
+      maxHeartbeatThrottleInterval: HEARTBEAT_MS,
     }),
   ];
   const failed = new AbortController();
@@ -135,11 +143,11 @@ async function work(post: Post): Promise<void> {
   const ended = Promise.allSettled(running);
   run.onProgress({ type: "stage", text: `Worker ${self.name} is ready, and waits for a run.` });
   try {
-    await attend(post, AbortSignal.any([run.signal, failed.signal]));
+    await joinRuns(context, AbortSignal.any([run.signal, failed.signal]));
   } finally {
     for (const worker of workers) if (worker.getState() === "RUNNING") worker.shutdown();
     await ended;
-    await station.close();
+    await executor.close();
     await connection.close();
   }
   await Promise.all(running);
@@ -156,66 +164,66 @@ function withWorkersPackages<Config extends { resolve?: { modules?: string[] } }
 }
 
 /** Joins each run, and greets it again now and then, since it may have been given up for dead. */
-async function attend(post: Post, until: AbortSignal): Promise<void> {
-  const { run, ground, server, self } = post;
-  let greeting: Greeting | undefined;
-  let [greeted, away, cleared] = [0, false, ""];
-  const greet = (): Promise<void> | undefined =>
-    greeting && server.signal(ground.fleet, "greeting", greeting);
+async function joinRuns(context: WorkerContext, until: AbortSignal): Promise<void> {
+  const { run, membership, server, self } = context;
+  let status: WorkerStatus | undefined;
+  let [lastSent, serverDown, cleared] = [0, false, ""];
+  const sendStatus = (): Promise<void> | undefined =>
+    status && server.signal(membership.fleet, "greeting", status);
   while (!until.aborted) {
     try {
-      const last = await server.lastRunOf(ground.fleet);
-      const badge = last?.going ? last.badge : undefined;
-      if (last?.cutShort && last.badge.run !== cleared) {
-        await server.terminateTasks(ground.fleet, last.badge.run);
-        cleared = last.badge.run;
+      const last = await server.findLastRun(membership.fleet);
+      const memo = last?.going ? last.memo : undefined;
+      if (last?.cutShort && last.memo.run !== cleared) {
+        await server.terminateTasks(membership.fleet, last.memo.run);
+        cleared = last.memo.run;
       }
-      if (badge && badge.run !== greeting?.run) {
-        const checking: Greeting = { ...self, run: badge.run, state: "checking" };
-        const say = (): Promise<void> => server.signal(ground.fleet, "greeting", checking);
-        await say();
-        let said = Promise.resolve();
+      if (memo && memo.run !== status?.run) {
+        const checking: WorkerStatus = { ...self, run: memo.run, state: "checking" };
+        const sendChecking = (): Promise<void> => server.signal(membership.fleet, "greeting", checking);
+        await sendChecking();
+        let sending = Promise.resolve();
         const again = setInterval(
-          () => void (said = said.then(say).catch(() => {})),
-          badge.patienceSeconds * 1000,
+          () => void (sending = sending.then(sendChecking).catch(() => {})),
+          memo.patienceSeconds * 1000,
         );
-        const fitness = await fitnessFor(post, badge).finally(() => clearInterval(again));
-        await said;
-        greeting = { ...checking, ...fitness };
-        greeted = 0;
+        const fitness = await checkFitness(context, memo).finally(() => clearInterval(again));
+        await sending;
+        status = { ...checking, ...fitness };
+        lastSent = 0;
       }
-      if (badge && !until.aborted && (away || Date.now() - greeted > badge.patienceSeconds * 2000)) {
-        await greet();
-        greeted = Date.now();
+      if (memo && !until.aborted && (serverDown || Date.now() - lastSent > memo.patienceSeconds * 2000)) {
+        await sendStatus();
+        lastSent = Date.now();
       }
-      away = false;
+      serverDown = false;
     } catch (error) {
       const text = `The server does not answer (${causeOf(error)}). The worker goes on when it does.`;
-      if (!away) run.onProgress({ type: "notice", text });
-      away = true;
+      if (!serverDown) run.onProgress({ type: "notice", text });
+      serverDown = true;
     }
-    await sleep(LOOK_MS, undefined, { signal: until }).catch(() => {});
+    await sleep(POLL_MS, undefined, { signal: until }).catch(() => {});
   }
-  greeting &&= { ...greeting, state: "leaving" };
-  await greet()?.catch(() => {});
+  status &&= { ...status, state: "leaving" };
+  await sendStatus()?.catch(() => {});
 }
 
 /** Each machine proves the base for itself, before it is given anything that costs money. */
-async function fitnessFor(
-  { run, ground, station }: Post,
-  badge: Badge,
-): Promise<Pick<Greeting, "state" | "why" | "redBase">> {
-  const unfit = async (text: string): Promise<Pick<Greeting, "state" | "why">> => {
+async function checkFitness(
+  { run, membership, executor }: WorkerContext,
+  memo: RunMemo,
+): Promise<Pick<WorkerStatus, "state" | "why" | "redBase">> {
+  const unfit = async (text: string): Promise<Pick<WorkerStatus, "state" | "why">> => {
     const why = await run.secrets.mask(oneLine(text, 600));
     run.onProgress({ type: "notice", text: `This worker stays out of the run. ${why}` });
     return { state: "unfit", why };
   };
-  const refusal = mismatch(ground, badge);
+  const refusal = mismatchError(membership, memo);
   if (refusal) return unfit(refusal.message);
   try {
-    const redBase = await station.checkBase();
+    const redBase = await executor.checkBase();
     if (!redBase) return { state: "ready" };
-    const unless = badge.repairs && redBase.repairable ? " If every worker finds that, they mend it." : "";
+    const unless = memo.repairs && redBase.repairable ? " If every worker finds that, they mend it." : "";
     return { ...(await unfit(`The base is red: ${redBase.cause}.${unless}`)), redBase };
   } catch (error) {
     return unfit(messageOf(error));

@@ -8,11 +8,16 @@ import {
   proxyActivities,
   TimeoutFailure,
 } from "@temporalio/workflow";
-import { type Activities, type Outcome, type Terms, workerQueue } from "../core/protocol.ts";
+import {
+  type ActivityResult,
+  type RunSettings,
+  type WorkerActivities,
+  workerQueue,
+} from "../core/protocol.ts";
 
 /** Temporal repeats nothing by itself: where an action is repeated is for the journey and the run to say. */
-export function activitiesOf({ fleet, patienceSeconds }: Terms, worker: string): Activities {
-  return proxyActivities<Activities>({
+export function activitiesOf({ fleet, patienceSeconds }: RunSettings, worker: string): WorkerActivities {
+  return proxyActivities<WorkerActivities>({
     taskQueue: workerQueue(fleet, worker),
     scheduleToStartTimeout: patienceSeconds * 1000,
     heartbeatTimeout: patienceSeconds * 1000,
@@ -24,23 +29,26 @@ export function activitiesOf({ fleet, patienceSeconds }: Terms, worker: string):
 }
 
 /** An activity's outcome or, from a worker that fell silent, what its last heartbeat said. */
-export async function heardOf(activity: Promise<Outcome>): Promise<Outcome> {
+export async function awaitResult(activity: Promise<ActivityResult>): Promise<ActivityResult> {
   try {
     return await activity;
   } catch (error) {
     if (isCancellation(error)) return { facts: [], holds: true };
     if (!(error instanceof ActivityFailure && error.cause instanceof TimeoutFailure)) throw error;
-    const last = error.cause.lastHeartbeatDetails as Outcome | undefined;
+    const last = error.cause.lastHeartbeatDetails as ActivityResult | undefined;
     return { facts: last?.facts ?? [], holds: false };
   }
 }
 
 /** As `heardOf`, and cancels the activity as soon as `isBraked`. */
-export async function heardUntil(isBraked: () => boolean, start: () => Promise<Outcome>): Promise<Outcome> {
+export async function runUntilStopped(
+  shouldStop: () => boolean,
+  start: () => Promise<ActivityResult>,
+): Promise<ActivityResult> {
   const scope = new CancellationScope();
   let over = false;
-  const acting = heardOf(scope.run(start)).finally(() => (over = true));
-  await Promise.race([acting, condition(() => over || isBraked())]);
+  const acting = awaitResult(scope.run(start)).finally(() => (over = true));
+  await Promise.race([acting, condition(() => over || shouldStop())]);
   if (!over) scope.cancel();
   return acting;
 }

@@ -9,22 +9,22 @@ import {
   upsertMemo,
   workflowInfo,
 } from "@temporalio/workflow";
-import type { Board } from "../core/board.ts";
-import { dispatch, type Order } from "../core/dispatch.ts";
-import { endingOf, wantOf } from "../core/ending.ts";
-import { greet, hear, lose, noteSpending } from "../core/hearing.ts";
-import type { Ending, Loss, RunActivities } from "../core/protocol.ts";
+import { type DispatchOrder, dispatch } from "../core/dispatch.ts";
+import { endingOf, missingWorkerNotice } from "../core/ending.ts";
+import type { LostWorkflow, RunActivities, RunEnding } from "../core/protocol.ts";
+import type { RunState } from "../core/run-state.ts";
+import { applyLostWorkflow, applySpending, applyTaskUpdate, applyWorkerStatus } from "../core/updates.ts";
 import { on, send } from "./signals.ts";
 import { taskWorkflow } from "./task.ts";
 
 /** Workers look for a run every second. */
-const GATHERING_MS = 5000;
+const JOIN_WINDOW_MS = 5000;
 /** What asking the server about one workflow may take. */
 const LOOK_UP_MS = 200;
 
-export async function backlogWorkflow(board: Board): Promise<Ending> {
+export async function backlogWorkflow(state: RunState): Promise<RunEnding> {
   let changed = true;
-  const noting =
+  const markingChanged =
     <Value>(change: (value: Value) => unknown) =>
     (value: Value): void => {
       change(value);
@@ -32,75 +32,75 @@ export async function backlogWorkflow(board: Board): Promise<Ending> {
     };
   on(
     "greeting",
-    noting((greeting) => greet(board, greeting, Date.now())),
+    markingChanged((status) => applyWorkerStatus(state, status, Date.now())),
   );
   on(
     "news",
-    noting((news) => hear(board, news)),
+    markingChanged((update) => applyTaskUpdate(state, update)),
   );
   on(
     "spending",
-    noting((spending) => noteSpending(board, spending)),
+    markingChanged((spending) => applySpending(state, spending)),
   );
   on(
     "reopened",
-    noting((ticket) => board.reopened.push(ticket)),
+    markingChanged((ticket) => state.reopened.push(ticket)),
   );
   on(
     "stop",
-    noting(({ now }) => (board.stop = now ? "now" : (board.stop ?? "asked"))),
+    markingChanged(({ now }) => (state.stop = now ? "now" : (state.stop ?? "asked"))),
   );
 
-  board.gathering ??= Date.now() + GATHERING_MS;
-  if (board.gathering > Date.now())
-    void sleep(board.gathering - Date.now() + 1).then(
-      noting(() => {}),
+  state.gathering ??= Date.now() + JOIN_WINDOW_MS;
+  if (state.gathering > Date.now())
+    void sleep(state.gathering - Date.now() + 1).then(
+      markingChanged(() => {}),
       () => {},
     );
 
-  const takeLosses = noting((losses: Loss[]) => {
-    const lost = losses.flatMap((loss) => lose(board, loss) ?? []);
+  const takeLosses = markingChanged((losses: LostWorkflow[]) => {
+    const lost = losses.flatMap((loss) => applyLostWorkflow(state, loss) ?? []);
     if (lost.length > 0) upsertMemo({ lost });
   });
-  let calling = false;
+  let checkingWorkflows = false;
 
   for (let want: string | null = null; ; ) {
     await condition(() => changed);
     changed = false;
-    await Promise.all(dispatch(board, Date.now()).map((order) => carryOut(board, order)));
-    if (!calling && board.hands.length > 0) {
-      calling = true;
-      void callRoll(board)
-        .finally(() => (calling = false))
+    await Promise.all(dispatch(state, Date.now()).map((order) => carryOut(state, order)));
+    if (!checkingWorkflows && state.hands.length > 0) {
+      checkingWorkflows = true;
+      void findLostWorkflows(state)
+        .finally(() => (checkingWorkflows = false))
         .then(takeLosses, () => {});
     }
     if (changed && !workflowInfo().continueAsNewSuggested) continue;
-    const ending = endingOf(board, Date.now());
+    const ending = endingOf(state, Date.now());
     if (ending && !changed) return ending;
-    if (workflowInfo().continueAsNewSuggested) return continueAsNew<typeof backlogWorkflow>(board);
-    const wanted = Date.now() < board.gathering ? null : wantOf(board);
+    if (workflowInfo().continueAsNewSuggested) return continueAsNew<typeof backlogWorkflow>(state);
+    const wanted = Date.now() < state.gathering ? null : missingWorkerNotice(state);
     if (wanted !== want) upsertMemo({ want: wanted });
     want = wanted;
   }
 }
 
 /** Temporal tells of a child's end only to the execution that started it, and a run outlives its executions. */
-async function callRoll(board: Board): Promise<Loss[]> {
-  const patience = board.terms.patienceSeconds * 1000;
-  const hands = board.hands.map(({ id }) => id);
-  board.rollCall ??= Date.now();
-  await sleep(Math.max(1, board.rollCall + patience - Date.now()));
-  board.rollCall = Date.now();
+async function findLostWorkflows(state: RunState): Promise<LostWorkflow[]> {
+  const timeout = state.terms.patienceSeconds * 1000;
+  const workflows = state.hands.map(({ id }) => id);
+  state.rollCall ??= Date.now();
+  await sleep(Math.max(1, state.rollCall + timeout - Date.now()));
+  state.rollCall = Date.now();
   const options = {
-    startToCloseTimeout: patience + hands.length * LOOK_UP_MS,
+    startToCloseTimeout: timeout + workflows.length * LOOK_UP_MS,
     retry: { maximumAttempts: 1 },
   };
   return proxyActivities<RunActivities>(options)
-    .closedOf(hands)
+    .closedOf(workflows)
     .catch(() => []);
 }
 
-async function carryOut({ terms }: Board, order: Order): Promise<void> {
+async function carryOut({ terms }: RunState, order: DispatchOrder): Promise<void> {
   if (order.kind === "start") {
     await startChild(taskWorkflow, {
       workflowId: order.hand,

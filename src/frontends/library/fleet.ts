@@ -12,7 +12,7 @@ export async function catchUpWithFleet(
   const note = fleetNote(repository.records);
   if (!note?.going) return undefined;
   try {
-    await (await following()).catchUpWith(repository, note);
+    await (await loadFleetCommands()).catchUpWith(repository, note);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     notice(`The fleet's run is as it was last seen. ${error.message}`);
@@ -22,10 +22,10 @@ export async function catchUpWithFleet(
 }
 
 export async function stopFleet(note: FleetNote, now: boolean): Promise<void> {
-  await (await following()).askFleetToStop(note, now);
+  await (await loadFleetCommands()).askFleetToStop(note, now);
 }
 
-async function following(): Promise<typeof import("../../fleet/run/follow.ts")> {
+async function loadFleetCommands(): Promise<typeof import("../../fleet/run/other-commands.ts")> {
   (await import("../../fleet/temporal/sdk.ts")).requireSdk();
-  return import("../../fleet/run/follow.ts");
+  return import("../../fleet/run/other-commands.ts");
 }

@@ -1,12 +1,14 @@
 /** A run, on this machine or on a fleet, and a dry run. */
+
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { NO_USAGE } from "../../core/usage.ts";
 import { openWorkspace } from "../../project/workspace.ts";
 import { Repository } from "../../repo/repository.ts";
 import { type DryRun, dryRun } from "../../runner/dry-run.ts";
+import { runLocally } from "../../runner/local-run.ts";
 import type { Request } from "../../runner/request.ts";
-import { type RunResult as Ran, type RunOptions, runBacklog } from "../../runner/run.ts";
+import { type RunResult as RunnerResult, type RunOptions } from "../../runner/run.ts";
 import { InputError } from "../../system/input-error.ts";
 import type { Caller, Fields } from "./caller.ts";
 import { catchUpWithFleet } from "./fleet.ts";
@@ -18,7 +20,11 @@ export interface AnyRunOptions extends RunOptions {
   workerTimeout?: number;
 }
 
-export async function startRun({ temporal, workerTimeout, ...options }: AnyRunOptions): Promise<Ran> {
+export async function startRun({
+  temporal,
+  workerTimeout,
+  ...options
+}: AnyRunOptions): Promise<RunnerResult> {
   refuseFile(options.directory, options);
   if (temporal !== undefined) {
     if (options.jobs !== undefined)
@@ -28,27 +34,30 @@ export async function startRun({ temporal, workerTimeout, ...options }: AnyRunOp
       });
     (await import("../../fleet/temporal/sdk.ts")).requireSdk();
     const { runFleet } = await import("../../fleet/run/start.ts");
-    return runFleet({ ...options, address: temporal, patienceSeconds: workerTimeout });
+    return runFleet({ ...options, address: temporal, workerTimeout: workerTimeout });
   }
   const repository = await Repository.open(options.directory);
   await catchUpWithFleet(repository, (text) => options.onProgress?.({ type: "notice", text }));
-  return runBacklog(options);
+  return runLocally(options, async () => (await import("../../fleet/local/take-over.ts")).handover);
 }
 
-export function runJson(ran: Ran): Fields<RunResult> {
-  const { end, halt = null, spent, redBase = null } = ran;
-  return { ...statusJson(ran), end, halt, spent, red_base: redBase };
+export function runJson(result: RunnerResult): Fields<RunResult> {
+  const { end, halt = null, spent, redBase = null } = result;
+  return { ...statusJson(result), end, halt, spent, red_base: redBase };
 }
 
-type Foreseen = DryRun & { test: string | null };
+type PlannedRun = DryRun & { test: string | null };
 
-export async function foreseeRun({ directory, notice, given }: Caller, request: Request): Promise<Foreseen> {
+export async function foreseeRun(
+  { directory, notice, given }: Caller,
+  request: Request,
+): Promise<PlannedRun> {
   refuseFile(directory, request);
   const workspace = await openWorkspace(directory, notice, given);
   return { ...(await dryRun(workspace, request)), test: workspace.config.test };
 }
 
-export function dryRunJson({ statuses, test, queue }: Foreseen): Fields<DryRunResult> {
+export function dryRunJson({ statuses, test, queue }: PlannedRun): Fields<DryRunResult> {
   const order = queue.map(({ status, prompts }) => ({ task: status.task.id, prompts }));
   return { ...statusJson({ statuses, usage: NO_USAGE, test }), order };
 }

@@ -2,8 +2,7 @@
 
 import { lockHolder } from "../../project/journal/lock.ts";
 import { Repository } from "../../repo/repository.ts";
-import { askToStop, askToStopNow } from "../../runner/brakes.ts";
-import { stopLeftovers } from "../../runner/leftovers.ts";
+import { askToStop, askToStopNow, stopLeftovers } from "../../runner/stop.ts";
 import { signal } from "../../system/process/table.ts";
 import type { Caller, Fields } from "./caller.ts";
 import { catchUpWithFleet, stopFleet } from "./fleet.ts";

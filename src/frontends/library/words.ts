@@ -10,7 +10,7 @@ import { catchUpWithFleet } from "./fleet.ts";
 /** Who takes a word up. With nobody, `temporal` is the server that the last run used. */
 export type Hearer = { who: "fleet" | "run" } | { who: "nobody"; temporal: string | undefined };
 
-interface Said<Json> {
+interface Recorded<Json> {
   json: Json;
   hearer: Hearer;
 }
@@ -18,30 +18,30 @@ interface Said<Json> {
 export function sayWord<Spoken extends HumanDecision>(
   caller: Caller,
   name: string,
-  word: Spoken,
-): Promise<Said<{ task: string; recorded: Spoken["type"] }>> {
-  return passOn(caller, async (workspace) => ({
-    task: (await say(workspace, name, word)).task.id,
-    recorded: word.type,
+  decision: Spoken,
+): Promise<Recorded<{ task: string; recorded: Spoken["type"] }>> {
+  return recordAndForward(caller, async (workspace) => ({
+    task: (await say(workspace, name, decision)).task.id,
+    recorded: decision.type,
   }));
 }
 
-export function retryParked(caller: Caller): Promise<Said<{ tasks: string[]; recorded: "retried" }>> {
-  return passOn(caller, async (workspace) => ({
+export function retryParked(caller: Caller): Promise<Recorded<{ tasks: string[]; recorded: "retried" }>> {
+  return recordAndForward(caller, async (workspace) => ({
     tasks: (await retryAll(workspace)).map(({ task }) => task.id),
     recorded: "retried",
   }));
 }
 
 /** A local run reads the inbox itself, and a fleet's has to be told. */
-async function passOn<Json>(
+async function recordAndForward<Json>(
   { directory, notice, given }: Caller,
-  speak: (workspace: Workspace) => Promise<Json>,
-): Promise<Said<Json>> {
+  record: (workspace: Workspace) => Promise<Json>,
+): Promise<Recorded<Json>> {
   const workspace = await openWorkspace(directory, notice, given);
   const { repository } = workspace;
   await catchUpWithFleet(repository, notice);
-  const json = await speak(workspace);
+  const json = await record(workspace);
   if (await catchUpWithFleet(repository, notice)) return { json, hearer: { who: "fleet" } };
   if (lockHolder(repository.records)) return { json, hearer: { who: "run" } };
   return { json, hearer: { who: "nobody", temporal: fleetNote(repository.records)?.address } };

@@ -1,8 +1,9 @@
 /** What this clone knows of a fleet's run. The note stays until a local run takes over. */
-import { rmSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Repository } from "../../repo/repository.ts";
-import { readStored, store } from "../../system/stored.ts";
+import { namesIn } from "../../system/paths.ts";
+import { readStored } from "../../system/stored.ts";
 
 export interface FleetNote {
   address: string;
@@ -22,23 +23,29 @@ export interface FleetNote {
   tip: string | null;
 }
 
-export const noteFile = (records: string): string => join(records, "fleet.json");
+/** No task's branch can have this name. */
+export const FLEET_BRANCH = "lineage/_fleet";
+
+export const endingsFolder = (records: string): string => join(records, "ended");
+
+export const fleetNoteFile = (records: string): string => join(records, "fleet.json");
 
 export function fleetNote(records: string): FleetNote | undefined {
-  return readStored("fleetNote", noteFile(records));
-}
-
-/** Only the holder of the journal's lock may. */
-export function keepFleetNote(records: string, note: FleetNote | null): void {
-  if (note) store("fleetNote", noteFile(records), note);
-  else rmSync(noteFile(records), { force: true });
+  return readStored("fleetNote", fleetNoteFile(records));
 }
 
 /** The base as a fleet has left it, while `tip` lacks some of that. */
-export async function withFleetWork(
+export async function findTipWithFleetWork(
   { records, git }: Repository,
   tip: string | null,
 ): Promise<string | null> {
   const landed = fleetNote(records)?.tip;
   return landed && tip && !(await git.isAncestor(landed, tip)) ? landed : tip;
+}
+
+/** Whether a fleet has worked this backlog or is working it, as far as this clone knows without the network. */
+export async function hasFleetTraces(repository: Repository): Promise<boolean> {
+  const { records } = repository;
+  if (existsSync(fleetNoteFile(records)) || namesIn(endingsFolder(records)).length > 0) return true;
+  return (await repository.remoteTipOf(FLEET_BRANCH)) !== null;
 }

@@ -8,15 +8,15 @@ import { errorCode } from "../../system/input-error.ts";
 import { replaceFile } from "../../system/text-file.ts";
 
 /** `more` says that the next line was decided with this one, and that neither counts without the other. */
-export function lineOf(event: Event, more = false): string {
+export function journalLine(event: Event, more = false): string {
   const { at, task, type, ...rest } = event;
   return `${JSON.stringify({ v: FORMATS.event, at, task, type, ...rest, more: more || undefined })}\n`;
 }
 
-export function post(records: string, event: Event): void {
+export function postToInbox(records: string, event: Event): void {
   const folder = join(records, "inbox");
   mkdirSync(folder, { recursive: true, mode: 0o700 });
-  replaceFile(join(folder, `${event.at.replace(/\D/g, "")}-${randomUUID()}.json`), lineOf(event));
+  replaceFile(join(folder, `${event.at.replace(/\D/g, "")}-${randomUUID()}.json`), journalLine(event));
 }
 
 /** What has been posted and not yet journalled, oldest first. */

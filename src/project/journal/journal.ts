@@ -14,7 +14,7 @@ import type { Event } from "../../core/events.ts";
 import { tooNew } from "../../core/formats.ts";
 import { History } from "../../core/history.ts";
 import { InputError } from "../../system/input-error.ts";
-import { letters, lineOf } from "./inbox.ts";
+import { journalLine, letters } from "./inbox.ts";
 import { Lock } from "./lock.ts";
 
 const journalFile = (records: string): string => join(records, "journal.jsonl");
@@ -71,11 +71,11 @@ function replay(records: string): { history: History; bytes: number } {
 /** For a command that only looks. What waits in the inbox already counts. */
 export function readHistory(records: string): History {
   const { history } = replay(records);
-  for (const word of readLetters(records)) history.apply(word);
+  for (const event of readInboxEvents(records)) history.apply(event);
   return history;
 }
 
-export function readLetters(records: string): Event[] {
+export function readInboxEvents(records: string): Event[] {
   return letters(records).map(({ path, line }) => parseEvent(line, path, 1));
 }
 
@@ -115,7 +115,7 @@ export class Journal {
   /** The events outlive a kill when this returns, and a power cut too unless they are cheap to lose. */
   append(events: readonly Event[]): void {
     const lines = Buffer.from(
-      events.map((event, index) => lineOf(event, index < events.length - 1)).join(""),
+      events.map((event, index) => journalLine(event, index < events.length - 1)).join(""),
     );
     try {
       writeFileSync(this.#descriptor, lines);

@@ -15,7 +15,7 @@ import { join } from "node:path";
 import { InputError, messageOf } from "../../system/input-error.ts";
 import { processRow, signal, WINDOWS } from "../../system/process/table.ts";
 
-interface Holder {
+interface LockHolder {
   pid: number;
   started: string | undefined;
   /** The tasks that it has in hand. */
@@ -27,9 +27,9 @@ interface Holder {
 const lockFile = (records: string): string => join(records, "lock");
 
 /** Who holds the lock. Asking by trying it could turn a run away, so the holder's own note is read. */
-export function lockHolder(records: string): Holder | undefined {
+export function lockHolder(records: string): LockHolder | undefined {
   try {
-    const holder = JSON.parse(readFileSync(lockFile(records), "utf8")) as Holder;
+    const holder = JSON.parse(readFileSync(lockFile(records), "utf8")) as LockHolder;
     return signal(holder.pid, 0) && processRow(holder.pid)?.started === holder.started ? holder : undefined;
   } catch {
     return undefined;
@@ -40,7 +40,7 @@ interface FileLocks {
   tryLock: (descriptor: number, offset: number, length: number) => boolean;
 }
 
-function fileLocks(): FileLocks {
+function loadFileLocks(): FileLocks {
   try {
     // Pinned at 1.5.1, which ships no types: 1.6.0 crashes Node 20 as it loads.
     return createRequire(import.meta.url)("fs-native-extensions") as FileLocks;
@@ -58,14 +58,14 @@ export class Lock {
   /** The process that held it last, if that one was killed. */
   readonly killed: number | undefined;
   readonly #descriptor: number;
-  readonly #holder: Holder = { pid: process.pid, started: processRow(process.pid)?.started, tasks: [] };
+  readonly #holder: LockHolder = { pid: process.pid, started: processRow(process.pid)?.started, tasks: [] };
   #length = 0;
   /** A killed holder's note. It is put back on release, until somebody has cleared up after the kill. */
-  #left: Buffer;
+  #killedNote: Buffer;
 
   /** Throws LockHeld when another run has it. */
   constructor(records: string) {
-    const { tryLock } = fileLocks();
+    const { tryLock } = loadFileLocks();
     mkdirSync(records, { recursive: true, mode: 0o700 });
     // Another command may have made the folder first. It holds raw output, and is the user's alone.
     if (statSync(records).uid === process.getuid?.()) chmodSync(records, 0o700);
@@ -82,30 +82,30 @@ export class Lock {
     }
     const last = readFileSync(this.#descriptor);
     this.killed = last.length > 0 ? Number(/\d+/.exec(last.toString())?.[0]) : undefined;
-    this.#left = last;
+    this.#killedNote = last;
     this.#length = last.length;
-    this.#note([]);
+    this.#writeNote([]);
   }
 
   markRecovered(): void {
-    this.#left = Buffer.alloc(0);
+    this.#killedNote = Buffer.alloc(0);
   }
 
   markEmbedded(): void {
     this.#holder.embedded = true;
-    this.#note(this.#holder.tasks);
+    this.#writeNote(this.#holder.tasks);
   }
 
-  hold(task: string): void {
-    this.#note([...this.#holder.tasks, task]);
+  addTask(task: string): void {
+    this.#writeNote([...this.#holder.tasks, task]);
   }
 
-  drop(task: string): void {
-    this.#note(this.#holder.tasks.filter((each) => each !== task));
+  removeTask(task: string): void {
+    this.#writeNote(this.#holder.tasks.filter((each) => each !== task));
   }
 
   /** One write that covers the last, so that a reader never sees the end of an older note. */
-  #note(tasks: string[]): void {
+  #writeNote(tasks: string[]): void {
     this.#holder.tasks = tasks;
     const note = Buffer.from(JSON.stringify(this.#holder));
     this.#length = Math.max(this.#length, note.length);
@@ -119,8 +119,8 @@ export class Lock {
   }
 
   release(): void {
-    writeSync(this.#descriptor, this.#left, 0, this.#left.length, 0);
-    ftruncateSync(this.#descriptor, this.#left.length);
+    writeSync(this.#descriptor, this.#killedNote, 0, this.#killedNote.length, 0);
+    ftruncateSync(this.#descriptor, this.#killedNote.length);
     closeSync(this.#descriptor);
   }
 }

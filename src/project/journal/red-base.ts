@@ -11,7 +11,7 @@ export function lastRedBase(records: string): RedBase | undefined {
 }
 
 /** Every run calls it as it ends, with nothing if its base was not red. */
-export function keepRedBase(records: string, redBase: RedBase | undefined): void {
+export function saveRedBase(records: string, redBase: RedBase | undefined): void {
   if (redBase) store("redBase", redBaseFile(records), redBase);
   else rmSync(redBaseFile(records), { force: true });
 }

@@ -8,7 +8,7 @@ import type { Worktree } from "../../repo/worktree/worktree.ts";
 import type { Run } from "../context.ts";
 
 /** What tools and editors leave behind, and make again when they miss it. */
-const LITTER =
+const CACHE_FILES =
   /(?:^|\/)(?:__pycache__|\.\w+_cache|\.cache|\.turbo|\.idea|\.vscode|\.DS_Store|\.coverage)(?:\/|$)/;
 const INSTALLED = /(?:^|\/)(?:node_modules|\.?venv)\/$/;
 
@@ -16,14 +16,14 @@ const INSTALLED = /(?:^|\/)(?:node_modules|\.?venv)\/$/;
 const MANIFESTS = ["package.json", "go.mod", "go.work", "Cargo.toml", "pyproject.toml", "requirements.txt"];
 
 /** `setUp` is false when `setup` itself has failed, which is why nothing is installed. `output` is the failed command's. */
-export async function differences(
+export async function describeDifferences(
   { repository, config }: Run,
   worktree: Worktree,
   { setUp = true, output = "" } = {},
 ): Promise<string> {
   const absent = (await repository.ignoredPaths()).filter(
     (path) =>
-      !LITTER.test(path) && (setUp || !INSTALLED.test(path)) && !existsSync(join(worktree.path, path)),
+      !CACHE_FILES.test(path) && (setUp || !INSTALLED.test(path)) && !existsSync(join(worktree.path, path)),
   );
   // Single files come first: a missing one is the usual cause, and the hardest to guess.
   const missing = absent.toSorted((a, b) => Number(a.endsWith("/")) - Number(b.endsWith("/")));

@@ -7,7 +7,7 @@ import type { Run } from "../context.ts";
 /** Room to save a turn's work, and to write down why the run has paused. */
 const MIN_FREE_BYTES = 5_000_000;
 
-function obstacle(cause: string): Obstacle {
+function fullDiskObstacle(cause: string): Obstacle {
   return new Obstacle(
     `The disk is full: ${cause}. Work so far is kept. Free some space, as \`lineage clean\` does, and run again.`,
     { pausesRun: true },
@@ -26,12 +26,12 @@ function isFull(folder: string): boolean {
 
 export function requireRoom({ repository, worktrees }: Run): void {
   const full = [repository.gitFolder, worktrees.folder].find(isFull);
-  if (full) throw obstacle(`less than ${MIN_FREE_BYTES / 1e6} MB is free for ${full}`);
+  if (full) throw fullDiskObstacle(`less than ${MIN_FREE_BYTES / 1e6} MB is free for ${full}`);
 }
 
 /** The Obstacle behind an error, if a lack of room caused it. */
 export function lackOfRoom(error: unknown): Obstacle | undefined {
   return isLackOfRoom(error) && !(error instanceof Obstacle)
-    ? obstacle(messageOf(error).replace(/\.$/, ""))
+    ? fullDiskObstacle(messageOf(error).replace(/\.$/, ""))
     : undefined;
 }

@@ -1,7 +1,9 @@
 /** What is checked before the first agent is paid for. */
+
 import { join } from "node:path";
 import { describeCheck, isGreen, type RedBase } from "../../core/check.ts";
-import { agentsOn, isAgentStep } from "../../core/line.ts";
+import { agentsOn, assigneesOn, isAgentStep } from "../../core/line.ts";
+import { askForPrice } from "../../core/schedule/purse.ts";
 import type { Task } from "../../core/task.ts";
 import { runTests } from "../../repo/gate/checks.ts";
 import { baseTip } from "../../repo/site.ts";
@@ -9,8 +11,7 @@ import { cleanSubmodules } from "../../repo/worktree/submodules.ts";
 import { InputError } from "../../system/input-error.ts";
 import { trySandbox } from "../../system/sandbox/probe.ts";
 import type { Run } from "../context.ts";
-import { checkAccounts } from "./accounts.ts";
-import { differences } from "./differences.ts";
+import { describeDifferences } from "./differences.ts";
 import { tryMessage, tryPreCommit } from "./try-hooks.ts";
 import { tryWrap } from "./try-wrap.ts";
 
@@ -60,7 +61,7 @@ export async function checkBase(run: Run, first: Task | undefined): Promise<RedB
   );
   const { worktree } = setup;
   const red = async (cause: string, output: string, repairable: boolean): Promise<RedBase> => {
-    const advice = await differences(run, worktree, { setUp: !failure, output });
+    const advice = await describeDifferences(run, worktree, { setUp: !failure, output });
     await worktrees.release("base");
     return run.secrets.mask({ commit, cause, output, advice, repairable });
   };
@@ -85,4 +86,18 @@ export async function checkBase(run: Run, first: Task | undefined): Promise<RedB
   await cleanSubmodules(worktree);
   worktrees.releasePristine("base");
   return undefined;
+}
+
+/** Says who pays for each agent. Throws an InputError for a model that the run's budget could not count. */
+function checkAccounts(run: Run, names: readonly string[]): void {
+  const { config, agents, prices } = run;
+  const { cap, tokenCap } = run.brakes.purse;
+  const unpriced = assigneesOn(config.line).find(
+    ({ agent, model }) => agents.get(agent)?.pricedBy === "table" && model !== undefined && !prices.of(model),
+  );
+  if (unpriced && cap !== null && tokenCap === null) throw new InputError(askForPrice(unpriced));
+  for (const name of names) {
+    const payer = agents.get(name)?.payer?.();
+    if (payer) run.notice(`Agent "${name}" is paid for by ${payer}.`);
+  }
 }

@@ -9,7 +9,7 @@ import type { Setup } from "../../repo/worktree/setup.ts";
 import { InputError } from "../../system/input-error.ts";
 import type { Exit } from "../../system/process/supervise.ts";
 import { commitMessage, type Run } from "../context.ts";
-import { differences } from "./differences.ts";
+import { describeDifferences } from "./differences.ts";
 
 /** No task's branch starts with "_". */
 const TRIAL_BRANCH = "lineage/_trial";
@@ -30,13 +30,13 @@ export async function tryMessage(run: Run, setup: Setup, task: Task): Promise<vo
     );
   const refusal = await refusalWith(config.commitMessage);
   if (!refusal) return;
-  const said = refusal.output.split("\n").filter((line) => line.trim());
+  const lines = refusal.output.split("\n").filter((line) => line.trim());
   const cause = [
     `The commit-msg hook refuses the message "${oneLine(commitMessage(config, task), 100)}":`,
-    ...said.slice(-MAX_OUTPUT_LINES).map((line) => `    ${oneLine(line, 200)}`),
+    ...lines.slice(-MAX_OUTPUT_LINES).map((line) => `    ${oneLine(line, 200)}`),
   ].join("\n");
   const fix = (await refusalWith(CONVENTIONAL_TEMPLATE))
-    ? `Set \`commit_message\` to a template that it accepts, as in commit_message: "ABC-1 {{ task.title }}". ${await differences(run, worktree)}`
+    ? `Set \`commit_message\` to a template that it accepts, as in commit_message: "ABC-1 {{ task.title }}". ${await describeDifferences(run, worktree)}`
     : `It accepts this setting: commit_message: "${CONVENTIONAL_TEMPLATE}"`;
   throw new MessageRefused(await secrets.mask(config.complaint(["commit_message"], cause, fix)));
 }

@@ -2,34 +2,39 @@
 
 import {
   FLEET_BRANCH,
-  type FleetBranch,
-  fleetBranch,
-  ifGone,
-  takeInJourneys,
-} from "../project/journal/fleet-branch.ts";
-import { fleetNote, keepFleetNote, noteFile, withFleetWork } from "../project/journal/fleet-note.ts";
-import { Remote } from "../repo/git/remote.ts";
-import { baseTip } from "../repo/site.ts";
-import { InputError } from "../system/input-error.ts";
-import type { Run } from "./context.ts";
+  findTipWithFleetWork,
+  fleetNote,
+  fleetNoteFile,
+} from "../../project/journal/fleet-note.ts";
+import { Remote } from "../../repo/git/remote.ts";
+import { baseTip } from "../../repo/site.ts";
+import type { Run } from "../../runner/context.ts";
+import type { FleetHandover } from "../../runner/local-run.ts";
+import { InputError } from "../../system/input-error.ts";
+import { type FleetBranch, importJourneys, lostServerAdvice, readFleetBranch } from "./branch.ts";
+import { followUp } from "./follow-up.ts";
+import { saveFleetNote } from "./records.ts";
+
+export const handover: FleetHandover = { takeOver, followUp };
 
 /** Takes over the fleet's begun tasks. Throws an InputError while it is going, or has landed what the base lacks. */
-export async function takeOverFromFleet(run: Run): Promise<void> {
+async function takeOver(run: Run): Promise<void> {
   const { repository } = run;
   const note = fleetNote(repository.records);
   if (note?.going) {
     throw new InputError({
       cause: `A fleet is working this backlog, through ${note.address}.`,
-      fix: `Watch it with \`lineage run --temporal ${note.address}\`, or end it with \`lineage stop\`. If that server is gone for good, stop its workers, pull, and delete ${noteFile(repository.records)}`,
+      fix: `Watch it with \`lineage run --temporal ${note.address}\`, or end it with \`lineage stop\`. If that server is gone for good, stop its workers, pull, and delete ${fleetNoteFile(repository.records)}`,
     });
   }
   const tip = note ? await repository.tipOf(note.base) : null;
-  if (note && (await withFleetWork(repository, tip)) !== tip) throw behind(note.remote, note.base);
+  if (note && (await findTipWithFleetWork(repository, tip)) !== tip)
+    throw baseBehindError(note.remote, note.base);
 
   const known = await repository.remoteTipOf(FLEET_BRANCH);
   const branch = known === null ? undefined : await takeOverBranch(run, note?.run);
   // Until the branch says that the run has ended, only the note does.
-  if (note && branch?.going?.run !== note.run) keepFleetNote(repository.records, null);
+  if (note && branch?.going?.run !== note.run) saveFleetNote(repository.records, null);
 }
 
 async function takeOverBranch(run: Run, ended: string | undefined): Promise<FleetBranch | undefined> {
@@ -37,18 +42,18 @@ async function takeOverBranch(run: Run, ended: string | undefined): Promise<Flee
   const { remote, ref } = await new Remote(repository, run.config.remoteName).upstreamOf(base);
   const isGoing = (branch: FleetBranch | undefined): boolean =>
     branch?.base === base && branch.going !== null && branch.going.run !== ended;
-  let branch = await fleetBranch(repository, remote);
+  let branch = await readFleetBranch(repository, remote);
   if (isGoing(branch)) {
     // The only time that the network is asked: the run may have ended since the last fetch.
     await new Remote(repository, remote).fetch(base).catch((error: unknown) => {
       if (!(error instanceof InputError)) throw error;
     });
-    branch = await fleetBranch(repository, remote);
+    branch = await readFleetBranch(repository, remote);
   }
   if (isGoing(branch)) {
     throw new InputError({
       cause: `${remote}/${FLEET_BRANCH} says that a fleet is working this backlog.`,
-      fix: `Attach with \`lineage run --temporal ADDRESS\`, which also takes in a run that has ended. ${ifGone(remote)}`,
+      fix: `Attach with \`lineage run --temporal ADDRESS\`, which also takes in a run that has ended. ${lostServerAdvice(remote)}`,
     });
   }
   if (branch?.base !== base) return branch;
@@ -56,12 +61,12 @@ async function takeOverBranch(run: Run, ended: string | undefined): Promise<Flee
     (await repository.git.isAncestor(branch.tip, ref)) &&
     !(await repository.git.isAncestor(branch.tip, await baseTip(run)))
   )
-    throw behind(remote, base);
-  await takeInJourneys(run, remote, branch);
+    throw baseBehindError(remote, base);
+  await importJourneys(run, remote, branch);
   return branch;
 }
 
-function behind(remote: string, base: string): InputError {
+function baseBehindError(remote: string, base: string): InputError {
   return new InputError({
     cause: `A fleet has landed work on ${remote}/${base} that your ${base} lacks.`,
     fix: `Take it in with \`git pull ${remote} ${base}\`, and run again.`,

@@ -1,8 +1,11 @@
 /** What ends a run early and in good order: its budget, and `lineage stop`. */
+
 import { setMaxListeners } from "node:events";
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { type Caps, RunBudget, STOP_ASKED } from "../core/schedule/purse.ts";
+import { Lock } from "../project/journal/lock.ts";
+import { Ledger, ledgerFolder } from "../system/process/ledger.ts";
 import { replaceFile } from "../system/text-file.ts";
 
 const stopFile = (records: string): string => join(records, "stop");
@@ -24,11 +27,11 @@ export function watchForStopNow(records: string, stop: () => void): NodeJS.Timeo
 }
 
 /** One process may start run after run, and a request that the last did not take is not for the next. */
-export function forgetStops(records: string): void {
+export function clearStopRequests(records: string): void {
   for (const file of [stopFile(records), stopNowFile(records)]) rmSync(file, { force: true });
 }
 
-export class Brakes {
+export class RunLimits {
   readonly purse: RunBudget;
   readonly #file: string;
   readonly #spent = new AbortController();
@@ -67,4 +70,13 @@ export class Brakes {
       return false;
     }
   }
+}
+
+/** Returns how many programs it stopped. Their edits stay where they are, for the next run to save. */
+export async function stopLeftovers(records: string): Promise<number> {
+  const folder = ledgerFolder(records);
+  const ledger = existsSync(folder) ? new Ledger(folder) : undefined;
+  if (!ledger || ledger.isEmpty()) return 0;
+  const lock = new Lock(records);
+  return ledger.stopLeftovers().finally(() => lock.release());
 }

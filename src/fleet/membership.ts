@@ -7,18 +7,18 @@ import type { Repository } from "../repo/repository.ts";
 import type { Run } from "../runner/context.ts";
 import { InputError } from "../system/input-error.ts";
 import { packageFile } from "../system/package-file.ts";
-import type { Badge } from "./core/protocol.ts";
+import type { RunMemo } from "./core/protocol.ts";
 
-export interface Ground extends Pick<Badge, "version" | "base" | "config"> {
+export interface Membership extends Pick<RunMemo, "version" | "base" | "config"> {
   remote: Remote;
   fleet: string;
 }
 
 /** It names the fleet, so that clones agree on the name exactly when they share a remote, by whatever address. */
-const FLEET_REF = "refs/lineage/fleet";
+const NAME_REF = "refs/lineage/fleet";
 
 /** Throws an InputError for a remote that is missing. */
-export async function remoteOf({ repository, config, base }: Run): Promise<Remote> {
+export async function fetchFleetRemote({ repository, config, base }: Run): Promise<Remote> {
   if (config.ownBacklog) requireNoBacklog(loadConfig(repository.root));
   const { remote: upstream } = await new Remote(repository, config.remoteName).upstreamOf(base);
   // With a fork, proposals go to another remote than the base's, and their leases must go with them.
@@ -35,36 +35,36 @@ function requireNoBacklog(written: Config): void {
   throw new InputError(written.complaint(["backlog"], cause, "Take `backlog` out of lineage.yaml."));
 }
 
-export async function groundOf({ repository, config, base }: Run, remote: Remote): Promise<Ground> {
+export async function joinFleet({ repository, config, base }: Run, remote: Remote): Promise<Membership> {
   const { version } = JSON.parse(readFileSync(packageFile("package.json"), "utf8")) as { version: string };
   // Git may have checked the files out with other line ends.
   const settings = JSON.stringify([readConfigText(repository.root), config.line, config.templates]);
   const digest = createHash("sha256").update(settings.replaceAll("\\r\\n", "\\n")).digest("hex");
-  return { remote, fleet: await fleetOn(repository, remote), version, base, config: digest };
+  return { remote, fleet: await ensureFleetName(repository, remote), version, base, config: digest };
 }
 
-async function fleetOn(repository: Repository, remote: Remote): Promise<string> {
-  let [id] = await remote.tipsOf([FLEET_REF]);
+async function ensureFleetName(repository: Repository, remote: Remote): Promise<string> {
+  let [id] = await remote.tipsOf([NAME_REF]);
   if (!id) {
-    const to = await tokenCommit(repository, "This names a Lineage fleet");
+    const to = await createTokenCommit(repository, "This names a Lineage fleet");
     const failure = await remote
-      .move([{ ref: FLEET_REF, from: null, to }], { hooks: false })
+      .move([{ ref: NAME_REF, from: null, to }], { hooks: false })
       .catch((error: unknown) => error);
     // Another clone may have been first.
-    [id] = await remote.tipsOf([FLEET_REF]);
+    [id] = await remote.tipsOf([NAME_REF]);
     if (!id) throw failure;
   }
   return `lineage-${id.slice(0, 12)}`;
 }
 
 /** A commit with no files and no parent, unlike any other. */
-export async function tokenCommit({ git }: Repository, subject: string): Promise<string> {
+export async function createTokenCommit({ git }: Repository, subject: string): Promise<string> {
   const tree = await git.run(["mktree"]);
   return git.run(["commit-tree", "--no-gpg-sign", tree], { input: `${subject}\n\n${randomUUID()}\n` });
 }
 
 /** Why this clone cannot take part in the run, if it cannot. */
-export function mismatch(own: Ground, run: Badge): InputError | undefined {
+export function mismatchError(own: Membership, run: RunMemo): InputError | undefined {
   const refuse = (cause: string, fix: string): InputError => new InputError({ cause, fix });
   if (own.version !== run.version)
     return refuse(

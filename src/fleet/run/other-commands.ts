@@ -8,58 +8,58 @@ import type { Repository } from "../../repo/repository.ts";
 import { InputError } from "../../system/input-error.ts";
 import { Secrets } from "../../system/secrets/secrets.ts";
 import { causeOf } from "../temporal/access.ts";
-import { Server, STOPPED_UNATTENDED } from "../temporal/server.ts";
-import { Mirror } from "./mirror.ts";
-import type { Sharer } from "./share.ts";
-import { reopenedIn } from "./tickets.ts";
+import { Server, STOPPED_WITHOUT_WORKER } from "../temporal/server.ts";
+import { JournalMirror } from "./mirror.ts";
+import { readReopenedTasks } from "./payloads.ts";
+import type { SharingClone } from "./share.ts";
 
 const CATCH_UP_MS = 60_000;
 
 /** `passed` are those that need not be sent again. Sending one twice does no harm. */
-export async function passOnWords(
-  { repository: { records }, secrets }: Pick<Sharer, "repository" | "secrets">,
+export async function forwardDecisions(
+  { repository: { records }, secrets }: Pick<SharingClone, "repository" | "secrets">,
   server: Server,
   { workflow }: FleetNote,
   passed = new Set<string>(),
 ): Promise<void> {
   if (letters(records).length === 0) return;
-  for (const ticket of reopenedIn(records)) {
-    const key = `${ticket.task.id} ${ticket.mark} ${ticket.heard.length}`;
-    if (!passed.has(key)) await server.signal(workflow, "reopened", await secrets.withhold(ticket));
+  for (const queued of readReopenedTasks(records)) {
+    const key = `${queued.task.id} ${queued.mark} ${queued.heard.length}`;
+    if (!passed.has(key)) await server.signal(workflow, "reopened", await secrets.withhold(queued));
     passed.add(key);
   }
 }
 
 /** Throws an InputError when the server or the remote cannot be reached. */
 export function catchUpWith(repository: Repository, note: FleetNote): Promise<void> {
-  return withServer(note, async (server) => {
+  return withNotedServer(note, async (server) => {
     const clone = { repository, secrets: new Secrets(process.env) };
-    const journal = journalUnlessHeld(repository.records);
+    const journal = tryOpenJournal(repository.records);
     try {
       const now = journal && fleetNote(repository.records);
       if (journal && now?.going) {
-        const mirror = new Mirror({ ...clone, journal, server, onProgress: () => {} }, now);
+        const mirror = new JournalMirror({ ...clone, journal, server, onProgress: () => {} }, now);
         await server.connection.withDeadline(Date.now() + CATCH_UP_MS, () => mirror.follow({ wait: false }));
       }
     } finally {
       journal?.close();
     }
-    await passOnWords(clone, server, note);
+    await forwardDecisions(clone, server, note);
   });
 }
 
 /** It is the workers that run a workflow, so with none up the run would never hear this, and is ended from here. */
 export function askFleetToStop(note: FleetNote, now: boolean): Promise<void> {
   const { workflow, tasks } = note;
-  return withServer(note, async (server) => {
+  return withNotedServer(note, async (server) => {
     await server.signal(workflow, "stop", { now });
-    if ((now || tasks.length === 0) && !(await server.isAttended(workflow)))
-      await server.terminate(workflow, STOPPED_UNATTENDED);
+    if ((now || tasks.length === 0) && !(await server.hasWorker(workflow)))
+      await server.terminate(workflow, STOPPED_WITHOUT_WORKER);
   });
 }
 
 /** Whoever holds it is following the run already. */
-function journalUnlessHeld(records: string): Journal | undefined {
+function tryOpenJournal(records: string): Journal | undefined {
   try {
     return new Journal(records);
   } catch (error) {
@@ -68,20 +68,15 @@ function journalUnlessHeld(records: string): Journal | undefined {
   }
 }
 
-async function withServer(
-  { address, namespace }: FleetNote,
-  use: (server: Server) => Promise<void>,
-): Promise<void> {
-  const server = await Server.connect(address, namespace);
-  try {
-    await use(server);
-  } catch (error) {
-    if (error instanceof InputError) throw error;
-    throw new InputError({
-      cause: `The fleet at ${address} did not answer: ${causeOf(error)}.`,
-      fix: "Try again.",
-    });
-  } finally {
-    await server.close();
-  }
+/** Connects to the server that the note names, and turns any failure of `use` into an InputError. */
+function withNotedServer(note: FleetNote, use: (server: Server) => Promise<void>): Promise<void> {
+  return Server.use(note, (server) =>
+    use(server).catch((error: unknown) => {
+      if (error instanceof InputError) throw error;
+      throw new InputError({
+        cause: `The fleet at ${note.address} did not answer: ${causeOf(error)}.`,
+        fix: "Try again.",
+      });
+    }),
+  );
 }

@@ -6,56 +6,56 @@ import { oneLine } from "../../core/text.ts";
 import { fitToPush } from "../../repo/landing/outgoing.ts";
 import { Obstacle } from "../../repo/obstacle.ts";
 import { baseTip } from "../../repo/site.ts";
-import type { Outlet, Run } from "../../runner/context.ts";
+import type { ProposalRemote, Run } from "../../runner/context.ts";
 import { InputError } from "../../system/input-error.ts";
-import type { Claim } from "../core/protocol.ts";
-import { approachesOf, carrierOf, headOf, ownRef, ownRefs, spentRefs } from "../core/refs.ts";
+import type { TaskClaim } from "../core/protocol.ts";
+import { approachesOf, branchRef, fleetRef, fleetRefs, obsoleteRefs, workRef } from "../core/refs.ts";
+import type { BaseTracker } from "./base-tracker.ts";
+import type { Heartbeat } from "./heartbeat.ts";
 import { Lease, LeaseLost } from "./lease.ts";
-import type { Link } from "./link.ts";
-import type { Pulse } from "./pulse.ts";
 
-export type Renamed = Record<"from" | "to", string>;
+export type ReplacedCommit = Record<"from" | "to", string>;
 
-export class Hold {
+export class ClaimedTask {
   /** As the newest errand had it. */
   journey: Journey;
   readonly #run: Run;
-  readonly #link: Link;
+  readonly #tracker: BaseTracker;
   readonly #lease: Lease;
   readonly #worker: string;
 
-  constructor(run: Run, link: Link, worker: string, { epoch, journey }: Claim) {
+  constructor(run: Run, tracker: BaseTracker, worker: string, { epoch, journey }: TaskClaim) {
     this.journey = journey;
     this.#run = run;
-    this.#link = link;
+    this.#tracker = tracker;
     this.#worker = worker;
     this.#lease = new Lease(
-      { repository: run.repository, remote: link.remote, worker },
+      { repository: run.repository, remote: tracker.remote, worker },
       journey.task.id,
       epoch,
     );
   }
 
   /** Takes the lease, and brings this clone's copies of the task's branches into line with the remote. */
-  async take(pulse: Pulse): Promise<void> {
+  async take(heartbeat: Heartbeat): Promise<void> {
     const { journey } = this;
     const { id } = journey.task;
     const approaches = [undefined, ...approachesOf(this.#run.config.line, journey)];
-    const refs = [...ownRefs(id), ...approaches.map((approach) => headOf(id, approach))];
-    const before = await this.#link
-      .persist(() => this.#lease.claim(refs))
+    const refs = [...fleetRefs(id), ...approaches.map((approach) => branchRef(id, approach))];
+    const before = await this.#tracker
+      .retry(() => this.#lease.claim(refs))
       .catch(async (error: unknown) => {
         if (!(error instanceof LeaseLost)) throw error;
-        await pulse.confirm();
+        await heartbeat.confirm();
         const fix = "If no run is going, delete that ref from the remote.";
         throw new InputError({ cause: `${error.message}.`, fix });
       });
-    await this.#link.fetchBase();
+    await this.#tracker.fetchBase();
 
     const { repository } = this.#run;
     for (const approach of approaches) {
-      const head = headOf(id, approach);
-      const pushed = this.#lease.tipOf(carrierOf(journey, approach)) ?? this.#lease.tipOf(head);
+      const head = branchRef(id, approach);
+      const pushed = this.#lease.tipOf(workRef(journey, approach)) ?? this.#lease.tipOf(head);
       // What this clone has of a branch counts only if nobody has had the task since.
       const own = before === this.#worker ? await repository.commitOf(head) : null;
       const ahead = own && (!pushed || (await repository.git.isAncestor(pushed, own)));
@@ -64,53 +64,55 @@ export class Hold {
   }
 
   /** Says so when another commit, with the same files, has taken the place of the branch's tip. */
-  async pushBranch(pulse: Pulse, approach?: string): Promise<Renamed | undefined> {
+  async pushBranch(heartbeat: Heartbeat, approach?: string): Promise<ReplacedCommit | undefined> {
     const branch = branchOf(this.journey.task.id, approach);
-    const ref = carrierOf(this.journey, approach);
+    const ref = workRef(this.journey, approach);
     const [tip, pushed] = [await this.#run.repository.tipOf(branch), this.#lease.tipOf(ref)];
     if (tip === null || tip === (pushed ?? (await baseTip(this.#run)))) return undefined;
     const to = await fitToPush(this.#run, branch, tip, pushed);
     if (to === null) return undefined;
-    await this.#fenced(pulse, () => this.#lease.push(ref, to));
+    await this.#fenced(heartbeat, () => this.#lease.push(ref, to));
     return to === tip ? undefined : { from: tip, to };
   }
 
   /** A proposal is recorded before any branch has it, and a successor must find its commit all the same. */
-  keepProposal(pulse: Pulse, commit: string): Promise<void> {
-    return this.#fenced(pulse, () => this.#lease.push(ownRef("proposed", this.journey.task.id), commit));
+  keepProposal(heartbeat: Heartbeat, commit: string): Promise<void> {
+    return this.#fenced(heartbeat, () =>
+      this.#lease.push(fleetRef("proposed", this.journey.task.id), commit),
+    );
   }
 
-  async moveBase(pulse: Pulse, from: string, to: string): Promise<boolean> {
-    const link = this.#link;
-    const moved = await this.#fenced(pulse, () => this.#lease.moveBase(link.base, from, to)).catch(
+  async moveBase(heartbeat: Heartbeat, from: string, to: string): Promise<boolean> {
+    const tracker = this.#tracker;
+    const moved = await this.#fenced(heartbeat, () => this.#lease.moveBase(tracker.base, from, to)).catch(
       (error: unknown) => {
         throw error instanceof InputError ? new Obstacle(oneLine(error.message), { pausesRun: true }) : error;
       },
     );
     const { repository, base } = this.#run;
-    await (moved ? repository.git.run(["update-ref", `refs/heads/${base}`, to]) : link.fetchBase());
+    await (moved ? repository.git.run(["update-ref", `refs/heads/${base}`, to]) : tracker.fetchBase());
     return moved;
   }
 
-  outlet(pulse: Pulse): Outlet {
+  outlet(heartbeat: Heartbeat): ProposalRemote {
     return {
-      remote: this.#link.remote,
+      remote: this.#tracker.remote,
       push: (branch, from, to) =>
-        this.#fenced(pulse, () => this.#lease.push(`refs/heads/${branch}`, to, from)),
+        this.#fenced(heartbeat, () => this.#lease.push(`refs/heads/${branch}`, to, from)),
     };
   }
 
   /** Leaves on the remote what the task still needs, and nothing else. Release its worktrees first. */
-  async close(pulse: Pulse): Promise<void> {
+  async close(heartbeat: Heartbeat): Promise<void> {
     const { journey } = this;
     const { line } = this.#run.config;
-    const spent = spentRefs(line, journey);
+    const spent = obsoleteRefs(line, journey);
     for (const approach of [undefined, ...approachesOf(line, journey)])
-      if (!spent.includes(carrierOf(journey, approach))) await this.pushBranch(pulse, approach);
+      if (!spent.includes(workRef(journey, approach))) await this.pushBranch(heartbeat, approach);
     await this.#lease.remove(spent);
   }
 
-  #fenced<Result>(pulse: Pulse, push: () => Promise<Result>): Promise<Result> {
-    return this.#link.persist(() => pulse.confirm().then(push));
+  #fenced<Result>(heartbeat: Heartbeat, push: () => Promise<Result>): Promise<Result> {
+    return this.#tracker.retry(() => heartbeat.confirm().then(push));
   }
 }

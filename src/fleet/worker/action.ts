@@ -5,19 +5,19 @@ import { reportOf } from "../../core/report.ts";
 import { bareTurn } from "../../core/turn.ts";
 import { perform } from "../../runner/actions/perform.ts";
 import { killedTurn } from "../../runner/actions/spending.ts";
-import { Brakes } from "../../runner/brakes.ts";
 import { outputFile, type Run } from "../../runner/context.ts";
-import type { Errand } from "../core/protocol.ts";
+import { RunLimits } from "../../runner/stop.ts";
+import type { ActionRequest } from "../core/protocol.ts";
 import { packedSize } from "../temporal/codec.ts";
 import type { Server } from "../temporal/server.ts";
-import type { Hold, Renamed } from "./hold.ts";
-import { BEAT_MS, type Pulse } from "./pulse.ts";
+import type { ClaimedTask, ReplacedCommit } from "./claimed-task.ts";
+import { HEARTBEAT_MS, type Heartbeat } from "./heartbeat.ts";
 
 /** Where an errand is done, and who hears of it. */
-export interface Place {
+export interface ActionContext {
   run: Run;
-  hold: Hold;
-  pulse: Pulse;
+  claimed: ClaimedTask;
+  heartbeat: Heartbeat;
   server: Server;
   fleet: string;
   worker: string;
@@ -26,48 +26,51 @@ export interface Place {
 /** Packed. A journey is many facts, and must fit in one of Temporal's payloads of 2 MB. */
 const MAX_FACT_BYTES = 200_000;
 
-export async function runErrand(place: Place, errand: Errand): Promise<Fact[]> {
-  const { run, hold, pulse, server, worker } = place;
-  const { journey, action } = errand;
+export async function performAction(context: ActionContext, request: ActionRequest): Promise<Fact[]> {
+  const { run, claimed, heartbeat, server, worker } = context;
+  const { journey, action } = request;
   // Where the base takes only what a person merges, the entry belongs in that person's checkout.
   if (action.kind === "park" && run.config.remote !== null) return [{ type: "parked", entry: null }];
 
-  const told: Fact[] = [];
+  const earlyFacts: Fact[] = [];
   let watch: NodeJS.Timeout | undefined;
-  const tell = (given: Fact): void => {
+  const report = (given: Fact): void => {
     const fact = given.type === "turn-started" ? { ...given, machine: worker } : given;
-    told.push(fact);
+    earlyFacts.push(fact);
     // The outcome says it too, so this only makes it known sooner.
-    server.signal(pulse.workflow, "begun", { errand: errand.number, fact }).catch(() => {});
+    server.signal(heartbeat.workflow, "begun", { errand: request.number, fact }).catch(() => {});
     if (fact.type !== "turn-started") return;
-    pulse.legacy = [fact];
-    watch = setInterval(() => void watchTurn(place, errand, fact), BEAT_MS);
+    heartbeat.fallbackFacts = [fact];
+    watch = setInterval(() => void reportSpending(context, request, fact), HEARTBEAT_MS);
   };
-  const brakes = new Brakes(run.repository.records, {
-    budget: errand.allowance,
-    budgetTokens: errand.tokenAllowance,
+  const limits = new RunLimits(run.repository.records, {
+    budget: request.allowance,
+    budgetTokens: request.tokenAllowance,
   });
-  const fact = await perform({ ...run, brakes, outlet: hold.outlet(pulse) }, journey, action, tell).finally(
-    () => clearInterval(watch),
-  );
-  if (!fact) return told;
+  const fact = await perform(
+    { ...run, brakes: limits, outlet: claimed.outlet(heartbeat) },
+    journey,
+    action,
+    report,
+  ).finally(() => clearInterval(watch));
+  if (!fact) return earlyFacts;
 
-  const facts = [...told, ...bounded(fact)];
+  const facts = [...earlyFacts, ...withinSizeLimit(fact)];
   // A turn has been paid for, even if its work never reaches the remote.
-  pulse.legacy = facts.flatMap((each): Fact[] =>
+  heartbeat.fallbackFacts = facts.flatMap((each): Fact[] =>
     each.type === "turn-ended" ? [{ ...each, work: undefined }] : each.type === "turn-started" ? [each] : [],
   );
   const approach = "visit" in action ? visitNumbered(journey, action.visit).approach : undefined;
-  const renamed = await hold.pushBranch(pulse, approach);
+  const replaced = await claimed.pushBranch(heartbeat, approach);
   if (fact.type === "landing-tried" && fact.landing.kind === "proposed")
-    await hold.keepProposal(pulse, fact.landing.commit);
-  return renamed ? withCommit(facts, renamed) : facts;
+    await claimed.keepProposal(heartbeat, fact.landing.commit);
+  return replaced ? withCommit(facts, replaced) : facts;
 }
 
 /** Keeps the heartbeats, and the run's budget, told of what the turn has spent. */
-async function watchTurn(
-  { run, pulse, server, fleet }: Place,
-  { journey, allowance }: Errand,
+async function reportSpending(
+  { run, heartbeat, server, fleet }: ActionContext,
+  { journey, allowance }: ActionRequest,
   begun: Fact & { visit: number },
 ): Promise<void> {
   const { repository, secrets, ledger, prices } = run;
@@ -76,20 +79,20 @@ async function watchTurn(
   const file = outputFile(repository.records, journey, visit, part, "spent.json");
   const unknown = { session: "", began: "", directory: "", scratch: "", ledger, prices };
   const { usage, requests, seconds, ...rest } = await killedTurn(file, undefined, unknown);
-  const before = pulse.legacy.find((fact) => fact.type === "turn-ended")?.turn;
+  const before = heartbeat.fallbackFacts.find((fact) => fact.type === "turn-ended")?.turn;
   if (before && before.end.kind !== "interrupted") return;
   const turn = { ...(await secrets.mask(rest)), usage, requests, seconds };
-  pulse.legacy = [begun, { type: "turn-ended", visit, turn }];
+  heartbeat.fallbackFacts = [begun, { type: "turn-ended", visit, turn }];
   if (allowance === null || usage.usd === null || usage.usd === before?.usage.usd) return;
-  await server.signal(fleet, "spending", { hand: pulse.workflow, visit, usd: usage.usd }).catch(() => {});
+  await server.signal(fleet, "spending", { hand: heartbeat.workflow, visit, usd: usage.usd }).catch(() => {});
 }
 
-function withCommit(facts: Fact[], { from, to }: Renamed): Fact[] {
+function withCommit(facts: Fact[], { from, to }: ReplacedCommit): Fact[] {
   return JSON.parse(JSON.stringify(facts).replaceAll(from, to)) as Fact[];
 }
 
 /** A fact that is too large to send parks its task. A turn's cost is kept. */
-export function bounded(fact: Fact): Fact[] {
+export function withinSizeLimit(fact: Fact): Fact[] {
   if (packedSize(fact) <= MAX_FACT_BYTES) return [fact];
   const reason = `What the step reported is too large for a fleet (over ${MAX_FACT_BYTES / 1000} KB, packed)`;
   if (fact.type !== "turn-ended")

@@ -3,19 +3,19 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Context } from "@temporalio/activity";
 import { ActivityCancelledError, ActivityNotFoundError } from "@temporalio/client";
 import type { Fact } from "../../core/events.ts";
-import type { Outcome } from "../core/protocol.ts";
+import type { ActivityResult } from "../core/protocol.ts";
 import type { Server } from "../temporal/server.ts";
 import { LeaseLost } from "./lease.ts";
 
-export const BEAT_MS = 1000;
+export const HEARTBEAT_MS = 1000;
 
-export class Pulse {
+export class Heartbeat {
   /** What to record if this worker is never heard from again. */
-  legacy: Fact[] = [];
+  fallbackFacts: Fact[] = [];
   readonly #server: Server;
   readonly #leaving: AbortSignal;
   readonly #context = Context.current();
-  readonly #timer = setInterval(() => this.#context.heartbeat(this.#details), BEAT_MS);
+  readonly #timer = setInterval(() => this.#context.heartbeat(this.#details), HEARTBEAT_MS);
 
   /** Make it within the activity. */
   constructor(server: Server, leaving: AbortSignal) {
@@ -32,8 +32,8 @@ export class Pulse {
     return this.#context.info.workflowExecution?.workflowId ?? "";
   }
 
-  get #details(): Outcome {
-    return { facts: this.legacy, holds: false };
+  get #details(): ActivityResult {
+    return { facts: this.fallbackFacts, holds: false };
   }
 
   /**
@@ -48,7 +48,7 @@ export class Pulse {
         if (error instanceof ActivityCancelledError) return;
         if (error instanceof ActivityNotFoundError || this.#leaving.aborted)
           throw new LeaseLost("The run has given up on this worker");
-        await sleep(BEAT_MS);
+        await sleep(HEARTBEAT_MS);
       }
     }
   }

@@ -6,34 +6,34 @@ import type { Ended } from "../../core/schedule/streak.ts";
 import { withWaiting } from "../../core/schedule/waiting.ts";
 import type { TaskStatus } from "../../core/status.ts";
 import type { Task } from "../../core/task.ts";
-import type { Ask, Brake, Greeting, Terms, Ticket } from "./protocol.ts";
-import { type Repair, unmended } from "./repair.ts";
+import type { QueuedTask, RunSettings, StopOrder, WorkerRequest, WorkerStatus } from "./protocol.ts";
+import { pendingRepair, type RepairState } from "./repair.ts";
 
 /** A task whose workflow is running. */
-export interface Hand {
+export interface ActiveTask {
   id: string;
   task: Task;
   /** A worker has one task at a time, and keeps it through a usage limit. */
   worker: string | null;
-  ask: Ask | null;
+  ask: WorkerRequest | null;
   landing: boolean;
   /** By visit, what the turn under way has cost so far. Null once the turn has ended. */
   spending: Record<number, number | null>;
   /** The strongest brake that it has been told of. */
-  braked?: Brake["level"];
+  braked?: StopOrder["level"];
 }
 
 /** All that a run knows. It is handed on whole when the workflow continues as new. */
-export interface Board {
-  terms: Terms;
+export interface RunState {
+  terms: RunSettings;
   scope: { only: string[] | null; owner?: string; maxTasks: number | null; offered?: string[] };
-  tickets: Ticket[];
+  tickets: QueuedTask[];
   /** Words for tasks that were still in hand when they came. */
-  reopened: Ticket[];
+  reopened: QueuedTask[];
   /** In the order of their asking. */
-  hands: Hand[];
+  hands: ActiveTask[];
   /** `heard` is when each last greeted. */
-  workers: (Greeting & { heard: number })[];
+  workers: (WorkerStatus & { heard: number })[];
   taken: string[];
   started: number;
   ended: Ended[];
@@ -44,7 +44,7 @@ export interface Board {
   uncounted?: string;
   stop: "asked" | "now" | null;
   streak?: string;
-  repair?: Repair;
+  repair?: RepairState;
   /** Until this time, workers may still be finding the run. */
   gathering?: number;
   /** When the run last asked whether its tasks' workflows are still going. */
@@ -53,59 +53,59 @@ export interface Board {
   loss?: string;
 }
 
-export function newBoard(terms: Terms, scope: Board["scope"], tickets: Ticket[]): Board {
+export function newRunState(terms: RunSettings, scope: RunState["scope"], tickets: QueuedTask[]): RunState {
   const nothing = { reopened: [], hands: [], workers: [], taken: [], ended: [] };
   return { terms, scope, tickets, ...nothing, started: 0, spent: 0, stop: null };
 }
 
-export function purseOf({ terms, spent, tokens = 0, uncounted, hands }: Board): RunBudget {
-  const purse = new RunBudget(terms);
+export function budgetOf({ terms, spent, tokens = 0, uncounted, hands }: RunState): RunBudget {
+  const budget = new RunBudget(terms);
   const underWay = hands.flatMap(({ spending }) => Object.values(spending));
-  purse.add(
+  budget.add(
     underWay.reduce((sum: number, usd) => sum + (usd ?? 0), spent),
     tokens,
   );
-  purse.uncounted = uncounted;
-  return purse;
+  budget.uncounted = uncounted;
+  return budget;
 }
 
-export function brakeOf(board: Board): Brake | undefined {
-  const [{ reason }, stop] = [purseOf(board), board.stop];
+export function stopOrderOf(state: RunState): StopOrder | undefined {
+  const [{ reason }, stop] = [budgetOf(state), state.stop];
   if (stop !== "now" && reason) return { level: "spent", reason };
   return stop ? { level: stop, reason: STOP_ASKED } : undefined;
 }
 
-export function serves({ owners, agents }: Greeting, task: Task, agent: string | null): boolean {
+export function serves({ owners, agents }: WorkerStatus, task: Task, agent: string | null): boolean {
   const owned =
     owners.length === 0 || task.source === "repair" || owners.some((owner) => isOwnedBy(task, owner));
   return owned && (agent === null || agents.length === 0 || agents.includes(agent));
 }
 
-export function firstAgent({ terms }: Board, { journey }: Pick<Ticket, "journey">): string | null {
+export function firstAgent({ terms }: RunState, { journey }: Pick<QueuedTask, "journey">): string | null {
   const [step] = terms.rules.line;
   return !journey?.visits.length && isAgentStep(step) ? step.agent : null;
 }
 
-function scopeIn(board: Board): Scope {
-  const { only, owner, maxTasks, offered } = board.scope;
-  const repair = unmended(board);
+function currentScope(state: RunState): Scope {
+  const { only, owner, maxTasks, offered } = state.scope;
+  const repair = pendingRepair(state);
   if (repair) return { only: new Set([repair.task]), maxTasks: Infinity };
   return { only: only && new Set(only), owner, maxTasks: maxTasks ?? Infinity, offered: new Set(offered) };
 }
 
 /** The tasks that could start now, in order. */
-export function queueIn(board: Board): Ticket[] {
-  const { tickets, taken, hands } = board;
-  const scope = scopeIn(board);
-  const inHand = new Set(hands.map(({ task }) => task.id));
-  const byId = new Map(tickets.map((ticket) => [ticket.task.id, ticket]));
+export function startableTasks(state: RunState): QueuedTask[] {
+  const { tickets, taken, hands } = state;
+  const scope = currentScope(state);
+  const activeIds = new Set(hands.map(({ task }) => task.id));
+  const byId = new Map(tickets.map((queued) => [queued.task.id, queued]));
   const blank = { reason: null, commit: null, branch: null, approvable: false };
   const statuses = tickets.map(
     ({ task, state, journey }): TaskStatus => ({
       ...blank,
       task,
       journey,
-      state: inHand.has(task.id) ? "running" : state,
+      state: activeIds.has(task.id) ? "running" : state,
     }),
   );
   return queueOf(withWaiting(statuses, scope), scope, new Set(taken)).flatMap(

@@ -2,23 +2,26 @@
  * What a fleet's remote tells every clone: whether a run is going, and the journeys that have not ended.
  * It is a branch, so that any `git fetch` brings it, and a local run can read it without the network.
  */
-import type { Event } from "../../core/events.ts";
-import { proposalsOf } from "../../core/proposal/proposal.ts";
-import { branchOf } from "../../core/task.ts";
-import { lackedBy } from "../../fleet/core/sharing.ts";
-import type { Repository } from "../../repo/repository.ts";
-import { parseStored, storedText } from "../../system/stored.ts";
-import { followProposals } from "./fleet-proposals.ts";
-import { lineOf } from "./inbox.ts";
-import { type Journal, parseEvent, readEvents } from "./journal.ts";
 
-/** No task's branch can have this name. */
-export const FLEET_BRANCH = "lineage/_fleet";
+import type { Event } from "../../core/events.ts";
+import type { Journey } from "../../core/journey/state.ts";
+import { isOffered, proposalsOf } from "../../core/proposal/proposal.ts";
+import { branchOf } from "../../core/task.ts";
+import { FLEET_BRANCH } from "../../project/journal/fleet-note.ts";
+import { journalLine } from "../../project/journal/inbox.ts";
+import { type Journal, parseEvent, readEvents } from "../../project/journal/journal.ts";
+import { Remote } from "../../repo/git/remote.ts";
+import { localState } from "../../repo/landing/propose.ts";
+import type { Repository } from "../../repo/repository.ts";
+import { InputError } from "../../system/input-error.ts";
+import { parseStored, storedText } from "../../system/stored.ts";
+import { fleetRef, proposalBranchTip } from "../core/refs.ts";
+import { missingEvents } from "../core/sharing.ts";
 
 const STATE = "fleet.json";
 const EVENTS = "journal.jsonl";
 
-interface State {
+interface BranchState {
   /** The run that was started, until a clone has taken in its ending. Its own events are on the server. */
   going: { run: string; namespaceId: string } | null;
   base: string;
@@ -26,30 +29,33 @@ interface State {
   tip: string;
 }
 
-export interface FleetBranch extends State {
+export interface FleetBranch extends BranchState {
   commit: string;
   events: Event[];
 }
 
-export interface Clone {
+export interface JournalledClone {
   repository: Repository;
   journal: Journal;
   notice: (text: string) => void;
 }
 
 /** The way out, when the branch names a run that can never be heard of again. */
-export function ifGone(remote: string): string {
+export function lostServerAdvice(remote: string): string {
   return `If that server is gone for good, stop its workers, pull, and delete the branch: git push ${remote} :${FLEET_BRANCH}`;
 }
 
 /** As it was last fetched. */
-export async function fleetBranch(repository: Repository, remote: string): Promise<FleetBranch | undefined> {
+export async function readFleetBranch(
+  repository: Repository,
+  remote: string,
+): Promise<FleetBranch | undefined> {
   const name = `${remote}/${FLEET_BRANCH}`;
   const commit = await repository.commitOf(`refs/remotes/${name}`);
   if (commit === null) return undefined;
   const textOf = async (file: string): Promise<string> =>
     String((await repository.fileAt(commit, file)) ?? "");
-  const state = parseStored<State>("fleetBranch", `${name}:${STATE}`, await textOf(STATE));
+  const state = parseStored<BranchState>("fleetBranch", `${name}:${STATE}`, await textOf(STATE));
   const events = (await textOf(EVENTS))
     .split("\n")
     .flatMap((text, index) => (text === "" ? [] : [parseEvent(text, `${name}:${EVENTS}`, index + 1)]));
@@ -57,34 +63,41 @@ export async function fleetBranch(repository: Repository, remote: string): Promi
 }
 
 /** It has no parent, so that what is no longer shared does not pile up. */
-export async function fleetCommit(
+export async function createFleetCommit(
   { git }: Repository,
-  state: State,
+  state: BranchState,
   events: readonly Event[],
 ): Promise<string> {
   const row = async (name: string, input: string): Promise<string> =>
     `100644 blob ${await git.run(["hash-object", "-w", "--stdin"], { input })}\t${name}\n`;
   const rows = await Promise.all([
     row(STATE, `${storedText("fleetBranch", state)}\n`),
-    row(EVENTS, events.map((event) => lineOf(event)).join("")),
+    row(EVENTS, events.map((event) => journalLine(event)).join("")),
   ]);
   const tree = await git.run(["mktree"], { input: rows.join("") });
   return git.commitTree(tree, [], "The begun tasks of a Lineage fleet\n\n[skip ci]");
 }
 
 /** Journals what this clone lacks. */
-export async function takeInJourneys(clone: Clone, remote: string, { events }: FleetBranch): Promise<void> {
-  const lacked = events.length > 0 ? lackedBy(readEvents(clone.repository.records).events, events) : [];
+export async function importJourneys(
+  clone: JournalledClone,
+  remote: string,
+  { events }: FleetBranch,
+): Promise<void> {
+  const lacked = events.length > 0 ? missingEvents(readEvents(clone.repository.records).events, events) : [];
   if (lacked.length === 0) return;
   clone.journal.append(lacked);
-  await followBranches(clone, remote);
+  await updateTaskBranches(clone, remote);
 }
 
 /** A task's branch must not stay behind the remote's, or the next local run would take it for the work. */
-export async function followBranches({ repository, journal, notice }: Clone, remote: string): Promise<void> {
+export async function updateTaskBranches(
+  { repository, journal, notice }: JournalledClone,
+  remote: string,
+): Promise<void> {
   const { git } = repository;
   const journeys = new Map(journal.history.journeys.map((each) => [branchOf(each.task.id), each]));
-  await followProposals(repository, remote, journeys.values());
+  await updateProposalBranches(repository, remote, journeys.values());
   for (const branch of await repository.branches("lineage/")) {
     if (proposalsOf(journeys.get(branch)?.visits ?? []).length > 0) continue;
     const theirs = `refs/remotes/${remote}/${branch}`;
@@ -94,5 +107,26 @@ export async function followBranches({ repository, journal, notice }: Clone, rem
     const aside = `${branch.replace("lineage/", "lineage-kept/")}-${own.slice(0, 7)}`;
     if ((await git.attempt(["branch", "-M", branch, aside])).ok)
       notice(`The fleet has gone on with ${branch}. What this clone had there is now on ${aside}.`);
+  }
+}
+
+/** Gives this clone each proposal's branch, as a local run would have. One that a person has taken stays as it is. */
+async function updateProposalBranches(
+  repository: Repository,
+  remote: string,
+  journeys: Iterable<Journey>,
+): Promise<void> {
+  for (const journey of journeys) {
+    const [newest, branch] = [proposalBranchTip(journey), branchOf(journey.task.id)];
+    if (!newest || newest === (await repository.tipOf(branch))) continue;
+    if (isOffered(journey) && !(await repository.commitOf(`refs/remotes/${remote}/${branch}`))) continue;
+    if ((await localState(repository, branch, proposalsOf(journey.visits))) === "taken") continue;
+    if (!(await repository.commitOf(newest)))
+      await new Remote(repository, remote)
+        .fetchOnly([fleetRef("work", journey.task.id)])
+        .catch((error: unknown) => {
+          if (!(error instanceof InputError)) throw error;
+        });
+    await repository.git.attempt(["update-ref", `refs/heads/${branch}`, newest]);
   }
 }

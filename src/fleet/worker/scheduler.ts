@@ -3,7 +3,7 @@ import { setMaxListeners } from "node:events";
 
 type Work<Result> = (signal: AbortSignal) => Promise<Result>;
 
-interface Crew {
+interface Group {
   /** Null for work that goes alone. */
   name: string | null;
   members: Set<AbortController>;
@@ -14,12 +14,12 @@ interface Crew {
   done: Promise<unknown>;
 }
 
-export class Shift {
+export class ActivityScheduler {
   readonly #leaving: AbortSignal;
   readonly #onStart: (signal: AbortSignal) => void;
   /** What the run has given, and has yet to end. */
-  readonly #given = new Set<AbortController>();
-  #crew: Crew | undefined;
+  readonly #assigned = new Set<AbortController>();
+  #group: Group | undefined;
 
   /** `onStart` is given the signal for what the work that now begins has in common: the worktrees' commands. */
   constructor(leaving: AbortSignal, onStart: (signal: AbortSignal) => void) {
@@ -28,44 +28,44 @@ export class Shift {
   }
 
   /** A worker is given one task at a time. So whatever it is still doing has been given up on. */
-  alone<Result>(cancelled: AbortSignal, work: Work<Result>): Promise<Result> {
-    for (const own of this.#given) own.abort();
-    return this.#give(this.#muster(null), cancelled, work);
+  runExclusive<Result>(cancelled: AbortSignal, work: Work<Result>): Promise<Result> {
+    for (const own of this.#assigned) own.abort();
+    return this.#runAssigned(this.#newGroup(null), cancelled, work);
   }
 
   /** Runs beside other work of this name. */
-  beside<Result>(name: string, cancelled: AbortSignal, work: Work<Result>): Promise<Result> {
-    const crew = this.#crew;
-    const joinable = crew?.name === name && crew.members.size > 0 && !crew.all.signal.aborted;
-    return this.#give(joinable ? crew : this.#muster(name), cancelled, work);
+  runInGroup<Result>(name: string, cancelled: AbortSignal, work: Work<Result>): Promise<Result> {
+    const group = this.#group;
+    const joinable = group?.name === name && group.members.size > 0 && !group.all.signal.aborted;
+    return this.#runAssigned(joinable ? group : this.#newGroup(name), cancelled, work);
   }
 
   /** Waits its turn. It stops nothing, and only the worker's leaving stops it. */
-  inTurn<Result>(work: Work<Result>): Promise<Result> {
-    return this.#join(this.#muster(null), new AbortController(), this.#leaving, work);
+  enqueue<Result>(work: Work<Result>): Promise<Result> {
+    return this.#join(this.#newGroup(null), new AbortController(), this.#leaving, work);
   }
 
-  #muster(name: string | null): Crew {
+  #newGroup(name: string | null): Group {
     const all = new AbortController();
     setMaxListeners(0, all.signal);
-    const start = (this.#crew?.done ?? Promise.resolve()).then(() => this.#onStart(all.signal));
-    this.#crew = { name, members: new Set(), all, start, done: start };
-    return this.#crew;
+    const start = (this.#group?.done ?? Promise.resolve()).then(() => this.#onStart(all.signal));
+    this.#group = { name, members: new Set(), all, start, done: start };
+    return this.#group;
   }
 
-  #give<Result>(crew: Crew, cancelled: AbortSignal, work: Work<Result>): Promise<Result> {
+  #runAssigned<Result>(group: Group, cancelled: AbortSignal, work: Work<Result>): Promise<Result> {
     const own = new AbortController();
-    this.#given.add(own);
-    return this.#join(crew, own, cancelled, work).finally(() => this.#given.delete(own));
+    this.#assigned.add(own);
+    return this.#join(group, own, cancelled, work).finally(() => this.#assigned.delete(own));
   }
 
   #join<Result>(
-    crew: Crew,
+    group: Group,
     own: AbortController,
     cancelled: AbortSignal,
     work: Work<Result>,
   ): Promise<Result> {
-    const { members, all } = crew;
+    const { members, all } = group;
     const review = (): void => {
       if (members.size > 0 && [...members].every(({ signal }) => signal.aborted)) all.abort();
     };
@@ -75,14 +75,14 @@ export class Shift {
     own.signal.addEventListener("abort", review);
     for (const cause of causes) cause.addEventListener("abort", abort);
     if (causes.some(({ aborted }) => aborted)) abort();
-    const result = crew.start
+    const result = group.start
       .then(() => work(own.signal))
       .finally(() => {
         for (const cause of causes) cause.removeEventListener("abort", abort);
         members.delete(own);
         review();
       });
-    crew.done = Promise.allSettled([crew.done, result]).then(() => {});
+    group.done = Promise.allSettled([group.done, result]).then(() => {});
     return result;
   }
 }

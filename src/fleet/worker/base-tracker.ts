@@ -4,11 +4,11 @@ import type { Remote } from "../../repo/git/remote.ts";
 import type { Run } from "../../runner/context.ts";
 import { InputError } from "../../system/input-error.ts";
 import { Queue } from "../../system/process/queue.ts";
-import type { Ground } from "../ground.ts";
+import type { Membership } from "../membership.ts";
 
-const WAITS_MS = [1000, 4000, 10_000];
+const RETRY_DELAYS_MS = [1000, 4000, 10_000];
 
-export class Link {
+export class BaseTracker {
   readonly remote: Remote;
   /** The base's name on the remote. */
   readonly base: string;
@@ -16,19 +16,19 @@ export class Link {
   /** Two fetches of one ref would meet at its lock. */
   readonly #fetches = new Queue();
 
-  constructor(run: Run, { remote, base }: Ground) {
+  constructor(run: Run, { remote, base }: Membership) {
     this.remote = remote;
     this.base = base;
     this.#run = run;
   }
 
   fetchBase(): Promise<void> {
-    return this.#fetches.join(() => this.persist(() => this.#fetch()));
+    return this.#fetches.join(() => this.retry(() => this.#fetch()));
   }
 
   /** A remote that fails for a moment must not take the worker out of the run. */
-  async persist<Result>(attempt: () => Promise<Result>): Promise<Result> {
-    for (const wait of WAITS_MS) {
+  async retry<Result>(attempt: () => Promise<Result>): Promise<Result> {
+    for (const wait of RETRY_DELAYS_MS) {
       try {
         return await attempt();
       } catch (error) {

@@ -1,12 +1,12 @@
 /** What a fleet's workers leave to a clone that follows their run, since only it has the backlog and a person's checkout. */
-import type { Journey } from "../core/journey/state.ts";
-import { oneLine } from "../core/text.ts";
-import { forgetEnding, notedEndings } from "../project/journal/fleet-endings.ts";
-import { Obstacle } from "../repo/obstacle.ts";
-import { closeTask, parkTask } from "./actions/endings.ts";
-import { releaseWorktrees } from "./actions/task-worktree.ts";
-import type { Run } from "./context.ts";
-import { closeWaits } from "./waits.ts";
+import type { Journey } from "../../core/journey/state.ts";
+import { oneLine } from "../../core/text.ts";
+import { Obstacle } from "../../repo/obstacle.ts";
+import { closeTask, parkTask } from "../../runner/actions/endings.ts";
+import { releaseWorktrees } from "../../runner/actions/task-worktree.ts";
+import type { Run } from "../../runner/context.ts";
+import { closeWaits } from "../../runner/waits.ts";
+import { forgetEnding, readNotedEndings } from "./records.ts";
 
 /** A check that passes later than this may be news to the task that waited for it. */
 const JUST_ENDED_MS = 60_000;
@@ -15,7 +15,7 @@ const JUST_ENDED_MS = 60_000;
 export async function followUp(run: Run, tried = new Set<string>()): Promise<string | undefined> {
   const { records } = run.repository;
   let failure: string | undefined;
-  for (const task of notedEndings(records)) {
+  for (const task of readNotedEndings(records)) {
     const journey = run.journal.history.journeyOf(task);
     if (!journey || journey.phase === "moving" || tried.has(task) || run.signal.aborted) continue;
     try {

@@ -1,0 +1,97 @@
+/** From this clone's records to what a run is told of each task. */
+
+import type { Event } from "../../core/events.ts";
+import { History } from "../../core/history.ts";
+import { isAgentStep, type Line, type Step } from "../../core/line.ts";
+import { canMove, inScope, type Scope } from "../../core/schedule/schedule.ts";
+import type { TaskStatus } from "../../core/status.ts";
+import { readEvents, readInboxEvents } from "../../project/journal/journal.ts";
+import type { Run } from "../../runner/context.ts";
+import { InputError } from "../../system/input-error.ts";
+import { type JournalPosition, positionAfter, type QueuedTask } from "../core/protocol.ts";
+
+export function positionsOf(events: readonly Event[]): Map<string, JournalPosition> {
+  const positions = new Map<string, JournalPosition>();
+  for (const event of events)
+    positions.set(event.task, positionAfter(positions.get(event.task) ?? "", [event]));
+  return positions;
+}
+
+/** The tasks that are not done. Those that are not `asked` for only hold others up, and go without their text. */
+export function readQueuedTasks(
+  records: string,
+  statuses: readonly TaskStatus[],
+  asked: ReadonlySet<TaskStatus>,
+): QueuedTask[] {
+  const positions = positionsOf(readEvents(records).events);
+  return statuses.flatMap((status): QueuedTask[] => {
+    const { task, journey, waitsFor } = status;
+    if (status.state === "done") return [];
+    // The run works out for itself which tasks wait for others.
+    const state = waitsFor ? "open" : status.state;
+    const own = asked.has(status)
+      ? { task, journey: canMove({ state, journey }) ? journey : undefined }
+      : { task: { ...task, description: "" } };
+    return [{ ...own, state, mark: positions.get(task.id) ?? "", heard: [] }];
+  });
+}
+
+/** The tasks that a person's word has opened again. A word stays in the inbox until the run's history has it. */
+export function readReopenedTasks(records: string): QueuedTask[] {
+  const decisions = readInboxEvents(records);
+  if (decisions.length === 0) return [];
+  const { events } = readEvents(records);
+  const positions = positionsOf(events);
+  const history = new History();
+  for (const event of [...events, ...decisions]) history.apply(event);
+  return [...new Set(decisions.map(({ task }) => task))].flatMap((id): QueuedTask[] => {
+    const journey = history.journeyOf(id);
+    const heard = decisions.filter(({ task }) => task === id);
+    if (journey?.phase !== "moving") return [];
+    return [{ task: journey.task, state: "open", journey, mark: positions.get(id) ?? "", heard }];
+  });
+}
+
+/** Commands, prompts and servers' settings may hold keys. No decision needs them, so they never reach the server. */
+export function withoutSettings([first, ...rest]: Line): Line {
+  const plain = (step: Step): Step => {
+    const standIn = `the command of ${step.name}`;
+    if (step.kind === "check") return { ...step, run: standIn };
+    if (!isAgentStep(step)) return step;
+    const bare = { ...step, mcp: {}, allow: [], prompt: undefined };
+    if (bare.kind !== "race") return bare;
+    const approaches = bare.approaches.map((approach) => ({ ...approach, prompt: "" }));
+    return { ...bare, approaches, score: bare.score && standIn };
+  };
+  return [plain(first), ...rest.map(plain)];
+}
+
+/**
+ * Agents need a task's text as it is, so it cannot be masked. Throws an InputError for a secret in a task of
+ * this run. One that was given as text is left out instead, if it is parked or was not asked for.
+ */
+export async function screenForSecrets(
+  { secrets }: Run,
+  statuses: TaskStatus[],
+  scope: Scope,
+): Promise<TaskStatus[]> {
+  const secretIn = (some: readonly TaskStatus[]): Promise<string | undefined> =>
+    secrets.kindIn("", some.map(({ task }) => `${task.title}\n${task.description}`).join("\n"));
+  const asked = new Set(inScope(statuses, scope));
+  const sent = statuses.filter(
+    (each) => each.state !== "done" && (asked.has(each) || each.task.source !== "backlog"),
+  );
+  const unfit = new Set<TaskStatus>();
+  for (const status of (await secretIn(sent)) ? sent : []) {
+    const kind = await secretIn([status]);
+    if (kind) unfit.add(status);
+    // One that was given as text cannot be edited, so once parked it must not stand in every run's way.
+    const isAside = status.state === "parked" && status.task.source !== "backlog";
+    if (!kind || !asked.has(status) || isAside) continue;
+    throw new InputError({
+      cause: `The task "${await secrets.mask(status.task.title)}" holds a secret (${kind}), which a fleet would store on its server and its remote.`,
+      fix: "Put it in the workers' environment and name the variable, or run only the other tasks.",
+    });
+  }
+  return statuses.filter((each) => !unfit.has(each));
+}

@@ -1,0 +1,103 @@
+/**
+ * How a run over the backlog opens and closes, whether this machine or a fleet works its tasks.
+ * A step that is added here reaches both. Between the two, each kind of run schedules tasks in its own way.
+ */
+import type { RedBase } from "../core/check.ts";
+import { endOf, inScope, queueOf, type Scope } from "../core/schedule/schedule.ts";
+import type { ListedTask, TaskStatus } from "../core/status.ts";
+import type { Usage } from "../core/usage.ts";
+import { saveRedBase } from "../project/journal/red-base.ts";
+import { statusesOf, withMaskedTitle } from "../project/workspace.ts";
+import type { Run } from "./context.ts";
+import { takeInMerged } from "./host.ts";
+import { withNotify } from "./notify.ts";
+import { type Request, scopeOf, withRequested } from "./request.ts";
+import { deriveRun, type RunOptions, type RunResult, withRun } from "./run.ts";
+import { closeWaits, unpark } from "./waits.ts";
+
+/** The tasks that a run was asked to work. */
+export interface TaskSelection {
+  scope: Scope;
+  /** Reads where every task stands now. `commits` also finds each done task's commit, which is slower. */
+  readStatuses: (options?: { commits: boolean }) => Promise<TaskStatus[]>;
+}
+
+/** How the work on the tasks went. `closeRun` makes the run's result of it. */
+export interface WorkOutcome extends TaskSelection {
+  /** The ids of the tasks that were worked on. */
+  taken: string[];
+  spent: Usage;
+  interrupted: boolean;
+  redBase?: RedBase;
+  /** Why no more tasks were started. It is reported only if one could still start. */
+  halt?: string;
+  /** What to report in place of `halt` when no task could start. */
+  haltIfDrained?: string;
+  /** Whether something that only a person can clear got in the way. */
+  obstructed: boolean;
+}
+
+/** Holds the repository while `work` runs, tells the user's `notify` command, and closes the run. */
+export function withBacklogRun(
+  options: RunOptions,
+  work: (run: Run, listed: ListedTask[]) => Promise<WorkOutcome>,
+): Promise<RunResult> {
+  return withRun(options, (held, listed) =>
+    withNotify(held, async (run) => closeRun(run, await work(run, listed))),
+  );
+}
+
+/** Throws an InputError if the request names a task or an owner that the backlog lacks. */
+export async function selectTasks(
+  run: Run,
+  request: Request,
+  listTasks: () => Promise<ListedTask[]>,
+): Promise<TaskSelection> {
+  const readStatuses = async ({ commits } = { commits: false }): Promise<TaskStatus[]> =>
+    withRequested(await statusesOf(run, run.journal.history, await listTasks(), { commits }), request);
+  return { scope: scopeOf(await readStatuses(), request, run.config), readStatuses };
+}
+
+interface OpeningSteps extends Pick<Run, "moveBase"> {
+  /** Finishes what a fleet's workers have left to this clone. */
+  followUp: () => Promise<void>;
+}
+
+/**
+ * Catches up with what has happened since the last run: merged proposals, waits whose checks pass, and the
+ * parked tasks that those waits held. With `moveBase`, the waits' evidence reaches the base through it.
+ */
+export async function openRun(
+  run: Run,
+  { scope, readStatuses }: TaskSelection,
+  { followUp, moveBase }: OpeningSteps,
+): Promise<void> {
+  await takeInMerged(run);
+  await followUp();
+  if (moveBase) {
+    const pushing = deriveRun(run, { moveBase });
+    await closeWaits(pushing).finally(() => pushing.worktrees.close());
+  } else await closeWaits(run);
+  await unpark(run, inScope(await readStatuses(), scope));
+}
+
+async function closeRun(run: Run, outcome: WorkOutcome): Promise<RunResult> {
+  const { scope, taken, spent, interrupted, redBase } = outcome;
+  const { history } = run.journal;
+  saveRedBase(run.repository.records, redBase);
+  const statuses = await outcome.readStatuses({ commits: true });
+  // In a fleet, a task's workflow may be ended before the task has a journey.
+  const begun = new Set(taken.filter((id) => history.journeyOf(id)));
+  const halt = queueOf(statuses, scope, begun).length > 0 ? outcome.halt : outcome.haltIfDrained;
+  const obstructed = outcome.obstructed || halt !== undefined;
+  return {
+    end: endOf(statuses, scope, { interrupted, redBase: redBase !== undefined, obstructed }),
+    statuses: statuses.map((status) => withMaskedTitle(run, status)),
+    taken,
+    spent,
+    usage: history.usage,
+    redBase,
+    halt,
+    test: run.config.test,
+  };
+}

@@ -1,0 +1,122 @@
+/** A run that works its tasks on this machine: it checks the base, and then drives each task's journey. */
+import type { RedBase } from "../core/check.ts";
+import { isOfferedOn } from "../core/proposal/proposal.ts";
+import { repairOf } from "../core/schedule/repair.ts";
+import { queueOf } from "../core/schedule/schedule.ts";
+import type { ListedTask, TaskStatus } from "../core/status.ts";
+import { hasFleetTraces } from "../project/journal/fleet-note.ts";
+import { listedTasks } from "../project/workspace.ts";
+import { Obstacle } from "../repo/obstacle.ts";
+import { baseTip } from "../repo/site.ts";
+import { InputError } from "../system/input-error.ts";
+import { openRun, selectTasks, type WorkOutcome, withBacklogRun } from "./backlog-run.ts";
+import type { Run } from "./context.ts";
+import { drive } from "./drive.ts";
+import { requireHost } from "./host.ts";
+import { workJobs } from "./jobs.ts";
+import { lackOfRoom, requireRoom } from "./preflight/disk.ts";
+import { checkBase, probeAgents } from "./preflight/preflight.ts";
+import type { RunOptions, RunResult } from "./run.ts";
+
+/** What a local run needs from the fleet's code, on a backlog that a fleet has worked. */
+export interface FleetHandover {
+  /** Journals the tasks that the fleet has begun. Throws an InputError if a local run may not start. */
+  takeOver(run: Run): Promise<void>;
+  /** Finishes what the workers have left to this clone. Returns why it could not, if it could not. */
+  followUp(run: Run): Promise<string | undefined>;
+}
+
+/**
+ * Throws an InputError, before anything is spent, for whatever would stop every task.
+ * `loadHandover` is called only if a fleet has worked this backlog, or is working it.
+ */
+export function runLocally(
+  options: RunOptions,
+  loadHandover: () => Promise<FleetHandover>,
+): Promise<RunResult> {
+  return withBacklogRun(options, async (run, listed) => {
+    // This is asked under the lock, so that no fleet can be started from this clone after the answer.
+    const fleet = (await hasFleetTraces(run.repository)) ? await loadHandover() : undefined;
+    await fleet?.takeOver(run);
+    return workTasks(run, options, listed, fleet);
+  });
+}
+
+async function workTasks(
+  run: Run,
+  options: RunOptions,
+  firstListed: ListedTask[],
+  fleet: FleetHandover | undefined,
+): Promise<WorkOutcome> {
+  const spent = run.journal.history.meter();
+  let listed = firstListed;
+  const selection = await selectTasks(run, options, async () => {
+    run.journal.takeInbox();
+    listed = await rereadBacklog(run, listed);
+    return listed;
+  });
+  const { scope, readStatuses } = selection;
+
+  const taken = new Set<string>();
+  let redBase: RedBase | undefined;
+  let halt: string | undefined;
+  let obstructed = false;
+  try {
+    requireRoom(run);
+    await openRun(run, selection, {
+      async followUp() {
+        obstructed = (await fleet?.followUp(run)) !== undefined;
+      },
+    });
+    redBase = await runPreflight(run, queueOf(await readStatuses(), scope, taken), options, taken);
+    if (!redBase) halt = await workJobs(run, { ...selection, jobs: options.jobs ?? 1, taken });
+  } catch (error) {
+    const obstacle = error instanceof Obstacle ? error : lackOfRoom(error);
+    if (obstacle) run.notice(obstacle.message);
+    else if (!run.signal.aborted) throw error;
+    obstructed = true;
+  }
+
+  return {
+    // A repair counts towards how the run ends, though the request did not name it.
+    scope: { ...scope, only: scope.only && new Set([...scope.only, ...taken]) },
+    readStatuses,
+    taken: [...taken],
+    spent: spent(),
+    interrupted: run.signal.aborted,
+    redBase,
+    halt,
+    obstructed,
+  };
+}
+
+/** A person may be half-way through editing the backlog. The run goes on with what it last read. */
+async function rereadBacklog(run: Run, last: ListedTask[]): Promise<ListedTask[]> {
+  try {
+    return await listedTasks(run);
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    run.notice(`The backlog cannot be read just now, so its last readable state is used. ${error.message}`);
+    return last;
+  }
+}
+
+/** Checks the host, the agents and the base. Returns the base's failure, unless a repair has mended it. */
+async function runPreflight(
+  run: Run,
+  queue: readonly TaskStatus[],
+  { repair = false }: RunOptions,
+  taken: Set<string>,
+): Promise<RedBase | undefined> {
+  const [first] = queue;
+  if (!first && !repair) return undefined;
+  await requireHost(run, run.base);
+  await probeAgents(run);
+  const tip = await baseTip(run);
+  if (!repair && queue.every(({ journey }) => isOfferedOn(journey, tip))) return undefined;
+  const red = await checkBase(run, first?.task);
+  const repairTask = red && repairOf(red, run.journal.history.journeys, { asked: repair });
+  if (!repairTask) return red;
+  taken.add(repairTask.task.id);
+  return (await drive(run, repairTask)).phase === "landed" ? undefined : red;
+}
