@@ -62,12 +62,16 @@ export function denialAdvice(
 ): string {
   const denied = [...new Set(traces.flatMap((trace) => trace.denied))];
   if (denied.length === 0) return "";
-  const cures = traces.flatMap((trace): Cure[] =>
+  const remedies = traces.flatMap((trace): Cure[] =>
     trace.cures ? [{ entries: trace.cures }] : trace.denied.map((call) => cureFor(call, allow ?? [])),
   );
-  const entries = [...new Set(cures.flatMap((cure) => ("entries" in cure ? cure.entries : [])))].slice(0, 10);
-  const paths = [...new Set(cures.flatMap((cure) => ("protectedPath" in cure ? [cure.protectedPath] : [])))];
-  const line = cures.find((cure) => "wholeShell" in cure)?.wholeShell;
+  const entries = [
+    ...new Set(remedies.flatMap((remedy) => ("entries" in remedy ? remedy.entries : []))),
+  ].slice(0, 10);
+  const paths = [
+    ...new Set(remedies.flatMap((remedy) => ("protectedPath" in remedy ? [remedy.protectedPath] : []))),
+  ];
+  const line = remedies.find((remedy) => "wholeShell" in remedy)?.wholeShell;
   const written = (list: readonly string[]): string => list.map((each) => JSON.stringify(each)).join(", ");
   return [
     `The agent was denied ${denied.length === 1 ? "a permission" : "permissions"}.`,

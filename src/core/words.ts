@@ -17,7 +17,7 @@ export type Effect =
 
 /** `ticks` says whether the backlog marks a task as done, so that a person can take the mark back. */
 export function effectOf(
-  word: HumanDecision,
+  decision: HumanDecision,
   { task, state, journey, approvable }: TaskStatus,
   { ticks }: { ticks: boolean },
 ): Effect {
@@ -26,8 +26,8 @@ export function effectOf(
     cause: `Task ${task.id} is ${state}, ${cause}.`,
     fix,
   });
-  if (word.type !== "retried") {
-    if (approvable && (word.type === "approved" || state === "waiting")) return { kind: "heard" };
+  if (decision.type !== "retried") {
+    if (approvable && (decision.type === "approved" || state === "waiting")) return { kind: "heard" };
     const fix =
       state === "parked"
         ? "To try it again, use `lineage retry`."

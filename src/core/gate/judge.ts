@@ -35,7 +35,7 @@ export function judgeScope(
 ): { problems: Problem[]; excuses: Excuse[] } {
   const problems = forbidden(changes, guards);
   const excuses: Excuse[] = [];
-  const weigh = ({ file, change }: Guarded, remedy: string): void => {
+  const requireDecision = ({ file, change }: Guarded, remedy: string): void => {
     if (problems.some((problem) => problem.file === file)) return;
     const decision = decisions.findLast(({ what, why }) => names(`${what} ${why}`, file));
     if (decision) {
@@ -49,12 +49,12 @@ export function judgeScope(
       problems.push({ rule: TASK_RULE, file, text });
     }
   };
-  for (const each of guarded(changes, guards)) weigh(each, "Put it back");
+  for (const each of guarded(changes, guards)) requireDecision(each, "Put it back");
   // A binary or deleted file has no markers, so leaving it alone would drop one side in silence.
   for (const file of guards.unsettled.filter(
     (path) => !changes.some((each) => each.path === path && markerIn(each)),
   )) {
-    weigh({ file, change: "conflicted with the base, and was left as git chose" }, "Settle it");
+    requireDecision({ file, change: "conflicted with the base, and was left as git chose" }, "Settle it");
   }
   return { problems, excuses };
 }

@@ -61,13 +61,13 @@ export function queueOf(
   taken: ReadonlySet<string>,
 ): TaskStatus[] {
   const undone = new Set(unfinished(statuses).map(({ task }) => task.id));
-  const asked = unfinished(inScope(statuses, scope));
+  const scoped = unfinished(inScope(statuses, scope));
   const stage = inSequence(statuses, scope).reduce(
     (low, { task }) => Math.min(low, task.stage ?? low),
     Number.POSITIVE_INFINITY,
   );
   let room = scope.maxTasks - [...taken].filter((id) => !scope.offered?.has(id)).length;
-  return asked
+  return scoped
     .filter((status) =>
       taken.has(status.task.id) ? status.state === "open" && status.journey !== undefined : canMove(status),
     )

@@ -10,8 +10,8 @@ export type Ended = Pick<Journey, "phase" | "parking"> & { task: Pick<Journey["t
 export function failingStreak(ended: readonly Ended[]): string | undefined {
   // A task that only waits for a person neither failed nor shows that all is well.
   const last = ended.filter(({ phase }) => phase !== "moving").slice(-STREAK);
-  const ways = new Set(last.map(wayOf));
-  if (last.length < STREAK || ways.size > 1 || ways.has(undefined)) return undefined;
+  const signatures = new Set(last.map(wayOf));
+  if (last.length < STREAK || signatures.size > 1 || signatures.has(undefined)) return undefined;
   const reason = oneLine(last.at(-1)?.parking?.reason ?? "", 300);
   return `${STREAK} tasks in a row failed the same way, so the run is paused: ${reason} Mend the cause, then \`lineage retry --all\`, and run again.`;
 }

@@ -20,14 +20,14 @@ export function tickedByEntries(
   const isDone = (id: string): boolean => {
     const [entry, journey] = [landed.get(id), newest.get(id)];
     // A journey that has begun since is a person's `retry`.
-    const again = entry && journey && journey.id !== entry.journey && journey.startedAt > entry.at;
-    return entry !== undefined && !again;
+    const retried = entry && journey && journey.id !== entry.journey && journey.startedAt > entry.at;
+    return entry !== undefined && !retried;
   };
   const ids = new Set(fromSource.map(({ id }) => id));
-  const isOut = ({ id, task, phase, visits }: Journey): boolean =>
+  const isLandedOrProposed = ({ id, task, phase, visits }: Journey): boolean =>
     landed.get(task.id)?.journey === id || (phase === "moving" && proposalsOf(visits).length > 0);
   const forgotten = [...newest.values()]
-    .filter((journey) => journey.task.source === "backlog" && isOut(journey))
+    .filter((journey) => journey.task.source === "backlog" && isLandedOrProposed(journey))
     .flatMap(({ task }) => (ids.has(task.id) ? [] : [{ ...task, done: false }]));
   // One that has landed, and has yet to be closed, must not be built again for an edit to its text.
   const asBuilt = (task: ListedTask): ListedTask => {

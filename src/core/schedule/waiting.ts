@@ -10,15 +10,15 @@ import { inScope, inSequence, type Scope } from "./schedule.ts";
  */
 export function withWaiting(given: readonly TaskStatus[], scope: Scope): TaskStatus[] {
   const statuses = given.map(reopened);
-  const asked = new Set(inScope(statuses, scope));
-  const causes = causesOf(statuses, asked, new Set(inSequence(statuses, scope)));
+  const scoped = new Set(inScope(statuses, scope));
+  const causes = causesOf(statuses, scoped, new Set(inSequence(statuses, scope)));
   return statuses.map((status) => {
     const { state, task } = status;
-    if (state === "open" && task.onHold !== undefined && !asked.has(status))
+    if (state === "open" && task.onHold !== undefined && !scoped.has(status))
       return { ...status, state: "waiting", reason: `The backlog has it as "${task.onHold}".`, waitsFor: [] };
     const own = causes.get(status);
     if (!own) return status;
-    const named = own.map((cause) => `${cause.task.id} (${standing(cause, asked)})`);
+    const named = own.map((cause) => `${cause.task.id} (${standing(cause, scoped)})`);
     const waitsFor = own.map((cause) => cause.task.id);
     return { ...status, state: "waiting", reason: `It waits for ${listed(named)}.`, waitsFor };
   });
@@ -28,18 +28,18 @@ function reopened(status: TaskStatus): TaskStatus {
   return status.waitsFor ? { ...status, state: "open", reason: null, waitsFor: undefined } : status;
 }
 
-function standing(status: TaskStatus, asked: ReadonlySet<TaskStatus>): string {
+function standing(status: TaskStatus, scoped: ReadonlySet<TaskStatus>): string {
   if (status.state !== "open") return status.state;
-  return asked.has(status) ? "waiting" : (status.task.onHold ?? "open, and not part of this run");
+  return scoped.has(status) ? "waiting" : (status.task.onHold ?? "open, and not part of this run");
 }
 
 /** Spreads from the tasks that will not finish, to their dependants and to the later stages. */
 function causesOf(
   statuses: readonly TaskStatus[],
-  asked: ReadonlySet<TaskStatus>,
+  scoped: ReadonlySet<TaskStatus>,
   sequence: ReadonlySet<TaskStatus>,
 ): Map<TaskStatus, TaskStatus[]> {
-  const open = [...asked].filter(({ state }) => state === "open");
+  const open = [...scoped].filter(({ state }) => state === "open");
   const dependants = new Map<string, TaskStatus[]>();
   for (const status of open) {
     for (const id of status.task.dependsOn ?? []) {
@@ -52,13 +52,13 @@ function causesOf(
   const causes = new Map<TaskStatus, TaskStatus[]>();
   const stuck = statuses.filter(
     (status) =>
-      ["parked", "waiting"].includes(status.state) || (status.state === "open" && !asked.has(status)),
+      ["parked", "waiting"].includes(status.state) || (status.state === "open" && !scoped.has(status)),
   );
   // The list grows as the waiting spreads.
   for (const cause of stuck) {
-    const held = new Set(dependants.get(cause.task.id));
-    while (sequence.has(cause) && stageOf(staged.at(-1)) > stageOf(cause)) held.add(staged.pop() ?? cause);
-    for (const status of held) {
+    const blocked = new Set(dependants.get(cause.task.id));
+    while (sequence.has(cause) && stageOf(staged.at(-1)) > stageOf(cause)) blocked.add(staged.pop() ?? cause);
+    for (const status of blocked) {
       if (causes.get(status)?.push(cause)) continue;
       causes.set(status, [cause]);
       stuck.push(status);

@@ -3,6 +3,8 @@ import { type Check, isGreen } from "../../core/check.ts";
 import { changesSetup } from "../../core/gate/leftovers.ts";
 import { type Launch, succeeded, supervise } from "../../system/process/supervise.ts";
 import type { Setup, SetupFailure } from "../worktree/setup.ts";
+import { cleanSubmodules } from "../worktree/submodules.ts";
+import type { Worktree } from "../worktree/worktree.ts";
 
 /** Runs a command once. `commit` is the one that its directory holds. */
 export async function runCheck(options: Launch & { command: string }, commit: string): Promise<Check> {
@@ -46,6 +48,12 @@ export async function runTests(
 }
 
 /**
+ * What the caller knows to be in the worktree, apart from set-up's files. The more it knows, the less cleaning is
+ * needed before a test. A stray is any other file that is not in the commit.
+ */
+type WorktreeContents = "unknown" | "commit-and-strays" | "commit-only";
+
+/**
  * Tests a commit as a clean checkout would have it: without the ignored files that an agent made, on
  * which a pass could secretly depend. A commit that cannot be set up or started is red. What the
  * tests leave behind is the caller's to remove. `holds` says what the worktree held before the commit was
@@ -54,11 +62,11 @@ export async function runTests(
 export async function testCommit(
   setup: Setup,
   commit: string,
-  holds: "anything" | "the commit and strays" | "the commit" = "anything",
+  contents: WorktreeContents = "unknown",
 ): Promise<Check> {
   const { worktree } = setup;
   const { config } = worktree.site;
-  const testsUnless = async (failure: SetupFailure | undefined): Promise<Check> => {
+  const testUnlessFailed = async (failure: SetupFailure | undefined): Promise<Check> => {
     if (!failure) return runTests((command) => worktree.prepareLaunch(command), config.test, commit);
     const output = `${failure.cause}\n${failure.output}`.trim();
     return {
@@ -72,18 +80,18 @@ export async function testCommit(
     };
   };
 
-  const stale =
+  const needsSetup =
     setup.commit === undefined ||
     worktree.editedMadeFiles().length > 0 ||
     (config.setup !== null &&
       changesSetup(await worktree.git.changedBetween(setup.commit, commit), config.setup));
   let swept: string[] = [];
-  if (!stale && (holds === "anything" || !setup.quiet)) swept = await worktree.sweep();
-  else if (!stale && holds === "the commit and strays") swept = await worktree.removeStrays();
-  const check = await testsUnless(await (stale ? setup.run() : setup.restartApp()));
+  if (!needsSetup && (contents === "unknown" || !setup.quiet)) swept = await worktree.sweep();
+  else if (!needsSetup && contents === "commit-and-strays") swept = await worktree.removeStrays();
+  const check = await testUnlessFailed(await (needsSetup ? setup.run() : setup.restartApp()));
   // Set-up may be able to make again what the sweep took.
   return !isGreen(check) && swept.length > 0 && config.setup !== null
-    ? testsUnless(await setup.run())
+    ? testUnlessFailed(await setup.run())
     : check;
 }
 
@@ -94,6 +102,12 @@ export async function checkCommit(setup: Setup, command: string): Promise<Check>
     { ...(await worktree.prepareLaunch(command)), command },
     await worktree.head(),
   );
-  await worktree.tidy();
+  await cleanUpAfterCommand(worktree);
   return check;
+}
+
+/** Undoes what a command did to files that are not ignored. It looks first, since most commands change nothing. */
+export async function cleanUpAfterCommand(worktree: Worktree): Promise<void> {
+  if ((await worktree.dirtyFiles()).length > 0) await worktree.sweep({ ignored: false });
+  await cleanSubmodules(worktree);
 }

@@ -1,20 +1,24 @@
 /** The gate: gathers the facts, has the core judge them, commits, and runs the tests. */
+
+import { join } from "node:path";
 import { type Check, describeCheck, isGreen } from "../../core/check.ts";
 import type { Change } from "../../core/gate/changes.ts";
-import { judgeFinished, judgeScope } from "../../core/gate/judge.ts";
+import { type Guards, judgeFinished, judgeScope } from "../../core/gate/judge.ts";
 import { isGenerated } from "../../core/gate/leftovers.ts";
 import type { GateResult, Problem } from "../../core/gate/result.ts";
+import { filesBehind, type PackageScripts, rewritesWorkspace } from "../../core/gate/scripts.ts";
+import { isTestFile } from "../../core/gate/tests.ts";
 import type { OnRecord } from "../../core/log/on-record.ts";
 import { listed, oneLine } from "../../core/text.ts";
+import { readBytes } from "../../system/text-file.ts";
 import { unfinishedOperation } from "../git/checkout.ts";
 import { commitThroughHooks, hooksOf } from "../git/hooks.ts";
-import { takeOutHarnessFiles } from "../worktree/save.ts";
-import { copyAside } from "../worktree/set-aside.ts";
+import { copyAside, takeOutHarnessFiles } from "../worktree/save.ts";
 import type { Setup } from "../worktree/setup.ts";
+import type { Worktree } from "../worktree/worktree.ts";
 import { changesIn, fingerprintOf } from "./changes.ts";
-import { runCheck, testCommit } from "./checks.ts";
+import { cleanUpAfterCommand, runCheck, testCommit } from "./checks.ts";
 import { closeItems, prepareInCheckout } from "./named-checks.ts";
-import { scriptGuards } from "./scripts.ts";
 
 export interface GateRequest extends OnRecord {
   branch: string;
@@ -28,6 +32,7 @@ export interface GateRequest extends OnRecord {
 }
 
 const MAX_PROBLEMS = 30;
+const MANIFEST = "package.json";
 
 export async function runGate(setup: Setup, request: GateRequest): Promise<GateResult> {
   const { worktree } = setup;
@@ -46,8 +51,8 @@ export async function runGate(setup: Setup, request: GateRequest): Promise<GateR
   };
   if (result.problems.length > 0) return result;
 
-  const [unhooked, found] = await Promise.all([hookProblems(setup), changesIn(worktree, base)]);
-  if (unhooked.length > 0) return { ...result, problems: unhooked };
+  const [hookChanges, found] = await Promise.all([hookProblems(setup), changesIn(worktree, base)]);
+  if (hookChanges.length > 0) return { ...result, problems: hookChanges };
 
   let changes = found;
   result.takenOut = await takeOutHarnessFiles(worktree, base, changes);
@@ -92,12 +97,8 @@ export async function runGate(setup: Setup, request: GateRequest): Promise<GateR
   result.setAside = copyAside(worktree, branch, result.ignored);
   if (work.files.length === 0) return { ...result, work };
 
-  const check = await testCommit(
-    setup,
-    work.commit,
-    strays.length > 0 ? "the commit and strays" : "the commit",
-  );
-  await worktree.tidy();
+  const check = await testCommit(setup, work.commit, strays.length > 0 ? "commit-and-strays" : "commit-only");
+  await cleanUpAfterCommand(worktree);
   return {
     ...result,
     work,
@@ -164,4 +165,44 @@ function testProblem(check: Check, ignored: readonly string[]): Problem {
   const named = ignored.length > 0 ? ` Yours were: ${listed(ignored, 5)}.` : "";
   const note = `The tests ran on the commit and a fresh set-up, without any ignored file that you made or changed.${named}`;
   return { rule: "tests", text: `${describeCheck(check)}.`, output: `${check.output}\n\n${note}`.trim() };
+}
+
+async function scriptGuards(
+  { site: { config, repository }, path: folder }: Worktree,
+  { base, judges }: GateRequest,
+  changes: readonly Change[],
+): Promise<Pick<Guards, "checkScripts" | "testScripts">> {
+  const edited = changes.flatMap(({ path, from, status }) => (status === "added" ? [] : [from ?? path]));
+  const scriptsOf = async (
+    path: string,
+  ): Promise<{ path: string; before: PackageScripts; after: PackageScripts }> => {
+    const after = scriptsIn(readBytes(join(folder, path), path));
+    const touched = changes.some((each) => each.path === path || each.from === path);
+    return { path, before: touched ? scriptsIn(await repository.fileAt(base, path)) : after, after };
+  };
+  const root = await scriptsOf(MANIFEST);
+  const packages = await Promise.all(edited.filter((path) => path.endsWith(`/${MANIFEST}`)).map(scriptsOf));
+  const command = config.test ?? "";
+  const test = filesBehind(command, root.before, root.after);
+  return {
+    checkScripts: judges
+      .map((judge) => filesBehind(judge, root.before, root.after))
+      .flatMap(({ direct, indirect }) => [...direct, ...indirect]),
+    testScripts: [
+      ...test.direct,
+      // `"test": "node test.js"` names the tests themselves, which every task is meant to add to.
+      ...test.indirect.filter((path) => !isTestFile(path)),
+      ...packages.flatMap(({ path, before, after }) =>
+        rewritesWorkspace(command, root.before, before, after) ? [path] : [],
+      ),
+    ],
+  };
+}
+
+function scriptsIn(packageJson: Buffer | null): PackageScripts {
+  try {
+    return { ...(JSON.parse(String(packageJson).trimStart()) as { scripts?: object }).scripts };
+  } catch {
+    return {};
+  }
 }

@@ -47,20 +47,20 @@ export async function prepareInCheckout(
  * whose turn comes after the deadline.
  */
 export async function runNamedChecks(
-  place: Place,
+  context: Place,
   items: readonly { check?: string }[],
 ): Promise<Map<string | undefined, Check>> {
   const results = new Map<string | undefined, Check>();
   for (const name of new Set(items.map(({ check }) => check))) {
-    const command = commandOf(place.config.checks, name);
+    const command = commandOf(context.config.checks, name);
     if (command === undefined) continue;
-    const launch = await prepareInCheckout(place, command);
-    const left = ((place.deadline ?? Number.POSITIVE_INFINITY) - Date.now()) / 1000;
+    const launch = await prepareInCheckout(context, command);
+    const left = ((context.deadline ?? Number.POSITIVE_INFINITY) - Date.now()) / 1000;
     if (left <= 0) break;
-    const seconds = Math.min(place.config.timeoutSeconds, left);
+    const seconds = Math.min(context.config.timeoutSeconds, left);
     results.set(
       name,
-      await runCheck({ ...launch, seconds }, (await place.repository.commitOf("HEAD")) ?? ""),
+      await runCheck({ ...launch, seconds }, (await context.repository.commitOf("HEAD")) ?? ""),
     );
   }
   return results;

@@ -46,11 +46,11 @@ export function plainHead(folder: string): string | undefined {
 }
 
 /** A repository's linked worktrees: git's own folder for each, and where it says that the checkout is. */
-export function linkedWorktrees(gitFolder: string): { record: string; path: string }[] {
+export function linkedWorktrees(gitFolder: string): { adminFolder: string; path: string }[] {
   return namesIn(join(gitFolder, "worktrees")).flatMap((name) => {
-    const record = join(gitFolder, "worktrees", name);
-    const link = textOf(join(record, "gitdir"));
-    return link ? [{ record, path: dirname(resolve(record, link)) }] : [];
+    const adminFolder = join(gitFolder, "worktrees", name);
+    const link = textOf(join(adminFolder, "gitdir"));
+    return link ? [{ adminFolder, path: dirname(resolve(adminFolder, link)) }] : [];
   });
 }
 

@@ -27,7 +27,7 @@ interface Options {
 }
 
 /** How one `Git` differs from the user's own command. */
-interface Manner {
+interface GitOptions {
   /** Settings as `key=value`, for commands that run without hooks. */
   overrides?: readonly string[];
   /** The git folder to use for a folder where an agent has been. The `.git` there is then never entered, nor a submodule's. */
@@ -59,17 +59,17 @@ function commandIn(args: readonly string[]): string {
 /** Runs git in one directory. Arguments never pass through a shell, and paths are never patterns. */
 export class Git {
   readonly directory: string;
-  readonly #manner: Manner;
+  readonly #options: GitOptions;
   #signs: Promise<boolean> | undefined;
 
-  constructor(directory: string, manner: Manner = {}) {
+  constructor(directory: string, options: GitOptions = {}) {
     this.directory = directory;
-    this.#manner = manner;
+    this.#options = options;
   }
 
   /** For a command that is talked to as it runs. */
   start(args: readonly string[], { hooks = false, env }: Options = {}): ChildProcessWithoutNullStreams {
-    const { overrides = [], gitFolder } = this.#manner;
+    const { overrides = [], gitFolder } = this.#options;
     const settings = [...OWN_SETTINGS, ...overrides].flatMap((setting) => ["-c", setting]);
     // Hooks inherit these switches, and must not get them.
     const words = [...(hooks ? [] : ["--literal-pathspecs", "--no-optional-locks", ...settings]), ...args];
@@ -191,7 +191,7 @@ export class Git {
   /** The branch that is checked out, or null when HEAD is detached. */
   async branch(): Promise<string | null> {
     const head =
-      plainHead(this.#manner.gitFolder ?? gitFolderOf(this.directory)) ??
+      plainHead(this.#options.gitFolder ?? gitFolderOf(this.directory)) ??
       (await this.ask(["symbolic-ref", "-q", "HEAD"]));
     return head?.startsWith("refs/heads/") ? head.slice("refs/heads/".length) : null;
   }

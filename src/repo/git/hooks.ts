@@ -46,8 +46,8 @@ export interface Hooks {
 export async function hooksOf(worktree: Worktree): Promise<Hooks> {
   const { path, clone } = worktree;
   const settings = await worktree.sync.cloneSettings();
-  const place = valueOf(settings, "core.hookspath")?.replace(/^~(?=\/)/, homedir());
-  const folder = place ? resolve(path, place) : join(clone.folder, "hooks");
+  const hooksPath = valueOf(settings, "core.hookspath")?.replace(/^~(?=\/)/, homedir());
+  const folder = hooksPath ? resolve(path, hooksPath) : join(clone.folder, "hooks");
   const defined = settings.filter(([key]) => key.startsWith("hook."));
   const hash = createHash("sha256").update(folder).update(JSON.stringify(defined));
   const files = namesIn(folder)
@@ -55,7 +55,7 @@ export async function hooksOf(worktree: Worktree): Promise<Hooks> {
     .filter((name) => !name.endsWith(".sample") && isExecutable(join(folder, name)));
   for (const name of files) hash.update(name).update(readFileSync(join(folder, name)));
   const configured = defined.flatMap(([key, event]) => (key.endsWith(".event") && event) || []);
-  const inRepository = place && !isAbsolute(place) && place !== "." ? [place] : [];
+  const inRepository = hooksPath && !isAbsolute(hooksPath) && hooksPath !== "." ? [hooksPath] : [];
   return {
     folder,
     paths: [...MANAGED, ...inRepository],
@@ -69,20 +69,20 @@ export async function hooksOf(worktree: Worktree): Promise<Hooks> {
  * Husky and its like keep hooks in an ignored folder, which a new worktree lacks, and git then runs
  * none without a word. This brings that folder in, or says that hooks are absent.
  */
-export async function bringHooks(worktree: Worktree): Promise<{ hooks: Hooks; brought: boolean }> {
+export async function bringHooks(worktree: Worktree): Promise<{ hooks: Hooks; wasMissing: boolean }> {
   const linked = relink(worktree);
   const found = await hooksOf(worktree);
-  const place = found.paths[MANAGED.length];
+  const hooksPath = found.paths[MANAGED.length];
   const hooks = { ...found, paths: [...found.paths, ...linked] };
-  if (place === undefined || place.includes("..") || existsSync(hooks.folder))
-    return { hooks, brought: false };
-  const original = join(worktree.site.repository.root, place);
-  if (existsSync(original)) cpSync(original, clearWay(worktree.path, place), { recursive: true });
+  if (hooksPath === undefined || hooksPath.includes("..") || existsSync(hooks.folder))
+    return { hooks, wasMissing: false };
+  const original = join(worktree.site.repository.root, hooksPath);
+  if (existsSync(original)) cpSync(original, clearWay(worktree.path, hooksPath), { recursive: true });
   else
     worktree.site.notice(
-      `No git hook will run: core.hooksPath is ${place}, which neither your checkout nor \`setup\` provides.`,
+      `No git hook will run: core.hooksPath is ${hooksPath}, which neither your checkout nor \`setup\` provides.`,
     );
-  return { hooks: await hooksOf(worktree), brought: true };
+  return { hooks: await hooksOf(worktree), wasMissing: true };
 }
 
 /**
@@ -136,8 +136,8 @@ async function runHooks(
   events: readonly string[],
   message: string,
 ): Promise<{ refusal?: Exit; message: string }> {
-  const due = events.filter((event) => hooks.events.includes(event));
-  if (due.length === 0) return { message };
+  const present = events.filter((event) => hooks.events.includes(event));
+  if (present.length === 0) return { message };
   const scratch = `${worktree.path}.message`;
   const file = join(scratch, MESSAGE_FILE);
   const argumentsOf: Record<string, string[]> = {
@@ -148,7 +148,7 @@ async function runHooks(
   mkdirSync(scratch);
   try {
     writeFileSync(file, `${message}\n`);
-    for (const event of due) {
+    for (const event of present) {
       // By way of a shell, as git does for a hook with no #! line.
       const program = hooks.configured.includes(event)
         ? ["git", "hook", "run", event, "--"]

@@ -12,7 +12,7 @@ export interface GitObject {
   content: Buffer;
 }
 
-interface Question {
+interface ReadRequest {
   name: string;
   resolve: (object: GitObject | null) => void;
   reject: (error: GitError) => void;
@@ -28,7 +28,7 @@ export class Objects {
   #reader: ChildProcessWithoutNullStreams | undefined;
   #idle: NodeJS.Timeout | undefined;
   /** Answers come in the order of asking. */
-  #waiting: Question[] = [];
+  #waiting: ReadRequest[] = [];
   #answered = 0;
 
   constructor(git: Git) {
@@ -38,7 +38,7 @@ export class Objects {
   /** `name` is any revision, such as `main^{tree}` or `HEAD:README.md`. Null when there is no such object. */
   read(name: string): Promise<GitObject | null> {
     if (/[\r\n\0]|^$/.test(name)) return Promise.resolve(null);
-    return new Promise((resolve, reject) => this.#ask({ name, resolve, reject, failures: 0 }));
+    return new Promise((resolve, reject) => this.#send({ name, resolve, reject, failures: 0 }));
   }
 
   /** The files that lie directly in a folder of a commit, with their blobs. */
@@ -61,23 +61,23 @@ export class Objects {
     return files;
   }
 
-  #ask(question: Question): void {
+  #send(request: ReadRequest): void {
     clearTimeout(this.#idle);
     this.#reader ??= this.#start();
-    if (this.#waiting.push(question) === 1) keepAlive(this.#reader, true);
-    this.#reader.stdin.write(`${question.name}\n`);
+    if (this.#waiting.push(request) === 1) keepAlive(this.#reader, true);
+    this.#reader.stdin.write(`${request.name}\n`);
   }
 
   #start(): ChildProcessWithoutNullStreams {
     const reader = this.#git.start(["cat-file", "--batch"]);
-    let complaint = "";
+    let stderr = "";
     reader.stdout.on(
       "data",
       parser((object) => this.#answer(reader, object)),
     );
-    reader.stderr.on("data", (chunk: Buffer) => (complaint = chunk.toString().trim()));
-    reader.once("error", (error) => this.#ended(reader, error.message));
-    reader.once("close", () => this.#ended(reader, complaint));
+    reader.stderr.on("data", (chunk: Buffer) => (stderr = chunk.toString().trim()));
+    reader.once("error", (error) => this.#onExit(reader, error.message));
+    reader.once("close", () => this.#onExit(reader, stderr));
     return reader;
   }
 
@@ -92,15 +92,15 @@ export class Objects {
     }, IDLE_MS).unref();
   }
 
-  /** Somebody may have killed it, so a question is put twice before it fails. */
-  #ended(reader: ChildProcessWithoutNullStreams, complaint: string): void {
+  /** Somebody may have killed it, so a request is put twice before it fails. */
+  #onExit(reader: ChildProcessWithoutNullStreams, stderr: string): void {
     if (this.#reader !== reader) return;
     const [first, ...rest] = this.#waiting.slice(this.#answered);
     [this.#reader, this.#waiting, this.#answered] = [undefined, [], 0];
     if (first && ++first.failures > 1)
-      first.reject(new GitError(`git could not read ${first.name}: ${complaint}`));
-    else if (first) this.#ask(first);
-    for (const question of rest) this.#ask(question);
+      first.reject(new GitError(`git could not read ${first.name}: ${stderr}`));
+    else if (first) this.#send(first);
+    for (const request of rest) this.#send(request);
   }
 }
 
@@ -113,11 +113,11 @@ function keepAlive(reader: ChildProcessWithoutNullStreams, wanted: boolean): voi
 /** Each answer is a line of id, type and size, then the content and a newline; or one line that says "missing". */
 function parser(onObject: (object: GitObject | null) => void): (chunk: Buffer) => void {
   let chunks: Buffer[] = [];
-  let [held, needed] = [0, 0];
+  let [buffered, needed] = [0, 0];
   return (chunk) => {
     chunks.push(chunk);
-    held += chunk.length;
-    if (held < needed) return;
+    buffered += chunk.length;
+    if (buffered < needed) return;
     let rest = Buffer.concat(chunks);
     needed = 0;
     for (let newline = rest.indexOf(10); newline >= 0; newline = rest.indexOf(10)) {
@@ -131,6 +131,6 @@ function parser(onObject: (object: GitObject | null) => void): (chunk: Buffer) =
       onObject(id && type ? { id, type, content: rest.subarray(newline + 1, end) } : null);
       rest = rest.subarray(end + 1);
     }
-    [chunks, held] = [[rest], rest.length];
+    [chunks, buffered] = [[rest], rest.length];
   };
 }

@@ -91,7 +91,7 @@ async function merge(
   const moved = succeeded(exit) || (await git.isAncestor(move.to, "HEAD"));
   const files = exit.stderr.split("\n").flatMap((line) => (line.startsWith("\t") ? [line.trim()] : []));
   const untouched = files.length > 0 || (await repository.tipOf(move.base)) !== move.from;
-  await settleMove(repository, move, moved ? "moved" : untouched ? "refused" : "cut-off", edits);
+  await settleMove(repository, move, moved ? "moved" : untouched ? "refused" : "interrupted", edits);
   return moved ? undefined : { files, output: exit.stderr };
 }
 
@@ -99,11 +99,11 @@ async function merge(
 export async function settleMove(
   repository: Repository,
   move: Move,
-  outcome: "moved" | "refused" | "cut-off",
+  outcome: "moved" | "refused" | "interrupted",
   edits: readonly Edit[],
 ): Promise<void> {
   const git = repository.gitIn(move.checkout);
-  if (outcome === "cut-off") await undoFiles(repository, move);
+  if (outcome === "interrupted") await undoFiles(repository, move);
   for (const file of move.bypassed.filter(({ path }) => !move.spared?.includes(path))) {
     const staged = await git.ask(["rev-parse", "-q", "--verify", `:0:${file.path}`]);
     if (staged === file.during) await stage(git, file, outcome === "moved" ? file.after : file.before);
@@ -134,9 +134,9 @@ async function toBypass(git: Git, from: string, to: string, edits: readonly Edit
     const [old, landed, before] = await Promise.all([blobIn(from), blobIn(to), blobIn(":0")]);
     if (landed === null || landed === old) continue;
     const mode = (await git.run(["ls-tree", to, "--", path])).slice(0, 6);
-    const own = before !== null && before !== old && (await git.bytes(["cat-file", "blob", before]));
-    const after = own
-      ? await git.run(["hash-object", "-w", "--stdin"], { input: edit.apply(own) ?? own })
+    const userStaged = before !== null && before !== old && (await git.bytes(["cat-file", "blob", before]));
+    const after = userStaged
+      ? await git.run(["hash-object", "-w", "--stdin"], { input: edit.apply(userStaged) ?? userStaged })
       : landed;
     bypassed.push({ path, mode, before, during: landed, after });
   }

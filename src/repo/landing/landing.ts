@@ -68,20 +68,20 @@ export async function land(setup: Setup, request: LandingRequest): Promise<Landi
     const refusal = await commitAndRetry(worktree, message, [path, ...edits.map((edit) => edit.path)]);
     if (refusal !== undefined) {
       await stageOn(worktree, tip, work.commit);
-      const alone = await commitThroughHooks(worktree, message);
-      if (alone)
+      const workRefusal = await commitThroughHooks(worktree, message);
+      if (workRefusal)
         return {
           kind: "red",
           work,
           cause: "the repository's git hooks refused the commit",
-          output: alone.output,
+          output: workRefusal.output,
         };
       throw ownFault(site, "The repository's git hooks refuse", refusal);
     }
 
     const commit = await worktree.head();
     const check =
-      work.tree === request.trustedTree ? null : await testCommit(setup, commit, "the commit and strays");
+      work.tree === request.trustedTree ? null : await testCommit(setup, commit, "commit-and-strays");
     if (check && !isGreen(check)) return await whoseFault(setup, work, check);
     if (request.propose) return { kind: "proposed", work, commit, entry: path, check };
     landed = await fastForward(site, tip, commit, edits);
@@ -124,8 +124,8 @@ export async function stageHarnessFiles(
   const inRepository = ticks.filter(
     (edit) => site.config.harnessFiles.includes(edit.path) && !worktree.isMade(edit.path),
   );
-  const notesLeft = !summary || (await areNotesIgnored(site));
-  const edits = [...inRepository, ...(notesLeft ? [] : [summaryEdit(site.config.notes, entries)])];
+  const skipNotes = !summary || (await areNotesIgnored(site));
+  const edits = [...inRepository, ...(skipNotes ? [] : [summaryEdit(site.config.notes, entries)])];
   const changed = applyEdits(worktree.path, edits);
   await worktree.add(["--force"], [path, ...changed]);
   return { path, edits: edits.filter((edit) => changed.includes(edit.path)) };
@@ -150,9 +150,9 @@ async function commitAndRetry(
 ): Promise<string | undefined> {
   const refusal = await commitThroughHooks(worktree, message);
   if (!refusal) return undefined;
-  const mended = await worktree.git.list(["diff", "--name-only", "-z"]);
-  if (mended.length === 0 || mended.some((path) => !own.includes(path))) return refusal.output;
-  await worktree.add(["--update"], mended);
+  const fixed = await worktree.git.list(["diff", "--name-only", "-z"]);
+  if (fixed.length === 0 || fixed.some((path) => !own.includes(path))) return refusal.output;
+  await worktree.add(["--update"], fixed);
   return (await commitThroughHooks(worktree, message))?.output;
 }
 

@@ -92,6 +92,6 @@ async function wasWrittenBy(git: Git, { to, began }: Move, path: string): Promis
   const found = stat.isSymbolicLink() ? readlinkSync(full, "buffer") : readFileSync(full);
   const { ok, stdout } = await git.attempt(["cat-file", "--filters", `${to}:${path}`]);
   // The user's deleting the last lines of a file looks just like its being half-written.
-  const mayBeBegun = stat.ctimeMs < began + MOVE_MS;
-  return ok && (mayBeBegun ? stdout.subarray(0, found.length) : stdout).equals(found);
+  const mayBePartial = stat.ctimeMs < began + MOVE_MS;
+  return ok && (mayBePartial ? stdout.subarray(0, found.length) : stdout).equals(found);
 }

@@ -1,6 +1,6 @@
 /** Keeping unfinished work, and keeping out of it what must not be committed. */
-import { readdirSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { cpSync, lstatSync, mkdirSync, readdirSync, rmSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
 import type { Work } from "../../core/events.ts";
 import type { Change } from "../../core/gate/changes.ts";
 import { hazardsIn } from "../../core/gate/judge.ts";
@@ -9,7 +9,6 @@ import { listed } from "../../core/text.ts";
 import { isLackOfRoom } from "../../system/input-error.ts";
 import { changesIn } from "../gate/changes.ts";
 import { GitError } from "../git/git.ts";
-import { copyAside } from "./set-aside.ts";
 import type { Worktree } from "./worktree.ts";
 
 const MAX_TAKEN_OUT = 20_000;
@@ -65,7 +64,7 @@ async function setAside(
   const nested = changes.filter((change) => change.nestedRepository);
   const hazards = [...hazardsIn(changes, worktree.site.config.exempt), ...nested];
   const copies = [...hazards, ...changes.filter((change) => change.submodule)];
-  const places = copyAside(
+  const backups = copyAside(
     worktree,
     branch,
     copies.map(({ path }) => path),
@@ -73,7 +72,7 @@ async function setAside(
   const pathsOf = (wanted: boolean): string[] =>
     hazards.filter((each) => isNew(each) === wanted).map(({ path }) => path);
   await putBack(worktree, base, pathsOf(true), pathsOf(false));
-  return places;
+  return backups;
 }
 
 export interface Saved {
@@ -90,8 +89,8 @@ export function saveWork(worktree: Worktree, branch: string, base: string): Prom
 /** As `saveWork`, for edits that a gate is still to see: those to the harness's files stay in. */
 export async function saveEdits(worktree: Worktree, branch: string, base: string): Promise<Work> {
   const { notice, repository } = worktree.site;
-  const { work, setAside: places } = await save(worktree, branch, base, false);
-  if (places.length > 0) notice(`Kept out of git, in ${repository.gitFolder}: ${listed(places)}`);
+  const { work, setAside: backups } = await save(worktree, branch, base, false);
+  if (backups.length > 0) notice(`Kept out of git, in ${repository.gitFolder}: ${listed(backups)}`);
   return work;
 }
 
@@ -105,21 +104,21 @@ async function save(worktree: Worktree, branch: string, base: string, takeOut: b
     const dirty = await worktree
       .dirtyFiles()
       .catch(() => readdirSync(worktree.path).filter((name) => name !== ".git"));
-    const places = copyAside(worktree, branch, dirty);
+    const backups = copyAside(worktree, branch, dirty);
     worktree.editing = null;
     worktree.site.notice(
       `The work for ${branch} could not be committed, so its files were set aside. ${error.message}`,
     );
     await worktree.switchTo({ branch });
     await worktree.sweep({ ignored: false });
-    return { work: await worktree.workSince(base), setAside: places, takenOut: [] };
+    return { work: await worktree.workSince(base), setAside: backups, takenOut: [] };
   }
 }
 
 async function commitAll(worktree: Worktree, branch: string, base: string, takeOut: boolean): Promise<Saved> {
   const { git, site } = worktree;
   const changes = await changesIn(worktree, base);
-  const places = await setAside(worktree, branch, base, changes);
+  const backups = await setAside(worktree, branch, base, changes);
   const takenOut = takeOut ? await takeOutHarnessFiles(worktree, base, changes) : [];
   // A branch that named such a commit could never be checked out again.
   const unshared = changes.filter(({ submodule }) => submodule === "unshared").map(({ path }) => path);
@@ -133,7 +132,7 @@ async function commitAll(worktree: Worktree, branch: string, base: string, takeO
     await git.ask(["rev-parse", "-q", "--verify", "HEAD"]),
   ].filter((tip) => tip !== null);
   const parents =
-    places.length > 0 || tips.length === 0
+    backups.length > 0 || tips.length === 0
       ? [base]
       : (await git.run(["merge-base", "--independent", ...tips])).split("\n");
   const [only] = parents;
@@ -142,5 +141,31 @@ async function commitAll(worktree: Worktree, branch: string, base: string, takeO
   const commit = unchanged ? only : await git.commitTree(tree, parents, "Save unfinished work");
   await worktree.switchTo({ branch, commit });
   worktree.editing = null;
-  return { work: await worktree.workSince(base), setAside: places, takenOut };
+  return { work: await worktree.workSince(base), setAside: backups, takenOut };
+}
+
+/** Returns where each copy is, from the git folder. */
+export function copyAside(worktree: Worktree, branch: string, paths: readonly string[]): string[] {
+  const { records, gitFolder } = worktree.site.repository;
+  const folder = join(records, "set-aside", branch.replace("lineage/", ""), String(Date.now()));
+  return paths
+    .filter((path) => lstatSync(join(worktree.path, path), { throwIfNoEntry: false }))
+    .map((path) => {
+      mkdirSync(dirname(join(folder, path)), { recursive: true, mode: 0o700 });
+      cpSync(join(worktree.path, path), join(folder, path), { recursive: true, verbatimSymlinks: true });
+      return relative(gitFolder, join(folder, path));
+    });
+}
+
+/** Copies out what a person has changed in a worktree since a run let go of it, before it is used again. */
+export async function keepHandEdits(worktree: Worktree): Promise<void> {
+  const { releasedAt, editing, path, site } = worktree;
+  if (releasedAt === null || editing) return;
+  const isNewer = (file: string): boolean =>
+    (lstatSync(join(path, file), { throwIfNoEntry: false })?.ctimeMs ?? 0) > releasedAt;
+  const backups = copyAside(worktree, "by-hand", (await worktree.dirtyFiles()).filter(isNewer));
+  if (backups.length > 0)
+    site.notice(
+      `Files were changed in ${path} while no run had it. They are kept in ${site.repository.gitFolder}: ${listed(backups)}`,
+    );
 }

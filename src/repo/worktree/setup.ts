@@ -64,17 +64,18 @@ export class Setup {
     await this.stop();
     await (switched && quiet ? worktree.removeStrays() : worktree.sweep());
     const copied = await this.#copy();
-    const makes = config.setup !== null || existsSync(join(worktree.path, ".gitmodules"));
-    const failure = makes
-      ? await setups.join(async () => (await checkOutSubmodules(worktree)) ?? this.#command())
+    const installs = config.setup !== null || existsSync(join(worktree.path, ".gitmodules"));
+    const failure = installs
+      ? await setups.join(async () => (await this.#checkOutSubmodules()) ?? this.#command())
       : undefined;
     worktree.pythonPath = await pythonPathOf(worktree);
-    const { hooks, brought } = await bringHooks(worktree);
+    const { hooks, wasMissing } = await bringHooks(worktree);
     this.hooks = hooks;
-    const started = failure ?? (await this.restartApp());
-    if (makes || brought || config.start !== null || copied) await worktree.keepUntracked({ watch: true });
-    this.commit = started ? undefined : await worktree.head();
-    return started;
+    const firstFailure = failure ?? (await this.restartApp());
+    if (installs || wasMissing || config.start !== null || copied)
+      await worktree.keepUntracked({ watch: true });
+    this.commit = firstFailure ? undefined : await worktree.head();
+    return firstFailure;
   }
 
   /** An app that was started before the last edit would put old code to the test. */
@@ -172,6 +173,13 @@ export class Setup {
     }
     await site.secrets.forgetCommitted(git);
     return patterns.length > 0;
+  }
+
+  async #checkOutSubmodules(): Promise<SetupFailure | undefined> {
+    const failure = await checkOutSubmodules(this.worktree);
+    const cause =
+      "The submodules could not be checked out. Try `git submodule update --init --recursive` in your checkout";
+    return failure && { command: "git submodule update", cause, output: failure.output };
   }
 
   async #command(): Promise<SetupFailure | undefined> {

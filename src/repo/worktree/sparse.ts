@@ -3,14 +3,19 @@ import { join, posix } from "node:path";
 import { LINEAGE_FOLDER } from "../../core/log/entry.ts";
 import { readText, replaceFile } from "../../system/text-file.ts";
 import { gitFolderOf } from "../git/checkout.ts";
+import type { Git } from "../git/git.ts";
 import { isOn } from "../git/settings.ts";
-import { baseTip } from "../site.ts";
-import type { Worktree } from "./worktree.ts";
+import { baseTip, type Site } from "../site.ts";
 
 const PATTERNS = "info/sparse-checkout";
 
 /** Has the next checkout include each folder that `revision` changes, and Lineage's own files. */
-export async function widenSparse({ site, git, record }: Worktree, revision: string): Promise<void> {
+export async function widenSparse(
+  site: Site,
+  git: Git,
+  adminFolder: string,
+  revision: string,
+): Promise<void> {
   const { repository, config } = site;
   if (!isOn(repository.settings, "core.sparsecheckout")) return;
   const changed = await git.list(["diff", "--name-only", "-z", `${await baseTip(site)}...${revision}`, "--"]);
@@ -18,5 +23,5 @@ export async function widenSparse({ site, git, record }: Worktree, revision: str
   const added = [...new Set([...folders, LINEAGE_FOLDER, ...config.harnessFiles])];
   const lines = added.map((path) => `/${path.replace(/[\\*?[ ]/g, "\\$&")}\n`);
   const own = readText(join(gitFolderOf(repository.root), PATTERNS), PATTERNS) ?? "/*";
-  replaceFile(join(record, PATTERNS), `${own}\n${lines.join("")}`);
+  replaceFile(join(adminFolder, PATTERNS), `${own}\n${lines.join("")}`);
 }

@@ -4,7 +4,6 @@ import { join } from "node:path";
 import type { Change } from "../../core/gate/changes.ts";
 import { capture, type Exit, succeeded, supervise } from "../../system/process/supervise.ts";
 import { NO_PUSHING, withoutLogin } from "../git/settings.ts";
-import type { SetupFailure } from "./setup.ts";
 import type { Worktree } from "./worktree.ts";
 
 const LIST_SOURCES = `printf '%s\\0' "$name" "$(git -C "$toplevel" config "submodule.$name.url")" "$(git rev-parse --absolute-git-dir)"`;
@@ -12,7 +11,7 @@ const UPDATE = `cd .. && git "$@" submodule update -q --init --recursive --force
 git submodule foreach -q --recursive 'git clean -ffdq && git config remote.origin.pushurl ${NO_PUSHING}'`;
 
 /** They come from the user's own copies where they can, which needs no network or login. */
-export async function checkOutSubmodules(worktree: Worktree): Promise<SetupFailure | undefined> {
+export async function checkOutSubmodules(worktree: Worktree): Promise<Exit | undefined> {
   if (!existsSync(join(worktree.path, ".gitmodules"))) return undefined;
   const { git } = worktree.site.repository;
   const listed = await git.ask(["submodule", "foreach", "-q", "--recursive", LIST_SOURCES], { hooks: true });
@@ -24,17 +23,14 @@ export async function checkOutSubmodules(worktree: Worktree): Promise<SetupFailu
     ],
   );
   // A `wrap` may keep its folder's `.git` read-only, and this writes there. So that is its folder.
-  const place = { directory: worktree.clone.folder, scratch: worktree.path };
+  const paths = { directory: worktree.clone.folder, scratch: worktree.path };
   const update = async (...settings: string[]): Promise<Exit> =>
-    supervise({ ...(await worktree.prepareLaunch(["sh", "-c", UPDATE, "sh", ...settings])), ...place });
+    supervise({ ...(await worktree.prepareLaunch(["sh", "-c", UPDATE, "sh", ...settings])), ...paths });
   // Git allows a local source only when told to.
   if (local.length > 0 && succeeded(await update("-c", "protocol.file.allow=always", ...local)))
     return undefined;
   const exit = await update();
-  if (succeeded(exit)) return undefined;
-  const cause =
-    "The submodules could not be checked out. Try `git submodule update --init --recursive` in your checkout";
-  return { command: "git submodule update", cause, output: exit.output };
+  return succeeded(exit) ? undefined : exit;
 }
 
 /** Removes what a command has left in them, which the next gate would take for an agent's edits. */

@@ -31,8 +31,8 @@ export function readPlain(folder: string, path: string): string | undefined {
 
 /** Removes a link that is on the way to the path, or at it. Returns the full path, which is then inside the folder. */
 export function clearWay(folder: string, path: string): string {
-  const obstacle = obstacleOn(folder, path);
-  if (obstacle) rmSync(obstacle);
+  const unsafe = obstacleOn(folder, path);
+  if (unsafe) rmSync(unsafe);
   return join(folder, path);
 }
 

@@ -3,8 +3,7 @@
  * its files. Lineage's own git works through a linked worktree's record in the user's. Everything else finds
  * the `.git` in the folder, which is the agent's clone. `sync` keeps the two in step.
  */
-import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import type { Work } from "../../core/events.ts";
 import type { Launch } from "../../system/process/supervise.ts";
@@ -16,17 +15,13 @@ import { Git } from "../git/git.ts";
 import { isOn, worktreeOverrides } from "../git/settings.ts";
 import { baseTip, isConfined, type Site } from "../site.ts";
 import { Clone } from "./clone.ts";
+import { cleanExcept, findEditedSetupFiles, type SetupFiles, scanSetupFiles } from "./setup-files.ts";
 import { widenSparse } from "./sparse.ts";
-import { cleanSubmodules } from "./submodules.ts";
 import { CloneSync } from "./sync.ts";
 import { clearWay, removeTree } from "./untrusted.ts";
 
 /** Kept beside the worktree, so that it outlives a killed run. */
-interface State {
-  /** Untracked paths that set-up made. They survive a sweep, and never enter a commit. */
-  made: string[];
-  /** Of each single file among them. One that has been edited is no longer set-up's. */
-  digests: Record<string, string>;
+interface State extends SetupFiles {
   /** Set while git is making it. Git's record of it may then be half-written. */
   unborn?: boolean;
   /** Set while the worktree may hold an agent's uncommitted edits. */
@@ -42,15 +37,12 @@ interface State {
 /** With both, the branch is made or moved to the commit. */
 export type Target = { branch: string; commit?: undefined } | { branch?: string; commit: string };
 
-const MAX_MADE_FILES = 500;
-const MAX_WATCHED_BYTES = 1_000_000;
-
 export class Worktree {
   readonly site: Site;
   readonly slot: number;
   readonly path: string;
   readonly clone: Clone;
-  readonly sync = new CloneSync(this);
+  readonly sync: CloneSync = new CloneSync(this);
   /** The file that gets the output of the project's commands. */
   commandLog: string | undefined;
   /** What set-up found that Python needs, to import from here. */
@@ -91,7 +83,7 @@ export class Worktree {
 
   #records(): string[] {
     const all = linkedWorktrees(this.site.repository.gitFolder);
-    return all.filter(({ path }) => path === this.path).map(({ record }) => record);
+    return all.filter(({ path }) => path === this.path).map(({ adminFolder }) => adminFolder);
   }
 
   /** The git folder of the repository that made it. Release 0.1 stored none, and its `.git` leads there. */
@@ -226,7 +218,7 @@ export class Worktree {
   /** Throws away uncommitted edits to tracked files. */
   async switchTo({ branch, commit }: Target): Promise<void> {
     forgetOperation(this.record);
-    await widenSparse(this, commit ?? `refs/heads/${branch}`);
+    await widenSparse(this.site, this.git, this.record, commit ?? `refs/heads/${branch}`);
     const where =
       commit === undefined
         ? [branch]
@@ -245,73 +237,36 @@ export class Worktree {
     for (const path of present) rmSync(join(this.path, path), { recursive: true });
   }
 
+  /** Whether set-up made this untracked path, or a folder that contains it. */
   isMade(path: string): boolean {
     return this.#state.made.some((made) => (made.endsWith("/") ? path.startsWith(made) : path === made));
   }
 
-  /** Takes everything untracked that is here now as set-up's. Call it only when no agent has been here since a sweep. `watch` notes the content of new files. */
+  /**
+   * Records every untracked path that is here as made by set-up. Call it only when no agent has run since the last
+   * sweep. With `watch`, the content of each new file is recorded too, so that a later edit to it is noticed.
+   */
   async keepUntracked({ watch = false } = {}): Promise<void> {
-    const rows = await this.git.list([
-      "status",
-      "--porcelain",
-      "-z",
-      "--ignored=matching",
-      "--untracked-files=all",
-    ]);
-    const marked = (mark: string): string[] =>
-      rows.filter((row) => row.startsWith(mark)).map((row) => row.slice(3));
-    const untracked =
-      marked("??").length > MAX_MADE_FILES
-        ? await this.git.list(["ls-files", "-z", "--others", "--exclude-standard", "--directory"])
-        : marked("??");
-    const made = [...marked("!!"), ...untracked];
-    const watched = made.filter(
-      (path) =>
-        !path.endsWith("/") && (path in this.#state.digests || (watch && !this.#state.made.includes(path))),
-    );
-    this.#store({ made, digests: Object.fromEntries(watched.map((path) => [path, this.#digestOf(path)])) });
+    this.#store(await scanSetupFiles(this.git, this.#state, watch));
     // Otherwise an agent's `git add -A` would commit them.
     this.clone.ignore(this.madePatterns());
   }
 
-  #digestOf(path: string): string {
-    const stat = statSync(join(this.path, path), { throwIfNoEntry: false });
-    if (!stat?.isFile() || stat.size > MAX_WATCHED_BYTES) return "";
-    return createHash("sha256")
-      .update(readFileSync(join(this.path, path)))
-      .digest("hex");
-  }
-
   /** The files that set-up made, and that have since been edited or removed. */
   editedMadeFiles(): string[] {
-    return Object.entries(this.#state.digests).flatMap(([path, digest]) =>
-      this.#digestOf(path) === digest ? [] : [path],
-    );
+    return findEditedSetupFiles(this.path, this.#state);
   }
 
-  /** What is here, in no commit, and not as set-up made it: what a sweep would remove. */
+  /** Lists the strays: untracked or ignored files that set-up did not make, or that were edited since it did. */
   strays(): Promise<string[]> {
-    return this.#clean("-nffdx", this.editedMadeFiles());
+    return cleanExcept(this.git, "-nffdx", this.madePatterns(this.editedMadeFiles()));
   }
 
-  /** What set-up made, as patterns of git's. */
+  /** Set-up's files, as gitignore patterns. */
   madePatterns(except: readonly string[] = []): string[] {
     return this.#state.made
       .filter((path) => !except.includes(path))
       .map((path) => `/${path.replace(/[\\*?[ ]/g, "\\$&")}`);
-  }
-
-  async #clean(flags: string, alsoRemove: readonly string[]): Promise<string[]> {
-    const kept = this.madePatterns(alsoRemove).map((pattern) => `--exclude=${pattern}`);
-    const clean = ["-c", "core.quotePath=false", "clean", flags, ...kept];
-    const pathsIn = (output: string): string[] =>
-      output.split("\n").flatMap((line) => /^(?:Removing|Would remove) (.*)/.exec(line)?.[1] ?? []);
-    const { ok, stdout } = await this.git.attempt(clean);
-    if (ok) return pathsIn(stdout.toString());
-    // Git cannot empty a folder that is read-only.
-    const left = pathsIn(await this.git.run([...clean, "--dry-run"]));
-    for (const path of left) removeTree(clearWay(this.path, path));
-    return [...pathsIn(stdout.toString()), ...left, ...pathsIn(await this.git.run(clean))];
   }
 
   /** Whoever was killed here in the middle of a git command has left its locks. Call it only when nothing runs here. */
@@ -328,12 +283,12 @@ export class Worktree {
   /** Makes the worktree hold HEAD and what set-up made, and nothing else. Returns what it removed. */
   async sweep({ ignored = true } = {}): Promise<string[]> {
     await this.git.run(["reset", "-q", "--hard", "--no-recurse-submodules"]);
-    return ignored ? this.removeStrays() : this.#clean("-ffd", []);
+    return ignored ? this.removeStrays() : cleanExcept(this.git, "-ffd", this.madePatterns());
   }
 
   /** The sweep for a worktree that has just been switched. */
   removeStrays(): Promise<string[]> {
-    return this.#clean("-ffdx", this.editedMadeFiles());
+    return cleanExcept(this.git, "-ffdx", this.madePatterns(this.editedMadeFiles()));
   }
 
   /** The commit that is checked out. */
@@ -345,12 +300,6 @@ export class Worktree {
 
   async workSince(base: string): Promise<Work> {
     return this.site.repository.workAt(await this.head(), base);
-  }
-
-  /** Undoes what a command has done to files that are not ignored. Most do nothing, and asking is cheaper. */
-  async tidy(): Promise<void> {
-    if ((await this.dirtyFiles()).length > 0) await this.sweep({ ignored: false });
-    await cleanSubmodules(this);
   }
 
   /** What differs from HEAD, apart from ignored files and what set-up made. */
