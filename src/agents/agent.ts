@@ -83,6 +83,8 @@ export interface Profile {
   sealed: "tools" | "prompt";
   /** What keeps a step within its access. */
   confinedBy: string;
+  /** Whether it confines commands with a sandbox of its own, and so takes no notice of `allow`. */
+  hasOwnSandbox?: boolean;
   /** Where a turn's token counts come from. */
   usageFrom: string;
   /** What is known to differ in older versions. */

@@ -1,33 +1,26 @@
-import { acpAgent } from "./acp/acp.ts";
 import type { Agent } from "./agent.ts";
-import { claudeAgent } from "./claude/claude.ts";
-import { codexAgent } from "./codex/codex.ts";
-import { commandAgent } from "./command/command.ts";
 import { locate, missingUnderWrap } from "./program.ts";
+import { type AgentSettings, definitionOf } from "./registry.ts";
 import { sandboxed } from "./sandboxed.ts";
-import type { AgentSettings } from "./settings.ts";
 
-/** `root` is the user's checkout, from which relative paths in the settings are taken. */
-export function createAgent(settings: AgentSettings, root: string): Agent {
-  const agent = adapterFor(settings, root);
+/** Each of the configuration's agents, by name. */
+export async function createAgents(
+  settings: Readonly<Record<string, AgentSettings>>,
+  root: string,
+): Promise<Map<string, Agent>> {
+  const agents = new Map<string, Agent>();
+  for (const [name, each] of Object.entries(settings)) agents.set(name, await createAgent(each, root));
+  return agents;
+}
+
+/**
+ * The agent that these settings describe, inside its sandbox or `wrap`.
+ * `root` is the user's checkout, from which relative paths in the settings are taken.
+ */
+export async function createAgent(settings: AgentSettings, root: string): Promise<Agent> {
+  if (settings.type === "own") return settings.agent;
+  const agent = await definitionOf(settings.type).createAdapter(settings, root);
   if (settings.sandboxed) return sandboxed(agent, settings, settings.sandboxed);
   if (!settings.wrap) return agent;
   return { ...agent, probe: async () => (await missingUnderWrap(locate(settings, root))) ?? agent.probe() };
-}
-
-function adapterFor(settings: AgentSettings, root: string): Agent {
-  switch (settings.type) {
-    case "claude":
-      return claudeAgent(settings, root);
-    case "codex":
-      return codexAgent(settings, root);
-    case "acp":
-    case "opencode":
-    case "gemini":
-      return acpAgent(settings, root);
-    case "command":
-      return commandAgent(settings, root);
-    case "own":
-      return settings.agent;
-  }
 }

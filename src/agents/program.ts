@@ -2,7 +2,7 @@
 import { findProgram } from "../system/process/environment.ts";
 import { capture, type Exit, type Launch, succeeded, supervise } from "../system/process/supervise.ts";
 import type { Problem, Profile } from "./agent.ts";
-import type { AgentSettings } from "./settings.ts";
+import type { CommonSettings } from "./definition.ts";
 
 export interface Program extends Pick<Launch, "directory" | "env" | "wrap"> {
   command: readonly string[];
@@ -11,7 +11,7 @@ export interface Program extends Pick<Launch, "directory" | "env" | "wrap"> {
 export const ANSWER_SECONDS = 60;
 
 /** `missing` is the name that was looked for, when there is no such program. */
-export function locate({ command, env, wrap }: AgentSettings, root: string): Program & { missing?: string } {
+export function locate({ command, env, wrap }: CommonSettings, root: string): Program & { missing?: string } {
   const [name = "", ...leading] = command;
   // A container has programs of its own, so under `wrap` a bare name is left for it to find.
   const path = wrap && !/[\\/]/.test(name) ? name : findProgram(name, root, env.PATH);

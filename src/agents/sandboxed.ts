@@ -1,27 +1,21 @@
 /** An agent inside `sandbox`. It is asked for no permission there, and of its own folder it can write only its sessions. */
-import { existsSync, mkdirSync } from "node:fs";
-import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import type { TurnEnd } from "../core/turn.ts";
-import { isWithin, resolved } from "../system/paths.ts";
+import { isWithin } from "../system/paths.ts";
 import type { Wrap } from "../system/process/wrap.ts";
-import { MAC } from "../system/sandbox/places.ts";
-import { type AgentHome, confine, type Sandbox } from "../system/sandbox/sandbox.ts";
-import type { Agent, TurnRequest } from "./agent.ts";
-import { claudeHome } from "./claude/home.ts";
-import { codexHome } from "./codex/home.ts";
+import { confine, type Sandbox } from "../system/sandbox/sandbox.ts";
+import type { Agent } from "./agent.ts";
+import type { SandboxedTurn } from "./definition.ts";
 import { locate } from "./program.ts";
-import type { AgentSettings } from "./settings.ts";
-
-type Work = Pick<TurnRequest, "directory" | "scratch" | "session"> &
-  Partial<Pick<TurnRequest, "access" | "source" | "hidden">>;
+import { definitionOf, type ProgramSettings } from "./registry.ts";
 
 /** Each turn gets a sandbox of its own. */
-export function sandboxed(agent: Agent, settings: AgentSettings, sandbox: Sandbox): Agent {
+export function sandboxed(agent: Agent, settings: ProgramSettings, sandbox: Sandbox): Agent {
   const needs = locate(settings, sandbox.root)
     .command.map((word) => resolve(sandbox.root, word))
     .filter((path) => existsSync(path));
-  const wrapFor = (work: Work): Promise<Wrap | null> =>
+  const wrapFor = async (work: SandboxedTurn): Promise<Wrap | null> =>
     confine(
       { sandbox },
       {
@@ -33,7 +27,7 @@ export function sandboxed(agent: Agent, settings: AgentSettings, sandbox: Sandbo
         ),
         needs,
         temporary: `${work.directory}.tmp`,
-        home: homeOf(settings, work, sandbox.root),
+        home: await definitionOf(settings.type).prepareSandboxHome?.(settings, work, sandbox.root),
       },
     );
   return {
@@ -58,35 +52,4 @@ function explained(end: TurnEnd, blocked: string): TurnEnd {
   const isRefused =
     end.kind === "locked-out" || (end.kind === "limited" && /403|connect|network/i.test(end.detail));
   return isRefused ? { kind: "locked-out", detail: `${end.detail} ${blocked}` } : end;
-}
-
-function homeOf(settings: AgentSettings, work: Work, root: string): AgentHome | undefined {
-  const env = { ...process.env, ...settings.env };
-  const under = (variable: string, usual: string, name: string): string =>
-    resolved(join(env[variable] || join(env.HOME ?? homedir(), usual), name));
-  const made = (...folders: string[]): string[] => {
-    for (const folder of folders) mkdirSync(folder, { recursive: true });
-    return folders;
-  };
-  switch (settings.type) {
-    case "claude":
-      return claudeHome(settings.env, work, root);
-    case "codex":
-      return codexHome(settings.env, work);
-    case "opencode": {
-      // Its sessions and its login are one database's files, which come and go. Its settings are elsewhere.
-      const data = under("XDG_DATA_HOME", ".local/share", "opencode");
-      const kept = made(data, under("XDG_STATE_HOME", ".local/state", "opencode"));
-      const [config = ""] = made(under("XDG_CONFIG_HOME", ".config", "opencode"), join(data, "bin"));
-      return { folder: config, kept, scratch: [], closed: [], read: [data], readOnly: [join(data, "bin")] };
-    }
-    case "gemini": {
-      const folder = under("GEMINI_CLI_HOME", "", ".gemini");
-      const logins = ["oauth_creds.json", "google_accounts.json"].map((name) => join(folder, name));
-      const kept = [...made(join(folder, "tmp")), ...logins.filter((path) => MAC || existsSync(path))];
-      return { folder, kept, scratch: ["history", "projects.json*", "installation_id"], closed: [] };
-    }
-    default:
-      return undefined;
-  }
 }

@@ -1,6 +1,6 @@
 /** From what was typed to the experiment that it means: a new one, or one that is there to carry on. */
 import { createHash, randomInt } from "node:crypto";
-import { createAgent } from "../agents/create.ts";
+import { createAgents } from "../agents/create.ts";
 import type { History } from "../core/history.ts";
 import type { Rules } from "../core/journey/rules.ts";
 import { agentsOn, isAgentStep, type Step } from "../core/line.ts";
@@ -62,7 +62,7 @@ export async function designOf(
     underWay: null,
   };
   const abilities = Object.fromEntries(
-    Object.entries(config.agents).map(([name, each]) => [name, createAgent(each, repository.root).abilities]),
+    [...(await createAgents(config.agents, repository.root))].map(([name, agent]) => [name, agent.abilities]),
   );
   const rules = lines.map((line) => ({ line, abilities })) as [Rules, ...Rules[]];
   const outlook = outlookOf(experiment.plan, rules, history.journeys);
@@ -96,7 +96,7 @@ async function planOf(
     margin: asked.margin ?? DEFAULT_MARGIN,
     seed: asked.seed ?? randomInt(1, 1e9),
     commit,
-    leadIn: leadInOf(workspace, leadInSteps(workspace.config.line, split)),
+    leadIn: await leadInOf(workspace, leadInSteps(workspace.config.line, split)),
     stacked,
   };
 }
@@ -125,12 +125,12 @@ function tasksOf(statuses: readonly TaskStatus[], asked: string | undefined): Ta
 }
 
 /** Arms can share what went before only if each can have a fork of its sessions at the price of a resume. */
-function leadInOf({ config, repository }: Workspace, before: readonly Step[]): Plan["leadIn"] {
+async function leadInOf({ config, repository }: Workspace, before: readonly Step[]): Promise<Plan["leadIn"]> {
   if (before.length === 0) return "none";
+  const agents = await createAgents(config.agents, repository.root);
   const shareable = before
     .filter((step) => isAgentStep(step) && step.memory !== "cold")
     .flatMap((step) => agentsOn([step]))
-    .map((agent) => config.agents[agent])
-    .every((settings) => settings && createAgent(settings, repository.root).forkKeepsCache);
+    .every((agent) => agents.get(agent)?.forkKeepsCache);
   return shareable ? "shared" : "own";
 }

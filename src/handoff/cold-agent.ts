@@ -46,7 +46,7 @@ export async function coldAgent(
       cause: `There is no agent "${name}".`,
       fix: suggest(name, Object.keys(config.agents)),
     });
-  const agent = createAgent(settings, repository.root);
+  const agent = await createAgent(settings, repository.root);
   const complaint = await agent.probe();
   if (complaint) throw new InputError(complaint);
 

@@ -57,7 +57,7 @@ export async function dryRun(workspace: Workspace, request: Request): Promise<Dr
       step,
       action: { purpose: "work", start: { how: "new" } },
       entries,
-      reportsBy: settings ? createAgent(settings, repository.root).reportsBy : "file",
+      reportsBy: settings ? (await createAgent(settings, repository.root)).reportsBy : "file",
       directory: join(folder, "0"),
       scratch: join(folder, "files"),
       slot: 0,

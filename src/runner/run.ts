@@ -1,6 +1,6 @@
 /** A run: takes the lock, proves the base, and works the tasks. */
 import { setMaxListeners } from "node:events";
-import { createAgent } from "../agents/create.ts";
+import { createAgents } from "../agents/create.ts";
 import { pricesWith } from "../agents/prices.ts";
 import type { RedBase } from "../core/check.ts";
 import { type RunEnd } from "../core/schedule/schedule.ts";
@@ -86,9 +86,7 @@ export async function withRun<Result>(
     const config = { ...workspace.config, base };
     const ledger = new Ledger(ledgerFolder(repository.records));
     options.killSignal?.addEventListener("abort", () => ledger.killAll());
-    const agents = new Map(
-      Object.entries(config.agents).map(([name, settings]) => [name, createAgent(settings, repository.root)]),
-    );
+    const agents = await createAgents(config.agents, repository.root);
     const abilities = Object.fromEntries([...agents].map(([name, agent]) => [name, agent.abilities]));
     const site = {
       ...workspace,

@@ -1,8 +1,7 @@
 /** Tries all that a run depends on, and spends no tokens. One fault does not hide the next. */
 import type { Problem, Profile } from "../agents/agent.ts";
 import { createAgent } from "../agents/create.ts";
-import { PROFILES } from "../agents/profiles.ts";
-import type { AgentSettings } from "../agents/settings.ts";
+import { type AgentSettings, PROFILES } from "../agents/registry.ts";
 import { agentsOn } from "../core/line.ts";
 import { count, sentence } from "../core/text.ts";
 import type { Abilities } from "../core/turn.ts";
@@ -137,7 +136,7 @@ function testBase(options: RunOptions): Promise<Diagnosis> {
 }
 
 async function diagnoseAgent(settings: AgentSettings, root: string): Promise<AgentDiagnosis> {
-  const agent = createAgent(settings, root);
+  const agent = await createAgent(settings, root);
   const faulty = ({ cause, fix }: Problem): AgentDiagnosis => ({
     ok: false,
     detail: `${cause}\n${fix}`,

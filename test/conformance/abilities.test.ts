@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { PROFILES } from "../../src/agents/profiles.ts";
-import { BUILT_IN_AGENTS } from "../../src/project/config/agent-schema.ts";
+import { PROFILES } from "../../src/agents/registry.ts";
+import { BUILT_IN_AGENTS } from "../../src/project/config/agents.ts";
 import { PACKAGE } from "../support/project.ts";
 
 const yes = (can: boolean) => (can ? "yes" : "no");

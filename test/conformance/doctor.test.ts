@@ -2,7 +2,7 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { CLAUDE } from "../../src/agents/claude/profile.ts";
-import { PROFILES } from "../../src/agents/profiles.ts";
+import { PROFILES } from "../../src/agents/registry.ts";
 import { claude, codex, DONE, faultyAcp, opencode, pinned, projectWith, WORK } from "../support/agents.ts";
 import { REVIEWING } from "../support/claude.ts";
 

@@ -1,10 +1,10 @@
 import { expect, test, vi } from "vitest";
-import { OPENCODE } from "../../src/agents/acp/opencode.ts";
+import { OPENCODE } from "../../src/agents/opencode/profile.ts";
 import { buildOnly, opencode, projectOf } from "../support/agents.ts";
 import { acpScript, turnOf } from "../support/turn.ts";
 import { conformance } from "./suite.ts";
 
-conformance(opencode, OPENCODE.profile);
+conformance(opencode, OPENCODE);
 
 test("a cold reviewer can read the work and nothing more, whatever the user's own rules allow", async () => {
   const inherited = {

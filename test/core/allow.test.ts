@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { curesFor, permissionFor } from "../../src/agents/acp/policy.ts";
-import { ruleFor } from "../../src/agents/claude/denials.ts";
+import { ruleFor } from "../../src/agents/claude/rules.ts";
 import { denialAdvice as adviceOn } from "../../src/core/allow.ts";
 import { scratchFolder } from "../support/project.ts";
 

@@ -1,6 +1,6 @@
 // What a prompt says of the commands that its session can run.
 import { expect, test } from "vitest";
-import { mayRun } from "../../src/agents/may-run.ts";
+import { mayRun } from "../../src/agents/registry.ts";
 import { commandSeconds, testTime } from "../../src/core/memory/test-time.ts";
 import { loadTemplates, render } from "../../src/project/prompts/templates.ts";
 import { Project, scratchFolder } from "../support/project.ts";

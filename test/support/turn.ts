@@ -40,7 +40,7 @@ export function requestIn(folder: string, fields = {}) {
 }
 
 /** `script` is the whole program, for /bin/sh. */
-export function turnOf(type: string, script: string, fields = {}) {
+export async function turnOf(type: string, script: string, fields = {}) {
   const folder = scratchFolder();
   writeFileSync(join(folder, "program"), script);
   const env = { HOME: folder, CLAUDE_CONFIG_DIR: folder, CODEX_HOME: folder };
@@ -51,7 +51,7 @@ export function turnOf(type: string, script: string, fields = {}) {
     reports: true,
     network: false,
   };
-  return createAgent(settings, folder).turn(requestIn(folder, fields));
+  return (await createAgent(settings, folder)).turn(requestIn(folder, fields));
 }
 
 export const claudeAnswer = (usage = {}, model = "claude-opus-4-5") => ({

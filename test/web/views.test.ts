@@ -46,16 +46,16 @@ test.each(["", "+", "-"])(
   },
 );
 
-test("output reads the same however it grew, and after it is begun again", () => {
+test("output reads the same however it grew, and after it is begun again", async () => {
   const path = join(scratchFolder(), "1-1.log");
   let text = "";
   for (const more of ["a\n", "é".repeat(BATCH_BYTES), "\nb", `${"c".repeat(999)}\n`.repeat(1200), "d"]) {
     appendFileSync(path, more);
     text += more;
-    expect(outputIn(path).toString() === text).toBe(true);
+    expect((await outputIn(path)).toString() === text).toBe(true);
   }
   writeFileSync(path, "anew");
-  expect(outputIn(path).toString()).toBe("anew");
+  expect((await outputIn(path)).toString()).toBe("anew");
 });
 
 test("a diff's rows are numbered, and content that looks like a header stays content", () => {

@@ -2,10 +2,10 @@ import { oneLine } from "../../core/text.ts";
 import { describeExit } from "../../system/process/supervise.ts";
 import type { Examination, Problem } from "../agent.ts";
 import { ANSWER_SECONDS } from "../program.ts";
-import type { Target } from "./acp.ts";
 import { converse } from "./connection.ts";
 import { isLoginRefusal } from "./ending.ts";
 import { abilitiesOf } from "./session.ts";
+import type { Target } from "./target.ts";
 
 /** Opens a session and sends it no prompt. ACP has no other way to ask about a login. */
 export async function examine({ title, program, launchOf }: Target): Promise<Examination | Problem> {

@@ -1,8 +1,11 @@
+import type { OutputFormat } from "../definition.ts";
 import { isOver, Stream } from "./stream.ts";
 import { describeCall, parseMessage, updateIn } from "./updates.ts";
 
-/** An ACP agent's output as a person would read it. A line outside the protocol is left as it is. */
-export function readableConversation(lines: readonly string[]): string[] {
+/** An ACP agent's output as a person would read it. */
+export const acpOutput: OutputFormat = { readableLines };
+
+function readableLines(lines: readonly string[]): string[] {
   const stream = new Stream();
   const shown: string[] = [];
   let words = "";

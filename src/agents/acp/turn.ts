@@ -6,13 +6,12 @@ import { cutOff, supervisionOf, type TurnRequest } from "../agent.ts";
 import { earlyExit } from "../ending.ts";
 import { parseServers, type Servers } from "../mcp.ts";
 import { type Figures, figuresOf } from "../requests.ts";
-import type { Target } from "./acp.ts";
 import { converse, type Link, type Listener } from "./connection.ts";
 import { endOfRefusal, endOfStop } from "./ending.ts";
 import { curesFor, permissionFor } from "./policy.ts";
-import type { Account } from "./presets.ts";
 import { configure, openSession } from "./session.ts";
 import { Stream } from "./stream.ts";
+import type { Account, Target } from "./target.ts";
 import type { ToolCall, Update } from "./updates.ts";
 import { streamFigures } from "./usage.ts";
 

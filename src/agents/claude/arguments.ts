@@ -4,8 +4,8 @@ import { isToolRule, simpleCommandsIn } from "../../core/allow.ts";
 import type { CommandSeconds } from "../../core/memory/test-time.ts";
 import { reportJsonSchema } from "../../core/report-schema.ts";
 import type { TurnRequest } from "../agent.ts";
-import type { ClaudeSettings } from "../settings.ts";
-import { WITHOUT_OUTER_SESSION } from "./conventions.ts";
+import { WITHOUT_OUTER_SESSION } from "./records.ts";
+import type { ClaudeSettings } from "./settings.ts";
 
 const SEALED_TOOLS = ["Read", "Grep", "Glob"];
 /** These would move the work to another folder, where the gate does not look. */

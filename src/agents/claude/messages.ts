@@ -98,6 +98,11 @@ export function parseMessage(line: string): Message | undefined {
   return parseJson(message, line);
 }
 
+/** A saved record has the same shape as the message that was printed. */
+export function messageIn(record: unknown): Message | undefined {
+  return message.safeParse(record).data;
+}
+
 /** The text of a tool's result, which is a string or a list of blocks. */
 export function resultText({ content }: Block): string {
   if (typeof content === "string") return content;

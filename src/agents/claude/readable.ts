@@ -1,8 +1,11 @@
 import { oneLine } from "../../core/text.ts";
+import type { OutputFormat } from "../definition.ts";
 import { parseMessage, resultText, toolSubject } from "./messages.ts";
 
-/** One line of Claude Code's output as a person would read it. Undefined for a line that is not its. */
-export function readableLines(line: string): string[] | undefined {
+/** Claude Code's output as a person would read it. */
+export const claudeOutput: OutputFormat = { readableLine };
+
+function readableLine(line: string): string[] | undefined {
   const message = parseMessage(line);
   switch (message?.type) {
     case undefined:

@@ -4,14 +4,12 @@
  */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { z } from "zod";
-import { parseJson } from "../../system/parse-json.ts";
 import { namesIn } from "../../system/paths.ts";
 import { Lines, readFrom } from "../../system/process/lines.ts";
-import { parseMessage } from "./messages.ts";
+import { parseFields } from "../transcripts/fields.ts";
+import { messageIn } from "./messages.ts";
+import { MAIN_SESSION, speakerOf } from "./records.ts";
 import { Stream } from "./stream.ts";
-
-const stamped = z.object({ timestamp: z.string(), isSidechain: z.boolean().catch(false) });
 
 /** What a session and its sub-agents have done since `began`. A fork's copied lines are older. */
 export class SessionFile {
@@ -49,10 +47,11 @@ export class SessionFile {
   }
 
   #take(line: string): void {
-    const stamp = parseJson(stamped, line);
-    const message = stamp && stamp.timestamp >= this.#began && parseMessage(line);
+    const record = parseFields(line) ?? {};
+    const message =
+      typeof record.timestamp === "string" && record.timestamp >= this.#began && messageIn(record);
     if (!message) return;
-    const bySubagent = stamp.isSidechain && message.type === "assistant";
+    const bySubagent = speakerOf(record) !== MAIN_SESSION && message.type === "assistant";
     this.#stream.take(bySubagent ? { ...message, parent_tool_use_id: "unknown" } : message);
   }
 }

@@ -2,22 +2,24 @@
 
 import type { Command } from "../../core/transcript/story.ts";
 import { type Fields, fields, list, text, time, tokens } from "../transcripts/fields.ts";
-import { contentHash, endOfOutput, StoryReader } from "../transcripts/story-reader.ts";
-import { EDITING_TOOLS, ERROR_MODEL, wasInterrupted } from "./conventions.ts";
+import { contentHash, endOfOutput, type StoryFormat, StoryReader } from "../transcripts/story-reader.ts";
+import { ERROR_MODEL, FILE_TOOLS, MAIN_SESSION, speakerOf, wasInterrupted } from "./records.ts";
 
 /** What Claude Code itself writes in the user's name. */
 const NOT_A_PROMPT =
   /^\s*(<(local-command-|bash-|task-notification|system-reminder|ide_)|\[Request interrupted|Caveat: )/;
 
-export class ClaudeStoryReader extends StoryReader {
+export const claudeStories: StoryFormat = { createReader: () => new ClaudeStoryReader() };
+
+class ClaudeStoryReader extends StoryReader {
   /** Tool calls that await their results, by id. */
   readonly #calls = new Map<unknown, { name: string; input: Fields; command?: Command }>();
   /** Where each prompt is in the story, by the record before it. A second prompt there is a rewind. */
   readonly #branches = new Map<string, number>();
 
   take(record: Fields): void {
-    const { type, subtype, isSidechain } = record;
-    if (isSidechain === true) return;
+    const { type, subtype } = record;
+    if (speakerOf(record) !== MAIN_SESSION) return;
     if (type === "assistant") this.#answer(record);
     else if (type === "user") this.#fromUser(record);
     else if (subtype === "stop_hook_summary") this.passTo(time(record.timestamp));
@@ -87,7 +89,7 @@ export class ClaudeStoryReader extends StoryReader {
       });
     }
     const path = text(input.file_path) ?? text(input.notebook_path);
-    if (!path || is_error === true || !(name === "Read" || EDITING_TOOLS.includes(name))) return;
+    if (!path || is_error === true || !FILE_TOOLS.includes(name)) return;
     const known = contentAfter(name, input, detail);
     const fingerprint = known === undefined ? undefined : contentHash(known);
     this.add({ kind: "file", at, path, use: name === "Read" ? "read" : "edited", fingerprint });

@@ -4,8 +4,6 @@ import type { Trace } from "../../core/turn.ts";
 import { pathsIn } from "../paths.ts";
 import { KEPT_COMMANDS, Recent } from "../recent.ts";
 import type { Billed } from "../requests.ts";
-import { EDITING_TOOLS, ERROR_MODEL, wasInterrupted } from "./conventions.ts";
-import { ruleFor } from "./denials.ts";
 import {
   type Assistant,
   type Block,
@@ -14,12 +12,13 @@ import {
   resultText,
   toolSubject,
 } from "./messages.ts";
+import { ERROR_MODEL, FILE_TOOLS, wasInterrupted } from "./records.ts";
+import { ruleFor } from "./rules.ts";
 
 interface SeenRequest extends Required<Billed> {
   bySubagent: boolean;
 }
 
-const FILE_TOOLS = ["Read", ...EDITING_TOOLS];
 const SUBAGENT_TOOLS = ["Agent", "Task"];
 const MAX_RESULTS = 100;
 const MAX_PATHS = 50_000;

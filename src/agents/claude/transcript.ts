@@ -3,8 +3,8 @@
 import { type OwnCost, type Request, type Thread, UNNAMED_MODEL } from "../../core/transcript/transcript.ts";
 import { totalTokens } from "../../core/usage.ts";
 import { type Fields, fields, isFields, list, text, time, tokens } from "../transcripts/fields.ts";
-import { type Contents, noContents, type Reader } from "../transcripts/reader.ts";
-import { ERROR_MODEL } from "./conventions.ts";
+import { type Contents, noContents, type Reader, type RequestFormat } from "../transcripts/reader.ts";
+import { ERROR_MODEL, MAIN_SESSION, speakerOf, UNNAMED_SUBAGENT } from "./records.ts";
 
 /** The kinds of record that never hold a request. */
 const WITHOUT_USAGE = new Set(
@@ -26,11 +26,16 @@ const OUTPUT = /"usage":\{.*?"output_tokens":(\d+)/;
 const LEAST_TRUSTED_OUTPUT = 50;
 const IDLE_PROGRESS = /"data": ?\{"type": ?"(?:hook|bash|mcp)_progress"/;
 
-export function isClaudeRecord({ type }: Fields): boolean {
+export const claudeRequests: RequestFormat = {
+  isOwnRecord: isClaudeRecord,
+  createReader: (modifiedAt) => new ClaudeReader(modifiedAt),
+};
+
+function isClaudeRecord({ type }: Fields): boolean {
   return typeof type === "string" && (WITHOUT_USAGE.has(type) || /^(assistant|system|progress)$/.test(type));
 }
 
-export class ClaudeReader implements Reader {
+class ClaudeReader implements Reader {
   readonly agent = "claude";
   readonly #found = noContents();
   /** By message id: each block of an answer has a line of its own, and each line has the whole usage. */
@@ -82,7 +87,7 @@ export class ClaudeReader implements Reader {
     const data = fields(record.data);
     const nested = fields(data.message);
     if (record.type !== "progress" || nested.type !== "assistant") return undefined;
-    return this.#answer(nested, text(data.agentId) ?? text(record.parentToolUseID) ?? SOME_SUBAGENT);
+    return this.#answer(nested, text(data.agentId) ?? text(record.parentToolUseID) ?? UNNAMED_SUBAGENT);
   }
 
   contents(): Contents {
@@ -149,19 +154,15 @@ export class ClaudeReader implements Reader {
   #threadOf(speaker: string): Thread {
     const open = this.#open.get(speaker);
     if (open) return open;
-    const thread = { subagent: speaker !== SESSION, continuous: speaker !== SOME_SUBAGENT, requests: [] };
+    const thread = {
+      subagent: speaker !== MAIN_SESSION,
+      continuous: speaker !== UNNAMED_SUBAGENT,
+      requests: [],
+    };
     this.#open.set(speaker, thread);
     this.#found.threads.push(thread);
     return thread;
   }
-}
-
-const SESSION = "";
-/** Version 1 writes all its sub-agents into the session's file, and does not name them. */
-const SOME_SUBAGENT = "?";
-
-function speakerOf({ isSidechain, agentId }: Fields): string {
-  return isSidechain === true ? (text(agentId) ?? SOME_SUBAGENT) : SESSION;
 }
 
 /** Undefined when Claude Code had to guess a price. It does not say for which model. */

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { useBuildCaches, useCaches } from "../../system/sandbox/places.ts";
 import type { TurnRequest } from "../agent.ts";
 import type { Servers } from "../mcp.ts";
-import type { CodexSettings } from "../settings.ts";
+import type { CodexSettings } from "./settings.ts";
 import type { UserConfig } from "./user-config.ts";
 
 type Toml = string | number | boolean | Toml[] | { [key: string]: Toml };

@@ -1,19 +1,11 @@
 /** The parts of `codex exec --json` that Lineage reads. Everything else is skipped. */
 import { z } from "zod";
 import { parseJson } from "../../system/parse-json.ts";
-import { usageOfCounts } from "./counts.ts";
+import { lenientUsageOf } from "./records.ts";
 
-const tokens = z.number().nonnegative().catch(0);
 const text = z.string().catch("");
 
-export const usageSchema = z
-  .object({
-    input_tokens: tokens,
-    cached_input_tokens: tokens,
-    cache_write_input_tokens: tokens,
-    output_tokens: tokens,
-  })
-  .transform(usageOfCounts);
+const usageSchema = z.looseObject({}).transform(lenientUsageOf);
 
 const item = z.object({
   id: text,

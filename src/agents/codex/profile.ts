@@ -8,5 +8,6 @@ export const CODEX: Profile = {
   // Its read-only sandbox stops writes, and no reads.
   sealed: "prompt",
   confinedBy: "its sandbox",
+  hasOwnSandbox: true,
   usageFrom: "its session file",
 };

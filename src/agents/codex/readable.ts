@@ -1,8 +1,11 @@
 import { oneLine } from "../../core/text.ts";
+import type { OutputFormat } from "../definition.ts";
 import { callOf, parseCodexEvent } from "./events.ts";
 
-/** One line of Codex's output as a person would read it. Undefined for a line that is not its. */
-export function readableLines(line: string): string[] | undefined {
+/** Codex's output as a person would read it. */
+export const codexOutput: OutputFormat = { readableLine };
+
+function readableLine(line: string): string[] | undefined {
   const parsed = parseCodexEvent(line);
   if (!parsed) return undefined;
   if (parsed.type === "error") return [`error: ${parsed.message}`];

@@ -1,64 +1,31 @@
 /**
- * Codex's own record of a thread. Its output has no context size or error code, and no usage at all
- * for a turn that fails or is stopped. This file has them, request by request.
+ * Follows Codex's saved record of a thread while a turn runs. Codex's output has no context size or error code,
+ * and no usage at all for a turn that fails or is stopped. The saved file has them, request by request.
  */
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { globSync } from "tinyglobby";
-import { z } from "zod";
-import { parseJson } from "../../system/parse-json.ts";
 import { Lines, readFrom } from "../../system/process/lines.ts";
 import type { Billed } from "../requests.ts";
-import { usageSchema } from "./events.ts";
-
-const window = z.object({ used_percent: z.number(), resets_at: z.number() }).nullable().catch(null);
-
-const credits = z.object({ has_credits: z.boolean() }).nullable().catch(null);
-
-const record = z.discriminatedUnion("type", [
-  z.object({
-    type: z.literal("token_usage_record"),
-    timestamp: z.string().catch(""),
-    payload: z.object({ model: z.string().optional(), usage: usageSchema }),
-  }),
-  z.object({
-    type: z.literal("event_msg"),
-    payload: z.discriminatedUnion("type", [
-      z.object({
-        type: z.literal("token_count"),
-        info: z.object({ model_context_window: z.number() }).nullable().catch(null),
-        rate_limits: z.object({ primary: window, secondary: window, credits }).nullable().catch(null),
-      }),
-      z.object({
-        type: z.literal("task_complete"),
-        // A code that carries details is an object with that code as its one key.
-        error: z.object({
-          codex_error_info: z.union([
-            z.string(),
-            z.looseObject({}).transform((info) => Object.keys(info)[0]),
-          ]),
-        }),
-      }),
-    ]),
-  }),
-]);
+import { type Fields, fields, isFields, parseFields, text } from "../transcripts/fields.ts";
+import { errorCodeIn, lenientUsageOf } from "./records.ts";
 
 export class SessionFile {
   readonly requests: (Billed & { at: string })[] = [];
   windowTokens: number | undefined;
   /** Why the turn failed, such as "usage_limit_exceeded". */
   error: string | undefined;
-  /** When every spent limit will have reset, in seconds since 1970. */
+  /** When every used-up limit will have reset, in seconds since 1970. */
   resetsAt: number | undefined;
-  /** Whether a limit is spent, and credits that were bought pay for what follows. */
+  /** Whether a limit is used up, and further requests are paid for with bought credits. */
   onCredits = false;
 
   readonly #home: string;
-  readonly #lines = new Lines((line) => this.#take(line));
+  readonly #lines = new Lines((line) => this.#take(parseFields(line) ?? {}));
   #path: string | undefined;
   #offset = 0;
 
-  /** `resumed` is a thread whose file exists. What that holds so far belongs to earlier turns. */
+  /** `resumed` is the id of a thread that the turn resumes. What its file holds so far is skipped. */
   constructor(home: string, resumed: string | undefined) {
     this.#home = home;
     this.#path = resumed && this.#find(resumed);
@@ -79,21 +46,29 @@ export class SessionFile {
     })[0];
   }
 
-  #take(line: string): void {
-    const parsed = parseJson(record, line);
-    if (!parsed) return;
-    if (parsed.type === "token_usage_record") {
-      this.requests.push({ model: parsed.payload.model, usage: parsed.payload.usage, at: parsed.timestamp });
-    } else if (parsed.payload.type === "task_complete") {
-      this.error = parsed.payload.error.codex_error_info;
-    } else {
-      const { info, rate_limits: limits } = parsed.payload;
-      const resets = [limits?.primary, limits?.secondary].flatMap((limit) =>
-        limit && limit.used_percent >= 100 ? limit.resets_at : [],
+  #take({ type, timestamp, payload: given }: Fields): void {
+    const payload = fields(given);
+    if (type === "token_usage_record" && isFields(payload.usage))
+      this.requests.push({
+        model: text(payload.model),
+        usage: lenientUsageOf(payload.usage),
+        at: text(timestamp) ?? "",
+      });
+    if (type !== "event_msg") return;
+    if (payload.type === "task_complete") this.error = errorCodeIn(payload) ?? this.error;
+    if (payload.type === "token_count") this.#takeLimits(payload);
+  }
+
+  #takeLimits({ info, rate_limits }: Fields): void {
+    const window = fields(info).model_context_window;
+    if (typeof window === "number") this.windowTokens = window;
+    const { primary, secondary, credits } = fields(rate_limits);
+    const resets = [primary, secondary]
+      .map(fields)
+      .flatMap(({ used_percent: used, resets_at: at }) =>
+        typeof used === "number" && used >= 100 && typeof at === "number" ? at : [],
       );
-      this.windowTokens = info?.model_context_window ?? this.windowTokens;
-      this.resetsAt = resets.length > 0 ? Math.max(...resets) : undefined;
-      this.onCredits = resets.length > 0 && limits?.credits?.has_credits === true;
-    }
+    this.resetsAt = resets.length > 0 ? Math.max(...resets) : undefined;
+    this.onCredits = resets.length > 0 && fields(credits).has_credits === true;
   }
 }

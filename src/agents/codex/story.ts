@@ -1,14 +1,25 @@
 /** The story in a Codex session file. */
 import { allOf, type Command, type FileUse } from "../../core/transcript/story.ts";
 import { type Fields, fields, list, parseFields, text, time, tokens } from "../transcripts/fields.ts";
-import { endOfOutput, StoryReader } from "../transcripts/story-reader.ts";
+import { endOfOutput, type StoryFormat, StoryReader } from "../transcripts/story-reader.ts";
 
 /** What Codex itself writes in the user's name: a block in one tag, or AGENTS.md. */
 const NOT_A_PROMPT = /^\s*(<([\w-]+)[ >].*<\/\2>\s*$|# AGENTS\.md instructions)/s;
 const PATCHED_FILE = /^\*\*\* (Add File|Update File|Delete File|Move to): (.+)$/gm;
 const EXIT_CODE = /(?:^Exit code: |^Process exited with code |"exit_code": ?)(-?\d+)/m;
 
-export class CodexStoryReader extends StoryReader {
+export const codexStories: StoryFormat = {
+  createReader: () => new CodexStoryReader(),
+
+  forkPointIn({ payload }) {
+    const base = fields(fields(payload).history_base);
+    const parent = text(base.thread_id);
+    if (!parent) return undefined;
+    return { parent, isInherited: ({ ordinal }) => tokens(ordinal) < tokens(base.end_ordinal_exclusive) };
+  },
+};
+
+class CodexStoryReader extends StoryReader {
   /** By the id of the tool call. */
   readonly #commands = new Map<unknown, Command>();
   readonly #patches = new Map<unknown, string>();

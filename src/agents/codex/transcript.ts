@@ -4,21 +4,20 @@ import { type Request, type Thread, UNNAMED_MODEL } from "../../core/transcript/
 import { NO_USAGE, totalTokens, type Usage } from "../../core/usage.ts";
 import { difference } from "../requests.ts";
 import { type Fields, fields, isFields, text, time, tokens } from "../transcripts/fields.ts";
-import { type Contents, noContents, type Reader } from "../transcripts/reader.ts";
-import { usageOfCounts } from "./counts.ts";
+import { type Contents, noContents, type Reader, type RequestFormat } from "../transcripts/reader.ts";
+import { isCodexRecord, usageOf } from "./records.ts";
 
-const KINDS =
-  /^(session_meta|turn_context|event_msg|token_usage_record|compacted|response_item|world_state)$/;
 const WITHOUT_USAGE =
   /^[^{]*\{[^{]*"type": ?"(?:response_item"|world_state"|event_msg", ?"payload": ?\{"type": ?"(?!token_count|task_started))/;
 /** A fork writes its parent's history in one burst, and no model answers as quickly. */
 const BURST_MS = 1000;
 
-export function isCodexRecord({ type, payload }: Fields): boolean {
-  return typeof type === "string" && KINDS.test(type) && isFields(payload);
-}
+export const codexRequests: RequestFormat = {
+  isOwnRecord: isCodexRecord,
+  createReader: (modifiedAt) => new CodexReader(modifiedAt),
+};
 
-export class CodexReader implements Reader {
+class CodexReader implements Reader {
   readonly agent = "codex";
   readonly #found = noContents();
   #id: string | undefined;
@@ -136,16 +135,6 @@ export class CodexReader implements Reader {
     this.#thread.requests.push(request);
     return request;
   }
-}
-
-function usageOf(value: unknown): Usage {
-  const counts = fields(value);
-  return usageOfCounts({
-    input_tokens: tokens(counts.input_tokens),
-    cached_input_tokens: tokens(counts.cached_input_tokens),
-    cache_write_input_tokens: tokens(counts.cache_write_input_tokens),
-    output_tokens: tokens(counts.output_tokens),
-  });
 }
 
 /** A version 7 UUID starts with the millisecond in which it was made. */

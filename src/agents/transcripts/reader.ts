@@ -12,6 +12,13 @@ export function noContents(): Contents {
   return { session: undefined, directory: null, version: null, visibleCharacters: 0, threads: [] };
 }
 
+/** One agent's transcripts, as the audit reads them. */
+export interface RequestFormat {
+  isOwnRecord(record: Fields): boolean;
+  /** `modifiedAt` is the file's time, which is used for records that have none. */
+  createReader(modifiedAt: number): Reader;
+}
+
 /** Turns one file of one agent's format into requests. */
 export interface Reader {
   readonly agent: TranscriptAgent;

@@ -7,6 +7,20 @@ import type { Fields } from "./fields.ts";
 const KEPT_CHARACTERS = 8000;
 const OUTPUT_LINES = 3;
 
+/** One agent's transcripts, as the advice reads them. */
+export interface StoryFormat {
+  createReader(): StoryReader;
+  /** For an agent whose forks copy no history: where the session with this first record left its parent. */
+  forkPointIn?(firstRecord: Fields): ForkPoint | undefined;
+}
+
+export interface ForkPoint {
+  /** The parent session's id. */
+  parent: string;
+  /** Whether a record in the parent's file came before the fork. */
+  isInherited: (record: Fields) => boolean;
+}
+
 export abstract class StoryReader {
   protected readonly story: Story = { happenings: [], startedAt: 0, endedAt: 0 };
   #turn: { endedAt: number } | undefined;

@@ -14,7 +14,7 @@ import { type BriefSources, reportsOn } from "../core/advice/brief.ts";
 import { type Corrections, questionOf } from "../core/advice/question.ts";
 import { filesOf } from "./files.ts";
 import type { Place } from "./place.ts";
-import { findSession, storyOf } from "./session.ts";
+import { findSession, readStory } from "./session.ts";
 
 export interface Advice extends MemoryChoice {
   transcript: Recognised;
@@ -40,7 +40,7 @@ export async function adviseOn(
     return isWithin(began, given) ? resolve(directory, relative(began, given)) : given;
   };
 
-  const story = storyOf(transcript);
+  const story = await readStory(transcript);
   const [files, entries] = await Promise.all([
     filesOf(here, transcript.agent, story, place),
     checkout?.log.current() ?? [],

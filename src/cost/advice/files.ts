@@ -2,6 +2,7 @@
 import { lstatSync, readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { pathsIn, withinWorktree } from "../../agents/paths.ts";
+import { transcriptSourceOf } from "../../agents/registry.ts";
 import { contentHash } from "../../agents/transcripts/story-reader.ts";
 import { LINEAGE_FOLDER } from "../../core/log/entry.ts";
 import { allOf, type FileUse, type Story, wasAtWork } from "../../core/transcript/story.ts";
@@ -27,8 +28,8 @@ export async function filesOf(
     ? await differingSince(checkout.repository.git, [story.startedAt, story.endedAt])
     : new Set(inCheckout(namedIn(story)).filter((path) => lastTouched(join(root, path)).isFile));
   const seen = new Map<string, Seen>();
-  // Codex reads through its shell, so any file counts, as it does in a run.
-  if (agent === "codex")
+  // An agent that reads through its shell may have read any file. A run assumes the same.
+  if (transcriptSourceOf(agent).readsThroughShell)
     for (const path of differing) seen.set(path, { at: story.startedAt, use: "guessed" });
   for (const { command, at } of allOf(story, "command"))
     for (const path of inCheckout(pathsIn(command)))

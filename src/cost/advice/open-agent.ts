@@ -2,18 +2,17 @@
 import { once } from "node:events";
 import { constants } from "node:os";
 import spawn from "cross-spawn";
-import { WITHOUT_OUTER_SESSION } from "../../agents/claude/conventions.ts";
-import { parseCodexEvent } from "../../agents/codex/events.ts";
-import { PROFILES } from "../../agents/profiles.ts";
+import type { Problem } from "../../agents/agent.ts";
+import { WITHOUT_OUTER_SESSION } from "../../agents/claude/records.ts";
+import type { ForkReply, SessionToOpen } from "../../agents/definition.ts";
 import { locate, notFound, type Program } from "../../agents/program.ts";
-import { parseFields, text } from "../../agents/transcripts/fields.ts";
+import { PROFILES, transcriptSourceOf } from "../../agents/registry.ts";
 import { oneLine } from "../../core/text.ts";
 import { render } from "../../project/prompts/templates.ts";
 import { InputError } from "../../system/input-error.ts";
 import { isWithin } from "../../system/paths.ts";
 import { childEnvironment } from "../../system/process/environment.ts";
 import { describeExit, succeeded, supervise } from "../../system/process/supervise.ts";
-import { sessionFolders } from "../audit/files.ts";
 import type { Advice } from "./advise.ts";
 import type { Place } from "./place.ts";
 
@@ -27,33 +26,35 @@ export function programFor(
   const ofType = Object.entries(config.agents).filter(([, { type }]) => type === agent);
   // The built-in agent is always there, so one that the user added outranks it.
   const [, settings] = ofType.find(([, { command }]) => command.join() !== agent) ?? ofType[0] ?? [];
-  const usual = { type: "command", command: [agent], env: {}, sessions: false, reports: false } as const;
-  return { ...locate(settings ?? usual, root), directory };
+  return { ...locate(settings ?? { command: [agent], env: {} }, root), directory };
 }
 
 export function requireProgram({ missing }: { missing?: string }, { transcript }: Advice): void {
   if (missing) throw new InputError(notFound(missing, PROFILES.get(transcript.agent)));
 }
 
-/** How the agent is told which session. Undefined when it could not find it: only Claude Code takes a path. */
+/** How to name the session to the agent: by its id, or else by its transcript's path, if the agent takes one. */
 export function handleOf({ transcript: { agent, path, session } }: Advice): string | undefined {
-  const [live = ""] = sessionFolders(agent);
-  // An id comes from a file, and must not pass for a flag.
-  if (isWithin(live, path) && /^\w[\w-]*$/.test(session)) return session;
-  return agent === "claude" ? path : undefined;
+  const source = transcriptSourceOf(agent);
+  // The id was read from a file, and must not be mistaken for a flag.
+  if (isWithin(source.folders()[0], path) && /^\w[\w-]*$/.test(session)) return session;
+  return source.cannotResumeByPath ? undefined : path;
 }
 
-/** Another model or effort would find the cache cold, and neither agent is sure to remember them. */
-function sameAssignee({ transcript, sources: { story } }: Advice): string[] {
-  const effort = `model_reasoning_effort=${JSON.stringify(story.effort)}`;
-  return [
-    ...(story.model ? [`--model=${story.model}`] : []),
-    ...(story.effort && transcript.agent === "codex" ? ["-c", effort] : []),
-  ];
+/** Why the agent cannot open this session, if it cannot. */
+export function obstacleToResuming(advice: Advice): Problem | undefined {
+  return handleOf(advice) === undefined
+    ? transcriptSourceOf(advice.transcript.agent).cannotResumeByPath
+    : undefined;
 }
 
-export function resumeArguments(advice: Advice, handle: string): string[] {
-  return [advice.transcript.agent === "claude" ? "--resume" : "resume", handle, ...sameAssignee(advice)];
+export async function resumeArguments(advice: Advice, handle: string): Promise<string[]> {
+  const interactive = await transcriptSourceOf(advice.transcript.agent).loadInteractive();
+  return interactive.resume(sessionToOpen(advice, handle));
+}
+
+function sessionToOpen({ directory, sources: { story } }: Advice, handle: string): SessionToOpen {
+  return { handle, directory, model: story.model, effort: story.effort };
 }
 
 /** Claude Code would put a file's content in place of "@path", and a brief quotes commands' output. */
@@ -68,74 +69,25 @@ export async function askFork(
   program: Program,
   handle: string,
 ): Promise<string> {
-  const claude = advice.transcript.agent === "claude";
-  const heard: { answer?: string; problem?: string } = {};
+  const interactive = await transcriptSourceOf(advice.transcript.agent).loadInteractive();
+  const reply: ForkReply = {};
   const exit = await supervise({
     ...program,
-    command: [...program.command, ...(claude ? claudeFork(advice, handle) : codexFork(advice, handle))],
+    command: [...program.command, ...interactive.askFork(sessionToOpen(advice, handle))],
     env: { ...program.env, ...WITHOUT_OUTER_SESSION },
     stdin: render(place.config.templates["ask-brief"], {}),
     seconds: ASK_SECONDS,
     signal: place.signal,
-    onLine(line) {
-      const { type, is_error, result } = parseFields(line) ?? {};
-      if (type === "result") heard[is_error ? "problem" : "answer"] = text(result);
-      const event = claude ? undefined : parseCodexEvent(line);
-      if (event?.type === "item.completed" && event.item.type === "agent_message")
-        heard.answer = event.item.text;
-      if (event?.type === "turn.failed") heard.problem = event.error.message;
-    },
+    onLine: (line) => Object.assign(reply, interactive.forkReplyIn(line)),
   });
   place.signal?.throwIfAborted();
-  const answer = heard.answer?.trim();
+  const answer = reply.answer?.trim();
   if (succeeded(exit) && answer) return place.secrets.mask(answer);
-  const said = oneLine(await place.secrets.mask(heard.problem ?? exit.output), 300);
+  const said = oneLine(await place.secrets.mask(reply.problem ?? exit.output), 300);
   throw new InputError({
     cause: `The fork wrote no brief: ${succeeded(exit) ? "its answer was empty" : `it ${describeExit(exit)}. ${said}`}`,
     fix: "The session is untouched. Use --brief in place of --ask, for a brief from its transcript.",
   });
-}
-
-/** No schema is given and no tool taken away, since either would cost the fork its cache. */
-function claudeFork(advice: Advice, handle: string): string[] {
-  const settings = { disableAllHooks: true, permissions: { deny: ["Edit(//**)"] } };
-  return [
-    "--print",
-    "--verbose",
-    "--output-format=stream-json",
-    "--max-turns=8",
-    "--resume",
-    handle,
-    "--fork-session",
-    "--no-session-persistence",
-    ...sameAssignee(advice),
-    "--permission-mode=dontAsk",
-    "--settings",
-    JSON.stringify(settings),
-  ];
-}
-
-/** An ephemeral fork keeps its parent's cache key. */
-function codexFork(advice: Advice, handle: string): string[] {
-  const overrides = [
-    'approval_policy="never"',
-    "features.hooks=false",
-    "features.unbounded_connection_retries=false",
-  ];
-  return [
-    "exec",
-    "--json",
-    "--ephemeral",
-    "--ignore-rules",
-    "--skip-git-repo-check",
-    "--sandbox=read-only",
-    `--cd=${advice.directory}`,
-    ...sameAssignee(advice),
-    ...overrides.flatMap((each) => ["-c", each]),
-    "fork",
-    handle,
-    "-",
-  ];
 }
 
 /** Gives the agent the terminal until it exits. Returns its exit code, as a shell would. */

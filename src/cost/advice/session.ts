@@ -1,20 +1,14 @@
 /** Finding one session, and reading what it did. */
 import { statSync } from "node:fs";
 import { basename, resolve } from "node:path";
-import { ClaudeStoryReader } from "../../agents/claude/story.ts";
-import { CodexStoryReader } from "../../agents/codex/story.ts";
-import { type Fields, fields, parseFields, text, tokens } from "../../agents/transcripts/fields.ts";
+import { TRANSCRIPT_AGENTS, transcriptSourceOf } from "../../agents/registry.ts";
+import { type Fields, parseFields } from "../../agents/transcripts/fields.ts";
+import type { ForkPoint, StoryFormat } from "../../agents/transcripts/story-reader.ts";
 import { listed, oneLine } from "../../core/text.ts";
 import type { Story } from "../../core/transcript/story.ts";
 import { isRecognised, ownRequests, type Recognised } from "../../core/transcript/transcript.ts";
 import { InputError } from "../../system/input-error.ts";
-import {
-  everySessionFolder,
-  filesNamed,
-  filesUnder,
-  type Notice,
-  type TranscriptFile,
-} from "../audit/files.ts";
+import { filesNamed, filesUnder, type Notice, type TranscriptFile } from "../audit/files.ts";
 import { eachLine } from "../audit/lines.ts";
 import { loadTranscripts } from "../audit/load.ts";
 import { ProjectTranscripts } from "../audit/project.ts";
@@ -67,38 +61,55 @@ function filesCalled(directory: string, name: string, notice: Notice): Transcrip
   return filesWithId(name, notice);
 }
 
-function filesWithId(start: string | undefined, notice: Notice): TranscriptFile[] {
-  if (!start) return [];
-  const idOf = (path: string): string => basename(path).replace(/^rollout-[\d-]{10}T[\d-]{8}-/, "");
-  return filesUnder(everySessionFolder(), notice).filter(({ path }) => idOf(path).startsWith(start));
+function filesWithId(start: string, notice: Notice): TranscriptFile[] {
+  return TRANSCRIPT_AGENTS.map(transcriptSourceOf).flatMap((source) =>
+    filesUnder(source.folders(), notice).filter(({ path }) =>
+      basename(path)
+        .replace(source.fileNamePrefix ?? "", "")
+        .startsWith(start),
+    ),
+  );
 }
 
-export function storyOf({ agent, path }: Recognised): Story {
-  const reader = agent === "claude" ? new ClaudeStoryReader() : new CodexStoryReader();
-  for (const { file, before } of agent === "codex" ? ancestryOf(path) : [{ file: path, before: undefined }]) {
+/** What the session said and did, including the history that a fork inherited. */
+export async function readStory({ agent, path }: Recognised): Promise<Story> {
+  const format = await transcriptSourceOf(agent).loadStoryFormat();
+  const reader = format.createReader();
+  for (const { file, isInherited } of findAncestry(path, format)) {
     eachLine(file, (bytes, start, end) => {
       const record = parseFields(bytes.toString("utf8", start, end));
-      if (record && (before === undefined || tokens(record.ordinal) < before)) reader.take(record);
+      if (record && isInherited(record)) reader.take(record);
     });
   }
   return reader.told();
 }
 
-/** A Codex fork copies no history, and names the record of its parent at which it left. Oldest first. */
-function ancestryOf(path: string): { file: string; before: number | undefined }[] {
-  const chain: ReturnType<typeof ancestryOf> = [];
-  let link: (typeof chain)[number] | undefined = { file: path, before: undefined };
-  while (link) {
-    chain.unshift(link);
-    let first: Fields | undefined;
-    eachLine(link.file, (bytes, start, end) => {
-      first ??= parseFields(bytes.toString("utf8", start, end));
-    });
-    const base = fields(fields(first?.payload).history_base);
-    const parent = filesWithId(text(base.thread_id), () => {}).find(
+/** A file that holds part of a session's history, and which of its records are that part. */
+interface HistoryFile {
+  file: string;
+  isInherited: (record: Fields) => boolean;
+}
+
+/** The files of the sessions that this one was forked from, oldest first, and then its own. */
+function findAncestry(path: string, format: StoryFormat): HistoryFile[] {
+  const chain: HistoryFile[] = [];
+  let next: HistoryFile | undefined = { file: path, isInherited: () => true };
+  while (next) {
+    chain.unshift(next);
+    const fork: ForkPoint | undefined = format.forkPointIn?.(readFirstRecord(next.file));
+    if (!fork) break;
+    const parent: TranscriptFile | undefined = filesWithId(fork.parent, () => {}).find(
       (each) => !chain.some(({ file }) => file === each.path),
     );
-    link = parent && { file: parent.path, before: tokens(base.end_ordinal_exclusive) };
+    next = parent && { file: parent.path, isInherited: fork.isInherited };
   }
   return chain;
+}
+
+function readFirstRecord(file: string): Fields {
+  let first: Fields | undefined;
+  eachLine(file, (bytes, start, end) => {
+    first ??= parseFields(bytes.toString("utf8", start, end));
+  });
+  return first ?? {};
 }

@@ -1,8 +1,7 @@
 /** Where transcripts are. */
 import { readdirSync, type Stats, statSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { agentHome } from "../../agents/homes.ts";
-import type { TranscriptAgent } from "../../core/transcript/transcript.ts";
+import { TRANSCRIPT_AGENTS, transcriptSourceOf } from "../../agents/registry.ts";
 import { errorCode, InputError, messageOf } from "../../system/input-error.ts";
 
 export interface TranscriptFile {
@@ -17,13 +16,8 @@ export type Notice = (text: string) => void;
 
 const NEVER_ENTERED = new Set([".git", "node_modules"]);
 
-export function sessionFolders(agent: TranscriptAgent): string[] {
-  const names = agent === "claude" ? ["projects"] : ["sessions", "archived_sessions"];
-  return names.map((name) => join(agentHome(agent), name));
-}
-
 export function everySessionFolder(): string[] {
-  return [...sessionFolders("claude"), ...sessionFolders("codex")];
+  return TRANSCRIPT_AGENTS.flatMap((agent) => transcriptSourceOf(agent).folders());
 }
 
 /** The .jsonl files under these folders, each once. A folder that is missing has none. */

@@ -60,7 +60,7 @@ async function readAll(
   try {
     if (helpers.length > 0) await meanwhile?.();
     const { readShare } = await import("./shared-queue.ts");
-    for (const reading of readShare(queue)) readings.push(reading);
+    for await (const reading of readShare(queue)) readings.push(reading);
     if (readings.length < files.length) await helped;
     return readings;
   } finally {

@@ -1,7 +1,8 @@
 /** Which transcripts are a project's. */
 import { existsSync, realpathSync } from "node:fs";
 import { isAbsolute, join, relative, sep } from "node:path";
-import { projectName } from "../../agents/claude/conventions.ts";
+import type { TranscriptSource } from "../../agents/definition.ts";
+import { TRANSCRIPT_AGENTS, transcriptSourceOf } from "../../agents/registry.ts";
 import { parseFields, text } from "../../agents/transcripts/fields.ts";
 import type { Transcript } from "../../core/transcript/transcript.ts";
 import { Repository } from "../../repo/repository.ts";
@@ -9,7 +10,7 @@ import { worktreesFolder } from "../../repo/worktree/folder.ts";
 import { InputError } from "../../system/input-error.ts";
 import { isWithin, namesIn } from "../../system/paths.ts";
 import { chunkAt } from "../../system/process/lines.ts";
-import { filesUnder, type Notice, sessionFolders, type TranscriptFile } from "./files.ts";
+import { filesUnder, type Notice, type TranscriptFile } from "./files.ts";
 
 /** Codex gives the folder near the start of its first line. */
 const PEEK_BYTES = 4096;
@@ -45,27 +46,39 @@ export class ProjectTranscripts {
 
   /** The files that may be this project's, found without reading them through. `owns` has the last word. */
   candidates(notice: Notice): TranscriptFile[] {
-    const names = this.#folders.map(projectName);
-    const claude = sessionFolders("claude").flatMap((folder) =>
+    return TRANSCRIPT_AGENTS.flatMap((agent) => this.#candidatesIn(transcriptSourceOf(agent), notice));
+  }
+
+  owns(transcript: Transcript): boolean {
+    if (transcript.directory !== null && this.#holds(transcript.directory)) return true;
+    return TRANSCRIPT_AGENTS.some((agent) => this.#isFiledHere(transcriptSourceOf(agent), transcript));
+  }
+
+  #candidatesIn(source: TranscriptSource, notice: Notice): TranscriptFile[] {
+    if (!source.projectFolderName) {
+      return filesUnder(source.folders(), notice).filter(({ path }) => {
+        const directory = peekAtDirectory(path);
+        return directory === undefined || this.#holds(directory);
+      });
+    }
+    const names = this.#folders.map(source.projectFolderName);
+    const projectFolders = source.folders().flatMap((folder) =>
       namesIn(folder)
         .filter((name) => names.some((own) => name.startsWith(own)))
         .map((name) => join(folder, name)),
     );
-    const codex = filesUnder(sessionFolders("codex"), notice).filter(({ path }) => {
-      const directory = peekAtDirectory(path);
-      return directory === undefined || this.#holds(directory);
-    });
-    return [...filesUnder(claude, notice), ...codex];
+    return filesUnder(projectFolders, notice);
   }
 
-  owns({ path, directory }: Transcript): boolean {
-    if (directory !== null && this.#holds(directory)) return true;
-    // A fork, or a moved project's transcript, is filed here and began elsewhere. But "a/b" and "a-b"
-    // are filed under one name, so a file whose own folder gives that name is the other project's.
-    const filedUnder = sessionFolders("claude").map((folder) => relative(folder, path).split(sep)[0]);
+  /** A fork's transcript, or a moved project's, is saved in this project's subfolder although it began elsewhere. */
+  #isFiledHere(source: TranscriptSource, { path, directory }: Transcript): boolean {
+    const nameOf = source.projectFolderName;
+    if (!nameOf) return false;
+    const filedUnder = source.folders().map((folder) => relative(folder, path).split(sep)[0]);
+    // Projects "a/b" and "a-b" share a subfolder. A transcript whose own directory gives that name is the other's.
     return this.#folders
-      .map(projectName)
-      .some((name) => filedUnder.includes(name) && !projectName(directory ?? "").startsWith(name));
+      .map(nameOf)
+      .some((name) => filedUnder.includes(name) && !nameOf(directory ?? "").startsWith(name));
   }
 
   #holds(directory: string): boolean {

@@ -1,9 +1,8 @@
 /** One file to one transcript. Its records tell whose it is, whatever its name. */
 import { basename } from "node:path";
-import { ClaudeReader, isClaudeRecord } from "../../agents/claude/transcript.ts";
-import { CodexReader, isCodexRecord } from "../../agents/codex/transcript.ts";
-import { type Fields, parseFields } from "../../agents/transcripts/fields.ts";
-import { noContents, type Reader } from "../../agents/transcripts/reader.ts";
+import { TRANSCRIPT_AGENTS, transcriptSourceOf } from "../../agents/registry.ts";
+import { parseFields } from "../../agents/transcripts/fields.ts";
+import { noContents, type Reader, type RequestFormat } from "../../agents/transcripts/reader.ts";
 import type { Transcript } from "../../core/transcript/transcript.ts";
 import { eachLine } from "./lines.ts";
 
@@ -13,8 +12,16 @@ const HEAD_BYTES = 512;
 const TAIL_BYTES = 1400;
 const [OPEN, CLOSE] = [0x7b, 0x7d];
 
+export function loadRequestFormats(): Promise<RequestFormat[]> {
+  return Promise.all(TRANSCRIPT_AGENTS.map((agent) => transcriptSourceOf(agent).loadRequestFormat()));
+}
+
 /** `modifiedAt` stands in for times that are missing. Throws when the file cannot be read. */
-export function readTranscript(path: string, modifiedAt: number): Transcript {
+export function readTranscript(
+  path: string,
+  modifiedAt: number,
+  formats: readonly RequestFormat[],
+): Transcript {
   const skipped = { corrupt: 0, unknown: 0, oversized: 0 };
   let reader: Reader | undefined;
   const faultIn = (bytes: Buffer, start: number, end: number): ReturnType<Reader["take"]> => {
@@ -27,7 +34,7 @@ export function readTranscript(path: string, modifiedAt: number): Transcript {
       bytes.toString(reader?.needsOnlyAscii?.(head) ? "latin1" : "utf8", start, end),
     );
     if (!record) return "corrupt";
-    reader ??= readerFor(record, modifiedAt);
+    reader ??= formats.find((format) => format.isOwnRecord(record))?.createReader(modifiedAt);
     return reader ? reader.take(record) : "unknown";
   };
   skipped.oversized = eachLine(path, (bytes, start, end) => {
@@ -36,9 +43,4 @@ export function readTranscript(path: string, modifiedAt: number): Transcript {
   });
   const { session = basename(path, ".jsonl"), ...contents } = reader?.contents() ?? noContents();
   return { path, agent: reader?.agent ?? null, session, ...contents, skipped };
-}
-
-function readerFor(record: Fields, modifiedAt: number): Reader | undefined {
-  if (isCodexRecord(record)) return new CodexReader(modifiedAt);
-  return isClaudeRecord(record) ? new ClaudeReader(modifiedAt) : undefined;
 }

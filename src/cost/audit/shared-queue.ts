@@ -3,7 +3,7 @@ import { errorCode, InputError, messageOf } from "../../system/input-error.ts";
 import { AuditIndex } from "./audit-index.ts";
 import type { TranscriptFile } from "./files.ts";
 import { pack } from "./packed.ts";
-import { readTranscript } from "./read.ts";
+import { loadRequestFormats, readTranscript } from "./read.ts";
 
 export interface SharedQueue {
   files: readonly TranscriptFile[];
@@ -16,12 +16,13 @@ export type FileResult = { path: string; packed: string } | { path: string; prob
 /** A smaller file is read as quickly as its entry in the index would be. */
 const LEAST_INDEXED_BYTES = 64 * 1024;
 
-export function* readShare({ files, taken }: SharedQueue): Generator<FileResult> {
+export async function* readShare({ files, taken }: SharedQueue): AsyncGenerator<FileResult> {
+  const formats = await loadRequestFormats();
   const index = new AuditIndex();
   for (let file = files[Atomics.add(taken, 0, 1)]; file; file = files[Atomics.add(taken, 0, 1)]) {
     const { path } = file;
     try {
-      const packed = pack(readTranscript(path, file.modifiedAt));
+      const packed = pack(readTranscript(path, file.modifiedAt, formats));
       if (file.bytes >= LEAST_INDEXED_BYTES) index.remember(file, packed);
       yield { path, packed };
     } catch (error) {

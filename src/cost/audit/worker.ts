@@ -2,4 +2,9 @@
 import { parentPort, workerData } from "node:worker_threads";
 import { readShare, type SharedQueue } from "./shared-queue.ts";
 
-for (const reading of readShare(workerData as SharedQueue)) parentPort?.postMessage(reading, []);
+async function help(): Promise<void> {
+  for await (const result of readShare(workerData as SharedQueue)) parentPort?.postMessage(result, []);
+}
+
+// The bundle is CommonJS, which has no top-level await. A rejection reaches the parent as an "error" event.
+void help();

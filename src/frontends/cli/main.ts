@@ -1,9 +1,10 @@
 #!/usr/bin/env node
 import type { ExitCode } from "./exit-codes.ts";
+import { HOOKED_AGENT_NAMES } from "./hooked-agents.ts";
 
 async function main(): Promise<ExitCode> {
   // A hook runs at every turn of a session, so it does not wait for the argument parser or the output streams.
-  if (/^hook (claude|codex)$/.test(process.argv.slice(2).join(" ")))
+  if (HOOKED_AGENT_NAMES.some((agent) => process.argv.slice(2).join(" ") === `hook ${agent}`))
     return (await import("./commands/hook.ts")).hook();
   // A reader that has left, as `head` does, or a closed terminal, must not end a run.
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});

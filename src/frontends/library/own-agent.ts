@@ -1,7 +1,7 @@
 /** A program's own agent, behind the interface of all the others. */
 import { inspect } from "node:util";
 import type { Agent, TurnRequest } from "../../agents/agent.ts";
-import { FIRST_ANSWER_MS, MAX_REPORT_BYTES } from "../../agents/command/command.ts";
+import { FIRST_ANSWER_MS, MAX_REPORT_BYTES } from "../../agents/command/adapter.ts";
 import { type Extras, endIn, extrasOf } from "../../agents/command/extras.ts";
 import { endFromMessage } from "../../agents/ending.ts";
 import { withinWorktree } from "../../agents/paths.ts";

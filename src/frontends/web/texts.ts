@@ -41,6 +41,6 @@ export async function textPageOf(reading: Reading, query: Query<"text">): Promis
       ...GONE,
       note: part === "commands" ? null : (outputElsewhere(journey, visit, turn, kind) ?? GONE.note),
     };
-  const bytes = part === "prompt" ? readFileSync(path) : outputIn(path);
+  const bytes = part === "prompt" ? readFileSync(path) : await outputIn(path);
   return { ...(await pageOf(bytes, page, secrets)), note: null };
 }

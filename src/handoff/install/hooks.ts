@@ -1,15 +1,13 @@
 /** Lineage's hooks in a project's settings, which Claude Code and Codex write alike. The rest of the file stays as it was written. */
 import { type JSONPath, type ParseError, parse } from "jsonc-parser";
 import { z } from "zod";
+import { HOOKED_AGENTS, type HookedAgent, hookSettingsOf } from "../../agents/registry.ts";
 import { InputError, lineAt } from "../../system/input-error.ts";
 import { appended, removed } from "./json-edit.ts";
 
-export const HOOK_FILES = { claude: ".claude/settings.json", codex: ".codex/hooks.json" };
-export type HookedAgent = keyof typeof HOOK_FILES;
-
 /** Each event, with the seconds that its hook may take. Stop may run the tests. */
 const EVENTS = { SessionStart: 120, UserPromptSubmit: 30, Stop: 600, SubagentStart: 30, SubagentStop: 30 };
-const OURS = /(?:lineage|cli[\\/]main\.js)'? hook (?:claude|codex)$/;
+const OURS = new RegExp(String.raw`(?:lineage|cli[\\/]main\.js)'? hook (?:${HOOKED_AGENTS.join("|")})$`);
 
 const groupSchema = z.looseObject({
   hooks: z.array(z.looseObject({ command: z.string().optional() })).default([]),
@@ -57,7 +55,7 @@ function hooksIn(text: string, agent: HookedAgent): Hooks {
   if (!error && parsed.success) return parsed.data.hooks;
   const place = parsed.error?.issues[0]?.path.join(".") || "the top level";
   throw new InputError({
-    file: HOOK_FILES[agent],
+    file: hookSettingsOf(agent).file,
     line: error && lineAt(text, error.offset),
     cause: error ? "This is not valid JSON." : `It is not in the form that hooks take, at ${place}.`,
     fix: "Mend it, and run this again. It was left as it is.",

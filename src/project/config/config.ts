@@ -2,7 +2,7 @@
 
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
-import type { AgentSettings } from "../../agents/settings.ts";
+import type { AgentSettings } from "../../agents/registry.ts";
 import type { IssueFilter } from "../../backlog/github-issues.ts";
 import type { BacklogSource } from "../../backlog/source.ts";
 import { tooNew } from "../../core/formats.ts";

@@ -1,6 +1,6 @@
 /** The shape of lineage.yaml. Its descriptions become the JSON Schema that editors show. */
 import { z } from "zod";
-import { agentSchema } from "./agent-schema.ts";
+import { agentSchema } from "./agents.ts";
 import { sandboxSchema } from "./sandbox.ts";
 import { fallback, maxAge, retest, stepSchema, via } from "./step-schema.ts";
 import { amount, argumentList, duration, flag, positiveWhole, text, texts } from "./values.ts";

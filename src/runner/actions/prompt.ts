@@ -1,6 +1,6 @@
 /** Gathers what one turn's prompt is made of. */
 import { join } from "node:path";
-import { mayRun } from "../../agents/may-run.ts";
+import { mayRun } from "../../agents/registry.ts";
 import type { Check } from "../../core/check.ts";
 import { describeLimit, spentLimit } from "../../core/journey/budget.ts";
 import { asSeenBy, type Journey, visibleTo } from "../../core/journey/state.ts";

@@ -1,4 +1,5 @@
 import { stringify } from "yaml";
+import { PROFILES } from "../../agents/registry.ts";
 
 export interface Answers {
   backlog: string | undefined;
@@ -58,7 +59,7 @@ function permissionsText({ agent, sandbox, allow }: Answers): string {
 # and cannot read your keys. The network is open.
 sandbox: true`;
   }
-  if (agent === "codex")
+  if (PROFILES.get(agent)?.hasOwnSandbox)
     return "# The agent may run any command, in a sandbox that keeps its writes to its clone.";
   const list = allow.length > 0 ? stringify({ allow }, { lineWidth: 0 }).trim() : '# allow: ["npm run lint"]';
   return `# The agent may edit, and run test, setup, read-only git and these, with any arguments.

@@ -1,6 +1,6 @@
 /** What a repository shows of how to test it, set it up and find its tasks. Nothing is run. */
 import { join, posix } from "node:path";
-import { PROFILES } from "../../agents/profiles.ts";
+import { PROFILES } from "../../agents/registry.ts";
 import { CONVENTIONAL_TEMPLATE } from "../../core/commit-text.ts";
 import { quoted } from "../../core/text.ts";
 import { findProgram } from "../../system/process/environment.ts";

@@ -35,6 +35,36 @@ export const STAND_IN = usualPrice(3);
 const LEAST_REWRITE = { tokens: 1000, share: 0.1 };
 const HALF_HOUR_CACHE = 1800;
 
+/** How the prompt cache behind an agent works. */
+interface CacheRules {
+  /** The cache's lifetime after this request. */
+  secondsAfter(request: Request, before: Charge | undefined): number;
+  /** Whether tokens that are billed as plain input are cached too. */
+  cachesAllInput: boolean;
+  /** Whether the user can choose between a five-minute and a one-hour cache. */
+  isLifetimeSettable: boolean;
+}
+
+export const CACHE_RULES: Record<TranscriptAgent, CacheRules> = {
+  claude: {
+    // A transcript says which cache each request wrote to.
+    secondsAfter(request, before) {
+      if (request.cache_write === 0) return before?.cacheSeconds ?? DEFAULT_CACHE_TTL;
+      return request.writtenForAnHour > 0 ? ONE_HOUR_CACHE : DEFAULT_CACHE_TTL;
+    },
+    cachesAllInput: false,
+    isLifetimeSettable: true,
+  },
+  codex: {
+    // OpenAI promises half an hour from GPT-5.6 on.
+    secondsAfter: ({ model }) =>
+      Number(/gpt-(\d+(?:\.\d)?)/.exec(model)?.[1]) >= 5.6 ? HALF_HOUR_CACHE : DEFAULT_CACHE_TTL,
+    // Its older models bill a cache miss as plain input.
+    cachesAllInput: true,
+    isLifetimeSettable: false,
+  },
+};
+
 export function chargesOf(thread: Thread, agent: TranscriptAgent, priceOf: PriceOf): Charge[] {
   let before: Charge | undefined;
   return thread.requests.map((request) => {
@@ -45,23 +75,13 @@ export function chargesOf(thread: Thread, agent: TranscriptAgent, priceOf: Price
       priced: known !== null,
       price,
       idleSeconds: before ? Math.max(0, request.at - before.request.at) / 1000 : 0,
-      cacheSeconds: cacheSecondsAfter(request, agent, before),
+      cacheSeconds: CACHE_RULES[agent].secondsAfter(request, before),
       rewrite: null,
     };
     if (before) charge.rewrite = rewriteBy(charge, before, agent);
     if (thread.continuous) before = charge;
     return charge;
   });
-}
-
-/** Claude Code records which cache it wrote to. OpenAI promises half an hour from GPT-5.6 on. */
-function cacheSecondsAfter(request: Request, agent: TranscriptAgent, before: Charge | undefined): number {
-  if (agent === "codex") {
-    const generation = Number(/gpt-(\d+(?:\.\d)?)/.exec(request.model)?.[1]);
-    return generation >= 5.6 ? HALF_HOUR_CACHE : DEFAULT_CACHE_TTL;
-  }
-  if (request.cache_write === 0) return before?.cacheSeconds ?? DEFAULT_CACHE_TTL;
-  return request.writtenForAnHour > 0 ? ONE_HOUR_CACHE : DEFAULT_CACHE_TTL;
 }
 
 function rewriteBy(charge: Charge, before: Charge, agent: TranscriptAgent): Rewrite | null {
@@ -74,9 +94,9 @@ function rewriteBy(charge: Charge, before: Charge, agent: TranscriptAgent): Rewr
   return { cause: request.model === before.request.model ? "other" : "model-changed", tokens, amount };
 }
 
-/** OpenAI caches all input, and its older models bill a miss as plain input. */
+/** The tokens of this request's context that are in the cache after it. */
 function cachedBy(request: Request, agent: TranscriptAgent): number {
-  return contextOf(request) - (agent === "codex" ? 0 : request.input);
+  return contextOf(request) - (CACHE_RULES[agent].cachesAllInput ? 0 : request.input);
 }
 
 /** What this request paid for a million tokens that went into the cache. */

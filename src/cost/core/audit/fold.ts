@@ -8,7 +8,7 @@ import {
   type Transcript,
   underRecordsOutput,
 } from "../../../core/transcript/transcript.ts";
-import { type Charge, chargesOf, type PriceOf } from "./charges.ts";
+import { CACHE_RULES, type Charge, chargesOf, type PriceOf } from "./charges.ts";
 import { type OwnRate, ownRates } from "./own-costs.ts";
 import { repeatsIn } from "./repeats.ts";
 import type { Audit, Resume, SessionFigures } from "./result.ts";
@@ -125,7 +125,7 @@ class Sums {
     // A user cannot resume a sub-agent, brief it or set its cache.
     if (thread.subagent) return;
     for (const stretch of stretchesOf(charges)) {
-      this.#savings.addStretch(stretch, baseTokens, transcript.agent === "claude");
+      this.#savings.addStretch(stretch, baseTokens, CACHE_RULES[transcript.agent].isLifetimeSettable);
       const [{ rewrite }] = stretch;
       if (rewrite?.cause !== "expired") continue;
       const saved = savedByBrief(stretch, baseTokens);

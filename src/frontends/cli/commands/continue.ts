@@ -6,6 +6,7 @@ import {
   briefPrompt,
   handleOf,
   handOver,
+  obstacleToResuming,
   programFor,
   requireProgram,
   resumeArguments,
@@ -31,8 +32,6 @@ interface Flags extends AdviceFlags {
   dryRun?: boolean;
 }
 
-const UNREACHABLE = "Codex finds a session only in its own sessions folder, and this transcript is elsewhere";
-
 export async function carryOn(session: string | undefined, flags: Flags): Promise<ExitCode> {
   let opening: Program | undefined;
   const code = await untilStopped(async (signal) => {
@@ -50,11 +49,10 @@ export async function carryOn(session: string | undefined, flags: Flags): Promis
 }
 
 function withFlags(advice: Advice, { resume, brief, ask }: Flags): Advice {
-  const obstacle = handleOf(advice) === undefined ? UNREACHABLE : undefined;
-  if (obstacle && (resume || ask))
-    throw new InputError({ cause: `${obstacle}.`, fix: "Set CODEX_HOME to its home, or use --brief." });
+  const obstacle = obstacleToResuming(advice);
+  if (obstacle && (resume || ask)) throw new InputError({ ...obstacle, cause: `${obstacle.cause}.` });
   const asked = resume ? "resume" : brief || ask ? "brief" : undefined;
-  return { ...advice, ...overruled(advice, asked, obstacle) };
+  return { ...advice, ...overruled(advice, asked, obstacle?.cause) };
 }
 
 /** Says what will be opened. Returns it, unless it is only to be shown. */
@@ -71,7 +69,7 @@ async function prepare(place: Place, advice: Advice, flags: Flags): Promise<Prog
   const answer = asks ? await askFork(place, advice, program, handle) : undefined;
   const brief = advice.use === "brief" ? sessionBrief({ ...advice.sources, answer }) : undefined;
   const prompt = brief && printable(briefPrompt(place, brief.text));
-  const command = [...program.command, ...(prompt ? [prompt] : resumeArguments(advice, handle))];
+  const command = [...program.command, ...(prompt ? [prompt] : await resumeArguments(advice, handle))];
   if (!onlyShown) return { ...program, command };
 
   const { directory } = program;

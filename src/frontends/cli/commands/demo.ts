@@ -1,7 +1,7 @@
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { PROFILES } from "../../../agents/profiles.ts";
+import { PROFILES } from "../../../agents/registry.ts";
 import { suggest } from "../../../core/nearest.ts";
 import { quoted } from "../../../core/text.ts";
 import { CONFIG_FILE } from "../../../project/config/schema.ts";

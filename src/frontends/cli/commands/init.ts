@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
-import { PROFILES } from "../../../agents/profiles.ts";
+import { PROFILES } from "../../../agents/registry.ts";
 import { readBacklog } from "../../../backlog/backlog.ts";
 import { suggest } from "../../../core/nearest.ts";
 import { count, listed } from "../../../core/text.ts";

@@ -1,6 +1,7 @@
 import { lstatSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { HOOK_FILES, type HookedAgent, withHooks, withoutHooks } from "../../../handoff/install/hooks.ts";
+import { type HookedAgent, hookSettingsOf } from "../../../agents/registry.ts";
+import { withHooks, withoutHooks } from "../../../handoff/install/hooks.ts";
 import { invocationIn } from "../../../handoff/install/invocation.ts";
 import { rulesFiles, withoutRules, withRules } from "../../../handoff/install/rules.ts";
 import { isTrusted } from "../../../project/trust.ts";
@@ -13,33 +14,24 @@ import { print, printJson, warn } from "../terminal.ts";
 type Part = HookedAgent | "rules";
 type Change = (file: string, text: string) => string;
 
-const NAMES: Record<Part, string> = {
-  claude: "Lineage's hooks",
-  codex: "Lineage's hooks",
-  rules: "the two rules",
-};
-/** These need no configuration, so a broken one cannot stand in the way. */
-const REMOVALS: Record<Part, Change> = {
-  claude: (_, text) => withoutHooks(text, "claude"),
-  codex: (_, text) => withoutHooks(text, "codex"),
-  rules: withoutRules,
-};
+/** A removal needs no configuration, so a broken one cannot stand in the way. */
+function removal(part: Part): Change {
+  return part === "rules" ? withoutRules : (_, text) => withoutHooks(text, part);
+}
 
 export async function install(
   part: Part,
   { remove, json }: { remove?: boolean; json?: boolean },
 ): Promise<ExitCode> {
   const { root } = await Repository.open(process.cwd());
-  const change = remove ? REMOVALS[part] : await addition(part, root);
-  const files = part === "rules" ? rulesFiles(root) : [HOOK_FILES[part]];
+  const change = remove ? removal(part) : await addition(part, root);
+  const files = part === "rules" ? rulesFiles(root) : [hookSettingsOf(part).file];
   const changed = files.filter((file) => rewrite(root, file, change));
+  const name = part === "rules" ? "the two rules" : "Lineage's hooks";
   if (json) printJson({ changed });
   else if (changed.length === 0)
-    print(`Nothing to change: ${NAMES[part]} are ${remove ? "not" : "already"} in ${files.join(" or ")}.`);
-  else
-    print(
-      `${remove ? "Removed" : "Added"} ${NAMES[part]} ${remove ? "from" : "to"} ${changed.join(" and ")}.`,
-    );
+    print(`Nothing to change: ${name} are ${remove ? "not" : "already"} in ${files.join(" or ")}.`);
+  else print(`${remove ? "Removed" : "Added"} ${name} ${remove ? "from" : "to"} ${changed.join(" and ")}.`);
   return EXIT.ok;
 }
 
@@ -56,11 +48,9 @@ async function addition(part: Part, root: string): Promise<Change> {
     );
   if (workspace.configured && !isTrusted(workspace))
     warn("The hooks run the tests and the named checks only after you have typed `lineage check` once.");
-  if (part === "codex")
-    warn(
-      "Codex skips hooks until you trust them. Start it here, trust the project, and review them with /hooks.",
-    );
-  return (_, text) => withHooks(text, hook[part], part);
+  const { afterInstall } = hookSettingsOf(part);
+  if (afterInstall) warn(afterInstall);
+  return (_, text) => withHooks(text, hook(part), part);
 }
 
 /** A file that is left with nothing is removed. Returns whether anything changed. */

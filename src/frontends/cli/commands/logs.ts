@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { readableOutput } from "../../../agents/readable.ts";
+import { loadReadableOutput } from "../../../agents/readable.ts";
 import { describeCheck } from "../../../core/check.ts";
 import type { Journey, TakenTurn, Visit } from "../../../core/journey/state.ts";
 import { describeMemory } from "../../../core/memory/for-visit.ts";
@@ -29,8 +29,11 @@ export async function logs(task: string | undefined, flags: Flags): Promise<Exit
   const visits = journey?.visits.filter(({ step }) => (flags.step ?? step) === step) ?? [];
   // Raw output is stored as it came, so it is masked as it is shown.
   const { secrets } = await openCheckout(process.cwd(), { typed: false, notice() {} });
+  const readableOutput = await loadReadableOutput();
   const texts = await Promise.all(
-    visits.map((visit) => secrets.mask(journey ? visitText(records, journey, visit, flags) : "")),
+    visits.map((visit) =>
+      secrets.mask(journey ? visitText(records, journey, visit, flags, readableOutput) : ""),
+    ),
   );
 
   if (flags.json) {
@@ -62,7 +65,13 @@ function contentOf(path: string): string {
     : content;
 }
 
-function visitText(records: string, journey: Journey, visit: Visit, { prompts, raw }: Flags): string {
+function visitText(
+  records: string,
+  journey: Journey,
+  visit: Visit,
+  { prompts, raw }: Flags,
+  readableOutput: (output: string) => string,
+): string {
   const parts: string[] = [];
   const add = (heading: string, text: string): void => {
     if (text) parts.push(`── ${heading}\n${text}`);

@@ -1,6 +1,7 @@
 import { Argument } from "commander";
 import { JSON_FLAG, type Lazily } from "../flags.ts";
 import type { LineageCommand } from "../help.ts";
+import { HOOKED_AGENT_NAMES } from "../hooked-agents.ts";
 
 export function connectAgent(program: LineageCommand, lazily: Lazily): void {
   program.group("Connect your agent:", "lineage install claude");
@@ -8,7 +9,7 @@ export function connectAgent(program: LineageCommand, lazily: Lazily): void {
     .command("install")
     .summary("add hooks or rules to your agent")
     .description("add hooks for Claude Code or Codex, or the two rules to AGENTS.md or CLAUDE.md")
-    .addArgument(new Argument("<what>").choices(["claude", "codex", "rules"]))
+    .addArgument(new Argument("<what>").choices([...HOOKED_AGENT_NAMES, "rules"]))
     .option("--remove", "take them out again")
     .option(...JSON_FLAG)
     .example("lineage install claude", "Give each session the pick-up, and ask it for a clean exit")
@@ -24,7 +25,7 @@ export function connectAgent(program: LineageCommand, lazily: Lazily): void {
     .command("hook")
     .summary("answer one event of the installed hooks")
     .description("answer one hook event from stdin; the installed hooks call this")
-    .addArgument(new Argument("[agent]").choices(["claude", "codex"]))
+    .addArgument(new Argument("[agent]").choices(HOOKED_AGENT_NAMES))
     .example("lineage hook claude", "What `lineage install claude` has Claude Code call")
     .action(lazily(async () => (await import("../commands/hook.ts")).hook));
   program

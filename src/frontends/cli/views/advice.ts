@@ -1,6 +1,6 @@
 /** Advice on one session, for `advise` and `continue`. */
 
-import { PROFILES } from "../../../agents/profiles.ts";
+import { PROFILES } from "../../../agents/registry.ts";
 import { formatSeconds, formatTokens, oneLine } from "../../../core/text.ts";
 import { allOf } from "../../../core/transcript/story.ts";
 import type { Advice } from "../../../cost/advice/advise.ts";

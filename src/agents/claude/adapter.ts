@@ -9,17 +9,16 @@ import { childEnvironment } from "../../system/process/environment.ts";
 import { describeExit, launch, succeeded } from "../../system/process/supervise.ts";
 import { type Agent, asText, supervisionOf, type TurnRequest } from "../agent.ts";
 import { ExtraUsage } from "../extra-usage.ts";
-import { agentHome } from "../homes.ts";
 import { withinWorktree } from "../paths.ts";
 import { ask, locate, notFound, type Program, versionOf } from "../program.ts";
-import type { ClaudeSettings } from "../settings.ts";
 import { argumentsFor, environmentFor } from "./arguments.ts";
 import { endOf } from "./ending.ts";
-import { memoryOf } from "./home.ts";
 import { parseMessage } from "./messages.ts";
 import { claudePayer, settingsEnvironment } from "./payer.ts";
 import { CLAUDE } from "./profile.ts";
+import { memoryOf } from "./sandbox-home.ts";
 import { SessionFile } from "./session-file.ts";
+import { type ClaudeSettings, claudeFolder } from "./settings.ts";
 import { Stream } from "./stream.ts";
 import { usageOfTurn, usageSoFar } from "./usage.ts";
 
@@ -30,9 +29,9 @@ const RECOUNT_MS = 250;
 /** The pieces of an answer. Without them, Claude Code is silent for as long as it takes to write a large file. */
 const PARTIAL = { flag: "--include-partial-messages", line: /^\{"type":"stream_event"/ };
 
-export function claudeAgent(settings: ClaudeSettings, root: string): Agent {
+export function createClaudeAdapter(settings: ClaudeSettings, root: string): Agent {
   const program = locate(settings, root);
-  const home = agentHome("claude", settings.env);
+  const home = claudeFolder(settings.env);
   const extraUsage = new ExtraUsage(CLAUDE.title, settings.extraUsage);
   let payer: string | undefined;
 

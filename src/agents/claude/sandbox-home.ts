@@ -6,9 +6,9 @@ import { globSync } from "tinyglobby";
 import { resolved } from "../../system/paths.ts";
 import { MAC } from "../../system/sandbox/places.ts";
 import type { AgentHome } from "../../system/sandbox/sandbox.ts";
-import type { TurnRequest } from "../agent.ts";
-import { agentHome } from "../homes.ts";
-import { projectName } from "./conventions.ts";
+import type { SandboxedTurn } from "../definition.ts";
+import { projectFolderName } from "./records.ts";
+import { claudeFolder } from "./settings.ts";
 
 const SCRATCH =
   "sessions todos tasks plans debug statsig telemetry cache backups *.lock .*.lock* .credentials.json.*";
@@ -22,28 +22,23 @@ const CLOUD_LOGINS = {
 
 /** Claude Code keeps its memory by repository, and to it a clone is another one. Undefined when the checkout has none. */
 export function memoryOf(home: string, root: string): string | undefined {
-  const memory = join(home, "projects", projectName(root), "memory");
+  const memory = join(home, "projects", projectFolderName(root), "memory");
   return existsSync(memory) ? resolved(memory) : undefined;
 }
 
-export function claudeHome(
+export function prepareClaudeHome(
   own: Readonly<Record<string, string>>,
-  {
-    directory,
-    session,
-    source,
-    access,
-  }: Pick<TurnRequest, "directory" | "session" | "source"> & { access?: string },
+  { directory, session, source, access }: SandboxedTurn,
   root: string,
 ): AgentHome {
   const env = { ...process.env, ...own };
   const home = env.HOME ?? homedir();
-  const folder = resolved(agentHome("claude", own));
+  const folder = resolved(claudeFolder(own));
   const projects = resolved(join(folder, "projects"));
   // A resumed session stays in the folder where it began, whichever worktrees it has been in since.
   const began = globSync(`*/${session}.jsonl`, { cwd: projects, absolute: true }).map(dirname);
   const sessions = [directory, ...(source ? [source.directory] : [])].map((each) =>
-    join(projects, projectName(each)),
+    join(projects, projectFolderName(each)),
   );
   const folders = [
     ...new Set([...sessions, ...began]),

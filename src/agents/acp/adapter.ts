@@ -1,29 +1,14 @@
 /** Any agent that speaks the Agent Client Protocol. The SDK is loaded only when one is started. */
 import { bareTurn } from "../../core/turn.ts";
 import { childEnvironment } from "../../system/process/environment.ts";
-import type { Launch } from "../../system/process/supervise.ts";
-import { type Agent, asText, type TurnRequest } from "../agent.ts";
+import { type Agent, asText } from "../agent.ts";
 import { NO_SESSION_ID } from "../ending.ts";
-import { locate, notFound, type Program } from "../program.ts";
+import { locate, notFound } from "../program.ts";
 import { figuresOf } from "../requests.ts";
-import type { AcpSettings } from "../settings.ts";
-import { PRESETS, type Preset } from "./presets.ts";
+import type { AcpSettings, Preset, Target } from "./target.ts";
 
-/** The agent to be spoken to. */
-export interface Target {
-  title: string;
-  program: Program;
-  preset: Preset | undefined;
-  /** Whether a step with this access is granted whatever it asks for. */
-  bypasses: (access: TurnRequest["access"]) => boolean;
-  launchOf: (
-    turn: Pick<TurnRequest, "model" | "env" | "access" | "allow" | "commandSeconds">,
-  ) => Pick<Launch, "command" | "env">;
-}
-
-export function acpAgent(settings: AcpSettings, root: string): Agent {
+export function createAcpAdapter(settings: AcpSettings, root: string, preset?: Preset): Agent {
   const program = locate(settings, root);
-  const preset = settings.type === "acp" ? undefined : PRESETS[settings.type];
   const target: Target = {
     title: preset?.profile.title ?? "The agent",
     program,

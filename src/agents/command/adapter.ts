@@ -10,18 +10,23 @@ import { messageOf } from "../../system/input-error.ts";
 import { describeExit, type Exit, succeeded, supervise } from "../../system/process/supervise.ts";
 import { readText } from "../../system/text-file.ts";
 import { type Agent, cutOff, supervisionOf, type TurnRequest } from "../agent.ts";
+import type { CommonSettings } from "../definition.ts";
 import { withinWorktree } from "../paths.ts";
 import { locate } from "../program.ts";
-import type { CommandSettings } from "../settings.ts";
 import { type Extras, endIn, extrasOf, pricedUsage } from "./extras.ts";
 
 export const MAX_REPORT_BYTES = 1_000_000;
 /** A program does not say when its model first answers. The rest of a race waits this long at most. */
 export const FIRST_ANSWER_MS = 5000;
 
+export interface CommandSettings extends CommonSettings {
+  sessions: boolean;
+  reports: boolean;
+}
+
 type Written = { value: unknown } | { problem: string } | null;
 
-export function commandAgent(settings: CommandSettings, root: string): Agent {
+export function createCommandAdapter(settings: CommandSettings, root: string): Agent {
   return {
     abilities: { resume: settings.sessions, fork: settings.sessions, move: settings.sessions },
     forkKeepsCache: settings.sessions,

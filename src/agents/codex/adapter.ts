@@ -10,23 +10,22 @@ import { launch } from "../../system/process/supervise.ts";
 import { type Agent, supervisionOf, type TurnRequest } from "../agent.ts";
 import { NO_SESSION_ID } from "../ending.ts";
 import { ExtraUsage } from "../extra-usage.ts";
-import { agentHome } from "../homes.ts";
 import { parseServers } from "../mcp.ts";
 import { locate, notFound, versionOf } from "../program.ts";
 import { difference, type Figures, figuresOf, priced } from "../requests.ts";
-import type { CodexSettings } from "../settings.ts";
 import { argumentsFor, environmentFor } from "./arguments.ts";
 import { endOf } from "./ending.ts";
 import { callOf, parseCodexEvent } from "./events.ts";
 import { askLogin } from "./login.ts";
 import { CODEX } from "./profile.ts";
 import { SessionFile } from "./session-file.ts";
+import { type CodexSettings, codexFolder } from "./settings.ts";
 import { Stream } from "./stream.ts";
 import { userConfig } from "./user-config.ts";
 
-export function codexAgent(settings: CodexSettings, root: string): Agent {
+export function createCodexAdapter(settings: CodexSettings, root: string): Agent {
   const program = locate(settings, root);
-  const home = agentHome("codex", settings.env);
+  const home = codexFolder(settings.env);
   const extraUsage = new ExtraUsage(CODEX.title, settings.extraUsage);
   let payer: string | undefined;
 

@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { globSync } from "tinyglobby";
 import { namesIn, resolved } from "../../system/paths.ts";
 import type { AgentHome } from "../../system/sandbox/sandbox.ts";
-import type { TurnRequest } from "../agent.ts";
-import { agentHome } from "../homes.ts";
+import type { SandboxedTurn } from "../definition.ts";
+import { codexFolder } from "./settings.ts";
 
 /** Its databases are only an index of the sessions, and are made again. */
 const SCRATCH =
@@ -17,11 +17,11 @@ const RECENT_DAYS = 7;
 const MAX_OTHERS = 200;
 const START_MS = 60_000;
 
-export function codexHome(
+export function prepareCodexHome(
   own: Readonly<Record<string, string>>,
-  { source, access }: Partial<Pick<TurnRequest, "source" | "access">>,
+  { source, access }: SandboxedTurn,
 ): AgentHome {
-  const folder = resolved(agentHome("codex", own));
+  const folder = resolved(codexFolder(own));
   const sessions = resolved(join(folder, "sessions"));
   const find = (pattern: string, onlyDirectories = false): string[] =>
     globSync(pattern, { cwd: sessions, absolute: true, onlyDirectories, expandDirectories: false }).map(

@@ -1,11 +1,14 @@
+/** OpenCode over ACP: the configuration that makes it ask for permission, and its usage, read from `opencode export`. */
 import { closeSync, fstatSync, openSync, readSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { totalTokens } from "../../core/usage.ts";
 import { parseJson } from "../../system/parse-json.ts";
-import type { KilledTurn } from "../agent.ts";
+import { createAcpAdapter } from "../acp/adapter.ts";
+import type { Account, AcpSettings, Preset } from "../acp/target.ts";
+import type { Agent, KilledTurn } from "../agent.ts";
 import { ask, type Program } from "../program.ts";
-import type { Account, Preset } from "./presets.ts";
+import { OPENCODE } from "./profile.ts";
 
 const MAX_EXPORT_BYTES = 100_000_000;
 
@@ -55,17 +58,12 @@ const exported = z.object({
   ),
 });
 
-export const OPENCODE: Preset = {
-  profile: {
-    title: "OpenCode",
-    package: "opencode-ai",
-    tested: "1.19.5",
-    // It accepts another directory, and then runs commands in the first one.
-    abilities: { resume: true, fork: true, move: false },
-    sealed: "prompt",
-    confinedBy: "Lineage's answers",
-    usageFrom: "`opencode export`",
-  },
+export function createOpenCodeAdapter(settings: AcpSettings, root: string): Agent {
+  return createAcpAdapter(settings, root, PRESET);
+}
+
+const PRESET: Preset = {
+  profile: OPENCODE,
   commandLimit: "OPENCODE_EXPERIMENTAL_BASH_DEFAULT_TIMEOUT_MS",
   arguments: () => ["acp"],
   environment: (inherited, shell) => ({

@@ -1,0 +1,42 @@
+/** The ACP agent that a turn talks to: its settings, its program, and what the protocol does not tell about it. */
+import type { Launch } from "../../system/process/supervise.ts";
+import type { KilledTurn, Profile, TurnRequest } from "../agent.ts";
+import type { CommonSettings } from "../definition.ts";
+import type { Program } from "../program.ts";
+import type { Billed } from "../requests.ts";
+
+export interface AcpSettings extends CommonSettings {
+  permissionMode: "acceptEdits" | "bypassPermissions";
+}
+
+/** What a known ACP program needs beyond the protocol. */
+export interface Preset {
+  profile: Profile;
+  /** The arguments that make the program speak ACP. */
+  arguments(model: string | undefined): string[];
+  /** Whether those arguments choose the model. Otherwise the session's options do. */
+  modelByArgument?: boolean;
+  /** Variables to add to the `inherited` ones. `shell` says whether the session may run any command at all. */
+  environment?(inherited: NodeJS.ProcessEnv, shell: boolean): NodeJS.ProcessEnv;
+  /** The variable that sets the time limit of its shell commands, in milliseconds. */
+  commandLimit?: string;
+  /** Reads a turn's requests from the agent's own records, for an agent that reports too little over ACP. */
+  account?(program: Program, turn: KilledTurn): Promise<Account | undefined>;
+}
+
+export interface Account {
+  requests: Billed[];
+  /** The HTTP status with which the provider refused the last request. */
+  status: number | undefined;
+}
+
+export interface Target {
+  title: string;
+  program: Program;
+  preset: Preset | undefined;
+  /** Whether a step with this access is granted whatever it asks for. */
+  bypasses: (access: TurnRequest["access"]) => boolean;
+  launchOf: (
+    turn: Pick<TurnRequest, "model" | "env" | "access" | "allow" | "commandSeconds">,
+  ) => Pick<Launch, "command" | "env">;
+}

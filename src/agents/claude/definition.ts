@@ -1,0 +1,27 @@
+/** Claude Code, as the registry knows it. */
+import { join } from "node:path";
+import type { AgentDefinition } from "../definition.ts";
+import { CLAUDE } from "./profile.ts";
+import { projectFolderName } from "./records.ts";
+import { claudeMayRun, projectAllowRules } from "./rules.ts";
+import { CLAUDE_OPTIONS, type ClaudeSettings, claudeFolder } from "./settings.ts";
+
+export const claude = {
+  profile: CLAUDE,
+  commandHelp: "The program. Default: claude, from PATH",
+  options: CLAUDE_OPTIONS,
+  createAdapter: async (settings, root) => (await import("./adapter.ts")).createClaudeAdapter(settings, root),
+  mayRun: claudeMayRun,
+  projectAllowRules,
+  prepareSandboxHome: async ({ env }, turn, root) =>
+    (await import("./sandbox-home.ts")).prepareClaudeHome(env, turn, root),
+  loadOutputFormat: async () => (await import("./readable.ts")).claudeOutput,
+  transcripts: {
+    folders: () => [join(claudeFolder(), "projects")],
+    projectFolderName,
+    loadRequestFormat: async () => (await import("./transcript.ts")).claudeRequests,
+    loadStoryFormat: async () => (await import("./story.ts")).claudeStories,
+    loadInteractive: async () => (await import("./interactive.ts")).claudeInteractive,
+  },
+  hooks: { file: ".claude/settings.json", projectRoot: '"$CLAUDE_PROJECT_DIR"' },
+} satisfies AgentDefinition<ClaudeSettings>;

@@ -1,0 +1,14 @@
+/** OpenCode, as the registry knows it. It speaks ACP. */
+import { acp } from "../acp/definition.ts";
+import type { AcpSettings } from "../acp/target.ts";
+import type { AgentDefinition } from "../definition.ts";
+import { OPENCODE } from "./profile.ts";
+
+export const opencode: AgentDefinition<AcpSettings> = {
+  ...acp,
+  profile: OPENCODE,
+  commandHelp: "The program. Default: opencode, from PATH",
+  createAdapter: async (settings, root) =>
+    (await import("./adapter.ts")).createOpenCodeAdapter(settings, root),
+  prepareSandboxHome: async ({ env }) => (await import("./sandbox-home.ts")).prepareOpenCodeHome(env),
+};

@@ -1,0 +1,12 @@
+import type { Profile } from "../agent.ts";
+
+export const OPENCODE: Profile = {
+  title: "OpenCode",
+  package: "opencode-ai",
+  tested: "1.19.5",
+  // It accepts another directory for a session, and then still runs commands in the first one.
+  abilities: { resume: true, fork: true, move: false },
+  sealed: "prompt",
+  confinedBy: "Lineage's answers",
+  usageFrom: "`opencode export`",
+};
