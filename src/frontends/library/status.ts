@@ -1,8 +1,8 @@
 /** Where every task stands, and what has been spent. */
 import { statusFields } from "../../core/status.ts";
 import { fleetNote } from "../../project/journal/fleet-note.ts";
-import { currentOverview } from "../../project/journal/kept-overview.ts";
 import type { Overview } from "../../project/journal/overview.ts";
+import { readCachedOverview } from "../../project/journal/overview-cache.ts";
 import { Repository } from "../../repo/repository.ts";
 import type { Caller, Fields } from "./caller.ts";
 import { catchUpWithFleet } from "./fleet.ts";
@@ -16,11 +16,11 @@ export async function readStatus(caller: Caller): Promise<Overview & { temporal?
 }
 
 async function overviewFor(repository: Repository, { directory, notice, given }: Caller): Promise<Overview> {
-  // The kept overview is of lineage.yaml, and knows nothing of what a program gives.
-  if (!given) return currentOverview(repository, notice);
+  // The cache follows lineage.yaml, so it cannot serve a configuration or a backlog that a program passes in.
+  if (!given) return readCachedOverview(repository, notice);
   const { openWorkspace } = await import("../../project/workspace.ts");
-  const { overviewOf } = await import("../../project/journal/overview.ts");
-  return overviewOf(await openWorkspace(directory, notice, given));
+  const { readOverview } = await import("../../project/journal/overview.ts");
+  return readOverview(await openWorkspace(directory, notice, given));
 }
 
 export function statusJson({ statuses, usage, test }: Overview): Fields<StatusResult> {

@@ -1,21 +1,16 @@
 /** The project's records as they are now, read again only when something has changed. */
-import { statSync } from "node:fs";
-import { basename, join } from "node:path";
-import { shortHash } from "../../core/hash.ts";
+import { basename } from "node:path";
 import type { History } from "../../core/history.ts";
-import { LOG_FOLDER } from "../../core/log/entry.ts";
 import type { ListedTask } from "../../core/status.ts";
 import { runCommand } from "../../core/words.ts";
-import { experimentIds, folderOf } from "../../experiment/store.ts";
 import { type Checkout, openCheckout } from "../../handoff/checkout.ts";
-import { CONFIG_FILE } from "../../project/config/schema.ts";
+import { type BacklogLocation, readBacklogStamp, readChangeStamp } from "../../project/change-stamp.ts";
 import { fleetNote } from "../../project/journal/fleet-note.ts";
 import { letters } from "../../project/journal/inbox.ts";
 import { readHistory } from "../../project/journal/journal.ts";
 import { lockHolder } from "../../project/journal/lock.ts";
-import { lastRedBase, redBaseFile } from "../../project/journal/red-base.ts";
+import { lastRedBase } from "../../project/journal/red-base.ts";
 import { listedTasks, statusesOf } from "../../project/workspace.ts";
-import { gitFolderOf } from "../../repo/git/checkout.ts";
 import { InputError } from "../../system/input-error.ts";
 import { auditFor } from "./audit.ts";
 import type { Pulse } from "./views/api.ts";
@@ -26,9 +21,6 @@ export interface Reading extends Records {
   checkout: Checkout;
   audit: Promise<AuditView>;
 }
-
-/** A tracker has no file to watch, and is not to be asked at every step of a run. */
-const TRACKER_MS = 60_000;
 
 export class RecordsReader {
   #checkout: Checkout;
@@ -53,23 +45,16 @@ export class RecordsReader {
     this.#audit = auditFor(this.#checkout.repository.root);
   }
 
-  pulse(): Pulse {
-    const { root, records } = this.#checkout.repository;
-    const [holder, fleet] = [lockHolder(records), fleetNote(records)];
-    const files = [
-      ...["journal.jsonl", "inbox"].map((name) => join(records, name)),
-      redBaseFile(records),
-      ...experimentIds(records).map((id) => folderOf(records, id)),
-      ...[LOG_FOLDER, ".env"].map((name) => join(root, name)),
-      ...["HEAD", "logs/HEAD"].map((name) => join(gitFolderOf(root), name)),
-    ];
-    const stamp = shortHash(JSON.stringify([holder, fleet, this.#backlogStamp(), files.map(stampOf)]));
+  async pulse(): Promise<Pulse> {
+    const { repository } = this.#checkout;
+    const stamp = await readChangeStamp(repository, this.#backlogLocation());
+    const [holder, fleet] = [lockHolder(repository.records), fleetNote(repository.records)];
     const running = fleet?.going === true || holder !== undefined;
     return { stamp, running, again: runCommand(fleet?.address) };
   }
 
-  read(): Promise<Reading> {
-    const { stamp, running } = this.pulse();
+  async read(): Promise<Reading> {
+    const { stamp, running } = await this.pulse();
     if (this.#last?.stamp !== stamp) {
       const reading = this.#readAll(running);
       reading.catch(() => (this.#last = undefined));
@@ -113,7 +98,7 @@ export class RecordsReader {
     checkout: Checkout,
     history: History,
   ): Promise<{ tasks: ListedTask[]; fault: InputError | null }> {
-    const stamp = this.#backlogStamp();
+    const stamp = readBacklogStamp(checkout.repository, this.#backlogLocation());
     try {
       if (checkout.fault) throw checkout.fault;
       if (this.#listed?.stamp !== stamp) this.#listed = { stamp, tasks: await listedTasks(checkout) };
@@ -125,19 +110,13 @@ export class RecordsReader {
     }
   }
 
-  #backlogStamp(): string {
-    const { repository, config, backlog } = this.#checkout;
-    const files = [CONFIG_FILE, config.backlog ?? []].flat().map((name) => join(repository.root, name));
-    return [...files.map(stampOf), backlog?.doneBy === "entry" && Math.floor(Date.now() / TRACKER_MS)].join();
+  #backlogLocation(): BacklogLocation {
+    const { config, backlog } = this.#checkout;
+    return { file: config.backlog, isTracker: backlog?.doneBy === "entry" };
   }
 }
 
 /** Looking at a page is no consent to the project's commands, so none is run, trusted or not. */
 async function lookOnly(directory: string, notice: Checkout["notice"]): Promise<Checkout> {
   return { ...(await openCheckout(directory, { typed: false, notice })), trusted: false };
-}
-
-function stampOf(path: string): string {
-  const stat = statSync(path, { throwIfNoEntry: false });
-  return `${stat?.size}@${stat?.mtimeMs}`;
 }

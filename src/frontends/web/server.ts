@@ -40,7 +40,7 @@ function appOf(reader: RecordsReader, token: string): Hono<{ Bindings: HttpBindi
   return new Hono<{ Bindings: HttpBindings }>()
     .use(guard(token, policy))
     .get("/", (context) => context.html(html))
-    .get("/api/pulse", (context) => context.json(reader.pulse()))
+    .get("/api/pulse", async (context) => context.json(await reader.pulse()))
     .get("/api/:name", async (context) => {
       const name = context.req.param("name");
       const found = isResource(name) && (await answer(await reader.read(), name, context.req.query()));
@@ -52,7 +52,7 @@ function appOf(reader: RecordsReader, token: string): Hono<{ Bindings: HttpBindi
       const { checkout } = await reader.read();
       requireConfig(checkout);
       await say(checkout, data.task, data.word);
-      return context.json(reader.pulse());
+      return context.json(await reader.pulse());
     })
     .onError(async (error, context) =>
       context.text(await reader.mask(messageOf(error)), error instanceof InputError ? 409 : 500),

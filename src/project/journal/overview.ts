@@ -12,7 +12,7 @@ export interface Overview {
   test: string | null;
 }
 
-export async function overviewOf(workspace: Workspace): Promise<Overview> {
+export async function readOverview(workspace: Workspace): Promise<Overview> {
   const history = readHistory(workspace.repository.records);
   const listed = await listedTasks(workspace);
   const [statuses] = await Promise.all([statusesOf(workspace, history, listed), learnSecrets(workspace)]);

@@ -1,0 +1,77 @@
+/**
+ * Caches the last overview with the change stamp that it was computed under. While the stamp is the same,
+ * `status` neither validates the configuration nor replays the journal. Deleting the cache loses nothing.
+ */
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { TaskStatus } from "../../core/status.ts";
+import { gitFolderOf, plainHead } from "../../repo/git/checkout.ts";
+import type { Repository } from "../../repo/repository.ts";
+import { replaceFile } from "../../system/text-file.ts";
+import { readChangeStamp } from "../change-stamp.ts";
+import type { Overview } from "./overview.ts";
+
+interface CachedOverview extends Overview {
+  stamp: string;
+  /** The backlog's file, which the stamp covers. */
+  backlog: string | null;
+}
+
+const cacheFile = ({ records }: Repository): string => join(records, "overview.json");
+
+export async function readCachedOverview(
+  repository: Repository,
+  notice: (text: string) => void,
+): Promise<Overview> {
+  const cached = readCache(repository);
+  if (cached && cached.stamp === (await readChangeStamp(repository, { file: cached.backlog }))) return cached;
+
+  const [{ loadConfig }, { workspaceOf }, { readOverview }] = await Promise.all([
+    import("../config/config.ts"),
+    import("../workspace.ts"),
+    import("./overview.ts"),
+  ]);
+  // The stamp needs the backlog's path, and must be older than the configuration that is used. Hence two loads.
+  const { backlog } = loadConfig(repository.root);
+  const stamp = await readChangeStamp(repository, { file: backlog });
+  let hadNotice = false;
+  const workspace = workspaceOf(repository, loadConfig(repository.root), (text) => {
+    hadNotice = true;
+    notice(text);
+  });
+  const overview = await readOverview(workspace);
+  const stampCoversAll =
+    workspace.config.backlog === backlog &&
+    workspace.backlog?.doneBy !== "entry" &&
+    plainHead(gitFolderOf(repository.root)) !== undefined;
+  // A cached answer would not repeat a notice.
+  if (stampCoversAll && !hadNotice && existsSync(repository.records))
+    writeCache(repository, { ...overview, statuses: overview.statuses.map(trimmedIfDone), stamp, backlog });
+  return overview;
+}
+
+/** Drops a done task's journey and description, which nothing shows and which would be most of the cache. */
+function trimmedIfDone(status: TaskStatus): TaskStatus {
+  const { id, title, source } = status.task;
+  return status.state === "done"
+    ? { ...status, task: { id, title, source, description: "" }, journey: undefined }
+    : status;
+}
+
+/** Another version may have written another shape. Its stamp will not match, so only `backlog` is checked. */
+function readCache(repository: Repository): CachedOverview | undefined {
+  try {
+    const cached = JSON.parse(readFileSync(cacheFile(repository), "utf8")) as CachedOverview;
+    return cached.backlog === null || typeof cached.backlog === "string" ? cached : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function writeCache(repository: Repository, cached: CachedOverview): void {
+  try {
+    replaceFile(cacheFile(repository), JSON.stringify(cached), { mode: 0o600 });
+  } catch {
+    // A full or read-only disk only makes the next `status` slower.
+  }
+}
