@@ -1,4 +1,4 @@
-/** A user's text file, however it was saved. What is not edited is written back byte for byte. */
+/** Reads and replaces a user's text file, in its own encoding. What is not edited is written back byte for byte. */
 import { isUtf8 } from "node:buffer";
 import { mkdirSync, readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
@@ -7,40 +7,66 @@ import { errorCode, InputError, messageOf } from "./input-error.ts";
 export interface TextFile {
   /** Without any byte-order mark. */
   text: string;
-  /** Bytes for an edited text, in the file's own encoding. */
+  /** Turns an edited text back into bytes, with the file's own encoding and byte-order mark. */
   encode: (text: string) => Buffer;
 }
 
 export const MAX_TEXT_BYTES = 20_000_000;
 
-/** Bytes 0x80 to 0x9f in Windows-1252, which Node's own decoder gets wrong in some versions. */
-const WINDOWS_1252 = "€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ";
-
-export function decode(bytes: Buffer): TextFile {
-  const [first, second] = bytes;
-  const bigEndian = (first === 0xfe && second === 0xff) || (first === 0 && second !== 0);
-  const littleEndian = (first === 0xff && second === 0xfe) || (first !== 0 && second === 0);
-  if ((bigEndian || littleEndian) && bytes.length % 2 === 0) {
-    const ordered = (data: Buffer): Buffer => (bigEndian ? Buffer.from(data).swap16() : data);
-    return unmarked(ordered(bytes).toString("utf16le"), (text) => ordered(Buffer.from(text, "utf16le")));
-  }
-  if (isUtf8(bytes)) return unmarked(bytes.toString("utf8"), (text) => Buffer.from(text, "utf8"));
-  const byteOf = (character: string): number => {
-    const index = WINDOWS_1252.indexOf(character);
-    if (index >= 0) return 0x80 + index;
-    return character.charCodeAt(0) <= 0xff ? character.charCodeAt(0) : "?".charCodeAt(0);
-  };
-  return {
-    text: bytes
-      .toString("latin1")
-      .replace(/[\x80-\x9f]/g, (byte) => WINDOWS_1252.charAt(byte.charCodeAt(0) - 0x80)),
-    encode: (text) => Buffer.from(Array.from(text, byteOf)),
-  };
+interface Encoding {
+  decode(bytes: Buffer): string;
+  encode(text: string): Buffer;
 }
 
-function unmarked(text: string, encode: TextFile["encode"]): TextFile {
-  const mark = /^\ufeff*/.exec(text)?.[0] ?? "";
-  return { text: text.slice(mark.length), encode: (edited) => encode(mark + edited) };
+const UTF_8: Encoding = {
+  decode: (bytes) => bytes.toString("utf8"),
+  encode: (text) => Buffer.from(text, "utf8"),
+};
+
+const UTF_16LE: Encoding = {
+  decode: (bytes) => bytes.toString("utf16le"),
+  encode: (text) => Buffer.from(text, "utf16le"),
+};
+
+const UTF_16BE: Encoding = {
+  decode: (bytes) => UTF_16LE.decode(Buffer.from(bytes).swap16()),
+  encode: (text) => UTF_16LE.encode(text).swap16(),
+};
+
+const WINDOWS_1252: Encoding = {
+  // Without `stream`, Node 20 takes a shortcut that reads 0x80 to 0x9f as Latin-1's control characters.
+  decode: (bytes) => new TextDecoder("windows-1252").decode(bytes, { stream: true }),
+  // Node has no encoder for it, so this inverts the decoder. A character that it lacks becomes "?".
+  encode(text) {
+    const alphabet = WINDOWS_1252.decode(Buffer.from([...Array(256).keys()]));
+    const byteOf = (character: string): number =>
+      alphabet.indexOf(alphabet.includes(character) ? character : "?");
+    return Buffer.from(Array.from(text, byteOf));
+  },
+};
+
+/**
+ * A fixed rule, because task ids are made from the text: a statistical detector could change its guess after
+ * an edit. UTF-16 starts with a byte-order mark, or with an ASCII character, one of whose two bytes is zero.
+ * Windows-1252 has a character for every byte, so even a damaged file is written back as it was.
+ */
+function encodingOf(bytes: Buffer): Encoding {
+  const [first, second] = bytes;
+  if (bytes.length % 2 === 0) {
+    if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return UTF_16LE;
+    if ((first === 0xfe && second === 0xff) || (first === 0 && second !== 0)) return UTF_16BE;
+  }
+  return isUtf8(bytes) ? UTF_8 : WINDOWS_1252;
+}
+
+export function decode(bytes: Buffer): TextFile {
+  const encoding = encodingOf(bytes);
+  const text = encoding.decode(bytes);
+  const byteOrderMark = /^\ufeff*/.exec(text)?.[0] ?? "";
+  return {
+    text: text.slice(byteOrderMark.length),
+    encode: (edited) => encoding.encode(byteOrderMark + edited),
+  };
 }
 
 /** Null when there is no such file. `name` is what messages call it. */
@@ -68,7 +94,7 @@ export function readText(path: string, name: string, maxBytes?: number): string 
   return bytes && decode(bytes).text;
 }
 
-/** Where a process writes a file's new content first. */
+/** Where `replaceFile` writes before it renames. A killed process leaves this file behind. */
 export function temporaryPathOf(path: string, pid = process.pid): string {
   return `${path}.${pid}.tmp`;
 }
