@@ -1,49 +1,85 @@
-/** The lines that a process writes, to a pipe or to a file that is still growing. */
+/**
+ * Splits bytes into lines in bounded memory: a process's output, a file that is still growing, or a transcript.
+ * `node:readline` and the splitters on npm either hold a line of any length or decode every line, and each
+ * makes reading transcripts several times slower.
+ */
 import { closeSync, openSync, readSync } from "node:fs";
 
-const MAX_LINE_BYTES = 4_000_000;
+/** A line is `bytes` from `start` to `end`, without its line feed. `bytes` is reused once the call returns. */
+export type OnLine = (bytes: Buffer, start: number, end: number) => void;
 
-/** Splits a stream into lines, and drops any that is too long to be a message. */
-export class Lines {
-  readonly #onLine: (line: string) => void;
-  /** Room for the longest line. Only the part that is written to takes up memory. */
-  #held: Buffer | undefined;
-  #bytes = 0;
+const LINE_FEED = 0x0a;
+/** Small enough to stay in the processor's cache between a read and the search for line ends. */
+const CHUNK_BYTES = 256 * 1024;
+/** The longest line of output that is taken for a message. */
+const MAX_MESSAGE_BYTES = 4_000_000;
 
-  constructor(onLine: (line: string) => void) {
+/** Skips empty lines, and those that are too long. It keeps no chunk, so the caller may reuse or free one. */
+export class LineSplitter {
+  /** How many lines were skipped for their length. */
+  oversized = 0;
+  readonly #buffer: Buffer;
+  readonly #onLine: OnLine;
+  /** The length of the unfinished line, which is at the start of the buffer. */
+  #pending = 0;
+  /** Whether the unfinished line has overflowed the buffer. */
+  #skipping = false;
+
+  /** A line and its line feed must fit in `buffer`. Only the part of it that is written to takes up memory. */
+  constructor(buffer: Buffer, onLine: OnLine) {
+    this.#buffer = buffer;
     this.#onLine = onLine;
   }
 
   add(chunk: Buffer): void {
+    for (let taken = 0; taken < chunk.length; ) taken += this.#fill((room) => chunk.copy(room, 0, taken));
+  }
+
+  /** Adds the rest of an open file. It reads straight into the buffer, which saves copying it. */
+  addFile(descriptor: number): void {
+    while (this.#fill((room) => readSync(descriptor, room)) > 0);
+  }
+
+  /** Ends the unfinished line. Call it when the input ends, since the last line may have no line feed. */
+  flush(): void {
+    this.#endLine(0, this.#pending);
+    this.#pending = 0;
+  }
+
+  /** `write` puts bytes after the unfinished line, and returns how many. Each line that they end is given. */
+  #fill(write: (room: Buffer) => number): number {
+    const added = write(this.#buffer.subarray(this.#pending, this.#pending + CHUNK_BYTES));
+    const bytes = this.#buffer.subarray(0, this.#pending + added);
     let start = 0;
-    for (let end = chunk.indexOf(10); end >= 0; end = chunk.indexOf(10, start)) {
-      if (this.#bytes > 0) {
-        this.#hold(chunk.subarray(start, end));
-        this.flush();
-      } else if (end > start) {
-        this.#onLine(chunk.toString("utf8", start, end));
-      }
+    for (let end = bytes.indexOf(LINE_FEED, this.#pending); end >= 0; end = bytes.indexOf(LINE_FEED, start)) {
+      this.#endLine(start, end);
       start = end + 1;
     }
-    this.#hold(chunk.subarray(start));
+    if (!this.#skipping && bytes.length - start === this.#buffer.length) {
+      this.oversized++;
+      this.#skipping = true;
+    }
+    this.#pending = this.#skipping ? 0 : bytes.length - start;
+    if (start > 0) bytes.copyWithin(0, start);
+    return added;
   }
 
-  flush(): void {
-    const line = this.#bytes <= MAX_LINE_BYTES && this.#held?.toString("utf8", 0, this.#bytes);
-    this.#bytes = 0;
-    if (line) this.#onLine(line);
-  }
-
-  #hold(part: Buffer): void {
-    if (part.length === 0) return;
-    this.#held ??= Buffer.allocUnsafeSlow(MAX_LINE_BYTES);
-    if (this.#bytes < MAX_LINE_BYTES) part.copy(this.#held, this.#bytes);
-    this.#bytes += part.length;
+  #endLine(start: number, end: number): void {
+    if (end > start && !this.#skipping) this.#onLine(this.#buffer, start, end);
+    this.#skipping = false;
   }
 }
 
-/** Feeds `lines` with a file from `offset` on, and returns where it got to. An unreadable file adds nothing. */
-export function readFrom(path: string, offset: number, lines: Lines): number {
+/** Gives each line of a program's output as UTF-8 text. */
+export class Lines extends LineSplitter {
+  constructor(onLine: (line: string) => void) {
+    const buffer = Buffer.allocUnsafeSlow(MAX_MESSAGE_BYTES + 1);
+    super(buffer, (bytes, start, end) => onLine(bytes.toString("utf8", start, end)));
+  }
+}
+
+/** Feeds `lines` with a file from `offset` on, and returns the offset to go on from. An unreadable file adds nothing. */
+export function readFrom(path: string, offset: number, lines: LineSplitter): number {
   let reached = offset;
   for (let chunk = chunkAt(path, reached); chunk.length > 0; chunk = chunkAt(path, reached)) {
     lines.add(chunk);

@@ -1,0 +1,39 @@
+import { appendFileSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { LineSplitter, Lines, readFrom } from "../../src/system/process/lines.ts";
+import { scratchFolder } from "../support/project.ts";
+
+test("wherever the chunks end, lines come out whole, and those over the limit are counted", () => {
+  const chunks = fc.array(fc.string({ unit: fc.constantFrom("a", "b", "c", "\n") }));
+  const property = fc.property(chunks, (texts) => {
+    const seen = [];
+    const splitter = new LineSplitter(Buffer.alloc(6), (bytes, start, end) =>
+      seen.push(bytes.toString("utf8", start, end)),
+    );
+    for (const text of texts) {
+      const chunk = Buffer.from(text);
+      splitter.add(chunk);
+      chunk.fill(0);
+    }
+    splitter.flush();
+    const lines = texts.join("").split("\n").filter(Boolean);
+    expect(seen).toEqual(lines.filter((line) => line.length <= 5));
+    expect(splitter.oversized).toBe(lines.length - seen.length);
+  });
+  fc.assert(property, { seed: 8, numRuns: 500 });
+});
+
+test("a growing file's last line is given only once it has ended", () => {
+  const path = join(scratchFolder(), "session");
+  const seen = [];
+  const lines = new Lines((line) => seen.push(line));
+  expect(readFrom(path, 0, lines)).toBe(0);
+  appendFileSync(path, "one\ntw");
+  const offset = readFrom(path, 0, lines);
+  expect(seen).toEqual(["one"]);
+  appendFileSync(path, "o\n");
+  readFrom(path, offset, lines);
+  expect(seen).toEqual(["one", "two"]);
+});
