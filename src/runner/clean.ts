@@ -13,7 +13,7 @@ import type { Worktree } from "../repo/worktree/worktree.ts";
 import { isReviewCopy, worktreesIn } from "../repo/worktree/worktrees.ts";
 import { Ledger, ledgerFolder } from "../system/process/ledger.ts";
 import { Queue } from "../system/process/queue.ts";
-import { cacheIn } from "../system/sandbox/places.ts";
+import { cacheIn } from "../system/sandbox/caches.ts";
 
 export interface Item {
   kind: "worktree" | "output" | "branch" | "cache";

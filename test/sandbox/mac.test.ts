@@ -3,8 +3,8 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { SandboxManager } from "@anthropic-ai/sandbox-runtime";
 import { expect, test, vi } from "vitest";
+import { confine } from "../../src/system/sandbox/confine.ts";
 import { Runtime, wordsOf } from "../../src/system/sandbox/runtime.ts";
-import { confine } from "../../src/system/sandbox/sandbox.ts";
 import { scratchFolder } from "../support/project.ts";
 
 vi.hoisted(() => Object.defineProperty(process, "platform", { value: "darwin" }));

@@ -1,6 +1,6 @@
 /** Codex's command line. A resumed or forked thread inherits no setting, so every turn passes them all. */
 import { join } from "node:path";
-import { useBuildCaches, useCaches } from "../../system/sandbox/places.ts";
+import { useBuildCaches, useCaches } from "../../system/sandbox/caches.ts";
 import type { TurnRequest } from "../agent.ts";
 import type { Servers } from "../mcp.ts";
 import type { CodexSettings } from "./settings.ts";

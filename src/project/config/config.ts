@@ -13,7 +13,7 @@ import type { Project } from "../../repo/site.ts";
 import { worktreesFolder } from "../../repo/worktree/folder.ts";
 import { type Complaint, InputError } from "../../system/input-error.ts";
 import { resolved } from "../../system/paths.ts";
-import { cacheIn } from "../../system/sandbox/places.ts";
+import { cacheIn } from "../../system/sandbox/caches.ts";
 import { readText } from "../../system/text-file.ts";
 import { loadTemplates, type Templates, templateComplaints } from "../prompts/templates.ts";
 import { agentsOf, noSuchAgent } from "./agents.ts";

@@ -6,7 +6,7 @@ import { isGenerated } from "../../core/gate/leftovers.ts";
 import type { Standing } from "../../core/log/standing.ts";
 import type { Report } from "../../core/report.ts";
 import type { Launch } from "../../system/process/supervise.ts";
-import { confine } from "../../system/sandbox/sandbox.ts";
+import { confine } from "../../system/sandbox/confine.ts";
 import type { Site } from "../site.ts";
 import { runCheck } from "./checks.ts";
 

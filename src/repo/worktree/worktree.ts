@@ -7,8 +7,8 @@ import { existsSync, mkdirSync, renameSync, rmSync, symlinkSync } from "node:fs"
 import { join } from "node:path";
 import type { Work } from "../../core/events.ts";
 import type { Launch } from "../../system/process/supervise.ts";
+import { confine } from "../../system/sandbox/confine.ts";
 import { temporaryFolder } from "../../system/sandbox/places.ts";
-import { confine } from "../../system/sandbox/sandbox.ts";
 import { readStored, store } from "../../system/stored.ts";
 import { forgetOperation, gitFolderOf, linkedWorktrees, plainHead } from "../git/checkout.ts";
 import { Git } from "../git/git.ts";

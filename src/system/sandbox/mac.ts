@@ -2,7 +2,7 @@
 import { homedir, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { isWithin, namesIn, resolved } from "../paths.ts";
-import { cacheIn } from "./places.ts";
+import { cacheIn } from "./caches.ts";
 import { literally } from "./runtime.ts";
 import type { System } from "./sandbox.ts";
 

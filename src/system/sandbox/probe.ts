@@ -8,9 +8,10 @@ import { oneLine } from "../../core/text.ts";
 import { InputError } from "../input-error.ts";
 import { resolved } from "../paths.ts";
 import { capture, describeExit, succeeded } from "../process/supervise.ts";
+import { confine } from "./confine.ts";
 import { looksLikeFile, temporaryFolder } from "./places.ts";
 import { cannotStart } from "./runtime.ts";
-import { confine, type Sandbox } from "./sandbox.ts";
+import type { Sandbox } from "./sandbox.ts";
 
 const SECONDS = 60;
 
