@@ -8,12 +8,12 @@ const INTRODUCTION = [
 const HEADINGS = ["Setting", "Type", "Default", "Meaning"];
 const WORDS = { string: "text", integer: "whole number", number: "number", boolean: "true or false" };
 
-export function settingsPage(schema, stepKeys) {
+export function settingsPage(schema, stepKinds, settingNamesOf) {
   const { steps, agents } = schema.properties;
   const [step] = formsOf(steps.additionalProperties);
   const kindsOf = (path) => {
-    const kinds = Object.keys(stepKeys).filter((kind) => stepKeys[kind].includes(path.split(".")[0]));
-    const others = Object.keys(stepKeys).filter((kind) => !kinds.includes(kind));
+    const kinds = stepKinds.filter((kind) => settingNamesOf(kind).includes(path.split(".")[0]));
+    const others = stepKinds.filter((kind) => !kinds.includes(kind));
     if (others.length === 0) return "all";
     return others.length < kinds.length ? `not ${others.join(", ")}` : kinds.join(", ");
   };

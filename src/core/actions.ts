@@ -1,5 +1,6 @@
 /** What the journey asks a runner to do. Each is safe to repeat, and is answered by one fact. */
 import type { Budget, MemoryMode } from "./line.ts";
+import type { ParkCode } from "./verdict.ts";
 
 /** Where a task goes next, and why. */
 export interface Route {
@@ -28,6 +29,8 @@ export interface TurnAction {
 
 export interface ParkAction {
   kind: "park";
+  /** Absent in a journal written by 0.1. */
+  code?: ParkCode;
   reason: string;
   /** Where `retry` takes the task up again. */
   retry: Route;
@@ -53,7 +56,7 @@ export type TaskAction =
   | { kind: "prepare" }
   /** Make the work of a race's winner the task's own. */
   | { kind: "adopt"; winner: number }
-  /** An entry written after `since` shows a repeat that the task is already parked. */
+  /** If the log has a parking entry from after `since`, this action was already done before a kill. */
   | (ParkAction & { since: string });
 
 export type Action = VisitAction | TaskAction;

@@ -20,9 +20,9 @@ export interface RedBase {
   commit: string;
   cause: string;
   output: string;
-  /** Whether the worktree, and not the code, may be to blame. */
+  /** Ways in which the worktree differs from the user's checkout, which may be to blame in place of the code. */
   advice: string;
-  /** An agent can mend red tests. It cannot work where set-up fails. */
+  /** An agent can repair red tests. It cannot work where set-up fails. */
   repairable: boolean;
 }
 

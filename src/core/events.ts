@@ -3,21 +3,14 @@ import type { Action, Route } from "./actions.ts";
 import type { Check } from "./check.ts";
 import type { GateResult, TakenOut } from "./gate/result.ts";
 import type { Assignee, StepKind } from "./line.ts";
-import type { Experience } from "./memory/experience.ts";
-import type { Memory } from "./memory/for-visit.ts";
+import type { Experience, Memory } from "./memory/memory.ts";
 import type { Report } from "./report.ts";
-import type { Task } from "./task.ts";
+import type { Task, Work } from "./task.ts";
 import type { Turn } from "./turn.ts";
 import type { Price } from "./usage.ts";
+import type { Verdict } from "./verdict.ts";
 
-/** A commit on the task's branch, with the files in which it differs from `base`. */
-export interface Work {
-  base: string;
-  commit: string;
-  tree: string;
-  files: string[];
-}
-
+/** The facts from which a visit's memory is chosen. */
 export interface Survey {
   /** What differs from the tree that the source session left. Null when git no longer has that tree. */
   changed: string[] | null;
@@ -25,7 +18,7 @@ export interface Survey {
   experience: Experience;
   /** Whether the work log has an entry for this task. */
   logged: boolean;
-  /** What its entries by others have refuted and reversed since the source session began. */
+  /** What other sessions' entries on this task have refuted and reversed since the source session began. */
   refuted: string[];
   reversed: string[];
 }
@@ -48,10 +41,10 @@ export type Landing =
   /** The base moved while the commit was being tested. */
   | { kind: "overtaken"; work: Work };
 
-/** What a person said. It reaches the journal through the inbox. */
+/** What a person decided. It reaches the journal through the inbox. */
 export type HumanDecision = { type: "approved" } | { type: "rejected"; why: string } | { type: "retried" };
 
-/** What happened: a runner's answer to an action, or a person's word. */
+/** What happened: a runner's answer to an action, or a person's decision. */
 export type Fact =
   | HumanDecision
   | { type: "task-started"; journey: string; definition: Task }
@@ -61,7 +54,7 @@ export type Fact =
   | { type: "surveyed"; visit: number; survey: Survey }
   /** `machine` names the worker, in a fleet. */
   | { type: "turn-started"; visit: number; session: string; directory: string; machine?: string }
-  /** The task goes on without this machine, and so without the sessions and uncommitted edits on it. */
+  /** The task goes on without this worker, and so without the sessions and uncommitted edits on it. */
   | { type: "stranded"; machine: string }
   /** The model has answered a race's first approach, so the others will find the cache warm. */
   | { type: "cache-warmed"; visit: number }
@@ -82,16 +75,6 @@ export type Fact =
   | { type: "held"; reason: string; pausesRun: boolean }
   /** An action failed for a cause that lies in this task, such as a git error. */
   | { type: "broke"; visit?: number; reason: string };
-
-/** How a visit ended. Each kind leads somewhere else. */
-export type Verdict =
-  | { kind: "passed" }
-  /** Follows `on_fail`. Two failures with one `signature` are the same failure. */
-  | { kind: "failed"; reason: string; signature: string }
-  /** Leads to another visit to the same step. */
-  | { kind: "unfinished"; reason: string; signature?: string }
-  /** Parks. */
-  | { kind: "blocked"; reason: string; unchanged?: boolean };
 
 /** What a visit is, from its start. */
 export interface Assignment {

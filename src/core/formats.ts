@@ -5,7 +5,7 @@
 export const FORMATS = {
   configuration: 1,
   entry: 1,
-  /** A line of the journal, or a letter in its inbox. */
+  /** A line of the journal, or a file in its inbox. */
   event: 1,
   experiment: 1,
   worktree: 1,

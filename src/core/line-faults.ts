@@ -1,15 +1,7 @@
 /** What makes a line unfit to run. A line with no fault always ends: it lands or parks. */
-import {
-  type AgentStep,
-  type Edge,
-  edits,
-  inherits,
-  isAgentStep,
-  type Line,
-  type Step,
-  stepNamed,
-} from "./line.ts";
+import { type AgentStep, type Edge, inherits, isRace, type Line, type Step, stepNamed } from "./line.ts";
 import { suggest } from "./nearest.ts";
+import { edits, isAgentStep, isReview, lands } from "./steps/kinds.ts";
 
 export interface LineFault {
   /** Where it is under `steps`, in the configuration's own keys. */
@@ -43,7 +35,7 @@ function edgesOf(step: Step): { edge: Edge; path: string[] }[] {
 }
 
 /** The steps that can follow `start`, by the edges that `follow` gives. */
-function after(line: Line, start: Step, follow: (step: Step) => (Edge | null)[]): Set<Step> {
+function reachableFrom(line: Line, start: Step, follow: (step: Step) => (Edge | null)[]): Set<Step> {
   const seen = new Set<Step>();
   const queue = [start];
   for (const step of queue) {
@@ -77,10 +69,11 @@ function unknownNames(line: Line): LineFault[] {
 }
 
 function deadEnds(line: Line): LineFault[] {
-  const lands = (step: Step): boolean =>
-    [step, ...after(line, step, anyEdge)].some(({ kind }) => kind === "land");
+  const reachesLanding = (step: Step): boolean =>
+    [step, ...reachableFrom(line, step, anyEdge)].some(({ kind }) => lands(kind));
   const stuck =
-    line.findLast((step) => step.kind !== "land" && !step.next) ?? line.findLast((step) => !lands(step));
+    line.findLast((step) => !lands(step.kind) && !step.next) ??
+    line.findLast((step) => !reachesLanding(step));
   if (!stuck) return [];
   return [
     {
@@ -92,7 +85,7 @@ function deadEnds(line: Line): LineFault[] {
 }
 
 function unreachableSteps(line: Line): LineFault[] {
-  const reached = after(line, line[0], anyEdge).add(line[0]);
+  const reached = reachableFrom(line, line[0], anyEdge).add(line[0]);
   return line
     .filter((step) => !reached.has(step))
     .map((step) => ({
@@ -104,11 +97,11 @@ function unreachableSteps(line: Line): LineFault[] {
 
 function unboundedLoops(line: Line): LineFault[] {
   const unbounded = (step: Step): (Edge | null)[] => (step.maxVisits === null ? anyEdge(step) : []);
-  const looping = line.filter((step) => after(line, step, unbounded).has(step));
+  const looping = line.filter((step) => reachableFrom(line, step, unbounded).has(step));
   const first = looping[0];
   if (!first) return [];
   const loop = looping
-    .filter((step) => after(line, first, unbounded).has(step))
+    .filter((step) => reachableFrom(line, first, unbounded).has(step))
     .map((step) => `"${step.name}"`);
   return [
     {
@@ -149,7 +142,7 @@ function modeFault({ step, memory, path }: Entrance): LineFault | undefined {
   if (memory === "cold" && edits(step.kind)) {
     return fault(`A cold session is read-only, and "${step.name}" has to edit.`, "Use `fresh`.");
   }
-  if (memory === "resume" && step.kind === "race") {
+  if (memory === "resume" && isRace(step)) {
     return fault("The approaches of a race cannot all resume one session.", "Use `fork`.");
   }
   return undefined;
@@ -161,11 +154,13 @@ function sourceFault(line: Line, { step, from, path }: Entrance): LineFault | un
   // A step that is reached only through `step` has not run when `step` is first entered. An edge
   // that loops back may still name it.
   const target = stepNamed(line, path[0] ?? "") ?? step;
-  const upToTarget = after(line, line[0], (each) => (each === target ? [] : anyEdge(each))).add(line[0]);
+  const upToTarget = reachableFrom(line, line[0], (each) => (each === target ? [] : anyEdge(each))).add(
+    line[0],
+  );
   const canPrecede = (each: Step): boolean =>
     path.length === 1
-      ? each !== step && upToTarget.has(each) && after(line, each, anyEdge).has(step)
-      : each === target || after(line, each, anyEdge).has(target);
+      ? each !== step && upToTarget.has(each) && reachableFrom(line, each, anyEdge).has(step)
+      : each === target || reachableFrom(line, each, anyEdge).has(target);
   if (isAgentStep(source) && canPrecede(source)) return undefined;
   const earlier = line.filter((each) => isAgentStep(each) && canPrecede(each)).map(({ name }) => name);
   return {
@@ -183,18 +178,17 @@ function sourceFault(line: Line, { step, from, path }: Entrance): LineFault | un
 /** A reviewer that has the author's conversation shares the author's blind spots. */
 function biasFault(line: Line, entrance: Entrance, all: readonly Entrance[]): LineFault | undefined {
   const { step, memory, from, path } = entrance;
-  if (step.kind !== "review" || (!inherits(memory) && from === undefined)) return undefined;
+  if (!isReview(step.kind) || (!inherits(memory) && from === undefined)) return undefined;
   const source = from ?? step.name;
-  const author =
-    stepNamed(line, source)?.kind === "review"
-      ? all.find(
-          (other) =>
-            other.step.kind !== "review" &&
-            other.from === source &&
-            inherits(other.memory) &&
-            other.memory !== "fork",
-        )?.step.name
-      : source;
+  const author = line.some(({ name, kind }) => name === source && isReview(kind))
+    ? all.find(
+        (other) =>
+          !isReview(other.step.kind) &&
+          other.from === source &&
+          inherits(other.memory) &&
+          other.memory !== "fork",
+      )?.step.name
+    : source;
   if (author === undefined) return undefined;
   return {
     path: [...path, from === undefined ? "memory" : "from"],

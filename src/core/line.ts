@@ -1,6 +1,18 @@
-/** The line: the graph of steps that a task travels. */
+/** The line: the graph of steps that a task travels. `steps/` has what each kind of step does. */
 
-export const STEP_KINDS = ["plan", "build", "review", "check", "approve", "race", "land"] as const;
+/** The kinds of step that an agent works. */
+export type AgentKind = "plan" | "build" | "review" | "race" | "land";
+export type StepKind = AgentKind | "check" | "approve";
+
+/** The settings that only one kind of step has. */
+export interface OwnSettings {
+  race: { approaches: readonly Approach[]; score?: string; prefer: "highest" | "lowest" };
+  /** `retest` tests the landing commit even when the base has not moved since the gate. */
+  land: { via: (typeof VIAS)[number]; retest: boolean };
+  check: { run: string };
+}
+
+export const VIAS = ["merge", "branch", "pr"] as const;
 export const MEMORY_MODES = ["fresh", "cold", "resume", "fork", "brief", "auto"] as const;
 export const ARTIFACTS = [
   "task",
@@ -14,8 +26,6 @@ export const ARTIFACTS = [
   "conflicts",
 ] as const;
 
-export type StepKind = (typeof STEP_KINDS)[number];
-export type AgentKind = Exclude<StepKind, "check" | "approve">;
 export type MemoryMode = (typeof MEMORY_MODES)[number];
 export type Artifact = (typeof ARTIFACTS)[number];
 
@@ -42,20 +52,23 @@ export interface Assignee {
   effort?: string;
 }
 
+/** One of the ways in which a race tries the task. */
 export interface Approach extends Partial<Assignee> {
   name: string;
   prompt: string;
 }
 
-interface Node {
+/** The settings that every step has. */
+export interface Routing {
   name: string;
-  /** Null only for `land`, where the line ends. */
+  /** Null only for a step that lands, where the line ends. */
   next: Edge | null;
   onFail: Edge | null;
   maxVisits: number | null;
 }
 
-interface AgentNode extends Node, Assignee {
+/** The settings of every step that an agent works. */
+export interface SessionSettings extends Assignee {
   memory: MemoryMode;
   from?: string;
   /** Who works the step while its own agent is at a usage limit. */
@@ -71,40 +84,17 @@ interface AgentNode extends Node, Assignee {
   maxAgeSeconds: number;
 }
 
-export interface RaceStep extends AgentNode {
-  kind: "race";
-  approaches: readonly Approach[];
-  score?: string;
-  prefer: "highest" | "lowest";
-}
+/** A step of the given kind, or of any kind. */
+export type Step<Kind extends StepKind = StepKind> = Kind extends unknown
+  ? { kind: Kind } & Routing &
+      (Kind extends AgentKind ? SessionSettings : unknown) &
+      (Kind extends keyof OwnSettings ? OwnSettings[Kind] : unknown)
+  : never;
 
-export const VIAS = ["merge", "branch", "pr"] as const;
-
-export interface LandStep extends AgentNode {
-  kind: "land";
-  via: (typeof VIAS)[number];
-  /** Whether to test the landing commit even when the base has not moved since the gate. */
-  retest: boolean;
-}
-
-export type AgentStep = RaceStep | LandStep | (AgentNode & { kind: "plan" | "build" | "review" });
-export type Step = AgentStep | (Node & { kind: "check"; run: string }) | (Node & { kind: "approve" });
+export type AgentStep = Step<AgentKind>;
 
 /** A task starts at the first step. */
 export type Line = readonly [Step, ...Step[]];
-
-type KindDefaults = Pick<AgentNode, "memory" | "reads" | "maxVisits">;
-
-const BUILD_READS = ["task", "summary", "plan", "findings"] as const;
-
-/** A review has no limit of its own: it runs once for every build that passes. */
-export const KIND_DEFAULTS: Record<AgentKind, KindDefaults> = {
-  plan: { memory: "fresh", reads: ["task", "summary", "findings"], maxVisits: 4 },
-  build: { memory: "auto", reads: BUILD_READS, maxVisits: 4 },
-  review: { memory: "cold", reads: ["task", "diff", "checks", "keeps", "findings"], maxVisits: null },
-  race: { memory: "fork", reads: BUILD_READS, maxVisits: 4 },
-  land: { memory: "fresh", reads: ["task", "plan", "commits", "diff", "conflicts"], maxVisits: 4 },
-};
 
 export const DEFAULT_BUDGET: Budget = { seconds: 3600, idleSeconds: 600 };
 export const DEFAULT_REPAIRS = 2;
@@ -113,47 +103,35 @@ export function stepNamed(line: Line, name: string): Step | undefined {
   return line.find((step) => step.name === name);
 }
 
-export function isAgentStep(step: Step): step is AgentStep {
-  return step.kind !== "check" && step.kind !== "approve";
-}
-
-/** Whether an agent at this kind of step may change the worktree. */
-export function edits(kind: StepKind): boolean {
-  return kind === "build" || kind === "race" || kind === "land";
-}
-
 /** Whether this mode can carry on an earlier session's conversation. */
 export function inherits(mode: MemoryMode): boolean {
   return mode === "resume" || mode === "fork" || mode === "auto";
 }
 
+/** Whether the step is visited by several approaches at once. */
+export function isRace(step: Step): step is Step<"race"> {
+  return step.kind === "race";
+}
+
+/** Empty for a step that is no race. */
+export function approachesAt(step: Step): readonly Approach[] {
+  return isRace(step) ? step.approaches : [];
+}
+
+/** How the step puts work on the base. Undefined for a step that does not land, or is gone from the line. */
+export function landingSettingsOf(step: Step | undefined): OwnSettings["land"] | undefined {
+  return step?.kind === "land" ? step : undefined;
+}
+
+/** The `via` of each step that lands. */
+export function viasOn(line: Line): OwnSettings["land"]["via"][] {
+  return line.flatMap((step) => landingSettingsOf(step)?.via ?? []);
+}
+
 export function assigneeOf(step: AgentStep, approachName?: string): Assignee {
-  const approach =
-    step.kind === "race" ? step.approaches.find(({ name }) => name === approachName) : undefined;
+  const approach = approachesAt(step).find(({ name }) => name === approachName);
   const agent = approach?.agent ?? step.agent;
   // One agent's model means nothing to another.
   const shared = agent === step.agent ? step : undefined;
   return { agent, model: approach?.model ?? shared?.model, effort: approach?.effort ?? shared?.effort };
-}
-
-/** All who may work a visit of a line, fallbacks included. */
-export function assigneesOn(line: Line): Assignee[] {
-  return line
-    .filter(isAgentStep)
-    .flatMap((step) => [
-      ...(step.kind === "race" ? step.approaches.map(({ name }) => assigneeOf(step, name)) : [step]),
-      ...(step.fallback ? [step.fallback] : []),
-    ]);
-}
-
-/** The names of all the agents that a line may call. */
-export function agentsOn(line: Line): string[] {
-  return [...new Set(assigneesOn(line).map(({ agent }) => agent))];
-}
-
-/** The commands with which a line judges work: those of its check steps, and its races' scores. */
-export function commandsOn(line: Line): string[] {
-  return line.flatMap((step) =>
-    step.kind === "check" ? step.run : step.kind === "race" ? (step.score ?? []) : [],
-  );
 }

@@ -1,5 +1,7 @@
 /** Where every task stands, from the backlog, the work log and the journal together. */
+
 import type { Journey } from "./journey/state.ts";
+
 import type { LoggedEntry } from "./log/entry.ts";
 import type { Task } from "./task.ts";
 

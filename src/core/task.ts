@@ -7,7 +7,7 @@ export interface Task {
   title: string;
   /** Whatever else the backlog says of the task, as Markdown. */
   description: string;
-  /** `text` was typed on the command line, and `repair` mends a red base. Neither has a tick. */
+  /** `text` was typed on the command line, and `repair` makes a red base pass. Neither is in a backlog. */
   source: "backlog" | "text" | "repair";
   /** Whom the backlog gives it to. */
   owners?: readonly string[];
@@ -15,10 +15,18 @@ export interface Task {
   dependsOn?: readonly string[];
   /** The lowest goes first, and a task with none goes last. */
   priority?: number;
-  /** Where a file's order is binding: it starts once every task of a lower stage is done. */
+  /** For a backlog whose order is binding: the task starts once every task of a lower stage is done. */
   stage?: number;
   /** The backlog's word for why it is not to be worked, such as "deferred". */
   onHold?: string;
+}
+
+/** A commit on the task's branch, with the files in which it differs from `base`. */
+export interface Work {
+  base: string;
+  commit: string;
+  tree: string;
+  files: string[];
 }
 
 const MAX_SLUG = 40;
@@ -56,7 +64,7 @@ export function safeName(id: string): string {
   return safe ? id : `${slug(id) || "task"}-${shortHash(id)}`;
 }
 
-/** What must differ between two tasks' ids. Each names a branch, and most Macs' disks ignore letter case. */
+/** Ids are compared without letter case, since each names a branch and most Macs' disks ignore case. */
 export function caseless(id: string): string {
   return id.toLowerCase();
 }

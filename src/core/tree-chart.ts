@@ -2,7 +2,7 @@
 import type { Task } from "./task.ts";
 import { oneLine } from "./text.ts";
 import { type Branch, branchesOf, type TreeVisit } from "./tree.ts";
-import { usageText } from "./usage-text.ts";
+import { usageText } from "./usage.ts";
 
 export interface TaskTree {
   task: Task;

@@ -2,8 +2,9 @@
 import { scoreOf } from "./journey/race.ts";
 import { type Journey, usageOf } from "./journey/state.ts";
 import { outcomeOf } from "./log/from-journey.ts";
-import type { Memory } from "./memory/for-visit.ts";
+import type { Memory } from "./memory/memory.ts";
 import type { Outcome } from "./report.ts";
+import { isReview } from "./steps/kinds.ts";
 import type { Usage } from "./usage.ts";
 
 /** One visit, as `lineage tree --json` gives it. */
@@ -33,7 +34,7 @@ export function treeOf(journey: Journey): TreeVisit[] {
   return journey.visits.map((visit) => {
     const { memory, turns, verdict } = visit;
     const before = journey.visits.findLast(
-      (each) => each.round < visit.round && each.session && each.kind !== "review",
+      (each) => each.round < visit.round && each.session && !isReview(each.kind),
     );
     const replaced =
       memory?.source ?? turns.find((turn) => turn.session !== visit.session)?.session ?? before?.session;

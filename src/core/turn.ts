@@ -1,3 +1,4 @@
+/** One prompt and its answer: how it ended, what it cost, and what the harness saw of it. */
 import type { Budget } from "./line.ts";
 import type { Report } from "./report.ts";
 import { listed } from "./text.ts";
@@ -36,7 +37,7 @@ export interface Trace {
   failedSubagents: { what: string; result: string }[];
   /** What the agent was refused, each in the form that `allow` takes. */
   denied: string[];
-  /** Where Lineage itself refused them: the entries under `allow` that it would have let them through by. */
+  /** The entries under `allow` that would let them through, when it was Lineage's own policy that refused. */
   cures?: string[];
   lastWords: string;
 }

@@ -1,3 +1,6 @@
+/** Tokens and their price. */
+import { formatTokens, formatUsd } from "./text.ts";
+
 /** Four token counts that do not overlap, and their price. `usd` is null when unpriced, and 0 only when known to be free. */
 export interface Usage {
   input: number;
@@ -63,4 +66,11 @@ export function usualPrice(input: number): Price {
     cache_write: input * 1.25,
     cache_write_1h: input * 2,
   };
+}
+
+/** "12k tokens, $0.31". Empty when nothing is known. */
+export function usageText(usage: Usage): string {
+  const tokens = totalTokens(usage);
+  const cost = usage.usd === null ? tokens > 0 && "unpriced" : formatUsd(usage.usd);
+  return [tokens > 0 && `${formatTokens(tokens)} tokens`, cost].filter(Boolean).join(", ");
 }

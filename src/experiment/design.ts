@@ -2,10 +2,11 @@
 import { createHash, randomInt } from "node:crypto";
 import { createAgents } from "../agents/create.ts";
 import type { History } from "../core/history.ts";
-import type { Rules } from "../core/journey/rules.ts";
-import { agentsOn, isAgentStep, type Step } from "../core/line.ts";
+import type { Rules } from "../core/journey/state.ts";
+import type { Step } from "../core/line.ts";
 import { EVERY_TASK, queueOf } from "../core/schedule/schedule.ts";
 import type { TaskStatus } from "../core/status.ts";
+import { agentsOn, isAgentStep, lands } from "../core/steps/kinds.ts";
 import type { Task } from "../core/task.ts";
 import { listed } from "../core/text.ts";
 import { baseOf, listedTasks, statusesOf, taskNamed, type Workspace } from "../project/workspace.ts";
@@ -83,7 +84,7 @@ async function planOf(
   commit: string,
 ): Promise<Plan> {
   const statuses = await statusesOf(workspace, history, await listedTasks(workspace), { commits: false });
-  const stacked = step.kind === "land" && keys[0] !== "retest";
+  const stacked = lands(step.kind) && keys[0] !== "retest";
   const split = { step: step.name, sentBack: keys[0] === "on_fail" && !stacked };
   return {
     vary: asked.vary,

@@ -2,7 +2,8 @@
 import { cpSync, existsSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Agent } from "../agents/agent.ts";
-import { awaitedApproval, type Journey } from "../core/journey/state.ts";
+import { awaitedApproval } from "../core/journey/evolve.ts";
+import type { Journey } from "../core/journey/state.ts";
 import type { Task } from "../core/task.ts";
 import { NO_USAGE } from "../core/usage.ts";
 import type { Config } from "../project/config/config.ts";

@@ -1,7 +1,8 @@
 /** From `--vary step.setting=a,b` to one configuration for each arm, by way of the real loader. */
 import { parse, stringify } from "yaml";
-import { isAgentStep, type Step } from "../core/line.ts";
+import type { Step } from "../core/line.ts";
 import { suggest } from "../core/nearest.ts";
+import { isAgentStep } from "../core/steps/kinds.ts";
 import { oneLine } from "../core/text.ts";
 import { type Config, parseConfig, readConfigText } from "../project/config/config.ts";
 import { CONFIG_FILE } from "../project/config/schema.ts";

@@ -1,6 +1,7 @@
 /** What the starting command and every worker must have in common: a remote, a version and a configuration. */
 import { createHash, randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
+import { viasOn } from "../core/line.ts";
 import { type Config, loadConfig, readConfigText } from "../project/config/config.ts";
 import { Remote } from "../repo/git/remote.ts";
 import type { Repository } from "../repo/repository.ts";
@@ -22,7 +23,7 @@ export async function fetchFleetRemote({ repository, config, base }: Run): Promi
   if (config.ownBacklog) requireNoBacklog(loadConfig(repository.root));
   const { remote: upstream } = await new Remote(repository, config.remoteName).upstreamOf(base);
   // With a fork, proposals go to another remote than the base's, and their leases must go with them.
-  const merges = config.line.some((step) => step.kind === "land" && step.via === "merge");
+  const merges = viasOn(config.line).includes("merge");
   const remote = new Remote(repository, merges ? upstream : (config.remote ?? upstream));
   await remote.fetch(base);
   return remote;

@@ -5,9 +5,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createAgent } from "../agents/create.ts";
 import { pricesWith } from "../agents/prices.ts";
-import { DEFAULT_BUDGET, isAgentStep } from "../core/line.ts";
+import { DEFAULT_BUDGET } from "../core/line.ts";
 import { suggest } from "../core/nearest.ts";
 import type { Report } from "../core/report.ts";
+import { isAgentStep, isReview } from "../core/steps/kinds.ts";
 import type { Task } from "../core/task.ts";
 import type { TurnEnd } from "../core/turn.ts";
 import type { Usage } from "../core/usage.ts";
@@ -38,7 +39,7 @@ export async function coldAgent(
 ): Promise<ColdAgent> {
   const { config, repository, signal = new AbortController().signal } = checkout;
   const steps = config.line.filter(isAgentStep);
-  const step = steps.find(({ kind }) => kind === "review") ?? steps[0];
+  const step = steps.find(({ kind }) => isReview(kind)) ?? steps[0];
   const name = chosen.agent ?? step?.agent ?? "claude";
   const settings = Object.hasOwn(config.agents, name) ? config.agents[name] : undefined;
   if (!settings)

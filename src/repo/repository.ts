@@ -1,8 +1,8 @@
 /** The user's repository: their checkout, and what all its worktrees share. */
 import { existsSync, realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
-import type { Work } from "../core/events.ts";
 import { suggest } from "../core/nearest.ts";
+import type { Work } from "../core/task.ts";
 import { oneLine } from "../core/text.ts";
 import { InputError } from "../system/input-error.ts";
 import { findProgram } from "../system/process/environment.ts";

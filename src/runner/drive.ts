@@ -2,8 +2,8 @@
 import { keyOf } from "../core/actions.ts";
 import type { Fact } from "../core/events.ts";
 import { advance } from "../core/journey/advance.ts";
-import { strandedLocally } from "../core/journey/machines.ts";
 import type { Journey } from "../core/journey/state.ts";
+import { strandedLocally } from "../core/journey/workers.ts";
 import type { TaskStatus } from "../core/status.ts";
 import { perform } from "./actions/perform.ts";
 import { releaseWorktrees } from "./actions/task-worktree.ts";

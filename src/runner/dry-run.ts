@@ -3,10 +3,11 @@ import { join } from "node:path";
 import { createAgent } from "../agents/create.ts";
 import { beginJourney, evolve } from "../core/journey/evolve.ts";
 import { type Journey, visitNumbered } from "../core/journey/state.ts";
-import { type AgentStep, assigneeOf, isAgentStep, type Line } from "../core/line.ts";
+import { type AgentStep, approachesAt, assigneeOf, type Line } from "../core/line.ts";
 import { inScope, orderOf } from "../core/schedule/schedule.ts";
 import { withWaiting } from "../core/schedule/waiting.ts";
 import { openStatus, type TaskStatus } from "../core/status.ts";
+import { isAgentStep, isReview, lands } from "../core/steps/kinds.ts";
 import { readHistory } from "../project/journal/journal.ts";
 import { composePrompt } from "../project/prompts/compose.ts";
 import { baseOf, listedTasks, statusesOf, type Workspace } from "../project/workspace.ts";
@@ -35,7 +36,7 @@ export async function dryRun(workspace: Workspace, request: Request): Promise<Dr
 
   const promptAt = async (before: Journey, step: AgentStep): Promise<string> => {
     const number = before.visits.length + 1;
-    const approach = step.kind === "race" ? step.approaches[0]?.name : undefined;
+    const approach = approachesAt(step)[0]?.name;
     const assignee = assigneeOf(step, approach);
     const route = { to: step.name };
     const journey = evolve(before, {
@@ -61,14 +62,14 @@ export async function dryRun(workspace: Workspace, request: Request): Promise<Dr
       directory: join(folder, "0"),
       scratch: join(folder, "files"),
       slot: 0,
-      throwaway: config.sandbox !== null && step.kind === "review",
+      throwaway: config.sandbox !== null && isReview(step.kind),
       journeys: history.journeys,
     });
     return composePrompt(config.templates, input);
   };
 
   const queue: DryRun["queue"] = [];
-  const steps = config.line.filter(isAgentStep).filter(({ kind }) => kind !== "land");
+  const steps = config.line.filter(isAgentStep).filter(({ kind }) => !lands(kind));
   const scope = scopeOf(statuses, request, config);
   const unparked = new Set(
     (await findUnparkable(workspace, entries, inScope(statuses, scope))).map(({ task }) => task.id),

@@ -1,4 +1,6 @@
 /** What a run does about proposals before it takes a task. */
+
+import { viasOn } from "../core/line.ts";
 import { isMerged } from "../core/proposal/proposal.ts";
 import { count } from "../core/text.ts";
 import type { Workspace } from "../project/workspace.ts";
@@ -26,7 +28,7 @@ export async function requireHost(
 ): Promise<string | undefined> {
   if (config.remote === null) return undefined;
   const remote = new Remote(repository, config.remote);
-  const pulls = config.line.some((step) => step.kind === "land" && step.via === "pr");
+  const pulls = viasOn(config.line).includes("pr");
   const host = pulls ? await github.repository() : undefined;
   const tip = await baseTip({ repository, base });
   await remote.requirePublished(base, tip);

@@ -2,6 +2,7 @@
 import type { Event } from "../core/events.ts";
 import { FORMATS } from "../core/formats.ts";
 import type { Journey } from "../core/journey/state.ts";
+import { waitsForPerson } from "../core/steps/kinds.ts";
 import { count, oneLine } from "../core/text.ts";
 import { messageOf } from "../system/input-error.ts";
 import { describeExit, succeeded, supervise } from "../system/process/supervise.ts";
@@ -51,7 +52,7 @@ function notificationFor(event: Event, { task: { id, title }, parking }: Journey
   });
   if (event.type === "parked") return about("parked", `is parked: ${parking?.reason}`);
   if (event.type === "held" || event.type === "paused") return about("waiting", `waits: ${event.reason}`);
-  if (event.type === "visit-started" && event.kind === "approve")
+  if (event.type === "visit-started" && waitsForPerson(event.kind))
     return about("approval", `waits for approval at "${event.step}".`);
   return undefined;
 }

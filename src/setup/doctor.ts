@@ -2,7 +2,7 @@
 import type { Problem, Profile } from "../agents/agent.ts";
 import { createAgent } from "../agents/create.ts";
 import { type AgentSettings, PROFILES } from "../agents/registry.ts";
-import { agentsOn } from "../core/line.ts";
+import { agentsOn } from "../core/steps/kinds.ts";
 import { count, sentence } from "../core/text.ts";
 import type { Abilities } from "../core/turn.ts";
 import { baseOf, openWorkspace, type Workspace } from "../project/workspace.ts";

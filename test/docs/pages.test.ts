@@ -3,17 +3,18 @@ import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { commandsPage } from "../../scripts/references/commands.mjs";
 import { settingsPage } from "../../scripts/references/settings.mjs";
+import { STEP_KINDS } from "../../src/core/steps/kinds.ts";
 import { buildProgram } from "../../src/frontends/cli/program.ts";
 import { parseConfig } from "../../src/project/config/config.ts";
 import { configJsonSchema } from "../../src/project/config/schema.ts";
-import { STEP_KEYS } from "../../src/project/config/step-schema.ts";
+import { settingNamesOf } from "../../src/project/config/step-schema.ts";
 import { PACKAGE } from "../support/project.ts";
 import { blocksIn, callsIn, examplesIn, PAGES, read } from "./support.ts";
 
 test("the references and the schema for editors are up to date", () => {
   const hint = "run `npm run references`";
   expect(read("docs/commands.md"), hint).toBe(commandsPage(buildProgram(() => {})));
-  expect(read("docs/settings.md"), hint).toBe(settingsPage(configJsonSchema(), STEP_KEYS));
+  expect(read("docs/settings.md"), hint).toBe(settingsPage(configJsonSchema(), STEP_KINDS, settingNamesOf));
   expect(JSON.parse(read("lineage.schema.json")), hint).toEqual(configJsonSchema());
 });
 

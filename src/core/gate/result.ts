@@ -1,6 +1,6 @@
 import type { Check } from "../check.ts";
-import type { Work } from "../events.ts";
 import type { Finding, Report } from "../report.ts";
+import type { Work } from "../task.ts";
 
 /** One reason why an exit is not clean. */
 export interface Problem {

@@ -3,8 +3,8 @@ import type { Action } from "../actions.ts";
 import type { Event, Fact, Ruling, Stamped } from "../events.ts";
 import { beginJourney, evolve } from "./evolve.ts";
 import { enterStep, leaveStep, parkBroken } from "./route.ts";
-import { due, type Rules } from "./rules.ts";
-import { dueActions, type Journey } from "./state.ts";
+import { actionDue } from "./rulings.ts";
+import { dueActions, type Journey, type Rules } from "./state.ts";
 import { decideVisit, REWORDED } from "./visit.ts";
 
 export interface Advance {
@@ -33,12 +33,12 @@ export function advance(rules: Rules, before: Journey | undefined, fact: Stamped
 function decide(rules: Rules, journey: Journey): Ruling[] {
   if (journey.phase === "parked" || journey.held || journey.due) return [];
   if (journey.broken) return parkBroken(rules, journey, journey.broken);
-  if (!journey.prepared) return due({ kind: "prepare" });
+  if (!journey.prepared) return actionDue({ kind: "prepare" });
 
   const busy = journey.visits.filter((visit) => !visit.verdict || visit.unsaved);
   for (const visit of busy.filter((each) => !each.due)) {
     const rulings = visit.verdict
-      ? due({ kind: "save", visit: visit.number })
+      ? actionDue({ kind: "save", visit: visit.number })
       : decideVisit(rules, journey, visit);
     if (rulings.length > 0) return rulings;
   }

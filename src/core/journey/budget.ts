@@ -4,7 +4,7 @@ import { count, formatSeconds, formatTokens, formatUsd } from "../text.ts";
 import type { Limit } from "../turn.ts";
 import { requestsOf, usageOf, type Visit } from "./state.ts";
 
-export function remaining(budget: Budget, visit: Visit): Budget {
+export function remainingBudget(budget: Budget, visit: Visit): Budget {
   // An agent may retry for minutes before it gives up, and time spent being refused is not work.
   const worked = visit.turns.filter(({ end, requests }) => !("detail" in end) || requests > 0);
   return {
@@ -17,9 +17,9 @@ export function remaining(budget: Budget, visit: Visit): Budget {
 
 /** The limit that leaves no room for another turn of work, if one does. */
 export function spentLimit(budget: Budget, visit: Visit): Limit | undefined {
-  const cut = visit.turns.map(({ end }) => end).find((end) => end.kind === "over-budget");
-  if (cut) return cut.limit;
-  const left = remaining(budget, visit);
+  const stopped = visit.turns.map(({ end }) => end).find((end) => end.kind === "over-budget");
+  if (stopped) return stopped.limit;
+  const left = remainingBudget(budget, visit);
   if (left.seconds <= 0) return "time";
   if (left.turns !== undefined && left.turns <= 0) return "turns";
   if (left.usd !== undefined && left.usd <= 0) return "usd";

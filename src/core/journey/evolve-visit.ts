@@ -1,6 +1,7 @@
 /** The part of the fold that keeps each visit. */
-import type { Event, EventOf, Work } from "../events.ts";
-import { edits } from "../line.ts";
+import type { Event, EventOf } from "../events.ts";
+import { edits, waitsForPerson } from "../steps/kinds.ts";
+import type { Work } from "../task.ts";
 import { isPause, pauseReport } from "./pauses.ts";
 import { beginSession, endSessionTurn, observeCache, settleSession } from "./sessions.ts";
 import { type Journey, type Visit, visitNumbered } from "./state.ts";
@@ -29,7 +30,7 @@ export function evolveVisit(journey: Journey, event: Extract<Event, { visit: num
       const { verdict, written = null, at: endedAt } = event;
       const ended = change({ verdict, written, endedAt, due: null });
       // While the task waited for a person, the base and its own branch may both have moved.
-      return visit.kind === "approve" ? { ...ended, prepared: false } : ended;
+      return waitsForPerson(visit.kind) ? { ...ended, prepared: false } : ended;
     }
     case "cache-warmed":
       return change({ warmed: true });

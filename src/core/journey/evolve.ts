@@ -1,9 +1,10 @@
 /** The fold from events to a journey. It reads no configuration, so the past always replays the same. */
 import type { Event, EventOf } from "../events.ts";
+import { waitsForPerson } from "../steps/kinds.ts";
 import { sameWords, type Task } from "../task.ts";
 import { evolveVisit, withVisit } from "./evolve-visit.ts";
-import { strand } from "./machines.ts";
-import { awaitedApproval, type Journey, visitNumbered } from "./state.ts";
+import { type Journey, type Visit, visitNumbered } from "./state.ts";
+import { strand } from "./workers.ts";
 
 export function beginJourney(event: EventOf<"task-started">): Journey {
   return {
@@ -80,13 +81,13 @@ export function evolve(before: Journey, event: Event): Journey {
     case "approved":
     case "rejected":
     case "retried":
-      return hear(journey, event);
+      return applyHumanDecision(journey, event);
     default:
       return evolveVisit(journey, event);
   }
 }
 
-/** What was due for the task as it used to be worded is due no more. A turn that began must still end. */
+/** If the task was reworded, its due actions are dropped, but for a turn that has begun and the saving of edits. */
 function resume(journey: Journey, task: Task): Journey {
   const resumed = { ...journey, task, held: null };
   if (sameWords(journey.task, task) || journey.visits.length === 0) return resumed;
@@ -98,8 +99,14 @@ function resume(journey: Journey, task: Task): Journey {
   return { ...resumed, visits, reworded: true, alreadyDone: false };
 }
 
-/** A word that no longer applies changes nothing: the inbox may deliver it late, or twice. */
-function hear(journey: Journey, event: EventOf<"approved" | "rejected" | "retried">): Journey {
+/** The visit at which the task waits for a person's approval, if it does. */
+export function awaitedApproval({ phase, visits }: Journey): Visit | undefined {
+  const visit = visits.at(-1);
+  return phase === "moving" && visit && waitsForPerson(visit.kind) && !visit.verdict ? visit : undefined;
+}
+
+/** A decision that no longer applies changes nothing: the inbox may deliver it late, or twice. */
+function applyHumanDecision(journey: Journey, event: EventOf<"approved" | "rejected" | "retried">): Journey {
   const awaited = awaitedApproval(journey);
   if (awaited && event.type !== "retried") return withVisit(journey, awaited.number, { last: event });
   if (journey.phase !== "parked" || !journey.parking) return journey;

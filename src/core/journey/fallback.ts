@@ -6,15 +6,15 @@ import { type Journey, sessionNamed, type Visit } from "./state.ts";
 /** How long an agent is left alone after a refusal that names no reset time. */
 const UNKNOWN_LIMIT_SECONDS = 300;
 
-interface Limited {
+interface UsageLimit {
   detail: string;
   until: string;
 }
 
-export type Handover = Extract<Ruling, { type: "handed-over" }>;
+type Handover = Extract<Ruling, { type: "handed-over" }>;
 
 /** The limit that an agent is at, going by its newest turn in this task. */
-function limitOn(journey: Journey, agent: string): Limited | undefined {
+function limitOn(journey: Journey, agent: string): UsageLimit | undefined {
   const last = journey.visits
     .flatMap(({ turns }) => turns)
     .findLast(({ session }) => sessionNamed(journey, session)?.assignee.agent === agent);
@@ -28,14 +28,14 @@ function limitOn(journey: Journey, agent: string): Limited | undefined {
 }
 
 /** Of the step's own assignee and its fallback, the one that does not have the visit. */
-function standby(step: AgentStep, visit: Visit): Assignee | undefined {
+function otherAssignee(step: AgentStep, visit: Visit): Assignee | undefined {
   const pair = step.fallback ? [assigneeOf(step, visit.approach), step.fallback] : [];
   return pair.find(({ agent }) => agent !== visit.assignee?.agent);
 }
 
-/** Gives the visit to the standby, when its present agent is at a limit and the standby is not. */
-export function handover(journey: Journey, step: AgentStep, visit: Visit): Handover | undefined {
-  const [from, assignee] = [visit.assignee?.agent, standby(step, visit)];
+/** The ruling that gives the visit to the step's other agent, when its present one is at a limit and the other is not. */
+export function handoverToFallback(journey: Journey, step: AgentStep, visit: Visit): Handover | undefined {
+  const [from, assignee] = [visit.assignee?.agent, otherAssignee(step, visit)];
   const limit = from === undefined ? undefined : limitOn(journey, from);
   if (!limit || !assignee || limitOn(journey, assignee.agent)) return undefined;
   const why = `agent "${from}" is at its usage limit (${limit.detail})`;
@@ -43,8 +43,8 @@ export function handover(journey: Journey, step: AgentStep, visit: Visit): Hando
 }
 
 /** When both agents are at a limit, the wait ends with whichever lifts first. */
-export function soonerOf(until: string, journey: Journey, step: AgentStep, visit: Visit): string {
-  const assignee = standby(step, visit);
+export function earliestReset(until: string, journey: Journey, step: AgentStep, visit: Visit): string {
+  const assignee = otherAssignee(step, visit);
   const other = assignee && limitOn(journey, assignee.agent)?.until;
   return other && other < until ? other : until;
 }

@@ -1,11 +1,11 @@
-/** A turn that was paused, and the handoff that it leaves. It is kept in the journal, so it waits on no test. */
+/** A turn that was paused, and the handoff that it leaves. That goes in the journal only, so no test need pass first. */
 import type { Report } from "../report.ts";
 import { oneLine, sentence } from "../text.ts";
 import type { TurnEnd } from "../turn.ts";
+import { harnessReport } from "./rulings.ts";
 import { type Journey, reportsOf, type Visit } from "./state.ts";
-import { harnessReport } from "./verdicts.ts";
 
-/** Ends that count against no limit. The visit goes on after them. */
+/** Whether the turn was stopped from outside. Such an end counts against no limit. The visit goes on after it. */
 export function isPause({ kind }: TurnEnd): boolean {
   return kind === "interrupted" || kind === "limited" || kind === "locked-out";
 }

@@ -1,9 +1,9 @@
 /** Which approach of a race wins. */
 import { isGreen } from "../check.ts";
-import type { Verdict } from "../events.ts";
-import type { RaceStep } from "../line.ts";
+import type { Step } from "../line.ts";
 import { branchOf } from "../task.ts";
 import { oneLine } from "../text.ts";
+import type { Verdict } from "../verdict.ts";
 import type { Journey, Visit } from "./state.ts";
 
 /** The last number that a command printed. A hyphen inside a word, as in "run-2", is no minus sign. */
@@ -22,7 +22,7 @@ export function scoreOf(visit: Visit): number | null {
 }
 
 /** A tie, or a race with no `score`, goes to the approach that is listed first. */
-export function winnerOf(step: RaceStep, approaches: readonly Visit[]): Visit | undefined {
+export function winnerOf(step: Step<"race">, approaches: readonly Visit[]): Visit | undefined {
   const sign = step.prefer === "lowest" ? 1 : -1;
   const passed = approaches.filter((visit) => visit.verdict?.kind === "passed");
   return passed.toSorted((a, b) => sign * ((scoreOf(a) ?? 0) - (scoreOf(b) ?? 0)))[0];
@@ -40,7 +40,7 @@ export function fateOf(journey: Journey, visit: Visit): string {
   return `It passed the gate and scored ${score}, against ${scoreOf(winner)} for "${winner.approach}"`;
 }
 
-/** An approach that ran out of room, as opposed to one that failed. */
+/** Whether the visit ended part-way with work worth going on from. One with a signature failed or crashed. */
 export function stoppedShort({ verdict }: Visit): boolean {
   return verdict?.kind === "unfinished" && verdict.signature === undefined;
 }
@@ -52,16 +52,9 @@ export function raceVerdict(journey: Journey, approaches: readonly Visit[]): Ver
   );
   const branches = approaches.map(({ approach }) => branchOf(journey.task.id, approach)).join(", ");
   const reason = `No approach got through (their work is on ${branches}). ${fates.join("; ")}`;
-  if (approaches.some(stoppedShort)) return { kind: "unfinished", reason };
-  if (approaches.every(({ verdict }) => verdict?.kind === "blocked")) return { kind: "blocked", reason };
-  return { kind: "failed", reason, signature: reason };
-}
-
-/** The other approaches wait until the first one's request has written the cache that they share. */
-export function waitsForCache(journey: Journey, visit: Visit): boolean {
-  const lead = journey.visits.find(({ round }) => round === visit.round);
-  const sharesCache =
-    lead?.assignee?.agent === visit.assignee?.agent && lead?.assignee?.model === visit.assignee?.model;
-  if (!lead || lead === visit || !sharesCache) return false;
-  return !lead.verdict && !lead.warmed && (lead.memory?.used ?? "fork") === "fork";
+  const code = "no-winner";
+  if (approaches.some(stoppedShort)) return { kind: "unfinished", code, reason };
+  if (approaches.every(({ verdict }) => verdict?.kind === "blocked"))
+    return { kind: "blocked", code, reason };
+  return { kind: "failed", code, reason, signature: reason };
 }

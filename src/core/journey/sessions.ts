@@ -1,7 +1,7 @@
 /** The part of the fold that keeps what is known of each session. */
 import type { Start } from "../actions.ts";
-import type { Work } from "../events.ts";
 import { DEFAULT_CACHE_TTL } from "../memory/choose.ts";
+import type { Work } from "../task.ts";
 import type { Turn } from "../turn.ts";
 import { totalTokens } from "../usage.ts";
 import { type Journey, type Session, sessionNamed, type TakenTurn, type Visit } from "./state.ts";
@@ -71,7 +71,7 @@ export function endSessionTurn(journey: Journey, turn: TakenTurn, began: string)
   return sessions.map((each) => (each.id === source ? { ...each, gone: true } : each));
 }
 
-/** The session has seen this commit, and has a hand in its files. */
+/** Records that the visit's session has seen this commit, and counts the commit's files among those it knows. */
 export function settleSession(journey: Journey, visit: Visit, work: Work): Session[] {
   const session = sessionNamed(journey, visit.session);
   if (!session) return journey.sessions;

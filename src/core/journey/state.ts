@@ -1,14 +1,31 @@
 /** A task's journey, as its events leave it, and the questions that are asked of it. */
 import type { Action, ParkAction, Route, Start, TaskAction, TurnAction, VisitAction } from "../actions.ts";
 import type { Check } from "../check.ts";
-import type { Assignment, Fact, Landing, Survey, Verdict, Work } from "../events.ts";
+import type { Assignment, Fact, Landing, Survey } from "../events.ts";
 import type { GateResult, TakenOut } from "../gate/result.ts";
-import type { Assignee } from "../line.ts";
-import type { Memory } from "../memory/for-visit.ts";
+import type { AgentStep, Assignee, Line } from "../line.ts";
+import type { Memory } from "../memory/memory.ts";
 import type { Finding, Report } from "../report.ts";
-import type { Task } from "../task.ts";
-import type { Turn } from "../turn.ts";
+import type { Task, Work } from "../task.ts";
+import type { Abilities, Turn } from "../turn.ts";
 import { sumUsage, type Usage } from "../usage.ts";
+import type { Verdict } from "../verdict.ts";
+
+/** All of the configuration that a journey's decisions depend on. */
+export interface Rules {
+  line: Line;
+  abilities: Readonly<Record<string, Abilities>>;
+  /** The top-level `allow`, which advice on a denial repeats. A fleet's server is not told it. */
+  allow?: readonly string[];
+}
+
+/** A visit to a step that has an agent, with all that its decisions depend on. */
+export interface AgentVisit {
+  rules: Rules;
+  journey: Journey;
+  step: AgentStep;
+  visit: Visit;
+}
 
 export interface TakenTurn extends Turn {
   purpose: TurnAction["purpose"];
@@ -35,17 +52,19 @@ export interface Visit extends Assignment {
   /** Set once a proposal has been put before a person. */
   offer: { url: string | null } | null;
   checks: Check[];
-  /** The newest fact that the journey has yet to act on, or has asked `due` in answer to. */
+  /** The visit's newest fact. What is `due` next is decided from it. */
   last: Fact | null;
   due: VisitAction | null;
   /** When the agent of the due turn was started, if it was. A repeat of the turn must not start it again. */
   turnBegun: string | null;
+  /** Whether the model has answered this visit, and so has cached its context. */
   warmed: boolean;
   /** Whether the worktree may hold edits that no commit has. */
   unsaved: boolean;
   /** The work as the visit found it, or has left it. */
   work: Work | null;
   verdict: Verdict | null;
+  /** The report that the harness wrote, when the visit did not end on the agent's own. */
   written: Report | null;
 }
 
@@ -67,6 +86,7 @@ export interface Session {
   /** The steps whose agenda it has been given, and the task as it was worded then. */
   steps: string[];
   task: Task;
+  /** Whether it can no longer be resumed or forked. */
   gone: boolean;
   model?: string;
   contextTokens?: number;
@@ -100,7 +120,7 @@ export interface Journey {
   sessions: Session[];
   /** The visits that won a race. */
   winners: number[];
-  /** Visits up to this one came before a `retry`, and count against no limit. */
+  /** How many visits came before the last `retry` or rewording. They count against no limit. */
   forgiven: number;
   parking: ParkAction | null;
   /** Files that were kept out of git, by where they now are. */
@@ -126,11 +146,6 @@ export function dueActions(journey: Journey): Action[] {
   return [journey.due, ...journey.visits.map((visit) => visit.due)].filter((action) => action !== null);
 }
 
-export function awaitedApproval(journey: Journey): Visit | undefined {
-  const visit = journey.visits.at(-1);
-  return journey.phase === "moving" && visit?.kind === "approve" && !visit.verdict ? visit : undefined;
-}
-
 export function usageOf(visit: Visit): Usage {
   return sumUsage(visit.turns.map((turn) => turn.usage));
 }
@@ -152,14 +167,14 @@ export function findingsOf(visit: Visit): Finding[] {
 /** Whether the visit is an approach whose work the task did not take. */
 export function isRival(journey: Journey, visit: Visit): boolean {
   if (visit.approach === undefined || journey.winners.includes(visit.number)) return false;
-  const sequel = journey.visits.find(
+  const continuation = journey.visits.find(
     ({ round, approach, route }) =>
       round === visit.round + 1 && approach === visit.approach && route.unfinished,
   );
-  return !sequel || isRival(journey, sequel);
+  return !continuation || isRival(journey, continuation);
 }
 
-/** To an approach, its own work is the task's. */
+/** The journey as if this approach had won, so that its prompts treat its own work as the task's. */
 export function asSeenBy(journey: Journey, visit: Visit): Journey {
   return visit.approach === undefined ? journey : { ...journey, winners: [...journey.winners, visit.number] };
 }
@@ -169,7 +184,7 @@ export function visibleTo(journey: Journey, visit: Visit): Visit[] {
   return journey.visits.filter((other) => other.round < visit.round || other === visit);
 }
 
-/** The items that these visits close. Only what a gate has accepted counts, not a report's word. */
+/** The keeps and waits that these visits close. Only those that a gate accepted count, whatever a report claims. */
 export function closedBy(visits: readonly Visit[]): Report["resolves"] {
   const accepted = visits.flatMap((visit) => visit.gates).flatMap((gate) => gate.closed);
   return [...new Map(accepted.map((each) => [each.id, each])).values()];

@@ -2,74 +2,62 @@
 import type { Purpose, Start } from "../actions.ts";
 import type { Ruling, Survey } from "../events.ts";
 import { shortHash } from "../hash.ts";
-import type { AgentStep, Budget } from "../line.ts";
-import { afterLostSession, type Memory, memoryAfterPause, memoryFor } from "../memory/for-visit.ts";
+import type { Budget } from "../line.ts";
+import { memoryAfterLostSession, memoryAfterPause, memoryFor } from "../memory/for-visit.ts";
+import type { Memory } from "../memory/memory.ts";
 import type { Finding } from "../report.ts";
 import { count } from "../text.ts";
-import { describeLimit, remaining, spentLimit, wrapUpBudget } from "./budget.ts";
-import { due, end, type Rules } from "./rules.ts";
-import { type Journey, sessionNamed, type Visit } from "./state.ts";
-import { failed, harnessReport, unfinished } from "./verdicts.ts";
+import type { Cause } from "../verdict.ts";
+import { describeLimit, remainingBudget, spentLimit, wrapUpBudget } from "./budget.ts";
+import { actionDue, endFailed, endUnfinished, endVisit, harnessReport } from "./rulings.ts";
+import { type AgentVisit, sessionNamed, type Visit } from "./state.ts";
 
-/** A visit to a step that has an agent, with all that its decisions depend on. */
-export interface Situation {
-  rules: Rules;
-  journey: Journey;
-  step: AgentStep;
-  visit: Visit;
-}
-
-export function firstTurn(situation: Situation, survey: Survey): Ruling[] {
-  const { rules, journey, step, visit } = situation;
-  const memory = memoryFor(rules, journey, step, visit, survey);
+export function firstTurn(at: AgentVisit, survey: Survey): Ruling[] {
+  const memory = memoryFor(at, survey);
   const { used, source } = memory;
   const start: Start =
     source && (used === "resume" || used === "fork") ? { how: used, session: source } : { how: "new" };
-  return [{ type: "memory-chosen", visit: visit.number, memory }, ...turn(situation, "work", start)];
+  return [{ type: "memory-chosen", visit: at.visit.number, memory }, ...turnDue(at, "work", start)];
 }
 
-/** A pause may last for days, so the session is looked at again before it goes on. */
-export function continueTurn(situation: Situation): Ruling[] {
-  const { step, visit } = situation;
-  if (visit.turns.at(-1)?.purpose === "wrap-up" || spentLimit(step.budget, visit)) return wrapUp(situation);
-  const { start } = sequel(situation);
-  return due({ kind: "survey", visit: visit.number, source: start.how === "new" ? null : start.session });
+/** A pause may last for days, so a new survey checks that the session is still fit to resume. */
+export function continueTurn(at: AgentVisit): Ruling[] {
+  const { step, visit } = at;
+  if (visit.turns.at(-1)?.purpose === "wrap-up" || spentLimit(step.budget, visit)) return wrapUp(at);
+  const { start } = continuation(at);
+  const source = start.how === "new" ? null : start.session;
+  return actionDue({ kind: "survey", visit: visit.number, source });
 }
 
-export function afterPause(situation: Situation, survey: Survey): Ruling[] {
-  const { journey, step, visit } = situation;
-  const { purpose, start } = sequel(situation);
-  const memory =
-    start.how === "new" ? undefined : memoryAfterPause(journey, step, visit, start.session, survey);
-  if (!memory) return turn(situation, purpose, start);
-  return inNewSession(situation, memory, purpose);
+export function afterPause(at: AgentVisit, survey: Survey): Ruling[] {
+  const { purpose, start } = continuation(at);
+  const replacement = start.how === "new" ? undefined : memoryAfterPause(at, start.session, survey);
+  return replacement ? turnInNewSession(at, replacement, purpose) : turnDue(at, purpose, start);
 }
 
-/** A session that never reached the model may not exist, so its turn starts again as it began. */
-function sequel(situation: Situation): { purpose: Purpose; start: Start } {
-  const last = situation.visit.turns.at(-1);
+/** How a paused turn goes on. One that never reached the model may have no session, so it starts as it did before. */
+function continuation(at: AgentVisit): { purpose: Purpose; start: Start } {
+  const last = at.visit.turns.at(-1);
   return last?.requests === 0 && last.end.kind !== "interrupted"
     ? last
-    : { purpose: "continue", start: onward(situation) };
+    : { purpose: "continue", start: laterStart(at) };
 }
 
 /** Sends a failure back to the session that caused it, while repairs and budget last. */
-export function repairOrFail(situation: Situation, reason: string, findings: Finding[]): Ruling[] {
-  const { step, visit } = situation;
-  const limit = spentLimit(step.budget, visit);
+export function repairOrFail(at: AgentVisit, cause: Cause, findings: Finding[]): Ruling[] {
+  const { step, visit } = at;
   const repairs = visit.turns.filter((each) => each.purpose === "repair" && each.requests > 0).length;
   if (repairs >= step.repairs || repairsChangeNothing(visit)) {
-    return failed(
-      visit,
-      repairs > 0 ? `After ${count(repairs, "repair")}: ${reason}` : reason,
-      reason,
-      findings,
-    );
+    const reason = repairs > 0 ? `After ${count(repairs, "repair")}: ${cause.reason}` : cause.reason;
+    return endFailed(visit, { ...cause, reason }, findings, cause.reason);
   }
-  if (limit) return unfinished(visit, `${describeLimit(limit, step.budget)}. ${reason}`, findings);
-  return turn(situation, "repair", onward(situation));
+  const limit = spentLimit(step.budget, visit);
+  if (!limit) return turnDue(at, "repair", laterStart(at));
+  const reason = `${describeLimit(limit, step.budget)}. ${cause.reason}`;
+  return endUnfinished(visit, { code: "budget", reason }, findings);
 }
 
+/** Whether the last three gates saw the same files and found the same problems. */
 function repairsChangeNothing({ gates }: Visit): boolean {
   const recent = gates
     .slice(-3)
@@ -77,57 +65,52 @@ function repairsChangeNothing({ gates }: Visit): boolean {
   return recent.length === 3 && new Set(recent).size === 1;
 }
 
-/** A spent budget buys one short turn that asks for the report, if there is a session to ask. */
-export function wrapUp(situation: Situation): Ruling[] {
-  const { step, visit } = situation;
-  const start = onward(situation);
-  const asked = visit.turns.some(
-    ({ purpose, end: { kind } }) => purpose === "wrap-up" && kind === "over-budget",
+/** When the budget is spent, one short turn asks for the report, if there is a session to ask. */
+export function wrapUp(at: AgentVisit): Ruling[] {
+  const start = laterStart(at);
+  const asked = at.visit.turns.some(
+    ({ purpose, end }) => purpose === "wrap-up" && end.kind === "over-budget",
   );
-  if (asked || start.how === "new") return cutShort(situation, "The agent was stopped");
-  return turn(situation, "wrap-up", start, wrapUpBudget(step.budget));
+  if (asked || start.how === "new") return cutShort(at, { code: "budget", reason: "The agent was stopped" });
+  return turnDue(at, "wrap-up", start, wrapUpBudget(at.step.budget));
 }
 
-/** Ends a visit that left no report of its own. A spent budget is the deeper cause, so it is the one named. */
-export function cutShort({ step, visit }: Situation, cause: string): Ruling[] {
+/** Ends a visit whose agent left no report. If the budget is spent, that is named in place of `cause`. */
+export function cutShort({ step, visit }: AgentVisit, cause: Cause): Ruling[] {
   const limit = spentLimit(step.budget, visit);
-  const reason = limit ? describeLimit(limit, step.budget) : cause;
-  return end(
+  const named: Cause = limit ? { code: "budget", reason: describeLimit(limit, step.budget) } : cause;
+  return endVisit(
     visit,
-    { kind: "unfinished", reason, signature: shortHash(reason) },
-    harnessReport(visit, reason, true),
+    { kind: "unfinished", ...named, signature: shortHash(named.reason) },
+    harnessReport(visit, named.reason, true),
   );
 }
 
-/** Another machine has only the branch, so the visit's work begins again from that and a brief. */
-export function startAgain(situation: Situation, machine: string): Ruling[] {
-  const { step, visit } = situation;
-  const why = `the session is on ${machine}, which is out of reach`;
-  if (!visit.memory || spentLimit(step.budget, visit)) return cutShort(situation, why);
-  return inNewSession(situation, afterLostSession(step, visit.memory, why), "work");
+/** The worker that had the session is gone. Another has only the branch, so it starts from that and a brief. */
+export function afterWorkerLost(at: AgentVisit, worker: string): Ruling[] {
+  const { step, visit } = at;
+  const reason = `the session is on ${worker}, which is out of reach`;
+  if (!visit.memory || spentLimit(step.budget, visit)) return cutShort(at, { code: "session-lost", reason });
+  return turnInNewSession(at, memoryAfterLostSession(step, visit.memory, reason), "work");
 }
 
 /** The visit goes on in a session that replaces its own. */
-export function inNewSession(situation: Situation, memory: Memory, purpose: Purpose): Ruling[] {
-  return [
-    { type: "memory-chosen", visit: situation.visit.number, memory },
-    ...turn(situation, purpose, { how: "new" }),
-  ];
+export function turnInNewSession(at: AgentVisit, memory: Memory, purpose: Purpose): Ruling[] {
+  return [{ type: "memory-chosen", visit: at.visit.number, memory }, ...turnDue(at, purpose, { how: "new" })];
 }
 
-/** How a later turn of the visit starts: in the same session where that is possible. */
-function onward({ rules, journey, visit }: Situation): Start {
+/** How any turn after the visit's first starts: in the same session, where the agent can resume it. */
+function laterStart({ rules, journey, visit }: AgentVisit): Start {
   const session = sessionNamed(journey, visit.session);
   const resumable = session && !session.gone && rules.abilities[session.assignee.agent]?.resume;
   return resumable ? { how: "resume", session: session.id } : { how: "new" };
 }
 
-function turn({ step, visit }: Situation, purpose: Purpose, start: Start, budget?: Budget): Ruling[] {
-  return due({
-    kind: "turn",
-    visit: visit.number,
-    purpose,
-    start,
-    budget: budget ?? remaining(step.budget, visit),
-  });
+function turnDue(
+  { step, visit }: AgentVisit,
+  purpose: Purpose,
+  start: Start,
+  budget: Budget = remainingBudget(step.budget, visit),
+): Ruling[] {
+  return actionDue({ kind: "turn", visit: visit.number, purpose, start, budget });
 }

@@ -2,6 +2,7 @@
 import { describeCheck } from "../check.ts";
 import { findingsOf, isRival, type Journey, reportsOf, type Visit, visibleTo } from "../journey/state.ts";
 import { describeFinding, type Finding, keepLine, refutedLine, waitLine } from "../report.ts";
+import { isReview, roleOf } from "../steps/kinds.ts";
 import type { Entry } from "./entry.ts";
 import { openFindings } from "./from-journey.ts";
 import { type Note, openOf, type Standing, unrefuted } from "./standing.ts";
@@ -23,9 +24,9 @@ function earlier(journey: Journey, visit: Visit): Visit[] {
 
 /** A reviewer sees every earlier round of judging, so that rounds converge. Anyone else sees what is still open. */
 export function findingsFor(journey: Journey, visit: Visit): string {
-  if (visit.kind !== "review") return findingsText(openFindings(journey, visibleTo(journey, visit)));
+  if (!isReview(visit.kind)) return findingsText(openFindings(journey, visibleTo(journey, visit)));
   const judged = earlier(journey, visit).filter(
-    ({ kind, verdict }) => ["review", "check", "approve"].includes(kind) && verdict?.kind !== "unfinished",
+    ({ kind, verdict }) => roleOf(kind) === "judge" && verdict?.kind !== "unfinished",
   );
   return findingsText(
     judged.map((each) => ({ step: `${each.step} (visit ${each.number})`, findings: findingsOf(each) })),
@@ -34,7 +35,7 @@ export function findingsFor(journey: Journey, visit: Visit): string {
 
 /** A journey's first visit is told what an attempt that was parked in another clone left open. */
 export function findingsInherited(journey: Journey, visit: Visit, others: readonly Entry[]): string {
-  if (journey.visits.length > 1 || visit.kind === "review") return "";
+  if (journey.visits.length > 1 || isReview(visit.kind)) return "";
   const findings = others.findLast(({ kind }) => kind === "parked")?.report.findings ?? [];
   return findingsText([{ step: "the attempt that was parked", findings }]);
 }
@@ -42,7 +43,7 @@ export function findingsInherited(journey: Journey, visit: Visit, others: readon
 /** The newest plan, less what has since been refuted. */
 export function planFor(journey: Journey, visit: Visit, standing: Standing): string {
   const planned = earlier(journey, visit).findLast(
-    ({ kind, verdict }) => kind === "plan" && verdict?.kind === "passed",
+    ({ kind, verdict }) => roleOf(kind) === "plan" && verdict?.kind === "passed",
   );
   const plan = (planned && reportsOf(planned).at(-1)?.state) ?? "";
   const rest = unrefuted(plan, standing);

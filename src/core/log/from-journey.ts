@@ -18,6 +18,7 @@ import {
   type Report,
   reportOf,
 } from "../report.ts";
+import { isBuild, isReview } from "../steps/kinds.ts";
 import { branchOf } from "../task.ts";
 import { count, listed, oneLine } from "../text.ts";
 import { sumUsage } from "../usage.ts";
@@ -84,7 +85,7 @@ function rivalReport(journey: Journey, visit: Visit): Report {
 /** The newest report by a session that worked on the task, as opposed to one that judged it. */
 export function latestReport(journey: Journey, visits: readonly Visit[]): Report | undefined {
   const worked = visits.filter(
-    (visit) => visit.kind !== "review" && visit.turns.length > 0 && !isRival(journey, visit),
+    (visit) => !isReview(visit.kind) && visit.turns.length > 0 && !isRival(journey, visit),
   );
   return worked.flatMap(reportsOf).at(-1);
 }
@@ -95,7 +96,7 @@ export function openFindings(
   visits: readonly Visit[],
 ): { step: string; findings: Finding[] }[] {
   const judged = visits.filter(
-    ({ kind, verdict }) => verdict && (kind !== "review" || verdict.kind !== "unfinished"),
+    ({ kind, verdict }) => verdict && (!isReview(kind) || verdict.kind !== "unfinished"),
   );
   const newest = new Map(judged.map(({ step, round }) => [step, round]));
   const wonIn = (round: number): boolean =>
@@ -143,11 +144,11 @@ export function entryOf(journey: Journey, ending: Ending): Entry {
   const { task, visits } = journey;
   const standing = standingOf(ending.notes);
   const own = visits.filter((visit) => !isRival(journey, visit));
-  const built = own.filter((visit) => visit.kind === "build" || visit.kind === "race");
+  const built = own.filter((visit) => isBuild(visit.kind));
   // The builder's account is the task's. A merger's would only speak of the conflict.
   const latest = latestReport(journey, built) ?? latestReport(journey, visits);
   const gates = own.flatMap((visit) => visit.gates);
-  const lastReview = visits.findLast((visit) => visit.kind === "review" && visit.verdict?.kind === "passed");
+  const lastReview = visits.findLast((visit) => isReview(visit.kind) && visit.verdict?.kind === "passed");
   const reports = ending.notes.map((note) => note.report);
   const stopped = visits.at(-1);
   const fromEnding = {

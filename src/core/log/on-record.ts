@@ -8,8 +8,8 @@ import {
   type Visit,
   visibleTo,
 } from "../journey/state.ts";
-import { edits } from "../line.ts";
 import type { Report } from "../report.ts";
+import { edits } from "../steps/kinds.ts";
 import type { LoggedEntry } from "./entry.ts";
 import { openOf, type Standing } from "./standing.ts";
 

@@ -1,20 +1,13 @@
 /** What this repository's own journal says of an agent, in place of the published figures. */
 import { secondsBetween } from "../journey/sessions.ts";
 import { type Journey, requestsOf } from "../journey/state.ts";
-import type { FreshStart } from "./break-even.ts";
 import { USUAL_FRESH_START } from "./choose.ts";
-
-export interface Experience {
-  fresh: FreshStart;
-  pastVisits: number[];
-  /** Whether recent resumes rewrote a cache that should have been warm. */
-  cacheMisses: boolean;
-}
+import type { Experience } from "./memory.ts";
 
 const RECENT_JOURNEYS = 20;
 const RECENT_RESUMES = 3;
 /** Misses are forgotten in time, or an agent that is never resumed could never prove itself again. */
-const MISSES_COUNT_FOR = 86_400;
+const MISS_LIFETIME_SECONDS = 86_400;
 
 function median(values: readonly number[]): number | undefined {
   return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
@@ -34,7 +27,7 @@ export function experienceOf(
   const openings = atStep.flatMap((visit) => visit.turns).filter((turn) => turn.start.how === "new");
   const resumes = visits
     .flatMap((visit) => visit.turns)
-    .filter((turn) => turn.expectedWarm && secondsBetween(turn.at, now) < MISSES_COUNT_FOR)
+    .filter((turn) => turn.expectedWarm && secondsBetween(turn.at, now) < MISS_LIFETIME_SECONDS)
     .toSorted((a, b) => a.at.localeCompare(b.at))
     .slice(-RECENT_RESUMES);
   const misses = resumes.filter((turn) => (turn.cacheHit ?? 1) < 0.5).length;

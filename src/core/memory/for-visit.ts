@@ -1,42 +1,29 @@
 /** From the mode that a step asks for to the mode that its visit uses. */
 import type { Survey } from "../events.ts";
-import type { Rules } from "../journey/rules.ts";
 import { secondsBetween } from "../journey/sessions.ts";
 import {
+  type AgentVisit,
   asSeenBy,
   isRival,
   type Journey,
+  type Rules,
   type Session,
   sessionNamed,
   type Visit,
   visibleTo,
 } from "../journey/state.ts";
-import { type AgentStep, inherits, type MemoryMode } from "../line.ts";
+import { type AgentStep, inherits, isRace, type MemoryMode } from "../line.ts";
 import { notesOf } from "../log/from-journey.ts";
 import type { Report } from "../report.ts";
+import { isReview, roleOf } from "../steps/kinds.ts";
 import { oneLine } from "../text.ts";
 import { costOf, sumUsage, usualPrice } from "../usage.ts";
 import { multiplesOf } from "./break-even.ts";
 import { chooseMemory, DEFAULT_CACHE_TTL, isWarm, type MemoryQuestion, type Reason } from "./choose.ts";
-
-export interface Memory {
-  asked: MemoryMode;
-  used: Exclude<MemoryMode, "auto">;
-  reasons: Reason[];
-  /** The session that this one resumes, forks or replaces. */
-  source: string | null;
-  /** The share of the inherited context that was expected from the cache. */
-  predictedHit?: number;
-  /** The source ran with another model or effort, which leaves its cache of no use. */
-  assigneeChanged?: boolean;
-}
-
-export function describeMemory({ used, reasons }: Pick<Memory, "used" | "reasons">): string {
-  return `${used}: ${reasons.map(({ text }) => text).join("; ")}`;
-}
+import type { Memory } from "./memory.ts";
 
 /** The last session of the step named in `from`, or else of this one. */
-export function sourceOf(journey: Journey, step: AgentStep, visit: Visit): Session | undefined {
+export function sourceSession(journey: Journey, step: AgentStep, visit: Visit): Session | undefined {
   const lastOf = (name: string | undefined): Session | undefined => {
     const found = visibleTo(journey, visit).findLast(
       (each) => each.step === name && each.session && !isRival(asSeenBy(journey, visit), each),
@@ -48,8 +35,8 @@ export function sourceOf(journey: Journey, step: AgentStep, visit: Visit): Sessi
   const [own, named] = [lastOf(step.name), lastOf(step.from)];
   // An edge that says "resume" means the step's own work, not the session that it once started from.
   if (route.memory || route.unfinished || step.from === undefined) return own ?? named;
-  // A step that carries a session on has the newer one itself, once it has had to replace that session.
-  const carriesOn = step.memory !== "fork" && step.kind !== "race";
+  // If this step once had to replace the named step's session, the replacement is newer, and is the one to resume.
+  const carriesOn = step.memory !== "fork" && !isRace(step);
   return own && carriesOn && own.lastVisit > (named?.lastVisit ?? 0) ? own : named;
 }
 
@@ -71,23 +58,18 @@ export function overturnedIn(reports: readonly Report[]): Pick<Survey, "refuted"
   };
 }
 
-export function memoryFor(
-  rules: Rules,
-  journey: Journey,
-  step: AgentStep,
-  visit: Visit,
-  survey: Survey,
-): Memory {
+export function memoryFor({ rules, journey, step, visit }: AgentVisit, survey: Survey): Memory {
   const asked = visit.route.memory ?? step.memory;
-  const source = sourceOf(journey, step, visit);
-  const anew = (...reasons: Reason[]): Memory => fallBack(step, asked, source?.id ?? null, reasons);
+  const source = sourceSession(journey, step, visit);
+  const inNewSession = (...reasons: Reason[]): Memory =>
+    newSessionMemory(step, asked, source?.id ?? null, reasons);
   const configured: Reason = {
     code: "configured",
     text: visit.route.memory ? "set on the edge" : "set for this step",
   };
 
-  if (visit.route.unfinished && step.kind !== "review" && asked !== "cold") {
-    return anew({
+  if (visit.route.unfinished && !isReview(step.kind) && asked !== "cold") {
+    return inNewSession({
       code: "unfinished",
       text: `the last visit stopped short. ${oneLine(visit.route.unfinished, 160)}`,
     });
@@ -97,26 +79,26 @@ export function memoryFor(
   if (asked === "brief") return { asked, used: asked, reasons: [configured], source: source?.id ?? null };
 
   if (!source) {
-    // The plan is an artifact of its own, so a plan alone is no history.
+    // A plan reaches the prompt as an artifact, so it alone is no reason for a brief.
     const history =
       survey.logged ||
       visibleTo(journey, visit).some(
-        (each) => each !== visit && each.kind !== "plan" && each.turns.length > 0,
+        (each) => each !== visit && roleOf(each.kind) !== "plan" && each.turns.length > 0,
       );
     const reasons: Reason[] = [{ code: "no-source", text: "there is no earlier session to start from" }];
-    return history || step.kind === "review"
-      ? anew(...reasons)
+    return history || isReview(step.kind)
+      ? inNewSession(...reasons)
       : { asked, used: "fresh", reasons, source: null };
   }
 
   // The approaches of a race share their source, so `auto` there chooses between a fork and a brief.
-  const how = asked === "fork" || step.kind === "race" ? "fork" : "resume";
+  const how = asked === "fork" || isRace(step) ? "fork" : "resume";
   const obstacle = obstacleTo(how, rules, source, visit, survey);
-  if (obstacle) return anew({ code: "unavailable", text: obstacle });
+  if (obstacle) return inNewSession({ code: "unavailable", text: obstacle });
 
   const question = questionAbout(source, step, journey, visit, survey);
   const choice = asked === "auto" ? chooseMemory(question) : { use: "resume", reasons: [configured] };
-  if (choice.use === "brief") return anew(...choice.reasons);
+  if (choice.use === "brief") return inNewSession(...choice.reasons);
   const predictedHit = isWarm(question.session) ? 1 : 0;
   return {
     asked,
@@ -130,9 +112,7 @@ export function memoryFor(
 
 /** The memory that replaces a paused session whose context no longer holds. Price does not come into it. */
 export function memoryAfterPause(
-  journey: Journey,
-  step: AgentStep,
-  visit: Visit,
+  { journey, step, visit }: AgentVisit,
   id: string,
   survey: Survey,
 ): Memory | undefined {
@@ -143,21 +123,26 @@ export function memoryAfterPause(
   const doubts = reasons.filter(({ code }) =>
     ["files-changed", "refuted", "reversed", "too-old"].includes(code),
   );
-  return doubts.length > 0 ? fallBack(step, asked, id, doubts) : undefined;
+  return doubts.length > 0 ? newSessionMemory(step, asked, id, doubts) : undefined;
 }
 
-export function afterLostSession(
+export function memoryAfterLostSession(
   step: AgentStep,
   memory: Memory,
   why = "the agent could not find the session",
 ): Memory {
   const reasons: Reason[] = [{ code: "unavailable", text: why }];
-  return fallBack(step, memory.asked, inherits(memory.asked) ? memory.source : null, reasons);
+  return newSessionMemory(step, memory.asked, inherits(memory.asked) ? memory.source : null, reasons);
 }
 
 /** A brief holds the author's reports, so a review falls back to a cold session instead. */
-function fallBack(step: AgentStep, asked: MemoryMode, source: string | null, reasons: Reason[]): Memory {
-  return step.kind === "review"
+function newSessionMemory(
+  step: AgentStep,
+  asked: MemoryMode,
+  source: string | null,
+  reasons: Reason[],
+): Memory {
+  return isReview(step.kind)
     ? { asked, used: "cold", reasons, source: null }
     : { asked, used: "brief", reasons, source };
 }

@@ -1,10 +1,12 @@
 /** What a turn's session is told, and what it may touch. */
 import type { TurnAction } from "../actions.ts";
 import { type Journey, type Session, sessionNamed, type Visit, visibleTo } from "../journey/state.ts";
-import { type AgentStep, ARTIFACTS, type Artifact, edits } from "../line.ts";
+import { type AgentStep, ARTIFACTS, type Artifact, isRace } from "../line.ts";
 import type { LoggedEntry } from "../log/entry.ts";
 import type { Report } from "../report.ts";
+
 import { decisionLine, refutedLine } from "../report.ts";
+import { edits, isReview, roleOf } from "../steps/kinds.ts";
 import { sameWords } from "../task.ts";
 import { newsFor } from "./for-visit.ts";
 
@@ -24,12 +26,13 @@ export interface Moment {
 export interface Telling {
   /** Whether the session is given this step's agenda. */
   whole: boolean;
+  /** The parts that are shown in the prompt, in order. */
   listed: Part[];
-  /** Those that are there only for the step's own prompt to place. */
+  /** Parts that appear only where the step's own `prompt` names them. */
   unlisted: Part[];
 }
 
-/** What a session that is carried on must be told of the time since. */
+/** What has happened since a resumed or forked session last worked. The prompt's templates use these names. */
 export interface Since {
   moved_from: string | null;
   changed: string[];
@@ -38,11 +41,11 @@ export interface Since {
 
 const MAX_CHANGED = 50;
 
-/** A review is sealed unless its line asks for a fresh or briefed reviewer in so many words. */
+/** A review is sealed unless the configuration sets its memory to `fresh` or `brief`. */
 export function accessOf(step: AgentStep, { memory }: Visit): Access {
   if (edits(step.kind)) return "edit";
   const open = memory?.used === "fresh" || memory?.used === "brief";
-  return memory?.used === "cold" || (step.kind === "review" && !open) ? "sealed" : "read";
+  return memory?.used === "cold" || (isReview(step.kind) && !open) ? "sealed" : "read";
 }
 
 function inherited({ journey, action }: Moment): Session | undefined {
@@ -58,7 +61,7 @@ export function tellingOf(moment: Moment, variables: readonly string[]): Telling
     (name) => variables.includes(name) && !(sealed && name === "brief"),
   );
   const briefed = !sealed && needsBrief(moment, session);
-  const added: Part[] = step.kind === "review" ? ["guarded"] : step.kind === "race" ? ["approach"] : [];
+  const added: Part[] = isReview(step.kind) ? ["guarded"] : isRace(step) ? ["approach"] : [];
 
   // After a kill, nobody knows how much of its prompt the session got.
   if (!session?.steps.includes(step.name) || action.purpose === "continue") {
@@ -91,17 +94,17 @@ function unseenBy(session: Session, { journey, visit }: Moment): Visit[] {
   );
 }
 
-/** Work has been done that the session knows nothing of. */
+/** Whether work has been done on the task that the session knows nothing of. */
 function needsBrief(moment: Moment, session: Session | undefined): boolean {
   const { visit } = moment;
   if (!session) return visit.memory?.used === "brief" || visit.turns.length > 0;
   return unseenBy(session, moment).some(({ kind, turns }) => edits(kind) && turns.length > 0);
 }
 
-/** A session that comes back to its own step is not told again what it knows. */
+/** Whether a session that comes back to its own step must be shown this part again. */
 function mayHaveChanged(name: Part, moment: Moment, session: Session): boolean {
   if (name === "task") return !sameWords(moment.journey.task, session.task);
-  if (name === "plan") return unseenBy(session, moment).some(({ kind }) => kind === "plan");
+  if (name === "plan") return unseenBy(session, moment).some(({ kind }) => roleOf(kind) === "plan");
   return name !== "summary" && name !== "keeps" && name !== "brief";
 }
 

@@ -7,7 +7,7 @@ import { count } from "../text.ts";
 /** The figure is coarse, so that two timings of one suite give the same prompt, and can share a cache. */
 const SECONDS = [10, 30];
 const MINUTES = [1, 2, 5, 10, 15, 20, 30, 45, 60];
-/** A suite that is over at once is not worth a word. */
+/** A prompt does not mention a suite that is quicker than this. */
 const INSTANT_SECONDS = 2;
 const SHORTEST_COMMAND_SECONDS = 120;
 /** A suite that only just meets `timeout` at the gate must still finish for the agent. */

@@ -1,6 +1,8 @@
 /** Works out the status of every task, from the backlog, the work log and the journal together. */
+
+import { awaitedApproval } from "../journey/evolve.ts";
 import { whereItStood } from "../journey/pauses.ts";
-import { awaitedApproval, dueActions, type Journey } from "../journey/state.ts";
+import { dueActions, type Journey } from "../journey/state.ts";
 import type { LoggedEntry } from "../log/entry.ts";
 import { openStatus, type Sources, type TaskStatus } from "../status.ts";
 import { branchOf, type Task } from "../task.ts";

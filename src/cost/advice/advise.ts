@@ -2,8 +2,8 @@
 import { existsSync, realpathSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { windowOf } from "../../agents/prices.ts";
-import { isAgentStep } from "../../core/line.ts";
 import { chooseMemory, type MemoryChoice, type MemoryQuestion } from "../../core/memory/choose.ts";
+import { isAgentStep, isBuild } from "../../core/steps/kinds.ts";
 import { abridged } from "../../core/transcript/story.ts";
 import { ownRequests, type Recognised } from "../../core/transcript/transcript.ts";
 import { blobsInCheckout } from "../../repo/log/drift.ts";
@@ -55,7 +55,7 @@ export async function adviseOn(
     priceOf: await pricesFor([transcript], config.prices),
     windowTokens:
       transcript.windowTokens ?? windowOf(story.model ?? ownRequests(transcript).at(-1)?.model ?? ""),
-    maxAgeSeconds: config.line.filter(isAgentStep).find(({ kind }) => kind === "build")?.maxAgeSeconds,
+    maxAgeSeconds: config.line.filter(isAgentStep).find(({ kind }) => isBuild(kind))?.maxAgeSeconds,
   });
   const rested = reportsOn(story, entries).flatMap(({ blobs }) => Object.keys(blobs));
   const blobsNow = checkout ? await blobsInCheckout(checkout.repository, rested) : {};

@@ -4,6 +4,7 @@ import type { Event } from "../../core/events.ts";
 import { isPause } from "../../core/journey/pauses.ts";
 import { type Journey, usageOf, type Visit } from "../../core/journey/state.ts";
 import { DEFAULT_CACHE_TTL } from "../../core/memory/choose.ts";
+import { isReview } from "../../core/steps/kinds.ts";
 import { sumUsage, totalTokens } from "../../core/usage.ts";
 import type { DuePart } from "./next.ts";
 import type { Ended, Fallback, LeadIn, Plan, Trial } from "./plan.ts";
@@ -41,7 +42,7 @@ function endOf({ number, task, round }: DuePart, journey: Journey, visits: reado
 }
 
 export function leadInOf(plan: Plan, due: DuePart, journey: Journey): LeadIn {
-  const reviewers = journey.visits.filter(({ kind }) => kind === "review").map(({ session }) => session);
+  const reviewers = journey.visits.filter(({ kind }) => isReview(kind)).map(({ session }) => session);
   const expiries = journey.sessions
     .filter(({ id }) => !reviewers.includes(id))
     .map(({ lastUsedAt, cacheTtlSeconds = DEFAULT_CACHE_TTL }) =>
@@ -75,7 +76,7 @@ export function trialOf(plan: Plan, due: DuePart, journey: Journey, events: read
     untold: turns.filter(
       ({ requests, usage }) => requests > 0 && usage.usd === null && totalTokens(usage) === 0,
     ).length,
-    reviews: journey.visits.filter(({ kind }) => kind === "review").length,
+    reviews: journey.visits.filter(({ kind }) => isReview(kind)).length,
     seconds: sum([...turns, ...checks].map(({ seconds }) => seconds)),
     modes: visits.flatMap(({ route, memory }) => (isVaried(plan, route) && memory?.used) || []),
     fallbacks: visits.flatMap((visit) => fallbacksOf(visit, events)),

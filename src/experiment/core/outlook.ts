@@ -1,9 +1,9 @@
 /** What an experiment can be expected to cost and to show, before it starts. */
-import type { Rules } from "../../core/journey/rules.ts";
-import { type Journey, usageOf } from "../../core/journey/state.ts";
-import { isAgentStep, type Step } from "../../core/line.ts";
+import { type Journey, type Rules, usageOf } from "../../core/journey/state.ts";
+import type { Step } from "../../core/line.ts";
 import { breakEven } from "../../core/memory/break-even.ts";
 import { USUAL_FRESH_START } from "../../core/memory/choose.ts";
+import { isAgentStep, lands } from "../../core/steps/kinds.ts";
 import { count } from "../../core/text.ts";
 import { sumUsage } from "../../core/usage.ts";
 import { MIN_PAIRS } from "./compare.ts";
@@ -45,7 +45,7 @@ export function outlookOf(plan: Plan, arms: readonly [Rules, ...Rules[]], past: 
   const [{ line }] = arms;
   const entry = variedEntry(line, plan);
   const trialSteps = line.slice(line.findIndex((step) => step === entry?.step));
-  const paid = line.filter((step) => isAgentStep(step) && (step.kind !== "land" || plan.stacked));
+  const paid = line.filter((step) => isAgentStep(step) && (!lands(step.kind) || plan.stacked));
   const costOf = (steps: readonly Step[]): number =>
     sum(steps.filter((step) => paid.includes(step)).map((step) => pastCost(past, step) ?? ASSUMED_USD));
 

@@ -1,5 +1,6 @@
 /** The place on the line where the arms split: the varied step, or the way back from it. */
-import { inherits, isAgentStep, type Line, type MemoryMode, type Step, stepNamed } from "../../core/line.ts";
+import { inherits, type Line, type MemoryMode, type Step, stepNamed } from "../../core/line.ts";
+import { isAgentStep } from "../../core/steps/kinds.ts";
 import type { Plan } from "./plan.ts";
 
 export type Split = Pick<Plan, "step" | "sentBack">;

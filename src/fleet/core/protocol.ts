@@ -2,8 +2,7 @@
 import type { Action } from "../../core/actions.ts";
 import type { RedBase } from "../../core/check.ts";
 import type { Event, Fact } from "../../core/events.ts";
-import type { Rules } from "../../core/journey/rules.ts";
-import type { Journey } from "../../core/journey/state.ts";
+import type { Journey, Rules } from "../../core/journey/state.ts";
 import type { Ended } from "../../core/schedule/streak.ts";
 import type { TaskState } from "../../core/status.ts";
 import type { Task } from "../../core/task.ts";

@@ -1,9 +1,9 @@
 /** Which of the remote's refs carry a task from worker to worker. */
-import type { Work } from "../../core/events.ts";
+
 import type { Journey, Visit } from "../../core/journey/state.ts";
-import type { Line } from "../../core/line.ts";
+import { approachesAt, type Line } from "../../core/line.ts";
 import { isOffered, proposalsOf } from "../../core/proposal/proposal.ts";
-import { branchOf, safeName } from "../../core/task.ts";
+import { branchOf, safeName, type Work } from "../../core/task.ts";
 
 export const FLEET_REFS = "refs/lineage/";
 
@@ -30,7 +30,7 @@ export function workRef({ task, visits }: Journey, approach?: string): string {
 
 /** Every approach that the task has taken, or that the line may give it. */
 export function approachesOf(line: Line, { visits }: Journey): string[] {
-  const ahead = line.flatMap((step) => (step.kind === "race" ? step.approaches.map(({ name }) => name) : []));
+  const ahead = line.flatMap(approachesAt).map(({ name }) => name);
   return [...new Set([...ahead, ...visits.flatMap(({ approach }) => approach ?? [])])];
 }
 

@@ -1,10 +1,11 @@
 /** What a fleet's run knows, and what follows from it. */
-import { isAgentStep } from "../../core/line.ts";
+
 import { RunBudget, STOP_ASKED } from "../../core/schedule/purse.ts";
 import { isOwnedBy, queueOf, type Scope } from "../../core/schedule/schedule.ts";
 import type { Ended } from "../../core/schedule/streak.ts";
 import { withWaiting } from "../../core/schedule/waiting.ts";
 import type { TaskStatus } from "../../core/status.ts";
+import { isAgentStep } from "../../core/steps/kinds.ts";
 import type { Task } from "../../core/task.ts";
 import type { QueuedTask, RunSettings, StopOrder, WorkerRequest, WorkerStatus } from "./protocol.ts";
 import { pendingRepair, type RepairState } from "./repair.ts";

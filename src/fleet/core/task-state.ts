@@ -1,8 +1,8 @@
 /** Which of a task's due actions begins next in a fleet, and whether the run must first be asked for a worker. */
 import { type Action, keyOf } from "../../core/actions.ts";
-import { homeOf } from "../../core/journey/machines.ts";
 import { dueActions, type Journey, visitNumbered } from "../../core/journey/state.ts";
-import { stepNamed } from "../../core/line.ts";
+import { homeOf } from "../../core/journey/workers.ts";
+import { landingSettingsOf, stepNamed } from "../../core/line.ts";
 import type { RunSettings, StopOrder, WorkerGrant, WorkerRequest } from "./protocol.ts";
 
 /** Where a task stands with the fleet. It is handed on when its workflow continues as new. */
@@ -65,7 +65,7 @@ function requestFor(
 ): WorkerRequest {
   const visit = "visit" in action ? visitNumbered(journey, action.visit) : undefined;
   const step = visit && stepNamed(rules.line, visit.step);
-  const merges = action.kind === "land" && !(step?.kind === "land" && step.via !== "merge");
+  const merges = action.kind === "land" && (landingSettingsOf(step)?.via ?? "merge") === "merge";
   return {
     agent: action.kind === "survey" || action.kind === "turn" ? (visit?.assignee?.agent ?? null) : null,
     home: homeOf(rules.line, journey, action),

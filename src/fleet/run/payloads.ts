@@ -2,9 +2,10 @@
 
 import type { Event } from "../../core/events.ts";
 import { History } from "../../core/history.ts";
-import { isAgentStep, type Line, type Step } from "../../core/line.ts";
+import { isRace, type Line, type Step } from "../../core/line.ts";
 import { canMove, inScope, type Scope } from "../../core/schedule/schedule.ts";
 import type { TaskStatus } from "../../core/status.ts";
+import { isAgentStep, withCommand } from "../../core/steps/kinds.ts";
 import { readEvents, readInboxEvents } from "../../project/journal/journal.ts";
 import type { Run } from "../../runner/context.ts";
 import { InputError } from "../../system/input-error.ts";
@@ -54,14 +55,13 @@ export function readReopenedTasks(records: string): QueuedTask[] {
 
 /** Commands, prompts and servers' settings may hold keys. No decision needs them, so they never reach the server. */
 export function withoutSettings([first, ...rest]: Line): Line {
-  const plain = (step: Step): Step => {
-    const standIn = `the command of ${step.name}`;
-    if (step.kind === "check") return { ...step, run: standIn };
+  const plain = (given: Step): Step => {
+    const step = withCommand(given, `the command of ${given.name}`);
     if (!isAgentStep(step)) return step;
     const bare = { ...step, mcp: {}, allow: [], prompt: undefined };
-    if (bare.kind !== "race") return bare;
-    const approaches = bare.approaches.map((approach) => ({ ...approach, prompt: "" }));
-    return { ...bare, approaches, score: bare.score && standIn };
+    return isRace(bare)
+      ? { ...bare, approaches: bare.approaches.map((each) => ({ ...each, prompt: "" })) }
+      : bare;
   };
   return [plain(first), ...rest.map(plain)];
 }

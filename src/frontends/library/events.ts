@@ -1,6 +1,7 @@
 /** The few events that a program is promised, from the journal's many. */
 import type { Event } from "../../core/events.ts";
 import type { Journey } from "../../core/journey/state.ts";
+import { waitsForPerson } from "../../core/steps/kinds.ts";
 import { treeOf } from "../../core/tree.ts";
 import type { Progress } from "../../runner/context.ts";
 import type { RunEvent } from "./types/events.ts";
@@ -21,7 +22,7 @@ function fromJournal(event: Event, journey: Journey): RunEvent[] {
     case "visit-started": {
       const { visit, step, kind } = event;
       const started = { type: "visit-started", task, visit, step } as const;
-      if (kind !== "approve") return [started];
+      if (!waitsForPerson(kind)) return [started];
       return [started, { type: "task-waiting", task, reason: `It waits for approval at "${step}".` }];
     }
     case "visit-ended": {

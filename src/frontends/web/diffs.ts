@@ -1,6 +1,6 @@
 /** What a visit or a task changed, from the commits that the journal names. It needs no branch. */
 import type { Journey, Visit } from "../../core/journey/state.ts";
-import { edits } from "../../core/line.ts";
+import { edits, lands } from "../../core/steps/kinds.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { isWork } from "../../repo/log/drift.ts";
 import { printable } from "../../system/process/output.ts";
@@ -29,7 +29,7 @@ export async function diffOf(
   const commit = journey?.commit ?? subject.landed;
   const note = `The task's work as it landed, in ${commit?.slice(0, 7)}.`;
   const landing = commit ? { from: `${commit}^`, to: commit, note } : undefined;
-  const own = landing && (!visit || visit.kind === "land") ? undefined : rangeOf(subject);
+  const own = landing && (!visit || lands(visit.kind)) ? undefined : rangeOf(subject);
   for (const range of [own, landing]) {
     const patch = range && (await patchOf(workspace, range));
     if (!range || !patch) continue;

@@ -6,7 +6,7 @@ import type { AgentSettings } from "../../agents/registry.ts";
 import type { IssueFilter } from "../../backlog/github-issues.ts";
 import type { BacklogSource } from "../../backlog/source.ts";
 import { tooNew } from "../../core/formats.ts";
-import type { Line } from "../../core/line.ts";
+import { type Line, viasOn } from "../../core/line.ts";
 import { LINEAGE_FOLDER } from "../../core/log/entry.ts";
 import { type Price, usualPrice } from "../../core/usage.ts";
 import type { Project } from "../../repo/site.ts";
@@ -22,7 +22,7 @@ import { sandboxComplaints, sandboxOf } from "./sandbox.ts";
 import { CONFIG_FILE, configSchema, type RawConfig } from "./schema.ts";
 import { checkShape } from "./shape.ts";
 import { ObjectSource, type Path, YamlSource } from "./source.ts";
-import { lineOf } from "./steps.ts";
+import { readLine } from "./steps.ts";
 import { trackedName } from "./tracked-name.ts";
 import { commonGitFolder, wrapOf } from "./wrap.ts";
 
@@ -88,14 +88,14 @@ function configFrom(source: YamlSource, root: string, given: Given): Config {
   const complaints = crossChecks(raw, source, Object.keys(agents), { root, backlog, notes });
   if (sandbox) complaints.push(...sandboxComplaints(sandbox, source));
   if (complaints.length > 0) throw new InputError(...complaints);
-  const line = lineOf({
+  const line = readLine({
     config: raw,
     source,
     root,
     agents: Object.keys(agents),
     defaultAgent: defaultAgentOf(raw, given),
   });
-  const vias = line.flatMap((step) => (step.kind === "land" ? [step.via] : []));
+  const vias = viasOn(line);
   if (raw.push && vias.every((via) => via === "merge")) {
     const fix = "Set `via: branch` or `via: pr`, or remove `push`.";
     throw new InputError(

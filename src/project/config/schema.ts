@@ -1,8 +1,9 @@
 /** The shape of lineage.yaml. Its descriptions become the JSON Schema that editors show. */
 import { z } from "zod";
 import { agentSchema } from "./agents.ts";
+import { retest, via } from "./own-settings.ts";
 import { sandboxSchema } from "./sandbox.ts";
-import { fallback, maxAge, retest, stepSchema, via } from "./step-schema.ts";
+import { fallback, maxAge, stepSchema } from "./step-schema.ts";
 import { amount, argumentList, duration, flag, positiveWhole, text, texts } from "./values.ts";
 
 export const CONFIG_FILE = "lineage.yaml";

@@ -1,10 +1,11 @@
 /** The shape of one step in lineage.yaml, and of the top-level settings that are defaults for steps. */
 import { z } from "zod";
-import { ARTIFACTS, MEMORY_MODES, STEP_KINDS, VIAS } from "../../core/line.ts";
+import { ARTIFACTS, MEMORY_MODES, type StepKind } from "../../core/line.ts";
+import { isAgentKind, lands, STEP_KINDS } from "../../core/steps/kinds.ts";
+import { OWN_SETTINGS } from "./own-settings.ts";
 import {
   choice,
   duration,
-  flag,
   positiveAmount,
   positiveWhole,
   text,
@@ -48,34 +49,9 @@ export const fallback = z
   .optional()
   .describe("The agent to use while a step's own is at its usage limit. Default: the run waits");
 
-const approach = z.union(
-  [
-    text.transform((prompt) => ({ prompt })),
-    z.strictObject({
-      name: text
-        .optional()
-        .describe("What its branch and the log call it. Default: its key, or its place in the list"),
-      prompt: text.describe("What sets this approach apart"),
-      agent: text.optional().describe("The agent for this approach. Default: the step's"),
-      model: text.optional().describe("The model for this approach. Default: the step's"),
-      effort: text.optional().describe("The effort for this approach. Default: the step's"),
-    }),
-  ],
-  "Expected a sentence, or { prompt, agent, model, effort }",
-);
-
 export const maxAge = duration
   .optional()
   .describe("`auto` does not resume a session that has been idle for longer. Default: 24h");
-export const retest = flag
-  .optional()
-  .describe("false skips testing the landing commit when the base has not moved. Default: true");
-
-export const via = choice(VIAS)
-  .optional()
-  .describe(
-    "How work reaches the base: at once, on a branch for you to merge, or in a pull request. Default: merge",
-  );
 
 const routing = {
   do: choice(STEP_KINDS).optional().describe("The step's kind. Default: its name"),
@@ -133,53 +109,22 @@ const agentSettings = {
     .describe("How often a failed gate goes back to the same session. Default: 2"),
 };
 
-const raceSettings = {
-  approaches: z
-    .union(
-      [z.array(approach), z.record(z.string(), approach)],
-      "Expected a list of approaches, or approaches by name",
-    )
-    .optional()
-    .describe("Two or more ways to do the task"),
-  score: text
-    .optional()
-    .describe(
-      "A command whose last number ranks an approach. Default: of those that pass, the first listed wins",
-    ),
-  prefer: choice(["highest", "lowest"]).optional().describe("Which score wins. Default: highest"),
-};
+const sharedSettings = { ...routing, next, ...agentSettings };
+const ownShapes = new Map(Object.entries(OWN_SETTINGS).map(([kind, { shape }]) => [kind, shape]));
 
-const checkSettings = {
-  run: text.optional().describe("A command, or the name of one under `checks`"),
-};
-const landSettings = {
-  via: via.describe("How work reaches the base. Default: the top-level one"),
-  retest: retest.describe(
-    "Whether to test a landing commit whose base has not moved. Default: the top-level one",
-  ),
-};
-
-export const stepSchema = z.strictObject({
-  ...routing,
-  next,
-  ...agentSettings,
-  ...raceSettings,
-  ...checkSettings,
-  ...landSettings,
-});
-
-const keysOf = (...groups: object[]): string[] => groups.flatMap((group) => Object.keys(group));
-const agentKeys = keysOf(routing, { next }, agentSettings);
-
-/** The settings that mean something for each kind of step. */
-export const STEP_KEYS = {
-  plan: agentKeys,
-  build: agentKeys,
-  review: agentKeys,
-  race: [...agentKeys, ...keysOf(raceSettings)],
-  land: keysOf(routing, agentSettings, landSettings),
-  check: keysOf(routing, { next }, checkSettings),
-  approve: keysOf(routing, { next }),
-};
+/** Its type leaves out a kind's own settings, which only `OWN_SETTINGS` reads. */
+export const stepSchema = z.strictObject<typeof sharedSettings>(
+  Object.assign({}, sharedSettings, ...ownShapes.values()),
+);
 
 export type RawStep = z.output<typeof stepSchema>;
+
+/** The settings that mean something for a kind of step. */
+export function settingNamesOf(kind: StepKind): string[] {
+  return Object.keys({
+    ...routing,
+    ...(!lands(kind) && { next }),
+    ...(isAgentKind(kind) && agentSettings),
+    ...ownShapes.get(kind),
+  });
+}

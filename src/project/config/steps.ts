@@ -3,61 +3,58 @@ import { resolve } from "node:path";
 import { z } from "zod";
 import {
   type AgentKind,
-  type AgentStep,
-  type Approach,
   DEFAULT_BUDGET,
   DEFAULT_REPAIRS,
   inherits,
-  KIND_DEFAULTS,
   type Line,
-  STEP_KINDS,
+  type Routing,
+  type SessionSettings,
   type Step,
+  type StepKind,
 } from "../../core/line.ts";
 import { lineFaults } from "../../core/line-faults.ts";
 import { DEFAULT_MAX_AGE } from "../../core/memory/choose.ts";
 import { suggest } from "../../core/nearest.ts";
-import { caseless, safeName } from "../../core/task.ts";
+import { definitionOf, isAgentKind, isBuild, lands, STEP_KINDS } from "../../core/steps/kinds.ts";
 import { type Complaint, InputError, messageOf } from "../../system/input-error.ts";
 import { readText } from "../../system/text-file.ts";
 import { PROMPT_VARIABLES, templateComplaints } from "../prompts/templates.ts";
 import { noSuchAgent } from "./agents.ts";
+import { OWN_SETTINGS, type StepContext } from "./own-settings.ts";
 import type { RawConfig } from "./schema.ts";
 import type { Path, YamlSource } from "./source.ts";
-import { type RawStep, STEP_KEYS } from "./step-schema.ts";
+import { type RawStep, settingNamesOf } from "./step-schema.ts";
 
 export const DEFAULT_STEPS: Record<string, RawStep> = {
   build: {},
   review: { on_fail: { to: "build" } },
   land: {},
 };
-const MAX_APPROACHES = 8;
 
-interface Reading {
+/** All that reading the line needs. */
+interface LineContext {
   config: RawConfig;
   source: YamlSource;
   root: string;
   agents: readonly string[];
   defaultAgent: string;
+  /** Every fault that has been found so far. */
   complaints: Complaint[];
 }
 
-/** One step as it is being read. */
-interface StepReading extends Reading {
-  raw: RawStep;
-  path: Path;
-  complain: (key: Path, cause: string, fix: string) => void;
-}
+/** One step as it is being read. `raw` is what is written, at `path` in the file. */
+type StepReading = LineContext & StepContext & { raw: RawStep; path: Path };
 
 /** Throws an InputError for a line that could not run, or might never end. */
-export function lineOf(given: Omit<Reading, "complaints">): Line {
-  const reading: Reading = { ...given, complaints: [] };
-  const { config, source, complaints } = reading;
+export function readLine(given: Omit<LineContext, "complaints">): Line {
+  const context: LineContext = { ...given, complaints: [] };
+  const { config, source, complaints } = context;
   const raws = config.steps ?? DEFAULT_STEPS;
   const names = [...new Set([...source.keysAt(["steps"]), ...Object.keys(raws)])].filter(
     (name) => name in raws,
   );
   const [first, ...rest] = names.flatMap(
-    (name, index) => stepOf(reading, name, raws[name] ?? {}, names[index + 1]) ?? [],
+    (name, index) => readStep(context, name, raws[name] ?? {}, names[index + 1]) ?? [],
   );
   if (complaints.length > 0) throw new InputError(...complaints);
   if (!first)
@@ -73,11 +70,21 @@ export function lineOf(given: Omit<Reading, "complaints">): Line {
   return line;
 }
 
-function stepOf(reading: Reading, name: string, raw: RawStep, below: string | undefined): Step | undefined {
+/** `below` names the next step in the file. Undefined for a step of no known kind. */
+function readStep(
+  context: LineContext,
+  name: string,
+  raw: RawStep,
+  below: string | undefined,
+): Step | undefined {
+  const { source, complaints, agents } = context;
   const path = ["steps", name];
-  const complain: StepReading["complain"] = (key, cause, fix) =>
-    void reading.complaints.push(reading.source.complaint([...path, ...key], cause, fix));
-  const kind = raw.do ?? STEP_KINDS.find((each) => each === name);
+  const complain: StepContext["complain"] = (key, cause, fix) =>
+    void complaints.push(source.complaint([...path, ...key], cause, fix));
+  const checkAgent: StepContext["checkAgent"] = (agent, key) => {
+    if (agent !== undefined && !agents.includes(agent)) complain(key, ...noSuchAgent(agent, agents));
+  };
+  const kind = kindOf(name, raw);
   if (!kind) {
     complain(
       [],
@@ -86,52 +93,49 @@ function stepOf(reading: Reading, name: string, raw: RawStep, below: string | un
     );
     return undefined;
   }
-  for (const key of Object.keys(raw).filter((each) => !STEP_KEYS[kind].includes(each))) {
+  const known = settingNamesOf(kind);
+  for (const key of Object.keys(raw).filter((each) => !known.includes(each))) {
     complain(
       [key],
       `\`${key}\` means nothing for a step of kind ${kind}.`,
-      `Remove it. Such a step takes: ${STEP_KEYS[kind].join(", ")}.`,
+      `Remove it. Such a step takes: ${known.join(", ")}.`,
     );
   }
-  const node = {
+  const reading = { ...context, name, raw, path, complain, checkAgent };
+  const routing: Routing = {
     name,
-    next: kind === "land" ? null : (raw.next ?? (below === undefined ? null : { to: below })),
+    next: lands(kind) ? null : (raw.next ?? (below === undefined ? null : { to: below })),
     onFail: raw.on_fail ?? null,
-    maxVisits: raw.max_visits ?? null,
+    maxVisits: raw.max_visits ?? (isAgentKind(kind) ? definitionOf(kind).defaults.maxVisits : null),
   };
-  if (kind === "approve") return { ...node, kind };
-  if (kind !== "check") return agentStepOf({ ...reading, raw, path, complain }, kind, node);
-  if (raw.run === undefined) complain([], `Check "${name}" has no command.`, "Add `run: <command>`.");
-  const named = Object.entries(reading.config.checks).find(([check]) => check === raw.run);
-  return { ...node, kind, run: named?.[1] ?? raw.run ?? "" };
+  const session = isAgentKind(kind) ? readSessionSettings(reading, kind) : {};
+  const own = Object.entries(OWN_SETTINGS).find(([owner]) => owner === kind)?.[1];
+  // These are the parts of which `Step` is made, each chosen by `kind`.
+  return { ...routing, ...session, kind, ...own?.read(raw, reading) } as Step;
 }
 
-function agentStepOf(
-  reading: StepReading,
-  kind: AgentKind,
-  node: Pick<Step, "name" | "next" | "onFail" | "maxVisits">,
-): AgentStep {
-  const { raw, config } = reading;
-  const defaults = KIND_DEFAULTS[kind];
+function kindOf(name: string, raw: RawStep | null): StepKind | undefined {
+  return raw?.do ?? STEP_KINDS.find((each) => each === name);
+}
+
+function readSessionSettings(reading: StepReading, kind: AgentKind): SessionSettings {
+  const { name, raw, config, checkAgent } = reading;
+  const { defaults } = definitionOf(kind);
   const memory = raw.memory ?? defaults.memory;
-  knownAgent(reading, raw.fallback?.agent, ["fallback"]);
-  const step = {
-    ...node,
-    maxVisits: node.maxVisits ?? defaults.maxVisits,
-    agent:
-      knownAgent(reading, raw.agent, ["agent"]) ??
-      (kind === "land" ? buildersAgent(config) : undefined) ??
-      reading.defaultAgent,
+  checkAgent(raw.fallback?.agent, ["fallback"]);
+  checkAgent(raw.agent, ["agent"]);
+  return {
+    agent: raw.agent ?? (lands(kind) ? buildersAgent(config) : undefined) ?? reading.defaultAgent,
     fallback: raw.fallback ?? config.fallback,
     model: raw.model,
     effort: raw.effort,
     memory,
-    from: raw.from ?? (kind === "land" && inherits(memory) ? builderAbove(config, node.name) : undefined),
+    from: raw.from ?? (lands(kind) && inherits(memory) ? builderAbove(config, name) : undefined),
     maxAgeSeconds: raw.max_age ?? config.max_age ?? DEFAULT_MAX_AGE,
-    prompt: promptOf(reading),
+    prompt: readPrompt(reading),
     reads: raw.reads ?? defaults.reads,
     allow: raw.allow ?? [],
-    mcp: serversOf(reading),
+    mcp: readMcpServers(reading),
     budget: {
       seconds: raw.budget?.time ?? DEFAULT_BUDGET.seconds,
       idleSeconds: raw.budget?.idle ?? DEFAULT_BUDGET.idleSeconds,
@@ -141,26 +145,11 @@ function agentStepOf(
     },
     repairs: raw.repairs ?? DEFAULT_REPAIRS,
   };
-  if (kind === "land")
-    return {
-      ...step,
-      kind,
-      via: raw.via ?? config.via ?? "merge",
-      retest: raw.retest ?? config.retest ?? true,
-    };
-  if (kind === "race")
-    return {
-      ...step,
-      kind,
-      approaches: approachesOf(reading),
-      score: raw.score,
-      prefer: raw.prefer ?? "highest",
-    };
-  return { ...step, kind };
 }
 
-function isBuilder([name, step]: [string, RawStep | null]): boolean {
-  return ["build", "race"].includes(step?.do ?? name);
+function isBuilder([name, raw]: [string, RawStep | null]): boolean {
+  const kind = kindOf(name, raw);
+  return kind !== undefined && isBuild(kind);
 }
 
 /** A landing has no earlier session of its own, so the one to carry on is the builder's. */
@@ -173,36 +162,6 @@ function buildersAgent({ agent, steps = {} }: RawConfig): string | undefined {
   return agent ?? Object.entries(steps).find(isBuilder)?.[1]?.agent;
 }
 
-function knownAgent(
-  { agents, complain }: StepReading,
-  name: string | undefined,
-  key: Path,
-): string | undefined {
-  if (name !== undefined && !agents.includes(name)) complain(key, ...noSuchAgent(name, agents));
-  return name;
-}
-
-function approachesOf(reading: StepReading): Approach[] {
-  const given = reading.raw.approaches ?? [];
-  const approaches = Object.entries(given).map(
-    ([key, each]: [string, Omit<Approach, "name"> & { name?: string }]) => ({
-      ...each,
-      name: each.name ?? (Array.isArray(given) ? String(Number(key) + 1) : key),
-      agent: knownAgent(reading, each.agent, ["approaches", key, "agent"]),
-    }),
-  );
-  if (approaches.length < 2 || approaches.length > MAX_APPROACHES) {
-    reading.complain(
-      ["approaches"],
-      `A race needs from 2 to ${MAX_APPROACHES} approaches, and this has ${approaches.length}.`,
-      "List them under `approaches`, a sentence each.",
-    );
-  } else if (new Set(approaches.map(({ name }) => caseless(safeName(name)))).size < approaches.length) {
-    reading.complain(["approaches"], "Two approaches have the same name.", "Rename one.");
-  }
-  return approaches;
-}
-
 function readNamedFile({ root, complain }: StepReading, key: string, file: string): string | undefined {
   const content = readText(resolve(root, file), file);
   if (content === null)
@@ -210,7 +169,7 @@ function readNamedFile({ root, complain }: StepReading, key: string, file: strin
   return content ?? undefined;
 }
 
-function promptOf(reading: StepReading): string | undefined {
+function readPrompt(reading: StepReading): string | undefined {
   const { raw, source, path, complaints } = reading;
   if (raw.prompt === undefined) return undefined;
   const file = /^\S+\.(liquid|md|txt)$|^\.{0,2}\/.*\.(liquid|md|txt)$/.test(raw.prompt)
@@ -225,7 +184,7 @@ function promptOf(reading: StepReading): string | undefined {
   return template;
 }
 
-function serversOf(reading: StepReading): Record<string, unknown> {
+function readMcpServers(reading: StepReading): Record<string, unknown> {
   const { mcp = {} } = reading.raw;
   if (typeof mcp !== "string") return mcp;
   const content = readNamedFile(reading, "mcp", mcp);

@@ -2,8 +2,9 @@
 
 import type { Purpose } from "../../core/actions.ts";
 import { subjectOf } from "../../core/commit-text.ts";
-import { type AgentStep, edits } from "../../core/line.ts";
+import type { AgentStep } from "../../core/line.ts";
 import type { Since } from "../../core/memory/telling.ts";
+import { definitionOf, edits, isReview } from "../../core/steps/kinds.ts";
 import { type Task, taskText } from "../../core/task.ts";
 import { paragraphs } from "../../core/text.ts";
 import { render, type TemplateName, type Templates, variablesIn } from "./templates.ts";
@@ -56,7 +57,7 @@ export function taskVariable(task: Task): object {
 }
 
 export function agendaOf(templates: Templates, step: AgentStep): string {
-  return step.prompt ?? templates[step.kind === "race" ? "build" : step.kind];
+  return step.prompt ?? templates[definitionOf(step.kind).agenda] ?? "";
 }
 
 /** The prompt of a session that is on no line, and is asked one question. */
@@ -108,7 +109,7 @@ export function composePrompt(templates: Templates, input: PromptInput): string 
     purpose === "wrap-up" && part("wrap-up", { limit: input.limit }),
     // A task may have come back because `allow` was widened for it.
     (whole || purpose === "work") && part("commands", { edits: edits(step.kind) }),
-    whole && part(edits(step.kind) ? "exit" : step.kind === "review" ? "verdict" : "read-only"),
+    whole && part(edits(step.kind) ? "exit" : isReview(step.kind) ? "verdict" : "read-only"),
     whole && (input.reportsBy !== "exit-code" || !edits(step.kind)) && part("report"),
   ];
   return `${paragraphs(...parts).replaceAll("\0", "")}\n`;

@@ -5,6 +5,7 @@ import { Liquid, LiquidError, type Template } from "liquidjs";
 import { ARTIFACTS } from "../../core/line.ts";
 import { LINEAGE_FOLDER } from "../../core/log/entry.ts";
 import { suggest } from "../../core/nearest.ts";
+import { definitionOf, isAgentKind, STEP_KINDS } from "../../core/steps/kinds.ts";
 import { type Complaint, InputError } from "../../system/input-error.ts";
 import { packageFile } from "../../system/package-file.ts";
 import { namesIn } from "../../system/paths.ts";
@@ -34,12 +35,11 @@ export const PROMPT_VARIABLES = [
   "directory",
 ];
 
+const AGENDAS = STEP_KINDS.filter(isAgentKind).map((kind) => definitionOf(kind).agenda);
+
 /** Each built-in template, with the variables that it alone has. */
 const TEMPLATES = {
-  plan: [],
-  build: [],
-  review: [],
-  land: [],
+  ...Object.fromEntries(AGENDAS.map((name) => [name, []])),
   commands: ["edits"],
   exit: [],
   "read-only": [],
@@ -60,7 +60,8 @@ const TEMPLATES = {
 } as const satisfies Record<string, readonly string[]>;
 
 export type TemplateName = keyof typeof TEMPLATES;
-export type Templates = Readonly<Record<TemplateName, string>>;
+/** Each template's source by its name, the steps' agendas included. */
+export type Templates = Readonly<Record<TemplateName, string> & Partial<Record<string, string>>>;
 
 const OVERRIDES = `${LINEAGE_FOLDER}/prompts`;
 

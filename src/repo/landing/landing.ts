@@ -1,12 +1,12 @@
 /** Putting a task on the base as one tested commit: work, tick, entry and summary. */
 import { type Check, describeCheck, isGreen } from "../../core/check.ts";
-import type { Landing, Work } from "../../core/events.ts";
+import type { Landing } from "../../core/events.ts";
 import { judgeKeeps } from "../../core/gate/judge.ts";
 import { matcherOf } from "../../core/gate/paths.ts";
 import { type Entry, entryPath, LINEAGE_FOLDER, type LoggedEntry } from "../../core/log/entry.ts";
 import type { StandingKeep } from "../../core/log/standing.ts";
 import type { Decision } from "../../core/report.ts";
-import type { Task } from "../../core/task.ts";
+import type { Task, Work } from "../../core/task.ts";
 import { changesIn } from "../gate/changes.ts";
 import { testCommit } from "../gate/checks.ts";
 import { commitThroughHooks } from "../git/hooks.ts";

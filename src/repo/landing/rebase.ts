@@ -1,5 +1,5 @@
 /** Bringing a task's branch up to the newest base. */
-import type { Work } from "../../core/events.ts";
+import type { Work } from "../../core/task.ts";
 import { GitError } from "../git/git.ts";
 import type { Repository } from "../repository.ts";
 import type { Worktree } from "../worktree/worktree.ts";

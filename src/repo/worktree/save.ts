@@ -1,10 +1,10 @@
 /** Keeping unfinished work, and keeping out of it what must not be committed. */
 import { cpSync, lstatSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import type { Work } from "../../core/events.ts";
 import type { Change } from "../../core/gate/changes.ts";
 import { hazardsIn } from "../../core/gate/judge.ts";
 import type { TakenOut } from "../../core/gate/result.ts";
+import type { Work } from "../../core/task.ts";
 import { listed } from "../../core/text.ts";
 import { isLackOfRoom } from "../../system/input-error.ts";
 import { changesIn } from "../gate/changes.ts";

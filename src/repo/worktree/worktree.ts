@@ -5,7 +5,7 @@
  */
 import { existsSync, mkdirSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import type { Work } from "../../core/events.ts";
+import type { Work } from "../../core/task.ts";
 import type { Launch } from "../../system/process/supervise.ts";
 import { confine } from "../../system/sandbox/confine.ts";
 import { temporaryFolder } from "../../system/sandbox/places.ts";

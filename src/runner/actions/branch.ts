@@ -1,6 +1,7 @@
 /** Performs the actions that move a task's branch with no agent: `prepare`, `adopt` and `save`. */
-import type { Work } from "../../core/events.ts";
+
 import type { Journey, Visit } from "../../core/journey/state.ts";
+import type { Work } from "../../core/task.ts";
 import { oneLine } from "../../core/text.ts";
 import { refusalOf } from "../../repo/git/hooks.ts";
 import { withTrailer } from "../../repo/landing/landing.ts";

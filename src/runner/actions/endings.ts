@@ -1,15 +1,15 @@
 /** Performs the two ways in which a journey ends: landing and parking. */
 import { join } from "node:path";
 import type { ParkAction } from "../../core/actions.ts";
-import type { Fact, Landing, Work } from "../../core/events.ts";
+import type { Fact, Landing } from "../../core/events.ts";
 import type { Journey, Visit } from "../../core/journey/state.ts";
-import { stepNamed } from "../../core/line.ts";
+import { landingSettingsOf, stepNamed } from "../../core/line.ts";
 import type { Entry } from "../../core/log/entry.ts";
 import { entryText } from "../../core/log/entry-text.ts";
 import { type Ending, entryOf } from "../../core/log/from-journey.ts";
 import { onRecord } from "../../core/log/on-record.ts";
 import { landedEntry } from "../../core/proposal/proposal.ts";
-import type { Task } from "../../core/task.ts";
+import type { Task, Work } from "../../core/task.ts";
 import { oneLine } from "../../core/text.ts";
 import { GitError } from "../../repo/git/git.ts";
 import { commitEntry } from "../../repo/landing/entry-commit.ts";
@@ -42,8 +42,8 @@ async function entryFor(
 }
 
 export async function landTask(run: Run, journey: Journey, visit: Visit): Promise<Fact> {
-  const step = stepNamed(run.config.line, visit.step);
-  const via = step?.kind === "land" && !run.scratch ? step.via : "merge";
+  const settings = landingSettingsOf(stepNamed(run.config.line, visit.step));
+  const via = settings && !run.scratch ? settings.via : "merge";
   const tried = (landing: Landing): Fact => ({ type: "landing-tried", visit: visit.number, landing });
   // A proposal moves no base, so it need not queue.
   if (via !== "merge" && !(await landedBefore(run, journey))) {
@@ -108,7 +108,7 @@ async function tryLanding(
   visit: Visit,
   { propose = false } = {},
 ): Promise<Landing> {
-  const step = stepNamed(run.config.line, visit.step);
+  const settings = landingSettingsOf(stepNamed(run.config.line, visit.step));
   const gated = journey.visits
     .flatMap((each) => each.gates)
     .findLast((gate) => gate.problems.length === 0 && gate.work?.commit === journey.work?.commit);
@@ -120,7 +120,7 @@ async function tryLanding(
     branch: branchIn(run, journey.task.id),
     known: journey.work,
     message: await run.secrets.mask(commitMessage(run.config, journey.task)),
-    trustedTree: step?.kind === "land" && !step.retest ? gated?.work?.tree : undefined,
+    trustedTree: settings?.retest === false ? gated?.work?.tree : undefined,
     propose,
     entryFor: (work) => entryFor(run, journey, { kind: "landed" }, work),
   });

@@ -1,8 +1,8 @@
 /** Performs `gate`. */
 import type { GateResult } from "../../core/gate/result.ts";
 import { type Journey, reportsOf, type Visit } from "../../core/journey/state.ts";
-import { commandsOn } from "../../core/line.ts";
 import { onRecord } from "../../core/log/on-record.ts";
+import { commandsOn } from "../../core/steps/kinds.ts";
 import { runGate } from "../../repo/gate/gate.ts";
 import { baseTip, branchIn } from "../../repo/site.ts";
 import { commitMessage, type Run } from "../context.ts";

@@ -3,7 +3,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Action } from "../../core/actions.ts";
 import type { Fact } from "../../core/events.ts";
 import { type Journey, visitNumbered } from "../../core/journey/state.ts";
-import { commandsOn, stepNamed } from "../../core/line.ts";
+import { stepNamed } from "../../core/line.ts";
+import { commandOf } from "../../core/steps/kinds.ts";
 import { checkCommit } from "../../repo/gate/checks.ts";
 import { GitError } from "../../repo/git/git.ts";
 import { Obstacle } from "../../repo/obstacle.ts";
@@ -90,7 +91,7 @@ async function factOf(
     case "score": {
       // Never the action's own command: a fleet journals only a stand-in, and its events come from other machines.
       const step = stepNamed(run.rules.line, visit.step);
-      const [command] = step ? commandsOn([step]) : [];
+      const command = step && commandOf(step);
       if (command === undefined)
         return {
           type: "broke",

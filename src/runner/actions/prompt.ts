@@ -4,6 +4,7 @@ import { mayRun } from "../../agents/registry.ts";
 import type { Check } from "../../core/check.ts";
 import { describeLimit, spentLimit } from "../../core/journey/budget.ts";
 import { asSeenBy, type Journey, visibleTo } from "../../core/journey/state.ts";
+import { approachesAt } from "../../core/line.ts";
 import {
   checksFor,
   findingsFor,
@@ -22,6 +23,7 @@ import { type Note, openOf, type Standing, standingOf } from "../../core/log/sta
 import { summaryOf } from "../../core/log/summary.ts";
 import { accessOf, type Moment, type Part, sinceOf, tellingOf } from "../../core/memory/telling.ts";
 import { testTime } from "../../core/memory/test-time.ts";
+import { isReview } from "../../core/steps/kinds.ts";
 import { taskText } from "../../core/task.ts";
 import { agendaOf, type CommandFacts, type PromptInput } from "../../project/prompts/compose.ts";
 import { variablesIn } from "../../project/prompts/templates.ts";
@@ -117,9 +119,7 @@ async function textOf(name: Part, past: Past): Promise<string> {
     case "task":
       return taskText(journey.task);
     case "approach":
-      return (
-        (step.kind === "race" && step.approaches.find((each) => each.name === visit.approach)?.prompt) || ""
-      );
+      return approachesAt(step).find((each) => each.name === visit.approach)?.prompt ?? "";
     case "summary":
       return summaryOf(entries, { forAgent: true, refuted: standing.refuted });
     case "plan":
@@ -133,7 +133,7 @@ async function textOf(name: Part, past: Past): Promise<string> {
     case "guarded":
       return guardedFor(journey, visit);
     case "keeps":
-      return step.kind === "review" ? keepsToReview(entries, notes) : keepsText(standing);
+      return isReview(step.kind) ? keepsToReview(entries, notes) : keepsText(standing);
     case "conflicts":
       return past.action.purpose === "repair" ? "" : problemsOf(visit);
     case "diff":

@@ -4,12 +4,14 @@ import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Agent } from "../../agents/agent.ts";
 import type { TurnAction } from "../../core/actions.ts";
-import type { Fact, Work } from "../../core/events.ts";
+import type { Fact } from "../../core/events.ts";
 import { isPause } from "../../core/journey/pauses.ts";
 import { type Journey, sessionNamed, type Visit, visitNumbered } from "../../core/journey/state.ts";
-import { type AgentStep, isAgentStep, stepNamed } from "../../core/line.ts";
+import { type AgentStep, stepNamed } from "../../core/line.ts";
 import { accessOf } from "../../core/memory/telling.ts";
 import { commandSeconds } from "../../core/memory/test-time.ts";
+import { isAgentStep, isReview } from "../../core/steps/kinds.ts";
+import type { Work } from "../../core/task.ts";
 import type { Turn } from "../../core/turn.ts";
 import { totalTokens } from "../../core/usage.ts";
 import { composePrompt } from "../../project/prompts/compose.ts";
@@ -80,7 +82,7 @@ export async function takeTurn(
     !agent.abilities.move &&
     action.start.how !== "new" &&
     sessionNamed(journey, action.start.session)?.directory === worktree.path;
-  if (run.config.sandbox && step.kind === "review" && !tied)
+  if (run.config.sandbox && isReview(step.kind) && !tied)
     return ended(await run.worktrees.withCopy(setup, base, callIn));
 
   const branch = branchIn(run, journey.task.id, visit.approach);

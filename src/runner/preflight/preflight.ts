@@ -2,8 +2,10 @@
 
 import { join } from "node:path";
 import { describeCheck, isGreen, type RedBase } from "../../core/check.ts";
-import { agentsOn, assigneesOn, isAgentStep } from "../../core/line.ts";
+
 import { askForPrice } from "../../core/schedule/purse.ts";
+import { agentsOn, assigneesOn, edits, isAgentStep } from "../../core/steps/kinds.ts";
+
 import type { Task } from "../../core/task.ts";
 import { runTests } from "../../repo/gate/checks.ts";
 import { baseTip } from "../../repo/site.ts";
@@ -36,8 +38,7 @@ export async function probeAgents(run: Run, names = agentsOn(run.config.line)): 
   }
   checkAccounts(run, names);
   for (const step of steps.filter(
-    ({ kind, agent }) =>
-      (kind === "review" || kind === "plan") && agents.get(agent)?.reportsBy === "exit-code",
+    ({ kind, agent }) => !edits(kind) && agents.get(agent)?.reportsBy === "exit-code",
   )) {
     notice(
       `Step "${step.name}" needs a report, and agent "${step.agent}" has \`reports: false\`. Tasks will park there unless it writes one.`,

@@ -3,8 +3,8 @@
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import type { NewTask } from "../../backlog/format.ts";
-import { isAgentStep } from "../../core/line.ts";
 import type { ListedTask } from "../../core/status.ts";
+import { isAgentStep } from "../../core/steps/kinds.ts";
 import { taskFromText } from "../../core/task.ts";
 import { oneLine } from "../../core/text.ts";
 import { sumUsage, type Usage } from "../../core/usage.ts";

@@ -3,12 +3,13 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { History } from "../../../src/core/history.ts";
 import { advance } from "../../../src/core/journey/advance.ts";
-import { awaitedApproval } from "../../../src/core/journey/state.ts";
-import { KIND_DEFAULTS, MEMORY_MODES, STEP_KINDS } from "../../../src/core/line.ts";
+import { awaitedApproval } from "../../../src/core/journey/evolve.ts";
+import { MEMORY_MODES } from "../../../src/core/line.ts";
 import { lineFaults } from "../../../src/core/line-faults.ts";
 import { entryOf, notesOf } from "../../../src/core/log/from-journey.ts";
 import { experienceOf } from "../../../src/core/memory/experience.ts";
 import { reportOf } from "../../../src/core/report.ts";
+import { definitionOf, STEP_KINDS } from "../../../src/core/steps/kinds.ts";
 import { treeOf } from "../../../src/core/tree.ts";
 import { bareTurn } from "../../../src/core/turn.ts";
 
@@ -31,7 +32,7 @@ function lineOf(drafts) {
   const edgeOf = (each) => each && { ...each, to: name(each.to) };
   return drafts.map((each, index) => {
     const kind = index === drafts.length - 1 ? "land" : each.kind;
-    const defaults = KIND_DEFAULTS[kind];
+    const defaults = definitionOf(kind).defaults;
     return {
       name: name(index),
       kind,

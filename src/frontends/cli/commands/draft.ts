@@ -1,6 +1,6 @@
 import type { NewTask } from "../../../backlog/format.ts";
 import { count, listed, sentence } from "../../../core/text.ts";
-import { usageText } from "../../../core/usage-text.ts";
+import { usageText } from "../../../core/usage.ts";
 import { type Checkout, requireConfig } from "../../../handoff/checkout.ts";
 import { CONFIG_FILE } from "../../../project/config/schema.ts";
 import { listedTasks } from "../../../project/workspace.ts";

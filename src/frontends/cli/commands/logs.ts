@@ -2,8 +2,9 @@ import { statSync } from "node:fs";
 import { loadReadableOutput } from "../../../agents/readable.ts";
 import { describeCheck } from "../../../core/check.ts";
 import type { Journey, TakenTurn, Visit } from "../../../core/journey/state.ts";
-import { describeMemory } from "../../../core/memory/for-visit.ts";
+import { describeMemory } from "../../../core/memory/memory.ts";
 import { describeFinding } from "../../../core/report.ts";
+import { isAgentKind } from "../../../core/steps/kinds.ts";
 import { treeOf } from "../../../core/tree.ts";
 import { labelOf } from "../../../core/tree-chart.ts";
 import { openCheckout } from "../../../handoff/checkout.ts";
@@ -100,7 +101,7 @@ function visitText(
     "checks",
     visit.checks
       .map((check) =>
-        [describeCheck(check), visit.kind === "check" && check.output].filter(Boolean).join("\n"),
+        [describeCheck(check), !isAgentKind(visit.kind) && check.output].filter(Boolean).join("\n"),
       )
       .join("\n"),
   );

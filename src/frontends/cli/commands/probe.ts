@@ -1,5 +1,5 @@
 import { oneLine } from "../../../core/text.ts";
-import { usageText } from "../../../core/usage-text.ts";
+import { usageText } from "../../../core/usage.ts";
 import { answerText } from "../../../handoff/core/probe.ts";
 import { type Probe, type ProbeRequest, probeHandoff, type Reading } from "../../../handoff/probe.ts";
 import { byHand } from "../by-hand.ts";

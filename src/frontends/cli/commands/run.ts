@@ -1,8 +1,9 @@
 import type { RedBase } from "../../../core/check.ts";
-import { isAgentStep, type Step } from "../../../core/line.ts";
+import type { Step } from "../../../core/line.ts";
 import type { RunEnd } from "../../../core/schedule/schedule.ts";
+import { isAgentStep, lands } from "../../../core/steps/kinds.ts";
 import { count, formatSeconds, oneLine } from "../../../core/text.ts";
-import { usageText } from "../../../core/usage-text.ts";
+import { usageText } from "../../../core/usage.ts";
 import { runCommand } from "../../../core/words.ts";
 import type { Request } from "../../../runner/request.ts";
 import type { RunResult } from "../../../runner/run.ts";
@@ -107,7 +108,7 @@ function closingSummary(
 
 function stepText(step: Step): string {
   const notes = [
-    isAgentStep(step) && step.kind !== "land" && `${step.agent}, ${step.memory}`,
+    isAgentStep(step) && !lands(step.kind) && `${step.agent}, ${step.memory}`,
     step.onFail && `on failure: ${step.onFail.to}`,
   ].filter(Boolean);
   return notes.length > 0 ? `${step.name} (${notes.join("; ")})` : step.name;

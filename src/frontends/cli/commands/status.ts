@@ -1,4 +1,4 @@
-import { usageText } from "../../../core/usage-text.ts";
+import { usageText } from "../../../core/usage.ts";
 import { runCommand } from "../../../core/words.ts";
 import { readStatus, statusJson } from "../../library/status.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";

@@ -1,7 +1,8 @@
 /** What an experiment is going to run, and where it has got to. */
 
+import { waitsForPerson } from "../../../core/steps/kinds.ts";
 import { count, formatUsd, listed, oneLine, quoted } from "../../../core/text.ts";
-import { usageText } from "../../../core/usage-text.ts";
+import { usageText } from "../../../core/usage.ts";
 import type { DuePart } from "../../../experiment/core/next.ts";
 import { ASSUMED_USD } from "../../../experiment/core/outlook.ts";
 import type { Part, Plan } from "../../../experiment/core/plan.ts";
@@ -27,7 +28,7 @@ export function planText({ experiment, variation, outlook, begun }: Design): str
     outlook.assumed.length > 0
       ? `${assumed}, which the journal has no cost for`
       : "by this repository's past runs";
-  const approves = variation.arms[0].config.line.some(({ kind }) => kind === "approve");
+  const approves = variation.arms[0].config.line.some(({ kind }) => waitsForPerson(kind));
   const spent = usageText(reportOn(experiment).usage);
   const rows = {
     Arms: plan.arms.map(({ label }) => label).join(", "),

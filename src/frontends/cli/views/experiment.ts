@@ -2,7 +2,7 @@
 import stringWidth from "string-width";
 import { code, inline } from "../../../core/log/markdown.ts";
 import { oneLine } from "../../../core/text.ts";
-import { usageText } from "../../../core/usage-text.ts";
+import { usageText } from "../../../core/usage.ts";
 import type { ExperimentReport } from "../../../experiment/core/report.ts";
 import { footnotesOf, scopeText, tableOf } from "../../../experiment/core/wording.ts";
 import { paint, wrapped } from "../terminal.ts";

@@ -4,12 +4,12 @@ import { describeCheck } from "../../../core/check.ts";
 import type { Event } from "../../../core/events.ts";
 import { scoreOf } from "../../../core/journey/race.ts";
 import { findingsOf, type Journey, usageOf, type Visit, visitNumbered } from "../../../core/journey/state.ts";
-import { describeMemory } from "../../../core/memory/for-visit.ts";
+import { describeMemory } from "../../../core/memory/memory.ts";
+import { lands, waitsForPerson } from "../../../core/steps/kinds.ts";
 import { count, listed, oneLine } from "../../../core/text.ts";
 import { labelOf } from "../../../core/tree-chart.ts";
 import { checkoutWarning } from "../../../core/turn.ts";
-import { sumUsage } from "../../../core/usage.ts";
-import { usageText } from "../../../core/usage-text.ts";
+import { sumUsage, usageText } from "../../../core/usage.ts";
 
 export interface Beat {
   /** The step that it happened at. None for the task as a whole. */
@@ -67,7 +67,7 @@ function visitBeats(event: Event, journey: Journey, visit: Visit): [Beat["tone"]
     condition ? [[tone, text]] : [];
   switch (event.type) {
     case "visit-started":
-      return when(event.kind === "approve", "warning", "waiting for a person's approval");
+      return when(waitsForPerson(event.kind), "warning", "waiting for a person's approval");
     case "handed-over":
       return [["warning", `${event.assignee.agent} takes over: ${oneLine(event.why, 200)}`]];
     case "memory-chosen": {
@@ -142,7 +142,7 @@ function visitBeats(event: Event, journey: Journey, visit: Visit): [Beat["tone"]
       const [score, minor] = [scoreOf(visit), findingsOf(visit).length];
       if (score !== null) return [["good", `scored ${score}`]];
       return when(
-        visit.gates.length === 0 && visit.kind !== "land",
+        visit.gates.length === 0 && !lands(visit.kind),
         "good",
         minor > 0 ? `passed, with ${count(minor, "minor finding")}` : "passed",
       );

@@ -1,10 +1,9 @@
 /** A task's sessions as a tree, in text. */
-import { describeMemory } from "../../../core/memory/for-visit.ts";
+import { describeMemory } from "../../../core/memory/memory.ts";
 import { count, formatShare, oneLine } from "../../../core/text.ts";
 import { type Branch, branchesOf, type TreeVisit } from "../../../core/tree.ts";
 import { labelOf, resultOf, type TaskTree } from "../../../core/tree-chart.ts";
-import { sumUsage } from "../../../core/usage.ts";
-import { usageText } from "../../../core/usage-text.ts";
+import { sumUsage, usageText } from "../../../core/usage.ts";
 import { paint } from "../terminal.ts";
 
 function costOf({ usage, turns, cache }: TreeVisit): string {

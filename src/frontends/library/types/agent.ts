@@ -1,3 +1,4 @@
+import type { AgentKind } from "../../../core/line.ts";
 import type { Usage } from "../../../core/usage.ts";
 import type { Report } from "./report.ts";
 
@@ -14,7 +15,7 @@ export interface Turn {
   /** The task's id. */
   task: string;
   step: string;
-  kind: "plan" | "build" | "review" | "race" | "land";
+  kind: AgentKind;
   /** It ends by asking for the report, as a message that is one JSON object. */
   prompt: string;
   /** The task's worktree. It may differ between the turns of one session. */

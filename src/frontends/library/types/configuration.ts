@@ -1,4 +1,5 @@
 /** What lineage.yaml holds, as an object. docs/configuration.md describes each setting. */
+import type { Artifact, MemoryMode, StepKind } from "../../../core/line.ts";
 export interface Configuration {
   version?: number;
   /** The file that lists the tasks, or which of GitHub's open issues are tasks. */
@@ -42,12 +43,12 @@ export interface Configuration {
 
 export interface StepConfiguration extends Assignee {
   /** The step's kind. By default, its name. */
-  do?: "plan" | "build" | "review" | "check" | "approve" | "race" | "land";
+  do?: StepKind;
   next?: Edge;
   on_fail?: Edge;
   max_visits?: number;
   fallback?: Fallback;
-  memory?: Memory;
+  memory?: MemoryMode;
   from?: string;
   max_age?: Duration;
   prompt?: string;
@@ -75,10 +76,7 @@ interface Assignee {
 type Duration = string;
 type Texts = string | readonly string[];
 type Via = "merge" | "branch" | "pr";
-type Memory = "fresh" | "cold" | "resume" | "fork" | "brief" | "auto";
-type Artifact =
-  "task" | "summary" | "plan" | "findings" | "diff" | "checks" | "keeps" | "commits" | "conflicts";
-type Edge = string | { to: string; memory?: Memory; from?: string };
+type Edge = string | { to: string; memory?: MemoryMode; from?: string };
 type Fallback = string | (Assignee & { agent: string });
 type Approach = string | (Assignee & { name?: string; prompt: string });
 

@@ -1,10 +1,11 @@
 /** The first view: what needs a person, then progress and spend. */
 import type { RedBase } from "../../../core/check.ts";
-import { awaitedApproval, type Journey, usageOf, type Visit } from "../../../core/journey/state.ts";
+import { awaitedApproval } from "../../../core/journey/evolve.ts";
+import { type Journey, usageOf, type Visit } from "../../../core/journey/state.ts";
 import type { LoggedEntry } from "../../../core/log/entry.ts";
 import { outcomeOf } from "../../../core/log/from-journey.ts";
 import { openOf, type StandingWait } from "../../../core/log/standing.ts";
-import type { Memory } from "../../../core/memory/for-visit.ts";
+import type { Memory } from "../../../core/memory/memory.ts";
 import type { Outcome } from "../../../core/report.ts";
 import { statusFields, type TaskState, type TaskStatus } from "../../../core/status.ts";
 import { sumUsage, totalTokens, type Usage } from "../../../core/usage.ts";

@@ -1,6 +1,7 @@
 /** One task: its line, its sessions, and one visit in detail. */
 import type { VNode } from "preact";
 import { useContext, useEffect } from "preact/hooks";
+import { isBuild } from "../../../../core/steps/kinds.ts";
 import { formatShare } from "../../../../core/text.ts";
 import { workingTime } from "../../views/lanes.ts";
 import type { JourneyView, TaskView, VisitView } from "../../views/task.ts";
@@ -27,7 +28,7 @@ export function TaskPage({ fields }: { fields: Fields }): VNode {
 
 /** Where the task stands now, or for one that is done, the visit that made its work. */
 function firstShown({ state }: TaskView, visits: readonly VisitView[]): VisitView | undefined {
-  const made = visits.findLast(({ kind, outrun }) => (kind === "build" || kind === "race") && !outrun);
+  const made = visits.findLast(({ kind, outrun }) => isBuild(kind) && !outrun);
   return (state === "done" ? made : undefined) ?? visits.at(-1);
 }
 

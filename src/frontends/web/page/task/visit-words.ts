@@ -1,3 +1,4 @@
+import { waitsForPerson } from "../../../../core/steps/kinds.ts";
 import { listed } from "../../../../core/text.ts";
 import type { TurnView, VisitView } from "../../views/task.ts";
 import { type Tone, toneOf } from "../parts/glyphs.tsx";
@@ -32,10 +33,10 @@ export function resultTag(
   live: boolean,
 ): { tone: Tone; text: string } {
   if (outcome === null) {
-    if (kind === "approve") return { tone: "paused", text: "waiting" };
+    if (waitsForPerson(kind)) return { tone: "paused", text: "waiting" };
     return live ? { tone: "busy", text: "running" } : { tone: "paused", text: "stopped" };
   }
-  if (kind === "approve")
+  if (waitsForPerson(kind))
     return { tone: toneOf(outcome), text: outcome === "done" ? "approved" : "rejected" };
   if (race?.won) return { tone: "good", text: "won" };
   if (outrun && outcome === "done") return { tone: "idle", text: "not taken" };

@@ -1,6 +1,7 @@
 /** One visit: why it had the memory that it had, and all that it was told and did. */
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import { waitsForPerson } from "../../../../core/steps/kinds.ts";
 import { formatShare, formatTokens } from "../../../../core/text.ts";
 import { totalTokens } from "../../../../core/usage.ts";
 import type { VisitView } from "../../views/task.ts";
@@ -32,7 +33,7 @@ interface Props {
 }
 
 function firstTab({ turns, kind, to }: VisitView): Tab {
-  if (turns.length === 0) return kind === "approve" ? "diff" : "gate";
+  if (turns.length === 0) return waitsForPerson(kind) ? "diff" : "gate";
   return to === null && turns.at(-1)?.to === null ? "output" : "report";
 }
 

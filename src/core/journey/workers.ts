@@ -1,13 +1,14 @@
-/** In a fleet, a session and an agent's uncommitted edits are on one machine. */
+/** In a fleet, a session and an agent's uncommitted edits are on one worker. Stored fields call it `machine`. */
 import type { Action } from "../actions.ts";
 import type { Fact } from "../events.ts";
-import { inherits, isAgentStep, type Line, stepNamed } from "../line.ts";
+import { inherits, type Line, stepNamed } from "../line.ts";
+import { isAgentStep } from "../steps/kinds.ts";
 import { type Journey, type Session, sessionNamed, type Visit, visitNumbered } from "./state.ts";
 
 /** Where the sessions of a local run are. No worker has this name. */
 const LOCAL = "the machine of a local run";
 
-const machineOf = (session: Session): string => session.machine ?? LOCAL;
+const workerOf = (session: Session): string => session.machine ?? LOCAL;
 
 /** The session that the visit's due action carries on or starts from, or whose edits it needs. */
 function neededBy(journey: Journey, { due, unsaved, session, assignee }: Visit): Session | undefined {
@@ -18,7 +19,7 @@ function neededBy(journey: Journey, { due, unsaved, session, assignee }: Visit):
   return needed && !needed.gone && needed.assignee.agent === assignee?.agent ? needed : undefined;
 }
 
-/** The machine on which the action loses nothing. Null when any will do. */
+/** The worker that has the session or the edits which the action needs. Null when any worker will do. */
 export function homeOf(line: Line, journey: Journey, action: Action): string | null {
   if (!("visit" in action)) return null;
   const visit = visitNumbered(journey, action.visit);
@@ -26,13 +27,13 @@ export function homeOf(line: Line, journey: Journey, action: Action): string | n
   const startsAnew =
     !visit.memory && step && isAgentStep(step) && !inherits(visit.route.memory ?? step.memory);
   const session = startsAnew ? undefined : neededBy(journey, visit);
-  return session ? machineOf(session) : null;
+  return session ? workerOf(session) : null;
 }
 
-/** What a local run must give up before the action: a worker's session or edits, if it needs them. */
+/** The `stranded` fact that a local run must record first, if the action needs a session or edits on a fleet's worker. */
 export function strandedLocally(line: Line, journey: Journey, action: Action): Fact | undefined {
-  const machine = homeOf(line, journey, action);
-  return machine === null || machine === LOCAL ? undefined : { type: "stranded", machine };
+  const worker = homeOf(line, journey, action);
+  return worker === null || worker === LOCAL ? undefined : { type: "stranded", machine: worker };
 }
 
 /** The worker that took a visit's turn, counted from 1, or is taking it. Undefined for a local run's. */
@@ -40,10 +41,10 @@ export function workerOfTurn(journey: Journey, visit: Visit, number: number): st
   return sessionNamed(journey, visit.turns[number - 1]?.session ?? visit.session)?.machine;
 }
 
-/** Gives up what only this machine has. A visit that was relying on it has to be decided again. */
+/** Marks the lost worker's sessions as gone. A visit that was relying on one has to be decided again. */
 export function strand(journey: Journey, event: { type: "stranded"; machine: string }): Journey {
   const isThere = (session: Session | undefined): boolean =>
-    session !== undefined && machineOf(session) === event.machine;
+    session !== undefined && workerOf(session) === event.machine;
   return {
     ...journey,
     sessions: journey.sessions.map((session) => (isThere(session) ? { ...session, gone: true } : session)),

@@ -1,0 +1,49 @@
+/** How a visit ends, and why a task parks. Programs go by the codes, and the reasons are for people. */
+
+export type CauseCode =
+  /** The agent's own report was `partial`, `blocked` or `failed`. */
+  | "reported"
+  | "no-report"
+  | "crashed"
+  | "budget"
+  | "context-full"
+  | "session-lost"
+  /** The agent said "done" and changed nothing. */
+  | "unchanged"
+  | "gate"
+  | "check"
+  | "review"
+  /** A reviewer changed the work that it was to judge. */
+  | "review-voided"
+  | "rejected"
+  | "no-score"
+  | "no-winner"
+  | "conflict"
+  | "red-landing"
+  | "overtaken"
+  | "reworded"
+  | "step-removed"
+  /** One of Lineage's own actions failed, such as a git command. */
+  | "action-failed";
+
+/** A task parks for a visit's cause, or because it has reached one of the line's limits. */
+export type ParkCode = CauseCode | "max-visits" | "no-verdict" | "same-failure";
+
+/** Why a visit did not pass. */
+export interface Cause {
+  code: CauseCode;
+  reason: string;
+}
+
+/** A journal written by 0.1 has reasons and no codes. */
+type StoredCause = Pick<Cause, "reason"> & Partial<Cause>;
+
+/** How a visit ended. Each kind leads somewhere else. */
+export type Verdict =
+  | { kind: "passed" }
+  /** Follows `on_fail`. Two failures with one `signature` are the same failure. */
+  | ({ kind: "failed"; signature: string } & StoredCause)
+  /** Leads to another visit to the same step. */
+  | ({ kind: "unfinished"; signature?: string } & StoredCause)
+  /** Parks. */
+  | ({ kind: "blocked"; unchanged?: boolean } & StoredCause);
