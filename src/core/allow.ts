@@ -1,4 +1,7 @@
-/** From what an agent was denied to the entries under `allow` that would cure every spelling of it. */
+/**
+ * Turns the calls that an agent was denied into entries for `allow` that would permit them and their
+ * variants.
+ */
 import { listed, oneLine } from "./text.ts";
 import type { Trace } from "./turn.ts";
 
@@ -13,6 +16,7 @@ const PROTECTED_PATH = new RegExp(
     String.raw`bunfig\.toml|pyrightconfig\.json|gradle-wrapper\.properties`,
   ].join("|")})(?=$|[\s/)'"])`,
 );
+/** The part of a shell command that names files to write. */
 const WRITES = /^(?:mkdir|touch|cp|mv|rm|tee|sed)\s.*|>.*/;
 
 /** These need no entry, as long as they stay in the agent's folder. */
@@ -36,25 +40,31 @@ export function isToolRule(entry: string): boolean {
   return TOOL_RULE.test(entry);
 }
 
-/** A command such as `Rscript` as an entry. Alone, it would be taken for a tool. */
+/**
+ * The entry for a command. `Rscript` becomes `Rscript *`, since a capitalised word alone is read as a tool's
+ * name.
+ */
 export function commandEntry(command: string): string {
   return isToolRule(command) ? `${command} *` : command;
 }
 
-/** The entries for each kind of command in a line. Whether they would let it through is not judged. */
+/**
+ * The entries for each command in a shell line. It does not check that they would be enough to permit the
+ * line.
+ */
 export function entriesIn(line: string): string[] {
   return simpleCommandsIn(line).flatMap((command) => entriesFor(command) ?? []);
 }
 
-/** The commands of a list or a pipeline, each as it is written. */
+/** Splits a shell line at `;`, `&`, `|` and newlines, and returns each command as it is written. */
 export function simpleCommandsIn(line: string): string[] {
   const parts = line.replace(/[ \t]*\\\n[ \t]*/g, " ").match(/(?:"[^"]*"|'[^']*'|[<>]&|[^;&|\n])+/g) ?? [];
   return parts.map((part) => part.trim()).filter(Boolean);
 }
 
 /**
- * The sentences that tell a person how to cure these denials. `allow` is the setting as it stands, which
- * the suggested line repeats. It is undefined on a fleet's server, which is told no command.
+ * Advice that tells a person how to permit the denied calls. `allow` is the current setting, which the
+ * suggested line includes. It is undefined on a fleet's server, which is never sent the project's commands.
  */
 export function denialAdvice(
   traces: readonly Pick<Trace, "denied" | "cures">[],
@@ -88,9 +98,12 @@ export function denialAdvice(
     .join(" ");
 }
 
+/**
+ * What a denial calls for: new entries, a person's own edit to a protected path, or allowing the whole shell.
+ */
 type Cure = { entries: string[] } | { protectedPath: string } | { wholeShell: string };
 
-/** By Claude Code's rules. */
+/** The remedy for one denied call, going by how Claude Code matches its permission rules. */
 function cureFor(call: string, allow: readonly string[]): Cure {
   const isTool = isToolRule(call);
   const line = withoutHereDocuments(call);
@@ -105,18 +118,25 @@ function cureFor(call: string, allow: readonly string[]): Cure {
   const entries = entriesIn(line).filter(
     (entry) => !allow.some((old) => `${entry} `.startsWith(`${old.replace(/ \*$/, "")} `)),
   );
-  // With nothing to add, it was refused for its form or for a path outside the agent's folder.
+  // If every entry is allowed already, the call was denied for its syntax or for a path outside the agent's
+  // folder.
   return entries.length === 0 || cannotBeMatched(line) ? { wholeShell: call } : { entries };
 }
 
-/** A here-document is data, and so is the `"$(cat <<EOF … EOF)"` in which agents write a commit's message. */
+/**
+ * Strips here-documents, which are data and not commands. That includes the `"$(cat <<EOF … EOF)"` in which
+ * agents write commit messages.
+ */
 function withoutHereDocuments(line: string): string {
   return line
     .replace(/"\$\(cat <<[^]*?(?:\n\s*\)"|$)/g, '""')
     .replace(/<<-?\s*['"]?(\w+)['"]?(.*)\n[^]*?(?:\n\s*\1\b|$)/g, "$2");
 }
 
-/** An expansion, a sub-shell, a loop, a redirection out of the folder, or git after a `cd`. */
+/**
+ * Whether the line has syntax that no entry matches: an expansion, a sub-shell, a loop, a redirection out of
+ * the folder, or git after a `cd`.
+ */
 function cannotBeMatched(line: string): boolean {
   const shell = line.replace(/'[^']*'|"(?:\\.|[^"\\])*"/g, (text) =>
     text.startsWith('"') && /(?<!\\)(?:`|\$[\w({?])/.test(text) ? "$" : "text",
@@ -128,8 +148,8 @@ function cannotBeMatched(line: string): boolean {
 }
 
 /**
- * `DEBUG=1 go test ./pkg -v` gives `go test` and `DEBUG=* go test`. A value is left out, and may be a secret.
- * Undefined for a command that no entry can name without allowing far more.
+ * `DEBUG=1 go test ./pkg -v` gives `go test` and `DEBUG=* go test`. A variable's value is left out, since it
+ * may be a secret. Undefined for a command that no entry can name without allowing far more.
  */
 function entriesFor(command: string): string[] | undefined {
   const words = command.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
@@ -148,7 +168,10 @@ function entriesFor(command: string): string[] | undefined {
   ];
 }
 
-/** An entry matches a command's start, so it keeps the options before the subcommand: `git -C sub log`. */
+/**
+ * The words that say what a command does, such as `npm run lint`. An entry matches from the start of a
+ * command, so options before the subcommand stay: `git -C sub log`.
+ */
 function kindOf(program: string, rest: readonly string[]): string | undefined {
   if (SHELL_TEXT.test([program, ...rest].join(" "))) return undefined;
   const isName = (word: string): boolean => /^[\w@./:][\w@./:-]*$/.test(word);

@@ -13,7 +13,9 @@ export function subjectOf(title: string): string {
     .replace(/\.+$/, "");
 }
 
-/** For a commit that only adds to the work log, which a release tool must not take for a feature or a fix. */
+/**
+ * Turns `feat:` or `fix:` into `chore:`, so that release tools skip a commit that only adds to the work log.
+ */
 export function asChore(message: string): string {
   return message.replace(/^(?:feat|fix)(\([^)]*\))?!?:/, "chore$1:");
 }

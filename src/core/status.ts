@@ -1,7 +1,5 @@
-/** Where every task stands, from the backlog, the work log and the journal together. */
-
+/** A task's status, and the sources that `schedule/statuses.ts` derives it from. */
 import type { Journey } from "./journey/state.ts";
-
 import type { LoggedEntry } from "./log/entry.ts";
 import type { Task } from "./task.ts";
 
@@ -21,16 +19,16 @@ export interface TaskStatus {
   journey: Journey | undefined;
   /** Whether `approve` applies. */
   approvable: boolean;
-  /** Set when it waits only for other tasks, which these are. Empty when it is on hold itself. */
+  /** Set when it waits only for other tasks: their ids. Empty when the task itself is on hold. */
   waitsFor?: readonly string[];
 }
 
-/** A task of which nothing else is known. */
+/** The status of an open task, with no reason, commit or branch. */
 export function openStatus(task: Task, journey?: Journey): TaskStatus {
   return { task, state: "open", reason: null, commit: null, branch: null, journey, approvable: false };
 }
 
-/** The fields that `--json` and the page give of every task. */
+/** The fields that `--json` and the web page show for every task. */
 export function statusFields({
   task,
   state,
@@ -52,6 +50,6 @@ export interface Sources {
   journeys: readonly Journey[];
   /** The branch on which each task waits to be merged, whichever clone built it. */
   proposed?: ReadonlyMap<string | undefined, string | null>;
-  /** The tasks that a live run has in hand. */
+  /** The tasks that a live run is working on. */
   running: ReadonlySet<string>;
 }

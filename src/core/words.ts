@@ -1,21 +1,24 @@
-/** What a person's `approve`, `reject` or `retry` does to a task as it stands. */
+/** Decides what a person's `approve`, `reject` or `retry` does to a task, given its status. */
 import type { HumanDecision } from "./events.ts";
 import type { TaskStatus } from "./status.ts";
 import { quoted } from "./text.ts";
 
-/** The command that takes a word up and carries on, through a fleet's server if one is given. */
+/** The command that acts on a recorded decision, with the address of a fleet's server if there is one. */
 export function runCommand(temporal?: string): string {
   return temporal === undefined ? "lineage run" : `lineage run --temporal ${quoted(temporal)}`;
 }
 
 export type Effect =
-  /** The task's journey takes the word up. */
+  /** The task's journey goes on with the decision. */
   | { kind: "heard" }
-  /** There is no journey here to go on with, so a new one begins. */
+  /** This clone has no journey to go on with, so a new one begins. */
   | { kind: "begins-anew" }
   | { kind: "refused"; cause: string; fix: string };
 
-/** `ticks` says whether the backlog marks a task as done, so that a person can take the mark back. */
+/**
+ * `ticks` says whether the backlog has ticks. If so, a done task is redone by unticking it, and not by
+ * `retry`.
+ */
 export function effectOf(
   decision: HumanDecision,
   { task, state, journey, approvable }: TaskStatus,
@@ -34,7 +37,7 @@ export function effectOf(
         : "`lineage status` shows what each task waits for.";
     return refused("and is not waiting for approval", fix);
   }
-  // One with no journey was parked in another clone.
+  // A parked task with no journey was parked in another clone.
   if (state === "parked") return { kind: journey ? "heard" : "begins-anew" };
   if (state !== "done")
     return refused(

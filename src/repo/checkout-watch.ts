@@ -1,15 +1,18 @@
-/** Notices files of the user's own checkout that change while an agent works. Only a sandbox can prevent that. */
+/** Detects changes to the user's own checkout while an agent works. Only a sandbox can prevent them. */
 import { lstatSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { isGenerated } from "../core/gate/leftovers.ts";
 import { isWork } from "./log/drift.ts";
 import type { Site } from "./site.ts";
 
-/** File times are coarser than the clock. */
+/** File timestamps can lag the system clock by this much. */
 const SLACK_MS = 20;
 const MAX_FILES = 50;
 
-/** Starts to watch. The function returned lists what has changed since, whoever changed it: the user may be at work too. */
+/**
+ * Returns a function that lists the files changed in the checkout since this call. It cannot tell who changed
+ * them, and it may have been the user.
+ */
 export async function watchCheckout(site: Site): Promise<() => Promise<string[]>> {
   const [began, head] = [Date.now(), await site.repository.commitOf("HEAD")];
   return async () => {
@@ -18,7 +21,7 @@ export async function watchCheckout(site: Site): Promise<() => Promise<string[]>
   };
 }
 
-/** The files of the commits that were made there, apart from Lineage's own. */
+/** The files changed by commits made in the checkout since `began`, except by Lineage's own commits. */
 async function committedSince({ repository }: Site, before: string | null, began: number): Promise<string[]> {
   const now = await repository.commitOf("HEAD");
   if (!before || !now || now === before) return [];
@@ -46,7 +49,7 @@ async function committedSince({ repository }: Site, before: string | null, began
   );
 }
 
-/** A deleted file has no time of its own, so its folder's is used. */
+/** The uncommitted files changed since `began`. A deleted file has no timestamp, so its folder's is used. */
 async function editedSince({ repository }: Site, began: number): Promise<string[]> {
   const status = [
     "status",

@@ -1,7 +1,10 @@
-/** Only a person can clear this. It unwinds an action, which the runner then records as held. */
+/**
+ * Something is in the way that only a person can clear, such as their own uncommitted edit to a file that is
+ * about to land. Throwing it ends the action, and the runner journals the task as `held`.
+ */
 export class Obstacle extends Error {
   override readonly name = "Obstacle";
-  /** Whether it would stop every other task too. */
+  /** True when every other task would hit the same problem, so the whole run pauses. */
   readonly pausesRun: boolean;
 
   constructor(reason: string, { pausesRun = false } = {}) {

@@ -1,4 +1,4 @@
-/** Makes the repository whole after a run that was killed, at whatever instant. Safe to repeat, and to kill. */
+/** Cleans up what a killed run left half-done in git. It is safe to repeat, and to kill at any point. */
 import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -14,10 +14,12 @@ import type { Worktrees } from "./worktree/worktrees.ts";
 
 const POLL_MS = 20;
 const MAX_WAIT_MS = 30_000;
-/** Git holds the lock of a ref or of its settings for a few milliseconds. One this old has no holder. */
+/**
+ * Git locks a ref or its config for only a few milliseconds, so a lock this old belongs to a dead process.
+ */
 const STALE_MS = 2000;
 
-/** `killed` is the process id of the run before this one, if it did not end in good order. */
+/** `killed` is the process id of the previous run, if that one did not exit cleanly. */
 export async function recover(site: Site, worktrees: Worktrees, killed: number | undefined): Promise<void> {
   const { repository, config, base } = site;
   const { root, gitFolder } = repository;
@@ -42,6 +44,10 @@ export async function recover(site: Site, worktrees: Worktrees, killed: number |
   await worktrees.recover();
 }
 
+/**
+ * The lock files that an interrupted move of the base may have left in the checkout. `index.lock` counts only
+ * if it was made during the move: a git command of the user's can hold that one for long.
+ */
 function locksOf({ checkout, began }: Move): string[] {
   const [index = "", ...refs] = ["index", "HEAD", "ORIG_HEAD"].map((name) =>
     join(gitFolderOf(checkout), `${name}.lock`),
@@ -51,7 +57,10 @@ function locksOf({ checkout, began }: Move): string[] {
   return lockedAfterMs >= -TIME_SLACK_MS && lockedAfterMs < MOVE_MS ? [index, ...refs] : refs;
 }
 
-/** The user's tick is not made here: the landing is still due, and makes it. */
+/**
+ * Completes an interrupted move if the branch had already moved, and otherwise undoes it. The task is not
+ * ticked in the user's copy of the backlog here: its landing is still due, and does that when it is repeated.
+ */
 async function finishMove(site: Site, move: Move): Promise<void> {
   const { repository, config, log } = site;
   const onBase = existsSync(move.checkout) && (await new Git(move.checkout).branch()) === move.base;
@@ -63,7 +72,10 @@ async function finishMove(site: Site, move: Move): Promise<void> {
   await settleMove(repository, { ...move, spared }, moved ? "moved" : "interrupted", [summary]);
 }
 
-/** They are waited for and not stopped, since each leaves the repository whole only if it ends by itself. */
+/**
+ * Waits for git commands that a killed run started in these folders and that are still running. They are not
+ * killed, since git leaves the repository consistent only when it exits by itself.
+ */
 async function awaitOrphans(folders: readonly string[]): Promise<void> {
   const isOrphan = ({ pid, parent, group }: { pid: number; parent: number; group: number }): boolean =>
     pid === group &&
@@ -86,7 +98,10 @@ function locksIn(folder: string): string[] {
   }
 }
 
-/** For locks that the user's own git commands take too. Each is given the time to go by itself. */
+/**
+ * Removes lock files once they are stale. The user's own git commands take the same locks, so a fresh one is
+ * first given time to be released.
+ */
 async function removeStale(locks: readonly string[]): Promise<void> {
   const deadline = performance.now() + STALE_MS;
   for (const lock of locks) {

@@ -1,4 +1,4 @@
-/** The user's repository: their checkout, and what all its worktrees share. */
+/** The user's repository: their checkout, and the objects, refs and settings that all worktrees share. */
 import { existsSync, realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { suggest } from "../core/nearest.ts";
@@ -12,24 +12,24 @@ import { configuredHooksOff, isOn, parseSettings, type Setting } from "./git/set
 
 export const TASK_TRAILER = "Lineage-Task";
 
-/** It works in a folder with no file, too. */
+/** The command that is suggested for a first commit. `--allow-empty` makes it work in an empty folder too. */
 export const FIRST_COMMIT = 'git add -A && git commit --allow-empty -m "Start"';
 
 export class NoRepository extends InputError {}
 
 export class Repository {
   readonly root: string;
-  /** Git's common directory. */
+  /** Git's common directory, usually `<root>/.git`. */
   readonly gitFolder: string;
-  /** Where the journal and raw output go. Nothing in it is committed. */
+  /** The folder of the journal and raw output, `.git/lineage`. Nothing in it is committed. */
   readonly records: string;
   git: Git;
-  /** Git's settings as they hold in the checkout, without the system's. Empty until `loadSettings`. */
+  /** The git settings that apply in the checkout, except system-wide ones. Empty until `loadSettings`. */
   settings: readonly Setting[] = [];
   readonly objects: Objects;
   #ignored: Promise<string[]> | undefined;
   #remotes: Promise<string> | undefined;
-  /** A task asks the same question several times in a row. */
+  /** The last diff that `readWork` computed, since a task asks for the same one several times in a row. */
   #lastDiff: { key: string; files: string[] } | undefined;
 
   private constructor(root: string, gitFolder: string) {
@@ -62,7 +62,7 @@ export class Repository {
     });
   }
 
-  /** Call it before any work in a worktree. Commands that only read do without. */
+  /** Must be called before any work in a worktree. Commands that only read can skip it. */
   async loadSettings(): Promise<void> {
     const env = { GIT_CONFIG_NOSYSTEM: "1" };
     const listed = await this.git.run(["config", "--list", "-z"], { hooks: true, env });
@@ -70,12 +70,12 @@ export class Repository {
     this.git = this.gitIn(this.root);
   }
 
-  /** Git in one of the user's own checkouts. */
+  /** A `Git` for one of the user's own checkouts, as opposed to an agent's worktree. */
   gitIn(checkout: string): Git {
     return new Git(checkout, { overrides: configuredHooksOff(this.settings) });
   }
 
-  /** Throws an Obstacle when commits are to be signed, and one cannot be. */
+  /** If commits are to be signed, signs a throwaway one. Throws a NeedsHumanError when that fails. */
   async trySigning(commit: string): Promise<void> {
     if (isOn(this.settings, "commit.gpgsign"))
       await this.git.commitTree(`${commit}^{tree}`, [commit], "Try signing");
@@ -97,7 +97,7 @@ export class Repository {
     return { commit: object.id, tree, parents, message };
   }
 
-  /** A commit as work done since `base`. */
+  /** Describes a commit as `Work`: its tree, and the files in which it differs from `base`. */
   async workAt(revision: string, base: string): Promise<Work> {
     const { commit, tree } = await this.partsOf(revision);
     if (commit === base) return { base, commit, tree, files: [] };
@@ -107,13 +107,15 @@ export class Repository {
     return { base, commit, tree, files: this.#lastDiff.files };
   }
 
-  /** The newest commit that both have in their history. Most often it is a parent of the first. */
+  /**
+   * As `git merge-base`. No process is started in the usual case, where `other` is the commit or its parent.
+   */
   async commonAncestor(revision: string, other: string): Promise<string | null> {
     const { commit, parents } = await this.partsOf(revision);
     return commit === other || parents.includes(other) ? other : this.git.ask(["merge-base", commit, other]);
   }
 
-  /** The tip of a remote's copy of a branch, as it was last fetched. */
+  /** The tip of the branch on the first remote that has it, as of the last fetch. */
   async remoteTipOf(branch: string): Promise<string | null> {
     this.#remotes ??= this.git.run(["remote"]);
     const remotes = (await this.#remotes).split("\n").filter(Boolean);
@@ -132,7 +134,10 @@ export class Repository {
     return refs.split("\n").filter(Boolean);
   }
 
-  /** The branch that tasks land on. Throws an InputError when there is none to land on. */
+  /**
+   * The branch that tasks land on: the configured one, or else the one checked out. Throws an InputError when
+   * it cannot be used. `complain` makes that error when the `base` setting is at fault.
+   */
   async base(
     configured: string | null,
     complain: (cause: string, fix: string) => InputError,
@@ -160,7 +165,10 @@ export class Repository {
     });
   }
 
-  /** What is ignored in the checkout, when first asked. An ignored folder ends in "/", and is not entered. */
+  /**
+   * The ignored paths in the checkout, cached from the first call. An ignored folder ends in "/", and its
+   * files are not listed.
+   */
   ignoredPaths(): Promise<string[]> {
     this.#ignored ??= this.git.list([
       "ls-files",
@@ -174,7 +182,7 @@ export class Repository {
   }
 
   async requireIdentity(): Promise<void> {
-    // Without useConfigOnly, git may make one up from the host's name.
+    // Without useConfigOnly, git may invent an identity from the host's name.
     const known = (who: string): Promise<string | null> =>
       this.git.ask([
         ...(process.env.EMAIL ? [] : ["-c", "user.useConfigOnly=true"]),
@@ -193,7 +201,7 @@ export class Repository {
     return object?.type === "blob" ? object.content : null;
   }
 
-  /** The blob of each of these paths that the commit has. */
+  /** Maps each path to its blob id in the commit. Paths that the commit lacks are left out. */
   async blobsAt(commit: string, paths: readonly string[]): Promise<Record<string, string>> {
     const asked = [...new Set(paths)].filter((path) => !/[\n\0]|^\/|(^|\/)\.\.(\/|$)/.test(path));
     if (asked.length === 0) return {};
@@ -206,7 +214,7 @@ export class Repository {
     );
   }
 
-  /** The newest commit that landed each task, looking no further back than `since`. */
+  /** Maps each task's id to the newest commit that has its trailer, looking back only to the date `since`. */
   async landedCommits(tip: string, since: string): Promise<Map<string, string>> {
     const log = await this.git.list([
       "log",

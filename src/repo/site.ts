@@ -1,4 +1,7 @@
-/** What work in a worktree needs from the run around it. */
+/**
+ * The context that a run passes to everything in `repo/`: the repository, the base and the project's
+ * settings.
+ */
 import { branchOf } from "../core/task.ts";
 import type { Ledger } from "../system/process/ledger.ts";
 import type { Queue } from "../system/process/queue.ts";
@@ -9,14 +12,16 @@ import type { WorkLog } from "./log/work-log.ts";
 import { Obstacle } from "./obstacle.ts";
 import type { Repository } from "./repository.ts";
 
-/** The part of the configuration that describes the project itself. */
+/** The part of lineage.yaml that describes the project: its files, its commands and their limits. */
 export interface Project {
-  /** Paths are from the repository's root, with forward slashes. */
+  /** This and the other paths are relative to the repository's root, with forward slashes. */
   backlog: string | null;
   notes: string;
   /** Where tasks' branches are pushed. Null when nothing is. */
   remote: string | null;
-  /** The files and folders that only the harness and the user write. */
+  /**
+   * The files and folders that Lineage and the user may write, but an agent may not. A folder ends in "/".
+   */
   harnessFiles: string[];
   /** Null for `test: none`. */
   test: string | null;
@@ -36,13 +41,14 @@ export interface Site {
   repository: Repository;
   base: string;
   /**
-   * Set within an experiment, to the prefix of its scratch branches. What lands there is thrown away,
-   * so nothing may follow from it: no edit to the user's checkout, and no word to the outside.
+   * Set only in an experiment: the prefix of its scratch branches. What lands on those is thrown away, so it
+   * must have no side effect: the user's checkout is not edited, and nothing is sent outside.
    */
   scratch?: string;
   /**
-   * Set on a fleet's worker, whose `base` is a private copy of a remote's. It moves that one, in place of
-   * the user's checkout, and is false when the base is no longer at `from`.
+   * Set only on a fleet's worker, where `base` is a private copy of the remote's branch. A landing calls it
+   * to move the remote's branch, in place of updating the user's checkout. Resolves to false when that branch
+   * is no longer at `from`.
    */
   moveBase?: (from: string, to: string) => Promise<boolean>;
   config: Project;
@@ -52,22 +58,26 @@ export interface Site {
   signal: AbortSignal;
   /** Set-ups run one at a time, since they share git's locks and a package manager's cache. */
   setups: Queue;
-  /** Whatever moves the base does so in its turn. It may set up meanwhile, and never the other way round. */
+  /**
+   * Changes to the base run one at a time. A job in this queue may wait on `setups`, but a job there must
+   * never wait on this one, or the two would deadlock.
+   */
   landings: Queue;
-  /** Tells the user of something that stops nothing. */
+  /** Shows the user a warning that does not stop the run. */
   notice: (text: string) => void;
 }
 
-/** Whether agents' code is kept from the user's files, by the sandbox or by `wrap`. */
+/** Whether code that an agent wrote runs isolated from the user's files, in the sandbox or under `wrap`. */
 export function isConfined({ sandbox, wrap }: Project): boolean {
   return sandbox !== null || wrap !== null;
 }
 
-/** The branch on which this site works a task, or one approach to it. */
+/** The branch of a task, or of one approach to it, with an experiment's prefix if there is one. */
 export function branchIn({ scratch = "" }: Pick<Site, "scratch">, taskId: string, approach?: string): string {
   return scratch + branchOf(taskId, approach);
 }
 
+/** The commit at the tip of the base. Pauses the run when that branch has been deleted. */
 export async function baseTip({ repository, base }: Pick<Site, "repository" | "base">): Promise<string> {
   const tip = await repository.tipOf(base);
   if (tip) return tip;

@@ -1,4 +1,6 @@
-/** The facts that the gate judges. `repo/` gathers them. */
+/**
+ * A changed file as the gate sees it, and the limits on size. `repo/gate/changes.ts` reads these from git.
+ */
 
 export interface Change {
   path: string;
@@ -12,18 +14,21 @@ export interface Change {
   removed: string[];
   /** What kind of secret its added lines hold, if any. */
   secret?: string;
-  /** A submodule with edits that no commit of its own has, or at a commit that no other copy of it has. */
+  /**
+   * `dirty`: the submodule has uncommitted edits. `unshared`: it is at a commit that exists only in this
+   * copy.
+   */
   submodule?: "dirty" | "unshared";
-  /** For a link that leads out of the repository, where to. */
+  /** The target, if the file is a symlink that leads out of the repository. */
   leadsTo?: string;
-  /** A git repository of its own that is no submodule. A commit would hold none of its files. */
+  /** The path is a git repository but not a submodule, so a commit would hold none of its files. */
   nestedRepository?: boolean;
 }
 
 export const MAX_FILE_BYTES = 5_000_000;
 export const MAX_NEW_FILES = 2000;
 
-/** A file that was large already is not stray. */
+/** Over the limit, and more than doubled. So an ordinary edit to a file that was already large is allowed. */
 export function isHuge({ bytes, bytesBefore }: Pick<Change, "bytes" | "bytesBefore">): boolean {
   return bytes > MAX_FILE_BYTES && bytes > 2 * bytesBefore;
 }

@@ -1,4 +1,6 @@
-/** Closing a keep or a wait that names a check takes that check's passing, not an agent's word. */
+/**
+ * Decides which keeps and waits a report may close. One that names a check closes only if that check passes.
+ */
 import { type Check, describeCheck, isGreen } from "../check.ts";
 import type { Standing } from "../log/standing.ts";
 import type { Report } from "../report.ts";
@@ -12,7 +14,9 @@ export interface Closing {
 
 type Commands = Readonly<Record<string, string>>;
 
-/** The command that the configuration gives a check's name. A note can supply the name, never the command. */
+/**
+ * The command that lineage.yaml gives a named check. A report can only name a check, never supply a command.
+ */
 export function commandOf(commands: Commands, name: string | undefined): string | undefined {
   return name !== undefined && Object.hasOwn(commands, name) ? commands[name] : undefined;
 }

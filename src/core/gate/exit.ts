@@ -1,4 +1,4 @@
-/** The four exit checks for work by hand, over facts from the user's own checkout. */
+/** Judges the four exit checks on work done by hand, from facts about the user's own checkout. */
 import type { StandingKeep } from "../log/standing.ts";
 import { count, listed, oneLine } from "../text.ts";
 import type { Change } from "./changes.ts";
@@ -17,15 +17,17 @@ export interface ExitCheck {
 export interface ExitFacts {
   tests: ExitResult;
   uncommitted: readonly string[];
-  /** The newest entry, when HEAD lacks it. */
+  /** The newest entry, if it is not committed. */
   unshared: { path: string; ignored: boolean } | undefined;
   /** The git operation that the checkout is in the middle of. */
   operation: string | undefined;
   changes: readonly Change[];
   exempt: readonly string[];
+  /** Each open keep, with those of its files that have been deleted. */
   kept: readonly { keep: StandingKeep; deleted: readonly string[] }[];
+  /** How many entries the work log has. */
   entries: number;
-  /** The newest entry that reports work, and the work that has changed since. */
+  /** The newest entry that reports work, and the files that have changed since it was written. */
   noted: { path: string; changedSince: readonly string[] } | undefined;
 }
 
@@ -45,7 +47,7 @@ export function judgeExit(facts: ExitFacts): ExitCheck {
   return { clean: Object.values(checks).every(({ ok }) => ok), checks };
 }
 
-/** An entry outside git fails no check, but no other clone will see it. */
+/** An uncommitted entry does not fail this check, but is mentioned, since no other clone will see it. */
 function committed({ uncommitted, unshared }: ExitFacts): ExitResult {
   if (uncommitted.length > 0) return fails(`not committed: ${listed(uncommitted, MAX_SHOWN)}`);
   if (!unshared) return passes("all work is committed");

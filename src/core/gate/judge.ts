@@ -1,4 +1,7 @@
-/** The gate's first two rules, "one task" and "nothing half-done", over facts from git. */
+/**
+ * Judges changes by the gate's first two rules: "one task" (`judgeScope`) and "nothing half-done"
+ * (`judgeFinished`).
+ */
 import type { StandingKeep } from "../log/standing.ts";
 import type { Decision } from "../report.ts";
 import { count, oneLine } from "../text.ts";
@@ -7,6 +10,7 @@ import { matcherOf } from "./paths.ts";
 import type { Excuse, Problem } from "./result.ts";
 import { isSkipMarker, isTestFile, staysInSuite } from "./tests.ts";
 
+/** The files that the "one task" rule watches. */
 export interface Guards {
   protect: readonly string[];
   /** Files and folders that hold git hooks. */
@@ -28,6 +32,10 @@ interface Guarded {
 
 const TASK_RULE = "one-task";
 
+/**
+ * Some changes are always problems, such as one to a protected file. Others, such as deleting a test, are
+ * excused by a decision in the report that names the file.
+ */
 export function judgeScope(
   changes: readonly Change[],
   guards: Guards,
@@ -50,7 +58,8 @@ export function judgeScope(
     }
   };
   for (const each of guarded(changes, guards)) requireDecision(each, "Put it back");
-  // A binary or deleted file has no markers, so leaving it alone would drop one side in silence.
+  // A conflict in a binary or deleted file has no markers, so ignoring it would silently drop one side's
+  // change.
   for (const file of guards.unsettled.filter(
     (path) => !changes.some((each) => each.path === path && markerIn(each)),
   )) {
@@ -59,7 +68,10 @@ export function judgeScope(
   return { problems, excuses };
 }
 
-/** The part of `judgeScope` that can change while the work stays the same. */
+/**
+ * `judgeScope` for keeps alone. A landing repeats it, since a keep can be added after the work passed its
+ * gate.
+ */
 export function judgeKeeps(
   changes: readonly Change[],
   keeps: readonly StandingKeep[],
@@ -82,7 +94,7 @@ function names(text: string, file: string): boolean {
   return new RegExp(`(?<![\\w/.-])(?:\\./)?(?:${either})(?![\\w/-]|\\.\\w)`).test(text);
 }
 
-/** The path that a change took away, if it took one. */
+/** The path that a deletion or a rename removed. */
 function removedPath({ status, path, from }: Change): string | undefined {
   return status === "deleted" ? path : from;
 }
@@ -91,7 +103,7 @@ function emptiedPath({ status, path, bytes }: Change): string | undefined {
   return status === "modified" && bytes === 0 ? path : undefined;
 }
 
-/** What no decision can excuse. */
+/** The problems that no decision can excuse. */
 function forbidden(changes: readonly Change[], guards: Guards): Problem[] {
   const locks: [isLocked: (path: string) => boolean, what: string][] = [
     [matcherOf(guards.protect), "is protected by lineage.yaml"],
@@ -122,6 +134,7 @@ function describeKeep({ id, what, why }: StandingKeep): string {
   return oneLine(`${id}: ${what}${why ? `, because ${why}` : ""}`, 300);
 }
 
+/** The changes that are allowed only with a decision that names the file. */
 function guarded(changes: readonly Change[], guards: Guards): Guarded[] {
   const keeps = guards.keeps.map((keep) => ({ keep, isKept: matcherOf(keep.paths) }));
   return changes.flatMap((each) => {
@@ -145,7 +158,9 @@ function guarded(changes: readonly Change[], guards: Guards): Guarded[] {
   });
 }
 
-/** The files that must stay out of git. */
+/**
+ * The changes that must stay out of git: secrets, huge files, and symlinks that lead out of the repository.
+ */
 export function hazardsIn(changes: readonly Change[], exempt: readonly string[]): Change[] {
   const isExempt = matcherOf(exempt);
   return changes.filter((change) => hazardOf(change) && !isExempt(change.path));
@@ -158,7 +173,9 @@ function hazardOf(change: Change): string | undefined {
   return `is ${(change.bytes / 1e6).toFixed(1)} MB, over the limit of ${MAX_FILE_BYTES / 1e6} MB`;
 }
 
-/** `exempt` paths may hold what looks like a secret or a conflict, and may be large. */
+/**
+ * Finds half-done work, such as a conflict marker, a secret or a huge file. `exempt` paths are not checked.
+ */
 export function judgeFinished(changes: readonly Change[], exempt: readonly string[]): Problem[] {
   const isExempt = matcherOf(exempt);
   const problems: Problem[] = [];

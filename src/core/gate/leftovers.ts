@@ -1,4 +1,4 @@
-/** What lies in a worktree beside a commit, and when that means setting it up again. */
+/** Recognises files by name: those that set-up depends on, and those that tools generate. */
 import { filesBehind } from "./scripts.ts";
 
 const MANIFEST =

@@ -1,3 +1,4 @@
+/** What the gate reports about an agent's work. */
 import type { Check } from "../check.ts";
 import type { Finding, Report } from "../report.ts";
 import type { Work } from "../task.ts";
@@ -11,14 +12,17 @@ export interface Problem {
   output?: string;
 }
 
-/** A guarded change that a decision in the report accounts for. The reviewer is told of it. */
+/**
+ * A change that needs a reason, such as a deleted test, with the reason from the report. The reviewer sees
+ * it.
+ */
 export interface Excuse {
   file: string;
   change: string;
   why: string;
 }
 
-/** What an agent wrote in one of the harness's own files, before it was taken out of the tree. */
+/** What an agent wrote in one of Lineage's own files, such as the backlog, before that edit was reverted. */
 export interface TakenOut {
   file: string;
   text: string;
@@ -31,12 +35,13 @@ export interface GateResult {
   /** Identifies the worktree's content, committed or not. */
   fingerprint: string;
   checks: Check[];
-  /** The `resolves` that it accepted. */
+  /** The keeps and waits that the report resolved and the gate allowed to close. */
   closed: Report["resolves"];
   excuses: Excuse[];
   takenOut: TakenOut[];
-  /** Files that the agent made and git ignores, so that they cannot land; and where their copies are. */
+  /** Files that the agent made and git ignores, so that they cannot land. */
   ignored: string[];
+  /** Where copies of the `ignored` files are, relative to the git folder. */
   setAside: string[];
 }
 

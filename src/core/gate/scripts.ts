@@ -3,10 +3,16 @@
 export type PackageScripts = Readonly<Record<string, unknown>>;
 
 const INTERPRETER = /^(node|tsx|deno|bun|sh|bash|zsh|python[\d.]*|ruby|perl|php|pwsh|source|\.)$/;
-/** After one of these, the arguments are code, a module or test files, and no script. */
+/**
+ * After one of these flags, an interpreter's arguments are code, a module or test files, and not a script's
+ * path.
+ */
 const NO_SCRIPT = /^(-[cemp]|--eval|--test)$/;
 
-/** The scripts that a shell line starts. Its other arguments are data, such as the tests to run. */
+/**
+ * The script files that a shell line starts: `run.sh` for `sh run.sh test/a.js`. A script's arguments do not
+ * count.
+ */
 function scriptsStartedBy(command: string): string[] {
   return (command.match(/(?:"[^"]*"|'[^']*'|[^;&|()\n])+/g) ?? [])
     .flatMap((simple) => {
@@ -49,8 +55,9 @@ export function packageScriptsRunBy(command: string, scripts: PackageScripts): M
 }
 
 /**
- * The files that a change to would change what `command` does. package.json is one only when the
- * scripts that the command runs differ between `before` and `after`.
+ * The files that decide what `command` does. `direct` are the scripts that it starts, and `indirect` those
+ * that its package.json scripts start. package.json itself is in `direct` only when a script that the command
+ * runs differs between `before` and `after`.
  */
 export function filesBehind(
   command: string,
@@ -66,8 +73,9 @@ export function filesBehind(
 }
 
 /**
- * Whether a workspace package's scripts changed what `command` does. Each tool has its own flags for
- * running those, so any script counts whose name is a word of the command, or of a root script that it runs.
+ * Whether an edit to a workspace package's scripts changes what `command` does. Each package manager has its
+ * own flags for running those, so this guesses: a script counts if its name is a word in the command, or in a
+ * root script that the command runs.
  */
 export function rewritesWorkspace(
   command: string,

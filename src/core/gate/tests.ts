@@ -1,4 +1,4 @@
-/** What counts as a test, and as switching one off, across the languages that `init` knows. */
+/** Recognises test files, and markers that skip a test, in the languages that `lineage init` knows. */
 
 const TEST_FOLDER = /(^|\/)(tests?|specs?|__tests__|e2e|[^/]+\.Tests?)\//i;
 const TEST_NAME =

@@ -1,6 +1,6 @@
 /**
- * A proposal is a task's one commit, left on its branch for a person to merge: `via: branch` or `pr`.
- * Its landing stays due meanwhile, so each run decides afresh what it needs.
+ * Decides what a proposal needs next. A proposal is a task's single commit, left on its branch for a person
+ * to merge (`via: branch` or `pr`). Its landing stays due until then, so each run decides afresh.
  */
 import type { Proposal } from "../events.ts";
 import type { Journey, Visit } from "../journey/state.ts";
@@ -17,12 +17,15 @@ export interface PullRequest {
   body: string;
 }
 
-/** Where a proposal's branch stands, here and on the host. */
+/** The state of a proposal's branch: locally, on the remote, and in pull requests. */
 export interface Whereabouts {
   baseTip: string;
-  /** `work` while the branch holds the work alone. `taken` when a person has it checked out, or has committed to it. */
+  /**
+   * `proposal`: the branch is at a proposed commit. `work`: it holds the work, with no entry or tick.
+   * `taken`: a person has checked it out, or has committed on top of a proposal.
+   */
   local: "proposal" | "work" | "taken" | "gone";
-  /** `foreign` when its tip is no commit that this journey proposed or worked on. Null when nothing is pushed. */
+  /** `foreign` when its tip is a commit that this journey did not make. Null when no remote is configured. */
   remote: "own" | "foreign" | "gone" | null;
   /** Every pull request that was ever opened from the branch, newest first. */
   pulls: readonly PullRequest[];
@@ -31,12 +34,16 @@ export interface Whereabouts {
 export type Move =
   /** Make the commit anew, on the newest base. */
   | { kind: "rebuild" }
-  /** Put the commit on its branch, and wherever else it is to be seen. */
+  /**
+   * Publish the commit: put it on its branch, and push it and open or update a pull request where configured.
+   */
   | { kind: "offer"; pull: PullRequest | undefined }
+  /** Leave the branch as it is. */
   | { kind: "leave"; why: "merged" | "foreign" | "taken"; pull: PullRequest | undefined }
+  /** A person has turned the proposal down, by closing its pull request or deleting its branch. */
   | { kind: "decline"; reason: string };
 
-/** The visit's newest commit, unless a later try to make one has failed. */
+/** The visit's latest proposal, unless a later attempt to make one has failed. */
 export function proposalOf(visit: Visit): Proposal | undefined {
   const landing = visit.landings.at(-1);
   return landing?.kind === "proposed" ? landing : undefined;
@@ -46,18 +53,21 @@ export function proposalsOf(visits: readonly Visit[]): Proposal[] {
   return visits.flatMap(({ landings }) => landings).filter((landing) => landing.kind === "proposed");
 }
 
-/** Whether all that is left of the journey is for a person to merge it. */
+/** Whether the journey's proposal is published, and only a person's merge remains. */
 export function isOffered(journey: Journey | undefined): boolean {
   return journey?.phase === "moving" && Boolean(journey.visits.at(-1)?.offer);
 }
 
-/** Whether it is offered, and was made and tested on this tip of the base. */
+/** As `awaitsMerge`, and the proposal was also made and tested on this tip of the base. */
 export function isOfferedOn(journey: Journey | undefined, baseTip: string): boolean {
   const visit = journey?.visits.at(-1);
   return isOffered(journey) && visit !== undefined && proposalOf(visit)?.work.base === baseTip;
 }
 
-/** The entry that shows the journey's work, as it now stands, to be among these. */
+/**
+ * The entry that records this journey as landed. One written before the journey's latest visit began does not
+ * count, since the work has changed since.
+ */
 export function landedEntry(journey: Journey, entries: readonly LoggedEntry[]): LoggedEntry | undefined {
   return entries.findLast(
     (entry) =>
@@ -67,7 +77,10 @@ export function landedEntry(journey: Journey, entries: readonly LoggedEntry[]): 
   );
 }
 
-/** A person has merged it, and no run has yet recorded that. The entry survives a squash and a rebase. */
+/**
+ * Whether a person has merged the proposal and no run has recorded that yet. It looks for the entry on the
+ * base, since that survives a squash or a rebase and the commit does not.
+ */
 export function isMerged(journey: Journey, onBase: readonly LoggedEntry[]): boolean {
   return (
     journey.phase === "moving" &&
@@ -103,8 +116,9 @@ export function nextMove(visit: Visit, proposal: Proposal, where: Whereabouts): 
 }
 
 /**
- * The open pull request, else the one in which this visit's work was judged. A visit that follows a
- * `retry` has made a commit of its own, so an earlier refusal does not bind it.
+ * The pull request that decides this visit: the open one, or else one that showed this visit's proposal.
+ * After a `retry` the new visit has its own commit, so a pull request that was closed earlier does not count
+ * against it.
  */
 function pullOf(visit: Visit, pulls: readonly PullRequest[]): PullRequest | undefined {
   const own = new Set(proposalsOf([visit]).map(({ commit }) => commit));
@@ -114,7 +128,10 @@ function pullOf(visit: Visit, pulls: readonly PullRequest[]): PullRequest | unde
   );
 }
 
-/** Of the entries on tasks' branches, those that the log has neither taken in nor overruled. */
+/**
+ * Filters the entries found on tasks' branches to those that still wait to be merged: the journey has not
+ * landed, and the task has no later landed or parked entry in `log`. At most one a task is returned.
+ */
 export function stillProposed(
   onBranches: readonly LoggedEntry[],
   log: readonly LoggedEntry[],
@@ -129,7 +146,10 @@ export function stillProposed(
   return [...new Map(standing.map((entry) => [entry.task?.id, entry])).values()];
 }
 
-/** What counts of a proposal before it is merged. What it closes, or claims of the code, is not yet so. */
+/**
+ * Reduces a proposal's entry to its keeps, which bind other tasks at once. The rest, such as what it resolves
+ * or says about the code, is not true until it is merged.
+ */
 export function keepsOf(entry: LoggedEntry): LoggedEntry[] {
   const { keep } = entry.report;
   const report = reportOf({ outcome: "done", state: "It waits to be merged.", keep });

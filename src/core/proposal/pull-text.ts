@@ -1,4 +1,7 @@
-/** A pull request's text. Its host acts on what it reads there, and most of it is an agent's or a stranger's. */
+/**
+ * Writes a pull request's description. GitHub acts on phrases such as "Fixes #9" and on @mentions, and most
+ * of the text comes from an agent or an issue's author, so those are disabled.
+ */
 import type { Journey } from "../journey/state.ts";
 import { DATA_START } from "../log/entry-text.ts";
 import { treeOf } from "../tree.ts";
@@ -6,7 +9,7 @@ import { treeMermaid } from "../tree-chart.ts";
 
 const START = "<!-- lineage:start -->";
 const END = "<!-- lineage:end -->";
-/** GitHub takes 65,536 characters, and a person may add some. */
+/** GitHub allows 65,536 characters in all. These limits leave room for what a person adds. */
 const ROOM = { handoff: 40_000, chart: 15_000 };
 const BREAK = "\u200b";
 
@@ -16,14 +19,17 @@ const LINK_TEXT = /\[[^\]\n]{0,300}\]\(<?/.source;
 const CLOSING = new RegExp(`${CLOSING_WORD}(?=[\\W_]*(?:${LINK_TEXT})?(?:${REFERENCE}))`, "gi");
 
 /**
- * "Fixes #9" becomes "Fixes issue #9", on which the host does not act. Code is no exception: a squash
- * copies the text into a commit message, where nothing is code.
+ * "Fixes #9" becomes "Fixes issue #9", which closes nothing. Code blocks are changed too: a squash merge
+ * copies the text into a commit message, where backticks protect nothing.
  */
 export function closingNothing(text: string): string {
   return text.replace(CLOSING, "$& issue");
 }
 
-/** Text that neither closes an issue nor mentions anybody. It has invisible spaces, so it is not for a commit. */
+/**
+ * Makes text that neither closes an issue nor mentions anybody. It adds zero-width spaces, so keep it out of
+ * commits.
+ */
 export function inert(text: string): string {
   return closingNothing(text)
     .replace(/&(?=#?\w+;)/g, `&${BREAK}`)
@@ -37,7 +43,7 @@ function handoffIn(entry: string): string {
   return text.replaceAll("<!-- lineage:", "<!--lineage:");
 }
 
-/** Cut between sections, so that no code block is left open. */
+/** Shortens a long handoff at the start of a section, and closes any code block that this leaves open. */
 function fitted(handoff: string, path: string): string {
   if (handoff.length <= ROOM.handoff) return handoff;
   const end = Math.max(0, handoff.lastIndexOf("\n## ", ROOM.handoff));
@@ -48,7 +54,8 @@ function fitted(handoff: string, path: string): string {
 
 /** Lineage's part of the description. `closes` is the number of the task's own issue. */
 export function pullText(journey: Journey, entry: { path: string; text: string }, closes?: string): string {
-  // The landing stays open until a person merges, and by then nothing redraws the chart.
+  // The landing's visit has no outcome until the merge, and the chart is not redrawn then, so it is drawn as
+  // done.
   const visits = treeOf(journey).map((visit) => ({ ...visit, outcome: visit.outcome ?? "done" }));
   // The chart writes "(" as "#40;", so "Fix (all)" would close an issue.
   const chart = treeMermaid([{ task: journey.task, visits }]).replace(CLOSING, (word) =>
@@ -68,7 +75,7 @@ export function pullText(journey: Journey, entry: { path: string; text: string }
 export function withPullText(body: string, text: string): string {
   const [start, end] = [body.indexOf(START), body.lastIndexOf(END)];
   if (start < 0 || end < start) return body.trim() ? `${body}\n\n${text}` : text;
-  // The host's own editor saves CRLF.
+  // GitHub's editor saves the description with CRLF, which is not a change.
   const before = body.slice(start, end + END.length).replaceAll("\r\n", "\n");
   return before === text ? body : body.slice(0, start) + text + body.slice(end + END.length);
 }

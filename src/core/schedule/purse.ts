@@ -1,4 +1,7 @@
-/** What a run has spent against `--budget` and `--budget-tokens`, turns that are under way included. */
+/**
+ * Counts what a run has spent against `--budget` and `--budget-tokens`, including turns that are still
+ * running.
+ */
 import type { Assignee } from "../line.ts";
 import { formatTokens, formatUsd } from "../text.ts";
 import type { TurnEnd } from "../turn.ts";
@@ -17,7 +20,7 @@ export class RunBudget {
   /** Null for no cap. */
   readonly cap: number | null;
   readonly tokenCap: number | null;
-  /** Set once an agent has spent what no cap can count. It says so, and the run pauses. */
+  /** Why the run must pause, once an agent has spent tokens whose price is unknown. */
   uncounted: string | undefined;
   readonly #settled = { usd: 0, tokens: 0 };
   readonly #underWay = new Map<string, Usage>();
@@ -39,7 +42,7 @@ export class RunBudget {
     return [...this.#underWay.values()].reduce((sum, each) => sum + totalTokens(each), this.#settled.tokens);
   }
 
-  /** Why nothing more may be spent, if nothing may. */
+  /** Why the run must stop spending, or undefined while it may go on. */
   get reason(): string | undefined {
     const spent = (amount: string, cap: string): string =>
       `The run has spent ${amount}, and its budget is ${cap}. Run again to go on.`;
@@ -50,16 +53,20 @@ export class RunBudget {
     return this.uncounted;
   }
 
-  /** What one more turn may spend, and never under a cent. An agent may know a price that Lineage does not. */
+  /**
+   * The dollars left for one more turn, and at least a cent. An agent that is given this limit may be able to
+   * enforce it even when Lineage does not know the model's price.
+   */
   get allowance(): number {
     return Math.max(0.01, (this.cap ?? Infinity) - this.spent);
   }
 
-  /** `usage` is all that the turn has spent so far. */
+  /** Records a running turn. `usage` is its total so far, and replaces the previous figure. */
   note(turn: string, usage: Usage): void {
     this.#underWay.set(turn, usage);
   }
 
+  /** Records a turn's final usage, in place of its running figure. */
   settle(turn: string, usage: Usage): void {
     this.#underWay.delete(turn);
     this.add(usage.usd ?? 0, totalTokens(usage));
@@ -71,21 +78,22 @@ export class RunBudget {
   }
 
   /**
-   * Whether a turn, ended or not, has spent tokens that no cap can count. One that `pricesItself` tells its cost
-   * only as the turn ends, and any agent may crash before it has told.
+   * Whether a turn has used tokens of unknown price, with no token cap to limit them. An agent that
+   * `pricesItself` gives its cost only at the end of a turn, so for it this holds only once the turn has
+   * ended with a report: not while it runs, and not after a crash.
    */
   cannotCount({ usage, end }: { usage: Usage; end?: TurnEnd }, pricesItself: boolean): boolean {
     if (totalTokens(usage) === 0 || usage.usd !== null || this.tokenCap !== null) return false;
     return end?.kind === "reported" || !pricesItself;
   }
 
-  /** The warning for a turn that a cap cannot see, but that does not pause the run. */
+  /** The warning for a finished turn that a cap could not count, when that is not enough to pause the run. */
   missed(
     agent: string | undefined,
     { usage, requests }: { usage: Usage; requests: number },
   ): string | undefined {
     const hasTokens = totalTokens(usage) > 0;
-    // An agent that tells nothing may still have been paid.
+    // A turn that made requests may have cost money even though it reported no tokens.
     if (!hasTokens && requests === 0) return undefined;
     const cannot = `The run's budget cannot count agent "${agent}"`;
     if (this.cap !== null && usage.usd === null) {
@@ -98,7 +106,9 @@ export class RunBudget {
       : undefined;
   }
 
-  /** Whether a turn is spending unseen beside another, so that each may use up the allowance. */
+  /**
+   * Whether a turn of unknown cost is running beside another, so that each could spend the whole `allowance`.
+   */
   overlooks(soFar: Usage): boolean {
     return this.cap !== null && this.#underWay.size > 1 && soFar.usd === null && totalTokens(soFar) > 0;
   }
@@ -111,7 +121,7 @@ export function askForPrice({ agent, model }: Partial<Assignee>): { cause: strin
   };
 }
 
-/** Why the run pauses, for usage that `cannotCount`. */
+/** The reason for pausing the run when `cannotCount` is true. */
 export function describeUncounted(assignee: Partial<Assignee>): string {
   const { cause, fix } = askForPrice(assignee);
   return `${cause} ${fix}`;

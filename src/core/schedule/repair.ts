@@ -1,12 +1,12 @@
-/** When a red base becomes a task of its own. */
+/** Decides when a base whose tests fail gets a repair task. */
 import type { RedBase } from "../check.ts";
 import type { Journey } from "../journey/state.ts";
 import type { TaskStatus } from "../status.ts";
 import type { Task } from "../task.ts";
 
 /**
- * The task that mends the base, if one is to be worked. A repair that was begun goes on without being
- * `asked` for again. One that has parked waits for a person, like any other task.
+ * The repair task to work, if any. A new one starts only if the user `asked` for it, but one that has begun
+ * goes on without being asked for again. One that has parked waits for a person, like any other task.
  */
 export function repairOf(
   red: RedBase,

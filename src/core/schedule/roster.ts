@@ -1,4 +1,4 @@
-/** Which tasks a local run has in hand, and which it starts next. */
+/** Tracks the active tasks of a local run, at most `jobs` at a time, and picks the next ones to start. */
 import { dueActions, type Journey } from "../journey/state.ts";
 import type { TaskStatus } from "../status.ts";
 import type { Task } from "../task.ts";
@@ -7,11 +7,14 @@ import { failingStreak } from "./streak.ts";
 
 export interface Intake {
   start: TaskStatus[];
-  /** Tasks in hand that a person has renamed or removed. They are finished as they were worded. */
+  /**
+   * Active tasks that a person has since renamed or removed in the backlog. They finish with their old
+   * wording.
+   */
   unlisted: Task[];
 }
 
-/** An id alone does not name a task: a person may renumber the list. */
+/** An id alone does not identify a task, since a person may renumber the backlog. */
 const identityOf = ({ id, title }: Task): string => `${id}\n${title}`;
 
 export class Roster {
@@ -20,24 +23,30 @@ export class Roster {
   readonly #inHand = new Map<string, Task>();
   readonly #ended: Journey[] = [];
   #scope: Scope;
-  /** What was listed when all the tasks in hand last were. Any other may be one of them, renamed. */
+  /**
+   * The backlog as it was when it last listed every active task. Only these tasks may start: any other could
+   * be an active task under a new name, and would be built twice.
+   */
   #known = new Set<string>();
 
-  /** `taken` are the tasks that the run has had in hand. The roster adds to it. */
+  /** `taken` holds the ids of the tasks that the run has started. This class updates the caller's set. */
   constructor(jobs: number, scope: Scope, taken: Set<string>) {
     this.#jobs = jobs;
     this.#scope = scope;
     this.#taken = taken;
   }
 
-  /** While a task in hand waits out a usage limit, a new one would only meet the same limit. */
+  /**
+   * Whether another task may start. None may while an active task waits out a usage limit, as it would hit it
+   * too.
+   */
   hasRoom(journeyOf: (task: string) => Journey | undefined): boolean {
     const sleeps = (journey: Journey | undefined): boolean =>
       journey !== undefined && dueActions(journey).some(({ kind }) => kind === "sleep");
     return this.#inHand.size < this.#jobs && ![...this.#inHand.keys()].map(journeyOf).some(sleeps);
   }
 
-  /** Takes in hand as many of the tasks as can start now. */
+  /** Marks as active as many tasks as can start now, and returns them. */
   take(statuses: readonly TaskStatus[]): Intake {
     const listed = new Set(statuses.map(({ task }) => identityOf(task)));
     const unlisted = [...this.#inHand.values()].filter((task) => !listed.has(identityOf(task)));
@@ -54,14 +63,17 @@ export class Roster {
     return { start, unlisted };
   }
 
-  /** Lets a task go. Returns why there is no sense in starting another, if there is none. */
+  /** Frees a task's slot. Returns a reason if the run should start no more tasks. */
   release(journey: Journey): string | undefined {
     this.#inHand.delete(journey.task.id);
     this.#ended.push(journey);
     return journey.held?.pausesRun ? journey.held.reason : failingStreak(this.#ended);
   }
 
-  /** An ended task's id may now name another task. The earlier one keeps its place among `maxTasks`. */
+  /**
+   * Lets a new task start under the id of one that has ended, as happens when the backlog is renumbered. The
+   * ended task still counts towards `maxTasks`.
+   */
   #freeReusedIds(statuses: readonly TaskStatus[]): void {
     const titles = new Map(this.#ended.map(({ task }) => [task.id, task.title]));
     for (const { task, state, journey } of statuses) {

@@ -1,13 +1,17 @@
-/** Which task a run takes next, and what its end amounts to. */
+/** Decides which tasks a run works and in what order, and what the run's outcome is. */
 import type { TaskStatus } from "../status.ts";
 import type { Task } from "../task.ts";
 
+/** The tasks that a run was asked to work. */
 export interface Scope {
   /** Null for every task. A task that is named here is worked even if it is on hold. */
   only: ReadonlySet<string> | null;
   owner?: string;
   maxTasks: number;
-  /** Tasks that take no place among `maxTasks`: they are built, and a run only keeps them fit to merge. */
+  /**
+   * Tasks whose proposal waits to be merged. A run only keeps them up to date, so they do not count towards
+   * `maxTasks`. The name is also a field of a fleet's payload.
+   */
   offered?: ReadonlySet<string>;
 }
 
@@ -26,12 +30,18 @@ export function inScope(statuses: readonly TaskStatus[], { only, owner }: Scope)
   );
 }
 
-/** The tasks that a later stage waits for. Another owner's are among them, but not those on hold or passed over by name. */
+/**
+ * The unfinished tasks that hold up later stages. Other owners' tasks do, but not those that are on hold or
+ * that `only` leaves out.
+ */
 export function inSequence(statuses: readonly TaskStatus[], scope: Scope): TaskStatus[] {
   return unfinished(inScope(statuses, { ...scope, owner: undefined }));
 }
 
-/** Begun work first, then by priority. A stable sort leaves the rest in the backlog's order. */
+/**
+ * Repairs first, then tasks that have begun, then by priority. The sort is stable, so ties keep the backlog's
+ * order.
+ */
 function byUrgency(a: TaskStatus, b: TaskStatus): number {
   const rank = ({ task, journey }: TaskStatus): number =>
     task.source === "repair" ? 0 : journey?.visits.length ? 1 : 2;
@@ -39,10 +49,12 @@ function byUrgency(a: TaskStatus, b: TaskStatus): number {
   return rank(a) - rank(b) || priority(a) - priority(b);
 }
 
+/** Whether a run can work the task: it is open, or was held by a problem that may have been cleared since. */
 export function canMove({ state, journey }: Pick<TaskStatus, "state" | "journey">): boolean {
   return state === "open" || (state === "waiting" && Boolean(journey?.held));
 }
 
+/** Whether the task's dependencies are done, and it is in the current `stage` or has none. */
 function isFree(task: Task, undone: ReadonlySet<string>, stage: number | undefined): boolean {
   return (task.stage ?? stage) === stage && !task.dependsOn?.some((id) => undone.has(id));
 }
@@ -52,8 +64,8 @@ function unfinished(statuses: readonly TaskStatus[]): TaskStatus[] {
 }
 
 /**
- * The tasks that can start now, side by side, in the order to take them. None has a dependency that is not
- * done. `taken` are those that this run has had in hand. One of them comes up again only on a person's word.
+ * The tasks that can start now, in parallel, in the order to take them. `taken` are those that this run has
+ * already started. One of those is returned again only if it is open once more, after a person's decision.
  */
 export function queueOf(
   statuses: readonly TaskStatus[],
@@ -76,7 +88,7 @@ export function queueOf(
     .filter(({ task }) => taken.has(task.id) || scope.offered?.has(task.id) || room-- > 0);
 }
 
-/** The order in which a run of one job would take its tasks, if each of them landed. */
+/** The order in which a run with one job would take its tasks, if each of them landed. */
 export function orderOf(statuses: readonly TaskStatus[], scope: Scope): TaskStatus[] {
   const undone = new Set(unfinished(statuses).map(({ task }) => task.id));
   const left = unfinished(inScope(statuses, scope)).sort(byUrgency);
@@ -100,14 +112,14 @@ export function orderOf(statuses: readonly TaskStatus[], scope: Scope): TaskStat
 
 export type RunEnd = "done" | "parked" | "paused" | "red-base" | "interrupted";
 
-/** What stopped a run from outside its tasks. */
+/** What stopped a run, other than the outcomes of its tasks. */
 interface Stops {
   interrupted: boolean;
   redBase: boolean;
   obstructed: boolean;
 }
 
-/** A failure outranks a pause. */
+/** The run's outcome. A parked task outranks a waiting one. */
 export function endOf(statuses: readonly TaskStatus[], scope: Scope, stops: Stops): RunEnd {
   const states = inScope(statuses, scope).map(({ state }) => state);
   if (stops.interrupted) return "interrupted";

@@ -28,7 +28,7 @@ export function statusOf(sources: Sources): TaskStatus[] {
   // A run that died just after landing has yet to tick the user's copy and tidy up.
   const isTidying = ({ id, phase, visits }: Journey): boolean =>
     phase === "moving" && landings.has(id) && visits.at(-1)?.due?.kind === "land";
-  // In a fleet, another clone may have carried it to its end.
+  // In a fleet another clone may have landed the task, so the work log counts as well as this journal.
   const hasLanded = (journey: Journey): boolean =>
     journey.phase === "landed" || (landings.has(journey.id) && !isTidying(journey));
 

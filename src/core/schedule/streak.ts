@@ -1,4 +1,4 @@
-/** Tasks that fail one after another in the same way have a cause that is in none of them. */
+/** Detects several tasks in a row parking for the same reason, which points to a cause outside the tasks. */
 import type { Journey } from "../journey/state.ts";
 import { oneLine } from "../text.ts";
 
@@ -6,9 +6,9 @@ export const STREAK = 3;
 
 export type Ended = Pick<Journey, "phase" | "parking"> & { task: Pick<Journey["task"], "id" | "title"> };
 
-/** `ended` are the journeys that have ended in this run, oldest first. Returns why to pause, if there is cause. */
+/** The reason to pause the run, if its last tasks all failed the same way. `ended` is oldest first. */
 export function failingStreak(ended: readonly Ended[]): string | undefined {
-  // A task that only waits for a person neither failed nor shows that all is well.
+  // A task that waits for a person neither adds to a streak nor breaks one.
   const last = ended.filter(({ phase }) => phase !== "moving").slice(-STREAK);
   const signatures = new Set(last.map(wayOf));
   if (last.length < STREAK || signatures.size > 1 || signatures.has(undefined)) return undefined;
@@ -16,7 +16,7 @@ export function failingStreak(ended: readonly Ended[]): string | undefined {
   return `${STREAK} tasks in a row failed the same way, so the run is paused: ${reason} Mend the cause, then \`lineage retry --all\`, and run again.`;
 }
 
-/** Why it parked, less what differs from task to task anyway: its own name, ids, counts and times. */
+/** Why the task parked, with what always varies blanked out: its title, ids, counts and times. */
 function wayOf({ phase, parking, task }: Ended): string | undefined {
   if (phase !== "parked" || !parking) return undefined;
   const words = (text: string): string =>

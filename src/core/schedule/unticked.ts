@@ -1,12 +1,15 @@
-/** A backlog with no tick, such as an issue tracker: a task's entry on the base is its mark. */
+/**
+ * Derives ticks for a backlog that has none, such as an issue tracker: a task is done once its entry has
+ * landed.
+ */
 import type { Journey } from "../journey/state.ts";
 import type { LoggedEntry } from "../log/entry.ts";
 import { proposalsOf } from "../proposal/proposal.ts";
 import type { ListedTask, Sources } from "../status.ts";
 
 /**
- * Gives the source's list the ticks that the log implies, by id alone, since a title may be edited.
- * Such a source forgets what is closed, so the tasks that this clone has landed or proposed are added back.
+ * Marks tasks as done from the work log, matching by id alone, since a title may be edited. Such a backlog
+ * stops listing a task once it is closed, so the tasks that this clone has landed or proposed are added back.
  */
 export function tickedByEntries(
   fromSource: readonly ListedTask[],
@@ -19,7 +22,7 @@ export function tickedByEntries(
   const newest = new Map(journeys.map((journey) => [journey.task.id, journey]));
   const isDone = (id: string): boolean => {
     const [entry, journey] = [landed.get(id), newest.get(id)];
-    // A journey that has begun since is a person's `retry`.
+    // A journey that began after the entry means that a person asked for a `retry`.
     const retried = entry && journey && journey.id !== entry.journey && journey.startedAt > entry.at;
     return entry !== undefined && !retried;
   };
@@ -29,7 +32,8 @@ export function tickedByEntries(
   const forgotten = [...newest.values()]
     .filter((journey) => journey.task.source === "backlog" && isLandedOrProposed(journey))
     .flatMap(({ task }) => (ids.has(task.id) ? [] : [{ ...task, done: false }]));
-  // One that has landed, and has yet to be closed, must not be built again for an edit to its text.
+  // A task that has landed but is not yet closed keeps the text that it was built from, so that an edit to
+  // the issue does not get it built again.
   const asBuilt = (task: ListedTask): ListedTask => {
     const journey = newest.get(task.id);
     const closing = journey?.phase === "moving" && landed.get(task.id)?.journey === journey.id;

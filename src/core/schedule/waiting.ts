@@ -1,12 +1,15 @@
-/** Which open tasks a run cannot reach, because of other tasks or the backlog's own word. */
+/**
+ * Finds the open tasks that a run cannot start, because they are on hold or depend on a task that is stuck.
+ */
 
 import type { TaskStatus } from "../status.ts";
 import { listed } from "../text.ts";
 import { inScope, inSequence, type Scope } from "./schedule.ts";
 
 /**
- * Makes `waiting`, with the reason, each open task that is on hold, or that comes after a task which is parked,
- * waiting or out of scope. It can be applied again for another scope.
+ * Marks as `waiting`, with a reason, each open task that is on hold or comes after a task that is parked,
+ * waiting or out of scope. Its own earlier marks are cleared first, so it can be applied again with another
+ * scope.
  */
 export function withWaiting(given: readonly TaskStatus[], scope: Scope): TaskStatus[] {
   const statuses = given.map(reopened);
@@ -33,7 +36,10 @@ function standing(status: TaskStatus, scoped: ReadonlySet<TaskStatus>): string {
   return scoped.has(status) ? "waiting" : (status.task.onHold ?? "open, and not part of this run");
 }
 
-/** Spreads from the tasks that will not finish, to their dependants and to the later stages. */
+/**
+ * Maps each blocked task to the tasks that block it. It starts from the tasks that will not finish in this
+ * run, and follows dependencies and later stages from there.
+ */
 function causesOf(
   statuses: readonly TaskStatus[],
   scoped: ReadonlySet<TaskStatus>,
@@ -54,7 +60,7 @@ function causesOf(
     (status) =>
       ["parked", "waiting"].includes(status.state) || (status.state === "open" && !scoped.has(status)),
   );
-  // The list grows as the waiting spreads.
+  // A breadth-first search: each newly blocked task is appended to `stuck`, and visited in its turn.
   for (const cause of stuck) {
     const blocked = new Set(dependants.get(cause.task.id));
     while (sequence.has(cause) && stageOf(staged.at(-1)) > stageOf(cause)) blocked.add(staged.pop() ?? cause);

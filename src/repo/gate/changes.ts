@@ -1,4 +1,7 @@
-/** What a checkout has changed since a commit, committed or not. Nothing is written to git's objects. */
+/**
+ * Reads from git what has changed since a commit, committed or not. No file's content is stored in git on the
+ * way.
+ */
 import { createHash } from "node:crypto";
 import { existsSync, lstatSync, readlinkSync } from "node:fs";
 import { isAbsolute, join, posix } from "node:path";
@@ -8,7 +11,7 @@ import type { Git } from "../git/git.ts";
 import { submoduleFault } from "../worktree/submodules.ts";
 import type { Worktree } from "../worktree/worktree.ts";
 
-/** The user's own diff settings must not change what is parsed here. */
+/** `git diff`, with flags that keep the user's diff settings from changing its format. */
 export const PLAIN_DIFF = [
   "-c",
   "core.quotePath=false",
@@ -25,6 +28,10 @@ export const PLAIN_DIFF = [
 const LIST_FILES = ["ls-files", "-z", "-v", "--stage", "--others", "--exclude-standard"];
 const STATUSES: Record<string, Change["status"]> = { A: "added", D: "deleted", R: "renamed" };
 
+/**
+ * Everything in an agent's worktree that differs from `base`, except ignored files and those that set-up
+ * made. It changes the index: untracked files are marked as intended to be added.
+ */
 export async function changesIn(worktree: Worktree, base: string): Promise<Change[]> {
   const { git, clone } = worktree;
   const excludes = clone.file("info/exclude");
@@ -34,11 +41,12 @@ export async function changesIn(worktree: Worktree, base: string): Promise<Chang
   const untracked = rows
     .filter((row) => row.startsWith("?") && !worktree.isMade(row.slice(2)))
     .map((row) => row.slice(2));
-  // Either flag hides an edit from git, so the tests would run on a file that no commit has.
+  // An agent can hide an edit with skip-worktree or assume-unchanged, and the tests would then run on content
+  // that no commit has. So both flags are cleared.
   const hidden = tracked(/^[Ssh]/).filter((path) => existsSync(join(worktree.path, path)));
   for (const flag of hidden.length > 0 ? ["--no-skip-worktree", "--no-assume-unchanged"] : [])
     await git.run(["update-index", flag, "-z", "--stdin"], { input: hidden.join("\0") });
-  // An intent to add shows a file in a diff without storing it, which matters for a secret.
+  // --intent-to-add makes a new file show in the diff without storing its content, which may be a secret.
   await worktree.add(
     ["--intent-to-add"],
     untracked.filter((path) => !path.endsWith("/")),
@@ -60,7 +68,10 @@ export async function changesIn(worktree: Worktree, base: string): Promise<Chang
   ];
 }
 
-/** Where the path leads, if it is a link that would lead elsewhere in another checkout. */
+/**
+ * The target of a symlink that is absolute, or leads out of the repository or into `.git`. Such a link would
+ * mean something else in another checkout.
+ */
 function linkOut(folder: string, path: string): string | undefined {
   const full = join(folder, path);
   if (!lstatSync(full, { throwIfNoEntry: false })?.isSymbolicLink()) return undefined;
@@ -74,7 +85,9 @@ export function blank(path: string, status: Change["status"]): Change {
   return { path, status, bytes: 0, bytesBefore: 0, added: [], removed: [] };
 }
 
-/** Up to the commit `to`, or else to the files as they are. */
+/**
+ * The changes to tracked files from `base` to the commit `to`, or to the working files when there is no `to`.
+ */
 export async function trackedChanges(
   git: Git,
   base: string,
@@ -104,16 +117,17 @@ export async function trackedChanges(
       change.bytes = (sizes ? sizes.get(change.path) : lstatSync(full, { throwIfNoEntry: false })?.size) ?? 0;
     if (change.bytes > MAX_FILE_BYTES)
       change.bytesBefore = Number(await git.ask(["cat-file", "-s", blobBefore]));
-    // Git holds only a pointer to a file in LFS, whatever its size.
+    // Git stores only a pointer for a file in LFS, so such a file never counts as huge.
     if (isHuge(change) && !sizes && (await isInLfs(git, change.path))) change.bytesBefore = change.bytes;
-    // An agent's submodules are never entered here, so this is for the user's own checkout.
+    // A submodule that is listed at an unchanged commit has uncommitted edits. This only arises in the user's
+    // checkout, since Lineage's git never looks inside an agent's submodules.
     if (mode === "160000" && !sizes && blob === blobBefore) change.submodule = "dirty";
     changes.push(change);
   }
   if (changes.length === 0 || changes.filter(({ status }) => status === "added").length > MAX_NEW_FILES)
     return changes;
 
-  // Git shows a file over this size as binary, which keeps the patch in bounds.
+  // Git treats a file over this size as binary, which keeps the patch small.
   const patch = await git.run([
     "-c",
     `core.bigFileThreshold=${MAX_FILE_BYTES}`,
@@ -143,6 +157,7 @@ async function sizesAt(git: Git, commit: string): Promise<Map<string, number>> {
   );
 }
 
+/** Fills in each change's `added` and `removed` lines from a patch that has no context lines. */
 function readPatch(patch: string, changes: ReadonlyMap<string, Change>): void {
   let change: Change | undefined;
   let inHeader = false;
@@ -163,7 +178,7 @@ function readPatch(patch: string, changes: ReadonlyMap<string, Change>): void {
   }
 }
 
-/** Git quotes a name with a control character, a quote or a backslash in it, as C would. */
+/** Undoes the C-style quoting that git gives a name with a control character, a quote or a backslash. */
 function unquoted(name: string): string {
   if (!name.startsWith('"')) return name;
   const escapes: Record<string, string> = { a: "\x07", b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", v: "\v" };

@@ -1,4 +1,4 @@
-/** Running the project's commands for evidence. */
+/** Runs the project's tests and other commands, and records each result as a `Check`. */
 import { type Check, isGreen } from "../../core/check.ts";
 import { changesSetup } from "../../core/gate/leftovers.ts";
 import { type Launch, succeeded, supervise } from "../../system/process/supervise.ts";
@@ -6,7 +6,7 @@ import type { Setup, SetupFailure } from "../worktree/setup.ts";
 import { cleanSubmodules } from "../worktree/submodules.ts";
 import type { Worktree } from "../worktree/worktree.ts";
 
-/** Runs a command once. `commit` is the one that its directory holds. */
+/** Runs a command once. `commit` is only recorded: the caller has already checked it out. */
 export async function runCheck(options: Launch & { command: string }, commit: string): Promise<Check> {
   const at = new Date().toISOString();
   const exit = await supervise(options);
@@ -25,7 +25,9 @@ export async function runCheck(options: Launch & { command: string }, commit: st
   };
 }
 
-/** Runs the tests. A red result is run once more, and a pass then is flaky. */
+/**
+ * Runs the tests. If they fail they are run once more, and a pass on that second try is recorded as flaky.
+ */
 export async function runTests(
   prepare: (command: string) => Launch | Promise<Launch>,
   command: string | null,
@@ -54,10 +56,9 @@ export async function runTests(
 type WorktreeContents = "unknown" | "commit-and-strays" | "commit-only";
 
 /**
- * Tests a commit as a clean checkout would have it: without the ignored files that an agent made, on
- * which a pass could secretly depend. A commit that cannot be set up or started is red. What the
- * tests leave behind is the caller's to remove. `holds` says what the worktree held before the commit was
- * made, which spares a quiet one some sweeping.
+ * Tests the commit that is checked out as a fresh clone would: without any ignored file that an agent made,
+ * since a pass could depend on one. If `setup` or `start` fails, that is returned as the failed check. The
+ * caller must remove what the tests leave behind.
  */
 export async function testCommit(
   setup: Setup,
@@ -85,17 +86,18 @@ export async function testCommit(
     worktree.editedMadeFiles().length > 0 ||
     (config.setup !== null &&
       changesSetup(await worktree.git.changedBetween(setup.commit, commit), config.setup));
+  // `contents` can be relied on only if no hook or background process could have written here since.
   let swept: string[] = [];
   if (!needsSetup && (contents === "unknown" || !setup.quiet)) swept = await worktree.sweep();
   else if (!needsSetup && contents === "commit-and-strays") swept = await worktree.removeStrays();
   const check = await testUnlessFailed(await (needsSetup ? setup.run() : setup.restartApp()));
-  // Set-up may be able to make again what the sweep took.
+  // The tests may have needed something that the sweep removed, and that running set-up again restores.
   return !isGreen(check) && swept.length > 0 && config.setup !== null
     ? testUnlessFailed(await setup.run())
     : check;
 }
 
-/** Runs a check step's or a score's command on the worktree's commit, and leaves no trace of it. */
+/** Runs a check step's or a score's command on the worktree's commit, and then undoes its edits. */
 export async function checkCommit(setup: Setup, command: string): Promise<Check> {
   const { worktree } = setup;
   const check = await runCheck(

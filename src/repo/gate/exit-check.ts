@@ -1,4 +1,4 @@
-/** Gathers the facts for the exit checks from the user's own checkout. It changes nothing there. */
+/** Gathers the facts for the exit checks on work done by hand. It only reads the user's checkout. */
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { type Change, MAX_FILE_BYTES, MAX_NEW_FILES } from "../../core/gate/changes.ts";
@@ -14,7 +14,10 @@ import { blank, trackedChanges } from "./changes.ts";
 
 type Checkout = Pick<Site, "repository" | "config" | "log" | "secrets">;
 
-/** `tests` gives the result of the tests, which not every caller may run. They run last, since they may leave files. */
+/**
+ * The caller supplies `tests`, since not every caller is allowed to run them. It is called last, because
+ * files that the tests leave behind would look like uncommitted work.
+ */
 export async function checkExit(checkout: Checkout, tests: () => Promise<ExitResult>): Promise<ExitCheck> {
   const { repository, config, log } = checkout;
   const entries = await log.current();
@@ -56,7 +59,8 @@ async function changesSince(
 ): Promise<Change[]> {
   const changes = since === null ? [] : await trackedChanges(git, since, secrets);
   const untracked = await git.list(["ls-files", "-z", "--others", "--exclude-standard"]);
-  // With no entry to measure from, a marker that was committed is still half-done work.
+  // Conflict markers are searched for in all tracked files too: with no entry to measure from, the diff would
+  // miss one that is already committed.
   const marked = ((await git.ask(["grep", "-lzI", "-E", "^(<{7}|>{7}) "])) ?? "")
     .split("\0")
     .filter((path) => path && !changes.some((each) => each.path === path));

@@ -1,4 +1,7 @@
-/** The gate: gathers the facts, has the core judge them, commits, and runs the tests. */
+/**
+ * The gate: gathers facts about an agent's work, has the core judge them, commits the work, and runs the
+ * tests.
+ */
 
 import { join } from "node:path";
 import { type Check, describeCheck, isGreen } from "../../core/check.ts";
@@ -25,9 +28,12 @@ export interface GateRequest extends OnRecord {
   /** The commit that the work is measured from. */
   base: string;
   message: string;
-  /** The commands that judge work, apart from the tests: checks, check steps and scores. */
+  /**
+   * The commands other than the tests that judge work: named checks, check steps and scores. An agent must
+   * not change the scripts that they run.
+   */
   judges: readonly string[];
-  /** The newest conflict with the base, and the commit that recorded it. */
+  /** The latest conflict with the base: the commit that holds its markers, and the files that conflicted. */
   conflict: { work: { commit: string }; conflicts: string[] } | undefined;
 }
 
@@ -60,7 +66,7 @@ export async function runGate(setup: Setup, request: GateRequest): Promise<GateR
   result.fingerprint = fingerprintOf(changes);
 
   const closing = await closeItems(request.open, request.resolves, config.checks, async (command) => {
-    // In the user's checkout, where the agent cannot have arranged the answer.
+    // The check runs in the user's checkout, where the agent cannot have rigged its result.
     const launch = {
       ...(await prepareInCheckout(worktree.site, command)),
       env: worktree.variables,
@@ -129,7 +135,7 @@ async function hookProblems({ worktree, hooks }: Setup): Promise<Problem[]> {
   return [{ rule: "one-task", text }];
 }
 
-/** The conflicted files that nobody has touched since. */
+/** The files that conflicted with the base, and that have not been edited since. */
 async function unsettled({ worktree }: Setup, { conflict }: GateRequest): Promise<string[]> {
   if (!conflict) return [];
   const touched = await worktree.git.list([
@@ -143,6 +149,7 @@ async function unsettled({ worktree }: Setup, { conflict }: GateRequest): Promis
   return conflict.conflicts.filter((path) => !touched.includes(path));
 }
 
+/** Commits whatever is still uncommitted, through the hooks. Returns a problem if a hook refuses. */
 async function commitRest(
   { worktree }: Setup,
   { base, message }: GateRequest,
@@ -167,6 +174,9 @@ function testProblem(check: Check, ignored: readonly string[]): Problem {
   return { rule: "tests", text: `${describeCheck(check)}.`, output: `${check.output}\n\n${note}`.trim() };
 }
 
+/**
+ * Finds the files that decide what the tests and the checks do, from package.json before and after the work.
+ */
 async function scriptGuards(
   { site: { config, repository }, path: folder }: Worktree,
   { base, judges }: GateRequest,

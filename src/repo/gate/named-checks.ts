@@ -1,4 +1,4 @@
-/** Running the project's commands in the user's own checkout. */
+/** Runs the named checks of lineage.yaml, and the tests of work done by hand, in the user's own checkout. */
 import { join, resolve } from "node:path";
 import type { Check } from "../../core/check.ts";
 import { type Closing, commandOf, commandsToClose, judgeClosing } from "../../core/gate/closing.ts";
@@ -13,7 +13,11 @@ import { runCheck } from "./checks.ts";
 type Place = Pick<Site, "repository" | "config"> &
   Partial<Pick<Site, "signal" | "ledger">> & { deadline?: number };
 
-/** In a sandbox a named check can write only ignored folders, such as a build's. The `tests` of work by hand can write more. */
+/**
+ * Says how to launch a command in the user's checkout. In the sandbox, a "check" may write only to ignored
+ * output folders such as `dist/`. "tests" may write to the whole checkout, except git's files, hooks and
+ * settings.
+ */
 export async function prepareInCheckout(
   { repository, config, signal, ledger }: Place,
   command: string,
@@ -43,8 +47,8 @@ export async function prepareInCheckout(
 }
 
 /**
- * Runs each check once. A name that the configuration lacks is never run, and has no result. Nor has one
- * whose turn comes after the deadline.
+ * Runs each check that the items name, once, and returns the results by name. There is no result for a name
+ * that lineage.yaml does not define, or for a check that could not start before the deadline.
  */
 export async function runNamedChecks(
   context: Place,
@@ -66,7 +70,10 @@ export async function runNamedChecks(
   return results;
 }
 
-/** Runs the checks that `resolves` need, and has the core say which of them close their items. */
+/**
+ * Runs the check of each keep or wait that a report `resolves`, and has the core decide which of them may
+ * close.
+ */
 export async function closeItems(
   open: Pick<Standing, "keeps" | "waits">,
   resolves: Report["resolves"],

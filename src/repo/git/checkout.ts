@@ -1,8 +1,9 @@
-/** A checkout's own git folder, reached with no git process. */
+/** Reads a checkout's state straight from the files in its git folder, without starting git. */
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { namesIn } from "../../system/paths.ts";
 
+/** The file or folder that git keeps during each operation, with the operation's name. */
 const OPERATIONS = {
   MERGE_HEAD: "merge",
   CHERRY_PICK_HEAD: "cherry-pick",
@@ -20,32 +21,36 @@ function textOf(file: string): string | undefined {
   }
 }
 
-/** A checkout's own git directory. */
+/** The checkout's `.git` folder, or in a linked worktree the folder that its `.git` file points to. */
 export function gitFolderOf(checkout: string): string {
   const dotGit = join(checkout, ".git");
   const link = textOf(dotGit);
   return link === undefined ? dotGit : resolve(checkout, link.replace(/^gitdir: /, ""));
 }
 
-/** The git operation that the checkout of this git folder is in the middle of, if any. */
+/** The operation that is in progress in this git folder, such as "merge" or "rebase", if any. */
 export function unfinishedOperation(folder: string): string | undefined {
   return Object.entries(OPERATIONS).find(([marker]) => existsSync(join(folder, marker)))?.[1];
 }
 
-/** Forgets an unfinished operation, and leaves the files as they are. */
+/** Deletes git's state for any operation in progress. The index and the working files stay as they are. */
 export function forgetOperation(folder: string): void {
   for (const name of [...Object.keys(OPERATIONS), "BISECT_START", "sequencer"])
     rmSync(join(folder, name), { recursive: true, force: true });
 }
 
-/** What HEAD names: a ref or a commit. Undefined when only git can tell, as with the reftable format. */
+/**
+ * The ref or the commit id in the HEAD file. Undefined when only git can tell, as with the reftable format.
+ */
 export function plainHead(folder: string): string | undefined {
   const text = textOf(join(folder, "HEAD")) ?? "";
   const [, ref, commit] = /^(?:ref: (refs\/heads\/[^.].*)|([0-9a-f]{40,}))$/.exec(text) ?? [];
   return ref ?? commit;
 }
 
-/** A repository's linked worktrees: git's own folder for each, and where it says that the checkout is. */
+/**
+ * Each linked worktree's administrative folder, `.git/worktrees/<name>`, with the path that it has on record.
+ */
 export function linkedWorktrees(gitFolder: string): { adminFolder: string; path: string }[] {
   return namesIn(join(gitFolder, "worktrees")).flatMap((name) => {
     const adminFolder = join(gitFolder, "worktrees", name);

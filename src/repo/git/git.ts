@@ -1,3 +1,4 @@
+/** Runs git as a child process, with the settings that keep it from running an agent's code. */
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { delimiter, isAbsolute } from "node:path";
 import { Readable } from "node:stream";
@@ -22,32 +23,47 @@ export interface GitResult {
 interface Options {
   input?: string | Buffer | Readable;
   env?: NodeJS.ProcessEnv;
-  /** The repository's hooks are off unless this is set: they are for commits, not for Lineage's housekeeping. */
+  /**
+   * Runs the repository's hooks, and drops Lineage's overrides and flags. Off by default, since hooks are
+   * meant for real commits and not for Lineage's housekeeping.
+   */
   hooks?: boolean;
 }
 
-/** How one `Git` differs from the user's own command. */
+/** How a `Git` differs from the `git` command that the user would type in that directory. */
 interface GitOptions {
   /** Settings as `key=value`, for commands that run without hooks. */
   overrides?: readonly string[];
-  /** The git folder to use for a folder where an agent has been. The `.git` there is then never entered, nor a submodule's. */
+  /**
+   * Set for a directory that an agent has written to. Git then uses this folder, and never the `.git` in the
+   * directory or in a submodule, whose settings could name any program.
+   */
   gitFolder?: string;
 }
 
-/** With `safecrlf`, git would refuse to save an agent's file for its line ends. `fsmonitor` names a program to run. */
+/**
+ * Overrides for every command without hooks. `safecrlf` would make git refuse an agent's file for its line
+ * endings, and `fsmonitor` names a program that git would run.
+ */
 const OWN_SETTINGS = ["core.hooksPath=/dev/null", "core.safecrlf=false", "core.fsmonitor=false"];
-/** These run git inside each submodule, under that one's settings, to see whether it has edits. */
+/** These commands run git in each submodule, with that submodule's settings, to see whether it has edits. */
 const ENTERS_SUBMODULES = ["status", "diff", "diff-files", "diff-index"];
 const CANNOT_SIGN =
   /failed to sign|failed to write commit object|ssh-keygen|signing ?key|load (?:public )?key|cannot run gpg/i;
 const TIMEOUT_SECONDS = 600;
-/** Another git command, the user's or another task's, holds a lock or is half-way through adding a worktree. */
+/**
+ * Errors that are worth a retry: another git command holds a lock, or is half-way through adding a worktree.
+ */
 const BUSY = /\.lock': File exists|could not lock config|failed to read .*commondir/;
 const BUSY_WAITS_MS = [50, 150, 400, 1000];
 
+/** The variable that holds the id of the Lineage process which started a git command. */
 export const GIT_MARK = "LINEAGE_GIT_OF";
 
-/** Messages in English, and a mark by which the next run knows the commands that a killed one left going. */
+/**
+ * Makes git's messages English, since they are parsed, and tags the process so that the next run can find it
+ * if this run is killed.
+ */
 export function gitEnvironment(pid = process.pid): NodeJS.ProcessEnv {
   return { LANGUAGE: "en", [GIT_MARK]: String(pid) };
 }
@@ -67,11 +83,11 @@ export class Git {
     this.#options = options;
   }
 
-  /** For a command that is talked to as it runs. */
+  /** Starts git and returns the process, for a caller that streams its input or output. */
   start(args: readonly string[], { hooks = false, env }: Options = {}): ChildProcessWithoutNullStreams {
     const { overrides = [], gitFolder } = this.#options;
     const settings = [...OWN_SETTINGS, ...overrides].flatMap((setting) => ["-c", setting]);
-    // Hooks inherit these switches, and must not get them.
+    // Git passes these flags and settings on to hooks, so they are left out when hooks run.
     const words = [...(hooks ? [] : ["--literal-pathspecs", "--no-optional-locks", ...settings]), ...args];
     const own: NodeJS.ProcessEnv = { ...gitEnvironment(), GIT_TERMINAL_PROMPT: "0" };
     if (gitFolder) {
@@ -82,13 +98,13 @@ export class Git {
           0,
           "--ignore-submodules=dirty",
         );
-      // An entry such as ./node_modules/.bin would find the agent's programs.
+      // A relative entry in PATH, such as ./node_modules/.bin, would find programs that the agent wrote.
       own.PATH = process.env.PATH?.split(delimiter).filter(isAbsolute).join(delimiter);
     }
     const child = spawn("git", words, {
       cwd: this.directory,
       env: { ...childEnvironment(own), ...env },
-      // Its own group, so that Ctrl-C does not cut a git command in half.
+      // In its own process group, so that Ctrl-C does not interrupt git half-way.
       detached: !WINDOWS,
       windowsHide: true,
     });
@@ -96,6 +112,7 @@ export class Git {
     return child;
   }
 
+  /** Runs git, and retries while another git command is in the way. A failure is returned, not thrown. */
   async attempt(args: readonly string[], options: Options = {}): Promise<GitResult> {
     let result = await this.#once(args, options);
     for (const wait of BUSY_WAITS_MS) {
@@ -126,6 +143,7 @@ export class Git {
     }).finally(() => timeout.stop());
   }
 
+  /** As `run`, but returns the output untouched. */
   async bytes(args: readonly string[], options?: Options): Promise<Buffer> {
     const { ok, stdout, stderr } = await this.attempt(args, options);
     if (ok) return stdout;
@@ -139,29 +157,34 @@ export class Git {
     throw new GitError(`git ${command} failed: ${oneLine(stderr || stdout.toString(), 500)}`);
   }
 
-  /** Its output, less the last newline. Throws a GitError when it fails. */
+  /** Returns the output without its last newline. Throws a GitError when git fails. */
   async run(args: readonly string[], options?: Options): Promise<string> {
     return (await this.bytes(args, options)).toString().replace(/\n$/, "");
   }
 
-  /** Its output, or null when it fails: for questions to which "no" is an answer. */
+  /** As `run`, but returns null when git fails. It suits queries such as `rev-parse --verify`. */
   async ask(args: readonly string[], options?: Options): Promise<string | null> {
     const { ok, stdout } = await this.attempt(args, options);
     return ok ? stdout.toString().replace(/\n$/, "") : null;
   }
 
-  /** The records of a command that was given `-z`. */
+  /** Runs a command that has `-z` among its arguments, and splits the output at each NUL. */
   async list(args: readonly string[]): Promise<string[]> {
     return (await this.run(args)).split("\0").filter(Boolean);
   }
 
-  /** Runs a command on any number of paths. With none it does nothing, where git would take all. */
+  /**
+   * Runs a command on any number of paths. Given none it does nothing, whereas git would act on every path.
+   */
   async onPaths(args: readonly string[], paths: readonly string[]): Promise<void> {
     if (paths.length > 0)
       await this.run([...args, "--pathspec-from-file=-", "--pathspec-file-nul"], { input: paths.join("\0") });
   }
 
-  /** A commit is its own ancestor. False when git lacks either. They may come from a remote's records, so neither is read as a flag. */
+  /**
+   * True for the same commit twice, and false when git lacks either one. The ids may come from a remote, so
+   * git is told not to read them as options.
+   */
   async isAncestor(ancestor: string, descendant: string): Promise<boolean> {
     return (
       ancestor === descendant ||
@@ -169,7 +192,10 @@ export class Git {
     );
   }
 
-  /** Makes a commit that no branch has yet, with no hook. It is signed where the user's are, unless it is `temporary`. */
+  /**
+   * Creates a commit without moving a branch or running a hook. It is signed if `commit.gpgsign` is on,
+   * unless it is `temporary`.
+   */
   async commitTree(
     tree: string,
     parents: readonly string[],

@@ -1,4 +1,7 @@
-/** The repository's git hooks. They run the agent's code, so they run in its clone, and git itself never starts one. */
+/**
+ * Finds and runs the repository's git hooks. A hook can run code that the agent wrote, so Lineage launches it
+ * like any project command, in the agent's clone, and never lets its own git start one.
+ */
 import { createHash } from "node:crypto";
 import {
   cpSync,
@@ -20,7 +23,7 @@ import { clearWay, makeRoom, readPlain, removeTree } from "../worktree/untrusted
 import type { Worktree } from "../worktree/worktree.ts";
 import { valueOf } from "./settings.ts";
 
-/** Where hook managers keep what their hooks run. */
+/** Where hook managers such as Husky keep their scripts and settings. */
 const MANAGED = [
   ".husky",
   ".githooks",
@@ -33,13 +36,15 @@ const MESSAGE_FILE = "COMMIT_EDITMSG";
 
 export interface Hooks {
   folder: string;
-  /** The paths in the repository that define hooks. */
+  /** The paths in the repository that define hooks, which an agent must not change. */
   paths: string[];
   /** The events that have a hook, such as "pre-commit". */
   events: string[];
-  /** Those of them whose hook is a setting and no file. Only git can run one. */
+  /**
+   * The events whose hook is defined in git's settings, and not by a file. Only `git hook run` can run those.
+   */
   configured: string[];
-  /** Changes when a hook, or the place of hooks, does. */
+  /** A hash that changes when any hook does, or the folder that hooks are read from. */
   digest: string;
 }
 
@@ -66,8 +71,9 @@ export async function hooksOf(worktree: Worktree): Promise<Hooks> {
 }
 
 /**
- * Husky and its like keep hooks in an ignored folder, which a new worktree lacks, and git then runs
- * none without a word. This brings that folder in, or says that hooks are absent.
+ * Makes sure that the worktree has the user's hooks. Husky and similar tools keep them in an ignored folder,
+ * which a new worktree lacks, and git then silently runs none. That folder is copied from the user's
+ * checkout, or the user is warned if it is not there either.
  */
 export async function bringHooks(worktree: Worktree): Promise<{ hooks: Hooks; wasMissing: boolean }> {
   const linked = relink(worktree);
@@ -86,8 +92,9 @@ export async function bringHooks(worktree: Worktree): Promise<{ hooks: Hooks; wa
 }
 
 /**
- * A hook that is a link to a script of the project was copied as a link to the user's script, and would work in
- * their checkout. This points it at the clone's own, and returns the paths of those scripts.
+ * Points symlinked hooks at the worktree's own scripts, and returns the paths of those scripts. As copied
+ * into the clone, such a link still leads to the script in the user's checkout, and would act on that
+ * checkout.
  */
 function relink({ path, clone, site }: Worktree): string[] {
   return namesIn(clearWay(path, ".git/hooks")).flatMap((name) => {
@@ -102,7 +109,7 @@ function relink({ path, clone, site }: Worktree): string[] {
   });
 }
 
-/** The commit-msg hook's refusal of a message, if it refuses. Nothing is committed. */
+/** Runs the commit-msg hook on a message, without committing. Returns its exit if it refuses. */
 export async function refusalOf(
   worktree: Worktree,
   hooks: Hooks,
@@ -111,12 +118,14 @@ export async function refusalOf(
   return (await runHooks(worktree, hooks, ["commit-msg"], message)).refusal;
 }
 
-/** The pre-commit hook's refusal of what is staged, if it refuses. Nothing is committed. */
+/** Runs the pre-commit hook on what is staged, without committing. Returns its exit if it refuses. */
 export async function refusalOfStaged(worktree: Worktree, hooks: Hooks): Promise<Exit | undefined> {
   return (await runHooks(worktree, hooks, ["pre-commit"], "")).refusal;
 }
 
-/** Commits what is staged, through the hooks. Returns their refusal, if they refuse. */
+/**
+ * Commits what is staged, running the hooks as `git commit` would. Returns the exit of a hook that refuses.
+ */
 export async function commitThroughHooks(worktree: Worktree, draft: string): Promise<Exit | undefined> {
   const hooks = await hooksOf(worktree);
   const before = ["pre-commit", "prepare-commit-msg", "commit-msg"];
@@ -129,7 +138,10 @@ export async function commitThroughHooks(worktree: Worktree, draft: string): Pro
   return undefined;
 }
 
-/** Runs them in order until one refuses. Returns the message as they leave it, and stages what they stage. */
+/**
+ * Runs the hooks for these events in order, until one refuses. Returns the commit message, which a hook may
+ * have edited. What the pre-commit hook stages in the clone is staged for the commit too.
+ */
 async function runHooks(
   worktree: Worktree,
   hooks: Hooks,
@@ -149,7 +161,7 @@ async function runHooks(
   try {
     writeFileSync(file, `${message}\n`);
     for (const event of present) {
-      // By way of a shell, as git does for a hook with no #! line.
+      // Run through a shell, as git does, so that a hook with no #! line works.
       const program = hooks.configured.includes(event)
         ? ["git", "hook", "run", event, "--"]
         : [WINDOWS ? "sh" : "/bin/sh", "-c", '"$0" "$@"', join(hooks.folder, event)];

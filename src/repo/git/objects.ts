@@ -1,6 +1,6 @@
 /**
- * Reads git's objects and refs through one `git cat-file` that stays open. A task asks for dozens, and
- * starting a process costs fifty times what an answer does. Git looks each ref up anew.
+ * Reads objects and refs through one long-lived `git cat-file --batch`. A task reads dozens, and starting a
+ * process costs fifty times as much as one read. Git resolves a ref afresh on each read, so none is stale.
  */
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import type { Socket } from "node:net";
@@ -16,18 +16,20 @@ interface ReadRequest {
   name: string;
   resolve: (object: GitObject | null) => void;
   reject: (error: GitError) => void;
-  /** How often git has ended instead of answering. */
+  /** How many times git has exited while this request was next to be answered. */
   failures: number;
 }
 
-/** An idle reader ends, since it holds pack files open that git's upkeep may want to delete. */
+/**
+ * The process is ended after this long idle, since it holds pack files open that `git gc` may want to delete.
+ */
 const IDLE_MS = 5000;
 
 export class Objects {
   readonly #git: Git;
   #reader: ChildProcessWithoutNullStreams | undefined;
   #idle: NodeJS.Timeout | undefined;
-  /** Answers come in the order of asking. */
+  /** Git answers requests in the order in which they were sent. */
   #waiting: ReadRequest[] = [];
   #answered = 0;
 
@@ -41,13 +43,13 @@ export class Objects {
     return new Promise((resolve, reject) => this.#send({ name, resolve, reject, failures: 0 }));
   }
 
-  /** The files that lie directly in a folder of a commit, with their blobs. */
+  /** The regular files directly in a folder of a commit, with their blob ids. */
   async filesIn(commit: string, folder: string): Promise<{ name: string; blob: string }[]> {
     const tree = await this.read(`${commit}:${folder}`);
     if (tree?.type !== "tree") return [];
     const { content, id } = tree;
     const files = [];
-    // Each row is a mode, a space, a name, a zero byte, and the id as bytes.
+    // Each tree entry is a mode, a space, a name, a NUL, and the id as raw bytes.
     for (let at = 0; at < content.length; ) {
       const [space, zero] = [content.indexOf(32, at), content.indexOf(0, at)];
       const end = zero + 1 + id.length / 2;
@@ -92,7 +94,10 @@ export class Objects {
     }, IDLE_MS).unref();
   }
 
-  /** Somebody may have killed it, so a request is put twice before it fails. */
+  /**
+   * Resends the unanswered requests to a new process, since the old one may simply have been killed. A
+   * request fails when git exits on it a second time.
+   */
   #onExit(reader: ChildProcessWithoutNullStreams, stderr: string): void {
     if (this.#reader !== reader) return;
     const [first, ...rest] = this.#waiting.slice(this.#answered);
@@ -104,13 +109,16 @@ export class Objects {
   }
 }
 
-/** A reader with nothing to answer must not keep a command from exiting. */
+/** Sets whether the process keeps Node's event loop alive. An idle one must not stop Lineage from exiting. */
 function keepAlive(reader: ChildProcessWithoutNullStreams, wanted: boolean): void {
   for (const handle of [reader, reader.stdout as Socket, reader.stderr as Socket, reader.stdin as Socket])
     handle[wanted ? "ref" : "unref"]();
 }
 
-/** Each answer is a line of id, type and size, then the content and a newline; or one line that says "missing". */
+/**
+ * Returns a function that parses `cat-file --batch` output chunk by chunk. Each answer is either
+ * `<id> <type> <size>\n<content>\n`, or one line that ends in "missing".
+ */
 function parser(onObject: (object: GitObject | null) => void): (chunk: Buffer) => void {
   let chunks: Buffer[] = [];
   let [buffered, needed] = [0, 0];

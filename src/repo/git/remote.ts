@@ -3,14 +3,14 @@ import { count, oneLine } from "../../core/text.ts";
 import { InputError } from "../../system/input-error.ts";
 import type { Repository } from "../repository.ts";
 
-/** Null stands for no such ref. */
+/** A compare-and-swap on a remote ref. A null `from` creates the ref, and a null `to` deletes it. */
 export interface RefMove {
   ref: string;
   from: string | null;
   to: string | null;
 }
 
-/** Every method throws an InputError when git cannot do it. */
+/** Every method throws an InputError when a fetch, a push or a query of the remote fails. */
 export class Remote {
   readonly name: string;
   readonly #repository: Repository;
@@ -20,7 +20,7 @@ export class Remote {
     this.name = name;
   }
 
-  /** As it is configured, before any `insteadOf`. */
+  /** The URL that is pushed to, as configured, before any `insteadOf` rewrites it. */
   async address(): Promise<string> {
     const setting = (key: string): Promise<string | null> =>
       this.#repository.git.ask(["config", "--get", `remote.${this.name}.${key}`]);
@@ -32,7 +32,9 @@ export class Remote {
     });
   }
 
-  /** The remote's copy of the base. With a fork, that is on the remote which the base tracks. */
+  /**
+   * The remote branch that the base follows. With a fork, that is on another remote than the one pushed to.
+   */
   async upstreamOf(base: string): Promise<{ remote: string; name: string; ref: string }> {
     const tracked = await this.#repository.git.ask(["config", "--get", `branch.${base}.remote`]);
     const remote = tracked && /^\w[\w.-]*$/.test(tracked) ? tracked : this.name;
@@ -51,7 +53,10 @@ export class Remote {
     );
   }
 
-  /** A branch that starts from `commit` would publish whatever of it the user has kept to themselves. */
+  /**
+   * Throws if `commit` has history that the remote's base lacks, since pushing a branch that starts there
+   * would publish the user's unpushed commits.
+   */
   async requirePublished(base: string, commit: string): Promise<void> {
     const { remote, name, ref } = await this.upstreamOf(base);
     const ahead = Number(await this.#repository.git.run(["rev-list", "--count", commit, `^${ref}`, "--"]));
@@ -64,7 +69,7 @@ export class Remote {
     });
   }
 
-  /** Asks for leave to push, and sends nothing. */
+  /** Checks with a dry run that pushing is permitted. Nothing is sent. */
   async requireWritable(commit: string): Promise<void> {
     await this.#run([
       "push",
@@ -93,18 +98,21 @@ export class Remote {
     return listed.split("\n").flatMap((row) => row.split("\t")[1] ?? []);
   }
 
-  /** Fetches these, and moves no other ref. */
+  /** Fetches these refspecs, without updating any other remote-tracking ref. */
   async fetchOnly(refspecs: readonly string[]): Promise<void> {
     const quietly = ["-q", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--refmap="];
     await this.#run(["fetch", ...quietly, "--", this.name, ...refspecs]);
   }
 
-  /** It fails unless the branch is still at `from`. */
+  /** Fails unless the remote's branch is still at `from`. */
   push(branch: string, from: string | null, to: string): Promise<void> {
     return this.move([{ ref: `refs/heads/${branch}`, from, to }]);
   }
 
-  /** Moves all of them or none, and none unless each is still at `from`. Hooks run: Git LFS uploads in one. */
+  /**
+   * Updates the refs atomically, and only if each is still at its `from`. Hooks run by default, since Git LFS
+   * uploads its files in the pre-push hook.
+   */
   async move(moves: readonly RefMove[], { hooks = true } = {}): Promise<void> {
     const leases = moves.map(({ ref, from }) => `--force-with-lease=${ref}:${from ?? ""}`);
     const flags = ["-q", "--no-follow-tags", ...(moves.length > 1 ? ["--atomic"] : []), ...leases];

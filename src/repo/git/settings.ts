@@ -3,7 +3,10 @@ import { isAbsolute, relative, resolve } from "node:path";
 import { quoted } from "../../core/text.ts";
 import { isWithin } from "../../system/paths.ts";
 
-/** A key as git prints it, such as `remote.origin.url`. The value is null for a key that stands alone. */
+/**
+ * A key as git prints it, such as `remote.origin.url`, and its value. Null for a key with no `=`, which means
+ * true.
+ */
 export type Setting = readonly [key: string, value: string | null];
 
 /** Reads the records of `git config --list -z`. */
@@ -14,7 +17,7 @@ export function parseSettings(records: readonly string[]): Setting[] {
   });
 }
 
-/** The text of a settings file. */
+/** Formats settings as a git config file. */
 export function settingsText(settings: readonly Setting[]): string {
   const inQuotes = (text: string): string => `"${text.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
   return settings
@@ -26,6 +29,7 @@ export function settingsText(settings: readonly Setting[]): string {
     .join("");
 }
 
+/** The last value of the key, which is the one that git uses. `key` must be in lower case. */
 export function valueOf(settings: readonly Setting[], key: string): string | undefined {
   const found = settings.findLast(([each]) => each === key);
   return found && (found[1] ?? "true");
@@ -35,13 +39,16 @@ export function isOn(settings: readonly Setting[], key: string): boolean {
   return !/^(?:false|no|off|0|)$/i.test(valueOf(settings, key) ?? "");
 }
 
-/** The names between a section and a variable: "origin" for `remote.origin.url`. */
+/** The subsections that set a variable: "origin" for `remote.origin.url`. */
 function namesUnder(settings: readonly Setting[], section: string, variable: string): string[] {
   const pattern = new RegExp(`^${section}\\.(.+)\\.${variable}$`, "s");
   return [...new Set(settings.flatMap(([key]) => pattern.exec(key)?.[1] ?? []))];
 }
 
-/** From git 2.54 a setting can define a hook, and `core.hooksPath` does not switch that one off. */
+/**
+ * Overrides, as `key=value`, that switch off hooks defined in settings. Git has those from 2.54, and
+ * `core.hooksPath` does not affect them.
+ */
 export function configuredHooksOff(settings: readonly Setting[]): string[] {
   return namesUnder(settings, "hook", "event").map((name) => `hook.${name}.event=`);
 }
@@ -52,13 +59,18 @@ const PLAIN_INDEX: Setting[] = [
   ["index.sparse", "false"],
 ];
 const IDENTITY = /^(?:user|author|committer|gpg)\.|^commit\.gpgsign$/;
-/** These filters need the worktree as their folder, and run no file of it. */
+/**
+ * The filters of Git LFS and git-crypt. They must run in the worktree, and safely can: they execute none of
+ * its files.
+ */
 const KNOWN_FILTER = /^\S*git[- ](?:lfs|crypt)\b/;
 
 /**
- * What Lineage's own git is given in a worktree, as `key=value`. Identity is repeated, since a conditional
- * include may hold only in the checkout. A filter or merge driver may run a script of the project, which
- * an agent can edit. So when agents are `confined`, filters run in the checkout, and merges are git's own.
+ * The overrides, as `key=value`, for Lineage's own git in a worktree. The user's identity is repeated, since
+ * it may come from an `includeIf` that matches only their checkout.
+ *
+ * A filter or a merge driver may run a project script, which an agent can edit. So when agents are
+ * `confined`, filters run from the user's checkout, and custom merge drivers are replaced by git's own merge.
  */
 export function worktreeOverrides(settings: readonly Setting[], root: string, confined: boolean): string[] {
   const overrides = settings.flatMap(([key, value]): Setting[] => {
@@ -78,15 +90,19 @@ export function worktreeOverrides(settings: readonly Setting[], root: string, co
   ];
 }
 
-/** What describes the user's git folder itself, holds a login, or says where to push. */
+/**
+ * Settings that a clone must not get: they describe the user's own git folder, hold a login, or say where to
+ * push.
+ */
 const NOT_FOR_CLONES =
   /^(?:core\.(?:repositoryformatversion|bare|worktree|fsmonitor)$|extensions\.(?!objectformat|partialclone)|include(?:if)?\.|credential\.|safe\.|maintenance\.|lfs\.storage$|http\..*(?:extraheader|cookiefile)$|url\..*:\/\/[^/]*@|remote\..+\.(?:pushurl|mirror)$|sendemail\.|imap\.)|(?:token|password)$/;
-/** Git says that this is no repository, which is all that an agent needs to hear. */
+/** A push URL that always fails. Git's error quotes it, which tells the agent why. */
 export const NO_PUSHING = "/dev/null/lineage-pushes-for-you";
 
 /**
- * The settings of an agent's clone. They are the checkout's own with every include resolved, so that they
- * hold in another folder. `canSign` is false where the user's key is out of reach.
+ * The settings for an agent's clone: the checkout's own, with includes expanded and paths adjusted so that
+ * they work in another folder, and with pushing disabled. `canSign` is false when the agent cannot reach the
+ * user's signing key.
  */
 export function cloneSettings(
   settings: readonly Setting[],

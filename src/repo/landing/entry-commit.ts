@@ -1,4 +1,6 @@
-/** Putting an entry on the base with no work beside it: for a parked task, or a wait that has closed. */
+/**
+ * Commits an entry to the base on its own, with no work: for a parked task, or for a wait that has closed.
+ */
 import { isGreen } from "../../core/check.ts";
 import type { Entry } from "../../core/log/entry.ts";
 import { testCommit } from "../gate/checks.ts";
@@ -13,12 +15,16 @@ type Committed = { path: string } | { why: string };
 
 const MAX_TRIES = 5;
 
-/** It waits for no person, and runs no hook. When the entry cannot go on the base, it says why. */
+/**
+ * Returns the entry's path, or why it could not go on the base. It runs no hook, and returns what would
+ * otherwise be a NeedsHumanError as that reason.
+ */
 export async function commitEntry(setup: Setup, entry: Entry, message: string): Promise<Committed> {
   const { site } = setup.worktree;
   if (site.config.remote === null || site.scratch)
     return site.landings.join(() => putOnBase(setup, entry, message));
-  // The base follows the remote's. A commit on it would turn up in every task's branch.
+  // With a remote, the base only follows the remote's. A local commit on it would end up in every task's
+  // pushed branch, so the entry is left uncommitted.
   const { path } = writeEntry(site.repository.root, entry, []);
   site.notice(
     `${path} is in your checkout, uncommitted. It counts here, and in other clones once you push it.`,

@@ -1,4 +1,7 @@
-/** Moving the base while the user works on it. Their files are never committed, stashed or overwritten. */
+/**
+ * Moves the base while the user may be working on it. Their edits are never committed, stashed or
+ * overwritten.
+ */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -13,15 +16,19 @@ import { isConfined, type Site } from "../site.ts";
 import { applyEdits, type Edit } from "./harness-files.ts";
 import { type Bypassed, forgetMove, type Move, noteMove, stage, undoFiles } from "./move.ts";
 
-/** An editor's own git commands hold the index lock for a moment at a time. */
+/**
+ * How often to look again while the index is locked. Editors run git in the background, and lock it briefly.
+ */
 const LOCK_TRIES = 10;
 const MERGE =
   "merge -q --ff-only --no-overwrite-ignore --no-autostash --no-verify-signatures --no-squash".split(" ");
 
 /**
  * Fast-forwards the base from `from` to `to`. False when the base is no longer at `from`.
- * `edits` are what `to` does to the backlog and the notes: a copy of those with uncommitted changes
- * gets the same edit, and does not stand in the way. Any other such file is an Obstacle.
+ *
+ * `edits` are the changes that `to` makes to the backlog and the notes file. If the user has uncommitted
+ * changes in one of those, their copy gets the same edit. Uncommitted changes in any other file that `to`
+ * changes throw a NeedsHumanError.
  */
 export async function fastForward(
   site: Site,
@@ -68,7 +75,10 @@ export async function fastForward(
   );
 }
 
-/** Returns git's refusal, with the user's files that it names. The checkout is then as it was. */
+/**
+ * Runs `git merge --ff-only` in the user's checkout. If that fails, the checkout is put back as it was, and
+ * git's message is returned with the files that it names as being in the way.
+ */
 async function merge(
   { repository, config }: Site,
   planned: Omit<Move, "began">,
@@ -95,7 +105,10 @@ async function merge(
   return moved ? undefined : { files, output: exit.stderr };
 }
 
-/** Brings the user's index and their own copies into line with how the move ended. Safe to repeat. */
+/**
+ * Finishes a move according to its outcome: undoes the files of an interrupted one, gives each bypassed file
+ * its proper index entry and, if the base moved, its edit. Then deletes the move's record. Safe to repeat.
+ */
 export async function settleMove(
   repository: Repository,
   move: Move,
@@ -117,8 +130,9 @@ export async function settleMove(
 }
 
 /**
- * A merge leaves a file alone when the index already has its new content. So the index is given that
- * content for each edited file that the user has changed, and their copy is never off the disk.
+ * Plans how to get the merge past the user's uncommitted changes to the backlog or the notes file. Git leaves
+ * a working file alone when the index already has the content being merged. So that content is staged for the
+ * length of the merge, and the user's copy never has to leave the disk.
  */
 async function toBypass(git: Git, from: string, to: string, edits: readonly Edit[]): Promise<Bypassed[]> {
   if (edits.length === 0) return [];

@@ -1,4 +1,4 @@
-/** The three things that the harness writes into a checkout: an entry, the summary and a tick. */
+/** The three things that Lineage itself writes into a checkout: an entry, the summary and a task's tick. */
 import { join } from "node:path";
 import { withTick } from "../../backlog/backlog.ts";
 import { type Entry, entryPath, type LoggedEntry } from "../../core/log/entry.ts";
@@ -9,7 +9,10 @@ import { decode, readBytes, replaceFile } from "../../system/text-file.ts";
 import { inOrder } from "../log/work-log.ts";
 import type { Site } from "../site.ts";
 
-/** A change that can be made to any copy of a file. It returns null when there is nothing to change. */
+/**
+ * A change that can be made to any copy of a file, such as the base's or the user's. `apply` gets null for a
+ * missing file, and returns null when there is nothing to change.
+ */
 export interface Edit {
   path: string;
   apply(bytes: Buffer | null): Buffer | null;
@@ -25,7 +28,7 @@ export function summaryEdit(path: string, entries: readonly LoggedEntry[]): Edit
   };
 }
 
-/** None for a task that is in no backlog. */
+/** The edit that ticks a task. Empty for a task that does not come from a backlog file. */
 export function tickEdits({ config }: Pick<Site, "config">, task: Task): Edit[] {
   const path = config.backlog;
   return path === null || task.source !== "backlog"
@@ -44,7 +47,7 @@ export function applyEdits(checkout: string, edits: readonly Edit[]): string[] {
   });
 }
 
-/** Writes an entry's file, and returns the log as it then stands. */
+/** Writes an entry's file. Returns its path, and the `earlier` entries with this one added. */
 export function writeEntry(
   checkout: string,
   entry: Entry,

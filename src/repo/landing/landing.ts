@@ -1,4 +1,4 @@
-/** Putting a task on the base as one tested commit: work, tick, entry and summary. */
+/** Lands a task: puts its work, its tick, its entry and the new summary on the base as one tested commit. */
 import { type Check, describeCheck, isGreen } from "../../core/check.ts";
 import type { Landing } from "../../core/events.ts";
 import { judgeKeeps } from "../../core/gate/judge.ts";
@@ -23,15 +23,18 @@ import { dropUnrecordedConflict, forkPoint, rebaseOnto } from "./rebase.ts";
 export interface LandingRequest {
   task: Task;
   branch: string;
-  /** The work as the journey last knew it. */
+  /** The task's work as the journal last recorded it. */
   known: Work | null;
   message: string;
-  /** The keeps that bind the work now. One may have been logged since its gate. */
+  /** The keeps that are open now. Another task may have added one since this work passed its gate. */
   keeps: readonly StandingKeep[];
   decisions: readonly Decision[];
-  /** A tree that needs no second test: the one that passed the gate, under `retest: false`. */
+  /**
+   * With `retest: false`, the tree that passed the gate. If the rebased work has this tree, it is not tested
+   * again.
+   */
   trustedTree: string | undefined;
-  /** Makes and tests the commit, without the summary, and leaves the base where it is. */
+  /** Only make and test the commit, without the summary, for a person to merge. The base is not moved. */
   propose: boolean;
   entryFor(work: Work): Promise<Entry>;
 }
@@ -40,6 +43,10 @@ export function withTrailer(message: string, task: Task): string {
   return `${message}\n\n${TASK_TRAILER}: ${task.id}`;
 }
 
+/**
+ * Rebases the work, commits it with Lineage's own files, tests that commit, and fast-forwards the base to it.
+ * Unless it lands, the worktree is put back on the task's branch.
+ */
 export async function land(setup: Setup, request: LandingRequest): Promise<Landing> {
   const { worktree } = setup;
   const { site } = worktree;
@@ -48,7 +55,7 @@ export async function land(setup: Setup, request: LandingRequest): Promise<Landi
   if (request.known) await dropUnrecordedConflict(worktree, branch, request.known.commit);
   const from = await forkPoint(site.repository, branch, tip, request.known?.base);
   const { work, conflicts } = await rebaseOnto(worktree, branch, from, tip);
-  // The new base may need other dependencies. If set-up fails, the commit will be found red.
+  // The new base may need other dependencies. A failure of set-up here is reported by the test below.
   if (from !== tip) await setup.run({ switched: true });
   if (conflicts.length > 0) return { kind: "conflict", work, conflicts };
   const broken = await brokenKeeps(worktree, work, request);
@@ -68,6 +75,7 @@ export async function land(setup: Setup, request: LandingRequest): Promise<Landi
     const refusal = await commitAndRetry(worktree, message, [path, ...edits.map((edit) => edit.path)]);
     if (refusal !== undefined) {
       await stageOn(worktree, tip, work.commit);
+      // If the hooks accept the work alone, then it is Lineage's own files that they refuse.
       const workRefusal = await commitThroughHooks(worktree, message);
       if (workRefusal)
         return {
@@ -110,7 +118,10 @@ async function stageOn(worktree: Worktree, tip: string, commit: string): Promise
   await worktree.git.run(["reset", "-q", "--soft", tip]);
 }
 
-/** Writes and stages an entry, the summary and any ticks. `edits` are those that git tracks. */
+/**
+ * Writes and stages an entry, the summary and any ticks. Returns the entry's path, and the edits that went
+ * into the commit. An edit to a file that git does not track is left to `updateCheckout`.
+ */
 export async function stageHarnessFiles(
   worktree: Worktree,
   tip: string,
@@ -132,17 +143,20 @@ export async function stageHarnessFiles(
 }
 
 export async function isIgnored({ repository }: Pick<Site, "repository">, path: string): Promise<boolean> {
-  // check-ignore refuses --literal-pathspecs, which goes with hooks being off.
+  // check-ignore rejects --literal-pathspecs, and `hooks: true` is the way to leave that flag out.
   return (await repository.git.attempt(["check-ignore", "-q", "--", path], { hooks: true })).ok;
 }
 
-/** A file that the base has is not ignored, whatever the patterns say. */
+/** Whether git ignores the notes file. If the base tracks it, it is not ignored, whatever .gitignore says. */
 async function areNotesIgnored(site: Site): Promise<boolean> {
   const { notes } = site.config;
   return !(await site.repository.fileAt(`refs/heads/${site.base}`, notes)) && isIgnored(site, notes);
 }
 
-/** A formatting hook mends the harness's files and refuses once. Returns the output of a refusal that stands. */
+/**
+ * Commits through the hooks, and returns their output if they refuse. A formatter's hook typically rewrites a
+ * file and fails, so when only Lineage's `own` files were rewritten, they are staged and it tries once more.
+ */
 async function commitAndRetry(
   worktree: Worktree,
   message: string,
@@ -156,6 +170,10 @@ async function commitAndRetry(
   return (await commitThroughHooks(worktree, message))?.output;
 }
 
+/**
+ * After the landing's commit has failed the tests, tests the work without Lineage's own files. Returns a red
+ * landing if that fails too, and throws if it passes.
+ */
 async function whoseFault(setup: Setup, work: Work, red: Check): Promise<Landing> {
   await setup.worktree.switchTo({ commit: work.commit });
   const check = await testCommit(setup, work.commit);
@@ -163,7 +181,10 @@ async function whoseFault(setup: Setup, work: Work, red: Check): Promise<Landing
   return { kind: "red", work, cause: describeCheck(check), output: check.output };
 }
 
-/** No agent could mend this, and every task would meet it. */
+/**
+ * The error for a hook or a test that rejects Lineage's own files. No agent could fix that, and every task
+ * would hit it, so it pauses the run.
+ */
 function ownFault({ config }: Site, what: string, output: string): Obstacle {
   const files = [`${LINEAGE_FOLDER}/`, config.notes, ...(config.backlog ? [config.backlog] : [])].join(", ");
   return new Obstacle(
@@ -173,8 +194,8 @@ function ownFault({ config }: Site, what: string, output: string): Obstacle {
 }
 
 /**
- * Brings the user's own copies into line with a commit that has landed, for what moving the base did
- * not reach: a task or a notes file that only they have. Safe to repeat.
+ * After a landing, makes the edits in the user's checkout that moving the base could not: the tick of a task
+ * that only their copy of the backlog has, and the summary in an ignored notes file. Safe to repeat.
  */
 export async function updateCheckout(
   site: Site,
@@ -184,7 +205,7 @@ export async function updateCheckout(
   if (site.scratch || site.moveBase) return;
   const { repository, config } = site;
   const ticks = task ? tickEdits(site, task) : [];
-  // On another branch, an edit to a tracked file would get in the way of switching back.
+  // If the user is on another branch, editing a tracked file would stop them from switching back to the base.
   const onBase = (await repository.git.branch()) === site.base;
   const untracked = async ({ path }: Edit): Promise<boolean> =>
     !(await repository.git.ask(["ls-files", "--", path]));

@@ -1,6 +1,7 @@
 /**
- * A move of the base in the user's checkout, written down before it begins. Git changes the files, the
- * index and the branch one after another, so a kill or a full disk can leave the checkout in between.
+ * The record of a fast-forward in the user's checkout, written before it starts, and the means to undo one.
+ * Git updates the files, the index and the branch in turn, so a kill or a full disk can leave the checkout
+ * half-way.
  */
 import { lstatSync, readFileSync, readlinkSync, rmSync, type Stats } from "node:fs";
 import { join } from "node:path";
@@ -9,13 +10,20 @@ import { readStored, store } from "../../system/stored.ts";
 import type { Git } from "../git/git.ts";
 import type { Repository } from "../repository.ts";
 
-/** A harness file that the user has changed, with its blob in their index before the move and after it. */
+/**
+ * The backlog or the notes file, when the user has uncommitted changes in it and the merge must leave their
+ * copy alone. `before`, `during` and `after` are its blob ids in the user's index at each stage of the move.
+ */
 export interface Bypassed {
   path: string;
   mode: string;
+  /** Null when the index did not have the file. */
   before: string | null;
-  /** What the index is given meanwhile: the file as it lands. */
+  /** The file as it lands, which makes git skip the working copy. */
   during: string;
+  /**
+   * The file as it lands or, if the user had staged changes, their staged version with the landing's edit.
+   */
   after: string;
 }
 
@@ -27,13 +35,16 @@ export interface Move {
   /** Milliseconds since the epoch. */
   began: number;
   bypassed: Bypassed[];
-  /** What the user has committed since a kill. It is theirs, whatever the move had done to it. */
+  /** The files that the user has committed since the move was interrupted. Recovery leaves them alone. */
   spared?: readonly string[];
 }
 
-/** File times are coarser than the clock. */
+/** File timestamps can lag the system clock by this much. */
 export const TIME_SLACK_MS = 50;
-/** A move takes the index's lock and writes its files within this time. What comes later is the user's. */
+/**
+ * A move locks the index and writes its files within this time of its start. Anything later is the user's
+ * doing.
+ */
 export const MOVE_MS = 10_000;
 
 const moveFile = ({ records }: Repository): string => join(records, "move.json");
@@ -50,6 +61,10 @@ export function forgetMove(repository: Repository): void {
   rmSync(moveFile(repository), { force: true });
 }
 
+/**
+ * Sets a file's entry in the index to this blob, or removes the entry for null. The working file is not
+ * touched.
+ */
 export async function stage(git: Git, { path, mode }: Bypassed, blob: string | null): Promise<void> {
   await git.run([
     "update-index",
@@ -57,7 +72,7 @@ export async function stage(git: Git, { path, mode }: Bypassed, blob: string | n
   ]);
 }
 
-/** Puts back what a move that failed had begun to write. What the user has written stays. */
+/** Restores the files and index entries that an interrupted move had changed. The user's own edits stay. */
 export async function undoFiles(repository: Repository, move: Move): Promise<void> {
   const { checkout, from, to } = move;
   const git = repository.gitIn(checkout);
@@ -79,7 +94,10 @@ export async function undoFiles(repository: Repository, move: Move): Promise<voi
     await git.run(["checkout-index", "-q", "-u", "-z", "--stdin"], { input: restored.join("\0") });
 }
 
-/** Git removes a file and then writes it anew, so it may be missing, or only begun. */
+/**
+ * Whether the file is as the move left it, and not the user's edit. Git deletes a file and then writes it
+ * anew, so the move may have left it missing, partly written or complete.
+ */
 async function wasWrittenBy(git: Git, { to, began }: Move, path: string): Promise<boolean> {
   const full = join(git.directory, path);
   let stat: Stats;
@@ -91,7 +109,8 @@ async function wasWrittenBy(git: Git, { to, began }: Move, path: string): Promis
   if (stat.isDirectory() || stat.ctimeMs < began - TIME_SLACK_MS) return false;
   const found = stat.isSymbolicLink() ? readlinkSync(full, "buffer") : readFileSync(full);
   const { ok, stdout } = await git.attempt(["cat-file", "--filters", `${to}:${path}`]);
-  // The user's deleting the last lines of a file looks just like its being half-written.
+  // A partly written file looks the same as one whose last lines the user deleted. Only its time tells them
+  // apart.
   const mayBePartial = stat.ctimeMs < began + MOVE_MS;
   return ok && (mayBePartial ? stdout.subarray(0, found.length) : stdout).equals(found);
 }

@@ -1,11 +1,17 @@
-/** An agent may commit before any gate has seen its work. A secret or a huge file must not leave the machine so. */
+/**
+ * Keeps secrets and huge files from being pushed, since an agent can commit before any gate has seen its
+ * work.
+ */
 import { hazardsIn } from "../../core/gate/judge.ts";
 import { trackedChanges } from "../gate/changes.ts";
 import { baseTip, type Site } from "../site.ts";
 
 /**
- * The commit to push for `branch`, which is at `tip`, to a remote that has the base and `pushed`. Null while
- * its files hold a hazard. If only its history does, the branch moves to one commit with the same files.
+ * Returns the commit that is safe to push for `branch`, which is at `tip`. Only commits that the remote lacks
+ * are scanned: those that are neither on the base nor behind `pushed`.
+ *
+ * Returns null while the files at the tip hold a secret, a huge file or a link out of the repository. If only
+ * an earlier commit does, the unpushed commits are squashed into one, and the branch is moved to it.
  */
 export async function fitToPush(
   site: Site,

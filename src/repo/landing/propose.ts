@@ -1,4 +1,7 @@
-/** A task's branch holds its work while that goes on, and its one commit while that waits to be merged. */
+/**
+ * Inspects and withdraws a proposal on a task's branch. The branch holds the agent's commits while work goes
+ * on, and the proposal's single commit while that waits to be merged.
+ */
 import type { Proposal } from "../../core/events.ts";
 import type { Whereabouts } from "../../core/proposal/proposal.ts";
 import type { Repository } from "../repository.ts";
@@ -6,7 +9,10 @@ import { baseTip } from "../site.ts";
 import type { Worktree } from "../worktree/worktree.ts";
 import { forkPoint } from "./rebase.ts";
 
-/** `proposals` are all that the journey has made. No worktree of the run may hold the branch. */
+/**
+ * What the local branch holds. `proposals` are all that the journey has made. Release the run's worktrees
+ * first: a branch that is checked out anywhere is taken to be in a person's hands.
+ */
 export async function localState(
   repository: Repository,
   branch: string,
@@ -19,7 +25,10 @@ export async function localState(
   return (await entriesAt(repository, tip, proposals)).length > 0 ? "taken" : "work";
 }
 
-/** Whether a remote's tip is one of the proposals, or work that went into one: a fleet pushes that as it goes. */
+/**
+ * Whether Lineage itself pushed this tip: it is a proposal, or work that led to one, which a fleet pushes as
+ * it goes.
+ */
 export async function isOwnPush(
   { git }: Repository,
   tip: string,
@@ -30,7 +39,9 @@ export async function isOwnPush(
   return false;
 }
 
-/** Takes a proposal's entry and tick off the branch that is checked out, so that its work can go on. */
+/**
+ * Adds a commit that removes a proposal's entry and tick from the checked-out branch, so that work can go on.
+ */
 export async function withdraw(
   worktree: Worktree,
   branch: string,
@@ -44,7 +55,8 @@ export async function withdraw(
   const backlog = config.harnessFiles.filter((path) => path === config.backlog);
   await git.onPaths(["reset", "-q", base], [...entries, ...backlog]);
   const tree = await git.run(["write-tree"]);
-  // The index must know the entry again, or the checkout would leave its file behind.
+  // Put the entry back in the index. Otherwise it would be untracked, and the checkout below would not delete
+  // it.
   await git.run(["reset", "-q"]);
   await worktree.switchTo({
     branch,

@@ -1,4 +1,4 @@
-/** Bringing a task's branch up to the newest base. */
+/** Brings a task's branch up to date with the base. */
 import type { Work } from "../../core/task.ts";
 import { GitError } from "../git/git.ts";
 import type { Repository } from "../repository.ts";
@@ -7,8 +7,9 @@ import type { Worktree } from "../worktree/worktree.ts";
 const WITH_MARKERS = "Take in the base, with conflict markers";
 
 /**
- * A run may have been killed between committing a conflict and recording it. The markers would then
- * pass for work. So that commit is dropped, and the conflict is met again.
+ * Drops the branch's last commit if it holds conflict markers that the journal does not know of. That happens
+ * when a run is killed between committing a conflict and journalling it, and the markers would then be taken
+ * for the task's work. The next rebase hits the conflict again.
  */
 export async function dropUnrecordedConflict(
   worktree: Worktree,
@@ -22,9 +23,9 @@ export async function dropUnrecordedConflict(
 }
 
 /**
- * The base commit that a branch's work is measured from. It is the last one that was `recorded`,
- * unless the branch has since taken in a newer one. After the base is rewritten, the common ancestor
- * would be too old, and would pass off the dropped commits as the task's work.
+ * The base commit that a branch's work is measured from: the one that the journal `recorded`, unless the
+ * branch has since merged a newer one. The merge base alone will not do. After the base is rewritten it is
+ * too old, and the commits that were dropped from the base would count as the task's work.
  */
 export async function forkPoint(
   repository: Repository,
@@ -41,9 +42,10 @@ export async function forkPoint(
 }
 
 /**
- * Applies the branch's work, as one change, to `tip`. The result is recorded as a merge, so that the
- * work as it was stays in history, and no git operation is left open for an agent to finish.
- * On a conflict the markers are committed, unless `keepConflicts` is false: then nothing changes.
+ * Applies the branch's work since `from` onto `tip`, as one change. The result is committed as a merge, so
+ * that the original work stays in history and no git operation is left for an agent to finish. On a conflict
+ * the files are committed with their markers, unless `keepConflicts` is false, which leaves the branch as it
+ * was.
  */
 export async function rebaseOnto(
   worktree: Worktree,

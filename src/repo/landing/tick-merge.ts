@@ -1,4 +1,7 @@
-/** Git calls edits to neighbouring lines a conflict, so two branches that tick them need help to merge. */
+/**
+ * A merge driver for the backlog. Git treats edits to neighbouring lines as a conflict, so without it two
+ * branches that tick neighbouring tasks could not both be merged.
+ */
 import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { tasksIfReadable, withTick } from "../../backlog/backlog.ts";
@@ -20,7 +23,10 @@ function ticked(bytes: Buffer, tasks: readonly Task[]): Buffer {
   return tasks.reduce((copy, task) => withTick(copy, task) ?? copy, bytes);
 }
 
-/** What the commits do to the backlog, if that is only to tick: the user's own copy can then be given the same. */
+/**
+ * If the backlog differs between two commits only by ticks, returns an edit that makes the same ticks in any
+ * copy, such as the user's uncommitted one. Otherwise returns none.
+ */
 export async function ticksBetween({ repository, config }: Site, from: string, to: string): Promise<Edit[]> {
   const path = config.backlog;
   if (path === null) return [];
@@ -32,8 +38,8 @@ export async function ticksBetween({ repository, config }: Site, from: string, t
 }
 
 /**
- * A git merge driver, which leaves its result in `ours`. Every copy is given both sides' ticks, so that
- * only other edits are left for git to merge. False when those conflict.
+ * The driver itself: takes three files, and leaves the result in `ours`. It first makes both sides' ticks in
+ * all three, so that git has only the other edits to merge. False when those conflict.
  */
 export async function mergeTicks(ancestor: string, ours: string, theirs: string): Promise<boolean> {
   const before = readFileSync(ancestor);
@@ -55,8 +61,9 @@ export function ticksCollide(backlog: Buffer, ids: ReadonlySet<string | undefine
 }
 
 /**
- * Has this clone merge the backlog with that driver, once branches are waiting that git alone could not
- * merge. A file whose `merge` attribute is the user's is left to that. Nothing is committed.
+ * Installs the driver in the user's repository, once there are proposals whose ticks would conflict. It does
+ * nothing if the user has set their own `merge` attribute on the backlog. Only files under `.git` are
+ * changed.
  */
 export async function useTickMerge(site: Site): Promise<void> {
   const { repository, config, log, notice } = site;
@@ -75,7 +82,7 @@ export async function useTickMerge(site: Site): Promise<void> {
   const [node, main] = [process.execPath, packageFile("dist/cli/main.js")].map(
     (path) => `'${path.replaceAll("'", "'\\''").replaceAll("%", "%%")}'`,
   );
-  // Merging must go on working once Lineage is gone.
+  // Falls back to git's own merge, so that merging still works after Lineage is uninstalled.
   const command = `if [ -x ${node} ] && [ -f ${main} ]; then ${node} ${main} merge-ticks %O %A %B; else git merge-file %A %O %B; fi`;
   await git.run(["config", "--local", `merge.${DRIVER}.driver`, command]);
   if (driver === DRIVER) return;

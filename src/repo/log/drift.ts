@@ -1,4 +1,4 @@
-/** What has changed in the user's checkout since an entry was written. */
+/** Measures drift: what has changed in the user's checkout since an entry of the work log was written. */
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { matcherOf } from "../../core/gate/paths.ts";
@@ -10,17 +10,20 @@ import type { Repository } from "../repository.ts";
 import type { Project, Site } from "../site.ts";
 
 export interface Drift {
-  /** The commit that it is measured from. Null when the repository has none. */
+  /** The commit that drift is measured from. Null when the repository has no commit. */
   from: string | null;
   commits: { sha: string; subject: string }[];
-  /** Uncommitted changes count. The harness's own files do not. */
+  /** The changed files, committed or not. The backlog, the notes file and `.lineage/` are left out. */
   files: string[];
-  /** What could not be known, and why. */
+  /** A sentence on what could not be measured, and why. */
   caveat: string | null;
 }
 
 type Checkout = Pick<Site, "repository"> & { config: Pick<Project, "backlog" | "notes"> };
 
+/**
+ * Whether the path is part of the project's work, as opposed to the backlog, the notes file or `.lineage/`.
+ */
 export function isWork({ backlog, notes }: Checkout["config"], path: string): boolean {
   return path !== backlog && path !== notes && !path.startsWith(`${LINEAGE_FOLDER}/`);
 }
@@ -30,7 +33,10 @@ export async function uncommittedFiles({ git }: Repository): Promise<string[]> {
   return rows.map((row) => row.slice(3));
 }
 
-/** The blob that each of these files would have if it were committed now. A missing file has none. */
+/**
+ * Maps each path to the blob id that its file would have if it were committed now. Missing files are left
+ * out.
+ */
 export async function blobsInCheckout(
   { git, root }: Repository,
   paths: readonly string[],
@@ -48,7 +54,10 @@ export async function blobsInCheckout(
   return Object.fromEntries(files.map((path, index) => [path, blobs[index] ?? ""]));
 }
 
-/** An entry's tested commit may not survive a squash or a clone, so drift starts at the commit that added it. */
+/**
+ * The drift since an entry. It is measured from the commit that added the entry's file, since the commit that
+ * the entry tested may be gone after a squash, or absent from another clone.
+ */
 export async function driftSince(checkout: Checkout, entry: LoggedEntry): Promise<Drift> {
   const { repository } = checkout;
   const added = await repository.git.ask([
@@ -64,7 +73,9 @@ export async function driftSince(checkout: Checkout, entry: LoggedEntry): Promis
   ]);
   const tested = added ? null : await repository.commitOf(entry.checks[0]?.commit || "HEAD");
   const drift = await driftFrom(checkout, added || tested || (await repository.commitOf("HEAD")));
-  // A recorded blob knows better than the commits: what was uncommitted then is no drift while it stays
+  // Where the entry recorded a file's blob id, that decides, whatever the commits say. So a file that was
+  // uncommitted at the time has not drifted while its content is the same, and a later edit has drifted even
+  // if it was squashed into the entry's own commit.
   // the same, and an edit that was squashed in with a handoff still is.
   const recorded = (path: string): boolean => Object.hasOwn(entry.blobs, path);
   const byHand = entry.kind === "handoff" || entry.kind === "amendment";
@@ -81,8 +92,9 @@ export async function driftSince(checkout: Checkout, entry: LoggedEntry): Promis
 }
 
 /**
- * Work in the commit that added a handoff, of which the handoff recorded no blob. While the tested commit
- * is an ancestor, such work came after the handoff. After a squash it may have come before or after.
+ * Finds files that were committed together with a handoff's entry, but whose blob id the entry did not
+ * record. If the entry's tested commit is an ancestor, they changed after the handoff, and count as drift.
+ * After a squash they may have changed before or after, so only a caveat is returned.
  */
 async function committedBeside(
   { repository: { git }, config }: Checkout,
@@ -109,7 +121,7 @@ async function committedBeside(
   };
 }
 
-/** `driftSince`, which asks git once for each entry. */
+/** Returns a `measureDriftSince` that measures each entry only once. */
 export function driftsIn(checkout: Checkout): (entry: LoggedEntry) => Promise<Drift> {
   const drifts = new Map<LoggedEntry, Promise<Drift>>();
   return (entry) => {
@@ -119,7 +131,10 @@ export function driftsIn(checkout: Checkout): (entry: LoggedEntry) => Promise<Dr
   };
 }
 
-/** The kept files that differ from when the keep was last stated, and those that are gone. */
+/**
+ * Lists a keep's files that have changed since an entry last stated the keep, and those that have been
+ * deleted.
+ */
 export async function keptDrift(
   { root }: Repository,
   entries: readonly LoggedEntry[],
@@ -133,7 +148,7 @@ export async function keptDrift(
   const keptSince = async (entry: LoggedEntry | undefined): Promise<string[]> =>
     entry && paths.length > 0 ? (await since(entry)).files.filter(matcherOf(paths)) : [];
   const changed = await keptSince(keepers.at(-1));
-  // Stating a keep again does not excuse a deletion.
+  // Deletions count from the first entry that stated the keep, so that restating it does not hide one.
   const suspects = new Set([...changed, ...(await keptSince(keepers[0]))]);
   return { changed, deleted: [...suspects].filter((path) => !existsSync(join(root, path))) };
 }

@@ -1,4 +1,6 @@
-/** The work log's files: those in a commit, and those in the user's checkout. */
+/**
+ * Reads the work log's entries: from a commit, from the user's checkout, and from unmerged tasks' branches.
+ */
 import { join } from "node:path";
 import { LOG_FOLDER, type LoggedEntry } from "../../core/log/entry.ts";
 import { type Damage, parseEntry } from "../../core/log/entry-schema.ts";
@@ -20,12 +22,15 @@ export class WorkLog {
   readonly #repository: Repository;
   readonly #onDamage: (damage: Damage) => void;
   readonly #onBranches: ProposedEntries | null;
-  /** By blob. Null for a file that could not be read. */
+  /** Parsed entries by blob id. Null for a file that could not be read. */
   readonly #parsed = new Map<string, LoggedEntry | null>();
   readonly #reported = new Set<string>();
   #last: { commit: string; entries: LoggedEntry[]; paths: Set<string> } | undefined;
 
-  /** `onDamage` hears once of each damaged entry. The rest still reads, but a newer entry throws an InputError. */
+  /**
+   * `onDamage` is called once for each damaged entry, and the others are still read. An entry in a newer
+   * format throws an InputError. `proposes` says that finished tasks wait on branches, so those are read too.
+   */
   constructor(repository: Repository, onDamage: (damage: Damage) => void, { proposes = false } = {}) {
     this.#onBranches = proposes ? new ProposedEntries(repository) : null;
     this.#repository = repository;
@@ -52,7 +57,10 @@ export class WorkLog {
     return entries;
   }
 
-  /** The commit's entries and any more in the user's checkout. A handoff counts before it is committed. */
+  /**
+   * The commit's entries, plus any others in the user's checkout, since a handoff counts before it is
+   * committed. The keeps of unmerged proposals are included.
+   */
   async all(commit: string | null): Promise<LoggedEntry[]> {
     const committed = commit === null ? [] : await this.committed(commit);
     const known =
@@ -63,7 +71,7 @@ export class WorkLog {
     return this.#withProposedKeeps(commit, more.length > 0 ? inOrder([...committed, ...more]) : committed);
   }
 
-  /** The entries that wait on tasks' branches to be merged into `commit`, whose log is `entries`. */
+  /** The entries of proposals that are not yet merged into `commit`. `entries` is the log at that commit. */
   async proposed(commit: string | null, entries: readonly LoggedEntry[]): Promise<LoggedEntry[]> {
     return commit === null ? [] : ((await this.#onBranches?.beyond(commit, entries)) ?? []);
   }
@@ -74,8 +82,9 @@ export class WorkLog {
   }
 
   /**
-   * The log for someone working by hand: the checkout's files, so that an edit is reported at once.
-   * A committed entry that was deleted or broken there still counts, with its keeps.
+   * The log for someone working by hand. It is read from the checkout's files, so that a bad edit to an entry
+   * is reported at once. An entry that was deleted or broken there is read from HEAD, so its keeps still
+   * hold.
    */
   async current(): Promise<LoggedEntry[]> {
     const head = this.#onBranches && (await this.#repository.commitOf("HEAD"));
@@ -138,14 +147,14 @@ const LIST_ADDED_FILES =
 /** Reads the entries that are on tasks' branches and not yet merged: local branches, and those fetched from a remote. */
 class ProposedEntries {
   readonly #repository: Repository;
-  /** By blob. */
+  /** Parsed entries by blob id. */
   readonly #parsed = new Map<string, LoggedEntry | undefined>();
 
   constructor(repository: Repository) {
     this.#repository = repository;
   }
 
-  /** One for each task, with the `branch` that has it. `log` is the work log at `tip`. */
+  /** At most one entry a task, each with the `branch` that it is on. `log` is the work log at `tip`. */
   async beyond(tip: string, log: readonly LoggedEntry[]): Promise<LoggedEntry[]> {
     const { git } = this.#repository;
     const format = "--format=%(refname:lstrip=2)";

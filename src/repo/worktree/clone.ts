@@ -1,7 +1,7 @@
 /**
- * The `.git` in a worktree's folder: the agent's own repository, which borrows the user's objects. Agents,
- * tests and hooks see only this one. Lineage never runs git in it, since its settings can name any program.
- * It reads and writes it as files.
+ * The `.git` in a worktree's folder: the agent's own repository, which borrows the user's objects through
+ * git's alternates. Agents, tests and hooks see only this one. Lineage never runs its own git in it, since
+ * the agent can make its settings name any program. It reads and writes the clone's files directly.
  */
 import {
   constants,
@@ -23,11 +23,14 @@ import { clearWay, makeRoom, plainFile, readPlain, removeTree, writePlain } from
 
 /** What a clone is made from. */
 export interface Template {
-  /** The user's common git folder, and their checkout's own. */
+  /** The user's common git folder. */
   gitFolder: string;
+  /**
+   * The git folder of their checkout. It differs from `gitFolder` when that checkout is a linked worktree.
+   */
   checkoutFolder: string;
   settings: string;
-  /** `target` is empty, except for a ref that names another, such as origin/HEAD. */
+  /** `target` is empty except for a symbolic ref, such as origin/HEAD. */
   refs: { commit: string; name: string; target: string }[];
 }
 
@@ -37,7 +40,10 @@ export interface Head {
   commit: string;
 }
 
-/** What git, its hooks and its filters look for in the git folder. The last two hold git-crypt's keys and transcrypt's scripts. */
+/**
+ * What is copied from the user's git folder, because git, its hooks or its filters look for it there. The
+ * last two hold git-crypt's keys and transcrypt's scripts.
+ */
 const COPIED = ["hooks", "info/exclude", "info/attributes", "shallow", "git-crypt", "crypt"];
 const IGNORED = /\n# Made by set-up\n.*?\n# End\n/s;
 const ID = /^[0-9a-f]{40,64}$/;
@@ -55,12 +61,12 @@ export class Clone {
     this.folder = join(worktree, ".git");
   }
 
-  /** False, too, for a worktree of release 0.1, whose `.git` is a file. */
+  /** False for a worktree from release 0.1 too, whose `.git` is a file. */
   exists(): boolean {
     return lstatSync(this.folder, { throwIfNoEntry: false })?.isDirectory() === true;
   }
 
-  /** The full path of one of its files, if it has that file. */
+  /** The full path of a file in the clone, if it is a regular file and is not reached through a symlink. */
   file(name: string): string | undefined {
     return plainFile(this.#worktree, `.git/${name}`);
   }
@@ -69,7 +75,11 @@ export class Clone {
     return readPlain(this.#worktree, `.git/${name}`);
   }
 
-  /** Starts it anew, or from what `keepIn` put in `kept`. Submodules' own repositories stay, since their files do. */
+  /**
+   * Rebuilds the clone from the template. With `kept`, a folder that `moveOut` filled, that clone's objects,
+   * branches and stash are restored. Submodules' repositories always stay, since their files stay in the
+   * worktree.
+   */
   renew(template: Template, kept?: string): void {
     if (!this.exists()) mkdirSync(makeRoom(this.#worktree, ".git"));
     for (const name of namesIn(this.folder).filter((each) => each !== "modules"))
@@ -89,7 +99,8 @@ export class Clone {
     this.#write("objects/info/alternates", `${join(template.gitFolder, "objects")}\n`);
     for (const name of COPIED) this.#copy(template.gitFolder, name);
     this.#copy(template.checkoutFolder, "info/sparse-checkout");
-    // A hook manager expects this folder, and git makes a partial clone's packs here.
+    // Folders that must exist even when empty: hook managers write to `hooks`, and a partial clone to
+    // `objects/pack`.
     for (const name of ["hooks", "refs/tags", "objects/pack"])
       mkdirSync(clearWay(this.#worktree, `.git/${name}`), { recursive: true });
   }
@@ -100,30 +111,34 @@ export class Clone {
     return namesIn(objects).some((name) => name !== "info" && namesIn(join(objects, name)).length > 0);
   }
 
-  /** Moves it out, which leaves the worktree in need of `renew`. */
+  /** Moves the clone to the folder `kept`. Call `recreate` before the worktree is used again. */
   keepIn(kept: string): void {
     removeTree(kept);
     mkdirSync(dirname(kept), { recursive: true });
-    // In one step, so that a kill leaves it whole in one place or the other.
+    // One rename, so that a kill leaves the clone whole in one place or the other.
     renameSync(this.folder, kept);
     mkdirSync(this.folder);
     moveModules(kept, this.folder);
   }
 
-  /** Has its git ignore these patterns, in place of those that were given before. */
+  /** Makes the clone's git ignore these patterns, in place of those from the last call. */
   ignore(patterns: readonly string[]): void {
     const rest = (this.read("info/exclude") ?? "").replace(IGNORED, "");
     if (patterns.length > 0 || rest !== (this.read("info/exclude") ?? ""))
       this.#write("info/exclude", `${rest}\n# Made by set-up\n${patterns.join("\n")}\n# End\n`);
   }
 
-  /** Gives it this HEAD and a copy of this index, with no operation left open. The files are not touched. */
+  /**
+   * Sets the clone's HEAD, copies this index file into it, and clears any operation in progress. The working
+   * files are not touched.
+   */
   moveTo({ branch, commit }: Head, index: string): void {
     if (branch !== null) this.setBranch(branch, commit);
     this.#write("HEAD", branch === null ? `${commit}\n` : `ref: refs/heads/${branch}\n`);
     const copy = makeRoom(this.#worktree, ".git/index");
     copyFileSync(index, copy, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE);
-    // Git looks again at each file that is as new as the index, so the copy must be no newer.
+    // Git trusts a file's cached stat only if the file is older than the index. A copy with a later time
+    // could therefore hide an edit, so it gets the original's time.
     const { atime, mtimeMs } = statSync(index);
     utimesSync(copy, atime, new Date(Math.floor(mtimeMs)));
     forgetOperation(this.folder);
@@ -145,7 +160,7 @@ export class Clone {
     return commit === undefined ? undefined : { branch, commit };
   }
 
-  /** Removes the locks of a git command that was killed. Call it only when none is going. */
+  /** Removes the lock files of a git command that was killed. Call it only when none is running. */
   unlock(): void {
     const branch = this.head()?.branch;
     const names = ["index", "HEAD", "ORIG_HEAD", "config", "packed-refs", "refs/stash"];

@@ -1,4 +1,4 @@
-/** Where a repository's worktrees are. */
+/** The folder of a repository's worktrees, such as `~/.local/state/lineage/shop-3f9a1c07be`. */
 import { createHash } from "node:crypto";
 import { homedir } from "node:os";
 import { basename, isAbsolute, join } from "node:path";

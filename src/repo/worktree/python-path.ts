@@ -9,7 +9,10 @@ import { findProgram } from "../../system/process/environment.ts";
 import { supervise } from "../../system/process/supervise.ts";
 import type { Worktree } from "./worktree.ts";
 
-/** Most tools add a folder to the path. For a flat layout, setuptools maps each package in a finder of its own. */
+/**
+ * Prints the folders that Python imports from. Most editable installs add one to `sys.path`. For a flat
+ * layout, setuptools installs an import finder instead, which maps each package to its folder.
+ */
 const LIST_IMPORT_FOLDERS = `import os, sys
 finders = [module for name, module in sys.modules.items() if name.startswith("__editable__")]
 mapped = [os.path.dirname(path) for each in finders for path in getattr(each, "MAPPING", {}).values()]
@@ -18,7 +21,10 @@ print("\\n".join(sys.path + mapped))`;
 const INSTALLED = /[\\/](?:lib(?:64)?[\\/]python\d|site-packages)/;
 const SECONDS = 30;
 
-/** Undefined when Python imports nothing from the checkout, or the project has no Python. */
+/**
+ * The PYTHONPATH for a worktree. Undefined when the project has no Python, or imports nothing from the
+ * checkout.
+ */
 export async function pythonPathOf(worktree: Worktree): Promise<string | undefined> {
   const { root } = worktree.site.repository;
   const own = new Set<string>();
@@ -39,7 +45,7 @@ export async function pythonPathOf(worktree: Worktree): Promise<string | undefin
   return own.size > 0 ? [...own, process.env.PYTHONPATH].filter(Boolean).join(delimiter) : undefined;
 }
 
-/** The one on PATH, and that of each environment from which the test command takes a program. */
+/** The Python on PATH, and any that the test command uses, such as the one beside `.venv/bin/pytest`. */
 function interpretersOf({ path, site }: Worktree): string[] {
   const test = site.config.test ?? "";
   const isPython =

@@ -1,4 +1,7 @@
-/** Keeping unfinished work, and keeping out of it what must not be committed. */
+/**
+ * Saves a worktree's unfinished work on its branch. What must not be committed, such as a secret, is set
+ * aside: copied to `.git/lineage/set-aside/`.
+ */
 import { cpSync, lstatSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import type { Change } from "../../core/gate/changes.ts";
@@ -13,6 +16,7 @@ import type { Worktree } from "./worktree.ts";
 
 const MAX_TAKEN_OUT = 20_000;
 
+/** Deletes the `added` files, and restores the `others` as they are in `base`. */
 async function putBack(
   { git, path }: Worktree,
   base: string,
@@ -29,7 +33,10 @@ const cut = (text: string): string =>
 
 const isNew = ({ status }: Change): boolean => status === "added" || status === "renamed";
 
-/** Undoes edits to the files that the harness alone writes, and returns what the agent wrote in them. */
+/**
+ * Reverts an agent's edits to the files that only Lineage and the user may write. Returns what it wrote in
+ * them.
+ */
 export async function takeOutHarnessFiles(
   worktree: Worktree,
   base: string,
@@ -54,7 +61,10 @@ export async function takeOutHarnessFiles(
   ];
 }
 
-/** Moves secrets and huge files to the records folder, and copies there what git cannot hold. Returns where, from the git folder. */
+/**
+ * Moves secrets, huge files and nested repositories out of the worktree, and copies submodules whose changes
+ * a commit would lose. Returns the paths of the copies, relative to the git folder.
+ */
 async function setAside(
   worktree: Worktree,
   branch: string,
@@ -81,12 +91,15 @@ export interface Saved {
   takenOut: TakenOut[];
 }
 
-/** Commits whatever the worktree holds to the branch, with no hook and whatever state git was left in. */
+/** Commits whatever the worktree holds to the branch, without hooks, whatever state the agent left git in. */
 export function saveWork(worktree: Worktree, branch: string, base: string): Promise<Saved> {
   return save(worktree, branch, base, true);
 }
 
-/** As `saveWork`, for edits that a gate is still to see: those to the harness's files stay in. */
+/**
+ * As `saveWork`, for work that has yet to reach the gate. Edits to Lineage's own files stay, for the gate to
+ * take out.
+ */
 export async function saveEdits(worktree: Worktree, branch: string, base: string): Promise<Work> {
   const { notice, repository } = worktree.site;
   const { work, setAside: backups } = await save(worktree, branch, base, false);
@@ -98,9 +111,9 @@ async function save(worktree: Worktree, branch: string, base: string, takeOut: b
   try {
     return await commitAll(worktree, branch, base, takeOut);
   } catch (error) {
-    // With no room for a copy, or nothing left to copy, the worktree stays as it is.
+    // With a full disk or a missing worktree, no copy can be made either, so everything is left as it is.
     if (!(error instanceof GitError) || isLackOfRoom(error) || !worktree.exists()) throw error;
-    // The worktree will be reused, so what git cannot take is copied out first.
+    // Git cannot commit the files, and the worktree will be reused, so they are copied out first.
     const dirty = await worktree
       .dirtyFiles()
       .catch(() => readdirSync(worktree.path).filter((name) => name !== ".git"));
@@ -120,13 +133,15 @@ async function commitAll(worktree: Worktree, branch: string, base: string, takeO
   const changes = await changesIn(worktree, base);
   const backups = await setAside(worktree, branch, base, changes);
   const takenOut = takeOut ? await takeOutHarnessFiles(worktree, base, changes) : [];
-  // A branch that named such a commit could never be checked out again.
+  // A submodule's commit that exists only here is not recorded, or the branch could never be checked out
+  // again.
   const unshared = changes.filter(({ submodule }) => submodule === "unshared").map(({ path }) => path);
   await git.onPaths(["reset", "-q", base], unshared);
   await worktree.stageEdits(unshared);
   const tree = await git.run(["write-tree"]);
 
-  // If the agent left the branch, both lines of history stay. If it may have committed a secret, neither does.
+  // If the agent left the task's branch, both that branch and HEAD become parents. If anything was set aside,
+  // the agent's commits may hold it too, so they are dropped and the base is the only parent.
   const tips = [
     await site.repository.tipOf(branch),
     await git.ask(["rev-parse", "-q", "--verify", "HEAD"]),
@@ -144,7 +159,10 @@ async function commitAll(worktree: Worktree, branch: string, base: string, takeO
   return { work: await worktree.workSince(base), setAside: backups, takenOut };
 }
 
-/** Returns where each copy is, from the git folder. */
+/**
+ * Copies files to a new folder under `set-aside/`. Returns the paths of the copies, relative to the git
+ * folder.
+ */
 export function copyAside(worktree: Worktree, branch: string, paths: readonly string[]): string[] {
   const { records, gitFolder } = worktree.site.repository;
   const folder = join(records, "set-aside", branch.replace("lineage/", ""), String(Date.now()));
@@ -157,7 +175,7 @@ export function copyAside(worktree: Worktree, branch: string, paths: readonly st
     });
 }
 
-/** Copies out what a person has changed in a worktree since a run let go of it, before it is used again. */
+/** Sets aside a copy of each file that a person has edited in a worktree since a run last released it. */
 export async function keepHandEdits(worktree: Worktree): Promise<void> {
   const { releasedAt, editing, path, site } = worktree;
   if (releasedAt === null || editing) return;

@@ -25,12 +25,15 @@ export interface SetupFailure {
   output: string;
 }
 
-/** With no `ready`, the time that an app gets to bind its port. */
+/** How long the app gets to bind its port when the project has no `ready` command. */
 const SETTLE_MS = 1000;
 const POLL_MS = 100;
 const READY_SECONDS = 120;
 const MAX_SECRETS_FILE = 100_000;
-/** An agent's rules and settings. Claude Code's folder also holds its own worktrees, so its parts are named. */
+/**
+ * The files of an agent's rules and settings. `.claude/` also holds Claude Code's own worktrees, so only
+ * named parts of it match.
+ */
 const AGENT_FILE =
   /(?:^|\/)(?:(?:CLAUDE|AGENTS|GEMINI)(?:\.local|\.override)?\.md|\.mcp\.json|opencode\.jsonc?|\.(?:codex|gemini|agents)\/.*|\.claude\/(?:settings(?:\.local)?\.json|CLAUDE\.md|(?:agents|commands|hooks|rules|skills)(?:\/.*)?))$/;
 
@@ -51,12 +54,17 @@ export class Setup {
     this.worktree = worktree;
   }
 
-  /** Whether only Lineage writes here between turns: no hook runs, and nothing is left going. */
+  /**
+   * True when nothing but Lineage can write here between turns: there is no hook and no background process.
+   */
   get quiet(): boolean {
     return !this.#app && !this.#leftRunning && !this.hooks?.events.length;
   }
 
-  /** Sweeps the worktree and sets it up for the commit that it is on. `switched` says that no tracked file is edited. */
+  /**
+   * Sweeps the worktree and sets it up for the commit that is checked out. `switched` says that the caller
+   * has just checked that commit out, so tracked files need no reset.
+   */
   async run({ switched = false } = {}): Promise<SetupFailure | undefined> {
     const { worktree } = this;
     const { config, setups } = worktree.site;
@@ -78,7 +86,10 @@ export class Setup {
     return firstFailure;
   }
 
-  /** An app that was started before the last edit would put old code to the test. */
+  /**
+   * Restarts the `start` command and waits for `ready`. An app that was left running would serve old code to
+   * the tests.
+   */
   async restartApp(): Promise<SetupFailure | undefined> {
     const { worktree } = this;
     const { start, ready } = worktree.site.config;
@@ -90,7 +101,7 @@ export class Setup {
     void app.exit.then((exit) => ended.push(exit));
 
     const seconds = Math.min(READY_SECONDS, worktree.site.config.timeoutSeconds);
-    // Added up try by try, so that a laptop's sleep does not count.
+    // Summed over the tries and not read from the clock, so that time while a laptop sleeps does not count.
     let waited = 0;
     let up = false;
     do {
@@ -122,13 +133,16 @@ export class Setup {
         };
   }
 
-  /** Stops what is going here for as long as `work` takes, so that a copy can use the same ports. */
+  /**
+   * Stops this worktree's background processes while `work` runs, so that a reviewer's copy can use the same
+   * ports.
+   */
   async pauseFor<Result>(work: () => Promise<Result>): Promise<Result> {
     const daemons = this.#leftRunning?.isGoing() ?? false;
     await (daemons ? this.stop() : this.#app?.stop());
     const result = await work();
     if (this.worktree.site.signal.aborted) return result;
-    // A turn's cost must be recorded, whatever becomes of this. The next test sets up again.
+    // A failed restart must not lose `result`, which carries a turn's cost. The next test runs set-up again.
     await (daemons ? this.run() : this.restartApp()).catch(() => (this.commit = undefined));
     return result;
   }
@@ -140,7 +154,10 @@ export class Setup {
     this.#leftRunning = undefined;
   }
 
-  /** Brings in the files under `copy`, and those that the user keeps out of git for their agent. False if there are none. */
+  /**
+   * Copies from the user's checkout the files listed under `copy`, and their git-ignored agent files such as
+   * `CLAUDE.local.md`. False if there are none.
+   */
   async #copy(): Promise<boolean> {
     const { git, path, site } = this.worktree;
     const { root } = site.repository;
@@ -156,7 +173,7 @@ export class Setup {
       const found = existsSync(join(root, pattern)) ? [pattern] : await glob(pattern, options);
       if (found.length === 0)
         site.notice(`Nothing in your checkout matches "${pattern}", which is listed under \`copy\`.`);
-      // The user's uncommitted edits to a tracked file are theirs alone.
+      // Tracked files are skipped, so that the user's uncommitted edits to them do not reach the task.
       const tracked = new Set(found.length > 0 ? await git.list(["ls-files", "-z", "--", ...found]) : []);
       const filter = (source: string): boolean => {
         const file = source.slice(root.length + 1).replaceAll("\\", "/");

@@ -1,4 +1,4 @@
-/** A sparse checkout's worktrees are as sparse, apart from what must be tested and written. */
+/** When the user's checkout is sparse, so are the worktrees, apart from what a task must test and write. */
 import { join, posix } from "node:path";
 import { LINEAGE_FOLDER } from "../../core/log/entry.ts";
 import { readText, replaceFile } from "../../system/text-file.ts";
@@ -9,7 +9,10 @@ import { baseTip, type Site } from "../site.ts";
 
 const PATTERNS = "info/sparse-checkout";
 
-/** Has the next checkout include each folder that `revision` changes, and Lineage's own files. */
+/**
+ * Makes the worktree's next checkout include the user's own patterns, each folder that `revision` changes,
+ * and Lineage's own files.
+ */
 export async function widenSparse(
   site: Site,
   git: Git,

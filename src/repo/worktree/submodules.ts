@@ -1,4 +1,7 @@
-/** A worktree's submodules. Each is a repository of the agent's, so git runs in one only as the project's commands do. */
+/**
+ * Checks out, cleans and inspects a worktree's submodules. The agent controls their git settings, so git runs
+ * in them only the way that project commands do: inside the sandbox or `wrap`, if there is one.
+ */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Change } from "../../core/gate/changes.ts";
@@ -10,30 +13,38 @@ const LIST_SOURCES = `printf '%s\\0' "$name" "$(git -C "$toplevel" config "submo
 const UPDATE = `cd .. && git "$@" submodule update -q --init --recursive --force &&
 git submodule foreach -q --recursive 'git clean -ffdq && git config remote.origin.pushurl ${NO_PUSHING}'`;
 
-/** They come from the user's own copies where they can, which needs no network or login. */
+/**
+ * Clones them from the user's own copies where possible, which needs no network or login, and otherwise from
+ * their URLs. Returns the exit of the command if that fails.
+ */
 export async function checkOutSubmodules(worktree: Worktree): Promise<Exit | undefined> {
   if (!existsSync(join(worktree.path, ".gitmodules"))) return undefined;
   const { git } = worktree.site.repository;
   const listed = await git.ask(["submodule", "foreach", "-q", "--recursive", LIST_SOURCES], { hooks: true });
-  // Rewriting an address leaves the true one for the agent to fetch from. Git does not rewrite a path.
+  // `insteadOf` redirects a URL while the real one stays configured for the agent to fetch from. Git does not
+  // apply it to a path, so there the setting itself is overridden.
   const local = [...(listed ?? "").matchAll(/([^\0]*)\0([^\0]*)\0([^\0]*)\0/g)].flatMap(
     ([, name, url = "", folder]) => [
       "-c",
       url.includes(":") ? `url.${folder}.insteadOf=${withoutLogin(url)}` : `submodule.${name}.url=${folder}`,
     ],
   );
-  // A `wrap` may keep its folder's `.git` read-only, and this writes there. So that is its folder.
+  // A `wrap` may make `.git` in its working directory read-only, and this command must write there. So it
+  // starts in `.git` itself, with the worktree as a second writable folder.
   const paths = { directory: worktree.clone.folder, scratch: worktree.path };
   const update = async (...settings: string[]): Promise<Exit> =>
     supervise({ ...(await worktree.prepareLaunch(["sh", "-c", UPDATE, "sh", ...settings])), ...paths });
-  // Git allows a local source only when told to.
+  // Git refuses to clone a submodule from a local path unless `protocol.file.allow` says so.
   if (local.length > 0 && succeeded(await update("-c", "protocol.file.allow=always", ...local)))
     return undefined;
   const exit = await update();
   return succeeded(exit) ? undefined : exit;
 }
 
-/** Removes what a command has left in them, which the next gate would take for an agent's edits. */
+/**
+ * Removes untracked files that a command left in submodules, which the next gate would take for an agent's
+ * edits.
+ */
 export async function cleanSubmodules(worktree: Worktree): Promise<void> {
   if (!existsSync(join(worktree.path, ".gitmodules"))) return;
   await supervise(
@@ -41,7 +52,11 @@ export async function cleanSubmodules(worktree: Worktree): Promise<void> {
   );
 }
 
-/** What a submodule holds that a commit of the worktree would not. `moved` says that it is at another commit than on the base. */
+/**
+ * Whether a submodule has something that a commit of the worktree would lose: uncommitted edits, or a commit
+ * that neither its remote nor the user's copy has. `moved` says that it is at another commit than on the
+ * base.
+ */
 export async function submoduleFault(
   worktree: Worktree,
   path: string,

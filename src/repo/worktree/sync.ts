@@ -1,4 +1,8 @@
-/** Keeps a worktree's clone in step with Lineage's own view of it, as each takes over from the other. */
+/**
+ * Keeps the two repositories of a worktree in step. Before an agent or a command runs, the clone gets
+ * Lineage's HEAD and index. Afterwards, what was committed or staged in the clone is imported into the user's
+ * repository.
+ */
 import { createHash } from "node:crypto";
 import { createReadStream, existsSync, lstatSync, readdirSync } from "node:fs";
 import { cp } from "node:fs/promises";
@@ -21,21 +25,27 @@ interface SyncedWorktree {
   madePatterns(): string[];
 }
 
-/** A clone gets the user's refs, but no other task's, and no stash. */
+/** A clone gets the user's refs of these kinds, but not their stash or any task's branch. */
 const SHARED_REFS = ["heads", "tags", "remotes", "notes", "replace"].map((kind) => `refs/${kind}/`);
 const LINEAGE_REF = / refs\/(?:heads|remotes\/[^/]+)\/lineage(?:-experiment|-fleet)?\//;
 
 export class CloneSync {
   readonly #worktree: SyncedWorktree;
   #settings: { text: string; parsed: readonly Setting[] } = { text: "", parsed: [] };
-  /** Both repositories, as they were when last in step. */
+  /**
+   * The stamp of both repositories when they were last in step. While it is unchanged, there is nothing to
+   * sync.
+   */
   #inStep: string | undefined;
 
   constructor(worktree: SyncedWorktree) {
     this.#worktree = worktree;
   }
 
-  /** Gives the worktree a new clone, so that nothing of the last task's git reaches the next. `kept` is as for `Clone.renew`. */
+  /**
+   * Gives the worktree a fresh clone, so that no git state passes from one task to the next. `kept` is a
+   * saved clone to restore.
+   */
   async renewClone(kept?: string): Promise<void> {
     const { repository } = this.#worktree.site;
     const { gitFolder, root, settings } = repository;
@@ -60,7 +70,7 @@ export class CloneSync {
     this.#inStep = undefined;
   }
 
-  /** The clone's settings as they are now. They are only read, and no include is followed. */
+  /** The clone's current settings. They are only parsed, never applied, and includes are not followed. */
   async cloneSettings(): Promise<readonly Setting[]> {
     const text = this.#worktree.clone.read("config") ?? "";
     if (text !== this.#settings.text) {
@@ -70,7 +80,7 @@ export class CloneSync {
     return this.#settings.parsed;
   }
 
-  /** Brings the clone to Lineage's own HEAD and index, unless neither has changed. */
+  /** Gives the clone the HEAD and index of Lineage's own git, unless the two are already in step. */
   async handOver(): Promise<void> {
     const { clone, site } = this.#worktree;
     if (!clone.exists() || this.#inStep === (await this.#bothHeads())) return;
@@ -82,7 +92,10 @@ export class CloneSync {
     this.#inStep = await this.#bothHeads();
   }
 
-  /** Fetches what an agent has committed to `branch`, and notes what it has added to git or taken out. */
+  /**
+   * Imports what an agent has committed to `branch`, and which files it has added to the index or removed
+   * from it.
+   */
   async takeIn(branch: string): Promise<void> {
     if (this.#inStep === (await this.#bothHeads())) return;
     await takeInCommits(this.#worktree, branch);
@@ -95,7 +108,7 @@ export class CloneSync {
     this.#inStep = this.#worktree.clone.head() && (await this.#bothHeads());
   }
 
-  /** Stages what a hook has staged in the clone, as lint-staged does with the files that it mends. */
+  /** Stages what a hook has staged in the clone, as lint-staged does with the files that it fixes. */
   async takeInStaged(): Promise<void> {
     if (this.#inStep === (await this.#bothHeads())) return;
     const { added, changed, removed } = await stagedInClone(this.#worktree);
@@ -103,6 +116,7 @@ export class CloneSync {
     await this.#worktree.add(["--force"], [...added, ...changed]);
   }
 
+  /** A string that changes whenever the HEAD or the index of either repository does. */
   async #bothHeads(): Promise<string> {
     const indexes = [join(this.#worktree.record, "index"), this.#worktree.clone.file("index")].map((file) => {
       const stat = file === undefined ? undefined : lstatSync(file, { throwIfNoEntry: false });
@@ -118,8 +132,10 @@ export class CloneSync {
 }
 
 /**
- * Moves `branch` to where the clone has it, and HEAD too. Work on a new branch that grew from the task's counts
- * as the task's. The files are not touched, so what cannot be fetched is still there to be committed.
+ * Copies the clone's new commits into the user's repository, and moves `branch` and HEAD to match. If the
+ * agent committed on another branch that descends from the task's, that work counts as the task's. The
+ * working files are not touched, so the content of a commit that cannot be copied can still be committed
+ * later.
  */
 async function takeInCommits(worktree: SyncedWorktree, branch: string): Promise<void> {
   const { git, clone, site } = worktree;
@@ -141,8 +157,9 @@ async function takeInCommits(worktree: SyncedWorktree, branch: string): Promise<
 }
 
 /**
- * Copies a commit from the clone's objects, and returns it. Null when it is not whole there. Every object is
- * hashed anew and checked, as by `git fetch`, which would have to run git in the clone.
+ * Copies a commit and its history from the clone, and returns its id, or null if it could not be copied.
+ * `known` is a commit whose history need not be copied. Every object is rehashed and checked, as by
+ * `git fetch`, which cannot be used because it would run git in the clone.
  */
 async function fetch(
   worktree: SyncedWorktree,
@@ -162,7 +179,10 @@ async function fetch(
   return (await site.repository.commitOf(commit)) === commit ? commit : null;
 }
 
-/** Git LFS keeps each file's content beside the objects, under its hash. */
+/**
+ * Copies the clone's Git LFS files, which live outside git's objects. A file is taken only if its name is its
+ * hash.
+ */
 async function fetchLargeFiles({ clone, site }: SyncedWorktree): Promise<void> {
   const folder = join(clone.folder, "lfs", "objects");
   if (!existsSync(folder)) return;
@@ -176,7 +196,7 @@ async function fetchLargeFiles({ clone, site }: SyncedWorktree): Promise<void> {
   }
 }
 
-/** How the clone's index differs from the worktree's own. Empty when git cannot read it. */
+/** How the clone's index differs from that of Lineage's own git. Empty when git cannot read either. */
 async function stagedInClone({
   git,
   clone,

@@ -1,12 +1,12 @@
 /**
- * Reading and writing in a folder where an agent has been. It may have put a link or a pipe at any name, and
- * Lineage, which is outside the sandbox, must not be led elsewhere by one.
+ * Safe file access in a folder that an agent has written to. Any name there may be a symlink or a pipe.
+ * Lineage runs outside the sandbox, so following one would let the agent read or write elsewhere.
  */
 import { spawnSync } from "node:child_process";
 import { lstatSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 
-/** The first part of the path that is a link, or a file where a folder should be. */
+/** The first part of the path that is a symlink or a special file, or a file where a folder should be. */
 function obstacleOn(folder: string, path: string): string | undefined {
   const names = path.split("/").filter(Boolean);
   for (let depth = 1; depth <= names.length; depth++) {
@@ -18,7 +18,7 @@ function obstacleOn(folder: string, path: string): string | undefined {
   return undefined;
 }
 
-/** The full path, if an ordinary file is there and no link leads to it. */
+/** The full path, if it is a regular file and is not reached through a symlink. */
 export function plainFile(folder: string, path: string): string | undefined {
   const full = join(folder, path);
   return !obstacleOn(folder, path) && lstatSync(full, { throwIfNoEntry: false })?.isFile() ? full : undefined;
@@ -29,14 +29,19 @@ export function readPlain(folder: string, path: string): string | undefined {
   return file && readFileSync(file, "utf8");
 }
 
-/** Removes a link that is on the way to the path, or at it. Returns the full path, which is then inside the folder. */
+/**
+ * Removes a symlink or other unsafe part of the path. Returns the full path, which then stays inside the
+ * folder.
+ */
 export function clearWay(folder: string, path: string): string {
   const unsafe = obstacleOn(folder, path);
   if (unsafe) rmSync(unsafe);
   return join(folder, path);
 }
 
-/** Removes whatever is at the path. Tests and Go's modules leave folders that even their owner may not write. */
+/**
+ * Removes whatever is at the path, even read-only folders, which tests and Go's module cache leave behind.
+ */
 export function removeTree(path: string): void {
   try {
     rmSync(path, { recursive: true, force: true });
@@ -46,7 +51,7 @@ export function removeTree(path: string): void {
   }
 }
 
-/** Removes whatever is at the path, and makes the folder that it is in. Returns the full path. */
+/** Removes whatever is at the path, and creates its parent folder. Returns the full path. */
 export function makeRoom(folder: string, path: string): string {
   const full = clearWay(folder, path);
   removeTree(full);

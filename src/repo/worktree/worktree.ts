@@ -1,7 +1,9 @@
 /**
- * One reusable folder outside the repository, and what may stay in it between tasks. Two repositories look at
- * its files. Lineage's own git works through a linked worktree's record in the user's. Everything else finds
- * the `.git` in the folder, which is the agent's clone. `sync` keeps the two in step.
+ * A worktree: a reusable folder, outside the repository, in which a task is worked.
+ *
+ * Two repositories share its files. Lineage's own git treats it as a linked worktree of the user's
+ * repository. Agents, tests and hooks find the `.git` in the folder, which is a separate clone. `sync` keeps
+ * the two in step.
  */
 import { existsSync, mkdirSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
@@ -20,21 +22,29 @@ import { widenSparse } from "./sparse.ts";
 import { CloneSync } from "./sync.ts";
 import { clearWay, removeTree } from "./untrusted.ts";
 
-/** Kept beside the worktree, so that it outlives a killed run. */
+/** Stored in `<worktree>.json`, so that it survives a killed run. */
 interface State extends SetupFiles {
-  /** Set while git is making it. Git's record of it may then be half-written. */
+  /**
+   * True while the worktree is being created, when git's administrative folder for it may be half-written.
+   */
   unborn?: boolean;
   /** Set while the worktree may hold an agent's uncommitted edits. */
   editing: { branch: string; base: string } | null;
-  /** When a run last let go of it, in milliseconds. What is newer than that is a person's. Null while it is held. */
+  /**
+   * When a run last released it, in milliseconds since the epoch. A newer edit is a person's. Null while in
+   * use.
+   */
   releasedAt?: number | null;
-  /** The git folder that it was made for, by which a project that has moved is told from a copy. */
+  /**
+   * The git folder of the repository that created it. If that folder is gone, the project was moved and not
+   * copied.
+   */
   owner?: string;
   /** Whether it was last set up in a sandbox. */
   sandboxed?: boolean;
 }
 
-/** With both, the branch is made or moved to the commit. */
+/** What to check out. With both fields, the branch is created at the commit, or reset to it. */
 export type Target = { branch: string; commit?: undefined } | { branch?: string; commit: string };
 
 export class Worktree {
@@ -45,10 +55,10 @@ export class Worktree {
   readonly sync: CloneSync = new CloneSync(this);
   /** The file that gets the output of the project's commands. */
   commandLog: string | undefined;
-  /** What set-up found that Python needs, to import from here. */
+  /** The PYTHONPATH that makes Python import from this worktree, if set-up found that one is needed. */
   pythonPath: string | undefined;
   #state: State = { made: [], digests: {}, editing: null };
-  /** Git's folder for it, in the user's repository. */
+  /** Its administrative folder, `.git/worktrees/<name>` in the user's repository. */
   #record: string | undefined;
   #git: Git | undefined;
 
@@ -61,7 +71,7 @@ export class Worktree {
     this.#state = { ...this.#state, ...readStored<State>("worktree", `${this.path}.json`) };
   }
 
-  /** Lineage's own git. */
+  /** Lineage's own git, which uses the user's repository and never the clone. */
   get git(): Git {
     const { repository, config } = this.site;
     this.#git ??= new Git(this.path, {
@@ -71,7 +81,7 @@ export class Worktree {
     return this.#git;
   }
 
-  /** What the sandbox gives its commands for temporary files. */
+  /** The folder that sandboxed commands get for temporary files. */
   get #temporary(): string {
     return `${this.path}.tmp`;
   }
@@ -86,7 +96,10 @@ export class Worktree {
     return all.filter(({ path }) => path === this.path).map(({ adminFolder }) => adminFolder);
   }
 
-  /** The git folder of the repository that made it. Release 0.1 stored none, and its `.git` leads there. */
+  /**
+   * The git folder of the repository that created it. Release 0.1 did not store this, but its `.git` file
+   * leads there.
+   */
   get owner(): string {
     return this.#state.owner ?? join(gitFolderOf(this.path), "../..");
   }
@@ -119,7 +132,10 @@ export class Worktree {
     return known && !this.#state.unborn && existsSync(this.clone.folder);
   }
 
-  /** Makes it, with no file in it until the first switch. */
+  /**
+   * Creates the worktree, empty until the first `switchTo`. An old folder with unsaved edits is first moved
+   * aside.
+   */
   async create(): Promise<void> {
     if (this.editing && existsSync(this.path)) {
       const kept = `${this.path}.unsaved-${Date.now()}`;
@@ -149,19 +165,26 @@ export class Worktree {
     this.#store({ unborn: false });
   }
 
-  /** Removes whatever is left of it, with git's record. Pruning would touch the user's own records too. */
+  /**
+   * Deletes its files and its administrative folder. `git worktree prune` would also prune the user's
+   * worktrees.
+   */
   discard(): void {
     for (const folder of [...this.#records(), this.path]) removeTree(folder);
     [this.#record, this.#git] = [undefined, undefined];
   }
 
-  /** Removes it for good. */
+  /** As `discard`, and also deletes its stored state and temporary files. */
   remove(): void {
     this.discard();
     for (const each of [`${this.path}.json`, temporaryFolder(this.#temporary)]) removeTree(each);
   }
 
-  /** Takes it for a run. What `setup` installed outside a sandbox names caches that are closed inside one, so that is made again. */
+  /**
+   * Marks it as in use. If the sandbox was switched on or off since the last set-up, set-up's files are
+   * forgotten, so that they are made again: what was installed outside a sandbox refers to caches that are
+   * closed inside one.
+   */
   hold(): void {
     const sandboxed = this.site.config.sandbox !== null;
     const changed = sandboxed !== (this.#state.sandboxed ?? false);
@@ -179,7 +202,10 @@ export class Worktree {
     return this.git.onPaths(["add", ...sparse, ...flags], paths);
   }
 
-  /** Stages every edit to a tracked file. The files are named, since a bare `add --update` runs git in each submodule. */
+  /**
+   * Stages every edit to a tracked file. The files are listed, since a bare `git add --update` would run git
+   * in each submodule, under settings that the agent controls.
+   */
   async stageEdits(except: readonly string[] = []): Promise<void> {
     const edited = new Set(await this.git.list(["diff-files", "--name-only", "-z"]));
     await this.add(
@@ -188,12 +214,16 @@ export class Worktree {
     );
   }
 
-  /** The variables for all that runs here: the project's commands, and agents. */
+  /** The environment variables for everything that runs here, whether a project command or an agent. */
   get variables(): Record<string, string> {
     return { LINEAGE_SLOT: String(this.slot), ...(this.pythonPath && { PYTHONPATH: this.pythonPath }) };
   }
 
-  /** Hands the worktree over, and says how to run one of the project's commands in it. The options are as for `Launch` and `Place`. */
+  /**
+   * Updates the clone, and says how to launch one of the project's commands here. `scratch` is one more
+   * folder that it may write to. `lingers` says that it may leave processes running, as `setup` and `start`
+   * do.
+   */
   async prepareLaunch(
     command: Launch["command"],
     { scratch, lingers }: { scratch?: string; lingers?: boolean } = {},
@@ -215,7 +245,7 @@ export class Worktree {
     };
   }
 
-  /** Throws away uncommitted edits to tracked files. */
+  /** Checks out the target, and discards uncommitted edits to tracked files. */
   async switchTo({ branch, commit }: Target): Promise<void> {
     forgetOperation(this.record);
     await widenSparse(this.site, this.git, this.record, commit ?? `refs/heads/${branch}`);
@@ -228,7 +258,7 @@ export class Worktree {
     await this.git.run(["checkout", "-q", "--force", "--no-recurse-submodules", ...where, "--"]);
   }
 
-  /** Removes tracked files in such a way that git does not miss them. */
+  /** Deletes tracked files, and marks them skip-worktree so that git does not report them as deleted. */
   async leaveOut(paths: readonly string[]): Promise<void> {
     const present = paths.filter((path) => existsSync(clearWay(this.path, path)));
     if (present.length === 0) return;
@@ -269,7 +299,9 @@ export class Worktree {
       .map((path) => `/${path.replace(/[\\*?[ ]/g, "\\$&")}`);
   }
 
-  /** Whoever was killed here in the middle of a git command has left its locks. Call it only when nothing runs here. */
+  /**
+   * Removes the lock files of git commands that were killed here. Call it only when nothing is running here.
+   */
   unlock(): void {
     this.clone.unlock();
     const head = plainHead(this.record);
@@ -280,13 +312,16 @@ export class Worktree {
     for (const lock of [...own, ...branch]) rmSync(lock, { force: true });
   }
 
-  /** Makes the worktree hold HEAD and what set-up made, and nothing else. Returns what it removed. */
+  /**
+   * Resets the worktree to HEAD plus set-up's files, and returns the untracked paths that it removed. With
+   * `ignored: false`, ignored files stay.
+   */
   async sweep({ ignored = true } = {}): Promise<string[]> {
     await this.git.run(["reset", "-q", "--hard", "--no-recurse-submodules"]);
     return ignored ? this.removeStrays() : cleanExcept(this.git, "-ffd", this.madePatterns());
   }
 
-  /** The sweep for a worktree that has just been switched. */
+  /** As `sweep` without the reset, for when no tracked file is edited, such as right after `switchTo`. */
   removeStrays(): Promise<string[]> {
     return cleanExcept(this.git, "-ffdx", this.madePatterns(this.editedMadeFiles()));
   }

@@ -1,4 +1,4 @@
-/** The run's worktrees. They are reused from task to task, so that installed dependencies stay warm. */
+/** The run's pool of worktrees. They are reused from task to task, so that dependencies stay installed. */
 import { cpSync, existsSync, mkdirSync, realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { LOG_FOLDER } from "../../core/log/entry.ts";
@@ -13,9 +13,11 @@ import { Setup, type SetupFailure } from "./setup.ts";
 import { removeTree } from "./untrusted.ts";
 import { type Target, Worktree } from "./worktree.ts";
 
-/** The folder, beside the worktrees, that has a reviewer's copy of each. */
+/** The subfolder that holds a reviewer's copy of each worktree. */
 const COPIES = "review";
-/** The folder that has the clones of unfinished tasks with their agents' stashes and branches. */
+/**
+ * The subfolder that holds the clones of unfinished tasks, so that an agent's stashes and branches survive.
+ */
 const KEPT = "kept";
 
 /** The worktrees in a folder, with the reviewers' copies. */
@@ -31,7 +33,7 @@ export function isReviewCopy({ path }: Worktree): boolean {
   return basename(dirname(path)) === COPIES;
 }
 
-/** Waits for both, also when one fails. */
+/** As `Promise.all`, but does not reject until both have settled. */
 async function both(first: unknown, second: unknown): Promise<void> {
   await Promise.allSettled([first, second]);
   await Promise.all([first, second]);
@@ -41,9 +43,11 @@ export class Worktrees {
   readonly folder: string;
   readonly #site: Site;
   readonly #slots: Setup[] = [];
-  /** By the name under which each was taken. */
+  /** The worktrees in use, by the name that was given to `take`. */
   readonly #taken = new Map<string, Setup>();
-  /** Set up and tested, and untouched since: the first task need not set it up again. */
+  /**
+   * A worktree that was set up to test the base and is untouched since, so the first task can skip set-up.
+   */
   #pristine: Setup | undefined;
 
   constructor(site: Site, folder = worktreesFolder(site.repository)) {
@@ -52,7 +56,7 @@ export class Worktrees {
     this.#site = site;
   }
 
-  /** Saves what a killed run or a person left in any worktree, and frees the branches that it held. */
+  /** Saves what a killed run or a person left in any worktree, and detaches it so that its branch is free. */
   async recover(): Promise<void> {
     for (const worktree of worktreesIn(this.#site, this.folder)) {
       if (worktree.unborn) worktree.discard();
@@ -67,7 +71,10 @@ export class Worktrees {
     }
   }
 
-  /** Saves the work in the worktrees that the project had before it was moved or renamed, and removes them. */
+  /**
+   * Recovers and removes the worktrees that the project had before it was moved or renamed. Those whose
+   * repository still exists are left alone: this project is then a copy of that one.
+   */
   async recoverMoved(): Promise<void> {
     const folders = linkedWorktrees(this.#site.repository.gitFolder)
       .filter(({ path }) => dirname(dirname(path)) === dirname(this.folder) && existsSync(`${path}.json`))
@@ -86,12 +93,15 @@ export class Worktrees {
     return this.#taken.get(name);
   }
 
-  /** Every worktree but this one. */
+  /** The paths of all the other worktrees. */
   othersThan({ slot }: Worktree): string[] {
     return this.#slots.flatMap(({ worktree }) => (worktree.slot === slot ? [] : [worktree.path]));
   }
 
-  /** A free worktree, on the target and set up. It is held under `name` until it is released. */
+  /**
+   * Takes a free worktree, switches it to the target and sets it up. It is in use under `name` until
+   * `release`.
+   */
   async take(
     name: string,
     target: Target,
@@ -117,19 +127,23 @@ export class Worktrees {
       const ready = pristine && setup.commit === commit && !kept;
       if (!ready) await setup.stop();
       const switching = worktree.switchTo(target);
-      // After a kill, a clone is kept again only if its branch is checked out.
+      // Switch before restoring a kept clone: after a kill, recovery keeps a clone only if its branch is
+      // checked out.
       if (kept) await switching;
       await both(switching, ready || worktree.sync.renewClone(kept));
       return { setup, failure: ready ? undefined : await setup.run({ switched: true }) };
     } catch (error) {
-      // Whoever asks again must not be given a worktree that is only half ready.
+      // Free it, so that a later `find` does not return a worktree that is only half ready.
       await setup.stop();
       this.#taken.delete(name);
       throw error;
     }
   }
 
-  /** Gives `use` a copy of a worktree's commit, set up, with none of the author's commits or reports. Nothing of it is kept. */
+  /**
+   * Calls `use` with a second worktree for a reviewer, which is set up and has the same files as `original`.
+   * It shows neither the author's commits nor the work log. Whatever is changed in it is thrown away.
+   */
   async withCopy<Result>(
     original: Setup,
     base: string,
@@ -168,7 +182,9 @@ export class Worktrees {
     return join(this.folder, KEPT, encodeURIComponent(branch));
   }
 
-  /** Git checks a branch out in one place at a time. */
+  /**
+   * Throws if the user has the branch checked out, since git allows a branch in only one worktree at a time.
+   */
   async requireFree(branch: string): Promise<void> {
     const { repository } = this.#site;
     const checkout = await repository.checkoutOf(branch);
@@ -178,7 +194,10 @@ export class Worktrees {
     );
   }
 
-  /** Releases a worktree in which only set-up and the tests have run, and leaves it going. */
+  /**
+   * Releases a worktree in which only set-up and the tests have run. Its app is left running for the next
+   * task.
+   */
   releasePristine(name: string): void {
     this.#pristine = this.#taken.get(name);
     this.#taken.delete(name);
@@ -190,7 +209,7 @@ export class Worktrees {
       if (setup) await this.#vacate(setup);
       this.#taken.delete(name);
     } catch (error) {
-      // It stays taken, with its edits, and the next run saves them.
+      // If its edits cannot be saved now, the worktree stays in use, and the next run saves them.
       if (!isLackOfRoom(error) && !(error instanceof Obstacle)) throw error;
     }
   }
@@ -205,19 +224,24 @@ export class Worktrees {
     return this.#slots[slot];
   }
 
+  /**
+   * Readies a worktree for another task: stops its processes, saves its edits and its clone, and frees its
+   * branch.
+   */
   async #vacate(setup: Setup): Promise<void> {
     const { worktree } = setup;
     await setup.stop();
     if (!worktree.exists()) return;
     if (worktree.editing) await saveEdits(worktree, worktree.editing.branch, worktree.editing.base);
     const branch = await worktree.git.branch();
-    // An experiment's trials share their branches' names, and must share nothing else.
+    // An experiment's trials use the same branch names, so a kept clone would leak from one trial into the
+    // next.
     if (branch && !this.#site.scratch && worktree.clone.hasObjects()) {
       worktree.clone.keepIn(this.#keptFor(branch));
       await worktree.sync.renewClone();
     }
     if (branch) await worktree.switchTo({ commit: await worktree.head() });
-    // A person who looks in finds a checkout that is in order.
+    // So that `git status` is accurate for a person who looks into the folder.
     await worktree.sync.handOver();
     worktree.release();
   }
