@@ -72,8 +72,8 @@ export function denialAdvice(
 ): string {
   const denied = [...new Set(traces.flatMap((trace) => trace.denied))];
   if (denied.length === 0) return "";
-  const remedies = traces.flatMap((trace): Cure[] =>
-    trace.cures ? [{ entries: trace.cures }] : trace.denied.map((call) => cureFor(call, allow ?? [])),
+  const remedies = traces.flatMap((trace): Remedy[] =>
+    trace.cures ? [{ entries: trace.cures }] : trace.denied.map((call) => remedyFor(call, allow ?? [])),
   );
   const entries = [
     ...new Set(remedies.flatMap((remedy) => ("entries" in remedy ? remedy.entries : []))),
@@ -101,10 +101,10 @@ export function denialAdvice(
 /**
  * What a denial calls for: new entries, a person's own edit to a protected path, or allowing the whole shell.
  */
-type Cure = { entries: string[] } | { protectedPath: string } | { wholeShell: string };
+type Remedy = { entries: string[] } | { protectedPath: string } | { wholeShell: string };
 
 /** The remedy for one denied call, going by how Claude Code matches its permission rules. */
-function cureFor(call: string, allow: readonly string[]): Cure {
+function remedyFor(call: string, allow: readonly string[]): Remedy {
   const isTool = isToolRule(call);
   const line = withoutHereDocuments(call);
   const commands = simpleCommandsIn(line);
@@ -156,7 +156,7 @@ function entriesFor(command: string): string[] | undefined {
   const start = words.findIndex((word) => !/^(?:\w+=.*|env|time|timeout|nohup|[\d.]+[smh]?)$/s.test(word));
   const [program = "", ...rest] = start < 0 ? [] : words.slice(start);
   if (program === "" || program.startsWith("#")) return [];
-  const kind = kindOf(program, rest);
+  const kind = commandPrefixOf(program, rest);
   if (kind === undefined) return undefined;
   const variables = words
     .slice(0, start)
@@ -172,7 +172,7 @@ function entriesFor(command: string): string[] | undefined {
  * The words that say what a command does, such as `npm run lint`. An entry matches from the start of a
  * command, so options before the subcommand stay: `git -C sub log`.
  */
-function kindOf(program: string, rest: readonly string[]): string | undefined {
+function commandPrefixOf(program: string, rest: readonly string[]): string | undefined {
   if (SHELL_TEXT.test([program, ...rest].join(" "))) return undefined;
   const isName = (word: string): boolean => /^[\w@./:][\w@./:-]*$/.test(word);
   const isOption = (word: string, index: number): boolean =>

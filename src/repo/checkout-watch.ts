@@ -16,13 +16,19 @@ const MAX_FILES = 50;
 export async function watchCheckout(site: Site): Promise<() => Promise<string[]>> {
   const [began, head] = [Date.now(), await site.repository.commitOf("HEAD")];
   return async () => {
-    const changed = (await Promise.all([editedSince(site, began), committedSince(site, head, began)])).flat();
+    const changed = (
+      await Promise.all([listEditedSince(site, began), listCommittedSince(site, head, began)])
+    ).flat();
     return [...new Set(changed)].filter((path) => isWork(site.config, path)).slice(0, MAX_FILES);
   };
 }
 
 /** The files changed by commits made in the checkout since `began`, except by Lineage's own commits. */
-async function committedSince({ repository }: Site, before: string | null, began: number): Promise<string[]> {
+async function listCommittedSince(
+  { repository }: Site,
+  before: string | null,
+  began: number,
+): Promise<string[]> {
   const now = await repository.commitOf("HEAD");
   if (!before || !now || now === before) return [];
   const log = [
@@ -50,7 +56,7 @@ async function committedSince({ repository }: Site, before: string | null, began
 }
 
 /** The uncommitted files changed since `began`. A deleted file has no timestamp, so its folder's is used. */
-async function editedSince({ repository }: Site, began: number): Promise<string[]> {
+async function listEditedSince({ repository }: Site, began: number): Promise<string[]> {
   const status = [
     "status",
     "--porcelain",

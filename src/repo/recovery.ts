@@ -5,10 +5,16 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { carries, directoryOf, processRows } from "../system/process/table.ts";
 import { temporaryPathOf } from "../system/text-file.ts";
 import { gitFolderOf } from "./git/checkout.ts";
-import { GIT_MARK, Git, gitEnvironment } from "./git/git.ts";
-import { settleMove } from "./landing/fast-forward.ts";
+import { Git, gitEnvironment, OWNER_PID_VARIABLE } from "./git/git.ts";
+import {
+  type BaseMove,
+  deleteMoveRecord,
+  MAX_MOVE_MS,
+  readUnfinishedMove,
+  TIME_SLACK_MS,
+} from "./landing/base-move.ts";
+import { finishMove } from "./landing/fast-forward.ts";
 import { summaryEdit } from "./landing/harness-files.ts";
-import { forgetMove, MOVE_MS, type Move, TIME_SLACK_MS, unfinishedMove } from "./landing/move.ts";
 import type { Site } from "./site.ts";
 import type { Worktrees } from "./worktree/worktrees.ts";
 
@@ -23,23 +29,23 @@ const STALE_MS = 2000;
 export async function recover(site: Site, worktrees: Worktrees, killed: number | undefined): Promise<void> {
   const { repository, config, base } = site;
   const { root, gitFolder } = repository;
-  const move = unfinishedMove(repository);
+  const move = readUnfinishedMove(repository);
   if (killed !== undefined) {
-    await awaitOrphans([root, worktrees.folder, ...(move ? [move.checkout] : [])]);
+    await waitForOrphanedGit([root, worktrees.folder, ...(move ? [move.checkout] : [])]);
     const shared = ["packed-refs", "config", `refs/heads/${base}`].map((name) =>
       join(gitFolder, `${name}.lock`),
     );
-    await removeStale([
+    await removeStaleLocks([
       ...shared,
       join(gitFolder, "packed-refs.new"),
-      ...locksIn(join(gitFolder, "refs/heads/lineage")),
-      ...locksIn(join(gitFolder, "refs/heads/lineage-experiment")),
-      ...(move ? locksOf(move) : []),
+      ...findLocks(join(gitFolder, "refs/heads/lineage")),
+      ...findLocks(join(gitFolder, "refs/heads/lineage-experiment")),
+      ...(move ? findMoveLocks(move) : []),
     ]);
     for (const path of [config.notes, config.backlog])
       if (path !== null) rmSync(temporaryPathOf(join(root, path), killed), { force: true });
   }
-  if (move) await finishMove(site, move);
+  if (move) await recoverMove(site, move);
   await worktrees.recoverMoved();
   await worktrees.recover();
 }
@@ -48,47 +54,47 @@ export async function recover(site: Site, worktrees: Worktrees, killed: number |
  * The lock files that an interrupted move of the base may have left in the checkout. `index.lock` counts only
  * if it was made during the move: a git command of the user's can hold that one for long.
  */
-function locksOf({ checkout, began }: Move): string[] {
+function findMoveLocks({ checkout, began }: BaseMove): string[] {
   const [index = "", ...refs] = ["index", "HEAD", "ORIG_HEAD"].map((name) =>
     join(gitFolderOf(checkout), `${name}.lock`),
   );
   const stat = statSync(index, { throwIfNoEntry: false });
   const lockedAfterMs = stat ? (stat.birthtimeMs || stat.mtimeMs) - began : -Infinity;
-  return lockedAfterMs >= -TIME_SLACK_MS && lockedAfterMs < MOVE_MS ? [index, ...refs] : refs;
+  return lockedAfterMs >= -TIME_SLACK_MS && lockedAfterMs < MAX_MOVE_MS ? [index, ...refs] : refs;
 }
 
 /**
  * Completes an interrupted move if the branch had already moved, and otherwise undoes it. The task is not
  * ticked in the user's copy of the backlog here: its landing is still due, and does that when it is repeated.
  */
-async function finishMove(site: Site, move: Move): Promise<void> {
+async function recoverMove(site: Site, move: BaseMove): Promise<void> {
   const { repository, config, log } = site;
-  const onBase = existsSync(move.checkout) && (await new Git(move.checkout).branch()) === move.base;
+  const onBase = existsSync(move.checkout) && (await new Git(move.checkout).readBranch()) === move.base;
   const tip = onBase && (await repository.commitOf(move.to)) ? await repository.tipOf(move.base) : null;
-  if (tip === null) return forgetMove(repository);
+  if (tip === null) return deleteMoveRecord(repository);
   const moved = await repository.git.isAncestor(move.to, tip);
   const spared = await repository.git.changedBetween(moved ? move.to : move.from, tip);
   const summary = summaryEdit(config.notes, await log.committed(tip));
-  await settleMove(repository, { ...move, spared }, moved ? "moved" : "interrupted", [summary]);
+  await finishMove(repository, { ...move, spared }, moved ? "moved" : "interrupted", [summary]);
 }
 
 /**
  * Waits for git commands that a killed run started in these folders and that are still running. They are not
  * killed, since git leaves the repository consistent only when it exits by itself.
  */
-async function awaitOrphans(folders: readonly string[]): Promise<void> {
+async function waitForOrphanedGit(folders: readonly string[]): Promise<void> {
   const isOrphan = ({ pid, parent, group }: { pid: number; parent: number; group: number }): boolean =>
     pid === group &&
     folders.some((folder) => `${directoryOf(pid)}/`.startsWith(`${folder}/`)) &&
     carries(pid, "cmdline", "git\0") &&
-    carries(pid, "environ", `${GIT_MARK}=`) &&
-    !carries(pid, "environ", `${GIT_MARK}=${gitEnvironment(parent)[GIT_MARK]}\0`);
+    carries(pid, "environ", `${OWNER_PID_VARIABLE}=`) &&
+    !carries(pid, "environ", `${OWNER_PID_VARIABLE}=${gitEnvironment(parent)[OWNER_PID_VARIABLE]}\0`);
   const deadline = performance.now() + MAX_WAIT_MS;
   while (processRows().some(isOrphan) && performance.now() < deadline) await sleep(POLL_MS);
 }
 
 /** The lock files in a folder and below it. */
-function locksIn(folder: string): string[] {
+function findLocks(folder: string): string[] {
   try {
     return readdirSync(folder, { recursive: true, encoding: "utf8" })
       .filter((name) => name.endsWith(".lock"))
@@ -102,7 +108,7 @@ function locksIn(folder: string): string[] {
  * Removes lock files once they are stale. The user's own git commands take the same locks, so a fresh one is
  * first given time to be released.
  */
-async function removeStale(locks: readonly string[]): Promise<void> {
+async function removeStaleLocks(locks: readonly string[]): Promise<void> {
   const deadline = performance.now() + STALE_MS;
   for (const lock of locks) {
     for (

@@ -7,8 +7,8 @@ import { oneLine } from "../core/text.ts";
 import { InputError } from "../system/input-error.ts";
 import { findProgram } from "../system/process/environment.ts";
 import { Git, GitError } from "./git/git.ts";
-import { Objects } from "./git/objects.ts";
-import { configuredHooksOff, isOn, parseSettings, type Setting } from "./git/settings.ts";
+import { ObjectReader } from "./git/objects.ts";
+import { configuredHooksOff, type GitSetting, isOn, parseSettings } from "./git/settings.ts";
 
 export const TASK_TRAILER = "Lineage-Task";
 
@@ -25,8 +25,8 @@ export class Repository {
   readonly records: string;
   git: Git;
   /** The git settings that apply in the checkout, except system-wide ones. Empty until `loadSettings`. */
-  settings: readonly Setting[] = [];
-  readonly objects: Objects;
+  settings: readonly GitSetting[] = [];
+  readonly objects: ObjectReader;
   #ignored: Promise<string[]> | undefined;
   #remotes: Promise<string> | undefined;
   /** The last diff that `readWork` computed, since a task asks for the same one several times in a row. */
@@ -37,7 +37,7 @@ export class Repository {
     this.gitFolder = gitFolder;
     this.records = join(gitFolder, "lineage");
     this.git = new Git(root);
-    this.objects = new Objects(this.git);
+    this.objects = new ObjectReader(this.git);
   }
 
   static async open(directory: string): Promise<Repository> {
@@ -98,7 +98,7 @@ export class Repository {
   }
 
   /** Describes a commit as `Work`: its tree, and the files in which it differs from `base`. */
-  async workAt(revision: string, base: string): Promise<Work> {
+  async readWork(revision: string, base: string): Promise<Work> {
     const { commit, tree } = await this.partsOf(revision);
     if (commit === base) return { base, commit, tree, files: [] };
     const key = `${base} ${tree}`;
@@ -110,7 +110,7 @@ export class Repository {
   /**
    * As `git merge-base`. No process is started in the usual case, where `other` is the commit or its parent.
    */
-  async commonAncestor(revision: string, other: string): Promise<string | null> {
+  async findMergeBase(revision: string, other: string): Promise<string | null> {
     const { commit, parents } = await this.partsOf(revision);
     return commit === other || parents.includes(other) ? other : this.git.ask(["merge-base", commit, other]);
   }
@@ -142,7 +142,7 @@ export class Repository {
     configured: string | null,
     complain: (cause: string, fix: string) => InputError,
   ): Promise<string> {
-    const base = configured ?? (await this.git.branch());
+    const base = configured ?? (await this.git.readBranch());
     if (base === null) {
       throw new InputError({
         cause: "HEAD is detached, so there is no branch for tasks to land on.",
@@ -235,8 +235,8 @@ export class Repository {
   }
 
   /** The folder in which a branch is checked out, if it is. */
-  async checkoutOf(branch: string): Promise<string | undefined> {
-    if ((await this.git.branch()) === branch) return this.root;
+  async findCheckout(branch: string): Promise<string | undefined> {
+    if ((await this.git.readBranch()) === branch) return this.root;
     const worktrees = (await this.git.run(["worktree", "list", "--porcelain"]))
       .split("\n\n")
       .map((text) => text.split("\n"));

@@ -40,15 +40,15 @@ const fails = (detail: string): ExitResult => ({ ok: false, detail });
 export function judgeExit(facts: ExitFacts): ExitCheck {
   const checks = {
     tests: facts.tests,
-    committed: committed(facts),
-    finished: finished(facts),
-    note: note(facts),
+    committed: judgeCommitted(facts),
+    finished: judgeNothingHalfDone(facts),
+    note: judgeNote(facts),
   };
   return { clean: Object.values(checks).every(({ ok }) => ok), checks };
 }
 
 /** An uncommitted entry does not fail this check, but is mentioned, since no other clone will see it. */
-function committed({ uncommitted, unshared }: ExitFacts): ExitResult {
+function judgeCommitted({ uncommitted, unshared }: ExitFacts): ExitResult {
   if (uncommitted.length > 0) return fails(`not committed: ${listed(uncommitted, MAX_SHOWN)}`);
   if (!unshared) return passes("all work is committed");
   const why = unshared.ignored ? "is ignored by git" : "is not committed";
@@ -57,7 +57,7 @@ function committed({ uncommitted, unshared }: ExitFacts): ExitResult {
   );
 }
 
-function finished({ kept, operation, changes, exempt }: ExitFacts): ExitResult {
+function judgeNothingHalfDone({ kept, operation, changes, exempt }: ExitFacts): ExitResult {
   const lost = kept
     .filter(({ deleted }) => deleted.length > 0)
     .map(
@@ -73,7 +73,7 @@ function finished({ kept, operation, changes, exempt }: ExitFacts): ExitResult {
     : passes("no conflict marker, unfinished git operation, secret or huge file");
 }
 
-function note({ noted, entries }: ExitFacts): ExitResult {
+function judgeNote({ noted, entries }: ExitFacts): ExitResult {
   if (!noted)
     return fails(`the work log has no entry${entries > 0 ? " that reports work" : ""}. ${WRITE_ONE}`);
   const { path, changedSince } = noted;

@@ -25,7 +25,7 @@ export interface Guards {
 }
 
 /** A change that needs a decision naming its file. */
-interface Guarded {
+interface GuardedChange {
   file: string;
   change: string;
 }
@@ -41,11 +41,11 @@ export function judgeScope(
   guards: Guards,
   decisions: readonly Decision[],
 ): { problems: Problem[]; excuses: Excuse[] } {
-  const problems = forbidden(changes, guards);
+  const problems = forbiddenProblems(changes, guards);
   const excuses: Excuse[] = [];
-  const requireDecision = ({ file, change }: Guarded, remedy: string): void => {
+  const requireDecision = ({ file, change }: GuardedChange, remedy: string): void => {
     if (problems.some((problem) => problem.file === file)) return;
-    const decision = decisions.findLast(({ what, why }) => names(`${what} ${why}`, file));
+    const decision = decisions.findLast(({ what, why }) => mentionsFile(`${what} ${why}`, file));
     if (decision) {
       excuses.push({
         file,
@@ -57,11 +57,11 @@ export function judgeScope(
       problems.push({ rule: TASK_RULE, file, text });
     }
   };
-  for (const each of guarded(changes, guards)) requireDecision(each, "Put it back");
+  for (const each of guardedChanges(changes, guards)) requireDecision(each, "Put it back");
   // A conflict in a binary or deleted file has no markers, so ignoring it would silently drop one side's
   // change.
   for (const file of guards.unsettled.filter(
-    (path) => !changes.some((each) => each.path === path && markerIn(each)),
+    (path) => !changes.some((each) => each.path === path && conflictMarkerIn(each)),
   )) {
     requireDecision({ file, change: "conflicted with the base, and was left as git chose" }, "Settle it");
   }
@@ -82,12 +82,12 @@ export function judgeKeeps(
   return judgeScope(changes, guards, decisions).problems.filter(({ file = "" }) => isKept(file));
 }
 
-function markerIn({ added }: Change): Change["added"][number] | undefined {
+function conflictMarkerIn({ added }: Change): Change["added"][number] | undefined {
   return added.find(({ text }) => /^(<{7}|>{7})( |$)/.test(text));
 }
 
 /** Whether the text has the path, or the file's name, as a whole word. */
-function names(text: string, file: string): boolean {
+function mentionsFile(text: string, file: string): boolean {
   const name = file.slice(file.lastIndexOf("/") + 1);
   const literal = (word: string): string => word.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
   const either = name.includes(".") ? `${literal(file)}|${literal(name)}` : literal(file);
@@ -104,7 +104,7 @@ function emptiedPath({ status, path, bytes }: Change): string | undefined {
 }
 
 /** The problems that no decision can excuse. */
-function forbidden(changes: readonly Change[], guards: Guards): Problem[] {
+function forbiddenProblems(changes: readonly Change[], guards: Guards): Problem[] {
   const locks: [isLocked: (path: string) => boolean, what: string][] = [
     [matcherOf(guards.protect), "is protected by lineage.yaml"],
     [matcherOf(guards.hooks), "is part of the repository's git hooks"],
@@ -135,11 +135,11 @@ function describeKeep({ id, what, why }: StandingKeep): string {
 }
 
 /** The changes that are allowed only with a decision that names the file. */
-function guarded(changes: readonly Change[], guards: Guards): Guarded[] {
+function guardedChanges(changes: readonly Change[], guards: Guards): GuardedChange[] {
   const keeps = guards.keeps.map((keep) => ({ keep, isKept: matcherOf(keep.paths) }));
   return changes.flatMap((each) => {
     const { path, status } = each;
-    const found: Guarded[] = [];
+    const found: GuardedChange[] = [];
     const removed = removedPath(each);
     if (removed && isTestFile(removed) && (status === "deleted" || !staysInSuite(removed, path))) {
       found.push({ file: removed, change: "is a test file, and was deleted" });
@@ -182,7 +182,7 @@ export function judgeFinished(changes: readonly Change[], exempt: readonly strin
   const flag = (file: string, text: string): void =>
     void problems.push({ rule: "finished", file, text: `${file} ${text}` });
   for (const change of changes.filter(({ path }) => !isExempt(path))) {
-    const marker = markerIn(change);
+    const marker = conflictMarkerIn(change);
     if (marker) flag(change.path, `has a conflict marker on line ${marker.line}. Finish resolving it.`);
     const hazard = hazardOf(change);
     if (hazard)

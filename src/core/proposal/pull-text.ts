@@ -10,8 +10,8 @@ import { treeMermaid } from "../tree-chart.ts";
 const START = "<!-- lineage:start -->";
 const END = "<!-- lineage:end -->";
 /** GitHub allows 65,536 characters in all. These limits leave room for what a person adds. */
-const ROOM = { handoff: 40_000, chart: 15_000 };
-const BREAK = "\u200b";
+const MAX_LENGTH = { handoff: 40_000, chart: 15_000 };
+const ZERO_WIDTH_SPACE = "\u200b";
 
 const CLOSING_WORD = /(?<![a-z])(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?![a-z])/.source;
 const REFERENCE = /(?:[\w.-]{1,100}\/[\w.-]{1,100})?#\d|gh-\d|https?:\S{1,300}\/(?:issues|pull)\/\d/.source;
@@ -32,8 +32,8 @@ export function closingNothing(text: string): string {
  */
 export function inert(text: string): string {
   return closingNothing(text)
-    .replace(/&(?=#?\w+;)/g, `&${BREAK}`)
-    .replace(/(?<![A-Za-z0-9])@(?=\S)/g, `@${BREAK}`);
+    .replace(/&(?=#?\w+;)/g, `&${ZERO_WIDTH_SPACE}`)
+    .replace(/(?<![A-Za-z0-9])@(?=\S)/g, `@${ZERO_WIDTH_SPACE}`);
 }
 
 function handoffIn(entry: string): string {
@@ -44,9 +44,9 @@ function handoffIn(entry: string): string {
 }
 
 /** Shortens a long handoff at the start of a section, and closes any code block that this leaves open. */
-function fitted(handoff: string, path: string): string {
-  if (handoff.length <= ROOM.handoff) return handoff;
-  const end = Math.max(0, handoff.lastIndexOf("\n## ", ROOM.handoff));
+function truncated(handoff: string, path: string): string {
+  if (handoff.length <= MAX_LENGTH.handoff) return handoff;
+  const end = Math.max(0, handoff.lastIndexOf("\n## ", MAX_LENGTH.handoff));
   const kept = handoff.slice(0, end);
   const fences = kept.match(/^`{3,}/gm) ?? [];
   return `${kept}${fences.length % 2 === 1 ? `\n${fences.at(-1)}` : ""}\n\nThe rest is in \`${path}\`.`;
@@ -59,14 +59,14 @@ export function pullText(journey: Journey, entry: { path: string; text: string }
   const visits = treeOf(journey).map((visit) => ({ ...visit, outcome: visit.outcome ?? "done" }));
   // The chart writes "(" as "#40;", so "Fix (all)" would close an issue.
   const chart = treeMermaid([{ task: journey.task, visits }]).replace(CLOSING, (word) =>
-    word.replace(/./, `$&${BREAK}`),
+    word.replace(/./, `$&${ZERO_WIDTH_SPACE}`),
   );
   return [
     START,
     ...(closes === undefined ? [] : [`Closes #${closes}`]),
-    fitted(handoffIn(entry.text), entry.path),
+    truncated(handoffIn(entry.text), entry.path),
     "## Sessions",
-    chart.length <= ROOM.chart ? chart : "There are too many to draw here. `lineage tree` shows them.",
+    chart.length <= MAX_LENGTH.chart ? chart : "There are too many to draw here. `lineage tree` shows them.",
     END,
   ].join("\n\n");
 }

@@ -22,8 +22,8 @@ export class RunBudget {
   readonly tokenCap: number | null;
   /** Why the run must pause, once an agent has spent tokens whose price is unknown. */
   uncounted: string | undefined;
-  readonly #settled = { usd: 0, tokens: 0 };
-  readonly #underWay = new Map<string, Usage>();
+  readonly #finished = { usd: 0, tokens: 0 };
+  readonly #running = new Map<string, Usage>();
 
   constructor({ budget = null, budgetTokens = null }: Caps) {
     this.cap = budget;
@@ -35,11 +35,11 @@ export class RunBudget {
   }
 
   get spent(): number {
-    return [...this.#underWay.values()].reduce((sum, { usd }) => sum + (usd ?? 0), this.#settled.usd);
+    return [...this.#running.values()].reduce((sum, { usd }) => sum + (usd ?? 0), this.#finished.usd);
   }
 
   get tokens(): number {
-    return [...this.#underWay.values()].reduce((sum, each) => sum + totalTokens(each), this.#settled.tokens);
+    return [...this.#running.values()].reduce((sum, each) => sum + totalTokens(each), this.#finished.tokens);
   }
 
   /** Why the run must stop spending, or undefined while it may go on. */
@@ -63,18 +63,18 @@ export class RunBudget {
 
   /** Records a running turn. `usage` is its total so far, and replaces the previous figure. */
   note(turn: string, usage: Usage): void {
-    this.#underWay.set(turn, usage);
+    this.#running.set(turn, usage);
   }
 
   /** Records a turn's final usage, in place of its running figure. */
   settle(turn: string, usage: Usage): void {
-    this.#underWay.delete(turn);
+    this.#running.delete(turn);
     this.add(usage.usd ?? 0, totalTokens(usage));
   }
 
   add(usd: number, tokens: number): void {
-    this.#settled.usd += usd;
-    this.#settled.tokens += tokens;
+    this.#finished.usd += usd;
+    this.#finished.tokens += tokens;
   }
 
   /**
@@ -110,7 +110,7 @@ export class RunBudget {
    * Whether a turn of unknown cost is running beside another, so that each could spend the whole `allowance`.
    */
   overlooks(soFar: Usage): boolean {
-    return this.cap !== null && this.#underWay.size > 1 && soFar.usd === null && totalTokens(soFar) > 0;
+    return this.cap !== null && this.#running.size > 1 && soFar.usd === null && totalTokens(soFar) > 0;
   }
 }
 

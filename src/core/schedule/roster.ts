@@ -20,7 +20,7 @@ const identityOf = ({ id, title }: Task): string => `${id}\n${title}`;
 export class Roster {
   readonly #jobs: number;
   readonly #taken: Set<string>;
-  readonly #inHand = new Map<string, Task>();
+  readonly #active = new Map<string, Task>();
   readonly #ended: Journey[] = [];
   #scope: Scope;
   /**
@@ -43,29 +43,29 @@ export class Roster {
   hasRoom(journeyOf: (task: string) => Journey | undefined): boolean {
     const sleeps = (journey: Journey | undefined): boolean =>
       journey !== undefined && dueActions(journey).some(({ kind }) => kind === "sleep");
-    return this.#inHand.size < this.#jobs && ![...this.#inHand.keys()].map(journeyOf).some(sleeps);
+    return this.#active.size < this.#jobs && ![...this.#active.keys()].map(journeyOf).some(sleeps);
   }
 
   /** Marks as active as many tasks as can start now, and returns them. */
   take(statuses: readonly TaskStatus[]): Intake {
     const listed = new Set(statuses.map(({ task }) => identityOf(task)));
-    const unlisted = [...this.#inHand.values()].filter((task) => !listed.has(identityOf(task)));
+    const unlisted = [...this.#active.values()].filter((task) => !listed.has(identityOf(task)));
     if (unlisted.length === 0) this.#known = listed;
     this.#freeReusedIds(statuses);
 
     const start = queueOf(statuses, this.#scope, this.#taken)
-      .filter(({ task }) => !this.#inHand.has(task.id) && this.#known.has(identityOf(task)))
-      .slice(0, this.#jobs - this.#inHand.size);
+      .filter(({ task }) => !this.#active.has(task.id) && this.#known.has(identityOf(task)))
+      .slice(0, this.#jobs - this.#active.size);
     for (const { task } of start) {
       this.#taken.add(task.id);
-      this.#inHand.set(task.id, task);
+      this.#active.set(task.id, task);
     }
     return { start, unlisted };
   }
 
   /** Frees a task's slot. Returns a reason if the run should start no more tasks. */
   release(journey: Journey): string | undefined {
-    this.#inHand.delete(journey.task.id);
+    this.#active.delete(journey.task.id);
     this.#ended.push(journey);
     return journey.held?.pausesRun ? journey.held.reason : failingStreak(this.#ended);
   }

@@ -55,7 +55,7 @@ export function canMove({ state, journey }: Pick<TaskStatus, "state" | "journey"
 }
 
 /** Whether the task's dependencies are done, and it is in the current `stage` or has none. */
-function isFree(task: Task, undone: ReadonlySet<string>, stage: number | undefined): boolean {
+function isUnblocked(task: Task, undone: ReadonlySet<string>, stage: number | undefined): boolean {
   return (task.stage ?? stage) === stage && !task.dependsOn?.some((id) => undone.has(id));
 }
 
@@ -83,7 +83,7 @@ export function queueOf(
     .filter((status) =>
       taken.has(status.task.id) ? status.state === "open" && status.journey !== undefined : canMove(status),
     )
-    .filter(({ task }) => isFree(task, undone, stage))
+    .filter(({ task }) => isUnblocked(task, undone, stage))
     .sort(byUrgency)
     .filter(({ task }) => taken.has(task.id) || scope.offered?.has(task.id) || room-- > 0);
 }
@@ -99,7 +99,9 @@ export function orderOf(statuses: readonly TaskStatus[], scope: Scope): TaskStat
   while (order.length < scope.maxTasks) {
     const index = left.findIndex(
       (status) =>
-        canMove(status) && !scope.offered?.has(status.task.id) && isFree(status.task, undone, stages.at(-1)),
+        canMove(status) &&
+        !scope.offered?.has(status.task.id) &&
+        isUnblocked(status.task, undone, stages.at(-1)),
     );
     const [next] = index < 0 ? [] : left.splice(index, 1);
     if (!next) break;
@@ -113,14 +115,14 @@ export function orderOf(statuses: readonly TaskStatus[], scope: Scope): TaskStat
 export type RunEnd = "done" | "parked" | "paused" | "red-base" | "interrupted";
 
 /** What stopped a run, other than the outcomes of its tasks. */
-interface Stops {
+interface RunStops {
   interrupted: boolean;
   redBase: boolean;
   obstructed: boolean;
 }
 
 /** The run's outcome. A parked task outranks a waiting one. */
-export function endOf(statuses: readonly TaskStatus[], scope: Scope, stops: Stops): RunEnd {
+export function endOf(statuses: readonly TaskStatus[], scope: Scope, stops: RunStops): RunEnd {
   const states = inScope(statuses, scope).map(({ state }) => state);
   if (stops.interrupted) return "interrupted";
   if (stops.redBase) return "red-base";

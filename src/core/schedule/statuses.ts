@@ -39,15 +39,21 @@ export function statusOf(sources: Sources): TaskStatus[] {
     const logged = onBase.size > 0 && entry?.kind === "landed" && entry.task?.title === task.title;
     const landed = base?.title === task.title ? base.done : logged;
     const done = (ticked || landed) && !(journey && isTidying(journey));
-    return describe(task, done, !done && journey && hasLanded(journey) ? undefined : journey, entry, sources);
+    return taskStatusOf(
+      task,
+      done,
+      !done && journey && hasLanded(journey) ? undefined : journey,
+      entry,
+      sources,
+    );
   });
   const fromText = unlisted.map((journey) =>
-    describe(journey.task, hasLanded(journey), journey, endings.get(journey.task.id), sources),
+    taskStatusOf(journey.task, hasLanded(journey), journey, endings.get(journey.task.id), sources),
   );
   return withWaiting([...fromBacklog, ...fromText], EVERY_TASK);
 }
 
-function describe(
+function taskStatusOf(
   task: Task,
   done: boolean,
   journey: Journey | undefined,

@@ -10,14 +10,14 @@ export type Ended = Pick<Journey, "phase" | "parking"> & { task: Pick<Journey["t
 export function failingStreak(ended: readonly Ended[]): string | undefined {
   // A task that waits for a person neither adds to a streak nor breaks one.
   const last = ended.filter(({ phase }) => phase !== "moving").slice(-STREAK);
-  const signatures = new Set(last.map(wayOf));
+  const signatures = new Set(last.map(failureSignatureOf));
   if (last.length < STREAK || signatures.size > 1 || signatures.has(undefined)) return undefined;
   const reason = oneLine(last.at(-1)?.parking?.reason ?? "", 300);
   return `${STREAK} tasks in a row failed the same way, so the run is paused: ${reason} Mend the cause, then \`lineage retry --all\`, and run again.`;
 }
 
 /** Why the task parked, with what always varies blanked out: its title, ids, counts and times. */
-function wayOf({ phase, parking, task }: Ended): string | undefined {
+function failureSignatureOf({ phase, parking, task }: Ended): string | undefined {
   if (phase !== "parked" || !parking) return undefined;
   const words = (text: string): string =>
     ` ${text

@@ -14,14 +14,14 @@ import { inScope, inSequence, type Scope } from "./schedule.ts";
 export function withWaiting(given: readonly TaskStatus[], scope: Scope): TaskStatus[] {
   const statuses = given.map(reopened);
   const scoped = new Set(inScope(statuses, scope));
-  const causes = causesOf(statuses, scoped, new Set(inSequence(statuses, scope)));
+  const causes = blockersOf(statuses, scoped, new Set(inSequence(statuses, scope)));
   return statuses.map((status) => {
     const { state, task } = status;
     if (state === "open" && task.onHold !== undefined && !scoped.has(status))
       return { ...status, state: "waiting", reason: `The backlog has it as "${task.onHold}".`, waitsFor: [] };
     const own = causes.get(status);
     if (!own) return status;
-    const named = own.map((cause) => `${cause.task.id} (${standing(cause, scoped)})`);
+    const named = own.map((cause) => `${cause.task.id} (${describeBlocker(cause, scoped)})`);
     const waitsFor = own.map((cause) => cause.task.id);
     return { ...status, state: "waiting", reason: `It waits for ${listed(named)}.`, waitsFor };
   });
@@ -31,7 +31,7 @@ function reopened(status: TaskStatus): TaskStatus {
   return status.waitsFor ? { ...status, state: "open", reason: null, waitsFor: undefined } : status;
 }
 
-function standing(status: TaskStatus, scoped: ReadonlySet<TaskStatus>): string {
+function describeBlocker(status: TaskStatus, scoped: ReadonlySet<TaskStatus>): string {
   if (status.state !== "open") return status.state;
   return scoped.has(status) ? "waiting" : (status.task.onHold ?? "open, and not part of this run");
 }
@@ -40,7 +40,7 @@ function standing(status: TaskStatus, scoped: ReadonlySet<TaskStatus>): string {
  * Maps each blocked task to the tasks that block it. It starts from the tasks that will not finish in this
  * run, and follows dependencies and later stages from there.
  */
-function causesOf(
+function blockersOf(
   statuses: readonly TaskStatus[],
   scoped: ReadonlySet<TaskStatus>,
   sequence: ReadonlySet<TaskStatus>,

@@ -8,7 +8,7 @@ import { isAbsolute, join, posix } from "node:path";
 import { type Change, isHuge, MAX_FILE_BYTES, MAX_NEW_FILES } from "../../core/gate/changes.ts";
 import type { Secrets } from "../../system/secrets/secrets.ts";
 import type { Git } from "../git/git.ts";
-import { submoduleFault } from "../worktree/submodules.ts";
+import { findSubmoduleFault } from "../worktree/submodules.ts";
 import type { Worktree } from "../worktree/worktree.ts";
 
 /** `git diff`, with flags that keep the user's diff settings from changing its format. */
@@ -32,9 +32,9 @@ const STATUSES: Record<string, Change["status"]> = { A: "added", D: "deleted", R
  * Everything in an agent's worktree that differs from `base`, except ignored files and those that set-up
  * made. It changes the index: untracked files are marked as intended to be added.
  */
-export async function changesIn(worktree: Worktree, base: string): Promise<Change[]> {
+export async function readChanges(worktree: Worktree, base: string): Promise<Change[]> {
   const { git, clone } = worktree;
-  const excludes = clone.file("info/exclude");
+  const excludes = clone.findFile("info/exclude");
   const rows = await git.list([...LIST_FILES, ...(excludes ? [`--exclude-from=${excludes}`] : [])]);
   const tracked = (pattern: RegExp): string[] =>
     rows.filter((row) => pattern.test(row)).map((row) => row.slice(row.indexOf("\t") + 1));
@@ -52,19 +52,19 @@ export async function changesIn(worktree: Worktree, base: string): Promise<Chang
     untracked.filter((path) => !path.endsWith("/")),
   );
 
-  const changes = await trackedChanges(git, base, worktree.site.secrets);
+  const changes = await readTrackedChanges(git, base, worktree.site.secrets);
   for (const change of changes.filter(({ status }) => status !== "deleted"))
-    change.leadsTo = linkOut(worktree.path, change.path);
+    change.leadsTo = readEscapingLink(worktree.path, change.path);
   for (const path of tracked(/^[^?] 160000 /)) {
     const moved = changes.find((change) => change.path === path);
-    const submodule = await submoduleFault(worktree, path, moved !== undefined);
+    const submodule = await findSubmoduleFault(worktree, path, moved !== undefined);
     if (moved) moved.submodule = submodule;
-    else if (submodule) changes.push({ ...blank(path, "modified"), submodule });
+    else if (submodule) changes.push({ ...emptyChange(path, "modified"), submodule });
   }
   const nested = untracked.filter((path) => path.endsWith("/"));
   return [
     ...changes,
-    ...nested.map((path): Change => ({ ...blank(path.slice(0, -1), "added"), nestedRepository: true })),
+    ...nested.map((path): Change => ({ ...emptyChange(path.slice(0, -1), "added"), nestedRepository: true })),
   ];
 }
 
@@ -72,7 +72,7 @@ export async function changesIn(worktree: Worktree, base: string): Promise<Chang
  * The target of a symlink that is absolute, or leads out of the repository or into `.git`. Such a link would
  * mean something else in another checkout.
  */
-function linkOut(folder: string, path: string): string | undefined {
+function readEscapingLink(folder: string, path: string): string | undefined {
   const full = join(folder, path);
   if (!lstatSync(full, { throwIfNoEntry: false })?.isSymbolicLink()) return undefined;
   const target = readlinkSync(full);
@@ -81,21 +81,21 @@ function linkOut(folder: string, path: string): string | undefined {
   return inside ? undefined : target;
 }
 
-export function blank(path: string, status: Change["status"]): Change {
+export function emptyChange(path: string, status: Change["status"]): Change {
   return { path, status, bytes: 0, bytesBefore: 0, added: [], removed: [] };
 }
 
 /**
  * The changes to tracked files from `base` to the commit `to`, or to the working files when there is no `to`.
  */
-export async function trackedChanges(
+export async function readTrackedChanges(
   git: Git,
   base: string,
   secrets: Secrets,
   to?: string,
 ): Promise<Change[]> {
   const range = to === undefined ? [base] : [base, to];
-  const sizes = to === undefined ? undefined : await sizesAt(git, to);
+  const sizes = to === undefined ? undefined : await readSizes(git, to);
   const fields = await git.list([
     ...PLAIN_DIFF,
     "--raw",
@@ -111,7 +111,7 @@ export async function trackedChanges(
     const [, mode, blobBefore = "", blob, letters = ""] = header.split(" ");
     const status = STATUSES[letters.charAt(0)] ?? "modified";
     const from = status === "renamed" ? fields.shift() : undefined;
-    const change = { ...blank(fields.shift() ?? "", status), from };
+    const change = { ...emptyChange(fields.shift() ?? "", status), from };
     const full = join(git.directory, change.path);
     if (status !== "deleted")
       change.bytes = (sizes ? sizes.get(change.path) : lstatSync(full, { throwIfNoEntry: false })?.size) ?? 0;
@@ -138,7 +138,7 @@ export async function trackedChanges(
     ...range,
     "--",
   ]);
-  readPatch(patch, new Map(changes.map((change) => [change.path, change])));
+  addPatchLines(patch, new Map(changes.map((change) => [change.path, change])));
   for (const change of changes.filter((each) => each.added.length > 0 && !isHuge(each))) {
     change.secret = await secrets.kindIn(change.path, change.added.map(({ text }) => text).join("\n"));
   }
@@ -150,7 +150,7 @@ async function isInLfs(git: Git, path: string): Promise<boolean> {
   return filter === "lfs" && (await git.ask(["config", "filter.lfs.clean"])) !== null;
 }
 
-async function sizesAt(git: Git, commit: string): Promise<Map<string, number>> {
+async function readSizes(git: Git, commit: string): Promise<Map<string, number>> {
   const rows = await git.list(["ls-tree", "-r", "-l", "-z", "--full-tree", commit]);
   return new Map(
     rows.map((row) => [row.slice(row.indexOf("\t") + 1), Number(/ (\d+)\t/.exec(row)?.[1] ?? 0)]),
@@ -158,7 +158,7 @@ async function sizesAt(git: Git, commit: string): Promise<Map<string, number>> {
 }
 
 /** Fills in each change's `added` and `removed` lines from a patch that has no context lines. */
-function readPatch(patch: string, changes: ReadonlyMap<string, Change>): void {
+function addPatchLines(patch: string, changes: ReadonlyMap<string, Change>): void {
   let change: Change | undefined;
   let inHeader = false;
   let line = 0;

@@ -83,12 +83,12 @@ export async function testCommit(
 
   const needsSetup =
     setup.commit === undefined ||
-    worktree.editedMadeFiles().length > 0 ||
+    worktree.listEditedSetupFiles().length > 0 ||
     (config.setup !== null &&
       changesSetup(await worktree.git.changedBetween(setup.commit, commit), config.setup));
   // `contents` can be relied on only if no hook or background process could have written here since.
   let swept: string[] = [];
-  if (!needsSetup && (contents === "unknown" || !setup.quiet)) swept = await worktree.sweep();
+  if (!needsSetup && (contents === "unknown" || !setup.isQuiet)) swept = await worktree.sweep();
   else if (!needsSetup && contents === "commit-and-strays") swept = await worktree.removeStrays();
   const check = await testUnlessFailed(await (needsSetup ? setup.run() : setup.restartApp()));
   // The tests may have needed something that the sweep removed, and that running set-up again restores.

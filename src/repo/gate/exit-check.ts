@@ -6,19 +6,19 @@ import { type ExitCheck, type ExitFacts, type ExitResult, judgeExit } from "../.
 import { LOG_FOLDER, type LoggedEntry, reportsWork } from "../../core/log/entry.ts";
 import { openOf } from "../../core/log/standing.ts";
 import { readText } from "../../system/text-file.ts";
-import { gitFolderOf, unfinishedOperation } from "../git/checkout.ts";
+import { findUnfinishedOperation, gitFolderOf } from "../git/checkout.ts";
 import { isIgnored } from "../landing/landing.ts";
 import { driftsIn, isWork, keptDrift, uncommittedFiles } from "../log/drift.ts";
 import type { Site } from "../site.ts";
-import { blank, trackedChanges } from "./changes.ts";
+import { emptyChange, readTrackedChanges } from "./changes.ts";
 
-type Checkout = Pick<Site, "repository" | "config" | "log" | "secrets">;
+type ExitContext = Pick<Site, "repository" | "config" | "log" | "secrets">;
 
 /**
  * The caller supplies `tests`, since not every caller is allowed to run them. It is called last, because
  * files that the tests leave behind would look like uncommitted work.
  */
-export async function checkExit(checkout: Checkout, tests: () => Promise<ExitResult>): Promise<ExitCheck> {
+export async function checkExit(checkout: ExitContext, tests: () => Promise<ExitResult>): Promise<ExitCheck> {
   const { repository, config, log } = checkout;
   const entries = await log.current();
   const since = driftsIn(checkout);
@@ -27,15 +27,15 @@ export async function checkExit(checkout: Checkout, tests: () => Promise<ExitRes
   const kept = [];
   for (const keep of openOf(entries).keeps)
     kept.push({ keep, ...(await keptDrift(repository, entries, keep, since)) });
-  const operation = unfinishedOperation(gitFolderOf(repository.root));
+  const operation = findUnfinishedOperation(gitFolderOf(repository.root));
   const uncommitted = await uncommittedFiles(repository);
   const exit = judgeExit({
     uncommitted: uncommitted.filter((path) => path !== config.notes && !path.startsWith(`${LOG_FOLDER}/`)),
-    unshared: await unshared(checkout, entries.at(-1)),
+    unshared: await findUncommittedEntry(checkout, entries.at(-1)),
     operation,
     changes: operation
       ? []
-      : await changesSince(checkout, drift?.from ?? (await repository.commitOf("HEAD"))),
+      : await readChangesSince(checkout, drift?.from ?? (await repository.commitOf("HEAD"))),
     exempt: config.exempt,
     kept,
     entries: entries.length,
@@ -48,16 +48,19 @@ export async function checkExit(checkout: Checkout, tests: () => Promise<ExitRes
   return checkout.secrets.mask(exit);
 }
 
-async function unshared(checkout: Checkout, entry: LoggedEntry | undefined): Promise<ExitFacts["unshared"]> {
+async function findUncommittedEntry(
+  checkout: ExitContext,
+  entry: LoggedEntry | undefined,
+): Promise<ExitFacts["unshared"]> {
   if (!entry || (await checkout.repository.fileAt("HEAD", entry.path))) return undefined;
   return { path: entry.path, ignored: await isIgnored(checkout, entry.path) };
 }
 
-async function changesSince(
-  { repository: { git, root }, config, secrets }: Checkout,
+async function readChangesSince(
+  { repository: { git, root }, config, secrets }: ExitContext,
   since: string | null,
 ): Promise<Change[]> {
-  const changes = since === null ? [] : await trackedChanges(git, since, secrets);
+  const changes = since === null ? [] : await readTrackedChanges(git, since, secrets);
   const untracked = await git.list(["ls-files", "-z", "--others", "--exclude-standard"]);
   // Conflict markers are searched for in all tracked files too: with no entry to measure from, the diff would
   // miss one that is already committed.
@@ -66,7 +69,7 @@ async function changesSince(
     .filter((path) => path && !changes.some((each) => each.path === path));
   for (const path of [...untracked, ...marked]) {
     const stat = lstatSync(join(root, path), { throwIfNoEntry: false });
-    const change: Change = { ...blank(path, "added"), bytes: stat?.size ?? 0 };
+    const change: Change = { ...emptyChange(path, "added"), bytes: stat?.size ?? 0 };
     changes.push(change);
     if (!stat?.isFile() || stat.size > MAX_FILE_BYTES || untracked.length > MAX_NEW_FILES) continue;
     const text = readText(join(root, path), path) ?? "";

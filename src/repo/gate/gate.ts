@@ -14,12 +14,12 @@ import { isTestFile } from "../../core/gate/tests.ts";
 import type { OnRecord } from "../../core/log/on-record.ts";
 import { listed, oneLine } from "../../core/text.ts";
 import { readBytes } from "../../system/text-file.ts";
-import { unfinishedOperation } from "../git/checkout.ts";
-import { commitThroughHooks, hooksOf } from "../git/hooks.ts";
+import { findUnfinishedOperation } from "../git/checkout.ts";
+import { commitThroughHooks, readHooks } from "../git/hooks.ts";
 import { copyAside, takeOutHarnessFiles } from "../worktree/save.ts";
 import type { Setup } from "../worktree/setup.ts";
 import type { Worktree } from "../worktree/worktree.ts";
-import { changesIn, fingerprintOf } from "./changes.ts";
+import { fingerprintOf, readChanges } from "./changes.ts";
 import { cleanUpAfterCommand, runCheck, testCommit } from "./checks.ts";
 import { closeItems, prepareInCheckout } from "./named-checks.ts";
 
@@ -45,7 +45,7 @@ export async function runGate(setup: Setup, request: GateRequest): Promise<GateR
   const { config, repository } = worktree.site;
   const { branch, base } = request;
   const result: GateResult = {
-    problems: await gitProblems(setup, branch),
+    problems: await checkGitState(setup, branch),
     work: null,
     fingerprint: "",
     checks: [],
@@ -57,12 +57,12 @@ export async function runGate(setup: Setup, request: GateRequest): Promise<GateR
   };
   if (result.problems.length > 0) return result;
 
-  const [hookChanges, found] = await Promise.all([hookProblems(setup), changesIn(worktree, base)]);
+  const [hookChanges, found] = await Promise.all([checkHooksUnchanged(setup), readChanges(worktree, base)]);
   if (hookChanges.length > 0) return { ...result, problems: hookChanges };
 
   let changes = found;
   result.takenOut = await takeOutHarnessFiles(worktree, base, changes);
-  if (result.takenOut.length > 0) changes = await changesIn(worktree, base);
+  if (result.takenOut.length > 0) changes = await readChanges(worktree, base);
   result.fingerprint = fingerprintOf(changes);
 
   const closing = await closeItems(request.open, request.resolves, config.checks, async (command) => {
@@ -78,11 +78,11 @@ export async function runGate(setup: Setup, request: GateRequest): Promise<GateR
   const scope = judgeScope(
     changes,
     {
-      ...(await scriptGuards(worktree, request, changes)),
+      ...(await findGuardedScripts(worktree, request, changes)),
       protect: config.protect,
       hooks: setup.hooks?.paths ?? [],
       keeps,
-      unsettled: await unsettled(setup, request),
+      unsettled: await listUntouchedConflicts(setup, request),
     },
     request.decisions,
   );
@@ -95,9 +95,9 @@ export async function runGate(setup: Setup, request: GateRequest): Promise<GateR
   );
   if (result.problems.length > 0) return result;
 
-  const refusal = await commitRest(setup, request, changes);
+  const refusal = await commitRemainingEdits(setup, request, changes);
   if (refusal) return { ...result, problems: [refusal] };
-  const [work, strays] = await Promise.all([worktree.workSince(base), worktree.strays()]);
+  const [work, strays] = await Promise.all([worktree.workSince(base), worktree.listStrays()]);
   worktree.editing = null;
   result.ignored = strays.filter((path) => !isGenerated(path));
   result.setAside = copyAside(worktree, branch, result.ignored);
@@ -113,11 +113,11 @@ export async function runGate(setup: Setup, request: GateRequest): Promise<GateR
   };
 }
 
-async function gitProblems({ worktree }: Setup, branch: string): Promise<Problem[]> {
-  const operation = unfinishedOperation(worktree.clone.folder);
+async function checkGitState({ worktree }: Setup, branch: string): Promise<Problem[]> {
+  const operation = findUnfinishedOperation(worktree.clone.folder);
   if (operation)
     return [{ rule: "finished", text: `A git ${operation} is unfinished. Complete it or abort it.` }];
-  if ((await worktree.git.branch()) !== branch) {
+  if ((await worktree.git.readBranch()) !== branch) {
     const current = worktree.clone.head()?.branch;
     return [
       {
@@ -129,14 +129,14 @@ async function gitProblems({ worktree }: Setup, branch: string): Promise<Problem
   return [];
 }
 
-async function hookProblems({ worktree, hooks }: Setup): Promise<Problem[]> {
-  if (!hooks || (await hooksOf(worktree)).digest === hooks.digest) return [];
+async function checkHooksUnchanged({ worktree, hooks }: Setup): Promise<Problem[]> {
+  if (!hooks || (await readHooks(worktree)).digest === hooks.digest) return [];
   const text = "The repository's git hooks were changed or switched off. Put them back as they were.";
   return [{ rule: "one-task", text }];
 }
 
 /** The files that conflicted with the base, and that have not been edited since. */
-async function unsettled({ worktree }: Setup, { conflict }: GateRequest): Promise<string[]> {
+async function listUntouchedConflicts({ worktree }: Setup, { conflict }: GateRequest): Promise<string[]> {
   if (!conflict) return [];
   const touched = await worktree.git.list([
     "diff",
@@ -150,7 +150,7 @@ async function unsettled({ worktree }: Setup, { conflict }: GateRequest): Promis
 }
 
 /** Commits whatever is still uncommitted, through the hooks. Returns a problem if a hook refuses. */
-async function commitRest(
+async function commitRemainingEdits(
   { worktree }: Setup,
   { base, message }: GateRequest,
   changes: readonly Change[],
@@ -177,21 +177,21 @@ function testProblem(check: Check, ignored: readonly string[]): Problem {
 /**
  * Finds the files that decide what the tests and the checks do, from package.json before and after the work.
  */
-async function scriptGuards(
+async function findGuardedScripts(
   { site: { config, repository }, path: folder }: Worktree,
   { base, judges }: GateRequest,
   changes: readonly Change[],
 ): Promise<Pick<Guards, "checkScripts" | "testScripts">> {
   const edited = changes.flatMap(({ path, from, status }) => (status === "added" ? [] : [from ?? path]));
-  const scriptsOf = async (
+  const readScripts = async (
     path: string,
   ): Promise<{ path: string; before: PackageScripts; after: PackageScripts }> => {
-    const after = scriptsIn(readBytes(join(folder, path), path));
+    const after = parseScripts(readBytes(join(folder, path), path));
     const touched = changes.some((each) => each.path === path || each.from === path);
-    return { path, before: touched ? scriptsIn(await repository.fileAt(base, path)) : after, after };
+    return { path, before: touched ? parseScripts(await repository.fileAt(base, path)) : after, after };
   };
-  const root = await scriptsOf(MANIFEST);
-  const packages = await Promise.all(edited.filter((path) => path.endsWith(`/${MANIFEST}`)).map(scriptsOf));
+  const root = await readScripts(MANIFEST);
+  const packages = await Promise.all(edited.filter((path) => path.endsWith(`/${MANIFEST}`)).map(readScripts));
   const command = config.test ?? "";
   const test = filesBehind(command, root.before, root.after);
   return {
@@ -209,7 +209,7 @@ async function scriptGuards(
   };
 }
 
-function scriptsIn(packageJson: Buffer | null): PackageScripts {
+function parseScripts(packageJson: Buffer | null): PackageScripts {
   try {
     return { ...(JSON.parse(String(packageJson).trimStart()) as { scripts?: object }).scripts };
   } catch {

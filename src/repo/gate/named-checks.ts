@@ -10,7 +10,7 @@ import { confine } from "../../system/sandbox/confine.ts";
 import type { Site } from "../site.ts";
 import { runCheck } from "./checks.ts";
 
-type Place = Pick<Site, "repository" | "config"> &
+type CheckoutContext = Pick<Site, "repository" | "config"> &
   Partial<Pick<Site, "signal" | "ledger">> & { deadline?: number };
 
 /**
@@ -19,7 +19,7 @@ type Place = Pick<Site, "repository" | "config"> &
  * settings.
  */
 export async function prepareInCheckout(
-  { repository, config, signal, ledger }: Place,
+  { repository, config, signal, ledger }: CheckoutContext,
   command: string,
   kind: "check" | "tests" = "check",
 ): Promise<Launch & { command: string }> {
@@ -33,13 +33,13 @@ export async function prepareInCheckout(
     ledger,
   };
   if (!config.sandbox) return { ...launch, wrap: config.wrap };
-  const outputs = async (): Promise<string[]> =>
+  const listOutputFolders = async (): Promise<string[]> =>
     (await repository.ignoredPaths())
       .filter((path) => path.endsWith("/") && isGenerated(path))
       .map((path) => resolve(root, path));
   const wrap = await confine(config, {
     directory: root,
-    write: kind === "tests" ? [root] : await outputs(),
+    write: kind === "tests" ? [root] : await listOutputFolders(),
     readOnly: [gitFolder, ...[".git", "lineage.yaml", ".claude", ".husky"].map((name) => join(root, name))],
     temporary: join(config.sandbox.state, "checkout.tmp"),
   });
@@ -51,7 +51,7 @@ export async function prepareInCheckout(
  * that lineage.yaml does not define, or for a check that could not start before the deadline.
  */
 export async function runNamedChecks(
-  context: Place,
+  context: CheckoutContext,
   items: readonly { check?: string }[],
 ): Promise<Map<string | undefined, Check>> {
   const results = new Map<string | undefined, Check>();

@@ -13,7 +13,7 @@ const OPERATIONS = {
   BISECT_LOG: "bisect",
 };
 
-function textOf(file: string): string | undefined {
+function readTrimmed(file: string): string | undefined {
   try {
     return readFileSync(file, "utf8").trim();
   } catch {
@@ -24,17 +24,17 @@ function textOf(file: string): string | undefined {
 /** The checkout's `.git` folder, or in a linked worktree the folder that its `.git` file points to. */
 export function gitFolderOf(checkout: string): string {
   const dotGit = join(checkout, ".git");
-  const link = textOf(dotGit);
+  const link = readTrimmed(dotGit);
   return link === undefined ? dotGit : resolve(checkout, link.replace(/^gitdir: /, ""));
 }
 
 /** The operation that is in progress in this git folder, such as "merge" or "rebase", if any. */
-export function unfinishedOperation(folder: string): string | undefined {
+export function findUnfinishedOperation(folder: string): string | undefined {
   return Object.entries(OPERATIONS).find(([marker]) => existsSync(join(folder, marker)))?.[1];
 }
 
 /** Deletes git's state for any operation in progress. The index and the working files stay as they are. */
-export function forgetOperation(folder: string): void {
+export function clearOperation(folder: string): void {
   for (const name of [...Object.keys(OPERATIONS), "BISECT_START", "sequencer"])
     rmSync(join(folder, name), { recursive: true, force: true });
 }
@@ -43,7 +43,7 @@ export function forgetOperation(folder: string): void {
  * The ref or the commit id in the HEAD file. Undefined when only git can tell, as with the reftable format.
  */
 export function plainHead(folder: string): string | undefined {
-  const text = textOf(join(folder, "HEAD")) ?? "";
+  const text = readTrimmed(join(folder, "HEAD")) ?? "";
   const [, ref, commit] = /^(?:ref: (refs\/heads\/[^.].*)|([0-9a-f]{40,}))$/.exec(text) ?? [];
   return ref ?? commit;
 }
@@ -51,16 +51,16 @@ export function plainHead(folder: string): string | undefined {
 /**
  * Each linked worktree's administrative folder, `.git/worktrees/<name>`, with the path that it has on record.
  */
-export function linkedWorktrees(gitFolder: string): { adminFolder: string; path: string }[] {
+export function listLinkedWorktrees(gitFolder: string): { adminFolder: string; path: string }[] {
   return namesIn(join(gitFolder, "worktrees")).flatMap((name) => {
     const adminFolder = join(gitFolder, "worktrees", name);
-    const link = textOf(join(adminFolder, "gitdir"));
+    const link = readTrimmed(join(adminFolder, "gitdir"));
     return link ? [{ adminFolder, path: dirname(resolve(adminFolder, link)) }] : [];
   });
 }
 
 export function isBeingRebased(checkout: string, branch: string): boolean {
   return ["rebase-merge", "rebase-apply"].some(
-    (folder) => textOf(join(gitFolderOf(checkout), folder, "head-name")) === `refs/heads/${branch}`,
+    (folder) => readTrimmed(join(gitFolderOf(checkout), folder, "head-name")) === `refs/heads/${branch}`,
   );
 }

@@ -20,7 +20,7 @@ export interface GitResult {
   stderr: string;
 }
 
-interface Options {
+interface CommandOptions {
   input?: string | Buffer | Readable;
   env?: NodeJS.ProcessEnv;
   /**
@@ -58,17 +58,17 @@ const BUSY = /\.lock': File exists|could not lock config|failed to read .*common
 const BUSY_WAITS_MS = [50, 150, 400, 1000];
 
 /** The variable that holds the id of the Lineage process which started a git command. */
-export const GIT_MARK = "LINEAGE_GIT_OF";
+export const OWNER_PID_VARIABLE = "LINEAGE_GIT_OF";
 
 /**
  * Makes git's messages English, since they are parsed, and tags the process so that the next run can find it
  * if this run is killed.
  */
 export function gitEnvironment(pid = process.pid): NodeJS.ProcessEnv {
-  return { LANGUAGE: "en", [GIT_MARK]: String(pid) };
+  return { LANGUAGE: "en", [OWNER_PID_VARIABLE]: String(pid) };
 }
 
-function commandIn(args: readonly string[]): string {
+function subcommandOf(args: readonly string[]): string {
   return args.find((word) => /^[a-z][a-z-]*$/.test(word)) ?? "";
 }
 
@@ -84,7 +84,10 @@ export class Git {
   }
 
   /** Starts git and returns the process, for a caller that streams its input or output. */
-  start(args: readonly string[], { hooks = false, env }: Options = {}): ChildProcessWithoutNullStreams {
+  start(
+    args: readonly string[],
+    { hooks = false, env }: CommandOptions = {},
+  ): ChildProcessWithoutNullStreams {
     const { overrides = [], gitFolder } = this.#options;
     const settings = [...OWN_SETTINGS, ...overrides].flatMap((setting) => ["-c", setting]);
     // Git passes these flags and settings on to hooks, so they are left out when hooks run.
@@ -92,7 +95,7 @@ export class Git {
     const own: NodeJS.ProcessEnv = { ...gitEnvironment(), GIT_TERMINAL_PROMPT: "0" };
     if (gitFolder) {
       words.unshift(`--git-dir=${gitFolder}`, `--work-tree=${this.directory}`);
-      if (ENTERS_SUBMODULES.includes(commandIn(args)))
+      if (ENTERS_SUBMODULES.includes(subcommandOf(args)))
         words.splice(
           words.includes("--") ? words.indexOf("--") : words.length,
           0,
@@ -113,17 +116,17 @@ export class Git {
   }
 
   /** Runs git, and retries while another git command is in the way. A failure is returned, not thrown. */
-  async attempt(args: readonly string[], options: Options = {}): Promise<GitResult> {
-    let result = await this.#once(args, options);
+  async attempt(args: readonly string[], options: CommandOptions = {}): Promise<GitResult> {
+    let result = await this.#runOnce(args, options);
     for (const wait of BUSY_WAITS_MS) {
       if (result.ok || !BUSY.test(result.stderr)) break;
       await sleep(wait);
-      result = await this.#once(args, options);
+      result = await this.#runOnce(args, options);
     }
     return result;
   }
 
-  #once(args: readonly string[], options: Options): Promise<GitResult> {
+  #runOnce(args: readonly string[], options: CommandOptions): Promise<GitResult> {
     const child = this.start(args, options);
     const timeout = new Countdown({ seconds: TIMEOUT_SECONDS }, () => child.kill());
     const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
@@ -144,10 +147,10 @@ export class Git {
   }
 
   /** As `run`, but returns the output untouched. */
-  async bytes(args: readonly string[], options?: Options): Promise<Buffer> {
+  async runForBytes(args: readonly string[], options?: CommandOptions): Promise<Buffer> {
     const { ok, stdout, stderr } = await this.attempt(args, options);
     if (ok) return stdout;
-    const command = commandIn(args);
+    const command = subcommandOf(args);
     if (command.startsWith("commit") && CANNOT_SIGN.test(stderr)) {
       throw new Obstacle(
         `git cannot sign a commit: ${oneLine(stderr, 300)} Unlock your key so that git can sign without asking, and run again.`,
@@ -158,12 +161,12 @@ export class Git {
   }
 
   /** Returns the output without its last newline. Throws a GitError when git fails. */
-  async run(args: readonly string[], options?: Options): Promise<string> {
-    return (await this.bytes(args, options)).toString().replace(/\n$/, "");
+  async run(args: readonly string[], options?: CommandOptions): Promise<string> {
+    return (await this.runForBytes(args, options)).toString().replace(/\n$/, "");
   }
 
   /** As `run`, but returns null when git fails. It suits queries such as `rev-parse --verify`. */
-  async ask(args: readonly string[], options?: Options): Promise<string | null> {
+  async ask(args: readonly string[], options?: CommandOptions): Promise<string | null> {
     const { ok, stdout } = await this.attempt(args, options);
     return ok ? stdout.toString().replace(/\n$/, "") : null;
   }
@@ -215,7 +218,7 @@ export class Git {
   }
 
   /** The branch that is checked out, or null when HEAD is detached. */
-  async branch(): Promise<string | null> {
+  async readBranch(): Promise<string | null> {
     const head =
       plainHead(this.#options.gitFolder ?? gitFolderOf(this.directory)) ??
       (await this.ask(["symbolic-ref", "-q", "HEAD"]));

@@ -19,12 +19,12 @@ import { isWithin, namesIn } from "../../system/paths.ts";
 import { isExecutable } from "../../system/process/environment.ts";
 import { type Exit, succeeded, supervise } from "../../system/process/supervise.ts";
 import { WINDOWS } from "../../system/process/table.ts";
-import { clearWay, makeRoom, readPlain, removeTree } from "../worktree/untrusted.ts";
+import { ensureSafePath, makeRoom, readPlain, removeTree } from "../worktree/untrusted.ts";
 import type { Worktree } from "../worktree/worktree.ts";
-import { valueOf } from "./settings.ts";
+import { settingValue } from "./settings.ts";
 
 /** Where hook managers such as Husky keep their scripts and settings. */
-const MANAGED = [
+const HOOK_MANAGER_PATHS = [
   ".husky",
   ".githooks",
   ".pre-commit-config.yaml",
@@ -34,7 +34,7 @@ const MANAGED = [
 ];
 const MESSAGE_FILE = "COMMIT_EDITMSG";
 
-export interface Hooks {
+export interface GitHooks {
   folder: string;
   /** The paths in the repository that define hooks, which an agent must not change. */
   paths: string[];
@@ -48,10 +48,10 @@ export interface Hooks {
   digest: string;
 }
 
-export async function hooksOf(worktree: Worktree): Promise<Hooks> {
+export async function readHooks(worktree: Worktree): Promise<GitHooks> {
   const { path, clone } = worktree;
-  const settings = await worktree.sync.cloneSettings();
-  const hooksPath = valueOf(settings, "core.hookspath")?.replace(/^~(?=\/)/, homedir());
+  const settings = await worktree.sync.readCloneSettings();
+  const hooksPath = settingValue(settings, "core.hookspath")?.replace(/^~(?=\/)/, homedir());
   const folder = hooksPath ? resolve(path, hooksPath) : join(clone.folder, "hooks");
   const defined = settings.filter(([key]) => key.startsWith("hook."));
   const hash = createHash("sha256").update(folder).update(JSON.stringify(defined));
@@ -63,7 +63,7 @@ export async function hooksOf(worktree: Worktree): Promise<Hooks> {
   const inRepository = hooksPath && !isAbsolute(hooksPath) && hooksPath !== "." ? [hooksPath] : [];
   return {
     folder,
-    paths: [...MANAGED, ...inRepository],
+    paths: [...HOOK_MANAGER_PATHS, ...inRepository],
     events: [...files, ...configured],
     configured,
     digest: hash.digest("hex"),
@@ -75,20 +75,20 @@ export async function hooksOf(worktree: Worktree): Promise<Hooks> {
  * which a new worktree lacks, and git then silently runs none. That folder is copied from the user's
  * checkout, or the user is warned if it is not there either.
  */
-export async function bringHooks(worktree: Worktree): Promise<{ hooks: Hooks; wasMissing: boolean }> {
-  const linked = relink(worktree);
-  const found = await hooksOf(worktree);
-  const hooksPath = found.paths[MANAGED.length];
+export async function ensureHooks(worktree: Worktree): Promise<{ hooks: GitHooks; wasMissing: boolean }> {
+  const linked = relinkHooks(worktree);
+  const found = await readHooks(worktree);
+  const hooksPath = found.paths[HOOK_MANAGER_PATHS.length];
   const hooks = { ...found, paths: [...found.paths, ...linked] };
   if (hooksPath === undefined || hooksPath.includes("..") || existsSync(hooks.folder))
     return { hooks, wasMissing: false };
   const original = join(worktree.site.repository.root, hooksPath);
-  if (existsSync(original)) cpSync(original, clearWay(worktree.path, hooksPath), { recursive: true });
+  if (existsSync(original)) cpSync(original, ensureSafePath(worktree.path, hooksPath), { recursive: true });
   else
     worktree.site.notice(
       `No git hook will run: core.hooksPath is ${hooksPath}, which neither your checkout nor \`setup\` provides.`,
     );
-  return { hooks: await hooksOf(worktree), wasMissing: true };
+  return { hooks: await readHooks(worktree), wasMissing: true };
 }
 
 /**
@@ -96,8 +96,8 @@ export async function bringHooks(worktree: Worktree): Promise<{ hooks: Hooks; wa
  * into the clone, such a link still leads to the script in the user's checkout, and would act on that
  * checkout.
  */
-function relink({ path, clone, site }: Worktree): string[] {
-  return namesIn(clearWay(path, ".git/hooks")).flatMap((name) => {
+function relinkHooks({ path, clone, site }: Worktree): string[] {
+  return namesIn(ensureSafePath(path, ".git/hooks")).flatMap((name) => {
     const link = join(clone.folder, "hooks", name);
     if (!lstatSync(link).isSymbolicLink()) return [];
     const target = resolve(dirname(link), readlinkSync(link));
@@ -112,14 +112,14 @@ function relink({ path, clone, site }: Worktree): string[] {
 /** Runs the commit-msg hook on a message, without committing. Returns its exit if it refuses. */
 export async function refusalOf(
   worktree: Worktree,
-  hooks: Hooks,
+  hooks: GitHooks,
   message: string,
 ): Promise<Exit | undefined> {
   return (await runHooks(worktree, hooks, ["commit-msg"], message)).refusal;
 }
 
 /** Runs the pre-commit hook on what is staged, without committing. Returns its exit if it refuses. */
-export async function refusalOfStaged(worktree: Worktree, hooks: Hooks): Promise<Exit | undefined> {
+export async function refusalOfStaged(worktree: Worktree, hooks: GitHooks): Promise<Exit | undefined> {
   return (await runHooks(worktree, hooks, ["pre-commit"], "")).refusal;
 }
 
@@ -127,7 +127,7 @@ export async function refusalOfStaged(worktree: Worktree, hooks: Hooks): Promise
  * Commits what is staged, running the hooks as `git commit` would. Returns the exit of a hook that refuses.
  */
 export async function commitThroughHooks(worktree: Worktree, draft: string): Promise<Exit | undefined> {
-  const hooks = await hooksOf(worktree);
+  const hooks = await readHooks(worktree);
   const before = ["pre-commit", "prepare-commit-msg", "commit-msg"];
   const { refusal, message } = await runHooks(worktree, hooks, before, draft);
   if (refusal) return refusal;
@@ -144,7 +144,7 @@ export async function commitThroughHooks(worktree: Worktree, draft: string): Pro
  */
 async function runHooks(
   worktree: Worktree,
-  hooks: Hooks,
+  hooks: GitHooks,
   events: readonly string[],
   message: string,
 ): Promise<{ refusal?: Exit; message: string }> {
@@ -169,7 +169,7 @@ async function runHooks(
       const exit = await supervise({ ...launch, env: { ...launch.env, GIT_EDITOR: ":" } });
       worktree.site.signal.throwIfAborted();
       if (!succeeded(exit)) return { refusal: exit, message };
-      if (event === "pre-commit") await worktree.sync.takeInStaged();
+      if (event === "pre-commit") await worktree.sync.importStaged();
     }
     return { message: readPlain(scratch, MESSAGE_FILE) ?? message };
   } finally {

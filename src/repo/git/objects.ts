@@ -25,7 +25,7 @@ interface ReadRequest {
  */
 const IDLE_MS = 5000;
 
-export class Objects {
+export class ObjectReader {
   readonly #git: Git;
   #reader: ChildProcessWithoutNullStreams | undefined;
   #idle: NodeJS.Timeout | undefined;
@@ -44,7 +44,7 @@ export class Objects {
   }
 
   /** The regular files directly in a folder of a commit, with their blob ids. */
-  async filesIn(commit: string, folder: string): Promise<{ name: string; blob: string }[]> {
+  async listFiles(commit: string, folder: string): Promise<{ name: string; blob: string }[]> {
     const tree = await this.read(`${commit}:${folder}`);
     if (tree?.type !== "tree") return [];
     const { content, id } = tree;
@@ -75,7 +75,7 @@ export class Objects {
     let stderr = "";
     reader.stdout.on(
       "data",
-      parser((object) => this.#answer(reader, object)),
+      createParser((object) => this.#answer(reader, object)),
     );
     reader.stderr.on("data", (chunk: Buffer) => (stderr = chunk.toString().trim()));
     reader.once("error", (error) => this.#onExit(reader, error.message));
@@ -119,7 +119,7 @@ function keepAlive(reader: ChildProcessWithoutNullStreams, wanted: boolean): voi
  * Returns a function that parses `cat-file --batch` output chunk by chunk. Each answer is either
  * `<id> <type> <size>\n<content>\n`, or one line that ends in "missing".
  */
-function parser(onObject: (object: GitObject | null) => void): (chunk: Buffer) => void {
+function createParser(onObject: (object: GitObject | null) => void): (chunk: Buffer) => void {
   let chunks: Buffer[] = [];
   let [buffered, needed] = [0, 0];
   return (chunk) => {

@@ -7,10 +7,10 @@ import { isWithin } from "../../system/paths.ts";
  * A key as git prints it, such as `remote.origin.url`, and its value. Null for a key with no `=`, which means
  * true.
  */
-export type Setting = readonly [key: string, value: string | null];
+export type GitSetting = readonly [key: string, value: string | null];
 
 /** Reads the records of `git config --list -z`. */
-export function parseSettings(records: readonly string[]): Setting[] {
+export function parseSettings(records: readonly string[]): GitSetting[] {
   return records.map((record) => {
     const end = record.indexOf("\n");
     return end < 0 ? [record, null] : [record.slice(0, end), record.slice(end + 1)];
@@ -18,7 +18,7 @@ export function parseSettings(records: readonly string[]): Setting[] {
 }
 
 /** Formats settings as a git config file. */
-export function settingsText(settings: readonly Setting[]): string {
+export function settingsText(settings: readonly GitSetting[]): string {
   const inQuotes = (text: string): string => `"${text.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
   return settings
     .map(([key, value]) => {
@@ -30,17 +30,17 @@ export function settingsText(settings: readonly Setting[]): string {
 }
 
 /** The last value of the key, which is the one that git uses. `key` must be in lower case. */
-export function valueOf(settings: readonly Setting[], key: string): string | undefined {
+export function settingValue(settings: readonly GitSetting[], key: string): string | undefined {
   const found = settings.findLast(([each]) => each === key);
   return found && (found[1] ?? "true");
 }
 
-export function isOn(settings: readonly Setting[], key: string): boolean {
-  return !/^(?:false|no|off|0|)$/i.test(valueOf(settings, key) ?? "");
+export function isOn(settings: readonly GitSetting[], key: string): boolean {
+  return !/^(?:false|no|off|0|)$/i.test(settingValue(settings, key) ?? "");
 }
 
 /** The subsections that set a variable: "origin" for `remote.origin.url`. */
-function namesUnder(settings: readonly Setting[], section: string, variable: string): string[] {
+function subsectionsOf(settings: readonly GitSetting[], section: string, variable: string): string[] {
   const pattern = new RegExp(`^${section}\\.(.+)\\.${variable}$`, "s");
   return [...new Set(settings.flatMap(([key]) => pattern.exec(key)?.[1] ?? []))];
 }
@@ -49,12 +49,12 @@ function namesUnder(settings: readonly Setting[], section: string, variable: str
  * Overrides, as `key=value`, that switch off hooks defined in settings. Git has those from 2.54, and
  * `core.hooksPath` does not affect them.
  */
-export function configuredHooksOff(settings: readonly Setting[]): string[] {
-  return namesUnder(settings, "hook", "event").map((name) => `hook.${name}.event=`);
+export function configuredHooksOff(settings: readonly GitSetting[]): string[] {
+  return subsectionsOf(settings, "hook", "event").map((name) => `hook.${name}.event=`);
 }
 
 /** An index is copied between a worktree and its clone, so it must be one plain file. */
-const PLAIN_INDEX: Setting[] = [
+const PLAIN_INDEX: GitSetting[] = [
   ["core.splitindex", "false"],
   ["index.sparse", "false"],
 ];
@@ -72,8 +72,12 @@ const KNOWN_FILTER = /^\S*git[- ](?:lfs|crypt)\b/;
  * A filter or a merge driver may run a project script, which an agent can edit. So when agents are
  * `confined`, filters run from the user's checkout, and custom merge drivers are replaced by git's own merge.
  */
-export function worktreeOverrides(settings: readonly Setting[], root: string, confined: boolean): string[] {
-  const overrides = settings.flatMap(([key, value]): Setting[] => {
+export function worktreeOverrides(
+  settings: readonly GitSetting[],
+  root: string,
+  confined: boolean,
+): string[] {
+  const overrides = settings.flatMap(([key, value]): GitSetting[] => {
     if (IDENTITY.test(key)) return [[key, value ?? "true"]];
     if (!confined || !value) return [];
     if (/^filter\..+\.(?:clean|smudge|process)$/.test(key) && !KNOWN_FILTER.test(value))
@@ -97,7 +101,7 @@ export function worktreeOverrides(settings: readonly Setting[], root: string, co
 const NOT_FOR_CLONES =
   /^(?:core\.(?:repositoryformatversion|bare|worktree|fsmonitor)$|extensions\.(?!objectformat|partialclone)|include(?:if)?\.|credential\.|safe\.|maintenance\.|lfs\.storage$|http\..*(?:extraheader|cookiefile)$|url\..*:\/\/[^/]*@|remote\..+\.(?:pushurl|mirror)$|sendemail\.|imap\.)|(?:token|password)$/;
 /** A push URL that always fails. Git's error quotes it, which tells the agent why. */
-export const NO_PUSHING = "/dev/null/lineage-pushes-for-you";
+export const DISABLED_PUSH_URL = "/dev/null/lineage-pushes-for-you";
 
 /**
  * The settings for an agent's clone: the checkout's own, with includes expanded and paths adjusted so that
@@ -105,11 +109,11 @@ export const NO_PUSHING = "/dev/null/lineage-pushes-for-you";
  * user's signing key.
  */
 export function cloneSettings(
-  settings: readonly Setting[],
+  settings: readonly GitSetting[],
   { root, gitFolder }: { root: string; gitFolder: string },
   canSign: boolean,
-): Setting[] {
-  const kept = settings.flatMap(([key, value]): Setting[] => {
+): GitSetting[] {
+  const kept = settings.flatMap(([key, value]): GitSetting[] => {
     if (NOT_FOR_CLONES.test(key)) return [];
     if (value && /^(?:remote|submodule)\..+\.url$/.test(key))
       return [[key, /^\.\.?(?:\/|$)/.test(value) ? resolve(root, value) : withoutLogin(value)]];
@@ -121,13 +125,15 @@ export function cloneSettings(
     ["core.repositoryformatversion", kept.some(([key]) => key.startsWith("extensions.")) ? "1" : "0"],
     ["core.bare", "false"],
     ...kept,
-    ...namesUnder(kept, "remote", "url").map((name): Setting => [`remote.${name}.pushurl`, NO_PUSHING]),
+    ...subsectionsOf(kept, "remote", "url").map(
+      (name): GitSetting => [`remote.${name}.pushurl`, DISABLED_PUSH_URL],
+    ),
     ...PLAIN_INDEX,
     ["gc.auto", "0"],
     ["maintenance.auto", "false"],
     ["submodule.alternatelocation", "superproject"],
     ["submodule.alternateerrorstrategy", "info"],
-    ...(canSign ? [] : ["commit", "tag"].map((kind): Setting => [`${kind}.gpgsign`, "false"])),
+    ...(canSign ? [] : ["commit", "tag"].map((kind): GitSetting => [`${kind}.gpgsign`, "false"])),
   ];
 }
 

@@ -11,7 +11,7 @@ import { fastForward } from "./fast-forward.ts";
 import { writeEntry } from "./harness-files.ts";
 import { stageHarnessFiles, updateCheckout } from "./landing.ts";
 
-type Committed = { path: string } | { why: string };
+type EntryCommitResult = { path: string } | { why: string };
 
 const MAX_TRIES = 5;
 
@@ -19,7 +19,7 @@ const MAX_TRIES = 5;
  * Returns the entry's path, or why it could not go on the base. It runs no hook, and returns what would
  * otherwise be a NeedsHumanError as that reason.
  */
-export async function commitEntry(setup: Setup, entry: Entry, message: string): Promise<Committed> {
+export async function commitEntry(setup: Setup, entry: Entry, message: string): Promise<EntryCommitResult> {
   const { site } = setup.worktree;
   if (site.config.remote === null || site.scratch)
     return site.landings.join(() => putOnBase(setup, entry, message));
@@ -32,7 +32,7 @@ export async function commitEntry(setup: Setup, entry: Entry, message: string): 
   return { path };
 }
 
-async function putOnBase(setup: Setup, entry: Entry, message: string): Promise<Committed> {
+async function putOnBase(setup: Setup, entry: Entry, message: string): Promise<EntryCommitResult> {
   const { worktree } = setup;
   const { site } = worktree;
   const isGreenAt = async (commit: string): Promise<boolean> => {

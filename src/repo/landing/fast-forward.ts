@@ -7,14 +7,21 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { listed, oneLine } from "../../core/text.ts";
 import { succeeded, supervise } from "../../system/process/supervise.ts";
-import { gitFolderOf, isBeingRebased, unfinishedOperation } from "../git/checkout.ts";
+import { findUnfinishedOperation, gitFolderOf, isBeingRebased } from "../git/checkout.ts";
 import { type Git, gitEnvironment } from "../git/git.ts";
 import { configuredHooksOff } from "../git/settings.ts";
 import { Obstacle } from "../obstacle.ts";
 import type { Repository } from "../repository.ts";
 import { isConfined, type Site } from "../site.ts";
+import {
+  type BaseMove,
+  type BypassedFile,
+  deleteMoveRecord,
+  recordMove,
+  stageBlob,
+  undoFiles,
+} from "./base-move.ts";
 import { applyEdits, type Edit } from "./harness-files.ts";
-import { type Bypassed, forgetMove, type Move, noteMove, stage, undoFiles } from "./move.ts";
 
 /**
  * How often to look again while the index is locked. Editors run git in the background, and lock it briefly.
@@ -38,14 +45,14 @@ export async function fastForward(
 ): Promise<boolean> {
   if (site.moveBase) return site.moveBase(from, to);
   const { repository, base } = site;
-  const checkout = await repository.checkoutOf(base);
+  const checkout = await repository.findCheckout(base);
   if ((await repository.tipOf(base)) !== from) return false;
   if (checkout === undefined) {
     if (isBeingRebased(repository.root, base))
       throw new Obstacle(`You are rebasing ${base}. Finish that, and run again.`);
     return (await repository.git.attempt(["update-ref", "-m", "lineage", `refs/heads/${base}`, to, from])).ok;
   }
-  const operation = unfinishedOperation(gitFolderOf(checkout));
+  const operation = findUnfinishedOperation(gitFolderOf(checkout));
   if (operation)
     throw new Obstacle(
       `A git ${operation} is unfinished in your checkout of ${base}. Finish it, and run again.`,
@@ -62,7 +69,7 @@ export async function fastForward(
   }
   const move = { checkout, base, from, to };
   let refusal = await merge(site, { ...move, bypassed: [] }, edits);
-  const bypassed = refusal ? await toBypass(git, from, to, edits) : [];
+  const bypassed = refusal ? await planBypass(git, from, to, edits) : [];
   if (bypassed.length > 0) refusal = await merge(site, { ...move, bypassed }, edits);
   if (!refusal) return true;
   if ((await repository.tipOf(base)) !== from) return false;
@@ -81,13 +88,13 @@ export async function fastForward(
  */
 async function merge(
   { repository, config }: Site,
-  planned: Omit<Move, "began">,
+  planned: Omit<BaseMove, "began">,
   edits: readonly Edit[],
 ): Promise<{ files: string[]; output: string } | undefined> {
   const move = { ...planned, began: Date.now() };
   const git = repository.gitIn(move.checkout);
-  noteMove(repository, move);
-  for (const file of move.bypassed) await stage(git, file, file.during);
+  recordMove(repository, move);
+  for (const file of move.bypassed) await stageBlob(git, file, file.during);
   // A post-merge hook, such as one that installs packages, would run the agent's code unconfined.
   const hooksOff = ["core.hooksPath=/dev/null", ...configuredHooksOff(repository.settings)];
   const settings = ["maintenance.auto=false", ...(isConfined(config) ? hooksOff : [])];
@@ -101,7 +108,7 @@ async function merge(
   const moved = succeeded(exit) || (await git.isAncestor(move.to, "HEAD"));
   const files = exit.stderr.split("\n").flatMap((line) => (line.startsWith("\t") ? [line.trim()] : []));
   const untouched = files.length > 0 || (await repository.tipOf(move.base)) !== move.from;
-  await settleMove(repository, move, moved ? "moved" : untouched ? "refused" : "interrupted", edits);
+  await finishMove(repository, move, moved ? "moved" : untouched ? "refused" : "interrupted", edits);
   return moved ? undefined : { files, output: exit.stderr };
 }
 
@@ -109,9 +116,9 @@ async function merge(
  * Finishes a move according to its outcome: undoes the files of an interrupted one, gives each bypassed file
  * its proper index entry and, if the base moved, its edit. Then deletes the move's record. Safe to repeat.
  */
-export async function settleMove(
+export async function finishMove(
   repository: Repository,
-  move: Move,
+  move: BaseMove,
   outcome: "moved" | "refused" | "interrupted",
   edits: readonly Edit[],
 ): Promise<void> {
@@ -119,14 +126,14 @@ export async function settleMove(
   if (outcome === "interrupted") await undoFiles(repository, move);
   for (const file of move.bypassed.filter(({ path }) => !move.spared?.includes(path))) {
     const staged = await git.ask(["rev-parse", "-q", "--verify", `:0:${file.path}`]);
-    if (staged === file.during) await stage(git, file, outcome === "moved" ? file.after : file.before);
+    if (staged === file.during) await stageBlob(git, file, outcome === "moved" ? file.after : file.before);
     if (outcome === "moved")
       applyEdits(
         move.checkout,
         edits.filter(({ path }) => path === file.path),
       );
   }
-  forgetMove(repository);
+  deleteMoveRecord(repository);
 }
 
 /**
@@ -134,21 +141,27 @@ export async function settleMove(
  * a working file alone when the index already has the content being merged. So that content is staged for the
  * length of the merge, and the user's copy never has to leave the disk.
  */
-async function toBypass(git: Git, from: string, to: string, edits: readonly Edit[]): Promise<Bypassed[]> {
+async function planBypass(
+  git: Git,
+  from: string,
+  to: string,
+  edits: readonly Edit[],
+): Promise<BypassedFile[]> {
   if (edits.length === 0) return [];
   const status = ["status", "--porcelain", "-z", "--no-renames", "--ignored", "--untracked-files=all"];
   const dirty = (await git.list([...status, "--", ...edits.map(({ path }) => path)])).map((row) =>
     row.slice(3),
   );
-  const bypassed: Bypassed[] = [];
+  const bypassed: BypassedFile[] = [];
   for (const edit of edits.filter(({ path }) => dirty.includes(path))) {
     const { path } = edit;
-    const blobIn = (tree: string): Promise<string | null> =>
+    const readBlobId = (tree: string): Promise<string | null> =>
       git.ask(["rev-parse", "-q", "--verify", `${tree}:${path}`]);
-    const [old, landed, before] = await Promise.all([blobIn(from), blobIn(to), blobIn(":0")]);
+    const [old, landed, before] = await Promise.all([readBlobId(from), readBlobId(to), readBlobId(":0")]);
     if (landed === null || landed === old) continue;
     const mode = (await git.run(["ls-tree", to, "--", path])).slice(0, 6);
-    const userStaged = before !== null && before !== old && (await git.bytes(["cat-file", "blob", before]));
+    const userStaged =
+      before !== null && before !== old && (await git.runForBytes(["cat-file", "blob", before]));
     const after = userStaged
       ? await git.run(["hash-object", "-w", "--stdin"], { input: edit.apply(userStaged) ?? userStaged })
       : landed;

@@ -6,7 +6,7 @@ import { entryText } from "../../core/log/entry-text.ts";
 import { withSummary } from "../../core/log/summary.ts";
 import type { Task } from "../../core/task.ts";
 import { decode, readBytes, replaceFile } from "../../system/text-file.ts";
-import { inOrder } from "../log/work-log.ts";
+import { oldestFirst } from "../log/work-log.ts";
 import type { Site } from "../site.ts";
 
 /**
@@ -55,5 +55,5 @@ export function writeEntry(
 ): { path: string; entries: LoggedEntry[] } {
   const path = entryPath(entry);
   replaceFile(join(checkout, path), entryText(entry));
-  return { path, entries: inOrder([...earlier, { ...entry, path }]) };
+  return { path, entries: oldestFirst([...earlier, { ...entry, path }]) };
 }

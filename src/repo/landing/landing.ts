@@ -7,14 +7,14 @@ import { type Entry, entryPath, LINEAGE_FOLDER, type LoggedEntry } from "../../c
 import type { StandingKeep } from "../../core/log/standing.ts";
 import type { Decision } from "../../core/report.ts";
 import type { Task, Work } from "../../core/task.ts";
-import { changesIn } from "../gate/changes.ts";
+import { readChanges } from "../gate/changes.ts";
 import { testCommit } from "../gate/checks.ts";
 import { commitThroughHooks } from "../git/hooks.ts";
 import { Obstacle } from "../obstacle.ts";
 import { TASK_TRAILER } from "../repository.ts";
 import { baseTip, type Site } from "../site.ts";
 import type { Setup } from "../worktree/setup.ts";
-import { clearWay } from "../worktree/untrusted.ts";
+import { ensureSafePath } from "../worktree/untrusted.ts";
 import type { Worktree } from "../worktree/worktree.ts";
 import { fastForward } from "./fast-forward.ts";
 import { applyEdits, type Edit, summaryEdit, tickEdits, writeEntry } from "./harness-files.ts";
@@ -58,7 +58,7 @@ export async function land(setup: Setup, request: LandingRequest): Promise<Landi
   // The new base may need other dependencies. A failure of set-up here is reported by the test below.
   if (from !== tip) await setup.run({ switched: true });
   if (conflicts.length > 0) return { kind: "conflict", work, conflicts };
-  const broken = await brokenKeeps(worktree, work, request);
+  const broken = await findBrokenKeeps(worktree, work, request);
   if (broken) return { kind: "red", work, cause: "the work breaks a keep", output: broken };
 
   let landed = false;
@@ -84,13 +84,13 @@ export async function land(setup: Setup, request: LandingRequest): Promise<Landi
           cause: "the repository's git hooks refused the commit",
           output: workRefusal.output,
         };
-      throw ownFault(site, "The repository's git hooks refuse", refusal);
+      throw harnessFilesError(site, "The repository's git hooks refuse", refusal);
     }
 
     const commit = await worktree.head();
     const check =
       work.tree === request.trustedTree ? null : await testCommit(setup, commit, "commit-and-strays");
-    if (check && !isGreen(check)) return await whoseFault(setup, work, check);
+    if (check && !isGreen(check)) return await diagnoseFailedTests(setup, work, check);
     if (request.propose) return { kind: "proposed", work, commit, entry: path, check };
     landed = await fastForward(site, tip, commit, edits);
     return landed ? { kind: "landed", commit, entry: path, check } : { kind: "overtaken", work };
@@ -102,13 +102,13 @@ export async function land(setup: Setup, request: LandingRequest): Promise<Landi
   }
 }
 
-async function brokenKeeps(
+async function findBrokenKeeps(
   worktree: Worktree,
   work: Work,
   { keeps, decisions }: LandingRequest,
 ): Promise<string> {
   if (!work.files.some(matcherOf(keeps.flatMap(({ paths }) => paths)))) return "";
-  const problems = judgeKeeps(await changesIn(worktree, work.base), keeps, decisions);
+  const problems = judgeKeeps(await readChanges(worktree, work.base), keeps, decisions);
   return problems.map(({ text }) => text).join("\n");
 }
 
@@ -130,7 +130,7 @@ export async function stageHarnessFiles(
   { summary = true } = {},
 ): Promise<{ path: string; edits: Edit[] }> {
   const { site } = worktree;
-  for (const own of [entryPath(entry), ...site.config.harnessFiles]) clearWay(worktree.path, own);
+  for (const own of [entryPath(entry), ...site.config.harnessFiles]) ensureSafePath(worktree.path, own);
   const { path, entries } = writeEntry(worktree.path, entry, await site.log.committed(tip));
   const inRepository = ticks.filter(
     (edit) => site.config.harnessFiles.includes(edit.path) && !worktree.isMade(edit.path),
@@ -174,10 +174,10 @@ async function commitAndRetry(
  * After the landing's commit has failed the tests, tests the work without Lineage's own files. Returns a red
  * landing if that fails too, and throws if it passes.
  */
-async function whoseFault(setup: Setup, work: Work, red: Check): Promise<Landing> {
+async function diagnoseFailedTests(setup: Setup, work: Work, red: Check): Promise<Landing> {
   await setup.worktree.switchTo({ commit: work.commit });
   const check = await testCommit(setup, work.commit);
-  if (isGreen(check)) throw ownFault(setup.worktree.site, `\`${red.command}\` fails on`, red.output);
+  if (isGreen(check)) throw harnessFilesError(setup.worktree.site, `\`${red.command}\` fails on`, red.output);
   return { kind: "red", work, cause: describeCheck(check), output: check.output };
 }
 
@@ -185,7 +185,7 @@ async function whoseFault(setup: Setup, work: Work, red: Check): Promise<Landing
  * The error for a hook or a test that rejects Lineage's own files. No agent could fix that, and every task
  * would hit it, so it pauses the run.
  */
-function ownFault({ config }: Site, what: string, output: string): Obstacle {
+function harnessFilesError({ config }: Site, what: string, output: string): Obstacle {
   const files = [`${LINEAGE_FOLDER}/`, config.notes, ...(config.backlog ? [config.backlog] : [])].join(", ");
   return new Obstacle(
     `${what} Lineage's own files (${files}), while the work alone passes. Exclude those files from the linter or test, commit that, and run again.\n${output.slice(-600)}`.trim(),
@@ -206,9 +206,9 @@ export async function updateCheckout(
   const { repository, config } = site;
   const ticks = task ? tickEdits(site, task) : [];
   // If the user is on another branch, editing a tracked file would stop them from switching back to the base.
-  const onBase = (await repository.git.branch()) === site.base;
-  const untracked = async ({ path }: Edit): Promise<boolean> =>
+  const onBase = (await repository.git.readBranch()) === site.base;
+  const isUntracked = async ({ path }: Edit): Promise<boolean> =>
     !(await repository.git.ask(["ls-files", "--", path]));
-  for (const edit of ticks) if (onBase || (await untracked(edit))) applyEdits(repository.root, [edit]);
+  for (const edit of ticks) if (onBase || (await isUntracked(edit))) applyEdits(repository.root, [edit]);
   if (await areNotesIgnored(site)) applyEdits(repository.root, [summaryEdit(config.notes, entries)]);
 }

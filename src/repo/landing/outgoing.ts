@@ -3,7 +3,7 @@
  * work.
  */
 import { hazardsIn } from "../../core/gate/judge.ts";
-import { trackedChanges } from "../gate/changes.ts";
+import { readTrackedChanges } from "../gate/changes.ts";
 import { baseTip, type Site } from "../site.ts";
 
 /**
@@ -22,7 +22,7 @@ export async function fitToPush(
   const { repository, config, secrets } = site;
   const { git } = repository;
   const addsHazard = async (from: string | null, to: string): Promise<boolean> => {
-    const changes = await trackedChanges(git, from ?? (await git.run(["mktree"])), secrets, to);
+    const changes = await readTrackedChanges(git, from ?? (await git.run(["mktree"])), secrets, to);
     return hazardsIn(changes, config.exempt).length > 0;
   };
 
@@ -32,7 +32,7 @@ export async function fitToPush(
   const commits = rows.split("\n").flatMap((row) => (row ? [row.split(" ")] : []));
   for (const [commit = tip, parent = null] of commits) {
     if (!(await addsHazard(parent, commit))) continue;
-    if (await addsHazard(await repository.commonAncestor(tip, base), tip)) return null;
+    if (await addsHazard(await repository.findMergeBase(tip, base), tip)) return null;
     const unpushed = new Set(commits.map(([each]) => each));
     const parents = new Set(commits.flat().filter((each) => !unpushed.has(each)));
     const message = "The work, without a history that held a secret or a huge file";

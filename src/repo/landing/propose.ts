@@ -20,9 +20,9 @@ export async function localState(
 ): Promise<Whereabouts["local"]> {
   const tip = await repository.tipOf(branch);
   if (tip === null) return "gone";
-  if (await repository.checkoutOf(branch)) return "taken";
+  if (await repository.findCheckout(branch)) return "taken";
   if (proposals.some(({ commit }) => commit === tip)) return "proposal";
-  return (await entriesAt(repository, tip, proposals)).length > 0 ? "taken" : "work";
+  return (await listEntriesAt(repository, tip, proposals)).length > 0 ? "taken" : "work";
 }
 
 /**
@@ -49,7 +49,7 @@ export async function withdraw(
 ): Promise<void> {
   const { site, git } = worktree;
   const { repository, config } = site;
-  const entries = await entriesAt(repository, `refs/heads/${branch}`, proposals);
+  const entries = await listEntriesAt(repository, `refs/heads/${branch}`, proposals);
   if (entries.length === 0) return;
   const base = await forkPoint(repository, branch, await baseTip(site), proposals.at(-1)?.work.base);
   const backlog = config.harnessFiles.filter((path) => path === config.backlog);
@@ -64,7 +64,7 @@ export async function withdraw(
   });
 }
 
-async function entriesAt(
+async function listEntriesAt(
   repository: Repository,
   commit: string,
   proposals: readonly Proposal[],

@@ -4,7 +4,7 @@ import { GitError } from "../git/git.ts";
 import type { Repository } from "../repository.ts";
 import type { Worktree } from "../worktree/worktree.ts";
 
-const WITH_MARKERS = "Take in the base, with conflict markers";
+const CONFLICT_MESSAGE = "Take in the base, with conflict markers";
 
 /**
  * Drops the branch's last commit if it holds conflict markers that the journal does not know of. That happens
@@ -18,7 +18,7 @@ export async function dropUnrecordedConflict(
 ): Promise<void> {
   const { commit, parents, message } = await worktree.site.repository.partsOf(`refs/heads/${branch}`);
   const [before] = parents;
-  if (commit !== recorded && before && message.trim() === WITH_MARKERS)
+  if (commit !== recorded && before && message.trim() === CONFLICT_MESSAGE)
     await worktree.switchTo({ branch, commit: before });
 }
 
@@ -35,7 +35,7 @@ export async function forkPoint(
 ): Promise<string> {
   const ref = `refs/heads/${branch}`;
   const { git } = repository;
-  const common = await repository.commonAncestor(ref, tip);
+  const common = await repository.findMergeBase(ref, tip);
   if (recorded === undefined || recorded === common) return common ?? tip;
   if (common && (await git.isAncestor(recorded, common))) return common;
   return (await git.isAncestor(recorded, ref)) ? recorded : (common ?? tip);
@@ -55,7 +55,7 @@ export async function rebaseOnto(
   { keepConflicts = true } = {},
 ): Promise<{ work: Work; conflicts: string[] }> {
   const { git } = worktree;
-  const before = await worktree.site.repository.workAt(`refs/heads/${branch}`, from);
+  const before = await worktree.site.repository.readWork(`refs/heads/${branch}`, from);
   if (from === tip) return { work: before, conflicts: [] };
   if (before.commit === from) {
     await worktree.switchTo({ branch, commit: tip });
@@ -73,7 +73,7 @@ export async function rebaseOnto(
     return { work: before, conflicts };
   }
   if (conflicts.length > 0) await worktree.stageEdits();
-  const message = conflicts.length > 0 ? WITH_MARKERS : "Take in the base";
+  const message = conflicts.length > 0 ? CONFLICT_MESSAGE : "Take in the base";
   await worktree.switchTo({
     branch,
     commit: await git.commitTree(await git.run(["write-tree"]), [before.commit, tip], message),

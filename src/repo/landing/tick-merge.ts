@@ -19,7 +19,7 @@ function newlyDone(before: Buffer | null, after: Buffer | null): Task[] {
   return tasksIfReadable(after).filter(({ id, done }) => done && open.has(id));
 }
 
-function ticked(bytes: Buffer, tasks: readonly Task[]): Buffer {
+function withTicks(bytes: Buffer, tasks: readonly Task[]): Buffer {
   return tasks.reduce((copy, task) => withTick(copy, task) ?? copy, bytes);
 }
 
@@ -32,8 +32,8 @@ export async function ticksBetween({ repository, config }: Site, from: string, t
   if (path === null) return [];
   const [before, after] = await Promise.all([repository.fileAt(from, path), repository.fileAt(to, path)]);
   const tasks = newlyDone(before, after);
-  return before && after?.equals(ticked(before, tasks))
-    ? [{ path, apply: (bytes) => bytes && ticked(bytes, tasks) }]
+  return before && after?.equals(withTicks(before, tasks))
+    ? [{ path, apply: (bytes) => bytes && withTicks(bytes, tasks) }]
     : [];
 }
 
@@ -44,7 +44,7 @@ export async function ticksBetween({ repository, config }: Site, from: string, t
 export async function mergeTicks(ancestor: string, ours: string, theirs: string): Promise<boolean> {
   const before = readFileSync(ancestor);
   const tasks = [ours, theirs].flatMap((side) => newlyDone(before, readFileSync(side)));
-  for (const copy of [ancestor, ours, theirs]) writeFileSync(copy, ticked(readFileSync(copy), tasks));
+  for (const copy of [ancestor, ours, theirs]) writeFileSync(copy, withTicks(readFileSync(copy), tasks));
   const labels = ["ours", "base", "theirs"].flatMap((label) => ["-L", label]);
   return (await new Git(process.cwd()).attempt(["merge-file", ...labels, ours, ancestor, theirs])).ok;
 }
@@ -54,7 +54,7 @@ export function ticksCollide(backlog: Buffer, ids: ReadonlySet<string | undefine
   const lines = tasksIfReadable(backlog)
     .filter(({ id, done }) => !done && ids.has(id))
     .map((task) => {
-      const mark = ticked(backlog, [task]).findIndex((byte, index) => byte !== backlog[index]);
+      const mark = withTicks(backlog, [task]).findIndex((byte, index) => byte !== backlog[index]);
       return backlog.toString("latin1", 0, mark).split("\n").length;
     });
   return lines.some((line, index) => line - (lines[index - 1] ?? -1) <= 1);

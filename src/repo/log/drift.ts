@@ -19,12 +19,12 @@ export interface Drift {
   caveat: string | null;
 }
 
-type Checkout = Pick<Site, "repository"> & { config: Pick<Project, "backlog" | "notes"> };
+type DriftContext = Pick<Site, "repository"> & { config: Pick<Project, "backlog" | "notes"> };
 
 /**
  * Whether the path is part of the project's work, as opposed to the backlog, the notes file or `.lineage/`.
  */
-export function isWork({ backlog, notes }: Checkout["config"], path: string): boolean {
+export function isWork({ backlog, notes }: DriftContext["config"], path: string): boolean {
   return path !== backlog && path !== notes && !path.startsWith(`${LINEAGE_FOLDER}/`);
 }
 
@@ -58,7 +58,7 @@ export async function blobsInCheckout(
  * The drift since an entry. It is measured from the commit that added the entry's file, since the commit that
  * the entry tested may be gone after a squash, or absent from another clone.
  */
-export async function driftSince(checkout: Checkout, entry: LoggedEntry): Promise<Drift> {
+export async function driftSince(checkout: DriftContext, entry: LoggedEntry): Promise<Drift> {
   const { repository } = checkout;
   const added = await repository.git.ask([
     "log",
@@ -80,7 +80,7 @@ export async function driftSince(checkout: Checkout, entry: LoggedEntry): Promis
   const recorded = (path: string): boolean => Object.hasOwn(entry.blobs, path);
   const byHand = entry.kind === "handoff" || entry.kind === "amendment";
   const beside =
-    byHand && added ? await committedBeside(checkout, entry, added) : { files: [], caveat: null };
+    byHand && added ? await findWorkCommittedWith(checkout, entry, added) : { files: [], caveat: null };
   const suspects = [
     ...new Set([...drift.files, ...beside.files, ...(byHand ? Object.keys(entry.blobs) : [])]),
   ];
@@ -96,8 +96,8 @@ export async function driftSince(checkout: Checkout, entry: LoggedEntry): Promis
  * record. If the entry's tested commit is an ancestor, they changed after the handoff, and count as drift.
  * After a squash they may have changed before or after, so only a caveat is returned.
  */
-async function committedBeside(
-  { repository: { git }, config }: Checkout,
+async function findWorkCommittedWith(
+  { repository: { git }, config }: DriftContext,
   { checks, blobs }: LoggedEntry,
   added: string,
 ): Promise<Pick<Drift, "files" | "caveat">> {
@@ -122,7 +122,7 @@ async function committedBeside(
 }
 
 /** Returns a `measureDriftSince` that measures each entry only once. */
-export function driftsIn(checkout: Checkout): (entry: LoggedEntry) => Promise<Drift> {
+export function driftsIn(checkout: DriftContext): (entry: LoggedEntry) => Promise<Drift> {
   const drifts = new Map<LoggedEntry, Promise<Drift>>();
   return (entry) => {
     const drift = drifts.get(entry) ?? driftSince(checkout, entry);
@@ -158,7 +158,7 @@ export async function filesInCheckout({ git }: Repository): Promise<string[]> {
   return [...new Set(await git.list(["ls-files", "-z", "--cached", "--others", "--exclude-standard"]))];
 }
 
-export async function driftFrom({ repository, config }: Checkout, from: string | null): Promise<Drift> {
+export async function driftFrom({ repository, config }: DriftContext, from: string | null): Promise<Drift> {
   const { git } = repository;
   const uncommitted = await uncommittedFiles(repository);
   if (from === null)
@@ -169,7 +169,7 @@ export async function driftFrom({ repository, config }: Checkout, from: string |
     from,
     commits: await commitsBetween(repository, from, "HEAD"),
     files,
-    caveat: await shallowCaveat(repository, from),
+    caveat: await findShallowCaveat(repository, from),
   };
 }
 
@@ -187,7 +187,7 @@ export async function commitsBetween(
 }
 
 /** In a shallow clone, the oldest commit seems to have added every file. */
-async function shallowCaveat({ git, gitFolder }: Repository, from: string): Promise<string | null> {
+async function findShallowCaveat({ git, gitFolder }: Repository, from: string): Promise<string | null> {
   if (!existsSync(join(gitFolder, "shallow")) || (await git.ask(["rev-parse", "-q", "--verify", `${from}^`])))
     return null;
   return `This is a shallow clone, so what changed before commit ${from.slice(0, 7)} cannot be known. Run \`git fetch --unshallow\` to see it.`;

@@ -13,7 +13,7 @@ import type { Repository } from "../repository.ts";
 
 const MAX_ENTRY_BYTES = 2_000_000;
 
-export function inOrder(entries: readonly LoggedEntry[]): LoggedEntry[] {
+export function oldestFirst(entries: readonly LoggedEntry[]): LoggedEntry[] {
   const compare = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
   return entries.toSorted((a, b) => compare(a.at, b.at) || compare(a.path, b.path));
 }
@@ -21,7 +21,7 @@ export function inOrder(entries: readonly LoggedEntry[]): LoggedEntry[] {
 export class WorkLog {
   readonly #repository: Repository;
   readonly #onDamage: (damage: Damage) => void;
-  readonly #onBranches: ProposedEntries | null;
+  readonly #proposedEntries: ProposedEntries | null;
   /** Parsed entries by blob id. Null for a file that could not be read. */
   readonly #parsed = new Map<string, LoggedEntry | null>();
   readonly #reported = new Set<string>();
@@ -32,7 +32,7 @@ export class WorkLog {
    * format throws an InputError. `proposes` says that finished tasks wait on branches, so those are read too.
    */
   constructor(repository: Repository, onDamage: (damage: Damage) => void, { proposes = false } = {}) {
-    this.#onBranches = proposes ? new ProposedEntries(repository) : null;
+    this.#proposedEntries = proposes ? new ProposedEntries(repository) : null;
     this.#repository = repository;
     this.#onDamage = onDamage;
   }
@@ -41,7 +41,7 @@ export class WorkLog {
   async committed(commit: string): Promise<LoggedEntry[]> {
     if (this.#last?.commit === commit) return this.#last.entries;
     const { objects } = this.#repository;
-    const files = (await objects.filesIn(commit, LOG_FOLDER))
+    const files = (await objects.listFiles(commit, LOG_FOLDER))
       .filter(({ name }) => name.endsWith(".md"))
       .map(({ name, blob }) => ({ blob, path: `${LOG_FOLDER}/${name}` }));
     await Promise.all(
@@ -52,7 +52,7 @@ export class WorkLog {
           this.#parsed.set(blob, object && this.#parse(path, decode(object.content).text));
         }),
     );
-    const entries = inOrder(files.flatMap(({ blob }) => this.#parsed.get(blob) ?? []));
+    const entries = oldestFirst(files.flatMap(({ blob }) => this.#parsed.get(blob) ?? []));
     this.#last = { commit, entries, paths: new Set(files.map(({ path }) => path)) };
     return entries;
   }
@@ -68,17 +68,17 @@ export class WorkLog {
         ? this.#last.paths
         : new Set(committed.map(({ path }) => path));
     const more = this.inCheckout((path) => !known.has(path));
-    return this.#withProposedKeeps(commit, more.length > 0 ? inOrder([...committed, ...more]) : committed);
+    return this.#addProposedKeeps(commit, more.length > 0 ? oldestFirst([...committed, ...more]) : committed);
   }
 
   /** The entries of proposals that are not yet merged into `commit`. `entries` is the log at that commit. */
   async proposed(commit: string | null, entries: readonly LoggedEntry[]): Promise<LoggedEntry[]> {
-    return commit === null ? [] : ((await this.#onBranches?.beyond(commit, entries)) ?? []);
+    return commit === null ? [] : ((await this.#proposedEntries?.readUnmerged(commit, entries)) ?? []);
   }
 
-  async #withProposedKeeps(commit: string | null, entries: LoggedEntry[]): Promise<LoggedEntry[]> {
+  async #addProposedKeeps(commit: string | null, entries: LoggedEntry[]): Promise<LoggedEntry[]> {
     const keeps = (await this.proposed(commit, entries)).flatMap(keepsOf);
-    return keeps.length > 0 ? inOrder([...entries, ...keeps]) : entries;
+    return keeps.length > 0 ? oldestFirst([...entries, ...keeps]) : entries;
   }
 
   /**
@@ -87,11 +87,11 @@ export class WorkLog {
    * hold.
    */
   async current(): Promise<LoggedEntry[]> {
-    const head = this.#onBranches && (await this.#repository.commitOf("HEAD"));
-    return this.#withProposedKeeps(head, await this.#asCheckedOut());
+    const head = this.#proposedEntries && (await this.#repository.commitOf("HEAD"));
+    return this.#addProposedKeeps(head, await this.#readCheckoutOrHead());
   }
 
-  async #asCheckedOut(): Promise<LoggedEntry[]> {
+  async #readCheckoutOrHead(): Promise<LoggedEntry[]> {
     const entries = this.inCheckout();
     const diff = ["diff", "--name-only", "-z", "--no-renames", "--diff-filter=DM", "HEAD", "--", LOG_FOLDER];
     const read = new Set(entries.map(({ path }) => path));
@@ -103,7 +103,7 @@ export class WorkLog {
     const restored = (await this.committed(head)).filter(({ path }) => lost?.includes(path));
     for (const { path } of restored)
       this.#report({ path, line: 1, cause: "it was deleted, and is read as it was committed" });
-    return inOrder([...entries, ...restored]);
+    return oldestFirst([...entries, ...restored]);
   }
 
   /** The entries as the user's checkout has them, oldest first. */
@@ -123,7 +123,7 @@ export class WorkLog {
         }
         return this.#parse(path, content) ?? [];
       });
-    return inOrder(entries);
+    return oldestFirst(entries);
   }
 
   #parse(path: string, content: string): LoggedEntry | null {
@@ -155,7 +155,7 @@ class ProposedEntries {
   }
 
   /** At most one entry a task, each with the `branch` that it is on. `log` is the work log at `tip`. */
-  async beyond(tip: string, log: readonly LoggedEntry[]): Promise<LoggedEntry[]> {
+  async readUnmerged(tip: string, log: readonly LoggedEntry[]): Promise<LoggedEntry[]> {
     const { git } = this.#repository;
     const format = "--format=%(refname:lstrip=2)";
     const refs = await git.run(["for-each-ref", format, "refs/heads/lineage/", "refs/remotes/*/lineage/*"]);

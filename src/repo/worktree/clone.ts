@@ -18,11 +18,18 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { namesIn } from "../../system/paths.ts";
-import { forgetOperation } from "../git/checkout.ts";
-import { clearWay, makeRoom, plainFile, readPlain, removeTree, writePlain } from "./untrusted.ts";
+import { clearOperation } from "../git/checkout.ts";
+import {
+  ensureSafePath,
+  findRegularFile,
+  makeRoom,
+  readPlain,
+  removeTree,
+  writeRegularFile,
+} from "./untrusted.ts";
 
 /** What a clone is made from. */
-export interface Template {
+export interface CloneTemplate {
   /** The user's common git folder. */
   gitFolder: string;
   /**
@@ -34,7 +41,7 @@ export interface Template {
   refs: { commit: string; name: string; target: string }[];
 }
 
-export interface Head {
+export interface CloneHead {
   /** Null when HEAD is detached. */
   branch: string | null;
   commit: string;
@@ -45,8 +52,8 @@ export interface Head {
  * last two hold git-crypt's keys and transcrypt's scripts.
  */
 const COPIED = ["hooks", "info/exclude", "info/attributes", "shallow", "git-crypt", "crypt"];
-const IGNORED = /\n# Made by set-up\n.*?\n# End\n/s;
-const ID = /^[0-9a-f]{40,64}$/;
+const SETUP_EXCLUDES = /\n# Made by set-up\n.*?\n# End\n/s;
+const COMMIT_ID = /^[0-9a-f]{40,64}$/;
 
 function moveModules(from: string, to: string): void {
   if (namesIn(from).includes("modules")) renameSync(join(from, "modules"), makeRoom(to, "modules"));
@@ -67,8 +74,8 @@ export class Clone {
   }
 
   /** The full path of a file in the clone, if it is a regular file and is not reached through a symlink. */
-  file(name: string): string | undefined {
-    return plainFile(this.#worktree, `.git/${name}`);
+  findFile(name: string): string | undefined {
+    return findRegularFile(this.#worktree, `.git/${name}`);
   }
 
   read(name: string): string | undefined {
@@ -80,7 +87,7 @@ export class Clone {
    * branches and stash are restored. Submodules' repositories always stay, since their files stay in the
    * worktree.
    */
-  renew(template: Template, kept?: string): void {
+  recreate(template: CloneTemplate, kept?: string): void {
     if (!this.exists()) mkdirSync(makeRoom(this.#worktree, ".git"));
     for (const name of namesIn(this.folder).filter((each) => each !== "modules"))
       removeTree(join(this.folder, name));
@@ -102,7 +109,7 @@ export class Clone {
     // Folders that must exist even when empty: hook managers write to `hooks`, and a partial clone to
     // `objects/pack`.
     for (const name of ["hooks", "refs/tags", "objects/pack"])
-      mkdirSync(clearWay(this.#worktree, `.git/${name}`), { recursive: true });
+      mkdirSync(ensureSafePath(this.#worktree, `.git/${name}`), { recursive: true });
   }
 
   /** Whether anything has been committed or stashed in it. */
@@ -112,7 +119,7 @@ export class Clone {
   }
 
   /** Moves the clone to the folder `kept`. Call `recreate` before the worktree is used again. */
-  keepIn(kept: string): void {
+  moveOut(kept: string): void {
     removeTree(kept);
     mkdirSync(dirname(kept), { recursive: true });
     // One rename, so that a kill leaves the clone whole in one place or the other.
@@ -123,7 +130,7 @@ export class Clone {
 
   /** Makes the clone's git ignore these patterns, in place of those from the last call. */
   ignore(patterns: readonly string[]): void {
-    const rest = (this.read("info/exclude") ?? "").replace(IGNORED, "");
+    const rest = (this.read("info/exclude") ?? "").replace(SETUP_EXCLUDES, "");
     if (patterns.length > 0 || rest !== (this.read("info/exclude") ?? ""))
       this.#write("info/exclude", `${rest}\n# Made by set-up\n${patterns.join("\n")}\n# End\n`);
   }
@@ -132,7 +139,7 @@ export class Clone {
    * Sets the clone's HEAD, copies this index file into it, and clears any operation in progress. The working
    * files are not touched.
    */
-  moveTo({ branch, commit }: Head, index: string): void {
+  setHeadAndIndex({ branch, commit }: CloneHead, index: string): void {
     if (branch !== null) this.setBranch(branch, commit);
     this.#write("HEAD", branch === null ? `${commit}\n` : `ref: refs/heads/${branch}\n`);
     const copy = makeRoom(this.#worktree, ".git/index");
@@ -141,48 +148,48 @@ export class Clone {
     // could therefore hide an edit, so it gets the original's time.
     const { atime, mtimeMs } = statSync(index);
     utimesSync(copy, atime, new Date(Math.floor(mtimeMs)));
-    forgetOperation(this.folder);
+    clearOperation(this.folder);
   }
 
   setBranch(branch: string, commit: string): void {
     this.#write(`refs/heads/${branch}`, `${commit}\n`);
   }
 
-  tipOf(branch: string): string | undefined {
-    return this.#commitAt(`refs/heads/${branch}`);
+  readTip(branch: string): string | undefined {
+    return this.#readRef(`refs/heads/${branch}`);
   }
 
   /** Undefined when HEAD leads to no commit. */
-  head(): Head | undefined {
+  head(): CloneHead | undefined {
     const text = this.read("HEAD")?.trim() ?? "";
     const branch = /^ref: refs\/heads\/(?!.*\.\.)(.+)$/.exec(text)?.[1] ?? null;
-    const commit = branch === null ? ID.exec(text)?.[0] : this.tipOf(branch);
+    const commit = branch === null ? COMMIT_ID.exec(text)?.[0] : this.readTip(branch);
     return commit === undefined ? undefined : { branch, commit };
   }
 
   /** Removes the lock files of a git command that was killed. Call it only when none is running. */
-  unlock(): void {
+  removeLocks(): void {
     const branch = this.head()?.branch;
     const names = ["index", "HEAD", "ORIG_HEAD", "config", "packed-refs", "refs/stash"];
     for (const name of [...names, ...(branch ? [`refs/heads/${branch}`] : [])]) {
-      const lock = this.file(`${name}.lock`);
+      const lock = this.findFile(`${name}.lock`);
       if (lock) rmSync(lock);
     }
   }
 
-  #commitAt(ref: string): string | undefined {
-    return ID.exec(this.read(ref)?.trim() ?? "")?.[0] ?? this.#packed(ref);
+  #readRef(ref: string): string | undefined {
+    return COMMIT_ID.exec(this.read(ref)?.trim() ?? "")?.[0] ?? this.#readPackedRef(ref);
   }
 
-  #packed(ref: string): string | undefined {
+  #readPackedRef(ref: string): string | undefined {
     const row = this.read("packed-refs")
       ?.split("\n")
       .find((line) => line.endsWith(` ${ref}`));
-    return ID.exec(row?.split(" ")[0] ?? "")?.[0];
+    return COMMIT_ID.exec(row?.split(" ")[0] ?? "")?.[0];
   }
 
   #write(name: string, content: string): void {
-    writePlain(this.#worktree, `.git/${name}`, content);
+    writeRegularFile(this.#worktree, `.git/${name}`, content);
   }
 
   #copy(from: string, name: string): void {

@@ -25,7 +25,7 @@ const SECONDS = 30;
  * The PYTHONPATH for a worktree. Undefined when the project has no Python, or imports nothing from the
  * checkout.
  */
-export async function pythonPathOf(worktree: Worktree): Promise<string | undefined> {
+export async function findPythonPath(worktree: Worktree): Promise<string | undefined> {
   const { root } = worktree.site.repository;
   const own = new Set<string>();
   const onLine = (line: string): void => {
@@ -38,7 +38,7 @@ export async function pythonPathOf(worktree: Worktree): Promise<string | undefin
     )
       own.add(join(worktree.path, relative(root, folder)));
   };
-  for (const python of interpretersOf(worktree)) {
+  for (const python of findInterpreters(worktree)) {
     const launch = await worktree.prepareLaunch([python, "-c", LIST_IMPORT_FOLDERS]);
     await supervise({ ...launch, seconds: SECONDS, log: undefined, onLine });
   }
@@ -46,7 +46,7 @@ export async function pythonPathOf(worktree: Worktree): Promise<string | undefin
 }
 
 /** The Python on PATH, and any that the test command uses, such as the one beside `.venv/bin/pytest`. */
-function interpretersOf({ path, site }: Worktree): string[] {
+function findInterpreters({ path, site }: Worktree): string[] {
   const test = site.config.test ?? "";
   const isPython =
     /py(?:thon|test)|\b[nt]ox\b/.test(test) ||

@@ -10,14 +10,14 @@ import type { TakenOut } from "../../core/gate/result.ts";
 import type { Work } from "../../core/task.ts";
 import { listed } from "../../core/text.ts";
 import { isLackOfRoom } from "../../system/input-error.ts";
-import { changesIn } from "../gate/changes.ts";
+import { readChanges } from "../gate/changes.ts";
 import { GitError } from "../git/git.ts";
 import type { Worktree } from "./worktree.ts";
 
 const MAX_TAKEN_OUT = 20_000;
 
 /** Deletes the `added` files, and restores the `others` as they are in `base`. */
-async function putBack(
+async function revertFiles(
   { git, path }: Worktree,
   base: string,
   added: string[],
@@ -28,7 +28,7 @@ async function putBack(
   await git.onPaths(["checkout", "-q", "--force", base], others);
 }
 
-const cut = (text: string): string =>
+const truncated = (text: string): string =>
   text.length > MAX_TAKEN_OUT ? `${text.slice(0, MAX_TAKEN_OUT)}\n[… the rest is left out]` : text;
 
 const isNew = ({ status }: Change): boolean => status === "added" || status === "renamed";
@@ -48,14 +48,14 @@ export async function takeOutHarnessFiles(
   const edited = changes.filter(({ path }) => isOwn(path));
   const movedAway = changes.flatMap(({ from }) => (from !== undefined && isOwn(from) ? [from] : []));
   const pathsOf = (some: Change[]): string[] => some.map(({ path }) => path);
-  await putBack(worktree, base, pathsOf(edited.filter(isNew)), [
+  await revertFiles(worktree, base, pathsOf(edited.filter(isNew)), [
     ...pathsOf(edited.filter((each) => !isNew(each))),
     ...movedAway,
   ]);
   return [
     ...edited.map(({ path, added }) => ({
       file: path,
-      text: cut(added.map(({ text }) => text).join("\n")),
+      text: truncated(added.map(({ text }) => text).join("\n")),
     })),
     ...movedAway.map((file) => ({ file, text: "" })),
   ];
@@ -81,7 +81,7 @@ async function setAside(
   );
   const pathsOf = (wanted: boolean): string[] =>
     hazards.filter((each) => isNew(each) === wanted).map(({ path }) => path);
-  await putBack(worktree, base, pathsOf(true), pathsOf(false));
+  await revertFiles(worktree, base, pathsOf(true), pathsOf(false));
   return backups;
 }
 
@@ -130,7 +130,7 @@ async function save(worktree: Worktree, branch: string, base: string, takeOut: b
 
 async function commitAll(worktree: Worktree, branch: string, base: string, takeOut: boolean): Promise<Saved> {
   const { git, site } = worktree;
-  const changes = await changesIn(worktree, base);
+  const changes = await readChanges(worktree, base);
   const backups = await setAside(worktree, branch, base, changes);
   const takenOut = takeOut ? await takeOutHarnessFiles(worktree, base, changes) : [];
   // A submodule's commit that exists only here is not recorded, or the branch could never be checked out
@@ -176,7 +176,7 @@ export function copyAside(worktree: Worktree, branch: string, paths: readonly st
 }
 
 /** Sets aside a copy of each file that a person has edited in a worktree since a run last released it. */
-export async function keepHandEdits(worktree: Worktree): Promise<void> {
+export async function setAsideManualEdits(worktree: Worktree): Promise<void> {
   const { releasedAt, editing, path, site } = worktree;
   if (releasedAt === null || editing) return;
   const isNewer = (file: string): boolean =>

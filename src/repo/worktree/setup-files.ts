@@ -6,7 +6,7 @@ import { createHash } from "node:crypto";
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Git } from "../git/git.ts";
-import { clearWay, removeTree } from "./untrusted.ts";
+import { ensureSafePath, removeTree } from "./untrusted.ts";
 
 /** Stored as part of a worktree's state. */
 export interface SetupFiles {
@@ -65,6 +65,6 @@ export async function cleanExcept(git: Git, flags: string, patterns: readonly st
   if (ok) return pathsIn(stdout.toString());
   // Git cannot empty a folder that is read-only.
   const left = pathsIn(await git.run([...clean, "--dry-run"]));
-  for (const path of left) removeTree(clearWay(git.directory, path));
+  for (const path of left) removeTree(ensureSafePath(git.directory, path));
   return [...pathsIn(stdout.toString()), ...left, ...pathsIn(await git.run(clean))];
 }

@@ -13,10 +13,10 @@ import {
   succeeded,
   supervise,
 } from "../../system/process/supervise.ts";
-import { bringHooks, type Hooks } from "../git/hooks.ts";
-import { pythonPathOf } from "./python-path.ts";
+import { ensureHooks, type GitHooks } from "../git/hooks.ts";
+import { findPythonPath } from "./python-path.ts";
 import { checkOutSubmodules } from "./submodules.ts";
-import { clearWay } from "./untrusted.ts";
+import { ensureSafePath } from "./untrusted.ts";
 import type { Worktree } from "./worktree.ts";
 
 export interface SetupFailure {
@@ -44,7 +44,7 @@ function describeFailure(exit: Exit): string {
 export class Setup {
   readonly worktree: Worktree;
   /** The hooks as set-up left them. */
-  hooks: Hooks | undefined;
+  hooks: GitHooks | undefined;
   /** The commit that was last set up without a failure. */
   commit: string | undefined;
   #leftRunning: Running | undefined;
@@ -57,7 +57,7 @@ export class Setup {
   /**
    * True when nothing but Lineage can write here between turns: there is no hook and no background process.
    */
-  get quiet(): boolean {
+  get isQuiet(): boolean {
     return !this.#app && !this.#leftRunning && !this.hooks?.events.length;
   }
 
@@ -68,16 +68,16 @@ export class Setup {
   async run({ switched = false } = {}): Promise<SetupFailure | undefined> {
     const { worktree } = this;
     const { config, setups } = worktree.site;
-    const { quiet } = this;
+    const wasQuiet = this.isQuiet;
     await this.stop();
-    await (switched && quiet ? worktree.removeStrays() : worktree.sweep());
-    const copied = await this.#copy();
+    await (switched && wasQuiet ? worktree.removeStrays() : worktree.sweep());
+    const copied = await this.#copyUserFiles();
     const installs = config.setup !== null || existsSync(join(worktree.path, ".gitmodules"));
     const failure = installs
-      ? await setups.join(async () => (await this.#checkOutSubmodules()) ?? this.#command())
+      ? await setups.join(async () => (await this.#checkOutSubmodules()) ?? this.#runSetupCommand())
       : undefined;
-    worktree.pythonPath = await pythonPathOf(worktree);
-    const { hooks, wasMissing } = await bringHooks(worktree);
+    worktree.pythonPath = await findPythonPath(worktree);
+    const { hooks, wasMissing } = await ensureHooks(worktree);
     this.hooks = hooks;
     const firstFailure = failure ?? (await this.restartApp());
     if (installs || wasMissing || config.start !== null || copied)
@@ -158,7 +158,7 @@ export class Setup {
    * Copies from the user's checkout the files listed under `copy`, and their git-ignored agent files such as
    * `CLAUDE.local.md`. False if there are none.
    */
-  async #copy(): Promise<boolean> {
+  async #copyUserFiles(): Promise<boolean> {
     const { git, path, site } = this.worktree;
     const { root } = site.repository;
     const ignored = await site.repository.ignoredPaths();
@@ -178,7 +178,7 @@ export class Setup {
       const filter = (source: string): boolean => {
         const file = source.slice(root.length + 1).replaceAll("\\", "/");
         if (tracked.has(file) || !existsSync(source)) return false;
-        clearWay(path, file);
+        ensureSafePath(path, file);
         const stat = /env|secret|credential/i.test(source.slice(root.length))
           ? statSync(source, { throwIfNoEntry: false })
           : undefined;
@@ -199,7 +199,7 @@ export class Setup {
     return failure && { command: "git submodule update", cause, output: failure.output };
   }
 
-  async #command(): Promise<SetupFailure | undefined> {
+  async #runSetupCommand(): Promise<SetupFailure | undefined> {
     const { worktree } = this;
     const { setup } = worktree.site.config;
     if (setup === null) return undefined;

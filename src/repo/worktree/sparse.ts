@@ -13,7 +13,7 @@ const PATTERNS = "info/sparse-checkout";
  * Makes the worktree's next checkout include the user's own patterns, each folder that `revision` changes,
  * and Lineage's own files.
  */
-export async function widenSparse(
+export async function widenSparseCheckout(
   site: Site,
   git: Git,
   adminFolder: string,

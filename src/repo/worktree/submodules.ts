@@ -6,12 +6,12 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Change } from "../../core/gate/changes.ts";
 import { capture, type Exit, succeeded, supervise } from "../../system/process/supervise.ts";
-import { NO_PUSHING, withoutLogin } from "../git/settings.ts";
+import { DISABLED_PUSH_URL, withoutLogin } from "../git/settings.ts";
 import type { Worktree } from "./worktree.ts";
 
 const LIST_SOURCES = `printf '%s\\0' "$name" "$(git -C "$toplevel" config "submodule.$name.url")" "$(git rev-parse --absolute-git-dir)"`;
 const UPDATE = `cd .. && git "$@" submodule update -q --init --recursive --force &&
-git submodule foreach -q --recursive 'git clean -ffdq && git config remote.origin.pushurl ${NO_PUSHING}'`;
+git submodule foreach -q --recursive 'git clean -ffdq && git config remote.origin.pushurl ${DISABLED_PUSH_URL}'`;
 
 /**
  * Clones them from the user's own copies where possible, which needs no network or login, and otherwise from
@@ -57,24 +57,27 @@ export async function cleanSubmodules(worktree: Worktree): Promise<void> {
  * that neither its remote nor the user's copy has. `moved` says that it is at another commit than on the
  * base.
  */
-export async function submoduleFault(
+export async function findSubmoduleFault(
   worktree: Worktree,
   path: string,
   moved: boolean,
 ): Promise<Change["submodule"]> {
   if (!existsSync(join(worktree.path, path, ".git"))) return undefined;
-  const ask = async (...args: string[]): Promise<string[]> =>
+  const runInSubmodule = async (...args: string[]): Promise<string[]> =>
     (
       await capture({
         ...(await worktree.prepareLaunch(["git", "-C", `./${path}`, ...args])),
         log: undefined,
       })
     ).lines;
-  if ((await ask("status", "--porcelain")).length > 0) return "dirty";
-  if (!moved || (await ask("for-each-ref", "--count=1", "--contains=HEAD", "refs/remotes/")).length > 0)
+  if ((await runInSubmodule("status", "--porcelain")).length > 0) return "dirty";
+  if (
+    !moved ||
+    (await runInSubmodule("for-each-ref", "--count=1", "--contains=HEAD", "refs/remotes/")).length > 0
+  )
     return undefined;
   const { repository } = worktree.site;
-  const [commit = ""] = await ask("rev-parse", "HEAD");
+  const [commit = ""] = await runInSubmodule("rev-parse", "HEAD");
   const theirs = repository.gitIn(join(repository.root, path));
   return /^[0-9a-f]+$/.test(commit) && (await theirs.attempt(["cat-file", "-e", commit])).ok
     ? undefined

@@ -9,7 +9,7 @@ import { cp } from "node:fs/promises";
 import { basename, join, relative } from "node:path";
 import { gitFolderOf, plainHead } from "../git/checkout.ts";
 import type { Git } from "../git/git.ts";
-import { cloneSettings, parseSettings, type Setting, settingsText } from "../git/settings.ts";
+import { cloneSettings, type GitSetting, parseSettings, settingsText } from "../git/settings.ts";
 import { baseTip, isConfined, type Site } from "../site.ts";
 import type { Clone } from "./clone.ts";
 
@@ -22,7 +22,7 @@ interface SyncedWorktree {
   head(): Promise<string>;
   add(flags: readonly string[], paths: readonly string[]): Promise<void>;
   isMade(path: string): boolean;
-  madePatterns(): string[];
+  setupFilePatterns(): string[];
 }
 
 /** A clone gets the user's refs of these kinds, but not their stash or any task's branch. */
@@ -31,12 +31,12 @@ const LINEAGE_REF = / refs\/(?:heads|remotes\/[^/]+)\/lineage(?:-experiment|-fle
 
 export class CloneSync {
   readonly #worktree: SyncedWorktree;
-  #settings: { text: string; parsed: readonly Setting[] } = { text: "", parsed: [] };
+  #settings: { text: string; parsed: readonly GitSetting[] } = { text: "", parsed: [] };
   /**
    * The stamp of both repositories when they were last in step. While it is unchanged, there is nothing to
    * sync.
    */
-  #inStep: string | undefined;
+  #syncedStamp: string | undefined;
 
   constructor(worktree: SyncedWorktree) {
     this.#worktree = worktree;
@@ -46,7 +46,7 @@ export class CloneSync {
    * Gives the worktree a fresh clone, so that no git state passes from one task to the next. `kept` is a
    * saved clone to restore.
    */
-  async renewClone(kept?: string): Promise<void> {
+  async recreateClone(kept?: string): Promise<void> {
     const { repository } = this.#worktree.site;
     const { gitFolder, root, settings } = repository;
     const rows = await repository.git.run([
@@ -65,13 +65,13 @@ export class CloneSync {
         .map((row) => row.split(" "))
         .map(([commit = "", name = "", target = ""]) => ({ commit, name, target })),
     };
-    this.#worktree.clone.renew(template, kept);
-    this.#worktree.clone.ignore(this.#worktree.madePatterns());
-    this.#inStep = undefined;
+    this.#worktree.clone.recreate(template, kept);
+    this.#worktree.clone.ignore(this.#worktree.setupFilePatterns());
+    this.#syncedStamp = undefined;
   }
 
   /** The clone's current settings. They are only parsed, never applied, and includes are not followed. */
-  async cloneSettings(): Promise<readonly Setting[]> {
+  async readCloneSettings(): Promise<readonly GitSetting[]> {
     const text = this.#worktree.clone.read("config") ?? "";
     if (text !== this.#settings.text) {
       const listed = await this.#worktree.git.ask(["config", "--file=-", "--list", "-z"], { input: text });
@@ -83,13 +83,13 @@ export class CloneSync {
   /** Gives the clone the HEAD and index of Lineage's own git, unless the two are already in step. */
   async handOver(): Promise<void> {
     const { clone, site } = this.#worktree;
-    if (!clone.exists() || this.#inStep === (await this.#bothHeads())) return;
+    if (!clone.exists() || this.#syncedStamp === (await this.#readStamp())) return;
     clone.setBranch(site.base, await baseTip(site));
-    clone.moveTo(
-      { branch: await this.#worktree.git.branch(), commit: await this.#worktree.head() },
+    clone.setHeadAndIndex(
+      { branch: await this.#worktree.git.readBranch(), commit: await this.#worktree.head() },
       join(this.#worktree.record, "index"),
     );
-    this.#inStep = await this.#bothHeads();
+    this.#syncedStamp = await this.#readStamp();
   }
 
   /**
@@ -97,31 +97,33 @@ export class CloneSync {
    * from it.
    */
   async takeIn(branch: string): Promise<void> {
-    if (this.#inStep === (await this.#bothHeads())) return;
-    await takeInCommits(this.#worktree, branch);
-    const { added, removed } = await stagedInClone(this.#worktree);
+    if (this.#syncedStamp === (await this.#readStamp())) return;
+    await importCommits(this.#worktree, branch);
+    const { added, removed } = await diffIndexes(this.#worktree);
     await this.#worktree.git.onPaths(["rm", "-q", "--cached", "--force", "--ignore-unmatch"], removed);
     await this.#worktree.add(
       ["--intent-to-add", "--force"],
       added.filter((path) => !this.#worktree.isMade(path)),
     );
-    this.#inStep = this.#worktree.clone.head() && (await this.#bothHeads());
+    this.#syncedStamp = this.#worktree.clone.head() && (await this.#readStamp());
   }
 
   /** Stages what a hook has staged in the clone, as lint-staged does with the files that it fixes. */
-  async takeInStaged(): Promise<void> {
-    if (this.#inStep === (await this.#bothHeads())) return;
-    const { added, changed, removed } = await stagedInClone(this.#worktree);
+  async importStaged(): Promise<void> {
+    if (this.#syncedStamp === (await this.#readStamp())) return;
+    const { added, changed, removed } = await diffIndexes(this.#worktree);
     await this.#worktree.git.onPaths(["rm", "-q", "--cached", "--force", "--ignore-unmatch"], removed);
     await this.#worktree.add(["--force"], [...added, ...changed]);
   }
 
   /** A string that changes whenever the HEAD or the index of either repository does. */
-  async #bothHeads(): Promise<string> {
-    const indexes = [join(this.#worktree.record, "index"), this.#worktree.clone.file("index")].map((file) => {
-      const stat = file === undefined ? undefined : lstatSync(file, { throwIfNoEntry: false });
-      return [stat?.ino, stat?.ctimeMs];
-    });
+  async #readStamp(): Promise<string> {
+    const indexes = [join(this.#worktree.record, "index"), this.#worktree.clone.findFile("index")].map(
+      (file) => {
+        const stat = file === undefined ? undefined : lstatSync(file, { throwIfNoEntry: false });
+        return [stat?.ino, stat?.ctimeMs];
+      },
+    );
     return JSON.stringify([
       plainHead(this.#worktree.record),
       await this.#worktree.head(),
@@ -137,16 +139,17 @@ export class CloneSync {
  * working files are not touched, so the content of a commit that cannot be copied can still be committed
  * later.
  */
-async function takeInCommits(worktree: SyncedWorktree, branch: string): Promise<void> {
+async function importCommits(worktree: SyncedWorktree, branch: string): Promise<void> {
   const { git, clone, site } = worktree;
   const { repository } = site;
   const head = clone.head();
   const before = await repository.tipOf(branch);
-  if (!head || (head.branch === branch && head.commit === before && (await git.branch()) === branch)) return;
+  if (!head || (head.branch === branch && head.commit === before && (await git.readBranch()) === branch))
+    return;
 
   const isNew = (await repository.commitOf(head.commit)) === null;
-  const tip = (await fetch(worktree, clone.tipOf(branch), before)) ?? before;
-  const at = (await fetch(worktree, head.commit, tip)) ?? tip;
+  const tip = (await copyCommit(worktree, clone.readTip(branch), before)) ?? before;
+  const at = (await copyCommit(worktree, head.commit, tip)) ?? tip;
   if (at === null) return;
   const onBranch = tip === null || at === tip || (isNew && (await git.isAncestor(tip, at)));
   await git.run(["update-ref", `refs/heads/${branch}`, onBranch ? at : tip]);
@@ -161,7 +164,7 @@ async function takeInCommits(worktree: SyncedWorktree, branch: string): Promise<
  * `known` is a commit whose history need not be copied. Every object is rehashed and checked, as by
  * `git fetch`, which cannot be used because it would run git in the clone.
  */
-async function fetch(
+async function copyCommit(
   worktree: SyncedWorktree,
   commit: string | undefined,
   known: string | null,
@@ -175,7 +178,7 @@ async function fetch(
   packer.stdin.end(`${[commit, "--not", await baseTip(site), known].filter(Boolean).join("\n")}\n`);
   await git.attempt(["unpack-objects", "-q", "--strict"], { input: packer.stdout });
   packer.kill();
-  await fetchLargeFiles(worktree);
+  await copyLfsFiles(worktree);
   return (await site.repository.commitOf(commit)) === commit ? commit : null;
 }
 
@@ -183,12 +186,12 @@ async function fetch(
  * Copies the clone's Git LFS files, which live outside git's objects. A file is taken only if its name is its
  * hash.
  */
-async function fetchLargeFiles({ clone, site }: SyncedWorktree): Promise<void> {
+async function copyLfsFiles({ clone, site }: SyncedWorktree): Promise<void> {
   const folder = join(clone.folder, "lfs", "objects");
   if (!existsSync(folder)) return;
   for (const entry of readdirSync(folder, { recursive: true, withFileTypes: true })) {
     const name = relative(clone.folder, join(entry.parentPath, entry.name));
-    const [from, to] = [clone.file(name), join(site.repository.gitFolder, name)];
+    const [from, to] = [clone.findFile(name), join(site.repository.gitFolder, name)];
     if (!from || existsSync(to)) continue;
     const hash = createHash("sha256");
     for await (const chunk of createReadStream(from)) hash.update(chunk as Buffer);
@@ -197,21 +200,21 @@ async function fetchLargeFiles({ clone, site }: SyncedWorktree): Promise<void> {
 }
 
 /** How the clone's index differs from that of Lineage's own git. Empty when git cannot read either. */
-async function stagedInClone({
+async function diffIndexes({
   git,
   clone,
 }: SyncedWorktree): Promise<Record<"added" | "changed" | "removed", string[]>> {
-  const index = clone.file("index");
-  const entriesIn = async (env: NodeJS.ProcessEnv): Promise<Map<string, string> | undefined> => {
+  const index = clone.findFile("index");
+  const readEntries = async (env: NodeJS.ProcessEnv): Promise<Map<string, string> | undefined> => {
     const rows = (await git.ask(["ls-files", "-z", "--stage"], { env }))?.split("\0").filter(Boolean);
     return rows && new Map(rows.map((row) => [row.slice(row.indexOf("\t") + 1), row]));
   };
   const [ours, theirs] = index
-    ? await Promise.all([entriesIn({}), entriesIn({ GIT_INDEX_FILE: index })])
+    ? await Promise.all([readEntries({}), readEntries({ GIT_INDEX_FILE: index })])
     : [];
   if (!ours || !theirs) return { added: [], changed: [], removed: [] };
-  const present = (path: string): boolean => existsSync(join(git.directory, path));
-  const differing = [...theirs.keys()].filter((path) => theirs.get(path) !== ours.get(path) && present(path));
+  const exists = (path: string): boolean => existsSync(join(git.directory, path));
+  const differing = [...theirs.keys()].filter((path) => theirs.get(path) !== ours.get(path) && exists(path));
   return {
     added: differing.filter((path) => !ours.has(path)),
     changed: differing.filter((path) => ours.has(path)),

@@ -7,7 +7,7 @@ import { lstatSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:
 import { dirname, join } from "node:path";
 
 /** The first part of the path that is a symlink or a special file, or a file where a folder should be. */
-function obstacleOn(folder: string, path: string): string | undefined {
+function findUnsafePart(folder: string, path: string): string | undefined {
   const names = path.split("/").filter(Boolean);
   for (let depth = 1; depth <= names.length; depth++) {
     const part = join(folder, ...names.slice(0, depth));
@@ -19,13 +19,15 @@ function obstacleOn(folder: string, path: string): string | undefined {
 }
 
 /** The full path, if it is a regular file and is not reached through a symlink. */
-export function plainFile(folder: string, path: string): string | undefined {
+export function findRegularFile(folder: string, path: string): string | undefined {
   const full = join(folder, path);
-  return !obstacleOn(folder, path) && lstatSync(full, { throwIfNoEntry: false })?.isFile() ? full : undefined;
+  return !findUnsafePart(folder, path) && lstatSync(full, { throwIfNoEntry: false })?.isFile()
+    ? full
+    : undefined;
 }
 
 export function readPlain(folder: string, path: string): string | undefined {
-  const file = plainFile(folder, path);
+  const file = findRegularFile(folder, path);
   return file && readFileSync(file, "utf8");
 }
 
@@ -33,8 +35,8 @@ export function readPlain(folder: string, path: string): string | undefined {
  * Removes a symlink or other unsafe part of the path. Returns the full path, which then stays inside the
  * folder.
  */
-export function clearWay(folder: string, path: string): string {
-  const unsafe = obstacleOn(folder, path);
+export function ensureSafePath(folder: string, path: string): string {
+  const unsafe = findUnsafePart(folder, path);
   if (unsafe) rmSync(unsafe);
   return join(folder, path);
 }
@@ -53,12 +55,12 @@ export function removeTree(path: string): void {
 
 /** Removes whatever is at the path, and creates its parent folder. Returns the full path. */
 export function makeRoom(folder: string, path: string): string {
-  const full = clearWay(folder, path);
+  const full = ensureSafePath(folder, path);
   removeTree(full);
   mkdirSync(dirname(full), { recursive: true });
   return full;
 }
 
-export function writePlain(folder: string, path: string, content: string): void {
+export function writeRegularFile(folder: string, path: string, content: string): void {
   writeFileSync(makeRoom(folder, path), content, { flag: "wx" });
 }

@@ -12,18 +12,18 @@ import type { Launch } from "../../system/process/supervise.ts";
 import { confine } from "../../system/sandbox/confine.ts";
 import { temporaryFolder } from "../../system/sandbox/places.ts";
 import { readStored, store } from "../../system/stored.ts";
-import { forgetOperation, gitFolderOf, linkedWorktrees, plainHead } from "../git/checkout.ts";
+import { clearOperation, gitFolderOf, listLinkedWorktrees, plainHead } from "../git/checkout.ts";
 import { Git } from "../git/git.ts";
 import { isOn, worktreeOverrides } from "../git/settings.ts";
 import { baseTip, isConfined, type Site } from "../site.ts";
 import { Clone } from "./clone.ts";
 import { cleanExcept, findEditedSetupFiles, type SetupFiles, scanSetupFiles } from "./setup-files.ts";
-import { widenSparse } from "./sparse.ts";
+import { widenSparseCheckout } from "./sparse.ts";
 import { CloneSync } from "./sync.ts";
-import { clearWay, removeTree } from "./untrusted.ts";
+import { ensureSafePath, removeTree } from "./untrusted.ts";
 
 /** Stored in `<worktree>.json`, so that it survives a killed run. */
-interface State extends SetupFiles {
+interface WorktreeState extends SetupFiles {
   /**
    * True while the worktree is being created, when git's administrative folder for it may be half-written.
    */
@@ -45,7 +45,7 @@ interface State extends SetupFiles {
 }
 
 /** What to check out. With both fields, the branch is created at the commit, or reset to it. */
-export type Target = { branch: string; commit?: undefined } | { branch?: string; commit: string };
+export type CheckoutTarget = { branch: string; commit?: undefined } | { branch?: string; commit: string };
 
 export class Worktree {
   readonly site: Site;
@@ -57,9 +57,9 @@ export class Worktree {
   commandLog: string | undefined;
   /** The PYTHONPATH that makes Python import from this worktree, if set-up found that one is needed. */
   pythonPath: string | undefined;
-  #state: State = { made: [], digests: {}, editing: null };
+  #state: WorktreeState = { made: [], digests: {}, editing: null };
   /** Its administrative folder, `.git/worktrees/<name>` in the user's repository. */
-  #record: string | undefined;
+  #adminFolder: string | undefined;
   #git: Git | undefined;
 
   constructor(site: Site, folder: string, slot: number) {
@@ -67,8 +67,8 @@ export class Worktree {
     this.slot = slot;
     this.path = join(folder, String(slot));
     this.clone = new Clone(this.path);
-    this.#record = this.#records()[0];
-    this.#state = { ...this.#state, ...readStored<State>("worktree", `${this.path}.json`) };
+    this.#adminFolder = this.#findAdminFolders()[0];
+    this.#state = { ...this.#state, ...readStored<WorktreeState>("worktree", `${this.path}.json`) };
   }
 
   /** Lineage's own git, which uses the user's repository and never the clone. */
@@ -87,12 +87,12 @@ export class Worktree {
   }
 
   get record(): string {
-    if (this.#record === undefined) throw new Error(`${this.path} is not a worktree yet`);
-    return this.#record;
+    if (this.#adminFolder === undefined) throw new Error(`${this.path} is not a worktree yet`);
+    return this.#adminFolder;
   }
 
-  #records(): string[] {
-    const all = linkedWorktrees(this.site.repository.gitFolder);
+  #findAdminFolders(): string[] {
+    const all = listLinkedWorktrees(this.site.repository.gitFolder);
     return all.filter(({ path }) => path === this.path).map(({ adminFolder }) => adminFolder);
   }
 
@@ -108,19 +108,19 @@ export class Worktree {
     return this.#state.releasedAt === undefined ? 0 : this.#state.releasedAt;
   }
 
-  get unborn(): boolean {
+  get isHalfCreated(): boolean {
     return this.#state.unborn === true;
   }
 
-  get editing(): State["editing"] {
+  get editing(): WorktreeState["editing"] {
     return this.#state.editing;
   }
 
-  set editing(editing: State["editing"]) {
+  set editing(editing: WorktreeState["editing"]) {
     if (editing !== this.#state.editing) this.#store({ editing });
   }
 
-  #store(change: Partial<State>): void {
+  #store(change: Partial<WorktreeState>): void {
     const state = { ...this.#state, ...change };
     store("worktree", `${this.path}.json`, state);
     this.#state = state;
@@ -128,7 +128,7 @@ export class Worktree {
 
   /** Whether git knows it as a worktree of this repository. */
   exists(): boolean {
-    const known = this.#record !== undefined && existsSync(join(this.#record, "HEAD"));
+    const known = this.#adminFolder !== undefined && existsSync(join(this.#adminFolder, "HEAD"));
     return known && !this.#state.unborn && existsSync(this.clone.folder);
   }
 
@@ -158,7 +158,7 @@ export class Worktree {
       this.path,
       await baseTip(this.site),
     ]);
-    this.#record = this.#records()[0];
+    this.#adminFolder = this.#findAdminFolders()[0];
     // git-crypt looks for its key in the worktree's own git folder.
     if (existsSync(join(gitFolder, "git-crypt")))
       symlinkSync("../../git-crypt", join(this.record, "git-crypt"));
@@ -170,8 +170,8 @@ export class Worktree {
    * worktrees.
    */
   discard(): void {
-    for (const folder of [...this.#records(), this.path]) removeTree(folder);
-    [this.#record, this.#git] = [undefined, undefined];
+    for (const folder of [...this.#findAdminFolders(), this.path]) removeTree(folder);
+    [this.#adminFolder, this.#git] = [undefined, undefined];
   }
 
   /** As `discard`, and also deletes its stored state and temporary files. */
@@ -185,13 +185,13 @@ export class Worktree {
    * forgotten, so that they are made again: what was installed outside a sandbox refers to caches that are
    * closed inside one.
    */
-  hold(): void {
+  markInUse(): void {
     const sandboxed = this.site.config.sandbox !== null;
     const changed = sandboxed !== (this.#state.sandboxed ?? false);
     this.#store({ releasedAt: null, sandboxed, ...(changed && { made: [], digests: {} }) });
   }
 
-  release(): void {
+  markReleased(): void {
     removeTree(temporaryFolder(this.#temporary));
     this.#store({ releasedAt: Date.now() });
   }
@@ -246,9 +246,9 @@ export class Worktree {
   }
 
   /** Checks out the target, and discards uncommitted edits to tracked files. */
-  async switchTo({ branch, commit }: Target): Promise<void> {
-    forgetOperation(this.record);
-    await widenSparse(this.site, this.git, this.record, commit ?? `refs/heads/${branch}`);
+  async switchTo({ branch, commit }: CheckoutTarget): Promise<void> {
+    clearOperation(this.record);
+    await widenSparseCheckout(this.site, this.git, this.record, commit ?? `refs/heads/${branch}`);
     const where =
       commit === undefined
         ? [branch]
@@ -259,10 +259,10 @@ export class Worktree {
   }
 
   /** Deletes tracked files, and marks them skip-worktree so that git does not report them as deleted. */
-  async leaveOut(paths: readonly string[]): Promise<void> {
-    const present = paths.filter((path) => existsSync(clearWay(this.path, path)));
+  async hideFiles(paths: readonly string[]): Promise<void> {
+    const present = paths.filter((path) => existsSync(ensureSafePath(this.path, path)));
     if (present.length === 0) return;
-    const input = await this.git.bytes(["ls-files", "-z", "--", ...present]);
+    const input = await this.git.runForBytes(["ls-files", "-z", "--", ...present]);
     await this.git.run(["update-index", "--skip-worktree", "-z", "--stdin"], { input });
     for (const path of present) rmSync(join(this.path, path), { recursive: true });
   }
@@ -279,21 +279,21 @@ export class Worktree {
   async keepUntracked({ watch = false } = {}): Promise<void> {
     this.#store(await scanSetupFiles(this.git, this.#state, watch));
     // Otherwise an agent's `git add -A` would commit them.
-    this.clone.ignore(this.madePatterns());
+    this.clone.ignore(this.setupFilePatterns());
   }
 
   /** The files that set-up made, and that have since been edited or removed. */
-  editedMadeFiles(): string[] {
+  listEditedSetupFiles(): string[] {
     return findEditedSetupFiles(this.path, this.#state);
   }
 
   /** Lists the strays: untracked or ignored files that set-up did not make, or that were edited since it did. */
-  strays(): Promise<string[]> {
-    return cleanExcept(this.git, "-nffdx", this.madePatterns(this.editedMadeFiles()));
+  listStrays(): Promise<string[]> {
+    return cleanExcept(this.git, "-nffdx", this.setupFilePatterns(this.listEditedSetupFiles()));
   }
 
   /** Set-up's files, as gitignore patterns. */
-  madePatterns(except: readonly string[] = []): string[] {
+  setupFilePatterns(except: readonly string[] = []): string[] {
     return this.#state.made
       .filter((path) => !except.includes(path))
       .map((path) => `/${path.replace(/[\\*?[ ]/g, "\\$&")}`);
@@ -303,7 +303,7 @@ export class Worktree {
    * Removes the lock files of git commands that were killed here. Call it only when nothing is running here.
    */
   unlock(): void {
-    this.clone.unlock();
+    this.clone.removeLocks();
     const head = plainHead(this.record);
     const branch = head?.startsWith("refs/heads/lineage/")
       ? [join(this.site.repository.gitFolder, `${head}.lock`)]
@@ -318,12 +318,12 @@ export class Worktree {
    */
   async sweep({ ignored = true } = {}): Promise<string[]> {
     await this.git.run(["reset", "-q", "--hard", "--no-recurse-submodules"]);
-    return ignored ? this.removeStrays() : cleanExcept(this.git, "-ffd", this.madePatterns());
+    return ignored ? this.removeStrays() : cleanExcept(this.git, "-ffd", this.setupFilePatterns());
   }
 
   /** As `sweep` without the reset, for when no tracked file is edited, such as right after `switchTo`. */
   removeStrays(): Promise<string[]> {
-    return cleanExcept(this.git, "-ffdx", this.madePatterns(this.editedMadeFiles()));
+    return cleanExcept(this.git, "-ffdx", this.setupFilePatterns(this.listEditedSetupFiles()));
   }
 
   /** The commit that is checked out. */
@@ -334,7 +334,7 @@ export class Worktree {
   }
 
   async workSince(base: string): Promise<Work> {
-    return this.site.repository.workAt(await this.head(), base);
+    return this.site.repository.readWork(await this.head(), base);
   }
 
   /** What differs from HEAD, apart from ignored files and what set-up made. */

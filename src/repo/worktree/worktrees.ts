@@ -4,25 +4,25 @@ import { basename, dirname, join } from "node:path";
 import { LOG_FOLDER } from "../../core/log/entry.ts";
 import { isLackOfRoom } from "../../system/input-error.ts";
 import { namesIn } from "../../system/paths.ts";
-import { linkedWorktrees } from "../git/checkout.ts";
+import { listLinkedWorktrees } from "../git/checkout.ts";
 import { Obstacle } from "../obstacle.ts";
 import type { Site } from "../site.ts";
 import { worktreesFolder } from "./folder.ts";
-import { keepHandEdits, saveEdits } from "./save.ts";
+import { saveEdits, setAsideManualEdits } from "./save.ts";
 import { Setup, type SetupFailure } from "./setup.ts";
 import { removeTree } from "./untrusted.ts";
-import { type Target, Worktree } from "./worktree.ts";
+import { type CheckoutTarget, Worktree } from "./worktree.ts";
 
 /** The subfolder that holds a reviewer's copy of each worktree. */
-const COPIES = "review";
+const REVIEW_COPIES = "review";
 /**
  * The subfolder that holds the clones of unfinished tasks, so that an agent's stashes and branches survive.
  */
-const KEPT = "kept";
+const KEPT_CLONES = "kept";
 
 /** The worktrees in a folder, with the reviewers' copies. */
 export function worktreesIn(site: Site, folder: string): Worktree[] {
-  return [folder, join(folder, COPIES)].flatMap((each) =>
+  return [folder, join(folder, REVIEW_COPIES)].flatMap((each) =>
     namesIn(each)
       .filter((name) => /^\d+$/.test(name))
       .map((name) => new Worktree(site, realpathSync(each), Number(name))),
@@ -30,11 +30,11 @@ export function worktreesIn(site: Site, folder: string): Worktree[] {
 }
 
 export function isReviewCopy({ path }: Worktree): boolean {
-  return basename(dirname(path)) === COPIES;
+  return basename(dirname(path)) === REVIEW_COPIES;
 }
 
 /** As `Promise.all`, but does not reject until both have settled. */
-async function both(first: unknown, second: unknown): Promise<void> {
+async function awaitBoth(first: unknown, second: unknown): Promise<void> {
   await Promise.allSettled([first, second]);
   await Promise.all([first, second]);
 }
@@ -44,7 +44,7 @@ export class Worktrees {
   readonly #site: Site;
   readonly #slots: Setup[] = [];
   /** The worktrees in use, by the name that was given to `take`. */
-  readonly #taken = new Map<string, Setup>();
+  readonly #inUse = new Map<string, Setup>();
   /**
    * A worktree that was set up to test the base and is untouched since, so the first task can skip set-up.
    */
@@ -59,11 +59,11 @@ export class Worktrees {
   /** Saves what a killed run or a person left in any worktree, and detaches it so that its branch is free. */
   async recover(): Promise<void> {
     for (const worktree of worktreesIn(this.#site, this.folder)) {
-      if (worktree.unborn) worktree.discard();
+      if (worktree.isHalfCreated) worktree.discard();
       if (!worktree.exists()) continue;
       worktree.unlock();
       if (isReviewCopy(worktree)) continue;
-      await keepHandEdits(worktree);
+      await setAsideManualEdits(worktree);
       if (worktree.editing) await worktree.sync.takeIn(worktree.editing.branch);
       await this.#vacate(new Setup(worktree));
       // Release 0.1 kept a worktree's submodules in the user's git folder.
@@ -76,21 +76,21 @@ export class Worktrees {
    * repository still exists are left alone: this project is then a copy of that one.
    */
   async recoverMoved(): Promise<void> {
-    const folders = linkedWorktrees(this.#site.repository.gitFolder)
+    const folders = listLinkedWorktrees(this.#site.repository.gitFolder)
       .filter(({ path }) => dirname(dirname(path)) === dirname(this.folder) && existsSync(`${path}.json`))
       .map(({ path }) => dirname(path));
     for (const folder of new Set(folders)) {
       const worktrees = worktreesIn(this.#site, folder);
       if (folder === this.folder || worktrees.some(({ owner }) => existsSync(owner))) continue;
       await new Worktrees(this.#site, folder).recover();
-      if (existsSync(join(folder, KEPT)))
-        cpSync(join(folder, KEPT), join(this.folder, KEPT), { recursive: true });
+      if (existsSync(join(folder, KEPT_CLONES)))
+        cpSync(join(folder, KEPT_CLONES), join(this.folder, KEPT_CLONES), { recursive: true });
       for (const worktree of worktrees.filter((each) => each.exists())) worktree.remove();
     }
   }
 
   held(name: string): Setup | undefined {
-    return this.#taken.get(name);
+    return this.#inUse.get(name);
   }
 
   /** The paths of all the other worktrees. */
@@ -104,25 +104,27 @@ export class Worktrees {
    */
   async take(
     name: string,
-    target: Target,
+    target: CheckoutTarget,
     commandLog: string,
   ): Promise<{ setup: Setup; failure: SetupFailure | undefined }> {
     const { repository, signal, setups } = this.#site;
     signal.throwIfAborted();
-    const busy = new Set(this.#taken.values());
+    const busy = new Set(this.#inUse.values());
     const free = this.#slots.findIndex((slot) => !slot || !busy.has(slot));
-    const setup = this.#slot(free < 0 ? this.#slots.length : free);
+    const setup = this.#ensureSlot(free < 0 ? this.#slots.length : free);
     const { worktree } = setup;
     const pristine = this.#pristine === setup;
     if (pristine) this.#pristine = undefined;
-    this.#taken.set(name, setup);
+    this.#inUse.set(name, setup);
     worktree.commandLog = commandLog;
     try {
       if (!worktree.exists()) await setups.join(() => worktree.create());
       if (target.branch && (await repository.tipOf(target.branch))) await this.requireFree(target.branch);
-      worktree.hold();
+      worktree.markInUse();
       if (target.branch && target.commit) this.dropClone(target.branch);
-      const kept = [target.branch && this.#keptFor(target.branch)].find((path) => path && existsSync(path));
+      const kept = [target.branch && this.#keptClonePath(target.branch)].find(
+        (path) => path && existsSync(path),
+      );
       const commit = await repository.commitOf(target.commit ?? `refs/heads/${target.branch}`);
       const ready = pristine && setup.commit === commit && !kept;
       if (!ready) await setup.stop();
@@ -130,12 +132,12 @@ export class Worktrees {
       // Switch before restoring a kept clone: after a kill, recovery keeps a clone only if its branch is
       // checked out.
       if (kept) await switching;
-      await both(switching, ready || worktree.sync.renewClone(kept));
+      await awaitBoth(switching, ready || worktree.sync.recreateClone(kept));
       return { setup, failure: ready ? undefined : await setup.run({ switched: true }) };
     } catch (error) {
       // Free it, so that a later `find` does not return a worktree that is only half ready.
       await setup.stop();
-      this.#taken.delete(name);
+      this.#inUse.delete(name);
       throw error;
     }
   }
@@ -151,15 +153,15 @@ export class Worktrees {
   ): Promise<Result> {
     const { repository, config, setups, notice } = this.#site;
     const { slot, commandLog } = original.worktree;
-    const setup = new Setup(new Worktree(this.#site, join(this.folder, COPIES), slot));
+    const setup = new Setup(new Worktree(this.#site, join(this.folder, REVIEW_COPIES), slot));
     const { worktree } = setup;
     worktree.commandLog = commandLog;
     if (!worktree.exists()) await setups.join(() => worktree.create());
-    worktree.hold();
+    worktree.markInUse();
     const { tree } = await repository.partsOf(await original.worktree.head());
     const commit = await repository.git.commitTree(tree, [base], "The work to review", { temporary: true });
-    await both(worktree.switchTo({ commit }), worktree.sync.renewClone());
-    await worktree.leaveOut([LOG_FOLDER, config.notes]);
+    await awaitBoth(worktree.switchTo({ commit }), worktree.sync.recreateClone());
+    await worktree.hideFiles([LOG_FOLDER, config.notes]);
     return original.pauseFor(async () => {
       try {
         const failure = await setup.run({ switched: true });
@@ -168,18 +170,18 @@ export class Worktrees {
         return await use(worktree);
       } finally {
         await setup.stop();
-        worktree.release();
+        worktree.markReleased();
       }
     });
   }
 
   /** Removes the clone that was kept for this branch. */
   dropClone(branch: string): void {
-    removeTree(this.#keptFor(branch));
+    removeTree(this.#keptClonePath(branch));
   }
 
-  #keptFor(branch: string): string {
-    return join(this.folder, KEPT, encodeURIComponent(branch));
+  #keptClonePath(branch: string): string {
+    return join(this.folder, KEPT_CLONES, encodeURIComponent(branch));
   }
 
   /**
@@ -187,7 +189,7 @@ export class Worktrees {
    */
   async requireFree(branch: string): Promise<void> {
     const { repository } = this.#site;
-    const checkout = await repository.checkoutOf(branch);
+    const checkout = await repository.findCheckout(branch);
     if (checkout === undefined || checkout.startsWith(this.folder)) return;
     throw new Obstacle(
       `${branch} is checked out in ${checkout}. Switch that to another branch, and run again.`,
@@ -199,15 +201,15 @@ export class Worktrees {
    * task.
    */
   releasePristine(name: string): void {
-    this.#pristine = this.#taken.get(name);
-    this.#taken.delete(name);
+    this.#pristine = this.#inUse.get(name);
+    this.#inUse.delete(name);
   }
 
   async release(name: string): Promise<void> {
-    const setup = this.#taken.get(name);
+    const setup = this.#inUse.get(name);
     try {
       if (setup) await this.#vacate(setup);
-      this.#taken.delete(name);
+      this.#inUse.delete(name);
     } catch (error) {
       // If its edits cannot be saved now, the worktree stays in use, and the next run saves them.
       if (!isLackOfRoom(error) && !(error instanceof Obstacle)) throw error;
@@ -216,10 +218,10 @@ export class Worktrees {
 
   async close(): Promise<void> {
     if (this.#pristine) await this.#vacate(this.#pristine);
-    for (const name of this.#taken.keys()) await this.release(name);
+    for (const name of this.#inUse.keys()) await this.release(name);
   }
 
-  #slot(slot: number): Setup {
+  #ensureSlot(slot: number): Setup {
     this.#slots[slot] ??= new Setup(new Worktree(this.#site, this.folder, slot));
     return this.#slots[slot];
   }
@@ -233,16 +235,16 @@ export class Worktrees {
     await setup.stop();
     if (!worktree.exists()) return;
     if (worktree.editing) await saveEdits(worktree, worktree.editing.branch, worktree.editing.base);
-    const branch = await worktree.git.branch();
+    const branch = await worktree.git.readBranch();
     // An experiment's trials use the same branch names, so a kept clone would leak from one trial into the
     // next.
     if (branch && !this.#site.scratch && worktree.clone.hasObjects()) {
-      worktree.clone.keepIn(this.#keptFor(branch));
-      await worktree.sync.renewClone();
+      worktree.clone.moveOut(this.#keptClonePath(branch));
+      await worktree.sync.recreateClone();
     }
     if (branch) await worktree.switchTo({ commit: await worktree.head() });
     // So that `git status` is accurate for a person who looks into the folder.
     await worktree.sync.handOver();
-    worktree.release();
+    worktree.markReleased();
   }
 }

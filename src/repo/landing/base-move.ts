@@ -14,7 +14,7 @@ import type { Repository } from "../repository.ts";
  * The backlog or the notes file, when the user has uncommitted changes in it and the merge must leave their
  * copy alone. `before`, `during` and `after` are its blob ids in the user's index at each stage of the move.
  */
-export interface Bypassed {
+export interface BypassedFile {
   path: string;
   mode: string;
   /** Null when the index did not have the file. */
@@ -27,14 +27,14 @@ export interface Bypassed {
   after: string;
 }
 
-export interface Move {
+export interface BaseMove {
   checkout: string;
   base: string;
   from: string;
   to: string;
   /** Milliseconds since the epoch. */
   began: number;
-  bypassed: Bypassed[];
+  bypassed: BypassedFile[];
   /** The files that the user has committed since the move was interrupted. Recovery leaves them alone. */
   spared?: readonly string[];
 }
@@ -45,19 +45,19 @@ export const TIME_SLACK_MS = 50;
  * A move locks the index and writes its files within this time of its start. Anything later is the user's
  * doing.
  */
-export const MOVE_MS = 10_000;
+export const MAX_MOVE_MS = 10_000;
 
 const moveFile = ({ records }: Repository): string => join(records, "move.json");
 
-export function noteMove(repository: Repository, move: Move): void {
+export function recordMove(repository: Repository, move: BaseMove): void {
   store("move", moveFile(repository), move);
 }
 
-export function unfinishedMove(repository: Repository): Move | undefined {
+export function readUnfinishedMove(repository: Repository): BaseMove | undefined {
   return readStored("move", moveFile(repository));
 }
 
-export function forgetMove(repository: Repository): void {
+export function deleteMoveRecord(repository: Repository): void {
   rmSync(moveFile(repository), { force: true });
 }
 
@@ -65,7 +65,7 @@ export function forgetMove(repository: Repository): void {
  * Sets a file's entry in the index to this blob, or removes the entry for null. The working file is not
  * touched.
  */
-export async function stage(git: Git, { path, mode }: Bypassed, blob: string | null): Promise<void> {
+export async function stageBlob(git: Git, { path, mode }: BypassedFile, blob: string | null): Promise<void> {
   await git.run([
     "update-index",
     ...(blob ? ["--add", "--cacheinfo", mode, blob, path] : ["--force-remove", "--", path]),
@@ -73,7 +73,7 @@ export async function stage(git: Git, { path, mode }: Bypassed, blob: string | n
 }
 
 /** Restores the files and index entries that an interrupted move had changed. The user's own edits stay. */
-export async function undoFiles(repository: Repository, move: Move): Promise<void> {
+export async function undoFiles(repository: Repository, move: BaseMove): Promise<void> {
   const { checkout, from, to } = move;
   const git = repository.gitIn(checkout);
   const paths = (await git.changedBetween(from, to)).filter(
@@ -98,7 +98,7 @@ export async function undoFiles(repository: Repository, move: Move): Promise<voi
  * Whether the file is as the move left it, and not the user's edit. Git deletes a file and then writes it
  * anew, so the move may have left it missing, partly written or complete.
  */
-async function wasWrittenBy(git: Git, { to, began }: Move, path: string): Promise<boolean> {
+async function wasWrittenBy(git: Git, { to, began }: BaseMove, path: string): Promise<boolean> {
   const full = join(git.directory, path);
   let stat: Stats;
   try {
@@ -111,6 +111,6 @@ async function wasWrittenBy(git: Git, { to, began }: Move, path: string): Promis
   const { ok, stdout } = await git.attempt(["cat-file", "--filters", `${to}:${path}`]);
   // A partly written file looks the same as one whose last lines the user deleted. Only its time tells them
   // apart.
-  const mayBePartial = stat.ctimeMs < began + MOVE_MS;
+  const mayBePartial = stat.ctimeMs < began + MAX_MOVE_MS;
   return ok && (mayBePartial ? stdout.subarray(0, found.length) : stdout).equals(found);
 }
