@@ -1,5 +1,6 @@
-import { defineConfig } from "vitest/config";
+import { defineConfig, type ViteUserConfig } from "vitest/config";
 import { BaseSequencer, type TestSpecification } from "vitest/node";
+import { findFastTests, namesBuiltFile, refusalOf } from "./test/setup/fast-tests.ts";
 
 /** The slowest files, the longest first. One that starts late leaves the other workers idle. */
 const SLOWEST = [
@@ -32,13 +33,36 @@ class SlowestFirst extends BaseSequencer {
   }
 }
 
-export default defineConfig(({ mode }) => ({
-  test: {
-    include: [mode === "record" ? "test/released/record.ts" : "test/**/*.test.ts"],
-    // Most tests wait on real processes, so they overlap well even on two cores.
-    maxWorkers: 3,
-    sequence: { sequencer: SlowestFirst },
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
-  },
-}));
+const TIMEOUTS = { testTimeout: 120_000, hookTimeout: 120_000 };
+
+/** `npm run test:fast`: the tests that need no build, and are kept from reading one. */
+function fastConfig(): ViteUserConfig {
+  const refuseBuiltImport = (id: string) => {
+    if (namesBuiltFile(id)) throw refusalOf(id);
+  };
+  return {
+    plugins: [{ name: "no-build", enforce: "pre", load: refuseBuiltImport }],
+    test: {
+      include: findFastTests(),
+      setupFiles: "test/setup/no-build.ts",
+      isolate: false,
+      maxWorkers: 2,
+      ...TIMEOUTS,
+    },
+  };
+}
+
+function fullConfig(mode: string): ViteUserConfig {
+  return {
+    test: {
+      include: [mode === "record" ? "test/released/record.ts" : "test/**/*.test.ts"],
+      globalSetup: "test/setup/fresh-build.ts",
+      // Most tests wait on real processes, so they overlap well even on two cores.
+      maxWorkers: 3,
+      sequence: { sequencer: SlowestFirst },
+      ...TIMEOUTS,
+    },
+  };
+}
+
+export default defineConfig(({ mode }) => (mode === "fast" ? fastConfig() : fullConfig(mode)));

@@ -3,6 +3,7 @@
 import { chmodSync, readdirSync, rmSync } from "node:fs";
 import { build } from "rolldown";
 import { buildBundles } from "./bundles.mjs";
+import { hashInputs, stampBuild } from "./freshness.mjs";
 import { buildPage } from "./page.mjs";
 
 const isPackage = (id) => /^[\w@]/.test(id) && !/^(src|\w:)[\\/]/.test(id);
@@ -19,7 +20,9 @@ function buildModules() {
   });
 }
 
+const inputs = hashInputs();
 for (const folder of ["dist", "build"]) rmSync(folder, { recursive: true, force: true });
 await Promise.all([buildBundles(), buildModules(), buildPage()]);
 chmodSync("dist/cli/main.js", 0o755);
 if (process.argv.includes("--types")) (await import("./types.mjs")).buildTypes();
+stampBuild(inputs);

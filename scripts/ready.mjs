@@ -1,8 +1,9 @@
 // Makes a clone ready to run: installs what is missing, and builds what is out of date.
 // With --agents it also installs the pinned agent programs and tools that the tests run.
 import { spawnSync } from "node:child_process";
-import { readdirSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { join } from "node:path";
+import { ensureFreshBuild } from "./freshness.mjs";
 
 const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
@@ -23,5 +24,4 @@ install(".", "ci");
 if (process.argv.includes("--agents")) install("test/agents", "install --no-save");
 if (process.argv.includes("--agents")) install("test/tools", "ci");
 
-const sources = readdirSync("src", { recursive: true }).map((path) => changedAt(join("src", path)));
-if (changedAt("dist/cli/main.js") < Math.max(...sources)) npm("run --silent build", ".");
+ensureFreshBuild();

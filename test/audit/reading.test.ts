@@ -12,7 +12,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { auditTranscripts } from "../../src/cost/audit/audit.ts";
 import { eachLine, MAX_LINE_BYTES } from "../../src/cost/audit/lines.ts";
-import { scratchFolder } from "../support/project.ts";
+import { scratchFolder } from "../support/scratch.ts";
 import { answer, audited, idAt, jsonl, rollout, save, scratchHome, tokenCount, user } from "./support.ts";
 
 const NOTHING_SKIPPED = { corrupt: 0, unknown: 0, oversized: 0 };

@@ -5,7 +5,7 @@ import { reportOf } from "../../src/core/report.ts";
 import { allOf, failedFixes } from "../../src/core/transcript/story.ts";
 import { readStory } from "../../src/cost/advice/session.ts";
 import { sessionBrief } from "../../src/cost/core/advice/brief.ts";
-import { scratchFolder } from "../support/project.ts";
+import { scratchFolder } from "../support/scratch.ts";
 import { answer, iso, rollout, save, scratchHome, user } from "./support.ts";
 
 const told = (lines, agent = "claude") =>

@@ -3,7 +3,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { onTestFinished, vi } from "vitest";
 import { auditTranscripts } from "../../src/cost/audit/audit.ts";
-import { scratchFolder } from "../support/project.ts";
+import { scratchFolder } from "../support/scratch.ts";
 
 export const START = Date.UTC(2026, 2, 2, 12);
 export const iso = (seconds: number) => new Date(START + seconds * 1000).toISOString();

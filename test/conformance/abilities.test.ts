@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { PROFILES } from "../../src/agents/registry.ts";
 import { BUILT_IN_AGENTS } from "../../src/project/config/agents.ts";
-import { PACKAGE } from "../support/project.ts";
+import { PACKAGE } from "../support/scratch.ts";
 
 const yes = (can: boolean) => (can ? "yes" : "no");
 
@@ -14,7 +14,7 @@ test("the table of abilities in the docs is what the adapters declare", () => {
     "Tested at",
     "Resume",
     "Fork",
-    "In another worktree",
+    "In another clone",
     "Cold seal",
     "Confined by",
     "Usage from",

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { curesFor, permissionFor } from "../../src/agents/acp/policy.ts";
 import { ruleFor } from "../../src/agents/claude/rules.ts";
 import { denialAdvice as adviceOn } from "../../src/core/allow.ts";
-import { scratchFolder } from "../support/project.ts";
+import { scratchFolder } from "../support/scratch.ts";
 
 const denialAdvice = (denied, allow) => adviceOn([{ denied }], allow);
 const suggested = (advice) => JSON.parse(/allow: (\[.*\])$/.exec(advice)?.[1] ?? "null");

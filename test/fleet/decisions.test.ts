@@ -10,7 +10,7 @@ import { INITIAL_TASK_STATE, nextMove } from "../../src/fleet/core/task-state.ts
 import { applyTaskUpdate, applyWorkerStatus } from "../../src/fleet/core/updates.ts";
 import { ActivityScheduler } from "../../src/fleet/worker/scheduler.ts";
 import { parseConfig } from "../../src/project/config/config.ts";
-import { PACKAGE } from "../support/project.ts";
+import { PACKAGE } from "../support/scratch.ts";
 
 const STEPS = "{ race: { approaches: [A, { prompt: B, agent: codex }] }, land: {} }";
 const { line } = parseConfig(`test: none\nagent: claude\nsteps: ${STEPS}`, PACKAGE);

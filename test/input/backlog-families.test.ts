@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { readBacklog, tasksIn, withTasks, withTick } from "../../src/backlog/backlog.ts";
 import { fileSource } from "../../src/backlog/source-file.ts";
-import { scratchFolder } from "../support/project.ts";
+import { scratchFolder } from "../support/scratch.ts";
 
 const backlog = (text) => readBacklog(Buffer.from(text), "backlog");
 const read = (text) => backlog(text).tasks;

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { parseConfig } from "../../src/project/config/config.ts";
-import { scratchFolder } from "../support/project.ts";
+import { scratchFolder } from "../support/scratch.ts";
 
 const parse = (text) => parseConfig(text, scratchFolder());
 const steps = (...lines) => `test: x\nsteps:\n${lines.map((line) => `  ${line}\n`).join("")}`;

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { questionPrompt } from "../../src/project/prompts/compose.ts";
 import { loadTemplates } from "../../src/project/prompts/templates.ts";
-import { scratchFolder } from "../support/project.ts";
+import { scratchFolder } from "../support/scratch.ts";
 
 const WAYS = { tool: "StructuredOutput", message: "End with a message", file: "LINEAGE_REPORT" };
 

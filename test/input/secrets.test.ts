@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Secrets } from "../../src/system/secrets/secrets.ts";
-import { scratchFolder } from "../support/project.ts";
+import { scratchFolder } from "../support/scratch.ts";
 
 const filler = (length) => "Zq7x/Lm3Vb9K".repeat(6).slice(0, length);
 

@@ -1,24 +1,13 @@
 // A real git repository in a scratch folder, and the built command to run in it.
 import { execFileSync, spawn } from "node:child_process";
-import {
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  rmSync,
-  symlinkSync,
-  writeFileSync,
-} from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { expect, onTestFinished, vi } from "vitest";
 import { stringify } from "yaml";
 import { findProgram } from "../../src/system/process/environment.ts";
+import { PACKAGE, scratchFolder } from "./scratch.ts";
 
-export const PACKAGE = fileURLToPath(new URL("../..", import.meta.url));
+export { PACKAGE, scratchFolder };
 export const MAIN = join(PACKAGE, "dist/cli/main.js");
 
 /** Red while any file under src/ has the word BROKEN. */
@@ -29,12 +18,6 @@ const TOOLS =
   "git sh bash env cat grep sed ls mkdir rm mv cp touch head tail sleep wc tr sort find dirname basename uname ps npm".split(
     " ",
   );
-
-export function scratchFolder() {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), "lineage-test-")));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
-  return folder;
-}
 
 /** A scratch HOME and a scrubbed environment, around a folder that is not yet a repository. */
 export class Sandbox {

@@ -10,7 +10,7 @@ import { layOut, workingTime } from "../../src/frontends/web/views/lanes.ts";
 import { graphOf } from "../../src/frontends/web/views/task.ts";
 import { parseConfig } from "../../src/project/config/config.ts";
 import { Secrets } from "../../src/system/secrets/secrets.ts";
-import { scratchFolder } from "../support/project.ts";
+import { scratchFolder } from "../support/scratch.ts";
 
 async function pagesOf(text, secrets = { maskPart: (_, part) => part }) {
   const bytes = Buffer.from(text);

@@ -199,54 +199,52 @@ function travel(given, choices) {
   return { journey: state.journey, log };
 }
 
-const forAnyJourney = (holds) =>
-  fc.assert(
-    fc.property(
-      rules,
-      fc.array(fc.nat(10_000), { minLength: 1, maxLength: 60, size: "max" }),
-      (given, choices) => holds(travel(given, choices), given),
-    ),
-    { seed: 20_261_225, numRuns: 1000 },
-  );
+function expectEndWithinLimits(journey, line) {
+  expect(journey.visits.filter(({ verdict, unsaved }) => !verdict || unsaved)).toEqual([]);
+  for (const { name, maxVisits } of line.filter((step) => step.maxVisits !== null)) {
+    expect(
+      new Set(journey.visits.filter(({ step }) => step === name).map(({ round }) => round)).size,
+    ).toBeLessThanOrEqual(maxVisits);
+  }
+  const ending = {
+    kind: journey.phase,
+    at: journey.now,
+    notes: notesOf(journey, journey.visits),
+    branch: true,
+    files: [],
+  };
+  expect(entryOf(journey, ending).report.state).not.toBe("");
+}
 
-test("any valid line ends, within its limits, with every visit closed and all work saved", () => {
+/** Replaying needs no configuration. */
+function expectSameReplay(journey, log) {
+  const history = new History();
+  for (const event of log) history.apply(JSON.parse(JSON.stringify(event)));
+  expect(history.journeys).toEqual([journey]);
+}
+
+/** No reviewer has an author's session, or a fork of one. */
+function expectIndependentReviews(journey) {
+  const authored = new Set();
+  for (const visit of treeOf(journey).filter(({ session }) => session)) {
+    const inherited =
+      authored.has(visit.session) || (visit.memory.used === "fork" && authored.has(visit.parent));
+    if (journey.visits[visit.visit - 1].kind === "review") expect(inherited).toBe(false);
+    else authored.add(visit.session);
+  }
+}
+
+// One property, since making the journeys takes most of the time.
+test("any valid line ends within its limits with all work saved, replays the same, and is reviewed independently", () => {
   const phases = new Set();
-  forAnyJourney(({ journey }, { line }) => {
+  const anyChoices = fc.array(fc.nat(10_000), { minLength: 1, maxLength: 60, size: "max" });
+  const holds = (given, choices) => {
+    const { journey, log } = travel(given, choices);
     phases.add(journey.phase);
-    expect(journey.visits.filter(({ verdict, unsaved }) => !verdict || unsaved)).toEqual([]);
-    for (const { name, maxVisits } of line.filter((step) => step.maxVisits !== null)) {
-      expect(
-        new Set(journey.visits.filter(({ step }) => step === name).map(({ round }) => round)).size,
-      ).toBeLessThanOrEqual(maxVisits);
-    }
-    const ending = {
-      kind: journey.phase,
-      at: journey.now,
-      notes: notesOf(journey, journey.visits),
-      branch: true,
-      files: [],
-    };
-    expect(entryOf(journey, ending).report.state).not.toBe("");
-  });
+    expectEndWithinLimits(journey, given.line);
+    expectSameReplay(journey, log);
+    expectIndependentReviews(journey);
+  };
+  fc.assert(fc.property(rules, anyChoices, holds), { seed: 20_261_225, numRuns: 1000 });
   expect([...phases].toSorted()).toEqual(["landed", "parked"]);
-});
-
-test("replaying the journal, with no configuration, gives the same state", () => {
-  forAnyJourney(({ journey, log }) => {
-    const history = new History();
-    for (const event of log) history.apply(JSON.parse(JSON.stringify(event)));
-    expect(history.journeys).toEqual([journey]);
-  });
-});
-
-test("no reviewer of a valid line has an author's session, or a fork of one", () => {
-  forAnyJourney(({ journey }) => {
-    const authored = new Set();
-    for (const visit of treeOf(journey).filter(({ session }) => session)) {
-      const inherited =
-        authored.has(visit.session) || (visit.memory.used === "fork" && authored.has(visit.parent));
-      if (journey.visits[visit.visit - 1].kind === "review") expect(inherited).toBe(false);
-      else authored.add(visit.session);
-    }
-  });
 });
