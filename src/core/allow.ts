@@ -1,7 +1,4 @@
-/**
- * Turns the calls that an agent was denied into entries for `allow` that would permit them and their
- * variants.
- */
+/** Turns the calls that an agent was denied into entries for `allow` that permit them and their variants. */
 import { listed, oneLine } from "./text.ts";
 import type { Trace } from "./turn.ts";
 
@@ -40,18 +37,12 @@ export function isToolRule(entry: string): boolean {
   return TOOL_RULE.test(entry);
 }
 
-/**
- * The entry for a command. `Rscript` becomes `Rscript *`, since a capitalised word alone is read as a tool's
- * name.
- */
+/** The entry for a command. `Rscript` becomes `Rscript *`, since a capitalised word alone names a tool. */
 export function commandEntry(command: string): string {
   return isToolRule(command) ? `${command} *` : command;
 }
 
-/**
- * The entries for each command in a shell line. It does not check that they would be enough to permit the
- * line.
- */
+/** The entries for each command in a shell line. It does not check that they suffice to permit the line. */
 export function entriesIn(line: string): string[] {
   return simpleCommandsIn(line).flatMap((command) => entriesFor(command) ?? []);
 }
@@ -98,9 +89,7 @@ export function denialAdvice(
     .join(" ");
 }
 
-/**
- * What a denial calls for: new entries, a person's own edit to a protected path, or allowing the whole shell.
- */
+/** What a denial calls for: new entries, a person's edit to a protected path, or allowing the whole shell. */
 type Remedy = { entries: string[] } | { protectedPath: string } | { wholeShell: string };
 
 /** The remedy for one denied call, going by how Claude Code matches its permission rules. */

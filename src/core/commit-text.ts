@@ -13,9 +13,7 @@ export function subjectOf(title: string): string {
     .replace(/\.+$/, "");
 }
 
-/**
- * Turns `feat:` or `fix:` into `chore:`, so that release tools skip a commit that only adds to the work log.
- */
+/** Turns `feat:` or `fix:` into `chore:`, so release tools skip a commit that only adds to the work log. */
 export function asChore(message: string): string {
   return message.replace(/^(?:feat|fix)(\([^)]*\))?!?:/, "chore$1:");
 }

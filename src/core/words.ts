@@ -15,10 +15,7 @@ export type Effect =
   | { kind: "begins-anew" }
   | { kind: "refused"; cause: string; fix: string };
 
-/**
- * `ticks` says whether the backlog has ticks. If so, a done task is redone by unticking it, and not by
- * `retry`.
- */
+/** `ticks` says whether the backlog has ticks. If so, a done task is redone by unticking, not by `retry`. */
 export function effectOf(
   decision: HumanDecision,
   { task, state, journey, approvable }: TaskStatus,

@@ -20,9 +20,7 @@ import type { Worktrees } from "./worktree/worktrees.ts";
 
 const POLL_MS = 20;
 const MAX_WAIT_MS = 30_000;
-/**
- * Git locks a ref or its config for only a few milliseconds, so a lock this old belongs to a dead process.
- */
+/** Git locks a ref or its config for only milliseconds, so a lock this old belongs to a dead process. */
 const STALE_MS = 2000;
 
 /** `killed` is the process id of the previous run, if that one did not exit cleanly. */

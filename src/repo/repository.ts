@@ -107,9 +107,7 @@ export class Repository {
     return { base, commit, tree, files: this.#lastDiff.files };
   }
 
-  /**
-   * As `git merge-base`. No process is started in the usual case, where `other` is the commit or its parent.
-   */
+  /** As `git merge-base`. It starts no process in the usual case: `other` is the commit or its parent. */
   async findMergeBase(revision: string, other: string): Promise<string | null> {
     const { commit, parents } = await this.partsOf(revision);
     return commit === other || parents.includes(other) ? other : this.git.ask(["merge-base", commit, other]);

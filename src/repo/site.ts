@@ -1,7 +1,4 @@
-/**
- * The context that a run passes to everything in `repo/`: the repository, the base and the project's
- * settings.
- */
+/** What a run passes to everything in `repo/`: the repository, the base and the project's settings. */
 import { branchOf } from "../core/task.ts";
 import type { Ledger } from "../system/process/ledger.ts";
 import type { Queue } from "../system/process/queue.ts";
@@ -19,9 +16,7 @@ export interface Project {
   notes: string;
   /** Where tasks' branches are pushed. Null when nothing is. */
   remote: string | null;
-  /**
-   * The files and folders that Lineage and the user may write, but an agent may not. A folder ends in "/".
-   */
+  /** The files and folders that Lineage and the user may write, but not an agent. A folder ends in "/". */
   harnessFiles: string[];
   /** Null for `test: none`. */
   test: string | null;

@@ -1,6 +1,4 @@
-/**
- * A changed file as the gate sees it, and the limits on size. `repo/gate/changes.ts` reads these from git.
- */
+/** A changed file as the gate sees it, and the limits on size. `repo/gate/changes.ts` reads it from git. */
 
 export interface Change {
   path: string;
@@ -14,10 +12,7 @@ export interface Change {
   removed: string[];
   /** What kind of secret its added lines hold, if any. */
   secret?: string;
-  /**
-   * `dirty`: the submodule has uncommitted edits. `unshared`: it is at a commit that exists only in this
-   * copy.
-   */
+  /** `dirty`: the submodule has uncommitted edits. `unshared`: its commit exists only in this copy. */
   submodule?: "dirty" | "unshared";
   /** The target, if the file is a symlink that leads out of the repository. */
   leadsTo?: string;

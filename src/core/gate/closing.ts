@@ -1,6 +1,4 @@
-/**
- * Decides which keeps and waits a report may close. One that names a check closes only if that check passes.
- */
+/** Decides which keeps and waits a report may close. One that names a check closes only if it passes. */
 import { type Check, describeCheck, isGreen } from "../check.ts";
 import type { Standing } from "../log/standing.ts";
 import type { Report } from "../report.ts";
@@ -14,9 +12,7 @@ export interface Closing {
 
 type Commands = Readonly<Record<string, string>>;
 
-/**
- * The command that lineage.yaml gives a named check. A report can only name a check, never supply a command.
- */
+/** The command that lineage.yaml gives a named check. A report can name a check, but not supply a command. */
 export function commandOf(commands: Commands, name: string | undefined): string | undefined {
   return name !== undefined && Object.hasOwn(commands, name) ? commands[name] : undefined;
 }

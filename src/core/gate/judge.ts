@@ -1,7 +1,4 @@
-/**
- * Judges changes by the gate's first two rules: "one task" (`judgeScope`) and "nothing half-done"
- * (`judgeFinished`).
- */
+/** The gate's first two rules: "one task" (`judgeScope`) and "nothing half-done" (`judgeFinished`). */
 import type { StandingKeep } from "../log/standing.ts";
 import type { Decision } from "../report.ts";
 import { count, oneLine } from "../text.ts";
@@ -68,10 +65,7 @@ export function judgeScope(
   return { problems, excuses };
 }
 
-/**
- * `judgeScope` for keeps alone. A landing repeats it, since a keep can be added after the work passed its
- * gate.
- */
+/** `judgeScope` for keeps alone. A landing repeats it, since a keep can be added after the gate. */
 export function judgeKeeps(
   changes: readonly Change[],
   keeps: readonly StandingKeep[],
@@ -158,9 +152,7 @@ function guardedChanges(changes: readonly Change[], guards: Guards): GuardedChan
   });
 }
 
-/**
- * The changes that must stay out of git: secrets, huge files, and symlinks that lead out of the repository.
- */
+/** The changes that must stay out of git: secrets, huge files, and links that lead out of the repository. */
 export function hazardsIn(changes: readonly Change[], exempt: readonly string[]): Change[] {
   const isExempt = matcherOf(exempt);
   return changes.filter((change) => hazardOf(change) && !isExempt(change.path));
@@ -173,9 +165,7 @@ function hazardOf(change: Change): string | undefined {
   return `is ${(change.bytes / 1e6).toFixed(1)} MB, over the limit of ${MAX_FILE_BYTES / 1e6} MB`;
 }
 
-/**
- * Finds half-done work, such as a conflict marker, a secret or a huge file. `exempt` paths are not checked.
- */
+/** Finds half-done work, such as a conflict marker, a secret or a huge file. `exempt` paths are skipped. */
 export function judgeFinished(changes: readonly Change[], exempt: readonly string[]): Problem[] {
   const isExempt = matcherOf(exempt);
   const problems: Problem[] = [];

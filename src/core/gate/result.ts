@@ -12,10 +12,7 @@ export interface Problem {
   output?: string;
 }
 
-/**
- * A change that needs a reason, such as a deleted test, with the reason from the report. The reviewer sees
- * it.
- */
+/** A change that needs a reason, such as a deleted test, with the report's reason. The reviewer sees it. */
 export interface Excuse {
   file: string;
   change: string;

@@ -3,16 +3,10 @@
 export type PackageScripts = Readonly<Record<string, unknown>>;
 
 const INTERPRETER = /^(node|tsx|deno|bun|sh|bash|zsh|python[\d.]*|ruby|perl|php|pwsh|source|\.)$/;
-/**
- * After one of these flags, an interpreter's arguments are code, a module or test files, and not a script's
- * path.
- */
+/** After one of these flags, an interpreter's arguments are code, a module or tests, and not a script. */
 const NO_SCRIPT = /^(-[cemp]|--eval|--test)$/;
 
-/**
- * The script files that a shell line starts: `run.sh` for `sh run.sh test/a.js`. A script's arguments do not
- * count.
- */
+/** The script files that a shell line starts: `run.sh` for `sh run.sh test/a.js`. Arguments do not count. */
 function scriptsStartedBy(command: string): string[] {
   return (command.match(/(?:"[^"]*"|'[^']*'|[^;&|()\n])+/g) ?? [])
     .flatMap((simple) => {

@@ -34,9 +34,7 @@ export interface Whereabouts {
 export type Move =
   /** Make the commit anew, on the newest base. */
   | { kind: "rebuild" }
-  /**
-   * Publish the commit: put it on its branch, and push it and open or update a pull request where configured.
-   */
+  /** Put the commit on its branch and, if configured, push it and open or update its pull request. */
   | { kind: "offer"; pull: PullRequest | undefined }
   /** Leave the branch as it is. */
   | { kind: "leave"; why: "merged" | "foreign" | "taken"; pull: PullRequest | undefined }

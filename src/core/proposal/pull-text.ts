@@ -26,10 +26,7 @@ export function closingNothing(text: string): string {
   return text.replace(CLOSING, "$& issue");
 }
 
-/**
- * Makes text that neither closes an issue nor mentions anybody. It adds zero-width spaces, so keep it out of
- * commits.
- */
+/** Disables closing keywords and @mentions. It adds zero-width spaces, so keep the result out of commits. */
 export function inert(text: string): string {
   return closingNothing(text)
     .replace(/&(?=#?\w+;)/g, `&${ZERO_WIDTH_SPACE}`)

@@ -1,7 +1,4 @@
-/**
- * Counts what a run has spent against `--budget` and `--budget-tokens`, including turns that are still
- * running.
- */
+/** Counts what a run has spent against `--budget` and `--budget-tokens`, including running turns. */
 import type { Assignee } from "../line.ts";
 import { formatTokens, formatUsd } from "../text.ts";
 import type { TurnEnd } from "../turn.ts";
@@ -106,9 +103,7 @@ export class RunBudget {
       : undefined;
   }
 
-  /**
-   * Whether a turn of unknown cost is running beside another, so that each could spend the whole `allowance`.
-   */
+  /** Whether a turn of unknown cost is running beside another, so each could spend the whole `allowance`. */
   overlooks(soFar: Usage): boolean {
     return this.cap !== null && this.#running.size > 1 && soFar.usd === null && totalTokens(soFar) > 0;
   }

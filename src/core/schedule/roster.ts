@@ -7,10 +7,7 @@ import { failingStreak } from "./streak.ts";
 
 export interface Intake {
   start: TaskStatus[];
-  /**
-   * Active tasks that a person has since renamed or removed in the backlog. They finish with their old
-   * wording.
-   */
+  /** Active tasks that a person has renamed or removed in the backlog. They finish with their old wording. */
   unlisted: Task[];
 }
 
@@ -36,10 +33,7 @@ export class Roster {
     this.#taken = taken;
   }
 
-  /**
-   * Whether another task may start. None may while an active task waits out a usage limit, as it would hit it
-   * too.
-   */
+  /** Whether another task may start. Not while one waits out a usage limit, which it would hit too. */
   hasRoom(journeyOf: (task: string) => Journey | undefined): boolean {
     const sleeps = (journey: Journey | undefined): boolean =>
       journey !== undefined && dueActions(journey).some(({ kind }) => kind === "sleep");

@@ -38,10 +38,7 @@ export function inSequence(statuses: readonly TaskStatus[], scope: Scope): TaskS
   return unfinished(inScope(statuses, { ...scope, owner: undefined }));
 }
 
-/**
- * Repairs first, then tasks that have begun, then by priority. The sort is stable, so ties keep the backlog's
- * order.
- */
+/** Repairs first, then tasks that have begun, then by priority. Ties keep the backlog's order. */
 function byUrgency(a: TaskStatus, b: TaskStatus): number {
   const rank = ({ task, journey }: TaskStatus): number =>
     task.source === "repair" ? 0 : journey?.visits.length ? 1 : 2;

@@ -1,6 +1,5 @@
 /**
- * Derives ticks for a backlog that has none, such as an issue tracker: a task is done once its entry has
- * landed.
+ * Derives ticks for a backlog that has none, such as an issue tracker: a task is done if its entry landed.
  */
 import type { Journey } from "../journey/state.ts";
 import type { LoggedEntry } from "../log/entry.ts";

@@ -1,6 +1,4 @@
-/**
- * Finds the open tasks that a run cannot start, because they are on hold or depend on a task that is stuck.
- */
+/** Finds the open tasks that a run cannot start: they are on hold or depend on a task that is stuck. */
 
 import type { TaskStatus } from "../status.ts";
 import { listed } from "../text.ts";

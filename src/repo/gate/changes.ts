@@ -1,7 +1,4 @@
-/**
- * Reads from git what has changed since a commit, committed or not. No file's content is stored in git on the
- * way.
- */
+/** Reads what has changed since a commit, committed or not, without storing any file's content in git. */
 import { createHash } from "node:crypto";
 import { existsSync, lstatSync, readlinkSync } from "node:fs";
 import { isAbsolute, join, posix } from "node:path";
@@ -85,9 +82,7 @@ export function emptyChange(path: string, status: Change["status"]): Change {
   return { path, status, bytes: 0, bytesBefore: 0, added: [], removed: [] };
 }
 
-/**
- * The changes to tracked files from `base` to the commit `to`, or to the working files when there is no `to`.
- */
+/** The changes to tracked files from `base` to the commit `to`, or without `to` to the working files. */
 export async function readTrackedChanges(
   git: Git,
   base: string,

@@ -25,9 +25,7 @@ export async function runCheck(options: Launch & { command: string }, commit: st
   };
 }
 
-/**
- * Runs the tests. If they fail they are run once more, and a pass on that second try is recorded as flaky.
- */
+/** Runs the tests. If they fail they are run once more, and a pass on that try is recorded as flaky. */
 export async function runTests(
   prepare: (command: string) => Launch | Promise<Launch>,
   command: string | null,
@@ -50,8 +48,8 @@ export async function runTests(
 }
 
 /**
- * What the caller knows to be in the worktree, apart from set-up's files. The more it knows, the less cleaning is
- * needed before a test. A stray is any other file that is not in the commit.
+ * What the caller knows to be in the worktree, apart from set-up's files. The more it knows, the less
+ * cleaning is needed before a test. A stray is any other file that is not in the commit.
  */
 type WorktreeContents = "unknown" | "commit-and-strays" | "commit-only";
 
@@ -108,7 +106,7 @@ export async function checkCommit(setup: Setup, command: string): Promise<Check>
   return check;
 }
 
-/** Undoes what a command did to files that are not ignored. It looks first, since most commands change nothing. */
+/** Undoes what a command did to files that are not ignored. It looks first, since most change nothing. */
 export async function cleanUpAfterCommand(worktree: Worktree): Promise<void> {
   if ((await worktree.dirtyFiles()).length > 0) await worktree.sweep({ ignored: false });
   await cleanSubmodules(worktree);

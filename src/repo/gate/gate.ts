@@ -1,7 +1,4 @@
-/**
- * The gate: gathers facts about an agent's work, has the core judge them, commits the work, and runs the
- * tests.
- */
+/** The gate: gathers facts about an agent's work, has the core judge them, commits, and runs the tests. */
 
 import { join } from "node:path";
 import { type Check, describeCheck, isGreen } from "../../core/check.ts";
@@ -174,9 +171,7 @@ function testProblem(check: Check, ignored: readonly string[]): Problem {
   return { rule: "tests", text: `${describeCheck(check)}.`, output: `${check.output}\n\n${note}`.trim() };
 }
 
-/**
- * Finds the files that decide what the tests and the checks do, from package.json before and after the work.
- */
+/** Finds the files that decide what tests and checks do, from package.json before and after the work. */
 async function findGuardedScripts(
   { site: { config, repository }, path: folder }: Worktree,
   { base, judges }: GateRequest,

@@ -70,10 +70,7 @@ export async function runNamedChecks(
   return results;
 }
 
-/**
- * Runs the check of each keep or wait that a report `resolves`, and has the core decide which of them may
- * close.
- */
+/** Runs the check of each keep or wait that a report `resolves`, and has the core decide which may close. */
 export async function closeItems(
   open: Pick<Standing, "keeps" | "waits">,
   resolves: Report["resolves"],

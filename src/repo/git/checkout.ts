@@ -39,18 +39,14 @@ export function clearOperation(folder: string): void {
     rmSync(join(folder, name), { recursive: true, force: true });
 }
 
-/**
- * The ref or the commit id in the HEAD file. Undefined when only git can tell, as with the reftable format.
- */
+/** The ref or commit id in the HEAD file. Undefined when only git can tell, as with the reftable format. */
 export function plainHead(folder: string): string | undefined {
   const text = readTrimmed(join(folder, "HEAD")) ?? "";
   const [, ref, commit] = /^(?:ref: (refs\/heads\/[^.].*)|([0-9a-f]{40,}))$/.exec(text) ?? [];
   return ref ?? commit;
 }
 
-/**
- * Each linked worktree's administrative folder, `.git/worktrees/<name>`, with the path that it has on record.
- */
+/** Each linked worktree's administrative folder, `.git/worktrees/<name>`, with its checkout's path. */
 export function listLinkedWorktrees(gitFolder: string): { adminFolder: string; path: string }[] {
   return namesIn(join(gitFolder, "worktrees")).flatMap((name) => {
     const adminFolder = join(gitFolder, "worktrees", name);

@@ -51,9 +51,7 @@ const ENTERS_SUBMODULES = ["status", "diff", "diff-files", "diff-index"];
 const CANNOT_SIGN =
   /failed to sign|failed to write commit object|ssh-keygen|signing ?key|load (?:public )?key|cannot run gpg/i;
 const TIMEOUT_SECONDS = 600;
-/**
- * Errors that are worth a retry: another git command holds a lock, or is half-way through adding a worktree.
- */
+/** Errors worth a retry: another git command holds a lock, or is half-way through adding a worktree. */
 const BUSY = /\.lock': File exists|could not lock config|failed to read .*commondir/;
 const BUSY_WAITS_MS = [50, 150, 400, 1000];
 
@@ -176,9 +174,7 @@ export class Git {
     return (await this.run(args)).split("\0").filter(Boolean);
   }
 
-  /**
-   * Runs a command on any number of paths. Given none it does nothing, whereas git would act on every path.
-   */
+  /** Runs a command on any number of paths. Given none it does nothing, where git would act on every path. */
   async onPaths(args: readonly string[], paths: readonly string[]): Promise<void> {
     if (paths.length > 0)
       await this.run([...args, "--pathspec-from-file=-", "--pathspec-file-nul"], { input: paths.join("\0") });

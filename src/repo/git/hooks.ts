@@ -40,9 +40,7 @@ export interface GitHooks {
   paths: string[];
   /** The events that have a hook, such as "pre-commit". */
   events: string[];
-  /**
-   * The events whose hook is defined in git's settings, and not by a file. Only `git hook run` can run those.
-   */
+  /** The events whose hook is a git setting and not a file. Only `git hook run` can run those. */
   configured: string[];
   /** A hash that changes when any hook does, or the folder that hooks are read from. */
   digest: string;
@@ -123,9 +121,7 @@ export async function refusalOfStaged(worktree: Worktree, hooks: GitHooks): Prom
   return (await runHooks(worktree, hooks, ["pre-commit"], "")).refusal;
 }
 
-/**
- * Commits what is staged, running the hooks as `git commit` would. Returns the exit of a hook that refuses.
- */
+/** Commits what is staged, running hooks as `git commit` would. Returns the exit of a hook that refuses. */
 export async function commitThroughHooks(worktree: Worktree, draft: string): Promise<Exit | undefined> {
   const hooks = await readHooks(worktree);
   const before = ["pre-commit", "prepare-commit-msg", "commit-msg"];

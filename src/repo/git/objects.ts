@@ -20,9 +20,7 @@ interface ReadRequest {
   failures: number;
 }
 
-/**
- * The process is ended after this long idle, since it holds pack files open that `git gc` may want to delete.
- */
+/** An idle process ends after this long, since it holds pack files open that `git gc` may want to delete. */
 const IDLE_MS = 5000;
 
 export class ObjectReader {

@@ -32,9 +32,7 @@ export class Remote {
     });
   }
 
-  /**
-   * The remote branch that the base follows. With a fork, that is on another remote than the one pushed to.
-   */
+  /** The remote branch that the base follows. With a fork, it is not on the remote that is pushed to. */
   async upstreamOf(base: string): Promise<{ remote: string; name: string; ref: string }> {
     const tracked = await this.#repository.git.ask(["config", "--get", `branch.${base}.remote`]);
     const remote = tracked && /^\w[\w.-]*$/.test(tracked) ? tracked : this.name;

@@ -1,12 +1,9 @@
-/** The user's git settings: which of them an agent's clone gets, and which Lineage's own git must override. */
+/** The user's git settings: which ones an agent's clone gets, and which Lineage's own git must override. */
 import { isAbsolute, relative, resolve } from "node:path";
 import { quoted } from "../../core/text.ts";
 import { isWithin } from "../../system/paths.ts";
 
-/**
- * A key as git prints it, such as `remote.origin.url`, and its value. Null for a key with no `=`, which means
- * true.
- */
+/** A key as git prints it, such as `remote.origin.url`, and its value: null if it has no `=`. */
 export type GitSetting = readonly [key: string, value: string | null];
 
 /** Reads the records of `git config --list -z`. */
@@ -59,10 +56,7 @@ const PLAIN_INDEX: GitSetting[] = [
   ["index.sparse", "false"],
 ];
 const IDENTITY = /^(?:user|author|committer|gpg)\.|^commit\.gpgsign$/;
-/**
- * The filters of Git LFS and git-crypt. They must run in the worktree, and safely can: they execute none of
- * its files.
- */
+/** The filters of Git LFS and git-crypt. They must run in the worktree, but execute none of its files. */
 const KNOWN_FILTER = /^\S*git[- ](?:lfs|crypt)\b/;
 
 /**
@@ -94,10 +88,7 @@ export function worktreeOverrides(
   ];
 }
 
-/**
- * Settings that a clone must not get: they describe the user's own git folder, hold a login, or say where to
- * push.
- */
+/** Settings kept from a clone: they describe the user's git folder, hold a login, or say where to push. */
 const NOT_FOR_CLONES =
   /^(?:core\.(?:repositoryformatversion|bare|worktree|fsmonitor)$|extensions\.(?!objectformat|partialclone)|include(?:if)?\.|credential\.|safe\.|maintenance\.|lfs\.storage$|http\..*(?:extraheader|cookiefile)$|url\..*:\/\/[^/]*@|remote\..+\.(?:pushurl|mirror)$|sendemail\.|imap\.)|(?:token|password)$/;
 /** A push URL that always fails. Git's error quotes it, which tells the agent why. */

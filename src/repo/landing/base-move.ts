@@ -21,9 +21,7 @@ export interface BypassedFile {
   before: string | null;
   /** The file as it lands, which makes git skip the working copy. */
   during: string;
-  /**
-   * The file as it lands or, if the user had staged changes, their staged version with the landing's edit.
-   */
+  /** The file as it lands or, if the user had staged changes, their version with the landing's edit. */
   after: string;
 }
 
@@ -41,10 +39,7 @@ export interface BaseMove {
 
 /** File timestamps can lag the system clock by this much. */
 export const TIME_SLACK_MS = 50;
-/**
- * A move locks the index and writes its files within this time of its start. Anything later is the user's
- * doing.
- */
+/** A move locks the index and writes its files within this time. Anything later is the user's doing. */
 export const MAX_MOVE_MS = 10_000;
 
 const moveFile = ({ records }: Repository): string => join(records, "move.json");
@@ -61,10 +56,7 @@ export function deleteMoveRecord(repository: Repository): void {
   rmSync(moveFile(repository), { force: true });
 }
 
-/**
- * Sets a file's entry in the index to this blob, or removes the entry for null. The working file is not
- * touched.
- */
+/** Sets a file's entry in the index to this blob, or removes it for null. The working file is untouched. */
 export async function stageBlob(git: Git, { path, mode }: BypassedFile, blob: string | null): Promise<void> {
   await git.run([
     "update-index",

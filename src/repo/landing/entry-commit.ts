@@ -1,6 +1,4 @@
-/**
- * Commits an entry to the base on its own, with no work: for a parked task, or for a wait that has closed.
- */
+/** Commits an entry to the base on its own, with no work: for a parked task, or a wait that has closed. */
 import { isGreen } from "../../core/check.ts";
 import type { Entry } from "../../core/log/entry.ts";
 import { testCommit } from "../gate/checks.ts";

@@ -1,7 +1,4 @@
-/**
- * Moves the base while the user may be working on it. Their edits are never committed, stashed or
- * overwritten.
- */
+/** Moves the base while the user works on it. Their edits are never committed, stashed or overwritten. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -23,9 +20,7 @@ import {
 } from "./base-move.ts";
 import { applyEdits, type Edit } from "./harness-files.ts";
 
-/**
- * How often to look again while the index is locked. Editors run git in the background, and lock it briefly.
- */
+/** How often to look again at a locked index. Editors run git in the background, and lock it briefly. */
 const LOCK_TRIES = 10;
 const MERGE =
   "merge -q --ff-only --no-overwrite-ignore --no-autostash --no-verify-signatures --no-squash".split(" ");

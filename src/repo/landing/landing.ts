@@ -29,10 +29,7 @@ export interface LandingRequest {
   /** The keeps that are open now. Another task may have added one since this work passed its gate. */
   keeps: readonly StandingKeep[];
   decisions: readonly Decision[];
-  /**
-   * With `retest: false`, the tree that passed the gate. If the rebased work has this tree, it is not tested
-   * again.
-   */
+  /** With `retest: false`, the tree that passed the gate. Rebased work with this tree is not tested again. */
   trustedTree: string | undefined;
   /** Only make and test the commit, without the summary, for a person to merge. The base is not moved. */
   propose: boolean;

@@ -1,7 +1,4 @@
-/**
- * Keeps secrets and huge files from being pushed, since an agent can commit before any gate has seen its
- * work.
- */
+/** Keeps secrets and huge files from being pushed, since an agent can commit before a gate sees its work. */
 import { hazardsIn } from "../../core/gate/judge.ts";
 import { readTrackedChanges } from "../gate/changes.ts";
 import { baseTip, type Site } from "../site.ts";

@@ -25,10 +25,7 @@ export async function localState(
   return (await listEntriesAt(repository, tip, proposals)).length > 0 ? "taken" : "work";
 }
 
-/**
- * Whether Lineage itself pushed this tip: it is a proposal, or work that led to one, which a fleet pushes as
- * it goes.
- */
+/** Whether Lineage itself pushed this tip: a proposal, or the work before one, which a fleet pushes. */
 export async function isOwnPush(
   { git }: Repository,
   tip: string,
@@ -39,9 +36,7 @@ export async function isOwnPush(
   return false;
 }
 
-/**
- * Adds a commit that removes a proposal's entry and tick from the checked-out branch, so that work can go on.
- */
+/** Adds a commit that removes a proposal's entry and tick from the checked-out branch, so work can go on. */
 export async function withdraw(
   worktree: Worktree,
   branch: string,

@@ -21,9 +21,7 @@ export interface Drift {
 
 type DriftContext = Pick<Site, "repository"> & { config: Pick<Project, "backlog" | "notes"> };
 
-/**
- * Whether the path is part of the project's work, as opposed to the backlog, the notes file or `.lineage/`.
- */
+/** Whether the path is the project's own work, and not the backlog, the notes file or `.lineage/`. */
 export function isWork({ backlog, notes }: DriftContext["config"], path: string): boolean {
   return path !== backlog && path !== notes && !path.startsWith(`${LINEAGE_FOLDER}/`);
 }
@@ -33,10 +31,7 @@ export async function uncommittedFiles({ git }: Repository): Promise<string[]> {
   return rows.map((row) => row.slice(3));
 }
 
-/**
- * Maps each path to the blob id that its file would have if it were committed now. Missing files are left
- * out.
- */
+/** Maps each path to the blob id that its file would have if committed now. Missing files are left out. */
 export async function blobsInCheckout(
   { git, root }: Repository,
   paths: readonly string[],
@@ -131,10 +126,7 @@ export function driftsIn(checkout: DriftContext): (entry: LoggedEntry) => Promis
   };
 }
 
-/**
- * Lists a keep's files that have changed since an entry last stated the keep, and those that have been
- * deleted.
- */
+/** Lists a keep's files that have changed since an entry last stated it, and those that are deleted. */
 export async function keptDrift(
   { root }: Repository,
   entries: readonly LoggedEntry[],

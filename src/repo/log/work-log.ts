@@ -1,6 +1,4 @@
-/**
- * Reads the work log's entries: from a commit, from the user's checkout, and from unmerged tasks' branches.
- */
+/** Reads the work log's entries from a commit, the user's checkout, and unmerged tasks' branches. */
 import { join } from "node:path";
 import { LOG_FOLDER, type LoggedEntry } from "../../core/log/entry.ts";
 import { type Damage, parseEntry } from "../../core/log/entry-schema.ts";
@@ -144,7 +142,7 @@ const LIST_ADDED_FILES =
     " ",
   );
 
-/** Reads the entries that are on tasks' branches and not yet merged: local branches, and those fetched from a remote. */
+/** Reads the entries on tasks' unmerged branches, whether local or fetched from a remote. */
 class ProposedEntries {
   readonly #repository: Repository;
   /** Parsed entries by blob id. */

@@ -32,9 +32,7 @@ import {
 export interface CloneTemplate {
   /** The user's common git folder. */
   gitFolder: string;
-  /**
-   * The git folder of their checkout. It differs from `gitFolder` when that checkout is a linked worktree.
-   */
+  /** The git folder of their checkout. It differs from `gitFolder` when that is a linked worktree. */
   checkoutFolder: string;
   settings: string;
   /** `target` is empty except for a symbolic ref, such as origin/HEAD. */

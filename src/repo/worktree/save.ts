@@ -33,10 +33,7 @@ const truncated = (text: string): string =>
 
 const isNew = ({ status }: Change): boolean => status === "added" || status === "renamed";
 
-/**
- * Reverts an agent's edits to the files that only Lineage and the user may write. Returns what it wrote in
- * them.
- */
+/** Reverts an agent's edits to files that only Lineage and the user may write. Returns what it wrote. */
 export async function takeOutHarnessFiles(
   worktree: Worktree,
   base: string,
@@ -96,10 +93,7 @@ export function saveWork(worktree: Worktree, branch: string, base: string): Prom
   return save(worktree, branch, base, true);
 }
 
-/**
- * As `saveWork`, for work that has yet to reach the gate. Edits to Lineage's own files stay, for the gate to
- * take out.
- */
+/** As `saveWork`, before the gate: edits to Lineage's own files stay, for the gate to take out. */
 export async function saveEdits(worktree: Worktree, branch: string, base: string): Promise<Work> {
   const { notice, repository } = worktree.site;
   const { work, setAside: backups } = await save(worktree, branch, base, false);
@@ -159,10 +153,7 @@ async function commitAll(worktree: Worktree, branch: string, base: string, takeO
   return { work: await worktree.workSince(base), setAside: backups, takenOut };
 }
 
-/**
- * Copies files to a new folder under `set-aside/`. Returns the paths of the copies, relative to the git
- * folder.
- */
+/** Copies files to a new folder under `set-aside/`. Returns the copies' paths, relative to the git folder. */
 export function copyAside(worktree: Worktree, branch: string, paths: readonly string[]): string[] {
   const { records, gitFolder } = worktree.site.repository;
   const folder = join(records, "set-aside", branch.replace("lineage/", ""), String(Date.now()));

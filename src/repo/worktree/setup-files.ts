@@ -1,6 +1,6 @@
 /**
- * Tells the untracked files that set-up made in a worktree, such as `node_modules/` or a copied `.env`, from those
- * that an agent or a test left there. Set-up's files survive cleaning, and never enter a commit.
+ * Tells the untracked files that set-up made in a worktree, such as `node_modules/` or a copied `.env`, from
+ * those that an agent or a test left there. Set-up's files survive cleaning, and never enter a commit.
  */
 import { createHash } from "node:crypto";
 import { readFileSync, statSync } from "node:fs";
@@ -21,8 +21,8 @@ const MAX_LISTED_FILES = 500;
 const MAX_WATCHED_BYTES = 1_000_000;
 
 /**
- * Takes every untracked or ignored path in the worktree to be set-up's. A file that was watched `before` is hashed
- * again, and with `watch` so is each file that is new.
+ * Takes every untracked or ignored path in the worktree to be set-up's. A file that was watched `before` is
+ * hashed again, and with `watch` so is each file that is new.
  */
 export async function scanSetupFiles(git: Git, before: SetupFiles, watch: boolean): Promise<SetupFiles> {
   const rows = await git.list(["status", "--porcelain", "-z", "--ignored=matching", "--untracked-files=all"]);
@@ -55,7 +55,7 @@ function hashFile(file: string): string {
   return createHash("sha256").update(readFileSync(file)).digest("hex");
 }
 
-/** Runs `git clean` with these flags, sparing what matches `patterns`. Returns the paths that it removed, or would remove. */
+/** Runs `git clean`, sparing what matches `patterns`. Returns the paths that it removed, or would remove. */
 export async function cleanExcept(git: Git, flags: string, patterns: readonly string[]): Promise<string[]> {
   const excludes = patterns.map((pattern) => `--exclude=${pattern}`);
   const clean = ["-c", "core.quotePath=false", "clean", flags, ...excludes];

@@ -54,9 +54,7 @@ export class Setup {
     this.worktree = worktree;
   }
 
-  /**
-   * True when nothing but Lineage can write here between turns: there is no hook and no background process.
-   */
+  /** True when only Lineage can write here between turns: there is no hook and no background process. */
   get isQuiet(): boolean {
     return !this.#app && !this.#leftRunning && !this.hooks?.events.length;
   }
@@ -86,10 +84,7 @@ export class Setup {
     return firstFailure;
   }
 
-  /**
-   * Restarts the `start` command and waits for `ready`. An app that was left running would serve old code to
-   * the tests.
-   */
+  /** Restarts `start` and waits for `ready`. An app left running would serve old code to the tests. */
   async restartApp(): Promise<SetupFailure | undefined> {
     const { worktree } = this;
     const { start, ready } = worktree.site.config;
@@ -133,10 +128,7 @@ export class Setup {
         };
   }
 
-  /**
-   * Stops this worktree's background processes while `work` runs, so that a reviewer's copy can use the same
-   * ports.
-   */
+  /** Stops background processes while `work` runs, so that a reviewer's copy can use the same ports. */
   async pauseFor<Result>(work: () => Promise<Result>): Promise<Result> {
     const daemons = this.#leftRunning?.isGoing() ?? false;
     await (daemons ? this.stop() : this.#app?.stop());

@@ -41,10 +41,7 @@ export async function checkOutSubmodules(worktree: Worktree): Promise<Exit | und
   return succeeded(exit) ? undefined : exit;
 }
 
-/**
- * Removes untracked files that a command left in submodules, which the next gate would take for an agent's
- * edits.
- */
+/** Removes untracked files that a command left in submodules, which a gate would take for an agent's. */
 export async function cleanSubmodules(worktree: Worktree): Promise<void> {
   if (!existsSync(join(worktree.path, ".gitmodules"))) return;
   await supervise(

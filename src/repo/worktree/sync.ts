@@ -33,8 +33,7 @@ export class CloneSync {
   readonly #worktree: SyncedWorktree;
   #settings: { text: string; parsed: readonly GitSetting[] } = { text: "", parsed: [] };
   /**
-   * The stamp of both repositories when they were last in step. While it is unchanged, there is nothing to
-   * sync.
+   * The stamp of both repositories when they were last in step. While it matches, there is nothing to sync.
    */
   #syncedStamp: string | undefined;
 
@@ -92,10 +91,7 @@ export class CloneSync {
     this.#syncedStamp = await this.#readStamp();
   }
 
-  /**
-   * Imports what an agent has committed to `branch`, and which files it has added to the index or removed
-   * from it.
-   */
+  /** Imports what an agent has committed to `branch`, and the files that it has added to git or removed. */
   async takeIn(branch: string): Promise<void> {
     if (this.#syncedStamp === (await this.#readStamp())) return;
     await importCommits(this.#worktree, branch);
@@ -182,10 +178,7 @@ async function copyCommit(
   return (await site.repository.commitOf(commit)) === commit ? commit : null;
 }
 
-/**
- * Copies the clone's Git LFS files, which live outside git's objects. A file is taken only if its name is its
- * hash.
- */
+/** Copies the clone's Git LFS files, which live outside git's objects. Each is checked against its hash. */
 async function copyLfsFiles({ clone, site }: SyncedWorktree): Promise<void> {
   const folder = join(clone.folder, "lfs", "objects");
   if (!existsSync(folder)) return;

@@ -31,19 +31,14 @@ export function readPlain(folder: string, path: string): string | undefined {
   return file && readFileSync(file, "utf8");
 }
 
-/**
- * Removes a symlink or other unsafe part of the path. Returns the full path, which then stays inside the
- * folder.
- */
+/** Removes any unsafe part of the path. Returns the full path, which then stays inside the folder. */
 export function ensureSafePath(folder: string, path: string): string {
   const unsafe = findUnsafePart(folder, path);
   if (unsafe) rmSync(unsafe);
   return join(folder, path);
 }
 
-/**
- * Removes whatever is at the path, even read-only folders, which tests and Go's module cache leave behind.
- */
+/** Removes whatever is at the path, even the read-only folders that tests and Go's modules leave behind. */
 export function removeTree(path: string): void {
   try {
     rmSync(path, { recursive: true, force: true });

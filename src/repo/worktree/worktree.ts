@@ -24,21 +24,13 @@ import { ensureSafePath, removeTree } from "./untrusted.ts";
 
 /** Stored in `<worktree>.json`, so that it survives a killed run. */
 interface WorktreeState extends SetupFiles {
-  /**
-   * True while the worktree is being created, when git's administrative folder for it may be half-written.
-   */
+  /** True while it is being created, when git's administrative folder for it may be half-written. */
   unborn?: boolean;
   /** Set while the worktree may hold an agent's uncommitted edits. */
   editing: { branch: string; base: string } | null;
-  /**
-   * When a run last released it, in milliseconds since the epoch. A newer edit is a person's. Null while in
-   * use.
-   */
+  /** When a run last released it, in epoch milliseconds. A newer edit is a person's. Null while in use. */
   releasedAt?: number | null;
-  /**
-   * The git folder of the repository that created it. If that folder is gone, the project was moved and not
-   * copied.
-   */
+  /** The git folder that created it. If that folder is gone, the project was moved and not copied. */
   owner?: string;
   /** Whether it was last set up in a sandbox. */
   sandboxed?: boolean;
@@ -96,10 +88,7 @@ export class Worktree {
     return all.filter(({ path }) => path === this.path).map(({ adminFolder }) => adminFolder);
   }
 
-  /**
-   * The git folder of the repository that created it. Release 0.1 did not store this, but its `.git` file
-   * leads there.
-   */
+  /** The git folder that created it. Release 0.1 did not store this, but its `.git` file leads there. */
   get owner(): string {
     return this.#state.owner ?? join(gitFolderOf(this.path), "../..");
   }
@@ -132,10 +121,7 @@ export class Worktree {
     return known && !this.#state.unborn && existsSync(this.clone.folder);
   }
 
-  /**
-   * Creates the worktree, empty until the first `switchTo`. An old folder with unsaved edits is first moved
-   * aside.
-   */
+  /** Creates the worktree, empty until the first `switchTo`. An old one with unsaved edits is moved aside. */
   async create(): Promise<void> {
     if (this.editing && existsSync(this.path)) {
       const kept = `${this.path}.unsaved-${Date.now()}`;
@@ -165,10 +151,7 @@ export class Worktree {
     this.#store({ unborn: false });
   }
 
-  /**
-   * Deletes its files and its administrative folder. `git worktree prune` would also prune the user's
-   * worktrees.
-   */
+  /** Deletes its files and its administrative folder. `git worktree prune` would hit the user's too. */
   discard(): void {
     for (const folder of [...this.#findAdminFolders(), this.path]) removeTree(folder);
     [this.#adminFolder, this.#git] = [undefined, undefined];
@@ -273,8 +256,9 @@ export class Worktree {
   }
 
   /**
-   * Records every untracked path that is here as made by set-up. Call it only when no agent has run since the last
-   * sweep. With `watch`, the content of each new file is recorded too, so that a later edit to it is noticed.
+   * Records every untracked path that is here as made by set-up. Call it only when no agent has run since the
+   * last sweep. With `watch`, the content of each new file is recorded too, so that a later edit to it is
+   * noticed.
    */
   async keepUntracked({ watch = false } = {}): Promise<void> {
     this.#store(await scanSetupFiles(this.git, this.#state, watch));
@@ -287,7 +271,7 @@ export class Worktree {
     return findEditedSetupFiles(this.path, this.#state);
   }
 
-  /** Lists the strays: untracked or ignored files that set-up did not make, or that were edited since it did. */
+  /** Lists the strays: untracked or ignored files that set-up did not make, or that were edited since. */
   listStrays(): Promise<string[]> {
     return cleanExcept(this.git, "-nffdx", this.setupFilePatterns(this.listEditedSetupFiles()));
   }
@@ -299,9 +283,7 @@ export class Worktree {
       .map((path) => `/${path.replace(/[\\*?[ ]/g, "\\$&")}`);
   }
 
-  /**
-   * Removes the lock files of git commands that were killed here. Call it only when nothing is running here.
-   */
+  /** Removes the lock files of git commands that were killed here. Call it only when nothing runs here. */
   unlock(): void {
     this.clone.removeLocks();
     const head = plainHead(this.record);

@@ -15,9 +15,7 @@ import { type CheckoutTarget, Worktree } from "./worktree.ts";
 
 /** The subfolder that holds a reviewer's copy of each worktree. */
 const REVIEW_COPIES = "review";
-/**
- * The subfolder that holds the clones of unfinished tasks, so that an agent's stashes and branches survive.
- */
+/** The subfolder for the clones of unfinished tasks, so that an agent's stashes and branches survive. */
 const KEPT_CLONES = "kept";
 
 /** The worktrees in a folder, with the reviewers' copies. */
@@ -45,9 +43,7 @@ export class Worktrees {
   readonly #slots: Setup[] = [];
   /** The worktrees in use, by the name that was given to `take`. */
   readonly #inUse = new Map<string, Setup>();
-  /**
-   * A worktree that was set up to test the base and is untouched since, so the first task can skip set-up.
-   */
+  /** A worktree set up to test the base and is untouched since, so the first task can skip set-up. */
   #pristine: Setup | undefined;
 
   constructor(site: Site, folder = worktreesFolder(site.repository)) {
@@ -98,10 +94,7 @@ export class Worktrees {
     return this.#slots.flatMap(({ worktree }) => (worktree.slot === slot ? [] : [worktree.path]));
   }
 
-  /**
-   * Takes a free worktree, switches it to the target and sets it up. It is in use under `name` until
-   * `release`.
-   */
+  /** Takes a free worktree, switches it to the target and sets it up. It is `name`'s until `release`. */
   async take(
     name: string,
     target: CheckoutTarget,
@@ -184,9 +177,7 @@ export class Worktrees {
     return join(this.folder, KEPT_CLONES, encodeURIComponent(branch));
   }
 
-  /**
-   * Throws if the user has the branch checked out, since git allows a branch in only one worktree at a time.
-   */
+  /** Throws if the user has the branch checked out, since git allows a branch in only one worktree. */
   async requireFree(branch: string): Promise<void> {
     const { repository } = this.#site;
     const checkout = await repository.findCheckout(branch);
@@ -196,10 +187,7 @@ export class Worktrees {
     );
   }
 
-  /**
-   * Releases a worktree in which only set-up and the tests have run. Its app is left running for the next
-   * task.
-   */
+  /** Releases a worktree in which only set-up and the tests have run. Its app stays up for the next task. */
   releasePristine(name: string): void {
     this.#pristine = this.#inUse.get(name);
     this.#inUse.delete(name);
@@ -226,10 +214,7 @@ export class Worktrees {
     return this.#slots[slot];
   }
 
-  /**
-   * Readies a worktree for another task: stops its processes, saves its edits and its clone, and frees its
-   * branch.
-   */
+  /** Readies a worktree for reuse: stops its processes, saves its edits and clone, and frees its branch. */
   async #vacate(setup: Setup): Promise<void> {
     const { worktree } = setup;
     await setup.stop();
