@@ -12,6 +12,16 @@ describe("when the base moves", () => {
     expect(await project.visits("land")).toMatchObject([{ session: null, memory: null, outcome: "done" }]);
   });
 
+  test("while the landing's own tests run, the task is tested again on top, and only then lands", async () => {
+    // Only the landing's commit has the summary. The first time that it is tested, a person commits.
+    const overtake = `test -f progress.md && mkdir "$HOME/once" && git -C "$HOME/../repo" commit -q --allow-empty -m Theirs`;
+    const project = new Project({ config: { test: `${overtake}; git rev-parse HEAD >> "$HOME/tested"` } });
+    await project.exits(0, "run");
+    expect(project.git("log", "--format=%s").split("\n")).toEqual(["One", "Theirs", "Start"]);
+    expect(project.read("../home/tested")).toContain(project.git("rev-parse", "main"));
+    expect(project.turns("land")).toEqual([]);
+  });
+
   test("and the two are red together, a fresh session is shown why", async () => {
     const together =
       "! { test -f src/one.txt && test -f theirs.txt && ! test -f src/adapter.txt && echo they clash; }";
