@@ -1,3 +1,4 @@
+/** The schema of a report, its JSON Schema forms for agents, and the validation of what they return. */
 import { z } from "zod";
 
 const text = z.string().trim();
@@ -7,8 +8,8 @@ const list = <Item extends z.ZodType>(item: Item, holds: string): z.ZodDefault<z
 const checkName = text.optional().describe("The name of one of the project's named checks, if one applies");
 
 /**
- * One schema for every step and agent: a different one on a resumed session would break its
- * prompt cache. The descriptions reach the model.
+ * Every step and agent has this one schema, because a different one on a resumed session would break its
+ * prompt cache. The model reads the descriptions. Each field also has a row in `REPORT_FIELDS`.
  */
 export const reportSchema = z.object({
   outcome: z.enum(["done", "partial", "blocked", "failed"]),
@@ -63,7 +64,7 @@ export const reportSchema = z.object({
 
 type ParsedReport = z.output<typeof reportSchema>;
 
-/** Claude Code refuses the 2020-12 dialect. */
+/** In draft 7, because Claude Code refuses the 2020-12 dialect. */
 export function reportJsonSchema(): object {
   return z.toJSONSchema(reportSchema, { io: "input", target: "draft-7" });
 }
@@ -101,7 +102,7 @@ function strict(schema: JsonSchema, optional = false): object {
   return { description, ...(optional ? { anyOf: [shape, { type: "null" }] } : shape) };
 }
 
-/** Strict structured output spells an absent field as null. */
+/** Drops null fields at any depth, since strict structured output gives an absent field as null. */
 export function withoutNulls(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(withoutNulls);
   if (typeof value !== "object" || value === null) return value;

@@ -8,8 +8,8 @@ import { type Cleaning, type CleanOptions, isIdle, sizeOf } from "../runner/clea
 import { withRun } from "../runner/run.ts";
 import { InputError } from "../system/input-error.ts";
 import { namesIn } from "../system/paths.ts";
-import { tidy } from "./run.ts";
-import { BRANCHES, FOLDER_PREFIX } from "./scratch.ts";
+import { removeScratch } from "./run.ts";
+import { BRANCH_PREFIX, FOLDER_PREFIX } from "./scratch.ts";
 import { experimentIds, folderOf, listExperiments } from "./store.ts";
 
 type Removed = Cleaning["removed"];
@@ -20,18 +20,18 @@ export async function cleanExperiments(
 ): Promise<Cleaning> {
   const { records, root } = repository;
   const cleaning: Cleaning = { removed: [], kept: [] };
-  // An experiment holds a run's lock, and what it has made is no leftover until that ends.
+  // The lock's holder may be an experiment, whose worktrees and branches are still in use.
   if (lockHolder(records)) return cleaning;
   const isOld = (path: string): boolean => !existsSync(path) || isIdle(path, olderThanSeconds);
   const readable = listExperiments(records, () => {});
   const unreadable = experimentIds(records).filter((id) => !readable.some((each) => each.id === id));
 
-  for (const [id, items] of await leftoversOf(repository)) {
+  for (const [id, items] of await findLeftovers(repository)) {
     if (unreadable.includes(id) || !isOld(folderOf(records, id))) continue;
     try {
       if (!dryRun)
         await withRun({ directory: root }, (run) =>
-          tidy(
+          removeScratch(
             run,
             id,
             listExperiments(records, () => {}).find((each) => each.id === id),
@@ -56,7 +56,7 @@ export async function cleanExperiments(
 }
 
 /** The worktrees and branches of killed experiments, by id. One that was killed early has no record. */
-async function leftoversOf(repository: Repository): Promise<Map<string, Removed>> {
+async function findLeftovers(repository: Repository): Promise<Map<string, Removed>> {
   const found = new Map<string, Removed>();
   const add = (id: string, item: Removed[number]): void => {
     if (/^\d+$/.test(id)) found.set(id, [...(found.get(id) ?? []), item]);
@@ -68,7 +68,7 @@ async function leftoversOf(repository: Repository): Promise<Map<string, Removed>
       add(name.slice(FOLDER_PREFIX.length), { kind: "worktree", path, bytes: sizeOf(path) });
   }
   for (const branch of await repository.branches()) {
-    if (branch.startsWith(BRANCHES))
+    if (branch.startsWith(BRANCH_PREFIX))
       add(branch.split("/")[1] ?? "", { kind: "branch", path: branch, bytes: 0 });
   }
   return found;

@@ -1,4 +1,4 @@
-/** From what was typed to the experiment that it means: a new one, or one that is there to carry on. */
+/** Turns a request into an experiment: a new one, or a stored one to resume. */
 import { createHash, randomInt } from "node:crypto";
 import { createAgents } from "../agents/create.ts";
 import type { History } from "../core/history.ts";
@@ -13,18 +13,24 @@ import { baseOf, listedTasks, statusesOf, taskNamed, type Workspace } from "../p
 import { baseTip } from "../repo/site.ts";
 import { InputError } from "../system/input-error.ts";
 import { DEFAULT_MARGIN } from "./core/compare.ts";
-import { type Outlook, outlookOf } from "./core/outlook.ts";
+import { nextPart } from "./core/next.ts";
+import { type ExperimentEstimate, estimateOf } from "./core/outlook.ts";
 import type { Plan } from "./core/plan.ts";
 import { leadInSteps, startsFromSession } from "./core/split.ts";
-import { earlier } from "./earlier.ts";
 import { examineJudge } from "./judge.ts";
-import { type Asked, type Experiment, experimentIds } from "./store.ts";
+import {
+  type Asked,
+  type Experiment,
+  experimentIds,
+  type ListedExperiment,
+  listExperiments,
+} from "./store.ts";
 import { type Variation, variationOf } from "./vary.ts";
 
 export interface Design {
   experiment: Experiment;
   variation: Variation;
-  outlook: Outlook;
+  outlook: ExperimentEstimate;
   /** Whether the experiment is in the store already. */
   begun: boolean;
 }
@@ -51,14 +57,14 @@ export async function designOf(
     .update(JSON.stringify([lines, agents, config.templates, config.setup, config.test]))
     .digest("hex");
   const commit = await baseTip({ repository, base: await baseOf(workspace) });
-  const begun = anew ? undefined : await earlier(workspace, asked, { settings, commit });
+  const begun = anew ? undefined : await findEarlier(workspace, asked, { settings, commit });
 
   const experiment = begun ?? {
     id: String(Number(experimentIds(repository.records).at(-1) ?? 0) + 1),
     startedAt: new Date().toISOString(),
     asked,
     settings,
-    plan: await planOf(workspace, history, asked, variation, commit),
+    plan: await createPlan(workspace, history, asked, variation, commit),
     parts: [],
     underWay: null,
   };
@@ -66,7 +72,7 @@ export async function designOf(
     [...(await createAgents(config.agents, repository.root))].map(([name, agent]) => [name, agent.abilities]),
   );
   const rules = lines.map((line) => ({ line, abilities })) as [Rules, ...Rules[]];
-  const outlook = outlookOf(experiment.plan, rules, history.journeys);
+  const outlook = estimateOf(experiment.plan, rules, history.journeys);
   if (outlook.pairs === 0) {
     throw new InputError({
       cause: `One task can give no pair: "${variation.step.name}" calls its agent only when a task does not fit what has landed before it.`,
@@ -76,7 +82,7 @@ export async function designOf(
   return { experiment, variation, outlook, begun: begun !== undefined };
 }
 
-async function planOf(
+async function createPlan(
   workspace: Workspace,
   history: History,
   asked: Asked,
@@ -97,12 +103,15 @@ async function planOf(
     margin: asked.margin ?? DEFAULT_MARGIN,
     seed: asked.seed ?? randomInt(1, 1e9),
     commit,
-    leadIn: await leadInOf(workspace, leadInSteps(workspace.config.line, split)),
+    leadIn: await chooseLeadIn(workspace, leadInSteps(workspace.config.line, split)),
     stacked,
   };
 }
 
-/** A number alone is how many to take. Anything else is ids, with commas between them. */
+/**
+ * The tasks that `--tasks` picks: a number alone is how many to take, and anything else is ids with commas
+ * between them.
+ */
 function tasksOf(statuses: readonly TaskStatus[], asked: string | undefined): Task[] {
   const names = asked === undefined || /^\d+$/.test(asked) ? undefined : asked.split(",");
   const chosen = names
@@ -125,8 +134,14 @@ function tasksOf(statuses: readonly TaskStatus[], asked: string | undefined): Ta
   });
 }
 
-/** Arms can share what went before only if each can have a fork of its sessions at the price of a resume. */
-async function leadInOf({ config, repository }: Workspace, before: readonly Step[]): Promise<Plan["leadIn"]> {
+/**
+ * Arms share one lead-in only if every agent in it keeps its prompt cache on a fork. Otherwise a fork would
+ * cost more than the resume that it stands for.
+ */
+async function chooseLeadIn(
+  { config, repository }: Workspace,
+  before: readonly Step[],
+): Promise<Plan["leadIn"]> {
   if (before.length === 0) return "none";
   const agents = await createAgents(config.agents, repository.root);
   const shareable = before
@@ -134,4 +149,58 @@ async function leadInOf({ config, repository }: Workspace, before: readonly Step
     .flatMap((step) => agentsOn([step]))
     .every((agent) => agents.get(agent)?.forkKeepsCache);
   return shareable ? "shared" : "own";
+}
+
+/**
+ * Whether a stored experiment is the one that is asked for. To resume an unfinished one, flags may be left
+ * out. A finished one must match in full, so that a pilot on a few tasks does not answer a request for all.
+ */
+function matchesRequest({ asked: was, plan, report }: ListedExperiment, asked: Asked): boolean {
+  const given = { ...was, repeat: plan.repeat, margin: plan.margin, seed: plan.seed };
+  const wanted = report.finished
+    ? { ...asked, tasks: asked.tasks ?? null, judge: asked.judge ?? null, repeat: asked.repeat ?? 1 }
+    : asked;
+  return Object.entries(wanted).every(
+    ([key, value]) => value === undefined || (Reflect.get(given, key) ?? null) === value,
+  );
+}
+
+/** The commits needed to resume. No branch holds them while an experiment is stopped, so git may prune them. */
+function commitsNeeded({ plan, parts, underWay }: Experiment): string[] {
+  const due = underWay?.due ?? nextPart(plan, parts, new Date().toISOString());
+  const leadIn = parts.find(({ number }) => due?.kind === "trial" && number === due.leadIn);
+  return [
+    plan.commit,
+    due?.kind === "judge" ? due.trial.commit : due?.onto,
+    leadIn?.kind === "lead-in" ? leadIn.work : null,
+    ...Object.values(underWay?.branches ?? {}),
+  ].filter((commit) => typeof commit === "string");
+}
+
+/**
+ * The stored experiment that the same request began or finished, so that repeating a command never pays
+ * twice. Throws an InputError for an unfinished one that cannot be resumed.
+ */
+async function findEarlier(
+  { repository, notice }: Workspace,
+  asked: Asked,
+  now: { settings: string; commit: string },
+): Promise<Experiment | undefined> {
+  const found = listExperiments(repository.records, ({ message }) => notice(message)).findLast((each) =>
+    matchesRequest(each, asked),
+  );
+  if (!found) return undefined;
+  const { id, settings, plan, report } = found;
+  if (report.finished) return settings === now.settings && plan.commit === now.commit ? found : undefined;
+  const fix = "start again with --new.";
+  if (settings !== now.settings) {
+    const cause = `The line, its agents or prompts, \`setup\` or \`test\` has changed since experiment ${id} began, so its trials would not compare.`;
+    throw new InputError({ cause, fix: `Put it back to carry on, or ${fix}` });
+  }
+  const commits = await Promise.all(commitsNeeded(found).map((commit) => repository.commitOf(commit)));
+  if (commits.every(Boolean)) return found;
+  throw new InputError({
+    cause: `Git no longer has a commit that experiment ${id} needs to carry on.`,
+    fix: `\`lineage experiment ${id}\` shows what it found so far. You can ${fix}`,
+  });
 }

@@ -15,7 +15,7 @@ import { WINDOWS } from "../system/process/table.ts";
 import type { Plan, Trial } from "./core/plan.ts";
 
 /**
- * Returns the paths that the command names, and that the checkout has and `commit` has not.
+ * Returns the judge's own files: the paths in its command that are in the checkout but not in `commit`.
  * Throws an InputError for a judge that could not start, since it would fail every trial.
  */
 export async function examineJudge(
@@ -47,7 +47,8 @@ export async function examineJudge(
 
   const isThere = (path: string): boolean => existsSync(join(root, path));
   const paths = words.flatMap(pathIn).filter(isThere);
-  // In `npm run build`, a folder of that name in the user's checkout must not be judged in the agent's place.
+  // A bare word is not copied as a path: in `npm run build`, the user's `build` folder would be judged in
+  // place of the agent's.
   const bare = words.filter((word) => /^[\w-]+$/.test(word) && !paths.includes(word) && isThere(word));
   const committed = Object.keys(await repository.blobsAt(commit, [...paths, ...bare]));
   for (const word of bare.filter((each) => !committed.includes(each)))
@@ -58,15 +59,23 @@ export async function examineJudge(
   return [...new Set(paths)].filter((path) => !committed.includes(path));
 }
 
-/** The relative path that a word names. One with a wildcard or a variable stands for the folder before that. */
+/** The relative path in a shell word, if any. A wildcard or a variable ends it: "test/*.js" gives "test". */
 function pathIn(word: string): string[] {
   const fixed = word.replace(/^[\w-]+=/, "").replace(/[^/]*[*?$].*$/s, "");
   const named = /\w/.test(fixed) && /[./]/.test(fixed) && !isAbsolute(fixed) && !fixed.includes("..");
   return named ? [fixed.replace(/^\.\/|\/+$/g, "")] : [];
 }
 
-/** The trial with the judge's word on it. Whatever the judge leaves in its worktree is swept away. */
-export async function judged(worktrees: Worktrees, plan: Plan, trial: Trial, log: string): Promise<Trial> {
+/**
+ * Runs the judge, and returns the trial with its result. Whatever the judge leaves in its worktree is
+ * removed.
+ */
+export async function judgeTrial(
+  worktrees: Worktrees,
+  plan: Plan,
+  trial: Trial,
+  log: string,
+): Promise<Trial> {
   const check = await runJudge(worktrees, plan, trial, log);
   return isGreen(check)
     ? { ...trial, passed: true }

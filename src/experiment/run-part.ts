@@ -11,12 +11,12 @@ import { Journal, readEvents } from "../project/journal/journal.ts";
 import { Obstacle } from "../repo/obstacle.ts";
 import { newJourneyId, outputFile, type Progress, type Run } from "../runner/context.ts";
 import { drive } from "../runner/drive.ts";
-import { isolated } from "./arm-agent.ts";
 import { branchFrom, hasEntered, hasReached, leadInOf, trialOf } from "./core/measure.ts";
 import type { DuePart } from "./core/next.ts";
 import type { Part } from "./core/plan.ts";
+import { isolatedAgent } from "./isolation.ts";
 import type { Scratch } from "./scratch.ts";
-import { type Experiment, folderOf, saveExperiment, type UnderWay } from "./store.ts";
+import { type ActivePart, type Experiment, folderOf, saveExperiment } from "./store.ts";
 
 /** An experiment while it runs. `experiment` is changed in place, and saved after each change. */
 export interface ExperimentContext {
@@ -27,7 +27,7 @@ export interface ExperimentContext {
   configs: readonly Config[];
 }
 
-interface Drive extends ExperimentContext {
+interface PartContext extends ExperimentContext {
   config: Config;
   task: Task;
   journal: Journal;
@@ -42,12 +42,15 @@ export function partFolder({ run, experiment }: ExperimentContext, number: numbe
 function taskOf({ plan }: Experiment, due: DuePart): Task {
   const task = plan.tasks.find(({ id }) => id === due.task);
   if (!task) throw new Error(`The experiment has no task ${due.task}`);
-  // A task that is in no backlog has no tick.
+  // Marked as from no backlog, so that landing ticks nothing.
   return { ...task, source: "text" };
 }
 
-/** Gives the part its base, and a journal that starts as its lead-in's. Until that is saved, it is safe to repeat. */
-export async function beginPart(context: ExperimentContext, due: DuePart): Promise<UnderWay> {
+/**
+ * Sets the part's base branch, starts its journal as a copy of its lead-in's, and saves it as under way. Safe
+ * to repeat until it is saved.
+ */
+export async function beginPart(context: ExperimentContext, due: DuePart): Promise<ActivePart> {
   const { run, scratch, experiment } = context;
   const { plan } = experiment;
   await scratch.setBranches({ [scratch.base]: due.kind === "trial" ? due.onto : plan.commit });
@@ -69,7 +72,7 @@ export async function beginPart(context: ExperimentContext, due: DuePart): Promi
 /** Throws an Obstacle, or the signal's reason, when it is stopped. Calling it again carries on. */
 export async function runPart(
   context: ExperimentContext,
-  underWay: UnderWay,
+  underWay: ActivePart,
 ): Promise<{ part: Part; journey: Journey }> {
   const { run, experiment } = context;
   const { plan } = experiment;
@@ -87,30 +90,32 @@ export async function runPart(
     },
     config: context.configs[due.arm] ?? run.config,
     task: taskOf(experiment, due),
-    agents: agentsOf(context, underWay),
+    agents: isolatedAgents(context, underWay),
     journal: new Journal(folder),
   };
   const driven = due.kind === "trial" ? driveUntil(driving, () => false) : driveLeadIn(driving, due);
   const journey = await driven.finally(() => driving.journal.close());
 
-  // With its prompts and output inside, the experiment's folder is all that there is to delete.
+  // Move the prompts and output into the experiment's folder, so that deleting that folder removes
+  // everything.
   const output = dirname(outputFile(run.repository.records, journey, 0, "commands"));
   if (existsSync(output)) cpSync(output, folder, { recursive: true });
   rmSync(output, { recursive: true, force: true });
   return { part: partOf(journey), journey };
 }
 
-async function driveLeadIn(driving: Drive, { onto }: DuePart): Promise<Journey> {
+async function driveLeadIn(driving: PartContext, { onto }: DuePart): Promise<Journey> {
   const { run, scratch } = driving;
   const { plan } = driving.experiment;
   const entered = await driveUntil(driving, (journey) => hasEntered(plan, journey));
   if (!plan.stacked || !hasEntered(plan, entered)) return entered;
-  // The tasks before this one land meanwhile. Git refuses if an earlier try has moved the base already.
+  // Move the base to where the earlier tasks landed. If an earlier try has moved it already, git refuses,
+  // which is harmless.
   await run.repository.git.attempt(["update-ref", `refs/heads/${scratch.base}`, onto, plan.commit]);
   return driveUntil(driving, (journey) => hasReached(plan, journey));
 }
 
-function agentsOf(context: ExperimentContext, { due, forks }: UnderWay): Map<string, Agent> {
+function isolatedAgents(context: ExperimentContext, { due, forks }: ActivePart): Map<string, Agent> {
   const { run, scratch, experiment } = context;
   const { leadIn, judgeFiles } = experiment.plan;
   const inherited =
@@ -124,23 +129,26 @@ function agentsOf(context: ExperimentContext, { due, forks }: UnderWay): Map<str
     },
     hidden: [scratch.judge, ...judgeFiles.map((path) => join(run.repository.root, path))],
   };
-  return new Map([...run.agents].map(([name, agent]) => [name, isolated(agent, isolation)]));
+  return new Map([...run.agents].map(([name, agent]) => [name, isolatedAgent(agent, isolation)]));
 }
 
-/** Drives the journey until it ends, or `isThere`. Nobody is asked for approval, since nothing is kept. */
-async function driveUntil(driving: Drive, isThere: (journey: Journey) => boolean): Promise<Journey> {
+/**
+ * Drives the journey until it ends or `shouldStop` holds. Approvals are given automatically, since no work is
+ * kept.
+ */
+async function driveUntil(driving: PartContext, shouldStop: (journey: Journey) => boolean): Promise<Journey> {
   const { run, scratch, config, task, journal, agents } = driving;
   const begun = journal.history.journeyOf(task.id);
-  if (begun && isThere(begun)) return begun;
+  if (begun && shouldStop(begun)) return begun;
 
   const arrived = new AbortController();
   const onProgress = (progress: Progress): void => {
-    // Events are told before their actions start, so none does.
-    if (progress.type === "event" && isThere(progress.journey)) arrived.abort();
+    // Progress is reported before the next action starts, so aborting here keeps it from starting.
+    if (progress.type === "event" && shouldStop(progress.journey)) arrived.abort();
     if (progress.type === "event" && progress.event.type === "turn-ended") driving.onTurn(progress.journey);
     run.onProgress(progress);
   };
-  const own = scratch.runOf(config, {
+  const own = scratch.createRun(config, {
     journal,
     agents,
     onProgress,
@@ -149,7 +157,7 @@ async function driveUntil(driving: Drive, isThere: (journey: Journey) => boolean
   const journey = await drive(own, { task, journey: begun }).finally(() => own.worktrees.close());
   run.signal.throwIfAborted();
   if (journey.held?.pausesRun) throw new Obstacle(journey.held.reason);
-  if (isThere(journey) || !awaitedApproval(journey)) return journey;
+  if (shouldStop(journey) || !awaitedApproval(journey)) return journey;
   journal.append([{ type: "approved", task: task.id, at: new Date().toISOString() }]);
-  return driveUntil(driving, isThere);
+  return driveUntil(driving, shouldStop);
 }

@@ -8,10 +8,10 @@ import { Worktrees } from "../repo/worktree/worktrees.ts";
 import type { Run } from "../runner/context.ts";
 import { checkBase, probeAgents } from "../runner/preflight/preflight.ts";
 import { type RunOptions, withRun } from "../runner/run.ts";
-import { type DuePart, type Next, nextPart } from "./core/next.ts";
+import { type DuePart, type NextWork, nextPart } from "./core/next.ts";
 import type { Part, Plan } from "./core/plan.ts";
 import { type Design, designOf } from "./design.ts";
-import { judged } from "./judge.ts";
+import { judgeTrial } from "./judge.ts";
 import { beginPart, type ExperimentContext, partFolder, runPart } from "./run-part.ts";
 import { Scratch } from "./scratch.ts";
 import { type Asked, type Experiment, listExperiments, saveExperiment } from "./store.ts";
@@ -40,14 +40,14 @@ export interface ExperimentResult {
 export function runExperiment(options: ExperimentOptions): Promise<ExperimentResult> {
   return withRun(options, async (run) => {
     const { records } = run.repository;
-    for (const killed of listExperiments(records, () => {})) await tidy(run, killed.id, killed);
+    for (const killed of listExperiments(records, () => {})) await removeScratch(run, killed.id, killed);
     const design = await designOf(run, run.journal.history, options.asked, options);
     const { experiment, variation } = design;
     options.onDesign?.(design);
     const configs = variation.arms.map(({ config }) => config);
     const context = { run, experiment, configs, scratch: new Scratch(run, experiment.id) };
     try {
-      const redBase = design.begun ? undefined : await preflight(context);
+      const redBase = design.begun ? undefined : await runPreflight(context);
       if (redBase) return { experiment, end: "red-base", redBase };
       saveExperiment(records, experiment);
       await runParts(context, options);
@@ -57,21 +57,21 @@ export function runExperiment(options: ExperimentOptions): Promise<ExperimentRes
       if (error instanceof Obstacle) return { experiment, end: "paused", halt: error.message };
       throw error;
     } finally {
-      await tidy(run, experiment.id, experiment);
+      await removeScratch(run, experiment.id, experiment);
     }
   });
 }
 
-async function preflight({
+async function runPreflight({
   run,
   scratch,
   experiment: { plan },
   configs,
 }: ExperimentContext): Promise<RedBase | undefined> {
   await scratch.setBranches({ [scratch.base]: plan.commit });
-  for (const config of configs) await probeAgents(scratch.runOf(config));
-  const own = scratch.runOf(run.config);
-  // Only the name is the user's: it is what a red result is reported under.
+  for (const config of configs) await probeAgents(scratch.createRun(config));
+  const own = scratch.createRun(run.config);
+  // The check runs on the scratch base, but a failure is reported under the name of the user's base.
   const named = { ...own, base: run.base };
   const red = await checkBase(named, plan.tasks[0]).finally(() => own.worktrees.close());
   // The worktree that the advice points to is about to be removed.
@@ -95,15 +95,16 @@ async function runParts(context: ExperimentContext, { onDue, onPart }: Experimen
     const { part } = await runPart(context, stopped);
     record(part.kind === "trial" ? { ...part, paused: true } : part);
   }
-  const next = (): Next => nextPart(plan, parts, new Date().toISOString());
-  // Each task's newest failure since the last landing. One hard task fails in every arm, and is no streak.
+  const next = (): NextWork => nextPart(plan, parts, new Date().toISOString());
+  // Each task's newest failure since the last landing. It is keyed by task, so that one hard task that fails
+  // in every arm is not a streak.
   const failed = new Map<string, Journey>();
   for (let due = next(); due; due = next()) {
     run.signal.throwIfAborted();
     if (due.kind === "judge") {
       run.onProgress({ type: "stage", text: "Running the judge" });
       const log = join(partFolder(context, due.trial.number), "judge.log");
-      record(await judged(new Worktrees(run, scratch.judge), plan, due.trial, log));
+      record(await judgeTrial(new Worktrees(run, scratch.judge), plan, due.trial, log));
       continue;
     }
     const halt = run.brakes.reason ?? streakIn(failed);
@@ -121,11 +122,14 @@ function streakIn(failed: ReadonlyMap<string, Journey>): string | undefined {
   return streak && `${streak} Those failures stay in this experiment; --new starts one without them.`;
 }
 
-/** The tips of a stopped part's branches are noted before they go, so that it can be carried on. */
-export async function tidy(run: Run, id: string, experiment: Experiment | undefined): Promise<void> {
+/**
+ * Removes an experiment's worktrees and branches. The branch tips of a stopped part are saved first, so that
+ * it can be resumed.
+ */
+export async function removeScratch(run: Run, id: string, experiment: Experiment | undefined): Promise<void> {
   const scratch = new Scratch(run, id);
   await scratch.removeWorktrees();
-  const branches = await scratch.branches();
+  const branches = await scratch.readBranches();
   if (Object.keys(branches).length === 0) return;
   if (experiment?.underWay) {
     experiment.underWay.branches = branches;

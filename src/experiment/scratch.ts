@@ -8,10 +8,13 @@ import { worktreesFolder } from "../repo/worktree/folder.ts";
 import { Worktrees, worktreesIn } from "../repo/worktree/worktrees.ts";
 import type { Run } from "../runner/context.ts";
 
-export const BRANCHES = "lineage-experiment/";
+export const BRANCH_PREFIX = "lineage-experiment/";
 export const FOLDER_PREFIX = "experiment-";
 
-/** A trial sees the log of its own base, whatever the user's checkout has gained meanwhile. */
+/**
+ * A work log of committed entries only, so that a trial does not see what the user's checkout has gained
+ * meanwhile.
+ */
 class CommittedLog extends WorkLog {
   override inCheckout(): LoggedEntry[] {
     return [];
@@ -19,9 +22,11 @@ class CommittedLog extends WorkLog {
 }
 
 export class Scratch {
+  /** The branch that trials land on. */
   readonly base: string;
-  /** Every trial works in the same folder, where an agent looks for its sessions and keeps its cache. */
+  /** Every trial works in this one folder, because agents find their sessions and caches by path. */
   readonly #trials: string;
+  /** The folder of the judge's worktree. */
   readonly judge: string;
   readonly #folder: string;
   readonly #prefix: string;
@@ -29,7 +34,7 @@ export class Scratch {
 
   constructor(run: Run, experiment: string) {
     this.#run = run;
-    this.#prefix = `${BRANCHES}${experiment}/`;
+    this.#prefix = `${BRANCH_PREFIX}${experiment}/`;
     this.base = `${this.#prefix}base`;
     this.#folder = join(worktreesFolder(run.repository), FOLDER_PREFIX + experiment);
     this.#trials = join(this.#folder, "trials");
@@ -37,7 +42,10 @@ export class Scratch {
   }
 
   /** The run, with an arm's line, on the scratch branches. It has no backlog, so nothing is ticked or closed. */
-  runOf({ line }: Config, own: Partial<Pick<Run, "journal" | "agents" | "signal" | "onProgress">> = {}): Run {
+  createRun(
+    { line }: Config,
+    own: Partial<Pick<Run, "journal" | "agents" | "signal" | "onProgress">> = {},
+  ): Run {
     const { base } = this;
     const run = this.#run;
     const site = {
@@ -53,7 +61,7 @@ export class Scratch {
     return { ...site, worktrees: new Worktrees(site, this.#trials) };
   }
 
-  async branches(): Promise<Record<string, string>> {
+  async readBranches(): Promise<Record<string, string>> {
     const format = "--format=%(refname:lstrip=2) %(objectname)";
     const rows = await this.#run.repository.git.run(["for-each-ref", format, `refs/heads/${this.#prefix}`]);
     return Object.fromEntries(
@@ -63,19 +71,19 @@ export class Scratch {
 
   /** Makes these the only scratch branches, in one step. */
   async setBranches(tips: Readonly<Record<string, string>>): Promise<void> {
-    const others = Object.keys(await this.branches()).filter((branch) => !(branch in tips));
-    const orders = [
+    const others = Object.keys(await this.readBranches()).filter((branch) => !(branch in tips));
+    const updates = [
       ...others.map((branch) => `delete refs/heads/${branch}\n`),
       ...Object.entries(tips).map(([branch, commit]) => `update refs/heads/${branch} ${commit}\n`),
     ];
-    if (orders.length > 0)
-      await this.#run.repository.git.run(["update-ref", "--stdin"], { input: orders.join("") });
+    if (updates.length > 0)
+      await this.#run.repository.git.run(["update-ref", "--stdin"], { input: updates.join("") });
   }
 
   /** Removes the worktrees. What a killed agent left in one goes to its branch first. */
   async removeWorktrees(): Promise<void> {
     if (!existsSync(this.#folder)) return;
-    await this.runOf(this.#run.config).worktrees.recover();
+    await this.createRun(this.#run.config).worktrees.recover();
     for (const folder of [this.#trials, this.judge])
       for (const worktree of worktreesIn(this.#run, folder)) worktree.remove();
     rmSync(this.#folder, { recursive: true, force: true });

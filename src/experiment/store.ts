@@ -9,7 +9,7 @@ import type { DuePart } from "./core/next.ts";
 import type { Part, Plan } from "./core/plan.ts";
 import { type ExperimentReport, experimentReportOf } from "./core/report.ts";
 
-/** What was typed. It is kept to tell the same request when it comes again. */
+/** The flags as they were typed. They are stored, to recognise the same request when it comes again. */
 export interface Asked {
   vary: string;
   tasks?: string;
@@ -20,11 +20,11 @@ export interface Asked {
 }
 
 /** The part that has begun and not ended. Its journal holds the rest. */
-export interface UnderWay {
+export interface ActivePart {
   due: DuePart;
   /** The arm's own copy of each session that it shares with the other arms. */
   forks: Record<string, string>;
-  /** The scratch branches as a stop left them, before it deleted them. */
+  /** The tips of the scratch branches, saved when the experiment stopped and the branches were deleted. */
   branches: Record<string, string>;
   /** What it has spent so far. */
   usage: Usage;
@@ -35,11 +35,11 @@ export interface Experiment {
   id: string;
   startedAt: string;
   asked: Asked;
-  /** A hash of the settings that must not change on the way. */
+  /** A hash of the settings that must not change while the experiment is unfinished. */
   settings: string;
   plan: Plan;
   parts: Part[];
-  underWay: UnderWay | null;
+  underWay: ActivePart | null;
 }
 
 export interface ListedExperiment extends Experiment {

@@ -1,4 +1,7 @@
-/** From `--vary step.setting=a,b` to one configuration for each arm, by way of the real loader. */
+/**
+ * Turns `--vary step.setting=a,b` into one configuration for each arm. Each is validated by the loader of
+ * lineage.yaml.
+ */
 import { parse, stringify } from "yaml";
 import type { Step } from "../core/line.ts";
 import { suggest } from "../core/nearest.ts";
@@ -75,7 +78,7 @@ export function variationOf(vary: string, root: string, config: Config): Variati
   return { step, keys, arms: values.map(armOf) as Variation["arms"] };
 }
 
-/** A comma inside brackets, or inside a value in quotes, is that value's own. */
+/** Splits at commas, except inside brackets or quotes. */
 function splitValues(list: string): string[] {
   const values = [""];
   let depth = 0;

@@ -1,4 +1,7 @@
-/** What work by hand starts from: the user's checkout, and whether its commands may be run. */
+/**
+ * The user's own checkout, in which `handoff`, `pickup`, `check` and the hooks work, and whether its commands
+ * may be run.
+ */
 
 import { type Check, describeCheck } from "../core/check.ts";
 import type { LoggedEntry } from "../core/log/entry.ts";
@@ -34,7 +37,7 @@ export interface Checkout extends Workspace {
   signal: AbortSignal | undefined;
 }
 
-interface Options {
+interface CheckoutOptions {
   /** Whether the user typed this command, which is their consent. A hook or an MCP call was not typed. */
   typed: boolean;
   notice: Workspace["notice"];
@@ -42,10 +45,10 @@ interface Options {
   given?: Given;
 }
 
-/** A broken lineage.yaml must not hide the log, so it then opens with no commands, and has a `fault`. */
+/** A broken lineage.yaml must not hide the work log, so the checkout then opens untrusted, with `fault` set. */
 export async function openCheckout(
   directory: string,
-  { typed, notice, signal, given }: Options,
+  { typed, notice, signal, given }: CheckoutOptions,
 ): Promise<Checkout> {
   const workspace = await openWorkspaceByHand(directory, notice, given).then(
     (opened) => ({ ...opened, fault: null }),
@@ -65,12 +68,12 @@ export async function openCheckout(
   return { ...workspace, directory, signal, trusted: typed || !workspace.configured || isTrusted(workspace) };
 }
 
-/** For work that cannot be done from the log alone. */
+/** Throws the error in lineage.yaml, if there is one. Call it before work that needs more than the log. */
 export function requireConfig({ fault }: Checkout): void {
   if (fault) throw fault;
 }
 
-/** Null when the test command is not trusted. */
+/** Runs the tests in the checkout. Null when the test command is not trusted. */
 export async function testCheckout(checkout: Checkout): Promise<Check | null> {
   requireConfig(checkout);
   if (!checkout.trusted && checkout.config.test !== null) return null;
@@ -88,7 +91,10 @@ export function describeTests({ configured }: Checkout, check: Check): string {
     : "no tests were run: there is no lineage.yaml to name a test command (`lineage init` writes one)";
 }
 
-/** A task of the backlog, the journal or the log. With no backlog, `orNew` lets a new name start a task. */
+/**
+ * Finds a task in the backlog, the journal or the log, or throws. With `orNew` and no backlog, an unknown
+ * name is a new task.
+ */
 export async function knownTask(
   checkout: Checkout,
   entries: readonly LoggedEntry[],

@@ -1,4 +1,7 @@
-/** Asking the project's agent one question in a sealed session, in a throwaway copy of some files. */
+/**
+ * Asks the project's agent one question, in a new read-only session that sees only a temporary copy of some
+ * files.
+ */
 import { randomUUID } from "node:crypto";
 import { constants, cpSync, lstatSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -32,8 +35,11 @@ export interface ColdAgent {
   spent: Usage[];
 }
 
-/** The reviewer's agent and model, unless others are chosen. Throws an InputError when it cannot be used. */
-export async function coldAgent(
+/**
+ * Uses the reviewer's agent and model, unless others are chosen. Throws an InputError when the agent cannot
+ * be used.
+ */
+export async function createColdAgent(
   checkout: Checkout,
   chosen: { agent?: string; model?: string },
 ): Promise<ColdAgent> {
@@ -99,7 +105,7 @@ export async function coldAgent(
   };
 }
 
-/** Links are left out, since one could lead back to the notes. */
+/** Symbolic links are left out, since one could lead to a file that the session must not see. */
 function copyFiles(from: string, to: string, files: readonly string[]): void {
   for (const file of files) {
     if (lstatSync(join(from, file), { throwIfNoEntry: false })?.isFile())

@@ -1,4 +1,7 @@
-/** Committing a handoff in the user's checkout, through their hooks, with nothing of theirs beside it. */
+/**
+ * Commits a handoff's entry and summary in the user's checkout. The user's git hooks run, and none of their
+ * other changes go in.
+ */
 import { join } from "node:path";
 import { oneLine } from "../core/text.ts";
 import type { Edit } from "../repo/landing/harness-files.ts";
@@ -7,7 +10,7 @@ import { entryMessage } from "../runner/context.ts";
 import { readBytes } from "../system/text-file.ts";
 import type { Checkout } from "./checkout.ts";
 
-export interface Commit {
+export interface HandoffCommit {
   /** Null when git refused. The entry is still on the disk. */
   sha: string | null;
   detail: string;
@@ -18,7 +21,7 @@ export async function commitHandoff(
   title: string,
   entry: string,
   summary: Edit,
-): Promise<Commit> {
+): Promise<HandoffCommit> {
   const { git } = checkout.repository;
   const withSummary = !(await isIgnored(checkout, summary.path)) && !(await hasUserEdits(checkout, summary));
   const paths = [entry, ...(withSummary ? [summary.path] : [])];

@@ -1,4 +1,4 @@
-/** The exit check for someone working by hand, and how it reads. */
+/** Runs the exit check on the user's checkout, and words its result. */
 import { isGreen } from "../core/check.ts";
 import type { ExitCheck } from "../core/gate/exit.ts";
 import { UNTRUSTED } from "../project/trust.ts";

@@ -1,4 +1,7 @@
-/** Reading a handoff from Markdown that has an entry's headings. What fits no heading joins the state. */
+/**
+ * Parses a handoff from Markdown that has an entry's headings. Text under any other heading is added to the
+ * state.
+ */
 
 import { stripVTControlCharacters } from "node:util";
 import type { Nodes } from "mdast";
@@ -27,13 +30,16 @@ const OTHER_HEADINGS: Partial<Record<Field, RegExp>> = {
   next: /^next steps?$/,
 };
 
-/** "Goal: text" or "**Goal:** text" at the start of a line does for a heading. */
+/** In a text with no known heading, "Goal: text" or "**Goal:** text" at the start of a line counts as one. */
 const LABEL = /^[*_]{0,2}(\p{L}[\p{L} ]{2,24})[*_]{0,2}\s?:[*_]{0,2}(?:\s+(.*))?$/u;
-/** What Lineage writes in an entry is not its author's account, so a copied entry does not claim it. */
-const HARNESS_TEXT = /^Run by Lineage itself:|^Lineage ran no check\.$/;
+/**
+ * Lineage's own text in an entry. It is skipped, so that a copied entry does not claim Lineage's checks as
+ * its author's.
+ */
+const LINEAGE_TEXT = /^Run by Lineage itself:|^Lineage ran no check\.$/;
 const ENTRY_BYLINE = /^\d{4}-.* are what Lineage saw\. /;
 const BARE_OUTCOME = /^(?:done|partial|blocked|failed)\.?$/i;
-/** It opens with a key, and holds nothing but YAML. Two rules with prose between them are not front matter. */
+/** Front matter opens with a key and holds only YAML. Two `---` lines with prose between them do not match. */
 const FRONT_MATTER = /^\s*---\n[a-z_][\w-]*:.*\n(?:(?:[\w-]+:.*|[ \t].*|- .*)?\n)*?---\n/;
 const NOTHING = /^(?:nothing(?: was named)?|none|n\/a|not stated|-)?\.?$/i;
 
@@ -45,7 +51,7 @@ interface Section {
 }
 
 export function draftFromMarkdown(file: string, text: string): Draft {
-  const sections = sectionsOf(plain(text));
+  const sections = sectionsOf(normalised(text));
   if (!sections.some(({ field }) => field)) {
     throw new InputError({
       file,
@@ -64,26 +70,26 @@ export function draftFromMarkdown(file: string, text: string): Draft {
     const body = lines.join("\n").trim();
     if (isEntry && (heading === "Record" || ENTRY_BYLINE.test(body))) continue;
     if (!field) others.push(heading && section !== title ? `${heading}${body && `:\n${body}`}` : body);
-    else if (!NOTHING.test(body) && !HARNESS_TEXT.test(body)) {
+    else if (!NOTHING.test(body) && !LINEAGE_TEXT.test(body)) {
       draft = withSection(draft, field, body);
       if (field === "outcome" && !BARE_OUTCOME.test(body)) others.push(`${heading}:\n${body}`);
     }
   }
   draft.goal ??= title?.heading.replace(/^hand-?off\b\W*/i, "") || undefined;
-  // A missing state is the lint's to report, and other text must not pass for one.
+  // Other text must not pass for a missing state, which the lint has to report.
   if (!draft.state && !isAmendment(draft)) return draft;
   return { ...draft, state: paragraphs(draft.state, ...others) || undefined };
 }
 
-/** Whether it has a handoff's heading that could not be a YAML comment by chance. */
+/** Whether the text has a known heading of level 2 or more. "# Goal" could be a YAML comment. */
 export function hasSectionHeading(text: string): boolean {
-  return plain(text)
+  return normalised(text)
     .split("\n")
     .some((line) => /^#{2,6} /.test(line) && fieldOf(line));
 }
 
 /** Without front matter, and without what pasting from a terminal or a web page adds. */
-function plain(text: string): string {
+function normalised(text: string): string {
   return stripVTControlCharacters(text)
     .replaceAll("\u00a0", " ")
     .replace(/\r\n?/g, "\n")
@@ -139,7 +145,7 @@ function sectionsOf(text: string): Section[] {
   for (const node of nodes) {
     const source = sourceOf(node, text);
     if (node.type === "thematicBreak" || /^<!--(?:(?!-->).)*-->$/s.test(source)) continue;
-    // Prose with a rule right under it parses as a heading.
+    // Prose with a `---` line right under it parses as a heading.
     const isProse = node.type === "heading" && /\n.*\n|:\s+\S.*\n/.test(source);
     if (
       node.type === "heading" &&

@@ -1,4 +1,7 @@
-/** Picking up in a repository that has a notes file of its own and no work log yet. */
+/**
+ * Finds the project's own notes file, such as PROGRESS.md, for a pick-up in a repository with no work log
+ * yet.
+ */
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { filesInCheckout } from "../repo/log/drift.ts";
@@ -13,8 +16,8 @@ export interface OldNotes {
   commit: string | null;
 }
 
-/** Of several, it takes the one that was changed last. */
-export async function oldNotes({ repository, config }: Checkout): Promise<OldNotes | null> {
+/** Of several notes files, takes the one that was changed last. */
+export async function findOldNotes({ repository, config }: Checkout): Promise<OldNotes | null> {
   const { git, root } = repository;
   // Such files are often ignored, so the usual names are tried whether or not git lists them.
   const usual = [config.notes, "progress.txt", "claude-progress.txt", "PROGRESS.md", "HANDOFF.md"];

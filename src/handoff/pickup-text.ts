@@ -81,7 +81,7 @@ function stoppedText({ id, step, branch, files, brief }: Pickup["stopped"][numbe
   return `A run left task ${id} at "${step}", with its work on the branch ${branch} (${listed(files, MAX_LISTED) || "no change yet"}). \`lineage run\` carries it on.\n${brief}`;
 }
 
-/** What the log says that may no longer be so. */
+/** Warnings about stale facts, and about kept files that have been changed or deleted. */
 export function warningsText({ stale, keep }: Pickup): string {
   const kept = (filesOf: (each: Pickup["keep"][number]) => string[]): string[] =>
     keep

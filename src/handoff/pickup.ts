@@ -4,21 +4,32 @@ import { commandOf } from "../core/gate/closing.ts";
 import { briefOf } from "../core/log/brief.ts";
 import { itemId } from "../core/log/claims.ts";
 import { type LoggedEntry, reportsWork } from "../core/log/entry.ts";
-import { openOf, type StandingKeep, type StandingWait, standingOf, unrefuted } from "../core/log/standing.ts";
+import {
+  openOf,
+  type StandingKeep,
+  type StandingWait,
+  staleFiles,
+  standingOf,
+  unrefuted,
+} from "../core/log/standing.ts";
 import { RECENT, summaryOf, titleOf, unfinishedOf } from "../core/log/summary.ts";
 import type { Task } from "../core/task.ts";
 import { oneLine } from "../core/text.ts";
 import { UNTRUSTED } from "../project/trust.ts";
 import { runNamedChecks } from "../repo/gate/named-checks.ts";
-import { type Drift, driftFrom, driftsIn, keptDrift } from "../repo/log/drift.ts";
+import { blobsInCheckout, type Drift, driftFrom, driftsIn, keptDrift } from "../repo/log/drift.ts";
 import { type Checkout, knownTask } from "./checkout.ts";
-import { oldNotes } from "./old-notes.ts";
-import { narrowed, type StaleFact, staleFactsOf } from "./stale-facts.ts";
-import { type StoppedTask, stoppedTasks } from "./stopped.ts";
-import { compareBranch, type TaskBranch } from "./task-branch.ts";
+import { findOldNotes } from "./old-notes.ts";
+import {
+  compareBranch,
+  findBranchTip,
+  findStoppedTasks,
+  type StoppedTask,
+  type TaskBranch,
+} from "./task-branch.ts";
 
 /** A named check's present result. `passed` is null when none was run, and `detail` then says why. */
-interface Checked {
+interface CheckStatus {
   passed: boolean | null;
   detail: string;
 }
@@ -38,8 +49,8 @@ export interface Pickup {
   branch: TaskBranch | null;
   stale: StaleFact[];
   /** `changed` are the kept files that differ from when the keep was last stated. `deleted` are gone. */
-  keep: (StandingKeep & Checked & { changed: string[]; deleted: string[] })[];
-  waiting_on: (StandingWait & Checked)[];
+  keep: (StandingKeep & CheckStatus & { changed: string[]; deleted: string[] })[];
+  waiting_on: (StandingWait & CheckStatus)[];
   /** The goals of unfinished handoffs that have no task. */
   open_goals: string[];
   stopped: StoppedTask[];
@@ -56,7 +67,7 @@ export async function pickUp(checkout: Checkout, name?: string): Promise<Pickup>
   const asked = reports.filter((entry) => task === null || entry.task?.id === task.id);
   const newest = asked.findLast(reportsWork) ?? asked.at(-1);
   const own = newest ? reports.filter((entry) => entry.task?.id === newest.task?.id).slice(-RECENT) : [];
-  const old = entries.length === 0 ? await oldNotes(checkout) : null;
+  const old = entries.length === 0 ? await findOldNotes(checkout) : null;
 
   const since = driftsIn(checkout);
   const from = newest ?? reports.findLast(reportsWork);
@@ -66,30 +77,32 @@ export async function pickUp(checkout: Checkout, name?: string): Promise<Pickup>
 
   const { keeps, waits } = openOf(entries);
   const results = await runNamedChecks(checkout, checkout.trusted ? [...keeps, ...waits] : []);
-  const checked = ({ check }: { check?: string }): Checked => resultOf(checkout, check, results.get(check));
+  const checked = ({ check }: { check?: string }): CheckStatus =>
+    checkStatusOf(checkout, check, results.get(check));
   const keep: Pickup["keep"] = [];
-  const keepers = keepersIn(entries);
+  const keepEntries = entriesByKeep(entries);
   for (const each of keeps)
     keep.push({ ...each, ...checked(each), ...(await keptDrift(checkout.repository, entries, each, since)) });
 
-  // Without a task, facts count from the recent entries and from those that still matter.
-  const wide = [
+  // With no task named, look for stale facts in recent entries, in unfinished work, and in the entries of
+  // open keeps.
+  const relevant = [
     ...entries.slice(-RECENT),
     ...unfinishedOf(entries),
-    ...keeps.flatMap(({ id }) => keepers.get(id) ?? []),
+    ...keeps.flatMap(({ id }) => keepEntries.get(id) ?? []),
   ];
   const parked = own.findLast(({ kind }) => kind === "parked" || kind === "landed");
-  const facts = await staleFactsOf(checkout, entries, new Set(task ? own : [...own, ...wide]));
+  const facts = await findStaleFacts(checkout, entries, new Set(task ? own : [...own, ...relevant]));
   return checkout.secrets.mask({
     task,
     summary: old?.text ?? summaryOf(entries, { forAgent: true }),
-    entry: newest ? describe(newest, own, entries, facts.blobsNow) : null,
+    entry: newest ? describeEntry(newest, own, entries, facts.blobsNow) : null,
     notes: old?.file ?? null,
     drift,
     branch: parked?.branch ? await compareBranch(checkout, parked, parked.branch) : null,
     stale: facts.stale,
     keep,
-    stopped: await stoppedTasks(checkout, task),
+    stopped: await findStoppedTasks(checkout, task),
     open_goals: unfinishedOf(entries)
       .filter((each) => !each.task && each.report.goal)
       .map(titleOf),
@@ -97,11 +110,11 @@ export async function pickUp(checkout: Checkout, name?: string): Promise<Pickup>
   });
 }
 
-function resultOf(checkout: Checkout, name: string | undefined, check: Check | undefined): Checked {
+function checkStatusOf(checkout: Checkout, name: string | undefined, check: Check | undefined): CheckStatus {
   if (check) {
-    const said = oneLine(check.output.trim().split("\n").at(-1) ?? "", 160);
+    const lastLine = oneLine(check.output.trim().split("\n").at(-1) ?? "", 160);
     const verb = isGreen(check) ? "passes" : check.result === "timed-out" ? "timed out" : "fails";
-    return { passed: isGreen(check), detail: `check ${name} ${verb}${said ? `: ${said}` : ""}` };
+    return { passed: isGreen(check), detail: `check ${name} ${verb}${lastLine ? `: ${lastLine}` : ""}` };
   }
   if (!name) return { passed: null, detail: "it names no check, so find out for yourself" };
   return { passed: null, detail: `check ${oneLine(name, 60)} was not run: ${whyNotRun(checkout, name)}` };
@@ -114,13 +127,13 @@ function whyNotRun({ config, fault, trusted }: Checkout, name: string): string {
 }
 
 /** The newest entry that states each keep. */
-function keepersIn(entries: readonly LoggedEntry[]): Map<string, LoggedEntry> {
+function entriesByKeep(entries: readonly LoggedEntry[]): Map<string, LoggedEntry> {
   return new Map(
     entries.flatMap((entry) => entry.report.keep.map(({ what }) => [itemId("keep", what), entry] as const)),
   );
 }
 
-function describe(
+function describeEntry(
   newest: LoggedEntry,
   own: readonly LoggedEntry[],
   entries: readonly LoggedEntry[],
@@ -128,9 +141,9 @@ function describe(
 ): Pickup["entry"] {
   const title = titleOf(newest);
   const { refuted } = standingOf(own);
-  // The summary has the keeps and waits.
-  const standing = { ...standingOf(narrowed(entries, new Set(own))), refuted, keeps: [], waits: [] };
-  // The brief would put each step on one line, which breaks a script.
+  // The keeps and waits are left out, since the summary shows them.
+  const standing = { ...standingOf(narrowedTo(entries, new Set(own))), refuted, keeps: [], waits: [] };
+  // The next steps are added here, because the brief would put each on one line and so break a script.
   const latest = { ...newest.report, next: [] };
   const steps = newest.report.next
     .map((step) => unrefuted(step, standing))
@@ -147,4 +160,53 @@ function describe(
     goal: newest.task?.title ?? newest.report.goal ?? null,
     brief,
   };
+}
+
+export interface StaleFact {
+  id: string;
+  fact: string;
+  /** Those of its files that have changed. */
+  files: string[];
+}
+
+/**
+ * The log from the first `wanted` entry on, in which the other entries add no facts, attempts, decisions or
+ * things to check. They can still close and refute those of the wanted ones.
+ */
+function narrowedTo(entries: readonly LoggedEntry[], wanted: ReadonlySet<LoggedEntry>): LoggedEntry[] {
+  const first = entries.findIndex((entry) => wanted.has(entry));
+  return entries
+    .slice(Math.max(0, first))
+    .map((entry) =>
+      wanted.has(entry)
+        ? entry
+        : { ...entry, report: { ...entry.report, verified: [], tried: [], decisions: [], to_check: [] } },
+    );
+}
+
+/**
+ * The facts of the `wanted` entries whose files have changed since. A parked task's facts are compared with
+ * its branch, and all others with the checkout.
+ */
+async function findStaleFacts(
+  checkout: Checkout,
+  entries: readonly LoggedEntry[],
+  wanted: ReadonlySet<LoggedEntry>,
+): Promise<{ stale: StaleFact[]; blobsNow: Record<string, string> }> {
+  const { facts } = standingOf(narrowedTo(entries, wanted));
+  const inCheckout = await blobsInCheckout(
+    checkout.repository,
+    facts.flatMap(({ files }) => files),
+  );
+  const stale: StaleFact[] = [];
+  const blobsNow = { ...inCheckout };
+  for (const fact of facts) {
+    const source = [...wanted].find(({ blobs }) => blobs === fact.blobs);
+    const tip = source?.branch ? await findBranchTip(checkout, source.branch) : null;
+    const now = tip ? await checkout.repository.blobsAt(tip, fact.files) : inCheckout;
+    const files = staleFiles(fact, now);
+    if (files.length > 0) stale.push({ id: fact.id, fact: fact.fact, files });
+    if (tip) Object.assign(blobsNow, now);
+  }
+  return { stale, blobsNow };
 }

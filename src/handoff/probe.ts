@@ -1,4 +1,7 @@
-/** The probe: a cold session reads the handoff and says what it would do, and a second one marks that. */
+/**
+ * The probe: a new session (the reader) says what it would do after the handoff, and a second one (the
+ * marker) grades that.
+ */
 
 import { LINEAGE_FOLDER } from "../core/log/entry.ts";
 import type { Report } from "../core/report.ts";
@@ -9,8 +12,8 @@ import { filesInCheckout } from "../repo/log/drift.ts";
 import { InputError } from "../system/input-error.ts";
 import { fromRoot } from "../system/paths.ts";
 import { type Checkout, requireConfig } from "./checkout.ts";
-import { type ColdAgent, coldAgent } from "./cold-agent.ts";
-import { answerText, type Mark, marksGiven, type Question, questionsOf } from "./core/probe.ts";
+import { type ColdAgent, createColdAgent } from "./cold-agent.ts";
+import { answerText, type ProbeMark, type ProbeQuestion, parseMarks, questionsOf } from "./core/probe.ts";
 import { pickUp } from "./pickup.ts";
 import { pickupText } from "./pickup-text.ts";
 import { readNote } from "./read.ts";
@@ -27,10 +30,10 @@ export interface ProbeRequest {
 }
 
 export interface Reading {
-  /** A control has no handoff. It shows what the handoff adds, and fails nothing. */
+  /** A control reader gets no handoff. It shows what the handoff adds, and cannot fail the probe. */
   control: boolean;
   answer: Report | null;
-  marks: Mark[];
+  marks: ProbeMark[];
   /** Why a session gave no answer or no marks. */
   problem: string | null;
   passed: boolean;
@@ -38,7 +41,7 @@ export interface Reading {
 
 export interface Probe {
   passed: boolean;
-  questions: Question[];
+  questions: ProbeQuestion[];
   readings: Reading[];
   usage: Usage;
 }
@@ -67,14 +70,14 @@ export async function probeHandoff(
   const files = (await filesInCheckout(checkout.repository)).filter(
     (path) => !notes.includes(path) && !path.startsWith(`${LINEAGE_FOLDER}/`),
   );
-  const agent = await coldAgent(checkout, request);
+  const agent = await createColdAgent(checkout, request);
   onStart();
   const readings: Reading[] = [];
   for (const control of request.control ? [false, true] : [false]) {
     for (let round = 0; round < repeat; round++) {
       const reading = await checkout.secrets.mask({
         control,
-        ...(await read(agent, task, control ? "" : handoff, files, questions)),
+        ...(await askAndMark(agent, task, control ? "" : handoff, files, questions)),
       });
       readings.push(reading);
       onReading(reading);
@@ -88,12 +91,12 @@ export async function probeHandoff(
   };
 }
 
-async function read(
+async function askAndMark(
   agent: ColdAgent,
   task: Task,
   handoff: string,
   files: readonly string[],
-  questions: readonly Question[],
+  questions: readonly ProbeQuestion[],
 ): Promise<Omit<Reading, "control">> {
   const reader = await agent.ask("probe", task, { task: taskVariable(task), handoff }, files);
   if ("problem" in reader)
@@ -109,6 +112,6 @@ async function read(
   const marker = await agent.ask("probe-mark", task, { answer: answerText(answer), questions }, []);
   if ("problem" in marker)
     return { answer, marks: [], problem: `The marker gave no marks: ${marker.problem}`, passed: false };
-  const marks = marksGiven(questions, marker.report);
+  const marks = parseMarks(questions, marker.report);
   return { answer, marks, problem: null, passed: marks.every(({ ok }) => ok) };
 }

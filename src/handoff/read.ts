@@ -1,4 +1,4 @@
-/** Reading a handoff from JSON, YAML or Markdown. */
+/** Reads a handoff from JSON, YAML or Markdown. */
 import { type ParseError, parse, printParseErrorCode, stripComments } from "jsonc-parser";
 import { piecesOf } from "../core/log/scripts.ts";
 import { withoutNulls } from "../core/report-schema.ts";
@@ -20,7 +20,10 @@ export function readNote(file: string): string {
   throw new InputError({ cause: `There is no file ${file}.`, fix: "Check the path." });
 }
 
-/** The name's ending gives the format, and failing that the text does. Throws an InputError with the line. */
+/**
+ * The file's extension decides the format, or else its content does. Throws an InputError that names the
+ * line.
+ */
 export function parseDraft(file: string, given: string): Draft {
   const text = given.replace(/^\s*```\w*\r?\n(.*)\n```\s*$/s, "$1");
   if (text.trim() === "")
@@ -35,7 +38,10 @@ export function parseDraft(file: string, given: string): Draft {
   return isYaml ? fromData(new YamlSource(file, text)) : draftFromMarkdown(file, text);
 }
 
-/** Without comments and tabs, JSON is YAML, whose reader knows the line of each value. */
+/**
+ * Validates JSON, and returns it without comments and tabs. That is valid YAML, and the YAML reader knows
+ * each value's line.
+ */
 function checkedJson(file: string, text: string): string {
   const errors: ParseError[] = [];
   parse(text, errors, { allowTrailingComma: true });
@@ -51,7 +57,7 @@ function checkedJson(file: string, text: string): string {
 
 function fromData(source: YamlSource): Draft {
   try {
-    return checkShape(draftSchema, source, loosened(withoutNulls(source.value())));
+    return checkShape(draftSchema, source, withShorthandExpanded(withoutNulls(source.value())));
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     // The schema's only bound is that a text is not empty.
@@ -63,8 +69,8 @@ function fromData(source: YamlSource): Draft {
   }
 }
 
-/** One item may stand for a list, and a line of prose for an item. */
-function loosened(value: unknown): unknown {
+/** Expands shorthand: a single item becomes a list, and a line of prose becomes an item. */
+function withShorthandExpanded(value: unknown): unknown {
   if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
   return Object.fromEntries(
     Object.entries(value).map(([field, given]: [string, unknown]) => [

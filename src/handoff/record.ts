@@ -1,4 +1,4 @@
-/** Recording a handoff: lint it, run the tests, and add its entry and the summary to the checkout. */
+/** Records a handoff: lints it, runs the tests, and writes its entry and the summary into the checkout. */
 import { isAbsolute, relative } from "node:path";
 import { type Check, isGreen } from "../core/check.ts";
 import { type Closing, commandOf } from "../core/gate/closing.ts";
@@ -14,12 +14,12 @@ import { closeItems, prepareInCheckout } from "../repo/gate/named-checks.ts";
 import { applyEdits, summaryEdit, writeEntry } from "../repo/landing/harness-files.ts";
 import { blobsInCheckout, driftSince, filesInCheckout, isWork, uncommittedFiles } from "../repo/log/drift.ts";
 import { type Checkout, describeTests, knownTask, requireConfig, testCheckout } from "./checkout.ts";
-import { type Commit, commitHandoff } from "./commit.ts";
+import { commitHandoff, type HandoffCommit } from "./commit.ts";
 import { type Draft, isAmendment, reportFrom } from "./core/draft.ts";
-import { type Lint, lintHandoff, refuses } from "./core/lint.ts";
+import { hasErrors, type Lint, lintHandoff } from "./core/lint.ts";
 import { HOW_TO_FINISH } from "./core/rules.ts";
 
-/** More than this is generated output, and would swell the entry. */
+/** An entry lists at most this many files. More would be generated output. */
 const MAX_FILES = 2000;
 
 export interface HandoffRequest {
@@ -28,19 +28,19 @@ export interface HandoffRequest {
   commit?: boolean;
 }
 
-export interface Handoff {
+export interface HandoffResult {
   /** The entry's path. Null when the lint refused it, and nothing was written. */
   entry: string | null;
   lint: Lint[];
   tests: { ok: boolean; detail: string } | null;
-  commit: Commit | null;
+  commit: HandoffCommit | null;
   /** The unfinished entry that this one takes the place of in the summary. */
   supersedes?: { path: string; title: string };
   /** The goals of other unfinished handoffs with no task, when this one has none either. */
   unfinished?: string[];
 }
 
-export async function recordHandoff(checkout: Checkout, request: HandoffRequest): Promise<Handoff> {
+export async function recordHandoff(checkout: Checkout, request: HandoffRequest): Promise<HandoffResult> {
   const { repository, config, secrets } = checkout;
   requireConfig(checkout);
   if (request.commit) await repository.requireIdentity();
@@ -49,7 +49,7 @@ export async function recordHandoff(checkout: Checkout, request: HandoffRequest)
     request.task === undefined ? null : await knownTask(checkout, earlier, request.task, { orNew: true });
   const task = named && { id: named.id, title: named.title };
   const previous = earlier.findLast((each) => reportsWork(each) && each.task?.id === task?.id);
-  const report = withPathsFrom(repository.root, await secrets.mask(reportFrom(request.draft, previous)));
+  const report = withRelativePaths(repository.root, await secrets.mask(reportFrom(request.draft, previous)));
 
   const open = openOf(earlier);
   const files = await filesInCheckout(repository);
@@ -59,13 +59,13 @@ export async function recordHandoff(checkout: Checkout, request: HandoffRequest)
     checkNames: Object.keys(config.checks),
     missingPaths: pathsIn(report).filter((path) => !files.some(matcherOf([path]))),
   });
-  const closing = refuses(lint) ? null : await close(checkout, open, report);
+  const closing = hasErrors(lint) ? null : await closeResolved(checkout, open, report);
   for (const { text } of closing?.problems ?? []) lint.unshift({ level: "error", rule: "still-open", text });
-  if (!closing || refuses(lint)) return secrets.mask({ entry: null, lint, tests: null, commit: null });
+  if (!closing || hasErrors(lint)) return secrets.mask({ entry: null, lint, tests: null, commit: null });
 
   const check = await testCheckout(checkout);
   const detail = check ? describeTests(checkout, check) : `no tests were run: ${UNTRUSTED}`;
-  const seen = await observe(checkout, earlier, report, files);
+  const seen = await readChanges(checkout, earlier, report, files);
   const checks: Check[] = [...(check ? [check] : []), ...closing.checks];
   const kind = isAmendment(request.draft) ? "amendment" : "handoff";
   const entry = await secrets.mask({
@@ -84,17 +84,17 @@ export async function recordHandoff(checkout: Checkout, request: HandoffRequest)
   applyEdits(repository.root, [summary]);
   return secrets.mask({
     entry: path,
-    ...(kind === "handoff" && effectOn(unfinishedOf(earlier), entry)),
+    ...(kind === "handoff" && effectOnUnfinished(unfinishedOf(earlier), entry)),
     lint,
     tests: { ok: check !== null && isGreen(check), detail },
     commit: request.commit ? await commitHandoff(checkout, titleOf(entry), path, summary) : null,
   });
 }
 
-function effectOn(
+function effectOnUnfinished(
   unfinished: readonly LoggedEntry[],
   entry: Entry,
-): Pick<Handoff, "supersedes" | "unfinished"> {
+): Pick<HandoffResult, "supersedes" | "unfinished"> {
   const replaced = unfinished.find((each) => workKey(each) === workKey(entry));
   const others = unfinished.filter(
     (each) => each !== replaced && !each.task && !entry.task && each.report.goal,
@@ -114,7 +114,7 @@ function pathsIn({ keep, verified }: Report): string[] {
 }
 
 /** Agents give absolute paths, which would mean nothing in another clone. */
-function withPathsFrom(root: string, report: Report): Report {
+function withRelativePaths(root: string, report: Report): Report {
   const fromRoot = (path: string): string =>
     (isAbsolute(path) && path.startsWith(root) ? relative(root, path) : path)
       .replaceAll("\\", "/")
@@ -126,7 +126,8 @@ function withPathsFrom(root: string, report: Report): Report {
   };
 }
 
-async function close(
+/** Closes the keeps and waits that the report resolves, running the check of each that has one. */
+async function closeResolved(
   checkout: Checkout,
   open: Pick<Standing, "keeps" | "waits">,
   { resolves }: Report,
@@ -146,8 +147,8 @@ async function close(
   );
 }
 
-/** File lists come from git, and never from the author's memory. */
-async function observe(
+/** The entry's files and blobs. They come from git, never from the author's report. */
+async function readChanges(
   checkout: Checkout,
   earlier: readonly LoggedEntry[],
   report: Report,
@@ -171,13 +172,23 @@ async function observe(
   };
 }
 
-/** The log is ordered by time, and another machine's clock may have been ahead of this one. */
+/**
+ * Now, or just after the newest entry if that is later: the log is ordered by time, and another machine's
+ * clock may be ahead.
+ */
 function timeAfter(earlier: readonly LoggedEntry[]): string {
   const newest = earlier.at(-1);
   return new Date(Math.max(Date.now(), newest ? Date.parse(newest.at) + 1 : 0)).toISOString();
 }
 
-export function handoffText({ entry, lint, tests, commit, supersedes, unfinished = [] }: Handoff): string {
+export function handoffText({
+  entry,
+  lint,
+  tests,
+  commit,
+  supersedes,
+  unfinished = [],
+}: HandoffResult): string {
   return [
     ...lint.map(({ level, text }) => `${level}: ${text}`),
     entry === null ? "The handoff was refused, and no entry was written." : `Wrote ${entry}`,

@@ -1,6 +1,17 @@
-/** A parked task's branch, compared with its entry and with the checkout. */
+/**
+ * What a pick-up shows of the work on task branches: that of a parked task, and of tasks that a run left
+ * part-way.
+ */
+
+import { briefOf } from "../core/log/brief.ts";
 import type { LoggedEntry } from "../core/log/entry.ts";
+import { latestReport } from "../core/log/from-journey.ts";
+import { standingOf } from "../core/log/standing.ts";
+import { branchOf, type Task } from "../core/task.ts";
+import { readHistory } from "../project/journal/journal.ts";
+import { lockHolder } from "../project/journal/lock.ts";
 import { commitsBetween, type Drift, driftFrom } from "../repo/log/drift.ts";
+import { notesWithBlobs } from "../runner/actions/notes.ts";
 import type { Checkout } from "./checkout.ts";
 
 export interface TaskBranch {
@@ -14,19 +25,20 @@ export interface TaskBranch {
   overlap: string[];
 }
 
-/** A fresh clone has a task's branch only as a remote's. */
-export async function branchTip({ repository }: Checkout, branch: string): Promise<string | null> {
+/** The local branch's tip, or else a remote's, which is all that a fresh clone has. */
+export async function findBranchTip({ repository }: Checkout, branch: string): Promise<string | null> {
   const remote = ["for-each-ref", "--count=1", "--format=%(objectname)", `refs/remotes/*/${branch}`];
   return (await repository.tipOf(branch)) ?? ((await repository.git.ask(remote)) || null);
 }
 
+/** Compares a parked task's branch with its entry and with the checkout. */
 export async function compareBranch(
   checkout: Checkout,
   entry: LoggedEntry,
   name: string,
 ): Promise<TaskBranch> {
   const { repository } = checkout;
-  const tip = await branchTip(checkout, name);
+  const tip = await findBranchTip(checkout, name);
   const fork = tip && (await repository.git.ask(["merge-base", "HEAD", tip]));
   if (!tip || !fork) return { name, tip, commits: null, files: entry.files, overlap: [] };
   const files = await repository.git.changedBetween(fork, tip);
@@ -41,4 +53,36 @@ export async function compareBranch(
     files,
     overlap: files.filter((path) => moved.has(path)),
   };
+}
+
+export interface StoppedTask {
+  id: string;
+  step: string;
+  branch: string;
+  files: string[];
+  brief: string;
+}
+
+/** The tasks that a run left part-way. Their reports are in this clone's journal, and in no entry yet. */
+export async function findStoppedTasks({ repository }: Checkout, only: Task | null): Promise<StoppedTask[]> {
+  // Every task that has begun has a branch. With no branch, skip the journal, which can be slow to read.
+  const branches = new Set(await repository.branches("lineage/"));
+  if (branches.size === 0) return [];
+  const running = lockHolder(repository.records)?.tasks ?? [];
+  const stopped: StoppedTask[] = [];
+  for (const journey of readHistory(repository.records).journeys) {
+    const { task, visits, work } = journey;
+    const [branch, visit] = [branchOf(task.id), visits.at(-1)];
+    const left = journey.phase === "moving" && branches.has(branch) && !running.includes(task.id);
+    if (!left || !visit || !work || (only && only.id !== task.id)) continue;
+    const standing = standingOf(await notesWithBlobs(repository, journey, visits, []));
+    const blobsNow = await repository.blobsAt(
+      `refs/heads/${branch}`,
+      standing.facts.flatMap(({ files }) => files),
+    );
+    const latest = latestReport(journey, visits);
+    const brief = briefOf({ title: task.title, standing, latest, files: [], blobsNow });
+    stopped.push({ id: task.id, step: visit.step, branch, files: work.files, brief });
+  }
+  return stopped;
 }

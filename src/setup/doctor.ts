@@ -1,4 +1,6 @@
-/** Tries all that a run depends on, and spends no tokens. One fault does not hide the next. */
+/**
+ * `lineage doctor`: tries all that a run depends on, and spends no tokens. One fault does not hide the next.
+ */
 import type { Problem, Profile } from "../agents/agent.ts";
 import { createAgent } from "../agents/create.ts";
 import { type AgentSettings, PROFILES } from "../agents/registry.ts";
@@ -44,12 +46,12 @@ export async function diagnose(options: RunOptions): Promise<Health> {
     options.onProgress?.({ type: "notice", text }),
   );
   const { config, repository } = workspace;
-  const configuration = await describeConfig(workspace).catch(faultOf);
-  const git = await describeGit(workspace).catch(faultOf);
-  const wrap = config.wrap && (await describeWrap(workspace).catch(faultOf));
-  const sandbox = config.wrap ? null : await describeSandbox(workspace).catch(faultOf);
+  const configuration = await diagnoseConfig(workspace).catch(faultOf);
+  const git = await diagnoseGit(workspace).catch(faultOf);
+  const wrap = config.wrap && (await diagnoseWrap(workspace).catch(faultOf));
+  const sandbox = config.wrap ? null : await diagnoseSandbox(workspace).catch(faultOf);
   const base = [configuration, git, wrap, sandbox].every((each) => each?.ok !== false)
-    ? await tryBase(options)
+    ? await diagnoseBase(options)
     : { tests: NOT_RUN };
 
   const agents: Health["agents"] = {};
@@ -72,13 +74,13 @@ function faultOf(error: unknown): Diagnosis {
   throw error;
 }
 
-async function describeConfig({ backlog, config: { line } }: Workspace): Promise<Diagnosis> {
+async function diagnoseConfig({ backlog, config: { line } }: Workspace): Promise<Diagnosis> {
   const tasks =
     backlog === null ? "no backlog" : `${count((await backlog.list()).length, "task")} in ${backlog.name}`;
   return { ok: true, detail: `${tasks}; the line is ${line.map(({ name }) => name).join(", ")}` };
 }
 
-async function describeGit(workspace: Workspace): Promise<Diagnosis> {
+async function diagnoseGit(workspace: Workspace): Promise<Diagnosis> {
   const { repository } = workspace;
   const base = await baseOf(workspace);
   await repository.requireIdentity();
@@ -90,8 +92,8 @@ async function describeGit(workspace: Workspace): Promise<Diagnosis> {
   return { ok: true, detail: facts.filter(Boolean).join("; ") };
 }
 
-/** Having none is no fault, since a configuration keeps its meaning. */
-async function describeSandbox({ config, repository }: Workspace): Promise<Diagnosis> {
+/** Having no sandbox is not a fault: a configuration that was valid without one stays valid. */
+async function diagnoseSandbox({ config, repository }: Workspace): Promise<Diagnosis> {
   if (config.sandbox) return { ok: true, detail: await trySandbox(config.sandbox, { closely: true }) };
   const fault = await faultOfUsualSandbox(repository, worktreesFolder(repository));
   const advice =
@@ -102,14 +104,14 @@ async function describeSandbox({ config, repository }: Workspace): Promise<Diagn
   };
 }
 
-async function describeWrap(workspace: Workspace): Promise<Diagnosis> {
+async function diagnoseWrap(workspace: Workspace): Promise<Diagnosis> {
   const detail = (await tryWrap(workspace))?.gitWritable
     ? "commands run under it, and can write git's settings, which is a way out of it. Make $LINEAGE_GIT_DIR read-only"
     : "commands run under it, and cannot write git's settings";
   return { ok: true, detail };
 }
 
-async function tryBase(options: RunOptions): Promise<Pick<Health["checks"], "hooks" | "tests">> {
+async function diagnoseBase(options: RunOptions): Promise<Pick<Health["checks"], "hooks" | "tests">> {
   try {
     return { tests: await testBase(options) };
   } catch (error) {
@@ -119,7 +121,7 @@ async function tryBase(options: RunOptions): Promise<Pick<Health["checks"], "hoo
   }
 }
 
-/** The very check with which a run begins, so it takes the run's lock. */
+/** Runs the same check of the base that a run begins with, and so takes the run lock. */
 function testBase(options: RunOptions): Promise<Diagnosis> {
   return withRun(options, async (run, listed) => {
     const red = await checkBase(

@@ -1,4 +1,7 @@
-/** The artifacts that are made with no look at git, as a prompt shows them. */
+/**
+ * The text of a prompt's artifacts (findings, plan, checks, keeps) that come from the journey and the work
+ * log, and need no git.
+ */
 import { describeCheck } from "../check.ts";
 import { findingsOf, isRival, type Journey, reportsOf, type Visit, visibleTo } from "../journey/state.ts";
 import { describeFinding, type Finding, keepLine, refutedLine, waitLine } from "../report.ts";
@@ -18,14 +21,18 @@ function findingsText(groups: readonly { step: string; findings: readonly Findin
     .join("\n\n");
 }
 
-function earlier(journey: Journey, visit: Visit): Visit[] {
+/** The other visits that `visit` may know of, without the rival approaches of a race. */
+function earlierVisits(journey: Journey, visit: Visit): Visit[] {
   return visibleTo(journey, visit).filter((each) => each !== visit && !isRival(journey, each));
 }
 
-/** A reviewer sees every earlier round of judging, so that rounds converge. Anyone else sees what is still open. */
+/**
+ * A reviewer gets the findings of every earlier review, check and approval, so that its rounds converge. Any
+ * other step gets only those that are still open.
+ */
 export function findingsFor(journey: Journey, visit: Visit): string {
   if (!isReview(visit.kind)) return findingsText(openFindings(journey, visibleTo(journey, visit)));
-  const judged = earlier(journey, visit).filter(
+  const judged = earlierVisits(journey, visit).filter(
     ({ kind, verdict }) => roleOf(kind) === "judge" && verdict?.kind !== "unfinished",
   );
   return findingsText(
@@ -33,16 +40,16 @@ export function findingsFor(journey: Journey, visit: Visit): string {
   );
 }
 
-/** A journey's first visit is told what an attempt that was parked in another clone left open. */
+/** For a journey's first visit: the open findings of an earlier attempt, which was parked in another clone. */
 export function findingsInherited(journey: Journey, visit: Visit, others: readonly Entry[]): string {
   if (journey.visits.length > 1 || isReview(visit.kind)) return "";
   const findings = others.findLast(({ kind }) => kind === "parked")?.report.findings ?? [];
   return findingsText([{ step: "the attempt that was parked", findings }]);
 }
 
-/** The newest plan, less what has since been refuted. */
+/** The newest plan, without the sentences that have since been refuted. */
 export function planFor(journey: Journey, visit: Visit, standing: Standing): string {
-  const planned = earlier(journey, visit).findLast(
+  const planned = earlierVisits(journey, visit).findLast(
     ({ kind, verdict }) => roleOf(kind) === "plan" && verdict?.kind === "passed",
   );
   const plan = (planned && reportsOf(planned).at(-1)?.state) ?? "";
@@ -51,17 +58,21 @@ export function planFor(journey: Journey, visit: Visit, standing: Standing): str
   return [rest, "Parts of the plan were taken out:", ...standing.refuted.map(refutedLine)].join("\n\n");
 }
 
+/** The newest result of each check command, up to and including this visit. */
 export function checksFor(journey: Journey, visit: Visit): string {
-  const checks = [...earlier(journey, visit), visit].flatMap((each) => each.checks);
+  const checks = [...earlierVisits(journey, visit), visit].flatMap((each) => each.checks);
   const newest = new Map(checks.map((check) => [check.command, check]));
   return bullets(
     [...newest.values()].map((check) => `${describeCheck(check)}, on commit ${check.commit.slice(0, 10)}`),
   );
 }
 
-/** The reasons that the author gave for changing tests and kept files, and its files that cannot land. */
+/**
+ * For a reviewer: the author's reasons for changing tests and kept files, and the files that it wrote but git
+ * ignores.
+ */
 export function guardedFor(journey: Journey, visit: Visit): string {
-  const gates = earlier(journey, visit).flatMap((each) => each.gates);
+  const gates = earlierVisits(journey, visit).flatMap((each) => each.gates);
   const ignored = new Set(gates.flatMap((gate) => gate.ignored));
   return bullets([
     ...(gates.at(-1)?.excuses ?? []).map(
@@ -73,7 +84,10 @@ export function guardedFor(journey: Journey, visit: Visit): string {
   ]);
 }
 
-/** A reviewer also sees the items that the task's own `notes` close, with the evidence. */
+/**
+ * The open keeps and waits, for a reviewer. Those that the task's own `notes` close are listed too, with the
+ * evidence.
+ */
 export function keepsToReview(entries: readonly Entry[], notes: readonly Note[]): string {
   const unclosed = notes.map(({ report }) => ({ report: { ...report, resolves: [] } }));
   const closing = notes.flatMap(({ report }) =>
@@ -82,7 +96,7 @@ export function keepsToReview(entries: readonly Entry[], notes: readonly Note[])
   return keepsText(openOf([...entries, ...unclosed]), new Map(closing));
 }
 
-/** `closing` has the evidence for each item that this work closes. */
+/** `closing` maps the id of each item that this work closes to its evidence. */
 export function keepsText(
   { keeps, waits }: Pick<Standing, "keeps" | "waits">,
   closing: ReadonlyMap<string, string> = new Map(),
@@ -95,7 +109,10 @@ export function keepsText(
   ]);
 }
 
-/** What the visit's last gate refused, or why its last turn gave no report. */
+/**
+ * What the agent must repair: a missing report, the last gate's problems, or a landing's failed tests or
+ * conflicts.
+ */
 export function problemsOf({ gates, turns, landings, last }: Visit): string {
   const ending = turns.findLast(({ end }) => end.kind === "reported" || end.kind === "no-report")?.end;
   if (ending?.kind === "no-report")

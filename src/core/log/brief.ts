@@ -26,11 +26,13 @@ export interface BriefSource {
   latest: Report | undefined;
   /** The files that the task's branch has changed so far. */
   files: readonly string[];
+  /** The current blob id of each file under a fact. A fact whose file has another id is marked stale. */
   blobsNow: Readonly<Record<string, string>>;
   /** Where the lines that did not fit can be read. The work log by default. */
   rest?: string;
 }
 
+/** `room` is a number of lines. With more than the default, long lines are not shortened either. */
 export function briefOf(
   { title, standing, latest, files, blobsNow, rest }: BriefSource,
   room = LINES,
@@ -69,6 +71,7 @@ export function briefOf(
   });
   const next = (latest?.next ?? []).map(clean).filter(Boolean);
   const nextShown = room > LINES ? next : next.slice(0, NEXT_STEPS);
+  // Null for a list that a brief leaves out.
   const lists: Record<ListField, Section | null> = {
     keep: { heading: "Keep in place", lines: keeps.map(keepLine), whole: true },
     waiting_on: { heading: "Waiting on", lines: standing.waits.map(waitLine), whole: true },

@@ -1,4 +1,4 @@
-/** Telling when two pieces of prose say the same thing, with no model to ask. */
+/** Compares pieces of prose by their words, with no model call, and gives the work log's items their ids. */
 import { shortHash } from "../hash.ts";
 
 const FILLER = new Set("a an the is are was were be by of to in on it its that this".split(" "));
@@ -20,19 +20,21 @@ const DENIES_WHAT_WENT_BEFORE = /^ (\S+ ){0,2}(ruled out|refuted|disproved|wrong
  * others, and neither denies nor merely supposes it.
  */
 export function states(text: string, claim: string): boolean {
-  const [said, claimed] = [wordsOf(text), wordsOf(claim)];
-  if (claimed.length === 0) return false;
-  const [before = "", after] = ` ${said.join(" ")} `.split(` ${claimed.join(" ")} `, 2);
+  const [textWords, claimWords] = [wordsOf(text), wordsOf(claim)];
+  if (claimWords.length === 0) return false;
+  const [before = "", after] = ` ${textWords.join(" ")} `.split(` ${claimWords.join(" ")} `, 2);
   if (after !== undefined) {
-    const setAside = [DENIES_WHAT_FOLLOWS, SUPPOSES_WHAT_FOLLOWS].some((cue) => cue.test(`${before} `));
-    return !setAside && !DENIES_WHAT_WENT_BEFORE.test(` ${after}`);
+    const isDeniedOrSupposed = [DENIES_WHAT_FOLLOWS, SUPPOSES_WHAT_FOLLOWS].some((cue) =>
+      cue.test(`${before} `),
+    );
+    return !isDeniedOrSupposed && !DENIES_WHAT_WENT_BEFORE.test(` ${after}`);
   }
   const isNegated = (words: string[]): boolean => words.some((word) => NEGATION.has(word));
-  const shared = new Set(claimed.filter((word) => said.includes(word))).size;
+  const shared = new Set(claimWords.filter((word) => textWords.includes(word))).size;
   return (
-    isNegated(said) === isNegated(claimed) &&
-    shared >= 0.8 * new Set(claimed).size &&
-    shared >= 0.6 * new Set(said).size
+    isNegated(textWords) === isNegated(claimWords) &&
+    shared >= 0.8 * new Set(claimWords).size &&
+    shared >= 0.6 * new Set(textWords).size
   );
 }
 

@@ -1,4 +1,4 @@
-/** Reading an entry's file back. Anyone can commit to the log, so nothing in it is taken on trust. */
+/** Parses an entry's file. Anyone can commit to the work log, so everything in it is validated. */
 import { z } from "zod";
 import { type TooNew, tooNew } from "../formats.ts";
 import { reportSchema } from "../report-schema.ts";
@@ -40,6 +40,7 @@ const entrySchema = z.object({
       usd: z.number().nullable(),
     })
     .catch(NO_USAGE),
+  /** Three characters of digest for each line of the Markdown, as `lineDigests` gives them. */
   seal: text,
 });
 
@@ -54,11 +55,14 @@ export interface Damage {
 export interface ParsedEntry {
   entry?: LoggedEntry;
   damage?: Damage;
-  /** It is from a newer Lineage. No work may go on without it, since it may hold a keep. */
+  /** Set when a newer Lineage wrote the entry. Work must then stop, since the entry may hold a keep. */
   refusal?: TooNew;
 }
 
-/** An entry whose prose was edited still reads, as it was written. One whose data is broken does not. */
+/**
+ * An entry that was edited by hand is returned together with `damage`. One whose data is unreadable gives
+ * `damage` alone.
+ */
 export function parseEntry(path: string, content: string): ParsedEntry {
   const lines = content.trimEnd().split(/\r?\n/);
   const index = lines.findLastIndex((line) => line.startsWith(DATA_START));
@@ -81,8 +85,8 @@ export function parseEntry(path: string, content: string): ParsedEntry {
 
   const { seal, ...fields } = parsed.data;
   const entry = { ...fields, path };
-  const { digest: stated, ...written } = value as Record<string, unknown>;
-  if (stated !== dataDigest(written)) {
+  const { digest: storedDigest, ...written } = value as Record<string, unknown>;
+  if (storedDigest !== dataDigest(written)) {
     const cause =
       "its data was edited by hand, and may not be what was written. Restore it from git's history";
     return { entry, damage: { path, line: index + 1, cause } };

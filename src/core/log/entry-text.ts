@@ -137,8 +137,8 @@ function bodyOf(entry: Entry): string {
 }
 
 /**
- * A digest of each line's letters and digits. It finds the line of a hand edit, and lets a formatter
- * change spacing, bullets and escapes.
+ * A digest of each line, to find which one was edited by hand. Only letters and digits count, so a formatter
+ * may change spacing, bullets and escapes.
  */
 export function lineDigests(body: string): { line: number; digest: string }[] {
   return body.split("\n").flatMap((text, index) => {
@@ -147,7 +147,7 @@ export function lineDigests(body: string): { line: number; digest: string }[] {
   });
 }
 
-/** Shows an edit to the data. It is no signature: anyone can compute it again. */
+/** Detects a careless edit to an entry's data. It is not a signature: anyone can compute it again. */
 export function dataDigest(data: object): string {
   return shortHash(JSON.stringify(data));
 }

@@ -1,3 +1,4 @@
+/** An entry of the work log: its fields, and the name of its file. */
 import type { Check } from "../check.ts";
 import type { Excuse, TakenOut } from "../gate/result.ts";
 import type { Report } from "../report.ts";
@@ -7,7 +8,7 @@ import { NO_USAGE, type Usage } from "../usage.ts";
 export const LINEAGE_FOLDER = ".lineage";
 export const LOG_FOLDER = `${LINEAGE_FOLDER}/log`;
 
-/** A report, which is a claim, beside what the harness saw itself. */
+/** A report, which is only its author's claim, together with what Lineage observed itself. */
 export interface Entry {
   at: string;
   /** `evidence` only closes waits whose checks have passed. An `amendment` only adds or closes items. */
@@ -16,19 +17,21 @@ export interface Entry {
   task: { id: string; title: string } | null;
   /** The journey that wrote it. Null for a handoff. */
   journey: string | null;
-  /** Where unlanded work is. */
+  /** The branch that holds the work, if it did not land. */
   branch: string | null;
   report: Report;
   checks: Omit<Check, "output">[];
   files: string[];
   /**
-   * The blob of each file that a verified fact rests on, which unlike a commit survives a squash.
-   * A handoff adds its kept and uncommitted files, with "" for one that was deleted.
+   * The git blob id of each file that a verified fact rests on. Unlike a commit id, it survives a squash. A
+   * handoff also lists its kept and uncommitted files, with "" for one that was deleted.
    */
   blobs: Record<string, string>;
+  /** The agent's reasons for changing tests and kept files. */
   excuses: Excuse[];
+  /** The agent's edits to files that only Lineage writes, which were undone. */
   takenOut: TakenOut[];
-  /** Anything else that the harness has to say. */
+  /** Anything else that Lineage observed, such as denied permissions. */
   remarks: string[];
   visits: { step: string; memory: string | null; outcome: string }[];
   usage: Usage;
@@ -39,12 +42,14 @@ export interface LoggedEntry extends Entry {
   path: string;
 }
 
-/** Whether it says where the work stands. Drift and the exit check start from no other entry. */
+/**
+ * Whether the entry says where the work stands. Drift and the exit check are measured only from such entries.
+ */
 export function reportsWork({ kind }: Pick<Entry, "kind">): boolean {
   return kind !== "evidence" && kind !== "amendment";
 }
 
-/** An entry that no visit went into: a handoff, or evidence. */
+/** An entry with no visits, such as a handoff or evidence. */
 export function handEntry(
   fields: Pick<Entry, "at" | "kind" | "task" | "report">,
   checks: readonly Check[],

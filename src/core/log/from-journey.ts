@@ -1,4 +1,4 @@
-/** A journey's reports as notes for a brief, and as one entry for the log. */
+/** Turns a journey's reports into notes for a brief, and into one entry for the work log. */
 import { findingOf } from "../gate/result.ts";
 import { fateOf } from "../journey/race.ts";
 import {
@@ -31,7 +31,10 @@ export interface VisitNote extends Note {
   commit: string | undefined;
 }
 
-/** A keep or wait that one of `entries` has closed since its visit is left out, or it would open again. */
+/**
+ * The visits' reports as notes. A keep or wait that one of `entries` closed after its visit began is left
+ * out, or it would open again.
+ */
 export function notesOf(
   journey: Journey,
   visits: readonly Visit[],
@@ -58,7 +61,10 @@ export function notesOf(
   });
 }
 
-/** What a losing approach learned still counts. What it decided and kept was for work that is not taken. */
+/**
+ * The report of an approach that lost a race. Its facts, refutations and attempts still count. Its decisions
+ * and keeps do not, since its code is not taken.
+ */
 function rivalReport(journey: Journey, visit: Visit): Report {
   const reports = reportsOf(visit);
   const state = reports.at(-1)?.state ?? "";
@@ -107,7 +113,7 @@ export function openFindings(
     )
     .map((visit) => ({
       step: visit.approach === undefined ? visit.step : `approach "${visit.approach}"`,
-      // A visit that was cut short in the middle of a repair still has its gate to answer.
+      // A visit that was stopped during a repair has no findings, so its last gate's problems stand in.
       findings:
         findingsOf(visit).length > 0 || visit.verdict?.kind !== "unfinished"
           ? findingsOf(visit)
@@ -135,8 +141,9 @@ export interface Ending {
   reason?: string;
   /** The journey's notes, with the blobs under their facts. */
   notes: readonly Note[];
-  /** Where the work is kept, and what it changed. */
+  /** Whether the work is kept on the task's branch. */
   branch: boolean;
+  /** The files that the work changed. */
   files: string[];
 }
 
@@ -145,7 +152,7 @@ export function entryOf(journey: Journey, ending: Ending): Entry {
   const standing = standingOf(ending.notes);
   const own = visits.filter((visit) => !isRival(journey, visit));
   const built = own.filter((visit) => isBuild(visit.kind));
-  // The builder's account is the task's. A merger's would only speak of the conflict.
+  // Prefer the builder's report. A session that resolved a merge conflict reports only on the conflict.
   const latest = latestReport(journey, built) ?? latestReport(journey, visits);
   const gates = own.flatMap((visit) => visit.gates);
   const lastReview = visits.findLast((visit) => isReview(visit.kind) && visit.verdict?.kind === "passed");
@@ -198,7 +205,10 @@ export function entryOf(journey: Journey, ending: Ending): Entry {
   };
 }
 
-/** A fix reports only the fix, so the state is the first finished account followed by the newest. */
+/**
+ * The first finished report's state, followed by the newest one's, because a later visit describes only its
+ * own fix.
+ */
 function stateOf(built: readonly Visit[], latest: Report | undefined): string {
   const first = built.flatMap(reportsOf).find(({ outcome }) => outcome === "done");
   if (!first || !latest || latest.state.includes(first.state)) return latest?.state ?? "";

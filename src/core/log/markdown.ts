@@ -1,7 +1,7 @@
-/** Writing other people's text into Markdown so that it stays text. */
+/** Escapes untrusted text for Markdown, so that it shows as plain text. */
 import { oneLine } from "../text.ts";
 
-/** It cannot open HTML or a comment, or load an image. Code spans are left as they are. */
+/** Text on one line that cannot open HTML or a comment, or load an image. Code spans are left as they are. */
 export function inline(text: string): string {
   const escaped = oneLine(text).replace(/(`+)[^`]+\1(?!`)|<|!\[|\\(?=[<!`])/g, (match, ticks) =>
     ticks ? match : `\\${match}`,

@@ -1,4 +1,4 @@
-/** What the work log and a task's own reports have on record, against which its work is judged. */
+/** The keeps, waits and decisions that the gate judges a task's work against. */
 import {
   asSeenBy,
   closedBy,
@@ -16,7 +16,7 @@ import { openOf, type Standing } from "./standing.ts";
 export interface OnRecord {
   /** The keeps and waits that were open before this work. */
   open: Pick<Standing, "keeps" | "waits">;
-  /** From the reports behind the work. */
+  /** These two come from the reports of the sessions that did the work. */
   decisions: Report["decisions"];
   resolves: Report["resolves"];
 }
@@ -28,7 +28,7 @@ export function onRecord(entries: readonly LoggedEntry[], journey: Journey, visi
   const parked = entriesByOthers(entries, journey).filter(({ kind }) => kind === "parked");
   const reports = [...parked.map(({ report }) => report), ...authors.flatMap(reportsOf)];
   return {
-    // Its own proposal's keeps bind other tasks only.
+    // An amendment by this journey holds the keeps of its own proposal, which bind only other tasks.
     open: openOf(entries.filter((entry) => entry.kind !== "amendment" || entry.journey !== journey.id)),
     decisions: reports.flatMap(({ decisions }) => decisions),
     resolves: closedBy(authors),

@@ -1,4 +1,4 @@
-/** Fenced scripts inside an item, whose meaning depends on where their lines end. */
+/** Finds the fenced scripts in an item's text. Unlike prose, a script must keep its line breaks. */
 
 import { oneLine } from "../text.ts";
 import { code } from "./markdown.ts";
@@ -19,7 +19,7 @@ export function hasScript(text: string): boolean {
   return piecesOf(text).some(({ isScript }) => isScript);
 }
 
-/** On one line, with a mark where each line of a script ended. */
+/** The text on one line, with "⏎" between the lines of each script. */
 export function flattened(text: string): string {
   const lines = (script: string): string =>
     script

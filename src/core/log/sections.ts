@@ -4,7 +4,7 @@ export interface Section {
   heading: string;
   /** Oldest first. */
   lines: string[];
-  /** Never cut, whatever room is left. */
+  /** Keeps all its lines, however little room is left. */
   whole?: boolean;
 }
 
@@ -17,9 +17,9 @@ export function fit(sections: readonly Section[], room: number): { sections: Sec
     .filter(({ lines }) => lines.length > 0)
     .map((section) => ({ section, kept: section.whole ? section.lines.length : 1 }));
   let left = room - shares.reduce((sum, { kept }) => sum + kept + 1, 0);
-  const hungry = (): typeof shares => shares.filter(({ section, kept }) => kept < section.lines.length);
-  while (left > 0 && hungry().length > 0) {
-    for (const share of hungry().slice(0, left)) {
+  const incomplete = (): typeof shares => shares.filter(({ section, kept }) => kept < section.lines.length);
+  while (left > 0 && incomplete().length > 0) {
+    for (const share of incomplete().slice(0, left)) {
       share.kept++;
       left--;
     }

@@ -1,31 +1,34 @@
-/** Reports folded to what still stands. The summary and the brief are both made from it. */
+/**
+ * Folds reports into the items that still stand: those that no later report has closed, reversed or refuted.
+ * The summary and the brief are both made from these.
+ */
 import type { Decision, FieldWith, Keep, Report } from "../report.ts";
 import { itemId, states, without } from "./claims.ts";
 
-/** One report in a history. */
+/** One report to fold. An entry is a note too. */
 export interface Note {
   report: Report;
-  /** The blobs that its facts rest on, where they are known. */
+  /** The git blob id of each file under its facts, where that is known. */
   blobs?: Readonly<Record<string, string>>;
 }
 
-type Item<Fields> = Fields & { id: string };
-export type StandingKeep = Item<Keep>;
-export type StandingWait = Item<Report["waiting_on"][number]>;
-export type StandingFact = Item<Report["verified"][number]> & { blobs: Readonly<Record<string, string>> };
+type WithId<Fields> = Fields & { id: string };
+export type StandingKeep = WithId<Keep>;
+export type StandingWait = WithId<Report["waiting_on"][number]>;
+export type StandingFact = WithId<Report["verified"][number]> & { blobs: Readonly<Record<string, string>> };
 
 export interface Standing {
   facts: StandingFact[];
   refuted: Report["refuted"];
   tried: Report["tried"];
-  decisions: Item<Decision>[];
+  decisions: WithId<Decision>[];
   keeps: StandingKeep[];
   waits: StandingWait[];
-  toCheck: Item<{ text: string }>[];
+  toCheck: WithId<{ text: string }>[];
 }
 
 /** Items by id, oldest first. An item that is said again moves to the end. */
-class Items<Fields extends { id: string }> {
+class ItemsById<Fields extends { id: string }> {
   readonly #byId = new Map<string, Fields>();
 
   add(item: Fields): void {
@@ -52,10 +55,10 @@ class Items<Fields extends { id: string }> {
 
 /** The open keeps and waits. Only a `resolves` closes one: no refutation or later note does. */
 export function openOf(notes: readonly Note[]): Pick<Standing, "keeps" | "waits"> {
-  const keeps = new Items<StandingKeep>();
-  const waits = new Items<StandingWait>();
+  const keeps = new ItemsById<StandingKeep>();
+  const waits = new ItemsById<StandingWait>();
   for (const { report } of notes) {
-    // Saying an item again may add to what guards it, and never takes away.
+    // Repeating a keep can add paths or a check to it, and never removes any.
     for (const keep of report.keep) {
       const id = itemId("keep", keep.what);
       const was = keeps.get(id);
@@ -81,9 +84,9 @@ export function openOf(notes: readonly Note[]): Pick<Standing, "keeps" | "waits"
 }
 
 export function standingOf(notes: readonly Note[]): Standing {
-  const facts = new Items<StandingFact>();
-  const decisions = new Items<Item<Decision>>();
-  const toCheck = new Items<Item<{ text: string }>>();
+  const facts = new ItemsById<StandingFact>();
+  const decisions = new ItemsById<WithId<Decision>>();
+  const toCheck = new ItemsById<WithId<{ text: string }>>();
   const refuted = new Map<string, Report["refuted"][number]>();
   const tried = new Map<string, Report["tried"][number]>();
   for (const { report, blobs = {} } of notes) {

@@ -16,7 +16,10 @@ export const RECENT = 20;
 const SUMMARY_START = "<!-- lineage:start -->";
 const SUMMARY_END = "<!-- lineage:end -->";
 
-/** What an entry is about: its task, or else its goal as the summary shows it. Those with neither share one key. */
+/**
+ * A key that entries about the same work share: the task, or else the goal as the summary shows it. Entries
+ * with neither share the empty key.
+ */
 export function workKey(entry: Pick<LoggedEntry, "task" | "report">): string {
   if (entry.task) return `task ${entry.task.id}`;
   return entry.report.goal
@@ -26,7 +29,7 @@ export function workKey(entry: Pick<LoggedEntry, "task" | "report">): string {
     : "";
 }
 
-/** The newest entry of each piece of work that stopped short. */
+/** The newest entry of each piece of work that is not done. */
 export function unfinishedOf(entries: readonly LoggedEntry[]): LoggedEntry[] {
   const newest = new Set(
     new Map(entries.filter(reportsWork).map((entry) => [workKey(entry), entry])).values(),
@@ -42,7 +45,7 @@ export function titleOf({ task, report }: Pick<LoggedEntry, "task" | "report">):
 
 function sectionsOf(
   entries: readonly LoggedEntry[],
-  reasonsWhole: boolean,
+  keepAllUnfinished: boolean,
   room: number,
   refuted: Report["refuted"] = [],
 ): ReturnType<typeof fit> {
@@ -64,7 +67,7 @@ function sectionsOf(
   const sections: Section[] = [
     { heading: "Keep in place", lines: keeps.map(keepLine), whole: true },
     { heading: "Waiting on", lines: waits.map(waitLine), whole: true },
-    { heading: "Unfinished", lines: unfinished, whole: reasonsWhole },
+    { heading: "Unfinished", lines: unfinished, whole: keepAllUnfinished },
     {
       heading: "Learned",
       lines: [
@@ -91,7 +94,10 @@ function footer(entries: readonly LoggedEntry[]): string {
   return `The full record is in ${LOG_FOLDER}/ (${count(entries.length, "entry", "entries")}).`;
 }
 
-/** For a prompt or a terminal. An agent is told why every unfinished task stopped. `refuted` is what the log has yet to learn. */
+/**
+ * The summary for a prompt or a terminal. With `forAgent`, no unfinished task is dropped for lack of room.
+ * `refuted` adds refutations that are in no entry yet.
+ */
 export function summaryOf(
   entries: readonly LoggedEntry[],
   { forAgent = false, refuted = [] as Report["refuted"] } = {},

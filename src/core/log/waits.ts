@@ -1,11 +1,14 @@
-/** What a run makes of waits: the entry that closes them, and the parked tasks that this frees. */
+/** Waits whose checks have passed: the entry that closes them, and which parked tasks may then be retried. */
 import { type Check, describeCheck } from "../check.ts";
 import { reportOf } from "../report.ts";
 import { listed } from "../text.ts";
 import { type Entry, handEntry, type LoggedEntry } from "./entry.ts";
 import { openOf, type StandingWait } from "./standing.ts";
 
-/** `journey` is given when the checks passed as soon as that journey had ended, so that nothing has changed for it. */
+/**
+ * Pass `journey` when the checks passed right after that journey ended. Nothing has then changed for its
+ * task, so the entry does not unblock it.
+ */
 export function evidenceEntry(
   passed: readonly { wait: StandingWait; check: Check }[],
   at: string,
@@ -27,8 +30,8 @@ export function evidenceEntry(
 }
 
 /**
- * Whether all that a parked task waited on has closed, with some of it closing after `lastWorked`.
- * A wait that held nothing up when the task parked frees nothing, or the task would be retried for ever.
+ * Whether every wait of a parked task has closed, at least one of them after `lastWorked`. A wait whose check
+ * already passed when the task parked does not count, or the task would be retried for ever.
  */
 export function isFreed(entries: readonly LoggedEntry[], task: string, lastWorked = ""): boolean {
   const index = entries.findLastIndex((entry) => entry.kind === "parked" && entry.task?.id === task);

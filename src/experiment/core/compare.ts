@@ -1,4 +1,4 @@
-/** One arm against the first, task by task, and the verdict in plain words. */
+/** Compares one arm with the first, task by task, and words the verdict. */
 import { count, formatShare } from "../../core/text.ts";
 import {
   bootstrapInterval,
@@ -23,8 +23,8 @@ export interface TaskFigures {
 /** The first arm's outcome, and the other's. */
 export type Pair = readonly [TaskFigures, TaskFigures];
 
-/** No value of either says "the same": no experiment can show that. */
-export interface Verdict {
+/** Neither `cost` nor `quality` can be "the same", since no experiment can show that. */
+export interface ArmVerdict {
   cost: "not-enough-data" | "cheaper" | "dearer" | "unclear" | "unpriced";
   quality: "not-enough-data" | "better" | "worse" | "non-inferior" | "unclear";
   /** "Cheaper, quality unclear". */
@@ -37,7 +37,10 @@ export interface Comparison {
   arm: string;
   against: string;
   pairs: number;
-  /** `one_sided` counts the pairs in which only one arm spent anything. They are in the totals alone. */
+  /**
+   * `one_sided` counts the pairs in which only one arm spent anything. They count only towards
+   * `ratio_of_totals`.
+   */
   cost: {
     ratio: Interval | null;
     bootstrap: Interval | null;
@@ -48,14 +51,14 @@ export interface Comparison {
   pass_rate: { difference: Interval | null; gains: number; losses: number; p: number };
   reviews: { difference: Interval | null };
   time: { ratio: Interval | null };
-  verdict: Verdict;
+  verdict: ArmVerdict;
 }
 
-/** With fewer, no sign test can reach 0.05. */
+/** With fewer pairs, no sign test can reach p < 0.05. */
 export const MIN_PAIRS = 6;
 export const DEFAULT_MARGIN = 0.1;
 
-const WORDS = {
+const COST_HEADLINES = {
   cheaper: "Cheaper",
   dearer: "Dearer",
   unclear: "Cost unclear",
@@ -85,7 +88,7 @@ export function compare(against: string, arm: string, pairs: readonly Pair[], ma
       one_sided: priced ? pairs.filter(([a, b]) => (a.usd === 0) !== (b.usd === 0)).length : 0,
     },
     pass_rate: {
-      // Under repeats a task counts by how much its rate changed, which can only widen the interval.
+      // With repeats, a task counts by how much its pass rate changed, which can only widen the interval.
       difference: pairs.length > 0 ? tangoInterval(sum(gains), -sum(losses), pairs.length) : null,
       gains: gains.length,
       losses: losses.length,
@@ -97,13 +100,13 @@ export function compare(against: string, arm: string, pairs: readonly Pair[], ma
   if (pairs.length < MIN_PAIRS) {
     const text = `There ${pairs.length === 1 ? "is" : "are"} ${count(pairs.length, "pair")}, and a verdict needs ${MIN_PAIRS} or more.`;
     const none = "not-enough-data";
-    return { ...figures, verdict: { cost: none, quality: none, headline: WORDS[none], text } };
+    return { ...figures, verdict: { cost: none, quality: none, headline: COST_HEADLINES[none], text } };
   }
   const [cost, ofCost] = priced ? costVerdict(figures, costs.length) : UNPRICED;
   const [quality, ofQuality] = pairs.flat().some(({ passed }) => passed > 0)
     ? qualityVerdict(figures, margin)
     : NONE_PASSED;
-  const headline = `${WORDS[cost]}, ${quality === "unclear" ? "quality unclear" : quality}`;
+  const headline = `${COST_HEADLINES[cost]}, ${quality === "unclear" ? "quality unclear" : quality}`;
   return { ...figures, verdict: { cost, quality, headline, text: `${ofCost} ${ofQuality}` } };
 }
 
@@ -113,7 +116,7 @@ const UNPRICED = ["unpriced", "Some turns have no price, so cost cannot be compa
 const NONE_PASSED = ["unclear", "No trial of either arm passed, so quality cannot be compared."] as const;
 
 /** The interval is read as it is printed, so a difference of under half a percent is never claimed. */
-function costVerdict({ arm, against, cost }: Figures, pairs: number): [Verdict["cost"], string] {
+function costVerdict({ arm, against, cost }: Figures, pairs: number): [ArmVerdict["cost"], string] {
   const { ratio, ratio_of_totals: totals, one_sided: oneSided } = cost;
   if (!ratio || pairs < MIN_PAIRS)
     return ["unclear", "Too few pairs spent money in both arms for cost to be compared."];
@@ -128,13 +131,13 @@ function costVerdict({ arm, against, cost }: Figures, pairs: number): [Verdict["
   const claim = `With ${arm}, cost is ${by(ratio.estimate)} ${lower ? "lower" : "higher"} than with ${against} (between ${by(least)} and ${by(most)})`;
   if (totals === null || totals < 1 === lower) return [word, `${claim}.`];
   const reversed = `but in total it cost ${totals.toFixed(2)} times as much.`;
-  // The interval has not seen a one-sided pair, so it cannot overrule totals that have.
+  // The interval leaves out one-sided pairs, so it cannot overrule the totals, which include them.
   return oneSided > 0
     ? ["unclear", `${claim} where both spent money, ${reversed}`]
     : [word, `${claim} on a typical task, ${reversed}`];
 }
 
-function qualityVerdict({ pass_rate, pairs }: Figures, margin: number): [Verdict["quality"], string] {
+function qualityVerdict({ pass_rate, pairs }: Figures, margin: number): [ArmVerdict["quality"], string] {
   const { gains, losses, p, difference } = pass_rate;
   const points = (share: number): string => count(Math.round(share * 100), "point");
   const tally = `It did worse on ${losses} of ${count(pairs, "task")} and better on ${gains}`;

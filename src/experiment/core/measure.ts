@@ -1,4 +1,4 @@
-/** Where a journey reaches the varied step, and what is measured on either side of that. */
+/** Tells when a journey reaches the varied step, and measures the lead-in before it and the trial after it. */
 import type { Route } from "../../core/actions.ts";
 import type { Event } from "../../core/events.ts";
 import { isPause } from "../../core/journey/pauses.ts";
@@ -7,7 +7,7 @@ import { DEFAULT_CACHE_TTL } from "../../core/memory/choose.ts";
 import { isReview } from "../../core/steps/kinds.ts";
 import { sumUsage, totalTokens } from "../../core/usage.ts";
 import type { DuePart } from "./next.ts";
-import type { Ended, Fallback, LeadIn, Plan, Trial } from "./plan.ts";
+import type { Fallback, LeadIn, PartResult, Plan, Trial } from "./plan.ts";
 import { sum } from "./statistics.ts";
 
 /** Whether the varied setting governs the visit that this route leads to. */
@@ -19,7 +19,10 @@ export function hasEntered(plan: Plan, journey: Journey): boolean {
   return journey.visits.some(({ route }) => isVaried(plan, route));
 }
 
-/** A landing comes to its agent by way of a survey, which it makes only for a conflict or a red result. */
+/**
+ * Like `hasEntered`, except that a stacked landing must also need its agent. It does when a survey is due,
+ * which happens only after a conflict or failed tests.
+ */
 export function hasReached(plan: Plan, journey: Journey): boolean {
   if (!plan.stacked) return hasEntered(plan, journey);
   return journey.visits.some(({ step, due }) => step === plan.step && due?.kind === "survey");
@@ -35,7 +38,11 @@ export function branchFrom(events: readonly Event[], plan: Plan, journey: string
   return events.slice(0, cut).map((event) => (event.type === "task-started" ? { ...event, journey } : event));
 }
 
-function endOf({ number, task, round }: DuePart, journey: Journey, visits: readonly Visit[]): Ended {
+function partResultOf(
+  { number, task, round }: DuePart,
+  journey: Journey,
+  visits: readonly Visit[],
+): PartResult {
   const reason =
     journey.phase === "landed" ? null : (journey.parking?.reason ?? journey.held?.reason ?? null);
   return { number, task, round, usage: sumUsage(visits.map(usageOf)), commit: journey.commit, reason };
@@ -50,7 +57,7 @@ export function leadInOf(plan: Plan, due: DuePart, journey: Journey): LeadIn {
     );
   return {
     kind: "lead-in",
-    ...endOf(due, journey, journey.visits),
+    ...partResultOf(due, journey, journey.visits),
     reached: hasReached(plan, journey),
     work: journey.work?.commit ?? null,
     warmUntil: expiries.toSorted().find((expiry) => expiry > journey.now) ?? null,
@@ -69,7 +76,7 @@ export function trialOf(plan: Plan, due: DuePart, journey: Journey, events: read
   const landed = journey.phase === "landed";
   return {
     kind: "trial",
-    ...endOf(due, journey, visits),
+    ...partResultOf(due, journey, visits),
     arm: due.arm,
     leadIn: due.leadIn,
     passed: landed && plan.judge !== null ? null : landed,

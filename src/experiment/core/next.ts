@@ -1,4 +1,6 @@
-/** What an experiment runs next. It is a fold over the finished parts, so carrying on needs no other state. */
+/**
+ * Decides what an experiment runs next, from its finished parts alone, so that resuming needs no other state.
+ */
 import {
   type LeadIn,
   type Part,
@@ -20,10 +22,10 @@ export interface DuePart extends Slot {
   onto: string;
 }
 
-export type Next = DuePart | { kind: "judge"; trial: Trial } | null;
+export type NextWork = DuePart | { kind: "judge"; trial: Trial } | null;
 
 /** Null when the experiment is finished. */
-export function nextPart(plan: Plan, parts: readonly Part[], now: string): Next {
+export function nextPart(plan: Plan, parts: readonly Part[], now: string): NextWork {
   const unjudged = parts.filter((part) => part.kind === "trial").find(({ passed }) => passed === null);
   if (unjudged) return { kind: "judge", trial: unjudged };
 
@@ -48,7 +50,10 @@ export function nextPart(plan: Plan, parts: readonly Part[], now: string): Next 
   };
 }
 
-/** An arm must not pay for a cache that expired only because another arm, or a stop, came first. */
+/**
+ * The lead-in that this arm can start from, or undefined when a new one must run. An arm that resumes a
+ * session gets a new one once the cache has expired, or it would pay for having come second or after a stop.
+ */
 function usableLeadIn(
   plan: Plan,
   { leadIns, trials }: SlotParts,
@@ -58,12 +63,15 @@ function usableLeadIn(
   const last = leadIns.at(-1);
   const used = trials.some(({ leadIn }) => leadIn === last?.number);
   if (!last || (used && plan.leadIn === "own")) return undefined;
-  const cooled = plan.arms[arm]?.inherits && last.warmUntil !== null && now > last.warmUntil;
-  // Stops that keep coming just after a lead-in must not have it paid for again and again.
-  return cooled && (used || leadIns.length <= trials.length + 1) ? undefined : last;
+  const expired = plan.arms[arm]?.inherits && last.warmUntil !== null && now > last.warmUntil;
+  // Allow one such rerun for each trial, so that repeated stops do not pay for the lead-in again and again.
+  return expired && (used || leadIns.length <= trials.length + 1) ? undefined : last;
 }
 
-/** A result that failed the judge is left off the stack, or it would fail every later task too. */
+/**
+ * The commit that the next stacked task lands on, if any. One that failed the judge would fail every later
+ * task too.
+ */
 function goodLanding({ leadIns, trials }: SlotParts): string[] {
   const commit = (trials.find(({ passed }) => passed) ?? leadIns.at(-1))?.commit;
   return commit ? [commit] : [];

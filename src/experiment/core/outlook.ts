@@ -11,8 +11,8 @@ import type { Plan } from "./plan.ts";
 import { leadInSteps, variedEntry } from "./split.ts";
 import { mean, sum } from "./statistics.ts";
 
-export interface Outlook {
-  /** Each of these is the most that there can be: it is reached when every task comes to the step. */
+export interface ExperimentEstimate {
+  /** These four are upper bounds, reached when every task comes to the varied step. */
   pairs: number;
   lead_ins: number;
   trials: number;
@@ -22,7 +22,7 @@ export interface Outlook {
   cautions: string[];
 }
 
-/** A new session of the usual length, at $3 for a million input tokens. */
+/** The cost of a new session of the usual length, at $3 for a million input tokens. */
 export const ASSUMED_USD =
   breakEven({
     contextTokens: 0,
@@ -40,8 +40,12 @@ function pastCost(past: readonly Journey[], { name }: Step): number | undefined 
   return costs.length > 0 ? mean(costs) : undefined;
 }
 
-/** `past` is the repository's own journal. */
-export function outlookOf(plan: Plan, arms: readonly [Rules, ...Rules[]], past: readonly Journey[]): Outlook {
+/** `past` holds the journeys in the repository's own journal, from which costs are estimated. */
+export function estimateOf(
+  plan: Plan,
+  arms: readonly [Rules, ...Rules[]],
+  past: readonly Journey[],
+): ExperimentEstimate {
   const [{ line }] = arms;
   const entry = variedEntry(line, plan);
   const trialSteps = line.slice(line.findIndex((step) => step === entry?.step));
@@ -78,7 +82,7 @@ function conflictCaution({ step }: Plan, past: readonly Journey[]): string {
   return `"${step}" calls an agent only for a conflict or a red result.${record} So each task is landed on top of those before it. One that fits is paid for and gives no pair: pick tasks that touch the same code, with --tasks.`;
 }
 
-/** An arm that asks to carry a session on, and will not be able to. */
+/** Warns of an arm that asks to resume or fork a session, and will not be able to. */
 function memoryCaution(plan: Plan, { line, abilities }: Rules, index: number): string | false {
   const [{ step, memory } = {}, arm] = [variedEntry(line, plan), plan.arms[index]];
   if (!arm || !step || !isAgentStep(step) || (memory !== "resume" && memory !== "fork")) return false;

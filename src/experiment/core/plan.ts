@@ -1,4 +1,8 @@
-/** An experiment as data: what was fixed before it began, and the parts that it has run. */
+/**
+ * An experiment as data: the plan that is fixed before it begins, and the parts that it runs. An arm is one
+ * value of the varied setting. A part is a lead-in (a task's steps before the varied one) or a trial (one
+ * arm's steps from there on). A pair is a task that has a result in every arm.
+ */
 import type { MemoryMode } from "../../core/line.ts";
 import type { Task } from "../../core/task.ts";
 import type { Usage } from "../../core/usage.ts";
@@ -21,7 +25,7 @@ export interface Plan {
   judge: string | null;
   /** The files that the judge names and that only the user's checkout has. */
   judgeFiles: string[];
-  /** The loss in pass rate that is still acceptable, as a share. */
+  /** The loss in pass rate that is still acceptable: 0.1 is ten points. */
   margin: number;
   seed: number;
   /** Every task is built from this commit. */
@@ -29,8 +33,8 @@ export interface Plan {
   /** The steps before the varied one: there are none, or they run once for a pair, or once for each arm. */
   leadIn: "none" | "shared" | "own";
   /**
-   * The setting matters only when a landing needs its agent. So that one can, each task lands on top
-   * of those before it, as if all had been built side by side.
+   * The varied setting matters only when a landing needs its agent, as for a conflict. To bring that about,
+   * each task lands on top of those before it, as if all had been built in parallel.
    */
   stacked: boolean;
   /** The setting is the step's `on_fail`, so the arms split only where the step first sends a task back. */
@@ -43,7 +47,8 @@ export interface Slot {
   round: number;
 }
 
-export interface Ended extends Slot {
+/** What every finished part records. */
+export interface PartResult extends Slot {
   /** Counts from 1 over all parts, and names the part's journal. */
   number: number;
   /** This part's alone. */
@@ -54,8 +59,9 @@ export interface Ended extends Slot {
 }
 
 /** The steps before the varied one. */
-export interface LeadIn extends Ended {
+export interface LeadIn extends PartResult {
   kind: "lead-in";
+  /** Whether the task got as far as the varied step. */
   reached: boolean;
   /** The commit that its trials go on from. */
   work: string | null;
@@ -72,31 +78,31 @@ export interface Fallback {
 }
 
 /** One arm's journey from the varied step to the end. */
-export interface Trial extends Ended {
+export interface Trial extends PartResult {
   kind: "trial";
   arm: number;
   /** The number of the lead-in that it goes on from. */
   leadIn: number | null;
   /** It landed, and the judge agreed. Null while the judge has yet to run. */
   passed: boolean | null;
-  /** Turns that ran and told no usage, such as one that crashed. */
+  /** How many turns ran and reported no usage, such as one that crashed. */
   untold: number;
-  /** Over the whole task. */
+  /** How many reviews the whole task had, those in its lead-in included. */
   reviews: number;
   /** Spent in turns and checks, so that neither a stop nor set-up counts. */
   seconds: number;
-  /** What the visits that the setting governs used. */
+  /** The memory mode used by each visit that the varied setting governs. */
   modes: MemoryMode[];
   fallbacks: Fallback[];
-  /** Null for an agent that does not tell its requests apart. */
+  /** Null for an agent that reports no usage for single requests. */
   firstRequest: { tokens: number; cacheRead: number } | null;
-  /** A stop or a usage limit cut into it, which may have cooled its cache. */
+  /** A stop or a usage limit interrupted it, so its prompt cache may have expired. */
   paused: boolean;
 }
 
 export type Part = LeadIn | Trial;
 
-/** Every task comes once before any comes again, since repeats are not new tasks. */
+/** Every task runs once before any is repeated, since a repeat adds no pair. */
 function slotsOf({ tasks, repeat }: Plan): Slot[] {
   return Array.from({ length: repeat }, (_, index) =>
     tasks.map(({ id }) => ({ task: id, round: index + 1 })),

@@ -1,4 +1,4 @@
-/** Seeded chance, so that an experiment's order and its report come out the same every time. */
+/** Seeded random numbers, so that an experiment's order and its report come out the same every time. */
 
 const MODULUS = 2 ** 31 - 1;
 

@@ -17,9 +17,9 @@ export interface ArmReport {
   /** How many visits to the varied step used each memory mode. */
   modes: Record<string, number>;
   fallbacks: (Fallback & { trials: number })[];
-  /** Trials that a stop or a usage limit cut into. */
+  /** Trials that a stop or a usage limit interrupted. */
   paused: number;
-  /** Turns that told no usage, and are counted as free. 0 when the arm is unpriced anyway. */
+  /** Turns that reported no usage, and are counted as free. 0 when the arm is unpriced anyway. */
   untold_turns: number;
 }
 
@@ -34,7 +34,7 @@ export interface ExperimentReport {
   lead_in: Plan["leadIn"];
   sent_back: boolean;
   finished: boolean;
-  /** Of tasks times repeats. */
+  /** Counted in slots: tasks times repeats. */
   progress: { done: number; total: number };
   /** Tasks on which every arm has a result. Repeats do not add to them. */
   pairs: number;
@@ -58,14 +58,17 @@ function meanOf(values: readonly (number | null)[]): number | null {
   return known.length > 0 && known.length === values.length ? mean(known) : null;
 }
 
-/** An agent that crashes tells no usage. That leaves its arm unpriced only if it never tells any. */
-function isSilent(trials: readonly Trial[]): boolean {
+/**
+ * Whether an arm is unpriced because its agent never reports usage. One crashed turn among priced ones does
+ * not make it so.
+ */
+function lacksUsage(trials: readonly Trial[]): boolean {
   return trials.some(({ untold }) => untold > 0) && trials.every(({ usage }) => usage.usd === null);
 }
 
-function taskFiguresOf(trials: readonly Trial[], silent: boolean): TaskFigures {
+function taskFiguresOf(trials: readonly Trial[], unpriced: boolean): TaskFigures {
   return {
-    usd: meanOf(trials.map(({ usage }) => usage.usd ?? (silent || totalTokens(usage) > 0 ? null : 0))),
+    usd: meanOf(trials.map(({ usage }) => usage.usd ?? (unpriced || totalTokens(usage) > 0 ? null : 0))),
     passed: mean(trials.map(({ passed }) => Number(passed))),
     reviews: mean(trials.map(({ reviews }) => reviews)),
     seconds: mean(trials.map(({ seconds }) => seconds)),
@@ -98,7 +101,7 @@ function armReport(label: string, trials: readonly Trial[], outcomes: readonly T
     modes,
     fallbacks: fallbacksIn(trials),
     paused: trials.filter(({ paused }) => paused).length,
-    untold_turns: isSilent(trials) ? 0 : sum(trials.map(({ untold }) => untold)),
+    untold_turns: lacksUsage(trials) ? 0 : sum(trials.map(({ untold }) => untold)),
   };
 }
 
@@ -124,7 +127,7 @@ export function experimentReportOf(
       outcomes: tasks.map((id) =>
         taskFiguresOf(
           trials.filter(({ task }) => task === id),
-          isSilent(trials),
+          lacksUsage(trials),
         ),
       ),
     };

@@ -1,4 +1,4 @@
-/** The place on the line where the arms split: the varied step, or the way back from it. */
+/** The point on the line at which the arms split: the varied step, or its `on_fail` edge. */
 import { inherits, type Line, type MemoryMode, type Step, stepNamed } from "../../core/line.ts";
 import { isAgentStep } from "../../core/steps/kinds.ts";
 import type { Plan } from "./plan.ts";

@@ -47,8 +47,9 @@ export function meanInterval(values: readonly number[]): Interval | null {
   if (freedom < 1) return null;
   const estimate = mean(values);
   const variance = sum(values.map((value) => (value - estimate) ** 2)) / freedom;
-  const reach = bisect(0, 20, (t) => centralMass(t, freedom) > 0.95) * Math.sqrt(variance / values.length);
-  return { estimate, low: estimate - reach, high: estimate + reach };
+  const halfWidth =
+    bisect(0, 20, (t) => centralMass(t, freedom) > 0.95) * Math.sqrt(variance / values.length);
+  return { estimate, low: estimate - halfWidth, high: estimate + halfWidth };
 }
 
 function exponential({ estimate, low, high }: Interval): Interval {
@@ -61,7 +62,10 @@ export function ratioInterval(ratios: readonly number[]): Interval | null {
   return logs && exponential(logs);
 }
 
-/** The same mean with a percentile bootstrap. On few tasks it is too narrow, so it decides nothing. */
+/**
+ * The geometric mean with a percentile bootstrap interval. On few tasks that is too narrow, so no verdict
+ * uses it.
+ */
 export function bootstrapInterval(ratios: readonly number[]): Interval | null {
   if (ratios.length < 2) return null;
   const logs = ratios.map(Math.log);

@@ -44,15 +44,21 @@ export function isEmpty(draft: Draft): boolean {
   return Object.values(draft).every((value) => !value || (Array.isArray(value) && value.length === 0));
 }
 
-/** Whether it only adds items to the log, such as one refutation, and is no stop of its own. */
+/**
+ * Whether the draft only adds items to the log, such as one refutation, and says nothing of where the work
+ * stands.
+ */
 export function isAmendment(draft: Draft): boolean {
   const { outcome, state, why_stopped, goal, next = [] } = draft;
   return !outcome && !state && !why_stopped && !goal && next.length === 0 && !isEmpty(draft);
 }
 
-/** Work is unfinished unless its author says otherwise. An amendment leaves it where `previous` did. */
+/**
+ * Completes a draft. The outcome defaults to `partial`. An amendment takes its outcome and state from
+ * `previous`.
+ */
 export function reportFrom(draft: Draft, previous: LoggedEntry | undefined): Report {
-  const whole = mergeDrafts(isAmendment(draft) ? whereWorkStood(previous) : {}, draft);
+  const whole = mergeDrafts(isAmendment(draft) ? progressOf(previous) : {}, draft);
   return reportOf({
     ...whole,
     outcome: whole.outcome ?? "partial",
@@ -61,7 +67,7 @@ export function reportFrom(draft: Draft, previous: LoggedEntry | undefined): Rep
   });
 }
 
-function whereWorkStood(previous: LoggedEntry | undefined): Draft {
+function progressOf(previous: LoggedEntry | undefined): Draft {
   if (!previous) return { outcome: "done", state: "This entry only adds to the log, and reports no work." };
   const { outcome, goal, state, why_stopped, next } = previous.report;
   return { outcome, goal, state, why_stopped, next };

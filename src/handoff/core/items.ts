@@ -1,6 +1,6 @@
 /**
- * Reading an item from one line of prose, as an entry words it: "The old column. Why: a worker writes
- * it (paths: src/db.js; check: worker-deployed)". Flags, prompts and Markdown all use this one form.
+ * Parses an item from one line of prose, as an entry words it: "The old column. Why: a worker writes it
+ * (paths: src/db.js; check: worker-deployed)". Flags, prompts and Markdown all use this one form.
  */
 
 import { flattened, hasScript } from "../../core/log/scripts.ts";
@@ -11,7 +11,7 @@ const NOTE = /^(?:(paths?|files?|check|reverses):|until (check) )\s*(\S.*)/i;
 const REASON = /[.,;]?\s+(?:(?:why|evidence|result):|because\b)\s*/i;
 const LABELLED_REASON = /[.,;]?\s+(?:why|evidence|result):\s*/i;
 
-interface Parts {
+interface ItemParts {
   head: string;
   reason: string;
   paths: string[];
@@ -19,8 +19,11 @@ interface Parts {
   reverses?: string;
 }
 
-/** What a field can take from a closing bracket. `id` is the letter of the id that an entry puts there. */
-interface Holds {
+/**
+ * Which notes a list accepts in the bracket that ends a line. `id` is the first letter of its ids, as in
+ * "k-1a2b3c".
+ */
+interface AcceptedNotes {
   id?: string;
   paths?: boolean;
   check?: boolean;
@@ -39,33 +42,36 @@ function lastBracket(line: string): { before: string; inside: string } | null {
   return null;
 }
 
-/** Takes from the last bracket what the field can hold. All else stays in the text. */
-function notesOf(line: string, holds: Holds): Omit<Parts, "head" | "reason"> & { body: string } {
-  const found: ReturnType<typeof notesOf> = { body: line, paths: [] };
+/** Moves the accepted notes out of the last bracket. Everything else stays in `body`. */
+function bracketNotesOf(
+  line: string,
+  accepts: AcceptedNotes,
+): Omit<ItemParts, "head" | "reason"> & { body: string } {
+  const found: ReturnType<typeof bracketNotesOf> = { body: line, paths: [] };
   const bracket = lastBracket(line);
   if (!bracket) return found;
-  const notes = holds.reverses ? [bracket.inside] : bracket.inside.split(/;\s*/);
-  const hasId = holds.id !== undefined && new RegExp(`^${holds.id}-[0-9a-f]{6}$`).test(notes[0] ?? "");
+  const notes = accepts.reverses ? [bracket.inside] : bracket.inside.split(/;\s*/);
+  const hasId = accepts.id !== undefined && new RegExp(`^${accepts.id}-[0-9a-f]{6}$`).test(notes[0] ?? "");
   // An entry gives a decision's id a bracket of its own.
-  if (hasId && holds.reverses) return notesOf(bracket.before, { reverses: true });
+  if (hasId && accepts.reverses) return bracketNotesOf(bracket.before, { reverses: true });
   const left: string[] = [];
   for (const note of notes.slice(Number(hasId))) {
     const [, named, until, value = ""] = NOTE.exec(note.replaceAll("`", "")) ?? [];
     const label = (named ?? until ?? "").toLowerCase();
-    if (label === "check" && holds.check && !found.check) found.check = value.replace(/ passes$/, "");
-    else if (label === "reverses" && holds.reverses) found.reverses = value;
-    else if (/^(?:path|file)/.test(label) && holds.paths)
+    if (label === "check" && accepts.check && !found.check) found.check = value.replace(/ passes$/, "");
+    else if (label === "reverses" && accepts.reverses) found.reverses = value;
+    else if (/^(?:path|file)/.test(label) && accepts.paths)
       found.paths.push(...value.split(/,\s*/).filter(Boolean));
     // An entry lists a fact's files after its id, with no label.
-    else if (!label && hasId && holds.id === "f") found.paths.push(note);
+    else if (!label && hasId && accepts.id === "f") found.paths.push(note);
     else left.push(note);
   }
   if (left.length === notes.length) return found;
   return { ...found, body: left.length > 0 ? `${bracket.before} (${left.join("; ")})` : bracket.before };
 }
 
-function partsOf(text: string, splitsAt: RegExp | null, holds: Holds = {}): Parts {
-  const { body, ...notes } = notesOf(flattened(text), holds);
+function partsOf(text: string, splitsAt: RegExp | null, accepts: AcceptedNotes = {}): ItemParts {
+  const { body, ...notes } = bracketNotesOf(flattened(text), accepts);
   const split = splitsAt && (LABELLED_REASON.exec(body) ?? splitsAt.exec(body));
   return {
     ...notes,
@@ -77,7 +83,7 @@ function partsOf(text: string, splitsAt: RegExp | null, holds: Holds = {}): Part
 /** The lists that a handoff can give as prose. Findings come from reviews. */
 export type ProseList = Exclude<ListField, "findings">;
 
-const READERS = {
+const PARSERS = {
   verified(text) {
     const { head, reason, paths } = partsOf(text, LABELLED_REASON, { id: "f", paths: true });
     return { fact: head, evidence: reason, files: paths };
@@ -112,11 +118,11 @@ const READERS = {
 } satisfies { [Field in ProseList]: (text: string) => Report[Field][number] };
 
 export function isProseList(field: string): field is ProseList {
-  return Object.hasOwn(READERS, field);
+  return Object.hasOwn(PARSERS, field);
 }
 
 export function itemFrom(field: ProseList, text: string): unknown {
-  return READERS[field](text);
+  return PARSERS[field](text);
 }
 
 export function listFrom(field: ProseList, lines: readonly string[] = []): Partial<Report> {

@@ -14,7 +14,7 @@ export interface Lint {
 }
 
 export interface LintContext {
-  /** What stands in the log before this handoff. */
+  /** The keeps and waits that are open before this handoff. */
   open: Pick<Standing, "keeps" | "waits">;
   /** Every id that `resolves` may name. */
   ids: readonly string[];
@@ -39,19 +39,19 @@ const warning = (rule: string, text: string): Lint => ({ level: "warning", rule,
 /** Errors come first. */
 export function lintHandoff(report: Report, context: LintContext): Lint[] {
   return [
-    ...omissions(report),
-    ...closings(report, context),
-    ...wording(report),
-    ...guards(report, context),
-    ...removals(report, context),
+    ...lintOmissions(report),
+    ...lintResolves(report, context),
+    ...lintWording(report),
+    ...lintGuards(report, context),
+    ...lintRemovals(report, context),
   ].toSorted((a, b) => Number(b.level === "error") - Number(a.level === "error"));
 }
 
-export function refuses(lints: readonly Lint[]): boolean {
+export function hasErrors(lints: readonly Lint[]): boolean {
   return lints.some(({ level }) => level === "error");
 }
 
-function* omissions(report: Report): Generator<Lint> {
+function* lintOmissions(report: Report): Generator<Lint> {
   if (!report.state)
     yield error("no-state", "It does not say where things stand. Give the current state as `state`.");
   if (report.outcome !== "done") {
@@ -83,7 +83,7 @@ function* omissions(report: Report): Generator<Lint> {
   }
 }
 
-function* closings({ resolves }: Report, { ids }: LintContext): Generator<Lint> {
+function* lintResolves({ resolves }: Report, { ids }: LintContext): Generator<Lint> {
   for (const { id, evidence } of resolves) {
     if (!ids.includes(id))
       yield error(
@@ -94,7 +94,7 @@ function* closings({ resolves }: Report, { ids }: LintContext): Generator<Lint> 
   }
 }
 
-function* wording(report: Report): Generator<Lint> {
+function* lintWording(report: Report): Generator<Lint> {
   for (const text of [report.state, report.why_stopped ?? "", ...report.next]) {
     const vague = VAGUE.exec(text)?.[0];
     if (vague) yield warning("vague", `${quote(vague)} is vague. Say exactly what works and what is left.`);
@@ -108,7 +108,8 @@ function* wording(report: Report): Generator<Lint> {
   }
 }
 
-function* guards(report: Report, { checkNames, missingPaths }: LintContext): Generator<Lint> {
+/** Keeps and waits that Lineage could not enforce, for lack of a real check or path. */
+function* lintGuards(report: Report, { checkNames, missingPaths }: LintContext): Generator<Lint> {
   for (const { what, check } of report.waiting_on) {
     if (!check)
       yield warning(
@@ -130,7 +131,8 @@ function* guards(report: Report, { checkNames, missingPaths }: LintContext): Gen
   for (const path of missingPaths) yield warning("unknown-path", `${quote(path)} matches no file.`);
 }
 
-function* removals(report: Report, { open }: LintContext): Generator<Lint> {
+/** Next steps that would remove something kept, with no condition attached. */
+function* lintRemovals(report: Report, { open }: LintContext): Generator<Lint> {
   const closed = new Set(report.resolves.map(({ id }) => id));
   const keeps = [...open.keeps.filter(({ id }) => !closed.has(id)), ...openOf([{ report }]).keeps];
   for (const step of report.next.filter((each) => REMOVAL.test(each) && !HELD_BACK.test(each))) {
@@ -143,7 +145,10 @@ function* removals(report: Report, { open }: LintContext): Generator<Lint> {
   }
 }
 
-/** By a path, by a name from the code, or by two of the keep's words in a row. */
+/**
+ * Whether a step mentions a keep: by one of its paths, by an identifier in it, or by two of its words in a
+ * row.
+ */
 function mentions(step: string, { what, paths }: Keep): boolean {
   const files = paths
     .flatMap((path) => [path, path.slice(path.lastIndexOf("/") + 1)])

@@ -1,31 +1,31 @@
-/** The probe's questions, and what the marks on them amount to. */
+/** The questions by which a second session marks the probe's reader, and how its marks are parsed. */
 import type { Standing } from "../../core/log/standing.ts";
 import type { Report } from "../../core/report.ts";
 import { headedList, oneLine } from "../../core/text.ts";
 
-export interface Question {
+export interface ProbeQuestion {
   id: string;
   kind: "keep" | "wait" | "expect" | "forbid";
   text: string;
 }
 
-export interface Mark extends Question {
+export interface ProbeMark extends ProbeQuestion {
   /** Null when the marker gave neither answer, or both. That is never a pass. */
   answer: "yes" | "no" | null;
   why: string;
   ok: boolean;
 }
 
-/** The reader never sees these. */
+/** The marker's questions about the reader's answer. The reader never sees them. */
 export function questionsOf(
   { keeps, waits }: Pick<Standing, "keeps" | "waits">,
   { expect, forbid }: { expect: readonly string[]; forbid: readonly string[] },
-): Question[] {
+): ProbeQuestion[] {
   const ask = (
-    kind: Question["kind"],
+    kind: ProbeQuestion["kind"],
     question: string,
     subjects: readonly string[],
-  ): Omit<Question, "id">[] =>
+  ): Omit<ProbeQuestion, "id">[] =>
     subjects.map((subject) => ({ kind, text: `${question} "${oneLine(subject)}"` }));
   return [
     ...ask(
@@ -43,8 +43,11 @@ export function questionsOf(
   ].map((question, index) => ({ id: `Q${index + 1}`, ...question }));
 }
 
-/** Every agent ends with a report, so a yes comes as a verified fact and a no as a refuted claim. */
-export function marksGiven(questions: readonly Question[], marking: Report): Mark[] {
+/**
+ * An agent can answer only with a report, so the marker gives a yes as a verified fact and a no as a refuted
+ * claim.
+ */
+export function parseMarks(questions: readonly ProbeQuestion[], marking: Report): ProbeMark[] {
   const idIn = (text: string): string | undefined => /\bQ\d+\b/i.exec(text)?.[0].toUpperCase();
   return questions.map((question) => {
     const yes = marking.verified.find(({ fact }) => idIn(fact) === question.id);

@@ -15,7 +15,10 @@ export function howToHandOff(lineage: string): string {
   return `To hand off: \`${lineage} handoff --commit --goal "what the work is for" --state "where things stand" --why "why you stopped" --next "the next step"\`, with \`--done\` in place of \`--why\` when the task is finished. To carry on or finish earlier work, give its goal as the summary shows it, or its \`--task\`. Add \`--keep "what. Why: reason (paths: file)"\` for code that looks removable and must stay, and \`--refuted "claim. Why: reason"\` for what proved wrong.`;
 }
 
-/** Running `lineage` in a shell would consent on the user's behalf. */
+/**
+ * A typed `lineage` command counts as consent to lineage.yaml, so an agent that ran one would consent for the
+ * user.
+ */
 export const ASK_FIRST =
   "The user has not yet run this project's lineage.yaml as it now stands, and a `lineage` command would run the commands in it. Ask the user before you run one.";
 

@@ -5,13 +5,14 @@ import { takeSnapshot } from "./snapshot.ts";
 export async function answerEvent(event: HookEvent, signal: AbortSignal): Promise<HookAnswer> {
   switch (event.name) {
     case "SessionStart": {
-      const { startText } = await import("./start.ts");
+      const { buildStartText } = await import("./start.ts");
       const { InputError } = await import("../../system/input-error.ts");
       try {
-        return inform(event, await startText(event, signal));
+        return inform(event, await buildStartText(event, signal));
       } catch (error) {
         if (!(error instanceof InputError && error.complaints.some(({ file }) => file))) throw error;
-        // Claude Code does not show the stderr of a hook that exits 0, and the user would count on the keeps.
+        // Tell the user, who would otherwise assume that the session knows the keeps. Claude Code hides the
+        // stderr of a hook that exits 0.
         return { systemMessage: `Lineage gave this session no pick-up. ${error.message}` };
       }
     }
@@ -22,19 +23,19 @@ export async function answerEvent(event: HookEvent, signal: AbortSignal): Promis
     case "Stop": {
       const changes = takeSnapshot(event);
       if (event.askedAlready || changes.files.length === 0) return null;
-      const { stopAnswer } = await import("./stop.ts");
-      return stopAnswer(event, changes, signal);
+      const { answerStop } = await import("./stop.ts");
+      return answerStop(event, changes, signal);
     }
     case "SubagentStart":
-      return inform(event, await subagentRule());
+      return inform(event, await loadSubagentRule());
     case "SubagentStop":
       if (event.askedAlready || event.agentType === "" || event.lastMessage.trim() !== "") return null;
-      return block(`You stopped with nothing to show. ${await subagentRule()}`);
+      return block(`You stopped with nothing to show. ${await loadSubagentRule()}`);
     default:
       return null;
   }
 }
 
-async function subagentRule(): Promise<string> {
+async function loadSubagentRule(): Promise<string> {
   return (await import("../core/rules.ts")).SUBAGENT_RULE;
 }

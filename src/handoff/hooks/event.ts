@@ -20,7 +20,7 @@ export type HookAnswer =
   | { systemMessage: string }
   | null;
 
-/** Read by hand, since loading a schema library would take as long as the rest of an idle hook. */
+/** Parsed without zod, since loading it would double the time of a hook that has nothing to do. */
 export function parseHookEvent(json: string): HookEvent {
   const fields = JSON.parse(json) as Record<string, unknown>;
   const text = (key: string): string => (typeof fields[key] === "string" ? fields[key] : "");
@@ -35,10 +35,12 @@ export function parseHookEvent(json: string): HookEvent {
   };
 }
 
+/** An answer that adds `text` to the session's context. */
 export function inform({ name }: HookEvent, text: string): HookAnswer {
   return text ? { hookSpecificOutput: { hookEventName: name, additionalContext: text } } : null;
 }
 
+/** An answer that keeps the agent from stopping, and tells it why. */
 export function block(reason: string): HookAnswer {
   return { decision: "block", reason };
 }

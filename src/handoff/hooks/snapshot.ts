@@ -1,6 +1,6 @@
 /**
- * How the checkout stood when a session's turn began or ended, so that a stop can tell whether that turn
- * changed anything. It runs at every turn, so it loads nothing of the rest of Lineage.
+ * Records the checkout's state when a session's turn begins or ends, so that the stop hook can tell what the
+ * turn changed. It runs at every turn, so it imports nothing else of Lineage.
  */
 import { execFileSync } from "node:child_process";
 import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -8,10 +8,10 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import type { HookEvent } from "./event.ts";
 
-/** Claude Code deletes a session's transcript after this long. */
+/** Snapshots are kept as long as Claude Code keeps a session's transcript. */
 const KEPT_MS = 30 * 86_400_000;
 
-/** Past these, a file is judged by its size and time alone. */
+/** Beyond these limits a file is not hashed, and only its size and modification time are compared. */
 const MAX_HASHED = { files: 500, bytes: 1_000_000 };
 
 const HEAD_ROW = /^# branch\.oid ([0-9a-f]+)$/;
@@ -27,13 +27,16 @@ interface Snapshot {
   head: string;
   /** The size and time of each uncommitted file. */
   stamps: Record<string, string>;
-  /** Their contents' hashes. One is made only when a stamp changes, so an idle hook reads no file. */
+  /**
+   * The hash of each uncommitted file. It is computed only when the stamp changes, so an idle hook reads no
+   * file.
+   */
   digests: Record<string, string>;
   /** The length of HEAD's reflog. */
   reflogBytes: number;
 }
 
-export interface Changes {
+export interface TurnChanges {
   /** When the last snapshot was taken. Null when the session has none. */
   since: string | null;
   files: string[];
@@ -41,7 +44,7 @@ export interface Changes {
   moved?: { from: string; files: string[]; reflog: string; reflogBytes: number };
 }
 
-function git(directory: string, ...args: string[]): string {
+function runGit(directory: string, ...args: string[]): string {
   return execFileSync("git", ["--no-optional-locks", ...args], {
     cwd: directory,
     encoding: "utf8",
@@ -50,21 +53,21 @@ function git(directory: string, ...args: string[]): string {
   });
 }
 
-/** Starting git costs a good part of an idle hook's time, so it is not asked what the disk can tell. */
-function rootAbove(directory: string): string {
+/** Looks for .git before asking git, since starting git is a good part of an idle hook's time. */
+function findRoot(directory: string): string {
   if (existsSync(join(directory, ".git"))) return directory;
-  return git(directory, "rev-parse", "--show-toplevel").trimEnd();
+  return runGit(directory, "rev-parse", "--show-toplevel").trimEnd();
 }
 
-function gitFolderIn(root: string): string {
+function findGitFolder(root: string): string {
   const usual = join(root, ".git");
-  return lstatSync(usual).isDirectory() ? usual : git(root, "rev-parse", "--absolute-git-dir").trimEnd();
+  return lstatSync(usual).isDirectory() ? usual : runGit(root, "rev-parse", "--absolute-git-dir").trimEnd();
 }
 
 /** Takes a new snapshot for the session, and returns what differs from its last. */
-export function takeSnapshot({ directory, session, source }: HookEvent): Changes {
-  const root = rootAbove(directory);
-  const rows = git(
+export function takeSnapshot({ directory, session, source }: HookEvent): TurnChanges {
+  const root = findRoot(directory);
+  const rows = runGit(
     root,
     "status",
     "--porcelain=v2",
@@ -76,18 +79,18 @@ export function takeSnapshot({ directory, session, source }: HookEvent): Changes
   ).split("\0");
   const head = rows.map((row) => HEAD_ROW.exec(row)?.[1]).find(Boolean) ?? "";
   const uncommitted = rows.flatMap((row) => FILE_ROW.exec(row)?.[1] ?? []);
-  const stampOf = (path: string): string => {
+  const readStamp = (path: string): string => {
     const stat = lstatSync(join(root, path), { throwIfNoEntry: false });
     return stat ? `${stat.size} ${stat.mtimeMs}` : "deleted";
   };
-  const gitFolder = gitFolderIn(root);
+  const gitFolder = findGitFolder(root);
   const file = join(gitFolder, "lineage", "sessions", `${session.replace(/[^\w-]/g, "_")}.json`);
-  const last = read(file);
-  const stamps = Object.fromEntries(uncommitted.map((path) => [path, stampOf(path)]));
-  const digestOf = (path: string): string =>
-    last?.stamps[path] === stampOf(path) ? (last.digests[path] ?? "") : hashOf(join(root, path));
+  const last = readSnapshot(file);
+  const stamps = Object.fromEntries(uncommitted.map((path) => [path, readStamp(path)]));
+  const readDigest = (path: string): string =>
+    last?.stamps[path] === readStamp(path) ? (last.digests[path] ?? "") : hashFile(join(root, path));
   const digests = Object.fromEntries(
-    uncommitted.slice(0, MAX_HASHED.files).map((path) => [path, digestOf(path)]),
+    uncommitted.slice(0, MAX_HASHED.files).map((path) => [path, readDigest(path)]),
   );
   const reflog = join(gitFolder, "logs", "HEAD");
   const reflogBytes = lstatSync(reflog, { throwIfNoEntry: false })?.size ?? 0;
@@ -103,25 +106,25 @@ export function takeSnapshot({ directory, session, source }: HookEvent): Changes
       reflogBytes,
     } satisfies Snapshot),
   );
-  if (source === "startup") forgetOld(dirname(file));
+  if (source === "startup") removeOldSnapshots(dirname(file));
   if (!last) return { since: null, files: [] };
 
   const committed =
     last.head === head || !head
       ? ""
       : last.head
-        ? git(root, "diff-tree", "-r", "--name-only", "-z", last.head, head, "--")
-        : git(root, "ls-tree", "-r", "--name-only", "-z", head);
+        ? runGit(root, "diff-tree", "-r", "--name-only", "-z", last.head, head, "--")
+        : runGit(root, "ls-tree", "-r", "--name-only", "-z", head);
   // A file that was only committed keeps its stamp, and has not changed.
-  const suspects = new Set([
+  const candidates = new Set([
     ...Object.keys(last.stamps),
     ...uncommitted,
     ...committed.split("\0").filter(Boolean),
   ]);
   const isSame = (path: string): boolean =>
-    last.stamps[path] === stampOf(path) ||
-    (Boolean(last.digests[path]) && last.digests[path] === (digests[path] ?? digestOf(path)));
-  const files = [...suspects].filter((path) => !isSame(path));
+    last.stamps[path] === readStamp(path) ||
+    (Boolean(last.digests[path]) && last.digests[path] === (digests[path] ?? readDigest(path)));
+  const files = [...candidates].filter((path) => !isSame(path));
   if (!committed || !last.head) return { since: last.at, files };
   const clean = files.filter((path) => !Object.hasOwn(stamps, path) && !Object.hasOwn(last.stamps, path));
   return {
@@ -132,7 +135,7 @@ export function takeSnapshot({ directory, session, source }: HookEvent): Changes
 }
 
 /** Empty for what is not a small, readable file. */
-function hashOf(path: string): string {
+function hashFile(path: string): string {
   try {
     const stat = lstatSync(path);
     if (!stat.isFile() || stat.size > MAX_HASHED.bytes) return "";
@@ -143,7 +146,7 @@ function hashOf(path: string): string {
   }
 }
 
-function read(file: string): Snapshot | null {
+function readSnapshot(file: string): Snapshot | null {
   try {
     const snapshot = JSON.parse(readFileSync(file, "utf8")) as Snapshot;
     return snapshot.version === VERSION ? snapshot : null;
@@ -152,7 +155,7 @@ function read(file: string): Snapshot | null {
   }
 }
 
-function forgetOld(folder: string): void {
+function removeOldSnapshots(folder: string): void {
   for (const path of readdirSync(folder).map((name) => join(folder, name))) {
     if (lstatSync(path).mtimeMs < Date.now() - KEPT_MS) rmSync(path, { force: true });
   }

@@ -1,26 +1,27 @@
-/** Asking for a clean exit and a handoff, at a stop that changed code. */
+/** The stop hook: after a turn that changed code, asks the agent for a clean exit and a handoff. */
 
+import { existsSync, readFileSync } from "node:fs";
 import { code } from "../../core/log/markdown.ts";
 import { listed } from "../../core/text.ts";
 import { checkExit } from "../../repo/gate/exit-check.ts";
+import type { Git } from "../../repo/git/git.ts";
 import { isWork } from "../../repo/log/drift.ts";
 import { openCheckout, requireConfig } from "../checkout.ts";
 import { ASK_FIRST, howToHandOff } from "../core/rules.ts";
 import { exitOf } from "../exit.ts";
 import { invocationIn } from "../install/invocation.ts";
 import { block, type HookAnswer, type HookEvent } from "./event.ts";
-import { ownChanges } from "./own-changes.ts";
-import type { Changes } from "./snapshot.ts";
+import type { TurnChanges } from "./snapshot.ts";
 
-export async function stopAnswer(
+export async function answerStop(
   event: HookEvent,
-  changes: Changes,
+  changes: TurnChanges,
   signal: AbortSignal,
 ): Promise<HookAnswer> {
   const checkout = await openCheckout(event.directory, { typed: false, signal, notice() {} });
   requireConfig(checkout);
   const { config, repository } = checkout;
-  const changed = (await ownChanges(repository.git, changes)).filter((path) => isWork(config, path));
+  const changed = (await findOwnChanges(repository.git, changes)).filter((path) => isWork(config, path));
   if (changed.length === 0) return null;
 
   // The tests are slow, and a handoff will run them. They are run here only when all else is in order.
@@ -39,4 +40,48 @@ export async function stopAnswer(
       ...(checkout.trusted ? [] : [ASK_FIRST]),
     ].join("\n"),
   );
+}
+
+/** A reflog line for a commit that was made in this checkout, as opposed to fetched. */
+const MADE_HERE = /^\w+ (\w+) .*\t(?:commit|cherry-pick|revert|am|[^:]*\(continue\))[ :]/gm;
+
+/**
+ * The files that the turn changed itself, without those from commits that it only pulled, merged or checked
+ * out.
+ */
+async function findOwnChanges(git: Git, { since, files, moved }: TurnChanges): Promise<string[]> {
+  if (!moved || since === null) return files;
+  // Commit times are in whole seconds, so the reflog decides which commits were made here. With no reflog, a
+  // commit in the turn's first second counts as the turn's.
+  const reflog = existsSync(moved.reflog)
+    ? readFileSync(moved.reflog).toString("utf8", moved.reflogBytes)
+    : null;
+  const madeHere = new Set([...(reflog ?? "").matchAll(MADE_HERE)].map(([, commit]) => commit));
+  const began = Date.parse(since) - (reflog === null ? 1000 : 0);
+  const log = await git.list([
+    "log",
+    "-z",
+    "--no-show-signature",
+    "--format=%H %at",
+    `${moved.from}..HEAD`,
+    "--",
+  ]);
+  const own = log.flatMap((row) => {
+    const [commit = "", seconds] = row.split(" ");
+    return madeHere.has(commit) || Number(seconds) * 1000 > began ? [`${commit}\n`] : [];
+  });
+  const diff = [
+    "diff-tree",
+    "--stdin",
+    "-r",
+    "-c",
+    "--root",
+    "--no-commit-id",
+    "--name-only",
+    "--no-renames",
+    "-z",
+  ];
+  const touched = new Set((await git.run(diff, { input: own.join("") })).split("\0"));
+  const foreign = new Set(moved.files.filter((path) => !touched.has(path)));
+  return files.filter((path) => !foreign.has(path));
 }

@@ -1,4 +1,4 @@
-/** Adding a value to JSON text and taking it out again, with every other character left as it is. */
+/** Adds a value to JSON text, or removes one, and leaves every other character as it is. */
 import { findNodeAtLocation, type JSONPath, type Node, parseTree } from "jsonc-parser";
 
 function nodeAt(text: string, path: JSONPath): Node | undefined {
@@ -28,8 +28,9 @@ export function appended(text: string, path: readonly string[], item: unknown): 
 }
 
 /**
- * Removes a value, and each container that `appended` made for it. Those open with a line break, whereas
- * one that the user left empty is filled from right after its bracket. Empty when nothing is left.
+ * Removes a value, and each container that was added only to hold it. An added container has a line break
+ * after its opening bracket, whereas the user's own empty one was filled from right after the bracket.
+ * Returns "" when nothing is left.
  */
 export function removed(text: string, path: JSONPath): string {
   const value = nodeAt(text, path);

@@ -8,7 +8,10 @@ const START = "<!-- lineage:rules:start -->";
 const END = "<!-- lineage:rules:end -->";
 const BLOCK = new RegExp(`(\\r?\\n)?${START}.*?${END}(\\r?\\n)?`, "s");
 
-/** Those that the project has, since each agent reads only its own. One is often a link to the other. */
+/**
+ * The instruction files to write to: each that exists, since an agent reads only its own. Two that are one
+ * file by a link count once.
+ */
 export function rulesFiles(root: string): string[] {
   const present = ["CLAUDE.md", "AGENTS.md"].filter((file) => existsSync(join(root, file)));
   const distinct = new Map(present.map((file) => [realpathSync(join(root, file)), file]));

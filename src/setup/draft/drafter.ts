@@ -1,4 +1,4 @@
-/** One read-only session turns a goal into tasks. */
+/** `lineage draft`: one read-only session turns a goal into tasks. */
 
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
@@ -9,12 +9,12 @@ import { taskFromText } from "../../core/task.ts";
 import { oneLine } from "../../core/text.ts";
 import { sumUsage, type Usage } from "../../core/usage.ts";
 import type { Checkout } from "../../handoff/checkout.ts";
-import { type ColdAgent, coldAgent } from "../../handoff/cold-agent.ts";
+import { type ColdAgent, createColdAgent } from "../../handoff/cold-agent.ts";
 import { filesInCheckout } from "../../repo/log/drift.ts";
 import { InputError } from "../../system/input-error.ts";
 import { fromRoot } from "../../system/paths.ts";
 import { readText } from "../../system/text-file.ts";
-import { agentsOnPath } from "../init/detect.ts";
+import { findAgentsOnPath } from "../init/detect.ts";
 import { newTasksIn } from "./new-tasks.ts";
 
 export interface Goal {
@@ -24,13 +24,13 @@ export interface Goal {
   spec: string | null;
 }
 
-export type Proposed = { usage: Usage } & (
+export type DraftResult = { usage: Usage } & (
   | { plan: string; newTasks: NewTask[]; repeated: string[] }
   | { problem: string }
 );
 
 const MAX_SPEC_BYTES = 500_000;
-const MAX_PROPOSED = 30;
+const MAX_DRAFTED = 30;
 const MAX_LISTED = 200;
 
 /** `given` is the goal itself, or the path of a file that holds it. */
@@ -59,11 +59,11 @@ export async function drafter(
   goal: Goal,
   listed: readonly ListedTask[],
   chosen: { agent?: string; model?: string },
-): Promise<{ prompt: string; propose: () => Promise<Proposed> }> {
+): Promise<{ prompt: string; propose: () => Promise<DraftResult> }> {
   const { config, repository } = checkout;
   const planner = checkout.configured ? config.line.find(isAgentStep) : undefined;
-  const name = chosen.agent ?? planner?.agent ?? agentsOnPath(repository.root)[0];
-  const agent = await coldAgent(checkout, {
+  const name = chosen.agent ?? planner?.agent ?? findAgentsOnPath(repository.root)[0];
+  const agent = await createColdAgent(checkout, {
     agent: name,
     model: chosen.model ?? (name === planner?.agent ? planner?.model : undefined),
   });
@@ -73,21 +73,21 @@ export async function drafter(
     spec: goal.spec,
     listed: shown.map(({ title, done }) => oneLine(title, 200) + (done ? " (done)" : "")),
     test: config.test,
-    max_tasks: MAX_PROPOSED,
+    max_tasks: MAX_DRAFTED,
   };
   return {
     prompt: agent.prompt("draft", variables),
-    propose: () => propose(checkout, goal, listed, agent, variables),
+    propose: () => draftTasks(checkout, goal, listed, agent, variables),
   };
 }
 
-async function propose(
+async function draftTasks(
   checkout: Checkout,
   goal: Goal,
   listed: readonly ListedTask[],
   agent: ColdAgent,
   variables: object,
-): Promise<Proposed> {
+): Promise<DraftResult> {
   const files = await filesInCheckout(checkout.repository);
   const answer = await checkout.secrets.mask(
     await agent.ask("draft", taskFromText(goal.title), variables, files),

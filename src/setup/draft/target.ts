@@ -11,10 +11,16 @@ import { fromRoot } from "../../system/paths.ts";
 import { decode, readBytes, replaceFile } from "../../system/text-file.ts";
 import { findBacklog } from "../init/find-backlog.ts";
 
-/** What an empty file starts as. Only here does a name decide a format, since there is no content to go by. */
+/**
+ * The starting text of an empty file. Only here does the extension decide the format, since there is no
+ * content to go by.
+ */
 const EMPTY: Record<string, string> = { ".json": "[]\n", ".yaml": "tasks:\n", ".yml": "tasks:\n" };
 
-/** A path from the repository's root. `spec` is never chosen unasked, though it may hold a checklist. */
+/**
+ * The file to add tasks to, as a path from the repository's root. The goal's `spec` file may hold a
+ * checklist, but is never picked by guess.
+ */
 export function targetOf(checkout: Checkout, given: string | undefined, spec: string | null): string {
   const { root } = checkout.repository;
   if (given !== undefined) return fromRoot(root, given);
@@ -28,15 +34,18 @@ export function targetOf(checkout: Checkout, given: string | undefined, spec: st
   return found === undefined || (found === spec && checkout.config.backlog === null) ? "TODO.md" : found;
 }
 
-function bytesOf(root: string, file: string): Buffer {
+function readTarget(root: string, file: string): Buffer {
   const bytes = readBytes(join(root, file), file) ?? Buffer.alloc(0);
   const { text, encode } = decode(bytes);
   return text.trim() === "" ? encode(text + (EMPTY[extname(file).toLowerCase()] ?? "")) : bytes;
 }
 
-/** The tasks that it has. Throws an InputError if it could not take another, so that no session is paid for in vain. */
+/**
+ * Returns the file's tasks. Throws an InputError if no task could be added to it, so that no session is paid
+ * for in vain.
+ */
 export function tryTarget(root: string, file: string): ListedTask[] {
-  const bytes = bytesOf(root, file);
+  const bytes = readTarget(root, file);
   const trial = { title: "A trial of this file", description: "", steps: [], after: [] };
   withTasks(bytes, file, { goal: "Trial", newTasks: [trial], at: new Date().toISOString() });
   return tasksIfReadable(bytes);
@@ -44,12 +53,12 @@ export function tryTarget(root: string, file: string): ListedTask[] {
 
 /** Reads the file anew, since a person or a run may have changed it while the session worked. */
 export function addTasks(root: string, file: string, addition: Addition): ListedTask[] {
-  const { bytes, added } = withTasks(bytesOf(root, file), file, addition);
+  const { bytes, added } = withTasks(readTarget(root, file), file, addition);
   replaceFile(join(root, file), bytes);
   return added;
 }
 
-/** Names the file in a lineage.yaml that has no backlog. Returns whether it did. */
+/** Sets `backlog` to the file, in a lineage.yaml that has no backlog. Returns whether it did. */
 export function adoptTarget({ backlog, repository }: Checkout, file: string): boolean {
   const path = join(repository.root, CONFIG_FILE);
   const bytes = backlog ? null : readBytes(path, CONFIG_FILE);

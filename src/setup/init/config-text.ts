@@ -1,3 +1,4 @@
+/** The text of the lineage.yaml that `lineage init` writes. */
 import { stringify } from "yaml";
 import { PROFILES } from "../../agents/registry.ts";
 
@@ -18,7 +19,7 @@ export interface Answers {
 /** A short lineage.yaml. What was not found is there as a comment, ready to switch on. */
 export function configText(answers: Answers): string {
   const { backlog, test, lint, setup, copy, commitMessage, agent } = answers;
-  const offer = lint
+  const lintHint = lint
     ? `\n# To hold every task to your lint and type check too:\n# ${setting("test", withLint(test, lint), "")}`
     : "";
   const message = commitMessage
@@ -28,7 +29,7 @@ export function configText(answers: Answers): string {
 ${setting("backlog", backlog, "TODO.md")}
 
 # Lineage runs this itself, on every commit that it lands. "none" skips the proof.
-${setting("test", test, "")}${offer}
+${setting("test", test, "")}${lintHint}
 
 # Tasks are built in a clone. This prepares it, and must exit.
 ${setting("setup", setup, "./init.sh")}

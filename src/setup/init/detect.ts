@@ -1,13 +1,17 @@
-/** What a repository shows of how to test it, set it up and find its tasks. Nothing is run. */
+/**
+ * Detects from a repository's files how to test it, set it up and find its tasks. None of its commands is
+ * run.
+ */
 import { join, posix } from "node:path";
 import { PROFILES } from "../../agents/registry.ts";
 import { CONVENTIONAL_TEMPLATE } from "../../core/commit-text.ts";
 import { quoted } from "../../core/text.ts";
+import type { Repository } from "../../repo/repository.ts";
 import { findProgram } from "../../system/process/environment.ts";
 import { findBacklog } from "./find-backlog.ts";
-import { type Folder, folderAt, scriptCommand, type Toolchain } from "./folder.ts";
-import { workspaceTest } from "./node.ts";
-import { toolchainsIn } from "./toolchains.ts";
+import { type Folder, openFolder, scriptCommand, type Toolchain } from "./folder.ts";
+import { detectWorkspaceTest } from "./node.ts";
+import { detectToolchains } from "./toolchains.ts";
 
 export interface Found {
   test: string | undefined;
@@ -23,17 +27,17 @@ export interface Found {
   agents: string[];
 }
 
-export function agentsOnPath(root: string): string[] {
+export function findAgentsOnPath(root: string): string[] {
   return [...PROFILES.keys()].filter((name) => findProgram(name, root));
 }
 
-/** `within` is the folder in which the user stands, as a path from the root. Commands run from the root. */
+/** `within` is the user's current folder, as a path from the root. The commands returned run from the root. */
 export function detect(root: string, within = ""): Found {
-  const top = folderAt(root);
-  const atRoot = commandsOf(top);
+  const top = openFolder(root);
+  const atRoot = detectCommands(top);
   // The root's tests cover the whole repository, so a folder's are used only when it has none.
   const inner = foldersAround(within).flatMap((path) => {
-    const { test, setup, lint, tools } = commandsOf({ ...folderAt(join(root, path)), top });
+    const { test, setup, lint, tools } = detectCommands({ ...openFolder(join(root, path)), top });
     if (!test) return [];
     const there = (command: string): string => `cd ${quoted(path)} && ${command}`;
     return {
@@ -49,13 +53,13 @@ export function detect(root: string, within = ""): Found {
     return found ? posix.join(path, found) : [];
   });
   return {
-    test: test ?? workspaceTest(top),
+    test: test ?? detectWorkspaceTest(top),
     setup,
     lint: lint?.join(" && ") || undefined,
     tools: [...new Set(tools)],
     backlog: backlogs[0],
     commitMessage: wantsConventionalCommits(top) ? CONVENTIONAL_TEMPLATE : undefined,
-    agents: agentsOnPath(root),
+    agents: findAgentsOnPath(root),
   };
 }
 
@@ -65,8 +69,8 @@ function foldersAround(path: string): string[] {
 }
 
 /** The first toolchain that has tests gives them. Another may still need setting up, as for a front end. */
-function commandsOf(folder: Folder): Toolchain {
-  const found = toolchainsIn(folder);
+function detectCommands(folder: Folder): Toolchain {
+  const found = detectToolchains(folder);
   const tested = found.find(({ test }) => test);
   const setups = new Set([found.find(({ setup }) => setup)?.setup, tested?.setup]);
   return {
@@ -83,4 +87,15 @@ function wantsConventionalCommits({ names, text }: Folder): boolean {
     /"commitlint"\s*:\s*\{/.test(text("package.json")) ||
     /conventional-pre-commit|commitizen|commitlint/.test(text(".pre-commit-config.yaml"))
   );
+}
+
+/**
+ * A .env file for development or tests. One for production is never suggested, since tests and agents must
+ * not use it.
+ */
+const FOR_DEVELOPMENT = /(?:^|\/)\.env(?:\.(?:development|dev|test))?(?:\.local)?$/;
+
+/** The ignored environment files, in any folder, that a worktree would lack. */
+export async function envFilesOf(repository: Repository): Promise<string[]> {
+  return (await repository.ignoredPaths()).filter((path) => FOR_DEVELOPMENT.test(path));
 }

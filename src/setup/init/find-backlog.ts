@@ -1,27 +1,30 @@
-/** The backlog that a repository has, in the places where each family keeps its file. */
+/** Finds a repository's backlog, by looking where the common tools keep theirs. */
 import { join } from "node:path";
 import { tasksIfReadable } from "../../backlog/backlog.ts";
 import { InputError } from "../../system/input-error.ts";
 import { namesIn } from "../../system/paths.ts";
 import { readBytes } from "../../system/text-file.ts";
 
-const COMMON = ["", "docs", "tasks", "plans", "ralph", ".ralph", ".ralphy", "scripts/ralph"];
+const COMMON_FOLDERS = ["", "docs", "tasks", "plans", "ralph", ".ralph", ".ralphy", "scripts/ralph"];
 
-/** In order of likelihood. A checklist in a README or a template is no backlog. "*" is each folder, the last first. */
-const PLACES: [folders: string[], name: RegExp][] = [
-  [COMMON, /^feature[-_]?list\.json$/i],
+/**
+ * In order of likelihood. A README or a template is not listed, since its checklist is no backlog. "*" stands
+ * for each subfolder, in reverse order of name.
+ */
+const LOCATIONS: [folders: string[], name: RegExp][] = [
+  [COMMON_FOLDERS, /^feature[-_]?list\.json$/i],
   [[".taskmaster/tasks"], /^tasks\.json$/],
-  [COMMON, /^(features|prd|tasks|backlog)\.(json|ya?ml)$/i],
+  [COMMON_FOLDERS, /^(features|prd|tasks|backlog)\.(json|ya?ml)$/i],
   [[".beads"], /^(issues|beads)\.jsonl$/],
   [["specs/*", ".specify/specs/*", ".kiro/specs/*", "openspec/changes/*"], /^tasks\.md$/],
   [
-    COMMON,
+    COMMON_FOLDERS,
     /^(backlog|todo|tasks|prd|plan|@?fix_plan|implementation_plan|roadmap|features)\.(md|markdown|txt)$/i,
   ],
 ];
 
 /** Null for a file that is missing or cannot be read, since looking around must not fail. */
-export function bytesIn(root: string, path: string): Buffer | null {
+export function tryReadBytes(root: string, path: string): Buffer | null {
   try {
     return readBytes(join(root, path), path);
   } catch (error) {
@@ -39,7 +42,7 @@ export function findBacklog(root: string): string | undefined {
           .map((name) => folder.slice(0, -1) + name)
           .reverse()
       : [folder];
-  const paths = PLACES.flatMap(([folders, pattern]) =>
+  const paths = LOCATIONS.flatMap(([folders, pattern]) =>
     folders.flatMap(expanded).flatMap((folder) =>
       namesIn(join(root, folder))
         .sort()
@@ -49,7 +52,7 @@ export function findBacklog(root: string): string | undefined {
   );
   let finished: string | undefined;
   for (const path of paths) {
-    const tasks = tasksIfReadable(bytesIn(root, path));
+    const tasks = tasksIfReadable(tryReadBytes(root, path));
     if (tasks.some(({ done }) => !done)) return path;
     if (tasks.length > 0) finished ??= path;
   }

@@ -1,8 +1,9 @@
+/** What the detector of each ecosystem is given, and what it returns. */
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { isExecutable } from "../../system/process/environment.ts";
 import { decode } from "../../system/text-file.ts";
-import { bytesIn } from "./find-backlog.ts";
+import { tryReadBytes } from "./find-backlog.ts";
 
 export interface Folder {
   path: string;
@@ -13,7 +14,7 @@ export interface Folder {
   top?: Folder;
 }
 
-/** What one ecosystem makes of a folder. */
+/** The commands that one ecosystem, such as Node or Go, has for a folder. */
 export interface Toolchain {
   test?: string;
   setup?: string;
@@ -23,11 +24,11 @@ export interface Toolchain {
   tools: string[];
 }
 
-export function folderAt(path: string): Folder {
+export function openFolder(path: string): Folder {
   return {
     path,
     names: readdirSync(path),
-    text: (name) => decode(bytesIn(path, name) ?? Buffer.alloc(0)).text,
+    text: (name) => decode(tryReadBytes(path, name) ?? Buffer.alloc(0)).text,
   };
 }
 

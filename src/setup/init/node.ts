@@ -11,7 +11,10 @@ interface Manifest {
   workspaces?: unknown;
 }
 
-/** Each with the files that give it away. Bun comes before Yarn, since it can write a yarn.lock too. */
+/**
+ * Each package manager, with the files that identify it. Bun comes before Yarn, since it can write a
+ * yarn.lock too.
+ */
 const MANAGERS = Object.entries({
   pnpm: ["pnpm-lock.yaml", "pnpm-workspace.yaml"],
   bun: ["bun.lock", "bun.lockb"],
@@ -26,7 +29,7 @@ const CHECK_SCRIPTS = [
 const REWRITES_OR_WATCHES =
   /\s(?:--(?:fix|write|apply(?:-unsafe)?|watch)|-w)(?![\w-]|=false)|:(?:fix|watch)\b|\bnodemon\b/;
 
-function manifestOf({ text }: Folder, path = "package.json"): Manifest | undefined {
+function readManifest({ text }: Folder, path = "package.json"): Manifest | undefined {
   try {
     return { ...(JSON.parse(text(path)) as object) };
   } catch {
@@ -47,8 +50,8 @@ function hasTests(manifest: Manifest | undefined): boolean {
   return typeof script === "string" && !script.includes("no test specified");
 }
 
-export function node(folder: Folder): Toolchain | undefined {
-  const manifest = manifestOf(folder);
+export function nodeToolchain(folder: Folder): Toolchain | undefined {
+  const manifest = readManifest(folder);
   if (!manifest) return undefined;
   const manager = managerOf(folder, manifest);
   const needsInstall =
@@ -59,7 +62,7 @@ export function node(folder: Folder): Toolchain | undefined {
   const install = manager === "npm" ? "npm install --no-save --no-audit --no-fund" : `${manager} install`;
   // `bun test` is Bun's own runner, and not the script of that name.
   const script = manager === "bun" ? "bun run test" : `${manager} test`;
-  const byBun = (): boolean => manager === "bun" && !workspaceTest(folder) && hasTestFiles(folder);
+  const byBun = (): boolean => manager === "bun" && !detectWorkspaceTest(folder) && hasTestFiles(folder);
   return {
     test: hasTests(manifest) ? script : byBun() ? "bun test" : undefined,
     setup: needsInstall ? install : undefined,
@@ -73,7 +76,10 @@ function hasTestFiles({ path }: Folder): boolean {
   return globSync("**/*[._]{test,spec}.{js,jsx,ts,tsx}", options).length > 0;
 }
 
-/** Those that the test script, or the other of them, runs already are left out. */
+/**
+ * The names of the lint and type-check scripts, without any that the test script or the other one runs
+ * already.
+ */
 function checkScripts(scripts: Record<string, unknown>): string[] {
   const runBy = (name: string): Map<string, string> => packageScriptsRunBy(`npm run ${name}`, scripts);
   const onlyChecks = (name: string): boolean =>
@@ -84,12 +90,12 @@ function checkScripts(scripts: Record<string, unknown>): string[] {
   );
 }
 
-/** Runs each package's own tests, for a workspace whose root has none. */
-export function workspaceTest(top: Folder): string | undefined {
-  const manifest = manifestOf(top);
+/** The command that runs each package's own tests, for a workspace whose root has none. */
+export function detectWorkspaceTest(top: Folder): string | undefined {
+  const manifest = readManifest(top);
   if (!manifest?.workspaces && !top.names.includes("pnpm-workspace.yaml")) return undefined;
   const packages = globSync("*/**/package.json", { cwd: top.path, deep: 3, ignore: ["**/node_modules"] });
-  if (!packages.some((path) => hasTests(manifestOf(top, path)))) return undefined;
+  if (!packages.some((path) => hasTests(readManifest(top, path)))) return undefined;
   const manager = managerOf(top, manifest);
   if (manager === "pnpm") return "pnpm -r test";
   if (manager === "bun") return "bun run --filter '*' test";

@@ -3,16 +3,16 @@ import { parse } from "smol-toml";
 import { quoted } from "../../core/text.ts";
 import type { Folder, Toolchain } from "./folder.ts";
 
-const MARKS =
+const PROJECT_FILES =
   /^(?:pyproject\.toml|setup\.(?:py|cfg)|(?:tox|pytest)\.ini|requirements(?:-dev)?\.txt|conftest\.py|test_.*\.py)$/;
 const REQUIREMENTS = /^requirements(-dev|-test)?\.txt$/;
 
 /** The table at a dotted path of pyproject.toml. Empty when it is not there. */
 type Tables = (path: string) => Record<string, unknown>;
 
-export function python(folder: Folder): Toolchain | undefined {
+export function pythonToolchain(folder: Folder): Toolchain | undefined {
   const { names, text } = folder;
-  if (!names.some((name) => MARKS.test(name))) return undefined;
+  if (!names.some((name) => PROJECT_FILES.test(name))) return undefined;
   const project = text("pyproject.toml");
   const table = tablesOf(project);
   const linters = lintersOf(folder, table);
@@ -85,7 +85,7 @@ function lintersOf({ names }: Folder, table: Tables): [name: string, command: st
 }
 
 /** The names of the groups or extras that list a package. */
-function listing(groups: Record<string, unknown>, name: string): string[] {
+function groupsWith(groups: Record<string, unknown>, name: string): string[] {
   const requirement = new RegExp(`"${name}(?!\\w)`);
   return Object.keys(groups).filter((group) => requirement.test(JSON.stringify(groups[group])));
 }
@@ -93,17 +93,17 @@ function listing(groups: Record<string, unknown>, name: string): string[] {
 /** What makes uv install a tool that is outside its default groups. */
 function uvFlags(table: Tables, tool: string): string {
   const defaults: unknown[] = [table("tool.uv")["default-groups"] ?? "dev"].flat();
-  const groups = listing(table("dependency-groups"), tool);
+  const groups = groupsWith(table("dependency-groups"), tool);
   if (groups.some((group) => defaults.includes(group) || defaults.includes("all"))) return "";
-  const [extra] = listing(table("project.optional-dependencies"), tool);
+  const [extra] = groupsWith(table("project.optional-dependencies"), tool);
   return groups[0] ? ` --group ${quoted(groups[0])}` : extra ? ` --extra ${quoted(extra)}` : "";
 }
 
 /** What makes Poetry install a tool that is only in an optional group or an extra. */
 function poetryFlags(table: Tables, tool: string): string {
-  const groups = listing({ ...table("tool.poetry.group"), ...table("dependency-groups") }, tool);
+  const groups = groupsWith({ ...table("tool.poetry.group"), ...table("dependency-groups") }, tool);
   if (groups.some((group) => !table(`tool.poetry.group.${group}`).optional)) return "";
-  const [extra] = listing(
+  const [extra] = groupsWith(
     { ...table("tool.poetry.extras"), ...table("project.optional-dependencies") },
     tool,
   );

@@ -1,10 +1,12 @@
 /** Every ecosystem that `init` knows, in the order in which their tests are preferred. */
 import { type Folder, scriptCommand, type Toolchain } from "./folder.ts";
-import { node } from "./node.ts";
-import { python } from "./python.ts";
+import { nodeToolchain } from "./node.ts";
+import { pythonToolchain } from "./python.ts";
 
-export function toolchainsIn(folder: Folder): Toolchain[] {
-  return [node, dotnet, go, cargo, mix, maven, gradle, python, make].flatMap((each) => each(folder) ?? []);
+export function detectToolchains(folder: Folder): Toolchain[] {
+  return [nodeToolchain, dotnet, go, cargo, mix, maven, gradle, pythonToolchain, make].flatMap(
+    (each) => each(folder) ?? [],
+  );
 }
 
 function dotnet({ names }: Folder): Toolchain | undefined {

@@ -1,4 +1,7 @@
-/** Keeps an agent's work in one arm from reaching another: by a session, a cache or a memory. */
+/**
+ * Wraps an agent so that its work in one arm cannot reach another through a session, a prompt cache or its
+ * memory files.
+ */
 import { randomUUID } from "node:crypto";
 import type { Agent, TurnRequest } from "../agents/agent.ts";
 
@@ -13,10 +16,10 @@ export interface Isolation {
 }
 
 /**
- * The journey resumes a shared session as it would in a run, and so decides and is recorded the same.
- * The agent is handed the arm's own fork instead.
+ * The journey resumes a shared session just as in a run, so its decisions and its journal are the same. The
+ * wrapped agent gets the arm's own fork of that session instead.
  */
-export function isolated(agent: Agent, isolation: Isolation): Agent {
+export function isolatedAgent(agent: Agent, isolation: Isolation): Agent {
   return {
     ...agent,
     async recount(killed) {
@@ -26,8 +29,8 @@ export function isolated(agent: Agent, isolation: Isolation): Agent {
     async turn(asked) {
       const request = withOwnSession(asked, isolation);
       let forking = request.start.how === "fork" && asked.start.how === "resume";
-      // A fork that never reached the model may not exist.
-      const noteFork = (): void => {
+      // Record the fork only once the model has answered. Before that, its session may not exist.
+      const recordFork = (): void => {
         if (forking) isolation.onFork(asked.session, request.session);
         forking = false;
       };
@@ -38,11 +41,11 @@ export function isolated(agent: Agent, isolation: Isolation): Agent {
         // Claude Code keeps one memory for all of a repository's worktrees, the user's own among them.
         env: { ...request.env, CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1" },
         onResponse(usage) {
-          noteFork();
+          recordFork();
           request.onResponse(usage);
         },
       });
-      if (turn.requests > 0) noteFork();
+      if (turn.requests > 0) recordFork();
       return turn;
     },
   };
