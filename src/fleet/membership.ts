@@ -1,4 +1,4 @@
-/** What the starting command and every worker must have in common: a remote, a version and a configuration. */
+/** What the starting command and every worker must have in common: a remote, a version, a base and a configuration. */
 import { createHash, randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { viasOn } from "../core/line.ts";
@@ -10,32 +10,34 @@ import { InputError } from "../system/input-error.ts";
 import { packageFile } from "../system/package-file.ts";
 import type { RunMemo } from "./core/protocol.ts";
 
+/** This clone's side of that. `fleet` is the fleet's name, and the id of its run's workflow. */
 export interface Membership extends Pick<RunMemo, "version" | "base" | "config"> {
   remote: Remote;
   fleet: string;
 }
 
-/** It names the fleet, so that clones agree on the name exactly when they share a remote, by whatever address. */
+/** The fleet is named after this ref's commit, so clones agree on the name exactly when they share a remote. */
 const NAME_REF = "refs/lineage/fleet";
 
-/** Throws an InputError for a remote that is missing. */
+/** Finds the remote that carries the fleet's work, and fetches it. Throws an InputError if it is missing. */
 export async function fetchFleetRemote({ repository, config, base }: Run): Promise<Remote> {
   if (config.ownBacklog) requireNoBacklog(loadConfig(repository.root));
   const { remote: upstream } = await new Remote(repository, config.remoteName).upstreamOf(base);
-  // With a fork, proposals go to another remote than the base's, and their leases must go with them.
+  // With a fork, proposals go to a remote other than the base's, and their leases must be on the same one.
   const merges = viasOn(config.line).includes("merge");
   const remote = new Remote(repository, merges ? upstream : (config.remote ?? upstream));
   await remote.fetch(base);
   return remote;
 }
 
-/** Workers go by lineage.yaml alone, and would tick its backlog for a program's tasks. */
+/** Workers read only lineage.yaml, so they would tick its backlog when they land a program's own tasks. */
 function requireNoBacklog(written: Config): void {
   if (written.backlog === null && !written.issues) return;
   const cause = "A fleet's workers would take this for the backlog, and the program has given its own.";
   throw new InputError(written.complaint(["backlog"], cause, "Take `backlog` out of lineage.yaml."));
 }
 
+/** Reads the fleet's name from the remote. The first clone to ask pushes one. */
 export async function joinFleet({ repository, config, base }: Run, remote: Remote): Promise<Membership> {
   const { version } = JSON.parse(readFileSync(packageFile("package.json"), "utf8")) as { version: string };
   // Git may have checked the files out with other line ends.
@@ -58,7 +60,7 @@ async function ensureFleetName(repository: Repository, remote: Remote): Promise<
   return `lineage-${id.slice(0, 12)}`;
 }
 
-/** A commit with no files and no parent, unlike any other. */
+/** Creates a unique commit with no files and no parent. */
 export async function createTokenCommit({ git }: Repository, subject: string): Promise<string> {
   const tree = await git.run(["mktree"]);
   return git.run(["commit-tree", "--no-gpg-sign", tree], { input: `${subject}\n\n${randomUUID()}\n` });

@@ -12,7 +12,10 @@ import type { Workspace } from "./workspace.ts";
 export const UNTRUSTED =
   "lineage.yaml is new or has changed, and its commands run only after the user has typed `lineage check` or `lineage pickup`";
 
-/** In git's own folder, which no commit can write to. The hash is of the settings, so a comment is free. */
+/**
+ * The file is in git's own folder, which no commit can write. Its name hashes the settings, so editing a comment
+ * keeps the trust.
+ */
 function trustFile({ repository, config }: Workspace): string {
   const hash = createHash("sha256")
     .update(JSON.stringify({ ...config, templates: null }))

@@ -115,7 +115,7 @@ export async function statusesOf(
   });
 }
 
-/** For showing. A run needs each title as it is written, to find the task's line in the backlog. */
+/** For display only. A run needs each title as it is written, to find the task's line in the backlog. */
 export function withMaskedTitle<Named extends WithTask>({ secrets }: Workspace, named: Named): Named {
   return { ...named, task: { ...named.task, title: secrets.maskNow(named.task.title) } };
 }
@@ -141,6 +141,7 @@ export function taskNamed<Named extends WithTask>(all: readonly Named[], name: s
   });
 }
 
+/** The backlog that the configuration names. Null if it names none. */
 function backlogSourceOf(
   { root }: Repository,
   config: Config,

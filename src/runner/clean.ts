@@ -26,7 +26,7 @@ export interface Cleaning {
 }
 
 export interface CleanOptions {
-  /** What was used more recently than this is left, and not listed. */
+  /** Whatever was used more recently than this is left alone, and not listed. */
   olderThanSeconds?: number;
   dryRun?: boolean;
 }
@@ -89,7 +89,7 @@ function tryLock(records: string): Lock | undefined {
   }
 }
 
-/** They are only looked at, so their site needs no base. */
+/** The worktrees are only inspected or removed, so they need no base. */
 function listWorktrees(workspace: Workspace): Worktree[] {
   const folder = worktreesFolder(workspace.repository);
   const site = {
@@ -135,7 +135,7 @@ export function isIdle(path: string, seconds: number): boolean {
   return seconds === 0 || readLastUsed(path) <= Date.now() - seconds * 1000;
 }
 
-/** A folder's own time does not move when a file in it is written to. */
+/** A folder's mtime does not change when a file in it is written, so its files' times count too. */
 function readLastUsed(path: string): number {
   const stat = lstatSync(path);
   const inside = stat.isDirectory() ? readdirSync(path).map((name) => join(path, name)) : [];

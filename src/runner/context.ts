@@ -1,4 +1,4 @@
-/** What a run's parts share, and what it tells whoever is watching. */
+/** What the parts of a run share, the progress that it reports, and the names of its journeys, files and commits. */
 import { randomBytes } from "node:crypto";
 import { join } from "node:path";
 import type { Agent, Prices } from "../agents/agent.ts";
@@ -25,7 +25,7 @@ import type { RunLimits } from "./stop.ts";
 export type Progress =
   /** `journey` is as it stands after the event. */
   | { type: "event"; event: Event; journey: Journey }
-  /** Where every task stands. It comes before each task. */
+  /** Where every task stands. It is sent before each task starts. */
   | { type: "tasks"; statuses: TaskStatus[] }
   /** What the run is doing outside any task. */
   | { type: "stage"; text: string }
@@ -34,7 +34,10 @@ export type Progress =
   | { type: "spending"; task: string; visit: number; usage: Usage }
   | { type: "notice"; text: string };
 
-/** Where a fleet's worker offers proposals, whatever `push` says. It pushes only through its lease. */
+/**
+ * Where a fleet's worker pushes proposals, whatever the `push` setting is. Its `push` goes through the task's
+ * lease.
+ */
 export interface ProposalRemote {
   remote: Remote;
   push: Remote["push"];
@@ -48,7 +51,7 @@ export interface Run extends Site {
   agents: ReadonlyMap<string, Agent>;
   prices: Prices;
   journal: Journal;
-  /** What `auto` learns from, where that is not the journal's journeys. */
+  /** The journeys that `memory: auto` learns from. The default is the journal's. */
   past?: readonly Journey[];
   outlet?: ProposalRemote;
   /** The tests as they passed on the base, before the first task. */
@@ -75,7 +78,7 @@ export function outputFile(
   return join(records, "output", journey.id, `${visit}-${part}.${kind}`);
 }
 
-/** Says where a turn's prompt or output is, if a fleet's worker has it. It never comes through the server. */
+/** A sentence that says which worker has a turn's prompt or output, and in which file. Undefined for a local turn. */
 export function outputElsewhere(
   journey: Journey,
   visit: Visit,
@@ -88,19 +91,19 @@ export function outputElsewhere(
 }
 
 export function commitMessage(config: Config, given: Task): string {
-  // The host acts on a commit message too, and anybody may write an issue.
+  // GitHub closes the issues that a commit message names, as in "Fixes #1", and anybody may write an issue's text.
   const task = config.issues
     ? { ...given, title: closingNothing(given.title), description: closingNothing(given.description) }
     : given;
   return render(config.commitMessage, { task: taskVariable(task) }).replaceAll("\0", "") || task.title;
 }
 
-/** For a commit that holds an entry and no work, in the form that the repository's hooks ask of its other commits. */
+/** The message of a commit that holds only an entry. It follows `commit_message`, so that git hooks accept it. */
 export function entryMessage(config: Config, title: string): string {
   return asChore(commitMessage(config, { ...taskFromText(title), title, description: "" }));
 }
 
-/** Its first line, which is enough for a commit that goes through no hook. */
+/** The first line of `entryMessage`, which is enough for a commit that goes through no hook. */
 export function entrySubject(config: Config, title: string): string {
   return entryMessage(config, title).split("\n", 1)[0] ?? "";
 }

@@ -1,5 +1,4 @@
-/** What a run does about proposals before it takes a task. */
-
+/** A run's dealings with the remote before its first task: checks that it can push, and takes in merged proposals. */
 import { viasOn } from "../core/line.ts";
 import { isMerged } from "../core/proposal/proposal.ts";
 import { count } from "../core/text.ts";
@@ -14,7 +13,10 @@ import { drive } from "./drive.ts";
 
 type HostContext = Pick<Workspace, "repository" | "config" | "github">;
 
-/** Fetches, and throws an InputError for whatever would stop every push or pull request. Says where they go. */
+/**
+ * Fetches, and throws an InputError for whatever would stop every push or pull request. Returns a phrase that says
+ * where those go, or undefined if nothing is pushed.
+ */
 export async function checkHost(clone: HostContext, base: string): Promise<string | undefined> {
   const { repository, config } = clone;
   if (config.remote !== null) await new Remote(repository, config.remote).fetch(base);
@@ -49,7 +51,7 @@ export async function takeInMerged(run: Run): Promise<void> {
     await drive(run, { task: journey.task, journey });
 }
 
-/** On a base that is behind, a run would build again what has been merged. */
+/** Fast-forwards the base to its upstream. Otherwise a run would build again what has been merged there. */
 export async function catchUpBase(site: Site, remote: Remote): Promise<void> {
   const { repository, base } = site;
   const upstream = await remote.upstreamOf(base);

@@ -1,4 +1,4 @@
-/** Keeps up to `jobs` tasks in hand, until none can move or something halts the run. */
+/** Works up to `jobs` tasks at once, until none can move or something halts the run. */
 
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Journey } from "../core/journey/state.ts";
@@ -13,14 +13,14 @@ import { closeWaits } from "./waits.ts";
 
 export interface JobsOptions extends TaskSelection {
   jobs: number;
-  /** The tasks that this run has had in hand. It grows. */
+  /** The ids of the tasks that this run has started. `workJobs` adds to it. */
   taken: Set<string>;
 }
 
-/** How often a run looks for a person's word while its tasks are busy. */
+/** How often a run looks in the inbox for a human decision while its tasks are busy. */
 const POLL_MS = 500;
 
-/** Returns why it halted, if it did. Tasks in hand always go on to their own end, also after a throw. */
+/** Returns why it halted, if it did. It always waits for the active tasks to end, even after an error. */
 export async function workJobs(
   run: Run,
   { jobs, scope, taken, readStatuses }: JobsOptions,

@@ -101,7 +101,7 @@ async function rereadBacklog(run: Run, last: ListedTask[]): Promise<ListedTask[]
   }
 }
 
-/** Checks the host, the agents and the base. Returns the base's failure, unless a repair has mended it. */
+/** Checks the host, the agents and the base. Returns the base's failure, unless a repair has landed. */
 async function runPreflight(
   run: Run,
   queue: readonly TaskStatus[],

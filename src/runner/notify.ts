@@ -1,4 +1,4 @@
-/** The user's `notify` command. It is told when a person is needed and when the run ends, and can stop nothing. */
+/** Runs the user's `notify` command when a person is needed and when the run ends. Its failure stops nothing. */
 import type { Event } from "../core/events.ts";
 import { FORMATS } from "../core/formats.ts";
 import type { Journey } from "../core/journey/state.ts";
@@ -65,7 +65,10 @@ function endNotification({ end, statuses, spent, halt, redBase }: RunResult): No
   return { event: "ended", end, message, tasks, spent };
 }
 
-/** Facts reach the command as variables and on stdin, and never as a part of its shell line. */
+/**
+ * The notification is passed in variables and on stdin. It is never part of the shell line, so it cannot inject a
+ * command.
+ */
 async function send(run: Run, command: string, notification: Notification): Promise<void> {
   try {
     const masked = await run.secrets.mask(notification);

@@ -18,7 +18,10 @@ export interface Request {
   maxTasks?: number;
 }
 
-/** The tasks as this request sees them: with the one given as text, and waiting for any that it leaves out. */
+/**
+ * Adds the task that was given as text, and marks as waiting the tasks that depend on one which the request leaves
+ * out.
+ */
 export function withRequested(known: TaskStatus[], { text, tasks = [], owner }: Request): TaskStatus[] {
   const statuses = text?.trim() ? withTask(known, taskFromText(text)) : known;
   if (tasks.length === 0 && owner === undefined) return statuses;
@@ -27,7 +30,7 @@ export function withRequested(known: TaskStatus[], { text, tasks = [], owner }: 
   return withWaiting(statuses, { ...EVERY_TASK, only: tasks.length > 0 ? new Set(ids) : null, owner });
 }
 
-/** The same text is the same task, so it may be known already. */
+/** The same text always gives the same id, so the task may be known already. */
 function withTask(statuses: TaskStatus[], task: Task): TaskStatus[] {
   return statuses.some((status) => status.task.id === task.id) ? statuses : [...statuses, openStatus(task)];
 }
@@ -41,6 +44,7 @@ function requireOwner(statuses: readonly TaskStatus[], owner: string): void {
   });
 }
 
+/** Throws an InputError for an empty text, an unknown task or owner, or no backlog. */
 export function scopeOf(
   statuses: readonly TaskStatus[],
   { text, tasks = [], owner, maxTasks = Number.POSITIVE_INFINITY }: Request,

@@ -1,4 +1,7 @@
-/** A run: takes the lock, proves the base, and works the tasks. */
+/**
+ * Opens and closes the repository for every kind of run: local, a fleet's, a worker's, an experiment's and
+ * `doctor`'s. It takes the lock, builds the `Run`, and recovers from a killed run.
+ */
 import { setMaxListeners } from "node:events";
 import { createAgents } from "../agents/create.ts";
 import { pricesWith } from "../agents/prices.ts";
@@ -23,7 +26,7 @@ import { clearStopRequests, RunLimits, watchForStopNow } from "./stop.ts";
 
 export interface RunOptions extends Request {
   directory: string;
-  /** Makes mending a red base the first task. */
+  /** Makes repairing a red base the first task. */
   repair?: boolean;
   /** How many tasks to work at once. The default is 1. */
   jobs?: number;
@@ -36,7 +39,7 @@ export interface RunOptions extends Request {
   killSignal?: AbortSignal;
   onProgress?: (progress: Progress) => void;
   given?: Given;
-  /** For a run inside another program: `stop --now` has this called, and sends that program no signal. */
+  /** For a run inside another program. `stop --now` calls this in place of sending that program a signal. */
   onStopNow?: () => void;
 }
 
@@ -55,7 +58,7 @@ export interface RunResult {
   test: string | null;
 }
 
-/** Holds the lock and the worktrees for as long as `use` takes. */
+/** Holds the lock and the worktrees for as long as `use` takes. `listed` is the backlog as it was read at the start. */
 export async function withRun<Result>(
   options: RunOptions,
   use: (run: Run, listed: ListedTask[]) => Promise<Result>,

@@ -1,4 +1,4 @@
-/** What ends a run early and in good order: its budget, and `lineage stop`. */
+/** How a run is stopped early: by its budget, by `lineage stop`, or after a kill, by ending what it left running. */
 
 import { setMaxListeners } from "node:events";
 import { existsSync, readFileSync, rmSync } from "node:fs";
@@ -26,11 +26,15 @@ export function watchForStopNow(records: string, stop: () => void): NodeJS.Timeo
   return setInterval(() => existsSync(stopNowFile(records)) && stop(), POLL_MS);
 }
 
-/** One process may start run after run, and a request that the last did not take is not for the next. */
+/**
+ * Called as a run starts. One process may start several runs, and a request for the last one must not stop this
+ * one.
+ */
 export function clearStopRequests(records: string): void {
   for (const file of [stopFile(records), stopNowFile(records)]) rmSync(file, { force: true });
 }
 
+/** Says when a run must start no more tasks: its budget is spent, or it has been asked to stop. */
 export class RunLimits {
   readonly purse: RunBudget;
   readonly #file: string;
@@ -48,7 +52,7 @@ export class RunLimits {
     return this.#spent.signal;
   }
 
-  /** Call it after each change to the purse. */
+  /** Call it after each change to the run budget. */
   checkPurse(): void {
     if (this.purse.reason) this.#spent.abort();
   }
@@ -72,7 +76,10 @@ export class RunLimits {
   }
 }
 
-/** Returns how many programs it stopped. Their edits stay where they are, for the next run to save. */
+/**
+ * Stops the programs that a killed run left running, which would go on spending, and returns how many. Their edits
+ * stay where they are, for the next run to save.
+ */
 export async function stopLeftovers(records: string): Promise<number> {
   const folder = ledgerFolder(records);
   const ledger = existsSync(folder) ? new Ledger(folder) : undefined;

@@ -1,4 +1,4 @@
-/** A run closes the waits whose checks pass, and takes up the parked tasks that were held by them. */
+/** Closes the waits whose checks pass, and unparks the tasks that were held by them. */
 import { join } from "node:path";
 import { type Check, isGreen } from "../core/check.ts";
 import type { Journey } from "../core/journey/state.ts";
@@ -14,7 +14,7 @@ import { baseTip } from "../repo/site.ts";
 import { entrySubject, type Run } from "./context.ts";
 import { say } from "./words.ts";
 
-/** With `ended`, it looks only at the waits that this journey has just logged. */
+/** Runs the open waits' checks, and commits evidence for those that pass. With `ended`, only that journey's waits. */
 export async function closeWaits(run: Run, ended?: Journey): Promise<void> {
   const tip = await baseTip(run);
   const entries = await run.log.all(tip);
@@ -42,6 +42,7 @@ export async function closeWaits(run: Run, ended?: Journey): Promise<void> {
   }
 }
 
+/** Retries the parked tasks whose waits have been closed. */
 export async function unpark(run: Run, statuses: readonly TaskStatus[]): Promise<void> {
   const entries = await run.log.all(await baseTip(run));
   for (const { task } of freedTasks(entries, statuses)) {
@@ -50,7 +51,7 @@ export async function unpark(run: Run, statuses: readonly TaskStatus[]): Promise
   }
 }
 
-/** The tasks that a run would take up again. It runs their checks, as the run would, and records nothing. */
+/** The parked tasks that a run would unpark. It runs their checks, as the run would, but records nothing. */
 export async function findUnparkable(
   workspace: Workspace,
   entries: readonly LoggedEntry[],

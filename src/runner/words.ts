@@ -1,4 +1,4 @@
-/** A person's `approve`, `reject` and `retry`. Each goes to the inbox, so it works with or without a run going. */
+/** Records a human decision: `approve`, `reject` or `retry`. It goes to the inbox, so no run needs to be going. */
 import type { Fact, HumanDecision } from "../core/events.ts";
 import type { TaskStatus } from "../core/status.ts";
 import { effectOf } from "../core/words.ts";
@@ -8,7 +8,7 @@ import { listedTasks, statusesOf, taskNamed, type Workspace } from "../project/w
 import { InputError } from "../system/input-error.ts";
 import { newJourneyId } from "./context.ts";
 
-/** Returns the task as it stood. Throws an InputError when the word does not apply to it. */
+/** Returns the task's status from before the decision. Throws an InputError if the decision does not apply to it. */
 export async function say(workspace: Workspace, name: string, decision: HumanDecision): Promise<TaskStatus> {
   const status = taskNamed(await readAllStatuses(workspace), name);
   await postDecision(workspace, status, decision);

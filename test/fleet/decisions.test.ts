@@ -72,18 +72,18 @@ test("a local run hands over the branches of a race until one approach has won",
 test("a cancelled errand leaves its rival's commands going, and a new claim stops both before it begins", async () => {
   const log = [];
   let shared;
-  const shift = new ActivityScheduler(new AbortController().signal, (signal) => (shared = signal));
+  const scheduler = new ActivityScheduler(new AbortController().signal, (signal) => (shared = signal));
   const until = (name) => (signal) =>
     new Promise((resolve) => signal.addEventListener("abort", () => resolve(log.push(name))));
   const [brake, never] = [new AbortController(), new AbortController().signal];
-  const turn = shift.runInGroup("a", brake.signal, until("turn"));
-  void shift.runInGroup("a", never, until("gate"));
+  const turn = scheduler.runInGroup("a", brake.signal, until("turn"));
+  void scheduler.runInGroup("a", never, until("gate"));
   await new Promise((resolve) => setImmediate(resolve));
   const commands = shared;
   brake.abort();
   await turn;
   expect([log, commands.aborted]).toEqual([["turn"], false]);
-  await shift.runExclusive(never, async () => log.push("claim"));
+  await scheduler.runExclusive(never, async () => log.push("claim"));
   expect([log, commands.aborted, shared.aborted]).toEqual([["turn", "gate", "claim"], true, false]);
 });
 
@@ -91,22 +91,27 @@ const RED = { commit: "1234567890", cause: "it fails", output: "", advice: "", r
 
 function repairing(ids, workers) {
   const tickets = ids.map((id) => ({ task: taskNamed(id), state: "open", mark: "", heard: [] }));
-  const board = {
+  const runState = {
     ...newRunState(terms, { only: null, maxTasks: null }, tickets),
     repair: repairFor([], true),
   };
   const say = (name, state) => {
     const redBase = state === "unfit" ? RED : undefined;
-    applyWorkerStatus(board, { run: "r", boot: "1", name, owners: [], agents: [], state, redBase }, 0);
+    applyWorkerStatus(runState, { run: "r", boot: "1", name, owners: [], agents: [], state, redBase }, 0);
   };
   for (const [name, state] of Object.entries(workers)) say(name, state);
-  const started = () => dispatch(board, 0).map(({ ticket }) => ticket.task.id);
+  const started = () => dispatch(runState, 0).map(({ ticket }) => ticket.task.id);
   const end = (phase) => {
-    const [{ id: hand, task }] = board.hands;
-    applyTaskUpdate(board, { hand, after: "", events: [], end: { phase, task, held: null, parking: null } });
+    const [{ id: hand, task }] = runState.hands;
+    applyTaskUpdate(runState, {
+      hand,
+      after: "",
+      events: [],
+      end: { phase, task, held: null, parking: null },
+    });
     return started();
   };
-  return { board, say, started, end };
+  return { board: runState, say, started, end };
 }
 
 test("a base is mended first, and alone, only when every worker has found it red", () => {
@@ -120,11 +125,11 @@ test("a base is mended first, and alone, only when every worker has found it red
 });
 
 test("--repair has the base tested with no other task, and a repair that parks ends the run red", () => {
-  const { board, say, started, end } = repairing([], {});
-  expect([started(), endingOf(board, 0)]).toEqual([[], undefined]);
+  const { board: runState, say, started, end } = repairing([], {});
+  expect([started(), endingOf(runState, 0)]).toEqual([[], undefined]);
   say("x", "unfit");
   expect([started(), end("parked")]).toEqual([["repair-1234567"], []]);
-  expect(endingOf(board, 0).redBase).toEqual(RED);
+  expect(endingOf(runState, 0).redBase).toEqual(RED);
 
   const green = repairing([], { x: "ready" });
   expect([green.started(), endingOf(green.board, 0)]).toEqual([[], { taken: [], interrupted: false }]);
@@ -144,11 +149,11 @@ test.each([
   ],
 ])("a fleet %s", (_, { input = 0, uncounted }, order) => {
   const ticket = { task: taskNamed("a"), state: "open", mark: "", heard: [] };
-  const board = newRunState({ ...terms, budgetTokens: 100 }, { only: null, maxTasks: null }, [ticket]);
-  applyWorkerStatus(board, { run: "r", name: "x", boot: "b", owners: [], agents: [], state: "ready" }, 0);
-  const [{ hand }] = dispatch(board, 0);
+  const runState = newRunState({ ...terms, budgetTokens: 100 }, { only: null, maxTasks: null }, [ticket]);
+  applyWorkerStatus(runState, { run: "r", name: "x", boot: "b", owners: [], agents: [], state: "ready" }, 0);
+  const [{ hand }] = dispatch(runState, 0);
   const turn = { usage: { input, cache_write: 0, cache_read: 0, output: 0, usd: null }, uncounted };
   const ask = { agent: null, home: null, lands: false, paid: true, silent: null };
-  applyTaskUpdate(board, { hand, after: "", events: [{ type: "turn-ended", visit: 1, turn }], ask });
-  expect(dispatch(board, 0)).toMatchObject([order]);
+  applyTaskUpdate(runState, { hand, after: "", events: [{ type: "turn-ended", visit: 1, turn }], ask });
+  expect(dispatch(runState, 0)).toMatchObject([order]);
 });

@@ -22,7 +22,10 @@ function modulesLoadedByRun({ root, scratch, env }) {
 const ofFleet = (modules) => modules.filter((path) => path.startsWith("fleet/"));
 
 test("a plain local run loads no module of the fleet", () => {
-  const project = new Project({ agent: ({ write }) => write("src/one.txt", "one") });
+  const project = new Project({
+    config: { steps: { build: {}, land: {} } },
+    agent: ({ write }) => write("src/one.txt", "one"),
+  });
   const loaded = modulesLoadedByRun(project);
   expect(project.landed()).toEqual(["one"]);
   expect(loaded).toContain("runner/local-run");
@@ -43,10 +46,13 @@ const TRACES = {
   },
 };
 
-test.for(Object.keys(TRACES))("where a fleet has left %s, a local run takes over without Temporal", (trace) => {
-  const project = new Project({ files: { "TODO.md": "- [x] One\n" } });
-  TRACES[trace](project);
-  const loaded = ofFleet(modulesLoadedByRun(project));
-  expect(loaded).toContain("fleet/local/take-over");
-  expect(loaded.filter((path) => !/^fleet\/(local|core)\//.test(path))).toEqual([]);
-});
+test.for(Object.keys(TRACES))(
+  "where a fleet has left %s, a local run takes over without Temporal",
+  (trace) => {
+    const project = new Project({ files: { "TODO.md": "- [x] One\n" } });
+    TRACES[trace](project);
+    const loaded = ofFleet(modulesLoadedByRun(project));
+    expect(loaded).toContain("fleet/local/take-over");
+    expect(loaded.filter((path) => !/^fleet\/(local|core)\//.test(path))).toEqual([]);
+  },
+);

@@ -42,21 +42,25 @@ function fleetOf(tasks, workers, budget = null) {
     mark: "",
     heard: [],
   }));
-  const board = newRunState(terms, { only: null, maxTasks: null }, tickets);
+  const runState = newRunState(terms, { only: null, maxTasks: null }, tickets);
   const arrive = (worker, now = 0) =>
-    applyWorkerStatus(board, { run: "r", boot: "1", owners: [], agents: [], state: "ready", ...worker }, now);
+    applyWorkerStatus(
+      runState,
+      { run: "r", boot: "1", owners: [], agents: [], state: "ready", ...worker },
+      now,
+    );
   for (const worker of workers) arrive(worker);
-  const handOf = (id) => board.hands.find(({ task }) => task.id === id).id;
+  const handOf = (id) => runState.hands.find(({ task }) => task.id === id).id;
   const orders = (now = 0) =>
-    dispatch(board, now).map(({ kind, hand, worker, brake }) =>
+    dispatch(runState, now).map(({ kind, hand, worker, brake }) =>
       [kind, hand.split("/").at(-1), worker ?? brake?.level].filter(Boolean).join(" "),
     );
   const tell = (id, news) => {
-    applyTaskUpdate(board, { hand: handOf(id), after: "", events: [], ...news });
+    applyTaskUpdate(runState, { hand: handOf(id), after: "", events: [], ...news });
     return orders();
   };
   return {
-    board,
+    board: runState,
     arrive,
     handOf,
     orders,
@@ -131,9 +135,9 @@ test("a task waits for its dependency and for a worker that serves its owner, an
     { id: "a", owners: ["ann"] },
     { id: "b", dependsOn: ["a"] },
   ];
-  const { board, arrive, orders, end } = fleetOf(tasks, [{ name: "x", owners: ["bob"] }]);
-  expect([orders(), endingOf(board, 0)]).toEqual([[], undefined]);
-  expect(missingWorkerNotice(board)).toBe(
+  const { board: runState, arrive, orders, end } = fleetOf(tasks, [{ name: "x", owners: ["bob"] }]);
+  expect([orders(), endingOf(runState, 0)]).toEqual([[], undefined]);
+  expect(missingWorkerNotice(runState)).toBe(
     'Task a waits for a worker that serves the agent "claude" and the owner "ann".',
   );
   arrive({ name: "y" });
@@ -142,44 +146,44 @@ test("a task waits for its dependency and for a worker that serves its owner, an
 });
 
 test("an expired login takes one worker out, and the run pauses only when none is left", () => {
-  const { board, arrive, orders, end } = fleetOf(named("a", "b", "c", "d"), named("x", "y"));
+  const { board: runState, arrive, orders, end } = fleetOf(named("a", "b", "c", "d"), named("x", "y"));
   const held = { reason: "Log in again.", pausesRun: true };
   orders();
   expect(end("a", "moving", held)).toEqual([]);
   arrive({ name: "x" });
   expect(end("b", "landed")).toEqual(["start c"]);
   expect(end("c", "moving", held)).toEqual([]);
-  expect(endingOf(board, 0).halt).toBe("No worker can go on. x: Log in again.");
+  expect(endingOf(runState, 0).halt).toBe("No worker can go on. x: Log in again.");
   arrive({ name: "x", boot: "2" });
   expect(orders()).toEqual(["start d"]);
 });
 
 test("the budget counts turns under way on every worker, and what a dead worker last told", () => {
-  const { board, handOf, orders, ask, tell } = fleetOf(named("a", "b", "c"), named("x", "y"), 5);
+  const { board: runState, handOf, orders, ask, tell } = fleetOf(named("a", "b", "c"), named("x", "y"), 5);
   orders();
   for (const id of ["a", "b"]) ask(id, { paid: true });
   const turn = { ...bareTurn({ kind: "interrupted" }), usage: { usd: 3 } };
-  applySpending(board, { hand: handOf("a"), visit: 1, usd: 3 });
+  applySpending(runState, { hand: handOf("a"), visit: 1, usd: 3 });
   expect(tell("a", { events: [{ type: "turn-ended", visit: 1, turn }] })).toEqual([]);
-  applySpending(board, { hand: handOf("a"), visit: 1, usd: 3 });
+  applySpending(runState, { hand: handOf("a"), visit: 1, usd: 3 });
   expect(orders()).toEqual([]);
   // Two approaches of a race.
-  for (const visit of [1, 2]) applySpending(board, { hand: handOf("b"), visit, usd: 1 });
+  for (const visit of [1, 2]) applySpending(runState, { hand: handOf("b"), visit, usd: 1 });
   expect(orders()).toEqual(["brake a spent", "brake b spent"]);
   expect([ask("a", { paid: true }), ask("a", { lands: true })]).toEqual([[], ["grant a x"]]);
 });
 
 test("a task whose workflow is gone frees its worker and the queue, holds up its dependant, and is not started again", () => {
   const tasks = [...named("a", "b"), { id: "c", dependsOn: ["a"] }, { id: "d" }];
-  const { board, handOf, orders, ask, end } = fleetOf(tasks, named("x", "y"));
+  const { board: runState, handOf, orders, ask, end } = fleetOf(tasks, named("x", "y"));
   orders();
   const [a, b] = ["a", "b"].map((id) => ({ hand: handOf(id), how: "was terminated" }));
   expect([...ask("a", { lands: true }), ...ask("b", { lands: true })]).toEqual(["grant a x"]);
-  expect(applyLostWorkflow(board, a).task).toBe("a");
+  expect(applyLostWorkflow(runState, a).task).toBe("a");
   expect(orders()).toEqual(["grant b y", "start d"]);
   expect([...end("b", "landed"), ...end("d", "landed")]).toEqual([]);
-  expect(applyLostWorkflow(board, b)).toBeUndefined();
-  expect(endingOf(board, 0).halt).toContain("The workflow of task a was terminated");
+  expect(applyLostWorkflow(runState, b)).toBeUndefined();
+  expect(endingOf(runState, 0).halt).toContain("The workflow of task a was terminated");
 });
 
 test("a worker at a usage limit keeps its task and takes no other, while the rest go on", () => {
@@ -191,33 +195,39 @@ test("a worker at a usage limit keeps its task and takes no other, while the res
 
 test("a red base ends the run once every worker has had time to find it so, and not while one finds it green", () => {
   const red = { name: "x", state: "unfit", why: "The base is red.", redBase: { cause: "It failed" } };
-  const { board, arrive, orders } = fleetOf(named("a"), [red]);
-  board.gathering = 5000;
-  expect([orders(), endingOf(board, 4000)]).toEqual([[], undefined]);
-  expect(endingOf(board, 6000).redBase.cause).toBe("It failed");
+  const { board: runState, arrive, orders } = fleetOf(named("a"), [red]);
+  runState.gathering = 5000;
+  expect([orders(), endingOf(runState, 4000)]).toEqual([[], undefined]);
+  expect(endingOf(runState, 6000).redBase.cause).toBe("It failed");
   arrive({ name: "y" });
-  expect([endingOf(board, 6000), orders(6000)]).toEqual([undefined, ["start a"]]);
+  expect([endingOf(runState, 6000), orders(6000)]).toEqual([undefined, ["start a"]]);
 });
 
 test("a word that is delivered twice starts its task once", () => {
-  const { board, orders, tell, end } = fleetOf(named("a"), named("x"));
-  const word = { task: board.tickets[0].task, state: "open", journey: { visits: [] }, mark: "", heard: [] };
+  const { board: runState, orders, tell, end } = fleetOf(named("a"), named("x"));
+  const word = {
+    task: runState.tickets[0].task,
+    state: "open",
+    journey: { visits: [] },
+    mark: "",
+    heard: [],
+  };
   orders();
-  board.reopened.push(word);
+  runState.reopened.push(word);
   expect(orders()).toEqual([]);
   expect(end("a", "parked")).toEqual(["start a"]);
-  board.reopened.push(word);
+  runState.reopened.push(word);
   tell("a", { end: { phase: "parked", task: word.task }, events: [{ type: "retried" }] });
-  expect(board.hands).toEqual([]);
+  expect(runState.hands).toEqual([]);
 });
 
 test("a retried task is built from the text that the run began with, and not from what it stopped with", () => {
-  const { board, orders, end } = fleetOf([{ id: "a", description: "Edited" }], named("x"));
-  const task = { ...board.tickets[0].task, description: "Old" };
+  const { board: runState, orders, end } = fleetOf([{ id: "a", description: "Edited" }], named("x"));
+  const task = { ...runState.tickets[0].task, description: "Old" };
   orders();
   end("a", "parked");
-  board.reopened.push({ task, state: "open", journey: { task, visits: [] }, mark: "", heard: [] });
-  expect(dispatch(board, 0)).toMatchObject([{ ticket: { task: { description: "Edited" } } }]);
+  runState.reopened.push({ task, state: "open", journey: { task, visits: [] }, mark: "", heard: [] });
+  expect(dispatch(runState, 0)).toMatchObject([{ ticket: { task: { description: "Edited" } } }]);
 });
 
 test("a report that is too large to send blocks its step, and its cost is kept", () => {
@@ -228,16 +238,16 @@ test("a report that is too large to send blocks its step, and its cost is kept",
   expect(packedSize(facts)).toBeLessThan(1000);
 });
 
-test("a board of 10,000 tasks fits in a payload, and sheds each that lands", () => {
+test("a run of 10,000 tasks fits in a payload, and sheds each that lands", () => {
   const tasks = Array.from({ length: 10_000 }, (_, index) => ({
     id: `task-${index}`,
     title: `Mend part ${index}`,
   }));
-  const { board, orders, end } = fleetOf(tasks, named("x"));
-  expect(packedSize(board)).toBeLessThan(500_000);
+  const { board: runState, orders, end } = fleetOf(tasks, named("x"));
+  expect(packedSize(runState)).toBeLessThan(500_000);
   orders();
   expect(end("task-0", "landed")).toEqual(["start task-1"]);
-  expect(board.tickets).toHaveLength(9999);
+  expect(runState.tickets).toHaveLength(9999);
 });
 
 test("the remote refuses a worker that has been replaced, though the base has not moved", async () => {

@@ -1,4 +1,4 @@
-/** Which worker does what, and whose turn it is to land. The backlog's workflow carries the orders out. */
+/** Decides which worker does what, and which task lands next. The run's workflow carries the orders out. */
 import { safeName, type Task } from "../../core/task.ts";
 import {
   type QueuedTask,
@@ -20,13 +20,13 @@ export type DispatchOrder =
 /** Tasks that wait for a busy agent must not pile up without end. Temporal allows 2,000 children. */
 const ACTIVE_TASKS_PER_WORKER = 4;
 const MAX_ACTIVE_TASKS = 1500;
-/** A worker that checks the base greets once in each `patienceSeconds`. */
+/** A worker that is checking the base sends its status once every `patienceSeconds`. */
 const MAX_MISSED_STATUSES = 3;
 
-/** What is to be done now. The board takes it as done. Begun tasks come before new ones. */
+/** Returns the orders to carry out now, and changes `state` as if they had been. Active tasks get workers first. */
 export function dispatch(state: RunState, now: number): DispatchOrder[] {
   applyDecisions(state);
-  // Nothing is asked of a worker that is checking, so only its silence can show that it has died.
+  // No activity is sent to a worker that is checking the base, so only its silence can show that it has died.
   const since = now - state.terms.patienceSeconds * 1000 * MAX_MISSED_STATUSES;
   state.workers = state.workers.filter(({ state, heard }) => !(state === "checking" && heard < since));
   considerRepair(state, now);
@@ -43,7 +43,7 @@ export function dispatch(state: RunState, now: number): DispatchOrder[] {
   ];
 }
 
-/** The workers that could do what is asked. While the task's home is among the living, no other can. */
+/** The ready workers that could serve a request. If its `home` worker is alive, or may still join, no other can. */
 function candidates(
   state: RunState,
   task: Task,
@@ -58,16 +58,14 @@ function candidates(
 
 function grantRequests(state: RunState, stopOrder: StopOrder | undefined, now: number): DispatchOrder[] {
   const asking = state.hands.flatMap((active) =>
-    active.ask
-      ? [{ hand: active, ask: active.ask, names: candidates(state, active.task, active.ask, now) }]
-      : [],
+    active.ask ? [{ active, ask: active.ask, workers: candidates(state, active.task, active.ask, now) }] : [],
   );
-  // First all let go of the workers that they cannot use, or two tasks could wait for each other's.
-  for (const { hand: active, names } of asking)
-    if (!names.some(({ name }) => name === active.worker)) active.worker = null;
+  // Every task first frees a worker that it cannot use. Otherwise two tasks could each wait for the other's worker.
+  for (const { active, workers } of asking)
+    if (!workers.some(({ name }) => name === active.worker)) active.worker = null;
   const busy = new Set(state.hands.map(({ worker }) => worker));
-  return asking.flatMap(({ hand: active, ask, names }): DispatchOrder[] => {
-    active.worker ??= names.find(({ name }) => !busy.has(name))?.name ?? null;
+  return asking.flatMap(({ active, ask, workers }): DispatchOrder[] => {
+    active.worker ??= workers.find(({ name }) => !busy.has(name))?.name ?? null;
     busy.add(active.worker);
     const queued = ask.lands && state.hands.some(({ landing }) => landing);
     if (active.worker === null || queued || (ask.paid && stopOrder?.level === "spent")) return [];
@@ -76,7 +74,7 @@ function grantRequests(state: RunState, stopOrder: StopOrder | undefined, now: n
     const allowance = budget.cap === null ? null : budget.allowance;
     const tokenAllowance =
       budget.tokenCap === null ? undefined : Math.max(1, budget.tokenCap - budget.tokens);
-    const agents = names.find(({ name }) => name === active.worker)?.agents ?? [];
+    const agents = workers.find(({ name }) => name === active.worker)?.agents ?? [];
     return [{ kind: "grant", hand: active.id, worker: active.worker, agents, allowance, tokenAllowance }];
   });
 }

@@ -4,7 +4,7 @@ import type { RunEnding } from "./protocol.ts";
 import { awaitsBaseCheck, pendingRepair } from "./repair.ts";
 import { firstAgent, type RunState, serves, startableTasks, stopOrderOf } from "./run-state.ts";
 
-/** How the run has ended. Undefined while a task is in hand, or could yet be. */
+/** How the run has ended. Undefined while a task is active, or could still start. */
 export function endingOf(state: RunState, now: number): RunEnding | undefined {
   if (state.hands.length > 0) return undefined;
   const ending = {
@@ -25,7 +25,7 @@ export function endingOf(state: RunState, now: number): RunEnding | undefined {
   };
 }
 
-/** Says which task no worker can take, if there is one. Ask it after `dispatch`. */
+/** A notice that names a task which no worker serves, or null if there is none. Call it after `dispatch`. */
 export function missingWorkerNotice(state: RunState): string | null {
   const able = state.workers.filter(({ state }) => state !== "unfit");
   const needs = [

@@ -1,4 +1,8 @@
-/** What the starting command, the workflows and the workers say to each other. All of it is plain JSON. */
+/**
+ * The messages between the starting command, the workflows and the workers. All are plain JSON.
+ * Temporal stores them, so the names of fields, signals and activities cannot change, and some differ from their
+ * types' names: `hand` is the id of a task's workflow, `ticket` a QueuedTask, and `terms` the RunSettings.
+ */
 import type { Action } from "../../core/actions.ts";
 import type { RedBase } from "../../core/check.ts";
 import type { Event, Fact } from "../../core/events.ts";
@@ -7,20 +11,23 @@ import type { Ended } from "../../core/schedule/streak.ts";
 import type { TaskState } from "../../core/status.ts";
 import type { Task } from "../../core/task.ts";
 
-/** What a worker must have in common with a run. It is in the run's memo, which can be read with no worker up. */
+/**
+ * What a worker must match to join a run. It is stored in the run's memo as `badge`, and so can be read with no
+ * worker up.
+ */
 export interface RunMemo {
   run: string;
   version: string;
   base: string;
   /** A digest of the configuration. The configuration's commands are never sent. */
   config: string;
-  /** How long a worker may be silent before it is thought dead. */
+  /** `--worker-timeout`: how long a worker may be silent before it is taken for dead. */
   patienceSeconds: number;
-  /** Whether the run mends a base that every worker finds red. */
+  /** Whether the run repairs a base that every worker finds red. */
   repairs?: boolean;
 }
 
-/** What is fixed when a run starts. */
+/** The settings that are fixed when a run starts. */
 export interface RunSettings extends RunMemo {
   /** The id of the run's workflow, which also begins the name of each task queue. */
   fleet: string;
@@ -29,7 +36,10 @@ export interface RunSettings extends RunMemo {
   budgetTokens?: number;
 }
 
-/** A journey's id and its number of events. It shows whether two copies of a task's history agree. */
+/**
+ * How far a task's events go: their count and the journey's id, as in "12 login-1a2b3c4d". Two copies of a task's
+ * history agree if their positions are equal.
+ */
 export type JournalPosition = string;
 
 export function positionAfter(mark: JournalPosition, events: readonly Event[]): JournalPosition {
@@ -39,69 +49,79 @@ export function positionAfter(mark: JournalPosition, events: readonly Event[]): 
   }, mark);
 }
 
-/** A task that is not done. `journey` includes the words in `heard`, which come after `mark`. */
+/** A task that is not done, as a run knows it. */
 export interface QueuedTask {
   task: Task;
   state: TaskState;
-  /** Left out while the task cannot move: a person's word brings it along. */
+  /** Includes the events in `heard`. Left out while the task cannot move: the `reopened` signal then brings it. */
   journey?: Journey;
   mark: JournalPosition;
+  /** The human decisions that come after `mark`, and that the run's history does not have yet. */
   heard: Event[];
 }
 
-/** How a worker stands. It says so when that changes, and now and then in case it was thought dead. */
+/** A worker's state. The worker sends it on each change, and again at intervals in case it was taken for dead. */
 export interface WorkerStatus {
   run: string;
   name: string;
   /** Differs each time that the worker is started. */
   boot: string;
-  /** Empty for all. */
+  /** The owners and the agents that it serves. An empty list means all. */
   owners: string[];
   agents: string[];
   state: "checking" | "ready" | "unfit" | "leaving";
+  /** Why it is unfit. */
   why?: string;
   redBase?: RedBase;
 }
 
-/** What a task needs before its next action. */
+/** A task's request to the run for a worker that can perform its next action. */
 export interface WorkerRequest {
   agent: string | null;
-  /** The worker that has the session or the edits. */
+  /** The worker that has the session or the uncommitted edits that the action needs. */
   home: string | null;
-  /** The action moves the base, and so waits its turn. */
+  /** Whether the action moves the base. Only one such action runs at a time in the fleet. */
   lands: boolean;
+  /** Whether the action is an agent's turn, and so counts against the run budget. */
   paid: boolean;
-  /** A worker that has just failed to answer. */
+  /** A worker that has just failed to answer, and that the run should drop. */
   silent: string | null;
 }
 
+/** The run's answer to a WorkerRequest. */
 export interface WorkerGrant {
   worker: string;
-  /** Those that it serves. Empty for all. */
+  /** The agents that the worker serves. An empty list means all. */
   agents: string[];
-  /** What is left of the run's budget, if it has one. */
+  /** The dollars left in the run budget. Null if there is no cap in dollars. */
   allowance: number | null;
-  /** The same for its cap in tokens. */
+  /** The tokens left in the run budget, if there is a cap in tokens. */
   tokenAllowance?: number;
 }
 
-/** From a task to its run. The run's history keeps these, and clones read the events from there. */
+/** What a task's workflow tells the run. Clones copy the events from these signals in the run's history. */
 export interface TaskUpdate {
   task: string;
   /** The id of the task's workflow. */
   hand: string;
+  /** The position that `events` follow. */
   after: JournalPosition;
   events: Event[];
   ask?: WorkerRequest;
+  /** Set in the last update, when the task has landed, has parked or waits. */
   end?: Ended & Pick<Journey, "held">;
 }
 
-/** Each level stops more: sleeps, then turns too, then everything. */
+/**
+ * Tells a task to stop. "asked" (`lineage stop`) ends its sleeps, "spent" (the run budget) also its turns, and
+ * "now" (`lineage stop --now`) every action.
+ */
 export interface StopOrder {
   level: "asked" | "spent" | "now";
   reason: string;
 }
 
+/** The result of the run's workflow. `taken` has the ids of the tasks that it worked on. */
 export interface RunEnding {
   taken: string[];
   halt?: string;
@@ -109,40 +129,44 @@ export interface RunEnding {
   interrupted: boolean;
 }
 
-/** A task's workflow that has closed with no last word to its run. `how` follows "It": "was terminated". */
+/** A task's workflow that closed without a last update. `how` completes a sentence, as in "was terminated". */
 export interface LostWorkflow {
   hand: string;
   how: string;
 }
 
-/** What any worker does for a run. */
+/** The activities that any worker performs for the run's workflow. */
 export interface RunActivities {
-  /** Those of these workflows that have closed. */
-  closedOf(hands: string[]): Promise<LostWorkflow[]>;
+  /** Returns those of the given task workflows that have closed. */
+  closedOf(workflows: string[]): Promise<LostWorkflow[]>;
 }
 
+/** The signals that the run's workflow receives. */
 export interface RunSignals {
   greeting: WorkerStatus;
   news: TaskUpdate;
   /** What a turn under way has cost so far. */
   spending: { hand: string; visit: number; usd: number };
+  /** A task that a human decision lets move again. */
   reopened: QueuedTask;
   stop: { now: boolean };
 }
 
+/** The signals that a task's workflow receives. */
 export interface TaskSignals {
   granted: WorkerGrant;
   braked: StopOrder;
-  /** A fact from the middle of an action. */
+  /** A fact from an action that is still running, such as `turn-started`. `errand` is the ActionRequest's number. */
   begun: { errand: number; fact: Fact };
 }
 
-/** One worker's right to a task. A later claim has a higher `epoch`. */
+/** Gives a task to one worker. A later claim has a higher `epoch`, and outranks it. */
 export interface TaskClaim {
   epoch: number;
   journey: Journey;
 }
 
+/** Asks the worker that has claimed a task to perform one action. `number` counts the task's requests. */
 export interface ActionRequest extends TaskClaim {
   number: number;
   action: Action;
@@ -150,23 +174,24 @@ export interface ActionRequest extends TaskClaim {
   tokenAllowance?: number;
 }
 
-/** An activity's heartbeats carry one too: what to record if the worker is never heard from again. */
+/** What an activity returns. Its heartbeats carry one too, to be recorded if the worker dies. */
 export interface ActivityResult {
   facts: Fact[];
   /** Whether the worker still has the task. */
   holds: boolean;
 }
 
+/** The activities on one worker's own task queue. */
 export interface WorkerActivities {
   claim(claim: TaskClaim): Promise<ActivityResult>;
-  act(errand: ActionRequest): Promise<ActivityResult>;
+  act(request: ActionRequest): Promise<ActivityResult>;
   release(claim: TaskClaim): Promise<ActivityResult>;
 }
 
-/** A workflow is replayed only by the version that began it. */
+/** The queue is named for the version, since only the version that began a workflow can replay it. */
 export const workflowQueue = (fleet: string, version: string): string => `${fleet}/v${version}`;
 
 export const workerQueue = (fleet: string, worker: string): string => `${fleet}/${worker}`;
 
-/** How the id of each of a run's tasks' workflows begins. */
+/** The prefix of the ids of a run's task workflows. */
 export const taskWorkflowPrefix = (fleet: string, run: string): string => `${fleet}/${run}/`;

@@ -9,7 +9,7 @@ export const FLEET_REFS = "refs/lineage/";
 
 const KINDS = ["leases", "work", "proposed"] as const;
 
-/** A ref that only the fleet reads. */
+/** A task's ref that only the fleet reads, such as refs/lineage/leases/login. */
 export function fleetRef(kind: (typeof KINDS)[number], task: string): string {
   return `${FLEET_REFS}${kind}/${safeName(task)}`;
 }
@@ -22,7 +22,10 @@ export function branchRef(task: string, approach?: string): string {
   return `refs/heads/${branchOf(task, approach)}`;
 }
 
-/** Once a task has made a proposal, a person may merge its branch at any time. So its work goes by another ref. */
+/**
+ * The ref that carries the unfinished work. That is the task's branch until the task makes a proposal. From then on
+ * a person may merge the branch at any time, so the work goes by a separate ref.
+ */
 export function workRef({ task, visits }: Journey, approach?: string): string {
   const apart = approach === undefined && proposalsOf(visits).length > 0;
   return apart ? fleetRef("work", task.id) : branchRef(task.id, approach);
@@ -34,7 +37,7 @@ export function approachesOf(line: Line, { visits }: Journey): string[] {
   return [...new Set([...ahead, ...visits.flatMap(({ approach }) => approach ?? [])])];
 }
 
-/** The refs that nothing will need again. A race that nobody won keeps its branches, as its reason says. */
+/** The refs that the task no longer needs. A race that nobody won keeps its branches, which the park's reason names. */
 export function obsoleteRefs(line: Line, journey: Journey): string[] {
   const { task, phase, visits } = journey;
   const approaches = approachesOf(line, journey).map((approach) => branchRef(task.id, approach));
@@ -53,7 +56,7 @@ function openRace({ visits, winners }: Journey): Visit[] {
   return race.some(({ number }) => winners.includes(number)) ? [] : race;
 }
 
-/** The branches that another machine needs to go on with a journey, apart from a proposal's. */
+/** The branches that another clone needs in order to continue a journey, apart from a proposal's. */
 export function begunBranches(journey: Journey): { branch: string; work: Work }[] {
   const own = proposalsOf(journey.visits).length > 0 ? [] : [{ approach: undefined, work: journey.work }];
   return [...own, ...openRace(journey)].flatMap(({ approach, work }) =>
@@ -61,7 +64,7 @@ export function begunBranches(journey: Journey): { branch: string; work: Work }[
   );
 }
 
-/** The commit that the branch of a task with a proposal should be at. Null for any other task. */
+/** Where the branch of a task with a proposal should point: the proposal, or any newer work. Null for other tasks. */
 export function proposalBranchTip({ visits, work, phase }: Journey): string | null {
   const proposal = proposalsOf(visits).at(-1);
   if (!proposal || !work || phase === "landed") return null;

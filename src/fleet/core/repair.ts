@@ -1,4 +1,4 @@
-/** A red base on a fleet. One worker's red may be that machine's fault, so it is mended only when none finds it green. */
+/** Decides when a fleet repairs a red base. One worker's failure may be its own, so none must find the base green. */
 import type { RedBase } from "../../core/check.ts";
 import type { Journey } from "../../core/journey/state.ts";
 import { repairOf } from "../../core/schedule/repair.ts";
@@ -6,19 +6,20 @@ import type { WorkerStatus } from "./protocol.ts";
 import type { RunState } from "./run-state.ts";
 
 export interface RepairState {
+  /** Whether `--repair` was given. */
   asked: boolean;
   /** The earlier repairs that have not landed. */
   journeys: Journey[];
   begun?: { red: RedBase; task: string };
 }
 
-/** Undefined when the run has no cause to mend anything. */
+/** Undefined unless `--repair` was given or an earlier repair is unfinished. */
 export function repairFor(all: readonly Journey[], asked: boolean): RepairState | undefined {
   const journeys = all.filter(({ task, phase }) => task.source === "repair" && phase !== "landed");
   return asked || journeys.some(({ phase }) => phase === "moving") ? { asked, journeys } : undefined;
 }
 
-/** Once every worker has had its say, makes mending the base the run's only task. */
+/** Once every worker has checked the base and none is fit, makes the repair the run's only task. */
 export function considerRepair(state: RunState, now: number): void {
   const { repair, workers } = state;
   if (!repair || repair.begun) return;
@@ -34,7 +35,7 @@ export function considerRepair(state: RunState, now: number): void {
   state.workers = workers.map((worker) => readyIfBaseIsRepaired(state, worker));
 }
 
-/** A worker whose only complaint is the base that the run mends, or has mended, is fit to work. */
+/** Marks a worker ready if it is unfit only because of the red commit that the run repairs, or has repaired. */
 export function readyIfBaseIsRepaired<Worker extends WorkerStatus>(
   { repair }: RunState,
   worker: Worker,
@@ -53,7 +54,7 @@ export function pendingRepair({
   return begun && tickets.some(({ task }) => task.id === begun.task) ? begun : undefined;
 }
 
-/** `--repair` has the base tested even when there is no other task. */
+/** Whether the run must wait for the workers' check of the base. `--repair` asks for one even with no other task. */
 export function awaitsBaseCheck({ repair }: RunState): boolean {
   return repair?.asked === true && !repair.begun;
 }

@@ -1,5 +1,4 @@
-/** What a fleet's run knows, and what follows from it. */
-
+/** The state of a fleet's run, and the questions that can be answered from it. */
 import { RunBudget, STOP_ASKED } from "../../core/schedule/purse.ts";
 import { isOwnedBy, queueOf, type Scope } from "../../core/schedule/schedule.ts";
 import type { Ended } from "../../core/schedule/streak.ts";
@@ -12,45 +11,57 @@ import { pendingRepair, type RepairState } from "./repair.ts";
 
 /** A task whose workflow is running. */
 export interface ActiveTask {
+  /** The id of the task's workflow. */
   id: string;
   task: Task;
-  /** A worker has one task at a time, and keeps it through a usage limit. */
+  /** The worker that it occupies. A worker has one task at a time, and keeps it through a usage limit. */
   worker: string | null;
+  /** Its request for a worker, until that is granted. */
   ask: WorkerRequest | null;
+  /** Whether it has the fleet's one permission to move the base. */
   landing: boolean;
   /** By visit, what the turn under way has cost so far. Null once the turn has ended. */
   spending: Record<number, number | null>;
-  /** The strongest brake that it has been told of. */
+  /** The level of the last stop order that it was sent. */
   braked?: StopOrder["level"];
 }
 
-/** All that a run knows. It is handed on whole when the workflow continues as new. */
+/**
+ * All that the run's workflow knows. It is passed on whole when the workflow continues as new, so the names of its
+ * fields are stored.
+ */
 export interface RunState {
   terms: RunSettings;
   scope: { only: string[] | null; owner?: string; maxTasks: number | null; offered?: string[] };
+  /** Every task that is not done, the active ones included. */
   tickets: QueuedTask[];
-  /** Words for tasks that were still in hand when they came. */
+  /** Tasks with a human decision that is not applied yet, because they were still active when it came. */
   reopened: QueuedTask[];
-  /** In the order of their asking. */
+  /** The active tasks, in the order of their requests for a worker. */
   hands: ActiveTask[];
-  /** `heard` is when each last greeted. */
+  /** `heard` is when each last sent its status. */
   workers: (WorkerStatus & { heard: number })[];
+  /** The ids of the tasks that the run has started. */
   taken: string[];
+  /** How many task workflows the run has started. It makes their ids unique. */
   started: number;
+  /** The last few tasks that landed or parked, from which a failing streak is detected. */
   ended: Ended[];
+  /** The dollars of the turns that have ended. */
   spent: number;
-  /** Those of the turns that have ended. */
+  /** The tokens of the turns that have ended. */
   tokens?: number;
   /** Why the budget could not count a turn, if it could not. */
   uncounted?: string;
   stop: "asked" | "now" | null;
+  /** Set when too many tasks in a row have failed. It says so, and no more tasks start. */
   streak?: string;
   repair?: RepairState;
   /** Until this time, workers may still be finding the run. */
   gathering?: number;
-  /** When the run last asked whether its tasks' workflows are still going. */
+  /** When the run last checked that its tasks' workflows are still open. */
   rollCall?: number;
-  /** Says what became of the last that was not. */
+  /** The notice about the last task workflow that was found closed. */
   loss?: string;
 }
 
@@ -59,6 +70,7 @@ export function newRunState(terms: RunSettings, scope: RunState["scope"], ticket
   return { terms, scope, tickets, ...nothing, started: 0, spent: 0, stop: null };
 }
 
+/** The run budget, with the turns under way counted. */
 export function budgetOf({ terms, spent, tokens = 0, uncounted, hands }: RunState): RunBudget {
   const budget = new RunBudget(terms);
   const underWay = hands.flatMap(({ spending }) => Object.values(spending));
@@ -76,17 +88,20 @@ export function stopOrderOf(state: RunState): StopOrder | undefined {
   return stop ? { level: stop, reason: STOP_ASKED } : undefined;
 }
 
+/** Whether a worker takes this task, and steps of this agent. A null `agent` is for an action that needs none. */
 export function serves({ owners, agents }: WorkerStatus, task: Task, agent: string | null): boolean {
   const owned =
     owners.length === 0 || task.source === "repair" || owners.some((owner) => isOwnedBy(task, owner));
   return owned && (agent === null || agents.length === 0 || agents.includes(agent));
 }
 
+/** The agent of the line's first step, for a task that has not begun. Null otherwise. */
 export function firstAgent({ terms }: RunState, { journey }: Pick<QueuedTask, "journey">): string | null {
   const [step] = terms.rules.line;
   return !journey?.visits.length && isAgentStep(step) ? step.agent : null;
 }
 
+/** While a repair is pending, it is the only task in scope. */
 function currentScope(state: RunState): Scope {
   const { only, owner, maxTasks, offered } = state.scope;
   const repair = pendingRepair(state);

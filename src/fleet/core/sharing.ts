@@ -1,4 +1,4 @@
-/** How the clones of a fleet come to agree on its begun tasks: what one shares, and what another takes of that. */
+/** Decides which events a clone writes to the fleet's branch, and which it copies from there into its journal. */
 import type { Event } from "../../core/events.ts";
 
 /** The events of one journey. */
@@ -7,7 +7,7 @@ interface JourneyEvents {
   events: Event[];
 }
 
-/** Each task's, oldest first. */
+/** Groups the events by task and then by journey, oldest first. */
 function journeysByTask(events: readonly Event[]): Map<string, JourneyEvents[]> {
   const journeys = new Map<string, JourneyEvents[]>();
   for (const event of events) {
@@ -24,8 +24,9 @@ function hasLanded({ events }: JourneyEvents): boolean {
 }
 
 /**
- * The newest journey of each task that was shared before or is among `also`, until the task is done.
- * What was shared stays as it was, since whoever shared it may have known of a secret that this clone does not.
+ * The events of the newest journey of each task that is in `shared` or `also`, unless it has landed or is in
+ * `done`. Events that were already shared are kept as they are, since their writer may have masked a secret that
+ * this clone does not know.
  */
 export function eventsToShare(
   own: readonly Event[],
@@ -43,8 +44,8 @@ export function eventsToShare(
 }
 
 /**
- * What to add to a journal so that it has all that is shared. Where the two have parted ways, the shared
- * journey is added whole and so becomes the newest: it is the one that the remote's branch belongs to.
+ * The shared events that a journal lacks. If the two copies of a journey have diverged, the shared one is added
+ * whole and so becomes the newest, since the task's branch on the remote belongs to it.
  */
 export function missingEvents(own: readonly Event[], shared: readonly Event[]): Event[] {
   const known = journeysByTask(own);

@@ -1,16 +1,19 @@
-/** Which of a task's due actions begins next in a fleet, and whether the run must first be asked for a worker. */
+/** Decides which of a task's due actions begins next in a fleet, and whether to ask the run for a worker first. */
 import { type Action, keyOf } from "../../core/actions.ts";
 import { dueActions, type Journey, visitNumbered } from "../../core/journey/state.ts";
 import { homeOf } from "../../core/journey/workers.ts";
 import { landingSettingsOf, stepNamed } from "../../core/line.ts";
 import type { RunSettings, StopOrder, WorkerGrant, WorkerRequest } from "./protocol.ts";
 
-/** Where a task stands with the fleet. It is handed on when its workflow continues as new. */
+/** What a task's workflow knows besides the journey. It is passed on when the workflow continues as new. */
 export interface TaskWorkflowState {
   /** The worker that has the task's lease. Its `allowance` falls as the task's turns end. */
   holder: WorkerGrant | null;
+  /** A worker that has just failed to answer a claim. */
   silent: string | null;
+  /** The epoch of the task's latest claim. */
   epoch: number;
+  /** How many actions have been sent to workers. */
   errands: number;
   brake?: StopOrder;
 }
@@ -23,14 +26,15 @@ export type NextMove =
 
 export const INITIAL_TASK_STATE: TaskWorkflowState = { holder: null, silent: null, epoch: 0, errands: 0 };
 
+/** Whether the task's stop order, if it has one, forbids this action. */
 export function isStopped({ brake: stopOrder }: TaskWorkflowState, { kind }: Action): boolean {
   if (!stopOrder) return false;
   return stopOrder.level === "now" || kind === "sleep" || (stopOrder.level === "spent" && kind === "turn");
 }
 
 /**
- * Undefined while nothing can begin. A race's approaches go side by side on the holder, and the task
- * moves to another worker only once that has done all it can, so no uncommitted edit is left behind.
+ * Undefined while nothing can begin. A race's approaches run side by side on the worker that has the task. The task
+ * moves to another worker only when this one has done all it can, so no uncommitted edit is left behind.
  */
 export function nextMove(
   terms: RunSettings,
@@ -52,7 +56,7 @@ export function nextMove(
   const suited = holder ? needs.filter(({ ask }) => canServe(holder, ask)) : [];
   const ready = holder && suited.find(({ ask }) => !needsNewGrant(holder, ask, busy));
   if (ready) return { kind: "act", action: ready.action, holder };
-  // What has a home comes first, so that the journey learns at once if that is lost.
+  // An action that needs a particular worker comes first, so that the journey learns at once if that worker is gone.
   const first = suited[0] ?? needs.find(({ ask }) => ask.home !== null) ?? needs[0];
   return first && !busy ? { kind: "ask", ...first } : undefined;
 }
@@ -79,7 +83,10 @@ function canServe({ worker, agents }: WorkerGrant, { agent, home }: WorkerReques
   return (agent === null || agents.length === 0 || agents.includes(agent)) && (home ?? worker) === worker;
 }
 
-/** Asking takes two signals, so it is only for a turn in the landing queue, or for what is left of a budget. */
+/**
+ * Whether the task must ask the run again, though its worker could perform the action. Asking costs two signals, so
+ * it is done only for permission to land, or to learn what is left of the run budget.
+ */
 function needsNewGrant(
   { allowance, tokenAllowance }: WorkerGrant,
   { lands, paid }: WorkerRequest,

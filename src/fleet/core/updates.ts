@@ -1,4 +1,4 @@
-/** How what a run hears, from its workers, its tasks and a person, changes the board. */
+/** Applies to the run's state the signals that come from its workers, its tasks and a person. */
 import { failingStreak, STREAK } from "../../core/schedule/streak.ts";
 import { totalTokens } from "../../core/usage.ts";
 import {
@@ -15,7 +15,7 @@ import type { ActiveTask, RunState } from "./run-state.ts";
 export function applyWorkerStatus(state: RunState, status: WorkerStatus, now: number): void {
   if (status.run !== state.terms.run) return;
   const known = state.workers.find(({ name }) => name === status.name);
-  // Whatever made it unfit, a person has to mend that and start it again.
+  // An unfit worker stays unfit until a person fixes the cause and restarts it.
   if (known?.state === "unfit" && known.boot === status.boot && status.state !== "leaving") return;
   state.workers = state.workers.filter((worker) => worker !== known);
   if (status.state !== "leaving") state.workers.push({ ...readyIfBaseIsRepaired(state, status), heard: now });
@@ -26,7 +26,7 @@ export function applyTaskUpdate(state: RunState, { hand: id, after, events, ask,
   const queued = state.tickets.find(({ task }) => task.id === active?.task.id);
   if (!active || !queued) return;
   queued.mark = positionAfter(after, events);
-  // Also when its worker has died: the task's workflow outlives that, and speaks next.
+  // Any update ends the task's permission to land. One comes even if the worker died, since the workflow outlives it.
   active.landing = false;
   for (const event of events) {
     if (event.type === "turn-started") active.spending[event.visit] ??= 0;
@@ -54,14 +54,14 @@ function applyTaskEnd(
   else queued.state = ended.phase === "parked" ? "parked" : "waiting";
   if (ended.phase !== "moving") state.ended = [...state.ended, ended].slice(-STREAK);
   state.streak ??= failingStreak(state.ended);
-  // What would pause a local run, such as a login that has expired, is one machine's trouble here.
+  // What would pause a local run, such as an expired login, takes only that one worker out of a fleet's run.
   const worker = state.workers.find(({ name }) => name === active.worker);
   if (worker && held?.pausesRun) Object.assign(worker, { state: "unfit", why: held.reason });
 }
 
 /**
- * Frees the worker and the landing queue. The task's journey went with its workflow, so it waits for the next
- * run, which has that from the events. Returns what to say, unless the task had ended after all.
+ * Frees the worker and the permission to land. The journey was lost with the workflow, so the task waits for the
+ * next run, which rebuilds it from the events. Returns a notice, unless the task had already ended.
  */
 export function applyLostWorkflow(
   state: RunState,
@@ -82,7 +82,10 @@ export function applySpending(state: RunState, { hand: id, visit, usd }: RunSign
   if (active && active.spending[visit] !== null) active.spending[visit] = usd;
 }
 
-/** A word counts if whoever said it had seen all that the task has done. So one that comes twice counts once. */
+/**
+ * Applies the human decisions about tasks that are not active. A decision counts only if it was made at the task's
+ * current position, so one that arrives twice counts once.
+ */
 export function applyDecisions(state: RunState): void {
   const isActive = ({ task }: QueuedTask): boolean =>
     state.hands.some((active) => active.task.id === task.id);
@@ -90,7 +93,7 @@ export function applyDecisions(state: RunState): void {
     const queued = state.tickets.find(
       ({ task, mark }) => task.id === decision.task.id && mark === decision.mark,
     );
-    // The word has the text that the task stopped with, and a person may have edited it before this run.
+    // Keep this run's text of the task. The decision carries the text from when the task stopped, which may be older.
     if (queued) Object.assign(queued, decision, { task: queued.task });
   }
   state.reopened = state.reopened.filter(isActive);

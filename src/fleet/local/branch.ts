@@ -1,6 +1,6 @@
 /**
- * What a fleet's remote tells every clone: whether a run is going, and the journeys that have not ended.
- * It is a branch, so that any `git fetch` brings it, and a local run can read it without the network.
+ * The fleet's branch on the remote, which tells every clone whether a run is going and has the unfinished journeys.
+ * It is a branch so that any `git fetch` brings it, and a local run can read it without the network.
  */
 
 import type { Event } from "../../core/events.ts";
@@ -22,10 +22,10 @@ const STATE = "fleet.json";
 const EVENTS = "journal.jsonl";
 
 interface BranchState {
-  /** The run that was started, until a clone has taken in its ending. Its own events are on the server. */
+  /** The run that was started, until some clone has seen it end. That run's own events are on the server. */
   going: { run: string; namespaceId: string } | null;
   base: string;
-  /** The remote's base, when this was written. */
+  /** The tip of the remote's base when this was written. */
   tip: string;
 }
 
@@ -40,12 +40,12 @@ export interface JournalledClone {
   notice: (text: string) => void;
 }
 
-/** The way out, when the branch names a run that can never be heard of again. */
+/** What a person can do when the branch names a run whose server is gone. */
 export function lostServerAdvice(remote: string): string {
   return `If that server is gone for good, stop its workers, pull, and delete the branch: git push ${remote} :${FLEET_BRANCH}`;
 }
 
-/** As it was last fetched. */
+/** Reads the branch as it was last fetched. */
 export async function readFleetBranch(
   repository: Repository,
   remote: string,
@@ -62,7 +62,7 @@ export async function readFleetBranch(
   return { going: null, base: "", tip: "", ...state, commit, events };
 }
 
-/** It has no parent, so that what is no longer shared does not pile up. */
+/** Creates the branch's next commit. It has no parent, so that events which are no longer shared do not pile up. */
 export async function createFleetCommit(
   { git }: Repository,
   state: BranchState,
@@ -78,7 +78,7 @@ export async function createFleetCommit(
   return git.commitTree(tree, [], "The begun tasks of a Lineage fleet\n\n[skip ci]");
 }
 
-/** Journals what this clone lacks. */
+/** Journals the branch's events that this clone lacks, and updates those tasks' local branches. */
 export async function importJourneys(
   clone: JournalledClone,
   remote: string,
@@ -90,7 +90,10 @@ export async function importJourneys(
   await updateTaskBranches(clone, remote);
 }
 
-/** A task's branch must not stay behind the remote's, or the next local run would take it for the work. */
+/**
+ * Brings the tasks' local branches up to the remote's. Otherwise the next local run would continue from stale work.
+ * A local branch that has diverged is renamed to lineage-kept/….
+ */
 export async function updateTaskBranches(
   { repository, journal, notice }: JournalledClone,
   remote: string,
@@ -110,7 +113,10 @@ export async function updateTaskBranches(
   }
 }
 
-/** Gives this clone each proposal's branch, as a local run would have. One that a person has taken stays as it is. */
+/**
+ * Points each proposal's local branch at what the fleet has left, unless a person has taken the branch over. A
+ * proposal is rebuilt on each new base, so a fast-forward would not do.
+ */
 async function updateProposalBranches(
   repository: Repository,
   remote: string,

@@ -1,4 +1,7 @@
-/** What a fleet's workers leave to a clone that follows their run, since only it has the backlog and a person's checkout. */
+/**
+ * Finishes what a fleet's workers cannot: closing a landed task in its backlog, and writing a parked task's entry
+ * into the user's checkout. Only the clone that follows the run has those.
+ */
 import type { Journey } from "../../core/journey/state.ts";
 import { oneLine } from "../../core/text.ts";
 import { Obstacle } from "../../repo/obstacle.ts";
@@ -8,10 +11,16 @@ import type { Run } from "../../runner/context.ts";
 import { closeWaits } from "../../runner/waits.ts";
 import { forgetEnding, readNotedEndings } from "./records.ts";
 
-/** A check that passes later than this may be news to the task that waited for it. */
+/**
+ * A task's waits are checked only this soon after it ended. A later pass is left to the next run, which unparks the
+ * task.
+ */
 const JUST_ENDED_MS = 60_000;
 
-/** Returns why a task could not be followed up, if one could not. Tasks in `tried` are left for the next run. */
+/**
+ * Returns the last failure, if any. A task that fails is added to `tried`, and skipped by later calls with that
+ * set.
+ */
 export async function followUp(run: Run, tried = new Set<string>()): Promise<string | undefined> {
   const { records } = run.repository;
   let failure: string | undefined;
@@ -33,7 +42,7 @@ export async function followUp(run: Run, tried = new Set<string>()): Promise<str
   return failure;
 }
 
-/** With proposals, a parked task's entry goes into the checkout, and no worker may touch its own. */
+/** When proposals are pushed, a parked task's entry goes into the user's checkout, which no worker can write. */
 async function logParked(run: Run, journey: Journey): Promise<void> {
   const { parking, visits, startedAt, now } = journey;
   if (run.config.remote === null || !parking) return;

@@ -1,4 +1,4 @@
-/** The tasks that a fleet has ended, and that this clone has yet to follow up. */
+/** Writes what a clone keeps of a fleet's run under .git/lineage: the note, and the ended tasks to follow up. */
 
 import { rmSync } from "node:fs";
 import { join } from "node:path";
@@ -11,13 +11,13 @@ import { readStored, store } from "../../system/stored.ts";
 const endingFile = (records: string, task: string): string =>
   join(endingsFolder(records), `${safeName(task)}.json`);
 
-/** Only the holder of the journal's lock may. */
+/** Null deletes the note. Only the holder of the journal's lock may call this. */
 export function saveFleetNote(records: string, note: FleetNote | null): void {
   if (note) store("fleetNote", fleetNoteFile(records), note);
   else rmSync(fleetNoteFile(records), { force: true });
 }
 
-/** Call it before the events are journalled, so that no kill can lose the follow-up. */
+/** Notes each task that lands or parks in these events. Call it before they are journalled, so a kill loses none. */
 export function noteEndings(records: string, events: readonly Event[]): void {
   for (const event of events) {
     if (event.type === "parked" || (event.type === "landing-tried" && event.landing.kind === "landed"))

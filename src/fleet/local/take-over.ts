@@ -1,4 +1,4 @@
-/** What a local run does about a fleet on the same backlog, so that it starts no task a second time. */
+/** How a local run takes over from a fleet on the same backlog, so that it starts no task a second time. */
 
 import {
   FLEET_BRANCH,
@@ -17,7 +17,7 @@ import { saveFleetNote } from "./records.ts";
 
 export const handover: FleetHandover = { takeOver, followUp };
 
-/** Takes over the fleet's begun tasks. Throws an InputError while it is going, or has landed what the base lacks. */
+/** Journals the fleet's begun tasks. Throws an InputError while its run is going, or the base lacks what it landed. */
 async function takeOver(run: Run): Promise<void> {
   const { repository } = run;
   const note = fleetNote(repository.records);
@@ -33,10 +33,11 @@ async function takeOver(run: Run): Promise<void> {
 
   const known = await repository.remoteTipOf(FLEET_BRANCH);
   const branch = known === null ? undefined : await takeOverBranch(run, note?.run);
-  // Until the branch says that the run has ended, only the note does.
+  // Keep the note while the branch still names the run as going: only the note says that it has ended.
   if (note && branch?.going?.run !== note.run) saveFleetNote(repository.records, null);
 }
 
+/** `ended` is the id of a run that this clone has seen end, whatever the branch says. */
 async function takeOverBranch(run: Run, ended: string | undefined): Promise<FleetBranch | undefined> {
   const { repository, base } = run;
   const { remote, ref } = await new Remote(repository, run.config.remoteName).upstreamOf(base);
@@ -44,7 +45,7 @@ async function takeOverBranch(run: Run, ended: string | undefined): Promise<Flee
     branch?.base === base && branch.going !== null && branch.going.run !== ended;
   let branch = await readFleetBranch(repository, remote);
   if (isGoing(branch)) {
-    // The only time that the network is asked: the run may have ended since the last fetch.
+    // This is the only use of the network: the run may have ended since the last fetch.
     await new Remote(repository, remote).fetch(base).catch((error: unknown) => {
       if (!(error instanceof InputError)) throw error;
     });

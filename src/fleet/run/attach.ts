@@ -22,6 +22,7 @@ export interface FleetOptions extends Omit<RunOptions, "jobs"> {
   workerTimeout?: number;
 }
 
+/** What the parts of one `run --temporal` share. */
 export interface FleetCommand {
   run: Run;
   membership: Membership;
@@ -31,10 +32,10 @@ export interface FleetCommand {
 
 const POLL_MS = 500;
 const POLLS_PER_WORKER_CHECK = 10;
-/** A step that a dead worker swallowed is offered again after 10 s. */
+/** Longer than 10 s in all, after which Temporal offers again a workflow task that a dead worker had polled. */
 const CHECKS_BEFORE_WARNING = 4;
 
-/** The run that is going, if one is. One that ended while nobody watched is taken in first. */
+/** Returns the note of the run that is going, if any. A run that ended unwatched is first copied into the journal. */
 export async function attach(command: FleetCommand): Promise<FleetNote | undefined> {
   const { run, membership, server, options } = command;
   const known = fleetNote(run.repository.records);
@@ -56,7 +57,7 @@ export async function attach(command: FleetCommand): Promise<FleetNote | undefin
   return note;
 }
 
-/** Undefined when the run has ended. */
+/** Copies the run's new events into the journal. Returns the note, or undefined if the run has ended. */
 async function catchUpJournal(
   { run, server }: FleetCommand,
   note: FleetNote,
@@ -65,7 +66,10 @@ async function catchUpJournal(
   return note.going ? note : undefined;
 }
 
-/** The remote has the begun tasks as the last run found them, and the server has what that run did. */
+/**
+ * Looks for a run that this clone has no note of. The fleet's branch has the begun tasks as the last run found
+ * them, and the server has what that run did.
+ */
 async function findRun(command: FleetCommand, last: KnownRun | undefined): Promise<FleetNote | undefined> {
   const { run, membership, server, options } = command;
   const { namespaceId } = server;
@@ -81,11 +85,11 @@ async function findRun(command: FleetCommand, last: KnownRun | undefined): Promi
   if (!last || last.memo.run === ended) return undefined;
   const isNamed = named?.run === last.memo.run;
   if (!last.going) {
-    // One that another clone has taken in is noted too, so that hints here name the server.
+    // A run whose end another clone has recorded gets a note too, so that hints in this clone name the server.
     const note = await createFleetNote(command, { ...last, going: isNamed });
     return isNamed ? catchUpJournal(command, note) : undefined;
   }
-  // Two clones started at once, and the one that lost wrote last.
+  // Two clones started a run at once, and the one that lost wrote the branch last. Correct it.
   if (!isNamed)
     await pushFleetBranch(run, remoteBaseOf(membership), {
       before,
@@ -118,7 +122,7 @@ export async function createFleetNote(
   return note;
 }
 
-/** Follows the run until it ends or the signal is aborted, through any time that the server is away. */
+/** Follows the run until it ends or the signal is aborted, even through an outage of the server. */
 export async function followRun(command: FleetCommand, mirror: JournalMirror): Promise<void> {
   const { run, server } = command;
   const pause = (): Promise<void> => sleep(POLL_MS, undefined, { signal: run.signal }).catch(() => {});
@@ -146,21 +150,21 @@ export async function followRun(command: FleetCommand, mirror: JournalMirror): P
     forwarding(),
     following(),
     followingUp(),
-    warnIfNoWorker(command, mirror.note, { nap: pause, isOver }),
+    warnIfNoWorker(command, mirror.note, { pause, isOver }),
   ]);
 }
 
-/** It is the workers that move a run on, so with none up the run itself can say nothing. */
+/** Workflows execute on workers, so with none up the run cannot report that itself. This asks the server instead. */
 async function warnIfNoWorker(
   { run, server, options }: FleetCommand,
   { workflow }: FleetNote,
-  { nap: pause, isOver }: { nap: () => Promise<void>; isOver: () => boolean },
+  { pause, isOver }: { pause: () => Promise<void>; isOver: () => boolean },
 ): Promise<void> {
   const text = `No worker is up, so the run waits. Start one: lineage worker --temporal ${options.address}`;
-  const look = (): Promise<string | undefined> => server.findPendingWorkflowTask(workflow);
+  const findPending = (): Promise<string | undefined> => server.findPendingWorkflowTask(workflow);
   for (let polls = 1, last: string | undefined, checks = 0; !isOver(); await pause()) {
     if (polls++ % POLLS_PER_WORKER_CHECK !== 0) continue;
-    const step = await server.connection.withAbortSignal(run.signal, look).catch(() => undefined);
+    const step = await server.connection.withAbortSignal(run.signal, findPending).catch(() => undefined);
     [checks, last] = [step === last ? checks + 1 : 1, step];
     if (step && checks === CHECKS_BEFORE_WARNING) run.onProgress({ type: "notice", text });
   }

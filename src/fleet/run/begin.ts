@@ -1,4 +1,4 @@
-/** Begins a fleet's run: checks this clone, and gives the server the board. */
+/** Begins a fleet's run: checks this clone, pushes its begun work, and starts the run's workflow. */
 import { randomBytes } from "node:crypto";
 import { WorkflowExecutionAlreadyStartedError } from "@temporalio/client";
 import { inScope, queueOf } from "../../core/schedule/schedule.ts";
@@ -29,10 +29,10 @@ import { readQueuedTasks, screenForSecrets, withoutSettings } from "./payloads.t
 import { importFleetBranch, pushFleetBranch } from "./share.ts";
 
 const DEFAULT_WORKER_TIMEOUT = 30;
-/** Temporal refuses a payload over 2 MB, and the board grows a little as the run goes. */
+/** Temporal refuses a payload over 2 MB, and the run's state grows a little as the run goes. */
 const MAX_STATE_BYTES = 1_500_000;
 
-/** Undefined when there is nothing to do. Call it after `attach`, which has fetched and found no run. */
+/** Returns undefined if there is nothing to do. Call it after `attach` has fetched and found no run. */
 export async function beginRun(
   command: FleetCommand,
   selection: TaskSelection,
@@ -126,7 +126,7 @@ async function submit(command: FleetCommand, memo: RunMemo, state: RunState): Pr
   }
 }
 
-/** A worker ticks the remote's copy. A task that is only in this one would never be seen to be done. */
+/** A worker ticks the remote's copy of the backlog. A task that is only in this clone's would never show as done. */
 async function requireBacklogOnBase(run: Run, listed: readonly ListedTask[]): Promise<void> {
   const { backlog } = run.config;
   if (backlog === null || listed.length === 0 || (await run.repository.fileAt(await baseTip(run), backlog)))

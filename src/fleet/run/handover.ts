@@ -1,4 +1,4 @@
-/** Hands work from this clone to a fleet, and back. */
+/** Hands work from this clone to a fleet, and back, by way of the remote's refs. */
 
 import { advance } from "../../core/journey/advance.ts";
 import { isOffered } from "../../core/proposal/proposal.ts";
@@ -29,7 +29,7 @@ import type { Membership } from "../membership.ts";
 const FORGOTTEN =
   "A fleet began this task, and its server has forgotten how far it got. `retry` goes on from what was pushed.";
 
-/** A lease shows that a task was begun. With no journey to go on with, it parks, and a person decides. */
+/** Parks each task that has a lease on the remote but no journey here. A fleet began it, so a person must decide. */
 export async function parkForgotten(
   run: Run,
   { remote }: Membership,
@@ -48,7 +48,10 @@ export async function parkForgotten(
   }
 }
 
-/** Pushes the work that a local run has left. The branches of the tasks `asked` for are then the fleet's alone. */
+/**
+ * Pushes the work that a local run has left. For the tasks in `asked` it then deletes the local branch, unless the
+ * task is parked, since the fleet will move it on.
+ */
 export async function pushBegun(
   run: Run,
   { remote }: Membership,
@@ -77,7 +80,7 @@ export async function pushBegun(
   }
 }
 
-/** A run rebases a task's branch, so the newer of two copies may be known only by having the journey's work. */
+/** Whether `own` is newer than `theirs`. After a rebase, only containing the journey's `work` shows which is. */
 async function supersedes(
   repository: Repository,
   own: string,
@@ -101,7 +104,7 @@ export async function pullBase(run: Run, { remote }: Membership): Promise<void> 
   if (note) saveFleetNote(repository.records, { ...note, tip: null });
 }
 
-/** The remote's base moves first, so that a refusal leaves no commit here for the user to push. */
+/** Moves the remote's base and then this clone's, so a refused push leaves no stray commit. False if it had moved. */
 export async function pushBase(run: Run, remote: Remote, from: string, to: string): Promise<boolean> {
   const refusal = await remote.push(run.base, from, to).catch((error: unknown) => {
     if (error instanceof InputError) return error;
@@ -114,7 +117,7 @@ export async function pushBase(run: Run, remote: Remote, from: string, to: strin
   return !refusal;
 }
 
-/** No worker saw the end of a task that a person merged, and one may have died before it could tidy up. */
+/** Deletes landed tasks' refs from the remote. No worker sees a person's merge, and one may die before it cleans up. */
 export async function removeObsoleteRefs({ config, journal }: Run, remote: Remote): Promise<void> {
   const leases = new Set(await remote.refsUnder(FLEET_REFS));
   const refs = journal.history.journeys
@@ -130,7 +133,7 @@ export async function removeObsoleteRefs({ config, journal }: Run, remote: Remot
   );
 }
 
-/** Gives the workers what a local run has proposed, or has since done to a proposal. */
+/** Pushes the proposals that a local run has made, and any later work on them, for the workers to find. */
 export async function pushProposals(
   run: Run,
   { remote }: Membership,

@@ -32,7 +32,7 @@ export interface MirrorContext extends Omit<SharingClone, "notice"> {
 
 const NOT_FOUND = 5;
 
-/** It reads the run's history from the server, and so needs no worker to be up. */
+/** Reads the run's history from the server, and so needs no worker to be up. */
 export class JournalMirror {
   readonly note: FleetNote;
   /** Set once the run has ended. */
@@ -40,7 +40,7 @@ export class JournalMirror {
   readonly #context: MirrorContext;
   readonly #positions: Map<string, JournalPosition>;
   readonly #workerStates = new Map<string, string>();
-  /** The tasks that the run has had in hand, as far as this has seen. */
+  /** The tasks that the run has worked on, in the part of its history that this has read. */
   readonly #seen: Set<string>;
   #fetched = false;
   #completed = false;
@@ -52,7 +52,7 @@ export class JournalMirror {
     this.#positions = positionsOf(readEvents(context.repository.records).events);
   }
 
-  /** Takes in what has happened so far or, with `wait`, all until the run ends. Safe to kill, and to repeat. */
+  /** Copies the events so far or, with `wait`, all until the run ends. Safe to kill, and to repeat. */
   async follow({ wait }: { wait: boolean }): Promise<void> {
     if (!this.ending) await this.#read(wait);
     if (this.ending) await this.#conclude();
@@ -75,7 +75,7 @@ export class JournalMirror {
       for (const event of page?.history?.events ?? []) {
         if (Number(event.eventId) <= note.read.event) continue;
         const next = await this.#take(event);
-        // The ending counts as unread until it has been acted on.
+        // Leave the ending marked as unread, so that it is read again if `#conclude` does not finish.
         if (this.ending) return;
         note.read = next ? { execution: next, event: 0 } : { execution, event: Number(event.eventId) };
       }
@@ -87,7 +87,7 @@ export class JournalMirror {
     }
   }
 
-  /** The server forgets a history some days after it has closed. What has landed is in git all the same. */
+  /** The server deletes a history some days after it closes. Skips to what is left: landed work is in git anyway. */
   async #recoverFromExpiry(error: unknown): Promise<undefined> {
     if (!isGrpcServiceError(error) || Number(error.code) !== NOT_FOUND) throw error;
     const { note } = this;
@@ -102,7 +102,7 @@ export class JournalMirror {
     return undefined;
   }
 
-  /** Returns the execution that the run continues in, if this event says so. */
+  /** Applies one event of the history. Returns the id of the next execution, if the run continues as new here. */
   async #take(event: HistoryEvent): Promise<string | undefined> {
     const signal = event.workflowExecutionSignaledEventAttributes;
     const [input] = signal?.input?.payloads ?? [];
@@ -131,7 +131,7 @@ export class JournalMirror {
   }
 
   async #takeUpdate(update: TaskUpdate | undefined): Promise<void> {
-    // A task of a run that was cut short may still speak, to the next.
+    // A task's workflow from an earlier run that was cut short may still signal this one.
     if (!update?.hand.startsWith(taskWorkflowPrefix(this.note.workflow, this.note.run))) return;
     const { journal, repository, onProgress } = this.#context;
     const { task, after, events, end } = update;
@@ -152,7 +152,7 @@ export class JournalMirror {
     if (journey) for (const event of events) onProgress({ type: "event", event, journey });
   }
 
-  /** False for events that the journal has already, or whose beginning it lacks. */
+  /** Whether these events come next in the journal. False if it has them already, or lacks what comes before them. */
   #continuesJournal(task: string, after: JournalPosition, [first]: readonly Event[]): boolean {
     if (first?.type !== "task-started") return first !== undefined && this.#positions.get(task) === after;
     return !this.#context.journal.history.journeys.some(({ id }) => id === first.journey);

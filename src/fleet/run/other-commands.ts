@@ -1,4 +1,4 @@
-/** What commands other than `run` do about a fleet's run: catch up with it, pass on a word, stop it. */
+/** What commands other than `run` do about a fleet's run: catch up with it, forward a human decision, or stop it. */
 
 import { type FleetNote, fleetNote } from "../../project/journal/fleet-note.ts";
 import { letters } from "../../project/journal/inbox.ts";
@@ -15,7 +15,7 @@ import type { SharingClone } from "./share.ts";
 
 const CATCH_UP_MS = 60_000;
 
-/** `passed` are those that need not be sent again. Sending one twice does no harm. */
+/** Sends the run the human decisions in the inbox. `passed` remembers those sent, though a repeat does no harm. */
 export async function forwardDecisions(
   { repository: { records }, secrets }: Pick<SharingClone, "repository" | "secrets">,
   server: Server,
@@ -48,7 +48,7 @@ export function catchUpWith(repository: Repository, note: FleetNote): Promise<vo
   });
 }
 
-/** It is the workers that run a workflow, so with none up the run would never hear this, and is ended from here. */
+/** Workflows execute on workers, so with none up the run would never get the signal. It is then terminated. */
 export function askFleetToStop(note: FleetNote, now: boolean): Promise<void> {
   const { workflow, tasks } = note;
   return withNotedServer(note, async (server) => {
@@ -58,7 +58,7 @@ export function askFleetToStop(note: FleetNote, now: boolean): Promise<void> {
   });
 }
 
-/** Whoever holds it is following the run already. */
+/** Undefined if another process has the lock. That one is following the run already. */
 function tryOpenJournal(records: string): Journal | undefined {
   try {
     return new Journal(records);

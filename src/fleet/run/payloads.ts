@@ -1,4 +1,4 @@
-/** From this clone's records to what a run is told of each task. */
+/** Builds what a run's workflow is sent about the tasks and the line, without what must not reach the server. */
 
 import type { Event } from "../../core/events.ts";
 import { History } from "../../core/history.ts";
@@ -18,7 +18,7 @@ export function positionsOf(events: readonly Event[]): Map<string, JournalPositi
   return positions;
 }
 
-/** The tasks that are not done. Those that are not `asked` for only hold others up, and go without their text. */
+/** The tasks that are not done. Those not in `asked` matter only as dependencies, and go without their description. */
 export function readQueuedTasks(
   records: string,
   statuses: readonly TaskStatus[],
@@ -37,7 +37,7 @@ export function readQueuedTasks(
   });
 }
 
-/** The tasks that a person's word has opened again. A word stays in the inbox until the run's history has it. */
+/** The tasks that a human decision lets move again. A decision stays in the inbox until the run's history has it. */
 export function readReopenedTasks(records: string): QueuedTask[] {
   const decisions = readInboxEvents(records);
   if (decisions.length === 0) return [];
@@ -53,7 +53,7 @@ export function readReopenedTasks(records: string): QueuedTask[] {
   });
 }
 
-/** Commands, prompts and servers' settings may hold keys. No decision needs them, so they never reach the server. */
+/** Strips commands, prompts and MCP settings from the line. They may hold keys, and no workflow needs them. */
 export function withoutSettings([first, ...rest]: Line): Line {
   const plain = (given: Step): Step => {
     const step = withCommand(given, `the command of ${given.name}`);
@@ -67,8 +67,9 @@ export function withoutSettings([first, ...rest]: Line): Line {
 }
 
 /**
- * Agents need a task's text as it is, so it cannot be masked. Throws an InputError for a secret in a task of
- * this run. One that was given as text is left out instead, if it is parked or was not asked for.
+ * Returns the tasks that are safe to send. Agents need a task's text as it is, so a secret in it cannot be masked,
+ * and this throws an InputError. A task that was given as text is left out instead, if it is parked or was not
+ * asked for.
  */
 export async function screenForSecrets(
   { secrets }: Run,
@@ -85,7 +86,7 @@ export async function screenForSecrets(
   for (const status of (await secretIn(sent)) ? sent : []) {
     const kind = await secretIn([status]);
     if (kind) unfit.add(status);
-    // One that was given as text cannot be edited, so once parked it must not stand in every run's way.
+    // A task that was given as text cannot be edited, so once it is parked it must not block every later run.
     const isAside = status.state === "parked" && status.task.source !== "backlog";
     if (!kind || !asked.has(status) || isAside) continue;
     throw new InputError({

@@ -23,15 +23,15 @@ export interface SharingClone extends JournalledClone {
 }
 
 interface BranchUpdate {
-  /** What this replaces, which the journal must have taken in. */
+  /** The branch as it was read. The journal must have imported it. */
   before: FleetBranch | undefined;
   going: FleetBranch["going"];
-  /** Tasks to share besides those that were, and tasks to share no longer. */
+  /** Tasks to start sharing, and tasks to stop sharing. */
   also?: string[];
   done?: string[];
 }
 
-/** Call it after a fetch. */
+/** Reads the fleet's branch and journals what this clone lacks of it. Call it after a fetch. */
 export async function importFleetBranch(
   clone: JournalledClone,
   { remote }: RemoteAndBase,
@@ -41,7 +41,7 @@ export async function importFleetBranch(
   return branch;
 }
 
-/** False when another clone has written the branch meanwhile. Throws an InputError when the remote fails. */
+/** Returns false if another clone has written the branch meanwhile. Throws an InputError when the remote fails. */
 export async function pushFleetBranch(
   { repository, secrets }: SharingClone,
   { remote: name, base }: RemoteAndBase,
@@ -50,7 +50,7 @@ export async function pushFleetBranch(
   const remote = new Remote(repository, name);
   const { events: own } = readEvents(repository.records);
   const begun = eventsToShare(own, before?.events ?? [], { also: new Set(also), done: new Set(done) });
-  // A journal has every text that a task has had, as it was written.
+  // The journal has every earlier version of a task's text, unmasked.
   const events = await secrets.withhold(begun);
   const tip = (await repository.commitOf(`refs/remotes/${name}/${base}`)) ?? "";
   const [from, to] = [
@@ -65,12 +65,12 @@ export async function pushFleetBranch(
     if (now === from) throw error;
     return now === to;
   }
-  // Git does this itself, except in a clone of one branch.
+  // A push updates the tracking ref itself, except in a single-branch clone.
   await repository.git.run(["update-ref", `refs/remotes/${name}/${FLEET_BRANCH}`, to]);
   return true;
 }
 
-/** The first clone that sees a run's ending shares what it has left begun. Call it after a fetch. */
+/** Writes the run's end and its unfinished journeys to the branch, unless another clone has. Call it after a fetch. */
 export async function pushRunEnding(clone: SharingClone, note: FleetNote): Promise<void> {
   const before = await importFleetBranch(clone, note);
   await updateTaskBranches(clone, note.remote);

@@ -17,7 +17,7 @@ import { JournalMirror } from "./mirror.ts";
 
 const NOTHING_TO_DO: RunEnding = { taken: [], interrupted: false };
 
-/** Its signal only detaches it: the run goes on. Throws an InputError before anything has started. */
+/** Aborting `options.signal` only detaches: the run goes on. Throws an InputError before anything has started. */
 export function runFleet(options: FleetOptions): Promise<RunResult> {
   return withBacklogRun(options, async (run) => {
     const remote = await fetchFleetRemote(run);

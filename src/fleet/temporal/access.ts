@@ -9,11 +9,11 @@ type Options = ReturnType<typeof loadClientConnectConfig>["connectionOptions"];
 
 export type ServerSettings = Pick<Options, "tls" | "metadata"> & { address: string; apiKey?: string };
 
-/** A server that was started a moment ago is waited for. */
+/** How long to wait for a server that was started a moment ago. */
 const STARTING_MS = 4000;
 const ANSWER_MS = 15_000;
 
-/** By what gRPC or the TLS library said. The first that fits is taken. */
+/** The fix for each message from gRPC or the TLS library. The first match is taken. */
 const ADVICE: [said: RegExp, fix: string][] = [
   [
     /UNAUTHENTICATED|PERMISSION_DENIED/,
@@ -50,8 +50,8 @@ export function loadServerSettings(address: string): { settings: ServerSettings;
 }
 
 /**
- * Returns the id of the namespace, which no other server has. Throws an InputError.
- * It asks without the SDK's retries, which end in a timeout whatever the cause was.
+ * Checks that the server answers, and returns the namespace's id, which is unique across servers. Throws an
+ * InputError. It asks without the SDK's retries, which would turn every cause into a timeout.
  */
 export async function requireServer(settings: ServerSettings, namespace: string): Promise<string> {
   for (const until = Date.now() + STARTING_MS; ; await sleep(250)) {
@@ -74,7 +74,7 @@ export async function requireServer(settings: ServerSettings, namespace: string)
 
 export function unusableServerError({ address, tls }: ServerSettings, error: unknown): InputError {
   const cause = causeOf(error);
-  // A server that speaks the other way just hangs up.
+  // When only one side uses TLS, the server just hangs up, with no message to match.
   const otherwise = tls
     ? "Check the address. If the server has no TLS, set TEMPORAL_TLS=false: an API key turns it on."
     : "Check that the address is HOST:PORT. If the server has TLS, set TEMPORAL_TLS=true.";

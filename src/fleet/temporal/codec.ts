@@ -1,4 +1,7 @@
-/** A journey repeats itself, so a large payload packs to a small share of its size. Small ones stay readable. */
+/**
+ * Compresses large payloads, which are mostly journeys and compress well. Small ones stay readable in Temporal's
+ * UI.
+ */
 import { brotliCompressSync, brotliDecompressSync, constants } from "node:zlib";
 import type { DataConverter } from "@temporalio/client";
 

@@ -19,7 +19,7 @@ export function requireSdk(): void {
   }
 }
 
-/** They must go where Lineage itself is: in a project, among the global packages, or in its own clone. */
+/** The packages must be installed where Lineage is: in a project, among the global packages, or in its own clone. */
 function installCommand(root: string): string {
   if (basename(dirname(root)) !== "node_modules") return `npm install --include=dev --prefix "${root}"`;
   const holder = dirname(dirname(root));

@@ -48,7 +48,7 @@ export class Server {
   readonly client: Client;
 
   private constructor(settings: ServerSettings, namespace: string, namespaceId: string) {
-    // By default, gRPC comes to wait two minutes between tries at a server that is down.
+    // By default, gRPC backs off to two minutes between tries at a server that is down.
     const connection = Connection.lazy({
       ...settings,
       channelArgs: { "grpc.max_reconnect_backoff_ms": 2000 },
@@ -60,7 +60,7 @@ export class Server {
     this.client = new Client({ connection, namespace, dataConverter });
   }
 
-  /** `known` is the namespace of a run that is going, whatever the settings now say. Throws an InputError. */
+  /** `known` is the namespace of a run that is going, and overrides the settings. Throws an InputError. */
   static async connect(address: string, known?: string): Promise<Server> {
     const { settings, namespace } = loadServerSettings(address);
     return new Server(settings, known ?? namespace, await requireServer(settings, known ?? namespace));
@@ -102,7 +102,7 @@ export class Server {
     return losses;
   }
 
-  /** A workflow that has ended has no need to hear it. */
+  /** Does nothing if the workflow has ended. */
   async signal<Name extends keyof Signals>(
     workflow: string,
     name: Name,
@@ -113,7 +113,7 @@ export class Server {
     );
   }
 
-  /** Whether any worker is up to move the run on. It asks more than once, since a frozen one may swallow the question. */
+  /** Whether any worker is up to execute the run. It asks more than once, since a frozen worker may take the query. */
   async hasWorker(fleet: string): Promise<boolean> {
     for (let asked = 0; asked < QUERY_TRIES; asked++) {
       const deadline = Date.now() + QUERY_MS;
@@ -129,13 +129,13 @@ export class Server {
     return false;
   }
 
-  /** Names the workflow's next step, while that waits for a worker to take it. */
+  /** An id for the workflow task that waits for a worker to take it. Undefined if none waits. */
   async findPendingWorkflowTask(workflow: string): Promise<string | undefined> {
     const step = (await this.#describe(workflow))?.raw.pendingWorkflowTask;
     return step && !step.startedTime ? JSON.stringify(step.scheduledTime) : undefined;
   }
 
-  /** It needs no worker. */
+  /** Works with no worker up. */
   terminate(workflow: string, reason: string): Promise<void> {
     return this.#withDeadline(() => this.client.workflow.getHandle(workflow).terminate(reason)).then(
       () => {},
@@ -143,7 +143,7 @@ export class Server {
     );
   }
 
-  /** A run's tasks outlive it. Left going, they would pay for turns that nobody records. */
+  /** Task workflows outlive their run's. Left open, they would pay for turns that nobody records. */
   async terminateTasks(fleet: string, run: string): Promise<void> {
     const query = `WorkflowId STARTS_WITH "${taskWorkflowPrefix(fleet, run)}" AND ExecutionStatus = "Running"`;
     for await (const { workflowId } of this.client.workflow.list({ query }))

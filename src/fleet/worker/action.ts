@@ -1,4 +1,4 @@
-/** Performs one action on a worker, tells of it as it goes, and pushes what it has made. */
+/** Performs one action on a worker, reports on it while it runs, and pushes the work that it made. */
 import type { Fact } from "../../core/events.ts";
 import { visitNumbered } from "../../core/journey/state.ts";
 import { reportOf } from "../../core/report.ts";
@@ -13,7 +13,6 @@ import type { Server } from "../temporal/server.ts";
 import type { ClaimedTask, ReplacedCommit } from "./claimed-task.ts";
 import { HEARTBEAT_MS, type Heartbeat } from "./heartbeat.ts";
 
-/** Where an errand is done, and who hears of it. */
 export interface ActionContext {
   run: Run;
   claimed: ClaimedTask;
@@ -23,13 +22,13 @@ export interface ActionContext {
   worker: string;
 }
 
-/** Packed. A journey is many facts, and must fit in one of Temporal's payloads of 2 MB. */
+/** The limit after compression. A journey holds many facts, and must fit in Temporal's payload of 2 MB. */
 const MAX_FACT_BYTES = 200_000;
 
 export async function performAction(context: ActionContext, request: ActionRequest): Promise<Fact[]> {
   const { run, claimed, heartbeat, server, worker } = context;
   const { journey, action } = request;
-  // Where the base takes only what a person merges, the entry belongs in that person's checkout.
+  // When proposals are pushed, no worker writes to the base. The following clone writes the entry: see follow-up.ts.
   if (action.kind === "park" && run.config.remote !== null) return [{ type: "parked", entry: null }];
 
   const earlyFacts: Fact[] = [];
@@ -37,7 +36,7 @@ export async function performAction(context: ActionContext, request: ActionReque
   const report = (given: Fact): void => {
     const fact = given.type === "turn-started" ? { ...given, machine: worker } : given;
     earlyFacts.push(fact);
-    // The outcome says it too, so this only makes it known sooner.
+    // The activity's result has this fact too, so a lost signal only delays it.
     server.signal(heartbeat.workflow, "begun", { errand: request.number, fact }).catch(() => {});
     if (fact.type !== "turn-started") return;
     heartbeat.fallbackFacts = [fact];
@@ -56,7 +55,7 @@ export async function performAction(context: ActionContext, request: ActionReque
   if (!fact) return earlyFacts;
 
   const facts = [...earlyFacts, ...withinSizeLimit(fact)];
-  // A turn has been paid for, even if its work never reaches the remote.
+  // If the push below fails, still record the turn, which has been paid for, but not its work.
   heartbeat.fallbackFacts = facts.flatMap((each): Fact[] =>
     each.type === "turn-ended" ? [{ ...each, work: undefined }] : each.type === "turn-started" ? [each] : [],
   );
@@ -67,7 +66,7 @@ export async function performAction(context: ActionContext, request: ActionReque
   return replaced ? withCommit(facts, replaced) : facts;
 }
 
-/** Keeps the heartbeats, and the run's budget, told of what the turn has spent. */
+/** Puts what the turn has spent so far into the heartbeats, and signals it to the run for its budget. */
 async function reportSpending(
   { run, heartbeat, server, fleet }: ActionContext,
   { journey, allowance }: ActionRequest,
@@ -87,11 +86,12 @@ async function reportSpending(
   await server.signal(fleet, "spending", { hand: heartbeat.workflow, visit, usd: usage.usd }).catch(() => {});
 }
 
+/** Replaces every mention of one commit in the facts with the commit that was pushed in its place. */
 function withCommit(facts: Fact[], { from, to }: ReplacedCommit): Fact[] {
   return JSON.parse(JSON.stringify(facts).replaceAll(from, to)) as Fact[];
 }
 
-/** A fact that is too large to send parks its task. A turn's cost is kept. */
+/** Replaces a fact that is too large to send with one that parks the task. A turn's cost is kept. */
 export function withinSizeLimit(fact: Fact): Fact[] {
   if (packedSize(fact) <= MAX_FACT_BYTES) return [fact];
   const reason = `What the step reported is too large for a fleet (over ${MAX_FACT_BYTES / 1000} KB, packed)`;

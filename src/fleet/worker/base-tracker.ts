@@ -1,4 +1,4 @@
-/** A worker's way to the remote. A branch of its own follows the base, so its checkout is never touched. */
+/** Keeps a worker's private copy of the base in step with the remote, so that its checkout is never touched. */
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Remote } from "../../repo/git/remote.ts";
 import type { Run } from "../../runner/context.ts";
@@ -13,7 +13,7 @@ export class BaseTracker {
   /** The base's name on the remote. */
   readonly base: string;
   readonly #run: Run;
-  /** Two fetches of one ref would meet at its lock. */
+  /** Fetches run one at a time, since two would contend for the ref's lock. */
   readonly #fetches = new Queue();
 
   constructor(run: Run, { remote, base }: Membership) {
@@ -26,7 +26,7 @@ export class BaseTracker {
     return this.#fetches.join(() => this.retry(() => this.#fetch()));
   }
 
-  /** A remote that fails for a moment must not take the worker out of the run. */
+  /** Retries a call to the remote, so that a short outage does not take the worker out of the run. */
   async retry<Result>(attempt: () => Promise<Result>): Promise<Result> {
     for (const wait of RETRY_DELAYS_MS) {
       try {
@@ -44,7 +44,7 @@ export class BaseTracker {
     const { repository, config } = this.#run;
     const own = `refs/heads/${this.#run.base}`;
     if (!config.proposes) return remote.fetchOnly([`+refs/heads/${base}:${own}`]);
-    // The keeps of what other workers have proposed count at once, so their branches are fetched too.
+    // The keeps in other workers' proposals apply before those are merged, so their branches are fetched too.
     await remote.fetch(base);
     await repository.git.run(["update-ref", own, (await remote.upstreamOf(base)).ref]);
   }

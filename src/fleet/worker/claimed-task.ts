@@ -1,4 +1,4 @@
-/** A worker's hold on one task: it takes the task's branches from the remote, and pushes what becomes of them. */
+/** A task that this worker has claimed: it fetches the task's branches, and pushes them under the task's lease. */
 
 import type { Journey } from "../../core/journey/state.ts";
 import { branchOf } from "../../core/task.ts";
@@ -17,7 +17,7 @@ import { Lease, LeaseLost } from "./lease.ts";
 export type ReplacedCommit = Record<"from" | "to", string>;
 
 export class ClaimedTask {
-  /** As the newest errand had it. */
+  /** The journey as the latest activity gave it. */
   journey: Journey;
   readonly #run: Run;
   readonly #tracker: BaseTracker;
@@ -56,14 +56,17 @@ export class ClaimedTask {
     for (const approach of approaches) {
       const head = branchRef(id, approach);
       const pushed = this.#lease.tipOf(workRef(journey, approach)) ?? this.#lease.tipOf(head);
-      // What this clone has of a branch counts only if nobody has had the task since.
+      // This clone's own copy of a branch counts only if no other worker has had the task since.
       const own = before === this.#worker ? await repository.commitOf(head) : null;
       const ahead = own && (!pushed || (await repository.git.isAncestor(pushed, own)));
       if (!ahead) await repository.git.run(["update-ref", ...(pushed ? [head, pushed] : ["-d", head])]);
     }
   }
 
-  /** Says so when another commit, with the same files, has taken the place of the branch's tip. */
+  /**
+   * Pushes the branch if it has moved. If commits had to be squashed to drop a secret or a huge file, returns the
+   * old tip and the new.
+   */
   async pushBranch(heartbeat: Heartbeat, approach?: string): Promise<ReplacedCommit | undefined> {
     const branch = branchOf(this.journey.task.id, approach);
     const ref = workRef(this.journey, approach);
@@ -75,7 +78,10 @@ export class ClaimedTask {
     return to === tip ? undefined : { from: tip, to };
   }
 
-  /** A proposal is recorded before any branch has it, and a successor must find its commit all the same. */
+  /**
+   * Pushes a proposal's commit to a ref of its own. It is recorded before any branch has it, and another worker may
+   * need it.
+   */
   keepProposal(heartbeat: Heartbeat, commit: string): Promise<void> {
     return this.#fenced(heartbeat, () =>
       this.#lease.push(fleetRef("proposed", this.journey.task.id), commit),
@@ -102,7 +108,7 @@ export class ClaimedTask {
     };
   }
 
-  /** Leaves on the remote what the task still needs, and nothing else. Release its worktrees first. */
+  /** Pushes what the task still needs, and deletes its other refs from the remote. Release its worktrees first. */
   async close(heartbeat: Heartbeat): Promise<void> {
     const { journey } = this;
     const { line } = this.#run.config;
@@ -112,6 +118,7 @@ export class ClaimedTask {
     await this.#lease.remove(spent);
   }
 
+  /** Pushes only after the server has confirmed that this worker still has the task. */
   #fenced<Result>(heartbeat: Heartbeat, push: () => Promise<Result>): Promise<Result> {
     return this.#tracker.retry(() => heartbeat.confirm().then(push));
   }

@@ -1,4 +1,4 @@
-/** A worker's activities: it claims a task, does its errands, and releases it. */
+/** A worker's activities: it claims a task, performs its actions, and releases it. */
 
 import type { RedBase } from "../../core/check.ts";
 import { isOffered } from "../../core/proposal/proposal.ts";
@@ -44,7 +44,7 @@ export class TaskExecutor {
       ),
   };
 
-  /** Its `signal` and `moveBase` are those of the activities under way. */
+  /** Its `signal` and `moveBase` are replaced with those of the activities under way. */
   readonly #run: Run;
   readonly #leaving: AbortSignal;
   readonly #tracker: BaseTracker;
@@ -52,10 +52,10 @@ export class TaskExecutor {
   readonly #server: Server;
   readonly #fleet: string;
   readonly #name: string;
-  #held: { claim: string; hold: ClaimedTask } | undefined;
+  #held: { key: string; claimed: ClaimedTask } | undefined;
 
   constructor(run: Run, membership: Membership, server: Server, name: string) {
-    // The clone that follows the run closes tasks: only it may have the backlog's database.
+    // With no backlog, a worker closes no task. The clone that follows the run does: only it may have the database.
     this.#run = deriveRun(run, { base: `lineage-fleet/${run.base}`, past: [], backlog: null });
     this.#leaving = run.signal;
     this.#tracker = new BaseTracker(this.#run, membership);
@@ -65,7 +65,7 @@ export class TaskExecutor {
     this.#name = name;
   }
 
-  /** A worker that is started again may be sent a task as it checks. Neither stops the other. */
+  /** A restarted worker may be sent a task while it checks the base. The two then run in turn. */
   checkBase(): Promise<RedBase | undefined> {
     return this.#scheduler.enqueue(async () => {
       await this.#releaseHeld();
@@ -82,7 +82,7 @@ export class TaskExecutor {
   async #activity(work: (heartbeat: Heartbeat) => Promise<ActivityResult>): Promise<ActivityResult> {
     const heartbeat = new Heartbeat(this.#server, this.#leaving);
     try {
-      // One that reached this worker as it froze must not push aside what it has been given since.
+      // An activity that reached this worker as it froze may have timed out. It must not abort newer work.
       await heartbeat.confirm();
       const { facts, holds } = await work(heartbeat);
       return { facts, holds: holds && !this.#leaving.aborted };
@@ -105,7 +105,7 @@ export class TaskExecutor {
     await this.#releaseHeld();
     const claimed = new ClaimedTask(this.#run, this.#tracker, this.#name, claim);
     await claimed.take(heartbeat);
-    this.#held = { claim: claimKey(claim), hold: claimed };
+    this.#held = { key: claimKey(claim), claimed };
     const { id, title } = claim.journey.task;
     this.#run.onProgress({ type: "stage", text: `[${id}] ${oneLine(title, 100)}` });
     return { facts: [], holds: true };
@@ -129,22 +129,23 @@ export class TaskExecutor {
     run.past = [...(run.past ?? []), journey].slice(-REMEMBERED_JOURNEYS);
     if (journey.phase !== "moving" && run.config.remote === null) await closeWaits(run, journey);
     await claimed.close(heartbeat);
-    // A copy here would go on counting as a proposal after a person had declined it.
+    // A local copy of the branch would still count as a proposal after a person had declined it.
     if (isOffered(journey)) await deleteBranches(run, journey);
     return NOT_HELD;
   }
 
+  /** Undefined if this worker does not have that claim. Otherwise it points `moveBase` at this activity's heartbeat. */
   #claimedFor(claim: TaskClaim, heartbeat: Heartbeat): ClaimedTask | undefined {
-    if (this.#held?.claim !== claimKey(claim)) return undefined;
-    const { hold: claimed } = this.#held;
+    if (this.#held?.key !== claimKey(claim)) return undefined;
+    const { claimed } = this.#held;
     claimed.journey = claim.journey;
     this.#run.moveBase = (from, to) => claimed.moveBase(heartbeat, from, to);
     return claimed;
   }
 
-  /** Commits what the last task left in its worktrees, in this clone only. */
+  /** Forgets the claimed task, and commits what it left in its worktrees, in this clone only. */
   async #releaseHeld(): Promise<void> {
-    if (this.#held) await releaseWorktrees(this.#run, this.#held.hold.journey);
+    if (this.#held) await releaseWorktrees(this.#run, this.#held.claimed.journey);
     this.#held = undefined;
   }
 }

@@ -1,4 +1,4 @@
-/** One activity's heartbeats, and what comes back by them. */
+/** Sends one activity's heartbeats, and learns from them whether the server still wants the activity. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { Context } from "@temporalio/activity";
 import { ActivityCancelledError, ActivityNotFoundError } from "@temporalio/client";
@@ -10,14 +10,14 @@ import { LeaseLost } from "./lease.ts";
 export const HEARTBEAT_MS = 1000;
 
 export class Heartbeat {
-  /** What to record if this worker is never heard from again. */
+  /** The facts that the workflow records if this worker dies. */
   fallbackFacts: Fact[] = [];
   readonly #server: Server;
   readonly #leaving: AbortSignal;
   readonly #context = Context.current();
   readonly #timer = setInterval(() => this.#context.heartbeat(this.#details), HEARTBEAT_MS);
 
-  /** Make it within the activity. */
+  /** Call it inside the activity, whose context it reads. */
   constructor(server: Server, leaving: AbortSignal) {
     this.#leaving = leaving;
     this.#server = server;
@@ -37,8 +37,8 @@ export class Heartbeat {
   }
 
   /**
-   * Throws LeaseLost when the server has given up on this activity. So a worker that was thought dead pushes
-   * nothing even before a successor has moved its lease. It waits for a server that is down.
+   * Throws LeaseLost if the server has given up on this activity. So a worker that was taken for dead pushes
+   * nothing, even before another has taken its lease. If the server is down, this waits for it.
    */
   async confirm(): Promise<void> {
     for (;;) {

@@ -1,6 +1,6 @@
 /**
- * A worker's right to push for one task: a ref on the remote. Every push moves it too, atomically, from the
- * value that this worker left. A successor moves it first, so the remote itself refuses whoever it replaced.
+ * A worker's right to push for one task, held as a ref on the remote. Each push also moves that ref, in one atomic
+ * compare-and-swap. A new worker moves the ref first, so the remote itself refuses the worker that was replaced.
  */
 
 import type { RefMove, Remote } from "../../repo/git/remote.ts";
@@ -29,7 +29,7 @@ export class Lease {
   readonly #epoch: number;
   /** The remote's refs, as they were claimed or last pushed. */
   readonly #tips = new Map<string, string | null>();
-  /** A race's approaches push side by side, and each push starts from the token that the last one left. */
+  /** Pushes run one at a time, even for a race's approaches: each expects the lease's value that the last one left. */
   readonly #pushes = new Queue();
 
   constructor(by: Claimant, task: string, epoch: number) {
@@ -42,7 +42,7 @@ export class Lease {
     return this.#tips.get(ref) ?? null;
   }
 
-  /** Fetches `refs`, and returns who had the lease. Throws LeaseLost when a later claim has it. */
+  /** Takes the lease, fetches `refs`, and returns the previous holder. Throws LeaseLost if a later claim has it. */
   async claim(refs: readonly string[] = []): Promise<string | undefined> {
     const { repository, remote } = this.#by;
     const all = [...new Set([this.#ref, ...refs])];
@@ -64,7 +64,7 @@ export class Lease {
     }
   }
 
-  /** It fails, too, when a person has pushed to the ref meanwhile. */
+  /** Also fails if a person has pushed to the ref meanwhile. */
   push(ref: string, to: string, from = this.tipOf(ref)): Promise<void> {
     return this.#push([{ ref, from, to }]);
   }
@@ -80,14 +80,14 @@ export class Lease {
     }
   }
 
-  /** The lease may be among them. With none there, an old holder's push still finds the wrong value. */
+  /** Deletes refs, which may include the lease. An old holder's push then still fails, as it expects another value. */
   async remove(refs: readonly string[]): Promise<void> {
     const moves = refs.map((ref) => ({ ref, from: this.tipOf(ref), to: null })).filter(({ from }) => from);
     if (moves.length === 0) return;
     await (refs.includes(this.#ref) ? this.#by.remote.move(moves, { hooks: false }) : this.#push(moves));
   }
 
-  /** The lease gets a new value each time, since git does not send the remote a ref that stays as it is. */
+  /** The lease gets a new value each time, since git would not send, and so not check, a ref that is unchanged. */
   #push(moves: readonly RefMove[]): Promise<void> {
     const { repository, remote, worker } = this.#by;
     return this.#pushes.join(async () => {
@@ -98,7 +98,7 @@ export class Lease {
       } catch (error) {
         const [now = null] = await remote.tipsOf([this.#ref]);
         if (now === renewal.from) throw error;
-        // Else the push went through, and only its answer was lost.
+        // If the lease is at `to`, the push went through and only its answer was lost.
         if (now !== to) throw new LeaseLost(`Another worker has taken ${this.#ref}`);
       }
       for (const move of [renewal, ...moves]) this.#tips.set(move.ref, move.to);

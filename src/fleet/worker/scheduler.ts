@@ -1,15 +1,16 @@
-/** What a worker does at once: one task's errands side by side, or else one thing alone. */
+/** Decides what a worker runs at once: either one task's actions side by side, or one other piece of work alone. */
 import { setMaxListeners } from "node:events";
 
 type Work<Result> = (signal: AbortSignal) => Promise<Result>;
 
+/** Work that may run side by side. Groups run one after another. */
 interface Group {
-  /** Null for work that goes alone. */
+  /** Null for work that runs alone. */
   name: string | null;
   members: Set<AbortController>;
   /** Aborted once every member is. */
   all: AbortController;
-  /** Settles when it may begin. */
+  /** Settles when the group may begin. */
   start: Promise<unknown>;
   done: Promise<unknown>;
 }
@@ -17,30 +18,33 @@ interface Group {
 export class ActivityScheduler {
   readonly #leaving: AbortSignal;
   readonly #onStart: (signal: AbortSignal) => void;
-  /** What the run has given, and has yet to end. */
+  /** The unfinished work that the run has assigned. */
   readonly #assigned = new Set<AbortController>();
   #group: Group | undefined;
 
-  /** `onStart` is given the signal for what the work that now begins has in common: the worktrees' commands. */
+  /** `onStart` is called as each group begins, with the signal for what its members share: the worktrees' commands. */
   constructor(leaving: AbortSignal, onStart: (signal: AbortSignal) => void) {
     this.#leaving = leaving;
     this.#onStart = onStart;
   }
 
-  /** A worker is given one task at a time. So whatever it is still doing has been given up on. */
+  /**
+   * Aborts all assigned work, and then runs alone. A worker gets one task at a time, so the run has given up on the
+   * rest.
+   */
   runExclusive<Result>(cancelled: AbortSignal, work: Work<Result>): Promise<Result> {
     for (const own of this.#assigned) own.abort();
     return this.#runAssigned(this.#newGroup(null), cancelled, work);
   }
 
-  /** Runs beside other work of this name. */
+  /** Runs side by side with other work of the same name. */
   runInGroup<Result>(name: string, cancelled: AbortSignal, work: Work<Result>): Promise<Result> {
     const group = this.#group;
     const joinable = group?.name === name && group.members.size > 0 && !group.all.signal.aborted;
     return this.#runAssigned(joinable ? group : this.#newGroup(name), cancelled, work);
   }
 
-  /** Waits its turn. It stops nothing, and only the worker's leaving stops it. */
+  /** Runs alone, after all earlier work. It aborts nothing, and is aborted only when the worker leaves. */
   enqueue<Result>(work: Work<Result>): Promise<Result> {
     return this.#join(this.#newGroup(null), new AbortController(), this.#leaving, work);
   }

@@ -1,4 +1,4 @@
-/** A worker: it holds its clone's lock, joins each run of its fleet, and does what it is given. */
+/** A worker: it holds its clone's lock, joins each run of its fleet, and executes workflows and activities. */
 import { randomBytes } from "node:crypto";
 import { createRequire } from "node:module";
 import { hostname } from "node:os";
@@ -96,7 +96,7 @@ function servedAgents({ config }: Run, asked: readonly string[]): string[] {
   });
 }
 
-/** It outlives the process, as the clone's sessions do. The host is in it, in case the clone is copied. */
+/** The name survives a restart, as the clone's sessions do. It includes the host, in case the clone is copied. */
 function ensureWorkerName(records: string): string {
   const file = join(records, "worker");
   const id = readText(file, file)?.trim() || randomBytes(3).toString("hex");
@@ -124,9 +124,9 @@ async function runTemporalWorkers(context: WorkerContext): Promise<void> {
       taskQueue: workflowQueue(membership.fleet, membership.version),
       workflowsPath: packageFile("dist/fleet/workflows/index.js"),
       bundlerOptions: { webpackConfigHook: withWorkersPackages },
-      // Each poll of a worker that has frozen swallows a workflow's next step, until that times out.
+      // Few polls, since each open poll of a frozen worker takes a workflow task and blocks it until it times out.
       maxConcurrentWorkflowTaskPolls: 2,
-      activities: { closedOf: (hands) => server.findClosed(hands) } satisfies RunActivities,
+      activities: { closedOf: (workflows) => server.findClosed(workflows) } satisfies RunActivities,
       maxConcurrentActivityTaskPolls: 1,
       stickyQueueScheduleToStartTimeout: "2s",
     }),
@@ -163,7 +163,7 @@ function withWorkersPackages<Config extends { resolve?: { modules?: string[] } }
   };
 }
 
-/** Joins each run, and greets it again now and then, since it may have been given up for dead. */
+/** Joins each run as it starts. It resends its status at intervals, since the run may have taken it for dead. */
 async function joinRuns(context: WorkerContext, until: AbortSignal): Promise<void> {
   const { run, membership, server, self } = context;
   let status: WorkerStatus | undefined;
@@ -208,7 +208,7 @@ async function joinRuns(context: WorkerContext, until: AbortSignal): Promise<voi
   await sendStatus()?.catch(() => {});
 }
 
-/** Each machine proves the base for itself, before it is given anything that costs money. */
+/** Each worker tests the base itself, before it is given anything that costs money. */
 async function checkFitness(
   { run, membership, executor }: WorkerContext,
   memo: RunMemo,

@@ -15,7 +15,7 @@ import {
   workerQueue,
 } from "../core/protocol.ts";
 
-/** Temporal repeats nothing by itself: where an action is repeated is for the journey and the run to say. */
+/** Temporal's retries are off: the journey and the run decide whether an action is repeated, and on which worker. */
 export function activitiesOf({ fleet, patienceSeconds }: RunSettings, worker: string): WorkerActivities {
   return proxyActivities<WorkerActivities>({
     taskQueue: workerQueue(fleet, worker),
@@ -28,7 +28,7 @@ export function activitiesOf({ fleet, patienceSeconds }: RunSettings, worker: st
   });
 }
 
-/** An activity's outcome or, from a worker that fell silent, what its last heartbeat said. */
+/** Returns the activity's result or, if its worker fell silent, the facts in its last heartbeat. */
 export async function awaitResult(activity: Promise<ActivityResult>): Promise<ActivityResult> {
   try {
     return await activity;
@@ -40,7 +40,7 @@ export async function awaitResult(activity: Promise<ActivityResult>): Promise<Ac
   }
 }
 
-/** As `heardOf`, and cancels the activity as soon as `isBraked`. */
+/** As `awaitResult`, but cancels the activity as soon as `shouldStop` is true. */
 export async function runUntilStopped(
   shouldStop: () => boolean,
   start: () => Promise<ActivityResult>,

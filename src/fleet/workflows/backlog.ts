@@ -1,4 +1,4 @@
-/** A fleet's run: one workflow, which starts a workflow for each task and answers what those ask. */
+/** The workflow of a fleet's run. It starts a workflow for each task, and grants their requests for workers. */
 import {
   condition,
   continueAsNew,
@@ -17,9 +17,9 @@ import { applyLostWorkflow, applySpending, applyTaskUpdate, applyWorkerStatus } 
 import { on, send } from "./signals.ts";
 import { taskWorkflow } from "./task.ts";
 
-/** Workers look for a run every second. */
+/** How long the run gives workers to find it before it judges by those it has. They poll every second. */
 const JOIN_WINDOW_MS = 5000;
-/** What asking the server about one workflow may take. */
+/** The time allowed for asking the server about one workflow. */
 const LOOK_UP_MS = 200;
 
 export async function backlogWorkflow(state: RunState): Promise<RunEnding> {
@@ -84,7 +84,10 @@ export async function backlogWorkflow(state: RunState): Promise<RunEnding> {
   }
 }
 
-/** Temporal tells of a child's end only to the execution that started it, and a run outlives its executions. */
+/**
+ * Polls for task workflows that have closed. Temporal reports a child's end only to the execution that started it,
+ * and the run may have continued as new since.
+ */
 async function findLostWorkflows(state: RunState): Promise<LostWorkflow[]> {
   const timeout = state.terms.patienceSeconds * 1000;
   const workflows = state.hands.map(({ id }) => id);
@@ -105,7 +108,7 @@ async function carryOut({ terms }: RunState, order: DispatchOrder): Promise<void
     await startChild(taskWorkflow, {
       workflowId: order.hand,
       args: [{ terms, ticket: order.ticket }],
-      // It outlives this execution, and signals whichever continues it.
+      // The task's workflow outlives this execution, and signals whichever one continues it.
       parentClosePolicy: ParentClosePolicy.ABANDON,
     });
     return;
@@ -119,6 +122,6 @@ async function carryOut({ terms }: RunState, order: DispatchOrder): Promise<void
           tokenAllowance: order.tokenAllowance,
         })
       : send(order.hand, "braked", order.brake);
-  // The task has just ended, and its news is on the way.
+  // It fails only if the task has just ended, and then its last update is on the way.
   await sent.catch(() => {});
 }

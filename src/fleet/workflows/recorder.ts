@@ -1,4 +1,4 @@
-/** A task's journey as its workflow knows it, and the news of it that goes to the run. */
+/** Advances a task's journey inside its workflow, and sends the events to the run's workflow. */
 import { uuid4, workflowInfo } from "@temporalio/workflow";
 import type { Event, Fact } from "../../core/events.ts";
 import { advance } from "../../core/journey/advance.ts";
@@ -21,7 +21,7 @@ export class JourneyRecorder {
   #position: JournalPosition;
   #sending: Promise<void> = Promise.resolve();
 
-  /** `continued` when an earlier execution of this workflow has taken the task up already. */
+  /** `continued` is true when an earlier execution of this workflow has already started or resumed the task. */
   constructor(terms: RunSettings, ticket: QueuedTask, continued: boolean) {
     const { task, journey, mark, heard: decisions } = ticket;
     this.#terms = terms;
@@ -52,7 +52,7 @@ export class JourneyRecorder {
     this.#sending = this.#sending.then(() => send(this.#terms.fleet, "news", { ...update, ...more }));
   }
 
-  /** Waits until the run has heard everything, and returns the ticket to go on with. */
+  /** Waits until every event is sent. Returns the task as the next execution of this workflow needs it. */
   async close(): Promise<QueuedTask> {
     this.sendUpdate();
     await this.#sending;

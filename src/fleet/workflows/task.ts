@@ -20,6 +20,7 @@ import { on } from "./signals.ts";
 interface TaskWorkflowInput {
   terms: RunSettings;
   ticket: QueuedTask;
+  /** Set when the workflow has continued as new. Temporal stores the name. */
   footing?: TaskWorkflowState;
 }
 
@@ -33,7 +34,7 @@ class TaskDriver {
   readonly #taskState: TaskWorkflowState;
   readonly #recorder: JourneyRecorder;
   readonly #underWay = new Set<Action>();
-  /** By errand. Each takes the facts from the middle of its action. */
+  /** By the number of an ActionRequest. Each receives the facts that come while its action is still running. */
   readonly #listeners = new Map<number, (fact: Fact) => void>();
   #granted: WorkerGrant | null = null;
   #changed = false;
@@ -48,10 +49,10 @@ class TaskDriver {
       this.#taskState.brake = stopOrder;
       this.#changed = true;
     });
-    on("begun", ({ errand: actionRequest, fact }) => this.#listeners.get(actionRequest)?.(fact));
+    on("begun", ({ errand: number, fact }) => this.#listeners.get(number)?.(fact));
   }
 
-  /** Returns what to go on with, when the history has grown long. */
+  /** Returns the input for the next execution if the history has grown long, and undefined once the task stops. */
   async run(): Promise<TaskWorkflowInput | undefined> {
     const [terms, taskState, recorder] = [this.#terms, this.#taskState, this.#recorder];
     for (let next = this.#next(); next || this.#underWay.size > 0; next = this.#next()) {
@@ -59,7 +60,7 @@ class TaskDriver {
         return { terms, ticket: await recorder.close(), footing: taskState };
       await (next ? this.#begin(next).catch((error: unknown) => this.#noteBug(error)) : this.#wait());
     }
-    // The run must still learn that the task is out of hand, and the next run tries it again.
+    // After a bug, the run must still learn that the task has stopped. The next run tries it again.
     if (this.#bug) recorder.record({ type: "held", reason: this.#bug, pausesRun: false });
     recorder.sendUpdate();
     const { journey } = recorder;
@@ -113,7 +114,7 @@ class TaskDriver {
       this.#recorder.record({ type: "slept", visit: action.visit });
   }
 
-  /** Null when the action is not to begin after all. */
+  /** Asks the run for a worker, and has it claim the task. Null if the action must not begin after all. */
   async #acquireWorker(action: Action, ask: WorkerRequest): Promise<WorkerGrant | null> {
     const taskState = this.#taskState;
     this.#granted = null as WorkerGrant | null;
@@ -127,11 +128,11 @@ class TaskDriver {
     return null;
   }
 
-  /** A worker that fell silent is asked once more: it may be the server that was away. */
+  /** A worker that fell silent may be sent one more claim, since it may be the server that was down. */
   async #claim(grant: WorkerGrant): Promise<boolean> {
     const taskState = this.#taskState;
     if (taskState.holder?.worker !== grant.worker) {
-      // The server's clock, so that a claim also outranks those of earlier runs.
+      // The epoch follows the server's clock, so that a claim also outranks those of earlier runs.
       taskState.epoch = Math.max(taskState.epoch + 1, Date.now());
       taskState.holder = null;
       const claim = { epoch: taskState.epoch, journey: this.#recorder.journey };
@@ -147,7 +148,7 @@ class TaskDriver {
   async #act(holder: WorkerGrant, action: Action): Promise<void> {
     const taskState = this.#taskState;
     const number = ++taskState.errands;
-    // A signal, a heartbeat and the outcome may each tell of one fact.
+    // One fact may arrive by a signal, in a heartbeat and in the result. It is recorded once.
     const recorded = new Set<Fact["type"]>();
     const recordOnce = (fact: Fact): void => {
       if (!recorded.has(fact.type)) this.#recorder.record(fact);
@@ -169,7 +170,7 @@ class TaskDriver {
       if (holder.allowance !== null) holder.allowance -= fact.turn.usage.usd ?? 0;
       if (holder.tokenAllowance !== undefined) holder.tokenAllowance -= totalTokens(fact.turn.usage);
     }
-    // Its worker may have died before a heartbeat could tell of the turn.
+    // Close a turn that began but has no end: the worker may have died before a heartbeat could report it.
     if (action.kind === "turn" && recorded.has("turn-started"))
       recordOnce({ type: "turn-ended", visit: action.visit, turn: bareTurn({ kind: "interrupted" }) });
     if (!holds) taskState.holder = null;

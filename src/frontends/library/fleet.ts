@@ -1,10 +1,13 @@
-/** Lets a command that only looks, or says a word, see a fleet's run. With no such run, nothing is loaded. */
+/** Lets commands other than `run` reach a fleet's run. The fleet's code is loaded only while one is going. */
 
 import { type FleetNote, fleetNote } from "../../project/journal/fleet-note.ts";
 import type { Repository } from "../../repo/repository.ts";
 import { InputError } from "../../system/input-error.ts";
 
-/** Returns the run, if it is still going. When it cannot be reached, the records stay as they were last read. */
+/**
+ * Copies a fleet's new events into the journal, and returns its note if it is still going. If the server cannot be
+ * reached, this gives a notice and leaves the records as they were.
+ */
 export async function catchUpWithFleet(
   repository: Repository,
   notice: (text: string) => void,

@@ -1,4 +1,4 @@
-/** A run, on this machine or on a fleet, and a dry run. */
+/** Starts a run, on this machine or on a fleet, or a dry run. The fleet's code is loaded only when it is needed. */
 
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";

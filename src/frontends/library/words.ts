@@ -1,4 +1,4 @@
-/** A person's `approve`, `reject` and `retry`, for a local run or a fleet's. */
+/** Records a human decision (`approve`, `reject` or `retry`), for a local run or a fleet's. */
 import type { HumanDecision } from "../../core/events.ts";
 import { fleetNote } from "../../project/journal/fleet-note.ts";
 import { lockHolder } from "../../project/journal/lock.ts";
@@ -7,7 +7,7 @@ import { retryAll, say } from "../../runner/words.ts";
 import type { Caller } from "./caller.ts";
 import { catchUpWithFleet } from "./fleet.ts";
 
-/** Who takes a word up. With nobody, `temporal` is the server that the last run used. */
+/** Who will act on a decision. If nobody is running, `temporal` is the server that the last run used, if any. */
 export type Hearer = { who: "fleet" | "run" } | { who: "nobody"; temporal: string | undefined };
 
 interface Recorded<Json> {
@@ -33,7 +33,7 @@ export function retryParked(caller: Caller): Promise<Recorded<{ tasks: string[];
   }));
 }
 
-/** A local run reads the inbox itself, and a fleet's has to be told. */
+/** A local run reads the inbox itself. For a fleet, the second catch-up forwards the decision to the server. */
 async function recordAndForward<Json>(
   { directory, notice, given }: Caller,
   record: (workspace: Workspace) => Promise<Json>,

@@ -1,10 +1,14 @@
-/** What this clone knows of a fleet's run. The note stays until a local run takes over. */
+/**
+ * The traces that a fleet leaves in a clone. This is all that code outside src/fleet/ knows of a fleet: enough to
+ * show its tasks' status, and to tell when the fleet's own code must be loaded.
+ */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Repository } from "../../repo/repository.ts";
 import { namesIn } from "../../system/paths.ts";
 import { readStored } from "../../system/stored.ts";
 
+/** What this clone knows of a fleet's latest run. It stays until a local run takes over. */
 export interface FleetNote {
   address: string;
   namespace: string;
@@ -17,15 +21,16 @@ export interface FleetNote {
   /** How far the run's history has been read. */
   read: { execution: string; event: number };
   going: boolean;
-  /** The tasks that its workers have in hand. */
+  /** The ids of the tasks that its workers are working on. */
   tasks: string[];
-  /** The remote's base, as it was last fetched. Null once this clone's base has caught up with the run. */
+  /** The tip of the remote's base, as it was last fetched. Null once this clone's base has caught up with the run. */
   tip: string | null;
 }
 
-/** No task's branch can have this name. */
+/** The remote's branch on which clones share a fleet's begun tasks. No task's branch can have this name. */
 export const FLEET_BRANCH = "lineage/_fleet";
 
+/** Has a file for each task that a fleet has ended, until this clone has followed it up. */
 export const endingsFolder = (records: string): string => join(records, "ended");
 
 export const fleetNoteFile = (records: string): string => join(records, "fleet.json");
@@ -34,7 +39,7 @@ export function fleetNote(records: string): FleetNote | undefined {
   return readStored("fleetNote", fleetNoteFile(records));
 }
 
-/** The base as a fleet has left it, while `tip` lacks some of that. */
+/** Returns the remote's base if it has work of a fleet that `tip` lacks, and otherwise `tip`. */
 export async function findTipWithFleetWork(
   { records, git }: Repository,
   tip: string | null,

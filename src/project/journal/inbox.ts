@@ -1,4 +1,4 @@
-/** How other commands reach the journal, which only a run may write: one file for each thing said. */
+/** The inbox: only a run may write the journal, so other commands leave each event here, in a file of its own. */
 import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -7,7 +7,10 @@ import { FORMATS } from "../../core/formats.ts";
 import { errorCode } from "../../system/input-error.ts";
 import { replaceFile } from "../../system/text-file.ts";
 
-/** `more` says that the next line was decided with this one, and that neither counts without the other. */
+/**
+ * An event as a line of the journal. `more` says that the next line is part of the same write, and that neither
+ * counts without the other.
+ */
 export function journalLine(event: Event, more = false): string {
   const { at, task, type, ...rest } = event;
   return `${JSON.stringify({ v: FORMATS.event, at, task, type, ...rest, more: more || undefined })}\n`;

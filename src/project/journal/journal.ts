@@ -42,7 +42,10 @@ export function parseEvent(text: string, file: string, line: number): Event {
 
 const MORE = Buffer.from(',"more":true}\n');
 
-/** A kill can cut the last write short. It was never acted on, so none of its lines is part of the journal. */
+/**
+ * The length of the complete writes. A kill can cut the last one short. It was never acted on, so it is dropped
+ * whole.
+ */
 function wholeLength(content: Buffer): number {
   let length = content.lastIndexOf(10) + 1;
   while (length > MORE.length && content.subarray(length - MORE.length, length).equals(MORE))
@@ -68,7 +71,7 @@ function replay(records: string): { history: History; bytes: number } {
   return { history, bytes };
 }
 
-/** For a command that only looks. What waits in the inbox already counts. */
+/** Reads the history without the lock, for a command that only looks. It includes the events in the inbox. */
 export function readHistory(records: string): History {
   const { history } = replay(records);
   for (const event of readInboxEvents(records)) history.apply(event);
@@ -79,7 +82,10 @@ export function readInboxEvents(records: string): Event[] {
   return letters(records).map(({ path, line }) => parseEvent(line, path, 1));
 }
 
-/** What has cost nothing and leads only to looking. A turn records its start before its agent begins. */
+/**
+ * Whether a write may skip fsync: its fact is cheap to find again, and the action that it makes due spends nothing
+ * yet. A turn is such an action, since `turn-started` is synced before its agent begins.
+ */
 function isCheapToLose(events: readonly Event[]): boolean {
   const [fact, last] = [events[0], events.at(-1)];
   return (
@@ -112,7 +118,7 @@ export class Journal {
     }
   }
 
-  /** The events outlive a kill when this returns, and a power cut too unless they are cheap to lose. */
+  /** Once this returns, the events survive a kill. They survive a power cut too, unless `isCheapToLose`. */
   append(events: readonly Event[]): void {
     const lines = Buffer.from(
       events.map((event, index) => journalLine(event, index < events.length - 1)).join(""),

@@ -1,4 +1,4 @@
-/** One run at a time. The kernel frees the lock when its holder dies, so it is never stale. */
+/** The lock that allows one run at a time. The kernel frees it when its holder dies, so it is never stale. */
 import {
   chmodSync,
   closeSync,
@@ -18,15 +18,18 @@ import { processRow, signal, WINDOWS } from "../../system/process/table.ts";
 interface LockHolder {
   pid: number;
   started: string | undefined;
-  /** The tasks that it has in hand. */
+  /** The ids of the tasks that it is working on. */
   tasks: string[];
-  /** Set when the process is another program's, and must be sent no signal. */
+  /** Set when the run is inside another program, which must be sent no signal. */
   embedded?: true;
 }
 
 const lockFile = (records: string): string => join(records, "lock");
 
-/** Who holds the lock. Asking by trying it could turn a run away, so the holder's own note is read. */
+/**
+ * Reads who holds the lock from the note in the lock's file. Trying the lock instead could turn a starting run
+ * away.
+ */
 export function lockHolder(records: string): LockHolder | undefined {
   try {
     const holder = JSON.parse(readFileSync(lockFile(records), "utf8")) as LockHolder;
@@ -55,12 +58,15 @@ function loadFileLocks(): FileLocks {
 export class LockHeld extends InputError {}
 
 export class Lock {
-  /** The process that held it last, if that one was killed. */
+  /** The id of the process that held the lock last, if that one was killed. */
   readonly killed: number | undefined;
   readonly #descriptor: number;
   readonly #holder: LockHolder = { pid: process.pid, started: processRow(process.pid)?.started, tasks: [] };
   #length = 0;
-  /** A killed holder's note. It is put back on release, until somebody has cleared up after the kill. */
+  /**
+   * A killed holder's note. Until `markRecovered` is called, `release` puts it back, so the next run still
+   * recovers.
+   */
   #killedNote: Buffer;
 
   /** Throws LockHeld when another run has it. */
@@ -104,7 +110,7 @@ export class Lock {
     this.#writeNote(this.#holder.tasks.filter((each) => each !== task));
   }
 
-  /** One write that covers the last, so that a reader never sees the end of an older note. */
+  /** Overwrites the note in one write, padded with spaces, so that a reader never sees the tail of an older one. */
   #writeNote(tasks: string[]): void {
     this.#holder.tasks = tasks;
     const note = Buffer.from(JSON.stringify(this.#holder));

@@ -10,7 +10,7 @@ export function lastRedBase(records: string): RedBase | undefined {
   return readStored("redBase", redBaseFile(records));
 }
 
-/** Every run calls it as it ends, with nothing if its base was not red. */
+/** Every run calls it as it ends. Undefined, for a base that was not red, deletes the record. */
 export function saveRedBase(records: string, redBase: RedBase | undefined): void {
   if (redBase) store("redBase", redBaseFile(records), redBase);
   else rmSync(redBaseFile(records), { force: true });

@@ -7,7 +7,7 @@ import { readPlain } from "../../repo/worktree/untrusted.ts";
 import type { Worktree } from "../../repo/worktree/worktree.ts";
 import type { Run } from "../context.ts";
 
-/** What tools and editors leave behind, and make again when they miss it. */
+/** Files that tools and editors leave behind, and recreate when they are missing. */
 const CACHE_FILES =
   /(?:^|\/)(?:__pycache__|\.\w+_cache|\.cache|\.turbo|\.idea|\.vscode|\.DS_Store|\.coverage)(?:\/|$)/;
 const INSTALLED = /(?:^|\/)(?:node_modules|\.?venv)\/$/;
@@ -15,7 +15,7 @@ const INSTALLED = /(?:^|\/)(?:node_modules|\.?venv)\/$/;
 /** Where a project names a dependency by its path. */
 const MANIFESTS = ["package.json", "go.mod", "go.work", "Cargo.toml", "pyproject.toml", "requirements.txt"];
 
-/** `setUp` is false when `setup` itself has failed, which is why nothing is installed. `output` is the failed command's. */
+/** `output` is the failed command's. `setUp` is false if `setup` itself failed, which explains missing packages. */
 export async function describeDifferences(
   { repository, config }: Run,
   worktree: Worktree,

@@ -1,4 +1,4 @@
-/** A full disk is no task's fault, and would fail every one. */
+/** Detects a full disk, which pauses the run: it is no task's fault, and would fail every one. */
 import { statfsSync } from "node:fs";
 import { Obstacle } from "../../repo/obstacle.ts";
 import { isLackOfRoom, messageOf } from "../../system/input-error.ts";
@@ -29,7 +29,7 @@ export function requireRoom({ repository, worktrees }: Run): void {
   if (full) throw fullDiskObstacle(`less than ${MIN_FREE_BYTES / 1e6} MB is free for ${full}`);
 }
 
-/** The Obstacle behind an error, if a lack of room caused it. */
+/** The Obstacle to report in place of an error that a full disk caused. Undefined for any other error. */
 export function lackOfRoom(error: unknown): Obstacle | undefined {
   return isLackOfRoom(error) && !(error instanceof Obstacle)
     ? fullDiskObstacle(messageOf(error).replace(/\.$/, ""))

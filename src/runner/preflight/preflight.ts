@@ -46,7 +46,7 @@ export async function probeAgents(run: Run, names = agentsOn(run.config.line)): 
   }
 }
 
-/** Sets up and tests the base, and tries the git hooks, with `first`'s commit message. */
+/** Sets up and tests the base, and tries the git hooks with `first`'s commit message. Returns the failure, if any. */
 export async function checkBase(run: Run, first: Task | undefined): Promise<RedBase | undefined> {
   const { config, worktrees } = run;
   const commit = await baseTip(run);
@@ -73,7 +73,7 @@ export async function checkBase(run: Run, first: Task | undefined): Promise<RedB
   if (!isGreen(check)) return red(describeCheck(check), check.output, true);
   run.baseCheck = check;
   if (check.result === "flaky") run.notice(`On ${run.base}, ${describeCheck(check)}.`);
-  // What the tests leave behind, such as a build cache, is no agent's work either.
+  // What the tests leave behind, such as a build cache, must not be taken for an agent's work.
   await worktree.keepUntracked();
   // This comes after the tests, since a hook that runs them would fail with them.
   const refusal = await tryPreCommit(run, setup, commit);

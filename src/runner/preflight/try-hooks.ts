@@ -42,8 +42,8 @@ export async function tryMessage(run: Run, setup: Setup, task: Task): Promise<vo
 }
 
 /**
- * The pre-commit hook's refusal, if it takes neither an empty commit nor the base's last change over again.
- * A sound hook may refuse one of those: it may need a staged file, or find fault with old work.
+ * Returns the pre-commit hook's refusal, if it accepts neither an empty commit nor a replay of the base's last
+ * change. A sound hook may refuse one of the two: it may need a staged file, or find fault with old work.
  */
 export async function tryPreCommit(
   run: Run,
