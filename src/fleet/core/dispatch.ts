@@ -23,54 +23,56 @@ const MAX_ACTIVE_TASKS = 1500;
 /** A worker that is checking the base sends its status once every `patienceSeconds`. */
 const MAX_MISSED_STATUSES = 3;
 
-/** Returns the orders to carry out now, and changes `state` as if they had been. Active tasks get workers first. */
-export function dispatch(state: RunState, now: number): DispatchOrder[] {
-  applyDecisions(state);
+/** Returns the orders to carry out now, and changes `runState` as if they had been. Active tasks get workers first. */
+export function dispatch(runState: RunState, now: number): DispatchOrder[] {
+  applyDecisions(runState);
   // No activity is sent to a worker that is checking the base, so only its silence can show that it has died.
-  const since = now - state.terms.patienceSeconds * 1000 * MAX_MISSED_STATUSES;
-  state.workers = state.workers.filter(({ state, heard }) => !(state === "checking" && heard < since));
-  considerRepair(state, now);
-  const stopOrder = stopOrderOf(state);
-  const stopOrders = state.hands.flatMap((active): DispatchOrder[] => {
+  const since = now - runState.terms.patienceSeconds * 1000 * MAX_MISSED_STATUSES;
+  runState.workers = runState.workers.filter(({ state, heard }) => !(state === "checking" && heard < since));
+  considerRepair(runState, now);
+  const stopOrder = stopOrderOf(runState);
+  const stopOrders = runState.hands.flatMap((active): DispatchOrder[] => {
     if (!stopOrder || active.braked === stopOrder.level) return [];
     active.braked = stopOrder.level;
     return [{ kind: "brake", hand: active.id, brake: stopOrder }];
   });
   return [
     ...stopOrders,
-    ...grantRequests(state, stopOrder, now),
-    ...(stopOrder || state.streak ? [] : startTasks(state)),
+    ...grantRequests(runState, stopOrder, now),
+    ...(stopOrder || runState.streak ? [] : startTasks(runState)),
   ];
 }
 
 /** The ready workers that could serve a request. If its `home` worker is alive, or may still join, no other can. */
 function candidates(
-  state: RunState,
+  runState: RunState,
   task: Task,
   { agent, home }: WorkerRequest,
   now: number,
 ): WorkerStatus[] {
-  const able = state.workers.filter((worker) => worker.state !== "unfit" && serves(worker, task, agent));
+  const able = runState.workers.filter((worker) => worker.state !== "unfit" && serves(worker, task, agent));
   const own = able.filter(({ name }) => name === home);
-  const awaited = home !== null && now < (state.gathering ?? 0);
+  const awaited = home !== null && now < (runState.gathering ?? 0);
   return (own.length > 0 || awaited ? own : able).filter(({ state }) => state === "ready");
 }
 
-function grantRequests(state: RunState, stopOrder: StopOrder | undefined, now: number): DispatchOrder[] {
-  const asking = state.hands.flatMap((active) =>
-    active.ask ? [{ active, ask: active.ask, workers: candidates(state, active.task, active.ask, now) }] : [],
+function grantRequests(runState: RunState, stopOrder: StopOrder | undefined, now: number): DispatchOrder[] {
+  const asking = runState.hands.flatMap((active) =>
+    active.ask
+      ? [{ active, ask: active.ask, workers: candidates(runState, active.task, active.ask, now) }]
+      : [],
   );
   // Every task first frees a worker that it cannot use. Otherwise two tasks could each wait for the other's worker.
   for (const { active, workers } of asking)
     if (!workers.some(({ name }) => name === active.worker)) active.worker = null;
-  const busy = new Set(state.hands.map(({ worker }) => worker));
+  const busy = new Set(runState.hands.map(({ worker }) => worker));
   return asking.flatMap(({ active, ask, workers }): DispatchOrder[] => {
     active.worker ??= workers.find(({ name }) => !busy.has(name))?.name ?? null;
     busy.add(active.worker);
-    const queued = ask.lands && state.hands.some(({ landing }) => landing);
+    const queued = ask.lands && runState.hands.some(({ landing }) => landing);
     if (active.worker === null || queued || (ask.paid && stopOrder?.level === "spent")) return [];
     Object.assign(active, { ask: null, landing: ask.lands, spending: ask.paid ? {} : active.spending });
-    const budget = budgetOf(state);
+    const budget = budgetOf(runState);
     const allowance = budget.cap === null ? null : budget.allowance;
     const tokenAllowance =
       budget.tokenCap === null ? undefined : Math.max(1, budget.tokenCap - budget.tokens);
@@ -79,23 +81,30 @@ function grantRequests(state: RunState, stopOrder: StopOrder | undefined, now: n
   });
 }
 
-function startTasks(state: RunState): DispatchOrder[] {
-  const busy = new Set(state.hands.map(({ worker }) => worker));
-  const free = new Set(state.workers.filter(({ name, state }) => state === "ready" && !busy.has(name)));
-  const most = Math.min(MAX_ACTIVE_TASKS, state.workers.length * ACTIVE_TASKS_PER_WORKER);
+function startTasks(runState: RunState): DispatchOrder[] {
+  const busy = new Set(runState.hands.map(({ worker }) => worker));
+  const free = new Set(runState.workers.filter(({ name, state }) => state === "ready" && !busy.has(name)));
+  const most = Math.min(MAX_ACTIVE_TASKS, runState.workers.length * ACTIVE_TASKS_PER_WORKER);
   const orders: DispatchOrder[] = [];
-  for (const queued of free.size > 0 ? startableTasks(state) : []) {
-    if (free.size === 0 || state.hands.length >= most) break;
+  for (const queued of free.size > 0 ? startableTasks(runState) : []) {
+    if (free.size === 0 || runState.hands.length >= most) break;
     const { task } = queued;
-    const worker = [...free].find((each) => serves(each, task, firstAgent(state, queued)));
+    const worker = [...free].find((each) => serves(each, task, firstAgent(runState, queued)));
     if (!worker) continue;
     free.delete(worker);
-    const id = `${taskWorkflowPrefix(state.terms.fleet, state.terms.run)}${++state.started}/${safeName(task.id)}`;
+    const id = `${taskWorkflowPrefix(runState.terms.fleet, runState.terms.run)}${++runState.started}/${safeName(task.id)}`;
     orders.push({ kind: "start", hand: id, ticket: { ...queued } });
     const withoutText = { ...task, description: "" };
     Object.assign(queued, { journey: undefined, heard: [] });
-    state.hands.push({ id, task: withoutText, worker: worker.name, ask: null, landing: false, spending: {} });
-    if (!state.taken.includes(task.id)) state.taken.push(task.id);
+    runState.hands.push({
+      id,
+      task: withoutText,
+      worker: worker.name,
+      ask: null,
+      landing: false,
+      spending: {},
+    });
+    if (!runState.taken.includes(task.id)) runState.taken.push(task.id);
   }
   return orders;
 }

@@ -1,22 +1,29 @@
 /** Whether a fleet's run has ended, and what it waits for if not. */
 
 import type { RunEnding } from "./protocol.ts";
-import { awaitsBaseCheck, pendingRepair } from "./repair.ts";
-import { firstAgent, type RunState, serves, startableTasks, stopOrderOf } from "./run-state.ts";
+import { awaitsBaseCheck } from "./repair.ts";
+import {
+  firstAgent,
+  pendingRepair,
+  type RunState,
+  serves,
+  startableTasks,
+  stopOrderOf,
+} from "./run-state.ts";
 
 /** How the run has ended. Undefined while a task is active, or could still start. */
-export function endingOf(state: RunState, now: number): RunEnding | undefined {
-  if (state.hands.length > 0) return undefined;
+export function endingOf(runState: RunState, now: number): RunEnding | undefined {
+  if (runState.hands.length > 0) return undefined;
   const ending = {
-    taken: state.taken,
-    interrupted: state.stop === "now",
-    redBase: pendingRepair(state)?.red,
+    taken: runState.taken,
+    interrupted: runState.stop === "now",
+    redBase: pendingRepair(runState)?.red,
   };
-  const halt = stopOrderOf(state)?.reason ?? state.streak;
-  if (halt !== undefined || (startableTasks(state).length === 0 && !awaitsBaseCheck(state)))
-    return { ...ending, halt: halt ?? state.loss };
-  const [first] = state.workers;
-  if (!first || now < (state.gathering ?? 0) || state.workers.some(({ state }) => state !== "unfit"))
+  const halt = stopOrderOf(runState)?.reason ?? runState.streak;
+  if (halt !== undefined || (startableTasks(runState).length === 0 && !awaitsBaseCheck(runState)))
+    return { ...ending, halt: halt ?? runState.loss };
+  const [first] = runState.workers;
+  if (!first || now < (runState.gathering ?? 0) || runState.workers.some(({ state }) => state !== "unfit"))
     return undefined;
   return {
     ...ending,
@@ -26,13 +33,13 @@ export function endingOf(state: RunState, now: number): RunEnding | undefined {
 }
 
 /** A notice that names a task which no worker serves, or null if there is none. Call it after `dispatch`. */
-export function missingWorkerNotice(state: RunState): string | null {
-  const able = state.workers.filter(({ state }) => state !== "unfit");
+export function missingWorkerNotice(runState: RunState): string | null {
+  const able = runState.workers.filter(({ state }) => state !== "unfit");
   const needs = [
-    ...state.hands.flatMap(({ task, ask }) => (ask ? [{ task, agent: ask.agent }] : [])),
-    ...(state.hands.length > 0 ? [] : startableTasks(state)).map((each) => ({
+    ...runState.hands.flatMap(({ task, ask }) => (ask ? [{ task, agent: ask.agent }] : [])),
+    ...(runState.hands.length > 0 ? [] : startableTasks(runState)).map((each) => ({
       task: each.task,
-      agent: firstAgent(state, each),
+      agent: firstAgent(runState, each),
     })),
   ];
   const unmet = needs.find(({ task, agent }) => !able.some((worker) => serves(worker, task, agent)));

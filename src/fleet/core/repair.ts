@@ -1,17 +1,8 @@
 /** Decides when a fleet repairs a red base. One worker's failure may be its own, so none must find the base green. */
-import type { RedBase } from "../../core/check.ts";
 import type { Journey } from "../../core/journey/state.ts";
 import { repairOf } from "../../core/schedule/repair.ts";
 import type { WorkerStatus } from "./protocol.ts";
-import type { RunState } from "./run-state.ts";
-
-export interface RepairState {
-  /** Whether `--repair` was given. */
-  asked: boolean;
-  /** The earlier repairs that have not landed. */
-  journeys: Journey[];
-  begun?: { red: RedBase; task: string };
-}
+import type { RepairState, RunState } from "./run-state.ts";
 
 /** Undefined unless `--repair` was given or an earlier repair is unfinished. */
 export function repairFor(all: readonly Journey[], asked: boolean): RepairState | undefined {
@@ -20,19 +11,19 @@ export function repairFor(all: readonly Journey[], asked: boolean): RepairState 
 }
 
 /** Once every worker has checked the base and none is fit, makes the repair the run's only task. */
-export function considerRepair(state: RunState, now: number): void {
-  const { repair, workers } = state;
+export function considerRepair(runState: RunState, now: number): void {
+  const { repair, workers } = runState;
   if (!repair || repair.begun) return;
-  if (workers.some(({ state }) => state === "ready")) state.repair = undefined;
-  if (now < (state.gathering ?? 0) || workers.some(({ state }) => state !== "unfit")) return;
+  if (workers.some(({ state }) => state === "ready")) runState.repair = undefined;
+  if (now < (runState.gathering ?? 0) || workers.some(({ state }) => state !== "unfit")) return;
   const red = workers.find(({ redBase }) => redBase?.repairable)?.redBase;
   const repairTask = red && repairOf(red, repair.journeys, repair);
   if (!repairTask) return;
-  const known = state.tickets.find(({ task }) => task.id === repairTask.task.id);
-  const others = state.tickets.filter((each) => each !== known);
-  state.tickets = [{ ...repairTask, state: "open", mark: known?.mark ?? "", heard: [] }, ...others];
-  state.repair = { ...repair, journeys: [], begun: { red, task: repairTask.task.id } };
-  state.workers = workers.map((worker) => readyIfBaseIsRepaired(state, worker));
+  const known = runState.tickets.find(({ task }) => task.id === repairTask.task.id);
+  const others = runState.tickets.filter((each) => each !== known);
+  runState.tickets = [{ ...repairTask, state: "open", mark: known?.mark ?? "", heard: [] }, ...others];
+  runState.repair = { ...repair, journeys: [], begun: { red, task: repairTask.task.id } };
+  runState.workers = workers.map((worker) => readyIfBaseIsRepaired(runState, worker));
 }
 
 /** Marks a worker ready if it is unfit only because of the red commit that the run repairs, or has repaired. */
@@ -43,15 +34,6 @@ export function readyIfBaseIsRepaired<Worker extends WorkerStatus>(
   const { state, redBase } = worker;
   const same = state === "unfit" && redBase?.repairable && redBase.commit === repair?.begun?.red.commit;
   return same ? { ...worker, state: "ready", why: undefined, redBase: undefined } : worker;
-}
-
-/** The repair that has begun, and has yet to land. */
-export function pendingRepair({
-  repair,
-  tickets,
-}: Pick<RunState, "repair" | "tickets">): RepairState["begun"] {
-  const begun = repair?.begun;
-  return begun && tickets.some(({ task }) => task.id === begun.task) ? begun : undefined;
 }
 
 /** Whether the run must wait for the workers' check of the base. `--repair` asks for one even with no other task. */

@@ -1,4 +1,7 @@
 /** The state of a fleet's run, and the questions that can be answered from it. */
+
+import type { RedBase } from "../../core/check.ts";
+import type { Journey } from "../../core/journey/state.ts";
 import { RunBudget, STOP_ASKED } from "../../core/schedule/purse.ts";
 import { isOwnedBy, queueOf, type Scope } from "../../core/schedule/schedule.ts";
 import type { Ended } from "../../core/schedule/streak.ts";
@@ -7,7 +10,6 @@ import type { TaskStatus } from "../../core/status.ts";
 import { isAgentStep } from "../../core/steps/kinds.ts";
 import type { Task } from "../../core/task.ts";
 import type { QueuedTask, RunSettings, StopOrder, WorkerRequest, WorkerStatus } from "./protocol.ts";
-import { pendingRepair, type RepairState } from "./repair.ts";
 
 /** A task whose workflow is running. */
 export interface ActiveTask {
@@ -24,6 +26,14 @@ export interface ActiveTask {
   spending: Record<number, number | null>;
   /** The level of the last stop order that it was sent. */
   braked?: StopOrder["level"];
+}
+
+export interface RepairState {
+  /** Whether `--repair` was given. */
+  asked: boolean;
+  /** The earlier repairs that have not landed. */
+  journeys: Journey[];
+  begun?: { red: RedBase; task: string };
 }
 
 /**
@@ -82,8 +92,8 @@ export function budgetOf({ terms, spent, tokens = 0, uncounted, hands }: RunStat
   return budget;
 }
 
-export function stopOrderOf(state: RunState): StopOrder | undefined {
-  const [{ reason }, stop] = [budgetOf(state), state.stop];
+export function stopOrderOf(runState: RunState): StopOrder | undefined {
+  const [{ reason }, stop] = [budgetOf(runState), runState.stop];
   if (stop !== "now" && reason) return { level: "spent", reason };
   return stop ? { level: stop, reason: STOP_ASKED } : undefined;
 }
@@ -101,18 +111,27 @@ export function firstAgent({ terms }: RunState, { journey }: Pick<QueuedTask, "j
   return !journey?.visits.length && isAgentStep(step) ? step.agent : null;
 }
 
+/** The repair that has begun, and has yet to land. */
+export function pendingRepair({
+  repair,
+  tickets,
+}: Pick<RunState, "repair" | "tickets">): RepairState["begun"] {
+  const begun = repair?.begun;
+  return begun && tickets.some(({ task }) => task.id === begun.task) ? begun : undefined;
+}
+
 /** While a repair is pending, it is the only task in scope. */
-function currentScope(state: RunState): Scope {
-  const { only, owner, maxTasks, offered } = state.scope;
-  const repair = pendingRepair(state);
+function currentScope(runState: RunState): Scope {
+  const { only, owner, maxTasks, offered } = runState.scope;
+  const repair = pendingRepair(runState);
   if (repair) return { only: new Set([repair.task]), maxTasks: Infinity };
   return { only: only && new Set(only), owner, maxTasks: maxTasks ?? Infinity, offered: new Set(offered) };
 }
 
 /** The tasks that could start now, in order. */
-export function startableTasks(state: RunState): QueuedTask[] {
-  const { tickets, taken, hands } = state;
-  const scope = currentScope(state);
+export function startableTasks(runState: RunState): QueuedTask[] {
+  const { tickets, taken, hands } = runState;
+  const scope = currentScope(runState);
   const activeIds = new Set(hands.map(({ task }) => task.id));
   const byId = new Map(tickets.map((queued) => [queued.task.id, queued]));
   const blank = { reason: null, commit: null, branch: null, approvable: false };

@@ -12,18 +12,19 @@ import {
 import { readyIfBaseIsRepaired } from "./repair.ts";
 import type { ActiveTask, RunState } from "./run-state.ts";
 
-export function applyWorkerStatus(state: RunState, status: WorkerStatus, now: number): void {
-  if (status.run !== state.terms.run) return;
-  const known = state.workers.find(({ name }) => name === status.name);
+export function applyWorkerStatus(runState: RunState, status: WorkerStatus, now: number): void {
+  if (status.run !== runState.terms.run) return;
+  const known = runState.workers.find(({ name }) => name === status.name);
   // An unfit worker stays unfit until a person fixes the cause and restarts it.
   if (known?.state === "unfit" && known.boot === status.boot && status.state !== "leaving") return;
-  state.workers = state.workers.filter((worker) => worker !== known);
-  if (status.state !== "leaving") state.workers.push({ ...readyIfBaseIsRepaired(state, status), heard: now });
+  runState.workers = runState.workers.filter((worker) => worker !== known);
+  if (status.state !== "leaving")
+    runState.workers.push({ ...readyIfBaseIsRepaired(runState, status), heard: now });
 }
 
-export function applyTaskUpdate(state: RunState, { hand: id, after, events, ask, end }: TaskUpdate): void {
-  const active = state.hands.find((each) => each.id === id);
-  const queued = state.tickets.find(({ task }) => task.id === active?.task.id);
+export function applyTaskUpdate(runState: RunState, { hand: id, after, events, ask, end }: TaskUpdate): void {
+  const active = runState.hands.find((each) => each.id === id);
+  const queued = runState.tickets.find(({ task }) => task.id === active?.task.id);
   if (!active || !queued) return;
   queued.mark = positionAfter(after, events);
   // Any update ends the task's permission to land. One comes even if the worker died, since the workflow outlives it.
@@ -31,31 +32,31 @@ export function applyTaskUpdate(state: RunState, { hand: id, after, events, ask,
   for (const event of events) {
     if (event.type === "turn-started") active.spending[event.visit] ??= 0;
     if (event.type !== "turn-ended") continue;
-    state.spent += event.turn.usage.usd ?? 0;
-    state.tokens = (state.tokens ?? 0) + totalTokens(event.turn.usage);
-    state.uncounted ??= event.turn.uncounted;
+    runState.spent += event.turn.usage.usd ?? 0;
+    runState.tokens = (runState.tokens ?? 0) + totalTokens(event.turn.usage);
+    runState.uncounted ??= event.turn.uncounted;
     active.spending[event.visit] = null;
   }
-  if (ask || end) state.hands = state.hands.filter((each) => each !== active);
+  if (ask || end) runState.hands = runState.hands.filter((each) => each !== active);
   if (ask) {
-    state.hands.push({ ...active, ask });
-    state.workers = state.workers.filter(({ name }) => name !== ask.silent);
+    runState.hands.push({ ...active, ask });
+    runState.workers = runState.workers.filter(({ name }) => name !== ask.silent);
   }
-  if (end) applyTaskEnd(state, active, queued, end);
+  if (end) applyTaskEnd(runState, active, queued, end);
 }
 
 function applyTaskEnd(
-  state: RunState,
+  runState: RunState,
   active: ActiveTask,
   queued: QueuedTask,
   { held, ...ended }: NonNullable<TaskUpdate["end"]>,
 ): void {
-  if (ended.phase === "landed") state.tickets = state.tickets.filter((each) => each !== queued);
+  if (ended.phase === "landed") runState.tickets = runState.tickets.filter((each) => each !== queued);
   else queued.state = ended.phase === "parked" ? "parked" : "waiting";
-  if (ended.phase !== "moving") state.ended = [...state.ended, ended].slice(-STREAK);
-  state.streak ??= failingStreak(state.ended);
+  if (ended.phase !== "moving") runState.ended = [...runState.ended, ended].slice(-STREAK);
+  runState.streak ??= failingStreak(runState.ended);
   // What would pause a local run, such as an expired login, takes only that one worker out of a fleet's run.
-  const worker = state.workers.find(({ name }) => name === active.worker);
+  const worker = runState.workers.find(({ name }) => name === active.worker);
   if (worker && held?.pausesRun) Object.assign(worker, { state: "unfit", why: held.reason });
 }
 
@@ -64,21 +65,21 @@ function applyTaskEnd(
  * next run, which rebuilds it from the events. Returns a notice, unless the task had already ended.
  */
 export function applyLostWorkflow(
-  state: RunState,
+  runState: RunState,
   { hand: id, how }: LostWorkflow,
 ): { task: string; text: string } | undefined {
-  const active = state.hands.find((each) => each.id === id);
-  const queued = state.tickets.find(({ task }) => task.id === active?.task.id);
+  const active = runState.hands.find((each) => each.id === id);
+  const queued = runState.tickets.find(({ task }) => task.id === active?.task.id);
   if (!active || !queued) return undefined;
-  state.hands = state.hands.filter((each) => each !== active);
-  for (const usd of Object.values(active.spending)) state.spent += usd ?? 0;
+  runState.hands = runState.hands.filter((each) => each !== active);
+  for (const usd of Object.values(active.spending)) runState.spent += usd ?? 0;
   queued.state = "waiting";
-  state.loss = `The workflow of task ${active.task.id} ${how}. Its work is kept, and the next run goes on with it.`;
-  return { task: active.task.id, text: state.loss };
+  runState.loss = `The workflow of task ${active.task.id} ${how}. Its work is kept, and the next run goes on with it.`;
+  return { task: active.task.id, text: runState.loss };
 }
 
-export function applySpending(state: RunState, { hand: id, visit, usd }: RunSignals["spending"]): void {
-  const active = state.hands.find((each) => each.id === id);
+export function applySpending(runState: RunState, { hand: id, visit, usd }: RunSignals["spending"]): void {
+  const active = runState.hands.find((each) => each.id === id);
   if (active && active.spending[visit] !== null) active.spending[visit] = usd;
 }
 
@@ -86,15 +87,15 @@ export function applySpending(state: RunState, { hand: id, visit, usd }: RunSign
  * Applies the human decisions about tasks that are not active. A decision counts only if it was made at the task's
  * current position, so one that arrives twice counts once.
  */
-export function applyDecisions(state: RunState): void {
+export function applyDecisions(runState: RunState): void {
   const isActive = ({ task }: QueuedTask): boolean =>
-    state.hands.some((active) => active.task.id === task.id);
-  for (const decision of state.reopened.filter((each) => !isActive(each))) {
-    const queued = state.tickets.find(
+    runState.hands.some((active) => active.task.id === task.id);
+  for (const decision of runState.reopened.filter((each) => !isActive(each))) {
+    const queued = runState.tickets.find(
       ({ task, mark }) => task.id === decision.task.id && mark === decision.mark,
     );
     // Keep this run's text of the task. The decision carries the text from when the task stopped, which may be older.
     if (queued) Object.assign(queued, decision, { task: queued.task });
   }
-  state.reopened = state.reopened.filter(isActive);
+  runState.reopened = runState.reopened.filter(isActive);
 }

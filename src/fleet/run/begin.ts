@@ -74,7 +74,7 @@ export async function beginRun(
     repairs: repair !== undefined,
   };
   const rules = { ...run.rules, line: withoutSettings(run.rules.line), allow: undefined };
-  const state = newRunState(
+  const runState = newRunState(
     { ...memo, fleet, rules, budget: options.budget ?? null, budgetTokens: options.budgetTokens },
     {
       only: scope.only && [...scope.only],
@@ -84,8 +84,8 @@ export async function beginRun(
     },
     await run.secrets.withhold(readQueuedTasks(run.repository.records, statuses, asked)),
   );
-  state.repair = repair;
-  if (packedSize(state) > MAX_STATE_BYTES) {
+  runState.repair = repair;
+  if (packedSize(runState) > MAX_STATE_BYTES) {
     throw new InputError({
       cause: `The open tasks pack to more than ${MAX_STATE_BYTES / 1e6} MB, which is too much for one run of a fleet.`,
       fix: "Run a part of them at a time, chosen by owner or by id.",
@@ -94,19 +94,23 @@ export async function beginRun(
   await pushBegun(run, membership, statuses, asked);
   await pushProposals(run, membership, statuses);
   const idsOf = (done: boolean): string[] =>
-    statuses.flatMap((status) => ((status.state === "done") === done ? [status.task.id] : []));
+    statuses.flatMap(({ task, state }) => ((state === "done") === done ? [task.id] : []));
   const going = { run: memo.run, namespaceId: command.server.namespaceId };
   const sharing = { before, going, also: idsOf(false), done: idsOf(true) };
   if (!(await pushFleetBranch(run, remoteBaseOf(membership), sharing)))
     return (await attach(command)) ?? beginRun(command, selection);
-  return submit(command, memo, state);
+  return submit(command, memo, runState);
 }
 
-async function submit(command: FleetCommand, memo: RunMemo, state: RunState): Promise<FleetNote | undefined> {
+async function submit(
+  command: FleetCommand,
+  memo: RunMemo,
+  runState: RunState,
+): Promise<FleetNote | undefined> {
   const { run, membership, server, options } = command;
   try {
     const taskQueue = workflowQueue(membership.fleet, membership.version);
-    const given = { workflowId: membership.fleet, taskQueue, args: [state], memo: { badge: memo } };
+    const given = { workflowId: membership.fleet, taskQueue, args: [runState], memo: { badge: memo } };
     const { firstExecutionRunId } = await server.client.workflow.start("backlogWorkflow", given);
     const note = await createFleetNote(command, {
       memo,

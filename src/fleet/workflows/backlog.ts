@@ -22,7 +22,7 @@ const JOIN_WINDOW_MS = 5000;
 /** The time allowed for asking the server about one workflow. */
 const LOOK_UP_MS = 200;
 
-export async function backlogWorkflow(state: RunState): Promise<RunEnding> {
+export async function backlogWorkflow(runState: RunState): Promise<RunEnding> {
   let changed = true;
   const markingChanged =
     <Value>(change: (value: Value) => unknown) =>
@@ -32,34 +32,34 @@ export async function backlogWorkflow(state: RunState): Promise<RunEnding> {
     };
   on(
     "greeting",
-    markingChanged((status) => applyWorkerStatus(state, status, Date.now())),
+    markingChanged((status) => applyWorkerStatus(runState, status, Date.now())),
   );
   on(
     "news",
-    markingChanged((update) => applyTaskUpdate(state, update)),
+    markingChanged((update) => applyTaskUpdate(runState, update)),
   );
   on(
     "spending",
-    markingChanged((spending) => applySpending(state, spending)),
+    markingChanged((spending) => applySpending(runState, spending)),
   );
   on(
     "reopened",
-    markingChanged((ticket) => state.reopened.push(ticket)),
+    markingChanged((ticket) => runState.reopened.push(ticket)),
   );
   on(
     "stop",
-    markingChanged(({ now }) => (state.stop = now ? "now" : (state.stop ?? "asked"))),
+    markingChanged(({ now }) => (runState.stop = now ? "now" : (runState.stop ?? "asked"))),
   );
 
-  state.gathering ??= Date.now() + JOIN_WINDOW_MS;
-  if (state.gathering > Date.now())
-    void sleep(state.gathering - Date.now() + 1).then(
+  runState.gathering ??= Date.now() + JOIN_WINDOW_MS;
+  if (runState.gathering > Date.now())
+    void sleep(runState.gathering - Date.now() + 1).then(
       markingChanged(() => {}),
       () => {},
     );
 
   const takeLosses = markingChanged((losses: LostWorkflow[]) => {
-    const lost = losses.flatMap((loss) => applyLostWorkflow(state, loss) ?? []);
+    const lost = losses.flatMap((loss) => applyLostWorkflow(runState, loss) ?? []);
     if (lost.length > 0) upsertMemo({ lost });
   });
   let checkingWorkflows = false;
@@ -67,18 +67,18 @@ export async function backlogWorkflow(state: RunState): Promise<RunEnding> {
   for (let want: string | null = null; ; ) {
     await condition(() => changed);
     changed = false;
-    await Promise.all(dispatch(state, Date.now()).map((order) => carryOut(state, order)));
-    if (!checkingWorkflows && state.hands.length > 0) {
+    await Promise.all(dispatch(runState, Date.now()).map((order) => carryOut(runState, order)));
+    if (!checkingWorkflows && runState.hands.length > 0) {
       checkingWorkflows = true;
-      void findLostWorkflows(state)
+      void findLostWorkflows(runState)
         .finally(() => (checkingWorkflows = false))
         .then(takeLosses, () => {});
     }
     if (changed && !workflowInfo().continueAsNewSuggested) continue;
-    const ending = endingOf(state, Date.now());
+    const ending = endingOf(runState, Date.now());
     if (ending && !changed) return ending;
-    if (workflowInfo().continueAsNewSuggested) return continueAsNew<typeof backlogWorkflow>(state);
-    const wanted = Date.now() < state.gathering ? null : missingWorkerNotice(state);
+    if (workflowInfo().continueAsNewSuggested) return continueAsNew<typeof backlogWorkflow>(runState);
+    const wanted = Date.now() < runState.gathering ? null : missingWorkerNotice(runState);
     if (wanted !== want) upsertMemo({ want: wanted });
     want = wanted;
   }
@@ -88,12 +88,12 @@ export async function backlogWorkflow(state: RunState): Promise<RunEnding> {
  * Polls for task workflows that have closed. Temporal reports a child's end only to the execution that started it,
  * and the run may have continued as new since.
  */
-async function findLostWorkflows(state: RunState): Promise<LostWorkflow[]> {
-  const timeout = state.terms.patienceSeconds * 1000;
-  const workflows = state.hands.map(({ id }) => id);
-  state.rollCall ??= Date.now();
-  await sleep(Math.max(1, state.rollCall + timeout - Date.now()));
-  state.rollCall = Date.now();
+async function findLostWorkflows(runState: RunState): Promise<LostWorkflow[]> {
+  const timeout = runState.terms.patienceSeconds * 1000;
+  const workflows = runState.hands.map(({ id }) => id);
+  runState.rollCall ??= Date.now();
+  await sleep(Math.max(1, runState.rollCall + timeout - Date.now()));
+  runState.rollCall = Date.now();
   const options = {
     startToCloseTimeout: timeout + workflows.length * LOOK_UP_MS,
     retry: { maximumAttempts: 1 },
