@@ -1,4 +1,4 @@
-/** The one interface behind which every agent stands. */
+/** The interface that every adapter implements, and what a turn is given. */
 import type { Start } from "../core/actions.ts";
 import type { Budget, StepKind } from "../core/line.ts";
 import type { Access } from "../core/memory/telling.ts";
@@ -17,7 +17,7 @@ export interface TurnRequest {
   start: Start;
   /** The id that this turn's session has, or is to be given. */
   session: string;
-  /** What the agent last gave as the running total of the session that `start` names. */
+  /** The usage that the agent last reported for the whole of the session that `start` names. */
   runningTotal?: Usage;
   /** The agent's own id for that session, if it picked one, and where the session last worked. */
   source?: { agentSession?: string; directory: string };
@@ -25,7 +25,7 @@ export interface TurnRequest {
   effort?: string;
   budget: Budget;
   commandSeconds?: CommandSeconds;
-  /** Whether the run is capped in tokens, and so must hear of them during the turn. */
+  /** Whether the run is capped in tokens, so that token counts are needed during the turn. */
   tokensCapped?: boolean;
   /** The worktree. */
   directory: string;
@@ -47,11 +47,11 @@ export interface TurnRequest {
   prices: Prices;
   /** Called with a few words on what the agent is doing. */
   onActivity(text: string): void;
-  /** Called with what the user should be told, perhaps many times with one text. */
+  /** Called with a notice for the user. The same text may come many times. */
   onNotice?: (text: string) => void;
   /** Called after each answer of the model, with the turn's usage so far. */
   onResponse(usage: Usage): void;
-  /** Called with whatever should outlive a kill of the run, as soon as it is known. */
+  /** Called with each part of the result as soon as it is known, so that it can be saved in case the run is killed. */
   onKnown?(soFar: Partial<Turn>): void;
 }
 
@@ -65,13 +65,13 @@ export interface KilledTurn
 export interface Prices {
   /** The configuration's price, or else the price table's. */
   of(model: string | undefined): Price | null;
-  /** The configuration's price alone. It outranks the agent's own figure. */
+  /** The configuration's price alone. It overrides the cost that the agent reports. */
   overrideOf(model: string | undefined): Price | null;
 }
 
 export type Problem = Omit<Complaint, "file" | "line">;
 
-/** What an adapter declares of a program that it knows. The table in the docs is made from these. */
+/** The facts about a known agent program. The table in docs/agents.md is checked against these. */
 export interface Profile {
   title: string;
   /** The npm package that installs it. */
@@ -79,7 +79,7 @@ export interface Profile {
   /** The version that it was tested at. */
   tested: string;
   abilities: Abilities;
-  /** The best seal that a cold session gets. */
+  /** How a cold session is kept from earlier work at best: by removing tools, or only by the prompt. */
   sealed: "tools" | "prompt";
   /** What keeps a step within its access. */
   confinedBy: string;
@@ -93,9 +93,9 @@ export interface Profile {
 
 export interface Examination {
   version: string | undefined;
-  /** What is known of its login, in a few words. */
+  /** The state of its login, in a few words. */
   login: string;
-  /** What it says that it can do, if it says. */
+  /** The abilities that the program itself advertises, if it does. */
   abilities?: Abilities;
 }
 
@@ -105,22 +105,25 @@ export interface Agent {
   forkKeepsCache?: boolean;
   /** How the prompt must ask for the report. A `message` is the turn's last, and holds it as JSON. */
   reportsBy: "tool" | "message" | "file" | "exit-code";
-  /** Where its cost comes from, if that is fixed: its own figure as a turn ends, or the price table alone. */
+  /**
+   * Where a turn's cost comes from: the agent's own figure at the turn's end, or the price table. Unset if
+   * it varies.
+   */
   pricedBy?: "itself" | "table";
-  /** Who pays, to follow "is paid for by", as `probe` found it. Undefined when the agent does not say. */
+  /** Who pays, such as "your Claude subscription". Known only after `probe`, and only if the agent says. */
   payer?(): string | undefined;
   /** Says why the agent cannot be used, if it cannot. Spends no tokens. */
   probe(): Promise<Problem | null>;
-  /** A closer and slower look at an agent that has passed `probe`. Spends no tokens. */
+  /** A slower, fuller check for `doctor`, of an agent that has passed `probe`. Spends no tokens. */
   examine?(): Promise<Examination | Problem>;
   /** Never rejects for anything that the agent does: every way of ending is a `TurnEnd`. */
   turn(request: TurnRequest): Promise<Turn>;
-  /** The turn's figures as the agent's own records have them, if it keeps any. */
+  /** Reads a killed turn's usage from the agent's own records, if it keeps any. */
   recount?(turn: KilledTurn): Promise<(Partial<Turn> & Pick<Turn, "usage">) | undefined>;
 }
 
-/** The end of a turn that the harness cut off, if it did. */
-export function cutOff({ stopped }: Exit): TurnEnd | undefined {
+/** How the turn ended, if Lineage stopped the agent's process. */
+export function endIfCutOff({ stopped }: Exit): TurnEnd | undefined {
   if (stopped === null) return undefined;
   return stopped === "aborted" ? { kind: "interrupted" } : { kind: "over-budget", limit: stopped };
 }
@@ -132,7 +135,7 @@ export function supervisionOf(request: TurnRequest, { wrap }: Pick<Launch, "wrap
   return { directory, wrap: request.wrap ?? wrap, scratch, seconds, idleSeconds, signal, ledger, log };
 }
 
-/** A prompt that opened with a slash would run as a command. */
-export function asText(prompt: string): string {
+/** Puts a line before a prompt that starts with "/" or "!", which an agent would run as a command. */
+export function asPlainPrompt(prompt: string): string {
   return /^\s*[/!]/.test(prompt) ? `Your instructions:\n\n${prompt}` : prompt;
 }

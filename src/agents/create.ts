@@ -1,7 +1,7 @@
 import type { Agent } from "./agent.ts";
-import { locate, missingUnderWrap } from "./program.ts";
+import { checkProgramUnderWrap, findAgentProgram } from "./program.ts";
 import { type AgentSettings, definitionOf } from "./registry.ts";
-import { sandboxed } from "./sandboxed.ts";
+import { withSandbox } from "./with-sandbox.ts";
 
 /** Each of the configuration's agents, by name. */
 export async function createAgents(
@@ -20,7 +20,10 @@ export async function createAgents(
 export async function createAgent(settings: AgentSettings, root: string): Promise<Agent> {
   if (settings.type === "own") return settings.agent;
   const agent = await definitionOf(settings.type).createAdapter(settings, root);
-  if (settings.sandboxed) return sandboxed(agent, settings, settings.sandboxed);
+  if (settings.sandboxed) return withSandbox(agent, settings, settings.sandboxed);
   if (!settings.wrap) return agent;
-  return { ...agent, probe: async () => (await missingUnderWrap(locate(settings, root))) ?? agent.probe() };
+  return {
+    ...agent,
+    probe: async () => (await checkProgramUnderWrap(findAgentProgram(settings, root))) ?? agent.probe(),
+  };
 }

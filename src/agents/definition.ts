@@ -9,7 +9,7 @@ import type { Story } from "../core/transcript/story.ts";
 import type { Wrap } from "../system/process/wrap.ts";
 import type { AgentHome, Sandbox } from "../system/sandbox/sandbox.ts";
 import type { Agent, Problem, Profile, TurnRequest } from "./agent.ts";
-import type { RequestFormat } from "./transcripts/reader.ts";
+import type { RequestFormat } from "./transcripts/request-reader.ts";
 import type { StoryFormat } from "./transcripts/story-reader.ts";
 
 export interface AgentDefinition<Settings extends CommonSettings = CommonSettings> {

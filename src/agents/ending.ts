@@ -35,13 +35,13 @@ export function endFromMessage(message: string): TurnEnd {
   };
 }
 
-/** A program that ended without saying how its turn went. `garbage` is its last line outside the protocol. */
-export function earlyExit(title: string, exit: Exit, garbage: string | undefined): TurnEnd {
-  // The cause comes last, after any warnings.
-  const said = oneLine(exit.stderr.split("\n").slice(-3).join(" ").slice(-300));
-  const printed = garbage ? `, and printed what is not its protocol ("${oneLine(garbage, 120)}")` : "";
+/** For a program that exited before its turn was over. `strayLine` is its last line that was not in the protocol. */
+export function earlyExitEnd(title: string, exit: Exit, strayLine: string | undefined): TurnEnd {
+  // The cause is at the end of stderr, after any warnings.
+  const stderr = oneLine(exit.stderr.split("\n").slice(-3).join(" ").slice(-300));
+  const printed = strayLine ? `, and printed what is not its protocol ("${oneLine(strayLine, 120)}")` : "";
   return {
     kind: "crashed",
-    cause: `${title} ${describeExit(exit)} before its turn was over${printed}${said ? `: ${said}` : ""}`,
+    cause: `${title} ${describeExit(exit)} before its turn was over${printed}${stderr ? `: ${stderr}` : ""}`,
   };
 }

@@ -1,7 +1,7 @@
 /** Paid extra usage: what a subscription may go on to charge, once its own limit is reached. */
 import type { TurnEnd } from "../core/turn.ts";
 import type { TurnRequest } from "./agent.ts";
-import { limited } from "./refusals.ts";
+import { limitedEnd } from "./refusals.ts";
 
 export class ExtraUsage {
   readonly #title: string;
@@ -13,7 +13,10 @@ export class ExtraUsage {
     this.#allowed = allowed;
   }
 
-  /** The end of any turn before the limit resets. Starting the agent would already be charged for. */
+  /**
+   * Set until the limit resets: how a turn ends without being started, since even its first request would be
+   * charged.
+   */
   get wait(): TurnEnd | undefined {
     return this.#wait && Date.now() < this.#wait.until ? this.#wait.end : undefined;
   }
@@ -22,7 +25,7 @@ export class ExtraUsage {
    * Tells the user that the agent has reached extra usage. Returns how its turn must end, unless it may go on.
    * `resetsAt` is in seconds since 1970.
    */
-  reach({ onNotice }: TurnRequest, resetsAt: number | undefined): TurnEnd | undefined {
+  handleLimit({ onNotice }: TurnRequest, resetsAt: number | undefined): TurnEnd | undefined {
     const reached = `${this.#title} is at its subscription's limit`;
     if (this.#allowed) {
       onNotice?.(`${reached}, and goes on with paid extra usage, as \`extra_usage\` allows.`);
@@ -31,9 +34,9 @@ export class ExtraUsage {
     const detail = `${reached}, and paid extra usage is not allowed`;
     const fix = "To allow it, set `extra_usage: true` in lineage.yaml.";
     onNotice?.(`${detail}. ${fix}`);
-    const end = limited(detail, resetsAt);
+    const end = limitedEnd(detail, resetsAt);
     const until = Date.parse(end.until ?? "");
-    // With no time to wait for, each new try would be charged for.
+    // With no reset time to wait for, every retry would be charged, so the run must stop.
     if (!(until > Date.now()))
       return { kind: "locked-out", detail: `${detail}. Run again once the limit has reset. ${fix}` };
     this.#wait = { end, until };

@@ -11,9 +11,9 @@ const servers = z.record(
   ]),
 );
 
-export type Servers = z.output<typeof servers>;
+export type McpServers = z.output<typeof servers>;
 
-export function parseServers(mcp: unknown): { servers: Servers } | { cause: string } {
+export function parseMcpServers(mcp: unknown): { servers: McpServers } | { cause: string } {
   const { data, error } = servers.safeParse(mcp);
   if (data) return { servers: data };
   return {

@@ -11,7 +11,7 @@ export function withinWorktree(directory: string, paths: Iterable<string>): stri
     .filter(Boolean);
 }
 
-/** The words of a shell command that could be paths, also from the folder that it changes to. */
+/** The words of a shell command that could be paths. "cd src; cat a.ts" gives both "a.ts" and "src/a.ts". */
 export function pathsIn(command: string): string[] {
   const folder = /(?:^|[;&(]\s*)cd\s+([\w@./-]+)/.exec(command)?.[1] ?? ".";
   return (command.slice(0, 2000).match(/[\w@./-]+/g) ?? []).flatMap((word) => [word, `${folder}/${word}`]);

@@ -1,4 +1,4 @@
-/** Model prices: the configuration's, over the table that ships in genai-prices. */
+/** Model prices: those in the configuration, or else those in the genai-prices table. */
 import { calcPrice, type ModelPrice } from "@pydantic/genai-prices";
 import type { Price } from "../core/usage.ts";
 import type { Prices } from "./agent.ts";
@@ -17,11 +17,11 @@ function lookUp(model: string): ReturnType<typeof calcPrice> {
 }
 
 /** The most context that the table says this model can hold. */
-export function windowOf(model: string): number | undefined {
+export function contextWindowOf(model: string): number | undefined {
   return lookUp(model)?.model.context_window;
 }
 
-/** The table's price for a model, and then for each longer context that costs more. Empty when it has none. */
+/** A model's base price, then its price `above` each context size at which that rises. Empty for an unknown model. */
 export function tiersOf(model: string): { above: number; price: Price }[] {
   const rates = lookUp(model)?.model_price;
   const steps = typeof rates?.input_mtok === "object" ? rates.input_mtok.tiers : [];

@@ -1,4 +1,4 @@
-/** Finding an agent's program, and asking it small things. */
+/** Finds an agent's program, and runs short queries such as `--version` on it. */
 import { findProgram } from "../system/process/environment.ts";
 import { capture, type Exit, type Launch, succeeded, supervise } from "../system/process/supervise.ts";
 import type { Problem, Profile } from "./agent.ts";
@@ -8,10 +8,13 @@ export interface Program extends Pick<Launch, "directory" | "env" | "wrap"> {
   command: readonly string[];
 }
 
-export const ANSWER_SECONDS = 60;
+export const QUERY_SECONDS = 60;
 
-/** `missing` is the name that was looked for, when there is no such program. */
-export function locate({ command, env, wrap }: CommonSettings, root: string): Program & { missing?: string } {
+/** Resolves the agent's command to a path. If there is no such program, `missing` is the name that was looked for. */
+export function findAgentProgram(
+  { command, env, wrap }: CommonSettings,
+  root: string,
+): Program & { missing?: string } {
   const [name = "", ...leading] = command;
   // A container has programs of its own, so under `wrap` a bare name is left for it to find.
   const path = wrap && !/[\\/]/.test(name) ? name : findProgram(name, root, env.PATH);
@@ -24,7 +27,7 @@ export function locate({ command, env, wrap }: CommonSettings, root: string): Pr
   };
 }
 
-export function notFound(name: string, profile?: Profile): Problem {
+export function notFoundProblem(name: string, profile?: Profile): Problem {
   const install = profile ? `Install it with \`npm install -g ${profile.package}\`` : "Install it";
   return {
     cause: `${profile?.title ?? "The agent"} was not found: there is no program "${name}"${/[\\/]/.test(name) ? "" : " on PATH"}.`,
@@ -32,9 +35,9 @@ export function notFound(name: string, profile?: Profile): Problem {
   };
 }
 
-export async function missingUnderWrap(program: Program): Promise<Problem | null> {
+export async function checkProgramUnderWrap(program: Program): Promise<Problem | null> {
   const [name = ""] = program.command;
-  if (succeeded(await ask({ ...program, command: ["/bin/sh", "-c", 'command -v "$0"'] }, [name])))
+  if (succeeded(await queryProgram({ ...program, command: ["/bin/sh", "-c", 'command -v "$0"'] }, [name])))
     return null;
   return {
     cause: `There is no program "${name}" under \`wrap\`.`,
@@ -42,15 +45,19 @@ export async function missingUnderWrap(program: Program): Promise<Problem | null
   };
 }
 
-export function ask(program: Program, args: readonly string[], more: Partial<Launch> = {}): Promise<Exit> {
-  return supervise({ ...program, command: [...program.command, ...args], seconds: ANSWER_SECONDS, ...more });
+export function queryProgram(
+  program: Program,
+  args: readonly string[],
+  more: Partial<Launch> = {},
+): Promise<Exit> {
+  return supervise({ ...program, command: [...program.command, ...args], seconds: QUERY_SECONDS, ...more });
 }
 
-export async function versionOf(program: Program): Promise<string | undefined> {
+export async function readVersion(program: Program): Promise<string | undefined> {
   const exit = await capture({
     ...program,
     command: [...program.command, "--version"],
-    seconds: ANSWER_SECONDS,
+    seconds: QUERY_SECONDS,
   });
   return succeeded(exit) ? /\d+\.\d+\.\d+/.exec(exit.lines.join("\n"))?.[0] : undefined;
 }

@@ -1,26 +1,29 @@
-/** Refusals that are no task's fault: temporary ones, such as a usage limit, and those that a person must lift. */
+/**
+ * Recognises a provider's errors that are not the task's fault: temporary ones, and account faults that a
+ * person must fix.
+ */
 import { sentence } from "../core/text.ts";
 import type { TurnEnd } from "../core/turn.ts";
 
-/** For where an agent gives no status or code, but only words. */
+/** For errors that come as text alone, with no status or code. */
 const TEMPORARY =
   /rate.?limit|usage.?limit|hit your .*limit|too many requests|overloaded|high demand|resource.?exhausted|internal server error|bad gateway|service unavailable|gateway time.?out|\b(status|code|error|HTTP)\W{0,3}(429|5\d\d)\b/i;
 const UNREACHABLE =
   /\b(ECONN(REFUSED|RESET|ABORTED)|ENOTFOUND|EAI_AGAIN|ETIMEDOUT|E(NET|HOST)UNREACH)\b|connection (error|failed|refused|reset)|(unable to|cannot|could not) connect|fetch failed|error sending request|stream disconnected|socket (hang up|connection was closed)|request timed out|network (error|is unreachable)/i;
 
-export const UNBILLED = {
+export const BILLING_FAULT = {
   what: "cannot be billed",
   fix: "Add credit or raise the account's limit, and run again.",
 };
 export const MODEL_REFUSED = { what: "is refused", fix: "Check the step's `model`, and your access to it." };
 
-/** What no wait will lift. Some of these come with a usage limit's status, or its words. */
+/** Errors that waiting does not fix. Some have the status or the wording of a usage limit, so check for these first. */
 const ACCOUNT_FAULTS = [
   {
     statuses: [402],
     words:
       /billing_error|payment required|specified \w* ?API usage limits|spend(ing)? (cap|limit)|out of credits|credit balance is too low|insufficient.(quota|credits|balance)/i,
-    ...UNBILLED,
+    ...BILLING_FAULT,
   },
   {
     statuses: [],
@@ -35,7 +38,7 @@ const ACCOUNT_FAULTS = [
     ...MODEL_REFUSED,
   },
   {
-    // The sandbox's proxy answers so. The advice that names the host is added where the sandbox is known.
+    // This comes from the sandbox's proxy. `withSandbox` adds advice that names the host.
     statuses: [],
     words: /blocked by network allowlist/i,
     what: "cannot reach its model",
@@ -43,8 +46,8 @@ const ACCOUNT_FAULTS = [
   },
 ];
 
-/** The end of a turn whose account cannot be used, if that is what a refusal says. `code` is the agent's own. */
-export function accountFault(
+/** A "locked-out" end, if the error is one of `ACCOUNT_FAULTS`. `code` is the agent's own error code. */
+export function accountFaultEnd(
   title: string,
   { message, status, code = "" }: { message: string; status?: number; code?: string },
 ): TurnEnd | undefined {
@@ -52,10 +55,10 @@ export function accountFault(
   const fault = ACCOUNT_FAULTS.find(
     ({ statuses, words }) => statuses.includes(given) || words.test(`${code} ${message}`),
   );
-  return fault && lockedOut(title, fault, message);
+  return fault && lockedOutEnd(title, fault, message);
 }
 
-export function lockedOut(title: string, { what, fix }: typeof UNBILLED, message: string): TurnEnd {
+export function lockedOutEnd(title: string, { what, fix }: typeof BILLING_FAULT, message: string): TurnEnd {
   return { kind: "locked-out", detail: `${title} ${what}: ${sentence(message)} ${fix}` };
 }
 
@@ -63,17 +66,20 @@ export function isTemporaryStatus(status: number | undefined): boolean {
   return status !== undefined && (status === 408 || status === 429 || (status >= 500 && status < 600));
 }
 
-export function soundsTemporary(message: string): boolean {
+export function isTemporaryMessage(message: string): boolean {
   return TEMPORARY.test(message) || UNREACHABLE.test(message);
 }
 
-/** `resetsAt` is in seconds since 1970. One that is no time of this age, such as milliseconds, is dropped. */
-export function limited(detail: string, resetsAt?: number): TurnEnd & { kind: "limited" } {
+/** `resetsAt` is in seconds since 1970. An implausible value, such as one in milliseconds, is dropped. */
+export function limitedEnd(detail: string, resetsAt?: number): TurnEnd & { kind: "limited" } {
   const known = resetsAt !== undefined && resetsAt > 0 && resetsAt < 1e10;
   return { kind: "limited", detail, until: known ? new Date(resetsAt * 1000).toISOString() : null };
 }
 
-/** A turn that ran out of time while its agent was only retrying a refused request has not failed. */
-export function unlessRefused(cut: TurnEnd, refusal: TurnEnd | undefined): TurnEnd {
+/**
+ * A turn that went over budget while its agent was retrying a refused request ends as that refusal, not as a
+ * failure.
+ */
+export function preferRefusal(cut: TurnEnd, refusal: TurnEnd | undefined): TurnEnd {
   return cut.kind === "over-budget" && refusal ? refusal : cut;
 }

@@ -39,7 +39,10 @@ export type ProgramSettings = {
   [Type in AgentType]: { type: Type } & Parameters<Agents[Type]["createAdapter"]>[0];
 }[AgentType];
 
-/** An agent that the program which embeds Lineage supplies as an object. It has no command, so `wrap` does not apply. */
+/**
+ * An agent that the program which embeds Lineage supplies as an object. It has no command, so `wrap` does
+ * not apply.
+ */
 interface OwnSettings extends CommonSettings {
   type: "own";
   agent: Agent;

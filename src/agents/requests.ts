@@ -10,18 +10,21 @@ export interface Billed {
   writtenForAnHour?: number;
 }
 
-export type Figures = Pick<
+export type TurnFigures = Pick<
   Turn,
   "usage" | "requests" | "model" | "contextTokens" | "firstRequest" | "orientationTokens"
 >;
 
-/** The configuration's price outranks the agent's own figure, which outranks the price table. */
+/**
+ * The request's usage with its cost: by the configuration's price, or else the agent's own figure, or else
+ * the price table.
+ */
 export function priced({ model, usage, writtenForAnHour }: Billed, prices: Prices): Usage {
   const price = usage.usd === null ? prices.of(model) : prices.overrideOf(model);
   return price && totalTokens(usage) > 0 ? { ...usage, usd: costOf(usage, price, writtenForAnHour) } : usage;
 }
 
-export function figuresOf(requests: readonly Billed[], prices: Prices): Figures {
+export function figuresOf(requests: readonly Billed[], prices: Prices): TurnFigures {
   return {
     usage: sumUsage(requests.map((request) => priced(request, prices))),
     requests: requests.length,
@@ -30,8 +33,8 @@ export function figuresOf(requests: readonly Billed[], prices: Prices): Figures 
   };
 }
 
-/** What a running total has grown by. */
-export function difference(after: Usage, before: Usage): Usage {
+/** The usage between two readings of a running total. */
+export function usageBetween(after: Usage, before: Usage): Usage {
   const less = (key: Exclude<keyof Usage, "usd">): number => Math.max(0, after[key] - before[key]);
   const usd =
     after.usd !== null && before.usd !== null && after.usd > before.usd ? after.usd - before.usd : null;

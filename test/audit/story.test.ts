@@ -27,7 +27,7 @@ test("only a person's prompts count, and not those that were rewound", async () 
     user("The right turn", { parentUuid: "p" }),
     user("A sub-agent's task", { isSidechain: true }),
   ]);
-  expect(story.happenings.map(({ text }) => text)).toEqual(["Add totals", "The right turn"]);
+  expect(story.events.map(({ text }) => text)).toEqual(["Add totals", "The right turn"]);
 });
 
 test("a session is stuck when the same command fails again after each edit", async () => {
@@ -70,7 +70,7 @@ test("a Codex fork's story starts with its parent's, and has the commands that r
     rollout(0, "session_meta", { history_base }),
     rollout(1, "event_msg", { type: "item_completed", item }),
   ];
-  expect((await told(fork, "codex")).happenings).toMatchObject([
+  expect((await told(fork, "codex")).events).toMatchObject([
     { text: "Add totals" },
     { command: "make", ok: true },
   ]);

@@ -170,7 +170,7 @@ describe("paid extra usage", () => {
   test("later turns wait too, until the reset", () => {
     const extraUsage = new ExtraUsage("The agent");
     expect(extraUsage.wait).toBeUndefined();
-    extraUsage.reach({}, Number(reset));
+    extraUsage.handleLimit({}, Number(reset));
     expect(extraUsage.wait).toMatchObject({ kind: "limited" });
 
     vi.setSystemTime(Number(reset) * 1000);

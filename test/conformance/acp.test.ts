@@ -1,7 +1,7 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { type Policy, permissionFor } from "../../src/agents/acp/policy.ts";
+import { type PermissionPolicy, permissionFor } from "../../src/agents/acp/policy.ts";
 import { endFromMessage } from "../../src/agents/ending.ts";
 import {
   buildOnly,
@@ -71,11 +71,11 @@ describe("an agent that Lineage does not know", () => {
 });
 
 describe("the step's policy", () => {
-  const allows = (call, own: Partial<Policy> = {}) => {
+  const allows = (call, own: Partial<PermissionPolicy> = {}) => {
     const directory = join(scratchFolder(), "worktree");
     mkdirSync(directory);
     symlinkSync(join(directory, ".."), join(directory, "link"));
-    const policy: Policy = {
+    const policy: PermissionPolicy = {
       access: "edit",
       allow: ["npm test"],
       directory,

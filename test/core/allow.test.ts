@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { curesFor, permissionFor } from "../../src/agents/acp/policy.ts";
+import { allowEntriesFor, permissionFor } from "../../src/agents/acp/policy.ts";
 import { ruleFor } from "../../src/agents/claude/rules.ts";
 import { denialAdvice as adviceOn } from "../../src/core/allow.ts";
 import { scratchFolder } from "../support/scratch.ts";
@@ -83,7 +83,7 @@ test.each([
   const [directory, scratch] = [scratchFolder(), scratchFolder()];
   const policy = { access: "edit", allow: [], directory, scratch, hidden: [], mcp: {} };
   const { rule } = permissionFor(call, policy);
-  const advice = adviceOn([{ denied: [rule], cures: curesFor(call, rule, policy) }], []);
+  const advice = adviceOn([{ denied: [rule], cures: allowEntriesFor(call, rule, policy) }], []);
   expect(suggested(advice)).toEqual(entries);
   expect(advice).not.toContain("Claude Code");
 });

@@ -1,15 +1,15 @@
 /** Any agent that speaks the Agent Client Protocol. The SDK is loaded only when one is started. */
 import { bareTurn } from "../../core/turn.ts";
 import { childEnvironment } from "../../system/process/environment.ts";
-import { type Agent, asText } from "../agent.ts";
+import { type Agent, asPlainPrompt } from "../agent.ts";
 import { NO_SESSION_ID } from "../ending.ts";
-import { locate, notFound } from "../program.ts";
+import { findAgentProgram, notFoundProblem } from "../program.ts";
 import { figuresOf } from "../requests.ts";
-import type { AcpSettings, Preset, Target } from "./target.ts";
+import type { AcpPreset, AcpSettings, AcpTarget } from "./target.ts";
 
-export function createAcpAdapter(settings: AcpSettings, root: string, preset?: Preset): Agent {
-  const program = locate(settings, root);
-  const target: Target = {
+export function createAcpAdapter(settings: AcpSettings, root: string, preset?: AcpPreset): Agent {
+  const program = findAgentProgram(settings, root);
+  const target: AcpTarget = {
     title: preset?.profile.title ?? "The agent",
     program,
     preset,
@@ -30,12 +30,12 @@ export function createAcpAdapter(settings: AcpSettings, root: string, preset?: P
   };
 
   return {
-    // An unknown agent tells what it can do only once it runs. A turn that asks for more falls back then.
+    // An unknown agent advertises its abilities only once it runs. A turn that needs a missing one then ends as a lost session.
     abilities: preset?.profile.abilities ?? { resume: true, fork: true, move: false },
     reportsBy: "message",
 
     async probe() {
-      return program.missing ? notFound(program.missing, preset?.profile) : null;
+      return program.missing ? notFoundProblem(program.missing, preset?.profile) : null;
     },
 
     async examine() {
@@ -44,8 +44,8 @@ export function createAcpAdapter(settings: AcpSettings, root: string, preset?: P
     },
 
     async recount(turn) {
-      const account = await preset?.account?.(program, turn);
-      return account && figuresOf(account.requests, turn.prices);
+      const recorded = await preset?.readRecordedTurn?.(program, turn);
+      return recorded && figuresOf(recorded.requests, turn.prices);
     },
 
     async turn(request) {
@@ -56,14 +56,14 @@ export function createAcpAdapter(settings: AcpSettings, root: string, preset?: P
           kind: "session-lost",
           why: "the agent cannot take a session to another directory",
         });
-      const { acpTurn } = await import("./turn.ts");
-      return acpTurn(target, { ...request, prompt: asText(request.prompt) });
+      const { runAcpTurn } = await import("./turn.ts");
+      return runAcpTurn(target, { ...request, prompt: asPlainPrompt(request.prompt) });
     },
   };
 }
 
-/** The user's own value wins. */
-function commandLimit(preset: Preset | undefined, seconds: number | undefined): NodeJS.ProcessEnv {
+/** Sets the agent's time limit for shell commands, unless the user has set it. */
+function commandLimit(preset: AcpPreset | undefined, seconds: number | undefined): NodeJS.ProcessEnv {
   const name = preset?.commandLimit;
   return name && seconds ? { [name]: process.env[name] ?? String(Math.ceil(seconds * 1000)) } : {};
 }

@@ -2,33 +2,33 @@
 import * as acp from "@agentclientprotocol/sdk/unstable";
 import { Countdown } from "../../system/process/countdown.ts";
 import { type Exit, type Launch, launch } from "../../system/process/supervise.ts";
-import { parseMessage, type ToolCall, toolCallSchema, type Update, updateIn } from "./updates.ts";
+import { type AcpUpdate, parseMessage, type ToolCall, toolCallSchema, updateIn } from "./updates.ts";
 
-export interface Listener {
-  onUpdate(update: Update): void;
+export interface AcpListener {
+  onUpdate(update: AcpUpdate): void;
   /** Whether the agent may make this call. */
   permits(call: ToolCall): boolean;
 }
 
-export interface Link {
+export interface AcpConnection {
   agent: acp.ClientContext;
   /** What it answered to `initialize`. */
   about: acp.InitializeResponse;
 }
 
 /** An error that the agent answered with. */
-export interface Refusal {
+export interface AcpRefusal {
   code: number;
   message: string;
 }
 
-export interface Conversation<Result> {
-  /** Neither is set when the agent ended, or was stopped, before the talk was over. */
+export interface AcpOutcome<Result> {
+  /** Neither is set when the agent ended, or was stopped, before `talk` had finished. */
   result?: Result;
-  refusal?: Refusal;
+  refusal?: AcpRefusal;
   exit: Exit;
-  /** Its last line outside the protocol. */
-  garbage: string | undefined;
+  /** Its last line that was not in the protocol. */
+  strayLine: string | undefined;
 }
 
 /** An agent exits when its input closes, after saving its session. One that does not is stopped. */
@@ -36,20 +36,20 @@ const EXIT_GRACE_MS = 3000;
 /** A program that is silent for this long is waiting for something else, such as a login. */
 const HANDSHAKE_SECONDS = 60;
 
-/** An agent that asks without end, and waits for no answer, must not fill memory. */
+/** Caps the queued requests, so that an agent that sends them without waiting for answers cannot fill memory. */
 const MAX_UNANSWERED = 1000;
 
-/** Starts the agent, runs `talk` with it, and leaves nothing of it behind. */
-export async function converse<Result>(
+/** Starts the agent, runs `talk` on the connection, and makes sure that its processes have ended. */
+export async function withAcpAgent<Result>(
   options: Launch,
-  listener: Listener,
-  talk: (link: Link) => Promise<Result>,
-): Promise<Conversation<Result>> {
+  listener: AcpListener,
+  talk: (link: AcpConnection) => Promise<Result>,
+): Promise<AcpOutcome<Result>> {
   const incoming = new TransformStream<acp.AnyMessage, acp.AnyMessage>();
   const toSdk = incoming.writable.getWriter();
-  // The SDK stops reading when the talk is over, and what the agent says after that has no reader.
-  const unread = (): void => {};
-  let garbage: string | undefined;
+  // The SDK stops reading once `talk` has finished, so later writes to it are rejected.
+  const ignore = (): void => {};
+  let strayLine: string | undefined;
   const running = launch({
     ...options,
     keepInputOpen: true,
@@ -57,13 +57,13 @@ export async function converse<Result>(
     onLine(line) {
       const message = parseMessage(line);
       const update = message && updateIn(message);
-      if (!message) garbage = line.trim() || garbage;
+      if (!message) strayLine = line.trim() || strayLine;
       else if (update) listener.onUpdate(update);
       else if ("id" in message && (toSdk.desiredSize ?? 0) > -MAX_UNANSWERED)
-        toSdk.write(message as acp.AnyMessage).catch(unread);
+        toSdk.write(message as acp.AnyMessage).catch(ignore);
     },
   });
-  void running.exit.then(() => toSdk.close()).catch(unread);
+  void running.exit.then(() => toSdk.close()).catch(ignore);
   const writable = new WritableStream<acp.AnyMessage>({
     write: (message) => running.write(`${JSON.stringify(message)}\n`),
   });
@@ -71,7 +71,7 @@ export async function converse<Result>(
   try {
     const outcome = await acp
       .client({ name: "lineage" })
-      .onRequest("session/request_permission", ({ params }) => answer(params, listener))
+      .onRequest("session/request_permission", ({ params }) => answerPermissionRequest(params, listener))
       .connectWith({ readable: incoming.readable, writable }, async (agent) => {
         const deadline = new Countdown({ seconds: HANDSHAKE_SECONDS }, () => void running.stop());
         const about = await agent
@@ -83,28 +83,33 @@ export async function converse<Result>(
       })
       .catch((error: unknown) => ({ refusal: refusalIn(error) }));
     running.endInput();
-    const lingering = setTimeout(() => void running.stop(), EXIT_GRACE_MS);
+    const exitTimer = setTimeout(() => void running.stop(), EXIT_GRACE_MS);
     const exit = await running.exit;
-    clearTimeout(lingering);
-    return { ...outcome, exit, garbage };
+    clearTimeout(exitTimer);
+    return { ...outcome, exit, strayLine };
   } finally {
     await running.stop();
   }
 }
 
 /** Undefined for a closed connection, whose cause the exit tells. */
-export function refusalIn(error: unknown): Refusal | undefined {
+export function refusalIn(error: unknown): AcpRefusal | undefined {
   if (!(error instanceof acp.RequestError)) {
-    // The SDK checks no answer, so one of the wrong shape surfaces as whatever it broke.
+    // The SDK does not validate answers, so a malformed one surfaces as an ordinary exception.
     const closed = error instanceof Error && /connection closed/i.test(error.message);
-    return closed ? undefined : { code: 0, message: `Its answer could not be used (${String(error)})` };
+    return closed
+      ? undefined
+      : { code: 0, message: `Its answer could not be used (${String(error)})` };
   }
   const data = error.data === undefined ? "" : ` ${JSON.stringify(error.data)}`;
   return { code: error.code, message: error.message + data };
 }
 
 /** Never "always": the agent would keep that for later sessions, whose step may allow less. */
-function answer(request: acp.RequestPermissionRequest, listener: Listener): acp.RequestPermissionResponse {
+function answerPermissionRequest(
+  request: acp.RequestPermissionRequest,
+  listener: AcpListener,
+): acp.RequestPermissionResponse {
   const wanted = listener.permits(toolCallSchema.parse(request.toolCall)) ? "allow_once" : "reject_once";
   const option = request.options.find(({ kind }) => kind === wanted);
   return { outcome: option ? { outcome: "selected", optionId: option.optionId } : { outcome: "cancelled" } };

@@ -1,4 +1,7 @@
-/** Any program that speaks the Agent Client Protocol, as the registry knows it. A known one's definition extends this. */
+/**
+ * Any program that speaks the Agent Client Protocol, as the registry knows it. A known one's definition
+ * extends this.
+ */
 import { allowedCommands } from "../allowed-commands.ts";
 import type { AgentDefinition } from "../definition.ts";
 import type { AcpSettings } from "./target.ts";

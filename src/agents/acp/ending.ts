@@ -1,24 +1,25 @@
-/** How a turn of an ACP agent ended. The protocol has no codes for a provider's errors, so their words are read. */
+/** How a turn of an ACP agent ended. The protocol has no codes for a provider's errors, so their text is matched. */
 import type { StopReason } from "@agentclientprotocol/sdk";
 import { oneLine } from "../../core/text.ts";
 import type { TurnEnd } from "../../core/turn.ts";
 import { endFromMessage } from "../ending.ts";
-import { accountFault, isTemporaryStatus, limited, soundsTemporary } from "../refusals.ts";
-import type { Refusal } from "./connection.ts";
+import { accountFaultEnd, isTemporaryMessage, isTemporaryStatus, limitedEnd } from "../refusals.ts";
+import type { AcpRefusal } from "./connection.ts";
 
 const AUTH_REQUIRED = -32000;
 
-export function isLoginRefusal({ code, message }: Refusal): boolean {
+export function isLoginRefusal({ code, message }: AcpRefusal): boolean {
   return code === AUTH_REQUIRED || code === 401 || /unauthori[sz]ed|authentication|api.?key/i.test(message);
 }
 
-export function endOfRefusal(title: string, refusal: Refusal): TurnEnd {
+export function endOfRefusal(title: string, refusal: AcpRefusal): TurnEnd {
   const detail = oneLine(refusal.message, 300);
   const resetsAt = resetIn(refusal.message);
-  // A limit may be worded as one of spending, and lift by itself.
-  const fault = accountFault(title, { message: detail, status: refusal.code });
+  // An error with a reset time is a usage limit, even if it is worded as a spending cap.
+  const fault = accountFaultEnd(title, { message: detail, status: refusal.code });
   if (fault && resetsAt === undefined) return fault;
-  if (fault || isTemporaryStatus(refusal.code) || soundsTemporary(detail)) return limited(detail, resetsAt);
+  if (fault || isTemporaryStatus(refusal.code) || isTemporaryMessage(detail))
+    return limitedEnd(detail, resetsAt);
   if (isLoginRefusal(refusal))
     return {
       kind: "locked-out",
@@ -28,7 +29,7 @@ export function endOfRefusal(title: string, refusal: Refusal): TurnEnd {
   return { kind: "crashed", cause: `${title} failed: ${detail}` };
 }
 
-/** An error's data may pass on the provider's own field. */
+/** The provider's `resets_at`, in seconds since 1970, if the agent passed it on in its error. */
 function resetIn(message: string): number | undefined {
   const [, seconds] = /resets_?at\W+(\d{10})\b/i.exec(message) ?? [];
   return seconds === undefined ? undefined : Number(seconds);

@@ -1,17 +1,17 @@
 import { oneLine } from "../../core/text.ts";
 import { describeExit } from "../../system/process/supervise.ts";
 import type { Examination, Problem } from "../agent.ts";
-import { ANSWER_SECONDS } from "../program.ts";
-import { converse } from "./connection.ts";
+import { QUERY_SECONDS } from "../program.ts";
+import { withAcpAgent } from "./connection.ts";
 import { isLoginRefusal } from "./ending.ts";
 import { abilitiesOf } from "./session.ts";
-import type { Target } from "./target.ts";
+import type { AcpTarget } from "./target.ts";
 
 /** Opens a session and sends it no prompt. ACP has no other way to ask about a login. */
-export async function examine({ title, program, launchOf }: Target): Promise<Examination | Problem> {
+export async function examine({ title, program, launchOf }: AcpTarget): Promise<Examination | Problem> {
   const { directory, wrap } = program;
-  const { result, refusal, exit } = await converse(
-    { ...launchOf({ env: {}, access: "read", allow: [] }), directory, wrap, seconds: ANSWER_SECONDS },
+  const { result, refusal, exit } = await withAcpAgent(
+    { ...launchOf({ env: {}, access: "read", allow: [] }), directory, wrap, seconds: QUERY_SECONDS },
     { onUpdate() {}, permits: () => false },
     async ({ agent, about }) => {
       await agent.request("session/new", { cwd: directory, mcpServers: [] });
@@ -19,11 +19,11 @@ export async function examine({ title, program, launchOf }: Target): Promise<Exa
     },
   );
   if (result) return result;
-  const said = oneLine(refusal?.message ?? exit.output, 200);
+  const reason = oneLine(refusal?.message ?? exit.output, 200);
   if (refusal && isLoginRefusal(refusal))
-    return { cause: `${title} is not logged in: ${said}`, fix: "Start it by hand, and log in." };
+    return { cause: `${title} is not logged in: ${reason}`, fix: "Start it by hand, and log in." };
   return {
-    cause: `${title} ${refusal ? "refused" : `${describeExit(exit)} without opening`} a session${said && `: ${said}`}`,
+    cause: `${title} ${refusal ? "refused" : `${describeExit(exit)} without opening`} a session${reason && `: ${reason}`}`,
     fix: "Check that the agent's `command` starts it in its ACP mode.",
   };
 }

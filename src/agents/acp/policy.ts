@@ -5,7 +5,10 @@ import { entriesIn } from "../../core/allow.ts";
 import type { TurnRequest } from "../agent.ts";
 import { commandOf, type ToolCall } from "./updates.ts";
 
-export type Policy = Pick<TurnRequest, "access" | "allow" | "directory" | "scratch" | "hidden" | "mcp">;
+export type PermissionPolicy = Pick<
+  TurnRequest,
+  "access" | "allow" | "directory" | "scratch" | "hidden" | "mcp"
+>;
 
 /** `rule` is the entry under `allow` that would have let a refused call through, if any would. */
 export type Permission = { allowed: true } | { allowed: false; rule?: string };
@@ -21,7 +24,7 @@ const MAX_LINKS = 40;
 /** Where agents put a path in a tool's input. */
 const PATH_KEY = /^(file_?path|dir_?path|path|cwd|workdir|parentDir)$/i;
 
-export function permissionFor(call: ToolCall, policy: Policy): Permission {
+export function permissionFor(call: ToolCall, policy: PermissionPolicy): Permission {
   const inputs = Object.entries(call.rawInput ?? {}).filter(([key]) => PATH_KEY.test(key));
   const paths = [
     ...(call.locations ?? []).map(({ path }) => path),
@@ -65,18 +68,18 @@ export function permissionFor(call: ToolCall, policy: Policy): Permission {
   }
 }
 
-/** The entries that would let a refused call through: those for its kind of command, or else its own `rule`. */
-export function curesFor(call: ToolCall, rule: string, policy: Policy): string[] {
-  const lets = (entries: string[]): boolean =>
+/** The `allow` entries that would permit a refused call: general ones for its commands, or else its exact `rule`. */
+export function allowEntriesFor(call: ToolCall, rule: string, policy: PermissionPolicy): string[] {
+  const permits = (entries: string[]): boolean =>
     permissionFor(call, { ...policy, allow: [...policy.allow, ...entries] }).allowed;
-  return [call.kind === "execute" ? entriesIn(rule) : [], [rule]].find(lets) ?? [];
+  return [call.kind === "execute" ? entriesIn(rule) : [], [rule]].find(permits) ?? [];
 }
 
 /** `elsewhere` when the line starts in another folder than the worktree's root. */
-function mayRun(line: string, policy: Policy, elsewhere: boolean): boolean {
+function mayRun(line: string, policy: PermissionPolicy, elsewhere: boolean): boolean {
   if (policy.allow.includes(line)) return true;
   const commands = simpleCommands(line) ?? [];
-  // Operands are judged from the root, so nothing may write by them from another folder.
+  // Paths are checked relative to the root, so a line that runs in another folder may not write.
   const changesFolder =
     elsewhere ||
     commands.some(
@@ -85,14 +88,14 @@ function mayRun(line: string, policy: Policy, elsewhere: boolean): boolean {
   return commands.length > 0 && commands.every((words) => mayRunSimple(words, policy, changesFolder));
 }
 
-function mayRunSimple(words: readonly string[], policy: Policy, changesFolder: boolean): boolean {
+function mayRunSimple(words: readonly string[], policy: PermissionPolicy, changesFolder: boolean): boolean {
   const startsWith = (prefix: readonly string[]): boolean =>
     prefix.every((word, index) =>
       /^\w+=\*$/.test(word) ? words[index]?.startsWith(word.slice(0, -1)) : words[index] === word,
     );
   const isOneOf = (programs: readonly string[]): boolean =>
     programs.some((name) => startsWith(name.split(" ")));
-  // One command takes further arguments. The parts of a list, such as `rm -rf dist`, do not.
+  // An entry of one command allows further arguments. In an entry such as `rm -rf dist && make`, each part must match exactly.
   const entries = policy.allow.map((entry) => simpleCommands(entry.replace(/\s+\*\s*$/, "")) ?? []);
   if (
     entries.some((parts) =>
@@ -131,30 +134,34 @@ function simpleCommands(line: string): string[][] | undefined {
   return commands.filter((words) => words.length > 0);
 }
 
-function mayRead(path: string, policy: Policy): boolean {
-  return reaches(path, [policy.directory, policy.scratch], policy);
+function mayRead(path: string, policy: PermissionPolicy): boolean {
+  return isVisibleIn(path, [policy.directory, policy.scratch], policy);
 }
 
-function mayWrite(path: string, policy: Policy): boolean {
+function mayWrite(path: string, policy: PermissionPolicy): boolean {
   const hidden = [...policy.hidden, join(policy.directory, ".git")];
-  const isRoot = followed(resolve(policy.directory, path)) === followed(policy.directory);
-  return policy.access === "edit" && !isRoot && reaches(path, [policy.directory], { ...policy, hidden });
+  const isRoot = resolveLinks(resolve(policy.directory, path)) === resolveLinks(policy.directory);
+  return policy.access === "edit" && !isRoot && isVisibleIn(path, [policy.directory], { ...policy, hidden });
 }
 
-function reaches(path: string, folders: readonly string[], { directory, hidden }: Policy): boolean {
-  const real = followed(resolve(directory, path));
-  const holds = (folder: string): boolean => `${real}${sep}`.startsWith(`${followed(folder)}${sep}`);
-  return !path.startsWith("~") && folders.some(holds) && !hidden.some(holds);
+function isVisibleIn(
+  path: string,
+  folders: readonly string[],
+  { directory, hidden }: PermissionPolicy,
+): boolean {
+  const real = resolveLinks(resolve(directory, path));
+  const contains = (folder: string): boolean => `${real}${sep}`.startsWith(`${resolveLinks(folder)}${sep}`);
+  return !path.startsWith("~") && folders.some(contains) && !hidden.some(contains);
 }
 
 /** A path with its links followed, as far as it exists. */
-function followed(path: string, links = 0): string {
+function resolveLinks(path: string, links = 0): string {
   if (existsSync(path)) return realpathSync(path);
   const dangling =
     existsSync(dirname(path)) &&
     statSync(dirname(path)).isDirectory() &&
     lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
   if (dangling)
-    return links < MAX_LINKS ? followed(resolve(dirname(path), readlinkSync(path)), links + 1) : sep;
-  return dirname(path) === path ? path : join(followed(dirname(path), links), basename(path));
+    return links < MAX_LINKS ? resolveLinks(resolve(dirname(path), readlinkSync(path)), links + 1) : sep;
+  return dirname(path) === path ? path : join(resolveLinks(dirname(path), links), basename(path));
 }

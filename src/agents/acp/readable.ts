@@ -1,12 +1,12 @@
 import type { OutputFormat } from "../definition.ts";
-import { isOver, Stream } from "./stream.ts";
+import { AcpStream, isOver } from "./stream.ts";
 import { describeCall, parseMessage, updateIn } from "./updates.ts";
 
 /** An ACP agent's output as a person would read it. */
 export const acpOutput: OutputFormat = { readableLines };
 
 function readableLines(lines: readonly string[]): string[] {
-  const stream = new Stream();
+  const stream = new AcpStream();
   const shown: string[] = [];
   let words = "";
   const show = (...more: string[]): void => {
@@ -20,7 +20,7 @@ function readableLines(lines: readonly string[]): string[] {
     else if (message.error) show(`error: ${JSON.stringify(message.error)}`);
     else if (update?.sessionUpdate === "agent_message_chunk") words += update.content.text;
     else if (update && "toolCallId" in update) {
-      const call = stream.note(update);
+      const call = stream.mergeCall(update);
       if (isOver(call)) show(`> ${describeCall(call)}${call.status === "failed" ? " (failed)" : ""}`);
     }
   }

@@ -3,16 +3,16 @@ import type * as acp from "@agentclientprotocol/sdk/unstable";
 import { suggest } from "../../core/nearest.ts";
 import type { Abilities, TurnEnd } from "../../core/turn.ts";
 import type { TurnRequest } from "../agent.ts";
-import type { Servers } from "../mcp.ts";
-import { type Link, refusalIn } from "./connection.ts";
+import type { McpServers } from "../mcp.ts";
+import { type AcpConnection, refusalIn } from "./connection.ts";
 import { endOfRefusal } from "./ending.ts";
 
-export interface Opened {
+export interface OpenedSession {
   sessionId: string;
   configOptions?: acp.SessionConfigOption[] | null;
 }
 
-/** The protocol has no word for whether a session can change its directory, so none is moved. */
+/** The protocol cannot say whether a session can change its directory, so none is moved. */
 export function abilitiesOf({ agentCapabilities: can }: acp.InitializeResponse): Abilities {
   return {
     resume: Boolean(can?.sessionCapabilities?.resume || can?.loadSession),
@@ -22,18 +22,18 @@ export function abilitiesOf({ agentCapabilities: can }: acp.InitializeResponse):
 }
 
 export async function openSession(
-  { agent, about }: Link,
+  { agent, about }: AcpConnection,
   { start: { how }, source, directory }: TurnRequest,
-  servers: Servers,
-): Promise<Opened | TurnEnd> {
-  const place = { cwd: directory, mcpServers: Object.entries(servers).map(serverOf) };
+  servers: McpServers,
+): Promise<OpenedSession | TurnEnd> {
+  const common = { cwd: directory, mcpServers: Object.entries(servers).map(serverOf) };
   const sessionId = source?.agentSession;
-  if (how === "new" || sessionId === undefined) return agent.request("session/new", place);
+  if (how === "new" || sessionId === undefined) return agent.request("session/new", common);
   if (!abilitiesOf(about)[how]) return { kind: "session-lost", why: `the agent cannot ${how} a session` };
   try {
-    if (how === "fork") return await agent.request("session/fork", { ...place, sessionId });
+    if (how === "fork") return await agent.request("session/fork", { ...common, sessionId });
     const method = about.agentCapabilities?.sessionCapabilities?.resume ? "session/resume" : "session/load";
-    return { ...(await agent.request(method, { ...place, sessionId })), sessionId };
+    return { ...(await agent.request(method, { ...common, sessionId })), sessionId };
   } catch (error) {
     // An unknown id has no error code of its own.
     const refusal = refusalIn(error);
@@ -42,10 +42,13 @@ export async function openSession(
   }
 }
 
-/** Sets the model, then the effort, whose choices depend on it. Returns the model in use, or why it cannot be. */
-export async function configure(
-  { agent }: Link,
-  { sessionId, configOptions }: Opened,
+/**
+ * Sets the model, then the effort, whose choices depend on it. Returns the model in use, or the turn's end
+ * if either is not offered.
+ */
+export async function configureSession(
+  { agent }: AcpConnection,
+  { sessionId, configOptions }: OpenedSession,
   wanted: Pick<TurnRequest, "model" | "effort">,
 ): Promise<{ model: string | undefined } | TurnEnd> {
   let options = configOptions ?? [];
@@ -70,7 +73,7 @@ export async function configure(
   return { model: optionFor("model")?.currentValue };
 }
 
-function serverOf([name, server]: [string, Servers[string]]): acp.McpServer {
+function serverOf([name, server]: [string, McpServers[string]]): acp.McpServer {
   const pairs = (record: Record<string, string>): { name: string; value: string }[] =>
     Object.entries(record).map(([key, value]) => ({ name: key, value }));
   return "url" in server

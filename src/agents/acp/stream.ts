@@ -1,8 +1,8 @@
-/** Follows one turn's session updates, and keeps the few facts that outlast it. */
+/** Follows one turn's session updates, and collects what the turn's result needs. */
 import { oneLine } from "../../core/text.ts";
 import { NO_TRACE, type Trace } from "../../core/turn.ts";
-import { KEPT_COMMANDS, Recent } from "../recent.ts";
-import { commandOf, describeCall, type ToolCall, type Update } from "./updates.ts";
+import { BoundedMap, KEPT_COMMANDS } from "../bounded-map.ts";
+import { type AcpUpdate, commandOf, describeCall, type ToolCall } from "./updates.ts";
 
 const KEPT_CALLS = 200;
 /** Room for any report, which comes last. */
@@ -12,7 +12,7 @@ export function isOver({ status }: ToolCall): boolean {
   return status === "completed" || status === "failed";
 }
 
-export class Stream {
+export class AcpStream {
   /** What the model has said since its last tool call. */
   answer = "";
   /** ACP does not mark requests, so one is counted whenever the model speaks or acts after its tools have finished. */
@@ -23,12 +23,12 @@ export class Stream {
   /** What was refused, and the entries under `allow` that would let each through. */
   readonly denied = new Map<string, string[]>();
 
-  readonly #calls = new Recent<string, ToolCall>(KEPT_CALLS);
+  readonly #calls = new BoundedMap<string, ToolCall>(KEPT_CALLS);
   /** The calls that are open, and that the model has not spoken after. */
   readonly #awaited = new Set<string>();
   #lastWords = "";
   #betweenRequests = true;
-  /** By the request's number. */
+  /** The context's size in tokens, by the request's number. */
   readonly #contexts = new Map<number, number>();
 
   /** An estimate of the turn's tokens: each request reads the whole context. */
@@ -37,7 +37,7 @@ export class Stream {
   }
 
   /** True when a tool has finished and none is running: a clean place to stop. */
-  get atRest(): boolean {
+  get isBetweenRequests(): boolean {
     return this.#betweenRequests && this.requests > 0;
   }
 
@@ -46,11 +46,11 @@ export class Stream {
     return this.#awaited.size > 0;
   }
 
-  /** Returns what the agent is now doing, when the update tells. */
-  take(update: Update): string | undefined {
+  /** Adds one update. Returns what the agent is doing, if the update shows that. */
+  take(update: AcpUpdate): string | undefined {
     switch (update.sessionUpdate) {
       case "agent_message_chunk":
-        this.#answering();
+        this.#countRequest();
         this.#awaited.clear();
         if (this.answer.length < 1000)
           this.#lastWords =
@@ -64,26 +64,26 @@ export class Stream {
         this.usd = update.cost?.amount ?? this.usd;
         return undefined;
       default:
-        return describeCall(this.note(update));
+        return describeCall(this.mergeCall(update));
     }
   }
 
-  /** Adds what is newly known of a tool call, and returns all that is known of it. */
-  note(news: ToolCall): ToolCall {
-    const known = this.#calls.get(news.toolCallId);
+  /** Merges an update into what is known of its tool call, and returns the result. */
+  mergeCall(update: ToolCall): ToolCall {
+    const known = this.#calls.get(update.toolCallId);
     if (!known) {
-      this.#answering();
+      this.#countRequest();
       this.answer = "";
     }
     const call = {
-      toolCallId: news.toolCallId,
+      toolCallId: update.toolCallId,
       // OpenCode's request to leave the worktree calls every kind of tool "other".
-      kind: known?.kind ?? news.kind,
-      status: news.status ?? known?.status,
-      title: news.title ?? known?.title,
-      locations: news.locations?.length ? news.locations : known?.locations,
-      rawInput: { ...known?.rawInput, ...news.rawInput },
-      rawOutput: news.rawOutput ?? known?.rawOutput,
+      kind: known?.kind ?? update.kind,
+      status: update.status ?? known?.status,
+      title: update.title ?? known?.title,
+      locations: update.locations?.length ? update.locations : known?.locations,
+      rawInput: { ...known?.rawInput, ...update.rawInput },
+      rawOutput: update.rawOutput ?? known?.rawOutput,
     };
     // A call's input may hold a whole file, and a finished one's is needed only for its command.
     this.#calls.set(
@@ -113,7 +113,7 @@ export class Stream {
     };
   }
 
-  #answering(): void {
+  #countRequest(): void {
     if (this.#betweenRequests) this.requests++;
     this.#betweenRequests = false;
   }

@@ -10,7 +10,7 @@ export interface AcpSettings extends CommonSettings {
 }
 
 /** What a known ACP program needs beyond the protocol. */
-export interface Preset {
+export interface AcpPreset {
   profile: Profile;
   /** The arguments that make the program speak ACP. */
   arguments(model: string | undefined): string[];
@@ -21,19 +21,19 @@ export interface Preset {
   /** The variable that sets the time limit of its shell commands, in milliseconds. */
   commandLimit?: string;
   /** Reads a turn's requests from the agent's own records, for an agent that reports too little over ACP. */
-  account?(program: Program, turn: KilledTurn): Promise<Account | undefined>;
+  readRecordedTurn?(program: Program, turn: KilledTurn): Promise<RecordedTurn | undefined>;
 }
 
-export interface Account {
+export interface RecordedTurn {
   requests: Billed[];
   /** The HTTP status with which the provider refused the last request. */
   status: number | undefined;
 }
 
-export interface Target {
+export interface AcpTarget {
   title: string;
   program: Program;
-  preset: Preset | undefined;
+  preset: AcpPreset | undefined;
   /** Whether a step with this access is granted whatever it asks for. */
   bypasses: (access: TurnRequest["access"]) => boolean;
   launchOf: (

@@ -2,46 +2,46 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { bareTurn, type Limit, limitReached, type Turn, type TurnEnd } from "../../core/turn.ts";
 import { NO_USAGE, type Usage } from "../../core/usage.ts";
-import { cutOff, supervisionOf, type TurnRequest } from "../agent.ts";
-import { earlyExit } from "../ending.ts";
-import { parseServers, type Servers } from "../mcp.ts";
-import { type Figures, figuresOf } from "../requests.ts";
-import { converse, type Link, type Listener } from "./connection.ts";
+import { endIfCutOff, supervisionOf, type TurnRequest } from "../agent.ts";
+import { earlyExitEnd } from "../ending.ts";
+import { type McpServers, parseMcpServers } from "../mcp.ts";
+import { figuresOf, type TurnFigures } from "../requests.ts";
+import { type AcpConnection, type AcpListener, withAcpAgent } from "./connection.ts";
 import { endOfRefusal, endOfStop } from "./ending.ts";
-import { curesFor, permissionFor } from "./policy.ts";
-import { configure, openSession } from "./session.ts";
-import { Stream } from "./stream.ts";
-import type { Account, Target } from "./target.ts";
-import type { ToolCall, Update } from "./updates.ts";
+import { allowEntriesFor, permissionFor } from "./policy.ts";
+import { configureSession, openSession } from "./session.ts";
+import { AcpStream } from "./stream.ts";
+import type { AcpTarget, RecordedTurn } from "./target.ts";
+import type { AcpUpdate, ToolCall } from "./updates.ts";
 import { streamFigures } from "./usage.ts";
 
 /** Gemini CLI goes on replaying a loaded session after it has answered. This much silence ends the replay. */
 const REPLAY_QUIET_MS = 250;
 
-export async function acpTurn(target: Target, request: TurnRequest): Promise<Turn> {
-  const mcp = parseServers(request.mcp);
+export async function runAcpTurn(target: AcpTarget, request: TurnRequest): Promise<Turn> {
+  const mcp = parseMcpServers(request.mcp);
   if ("cause" in mcp) return bareTurn({ kind: "crashed", ...mcp });
   const { title, program } = target;
-  const talk = new Talk(target, request);
-  const { result, refusal, exit, garbage } = await converse(
-    { ...supervisionOf(request, program), ...target.launchOf(request), isBusy: () => talk.stream.isBusy },
-    talk,
-    (link) => talk.run(link, mcp.servers),
+  const client = new TurnClient(target, request);
+  const { result, refusal, exit, strayLine } = await withAcpAgent(
+    { ...supervisionOf(request, program), ...target.launchOf(request), isBusy: () => client.stream.isBusy },
+    client,
+    (connection) => client.run(connection, mcp.servers),
   );
-  const { stream, sessionId } = talk;
-  const account = await talk.lastAccount();
-  const refused = refusal && endOfRefusal(title, { ...refusal, code: account?.status ?? refusal.code });
+  const { stream, sessionId } = client;
+  const recorded = await client.readFinalRecord();
+  const refused = refusal && endOfRefusal(title, { ...refusal, code: recorded?.status ?? refusal.code });
   // A report stands even if the process then had to be stopped.
-  const end = result?.kind === "reported" ? result : (cutOff(exit) ?? result);
+  const end = result?.kind === "reported" ? result : (endIfCutOff(exit) ?? result);
   return {
-    end: end ?? refused ?? earlyExit(title, exit, garbage),
-    ...(account ? figuresOf(account.requests, request.prices) : talk.figures()),
+    end: end ?? refused ?? earlyExitEnd(title, exit, strayLine),
+    ...(recorded ? figuresOf(recorded.requests, request.prices) : client.figures()),
     seconds: exit.seconds,
     trace: stream.trace(),
     // ACP does not oblige an agent to name what it reads.
     filesRead: null,
     windowTokens: stream.context?.size,
-    runningTotal: talk.runningTotal(),
+    runningTotal: client.runningTotal(),
     agentSession: sessionId,
     commandSeconds: request.commandSeconds?.usual,
     sealed: request.access === "sealed" ? "prompt" : undefined,
@@ -49,13 +49,13 @@ export async function acpTurn(target: Target, request: TurnRequest): Promise<Tur
 }
 
 /** Our side of one turn: it opens the session, sends the prompt, and answers the agent's questions. */
-class Talk implements Listener {
-  readonly stream = new Stream();
+class TurnClient implements AcpListener {
+  readonly stream = new AcpStream();
   sessionId: string | undefined;
-  /** Updates before the prompt replay earlier turns. */
+  /** Whether the prompt has been sent. Updates before that are a replay of earlier turns. */
   prompted = false;
 
-  readonly #target: Target;
+  readonly #target: AcpTarget;
   readonly #request: TurnRequest;
   #model: string | undefined;
   #usage: unknown;
@@ -63,23 +63,23 @@ class Talk implements Listener {
   #limit: Limit | undefined;
   #cancel: (() => void) | undefined;
   readonly #began = new Date().toISOString();
-  /** The agent's own account of the turn so far, and the reading of a newer one. */
-  #counted: Usage | undefined;
-  #counting: Promise<void> | undefined;
+  /** The turn's usage as last read from the agent's records, and the next reading while it is under way. */
+  #recordedUsage: Usage | undefined;
+  #refreshing: Promise<void> | undefined;
 
-  constructor(target: Target, request: TurnRequest) {
+  constructor(target: AcpTarget, request: TurnRequest) {
     this.#target = target;
     this.#request = request;
   }
 
-  async run(link: Link, servers: Servers): Promise<TurnEnd> {
+  async run(connection: AcpConnection, servers: McpServers): Promise<TurnEnd> {
     const { model, effort, prompt, start } = this.#request;
-    const opened = await openSession(link, this.#request, servers);
+    const opened = await openSession(connection, this.#request, servers);
     if ("kind" in opened) return opened;
     const { sessionId } = opened;
     this.sessionId = sessionId;
     this.#request.onKnown?.({ agentSession: sessionId });
-    const chosen = await configure(link, opened, {
+    const chosen = await configureSession(connection, opened, {
       model: this.#target.preset?.modelByArgument ? undefined : model,
       effort,
     });
@@ -92,8 +92,8 @@ class Talk implements Listener {
 
     this.prompted = true;
     // If the connection has closed, the prompt fails too, and says why.
-    this.#cancel = () => void link.agent.notify("session/cancel", { sessionId }).catch(() => {});
-    const answer = await link.agent.request("session/prompt", {
+    this.#cancel = () => void connection.agent.notify("session/cancel", { sessionId }).catch(() => {});
+    const answer = await connection.agent.request("session/prompt", {
       sessionId,
       prompt: [{ type: "text", text: prompt }],
     });
@@ -105,59 +105,66 @@ class Talk implements Listener {
     return this.#limit && end.kind !== "reported" ? { kind: "over-budget", limit: this.#limit } : end;
   }
 
-  onUpdate(update: Update): void {
+  onUpdate(update: AcpUpdate): void {
     this.#replaying = !this.prompted;
     if (this.#replaying) return;
     const request = this.#request;
     const activity = this.stream.take(update);
     if (activity) request.onActivity(activity.replaceAll(`${request.directory}/`, ""));
     const soFar = this.figures();
-    // The cost and the total that it is taken from are kept together, or a kill between them would count it twice.
+    // The turn's cost and the running total are saved together. A kill between two saves would count the cost twice.
     if (update.sessionUpdate !== "agent_message_chunk")
       request.onKnown?.({ ...soFar, runningTotal: this.runningTotal(), trace: this.stream.trace() });
-    request.onResponse(this.#counted ?? soFar.usage);
-    if (request.tokensCapped && this.stream.atRest) this.#counting ??= this.#count();
-    if (this.#limit || !this.stream.atRest) return;
+    request.onResponse(this.#recordedUsage ?? soFar.usage);
+    if (request.tokensCapped && this.stream.isBetweenRequests) this.#refreshing ??= this.#refreshUsage();
+    if (this.#limit || !this.stream.isBetweenRequests) return;
     this.#limit = limitReached(request.budget, soFar);
     if (this.#limit) this.#cancel?.();
   }
 
   permits(asked: ToolCall): boolean {
-    const call = this.stream.note(asked);
+    const call = this.stream.mergeCall(asked);
     if (this.#target.bypasses(this.#request.access)) return true;
     const answer = permissionFor(call, this.#request);
     if (answer.allowed) return true;
-    if (answer.rule) this.stream.denied.set(answer.rule, curesFor(call, answer.rule, this.#request));
+    if (answer.rule) this.stream.denied.set(answer.rule, allowEntriesFor(call, answer.rule, this.#request));
     // Not every agent says that a refused call is over.
-    this.stream.note({ toolCallId: call.toolCallId, status: "failed" });
+    this.stream.mergeCall({ toolCallId: call.toolCallId, status: "failed" });
     return false;
   }
 
-  async lastAccount(): Promise<Account | undefined> {
-    await this.#counting;
-    return this.prompted ? this.#account() : undefined;
+  async readFinalRecord(): Promise<RecordedTurn | undefined> {
+    await this.#refreshing;
+    return this.prompted ? this.#readRecordedTurn() : undefined;
   }
 
-  async #account(): Promise<Account | undefined> {
+  async #readRecordedTurn(): Promise<RecordedTurn | undefined> {
     const { preset, program } = this.#target;
-    return preset?.account?.(program, { ...this.#request, agentSession: this.sessionId, began: this.#began });
+    return preset?.readRecordedTurn?.(program, {
+      ...this.#request,
+      agentSession: this.sessionId,
+      began: this.#began,
+    });
   }
 
-  /** OpenCode tells no tokens until its turn ends. Asking starts a program, so only a cap in tokens is worth it. */
-  async #count(): Promise<void> {
+  /**
+   * OpenCode reports no tokens until its turn ends. Reading its records starts a process, so it is done only
+   * under a token cap.
+   */
+  async #refreshUsage(): Promise<void> {
     // The reading at the turn's end makes up for one that fails.
-    const account = await this.#account().catch(() => undefined);
-    this.#counting = undefined;
-    if (!account) return;
-    this.#counted = figuresOf(account.requests, this.#request.prices).usage;
-    this.#request.onResponse(this.#counted);
+    const recorded = await this.#readRecordedTurn().catch(() => undefined);
+    this.#refreshing = undefined;
+    if (!recorded) return;
+    this.#recordedUsage = figuresOf(recorded.requests, this.#request.prices).usage;
+    this.#request.onResponse(this.#recordedUsage);
   }
 
   runningTotal(): Usage | undefined {
     return this.stream.usd === undefined ? undefined : { ...NO_USAGE, usd: this.stream.usd };
   }
 
-  figures(): Figures {
+  figures(): TurnFigures {
     return streamFigures(this.stream, this.#usage, { ...this.#request, model: this.#model });
   }
 }

@@ -41,14 +41,14 @@ const message = z.looseObject({ jsonrpc: z.literal("2.0") });
 const notification = z.object({ method: z.literal("session/update"), params: z.object({ update }) });
 
 export type ToolCall = z.output<typeof toolCallSchema>;
-export type Update = z.output<typeof update>;
-export type Message = z.output<typeof message>;
+export type AcpUpdate = z.output<typeof update>;
+export type AcpMessage = z.output<typeof message>;
 
-export function parseMessage(line: string): Message | undefined {
+export function parseMessage(line: string): AcpMessage | undefined {
   return parseJson(message, line);
 }
 
-export function updateIn(received: Message): Update | undefined {
+export function updateIn(received: AcpMessage): AcpUpdate | undefined {
   return notification.safeParse(received).data?.params.update;
 }
 

@@ -2,8 +2,8 @@
 import { z } from "zod";
 import { NO_USAGE, totalTokens, type Usage } from "../../core/usage.ts";
 import type { TurnRequest } from "../agent.ts";
-import { type Figures, priced } from "../requests.ts";
-import type { Stream } from "./stream.ts";
+import { priced, type TurnFigures } from "../requests.ts";
+import type { AcpStream } from "./stream.ts";
 
 const count = z.number().nonnegative().catch(0);
 
@@ -33,9 +33,12 @@ const usageSchema = z
   })
   .catch(NO_USAGE);
 
-/** `given` is the `usage` of the answer to the prompt. The cost in an update runs on across turns and into a fork. */
+/**
+ * `given` is the `usage` of the answer to the prompt. The cost in an update is cumulative, across turns and
+ * into a fork.
+ */
 export function streamFigures(
-  stream: Stream,
+  stream: AcpStream,
   given: unknown,
   {
     runningTotal,
@@ -43,7 +46,7 @@ export function streamFigures(
     prices,
     tokensCapped,
   }: Pick<TurnRequest, "runningTotal" | "model" | "prices" | "tokensCapped">,
-): Figures {
+): TurnFigures {
   const spent = (stream.usd ?? 0) - (runningTotal?.usd ?? 0);
   const usage = { ...usageSchema.parse(given), usd: spent > 0 ? spent : null };
   // The estimate cannot tell cached tokens from others, so it is never priced.

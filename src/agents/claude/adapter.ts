@@ -7,30 +7,30 @@ import { bareTurn, contextFigures, type Turn, type TurnEnd } from "../../core/tu
 import { inputTokens, NO_USAGE, ONE_HOUR_CACHE } from "../../core/usage.ts";
 import { childEnvironment } from "../../system/process/environment.ts";
 import { describeExit, launch, succeeded } from "../../system/process/supervise.ts";
-import { type Agent, asText, supervisionOf, type TurnRequest } from "../agent.ts";
+import { type Agent, asPlainPrompt, supervisionOf, type TurnRequest } from "../agent.ts";
 import { ExtraUsage } from "../extra-usage.ts";
 import { withinWorktree } from "../paths.ts";
-import { ask, locate, notFound, type Program, versionOf } from "../program.ts";
+import { findAgentProgram, notFoundProblem, type Program, queryProgram, readVersion } from "../program.ts";
 import { argumentsFor, environmentFor } from "./arguments.ts";
-import { endOf } from "./ending.ts";
+import { turnEndOf } from "./ending.ts";
 import { parseMessage } from "./messages.ts";
-import { claudePayer, settingsEnvironment } from "./payer.ts";
+import { claudePayer, readSettingsEnvironment } from "./payer.ts";
 import { CLAUDE } from "./profile.ts";
-import { memoryOf } from "./sandbox-home.ts";
-import { SessionFile } from "./session-file.ts";
+import { findMemoryFolder } from "./sandbox-home.ts";
+import { ClaudeSessionFile } from "./session-file.ts";
 import { type ClaudeSettings, claudeFolder } from "./settings.ts";
-import { Stream } from "./stream.ts";
+import { ClaudeStream } from "./stream.ts";
 import { usageOfTurn, usageSoFar } from "./usage.ts";
 
 /** Claude Code is known to print its result and then fail to exit. */
 const EXIT_GRACE_MS = 5000;
 /** An answer reaches the transcript a moment after it reaches the output. */
 const RECOUNT_MS = 250;
-/** The pieces of an answer. Without them, Claude Code is silent for as long as it takes to write a large file. */
+/** Streams each answer in pieces. Without that, Claude Code would look idle while it writes a large file. */
 const PARTIAL = { flag: "--include-partial-messages", line: /^\{"type":"stream_event"/ };
 
 export function createClaudeAdapter(settings: ClaudeSettings, root: string): Agent {
-  const program = locate(settings, root);
+  const program = findAgentProgram(settings, root);
   const home = claudeFolder(settings.env);
   const extraUsage = new ExtraUsage(CLAUDE.title, settings.extraUsage);
   let payer: string | undefined;
@@ -43,9 +43,12 @@ export function createClaudeAdapter(settings: ClaudeSettings, root: string): Age
     payer: () => payer,
 
     async probe() {
-      if (program.missing) return notFound(program.missing, CLAUDE);
-      const status = await ask(program, ["auth", "status"]);
-      payer = claudePayer(status.output, { ...childEnvironment(program.env), ...settingsEnvironment(home) });
+      if (program.missing) return notFoundProblem(program.missing, CLAUDE);
+      const status = await queryProgram(program, ["auth", "status"]);
+      payer = claudePayer(status.output, {
+        ...childEnvironment(program.env),
+        ...readSettingsEnvironment(home),
+      });
       if (/"loggedIn":\s*false/.test(status.output)) {
         return {
           cause: "Claude Code is not logged in.",
@@ -53,7 +56,7 @@ export function createClaudeAdapter(settings: ClaudeSettings, root: string): Age
         };
       }
       // A version with no `auth status` is taken on trust, as long as it starts.
-      const version = succeeded(status) ? status : await ask(program, ["--version"]);
+      const version = succeeded(status) ? status : await queryProgram(program, ["--version"]);
       if (succeeded(version)) return null;
       return {
         cause: `Claude Code ${describeExit(version)}: ${oneLine(version.output, 200)}`,
@@ -62,13 +65,13 @@ export function createClaudeAdapter(settings: ClaudeSettings, root: string): Age
     },
 
     async examine() {
-      const { output } = await ask(program, ["auth", "status"]);
+      const { output } = await queryProgram(program, ["auth", "status"]);
       const login = /"loggedIn":\s*true/.test(output) ? "logged in" : "login unknown";
-      return { version: await versionOf(program), login };
+      return { version: await readVersion(program), login };
     },
 
     async recount({ session, began, prices }) {
-      const stream = new SessionFile(home, session, began).read();
+      const stream = new ClaudeSessionFile(home, session, began).read();
       return {
         usage: usageSoFar(stream, prices),
         requests: stream.ownRequests().length,
@@ -80,28 +83,28 @@ export function createClaudeAdapter(settings: ClaudeSettings, root: string): Age
       const { wait } = extraUsage;
       return wait
         ? bareTurn(wait)
-        : claudeTurn(request, { ...program, command: [...program.command, PARTIAL.flag] }, settings, {
+        : runTurn(request, { ...program, command: [...program.command, PARTIAL.flag] }, settings, {
             home,
-            memory: memoryOf(home, root),
+            memory: findMemoryFolder(home, root),
             extraUsage,
           });
     },
   };
 }
 
-async function claudeTurn(
+async function runTurn(
   request: TurnRequest,
   program: Program,
   settings: ClaudeSettings,
   { home, memory, extraUsage }: { home: string; memory?: string; extraUsage: ExtraUsage },
 ): Promise<Turn> {
-  const stream = new Stream();
+  const stream = new ClaudeStream();
   const { contextTokens: contextLimit } = request.budget;
-  let overfull = false;
-  let unpaid: TurnEnd | undefined;
-  let lingering: NodeJS.Timeout | undefined;
-  const file = new SessionFile(home, request.session, new Date().toISOString());
-  const tellSpending = (): void => {
+  let isContextFull = false;
+  let extraUsageEnd: TurnEnd | undefined;
+  let exitTimer: NodeJS.Timeout | undefined;
+  const file = new ClaudeSessionFile(home, request.session, new Date().toISOString());
+  const reportUsage = (): void => {
     if (stream.requests.size === 0) return;
     const usage = usageSoFar(stream, request.prices);
     request.onKnown?.({ usage, requests: stream.ownRequests().length, trace: stream.trace() });
@@ -111,7 +114,7 @@ async function claudeTurn(
     command: [...program.command, ...argumentsFor(request, settings, { home, memory })],
     ...supervisionOf(request, settings),
     env: { ...settings.env, ...request.env, ...environmentFor(request, settings) },
-    stdin: asText(request.prompt),
+    stdin: asPlainPrompt(request.prompt),
     isBusy: () => stream.isBusy,
     noise: PARTIAL.line,
     onLine(line) {
@@ -120,49 +123,49 @@ async function claudeTurn(
       const activity = stream.take(message);
       if (activity) request.onActivity(activity.replaceAll(`${request.directory}/`, ""));
       if (message.type === "assistant") {
-        clearTimeout(lingering);
-        lingering = undefined;
-        tellSpending();
+        clearTimeout(exitTimer);
+        exitTimer = undefined;
+        reportUsage();
       }
       if (message.type === "result")
-        lingering ??= setTimeout(() => void running.stop(), EXIT_GRACE_MS).unref();
-      // It would wait for the reset itself, on the visit's time and with no countdown.
+        exitTimer ??= setTimeout(() => void running.stop(), EXIT_GRACE_MS).unref();
+      // Claude Code would wait for the limit to reset, using up the visit's time with no countdown shown.
       if (message.type === "system" && message.usage_limit) void running.stop();
       if (message.type === "rate_limit_event" && message.rate_limit_info.isUsingOverage) {
-        unpaid ??= extraUsage.reach(request, message.rate_limit_info.resetsAt);
-        if (unpaid) void running.stop();
+        extraUsageEnd ??= extraUsage.handleLimit(request, message.rate_limit_info.resetsAt);
+        if (extraUsageEnd) void running.stop();
       }
       // A tool's result is a clean place to stop: nothing is left half-written.
-      if (message.type === "user" && contextLimit && contextOf(stream) >= contextLimit) {
-        overfull = true;
+      if (message.type === "user" && contextLimit && contextTokensOf(stream) >= contextLimit) {
+        isContextFull = true;
         void running.stop();
       }
     },
   });
-  const recounting = setInterval(() => stream.correctBy(file.read()) && tellSpending(), RECOUNT_MS);
+  const recounting = setInterval(() => stream.correctBy(file.read()) && reportUsage(), RECOUNT_MS);
   const exit = await running.exit.finally(() => clearInterval(recounting));
-  clearTimeout(lingering);
+  clearTimeout(exitTimer);
   await running.stop();
   stream.correctBy(file.read());
-  const own = endOf(stream, exit);
-  const end = own.kind === "reported" ? own : (unpaid ?? own);
+  const own = turnEndOf(stream, exit);
+  const end = own.kind === "reported" ? own : (extraUsageEnd ?? own);
   return {
-    end: overfull && end.kind === "crashed" ? { kind: "over-budget", limit: "context" } : end,
+    end: isContextFull && end.kind === "crashed" ? { kind: "over-budget", limit: "context" } : end,
     seconds: exit.seconds,
-    ...measure(stream, request),
+    ...resultOf(stream, request),
   };
 }
 
-function contextOf(stream: Stream): number {
+function contextTokensOf(stream: ClaudeStream): number {
   return inputTokens(stream.ownRequests().at(-1)?.usage ?? NO_USAGE);
 }
 
-function measure(stream: Stream, request: TurnRequest): Omit<Turn, "end" | "seconds"> {
+function resultOf(stream: ClaudeStream, request: TurnRequest): Omit<Turn, "end" | "seconds"> {
   const requests = stream.ownRequests();
   const last = requests.at(-1);
   const lastWrite = requests.findLast(({ usage }) => usage.cache_write > 0);
   const windows = Object.entries(stream.results.at(-1)?.modelUsage ?? {});
-  const widened = request.allow.length > 0 || Object.keys(request.mcp).length > 0;
+  const hasExtraTools = request.allow.length > 0 || Object.keys(request.mcp).length > 0;
   return {
     ...usageOfTurn(stream, request.runningTotal, request.prices),
     requests: requests.length,
@@ -175,6 +178,6 @@ function measure(stream: Stream, request: TurnRequest): Omit<Turn, "end" | "seco
     windowTokens: windows.find(([model]) => last?.model && model.startsWith(last.model))?.[1].contextWindow,
     cacheTtlSeconds: lastWrite && (lastWrite.writtenForAnHour > 0 ? ONE_HOUR_CACHE : DEFAULT_CACHE_TTL),
     commandSeconds: request.commandSeconds?.usual,
-    sealed: request.access === "sealed" ? (widened ? "prompt" : "tools") : undefined,
+    sealed: request.access === "sealed" ? (hasExtraTools ? "prompt" : "tools") : undefined,
   };
 }

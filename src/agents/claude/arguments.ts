@@ -13,7 +13,7 @@ const WORKTREE_TOOLS = ["EnterWorktree", "Agent(isolation:worktree)"];
 /** The most that Claude Code itself lets a shell command take. */
 const BASH_MAX_MS = 600_000;
 
-/** `home` is Claude Code's own folder, which holds its transcripts. `memory` is the checkout's. */
+/** `home` is Claude Code's own folder, which holds its transcripts. `memory` is the checkout's auto memory folder. */
 export function argumentsFor(
   request: TurnRequest,
   settings: ClaudeSettings,
@@ -24,7 +24,7 @@ export function argumentsFor(
     value === undefined ? [] : [flag, String(value)];
   const { sandboxed } = settings;
   // A company's policy can forbid bypassing permissions. These rules then still allow nearly all.
-  const allow = [...allowRules(request), ...(sandboxed ? freeTools(request) : [])];
+  const allow = [...allowRules(request), ...(sandboxed ? toolsInSandbox(request) : [])];
   const sealed = access === "sealed";
   const usualMode = access === "edit" ? settings.permissionMode : "dontAsk";
   const tools = [
@@ -55,7 +55,7 @@ export function argumentsFor(
         ...(sealed && { autoMemoryEnabled: false, includeGitInstructions: false, disableAllHooks: true }),
       }),
     ),
-    // Only a sealed session loses tools: a different list would cost a later fork of a plan its cache.
+    // Only a sealed session loses tools: with a different list, a later fork of a plan would miss the cache.
     ...(sealed
       ? ["--tools", [...new Set(tools)].join(), "--strict-mcp-config", "--disable-slash-commands"]
       : []),
@@ -83,7 +83,7 @@ export function environmentFor(
   };
 }
 
-/** It lowers no limit, and the user's own values win. */
+/** Time limits for shell commands. Claude Code's maximum is never lowered, and the user's own values win. */
 function bashLimits(seconds: CommandSeconds, user: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const most = Number(user.BASH_MAX_TIMEOUT_MS) || Math.max(Math.ceil(seconds.most * 1000), BASH_MAX_MS);
   // Claude Code would raise the user's maximum to a default that is above it.
@@ -91,7 +91,7 @@ function bashLimits(seconds: CommandSeconds, user: NodeJS.ProcessEnv): NodeJS.Pr
   return { BASH_DEFAULT_TIMEOUT_MS: String(usual), BASH_MAX_TIMEOUT_MS: String(most) };
 }
 
-function freeTools({ access }: TurnRequest): string[] {
+function toolsInSandbox({ access }: TurnRequest): string[] {
   return ["Bash", "Read", "Edit", "Write", ...(access === "sealed" ? [] : ["WebFetch", "WebSearch"])];
 }
 
@@ -104,12 +104,12 @@ function allowRules({ access, allow, mcp, scratch }: TurnRequest): string[] {
       // Renaming is editing. Claude Code still refuses a path outside the worktree.
       ...(access === "edit" ? ["Bash(mv:*)"] : []),
       ...Object.keys(mcp).map((server) => `mcp__${server}`),
-      `Read(${pattern(scratch)}/**)`,
+      `Read(${rulePath(scratch)}/**)`,
     ]),
   ];
 }
 
-/** The whole line, and each simple command in it with any further arguments. */
+/** Rules that allow the whole line, and each simple command in it with any further arguments. */
 function commandRules(line: string): string[] {
   const escaped = (command: string): string => command.trim().replace(/[\\()]/g, "\\$&");
   const prefixes = simpleCommandsIn(line)
@@ -121,21 +121,21 @@ function commandRules(line: string): string[] {
 
 function denyRules({ access, directory, hidden }: TurnRequest, home: string): string[] {
   const paths = [...hidden, ...(access === "sealed" ? [home, join(directory, ".git")] : [])];
-  // Any rule against reading makes Claude Code refuse every command with a `cd` in it. A session that
-  // has a shell does without: what is outside its worktree is closed to it by default.
+  // Any rule against reading makes Claude Code refuse every command with a `cd` in it. So only a
+  // sealed session, which has no shell, gets one. By default the others cannot read outside their worktree.
   const tools = access === "sealed" ? ["Read", "Edit"] : ["Edit"];
   return [
     ...WORKTREE_TOOLS,
     ...paths.flatMap((path) =>
-      tools.flatMap((tool) => [`${tool}(${pattern(path)})`, `${tool}(${pattern(path)}/**)`]),
+      tools.flatMap((tool) => [`${tool}(${rulePath(path)})`, `${tool}(${rulePath(path)}/**)`]),
     ),
     // The user's own settings could otherwise allow a read-only session to write.
-    ...(access === "edit" ? [] : [`Edit(${pattern(directory)}/**)`]),
+    ...(access === "edit" ? [] : [`Edit(${rulePath(directory)}/**)`]),
   ];
 }
 
 /** In a rule, an absolute path starts with two slashes, and a Windows drive is a folder. */
-function pattern(path: string): string {
+function rulePath(path: string): string {
   const posix = path
     .replaceAll(sep, "/")
     .replace(/^([A-Za-z]):/, (_, drive: string) => `/${drive.toLowerCase()}`);

@@ -88,23 +88,23 @@ const message = z.discriminatedUnion("type", [
   }),
 ]);
 
-export type Message = z.output<typeof message>;
-export type Assistant = z.output<typeof assistant>;
-export type Result = z.output<typeof result>;
-export type Block = z.output<typeof block>;
+export type ClaudeMessage = z.output<typeof message>;
+export type AssistantMessage = z.output<typeof assistant>;
+export type ResultMessage = z.output<typeof result>;
+export type ContentBlock = z.output<typeof block>;
 export type ModelUsage = z.output<typeof modelUsage>;
 
-export function parseMessage(line: string): Message | undefined {
+export function parseMessage(line: string): ClaudeMessage | undefined {
   return parseJson(message, line);
 }
 
 /** A saved record has the same shape as the message that was printed. */
-export function messageIn(record: unknown): Message | undefined {
+export function messageIn(record: unknown): ClaudeMessage | undefined {
   return message.safeParse(record).data;
 }
 
 /** The text of a tool's result, which is a string or a list of blocks. */
-export function resultText({ content }: Block): string {
+export function resultText({ content }: ContentBlock): string {
   if (typeof content === "string") return content;
   return z
     .array(block)
@@ -115,7 +115,7 @@ export function resultText({ content }: Block): string {
 }
 
 /** What a tool call acts on: its command, file or pattern. */
-export function toolSubject({ input }: Pick<Block, "input">): string {
+export function toolSubject({ input }: Pick<ContentBlock, "input">): string {
   const subject =
     input.command ??
     input.file_path ??

@@ -1,3 +1,4 @@
+/** Which account pays for Claude Code's requests. */
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
@@ -13,8 +14,8 @@ const CLOUDS: Record<string, string> = {
   foundry: "Microsoft Foundry",
 };
 
-/** The variables that Claude Code gives itself, over those that it is started with. */
-export function settingsEnvironment(home: string): NodeJS.ProcessEnv {
+/** The variables in Claude Code's settings.json. They override those that it is started with. */
+export function readSettingsEnvironment(home: string): NodeJS.ProcessEnv {
   try {
     return parseJson(settings, readFileSync(join(home, "settings.json"), "utf8"))?.env ?? {};
   } catch {
@@ -28,12 +29,12 @@ export function claudePayer(output: string, env: NodeJS.ProcessEnv): string | un
   const { authMethod, apiProvider, apiKeySource, subscriptionType } = parseJson(status, json) ?? {};
   if (apiProvider && apiProvider !== "firstParty")
     return `your ${CLOUDS[apiProvider] ?? apiProvider} account`;
-  // The status calls this token and a subscription's by one name.
+  // The status gives the same `authMethod` for this token as for a subscription's.
   if (env.ANTHROPIC_AUTH_TOKEN) return "the account behind ANTHROPIC_AUTH_TOKEN, and not a subscription";
   if (apiKeySource) return `the API key from ${apiKeySource}, and not a subscription`;
   if (authMethod === "claude.ai")
     return ["your Claude", subscriptionType, "subscription"].filter(Boolean).join(" ");
   if (env.CLAUDE_CODE_OAUTH_TOKEN) return "the subscription behind CLAUDE_CODE_OAUTH_TOKEN";
-  // A project's or a company's settings can hold it too.
+  // A token may also be in a project's or a company's settings, which are not read here.
   return authMethod === "oauth_token" ? "the account behind a token in Claude Code's settings" : undefined;
 }

@@ -10,9 +10,10 @@ import type { SandboxedTurn } from "../definition.ts";
 import { projectFolderName } from "./records.ts";
 import { claudeFolder } from "./settings.ts";
 
+/** Working files, which need not outlast the turn. */
 const SCRATCH =
   "sessions todos tasks plans debug statsig telemetry cache backups *.lock .*.lock* .credentials.json.*";
-/** The user's other sessions read the last two as shell scripts. */
+/** Other sessions' data. The last two hold shell scripts that the user's other sessions would run. */
 const CLOSED = "projects history.jsonl file-history paste-cache ide shell-snapshots session-env";
 const CLOUD_LOGINS = {
   CLAUDE_CODE_USE_BEDROCK: ".aws",
@@ -20,8 +21,11 @@ const CLOUD_LOGINS = {
   CLAUDE_CODE_USE_FOUNDRY: ".azure",
 };
 
-/** Claude Code keeps its memory by repository, and to it a clone is another one. Undefined when the checkout has none. */
-export function memoryOf(home: string, root: string): string | undefined {
+/**
+ * The auto memory of the user's checkout, if any. Claude Code keeps one for each repository, so a clone
+ * would not find it.
+ */
+export function findMemoryFolder(home: string, root: string): string | undefined {
   const memory = join(home, "projects", projectFolderName(root), "memory");
   return existsSync(memory) ? resolved(memory) : undefined;
 }
@@ -45,7 +49,7 @@ export function prepareClaudeHome(
     ...(MAC ? [join(folder, "session-env", session)] : []),
   ];
   for (const each of folders) mkdirSync(each, { recursive: true, mode: 0o700 });
-  // Claude Code renews its login as it works. One that it could not save would log the user out.
+  // Claude Code renews its login as it works. If it could not save the new one, the user would be logged out.
   const logins = [join(folder, ".credentials.json"), ...(MAC ? [join(home, "Library/Keychains")] : [])];
   const clouds = Object.entries(CLOUD_LOGINS).flatMap(([name, path]) =>
     env[name] ? [join(home, path)] : [],
@@ -57,7 +61,7 @@ export function prepareClaudeHome(
     closed: CLOSED.split(" "),
     read: [
       join(home, ".claude.json"),
-      ...(access === "sealed" ? [] : [memoryOf(folder, root) ?? []].flat()),
+      ...(access === "sealed" ? [] : [findMemoryFolder(folder, root) ?? []].flat()),
       ...clouds,
       ...(clouds.length > 0 ? [env.GOOGLE_APPLICATION_CREDENTIALS ?? []].flat() : []),
     ],

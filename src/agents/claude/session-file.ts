@@ -1,5 +1,5 @@
 /**
- * Claude Code's own record of a session. Unlike its output, it has each answer's final token counts,
+ * Follows Claude Code's saved record of a session. Unlike its output, it has each answer's final token counts,
  * and it goes on growing after a killed run has stopped listening.
  */
 import { existsSync } from "node:fs";
@@ -9,14 +9,14 @@ import { Lines, readFrom } from "../../system/process/lines.ts";
 import { parseFields } from "../transcripts/fields.ts";
 import { messageIn } from "./messages.ts";
 import { MAIN_SESSION, speakerOf } from "./records.ts";
-import { Stream } from "./stream.ts";
+import { ClaudeStream } from "./stream.ts";
 
-/** What a session and its sub-agents have done since `began`. A fork's copied lines are older. */
-export class SessionFile {
+/** Reads what a session and its sub-agents have done since `began`. That leaves out the lines that a fork copied. */
+export class ClaudeSessionFile {
   readonly #projects: string;
   readonly #session: string;
   readonly #began: string;
-  readonly #stream = new Stream();
+  readonly #stream = new ClaudeStream();
   readonly #files = new Map<string, { offset: number; lines: Lines }>();
 
   constructor(home: string, session: string, began: string) {
@@ -26,7 +26,7 @@ export class SessionFile {
   }
 
   /** Takes in what has been written since the last call. */
-  read(): Stream {
+  read(): ClaudeStream {
     for (const path of this.#paths()) {
       const { offset = 0, lines = new Lines((line) => this.#take(line)) } = this.#files.get(path) ?? {};
       this.#files.set(path, { offset: readFrom(path, offset, lines), lines });
@@ -52,6 +52,7 @@ export class SessionFile {
       typeof record.timestamp === "string" && record.timestamp >= this.#began && messageIn(record);
     if (!message) return;
     const bySubagent = speakerOf(record) !== MAIN_SESSION && message.type === "assistant";
+    // `ClaudeStream` knows a sub-agent's answer by this field, which saved records lack.
     this.#stream.take(bySubagent ? { ...message, parent_tool_use_id: "unknown" } : message);
   }
 }

@@ -1,11 +1,11 @@
-/** The story in a Claude Code transcript. */
+/** Reads what a session said and did from a Claude Code transcript. */
 
-import type { Command } from "../../core/transcript/story.ts";
+import type { CommandRun } from "../../core/transcript/story.ts";
 import { type Fields, fields, list, text, time, tokens } from "../transcripts/fields.ts";
 import { contentHash, endOfOutput, type StoryFormat, StoryReader } from "../transcripts/story-reader.ts";
 import { ERROR_MODEL, FILE_TOOLS, MAIN_SESSION, speakerOf, wasInterrupted } from "./records.ts";
 
-/** What Claude Code itself writes in the user's name. */
+/** Text that Claude Code itself adds as a user's message. */
 const NOT_A_PROMPT =
   /^\s*(<(local-command-|bash-|task-notification|system-reminder|ide_)|\[Request interrupted|Caveat: )/;
 
@@ -13,34 +13,37 @@ export const claudeStories: StoryFormat = { createReader: () => new ClaudeStoryR
 
 class ClaudeStoryReader extends StoryReader {
   /** Tool calls that await their results, by id. */
-  readonly #calls = new Map<unknown, { name: string; input: Fields; command?: Command }>();
-  /** Where each prompt is in the story, by the record before it. A second prompt there is a rewind. */
+  readonly #calls = new Map<unknown, { name: string; input: Fields; command?: CommandRun }>();
+  /**
+   * Each prompt's index in the story, by the id of the record before it. A second prompt after that record
+   * means a rewind.
+   */
   readonly #branches = new Map<string, number>();
 
   take(record: Fields): void {
     const { type, subtype } = record;
     if (speakerOf(record) !== MAIN_SESSION) return;
-    if (type === "assistant") this.#answer(record);
-    else if (type === "user") this.#fromUser(record);
-    else if (subtype === "stop_hook_summary") this.passTo(time(record.timestamp));
+    if (type === "assistant") this.#takeAnswer(record);
+    else if (type === "user") this.#takeUserRecord(record);
+    else if (subtype === "stop_hook_summary") this.advanceTo(time(record.timestamp));
     else if (subtype === "compact_boundary")
       this.story.compactedTo = tokens(fields(record.compactMetadata).postTokens) || 0;
   }
 
-  #answer({ message, timestamp, requestedModel }: Fields): void {
+  #takeAnswer({ message, timestamp, requestedModel }: Fields): void {
     const { model, content } = fields(message);
     if (model === ERROR_MODEL) return;
-    const at = this.passTo(time(timestamp));
+    const at = this.advanceTo(time(timestamp));
     this.story.compactedTo = undefined;
     // The answer's own `model` is not always a name that --model takes.
     this.story.model = text(requestedModel) ?? this.story.model;
     for (const block of list(content).map(fields)) {
-      if (block.type === "text") this.say(at, text(block.text));
-      if (block.type === "tool_use") this.#call(block, at);
+      if (block.type === "text") this.addWords(at, text(block.text));
+      if (block.type === "tool_use") this.#takeCall(block, at);
     }
   }
 
-  #call(block: Fields, at: number): void {
+  #takeCall(block: Fields, at: number): void {
     const [name, input] = [text(block.name) ?? "", fields(block.input)];
     const line = name === "Bash" ? text(input.command) : /^mcp__.*handoff$/.exec(name)?.[0];
     const command = line
@@ -54,27 +57,27 @@ class ClaudeStoryReader extends StoryReader {
     this.add({ kind: "plan", at, steps: open.flatMap(({ content }) => text(content) ?? []) });
   }
 
-  #fromUser(record: Fields): void {
+  #takeUserRecord(record: Fields): void {
     const { content } = fields(record.message);
     const results = list(content)
       .map(fields)
       .filter(({ type }) => type === "tool_result");
     for (const result of results)
-      this.#result(result, fields(record.toolUseResult), this.passTo(time(record.timestamp)));
+      this.#takeResult(result, fields(record.toolUseResult), this.advanceTo(time(record.timestamp)));
     if (results.length > 0 || record.isMeta === true || record.isCompactSummary === true) return;
 
-    const said = promptIn(content);
-    if (!said) return;
+    const typed = promptIn(content);
+    if (!typed) return;
     const before = text(record.parentUuid);
-    const { happenings } = this.story;
+    const { events } = this.story;
     if (before) {
-      happenings.splice(this.#branches.get(before) ?? happenings.length);
-      this.#branches.set(before, happenings.length);
+      events.splice(this.#branches.get(before) ?? events.length);
+      this.#branches.set(before, events.length);
     }
-    this.prompt(time(record.timestamp), said);
+    this.addPrompt(time(record.timestamp), typed);
   }
 
-  #result({ tool_use_id: id, is_error, content }: Fields, detail: Fields, at: number): void {
+  #takeResult({ tool_use_id: id, is_error, content }: Fields, detail: Fields, at: number): void {
     const call = this.#calls.get(id);
     this.#calls.delete(id);
     if (!call) return;
@@ -102,16 +105,19 @@ function textsIn(content: unknown): string[] {
     : list(content).flatMap((block) => text(fields(block).text) ?? []);
 }
 
-/** A slash command counts only when it carries words, since /clear or /model asks for no work. */
+/**
+ * The person's prompt, or "". A built-in slash command counts only with several words after it, since /clear
+ * or /model asks for no work.
+ */
 function promptIn(content: unknown): string {
-  const said = textsIn(content)
+  const typed = textsIn(content)
     .filter((each) => !NOT_A_PROMPT.test(each))
     .join("\n");
   const tagged = (name: string): string =>
-    new RegExp(`<command-${name}>([^<]*)<`).exec(said)?.[1]?.trim() ?? "";
-  if (!said.trimStart().startsWith("<command-")) return said.trim();
+    new RegExp(`<command-${name}>([^<]*)<`).exec(typed)?.[1]?.trim() ?? "";
+  if (!typed.trimStart().startsWith("<command-")) return typed.trim();
   // Built-in commands put their name first, and a project's own commands their message.
-  return said.trimStart().startsWith("<command-name>") && !tagged("args").includes(" ")
+  return typed.trimStart().startsWith("<command-name>") && !tagged("args").includes(" ")
     ? ""
     : `${tagged("name")} ${tagged("args")}`.trim();
 }

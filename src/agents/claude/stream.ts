@@ -1,14 +1,14 @@
-/** Follows one turn of Claude Code's output, and keeps the few facts that outlast it. */
+/** Follows one turn of Claude Code's output, and collects what the turn's result needs. */
 import { oneLine } from "../../core/text.ts";
 import type { Trace } from "../../core/turn.ts";
+import { BoundedMap, KEPT_COMMANDS } from "../bounded-map.ts";
 import { pathsIn } from "../paths.ts";
-import { KEPT_COMMANDS, Recent } from "../recent.ts";
 import type { Billed } from "../requests.ts";
 import {
-  type Assistant,
-  type Block,
-  type Message,
-  type Result,
+  type AssistantMessage,
+  type ClaudeMessage,
+  type ContentBlock,
+  type ResultMessage,
   resultText,
   toolSubject,
 } from "./messages.ts";
@@ -23,10 +23,10 @@ const SUBAGENT_TOOLS = ["Agent", "Task"];
 const MAX_RESULTS = 100;
 const MAX_PATHS = 50_000;
 
-export class Stream {
+export class ClaudeStream {
   /** By message id: each block of one answer comes as its own message, with the same usage. */
   readonly requests = new Map<string, SeenRequest>();
-  readonly results: Result[] = [];
+  readonly results: ResultMessage[] = [];
   /** Paths that it read or wrote, and words of its shell commands that could be paths. */
   readonly paths = new Set<string>();
   /** The code of the last API error, such as "rate_limit". */
@@ -36,24 +36,27 @@ export class Stream {
   /** Set from a refused request until the model next answers. */
   refused: { why: string; status: number | undefined } | undefined;
 
-  readonly #commands = new Recent<string | undefined, Trace["commands"][number]>(KEPT_COMMANDS);
+  readonly #commands = new BoundedMap<string | undefined, Trace["commands"][number]>(KEPT_COMMANDS);
   readonly #subagents = new Map<string | undefined, { what: string; result?: string }>();
-  /** By id: the answer that made each call, and the sub-agent that gave it, if one did. */
+  /**
+   * Tool calls with no result yet, by id: the id of the answer that made each, and of the sub-agent, if one
+   * made it.
+   */
   readonly #openCalls = new Map<string | undefined, { answer: string; parent: string | undefined }>();
   #lastWords = "";
 
-  /** Whether a tool call has yet to come back. A sub-agent is busy only in its own calls. */
+  /** Whether a tool call has yet to come back. A running sub-agent does not count, but its own tool calls do. */
   get isBusy(): boolean {
     return this.#openCalls.size > 0;
   }
 
-  /** Returns what the agent is now doing, when the message tells. */
-  take(message: Message): string | undefined {
+  /** Adds one message. Returns what the agent is doing, if the message shows that. */
+  take(message: ClaudeMessage): string | undefined {
     switch (message.type) {
       case "assistant":
-        return this.#answer(message);
+        return this.#takeAnswer(message);
       case "user":
-        for (const block of message.message.content) this.#toolResult(block);
+        for (const block of message.message.content) this.#takeToolResult(block);
         return undefined;
       case "result":
         if (this.results.push(message) > MAX_RESULTS) this.results.shift();
@@ -76,8 +79,11 @@ export class Stream {
     }
   }
 
-  /** Output is counted here as each answer begins, and in the transcript as it ends. True if a count rose. */
-  correctBy(transcript: Stream): boolean {
+  /**
+   * Raises output counts to the saved transcript's, since the printed ones are from each answer's start.
+   * True if any rose.
+   */
+  correctBy(transcript: ClaudeStream): boolean {
     let rose = false;
     for (const [id, { usage }] of this.requests) {
       const output = transcript.requests.get(id)?.usage.output ?? 0;
@@ -108,7 +114,7 @@ export class Stream {
     };
   }
 
-  #answer({ message, error, parent_tool_use_id: parent }: Assistant): string | undefined {
+  #takeAnswer({ message, error, parent_tool_use_id: parent }: AssistantMessage): string | undefined {
     if (!parent) this.error = error;
     if (message.model === ERROR_MODEL) return undefined;
     const { usage } = message;
@@ -125,14 +131,14 @@ export class Stream {
       writtenForAnHour: usage.cache_creation?.ephemeral_1h_input_tokens ?? 0,
       bySubagent: parent !== undefined,
     });
-    // Whoever answers again is no longer waiting.
+    // A new answer means that the same speaker's earlier calls are over.
     for (const [id, call] of this.#openCalls)
       if (call.parent === parent && call.answer !== message.id) this.#openCalls.delete(id);
     let activity: string | undefined;
     for (const block of message.content) {
       if (block.type === "tool_use" && !SUBAGENT_TOOLS.includes(block.name ?? ""))
         this.#openCalls.set(block.id, { answer: message.id, parent });
-      if (block.type === "tool_use") activity = this.#toolUse(block);
+      if (block.type === "tool_use") activity = this.#takeToolUse(block);
       if (block.type === "text" && block.text?.trim() && !parent) {
         this.#lastWords = oneLine(block.text, 500);
         activity = this.#lastWords;
@@ -141,7 +147,7 @@ export class Stream {
     return activity;
   }
 
-  #toolUse(block: Block): string {
+  #takeToolUse(block: ContentBlock): string {
     const { id, name = "" } = block;
     const subject = toolSubject(block);
     if (name === "StructuredOutput") return "writing its report";
@@ -158,7 +164,7 @@ export class Stream {
     if (this.paths.size < MAX_PATHS && path.length < 4096) this.paths.add(path);
   }
 
-  #toolResult(block: Block): void {
+  #takeToolResult(block: ContentBlock): void {
     const ended = block.tool_use_id;
     for (const [id, { parent }] of this.#openCalls)
       if (id === ended || (parent !== undefined && parent === ended)) this.#openCalls.delete(id);

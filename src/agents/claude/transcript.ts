@@ -1,9 +1,19 @@
-/** Claude Code's transcripts, from version 1.0 on. */
+/** Reads the requests in a Claude Code transcript, from version 1.0 on. */
 
-import { type OwnCost, type Request, type Thread, UNNAMED_MODEL } from "../../core/transcript/transcript.ts";
+import {
+  type ModelRequest,
+  type OwnCost,
+  type Thread,
+  UNNAMED_MODEL,
+} from "../../core/transcript/transcript.ts";
 import { totalTokens } from "../../core/usage.ts";
 import { type Fields, fields, isFields, list, text, time, tokens } from "../transcripts/fields.ts";
-import { type Contents, noContents, type Reader, type RequestFormat } from "../transcripts/reader.ts";
+import {
+  emptyContents,
+  type RequestFormat,
+  type RequestReader,
+  type TranscriptContents,
+} from "../transcripts/request-reader.ts";
 import { ERROR_MODEL, MAIN_SESSION, speakerOf, UNNAMED_SUBAGENT } from "./records.ts";
 
 /** The kinds of record that never hold a request. */
@@ -15,14 +25,17 @@ const WITHOUT_USAGE = new Set(
 );
 
 /**
- * A record's own `type` may come after its body, so the first of these keys decides.
- * None can be inside a string, where its quotes would be escaped.
+ * Finds a record's kind in its first bytes. Its `type` may come after a long body, so an `attachment` or `message`
+ * key counts too. No match can be inside a string, where the quotes would be escaped.
  */
 const FIRST_KEY = /"(?:type": ?"([\w-]+)"|(attachment)": ?\{|message": ?\{(?:"role": ?"(user)")?)/;
 const MESSAGE_ID = /"id":"([^"]+)"/;
 const ASCII_MODEL = /"model":"[\w.:/@-]+"/;
 const OUTPUT = /"usage":\{.*?"output_tokens":(\d+)/;
-/** A smaller count may be from the start of the answer, which only the text on its other lines shows. */
+/**
+ * A smaller output count may be from the answer's start. Its repeats are then parsed, so that their text is
+ * measured.
+ */
 const LEAST_TRUSTED_OUTPUT = 50;
 const IDLE_PROGRESS = /"data": ?\{"type": ?"(?:hook|bash|mcp)_progress"/;
 
@@ -35,30 +48,29 @@ function isClaudeRecord({ type }: Fields): boolean {
   return typeof type === "string" && (WITHOUT_USAGE.has(type) || /^(assistant|system|progress)$/.test(type));
 }
 
-class ClaudeReader implements Reader {
+class ClaudeReader implements RequestReader {
   readonly agent = "claude";
-  readonly #found = noContents();
+  readonly #contents = emptyContents();
   /** By message id: each block of an answer has a line of its own, and each line has the whole usage. */
-  readonly #requests = new Map<string, Request>();
-  /** The thread that the session, or each of its sub-agents, is on. */
-  readonly #open = new Map<string, Thread>();
-  #last: Request | undefined;
+  readonly #requests = new Map<string, ModelRequest>();
+  /** The current thread of the session and of each sub-agent, by speaker. */
+  readonly #threads = new Map<string, Thread>();
+  #last: ModelRequest | undefined;
   #at: number;
 
-  /** `modifiedAt` is the time of records that give none. */
   constructor(modifiedAt: number) {
     this.#at = modifiedAt;
   }
 
-  passesOver(head: string): boolean {
-    if (this.#found.directory === null) return false;
+  canSkip(head: string): boolean {
+    if (this.#contents.directory === null) return false;
     const match = FIRST_KEY.exec(head);
     const kind = match?.[1] ?? match?.[2] ?? match?.[3] ?? "";
     return kind === "progress" ? IDLE_PROGRESS.test(head) : kind !== "cost-state" && WITHOUT_USAGE.has(kind);
   }
 
   /** Only the count of output differs between the lines of one answer, and in newer versions not even that. */
-  repeats(head: string, tail: () => string): boolean {
+  isRepeat(head: string, tail: () => string): boolean {
     const last = this.#last;
     return (
       last !== undefined &&
@@ -68,33 +80,36 @@ class ClaudeReader implements Reader {
     );
   }
 
-  /** Ids and versions are always ASCII, which leaves the folder and the model. Answers are only measured. */
+  /**
+   * Only the folder and the model could be non-ASCII: ids and versions never are, and of an answer only the
+   * length is kept.
+   */
   needsOnlyAscii(head: string): boolean {
-    return this.#found.directory !== null && ASCII_MODEL.test(head);
+    return this.#contents.directory !== null && ASCII_MODEL.test(head);
   }
 
   take(record: Fields): "unknown" | "corrupt" | undefined {
     if (record.type !== "assistant" && !isClaudeRecord(record)) return "unknown";
-    const found = this.#found;
-    found.directory ??= text(record.cwd) ?? null;
-    found.version = text(record.version) ?? found.version;
+    const contents = this.#contents;
+    contents.directory ??= text(record.cwd) ?? null;
+    contents.version = text(record.version) ?? contents.version;
     // The history that an old version copies into a resumed session keeps its earlier id.
-    found.session = text(record.sessionId) ?? found.session;
-    if (record.type === "assistant") return this.#answer(record, speakerOf(record));
-    if (record.type === "cost-state") found.ownCost = ownCostIn(record, this.#at) ?? found.ownCost;
-    if (record.subtype === "compact_boundary") this.#open.delete(speakerOf(record));
+    contents.session = text(record.sessionId) ?? contents.session;
+    if (record.type === "assistant") return this.#takeAnswer(record, speakerOf(record));
+    if (record.type === "cost-state") contents.ownCost = ownCostIn(record, this.#at) ?? contents.ownCost;
+    if (record.subtype === "compact_boundary") this.#threads.delete(speakerOf(record));
     // Some versions nest a sub-agent's answers in the session's progress lines.
     const data = fields(record.data);
     const nested = fields(data.message);
     if (record.type !== "progress" || nested.type !== "assistant") return undefined;
-    return this.#answer(nested, text(data.agentId) ?? text(record.parentToolUseID) ?? UNNAMED_SUBAGENT);
+    return this.#takeAnswer(nested, text(data.agentId) ?? text(record.parentToolUseID) ?? UNNAMED_SUBAGENT);
   }
 
-  contents(): Contents {
-    return this.#found;
+  contents(): TranscriptContents {
+    return this.#contents;
   }
 
-  #answer(record: Fields, speaker: string): "corrupt" | undefined {
+  #takeAnswer(record: Fields, speaker: string): "corrupt" | undefined {
     const { id: messageId, model, usage, content } = fields(record.message);
     if (model === ERROR_MODEL) return undefined;
     if (!isFields(usage)) return "corrupt";
@@ -107,14 +122,14 @@ class ClaudeReader implements Reader {
     const total = input + cache_write + cache_read + output;
     if (Number.isNaN(total)) return "corrupt";
     if (total === 0) return undefined;
-    this.#found.visibleCharacters += visibleLength(content);
+    this.#contents.visibleCharacters += visibleLength(content);
 
     const id =
       text(messageId) ??
       text(record.requestId) ??
       text(record.uuid) ??
-      `${this.#found.session} ${at} ${this.#requests.size}`;
-    const request = this.#requests.get(id) ?? this.#begin(id, text(model), record, speaker);
+      `${this.#contents.session} ${at} ${this.#requests.size}`;
+    const request = this.#requests.get(id) ?? this.#addRequest(id, text(model), record, speaker);
     // The count of output grows from line to line.
     if (output < request.output) return undefined;
     this.#last = request;
@@ -129,12 +144,12 @@ class ClaudeReader implements Reader {
     return undefined;
   }
 
-  #begin(
+  #addRequest(
     id: string,
     model = UNNAMED_MODEL,
     { sessionId, requestSessionId, forkedFrom }: Fields,
     speaker: string,
-  ): Request {
+  ): ModelRequest {
     const request = {
       id,
       at: this.#at,
@@ -147,25 +162,28 @@ class ClaudeReader implements Reader {
       writtenForAnHour: 0,
     };
     this.#requests.set(id, request);
-    this.#threadOf(speaker).requests.push(request);
+    this.#ensureThread(speaker).requests.push(request);
     return request;
   }
 
-  #threadOf(speaker: string): Thread {
-    const open = this.#open.get(speaker);
+  #ensureThread(speaker: string): Thread {
+    const open = this.#threads.get(speaker);
     if (open) return open;
     const thread = {
       subagent: speaker !== MAIN_SESSION,
       continuous: speaker !== UNNAMED_SUBAGENT,
       requests: [],
     };
-    this.#open.set(speaker, thread);
-    this.#found.threads.push(thread);
+    this.#threads.set(speaker, thread);
+    this.#contents.threads.push(thread);
     return thread;
   }
 }
 
-/** Undefined when Claude Code had to guess a price. It does not say for which model. */
+/**
+ * The cost in a `cost-state` record. Undefined if Claude Code guessed a price, since it does not say for
+ * which model.
+ */
 function ownCostIn({ modelUsage, hasUnknownModelCost }: Fields, until: number): OwnCost | undefined {
   if (hasUnknownModelCost === true) return undefined;
   const models = Object.entries(fields(modelUsage)).flatMap(([name, value]) => {
@@ -188,6 +206,7 @@ function ownCostIn({ modelUsage, hasUnknownModelCost }: Fields, until: number): 
   return { until, models };
 }
 
+/** The characters in an answer's text and tool inputs. */
 function visibleLength(content: unknown): number {
   let length = 0;
   for (const block of list(content)) {

@@ -1,12 +1,12 @@
-/** One turn's usage. Claude Code's totals run on across resumes, and a fork starts with its parent's. */
+/** One turn's usage. Claude Code's totals accumulate across resumes, and a fork starts with its parent's. */
 import { inputTokens, sumUsage, type Usage } from "../../core/usage.ts";
 import type { Prices } from "../agent.ts";
-import { difference, priced } from "../requests.ts";
+import { priced, usageBetween } from "../requests.ts";
 import type { ModelUsage } from "./messages.ts";
-import type { Stream } from "./stream.ts";
+import type { ClaudeStream } from "./stream.ts";
 
 export function usageOfTurn(
-  stream: Stream,
+  stream: ClaudeStream,
   before: Usage | undefined,
   prices: Prices,
 ): { usage: Usage; runningTotal?: Usage } {
@@ -22,14 +22,14 @@ export function usageOfTurn(
   if (deltas.length > 0)
     return { usage: sumUsage(deltas.map((delta) => totalOf(delta, prices))), runningTotal };
 
-  // Older versions give no delta, and some start the total again at each run. A total that ran on has
-  // room for both the earlier total and the requests just seen.
-  const ranOn = before && inputTokens(runningTotal) >= inputTokens(before) + inputTokens(seen);
-  return { usage: ranOn ? difference(runningTotal, before) : runningTotal, runningTotal };
+  // Older versions give no delta, and some restart the total at each run. A total that has accumulated
+  // is at least the earlier total plus the requests just seen.
+  const hasAccumulated = before && inputTokens(runningTotal) >= inputTokens(before) + inputTokens(seen);
+  return { usage: hasAccumulated ? usageBetween(runningTotal, before) : runningTotal, runningTotal };
 }
 
 /** From the requests in the stream. Their output counts are low until the transcript has corrected them. */
-export function usageSoFar(stream: Stream, prices: Prices): Usage {
+export function usageSoFar(stream: ClaudeStream, prices: Prices): Usage {
   return sumUsage([...stream.requests.values()].map((request) => priced(request, prices)));
 }
 

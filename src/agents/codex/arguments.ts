@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { useBuildCaches, useCaches } from "../../system/sandbox/caches.ts";
 import type { TurnRequest } from "../agent.ts";
-import type { Servers } from "../mcp.ts";
+import type { McpServers } from "../mcp.ts";
 import type { CodexSettings } from "./settings.ts";
 import type { UserConfig } from "./user-config.ts";
 
@@ -24,7 +24,7 @@ function cachesFor({ access }: TurnRequest, settings: CodexSettings): string | u
 
 export function environmentFor(request: TurnRequest, settings: CodexSettings): NodeJS.ProcessEnv {
   const caches = cachesFor(request, settings);
-  // With no network, what the user has downloaded is all that there is.
+  // With no network, only the user's own caches hold any packages, so only the build caches are replaced.
   return {
     ...(caches && (settings.network ? useCaches : useBuildCaches)(caches)),
     ...settings.env,
@@ -35,7 +35,7 @@ export function environmentFor(request: TurnRequest, settings: CodexSettings): N
 export function argumentsFor(
   request: TurnRequest,
   settings: CodexSettings,
-  { schemaFile, servers, user }: { schemaFile: string; servers: Servers; user: UserConfig },
+  { schemaFile, servers, user }: { schemaFile: string; servers: McpServers; user: UserConfig },
 ): string[] {
   const { access, start, source, model, effort } = request;
   const caches = cachesFor(request, settings);
@@ -69,7 +69,7 @@ export function argumentsFor(
     `--cd=${request.directory}`,
     // Its own sandbox cannot start inside Lineage's.
     `--sandbox=${settings.sandboxed ? "danger-full-access" : access === "edit" ? settings.sandbox : "read-only"}`,
-    // Its own sandbox keeps `.git` read-only unless told. This one is its clone, and no one else's.
+    // Its own sandbox keeps `.git` read-only unless told. This `.git` belongs to the agent's clone alone.
     ...(access === "edit" ? [`--add-dir=${join(request.directory, ".git")}`] : []),
     ...(caches ? [`--add-dir=${caches}`] : []),
     ...(model === undefined ? [] : [`--model=${model}`]),
@@ -82,8 +82,8 @@ export function argumentsFor(
 }
 
 /**
- * Hides from commands the variables that hold a provider's key. Codex has two forms of this setting, and
- * one drops the other, so the user's form is kept. It merges a table with the user's, and replaces a list.
+ * Hides from commands the variables that hold a provider's key. This setting has two forms, and using one
+ * discards the other, so follow the user's. Codex merges `filters` with the user's, but replaces `exclude`.
  */
 function withoutKeys({
   model_providers,
@@ -95,7 +95,7 @@ function withoutKeys({
     : { "shell_environment_policy.exclude": [...policy.exclude, ...keys] };
 }
 
-function serverTable(server: Servers[string]): Toml {
+function serverTable(server: McpServers[string]): Toml {
   return {
     ...("url" in server ? { url: server.url, http_headers: server.headers } : server),
     required: true,

@@ -23,27 +23,27 @@ const event = z.discriminatedUnion("type", [
   z.object({ type: z.literal("thread.started"), thread_id: z.string() }),
   z.object({ type: z.literal("turn.started") }),
   z.object({ type: z.enum(["item.started", "item.completed"]), item }),
-  /** Also a retry or a warning. Only the last two kinds end a turn. */
+  /** May be only a retry or a warning. A turn ends with `turn.completed` or `turn.failed`. */
   z.object({ type: z.literal("error"), message: text }),
   z.object({ type: z.literal("turn.completed"), usage: usageSchema.optional().catch(undefined) }),
   z.object({ type: z.literal("turn.failed"), error: z.object({ message: text }).catch({ message: "" }) }),
 ]);
 
 export type CodexEvent = z.output<typeof event>;
-export type Item = z.output<typeof item>;
+export type CodexItem = z.output<typeof item>;
 
 export function parseCodexEvent(line: string): CodexEvent | undefined {
   return parseJson(event, line);
 }
 
 /** A shell command without the `/bin/bash -c '…'` that Codex shows around it. */
-export function commandOf({ command }: Item): string {
+export function commandOf({ command }: CodexItem): string {
   const [, , quoted, bare] = /^\S*sh -l?c (?:(['"])(.*)\1|(\S+))$/s.exec(command) ?? [];
   return quoted ?? bare ?? command;
 }
 
 /** What a tool call does. Undefined for an item that is none. */
-export function callOf(call: Item): string | undefined {
+export function describeCall(call: CodexItem): string | undefined {
   switch (call.type) {
     case "command_execution":
       return `Shell ${commandOf(call)}`;

@@ -1,19 +1,23 @@
+/** Whether Codex is logged in, and which account pays. */
 import { childEnvironment } from "../../system/process/environment.ts";
 import { succeeded } from "../../system/process/supervise.ts";
-import { ask, type Program } from "../program.ts";
-import { userConfig } from "./user-config.ts";
+import { type Program, queryProgram } from "../program.ts";
+import { readUserConfig } from "./user-config.ts";
 
-export interface Login {
-  /** What is known of it, in a few words. Null when there surely is none. */
+export interface CodexLogin {
+  /** In a few words. Null when Codex is certainly not logged in. */
   state: string | null;
   payer: string | undefined;
 }
 
-/** `codex login status` knows only of a stored login, and says "Not logged in" where a key or another provider would work. */
-export async function askLogin(program: Program, home: string): Promise<Login> {
-  const status = await ask(program, ["login", "status"]);
+/**
+ * `codex login status` knows only of a stored login, and says "Not logged in" where a key or another
+ * provider would work.
+ */
+export async function checkLogin(program: Program, home: string): Promise<CodexLogin> {
+  const status = await queryProgram(program, ["login", "status"]);
   const env = childEnvironment(program.env);
-  const provider = userConfig(home).model_provider;
+  const provider = readUserConfig(home).model_provider;
   const payer = codexPayer(succeeded(status) ? status.output : "", env, provider);
   if (succeeded(status)) return { state: "logged in", payer };
   if (env.CODEX_API_KEY || env.OPENAI_API_KEY) return { state: "has an API key, untried", payer };

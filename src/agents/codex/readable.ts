@@ -1,6 +1,6 @@
 import { oneLine } from "../../core/text.ts";
 import type { OutputFormat } from "../definition.ts";
-import { callOf, parseCodexEvent } from "./events.ts";
+import { describeCall, parseCodexEvent } from "./events.ts";
 
 /** Codex's output as a person would read it. */
 export const codexOutput: OutputFormat = { readableLine };
@@ -10,8 +10,8 @@ function readableLine(line: string): string[] | undefined {
   if (!parsed) return undefined;
   if (parsed.type === "error") return [`error: ${parsed.message}`];
   if (!("item" in parsed)) return [];
-  const [call, { type, text: said, aggregated_output: output }] = [callOf(parsed.item), parsed.item];
+  const [call, { type, text: message, aggregated_output: output }] = [describeCall(parsed.item), parsed.item];
   if (parsed.type === "item.started") return call ? [`> ${oneLine(call, 300)}`] : [];
-  if (type === "agent_message") return [said];
+  if (type === "agent_message") return [message];
   return output ? [`  ${oneLine(output, 300)}`] : [];
 }

@@ -7,14 +7,18 @@ import type { AgentHome } from "../../system/sandbox/sandbox.ts";
 import type { SandboxedTurn } from "../definition.ts";
 import { codexFolder } from "./settings.ts";
 
-/** Its databases are only an index of the sessions, and are made again. */
+/** Working files, which need not outlast the turn. Its databases only index the sessions, and it rebuilds them. */
 const SCRATCH =
   "*.sqlite* sqlite log tmp .tmp cache installation_id models_cache.json version.json thread-writer-locks .*_migration";
 const CLOSED = "sessions archived_sessions history.jsonl session_index.jsonl shell_snapshots";
-/** A fork reads the files of all its forebears, which may be from earlier days. */
+/** A fork reads the files of all its ancestors, which may be from earlier days. */
 const RECENT_DAYS = 7;
-/** Today's folder must be writable, so the other sessions in it are closed one by one, the newest first. */
+/**
+ * Today's folder must be writable, so the other sessions in it are protected one by one, up to this many of
+ * the newest.
+ */
 const MAX_OTHERS = 200;
+/** A turn that starts just before midnight may create its session in tomorrow's folder. */
 const START_MS = 60_000;
 
 export function prepareCodexHome(
@@ -34,7 +38,8 @@ export function prepareCodexHome(
   for (const day of today) mkdirSync(day, { recursive: true });
   const thread = source?.agentSession?.replace(/[^\w-]/g, "");
   const resumed = thread ? find(`*/*/*/rollout-*-${thread}.jsonl`) : [];
-  const forebears = thread && access !== "sealed" ? find("*/*/*", true).toSorted().slice(-RECENT_DAYS) : [];
+  const ancestorDays =
+    thread && access !== "sealed" ? find("*/*/*", true).toSorted().slice(-RECENT_DAYS) : [];
   const others = [...new Set(today)]
     .flatMap((day) => namesIn(day).map((name) => join(day, name)))
     .filter((path) => !resumed.includes(path))
@@ -45,7 +50,7 @@ export function prepareCodexHome(
     kept: [...new Set(today), ...resumed, join(folder, "auth.json")].filter((path) => existsSync(path)),
     scratch: SCRATCH.split(" "),
     closed: CLOSED.split(" "),
-    read: forebears.filter((day) => !today.includes(day)),
-    ...(forebears.length > 0 ? { readOnly: others } : { hide: others }),
+    read: ancestorDays.filter((day) => !today.includes(day)),
+    ...(ancestorDays.length > 0 ? { readOnly: others } : { hide: others }),
   };
 }

@@ -10,7 +10,7 @@ import type { Billed } from "../requests.ts";
 import { type Fields, fields, isFields, parseFields, text } from "../transcripts/fields.ts";
 import { errorCodeIn, lenientUsageOf } from "./records.ts";
 
-export class SessionFile {
+export class CodexSessionFile {
   readonly requests: (Billed & { at: string })[] = [];
   windowTokens: number | undefined;
   /** Why the turn failed, such as "usage_limit_exceeded". */

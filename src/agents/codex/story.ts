@@ -1,9 +1,9 @@
-/** The story in a Codex session file. */
-import { allOf, type Command, type FileUse } from "../../core/transcript/story.ts";
+/** Reads what a session said and did from a Codex session file. */
+import { allOf, type CommandRun, type FileUse } from "../../core/transcript/story.ts";
 import { type Fields, fields, list, parseFields, text, time, tokens } from "../transcripts/fields.ts";
 import { endOfOutput, type StoryFormat, StoryReader } from "../transcripts/story-reader.ts";
 
-/** What Codex itself writes in the user's name: a block in one tag, or AGENTS.md. */
+/** Text that Codex itself adds as a user's message: a block in one tag, or AGENTS.md. */
 const NOT_A_PROMPT = /^\s*(<([\w-]+)[ >].*<\/\2>\s*$|# AGENTS\.md instructions)/s;
 const PATCHED_FILE = /^\*\*\* (Add File|Update File|Delete File|Move to): (.+)$/gm;
 const EXIT_CODE = /(?:^Exit code: |^Process exited with code |"exit_code": ?)(-?\d+)/m;
@@ -21,42 +21,42 @@ export const codexStories: StoryFormat = {
 
 class CodexStoryReader extends StoryReader {
   /** By the id of the tool call. */
-  readonly #commands = new Map<unknown, Command>();
+  readonly #commands = new Map<unknown, CommandRun>();
   readonly #patches = new Map<unknown, string>();
 
   take({ type, timestamp, payload: given }: Fields): void {
     const payload = fields(given);
-    if (type === "response_item") this.#item(payload, time(timestamp));
-    else if (payload.type === "item_completed") this.#completed(fields(payload.item), time(timestamp));
+    if (type === "response_item") this.#takeItem(payload, time(timestamp));
+    else if (payload.type === "item_completed") this.#takeCompleted(fields(payload.item), time(timestamp));
     else if (type === "compacted") this.story.compactedTo = 0;
     else if (type === "turn_context") {
       this.story.model = text(payload.model) ?? this.story.model;
       this.story.effort = text(payload.effort);
     } else if (payload.type === "task_complete") {
-      this.passTo(time(timestamp));
+      this.advanceTo(time(timestamp));
       this.endTurn();
     } else if (payload.type === "thread_rolled_back" && tokens(payload.num_turns) > 0) {
       const from = allOf(this.story, "prompt").at(-tokens(payload.num_turns));
-      this.story.happenings.splice(from ? this.story.happenings.indexOf(from) : 0);
+      this.story.events.splice(from ? this.story.events.indexOf(from) : 0);
     }
   }
 
-  #item(item: Fields, when: number | undefined): void {
+  #takeItem(item: Fields, when: number | undefined): void {
     const texts = list(item.content).flatMap((block) => text(fields(block).text) ?? []);
     if (item.type === "message" && item.role !== "assistant") {
-      const said = texts.filter((each) => !NOT_A_PROMPT.test(each)).join("\n");
-      if (item.role === "user" && said.trim()) this.prompt(when, said);
+      const typed = texts.filter((each) => !NOT_A_PROMPT.test(each)).join("\n");
+      if (item.role === "user" && typed.trim()) this.addPrompt(when, typed);
       return;
     }
-    const at = this.passTo(when);
+    const at = this.advanceTo(when);
     this.story.compactedTo = undefined;
-    if (item.type === "message") this.say(at, texts.join("\n"));
-    else if (text(item.type)?.endsWith("_call")) this.#call(item, at);
-    else if (text(item.type)?.endsWith("_call_output")) this.#result(item, at);
+    if (item.type === "message") this.addWords(at, texts.join("\n"));
+    else if (text(item.type)?.endsWith("_call")) this.#takeCall(item, at);
+    else if (text(item.type)?.endsWith("_call_output")) this.#takeResult(item, at);
   }
 
   /** Newer models call their tools from inside a script, and then only these events say what was run. */
-  #completed(
+  #takeCompleted(
     { type, id, status, command, exit_code, aggregated_output, changes }: Fields,
     when: number | undefined,
   ): void {
@@ -65,7 +65,7 @@ class CodexStoryReader extends StoryReader {
       const known = this.#commands.get(id) ?? this.#addCommand(id, scriptIn(command) ?? "", at);
       const ok = typeof exit_code === "number" ? exit_code === 0 : null;
       Object.assign(known, {
-        endedAt: this.passTo(when),
+        endedAt: this.advanceTo(when),
         ok,
         output: endOfOutput(text(aggregated_output) ?? ""),
       });
@@ -73,20 +73,20 @@ class CodexStoryReader extends StoryReader {
       for (const [path, change] of Object.entries(fields(changes)))
         this.add({
           kind: "file",
-          at: this.passTo(when),
+          at: this.advanceTo(when),
           path,
           use: fields(change).type === "delete" ? "deleted" : "edited",
         });
     }
   }
 
-  #addCommand(id: unknown, line: string, at: number): Command {
+  #addCommand(id: unknown, line: string, at: number): CommandRun {
     const command = this.add({ kind: "command", at, endedAt: at, command: line, ok: null, output: "" });
     this.#commands.set(id, command);
     return command;
   }
 
-  #call({ name, call_id, input, action, arguments: json }: Fields, at: number): void {
+  #takeCall({ name, call_id, input, action, arguments: json }: Fields, at: number): void {
     const given = parseFields(text(json) ?? "") ?? fields(action);
     const line =
       text(given.cmd) ??
@@ -104,7 +104,7 @@ class CodexStoryReader extends StoryReader {
     this.add({ kind: "plan", at, steps: open.flatMap(({ step }) => text(step) ?? []) });
   }
 
-  #result({ call_id, output: given }: Fields, at: number): void {
+  #takeResult({ call_id, output: given }: Fields, at: number): void {
     const [command, patch = ""] = [this.#commands.get(call_id), this.#patches.get(call_id)];
     this.#patches.delete(call_id);
     const whole =
@@ -124,7 +124,7 @@ class CodexStoryReader extends StoryReader {
   }
 }
 
-/** From a shell's arguments, of which the last is the script. */
+/** The command line in a list of arguments: ["bash", "-lc", "npm test"] gives "npm test". */
 function scriptIn(command: unknown): string | undefined {
   const words = list(command).flatMap((word) => text(word) ?? []);
   return text(/^-l?c$/.test(words[1] ?? "") ? words.at(-1) : words.join(" "));

@@ -1,11 +1,11 @@
-/** Follows one turn of Codex's output, and keeps the few facts that outlast it. */
+/** Follows one turn of Codex's output, and collects what the turn's result needs. */
 import { oneLine } from "../../core/text.ts";
 import { NO_TRACE, type Trace } from "../../core/turn.ts";
 import type { Usage } from "../../core/usage.ts";
-import { KEPT_COMMANDS, Recent } from "../recent.ts";
-import { type CodexEvent, callOf, commandOf, type Item } from "./events.ts";
+import { BoundedMap, KEPT_COMMANDS } from "../bounded-map.ts";
+import { type CodexEvent, type CodexItem, commandOf, describeCall } from "./events.ts";
 
-export class Stream {
+export class CodexStream {
   thread: string | undefined;
   completed = false;
   /** The message of a failed turn. */
@@ -17,8 +17,11 @@ export class Stream {
   /** What the model has said since its last tool call. */
   answer = "";
 
-  readonly #commands = new Recent<string, Trace["commands"][number]>(KEPT_COMMANDS);
-  /** A command that the model has gone on from, such as a server, stays open and is not waited for. */
+  readonly #commands = new BoundedMap<string, Trace["commands"][number]>(KEPT_COMMANDS);
+  /**
+   * The id of the newest tool call, until it ends. An earlier one, such as a server, may stay open and does
+   * not count.
+   */
   #awaited: string | undefined;
   #lastWords = "";
 
@@ -27,7 +30,7 @@ export class Stream {
     return this.#awaited !== undefined;
   }
 
-  /** Returns what the agent is now doing, when the event tells. */
+  /** Adds one event. Returns what the agent is doing, if the event shows that. */
   take(event: CodexEvent): string | undefined {
     switch (event.type) {
       case "thread.started":
@@ -36,12 +39,12 @@ export class Stream {
       case "turn.started":
         return undefined;
       case "item.started":
-        this.#awaited = callOf(event.item) ? event.item.id : undefined;
-        return this.#item(event.item);
+        this.#awaited = describeCall(event.item) ? event.item.id : undefined;
+        return this.#takeItem(event.item);
       case "item.completed":
         // An earlier call that comes back says nothing of the newest.
-        if (event.item.id === this.#awaited || !callOf(event.item)) this.#awaited = undefined;
-        return this.#item(event.item);
+        if (event.item.id === this.#awaited || !describeCall(event.item)) this.#awaited = undefined;
+        return this.#takeItem(event.item);
       case "error":
         this.retrying = oneLine(event.message, 300);
         return this.retrying;
@@ -59,7 +62,7 @@ export class Stream {
     return { ...NO_TRACE, commands: [...this.#commands.values()], lastWords: this.#lastWords };
   }
 
-  #item(item: Item): string | undefined {
+  #takeItem(item: CodexItem): string | undefined {
     if (item.type !== "error") this.retrying = undefined;
     if (item.type === "agent_message") {
       this.answer = item.text;
@@ -70,8 +73,8 @@ export class Stream {
       const ok = item.exit_code === null ? null : item.exit_code === 0;
       this.#commands.set(item.id, { command: oneLine(commandOf(item), 200), ok });
     }
-    const call = callOf(item);
-    // The schema binds every message, so one said before a tool call can look like a report.
+    const call = describeCall(item);
+    // The report's schema applies to every message, so one before a tool call can look like a report.
     if (call) this.answer = "";
     return call;
   }

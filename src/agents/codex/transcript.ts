@@ -1,15 +1,20 @@
-/** Codex's session files, which it calls rollouts. */
+/** Reads the requests in a Codex session file. */
 
-import { type Request, type Thread, UNNAMED_MODEL } from "../../core/transcript/transcript.ts";
+import { type ModelRequest, type Thread, UNNAMED_MODEL } from "../../core/transcript/transcript.ts";
 import { NO_USAGE, totalTokens, type Usage } from "../../core/usage.ts";
-import { difference } from "../requests.ts";
+import { usageBetween } from "../requests.ts";
 import { type Fields, fields, isFields, text, time, tokens } from "../transcripts/fields.ts";
-import { type Contents, noContents, type Reader, type RequestFormat } from "../transcripts/reader.ts";
+import {
+  emptyContents,
+  type RequestFormat,
+  type RequestReader,
+  type TranscriptContents,
+} from "../transcripts/request-reader.ts";
 import { isCodexRecord, usageOf } from "./records.ts";
 
 const WITHOUT_USAGE =
   /^[^{]*\{[^{]*"type": ?"(?:response_item"|world_state"|event_msg", ?"payload": ?\{"type": ?"(?!token_count|task_started))/;
-/** A fork writes its parent's history in one burst, and no model answers as quickly. */
+/** A fork copies its parent's history all at once. A longer gap between two records means that the copy is over. */
 const BURST_MS = 1000;
 
 export const codexRequests: RequestFormat = {
@@ -17,9 +22,9 @@ export const codexRequests: RequestFormat = {
   createReader: (modifiedAt) => new CodexReader(modifiedAt),
 };
 
-class CodexReader implements Reader {
+class CodexReader implements RequestReader {
   readonly agent = "codex";
-  readonly #found = noContents();
+  readonly #contents = emptyContents();
   #id: string | undefined;
   #subagent = false;
   #thread: Thread | undefined;
@@ -28,18 +33,17 @@ class CodexReader implements Reader {
   #total = NO_USAGE;
   /** Whether the lines now being read are a parent's history, which a fork repeats under new times. */
   #replaying = false;
-  /** Whether a turn's id has said so. Without ids, only the burst does. */
+  /** Whether `#replaying` comes from the time in a turn's id. Otherwise it is guessed by `BURST_MS`. */
   #replayIsDated = false;
   /** Newer versions record each response, as well as giving the running count. */
   #recordsResponses = false;
   #countedThisTurn = 0;
 
-  /** `modifiedAt` is the time of records that give none. */
   constructor(modifiedAt: number) {
     this.#at = modifiedAt;
   }
 
-  passesOver(head: string): boolean {
+  canSkip(head: string): boolean {
     return WITHOUT_USAGE.test(head);
   }
 
@@ -52,22 +56,22 @@ class CodexReader implements Reader {
     const at = time(record.timestamp) ?? this.#at;
     if (!this.#replayIsDated && at - this.#at > BURST_MS) this.#replaying = false;
     this.#at = at;
-    if (record.type === "session_meta") this.#begin(payload);
+    if (record.type === "session_meta") this.#takeMeta(payload);
     else if (record.type === "compacted") this.#thread = undefined;
-    else if (record.type === "token_usage_record") this.#response(payload);
+    else if (record.type === "token_usage_record") this.#takeResponse(payload);
     else if (record.type === "turn_context") this.#model = text(payload.model) ?? this.#model;
     else if (payload.type === "task_started") this.#startTurn(payload);
-    else if (payload.type === "token_count") this.#count(fields(payload.info));
+    else if (payload.type === "token_count") this.#takeCount(fields(payload.info));
     return undefined;
   }
 
-  contents(): Contents {
-    return this.#found;
+  contents(): TranscriptContents {
+    return this.#contents;
   }
 
-  #begin(meta: Fields): void {
+  #takeMeta(meta: Fields): void {
     if (this.#id !== undefined) {
-      if (meta.id !== this.#id && this.#found.threads.length === 0) this.#replaying = true;
+      if (meta.id !== this.#id && this.#contents.threads.length === 0) this.#replaying = true;
       return;
     }
     const { subagent } = fields(meta.source);
@@ -77,9 +81,9 @@ class CodexReader implements Reader {
     // A fork with a `history_base` points at its parent's file, and repeats nothing.
     this.#replaying = text(meta.forked_from_id) !== undefined && !meta.history_base;
     const root = meta.session_id === meta.id ? undefined : text(meta.session_id);
-    this.#found.session = this.#subagent ? (root ?? parent ?? this.#id) : this.#id;
-    this.#found.directory = text(meta.cwd) ?? null;
-    this.#found.version = text(meta.cli_version) ?? null;
+    this.#contents.session = this.#subagent ? (root ?? parent ?? this.#id) : this.#id;
+    this.#contents.directory = text(meta.cwd) ?? null;
+    this.#contents.version = text(meta.cli_version) ?? null;
   }
 
   #startTurn({ turn_id }: Fields): void {
@@ -90,8 +94,8 @@ class CodexReader implements Reader {
     this.#replaying = turnBegan < threadBegan;
   }
 
-  #response({ thread_id, response_id, model, usage }: Fields): void {
-    // A count before a turn's first response only repeats an earlier one, perhaps a parent's.
+  #takeResponse({ thread_id, response_id, model, usage }: Fields): void {
+    // A `token_count` before the first response only repeated an earlier one, perhaps a parent's, so drop its request.
     if (!this.#recordsResponses && this.#countedThisTurn > 0)
       this.#thread?.requests.splice(-this.#countedThisTurn);
     this.#recordsResponses = true;
@@ -100,25 +104,25 @@ class CodexReader implements Reader {
     if (own) this.#add(`${text(response_id)} ${this.#at}`, usageOf(usage));
   }
 
-  /** The same count is given again whenever the rate limits are, so only a new total is a new request. */
-  #count({ total_token_usage, last_token_usage, model_context_window }: Fields): void {
-    this.#found.windowTokens = tokens(model_context_window) || this.#found.windowTokens;
+  /** A `token_count` is repeated with every update of the rate limits, so only a changed total is a new request. */
+  #takeCount({ total_token_usage, last_token_usage, model_context_window }: Fields): void {
+    this.#contents.windowTokens = tokens(model_context_window) || this.#contents.windowTokens;
     const [before, total] = [this.#total, usageOf(total_token_usage)];
     if (totalTokens(total) > 0) {
       this.#total = total;
       if (totalTokens(total) === totalTokens(before)) return;
     }
     if (this.#replaying || this.#recordsResponses) return;
-    // The total can grow by more than the requests do, so it is the second choice.
-    const usage = isFields(last_token_usage) ? usageOf(last_token_usage) : difference(this.#total, before);
+    // The total can grow by more than the requests used, so its growth is only a fallback.
+    const usage = isFields(last_token_usage) ? usageOf(last_token_usage) : usageBetween(this.#total, before);
     if (this.#add(`${totalTokens(total)} ${this.#at}`, usage)) this.#countedThisTurn++;
   }
 
-  #add(key: string, usage: Usage): Request | undefined {
+  #add(key: string, usage: Usage): ModelRequest | undefined {
     if (totalTokens(usage) === 0) return undefined;
     if (!this.#thread) {
       this.#thread = { subagent: this.#subagent, continuous: true, requests: [] };
-      this.#found.threads.push(this.#thread);
+      this.#contents.threads.push(this.#thread);
     }
     const { input, cache_write, cache_read, output } = usage;
     const request = {

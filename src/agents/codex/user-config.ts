@@ -16,7 +16,7 @@ const schema = z.object({
 export type UserConfig = z.output<typeof schema>;
 
 /** A file that is missing or broken reads as empty. Codex itself says what is wrong with it. */
-export function userConfig(home: string): UserConfig {
+export function readUserConfig(home: string): UserConfig {
   try {
     return schema.parse(parse(readFileSync(join(home, "config.toml"), "utf8")));
   } catch {

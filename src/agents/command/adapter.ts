@@ -9,14 +9,17 @@ import { NO_USAGE, totalTokens } from "../../core/usage.ts";
 import { messageOf } from "../../system/input-error.ts";
 import { describeExit, type Exit, succeeded, supervise } from "../../system/process/supervise.ts";
 import { readText } from "../../system/text-file.ts";
-import { type Agent, cutOff, supervisionOf, type TurnRequest } from "../agent.ts";
+import { type Agent, endIfCutOff, supervisionOf, type TurnRequest } from "../agent.ts";
 import type { CommonSettings } from "../definition.ts";
 import { withinWorktree } from "../paths.ts";
-import { locate } from "../program.ts";
+import { findAgentProgram } from "../program.ts";
 import { type Extras, endIn, extrasOf, pricedUsage } from "./extras.ts";
 
 export const MAX_REPORT_BYTES = 1_000_000;
-/** A program does not say when its model first answers. The rest of a race waits this long at most. */
+/**
+ * A program does not say when its model first answers. Other approaches in a race wait for that, so assume
+ * it after this long.
+ */
 export const FIRST_ANSWER_MS = 5000;
 
 export interface CommandSettings extends CommonSettings {
@@ -24,7 +27,7 @@ export interface CommandSettings extends CommonSettings {
   reports: boolean;
 }
 
-type Written = { value: unknown } | { problem: string } | null;
+type ReportFile = { value: unknown } | { problem: string } | null;
 
 export function createCommandAdapter(settings: CommandSettings, root: string): Agent {
   return {
@@ -34,7 +37,7 @@ export function createCommandAdapter(settings: CommandSettings, root: string): A
 
     async probe() {
       const [program = "", script] = settings.command;
-      if (locate(settings, root).missing) {
+      if (findAgentProgram(settings, root).missing) {
         return {
           cause: `The program "${program}" was not found, or is not executable.`,
           fix: "Install it, or correct the agent's `command`.",
@@ -57,9 +60,9 @@ export function createCommandAdapter(settings: CommandSettings, root: string): A
       rmSync(reportFile, { force: true, recursive: true });
       const answered = setTimeout(() => request.onResponse(NO_USAGE), FIRST_ANSWER_MS);
       const exit = await supervise({
-        command: settings.command.map((word) => located(word, request.directory, root)),
+        command: settings.command.map((word) => resolveScript(word, request.directory, root)),
         ...supervisionOf(request, settings),
-        env: { ...settings.env, ...request.env, ...contract(request, reportFile) },
+        env: { ...settings.env, ...request.env, ...turnVariables(request, reportFile) },
         stdin: request.prompt,
         onLine: (line) => request.onActivity(line),
       });
@@ -87,11 +90,11 @@ function reportFileIn(scratch: string): string {
   return join(scratch, "report.json");
 }
 
-function extrasIn(written: Written): Extras {
+function extrasIn(written: ReportFile): Extras {
   return extrasOf(written && "value" in written ? written.value : undefined);
 }
 
-function contract(
+function turnVariables(
   { task, step, session, start, model, effort }: TurnRequest,
   reportFile: string,
 ): NodeJS.ProcessEnv {
@@ -107,8 +110,11 @@ function contract(
   };
 }
 
-/** A script that is not committed yet is only in the user's checkout. */
-function located(word: string, worktree: string, root: string): string {
+/**
+ * Points a word of the command at the user's checkout if it names a file that is only there, such as an
+ * uncommitted script.
+ */
+function resolveScript(word: string, worktree: string, root: string): string {
   const onlyInCheckout =
     /[./]/.test(word) &&
     !isAbsolute(word) &&
@@ -117,7 +123,7 @@ function located(word: string, worktree: string, root: string): string {
   return onlyInCheckout ? join(root, word) : word;
 }
 
-function readReport(path: string): Written {
+function readReport(path: string): ReportFile {
   try {
     const text = readText(path, "LINEAGE_REPORT", MAX_REPORT_BYTES);
     return text === null ? null : { value: JSON.parse(text) };
@@ -126,23 +132,23 @@ function readReport(path: string): Written {
   }
 }
 
-function endOf(exit: Exit, written: Written, exitCodeReports: boolean): TurnEnd {
+function endOf(exit: Exit, written: ReportFile, exitCodeReports: boolean): TurnEnd {
   const parsed = written && "value" in written ? parseReport(written.value) : written;
   const report = parsed && "report" in parsed ? parsed.report : undefined;
-  // Whatever a program makes of being stopped, that is no failure of its task.
+  // An interrupted turn is not a failed task, whatever the program reported.
   if (exit.stopped === "aborted")
     return { kind: "interrupted", report: report && { ...report, outcome: "partial" } };
-  // A "done" from a program that then fails is not believed. Its account of a failure is.
+  // A report of "done" counts only with exit code 0. Any other outcome counts whatever the exit code.
   if (report && (succeeded(exit) || report.outcome !== "done")) return { kind: "reported", report };
-  const cut = cutOff(exit);
+  const cut = endIfCutOff(exit);
   if (cut) return cut;
   if (!succeeded(exit)) {
     const lines = exit.stderr.split("\n");
-    const said = oneLine(
+    const stderr = oneLine(
       lines.find((line) => /^\s*\w*(error|exception|fatal)\b/i.test(line)) ?? lines.at(-1) ?? "",
       200,
     );
-    return { kind: "crashed", cause: `The agent ${describeExit(exit)}${said ? `: ${said}` : ""}` };
+    return { kind: "crashed", cause: `The agent ${describeExit(exit)}${stderr ? `: ${stderr}` : ""}` };
   }
   if (exitCodeReports) {
     const state = "The agent exited with code 0. It gives no reports, so Lineage wrote this one.";

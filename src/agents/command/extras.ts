@@ -4,7 +4,7 @@ import { oneLine } from "../../core/text.ts";
 import type { TurnEnd } from "../../core/turn.ts";
 import { NO_USAGE, totalTokens, type Usage } from "../../core/usage.ts";
 import type { TurnRequest } from "../agent.ts";
-import { limited } from "../refusals.ts";
+import { limitedEnd } from "../refusals.ts";
 import { priced } from "../requests.ts";
 
 const tokens = z.number().nonnegative().catch(0);
@@ -13,7 +13,7 @@ const why = z
   .optional()
   .catch(undefined);
 
-/** A malformed figure is dropped, and does not cost the report its validity. */
+/** A malformed field is dropped, and the report stays valid. */
 const schema = z
   .object({
     usage: z
@@ -49,8 +49,11 @@ export function pricedUsage(
   return totalTokens(usage) > 0 ? priced({ model, usage }, prices) : usage;
 }
 
+/** How the turn ended, if the program says that it was locked out or hit a limit. */
 export function endIn(extras: Extras): TurnEnd | undefined {
   if (extras.locked_out !== undefined)
     return { kind: "locked-out", detail: `The agent is locked out: ${oneLine(extras.locked_out, 300)}` };
-  return extras.limited === undefined ? undefined : limited(oneLine(extras.limited, 300), extras.resets_at);
+  return extras.limited === undefined
+    ? undefined
+    : limitedEnd(oneLine(extras.limited, 300), extras.resets_at);
 }

@@ -1,9 +1,9 @@
 /** Gemini CLI, as the registry knows it. It speaks ACP. */
 import { acp } from "../acp/definition.ts";
-import type { AcpSettings, Preset } from "../acp/target.ts";
+import type { AcpPreset, AcpSettings } from "../acp/target.ts";
 import type { AgentDefinition } from "../definition.ts";
 
-const PRESET: Preset = {
+const PRESET: AcpPreset = {
   profile: {
     title: "Gemini CLI",
     package: "@google/gemini-cli",

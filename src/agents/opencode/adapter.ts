@@ -1,13 +1,16 @@
-/** OpenCode over ACP: the configuration that makes it ask for permission, and its usage, read from `opencode export`. */
+/**
+ * OpenCode over ACP: the configuration that makes it ask for permission, and its usage, read from `opencode
+ * export`.
+ */
 import { closeSync, fstatSync, openSync, readSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { totalTokens } from "../../core/usage.ts";
 import { parseJson } from "../../system/parse-json.ts";
 import { createAcpAdapter } from "../acp/adapter.ts";
-import type { Account, AcpSettings, Preset } from "../acp/target.ts";
+import type { AcpPreset, AcpSettings, RecordedTurn } from "../acp/target.ts";
 import type { Agent, KilledTurn } from "../agent.ts";
-import { ask, type Program } from "../program.ts";
+import { type Program, queryProgram } from "../program.ts";
 import { OPENCODE } from "./profile.ts";
 
 const MAX_EXPORT_BYTES = 100_000_000;
@@ -17,10 +20,14 @@ const inheritedConfig = z.looseObject({
   experimental: z.looseObject({}).optional(),
 });
 
-/** OpenCode asks nothing unless it is told to, and only an agent of our own outranks the user's rules. */
-function configOver(inherited: string | undefined, shell: boolean): string {
+/**
+ * Adds to the `inherited` configuration, so that OpenCode asks before each call. Only an agent defined here
+ * overrides the user's rules.
+ */
+function extendConfig(inherited: string | undefined, shell: boolean): string {
   const theirs = parseJson(inheritedConfig, inherited ?? "{}");
-  // What a sub-agent (`task`) spends is in no total. A bare redirection is run without asking.
+  // Sub-agents (`task`) are denied, since no total counts their usage. With no shell allowed, `bash` is denied
+  // outright, since OpenCode runs a bare redirection without asking.
   const permission = { "*": "ask", todowrite: "allow", task: "deny", ...(!shell && { bash: "deny" }) };
   return JSON.stringify({
     ...theirs,
@@ -62,36 +69,36 @@ export function createOpenCodeAdapter(settings: AcpSettings, root: string): Agen
   return createAcpAdapter(settings, root, PRESET);
 }
 
-const PRESET: Preset = {
+const PRESET: AcpPreset = {
   profile: OPENCODE,
   commandLimit: "OPENCODE_EXPERIMENTAL_BASH_DEFAULT_TIMEOUT_MS",
   arguments: () => ["acp"],
   environment: (inherited, shell) => ({
-    OPENCODE_CONFIG_CONTENT: configOver(inherited.OPENCODE_CONFIG_CONTENT, shell),
+    OPENCODE_CONFIG_CONTENT: extendConfig(inherited.OPENCODE_CONFIG_CONTENT, shell),
   }),
-  account: accountOf,
+  readRecordedTurn,
 };
 
-/** By descriptor, since an agent that is still at work could put something else at the path. */
-function textOf(descriptor: number): string {
+/** Reads by descriptor, since an agent that is still running could replace the file at its path. */
+function readExport(descriptor: number): string {
   const { size } = fstatSync(descriptor);
   const bytes = Buffer.alloc(size > MAX_EXPORT_BYTES ? 0 : size);
   return bytes.toString("utf8", 0, readSync(descriptor, bytes, 0, bytes.length, 0));
 }
 
 /** Over ACP, OpenCode gives the usage of a turn's last request alone, and a provider's error without its status. */
-async function accountOf(
+async function readRecordedTurn(
   program: Program,
   { agentSession, began, directory, scratch, ledger, wrap = program.wrap }: KilledTurn,
-): Promise<Account | undefined> {
+): Promise<RecordedTurn | undefined> {
   if (agentSession === undefined) return undefined;
   // On a pipe, a long export is cut short.
   const file = join(scratch, "session.json");
   // The agent could write this folder, and may have left a link.
   rmSync(file, { recursive: true, force: true });
   const stdout = openSync(file, "wx+", 0o600);
-  const text = await ask(program, ["export", agentSession], { directory, ledger, stdout, wrap })
-    .then(() => textOf(stdout))
+  const text = await queryProgram(program, ["export", agentSession], { directory, ledger, stdout, wrap })
+    .then(() => readExport(stdout))
     .finally(() => closeSync(stdout));
   const all = parseJson(exported, text)?.messages ?? [];
   const messages = all.filter(({ info }) => info.time.created >= Date.parse(began));

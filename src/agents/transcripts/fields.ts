@@ -1,5 +1,5 @@
 /**
- * Reading a record whose shape no one promises. A field of the wrong type reads as absent.
+ * Reads JSON records whose format is undocumented. A field of the wrong type reads as absent.
  * A schema library would do the same, and take longer to load than most audits take to run.
  */
 

@@ -1,9 +1,9 @@
-/** What the two agents' stories share: turns, tool calls that await their results, and rewinding. */
+/** The base of each agent's story reader, which turns a transcript into prompts, messages, commands and file uses. */
 import { createHash } from "node:crypto";
-import type { Happening, Story } from "../../core/transcript/story.ts";
+import type { Story, StoryEvent } from "../../core/transcript/story.ts";
 import type { Fields } from "./fields.ts";
 
-/** More than a brief ever quotes, so that a secret is whole when it is masked. */
+/** More than a brief ever quotes, so that this cut cannot split a secret in the quoted part before it is masked. */
 const KEPT_CHARACTERS = 8000;
 const OUTPUT_LINES = 3;
 
@@ -22,26 +22,29 @@ export interface ForkPoint {
 }
 
 export abstract class StoryReader {
-  protected readonly story: Story = { happenings: [], startedAt: 0, endedAt: 0 };
+  protected readonly story: Story = { events: [], startedAt: 0, endedAt: 0 };
   #turn: { endedAt: number } | undefined;
 
   abstract take(record: Fields): void;
 
-  told(): Story {
+  result(): Story {
     return this.story;
   }
 
-  /** Call it for each record that shows the session at work. */
-  protected passTo(at: number | undefined): number {
+  /**
+   * Extends the session and its current turn to `at`, and returns the latest time. Call it for each record
+   * of activity.
+   */
+  protected advanceTo(at: number | undefined): number {
     this.story.endedAt = Math.max(this.story.endedAt, at ?? 0);
     this.story.startedAt ||= this.story.endedAt;
     if (this.#turn) this.#turn.endedAt = this.story.endedAt;
     return this.story.endedAt;
   }
 
-  protected prompt(time: number | undefined, text: string): void {
+  protected addPrompt(time: number | undefined, text: string): void {
     this.#turn = undefined;
-    const at = this.passTo(time);
+    const at = this.advanceTo(time);
     this.#turn = this.add({ kind: "prompt", at, endedAt: at, text: text.slice(0, KEPT_CHARACTERS) });
   }
 
@@ -50,17 +53,17 @@ export abstract class StoryReader {
     this.#turn = undefined;
   }
 
-  protected say(at: number, text: string | undefined): void {
+  protected addWords(at: number, text: string | undefined): void {
     if (text?.trim()) this.add({ kind: "words", at, text: text.slice(0, KEPT_CHARACTERS) });
   }
 
-  protected add<Added extends Happening>(happening: Added): Added {
-    this.story.happenings.push(happening);
-    return happening;
+  protected add<Added extends StoryEvent>(event: Added): Added {
+    this.story.events.push(event);
+    return event;
   }
 }
 
-/** Where a test runner or a compiler sums up. */
+/** The last lines of a command's output, where a test runner or a compiler prints its summary. */
 export function endOfOutput(output: string): string {
   const lines = output.slice(-KEPT_CHARACTERS).split("\n");
   return lines
@@ -69,7 +72,7 @@ export function endOfOutput(output: string): string {
     .join("\n");
 }
 
-/** Agents show a file without its byte-order mark, and with either kind of line end. */
+/** Ignores a byte-order mark, the kind of line end and trailing space, which differ in how an agent shows a file. */
 export function contentHash(content: string): string {
   const plain = content.replace(/^\ufeff/, "").replaceAll("\r\n", "\n");
   return createHash("sha256").update(plain.trimEnd()).digest("base64");

@@ -1,9 +1,10 @@
 /** An agent's own session file, reduced to its requests. It holds none of the conversation's text. */
 
+/** The agents whose definitions have `transcripts`. */
 export type TranscriptAgent = "claude" | "codex";
 
 /** One call of a model. The four counts do not overlap. */
-export interface Request {
+export interface ModelRequest {
   /** The same wherever this request is recorded: on each line of a split answer, or in a fork's copy. */
   id: string;
   /** When its answer began, in milliseconds since 1970. */
@@ -19,16 +20,17 @@ export interface Request {
   copied: boolean;
 }
 
+/** A run of requests by the session, or by a sub-agent. */
 export interface Thread {
   subagent: boolean;
   /** Whether each request carried the context of the one before. Old files mix their sub-agents together. */
   continuous: boolean;
   /** Oldest first. A compaction ends a thread, and begins another. */
-  requests: Request[];
+  requests: ModelRequest[];
 }
 
-/** The lines that were passed over, by cause. */
-export interface Skipped {
+/** How many lines were skipped, by cause. */
+export interface SkippedLines {
   /** Cut off, or not a JSON object. */
   corrupt: number;
   /** A kind of record that Lineage does not know. */
@@ -36,12 +38,12 @@ export interface Skipped {
   oversized: number;
 }
 
-/** What the agent itself made of a session's cost when it last exited. A fork's includes its parent's. */
+/** The agent's own figure for a session's cost, from when it last exited. A fork's includes its parent's. */
 export interface OwnCost {
   /** The time of the last request that it covers. */
   until: number;
-  /** Each has some tokens, and some cost. */
-  models: (Omit<Request, "id" | "at" | "copied"> & { usd: number })[];
+  /** Only models with both tokens and a cost. */
+  models: (Omit<ModelRequest, "id" | "at" | "copied"> & { usd: number })[];
 }
 
 export interface Transcript {
@@ -55,26 +57,29 @@ export interface Transcript {
   version: string | null;
   windowTokens?: number;
   ownCost?: OwnCost;
-  /** Roughly the text in its answers, whatever output they record. A letter outside ASCII may count as its bytes. */
+  /**
+   * The rough length of its answers, to check the recorded output against. A non-ASCII letter may count as
+   * its bytes.
+   */
   visibleCharacters: number;
   threads: Thread[];
-  skipped: Skipped;
+  skipped: SkippedLines;
 }
 
-export type Recognised = Transcript & { agent: TranscriptAgent };
+export type AgentTranscript = Transcript & { agent: TranscriptAgent };
 
-export function isRecognised(transcript: Transcript): transcript is Recognised {
+export function isAgentTranscript(transcript: Transcript): transcript is AgentTranscript {
   return transcript.agent !== null;
 }
 
 export const UNNAMED_MODEL = "unknown";
 
-export function contextOf(request: Request): number {
+export function contextTokensOf(request: ModelRequest): number {
   return request.input + request.cache_write + request.cache_read;
 }
 
 /** The requests of the session itself, without its sub-agents'. */
-export function ownRequests({ threads }: Transcript): Request[] {
+export function ownRequests({ threads }: Transcript): ModelRequest[] {
   return threads.filter(({ subagent }) => !subagent).flatMap(({ requests }) => requests);
 }
 

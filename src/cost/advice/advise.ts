@@ -1,23 +1,26 @@
-/** Advice on a session made by hand, from its transcript, the repository and the work log. */
+/**
+ * Advises whether to resume a session that a person ran, or to start from a brief, from its transcript, the
+ * repository and the work log.
+ */
 import { existsSync, realpathSync } from "node:fs";
 import { relative, resolve } from "node:path";
-import { windowOf } from "../../agents/prices.ts";
+import { contextWindowOf } from "../../agents/prices.ts";
 import { chooseMemory, type MemoryChoice, type MemoryQuestion } from "../../core/memory/choose.ts";
 import { isAgentStep, isBuild } from "../../core/steps/kinds.ts";
 import { abridged } from "../../core/transcript/story.ts";
-import { ownRequests, type Recognised } from "../../core/transcript/transcript.ts";
+import { type AgentTranscript, ownRequests } from "../../core/transcript/transcript.ts";
 import { blobsInCheckout } from "../../repo/log/drift.ts";
 import { InputError } from "../../system/input-error.ts";
 import { isWithin } from "../../system/paths.ts";
-import { pricesFor } from "../audit/pricing.ts";
-import { type BriefSources, reportsOn } from "../core/advice/brief.ts";
+import { loadPrices } from "../audit/pricing.ts";
+import { type BriefSources, handoffsSince } from "../core/advice/brief.ts";
 import { type Corrections, questionOf } from "../core/advice/question.ts";
-import { filesOf } from "./files.ts";
+import { findSessionFiles } from "./files.ts";
 import type { Place } from "./place.ts";
 import { findSession, readStory } from "./session.ts";
 
 export interface Advice extends MemoryChoice {
-  transcript: Recognised;
+  transcript: AgentTranscript;
   figures: MemoryQuestion["session"];
   /** Where to carry the work on: the session's own folder, or this checkout when that is gone. */
   directory: string;
@@ -27,14 +30,14 @@ export interface Advice extends MemoryChoice {
 
 /** Runs no command of the project's, and no agent. Throws an InputError when there is no such session. */
 export async function adviseOn(
-  here: Place,
+  context: Place,
   name: string | undefined,
   corrections: Corrections,
 ): Promise<Advice> {
-  const { root, checkout, config, secrets, notice } = here;
-  const transcript = await findSession(here.directory, name, notice);
-  const directory = directoryFor(transcript, root);
-  const place = (path: string): string => {
+  const { root, checkout, config, secrets, notice } = context;
+  const transcript = await findSession(context.directory, name, notice);
+  const directory = findWorkingDirectory(transcript, root);
+  const toLocalPath = (path: string): string => {
     const began = transcript.directory ?? directory;
     const given = resolve(began, path);
     return isWithin(began, given) ? resolve(directory, relative(began, given)) : given;
@@ -42,7 +45,7 @@ export async function adviseOn(
 
   const story = await readStory(transcript);
   const [files, entries] = await Promise.all([
-    filesOf(here, transcript.agent, story, place),
+    findSessionFiles(context, transcript.agent, story, toLocalPath),
     checkout?.log.current() ?? [],
   ]);
   const question = questionOf({
@@ -52,13 +55,13 @@ export async function adviseOn(
     entries,
     filesChanged: files.changed,
     now: Date.now(),
-    priceOf: await pricesFor([transcript], config.prices),
+    priceOf: await loadPrices([transcript], config.prices),
     windowTokens:
-      transcript.windowTokens ?? windowOf(story.model ?? ownRequests(transcript).at(-1)?.model ?? ""),
+      transcript.windowTokens ?? contextWindowOf(story.model ?? ownRequests(transcript).at(-1)?.model ?? ""),
     maxAgeSeconds: config.line.filter(isAgentStep).find(({ kind }) => isBuild(kind))?.maxAgeSeconds,
   });
-  const rested = reportsOn(story, entries).flatMap(({ blobs }) => Object.keys(blobs));
-  const blobsNow = checkout ? await blobsInCheckout(checkout.repository, rested) : {};
+  const reportedFiles = handoffsSince(story, entries).flatMap(({ blobs }) => Object.keys(blobs));
+  const blobsNow = checkout ? await blobsInCheckout(checkout.repository, reportedFiles) : {};
   return {
     ...(await secrets.mask(chooseMemory(question))),
     transcript,
@@ -73,7 +76,7 @@ export async function adviseOn(
   };
 }
 
-function directoryFor({ directory, session }: Recognised, root: string): string {
+function findWorkingDirectory({ directory, session }: AgentTranscript, root: string): string {
   if (directory === null || !existsSync(directory)) return root;
   const real = realpathSync(directory);
   if (isWithin(root, real) || isWithin(real, root)) return real;

@@ -5,7 +5,7 @@ import { pathsIn, withinWorktree } from "../../agents/paths.ts";
 import { transcriptSourceOf } from "../../agents/registry.ts";
 import { contentHash } from "../../agents/transcripts/story-reader.ts";
 import { LINEAGE_FOLDER } from "../../core/log/entry.ts";
-import { allOf, type FileUse, type Story, wasAtWork } from "../../core/transcript/story.ts";
+import { allOf, type FileUse, type Story, wasInTurn } from "../../core/transcript/story.ts";
 import type { TranscriptAgent } from "../../core/transcript/transcript.ts";
 import type { Git } from "../../repo/git/git.ts";
 import { errorCode } from "../../system/input-error.ts";
@@ -15,18 +15,18 @@ import type { Place } from "./place.ts";
 /** `guessed` is for a file that the session may have seen through its shell. */
 type Seen = Pick<FileUse, "at" | "fingerprint"> & { use: FileUse["use"] | "guessed" };
 
-/** `place` turns a path as the session gave it into a path on this machine. */
-export async function filesOf(
+/** `toLocalPath` turns a path as the session gave it into a path on this machine. */
+export async function findSessionFiles(
   { root, checkout, config }: Place,
   agent: TranscriptAgent,
   story: Story,
-  place: (path: string) => string,
+  toLocalPath: (path: string) => string,
 ): Promise<BriefSources["files"]> {
-  const inCheckout = (paths: readonly string[]): string[] => withinWorktree(root, paths.map(place));
+  const inCheckout = (paths: readonly string[]): string[] => withinWorktree(root, paths.map(toLocalPath));
   // Without git, any file that the session named may differ, and only its time can tell.
   const differing = checkout
-    ? await differingSince(checkout.repository.git, [story.startedAt, story.endedAt])
-    : new Set(inCheckout(namedIn(story)).filter((path) => lastTouched(join(root, path)).isFile));
+    ? await listDifferingSince(checkout.repository.git, [story.startedAt, story.endedAt])
+    : new Set(inCheckout(pathsNamedIn(story)).filter((path) => readLastChange(join(root, path)).isFile));
   const seen = new Map<string, Seen>();
   // An agent that reads through its shell may have read any file. A run assumes the same.
   if (transcriptSourceOf(agent).readsThroughShell)
@@ -45,11 +45,11 @@ export async function filesOf(
 
   const hasChanged = ([path, { at, use, fingerprint }]: [string, Seen]): boolean => {
     if (path.startsWith(`${LINEAGE_FOLDER}/`) || path === config.notes) return false;
-    const { exists, time } = lastTouched(join(root, path));
-    if (time <= at || wasAtWork(story, time)) return false;
-    if (!exists) return use !== "deleted" && !removedBy(story, path);
+    const { exists, time } = readLastChange(join(root, path));
+    if (time <= at || wasInTurn(story, time)) return false;
+    if (!exists) return use !== "deleted" && !wasRemovedBy(story, path);
     // A checkout or a stash gives a file a new time and the same content.
-    if (fingerprint !== undefined) return fingerprint !== fingerprintAt(join(root, path));
+    if (fingerprint !== undefined) return fingerprint !== readFingerprint(join(root, path));
     return use !== "read" || differing.has(path);
   };
   const used = (...uses: Seen["use"][]): string[] =>
@@ -61,7 +61,7 @@ export async function filesOf(
   };
 }
 
-function namedIn(story: Story): string[] {
+function pathsNamedIn(story: Story): string[] {
   return [
     ...allOf(story, "command").flatMap(({ command }) => pathsIn(command)),
     ...allOf(story, "file").map(({ path }) => path),
@@ -69,7 +69,7 @@ function namedIn(story: Story): string[] {
 }
 
 /** Untracked files, and those that differ from what was checked out at any of these times. */
-async function differingSince(git: Git, times: readonly number[]): Promise<Set<string>> {
+async function listDifferingSince(git: Git, times: readonly number[]): Promise<Set<string>> {
   const diffs = times.map(async (time) => {
     // The reflog counts in whole seconds, and a commit in the same second may have come after.
     const then = `HEAD@{${Math.floor(time / 1000) - 1}}`;
@@ -80,24 +80,24 @@ async function differingSince(git: Git, times: readonly number[]): Promise<Set<s
   return new Set((await Promise.all([...diffs, untracked])).flat());
 }
 
-/** A deletion leaves its time on the folder. */
-function lastTouched(path: string): { exists: boolean; isFile: boolean; time: number } {
+/** When the path last changed. For a deleted one, that is the time of the nearest folder that exists. */
+function readLastChange(path: string): { exists: boolean; isFile: boolean; time: number } {
   try {
     const stat = lstatSync(path);
     return { exists: true, isFile: stat.isFile(), time: Math.floor(stat.mtimeMs) };
   } catch (error) {
     if (errorCode(error) === undefined || dirname(path) === path) throw error;
-    return { exists: false, isFile: false, time: lastTouched(dirname(path)).time };
+    return { exists: false, isFile: false, time: readLastChange(dirname(path)).time };
   }
 }
 
-function removedBy(story: Story, path: string): boolean {
+function wasRemovedBy(story: Story, path: string): boolean {
   return allOf(story, "command").some(
     ({ command }) => /\b(rm|mv)\b/.test(command) && command.includes(basename(path)),
   );
 }
 
-function fingerprintAt(path: string): string | undefined {
+function readFingerprint(path: string): string | undefined {
   try {
     return contentHash(readFileSync(path, "utf8"));
   } catch (error) {

@@ -5,7 +5,7 @@ import spawn from "cross-spawn";
 import type { Problem } from "../../agents/agent.ts";
 import { WITHOUT_OUTER_SESSION } from "../../agents/claude/records.ts";
 import type { ForkReply, SessionToOpen } from "../../agents/definition.ts";
-import { locate, notFound, type Program } from "../../agents/program.ts";
+import { findAgentProgram, notFoundProblem, type Program } from "../../agents/program.ts";
 import { PROFILES, transcriptSourceOf } from "../../agents/registry.ts";
 import { oneLine } from "../../core/text.ts";
 import { render } from "../../project/prompts/templates.ts";
@@ -24,13 +24,13 @@ export function programFor(
   { transcript: { agent }, directory }: Advice,
 ): Program & { missing?: string } {
   const ofType = Object.entries(config.agents).filter(([, { type }]) => type === agent);
-  // The built-in agent is always there, so one that the user added outranks it.
+  // The built-in agent is always there, so prefer one with a command that the user set.
   const [, settings] = ofType.find(([, { command }]) => command.join() !== agent) ?? ofType[0] ?? [];
-  return { ...locate(settings ?? { command: [agent], env: {} }, root), directory };
+  return { ...findAgentProgram(settings ?? { command: [agent], env: {} }, root), directory };
 }
 
 export function requireProgram({ missing }: { missing?: string }, { transcript }: Advice): void {
-  if (missing) throw new InputError(notFound(missing, PROFILES.get(transcript.agent)));
+  if (missing) throw new InputError(notFoundProblem(missing, PROFILES.get(transcript.agent)));
 }
 
 /** How to name the session to the agent: by its id, or else by its transcript's path, if the agent takes one. */
@@ -57,14 +57,20 @@ function sessionToOpen({ directory, sources: { story } }: Advice, handle: string
   return { handle, directory, model: story.model, effort: story.effort };
 }
 
-/** Claude Code would put a file's content in place of "@path", and a brief quotes commands' output. */
+/**
+ * The first prompt of a new session. Each "@" is escaped, or Claude Code would replace a quoted "@path" with
+ * that file.
+ */
 export function briefPrompt({ config }: Place, brief: string): string {
   return render(config.templates["take-over"], { brief }).replace(/(^|\s)@/g, "$1\\@");
 }
 
-/** Leaves the session as it was, and saves no new one. Throws an InputError when no answer comes. */
+/**
+ * Asks a throwaway fork of the session to write the brief. The session is unchanged. Throws an InputError
+ * when no answer comes.
+ */
 export async function askFork(
-  place: Place,
+  context: Place,
   advice: Advice,
   program: Program,
   handle: string,
@@ -75,17 +81,17 @@ export async function askFork(
     ...program,
     command: [...program.command, ...interactive.askFork(sessionToOpen(advice, handle))],
     env: { ...program.env, ...WITHOUT_OUTER_SESSION },
-    stdin: render(place.config.templates["ask-brief"], {}),
+    stdin: render(context.config.templates["ask-brief"], {}),
     seconds: ASK_SECONDS,
-    signal: place.signal,
+    signal: context.signal,
     onLine: (line) => Object.assign(reply, interactive.forkReplyIn(line)),
   });
-  place.signal?.throwIfAborted();
+  context.signal?.throwIfAborted();
   const answer = reply.answer?.trim();
-  if (succeeded(exit) && answer) return place.secrets.mask(answer);
-  const said = oneLine(await place.secrets.mask(reply.problem ?? exit.output), 300);
+  if (succeeded(exit) && answer) return context.secrets.mask(answer);
+  const reason = oneLine(await context.secrets.mask(reply.problem ?? exit.output), 300);
   throw new InputError({
-    cause: `The fork wrote no brief: ${succeeded(exit) ? "its answer was empty" : `it ${describeExit(exit)}. ${said}`}`,
+    cause: `The fork wrote no brief: ${succeeded(exit) ? "its answer was empty" : `it ${describeExit(exit)}. ${reason}`}`,
     fix: "The session is untouched. Use --brief in place of --ask, for a brief from its transcript.",
   });
 }

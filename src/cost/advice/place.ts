@@ -5,14 +5,14 @@ import { type Checkout, openCheckout } from "../../handoff/checkout.ts";
 import { parseConfig } from "../../project/config/config.ts";
 import { NoRepository } from "../../repo/repository.ts";
 import { Secrets } from "../../system/secrets/secrets.ts";
-import { ownPrices } from "../audit/pricing.ts";
+import { readConfiguredPrices } from "../audit/pricing.ts";
 
 export interface Place extends Pick<Checkout, "directory" | "config" | "secrets" | "notice" | "signal"> {
   root: string;
   checkout: Checkout | null;
 }
 
-/** Advice runs none of the project's commands, so asking for it is no consent to them. */
+/** Advice runs none of the project's commands, so asking for it does not mark the configuration as trusted. */
 export async function openPlace(
   directory: string,
   options: Omit<Parameters<typeof openCheckout>[1], "typed">,
@@ -28,7 +28,7 @@ export async function openPlace(
   }
   const root = realpathSync(directory);
   const usual = parseConfig("test: none", root, given);
-  const config = { ...usual, prices: { ...(await ownPrices(root, notice)), ...usual.prices } };
+  const config = { ...usual, prices: { ...(await readConfiguredPrices(root, notice)), ...usual.prices } };
   const secrets = new Secrets(process.env);
   if (statSync(join(root, ".env"), { throwIfNoEntry: false })?.isFile()) secrets.learn(join(root, ".env"));
   return { directory, root, config, secrets, notice, signal, checkout: null };

@@ -6,9 +6,9 @@ import { type Fields, parseFields } from "../../agents/transcripts/fields.ts";
 import type { ForkPoint, StoryFormat } from "../../agents/transcripts/story-reader.ts";
 import { listed, oneLine } from "../../core/text.ts";
 import type { Story } from "../../core/transcript/story.ts";
-import { isRecognised, ownRequests, type Recognised } from "../../core/transcript/transcript.ts";
+import { type AgentTranscript, isAgentTranscript, ownRequests } from "../../core/transcript/transcript.ts";
 import { InputError } from "../../system/input-error.ts";
-import { filesNamed, filesUnder, type Notice, type TranscriptFile } from "../audit/files.ts";
+import { findFilesUnder, findNamedFiles, type Notice, type TranscriptFile } from "../audit/files.ts";
 import { eachLine } from "../audit/lines.ts";
 import { loadTranscripts } from "../audit/load.ts";
 import { ProjectTranscripts } from "../audit/project.ts";
@@ -24,13 +24,13 @@ export async function findSession(
   directory: string,
   name: string | undefined,
   notice: Notice,
-): Promise<Recognised> {
+): Promise<AgentTranscript> {
   const project =
-    name === undefined ? await ProjectTranscripts.at(directory, { worktrees: false }) : undefined;
-  const files = project?.candidates(notice) ?? filesCalled(directory, name ?? "", notice);
-  const lastUsed = (transcript: Recognised): number => ownRequests(transcript).at(-1)?.at ?? 0;
+    name === undefined ? await ProjectTranscripts.open(directory, { worktrees: false }) : undefined;
+  const files = project?.findCandidates(notice) ?? findFilesByName(directory, name ?? "", notice);
+  const lastUsed = (transcript: AgentTranscript): number => ownRequests(transcript).at(-1)?.at ?? 0;
   const sessions = (await loadTranscripts(files, notice))
-    .filter(isRecognised)
+    .filter(isAgentTranscript)
     .filter((transcript) => lastUsed(transcript) > 0 && (project?.owns(transcript) ?? true))
     .toSorted((a, b) => lastUsed(b) - lastUsed(a));
   const [newest] = sessions;
@@ -55,15 +55,15 @@ export async function findSession(
   throw new InputError({ cause, fix: LISTING });
 }
 
-function filesCalled(directory: string, name: string, notice: Notice): TranscriptFile[] {
+function findFilesByName(directory: string, name: string, notice: Notice): TranscriptFile[] {
   if (!/^[\w-]+$/.test(name) || statSync(resolve(directory, name), { throwIfNoEntry: false })?.isFile())
-    return name.trim() ? filesNamed(directory, [name], notice) : [];
-  return filesWithId(name, notice);
+    return name.trim() ? findNamedFiles(directory, [name], notice) : [];
+  return findFilesById(name, notice);
 }
 
-function filesWithId(start: string, notice: Notice): TranscriptFile[] {
+function findFilesById(start: string, notice: Notice): TranscriptFile[] {
   return TRANSCRIPT_AGENTS.map(transcriptSourceOf).flatMap((source) =>
-    filesUnder(source.folders(), notice).filter(({ path }) =>
+    findFilesUnder(source.folders(), notice).filter(({ path }) =>
       basename(path)
         .replace(source.fileNamePrefix ?? "", "")
         .startsWith(start),
@@ -72,7 +72,7 @@ function filesWithId(start: string, notice: Notice): TranscriptFile[] {
 }
 
 /** What the session said and did, including the history that a fork inherited. */
-export async function readStory({ agent, path }: Recognised): Promise<Story> {
+export async function readStory({ agent, path }: AgentTranscript): Promise<Story> {
   const format = await transcriptSourceOf(agent).loadStoryFormat();
   const reader = format.createReader();
   for (const { file, isInherited } of findAncestry(path, format)) {
@@ -81,7 +81,7 @@ export async function readStory({ agent, path }: Recognised): Promise<Story> {
       if (record && isInherited(record)) reader.take(record);
     });
   }
-  return reader.told();
+  return reader.result();
 }
 
 /** A file that holds part of a session's history, and which of its records are that part. */
@@ -98,7 +98,7 @@ function findAncestry(path: string, format: StoryFormat): HistoryFile[] {
     chain.unshift(next);
     const fork: ForkPoint | undefined = format.forkPointIn?.(readFirstRecord(next.file));
     if (!fork) break;
-    const parent: TranscriptFile | undefined = filesWithId(fork.parent, () => {}).find(
+    const parent: TranscriptFile | undefined = findFilesById(fork.parent, () => {}).find(
       (each) => !chain.some(({ file }) => file === each.path),
     );
     next = parent && { file: parent.path, isInherited: fork.isInherited };

@@ -1,6 +1,6 @@
 /**
- * The index: what is slow to work out, kept in the user's cache folder. An entry is used only while its
- * source is exactly as it was, and is never needed: any fault means working it out again.
+ * A cache of parsed transcripts and of prices, in the user's cache folder. An entry is used only while its
+ * source is unchanged. An entry that cannot be read or written is simply computed again.
  */
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
@@ -9,13 +9,13 @@ import { crc32 } from "node:zlib";
 import { errorCode } from "../../system/input-error.ts";
 import { packageFile } from "../../system/package-file.ts";
 
-export interface Source {
+export interface IndexSource {
   path: string;
   /** Differs whenever the source does. */
   stamp: string;
 }
 
-/** Claude Code deletes a transcript after as long. */
+/** How long an unused entry is kept, which is as long as Claude Code keeps a transcript. */
 const KEPT_MS = 30 * 86_400_000;
 
 export class AuditIndex {
@@ -29,7 +29,7 @@ export class AuditIndex {
     this.#folder = join(cache, "lineage", "audit");
   }
 
-  recall(source: Source): string | undefined {
+  read(source: IndexSource): string | undefined {
     return ignoringFileErrors(() => {
       const entry = readFileSync(this.#entryPath(source), "utf8");
       const split = entry.indexOf("\n");
@@ -39,7 +39,7 @@ export class AuditIndex {
   }
 
   /** The stamp must be from before the source was read, so that a write in between voids the entry. */
-  remember(source: Source, body: string): void {
+  write(source: IndexSource, body: string): void {
     ignoringFileErrors(() => {
       const path = this.#entryPath(source);
       mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
@@ -49,7 +49,7 @@ export class AuditIndex {
   }
 
   /** Deletes the old entries that none of these sources uses. */
-  prune(inUse: readonly Source[]): void {
+  prune(inUse: readonly IndexSource[]): void {
     const kept = new Set(inUse.map((source) => this.#entryPath(source)));
     ignoringFileErrors(() => {
       for (const path of readdirSync(this.#folder).map((name) => join(this.#folder, name)))
@@ -57,11 +57,11 @@ export class AuditIndex {
     });
   }
 
-  #entryPath({ path }: Source): string {
+  #entryPath({ path }: IndexSource): string {
     return join(this.#folder, crc32(path).toString(16));
   }
 
-  #header({ path, stamp }: Source, body: string): string {
+  #header({ path, stamp }: IndexSource, body: string): string {
     return JSON.stringify([this.#build, path, stamp, crc32(body)]);
   }
 }

@@ -3,10 +3,10 @@
 import type { Price } from "../../core/usage.ts";
 import { auditOf } from "../core/audit/fold.ts";
 import type { Audit } from "../core/audit/result.ts";
-import { everySessionFolder, filesNamed, filesUnder, type Notice } from "./files.ts";
+import { everySessionFolder, findFilesUnder, findNamedFiles, type Notice } from "./files.ts";
 import { loadTranscripts } from "./load.ts";
 import { localDays } from "./local-time.ts";
-import { loadTable, ownPrices, pricesFor } from "./pricing.ts";
+import { loadPrices, loadPriceTable, readConfiguredPrices } from "./pricing.ts";
 
 export type { Audit } from "../core/audit/result.ts";
 
@@ -17,7 +17,7 @@ export interface AuditOptions {
   all?: boolean;
   /** Leaves out the requests before this time, in milliseconds since 1970. */
   since?: number;
-  /** Hears of each file that had to be left out. */
+  /** Called for each file that had to be left out. */
   notice?: Notice;
   /** In place of those in lineage.yaml. */
   prices?: Readonly<Record<string, Price>>;
@@ -32,14 +32,17 @@ export async function auditTranscripts(directory: string, options: AuditOptions 
   const project =
     all || paths.length > 0
       ? undefined
-      : await (await import("./project.ts")).ProjectTranscripts.at(directory, { worktrees: true });
+      : await (await import("./project.ts")).ProjectTranscripts.open(directory, { worktrees: true });
   const files =
-    project?.candidates(notice) ??
-    (all ? filesUnder(everySessionFolder(), notice) : filesNamed(directory, paths, notice));
+    project?.findCandidates(notice) ??
+    (all ? findFilesUnder(everySessionFolder(), notice) : findNamedFiles(directory, paths, notice));
   const recent = files.filter(({ modifiedAt }) => modifiedAt >= since);
-  const transcripts = (await loadTranscripts(recent, notice, loadTable)).filter(
+  const transcripts = (await loadTranscripts(recent, notice, loadPriceTable)).filter(
     (each) => project?.owns(each) ?? true,
   );
-  const priceOf = await pricesFor(transcripts, options.prices ?? (await ownPrices(directory, notice)));
+  const priceOf = await loadPrices(
+    transcripts,
+    options.prices ?? (await readConfiguredPrices(directory, notice)),
+  );
   return auditOf(transcripts, { priceOf, dayOf: localDays(), since });
 }

@@ -1,4 +1,4 @@
-/** Where transcripts are. */
+/** Finds transcript files. */
 import { readdirSync, type Stats, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { TRANSCRIPT_AGENTS, transcriptSourceOf } from "../../agents/registry.ts";
@@ -21,7 +21,7 @@ export function everySessionFolder(): string[] {
 }
 
 /** The .jsonl files under these folders, each once. A folder that is missing has none. */
-export function filesUnder(folders: readonly string[], notice: Notice): TranscriptFile[] {
+export function findFilesUnder(folders: readonly string[], notice: Notice): TranscriptFile[] {
   const files: TranscriptFile[] = [];
   // Links can lead to a file twice, or round in a circle.
   const seen = new Set<string>();
@@ -47,12 +47,16 @@ export function filesUnder(folders: readonly string[], notice: Notice): Transcri
 }
 
 /** The files that a user named, whatever their endings, and those under the folders that they named. */
-export function filesNamed(directory: string, paths: readonly string[], notice: Notice): TranscriptFile[] {
+export function findNamedFiles(
+  directory: string,
+  paths: readonly string[],
+  notice: Notice,
+): TranscriptFile[] {
   const files = paths.flatMap((given) => {
     const path = resolve(directory, given);
     const stat = statSync(path, { throwIfNoEntry: false });
     if (stat?.isFile()) return fileOf(path, stat);
-    if (stat?.isDirectory()) return filesUnder([path], notice);
+    if (stat?.isDirectory()) return findFilesUnder([path], notice);
     throw new InputError({
       file: given,
       cause: stat ? "It is not a file or a folder." : "There is no such file or folder.",

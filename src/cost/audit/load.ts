@@ -1,4 +1,4 @@
-/** Many files to transcripts: from the index where it can be, and on several cores when there is much to read. */
+/** Loads many transcripts: from the index where possible, and on several threads when there is much to read. */
 import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
 import type { Transcript } from "../../core/transcript/transcript.ts";
@@ -8,14 +8,14 @@ import type { Notice, TranscriptFile } from "./files.ts";
 import { unpack } from "./packed.ts";
 import type { FileResult, SharedQueue } from "./shared-queue.ts";
 
-/** A thread takes about as long to start as this takes to read. */
+/** Starting a thread takes about as long as reading this many bytes. */
 const BYTES_A_THREAD = 50_000_000;
-/** Each has a heap of its own. */
+/** Each helper thread has its own heap, so more would cost memory. */
 const MAX_HELPERS = 2;
 
 /**
  * In the order of `files`. One that cannot be read is left out, with a notice.
- * `meanwhile` is work for this thread while others read. It is not called when there are none.
+ * `meanwhile` runs on this thread while helper threads start reading. Without helpers it is not called.
  */
 export async function loadTranscripts(
   files: readonly TranscriptFile[],
@@ -23,12 +23,12 @@ export async function loadTranscripts(
   meanwhile?: () => Promise<unknown>,
 ): Promise<Transcript[]> {
   const index = new AuditIndex();
-  const packed = new Map(files.map((file) => [file.path, index.recall(file)]));
+  const packed = new Map(files.map((file) => [file.path, index.read(file)]));
   const unread = files.filter(({ path }) => packed.get(path) === undefined);
   if (unread.length > 0) {
-    for (const reading of await readAll(unread, meanwhile)) {
-      if ("packed" in reading) packed.set(reading.path, reading.packed);
-      else notice(`${reading.path} is left out: ${reading.problem}`);
+    for (const result of await readAll(unread, meanwhile)) {
+      if ("packed" in result) packed.set(result.path, result.packed);
+      else notice(`${result.path} is left out: ${result.problem}`);
     }
     index.prune(files);
   }
@@ -50,19 +50,19 @@ async function readAll(
     { length: Math.min(threads - 1, MAX_HELPERS) },
     () => new Worker(packageFile("dist/cli/audit-worker.js"), { workerData: queue, execArgv: [] }),
   );
-  const readings: FileResult[] = [];
-  const helped = new Promise<void>((resolve, reject) => {
+  const results: FileResult[] = [];
+  const helpersDone = new Promise<void>((resolve, reject) => {
     for (const helper of helpers) {
       helper.on("error", reject);
-      helper.on("message", (reading: FileResult) => readings.push(reading) === files.length && resolve());
+      helper.on("message", (result: FileResult) => results.push(result) === files.length && resolve());
     }
   });
   try {
     if (helpers.length > 0) await meanwhile?.();
-    const { readShare } = await import("./shared-queue.ts");
-    for await (const reading of readShare(queue)) readings.push(reading);
-    if (readings.length < files.length) await helped;
-    return readings;
+    const { readFromQueue } = await import("./shared-queue.ts");
+    for await (const result of readFromQueue(queue)) results.push(result);
+    if (results.length < files.length) await helpersDone;
+    return results;
   } finally {
     for (const helper of helpers) void helper.terminate();
   }

@@ -1,7 +1,10 @@
 /** Times in the user's own zone. */
 import { InputError } from "../../system/input-error.ts";
 
-/** Requests come in order, so the last day's bounds mostly answer. */
+/**
+ * Returns a function from a time to its local day, as YYYY-MM-DD. It caches the last day, since requests
+ * come in order.
+ */
 export function localDays(): (at: number) => string {
   let [from, to, day] = [0, 0, ""];
   return (at) => {

@@ -1,5 +1,5 @@
 /** A transcript as compact JSON, for the index and for passing between threads. Flat lists parse fastest. */
-import type { Request, Thread, Transcript } from "../../core/transcript/transcript.ts";
+import type { ModelRequest, Thread, Transcript } from "../../core/transcript/transcript.ts";
 
 interface PackedThread extends Omit<Thread, "requests"> {
   ids: string[];
@@ -42,7 +42,7 @@ function requestsOf(
   ids: readonly string[],
   numbers: readonly number[],
   models: readonly string[],
-): Request[] {
+): ModelRequest[] {
   let at = 0;
   return ids.map((id, index) => {
     const row = index * WIDTH;

@@ -11,15 +11,15 @@ import type { Notice } from "./files.ts";
 
 type Tiers = ReturnType<typeof tiersOf>;
 
-/** Prices for the models in these transcripts: `own`, over the price table's. */
-export async function pricesFor(
+/** Prices for the models in these transcripts: those in `own`, or else the price table's. */
+export async function loadPrices(
   transcripts: readonly Transcript[],
   own: Readonly<Record<string, Price>>,
 ): Promise<PriceOf> {
   const models = new Set<string>();
   for (const { threads } of transcripts)
     for (const { requests } of threads) for (const { model } of requests) models.add(model);
-  const known = await fromTable([...models]);
+  const known = await lookUpTiers([...models]);
   for (const [model, price] of Object.entries(own)) known.set(model, [{ above: 0, price }]);
   return (model, contextTokens) => {
     let found: Price | null = null;
@@ -28,24 +28,30 @@ export async function pricesFor(
   };
 }
 
-export function loadTable(): Promise<{ tiersOf: typeof tiersOf }> {
+export function loadPriceTable(): Promise<{ tiersOf: typeof tiersOf }> {
   return import("../../agents/prices.ts");
 }
 
 /** The table takes longer to load than a repeat audit takes, so its answers are kept for the day. */
-async function fromTable(models: readonly string[]): Promise<Map<string, Tiers>> {
+async function lookUpTiers(models: readonly string[]): Promise<Map<string, Tiers>> {
   const [index, source] = [new AuditIndex(), { path: "prices", stamp: new Date().toDateString() }];
-  const known = new Map(JSON.parse(index.recall(source) ?? "[]") as [string, Tiers][]);
+  const known = new Map(JSON.parse(index.read(source) ?? "[]") as [string, Tiers][]);
   const missing = models.filter((model) => !known.has(model));
   if (missing.length === 0) return known;
-  const table = await loadTable();
+  const table = await loadPriceTable();
   for (const model of missing) known.set(model, table.tiersOf(model));
-  index.remember(source, JSON.stringify([...known]));
+  index.write(source, JSON.stringify([...known]));
   return known;
 }
 
-/** Reading a configuration loads several libraries, so that is done only where there is one. */
-export async function ownPrices(directory: string, notice: Notice): Promise<Readonly<Record<string, Price>>> {
+/**
+ * The `prices` in the project's lineage.yaml. Its parser loads several libraries, so it is imported only if
+ * that file exists.
+ */
+export async function readConfiguredPrices(
+  directory: string,
+  notice: Notice,
+): Promise<Readonly<Record<string, Price>>> {
   let root = directory;
   while (!existsSync(join(root, ".git")) && dirname(root) !== root) root = dirname(root);
   const folder = [root, directory].find((each) => existsSync(join(each, "lineage.yaml")));

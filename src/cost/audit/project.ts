@@ -1,4 +1,4 @@
-/** Which transcripts are a project's. */
+/** Decides which transcripts belong to a project. */
 import { existsSync, realpathSync } from "node:fs";
 import { isAbsolute, join, relative, sep } from "node:path";
 import type { TranscriptSource } from "../../agents/definition.ts";
@@ -10,7 +10,7 @@ import { worktreesFolder } from "../../repo/worktree/folder.ts";
 import { InputError } from "../../system/input-error.ts";
 import { isWithin, namesIn } from "../../system/paths.ts";
 import { chunkAt } from "../../system/process/lines.ts";
-import { filesUnder, type Notice, type TranscriptFile } from "./files.ts";
+import { findFilesUnder, type Notice, type TranscriptFile } from "./files.ts";
 
 /** Codex gives the folder near the start of its first line. */
 const PEEK_BYTES = 4096;
@@ -26,7 +26,7 @@ export class ProjectTranscripts {
   }
 
   /** With `worktrees`, the repository's other checkouts count too, and Lineage's own, even once they are gone. */
-  static async at(directory: string, { worktrees }: { worktrees: boolean }): Promise<ProjectTranscripts> {
+  static async open(directory: string, { worktrees }: { worktrees: boolean }): Promise<ProjectTranscripts> {
     const repository = await Repository.open(directory).catch((error: unknown) => {
       if (error instanceof InputError) return undefined;
       throw error;
@@ -44,21 +44,24 @@ export class ProjectTranscripts {
     ]);
   }
 
-  /** The files that may be this project's, found without reading them through. `owns` has the last word. */
-  candidates(notice: Notice): TranscriptFile[] {
+  /**
+   * The files that may be this project's, found without reading them through. Check each with `owns` once it
+   * is read.
+   */
+  findCandidates(notice: Notice): TranscriptFile[] {
     return TRANSCRIPT_AGENTS.flatMap((agent) => this.#candidatesIn(transcriptSourceOf(agent), notice));
   }
 
   owns(transcript: Transcript): boolean {
-    if (transcript.directory !== null && this.#holds(transcript.directory)) return true;
+    if (transcript.directory !== null && this.#contains(transcript.directory)) return true;
     return TRANSCRIPT_AGENTS.some((agent) => this.#isFiledHere(transcriptSourceOf(agent), transcript));
   }
 
   #candidatesIn(source: TranscriptSource, notice: Notice): TranscriptFile[] {
     if (!source.projectFolderName) {
-      return filesUnder(source.folders(), notice).filter(({ path }) => {
+      return findFilesUnder(source.folders(), notice).filter(({ path }) => {
         const directory = peekAtDirectory(path);
-        return directory === undefined || this.#holds(directory);
+        return directory === undefined || this.#contains(directory);
       });
     }
     const names = this.#folders.map(source.projectFolderName);
@@ -67,7 +70,7 @@ export class ProjectTranscripts {
         .filter((name) => names.some((own) => name.startsWith(own)))
         .map((name) => join(folder, name)),
     );
-    return filesUnder(projectFolders, notice);
+    return findFilesUnder(projectFolders, notice);
   }
 
   /** A fork's transcript, or a moved project's, is saved in this project's subfolder although it began elsewhere. */
@@ -81,7 +84,7 @@ export class ProjectTranscripts {
       .some((name) => filedUnder.includes(name) && !nameOf(directory ?? "").startsWith(name));
   }
 
-  #holds(directory: string): boolean {
+  #contains(directory: string): boolean {
     if (!isAbsolute(directory)) return false;
     const spellings = [directory, ...(existsSync(directory) ? [realpathSync(directory)] : [])];
     return this.#folders.some((folder) => spellings.some((path) => isWithin(folder, path)));

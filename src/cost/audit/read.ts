@@ -1,8 +1,12 @@
-/** One file to one transcript. Its records tell whose it is, whatever its name. */
+/** Reads one file into a transcript. The agent is recognised by the records, not by the file's name. */
 import { basename } from "node:path";
 import { TRANSCRIPT_AGENTS, transcriptSourceOf } from "../../agents/registry.ts";
 import { parseFields } from "../../agents/transcripts/fields.ts";
-import { noContents, type Reader, type RequestFormat } from "../../agents/transcripts/reader.ts";
+import {
+  emptyContents,
+  type RequestFormat,
+  type RequestReader,
+} from "../../agents/transcripts/request-reader.ts";
 import type { Transcript } from "../../core/transcript/transcript.ts";
 import { eachLine } from "./lines.ts";
 
@@ -23,13 +27,13 @@ export function readTranscript(
   formats: readonly RequestFormat[],
 ): Transcript {
   const skipped = { corrupt: 0, unknown: 0, oversized: 0 };
-  let reader: Reader | undefined;
-  const faultIn = (bytes: Buffer, start: number, end: number): ReturnType<Reader["take"]> => {
+  let reader: RequestReader | undefined;
+  const takeLine = (bytes: Buffer, start: number, end: number): ReturnType<RequestReader["take"]> => {
     if (bytes[start] !== OPEN || bytes[end - 1] !== CLOSE) return "corrupt";
-    // Tool results are most of a transcript, and this is all that is seen of them.
+    // Tool results are most of a transcript, and only these first bytes of each are decoded.
     const head = bytes.toString("latin1", start, Math.min(end, start + HEAD_BYTES));
     const tail = (): string => bytes.toString("latin1", Math.max(start, end - TAIL_BYTES), end);
-    if (reader?.passesOver(head) || reader?.repeats?.(head, tail)) return undefined;
+    if (reader?.canSkip(head) || reader?.isRepeat?.(head, tail)) return undefined;
     const record = parseFields(
       bytes.toString(reader?.needsOnlyAscii?.(head) ? "latin1" : "utf8", start, end),
     );
@@ -38,9 +42,9 @@ export function readTranscript(
     return reader ? reader.take(record) : "unknown";
   };
   skipped.oversized = eachLine(path, (bytes, start, end) => {
-    const fault = faultIn(bytes, start, end);
+    const fault = takeLine(bytes, start, end);
     if (fault) skipped[fault]++;
   });
-  const { session = basename(path, ".jsonl"), ...contents } = reader?.contents() ?? noContents();
+  const { session = basename(path, ".jsonl"), ...contents } = reader?.contents() ?? emptyContents();
   return { path, agent: reader?.agent ?? null, session, ...contents, skipped };
 }

@@ -16,14 +16,14 @@ export type FileResult = { path: string; packed: string } | { path: string; prob
 /** A smaller file is read as quickly as its entry in the index would be. */
 const LEAST_INDEXED_BYTES = 64 * 1024;
 
-export async function* readShare({ files, taken }: SharedQueue): AsyncGenerator<FileResult> {
+export async function* readFromQueue({ files, taken }: SharedQueue): AsyncGenerator<FileResult> {
   const formats = await loadRequestFormats();
   const index = new AuditIndex();
   for (let file = files[Atomics.add(taken, 0, 1)]; file; file = files[Atomics.add(taken, 0, 1)]) {
     const { path } = file;
     try {
       const packed = pack(readTranscript(path, file.modifiedAt, formats));
-      if (file.bytes >= LEAST_INDEXED_BYTES) index.remember(file, packed);
+      if (file.bytes >= LEAST_INDEXED_BYTES) index.write(file, packed);
       yield { path, packed };
     } catch (error) {
       if (errorCode(error) === undefined && !(error instanceof InputError)) throw error;

@@ -1,4 +1,4 @@
-/** Lineage's hooks in a project's settings, which Claude Code and Codex write alike. The rest of the file stays as it was written. */
+/** Adds and removes Lineage's hooks in an agent's settings file. All agents use one format. The rest of the file stays as it was written. */
 import { type JSONPath, type ParseError, parse } from "jsonc-parser";
 import { z } from "zod";
 import { HOOKED_AGENTS, type HookedAgent, hookSettingsOf } from "../../agents/registry.ts";
@@ -7,7 +7,9 @@ import { appended, removed } from "./json-edit.ts";
 
 /** Each event, with the seconds that its hook may take. Stop may run the tests. */
 const EVENTS = { SessionStart: 120, UserPromptSubmit: 30, Stop: 600, SubagentStart: 30, SubagentStop: 30 };
-const OURS = new RegExp(String.raw`(?:lineage|cli[\\/]main\.js)'? hook (?:${HOOKED_AGENTS.join("|")})$`);
+const LINEAGE_HOOK = new RegExp(
+  String.raw`(?:lineage|cli[\\/]main\.js)'? hook (?:${HOOKED_AGENTS.join("|")})$`,
+);
 
 const groupSchema = z.looseObject({
   hooks: z.array(z.looseObject({ command: z.string().optional() })).default([]),
@@ -26,19 +28,19 @@ export function withHooks(text: string, lineage: string, agent: HookedAgent): st
   return settings;
 }
 
-/** Empty when the file was made for them. */
+/** Returns "" if the file held nothing else. */
 export function withoutHooks(text: string, agent: HookedAgent): string {
-  const [path] = oursIn(hooksIn(text, agent));
+  const [path] = lineageHookPaths(parseHooks(text, agent));
   if (!path) return text.trim() === "" ? "" : text;
   return withoutHooks(removed(text, path), agent);
 }
 
 /** The path of each hook of ours, or of its group when that holds nothing else. */
-function oursIn(hooks: Hooks): JSONPath[] {
+function lineageHookPaths(hooks: Hooks): JSONPath[] {
   return Object.entries(hooks).flatMap(([event, groups]) =>
     groups.flatMap((group, at) =>
       group.hooks.flatMap(({ command = "" }, index): JSONPath[] => {
-        if (!OURS.test(command)) return [];
+        if (!LINEAGE_HOOK.test(command)) return [];
         if (group.hooks.length > 1) return [["hooks", event, at, "hooks", index]];
         return [["hooks", event, at]];
       }),
@@ -46,18 +48,18 @@ function oursIn(hooks: Hooks): JSONPath[] {
   );
 }
 
-function hooksIn(text: string, agent: HookedAgent): Hooks {
+function parseHooks(text: string, agent: HookedAgent): Hooks {
   const errors: ParseError[] = [];
   const parsed = settingsSchema.safeParse(
     parse(text, errors, { allowEmptyContent: true, allowTrailingComma: true }) ?? {},
   );
   const [error] = errors;
   if (!error && parsed.success) return parsed.data.hooks;
-  const place = parsed.error?.issues[0]?.path.join(".") || "the top level";
+  const where = parsed.error?.issues[0]?.path.join(".") || "the top level";
   throw new InputError({
     file: hookSettingsOf(agent).file,
     line: error && lineAt(text, error.offset),
-    cause: error ? "This is not valid JSON." : `It is not in the form that hooks take, at ${place}.`,
+    cause: error ? "This is not valid JSON." : `It is not in the form that hooks take, at ${where}.`,
     fix: "Mend it, and run this again. It was left as it is.",
   });
 }

@@ -1,4 +1,7 @@
-/** The entries under `agents` in lineage.yaml: their schema, made from the registry, and the settings that they give. */
+/**
+ * The entries under `agents` in lineage.yaml: their schema, made from the registry, and the settings that
+ * they give.
+ */
 import { z } from "zod";
 import type { AgentOption } from "../../agents/definition.ts";
 import {
@@ -49,7 +52,10 @@ export const BUILT_IN_AGENTS = Object.fromEntries(
   [...PROFILES.keys()].map((type) => [type, agentSchema.parse({ type })]),
 );
 
-/** The built-in agents, those under `agents`, and an embedding program's own. A later one replaces an earlier of the same name. */
+/**
+ * The built-in agents, those under `agents`, and an embedding program's own. A later one replaces an earlier
+ * of the same name.
+ */
 export function agentsOf(
   raw: { agents: Record<string, AgentEntry>; extra_usage: boolean },
   confinement: Pick<AgentSettings, "wrap" | "sandboxed" | "caches">,

@@ -1,10 +1,10 @@
-/** The brief that takes over from a session made by hand. */
+/** Writes the brief with which a new session takes over from one that a person ran. */
 import { briefOf } from "../../../core/log/brief.ts";
 import type { LoggedEntry } from "../../../core/log/entry.ts";
 import { openOf, type Standing, standingOf, unrefuted } from "../../../core/log/standing.ts";
 import { type Report, reportOf } from "../../../core/report.ts";
 import { headedList, listed, oneLine } from "../../../core/text.ts";
-import { allOf, type Command, type Story } from "../../../core/transcript/story.ts";
+import { allOf, type CommandRun, type Story } from "../../../core/transcript/story.ts";
 import type { Corrections } from "./question.ts";
 
 /** Where a brief's account of the work comes from. Only a report has been checked by anyone. */
@@ -26,14 +26,14 @@ const FILES = 12;
 const ANSWER_CHARACTERS = 6000;
 
 /** The handoffs made since the session began, of the same task as the newest. */
-export function reportsOn(story: Story, entries: readonly LoggedEntry[]): LoggedEntry[] {
+export function handoffsSince(story: Story, entries: readonly LoggedEntry[]): LoggedEntry[] {
   const since = entries.filter(({ kind, at }) => kind === "handoff" && Date.parse(at) > story.startedAt);
   return since.filter(({ task }) => task?.id === since.at(-1)?.task?.id);
 }
 
 export function sessionBrief(sources: BriefSources): { from: BriefFrom; text: string } {
   const { story, entries, files, blobsNow, answer } = sources;
-  const reports = reportsOn(story, entries);
+  const reports = handoffsSince(story, entries);
   const newest = reports.at(-1);
   const prompts = allOf(story, "prompt");
   const workedSince = !newest || prompts.some(({ at }) => at > Date.parse(newest.at));
@@ -51,8 +51,8 @@ export function sessionBrief(sources: BriefSources): { from: BriefFrom; text: st
     files.changed.length > 0 ? [`Changed by someone else since: ${listed(files.changed, FILES)}`] : [];
   const whole = (...account: string[]): string => [logged, ...stale, ...account].join("\n");
   if (answer !== undefined) {
-    const said = unrefuted(answer.slice(0, ANSWER_CHARACTERS), standing);
-    return { from: "fork", text: whole("", "In the session's own words, and unverified:", said) };
+    const quote = unrefuted(answer.slice(0, ANSWER_CHARACTERS), standing);
+    return { from: "fork", text: whole("", "In the session's own words, and unverified:", quote) };
   }
   if (!workedSince) return { from: "report", text: whole() };
   return {
@@ -88,10 +88,10 @@ function standingFor(
 }
 
 function accountOf({ story, files }: BriefSources, clean: (text: string, max: number) => string): string[] {
-  const commandLine = ({ command, ok, output }: Command): string => {
+  const commandLine = ({ command, ok, output }: CommandRun): string => {
     const result = ok === null ? "result unknown" : ok ? "passed" : "failed";
-    const said = clean(output, 200);
-    return `${oneLine(command, 160)} (${result}${said && `: ${said}`})`;
+    const quote = clean(output, 200);
+    return `${oneLine(command, 160)} (${result}${quote && `: ${quote}`})`;
   };
   const [first, ...later] = allOf(story, "prompt").map(({ text }) => clean(text, 1200));
   // Of a command that was run again, only the last result still counts.

@@ -1,4 +1,7 @@
-/** The user's own choice outranks the advice, and what the agent cannot do outranks both. */
+/**
+ * The final choice between a resume and a brief: the user's flag overrides the advice, unless the agent
+ * cannot resume.
+ */
 import type { MemoryChoice } from "../../../core/memory/choose.ts";
 
 /** `obstacle` says why the session cannot be resumed, if it cannot. */

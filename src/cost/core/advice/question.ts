@@ -1,10 +1,10 @@
-/** Resume or not, for a session made by hand: the question that `memory: auto` asks, from other sources. */
+/** Builds the input of `chooseMemory`, which `memory: auto` also uses, for a session that a person ran. */
 
 import type { LoggedEntry } from "../../../core/log/entry.ts";
 import { multiplesOf } from "../../../core/memory/break-even.ts";
 import type { MemoryQuestion } from "../../../core/memory/choose.ts";
 import { failedFixes, type Story, wasHandingOff } from "../../../core/transcript/story.ts";
-import { contextOf, ownRequests, type Recognised } from "../../../core/transcript/transcript.ts";
+import { type AgentTranscript, contextTokensOf, ownRequests } from "../../../core/transcript/transcript.ts";
 import { chargesOf, type PriceOf } from "../audit/charges.ts";
 import { baseTokensOf } from "../audit/stretches.ts";
 
@@ -22,8 +22,8 @@ export function correctionsOf({ refuted = [], reversed = [] }: Partial<Correctio
   };
 }
 
-export interface Evidence extends Corrections {
-  transcript: Recognised;
+export interface SessionEvidence extends Corrections {
+  transcript: AgentTranscript;
   story: Story;
   entries: readonly LoggedEntry[];
   filesChanged: string[];
@@ -33,21 +33,21 @@ export interface Evidence extends Corrections {
   maxAgeSeconds: number | undefined;
 }
 
-export function questionOf(evidence: Evidence): MemoryQuestion {
+export function questionOf(evidence: SessionEvidence): MemoryQuestion {
   const { transcript, story, now } = evidence;
   const requests = ownRequests(transcript);
   const thread = { subagent: false, continuous: true, requests };
   const last = chargesOf(thread, transcript.agent, evidence.priceOf).at(-1);
   const price = last?.priced ? last.price : undefined;
   const cacheTtlSeconds = last?.cacheSeconds ?? 0;
-  // A session made by hand names no task, so anyone else's news may bear on it.
-  const news = evidence.entries
+  // Such a session names no task, so every report that others have written since it began may concern it.
+  const laterReports = evidence.entries
     .filter(({ at }) => Date.parse(at) > story.startedAt && !wasHandingOff(story, Date.parse(at)))
     .map(({ report }) => report);
   return {
     session: {
       idleSeconds: Math.max(0, now - (last?.request.at ?? story.endedAt)) / 1000,
-      contextTokens: story.compactedTo ?? (last ? contextOf(last.request) + last.request.output : 0),
+      contextTokens: story.compactedTo ?? (last ? contextTokensOf(last.request) + last.request.output : 0),
       cacheTtlSeconds,
       windowTokens: evidence.windowTokens,
       coldBecause: story.compactedTo === undefined ? undefined : "it was compacted",
@@ -55,10 +55,13 @@ export function questionOf(evidence: Evidence): MemoryQuestion {
     maxAgeSeconds: evidence.maxAgeSeconds,
     flags: {
       filesChanged: evidence.filesChanged,
-      refuted: [...evidence.refuted, ...news.flatMap(({ refuted }) => refuted.map(({ claim }) => claim))],
+      refuted: [
+        ...evidence.refuted,
+        ...laterReports.flatMap(({ refuted }) => refuted.map(({ claim }) => claim)),
+      ],
       reversed: [
         ...evidence.reversed,
-        ...news.flatMap(({ decisions }) => decisions.flatMap(({ reverses }) => reverses || [])),
+        ...laterReports.flatMap(({ decisions }) => decisions.flatMap(({ reverses }) => reverses || [])),
       ],
       failedFixes: failedFixes(story),
     },

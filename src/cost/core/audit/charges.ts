@@ -1,8 +1,8 @@
 /** A thread's requests, each with its cost and with what became of the cache before it. */
 import { DEFAULT_CACHE_TTL } from "../../../core/memory/choose.ts";
 import {
-  contextOf,
-  type Request,
+  contextTokensOf,
+  type ModelRequest,
   type Thread,
   type TranscriptAgent,
 } from "../../../core/transcript/transcript.ts";
@@ -12,11 +12,11 @@ import { ONE_HOUR_CACHE, type Price, usualPrice } from "../../../core/usage.ts";
 export type PriceOf = (model: string, contextTokens: number) => Price | null;
 
 export interface Charge {
-  request: Request;
-  /** False when `price` is only a stand-in: then its amounts make shares, and never dollars. */
+  request: ModelRequest;
+  /** False when `price` is `FALLBACK_PRICE`. Its amounts are then used for shares, and never shown as dollars. */
   priced: boolean;
   price: Price;
-  /** Since the answer before it began, as a cache's life is counted. 0 for a thread's first. */
+  /** The time since the previous answer began, from which a cache's lifetime runs. 0 for a thread's first request. */
   idleSeconds: number;
   /** The life of the cache as this request left it. */
   cacheSeconds: number;
@@ -30,15 +30,15 @@ export interface Rewrite {
   amount: number;
 }
 
-export const STAND_IN = usualPrice(3);
-/** A little is rewritten whenever the agent edits the end of its history. */
+export const FALLBACK_PRICE = usualPrice(3);
+/** A smaller rewrite is ignored: one happens whenever the agent edits the end of its history. */
 const LEAST_REWRITE = { tokens: 1000, share: 0.1 };
 const HALF_HOUR_CACHE = 1800;
 
 /** How the prompt cache behind an agent works. */
 interface CacheRules {
   /** The cache's lifetime after this request. */
-  secondsAfter(request: Request, before: Charge | undefined): number;
+  secondsAfter(request: ModelRequest, before: Charge | undefined): number;
   /** Whether tokens that are billed as plain input are cached too. */
   cachesAllInput: boolean;
   /** Whether the user can choose between a five-minute and a one-hour cache. */
@@ -68,8 +68,8 @@ export const CACHE_RULES: Record<TranscriptAgent, CacheRules> = {
 export function chargesOf(thread: Thread, agent: TranscriptAgent, priceOf: PriceOf): Charge[] {
   let before: Charge | undefined;
   return thread.requests.map((request) => {
-    const known = priceOf(request.model, contextOf(request));
-    const price = known ?? STAND_IN;
+    const known = priceOf(request.model, contextTokensOf(request));
+    const price = known ?? FALLBACK_PRICE;
     const charge: Charge = {
       request,
       priced: known !== null,
@@ -86,7 +86,7 @@ export function chargesOf(thread: Thread, agent: TranscriptAgent, priceOf: Price
 
 function rewriteBy(charge: Charge, before: Charge, agent: TranscriptAgent): Rewrite | null {
   const { request, idleSeconds } = charge;
-  const carried = Math.min(cachedBy(before.request, agent), cachedBy(request, agent));
+  const carried = Math.min(cachedTokensOf(before.request, agent), cachedTokensOf(request, agent));
   const tokens = carried - request.cache_read;
   if (tokens < Math.max(LEAST_REWRITE.tokens, carried * LEAST_REWRITE.share)) return null;
   const amount = (tokens * writeRate(charge)) / 1e6;
@@ -95,8 +95,8 @@ function rewriteBy(charge: Charge, before: Charge, agent: TranscriptAgent): Rewr
 }
 
 /** The tokens of this request's context that are in the cache after it. */
-function cachedBy(request: Request, agent: TranscriptAgent): number {
-  return contextOf(request) - (CACHE_RULES[agent].cachesAllInput ? 0 : request.input);
+function cachedTokensOf(request: ModelRequest, agent: TranscriptAgent): number {
+  return contextTokensOf(request) - (CACHE_RULES[agent].cachesAllInput ? 0 : request.input);
 }
 
 /** What this request paid for a million tokens that went into the cache. */

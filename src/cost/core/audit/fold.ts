@@ -1,22 +1,22 @@
-/** From transcripts to an audit. */
+/** Sums transcripts into an audit, counting each request once however many files record it. */
 
 import {
-  isRecognised,
-  type Recognised,
-  type Skipped,
+  type AgentTranscript,
+  isAgentTranscript,
+  type ModelRequest,
+  type SkippedLines,
   type Thread,
   type Transcript,
   underRecordsOutput,
 } from "../../../core/transcript/transcript.ts";
 import { CACHE_RULES, type Charge, chargesOf, type PriceOf } from "./charges.ts";
 import { type OwnRate, ownRates } from "./own-costs.ts";
-import { repeatsIn } from "./repeats.ts";
 import type { Audit, Resume, SessionFigures } from "./result.ts";
 import { Savings } from "./savings.ts";
 import { baseTokensOf, resumeOf, savedByBrief, stretchesOf } from "./stretches.ts";
-import { type Batch, batchesOf, Tally } from "./tally.ts";
+import { batchesOf, type ChargeBatch, Tally } from "./tally.ts";
 
-export interface Terms {
+export interface AuditTerms {
   priceOf: PriceOf;
   /** The local day, as YYYY-MM-DD, of a time in milliseconds since 1970. */
   dayOf: (at: number) => string;
@@ -26,20 +26,23 @@ export interface Terms {
 
 const DEAREST_RESUMES = 10;
 
-export function auditOf(transcripts: readonly Transcript[], { priceOf, dayOf, since = 0 }: Terms): Audit {
+export function auditOf(
+  transcripts: readonly Transcript[],
+  { priceOf, dayOf, since = 0 }: AuditTerms,
+): Audit {
   const repeats = repeatsIn(transcripts);
-  const sums = new Sums(dayOf, ownRates(transcripts));
-  for (const transcript of transcripts.filter(isRecognised)) {
+  const sums = new AuditTotals(dayOf, ownRates(transcripts));
+  for (const transcript of transcripts.filter(isAgentTranscript)) {
     const opening = transcript.threads.find(({ subagent }) => !subagent)?.requests[0];
     for (const thread of transcript.threads) {
-      // What is left out still tells the state of the cache for the request after it.
+      // Filter only afterwards: a request that is left out still sets the state of the cache for the next one.
       const charges = chargesOf(thread, transcript.agent, priceOf).filter(
         ({ request }) => request.at >= since && !repeats.has(request),
       );
       sums.add(transcript, thread, charges, baseTokensOf(opening));
     }
   }
-  const skipped = (cause: keyof Skipped): number =>
+  const skipped = (cause: keyof SkippedLines): number =>
     transcripts.reduce((sum, transcript) => sum + transcript.skipped[cause], 0);
   return {
     ...sums.close(),
@@ -48,25 +51,25 @@ export function auditOf(transcripts: readonly Transcript[], { priceOf, dayOf, si
   };
 }
 
-class Session extends Tally {
+class SessionTally extends Tally {
   readonly #models = new Set<string>();
-  readonly #files = new Map<string, Recognised>();
+  readonly #files = new Map<string, AgentTranscript>();
   #started = Number.POSITIVE_INFINITY;
   #ended = 0;
   /** The session's own file, or else its first sub-agent's. */
-  #main: Recognised;
+  #main: AgentTranscript;
 
-  constructor(transcript: Recognised) {
+  constructor(transcript: AgentTranscript) {
     super();
     this.#main = transcript;
   }
 
-  include(transcript: Recognised, thread: Thread): void {
+  include(transcript: AgentTranscript, thread: Thread): void {
     this.#files.set(transcript.path, transcript);
     if (!thread.subagent) this.#main = transcript;
   }
 
-  override add(batch: Batch): void {
+  override add(batch: ChargeBatch): void {
     super.add(batch);
     this.#models.add(batch.model);
     this.#started = Math.min(this.#started, batch.startedAt);
@@ -91,25 +94,25 @@ class Session extends Tally {
 }
 
 /** Every sum that an audit keeps. */
-class Sums {
-  readonly #dayOf: Terms["dayOf"];
+class AuditTotals {
+  readonly #dayOf: AuditTerms["dayOf"];
   readonly #ownRates: ReadonlyMap<string, OwnRate>;
   readonly #pricedByAgent = new Set<string>();
   readonly #total = new Tally();
-  readonly #sessions = new Map<string, Session>();
+  readonly #sessions = new Map<string, SessionTally>();
   readonly #models = new Map<string, Tally>();
   readonly #days = new Map<string, Tally>();
   readonly #resumes: { weight: number; resume: () => Resume }[] = [];
   readonly #savings = new Savings();
 
-  constructor(dayOf: Terms["dayOf"], rates: ReadonlyMap<string, OwnRate>) {
+  constructor(dayOf: AuditTerms["dayOf"], rates: ReadonlyMap<string, OwnRate>) {
     this.#ownRates = rates;
     this.#dayOf = dayOf;
   }
 
-  add(transcript: Recognised, thread: Thread, charges: readonly Charge[], baseTokens: number): void {
+  add(transcript: AgentTranscript, thread: Thread, charges: readonly Charge[], baseTokens: number): void {
     if (charges.length === 0) return;
-    const session = this.#sessions.get(transcript.session) ?? new Session(transcript);
+    const session = this.#sessions.get(transcript.session) ?? new SessionTally(transcript);
     this.#sessions.set(transcript.session, session);
     session.include(transcript, thread);
     for (const batch of batchesOf(charges, this.#dayOf, this.#ownRates.get(transcript.session))) {
@@ -117,8 +120,8 @@ class Sums {
       for (const tally of [
         this.#total,
         session,
-        tallyIn(this.#models, batch.model),
-        tallyIn(this.#days, batch.day),
+        ensureTally(this.#models, batch.model),
+        ensureTally(this.#days, batch.day),
       ])
         tally.add(batch);
     }
@@ -145,10 +148,10 @@ class Sums {
     return {
       ...this.#total.figures(),
       parts: {
-        cache_read: parts.cache_read.within(spent.weight),
-        cache_write: parts.cache_write.within(spent.weight),
-        input: parts.input.within(spent.weight),
-        output: parts.output.within(spent.weight),
+        cache_read: parts.cache_read.withShareOf(spent.weight),
+        cache_write: parts.cache_write.withShareOf(spent.weight),
+        input: parts.input.withShareOf(spent.weight),
+        output: parts.output.withShareOf(spent.weight),
       },
       sessions: dearestFirst(this.#sessions).map(([, session]) => session.figures()),
       models,
@@ -166,10 +169,41 @@ class Sums {
   }
 }
 
-function tallyIn(tallies: Map<string, Tally>, key: string): Tally {
+function ensureTally(tallies: Map<string, Tally>, key: string): Tally {
   const known = tallies.get(key);
   if (known) return known;
   const tally = new Tally();
   tallies.set(key, tally);
   return tally;
+}
+
+/**
+ * The duplicate records of requests. Of each set, an original counts before a copy, and then the one with most output.
+ * Old versions do not mark their copies, so a tie goes to the file that ended first, as a fork's parent does.
+ */
+function repeatsIn(transcripts: readonly Transcript[]): Set<ModelRequest> {
+  const repeats = new Set<ModelRequest>();
+  const counted = new Map<string, ModelRequest>();
+  const byEnd = transcripts
+    .map((transcript) => ({ transcript, end: lastRequestAt(transcript) }))
+    .toSorted((a, b) => a.end - b.end);
+  for (const { transcript } of byEnd) {
+    for (const { requests } of transcript.threads) {
+      for (const request of requests) {
+        const other = counted.get(request.id);
+        const counts = !other || outranks(request, other);
+        if (counts) counted.set(request.id, request);
+        if (other) repeats.add(counts ? other : request);
+      }
+    }
+  }
+  return repeats;
+}
+
+function outranks(request: ModelRequest, other: ModelRequest): boolean {
+  return request.copied === other.copied ? request.output > other.output : other.copied;
+}
+
+function lastRequestAt({ threads }: Transcript): number {
+  return threads.reduce((end, { requests }) => Math.max(end, requests.at(-1)?.at ?? 0), 0);
 }

@@ -1,6 +1,6 @@
 /** What an audit finds. It is also the shape of `lineage audit --json`, so add to it and never rename. */
 
-import type { Skipped, TranscriptAgent } from "../../../core/transcript/transcript.ts";
+import type { SkippedLines, TranscriptAgent } from "../../../core/transcript/transcript.ts";
 import type { Usage } from "../../../core/usage.ts";
 
 export interface Cost {
@@ -14,7 +14,7 @@ export interface Cost {
 export interface Rewrites extends Cost {
   count: number;
   tokens: number;
-  /** Of the cost of all input. Shares weigh an unpriced model at a usual price. */
+  /** Its share of the cost of all input. For shares, an unpriced model is given a typical price. */
   share: number;
 }
 
@@ -32,7 +32,7 @@ export interface Figures {
 export interface SessionFigures extends Figures {
   id: string;
   agent: TranscriptAgent;
-  /** The agent program's. */
+  /** The version of the agent's program. */
   agent_version: string | null;
   directory: string | null;
   path: string;
@@ -43,7 +43,7 @@ export interface SessionFigures extends Figures {
   output_under_recorded: boolean;
 }
 
-/** A session that was taken up after its cache had expired. */
+/** A session that was resumed after its cache had expired. */
 export interface Resume {
   session: string;
   at: string;
@@ -90,5 +90,5 @@ export interface Audit extends Figures {
   agent_priced_models: string[];
   /** The number of files read. */
   transcripts: number;
-  skipped: Skipped;
+  skipped: SkippedLines;
 }

@@ -1,7 +1,7 @@
-/** The changes of habit or setting that would have saved most, each replayed on the requests as they were. */
+/** The changes of habit or setting that would have saved most, each estimated by pricing the same requests with it. */
 import { DEFAULT_CACHE_TTL } from "../../../core/memory/choose.ts";
 import { count, formatTokens } from "../../../core/text.ts";
-import { contextOf } from "../../../core/transcript/transcript.ts";
+import { contextTokensOf } from "../../../core/transcript/transcript.ts";
 import { ONE_HOUR_CACHE } from "../../../core/usage.ts";
 import { type Charge, writeRate } from "./charges.ts";
 import type { Change, ChangeCode } from "./result.ts";
@@ -10,7 +10,10 @@ import { Money } from "./tally.ts";
 
 const LONG_CONTEXT = 120_000;
 const SHOWN = 3;
-/** Of the whole cost. Less is not worth a change of habit, and is within the estimate's error. */
+/**
+ * The least saving that is shown, as a share of the whole cost. Less is not worth a change of habit, and is
+ * within the estimate's error.
+ */
 const LEAST_SHARE = 0.01;
 
 const WORDING: Record<ChangeCode, (times: number) => Pick<Change, "what" | "why">> = {
@@ -60,37 +63,40 @@ export class Savings {
     // A resume that is long from its first request is counted as a break.
     const from = stretch.findIndex(({ request }) => request.cache_read >= LONG_CONTEXT);
     const long = stretch[from];
-    if (!long || contextOf(stretch[0].request) >= LONG_CONTEXT) return;
+    if (!long || contextTokensOf(stretch[0].request) >= LONG_CONTEXT) return;
     const saved = savedByBrief([long, ...stretch.slice(from + 1)], baseTokens);
     if (saved > 0) this.#add("brief-when-long", long, saved, true);
   }
 
-  /** `whole` is the weight of all that was spent. */
+  /** `whole` is the `Money.weight` of all that was spent. */
   changes(whole: number): Change[] {
     return [...this.#byCode]
       .map(([code, { saved, times }]) => ({
         code,
         ...WORDING[code](times),
-        saving_estimate: saved.within(whole),
+        saving_estimate: saved.withShareOf(whole),
       }))
       .filter(({ saving_estimate }) => saving_estimate.share >= LEAST_SHARE)
       .toSorted((a, b) => b.saving_estimate.share - a.saving_estimate.share)
       .slice(0, SHOWN);
   }
 
-  /** The same request under the other cache: every write changes price, and a middling break changes sides. */
+  /**
+   * Prices the request with the other cache lifetime. Every write changes price, and a break of 5 to 60
+   * minutes turns from miss to hit, or back.
+   */
   #addOtherCache(charge: Charge): void {
     const { request, price, idleSeconds, rewrite } = charge;
-    const middling = idleSeconds > DEFAULT_CACHE_TTL && idleSeconds <= ONE_HOUR_CACHE;
+    const isMediumBreak = idleSeconds > DEFAULT_CACHE_TTL && idleSeconds <= ONE_HOUR_CACHE;
     const premium = price.cache_write_1h - price.cache_write;
-    const missing = price.cache_write - price.cache_read;
+    const missCost = price.cache_write - price.cache_read;
     if (charge.cacheSeconds >= ONE_HOUR_CACHE) {
-      const lost = middling ? request.cache_read : 0;
-      const saved = request.writtenForAnHour * premium - lost * missing;
+      const lost = isMediumBreak ? request.cache_read : 0;
+      const saved = request.writtenForAnHour * premium - lost * missCost;
       this.#add("five-minute-cache", charge, saved / 1e6, lost > 0);
     } else {
-      const kept = middling && rewrite?.cause === "expired" ? rewrite.tokens : 0;
-      const saved = kept * missing - (request.cache_write - kept) * premium;
+      const kept = isMediumBreak && rewrite?.cause === "expired" ? rewrite.tokens : 0;
+      const saved = kept * missCost - (request.cache_write - kept) * premium;
       this.#add("one-hour-cache", charge, saved / 1e6, kept > 0);
     }
   }

@@ -1,7 +1,7 @@
 /** What a brief would have cost, in place of a context that was carried on. */
 import { breakEven } from "../../../core/memory/break-even.ts";
 import { USUAL_FRESH_START } from "../../../core/memory/choose.ts";
-import { contextOf, type Request } from "../../../core/transcript/transcript.ts";
+import { contextTokensOf, type ModelRequest } from "../../../core/transcript/transcript.ts";
 import { costOf } from "../../../core/usage.ts";
 import { type Charge, writeRate } from "./charges.ts";
 import type { Resume } from "./result.ts";
@@ -21,14 +21,17 @@ export function stretchesOf(charges: readonly Charge[]): Stretch[] {
   return stretches;
 }
 
-/** What a new session starts with, going by this one's first request. A very large one was inherited or pasted. */
-export function baseTokensOf(first: Request | undefined): number {
+/**
+ * Estimates a new session's context from this one's first request, unless that is so large that it was
+ * inherited or pasted.
+ */
+export function baseTokensOf(first: ModelRequest | undefined): number {
   const usual = USUAL_FRESH_START.baseTokens;
-  return first && contextOf(first) <= 2 * usual ? contextOf(first) : usual;
+  return first && contextTokensOf(first) <= 2 * usual ? contextTokensOf(first) : usual;
 }
 
 /**
- * What starting this stretch from a brief would have saved, by the break-even. Below 0 when it would
+ * What starting this stretch from a brief would have saved, in dollars. Below 0 when it would
  * have cost more. `baseTokens` is the context of a new session.
  */
 export function savedByBrief(stretch: Stretch, baseTokens: number): number {
@@ -37,7 +40,7 @@ export function savedByBrief(stretch: Stretch, baseTokens: number): number {
   if (input === 0) return 0;
   // Only what every request carried counts, since an agent may drop old tool results on the way.
   const inherited = stretch.reduce(
-    (least, { request }) => Math.min(least, contextOf(request)),
+    (least, { request }) => Math.min(least, contextTokensOf(request)),
     first.request.cache_read + (first.rewrite?.tokens ?? 0),
   );
   const { resume, fresh } = breakEven({
@@ -63,7 +66,7 @@ export function resumeOf(session: string, stretch: Stretch, saved: number): Resu
     session,
     at: new Date(request.at).toISOString(),
     idle_seconds: Math.round(idleSeconds),
-    context_tokens: contextOf(request),
+    context_tokens: contextTokensOf(request),
     rewritten_tokens: rewrite?.tokens ?? 0,
     rewrite_usd: usd(rewrite?.amount ?? 0),
     requests: stretch.length,

@@ -3,38 +3,42 @@ import type { Charge } from "./charges.ts";
 import type { OwnRate } from "./own-costs.ts";
 import { type Cost, type Figures, TOKEN_KINDS, type TokenKind } from "./result.ts";
 
-/** Without the dust that adding many small numbers leaves. */
+/** Rounds away the floating-point error of adding many small numbers. */
 export function rounded(value: number): number {
   return Math.round(value * 1e9) / 1e9;
 }
 
+/** A sum of costs, of which some may have no known price. */
 export class Money {
-  /** With unpriced tokens at a stand-in price: for shares and for ranking, never to be shown. */
+  /** The sum with unpriced tokens at `FALLBACK_PRICE`. It is for shares and ranking, and is never shown. */
   weight = 0;
   #priced = 0;
-  #whole = true;
+  #isFullyPriced = true;
 
   /** `rate` turns the weight into dollars. */
   add(amount: number, priced: boolean, rate = 1): void {
     this.weight += amount;
     if (priced) this.#priced += amount * rate;
-    else if (amount !== 0) this.#whole = false;
+    else if (amount !== 0) this.#isFullyPriced = false;
   }
 
   cost(): Cost {
     const usd = rounded(this.#priced);
-    return { usd: this.#whole ? usd : null, priced_usd: usd };
+    return { usd: this.#isFullyPriced ? usd : null, priced_usd: usd };
   }
 
-  /** With its share of a whole, which is given as a weight. */
-  within(whole: number): Cost & { share: number } {
+  /** The cost, with its share of `whole`, which is another sum's `weight`. */
+  withShareOf(whole: number): Cost & { share: number } {
     return { ...this.cost(), share: whole > 0 ? rounded(this.weight / whole) : 0 };
   }
 }
 
-/** Requests in a row, on one day and at one model's price. Every tally is made of these, which are few. */
-export interface Batch extends Pick<Charge, "price" | "priced"> {
-  /** Set where the agent's own figure gives the whole cost of an unpriced model. It gives no part of that. */
+/** Requests in a row, on one day and at one model's price. Tallies add these, which are far fewer than requests. */
+export interface ChargeBatch extends Pick<Charge, "price" | "priced"> {
+  /**
+   * For an unpriced model whose total cost the agent recorded: see `OwnRate`. The cost by kind of token
+   * stays unknown.
+   */
   ownRate: number | undefined;
   model: string;
   day: string;
@@ -49,9 +53,9 @@ export function batchesOf(
   charges: readonly Charge[],
   dayOf: (at: number) => string,
   rateOf?: OwnRate,
-): Batch[] {
-  const batches: Batch[] = [];
-  let batch: Batch | undefined;
+): ChargeBatch[] {
+  const batches: ChargeBatch[] = [];
+  let batch: ChargeBatch | undefined;
   for (const { request, price, priced, rewrite } of charges) {
     const { model, at } = request;
     const day = dayOf(at);
@@ -101,7 +105,7 @@ export class Tally {
   readonly #rewrites = { count: 0, tokens: 0, spent: new Money() };
   #requests = 0;
 
-  add({ price, priced, ownRate, requests, tokens, rewrites }: Batch): void {
+  add({ price, priced, ownRate, requests, tokens, rewrites }: ChargeBatch): void {
     this.#requests += requests;
     for (const kind of TOKEN_KINDS) {
       const premium =
@@ -125,7 +129,7 @@ export class Tally {
       usage: { ...this.#tokens, usd: usd || null },
       priced_usd,
       read_to_output: output > 0 ? Math.round((cache_read / output) * 10) / 10 : null,
-      rewrites: { count, tokens, ...spent.within(this.spent.weight - this.parts.output.weight) },
+      rewrites: { count, tokens, ...spent.withShareOf(this.spent.weight - this.parts.output.weight) },
     };
   }
 }

@@ -39,7 +39,7 @@ export function skippedText({ skipped: { corrupt, unknown, oversized } }: Audit)
 
 const MAX_UNPRICED = 10;
 
-/** The figures are left blank, since only the vendor knows them. */
+/** Tells the user how to add prices. It gives placeholders, since only the vendor knows the figures. */
 function priceAdvice(models: readonly string[]): string {
   const names = models.slice(0, MAX_UNPRICED).map((model) => oneLine(model, 200));
   return [

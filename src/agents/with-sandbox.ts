@@ -1,4 +1,7 @@
-/** An agent inside `sandbox`. It is asked for no permission there, and of its own folder it can write only its sessions. */
+/**
+ * Runs an agent inside `sandbox`. It needs no permissions there, and in its own folder it can write only its
+ * sessions.
+ */
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { TurnEnd } from "../core/turn.ts";
@@ -8,12 +11,12 @@ import { confine } from "../system/sandbox/confine.ts";
 import type { Sandbox } from "../system/sandbox/sandbox.ts";
 import type { Agent } from "./agent.ts";
 import type { SandboxedTurn } from "./definition.ts";
-import { locate } from "./program.ts";
+import { findAgentProgram } from "./program.ts";
 import { definitionOf, type ProgramSettings } from "./registry.ts";
 
 /** Each turn gets a sandbox of its own. */
-export function sandboxed(agent: Agent, settings: ProgramSettings, sandbox: Sandbox): Agent {
-  const needs = locate(settings, sandbox.root)
+export function withSandbox(agent: Agent, settings: ProgramSettings, sandbox: Sandbox): Agent {
+  const needs = findAgentProgram(settings, sandbox.root)
     .command.map((word) => resolve(sandbox.root, word))
     .filter((path) => existsSync(path));
   const wrapFor = async (work: SandboxedTurn): Promise<Wrap | null> =>
@@ -22,7 +25,8 @@ export function sandboxed(agent: Agent, settings: ProgramSettings, sandbox: Sand
       {
         directory: work.directory,
         write: [work.directory, work.scratch],
-        // A reviewer's copy has no reports among its files, and an agent's own program may be in the checkout.
+        // Paths inside the working directory stay visible, since a reviewer's copy holds no reports. So does
+        // a folder that holds the agent's own program.
         hide: work.hidden?.filter(
           (path) => !isWithin(work.directory, path) && !needs.some((each) => isWithin(path, each)),
         ),
@@ -38,18 +42,21 @@ export function sandboxed(agent: Agent, settings: ProgramSettings, sandbox: Sand
       const wrap = await wrapFor(request);
       const turn = await agent.turn({ ...request, wrap });
       const blocked = wrap?.blocks?.advice();
-      // A program does not go through the proxy for this machine, so nothing hears of a model here that is not listed.
+      // Requests to localhost bypass the proxy, so it cannot report that a local model was blocked.
       if (sandbox.network && !blocked && turn.end.kind === "limited" && turn.requests === 0)
         request.onNotice?.(
           "If the model cannot be reached, check that `sandbox.network` has its host. One on this machine needs its port too, as in localhost:11434.",
         );
-      return blocked ? { ...turn, end: explained(turn.end, blocked), blocked } : turn;
+      return blocked ? { ...turn, end: withBlockedAdvice(turn.end, blocked), blocked } : turn;
     },
   };
 }
 
-/** A model that is out of reach looks like an outage or a refused login, and no wait would mend it. */
-function explained(end: TurnEnd, blocked: string): TurnEnd {
+/**
+ * A blocked model host looks like an outage or a failed login. Waiting would not fix it, so it becomes
+ * "locked-out".
+ */
+function withBlockedAdvice(end: TurnEnd, blocked: string): TurnEnd {
   const isRefused =
     end.kind === "locked-out" || (end.kind === "limited" && /403|connect|network/i.test(end.detail));
   return isRefused ? { kind: "locked-out", detail: `${end.detail} ${blocked}` } : end;
