@@ -76,7 +76,7 @@ test("a dry run says the same beside a project's own templates, and the time onc
   const project = new Project({
     tasks: ["One", "Two"],
     config: {
-      test: "sleep 2",
+      test: "sleep 3",
       start: "sleep 60",
       ready: "true",
       steps: { build: { prompt: "Slot {{ slot }}." }, land: {} },
