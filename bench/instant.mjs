@@ -13,14 +13,14 @@ export const checklist = (count) =>
     .map((title) => `- [ ] ${title}\n`)
     .join("");
 
-/** A Lineage project on the default line: build, gate, review, land. The agent sleeps `nap` seconds a turn. */
-export function instantProject({ home, repository }, tasks, { nap = 0, before = "", sandbox } = {}) {
-  const agent = join(home, `agent-${nap}.sh`);
+/** A Lineage project on the default line: build, gate, review, land. The agent sleeps `sleepSeconds` seconds a turn. */
+export function instantProject({ home, repository }, tasks, { sleepSeconds = 0, before = "", sandbox } = {}) {
+  const agent = join(home, `agent-${sleepSeconds}.sh`);
   writeFileSync(
     agent,
     `${before}
 while read -r line; do :; done
-${nap > 0 ? `sleep ${nap}` : ""}
+${sleepSeconds > 0 ? `sleep ${sleepSeconds}` : ""}
 [ "$LINEAGE_STEP" = build ] && echo "$LINEAGE_TASK" > "src/$LINEAGE_TASK.txt"
 echo '{"outcome":"done","state":"Did it."}' > "$LINEAGE_REPORT"
 `,
@@ -41,8 +41,8 @@ export function timeRun({ lineage, run }, tasks, flags = []) {
 }
 
 /**
- * A real run of one task, whose records are then written again under other ids: the journal, the backlog
- * and the work log grow together, as they would have. `sizeFor` gives the tasks from the events of one.
+ * A project with many landed tasks. It runs one real task, and copies its journal events, backlog line and
+ * entry under other ids. `sizeFor` gets the number of events of one task, and returns the number of tasks.
  */
 export function grownProject(scratch, sizeFor) {
   const project = instantProject(scratch, 1);

@@ -1,3 +1,4 @@
+// Timing, medians and ratios for the benchmarks.
 export function time(work) {
   const began = performance.now();
   work();

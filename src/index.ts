@@ -28,5 +28,5 @@ export { type Complaint, InputError } from "./system/input-error.ts";
 
 /** Lineage for one project. It needs no closing, and keeps no process alive between calls. */
 export async function openLineage(options: LineageOptions): Promise<Lineage> {
-  return (await import("./frontends/library/lineage.ts")).lineageFor(options);
+  return (await import("./frontends/library/lineage.ts")).createLineage(options);
 }

@@ -11,7 +11,8 @@ import { writeTranscripts } from "../transcripts.mjs";
 const BYTES = 500_000_000;
 const ROUNDS = 5;
 const MAX_MEGABYTES = 200;
-const TELL_PEAK = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
+const PRINT_PEAK_MEMORY =
+  'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
 
 export function measure({ home, env }) {
   const made = writeTranscripts(join(home, ".claude"), BYTES);
@@ -39,7 +40,7 @@ export function measure({ home, env }) {
   };
 
   const [first, repeat, theirs] = inTurns([unindexed, audit, ccusage], ROUNDS);
-  const megabytes = Number(unindexed("--import", TELL_PEAK).stderr.trim().split("\n").at(-1)) / 1024;
+  const megabytes = Number(unindexed("--import", PRINT_PEAK_MEMORY).stderr.trim().split("\n").at(-1)) / 1024;
   return [
     {
       text: `An audit of ${Math.round(made.bytes / 1e6)} MB, in ${made.files} files and ${made.lines} lines, gave the generator's totals on every run`,

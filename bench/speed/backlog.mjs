@@ -15,7 +15,7 @@ const record = (n) => ({
 });
 const edges = (n) => (n > 1 ? [{ depends_on_id: `b-${n - 1}`, type: "blocks" }] : []);
 
-const FAMILIES = {
+const FORMATS = {
   checklist: (all) => all.map((n) => `- [ ] Task ${n}\n  - One\n  - Two\n`).join(""),
   "Spec Kit": (all) =>
     all.map((n) => `- [ ] T${n} [P] Task ${n}${n > 1 ? ` (depends on T${n - 1})` : ""}\n`).join(""),
@@ -43,7 +43,7 @@ const FAMILIES = {
       .join("\n"),
 };
 
-/** Each round has other bytes, since equal bytes are read only once. */
+/** Each round adds a newline, since the parser caches its result for equal bytes. */
 function readAndTick(write, size) {
   const text = write(Array.from({ length: size }, (_, n) => n + 1));
   let round = 0;
@@ -56,10 +56,10 @@ function readAndTick(write, size) {
 }
 
 export function measure() {
-  return Object.entries(FAMILIES).map(([family, write]) => {
+  return Object.entries(FORMATS).map(([format, write]) => {
     const [many, few] = inTurns([readAndTick(write, MANY), readAndTick(write, FEW)], ROUNDS);
     return ratio(
-      `Reading, ticking and reading again, ${MANY} tasks against ${FEW}, ${family}`,
+      `Reading, ticking and reading again, ${MANY} tasks against ${FEW}, ${format}`,
       many,
       few,
       TARGET,

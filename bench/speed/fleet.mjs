@@ -10,7 +10,7 @@ import { MAIN } from "../scratch.mjs";
 import { median } from "../timing.mjs";
 
 const TASKS = 12;
-const NAP = 5;
+const TURN_SECONDS = 5;
 const TARGET = 3;
 /** For the calculation only: what a real agent and the gate are taken to need for a task. */
 const WORK_SECONDS = 1200;
@@ -36,7 +36,7 @@ async function start(command, options, ready) {
 }
 
 async function timeFleet(scratch, address, workers) {
-  const project = instantProject(scratch, TASKS, { nap: NAP });
+  const project = instantProject(scratch, TASKS, { sleepSeconds: TURN_SECONDS });
   const remote = `${project.root}.git`;
   project.run("git", ["clone", "-q", "--bare", ".", remote]);
   project.run("git", ["remote", "add", "origin", remote]);
@@ -86,7 +86,7 @@ export async function measure(scratch) {
     };
     return [
       {
-        text: `${TASKS} tasks at ${NAP} s a turn, four workers against one: ${four.seconds.toFixed(1)} s against ${one.seconds.toFixed(1)} s, ${times.toFixed(2)}× as fast (target ${TARGET}×)`,
+        text: `${TASKS} tasks at ${TURN_SECONDS} s a turn, four workers against one: ${four.seconds.toFixed(1)} s against ${one.seconds.toFixed(1)} s, ${times.toFixed(2)}× as fast (target ${TARGET}×)`,
         met: times >= TARGET,
       },
       { text: `A landing holds the fleet's queue for ${hold.toFixed(2)} s, besides its tests (median)` },

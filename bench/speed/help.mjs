@@ -1,3 +1,4 @@
+// How long `lineage --help` takes, which is the cost of loading the command.
 export const title = "--help, against a bare node start";
 export const target = 2;
 export const rounds = 41;

@@ -1,3 +1,4 @@
+// How long a hook takes when it has nothing to do, as at most turns of a session.
 import assert from "node:assert/strict";
 
 export const title = "A Stop hook with nothing to do, against a bare node start";

@@ -1,3 +1,4 @@
+// How much faster a run is with eight jobs than with one.
 import { instantProject, timeRun } from "../instant.mjs";
 
 const TASKS = 32;
@@ -5,7 +6,7 @@ const TARGET = 5;
 
 export function measure(scratch) {
   const [one, eight] = ["1", "8"].map((jobs) =>
-    timeRun(instantProject(scratch, TASKS, { nap: 2 }), TASKS, ["--jobs", jobs]),
+    timeRun(instantProject(scratch, TASKS, { sleepSeconds: 2 }), TASKS, ["--jobs", jobs]),
   );
   const seconds = (ms) => `${(ms / 1000).toFixed(1)} s`;
   return {

@@ -1,3 +1,4 @@
+// Whether the time for a task grows with the length of the run.
 import { instantProject, timeRun } from "../instant.mjs";
 import { median, ratio } from "../timing.mjs";
 

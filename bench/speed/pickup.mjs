@@ -1,3 +1,4 @@
+// How `lineage pickup` scales with the size of the work log.
 import assert from "node:assert/strict";
 import { entryPath, handEntry } from "../../build/core/log/entry.js";
 import { entryText } from "../../build/core/log/entry-text.js";

@@ -1,3 +1,4 @@
+// `lineage status` on a long journal, with and without its cached answer.
 import assert from "node:assert/strict";
 import { grownProject } from "../instant.mjs";
 import { inTurns, ratio, time } from "../timing.mjs";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { RunBudget } from "../../src/core/schedule/purse.ts";
 import { NO_USAGE } from "../../src/core/usage.ts";
-import { tokens } from "../../src/frontends/cli/flags.ts";
+import { parseTokens } from "../../src/frontends/cli/flags.ts";
 
 const [DOLLARS, TOKENS] = [{ budget: 1 }, { budgetTokens: 1000 }];
 
@@ -46,6 +46,7 @@ test("a cap in tokens counts every kind, and a turn that is under way once", () 
 });
 
 test("--budget-tokens takes a count, and nothing else", () => {
-  expect(["1200", "500k", "1.5M"].map(tokens)).toEqual([1200, 500_000, 1_500_000]);
-  for (const bad of ["0", "-1", "1.5", "$5", "5m", ""]) expect(() => tokens(bad)).toThrow("number of tokens");
+  expect(["1200", "500k", "1.5M"].map(parseTokens)).toEqual([1200, 500_000, 1_500_000]);
+  for (const bad of ["0", "-1", "1.5", "$5", "5m", ""])
+    expect(() => parseTokens(bad)).toThrow("number of tokens");
 });

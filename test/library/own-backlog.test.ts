@@ -1,7 +1,7 @@
 import { expect, test, vi } from "vitest";
 import { ownBacklog } from "../../src/frontends/library/own-backlog.ts";
 
-vi.mock("../../src/frontends/library/turn-watch.ts", () => ({ GRACE_MS: 1 }));
+vi.mock("../../src/frontends/library/turn-deadline.ts", () => ({ GRACE_MS: 1 }));
 
 test("a backlog that hangs does not hold up a run that is stopped", async () => {
   const stop = new AbortController();

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { tagger } from "../../src/frontends/cli/views/tags.ts";
+import { createTagger } from "../../src/frontends/cli/views/live.ts";
 import { Project } from "../support/project.ts";
 
 describe("--jobs", () => {
@@ -144,7 +144,7 @@ test("`stop` ends the run after the task in hand, and does not stop the next run
 
 test("the live view tells apart tasks whose ids start alike", () => {
   const ids = ["add-support-for-login", "add-support-for-logout", "T1", "add-support-for-login"];
-  expect(ids.map(tagger())).toEqual([
+  expect(ids.map(createTagger())).toEqual([
     "add-support-for…",
     "add-support-fo…2",
     "T1".padEnd(16),

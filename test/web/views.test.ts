@@ -2,9 +2,8 @@ import { appendFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { revealed } from "../../src/frontends/web/diffs.ts";
-import { BATCH_BYTES, outputIn } from "../../src/frontends/web/output.ts";
-import { PAGE_BYTES, pageOf } from "../../src/frontends/web/paging.ts";
+import { revealInvisible } from "../../src/frontends/web/diffs.ts";
+import { BATCH_BYTES, PAGE_BYTES, pageOf, readOutput } from "../../src/frontends/web/texts.ts";
 import { rowsOf } from "../../src/frontends/web/views/diff-rows.ts";
 import { layOut, workingTime } from "../../src/frontends/web/views/lanes.ts";
 import { graphOf } from "../../src/frontends/web/views/task.ts";
@@ -52,10 +51,10 @@ test("output reads the same however it grew, and after it is begun again", async
   for (const more of ["a\n", "é".repeat(BATCH_BYTES), "\nb", `${"c".repeat(999)}\n`.repeat(1200), "d"]) {
     appendFileSync(path, more);
     text += more;
-    expect((await outputIn(path)).toString() === text).toBe(true);
+    expect((await readOutput(path)).toString() === text).toBe(true);
   }
   writeFileSync(path, "anew");
-  expect((await outputIn(path)).toString()).toBe("anew");
+  expect((await readOutput(path)).toString()).toBe("anew");
 });
 
 test("a diff's rows are numbered, and content that looks like a header stays content", () => {
@@ -87,7 +86,7 @@ test.each([
   ["+hunter2-\x1b[0m8f3a9c1d77", "+[masked] ⟨control characters left out⟩"],
 ])("a diff hides nothing but secrets in %j", async (line, shown) => {
   const secrets = new Secrets({ DB_PASSWORD: "hunter2-8f3a9c1d77" });
-  expect(await revealed(` x\n${line}\n`, secrets)).toBe(` x\n${shown}\n`);
+  expect(await revealInvisible(` x\n${line}\n`, secrets)).toBe(` x\n${shown}\n`);
 });
 
 test("the path keeps a step that the line has since lost, and counts a race once", () => {

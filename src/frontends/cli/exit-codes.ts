@@ -4,7 +4,7 @@ export const EXIT = {
   failed: 1,
   /** Bad usage, configuration or input, or another run holds the lock. */
   badInput: 2,
-  /** Running again goes on. */
+  /** The run stopped early, as at a budget. Running it again continues it. */
   paused: 3,
   interrupted: 130,
 } as const;

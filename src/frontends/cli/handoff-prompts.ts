@@ -6,7 +6,7 @@ import { listFrom, type ProseList } from "../../handoff/core/items.ts";
 
 class Cancelled extends Error {}
 
-function answered<Value>(value: Value | symbol): Value {
+function requireAnswer<Value>(value: Value | symbol): Value {
   if (typeof value === "symbol") throw new Cancelled();
   return value;
 }
@@ -14,7 +14,7 @@ function answered<Value>(value: Value | symbol): Value {
 async function ask(message: string, { required = false } = {}): Promise<string> {
   const validate = (value = ""): string | undefined =>
     required && !value.trim() ? "The next session needs this." : undefined;
-  return (answered<string | undefined>(await text({ message, validate })) ?? "").trim();
+  return (requireAnswer<string | undefined>(await text({ message, validate })) ?? "").trim();
 }
 
 /** Asks until an answer is empty. */
@@ -27,7 +27,7 @@ async function* askEach(message: string): AsyncGenerator<string> {
     yield answer;
 }
 
-/** `draft` holds what was answered, even when the person cancels. */
+/** If the person cancels, `draft` still holds the answers so far. */
 export async function askForHandoff(
   { config }: Checkout,
   { needsGoal }: { needsGoal: boolean },
@@ -35,7 +35,7 @@ export async function askForHandoff(
   let draft: Draft = {};
   intro("Hand off to the next session");
   try {
-    for await (const part of questions(Object.keys(config.checks), needsGoal))
+    for await (const part of askQuestions(Object.keys(config.checks), needsGoal))
       draft = mergeDrafts(draft, part);
   } catch (error) {
     if (error instanceof Cancelled) return { draft, cancelled: true };
@@ -45,10 +45,12 @@ export async function askForHandoff(
   return { draft, cancelled: false };
 }
 
-async function* questions(checkNames: readonly string[], needsGoal: boolean): AsyncGenerator<Draft> {
+async function* askQuestions(checkNames: readonly string[], needsGoal: boolean): AsyncGenerator<Draft> {
   if (needsGoal) yield { goal: (await ask("What is the goal?")) || undefined };
   yield { state: await ask("Where do things stand?", { required: true }) };
-  const done = answered<boolean>(await confirm({ message: "Is the work finished?", initialValue: false }));
+  const done = requireAnswer<boolean>(
+    await confirm({ message: "Is the work finished?", initialValue: false }),
+  );
   yield done ? { outcome: "done" } : { why_stopped: await ask("Why did you stop here?", { required: true }) };
 
   for (const [field, question] of Object.entries(LIST_QUESTIONS)) {
@@ -100,5 +102,5 @@ async function askCheck(message: string, names: readonly string[]): Promise<stri
     ...names.map((name) => ({ value: name, label: name })),
     { value: "", label: "None of these" },
   ];
-  return answered<string>(await select({ message, options })) || undefined;
+  return requireAnswer<string>(await select({ message, options })) || undefined;
 }

@@ -25,7 +25,7 @@ export class LineageCommand extends Command {
     return this;
   }
 
-  /** Starts a group, which the commands added next belong to. */
+  /** Starts a group in `--help`. The commands that are added next belong to it. */
   group(heading: string, example: string): this {
     this.groupExamples.set(heading, example);
     return this.commandsGroup(heading);

@@ -3,17 +3,24 @@ import { readFileSync } from "node:fs";
 import { CommanderError } from "commander";
 import { packageFile } from "../../system/package-file.ts";
 import { EXIT, type ExitCode } from "./exit-codes.ts";
-import type { Lazily } from "./flags.ts";
-import { workByHand } from "./groups/by-hand.ts";
-import { connectAgent } from "./groups/connect.ts";
-import { weighCost } from "./groups/cost.ts";
-import { getStarted } from "./groups/start.ts";
-import { seeWhatHappened } from "./groups/watch.ts";
-import { workBacklog } from "./groups/work.ts";
+import type { LazyAction } from "./flags.ts";
+import { addHandoffCommands } from "./groups/by-hand.ts";
+import { addConnectCommands } from "./groups/connect.ts";
+import { addCostCommands } from "./groups/cost.ts";
+import { addStartCommands } from "./groups/start.ts";
+import { addWatchCommands } from "./groups/watch.ts";
+import { addWorkCommands } from "./groups/work.ts";
 import { LineageCommand } from "./help.ts";
 
 /** In the order of `--help`. */
-const GROUPS = [getStarted, workBacklog, seeWhatHappened, workByHand, weighCost, connectAgent];
+const GROUPS = [
+  addStartCommands,
+  addWorkCommands,
+  addWatchCommands,
+  addHandoffCommands,
+  addCostCommands,
+  addConnectCommands,
+];
 
 export function buildProgram(onExit: (code: ExitCode) => void): LineageCommand {
   const { version } = JSON.parse(readFileSync(packageFile("package.json"), "utf8")) as {
@@ -29,7 +36,7 @@ export function buildProgram(onExit: (code: ExitCode) => void): LineageCommand {
     .showHelpAfterError("Add --help for usage.")
     .exitOverride();
 
-  const lazily: Lazily =
+  const lazily: LazyAction =
     (load) =>
     async (...args) =>
       onExit(await (await load())(...args));
@@ -50,7 +57,7 @@ export async function runProgram(argv: readonly string[]): Promise<ExitCode> {
     return code;
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.badInput;
-    const { explain } = await import("./failure.ts");
-    return explain(error);
+    const { reportFailure } = await import("./failure.ts");
+    return reportFailure(error);
   }
 }

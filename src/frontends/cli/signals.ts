@@ -1,44 +1,48 @@
+/** Turns Ctrl-C and other signals into two stages of stopping: graceful, and then forced. */
 import { EXIT } from "./exit-codes.ts";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 /** `npm run` passes on a Ctrl-C that the terminal has already sent, so one press can come twice. */
-const ECHO_MS = 50;
-/** What the work gets to tidy up after the second signal. The next run recovers whatever it did not reach. */
-const LAST_MS = 500;
+const DUPLICATE_MS = 50;
+/** How long the work has to clean up after the second signal. The next run recovers whatever is left. */
+const FORCED_EXIT_MS = 500;
 
 export const STOPPING = "Stopping, and keeping the work so far. Press Ctrl-C again to stop at once.";
 
-export interface Stops {
-  /** The first signal: stop politely. */
+export interface StopSignals {
+  /** Aborted by the first signal: stop gracefully. */
   signal: AbortSignal;
-  /** The second: stop at once. */
+  /** Aborted by the second signal: stop at once. */
   killSignal: AbortSignal;
 }
 
-/** Children run in groups of their own, where Ctrl-C does not reach, so a command must stop them itself. */
-export async function withStops<Result>(
+/**
+ * Handles signals while `work` runs, and calls `onFirst` at the first. Child processes have their own process
+ * groups, which Ctrl-C does not reach, so `work` must stop them itself.
+ */
+export async function withStopSignals<Result>(
   onFirst: () => void,
-  work: (stops: Stops) => Promise<Result>,
+  work: (stops: StopSignals) => Promise<Result>,
 ): Promise<Result> {
-  const [polite, forceful] = [new AbortController(), new AbortController()];
-  let first = 0;
-  let last: NodeJS.Timeout | undefined;
-  // A terminal that closes sends SIGHUP, and so does its shell. That is no person who insists.
+  const [graceful, forced] = [new AbortController(), new AbortController()];
+  let firstSignalAt = 0;
+  let exitTimer: NodeJS.Timeout | undefined;
+  // A closing terminal and its shell each send SIGHUP, so a second one is not a request to force the stop.
   const onSignal = (name: NodeJS.Signals): void => {
-    if (!polite.signal.aborted) {
-      polite.abort();
+    if (!graceful.signal.aborted) {
+      graceful.abort();
       onFirst();
-      first = performance.now();
-    } else if (name !== "SIGHUP" && performance.now() - first > ECHO_MS) {
-      forceful.abort();
-      last ??= setTimeout(() => process.exit(EXIT.interrupted), LAST_MS);
+      firstSignalAt = performance.now();
+    } else if (name !== "SIGHUP" && performance.now() - firstSignalAt > DUPLICATE_MS) {
+      forced.abort();
+      exitTimer ??= setTimeout(() => process.exit(EXIT.interrupted), FORCED_EXIT_MS);
     }
   };
   for (const name of SIGNALS) process.on(name, onSignal);
   try {
-    return await work({ signal: polite.signal, killSignal: forceful.signal });
+    return await work({ signal: graceful.signal, killSignal: forced.signal });
   } finally {
-    clearTimeout(last);
+    clearTimeout(exitTimer);
     for (const name of SIGNALS) process.off(name, onSignal);
   }
 }

@@ -8,7 +8,10 @@ import { jsonOf } from "../library/json.ts";
 
 type Style = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
 
-/** Private-use marks stand in for colours until the text has been made safe, so only ours get through. */
+/**
+ * `paint` marks a colour with these private-use characters. `forTerminal` strips every escape code from the
+ * text and only then turns the marks into codes, so no agent can send codes of its own.
+ */
 const [OPEN, MIDDLE, CLOSE] = ["\u{f0000}", "\u{f0001}", "\u{f0002}"];
 const PAINTED = /\u{f0000}(bold|dim|red|green|yellow|cyan)\u{f0001}([^\u{f0000}\u{f0002}]*)\u{f0002}/gu;
 
@@ -20,36 +23,36 @@ export function tickOrCross(ok: boolean): string {
   return ok ? paint("green", "✓") : paint("red", "✗");
 }
 
-/** An agent's words were masked when they were journalled. This catches a key in a task's own text. */
+/** An agent's output is masked when it is journalled. This also catches a secret in a task's own text. */
 const secrets = new Secrets(process.env);
 
-/** Text as it may go to a terminal: no control character from an agent or a task survives. */
-export function finished(text: string): string {
+/** Makes text safe to print: strips control characters, masks secrets, and applies the colours from `paint`. */
+export function forTerminal(text: string): string {
   return secrets
     .maskSure(printable(text))
     .replace(PAINTED, (_, style: Style, inner: string) => styleText(style, inner, { validateStream: false }));
 }
 
 export function print(text: string): void {
-  process.stdout.write(`${finished(text)}\n`);
+  process.stdout.write(`${forTerminal(text)}\n`);
 }
 
-export function tell(text: string): void {
-  process.stderr.write(`${finished(text)}\n`);
+export function printStderr(text: string): void {
+  process.stderr.write(`${forTerminal(text)}\n`);
 }
 
 export function warn(text: string): void {
-  tell(`${paint("yellow", "note:", process.stderr)} ${text}`);
+  printStderr(`${paint("yellow", "note:", process.stderr)} ${text}`);
 }
 
-/** Progress for a command that has no live view. */
-export function tellStages(progress: Progress): void {
-  if (progress.type === "stage") tell(progress.text);
+/** Prints stages and notices, for a command that has no live view. */
+export function printProgress(progress: Progress): void {
+  if (progress.type === "stage") printStderr(progress.text);
   if (progress.type === "notice") warn(progress.text);
 }
 
-/** The person at the terminal, as the library's functions take them. */
-export function here(): Caller {
+/** The `Caller` for a command: the working directory, with notices on stderr. */
+export function commandCaller(): Caller {
   return { directory: process.cwd(), notice: warn };
 }
 

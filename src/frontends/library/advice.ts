@@ -2,6 +2,7 @@ import type { Advice } from "../../cost/advice/advise.ts";
 import type { Fields } from "./caller.ts";
 import type { AdviseResult } from "./types/results.ts";
 
+/** Advice as `--json` prints it and the library returns it. */
 export function adviceJson({ use, reasons, transcript, figures }: Advice): Fields<AdviseResult> {
   const session = {
     id: transcript.session,

@@ -1,9 +1,12 @@
-/** Checks what a program passes, since one without types can pass anything. A misspelt `budget` must not go unseen. */
+/**
+ * Validates the library's arguments, since a JavaScript caller can pass anything. A misspelt `budget` must be
+ * an error.
+ */
 import { z } from "zod";
 import { checkShape } from "../../project/config/shape.ts";
 
-/** Throws an InputError, in which `name` stands for the value. */
-export function checked<Schema extends z.ZodType>(
+/** Returns the parsed value, or throws an InputError that calls the value `name`. */
+export function checkArgument<Schema extends z.ZodType>(
   name: string,
   schema: Schema,
   value: unknown,
@@ -26,9 +29,12 @@ const whole = z.int().min(1);
 const texts = z.array(z.string());
 
 export const text = z.string();
-export const filledText = z.string().trim().min(1, "It is empty");
+export const nonEmptyText = z.string().trim().min(1, "It is empty");
 
-/** A server may give no figure, which then counts as none. One of another name or type would slip past a budget. */
+/**
+ * A token count or a cost. Null means unknown, and counts as none. Any other type is refused, since it would
+ * escape the budget.
+ */
 const figure = z
   .unknown()
   .refine((value) => value === null || typeof value === "number", "Expected a number");
@@ -39,7 +45,7 @@ const agent = z.object({
 });
 
 const backlog = z.object({
-  name: filledText.optional(),
+  name: nonEmptyText.optional(),
   list: callback.describe("A function that returns the tasks"),
   onLanded: callback.optional(),
 });
@@ -64,7 +70,7 @@ export const OPTIONS = {
     budget: z.number().positive(),
     budgetTokens: whole,
     repair: z.boolean(),
-    temporal: filledText,
+    temporal: nonEmptyText,
     workerTimeout: z.int().min(3),
     signal,
     onEvent: callback,
@@ -81,7 +87,7 @@ export const OPTIONS = {
   stop: options({ now: z.boolean() }),
   tree: options({ task: text }),
   tasks: options({ file: text }),
-  reject: z.strictObject({ why: filledText.describe("What is wrong, for the agent to act on") }),
+  reject: z.strictObject({ why: nonEmptyText.describe("What is wrong, for the agent to act on") }),
   check: options({ signal }),
   handoff: options({ task: text, commit: z.boolean(), signal }),
   pickup: options({ task: text, signal }),

@@ -14,12 +14,12 @@ export async function readAudit(
       cause: "An audit of all transcripts takes no path.",
       fix: "Leave out one or the other.",
     });
-  const prices = given && (await pricesGiven({ directory, notice, given }));
+  const prices = given && (await loadGivenPrices({ directory, notice, given }));
   return auditTranscripts(directory, { paths, all, since, notice, prices });
 }
 
-/** Undefined outside a repository, where there is no project to have prices. */
-async function pricesGiven({ directory, notice, given }: Caller): Promise<AuditOptions["prices"]> {
+/** The prices in the caller's configuration. Undefined outside a repository. */
+async function loadGivenPrices({ directory, notice, given }: Caller): Promise<AuditOptions["prices"]> {
   const { openWorkspaceByHand } = await import("../../project/workspace.ts");
   const { Repository } = await import("../../repo/repository.ts");
   const inRepository = await Repository.open(directory).then(Boolean, () => false);

@@ -1,7 +1,7 @@
 import type { Given } from "../../project/config/given.ts";
 import type { Versioned } from "./types/results.ts";
 
-/** Who asks: a command that was typed in a folder, or a program. */
+/** Who calls a library function: a command that was typed in a folder, or a program. */
 export interface Caller {
   directory: string;
   notice: (text: string) => void;
@@ -9,5 +9,5 @@ export interface Caller {
   given?: Given;
 }
 
-/** A result before it gets its version. */
+/** A result without its `version`, which `jsonOf` adds. */
 export type Fields<Result extends Versioned> = Omit<Result, "version">;

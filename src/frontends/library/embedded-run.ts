@@ -1,4 +1,4 @@
-/** A run inside another program, whose process, signals and listeners are not Lineage's to rely on. */
+/** A run inside another program. It handles no process signals, and guards itself against the program's listeners. */
 import { InputError } from "../../system/input-error.ts";
 import type { Secrets } from "../../system/secrets/secrets.ts";
 import type { Caller, Fields } from "./caller.ts";
@@ -11,51 +11,52 @@ import type { RunEvent } from "./types/events.ts";
 import type { RunOptions } from "./types/lineage.ts";
 import type { RunResult } from "./types/results.ts";
 
-export async function embeddedRun(
+export async function runEmbedded(
   { directory, notice, given }: Caller,
   { signal, onEvent, ...options }: RunOptions,
   secrets: Secrets,
   backlog: Backlog | undefined,
 ): Promise<Fields<RunResult>> {
-  refuseMismatch(options, given?.config !== undefined || Object.keys(given?.agents ?? {}).length > 0);
+  checkFleetOptions(options, given?.config !== undefined || Object.keys(given?.agents ?? {}).length > 0);
   const stop = new AbortController();
   const abort = (): void => stop.abort();
   // Not AbortSignal.any, under which Node may collect an AbortSignal.timeout before it fires.
   signal?.addEventListener("abort", abort);
   if (signal?.aborted) abort();
   const thrown: unknown[] = [];
-  let going = true;
-  // The run is in the middle of a step when it tells of one, so a listener's error must not pass through it.
-  const tell = async (event: RunEvent): Promise<void> => {
+  let running = true;
+  // Events are emitted in the middle of a step, so a listener's error must not be thrown into the run. It aborts
+  // the run instead, and is rethrown at the end.
+  const emit = async (event: RunEvent): Promise<void> => {
     try {
       // A copy, so that a listener cannot change the run's own state.
       const { version: _, ...copy } = JSON.parse(jsonOf(event, secrets)) as RunEvent & { version: 1 };
       if (copy.type === "notice") notice(copy.text);
       await onEvent?.(copy);
     } catch (error) {
-      if (!going) throw error;
+      if (!running) throw error;
       thrown.push(error);
       abort();
     }
   };
-  const ran = await startRun({
+  const result = await startRun({
     ...options,
     directory,
     given: backlog ? { ...given, backlog: ownBacklog(backlog, stop.signal) } : given,
     signal: stop.signal,
     onStopNow: abort,
     onProgress(progress) {
-      for (const event of eventsOf(progress)) void tell(event);
+      for (const event of eventsOf(progress)) void emit(event);
     },
   }).finally(() => {
-    going = false;
+    running = false;
     signal?.removeEventListener("abort", abort);
   });
   if (thrown.length > 0) throw thrown[0];
-  return runJson(ran);
+  return runJson(result);
 }
 
-function refuseMismatch({ temporal, workerTimeout }: RunOptions, hasOwnParts: boolean): void {
+function checkFleetOptions({ temporal, workerTimeout }: RunOptions, hasOwnParts: boolean): void {
   const refuse = (cause: string, fix: string): never => {
     throw new InputError({ cause, fix });
   };

@@ -1,4 +1,4 @@
-/** The few events that a program is promised, from the journal's many. */
+/** Maps a run's internal progress to the few events that the library makes public. */
 import type { Event } from "../../core/events.ts";
 import type { Journey } from "../../core/journey/state.ts";
 import { waitsForPerson } from "../../core/steps/kinds.ts";

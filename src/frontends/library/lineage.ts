@@ -15,10 +15,10 @@ import type { Given } from "../../project/config/given.ts";
 import { InputError } from "../../system/input-error.ts";
 import { Secrets } from "../../system/secrets/secrets.ts";
 import { adviceJson } from "./advice.ts";
-import { checked, OPTIONS, text } from "./arguments.ts";
+import { checkArgument, OPTIONS, text } from "./arguments.ts";
 import { readAudit } from "./audit.ts";
 import type { Caller } from "./caller.ts";
-import { embeddedRun } from "./embedded-run.ts";
+import { runEmbedded } from "./embedded-run.ts";
 import { jsonOf } from "./json.ts";
 import { ownAgent } from "./own-agent.ts";
 import { ownBacklog } from "./own-backlog.ts";
@@ -31,64 +31,68 @@ import type { Lineage, LineageOptions } from "./types/lineage.ts";
 import type { Versioned } from "./types/results.ts";
 import { retryParked, sayWord } from "./words.ts";
 
-export function lineageFor(opening: LineageOptions): Lineage {
-  const caller = callerOf(opening);
+export function createLineage(openOptions: LineageOptions): Lineage {
+  const caller = createCaller(openOptions);
   const secrets = new Secrets(process.env);
   const result = <Fields extends object>(fields: Fields): Fields & Versioned =>
     JSON.parse(jsonOf(fields, secrets)) as Fields & Versioned;
-  const say = async <Spoken extends HumanDecision>(
+  const decide = async <Decision extends HumanDecision>(
     task: string,
-    word: Spoken,
-  ): Promise<Versioned & { task: string; recorded: Spoken["type"] }> =>
-    result((await sayWord(caller, checked("task", text, task), word)).json);
+    decision: Decision,
+  ): Promise<Versioned & { task: string; recorded: Decision["type"] }> =>
+    result((await sayWord(caller, checkArgument("task", text, task), decision)).json);
 
   return {
     async run(options = {}) {
-      checked("options", OPTIONS.run, options);
-      return result(await embeddedRun(caller, options, secrets, opening.backlog));
+      checkArgument("options", OPTIONS.run, options);
+      return result(await runEmbedded(caller, options, secrets, openOptions.backlog));
     },
     async dryRun(options = {}) {
-      return result(dryRunJson(await foreseeRun(caller, checked("options", OPTIONS.dryRun, options))));
+      return result(dryRunJson(await foreseeRun(caller, checkArgument("options", OPTIONS.dryRun, options))));
     },
     async stop(options = {}) {
-      return result(await stopRun(caller, checked("options", OPTIONS.stop, options).now ?? false));
+      return result(await stopRun(caller, checkArgument("options", OPTIONS.stop, options).now ?? false));
     },
     async status() {
       return result(statusJson(await readStatus(caller)));
     },
     async tree(options = {}) {
-      return result(treeJson(await readTrees(caller, checked("options", OPTIONS.tree, options).task)));
+      return result(treeJson(await readTrees(caller, checkArgument("options", OPTIONS.tree, options).task)));
     },
     async tasks(options = {}) {
-      return result(tasksJson(await readTasks(caller, checked("options", OPTIONS.tasks, options).file)));
+      return result(
+        tasksJson(await readTasks(caller, checkArgument("options", OPTIONS.tasks, options).file)),
+      );
     },
-    approve: (task) => say(task, { type: "approved" }),
+    approve: (task) => decide(task, { type: "approved" }),
     reject: async (task, options) =>
-      say(task, { type: "rejected", ...checked("options", OPTIONS.reject, options) }),
-    retry: (task) => say(task, { type: "retried" }),
+      decide(task, { type: "rejected", ...checkArgument("options", OPTIONS.reject, options) }),
+    retry: (task) => decide(task, { type: "retried" }),
     retryAll: async () => result((await retryParked(caller)).json),
     async check(options = {}) {
-      checked("options", OPTIONS.check, options);
-      return result(await byHand(caller, options.signal, exitOf));
+      checkArgument("options", OPTIONS.check, options);
+      return result(await withCheckout(caller, options.signal, exitOf));
     },
     async handoff(report, options = {}) {
-      const { task, commit } = checked("options", OPTIONS.handoff, options);
-      const draft = checked("report", draftSchema, report);
+      const { task, commit } = checkArgument("options", OPTIONS.handoff, options);
+      const draft = checkArgument("report", draftSchema, report);
       return result(
-        await byHand(caller, options.signal, (checkout) => recordHandoff(checkout, { draft, task, commit })),
+        await withCheckout(caller, options.signal, (checkout) =>
+          recordHandoff(checkout, { draft, task, commit }),
+        ),
       );
     },
     async pickup(options = {}) {
-      const { task } = checked("options", OPTIONS.pickup, options);
-      return result(await byHand(caller, options.signal, (checkout) => pickUp(checkout, task)));
+      const { task } = checkArgument("options", OPTIONS.pickup, options);
+      return result(await withCheckout(caller, options.signal, (checkout) => pickUp(checkout, task)));
     },
     async advise(options = {}) {
-      const { session, ...corrections } = checked("options", OPTIONS.advise, options);
+      const { session, ...corrections } = checkArgument("options", OPTIONS.advise, options);
       const place = await openPlace(caller.directory, caller);
       return result(adviceJson(await adviseOn(place, session, correctionsOf(corrections))));
     },
     async audit(options = {}) {
-      checked("options", OPTIONS.audit, options);
+      checkArgument("options", OPTIONS.audit, options);
       const since =
         typeof options.since === "string" ? await timeSince(options.since) : options.since?.getTime();
       return result(await readAudit(caller, { ...options, since }));
@@ -96,8 +100,8 @@ export function lineageFor(opening: LineageOptions): Lineage {
   };
 }
 
-function callerOf(options: LineageOptions): Caller {
-  checked("options", OPTIONS.open, options);
+function createCaller(options: LineageOptions): Caller {
+  checkArgument("options", OPTIONS.open, options);
   const { config, agents = {}, backlog, onNotice = () => {} } = options;
   const directory = resolve(options.directory);
   if (!statSync(directory, { throwIfNoEntry: false })?.isDirectory())
@@ -108,8 +112,11 @@ function callerOf(options: LineageOptions): Caller {
   return { directory: realpathSync(directory), notice: onNotice, given: givesAny ? given : undefined };
 }
 
-/** A call from code consents to the configuration's commands, as typing one does. */
-async function byHand<Result>(
+/**
+ * Runs `work` on the checkout. A library call is consent to run the configuration's commands, as typing a
+ * command is.
+ */
+async function withCheckout<Result>(
   caller: Caller,
   signal: AbortSignal | undefined,
   work: (checkout: Checkout) => Promise<Result>,

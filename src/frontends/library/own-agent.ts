@@ -1,4 +1,4 @@
-/** A program's own agent, behind the interface of all the others. */
+/** Adapts an agent that a program passes to the library to the interface that the built-in agents have. */
 import { inspect } from "node:util";
 import type { Agent, TurnRequest } from "../../agents/agent.ts";
 import { FIRST_ANSWER_MS, MAX_REPORT_BYTES } from "../../agents/command/adapter.ts";
@@ -13,8 +13,8 @@ import { limitReached, NO_TRACE, type Turn, type TurnEnd } from "../../core/turn
 import { NO_USAGE } from "../../core/usage.ts";
 import { messageOf } from "../../system/input-error.ts";
 import { LogFile } from "../../system/process/output.ts";
-import { checked, OPTIONS } from "./arguments.ts";
-import { type Cut, TurnWatch } from "./turn-watch.ts";
+import { checkArgument, OPTIONS } from "./arguments.ts";
+import { type CutOffReason, TurnDeadline } from "./turn-deadline.ts";
 import type { Agent as OwnAgent, Turn as OwnTurn } from "./types/agent.ts";
 import type { Report as PublicReport } from "./types/report.ts";
 
@@ -37,68 +37,71 @@ export function ownAgent(own: OwnAgent): Agent {
 }
 
 async function takeTurn(own: OwnAgent, request: TurnRequest): Promise<Turn> {
-  const watch = new TurnWatch(request);
+  const deadline = new TurnDeadline(request);
   const file = new LogFile(request.log);
   const requests: Billed[] = [];
-  // Each request is priced as it comes, so that summing them does not search the price table again.
-  const settled = { ...request.prices, of: () => null };
+  // `spend` prices each request once. These prices skip the table, so that summing does not search it again.
+  const pricesWithoutTable = { ...request.prices, of: () => null };
   let lastWords = "";
-  const answered = setTimeout(() => requests.length === 0 && request.onResponse(NO_USAGE), FIRST_ANSWER_MS);
+  const firstAnswerTimer = setTimeout(
+    () => requests.length === 0 && request.onResponse(NO_USAGE),
+    FIRST_ANSWER_MS,
+  );
 
   const turn: OwnTurn = {
-    ...occasionOf(request),
-    signal: watch.signal,
+    ...turnFieldsOf(request),
+    signal: deadline.signal,
     log(given: unknown) {
-      if (!watch.hear()) return;
+      if (!deadline.noteActivity()) return;
       const text = String(given);
       lastWords = text.slice(-300);
       file.add(Buffer.from(`${text}\n`));
       request.onActivity(text);
     },
     spend(given) {
-      if (!watch.hear()) return;
-      checked("spend", OPTIONS.spend, given);
+      if (!deadline.noteActivity()) return;
+      checkArgument("spend", OPTIONS.spend, given);
       const { model = request.model, ...usage } = given;
       requests.push({ model, usage: priced({ model, usage: extrasOf({ usage }).usage }, request.prices) });
-      const figures = figuresOf(requests, settled);
+      const figures = figuresOf(requests, pricesWithoutTable);
       request.onKnown?.(figures);
       request.onResponse(figures.usage);
       const limit = limitReached(request.budget, figures);
-      if (limit) watch.cutOff(limit);
+      if (limit) deadline.cutOff(limit);
     },
   };
-  const answer = async (): Promise<Ending> => {
+  const answer = async (): Promise<ParsedAnswer> => {
     try {
-      watch.signal.throwIfAborted();
-      return endingOf(await own.turn(turn));
+      deadline.signal.throwIfAborted();
+      return parseAnswer(await own.turn(turn));
     } catch (error) {
       file.add(Buffer.from(`${inspect(error)}\n`));
-      const said = error instanceof Error ? error.message : inspect(error);
-      return { end: { kind: "crashed", cause: `The agent threw an error: ${oneLine(said, 200)}` } };
+      const message = error instanceof Error ? error.message : inspect(error);
+      return { end: { kind: "crashed", cause: `The agent threw an error: ${oneLine(message, 200)}` } };
     }
   };
 
-  const ending = await Promise.race([answer(), watch.givenUp]);
-  clearTimeout(answered);
-  watch.close();
+  const ending = await Promise.race([answer(), deadline.abandoned]);
+  clearTimeout(firstAnswerTimer);
+  deadline.close();
   file.close();
-  const figures = figuresOf(requests, settled);
+  const figures = figuresOf(requests, pricesWithoutTable);
   const filesRead = ending?.extras?.files_read;
-  const end = endAfter(watch.cut, ending?.end);
+  const end = finalEndOf(deadline.cutOffReason, ending?.end);
   return {
     ...figures,
     end,
-    // An agent that counts nothing has still done work, whose cost is unknown.
+    // An agent that never calls `spend` has still made a request, at an unknown cost.
     requests: Math.max(figures.requests, end.kind === "reported" ? 1 : 0),
     model: figures.model ?? request.model,
-    seconds: watch.seconds,
+    seconds: deadline.seconds,
     trace: { ...NO_TRACE, lastWords },
     filesRead: filesRead ? withinWorktree(request.directory, filesRead) : null,
     sealed: request.access === "sealed" ? "prompt" : undefined,
   };
 }
 
-function occasionOf(request: TurnRequest): Omit<OwnTurn, "signal" | "log" | "spend"> {
+function turnFieldsOf(request: TurnRequest): Omit<OwnTurn, "signal" | "log" | "spend"> {
   const { task, step, kind, prompt, directory, access, start, session: id, model, effort, env } = request;
   return {
     task,
@@ -114,13 +117,13 @@ function occasionOf(request: TurnRequest): Omit<OwnTurn, "signal" | "log" | "spe
   };
 }
 
-interface Ending {
+interface ParsedAnswer {
   end: TurnEnd;
   extras?: Extras;
 }
 
-function endingOf(answer: unknown): Ending {
-  const invalid = (problem: string): Ending => ({ end: { kind: "no-report", problem } });
+function parseAnswer(answer: unknown): ParsedAnswer {
+  const invalid = (problem: string): ParsedAnswer => ({ end: { kind: "no-report", problem } });
   if (answer === undefined || answer === null)
     return invalid("The agent ended its turn without returning a report");
   try {
@@ -139,8 +142,11 @@ function endingOf(answer: unknown): Ending {
   }
 }
 
-/** Being stopped is no failure of the agent's, and a limit never undoes a report. */
-function endAfter(cut: Cut | undefined, end: TurnEnd | undefined): TurnEnd {
+/**
+ * How the turn ended, given why it was cut off and what the agent returned. An aborted turn is interrupted,
+ * not failed. A report still counts if it comes after a limit was reached.
+ */
+function finalEndOf(cut: CutOffReason | undefined, end: TurnEnd | undefined): TurnEnd {
   const report = end?.kind === "reported" ? end.report : undefined;
   if (end && (cut === undefined || (report && cut !== "aborted"))) return end;
   if (cut === undefined || cut === "aborted")

@@ -1,4 +1,7 @@
-/** A program's own backlog, behind the interface of all the others. The work log says which tasks have landed. */
+/**
+ * Adapts a backlog that a program passes to the library to `BacklogSource`. The work log says which tasks have
+ * landed.
+ */
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
@@ -9,13 +12,13 @@ import type { ListedTask } from "../../core/status.ts";
 import { caseless } from "../../core/task.ts";
 import { oneLine, sentence } from "../../core/text.ts";
 import { InputError, messageOf } from "../../system/input-error.ts";
-import { checked, filledText, text } from "./arguments.ts";
-import { GRACE_MS } from "./turn-watch.ts";
+import { checkArgument, nonEmptyText, text } from "./arguments.ts";
+import { GRACE_MS } from "./turn-deadline.ts";
 import type { Backlog } from "./types/backlog.ts";
 
-const PATIENCE_SECONDS = 60;
+const TIMEOUT_SECONDS = 60;
 
-/** It goes in a commit's trailer, which is one line with no space at either end. */
+/** A task's id goes in a commit trailer, so it must be one line with no space at either end. */
 const id = text.regex(
   /^[^\s\p{Cc}](?:[^\p{Cc}]{0,198}[^\s\p{Cc}])?$/u,
   "Expected one line of 1 to 200 characters, with no space at either end",
@@ -24,7 +27,7 @@ const id = text.regex(
 const tasksSchema = z.array(
   z.strictObject({
     id: id.describe("Text that no other task will ever have"),
-    title: filledText.describe("What is to be done, in a line"),
+    title: nonEmptyText.describe("What is to be done, in a line"),
     description: text.nullish(),
     done: z.boolean().nullish(),
     owner: text.nullish(),
@@ -40,7 +43,7 @@ export function ownBacklog(own: Backlog, stopped?: AbortSignal): BacklogSource {
     name,
     doneBy: "entry",
     async list() {
-      const given = await attempt(name, "list", () => own.list(), stopped);
+      const given = await callWithTimeout(name, "list", () => own.list(), stopped);
       try {
         return tasksFrom(given);
       } catch (error) {
@@ -49,29 +52,29 @@ export function ownBacklog(own: Backlog, stopped?: AbortSignal): BacklogSource {
       }
     },
     async close({ id: landed, title }, commit) {
-      await attempt(name, "onLanded", () => own.onLanded?.({ id: landed, title, commit }), stopped);
+      await callWithTimeout(name, "onLanded", () => own.onLanded?.({ id: landed, title, commit }), stopped);
     },
   };
 }
 
-async function attempt(
+async function callWithTimeout(
   name: string,
   method: keyof Backlog,
   call: () => unknown,
   stopped: AbortSignal | undefined,
 ): Promise<unknown> {
   const timer = new AbortController();
-  const late = async (): Promise<never> => {
-    await sleep(PATIENCE_SECONDS * 1000, undefined, { signal: timer.signal });
-    throw new Error(`it gave no answer in ${PATIENCE_SECONDS} seconds`);
+  const failAtTimeout = async (): Promise<never> => {
+    await sleep(TIMEOUT_SECONDS * 1000, undefined, { signal: timer.signal });
+    throw new Error(`it gave no answer in ${TIMEOUT_SECONDS} seconds`);
   };
-  const unwanted = async (signal: AbortSignal): Promise<never> => {
+  const failAfterStop = async (signal: AbortSignal): Promise<never> => {
     if (!signal.aborted) await once(signal, "abort", { signal: timer.signal });
     await sleep(GRACE_MS, undefined, { signal: timer.signal });
     throw new Error("it had not answered when the run was stopped");
   };
   try {
-    return await Promise.race([call(), late(), ...(stopped ? [unwanted(stopped)] : [])]);
+    return await Promise.race([call(), failAtTimeout(), ...(stopped ? [failAfterStop(stopped)] : [])]);
   } catch (error) {
     const cause = sentence(`\`${method}\` failed: ${oneLine(messageOf(error), 300)}`);
     throw Object.assign(new InputError({ file: name, cause, fix: "Mend that, and run again." }), {
@@ -85,7 +88,7 @@ async function attempt(
 function tasksFrom(given: unknown): ListedTask[] {
   if (Array.isArray(given) && given.length > MAX_TASKS)
     throw new InputError({ cause: `It has over ${MAX_TASKS} tasks.`, fix: "Leave out those that are done." });
-  const tasks = checked("tasks", tasksSchema, given).map(
+  const tasks = checkArgument("tasks", tasksSchema, given).map(
     (task): ListedTask => ({
       id: task.id,
       title: oneLine(task.title),

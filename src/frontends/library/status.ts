@@ -12,10 +12,10 @@ import type { StatusResult } from "./types/results.ts";
 export async function readStatus(caller: Caller): Promise<Overview & { temporal?: string }> {
   const repository = await Repository.open(caller.directory);
   await catchUpWithFleet(repository, caller.notice);
-  return { ...(await overviewFor(repository, caller)), temporal: fleetNote(repository.records)?.address };
+  return { ...(await loadOverview(repository, caller)), temporal: fleetNote(repository.records)?.address };
 }
 
-async function overviewFor(repository: Repository, { directory, notice, given }: Caller): Promise<Overview> {
+async function loadOverview(repository: Repository, { directory, notice, given }: Caller): Promise<Overview> {
   // The cache follows lineage.yaml, so it cannot serve a configuration or a backlog that a program passes in.
   if (!given) return readCachedOverview(repository, notice);
   const { openWorkspace } = await import("../../project/workspace.ts");

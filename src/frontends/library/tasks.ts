@@ -11,17 +11,17 @@ import type { TasksResult } from "./types/results.ts";
 export type NamedBacklog = Backlog & { name: string };
 
 export async function readTasks(caller: Caller, file: string | undefined): Promise<NamedBacklog> {
-  if (file !== undefined) return fromFile(caller.directory, file);
-  return caller.given?.backlog ? fromTracker(caller.given.backlog) : usualBacklog(caller);
+  if (file !== undefined) return readFileBacklog(caller.directory, file);
+  return caller.given?.backlog ? readTrackerBacklog(caller.given.backlog) : readDefaultBacklog(caller);
 }
 
-function fromFile(directory: string, file: string): NamedBacklog {
+function readFileBacklog(directory: string, file: string): NamedBacklog {
   const bytes = readBytes(resolve(directory, file), file);
   if (bytes) return { name: file, ...readBacklog(bytes, file) };
   throw new InputError({ cause: `There is no file ${file}.`, fix: "Check the path." });
 }
 
-async function fromTracker(source: BacklogSource): Promise<NamedBacklog> {
+async function readTrackerBacklog(source: BacklogSource): Promise<NamedBacklog> {
   return {
     name: source.name,
     format: "tracker",
@@ -32,8 +32,8 @@ async function fromTracker(source: BacklogSource): Promise<NamedBacklog> {
   };
 }
 
-/** The one that the configuration names, or else the one that `init` would choose. */
-async function usualBacklog({ directory, notice, given }: Caller): Promise<NamedBacklog> {
+/** The backlog that the configuration names, or else the one that `init` would choose. */
+async function readDefaultBacklog({ directory, notice, given }: Caller): Promise<NamedBacklog> {
   const { Repository } = await import("../../repo/repository.ts");
   const { openWorkspaceByHand } = await import("../../project/workspace.ts");
   const repository = await Repository.open(directory).catch((error: unknown) => {
@@ -41,10 +41,10 @@ async function usualBacklog({ directory, notice, given }: Caller): Promise<Named
     throw error;
   });
   const workspace = repository && (await openWorkspaceByHand(directory, notice, given));
-  if (workspace?.backlog?.doneBy === "entry") return fromTracker(workspace.backlog);
+  if (workspace?.backlog?.doneBy === "entry") return readTrackerBacklog(workspace.backlog);
   const root = repository?.root ?? directory;
   const file = workspace?.config.backlog ?? findBacklog(root);
-  if (file !== undefined) return fromFile(directory, relative(directory, join(root, file)));
+  if (file !== undefined) return readFileBacklog(directory, relative(directory, join(root, file)));
   throw new InputError({
     cause: "No backlog is configured, and none was found here.",
     fix: 'Name one, as in `lineage tasks TODO.md`, or have one written: lineage draft "a goal"',

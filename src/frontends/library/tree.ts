@@ -1,4 +1,4 @@
-/** Each task's visits. */
+/** Reads each task's visits, for `tree`. */
 import type { Task } from "../../core/task.ts";
 import { type TreeVisit, treeOf } from "../../core/tree.ts";
 import { sumUsage } from "../../core/usage.ts";

@@ -1,5 +1,7 @@
-/** The work log as MCP tools. No call was typed by the user, so commands run only under a trusted configuration. */
-
+/**
+ * The work log as MCP tools. An agent makes these calls, not the user, so the configuration's commands run
+ * only if the user has trusted it.
+ */
 import { type CallToolResult, McpServer } from "@modelcontextprotocol/server";
 import { z } from "zod";
 import { EVERY_TASK, queueOf } from "../../core/schedule/schedule.ts";
@@ -25,7 +27,10 @@ export function createServer(directory: string, version: string, stopping: Abort
     },
   );
 
-  /** The checkout is opened for each call, since its configuration may have changed. The SDK reports what is thrown. */
+  /**
+   * Runs one tool call. It opens the checkout anew, since the configuration may have changed. The SDK reports
+   * a thrown error.
+   */
   const answer = async (
     cancelled: AbortSignal,
     work: (checkout: Checkout) => Promise<{ text: string; isError?: boolean }>,
@@ -55,7 +60,8 @@ export function createServer(directory: string, version: string, stopping: Abort
       inputSchema: z.object({}),
       annotations: { readOnlyHint: true },
     },
-    (_, { mcpReq }) => answer(mcpReq.signal, async (checkout) => ({ text: await nextTask(checkout) })),
+    (_, { mcpReq }) =>
+      answer(mcpReq.signal, async (checkout) => ({ text: await describeNextTask(checkout) })),
   );
   server.registerTool(
     "handoff",
@@ -83,7 +89,7 @@ export function createServer(directory: string, version: string, stopping: Abort
   return server;
 }
 
-async function nextTask(checkout: Checkout): Promise<string> {
+async function describeNextTask(checkout: Checkout): Promise<string> {
   requireConfig(checkout);
   const { backlog } = checkout;
   if (backlog === null) return "The project has no backlog. Ask the user for the task.";

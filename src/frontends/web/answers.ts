@@ -1,28 +1,31 @@
-/** Answers the page's questions. All that is served or exported leaves through here, and is masked. */
+/** Answers the page's API requests. Everything that is served or exported passes through here, and is masked. */
 import { z } from "zod";
 import { listExperiments } from "../../experiment/store.ts";
 import { pickUp } from "../../handoff/pickup.ts";
-import type { Reading } from "./reading.ts";
-import { textPageOf } from "./texts.ts";
-import type { Answer, Query, ResourceName } from "./views/api.ts";
+import type { RecordsSnapshot } from "./records-reader.ts";
+import { readTextPage } from "./texts.ts";
+import type { ApiAnswer, ApiQuery, ResourceName } from "./views/api.ts";
 import { logViewOf } from "./views/log.ts";
 import { overviewViewOf } from "./views/overview.ts";
 import { statusNamed, taskViewOf } from "./views/task.ts";
 
-const whole = z.coerce.number().int().positive();
+const positiveInteger = z.coerce.number().int().positive();
 
 interface Resource<Name extends ResourceName> {
-  query: z.ZodType<Query<Name>>;
-  find(reading: Reading, query: Query<Name>): Promise<Answer<Name> | undefined> | Answer<Name> | undefined;
+  query: z.ZodType<ApiQuery<Name>>;
+  find(
+    snapshot: RecordsSnapshot,
+    query: ApiQuery<Name>,
+  ): Promise<ApiAnswer<Name> | undefined> | ApiAnswer<Name> | undefined;
 }
 
 const RESOURCES: { [Name in ResourceName]: Resource<Name> } = {
   overview: { query: z.object({}), find: overviewViewOf },
   task: {
     query: z.object({ id: z.string() }),
-    find(reading, { id }) {
-      const status = statusNamed(reading, id);
-      return status && taskViewOf(reading, reading.checkout.config.line, status);
+    find(snapshot, { id }) {
+      const status = statusNamed(snapshot, id);
+      return status && taskViewOf(snapshot, snapshot.checkout.config.line, status);
     },
   },
   text: {
@@ -30,14 +33,14 @@ const RESOURCES: { [Name in ResourceName]: Resource<Name> } = {
       task: z.string(),
       part: z.enum(["prompt", "output", "commands", "diff"]),
       journey: z.string().optional(),
-      visit: whole.optional(),
-      turn: whole.optional(),
-      page: whole,
+      visit: positiveInteger.optional(),
+      turn: positiveInteger.optional(),
+      page: positiveInteger,
     }),
-    find: textPageOf,
+    find: readTextPage,
   },
   log: {
-    query: z.object({ page: whole }),
+    query: z.object({ page: positiveInteger }),
     find: async ({ checkout, entries }, { page }) => logViewOf(entries, await pickUp(checkout), page),
   },
   audit: { query: z.object({}), find: ({ audit }) => audit },
@@ -59,14 +62,14 @@ export function isResource(name: string): name is ResourceName {
 }
 
 /** Undefined when the query is malformed, or names nothing in the records. */
-export async function answer<Name extends ResourceName>(
-  reading: Reading,
+export async function answerRequest<Name extends ResourceName>(
+  snapshot: RecordsSnapshot,
   name: Name,
   query: unknown,
-): Promise<Answer<Name> | undefined> {
+): Promise<ApiAnswer<Name> | undefined> {
   const resource: Resource<Name> = RESOURCES[name];
   const parsed = resource.query.safeParse(query);
   return parsed.success
-    ? reading.checkout.secrets.mask(await resource.find(reading, parsed.data))
+    ? snapshot.checkout.secrets.mask(await resource.find(snapshot, parsed.data))
     : undefined;
 }

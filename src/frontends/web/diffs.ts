@@ -6,7 +6,7 @@ import { isWork } from "../../repo/log/drift.ts";
 import { printable } from "../../system/process/output.ts";
 import type { Secrets } from "../../system/secrets/secrets.ts";
 
-interface Subject {
+interface DiffSubject {
   journey: Journey | undefined;
   /** Without one, the whole task. */
   visit?: Visit;
@@ -20,10 +20,13 @@ interface Range {
   note: string;
 }
 
-/** Git prunes a deleted branch's commits in time. The commit that landed then stands in. */
-export async function diffOf(
+/**
+ * The patch, with a note that says what it shows. Git eventually prunes a deleted branch's commits, and the
+ * landed commit is then shown instead.
+ */
+export async function readDiff(
   workspace: Workspace,
-  subject: Subject,
+  subject: DiffSubject,
 ): Promise<{ patch: Buffer; note: string }> {
   const { journey, visit } = subject;
   const commit = journey?.commit ?? subject.landed;
@@ -31,16 +34,16 @@ export async function diffOf(
   const landing = commit ? { from: `${commit}^`, to: commit, note } : undefined;
   const own = landing && (!visit || lands(visit.kind)) ? undefined : rangeOf(subject);
   for (const range of [own, landing]) {
-    const patch = range && (await patchOf(workspace, range));
+    const patch = range && (await readPatch(workspace, range));
     if (!range || !patch) continue;
-    const standsIn = own && range === landing;
-    return { patch, note: standsIn ? `Git no longer has this visit's own commits. ${note}` : range.note };
+    const isFallback = own && range === landing;
+    return { patch, note: isFallback ? `Git no longer has this visit's own commits. ${note}` : range.note };
   }
   const why = own || landing ? "Git no longer has these commits." : "Nothing has been committed.";
   return { patch: Buffer.alloc(0), note: why };
 }
 
-function rangeOf({ journey, visit }: Subject): Range | undefined {
+function rangeOf({ journey, visit }: DiffSubject): Range | undefined {
   const work = visit ? visit.work : journey?.work;
   if (!work) return undefined;
   const whole = { from: work.base, to: work.commit };
@@ -56,8 +59,11 @@ function rangeOf({ journey, visit }: Subject): Range | undefined {
   return { from: before?.commit ?? work.base, to: work.commit, note: "What this visit changed." };
 }
 
-/** Less the harness's own files. `diff-tree` runs none of the repository's diff drivers. */
-async function patchOf(
+/**
+ * The patch for a range, without Lineage's own files. Undefined if git lacks the commits. `diff-tree` runs
+ * none of the repository's diff drivers.
+ */
+async function readPatch(
   { repository, config, secrets }: Workspace,
   { from, to }: Range,
 ): Promise<Buffer | undefined> {
@@ -66,27 +72,28 @@ async function patchOf(
   if (!ok) return undefined;
   const files = stdout.toString().split(/(?<=\n)(?=diff --git )/);
   const own = files.filter((file) => isWork(config, /^diff --git a\/(.*) b\//.exec(file)?.[1] ?? ""));
-  return Buffer.from(await revealed(own.join(""), secrets));
+  return Buffer.from(await revealInvisible(own.join(""), secrets));
 }
 
 /** Control characters and marks that reorder text, apart from tabs and line ends. */
-const UNSEEN = /(?!\r(?:\n|$))[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
+const INVISIBLE = /(?!\r(?:\n|$))[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
 
 /**
- * A diff is what a person approves, so what could hide code in it is spelled out, not dropped.
- * A line with a secret is masked instead, since a spelled-out character could hide that from the mask.
+ * Replaces each invisible character with its code, such as ⟨U+202E⟩. A person approves a diff, so whatever
+ * could hide code in it must be shown. A line with a secret is masked instead, since a code in the middle of
+ * the secret would defeat masking.
  */
-export async function revealed(patch: string, secrets: Secrets): Promise<string> {
+export async function revealInvisible(patch: string, secrets: Secrets): Promise<string> {
   const lines = patch.split("\n");
-  const odd = lines.filter((line) => line.search(UNSEEN) >= 0);
-  const masked = await secrets.mask(odd);
-  const spelled = (mark: string): string =>
+  const suspectLines = lines.filter((line) => line.search(INVISIBLE) >= 0);
+  const masked = await secrets.mask(suspectLines);
+  const codePointOf = (mark: string): string =>
     `⟨U+${mark.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}⟩`;
   const shown = new Map(
-    odd.map((line, index) => [
+    suspectLines.map((line, index) => [
       line,
       masked[index] === printable(line)
-        ? line.replace(UNSEEN, spelled)
+        ? line.replace(INVISIBLE, codePointOf)
         : `${masked[index]?.replaceAll("\n", "")} ⟨control characters left out⟩`,
     ]),
   );

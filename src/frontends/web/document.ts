@@ -2,9 +2,9 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { packageFile } from "../../system/package-file.ts";
-import type { Archive } from "./views/api.ts";
+import type { ExportArchive } from "./views/api.ts";
 
-/** How an export is told from a file that is not ours to replace. */
+/** Marks a file as an export, which a later export may replace. */
 export const GENERATOR = '<meta name="generator" content="session-lineage">';
 
 const ICON = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 20 20" fill="#5b6ee1"><path d="M4 5h12M4 5q0 10 12 10" fill="none" stroke="#5b6ee1" stroke-width="2"/><circle cx="4" cy="5" r="3"/><path d="m13 1 7 4-7 4zm3 10 4 4-4 4-4-4z"/></svg>`;
@@ -12,9 +12,9 @@ const ICON = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 20 20" fill="
 const hashOf = (text: string): string => `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
 
 /** With an archive, the page reads from that, and may connect to nothing. */
-export function documentOf(archive?: Archive): { html: string; policy: string } {
-  const built = (name: string): string => readFileSync(packageFile(`dist/web/page/${name}`), "utf8");
-  const [script, style] = [built("page.js"), built("page.css")];
+export function buildDocument(archive?: ExportArchive): { html: string; policy: string } {
+  const readBuilt = (name: string): string => readFileSync(packageFile(`dist/web/page/${name}`), "utf8");
+  const [script, style] = [readBuilt("page.js"), readBuilt("page.css")];
   const policy = [
     "default-src 'none'",
     `script-src ${hashOf(script)}`,

@@ -5,14 +5,15 @@ import type { MiddlewareHandler } from "hono";
 
 const LOOPBACK_NAMES = /^(127\.0\.0\.1|localhost)(:\d+)?$/;
 
-function same(given: string, token: string): boolean {
+function isSameSecret(given: string, token: string): boolean {
   const [a, b] = [Buffer.from(given), Buffer.from(token)];
   return a.length === b.length && timingSafeEqual(a, b);
 }
 
 /**
- * Host stops a site that has pointed its own name at this machine, and Origin one that calls from its own
- * page. Host may name any port, since a tunnel can change it. There is no cookie: every port would get it.
+ * Sets the security headers, and refuses any request that is not the page's own. The Host check stops DNS
+ * rebinding, and the Origin check stops requests from other sites. Host may name any port, since a tunnel can
+ * change it. The token is not a cookie, because a browser sends a cookie to every port.
  */
 export function guard(token: string, policy: string): MiddlewareHandler<{ Bindings: HttpBindings }> {
   return async (context, next) => {
@@ -29,7 +30,7 @@ export function guard(token: string, policy: string): MiddlewareHandler<{ Bindin
       return context.text("Lineage answers only as 127.0.0.1 or localhost.", 403);
     if (origin === undefined ? req.method !== "GET" : origin !== `http://${host}`)
       return context.text("Lineage answers only its own page.", 403);
-    if (!same(authorization, `Bearer ${token}`) && !same(req.query("token") ?? "", token))
+    if (!isSameSecret(authorization, `Bearer ${token}`) && !isSameSecret(req.query("token") ?? "", token))
       return context.text("Open the link that `lineage ui` printed. Its token is new at every start.", 401);
     return next();
   };

@@ -10,16 +10,17 @@ import { z } from "zod";
 import { requireConfig } from "../../handoff/checkout.ts";
 import { say } from "../../runner/words.ts";
 import { errorCode, InputError, messageOf } from "../../system/input-error.ts";
-import { answer, isResource } from "./answers.ts";
-import { documentOf } from "./document.ts";
+import { answerRequest, isResource } from "./answers.ts";
+import { buildDocument } from "./document.ts";
 import { guard } from "./guard.ts";
-import type { RecordsReader } from "./reading.ts";
+import type { RecordsReader } from "./records-reader.ts";
 
 const LOOPBACK = "127.0.0.1";
 const NOT_FOUND = "This clone has no record of that. Sessions stay in the clone where they ran.";
-const MAX_WORD_BYTES = 100_000;
+const MAX_DECISION_BYTES = 100_000;
 
-const spoken = z.object({
+/** The body of `POST /api/word`. "Word" is the API's name for a human decision. */
+const decisionRequest = z.object({
   task: z.string(),
   word: z.discriminatedUnion("type", [
     z.object({ type: z.literal("approved") }),
@@ -28,31 +29,31 @@ const spoken = z.object({
   ]),
 });
 
-export interface Served {
+export interface PageServer {
   /** The page's address, with its token. */
   url: string;
   close(): void;
 }
 
-function appOf(reader: RecordsReader, token: string): Hono<{ Bindings: HttpBindings }> {
-  const { html, policy } = documentOf();
+function createApp(reader: RecordsReader, token: string): Hono<{ Bindings: HttpBindings }> {
+  const { html, policy } = buildDocument();
   const tooLong = (): Response => new Response("The reason is over 100 KB. Shorten it.", { status: 413 });
   return new Hono<{ Bindings: HttpBindings }>()
     .use(guard(token, policy))
     .get("/", (context) => context.html(html))
-    .get("/api/pulse", async (context) => context.json(await reader.pulse()))
+    .get("/api/pulse", async (context) => context.json(await reader.readState()))
     .get("/api/:name", async (context) => {
       const name = context.req.param("name");
-      const found = isResource(name) && (await answer(await reader.read(), name, context.req.query()));
+      const found = isResource(name) && (await answerRequest(await reader.read(), name, context.req.query()));
       return found ? context.json(found) : context.text(NOT_FOUND, 404);
     })
-    .post("/api/word", bodyLimit({ maxSize: MAX_WORD_BYTES, onError: tooLong }), async (context) => {
-      const { data } = spoken.safeParse(await context.req.json().catch(() => null));
+    .post("/api/word", bodyLimit({ maxSize: MAX_DECISION_BYTES, onError: tooLong }), async (context) => {
+      const { data } = decisionRequest.safeParse(await context.req.json().catch(() => null));
       if (!data) return context.text("Name a task and a word. A rejection needs a reason.", 400);
       const { checkout } = await reader.read();
       requireConfig(checkout);
       await say(checkout, data.task, data.word);
-      return context.json(await reader.pulse());
+      return context.json(await reader.readState());
     })
     .onError(async (error, context) =>
       context.text(await reader.mask(messageOf(error)), error instanceof InputError ? 409 : 500),
@@ -60,9 +61,9 @@ function appOf(reader: RecordsReader, token: string): Hono<{ Bindings: HttpBindi
 }
 
 /** Port 0 takes a free one. Throws an InputError when the port cannot be had. */
-export async function serve(reader: RecordsReader, port: number): Promise<Served> {
+export async function serve(reader: RecordsReader, port: number): Promise<PageServer> {
   const token = randomBytes(24).toString("hex");
-  const listener = getRequestListener(appOf(reader, token).fetch);
+  const listener = getRequestListener(createApp(reader, token).fetch);
   const server = createServer((request, response) => void listener(request, response));
   try {
     await once(server.listen(port, LOOPBACK), "listening");

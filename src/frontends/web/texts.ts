@@ -1,12 +1,13 @@
-/** A page of a prompt, of output or of a diff. A query only picks among the journal's own visits. */
+/** Reads one page of a prompt, output or a diff. A query selects a visit in the journal, never a path. */
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { join, sep } from "node:path";
+import { loadReadableOutput } from "../../agents/readable.ts";
 import { outputElsewhere, outputFile } from "../../runner/context.ts";
-import { diffOf } from "./diffs.ts";
-import { outputIn } from "./output.ts";
-import { pageOf } from "./paging.ts";
-import type { Reading } from "./reading.ts";
-import type { Query, TextPage } from "./views/api.ts";
+import { printable } from "../../system/process/output.ts";
+import type { Secrets } from "../../system/secrets/secrets.ts";
+import { readDiff } from "./diffs.ts";
+import type { RecordsSnapshot } from "./records-reader.ts";
+import type { ApiQuery, TextPage } from "./views/api.ts";
 import { statusNamed } from "./views/task.ts";
 
 const GONE: TextPage = {
@@ -17,30 +18,90 @@ const GONE: TextPage = {
 };
 
 /** Undefined when the journal has no such visit. */
-export async function textPageOf(reading: Reading, query: Query<"text">): Promise<TextPage | undefined> {
-  const { repository, secrets } = reading.checkout;
+export async function readTextPage(
+  snapshot: RecordsSnapshot,
+  query: ApiQuery<"text">,
+): Promise<TextPage | undefined> {
+  const { repository, secrets } = snapshot.checkout;
   const { part, page, turn = 1 } = query;
-  const status = statusNamed(reading, query.task);
-  const journey = reading.journeys.find(({ id, task }) => id === query.journey && task.id === query.task);
+  const status = statusNamed(snapshot, query.task);
+  const journey = snapshot.journeys.find(({ id, task }) => id === query.journey && task.id === query.task);
   const visit = journey?.visits[(query.visit ?? 0) - 1];
   if (!status || (query.visit !== undefined && !visit)) return undefined;
 
   if (part === "diff") {
     const subject = journey && visit ? { journey, visit } : { journey: status.journey };
-    const { patch, note } = await diffOf(reading.checkout, { ...subject, landed: status.commit });
+    const { patch, note } = await readDiff(snapshot.checkout, { ...subject, landed: status.commit });
     return { ...(await pageOf(patch, page, secrets)), note };
   }
   if (!journey || !visit) return undefined;
   const { records } = repository;
   const kind = part === "prompt" ? "prompt.md" : "log";
   const path = outputFile(records, journey, visit.number, part === "commands" ? part : turn, kind);
-  // An agent can write to git's folder, and a link that it left there must lead nowhere.
+  // An agent can write to git's folder, so a symbolic link there must not be followed out of the output folder.
   const isFile = statSync(path, { throwIfNoEntry: false })?.isFile();
   if (!isFile || !realpathSync(path).startsWith(join(records, "output") + sep))
     return {
       ...GONE,
       note: part === "commands" ? null : (outputElsewhere(journey, visit, turn, kind) ?? GONE.note),
     };
-  const bytes = part === "prompt" ? readFileSync(path) : await outputIn(path);
+  const bytes = part === "prompt" ? readFileSync(path) : await readOutput(path);
   return { ...(await pageOf(bytes, page, secrets)), note: null };
+}
+
+export const PAGE_BYTES = 48_000;
+
+/**
+ * The byte offset at which a page ends: at the next newline if there is one within a page, and never inside a
+ * character.
+ */
+function endOfPage(bytes: Buffer, page: number): number {
+  const offset = page * PAGE_BYTES;
+  if (offset <= 0 || offset >= bytes.length) return offset <= 0 ? 0 : bytes.length;
+  // The last byte stays for the last page, which is then never empty.
+  const newline = bytes.subarray(offset, Math.min(offset + PAGE_BYTES - 4, bytes.length - 1)).indexOf(10);
+  if (newline >= 0) return offset + newline + 1;
+  const behind = bytes.subarray(offset - 3, offset + 1);
+  return offset - 3 + behind.findLastIndex((byte, index) => index === 0 || (byte & 0xc0) !== 0x80);
+}
+
+/**
+ * One masked page of a long text. A number past the end gives the last page. Only the page and its two
+ * neighbours are scanned, since a secret may span two pages.
+ */
+export async function pageOf(
+  bytes: Buffer,
+  wanted: number,
+  secrets: Secrets,
+): Promise<Omit<TextPage, "note">> {
+  const pages = Math.max(1, Math.ceil(bytes.length / PAGE_BYTES));
+  const page = Math.min(wanted, pages);
+  const textOf = (number: number): string =>
+    bytes.toString("utf8", endOfPage(bytes, number - 1), endOfPage(bytes, number));
+  return { text: await secrets.maskPart(textOf(page - 1), textOf(page), textOf(page + 1)), page, pages };
+}
+
+export const BATCH_BYTES = 500_000;
+
+/**
+ * The converted batches of the output file that was read last. A file only grows, so the next request converts
+ * only what follows them.
+ */
+let lastOutput = { path: "", upTo: 0, batches: [] as Buffer[] };
+
+/**
+ * An output file as readable text. It is converted before it is paged, since one line of an agent's stream can
+ * be many pages long and come to a few words.
+ */
+export async function readOutput(path: string): Promise<Buffer> {
+  const readableOutput = await loadReadableOutput();
+  const readable = (batch: Buffer): Buffer => Buffer.from(printable(readableOutput(batch.toString())));
+  const raw = readFileSync(path);
+  if (lastOutput.path !== path || lastOutput.upTo > raw.length) lastOutput = { path, upTo: 0, batches: [] };
+  const nextEnd = (): number => raw.indexOf("\n", lastOutput.upTo + BATCH_BYTES) + 1;
+  for (let end = nextEnd(); end > 0; end = nextEnd()) {
+    lastOutput.batches.push(readable(raw.subarray(lastOutput.upTo, end)));
+    lastOutput.upTo = end;
+  }
+  return Buffer.concat([...lastOutput.batches, readable(raw.subarray(lastOutput.upTo))]);
 }

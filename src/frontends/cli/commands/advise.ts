@@ -1,10 +1,11 @@
+/** `lineage advise`: says whether to resume a session or start a new one. */
 import { quoted } from "../../../core/text.ts";
 import { adviseOn } from "../../../cost/advice/advise.ts";
 import { openPlace } from "../../../cost/advice/place.ts";
 import { correctionsOf } from "../../../cost/core/advice/question.ts";
 import { adviceJson } from "../../library/advice.ts";
-import { untilStopped } from "../by-hand.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
+import { runInterruptibly } from "../interruptible.ts";
 import { print, printJson, warn } from "../terminal.ts";
 import { adviceText } from "../views/advice.ts";
 
@@ -15,17 +16,17 @@ export interface AdviceFlags {
 }
 
 export function advise(session: string | undefined, flags: AdviceFlags): Promise<ExitCode> {
-  return untilStopped(async (signal) => {
+  return runInterruptibly(async (signal) => {
     const place = await openPlace(process.cwd(), { notice: warn, signal });
     const advice = await adviseOn(place, session, correctionsOf(flags));
-    const again = (flag: "refuted" | "reversed"): string[] =>
+    const repeatFlag = (flag: "refuted" | "reversed"): string[] =>
       (flags[flag] ?? []).flatMap((text) => [`--${flag}`, text]);
     const next = [
       "lineage",
       "continue",
       ...(session ? [session] : []),
-      ...again("refuted"),
-      ...again("reversed"),
+      ...repeatFlag("refuted"),
+      ...repeatFlag("reversed"),
     ];
     if (flags.json) printJson(adviceJson(advice));
     else print(`${adviceText(advice)}\n\nTo do that: ${next.map(quoted).join(" ")}`);

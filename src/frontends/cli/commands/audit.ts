@@ -1,3 +1,4 @@
+/** `lineage audit`: shows what sessions cost, and what would save most. */
 import { count } from "../../../core/text.ts";
 import type { Audit } from "../../../cost/audit/audit.ts";
 import { everySessionFolder } from "../../../cost/audit/files.ts";
@@ -5,7 +6,7 @@ import { localTime, timeSince } from "../../../cost/audit/local-time.ts";
 import { skippedText } from "../../../cost/core/audit/wording.ts";
 import { readAudit } from "../../library/audit.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
-import { here, print, printJson, warn } from "../terminal.ts";
+import { commandCaller, print, printJson, warn } from "../terminal.ts";
 import { auditText } from "../views/audit.ts";
 import { auditCsv } from "../views/audit-csv.ts";
 
@@ -19,17 +20,21 @@ interface Flags {
 
 export async function audit(paths: string[], { all, top, json, csv, ...flags }: Flags): Promise<ExitCode> {
   const since = flags.since === undefined ? undefined : await timeSince(flags.since);
-  const result = await readAudit(here(), { paths, all, since });
+  const result = await readAudit(commandCaller(), { paths, all, since });
   if (json) printJson(result);
   else if (csv) {
     print(auditCsv(result));
     for (const line of skippedText(result)) warn(line);
   } else if (result.requests > 0) print(auditText(result, top));
-  else print(nothingFound(result, since, all ? "all" : paths.length > 0 ? "paths" : "project"));
+  else print(nothingFoundText(result, since, all ? "all" : paths.length > 0 ? "paths" : "project"));
   return EXIT.ok;
 }
 
-function nothingFound(result: Audit, since: number | undefined, scope: "all" | "paths" | "project"): string {
+function nothingFoundText(
+  result: Audit,
+  since: number | undefined,
+  scope: "all" | "paths" | "project",
+): string {
   const when = since === undefined ? "" : ` since ${localTime(since)}`;
   const where = {
     all: "on this machine",

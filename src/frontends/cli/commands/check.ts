@@ -1,10 +1,11 @@
+/** `lineage check`: runs the four exit checks on the checkout. */
 import { exitOf, exitText } from "../../../handoff/exit.ts";
-import { byHand } from "../by-hand.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
+import { withCheckout } from "../interruptible.ts";
 import { print, printJson, tickOrCross } from "../terminal.ts";
 
 export function check({ json }: { json?: boolean }): Promise<ExitCode> {
-  return byHand(async (checkout) => {
+  return withCheckout(async (checkout) => {
     const result = await exitOf(checkout);
     if (json) printJson(result);
     else print(exitText(result, tickOrCross));

@@ -1,3 +1,4 @@
+/** `lineage clean`: removes idle clones, caches and old output. */
 import { count } from "../../../core/text.ts";
 import { cleanExperiments } from "../../../experiment/clean.ts";
 import { duration } from "../../../project/config/values.ts";
@@ -34,11 +35,11 @@ export async function clean({ olderThan, dryRun = false, json }: Flags): Promise
 }
 
 function cleaningText({ removed, kept }: Cleaning, dryRun: boolean): string {
-  const number = (wanted: Item["kind"]): number => removed.filter(({ kind }) => kind === wanted).length;
-  const branches = number("branch") > 0 ? ", with an experiment's scratch branches" : "";
-  const caches = number("cache") > 0 ? ", with the package caches" : "";
+  const countOf = (wanted: Item["kind"]): number => removed.filter(({ kind }) => kind === wanted).length;
+  const branches = countOf("branch") > 0 ? ", with an experiment's scratch branches" : "";
+  const caches = countOf("cache") > 0 ? ", with the package caches" : "";
   const total = sizeText(removed.reduce((sum, { bytes }) => sum + bytes, 0));
-  const what = `${count(number("worktree"), "clone")} and ${count(number("output"), "output")}, ${total} in all${caches}${branches}`;
+  const what = `${count(countOf("worktree"), "clone")} and ${count(countOf("output"), "output")}, ${total} in all${caches}${branches}`;
   return [
     ...(dryRun ? removed.map(({ path, bytes }) => `${sizeText(bytes).padStart(8)}  ${path}`) : []),
     ...kept.map(({ path, reason }) => `${paint("yellow", "Kept")} ${path}\n  ${reason}`),

@@ -1,3 +1,4 @@
+/** `lineage continue`: opens the user's agent, resumed or with a brief, as `advise` would recommend. */
 import type { Program } from "../../../agents/program.ts";
 import { quoted } from "../../../core/text.ts";
 import { type Advice, adviseOn } from "../../../cost/advice/advise.ts";
@@ -18,9 +19,9 @@ import { correctionsOf } from "../../../cost/core/advice/question.ts";
 import { InputError } from "../../../system/input-error.ts";
 import { printable } from "../../../system/process/output.ts";
 import { adviceJson } from "../../library/advice.ts";
-import { untilStopped } from "../by-hand.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
-import { paint, print, printJson, tell, warn } from "../terminal.ts";
+import { runInterruptibly } from "../interruptible.ts";
+import { paint, print, printJson, printStderr, warn } from "../terminal.ts";
 import { adviceText } from "../views/advice.ts";
 import type { AdviceFlags } from "./advise.ts";
 
@@ -32,22 +33,23 @@ interface Flags extends AdviceFlags {
   dryRun?: boolean;
 }
 
-export async function carryOn(session: string | undefined, flags: Flags): Promise<ExitCode> {
-  let opening: Program | undefined;
-  const code = await untilStopped(async (signal) => {
+export async function continueSession(session: string | undefined, flags: Flags): Promise<ExitCode> {
+  let toOpen: Program | undefined;
+  const code = await runInterruptibly(async (signal) => {
     const place = await openPlace(process.cwd(), { notice: warn, signal });
-    opening = await prepare(
+    toOpen = await prepareProgram(
       place,
       withFlags(await adviseOn(place, session, correctionsOf(flags)), flags),
       flags,
     );
     return EXIT.ok;
   });
-  if (!opening) return code;
-  const ended = await handOver(opening);
-  return ended === EXIT.ok || ended === EXIT.interrupted ? ended : EXIT.failed;
+  if (!toOpen) return code;
+  const exitCode = await handOver(toOpen);
+  return exitCode === EXIT.ok || exitCode === EXIT.interrupted ? exitCode : EXIT.failed;
 }
 
+/** Lets --resume, --brief and --ask override the advice. */
 function withFlags(advice: Advice, { resume, brief, ask }: Flags): Advice {
   const obstacle = obstacleToResuming(advice);
   if (obstacle && (resume || ask)) throw new InputError({ ...obstacle, cause: `${obstacle.cause}.` });
@@ -55,14 +57,14 @@ function withFlags(advice: Advice, { resume, brief, ask }: Flags): Advice {
   return { ...advice, ...overruled(advice, asked, obstacle?.cause) };
 }
 
-/** Says what will be opened. Returns it, unless it is only to be shown. */
-async function prepare(place: Place, advice: Advice, flags: Flags): Promise<Program | undefined> {
+/** Prints the advice, and returns the program to open. Returns undefined when a flag asks only to show it. */
+async function prepareProgram(place: Place, advice: Advice, flags: Flags): Promise<Program | undefined> {
   const onlyShown = flags.print || flags.dryRun || flags.json;
   const asks = flags.ask && !flags.dryRun;
   const [program, handle = ""] = [programFor(place, advice), handleOf(advice)];
   if (!onlyShown || asks) requireProgram(program, advice);
-  if (!onlyShown) tell(`${adviceText(advice, process.stderr)}\n`);
-  if (asks) tell("Asking a throwaway fork of the session for the brief.");
+  if (!onlyShown) printStderr(`${adviceText(advice, process.stderr)}\n`);
+  if (asks) printStderr("Asking a throwaway fork of the session for the brief.");
   else if (flags.ask)
     warn("A dry run spends nothing, so no fork was asked. --print asks, and opens nothing.");
 

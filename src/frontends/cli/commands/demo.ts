@@ -1,3 +1,4 @@
+/** `lineage demo`: creates a sample project and runs the line on it. */
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
@@ -10,22 +11,22 @@ import { InputError } from "../../../system/input-error.ts";
 import { packageFile } from "../../../system/package-file.ts";
 import { findProgram } from "../../../system/process/environment.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
-import { paint, print, tell } from "../terminal.ts";
+import { paint, print, printStderr } from "../terminal.ts";
 import { runWithView } from "./run.ts";
 
 const DEMO = packageFile("demo");
 
-export async function demo(folder: string | undefined, { agent }: { agent?: string }): Promise<ExitCode> {
+export async function runDemo(folder: string | undefined, { agent }: { agent?: string }): Promise<ExitCode> {
   if (agent !== undefined && !PROFILES.has(agent)) {
     throw new InputError({
       cause: `There is no agent "${agent}".`,
       fix: `${suggest(agent, [...PROFILES.keys()])} Leave the flag out for the scripted one.`,
     });
   }
-  const directory = emptyFolder(folder);
+  const directory = ensureEmptyFolder(folder);
   await makeProject(directory, agent);
-  tell(`A task board with five features to build, in ${directory}`);
-  tell(
+  printStderr(`A task board with five features to build, in ${directory}`);
+  printStderr(
     agent
       ? `The agent is your own ${agent}, so this spends real tokens.`
       : "The agent is scripted: no model is called and nothing is spent. Git, the tests and the line are real.",
@@ -36,7 +37,7 @@ export async function demo(folder: string | undefined, { agent }: { agent?: stri
   const lineage = findProgram("lineage", directory)
     ? "lineage"
     : `node ${quoted(packageFile("dist/cli/main.js"))}`;
-  const places = [
+  const suggestions = [
     ["git log --stat", "one tested commit a task"],
     ["cat progress.md", "the summary; each entry is in .lineage/log/"],
     ["lineage ui", "all of it, as a page"],
@@ -49,11 +50,11 @@ export async function demo(folder: string | undefined, { agent }: { agent?: stri
   ] as const;
   print(`\nWhere to look:\n  cd ${quoted(directory)}`);
   if (lineage !== "lineage") print(`  alias lineage=${quoted(lineage)}`);
-  for (const [command, what] of places) print(`  ${command.padEnd(26)}${paint("dim", `# ${what}`)}`);
+  for (const [command, what] of suggestions) print(`  ${command.padEnd(26)}${paint("dim", `# ${what}`)}`);
   return code;
 }
 
-function emptyFolder(folder: string | undefined): string {
+function ensureEmptyFolder(folder: string | undefined): string {
   if (folder === undefined) return mkdtempSync(join(tmpdir(), "lineage-demo-"));
   // `npm run demo -- DIR` runs in the package's folder, wherever it was typed.
   const directory = resolve(

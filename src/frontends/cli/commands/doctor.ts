@@ -1,13 +1,14 @@
+/** `lineage doctor`: checks the configuration, git, the tests and the agents. */
 import { diagnose } from "../../../setup/doctor.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
-import { withStops } from "../signals.ts";
-import { print, printJson, tellStages, tickOrCross } from "../terminal.ts";
+import { withStopSignals } from "../signals.ts";
+import { print, printJson, printProgress, tickOrCross } from "../terminal.ts";
 
-export async function doctor({ json }: { json?: boolean }): Promise<ExitCode> {
-  const health = await withStops(
+export async function runDoctor({ json }: { json?: boolean }): Promise<ExitCode> {
+  const health = await withStopSignals(
     () => {},
     (stops) =>
-      diagnose({ directory: process.cwd(), ...stops, onProgress: tellStages }).then(
+      diagnose({ directory: process.cwd(), ...stops, onProgress: printProgress }).then(
         (result) => (stops.signal.aborted ? null : result),
         (error: unknown) => (stops.signal.aborted ? null : Promise.reject(error)),
       ),

@@ -1,3 +1,4 @@
+/** `lineage draft`: has an agent break a goal into tasks, and adds them to the backlog. */
 import type { NewTask } from "../../../backlog/format.ts";
 import { count, listed, sentence } from "../../../core/text.ts";
 import { usageText } from "../../../core/usage.ts";
@@ -6,10 +7,10 @@ import { CONFIG_FILE } from "../../../project/config/schema.ts";
 import { listedTasks } from "../../../project/workspace.ts";
 import { drafter, goalOf } from "../../../setup/draft/drafter.ts";
 import { addTasks, adoptTarget, targetOf, tryTarget } from "../../../setup/draft/target.ts";
-import { byHand } from "../by-hand.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
-import { isInteractive, paint, print, printJson, tell, warn, wrapped } from "../terminal.ts";
-import { DRY_RUN, nextStep } from "../views/next-step.ts";
+import { withCheckout } from "../interruptible.ts";
+import { isInteractive, paint, print, printJson, printStderr, warn, wrapped } from "../terminal.ts";
+import { DRY_RUN, suggestNextStep } from "../views/next-step.ts";
 
 interface Flags {
   backlog?: string;
@@ -22,7 +23,7 @@ interface Flags {
 }
 
 export function draft(given: string, flags: Flags): Promise<ExitCode> {
-  return byHand(async (checkout) => {
+  return withCheckout(async (checkout) => {
     requireConfig(checkout);
     const { root } = checkout.repository;
     const goal = goalOf(given, root);
@@ -36,20 +37,21 @@ export function draft(given: string, flags: Flags): Promise<ExitCode> {
       else print(`${prompt}\n\n${DRY_RUN} --print has the tasks proposed, and adds none.`);
       return EXIT.ok;
     }
-    tell("Asking a read-only session to propose tasks.");
+    printStderr("Asking a read-only session to propose tasks.");
     const proposed = await propose();
     const { usage } = proposed;
     if ("problem" in proposed) {
-      tell(`The session proposed no task, and nothing was changed: ${sentence(proposed.problem)}`);
+      printStderr(`The session proposed no task, and nothing was changed: ${sentence(proposed.problem)}`);
       if (flags.json) printJson({ file, added: false, tasks: [], problem: proposed.problem, usage });
       return EXIT.failed;
     }
 
     const { plan, newTasks, repeated } = proposed;
-    const show = flags.json ? tell : print;
+    const show = flags.json ? printStderr : print;
     show(["", wrapped(plan, ""), "", ...newTasks.map(newTaskText)].join("\n"));
     if (repeated.length > 0) warn(`Left out, as the backlog has them already: ${listed(repeated)}.`);
-    const adds = file !== null && newTasks.length > 0 && !onlyShown && (await agreed(newTasks, file, flags));
+    const adds =
+      file !== null && newTasks.length > 0 && !onlyShown && (await confirmAdding(newTasks, file, flags));
     const added = adds
       ? addTasks(root, file, { goal: goal.title, newTasks, at: new Date().toISOString() })
       : [];
@@ -67,7 +69,7 @@ export function draft(given: string, flags: Flags): Promise<ExitCode> {
     const spent = usageText(usage) && ` Spent: ${usageText(usage)}.`;
     print(`${adds ? `Added ${count(added.length, "task")} to ${file}` : "Nothing was added"}.${spent}`);
     if (adopted) print(`${CONFIG_FILE} now names it as the backlog.`);
-    if (adds && (adopted || file === checkout.config.backlog)) print(await howToRun(checkout));
+    if (adds && (adopted || file === checkout.config.backlog)) print(await suggestRun(checkout));
     else if (adds)
       print(
         checkout.configured
@@ -78,10 +80,13 @@ export function draft(given: string, flags: Flags): Promise<ExitCode> {
   });
 }
 
-/** With no test command, the first task sets tests up, and a run's commands are fixed when it starts. */
-async function howToRun({ repository, config }: Checkout): Promise<string> {
-  if (config.test !== null) return nextStep(repository, "lineage run");
-  const first = await nextStep(repository, "lineage run --max-tasks 1");
+/**
+ * The command to suggest next. With no test command, it suggests running only the first task, which sets tests
+ * up: a run reads `test` once, when it starts.
+ */
+async function suggestRun({ repository, config }: Checkout): Promise<string> {
+  if (config.test !== null) return suggestNextStep(repository, "lineage run");
+  const first = await suggestNextStep(repository, "lineage run --max-tasks 1");
   return `${first}\nOnce there are tests, set \`test\` in ${CONFIG_FILE}, so that the other tasks are proved.`;
 }
 
@@ -95,7 +100,11 @@ function newTaskText({ title, description, steps, after }: NewTask, index: numbe
   ].join("\n");
 }
 
-async function agreed(newTasks: readonly NewTask[], file: string, { yes, json }: Flags): Promise<boolean> {
+async function confirmAdding(
+  newTasks: readonly NewTask[],
+  file: string,
+  { yes, json }: Flags,
+): Promise<boolean> {
   if (yes || json || !isInteractive()) return true;
   const { confirm } = await import("@clack/prompts");
   return (await confirm({ message: `Add ${count(newTasks.length, "task")} to ${file}?` })) === true;

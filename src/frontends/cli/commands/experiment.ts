@@ -1,3 +1,4 @@
+/** `lineage experiment`: runs an experiment, or shows an earlier one's report. */
 import { oneLine } from "../../../core/text.ts";
 import { type Design, designOf } from "../../../experiment/design.ts";
 import { type ExperimentResult, runExperiment } from "../../../experiment/run.ts";
@@ -15,8 +16,8 @@ import { Repository } from "../../../repo/repository.ts";
 import type { Progress } from "../../../runner/context.ts";
 import { InputError } from "../../../system/input-error.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
-import { STOPPING, withStops } from "../signals.ts";
-import { paint, print, printJson, tell, warn } from "../terminal.ts";
+import { STOPPING, withStopSignals } from "../signals.ts";
+import { paint, print, printJson, printStderr, warn } from "../terminal.ts";
 import { reportMarkdown, reportText } from "../views/experiment.ts";
 import { dueText, experimentCommand, partText, planText } from "../views/experiment-plan.ts";
 import { LiveView } from "../views/live.ts";
@@ -40,7 +41,7 @@ const CODES: Record<ExperimentResult["end"], ExitCode> = {
   interrupted: EXIT.interrupted,
 };
 
-export async function experiment(id: string | undefined, flags: Flags): Promise<ExitCode> {
+export async function runOrShowExperiment(id: string | undefined, flags: Flags): Promise<ExitCode> {
   const { vary, tasks, repeat, judge, margin, seed } = flags;
   const usage = "To run one: lineage experiment --vary land.memory=fresh,resume";
   if (vary === undefined) {
@@ -51,7 +52,7 @@ export async function experiment(id: string | undefined, flags: Flags): Promise<
     )
       throw new InputError({ cause: "There is no --vary, so there is nothing to run.", fix: usage });
     const { records } = await Repository.open(process.cwd());
-    if (flags.list) return list(records, flags);
+    if (flags.list) return showList(records, flags);
     const ids = experimentIds(records);
     const wanted = id ?? ids.at(-1);
     if (wanted === undefined)
@@ -61,7 +62,7 @@ export async function experiment(id: string | undefined, flags: Flags): Promise<
         cause: `There is no experiment "${wanted}".`,
         fix: ids.length > 0 ? "`lineage experiment --list` lists them." : usage,
       });
-    show(readExperiment(records, wanted), flags);
+    showReport(readExperiment(records, wanted), flags);
     return EXIT.ok;
   }
   if (id !== undefined)
@@ -73,18 +74,18 @@ export async function experiment(id: string | undefined, flags: Flags): Promise<
   return flags.dryRun ? showDryRun(asked, flags) : runWithView(asked, flags);
 }
 
-function show(shown: Experiment, flags: Flags, more: object = {}): void {
+function showReport(shown: Experiment, flags: Flags, more: object = {}): void {
   const { id, startedAt, asked } = shown;
   const report = reportOn(shown);
   if (flags.json) printJson({ id, started_at: startedAt, ...report, ...more });
   else print((flags.markdown ? reportMarkdown : reportText)(id, report));
   if (!report.finished)
-    tell(
+    printStderr(
       `\nTo carry on: ${paint("bold", experimentCommand({ ...asked, budget: flags.budget, "budget-tokens": flags.budgetTokens }), process.stderr)}`,
     );
 }
 
-function list(records: string, { json }: Flags): ExitCode {
+function showList(records: string, { json }: Flags): ExitCode {
   const all = listExperiments(records, ({ message }) => warn(message));
   const rows = all.map(({ id, startedAt, report: { vary, finished, comparisons } }) => {
     const verdicts = comparisons.map(({ verdict }) => verdict.headline).join("; ");
@@ -98,8 +99,8 @@ function list(records: string, { json }: Flags): ExitCode {
   return EXIT.ok;
 }
 
-/** What to say of an experiment that has been run to its end before. */
-function alreadyRun({ experiment: found }: Design): string | undefined {
+/** The message for an experiment that has already finished. Undefined if it has not. */
+function alreadyRunText({ experiment: found }: Design): string | undefined {
   const text = `Experiment ${found.id} has run this from the same commit, so nothing is run. Add --new to run it again.`;
   return reportOn(found).finished ? text : undefined;
 }
@@ -127,20 +128,20 @@ async function showDryRun(asked: Asked, flags: Flags): Promise<ExitCode> {
     });
     return EXIT.ok;
   }
-  const plainly = alreadyRun(design) ?? [planText(design), ...design.outlook.cautions].join("\n\n");
-  print(`${plainly}\n\n${DRY_RUN}`);
+  const text = alreadyRunText(design) ?? [planText(design), ...design.outlook.cautions].join("\n\n");
+  print(`${text}\n\n${DRY_RUN}`);
   return EXIT.ok;
 }
 
-/** Each part has a heading of its own, in place of the task's. */
+/** Whether the event would print a task's heading. An experiment prints its own for each part instead. */
 function isHeading(progress: Progress): boolean {
   return progress.type === "event" && ["task-started", "task-resumed"].includes(progress.event.type);
 }
 
 async function runWithView(asked: Asked, flags: Flags): Promise<ExitCode> {
   const view = new LiveView();
-  const notice = (text: string): void => view.take({ type: "notice", text });
-  const result = await withStops(
+  const notice = (text: string): void => view.show({ type: "notice", text });
+  const result = await withStopSignals(
     () => notice(STOPPING),
     (stops) =>
       runExperiment({
@@ -150,19 +151,19 @@ async function runWithView(asked: Asked, flags: Flags): Promise<ExitCode> {
         anew: flags.new,
         budget: flags.budget,
         budgetTokens: flags.budgetTokens,
-        onProgress: (progress) => (isHeading(progress) ? undefined : view.take(progress)),
+        onProgress: (progress) => (isHeading(progress) ? undefined : view.show(progress)),
         onDesign(design) {
-          const finished = alreadyRun(design);
-          if (!finished) view.say(planText(design));
+          const finished = alreadyRunText(design);
+          if (!finished) view.printLine(planText(design));
           for (const text of finished ? [finished] : design.outlook.cautions) notice(text);
         },
-        onDue: (due, plan) => view.say(`\n${paint("bold", dueText(due, plan), process.stderr)}`),
-        onPart: (part, plan) => view.say(partText(part, plan)),
+        onDue: (due, plan) => view.printLine(`\n${paint("bold", dueText(due, plan), process.stderr)}`),
+        onPart: (part, plan) => view.printLine(partText(part, plan)),
       }),
   ).finally(() => view.close());
 
   const { end, halt, redBase } = result;
-  tell(redBase ? redBaseText({ ...redBase, repairable: false }) : (halt ?? ""));
-  if (!redBase || flags.json) show(result.experiment, flags, { end });
+  printStderr(redBase ? redBaseText({ ...redBase, repairable: false }) : (halt ?? ""));
+  if (!redBase || flags.json) showReport(result.experiment, flags, { end });
   return CODES[end];
 }

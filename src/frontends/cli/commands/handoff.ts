@@ -1,3 +1,4 @@
+/** `lineage handoff`: takes a report from flags, a file, stdin or prompts, and adds it to the work log. */
 import { existsSync, rmSync } from "node:fs";
 import { join, relative } from "node:path";
 import { buffer } from "node:stream/consumers";
@@ -10,13 +11,13 @@ import { MAX_NOTE_BYTES, parseDraft, readNote } from "../../../handoff/read.ts";
 import { handoffText, recordHandoff } from "../../../handoff/record.ts";
 import { InputError } from "../../../system/input-error.ts";
 import { decode, replaceFile } from "../../../system/text-file.ts";
-import { byHand } from "../by-hand.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { LIST_FLAGS } from "../handoff-flags.ts";
-import { isInteractive, print, printJson, tell } from "../terminal.ts";
+import { withCheckout } from "../interruptible.ts";
+import { isInteractive, print, printJson, printStderr } from "../terminal.ts";
 
-/** A lint names a report's fields, which is what a program gives. A person may be typing flags. */
-const FLAGS: Record<string, string> = {
+/** Added to a lint message, by its rule. The message names a report's field, but a person may be typing flags. */
+const FLAG_HINTS: Record<string, string> = {
   "no-state": " The flag is --state.",
   "no-reason": " The flags are --why and --done.",
 };
@@ -34,25 +35,25 @@ interface Flags {
   json?: boolean;
 }
 
-export async function handoff(flags: Flags): Promise<ExitCode> {
+export async function handOff(flags: Flags): Promise<ExitCode> {
   const fromFlags = draftFromFlags(flags);
   const file = flags.file ?? (isEmpty(fromFlags) && !isInteractive() ? "-" : undefined);
   const piped = file === "-" ? await readPiped() : undefined;
-  return byHand(async (checkout) => {
+  return withCheckout(async (checkout) => {
     if (piped !== undefined) {
       const draft = mergeDrafts(await parsePiped(checkout, piped, flags), fromFlags);
-      return keepingDraft(checkout, draft, flags, () => record(checkout, draft, flags));
+      return withSavedDraft(checkout, draft, flags, () => record(checkout, draft, flags));
     }
     requireConfig(checkout);
     const given = mergeDrafts(file === undefined ? {} : parseDraft(file, readNote(file)), fromFlags);
     if (file !== undefined || !isEmpty(given)) return record(checkout, given, flags);
 
-    // A wrong task must come to light before anything has been typed.
+    // Reject an unknown task before the person has typed any answer.
     if (flags.task !== undefined)
       await knownTask(checkout, await checkout.log.current(), flags.task, { orNew: true });
     const { askForHandoff } = await import("../handoff-prompts.ts");
     const { draft, cancelled } = await askForHandoff(checkout, { needsGoal: flags.task === undefined });
-    return keepingDraft(checkout, draft, flags, async () =>
+    return withSavedDraft(checkout, draft, flags, async () =>
       cancelled ? EXIT.interrupted : record(checkout, draft, flags),
     );
   });
@@ -67,7 +68,7 @@ function draftFromFlags(flags: Flags): Draft {
 }
 
 async function readPiped(): Promise<string> {
-  if (process.stdin.isTTY) tell("Reading the handoff from the keyboard. End it with Ctrl-D.");
+  if (process.stdin.isTTY) printStderr("Reading the handoff from the keyboard. End it with Ctrl-D.");
   const bytes = await buffer(process.stdin);
   if (bytes.length > 0 && bytes.length <= MAX_NOTE_BYTES) return decode(bytes).text;
   throw new InputError({
@@ -78,11 +79,11 @@ async function readPiped(): Promise<string> {
 
 async function record(checkout: Checkout, draft: Draft, { task, commit, json }: Flags): Promise<ExitCode> {
   if (checkout.config.test !== null && process.stderr.isTTY)
-    tell(`Checking the handoff, and running ${checkout.config.test}`);
+    printStderr(`Checking the handoff, and running ${checkout.config.test}`);
   const result = await recordHandoff(checkout, { draft, task, commit });
-  const lint = result.lint.map((each) => ({ ...each, text: each.text + (FLAGS[each.rule] ?? "") }));
+  const lint = result.lint.map((each) => ({ ...each, text: each.text + (FLAG_HINTS[each.rule] ?? "") }));
   if (json) printJson(result);
-  else (result.entry === null ? tell : print)(handoffText({ ...result, lint }));
+  else (result.entry === null ? printStderr : print)(handoffText({ ...result, lint }));
   if (result.entry === null) return EXIT.failed;
   rmSync(draftFile(checkout), { force: true });
   return result.commit?.sha === null ? EXIT.failed : EXIT.ok;
@@ -92,8 +93,11 @@ function draftFile({ repository }: Checkout, ending = "yaml"): string {
   return join(repository.records, "drafts", `handoff-${process.pid}.${ending}`);
 }
 
-/** What was typed or piped exists nowhere else, so it is on the disk until its entry is. */
-async function keepingDraft(
+/**
+ * Saves the draft to a file before `work` runs, since typed or piped text exists nowhere else. `record`
+ * deletes the file. If it is still there afterwards, the user is told how to retry with it.
+ */
+async function withSavedDraft(
   checkout: Checkout,
   draft: Draft,
   flags: Flags,
@@ -106,7 +110,7 @@ async function keepingDraft(
   try {
     return await work();
   } finally {
-    if (existsSync(path)) tellSaved(path, flags);
+    if (existsSync(path)) printHowToRetry(path, flags);
   }
 }
 
@@ -118,18 +122,18 @@ async function parsePiped(checkout: Checkout, text: string, flags: Flags): Promi
     if (text.trim()) {
       const path = draftFile(checkout, "txt");
       replaceFile(path, await checkout.secrets.mask(text));
-      tellSaved(path, flags);
+      printHowToRetry(path, flags);
     }
     throw error;
   }
 }
 
-function tellSaved(path: string, { task }: Flags): void {
+function printHowToRetry(path: string, { task }: Flags): void {
   const again = [
     "lineage handoff",
     ...(task ? ["--task", quoted(task)] : []),
     "--file",
     quoted(relative(".", path)),
   ];
-  tell(`Your text is saved. Edit it, then run: ${again.join(" ")}`);
+  printStderr(`Your text is saved. Edit it, then run: ${again.join(" ")}`);
 }

@@ -1,16 +1,17 @@
+/** `lineage hook`: answers one hook event from the user's agent. */
 import { readFileSync } from "node:fs";
 import { answerEvent } from "../../../handoff/hooks/answer.ts";
 import { parseHookEvent } from "../../../handoff/hooks/event.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
-import { withStops } from "../signals.ts";
+import { withStopSignals } from "../signals.ts";
 
 /** Always exits 0: a hook that fails must never block the user's session. */
-export async function hook(): Promise<ExitCode> {
+export async function answerHook(): Promise<ExitCode> {
   try {
     const input = readFileSync(0, "utf8");
     // A session that Lineage started has its own prompt and its own gate.
     if (process.env.LINEAGE_STEP) return EXIT.ok;
-    const answer = await withStops(
+    const answer = await withStopSignals(
       () => {},
       ({ signal }) => answerEvent(parseHookEvent(input), signal),
     );

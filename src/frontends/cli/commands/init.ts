@@ -1,3 +1,4 @@
+/** `lineage init`: writes lineage.yaml from what it detects in the repository. */
 import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
 import { PROFILES } from "../../../agents/registry.ts";
@@ -16,7 +17,7 @@ import { faultOfUsualSandbox } from "../../../system/sandbox/probe.ts";
 import { readBytes, replaceFile } from "../../../system/text-file.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { isInteractive, paint, print, printJson, warn } from "../terminal.ts";
-import { nextStep } from "../views/next-step.ts";
+import { suggestNextStep } from "../views/next-step.ts";
 
 interface Flags {
   test?: string;
@@ -60,7 +61,7 @@ export async function init(flags: Flags): Promise<ExitCode> {
     allow: noSandbox === undefined ? [] : allowList(root, agent, found.tools),
   };
   const asks = isInteractive() && !flags.yes && !flags.json;
-  const answers = asks ? await ask(proposed, flags) : settleLint(proposed, flags.lint ?? false);
+  const answers = asks ? await ask(proposed, flags) : withLintChoice(proposed, flags.lint ?? false);
   if (!answers) return EXIT.interrupted;
 
   const tasks = describeBacklog(root, answers.backlog, answers.backlog === found.backlog);
@@ -85,12 +86,15 @@ export async function init(flags: Flags): Promise<ExitCode> {
     warn(`${noSandbox}\n  Until then, agents run with your rights. Once it starts, set \`sandbox: true\`.`);
   if (flags.json) return EXIT.ok;
   const draft = `Next: ${paint("bold", 'lineage draft "a goal"')}, or for one task, ${paint("bold", 'lineage run "a task"')}`;
-  print(`\n${backlog ? await nextStep(repository, "lineage doctor") : draft}`);
+  print(`\n${backlog ? await suggestNextStep(repository, "lineage doctor") : draft}`);
   return EXIT.ok;
 }
 
-/** Makes the lint part of `test` if it is wanted. Otherwise it stays on offer, unless `test` runs it already. */
-function settleLint(answers: Answers, wanted: boolean): Answers {
+/**
+ * Adds the lint command to `test` if it is `wanted`. `lint` stays set, as a suggestion, only when `test` does
+ * not run it.
+ */
+function withLintChoice(answers: Answers, wanted: boolean): Answers {
   const { test, lint } = answers;
   if (lint === undefined || test.includes(lint)) return { ...answers, lint: undefined };
   return wanted ? { ...answers, test: withLint(test, lint), lint: undefined } : answers;
@@ -130,7 +134,10 @@ function cautionsOn({ test, setup }: Answers, { agents, lint }: Found, flags: Fl
   ].filter((caution) => typeof caution === "string");
 }
 
-/** A fault in a file that was only found, and not asked for, is no reason to write no configuration. */
+/**
+ * Reads the backlog and describes it in one line. An error in a file that was detected, and not named by the
+ * user, is only a warning.
+ */
 function describeBacklog(root: string, backlog: string | undefined, wasFound: boolean): string {
   if (backlog === undefined) return "none found";
   const bytes = readBytes(join(root, backlog), backlog);
@@ -159,7 +166,7 @@ async function ask(proposed: Answers, flags: Flags): Promise<Answers | null> {
       initialValue: proposed.test,
     }));
   if (typeof test === "symbol") return null;
-  const { lint } = settleLint({ ...proposed, test }, false);
+  const { lint } = withLintChoice({ ...proposed, test }, false);
   const linted =
     lint !== undefined &&
     (flags.lint ??
@@ -181,5 +188,5 @@ async function ask(proposed: Answers, flags: Flags): Promise<Answers | null> {
     backlog: backlog?.trim() || undefined,
     setup: setup?.trim() || undefined,
   };
-  return settleLint({ ...proposed, ...typed }, linted);
+  return withLintChoice({ ...proposed, ...typed }, linted);
 }

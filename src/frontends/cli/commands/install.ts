@@ -1,3 +1,4 @@
+/** `lineage install`: adds Lineage's hooks or rules to an agent's files, or removes them. */
 import { lstatSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { type HookedAgent, hookSettingsOf } from "../../../agents/registry.ts";
@@ -11,20 +12,20 @@ import { decode, readBytes, replaceFile } from "../../../system/text-file.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { print, printJson, warn } from "../terminal.ts";
 
-type Part = HookedAgent | "rules";
+type Installable = HookedAgent | "rules";
 type Change = (file: string, text: string) => string;
 
-/** A removal needs no configuration, so a broken one cannot stand in the way. */
-function removal(part: Part): Change {
+/** A removal loads no configuration, so a broken lineage.yaml cannot prevent it. */
+function removal(part: Installable): Change {
   return part === "rules" ? withoutRules : (_, text) => withoutHooks(text, part);
 }
 
 export async function install(
-  part: Part,
+  part: Installable,
   { remove, json }: { remove?: boolean; json?: boolean },
 ): Promise<ExitCode> {
   const { root } = await Repository.open(process.cwd());
-  const change = remove ? removal(part) : await addition(part, root);
+  const change = remove ? removal(part) : await prepareAddition(part, root);
   const files = part === "rules" ? rulesFiles(root) : [hookSettingsOf(part).file];
   const changed = files.filter((file) => rewrite(root, file, change));
   const name = part === "rules" ? "the two rules" : "Lineage's hooks";
@@ -35,7 +36,7 @@ export async function install(
   return EXIT.ok;
 }
 
-async function addition(part: Part, root: string): Promise<Change> {
+async function prepareAddition(part: Installable, root: string): Promise<Change> {
   const workspace = await openWorkspaceByHand(root, warn);
   const { hook, typed, portable } = invocationIn(root);
   if (!workspace.configured)
@@ -53,7 +54,7 @@ async function addition(part: Part, root: string): Promise<Change> {
   return (_, text) => withHooks(text, hook(part), part);
 }
 
-/** A file that is left with nothing is removed. Returns whether anything changed. */
+/** Applies `change` to a file, and deletes the file if that empties it. Returns whether anything changed. */
 function rewrite(root: string, file: string, change: Change): boolean {
   const path = join(root, file);
   const { text, encode } = decode(readBytes(path, file) ?? Buffer.alloc(0));

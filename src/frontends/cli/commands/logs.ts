@@ -1,3 +1,4 @@
+/** `lineage logs`: shows the prompts, output and checks of a task's visits. */
 import { statSync } from "node:fs";
 import { loadReadableOutput } from "../../../agents/readable.ts";
 import { describeCheck } from "../../../core/check.ts";
@@ -21,10 +22,10 @@ interface Flags {
   json?: boolean;
 }
 
-/** More than this of one file is of no use on a terminal. */
+/** The most bytes of one file that are shown. */
 const MAX_SHOWN = 1_000_000;
 
-export async function logs(task: string | undefined, flags: Flags): Promise<ExitCode> {
+export async function showLogs(task: string | undefined, flags: Flags): Promise<ExitCode> {
   const { records, journeys } = await journeysIn(process.cwd(), task);
   const journey = journeys.toSorted((a, b) => a.now.localeCompare(b.now)).at(-1);
   const visits = journey?.visits.filter(({ step }) => (flags.step ?? step) === step) ?? [];
@@ -33,7 +34,7 @@ export async function logs(task: string | undefined, flags: Flags): Promise<Exit
   const readableOutput = await loadReadableOutput();
   const texts = await Promise.all(
     visits.map((visit) =>
-      secrets.mask(journey ? visitText(records, journey, visit, flags, readableOutput) : ""),
+      secrets.mask(journey ? readVisitText(records, journey, visit, flags, readableOutput) : ""),
     ),
   );
 
@@ -57,16 +58,16 @@ export async function logs(task: string | undefined, flags: Flags): Promise<Exit
   return EXIT.ok;
 }
 
-function contentOf(path: string): string {
+function readTail(path: string): string {
   const skipped = Math.max(0, (statSync(path, { throwIfNoEntry: false })?.size ?? 0) - MAX_SHOWN);
   const content = chunkAt(path, skipped, MAX_SHOWN).toString().trimEnd();
-  // Cutting between words leaves no half of a secret, which masking would not know.
+  // Drop the first, partial word: it could be the end of a secret, which masking would not recognise.
   return skipped > 0
     ? `[Only the end is shown. All of it is in ${path}]\n${content.replace(/^\S{1,200}/, "")}`
     : content;
 }
 
-function visitText(
+function readVisitText(
   records: string,
   journey: Journey,
   visit: Visit,
@@ -83,7 +84,7 @@ function visitText(
     const turn = visit.turns[number - 1];
     const shown = (kind: OutputKind, readable = (text: string) => text): string =>
       outputElsewhere(journey, visit, number, kind) ??
-      readable(contentOf(outputFile(records, journey, visit.number, number, kind)));
+      readable(readTail(outputFile(records, journey, visit.number, number, kind)));
     if (prompts) add(`turn ${number}: prompt`, shown("prompt.md"));
     add(`turn ${number}: output`, shown("log", raw ? undefined : readableOutput));
     if (turn) add(`turn ${number}: report`, reportText(turn));
@@ -96,7 +97,7 @@ function visitText(
       )
       .join("\n"),
   );
-  if (raw) add("commands", contentOf(outputFile(records, journey, visit.number, "commands")));
+  if (raw) add("commands", readTail(outputFile(records, journey, visit.number, "commands")));
   add(
     "checks",
     visit.checks

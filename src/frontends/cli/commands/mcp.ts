@@ -1,13 +1,14 @@
+/** `lineage mcp`: serves the MCP tools on stdio. */
 import { once } from "node:events";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import type { Command } from "commander";
 import { createServer } from "../../mcp/server.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
-import { withStops } from "../signals.ts";
+import { withStopSignals } from "../signals.ts";
 
 /** Serves until the client closes stdin or sends a signal. */
-export function mcp(_flags: object, command: Command): Promise<ExitCode> {
-  return withStops(
+export function serveMcp(_flags: object, command: Command): Promise<ExitCode> {
+  return withStopSignals(
     () => {},
     async ({ signal }) => {
       const server = serveStdio(() => createServer(process.cwd(), command.parent?.version() ?? "", signal));

@@ -1,3 +1,4 @@
+/** `lineage merge-ticks`: the merge driver that git calls for the backlog. */
 import { mergeTicks } from "../../../repo/landing/tick-merge.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 

@@ -1,21 +1,22 @@
+/** `lineage probe`: tests a handoff on an agent that has seen nothing else. */
 import { oneLine } from "../../../core/text.ts";
 import { usageText } from "../../../core/usage.ts";
 import { answerText } from "../../../handoff/core/probe.ts";
 import { type Probe, type ProbeRequest, probeHandoff, type Reading } from "../../../handoff/probe.ts";
-import { byHand } from "../by-hand.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
-import { paint, print, printJson, tell, tickOrCross } from "../terminal.ts";
+import { withCheckout } from "../interruptible.ts";
+import { paint, print, printJson, printStderr, tickOrCross } from "../terminal.ts";
 
 export function probe(
   task: string | undefined,
   { json, ...flags }: ProbeRequest & { json?: boolean },
 ): Promise<ExitCode> {
-  return byHand(async (checkout) => {
+  return withCheckout(async (checkout) => {
     const result = await probeHandoff(
       checkout,
       { ...flags, task },
       {
-        onStart: () => tell("Asking a cold reader what it would do."),
+        onStart: () => printStderr("Asking a cold reader what it would do."),
         onReading(reading) {
           if (!json) print(`${readingText(reading)}\n`);
         },

@@ -1,3 +1,4 @@
+/** `lineage run`: works the backlog with a live view, or shows what a run would do. */
 import type { RedBase } from "../../../core/check.ts";
 import type { Step } from "../../../core/line.ts";
 import type { RunEnd } from "../../../core/schedule/schedule.ts";
@@ -10,8 +11,8 @@ import type { RunResult } from "../../../runner/run.ts";
 import { InputError } from "../../../system/input-error.ts";
 import { type AnyRunOptions, dryRunJson, foreseeRun, runJson, startRun } from "../../library/run.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
-import { STOPPING, withStops } from "../signals.ts";
-import { here, paint, print, printJson, tell } from "../terminal.ts";
+import { STOPPING, withStopSignals } from "../signals.ts";
+import { commandCaller, paint, print, printJson, printStderr } from "../terminal.ts";
 import { LiveView } from "../views/live.ts";
 import { DRY_RUN } from "../views/next-step.ts";
 import { tally, taskRows, UNTESTED } from "../views/status.ts";
@@ -58,12 +59,12 @@ export async function run(text: string | undefined, flags: Flags): Promise<ExitC
 export async function runWithView(options: AnyRunOptions, { json = false }: Flags = {}): Promise<ExitCode> {
   const onInterrupt = options.temporal === undefined ? STOPPING : DETACHING;
   const view = new LiveView({ several: options.temporal !== undefined || (options.jobs ?? 1) > 1 });
-  const result = await withStops(
-    () => view.take({ type: "notice", text: onInterrupt }),
-    (stops) => startRun({ ...options, ...stops, onProgress: (progress) => view.take(progress) }),
+  const result = await withStopSignals(
+    () => view.show({ type: "notice", text: onInterrupt }),
+    (stops) => startRun({ ...options, ...stops, onProgress: (progress) => view.show(progress) }),
   ).finally(() => view.close());
 
-  if (result.redBase) tell(redBaseText(result.redBase, options.temporal));
+  if (result.redBase) printStderr(redBaseText(result.redBase, options.temporal));
   if (json) printJson(runJson(result));
   else print(closingSummary(result, view.seconds, runCommand(options.temporal)));
   return CODES[result.end];
@@ -115,7 +116,7 @@ function stepText(step: Step): string {
 }
 
 async function showDryRun(request: Request, { json }: Flags): Promise<ExitCode> {
-  const foreseen = await foreseeRun(here(), request);
+  const foreseen = await foreseeRun(commandCaller(), request);
   const { base, line, test, queue } = foreseen;
   if (json) {
     printJson(dryRunJson(foreseen));

@@ -1,12 +1,13 @@
+/** `lineage status`: shows where every task stands, and what has been spent. */
 import { usageText } from "../../../core/usage.ts";
 import { runCommand } from "../../../core/words.ts";
 import { readStatus, statusJson } from "../../library/status.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
-import { here, print, printJson } from "../terminal.ts";
+import { commandCaller, print, printJson } from "../terminal.ts";
 import { tally, taskRows, UNTESTED } from "../views/status.ts";
 
-export async function status({ json }: { json?: boolean }): Promise<ExitCode> {
-  const overview = await readStatus(here());
+export async function showStatus({ json }: { json?: boolean }): Promise<ExitCode> {
+  const overview = await readStatus(commandCaller());
   const { statuses, usage, test } = overview;
   if (json) {
     printJson(statusJson(overview));

@@ -1,10 +1,11 @@
+/** `lineage stop`: asks the current run to end. */
 import { count, listed } from "../../../core/text.ts";
 import { stopRun } from "../../library/stop.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
-import { here, print, printJson } from "../terminal.ts";
+import { commandCaller, print, printJson } from "../terminal.ts";
 
 export async function stop({ now = false, json }: { now?: boolean; json?: boolean }): Promise<ExitCode> {
-  const result = await stopRun(here(), now);
+  const result = await stopRun(commandCaller(), now);
   const { stopping, tasks, leftovers } = result;
   if (json) printJson(result);
   else if (leftovers > 0)

@@ -1,13 +1,14 @@
+/** `lineage tasks`: shows a backlog as Lineage reads it. */
 import type { ListedTask } from "../../../core/status.ts";
 import { count, listed, oneLine } from "../../../core/text.ts";
 import { type NamedBacklog, readTasks, tasksJson } from "../../library/tasks.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
-import { here, paint, print, printJson } from "../terminal.ts";
+import { commandCaller, paint, print, printJson } from "../terminal.ts";
 
 const MAX_ID_WIDTH = 28;
 
-export async function tasks(file: string | undefined, { json }: { json?: boolean }): Promise<ExitCode> {
-  const backlog = await readTasks(here(), file);
+export async function showTasks(file: string | undefined, { json }: { json?: boolean }): Promise<ExitCode> {
+  const backlog = await readTasks(commandCaller(), file);
   if (json) printJson(tasksJson(backlog));
   else print(backlogText(backlog));
   return EXIT.ok;

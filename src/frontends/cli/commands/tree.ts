@@ -1,14 +1,15 @@
+/** `lineage tree`: shows each task's sessions as a tree. */
 import { treeMermaid } from "../../../core/tree-chart.ts";
 import { readTrees, treeJson } from "../../library/tree.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
-import { here, print, printJson } from "../terminal.ts";
+import { commandCaller, print, printJson } from "../terminal.ts";
 import { treeText } from "../views/tree.ts";
 
-export async function tree(
+export async function showTree(
   task: string | undefined,
   flags: { mermaid?: boolean; json?: boolean },
 ): Promise<ExitCode> {
-  const trees = await readTrees(here(), task);
+  const trees = await readTrees(commandCaller(), task);
   if (flags.json) printJson(treeJson(trees));
   else if (trees.every(({ visits }) => visits.length === 0))
     print(

@@ -1,3 +1,4 @@
+/** `lineage ui`: serves the page, or exports it as one file. */
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -6,10 +7,10 @@ import { InputError } from "../../../system/input-error.ts";
 import { readBytes, replaceFile } from "../../../system/text-file.ts";
 import { catchUpWithFleet } from "../../library/fleet.ts";
 import { GENERATOR } from "../../web/document.ts";
-import { RecordsReader } from "../../web/reading.ts";
+import { RecordsReader } from "../../web/records-reader.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
-import { withStops } from "../signals.ts";
-import { print, printJson, tell, warn } from "../terminal.ts";
+import { withStopSignals } from "../signals.ts";
+import { print, printJson, printStderr, warn } from "../terminal.ts";
 
 interface Flags {
   port?: number;
@@ -20,7 +21,7 @@ interface Flags {
 
 const FLEET_MS = 2000;
 
-export async function ui(flags: Flags): Promise<ExitCode> {
+export async function serveOrExportPage(flags: Flags): Promise<ExitCode> {
   const reader = await RecordsReader.open(process.cwd());
   const repository = await Repository.open(process.cwd());
   await catchUpWithFleet(repository, warn);
@@ -36,15 +37,16 @@ async function servePage(
   { port = 0, json }: Flags,
 ): Promise<void> {
   const { serve } = await import("../../web/server.ts");
-  await withStops(
+  await withStopSignals(
     () => {},
     async ({ signal }) => {
       const served = await serve(reader, port);
       reader.startAudit();
       if (json) printJson({ url: served.url });
       else print(served.url);
-      tell("Open that link. It works on this machine only, until you press Ctrl-C.");
-      // The page reads the records, and puts its words in the inbox. A fleet needs someone to carry both.
+      printStderr("Open that link. It works on this machine only, until you press Ctrl-C.");
+      // The page only reads local records and writes to the inbox. For a fleet, this loop fetches new events and
+      // forwards the inbox.
       while (await sleep(FLEET_MS, true, { signal }).catch(() => false))
         await catchUpWithFleet(repository, () => {});
       served.close();
@@ -61,15 +63,16 @@ async function exportPage(reader: RecordsReader, file: string, { audit, json }: 
     });
   }
   if (audit) reader.startAudit();
-  const { exportOf } = await import("../../web/export.ts");
-  const html = await exportOf(await reader.read());
+  const { buildExport } = await import("../../web/export.ts");
+  const html = await buildExport(await reader.read());
   replaceFile(path, html);
   const bytes = Buffer.byteLength(html);
   if (json) printJson({ file: path, bytes });
   else print(`Wrote ${file} (${(bytes / 1e6).toFixed(1)} MB).`);
-  tell("Secrets are masked. It holds prompts, output and diffs, so share it as you would the code.");
+  printStderr("Secrets are masked. It holds prompts, output and diffs, so share it as you would the code.");
 }
 
+/** An export may replace only an earlier export or an empty file. */
 function mayReplace(path: string): boolean {
   const stat = statSync(path, { throwIfNoEntry: false });
   if (!stat?.isFile()) return !stat;

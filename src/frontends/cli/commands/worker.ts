@@ -1,7 +1,8 @@
+/** `lineage worker`: takes tasks from a fleet's runs until it is interrupted. */
 import { requireSdk } from "../../../fleet/temporal/sdk.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
-import { withStops } from "../signals.ts";
-import { tellStages, warn } from "../terminal.ts";
+import { withStopSignals } from "../signals.ts";
+import { printProgress, warn } from "../terminal.ts";
 
 interface Flags {
   temporal: string;
@@ -9,10 +10,10 @@ interface Flags {
   agent?: string[];
 }
 
-export async function worker({ temporal: address, owner = [], agent = [] }: Flags): Promise<ExitCode> {
+export async function runWorker({ temporal: address, owner = [], agent = [] }: Flags): Promise<ExitCode> {
   requireSdk();
   const { serveFleet } = await import("../../../fleet/worker/worker.ts");
-  await withStops(
+  await withStopSignals(
     () => warn("Leaving, and pushing the work so far. Press Ctrl-C again to stop at once."),
     (stops) =>
       serveFleet({
@@ -20,7 +21,7 @@ export async function worker({ temporal: address, owner = [], agent = [] }: Flag
         address,
         owners: owner,
         agents: agent,
-        onProgress: tellStages,
+        onProgress: printProgress,
         ...stops,
       }),
   );

@@ -1,8 +1,9 @@
-import { collect, JSON_FLAG, type Lazily, positiveWhole } from "../flags.ts";
+/** Defines the commands for a session made by hand: pickup, handoff, check and probe. */
+import { collect, JSON_FLAG, type LazyAction, parseCount } from "../flags.ts";
 import { LIST_FLAGS } from "../handoff-flags.ts";
 import type { LineageCommand } from "../help.ts";
 
-export function workByHand(program: LineageCommand, lazily: Lazily): void {
+export function addHandoffCommands(program: LineageCommand, lazily: LazyAction): void {
   program.group("Work by hand:", 'lineage handoff --task login --state "Form done" --why "Needs an API key"');
   program
     .command("pickup")
@@ -11,7 +12,7 @@ export function workByHand(program: LineageCommand, lazily: Lazily): void {
     .argument("[task]", "default: the newest entry's")
     .option(...JSON_FLAG)
     .example("lineage pickup", "Start a session from the last handoff")
-    .action(lazily(async () => (await import("../commands/pickup.ts")).pickup));
+    .action(lazily(async () => (await import("../commands/pickup.ts")).showPickup));
   const handoff = program
     .command("handoff")
     .summary("run the tests, and log an entry for the next session")
@@ -33,7 +34,7 @@ export function workByHand(program: LineageCommand, lazily: Lazily): void {
       'lineage handoff --goal "Rename the column" --state "Both are read" --why "The old worker is live" --next "Drop the old one" --commit',
       "Say it all in flags, and commit the entry",
     )
-    .action(lazily(async () => (await import("../commands/handoff.ts")).handoff));
+    .action(lazily(async () => (await import("../commands/handoff.ts")).handOff));
   program
     .command("check")
     .summary("is this checkout fit to leave?")
@@ -49,7 +50,7 @@ export function workByHand(program: LineageCommand, lazily: Lazily): void {
     .option("--expect <text>", "something that the reader should say (repeatable)", collect)
     .option("--forbid <text>", "a step that the reader must not propose (repeatable)", collect)
     .option("--control", "also ask a reader that has no handoff")
-    .option("--repeat <n>", "ask this many times", positiveWhole)
+    .option("--repeat <n>", "ask this many times", parseCount)
     .option("--file <file>", "probe this note in place of the work log")
     .option("--agent <name>", "default: the reviewer's")
     .option("--model <name>", "default: the reviewer's")

@@ -1,9 +1,10 @@
+/** Defines the commands for connecting an agent: install, mcp and hook. */
 import { Argument } from "commander";
-import { JSON_FLAG, type Lazily } from "../flags.ts";
+import { JSON_FLAG, type LazyAction } from "../flags.ts";
 import type { LineageCommand } from "../help.ts";
 import { HOOKED_AGENT_NAMES } from "../hooked-agents.ts";
 
-export function connectAgent(program: LineageCommand, lazily: Lazily): void {
+export function addConnectCommands(program: LineageCommand, lazily: LazyAction): void {
   program.group("Connect your agent:", "lineage install claude");
   program
     .command("install")
@@ -20,14 +21,14 @@ export function connectAgent(program: LineageCommand, lazily: Lazily): void {
     .summary("serve the handoff tools over MCP")
     .description("serve pick-up, the next task, handoff and the exit check over MCP, on stdio")
     .example("lineage mcp", "The command to give your MCP client")
-    .action(lazily(async () => (await import("../commands/mcp.ts")).mcp));
+    .action(lazily(async () => (await import("../commands/mcp.ts")).serveMcp));
   program
     .command("hook")
     .summary("answer one event of the installed hooks")
     .description("answer one hook event from stdin; the installed hooks call this")
     .addArgument(new Argument("[agent]").choices(HOOKED_AGENT_NAMES))
     .example("lineage hook claude", "What `lineage install claude` has Claude Code call")
-    .action(lazily(async () => (await import("../commands/hook.ts")).hook));
+    .action(lazily(async () => (await import("../commands/hook.ts")).answerHook));
   program
     .command("merge-ticks <ancestor> <ours> <theirs>", { hidden: true })
     .description("merge three copies of a backlog; git calls this")

@@ -1,8 +1,18 @@
+/** Defines the commands for the cost of memory: audit, advise, continue and experiment. */
 import { Option } from "commander";
-import { collect, dollars, JSON_FLAG, type Lazily, once, positiveWhole, share, tokens } from "../flags.ts";
+import {
+  collect,
+  JSON_FLAG,
+  type LazyAction,
+  onlyOnce,
+  parseCount,
+  parseDollars,
+  parseShare,
+  parseTokens,
+} from "../flags.ts";
 import type { LineageCommand } from "../help.ts";
 
-export function weighCost(program: LineageCommand, lazily: Lazily): void {
+export function addCostCommands(program: LineageCommand, lazily: LazyAction): void {
   program.group("See what memory costs:", "lineage audit --since 7d");
   program
     .command("audit")
@@ -11,13 +21,13 @@ export function weighCost(program: LineageCommand, lazily: Lazily): void {
     .argument("[path...]", "transcripts, or folders of them (default: this project's)")
     .option("--all", "every project's sessions")
     .option("--since <when>", "a duration such as 7d, or a date such as 2026-01-31")
-    .option("--top <n>", "list this many sessions", positiveWhole, 10)
+    .option("--top <n>", "list this many sessions", parseCount, 10)
     .addOption(new Option("--csv", "print one row a session").conflicts("json"))
     .option(...JSON_FLAG)
     .example("lineage audit", "This project's sessions")
     .example("lineage audit --all --since 7d", "Every project's, for the last week")
     .action(lazily(async () => (await import("../commands/audit.ts")).audit));
-  aboutSession(program.command("advise"))
+  addSessionOptions(program.command("advise"))
     .summary("resume a session or start anew, and why")
     .description("resume a session or start anew, and why; spends no tokens")
     .option(...JSON_FLAG)
@@ -27,7 +37,7 @@ export function weighCost(program: LineageCommand, lazily: Lazily): void {
       "When something that it believes has proved wrong",
     )
     .action(lazily(async () => (await import("../commands/advise.ts")).advise));
-  aboutSession(program.command("continue"))
+  addSessionOptions(program.command("continue"))
     .summary("open your agent as advised")
     .description("open your agent as advised: resumed, or new with a brief")
     .addOption(new Option("--resume", "resume, whatever the advice").conflicts(["brief", "ask"]))
@@ -38,20 +48,20 @@ export function weighCost(program: LineageCommand, lazily: Lazily): void {
     .option("--json", "as --print, in one JSON object")
     .example("lineage continue", "Carry on from the last session here")
     .example("lineage continue --brief --print", "Only show the brief that a new session would get")
-    .action(lazily(async () => (await import("../commands/continue.ts")).carryOn));
+    .action(lazily(async () => (await import("../commands/continue.ts")).continueSession));
   program
     .command("experiment")
     .summary("test one step setting against another")
     .description("test one step setting against another on scratch branches; this spends money")
     .argument("[id]", "without --vary, the report to show (default: the newest)")
-    .option("--vary <step.setting=a,b>", "the setting, and its value in each arm", once)
+    .option("--vary <step.setting=a,b>", "the setting, and its value in each arm", onlyOnce)
     .option("--tasks <n|ids>", "the first n, or ids with commas (default: all that can start now)")
-    .option("--repeat <n>", "run each task this many times", positiveWhole)
+    .option("--repeat <n>", "run each task this many times", parseCount)
     .option("--judge <command>", "tests that no agent sees, which a landed result must pass")
-    .option("--budget <usd>", "pause when this command has spent this many dollars", dollars)
-    .option("--budget-tokens <n>", "pause when this command has used this many tokens", tokens)
-    .option("--margin <share>", "the loss in pass rate that is acceptable (default: 0.1)", share)
-    .option("--seed <n>", "fix the random order of the arms", positiveWhole)
+    .option("--budget <usd>", "pause when this command has spent this many dollars", parseDollars)
+    .option("--budget-tokens <n>", "pause when this command has used this many tokens", parseTokens)
+    .option("--margin <share>", "the loss in pass rate that is acceptable (default: 0.1)", parseShare)
+    .option("--seed <n>", "fix the random order of the arms", parseCount)
     .option("--new", "start again, and do not carry on an earlier experiment")
     .option("--dry-run", "show what would run and roughly cost, and spend nothing")
     .addOption(new Option("--list", "list this repository's experiments").conflicts(["vary", "markdown"]))
@@ -63,10 +73,11 @@ export function weighCost(program: LineageCommand, lazily: Lazily): void {
     )
     .example("lineage experiment --vary build.model=sonnet,opus --budget 20", "Run it, and pause at $20")
     .example("lineage experiment", "Show the newest report again")
-    .action(lazily(async () => (await import("../commands/experiment.ts")).experiment));
+    .action(lazily(async () => (await import("../commands/experiment.ts")).runOrShowExperiment));
 }
 
-function aboutSession(command: LineageCommand): LineageCommand {
+/** Adds the argument and the options that `advise` and `continue` share. */
+function addSessionOptions(command: LineageCommand): LineageCommand {
   const correction = (flags: string, description: string): Option =>
     new Option(flags, `${description} (repeatable)`).argParser(collect).preset("");
   return command

@@ -1,7 +1,8 @@
-import { JSON_FLAG, type Lazily } from "../flags.ts";
+/** Defines the commands for getting started: demo, init and doctor. */
+import { JSON_FLAG, type LazyAction } from "../flags.ts";
 import type { LineageCommand } from "../help.ts";
 
-export function getStarted(program: LineageCommand, lazily: Lazily): void {
+export function addStartCommands(program: LineageCommand, lazily: LazyAction): void {
   program.group("Get started:", "lineage init && lineage doctor");
   program
     .command("demo")
@@ -10,7 +11,7 @@ export function getStarted(program: LineageCommand, lazily: Lazily): void {
     .argument("[dir]", "a new or empty folder (default: a temporary one)")
     .option("--agent <name>", "use a real agent, which spends money: claude, codex, opencode or gemini")
     .example("lineage demo", "See a whole run, and spend nothing")
-    .action(lazily(async () => (await import("../commands/demo.ts")).demo));
+    .action(lazily(async () => (await import("../commands/demo.ts")).runDemo));
   program
     .command("init")
     .summary("write lineage.yaml for this repository")
@@ -32,5 +33,5 @@ export function getStarted(program: LineageCommand, lazily: Lazily): void {
     .description("try the configuration, git, the tests and each agent, and spend no tokens")
     .option(...JSON_FLAG)
     .example("lineage doctor", "Find what would stop a run, before it costs anything")
-    .action(lazily(async () => (await import("../commands/doctor.ts")).doctor));
+    .action(lazily(async () => (await import("../commands/doctor.ts")).runDoctor));
 }

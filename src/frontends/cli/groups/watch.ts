@@ -1,15 +1,16 @@
+/** Defines the commands for seeing what happened: status, tree, logs and ui. */
 import { Option } from "commander";
-import { JSON_FLAG, type Lazily, portNumber } from "../flags.ts";
+import { JSON_FLAG, type LazyAction, parsePort } from "../flags.ts";
 import type { LineageCommand } from "../help.ts";
 
-export function seeWhatHappened(program: LineageCommand, lazily: Lazily): void {
+export function addWatchCommands(program: LineageCommand, lazily: LazyAction): void {
   program.group("See what happened:", "lineage logs add-a-login-page --step review");
   program
     .command("status")
     .description("where every task stands, and what has been spent")
     .option(...JSON_FLAG)
     .example("lineage status", "See what landed, and what needs you")
-    .action(lazily(async () => (await import("../commands/status.ts")).status));
+    .action(lazily(async () => (await import("../commands/status.ts")).showStatus));
   program
     .command("tree")
     .summary("a task's sessions: who inherited what, and why")
@@ -18,7 +19,7 @@ export function seeWhatHappened(program: LineageCommand, lazily: Lazily): void {
     .addOption(new Option("--mermaid", "draw it for a pull request").conflicts("json"))
     .option(...JSON_FLAG)
     .example("lineage tree add-a-login-page", "See why each session was resumed or started anew")
-    .action(lazily(async () => (await import("../commands/tree.ts")).tree));
+    .action(lazily(async () => (await import("../commands/tree.ts")).showTree));
   program
     .command("logs")
     .description("what the agents did, and what the checks printed")
@@ -31,16 +32,16 @@ export function seeWhatHappened(program: LineageCommand, lazily: Lazily): void {
       "lineage logs add-a-login-page --step review --prompts",
       "See what the reviewer was asked, and what it did",
     )
-    .action(lazily(async () => (await import("../commands/logs.ts")).logs));
+    .action(lazily(async () => (await import("../commands/logs.ts")).showLogs));
   program
     .command("ui")
     .summary("all of this on a local page")
     .description("a local page: what needs you, each task's sessions, the work log and the costs")
-    .option("--port <n>", "default: a free one", portNumber)
+    .option("--port <n>", "default: a free one", parsePort)
     .addOption(new Option("--export <file>", "write it as one read-only HTML file instead").conflicts("port"))
     .option("--audit", "put the audit of your transcripts in the export too")
     .option(...JSON_FLAG)
     .example("lineage ui", "Serve the page on this machine")
     .example("lineage ui --export report.html", "Write it as a file to share")
-    .action(lazily(async () => (await import("../commands/ui.ts")).ui));
+    .action(lazily(async () => (await import("../commands/ui.ts")).serveOrExportPage));
 }

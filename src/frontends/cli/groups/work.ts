@@ -1,7 +1,16 @@
-import { collect, dollars, JSON_FLAG, type Lazily, positiveWhole, tokens, workerTimeout } from "../flags.ts";
+/** Defines the commands for working a backlog, from tasks and run to retry and clean. */
+import {
+  collect,
+  JSON_FLAG,
+  type LazyAction,
+  parseCount,
+  parseDollars,
+  parseTokens,
+  parseWorkerTimeout,
+} from "../flags.ts";
 import type { LineageCommand } from "../help.ts";
 
-export function workBacklog(program: LineageCommand, lazily: Lazily): void {
+export function addWorkCommands(program: LineageCommand, lazily: LazyAction): void {
   program.group("Work a backlog:", "lineage run --max-tasks 3 --budget 10");
   program
     .command("tasks")
@@ -10,7 +19,7 @@ export function workBacklog(program: LineageCommand, lazily: Lazily): void {
     .argument("[file]", "default: this project's backlog")
     .option(...JSON_FLAG)
     .example("lineage tasks TODO.md", "See the ids, the owners and what waits for what")
-    .action(lazily(async () => (await import("../commands/tasks.ts")).tasks));
+    .action(lazily(async () => (await import("../commands/tasks.ts")).showTasks));
   program
     .command("draft")
     .summary("have an agent break a goal into tasks")
@@ -43,16 +52,16 @@ export function workBacklog(program: LineageCommand, lazily: Lazily): void {
     })
     .option("--task <id>", "work only this task (repeatable)", collect)
     .option("--owner <name>", "work only the tasks that the backlog gives to this person")
-    .option("--max-tasks <n>", "stop after this many tasks", positiveWhole)
-    .option("--jobs <n>", "work this many tasks at once, each in a clone", positiveWhole)
-    .option("--budget <usd>", "pause when this run has spent this many dollars", dollars)
-    .option("--budget-tokens <n>", "pause when this run has used this many tokens, such as 20M", tokens)
+    .option("--max-tasks <n>", "stop after this many tasks", parseCount)
+    .option("--jobs <n>", "work this many tasks at once, each in a clone", parseCount)
+    .option("--budget <usd>", "pause when this run has spent this many dollars", parseDollars)
+    .option("--budget-tokens <n>", "pause when this run has used this many tokens, such as 20M", parseTokens)
     .option("--repair", "if the base is red, make mending it the first task")
     .option("--temporal <address>", "run on a fleet of workers, or attach to its run; not with --jobs")
     .option(
       "--worker-timeout <duration>",
       "give up on a worker that is silent this long (default: 30s)",
-      workerTimeout,
+      parseWorkerTimeout,
     )
     .option("--dry-run", "show the order and the prompts, and spend nothing")
     .option(...JSON_FLAG)
@@ -68,7 +77,7 @@ export function workBacklog(program: LineageCommand, lazily: Lazily): void {
     .option("--owner <name>", "take only this person's tasks (repeatable)", collect)
     .option("--agent <name>", "take only this agent's steps (repeatable)", collect)
     .example("lineage worker --temporal localhost:7233", "Join a fleet from this clone")
-    .action(lazily(async () => (await import("../commands/worker.ts")).worker));
+    .action(lazily(async () => (await import("../commands/worker.ts")).runWorker));
   program
     .command("stop")
     .summary("end the run")
@@ -84,7 +93,7 @@ export function workBacklog(program: LineageCommand, lazily: Lazily): void {
     .argument("<task>", "its id or its title")
     .option(...JSON_FLAG)
     .example("lineage approve add-a-login-page", "Let it go on to the next step")
-    .action(lazily(async () => (await import("../commands/words.ts")).approve));
+    .action(lazily(async () => (await import("../commands/decisions.ts")).approve));
   program
     .command("reject")
     .description("send back a task that waits for approval")
@@ -95,7 +104,7 @@ export function workBacklog(program: LineageCommand, lazily: Lazily): void {
       'lineage reject add-a-login-page --why "It must lock after five tries"',
       "Send it back to the builder",
     )
-    .action(lazily(async () => (await import("../commands/words.ts")).reject));
+    .action(lazily(async () => (await import("../commands/decisions.ts")).reject));
   program
     .command("retry")
     .summary("take up a parked task again")
@@ -105,7 +114,7 @@ export function workBacklog(program: LineageCommand, lazily: Lazily): void {
     .option(...JSON_FLAG)
     .example("lineage retry add-a-login-page", "Once what stopped it is mended; then run again")
     .example("lineage retry --all", "Every parked task")
-    .action(lazily(async () => (await import("../commands/words.ts")).retry));
+    .action(lazily(async () => (await import("../commands/decisions.ts")).retry));
   program
     .command("clean")
     .summary("free disk space, and keep all unlanded work")

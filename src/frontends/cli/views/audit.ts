@@ -20,7 +20,7 @@ import {
 } from "../../../cost/core/audit/result.ts";
 import { cautionsOf, KIND_NAMES, money, ratio, shortId, spent } from "../../../cost/core/audit/wording.ts";
 import { paint, wrapped } from "../terminal.ts";
-import { bar, type Column, columns, sparkline } from "./chart.ts";
+import { bar, columns, sparkline, type TableColumn } from "./chart.ts";
 
 const RESUMES_SHOWN = 5;
 const SESSION_ROW_WIDTH = 78;
@@ -34,7 +34,7 @@ export function auditText(audit: Audit, top: number): string {
     whereItWent(audit),
     byDay(audit),
     bySession(audit, top),
-    dearestResumes(audit),
+    costliestResumes(audit),
     cautionsOf(audit).map((line) => wrapped(line, "")),
     changes(audit),
   ];
@@ -97,8 +97,8 @@ function byDay({ days, usage }: Audit): string[] {
 function bySession({ sessions }: Audit, top: number): string[] {
   const shown = sessions.slice(0, top);
   const room = (process.stdout.columns || 110) - SESSION_ROW_WIDTH;
-  const showPlace = room >= 10 && new Set(sessions.map(({ directory }) => directory)).size > 1;
-  const place: Column<SessionFigures> = {
+  const showFolder = room >= 10 && new Set(sessions.map(({ directory }) => directory)).size > 1;
+  const folder: TableColumn<SessionFigures> = {
     heading: "folder",
     left: true,
     text: ({ directory }) => oneLine(folderName(directory ?? ""), room),
@@ -121,18 +121,21 @@ function bySession({ sessions }: Audit, top: number): string[] {
         style: "yellow",
         text: ({ rewrites }) => (rewrites.count ? money(rewrites) : "-"),
       },
-      ...(showPlace ? [place] : []),
+      ...(showFolder ? [folder] : []),
     ]),
   ];
 }
 
-/** A worktree of Lineage's is called by a bare number, which would say nothing. */
+/**
+ * A short name for a session's folder. Lineage's own worktrees are only numbered, so they get their project's
+ * name.
+ */
 function folderName(directory: string): string {
   const project = /[\\/]lineage[\\/]([^\\/]+)-[0-9a-f]{10}[\\/]/.exec(directory)?.[1];
   return project ? `${project} (run)` : (directory.split(/[\\/]/).at(-1) ?? "");
 }
 
-function dearestResumes({ resumes }: Audit): string[] {
+function costliestResumes({ resumes }: Audit): string[] {
   if (resumes.length === 0) return [];
   const dollars = (usd: number | null): string => (usd === null ? "unpriced" : formatUsd(usd));
   const estimate = ({ brief_estimate: { usd, ratio: times } }: Resume): string =>

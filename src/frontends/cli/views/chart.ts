@@ -18,7 +18,7 @@ export function sparkline(values: readonly number[]): string {
     .join("");
 }
 
-export interface Column<Row> {
+export interface TableColumn<Row> {
   heading: string;
   text: (row: Row) => string;
   /** Figures line up on the right, and that is the default. */
@@ -27,12 +27,12 @@ export interface Column<Row> {
 }
 
 /** Indented lines. Columns are measured in characters, so only the last should hold free text. */
-export function columns<Row>(rows: readonly Row[], layout: readonly Column<Row>[]): string[] {
+export function columns<Row>(rows: readonly Row[], layout: readonly TableColumn<Row>[]): string[] {
   const sized = layout.map((column) => ({
     ...column,
     width: Math.max(column.heading.length, ...rows.map((row) => column.text(row).length)),
   }));
-  const line = (cell: (column: Column<Row>) => [string, Column<Row>["style"]]): string =>
+  const line = (cell: (column: TableColumn<Row>) => [string, TableColumn<Row>["style"]]): string =>
     `  ${sized
       .map((column, index) => {
         const [text, style] = cell(column);

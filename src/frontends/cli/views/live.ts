@@ -9,9 +9,8 @@ import { labelOf } from "../../../core/tree-chart.ts";
 import { NO_USAGE, sumUsage, type Usage, usageText } from "../../../core/usage.ts";
 import type { Progress } from "../../../runner/context.ts";
 import { printable } from "../../../system/process/output.ts";
-import { finished, paint } from "../terminal.ts";
-import { beatsOf } from "./story.ts";
-import { tagger } from "./tags.ts";
+import { forTerminal, paint } from "../terminal.ts";
+import { progressLinesOf } from "./progress-lines.ts";
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const FRAME_MS = 120;
@@ -22,7 +21,7 @@ const MARKS = {
   warning: ["yellow", "!"],
 } as const;
 
-const DOING: Record<Action["kind"], string> = {
+const ACTIVITY_TEXTS: Record<Action["kind"], string> = {
   prepare: "setting up the clone",
   survey: "choosing its memory",
   turn: "the agent is working",
@@ -45,7 +44,7 @@ export class LiveView {
     out.isTTY && process.env.TERM !== "dumb" ? createLogUpdate(out, { showCursor: true }) : undefined;
   readonly #timer = this.#footer && setInterval(() => this.#draw(), FRAME_MS).unref();
   readonly #began = Date.now();
-  /** For the turns that are under way, by task and visit. */
+  /** The latest activity and usage of each turn in progress, by `turnKey`. */
   readonly #activity = new Map<string, string>();
   readonly #spending = new Map<string, Usage>();
   #spent = NO_USAGE;
@@ -53,9 +52,9 @@ export class LiveView {
   #stage = "Starting";
   readonly #journeys = new Map<string, Journey>();
   readonly #several: boolean;
-  readonly #tagOf = tagger();
+  readonly #tagOf = createTagger();
 
-  /** With `several` tasks at once, each line must name its own. */
+  /** Set `several` when tasks run at the same time. Each line then names its task. */
   constructor({ several = false } = {}) {
     this.#several = several;
   }
@@ -64,22 +63,22 @@ export class LiveView {
     return (Date.now() - this.#began) / 1000;
   }
 
-  take(progress: Progress): void {
+  show(progress: Progress): void {
     switch (progress.type) {
       case "tasks":
         this.#progress = `${progress.statuses.filter(({ state }) => state === "done").length}/${progress.statuses.length} done`;
         return;
       case "stage":
         this.#stage = progress.text;
-        return this.#footer ? undefined : this.say(progress.text);
+        return this.#footer ? undefined : this.printLine(progress.text);
       case "activity":
         return void this.#activity.set(turnKey(progress), progress.text);
       case "spending":
         return void this.#spending.set(turnKey(progress), progress.usage);
       case "notice":
-        return this.say(`${paint("yellow", "note:", out)} ${progress.text}`);
+        return this.printLine(`${paint("yellow", "note:", out)} ${progress.text}`);
       case "event":
-        return this.#event(progress.event, progress.journey);
+        return this.#showEvent(progress.event, progress.journey);
     }
   }
 
@@ -88,7 +87,7 @@ export class LiveView {
     this.#footer?.clear();
   }
 
-  #event(event: Event, journey: Journey): void {
+  #showEvent(event: Event, journey: Journey): void {
     if (dueActions(journey).length > 0) this.#journeys.set(event.task, journey);
     else this.#journeys.delete(event.task);
     this.#stage = "";
@@ -100,15 +99,15 @@ export class LiveView {
     const { id, title } = journey.task;
     if (event.type === "task-started" || event.type === "task-resumed") {
       const again = event.type === "task-resumed" ? " (carrying on)" : "";
-      this.say(
+      this.printLine(
         this.#footer
           ? `${this.#several ? `  ${paint("cyan", "▸", out)} ${this.#tag(journey)}` : "\n"}${paint("bold", oneLine(title, 100), out)} ${paint("dim", `${this.#several ? "" : id}${again}`, out)}`
           : `[${id}] ${oneLine(title, 100)}${again}`,
       );
     }
-    for (const { step, text, tone } of beatsOf(event, journey)) {
+    for (const { step, text, tone } of progressLinesOf(event, journey)) {
       const [colour, mark] = MARKS[tone];
-      this.say(
+      this.printLine(
         this.#footer
           ? `  ${paint(colour, mark, out)} ${this.#tag(journey)}${step ? `${paint("dim", step.padEnd(6), out)} ` : ""}${text}`
           : `[${id}] ${step ? `${step}: ` : ""}${text}`,
@@ -120,16 +119,16 @@ export class LiveView {
     return this.#several ? `${this.#tagOf(task.id)} ` : "";
   }
 
-  /** A line that stays, above the footer. */
-  say(text: string): void {
+  /** Prints a permanent line above the footer. */
+  printLine(text: string): void {
     this.#footer?.clear();
-    out.write(`${finished(text)}\n`);
+    out.write(`${forTerminal(text)}\n`);
   }
 
   #draw(): void {
     const spinner = paint("cyan", SPINNER.charAt(Math.floor(Date.now() / FRAME_MS) % SPINNER.length), out);
     const busy = [...this.#journeys.values()].flatMap((journey) =>
-      dueActions(journey).map((action) => this.#tag(journey) + this.#doing(journey, action)),
+      dueActions(journey).map((action) => this.#tag(journey) + this.#activityText(journey, action)),
     );
     // A footer taller than the terminal could not be erased.
     const doing = this.#stage ? [this.#stage] : busy.slice(0, Math.max(1, (out.rows || 24) - 3));
@@ -142,20 +141,20 @@ export class LiveView {
       ...doing.map((text) => `  ${spinner} ${clipped(text, 5)}`),
       paint("dim", clipped(totals.filter(Boolean).join(" · "), 1), out),
     ];
-    this.#footer?.(finished(lines.join("\n")));
+    this.#footer?.(forTerminal(lines.join("\n")));
   }
 
-  #doing(journey: Journey, action: Action): string {
-    if (!("visit" in action)) return DOING[action.kind];
+  #activityText(journey: Journey, action: Action): string {
+    if (!("visit" in action)) return ACTIVITY_TEXTS[action.kind];
     const left =
       action.kind === "sleep"
         ? ` ${formatSeconds(Math.max(0, Math.ceil((Date.parse(action.until) - Date.now()) / 1000)))} more`
         : "";
-    return `${labelOf(visitNumbered(journey, action.visit)).padEnd(6)} ${oneLine(this.#activity.get(turnKey({ task: journey.task.id, visit: action.visit })) ?? DOING[action.kind], 300)}${left}`;
+    return `${labelOf(visitNumbered(journey, action.visit)).padEnd(6)} ${oneLine(this.#activity.get(turnKey({ task: journey.task.id, visit: action.visit })) ?? ACTIVITY_TEXTS[action.kind], 300)}${left}`;
   }
 }
 
-/** One row of the terminal, less `margin` columns. */
+/** Cuts text to fit one row of the terminal, less `margin` columns. */
 function clipped(text: string, margin: number): string {
   const characters = Array.from(printable(text));
   const room = (out.columns || 80) - margin;
@@ -163,4 +162,22 @@ function clipped(text: string, margin: number): string {
   characters.length = Math.min(characters.length, Math.max(0, room));
   while (characters.length > 0 && stringWidth(characters.join("")) >= room) characters.pop();
   return `${characters.join("")}…`;
+}
+
+const TAG_WIDTH = 16;
+
+/**
+ * Returns a function that gives each task id a short tag of fixed width, for interleaved lines. Ids that would
+ * get the same tag are numbered in the order that they are first seen.
+ */
+export function createTagger(): (id: string) => string {
+  const alike = new Map<string, string[]>();
+  return (id) => {
+    const cut = oneLine(id, TAG_WIDTH);
+    const ids = alike.get(cut) ?? [];
+    if (!ids.includes(id)) ids.push(id);
+    alike.set(cut, ids);
+    const number = String(ids.indexOf(id) + 1);
+    return (number === "1" ? cut : oneLine(id, TAG_WIDTH - number.length) + number).padEnd(TAG_WIDTH);
+  };
 }

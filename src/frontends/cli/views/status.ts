@@ -19,7 +19,10 @@ export function tally(statuses: readonly TaskStatus[]): string {
   return [`${inState("done")} of ${count(statuses.length, "task")} done`, ...others].join(", ");
 }
 
-/** One row a task. One that needs a person also gets its reason, and what to type before `again`. */
+/**
+ * One row a task. A task that needs a person also gets its reason, and the commands to type. `again` is the
+ * command that starts the next run.
+ */
 export function taskRows(statuses: readonly TaskStatus[], again = runCommand()): string[] {
   const width = Math.min(
     MAX_ID_WIDTH,

@@ -1,3 +1,4 @@
+/** The public types for an agent of your own. */
 import type { AgentKind } from "../../../core/line.ts";
 import type { Usage } from "../../../core/usage.ts";
 import type { Report } from "./report.ts";

@@ -5,7 +5,7 @@ export interface Backlog {
   /** The tasks, in their order. It is called often, and may leave out those that are done. */
   list(): readonly BacklogTask[] | Promise<readonly BacklogTask[]>;
   /**
-   * Hears that a task is on the base branch. It must be safe to repeat: after a throw or a kill,
+   * Called when a task is on the base branch. It must be safe to repeat: after a throw or a kill,
    * the next run calls it again, and does not build the task again.
    */
   onLanded?(task: LandedTask): unknown;

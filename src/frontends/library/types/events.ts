@@ -1,7 +1,7 @@
 import type { Usage } from "../../../core/usage.ts";
 import type { Visit } from "./results.ts";
 
-/** What a run tells as it goes. `task` is a task's id. Later releases may add types, so ignore any other. */
+/** What a run emits as it goes. `task` is a task's id. Later releases may add types, so ignore any other. */
 export type RunEvent =
   /** `resumed` when it had been begun before. */
   | { type: "task-started"; task: string; title: string; resumed: boolean }

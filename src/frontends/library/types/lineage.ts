@@ -1,3 +1,4 @@
+/** The public types of `openLineage`: its options, and the methods that it returns. */
 import type { Agent } from "./agent.ts";
 import type { Backlog } from "./backlog.ts";
 import type { Configuration } from "./configuration.ts";
@@ -27,7 +28,7 @@ export interface LineageOptions {
   agents?: Record<string, Agent>;
   /** Takes the place of the configuration's `backlog`. */
   backlog?: Backlog;
-  /** Hears what a command would print as a note. */
+  /** Called with each message that a command would print as a note. */
   onNotice?: (text: string) => void;
 }
 
@@ -48,7 +49,7 @@ export interface RunOptions extends Selection {
   budget?: number;
   /** The run pauses when it has used this many tokens, cached ones included. It needs no price. */
   budgetTokens?: number;
-  /** Makes mending a red base the first task. */
+  /** Makes repairing a red base the first task. */
   repair?: boolean;
   /** Runs on a fleet, by its Temporal server's HOST:PORT. Its workers go by lineage.yaml alone. */
   temporal?: string;
@@ -71,7 +72,7 @@ export interface Lineage {
   run(this: void, options?: RunOptions): Promise<RunResult>;
   /** The order and the prompts of a run. It changes and spends nothing, and runs only the checks that parked tasks wait on. */
   dryRun(this: void, options?: Selection): Promise<DryRunResult>;
-  /** Asks the run that is going, in any process, to end after its tasks in hand, or `now`. It does not wait. */
+  /** Asks the run that is going, in any process, to end after its active tasks, or `now`. It does not wait. */
   stop(this: void, options?: { now?: boolean }): Promise<StopResult>;
   status(this: void): Promise<StatusResult>;
   /** The visits of one task or of all: who inherited what, why, and at what cost. */

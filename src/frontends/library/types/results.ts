@@ -61,7 +61,7 @@ export interface Visit {
   sealed: "tools" | "prompt" | null;
   turns: number;
   usage: Usage;
-  /** Shares of the inherited context, for a resume or a fork. */
+  /** For a resume or a fork: the share of the inherited context that is read from the cache. */
   cache: { predicted: number; observed: number | null } | null;
   race: { score: number | null; won: boolean } | null;
 }
@@ -94,7 +94,7 @@ export interface TasksResult extends Versioned {
 export interface StopResult extends Versioned {
   /** Whether a run was going. */
   stopping: boolean;
-  /** The tasks that it has in hand. */
+  /** The tasks that it is working on. */
   tasks: string[];
   /** How many programs of a killed run were stopped. */
   leftovers: number;

@@ -4,7 +4,7 @@ import type { Comparison } from "../../../experiment/core/compare.ts";
 import type { ExperimentReport } from "../../../experiment/core/report.ts";
 import type { Interval } from "../../../experiment/core/statistics.ts";
 import { footnotesOf, scopeText, tableOf } from "../../../experiment/core/wording.ts";
-import { cost, roundedUp, when } from "./parts/figures.ts";
+import { formatCost, formatTime, roundedUp } from "./parts/figures.ts";
 import type { Tone } from "./parts/glyphs.tsx";
 import { Empty, Loaded, Notice, Prose, Section } from "./parts/layout.tsx";
 import { useAnswer } from "./source.ts";
@@ -31,7 +31,7 @@ export function ExperimentsPage(): VNode {
               title={`${id}. ${report.vary}`}
               aside={
                 <span class="legend faint">
-                  {[when(startedAt), cost(report.usage)].filter(Boolean).join(" · ")}
+                  {[formatTime(startedAt), formatCost(report.usage)].filter(Boolean).join(" · ")}
                 </span>
               }
             >
@@ -107,7 +107,7 @@ interface Plot {
   interval: Interval | null;
   /** A ratio is drawn by its logarithm, so that half and double are equally far from no difference. */
   scale: (value: number) => number;
-  /** The least that either half of the axis covers, on that scale. */
+  /** The minimum extent of each half of the axis, on that scale. */
   reach: number;
   ends: [string, string];
   tone: Tone;
@@ -117,7 +117,7 @@ interface Plot {
 
 const TONES: Partial<Record<string, Tone>> = { cheaper: "good", better: "good", dearer: "bad", worse: "bad" };
 
-/** By the names of the report's rows. Only what the verdict claims has a colour. */
+/** The plots, by the name of the report's row. A plot is coloured only if the verdict claims a difference. */
 function plotsOf(comparison: Comparison, margin: number): Partial<Record<string, Plot>> {
   const { verdict, pass_rate, reviews, time } = comparison;
   const ratio = { scale: Math.log2, reach: 1, tone: "idle" } as const;

@@ -3,7 +3,7 @@ import { linkTo } from "./route.ts";
 
 const rows = (): HTMLElement[] => [...document.querySelectorAll<HTMLElement>("[data-row]")];
 const search = (): HTMLElement | null => document.querySelector("[type=search]");
-const markOf = (row: Element): string => `${row.className} ${row.getAttribute("href")}`;
+const keyOf = (row: Element): string => `${row.className} ${row.getAttribute("href")}`;
 
 export function onShortcut(event: KeyboardEvent): void {
   const { key, target } = event;
@@ -18,22 +18,25 @@ export function onShortcut(event: KeyboardEvent): void {
 
 function rowFromFocus(side: "before" | "after"): HTMLElement | undefined {
   const focused = document.activeElement ?? document.body;
-  const lying = (position: number): HTMLElement[] =>
+  const rowsAt = (position: number): HTMLElement[] =>
     rows().filter((row) => focused.compareDocumentPosition(row) & position);
   return side === "after"
-    ? lying(Node.DOCUMENT_POSITION_FOLLOWING).at(0)
-    : lying(Node.DOCUMENT_POSITION_PRECEDING).at(-1);
+    ? rowsAt(Node.DOCUMENT_POSITION_FOLLOWING).at(0)
+    : rowsAt(Node.DOCUMENT_POSITION_PRECEDING).at(-1);
 }
 
-/** Notes the row that is being opened in the history entry that it leaves, for Back. */
+/** Saves the clicked row in the current history entry, so that Back can focus it again. */
 export function onOpenRow({ target }: MouseEvent): void {
   const row = target instanceof Element && target.closest("a[data-row]");
-  if (row) history.replaceState(markOf(row), "");
+  if (row) history.replaceState(keyOf(row), "");
 }
 
-/** On reaching a view: the row that it was left by, else the search if that was asked for, else its top. */
+/**
+ * Sets the focus in a new view: on the row that the reader left it by, else on the search if `find`, else at
+ * the top.
+ */
 export function focusOnArrival(main: HTMLElement | null, find: boolean): void {
-  const wanted = rows().find((row) => markOf(row) === history.state) ?? (find ? search() : null);
+  const wanted = rows().find((row) => keyOf(row) === history.state) ?? (find ? search() : null);
   (wanted ?? main)?.focus({ preventScroll: true });
   if (wanted) wanted.scrollIntoView({ block: "center" });
   else scrollTo(0, 0);

@@ -6,7 +6,7 @@ import type { LogView } from "../views/log.ts";
 import { waitAdvice } from "./overview/attention.tsx";
 import { Entries } from "./parts/entries.tsx";
 import { Tag, type Tone } from "./parts/glyphs.tsx";
-import { Empty, Few, Loaded, Notice, Pager, Prose, Section } from "./parts/layout.tsx";
+import { CollapsedList, Empty, Loaded, Notice, Pager, Prose, Section } from "./parts/layout.tsx";
 import { useAnswer } from "./source.ts";
 
 export function LogPage(): VNode {
@@ -34,7 +34,7 @@ function Log({ log, go }: { log: LogView; go: (page: number) => void }): VNode {
         <>
           <div class="halves">
             <Drift log={log} />
-            <Standing log={log} />
+            <OpenItems log={log} />
           </div>
           <Section title="Entries" aside={<Pager page={log.page} pages={log.pages} go={go} />}>
             <div class="panel">
@@ -79,7 +79,7 @@ function Drift({ log: { drift, stale } }: { log: LogView }): VNode {
       {drift.caveat && <Notice tone="warning" text={drift.caveat} />}
       <div class="panel">
         {groups.map((items) => (
-          <Few items={items} first={4} />
+          <CollapsedList items={items} first={4} />
         ))}
         {groups.length === 0 && (
           <Empty title="Nothing has changed." advice="The log describes the checkout as it is." />
@@ -89,7 +89,7 @@ function Drift({ log: { drift, stale } }: { log: LogView }): VNode {
   );
 }
 
-function Standing({ log }: { log: LogView }): VNode {
+function OpenItems({ log }: { log: LogView }): VNode {
   const keeps = log.keep.map(({ what, why, paths, changed, deleted }) =>
     item(
       deleted.length > 0 ? "bad" : changed.length > 0 ? "warning" : "good",
@@ -109,7 +109,7 @@ function Standing({ log }: { log: LogView }): VNode {
     <Section title="Open keeps and waits">
       <div class="panel">
         {items.length > 0 ? (
-          <Few items={items} first={8} />
+          <CollapsedList items={items} first={8} />
         ) : (
           <Empty
             title="None is open."

@@ -1,23 +1,24 @@
+/** The page's entry point: the frame around every view, and the choice of view by the address. */
 import { render, type VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { count } from "../../../core/text.ts";
-import type { Overview } from "../views/overview.ts";
+import type { OverviewView } from "../views/overview.ts";
 import { AuditPage } from "./audit/audit.tsx";
 import { ExperimentsPage } from "./experiments.tsx";
 import { focusOnArrival, onOpenRow, onShortcut } from "./keys.ts";
 import { LogPage } from "./log.tsx";
 import { OverviewPage } from "./overview/overview.tsx";
+import { Announce } from "./parts/decisions.tsx";
 import { Loaded, Notice, Prose } from "./parts/layout.tsx";
-import { Announce } from "./parts/words.tsx";
-import { type Route, useRoute } from "./route.ts";
-import { type Asked, archive, type Live, LiveContext, useAnswer, usePulse } from "./source.ts";
+import { type PageRoute, useRoute } from "./route.ts";
+import { archive, type Fetched, LiveContext, type LiveState, useAnswer, useLiveState } from "./source.ts";
 import { TaskPage } from "./task/task.tsx";
 import { restoreTheme } from "./theme.ts";
 import { TopBar } from "./top-bar.tsx";
 
 const TOAST_MS = 8000;
 
-function View({ route, overview }: { route: Route; overview: Asked<Overview> }): VNode {
+function View({ route, overview }: { route: PageRoute; overview: Fetched<OverviewView> }): VNode {
   const { view, fields } = route;
   if (view === "task") return <TaskPage key={fields.id} fields={fields} />;
   if (view === "audit") return <AuditPage />;
@@ -26,7 +27,7 @@ function View({ route, overview }: { route: Route; overview: Asked<Overview> }):
   return <Loaded asked={overview}>{(value) => <OverviewPage overview={value} />}</Loaded>;
 }
 
-function Notices({ live, overview }: { live: Live; overview: Overview | undefined }): VNode {
+function Notices({ live, overview }: { live: LiveState; overview: OverviewView | undefined }): VNode {
   const unheard = archive || overview?.running ? 0 : (overview?.unheard ?? 0);
   const faults = overview?.faults ?? [];
   return (
@@ -51,7 +52,7 @@ function Notices({ live, overview }: { live: Live; overview: Overview | undefine
   );
 }
 
-function Page({ live }: { live: Live }): VNode {
+function Page({ live }: { live: LiveState }): VNode {
   const route = useRoute();
   const overview = useAnswer("overview", {});
   const main = useRef<HTMLElement>(null);
@@ -69,8 +70,9 @@ function Page({ live }: { live: Live }): VNode {
     return () => clearTimeout(timer);
   }, [toast]);
   useEffect(() => {
-    const needy = overview.value?.tasks.filter((task) => task.needsPerson).length;
-    if (overview.value) document.title = `${needy ? `(${needy}) ` : ""}${overview.value.project} · Lineage`;
+    const needingPerson = overview.value?.tasks.filter((task) => task.needsPerson).length;
+    if (overview.value)
+      document.title = `${needingPerson ? `(${needingPerson}) ` : ""}${overview.value.project} · Lineage`;
   }, [overview.value]);
 
   const announce = (text: string): void => {
@@ -99,7 +101,7 @@ function Page({ live }: { live: Live }): VNode {
 }
 
 function App(): VNode {
-  const live = usePulse();
+  const live = useLiveState();
   return (
     <LiveContext.Provider value={live}>
       <Page live={live} />

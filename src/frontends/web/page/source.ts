@@ -1,26 +1,29 @@
-/** Where answers come from: the server, whose pulse says when to ask again, or an export's own archive. */
+/** Where the page gets its data: from the server, which it polls for changes, or from an export's own archive. */
 import { createContext } from "preact";
 import { useContext, useEffect, useRef, useState } from "preact/hooks";
 import type { HumanDecision } from "../../../core/events.ts";
 import { runCommand } from "../../../core/words.ts";
 import {
-  type Answer,
-  type Archive,
+  type ApiAnswer,
+  type ApiQuery,
   addressOf,
-  type Pulse,
-  type Query,
+  type ExportArchive,
   type ResourceName,
+  type ServerState,
 } from "../views/api.ts";
 
-const PULSE_MS = 1000;
+const POLL_MS = 1000;
 
 const embedded = document.getElementById("archive")?.textContent;
 /** Set in an export. */
-export const archive = embedded ? (JSON.parse(embedded) as Archive) : null;
+export const archive = embedded ? (JSON.parse(embedded) as ExportArchive) : null;
 
 const token = new URLSearchParams(location.search).get("token");
 
-/** The longest answer since the last pulse. A large project is asked less often, to leave the run its cores. */
+/**
+ * The slowest request since the last poll, in milliseconds. A slow project is polled less often, to leave the
+ * CPU to the run.
+ */
 let slowest = 0;
 
 /** Rejects with a message for the person. */
@@ -36,80 +39,91 @@ async function request<Result>(address: string, body?: object): Promise<Result> 
   }).catch(() => {
     throw new Error("The server does not answer. Start `lineage ui` again, and open its new link.");
   });
-  slowest = Math.max(slowest, Math.min(performance.now() - began, 2 * PULSE_MS));
+  slowest = Math.max(slowest, Math.min(performance.now() - began, 2 * POLL_MS));
   if (!response.ok) throw new Error(await response.text());
   return (await response.json()) as Result;
 }
 
-export function say(task: string, word: HumanDecision): Promise<Pulse> {
-  return request("word", { task, word });
+export function sendDecision(task: string, decision: HumanDecision): Promise<ServerState> {
+  return request("word", { task, word: decision });
 }
 
-export interface Live extends Pulse {
-  /** Goes up with every pulse during a run, for what grows between two changes of the stamp. */
-  beat: number;
+export interface LiveState extends ServerState {
+  /** Counts the polls during a run, so that output which grows while the stamp stays the same is fetched again. */
+  polls: number;
+  /** Whether the server has stopped answering. */
   lost: boolean;
-  /** Takes a pulse that came some other way. */
-  hear: (pulse: Pulse) => void;
+  /** Applies a state that came in the reply to a decision, without waiting for the next poll. */
+  update: (state: ServerState) => void;
 }
 
-const STILL: Live = { stamp: "", running: false, again: runCommand(), beat: 0, lost: false, hear() {} };
-export const LiveContext = createContext(STILL);
+const INITIAL: LiveState = {
+  stamp: "",
+  running: false,
+  again: runCommand(),
+  polls: 0,
+  lost: false,
+  update() {},
+};
+export const LiveContext = createContext(INITIAL);
 
-export function usePulse(): Live {
-  const [live, setLive] = useState(STILL);
-  const hear = (pulse: Pulse): void =>
+export function useLiveState(): LiveState {
+  const [live, setLive] = useState(INITIAL);
+  const update = (state: ServerState): void =>
     setLive((last) =>
-      last.stamp === pulse.stamp && !pulse.running && !last.lost
+      last.stamp === state.stamp && !state.running && !last.lost
         ? last
-        : { ...pulse, beat: last.beat + 1, lost: false, hear },
+        : { ...state, polls: last.polls + 1, lost: false, update },
     );
   useEffect(() => {
     const lose = (): void => setLive((last) => ({ ...last, running: false, lost: true }));
-    const take = async (): Promise<void> => {
-      await request<Pulse>("pulse").then(hear, lose);
-      setTimeout(() => void take(), Math.max(PULSE_MS, 3 * slowest));
+    const poll = async (): Promise<void> => {
+      await request<ServerState>("pulse").then(update, lose);
+      setTimeout(() => void poll(), Math.max(POLL_MS, 3 * slowest));
       slowest = 0;
     };
-    if (!archive) void take();
+    if (!archive) void poll();
   }, []);
   return live;
 }
 
-export interface Asked<Value> {
+export interface Fetched<Value> {
   value?: Value;
   error?: string;
 }
 
-/** The last answer stays while a newer one is fetched. `growing` asks again at every beat. */
+/**
+ * Fetches a resource, and again whenever the stamp changes, or at every poll if it is `growing`. The last
+ * answer stays while a newer one loads.
+ */
 export function useAnswer<Name extends ResourceName>(
   name: Name,
-  query: Query<Name>,
+  query: ApiQuery<Name>,
   { growing = false } = {},
-): Asked<Answer<Name>> {
-  const { stamp, beat, lost } = useContext(LiveContext);
+): Fetched<ApiAnswer<Name>> {
+  const { stamp, polls, lost } = useContext(LiveContext);
   const address = addressOf(name, query);
-  const wanted = `${address} ${stamp} ${growing && beat}`;
-  const [got, setGot] = useState<Asked<Answer<Name>> & { address?: string; wanted?: string }>({});
-  const asking = useRef(false);
+  const wanted = `${address} ${stamp} ${growing && polls}`;
+  const [latest, setLatest] = useState<Fetched<ApiAnswer<Name>> & { address?: string; wanted?: string }>({});
+  const isFetching = useRef(false);
 
-  // One question at a time, so that a slow answer is neither piled on nor overtaken.
+  // One request at a time, so that slow requests neither pile up nor arrive out of order.
   useEffect(() => {
-    if (asking.current || got.wanted === wanted || !(archive || stamp || lost)) return;
-    asking.current = true;
-    const settle = (asked: Asked<Answer<Name>>): void => {
-      asking.current = false;
-      setGot((last) => ({
+    if (isFetching.current || latest.wanted === wanted || !(archive || stamp || lost)) return;
+    isFetching.current = true;
+    const settle = (fetched: Fetched<ApiAnswer<Name>>): void => {
+      isFetching.current = false;
+      setLatest((last) => ({
         value: last.address === address ? last.value : undefined,
-        ...asked,
+        ...fetched,
         address,
         wanted,
       }));
     };
-    request<Answer<Name>>(address).then(
+    request<ApiAnswer<Name>>(address).then(
       (value) => settle({ value }),
       (error: Error) => settle({ error: error.message }),
     );
-  }, [wanted, got, lost]);
-  return got.address === address ? got : {};
+  }, [wanted, latest, lost]);
+  return latest.address === address ? latest : {};
 }

@@ -1,20 +1,20 @@
 /** The top of every view: where you are, and whether a run is going. */
 import type { VNode } from "preact";
-import { when } from "./parts/figures.ts";
+import { formatTime } from "./parts/figures.ts";
 import { Shape } from "./parts/glyphs.tsx";
 import { linkTo } from "./route.ts";
-import { archive, type Live } from "./source.ts";
+import { archive, type LiveState } from "./source.ts";
 import { switchTheme } from "./theme.ts";
 
 const VIEWS = { overview: "Tasks", log: "Work log", audit: "Audit", experiments: "Experiments" };
 
-function stateOf({ lost, running }: Live): [tone: string, text: string] {
-  if (archive) return ["idle", `Exported ${when(archive.at)}`];
+function stateOf({ lost, running }: LiveState): [tone: string, text: string] {
+  if (archive) return ["idle", `Exported ${formatTime(archive.at)}`];
   if (lost) return ["bad", "Not connected"];
   return running ? ["busy", "A run is going"] : ["idle", "No run is going"];
 }
 
-export function TopBar({ view, project, live }: { view: string; project?: string; live: Live }): VNode {
+export function TopBar({ view, project, live }: { view: string; project?: string; live: LiveState }): VNode {
   const current = Object.hasOwn(VIEWS, view) ? view : "overview";
   const [tone, text] = stateOf(live);
   return (

@@ -2,7 +2,7 @@
 import type { ExperimentReport } from "../../../experiment/core/report.ts";
 import type { AuditView } from "./audit.ts";
 import type { LogView } from "./log.ts";
-import type { Overview } from "./overview.ts";
+import type { OverviewView } from "./overview.ts";
 import type { TaskView } from "./task.ts";
 
 /** Names a long text: a turn's prompt or output, a visit's commands or diff, or a whole task's diff. */
@@ -23,35 +23,35 @@ export interface TextPage {
   note: string | null;
 }
 
-export interface Experiments {
+export interface ExperimentsView {
   /** Newest first. */
   experiments: { id: string; startedAt: string; report: ExperimentReport }[];
   faults: string[];
 }
 
 export interface Resources {
-  overview: { query: object; answer: Overview };
+  overview: { query: object; answer: OverviewView };
   task: { query: { id: string }; answer: TaskView };
   text: { query: TextQuery & { page: number }; answer: TextPage };
   log: { query: { page: number }; answer: LogView };
   audit: { query: object; answer: AuditView };
-  experiments: { query: object; answer: Experiments };
+  experiments: { query: object; answer: ExperimentsView };
 }
 
 export type ResourceName = keyof Resources;
-export type Query<Name extends ResourceName> = Resources[Name]["query"];
-export type Answer<Name extends ResourceName> = Resources[Name]["answer"];
+export type ApiQuery<Name extends ResourceName> = Resources[Name]["query"];
+export type ApiAnswer<Name extends ResourceName> = Resources[Name]["answer"];
 
-/** `stamp` changes whenever an answer may have. */
-export interface Pulse {
+/** What the page polls `/api/pulse` for. `stamp` changes whenever any answer may have changed. */
+export interface ServerState {
   stamp: string;
   running: boolean;
-  /** The command that starts the next run: a fleet's, if the last was. */
+  /** The command that starts the next run. It has `--temporal` if the last run was a fleet's. */
   again: string;
 }
 
 /** What an export carries in place of a server. */
-export interface Archive {
+export interface ExportArchive {
   at: string;
   answers: Record<string, unknown>;
 }

@@ -3,7 +3,7 @@ import type { Audit, SessionFigures } from "../../../cost/core/audit/result.ts";
 import { cautionsOf } from "../../../cost/core/audit/wording.ts";
 
 export interface AuditFindings extends Omit<Audit, "sessions"> {
-  /** The dearest few. */
+  /** The few that cost most. */
   sessions: Omit<SessionFigures, "path" | "directory">[];
   sessionCount: number;
   cautions: string[];

@@ -6,53 +6,54 @@ import type { VisitView } from "./task.ts";
 type Timed = Pick<VisitView, "visit" | "round" | "kind" | "from" | "to" | "session" | "parent" | "memory">;
 
 /** The visits of one round share a column. Time runs evenly inside it. */
-export interface Column {
+export interface LaneColumn {
   round: number;
   from: number;
   to: number;
   x: number;
   width: number;
-  /** Milliseconds that were cut out before it. */
+  /** The length in milliseconds of a pause before this column, which the picture leaves out. */
   skipped: number;
 }
 
-export interface Bar<Visit> {
+export interface LaneBar<Visit> {
   visit: Visit;
-  column: Column;
+  column: LaneColumn;
   lane: number;
   x: number;
   y: number;
   end: number;
   /** The visit whose session it resumed, forked or replaced. */
-  source: Bar<Visit> | undefined;
+  source: LaneBar<Visit> | undefined;
 }
 
-export interface Spacing {
-  /** Between columns, for the line from a source. */
+export interface LaneSpacing {
+  /** Pixels between columns, for the line from a source. */
   gap: number;
-  /** The least width of a column, and the height of a lane. */
-  least: number;
+  /** The minimum width of a column. */
+  minWidth: number;
+  /** The height of a lane. */
   lane: number;
-  /** Whether labels have had to give way, so that the whole lineage is in view. */
+  /** Whether labels are shortened so that all visits fit. */
   tight: boolean;
 }
 
-export interface Layout<Visit> {
-  spacing: Spacing;
-  /** Sessions, as they began. Null, last, holds the visits where no agent ran. */
+export interface LaneLayout<Visit> {
+  spacing: LaneSpacing;
+  /** Session ids, in the order that they began. A last lane of null holds the visits with no agent. */
   lanes: (string | null)[];
-  columns: Column[];
-  bars: Bar<Visit>[];
+  columns: LaneColumn[];
+  bars: LaneBar<Visit>[];
   width: number;
 }
 
-const ROOMY: Spacing = { gap: 36, least: 70, lane: 54, tight: false };
-const TIGHT: Spacing = { gap: 20, least: 26, lane: 40, tight: true };
+const ROOMY: LaneSpacing = { gap: 36, minWidth: 70, lane: 54, tight: false };
+const TIGHT: LaneSpacing = { gap: 20, minWidth: 26, lane: 40, tight: true };
 const PAUSE_MS = 60_000;
 
-type Round<Visit> = Pick<Column, "round" | "from" | "to"> & { own: Visit[]; weight: number };
+type Round<Visit> = Pick<LaneColumn, "round" | "from" | "to"> & { own: Visit[]; weight: number };
 
-/** A round's `weight` is its milliseconds, or none where it waits for a person. */
+/** A round's `weight` is its length in milliseconds, or 0 if it waits for a person. */
 function roundsOf<Visit extends Timed>(visits: readonly Visit[], now: number): Round<Visit>[] {
   return [...new Set(visits.map(({ round }) => round))].map((round) => {
     const own = visits.filter((visit) => visit.round === round);
@@ -72,19 +73,19 @@ export function layOut<Visit extends Timed>(
   visits: readonly Visit[],
   now: number,
   room: number,
-): Layout<Visit> {
+): LaneLayout<Visit> {
   const rounds = roundsOf(visits, now);
   const whole = workingTime(visits, now) || 1;
-  const spareWith = ({ gap, least }: Spacing): number => room - gap - rounds.length * (least + gap);
+  const spareWith = ({ gap, minWidth }: LaneSpacing): number => room - gap - rounds.length * (minWidth + gap);
   const spacing = spareWith(ROOMY) >= 0 ? ROOMY : TIGHT;
   const spare = Math.max(0, spareWith(spacing));
   const sessions = new Set(visits.map(({ session }) => session));
   const lanes = [...[...sessions].filter(Boolean), ...(sessions.has(null) ? [null] : [])];
 
-  const layout: Layout<Visit> = { spacing, lanes, columns: [], bars: [], width: spacing.gap };
+  const layout: LaneLayout<Visit> = { spacing, lanes, columns: [], bars: [], width: spacing.gap };
   for (const { round, own, from, to, weight } of rounds) {
     const pause = from - (layout.columns.at(-1)?.to ?? from);
-    const width = spacing.least + Math.floor((spare * weight) / whole);
+    const width = spacing.minWidth + Math.floor((spare * weight) / whole);
     const column = { round, from, to, x: layout.width, width, skipped: pause > PAUSE_MS ? pause : 0 };
     const bars = own.map((visit) => {
       const inherited = visit.memory?.used === "resume" ? visit.session : visit.parent;
@@ -95,7 +96,7 @@ export function layOut<Visit extends Timed>(
         lane,
         x: column.x,
         y: (lane + 0.5) * spacing.lane,
-        end: Math.max(column.x + TIGHT.least, xOf(column, visit.to ?? now)),
+        end: Math.max(column.x + TIGHT.minWidth, xOf(column, visit.to ?? now)),
         source: inherited ? layout.bars.findLast((bar) => bar.visit.session === inherited) : undefined,
       };
     });
@@ -106,6 +107,6 @@ export function layOut<Visit extends Timed>(
   return layout;
 }
 
-export function xOf({ from, to, x, width }: Column, time: number): number {
+export function xOf({ from, to, x, width }: LaneColumn, time: number): number {
   return x + width * Math.min(1, Math.max(0, (time - from) / (to - from)));
 }

@@ -10,12 +10,12 @@ import type { Outcome } from "../../../core/report.ts";
 import { statusFields, type TaskState, type TaskStatus } from "../../../core/status.ts";
 import { sumUsage, totalTokens, type Usage } from "../../../core/usage.ts";
 
-export type Mode = Memory["used"];
+export type UsedMemory = Memory["used"];
 
-/** One visit, as small as it can be drawn. `mode` is null where no agent ran. */
-export interface Mark {
+/** One visit in a task's row. `mode` is null if no agent ran. */
+export interface VisitMarker {
   step: string;
-  mode: Mode | null;
+  mode: UsedMemory | null;
   outcome: Outcome | null;
 }
 
@@ -26,36 +26,36 @@ export interface TaskRow {
   reason: string | null;
   commit: string | null;
   branch: string | null;
-  /** Not so for one that waits only for other tasks. An open one needs a person to start the run again. */
+  /** False for a task that only waits for other tasks. True for an open one that a run left part-way. */
   needsPerson: boolean;
-  /** What a person may say to it now. */
+  /** The decisions that a person can make on it now. */
   words: ("approve" | "reject" | "retry")[];
   /** Set while it waits out a usage limit. */
   asleep: { until: string; why: string } | null;
-  marks: Mark[];
+  marks: VisitMarker[];
   usage: Usage;
-  /** When its journey last moved. */
+  /** The time of its last event. */
   at: string | null;
 }
 
-export interface Share {
+export interface UsageShare {
   name: string;
   visits: number;
   usage: Usage;
 }
 
-/** What all visits had come to, by a time in milliseconds. */
-export interface Total {
+/** The totals over all visits up to `at`, which is in milliseconds since 1970. */
+export interface RunningTotal {
   at: number;
   done: number;
   usd: number;
   tokens: number;
 }
 
-export interface Overview {
+export interface OverviewView {
   project: string;
   running: boolean;
-  /** How many things people have said that no run has taken up. */
+  /** How many human decisions wait in the inbox for a run. */
   unheard: number;
   /** What could not be read. */
   faults: string[];
@@ -65,15 +65,15 @@ export interface Overview {
   tasks: TaskRow[];
   waits: StandingWait[];
   usage: Usage;
-  totals: Total[];
+  totals: RunningTotal[];
   /** The 24 hours up to the newest record. */
   lastDay: { landed: number; usage: Usage };
-  byStep: Share[];
-  byMode: Share[];
+  byStep: UsageShare[];
+  byMode: UsageShare[];
 }
 
-export interface Records
-  extends Pick<Overview, "project" | "running" | "unheard" | "faults" | "untested" | "redBase"> {
+export interface ProjectRecords
+  extends Pick<OverviewView, "project" | "running" | "unheard" | "faults" | "untested" | "redBase"> {
   statuses: readonly TaskStatus[];
   journeys: readonly Journey[];
   entries: readonly LoggedEntry[];
@@ -82,7 +82,7 @@ export interface Records
 const MAX_TOTALS = 240;
 const DAY_MS = 86_400_000;
 
-export function overviewViewOf(records: Records): Overview {
+export function overviewViewOf(records: ProjectRecords): OverviewView {
   const { project, running, unheard, faults, untested, redBase, statuses, journeys, entries } = records;
   const visits = journeys.flatMap((journey) => journey.visits);
   const withAgent = visits.filter((visit) => visit.turns.length > 0);
@@ -112,7 +112,7 @@ export function rowOf(status: TaskStatus, running: boolean): TaskRow {
       state === "parked" ||
       (state === "waiting" && status.waitsFor === undefined) ||
       (!running && isStopped(status)),
-    words: wordsFor(status),
+    words: decisionsFor(status),
     asleep: visits.map(({ due }) => due).find((due) => due?.kind === "sleep") ?? null,
     marks: visits.map((visit) => ({
       step: visit.step,
@@ -124,18 +124,21 @@ export function rowOf(status: TaskStatus, running: boolean): TaskRow {
   };
 }
 
-/** A run ended in the middle of it. One that a person has just answered is not stopped, only unheard. */
+/**
+ * Whether a run ended in the middle of this task. False just after a human decision, which only awaits the
+ * next run.
+ */
 function isStopped({ state, journey }: TaskStatus): boolean {
   if (state !== "open" || journey?.phase !== "moving") return false;
   return journey.visits.length > journey.forgiven && !awaitedApproval(journey) && !journey.alreadyDone;
 }
 
-function wordsFor({ state, approvable }: TaskStatus): TaskRow["words"] {
+function decisionsFor({ state, approvable }: TaskStatus): TaskRow["words"] {
   if (state === "parked") return approvable ? ["retry", "approve"] : ["retry"];
   return approvable ? ["approve", "reject"] : [];
 }
 
-function lastDayOf(journeys: readonly Journey[]): Overview["lastDay"] {
+function lastDayOf(journeys: readonly Journey[]): OverviewView["lastDay"] {
   const since = journeys.reduce((newest, { now }) => Math.max(newest, Date.parse(now)), 0) - DAY_MS;
   const recent = journeys.filter(({ now }) => Date.parse(now) >= since);
   const turns = recent.flatMap(({ visits }) => visits.flatMap((visit) => visit.turns));
@@ -145,7 +148,7 @@ function lastDayOf(journeys: readonly Journey[]): Overview["lastDay"] {
   };
 }
 
-function sharesOf(visits: readonly Visit[], nameOf: (visit: Visit) => string): Share[] {
+function sharesOf(visits: readonly Visit[], nameOf: (visit: Visit) => string): UsageShare[] {
   return [...new Set(visits.map(nameOf))].map((name) => {
     const own = visits.filter((visit) => nameOf(visit) === name);
     return { name, visits: own.length, usage: sumUsage(own.map(usageOf)) };
@@ -153,7 +156,7 @@ function sharesOf(visits: readonly Visit[], nameOf: (visit: Visit) => string): S
 }
 
 /** Running totals, thinned to what a chart can show. The first and the last are always kept. */
-function totalsOf(journeys: readonly Journey[]): Total[] {
+function totalsOf(journeys: readonly Journey[]): RunningTotal[] {
   const changes = journeys.flatMap(({ visits, phase }) =>
     visits.flatMap((visit) => [
       { at: Date.parse(visit.startedAt), done: 0, usd: 0, tokens: 0 },
@@ -169,7 +172,7 @@ function totalsOf(journeys: readonly Journey[]): Total[] {
     ]),
   );
   const every = Math.ceil(changes.length / MAX_TOTALS);
-  let sum: Total = { at: 0, done: 0, usd: 0, tokens: 0 };
+  let sum: RunningTotal = { at: 0, done: 0, usd: 0, tokens: 0 };
   return changes
     .toSorted((a, b) => a.at - b.at)
     .map(({ at, done, usd, tokens }) => {

@@ -12,7 +12,7 @@ import { type TreeVisit, treeOf } from "../../../core/tree.ts";
 import type { TurnEnd } from "../../../core/turn.ts";
 import { NO_USAGE, type Usage } from "../../../core/usage.ts";
 import type { TextQuery } from "./api.ts";
-import { type Records, rowOf, type TaskRow } from "./overview.ts";
+import { type ProjectRecords, rowOf, type TaskRow } from "./overview.ts";
 
 export interface TurnView {
   purpose: Purpose;
@@ -31,12 +31,12 @@ export interface TurnView {
 export interface VisitView extends Omit<TreeVisit, "turns"> {
   kind: StepKind;
   round: number;
-  /** Whether it is an approach, and another has won. */
+  /** Whether it is an approach in a race that another approach won. */
   outrun: boolean;
   from: number;
   to: number | null;
   turns: TurnView[];
-  /** The harness's own report, when the agent gave none. */
+  /** The report that Lineage wrote, when the agent gave none. */
   written: Report | null;
   findings: Finding[];
   gates: GateResult[];
@@ -45,7 +45,7 @@ export interface VisitView extends Omit<TreeVisit, "turns"> {
   landings: Landing[];
 }
 
-export interface Graph {
+export interface StepGraph {
   steps: { name: string; kind: StepKind; visits: number }[];
   /** `taken` counts the times that the task went this way. */
   edges: { from: string; to: string; onFail: boolean; taken: number }[];
@@ -53,23 +53,26 @@ export interface Graph {
 
 export interface JourneyView {
   id: string;
-  /** When it last moved. */
+  /** The time of its last event, in milliseconds since 1970. */
   now: number;
-  graph: Graph;
+  graph: StepGraph;
   visits: VisitView[];
 }
 
 export interface TaskView extends TaskRow {
   description: string;
   /** The line as it is now, for a task with no journey in this clone. */
-  graph: Graph;
+  graph: StepGraph;
   /** Oldest first. A task that is done again has more than one. */
   journeys: JourneyView[];
   entries: LoggedEntry[];
 }
 
-/** A task that has left the backlog still has its sessions, and the work log links to them. */
-export function statusNamed({ statuses, journeys }: Records, id: string): TaskStatus | undefined {
+/**
+ * Finds a task by id, in the backlog or else in the journal: the work log links to tasks that have left the
+ * backlog.
+ */
+export function statusNamed({ statuses, journeys }: ProjectRecords, id: string): TaskStatus | undefined {
   const listed = statuses.find(({ task }) => task.id === id);
   const journey = journeys.findLast(({ task }) => task.id === id);
   if (listed || !journey) return listed;
@@ -79,7 +82,7 @@ export function statusNamed({ statuses, journeys }: Records, id: string): TaskSt
 }
 
 export function taskViewOf(
-  { statuses, journeys, entries, running }: Records,
+  { statuses, journeys, entries, running }: ProjectRecords,
   line: Line,
   status: TaskStatus,
 ): TaskView {
@@ -140,13 +143,16 @@ function turnsOf({ turns, due, turnBegun, startedAt }: Visit): TurnView[] {
   return [...ended, { ...unknown, purpose: due.purpose, from: Date.parse(turnBegun), usage: NO_USAGE }];
 }
 
-type Stay = Pick<Visit, "step" | "kind" | "round" | "route">;
+type PathVisit = Pick<Visit, "step" | "kind" | "round" | "route">;
 
-/** The line may have changed since, so the steps and edges of the path are added where it lacks them. */
-export function graphOf(line: Line, visits: readonly Stay[]): Graph {
+/**
+ * The line as a graph, with counts of the path that the visits took. The line may have changed since, so any
+ * step or edge of the path that it lacks is added.
+ */
+export function graphOf(line: Line, visits: readonly PathVisit[]): StepGraph {
   const path = [...new Map(visits.map((visit) => [visit.round, visit])).values()];
-  const steps: Graph["steps"] = line.map(({ name, kind }) => ({ name, kind, visits: 0 }));
-  const edges: Graph["edges"] = line.flatMap(({ name: from, next, onFail }) => [
+  const steps: StepGraph["steps"] = line.map(({ name, kind }) => ({ name, kind, visits: 0 }));
+  const edges: StepGraph["edges"] = line.flatMap(({ name: from, next, onFail }) => [
     ...(next ? [{ from, to: next.to, onFail: false, taken: 0 }] : []),
     ...(onFail && onFail.to !== next?.to ? [{ from, to: onFail.to, onFail: true, taken: 0 }] : []),
   ]);

@@ -5,9 +5,9 @@ import { totalTokens } from "../../../../core/usage.ts";
 import { type Resume, TOKEN_KINDS } from "../../../../cost/core/audit/result.ts";
 import { KIND_NAMES, money, ratio, shortId, spent } from "../../../../cost/core/audit/wording.ts";
 import type { AuditFindings, AuditView } from "../../views/audit.ts";
-import { cost, when } from "../parts/figures.ts";
+import { formatCost, formatTime } from "../parts/figures.ts";
 import { Shape } from "../parts/glyphs.tsx";
-import { Empty, Length, Loaded, Notice, Prose, Section, Table } from "../parts/layout.tsx";
+import { Empty, Loaded, Notice, Prose, Section, ShareBar, Table } from "../parts/layout.tsx";
 import { useAnswer } from "../source.ts";
 import { Days } from "./days.tsx";
 
@@ -18,7 +18,7 @@ export function AuditPage(): VNode {
         <>
           <div class="heading">
             <h1>Audit</h1>
-            {view.kind === "made" && <p>This project's transcripts, as they were at {when(view.at)}</p>}
+            {view.kind === "made" && <p>This project's transcripts, as they were at {formatTime(view.at)}</p>}
           </div>
           <Result view={view} />
         </>
@@ -68,7 +68,7 @@ function Totals({ audit }: { audit: AuditFindings }): VNode {
     <div class="panel thirds two">
       <div>
         <p class="big">
-          {priced ? spent(audit) : cost(usage)} <small>{priced ? "at API prices" : "unpriced"}</small>
+          {priced ? spent(audit) : formatCost(usage)} <small>{priced ? "at API prices" : "unpriced"}</small>
         </p>
         <p class="faint">
           {count(sessionCount, "session")} · {count(requests, "request")} · reads to output {ratio(audit)}
@@ -77,7 +77,7 @@ function Totals({ audit }: { audit: AuditFindings }): VNode {
           head={["Where it went", "", "Tokens", "Cost"]}
           rows={TOKEN_KINDS.map((kind) => [
             KIND_NAMES[kind],
-            <Length tint="resume" share={parts[kind].share / most} />,
+            <ShareBar tint="resume" share={parts[kind].share / most} />,
             formatTokens(usage[kind]),
             money(parts[kind]),
           ])}
@@ -121,7 +121,7 @@ function Changes({ audit: { changes } }: { audit: AuditFindings }): VNode {
   );
 }
 
-/** Each is a range, from what the resume cost to what a brief is estimated to have cost. */
+/** Draws each resume as a range, from what it cost to what a brief would have cost by estimate. */
 function Resumes({ resumes }: { resumes: readonly Resume[] }): VNode {
   const priced = resumes.every(({ usd }) => usd !== null);
   const sizeOf = ({ usd }: Resume): number => (priced ? (usd ?? 0) : 1);
@@ -177,9 +177,9 @@ function Sessions({ audit: { sessions, sessionCount } }: { audit: AuditFindings 
           head={["Session", "", "Agent", "Began", "Tokens", "Read:out", "Rewrites", "Cost"]}
           rows={sessions.map((session, index) => [
             <code>{shortId(session.id)}</code>,
-            <Length tint="resume" share={(sizes[index] ?? 0) / most} />,
+            <ShareBar tint="resume" share={(sizes[index] ?? 0) / most} />,
             session.agent,
-            when(session.started),
+            formatTime(session.started),
             formatTokens(totalTokens(session.usage)),
             `${session.output_under_recorded ? "*" : ""}${ratio(session)}`,
             session.rewrites.count > 0 ? money(session.rewrites) : "–",

@@ -2,8 +2,8 @@
 import type { VNode } from "preact";
 import { totalTokens } from "../../../../core/usage.ts";
 import type { AuditFindings } from "../../views/audit.ts";
-import { Levels } from "../parts/curve.tsx";
-import { levelText, roundedUp } from "../parts/figures.ts";
+import { GridLines } from "../parts/curve.tsx";
+import { formatAmount, roundedUp } from "../parts/figures.ts";
 import { useWidth } from "../parts/width.ts";
 
 const DAY_MS = 86_400_000;
@@ -28,11 +28,11 @@ export function Days({ days, priced }: { days: AuditFindings["days"]; priced: bo
   return (
     <div ref={frame} class="curve">
       <svg width={width} height={FLOOR + 20} role="group" aria-label="Cost by day">
-        <Levels
+        <GridLines
           levels={[0, top / 2, top]}
           right={right}
           y={(level) => FLOOR - tall(level)}
-          format={(level) => levelText(level, priced)}
+          format={(level) => formatAmount(level, priced)}
         />
         {shown.map(({ day, ago, all, rewritten }) => (
           <g
@@ -40,7 +40,7 @@ export function Days({ days, priced }: { days: AuditFindings["days"]; priced: bo
             transform={`translate(${right - (ago + 0.9) * pitch} ${FLOOR - tall(all)})`}
             role="img"
           >
-            <title>{`${day}: ${levelText(all, priced)}, of which rewrites ${levelText(rewritten, priced)}`}</title>
+            <title>{`${day}: ${formatAmount(all, priced)}, of which rewrites ${formatAmount(rewritten, priced)}`}</title>
             <rect class="resume" width={pitch * 0.8} height={tall(all)} />
             <rect class="warning" width={pitch * 0.8} height={tall(rewritten)} />
           </g>

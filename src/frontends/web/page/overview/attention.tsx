@@ -2,18 +2,18 @@
 import type { VNode } from "preact";
 import { useContext } from "preact/hooks";
 import type { StandingWait } from "../../../../core/log/standing.ts";
-import type { Overview, TaskRow } from "../../views/overview.ts";
-import { when } from "../parts/figures.ts";
+import type { OverviewView, TaskRow } from "../../views/overview.ts";
+import { DecisionButtons } from "../parts/decisions.tsx";
+import { formatTime } from "../parts/figures.ts";
 import { Tag, type Tone, toneOf } from "../parts/glyphs.tsx";
-import { Few, Prose } from "../parts/layout.tsx";
-import { Words } from "../parts/words.tsx";
+import { CollapsedList, Prose } from "../parts/layout.tsx";
 import { linkTo } from "../route.ts";
 import { LiveContext } from "../source.ts";
 
-export function Attention({ overview }: { overview: Overview }): VNode {
-  const needy = overview.tasks.filter((task) => task.needsPerson);
+export function Attention({ overview }: { overview: OverviewView }): VNode {
+  const needingPerson = overview.tasks.filter((task) => task.needsPerson);
   const rows = (wanted: (task: TaskRow) => boolean): VNode[] =>
-    needy.filter(wanted).map((task) => <Needy key={task.id} task={task} />);
+    needingPerson.filter(wanted).map((task) => <AttentionRow key={task.id} task={task} />);
   const groups = [
     rows(({ words }) => words.includes("reject")),
     rows(({ state }) => state === "parked"),
@@ -22,29 +22,29 @@ export function Attention({ overview }: { overview: Overview }): VNode {
   ];
   return (
     <section class="panel attention" aria-label="Needs you">
-      {groups.map((items) => items.length > 0 && <Few items={items} first={3} />)}
+      {groups.map((items) => items.length > 0 && <CollapsedList items={items} first={3} />)}
     </section>
   );
 }
 
-export function needOf({ state, words }: TaskRow): { tone: Tone; text: string } {
+export function attentionTagOf({ state, words }: TaskRow): { tone: Tone; text: string } {
   if (state === "open") return { tone: "paused", text: "stopped" };
   return { tone: toneOf(state), text: words.includes("reject") ? "approval" : state };
 }
 
-/** With the end of a usage limit in the reader's own time. */
+/** Why a task is stopped or waiting. The end of a usage limit is shown in the reader's time zone. */
 export function Reason({ task: { state, reason, asleep, needsPerson } }: { task: TaskRow }): VNode {
   const { again } = useContext(LiveContext);
   const text =
-    (asleep ? reason?.replace(asleep.until, when(asleep.until)) : reason) ?? "No reason was recorded.";
+    (asleep ? reason?.replace(asleep.until, formatTime(asleep.until)) : reason) ?? "No reason was recorded.";
   const stopped = state === "open" && needsPerson;
   return <Prose text={stopped ? `The run ended part-way. ${text} To go on: \`${again}\`` : text} />;
 }
 
-function Needy({ task }: { task: TaskRow }): VNode {
+function AttentionRow({ task }: { task: TaskRow }): VNode {
   return (
     <li class="needy">
-      <Tag {...needOf(task)} />
+      <Tag {...attentionTagOf(task)} />
       <div>
         <a href={linkTo("task", { id: task.id })} data-row>
           <bdi>{task.title}</bdi>
@@ -53,7 +53,7 @@ function Needy({ task }: { task: TaskRow }): VNode {
           <Reason task={task} />
         </p>
       </div>
-      <Words task={task} />
+      <DecisionButtons task={task} />
     </li>
   );
 }

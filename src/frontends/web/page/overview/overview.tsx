@@ -1,30 +1,31 @@
+/** The first view: what needs a person, then progress, spend and every task. */
 import type { VNode } from "preact";
 import { useContext } from "preact/hooks";
-import { count } from "../../../../core/text.ts";
-import type { Overview } from "../../views/overview.ts";
-import { cost, when } from "../parts/figures.ts";
-import { Empty, Notice } from "../parts/layout.tsx";
+import type { RedBase } from "../../../../core/check.ts";
+import { count, sentence } from "../../../../core/text.ts";
+import type { OverviewView } from "../../views/overview.ts";
+import { formatCost, formatTime } from "../parts/figures.ts";
+import { Empty, Notice, Prose } from "../parts/layout.tsx";
 import { archive, LiveContext } from "../source.ts";
 import { Attention } from "./attention.tsx";
 import { Progress } from "./progress.tsx";
-import { RedBaseNotice } from "./red-base.tsx";
 import { TaskList } from "./task-list.tsx";
 
-function headlineOf({ tasks, waits, redBase }: Overview): string {
+function headlineOf({ tasks, waits, redBase }: OverviewView): string {
   if (redBase) return "The last run stopped on a red base";
-  const needy = tasks.filter((task) => task.needsPerson).length;
-  if (needy > 0) return `${count(needy, "task needs", "tasks need")} you`;
+  const needingPerson = tasks.filter((task) => task.needsPerson).length;
+  if (needingPerson > 0) return `${count(needingPerson, "task needs", "tasks need")} you`;
   if (waits.length > 0) return `${count(waits.length, "wait is", "waits are")} open`;
   if (tasks.length === 0) return "Nothing here yet";
   return tasks.every(({ state }) => state === "done") ? "Every task is done" : "Nothing needs you";
 }
 
-export function OverviewPage({ overview }: { overview: Overview }): VNode {
+export function OverviewPage({ overview }: { overview: OverviewView }): VNode {
   const { tasks, totals, lastDay, untested, running, unheard, redBase } = overview;
   const { again } = useContext(LiveContext);
-  const [last, spent] = [totals.at(-1), cost(lastDay.usage)];
+  const [last, spent] = [totals.at(-1), formatCost(lastDay.usage)];
   const open = tasks.filter(({ state }) => state === "open").length;
-  // Before the first run, and where a row or a notice asks for one, it has been said already.
+  // Whether to suggest starting a run. Not before the first run, nor when a row or a notice already suggests one.
   const idle =
     last &&
     open > 0 &&
@@ -39,7 +40,7 @@ export function OverviewPage({ overview }: { overview: Overview }): VNode {
         <h1>{headlineOf(overview)}</h1>
         {last && (
           <p>
-            {lastDay.landed} landed {spent && `and ${spent} spent `}in the 24 hours to {when(last.at)}
+            {lastDay.landed} landed {spent && `and ${spent} spent `}in the 24 hours to {formatTime(last.at)}
           </p>
         )}
       </div>
@@ -66,5 +67,22 @@ export function OverviewPage({ overview }: { overview: Overview }): VNode {
         </>
       )}
     </>
+  );
+}
+
+function RedBaseNotice({ commit, cause, output, advice, repairable }: RedBase): VNode {
+  const { again } = useContext(LiveContext);
+  const repair = repairable ? `, or have an agent mend it: \`${again} --repair\`` : ".";
+  return (
+    <section class="notice bad report" aria-label="Red base">
+      <Prose text={`No task was started: on \`${commit.slice(0, 7)}\`, ${sentence(cause)}`} />
+      {output && (
+        <pre class="text" tabIndex={0}>
+          {output}
+        </pre>
+      )}
+      <Prose text={advice} />
+      <Prose text={`Mend it and start \`${again}\` again${repair}`} />
+    </section>
   );
 }

@@ -4,17 +4,17 @@ import { useContext } from "preact/hooks";
 import type { TaskState } from "../../../../core/status.ts";
 import { count, formatShare, formatTokens } from "../../../../core/text.ts";
 import { totalTokens, type Usage } from "../../../../core/usage.ts";
-import type { Mode, Overview, Share, TaskRow } from "../../views/overview.ts";
+import type { OverviewView, TaskRow, UsageShare, UsedMemory } from "../../views/overview.ts";
 import { Curve } from "../parts/curve.tsx";
-import { cachedShare, cost, levelText, when } from "../parts/figures.ts";
-import { ModeName, Tag, Thread, toneOf } from "../parts/glyphs.tsx";
-import { Empty, Length, Section, Table } from "../parts/layout.tsx";
+import { cachedShare, formatAmount, formatCost, formatTime } from "../parts/figures.ts";
+import { ModeName, Tag, toneOf, VisitStrip } from "../parts/glyphs.tsx";
+import { Empty, Section, ShareBar, Table } from "../parts/layout.tsx";
 import { linkTo } from "../route.ts";
 import { LiveContext } from "../source.ts";
 
 export const STATES: readonly TaskState[] = ["done", "running", "waiting", "parked", "open"];
 
-export function Progress({ overview }: { overview: Overview }): VNode {
+export function Progress({ overview }: { overview: OverviewView }): VNode {
   const { tasks, totals } = overview;
   const { again } = useContext(LiveContext);
   const inState = (state: TaskState): TaskRow[] => tasks.filter((task) => task.state === state);
@@ -63,11 +63,11 @@ export function Progress({ overview }: { overview: Overview }): VNode {
                 </a>
                 {task.asleep && (
                   <p class="faint">
-                    Waiting until {when(task.asleep.until)}: {task.asleep.why}
+                    Waiting until {formatTime(task.asleep.until)}: {task.asleep.why}
                   </p>
                 )}
               </div>
-              <Thread marks={task.marks} />
+              <VisitStrip marks={task.marks} />
             </li>
           ))}
         </ul>
@@ -76,18 +76,18 @@ export function Progress({ overview }: { overview: Overview }): VNode {
   );
 }
 
-function Spend({ overview }: { overview: Overview }): VNode {
+function Spend({ overview }: { overview: OverviewView }): VNode {
   const { usage, totals, byMode, byStep } = overview;
   const [priced, tokens, cached] = [usage.usd !== null, totalTokens(usage), cachedShare(usage)];
   const known = priced || tokens > 0;
-  const sizeOf = (share: Share): number => (known ? amountOf(share.usage, priced) : share.visits);
+  const sizeOf = (share: UsageShare): number => (known ? amountOf(share.usage, priced) : share.visits);
   return (
     <>
       <div>
         {known ? (
           <>
             <p class="big">
-              {cost(usage)} <small>{priced ? "spent" : "unpriced"}</small>
+              {formatCost(usage)} <small>{priced ? "spent" : "unpriced"}</small>
             </p>
             <p class="faint">
               {priced
@@ -98,7 +98,7 @@ function Spend({ overview }: { overview: Overview }): VNode {
             <Curve
               label="Spend"
               points={totals.map((total) => [total.at, priced ? total.usd : total.tokens])}
-              format={(level) => levelText(level, priced)}
+              format={(level) => formatAmount(level, priced)}
             />
           </>
         ) : (
@@ -120,22 +120,22 @@ const amountOf = (usage: Usage, priced: boolean): number => (priced ? (usage.usd
 
 interface SharesProps {
   title: string;
-  shares: readonly Share[];
-  sizeOf: (share: Share) => number;
+  shares: readonly UsageShare[];
+  sizeOf: (share: UsageShare) => number;
   modes?: boolean;
 }
 
 function Shares({ title, shares, sizeOf, modes }: SharesProps): VNode | null {
   if (shares.length === 0) return null;
   const most = Math.max(...shares.map(sizeOf)) || 1;
-  const costed = shares.some(({ usage }) => cost(usage));
+  const costed = shares.some(({ usage }) => formatCost(usage));
   const rows = shares
     .toSorted((a, b) => sizeOf(b) - sizeOf(a))
     .map((share) => [
-      modes ? <ModeName mode={share.name as Mode} /> : share.name,
-      <Length tint={modes ? share.name : "none"} share={sizeOf(share) / most} />,
+      modes ? <ModeName mode={share.name as UsedMemory} /> : share.name,
+      <ShareBar tint={modes ? share.name : "none"} share={sizeOf(share) / most} />,
       share.visits,
-      ...(costed ? [cost(share.usage)] : []),
+      ...(costed ? [formatCost(share.usage)] : []),
     ]);
   return <Table head={[title, "", "Visits", ...(costed ? ["Cost"] : [])]} rows={rows} />;
 }

@@ -3,8 +3,8 @@ import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { TaskState } from "../../../../core/status.ts";
 import type { TaskRow } from "../../views/overview.ts";
-import { cost, when } from "../parts/figures.ts";
-import { Legend, State, Thread } from "../parts/glyphs.tsx";
+import { formatCost, formatTime } from "../parts/figures.ts";
+import { Legend, State, VisitStrip } from "../parts/glyphs.tsx";
 import { Empty, Pager, Section } from "../parts/layout.tsx";
 import { linkTo } from "../route.ts";
 import { STATES } from "./progress.tsx";
@@ -14,11 +14,11 @@ const PAGE = 40;
 const MAX_ID = 10;
 
 /** Kept while a task is open, so that Back finds the list as it was. */
-let kept = { search: "", only: null as TaskState | null, newestFirst: false, page: 1 };
+let savedFilter = { search: "", only: null as TaskState | null, newestFirst: false, page: 1 };
 
 export function TaskList({ tasks }: { tasks: readonly TaskRow[] }): VNode {
-  const [filter, setFilter] = useState(kept);
-  useEffect(() => void (kept = filter), [filter]);
+  const [filter, setFilter] = useState(savedFilter);
+  useEffect(() => void (savedFilter = filter), [filter]);
   const panel = useRef<HTMLDivElement>(null);
   const search = filter.search.trim().toLowerCase();
   const found = tasks.filter(
@@ -92,10 +92,10 @@ function Row({ task }: { task: TaskRow }): VNode {
           <bdi>{task.title}</bdi>
           {task.id.length <= MAX_ID && <bdi class="faint id">{task.id}</bdi>}
         </span>
-        <Thread marks={task.marks} />
-        <span class="number">{cost(task.usage)}</span>
+        <VisitStrip marks={task.marks} />
+        <span class="number">{formatCost(task.usage)}</span>
         <code class="faint">{task.commit?.slice(0, 7)}</code>
-        <time class="faint number">{task.at && when(task.at)}</time>
+        <time class="faint number">{task.at && formatTime(task.at)}</time>
       </a>
     </li>
   );

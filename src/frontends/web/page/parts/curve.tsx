@@ -1,5 +1,6 @@
+/** A chart of a running total, and the grid lines that other charts share with it. */
 import type { VNode } from "preact";
-import { roundedUp, tick } from "./figures.ts";
+import { formatTick, roundedUp } from "./figures.ts";
 import { useWidth } from "./width.ts";
 
 interface CurveProps {
@@ -26,12 +27,12 @@ export function Curve({ label, points, format, short }: CurveProps): VNode {
         role="img"
         aria-label={`${label} over time, up to ${format(total)}`}
       >
-        <Levels levels={levels} right={right} y={y} format={format} />
+        <GridLines levels={levels} right={right} y={y} format={format} />
         <path class="area" d={`${steps}V${floor}Z`} />
         <path class="trace" d={steps} />
-        <text y={floor + 16}>{tick(start, end - start)}</text>
+        <text y={floor + 16}>{formatTick(start, end - start)}</text>
         <text x={right} y={floor + 16} text-anchor="end">
-          {tick(end, end - start)}
+          {formatTick(end, end - start)}
         </text>
       </svg>
     </div>
@@ -45,8 +46,8 @@ interface LevelsProps {
   format: (level: number) => string;
 }
 
-/** A chart's level lines, each with its figure at the right. */
-export function Levels({ levels, right, y, format }: LevelsProps): VNode {
+/** A chart's horizontal grid lines, each labelled on the right. */
+export function GridLines({ levels, right, y, format }: LevelsProps): VNode {
   return (
     <>
       {levels.map((level) => (

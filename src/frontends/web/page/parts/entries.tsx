@@ -1,10 +1,10 @@
-/** Entries of the work log. Each opens to its report, with the harness's evidence apart from that. */
+/** Entries of the work log. Each expands to show its report and, separately, Lineage's own evidence. */
 import type { VNode } from "preact";
 import type { LoggedEntry } from "../../../../core/log/entry.ts";
 import { listed } from "../../../../core/text.ts";
 import { linkTo } from "../route.ts";
 import { CheckView } from "./evidence.tsx";
-import { when } from "./figures.ts";
+import { formatTime } from "./figures.ts";
 import { Tag, type Tone } from "./glyphs.tsx";
 import { Prose } from "./layout.tsx";
 import { Field, ReportView } from "./report.tsx";
@@ -33,7 +33,7 @@ function Entry({ entry }: { entry: LoggedEntry }): VNode {
           <bdi>{task?.title ?? report.goal}</bdi>{" "}
           <bdi class="faint">{report.why_stopped ?? report.state}</bdi>
         </span>
-        <time class="faint number">{when(at)}</time>
+        <time class="faint number">{formatTime(at)}</time>
       </summary>
       <div class="entry-body">
         <ReportView report={report} source="The report claims" />

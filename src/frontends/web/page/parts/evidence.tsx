@@ -1,4 +1,4 @@
-/** What the harness saw for itself: the gate, checks and landings. */
+/** What Lineage verified itself: the gate, checks and landings. */
 import type { VNode } from "preact";
 import { type Check, describeCheck } from "../../../../core/check.ts";
 import type { Landing } from "../../../../core/events.ts";
@@ -16,7 +16,7 @@ const TONES: Record<Check["result"], Tone> = {
   "timed-out": "bad",
 };
 
-function Seen({
+function EvidenceRow({
   tone,
   text,
   aside,
@@ -47,7 +47,12 @@ export function CheckView({ check }: { check: Omit<Check, "output"> & { output?:
   const aside =
     result === "none" ? "" : `${commit && `on ${commit.slice(0, 7)}, `}in ${formatSeconds(seconds)}`;
   return (
-    <Seen tone={TONES[result]} text={describeCheck({ ...check, output })} aside={aside} output={output} />
+    <EvidenceRow
+      tone={TONES[result]}
+      text={describeCheck({ ...check, output })}
+      aside={aside}
+      output={output}
+    />
   );
 }
 
@@ -86,22 +91,26 @@ function Gate({ gate, name }: { gate: GateResult; name: string }): VNode {
         <Tag tone={clean ? "good" : "bad"} text={clean ? "clean" : count(problems.length, "problem")} />
       </h4>
       {work && (
-        <Seen tone="good" text={`Committed ${count(work.files.length, "file")}`} aside={listed(work.files)} />
+        <EvidenceRow
+          tone="good"
+          text={`Committed ${count(work.files.length, "file")}`}
+          aside={listed(work.files)}
+        />
       )}
       {problems.map(({ rule, text, output }) => (
-        <Seen tone="bad" text={text} aside={`rule: ${rule}`} output={output} />
+        <EvidenceRow tone="bad" text={text} aside={`rule: ${rule}`} output={output} />
       ))}
       {others.map((check) => (
         <CheckView check={check} />
       ))}
       {excuses.map(({ file, change, why }) => (
-        <Seen tone="warning" text={`\`${file}\`: ${change}`} aside={why} />
+        <EvidenceRow tone="warning" text={`\`${file}\`: ${change}`} aside={why} />
       ))}
       {takenOut.map(({ file, text }) => (
-        <Seen tone="warning" text={`Its edit to \`${file}\` was taken out`} output={text} />
+        <EvidenceRow tone="warning" text={`Its edit to \`${file}\` was taken out`} output={text} />
       ))}
       {ignored.length > 0 && (
-        <Seen tone="warning" text={`Ignored by git, so set aside: ${listed(ignored)}`} />
+        <EvidenceRow tone="warning" text={`Ignored by git, so set aside: ${listed(ignored)}`} />
       )}
     </div>
   );
@@ -111,18 +120,21 @@ function LandingView({ landing }: { landing: Landing }): VNode {
   switch (landing.kind) {
     case "conflict":
       return (
-        <Seen tone="warning" text={`The base had moved, and conflicts in ${listed(landing.conflicts)}`} />
+        <EvidenceRow
+          tone="warning"
+          text={`The base had moved, and conflicts in ${listed(landing.conflicts)}`}
+        />
       );
     case "red":
-      return <Seen tone="bad" text={`On the newest base, ${landing.cause}`} output={landing.output} />;
+      return <EvidenceRow tone="bad" text={`On the newest base, ${landing.cause}`} output={landing.output} />;
     case "overtaken":
-      return <Seen tone="idle" text="The base moved while the commit was being tested" />;
+      return <EvidenceRow tone="idle" text="The base moved while the commit was being tested" />;
     case "proposed":
     case "landed":
       return (
         <>
           {landing.check && <CheckView check={landing.check} />}
-          <Seen
+          <EvidenceRow
             tone="good"
             text={`${landing.kind === "landed" ? "Landed" : "Proposed"} as \`${landing.commit.slice(0, 7)}\``}
           />

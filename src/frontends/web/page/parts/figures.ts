@@ -7,23 +7,23 @@ const minutes = new Intl.DateTimeFormat(undefined, CLOCK);
 const seconds = new Intl.DateTimeFormat(undefined, { ...CLOCK, second: "2-digit" });
 const days = new Intl.DateTimeFormat(undefined, { ...CLOCK, month: "short", day: "numeric" });
 
-export function when(time: number | string): string {
+export function formatTime(time: number | string): string {
   const date = new Date(time);
   return Number.isNaN(date.getTime()) ? String(time) : days.format(date);
 }
 
 /** A time on an axis that covers `span` milliseconds. */
-export function tick(time: number, span: number): string {
+export function formatTick(time: number, span: number): string {
   return (span < 600_000 ? seconds : span < 86_400_000 ? minutes : days).format(time);
 }
 
-export function lasted(milliseconds: number): string {
+export function formatDuration(milliseconds: number): string {
   const rounded = milliseconds > 600_000 ? Math.round(milliseconds / 60_000) * 60_000 : milliseconds;
   return formatSeconds(Math.max(0, rounded) / 1000);
 }
 
 /** Dollars when they are known, else tokens, else nothing. */
-export function cost(usage: Usage): string {
+export function formatCost(usage: Usage): string {
   if (usage.usd !== null) return formatUsd(usage.usd);
   return totalTokens(usage) > 0 ? `${formatTokens(totalTokens(usage))} tokens` : "";
 }
@@ -43,6 +43,6 @@ export function roundedUp(value: number): number {
 }
 
 /** Dollars or tokens on an axis. */
-export function levelText(level: number, priced: boolean): string {
+export function formatAmount(level: number, priced: boolean): string {
   return priced ? formatUsd(level).replace(/\.00$/, "") : formatTokens(level);
 }

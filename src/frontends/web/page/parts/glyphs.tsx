@@ -1,11 +1,11 @@
-/** The page's signs. Each mode and each result has a shape of its own, so none rests on colour alone. */
+/** The page's icons. Each memory mode and each result has its own shape, so that none depends on colour alone. */
 import type { VNode } from "preact";
 import type { Outcome } from "../../../../core/report.ts";
 import type { TaskState } from "../../../../core/status.ts";
-import type { Mark, Mode } from "../../views/overview.ts";
+import type { UsedMemory, VisitMarker } from "../../views/overview.ts";
 
 /** Drawn around the origin, within 7 units. */
-const SHAPES: Record<Mode | "none", string> = {
+const SHAPES: Record<UsedMemory | "none", string> = {
   fresh: "M-5.6 0a5.6 5.6 0 1 0 11.2 0a5.6 5.6 0 1 0-11.2 0Z",
   resume: "M-4.8-6.2 6.6 0-4.8 6.2Z",
   fork: "M0-7 7 0 0 7-7 0Z",
@@ -14,7 +14,7 @@ const SHAPES: Record<Mode | "none", string> = {
   none: "M-3.2-3.2h6.4v6.4h-6.4Z",
 };
 
-export const MEANINGS: Record<Mode, string> = {
+export const MODE_MEANINGS: Record<UsedMemory, string> = {
   fresh: "a new session",
   resume: "the same session goes on",
   fork: "a copy of another session",
@@ -22,13 +22,13 @@ export const MEANINGS: Record<Mode, string> = {
   cold: "sealed from the author",
 };
 
-export function Shape({ mode, at = "" }: { mode: Mode | null; at?: string }): VNode {
+export function Shape({ mode, at = "" }: { mode: UsedMemory | null; at?: string }): VNode {
   return <path class={`shape ${mode ?? "none"}`} d={SHAPES[mode ?? "none"]} transform={at} />;
 }
 
-export function ModeName({ mode }: { mode: Mode }): VNode {
+export function ModeName({ mode }: { mode: UsedMemory }): VNode {
   return (
-    <span class={`tag ${mode}`} title={MEANINGS[mode]}>
+    <span class={`tag ${mode}`} title={MODE_MEANINGS[mode]}>
       <svg class="sign" viewBox="-8 -8 16 16" aria-hidden="true">
         <Shape mode={mode} />
       </svg>
@@ -61,7 +61,7 @@ const TONES: Record<Outcome | TaskState, Tone> = {
 
 export const toneOf = (state: Outcome | TaskState): Tone => TONES[state];
 
-export function Seal({ tone, at = "" }: { tone: Tone; at?: string }): VNode {
+export function ResultIcon({ tone, at = "" }: { tone: Tone; at?: string }): VNode {
   return (
     <g class={`seal ${tone}`} transform={at}>
       <circle r="6.5" />
@@ -74,7 +74,7 @@ export function Tag({ tone, text }: { tone: Tone; text?: string }): VNode {
   return (
     <span class={`tag ${tone}`}>
       <svg class="sign" viewBox="-8 -8 16 16" aria-hidden="true">
-        <Seal tone={tone} />
+        <ResultIcon tone={tone} />
       </svg>
       {text}
     </span>
@@ -88,13 +88,21 @@ export function State({ state }: { state: Outcome | TaskState }): VNode {
 const MAX_MARKS = 10;
 const PITCH = 19;
 
-/** A task's newest visits on one thread. One that did not pass is underlined. */
-export function Thread({ marks }: { marks: readonly Mark[] }): VNode {
+/** A task's latest visits as a row of icons. One that did not pass is underlined. */
+export function VisitStrip({ marks }: { marks: readonly VisitMarker[] }): VNode {
   const shown = marks.slice(-MAX_MARKS);
-  const story = marks.map(({ step, mode, outcome }) => [step, mode, outcome].filter(Boolean).join(" "));
+  const descriptions = marks.map(({ step, mode, outcome }) =>
+    [step, mode, outcome].filter(Boolean).join(" "),
+  );
   return (
-    <svg class="thread" width={shown.length * PITCH} height="22" role="img" aria-label={story.join(", ")}>
-      <title>{story.join("\n")}</title>
+    <svg
+      class="thread"
+      width={shown.length * PITCH}
+      height="22"
+      role="img"
+      aria-label={descriptions.join(", ")}
+    >
+      <title>{descriptions.join("\n")}</title>
       {shown.map(({ mode, outcome }, index) => (
         <g transform={`translate(${index * PITCH + 7} 11)`}>
           {(index > 0 || marks.length > MAX_MARKS) && <path class="string" d="M-12 0h5" />}
@@ -109,7 +117,7 @@ export function Thread({ marks }: { marks: readonly Mark[] }): VNode {
 export function Legend(): VNode {
   return (
     <span class="legend">
-      {(Object.keys(MEANINGS) as Mode[]).map((mode) => (
+      {(Object.keys(MODE_MEANINGS) as UsedMemory[]).map((mode) => (
         <ModeName mode={mode} />
       ))}
     </span>

@@ -1,7 +1,7 @@
 /** The pieces that every view is laid out with. */
 import type { ComponentChildren, VNode } from "preact";
 import { useRef, useState } from "preact/hooks";
-import type { Asked } from "../source.ts";
+import type { Fetched } from "../source.ts";
 
 interface Parent {
   children?: ComponentChildren;
@@ -23,7 +23,7 @@ export function Section({
   );
 }
 
-/** Text from anywhere. Backticks mark code, and nothing else in it has any meaning. */
+/** Untrusted text. Backticks mark code, and there is no other markup. */
 export function Prose({ text }: { text: string }): VNode {
   const parts = text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? <code>{part}</code> : part));
   return <span class="prose">{parts}</span>;
@@ -47,7 +47,7 @@ export function Notice({ tone, text }: { tone: "bad" | "warning" | "plain"; text
   );
 }
 
-export function Loaded<Value>(props: { asked: Asked<Value>; children: (value: Value) => VNode }): VNode {
+export function Loaded<Value>(props: { asked: Fetched<Value>; children: (value: Value) => VNode }): VNode {
   const { value, error } = props.asked;
   return (
     <>
@@ -76,8 +76,11 @@ export function Figures({ of }: { of: Record<string, string | false | null | und
   );
 }
 
-/** The first few of a list, and a button for the rest. A keyed row, once shown, stays: it may hold a draft. */
-export function Few({ items, first }: { items: VNode[]; first: number }): VNode {
+/**
+ * The first few items of a list, and a button for the rest. A keyed row stays once it is shown, since it may
+ * hold a half-typed reason.
+ */
+export function CollapsedList({ items, first }: { items: VNode[]; first: number }): VNode {
   const [all, setAll] = useState(false);
   const shownKeys = useRef(new Set<unknown>());
   const few = items.filter(
@@ -150,6 +153,6 @@ export function Table({
   );
 }
 
-export function Length({ tint, share }: { tint: string; share: number }): VNode {
+export function ShareBar({ tint, share }: { tint: string; share: number }): VNode {
   return <span class={`length ${tint}`} style={{ width: `${100 * share}%` }} />;
 }

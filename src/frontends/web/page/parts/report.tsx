@@ -4,11 +4,13 @@ import { type Finding, type Report, type ReportField, reportOf } from "../../../
 import { State, Tag } from "./glyphs.tsx";
 import { Prose } from "./layout.tsx";
 
-type Item = [text: string, detail?: string];
+type FieldLine = [text: string, detail?: string];
 
 /** Each field's label and items. The outcome and the findings are drawn apart. */
-function fieldsOf(report: Report): Record<Exclude<ReportField, "outcome" | "findings">, [string, Item[]]> {
-  const one = (text: string | undefined): Item[] => (text ? [[text]] : []);
+function fieldsOf(
+  report: Report,
+): Record<Exclude<ReportField, "outcome" | "findings">, [string, FieldLine[]]> {
+  const one = (text: string | undefined): FieldLine[] => (text ? [[text]] : []);
   const { failure } = report;
   return {
     goal: ["Goal", one(report.goal)],

@@ -1,10 +1,10 @@
 /** Context size and cache hits for every turn, each under its own visit in the lanes. */
 import type { VNode } from "preact";
 import { formatShare, formatTokens } from "../../../../core/text.ts";
-import type { Layout } from "../../views/lanes.ts";
+import type { LaneLayout } from "../../views/lanes.ts";
 import type { VisitView } from "../../views/task.ts";
 import { cachedShare } from "../parts/figures.ts";
-import { visitName } from "./visit-words.ts";
+import { visitName } from "./visit-labels.ts";
 
 /** The height of each chart. */
 export const CHARTS = { context: 94, cache: 48 };
@@ -21,7 +21,7 @@ export function ContextChart({
   top,
   width,
 }: {
-  layout: Layout<VisitView>;
+  layout: LaneLayout<VisitView>;
   top: number;
   width: number;
 }): VNode {
@@ -47,14 +47,14 @@ export function ContextChart({
         const tall = Math.max(2, ((floor - 36) * (contextTokens ?? 0)) / most);
         const hits = cachedShare(usage);
         const window = windowTokens ? ` of ${formatTokens(windowTokens)}` : "";
-        const told = [
+        const tooltip = [
           `${visitName(visit)}, ${turn.purpose}`,
           contextTokens && `context ${formatTokens(contextTokens)}${window}`,
           hits !== null && `${formatShare(hits)} from the cache`,
         ];
         return (
           <g class={visit.memory?.used} transform={`translate(${x} ${floor})`} role="img">
-            <title>{told.filter(Boolean).join("\n")}</title>
+            <title>{tooltip.filter(Boolean).join("\n")}</title>
             {contextTokens !== null && (
               <>
                 <rect class="column" y={-tall} width={wide} height={tall} rx="2" />

@@ -1,9 +1,9 @@
-/** The lineage itself: a lane for each session, and a line from wherever a visit's memory came. */
+/** A task's sessions over time: a lane for each, and a line from each visit to the one that its memory came from. */
 import type { VNode } from "preact";
 import { useEffect } from "preact/hooks";
-import { type Layout, layOut } from "../../views/lanes.ts";
+import { type LaneLayout, layOut } from "../../views/lanes.ts";
 import type { VisitView } from "../../views/task.ts";
-import { lasted, tick } from "../parts/figures.ts";
+import { formatDuration, formatTick } from "../parts/figures.ts";
 import { Prose } from "../parts/layout.tsx";
 import { useWidth } from "../parts/width.ts";
 import { CHARTS, ContextChart, hasFigures } from "./context-chart.tsx";
@@ -93,7 +93,7 @@ function Gutter({
   layout: { lanes, bars, spacing },
   charted,
 }: {
-  layout: Layout<VisitView>;
+  layout: LaneLayout<VisitView>;
   charted: boolean;
 }): VNode {
   const label = (height: number, name: string, detail: string | null | undefined): VNode => (
@@ -126,7 +126,7 @@ function Axis({
   layout: { columns, lanes, spacing },
   width,
 }: {
-  layout: Layout<VisitView>;
+  layout: LaneLayout<VisitView>;
   width: number;
 }): VNode {
   const span = (columns.at(-1)?.to ?? 0) - (columns[0]?.from ?? 0);
@@ -143,7 +143,7 @@ function Axis({
       ))}
       {ticked.map(({ x, from, skipped }) => (
         <text x={x - 7} y="-13">
-          {skipped > 0 && !spacing.tight ? `${lasted(skipped)} later` : tick(from, span)}
+          {skipped > 0 && !spacing.tight ? `${formatDuration(skipped)} later` : formatTick(from, span)}
         </text>
       ))}
       {columns.map(

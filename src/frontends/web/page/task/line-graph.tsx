@@ -1,15 +1,18 @@
-/** The line as stations on a track. Ways back arch over it, ways ahead pass under it, and the path taken is solid. */
+/**
+ * The line as a row of steps. Edges back arch over the row, edges that skip ahead pass under it, and the path
+ * taken is solid.
+ */
 import type { VNode } from "preact";
 import { useEffect } from "preact/hooks";
 import type { TaskState } from "../../../../core/status.ts";
 import { oneLine } from "../../../../core/text.ts";
-import type { Graph } from "../../views/task.ts";
-import { Seal, toneOf } from "../parts/glyphs.tsx";
+import type { StepGraph } from "../../views/task.ts";
+import { ResultIcon, toneOf } from "../parts/glyphs.tsx";
 import { useWidth } from "../parts/width.ts";
 
 const RADIUS = 10;
 const MARGIN = 34;
-/** Closer than this, the line scrolls. */
+/** The minimum distance between steps. A line that does not fit scrolls. */
 const MIN_PITCH = 44;
 
 const riseOf = (span: number): number => 14 + 8 * Math.min(Math.abs(span), 4);
@@ -19,7 +22,7 @@ export function LineGraph({
   at,
   state,
 }: {
-  graph: Graph;
+  graph: StepGraph;
   at: string | undefined;
   state: TaskState;
 }): VNode {
@@ -37,7 +40,7 @@ export function LineGraph({
   }));
   const y = RADIUS + 8 + Math.max(0, ...edges.map(({ span }) => (span <= 0 ? riseOf(span) : 0)));
   const below = Math.max(0, ...edges.map(({ span }) => (span > 1 ? riseOf(span) : 0)));
-  const story = edges
+  const pathTaken = edges
     .filter(({ taken }) => taken > 0)
     .map(({ from, to, taken }) => `${from} to ${to} ${taken}×`);
   return (
@@ -46,7 +49,7 @@ export function LineGraph({
         width={2 * MARGIN + pitch * (steps.length - 1)}
         height={y + 34 + below}
         role="img"
-        aria-label={`The line: ${steps.map(({ name }) => name).join(", ")}. Taken: ${story.join(", ") || "nothing yet"}.`}
+        aria-label={`The line: ${steps.map(({ name }) => name).join(", ")}. Taken: ${pathTaken.join(", ") || "nothing yet"}.`}
       >
         {edges
           .toSorted((a, b) => a.taken - b.taken)
@@ -65,7 +68,7 @@ export function LineGraph({
           >
             <title>{`${name} (${kind})`}</title>
             {name === at && state !== "open" ? (
-              <Seal tone={toneOf(state)} at={`scale(${RADIUS / 6.3})`} />
+              <ResultIcon tone={toneOf(state)} at={`scale(${RADIUS / 6.3})`} />
             ) : (
               <>
                 <circle r={RADIUS - 0.75} />
@@ -82,7 +85,7 @@ export function LineGraph({
   );
 }
 
-/** From the origin to the station `span` places on. */
+/** An edge from the origin to the step `span` places to the right, or to the left if `span` is negative. */
 function Edge({ span, pitch, taken }: { span: number; pitch: number; taken: number }): VNode {
   const arrow = (x: number, y: number, degrees: number): VNode => (
     <path class="head" d="M0 0-6-3.5v7Z" transform={`translate(${x} ${y}) rotate(${degrees})`} />
@@ -111,7 +114,7 @@ function Edge({ span, pitch, taken }: { span: number; pitch: number; taken: numb
       </>
     );
   }
-  // A way ahead leaves from under the station's name.
+  // An edge that skips ahead starts below the step's name.
   const [side, clear] = span > 1 ? [1, RADIUS + 22] : [-1, RADIUS + 2];
   const [from, to] = [Math.sign(span) * 3, span * pitch - (span > 0 ? 0 : 1)];
   const [foot, peak] = [side * clear, side * (clear + riseOf(span) - 4)];

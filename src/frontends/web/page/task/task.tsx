@@ -5,28 +5,28 @@ import { isBuild } from "../../../../core/steps/kinds.ts";
 import { formatShare } from "../../../../core/text.ts";
 import { workingTime } from "../../views/lanes.ts";
 import type { JourneyView, TaskView, VisitView } from "../../views/task.ts";
-import { needOf, Reason } from "../overview/attention.tsx";
+import { attentionTagOf, Reason } from "../overview/attention.tsx";
+import { DecisionButtons } from "../parts/decisions.tsx";
 import { Entries } from "../parts/entries.tsx";
-import { cachedShare, cost, lasted, when } from "../parts/figures.ts";
+import { cachedShare, formatCost, formatDuration, formatTime } from "../parts/figures.ts";
 import { Legend, ModeName, State, Tag } from "../parts/glyphs.tsx";
 import { Empty, Figures, Loaded, Prose, Section } from "../parts/layout.tsx";
-import { Words } from "../parts/words.tsx";
-import { linkTo, type Route } from "../route.ts";
+import { linkTo, type PageRoute } from "../route.ts";
 import { LiveContext, useAnswer } from "../source.ts";
 import { Lanes } from "./lanes.tsx";
 import { LineGraph } from "./line-graph.tsx";
 import { LongText } from "./long-text.tsx";
 import { VisitDetail } from "./visit.tsx";
-import { resultTag, visitName, whyOf } from "./visit-words.ts";
+import { memoryReasonOf, resultTag, visitName } from "./visit-labels.ts";
 
-type Fields = Route["fields"];
+type Fields = PageRoute["fields"];
 
 export function TaskPage({ fields }: { fields: Fields }): VNode {
   const asked = useAnswer("task", { id: fields.id ?? "" });
   return <Loaded asked={asked}>{(task) => <Task task={task} fields={fields} />}</Loaded>;
 }
 
-/** Where the task stands now, or for one that is done, the visit that made its work. */
+/** The visit to select at first: the latest, or for a done task the one that made its work. */
 function firstShown({ state }: TaskView, visits: readonly VisitView[]): VisitView | undefined {
   const made = visits.findLast(({ kind, outrun }) => isBuild(kind) && !outrun);
   return (state === "done" ? made : undefined) ?? visits.at(-1);
@@ -53,9 +53,9 @@ function Task({ task, fields }: { task: TaskView; fields: Fields }): VNode {
           </h1>
           <Figures
             of={{
-              [live ? "So far" : "Took"]: visits[0] && lasted(workingTime(visits, now)),
+              [live ? "So far" : "Took"]: visits[0] && formatDuration(workingTime(visits, now)),
               Sessions: worked.length > 0 && String(new Set(worked.map(({ session }) => session)).size),
-              Cost: cost(task.usage),
+              Cost: formatCost(task.usage),
               "From cache": cached !== null && formatShare(cached),
               Commit: task.commit?.slice(0, 7),
             }}
@@ -63,7 +63,7 @@ function Task({ task, fields }: { task: TaskView; fields: Fields }): VNode {
         </div>
         <LineGraph graph={journey?.graph ?? task.graph} at={visits.at(-1)?.step} state={task.state} />
       </div>
-      {task.reason && <Standing task={task} />}
+      {task.reason && <TaskReason task={task} />}
       {task.description && (
         <details class="description">
           <summary>The task in full</summary>
@@ -74,7 +74,7 @@ function Task({ task, fields }: { task: TaskView; fields: Fields }): VNode {
         <nav class="choices" aria-label="Journeys">
           {task.journeys.map(({ id, now: moved }) => (
             <a href={linkTo("task", { id: task.id, journey: id })} aria-current={id === journey?.id}>
-              {when(moved)}
+              {formatTime(moved)}
             </a>
           ))}
         </nav>
@@ -82,7 +82,7 @@ function Task({ task, fields }: { task: TaskView; fields: Fields }): VNode {
       {journey && visit ? (
         <Journey {...{ task, journey, visit, fields, live, now }} />
       ) : (
-        <Unbegun task={task} />
+        <NoSessions task={task} />
       )}
       {task.entries.length > 0 && (
         <Section title="In the work log">
@@ -95,9 +95,9 @@ function Task({ task, fields }: { task: TaskView; fields: Fields }): VNode {
   );
 }
 
-function Standing({ task }: { task: TaskView }): VNode {
+function TaskReason({ task }: { task: TaskView }): VNode {
   return (
-    <div class={`standing ${task.needsPerson ? needOf(task).tone : "idle"}`}>
+    <div class={`standing ${task.needsPerson ? attentionTagOf(task).tone : "idle"}`}>
       <div>
         <Reason task={task} />
         {task.branch && (
@@ -106,12 +106,12 @@ function Standing({ task }: { task: TaskView }): VNode {
           </p>
         )}
       </div>
-      <Words task={task} />
+      <DecisionButtons task={task} />
     </div>
   );
 }
 
-function Unbegun({ task }: { task: TaskView }): VNode {
+function NoSessions({ task }: { task: TaskView }): VNode {
   const { again } = useContext(LiveContext);
   const advice =
     task.state !== "done" && !task.needsPerson
@@ -136,7 +136,7 @@ interface JourneyProps {
   journey: JourneyView;
   visit: VisitView;
   fields: Fields;
-  /** Whether a run has it in hand. */
+  /** Whether a run is working on the task. */
   live: boolean;
   now: number;
 }
@@ -163,7 +163,7 @@ function Journey({ task, journey, visit, fields, live, now }: JourneyProps): VNo
                   <Tag {...resultTag(each, live)} />
                   {each.memory && (
                     <span class="why clamped">
-                      <Prose text={whyOf(each)} />
+                      <Prose text={memoryReasonOf(each)} />
                     </span>
                   )}
                 </a>

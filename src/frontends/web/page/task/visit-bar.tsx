@@ -1,20 +1,23 @@
 /** One visit in its lane, and the line from the visit whose memory it had. */
 import type { VNode } from "preact";
 import { oneLine } from "../../../../core/text.ts";
-import { type Bar, type Spacing, xOf } from "../../views/lanes.ts";
+import { type LaneBar, type LaneSpacing, xOf } from "../../views/lanes.ts";
 import type { VisitView } from "../../views/task.ts";
-import { cost, lasted } from "../parts/figures.ts";
-import { Seal, Shape } from "../parts/glyphs.tsx";
-import { resultTag, visitName } from "./visit-words.ts";
+import { formatCost, formatDuration } from "../parts/figures.ts";
+import { ResultIcon, Shape } from "../parts/glyphs.tsx";
+import { resultTag, visitName } from "./visit-labels.ts";
 
 interface Placed {
-  bar: Bar<VisitView>;
-  spacing: Spacing;
+  bar: LaneBar<VisitView>;
+  spacing: LaneSpacing;
 }
 
-const LETTER = 6.4;
+const LETTER_WIDTH = 6.4;
 
-/** A resume runs straight on, a fork branches off, and a brief is a dotted line: only a note crosses over. */
+/**
+ * The line from the source of a visit's memory: straight for a resume, branching for a fork, and dotted for a
+ * brief.
+ */
 export function MemoryLine({ bar, spacing }: Placed): VNode | null {
   const { source, visit, x, y } = bar;
   if (!source) return null;
@@ -62,12 +65,13 @@ export function VisitBar(
           return <rect class="turn" x={left} y="-4" width={width} height="8" />;
         })}
         {repairs.map(
-          (at) => end - x > 40 && <Seal tone="bad" at={`translate(${Math.max(x + 17, at)}) scale(.8)`} />,
+          (at) =>
+            end - x > 40 && <ResultIcon tone="bad" at={`translate(${Math.max(x + 17, at)}) scale(.8)`} />,
         )}
         <circle class="halo" cx={x} r="10.5" />
         <Shape mode={mode} at={`translate(${x}) scale(1.2)`} />
         <circle class="halo" cx={end - 6} r="8" />
-        <Seal tone={tone} at={`translate(${end - 6})`} />
+        <ResultIcon tone={tone} at={`translate(${end - 6})`} />
         <Labels {...props} />
       </g>
     </a>
@@ -76,7 +80,7 @@ export function VisitBar(
 
 function Labels({ bar, spacing, now, live }: Placed & { now: number; live: boolean }): VNode {
   const { visit, column, x } = bar;
-  const letters = Math.floor((column.width + spacing.gap) / LETTER);
+  const letters = Math.floor((column.width + spacing.gap) / LETTER_WIDTH);
   if (spacing.tight) {
     return (
       <text class="name small" x={x - 7} y="-13">
@@ -85,8 +89,8 @@ function Labels({ bar, spacing, now, live }: Placed & { now: number; live: boole
     );
   }
   const [name, mode] = [oneLine(visitName(visit), letters - 3), visit.memory?.used];
-  const took = (visit.to !== null || live) && lasted((visit.to ?? now) - visit.from);
-  const facts = [took, cost(visit.usage)].filter(Boolean);
+  const took = (visit.to !== null || live) && formatDuration((visit.to ?? now) - visit.from);
+  const facts = [took, formatCost(visit.usage)].filter(Boolean);
   return (
     <>
       <text class="name" x={x - 7} y="-13">

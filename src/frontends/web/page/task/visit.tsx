@@ -6,13 +6,13 @@ import { formatShare, formatTokens } from "../../../../core/text.ts";
 import { totalTokens } from "../../../../core/usage.ts";
 import type { VisitView } from "../../views/task.ts";
 import { Evidence } from "../parts/evidence.tsx";
-import { cost, lasted, when } from "../parts/figures.ts";
-import { MEANINGS, ModeName, toneOf } from "../parts/glyphs.tsx";
+import { formatCost, formatDuration, formatTime } from "../parts/figures.ts";
+import { MODE_MEANINGS, ModeName, toneOf } from "../parts/glyphs.tsx";
 import { Empty, Prose } from "../parts/layout.tsx";
 import { Findings, ReportView } from "../parts/report.tsx";
-import { linkTo, type Route } from "../route.ts";
+import { linkTo, type PageRoute } from "../route.ts";
 import { LongText } from "./long-text.tsx";
-import { ENDS, visitName } from "./visit-words.ts";
+import { NO_REPORT_REASONS, visitName } from "./visit-labels.ts";
 
 const TABS = {
   report: "Report",
@@ -29,7 +29,7 @@ interface Props {
   journey: string;
   visit: VisitView;
   live: boolean;
-  fields: Route["fields"];
+  fields: PageRoute["fields"];
 }
 
 function firstTab({ turns, kind, to }: VisitView): Tab {
@@ -46,11 +46,11 @@ export function VisitDetail(props: Props): VNode {
     gate: visit.gates.flatMap(({ problems }) => problems).length,
   };
   const facts = [
-    when(visit.from),
-    visit.to !== null && lasted(visit.to - visit.from),
+    formatTime(visit.from),
+    visit.to !== null && formatDuration(visit.to - visit.from),
     visit.model ?? visit.agent,
     visit.usage.usd !== null && `${formatTokens(totalTokens(visit.usage))} tokens`,
-    cost(visit.usage),
+    formatCost(visit.usage),
     typeof visit.race?.score === "number" && `score ${visit.race.score}`,
   ];
   return (
@@ -61,7 +61,7 @@ export function VisitDetail(props: Props): VNode {
         </h3>
         <p class="faint">{facts.filter(Boolean).join(" · ")}</p>
       </header>
-      <Choice visit={visit} />
+      <MemoryChoice visit={visit} />
       {visit.reason && visit.outcome && (
         <p class={`notice ${toneOf(visit.outcome)}`}>
           <Prose text={visit.reason} />
@@ -79,19 +79,19 @@ export function VisitDetail(props: Props): VNode {
         ))}
       </nav>
       <div class="detail-body">
-        <Part key={tab} {...props} tab={tab} />
+        <TabContent key={tab} {...props} tab={tab} />
       </div>
     </article>
   );
 }
 
-function Choice({ visit: { memory, cache, sealed } }: { visit: VisitView }): VNode | null {
+function MemoryChoice({ visit: { memory, cache, sealed } }: { visit: VisitView }): VNode | null {
   if (!memory) return null;
   const observed = typeof cache?.observed === "number" ? formatShare(cache.observed) : "unknown";
   return (
     <div class={`choice ${memory.used}`}>
       <p>
-        <ModeName mode={memory.used} /> {MEANINGS[memory.used]}
+        <ModeName mode={memory.used} /> {MODE_MEANINGS[memory.used]}
         {sealed && `, in its ${sealed}`}
         {memory.asked !== memory.used && <span class="faint"> · asked: {memory.asked}</span>}
       </p>
@@ -109,12 +109,12 @@ function Choice({ visit: { memory, cache, sealed } }: { visit: VisitView }): VNo
   );
 }
 
-function Part({ task, journey, visit, live, tab }: Props & { tab: Tab }): VNode {
+function TabContent({ task, journey, visit, live, tab }: Props & { tab: Tab }): VNode {
   const [picked, pick] = useState<number | "commands">();
-  const place = { task, journey, visit: visit.visit };
+  const visitQuery = { task, journey, visit: visit.visit };
   if (tab === "report") return <Reports visit={visit} />;
   if (tab === "gate") return <Evidence visit={visit} />;
-  if (tab === "diff") return <LongText query={{ ...place, part: "diff" }} />;
+  if (tab === "diff") return <LongText query={{ ...visitQuery, part: "diff" }} />;
   if (tab === "findings")
     return visit.findings.length > 0 ? (
       <Findings findings={visit.findings} />
@@ -131,7 +131,7 @@ function Part({ task, journey, visit, live, tab }: Props & { tab: Tab }): VNode 
   return (
     <LongText
       key={turn}
-      query={turn === "commands" ? { ...place, part: "commands" } : { ...place, part: tab, turn }}
+      query={turn === "commands" ? { ...visitQuery, part: "commands" } : { ...visitQuery, part: tab, turn }}
       growing={growing}
     >
       {choices.length > 1 && (
@@ -156,7 +156,9 @@ function Reports({ visit: { turns, written } }: { visit: VisitView }): VNode {
         const source = turns.length > 1 ? `Turn ${index + 1} (${purpose})` : "The agent";
         if (report) return <ReportView report={report} source={`${source} claims`} />;
         return (
-          <p class="faint">{end ? `${source} gave no report: ${ENDS[end]}.` : `${source} has not ended.`}</p>
+          <p class="faint">
+            {end ? `${source} gave no report: ${NO_REPORT_REASONS[end]}.` : `${source} has not ended.`}
+          </p>
         );
       })}
       {written && <ReportView report={written} source="Lineage wrote" />}

@@ -1,17 +1,18 @@
+/** `lineage approve`, `reject` and `retry`: each records a human decision for a run to act on. */
 import type { HumanDecision } from "../../../core/events.ts";
 import { listed } from "../../../core/text.ts";
 import { runCommand } from "../../../core/words.ts";
 import { InputError } from "../../../system/input-error.ts";
 import { type Hearer, retryParked, sayWord } from "../../library/words.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
-import { here, paint, print, printJson } from "../terminal.ts";
+import { commandCaller, paint, print, printJson } from "../terminal.ts";
 
 interface Flags {
   json?: boolean;
 }
 
 export function approve(task: string, flags: Flags): Promise<ExitCode> {
-  return pass(task, { type: "approved" }, "is approved", flags);
+  return decide(task, { type: "approved" }, "is approved", flags);
 }
 
 export function reject(task: string, flags: Flags & { why: string }): Promise<ExitCode> {
@@ -21,7 +22,7 @@ export function reject(task: string, flags: Flags & { why: string }): Promise<Ex
       cause: "--why is empty.",
       fix: "Say what is wrong: it is all that the agent will have to go on.",
     });
-  return pass(task, { type: "rejected", why }, "is sent back", flags);
+  return decide(task, { type: "rejected", why }, "is sent back", flags);
 }
 
 export async function retry(task: string | undefined, flags: Flags & { all?: boolean }): Promise<ExitCode> {
@@ -30,16 +31,16 @@ export async function retry(task: string | undefined, flags: Flags & { all?: boo
       cause: "`retry` takes either one task or --all.",
       fix: "`lineage status` lists the parked tasks.",
     });
-  if (task !== undefined) return pass(task, { type: "retried" }, "is open again", flags);
+  if (task !== undefined) return decide(task, { type: "retried" }, "is open again", flags);
 
-  const { json, hearer } = await retryParked(here());
+  const { json, hearer } = await retryParked(commandCaller());
   if (flags.json) printJson(json);
   else if (json.tasks.length === 0) print("No task is parked.");
-  else print(`Open again: ${listed(json.tasks, 10)}. ${whatNext(hearer)}`);
+  else print(`Open again: ${listed(json.tasks, 10)}. ${whatNextText(hearer)}`);
   return EXIT.ok;
 }
 
-function whatNext(hearer: Hearer): string {
+function whatNextText(hearer: Hearer): string {
   switch (hearer.who) {
     case "fleet":
       return "The fleet takes that up when a worker is free.";
@@ -50,9 +51,9 @@ function whatNext(hearer: Hearer): string {
   }
 }
 
-async function pass(name: string, word: HumanDecision, result: string, flags: Flags): Promise<ExitCode> {
-  const { json, hearer } = await sayWord(here(), name, word);
+async function decide(name: string, word: HumanDecision, result: string, flags: Flags): Promise<ExitCode> {
+  const { json, hearer } = await sayWord(commandCaller(), name, word);
   if (flags.json) printJson(json);
-  else print(`Task ${json.task} ${result}. ${whatNext(hearer)}`);
+  else print(`Task ${json.task} ${result}. ${whatNextText(hearer)}`);
   return EXIT.ok;
 }

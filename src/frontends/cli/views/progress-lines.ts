@@ -1,5 +1,4 @@
-/** The line of progress that an event is worth, if it is worth one. */
-
+/** Turns journal events into the live view's lines of progress. Most events give none. */
 import { describeCheck } from "../../../core/check.ts";
 import type { Event } from "../../../core/events.ts";
 import { scoreOf } from "../../../core/journey/race.ts";
@@ -11,14 +10,14 @@ import { labelOf } from "../../../core/tree-chart.ts";
 import { checkoutWarning } from "../../../core/turn.ts";
 import { sumUsage, usageText } from "../../../core/usage.ts";
 
-export interface Beat {
+export interface ProgressLine {
   /** The step that it happened at. None for the task as a whole. */
   step?: string;
   text: string;
   tone: "plain" | "good" | "bad" | "warning";
 }
 
-export function beatsOf(event: Event, journey: Journey): Beat[] {
+export function progressLinesOf(event: Event, journey: Journey): ProgressLine[] {
   switch (event.type) {
     case "parked":
       return [{ text: "parked", tone: "bad" }];
@@ -57,14 +56,21 @@ export function beatsOf(event: Event, journey: Journey): Beat[] {
     default: {
       if (!("visit" in event) || event.visit === undefined) return [];
       const visit = visitNumbered(journey, event.visit);
-      return visitBeats(event, journey, visit).map(([tone, text]) => ({ step: labelOf(visit), text, tone }));
+      return visitLinesOf(event, journey, visit).map(([tone, text]) => ({
+        step: labelOf(visit),
+        text,
+        tone,
+      }));
     }
   }
 }
 
-function visitBeats(event: Event, journey: Journey, visit: Visit): [Beat["tone"], string][] {
-  const when = (condition: boolean, tone: Beat["tone"], text: string): [Beat["tone"], string][] =>
-    condition ? [[tone, text]] : [];
+function visitLinesOf(event: Event, journey: Journey, visit: Visit): [ProgressLine["tone"], string][] {
+  const when = (
+    condition: boolean,
+    tone: ProgressLine["tone"],
+    text: string,
+  ): [ProgressLine["tone"], string][] => (condition ? [[tone, text]] : []);
   switch (event.type) {
     case "visit-started":
       return when(waitsForPerson(event.kind), "warning", "waiting for a person's approval");
@@ -111,7 +117,7 @@ function visitBeats(event: Event, journey: Journey, visit: Visit): [Beat["tone"]
         ),
         ...problems
           .slice(0, 3)
-          .map(({ text }): [Beat["tone"], string] => ["bad", `gate: ${oneLine(text, 200)}`]),
+          .map(({ text }): [ProgressLine["tone"], string] => ["bad", `gate: ${oneLine(text, 200)}`]),
         ...(problems.length === 0 && tests
           ? when(true, tests.result === "passed" ? "good" : "warning", `gate: clean, ${describeCheck(tests)}`)
           : []),

@@ -1,18 +1,18 @@
-/** Approve, reject and retry. Each is only recorded: a run acts on it. */
+/** The buttons to approve, reject and retry a task. They only record the decision, and a run acts on it. */
 import { createContext, type VNode } from "preact";
 import { useContext, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { HumanDecision } from "../../../../core/events.ts";
 import type { TaskRow } from "../../views/overview.ts";
-import { archive, LiveContext, say } from "../source.ts";
+import { archive, LiveContext, sendDecision } from "../source.ts";
 import { Notice } from "./layout.tsx";
 
-/** Tells the person what came of something that they did. */
+/** Shows a message about the result of an action, which a screen reader also announces. */
 export const Announce = createContext<(text: string) => void>(() => {});
 
 const RESULTS = { approved: "Approved.", rejected: "Sent back.", retried: "Open again." };
 
-export function Words({ task }: { task: TaskRow }): VNode | null {
-  const { hear } = useContext(LiveContext);
+export function DecisionButtons({ task }: { task: TaskRow }): VNode | null {
+  const { update } = useContext(LiveContext);
   const announce = useContext(Announce);
   const [rejecting, setRejecting] = useState(false);
   const [error, setError] = useState("");
@@ -20,16 +20,16 @@ export function Words({ task }: { task: TaskRow }): VNode | null {
   const rejectButton = useRef<HTMLButtonElement>(null);
   if (archive || task.words.length === 0) return null;
 
-  const send = async (word: HumanDecision): Promise<void> => {
+  const send = async (decision: HumanDecision): Promise<void> => {
     if (sending.current) return;
     sending.current = true;
     try {
-      const pulse = await say(task.id, word);
-      const next = pulse.running ? "The run that is going will take it up." : `To go on: \`${pulse.again}\``;
-      announce(`${RESULTS[word.type]} ${next}`);
+      const state = await sendDecision(task.id, decision);
+      const next = state.running ? "The run that is going will take it up." : `To go on: \`${state.again}\``;
+      announce(`${RESULTS[decision.type]} ${next}`);
       setRejecting(false);
       setError("");
-      hear(pulse);
+      update(state);
     } catch (refusal) {
       setError((refusal as Error).message);
     }
@@ -39,8 +39,9 @@ export function Words({ task }: { task: TaskRow }): VNode | null {
     setRejecting(false);
     rejectButton.current?.focus();
   };
-  // An answered row goes, and the second click of a double click would answer the row that takes its place.
-  const onClick = (word: HumanDecision) => (event: MouseEvent) => void (event.detail < 2 && send(word));
+  // A row disappears once it is decided, so the second click of a double click would decide the next row.
+  const onClick = (decision: HumanDecision) => (event: MouseEvent) =>
+    void (event.detail < 2 && send(decision));
   const parked = task.words.includes("retry");
   return (
     <>
@@ -66,7 +67,7 @@ export function Words({ task }: { task: TaskRow }): VNode | null {
           </button>
         )}
       </div>
-      {rejecting && <Reason send={(why) => void send({ type: "rejected", why })} cancel={cancel} />}
+      {rejecting && <RejectionForm send={(why) => void send({ type: "rejected", why })} cancel={cancel} />}
       {error && (
         <div class="refusal" role="alert">
           <Notice tone="bad" text={error} />
@@ -76,7 +77,7 @@ export function Words({ task }: { task: TaskRow }): VNode | null {
   );
 }
 
-function Reason({ send, cancel }: { send: (why: string) => void; cancel: () => void }): VNode {
+function RejectionForm({ send, cancel }: { send: (why: string) => void; cancel: () => void }): VNode {
   const [why, setWhy] = useState("");
   const field = useRef<HTMLTextAreaElement>(null);
   useLayoutEffect(() => field.current?.focus(), []);

@@ -1,10 +1,11 @@
+/** The names, reasons and results that label a visit on the task's page. */
 import { waitsForPerson } from "../../../../core/steps/kinds.ts";
 import { listed } from "../../../../core/text.ts";
 import type { TurnView, VisitView } from "../../views/task.ts";
 import { type Tone, toneOf } from "../parts/glyphs.tsx";
 
 /** Why a turn has no report. */
-export const ENDS: Record<NonNullable<TurnView["end"]>, string> = {
+export const NO_REPORT_REASONS: Record<NonNullable<TurnView["end"]>, string> = {
   "no-report": "it stopped without a valid one",
   "over-budget": "its budget ran out",
   crashed: "it crashed",
@@ -20,14 +21,14 @@ export function visitName({ step, approach }: VisitView): string {
 }
 
 /** Why its agent had the memory that it had, or in a landing, why there was an agent at all. */
-export function whyOf({ memory, landings }: VisitView): string {
-  const mended = landings.find(({ kind }) => kind === "conflict" || kind === "red");
-  if (mended?.kind === "conflict") return `called for a conflict in ${listed(mended.conflicts)}`;
-  if (mended) return "called because the work was red on the newest base";
+export function memoryReasonOf({ memory, landings }: VisitView): string {
+  const repaired = landings.find(({ kind }) => kind === "conflict" || kind === "red");
+  if (repaired?.kind === "conflict") return `called for a conflict in ${listed(repaired.conflicts)}`;
+  if (repaired) return "called because the work was red on the newest base";
   return memory?.reasons.map(({ text }) => text).join("; ") ?? "";
 }
 
-/** `live` is whether a run has the task in hand. */
+/** `live` is whether a run is working on the task. */
 export function resultTag(
   { outcome, kind, race, outrun }: VisitView,
   live: boolean,

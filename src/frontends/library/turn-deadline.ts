@@ -1,18 +1,21 @@
-/** Keeps a turn in this process within its time. A function cannot be killed, so it is asked, and then given up on. */
+/**
+ * Enforces the time limits of a turn that runs in this process. A function cannot be killed, so its signal is
+ * aborted, and after a grace period it is abandoned.
+ */
 import type { TurnRequest } from "../../agents/agent.ts";
 import type { Limit } from "../../core/turn.ts";
 import { Countdown } from "../../system/process/countdown.ts";
 
-export type Cut = Limit | "aborted";
+export type CutOffReason = Limit | "aborted";
 
-/** How long a program's own code has to answer, once it is no longer wanted. */
+/** How long a program's own code has to return after it is told to stop. */
 export const GRACE_MS = 5000;
 
-export class TurnWatch {
+export class TurnDeadline {
   /** Why the turn was asked to end, if it was. */
-  cut: Cut | undefined;
-  /** Resolves when it has not ended in time after that. */
-  readonly givenUp: Promise<undefined>;
+  cutOffReason: CutOffReason | undefined;
+  /** Resolves if the turn is still running `GRACE_MS` after it was cut off. */
+  readonly abandoned: Promise<undefined>;
   readonly #ending = new AbortController();
   readonly #closed = new AbortController();
   readonly #countdown: Countdown;
@@ -20,7 +23,7 @@ export class TurnWatch {
 
   constructor({ budget, signal }: Pick<TurnRequest, "budget" | "signal">) {
     this.#countdown = new Countdown(budget, (limit) => this.cutOff(limit));
-    this.givenUp = new Promise((resolve) =>
+    this.abandoned = new Promise((resolve) =>
       this.signal.addEventListener("abort", () => {
         this.#grace = setTimeout(() => resolve(undefined), GRACE_MS);
       }),
@@ -38,15 +41,15 @@ export class TurnWatch {
     return this.#countdown.seconds;
   }
 
-  /** Notes a sign of life. False when the turn is over, and nothing more from it counts. */
-  hear(): boolean {
+  /** Restarts the idle limit. Returns false once the turn is over, when the caller must ignore the activity. */
+  noteActivity(): boolean {
     if (this.#closed.signal.aborted) return false;
     this.#countdown.hear();
     return true;
   }
 
-  cutOff(cut: Cut): void {
-    this.cut ??= cut;
+  cutOff(cut: CutOffReason): void {
+    this.cutOffReason ??= cut;
     this.#ending.abort();
   }
 

@@ -11,41 +11,41 @@ import { readHistory } from "../../project/journal/journal.ts";
 import { lockHolder } from "../../project/journal/lock.ts";
 import { lastRedBase } from "../../project/journal/red-base.ts";
 import { listedTasks, statusesOf } from "../../project/workspace.ts";
-import { InputError } from "../../system/input-error.ts";
-import { auditFor } from "./audit.ts";
-import type { Pulse } from "./views/api.ts";
-import type { AuditView } from "./views/audit.ts";
-import type { Records } from "./views/overview.ts";
+import { InputError, messageOf } from "../../system/input-error.ts";
+import type { ServerState } from "./views/api.ts";
+import { type AuditView, auditFindingsOf } from "./views/audit.ts";
+import type { ProjectRecords } from "./views/overview.ts";
 
-export interface Reading extends Records {
+export interface RecordsSnapshot extends ProjectRecords {
   checkout: Checkout;
   audit: Promise<AuditView>;
 }
 
 export class RecordsReader {
   #checkout: Checkout;
-  readonly #damage: Set<string>;
+  readonly #notices: Set<string>;
   #audit: Promise<AuditView> = Promise.resolve({ kind: "left-out" });
-  #last: { stamp: string; reading: Promise<Reading> } | undefined;
+  #last: { stamp: string; snapshot: Promise<RecordsSnapshot> } | undefined;
+  /** Cached by its own stamp, so that a tracker is not queried at every event of a run. */
   #listed: { stamp: string; tasks: ListedTask[] } | undefined;
 
-  private constructor(checkout: Checkout, damage: Set<string>) {
+  private constructor(checkout: Checkout, notices: Set<string>) {
     this.#checkout = checkout;
-    this.#damage = damage;
+    this.#notices = notices;
   }
 
   /** Throws an InputError outside a repository. */
   static async open(directory: string): Promise<RecordsReader> {
-    const damage = new Set<string>();
-    return new RecordsReader(await lookOnly(directory, (text) => void damage.add(text)), damage);
+    const notices = new Set<string>();
+    return new RecordsReader(await openUntrusted(directory, (text) => void notices.add(text)), notices);
   }
 
-  /** Begins an audit of the project's transcripts, which readings from now on carry. */
+  /** Starts an audit of the project's transcripts. Snapshots that are read from now on include it. */
   startAudit(): void {
-    this.#audit = auditFor(this.#checkout.repository.root);
+    this.#audit = runAudit(this.#checkout.repository.root);
   }
 
-  async pulse(): Promise<Pulse> {
+  async readState(): Promise<ServerState> {
     const { repository } = this.#checkout;
     const stamp = await readChangeStamp(repository, this.#backlogLocation());
     const [holder, fleet] = [lockHolder(repository.records), fleetNote(repository.records)];
@@ -53,25 +53,25 @@ export class RecordsReader {
     return { stamp, running, again: runCommand(fleet?.address) };
   }
 
-  async read(): Promise<Reading> {
-    const { stamp, running } = await this.pulse();
+  async read(): Promise<RecordsSnapshot> {
+    const { stamp, running } = await this.readState();
     if (this.#last?.stamp !== stamp) {
-      const reading = this.#readAll(running);
-      reading.catch(() => (this.#last = undefined));
-      this.#last = { stamp, reading };
+      const snapshot = this.#readAll(running);
+      snapshot.catch(() => (this.#last = undefined));
+      this.#last = { stamp, snapshot };
     }
-    return this.#last.reading;
+    return this.#last.snapshot;
   }
 
-  /** For an error's message, which may quote a file when no reading can be had. */
+  /** Masks an error's message, which may quote a file. It works even when no snapshot can be read. */
   mask(text: string): Promise<string> {
     return this.#checkout.secrets.mask(text);
   }
 
-  async #readAll(running: boolean): Promise<Reading> {
+  async #readAll(running: boolean): Promise<RecordsSnapshot> {
     const { repository, notice, log } = this.#checkout;
     // The configuration and the secrets may have changed. The log keeps the entries that it has parsed.
-    if (this.#last) this.#checkout = { ...(await lookOnly(repository.root, notice)), log };
+    if (this.#last) this.#checkout = { ...(await openUntrusted(repository.root, notice)), log };
     const checkout = this.#checkout;
     const history = readHistory(repository.records);
     const { tasks, fault } = await this.#list(checkout, history);
@@ -84,7 +84,7 @@ export class RecordsReader {
       project: basename(repository.root),
       running,
       unheard: letters(repository.records).length,
-      faults: [...(fault ? [fault.message] : []), ...this.#damage],
+      faults: [...(fault ? [fault.message] : []), ...this.#notices],
       untested: checkout.configured && !checkout.fault && checkout.config.test === null,
       redBase: (!running && lastRedBase(repository.records)) || null,
       statuses,
@@ -93,7 +93,10 @@ export class RecordsReader {
     };
   }
 
-  /** While the configuration or the backlog cannot be read, the journal's own tasks are shown. */
+  /**
+   * Lists the backlog's tasks. While the configuration or the backlog cannot be read, it lists the journal's
+   * instead.
+   */
   async #list(
     checkout: Checkout,
     history: History,
@@ -116,7 +119,23 @@ export class RecordsReader {
   }
 }
 
-/** Looking at a page is no consent to the project's commands, so none is run, trusted or not. */
-async function lookOnly(directory: string, notice: Checkout["notice"]): Promise<Checkout> {
+/** Viewing the page is no consent to run the project's commands, so the checkout always counts as untrusted. */
+async function openUntrusted(directory: string, notice: Checkout["notice"]): Promise<Checkout> {
   return { ...(await openCheckout(directory, { typed: false, notice })), trusted: false };
+}
+
+/**
+ * Transcripts lie outside the project's records, so they are audited once at start-up, and never for a
+ * request. It never rejects, so that a failed audit does not break the rest of the page.
+ */
+async function runAudit(directory: string): Promise<AuditView> {
+  const at = new Date().toISOString();
+  const notices: string[] = [];
+  try {
+    const { auditTranscripts } = await import("../../cost/audit/audit.ts");
+    const audit = await auditTranscripts(directory, { notice: (text) => void notices.push(text) });
+    return { kind: "made", at, findings: auditFindingsOf(audit, notices.length) };
+  } catch (error) {
+    return { kind: "failed", cause: messageOf(error) };
+  }
 }
