@@ -4,7 +4,7 @@ import type { Task } from "../core/task.ts";
 import { InputError } from "../system/input-error.ts";
 import { decode } from "../system/text-file.ts";
 import type { Addition, Splice } from "./format.ts";
-import { type Parsed, parse } from "./parse.ts";
+import { type ParsedBacklog, parseBacklog } from "./parse.ts";
 
 export interface Backlog {
   format: string;
@@ -17,7 +17,7 @@ export interface Backlog {
 
 const MAX_COMPLAINTS = 10;
 
-function requireSound({ faults, lineAt }: Parsed, file: string): void {
+function throwOnFaults({ faults, lineAt }: ParsedBacklog, file: string): void {
   if (faults.length === 0) return;
   const first = faults.toSorted((a, b) => a.offset - b.offset).slice(0, MAX_COMPLAINTS);
   throw new InputError(
@@ -27,8 +27,8 @@ function requireSound({ faults, lineAt }: Parsed, file: string): void {
 
 /** Throws an InputError for a file that is damaged or has no task. `file` is what messages call it. */
 export function tasksIn(bytes: Buffer, file: string): ListedTask[] {
-  const parsed = parse(bytes);
-  requireSound(parsed, file);
+  const parsed = parseBacklog(bytes);
+  throwOnFaults(parsed, file);
   if (parsed.tasks.length > 0) return [...parsed.tasks];
   const [skipped] = parsed.leftOut;
   throw new InputError({
@@ -39,26 +39,29 @@ export function tasksIn(bytes: Buffer, file: string): ListedTask[] {
   });
 }
 
-/** As `tasksIn`, with all that the reader noticed. */
+/** As `tasksIn`, with line numbers, notes and the lines that were left out. */
 export function readBacklog(bytes: Buffer, file: string): Backlog {
   const tasks = tasksIn(bytes, file);
-  const { format, items, leftOut, notes, lineAt } = parse(bytes);
-  const placed = <Rest>(
+  const { format, items, leftOut, notes, lineAt } = parseBacklog(bytes);
+  const withLines = <Rest>(
     all: readonly (Rest & { offset: number })[],
   ): (Omit<Rest, "offset"> & { line: number })[] =>
     all
       .toSorted((a, b) => a.offset - b.offset)
       .map(({ offset, ...rest }) => ({ line: lineAt(offset), ...rest }));
   const lines = items.map(({ offset }) => lineAt(offset));
-  return { format, tasks, lines, leftOut: placed(leftOut), notes: placed(notes) };
+  return { format, tasks, lines, leftOut: withLines(leftOut), notes: withLines(notes) };
 }
 
-/** Whatever can be read, for a copy other than the one that the user is shown errors in. */
+/**
+ * As `tasksIn`, but never throws. It is for copies such as the base's, since errors are reported from the user's
+ * own.
+ */
 export function tasksIfReadable(bytes: Buffer | null): ListedTask[] {
-  return bytes ? [...parse(bytes).tasks] : [];
+  return bytes ? [...parseBacklog(bytes).tasks] : [];
 }
 
-function spliced(bytes: Buffer, splice: Splice): Buffer {
+function applySplice(bytes: Buffer, splice: Splice): Buffer {
   const { text, encode } = decode(bytes);
   return encode(text.slice(0, splice.start) + splice.text + text.slice(splice.end));
 }
@@ -68,7 +71,7 @@ function spliced(bytes: Buffer, splice: Splice): Buffer {
  * cannot be read: one copy of a backlog may lack a task that another has.
  */
 export function withTick(bytes: Buffer, task: Task): Buffer | null {
-  const { tasks, items } = parse(bytes);
+  const { tasks, items } = parseBacklog(bytes);
   // An id alone is not enough: a person may have renumbered the list, or given the id to another task.
   const titled = tasks.filter(({ title }) => title === task.title);
   const found =
@@ -76,7 +79,7 @@ export function withTick(bytes: Buffer, task: Task): Buffer | null {
     titled.find(({ description }) => description === task.description);
   const item = found && items[tasks.indexOf(found)];
   if (!item) return null;
-  return item.done ? bytes : spliced(bytes, item.tick());
+  return item.done ? bytes : applySplice(bytes, item.tick());
 }
 
 /** The file with tasks added, and those tasks as they are then read. Throws an InputError if they would not be. */
@@ -85,11 +88,11 @@ export function withTasks(
   file: string,
   addition: Addition,
 ): { bytes: Buffer; added: ListedTask[] } {
-  const before = parse(bytes);
-  requireSound(before, file);
+  const before = parseBacklog(bytes);
+  throwOnFaults(before, file);
   const splice = before.append(addition);
-  const after = splice ? spliced(bytes, splice) : bytes;
-  const { tasks, faults } = parse(after);
+  const after = splice ? applySplice(bytes, splice) : bytes;
+  const { tasks, faults } = parseBacklog(after);
   const kept = before.tasks.every(
     ({ id, title }, index) => tasks[index]?.id === id && tasks[index].title === title,
   );

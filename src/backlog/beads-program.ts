@@ -1,4 +1,7 @@
-/** Where Beads' own program manages an issues.jsonl, the file is only an export of its database. */
+/**
+ * Closes tasks with Beads' `bd` command. Where `bd` manages an issues.jsonl, the file is only an export of its
+ * database.
+ */
 import { basename, dirname, join } from "node:path";
 import { z } from "zod";
 import type { Task } from "../core/task.ts";
@@ -10,13 +13,13 @@ import { findProgram } from "../system/process/environment.ts";
 import { capture, describeExit, succeeded } from "../system/process/supervise.ts";
 import { readText } from "../system/text-file.ts";
 
-const SECONDS = 120;
-/** Its stores, from the newest version to the oldest. Git ignores them, so a fresh clone has none. */
+const TIMEOUT_SECONDS = 120;
+/** The names that its database has had, newest first. Git ignores them, so a fresh clone has none. */
 const STORE = /^(embeddeddolt|proxieddb|dolt|dolt-server\.port|redirect|.*\.db)$/;
 
 const beadList = z.array(z.object({ id: z.string(), status: z.string() }));
 /** With BD_JSON_ENVELOPE set, the list comes wrapped. */
-const shown = beadList.or(z.object({ data: beadList }).transform(({ data }) => data));
+const showOutput = beadList.or(z.object({ data: beadList }).transform(({ data }) => data));
 
 /** With no database, or no `bd` to reach it with, the file is a backlog like any other. */
 export function isManagedByBeads(file: string): boolean {
@@ -31,18 +34,18 @@ export async function closeBead(file: string, { id }: Task): Promise<void> {
 
   const bd = async (...args: string[]): Promise<{ stdout: string; output: string }> => {
     const command = ["bd", ...args, "--", id];
-    const exit = await capture({ command, directory, env: { BEADS_DIR: folder }, seconds: SECONDS });
+    const exit = await capture({ command, directory, env: { BEADS_DIR: folder }, seconds: TIMEOUT_SECONDS });
     if (succeeded(exit)) return { stdout: exit.lines.join("\n"), output: exit.output };
-    throw refusal(id, `bd ${args[0]} ${describeExit(exit)}: ${oneLine(exit.output, 300)}`);
+    throw closeError(id, `bd ${args[0]} ${describeExit(exit)}: ${oneLine(exit.output, 300)}`);
   };
   /** Undefined for an answer in a shape that is not known here. The exit code of `close` then decides. */
   const isClosed = async (): Promise<boolean | undefined> => {
     const answer = (await bd("show", "--json")).stdout;
-    const beads = parseJson(shown, answer);
+    const beads = parseJson(showOutput, answer);
     if (!beads) return undefined;
-    // bd takes an id that it lacks for part of a longer one.
+    // Given an id that it lacks, bd shows a longer id that contains it.
     const bead = beads.find((each) => each.id === id);
-    if (!bead) throw refusal(id, `bd does not show ${id}: ${oneLine(answer, 200)}`);
+    if (!bead) throw closeError(id, `bd does not show ${id}: ${oneLine(answer, 200)}`);
     return bead.status === "closed";
   };
 
@@ -50,7 +53,7 @@ export async function closeBead(file: string, { id }: Task): Promise<void> {
   if (await isClosed()) return;
   const { output } = await bd("close", "--reason", "Landed by Lineage");
   // Older versions exit with 0 when they refuse.
-  if ((await isClosed()) === false) throw refusal(id, `bd left ${id} open. ${oneLine(output, 300)}`);
+  if ((await isClosed()) === false) throw closeError(id, `bd left ${id} open. ${oneLine(output, 300)}`);
 }
 
 function hasStore(folder: string): boolean {
@@ -59,6 +62,6 @@ function hasStore(folder: string): boolean {
   return parseJson(z.object({ dolt_mode: z.literal("server") }), metadata) !== undefined;
 }
 
-function refusal(id: string, cause: string): InputError {
+function closeError(id: string, cause: string): InputError {
   return new InputError({ cause, fix: `Mend that, or close it yourself: bd close ${id}` });
 }

@@ -1,22 +1,25 @@
-/** Turns the dependencies that a file writes into tasks, and finds those that cannot be met. */
+/** Resolves the dependencies that a file names to its tasks, and finds those that cannot be met. */
 import { oneLine } from "../core/text.ts";
-import type { Item, Need, Remarks } from "./format.ts";
+import type { Item, NamedDependency, Remarks } from "./format.ts";
 
-interface Edge {
+interface DependencyEdge {
   to: Item;
-  need: Need;
+  need: NamedDependency;
 }
 
-type Graph = Map<Item, Edge[]>;
+type DependencyGraph = Map<Item, DependencyEdge[]>;
 
 const MAX_SHOWN = 8;
 
-/** What each task depends on. A fault among finished tasks harms nothing, so it is only noted. */
+/**
+ * The tasks that each task depends on. An unknown name or a cycle is added to `remarks`, and is a fault only
+ * where it would hold up an open task.
+ */
 export function dependenciesOf(items: readonly Item[], remarks: Remarks): Map<Item, Item[]> {
   const dependants = items.filter(({ needs }) => needs.length > 0);
   if (dependants.length === 0) return new Map();
-  const find = finder(items);
-  const graph: Graph = new Map(dependants.map((item) => [item, edgesOf(item, find, remarks)]));
+  const find = taskFinder(items);
+  const graph: DependencyGraph = new Map(dependants.map((item) => [item, edgesOf(item, find, remarks)]));
 
   for (const item of stuckTasks(graph))
     graph.set(item, graph.get(item)?.filter(({ need, to }) => need.kind !== "inferred" || to.done) ?? []);
@@ -37,8 +40,11 @@ export function taskName({ id, title }: Item): string {
   return id ?? `"${oneLine(title, 60)}"`;
 }
 
-/** Finds by id. Failing that, by a title or a looser spelling: "#7" or "Task 7" for 7, and "t17" for T017. */
-function finder(items: readonly Item[]): (name: string) => Item[] {
+/**
+ * Returns a look-up by id. Failing that, it tries titles and looser spellings: "#7" or "Task 7" for 7, and "t17"
+ * for T017.
+ */
+function taskFinder(items: readonly Item[]): (name: string) => Item[] {
   const loosely = (name: string): string =>
     name
       .toLowerCase()
@@ -60,7 +66,7 @@ function finder(items: readonly Item[]): (name: string) => Item[] {
   };
 }
 
-function edgesOf(item: Item, find: (name: string) => Item[], remarks: Remarks): Edge[] {
+function edgesOf(item: Item, find: (name: string) => Item[], remarks: Remarks): DependencyEdge[] {
   return item.needs.flatMap((need) => {
     const named = find(need.name);
     // "3.2" is a sub-item of task 3.
@@ -79,7 +85,7 @@ function edgesOf(item: Item, find: (name: string) => Item[], remarks: Remarks): 
 }
 
 /** The open tasks that are in a cycle or wait for one: what is left when all that can start are taken away. */
-function stuckTasks(graph: Graph): Set<Item> {
+function stuckTasks(graph: DependencyGraph): Set<Item> {
   const unmet = new Map<Item, number>();
   const dependants = new Map<Item, Item[]>();
   for (const [item, edges] of graph) {
@@ -100,9 +106,9 @@ function stuckTasks(graph: Graph): Set<Item> {
   return new Set(unmet.keys());
 }
 
-/** Each stuck task depends on another, so following them must come round. */
-function cycleIn(graph: Graph, stuck: ReadonlySet<Item>): Edge[] {
-  const path: Edge[] = [];
+/** One cycle. Each stuck task depends on another stuck task, so following dependencies must reach one twice. */
+function cycleIn(graph: DependencyGraph, stuck: ReadonlySet<Item>): DependencyEdge[] {
+  const path: DependencyEdge[] = [];
   const reached = new Map<Item, number>();
   let [item] = stuck;
   while (item && !reached.has(item)) {

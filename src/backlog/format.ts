@@ -1,4 +1,4 @@
-/** What a backlog's reader provides. Every place in a file is an offset into its decoded text. */
+/** What a backlog format implements and returns. Every position in a file is an offset into its decoded text. */
 
 export const MAX_TASKS = 50_000;
 
@@ -10,10 +10,15 @@ export interface Splice {
 }
 
 /** A dependency as the file writes it. */
-export interface Need {
+export interface NamedDependency {
   name: string;
   offset: number;
-  /** One that may be `prose` need not name a task. One that is `inferred` also gives way if it makes a cycle. */
+  /**
+   * How sure it is that this names a task.
+   * - `stated`: it must name one, or the file has a fault.
+   * - `prose`: it may be ordinary words, so one that names no task is only noted.
+   * - `inferred`: a guess, which is dropped in silence if it names no task or makes a cycle.
+   */
   kind: "stated" | "prose" | "inferred";
 }
 
@@ -25,16 +30,22 @@ export interface Item {
   /** Another name that a dependency may call it by. */
   alias?: string;
   title: string;
-  /** What it says itself, and its heading. Tasks that share an id and a title are told apart by this. */
+  /**
+   * The task's own text, and the headings that it is under. Tasks that share an id and a title are told apart by
+   * this.
+   */
   description: string;
-  /** What the file says around it. */
+  /** Text from elsewhere in the file that the agent is shown too. It has no effect on the task's id. */
   context?: string;
   done: boolean;
+  /** Why it is not to be worked now, such as "deferred". */
   onHold?: string;
   owners?: string[];
+  /** Lower comes first. */
   priority?: number;
+  /** It waits for every task of a lower stage. */
   stage?: number;
-  needs: Need[];
+  needs: NamedDependency[];
   /** The smallest edit that marks it done. */
   tick: () => Splice;
 }
@@ -44,20 +55,20 @@ export interface Remark {
   text: string;
 }
 
-export interface Fault {
+export interface BacklogFault {
   offset: number;
   cause: string;
   fix: string;
 }
 
-/** What a reader notices on its way. */
+/** What a reader collects besides tasks: lines that it left out, notes, and faults. */
 export interface Remarks {
   leftOut: (Remark & { why: string })[];
   notes: Remark[];
-  /** A note that is too grave to wait for `lineage tasks`: it is said wherever the backlog is read. */
+  /** A note to show wherever the backlog is read, and not only in `lineage tasks`. */
   warning?: string;
-  /** Each stops a run from starting. None stops a tick of another task. */
-  faults: Fault[];
+  /** Any fault stops a run from starting. Tasks can still be ticked. */
+  faults: BacklogFault[];
 }
 
 /** A task to add. */
@@ -69,6 +80,7 @@ export interface NewTask {
   after: number[];
 }
 
+/** The tasks that `lineage draft` adds for one goal. */
 export interface Addition {
   goal: string;
   newTasks: readonly NewTask[];
@@ -76,7 +88,16 @@ export interface Addition {
   at: string;
 }
 
-export interface Reading {
+/** A kind of backlog file. To add one, list it in `registry.ts`. */
+export interface BacklogFormat {
+  /** Whether a file is in this format, by its content alone. It is asked of every file, so keep it cheap and strict. */
+  recognises(text: string): boolean;
+  /** Adds what it skips or finds wrong to `remarks`. Throws an UnreadableBacklog when it cannot go on. */
+  read(text: string, remarks: Remarks): BacklogContents;
+}
+
+/** What a format reads from one file. */
+export interface BacklogContents {
   /** The format's name, as it is shown. */
   format: string;
   items: Item[];
@@ -85,17 +106,17 @@ export interface Reading {
 }
 
 /** Thrown by a reader that cannot go on. */
-export class Unreadable extends Error {
-  readonly fault: Fault;
+export class UnreadableBacklog extends Error {
+  readonly fault: BacklogFault;
 
-  constructor(fault: Fault) {
+  constructor(fault: BacklogFault) {
     super(fault.cause);
     this.fault = fault;
   }
 }
 
-export function tooMany(offset: number): Unreadable {
-  return new Unreadable({
+export function tooManyTasks(offset: number): UnreadableBacklog {
+  return new UnreadableBacklog({
     offset,
     cause: `It has more than ${MAX_TASKS.toLocaleString("en-US")} tasks, which is the limit.`,
     fix: "Split it, or move what is done to another file.",
@@ -106,6 +127,7 @@ export function insertion(offset: number, text: string): Splice {
   return { start: offset, end: offset, text };
 }
 
+/** The line ending that a file uses. */
 export function lineEndOf(text: string): string {
   return /\r\n?|\n/.exec(text)?.[0] ?? "\n";
 }

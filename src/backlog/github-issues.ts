@@ -12,7 +12,7 @@ export interface IssueFilter {
   assignee?: string;
 }
 
-/** A run asks before each task, and a list costs a request for every hundred issues. */
+/** How long a list is cached. A run asks before each task, and every hundred issues cost a request. */
 const FRESH_MS = 60_000;
 
 const issue = z.object({
@@ -36,7 +36,10 @@ function taskOf({ number, title, body, assignees }: z.output<typeof issue>): Lis
   };
 }
 
-/** Whoever labelled the issue never saw these. One in code is on the page, and stays. */
+/**
+ * Removes HTML comments: GitHub hides them, so whoever labelled the issue never saw them. One inside code is
+ * shown, and stays.
+ */
 function withoutComments(text: string): string {
   return text.replace(
     /^ {0,3}(`{3,}|~{3,})[^]*?(?:^ {0,3}\1|$(?![^]))|`[^`\n]+`|<!--[^]*?(?:-->|$(?![^]))/gm,
@@ -44,8 +47,8 @@ function withoutComments(text: string): string {
   );
 }
 
-async function openIssues(github: GitHub, { labels, assignee }: IssueFilter): Promise<ListedTask[]> {
-  const login = assignee === "@me" ? await github.login() : assignee?.replace(/^@/, "");
+async function listOpenIssues(github: GitHub, { labels, assignee }: IssueFilter): Promise<ListedTask[]> {
+  const login = assignee === "@me" ? await github.readLogin() : assignee?.replace(/^@/, "");
   const query = {
     state: "open",
     sort: "created",
@@ -59,14 +62,14 @@ async function openIssues(github: GitHub, { labels, assignee }: IssueFilter): Pr
 }
 
 export function issueSource(github: GitHub, filter: IssueFilter): BacklogSource {
-  // A failure is kept as long as an answer, so that an outage does not cost a wait at every look.
+  // A failure is cached too, so that during an outage not every call waits for a timeout.
   let last: { at: number; tasks: Promise<ListedTask[]> } | undefined;
   return {
     name: "GitHub's issues",
     doneBy: "entry",
     list() {
       if (!last || Date.now() - last.at > FRESH_MS)
-        last = { at: Date.now(), tasks: openIssues(github, filter) };
+        last = { at: Date.now(), tasks: listOpenIssues(github, filter) };
       return last.tasks;
     },
     async close({ id }) {

@@ -3,8 +3,8 @@ import { shortHash } from "../core/hash.ts";
 import { caseless, idFromTitle } from "../core/task.ts";
 import type { Item } from "./format.ts";
 
-/** Ticking a sub-item by hand must not give its task another id. */
-function wordsOf({ title, description }: Item): string {
+/** A task's text with its boxes cleared, so that ticking a sub-item by hand does not change the task's id. */
+function untickedText({ title, description }: Item): string {
   return `${title}\n${description.replace(/\[[xX~/-]\]/g, "[ ]")}`;
 }
 
@@ -15,15 +15,15 @@ export function idsOf(items: readonly Item[]): string[] {
   for (const { item, stem } of named)
     if (!groups.get(caseless(stem))?.push(item)) groups.set(caseless(stem), [item]);
   const differing = new Set(
-    [...groups].flatMap(([stem, twins]) =>
-      twins.length > 1 && new Set(twins.map(wordsOf)).size > 1 ? [stem] : [],
+    [...groups].flatMap(([stem, group]) =>
+      group.length > 1 && new Set(group.map(untickedText)).size > 1 ? [stem] : [],
     ),
   );
 
   const copies = new Map<string, number>();
   const taken = new Set<string>();
   return named.map(({ item, stem }) => {
-    const name = differing.has(caseless(stem)) ? `${stem}-${shortHash(wordsOf(item))}` : stem;
+    const name = differing.has(caseless(stem)) ? `${stem}-${shortHash(untickedText(item))}` : stem;
     let [id, copy] = [name, copies.get(name) ?? 1];
     while (taken.has(caseless(id)) || (id !== stem && groups.has(caseless(id)))) id = `${name}-${++copy}`;
     copies.set(name, copy);

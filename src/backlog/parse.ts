@@ -1,55 +1,58 @@
-/** Chooses a reader by a file's content, and settles the ids and dependencies of what it read. */
+/** Turns a backlog's bytes into tasks: reads them in their format, then gives ids and resolves dependencies. */
 
 import type { ListedTask } from "../core/status.ts";
 import { paragraphs } from "../core/text.ts";
 import { decode } from "../system/text-file.ts";
-import { isJson, jsonData } from "./data/json.ts";
-import { readData } from "./data/read.ts";
-import { isYaml, yamlData } from "./data/yaml.ts";
 import { dependenciesOf, taskName } from "./dependencies.ts";
-import { type Item, MAX_TASKS, type Reading, type Remarks, tooMany, Unreadable } from "./format.ts";
+import {
+  type BacklogContents,
+  type Item,
+  MAX_TASKS,
+  type Remarks,
+  tooManyTasks,
+  UnreadableBacklog,
+} from "./format.ts";
 import { idsOf } from "./ids.ts";
-import { readMarkdown } from "./markdown/read.ts";
+import { readAnyFormat } from "./registry.ts";
 
-export interface Parsed extends Reading, Remarks {
+export interface ParsedBacklog extends BacklogContents, Remarks {
   /** One for each item. */
   tasks: readonly ListedTask[];
   lineAt: (offset: number) => number;
 }
 
 /** A run reads the user's copy and the base's several times a task, and they seldom change in between. */
-const recent: { bytes: Buffer; parsed: Parsed; at: number }[] = [];
-const MAX_RECENT = 3;
-/** The same bytes can come to mean something else: a task may be deferred until a time. */
-const RECENT_MS = 60_000;
+const cache: { bytes: Buffer; parsed: ParsedBacklog; at: number }[] = [];
+const MAX_CACHED = 3;
+/** Cached results expire, because a task that is deferred until a time becomes ready with no change to the file. */
+const CACHE_MS = 60_000;
 
 /** Never throws for bad input: a file that cannot be read has a fault and no task. */
-export function parse(bytes: Buffer): Parsed {
-  const known = recent.find((each) => Date.now() - each.at < RECENT_MS && each.bytes.equals(bytes));
+export function parseBacklog(bytes: Buffer): ParsedBacklog {
+  const known = cache.find((each) => Date.now() - each.at < CACHE_MS && each.bytes.equals(bytes));
   if (known) return known.parsed;
   const { text } = decode(bytes);
   const remarks: Remarks = { leftOut: [], notes: [], faults: [] };
-  const reading = read(text, remarks);
+  const contents = readContents(text, remarks);
   const parsed = {
-    ...reading,
+    ...contents,
     ...remarks,
-    tasks: tasksOf(reading.items, remarks),
+    tasks: tasksOf(contents.items, remarks),
     lineAt: lineFinder(text),
   };
-  recent.unshift({ bytes: Buffer.from(bytes), parsed, at: Date.now() });
-  recent.splice(MAX_RECENT);
+  cache.unshift({ bytes: Buffer.from(bytes), parsed, at: Date.now() });
+  cache.splice(MAX_CACHED);
   return parsed;
 }
 
-function read(text: string, remarks: Remarks): Reading {
+function readContents(text: string, remarks: Remarks): BacklogContents {
   try {
-    const data = isJson(text) ? jsonData(text) : isYaml(text) ? yamlData(text) : undefined;
-    const reading = data ? readData(data, remarks) : readMarkdown(text, remarks);
-    const extra = reading.items[MAX_TASKS];
-    if (extra) throw tooMany(extra.offset);
-    return reading;
+    const contents = readAnyFormat(text, remarks);
+    const extra = contents.items[MAX_TASKS];
+    if (extra) throw tooManyTasks(extra.offset);
+    return contents;
   } catch (error) {
-    if (!(error instanceof Unreadable)) throw error;
+    if (!(error instanceof UnreadableBacklog)) throw error;
     remarks.faults.push(error.fault);
     return { format: "unknown", items: [], append: () => null };
   }
@@ -59,7 +62,7 @@ function tasksOf(items: readonly Item[], remarks: Remarks): ListedTask[] {
   const ids = idsOf(items);
   const idOf = new Map(items.map((item, index) => [item, ids[index] ?? ""]));
   const dependencies = dependenciesOf(items, remarks);
-  const staged = stagesHold(dependencies, remarks);
+  const useStages = areStagesUsable(dependencies, remarks);
   return items.map((item) => {
     const { title, done, onHold, owners, priority } = item;
     const id = idOf.get(item) ?? "";
@@ -77,14 +80,17 @@ function tasksOf(items: readonly Item[], remarks: Remarks): ListedTask[] {
       owners,
       dependsOn: dependencies.get(item)?.map((each) => idOf.get(each) ?? ""),
       priority,
-      stage: staged ? item.stage : undefined,
+      stage: useStages ? item.stage : undefined,
       onHold: done ? undefined : onHold,
     };
   });
 }
 
-/** A task that depends on a later stage would wait for ever. What the file says outranks what its order implies. */
-function stagesHold(dependencies: ReadonlyMap<Item, Item[]>, remarks: Remarks): boolean {
+/**
+ * False, with a note, when an open task depends on one in a later stage. It would wait for ever, so stages are
+ * then dropped, and only dependencies decide the order.
+ */
+function areStagesUsable(dependencies: ReadonlyMap<Item, Item[]>, remarks: Remarks): boolean {
   for (const [item, needed] of dependencies) {
     const later = needed.find(({ stage = 0, done }) => !done && stage > (item.stage ?? stage));
     if (item.done || !later) continue;

@@ -1,10 +1,13 @@
-/** The backlog as the user's own copy has it, so that they need not commit a task to have it built. */
+/**
+ * A backlog file as a source of tasks. It reads the user's working copy, so a task need not be committed to be
+ * built.
+ */
 import { join } from "node:path";
 import type { InputError } from "../system/input-error.ts";
 import { readBytes } from "../system/text-file.ts";
 import { tasksIn } from "./backlog.ts";
 import { closeBead, isManagedByBeads } from "./beads-program.ts";
-import { parse } from "./parse.ts";
+import { parseBacklog } from "./parse.ts";
 import type { BacklogSource } from "./source.ts";
 
 export function fileSource(
@@ -20,7 +23,7 @@ export function fileSource(
     async list() {
       const bytes = readBytes(join(root, file), file);
       if (!bytes) throw missing();
-      const { warning } = parse(bytes);
+      const { warning } = parseBacklog(bytes);
       if (warning && warning !== warned) notice(`${file}: ${warning}`);
       warned = warning;
       return tasksIn(bytes, file);

@@ -6,8 +6,8 @@ export interface BacklogSource {
   /** What messages call it, as in "3 tasks in TODO.md". */
   readonly name: string;
   /**
-   * What on the base marks a task done: a tick in the backlog's file, or the task's entry in the work
-   * log. Either is in the task's own commit, so every clone that has the work knows it is done.
+   * What marks a task done on the base branch: a tick in the backlog's file, or the task's entry in the work
+   * log. Both are in the task's own commit, so every clone that has the work knows that it is done.
    */
   readonly doneBy: "tick" | "entry";
   /**

@@ -4,14 +4,23 @@ import { idFromTitle } from "../../core/task.ts";
 import { type Addition, type Item, insertion, lineEndOf, linesAtEnd, type Splice } from "../format.ts";
 import { nextIds } from "../ids.ts";
 import { type TaskRecord, titleField } from "./item.ts";
-import { ID, NEEDS, STEPS } from "./keys.ts";
-import type { Found } from "./lists.ts";
+import { DEPENDENCIES, ID, STEPS } from "./keys.ts";
+import type { FoundTasks } from "./lists.ts";
 import { isFlag, type MarkStyle } from "./marks.ts";
-import { type Data, endOfLine, type Field, fieldOf, type List, leadOf, type Table, textOf } from "./value.ts";
+import {
+  type DataDocument,
+  type DataField,
+  type DataList,
+  type DataTable,
+  endOfLine,
+  fieldOf,
+  linePrefixAt,
+  textOf,
+} from "./value.ts";
 
-interface Place {
-  data: Data;
-  last: Found["last"];
+interface AppendTarget {
+  data: DataDocument;
+  last: FoundTasks["last"];
   records: readonly TaskRecord[];
   items: readonly Item[];
   style: MarkStyle;
@@ -19,10 +28,10 @@ interface Place {
 
 type Row = Record<string, unknown>;
 
-export function appendRecords(place: Place, addition: Addition): Splice | null {
-  const { data, last } = place;
+export function appendRecords(target: AppendTarget, addition: Addition): Splice | null {
+  const { data, last } = target;
   if (!last) return null;
-  const { ids, rows } = rowsOf(place, addition);
+  const { ids, rows } = rowsOf(target, addition);
   const { text, syntax } = data;
   if (syntax === "JSON lines")
     return linesAtEnd(
@@ -34,11 +43,13 @@ export function appendRecords(place: Place, addition: Addition): Splice | null {
     value.kind === "table" ? Object.fromEntries(rows.map((row, index) => [ids[index], row])) : rows;
   const isEmpty = value.kind === "scalar" || (value.kind === "list" && value.items.length === 0);
   if (value.kind !== "scalar" && !value.block && !(syntax === "YAML" && isEmpty && key))
-    return inBrackets(text, value, keyed);
+    return appendInBrackets(text, value, keyed);
   if (syntax !== "YAML") return null;
 
   const eol = lineEndOf(text);
-  const column = isEmpty ? leadOf(text, key?.start ?? 0).length + 2 : leadOf(text, value.start).length;
+  const column = isEmpty
+    ? linePrefixAt(text, key?.start ?? 0).length + 2
+    : linePrefixAt(text, value.start).length;
   const block = stringify(keyed, { lineWidth: 0, aliasDuplicateObjects: false })
     .trimEnd()
     .replace(/^/gm, " ".repeat(column));
@@ -50,10 +61,13 @@ export function appendRecords(place: Place, addition: Addition): Splice | null {
     : insertion(end, lines);
 }
 
-function inBrackets(text: string, list: List | Table, added: object): Splice {
+function appendInBrackets(text: string, list: DataList | DataTable, added: object): Splice {
   const last = list.kind === "list" ? list.items.at(-1) : list.fields.at(-1)?.value;
-  const lead = leadOf(text, (list.kind === "table" ? list.fields.at(-1)?.start : last?.start) ?? list.start);
-  const outer = /^\s*/.exec(leadOf(text, list.start))?.[0] ?? "";
+  const lead = linePrefixAt(
+    text,
+    (list.kind === "table" ? list.fields.at(-1)?.start : last?.start) ?? list.start,
+  );
+  const outer = /^\s*/.exec(linePrefixAt(text, list.start))?.[0] ?? "";
   const margin = last && lead.trim() === "" ? lead : `${outer}  `;
   const isSpread = !last || /[\r\n]/.test(text.slice(last.start, last.end));
   const members = Object.entries(added).map(([key, row]) => {
@@ -65,15 +79,20 @@ function inBrackets(text: string, list: List | Table, added: object): Splice {
   return insertion(list.start + 1, list.end - list.start > 2 ? lines : lines + lineEndOf(text) + outer);
 }
 
-function rowsOf({ records, items, style }: Place, { newTasks }: Addition): { ids: string[]; rows: Row[] } {
-  const models = records.toReversed();
-  const model = (names: readonly string[], accept?: (field: Field) => boolean): Field | undefined =>
-    models.flatMap(({ value }) => fieldOf(value, names, accept) ?? [])[0];
-  const [idField, stepsField] = [model(ID), model(STEPS)];
-  const priority = model(["priority"], ({ value }) => /^\d+$/.test(textOf(value)));
-  const titleKey = (models[0] && titleField(models[0].value)?.key) ?? "title";
-  const order = models[0]?.value.fields.map(({ key }) => key) ?? [];
-  const open = models
+function rowsOf(
+  { records, items, style }: AppendTarget,
+  { newTasks }: Addition,
+): { ids: string[]; rows: Row[] } {
+  const newestFirst = records.toReversed();
+  const latestField = (
+    names: readonly string[],
+    accept?: (field: DataField) => boolean,
+  ): DataField | undefined => newestFirst.flatMap(({ value }) => fieldOf(value, names, accept) ?? [])[0];
+  const [idField, stepsField] = [latestField(ID), latestField(STEPS)];
+  const priority = latestField(["priority"], ({ value }) => /^\d+$/.test(textOf(value)));
+  const titleKey = (newestFirst[0] && titleField(newestFirst[0].value)?.key) ?? "title";
+  const order = newestFirst[0]?.value.fields.map(({ key }) => key) ?? [];
+  const open = newestFirst
     .map(({ mark }) => mark.word)
     .find((word) => /^(?:open|to.?do|pending|not.?started|failing)$/i.test(word));
 
@@ -96,7 +115,7 @@ function rowsOf({ records, items, style }: Place, { newTasks }: Addition): { ids
       [/^desc/i.test(titleKey) ? "details" : "description", description || undefined],
       [stepsField?.key ?? "steps", isText ? steps.map((step) => `- ${step}`).join("\n") : steps],
       [priority?.key, isRanked ? lowest + index + 1 : lowest],
-      [model(NEEDS)?.key ?? (after.length > 0 ? "depends_on" : undefined), after.map(nameOf)],
+      [latestField(DEPENDENCIES)?.key ?? (after.length > 0 ? "depends_on" : undefined), after.map(nameOf)],
       [style.key, isFlag(style.key) ? false : (open ?? "pending")],
     ];
     const rank = (key: string | undefined): number =>

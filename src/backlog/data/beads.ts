@@ -1,53 +1,60 @@
-/** What Beads adds to a list of records: typed edges, epics, and lines that are not issues. */
+/** What is particular to Beads: typed dependencies, epics, and lines that are not issues. */
 import { shortHash } from "../../core/hash.ts";
 import { paragraphs } from "../../core/text.ts";
-import { type Addition, type Item, linesAtEnd, type Need, type Splice } from "../format.ts";
-import { folded } from "../words.ts";
-import { fieldOf, itemsOf, textAt, type Value } from "./value.ts";
+import { type Addition, type Item, linesAtEnd, type NamedDependency, type Splice } from "../format.ts";
+import { normalizeWord } from "../vocabulary.ts";
+import { type DataValue, fieldOf, itemsOf, textAt } from "./value.ts";
 
 /** Beads' other edges, such as "related" and "discovered-from", hold nothing up. */
 const BLOCKING = new Set(["", "blocks", "waitsfor", "conditionalblocks"]);
 /** The types and flags of what Beads does not offer as ready work. */
-const NOT_WORK = new Set(["message", "gate", "molecule", "merge-request", "agent", "role", "rig"]);
-const ASIDE = { istemplate: "template", ephemeral: "ephemeral", pinned: "pinned" };
+const NOT_WORK_TYPES = new Set(["message", "gate", "molecule", "merge-request", "agent", "role", "rig"]);
+const NOT_WORK_FLAGS = { istemplate: "template", ephemeral: "ephemeral", pinned: "pinned" };
 
-export function isBeads(record: Value): boolean {
+export function isBeads(record: DataValue): boolean {
   return fieldOf(record, ["issuetype"]) !== undefined || edgesOf(record).length > 0;
 }
 
 /** Why a line is no task, if it is not. */
-export function whyNoIssue(record: Value): string | undefined {
+export function whyNotAnIssue(record: DataValue): string | undefined {
   const kind = record.kind === "table" ? record.fields.find(({ key }) => key === "_type") : undefined;
   const name = kind?.value.kind === "scalar" ? kind.value.text : "issue";
   if (name !== "issue") return `it is a ${name}, not an issue`;
   return !fieldOf(record, ["title"]) && fieldOf(record, ["schema"]) ? "it is the file's header" : undefined;
 }
 
-function edgesOf(record: Value): (Need & { type: string })[] {
+function edgesOf(record: DataValue): (NamedDependency & { type: string })[] {
   return itemsOf(fieldOf(record, ["dependencies"])?.value).flatMap((edge) => {
     const name = textAt(edge, "dependsonid");
     const kind = name.startsWith("external:") ? "prose" : "stated";
-    return name ? [{ name, offset: edge.start, kind, type: folded(textAt(edge, "type")) }] : [];
+    return name ? [{ name, offset: edge.start, kind, type: normalizeWord(textAt(edge, "type")) }] : [];
   });
 }
 
-/** They stay in the list, on hold, since an open gate still blocks the tasks that wait for it. */
-export function holdBack(records: ReadonlyMap<Item, Value>, now: number): void {
+/**
+ * Puts on hold what Beads would not offer as ready work. It stays in the list, since an open gate still blocks
+ * other tasks.
+ */
+export function holdUnready(records: ReadonlyMap<Item, DataValue>, now: number): void {
   for (const [item, record] of records) {
     const [type, until] = [textAt(record, "issuetype"), textAt(record, "deferuntil")];
-    item.onHold ??= Object.entries(ASIDE).find(([key]) => textAt(record, key) === "true")?.[1];
-    if (NOT_WORK.has(type)) item.onHold ??= type;
+    item.onHold ??= Object.entries(NOT_WORK_FLAGS).find(([key]) => textAt(record, key) === "true")?.[1];
+    if (NOT_WORK_TYPES.has(type)) item.onHold ??= type;
     if (Date.parse(until) > now) item.onHold ??= `deferred until ${until.slice(0, 10)}`;
   }
 }
 
-/** As in Beads, a child is held up by whatever blocks its parent. An epic comes after its children. */
-export function link(records: ReadonlyMap<Item, Value>, deleted: ReadonlySet<string>): void {
+/**
+ * Adds Beads' dependencies to the items. As in Beads, a child is held up by whatever blocks its parent, and an
+ * epic comes after its children.
+ */
+export function linkIssues(records: ReadonlyMap<Item, DataValue>, deleted: ReadonlySet<string>): void {
   const byId = new Map([...records.keys()].map((item) => [item.id, item]));
   const edges = new Map(
     [...records].map(([item, record]) => [item, edgesOf(record).filter(({ name }) => !deleted.has(name))]),
   );
-  const blockersOf = (item: Item): Need[] => edges.get(item)?.filter(({ type }) => BLOCKING.has(type)) ?? [];
+  const blockersOf = (item: Item): NamedDependency[] =>
+    edges.get(item)?.filter(({ type }) => BLOCKING.has(type)) ?? [];
   const parentOf = (item: Item): Item | undefined => {
     const edge = edges.get(item)?.find(({ type }) => type === "parentchild");
     return edge && byId.get(edge.name);

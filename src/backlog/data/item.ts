@@ -1,34 +1,42 @@
-/** One JSON or YAML record as a task. */
+/** Turns one JSON or YAML record into a task, with its other fields as Markdown for the agent's prompt. */
 import { oneLine, paragraphs } from "../../core/text.ts";
-import { type Item, type Need, type Remarks } from "../format.ts";
-import { priorityOf } from "../words.ts";
-import { detailsOf } from "./details.ts";
-import { ID, NEEDS, OWNERS, TITLE } from "./keys.ts";
-import type { Member } from "./lists.ts";
-import type { Mark } from "./marks.ts";
-import { type Field, fieldOf, hasText, itemsOf, type Table, textAt, textOf, type Value } from "./value.ts";
+import { type Item, type NamedDependency, type Remarks } from "../format.ts";
+import { priorityOf } from "../vocabulary.ts";
+import { DEPENDENCIES, FLAGS, ID, OWNERS, STATUS, TITLE } from "./keys.ts";
+import type { TaskCandidate } from "./lists.ts";
+import type { StatusMark } from "./marks.ts";
+import {
+  type DataField,
+  type DataTable,
+  type DataValue,
+  fieldOf,
+  hasText,
+  itemsOf,
+  textAt,
+  textOf,
+} from "./value.ts";
 
-export interface TaskRecord extends Member {
-  value: Table;
-  mark: Mark;
+export interface TaskRecord extends TaskCandidate {
+  value: DataTable;
+  mark: StatusMark;
 }
 
-/** Where its record has both, "feature" names an area that many tasks share, and "description" says what to do. */
-export function titleField(table: Value): Field | undefined {
+/** The field that is the title. "description" wins over "feature", which then names an area that many tasks share. */
+export function titleField(table: DataValue): DataField | undefined {
   const title = fieldOf(table, TITLE, hasText);
   return (title?.name === "feature" && fieldOf(table, ["description"], hasText)) || title;
 }
 
-export function itemOf(
+export function itemFromRecord(
   { value: table, key, headings, mark }: TaskRecord,
   tick: Item["tick"],
   remarks: Remarks,
 ): Item {
   const title = titleField(table);
   const whole = textOf(title?.value);
-  const lists = NEEDS.flatMap((name) => fieldOf(table, [name]) ?? []);
+  const lists = DEPENDENCIES.flatMap((name) => fieldOf(table, [name]) ?? []);
   const id = oneLine(textAt(table, ...ID) || (key?.key ?? "")) || undefined;
-  const needs = lists.flatMap((list) => needsIn(list, id !== undefined));
+  const needs = lists.flatMap((list) => dependenciesIn(list, id !== undefined));
   const owners = OWNERS.flatMap((name) => itemsOf(fieldOf(table, [name])?.value))
     .map((owner) => oneLine(textOf(owner) || textAt(owner, "login", "name", "email")))
     .filter(Boolean);
@@ -40,7 +48,7 @@ export function itemOf(
     description: paragraphs(
       // A title of several lines loses its layout, so the description keeps it.
       whole.includes("\n") && whole,
-      detailsOf(table, [title, ...(needs.every(({ kind }) => kind === "stated") ? lists : [])]),
+      renderDetails(table, [title, ...(needs.every(({ kind }) => kind === "stated") ? lists : [])]),
       headings.length > 0 && `Listed under: ${headings.join(" > ")}`,
     ),
     done: mark.meaning === "done",
@@ -52,7 +60,7 @@ export function itemOf(
   };
 }
 
-function priorityIn(table: Table, { notes }: Remarks): number | undefined {
+function priorityIn(table: DataTable, { notes }: Remarks): number | undefined {
   const field = fieldOf(table, ["priority"], hasText);
   const priority = field && priorityOf(textOf(field.value));
   if (field && priority === undefined)
@@ -63,8 +71,11 @@ function priorityIn(table: Table, { notes }: Remarks): number | undefined {
   return priority;
 }
 
-/** Some lists name packages or conditions under these keys. Where tasks have ids, several words may be such prose. */
-function needsIn({ name: key, value }: Field, hasIds: boolean): Need[] {
+/**
+ * Some files list packages or conditions under these keys. So `requires` and `prerequisites` may be prose, and
+ * so may a value of several words where tasks have ids.
+ */
+function dependenciesIn({ name: key, value }: DataField, hasIds: boolean): NamedDependency[] {
   const isPlain = key !== "requires" && key !== "prerequisites";
   return itemsOf(value).flatMap((item) => {
     const text = item.kind === "table" ? textAt(item, ...ID) : textOf(item);
@@ -78,4 +89,60 @@ function needsIn({ name: key, value }: Field, hasIds: boolean): Need[] {
         kind: isPlain && !(hasIds && /\D \D/.test(name)) ? "stated" : "prose",
       }));
   });
+}
+
+/**
+ * Fields that say who does a task and when. They are left out of its description, so that changing one does not
+ * count as changing the task.
+ */
+const SCHEDULING = new Set([...FLAGS, ...STATUS, ...OWNERS, "id", "priority", "parallelgroup"]);
+const BOOKKEEPING =
+  /^(?:(?:created|updated|started|closed|completed|compacted)(?:at|by)?|(?:dependency|dependent|comment)count|contenthash|sourcerepo|compactionlevel|originalsize)$/;
+
+/**
+ * A record's fields as Markdown. `shown` are left out, since the task has them already as its title and
+ * dependencies.
+ */
+function renderDetails(table: DataTable, shown: readonly (DataField | undefined)[]): string {
+  const fields = table.fields.filter(
+    (field) =>
+      !shown.includes(field) &&
+      !SCHEDULING.has(field.name) &&
+      !BOOKKEEPING.test(field.name) &&
+      field.key !== "_type",
+  );
+  const description = fields.find((field) => field.name === "description" && hasText(field));
+  const rest = fields.filter((field) => field !== description).map((field) => renderField(field));
+  return paragraphs(textOf(description?.value), ...rest).replace(/\r\n?/g, "\n");
+}
+
+function renderField({ key, value }: DataField): string {
+  const text = renderValue(value);
+  if (text === "") return "";
+  return value.kind === "scalar" && !text.includes("\n") ? `${key}: ${text}` : `${key}:\n${text}`;
+}
+
+function renderBullets(texts: readonly string[]): string {
+  return texts
+    .filter(Boolean)
+    .map((text) => `- ${text.replace(/\n(?=.)/g, "\n  ")}`)
+    .join("\n");
+}
+
+function renderValue(value: DataValue): string {
+  if (value.kind === "scalar") return textOf(value);
+  if (value.kind === "table") return renderBullets(value.fields.map(renderField));
+  return renderBullets(
+    value.items.map((item) => (item.kind === "table" ? renderSubItem(item) : renderValue(item))),
+  );
+}
+
+/** "2. Add the form (pending)", with the rest beneath. */
+function renderSubItem(table: DataTable): string {
+  const [id, title, status] = [ID, TITLE, STATUS].map((names) => fieldOf(table, names, hasText));
+  const rest = table.fields.filter((field) => !BOOKKEEPING.test(field.name));
+  if (!title) return rest.map(renderField).filter(Boolean).join("\n");
+  const head = `${id ? `${textOf(id.value)}. ` : ""}${textOf(title.value)}${status ? ` (${textOf(status.value)})` : ""}`;
+  const below = renderBullets(rest.filter((field) => ![id, title, status].includes(field)).map(renderField));
+  return below ? `${head}\n${below}` : head;
 }

@@ -1,12 +1,13 @@
-/** JSON, with comments and trailing commas, and JSON lines. */
+/** The JSON formats: JSON, which may have comments and trailing commas, and JSON lines. */
 import { createScanner, printParseErrorCode, visit } from "jsonc-parser";
-import { MAX_TASKS, tooMany, Unreadable } from "../format.ts";
-import { folded } from "../words.ts";
-import { type Data, endOfLine, type List, type Table, type Value } from "./value.ts";
+import { type BacklogFormat, MAX_TASKS, tooManyTasks, UnreadableBacklog } from "../format.ts";
+import { normalizeWord } from "../vocabulary.ts";
+import { readData } from "./read.ts";
+import { type DataDocument, type DataList, type DataTable, type DataValue, endOfLine } from "./value.ts";
 
 const MAX_DEPTH = 100;
 
-const SYNTAX: Record<string, string> = {
+const SYNTAX_ERRORS: Record<string, string> = {
   CommaExpected: "a comma is missing",
   ColonExpected: "a colon is missing",
   CloseBraceExpected: "a closing } is missing",
@@ -19,31 +20,36 @@ const SYNTAX: Record<string, string> = {
   PropertyNameExpected: "a key is missing",
 };
 
+export const json: BacklogFormat = {
+  recognises: isJson,
+  read: (text, remarks) => readData(parseJsonDocument(text), remarks),
+};
+
 /** Where the first token that is no comment starts. */
-function startOf(text: string): number {
+function firstTokenOffset(text: string): number {
   const scanner = createScanner(text, true);
   scanner.scan();
   return scanner.getTokenOffset();
 }
 
-/** "[" also opens a Markdown link or a box, and "{" a template tag. */
-export function isJson(text: string): boolean {
-  return /^(?:\{(?![{%])|\[\s*(?:[{"/]|\]\s*$|$))/.test(text.slice(startOf(text)));
+/** The first character is not enough: "[" also opens a Markdown link or a box, and "{" a template tag. */
+function isJson(text: string): boolean {
+  return /^(?:\{(?![{%])|\[\s*(?:[{"/]|\]\s*$|$))/.test(text.slice(firstTokenOffset(text)));
 }
 
-export function jsonData(text: string): Data {
-  const start = startOf(text);
+function parseJsonDocument(text: string): DataDocument {
+  const start = firstTokenOffset(text);
   const firstEnd = endOfLine(text, start);
   const isLines =
     text[start] === "{" &&
     text.slice(start, firstEnd).trimEnd().endsWith("}") &&
     /^\s*[{<]/.test(text.slice(firstEnd));
-  if (!isLines) return { syntax: "JSON", text, root: valueIn(text, 0) };
+  if (!isLines) return { syntax: "JSON", text, root: parseValue(text, 0) };
 
   const lines = [...text.matchAll(/^[ \t]*(?!\/\/)\S[^\r\n]*/gm)];
   const extra = lines[MAX_TASKS];
-  if (extra) throw tooMany(extra.index);
-  const items = lines.map((line) => valueIn(line[0], line.index));
+  if (extra) throw tooManyTasks(extra.index);
+  const items = lines.map((line) => parseValue(line[0], line.index));
   return {
     syntax: "JSON lines",
     text,
@@ -52,19 +58,19 @@ export function jsonData(text: string): Data {
 }
 
 /** `base` is where `text` starts in the file. */
-function valueIn(text: string, base: number): Value {
-  const top: List = { kind: "list", start: base, end: base, items: [], block: false };
-  const open: (List | Table)[] = [];
+function parseValue(text: string, base: number): DataValue {
+  const top: DataList = { kind: "list", start: base, end: base, items: [], block: false };
+  const open: (DataList | DataTable)[] = [];
   let key = { key: "", start: 0 };
   const refuse = (offset: number, problem: string): never => {
     const fix = "Mend it at this line or just before it.";
-    throw new Unreadable({ offset: base + offset, cause: `This is not valid JSON: ${problem}.`, fix });
+    throw new UnreadableBacklog({ offset: base + offset, cause: `This is not valid JSON: ${problem}.`, fix });
   };
-  const add = (value: Value): void => {
+  const add = (value: DataValue): void => {
     const parent = open.at(-1) ?? top;
     if (parent.kind === "table")
-      parent.fields.push({ key: key.key, name: folded(key.key), start: key.start, value });
-    else if (parent.items.push(value) > MAX_TASKS) throw tooMany(value.start);
+      parent.fields.push({ key: key.key, name: normalizeWord(key.key), start: key.start, value });
+    else if (parent.items.push(value) > MAX_TASKS) throw tooManyTasks(value.start);
     if (value.kind !== "scalar" && open.push(value) > MAX_DEPTH)
       refuse(value.start - base, "it is nested too deeply");
   };
@@ -100,7 +106,7 @@ function valueIn(text: string, base: number): Value {
       onError(error, offset) {
         const code = printParseErrorCode(error);
         // A tab in a string is not JSON, but it can mean only one thing.
-        if (code !== "InvalidCharacter") refuse(offset, SYNTAX[code] ?? code);
+        if (code !== "InvalidCharacter") refuse(offset, SYNTAX_ERRORS[code] ?? code);
       },
     },
     { allowTrailingComma: true },

@@ -1,4 +1,7 @@
-/** What each part of a task is called, folded, with the likeliest name first. */
+/**
+ * The keys that JSON and YAML backlogs use for each part of a task, as `normalizeWord` gives them, likeliest
+ * first.
+ */
 
 export const LISTS = [
   "features",
@@ -64,7 +67,7 @@ export const FLAGS = [
 export const HOLDS = ["blocked", "skip", "skipped", "deferred", "cancelled", "canceled", "onhold"];
 export const STATUS = ["status", "state"];
 export const OWNERS = ["owner", "owners", "assignee", "assignees", "assignedto"];
-export const NEEDS = [
+export const DEPENDENCIES = [
   "dependencies",
   "dependson",
   "depends",

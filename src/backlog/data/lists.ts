@@ -2,32 +2,33 @@
 import { count, listed, oneLine } from "../../core/text.ts";
 import type { Remarks } from "../format.ts";
 import { FLAGS, GROUPS, ID, LISTS, STATUS, TITLE } from "./keys.ts";
-import { type Field, fieldOf, textAt, type Value } from "./value.ts";
+import { type DataField, type DataValue, fieldOf, textAt } from "./value.ts";
 
-export interface Member {
-  value: Value;
+/** A value that is where a task should be. It has not been checked yet. */
+export interface TaskCandidate {
+  value: DataValue;
   /** Its key, where tasks are kept by id and not in a list. */
-  key?: Field;
+  key?: DataField;
   headings: readonly string[];
 }
 
-export interface Found {
-  members: Member[];
+export interface FoundTasks {
+  members: TaskCandidate[];
   /** The last list of tasks, with its key. New tasks go there. */
-  last?: { value: Value; key: Field | undefined };
+  last?: { value: DataValue; key: DataField | undefined };
   /** The Task Master tag that was read. */
   tag?: string;
 }
 
-const MARKS = [...FLAGS, ...STATUS];
+const STATUS_KEYS = [...FLAGS, ...STATUS];
 
-export function findTasks(root: Value, remarks: Remarks): Found {
-  const found: Found = { members: [] };
+export function findTasks(root: DataValue, remarks: Remarks): FoundTasks {
+  const found: FoundTasks = { members: [] };
 
-  const gather = (value: Value, key: Field | undefined, headings: readonly string[]): void => {
+  const gather = (value: DataValue, key: DataField | undefined, headings: readonly string[]): void => {
     found.last = { value, key };
     for (const member of membersOf(value, headings)) {
-      const isGroup = GROUPS.includes(key?.name ?? "") || !isMarked(member.value);
+      const isGroup = GROUPS.includes(key?.name ?? "") || !hasStatus(member.value);
       const heading = textAt(member.value, ...TITLE, "category", "phase", ...ID) || member.key?.key;
       const below = heading ? [...headings, oneLine(heading)] : headings;
       if (member.value.kind === "list") gather(member.value, member.key, below);
@@ -36,7 +37,7 @@ export function findTasks(root: Value, remarks: Remarks): Found {
     }
   };
 
-  const search = (table: Value, headings: readonly string[]): void => {
+  const search = (table: DataValue, headings: readonly string[]): void => {
     const lists = listsIn(table);
     const known = LISTS.flatMap((name) => lists.filter((field) => field.name === name))[0];
     const taken = known && !/^(?:todo|backlog)$/.test(known.name) ? [known] : lists;
@@ -58,31 +59,31 @@ export function findTasks(root: Value, remarks: Remarks): Found {
   return { ...found, tag: tag?.key };
 }
 
-function membersOf(value: Value, headings: readonly string[]): Member[] {
+function membersOf(value: DataValue, headings: readonly string[]): TaskCandidate[] {
   if (value.kind === "list") return value.items.map((item) => ({ value: item, headings }));
   return value.kind === "table" ? value.fields.map((key) => ({ value: key.value, key, headings })) : [];
 }
 
-function isMarked(value: Value): boolean {
-  return fieldOf(value, MARKS, (field) => field.value.kind === "scalar") !== undefined;
+function hasStatus(value: DataValue): boolean {
+  return fieldOf(value, STATUS_KEYS, (field) => field.value.kind === "scalar") !== undefined;
 }
 
-function isTask(value: Value): boolean {
-  return isMarked(value) && textAt(value, ...TITLE) !== "";
+function isTask(value: DataValue): boolean {
+  return hasStatus(value) && textAt(value, ...TITLE) !== "";
 }
 
 /** Whether there is a task anywhere inside. */
-function holdsTasks(value: Value): boolean {
+function holdsTasks(value: DataValue): boolean {
   return membersOf(value, []).some((member) => isTask(member.value) || holdsTasks(member.value));
 }
 
-/** A table's fields that hold tasks. Under a known key, a task needs no mark yet. */
-function listsIn(table: Value): Field[] {
+/** A table's fields that hold tasks. Under a known key, such as "tasks", a record with no status counts too. */
+function listsIn(table: DataValue): DataField[] {
   if (table.kind !== "table") return [];
-  const isList = ({ name, value }: Field): boolean =>
+  const isList = ({ name, value }: DataField): boolean =>
     LISTS.includes(name) &&
-    membersOf(value, []).some((member) => textAt(member.value, ...TITLE) !== "" || isMarked(member.value));
-  const isGroups = ({ name, value }: Field): boolean =>
+    membersOf(value, []).some((member) => textAt(member.value, ...TITLE) !== "" || hasStatus(member.value));
+  const isGroups = ({ name, value }: DataField): boolean =>
     GROUPS.includes(name) && membersOf(value, []).some((member) => listsIn(member.value).length > 0);
   const marked = table.fields.filter(
     (field) => !/^(?:subtasks|steps|acceptance\w*)$/.test(field.name) && holdsTasks(field.value),
@@ -91,7 +92,7 @@ function listsIn(table: Value): Field[] {
 }
 
 /** Task Master keeps a list for each tag, each with ids from 1. The one read is "master", unless it is empty. */
-function tagOf(root: Value, remarks: Remarks): Field | undefined {
+function tagOf(root: DataValue, remarks: Remarks): DataField | undefined {
   if (
     root.kind !== "table" ||
     fieldOf(root, ["tasks"], ({ value }) => value.kind === "list" && value.items.length > 0)
@@ -110,7 +111,7 @@ function tagOf(root: Value, remarks: Remarks): Field | undefined {
   return tag;
 }
 
-function leaveOut({ key, start, value }: Field, why: string, { leftOut }: Remarks): void {
+function leaveOut({ key, start, value }: DataField, why: string, { leftOut }: Remarks): void {
   const size = membersOf(fieldOf(value, ["tasks"])?.value ?? value, []).length;
   leftOut.push({ offset: start, text: `"${key}", with ${count(size, "item")}`, why });
 }

@@ -1,37 +1,40 @@
-/** A task's mark in JSON or YAML: what it says, and the edit that makes it say "done". */
+/**
+ * A task's status in JSON or YAML, from a flag (`passes: false`) or a word (`status: open`), and the edit that
+ * ticks it.
+ */
 import { oneLine } from "../../core/text.ts";
 import { insertion, lineEndOf, type Remarks, type Splice } from "../format.ts";
-import { folded, type Meaning, meaningOf } from "../words.ts";
+import { normalizeWord, type StatusMeaning, statusMeaningOf } from "../vocabulary.ts";
 import { FLAGS, HOLDS, STATUS } from "./keys.ts";
 import {
-  type Data,
+  type DataDocument,
+  type DataField,
+  type DataScalar,
+  type DataTable,
   endOfLine,
-  type Field,
   fieldOf,
-  leadOf,
-  type Scalar,
-  type Table,
+  linePrefixAt,
   textOf,
 } from "./value.ts";
 
-export type MarkField = Field & { value: Scalar };
+export type MarkField = DataField & { value: DataScalar };
 
-export interface Mark {
-  meaning: Meaning;
+export interface StatusMark {
+  meaning: StatusMeaning;
   /** The status as it is written. */
   word: string;
   /** The field that a tick sets. */
   field: MarkField | undefined;
 }
 
-/** How a file writes its marks. */
+/** How a file writes its statuses. */
 export interface MarkStyle {
   key: string;
-  /** Its status for a finished task, where it shows one. */
+  /** Its word for a finished task, such as "closed", if that is known. */
   done: string | undefined;
 }
 
-/** Each way of saying "not done" that has its own way of saying "done". */
+/** Words for "not done" that have their own word for "done". */
 const OPPOSITES = new Map(
   Object.entries({
     false: "true",
@@ -44,29 +47,31 @@ const OPPOSITES = new Map(
   }),
 );
 
-function scalarAt(table: Table, names: readonly string[]): MarkField | undefined {
+function scalarAt(table: DataTable, names: readonly string[]): MarkField | undefined {
   return fieldOf(table, names, ({ value }) => value.kind === "scalar") as MarkField | undefined;
 }
 
 /** A task with both a flag and a status is done if either says so, and it is the flag that gets the tick. */
-export function markOf(table: Table, remarks: Remarks): Mark {
+export function readMark(table: DataTable, remarks: Remarks): StatusMark {
   const [flag, status] = [scalarAt(table, FLAGS), scalarAt(table, STATUS)];
   const marks = [flag, status].filter((field) => field !== undefined);
-  const known = marks.filter(({ value }) => textOf(value) !== "" && meaningOf(value.text));
-  const odd =
-    marks.find(({ value }) => !meaningOf(value.text)) ??
+  const known = marks.filter(({ value }) => textOf(value) !== "" && statusMeaningOf(value.text));
+  const unrecognised =
+    marks.find(({ value }) => !statusMeaningOf(value.text)) ??
     (marks[0] ? undefined : fieldOf(table, [...FLAGS, ...STATUS]));
-  if (odd) {
-    const written = odd.value.kind === "scalar" ? `"${oneLine(odd.value.text, 40)}"` : "not one word";
-    const cause = `"${odd.key}" is ${written}, which is not a known status.`;
+  if (unrecognised) {
+    const written =
+      unrecognised.value.kind === "scalar" ? `"${oneLine(unrecognised.value.text, 40)}"` : "not one word";
+    const cause = `"${unrecognised.key}" is ${written}, which is not a known status.`;
     const fix =
-      odd === status
+      unrecognised === status
         ? 'Use one such as "pending", "in_progress", "done" or "deferred".'
         : "Write true or false.";
-    if (!known[0]) remarks.faults.push({ offset: odd.value.start, cause, fix });
-    else remarks.notes.push({ offset: odd.value.start, text: `${cause} "${known[0].key}" decides.` });
+    if (!known[0]) remarks.faults.push({ offset: unrecognised.value.start, cause, fix });
+    else
+      remarks.notes.push({ offset: unrecognised.value.start, text: `${cause} "${known[0].key}" decides.` });
   }
-  const meanings = known.map(({ value }) => meaningOf(value.text));
+  const meanings = known.map(({ value }) => statusMeaningOf(value.text));
   const meaning = (["deleted", "done", "on-hold"] as const).find((each) => meanings.includes(each)) ?? "open";
   const held = fieldOf(table, HOLDS, ({ value }) => /^(?:true|yes)$/i.test(textOf(value)));
   if (meaning === "open" && held) return { meaning: "on-hold", word: held.key, field: known[0] ?? marks[0] };
@@ -74,13 +79,18 @@ export function markOf(table: Table, remarks: Remarks): Mark {
 }
 
 export function isFlag(key: string): boolean {
-  return FLAGS.includes(folded(key));
+  return FLAGS.includes(normalizeWord(key));
 }
 
-export function tickOf({ syntax, text }: Data, table: Table, { field }: Mark, style: MarkStyle): Splice {
+export function tickOf(
+  { syntax, text }: DataDocument,
+  table: DataTable,
+  { field }: StatusMark,
+  style: MarkStyle,
+): Splice {
   const key = field?.key ?? style.key;
   const old = textOf(field?.value);
-  const opposite = OPPOSITES.get(folded(old));
+  const opposite = OPPOSITES.get(normalizeWord(old));
   const word =
     isFlag(key) || /^(?:false|no|0)$/i.test(old)
       ? inCaseOf(old, opposite ?? (old ? "done" : "true"))
@@ -99,9 +109,9 @@ function inCaseOf(old: string, word: string): string {
 }
 
 /** Adds a last field, laid out as the one before it is. */
-function withField(text: string, table: Table, key: string, value: string): Splice {
+function withField(text: string, table: DataTable, key: string, value: string): Splice {
   const last = table.fields.at(-1);
-  const lead = leadOf(text, table.block ? table.start : (last?.start ?? table.start));
+  const lead = linePrefixAt(text, table.block ? table.start : (last?.start ?? table.start));
   if (table.block)
     return insertion(
       endOfLine(text, table.end),

@@ -1,18 +1,21 @@
-/** Any JSON or YAML backlog. The formats differ in their keys, so one reader takes them all. */
+/**
+ * Reads tasks from parsed JSON or YAML. Ralph, Task Master, Beads and the rest differ mainly in their keys, so
+ * one reader takes them all.
+ */
 import { oneLine, paragraphs } from "../../core/text.ts";
-import { type Item, type Reading, type Remarks } from "../format.ts";
-import { MEDIUM } from "../words.ts";
+import { type BacklogContents, type Item, type Remarks } from "../format.ts";
+import { MEDIUM_PRIORITY } from "../vocabulary.ts";
 import { appendRecords } from "./append.ts";
-import { appendIssues, holdBack, isBeads, link, whyNoIssue } from "./beads.ts";
-import { itemOf, type TaskRecord, titleField } from "./item.ts";
+import { appendIssues, holdUnready, isBeads, linkIssues, whyNotAnIssue } from "./beads.ts";
+import { itemFromRecord, type TaskRecord, titleField } from "./item.ts";
 import { ID } from "./keys.ts";
-import { type Found, findTasks, type Member } from "./lists.ts";
-import { isFlag, type MarkStyle, markOf, tickOf } from "./marks.ts";
-import { type Data, fieldOf, textAt, textOf, type Value } from "./value.ts";
+import { type FoundTasks, findTasks, type TaskCandidate } from "./lists.ts";
+import { isFlag, type MarkStyle, readMark, tickOf } from "./marks.ts";
+import { type DataDocument, type DataValue, fieldOf, textAt, textOf } from "./value.ts";
 
 const MAX_PURPOSE = 600;
 
-export function readData(data: Data, remarks: Remarks): Reading {
+export function readData(data: DataDocument, remarks: Remarks): BacklogContents {
   const found = findTasks(data.root, remarks);
   const all = found.members.flatMap((member) => recordOf(member, remarks) ?? []);
   const deleted = all.filter(({ mark }) => mark.meaning === "deleted");
@@ -25,7 +28,7 @@ export function readData(data: Data, remarks: Remarks): Reading {
   const records = all.filter(({ mark }) => mark.meaning !== "deleted");
   if (data.syntax === "YAML") refuseSharedMarks(records, remarks);
 
-  const format = formatOf(data, found);
+  const format = formatNameOf(data, found);
   const style = styleOf(records, format);
   if (records[0] && format !== "YAML task list" && records.every(({ mark }) => !mark.field)) {
     const text = `No task has a status, so all are open. A tick adds "${style.key}".`;
@@ -33,14 +36,14 @@ export function readData(data: Data, remarks: Remarks): Reading {
   }
   const values = new Map(
     records.map((record) => [
-      itemOf(record, () => tickOf(data, record.value, record.mark, style), remarks),
+      itemFromRecord(record, () => tickOf(data, record.value, record.mark, style), remarks),
       record.value,
     ]),
   );
   const items = [...values.keys()];
   if (format === "Beads") {
-    holdBack(values, Date.now());
-    link(values, new Set(deleted.map(({ value }) => textAt(value, ...ID))));
+    holdUnready(values, Date.now());
+    linkIssues(values, new Set(deleted.map(({ value }) => textAt(value, ...ID))));
   } else addPurpose(items, data.root);
   addDefaultPriority(values);
   addStages(values);
@@ -54,16 +57,16 @@ export function readData(data: Data, remarks: Remarks): Reading {
   };
 }
 
-function labelOf(record: Value): string {
+function labelOf(record: DataValue): string {
   return [textAt(record, ...ID), textOf(titleField(record)?.value)].filter(Boolean).join(" ");
 }
 
-function recordOf(member: Member, remarks: Remarks): TaskRecord | undefined {
+function recordOf(member: TaskCandidate, remarks: Remarks): TaskRecord | undefined {
   const { value } = member;
-  const why = whyNoIssue(value);
+  const why = whyNotAnIssue(value);
   if (why) remarks.leftOut.push({ offset: value.start, text: labelOf(value), why });
   else if (value.kind === "table" && titleField(value))
-    return { ...member, value, mark: markOf(value, remarks) };
+    return { ...member, value, mark: readMark(value, remarks) };
   else if (value.kind === "table" && value.fields.every(({ key }) => /^(?:_|\/\/|#|\$?comment)/.test(key)))
     remarks.leftOut.push({
       offset: value.start,
@@ -77,7 +80,7 @@ function recordOf(member: Member, remarks: Remarks): TaskRecord | undefined {
   return undefined;
 }
 
-function formatOf({ syntax, root }: Data, { members, last, tag }: Found): string {
+function formatNameOf({ syntax, root }: DataDocument, { members, last, tag }: FoundTasks): string {
   if (syntax === "YAML") return "YAML task list";
   if (members.some(({ value }) => isBeads(value)) && !last?.key) return "Beads";
   if (syntax === "JSON lines") return "JSON lines";
@@ -114,23 +117,29 @@ function refuseSharedMarks(records: readonly TaskRecord[], { faults }: Remarks):
   }
 }
 
-/** What the whole file is for, as Ralph's prd.json says at its top. */
-function addPurpose(items: readonly Item[], root: Value): void {
+/** Gives every task the file's own description as context, such as the one at the top of Ralph's prd.json. */
+function addPurpose(items: readonly Item[], root: DataValue): void {
   const purpose =
     items[0]?.offset === root.start ? "" : oneLine(textAt(root, "description", "goal"), MAX_PURPOSE);
   for (const item of items) item.context = paragraphs(purpose && `Part of: ${purpose}`);
 }
 
-/** Beside "high" and "low", no priority is the middle one. Beside numbers, it is the last. */
-function addDefaultPriority(values: ReadonlyMap<Item, Value>): void {
+/**
+ * Where priorities are words, a task with none is medium. Where they are numbers, it keeps none, and so comes
+ * last.
+ */
+function addDefaultPriority(values: ReadonlyMap<Item, DataValue>): void {
   const inWords = [...values].some(
     ([{ priority }, record]) => priority !== undefined && !/\d/.test(textAt(record, "priority")),
   );
-  if (inWords) for (const item of values.keys()) item.priority ??= MEDIUM;
+  if (inWords) for (const item of values.keys()) item.priority ??= MEDIUM_PRIORITY;
 }
 
-/** Tasks of one `parallel_group` go together, and groups in the order of their first task. Others go alone. */
-function addStages(values: ReadonlyMap<Item, Value>): void {
+/**
+ * Tasks of one `parallel_group` share a stage, and any other task has its own. Stages are in the order of their
+ * first task.
+ */
+function addStages(values: ReadonlyMap<Item, DataValue>): void {
   const groups = [...values.values()].map((record) => textAt(record, "parallelgroup").replace(/^0$/, ""));
   if (!groups.some(Boolean)) return;
   const stages = new Map<string | Item, number>();

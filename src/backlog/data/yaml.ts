@@ -1,11 +1,25 @@
-/** YAML. Aliases are shared and never expanded, and what they would expand to is counted. */
+/**
+ * The YAML format. Aliases share their value and are never copied, and the size that they would expand to is
+ * limited.
+ */
 import { CST, isAlias, isMap, isScalar, isSeq, Lexer, type Pair, type ParsedNode, parseDocument } from "yaml";
 import { oneLine } from "../../core/text.ts";
-import { MAX_TASKS, tooMany, Unreadable } from "../format.ts";
-import { folded } from "../words.ts";
-import { type Data, type Field, itemsOf, type Scalar, textOf, type Value } from "./value.ts";
+import { type BacklogFormat, MAX_TASKS, tooManyTasks, UnreadableBacklog } from "../format.ts";
+import { normalizeWord } from "../vocabulary.ts";
+import { readData } from "./read.ts";
+import {
+  type DataDocument,
+  type DataField,
+  type DataScalar,
+  type DataValue,
+  itemsOf,
+  textOf,
+} from "./value.ts";
 
-/** As much text as the largest file that is read. Each value counts as some characters more than it has. */
+/**
+ * The most text that aliases may repeat: as much as the largest file that is read. Each value counts
+ * VALUE_WEIGHT more.
+ */
 const MAX_EXPANDED = 20_000_000;
 const VALUE_WEIGHT = 10;
 
@@ -18,8 +32,16 @@ const TASK_KEY =
   /^(?:[ \t]+|[ \t]*- +(?:\{ *)?)["']?(?:id|title|name|description|task|summary)["']?:|^(?:tasks|features|stories): *(?:$|[[#])|^\w+: +&\w/im;
 const BOX = /^[ \t]*(?:(?:[^\s\w#]|\d+[.)])[ \t]*)?\[[ xX]?\] /m;
 
-/** Markdown may start with front matter or "Tasks:", and a YAML description may hold boxes. */
-export function isYaml(text: string): boolean {
+export const yaml: BacklogFormat = {
+  recognises: isYaml,
+  read: (text, remarks) => readData(parseYamlDocument(text), remarks),
+};
+
+/**
+ * Tells YAML from Markdown, though Markdown may start with front matter or "Tasks:", and a YAML description may
+ * hold boxes.
+ */
+function isYaml(text: string): boolean {
   const key = KEY.test(oneLine(FIRST_LINE.exec(text)?.[0] ?? "")) ? text.search(TASK_KEY) : -1;
   const box = key < 0 ? -1 : text.search(BOX);
   if (box < 0) return key >= 0;
@@ -27,9 +49,10 @@ export function isYaml(text: string): boolean {
   return !/\n---/.test(above.slice(key)) && /:[ \t]*[|>]|^[ \t]*- +\w+:/m.test(above) && key < box;
 }
 
-export function yamlData(text: string): Data {
+function parseYamlDocument(text: string): DataDocument {
   refuseTooMany(text);
-  // The parser knows no lone carriage return or hard space. Neither replacement moves an offset.
+  // The parser does not accept a lone carriage return or a non-breaking space. Neither replacement moves an
+  // offset.
   const plain = text.replace(/\r(?!\n)/g, "\n").replaceAll("\u00a0", " ");
   // Checking for repeated keys takes quadratic time.
   const document = parseDocument(plain, { uniqueKeys: false, prettyErrors: false });
@@ -37,15 +60,18 @@ export function yamlData(text: string): Data {
   if (error) {
     const problem = error.code === "MULTIPLE_DOCS" ? "It has more than one document" : error.message;
     const fix = "Mend it at this line or just before it. Text with a colon in it needs quotes.";
-    throw new Unreadable({ offset: error.pos[0], cause: `This is not valid YAML: ${problem}.`, fix });
+    throw new UnreadableBacklog({ offset: error.pos[0], cause: `This is not valid YAML: ${problem}.`, fix });
   }
-  return { syntax: "YAML", text, root: new Converter(text).valueOf(document.contents, 0) };
+  return { syntax: "YAML", text, root: new Converter(text).toValue(document.contents, 0) };
 }
 
-/** Parsing so many would take seconds, so they are counted first, in each way that YAML can list them. */
+/**
+ * Parsing over MAX_TASKS tasks would take seconds, so they are counted first, in each way that YAML can list
+ * them.
+ */
 function refuseTooMany(text: string): void {
   const offset = excessDash(text) ?? excessKey(text) ?? excessInBrackets(text);
-  if (offset !== undefined) throw tooMany(offset);
+  if (offset !== undefined) throw tooManyTasks(offset);
 }
 
 /** Where the outermost dashes, or braces that start a line, pass the limit. */
@@ -87,7 +113,7 @@ function excessInBrackets(text: string): number | undefined {
 
 class Converter {
   readonly #text: string;
-  readonly #anchors = new Map<string, { value: Value; weight: number }>();
+  readonly #anchors = new Map<string, { value: DataValue; weight: number }>();
   /** The size of all that has been read, and of the part that aliases repeat. */
   #weight = 0;
   #repeated = 0;
@@ -97,19 +123,19 @@ class Converter {
   }
 
   /** `at` is where an absent value would go. */
-  valueOf(node: ParsedNode | null, at: number): Value {
-    if (isAlias(node)) return this.#aliased(node.source, node.range[0], node.range[1]);
+  toValue(node: ParsedNode | null, at: number): DataValue {
+    if (isAlias(node)) return this.#resolveAlias(node.source, node.range[0], node.range[1]);
     const before = this.#weight;
-    const value = this.#written(node, at);
+    const value = this.#convert(node, at);
     this.#weight += VALUE_WEIGHT + textOf(value).length;
     if (node?.anchor) this.#anchors.set(node.anchor, { value, weight: this.#weight - before });
     return value;
   }
 
-  #written(node: ParsedNode | null, at: number): Value {
+  #convert(node: ParsedNode | null, at: number): DataValue {
     const [start, stop] = node?.range ?? [at, at];
     if (isSeq<ParsedNode>(node)) {
-      const items = node.items.map((item) => this.valueOf(item, start));
+      const items = node.items.map((item) => this.toValue(item, start));
       return {
         kind: "list",
         start,
@@ -119,47 +145,51 @@ class Converter {
       };
     }
     if (isMap<ParsedNode, ParsedNode | null>(node)) {
-      const own = node.items.map((pair) => this.#field(pair));
+      const own = node.items.map((pair) => this.#convertField(pair));
       const end = node.flow ? stop : (own.at(-1)?.value.end ?? stop);
-      return { kind: "table", start, end, fields: merged(own), block: !node.flow };
+      return { kind: "table", start, end, fields: applyMergeKeys(own), block: !node.flow };
     }
     const written = this.#text.slice(start, stop).trimEnd();
-    const empty: Scalar = { kind: "scalar", start: at, end: at, text: "", quote: "" };
+    const empty: DataScalar = { kind: "scalar", start: at, end: at, text: "", quote: "" };
     if (!isScalar(node) || written === "") return empty;
     const text = typeof node.value === "string" ? node.value : node.value === null ? "" : written;
     return { ...empty, start, end: start + written.length, text, quote: /^["']/.exec(written)?.[0] ?? "" };
   }
 
-  #field({ key: node, value }: Pair<ParsedNode, ParsedNode | null>): Field {
-    const written = this.valueOf(node, 0);
+  #convertField({ key: node, value }: Pair<ParsedNode, ParsedNode | null>): DataField {
+    const written = this.toValue(node, 0);
     const key = textOf(written);
     return {
       key,
-      name: folded(key),
+      name: normalizeWord(key),
       start: written.start,
-      value: this.valueOf(value, this.#text.indexOf(":", written.end) + 1),
+      value: this.toValue(value, this.#text.indexOf(":", written.end) + 1),
     };
   }
 
-  #aliased(name: string, start: number, end: number): Value {
+  #resolveAlias(name: string, start: number, end: number): DataValue {
     const anchor = this.#anchors.get(name);
     if (!anchor) {
       const cause = `This is not valid YAML: the alias *${name} has no anchor before it.`;
-      throw new Unreadable({ offset: start, cause, fix: "If it is text, put it in quotes." });
+      throw new UnreadableBacklog({ offset: start, cause, fix: "If it is text, put it in quotes." });
     }
     const { value, weight } = anchor;
     this.#weight += weight;
     this.#repeated += weight;
     if (this.#repeated > MAX_EXPANDED) {
       const cause = `Its YAML aliases would expand to more than ${MAX_EXPANDED / 1e6} MB, which is the limit.`;
-      throw new Unreadable({ offset: start, cause, fix: "Write the tasks out, without aliases of aliases." });
+      throw new UnreadableBacklog({
+        offset: start,
+        cause,
+        fix: "Write the tasks out, without aliases of aliases.",
+      });
     }
     return value.kind === "scalar" ? { ...value, start, end, origin: value } : { ...value, start, end };
   }
 }
 
 /** Applies "<<". A table's own fields come last, and so win. */
-function merged(fields: readonly Field[]): Field[] {
+function applyMergeKeys(fields: readonly DataField[]): DataField[] {
   const own = fields.filter(({ key }) => key !== "<<");
   if (own.length === fields.length) return own;
   const names = new Set(own.map(({ name }) => name));

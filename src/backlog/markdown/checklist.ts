@@ -13,7 +13,7 @@ export const checklist: Dialect = {
   idShape: ID,
   label: (id, title) => `${id}: ${title}`,
 
-  choose({ boxes }, _text, { notes }) {
+  chooseTasks({ boxes }, _text, { notes }) {
     for (const { parent, mark, offset } of boxes) {
       if (parent && !parent.parent && DONE.test(parent.mark) && !DONE.test(mark))
         notes.push({

@@ -1,24 +1,30 @@
-/** What a dialect of Markdown backlogs provides. */
+/**
+ * What a dialect of Markdown backlogs implements, and helpers for one. To add a dialect, list it in
+ * `../registry.ts`.
+ */
 import type { Remarks } from "../format.ts";
-import type { Chosen } from "./item.ts";
-import type { Box, Outline } from "./outline.ts";
+import type { TaskBox } from "./item.ts";
+import type { Checkbox, Outline } from "./outline.ts";
 
 export interface Dialect {
   name: string;
-  /** Which boxes are tasks. None, in a file of another dialect. */
-  choose(outline: Outline, text: string, remarks: Remarks): Chosen[];
+  /** The boxes that are tasks. For a file of another dialect it must return none, and add no remark. */
+  chooseTasks(outline: Outline, text: string, remarks: Remarks): TaskBox[];
   /** What a task's id looks like where another task names it. It has no capturing group. */
   idShape: RegExp;
   /** The first line of a new task, after its box. */
   label(id: string, title: string): string;
 }
 
-export function leaveOut({ offset, mark, text }: Box, why: string, { leftOut }: Remarks): void {
+export function leaveOut({ offset, mark, text }: Checkbox, why: string, { leftOut }: Remarks): void {
   leftOut.push({ offset, text: `[${mark}] ${text}`, why });
 }
 
-/** Each task waits for those above it, but neighbours under one heading that are marked parallel go together. */
-export function inStages(tasks: readonly Chosen[], parallel: RegExp): Chosen[] {
+/**
+ * Gives each task a stage, so that it waits for those above it. Neighbours under one heading that both match
+ * `parallel` share one.
+ */
+export function inStages(tasks: readonly TaskBox[], parallel: RegExp): TaskBox[] {
   let stage = 0;
   return tasks.map((task, index) => {
     const before = tasks[index - 1]?.box;

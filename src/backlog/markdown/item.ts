@@ -1,22 +1,26 @@
-/** One box as a task: its words, its mark, and what its text says of owners and dependencies. */
+/**
+ * Turns one checkbox into a task: its title, description and status, and the owners, priority and dependencies
+ * in its text.
+ */
 import { oneLine, paragraphs } from "../../core/text.ts";
-import { type Item, type Need, type Remarks } from "../format.ts";
-import { priorityOf } from "../words.ts";
-import type { Box, Section } from "./outline.ts";
+import { type Item, type NamedDependency, type Remarks } from "../format.ts";
+import { priorityOf } from "../vocabulary.ts";
+import type { Checkbox, OutlineSection } from "./outline.ts";
 
-/** What a dialect makes of a box. */
-export interface Chosen {
-  box: Box;
+/** A checkbox that a dialect has chosen as a task. */
+export interface TaskBox {
+  box: Checkbox;
   id: string | undefined;
   /** Its first line, without the id. */
   text: string;
   /** Where the text that describes it ends. */
   end: number;
-  /** Sub-items that are not nested under it. */
-  strays?: Box[];
+  /** Its sub-items that are not indented under it, such as Kiro's 2.1 after 2. */
+  looseSubItems?: Checkbox[];
   stage?: number;
 }
 
+/** The third letter is the Cyrillic х. */
 export const DONE = /[xXх✓✔✅☑]/;
 const OPEN = /^\s*[~/-]?\s*$/;
 /** A line that starts something new, where any other would continue the title. */
@@ -29,23 +33,23 @@ const TRAILING_TAGS = /(?:\s\(?(?:[@#~][\w.-]{1,40}|\d{4}-\d\d-\d\d)\)?,?){1,8}$
 const PRIORITY = /(?:^[ \t>*+-]{0,20}|[([])priority[*_]*:[*_\s]*(\w+)|^\**[[(](P\d)[\])]/im;
 const NEEDS =
   /(^[\s>*_+-]{0,20})?\b_?(?:depends? on|depends(?=[*_]{0,2}:)|dependencies|blocked by)[*_]{0,2}(:?)[*_ ]*([^\n]{1,500})/gim;
-/** What follows a number that counts something. */
-const COUNTED = /^[ -](?!(?:and|to|being|for)\b)\p{L}/u;
+/** Matches the text after a number that is a quantity and not a task's id, as in "depends on 2 factors". */
+const QUANTITY_UNIT = /^[ -](?!(?:and|to|being|for)\b)\p{L}/u;
 
 /** How a file's tasks name each other. */
-export interface Naming {
+export interface IdScheme {
   shape: RegExp;
-  /** The `seriesOf` each id that the file has. */
-  series: ReadonlySet<string>;
+  /** The `idPrefixOf` each id in the file. */
+  prefixes: ReadonlySet<string>;
 }
 
 /** "abc-" for ABC-12, and "" for 2.1. */
-export function seriesOf(id: string): string {
+export function idPrefixOf(id: string): string {
   return id.replace(/\d.*/, "").toLowerCase();
 }
 
-export function itemOf(source: string, chosen: Chosen, naming: Naming, remarks: Remarks): Item {
-  const { box, id, stage, strays = [] } = chosen;
+export function itemFromBox(source: string, chosen: TaskBox, idScheme: IdScheme, remarks: Remarks): Item {
+  const { box, id, stage, looseSubItems = [] } = chosen;
   const lines = source
     .slice(box.lineEnd, chosen.end)
     .split(/\r\n?|\n/)
@@ -53,11 +57,11 @@ export function itemOf(source: string, chosen: Chosen, naming: Naming, remarks: 
   const firstNew = lines.findIndex((line) => NOT_WRAPPED.test(line));
   const wrapped = lines.splice(0, firstNew < 0 ? lines.length : firstNew);
   const title = oneLine([chosen.text, ...wrapped.map((line) => line.replace(/^[\s>]+/, ""))].join(" ")) || id;
-  complain(box, title, remarks);
+  noteBoxFaults(box, title, remarks);
 
   const own = `${title}\n${source.slice(box.lineEnd, Math.min(box.next, chosen.end))}`;
   const priority = PRIORITY.exec(own);
-  const headings = [...pathOf(box.section).map((each) => each.title), ...box.groups].filter(Boolean);
+  const headings = [...sectionsAbove(box.section).map((each) => each.title), ...box.groups].filter(Boolean);
   const start = box.offset + box.bullet.length + 1;
   return {
     offset: box.offset,
@@ -65,7 +69,7 @@ export function itemOf(source: string, chosen: Chosen, naming: Naming, remarks: 
     title: title ?? "",
     description: paragraphs(
       dedented(lines),
-      ...strays.map(({ offset, end }) => dedented(source.slice(offset, end).split(/\r\n?|\n/))),
+      ...looseSubItems.map(({ offset, end }) => dedented(source.slice(offset, end).split(/\r\n?|\n/))),
       headings.length > 0 && `Listed under: ${headings.join(" > ")}`,
     ),
     context: contextOf(source, box.section),
@@ -74,12 +78,12 @@ export function itemOf(source: string, chosen: Chosen, naming: Naming, remarks: 
     owners: ownersIn(title ?? "", own),
     priority: priority ? priorityOf(priority[1] ?? priority[2] ?? "") : undefined,
     stage,
-    needs: needsIn(own, box.offset, naming),
+    needs: dependenciesIn(own, box.offset, idScheme),
     tick: () => ({ start, end: start + box.mark.length, text: "x" }),
   };
 }
 
-function complain({ offset, mark }: Box, title: string | undefined, { faults }: Remarks): void {
+function noteBoxFaults({ offset, mark }: Checkbox, title: string | undefined, { faults }: Remarks): void {
   if (!DONE.test(mark) && !OPEN.test(mark)) {
     const fix = "Write [ ] for a task to do and [x] for one that is done, or remove the box.";
     faults.push({ offset, cause: `The mark [${mark}] is not known.`, fix });
@@ -106,23 +110,26 @@ function dedented(lines: readonly string[]): string {
 }
 
 /** The headings above a box. The file's own title counts only where there is no other. */
-function pathOf(section: Section): Section[] {
+function sectionsAbove(section: OutlineSection): OutlineSection[] {
   const { parent } = section;
-  return parent && parent.level > 1 ? [...pathOf(parent), section] : [section];
+  return parent && parent.level > 1 ? [...sectionsAbove(parent), section] : [section];
 }
 
-const contexts = new WeakMap<Section, string>();
+const contexts = new WeakMap<OutlineSection, string>();
 
-/** The prose that opens each heading above a box. What opens the file is for whoever keeps the list. */
-function contextOf(source: string, section: Section): string {
+/**
+ * The introductory text under each heading above a box. The file's own introduction is left out: it is for
+ * whoever keeps the list.
+ */
+function contextOf(source: string, section: OutlineSection): string {
   const known = contexts.get(section);
   if (known !== undefined) return known;
-  const introOf = ({ level, start, end }: Section): string => {
+  const introOf = ({ level, start, end }: OutlineSection): string => {
     const intro = level > 1 ? source.slice(start, Math.min(end, start + 2 * MAX_CONTEXT)) : "";
     const text = dedented(intro.split(/\r\n?|\n/));
     return text.length > MAX_CONTEXT ? `${text.slice(0, text.lastIndexOf(" ", MAX_CONTEXT))} …` : text;
   };
-  const context = paragraphs(...pathOf(section).map(introOf));
+  const context = paragraphs(...sectionsAbove(section).map(introOf));
   contexts.set(section, context);
   return context;
 }
@@ -134,12 +141,12 @@ function ownersIn(title: string, own: string): string[] | undefined {
 }
 
 /**
- * Takes "(depends on T003-T005)" anywhere, and a line such as `Depends on: "Add a login page"`. In a sentence,
- * "depends on SHA-256" and "depends on 2 factors" may name no task.
+ * Finds "(depends on T003-T005)" anywhere, and a line such as `Depends on: "Add a login page"`. In a sentence,
+ * "depends on SHA-256" or "depends on 2 factors" need not name a task.
  */
-function needsIn(own: string, offset: number, { shape, series }: Naming): Need[] {
-  return [...own.matchAll(NEEDS)].flatMap(([, lead, colon, rest = ""]): Need[] => {
-    const needs: Need[] = [];
+function dependenciesIn(own: string, offset: number, { shape, prefixes }: IdScheme): NamedDependency[] {
+  return [...own.matchAll(NEEDS)].flatMap(([, lead, colon, rest = ""]): NamedDependency[] => {
+    const needs: NamedDependency[] = [];
     const isLabelled = lead !== undefined && colon !== "";
     const separator = /\s*(?:,\s*and|[,;&+]|and\b)\s*/y;
     const name = new RegExp(
@@ -148,11 +155,11 @@ function needsIn(own: string, offset: number, { shape, series }: Naming): Need[]
     );
     for (let found = name.exec(rest); found; found = name.exec(rest)) {
       const [written, title, first = "", last] = found;
-      if (!isLabelled && /^\d/.test(written) && COUNTED.test(rest.slice(name.lastIndex))) break;
-      const kind = isLabelled || series.has(seriesOf(first)) ? "stated" : "prose";
+      if (!isLabelled && /^\d/.test(written) && QUANTITY_UNIT.test(rest.slice(name.lastIndex))) break;
+      const kind = isLabelled || prefixes.has(idPrefixOf(first)) ? "stated" : "prose";
       if (title) needs.push({ name: title, offset, kind: colon ? "stated" : "inferred" });
       else
-        for (const each of rangeOf(first, last))
+        for (const each of expandIdRange(first, last))
           needs.push({ name: each, offset, kind: [first, last].includes(each) ? kind : "inferred" });
       separator.lastIndex = name.lastIndex;
       if (!separator.test(rest)) break;
@@ -167,7 +174,7 @@ function needsIn(own: string, offset: number, { shape, series }: Naming): Need[]
 
 const MAX_RANGE = 200;
 
-function rangeOf(first: string, last = first): string[] {
+function expandIdRange(first: string, last = first): string[] {
   const [, prefix = "", from = ""] = /^(\D*)(\d+)$/.exec(first) ?? [];
   const length = Number(last.slice(prefix.length)) - Number(from) + 1;
   if (!from || !(length > 1 && length <= MAX_RANGE)) return [...new Set([first, last])];

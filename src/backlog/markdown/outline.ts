@@ -1,22 +1,26 @@
 /**
- * The headings and boxes of a Markdown file, in one pass over its lines. It goes by indentation, as people
- * do, and so reads lists that CommonMark would not: other bullets, hard spaces and uneven nesting.
+ * Finds the headings and checkboxes of a Markdown file, in one pass over its lines. It goes by indentation, as
+ * people do, and so reads lists that CommonMark would not: other bullets, non-breaking spaces and uneven
+ * nesting.
  */
 import { oneLine } from "../../core/text.ts";
-import { MAX_TASKS, type Remarks, tooMany } from "../format.ts";
+import { MAX_TASKS, type Remarks, tooManyTasks } from "../format.ts";
 
-export interface Section {
+export interface OutlineSection {
   /** 0 before the first heading. */
   level: number;
   title: string;
-  parent: Section | undefined;
-  /** Where its heading starts, where its text does, and where that gives way to a box or a heading. */
+  parent: OutlineSection | undefined;
+  /**
+   * `offset` is where its heading starts. From `start` to `end` is its introduction, up to the first box or next
+   * heading.
+   */
   offset: number;
   start: number;
   end: number;
 }
 
-export interface Box {
+export interface Checkbox {
   /** Where its line starts. */
   offset: number;
   /** All that comes before the "[". */
@@ -25,20 +29,22 @@ export interface Box {
   mark: string;
   /** The rest of its first line. */
   text: string;
-  /** Where its first line ends, where what is nested under it does, and where the next box or heading starts. */
+  /** Where its first line ends. */
   lineEnd: number;
+  /** Where the text that is nested under it ends. */
   end: number;
+  /** Where the next box or heading starts. */
   next: number;
   indent: number;
-  parent: Box | undefined;
-  section: Section;
-  /** The bold line and the bullets without a box that it is listed under. */
+  parent: Checkbox | undefined;
+  section: OutlineSection;
+  /** The labels that it is listed under: a line in bold, and parent bullets that have no box. */
   groups: string[];
 }
 
 export interface Outline {
-  boxes: Box[];
-  sections: Section[];
+  boxes: Checkbox[];
+  sections: OutlineSection[];
 }
 
 const MAX_GROUPS = 5;
@@ -56,7 +62,7 @@ const TABLE_BOX = /^\|(?:.*\|)?\s*\[ \]\s/;
 const RULE = /^(?:-{3,}|={3,}|\*{3,}|_{3,})\s*$/;
 const FRONT_MATTER = /^---[ \t]*\r?\n\w[\w-]*:[^]{0,10000}?\n---[ \t]*(?=\r?\n)/;
 
-interface Line {
+interface ScannedLine {
   offset: number;
   end: number;
   indent: number;
@@ -72,25 +78,29 @@ export function outlineOf(text: string, remarks: Remarks): Outline {
     if (index < skipped) continue;
     const margin = MARGIN.exec(line)?.[0] ?? "";
     const indent = margin.replaceAll("\t", "    ").length;
-    scanner.take({ offset: index, end: index + line.length, indent, text: line.slice(margin.length) });
+    scanner.scanLine({ offset: index, end: index + line.length, indent, text: line.slice(margin.length) });
   }
   return scanner;
 }
 
 class Scanner implements Outline {
-  readonly boxes: Box[] = [];
-  readonly sections: Section[] = [];
+  readonly boxes: Checkbox[] = [];
+  readonly sections: OutlineSection[] = [];
   readonly #text: string;
   readonly #remarks: Remarks;
-  #section: Section;
+  #section: OutlineSection;
   /** The boxes that the present line may belong to, outermost first. */
-  readonly #open: Box[] = [];
-  #outermost = 0;
-  #hidden: { until: RegExp; indent: number; why: string } | undefined;
+  readonly #open: Checkbox[] = [];
+  #outermostCount = 0;
+  /** The code block or comment that is open. */
+  #block: { until: RegExp; indent: number; why: string } | undefined;
   /** The line before, if it was prose or a list item, which this one may continue. */
-  #paragraph: Line | undefined;
+  #paragraph: ScannedLine | undefined;
   #inList = false;
-  /** Outermost first. A bold line heads only a list that starts with a box, and is `unproven` until then. */
+  /**
+   * The labels that the next box would be under, outermost first. A bold line counts only if the list after it
+   * starts with a box, and is `unproven` until then.
+   */
   #groups: { indent: number; title: string; unproven?: boolean }[] = [];
 
   constructor(text: string, remarks: Remarks) {
@@ -99,7 +109,7 @@ class Scanner implements Outline {
     this.#section = { level: 0, title: "", parent: undefined, offset: 0, start: 0, end: text.length };
   }
 
-  take(line: Line): void {
+  scanLine(line: ScannedLine): void {
     const before = this.#paragraph;
     this.#paragraph = undefined;
     if (line.text === "") return;
@@ -107,7 +117,7 @@ class Scanner implements Outline {
     const box = BOX.exec(line.text.slice(bullet.length));
     // Without a bullet, only the plainest box is one: "[1]" and "[*]" start footnotes.
     const isBox = box !== null && (bullet !== "" || /^\[[ xX]\] /.test(line.text));
-    if (this.#hides(line, isBox)) return;
+    if (this.#skipInBlock(line, isBox)) return;
 
     const heading = line.indent < (this.#open.length > 0 ? 1 : 4) ? HEADING.exec(line.text) : null;
     const fence = FENCE.exec(line.text.slice(bullet.length))?.[0];
@@ -127,18 +137,20 @@ class Scanner implements Outline {
       if (line.indent === 0 && !bullet) this.#inList = false;
     }
     for (const each of this.#open) each.end = line.end;
-    if (this.#open.length === 0 && !(isPlain && before && this.#inList)) this.#group(line, bullet, isBox);
+    if (this.#open.length === 0 && !(isPlain && before && this.#inList))
+      this.#updateGroups(line, bullet, isBox);
 
-    if (heading) this.#begin(line.offset, line, heading[0].trim().length, line.text.slice(heading[0].length));
+    if (heading)
+      this.#startSection(line.offset, line, heading[0].trim().length, line.text.slice(heading[0].length));
     else if (isRule && before && !this.#inList && /^[-=]/.test(line.text))
-      this.#begin(before.offset, line, line.text.startsWith("=") ? 1 : 2, before.text);
-    else if (isRule && this.#open.length === 0) this.#close(line.offset);
-    else if (fence) this.#hide(new RegExp(`^${fence}+\\s*$`), line, "it is in a code block");
-    else if (isComment && !line.text.includes("-->")) this.#hide(/-->/, line, "it is in a comment");
+      this.#startSection(before.offset, line, line.text.startsWith("=") ? 1 : 2, before.text);
+    else if (isRule && this.#open.length === 0) this.#endProse(line.offset);
+    else if (fence) this.#openBlock(new RegExp(`^${fence}+\\s*$`), line, "it is in a code block");
+    else if (isComment && !line.text.includes("-->")) this.#openBlock(/-->/, line, "it is in a comment");
     else if (isBox && line.indent >= 4 && !this.#inList && !before && this.boxes.length > 0)
       this.#leaveOut(line, "it is indented as a code block");
     else {
-      if (isBox) this.#add(line, bullet, box);
+      if (isBox) this.#addBox(line, bullet, box);
       else if (bullet && this.#open.length === 0 && ALMOST_BOX.test(line.text.slice(bullet.length)))
         this.#leaveOut(line, "it does not start with [ ] or [x]");
       else if (this.#open.length === 0 && TABLE_BOX.test(line.text))
@@ -148,8 +160,8 @@ class Scanner implements Outline {
     }
   }
 
-  /** Follows what an outermost box would be listed under. */
-  #group({ indent, text }: Line, bullet: string, isBox: boolean): void {
+  /** Updates the labels that the next outermost box would be listed under. */
+  #updateGroups({ indent, text }: ScannedLine, bullet: string, isBox: boolean): void {
     const isItem = isBox || bullet !== "";
     this.#groups = this.#groups.filter(
       (group) => (isItem || indent > 0) && group.indent + 2 <= indent && (isBox || !group.unproven),
@@ -160,34 +172,37 @@ class Scanner implements Outline {
     else if (bold && indent === 0) this.#groups.push({ indent: -2, title: bold, unproven: true });
   }
 
-  #hide(until: RegExp, { indent }: Line, why: string): void {
-    this.#hidden = { until, indent: this.#inList ? indent : 0, why };
+  #openBlock(until: RegExp, { indent }: ScannedLine, why: string): void {
+    this.#block = { until, indent: this.#inList ? indent : 0, why };
   }
 
-  /** A block that was left open inside a list item ends with that item. */
-  #hides(line: Line, isBox: boolean): boolean {
-    if (isBox && line.indent + 2 <= (this.#hidden?.indent ?? 0)) this.#hidden = undefined;
-    if (!this.#hidden) return false;
-    if (isBox && this.#open.length === 0) this.#leaveOut(line, this.#hidden.why);
-    if (this.#hidden.until.test(line.text)) this.#hidden = undefined;
+  /**
+   * Whether the line is inside a code block or a comment. One that is left open inside a list item ends with
+   * that item.
+   */
+  #skipInBlock(line: ScannedLine, isBox: boolean): boolean {
+    if (isBox && line.indent + 2 <= (this.#block?.indent ?? 0)) this.#block = undefined;
+    if (!this.#block) return false;
+    if (isBox && this.#open.length === 0) this.#leaveOut(line, this.#block.why);
+    if (this.#block.until.test(line.text)) this.#block = undefined;
     for (const each of this.#open) each.end = line.end;
     return true;
   }
 
-  #leaveOut({ offset, text }: Line, why: string): void {
+  #leaveOut({ offset, text }: ScannedLine, why: string): void {
     this.#remarks.leftOut.push({ offset, text, why });
   }
 
   /** Ends the prose that follows the last heading or box. */
-  #close(offset: number): void {
+  #endProse(offset: number): void {
     const last = this.boxes.at(-1);
     if (last) last.next = Math.min(last.next, offset);
     this.#section.end = Math.min(this.#section.end, offset);
   }
 
-  #begin(offset: number, line: Line, level: number, title: string): void {
-    this.#close(offset);
-    let parent: Section | undefined = this.#section;
+  #startSection(offset: number, line: ScannedLine, level: number, title: string): void {
+    this.#endProse(offset);
+    let parent: OutlineSection | undefined = this.#section;
     while (parent && parent.level >= level) parent = parent.parent;
     const plain = oneLine(title).replace(/ #+$/, "");
     if (/^(?:- )?\[[ xX]\] /.test(plain)) this.#leaveOut(line, "it is a heading, and a task is a list item");
@@ -195,9 +210,9 @@ class Scanner implements Outline {
     this.sections.push(this.#section);
   }
 
-  #add(line: Line, bullet: string, [whole, mark = ""]: RegExpExecArray): void {
-    if (this.#open.length === 0 && ++this.#outermost > MAX_TASKS) throw tooMany(line.offset);
-    this.#close(line.offset);
+  #addBox(line: ScannedLine, bullet: string, [whole, mark = ""]: RegExpExecArray): void {
+    if (this.#open.length === 0 && ++this.#outermostCount > MAX_TASKS) throw tooManyTasks(line.offset);
+    this.#endProse(line.offset);
     const box = {
       offset: line.offset,
       bullet: this.#text.slice(line.offset, line.end - line.text.length + bullet.length),

@@ -1,37 +1,44 @@
-/** Any Markdown backlog: the first dialect that claims the file says which of its boxes are tasks. */
+/**
+ * Reads a Markdown backlog, and adds tasks to one. The first dialect that finds tasks decides which boxes are
+ * tasks.
+ */
 import { oneLine } from "../../core/text.ts";
-import { type Addition, type Item, linesAtEnd, type Reading, type Remarks } from "../format.ts";
+import { type Addition, type BacklogContents, type Item, linesAtEnd, type Remarks } from "../format.ts";
 import { nextIds } from "../ids.ts";
 import { checklist } from "./checklist.ts";
 import type { Dialect } from "./dialect.ts";
-import { type Chosen, itemOf, seriesOf } from "./item.ts";
-import { kiro, numberedPlan } from "./kiro.ts";
+import { idPrefixOf, itemFromBox, type TaskBox } from "./item.ts";
 import { type Outline, outlineOf } from "./outline.ts";
-import { specKit } from "./spec-kit.ts";
 
-export function readMarkdown(text: string, remarks: Remarks): Reading {
+export function readMarkdown(text: string, dialects: readonly Dialect[], remarks: Remarks): BacklogContents {
   const outline = outlineOf(text, remarks);
-  let [dialect, chosen]: [Dialect, Chosen[]] = [checklist, []];
-  for (dialect of [specKit, kiro, numberedPlan, checklist]) {
-    chosen = dialect.choose(outline, text, remarks);
+  let [dialect, chosen]: [Dialect, TaskBox[]] = [checklist, []];
+  for (dialect of [...dialects, checklist]) {
+    chosen = dialect.chooseTasks(outline, text, remarks);
     if (chosen.length > 0) break;
   }
-  const series = new Set(chosen.flatMap(({ id }) => (id === undefined ? [] : [seriesOf(id)])));
-  const items = chosen.map((each) => itemOf(text, each, { shape: dialect.idShape, series }, remarks));
+  const prefixes = new Set(chosen.flatMap(({ id }) => (id === undefined ? [] : [idPrefixOf(id)])));
+  const items = chosen.map((each) => itemFromBox(text, each, { shape: dialect.idShape, prefixes }, remarks));
   const style = { text, outline, dialect, items, last: chosen.at(-1) };
   return { format: dialect.name, items, append: (addition) => linesAtEnd(text, newLines(addition, style)) };
 }
 
-interface Style {
+interface FileStyle {
   text: string;
   outline: Outline;
   dialect: Dialect;
   items: readonly Item[];
-  last: Chosen | undefined;
+  last: TaskBox | undefined;
 }
 
-/** Where the file has headings they get their own, or they would be listed under "Done" or "Notes". */
-function newLines({ goal, newTasks }: Addition, { text, outline, dialect, items, last }: Style): string[] {
+/**
+ * The lines for new tasks. In a file with headings they get their own, or they would fall under its last, such
+ * as "Done".
+ */
+function newLines(
+  { goal, newTasks }: Addition,
+  { text, outline, dialect, items, last }: FileStyle,
+): string[] {
   const endsWithTask = last !== undefined && text.slice(last.end).trim() === "";
   const levels = outline.sections
     .filter(({ level }, index) => index > 0 || level > 1)

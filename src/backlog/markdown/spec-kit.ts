@@ -12,7 +12,7 @@ export const specKit: Dialect = {
   idShape: ID,
   label: (id, title) => `${id} ${title}`,
 
-  choose({ boxes, sections }, _text, remarks) {
+  chooseTasks({ boxes, sections }, _text, remarks) {
     const tasks = boxes.flatMap((box) => {
       const [lead, opened, id, closed] = NUMBERED.exec(box.text) ?? [];
       if (lead === undefined) return [];
@@ -21,12 +21,12 @@ export const specKit: Dialect = {
       return [{ box, id, text, end: Math.max(box.end, box.next) }];
     });
     // Ids alone do not make a file Spec Kit's: any list may number its tasks so.
-    const isSigned =
+    const looksLikeSpecKit =
       tasks.some(({ box }) => PARALLEL.test(box.text)) ||
       sections.some(({ title }) => /^(?:Tasks:|Phase \d)/i.test(title));
     const own = new Set(tasks.map(({ box }) => box));
     const others = boxes.filter((box) => !box.parent && !own.has(box));
-    if (!isSigned || tasks.length * 10 <= others.length) return [];
+    if (!looksLikeSpecKit || tasks.length * 10 <= others.length) return [];
     for (const box of others) leaveOut(box, "it has no task number, such as T001", remarks);
     return inStages(tasks, PARALLEL);
   },

@@ -1,8 +1,8 @@
 /** The words that backlogs use for a status and a priority, in any letter case and with any separator. */
 
-export type Meaning = "open" | "done" | "on-hold" | "deleted";
+export type StatusMeaning = "open" | "done" | "on-hold" | "deleted";
 
-const STATUSES: Record<Meaning, string> = {
+const STATUSES: Record<StatusMeaning, string> = {
   done: `true yes y 1 x ✓ ✔ ✅ done complete completed closed finished resolved fixed pass passes passed passing
     implemented verified tested shipped merged released deployed delivered success 完成 已完成`,
   open: `false no n 0 ❌ open todo pending new backlog ready planned planning queued next proposed approved specready
@@ -23,24 +23,24 @@ const PRIORITIES = [
   "lowest backlog",
 ];
 
-function tableOf<Value>(rows: [Value, string][]): Map<string, Value> {
+function indexWords<Value>(rows: [Value, string][]): Map<string, Value> {
   return new Map(rows.flatMap(([value, words]) => words.split(/\s+/).map((word) => [word, value] as const)));
 }
 
-const meanings = tableOf(Object.entries(STATUSES) as [Meaning, string][]);
-const ranks = tableOf([...PRIORITIES.entries()]);
+const meanings = indexWords(Object.entries(STATUSES) as [StatusMeaning, string][]);
+const ranks = indexWords([...PRIORITIES.entries()]);
 
-/** What a task with no priority has, among tasks whose priorities are words. */
-export const MEDIUM = 2;
+/** The priority of a task that has none, in a file whose priorities are words. */
+export const MEDIUM_PRIORITY = 2;
 
-/** "In Progress", "in_progress" and "inProgress" are one word. */
-export function folded(word: string): string {
+/** Makes "In Progress", "in_progress" and "inProgress" the same word. */
+export function normalizeWord(word: string): string {
   return word.toLowerCase().replace(/[\s_'’-]|\ufe0f/g, "");
 }
 
-/** Undefined for a word that is not known. A picture or a full stop beside the word is passed over: "✅ Done". */
-export function meaningOf(word: string): Meaning | undefined {
-  const plain = folded(word);
+/** Undefined for a word that is not known. An emoji or a full stop beside the word is ignored, as in "✅ Done". */
+export function statusMeaningOf(word: string): StatusMeaning | undefined {
+  const plain = normalizeWord(word);
   return plain === ""
     ? "open"
     : (meanings.get(plain) ?? meanings.get(plain.normalize("NFKC").replace(/[\p{So}.!]/gu, "")));
@@ -49,5 +49,5 @@ export function meaningOf(word: string): Meaning | undefined {
 /** A number as it is, "P1" as 1, and words from 0 for "critical" to 4 for "lowest". */
 export function priorityOf(word: string): number | undefined {
   const number = /^p?(-?\d{1,15}(?:\.\d+)?)(?![\w.])/i.exec(word)?.[1];
-  return number === undefined ? ranks.get(folded(word)) : Number(number);
+  return number === undefined ? ranks.get(normalizeWord(word)) : Number(number);
 }
