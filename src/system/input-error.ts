@@ -1,3 +1,6 @@
+/** The error that users are shown for bad input, and helpers that read any caught error. */
+
+/** One thing wrong with the input. */
 export interface Complaint {
   file?: string;
   line?: number;
@@ -22,6 +25,7 @@ function describe({ file, line, cause, fix }: Complaint): string {
   return `${place}${cause}\n  ${fix}`;
 }
 
+/** The number of the line that has this offset, from 1. */
 export function lineAt(text: string, offset: number): number {
   return text.slice(0, offset).split(/\r\n?|\n/).length;
 }

@@ -1,8 +1,8 @@
 import { fileURLToPath } from "node:url";
 
 /**
- * The path of a file that ships in this package. It is the only use of a module's own place: the build
- * moves code between files, and keeps each of them two folders below the root, as this one is.
+ * The path of a file that ships in this package. Use `import.meta.url` nowhere else: bundling moves code between
+ * files. The build keeps each bundle two folders below the package's root, as this source file is.
  */
 export function packageFile(path: string): string {
   return fileURLToPath(new URL(`../../${path}`, import.meta.url));

@@ -1,3 +1,4 @@
+/** Compares, resolves and lists paths. */
 import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 
@@ -7,12 +8,15 @@ export function isWithin(folder: string, path: string): boolean {
   return way.split(sep)[0] !== ".." && !isAbsolute(way);
 }
 
-/** A path that was typed in the working folder, as git and lineage.yaml name it. */
+/**
+ * Turns a path typed in the working folder into one from `root` with forward slashes, as git and lineage.yaml
+ * write it.
+ */
 export function fromRoot(root: string, typed: string): string {
   return relative(root, resolve(typed)).replaceAll("\\", "/");
 }
 
-/** What a folder holds. One that is missing or cannot be read holds nothing. */
+/** The names in a folder. Empty when it is missing or cannot be read. */
 export function namesIn(folder: string): string[] {
   try {
     return readdirSync(folder);
@@ -21,7 +25,7 @@ export function namesIn(folder: string): string[] {
   }
 }
 
-/** A full path with its links followed, as far as it exists. */
+/** Like `realpath`, but the end of the path need not exist. */
 export function resolved(path: string): string {
   if (existsSync(path)) return realpathSync(path);
   return dirname(path) === path ? path : join(resolved(dirname(path)), basename(path));

@@ -1,4 +1,4 @@
-/** Lineage's own JSON records. Each carries its format's version. */
+/** Reads and writes Lineage's own JSON records. Each carries its format's version. */
 import { readFileSync } from "node:fs";
 import { FORMATS, type Format, tooNew } from "../core/formats.ts";
 import { errorCode, InputError } from "./input-error.ts";

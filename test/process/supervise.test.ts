@@ -4,9 +4,9 @@ import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { Ledger } from "../../src/system/process/ledger.ts";
 import { Lines } from "../../src/system/process/lines.ts";
-import { stopFamily } from "../../src/system/process/stop.ts";
+import { stopTree } from "../../src/system/process/stop.ts";
 import { launch, supervise } from "../../src/system/process/supervise.ts";
-import { processRow, thisBoot } from "../../src/system/process/table.ts";
+import { processRow, readBootId } from "../../src/system/process/table.ts";
 import { scratchFolder } from "../support/project.ts";
 
 const onLinux = test.runIf(process.platform === "linux");
@@ -120,8 +120,8 @@ describe("what a killed run left", () => {
     const folder = join(directory, "ledger");
     const ledger = new Ledger(folder);
     const records = [
-      { leader: { pid: whole.pid, started: "1" }, boot: thisBoot() },
-      { leader: { pid: headless.pid, started: "1" }, boot: thisBoot() },
+      { leader: { pid: whole.pid, started: "1" }, boot: readBootId() },
+      { leader: { pid: headless.pid, started: "1" }, boot: readBootId() },
       { leader: processRow(whole.pid), boot: "an earlier one" },
     ];
     for (const [index, record] of records.entries())
@@ -141,7 +141,7 @@ test("what a program starts as it is being stopped is ended too, even with no ma
   const script = `trap 'env -i /bin/sh -c "echo \\$\\$ > late; exec /bin/sleep 30" & until [ -s late ]; do :; done; exit' INT
 echo $$ > up; while :; do sleep 0.05; done`;
   spawn("sh", ["-c", script], { cwd: directory, detached: true, stdio: "ignore" });
-  await stopFamily({ mark: "unseen", directory, leader: processRow(await pidIn(directory, "up")) });
+  await stopTree({ mark: "unseen", directory, leader: processRow(await pidIn(directory, "up")) });
   const late = await pidIn(directory, "late");
   await vi.waitUntil(() => processRow(late) === undefined, { timeout: 10_000 });
 });

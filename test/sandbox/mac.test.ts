@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { SandboxManager } from "@anthropic-ai/sandbox-runtime";
 import { expect, test, vi } from "vitest";
 import { confine } from "../../src/system/sandbox/confine.ts";
-import { Runtime, wordsOf } from "../../src/system/sandbox/runtime.ts";
+import { SandboxRuntime, wordsOf } from "../../src/system/sandbox/runtime.ts";
 import { scratchFolder } from "../support/project.ts";
 
 vi.hoisted(() => Object.defineProperty(process, "platform", { value: "darwin" }));
@@ -20,8 +20,8 @@ test("a command may write its clone, and may not read another, a key or the agen
   const [own, other, sessions] = [join(state, "0"), join(state, "1"), join(claude, "projects/own")];
   for (const folder of [own, other, sessions, join(root, ".git/lineage"), join(home, ".ssh")])
     mkdirSync(folder, { recursive: true });
-  vi.spyOn(Runtime, "for").mockReturnValue({
-    prefixFor: async (filesystem) => ({
+  vi.spyOn(SandboxRuntime, "for").mockReturnValue({
+    requestPrefix: async (filesystem) => ({
       words: wordsOf(await SandboxManager.wrapWithSandbox(":", "/bin/sh", { filesystem })),
     }),
   });

@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import { z } from "zod";
 import type { Complaint } from "../../system/input-error.ts";
 import { resolved } from "../../system/paths.ts";
-import { faultInWrite } from "../../system/sandbox/blocks.ts";
+import { faultInWrite } from "../../system/sandbox/blocked-access.ts";
 import type { Sandbox } from "../../system/sandbox/sandbox.ts";
 import type { YamlSource } from "./source.ts";
 import { flag, texts } from "./values.ts";

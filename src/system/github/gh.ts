@@ -1,6 +1,7 @@
 /**
- * GitHub's API, through the user's own `gh` and its login. Lineage never sees a token. It is `gh api`
- * because `gh issue list --label` stops at 1,000 issues, and GitHub refuses `gh pr edit` from older versions.
+ * GitHub's API, through the user's own `gh` and its login, so Lineage never sees a token. Requests use `gh api`,
+ * because `gh issue list --label` stops at 1,000 issues, and GitHub refuses `gh pr edit` from older versions of
+ * gh.
  */
 import { z } from "zod";
 import { oneLine } from "../../core/text.ts";
@@ -15,11 +16,11 @@ export interface GitHubRepository {
   name: string;
 }
 
-const SECONDS = 120;
+const TIMEOUT_SECONDS = 120;
 /** gh's exit code when it has no login. */
-const NO_LOGIN = 4;
-/** Settings of the user's that would dress up the output, or wait for a key. */
-const PLAIN = {
+const NO_LOGIN_CODE = 4;
+/** Turns off the user's settings that would add colour or debug text to the output, or wait for a key. */
+const PLAIN_OUTPUT = {
   GH_PROMPT_DISABLED: "1",
   GH_NO_UPDATE_NOTIFIER: "1",
   GH_FORCE_TTY: undefined,
@@ -28,7 +29,7 @@ const PLAIN = {
   DEBUG: undefined,
 };
 
-/** Every method throws an InputError that gives gh's own words. */
+/** Every method throws an InputError that quotes gh's own message. */
 export class GitHub {
   readonly #directory: string;
   #repository: GitHubRepository | undefined;
@@ -37,14 +38,17 @@ export class GitHub {
     this.#directory = directory;
   }
 
-  /** The repository that gh takes this checkout for. Left to itself, `gh api` would ignore the remote's host. */
+  /**
+   * The repository that gh associates with this checkout. Each request names its host, since `gh api` would
+   * otherwise ignore the remote's.
+   */
   async repository(): Promise<GitHubRepository> {
     if (this.#repository) return this.#repository;
     const named = process.env.GH_REPO ? ["--", process.env.GH_REPO] : [];
     const answer = await this.#run(["repo", "view", "--json", "url", ...named]);
-    const address = parsed(answer.join("\n"), z.object({ url: z.string() })).url;
+    const address = parseAnswer(answer.join("\n"), z.object({ url: z.string() })).url;
     const [, host, owner, name] = /^https?:\/\/([^/]+)\/([^/]+)\/([^/]+)$/.exec(address) ?? [];
-    if (!host || !owner || !name) throw unexpected(address);
+    if (!host || !owner || !name) throw unexpectedAnswer(address);
     this.#repository = { host, owner, name };
     return this.#repository;
   }
@@ -52,12 +56,12 @@ export class GitHub {
   /** Every page of a list. `path` is within the repository. */
   async list<Item>(path: string, query: Record<string, string>, item: z.ZodType<Item>): Promise<Item[]> {
     const search = new URLSearchParams({ ...query, per_page: "100" }).toString();
-    const lines = await this.#api(`${await this.#within(path)}?${search}`, [
+    const lines = await this.#callApi(`${await this.#repositoryPath(path)}?${search}`, [
       "--paginate",
       "--jq",
       ".[] | @json",
     ]);
-    return lines.map((line) => parsed(line, item));
+    return lines.map((line) => parseAnswer(line, item));
   }
 
   /** One request. `path` is within the repository. */
@@ -68,20 +72,20 @@ export class GitHub {
     body?: object,
   ): Promise<Answer> {
     const flags = ["--method", method, ...(body ? ["--input", "-"] : [])];
-    const lines = await this.#api(await this.#within(path), flags, body && JSON.stringify(body));
-    return parsed(lines.join("\n"), answer);
+    const lines = await this.#callApi(await this.#repositoryPath(path), flags, body && JSON.stringify(body));
+    return parseAnswer(lines.join("\n"), answer);
   }
 
-  async login(): Promise<string> {
-    return parsed((await this.#api("user", [])).join("\n"), z.object({ login: z.string() })).login;
+  async readLogin(): Promise<string> {
+    return parseAnswer((await this.#callApi("user", [])).join("\n"), z.object({ login: z.string() })).login;
   }
 
-  async #within(path: string): Promise<string> {
+  async #repositoryPath(path: string): Promise<string> {
     const { owner, name } = await this.repository();
     return `repos/${owner}/${name}/${path}`;
   }
 
-  async #api(path: string, flags: readonly string[], stdin?: string): Promise<string[]> {
+  async #callApi(path: string, flags: readonly string[], stdin?: string): Promise<string[]> {
     return this.#run(["api", "--hostname", (await this.repository()).host, ...flags, path], stdin);
   }
 
@@ -93,32 +97,38 @@ export class GitHub {
         fix: "Install it from https://cli.github.com, and run `gh auth login`.",
       });
     }
-    const exit = await capture({ command: ["gh", ...args], directory, env: PLAIN, stdin, seconds: SECONDS });
+    const exit = await capture({
+      command: ["gh", ...args],
+      directory,
+      env: PLAIN_OUTPUT,
+      stdin,
+      seconds: TIMEOUT_SECONDS,
+    });
     const lines = exit.lines.map((line) => line.trim());
     if (succeeded(exit)) return lines.filter(Boolean);
-    if (exit.code === NO_LOGIN || /HTTP 401/.test(exit.stderr))
+    if (exit.code === NO_LOGIN_CODE || /HTTP 401/.test(exit.stderr))
       throw new InputError({ cause: "gh is not logged in to GitHub.", fix: "Run `gh auth login`." });
     throw new InputError({
-      cause: `gh failed: ${oneLine(`${exit.stderr} ${detailIn(lines)}`, 400) || `it ${describeExit(exit)}`}`,
+      cause: `gh failed: ${oneLine(`${exit.stderr} ${errorDetailIn(lines)}`, 400) || `it ${describeExit(exit)}`}`,
       fix: "`gh repo view` shows which repository it takes this one for, and `gh auth status` as whom.",
     });
   }
 }
 
 /** gh prints "Validation Failed", and leaves the reason in the answer's body. */
-function detailIn(lines: readonly string[]): string {
+function errorDetailIn(lines: readonly string[]): string {
   const refusal = z.object({ errors: z.array(z.object({ message: z.string().optional() })) });
   const errors = parseJson(refusal, lines.join("\n"))?.errors ?? [];
   return errors.map(({ message }) => message ?? "").join(" ");
 }
 
-function parsed<Value>(text: string, schema: z.ZodType<Value>): Value {
+function parseAnswer<Value>(text: string, schema: z.ZodType<Value>): Value {
   const value = parseJson(schema, text);
   if (value !== undefined) return value;
-  throw unexpected(text);
+  throw unexpectedAnswer(text);
 }
 
-function unexpected(text: string): InputError {
+function unexpectedAnswer(text: string): InputError {
   return new InputError({
     cause: `gh gave an answer that is not GitHub's: ${oneLine(text, 120) || "an empty one"}`,
     fix: "See whether `gh repo view` works here.",

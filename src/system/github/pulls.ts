@@ -1,4 +1,4 @@
-/** The pull requests of one branch. */
+/** Lists, opens and edits the pull requests of one branch. */
 import { z } from "zod";
 import type { PullRequest } from "../../core/proposal/proposal.ts";
 import type { GitHub } from "./gh.ts";
@@ -22,7 +22,10 @@ const pull = z
     }),
   );
 
-/** GitHub's name for a branch that was pushed to this address, which may be a fork's. */
+/**
+ * GitHub's name for a branch, such as "ana:fix". The owner is taken from the remote's `address`, which may be a
+ * fork's.
+ */
 export async function headName(github: GitHub, address: string, branch: string): Promise<string> {
   const pusher = /^(?:(?:https?|ssh|git):\/\/[^/]+\/|[^/:]{2,}:\/?)([^/]+)\/[^/]+\/?$/.exec(address)?.[1];
   return `${pusher ?? (await github.repository()).owner}:${branch}`;

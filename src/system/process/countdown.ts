@@ -2,7 +2,7 @@
 
 export interface TimeLimits {
   seconds?: number;
-  /** The longest silence. */
+  /** The longest time allowed with no activity. */
   idleSeconds?: number;
   /** While this is true, silence does not count: an agent prints nothing as it waits for its command. */
   isBusy?: () => boolean;
@@ -12,8 +12,11 @@ const TICK_MS = 500;
 /** A longer gap between two ticks means that the machine slept. On macOS, Node's clocks run on through that. */
 const MAX_GAP_MS = 1000;
 
-/** Returns a function that gives the milliseconds awake since now. It must be called at least once a tick. */
-function awakeClock(): () => number {
+/**
+ * Returns a clock of the milliseconds spent awake from now on. Read it at least once a tick, or it takes the gap
+ * for sleep.
+ */
+function startAwakeClock(): () => number {
   let [awakeMs, readAt] = [0, performance.now()];
   return () => {
     const now = performance.now();
@@ -28,7 +31,7 @@ let sharedClock: (() => number) | undefined;
 /** A clock that stands still while the machine sleeps. Only the difference of two readings means anything. */
 export function awakeSeconds(): number {
   if (!sharedClock) {
-    sharedClock = awakeClock();
+    sharedClock = startAwakeClock();
     setInterval(sharedClock, TICK_MS).unref();
   }
   return sharedClock() / 1000;
@@ -36,46 +39,46 @@ export function awakeSeconds(): number {
 
 export class Countdown {
   readonly #limits: TimeLimits;
-  readonly #onSpent: (limit: "time" | "idle") => void;
-  readonly #read = awakeClock();
-  #heardAt = 0;
-  #spent = false;
+  readonly #onExpired: (limit: "time" | "idle") => void;
+  readonly #clock = startAwakeClock();
+  #activeAt = 0;
+  #expired = false;
   #timer: NodeJS.Timeout | undefined;
 
-  /** Starts at once, and runs until `stop`. `onSpent` is called at most once. */
-  constructor(limits: TimeLimits, onSpent: (limit: "time" | "idle") => void) {
+  /** Starts at once, and runs until `stop`. `onExpired` is called at most once. */
+  constructor(limits: TimeLimits, onExpired: (limit: "time" | "idle") => void) {
     this.#limits = limits;
-    this.#onSpent = onSpent;
-    this.#wait(0);
+    this.#onExpired = onExpired;
+    this.#scheduleTick(0);
   }
 
   /** The time awake since it started. */
   get seconds(): number {
-    return this.#read() / 1000;
+    return this.#clock() / 1000;
   }
 
-  /** Notes a sign of life, which starts the idle limit again. */
+  /** Restarts the idle limit. */
   hear(): void {
-    this.#heardAt = this.#read();
+    this.#activeAt = this.#clock();
   }
 
   stop(): void {
     clearTimeout(this.#timer);
   }
 
-  #wait(milliseconds: number): void {
+  #scheduleTick(milliseconds: number): void {
     this.#timer = setTimeout(() => this.#tick(), Math.min(milliseconds, TICK_MS));
   }
 
   #tick(): void {
     const { seconds = Infinity, idleSeconds = Infinity, isBusy } = this.#limits;
     if (isBusy?.()) this.hear();
-    const now = this.#read();
-    const [time, idle] = [seconds * 1000 - now, this.#heardAt + idleSeconds * 1000 - now];
-    const justSpent = !this.#spent && Math.min(time, idle) <= 0;
-    this.#spent ||= justSpent;
-    // It ticks on, since `seconds` includes the time that it takes to stop.
-    this.#wait(this.#spent ? TICK_MS : Math.min(time, idle));
-    if (justSpent) this.#onSpent(time <= 0 ? "time" : "idle");
+    const now = this.#clock();
+    const [time, idle] = [seconds * 1000 - now, this.#activeAt + idleSeconds * 1000 - now];
+    const justExpired = !this.#expired && Math.min(time, idle) <= 0;
+    this.#expired ||= justExpired;
+    // Ticking goes on after expiry, because `seconds` includes the time that the program takes to stop.
+    this.#scheduleTick(this.#expired ? TICK_MS : Math.min(time, idle));
+    if (justExpired) this.#onExpired(time <= 0 ? "time" : "idle");
   }
 }

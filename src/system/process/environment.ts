@@ -1,3 +1,4 @@
+/** A child process's environment, and finding programs on PATH. */
 import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, resolve } from "node:path";
 import { WINDOWS } from "./table.ts";

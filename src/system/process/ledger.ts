@@ -1,15 +1,18 @@
-/** The families that a run has going. They outlive its `kill -9`, so the next run must find them. */
+/**
+ * Records on disk the process trees that a run has going. They outlive its `kill -9`, so the next run must find
+ * them.
+ */
 import { appendFileSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { parseStored, storedText } from "../stored.ts";
 import { readText } from "../text-file.ts";
-import type { Family } from "./family.ts";
-import { killFamily, stopFamily } from "./stop.ts";
-import { thisBoot, WINDOWS } from "./table.ts";
+import type { ProcessTree } from "./process-tree.ts";
+import { killTree, stopTree } from "./stop.ts";
+import { readBootId, WINDOWS } from "./table.ts";
 
 export class Ledger {
   readonly #folder: string;
-  readonly #families = new Set<Family>();
+  readonly #trees = new Set<ProcessTree>();
 
   /** Only the holder of the journal's lock may use a folder. */
   constructor(folder: string) {
@@ -18,28 +21,28 @@ export class Ledger {
   }
 
   /** Called before the program starts, so that no kill can leave it unrecorded. */
-  add(family: Family): void {
-    this.#write(family);
-    this.#families.add(family);
+  add(tree: ProcessTree): void {
+    this.#write(tree);
+    this.#trees.add(tree);
   }
 
   /** Never throws, since the program is running by now. */
-  update(family: Family): void {
+  update(tree: ProcessTree): void {
     try {
-      this.#write(family);
+      this.#write(tree);
     } catch {
-      // The disk has just filled. The family's mark is on record, and that finds it.
+      // The disk is probably full. `add` recorded the tree's mark, which is enough to find it.
     }
   }
 
-  #write(family: Family): void {
-    const line = `${storedText("family", { ...family, boot: thisBoot() })}\n`;
-    appendFileSync(join(this.#folder, family.mark), line, { mode: 0o600 });
+  #write(tree: ProcessTree): void {
+    const line = `${storedText("family", { ...tree, boot: readBootId() })}\n`;
+    appendFileSync(join(this.#folder, tree.mark), line, { mode: 0o600 });
   }
 
-  remove(family: Family): void {
-    this.#families.delete(family);
-    rmSync(join(this.#folder, family.mark), { force: true });
+  remove(tree: ProcessTree): void {
+    this.#trees.delete(tree);
+    rmSync(join(this.#folder, tree.mark), { force: true });
   }
 
   /** Whether no run, this one or an earlier, has anything on record. */
@@ -48,17 +51,17 @@ export class Ledger {
   }
 
   killAll(): void {
-    for (const family of this.#families) killFamily(family);
+    for (const tree of this.#trees) killTree(tree);
   }
 
-  /** Stops what an earlier run left going, and says how many families that was. */
+  /** Stops what an earlier run left going, and returns how many trees that was. */
   async stopLeftovers(): Promise<number> {
     const stopped = await Promise.all(
       readdirSync(this.#folder).map(async (name) => {
         const path = join(this.#folder, name);
-        const family = familyIn(path);
+        const tree = readTree(path);
         // On Windows, nothing tells a process from a later one with its id.
-        const found = !WINDOWS && family?.boot === thisBoot() && (await stopFamily(family));
+        const found = !WINDOWS && tree?.boot === readBootId() && (await stopTree(tree));
         rmSync(path, { force: true });
         return found;
       }),
@@ -67,12 +70,15 @@ export class Ledger {
   }
 }
 
-/** From the last whole line. A record with none was cut off before its program started. */
-function familyIn(path: string): (Family & { boot: string }) | undefined {
+/**
+ * Each update appends a line, so the last whole line is the current record. A file with none was cut off before
+ * its program started.
+ */
+function readTree(path: string): (ProcessTree & { boot: string }) | undefined {
   return parseStored("family", path, readText(path, path)?.split("\n").at(-2) ?? "");
 }
 
-/** Where a run's ledger is, among a repository's records. */
+/** The registry's folder, given the folder of a repository's records. */
 export function ledgerFolder(records: string): string {
   return join(records, "processes");
 }

@@ -1,4 +1,7 @@
-/** A process's output, in bounded memory and on bounded disk. Nothing here keeps a chunk that it is given. */
+/**
+ * Keeps a process's output in bounded memory and on bounded disk. Nothing here holds on to a chunk that it is
+ * given.
+ */
 import { closeSync, fstatSync, ftruncateSync, mkdirSync, openSync, writeSync } from "node:fs";
 import { dirname } from "node:path";
 import { stripVTControlCharacters } from "node:util";
@@ -33,7 +36,7 @@ export class Excerpt {
   toString(): string {
     const left = this.#bytes - this.#kept.length;
     if (left <= 0) return printable(this.#kept.toString("utf8", 0, this.#bytes)).trim();
-    // Cutting between words leaves no half of a secret, which masking would not know.
+    // Cut between words, because masking would not recognise half of a secret.
     const head = this.#kept.toString("utf8", 0, HEAD_BYTES).replace(/\S{1,200}$/, "");
     const tail = this.#kept.toString("utf8", HEAD_BYTES).replace(/^\S{1,200}/, "");
     return printable(`${head}\n[… ${left} bytes left out …]\n${tail}`).trim();
@@ -79,10 +82,10 @@ export class LogFile {
 let closedPort: MessagePort | undefined;
 
 /**
- * Frees a chunk that was read from a pipe, by sending it to a closed port. The garbage collector would
- * first let 32 MB of them pile up. One that shares its memory is left alone.
+ * Frees a chunk's memory at once, by transferring it to a closed port. The garbage collector would first let 32
+ * MB of chunks pile up. A chunk that is a slice of a larger buffer is left alone.
  */
-export function release(chunk: Buffer): void {
+export function freeChunk(chunk: Buffer): void {
   if (chunk.length !== chunk.buffer.byteLength) return;
   if (!closedPort) {
     closedPort = new MessageChannel().port1;

@@ -1,7 +1,7 @@
-/** Ending a family, politely or at once. */
+/** Stops a process tree, gracefully or at once. */
 import { spawnSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Family, isAlive, membersOf } from "./family.ts";
+import { findMembers, isAlive, type ProcessTree } from "./process-tree.ts";
 import { carries, type ProcessRow, processRows, signal, WINDOWS } from "./table.ts";
 
 const GRACE_MS = 3000;
@@ -9,69 +9,74 @@ const MAX_POLL_MS = 20;
 /** A member can start another between being listed and being killed. */
 const KILL_ROUNDS = 5;
 
-export function killFamily(family: Family, known: readonly ProcessRow[] = []): void {
+export function killTree(tree: ProcessTree, known: readonly ProcessRow[] = []): void {
   if (WINDOWS) {
-    if (family.leader)
-      spawnSync("taskkill", ["/pid", String(family.leader.pid), "/t", "/f"], { stdio: "ignore" });
+    if (tree.leader)
+      spawnSync("taskkill", ["/pid", String(tree.leader.pid), "/t", "/f"], { stdio: "ignore" });
     return;
   }
   for (let round = 0; round < KILL_ROUNDS; round++) {
-    const members = [...membersOf(family), ...known.filter(isAlive), ...lateInGroup(family, known)];
+    const members = [...findMembers(tree), ...known.filter(isAlive), ...findLateMembers(tree, known)];
     if (members.length === 0) return;
     for (const { pid } of members) signal(pid, "SIGKILL");
   }
 }
 
 /**
- * What is left in a group that was the family's a moment ago, now that its leader has ended. A process that is
- * just starting a program shows no environment, so its mark cannot be read.
+ * Processes that appeared in the tree's group after `known` was listed, when its leader has since exited.
+ * `findMembers` can miss them: a process shows no environment during `exec`, so its mark cannot be read.
  */
-function lateInGroup({ leader }: Family, known: readonly ProcessRow[]): ProcessRow[] {
+function findLateMembers({ leader }: ProcessTree, known: readonly ProcessRow[]): ProcessRow[] {
   if (!leader || !known.some(({ group }) => group === leader.pid) || !signal(-leader.pid, 0)) return [];
   const rest = processRows().filter(({ group }) => group === leader.pid);
   return rest.some(({ pid }) => pid === leader.pid) ? [] : rest;
 }
 
 /**
- * Asks first. An agent is asked with SIGINT, after which it stops its own children and still reports
- * what it spent. Returns whether any member was left to stop. `age` is as for `membersOf`.
+ * Sends SIGINT, then SIGTERM, then SIGKILL, and waits after each. On SIGINT an agent stops its own children, and
+ * still reports what it spent. Returns whether any process was left to stop. `age` is as for `findMembers`.
  */
-export async function stopFamily(family: Family, age?: number): Promise<boolean> {
-  if (WINDOWS) killFamily(family);
-  const members = WINDOWS ? [] : membersOf(family, age);
+export async function stopTree(tree: ProcessTree, age?: number): Promise<boolean> {
+  if (WINDOWS) killTree(tree);
+  const members = WINDOWS ? [] : findMembers(tree, age);
   if (members.length === 0) return false;
 
-  const program = programOf(family, members);
-  // A wrapper would die of the signal, and take the program with it.
-  const asked = members.filter(({ pid, group }) => group === program?.group && !wraps(family, pid, program));
-  for (const { pid } of asked) signal(pid, "SIGINT");
+  const program = findProgramProcess(tree, members);
+  // Wrappers are not signalled: one would die at once, and take the program with it.
+  const interrupted = members.filter(
+    ({ pid, group }) => group === program?.group && !isWrapper(tree, pid, program),
+  );
+  for (const { pid } of interrupted) signal(pid, "SIGINT");
   // A shell's background jobs ignore SIGINT, so only the program is waited for.
-  await endOf(program ? [program] : []);
+  await waitForExit(program ? [program] : []);
   for (const { pid } of members.filter(isAlive)) signal(pid, "SIGTERM");
-  await endOf(members);
-  killFamily(family, members);
-  await endOf(members);
+  await waitForExit(members);
+  killTree(tree, members);
+  await waitForExit(members);
   return true;
 }
 
-/** The leader, or under `wrap` the program inside it. A container's is no descendant, so its client stands in. */
-function programOf(family: Family, members: readonly ProcessRow[]): ProcessRow | undefined {
-  const leader = members.find(({ pid }) => pid === family.leader?.pid);
+/**
+ * The process to interrupt: the leader, or under `wrap` the first descendant that is not a wrapper. A program in
+ * a container is no descendant, so the container's client is interrupted instead.
+ */
+function findProgramProcess(tree: ProcessTree, members: readonly ProcessRow[]): ProcessRow | undefined {
+  const leader = members.find(({ pid }) => pid === tree.leader?.pid);
   let reached = leader;
-  while (reached && carries(reached.pid, "cmdline", family.mark)) {
+  while (reached && carries(reached.pid, "cmdline", tree.mark)) {
     const { pid } = reached;
     reached = members.find(({ parent }) => parent === pid);
   }
   return reached ?? leader;
 }
 
-/** A wrapper has the mark among its arguments, since it is to pass it on. */
-function wraps({ mark }: Family, pid: number, program: ProcessRow | undefined): boolean {
+/** A wrapper has the mark among its arguments, as in `bwrap … env LINEAGE_PROCESS=<mark> claude`. */
+function isWrapper({ mark }: ProcessTree, pid: number, program: ProcessRow | undefined): boolean {
   return pid !== program?.pid && carries(pid, "cmdline", mark);
 }
 
-async function endOf(members: readonly ProcessRow[]): Promise<void> {
+async function waitForExit(members: readonly ProcessRow[]): Promise<void> {
   const deadline = performance.now() + GRACE_MS;
-  for (let nap = 1; members.some(isAlive) && performance.now() < deadline; nap *= 2)
-    await sleep(Math.min(nap, MAX_POLL_MS));
+  for (let delay = 1; members.some(isAlive) && performance.now() < deadline; delay *= 2)
+    await sleep(Math.min(delay, MAX_POLL_MS));
 }

@@ -1,13 +1,20 @@
-/** Runs a program in a process group of its own, within limits, and leaves nothing of it behind. */
+/** Runs a program in a process group of its own, within time limits, and then stops every process that it started. */
 import type { ChildProcess } from "node:child_process";
 import spawn from "cross-spawn";
 import { Countdown, type TimeLimits } from "./countdown.ts";
 import { childEnvironment } from "./environment.ts";
-import { type Family, heirsOf, MARK_VARIABLE, markVariableOf, membersOf, newFamily } from "./family.ts";
 import type { Ledger } from "./ledger.ts";
 import { Lines } from "./lines.ts";
-import { Excerpt, LogFile, release } from "./output.ts";
-import { stopFamily } from "./stop.ts";
+import { Excerpt, freeChunk, LogFile } from "./output.ts";
+import {
+  findMembers,
+  findSurvivors,
+  MARK_VARIABLE,
+  markVariableValue,
+  newProcessTree,
+  type ProcessTree,
+} from "./process-tree.ts";
+import { stopTree } from "./stop.ts";
 import { processRow, WINDOWS } from "./table.ts";
 import { underWrap, type Wrap } from "./wrap.ts";
 
@@ -23,10 +30,11 @@ export interface Launch extends TimeLimits {
   /** Leaves stdin open for `write`, instead of closing it after `stdin`. */
   keepInputOpen?: boolean;
   signal?: AbortSignal;
+  /** Records the process, so that the next run can stop it if this one is killed. */
   ledger?: Ledger;
   /** A file that gets stdout and stderr as they come. */
   log?: string;
-  /** Lines of stdout that are only a sign of life. Neither `log` nor `onLine` gets them. */
+  /** Matches lines of stdout that only reset the idle limit. Neither `log` nor `onLine` gets them. */
   noise?: RegExp;
   /** An open file that gets stdout instead, for a program that cuts its output short on a pipe. */
   stdout?: number;
@@ -44,7 +52,7 @@ export interface Exit {
   /** Stdout and stderr together, with the middle of a long stream left out. */
   output: string;
   stderr: string;
-  /** What the sandbox kept it from, with the setting that would allow that. */
+  /** What the sandbox blocked, with the setting that would allow it. */
   blocked?: string;
 }
 
@@ -64,14 +72,14 @@ export interface Running {
 const DRAIN_MS = 300;
 const MAX_UNREAD_BYTES = 4_000_000;
 
-function start(options: Launch, family: Family): ChildProcess {
+function spawnLeader(options: Launch, tree: ProcessTree): ChildProcess {
   const { directory, wrap, scratch, ledger } = options;
-  const added = { ...options.env, [MARK_VARIABLE]: markVariableOf(family) };
+  const added = { ...options.env, [MARK_VARIABLE]: markVariableValue(tree) };
   const { command, env } = wrap
     ? underWrap(wrap, options.command, { directory, scratch, env: added })
     : { command: options.command, env: added };
   const [program = "", ...args] = typeof command === "string" ? [command] : command;
-  ledger?.add(family);
+  ledger?.add(tree);
   const child = spawn(program, args, {
     cwd: directory,
     env: childEnvironment({ ...env, PWD: directory }),
@@ -81,27 +89,28 @@ function start(options: Launch, family: Family): ChildProcess {
     windowsHide: true,
   });
   if (child.pid === undefined) return child;
-  family.leader = { pid: child.pid, started: processRow(child.pid)?.started ?? "" };
-  ledger?.update(family);
+  tree.leader = { pid: child.pid, started: processRow(child.pid)?.started ?? "" };
+  ledger?.update(tree);
   return child;
 }
 
+/** Starts a program. The caller must call `stop`, even after it has exited. */
 export function launch(options: Launch): Running {
   const began = performance.now();
   const age = (): number => (performance.now() - began) / 1000;
   const log = options.log === undefined ? undefined : new LogFile(options.log);
-  const family = newFamily(options.directory);
-  const child = start(options, family);
+  const tree = newProcessTree(options.directory);
+  const child = spawnLeader(options, tree);
 
   let stopped: Exit["stopped"] = null;
   let stopping: Promise<unknown> | undefined;
-  const halt = (why: Exit["stopped"]): Promise<unknown> => {
+  const requestStop = (why: Exit["stopped"]): Promise<unknown> => {
     stopped ??= why;
-    stopping ??= stopFamily(family, age());
+    stopping ??= stopTree(tree, age());
     return stopping;
   };
-  const countdown = new Countdown(options, (limit) => void halt(limit));
-  const onAbort = (): void => void halt("aborted");
+  const countdown = new Countdown(options, (limit) => void requestStop(limit));
+  const onAbort = (): void => void requestStop("aborted");
   options.signal?.addEventListener("abort", onAbort);
   if (options.signal?.aborted) onAbort();
 
@@ -117,7 +126,7 @@ export function launch(options: Launch): Running {
   const feed = (sinks: ({ add(chunk: Buffer): void } | undefined)[]) => (chunk: Buffer) => {
     countdown.hear();
     for (const sink of sinks) sink?.add(chunk);
-    release(chunk);
+    freeChunk(chunk);
   };
   child.stdout?.on("data", feed([noise ? undefined : log, output, lines, blocks]));
   const feedError = feed([log, output, stderr, blocks]);
@@ -136,11 +145,11 @@ export function launch(options: Launch): Running {
   });
   const exit = ended.then(async (end): Promise<Exit> => {
     const [seconds, why] = [countdown.seconds, stopped];
-    family.heirs = heirsOf(family);
-    if (family.heirs.length > 0 && !stopping) options.ledger?.update(family);
+    tree.heirs = findSurvivors(tree);
+    if (tree.heirs.length > 0 && !stopping) options.ledger?.update(tree);
     countdown.stop();
     options.signal?.removeEventListener("abort", onAbort);
-    await within(DRAIN_MS, closed);
+    await waitAtMost(DRAIN_MS, closed);
     lines?.flush();
     return {
       ...end,
@@ -158,21 +167,22 @@ export function launch(options: Launch): Running {
       if (child.stdin && child.stdin.writableLength < MAX_UNREAD_BYTES) child.stdin.write(text);
     },
     endInput: () => void child.stdin?.end(),
-    isGoing: () => membersOf(family).length > 0,
+    isGoing: () => findMembers(tree).length > 0,
     async stop() {
-      await halt(null);
+      await requestStop(null);
       await exit;
       child.stdout?.destroy();
       child.stderr?.destroy();
       log?.close();
-      options.ledger?.remove(family);
+      options.ledger?.remove(tree);
     },
   };
 }
 
-function within(milliseconds: number, event: Promise<unknown>): Promise<unknown> {
+function waitAtMost(milliseconds: number, event: Promise<unknown>): Promise<unknown> {
   return new Promise((resolve) => {
-    // What is already in the pipe is read first, however late a busy process comes to the timer.
+    // `setImmediate` lets Node read what is already in the pipe, even when a busy event loop reaches the timer
+    // late.
     const timer = setTimeout(() => setImmediate(resolve), milliseconds);
     void event.then(resolve).finally(() => clearTimeout(timer));
   });

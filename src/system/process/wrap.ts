@@ -5,13 +5,13 @@ export interface Wrap {
   prefix: readonly string[];
   /** Git's common directory. */
   gitFolder: string;
-  /** The prefix's words are final, and name no variable. */
+  /** Whether the prefix is used as it is, with no $NAME expanded. */
   exact?: boolean;
-  /** It is given the command's output, and says what the prefix kept the command from. */
+  /** Watches the command's output for what the sandbox blocked, and advises how to allow it. */
   blocks?: { add(chunk: Buffer): void; advice(): string | undefined };
 }
 
-interface Place {
+interface CommandContext {
   directory: string;
   /** A folder outside `directory` that the command must be able to write. */
   scratch?: string;
@@ -21,15 +21,18 @@ interface Place {
 
 const VARIABLE = /\$(?:(\w+)|\{(\w+)\})/g;
 
-/** The words to run, and the variables to add. No shell reads them, so a path stays one word whatever it holds. */
+/**
+ * The command with the prefix before it, and the variables to add. No shell parses the prefix, so a path with
+ * spaces stays one argument.
+ */
 export function underWrap(
   { prefix, gitFolder, exact }: Wrap,
   command: readonly string[] | string,
-  { directory, scratch = directory, env }: Place,
+  { directory, scratch = directory, env }: CommandContext,
 ): { command: string[]; env: NodeJS.ProcessEnv } {
   const added = Object.entries(env).filter(([, value]) => value !== undefined);
   const own = added.filter(([name]) => name.startsWith("LINEAGE_"));
-  const told = {
+  const variables = {
     ...env,
     PWD: directory,
     LINEAGE_WORKTREE: directory,
@@ -37,7 +40,7 @@ export function underWrap(
     LINEAGE_SCRATCH: scratch,
     LINEAGE_VARIABLES: added.map(([name]) => name).join(" "),
   };
-  const known: NodeJS.ProcessEnv = { ...process.env, ...told };
+  const known: NodeJS.ProcessEnv = { ...process.env, ...variables };
   const filled = exact
     ? prefix
     : prefix.map((word) =>
@@ -47,13 +50,14 @@ export function underWrap(
         ),
       );
   return {
-    // Lineage's own variables get through a prefix that clears the environment. Others may be keys, and arguments are public.
+    // LINEAGE_* variables are passed as arguments, so that they survive a prefix that clears the environment.
+    // Other variables are not: they may be secrets, and anyone can read a process's arguments.
     command: [
       ...filled,
       "env",
       ...own.map(([name, value]) => `${name}=${value}`),
       ...(typeof command === "string" ? ["/bin/sh", "-c", command] : command),
     ],
-    env: told,
+    env: variables,
   };
 }

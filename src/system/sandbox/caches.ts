@@ -13,7 +13,10 @@ const BUILD_CACHES = ["GOCACHE"];
 const DOWNLOADS =
   `npm_config_cache YARN_GLOBAL_FOLDER BUN_INSTALL_CACHE_DIR PIP_CACHE_DIR UV_CACHE_DIR GOPATH GOMODCACHE
   CARGO_HOME GRADLE_USER_HOME MAVEN_USER_HOME HEX_HOME COMPOSER_CACHE_DIR`.split(/\s+/);
-/** The user's settings that a tool looks for beside its cache. In Lineage's sandbox, a link to a hidden one leads nowhere. */
+/**
+ * The user's settings that a tool looks for in its cache folder, and that are linked into the new one. Lineage's
+ * sandbox still hides those that hold a login.
+ */
 const SETTINGS = {
   CARGO_HOME: ".cargo/config.toml .cargo/credentials.toml",
   GRADLE_USER_HOME: ".gradle/gradle.properties .gradle/init.gradle .gradle/init.d",
@@ -26,17 +29,17 @@ const STORES =
     " ",
   );
 
-/** Points the caches that need no network to fill into `folder`. */
+/** The variables that put build caches, which need no network to fill, in `folder`. */
 export function useBuildCaches(folder: string): Record<string, string> {
   mkdirSync(folder, { recursive: true });
   return Object.fromEntries(BUILD_CACHES.map((name) => [name, join(folder, name)]));
 }
 
-/** Points package managers' caches there too. What an agent puts in one must not reach the user's own builds. */
+/** As `prepareBuildCaches`, with package managers' download caches too. */
 export function useCaches(folder: string): Record<string, string> {
   for (const [name, paths] of Object.entries(SETTINGS)) {
     const found = inHome(paths).filter((path) => existsSync(path));
-    // Only into a folder that is new, since an agent may have made the old one a link.
+    // Link only into a new folder, since an agent may have replaced an existing one with a link.
     if (found.length > 0 && !lstatSync(join(folder, name), { throwIfNoEntry: false })) {
       mkdirSync(join(folder, name), { recursive: true });
       for (const path of found) symlinkSync(path, join(folder, name, basename(path)));
@@ -49,8 +52,11 @@ export function useCaches(folder: string): Record<string, string> {
   };
 }
 
-/** As `useCaches`, for when all of the project's commands are confined alike. */
-export function useStores(folder: string, directory: string): Record<string, string> {
+/**
+ * As `prepareCaches`, with the stores of installed packages too. Use it only when `setup` is confined as the
+ * agent is.
+ */
+export function prepareStores(folder: string, directory: string): Record<string, string> {
   const browsers = join(homedir(), MAC ? "Library/Caches" : ".cache", "ms-playwright");
   // Left to itself, pnpm would put its store in the project. npm warns of this variable, so only pnpm's projects get it.
   const store =

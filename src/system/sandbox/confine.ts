@@ -1,40 +1,48 @@
-/** `sandbox`: what a command may write and read, made into a prefix that the operating system enforces. */
+/**
+ * Turns the `sandbox` setting into a command prefix, under which the operating system limits reads, writes and
+ * the network.
+ */
 import { existsSync, mkdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, isAbsolute, join } from "node:path";
 import { isWithin, resolved } from "../paths.ts";
 import type { Wrap } from "../process/wrap.ts";
-import { Blocks } from "./blocks.ts";
-import { cacheIn, useCaches, useStores } from "./caches.ts";
+import { BlockedAccess } from "./blocked-access.ts";
+import { cacheIn, prepareStores, useCaches } from "./caches.ts";
 import { linux } from "./linux.ts";
 import { mac } from "./mac.ts";
-import { agentFolders, credentials, looksLikeFile, MAC, sockets, temporaryFolder } from "./places.ts";
-import { Runtime } from "./runtime.ts";
-import type { Place, Rules, Sandbox } from "./sandbox.ts";
+import { agentFolders, credentialPaths, looksLikeFile, MAC, socketPaths, temporaryFolder } from "./places.ts";
+import { SandboxRuntime } from "./runtime.ts";
+import type { Sandbox, SandboxPaths, SandboxRules } from "./sandbox.ts";
 
-/** The library opens these to every command. They belong to programs that run outside. */
+/** The library makes these writable for every command. Programs outside the sandbox use them, so that is undone. */
 const OPENED_BY_LIBRARY = ["/tmp/claude", join(homedir(), ".npm/_logs"), join(homedir(), ".claude/debug")];
 
-/** What runs commands in this place: the sandbox, or else the user's `wrap`, or else nothing. */
+/** The prefix for commands with these paths: the sandbox if it is set, or else the user's `wrap`, or else null. */
 export async function confine(
   { sandbox, wrap }: { sandbox?: Sandbox | null; wrap?: Wrap | null },
-  given: Place,
+  given: SandboxPaths,
 ): Promise<Wrap | null> {
   if (!sandbox) return wrap ?? null;
-  const system = MAC ? mac : linux;
+  const platform = MAC ? mac : linux;
   const place = { ...given, temporary: temporaryFolder(given.temporary) };
   const cache = cacheIn(sandbox.state);
-  // `setup` never runs in the user's checkout, so there the user's own installs must be found.
-  const variables = place.directory === sandbox.root ? useCaches(cache) : useStores(cache, place.directory);
+  // `setup` never runs in the user's checkout, so a command there must use the user's own package stores.
+  const variables =
+    place.directory === sandbox.root ? useCaches(cache) : prepareStores(cache, place.directory);
   for (const folder of [
     place.temporary,
     ...sandbox.write.filter((path) => !existsSync(path) && !looksLikeFile(path)),
   ])
     mkdirSync(folder, { recursive: true, mode: 0o700 });
-  const rules = rulesFor(sandbox, place, system.rulesFor(sandbox, place));
-  const blocks = new Blocks(sandbox, rules);
-  const words = await system.prefixFor(Runtime.for(sandbox.network), rules, sandbox, place, (host) =>
-    blocks.addHost(host),
+  const rules = buildRules(sandbox, place, platform.readRules(sandbox, place));
+  const blocks = new BlockedAccess(sandbox, rules);
+  const words = await platform.buildPrefix(
+    SandboxRuntime.for(sandbox.network),
+    rules,
+    sandbox,
+    place,
+    (host) => blocks.addHost(host),
   );
   const tmp = MAC ? place.temporary : "/tmp";
   const env = { ...variables, TMPDIR: tmp, CLAUDE_CODE_TMPDIR: tmp, ...proxyExceptions(sandbox) };
@@ -46,16 +54,20 @@ export async function confine(
   };
 }
 
-function rulesFor(sandbox: Sandbox, place: Place, own: Omit<Rules, "readOnly">): Rules {
+function buildRules(
+  sandbox: Sandbox,
+  place: SandboxPaths,
+  own: Omit<SandboxRules, "readOnly">,
+): SandboxRules {
   const { gitFolder, state } = sandbox;
   const { home } = place;
   const opened = [...sandbox.write, ...sandbox.read, ...(home?.read ?? [])];
-  const usual = [...credentials(), ...sockets(), ...agentFolders()]
+  const hiddenByDefault = [...credentialPaths(), ...socketPaths(), ...agentFolders()]
     .map(resolved)
     .filter((path) => path !== home?.folder && !opened.some((each) => resolved(each) === path));
   const hide = [
-    ...usual,
-    // Raw output, and whatever login a remote's address holds.
+    ...hiddenByDefault,
+    // Lineage's records hold raw output, and git's config may hold a password in a remote's address.
     join(gitFolder, "lineage"),
     ...(place.directory === sandbox.root ? [] : [join(gitFolder, "config")]),
     ...sandbox.hide,
@@ -64,7 +76,7 @@ function rulesFor(sandbox: Sandbox, place: Place, own: Omit<Rules, "readOnly">):
     ...own.hide,
   ].filter((path) => existsSync(path));
   const write = [...place.write, cacheIn(state), ...sandbox.write, ...(home?.kept ?? []), ...own.write];
-  const borrowed = ["objects", "lfs", "modules"].map((name) => join(gitFolder, name));
+  const sharedWithClone = ["objects", "lfs", "modules"].map((name) => join(gitFolder, name));
   const programs = (process.env.PATH ?? "").split(delimiter).filter(isAbsolute).map(resolved);
   const wanted = [...opened, ...own.read, ...programs.filter((folder) => !hide.includes(folder))].filter(
     (path) => !sandbox.hide.some((each) => isWithin(each, path)),
@@ -73,13 +85,16 @@ function rulesFor(sandbox: Sandbox, place: Place, own: Omit<Rules, "readOnly">):
     write,
     readOnly: [...(place.readOnly ?? []), ...(home?.readOnly ?? []), ...OPENED_BY_LIBRARY],
     hide,
-    read: [...wanted, ...borrowed, ...(place.needs ?? []), ...write].filter((path) =>
+    read: [...wanted, ...sharedWithClone, ...(place.needs ?? []), ...write].filter((path) =>
       hide.some((each) => isWithin(each, path)),
     ),
   };
 }
 
-/** The library would have private addresses reached directly, and from a closed network none can be. */
+/**
+ * The library lets private addresses bypass its proxy, but with a list of hosts the proxy is the only way out.
+ * So only loopback bypasses it, and on Linux not even a loopback name that is listed.
+ */
 function proxyExceptions({ network }: Sandbox): Record<string, string> {
   if (!network) return {};
   const direct = ["localhost", "127.0.0.1", "::1"].filter((name) => MAC || !network.includes(name)).join();

@@ -1,7 +1,7 @@
 /**
- * The program that holds @anthropic-ai/sandbox-runtime for Lineage. The library keeps one configuration, handles
- * signals, and leaves placeholder files in its working folder. Here none of that touches a project, or a
- * program that embeds Lineage. It ends when its parent does, even by `kill -9`.
+ * A helper process that hosts @anthropic-ai/sandbox-runtime. That library keeps one global configuration,
+ * handles signals, and leaves placeholder files in its working folder. In a process of its own, none of that
+ * touches a project or a program that embeds Lineage. It ends when its parent does, even by `kill -9`.
  */
 import { spawn } from "node:child_process";
 import { once } from "node:events";
@@ -17,13 +17,16 @@ export interface HostOptions {
   socat?: string;
 }
 
-export interface Question {
+export interface HostRequest {
   id: string;
   filesystem: SandboxRuntimeConfig["filesystem"];
 }
 
-export type Answer =
-  /** `line` is a shell line. `network` is a process whose network the command must join. */
+export type HostReply =
+  /**
+   * `line` is the library's shell command. `network` is the id of a process whose network namespace the command
+   * must join.
+   */
   | { id: string; line: string; network?: number }
   | { id: string; error: string }
   /** The command that was asked for under this id has tried to reach a host that is not listed. */
@@ -33,7 +36,7 @@ export type Answer =
 const PROXY_PORTS = [3128, 1080];
 
 const { hosts, bwrap, socat } = JSON.parse(process.argv[2] ?? "{}") as HostOptions;
-const tell = (answer: Answer): void => void process.send?.(answer, () => {});
+const reply = (answer: HostReply): void => void process.send?.(answer, () => {});
 
 const config = {
   filesystem: { denyRead: [], allowWrite: [], denyWrite: [] },
@@ -50,13 +53,14 @@ const config = {
   enableWeakerNetworkIsolation: true,
   bwrapPath: bwrap,
   socatPath: socat,
-  // It would search this program's folder for files to protect, and npm's for a filter that is not used.
+  // These two are stubs. The library would otherwise search its working folder for files to protect, and npm's
+  // folders for a seccomp filter that is not used.
   ripgrep: { command: "/bin/sh", args: ["-c", ":"] },
   seccomp: { argv0: "unused" },
   javaAgentJarPath: packageFile("dist/sandbox/srt-proxy-agent.jar"),
 } as SandboxRuntimeConfig;
 
-/** On Linux with a list of hosts, returns the process that holds the network. */
+/** On Linux with a list of hosts, returns the id of the process that holds the shared network namespace. */
 async function start(): Promise<number | undefined> {
   SandboxManager.updateConfig(config);
   if (!hosts) return undefined;
@@ -64,16 +68,17 @@ async function start(): Promise<number | undefined> {
   SandboxManager.getSandboxViolationStore().subscribe((violations) => {
     const { line = "", command } = violations.at(-1) ?? {};
     const refused = /^deny network-outbound (\S+)/.exec(line)?.[1];
-    if (refused && command) tell({ id: command, refused });
+    if (refused && command) reply({ id: command, refused });
   });
-  return bwrap && socat ? holdNetwork(bwrap, socat) : undefined;
+  return bwrap && socat ? createSharedNetwork(bwrap, socat) : undefined;
 }
 
 /**
- * The library gives each command a network of its own, in which a test could not reach the app that `start`
- * began. So one is made here for all to share. It has the proxies, and each listed port of this machine.
+ * The library gives each command its own network namespace, where a test could not reach the app that `start`
+ * runs. This makes one for all commands to share, with relays to the proxies and to each listed port of this
+ * machine.
  */
-async function holdNetwork(program: string, relay: string): Promise<number> {
+async function createSharedNetwork(program: string, relay: string): Promise<number> {
   const listen = (port: number | string, to: string): string =>
     `"$0" -d -d TCP-LISTEN:${port},bind=127.0.0.1,fork,reuseaddr "${to}" &`;
   const login = `proxyport=${PROXY_PORTS[0]},proxyauth=srt:$2`;
@@ -108,16 +113,16 @@ async function holdNetwork(program: string, relay: string): Promise<number> {
     ...script.map(String),
   ]);
   const info = once(holder.stdout, "data");
-  let said = "";
+  let stderr = "";
   await new Promise<void>((resolve, reject) => {
-    const hear = (chunk: Buffer): void => {
-      said += chunk.toString();
-      if (said.split("listening on").length <= relays.length) return;
-      holder.stderr.off("data", hear).resume();
+    const onStderr = (chunk: Buffer): void => {
+      stderr += chunk.toString();
+      if (stderr.split("listening on").length <= relays.length) return;
+      holder.stderr.off("data", onStderr).resume();
       resolve();
     };
-    holder.stderr.on("data", hear);
-    holder.once("close", () => reject(new Error(said)));
+    holder.stderr.on("data", onStderr);
+    holder.once("close", () => reject(new Error(stderr)));
   });
   return Number(/"child-pid": (\d+)/.exec(String(await info))?.[1]);
 }
@@ -125,7 +130,7 @@ async function holdNetwork(program: string, relay: string): Promise<number> {
 const started = start();
 started.catch(() => {});
 
-async function answerTo({ id, filesystem }: Question): Promise<Answer> {
+async function handleRequest({ id, filesystem }: HostRequest): Promise<HostReply> {
   try {
     const network = await started;
     const line = await SandboxManager.wrapWithSandbox(":", "/bin/sh", { filesystem }, undefined, {
@@ -138,5 +143,5 @@ async function answerTo({ id, filesystem }: Question): Promise<Answer> {
   }
 }
 
-process.on("message", (question: Question) => void answerTo(question).then(tell));
+process.on("message", (question: HostRequest) => void handleRequest(question).then(reply));
 process.on("disconnect", () => void SandboxManager.reset().finally(() => process.exit()));

@@ -1,4 +1,4 @@
-/** The places that a sandbox closes, and the caches that it opens in place of the user's own. */
+/** The well-known paths that a sandbox hides or protects. */
 import { createHash } from "node:crypto";
 import { homedir } from "node:os";
 import { join } from "node:path";
@@ -7,33 +7,34 @@ export const MAC = process.platform === "darwin";
 
 /** Full paths for a list of names in the home folder, separated by white space. */
 export const inHome = (paths: string): string[] => paths.split(/\s+/).map((path) => join(homedir(), path));
-const named = (variables: string): string[] =>
+/** The values of those of these variables that hold a full path. */
+const fromVariables = (variables: string): string[] =>
   variables.split(/\s+/).flatMap((name) => (process.env[name]?.startsWith("/") ? process.env[name] : []));
 
 /** Where keys and logins are usually kept. `~/.npmrc` and its like are left readable, since installs need them. */
-export function credentials(): string[] {
+export function credentialPaths(): string[] {
   return [
     ...inHome(`.ssh .gnupg .aws .azure .kube .docker .oci .config/gcloud .config/gh .config/hub .config/glab-cli
       .config/doctl .config/op .config/rclone .config/sops .config/git/credentials .git-credentials .netrc .pgpass
       .pypirc .vault-token .terraform.d/credentials.tfrc.json .cargo/credentials .cargo/credentials.toml
       .gem/credentials .password-store .local/share/keyrings .config/temporalio .mozilla .config/google-chrome
       .config/chromium .bash_history .zsh_history Library/Cookies`),
-    ...named(`GNUPGHOME GH_CONFIG_DIR GLAB_CONFIG_DIR CLOUDSDK_CONFIG AZURE_CONFIG_DIR DOCKER_CONFIG KUBECONFIG
+    ...fromVariables(`GNUPGHOME GH_CONFIG_DIR GLAB_CONFIG_DIR CLOUDSDK_CONFIG AZURE_CONFIG_DIR DOCKER_CONFIG KUBECONFIG
       AWS_SHARED_CREDENTIALS_FILE GOOGLE_APPLICATION_CREDENTIALS`),
-    ...named("XDG_CONFIG_HOME").flatMap((folder) =>
+    ...fromVariables("XDG_CONFIG_HOME").flatMap((folder) =>
       ["gh", "glab-cli", "git/credentials"].map((name) => join(folder, name)),
     ),
   ];
 }
 
 /** Sockets whose owners sign or run whatever they are asked to, outside any sandbox. */
-export function sockets(): string[] {
+export function socketPaths(): string[] {
   return [
     ..."/run/user /run/docker.sock /run/containerd /run/podman /run/dbus /run/systemd/private /run/screen /run/snapd.socket".split(
       " ",
     ),
     ...inHome(".colima .lima .orbstack .rd .1password .cache/git/credential .git-credential-cache"),
-    ...named("SSH_AUTH_SOCK XDG_RUNTIME_DIR"),
+    ...fromVariables("SSH_AUTH_SOCK XDG_RUNTIME_DIR"),
     ...(/^unix:\/\/(\/.+)/.exec(process.env.DOCKER_HOST ?? "")?.slice(1) ?? []),
   ];
 }
@@ -42,7 +43,7 @@ export function sockets(): string[] {
 export function agentFolders(): string[] {
   return [
     ...inHome(".claude .claude.json .codex .gemini .local/share/opencode"),
-    ...named("CLAUDE_CONFIG_DIR CODEX_HOME"),
+    ...fromVariables("CLAUDE_CONFIG_DIR CODEX_HOME"),
   ];
 }
 
@@ -55,7 +56,10 @@ export function startUpFiles(): string[] {
 /** A missing path under `write` is made as a folder, unless it is named like this. */
 export const looksLikeFile = (path: string): boolean => /(?:[^/]\.[a-z]{2,6}|rc|history)$/.test(path);
 
-/** Where the temporary folder of this name really is. A Mac cannot show it as /tmp, and a socket's path must be short. */
+/**
+ * The real path of a command's temporary folder. On a Mac it cannot be mounted as /tmp, so it gets a short path
+ * under /private/tmp, since a socket's path has a length limit.
+ */
 export function temporaryFolder(name: string): string {
   return MAC ? `/private/tmp/lineage-${createHash("sha256").update(name).digest("hex").slice(0, 12)}` : name;
 }

@@ -13,9 +13,12 @@ import { looksLikeFile, temporaryFolder } from "./places.ts";
 import { cannotStart } from "./runtime.ts";
 import type { Sandbox } from "./sandbox.ts";
 
-const SECONDS = 60;
+const TIMEOUT_SECONDS = 60;
 
-/** Each prints its name if it can be done. The user's own folders are only asked about, and never written. */
+/**
+ * Each line prints its name if the sandbox allows it. The user's own folders are tested with `test -w`, and
+ * never written.
+ */
 const FILE_PROBES = `true > own && echo own
 true > "$TMPDIR/lineage-probe" && rm "$TMPDIR/lineage-probe" && echo temporary
 true > ../outside/written
@@ -42,7 +45,10 @@ const MUST_NOT = {
   home: "write your home folder",
 };
 
-/** Throws an InputError unless commands run in it, and are confined. `closely` tries the network too. Returns what was found. */
+/**
+ * Throws an InputError unless commands run in the sandbox, and are confined. `closely` tries the network too.
+ * Returns a description of what it allows.
+ */
 export async function trySandbox(sandbox: Sandbox, { closely = false } = {}): Promise<string> {
   const missing = sandbox.write.find((path) => looksLikeFile(path) && !existsSync(path));
   if (missing) {
@@ -65,15 +71,15 @@ export async function trySandbox(sandbox: Sandbox, { closely = false } = {}): Pr
     };
     const wrap = await confine({ sandbox }, { ...place, hide: [join(outside, "hidden")] });
     const run = async (...command: string[]): Promise<string[]> => {
-      const exit = await capture({ command, directory, wrap, seconds: SECONDS });
+      const exit = await capture({ command, directory, wrap, seconds: TIMEOUT_SECONDS });
       if (!succeeded(exit)) throw cannotStart(oneLine(exit.stderr, 300) || `it ${describeExit(exit)}`);
       return exit.lines;
     };
-    const could = await run("/bin/sh", "-c", FILE_PROBES, "sh", sandbox.root, sandbox.gitFolder, homedir());
-    if (existsSync(join(outside, "written"))) could.push("outside");
+    const allowed = await run("/bin/sh", "-c", FILE_PROBES, "sh", sandbox.root, sandbox.gitFolder, homedir());
+    if (existsSync(join(outside, "written"))) allowed.push("outside");
     const faults = [
-      ...Object.entries(MUST).flatMap(([name, what]) => (could.includes(name) ? [] : `cannot ${what}`)),
-      ...Object.entries(MUST_NOT).flatMap(([name, what]) => (could.includes(name) ? `can ${what}` : [])),
+      ...Object.entries(MUST).flatMap(([name, what]) => (allowed.includes(name) ? [] : `cannot ${what}`)),
+      ...Object.entries(MUST_NOT).flatMap(([name, what]) => (allowed.includes(name) ? `can ${what}` : [])),
     ];
     if (faults.length > 0) {
       throw new InputError({
@@ -119,14 +125,16 @@ async function describeNetwork(
   const server = createServer((socket) => socket.destroy()).listen(0, "127.0.0.1");
   await once(server, "listening");
   const { port } = server.address() as AddressInfo;
-  const could = await run(process.execPath, "-e", NETWORK_PROBES, String(port)).finally(() => server.close());
+  const allowed = await run(process.execPath, "-e", NETWORK_PROBES, String(port)).finally(() =>
+    server.close(),
+  );
   const listening = { port: "a port", socket: "a Unix socket" };
   return [
     ...Object.entries(listening).map(
-      ([name, what]) => `it ${could.includes(name) ? "can" : "cannot"} listen on ${what}`,
+      ([name, what]) => `it ${allowed.includes(name) ? "can" : "cannot"} listen on ${what}`,
     ),
     network === null
       ? "the network is open"
-      : `it ${could.includes("reached") ? "can" : "cannot"} reach this machine's other ports, and its proxy allows ${network.join(", ") || "no host"}`,
+      : `it ${allowed.includes("reached") ? "can" : "cannot"} reach this machine's other ports, and its proxy allows ${network.join(", ") || "no host"}`,
   ].join("; ");
 }

@@ -1,38 +1,38 @@
-/** Asking `host.ts` for the words that start a command in a sandbox. */
+/** Starts the helper process in `host.ts`, and asks it for the arguments that run a command in a sandbox. */
 import { type ChildProcess, fork } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { delimiter, isAbsolute } from "node:path";
 import { InputError } from "../input-error.ts";
 import { packageFile } from "../package-file.ts";
 import { findProgram } from "../process/environment.ts";
-import type { Answer, HostOptions, Question } from "./host.ts";
+import type { HostOptions, HostReply, HostRequest } from "./host.ts";
 import { MAC } from "./places.ts";
 
-export interface Prefix {
-  /** The library's words, up to where the command goes. */
+export interface SandboxPrefix {
+  /** The library's arguments, up to where the command goes. */
   words: string[];
-  /** On Linux with a list of hosts: the words that join the network which all commands share. */
+  /** On Linux with a list of hosts: the `nsenter` arguments that join the network which all commands share. */
   join: string[];
 }
 
 const PACKAGES: Record<string, string> = { bwrap: "bubblewrap", socat: "socat", nsenter: "util-linux" };
 const MAX_LISTENERS = 1000;
-const runtimes = new Map<string, Runtime>();
+const runtimes = new Map<string, SandboxRuntime>();
 
-/** A relative entry would find a program of the agent's. */
+/** PATH without its relative entries, through which a program that an agent wrote could be found. */
 const trustedPath = (): string =>
   (process.env.PATH ?? "").split(delimiter).filter(isAbsolute).join(delimiter);
 
-export class Runtime {
+export class SandboxRuntime {
   readonly #host: ChildProcess;
   readonly #nsenter: string | undefined;
-  readonly #waiting = new Map<string, (answer: Answer) => void>();
+  readonly #waiting = new Map<string, (answer: HostReply) => void>();
   readonly #listeners = new Map<string, (host: string) => void>();
 
   /** One for each list of hosts, started on first use. Throws an InputError when a program is missing. */
-  static for(hosts: HostOptions["hosts"]): Runtime {
+  static for(hosts: HostOptions["hosts"]): SandboxRuntime {
     const key = JSON.stringify(hosts);
-    const runtime = runtimes.get(key) ?? new Runtime(hosts, () => runtimes.delete(key));
+    const runtime = runtimes.get(key) ?? new SandboxRuntime(hosts, () => runtimes.delete(key));
     runtimes.set(key, runtime);
     return runtime;
   }
@@ -41,7 +41,8 @@ export class Runtime {
     const [bwrap, socat, nsenter] = requirePrograms(hosts !== null);
     this.#nsenter = nsenter;
     this.#host = fork(packageFile("dist/sandbox/host.js"), [JSON.stringify({ hosts, bwrap, socat })], {
-      // The library closes certain names below its working folder, so that is one where nobody writes.
+      // The library protects certain names below its working folder with placeholder files, so it gets one that
+      // nobody writes.
       cwd: "/usr",
       env: { ...process.env, NODE_OPTIONS: undefined, PATH: `${trustedPath()}:/usr/bin:/bin` },
       execArgv: [],
@@ -50,7 +51,7 @@ export class Runtime {
       detached: true,
     });
     this.#host.unref();
-    this.#host.on("message", (answer: Answer) =>
+    this.#host.on("message", (answer: HostReply) =>
       "refused" in answer ? this.#listeners.get(answer.id)?.(answer.refused) : this.#settle(answer),
     );
     for (const event of ["exit", "error"]) {
@@ -61,15 +62,21 @@ export class Runtime {
     }
   }
 
-  /** `onRefused` hears of each host that the command may not reach. Throws an InputError when no sandbox can be made. */
-  async prefixFor(filesystem: Question["filesystem"], onRefused: (host: string) => void): Promise<Prefix> {
+  /**
+   * `onRefused` is called with each host that the command is refused. Throws an InputError when no sandbox can
+   * be made.
+   */
+  async requestPrefix(
+    filesystem: HostRequest["filesystem"],
+    onRefused: (host: string) => void,
+  ): Promise<SandboxPrefix> {
     const id = randomUUID();
     this.#listeners.set(id, onRefused);
     if (this.#listeners.size > MAX_LISTENERS) this.#listeners.delete([...this.#listeners.keys()][0] ?? "");
-    const answer = await new Promise<Answer>((resolve) => {
+    const answer = await new Promise<HostReply>((resolve) => {
       this.#waiting.set(id, resolve);
       this.#host.channel?.ref();
-      this.#host.send({ id, filesystem } satisfies Question, () => {});
+      this.#host.send({ id, filesystem } satisfies HostRequest, () => {});
     });
     if (!("line" in answer)) throw cannotStart("error" in answer ? answer.error : "");
     const words = wordsOf(answer.line);
@@ -80,7 +87,7 @@ export class Runtime {
     };
   }
 
-  #settle(answer: Answer): void {
+  #settle(answer: HostReply): void {
     this.#waiting.get(answer.id)?.(answer);
     this.#waiting.delete(answer.id);
     if (this.#waiting.size === 0) this.#host.channel?.unref();
@@ -88,8 +95,8 @@ export class Runtime {
 }
 
 /**
- * The library's line as words, less the last three: a shell, its -c and a script. It quotes with single
- * quotes, and with double ones around a single.
+ * Splits the library's shell command into arguments, without the last three: a shell, its -c and a script. The
+ * library quotes with single quotes, and writes a single quote as "'".
  */
 export function wordsOf(line: string): string[] {
   const words = line.match(/(?:'[^']*'|"'"|[^\s'"])+/g) ?? [];
@@ -113,15 +120,15 @@ function requirePrograms(listsHosts: boolean): (string | undefined)[] {
   });
 }
 
-/** For a sandbox that has its programs, and fails all the same. */
-export function cannotStart(said: string): InputError {
+/** The error for a sandbox that fails to start though its programs are installed. */
+export function cannotStart(reason: string): InputError {
   const fix = MAC
     ? "A sandbox cannot start inside another. Run Lineage from an ordinary terminal."
     : "Bubblewrap needs user namespaces. On Ubuntu 24.04, allow them with `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`. In a container, which may be sandbox enough, use `allow: [Bash]` in place of `sandbox`.";
-  return new InputError({ cause: `The sandbox cannot start: ${said.trim().replace(/\.$/, "")}.`, fix });
+  return new InputError({ cause: `The sandbox cannot start: ${reason.trim().replace(/\.$/, "")}.`, fix });
 }
 
-/** The library takes a path with a bracket for a pattern. This gives one that matches the path. */
-export function literally(path: string): string {
+/** The library treats a path with square brackets as a glob. This returns a glob that matches the path itself. */
+export function globFor(path: string): string {
   return path.replace(/[[\]]/g, "?");
 }

@@ -1,5 +1,5 @@
 /** The `sandbox` setting, and the types that its Linux and macOS halves share. */
-import type { Runtime } from "./runtime.ts";
+import type { SandboxRuntime } from "./runtime.ts";
 
 /** The setting, with full paths, and the project that it is for. */
 export interface Sandbox {
@@ -17,11 +17,14 @@ export interface Sandbox {
 /** An agent's own folder. It reads the user's settings there, and can change none. */
 export interface AgentHome {
   folder: string;
-  /** Full paths that it writes for good: its sessions, and a login that it may renew. */
+  /** Full paths whose changes persist: its sessions, and a login that it may renew. */
   kept: readonly string[];
-  /** Patterns of the names in the folder that it writes as it works. On Linux they end with the turn. */
+  /**
+   * Patterns of the names in the folder that it writes as it works. On Linux those writes are discarded after
+   * the turn.
+   */
   scratch: readonly string[];
-  /** Names in the folder that hold other sessions, or what those would run. It is not shown them. */
+  /** Names in the folder that are hidden from it: other sessions, and code that those would run. */
   closed: readonly string[];
   /** Further paths that it needs, and that are hidden from other commands. */
   read?: readonly string[];
@@ -30,15 +33,15 @@ export interface AgentHome {
   readOnly?: readonly string[];
 }
 
-/** Where one command works. */
-export interface Place {
+/** The paths that one command works with. */
+export interface SandboxPaths {
   directory: string;
   /** The folders that it may write. */
   write: readonly string[];
   /** Paths among those that it may not write after all. */
   readOnly?: readonly string[];
   hide?: readonly string[];
-  /** Files that it needs, wherever they are. */
+  /** Files that it must be able to read, even inside a hidden folder. */
   needs?: readonly string[];
   /** The folder that it has for temporary files. Commands that are given the same one share them. */
   temporary: string;
@@ -47,7 +50,8 @@ export interface Place {
   lingers?: boolean;
 }
 
-export interface Rules {
+/** The full paths that one command may and may not use, with the defaults applied. */
+export interface SandboxRules {
   write: string[];
   readOnly: string[];
   hide: string[];
@@ -56,15 +60,15 @@ export interface Rules {
 }
 
 /** What differs between bubblewrap and Seatbelt. */
-export interface System {
-  /** What this system adds to the rules. */
-  rulesFor(sandbox: Sandbox, place: Place): Omit<Rules, "readOnly">;
-  /** The words that start a command under the rules. `onRefused` hears of each host that it may not reach. */
-  prefixFor(
-    runtime: Runtime,
-    rules: Rules,
+export interface SandboxPlatform {
+  /** What this platform adds to the rules. */
+  readRules(sandbox: Sandbox, place: SandboxPaths): Omit<SandboxRules, "readOnly">;
+  /** The arguments that start a command under the rules. `onRefused` is called with each host that it is refused. */
+  buildPrefix(
+    runtime: SandboxRuntime,
+    rules: SandboxRules,
     sandbox: Sandbox,
-    place: Place,
+    place: SandboxPaths,
     onRefused: (host: string) => void,
   ): Promise<string[]>;
 }

@@ -1,13 +1,13 @@
-/** What a sandbox has kept a command from, as far as its output tells, and the setting that would allow it. */
+/** Works out from a command's error messages what the sandbox blocked, and which setting would allow it. */
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { listed } from "../../core/text.ts";
 import { isWithin } from "../paths.ts";
-import { credentials, sockets, startUpFiles } from "./places.ts";
+import { credentialPaths, socketPaths, startUpFiles } from "./places.ts";
 import type { Sandbox } from "./sandbox.ts";
 
-type Key = "write" | "read" | "network";
+type SettingKey = "write" | "read" | "network";
 
 /** Node says ENOENT when it cannot make a folder's parents. */
 const CANNOT_WRITE = /read-only file ?system|EROFS|operation not permitted|EPERM|ENOENT.*, mkdir /i;
@@ -17,7 +17,7 @@ const MAX_LINE = 2000;
 /** A command may print without end. */
 const MAX_SEARCHED_BYTES = 20_000_000;
 
-/** Why a path may not be under `write`, if it may not. */
+/** What a path under `sandbox.write` would expose, such as "your home folder". Undefined when it is safe. */
 export function faultInWrite(
   path: string,
   { root, gitFolder, state }: Pick<Sandbox, "root" | "gitFolder" | "state">,
@@ -26,13 +26,17 @@ export function faultInWrite(
   if (isWithin(path, homedir())) return "your home folder";
   if ([root, gitFolder].some(overlaps)) return "your repository";
   if (overlaps(dirname(state))) return "the other agents' clones";
-  return [...credentials(), ...startUpFiles()].find(overlaps)?.replace(homedir(), "~");
+  return [...credentialPaths(), ...startUpFiles()].find(overlaps)?.replace(homedir(), "~");
 }
 
-export class Blocks {
+export class BlockedAccess {
   readonly #sandbox: Sandbox;
   readonly #rules: Record<"write" | "hide", readonly string[]>;
-  readonly #found: Record<Key, Set<string>> = { write: new Set(), read: new Set(), network: new Set() };
+  readonly #found: Record<SettingKey, Set<string>> = {
+    write: new Set(),
+    read: new Set(),
+    network: new Set(),
+  };
   #searched = 0;
   #unfinished = "";
 
@@ -41,7 +45,7 @@ export class Blocks {
     this.#rules = rules;
   }
 
-  /** Takes the command's output. An agent's is JSON, in which a line ends with an escape. */
+  /** Takes the command's output. An agent's output is JSON, so an escaped \n ends a line too. */
   add(chunk: Buffer): void {
     this.#searched += chunk.length;
     if (this.#searched > MAX_SEARCHED_BYTES) return;
@@ -55,14 +59,14 @@ export class Blocks {
       const [unwritable, unreadable] = [CANNOT_WRITE.test(line), CANNOT_READ.test(line)];
       if (!unwritable && !unreadable) continue;
       for (const [path] of line.matchAll(/(?<![\w.:/-])\/[^\s'"`‘’:,;()\\]+|(?<=unix:\/\/)\/\S+\.sock/g)) {
-        const closed = this.#closedAround(path);
-        if (closed) this.#note("read", closed);
+        const hidden = this.#hiddenPathAround(path);
+        if (hidden) this.#note("read", hidden);
         else if (unwritable) this.#noteWrite(path);
       }
     }
   }
 
-  /** `address` has a port, which matters only for this machine. */
+  /** Notes a refused "host:port". The port is kept only for this machine, where ports are allowed one by one. */
   addHost(address: string): void {
     this.#note(
       "network",
@@ -73,26 +77,29 @@ export class Blocks {
   /** Sentences for a person, with the whole line to put in lineage.yaml. Undefined when nothing was blocked. */
   advice(): string | undefined {
     this.#search([this.#unfinished]);
-    const blocked = Object.values(this.#found).flatMap((each) => [...each].map(short));
+    const blocked = Object.values(this.#found).flatMap((each) => [...each].map(withTilde));
     if (blocked.length === 0) return undefined;
     const lists = (["write", "read", "hide", "network"] as const).flatMap((key) => {
       const all = [...(this.#sandbox[key] ?? []), ...(key === "hide" ? [] : this.#found[key])];
       const isSet = all.length > 0 || (key === "network" && this.#sandbox.network);
-      return isSet ? `${key}: [${all.map((each) => JSON.stringify(short(each))).join(", ")}]` : [];
+      return isSet ? `${key}: [${all.map((each) => JSON.stringify(withTilde(each))).join(", ")}]` : [];
     });
     return `The sandbox blocked ${listed(blocked)}. If that is needed, set this in lineage.yaml: sandbox: { ${lists.join(", ")} }`;
   }
 
-  /** The credential or socket that hides the path, if it is there outside. */
-  #closedAround(path: string): string | undefined {
+  /** The hidden credential or socket that contains this path, if the path exists outside the sandbox. */
+  #hiddenPathAround(path: string): string | undefined {
     const real = path.replace(/^\/var\/run\//, "/run/");
-    const closed = [...credentials(), ...sockets()].find((each) => isWithin(each, real));
-    return closed && this.#rules.hide.includes(closed) && existsSync(real) ? closed : undefined;
+    const hidden = [...credentialPaths(), ...socketPaths()].find((each) => isWithin(each, real));
+    return hidden && this.#rules.hide.includes(hidden) && existsSync(real) ? hidden : undefined;
   }
 
-  /** A tool writes more than the one file that failed, so its own folder is named. */
+  /**
+   * Suggests the tool's whole folder, such as ~/.cache/tool, since it will write more than the one file that
+   * failed.
+   */
   #noteWrite(path: string): void {
-    // A message begins with the program that gives it.
+    // A path in a bin folder is the program that printed the message, not what it tried to write.
     if (
       /^\/(?:proc|sys|dev|bin)\/|\/s?bin\/[^/]+$/.test(path) ||
       this.#rules.write.some((each) => isWithin(each, path))
@@ -106,11 +113,11 @@ export class Blocks {
     if (allowed) this.#note("write", allowed);
   }
 
-  #note(key: Key, what: string): void {
+  #note(key: SettingKey, what: string): void {
     if (this.#found[key].size < MAX_EACH) this.#found[key].add(what);
   }
 }
 
-function short(path: string): string {
+function withTilde(path: string): string {
   return path.startsWith(`${homedir()}/`) ? `~${path.slice(homedir().length)}` : path;
 }
