@@ -3,16 +3,7 @@ import type { ExperimentReport } from "../../../experiment/core/report.ts";
 import type { AuditView } from "./audit.ts";
 import type { LogView } from "./log.ts";
 import type { OverviewView } from "./overview.ts";
-import type { TaskView } from "./task.ts";
-
-/** Names a long text: a turn's prompt or output, a visit's commands or diff, or a whole task's diff. */
-export interface TextQuery {
-  task: string;
-  part: "prompt" | "output" | "commands" | "diff";
-  journey?: string;
-  visit?: number;
-  turn?: number;
-}
+import type { TaskView, TextQuery } from "./task.ts";
 
 export interface TextPage {
   text: string;

@@ -11,7 +11,6 @@ import type { TaskStatus } from "../../../core/status.ts";
 import { type TreeVisit, treeOf } from "../../../core/tree.ts";
 import type { TurnEnd } from "../../../core/turn.ts";
 import { NO_USAGE, type Usage } from "../../../core/usage.ts";
-import type { TextQuery } from "./api.ts";
 import { type ProjectRecords, rowOf, type TaskRow } from "./overview.ts";
 
 export interface TurnView {
@@ -167,6 +166,15 @@ export function graphOf(line: Line, visits: readonly PathVisit[]): StepGraph {
     else edges.push({ from, to, onFail: from === to || route.sentBackBy === from, taken: 1 });
   }
   return { steps, edges };
+}
+
+/** Names a long text: a turn's prompt or output, a visit's commands or diff, or a whole task's diff. */
+export interface TextQuery {
+  task: string;
+  part: "prompt" | "output" | "commands" | "diff";
+  journey?: string;
+  visit?: number;
+  turn?: number;
 }
 
 /** Every long text that the task's page can open. */

@@ -1,8 +1,8 @@
 /** A prompt, output or a diff, a page at a time. */
 import type { ComponentChildren, VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { TextQuery } from "../../views/api.ts";
 import { rowsOf } from "../../views/diff-rows.ts";
+import type { TextQuery } from "../../views/task.ts";
 import { Empty, Loaded, Pager } from "../parts/layout.tsx";
 import { useAnswer } from "../source.ts";
 
