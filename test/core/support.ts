@@ -80,8 +80,11 @@ export function play(scene: Scene): World {
 }
 
 /** What a survey would learn of an agent's builds from these earlier tasks, each given by its facts. */
-export function experienceAfter(tasks: Happening[][], { agent = "claude", seconds = 0 } = {}) {
-  const journeys = tasks.map((facts) => play({ facts }).state.journey);
+export function experienceAfter(
+  tasks: Happening[][],
+  { agent = "claude", seconds = 0, line = undefined } = {},
+) {
+  const journeys = tasks.map((facts) => play({ line, facts }).state.journey);
   return experienceOf(journeys, agent, "build", time(seconds));
 }
 
@@ -159,13 +162,15 @@ class World {
     }
   }
 
-  #routineAnswer({ kind, visit }): Fact | undefined {
+  #routineAnswer({ kind, visit, source }): Fact | undefined {
     const { work } = this;
     const experience = experienceAfter([]);
     const nothing = { changed: [], price: null, experience, logged: false, refuted: [], reversed: [] };
+    // Files have changed only in comparison with some session.
+    const survey = { ...nothing, ...this.#scene.survey, ...(source ? {} : { changed: [] }) };
     return {
       prepare: { type: "prepared", work },
-      survey: { type: "surveyed", visit, survey: { ...nothing, ...this.#scene.survey } },
+      survey: { type: "surveyed", visit, survey },
       save: { type: "saved", visit, work, setAside: [], takenOut: [] },
       adopt: { type: "adopted", work },
       park: { type: "parked", entry: "parked.md" },

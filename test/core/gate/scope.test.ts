@@ -20,7 +20,7 @@ const lines = (...texts) => ({ added: texts.map((text, index) => ({ line: index 
 
 const KEPT = "db/[old].sql";
 const guards = {
-  protect: ["./vendor/", "**/*.pem"],
+  protect: ["./vendor/", "**/*.pem", "app/(shop)"],
   hooks: [".husky"],
   checkScripts: ["ci/lint.sh"],
   testScripts: ["ci/test.sh"],
@@ -59,6 +59,13 @@ describe("one task", () => {
     ["renaming a helper among the tests", "free", renamed("test/help.js", "test/support.js")],
     ["renaming a test out of the suite", "needs a decision", renamed("src/a.test.js", "src/a.test.js.bak")],
     ["changing a test's ending", "needs a decision", renamed("test/a.test.js", "test/a.test.js.off")],
+    [
+      "changing the ending of a file in a test folder",
+      "needs a decision",
+      renamed("test/a.js", "test/a.txt"),
+    ],
+    ["moving a file out of a test folder", "needs a decision", renamed("test/a.js", "old/a.js")],
+    ["editing a protected path that a glob would misread", "forbidden", edited("app/(shop)/page.js")],
     ["renaming a test into a helper", "needs a decision", renamed("test/a.test.js", "test/a.js")],
     [
       "adding a skip marker",

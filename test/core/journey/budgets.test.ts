@@ -1,10 +1,13 @@
 // What one visit may spend, its repairs and its wrap-up: "Budgets" in docs/line.md, and docs/gate.md.
 import {
+  blocked,
   built,
   costing,
   crashes,
   done,
   doneWith,
+  during,
+  finds,
   gate,
   green,
   interrupted,
@@ -204,6 +207,11 @@ table("a session that is stopped", { line: building(BUDGET) }, [
     facts: [overBudget("time"), sessionLost()],
     follows: ["build unfinished: its time budget", "save", ...ANOTHER_VISIT],
   },
+  {
+    name: "is not asked once its context is full",
+    facts: [overBudget("time"), turn({ kind: "context-full" })],
+    follows: ["build unfinished: its time budget", "save", ...ANOTHER_VISIT],
+  },
 ]);
 
 const ran = (...commands) => commands.map(([command, ok]) => ({ command, ok }));
@@ -237,5 +245,26 @@ table("when the agent leaves no report, Lineage writes one", {}, [
       crashes(traced({ commands: ran(["lint", true]) })),
     ],
     report: { state: "Did it.", verified: [{ fact: "`lint` succeeded" }], failure: { at: "build" } },
+  },
+]);
+
+const secret = (name) => ({ setAside: [`${name}.pem`], takenOut: [{ file: "TODO.md", text: name }] });
+const work = { base: "base", commit: "saved", tree: "saved", files: ["app.js"] };
+
+table("what was kept out of git", {}, [
+  {
+    name: "is remembered from every gate and save, for the entry to tell",
+    facts: [
+      done,
+      gate(secret("first")),
+      finds("major"),
+      blocked,
+      during("save", { type: "saved", work, ...secret("second") }),
+    ],
+    journey: {
+      work,
+      setAside: ["first.pem", "second.pem"],
+      takenOut: [{ text: "first" }, { text: "second" }],
+    },
   },
 ]);

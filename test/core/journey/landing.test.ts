@@ -8,6 +8,7 @@ import {
   failed,
   green,
   landed,
+  lineBecomes,
   overtaken,
   partial,
   proposed,
@@ -32,7 +33,7 @@ table("a landing", LANDS, [
     name: "that was overtaken has not landed, and is tried again",
     facts: [overtaken],
     follows: ["land"],
-    journey: { phase: "moving", commit: null },
+    journey: { phase: "moving", commit: null, proved: true },
   },
   {
     name: "may land on the tenth try",
@@ -44,6 +45,11 @@ table("a landing", LANDS, [
     facts: [times(10, overtaken)],
     follows: ["land blocked", "park, to retry at land: The base moved during each of 10 tries"],
   },
+  {
+    name: "stands, though its step has left the line meanwhile",
+    facts: [lineBecomes("build:, ship: { do: land }"), landed],
+    follows: ["land passed", "task landed"],
+  },
 ]);
 
 table("a landing that needs an agent", LANDS, [
@@ -52,6 +58,7 @@ table("a landing that needs an agent", LANDS, [
     facts: [fact],
     follows: ["work in a new session"],
     memory: "fresh: configured",
+    journey: { proved: false },
   })),
   { name: "puts that agent's work through the gate", facts: [conflicts, done], follows: ["gate"] },
   { name: "is tried again once the gate is green", facts: [conflicts, built], follows: ["land"] },
@@ -107,11 +114,14 @@ table("work that has not passed the gate", { line: "build: { repairs: 0, on_fail
 const offered = during("land", { type: "offered", url: "https://example.com/1", reason: "Merge it" });
 
 table("a proposal", { line: "build:, land: { via: branch }", facts: [built, proposed] }, [
-  { name: "is not a landing", facts: [], follows: ["land"], journey: { phase: "moving" } },
+  { name: "is not a landing", facts: [], follows: ["land"], journey: { phase: "moving", proved: true } },
   {
     name: "holds its task for a person, and lets the run go on",
     facts: [offered],
-    journey: { held: { reason: "Merge it", pausesRun: false } },
+    journey: {
+      held: { reason: "Merge it", pausesRun: false },
+      visits: [{}, { offer: { url: "https://example.com/1" } }],
+    },
     due: [],
   },
   {
@@ -119,4 +129,5 @@ table("a proposal", { line: "build:, land: { via: branch }", facts: [built, prop
     facts: [offered, resumed, landed],
     follows: ["land passed", "task landed"],
   },
+  { name: "is not counted as a try that was overtaken", facts: [times(10, proposed)], follows: ["land"] },
 ]);

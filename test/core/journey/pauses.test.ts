@@ -2,11 +2,15 @@
 import { expect } from "vitest";
 import {
   built,
+  costing,
   done,
+  doneWith,
+  finds,
   happens,
   interrupted,
   later,
   limited,
+  overBudget,
   partial,
   red,
   report,
@@ -60,6 +64,16 @@ table("a usage limit", {}, [
     facts: [times(5, limited(undefined, midway), slept), built],
     follows: ["build passed", "start land", "land"],
   },
+  {
+    name: "leaves a note of where the visit stood",
+    facts: [limited(600, midway)],
+    journey: { visits: [{ written: { outcome: "partial", why_stopped: "The agent was refused at build" } }] },
+  },
+  {
+    name: "takes the shortest wait after a refusal of another kind",
+    facts: [lockedOut, resumed, limited()],
+    follows: ["sleep 60s"],
+  },
 ]);
 
 table("a refused login", {}, [
@@ -71,6 +85,11 @@ table("a refused login", {}, [
     due: [],
   },
   { name: "is tried again by the next run", facts: [lockedOut, resumed], follows: ["work in a new session"] },
+  {
+    name: "leaves a note of where the visit stood",
+    facts: [lockedOut],
+    journey: { visits: [{ written: { outcome: "partial" } }] },
+  },
 ]);
 
 table("a run that is stopped under a turn", {}, [
@@ -110,6 +129,8 @@ table("an action that needs a person", { facts: [built, done, inTheWay] }, [
   { name: "is due again in the next run", facts: [resumed], follows: [], due: ["land"] },
 ]);
 
+const FORKING = "plan:, build: { from: plan, memory: fork }, review: { on_fail: build }, land:";
+
 table("a session that is lost", {}, [
   {
     name: "gives way to a new one, for the same purpose",
@@ -121,6 +142,29 @@ table("a session that is lost", {}, [
     name: "ends the visit if it was new itself",
     facts: [done, red, sessionLost(), sessionLost()],
     follows: ["build unfinished: could not open its session", "save", "start build", "work in a new session"],
+  },
+  {
+    name: "in a fork takes its source with it",
+    line: FORKING,
+    facts: [done, sessionLost(), built, finds("major")],
+    memory: "brief from s1: unavailable",
+  },
+  {
+    name: "leaves the source alone, if that only could not be forked this time",
+    line: FORKING,
+    facts: [done, sessionLost("It is busy"), built, finds("major")],
+    memory: "fork from s1: configured",
+  },
+  {
+    name: "in a wrap-up is not resumed later",
+    line: "build: { memory: resume }, land:",
+    facts: [overBudget("time"), sessionLost()],
+    journey: { sessions: [{ id: "s1", gone: true }] },
+  },
+  {
+    name: "may be one whose context is full",
+    facts: [turn({ kind: "context-full" })],
+    journey: { sessions: [{ id: "s1", gone: true }] },
   },
 ]);
 
@@ -190,5 +234,25 @@ table("a fallback", { line: FALLBACK }, [
     name: "hands the visit back when it is limited and the first agent no longer is",
     facts: [limited(600), later(600), limited(9000)],
     follows: ["hand over to claude", "work in a new session"],
+  },
+  {
+    name: "takes over when the named reset has passed, and the agent is refused all the same",
+    facts: [later(500), limited(500)],
+    follows: ["hand over to codex", "work in a new session"],
+  },
+]);
+
+const own = { agentSession: "theirs", model: "opus", runningTotal: costing(3).usage };
+
+table("an agent's own id for a session, and its running total", { line: FORKING }, [
+  {
+    name: "outlast a turn that tells neither, so that nothing is billed twice",
+    facts: [done, doneWith(own), red, interrupted],
+    journey: { sessions: [{ id: "s1" }, { id: "s2", ...own }] },
+  },
+  {
+    name: "are not both given to a fork, which would then resume its source",
+    facts: [doneWith(own), interrupted],
+    journey: { sessions: [own, { ...own, agentSession: undefined }] },
   },
 ]);

@@ -4,13 +4,16 @@ import {
   blocked,
   breaks,
   built,
+  conflicts,
   crashes,
   done,
   doneWith,
+  during,
   gate,
   green,
   landed,
   partial,
+  red,
   rejected,
   resumed,
   resumedWith,
@@ -64,6 +67,12 @@ table("a decision that does not apply changes nothing", { line: APPROVAL }, [
   { name: "an approval of a blocked task", facts: [blocked, approved], follows: [], due: [] },
   { name: "a rejection of a parked task", facts: [blocked, rejected], follows: [], due: [] },
   { name: "a new run, to a parked task", facts: [blocked, resumed], follows: [], due: [] },
+  {
+    name: "a retry of a task that is still being parked",
+    facts: [blocked, during("park", { type: "retried" })],
+    follows: [],
+    journey: { phase: "parked" },
+  },
 ]);
 
 table("a done that changed nothing", { facts: [done, gate({ files: [] })] }, [
@@ -73,6 +82,12 @@ table("a done that changed nothing", { facts: [done, gate({ files: [] })] }, [
     follows: ["prepare", "start land", "land"],
   },
   { name: "is built again on a retry", facts: [retried], follows: ["prepare", "start build", "work in s1"] },
+  {
+    name: "follows the line from there, if that landing fails",
+    line: "build:, land: { repairs: 0, on_fail: build }",
+    facts: [approved, conflicts, done, red],
+    follows: ["land failed", "start build", "work in s1"],
+  },
 ]);
 
 table("a retry", {}, [
@@ -161,5 +176,15 @@ table("a stopped task that is reworded", {}, [
     name: "before its first visit just starts",
     facts: [resumedWith({ title: "Another" }, "prepare")],
     memory: "fresh: no-source",
+  },
+  {
+    name: "while parked starts over on its retry, wherever it parked",
+    facts: [built, blocked, reworded, retried],
+    follows: ["prepare", ...STARTS_OVER],
+  },
+  {
+    name: "saves its edits only once",
+    facts: [partial, resumedWith({ title: "Another" }, "save")],
+    follows: STARTS_OVER,
   },
 ]);

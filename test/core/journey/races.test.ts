@@ -15,6 +15,7 @@ import {
   overBudget,
   partial,
   red,
+  reports,
   scored,
   table,
   times,
@@ -152,12 +153,24 @@ table("a race that none passes", { line: racing(), facts: [done] }, [
     facts: [times(2, approach("a", partial), approach("b", partial))],
     follows: ["race/b unfinished", "save", "park, to retry at race: has had its 2 visits"],
   },
+  {
+    name: "gives each that goes on its own work, and not its rival's",
+    facts: [approach("a", partial), approach("b", partial)],
+    journey: { visits: [{}, {}, {}, { work: { tree: "tree1" } }, { work: { tree: "tree2" } }] },
+  },
+  {
+    name: "drops one that fails in a later round",
+    facts: [approach("a", partial), approach("b", partial), approach("a", partial), approach("b", failed)],
+    follows: ["race/b failed", "save", "start race/a", "work in a new session"],
+  },
 ]);
+
+const POLISHING = racing().replace("land:", "polish: { do: build, memory: resume, from: race }, land:");
 
 table("after a race", { facts: [done, approach("a", failed), approach("b", built)] }, [
   {
     name: "a step whose from names it gets the winner's session",
-    line: racing().replace("land:", "polish: { do: build, memory: resume, from: race }, land:"),
+    line: POLISHING,
     facts: [],
     memory: "resume from s3: configured",
   },
@@ -166,6 +179,51 @@ table("after a race", { facts: [done, approach("a", failed), approach("b", built
     line: racing().replace("land:", "review:, land:"),
     facts: [finds("major")],
     follows: ["review failed", "park, to retry at race"],
+  },
+  {
+    name: "a second race starts every approach from the winner's work",
+    line: racing().replace("land:", "review: { on_fail: race }, land:"),
+    facts: [finds("major")],
+    journey: { visits: [{}, {}, {}, {}, { work: { tree: "tree2" } }, { work: { tree: "tree2" } }] },
+  },
+]);
+
+const refutes = reports({ refuted: [{ claim: "A list is fast", why: "It took a minute" }] });
+
+table("a losing approach", { facts: [done] }, [
+  {
+    name: "does not give its session to a later step, though it ran last",
+    line: POLISHING,
+    facts: [approach("a", built), approach("b", built)],
+    memory: "resume from s2: configured",
+  },
+  {
+    name: "is no history to its rivals, which are not told of it",
+    line: "plan:, race: { approaches: { a: Use a list, b: Use a map } }, land:",
+    facts: [approach("a", done)],
+    memory: "fresh: no-source",
+  },
+  {
+    name: "still counts for what it refuted",
+    line: POLISHING.replace("memory: resume, ", ""),
+    facts: [approach("a", built), approach("b", refutes, green)],
+    memory: "brief from s2: refuted",
+  },
+]);
+
+const AFTER_BUILD =
+  "build: { on_fail: race }, race: { on_fail: land, approaches: { a: Use a list, b: Use a map }, score: bench, repairs: 0 }, land:";
+
+table("an approach's gate says nothing of the task's own work", { line: AFTER_BUILD }, [
+  {
+    name: "which needs no second gate when theirs were red",
+    facts: [built, approach("a", done, red), approach("b", done, red)],
+    follows: ["race/b failed", "start land", "land"],
+  },
+  {
+    name: "which still needs its gate when theirs were green",
+    facts: [failed, scores("a", "none"), scores("b", "none")],
+    follows: ["race/b failed", "start land", "gate"],
   },
 ]);
 

@@ -1,4 +1,5 @@
 // Where a task goes between visits, and when it parks: docs/line.md, and "Parking" in docs/gate.md.
+import { expect } from "vitest";
 import {
   blocked,
   breaks,
@@ -13,11 +14,14 @@ import {
   green,
   lineBecomes,
   noReport,
+  overtaken,
   partial,
+  red,
   reports,
   retried,
   table,
   times,
+  traced,
   turn,
 } from "../support.ts";
 
@@ -234,6 +238,12 @@ table("edges", {}, [
     follows: ["review failed", "park, to retry at build"],
     action: { retry: { sentBackBy: "review" } },
   },
+  {
+    name: "a check of a plan parks, to retry at the plan",
+    line: "build:, plan:, check: { run: lint }, land:",
+    facts: [built, done, checked("failed")],
+    follows: ["check failed", "park, to retry at plan"],
+  },
 ]);
 
 table("a check step", { line: "build:, check: { run: lint, on_fail: build }, land:", facts: [built] }, [
@@ -317,4 +327,62 @@ table("a line that changes under a task", {}, [
     facts: [done, lineBecomes("build:, approve:, land:"), green],
     follows: ["build passed", "start approve"],
   },
+  {
+    name: "drops the memory of an edge that led to a step that is gone",
+    line: "build: { next: { to: polish, memory: brief } }, polish: { do: build }, land:",
+    facts: [built, blocked, lineBecomes("build: { memory: resume }, land:"), retried],
+    memory: "resume from s1: configured",
+  },
 ]);
+
+const denied = traced({ denied: ["Bash(make)"] });
+const FAILED = "The agent failed: It cannot be done.";
+const failsWith = (figures, why = "It cannot be done") =>
+  reports({ outcome: "failed", why_stopped: why }, figures);
+const reasonHas = (words) => ({ reason: expect.stringContaining(words) });
+
+table("the reason for parking", {}, [
+  {
+    name: "tells what the agent was denied",
+    facts: [failsWith(denied)],
+    action: reasonHas("denied a permission"),
+  },
+  {
+    name: "tells what the sandbox kept it from",
+    facts: [failsWith({ blocked: "No network." })],
+    action: { reason: `${FAILED} No network.` },
+  },
+  { name: "but not twice", facts: [failsWith({ blocked: "cannot be done" })], action: { reason: FAILED } },
+  {
+    name: "tells of edits in the user's own checkout",
+    facts: [failsWith({ inCheckout: ["a.js"] })],
+    action: reasonHas("a.js changed in your own checkout"),
+  },
+  {
+    name: "tells of the author's denials, when a later step failed",
+    line: "build:, review:, check: { run: lint }, land:",
+    facts: [doneWith(denied), green, done, checked("failed")],
+    action: reasonHas("denied a permission"),
+  },
+  {
+    name: "does not tell of those from before a retry",
+    facts: [failsWith(denied), retried, breaks("prepare")],
+    action: { reason: "git failed" },
+  },
+]);
+
+table(
+  "a park carries a code",
+  { line: "build: { max_visits: 1, repairs: 0 }, review:, land:" },
+  [
+    ["reported", [blocked]],
+    ["gate", [done, red]],
+    ["no-report", [noReport]],
+    ["unchanged", [done, gate({ files: [] })]],
+    ["max-visits", [partial]],
+    ["review", [built, finds("major")]],
+    ["no-verdict", [built, partial, partial]],
+    ["overtaken", [built, done, times(10, overtaken)]],
+    ["action-failed", [breaks("prepare")]],
+  ].map(([code, facts]) => ({ name: code, facts, action: { kind: "park", code } })),
+);

@@ -72,6 +72,24 @@ describe("the journal's own figures", () => {
     ["one miss in three", [hit, hit, miss], 0, false],
     ["two misses in the last three", [hit, hit, hit, miss, miss], 0, true],
     ["misses before the last three", [miss, miss, miss, hit, hit], 0, false],
+    [
+      "a miss at the start of a long turn",
+      [
+        [
+          doneWith({ contextTokens: 1000 }),
+          red,
+          doneWith({ seconds: 900, ...costing(null, { input: 1000 }) }),
+        ],
+      ],
+      900,
+      true,
+    ],
+    [
+      "a new session, which has no cache to miss",
+      [[doneWith({ contextTokens: 1000, ...costing(null, { input: 1000 }) })]],
+      0,
+      false,
+    ],
     ["a miss a day ago", [miss], 86_400, false],
     ["a miss at the end of the cache's life", [resume(0, 300)], 300, true],
     ["a miss once the cache had expired anyway", [resume(0, 301)], 301, false],
@@ -79,6 +97,15 @@ describe("the journal's own figures", () => {
   ])("tell whether resumes miss the cache, after %s", (_, tasks, seconds, cold) => {
     expect(experienceAfter(tasks, { seconds }).cacheMisses).toBe(cold);
   });
+});
+
+test.each([
+  ["the same model", "", true],
+  ["another model, which explains the miss", "model: opus", false],
+])("a miss when a later step resumes with %s counts or not", (_, settings, counts) => {
+  const line = `plan:, build: { from: plan, memory: resume, ${settings} }, land:`;
+  const facts = [doneWith({ contextTokens: 1000 }), doneWith(costing(null, { input: 1000 }))];
+  expect(experienceAfter([facts], { line }).cacheMisses).toBe(counts);
 });
 
 describe("the time that the tests take", () => {

@@ -60,6 +60,16 @@ describe("the parts of the prompt", () => {
       { facts: [built] },
       "agenda task diff checks keeps findings guarded",
     ],
+    [
+      "a planner gets its own reads",
+      { line: "plan:, build:, land:", facts: [] },
+      "agenda task summary findings",
+    ],
+    [
+      "as does a landing's agent",
+      { facts: [built, done, conflicts] },
+      "agenda task plan commits diff conflicts keeps",
+    ],
     ["a brief follows the task", { facts: [partial] }, "agenda task brief summary plan findings"],
     [
       "a session that edits is told the keeps, whatever it reads",

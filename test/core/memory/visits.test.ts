@@ -1,7 +1,11 @@
 // The memory with which a visit starts: docs/memory.md. The builder's first session is s1.
+import { expect, test } from "vitest";
 import {
+  approved,
   built,
+  checked,
   conflicts,
+  costing,
   done,
   doneWith,
   finds,
@@ -10,6 +14,8 @@ import {
   limited,
   noReport,
   partial,
+  play,
+  red,
   reports,
   sessionLost,
   slept,
@@ -42,6 +48,12 @@ table("a first visit", {}, [
     memory: "brief: no-source",
   },
   { name: "to a review is cold", facts: [built], memory: "cold: configured" },
+  {
+    name: "is fresh after only a person's approval",
+    line: "approve:, build:, land:",
+    facts: [approved],
+    memory: "fresh: no-source",
+  },
 ]);
 
 table("a builder that is sent back", { facts: [sentBack] }, [
@@ -152,6 +164,12 @@ table("the step's own session is preferred when it is newer and is to be resumed
     facts: [done, sessionLost(), sentBack],
     memory: "resume from s2: configured",
   },
+  {
+    name: "and not when the named step has run again since",
+    line: "plan:, build: { from: plan }, review: { on_fail: plan }, land:",
+    facts: [doneWith({ contextTokens: 500_000 }), sentBack, done],
+    memory: "resume from s4: cost-unknown",
+  },
 ]);
 
 const builtWith = (figures) => [
@@ -244,12 +262,42 @@ table("auto asks first whether the context is still true", {}, [
     facts: [times(3, small, back)],
     memory: "brief from s1: stuck",
   },
+  {
+    name: "it is, after one repair that the gate refused",
+    line: building("repairs: 1, on_fail: build"),
+    facts: [times(2, done, red)],
+    memory: "resume from s1: cost-unknown",
+  },
+  {
+    name: "not after two such repairs",
+    line: building("repairs: 2, on_fail: build"),
+    facts: [times(3, done, red)],
+    memory: "brief from s1: stuck",
+  },
+  {
+    name: "not after a fix and its repair were both refused",
+    line: building("repairs: 1, on_fail: build"),
+    facts: [sentBack, times(2, done, red)],
+    memory: "brief from s1: stuck",
+  },
+  {
+    name: "it is, when its failed fixes were asked for by different steps",
+    line: "build:, check: { run: lint, on_fail: build }, review: { on_fail: build }, land:",
+    facts: [small, checked("failed"), small, checked("passed"), back, small, checked("passed"), back],
+    memory: RESUMED,
+  },
+  {
+    name: "being refused does not make a session younger",
+    line: building("max_age: 1m"),
+    facts: [small, back, limited(50), slept, limited(100), slept],
+    memory: "brief from s1: too-old",
+  },
 ]);
 
 const large = (figures = {}) => builtWith({ contextTokens: 70_000, ...figures });
 const experience = (fields) => ({ experience: { pastVisits: [], cacheMisses: false, ...fields } });
 
-// With the usual figures, F is about 204,000. So the break-even is 127,000 tokens warm, and 74,000 cold.
+// With the usual figures, F is about 210,000. So the break-even is 131,000 tokens warm, and 76,000 cold.
 table("auto then asks which is cheaper", {}, [
   { name: "an unknown size resumes", facts: [sentBack], memory: "resume from s1: cost-unknown" },
   {
@@ -307,6 +355,20 @@ table("auto then asks which is cheaper", {}, [
     facts: [doneWith({ contextTokens: 40_000 })],
     memory: "fork from s1: cheaper-warm",
   },
+  {
+    name: "a one-hour cache is dearer to write again",
+    facts: [builtWith({ contextTokens: 72_500, cacheTtlSeconds: 3600 }), later(3601), back],
+    memory: "brief from s1: dearer",
+  },
+  ...[
+    [130_000, RESUMED],
+    [133_000, "brief from s1: dearer"],
+  ].map(([contextTokens, memory]) => ({
+    name: `only the ratios of a price count, at ${contextTokens} tokens`,
+    survey: { price: { input: 10, output: 50, cache_read: 1, cache_write: 12.5, cache_write_1h: 20 } },
+    facts: [builtWith({ contextTokens }), back],
+    memory,
+  })),
 ]);
 
 const paused = (seconds, figures = {}) => [limited(seconds, figures), slept];
@@ -351,3 +413,23 @@ table("after a pause, a session", {}, [
   })),
   { name: "that reviews is replaced by a cold one", facts: [built, paused(90_000)], memory: "cold: too-old" },
 ]);
+
+// At 40k tokens and 16 requests, the work itself is 84,000. A resume adds 64,000 to that, and a brief 210,000.
+test.each([
+  ["a share, with no price", {}, {}, "cache warm, about 50% of the cost of a brief"],
+  [
+    "dollars, with one",
+    { price: { input: 2, output: 10, cache_read: 0.2, cache_write: 2.5 } },
+    {},
+    "cache warm, about $0.30 against $0.59 for a brief",
+  ],
+  [
+    "dollars, going by what the agent billed",
+    {},
+    costing(4, { input: 2_000_000 }),
+    "cache warm, about $0.30 against $0.59 for a brief",
+  ],
+])("the reason gives the saving as %s", (_, survey, bill, text) => {
+  const world = play({ survey, facts: [builtWith(bill), back] });
+  expect(world.newest("memory-chosen").memory.reasons).toMatchObject([{ text }]);
+});
