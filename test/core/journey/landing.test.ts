@@ -1,6 +1,7 @@
 // "Landing" in docs/gate.md.
 import { expect } from "vitest";
 import {
+  approved,
   built,
   conflicts,
   done,
@@ -108,6 +109,12 @@ table("work that has not passed the gate", { line: "build: { repairs: 0, on_fail
     line: "build:, polish: { do: build, on_fail: land }, land:",
     facts: [built, failed],
     follows: ["polish failed", "save", "start land", "gate"],
+  },
+  {
+    name: "includes a branch that no agent has worked on",
+    line: "approve:, land:",
+    facts: [approved],
+    follows: ["approve passed", "prepare", "start land", "gate"],
   },
 ]);
 

@@ -5,6 +5,7 @@ import {
   breaks,
   built,
   checked,
+  checkOf,
   crashes,
   done,
   doneWith,
@@ -243,6 +244,12 @@ table("edges", {}, [
     line: "build:, plan:, check: { run: lint }, land:",
     facts: [built, done, checked("failed")],
     follows: ["check failed", "park, to retry at plan"],
+  },
+  {
+    name: "what the gate and a check ran is kept, for the review to read",
+    line: "build:, check: { run: lint }, review:, land:",
+    facts: [done, gate({ checks: [checkOf("flaky")] }), checked("passed")],
+    journey: { visits: [{ checks: [{ result: "flaky" }] }, { checks: [{ command: "lint" }] }, {}] },
   },
 ]);
 

@@ -13,7 +13,6 @@ import {
   later,
   play,
   red,
-  resumed,
 } from "../support.ts";
 
 const journeyOf = (...facts) => play({ facts }).state.journey;
