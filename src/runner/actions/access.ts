@@ -1,4 +1,4 @@
-/** Holding a turn to its access: what its agent may run and see, and undoing what a read-only one changed. */
+/** What a turn's agent may run and see, and undoing the edits of one that was to be read-only. */
 import { join } from "node:path";
 import type { AgentStep } from "../../core/line.ts";
 import { LOG_FOLDER } from "../../core/log/entry.ts";

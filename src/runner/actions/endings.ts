@@ -126,7 +126,7 @@ async function tryLanding(
   });
 }
 
-/** The work is on the task's branch already. What is left is the entry, and parking never waits for that. */
+/** Commits the parked task's entry. If that fails, the task parks all the same, and the entry is kept in a file. */
 export async function parkTask(
   run: Run,
   journey: Journey,

@@ -29,7 +29,7 @@ export async function perform(
   try {
     requireRoom(run);
     fact = await despiteDeletion(run, journey, action, () => factOf(run, journey, action, record));
-    // Tests that found no room have said nothing of the work. A turn's cost must be recorded all the same.
+    // Tests that ran on a full disk prove nothing. A turn is exempt, since its cost must be recorded in any case.
     if (fact.type === "gated" || fact.type === "checked" || fact.type === "scored") requireRoom(run);
     if (fact.type === "landing-tried" && fact.landing.kind === "red") requireRoom(run);
   } catch (error) {
@@ -44,7 +44,7 @@ export async function perform(
   return run.secrets.mask(fact);
 }
 
-/** An action whose worktree was deleted under it is done again in a new one. A turn sees to that itself. */
+/** If the worktree is deleted during an action, the action is done again in a new one. A turn is not: it counts as a crash. */
 async function despiteDeletion(
   run: Run,
   journey: Journey,
@@ -108,7 +108,7 @@ async function factOf(
   }
 }
 
-/** In short naps, since a timer does not count the time that a laptop is shut. */
+/** Checks the clock every second, since a timer does not count the time that a laptop is shut. */
 async function sleepUntil({ brakes, signal }: Run, until: string): Promise<void> {
   for (let left = Date.parse(until) - Date.now(); left > 0; left = Date.parse(until) - Date.now()) {
     if (brakes.reason) throw new Obstacle(brakes.reason, { pausesRun: true });

@@ -45,7 +45,7 @@ export interface Occasion extends Moment {
   slot: number;
   /** Whether `directory` is a reviewer's copy. */
   throwaway: boolean;
-  /** These two tell how long the tests take. */
+  /** `baseCheck` and `journeys` show how long the tests take. */
   baseCheck?: Check;
   journeys: readonly Journey[];
 }

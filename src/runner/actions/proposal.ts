@@ -36,7 +36,7 @@ interface Offering {
   head: string | null;
 }
 
-/** As people know it. A fleet's worker works on a copy with another name. */
+/** The base's name on the remote. `run.base` differs on a fleet's worker, which works on a copy of it. */
 const baseOf = ({ config, base }: Run): string => config.base ?? base;
 
 /** Undefined when the commit has yet to be made, or must be made anew. Throws an InputError when the host fails. */
@@ -63,7 +63,7 @@ export async function offer(
   // Git's configuration takes one writer at a time.
   if (!visit.offer && !outlet) await run.landings.join(() => useTickMerge(run));
   const reason = reasonOf(offering, move, pull);
-  // What was never put before anybody cannot later be found deleted.
+  // `offered` is not recorded for a proposal that nobody has seen, or its missing branch would later read as a refusal.
   if (move.kind === "leave" && !pull) return { type: "held", reason, pausesRun: false };
   return { type: "offered", visit: visit.number, url: pull?.url ?? null, reason };
 }

@@ -23,7 +23,7 @@ export function spendingIn(file: string): (news: Partial<Turn>) => void {
   };
 }
 
-/** The agent's own records also have what it spent after the kill. They replace the note, and never add to it. */
+/** The figures of a turn whose run was killed: from the agent's own records if those show more, or else from the file. */
 export async function killedTurn(
   file: string,
   agent: Agent | undefined,

@@ -26,7 +26,7 @@ export async function worktreeOf(run: Run, journey: Journey, visit?: Visit): Pro
   const { setup, failure } = await run.worktrees.take(branch, target, log);
   await withdraw(setup.worktree, branch, proposalsOf(journey.visits));
   if (!failure) return setup;
-  // The task's own work may have broken set-up, and then only an agent in this worktree can mend it.
+  // The task's own work may have broken set-up, and then only an agent in this worktree can repair it.
   if (work?.files.length) {
     run.notice(`On ${branch}, ${failure.cause}. The task goes on, and the tests will tell.`);
     return setup;

@@ -34,7 +34,7 @@ interface Place {
   visit: Visit;
   action: TurnAction;
   worktree: Worktree;
-  /** For the files that pass between the harness and the agent. It lasts for one turn. */
+  /** A folder for the files that pass between the harness and the agent. It lasts for one turn. */
   scratch: string;
 }
 
@@ -78,11 +78,11 @@ export async function takeTurn(
   };
   const { base } = visit.work;
   // Some agents cannot take a session to another folder.
-  const tied =
+  const sessionMustStay =
     !agent.abilities.move &&
     action.start.how !== "new" &&
     sessionNamed(journey, action.start.session)?.directory === worktree.path;
-  if (run.config.sandbox && isReview(step.kind) && !tied)
+  if (run.config.sandbox && isReview(step.kind) && !sessionMustStay)
     return ended(await run.worktrees.withCopy(setup, base, callIn));
 
   const branch = branchIn(run, journey.task.id, visit.approach);
@@ -100,7 +100,7 @@ export async function takeTurn(
   worktree.unlock();
   if (!edits) return ended({ ...turn, touched: await undoChanges(worktree) });
   await worktree.sync.takeIn(branch);
-  // A commit of what the session leaves lets it be told, after the pause, what others have changed.
+  // A paused session's edits are committed, so that it can be told afterwards what others have changed since.
   return ended(turn, isPause(turn.end) ? await saveEdits(worktree, branch, base) : undefined);
 }
 
@@ -135,7 +135,7 @@ async function writePrompt(call: Call): Promise<string> {
   const where = { reportsBy: agent.reportsBy, directory: worktree.path, scratch, ...known };
   const { input, files } = await promptInputOf(run, { journey, visit, step, action, entries, ...where });
   const prompt = composePrompt(run.config.templates, input);
-  // A report that a killed turn left there has been counted.
+  // Any report that a killed turn left in the folder has already been read.
   rmSync(scratch, { recursive: true, force: true });
   mkdirSync(scratch, { recursive: true, mode: 0o700 });
   for (const [path, text] of [
@@ -214,7 +214,7 @@ async function runAgent(
     },
   });
   activity.close();
-  // The run's cap is no failure of the visit's.
+  // Reaching the run's budget pauses the visit. It does not count against the visit's own budget.
   const paused = capped && taken.end.kind === "over-budget" && taken.end.limit === "usd";
   const turn: Turn = paused ? { ...taken, end: { kind: "interrupted" } } : taken;
   if (turn.usage.usd !== null || totalTokens(turn.usage) > 0) noteSpending(turn);
