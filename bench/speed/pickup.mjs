@@ -1,6 +1,6 @@
 // How `lineage pickup` scales with the size of the work log.
 import assert from "node:assert/strict";
-import { entryPath, handEntry } from "../../build/core/log/entry.js";
+import { entryPath, entryWithoutVisits } from "../../build/core/log/entry.js";
 import { entryText } from "../../build/core/log/entry-text.js";
 import { reportOf } from "../../build/core/report.js";
 
@@ -19,7 +19,10 @@ function entry(n) {
     keep: n === 0 ? [{ what: "The old column", why: "a worker writes it", paths: ["src/app.js"] }] : [],
   });
   const at = new Date(Date.UTC(2020, 0, 1, n)).toISOString();
-  return handEntry({ at, kind: "landed", task: { id: `feature-${n}`, title: `Feature ${n}` }, report }, []);
+  return entryWithoutVisits(
+    { at, kind: "landed", task: { id: `feature-${n}`, title: `Feature ${n}` }, report },
+    [],
+  );
 }
 
 export function prepare({ repository }) {

@@ -4,7 +4,7 @@ import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { openWorkspace } from "../../build/project/workspace.js";
 import { Worktrees } from "../../build/repo/worktree/worktrees.js";
-import { Queue } from "../../build/system/process/queue.js";
+import { Queue } from "../../build/system/queue.js";
 import { median, ratio, time } from "../timing.mjs";
 
 const FILES = 100_000;
@@ -26,9 +26,9 @@ export async function measure({ home, env, repository }) {
     const began = performance.now();
     const workspace = await openWorkspace(root, () => {});
     await workspace.repository.loadSettings();
-    const site = { ...workspace, base, signal: new AbortController().signal, setups: new Queue() };
-    const { setup } = await new Worktrees(site, folder).take("slot", { commit }, join(folder, "log"));
-    await setup.worktree.sync.handOver();
+    const context = { ...workspace, base, signal: new AbortController().signal, setups: new Queue() };
+    const { setup } = await new Worktrees(context, folder).take("slot", { commit }, join(folder, "log"));
+    await setup.worktree.sync.updateClone();
     const took = performance.now() - began;
     const { path } = setup.worktree;
     assert.equal(run("git", ["-C", path, "status", "--porcelain"]), "");

@@ -1,13 +1,13 @@
 /** The interface that every adapter implements, and what a turn is given. */
 import type { Start } from "../core/actions.ts";
 import type { Budget, StepKind } from "../core/line.ts";
-import type { Access } from "../core/memory/telling.ts";
+import type { Access } from "../core/memory/prompt-parts.ts";
 import type { CommandSeconds } from "../core/memory/test-time.ts";
 import type { Abilities, Turn, TurnEnd } from "../core/turn.ts";
 import type { Price, Usage } from "../core/usage.ts";
 import type { Complaint } from "../system/input-error.ts";
-import type { Ledger } from "../system/process/ledger.ts";
-import type { Exit, Launch } from "../system/process/supervise.ts";
+import type { ProcessRegistry } from "../system/process/registry.ts";
+import type { LaunchOptions, ProcessExit } from "../system/process/supervise.ts";
 
 export interface TurnRequest {
   task: string;
@@ -37,12 +37,12 @@ export interface TurnRequest {
   /** Files and folders that it may not read or edit. */
   hidden: readonly string[];
   /** This turn's sandbox. It takes the place of the agent's `wrap`. */
-  wrap?: Launch["wrap"];
+  wrap?: LaunchOptions["wrap"];
   mcp: Readonly<Record<string, unknown>>;
   env: NodeJS.ProcessEnv;
   /** The file for its raw output. */
   log: string;
-  ledger: Ledger;
+  processes: ProcessRegistry;
   signal: AbortSignal;
   prices: Prices;
   /** Called with a few words on what the agent is doing. */
@@ -57,7 +57,7 @@ export interface TurnRequest {
 
 /** A turn whose run was killed. Its agent may have gone on for a while, and has now been stopped. */
 export interface KilledTurn
-  extends Pick<TurnRequest, "session" | "directory" | "scratch" | "model" | "ledger" | "prices" | "wrap"> {
+  extends Pick<TurnRequest, "session" | "directory" | "scratch" | "model" | "processes" | "prices" | "wrap"> {
   agentSession: string | undefined;
   began: string;
 }
@@ -69,10 +69,10 @@ export interface Prices {
   overrideOf(model: string | undefined): Price | null;
 }
 
-export type Problem = Omit<Complaint, "file" | "line">;
+export type AgentProblem = Omit<Complaint, "file" | "line">;
 
 /** The facts about a known agent program. The table in docs/agents.md is checked against these. */
-export interface Profile {
+export interface AgentProfile {
   title: string;
   /** The npm package that installs it. */
   package: string;
@@ -113,9 +113,9 @@ export interface Agent {
   /** Who pays, such as "your Claude subscription". Known only after `probe`, and only if the agent says. */
   payer?(): string | undefined;
   /** Says why the agent cannot be used, if it cannot. Spends no tokens. */
-  probe(): Promise<Problem | null>;
+  probe(): Promise<AgentProblem | null>;
   /** A slower, fuller check for `doctor`, of an agent that has passed `probe`. Spends no tokens. */
-  examine?(): Promise<Examination | Problem>;
+  examine?(): Promise<Examination | AgentProblem>;
   /** Never rejects for anything that the agent does: every way of ending is a `TurnEnd`. */
   turn(request: TurnRequest): Promise<Turn>;
   /** Reads a killed turn's usage from the agent's own records, if it keeps any. */
@@ -123,16 +123,19 @@ export interface Agent {
 }
 
 /** How the turn ended, if Lineage stopped the agent's process. */
-export function endIfCutOff({ stopped }: Exit): TurnEnd | undefined {
+export function endIfCutOff({ stopped }: ProcessExit): TurnEnd | undefined {
   if (stopped === null) return undefined;
   return stopped === "aborted" ? { kind: "interrupted" } : { kind: "over-budget", limit: stopped };
 }
 
 /** Where a turn's program runs, and within what limits. */
-export function supervisionOf(request: TurnRequest, { wrap }: Pick<Launch, "wrap">): Omit<Launch, "command"> {
-  const { directory, scratch, budget, signal, ledger, log } = request;
+export function supervisionOf(
+  request: TurnRequest,
+  { wrap }: Pick<LaunchOptions, "wrap">,
+): Omit<LaunchOptions, "command"> {
+  const { directory, scratch, budget, signal, processes, log } = request;
   const { seconds, idleSeconds } = budget;
-  return { directory, wrap: request.wrap ?? wrap, scratch, seconds, idleSeconds, signal, ledger, log };
+  return { directory, wrap: request.wrap ?? wrap, scratch, seconds, idleSeconds, signal, processes, log };
 }
 
 /** Puts a line before a prompt that starts with "/" or "!", which an agent would run as a command. */

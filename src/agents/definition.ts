@@ -4,17 +4,17 @@
  * Nearly every command loads them all, so a definition imports no package and no adapter. Each async member
  * reaches its code through `import()`.
  */
-import type { Access } from "../core/memory/telling.ts";
+import type { Access } from "../core/memory/prompt-parts.ts";
 import type { Story } from "../core/transcript/story.ts";
 import type { Wrap } from "../system/process/wrap.ts";
 import type { AgentHome, Sandbox } from "../system/sandbox/sandbox.ts";
-import type { Agent, Problem, Profile, TurnRequest } from "./agent.ts";
+import type { Agent, AgentProblem, AgentProfile, TurnRequest } from "./agent.ts";
 import type { RequestFormat } from "./transcripts/request-reader.ts";
 import type { StoryFormat } from "./transcripts/story-reader.ts";
 
 export interface AgentDefinition<Settings extends CommonSettings = CommonSettings> {
   /** Set for a known program. It then works by name, with no entry in lineage.yaml. */
-  profile?: Profile;
+  profile?: AgentProfile;
   /** The description of its `command` setting in the configuration's schema. */
   commandHelp: string;
   /** Its settings beyond `command` and `env`. The configuration's schema is made from these. */
@@ -85,7 +85,7 @@ export interface TranscriptSource {
   /** Whether it reads files through its shell, so that a transcript does not show which. */
   readsThroughShell?: boolean;
   /** Why it cannot resume a transcript outside its first folder. Unset if it can be given the path. */
-  cannotResumeByPath?: Problem;
+  cannotResumeByPath?: AgentProblem;
   /** For the audit. Its worker threads load this too, so it must import no package. */
   loadRequestFormat(): Promise<RequestFormat>;
   loadStoryFormat(): Promise<StoryFormat>;

@@ -4,7 +4,7 @@ import { parseReport } from "../core/report-schema.ts";
 import { oneLine } from "../core/text.ts";
 import type { TurnEnd } from "../core/turn.ts";
 import { parseJson } from "../system/parse-json.ts";
-import { describeExit, type Exit } from "../system/process/supervise.ts";
+import { describeExit, type ProcessExit } from "../system/process/supervise.ts";
 
 /** For a session whose agent picks its own ids, and was stopped before it had named one. */
 export const NO_SESSION_ID: TurnEnd = {
@@ -36,7 +36,7 @@ export function endFromMessage(message: string): TurnEnd {
 }
 
 /** For a program that exited before its turn was over. `strayLine` is its last line that was not in the protocol. */
-export function earlyExitEnd(title: string, exit: Exit, strayLine: string | undefined): TurnEnd {
+export function earlyExitEnd(title: string, exit: ProcessExit, strayLine: string | undefined): TurnEnd {
   // The cause is at the end of stderr, after any warnings.
   const stderr = oneLine(exit.stderr.split("\n").slice(-3).join(" ").slice(-300));
   const printed = strayLine ? `, and printed what is not its protocol ("${oneLine(strayLine, 120)}")` : "";

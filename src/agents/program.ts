@@ -1,10 +1,16 @@
 /** Finds an agent's program, and runs short queries such as `--version` on it. */
 import { findProgram } from "../system/process/environment.ts";
-import { capture, type Exit, type Launch, succeeded, supervise } from "../system/process/supervise.ts";
-import type { Problem, Profile } from "./agent.ts";
+import {
+  capture,
+  type LaunchOptions,
+  type ProcessExit,
+  succeeded,
+  supervise,
+} from "../system/process/supervise.ts";
+import type { AgentProblem, AgentProfile } from "./agent.ts";
 import type { CommonSettings } from "./definition.ts";
 
-export interface Program extends Pick<Launch, "directory" | "env" | "wrap"> {
+export interface AgentProgram extends Pick<LaunchOptions, "directory" | "env" | "wrap"> {
   command: readonly string[];
 }
 
@@ -14,7 +20,7 @@ export const QUERY_SECONDS = 60;
 export function findAgentProgram(
   { command, env, wrap }: CommonSettings,
   root: string,
-): Program & { missing?: string } {
+): AgentProgram & { missing?: string } {
   const [name = "", ...leading] = command;
   // A container has programs of its own, so under `wrap` a bare name is left for it to find.
   const path = wrap && !/[\\/]/.test(name) ? name : findProgram(name, root, env.PATH);
@@ -27,7 +33,7 @@ export function findAgentProgram(
   };
 }
 
-export function notFoundProblem(name: string, profile?: Profile): Problem {
+export function notFoundProblem(name: string, profile?: AgentProfile): AgentProblem {
   const install = profile ? `Install it with \`npm install -g ${profile.package}\`` : "Install it";
   return {
     cause: `${profile?.title ?? "The agent"} was not found: there is no program "${name}"${/[\\/]/.test(name) ? "" : " on PATH"}.`,
@@ -35,7 +41,7 @@ export function notFoundProblem(name: string, profile?: Profile): Problem {
   };
 }
 
-export async function checkProgramUnderWrap(program: Program): Promise<Problem | null> {
+export async function checkProgramUnderWrap(program: AgentProgram): Promise<AgentProblem | null> {
   const [name = ""] = program.command;
   if (succeeded(await queryProgram({ ...program, command: ["/bin/sh", "-c", 'command -v "$0"'] }, [name])))
     return null;
@@ -46,14 +52,14 @@ export async function checkProgramUnderWrap(program: Program): Promise<Problem |
 }
 
 export function queryProgram(
-  program: Program,
+  program: AgentProgram,
   args: readonly string[],
-  more: Partial<Launch> = {},
-): Promise<Exit> {
+  more: Partial<LaunchOptions> = {},
+): Promise<ProcessExit> {
   return supervise({ ...program, command: [...program.command, ...args], seconds: QUERY_SECONDS, ...more });
 }
 
-export async function readVersion(program: Program): Promise<string | undefined> {
+export async function readVersion(program: AgentProgram): Promise<string | undefined> {
   const exit = await capture({
     ...program,
     command: [...program.command, "--version"],

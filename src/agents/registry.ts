@@ -1,8 +1,8 @@
 /** Every type of agent, by the `type` that lineage.yaml gives it. Code elsewhere asks here, and names no agent. */
-import type { Access } from "../core/memory/telling.ts";
+import type { Access } from "../core/memory/prompt-parts.ts";
 import type { TranscriptAgent } from "../core/transcript/transcript.ts";
 import { acp } from "./acp/definition.ts";
-import type { Agent, Profile } from "./agent.ts";
+import type { Agent, AgentProfile } from "./agent.ts";
 import { claude } from "./claude/definition.ts";
 import { codex } from "./codex/definition.ts";
 import { command } from "./command/definition.ts";
@@ -57,7 +57,7 @@ export const TRANSCRIPT_AGENTS = AGENT_TYPES.filter(
 );
 
 /** The known programs. Each key is the name of the agent, of its type and of its program. */
-export const PROFILES: ReadonlyMap<string, Profile> = new Map(
+export const PROFILES: ReadonlyMap<string, AgentProfile> = new Map(
   AGENT_TYPES.flatMap((type) => {
     const { profile } = definitionOf(type);
     return profile ? [[type, profile] as const] : [];

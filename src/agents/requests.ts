@@ -3,7 +3,7 @@ import { contextFigures, type Turn } from "../core/turn.ts";
 import { costOf, sumUsage, totalTokens, type Usage } from "../core/usage.ts";
 import type { Prices } from "./agent.ts";
 
-export interface Billed {
+export interface BilledRequest {
   model: string | undefined;
   usage: Usage;
   /** The part of `cache_write` that went to a one-hour cache. */
@@ -19,14 +19,14 @@ export type TurnFigures = Pick<
  * The request's usage with its cost: by the configuration's price, or else the agent's own figure, or else
  * the price table.
  */
-export function priced({ model, usage, writtenForAnHour }: Billed, prices: Prices): Usage {
+export function usageWithCost({ model, usage, writtenForAnHour }: BilledRequest, prices: Prices): Usage {
   const price = usage.usd === null ? prices.of(model) : prices.overrideOf(model);
   return price && totalTokens(usage) > 0 ? { ...usage, usd: costOf(usage, price, writtenForAnHour) } : usage;
 }
 
-export function figuresOf(requests: readonly Billed[], prices: Prices): TurnFigures {
+export function turnFiguresOf(requests: readonly BilledRequest[], prices: Prices): TurnFigures {
   return {
-    usage: sumUsage(requests.map((request) => priced(request, prices))),
+    usage: sumUsage(requests.map((request) => usageWithCost(request, prices))),
     requests: requests.length,
     model: requests.at(-1)?.model,
     ...contextFigures(requests.map(({ usage }) => usage)),

@@ -41,7 +41,7 @@ export function withSandbox(agent: Agent, settings: ProgramSettings, sandbox: Sa
     async turn(request) {
       const wrap = await wrapFor(request);
       const turn = await agent.turn({ ...request, wrap });
-      const blocked = wrap?.blocks?.advice();
+      const blocked = wrap?.blockedAccess?.advice();
       // Requests to localhost bypass the proxy, so it cannot report that a local model was blocked.
       if (sandbox.network && !blocked && turn.end.kind === "limited" && turn.requests === 0)
         request.onNotice?.(

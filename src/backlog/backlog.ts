@@ -3,10 +3,10 @@ import type { ListedTask } from "../core/status.ts";
 import type { Task } from "../core/task.ts";
 import { InputError } from "../system/input-error.ts";
 import { decode } from "../system/text-file.ts";
-import type { Addition, Splice } from "./format.ts";
+import type { Splice, TaskAddition } from "./format.ts";
 import { type ParsedBacklog, parseBacklog } from "./parse.ts";
 
-export interface Backlog {
+export interface BacklogListing {
   format: string;
   tasks: ListedTask[];
   /** The line of each task. */
@@ -40,7 +40,7 @@ export function tasksIn(bytes: Buffer, file: string): ListedTask[] {
 }
 
 /** As `tasksIn`, with line numbers, notes and the lines that were left out. */
-export function readBacklog(bytes: Buffer, file: string): Backlog {
+export function readBacklog(bytes: Buffer, file: string): BacklogListing {
   const tasks = tasksIn(bytes, file);
   const { format, items, leftOut, notes, lineAt } = parseBacklog(bytes);
   const withLines = <Rest>(
@@ -86,7 +86,7 @@ export function withTick(bytes: Buffer, task: Task): Buffer | null {
 export function withTasks(
   bytes: Buffer,
   file: string,
-  addition: Addition,
+  addition: TaskAddition,
 ): { bytes: Buffer; added: ListedTask[] } {
   const before = parseBacklog(bytes);
   throwOnFaults(before, file);

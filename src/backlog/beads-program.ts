@@ -8,7 +8,7 @@ import type { Task } from "../core/task.ts";
 import { oneLine } from "../core/text.ts";
 import { InputError } from "../system/input-error.ts";
 import { parseJson } from "../system/parse-json.ts";
-import { namesIn } from "../system/paths.ts";
+import { listFolder } from "../system/paths.ts";
 import { findProgram } from "../system/process/environment.ts";
 import { capture, describeExit, succeeded } from "../system/process/supervise.ts";
 import { readText } from "../system/text-file.ts";
@@ -57,7 +57,7 @@ export async function closeBead(file: string, { id }: Task): Promise<void> {
 }
 
 function hasStore(folder: string): boolean {
-  if (namesIn(folder).some((name) => STORE.test(name))) return true;
+  if (listFolder(folder).some((name) => STORE.test(name))) return true;
   const metadata = readText(join(folder, "metadata.json"), ".beads/metadata.json") ?? "";
   return parseJson(z.object({ dolt_mode: z.literal("server") }), metadata) !== undefined;
 }

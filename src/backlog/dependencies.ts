@@ -1,13 +1,13 @@
 /** Resolves the dependencies that a file names to its tasks, and finds those that cannot be met. */
 import { oneLine } from "../core/text.ts";
-import type { Item, NamedDependency, Remarks } from "./format.ts";
+import type { BacklogItem, NamedDependency, Remarks } from "./format.ts";
 
 interface DependencyEdge {
-  to: Item;
+  to: BacklogItem;
   need: NamedDependency;
 }
 
-type DependencyGraph = Map<Item, DependencyEdge[]>;
+type DependencyGraph = Map<BacklogItem, DependencyEdge[]>;
 
 const MAX_SHOWN = 8;
 
@@ -15,8 +15,11 @@ const MAX_SHOWN = 8;
  * The tasks that each task depends on. An unknown name or a cycle is added to `remarks`, and is a fault only
  * where it would hold up an open task.
  */
-export function dependenciesOf(items: readonly Item[], remarks: Remarks): Map<Item, Item[]> {
-  const dependants = items.filter(({ needs }) => needs.length > 0);
+export function resolveDependencies(
+  items: readonly BacklogItem[],
+  remarks: Remarks,
+): Map<BacklogItem, BacklogItem[]> {
+  const dependants = items.filter(({ dependencies }) => dependencies.length > 0);
   if (dependants.length === 0) return new Map();
   const find = taskFinder(items);
   const graph: DependencyGraph = new Map(dependants.map((item) => [item, edgesOf(item, find, remarks)]));
@@ -36,7 +39,7 @@ export function dependenciesOf(items: readonly Item[], remarks: Remarks): Map<It
   return new Map([...graph].map(([item, edges]) => [item, [...new Set(edges.map(({ to }) => to))]]));
 }
 
-export function taskName({ id, title }: Item): string {
+export function taskName({ id, title }: BacklogItem): string {
   return id ?? `"${oneLine(title, 60)}"`;
 }
 
@@ -44,14 +47,16 @@ export function taskName({ id, title }: Item): string {
  * Returns a look-up by id. Failing that, it tries titles and looser spellings: "#7" or "Task 7" for 7, and "t17"
  * for T017.
  */
-function taskFinder(items: readonly Item[]): (name: string) => Item[] {
+function taskFinder(items: readonly BacklogItem[]): (name: string) => BacklogItem[] {
   const loosely = (name: string): string =>
     name
       .toLowerCase()
       .replace(/^(?:#|task[ -]?)(?=\d)/, "")
       .replace(/(?<!\d)0+(?=\d)/g, "");
-  const indexBy = (keysOf: (item: Item) => (string | undefined)[]): Map<string | undefined, Item[]> => {
-    const index = new Map<string | undefined, Item[]>();
+  const indexBy = (
+    keysOf: (item: BacklogItem) => (string | undefined)[],
+  ): Map<string | undefined, BacklogItem[]> => {
+    const index = new Map<string | undefined, BacklogItem[]>();
     for (const item of items)
       for (const key of keysOf(item)) if (!index.get(key)?.push(item)) index.set(key, [item]);
     return index;
@@ -66,8 +71,12 @@ function taskFinder(items: readonly Item[]): (name: string) => Item[] {
   };
 }
 
-function edgesOf(item: Item, find: (name: string) => Item[], remarks: Remarks): DependencyEdge[] {
-  return item.needs.flatMap((need) => {
+function edgesOf(
+  item: BacklogItem,
+  find: (name: string) => BacklogItem[],
+  remarks: Remarks,
+): DependencyEdge[] {
+  return item.dependencies.flatMap((need) => {
     const named = find(need.name);
     // "3.2" is a sub-item of task 3.
     const found = named.length > 0 ? named : find(need.name.replace(/(\.\d+)+$/, ""));
@@ -85,9 +94,9 @@ function edgesOf(item: Item, find: (name: string) => Item[], remarks: Remarks): 
 }
 
 /** The open tasks that are in a cycle or wait for one: what is left when all that can start are taken away. */
-function stuckTasks(graph: DependencyGraph): Set<Item> {
-  const unmet = new Map<Item, number>();
-  const dependants = new Map<Item, Item[]>();
+function stuckTasks(graph: DependencyGraph): Set<BacklogItem> {
+  const unmet = new Map<BacklogItem, number>();
+  const dependants = new Map<BacklogItem, BacklogItem[]>();
   for (const [item, edges] of graph) {
     for (const { to } of item.done ? [] : edges) {
       if (to.done) continue;
@@ -107,9 +116,9 @@ function stuckTasks(graph: DependencyGraph): Set<Item> {
 }
 
 /** One cycle. Each stuck task depends on another stuck task, so following dependencies must reach one twice. */
-function cycleIn(graph: DependencyGraph, stuck: ReadonlySet<Item>): DependencyEdge[] {
+function cycleIn(graph: DependencyGraph, stuck: ReadonlySet<BacklogItem>): DependencyEdge[] {
   const path: DependencyEdge[] = [];
-  const reached = new Map<Item, number>();
+  const reached = new Map<BacklogItem, number>();
   let [item] = stuck;
   while (item && !reached.has(item)) {
     reached.set(item, path.length);

@@ -23,7 +23,7 @@ export interface NamedDependency {
 }
 
 /** A task as its file gives it. */
-export interface Item {
+export interface BacklogItem {
   offset: number;
   /** Its own id, if it has one. */
   id: string | undefined;
@@ -45,7 +45,7 @@ export interface Item {
   priority?: number;
   /** It waits for every task of a lower stage. */
   stage?: number;
-  needs: NamedDependency[];
+  dependencies: NamedDependency[];
   /** The smallest edit that marks it done. */
   tick: () => Splice;
 }
@@ -81,7 +81,7 @@ export interface NewTask {
 }
 
 /** The tasks that `lineage draft` adds for one goal. */
-export interface Addition {
+export interface TaskAddition {
   goal: string;
   newTasks: readonly NewTask[];
   /** An ISO time, for a format that dates its tasks. */
@@ -100,9 +100,9 @@ export interface BacklogFormat {
 export interface BacklogContents {
   /** The format's name, as it is shown. */
   format: string;
-  items: Item[];
+  items: BacklogItem[];
   /** The edit that adds tasks in the file's own style. Null when the file has no place for them. */
-  append: (addition: Addition) => Splice | null;
+  append: (addition: TaskAddition) => Splice | null;
 }
 
 /** Thrown by a reader that cannot go on. */

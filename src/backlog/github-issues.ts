@@ -61,7 +61,7 @@ async function listOpenIssues(github: GitHub, { labels, assignee }: IssueFilter)
   return [...new Map(issues.map((each) => [each.number, taskOf(each)])).values()];
 }
 
-export function issueSource(github: GitHub, filter: IssueFilter): BacklogSource {
+export function createIssueSource(github: GitHub, filter: IssueFilter): BacklogSource {
   // A failure is cached too, so that during an outage not every call waits for a timeout.
   let last: { at: number; tasks: Promise<ListedTask[]> } | undefined;
   return {

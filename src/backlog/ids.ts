@@ -1,17 +1,17 @@
 /** The ids of a file's tasks. They are stored, so these rules must keep their results. */
 import { shortHash } from "../core/hash.ts";
 import { caseless, idFromTitle } from "../core/task.ts";
-import type { Item } from "./format.ts";
+import type { BacklogItem } from "./format.ts";
 
 /** A task's text with its boxes cleared, so that ticking a sub-item by hand does not change the task's id. */
-function untickedText({ title, description }: Item): string {
+function untickedText({ title, description }: BacklogItem): string {
   return `${title}\n${description.replace(/\[[xX~/-]\]/g, "[ ]")}`;
 }
 
 /** Tasks that share an id are told apart by their text, so that reordering the file changes no id. */
-export function idsOf(items: readonly Item[]): string[] {
+export function idsOf(items: readonly BacklogItem[]): string[] {
   const named = items.map((item) => ({ item, stem: item.id ?? idFromTitle(item.title) }));
-  const groups = new Map<string, Item[]>();
+  const groups = new Map<string, BacklogItem[]>();
   for (const { item, stem } of named)
     if (!groups.get(caseless(stem))?.push(item)) groups.set(caseless(stem), [item]);
   const differing = new Set(
@@ -33,8 +33,8 @@ export function idsOf(items: readonly Item[]): string[] {
 }
 
 /** The ids that follow a file's own: after "US-009" come "US-010" and "US-011". None if they have no number. */
-export function nextIds(items: readonly Item[], count: number): string[] {
-  const partsOf = ({ id }: Item): RegExpExecArray | null => /^(.{0,40}?)(\d{1,9})$/.exec(id ?? "");
+export function nextIds(items: readonly BacklogItem[], count: number): string[] {
+  const partsOf = ({ id }: BacklogItem): RegExpExecArray | null => /^(.{0,40}?)(\d{1,9})$/.exec(id ?? "");
   const numbered = items.map(partsOf).filter((parts) => parts !== null);
   const [, prefix, digits] = numbered.at(-1) ?? [];
   if (digits === undefined) return [];

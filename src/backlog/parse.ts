@@ -3,10 +3,10 @@
 import type { ListedTask } from "../core/status.ts";
 import { paragraphs } from "../core/text.ts";
 import { decode } from "../system/text-file.ts";
-import { dependenciesOf, taskName } from "./dependencies.ts";
+import { resolveDependencies, taskName } from "./dependencies.ts";
 import {
   type BacklogContents,
-  type Item,
+  type BacklogItem,
   MAX_TASKS,
   type Remarks,
   tooManyTasks,
@@ -58,10 +58,10 @@ function readContents(text: string, remarks: Remarks): BacklogContents {
   }
 }
 
-function tasksOf(items: readonly Item[], remarks: Remarks): ListedTask[] {
+function tasksOf(items: readonly BacklogItem[], remarks: Remarks): ListedTask[] {
   const ids = idsOf(items);
   const idOf = new Map(items.map((item, index) => [item, ids[index] ?? ""]));
-  const dependencies = dependenciesOf(items, remarks);
+  const dependencies = resolveDependencies(items, remarks);
   const useStages = areStagesUsable(dependencies, remarks);
   return items.map((item) => {
     const { title, done, onHold, owners, priority } = item;
@@ -90,7 +90,7 @@ function tasksOf(items: readonly Item[], remarks: Remarks): ListedTask[] {
  * False, with a note, when an open task depends on one in a later stage. It would wait for ever, so stages are
  * then dropped, and only dependencies decide the order.
  */
-function areStagesUsable(dependencies: ReadonlyMap<Item, Item[]>, remarks: Remarks): boolean {
+function areStagesUsable(dependencies: ReadonlyMap<BacklogItem, BacklogItem[]>, remarks: Remarks): boolean {
   for (const [item, needed] of dependencies) {
     const later = needed.find(({ stage = 0, done }) => !done && stage > (item.stage ?? stage));
     if (item.done || !later) continue;

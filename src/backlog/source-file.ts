@@ -10,7 +10,7 @@ import { closeBead, isManagedByBeads } from "./beads-program.ts";
 import { parseBacklog } from "./parse.ts";
 import type { BacklogSource } from "./source.ts";
 
-export function fileSource(
+export function openFileSource(
   root: string,
   file: string,
   missing: () => InputError,

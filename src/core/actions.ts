@@ -62,6 +62,6 @@ export type TaskAction =
 export type Action = VisitAction | TaskAction;
 
 /** No two actions with one key are ever due at once. */
-export function keyOf(action: Action): string {
+export function actionKeyOf(action: Action): string {
   return "visit" in action ? `visit ${action.visit}` : "task";
 }

@@ -43,7 +43,7 @@ export function commandEntry(command: string): string {
 }
 
 /** The entries for each command in a shell line. It does not check that they suffice to permit the line. */
-export function entriesIn(line: string): string[] {
+export function allowEntriesOf(line: string): string[] {
   return simpleCommandsIn(line).flatMap((command) => entriesFor(command) ?? []);
 }
 
@@ -104,7 +104,7 @@ function remedyFor(call: string, allow: readonly string[]): Remedy {
   if (protectedPath) return { protectedPath };
   if (isTool) return { entries: [call] };
   if (!commands.every(entriesFor)) return { wholeShell: call };
-  const entries = entriesIn(line).filter(
+  const entries = allowEntriesOf(line).filter(
     (entry) => !allow.some((old) => `${entry} `.startsWith(`${old.replace(/ \*$/, "")} `)),
   );
   // If every entry is allowed already, the call was denied for its syntax or for a path outside the agent's

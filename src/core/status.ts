@@ -39,7 +39,7 @@ export function statusFields({
   return { id: task.id, title: task.title, state, reason, commit, branch };
 }
 
-export interface Sources {
+export interface StatusSources {
   /** The user's own copy of the backlog. */
   listed: readonly ListedTask[];
   /** The base's copy. */

@@ -85,6 +85,6 @@ export function taskText({ id, title, description }: Task): string {
   return paragraphs(`${title} (id: ${id})`, description);
 }
 
-export function sameWords(a: Task, b: Task): boolean {
+export function hasSameText(a: Task, b: Task): boolean {
   return a.title === b.title && a.description === b.description;
 }

@@ -1,7 +1,7 @@
 /** A task's sessions as a Mermaid chart, for the terminal and for a pull request. */
 import type { Task } from "./task.ts";
 import { oneLine } from "./text.ts";
-import { type Branch, branchesOf, type TreeVisit } from "./tree.ts";
+import { type TreeNode, type TreeVisit, treeNodesOf } from "./tree.ts";
 import { usageText } from "./usage.ts";
 
 export interface TaskTree {
@@ -9,7 +9,7 @@ export interface TaskTree {
   visits: TreeVisit[];
 }
 
-export function labelOf({ step, approach }: { step: string; approach?: string | null }): string {
+export function visitLabelOf({ step, approach }: { step: string; approach?: string | null }): string {
   return approach ? `${step}/${approach}` : step;
 }
 
@@ -30,7 +30,7 @@ const ARROWS: Record<string, string> = { resume: "==>", fork: "-->", brief: "-.-
 
 export function treeMermaid(trees: readonly TaskTree[]): string {
   const lines = trees.flatMap(({ task, visits }, index) => {
-    const draw = (parent: string, { visit, children }: Branch): string[] => {
+    const draw = (parent: string, { visit, children }: TreeNode): string[] => {
       const node = `t${index}v${visit.visit}`;
       const { memory } = visit;
       const why =
@@ -39,13 +39,13 @@ export function treeMermaid(trees: readonly TaskTree[]): string {
           .filter((code) => code !== "configured" && code !== "no-source") ?? [];
       const edge = memory ? `${ARROWS[memory.used] ?? "---"}|${label(memory.used, why.join(", "))}|` : "---";
       return [
-        `  ${parent} ${edge} ${node}[${label(`${visit.visit}. ${labelOf(visit)}: ${resultOf(visit)}`, usageText(visit.usage))}]`,
+        `  ${parent} ${edge} ${node}[${label(`${visit.visit}. ${visitLabelOf(visit)}: ${resultOf(visit)}`, usageText(visit.usage))}]`,
         ...children.flatMap((child) => draw(node, child)),
       ];
     };
     return [
       `  t${index}([${label(task.title)}])`,
-      ...branchesOf(visits).flatMap((root) => draw(`t${index}`, root)),
+      ...treeNodesOf(visits).flatMap((root) => draw(`t${index}`, root)),
     ];
   });
   return ["```mermaid", "flowchart TD", ...lines, "```"].join("\n");

@@ -65,15 +65,15 @@ export function treeOf(journey: Journey): TreeVisit[] {
   });
 }
 
-export interface Branch {
+export interface TreeNode {
   visit: TreeVisit;
-  children: Branch[];
+  children: TreeNode[];
 }
 
 /** Hangs each visit under the earlier one whose session it resumed, forked or replaced. */
-export function branchesOf(visits: readonly TreeVisit[]): Branch[] {
-  const roots: Branch[] = [];
-  const newest = new Map<string | null, Branch>();
+export function treeNodesOf(visits: readonly TreeVisit[]): TreeNode[] {
+  const roots: TreeNode[] = [];
+  const newest = new Map<string | null, TreeNode>();
   for (const visit of visits) {
     const branch = { visit, children: [] };
     const source = visit.memory?.used === "resume" ? visit.session : visit.parent;

@@ -1,33 +1,33 @@
 /** What `clean` removes of experiments. Every report stays, and an unfinished experiment can still be carried on. */
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { lockHolder } from "../project/journal/lock.ts";
+import { readLockHolder } from "../project/journal/lock.ts";
 import type { Repository } from "../repo/repository.ts";
 import { worktreesFolder } from "../repo/worktree/folder.ts";
-import { type Cleaning, type CleanOptions, isIdle, sizeOf } from "../runner/clean.ts";
+import { type CleanOptions, type CleanResult, isIdle, measureSize } from "../runner/clean.ts";
 import { withRun } from "../runner/run.ts";
 import { InputError } from "../system/input-error.ts";
-import { namesIn } from "../system/paths.ts";
+import { listFolder } from "../system/paths.ts";
 import { removeScratch } from "./run.ts";
 import { BRANCH_PREFIX, FOLDER_PREFIX } from "./scratch.ts";
-import { experimentIds, folderOf, listExperiments } from "./store.ts";
+import { experimentFolder, listExperimentIds, listExperiments } from "./store.ts";
 
-type Removed = Cleaning["removed"];
+type Removed = CleanResult["removed"];
 
 export async function cleanExperiments(
   repository: Repository,
   { olderThanSeconds = 0, dryRun = false }: CleanOptions,
-): Promise<Cleaning> {
+): Promise<CleanResult> {
   const { records, root } = repository;
-  const cleaning: Cleaning = { removed: [], kept: [] };
+  const cleaning: CleanResult = { removed: [], kept: [] };
   // The lock's holder may be an experiment, whose worktrees and branches are still in use.
-  if (lockHolder(records)) return cleaning;
+  if (readLockHolder(records)) return cleaning;
   const isOld = (path: string): boolean => !existsSync(path) || isIdle(path, olderThanSeconds);
   const readable = listExperiments(records, () => {});
-  const unreadable = experimentIds(records).filter((id) => !readable.some((each) => each.id === id));
+  const unreadable = listExperimentIds(records).filter((id) => !readable.some((each) => each.id === id));
 
   for (const [id, items] of await findLeftovers(repository)) {
-    if (unreadable.includes(id) || !isOld(folderOf(records, id))) continue;
+    if (unreadable.includes(id) || !isOld(experimentFolder(records, id))) continue;
     try {
       if (!dryRun)
         await withRun({ directory: root }, (run) =>
@@ -44,12 +44,14 @@ export async function cleanExperiments(
     }
   }
 
-  const finished = readable.filter(({ id, report }) => report.finished && isOld(folderOf(records, id)));
+  const finished = readable.filter(
+    ({ id, report }) => report.finished && isOld(experimentFolder(records, id)),
+  );
   const parts = finished.flatMap(({ id, parts: own }) =>
-    own.map(({ number }) => join(folderOf(records, id), String(number))),
+    own.map(({ number }) => join(experimentFolder(records, id), String(number))),
   );
   for (const path of parts.filter(existsSync)) {
-    cleaning.removed.push({ kind: "output", path, bytes: sizeOf(path) });
+    cleaning.removed.push({ kind: "output", path, bytes: measureSize(path) });
     if (!dryRun) rmSync(path, { recursive: true, force: true });
   }
   return cleaning;
@@ -62,12 +64,12 @@ async function findLeftovers(repository: Repository): Promise<Map<string, Remove
     if (/^\d+$/.test(id)) found.set(id, [...(found.get(id) ?? []), item]);
   };
   const folder = worktreesFolder(repository);
-  for (const name of namesIn(folder)) {
+  for (const name of listFolder(folder)) {
     const path = join(folder, name);
     if (name.startsWith(FOLDER_PREFIX))
-      add(name.slice(FOLDER_PREFIX.length), { kind: "worktree", path, bytes: sizeOf(path) });
+      add(name.slice(FOLDER_PREFIX.length), { kind: "worktree", path, bytes: measureSize(path) });
   }
-  for (const branch of await repository.branches()) {
+  for (const branch of await repository.listBranches()) {
     if (branch.startsWith(BRANCH_PREFIX))
       add(branch.split("/")[1] ?? "", { kind: "branch", path: branch, bytes: 0 });
   }

@@ -4,33 +4,39 @@ import { createAgents } from "../agents/create.ts";
 import type { History } from "../core/history.ts";
 import type { Rules } from "../core/journey/state.ts";
 import type { Step } from "../core/line.ts";
-import { EVERY_TASK, queueOf } from "../core/schedule/schedule.ts";
+import { EVERY_TASK, readyTasks } from "../core/schedule/schedule.ts";
 import type { TaskStatus } from "../core/status.ts";
 import { agentsOn, isAgentStep, lands } from "../core/steps/kinds.ts";
 import type { Task } from "../core/task.ts";
 import { listed } from "../core/text.ts";
-import { baseOf, listedTasks, statusesOf, taskNamed, type Workspace } from "../project/workspace.ts";
-import { baseTip } from "../repo/site.ts";
+import {
+  findBase,
+  listBacklog,
+  readTaskStatuses,
+  requireTask,
+  type Workspace,
+} from "../project/workspace.ts";
+import { readBaseTip } from "../repo/context.ts";
 import { InputError } from "../system/input-error.ts";
 import { DEFAULT_MARGIN } from "./core/compare.ts";
+import { type ExperimentEstimate, estimateOf } from "./core/estimate.ts";
 import { nextPart } from "./core/next.ts";
-import { type ExperimentEstimate, estimateOf } from "./core/outlook.ts";
-import type { Plan } from "./core/plan.ts";
+import type { ExperimentPlan } from "./core/plan.ts";
 import { leadInSteps, startsFromSession } from "./core/split.ts";
 import { examineJudge } from "./judge.ts";
 import {
-  type Asked,
   type Experiment,
-  experimentIds,
+  type ExperimentRequest,
   type ListedExperiment,
+  listExperimentIds,
   listExperiments,
 } from "./store.ts";
-import { type Variation, variationOf } from "./vary.ts";
+import { loadVariation, type Variation } from "./vary.ts";
 
 export interface Design {
   experiment: Experiment;
   variation: Variation;
-  outlook: ExperimentEstimate;
+  estimate: ExperimentEstimate;
   /** Whether the experiment is in the store already. */
   begun: boolean;
 }
@@ -38,10 +44,10 @@ export interface Design {
 const MAX_REPEAT = 100;
 
 /** Changes nothing. Throws an InputError for an experiment that could not run, or could give no pair. */
-export async function designOf(
+export async function designExperiment(
   workspace: Workspace,
   history: History,
-  asked: Asked,
+  asked: ExperimentRequest,
   { anew = false } = {},
 ): Promise<Design> {
   const { repository, config } = workspace;
@@ -50,17 +56,17 @@ export async function designOf(
       cause: `--repeat can be at most ${MAX_REPEAT}.`,
       fix: "More tasks tell more than more repeats.",
     });
-  const variation = variationOf(asked.vary, repository.root, config);
+  const variation = loadVariation(asked.vary, repository.root, config);
   const lines = variation.arms.map((arm) => arm.config.line);
   const agents = lines.flatMap(agentsOn).map((name) => config.agents[name]);
   const settings = createHash("sha256")
     .update(JSON.stringify([lines, agents, config.templates, config.setup, config.test]))
     .digest("hex");
-  const commit = await baseTip({ repository, base: await baseOf(workspace) });
+  const commit = await readBaseTip({ repository, base: await findBase(workspace) });
   const begun = anew ? undefined : await findEarlier(workspace, asked, { settings, commit });
 
   const experiment = begun ?? {
-    id: String(Number(experimentIds(repository.records).at(-1) ?? 0) + 1),
+    id: String(Number(listExperimentIds(repository.records).at(-1) ?? 0) + 1),
     startedAt: new Date().toISOString(),
     asked,
     settings,
@@ -72,24 +78,26 @@ export async function designOf(
     [...(await createAgents(config.agents, repository.root))].map(([name, agent]) => [name, agent.abilities]),
   );
   const rules = lines.map((line) => ({ line, abilities })) as [Rules, ...Rules[]];
-  const outlook = estimateOf(experiment.plan, rules, history.journeys);
-  if (outlook.pairs === 0) {
+  const estimate = estimateOf(experiment.plan, rules, history.journeys);
+  if (estimate.pairs === 0) {
     throw new InputError({
       cause: `One task can give no pair: "${variation.step.name}" calls its agent only when a task does not fit what has landed before it.`,
       fix: "Give two or more tasks that touch the same code, with --tasks.",
     });
   }
-  return { experiment, variation, outlook, begun: begun !== undefined };
+  return { experiment, variation, estimate, begun: begun !== undefined };
 }
 
 async function createPlan(
   workspace: Workspace,
   history: History,
-  asked: Asked,
+  asked: ExperimentRequest,
   { step, keys, arms }: Variation,
   commit: string,
-): Promise<Plan> {
-  const statuses = await statusesOf(workspace, history, await listedTasks(workspace), { commits: false });
+): Promise<ExperimentPlan> {
+  const statuses = await readTaskStatuses(workspace, history, await listBacklog(workspace), {
+    commits: false,
+  });
   const stacked = lands(step.kind) && keys[0] !== "retest";
   const split = { step: step.name, sentBack: keys[0] === "on_fail" && !stacked };
   return {
@@ -115,8 +123,8 @@ async function createPlan(
 function tasksOf(statuses: readonly TaskStatus[], asked: string | undefined): Task[] {
   const names = asked === undefined || /^\d+$/.test(asked) ? undefined : asked.split(",");
   const chosen = names
-    ? [...new Set(names.flatMap((name) => (name.trim() ? taskNamed(statuses, name.trim()) : [])))]
-    : queueOf(statuses, { ...EVERY_TASK, maxTasks: Number(asked ?? Number.POSITIVE_INFINITY) }, new Set());
+    ? [...new Set(names.flatMap((name) => (name.trim() ? requireTask(statuses, name.trim()) : [])))]
+    : readyTasks(statuses, { ...EVERY_TASK, maxTasks: Number(asked ?? Number.POSITIVE_INFINITY) }, new Set());
   for (const { task, state, waitsFor = [] } of chosen) {
     if (state !== "done" && waitsFor.length === 0) continue;
     throw new InputError({
@@ -141,7 +149,7 @@ function tasksOf(statuses: readonly TaskStatus[], asked: string | undefined): Ta
 async function chooseLeadIn(
   { config, repository }: Workspace,
   before: readonly Step[],
-): Promise<Plan["leadIn"]> {
+): Promise<ExperimentPlan["leadIn"]> {
   if (before.length === 0) return "none";
   const agents = await createAgents(config.agents, repository.root);
   const shareable = before
@@ -155,7 +163,7 @@ async function chooseLeadIn(
  * Whether a stored experiment is the one that is asked for. To resume an unfinished one, flags may be left
  * out. A finished one must match in full, so that a pilot on a few tasks does not answer a request for all.
  */
-function matchesRequest({ asked: was, plan, report }: ListedExperiment, asked: Asked): boolean {
+function matchesRequest({ asked: was, plan, report }: ListedExperiment, asked: ExperimentRequest): boolean {
   const given = { ...was, repeat: plan.repeat, margin: plan.margin, seed: plan.seed };
   const wanted = report.finished
     ? { ...asked, tasks: asked.tasks ?? null, judge: asked.judge ?? null, repeat: asked.repeat ?? 1 }
@@ -183,7 +191,7 @@ function commitsNeeded({ plan, parts, underWay }: Experiment): string[] {
  */
 async function findEarlier(
   { repository, notice }: Workspace,
-  asked: Asked,
+  asked: ExperimentRequest,
   now: { settings: string; commit: string },
 ): Promise<Experiment | undefined> {
   const found = listExperiments(repository.records, ({ message }) => notice(message)).findLast((each) =>
@@ -197,7 +205,7 @@ async function findEarlier(
     const cause = `The line, its agents or prompts, \`setup\` or \`test\` has changed since experiment ${id} began, so its trials would not compare.`;
     throw new InputError({ cause, fix: `Put it back to carry on, or ${fix}` });
   }
-  const commits = await Promise.all(commitsNeeded(found).map((commit) => repository.commitOf(commit)));
+  const commits = await Promise.all(commitsNeeded(found).map((commit) => repository.resolveCommit(commit)));
   if (commits.every(Boolean)) return found;
   throw new InputError({
     cause: `Git no longer has a commit that experiment ${id} needs to carry on.`,

@@ -2,17 +2,17 @@
 import { cpSync, existsSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import { type Check, isGreen } from "../core/check.ts";
-import { filesBehind } from "../core/gate/scripts.ts";
+import { filesRunBy } from "../core/gate/scripts.ts";
 import { listed } from "../core/text.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { runTests } from "../repo/gate/checks.ts";
-import { Obstacle } from "../repo/obstacle.ts";
-import { makeRoom } from "../repo/worktree/untrusted.ts";
+import { NeedsHumanError } from "../repo/needs-human-error.ts";
+import { ensureVacantPath } from "../repo/worktree/untrusted.ts";
 import type { Worktrees } from "../repo/worktree/worktrees.ts";
 import { InputError } from "../system/input-error.ts";
 import { succeeded, supervise } from "../system/process/supervise.ts";
 import { WINDOWS } from "../system/process/table.ts";
-import type { Plan, Trial } from "./core/plan.ts";
+import type { ExperimentPlan, Trial } from "./core/plan.ts";
 
 /**
  * Returns the judge's own files: the paths in its command that are in the checkout but not in `commit`.
@@ -27,7 +27,7 @@ export async function examineJudge(
   const words = (command.match(/"[^"]*"|'[^']*'|[^\s;&|()<>"']+/g) ?? []).map((word) =>
     word.replace(/^["']|["']$/g, ""),
   );
-  const scripts = filesBehind(command, {}, {}).direct.filter(
+  const scripts = filesRunBy(command, {}, {}).direct.filter(
     (path) => /[./]/.test(path) && !/[$~*]/.test(path),
   );
   const [program = ""] = words;
@@ -50,7 +50,7 @@ export async function examineJudge(
   // A bare word is not copied as a path: in `npm run build`, the user's `build` folder would be judged in
   // place of the agent's.
   const bare = words.filter((word) => /^[\w-]+$/.test(word) && !paths.includes(word) && isThere(word));
-  const committed = Object.keys(await repository.blobsAt(commit, [...paths, ...bare]));
+  const committed = Object.keys(await repository.readBlobIds(commit, [...paths, ...bare]));
   for (const word of bare.filter((each) => !committed.includes(each)))
     notice(`The judge will not get your ${word}, which is not committed. If it needs that, write ./${word}.`);
   const seen = committed.filter((path) => scripts.includes(path));
@@ -72,7 +72,7 @@ function pathIn(word: string): string[] {
  */
 export async function judgeTrial(
   worktrees: Worktrees,
-  plan: Plan,
+  plan: ExperimentPlan,
   trial: Trial,
   log: string,
 ): Promise<Trial> {
@@ -88,20 +88,20 @@ export async function judgeTrial(
 
 async function runJudge(
   worktrees: Worktrees,
-  plan: Plan,
+  plan: ExperimentPlan,
   { task, commit }: Trial,
   log: string,
 ): Promise<Check> {
   if (commit === null) throw new Error("A trial that did not land has nothing to judge");
   const { setup, failure } = await worktrees.take("judge", { commit }, log);
   const { worktree } = setup;
-  const { root } = worktree.site.repository;
+  const { root } = worktree.context.repository;
   try {
-    if (failure) throw new Obstacle(`In the judge's clone, ${failure.cause}.`);
-    for (const path of plan.judgeFiles.filter((each) => !worktree.isMade(each))) {
+    if (failure) throw new NeedsHumanError(`In the judge's clone, ${failure.cause}.`);
+    for (const path of plan.judgeFiles.filter((each) => !worktree.isSetupFile(each))) {
       if (!existsSync(join(root, path)))
-        throw new Obstacle(`The judge needs ${path}, which is gone from your checkout.`);
-      cpSync(join(root, path), makeRoom(worktree.path, path), { recursive: true, dereference: true });
+        throw new NeedsHumanError(`The judge needs ${path}, which is gone from your checkout.`);
+      cpSync(join(root, path), ensureVacantPath(worktree.path, path), { recursive: true, dereference: true });
     }
     return await runTests(
       async (command) => {

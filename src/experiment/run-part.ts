@@ -8,15 +8,15 @@ import type { Task } from "../core/task.ts";
 import { NO_USAGE } from "../core/usage.ts";
 import type { Config } from "../project/config/config.ts";
 import { Journal, readEvents } from "../project/journal/journal.ts";
-import { Obstacle } from "../repo/obstacle.ts";
+import { NeedsHumanError } from "../repo/needs-human-error.ts";
 import { newJourneyId, outputFile, type Progress, type Run } from "../runner/context.ts";
 import { drive } from "../runner/drive.ts";
 import { branchFrom, hasEntered, hasReached, leadInOf, trialOf } from "./core/measure.ts";
 import type { DuePart } from "./core/next.ts";
-import type { Part } from "./core/plan.ts";
+import type { ExperimentPart } from "./core/plan.ts";
 import { isolatedAgent } from "./isolation.ts";
 import type { Scratch } from "./scratch.ts";
-import { type ActivePart, type Experiment, folderOf, saveExperiment } from "./store.ts";
+import { type ActivePart, type Experiment, experimentFolder, saveExperiment } from "./store.ts";
 
 /** An experiment while it runs. `experiment` is changed in place, and saved after each change. */
 export interface ExperimentContext {
@@ -36,7 +36,7 @@ interface PartContext extends ExperimentContext {
 }
 
 export function partFolder({ run, experiment }: ExperimentContext, number: number): string {
-  return join(folderOf(run.repository.records, experiment.id), String(number));
+  return join(experimentFolder(run.repository.records, experiment.id), String(number));
 }
 
 function taskOf({ plan }: Experiment, due: DuePart): Task {
@@ -69,16 +69,16 @@ export async function beginPart(context: ExperimentContext, due: DuePart): Promi
   return experiment.underWay;
 }
 
-/** Throws an Obstacle, or the signal's reason, when it is stopped. Calling it again carries on. */
+/** Throws a NeedsHumanError, or the signal's reason, when it is stopped. Calling it again carries on. */
 export async function runPart(
   context: ExperimentContext,
   underWay: ActivePart,
-): Promise<{ part: Part; journey: Journey }> {
+): Promise<{ part: ExperimentPart; journey: Journey }> {
   const { run, experiment } = context;
   const { plan } = experiment;
   const { due } = underWay;
   const folder = partFolder(context, due.number);
-  const partOf = (journey: Journey): Part =>
+  const partOf = (journey: Journey): ExperimentPart =>
     due.kind === "trial"
       ? trialOf(plan, due, journey, readEvents(folder).events)
       : leadInOf(plan, due, journey);
@@ -156,7 +156,7 @@ async function driveUntil(driving: PartContext, shouldStop: (journey: Journey) =
   });
   const journey = await drive(own, { task, journey: begun }).finally(() => own.worktrees.close());
   run.signal.throwIfAborted();
-  if (journey.held?.pausesRun) throw new Obstacle(journey.held.reason);
+  if (journey.held?.pausesRun) throw new NeedsHumanError(journey.held.reason);
   if (shouldStop(journey) || !awaitedApproval(journey)) return journey;
   journal.append([{ type: "approved", task: task.id, at: new Date().toISOString() }]);
   return driveUntil(driving, shouldStop);

@@ -2,30 +2,33 @@
 import { join } from "node:path";
 import type { RedBase } from "../core/check.ts";
 import type { Journey } from "../core/journey/state.ts";
-import { failingStreak } from "../core/schedule/streak.ts";
-import { Obstacle } from "../repo/obstacle.ts";
+import { failingStreakReason } from "../core/schedule/streak.ts";
+import { NeedsHumanError } from "../repo/needs-human-error.ts";
 import { Worktrees } from "../repo/worktree/worktrees.ts";
 import type { Run } from "../runner/context.ts";
 import { checkBase, probeAgents } from "../runner/preflight/preflight.ts";
-import { type RunOptions, withRun } from "../runner/run.ts";
+import { type RunnerOptions, withRun } from "../runner/run.ts";
 import { type DuePart, type NextWork, nextPart } from "./core/next.ts";
-import type { Part, Plan } from "./core/plan.ts";
-import { type Design, designOf } from "./design.ts";
+import type { ExperimentPart, ExperimentPlan } from "./core/plan.ts";
+import { type Design, designExperiment } from "./design.ts";
 import { judgeTrial } from "./judge.ts";
 import { beginPart, type ExperimentContext, partFolder, runPart } from "./run-part.ts";
 import { Scratch } from "./scratch.ts";
-import { type Asked, type Experiment, listExperiments, saveExperiment } from "./store.ts";
+import { type Experiment, type ExperimentRequest, listExperiments, saveExperiment } from "./store.ts";
 
 export interface ExperimentOptions
-  extends Pick<RunOptions, "directory" | "budget" | "budgetTokens" | "signal" | "killSignal" | "onProgress"> {
-  asked: Asked;
+  extends Pick<
+    RunnerOptions,
+    "directory" | "budget" | "budgetTokens" | "signal" | "killSignal" | "onProgress"
+  > {
+  asked: ExperimentRequest;
   /** Starts a new experiment, even if one like it is there to carry on. */
   anew?: boolean;
   /** Called before anything is spent. */
   onDesign?: (design: Design) => void;
-  onDue?: (due: DuePart, plan: Plan) => void;
+  onDue?: (due: DuePart, plan: ExperimentPlan) => void;
   /** Called when a part has its result, which for a trial includes the judge's. */
-  onPart?: (part: Part, plan: Plan) => void;
+  onPart?: (part: ExperimentPart, plan: ExperimentPlan) => void;
 }
 
 export interface ExperimentResult {
@@ -41,7 +44,7 @@ export function runExperiment(options: ExperimentOptions): Promise<ExperimentRes
   return withRun(options, async (run) => {
     const { records } = run.repository;
     for (const killed of listExperiments(records, () => {})) await removeScratch(run, killed.id, killed);
-    const design = await designOf(run, run.journal.history, options.asked, options);
+    const design = await designExperiment(run, run.journal.history, options.asked, options);
     const { experiment, variation } = design;
     options.onDesign?.(design);
     const configs = variation.arms.map(({ config }) => config);
@@ -54,7 +57,7 @@ export function runExperiment(options: ExperimentOptions): Promise<ExperimentRes
       return { experiment, end: "done" };
     } catch (error) {
       if (run.signal.aborted) return { experiment, end: "interrupted" };
-      if (error instanceof Obstacle) return { experiment, end: "paused", halt: error.message };
+      if (error instanceof NeedsHumanError) return { experiment, end: "paused", halt: error.message };
       throw error;
     } finally {
       await removeScratch(run, experiment.id, experiment);
@@ -81,7 +84,7 @@ async function runPreflight({
 async function runParts(context: ExperimentContext, { onDue, onPart }: ExperimentOptions): Promise<void> {
   const { run, scratch, experiment } = context;
   const { plan, parts } = experiment;
-  const record = (part: Part): void => {
+  const record = (part: ExperimentPart): void => {
     parts[part.number - 1] = part;
     experiment.underWay = null;
     saveExperiment(run.repository.records, experiment);
@@ -107,8 +110,8 @@ async function runParts(context: ExperimentContext, { onDue, onPart }: Experimen
       record(await judgeTrial(new Worktrees(run, scratch.judge), plan, due.trial, log));
       continue;
     }
-    const halt = run.brakes.reason ?? streakIn(failed);
-    if (halt) throw new Obstacle(halt);
+    const halt = run.limits.reason ?? streakIn(failed);
+    if (halt) throw new NeedsHumanError(halt);
     onDue?.(due, plan);
     const { part, journey } = await runPart(context, await beginPart(context, due));
     record(part);
@@ -118,7 +121,7 @@ async function runParts(context: ExperimentContext, { onDue, onPart }: Experimen
 }
 
 function streakIn(failed: ReadonlyMap<string, Journey>): string | undefined {
-  const streak = failingStreak([...failed.values()]);
+  const streak = failingStreakReason([...failed.values()]);
   return streak && `${streak} Those failures stay in this experiment; --new starts one without them.`;
 }
 

@@ -5,7 +5,7 @@ import type { LoggedEntry } from "../core/log/entry.ts";
 import type { Config } from "../project/config/config.ts";
 import { WorkLog } from "../repo/log/work-log.ts";
 import { worktreesFolder } from "../repo/worktree/folder.ts";
-import { Worktrees, worktreesIn } from "../repo/worktree/worktrees.ts";
+import { loadWorktrees, Worktrees } from "../repo/worktree/worktrees.ts";
 import type { Run } from "../runner/context.ts";
 
 export const BRANCH_PREFIX = "lineage-experiment/";
@@ -16,7 +16,7 @@ export const FOLDER_PREFIX = "experiment-";
  * meanwhile.
  */
 class CommittedLog extends WorkLog {
-  override inCheckout(): LoggedEntry[] {
+  override readCheckout(): LoggedEntry[] {
     return [];
   }
 }
@@ -48,7 +48,7 @@ export class Scratch {
   ): Run {
     const { base } = this;
     const run = this.#run;
-    const site = {
+    const context = {
       ...run,
       ...own,
       base,
@@ -58,7 +58,7 @@ export class Scratch {
       backlog: null,
       log: new CommittedLog(run.repository, () => {}),
     };
-    return { ...site, worktrees: new Worktrees(site, this.#trials) };
+    return { ...context, worktrees: new Worktrees(context, this.#trials) };
   }
 
   async readBranches(): Promise<Record<string, string>> {
@@ -85,7 +85,7 @@ export class Scratch {
     if (!existsSync(this.#folder)) return;
     await this.createRun(this.#run.config).worktrees.recover();
     for (const folder of [this.#trials, this.judge])
-      for (const worktree of worktreesIn(this.#run, folder)) worktree.remove();
+      for (const worktree of loadWorktrees(this.#run, folder)) worktree.remove();
     rmSync(this.#folder, { recursive: true, force: true });
   }
 }

@@ -3,14 +3,14 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Usage } from "../core/usage.ts";
 import { InputError } from "../system/input-error.ts";
-import { namesIn } from "../system/paths.ts";
-import { readStored, store } from "../system/stored.ts";
+import { listFolder } from "../system/paths.ts";
+import { readStored, writeStored } from "../system/stored.ts";
 import type { DuePart } from "./core/next.ts";
-import type { Part, Plan } from "./core/plan.ts";
+import type { ExperimentPart, ExperimentPlan } from "./core/plan.ts";
 import { type ExperimentReport, experimentReportOf } from "./core/report.ts";
 
 /** The flags as they were typed. They are stored, to recognise the same request when it comes again. */
-export interface Asked {
+export interface ExperimentRequest {
   vary: string;
   tasks?: string;
   repeat?: number;
@@ -34,11 +34,11 @@ export interface Experiment {
   /** Counts from 1 in a repository. */
   id: string;
   startedAt: string;
-  asked: Asked;
+  asked: ExperimentRequest;
   /** A hash of the settings that must not change while the experiment is unfinished. */
   settings: string;
-  plan: Plan;
-  parts: Part[];
+  plan: ExperimentPlan;
+  parts: ExperimentPart[];
   underWay: ActivePart | null;
 }
 
@@ -50,15 +50,16 @@ export function reportOn({ plan, parts, underWay }: Experiment): ExperimentRepor
   return experimentReportOf(plan, parts, underWay?.usage);
 }
 
-export function folderOf(records: string, id: string): string {
+export function experimentFolder(records: string, id: string): string {
   return join(records, "experiments", id);
 }
 
-const fileOf = (records: string, id: string): string => join(folderOf(records, id), "experiment.json");
+const fileOf = (records: string, id: string): string =>
+  join(experimentFolder(records, id), "experiment.json");
 
 /** Oldest first. */
-export function experimentIds(records: string): string[] {
-  return namesIn(folderOf(records, ""))
+export function listExperimentIds(records: string): string[] {
+  return listFolder(experimentFolder(records, ""))
     .filter((id) => /^\d+$/.test(id) && existsSync(fileOf(records, id)))
     .toSorted((a, b) => Number(a) - Number(b));
 }
@@ -87,7 +88,7 @@ export function listExperiments(
   records: string,
   onUnreadable?: (error: InputError) => void,
 ): ListedExperiment[] {
-  return experimentIds(records).flatMap((id) => {
+  return listExperimentIds(records).flatMap((id) => {
     try {
       return [readExperiment(records, id)];
     } catch (error) {
@@ -100,5 +101,5 @@ export function listExperiments(
 
 export function saveExperiment(records: string, experiment: Experiment): void {
   const { id, startedAt, asked, settings, plan, parts, underWay } = experiment;
-  store("experiment", fileOf(records, id), { id, startedAt, asked, settings, plan, parts, underWay });
+  writeStored("experiment", fileOf(records, id), { id, startedAt, asked, settings, plan, parts, underWay });
 }

@@ -34,7 +34,7 @@ const EXAMPLE = "Write it as step.setting=one,other. For example: --vary land.me
 const SHORT_FORMS: Settings = { next: "to", on_fail: "to", fallback: "agent" };
 
 /** Throws an InputError for a setting or a value that lineage.yaml itself would refuse. */
-export function variationOf(vary: string, root: string, config: Config): Variation {
+export function loadVariation(vary: string, root: string, config: Config): Variation {
   const refuse = (cause: string, fix = EXAMPLE): never => {
     throw new InputError({ cause: `--vary ${oneLine(vary, 100)}: ${cause}`, fix });
   };

@@ -22,7 +22,7 @@ const NAME_REF = "refs/lineage/fleet";
 /** Finds the remote that carries the fleet's work, and fetches it. Throws an InputError if it is missing. */
 export async function fetchFleetRemote({ repository, config, base }: Run): Promise<Remote> {
   if (config.ownBacklog) requireNoBacklog(loadConfig(repository.root));
-  const { remote: upstream } = await new Remote(repository, config.remoteName).upstreamOf(base);
+  const { remote: upstream } = await new Remote(repository, config.remoteName).findUpstream(base);
   // With a fork, proposals go to a remote other than the base's, and their leases must be on the same one.
   const merges = viasOn(config.line).includes("merge");
   const remote = new Remote(repository, merges ? upstream : (config.remote ?? upstream));
@@ -47,14 +47,14 @@ export async function joinFleet({ repository, config, base }: Run, remote: Remot
 }
 
 async function ensureFleetName(repository: Repository, remote: Remote): Promise<string> {
-  let [id] = await remote.tipsOf([NAME_REF]);
+  let [id] = await remote.readTips([NAME_REF]);
   if (!id) {
     const to = await createTokenCommit(repository, "This names a Lineage fleet");
     const failure = await remote
-      .move([{ ref: NAME_REF, from: null, to }], { hooks: false })
+      .updateRefs([{ ref: NAME_REF, from: null, to }], { hooks: false })
       .catch((error: unknown) => error);
     // Another clone may have been first.
-    [id] = await remote.tipsOf([NAME_REF]);
+    [id] = await remote.readTips([NAME_REF]);
     if (!id) throw failure;
   }
   return `lineage-${id.slice(0, 12)}`;

@@ -7,16 +7,16 @@ import { type Check, describeCheck } from "../core/check.ts";
 import type { LoggedEntry } from "../core/log/entry.ts";
 import { type Task, taskFromText } from "../core/task.ts";
 import { parseConfig } from "../project/config/config.ts";
-import type { Given } from "../project/config/given.ts";
+import type { EmbeddedSettings } from "../project/config/embedded.ts";
 import { readHistory } from "../project/journal/journal.ts";
 import { learnSecrets } from "../project/own-secrets.ts";
 import { isTrusted, trust } from "../project/trust.ts";
 import {
-  listedTasks,
+  createWorkspace,
+  listBacklog,
   openWorkspaceByHand,
-  taskNamed,
+  requireTask,
   type Workspace,
-  workspaceOf,
 } from "../project/workspace.ts";
 import { runTests } from "../repo/gate/checks.ts";
 import { prepareInCheckout } from "../repo/gate/named-checks.ts";
@@ -42,21 +42,21 @@ interface CheckoutOptions {
   typed: boolean;
   notice: Workspace["notice"];
   signal?: AbortSignal;
-  given?: Given;
+  embedded?: EmbeddedSettings;
 }
 
 /** A broken lineage.yaml must not hide the work log, so the checkout then opens untrusted, with `fault` set. */
 export async function openCheckout(
   directory: string,
-  { typed, notice, signal, given }: CheckoutOptions,
+  { typed, notice, signal, embedded }: CheckoutOptions,
 ): Promise<Checkout> {
-  const workspace = await openWorkspaceByHand(directory, notice, given).then(
+  const workspace = await openWorkspaceByHand(directory, notice, embedded).then(
     (opened) => ({ ...opened, fault: null }),
     async (fault: unknown) => {
       if (!(fault instanceof InputError)) throw fault;
       const repository = await Repository.open(directory);
       return {
-        ...workspaceOf(repository, parseConfig("test: none", repository.root), notice),
+        ...createWorkspace(repository, parseConfig("test: none", repository.root), notice),
         configured: true,
         fault,
       };
@@ -77,7 +77,7 @@ export function requireConfig({ fault }: Checkout): void {
 export async function testCheckout(checkout: Checkout): Promise<Check | null> {
   requireConfig(checkout);
   if (!checkout.trusted && checkout.config.test !== null) return null;
-  const head = await checkout.repository.commitOf("HEAD");
+  const head = await checkout.repository.resolveCommit("HEAD");
   return runTests(
     (command) => prepareInCheckout(checkout, command, "tests"),
     checkout.config.test,
@@ -95,7 +95,7 @@ export function describeTests({ configured }: Checkout, check: Check): string {
  * Finds a task in the backlog, the journal or the log, or throws. With `orNew` and no backlog, an unknown
  * name is a new task.
  */
-export async function knownTask(
+export async function findKnownTask(
   checkout: Checkout,
   entries: readonly LoggedEntry[],
   name: string,
@@ -106,8 +106,8 @@ export async function knownTask(
       task ? [{ task: { ...task, description: "", source: "text" as const } }] : [],
     ),
     ...readHistory(checkout.repository.records).journeys,
-    ...(await listedTasks(checkout)).map((task) => ({ task })),
+    ...(await listBacklog(checkout)).map((task) => ({ task })),
   ];
   const fresh = orNew && checkout.backlog === null && name.trim() ? [{ task: taskFromText(name) }] : [];
-  return taskNamed([...fresh, ...known], name).task;
+  return requireTask([...fresh, ...known], name).task;
 }

@@ -18,7 +18,7 @@ import type { Usage } from "../core/usage.ts";
 import { questionPrompt } from "../project/prompts/compose.ts";
 import type { TemplateName } from "../project/prompts/templates.ts";
 import { InputError } from "../system/input-error.ts";
-import { Ledger } from "../system/process/ledger.ts";
+import { ProcessRegistry } from "../system/process/registry.ts";
 import type { Checkout } from "./checkout.ts";
 
 export interface ColdAgent {
@@ -88,7 +88,7 @@ export async function createColdAgent(
           mcp: {},
           env: { LINEAGE_TASK: task.id, LINEAGE_STEP: template },
           log: join(repository.records, "output", "probe", `${session}.log`),
-          ledger: new Ledger(join(folder, "processes")),
+          processes: new ProcessRegistry(join(folder, "processes")),
           signal,
           prices: pricesWith(config.prices),
           onNotice: checkout.notice,

@@ -4,7 +4,7 @@
  */
 import { join } from "node:path";
 import { oneLine } from "../core/text.ts";
-import type { Edit } from "../repo/landing/harness-files.ts";
+import type { FileEdit } from "../repo/landing/harness-files.ts";
 import { isIgnored } from "../repo/landing/landing.ts";
 import { entryMessage } from "../runner/context.ts";
 import { readBytes } from "../system/text-file.ts";
@@ -20,19 +20,19 @@ export async function commitHandoff(
   checkout: Checkout,
   title: string,
   entry: string,
-  summary: Edit,
+  summary: FileEdit,
 ): Promise<HandoffCommit> {
   const { git } = checkout.repository;
   const withSummary = !(await isIgnored(checkout, summary.path)) && !(await hasUserEdits(checkout, summary));
   const paths = [entry, ...(withSummary ? [summary.path] : [])];
-  await git.onPaths(["add", "--force"], paths);
+  await git.runOnPaths(["add", "--force"], paths);
   const message = entryMessage(checkout.config, `Hand off: ${oneLine(title, 60)}`);
   const { ok, stdout, stderr } = await git.attempt(
     ["commit", "-q", "--only", "-m", message, "--", ...paths.map((path) => `:(literal)${path}`)],
     { hooks: true },
   );
   if (!ok) {
-    await git.onPaths(["reset", "-q"], paths);
+    await git.runOnPaths(["reset", "-q"], paths);
     const cause = oneLine(stderr || stdout.toString(), 400);
     return { sha: null, detail: `git refused the commit, so commit the entry yourself: ${cause}` };
   }
@@ -44,10 +44,10 @@ export async function commitHandoff(
 }
 
 /** Whether the file on the disk or in the index differs from HEAD's outside the summary's block. */
-async function hasUserEdits({ repository }: Checkout, summary: Edit): Promise<boolean> {
+async function hasUserEdits({ repository }: Checkout, summary: FileEdit): Promise<boolean> {
   const { path } = summary;
-  const committed = summary.apply(await repository.fileAt("HEAD", path));
-  const copies = [readBytes(join(repository.root, path), path), await repository.fileAt(":0", path)];
+  const committed = summary.apply(await repository.readFile("HEAD", path));
+  const copies = [readBytes(join(repository.root, path), path), await repository.readFile(":0", path)];
   const text = (bytes: Buffer | null): string | undefined => bytes?.toString("latin1").replaceAll("\r", "");
   return copies.some((copy) => text(summary.apply(copy)) !== text(committed));
 }

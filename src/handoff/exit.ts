@@ -5,7 +5,7 @@ import { UNTRUSTED } from "../project/trust.ts";
 import { checkExit } from "../repo/gate/exit-check.ts";
 import { type Checkout, describeTests, testCheckout } from "./checkout.ts";
 
-export function exitOf(checkout: Checkout): Promise<ExitCheck> {
+export function runExitCheck(checkout: Checkout): Promise<ExitCheck> {
   return checkExit(checkout, async () => {
     const check = await testCheckout(checkout);
     if (!check) return { ok: false, detail: `not run: ${UNTRUSTED}` };

@@ -4,7 +4,7 @@
  */
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { filesInCheckout } from "../repo/log/drift.ts";
+import { listCheckoutFiles } from "../repo/log/drift.ts";
 import { readText } from "../system/text-file.ts";
 import type { Checkout } from "./checkout.ts";
 import { isNotesFile, newestPart } from "./core/old-notes.ts";
@@ -21,16 +21,18 @@ export async function findOldNotes({ repository, config }: Checkout): Promise<Ol
   const { git, root } = repository;
   // Such files are often ignored, so the usual names are tried whether or not git lists them.
   const usual = [config.notes, "progress.txt", "claude-progress.txt", "PROGRESS.md", "HANDOFF.md"];
-  const listed = (await filesInCheckout(repository)).filter(isNotesFile);
+  const listed = (await listCheckoutFiles(repository)).filter(isNotesFile);
   const files = [...new Set([...usual, ...listed.toReversed()])].filter((file) =>
     statSync(join(root, file), { throwIfNoEntry: false })?.isFile(),
   );
   if (files.length === 0) return null;
 
-  const dirty = ((await git.ask(["diff", "--name-only", "-z", "HEAD", "--", ...files])) ?? "").split("\0");
+  const dirty = ((await git.runOrNull(["diff", "--name-only", "-z", "HEAD", "--", ...files])) ?? "").split(
+    "\0",
+  );
   const dated = await Promise.all(
     files.slice(0, 30).map(async (file) => {
-      const last = await git.ask(["log", "-1", "--no-show-signature", "--format=%H %ct", "--", file]);
+      const last = await git.runOrNull(["log", "-1", "--no-show-signature", "--format=%H %ct", "--", file]);
       const [commit = null, seconds] = last ? last.split(" ") : [];
       const at =
         commit && !dirty.includes(file) ? Number(seconds) * 1000 : statSync(join(root, file)).mtimeMs;

@@ -1,24 +1,30 @@
 /** Pick-up: what the log says, compared with the repository as it is now. */
 import { type Check, isGreen } from "../core/check.ts";
-import { commandOf } from "../core/gate/closing.ts";
+import { checkCommandOf } from "../core/gate/closing.ts";
 import { briefOf } from "../core/log/brief.ts";
 import { itemId } from "../core/log/claims.ts";
 import { type LoggedEntry, reportsWork } from "../core/log/entry.ts";
 import {
-  openOf,
+  openItemsOf,
   type StandingKeep,
   type StandingWait,
   staleFiles,
   standingOf,
-  unrefuted,
+  withoutRefuted,
 } from "../core/log/standing.ts";
 import { RECENT, summaryOf, titleOf, unfinishedOf } from "../core/log/summary.ts";
 import type { Task } from "../core/task.ts";
 import { oneLine } from "../core/text.ts";
 import { UNTRUSTED } from "../project/trust.ts";
 import { runNamedChecks } from "../repo/gate/named-checks.ts";
-import { blobsInCheckout, type Drift, driftFrom, driftsIn, keptDrift } from "../repo/log/drift.ts";
-import { type Checkout, knownTask } from "./checkout.ts";
+import {
+  createDriftCache,
+  type Drift,
+  hashCheckoutFiles,
+  measureDriftFrom,
+  measureKeepDrift,
+} from "../repo/log/drift.ts";
+import { type Checkout, findKnownTask } from "./checkout.ts";
 import { findOldNotes } from "./old-notes.ts";
 import {
   compareBranch,
@@ -61,28 +67,32 @@ export async function pickUp(checkout: Checkout, name?: string): Promise<Pickup>
     checkout.notice(
       `The configuration cannot be read, so this is from the work log alone, and no check was run.\n${checkout.fault.message}`,
     );
-  const entries = await checkout.log.current();
-  const task = name === undefined ? null : await knownTask(checkout, entries, name);
+  const entries = await checkout.log.readCurrent();
+  const task = name === undefined ? null : await findKnownTask(checkout, entries, name);
   const reports = entries.filter(({ kind }) => kind !== "evidence");
   const asked = reports.filter((entry) => task === null || entry.task?.id === task.id);
   const newest = asked.findLast(reportsWork) ?? asked.at(-1);
   const own = newest ? reports.filter((entry) => entry.task?.id === newest.task?.id).slice(-RECENT) : [];
   const old = entries.length === 0 ? await findOldNotes(checkout) : null;
 
-  const since = driftsIn(checkout);
+  const since = createDriftCache(checkout);
   const from = newest ?? reports.findLast(reportsWork);
   const drift = await (from
     ? since(from)
-    : driftFrom(checkout, old?.commit ?? (await checkout.repository.commitOf("HEAD"))));
+    : measureDriftFrom(checkout, old?.commit ?? (await checkout.repository.resolveCommit("HEAD"))));
 
-  const { keeps, waits } = openOf(entries);
+  const { keeps, waits } = openItemsOf(entries);
   const results = await runNamedChecks(checkout, checkout.trusted ? [...keeps, ...waits] : []);
   const checked = ({ check }: { check?: string }): CheckStatus =>
     checkStatusOf(checkout, check, results.get(check));
   const keep: Pickup["keep"] = [];
   const keepEntries = entriesByKeep(entries);
   for (const each of keeps)
-    keep.push({ ...each, ...checked(each), ...(await keptDrift(checkout.repository, entries, each, since)) });
+    keep.push({
+      ...each,
+      ...checked(each),
+      ...(await measureKeepDrift(checkout.repository, entries, each, since)),
+    });
 
   // With no task named, look for stale facts in recent entries, in unfinished work, and in the entries of
   // open keeps.
@@ -122,7 +132,7 @@ function checkStatusOf(checkout: Checkout, name: string | undefined, check: Chec
 
 function whyNotRun({ config, fault, trusted }: Checkout, name: string): string {
   if (fault) return "lineage.yaml cannot be read";
-  if (!commandOf(config.checks, name)) return "lineage.yaml has no check of that name";
+  if (!checkCommandOf(config.checks, name)) return "lineage.yaml has no check of that name";
   return trusted ? "the checks before it took all the time, and `lineage pickup` runs it" : UNTRUSTED;
 }
 
@@ -146,7 +156,7 @@ function describeEntry(
   // The next steps are added here, because the brief would put each on one line and so break a script.
   const latest = { ...newest.report, next: [] };
   const steps = newest.report.next
-    .map((step) => unrefuted(step, standing))
+    .map((step) => withoutRefuted(step, standing))
     .filter(Boolean)
     .map((step) => `- ${step.replaceAll("\n", "\n  ")}`);
   const brief = [
@@ -194,7 +204,7 @@ async function findStaleFacts(
   wanted: ReadonlySet<LoggedEntry>,
 ): Promise<{ stale: StaleFact[]; blobsNow: Record<string, string> }> {
   const { facts } = standingOf(narrowedTo(entries, wanted));
-  const inCheckout = await blobsInCheckout(
+  const inCheckout = await hashCheckoutFiles(
     checkout.repository,
     facts.flatMap(({ files }) => files),
   );
@@ -203,7 +213,7 @@ async function findStaleFacts(
   for (const fact of facts) {
     const source = [...wanted].find(({ blobs }) => blobs === fact.blobs);
     const tip = source?.branch ? await findBranchTip(checkout, source.branch) : null;
-    const now = tip ? await checkout.repository.blobsAt(tip, fact.files) : inCheckout;
+    const now = tip ? await checkout.repository.readBlobIds(tip, fact.files) : inCheckout;
     const files = staleFiles(fact, now);
     if (files.length > 0) stale.push({ id: fact.id, fact: fact.fact, files });
     if (tip) Object.assign(blobsNow, now);

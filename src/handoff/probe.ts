@@ -8,9 +8,9 @@ import type { Report } from "../core/report.ts";
 import { type Task, taskFromText } from "../core/task.ts";
 import { sumUsage, type Usage } from "../core/usage.ts";
 import { taskVariable } from "../project/prompts/compose.ts";
-import { filesInCheckout } from "../repo/log/drift.ts";
+import { listCheckoutFiles } from "../repo/log/drift.ts";
 import { InputError } from "../system/input-error.ts";
-import { fromRoot } from "../system/paths.ts";
+import { relativeToRoot } from "../system/paths.ts";
 import { type Checkout, requireConfig } from "./checkout.ts";
 import { type ColdAgent, createColdAgent } from "./cold-agent.ts";
 import { answerText, type ProbeMark, type ProbeQuestion, parseMarks, questionsOf } from "./core/probe.ts";
@@ -29,7 +29,7 @@ export interface ProbeRequest {
   model?: string;
 }
 
-export interface Reading {
+export interface ProbeReading {
   /** A control reader gets no handoff. It shows what the handoff adds, and cannot fail the probe. */
   control: boolean;
   answer: Report | null;
@@ -39,18 +39,18 @@ export interface Reading {
   passed: boolean;
 }
 
-export interface Probe {
+export interface ProbeResult {
   passed: boolean;
   questions: ProbeQuestion[];
-  readings: Reading[];
+  readings: ProbeReading[];
   usage: Usage;
 }
 
 export async function probeHandoff(
   checkout: Checkout,
   request: ProbeRequest,
-  { onStart, onReading }: { onStart: () => void; onReading: (reading: Reading) => void },
-): Promise<Probe> {
+  { onStart, onReading }: { onStart: () => void; onReading: (reading: ProbeReading) => void },
+): Promise<ProbeResult> {
   requireConfig(checkout);
   const { file, expect = [], forbid = [], repeat = 1 } = request;
   const note = file === undefined ? undefined : readNote(file);
@@ -66,13 +66,13 @@ export async function probeHandoff(
   const questions = questionsOf({ keeps: pickup.keep, waits: pickup.waiting_on }, { expect, forbid });
 
   // The reader's copy has no notes, so that it learns from the prompt alone and a control learns nothing.
-  const notes = [checkout.config.notes, pickup.notes, file && fromRoot(checkout.repository.root, file)];
-  const files = (await filesInCheckout(checkout.repository)).filter(
+  const notes = [checkout.config.notes, pickup.notes, file && relativeToRoot(checkout.repository.root, file)];
+  const files = (await listCheckoutFiles(checkout.repository)).filter(
     (path) => !notes.includes(path) && !path.startsWith(`${LINEAGE_FOLDER}/`),
   );
   const agent = await createColdAgent(checkout, request);
   onStart();
-  const readings: Reading[] = [];
+  const readings: ProbeReading[] = [];
   for (const control of request.control ? [false, true] : [false]) {
     for (let round = 0; round < repeat; round++) {
       const reading = await checkout.secrets.mask({
@@ -97,7 +97,7 @@ async function askAndMark(
   handoff: string,
   files: readonly string[],
   questions: readonly ProbeQuestion[],
-): Promise<Omit<Reading, "control">> {
+): Promise<Omit<ProbeReading, "control">> {
   const reader = await agent.ask("probe", task, { task: taskVariable(task), handoff }, files);
   if ("problem" in reader)
     return {

@@ -1,6 +1,6 @@
 /** Reads a handoff from JSON, YAML or Markdown. */
 import { type ParseError, parse, printParseErrorCode, stripComments } from "jsonc-parser";
-import { piecesOf } from "../core/log/scripts.ts";
+import { splitScripts } from "../core/log/scripts.ts";
 import { withoutNulls } from "../core/report-schema.ts";
 import { checkShape } from "../project/config/shape.ts";
 import { YamlSource } from "../project/config/source.ts";
@@ -31,7 +31,7 @@ export function parseDraft(file: string, given: string): Draft {
   if (/\.(?:md|markdown)$/i.test(file)) return draftFromMarkdown(file, text);
   if (/\.jsonc?$/i.test(file) || /^\s*\{/.test(text))
     return fromData(new YamlSource(file, checkedJson(file, text)));
-  const hasKey = piecesOf(text.replaceAll("\r", "")).some(
+  const hasKey = splitScripts(text.replaceAll("\r", "")).some(
     (piece) => !piece.isScript && YAML_KEY.test(piece.text),
   );
   const isYaml = /\.ya?ml$/i.test(file) || (!hasSectionHeading(text) && hasKey);

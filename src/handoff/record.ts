@@ -1,10 +1,10 @@
 /** Records a handoff: lints it, runs the tests, and writes its entry and the summary into the checkout. */
 import { isAbsolute, relative } from "node:path";
 import { type Check, isGreen } from "../core/check.ts";
-import { type Closing, commandOf } from "../core/gate/closing.ts";
-import { matcherOf } from "../core/gate/paths.ts";
-import { type Entry, handEntry, type LoggedEntry, reportsWork } from "../core/log/entry.ts";
-import { openOf, type Standing, standingOf } from "../core/log/standing.ts";
+import { type ClosingResult, checkCommandOf } from "../core/gate/closing.ts";
+import { pathMatcherOf } from "../core/gate/paths.ts";
+import { type Entry, entryWithoutVisits, type LoggedEntry, reportsWork } from "../core/log/entry.ts";
+import { openItemsOf, type Standing, standingOf } from "../core/log/standing.ts";
 import { titleOf, unfinishedOf, workKey } from "../core/log/summary.ts";
 import type { Report } from "../core/report.ts";
 import { count, listed } from "../core/text.ts";
@@ -12,8 +12,14 @@ import { UNTRUSTED } from "../project/trust.ts";
 import { runCheck } from "../repo/gate/checks.ts";
 import { closeItems, prepareInCheckout } from "../repo/gate/named-checks.ts";
 import { applyEdits, summaryEdit, writeEntry } from "../repo/landing/harness-files.ts";
-import { blobsInCheckout, driftSince, filesInCheckout, isWork, uncommittedFiles } from "../repo/log/drift.ts";
-import { type Checkout, describeTests, knownTask, requireConfig, testCheckout } from "./checkout.ts";
+import {
+  hashCheckoutFiles,
+  isWorkFile,
+  listCheckoutFiles,
+  listUncommittedFiles,
+  measureDriftSince,
+} from "../repo/log/drift.ts";
+import { type Checkout, describeTests, findKnownTask, requireConfig, testCheckout } from "./checkout.ts";
 import { commitHandoff, type HandoffCommit } from "./commit.ts";
 import { type Draft, isAmendment, reportFrom } from "./core/draft.ts";
 import { hasErrors, type Lint, lintHandoff } from "./core/lint.ts";
@@ -44,20 +50,20 @@ export async function recordHandoff(checkout: Checkout, request: HandoffRequest)
   const { repository, config, secrets } = checkout;
   requireConfig(checkout);
   if (request.commit) await repository.requireIdentity();
-  const earlier = await checkout.log.current();
+  const earlier = await checkout.log.readCurrent();
   const named =
-    request.task === undefined ? null : await knownTask(checkout, earlier, request.task, { orNew: true });
+    request.task === undefined ? null : await findKnownTask(checkout, earlier, request.task, { orNew: true });
   const task = named && { id: named.id, title: named.title };
   const previous = earlier.findLast((each) => reportsWork(each) && each.task?.id === task?.id);
   const report = withRelativePaths(repository.root, await secrets.mask(reportFrom(request.draft, previous)));
 
-  const open = openOf(earlier);
-  const files = await filesInCheckout(repository);
+  const open = openItemsOf(earlier);
+  const files = await listCheckoutFiles(repository);
   const lint = lintHandoff(report, {
     open,
     ids: report.resolves.length > 0 ? idsIn(standingOf(earlier)) : [],
     checkNames: Object.keys(config.checks),
-    missingPaths: pathsIn(report).filter((path) => !files.some(matcherOf([path]))),
+    missingPaths: pathsIn(report).filter((path) => !files.some(pathMatcherOf([path]))),
   });
   const closing = hasErrors(lint) ? null : await closeResolved(checkout, open, report);
   for (const { text } of closing?.problems ?? []) lint.unshift({ level: "error", rule: "still-open", text });
@@ -69,7 +75,7 @@ export async function recordHandoff(checkout: Checkout, request: HandoffRequest)
   const checks: Check[] = [...(check ? [check] : []), ...closing.checks];
   const kind = isAmendment(request.draft) ? "amendment" : "handoff";
   const entry = await secrets.mask({
-    ...handEntry({ at: timeAfter(earlier), kind, task, report }, checks),
+    ...entryWithoutVisits({ at: timeAfter(earlier), kind, task, report }, checks),
     ...seen,
     remarks: [
       ...seen.remarks,
@@ -131,17 +137,17 @@ async function closeResolved(
   checkout: Checkout,
   open: Pick<Standing, "keeps" | "waits">,
   { resolves }: Report,
-): Promise<Closing> {
+): Promise<ClosingResult> {
   const { checks } = checkout.config;
   const unprovable = [...open.keeps, ...open.waits].filter(
     ({ id, check }) =>
-      !checkout.trusted && commandOf(checks, check) && resolves.some((each) => each.id === id),
+      !checkout.trusted && checkCommandOf(checks, check) && resolves.some((each) => each.id === id),
   );
   if (unprovable.length > 0) {
     const text = `${listed(unprovable.map(({ id }) => id))} cannot be closed without running a check: ${UNTRUSTED}.`;
     return { closed: [], checks: [], problems: [{ rule: "note", text }] };
   }
-  const head = (await checkout.repository.commitOf("HEAD")) ?? "";
+  const head = (await checkout.repository.resolveCommit("HEAD")) ?? "";
   return closeItems(open, resolves, checks, async (command) =>
     runCheck(await prepareInCheckout(checkout, command), head),
   );
@@ -155,11 +161,11 @@ async function readChanges(
   files: readonly string[],
 ): Promise<Pick<Entry, "files" | "blobs" | "remarks">> {
   const { repository, config } = checkout;
-  const uncommitted = (await uncommittedFiles(repository)).filter((path) => isWork(config, path));
+  const uncommitted = (await listUncommittedFiles(repository)).filter((path) => isWorkFile(config, path));
   const newest = earlier.findLast(reportsWork);
-  const changed = newest ? (await driftSince(checkout, newest)).files : uncommitted;
-  const watched = [...files.filter(matcherOf(pathsIn(report))), ...uncommitted].slice(0, MAX_FILES);
-  const blobs = await blobsInCheckout(repository, watched);
+  const changed = newest ? (await measureDriftSince(checkout, newest)).files : uncommitted;
+  const watched = [...files.filter(pathMatcherOf(pathsIn(report))), ...uncommitted].slice(0, MAX_FILES);
+  const blobs = await hashCheckoutFiles(repository, watched);
   return {
     files: changed.slice(0, MAX_FILES),
     blobs: Object.fromEntries(watched.map((path) => [path, blobs[path] ?? ""])),

@@ -9,9 +9,9 @@ import { latestReport } from "../core/log/from-journey.ts";
 import { standingOf } from "../core/log/standing.ts";
 import { branchOf, type Task } from "../core/task.ts";
 import { readHistory } from "../project/journal/journal.ts";
-import { lockHolder } from "../project/journal/lock.ts";
-import { commitsBetween, type Drift, driftFrom } from "../repo/log/drift.ts";
-import { notesWithBlobs } from "../runner/actions/notes.ts";
+import { readLockHolder } from "../project/journal/lock.ts";
+import { type Drift, listCommits, measureDriftFrom } from "../repo/log/drift.ts";
+import { readNotesWithBlobs } from "../runner/actions/notes.ts";
 import type { Checkout } from "./checkout.ts";
 
 export interface TaskBranch {
@@ -28,7 +28,7 @@ export interface TaskBranch {
 /** The local branch's tip, or else a remote's, which is all that a fresh clone has. */
 export async function findBranchTip({ repository }: Checkout, branch: string): Promise<string | null> {
   const remote = ["for-each-ref", "--count=1", "--format=%(objectname)", `refs/remotes/*/${branch}`];
-  return (await repository.tipOf(branch)) ?? ((await repository.git.ask(remote)) || null);
+  return (await repository.readTip(branch)) ?? ((await repository.git.runOrNull(remote)) || null);
 }
 
 /** Compares a parked task's branch with its entry and with the checkout. */
@@ -39,17 +39,17 @@ export async function compareBranch(
 ): Promise<TaskBranch> {
   const { repository } = checkout;
   const tip = await findBranchTip(checkout, name);
-  const fork = tip && (await repository.git.ask(["merge-base", "HEAD", tip]));
+  const fork = tip && (await repository.git.runOrNull(["merge-base", "HEAD", tip]));
   if (!tip || !fork) return { name, tip, commits: null, files: entry.files, overlap: [] };
-  const files = await repository.git.changedBetween(fork, tip);
-  const moved = new Set((await driftFrom(checkout, fork)).files);
+  const files = await repository.git.listChanged(fork, tip);
+  const moved = new Set((await measureDriftFrom(checkout, fork)).files);
   // Commit times are in whole seconds, and the branch's own last commit came just before the entry.
   const before = `--before=${Math.floor(Date.parse(entry.at) / 1000)} +0000`;
-  const parkedAt = await repository.git.ask(["rev-list", "-1", before, tip, "--"]);
+  const parkedAt = await repository.git.runOrNull(["rev-list", "-1", before, tip, "--"]);
   return {
     name,
     tip,
-    commits: parkedAt ? await commitsBetween(repository, parkedAt, tip) : null,
+    commits: parkedAt ? await listCommits(repository, parkedAt, tip) : null,
     files,
     overlap: files.filter((path) => moved.has(path)),
   };
@@ -66,17 +66,17 @@ export interface StoppedTask {
 /** The tasks that a run left part-way. Their reports are in this clone's journal, and in no entry yet. */
 export async function findStoppedTasks({ repository }: Checkout, only: Task | null): Promise<StoppedTask[]> {
   // Every task that has begun has a branch. With no branch, skip the journal, which can be slow to read.
-  const branches = new Set(await repository.branches("lineage/"));
+  const branches = new Set(await repository.listBranches("lineage/"));
   if (branches.size === 0) return [];
-  const running = lockHolder(repository.records)?.tasks ?? [];
+  const running = readLockHolder(repository.records)?.tasks ?? [];
   const stopped: StoppedTask[] = [];
   for (const journey of readHistory(repository.records).journeys) {
     const { task, visits, work } = journey;
     const [branch, visit] = [branchOf(task.id), visits.at(-1)];
     const left = journey.phase === "moving" && branches.has(branch) && !running.includes(task.id);
     if (!left || !visit || !work || (only && only.id !== task.id)) continue;
-    const standing = standingOf(await notesWithBlobs(repository, journey, visits, []));
-    const blobsNow = await repository.blobsAt(
+    const standing = standingOf(await readNotesWithBlobs(repository, journey, visits, []));
+    const blobsNow = await repository.readBlobIds(
       `refs/heads/${branch}`,
       standing.facts.flatMap(({ files }) => files),
     );

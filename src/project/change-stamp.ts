@@ -6,15 +6,15 @@ import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { LOG_FOLDER } from "../core/log/entry.ts";
-import { gitFolderOf, plainHead } from "../repo/git/checkout.ts";
+import { findGitFolder, readHeadFile } from "../repo/git/git-folder.ts";
 import type { Repository } from "../repo/repository.ts";
 import { InputError } from "../system/input-error.ts";
 import { packageFile } from "../system/package-file.ts";
-import { namesIn } from "../system/paths.ts";
+import { listFolder } from "../system/paths.ts";
 import { readBytes } from "../system/text-file.ts";
-import { fleetNote } from "./journal/fleet-note.ts";
-import { letters } from "./journal/inbox.ts";
-import { lockHolder } from "./journal/lock.ts";
+import { readFleetNote } from "./journal/fleet-note.ts";
+import { readInbox } from "./journal/inbox.ts";
+import { readLockHolder } from "./journal/lock.ts";
 import { redBaseFile } from "./journal/red-base.ts";
 
 /** Where a project's tasks come from. Only the configuration can tell, so the caller passes it in. */
@@ -30,7 +30,7 @@ const TRACKER_MS = 60_000;
 /** Take the stamp before reading what it covers. A change in between then makes the result stale, not wrong. */
 export async function readChangeStamp(repository: Repository, backlog: BacklogLocation): Promise<string> {
   const { root, records, git } = repository;
-  const [gitFolder, experiments] = [gitFolderOf(root), join(records, "experiments")];
+  const [gitFolder, experiments] = [findGitFolder(root), join(records, "experiments")];
   const branches = await git.run([
     "for-each-ref",
     "--format=%(objectname) %(refname)",
@@ -42,7 +42,7 @@ export async function readChangeStamp(repository: Repository, backlog: BacklogLo
     packageFile("dist/cli/main.js"),
     join(records, "journal.jsonl"),
     redBaseFile(records),
-    ...namesIn(experiments).map((id) => join(experiments, id)),
+    ...listFolder(experiments).map((id) => join(experiments, id)),
     join(root, LOG_FOLDER),
     join(root, ".env"),
     join(gitFolder, "HEAD"),
@@ -50,8 +50,8 @@ export async function readChangeStamp(repository: Repository, backlog: BacklogLo
   ];
   return hashOf(
     JSON.stringify([
-      [root, plainHead(gitFolder), branches],
-      [letters(records), lockHolder(records), fleetNote(records)],
+      [root, readHeadFile(gitFolder), branches],
+      [readInbox(records), readLockHolder(records), readFleetNote(records)],
       watchedPaths.map(readMetadata),
       readBacklogStamp(repository, backlog),
     ]),

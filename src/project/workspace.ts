@@ -3,13 +3,13 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { tasksIfReadable } from "../backlog/backlog.ts";
-import { issueSource } from "../backlog/github-issues.ts";
+import { createIssueSource } from "../backlog/github-issues.ts";
 import type { BacklogSource } from "../backlog/source.ts";
-import { fileSource } from "../backlog/source-file.ts";
+import { openFileSource } from "../backlog/source-file.ts";
 import type { History } from "../core/history.ts";
 import { suggest } from "../core/nearest.ts";
 import { withMerged } from "../core/proposal/proposal.ts";
-import { statusOf } from "../core/schedule/statuses.ts";
+import { deriveStatuses } from "../core/schedule/statuses.ts";
 import { tickedByEntries } from "../core/schedule/unticked.ts";
 import type { ListedTask, TaskStatus } from "../core/status.ts";
 import { WorkLog } from "../repo/log/work-log.ts";
@@ -19,10 +19,10 @@ import { InputError } from "../system/input-error.ts";
 import { Secrets } from "../system/secrets/secrets.ts";
 import type { Config } from "./config/config.ts";
 import { loadConfig, parseConfig } from "./config/config.ts";
-import type { Given } from "./config/given.ts";
+import type { EmbeddedSettings } from "./config/embedded.ts";
 import { CONFIG_FILE } from "./config/schema.ts";
-import { findTipWithFleetWork, fleetNote } from "./journal/fleet-note.ts";
-import { lockHolder } from "./journal/lock.ts";
+import { findTipWithFleetWork, readFleetNote } from "./journal/fleet-note.ts";
+import { readLockHolder } from "./journal/lock.ts";
 
 export interface Workspace {
   repository: Repository;
@@ -37,28 +37,33 @@ export interface Workspace {
 export async function openWorkspace(
   directory: string,
   notice: Workspace["notice"],
-  given?: Given,
+  embedded?: EmbeddedSettings,
 ): Promise<Workspace> {
   const repository = await Repository.open(directory);
-  return workspaceOf(repository, loadConfig(repository.root, given), notice);
+  return createWorkspace(repository, loadConfig(repository.root, embedded), notice);
 }
 
 /** For work by hand, which needs no lineage.yaml: without one there is no test command. */
 export async function openWorkspaceByHand(
   directory: string,
   notice: Workspace["notice"],
-  given?: Given,
+  embedded?: EmbeddedSettings,
 ): Promise<Workspace & { configured: boolean }> {
   const repository = await Repository.open(directory);
   const { root } = repository;
   // A misnamed file is an error to report, and not the absence of one.
   const configured =
-    given?.config !== undefined || [CONFIG_FILE, "lineage.yml"].some((name) => existsSync(join(root, name)));
-  const config = configured ? loadConfig(root, given) : parseConfig("test: none", root, given);
-  return { ...workspaceOf(repository, config, notice), configured };
+    embedded?.config !== undefined ||
+    [CONFIG_FILE, "lineage.yml"].some((name) => existsSync(join(root, name)));
+  const config = configured ? loadConfig(root, embedded) : parseConfig("test: none", root, embedded);
+  return { ...createWorkspace(repository, config, notice), configured };
 }
 
-export function workspaceOf(repository: Repository, config: Config, notice: Workspace["notice"]): Workspace {
+export function createWorkspace(
+  repository: Repository,
+  config: Config,
+  notice: Workspace["notice"],
+): Workspace {
   const log = new WorkLog(
     repository,
     ({ path, line, cause }) => notice(`${path}:${line}: ${cause}.`),
@@ -77,41 +82,46 @@ export function workspaceOf(repository: Repository, config: Config, notice: Work
   };
 }
 
-export function baseOf({ repository, config }: Workspace): Promise<string> {
-  return repository.base(config.base, (cause, fix) => new InputError(config.complaint(["base"], cause, fix)));
+export function findBase({ repository, config }: Workspace): Promise<string> {
+  return repository.resolveBase(
+    config.base,
+    (cause, fix) => new InputError(config.complaint(["base"], cause, fix)),
+  );
 }
 
 /** Throws an InputError when the backlog cannot be read. */
-export async function listedTasks({ backlog }: Workspace): Promise<ListedTask[]> {
+export async function listBacklog({ backlog }: Workspace): Promise<ListedTask[]> {
   return (await backlog?.list()) ?? [];
 }
 
 /** Where every task stands. `commits` finds each done task's commit, at the price of reading the base's history. */
-export async function statusesOf(
+export async function readTaskStatuses(
   workspace: Workspace,
   history: History,
   fromSource: readonly ListedTask[],
   { commits = true } = {},
 ): Promise<TaskStatus[]> {
   const { repository, config, log } = workspace;
-  const own = await (config.base === null ? repository.commitOf("HEAD") : repository.tipOf(config.base));
+  const own = await (config.base === null
+    ? repository.resolveCommit("HEAD")
+    : repository.readTip(config.base));
   const tip = await findTipWithFleetWork(repository, own);
-  const entries = await log.all(tip);
+  const entries = await log.readAll(tip);
   const oldest = entries.find(({ kind }) => kind === "landed");
   const dayBefore = oldest && new Date(Date.parse(oldest.at) - 86_400_000).toISOString();
   const { listed, journeys } = withMerged(fromSource, history.journeys, entries);
   const ticked = async (): Promise<ListedTask[]> =>
-    tip && config.backlog ? tasksIfReadable(await repository.fileAt(tip, config.backlog)) : [];
-  const fleet = fleetNote(repository.records);
-  return statusOf({
+    tip && config.backlog ? tasksIfReadable(await repository.readFile(tip, config.backlog)) : [];
+  const fleet = readFleetNote(repository.records);
+  return deriveStatuses({
     ...(workspace.backlog?.doneBy === "entry"
       ? tickedByEntries(listed, entries, journeys)
       : { listed, onBase: await ticked() }),
-    proposed: new Map((await log.proposed(tip, entries)).map(({ task, branch }) => [task?.id, branch])),
+    proposed: new Map((await log.readProposed(tip, entries)).map(({ task, branch }) => [task?.id, branch])),
     entries,
-    commits: commits && tip && dayBefore ? await repository.landedCommits(tip, dayBefore) : new Map(),
+    commits: commits && tip && dayBefore ? await repository.findLandedCommits(tip, dayBefore) : new Map(),
     journeys,
-    running: new Set((fleet?.going ? fleet : lockHolder(repository.records))?.tasks),
+    running: new Set((fleet?.going ? fleet : readLockHolder(repository.records))?.tasks),
   });
 }
 
@@ -131,7 +141,7 @@ export function findTask<Named extends WithTask>(all: readonly Named[], name: st
 }
 
 /** As `findTask`, but throws an InputError that suggests the nearest id. */
-export function taskNamed<Named extends WithTask>(all: readonly Named[], name: string): Named {
+export function requireTask<Named extends WithTask>(all: readonly Named[], name: string): Named {
   const found = findTask(all, name);
   if (found) return found;
   const ids = [...new Set(all.map(({ task }) => task.id))];
@@ -150,10 +160,10 @@ function backlogSourceOf(
 ): BacklogSource | null {
   const { backlog, issues, ownBacklog } = config;
   if (ownBacklog) return ownBacklog;
-  if (issues) return issueSource(github, issues);
+  if (issues) return createIssueSource(github, issues);
   if (backlog === null) return null;
   const fix = "Create it, or correct the path. It starts at the repository's root.";
   const missing = (): InputError =>
     new InputError(config.complaint(["backlog"], `There is no file ${backlog}.`, fix));
-  return fileSource(root, backlog, missing, notice);
+  return openFileSource(root, backlog, missing, notice);
 }

@@ -2,8 +2,8 @@
 import { lstatSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { isGenerated } from "../core/gate/leftovers.ts";
-import { isWork } from "./log/drift.ts";
-import type { Site } from "./site.ts";
+import type { RepoContext } from "./context.ts";
+import { isWorkFile } from "./log/drift.ts";
 
 /** File timestamps can lag the system clock by this much. */
 const SLACK_MS = 20;
@@ -13,23 +13,23 @@ const MAX_FILES = 50;
  * Returns a function that lists the files changed in the checkout since this call. It cannot tell who changed
  * them, and it may have been the user.
  */
-export async function watchCheckout(site: Site): Promise<() => Promise<string[]>> {
-  const [began, head] = [Date.now(), await site.repository.commitOf("HEAD")];
+export async function watchCheckout(context: RepoContext): Promise<() => Promise<string[]>> {
+  const [began, head] = [Date.now(), await context.repository.resolveCommit("HEAD")];
   return async () => {
     const changed = (
-      await Promise.all([listEditedSince(site, began), listCommittedSince(site, head, began)])
+      await Promise.all([listEditedSince(context, began), listCommittedSince(context, head, began)])
     ).flat();
-    return [...new Set(changed)].filter((path) => isWork(site.config, path)).slice(0, MAX_FILES);
+    return [...new Set(changed)].filter((path) => isWorkFile(context.config, path)).slice(0, MAX_FILES);
   };
 }
 
 /** The files changed by commits made in the checkout since `began`, except by Lineage's own commits. */
 async function listCommittedSince(
-  { repository }: Site,
+  { repository }: RepoContext,
   before: string | null,
   began: number,
 ): Promise<string[]> {
-  const now = await repository.commitOf("HEAD");
+  const now = await repository.resolveCommit("HEAD");
   if (!before || !now || now === before) return [];
   const log = [
     "log",
@@ -43,7 +43,7 @@ async function listCommittedSince(
   ];
   return (
     (
-      await repository.git.ask([
+      await repository.git.runOrNull([
         ...log,
         `--since=${Math.floor(began / 1000)} +0000`,
         `${before}..${now}`,
@@ -56,7 +56,7 @@ async function listCommittedSince(
 }
 
 /** The uncommitted files changed since `began`. A deleted file has no timestamp, so its folder's is used. */
-async function listEditedSince({ repository }: Site, began: number): Promise<string[]> {
+async function listEditedSince({ repository }: RepoContext, began: number): Promise<string[]> {
   const status = [
     "status",
     "--porcelain",
@@ -65,7 +65,7 @@ async function listEditedSince({ repository }: Site, began: number): Promise<str
     "--untracked-files=all",
     "--ignored=matching",
   ];
-  const rows = (await repository.git.ask([...status, "--ignore-submodules=dirty"]))?.split("\0") ?? [];
+  const rows = (await repository.git.runOrNull([...status, "--ignore-submodules=dirty"]))?.split("\0") ?? [];
   const changedAt = (path: string): number => {
     try {
       return lstatSync(join(repository.root, path)).ctimeMs;

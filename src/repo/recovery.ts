@@ -2,10 +2,11 @@
 import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { carries, directoryOf, processRows } from "../system/process/table.ts";
+import { listProcesses, readWorkingDirectory, wasStartedWith } from "../system/process/table.ts";
 import { temporaryPathOf } from "../system/text-file.ts";
-import { gitFolderOf } from "./git/checkout.ts";
+import type { RepoContext } from "./context.ts";
 import { Git, gitEnvironment, OWNER_PID_VARIABLE } from "./git/git.ts";
+import { findGitFolder } from "./git/git-folder.ts";
 import {
   type BaseMove,
   deleteMoveRecord,
@@ -15,7 +16,6 @@ import {
 } from "./landing/base-move.ts";
 import { finishMove } from "./landing/fast-forward.ts";
 import { summaryEdit } from "./landing/harness-files.ts";
-import type { Site } from "./site.ts";
 import type { Worktrees } from "./worktree/worktrees.ts";
 
 const POLL_MS = 20;
@@ -24,8 +24,12 @@ const MAX_WAIT_MS = 30_000;
 const STALE_MS = 2000;
 
 /** `killed` is the process id of the previous run, if that one did not exit cleanly. */
-export async function recover(site: Site, worktrees: Worktrees, killed: number | undefined): Promise<void> {
-  const { repository, config, base } = site;
+export async function recoverRepository(
+  context: RepoContext,
+  worktrees: Worktrees,
+  killed: number | undefined,
+): Promise<void> {
+  const { repository, config, base } = context;
   const { root, gitFolder } = repository;
   const move = readUnfinishedMove(repository);
   if (killed !== undefined) {
@@ -43,7 +47,7 @@ export async function recover(site: Site, worktrees: Worktrees, killed: number |
     for (const path of [config.notes, config.backlog])
       if (path !== null) rmSync(temporaryPathOf(join(root, path), killed), { force: true });
   }
-  if (move) await recoverMove(site, move);
+  if (move) await recoverMove(context, move);
   await worktrees.recoverMoved();
   await worktrees.recover();
 }
@@ -54,7 +58,7 @@ export async function recover(site: Site, worktrees: Worktrees, killed: number |
  */
 function findMoveLocks({ checkout, began }: BaseMove): string[] {
   const [index = "", ...refs] = ["index", "HEAD", "ORIG_HEAD"].map((name) =>
-    join(gitFolderOf(checkout), `${name}.lock`),
+    join(findGitFolder(checkout), `${name}.lock`),
   );
   const stat = statSync(index, { throwIfNoEntry: false });
   const lockedAfterMs = stat ? (stat.birthtimeMs || stat.mtimeMs) - began : -Infinity;
@@ -65,14 +69,15 @@ function findMoveLocks({ checkout, began }: BaseMove): string[] {
  * Completes an interrupted move if the branch had already moved, and otherwise undoes it. The task is not
  * ticked in the user's copy of the backlog here: its landing is still due, and does that when it is repeated.
  */
-async function recoverMove(site: Site, move: BaseMove): Promise<void> {
-  const { repository, config, log } = site;
+async function recoverMove(context: RepoContext, move: BaseMove): Promise<void> {
+  const { repository, config, log } = context;
   const onBase = existsSync(move.checkout) && (await new Git(move.checkout).readBranch()) === move.base;
-  const tip = onBase && (await repository.commitOf(move.to)) ? await repository.tipOf(move.base) : null;
+  const tip =
+    onBase && (await repository.resolveCommit(move.to)) ? await repository.readTip(move.base) : null;
   if (tip === null) return deleteMoveRecord(repository);
   const moved = await repository.git.isAncestor(move.to, tip);
-  const spared = await repository.git.changedBetween(moved ? move.to : move.from, tip);
-  const summary = summaryEdit(config.notes, await log.committed(tip));
+  const spared = await repository.git.listChanged(moved ? move.to : move.from, tip);
+  const summary = summaryEdit(config.notes, await log.readCommitted(tip));
   await finishMove(repository, { ...move, spared }, moved ? "moved" : "interrupted", [summary]);
 }
 
@@ -83,12 +88,12 @@ async function recoverMove(site: Site, move: BaseMove): Promise<void> {
 async function waitForOrphanedGit(folders: readonly string[]): Promise<void> {
   const isOrphan = ({ pid, parent, group }: { pid: number; parent: number; group: number }): boolean =>
     pid === group &&
-    folders.some((folder) => `${directoryOf(pid)}/`.startsWith(`${folder}/`)) &&
-    carries(pid, "cmdline", "git\0") &&
-    carries(pid, "environ", `${OWNER_PID_VARIABLE}=`) &&
-    !carries(pid, "environ", `${OWNER_PID_VARIABLE}=${gitEnvironment(parent)[OWNER_PID_VARIABLE]}\0`);
+    folders.some((folder) => `${readWorkingDirectory(pid)}/`.startsWith(`${folder}/`)) &&
+    wasStartedWith(pid, "cmdline", "git\0") &&
+    wasStartedWith(pid, "environ", `${OWNER_PID_VARIABLE}=`) &&
+    !wasStartedWith(pid, "environ", `${OWNER_PID_VARIABLE}=${gitEnvironment(parent)[OWNER_PID_VARIABLE]}\0`);
   const deadline = performance.now() + MAX_WAIT_MS;
-  while (processRows().some(isOrphan) && performance.now() < deadline) await sleep(POLL_MS);
+  while (listProcesses().some(isOrphan) && performance.now() < deadline) await sleep(POLL_MS);
 }
 
 /** The lock files in a folder and below it. */

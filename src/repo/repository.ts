@@ -15,7 +15,7 @@ export const TASK_TRAILER = "Lineage-Task";
 /** The command that is suggested for a first commit. `--allow-empty` makes it work in an empty folder too. */
 export const FIRST_COMMIT = 'git add -A && git commit --allow-empty -m "Start"';
 
-export class NoRepository extends InputError {}
+export class NoRepositoryError extends InputError {}
 
 export class Repository {
   readonly root: string;
@@ -56,7 +56,7 @@ export class Repository {
         cause: `git cannot use ${directory}: ${oneLine(stderr)}`,
         fix: "Mend that, and run this again.",
       });
-    throw new NoRepository({
+    throw new NoRepositoryError({
       cause: `${directory} is not in a git repository.`,
       fix: "Go to your project's folder, or start one with `git init` and a first commit.",
     });
@@ -81,12 +81,12 @@ export class Repository {
       await this.git.commitTree(`${commit}^{tree}`, [commit], "Try signing");
   }
 
-  async commitOf(revision: string): Promise<string | null> {
+  async resolveCommit(revision: string): Promise<string | null> {
     return (await this.objects.read(`${revision}^{commit}`))?.id ?? null;
   }
 
   /** Throws a GitError when there is no such commit. */
-  async partsOf(
+  async readCommit(
     revision: string,
   ): Promise<{ commit: string; tree: string; parents: string[]; message: string }> {
     const object = await this.objects.read(`${revision}^{commit}`);
@@ -99,35 +99,37 @@ export class Repository {
 
   /** Describes a commit as `Work`: its tree, and the files in which it differs from `base`. */
   async readWork(revision: string, base: string): Promise<Work> {
-    const { commit, tree } = await this.partsOf(revision);
+    const { commit, tree } = await this.readCommit(revision);
     if (commit === base) return { base, commit, tree, files: [] };
     const key = `${base} ${tree}`;
     if (this.#lastDiff?.key !== key)
-      this.#lastDiff = { key, files: await this.git.changedBetween(base, commit) };
+      this.#lastDiff = { key, files: await this.git.listChanged(base, commit) };
     return { base, commit, tree, files: this.#lastDiff.files };
   }
 
   /** As `git merge-base`. It starts no process in the usual case: `other` is the commit or its parent. */
   async findMergeBase(revision: string, other: string): Promise<string | null> {
-    const { commit, parents } = await this.partsOf(revision);
-    return commit === other || parents.includes(other) ? other : this.git.ask(["merge-base", commit, other]);
+    const { commit, parents } = await this.readCommit(revision);
+    return commit === other || parents.includes(other)
+      ? other
+      : this.git.runOrNull(["merge-base", commit, other]);
   }
 
   /** The tip of the branch on the first remote that has it, as of the last fetch. */
-  async remoteTipOf(branch: string): Promise<string | null> {
+  async readRemoteTip(branch: string): Promise<string | null> {
     this.#remotes ??= this.git.run(["remote"]);
     const remotes = (await this.#remotes).split("\n").filter(Boolean);
     const tips = await Promise.all(
-      remotes.map((remote) => this.commitOf(`refs/remotes/${remote}/${branch}`)),
+      remotes.map((remote) => this.resolveCommit(`refs/remotes/${remote}/${branch}`)),
     );
     return tips.find((tip) => tip !== null) ?? null;
   }
 
-  tipOf(branch: string): Promise<string | null> {
-    return this.commitOf(`refs/heads/${branch}`);
+  readTip(branch: string): Promise<string | null> {
+    return this.resolveCommit(`refs/heads/${branch}`);
   }
 
-  async branches(prefix = ""): Promise<string[]> {
+  async listBranches(prefix = ""): Promise<string[]> {
     const refs = await this.git.run(["for-each-ref", "--format=%(refname:lstrip=2)", `refs/heads/${prefix}`]);
     return refs.split("\n").filter(Boolean);
   }
@@ -136,7 +138,7 @@ export class Repository {
    * The branch that tasks land on: the configured one, or else the one checked out. Throws an InputError when
    * it cannot be used. `complain` makes that error when the `base` setting is at fault.
    */
-  async base(
+  async resolveBase(
     configured: string | null,
     complain: (cause: string, fix: string) => InputError,
   ): Promise<string> {
@@ -153,8 +155,8 @@ export class Repository {
         fix: "Switch back to your branch first.",
       });
     }
-    if (await this.tipOf(base)) return base;
-    const branches = await this.branches();
+    if (await this.readTip(base)) return base;
+    const branches = await this.listBranches();
     if (configured !== null && branches.length > 0)
       throw complain(`There is no local branch "${base}".`, suggest(base, branches));
     throw new InputError({
@@ -167,7 +169,7 @@ export class Repository {
    * The ignored paths in the checkout, cached from the first call. An ignored folder ends in "/", and its
    * files are not listed.
    */
-  ignoredPaths(): Promise<string[]> {
+  listIgnored(): Promise<string[]> {
     this.#ignored ??= this.git.list([
       "ls-files",
       "-z",
@@ -182,7 +184,7 @@ export class Repository {
   async requireIdentity(): Promise<void> {
     // Without useConfigOnly, git may invent an identity from the host's name.
     const known = (who: string): Promise<string | null> =>
-      this.git.ask([
+      this.git.runOrNull([
         ...(process.env.EMAIL ? [] : ["-c", "user.useConfigOnly=true"]),
         "var",
         `GIT_${who}_IDENT`,
@@ -194,13 +196,13 @@ export class Repository {
     });
   }
 
-  async fileAt(commit: string, path: string): Promise<Buffer | null> {
+  async readFile(commit: string, path: string): Promise<Buffer | null> {
     const object = await this.objects.read(`${commit}:${path}`);
     return object?.type === "blob" ? object.content : null;
   }
 
   /** Maps each path to its blob id in the commit. Paths that the commit lacks are left out. */
-  async blobsAt(commit: string, paths: readonly string[]): Promise<Record<string, string>> {
+  async readBlobIds(commit: string, paths: readonly string[]): Promise<Record<string, string>> {
     const asked = [...new Set(paths)].filter((path) => !/[\n\0]|^\/|(^|\/)\.\.(\/|$)/.test(path));
     if (asked.length === 0) return {};
     const input = asked.map((path) => `${commit}:${path}\n`).join("");
@@ -213,7 +215,7 @@ export class Repository {
   }
 
   /** Maps each task's id to the newest commit that has its trailer, looking back only to the date `since`. */
-  async landedCommits(tip: string, since: string): Promise<Map<string, string>> {
+  async findLandedCommits(tip: string, since: string): Promise<Map<string, string>> {
     const log = await this.git.list([
       "log",
       "-z",

@@ -3,21 +3,21 @@
  * A step that is added here reaches both. Between the two, each kind of run schedules tasks in its own way.
  */
 import type { RedBase } from "../core/check.ts";
-import { endOf, inScope, queueOf, type Scope } from "../core/schedule/schedule.ts";
+import { inScope, type RunScope, readyTasks, runEndOf } from "../core/schedule/schedule.ts";
 import type { ListedTask, TaskStatus } from "../core/status.ts";
 import type { Usage } from "../core/usage.ts";
 import { saveRedBase } from "../project/journal/red-base.ts";
-import { statusesOf, withMaskedTitle } from "../project/workspace.ts";
+import { readTaskStatuses, withMaskedTitle } from "../project/workspace.ts";
 import type { Run } from "./context.ts";
 import { takeInMerged } from "./host.ts";
 import { withNotify } from "./notify.ts";
-import { type Request, scopeOf, withRequested } from "./request.ts";
-import { deriveRun, type RunOptions, type RunResult, withRun } from "./run.ts";
+import { type RunRequest, scopeOf, withRequested } from "./request.ts";
+import { deriveRun, type RunnerOptions, type RunnerResult, withRun } from "./run.ts";
 import { closeWaits, unpark } from "./waits.ts";
 
 /** The tasks that a run was asked to work. */
 export interface TaskSelection {
-  scope: Scope;
+  scope: RunScope;
   /** Reads where every task stands now. `commits` also finds each done task's commit, which is slower. */
   readStatuses: (options?: { commits: boolean }) => Promise<TaskStatus[]>;
 }
@@ -39,9 +39,9 @@ export interface WorkOutcome extends TaskSelection {
 
 /** Holds the repository while `work` runs, tells the user's `notify` command, and closes the run. */
 export function withBacklogRun(
-  options: RunOptions,
+  options: RunnerOptions,
   work: (run: Run, listed: ListedTask[]) => Promise<WorkOutcome>,
-): Promise<RunResult> {
+): Promise<RunnerResult> {
   return withRun(options, (held, listed) =>
     withNotify(held, async (run) => closeRun(run, await work(run, listed))),
   );
@@ -50,11 +50,11 @@ export function withBacklogRun(
 /** Throws an InputError if the request names a task or an owner that the backlog lacks. */
 export async function selectTasks(
   run: Run,
-  request: Request,
+  request: RunRequest,
   listTasks: () => Promise<ListedTask[]>,
 ): Promise<TaskSelection> {
   const readStatuses = async ({ commits } = { commits: false }): Promise<TaskStatus[]> =>
-    withRequested(await statusesOf(run, run.journal.history, await listTasks(), { commits }), request);
+    withRequested(await readTaskStatuses(run, run.journal.history, await listTasks(), { commits }), request);
   return { scope: scopeOf(await readStatuses(), request, run.config), readStatuses };
 }
 
@@ -81,17 +81,17 @@ export async function openRun(
   await unpark(run, inScope(await readStatuses(), scope));
 }
 
-async function closeRun(run: Run, outcome: WorkOutcome): Promise<RunResult> {
+async function closeRun(run: Run, outcome: WorkOutcome): Promise<RunnerResult> {
   const { scope, taken, spent, interrupted, redBase } = outcome;
   const { history } = run.journal;
   saveRedBase(run.repository.records, redBase);
   const statuses = await outcome.readStatuses({ commits: true });
   // In a fleet, a task's workflow may be ended before the task has a journey.
   const begun = new Set(taken.filter((id) => history.journeyOf(id)));
-  const halt = queueOf(statuses, scope, begun).length > 0 ? outcome.halt : outcome.haltIfDrained;
+  const halt = readyTasks(statuses, scope, begun).length > 0 ? outcome.halt : outcome.haltIfDrained;
   const obstructed = outcome.obstructed || halt !== undefined;
   return {
-    end: endOf(statuses, scope, { interrupted, redBase: redBase !== undefined, obstructed }),
+    end: runEndOf(statuses, scope, { interrupted, redBase: redBase !== undefined, obstructed }),
     statuses: statuses.map((status) => withMaskedTitle(run, status)),
     taken,
     spent,

@@ -2,27 +2,27 @@
 import { existsSync, lstatSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Journey } from "../core/journey/state.ts";
-import { isOffered } from "../core/proposal/proposal.ts";
+import { awaitsMerge } from "../core/proposal/proposal.ts";
 import { listed } from "../core/text.ts";
 import { readHistory } from "../project/journal/journal.ts";
-import { Lock, LockHeld, lockHolder } from "../project/journal/lock.ts";
+import { Lock, LockHeld, readLockHolder } from "../project/journal/lock.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { worktreesFolder } from "../repo/worktree/folder.ts";
 import { removeTree } from "../repo/worktree/untrusted.ts";
 import type { Worktree } from "../repo/worktree/worktree.ts";
-import { isReviewCopy, worktreesIn } from "../repo/worktree/worktrees.ts";
-import { Ledger, ledgerFolder } from "../system/process/ledger.ts";
-import { Queue } from "../system/process/queue.ts";
-import { cacheIn } from "../system/sandbox/caches.ts";
+import { isReviewCopy, loadWorktrees } from "../repo/worktree/worktrees.ts";
+import { ProcessRegistry, processRegistryFolder } from "../system/process/registry.ts";
+import { Queue } from "../system/queue.ts";
+import { cacheFolderIn } from "../system/sandbox/caches.ts";
 
-export interface Item {
+export interface CleanItem {
   kind: "worktree" | "output" | "branch" | "cache";
   path: string;
 }
 
-export interface Cleaning {
-  removed: (Item & { bytes: number })[];
-  kept: (Item & { reason: string })[];
+export interface CleanResult {
+  removed: (CleanItem & { bytes: number })[];
+  kept: (CleanItem & { reason: string })[];
 }
 
 export interface CleanOptions {
@@ -37,17 +37,17 @@ const LOOSE_OUTPUT = ["base.log", "evidence.log", "probe"];
 export async function cleanUp(
   workspace: Workspace,
   { olderThanSeconds = 0, dryRun = false }: CleanOptions = {},
-): Promise<Cleaning> {
+): Promise<CleanResult> {
   const { repository } = workspace;
   const { records } = repository;
-  const cleaning: Cleaning = { removed: [], kept: [] };
+  const cleaning: CleanResult = { removed: [], kept: [] };
   if (!existsSync(records)) return cleaning;
   await repository.loadSettings();
   const isOld = (path: string): boolean => isIdle(path, olderThanSeconds);
 
   const lock = dryRun ? undefined : tryLock(records);
   try {
-    const live = dryRun ? lockHolder(records) !== undefined : lock === undefined;
+    const live = dryRun ? readLockHolder(records) !== undefined : lock === undefined;
     const { journeys } = readHistory(records);
     for (const worktree of listWorktrees(workspace).filter(({ path }) => isOld(path))) {
       const { path } = worktree;
@@ -57,21 +57,21 @@ export async function cleanUp(
         cleaning.kept.push({ ...item, reason });
         continue;
       }
-      cleaning.removed.push({ ...item, bytes: sizeOf(path) });
+      cleaning.removed.push({ ...item, bytes: measureSize(path) });
       if (dryRun) continue;
       worktree.remove();
     }
 
-    const cache = cacheIn(worktreesFolder(repository));
+    const cache = cacheFolderIn(worktreesFolder(repository));
     if (!live && existsSync(cache) && isOld(cache)) {
-      cleaning.removed.push({ kind: "cache", path: cache, bytes: sizeOf(cache) });
+      cleaning.removed.push({ kind: "cache", path: cache, bytes: measureSize(cache) });
       if (!dryRun) removeTree(cache);
     }
 
     const landed = journeys.filter(({ phase }) => phase === "landed").map(({ id }) => id);
     const outputs = [...landed, ...(live ? [] : LOOSE_OUTPUT)].map((name) => join(records, "output", name));
     for (const path of outputs.filter((each) => existsSync(each) && isOld(each))) {
-      cleaning.removed.push({ kind: "output", path, bytes: sizeOf(path) });
+      cleaning.removed.push({ kind: "output", path, bytes: measureSize(path) });
       if (!dryRun) rmSync(path, { recursive: true, force: true });
     }
     return cleaning;
@@ -92,39 +92,39 @@ function tryLock(records: string): Lock | undefined {
 /** The worktrees are only inspected or removed, so they need no base. */
 function listWorktrees(workspace: Workspace): Worktree[] {
   const folder = worktreesFolder(workspace.repository);
-  const site = {
+  const context = {
     ...workspace,
     base: "",
-    ledger: new Ledger(ledgerFolder(workspace.repository.records)),
+    processes: new ProcessRegistry(processRegistryFolder(workspace.repository.records)),
     signal: new AbortController().signal,
     setups: new Queue(),
     landings: new Queue(),
   };
-  return worktreesIn(site, folder);
+  return loadWorktrees(context, folder);
 }
 
 async function findReasonToKeep(
   worktree: Worktree,
   journeys: readonly Journey[],
 ): Promise<string | undefined> {
-  const { site } = worktree;
+  const { context } = worktree;
   if (!worktree.exists()) return "Git no longer knows it, so what it holds cannot be checked.";
-  if (worktree.editing || !site.ledger.isEmpty())
+  if (worktree.editing || !context.processes.isEmpty())
     return "A killed run may have left work in it. `lineage run` saves that.";
-  if (existsSync(join(worktree.record, "locked"))) return "It is locked, by `git worktree lock`.";
+  if (existsSync(join(worktree.adminFolder, "locked"))) return "It is locked, by `git worktree lock`.";
   if (isReviewCopy(worktree)) return undefined;
 
   const { git } = worktree;
-  const own = await worktree.head();
-  const head = worktree.clone.head()?.commit ?? own;
+  const own = await worktree.readHead();
+  const head = worktree.clone.readHead()?.commit ?? own;
   const onNoBranch = `It holds the commit ${head.slice(0, 7)}, which is on no branch.`;
-  if (!(await site.repository.commitOf(head))) return onNoBranch;
-  const dirty = await worktree.dirtyFiles();
+  if (!(await context.repository.resolveCommit(head))) return onNoBranch;
+  const dirty = await worktree.listDirtyFiles();
   if (dirty.length > 0) return `It has uncommitted changes: ${listed(dirty)}`;
   // Landing squashes a task's own commits, so they are on no branch and still need no keeping.
   const superseded = journeys.some(
     (journey) =>
-      (journey.phase === "landed" || isOffered(journey)) &&
+      (journey.phase === "landed" || awaitsMerge(journey)) &&
       (journey.commit === own || journey.visits.some(({ work }) => work?.commit === own)),
   );
   if (superseded) return undefined;
@@ -145,8 +145,8 @@ function readLastUsed(path: string): number {
   );
 }
 
-export function sizeOf(path: string): number {
+export function measureSize(path: string): number {
   const stat = lstatSync(path, { throwIfNoEntry: false });
   if (!stat?.isDirectory()) return stat?.size ?? 0;
-  return readdirSync(path).reduce((sum, name) => sum + sizeOf(join(path, name)), 0);
+  return readdirSync(path).reduce((sum, name) => sum + measureSize(join(path, name)), 0);
 }

@@ -8,7 +8,7 @@ import { asChore } from "../core/commit-text.ts";
 import type { Event } from "../core/events.ts";
 import type { Journey, Rules, Visit } from "../core/journey/state.ts";
 import { workerOfTurn } from "../core/journey/workers.ts";
-import { closingNothing } from "../core/proposal/pull-text.ts";
+import { withoutClosingKeywords } from "../core/proposal/pull-text.ts";
 import type { TaskStatus } from "../core/status.ts";
 import { safeName, type Task, taskFromText } from "../core/task.ts";
 import type { Usage } from "../core/usage.ts";
@@ -16,8 +16,8 @@ import type { Config } from "../project/config/config.ts";
 import type { Journal } from "../project/journal/journal.ts";
 import { taskVariable } from "../project/prompts/compose.ts";
 import { render } from "../project/prompts/templates.ts";
+import type { RepoContext } from "../repo/context.ts";
 import type { Remote } from "../repo/git/remote.ts";
-import type { Site } from "../repo/site.ts";
 import type { Worktrees } from "../repo/worktree/worktrees.ts";
 import type { GitHub } from "../system/github/gh.ts";
 import type { RunLimits } from "./stop.ts";
@@ -43,7 +43,7 @@ export interface ProposalRemote {
   push: Remote["push"];
 }
 
-export interface Run extends Site {
+export interface Run extends RepoContext {
   config: Config;
   backlog: BacklogSource | null;
   github: GitHub;
@@ -53,10 +53,10 @@ export interface Run extends Site {
   journal: Journal;
   /** The journeys that `memory: auto` learns from. The default is the journal's. */
   past?: readonly Journey[];
-  outlet?: ProposalRemote;
+  proposalRemote?: ProposalRemote;
   /** The tests as they passed on the base, before the first task. */
   baseCheck?: Check;
-  brakes: RunLimits;
+  limits: RunLimits;
   worktrees: Worktrees;
   onProgress(progress: Progress): void;
 }
@@ -79,7 +79,7 @@ export function outputFile(
 }
 
 /** A sentence that says which worker has a turn's prompt or output, and in which file. Undefined for a local turn. */
-export function outputElsewhere(
+export function remoteOutputHint(
   journey: Journey,
   visit: Visit,
   turn: number,
@@ -93,7 +93,11 @@ export function outputElsewhere(
 export function commitMessage(config: Config, given: Task): string {
   // GitHub closes the issues that a commit message names, as in "Fixes #1", and anybody may write an issue's text.
   const task = config.issues
-    ? { ...given, title: closingNothing(given.title), description: closingNothing(given.description) }
+    ? {
+        ...given,
+        title: withoutClosingKeywords(given.title),
+        description: withoutClosingKeywords(given.description),
+      }
     : given;
   return render(config.commitMessage, { task: taskVariable(task) }).replaceAll("\0", "") || task.title;
 }

@@ -1,5 +1,5 @@
 /** Drives one task's journey until it lands, parks or waits. */
-import { keyOf } from "../core/actions.ts";
+import { actionKeyOf } from "../core/actions.ts";
 import type { Fact } from "../core/events.ts";
 import { advance } from "../core/journey/advance.ts";
 import type { Journey } from "../core/journey/state.ts";
@@ -28,7 +28,7 @@ export async function drive(
     current = journey;
     for (const event of events) run.onProgress({ type: "event", event, journey });
     for (const action of actions) {
-      const key = keyOf(action);
+      const key = actionKeyOf(action);
       if (underWay.has(key) || run.signal.aborted || bugs.length > 0) continue;
       underWay.add(key);
       const stranded = strandedLocally(run.rules.line, journey, action);

@@ -4,16 +4,16 @@ import { createAgent } from "../agents/create.ts";
 import { beginJourney, evolve } from "../core/journey/evolve.ts";
 import { type Journey, visitNumbered } from "../core/journey/state.ts";
 import { type AgentStep, approachesAt, assigneeOf, type Line } from "../core/line.ts";
-import { inScope, orderOf } from "../core/schedule/schedule.ts";
+import { inScope, plannedOrder } from "../core/schedule/schedule.ts";
 import { withWaiting } from "../core/schedule/waiting.ts";
 import { openStatus, type TaskStatus } from "../core/status.ts";
 import { isAgentStep, isReview, lands } from "../core/steps/kinds.ts";
 import { readHistory } from "../project/journal/journal.ts";
 import { composePrompt } from "../project/prompts/compose.ts";
-import { baseOf, listedTasks, statusesOf, type Workspace } from "../project/workspace.ts";
+import { findBase, listBacklog, readTaskStatuses, type Workspace } from "../project/workspace.ts";
 import { worktreesFolder } from "../repo/worktree/folder.ts";
-import { promptInputOf } from "./actions/prompt.ts";
-import { type Request, scopeOf, withRequested } from "./request.ts";
+import { gatherPromptInput } from "./actions/prompt.ts";
+import { type RunRequest, scopeOf, withRequested } from "./request.ts";
 import { findUnparkable } from "./waits.ts";
 
 export interface DryRun {
@@ -24,13 +24,13 @@ export interface DryRun {
   queue: { status: TaskStatus; unparks: boolean; prompts: { step: string; prompt: string }[] }[];
 }
 
-export async function dryRun(workspace: Workspace, request: Request): Promise<DryRun> {
+export async function dryRun(workspace: Workspace, request: RunRequest): Promise<DryRun> {
   const { repository, config } = workspace;
-  const listed = await listedTasks(workspace);
-  const base = await baseOf(workspace);
+  const listed = await listBacklog(workspace);
+  const base = await findBase(workspace);
   const history = readHistory(repository.records);
-  const statuses = withRequested(await statusesOf(workspace, history, listed), request);
-  const entries = await workspace.log.all(await repository.tipOf(base));
+  const statuses = withRequested(await readTaskStatuses(workspace, history, listed), request);
+  const entries = await workspace.log.readAll(await repository.readTip(base));
   const folder = worktreesFolder(repository);
   const at = new Date().toISOString();
 
@@ -52,7 +52,7 @@ export async function dryRun(workspace: Workspace, request: Request): Promise<Dr
       route,
     });
     const settings = config.agents[assignee.agent];
-    const { input } = await promptInputOf(workspace, {
+    const { input } = await gatherPromptInput(workspace, {
       journey,
       visit: visitNumbered(journey, number),
       step,
@@ -77,7 +77,7 @@ export async function dryRun(workspace: Workspace, request: Request): Promise<Dr
   const reopened = statuses.map((each) =>
     unparked.has(each.task.id) ? openStatus(each.task, each.journey) : each,
   );
-  for (const status of orderOf(unparked.size > 0 ? withWaiting(reopened, scope) : statuses, scope)) {
+  for (const status of plannedOrder(unparked.size > 0 ? withWaiting(reopened, scope) : statuses, scope)) {
     const { task } = status;
     const journey =
       status.journey ??

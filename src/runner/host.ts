@@ -3,11 +3,11 @@ import { viasOn } from "../core/line.ts";
 import { isMerged } from "../core/proposal/proposal.ts";
 import { count } from "../core/text.ts";
 import type { Workspace } from "../project/workspace.ts";
+import { type RepoContext, readBaseTip } from "../repo/context.ts";
 import { Remote } from "../repo/git/remote.ts";
 import { fastForward } from "../repo/landing/fast-forward.ts";
-import { ticksBetween, useTickMerge } from "../repo/landing/tick-merge.ts";
-import { Obstacle } from "../repo/obstacle.ts";
-import { baseTip, type Site } from "../repo/site.ts";
+import { ensureTickMergeDriver, readTickEdits } from "../repo/landing/tick-merge.ts";
+import { NeedsHumanError } from "../repo/needs-human-error.ts";
 import type { Run } from "./context.ts";
 import { drive } from "./drive.ts";
 
@@ -31,8 +31,8 @@ export async function requireHost(
   if (config.remote === null) return undefined;
   const remote = new Remote(repository, config.remote);
   const pulls = viasOn(config.line).includes("pr");
-  const host = pulls ? await github.repository() : undefined;
-  const tip = await baseTip({ repository, base });
+  const host = pulls ? await github.findRepository() : undefined;
+  const tip = await readBaseTip({ repository, base });
   await remote.requirePublished(base, tip);
   await remote.requireWritable(tip);
   return `branches go to ${remote.name}${host ? `, and pull requests to ${host.host}/${host.owner}/${host.name}` : ""}`;
@@ -45,27 +45,27 @@ export async function takeInMerged(run: Run): Promise<void> {
     await remote.fetch(run.base);
     await catchUpBase(run, remote);
   }
-  if (run.config.proposes) await useTickMerge(run);
-  const onBase = await run.log.committed(await baseTip(run));
+  if (run.config.proposes) await ensureTickMergeDriver(run);
+  const onBase = await run.log.readCommitted(await readBaseTip(run));
   for (const journey of run.journal.history.journeys.filter((each) => isMerged(each, onBase)))
     await drive(run, { task: journey.task, journey });
 }
 
 /** Fast-forwards the base to its upstream. Otherwise a run would build again what has been merged there. */
-export async function catchUpBase(site: Site, remote: Remote): Promise<void> {
-  const { repository, base } = site;
-  const upstream = await remote.upstreamOf(base);
-  const [from, to] = [await baseTip(site), await repository.commitOf(upstream.ref)];
+export async function catchUpBase(context: RepoContext, remote: Remote): Promise<void> {
+  const { repository, base } = context;
+  const upstream = await remote.findUpstream(base);
+  const [from, to] = [await readBaseTip(context), await repository.resolveCommit(upstream.ref)];
   if (to === null || to === from || !(await repository.git.isAncestor(from, to))) return;
   const behind = `${base} is behind ${upstream.name}`;
-  const moved = await fastForward(site, from, to, await ticksBetween(site, from, to)).catch(
+  const moved = await fastForward(context, from, to, await readTickEdits(context, from, to)).catch(
     (error: unknown) => {
-      throw error instanceof Obstacle
-        ? new Obstacle(`${behind}, and cannot catch up. ${error.message}`)
+      throw error instanceof NeedsHumanError
+        ? new NeedsHumanError(`${behind}, and cannot catch up. ${error.message}`)
         : error;
     },
   );
-  if (!moved) throw new Obstacle(`${behind}, and moved as it was catching up. Run again.`);
+  if (!moved) throw new NeedsHumanError(`${behind}, and moved as it was catching up. Run again.`);
   const commits = Number(await repository.git.run(["rev-list", "--count", `${from}..${to}`]));
-  site.notice(`Took ${count(commits, "commit")} from ${upstream.name} into ${base}.`);
+  context.notice(`Took ${count(commits, "commit")} from ${upstream.name} into ${base}.`);
 }

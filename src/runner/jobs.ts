@@ -2,10 +2,10 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Journey } from "../core/journey/state.ts";
-import { Roster } from "../core/schedule/roster.ts";
+import { JobSlots } from "../core/schedule/job-slots.ts";
 import type { Task } from "../core/task.ts";
 import { oneLine } from "../core/text.ts";
-import { letters } from "../project/journal/inbox.ts";
+import { readInbox } from "../project/journal/inbox.ts";
 import type { TaskSelection } from "./backlog-run.ts";
 import type { Run } from "./context.ts";
 import { drive } from "./drive.ts";
@@ -25,7 +25,7 @@ export async function workJobs(
   run: Run,
   { jobs, scope, taken, readStatuses }: JobsOptions,
 ): Promise<string | undefined> {
-  const roster = new Roster(jobs, scope, taken);
+  const roster = new JobSlots(jobs, scope, taken);
   const ends = new Map<string, Promise<Journey>>();
   let halt: string | undefined;
 
@@ -39,8 +39,8 @@ export async function workJobs(
   const goesOn = (): boolean => !halt && !run.signal.aborted;
 
   try {
-    for (let mayHaveMore = true; ; mayHaveMore ||= letters(run.repository.records).length > 0) {
-      halt ??= run.brakes.reason;
+    for (let mayHaveMore = true; ; mayHaveMore ||= readInbox(run.repository.records).length > 0) {
+      halt ??= run.limits.reason;
       if (mayHaveMore && goesOn() && roster.hasRoom((task) => run.journal.history.journeyOf(task))) {
         await fill();
         mayHaveMore = false;

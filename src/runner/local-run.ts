@@ -1,22 +1,22 @@
 /** A run that works its tasks on this machine: it checks the base, and then drives each task's journey. */
 import type { RedBase } from "../core/check.ts";
-import { isOfferedOn } from "../core/proposal/proposal.ts";
-import { repairOf } from "../core/schedule/repair.ts";
-import { queueOf } from "../core/schedule/schedule.ts";
+import { awaitsMergeOn } from "../core/proposal/proposal.ts";
+import { repairToWork } from "../core/schedule/repair.ts";
+import { readyTasks } from "../core/schedule/schedule.ts";
 import type { ListedTask, TaskStatus } from "../core/status.ts";
 import { hasFleetTraces } from "../project/journal/fleet-note.ts";
-import { listedTasks } from "../project/workspace.ts";
-import { Obstacle } from "../repo/obstacle.ts";
-import { baseTip } from "../repo/site.ts";
+import { listBacklog } from "../project/workspace.ts";
+import { readBaseTip } from "../repo/context.ts";
+import { NeedsHumanError } from "../repo/needs-human-error.ts";
 import { InputError } from "../system/input-error.ts";
 import { openRun, selectTasks, type WorkOutcome, withBacklogRun } from "./backlog-run.ts";
 import type { Run } from "./context.ts";
 import { drive } from "./drive.ts";
 import { requireHost } from "./host.ts";
 import { workJobs } from "./jobs.ts";
-import { lackOfRoom, requireRoom } from "./preflight/disk.ts";
+import { asFullDiskObstacle, requireDiskSpace } from "./preflight/disk.ts";
 import { checkBase, probeAgents } from "./preflight/preflight.ts";
-import type { RunOptions, RunResult } from "./run.ts";
+import type { RunnerOptions, RunnerResult } from "./run.ts";
 
 /** What a local run needs from the fleet's code, on a backlog that a fleet has worked. */
 export interface FleetHandover {
@@ -31,9 +31,9 @@ export interface FleetHandover {
  * `loadHandover` is called only if a fleet has worked this backlog, or is working it.
  */
 export function runLocally(
-  options: RunOptions,
+  options: RunnerOptions,
   loadHandover: () => Promise<FleetHandover>,
-): Promise<RunResult> {
+): Promise<RunnerResult> {
   return withBacklogRun(options, async (run, listed) => {
     // This is asked under the lock, so that no fleet can be started from this clone after the answer.
     const fleet = (await hasFleetTraces(run.repository)) ? await loadHandover() : undefined;
@@ -44,7 +44,7 @@ export function runLocally(
 
 async function workTasks(
   run: Run,
-  options: RunOptions,
+  options: RunnerOptions,
   firstListed: ListedTask[],
   fleet: FleetHandover | undefined,
 ): Promise<WorkOutcome> {
@@ -62,16 +62,16 @@ async function workTasks(
   let halt: string | undefined;
   let obstructed = false;
   try {
-    requireRoom(run);
+    requireDiskSpace(run);
     await openRun(run, selection, {
       async followUp() {
         obstructed = (await fleet?.followUp(run)) !== undefined;
       },
     });
-    redBase = await runPreflight(run, queueOf(await readStatuses(), scope, taken), options, taken);
+    redBase = await runPreflight(run, readyTasks(await readStatuses(), scope, taken), options, taken);
     if (!redBase) halt = await workJobs(run, { ...selection, jobs: options.jobs ?? 1, taken });
   } catch (error) {
-    const obstacle = error instanceof Obstacle ? error : lackOfRoom(error);
+    const obstacle = error instanceof NeedsHumanError ? error : asFullDiskObstacle(error);
     if (obstacle) run.notice(obstacle.message);
     else if (!run.signal.aborted) throw error;
     obstructed = true;
@@ -93,7 +93,7 @@ async function workTasks(
 /** A person may be half-way through editing the backlog. The run goes on with what it last read. */
 async function rereadBacklog(run: Run, last: ListedTask[]): Promise<ListedTask[]> {
   try {
-    return await listedTasks(run);
+    return await listBacklog(run);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     run.notice(`The backlog cannot be read just now, so its last readable state is used. ${error.message}`);
@@ -105,17 +105,17 @@ async function rereadBacklog(run: Run, last: ListedTask[]): Promise<ListedTask[]
 async function runPreflight(
   run: Run,
   queue: readonly TaskStatus[],
-  { repair = false }: RunOptions,
+  { repair = false }: RunnerOptions,
   taken: Set<string>,
 ): Promise<RedBase | undefined> {
   const [first] = queue;
   if (!first && !repair) return undefined;
   await requireHost(run, run.base);
   await probeAgents(run);
-  const tip = await baseTip(run);
-  if (!repair && queue.every(({ journey }) => isOfferedOn(journey, tip))) return undefined;
+  const tip = await readBaseTip(run);
+  if (!repair && queue.every(({ journey }) => awaitsMergeOn(journey, tip))) return undefined;
   const red = await checkBase(run, first?.task);
-  const repairTask = red && repairOf(red, run.journal.history.journeys, { asked: repair });
+  const repairTask = red && repairToWork(red, run.journal.history.journeys, { asked: repair });
   if (!repairTask) return red;
   taken.add(repairTask.task.id);
   return (await drive(run, repairTask)).phase === "landed" ? undefined : red;

@@ -7,7 +7,7 @@ import { count, oneLine } from "../core/text.ts";
 import { messageOf } from "../system/input-error.ts";
 import { describeExit, succeeded, supervise } from "../system/process/supervise.ts";
 import type { Progress, Run } from "./context.ts";
-import type { RunResult } from "./run.ts";
+import type { RunnerResult } from "./run.ts";
 
 interface Notification {
   event: "parked" | "approval" | "waiting" | "ended";
@@ -15,14 +15,14 @@ interface Notification {
   message: string;
   task?: { id: string; title: string };
   /** How the run ended. */
-  end?: RunResult["end"] | "error";
+  end?: RunnerResult["end"] | "error";
   tasks?: Record<string, number>;
-  spent?: RunResult["spent"];
+  spent?: RunnerResult["spent"];
 }
 
 const MAX_SECONDS = 30;
 
-export async function withNotify(run: Run, work: (run: Run) => Promise<RunResult>): Promise<RunResult> {
+export async function withNotify(run: Run, work: (run: Run) => Promise<RunnerResult>): Promise<RunnerResult> {
   const command = run.config.notify;
   if (command === null) return work(run);
   const sent: Promise<void>[] = [];
@@ -57,7 +57,7 @@ function notificationFor(event: Event, { task: { id, title }, parking }: Journey
   return undefined;
 }
 
-function endNotification({ end, statuses, spent, halt, redBase }: RunResult): Notification {
+function endNotification({ end, statuses, spent, halt, redBase }: RunnerResult): Notification {
   const tasks: Record<string, number> = { done: 0, parked: 0, waiting: 0, open: 0 };
   for (const { state } of statuses) tasks[state] = (tasks[state] ?? 0) + 1;
   const tally = `${tasks.done} of ${count(statuses.length, "task")} done, ${tasks.parked} parked, ${tasks.waiting} waiting`;
@@ -85,7 +85,7 @@ async function send(run: Run, command: string, notification: Notification): Prom
       },
       stdin: `${JSON.stringify(facts)}\n`,
       seconds: Math.min(MAX_SECONDS, run.config.timeoutSeconds),
-      ledger: run.ledger,
+      processes: run.processes,
     });
     const output = oneLine(await run.secrets.mask(exit.output), 200);
     if (!succeeded(exit)) run.notice(`\`notify\` ${describeExit(exit)}${output && `: ${output}`}`);

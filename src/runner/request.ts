@@ -1,16 +1,16 @@
 /** What a run is asked to do: the whole backlog, some of it, or one task given as text. */
 
 import { suggest } from "../core/nearest.ts";
-import { isOffered } from "../core/proposal/proposal.ts";
-import { EVERY_TASK, isOwnedBy, type Scope } from "../core/schedule/schedule.ts";
+import { awaitsMerge } from "../core/proposal/proposal.ts";
+import { EVERY_TASK, isOwnedBy, type RunScope } from "../core/schedule/schedule.ts";
 import { withWaiting } from "../core/schedule/waiting.ts";
 import { openStatus, type TaskStatus } from "../core/status.ts";
 import { type Task, taskFromText } from "../core/task.ts";
 import type { Config } from "../project/config/config.ts";
-import { findTask, taskNamed } from "../project/workspace.ts";
+import { findTask, requireTask } from "../project/workspace.ts";
 import { InputError } from "../system/input-error.ts";
 
-export interface Request {
+export interface RunRequest {
   text?: string;
   /** Ids of the only tasks to work. */
   tasks?: readonly string[];
@@ -22,7 +22,7 @@ export interface Request {
  * Adds the task that was given as text, and marks as waiting the tasks that depend on one which the request leaves
  * out.
  */
-export function withRequested(known: TaskStatus[], { text, tasks = [], owner }: Request): TaskStatus[] {
+export function withRequested(known: TaskStatus[], { text, tasks = [], owner }: RunRequest): TaskStatus[] {
   const statuses = text?.trim() ? withTask(known, taskFromText(text)) : known;
   if (tasks.length === 0 && owner === undefined) return statuses;
   // A task that was named may since have been taken out of the backlog.
@@ -47,16 +47,16 @@ function requireOwner(statuses: readonly TaskStatus[], owner: string): void {
 /** Throws an InputError for an empty text, an unknown task or owner, or no backlog. */
 export function scopeOf(
   statuses: readonly TaskStatus[],
-  { text, tasks = [], owner, maxTasks = Number.POSITIVE_INFINITY }: Request,
+  { text, tasks = [], owner, maxTasks = Number.POSITIVE_INFINITY }: RunRequest,
   config: Config,
-): Scope {
+): RunScope {
   if (text?.trim() === "")
     throw new InputError({
       cause: "The task's text is empty.",
       fix: 'Say what to do: lineage run "Add a login page"',
     });
   const ids = [
-    ...tasks.map((name) => taskNamed(statuses, name).task.id),
+    ...tasks.map((name) => requireTask(statuses, name).task.id),
     ...(text === undefined ? [] : [taskFromText(text).id]),
   ];
   const only = ids.length > 0 ? new Set(ids) : null;
@@ -65,7 +65,7 @@ export function scopeOf(
       statuses.filter(({ task }) => only?.has(task.id) ?? true),
       owner,
     );
-  const offered = new Set(statuses.flatMap(({ task, journey }) => (isOffered(journey) ? [task.id] : [])));
+  const offered = new Set(statuses.flatMap(({ task, journey }) => (awaitsMerge(journey) ? [task.id] : [])));
   if (statuses.length > 0 || config.issues || config.ownBacklog) return { only, owner, maxTasks, offered };
   throw new InputError(
     config.complaint(

@@ -10,21 +10,21 @@ import { type RunEnd } from "../core/schedule/schedule.ts";
 import type { ListedTask, TaskStatus } from "../core/status.ts";
 import { count } from "../core/text.ts";
 import type { Usage } from "../core/usage.ts";
-import type { Given } from "../project/config/given.ts";
+import type { EmbeddedSettings } from "../project/config/embedded.ts";
 import { Journal } from "../project/journal/journal.ts";
 import { learnSecrets } from "../project/own-secrets.ts";
 import { trust } from "../project/trust.ts";
-import { baseOf, listedTasks, openWorkspace, withMaskedTitle } from "../project/workspace.ts";
-import { recover } from "../repo/recovery.ts";
+import { findBase, listBacklog, openWorkspace, withMaskedTitle } from "../project/workspace.ts";
+import { recoverRepository } from "../repo/recovery.ts";
 import { Worktrees } from "../repo/worktree/worktrees.ts";
-import { Ledger, ledgerFolder } from "../system/process/ledger.ts";
-import { Queue } from "../system/process/queue.ts";
+import { ProcessRegistry, processRegistryFolder } from "../system/process/registry.ts";
 import { stayAwake } from "../system/process/stay-awake.ts";
+import { Queue } from "../system/queue.ts";
 import type { Progress, Run } from "./context.ts";
-import { type Request } from "./request.ts";
+import { type RunRequest } from "./request.ts";
 import { clearStopRequests, RunLimits, watchForStopNow } from "./stop.ts";
 
-export interface RunOptions extends Request {
+export interface RunnerOptions extends RunRequest {
   directory: string;
   /** Makes repairing a red base the first task. */
   repair?: boolean;
@@ -38,12 +38,12 @@ export interface RunOptions extends Request {
   /** Kills all that the run has started, at once. */
   killSignal?: AbortSignal;
   onProgress?: (progress: Progress) => void;
-  given?: Given;
+  embedded?: EmbeddedSettings;
   /** For a run inside another program. `stop --now` calls this in place of sending that program a signal. */
   onStopNow?: () => void;
 }
 
-export interface RunResult {
+export interface RunnerResult {
   end: RunEnd;
   statuses: TaskStatus[];
   /** The tasks that this run worked on. */
@@ -60,7 +60,7 @@ export interface RunResult {
 
 /** Holds the lock and the worktrees for as long as `use` takes. `listed` is the backlog as it was read at the start. */
 export async function withRun<Result>(
-  options: RunOptions,
+  options: RunnerOptions,
   use: (run: Run, listed: ListedTask[]) => Promise<Result>,
 ): Promise<Result> {
   const onProgress = options.onProgress ?? (() => {});
@@ -69,10 +69,10 @@ export async function withRun<Result>(
     if (!noticed.has(text)) onProgress({ type: "notice", text });
     noticed.add(text);
   };
-  const workspace = await openWorkspace(options.directory, notice, options.given);
+  const workspace = await openWorkspace(options.directory, notice, options.embedded);
   const { repository } = workspace;
-  const listed = await listedTasks(workspace);
-  const base = await baseOf(workspace);
+  const listed = await listBacklog(workspace);
+  const base = await findBase(workspace);
   await Promise.all([repository.requireIdentity(), repository.loadSettings()]);
   await learnSecrets(workspace);
   trust(workspace);
@@ -87,28 +87,28 @@ export async function withRun<Result>(
       watching = watchForStopNow(repository.records, options.onStopNow);
     }
     const config = { ...workspace.config, base };
-    const ledger = new Ledger(ledgerFolder(repository.records));
-    options.killSignal?.addEventListener("abort", () => ledger.killAll());
+    const processes = new ProcessRegistry(processRegistryFolder(repository.records));
+    options.killSignal?.addEventListener("abort", () => processes.killAll());
     const agents = await createAgents(config.agents, repository.root);
     const abilities = Object.fromEntries([...agents].map(([name, agent]) => [name, agent.abilities]));
-    const site = {
+    const context = {
       ...workspace,
       config,
       base,
-      ledger,
+      processes,
       signal: options.signal ?? new AbortController().signal,
       setups: new Queue(),
       landings: new Queue(),
     };
-    setMaxListeners(0, site.signal);
+    setMaxListeners(0, context.signal);
     const run = {
-      ...site,
+      ...context,
       rules: { line: config.line, abilities, allow: config.allow },
       agents,
       prices: pricesWith(config.prices),
       journal,
-      brakes: new RunLimits(repository.records, options),
-      worktrees: new Worktrees(site),
+      limits: new RunLimits(repository.records, options),
+      worktrees: new Worktrees(context),
       onProgress: (progress: Progress) =>
         onProgress(
           progress.type === "event"
@@ -117,9 +117,9 @@ export async function withRun<Result>(
         ),
     };
 
-    const leftovers = await ledger.stopLeftovers();
+    const leftovers = await processes.stopLeftovers();
     if (leftovers > 0) notice(`Stopped ${count(leftovers, "program")} that an earlier run had left going.`);
-    await recover(site, run.worktrees, journal.lock.killed);
+    await recoverRepository(context, run.worktrees, journal.lock.killed);
     journal.lock.markRecovered();
     return await use(run, listed).finally(() => run.worktrees.close());
   } finally {

@@ -3,9 +3,9 @@
 import { setMaxListeners } from "node:events";
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { type Caps, RunBudget, STOP_ASKED } from "../core/schedule/purse.ts";
+import { type BudgetCaps, RunBudget, STOP_ASKED } from "../core/schedule/run-budget.ts";
 import { Lock } from "../project/journal/lock.ts";
-import { Ledger, ledgerFolder } from "../system/process/ledger.ts";
+import { ProcessRegistry, processRegistryFolder } from "../system/process/registry.ts";
 import { replaceFile } from "../system/text-file.ts";
 
 const stopFile = (records: string): string => join(records, "stop");
@@ -36,13 +36,13 @@ export function clearStopRequests(records: string): void {
 
 /** Says when a run must start no more tasks: its budget is spent, or it has been asked to stop. */
 export class RunLimits {
-  readonly purse: RunBudget;
+  readonly budget: RunBudget;
   readonly #file: string;
   readonly #spent = new AbortController();
   #asked = false;
 
-  constructor(records: string, caps: Caps) {
-    this.purse = new RunBudget(caps);
+  constructor(records: string, caps: BudgetCaps) {
+    this.budget = new RunBudget(caps);
     this.#file = stopFile(records);
     setMaxListeners(0, this.#spent.signal);
   }
@@ -53,13 +53,13 @@ export class RunLimits {
   }
 
   /** Call it after each change to the run budget. */
-  checkPurse(): void {
-    if (this.purse.reason) this.#spent.abort();
+  checkBudget(): void {
+    if (this.budget.stopReason) this.#spent.abort();
   }
 
   /** Why no further task may start, if none may. */
   get reason(): string | undefined {
-    const spent = this.purse.reason;
+    const spent = this.budget.stopReason;
     if (spent) return spent;
     this.#asked ||= this.#takeRequest();
     return this.#asked ? STOP_ASKED : undefined;
@@ -81,9 +81,9 @@ export class RunLimits {
  * stay where they are, for the next run to save.
  */
 export async function stopLeftovers(records: string): Promise<number> {
-  const folder = ledgerFolder(records);
-  const ledger = existsSync(folder) ? new Ledger(folder) : undefined;
-  if (!ledger || ledger.isEmpty()) return 0;
+  const folder = processRegistryFolder(records);
+  const processes = existsSync(folder) ? new ProcessRegistry(folder) : undefined;
+  if (!processes || processes.isEmpty()) return 0;
   const lock = new Lock(records);
-  return ledger.stopLeftovers().finally(() => lock.release());
+  return processes.stopLeftovers().finally(() => lock.release());
 }

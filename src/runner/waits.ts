@@ -3,23 +3,23 @@ import { join } from "node:path";
 import { type Check, isGreen } from "../core/check.ts";
 import type { Journey } from "../core/journey/state.ts";
 import type { LoggedEntry } from "../core/log/entry.ts";
-import { openOf, type StandingWait } from "../core/log/standing.ts";
-import { evidenceEntry, isFreed } from "../core/log/waits.ts";
+import { openItemsOf, type StandingWait } from "../core/log/standing.ts";
+import { evidenceEntry, isUnblocked } from "../core/log/waits.ts";
 import type { TaskStatus } from "../core/status.ts";
 import { oneLine } from "../core/text.ts";
 import type { Workspace } from "../project/workspace.ts";
+import { readBaseTip } from "../repo/context.ts";
 import { runNamedChecks } from "../repo/gate/named-checks.ts";
 import { commitEntry } from "../repo/landing/entry-commit.ts";
-import { baseTip } from "../repo/site.ts";
 import { entrySubject, type Run } from "./context.ts";
-import { say } from "./words.ts";
+import { recordDecision } from "./decisions.ts";
 
 /** Runs the open waits' checks, and commits evidence for those that pass. With `ended`, only that journey's waits. */
 export async function closeWaits(run: Run, ended?: Journey): Promise<void> {
-  const tip = await baseTip(run);
-  const entries = await run.log.all(tip);
-  const own = ended && openOf(entries.filter(({ journey }) => journey === ended.id)).waits;
-  const waits = openOf(entries).waits.filter(({ id }) => own?.some((wait) => wait.id === id) ?? true);
+  const tip = await readBaseTip(run);
+  const entries = await run.log.readAll(tip);
+  const own = ended && openItemsOf(entries.filter(({ journey }) => journey === ended.id)).waits;
+  const waits = openItemsOf(entries).waits.filter(({ id }) => own?.some((wait) => wait.id === id) ?? true);
   const passed = await findPassing(run, waits);
   if (passed.length === 0) return;
 
@@ -44,9 +44,9 @@ export async function closeWaits(run: Run, ended?: Journey): Promise<void> {
 
 /** Retries the parked tasks whose waits have been closed. */
 export async function unpark(run: Run, statuses: readonly TaskStatus[]): Promise<void> {
-  const entries = await run.log.all(await baseTip(run));
+  const entries = await run.log.readAll(await readBaseTip(run));
   for (const { task } of freedTasks(entries, statuses)) {
-    await say(run, task.id, { type: "retried" });
+    await recordDecision(run, task.id, { type: "retried" });
     run.notice(`Task ${task.id} goes on: what it waited for has happened.`);
   }
 }
@@ -59,10 +59,10 @@ export async function findUnparkable(
 ): Promise<TaskStatus[]> {
   const parked = new Set(statuses.flatMap(({ task, state }) => (state === "parked" ? task.id : [])));
   const own = entries.filter(({ task }) => task && parked.has(task.id));
-  const awaited = new Set(own.flatMap((entry) => openOf([entry]).waits.map(({ id }) => id)));
+  const awaited = new Set(own.flatMap((entry) => openItemsOf([entry]).waits.map(({ id }) => id)));
   const passed = await findPassing(
     workspace,
-    openOf(entries).waits.filter(({ id }) => awaited.has(id)),
+    openItemsOf(entries).waits.filter(({ id }) => awaited.has(id)),
   );
   const evidence = { ...evidenceEntry(passed, new Date().toISOString(), null), path: "" };
   return freedTasks([...entries, evidence], statuses);
@@ -82,6 +82,6 @@ async function findPassing(
 function freedTasks(entries: readonly LoggedEntry[], statuses: readonly TaskStatus[]): TaskStatus[] {
   return statuses.filter(
     ({ task, state, journey }) =>
-      state === "parked" && isFreed(entries, task.id, journey?.visits.at(-1)?.startedAt),
+      state === "parked" && isUnblocked(entries, task.id, journey?.visits.at(-1)?.startedAt),
   );
 }

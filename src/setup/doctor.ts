@@ -1,22 +1,22 @@
 /**
  * `lineage doctor`: tries all that a run depends on, and spends no tokens. One fault does not hide the next.
  */
-import type { Problem, Profile } from "../agents/agent.ts";
+import type { AgentProblem, AgentProfile } from "../agents/agent.ts";
 import { createAgent } from "../agents/create.ts";
 import { type AgentSettings, PROFILES } from "../agents/registry.ts";
 import { agentsOn } from "../core/steps/kinds.ts";
 import { count, sentence } from "../core/text.ts";
 import type { Abilities } from "../core/turn.ts";
-import { baseOf, openWorkspace, type Workspace } from "../project/workspace.ts";
-import { Obstacle } from "../repo/obstacle.ts";
+import { findBase, openWorkspace, type Workspace } from "../project/workspace.ts";
+import { NeedsHumanError } from "../repo/needs-human-error.ts";
 import { worktreesFolder } from "../repo/worktree/folder.ts";
 import { checkHost } from "../runner/host.ts";
 import { checkBase } from "../runner/preflight/preflight.ts";
 import { MessageRefused } from "../runner/preflight/try-hooks.ts";
 import { tryWrap } from "../runner/preflight/try-wrap.ts";
-import { type RunOptions, withRun } from "../runner/run.ts";
+import { type RunnerOptions, withRun } from "../runner/run.ts";
 import { InputError } from "../system/input-error.ts";
-import { faultOfUsualSandbox, trySandbox } from "../system/sandbox/probe.ts";
+import { findDefaultSandboxFault, trySandbox } from "../system/sandbox/probe.ts";
 
 export interface Diagnosis {
   ok: boolean;
@@ -41,7 +41,7 @@ export interface Health {
 const NOT_RUN = { ok: false, detail: "Not run, until the fault above is mended." };
 
 /** Throws an InputError when there is no repository or valid configuration, since nothing else can then be tried. */
-export async function diagnose(options: RunOptions): Promise<Health> {
+export async function diagnose(options: RunnerOptions): Promise<Health> {
   const workspace = await openWorkspace(options.directory, (text) =>
     options.onProgress?.({ type: "notice", text }),
   );
@@ -70,7 +70,8 @@ export async function diagnose(options: RunOptions): Promise<Health> {
 }
 
 function faultOf(error: unknown): Diagnosis {
-  if (error instanceof InputError || error instanceof Obstacle) return { ok: false, detail: error.message };
+  if (error instanceof InputError || error instanceof NeedsHumanError)
+    return { ok: false, detail: error.message };
   throw error;
 }
 
@@ -82,7 +83,7 @@ async function diagnoseConfig({ backlog, config: { line } }: Workspace): Promise
 
 async function diagnoseGit(workspace: Workspace): Promise<Diagnosis> {
   const { repository } = workspace;
-  const base = await baseOf(workspace);
+  const base = await findBase(workspace);
   await repository.requireIdentity();
   const facts = [
     await repository.git.run(["--version"]),
@@ -95,7 +96,7 @@ async function diagnoseGit(workspace: Workspace): Promise<Diagnosis> {
 /** Having no sandbox is not a fault: a configuration that was valid without one stays valid. */
 async function diagnoseSandbox({ config, repository }: Workspace): Promise<Diagnosis> {
   if (config.sandbox) return { ok: true, detail: await trySandbox(config.sandbox, { closely: true }) };
-  const fault = await faultOfUsualSandbox(repository, worktreesFolder(repository));
+  const fault = await findDefaultSandboxFault(repository, worktreesFolder(repository));
   const advice =
     "off, so agents and their tests run with your rights. Recommended: add `sandbox: true` to lineage.yaml";
   return {
@@ -111,7 +112,7 @@ async function diagnoseWrap(workspace: Workspace): Promise<Diagnosis> {
   return { ok: true, detail };
 }
 
-async function diagnoseBase(options: RunOptions): Promise<Pick<Health["checks"], "hooks" | "tests">> {
+async function diagnoseBase(options: RunnerOptions): Promise<Pick<Health["checks"], "hooks" | "tests">> {
   try {
     return { tests: await testBase(options) };
   } catch (error) {
@@ -122,7 +123,7 @@ async function diagnoseBase(options: RunOptions): Promise<Pick<Health["checks"],
 }
 
 /** Runs the same check of the base that a run begins with, and so takes the run lock. */
-function testBase(options: RunOptions): Promise<Diagnosis> {
+function testBase(options: RunnerOptions): Promise<Diagnosis> {
   return withRun(options, async (run, listed) => {
     const red = await checkBase(
       run,
@@ -139,7 +140,7 @@ function testBase(options: RunOptions): Promise<Diagnosis> {
 
 async function diagnoseAgent(settings: AgentSettings, root: string): Promise<AgentDiagnosis> {
   const agent = await createAgent(settings, root);
-  const faulty = ({ cause, fix }: Problem): AgentDiagnosis => ({
+  const faulty = ({ cause, fix }: AgentProblem): AgentDiagnosis => ({
     ok: false,
     detail: `${cause}\n${fix}`,
     version: null,
@@ -165,7 +166,7 @@ function describeAbilities({ resume, fork, move }: Abilities): string {
   return move ? can : `${can}, in the same clone only`;
 }
 
-function ageAdvice(version: string, { tested, older, package: name }: Profile): string[] {
+function ageAdvice(version: string, { tested, older, package: name }: AgentProfile): string[] {
   if (version.localeCompare(tested, "en", { numeric: true }) >= 0) return [];
   return [
     `This is older than ${tested}, the version that Lineage is tested with. To upgrade: npm install -g ${name}`,

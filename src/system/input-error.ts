@@ -40,6 +40,6 @@ export function messageOf(error: unknown): string {
 }
 
 /** Whether a full disk caused an error, as Node or git reports that. */
-export function isLackOfRoom(error: unknown): boolean {
+export function isDiskFull(error: unknown): boolean {
   return /ENOSPC|EDQUOT|No space left on device|Disk quota exceeded|Out of diskspace/.test(messageOf(error));
 }

@@ -12,12 +12,12 @@ export function isWithin(folder: string, path: string): boolean {
  * Turns a path typed in the working folder into one from `root` with forward slashes, as git and lineage.yaml
  * write it.
  */
-export function fromRoot(root: string, typed: string): string {
+export function relativeToRoot(root: string, typed: string): string {
   return relative(root, resolve(typed)).replaceAll("\\", "/");
 }
 
 /** The names in a folder. Empty when it is missing or cannot be read. */
-export function namesIn(folder: string): string[] {
+export function listFolder(folder: string): string[] {
   try {
     return readdirSync(folder);
   } catch {
@@ -26,7 +26,7 @@ export function namesIn(folder: string): string[] {
 }
 
 /** Like `realpath`, but the end of the path need not exist. */
-export function resolved(path: string): string {
+export function resolveLinks(path: string): string {
   if (existsSync(path)) return realpathSync(path);
-  return dirname(path) === path ? path : join(resolved(dirname(path)), basename(path));
+  return dirname(path) === path ? path : join(resolveLinks(dirname(path)), basename(path));
 }

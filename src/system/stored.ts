@@ -8,7 +8,7 @@ export function storedText(format: Format, record: object): string {
   return JSON.stringify({ version: FORMATS[format], ...record });
 }
 
-export function store(format: Format, file: string, record: object): void {
+export function writeStored(format: Format, file: string, record: object): void {
   replaceFile(file, storedText(format, record), { mode: 0o600 });
 }
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { timeSince } from "../../src/cost/audit/local-time.ts";
+import { parseSince } from "../../src/cost/audit/local-time.ts";
 import { auditCsv } from "../../src/frontends/cli/views/audit-csv.ts";
 import { answer, audited, rollout, tokenCount } from "./support.ts";
 
@@ -114,9 +114,9 @@ test("text in the CSV stays text", async () => {
 });
 
 test("--since takes a span or a date, and nothing else", async () => {
-  expect(await timeSince("2026-01-31")).toBe(new Date(2026, 0, 31).getTime());
-  expect(await timeSince("2026-01-31T09:00Z")).toBe(Date.UTC(2026, 0, 31, 9));
-  expect(Math.round((Date.now() - (await timeSince("7d"))) / 86_400_000)).toBe(7);
+  expect(await parseSince("2026-01-31")).toBe(new Date(2026, 0, 31).getTime());
+  expect(await parseSince("2026-01-31T09:00Z")).toBe(Date.UTC(2026, 0, 31, 9));
+  expect(Math.round((Date.now() - (await parseSince("7d"))) / 86_400_000)).toBe(7);
   for (const given of ["7", "2026-02-30", "2026-13-01", "soon", ""])
-    await expect(timeSince(given)).rejects.toThrow("Give a span");
+    await expect(parseSince(given)).rejects.toThrow("Give a span");
 });

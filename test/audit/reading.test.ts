@@ -11,7 +11,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { auditTranscripts } from "../../src/cost/audit/audit.ts";
-import { eachLine, MAX_LINE_BYTES } from "../../src/cost/audit/lines.ts";
+import { MAX_LINE_BYTES, readTranscriptLines } from "../../src/cost/audit/lines.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { answer, audited, idAt, jsonl, rollout, save, scratchHome, tokenCount, user } from "./support.ts";
 
@@ -170,7 +170,9 @@ describe("bad input", () => {
     const property = fc.property(fc.array(length, { maxLength: 5 }), (lengths) => {
       writeFileSync(path, lengths.map((each) => `<${"x".repeat(each)}>`).join("\n"));
       const seen = [];
-      eachLine(path, (bytes, start, end) => seen.push([bytes[start], end - start - 2, bytes[end - 1]]));
+      readTranscriptLines(path, (bytes, start, end) =>
+        seen.push([bytes[start], end - start - 2, bytes[end - 1]]),
+      );
       expect(seen).toEqual(lengths.map((each) => [60, each, 62]));
     });
     fc.assert(property, { seed: 8, numRuns: 30 });

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { handEntry } from "../../src/core/log/entry.ts";
+import { entryWithoutVisits } from "../../src/core/log/entry.ts";
 import { reportOf } from "../../src/core/report.ts";
-import { allOf, failedFixes } from "../../src/core/transcript/story.ts";
+import { eventsOfKind, failedFixes } from "../../src/core/transcript/story.ts";
 import { readStory } from "../../src/cost/advice/session.ts";
 import { sessionBrief } from "../../src/cost/core/advice/brief.ts";
 import { scratchFolder } from "../support/scratch.ts";
@@ -51,7 +51,7 @@ test("an older Codex's shell calls give their script and result", async () => {
     lines.map((item) => rollout(0, "response_item", item)),
     "codex",
   );
-  expect(allOf(story, "command")).toMatchObject([{ command: "make", ok: false, output: "No rule" }]);
+  expect(eventsOfKind(story, "command")).toMatchObject([{ command: "make", ok: false, output: "No rule" }]);
 });
 
 test("a Codex fork's story starts with its parent's, and has the commands that ran inside a script", async () => {
@@ -82,7 +82,7 @@ test("a brief draws on a report when there is one, on the transcript after it, a
     answer("a", { content: [{ type: "text", text: "The cache is to blame. I read it." }] }),
   ];
   const entry = (at, fields) =>
-    handEntry({ at: iso(at), kind: "handoff", task: null, report: reportOf(fields) }, []);
+    entryWithoutVisits({ at: iso(at), kind: "handoff", task: null, report: reportOf(fields) }, []);
   const old = entry(-60, { state: "OLD-STATE", keep: [{ what: "THE-FALLBACK", why: "", paths: [] }] });
   const brief = async (records, ...entries) =>
     sessionBrief({

@@ -1,6 +1,6 @@
 // What every agent must do, through its real program. Each agent runs this from a file of its own.
 import { describe, expect, test, vi } from "vitest";
-import type { Profile } from "../../src/agents/agent.ts";
+import type { AgentProfile } from "../../src/agents/agent.ts";
 import { buildOnly, DONE, projectOf, type Subject, WORK } from "../support/agents.ts";
 import { BUILDING, PLANNING, RETURNING, REVIEWING } from "../support/claude.ts";
 import { billed } from "../support/openai-model.ts";
@@ -13,7 +13,7 @@ const THOUGHT = "PRIVATE-THOUGHT";
 const verdictOn = (prompt) => ({ report: prompt.includes("+second half") ? {} : { findings: [FINDING] } });
 const sentFor = (model, text) => model.requests.filter(({ prompt }) => prompt.includes(text));
 
-export function conformance(subject: Subject, profile: Profile) {
+export function conformance(subject: Subject, profile: AgentProfile) {
   describe(`${profile.title} conforms`, { timeout: 300_000 }, () => {
     test("a task goes through build, failed review, resumed fix and landing, and costs what was billed", async () => {
       const [named, served] = subject.model;

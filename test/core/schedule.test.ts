@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { EVERY_TASK, endOf, orderOf, queueOf } from "../../src/core/schedule/schedule.ts";
+import { EVERY_TASK, plannedOrder, readyTasks, runEndOf } from "../../src/core/schedule/schedule.ts";
 import { withWaiting } from "../../src/core/schedule/waiting.ts";
 
 /** Statuses from `{ id: { state, ...task fields } }`. */
@@ -14,8 +14,8 @@ const board = (tasks, scope = EVERY_TASK) =>
     scope,
   );
 const ids = (statuses) => statuses.map(({ task }) => task.id).join(" ");
-const next = (tasks, scope = EVERY_TASK) => ids(queueOf(board(tasks, scope), scope, new Set()));
-const end = (tasks, scope = EVERY_TASK) => endOf(board(tasks, scope), scope, {});
+const next = (tasks, scope = EVERY_TASK) => ids(readyTasks(board(tasks, scope), scope, new Set()));
+const end = (tasks, scope = EVERY_TASK) => runEndOf(board(tasks, scope), scope, {});
 const reasons = (tasks, scope = EVERY_TASK) => board(tasks, scope).map(({ reason }) => reason);
 const only = (...named) => ({ ...EVERY_TASK, only: new Set(named) });
 
@@ -23,8 +23,8 @@ test("priority comes before the file's order, and a dependency before priority",
   const tasks = { a: {}, b: { priority: 2 }, c: { priority: 1, dependsOn: ["a"] }, d: { priority: 2 } };
   expect(next(tasks)).toBe("b d a");
   expect(next({ ...tasks, a: { state: "running" } })).toBe("b d");
-  expect(ids(orderOf(board(tasks), EVERY_TASK))).toBe("b d a c");
-  expect(ids(orderOf(board(tasks), { ...EVERY_TASK, maxTasks: 1 }))).toBe("b");
+  expect(ids(plannedOrder(board(tasks), EVERY_TASK))).toBe("b d a c");
+  expect(ids(plannedOrder(board(tasks), { ...EVERY_TASK, maxTasks: 1 }))).toBe("b");
 });
 
 test("a stage starts together, once the stages before it are done, unless a task is named", () => {
@@ -32,7 +32,7 @@ test("a stage starts together, once the stages before it are done, unless a task
   expect(next(tasks)).toBe("b c");
   const parked = { ...tasks, b: { stage: 2, state: "parked" } };
   expect(reasons(parked)).toEqual([null, null, null, "It waits for b (parked)."]);
-  expect(ids(queueOf(withWaiting(board(parked), only("d")), only("d"), new Set()))).toBe("d");
+  expect(ids(readyTasks(withWaiting(board(parked), only("d")), only("d"), new Set()))).toBe("d");
 });
 
 test("the dependants of a parked task wait, say for what, and leave the rest to run", () => {
@@ -56,7 +56,7 @@ test("an owner's task waits for another owner's earlier stage", () => {
     c: { stage: 3, owners: ["al"] },
   };
   const scope = { ...EVERY_TASK, owner: "al" };
-  expect(ids(orderOf(board(tasks, scope), scope))).toBe("a");
+  expect(ids(plannedOrder(board(tasks, scope), scope))).toBe("a");
   const later = { ...tasks, a: { ...tasks.a, state: "done" } };
   expect([next(later, scope), end(later, scope)]).toEqual(["", "paused"]);
   expect(reasons(later, scope)[2]).toBe("It waits for b (open, and not part of this run).");
@@ -98,7 +98,7 @@ test("a run takes every task that is shown as open, in the dry run's order, and 
         tasks[id].state = "done";
         taken.add(id);
       }
-      expect([...taken].join(" ")).toBe(ids(orderOf(first, EVERY_TASK)));
+      expect([...taken].join(" ")).toBe(ids(plannedOrder(first, EVERY_TASK)));
       expect(taken).toEqual(
         new Set(first.filter(({ state }) => state === "open").map(({ task }) => task.id)),
       );

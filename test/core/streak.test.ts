@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { failingStreak } from "../../src/core/schedule/streak.ts";
+import { failingStreakReason } from "../../src/core/schedule/streak.ts";
 
 const parked = (id, reason = "The agent exited with code 1") => ({
   phase: "parked",
@@ -17,12 +17,12 @@ describe("three tasks in a row that fail the same way", () => {
     ["three with a landing between", [a, b, landed, c], false],
     ["three that differ", [a, b, parked("help", "The review found a problem")], false],
     ["three landings", [landed, landed, landed], false],
-  ])("%s: %s", (_, ended, pauses) => expect(failingStreak(ended) !== undefined).toBe(pauses));
+  ])("%s: %s", (_, ended, pauses) => expect(failingStreakReason(ended) !== undefined).toBe(pauses));
 
   test("may differ in their own names, and in ids and figures", () => {
     const ended = ["login", "cart", "help"].map((id, n) =>
       parked(id, `No src/${id}.txt for "The ${id} page" after ${n}.5s (req_${n}f, ${crypto.randomUUID()})`),
     );
-    expect(failingStreak(ended)).toMatch(/^3 tasks in a row failed the same way.*src\/help\.txt/);
+    expect(failingStreakReason(ended)).toMatch(/^3 tasks in a row failed the same way.*src\/help\.txt/);
   });
 });

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { processRow } from "../../src/system/process/table.ts";
+import { findProcess } from "../../src/system/process/table.ts";
 import { Project } from "../support/project.ts";
 
 /** All of the user's that an experiment could disturb. */
@@ -123,7 +123,7 @@ test("stopped by its budget, by Ctrl-C and by kill -9, an experiment carries on 
     plan.session,
   ]);
   expect(new Set(builds.slice(0, 3).map(({ session }) => session)).size).toBe(1);
-  expect(processRow(agent)).toBeUndefined();
+  expect(findProcess(agent)).toBeUndefined();
   expect(snapshotOf(project)).toEqual(before);
 });
 

@@ -3,10 +3,10 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { History } from "../../src/core/history.ts";
 import { NO_USAGE } from "../../src/core/usage.ts";
-import { designOf } from "../../src/experiment/design.ts";
+import { designExperiment } from "../../src/experiment/design.ts";
 import { examineJudge } from "../../src/experiment/judge.ts";
 import { listExperiments, saveExperiment } from "../../src/experiment/store.ts";
-import { variationOf } from "../../src/experiment/vary.ts";
+import { loadVariation } from "../../src/experiment/vary.ts";
 import { loadConfig } from "../../src/project/config/config.ts";
 import { openWorkspace } from "../../src/project/workspace.ts";
 import { Project, scratchFolder } from "../support/project.ts";
@@ -14,7 +14,7 @@ import { Project, scratchFolder } from "../support/project.ts";
 function vary(text, yaml = "test: none") {
   const root = scratchFolder();
   writeFileSync(join(root, "lineage.yaml"), yaml);
-  return variationOf(text, root, loadConfig(root));
+  return loadVariation(text, root, loadConfig(root));
 }
 
 const stepsOf = ({ arms, step }) =>
@@ -114,7 +114,7 @@ test("what cannot give a pair, or cannot be carried on, is refused before anythi
   });
   const notices = [];
   const design = async (asked, options) =>
-    designOf(
+    designExperiment(
       await openWorkspace(project.root, (text) => notices.push(text)),
       new History(),
       { vary: "land.model=a,b", ...asked },

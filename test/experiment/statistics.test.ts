@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { compare } from "../../src/experiment/core/compare.ts";
-import { armOrder, seeded } from "../../src/experiment/core/random.ts";
+import { armOrder, seededRandom } from "../../src/experiment/core/random.ts";
 import { mcNemar, meanInterval, ratioInterval, tangoInterval } from "../../src/experiment/core/statistics.ts";
 
 const RATIOS = [0.5, 0.6, 0.7, 0.8, 1.1];
@@ -73,7 +73,7 @@ test("swapping the arms mirrors the pass rate's figures, which stay within their
 });
 
 test("for equal arms with noisy costs, the interval misses 1 about one time in twenty", () => {
-  const draw = seeded(7);
+  const draw = seededRandom(7);
   const noisy = () => Math.exp((draw(1000) + draw(1000) + draw(1000)) / 1000);
   const intervals = times(2000, () => ratioInterval(times(6, () => noisy() / noisy())));
   const misses = intervals.filter(({ low, high }) => low > 1 || high < 1).length;

@@ -22,7 +22,7 @@ import { withinSizeLimit } from "../../src/fleet/worker/action.ts";
 import { Lease, LeaseLost } from "../../src/fleet/worker/lease.ts";
 import { parseConfig } from "../../src/project/config/config.ts";
 import { Remote } from "../../src/repo/git/remote.ts";
-import { fitToPush } from "../../src/repo/landing/outgoing.ts";
+import { prepareToPush } from "../../src/repo/landing/outgoing.ts";
 import { Repository } from "../../src/repo/repository.ts";
 import { Secrets } from "../../src/system/secrets/secrets.ts";
 import { PACKAGE, Project, Sandbox } from "../support/project.ts";
@@ -115,15 +115,15 @@ test("a secret or a huge file that an agent has committed is in no commit that i
   project.git("switch", "-qc", "work");
   project.commit({ "data/large.bin": "\0".repeat(MAX_FILE_BYTES + 1) });
   let pushed = head();
-  expect(await fitToPush(site, "work", pushed, null)).toBe(pushed);
+  expect(await prepareToPush(site, "work", pushed, null)).toBe(pushed);
 
   const hazards = { ".env": "API_KEY=q7Lm2Xv9Rt4Zp8Kw3Nb6", "dump.bin": "\0".repeat(MAX_FILE_BYTES + 2) };
   for (const [path, text] of Object.entries(hazards)) {
     project.commit({ [path]: text });
-    expect(await fitToPush(site, "work", head(), pushed)).toBeNull();
+    expect(await prepareToPush(site, "work", head(), pushed)).toBeNull();
     project.git("rm", "-q", path);
     project.commit({ "work.txt": path });
-    const fit = await fitToPush(site, "work", head(), pushed);
+    const fit = await prepareToPush(site, "work", head(), pushed);
     expect([head(), project.git("status", "--porcelain")]).toEqual([fit, ""]);
     expect(project.git("log", "--format=%P", "--name-only", `${pushed}..`)).toBe(`${pushed}\n\nwork.txt`);
     pushed = fit;

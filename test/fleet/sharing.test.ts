@@ -1,6 +1,6 @@
 // What the clones of a fleet tell each other through the remote. None of it needs a server.
 import { expect, onTestFinished, test, vi } from "vitest";
-import { statusOf } from "../../src/core/schedule/statuses.ts";
+import { deriveStatuses } from "../../src/core/schedule/statuses.ts";
 import { eventsToShare, missingEvents } from "../../src/fleet/core/sharing.ts";
 import { readFleetBranch } from "../../src/fleet/local/branch.ts";
 import { pushFleetBranch } from "../../src/fleet/run/share.ts";
@@ -86,7 +86,7 @@ test("a journey that another clone has landed is not carried on here, unless onl
     };
     const entries = [{ kind: "landed", journey: "j", task }];
     const sources = { listed, onBase: listed, entries, journeys: [journey] };
-    const [status] = statusOf({ ...sources, commits: new Map(), running: new Set() });
+    const [status] = deriveStatuses({ ...sources, commits: new Map(), running: new Set() });
     return [status.state, status.journey?.id];
   };
   for (const source of ["backlog", "text"]) {

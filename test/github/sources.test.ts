@@ -1,7 +1,7 @@
 // The sources in this process, each with a sandbox's environment in place of its own.
 import { expect, onTestFinished, test, vi } from "vitest";
-import { issueSource } from "../../src/backlog/github-issues.ts";
-import { fileSource } from "../../src/backlog/source-file.ts";
+import { createIssueSource } from "../../src/backlog/github-issues.ts";
+import { openFileSource } from "../../src/backlog/source-file.ts";
 import { GitHub } from "../../src/system/github/gh.ts";
 import { Sandbox } from "../support/project.ts";
 import { Host, projectWith, requireGh } from "./host.ts";
@@ -27,7 +27,7 @@ test("issues are read from every page, once a minute, with no pull request among
     body: "Seen<!-- hidden\r\ntext -->\r\n```html\r\n<!-- code -->\r\n```\r\n`<!-- span -->`",
   });
 
-  const source = issueSource(new GitHub(repo.root), { labels: ["lineage"] });
+  const source = createIssueSource(new GitHub(repo.root), { labels: ["lineage"] });
   const numbers = Array.from({ length: 230 }, (_, index) => index + 1).filter((n) => n % 10 !== 0);
   expect((await source.list()).map(({ id }) => id)).toEqual(numbers.map(String));
   host.intercept = () => 503;
@@ -46,7 +46,7 @@ test("issues are read from every page, once a minute, with no pull request among
     owners: ["tester"],
   };
   for (const filter of [{ labels: [], assignee: "@me" }, { labels: ["good first issue", "a&b"] }])
-    expect(await issueSource(new GitHub(repo.root), filter).list()).toMatchObject([mine]);
+    expect(await createIssueSource(new GitHub(repo.root), filter).list()).toMatchObject([mine]);
 });
 
 /** As Beads' source has it: `show --json` prints a list, and version 0.49 exits with 0 when it refuses to close. */
@@ -62,7 +62,7 @@ test("a bead is closed through bd, once, and only where bd has a database", asyn
   const box = new Sandbox();
   box.write({ "../bin/bd": BD, ".beads/issues.jsonl": "" });
   enter(box);
-  const source = () => fileSource(box.root, ".beads/issues.jsonl");
+  const source = () => openFileSource(box.root, ".beads/issues.jsonl");
   const close = (id) => source().close({ id });
   expect(source().close).toBeUndefined();
 

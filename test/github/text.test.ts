@@ -1,10 +1,15 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { beginJourney } from "../../src/core/journey/evolve.ts";
-import { closingNothing, inert, pullText, withPullText } from "../../src/core/proposal/pull-text.ts";
+import {
+  pullText,
+  withoutClosingKeywords,
+  withoutHostTriggers,
+  withPullText,
+} from "../../src/core/proposal/pull-text.ts";
 import { parseConfig } from "../../src/project/config/config.ts";
 import { mergeTicks, ticksCollide } from "../../src/repo/landing/tick-merge.ts";
-import { headName } from "../../src/system/github/pulls.ts";
+import { findHeadName } from "../../src/system/github/pulls.ts";
 import { PACKAGE, Sandbox } from "../support/project.ts";
 
 const CLOSES =
@@ -28,17 +33,19 @@ test("no text closes an issue or mentions anybody, and nothing of it is lost", (
   const text = fc.array(fc.constantFrom(...pieces, " ", " ", "\n")).map((parts) => parts.join(""));
   fc.assert(
     fc.property(text, (given) => {
-      expect(inert(given)).not.toMatch(CLOSES);
-      expect(inert(given)).not.toMatch(MENTIONS);
-      expect(inert(given).replaceAll("\u200b", "").replaceAll(" issue", "")).toBe(given);
+      expect(withoutHostTriggers(given)).not.toMatch(CLOSES);
+      expect(withoutHostTriggers(given)).not.toMatch(MENTIONS);
+      expect(withoutHostTriggers(given).replaceAll("\u200b", "").replaceAll(" issue", "")).toBe(given);
     }),
     { seed: 6, numRuns: 2000 },
   );
-  expect(inert("Fix the mail to me@example.com")).toBe("Fix the mail to me@example.com");
-  expect(closingNothing("Fix @types/node in src/fix.ts, as in #3. Fixes #4")).toBe(
+  expect(withoutHostTriggers("Fix the mail to me@example.com")).toBe("Fix the mail to me@example.com");
+  expect(withoutClosingKeywords("Fix @types/node in src/fix.ts, as in #3. Fixes #4")).toBe(
     "Fix @types/node in src/fix.ts, as in #3. Fixes issue #4",
   );
-  expect(closingNothing("Closes [it](https://github.com/a/b/issues/6)")).toContain("Closes issue [it]");
+  expect(withoutClosingKeywords("Closes [it](https://github.com/a/b/issues/6)")).toContain(
+    "Closes issue [it]",
+  );
   // The chart writes "(" as "#40;".
   expect(described("Fix (some of) it", "")).not.toMatch(CLOSES);
 });
@@ -62,7 +69,9 @@ test.each([
   ["/srv/mirror/shop.git", "acme"],
   ["C:/mirror/shop.git", "acme"],
 ])("a branch pushed to %s is %s's", async (address, owner) => {
-  expect(await headName({ repository: async () => ({ owner: "acme" }) }, address, "b")).toBe(`${owner}:b`);
+  expect(await findHeadName({ findRepository: async () => ({ owner: "acme" }) }, address, "b")).toBe(
+    `${owner}:b`,
+  );
 });
 
 test.each([

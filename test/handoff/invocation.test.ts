@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { withHooks, withoutHooks } from "../../src/handoff/install/hooks.ts";
-import { invocationIn } from "../../src/handoff/install/invocation.ts";
+import { findInvocation } from "../../src/handoff/install/invocation.ts";
 
 test.each(["claude", "codex"])("%s's hooks find the project's own copy from a subfolder", (agent) => {
   const root = mkdtempSync(join(tmpdir(), "lineage local copy "));
@@ -14,7 +14,7 @@ test.each(["claude", "codex"])("%s's hooks find the project's own copy from a su
   const env = { PATH: process.env.PATH, HOME: root, ...(agent === "claude" && { CLAUDE_PROJECT_DIR: root }) };
   execFileSync("git", ["init", "-q"], { cwd: root, env });
 
-  const settings = withHooks("", invocationIn(root).hook(agent), agent);
+  const settings = withHooks("", findInvocation(root).hook(agent), agent);
   const { command } = JSON.parse(settings).hooks.Stop[0].hooks[0];
 
   const said = execFileSync("sh", ["-c", command], { cwd: join(root, "src"), env, encoding: "utf8" });

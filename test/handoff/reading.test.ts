@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { handEntry } from "../../src/core/log/entry.ts";
+import { entryWithoutVisits } from "../../src/core/log/entry.ts";
 import { parseEntry } from "../../src/core/log/entry-schema.ts";
 import { entryText } from "../../src/core/log/entry-text.ts";
 import { summaryOf } from "../../src/core/log/summary.ts";
@@ -32,7 +32,7 @@ const REPORT = reportOf({
   next: ["Deploy the worker"],
 });
 const entryOf = (report, at = "2030-01-01T00:00:00.000Z") =>
-  handEntry({ at, kind: "handoff", task: null, report }, []);
+  entryWithoutVisits({ at, kind: "handoff", task: null, report }, []);
 const read = (file, text) => reportFrom(parseDraft(file, text), undefined);
 
 describe("reading a handoff", () => {

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { readBacklog, tasksIn, withTasks, withTick } from "../../src/backlog/backlog.ts";
-import { fileSource } from "../../src/backlog/source-file.ts";
+import { openFileSource } from "../../src/backlog/source-file.ts";
 import { scratchFolder } from "../support/scratch.ts";
 
 const backlog = (text) => readBacklog(Buffer.from(text), "backlog");
@@ -219,7 +219,7 @@ test("Task Master: one tag is read, and subtasks describe their task", () => {
 
 test("Task Master: the tags that are not read are named, once, wherever the backlog is listed", async () => {
   const [root, notices, tasks] = [scratchFolder(), [], [{ id: 1, title: "A", status: "pending" }]];
-  const source = fileSource(root, "tasks.json", undefined, (text) => notices.push(text));
+  const source = openFileSource(root, "tasks.json", undefined, (text) => notices.push(text));
   for (const tags of [{}, { spike: { tasks } }, { spike: { tasks } }]) {
     writeFileSync(join(root, "tasks.json"), JSON.stringify({ master: { tasks }, ...tags }));
     expect(await source.list()).toHaveLength(1);

@@ -2,7 +2,7 @@ import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { LineSplitter, Lines, readFrom } from "../../src/system/process/lines.ts";
+import { LineSplitter, readLinesFrom, TextLineSplitter } from "../../src/system/lines.ts";
 import { scratchFolder } from "../support/project.ts";
 
 test("wherever the chunks end, lines come out whole, and those over the limit are counted", () => {
@@ -28,12 +28,12 @@ test("wherever the chunks end, lines come out whole, and those over the limit ar
 test("a growing file's last line is given only once it has ended", () => {
   const path = join(scratchFolder(), "session");
   const seen = [];
-  const lines = new Lines((line) => seen.push(line));
-  expect(readFrom(path, 0, lines)).toBe(0);
+  const lines = new TextLineSplitter((line) => seen.push(line));
+  expect(readLinesFrom(path, 0, lines)).toBe(0);
   appendFileSync(path, "one\ntw");
-  const offset = readFrom(path, 0, lines);
+  const offset = readLinesFrom(path, 0, lines);
   expect(seen).toEqual(["one"]);
   appendFileSync(path, "o\n");
-  readFrom(path, offset, lines);
+  readLinesFrom(path, offset, lines);
   expect(seen).toEqual(["one", "two"]);
 });

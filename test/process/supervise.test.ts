@@ -2,11 +2,11 @@ import { spawn } from "node:child_process";
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { Ledger } from "../../src/system/process/ledger.ts";
-import { Lines } from "../../src/system/process/lines.ts";
+import { TextLineSplitter } from "../../src/system/lines.ts";
+import { ProcessRegistry } from "../../src/system/process/registry.ts";
 import { stopTree } from "../../src/system/process/stop.ts";
 import { launch, supervise } from "../../src/system/process/supervise.ts";
-import { processRow, readBootId } from "../../src/system/process/table.ts";
+import { findProcess, readBootId } from "../../src/system/process/table.ts";
 import { scratchFolder } from "../support/project.ts";
 
 const onLinux = test.runIf(process.platform === "linux");
@@ -35,14 +35,14 @@ describe("a program that ends", () => {
     const ending = supervise({ command: STRAY, directory });
     const other = stranger(directory);
     await ending;
-    expect(processRow(await pidIn(directory, "stray"))).toBeUndefined();
-    expect(processRow(other.pid)).toBeDefined();
+    expect(findProcess(await pidIn(directory, "stray"))).toBeUndefined();
+    expect(findProcess(other.pid)).toBeDefined();
   });
 
   test("is not held up by a child that keeps its output open, even one with a cleared environment", async () => {
     const exit = await supervise({ command: "env -i sleep 300 & echo $!", directory: scratchFolder() });
     expect(exit).toMatchObject({ code: 0, stopped: null });
-    expect(processRow(Number(exit.output))).toBeUndefined();
+    expect(findProcess(Number(exit.output))).toBeUndefined();
   });
 
   test("costs no timer, so nothing waits on the way", async () => {
@@ -65,7 +65,7 @@ test.each([
 ])("a hang that is %s is ended", async (_, script, limits, stopped) => {
   const exit = await supervise({ command: `echo $$; ${script}`, directory: scratchFolder(), ...limits });
   expect(exit.stopped).toBe(stopped);
-  expect(processRow(Number.parseInt(exit.output, 10))).toBeUndefined();
+  expect(findProcess(Number.parseInt(exit.output, 10))).toBeUndefined();
 });
 
 test("endless output keeps its start and its end, and commands that share a log share its limit", async () => {
@@ -85,7 +85,7 @@ test("endless output keeps its start and its end, and commands that share a log 
 
 test("a line that is split inside a character is whole again", () => {
   const seen = [];
-  const lines = new Lines((line) => seen.push(line));
+  const lines = new TextLineSplitter((line) => seen.push(line));
   for (const byte of Buffer.from("é\n\nü\n")) lines.add(Buffer.from([byte]));
   expect(seen).toEqual(["é", "ü"]);
 });
@@ -96,33 +96,33 @@ describe("what a killed run left", () => {
     ["is stopped, if the kill came before its id was recorded", (record) => `${record.split("\n")[0]}\n{"ma`],
   ])("%s", async (_, cut) => {
     const directory = scratchFolder();
-    const folder = join(directory, "ledger");
+    const folder = join(directory, "processes");
     const running = launch({
       command: `${STRAY}; echo $$ > own; sleep 300`,
       directory,
-      ledger: new Ledger(folder),
+      processes: new ProcessRegistry(folder),
     });
     onTestFinished(() => running.stop());
     const pids = [await pidIn(directory, "own"), await pidIn(directory, "stray")];
     const record = join(folder, readdirSync(folder)[0]);
     writeFileSync(record, cut(readFileSync(record, "utf8")));
 
-    expect(await new Ledger(folder).stopLeftovers()).toBe(1);
+    expect(await new ProcessRegistry(folder).stopLeftovers()).toBe(1);
 
-    expect([...pids.map(processRow), readdirSync(folder)]).toEqual([undefined, undefined, []]);
+    expect([...pids.map(findProcess), readdirSync(folder)]).toEqual([undefined, undefined, []]);
   });
 
   test("is not confused with a process or a group that has since been given its id", async () => {
     const directory = scratchFolder();
     const [whole, headless] = [stranger(directory), stranger(directory, "sleep 300 & echo $! > member")];
     const member = await pidIn(directory, "member");
-    await vi.waitUntil(() => !processRow(headless.pid), { timeout: 30_000 });
-    const folder = join(directory, "ledger");
-    const ledger = new Ledger(folder);
+    await vi.waitUntil(() => !findProcess(headless.pid), { timeout: 30_000 });
+    const folder = join(directory, "processes");
+    const processes = new ProcessRegistry(folder);
     const records = [
       { leader: { pid: whole.pid, started: "1" }, boot: readBootId() },
       { leader: { pid: headless.pid, started: "1" }, boot: readBootId() },
-      { leader: processRow(whole.pid), boot: "an earlier one" },
+      { leader: findProcess(whole.pid), boot: "an earlier one" },
     ];
     for (const [index, record] of records.entries())
       writeFileSync(
@@ -130,9 +130,9 @@ describe("what a killed run left", () => {
         `${JSON.stringify({ mark: "the-mark", directory, ...record })}\n`,
       );
 
-    expect(await ledger.stopLeftovers()).toBe(0);
+    expect(await processes.stopLeftovers()).toBe(0);
 
-    expect([whole.pid, member].filter(processRow)).toHaveLength(2);
+    expect([whole.pid, member].filter(findProcess)).toHaveLength(2);
   });
 });
 
@@ -141,7 +141,7 @@ test("what a program starts as it is being stopped is ended too, even with no ma
   const script = `trap 'env -i /bin/sh -c "echo \\$\\$ > late; exec /bin/sleep 30" & until [ -s late ]; do :; done; exit' INT
 echo $$ > up; while :; do sleep 0.05; done`;
   spawn("sh", ["-c", script], { cwd: directory, detached: true, stdio: "ignore" });
-  await stopTree({ mark: "unseen", directory, leader: processRow(await pidIn(directory, "up")) });
+  await stopTree({ mark: "unseen", directory, leader: findProcess(await pidIn(directory, "up")) });
   const late = await pidIn(directory, "late");
-  await vi.waitUntil(() => processRow(late) === undefined, { timeout: 10_000 });
+  await vi.waitUntil(() => findProcess(late) === undefined, { timeout: 10_000 });
 });

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { findProgram } from "../../src/system/process/environment.ts";
 import { supervise } from "../../src/system/process/supervise.ts";
-import { processRow, signal } from "../../src/system/process/table.ts";
+import { findProcess, sendSignal } from "../../src/system/process/table.ts";
 import { scratchFolder } from "../support/project.ts";
 
 vi.mock("node:fs", async (original) => {
@@ -25,8 +25,8 @@ test("a server that a script starts with & is stopped, and a stranger in the sam
   await supervise({ command: [process.execPath, "-e", AGENT], directory });
 
   const server = Number(readFileSync(join(directory, "server"), "utf8"));
-  const left = processRow(server);
-  if (left) signal(server, "SIGKILL");
+  const left = findProcess(server);
+  if (left) sendSignal(server, "SIGKILL");
   expect(left).toBeUndefined();
-  expect(processRow(stranger.pid)?.started).toMatch(/\d\d:\d\d:\d\d/);
+  expect(findProcess(stranger.pid)?.started).toMatch(/\d\d:\d\d:\d\d/);
 });

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { vi } from "vitest";
 import { stringify } from "yaml";
 import { saveFleetNote } from "../../src/fleet/local/records.ts";
-import { processRow } from "../../src/system/process/table.ts";
+import { findProcess } from "../../src/system/process/table.ts";
 import { PACKAGE, Project, TEST } from "../support/project.ts";
 
 /** It is copied as text, so it can use nothing around it. Once `$HOME/deployed` exists, nothing stops it. */
@@ -129,6 +129,6 @@ async function killMidway(project, args) {
   child.kill("SIGKILL");
   project.mark("killed");
   await done;
-  await vi.waitUntil(() => !held.some(processRow), { timeout: 60_000 });
+  await vi.waitUntil(() => !held.some(findProcess), { timeout: 60_000 });
   renameSync(real, git);
 }

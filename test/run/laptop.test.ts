@@ -3,8 +3,8 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { killedTurn, spendingIn } from "../../src/runner/actions/spending.ts";
-import { processRow } from "../../src/system/process/table.ts";
+import { createSpendingRecorder, recoverKilledTurn } from "../../src/runner/actions/spending.ts";
+import { findProcess } from "../../src/system/process/table.ts";
 import { buildOnly } from "../support/agents.ts";
 import { Project, scratchFolder } from "../support/project.ts";
 
@@ -32,11 +32,11 @@ test("nor is it charged to a turn that is killed later", async () => {
   vi.useFakeTimers({ toFake: ["Date", "performance"] });
   onTestFinished(() => void vi.useRealTimers());
   const file = join(scratchFolder(), "spent.json");
-  const note = spendingIn(file);
+  const note = createSpendingRecorder(file);
   // The clocks move on by an hour, and no timer runs.
   vi.advanceTimersByTime(3_600_000);
   note({ requests: 1 });
-  expect((await killedTurn(file, undefined, {})).seconds).toBe(1);
+  expect((await recoverKilledTurn(file, undefined, {})).seconds).toBe(1);
 });
 
 test.each([
@@ -53,13 +53,13 @@ test.each([
   await project.marked("building");
   await vi.waitUntil(() => existsSync(note), { timeout: 30_000 });
   const [pid, ...given] = readFileSync(note, "utf8").trim().split(" ");
-  expect([given.join(" "), processRow(Number(pid))?.pid]).toEqual([words, Number(pid)]);
+  expect([given.join(" "), findProcess(Number(pid))?.pid]).toEqual([words, Number(pid)]);
 
   if (ending === "is killed") run.child.kill("SIGKILL");
   project.mark("go");
   await run.done;
 
-  await vi.waitUntil(() => !processRow(Number(pid)), { timeout: 30_000 });
+  await vi.waitUntil(() => !findProcess(Number(pid)), { timeout: 30_000 });
 });
 
 test("on a volume that ignores case, the summary is committed in the tracked PROGRESS.md", async () => {

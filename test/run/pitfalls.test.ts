@@ -6,7 +6,7 @@ import { describe, expect, test, vi } from "vitest";
 import { argumentsFor } from "../../src/agents/claude/arguments.ts";
 import { pricesWith } from "../../src/agents/prices.ts";
 import { usualPrice } from "../../src/core/usage.ts";
-import { processRow } from "../../src/system/process/table.ts";
+import { findProcess } from "../../src/system/process/table.ts";
 import { buildOnly } from "../support/agents.ts";
 import { Project, scratchFolder } from "../support/project.ts";
 import { acpScript, claudeAnswer, claudeResult, prints, requestIn, turnOf } from "../support/turn.ts";
@@ -76,7 +76,7 @@ sleep 300`;
     const writer = await project.marked(signal);
     run.child.kill(signal);
     const { code, stdout } = await run.done;
-    expect([code, processRow(writer)]).toEqual([130, undefined]);
+    expect([code, findProcess(writer)]).toEqual([130, undefined]);
     expect(stdout).toMatch(/stopped at build.*Half-way through the parser.*lineage\/one/s);
   }
   expect(project.git("rev-parse", "main")).toBe(base);
@@ -107,9 +107,13 @@ test("a second Ctrl-C kills an agent that ignores the first, and a second SIGHUP
   await soon(() => run.soFar.stderr.includes("Stopping"));
   run.child.kill("SIGHUP");
   await new Promise((resolve) => setTimeout(resolve, 200));
-  expect(processRow(agent)).toBeDefined();
+  expect(findProcess(agent)).toBeDefined();
   run.child.kill("SIGINT");
-  expect([(await run.done).code, processRow(agent), project.has("../told")]).toEqual([130, undefined, false]);
+  expect([(await run.done).code, findProcess(agent), project.has("../told")]).toEqual([
+    130,
+    undefined,
+    false,
+  ]);
   await project.exits(0, "run");
   expect(project.read("src/early.txt")).toBe("early");
 });
@@ -140,7 +144,7 @@ test("two kills in the second step repeat no first step, count each cost once an
   }
   const { usage } = await project.json("run");
   expect(project.turns().map(({ step }) => step)).toEqual(["plan", "build", "build", "build", "review"]);
-  expect([project.landed(), agents.filter(processRow), usage.usd]).toEqual([["one"], [], 4]);
+  expect([project.landed(), agents.filter(findProcess), usage.usd]).toEqual([["one"], [], 4]);
 });
 
 test("eight tasks start side by side, from a base that tracks a remote, while git's settings are locked", async () => {

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { readEvents } from "../../src/project/journal/journal.ts";
 import { findProgram } from "../../src/system/process/environment.ts";
-import { processRow } from "../../src/system/process/table.ts";
+import { findProcess } from "../../src/system/process/table.ts";
 import { Project, scratchFolder } from "../support/project.ts";
 
 const GIT = findProgram("git", "/");
@@ -96,7 +96,7 @@ test("after a kill, `stop` ends the agent, and neither it nor `clean` keeps the 
   project.write({ ".git/refs/heads/main.lock": "" });
 
   expect((await project.exits(0, "stop")).stdout).toContain("Stopped 1 program");
-  expect(processRow(agent)).toBeUndefined();
+  expect(findProcess(agent)).toBeUndefined();
   await project.exits(0, "clean");
   await project.exits(0, "run");
   expect(project.read("src/begun.txt")).toBe("begun\n");

@@ -1,7 +1,7 @@
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { processRow } from "../../src/system/process/table.ts";
+import { findProcess } from "../../src/system/process/table.ts";
 import { Project } from "../support/project.ts";
 
 const stallsOnce = async ({ step, n, write, mark, until }) => {
@@ -19,11 +19,11 @@ test.each(["SIGINT", "SIGTERM", "SIGKILL"])(
     const agent = await project.marked("working");
     run.child.kill(signal);
     expect((await run.done).code).toBe(signal === "SIGKILL" ? null : 130);
-    expect(processRow(agent) !== undefined).toBe(signal === "SIGKILL");
+    expect(findProcess(agent) !== undefined).toBe(signal === "SIGKILL");
     expect((await project.task("one")).state).toBe("open");
 
     await project.exits(0, "run");
-    expect(processRow(agent)).toBeUndefined();
+    expect(findProcess(agent)).toBeUndefined();
     expect([project.landed(), project.read("src/early.txt")]).toEqual([["one"], "early work"]);
     expect(await project.visits("build")).toHaveLength(1);
   },
@@ -61,5 +61,5 @@ test("a child that holds the agent's output open does not hold up the run, or ou
     },
   });
   await project.exits(0, "run");
-  expect(processRow(Number(project.read("../home/child")))).toBeUndefined();
+  expect(findProcess(Number(project.read("../home/child")))).toBeUndefined();
 });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { processRow } from "../../src/system/process/table.ts";
+import { findProcess } from "../../src/system/process/table.ts";
 import { Project } from "../support/project.ts";
 
 test("it has copied files and what setup made, is reset between tasks, and none of that is committed", async () => {
@@ -36,7 +36,7 @@ test("what setup leaves running, and the app under start, live for the task and 
   });
   await project.exits(0, "run");
   for (const name of ["daemon", "app"])
-    expect(processRow(Number(project.read(`../home/${name}`)))).toBeUndefined();
+    expect(findProcess(Number(project.read(`../home/${name}`)))).toBeUndefined();
 });
 
 test("a setup that never exits is stopped before any agent, with the way out", async () => {

@@ -5,7 +5,7 @@ import { describe, expect, test, vi } from "vitest";
 import { parse } from "yaml";
 import { parseConfig } from "../../src/project/config/config.ts";
 import { launch } from "../../src/system/process/supervise.ts";
-import { underWrap } from "../../src/system/process/wrap.ts";
+import { wrapCommand } from "../../src/system/process/wrap.ts";
 import { buildOnly } from "../support/agents.ts";
 import { needBubblewrap } from "../support/bubblewrap.ts";
 import { PACKAGE, Project, scratchFolder } from "../support/project.ts";
@@ -93,7 +93,7 @@ test.each([
 test("a prefix's script is the user's own copy, a path stays one word, and no key becomes an argument", () => {
   const { root } = new Project({ files: { "box.sh": "" } });
   const config = parseConfig(`test: none\nwrap: sh box.sh -v "$LINEAGE_WORKTREE":/w`, root);
-  const { command, env } = underWrap(config.wrap, "make", {
+  const { command, env } = wrapCommand(config.wrap, "make", {
     directory: "/a b/$(c)",
     env: { KEY: "k", LINEAGE_SLOT: "1" },
   });

@@ -5,14 +5,15 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { parse } from "yaml";
-import { directoryOf, processRows } from "../../src/system/process/table.ts";
+import { listProcesses, readWorkingDirectory } from "../../src/system/process/table.ts";
 import { buildOnly } from "../support/agents.ts";
 import { allowSandbox, withPrograms } from "../support/bubblewrap.ts";
 import { Project } from "../support/project.ts";
 import { boxed, printed, writeAtHome } from "./support.ts";
 
 const LINUX = process.platform === "linux";
-const goingIn = ({ scratch }) => processRows().filter(({ pid }) => directoryOf(pid).startsWith(scratch));
+const goingIn = ({ scratch }) =>
+  listProcesses().filter(({ pid }) => readWorkingDirectory(pid).startsWith(scratch));
 
 async function serve(answer) {
   const server = createServer((_, response) => response.end(answer)).listen(0, "127.0.0.1");

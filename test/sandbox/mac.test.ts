@@ -8,7 +8,7 @@ import { SandboxRuntime, wordsOf } from "../../src/system/sandbox/runtime.ts";
 import { scratchFolder } from "../support/project.ts";
 
 vi.hoisted(() => Object.defineProperty(process, "platform", { value: "darwin" }));
-vi.mock("../../src/system/sandbox/places.ts", async (original) => ({
+vi.mock("../../src/system/sandbox/known-paths.ts", async (original) => ({
   ...(await original()),
   temporaryFolder: (name) => name,
 }));

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { directoryOf, processRows, signal } from "../../src/system/process/table.ts";
+import { listProcesses, readWorkingDirectory, sendSignal } from "../../src/system/process/table.ts";
 import { PACKAGE, Project } from "../support/project.ts";
 
 const FULL = import.meta.env.MODE === "full";
@@ -42,10 +42,10 @@ const plan = fc.record({
 });
 
 function killTree(root) {
-  signal(root, "SIGSTOP");
-  const [all, tree] = [processRows(), new Set([root])];
+  sendSignal(root, "SIGSTOP");
+  const [all, tree] = [listProcesses(), new Set([root])];
   for (const parent of tree) for (const row of all) if (row.parent === parent) tree.add(row.pid);
-  for (const pid of tree) signal(pid, "SIGKILL");
+  for (const pid of tree) sendSignal(pid, "SIGKILL");
 }
 
 async function campaign(project) {
@@ -169,5 +169,7 @@ test(`${TASKS} tasks, four at a time, through at least ${KILLS} kills (seed ${SE
   expect(project.git("branch", "--list", "lineage/*").split("\n").filter(Boolean)).toHaveLength(
     parked.length,
   );
-  expect(processRows().filter(({ pid }) => directoryOf(pid).startsWith(project.scratch))).toEqual([]);
+  expect(listProcesses().filter(({ pid }) => readWorkingDirectory(pid).startsWith(project.scratch))).toEqual(
+    [],
+  );
 });

@@ -4,7 +4,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createAgent } from "../../src/agents/create.ts";
 import { pricesWith } from "../../src/agents/prices.ts";
-import { Ledger } from "../../src/system/process/ledger.ts";
+import { ProcessRegistry } from "../../src/system/process/registry.ts";
 import { scratchFolder } from "./project.ts";
 
 /** A shell line that prints these as JSON lines. */
@@ -30,7 +30,7 @@ export function requestIn(folder: string, fields = {}) {
     mcp: {},
     env: {},
     log: join(folder, "log"),
-    ledger: new Ledger(join(folder, "processes")),
+    processes: new ProcessRegistry(join(folder, "processes")),
     signal: new AbortController().signal,
     prices: pricesWith({}),
     onActivity() {},

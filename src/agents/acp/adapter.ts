@@ -4,7 +4,7 @@ import { childEnvironment } from "../../system/process/environment.ts";
 import { type Agent, asPlainPrompt } from "../agent.ts";
 import { NO_SESSION_ID } from "../ending.ts";
 import { findAgentProgram, notFoundProblem } from "../program.ts";
-import { figuresOf } from "../requests.ts";
+import { turnFiguresOf } from "../requests.ts";
 import type { AcpPreset, AcpSettings, AcpTarget } from "./target.ts";
 
 export function createAcpAdapter(settings: AcpSettings, root: string, preset?: AcpPreset): Agent {
@@ -45,7 +45,7 @@ export function createAcpAdapter(settings: AcpSettings, root: string, preset?: A
 
     async recount(turn) {
       const recorded = await preset?.readRecordedTurn?.(program, turn);
-      return recorded && figuresOf(recorded.requests, turn.prices);
+      return recorded && turnFiguresOf(recorded.requests, turn.prices);
     },
 
     async turn(request) {

@@ -1,7 +1,7 @@
 /** One supervised ACP agent, spoken to through the official SDK. */
 import * as acp from "@agentclientprotocol/sdk/unstable";
 import { Countdown } from "../../system/process/countdown.ts";
-import { type Exit, type Launch, launch } from "../../system/process/supervise.ts";
+import { type LaunchOptions, launch, type ProcessExit } from "../../system/process/supervise.ts";
 import { type AcpUpdate, parseMessage, type ToolCall, toolCallSchema, updateIn } from "./updates.ts";
 
 export interface AcpListener {
@@ -26,7 +26,7 @@ export interface AcpOutcome<Result> {
   /** Neither is set when the agent ended, or was stopped, before `talk` had finished. */
   result?: Result;
   refusal?: AcpRefusal;
-  exit: Exit;
+  exit: ProcessExit;
   /** Its last line that was not in the protocol. */
   strayLine: string | undefined;
 }
@@ -41,7 +41,7 @@ const MAX_UNANSWERED = 1000;
 
 /** Starts the agent, runs `talk` on the connection, and makes sure that its processes have ended. */
 export async function withAcpAgent<Result>(
-  options: Launch,
+  options: LaunchOptions,
   listener: AcpListener,
   talk: (link: AcpConnection) => Promise<Result>,
 ): Promise<AcpOutcome<Result>> {
@@ -97,9 +97,7 @@ export function refusalIn(error: unknown): AcpRefusal | undefined {
   if (!(error instanceof acp.RequestError)) {
     // The SDK does not validate answers, so a malformed one surfaces as an ordinary exception.
     const closed = error instanceof Error && /connection closed/i.test(error.message);
-    return closed
-      ? undefined
-      : { code: 0, message: `Its answer could not be used (${String(error)})` };
+    return closed ? undefined : { code: 0, message: `Its answer could not be used (${String(error)})` };
   }
   const data = error.data === undefined ? "" : ` ${JSON.stringify(error.data)}`;
   return { code: error.code, message: error.message + data };

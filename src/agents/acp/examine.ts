@@ -1,6 +1,6 @@
 import { oneLine } from "../../core/text.ts";
 import { describeExit } from "../../system/process/supervise.ts";
-import type { Examination, Problem } from "../agent.ts";
+import type { AgentProblem, Examination } from "../agent.ts";
 import { QUERY_SECONDS } from "../program.ts";
 import { withAcpAgent } from "./connection.ts";
 import { isLoginRefusal } from "./ending.ts";
@@ -8,7 +8,7 @@ import { abilitiesOf } from "./session.ts";
 import type { AcpTarget } from "./target.ts";
 
 /** Opens a session and sends it no prompt. ACP has no other way to ask about a login. */
-export async function examine({ title, program, launchOf }: AcpTarget): Promise<Examination | Problem> {
+export async function examine({ title, program, launchOf }: AcpTarget): Promise<Examination | AgentProblem> {
   const { directory, wrap } = program;
   const { result, refusal, exit } = await withAcpAgent(
     { ...launchOf({ env: {}, access: "read", allow: [] }), directory, wrap, seconds: QUERY_SECONDS },

@@ -1,7 +1,7 @@
 /** Answers an ACP agent's requests for permission from the step's access and `allow`. It is no sandbox. */
 import { existsSync, lstatSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
-import { entriesIn } from "../../core/allow.ts";
+import { allowEntriesOf } from "../../core/allow.ts";
 import type { TurnRequest } from "../agent.ts";
 import { commandOf, type ToolCall } from "./updates.ts";
 
@@ -72,7 +72,7 @@ export function permissionFor(call: ToolCall, policy: PermissionPolicy): Permiss
 export function allowEntriesFor(call: ToolCall, rule: string, policy: PermissionPolicy): string[] {
   const permits = (entries: string[]): boolean =>
     permissionFor(call, { ...policy, allow: [...policy.allow, ...entries] }).allowed;
-  return [call.kind === "execute" ? entriesIn(rule) : [], [rule]].find(permits) ?? [];
+  return [call.kind === "execute" ? allowEntriesOf(rule) : [], [rule]].find(permits) ?? [];
 }
 
 /** `elsewhere` when the line starts in another folder than the worktree's root. */

@@ -5,7 +5,7 @@ import { NO_USAGE, type Usage } from "../../core/usage.ts";
 import { endIfCutOff, supervisionOf, type TurnRequest } from "../agent.ts";
 import { earlyExitEnd } from "../ending.ts";
 import { type McpServers, parseMcpServers } from "../mcp.ts";
-import { figuresOf, type TurnFigures } from "../requests.ts";
+import { type TurnFigures, turnFiguresOf } from "../requests.ts";
 import { type AcpConnection, type AcpListener, withAcpAgent } from "./connection.ts";
 import { endOfRefusal, endOfStop } from "./ending.ts";
 import { allowEntriesFor, permissionFor } from "./policy.ts";
@@ -35,7 +35,7 @@ export async function runAcpTurn(target: AcpTarget, request: TurnRequest): Promi
   const end = result?.kind === "reported" ? result : (endIfCutOff(exit) ?? result);
   return {
     end: end ?? refused ?? earlyExitEnd(title, exit, strayLine),
-    ...(recorded ? figuresOf(recorded.requests, request.prices) : client.figures()),
+    ...(recorded ? turnFiguresOf(recorded.requests, request.prices) : client.figures()),
     seconds: exit.seconds,
     trace: stream.trace(),
     // ACP does not oblige an agent to name what it reads.
@@ -156,7 +156,7 @@ class TurnClient implements AcpListener {
     const recorded = await this.#readRecordedTurn().catch(() => undefined);
     this.#refreshing = undefined;
     if (!recorded) return;
-    this.#recordedUsage = figuresOf(recorded.requests, this.#request.prices).usage;
+    this.#recordedUsage = turnFiguresOf(recorded.requests, this.#request.prices).usage;
     this.#request.onResponse(this.#recordedUsage);
   }
 

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { NO_USAGE, totalTokens, type Usage } from "../../core/usage.ts";
 import type { TurnRequest } from "../agent.ts";
-import { priced, type TurnFigures } from "../requests.ts";
+import { type TurnFigures, usageWithCost } from "../requests.ts";
 import type { AcpStream } from "./stream.ts";
 
 const count = z.number().nonnegative().catch(0);
@@ -52,7 +52,7 @@ export function streamFigures(
   // The estimate cannot tell cached tokens from others, so it is never priced.
   const estimated = tokensCapped ? { ...usage, input: stream.tokens } : usage;
   return {
-    usage: totalTokens(usage) > 0 ? priced({ model, usage }, prices) : estimated,
+    usage: totalTokens(usage) > 0 ? usageWithCost({ model, usage }, prices) : estimated,
     requests: stream.requests,
     model,
     contextTokens: stream.context?.used,

@@ -10,7 +10,13 @@ import { describeExit, launch, succeeded } from "../../system/process/supervise.
 import { type Agent, asPlainPrompt, supervisionOf, type TurnRequest } from "../agent.ts";
 import { ExtraUsage } from "../extra-usage.ts";
 import { withinWorktree } from "../paths.ts";
-import { findAgentProgram, notFoundProblem, type Program, queryProgram, readVersion } from "../program.ts";
+import {
+  type AgentProgram,
+  findAgentProgram,
+  notFoundProblem,
+  queryProgram,
+  readVersion,
+} from "../program.ts";
 import { argumentsFor, environmentFor } from "./arguments.ts";
 import { turnEndOf } from "./ending.ts";
 import { parseMessage } from "./messages.ts";
@@ -94,7 +100,7 @@ export function createClaudeAdapter(settings: ClaudeSettings, root: string): Age
 
 async function runTurn(
   request: TurnRequest,
-  program: Program,
+  program: AgentProgram,
   settings: ClaudeSettings,
   { home, memory, extraUsage }: { home: string; memory?: string; extraUsage: ExtraUsage },
 ): Promise<Turn> {

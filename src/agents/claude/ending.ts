@@ -2,7 +2,7 @@
 import { parseReport } from "../../core/report-schema.ts";
 import { oneLine } from "../../core/text.ts";
 import type { TurnEnd } from "../../core/turn.ts";
-import { describeExit, type Exit } from "../../system/process/supervise.ts";
+import { describeExit, type ProcessExit } from "../../system/process/supervise.ts";
 import { endIfCutOff } from "../agent.ts";
 import {
   accountFaultEnd,
@@ -19,7 +19,7 @@ import type { ClaudeStream } from "./stream.ts";
 const TEMPORARY_CODES: unknown[] = ["rate_limit", "server_error", "overloaded"];
 const LOST = /No conversation found with session ID/;
 
-export function turnEndOf(stream: ClaudeStream, exit: Exit): TurnEnd {
+export function turnEndOf(stream: ClaudeStream, exit: ProcessExit): TurnEnd {
   const result = stream.results.at(-1);
   const completed = result && !result.is_error && (result.terminal_reason ?? "completed") === "completed";
   // A report stands even if the process then had to be stopped.

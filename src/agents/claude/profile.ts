@@ -1,6 +1,6 @@
-import type { Profile } from "../agent.ts";
+import type { AgentProfile } from "../agent.ts";
 
-export const CLAUDE: Profile = {
+export const CLAUDE: AgentProfile = {
   title: "Claude Code",
   package: "@anthropic-ai/claude-code",
   tested: "2.1.358",

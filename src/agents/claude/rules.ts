@@ -1,6 +1,6 @@
 /** Claude Code's permission rules, such as `Bash(go test:*)`, and how they relate to a step's `allow`. */
 import { commandEntry, isToolRule } from "../../core/allow.ts";
-import type { Access } from "../../core/memory/telling.ts";
+import type { Access } from "../../core/memory/prompt-parts.ts";
 import { allowedCommands } from "../allowed-commands.ts";
 import type { RunnableCommands } from "../definition.ts";
 import { fields, list, parseFields } from "../transcripts/fields.ts";

@@ -3,8 +3,8 @@ import { existsSync, mkdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { globSync } from "tinyglobby";
-import { resolved } from "../../system/paths.ts";
-import { MAC } from "../../system/sandbox/places.ts";
+import { resolveLinks } from "../../system/paths.ts";
+import { MAC } from "../../system/sandbox/known-paths.ts";
 import type { AgentHome } from "../../system/sandbox/sandbox.ts";
 import type { SandboxedTurn } from "../definition.ts";
 import { projectFolderName } from "./records.ts";
@@ -27,7 +27,7 @@ const CLOUD_LOGINS = {
  */
 export function findMemoryFolder(home: string, root: string): string | undefined {
   const memory = join(home, "projects", projectFolderName(root), "memory");
-  return existsSync(memory) ? resolved(memory) : undefined;
+  return existsSync(memory) ? resolveLinks(memory) : undefined;
 }
 
 export function prepareClaudeHome(
@@ -37,8 +37,8 @@ export function prepareClaudeHome(
 ): AgentHome {
   const env = { ...process.env, ...own };
   const home = env.HOME ?? homedir();
-  const folder = resolved(claudeFolder(own));
-  const projects = resolved(join(folder, "projects"));
+  const folder = resolveLinks(claudeFolder(own));
+  const projects = resolveLinks(join(folder, "projects"));
   // A resumed session stays in the folder where it began, whichever worktrees it has been in since.
   const began = globSync(`*/${session}.jsonl`, { cwd: projects, absolute: true }).map(dirname);
   const sessions = [directory, ...(source ? [source.directory] : [])].map((each) =>

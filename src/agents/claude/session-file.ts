@@ -4,8 +4,8 @@
  */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { namesIn } from "../../system/paths.ts";
-import { Lines, readFrom } from "../../system/process/lines.ts";
+import { readLinesFrom, TextLineSplitter } from "../../system/lines.ts";
+import { listFolder } from "../../system/paths.ts";
 import { parseFields } from "../transcripts/fields.ts";
 import { messageIn } from "./messages.ts";
 import { MAIN_SESSION, speakerOf } from "./records.ts";
@@ -17,7 +17,7 @@ export class ClaudeSessionFile {
   readonly #session: string;
   readonly #began: string;
   readonly #stream = new ClaudeStream();
-  readonly #files = new Map<string, { offset: number; lines: Lines }>();
+  readonly #files = new Map<string, { offset: number; lines: TextLineSplitter }>();
 
   constructor(home: string, session: string, began: string) {
     this.#projects = join(home, "projects");
@@ -28,19 +28,20 @@ export class ClaudeSessionFile {
   /** Takes in what has been written since the last call. */
   read(): ClaudeStream {
     for (const path of this.#paths()) {
-      const { offset = 0, lines = new Lines((line) => this.#take(line)) } = this.#files.get(path) ?? {};
-      this.#files.set(path, { offset: readFrom(path, offset, lines), lines });
+      const { offset = 0, lines = new TextLineSplitter((line) => this.#take(line)) } =
+        this.#files.get(path) ?? {};
+      this.#files.set(path, { offset: readLinesFrom(path, offset, lines), lines });
     }
     return this.#stream;
   }
 
   #paths(): string[] {
-    return namesIn(this.#projects)
+    return listFolder(this.#projects)
       .map((project) => join(this.#projects, project, this.#session))
       .filter((stem) => existsSync(`${stem}.jsonl`))
       .flatMap((stem) => [
         `${stem}.jsonl`,
-        ...namesIn(join(stem, "subagents"))
+        ...listFolder(join(stem, "subagents"))
           .filter((name) => name.endsWith(".jsonl"))
           .map((name) => join(stem, "subagents", name)),
       ]);

@@ -3,7 +3,7 @@ import { oneLine } from "../../core/text.ts";
 import type { Trace } from "../../core/turn.ts";
 import { BoundedMap, KEPT_COMMANDS } from "../bounded-map.ts";
 import { pathsIn } from "../paths.ts";
-import type { Billed } from "../requests.ts";
+import type { BilledRequest } from "../requests.ts";
 import {
   type AssistantMessage,
   type ClaudeMessage,
@@ -15,7 +15,7 @@ import {
 import { ERROR_MODEL, FILE_TOOLS, wasInterrupted } from "./records.ts";
 import { ruleFor } from "./rules.ts";
 
-interface SeenRequest extends Required<Billed> {
+interface SeenRequest extends Required<BilledRequest> {
   bySubagent: boolean;
 }
 

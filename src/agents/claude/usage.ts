@@ -1,7 +1,7 @@
 /** One turn's usage. Claude Code's totals accumulate across resumes, and a fork starts with its parent's. */
 import { inputTokens, sumUsage, type Usage } from "../../core/usage.ts";
 import type { Prices } from "../agent.ts";
-import { priced, usageBetween } from "../requests.ts";
+import { usageBetween, usageWithCost } from "../requests.ts";
 import type { ModelUsage } from "./messages.ts";
 import type { ClaudeStream } from "./stream.ts";
 
@@ -30,7 +30,7 @@ export function usageOfTurn(
 
 /** From the requests in the stream. Their output counts are low until the transcript has corrected them. */
 export function usageSoFar(stream: ClaudeStream, prices: Prices): Usage {
-  return sumUsage([...stream.requests.values()].map((request) => priced(request, prices)));
+  return sumUsage([...stream.requests.values()].map((request) => usageWithCost(request, prices)));
 }
 
 function totalOf(byModel: ModelUsage, prices: Prices): Usage {
@@ -43,7 +43,10 @@ function totalOf(byModel: ModelUsage, prices: Prices): Usage {
         output: spent.outputTokens,
         usd: spent.costBasis === "unknown" || spent.costUSD === 0 ? null : spent.costUSD,
       };
-      return priced({ model, usage, writtenForAnHour: spent.cacheCreationEphemeral1hInputTokens }, prices);
+      return usageWithCost(
+        { model, usage, writtenForAnHour: spent.cacheCreationEphemeral1hInputTokens },
+        prices,
+      );
     }),
   );
 }

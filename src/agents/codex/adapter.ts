@@ -12,7 +12,7 @@ import { NO_SESSION_ID } from "../ending.ts";
 import { ExtraUsage } from "../extra-usage.ts";
 import { parseMcpServers } from "../mcp.ts";
 import { findAgentProgram, notFoundProblem, readVersion } from "../program.ts";
-import { figuresOf, priced, type TurnFigures, usageBetween } from "../requests.ts";
+import { type TurnFigures, turnFiguresOf, usageBetween, usageWithCost } from "../requests.ts";
 import { argumentsFor, environmentFor } from "./arguments.ts";
 import { turnEndOf } from "./ending.ts";
 import { describeCall, parseCodexEvent } from "./events.ts";
@@ -56,7 +56,7 @@ export function createCodexAdapter(settings: CodexSettings, root: string): Agent
     async recount({ agentSession, began, prices }) {
       const file = new CodexSessionFile(home, undefined);
       file.catchUp(agentSession);
-      return figuresOf(
+      return turnFiguresOf(
         file.requests.filter(({ at }) => at >= began),
         prices,
       );
@@ -123,7 +123,7 @@ async function runTurn(
       if (event.type === "thread.started") request.onKnown?.({ agentSession: event.thread_id });
       if (!("item" in event)) return;
       file.catchUp(stream.thread);
-      const soFar = figuresOf(file.requests, request.prices);
+      const soFar = turnFiguresOf(file.requests, request.prices);
       if (soFar.requests > 0) request.onResponse(soFar.usage);
       request.onKnown?.({ ...soFar, trace: stream.trace() });
       const extraUsageEnd = file.onCredits && extraUsage.handleLimit(request, file.resetsAt);
@@ -161,7 +161,7 @@ function figuresOfTurn(
   request: TurnRequest,
 ): TurnFigures {
   const { model, prices } = request;
-  if (file.requests.length > 0 || !runningTotal) return figuresOf(file.requests, prices);
+  if (file.requests.length > 0 || !runningTotal) return turnFiguresOf(file.requests, prices);
   const usage = usageBetween(runningTotal, request.runningTotal ?? NO_USAGE);
-  return { usage: priced({ model, usage }, prices), requests: 1, model };
+  return { usage: usageWithCost({ model, usage }, prices), requests: 1, model };
 }

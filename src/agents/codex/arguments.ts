@@ -1,6 +1,6 @@
 /** Codex's command line. A resumed or forked thread inherits no setting, so every turn passes them all. */
 import { join } from "node:path";
-import { useBuildCaches, useCaches } from "../../system/sandbox/caches.ts";
+import { prepareBuildCaches, prepareCaches } from "../../system/sandbox/caches.ts";
 import type { TurnRequest } from "../agent.ts";
 import type { McpServers } from "../mcp.ts";
 import type { CodexSettings } from "./settings.ts";
@@ -26,7 +26,7 @@ export function environmentFor(request: TurnRequest, settings: CodexSettings): N
   const caches = cachesFor(request, settings);
   // With no network, only the user's own caches hold any packages, so only the build caches are replaced.
   return {
-    ...(caches && (settings.network ? useCaches : useBuildCaches)(caches)),
+    ...(caches && (settings.network ? prepareCaches : prepareBuildCaches)(caches)),
     ...settings.env,
     ...request.env,
   };

@@ -1,7 +1,7 @@
 /** How a turn of Codex ended. It validates no report itself, and exits 0 on any last message. */
 import { oneLine } from "../../core/text.ts";
 import type { TurnEnd } from "../../core/turn.ts";
-import type { Exit } from "../../system/process/supervise.ts";
+import type { ProcessExit } from "../../system/process/supervise.ts";
 import { endIfCutOff } from "../agent.ts";
 import { earlyExitEnd, endFromMessage } from "../ending.ts";
 import {
@@ -21,7 +21,7 @@ const BUSY_CODES = ["usage_limit_exceeded", "server_overloaded", "internal_serve
 export function turnEndOf(
   stream: CodexStream,
   file: CodexSessionFile,
-  exit: Exit,
+  exit: ProcessExit,
   strayLine: string | undefined,
 ): TurnEnd {
   // A report stands even if the process then had to be stopped.

@@ -1,7 +1,7 @@
 /** Whether Codex is logged in, and which account pays. */
 import { childEnvironment } from "../../system/process/environment.ts";
 import { succeeded } from "../../system/process/supervise.ts";
-import { type Program, queryProgram } from "../program.ts";
+import { type AgentProgram, queryProgram } from "../program.ts";
 import { readUserConfig } from "./user-config.ts";
 
 export interface CodexLogin {
@@ -14,7 +14,7 @@ export interface CodexLogin {
  * `codex login status` knows only of a stored login, and says "Not logged in" where a key or another
  * provider would work.
  */
-export async function checkLogin(program: Program, home: string): Promise<CodexLogin> {
+export async function checkLogin(program: AgentProgram, home: string): Promise<CodexLogin> {
   const status = await queryProgram(program, ["login", "status"]);
   const env = childEnvironment(program.env);
   const provider = readUserConfig(home).model_provider;

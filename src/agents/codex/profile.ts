@@ -1,6 +1,6 @@
-import type { Profile } from "../agent.ts";
+import type { AgentProfile } from "../agent.ts";
 
-export const CODEX: Profile = {
+export const CODEX: AgentProfile = {
   title: "Codex",
   package: "@openai/codex",
   tested: "0.177.3",

@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { globSync } from "tinyglobby";
-import { namesIn, resolved } from "../../system/paths.ts";
+import { listFolder, resolveLinks } from "../../system/paths.ts";
 import type { AgentHome } from "../../system/sandbox/sandbox.ts";
 import type { SandboxedTurn } from "../definition.ts";
 import { codexFolder } from "./settings.ts";
@@ -25,8 +25,8 @@ export function prepareCodexHome(
   own: Readonly<Record<string, string>>,
   { source, access }: SandboxedTurn,
 ): AgentHome {
-  const folder = resolved(codexFolder(own));
-  const sessions = resolved(join(folder, "sessions"));
+  const folder = resolveLinks(codexFolder(own));
+  const sessions = resolveLinks(join(folder, "sessions"));
   const find = (pattern: string, onlyDirectories = false): string[] =>
     globSync(pattern, { cwd: sessions, absolute: true, onlyDirectories, expandDirectories: false }).map(
       (path) => join(path, "."),
@@ -41,7 +41,7 @@ export function prepareCodexHome(
   const ancestorDays =
     thread && access !== "sealed" ? find("*/*/*", true).toSorted().slice(-RECENT_DAYS) : [];
   const others = [...new Set(today)]
-    .flatMap((day) => namesIn(day).map((name) => join(day, name)))
+    .flatMap((day) => listFolder(day).map((name) => join(day, name)))
     .filter((path) => !resumed.includes(path))
     .toSorted()
     .slice(-MAX_OTHERS);

@@ -5,13 +5,13 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { globSync } from "tinyglobby";
-import { Lines, readFrom } from "../../system/process/lines.ts";
-import type { Billed } from "../requests.ts";
+import { readLinesFrom, TextLineSplitter } from "../../system/lines.ts";
+import type { BilledRequest } from "../requests.ts";
 import { type Fields, fields, isFields, parseFields, text } from "../transcripts/fields.ts";
 import { errorCodeIn, lenientUsageOf } from "./records.ts";
 
 export class CodexSessionFile {
-  readonly requests: (Billed & { at: string })[] = [];
+  readonly requests: (BilledRequest & { at: string })[] = [];
   windowTokens: number | undefined;
   /** Why the turn failed, such as "usage_limit_exceeded". */
   error: string | undefined;
@@ -21,7 +21,7 @@ export class CodexSessionFile {
   onCredits = false;
 
   readonly #home: string;
-  readonly #lines = new Lines((line) => this.#take(parseFields(line) ?? {}));
+  readonly #lines = new TextLineSplitter((line) => this.#take(parseFields(line) ?? {}));
   #path: string | undefined;
   #offset = 0;
 
@@ -35,7 +35,7 @@ export class CodexSessionFile {
   /** Reads what has been added. A file that is missing or unreadable adds nothing. */
   catchUp(thread: string | undefined): void {
     this.#path ??= thread && this.#find(thread);
-    if (this.#path) this.#offset = readFrom(this.#path, this.#offset, this.#lines);
+    if (this.#path) this.#offset = readLinesFrom(this.#path, this.#offset, this.#lines);
   }
 
   #find(thread: string): string | undefined {

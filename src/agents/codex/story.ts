@@ -1,5 +1,5 @@
 /** Reads what a session said and did from a Codex session file. */
-import { allOf, type CommandRun, type FileUse } from "../../core/transcript/story.ts";
+import { type CommandRun, eventsOfKind, type FileUse } from "../../core/transcript/story.ts";
 import { type Fields, fields, list, parseFields, text, time, tokens } from "../transcripts/fields.ts";
 import { endOfOutput, type StoryFormat, StoryReader } from "../transcripts/story-reader.ts";
 
@@ -36,7 +36,7 @@ class CodexStoryReader extends StoryReader {
       this.advanceTo(time(timestamp));
       this.endTurn();
     } else if (payload.type === "thread_rolled_back" && tokens(payload.num_turns) > 0) {
-      const from = allOf(this.story, "prompt").at(-tokens(payload.num_turns));
+      const from = eventsOfKind(this.story, "prompt").at(-tokens(payload.num_turns));
       this.story.events.splice(from ? this.story.events.indexOf(from) : 0);
     }
   }

@@ -7,13 +7,13 @@ import { oneLine } from "../../core/text.ts";
 import { NO_TRACE, type TurnEnd } from "../../core/turn.ts";
 import { NO_USAGE, totalTokens } from "../../core/usage.ts";
 import { messageOf } from "../../system/input-error.ts";
-import { describeExit, type Exit, succeeded, supervise } from "../../system/process/supervise.ts";
+import { describeExit, type ProcessExit, succeeded, supervise } from "../../system/process/supervise.ts";
 import { readText } from "../../system/text-file.ts";
 import { type Agent, endIfCutOff, supervisionOf, type TurnRequest } from "../agent.ts";
 import type { CommonSettings } from "../definition.ts";
 import { withinWorktree } from "../paths.ts";
 import { findAgentProgram } from "../program.ts";
-import { type Extras, endIn, extrasOf, pricedUsage } from "./extras.ts";
+import { extrasOf, pricedUsage, type ReportExtras, refusalIn } from "./extras.ts";
 
 export const MAX_REPORT_BYTES = 1_000_000;
 /**
@@ -70,7 +70,7 @@ export function createCommandAdapter(settings: CommandSettings, root: string): A
       const written = readReport(reportFile);
       const extras = extrasIn(written);
       const usage = pricedUsage(extras, request);
-      const refusal = endIn(extras);
+      const refusal = refusalIn(extras);
       return {
         end: refusal ?? endOf(exit, written, !settings.reports && request.access === "edit"),
         usage,
@@ -90,7 +90,7 @@ function reportFileIn(scratch: string): string {
   return join(scratch, "report.json");
 }
 
-function extrasIn(written: ReportFile): Extras {
+function extrasIn(written: ReportFile): ReportExtras {
   return extrasOf(written && "value" in written ? written.value : undefined);
 }
 
@@ -132,7 +132,7 @@ function readReport(path: string): ReportFile {
   }
 }
 
-function endOf(exit: Exit, written: ReportFile, exitCodeReports: boolean): TurnEnd {
+function endOf(exit: ProcessExit, written: ReportFile, exitCodeReports: boolean): TurnEnd {
   const parsed = written && "value" in written ? parseReport(written.value) : written;
   const report = parsed && "report" in parsed ? parsed.report : undefined;
   // An interrupted turn is not a failed task, whatever the program reported.

@@ -5,7 +5,7 @@ import type { TurnEnd } from "../../core/turn.ts";
 import { NO_USAGE, totalTokens, type Usage } from "../../core/usage.ts";
 import type { TurnRequest } from "../agent.ts";
 import { limitedEnd } from "../refusals.ts";
-import { priced } from "../requests.ts";
+import { usageWithCost } from "../requests.ts";
 
 const tokens = z.number().nonnegative().catch(0);
 const why = z
@@ -36,21 +36,21 @@ const schema = z
   })
   .catch({ usage: NO_USAGE });
 
-export type Extras = z.output<typeof schema>;
+export type ReportExtras = z.output<typeof schema>;
 
-export function extrasOf(written: unknown): Extras {
+export function extrasOf(written: unknown): ReportExtras {
   return schema.parse(written);
 }
 
 export function pricedUsage(
-  { usage }: Extras,
+  { usage }: ReportExtras,
   { model, prices }: Pick<TurnRequest, "model" | "prices">,
 ): Usage {
-  return totalTokens(usage) > 0 ? priced({ model, usage }, prices) : usage;
+  return totalTokens(usage) > 0 ? usageWithCost({ model, usage }, prices) : usage;
 }
 
 /** How the turn ended, if the program says that it was locked out or hit a limit. */
-export function endIn(extras: Extras): TurnEnd | undefined {
+export function refusalIn(extras: ReportExtras): TurnEnd | undefined {
   if (extras.locked_out !== undefined)
     return { kind: "locked-out", detail: `The agent is locked out: ${oneLine(extras.locked_out, 300)}` };
   return extras.limited === undefined

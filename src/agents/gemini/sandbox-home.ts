@@ -1,13 +1,13 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { resolved } from "../../system/paths.ts";
-import { MAC } from "../../system/sandbox/places.ts";
+import { resolveLinks } from "../../system/paths.ts";
+import { MAC } from "../../system/sandbox/known-paths.ts";
 import type { AgentHome } from "../../system/sandbox/sandbox.ts";
 import { agentFolder } from "../folders.ts";
 
 /** What Gemini CLI may use of its own folder inside the sandbox. Creates the folder for its sessions. */
 export function prepareGeminiHome(env: Readonly<Record<string, string>>): AgentHome {
-  const folder = resolved(join(agentFolder("GEMINI_CLI_HOME", "", env), ".gemini"));
+  const folder = resolveLinks(join(agentFolder("GEMINI_CLI_HOME", "", env), ".gemini"));
   const sessions = join(folder, "tmp");
   mkdirSync(sessions, { recursive: true });
   const logins = ["oauth_creds.json", "google_accounts.json"].map((name) => join(folder, name));

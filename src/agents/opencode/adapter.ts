@@ -10,7 +10,7 @@ import { parseJson } from "../../system/parse-json.ts";
 import { createAcpAdapter } from "../acp/adapter.ts";
 import type { AcpPreset, AcpSettings, RecordedTurn } from "../acp/target.ts";
 import type { Agent, KilledTurn } from "../agent.ts";
-import { type Program, queryProgram } from "../program.ts";
+import { type AgentProgram, queryProgram } from "../program.ts";
 import { OPENCODE } from "./profile.ts";
 
 const MAX_EXPORT_BYTES = 100_000_000;
@@ -88,8 +88,8 @@ function readExport(descriptor: number): string {
 
 /** Over ACP, OpenCode gives the usage of a turn's last request alone, and a provider's error without its status. */
 async function readRecordedTurn(
-  program: Program,
-  { agentSession, began, directory, scratch, ledger, wrap = program.wrap }: KilledTurn,
+  program: AgentProgram,
+  { agentSession, began, directory, scratch, processes, wrap = program.wrap }: KilledTurn,
 ): Promise<RecordedTurn | undefined> {
   if (agentSession === undefined) return undefined;
   // On a pipe, a long export is cut short.
@@ -97,7 +97,7 @@ async function readRecordedTurn(
   // The agent could write this folder, and may have left a link.
   rmSync(file, { recursive: true, force: true });
   const stdout = openSync(file, "wx+", 0o600);
-  const text = await queryProgram(program, ["export", agentSession], { directory, ledger, stdout, wrap })
+  const text = await queryProgram(program, ["export", agentSession], { directory, processes, stdout, wrap })
     .then(() => readExport(stdout))
     .finally(() => closeSync(stdout));
   const all = parseJson(exported, text)?.messages ?? [];

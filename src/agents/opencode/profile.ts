@@ -1,6 +1,6 @@
-import type { Profile } from "../agent.ts";
+import type { AgentProfile } from "../agent.ts";
 
-export const OPENCODE: Profile = {
+export const OPENCODE: AgentProfile = {
   title: "OpenCode",
   package: "opencode-ai",
   tested: "1.19.5",

@@ -1,13 +1,13 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { resolved } from "../../system/paths.ts";
+import { resolveLinks } from "../../system/paths.ts";
 import type { AgentHome } from "../../system/sandbox/sandbox.ts";
 import { agentFolder } from "../folders.ts";
 
 /** What OpenCode may use of its own folders inside the sandbox. Creates those that are missing. */
 export function prepareOpenCodeHome(env: Readonly<Record<string, string>>): AgentHome {
   const under = (variable: string, usual: string): string =>
-    resolved(join(agentFolder(variable, usual, env), "opencode"));
+    resolveLinks(join(agentFolder(variable, usual, env), "opencode"));
   // Its sessions and login are in one database, whose files come and go, so all of `data` must be writable.
   const data = under("XDG_DATA_HOME", ".local/share");
   const state = under("XDG_STATE_HOME", ".local/state");

@@ -1,7 +1,14 @@
 /** New tasks for a JSON or YAML backlog, with the keys and the layout of those that it has. */
 import { stringify } from "yaml";
 import { idFromTitle } from "../../core/task.ts";
-import { type Addition, type Item, insertion, lineEndOf, linesAtEnd, type Splice } from "../format.ts";
+import {
+  type BacklogItem,
+  insertion,
+  lineEndOf,
+  linesAtEnd,
+  type Splice,
+  type TaskAddition,
+} from "../format.ts";
 import { nextIds } from "../ids.ts";
 import { type TaskRecord, titleField } from "./item.ts";
 import { DEPENDENCIES, ID, STEPS } from "./keys.ts";
@@ -22,13 +29,13 @@ interface AppendTarget {
   data: DataDocument;
   last: FoundTasks["last"];
   records: readonly TaskRecord[];
-  items: readonly Item[];
+  items: readonly BacklogItem[];
   style: MarkStyle;
 }
 
 type Row = Record<string, unknown>;
 
-export function appendRecords(target: AppendTarget, addition: Addition): Splice | null {
+export function appendRecords(target: AppendTarget, addition: TaskAddition): Splice | null {
   const { data, last } = target;
   if (!last) return null;
   const { ids, rows } = rowsOf(target, addition);
@@ -81,7 +88,7 @@ function appendInBrackets(text: string, list: DataList | DataTable, added: objec
 
 function rowsOf(
   { records, items, style }: AppendTarget,
-  { newTasks }: Addition,
+  { newTasks }: TaskAddition,
 ): { ids: string[]; rows: Row[] } {
   const newestFirst = records.toReversed();
   const latestField = (

@@ -1,7 +1,13 @@
 /** What is particular to Beads: typed dependencies, epics, and lines that are not issues. */
 import { shortHash } from "../../core/hash.ts";
 import { paragraphs } from "../../core/text.ts";
-import { type Addition, type Item, linesAtEnd, type NamedDependency, type Splice } from "../format.ts";
+import {
+  type BacklogItem,
+  linesAtEnd,
+  type NamedDependency,
+  type Splice,
+  type TaskAddition,
+} from "../format.ts";
 import { normalizeWord } from "../vocabulary.ts";
 import { type DataValue, fieldOf, itemsOf, textAt } from "./value.ts";
 
@@ -35,7 +41,7 @@ function edgesOf(record: DataValue): (NamedDependency & { type: string })[] {
  * Puts on hold what Beads would not offer as ready work. It stays in the list, since an open gate still blocks
  * other tasks.
  */
-export function holdUnready(records: ReadonlyMap<Item, DataValue>, now: number): void {
+export function holdUnready(records: ReadonlyMap<BacklogItem, DataValue>, now: number): void {
   for (const [item, record] of records) {
     const [type, until] = [textAt(record, "issuetype"), textAt(record, "deferuntil")];
     item.onHold ??= Object.entries(NOT_WORK_FLAGS).find(([key]) => textAt(record, key) === "true")?.[1];
@@ -48,36 +54,40 @@ export function holdUnready(records: ReadonlyMap<Item, DataValue>, now: number):
  * Adds Beads' dependencies to the items. As in Beads, a child is held up by whatever blocks its parent, and an
  * epic comes after its children.
  */
-export function linkIssues(records: ReadonlyMap<Item, DataValue>, deleted: ReadonlySet<string>): void {
+export function linkIssues(records: ReadonlyMap<BacklogItem, DataValue>, deleted: ReadonlySet<string>): void {
   const byId = new Map([...records.keys()].map((item) => [item.id, item]));
   const edges = new Map(
     [...records].map(([item, record]) => [item, edgesOf(record).filter(({ name }) => !deleted.has(name))]),
   );
-  const blockersOf = (item: Item): NamedDependency[] =>
+  const blockersOf = (item: BacklogItem): NamedDependency[] =>
     edges.get(item)?.filter(({ type }) => BLOCKING.has(type)) ?? [];
-  const parentOf = (item: Item): Item | undefined => {
+  const parentOf = (item: BacklogItem): BacklogItem | undefined => {
     const edge = edges.get(item)?.find(({ type }) => type === "parentchild");
     return edge && byId.get(edge.name);
   };
 
   for (const item of records.keys()) {
-    item.needs.push(...blockersOf(item));
+    item.dependencies.push(...blockersOf(item));
     const parent = parentOf(item);
     if (!parent) continue;
     item.context = paragraphs(`Listed under: ${parent.title}`, parent.description);
     if (item.done || parent.done || item.id === undefined) continue;
     const inferred = { offset: item.offset, kind: "inferred" } as const;
-    parent.needs.push({ ...inferred, name: item.id });
+    parent.dependencies.push({ ...inferred, name: item.id });
     // A parent may be blocked by its own children, and they are not thereby blocked by each other.
     const outside = blockersOf(parent).filter(({ name }) => {
       const blocker = byId.get(name);
       return blocker && parentOf(blocker) !== parent;
     });
-    item.needs.push(...outside.map(({ name }) => ({ ...inferred, name })));
+    item.dependencies.push(...outside.map(({ name }) => ({ ...inferred, name })));
   }
 }
 
-export function appendIssues(text: string, items: readonly Item[], { newTasks, at }: Addition): Splice {
+export function appendIssues(
+  text: string,
+  items: readonly BacklogItem[],
+  { newTasks, at }: TaskAddition,
+): Splice {
   const prefix = items.at(-1)?.id?.replace(/-[^-]*$/, "") ?? "bd";
   const ids = newTasks.map(({ title }) => `${prefix}-${shortHash(title + at)}`);
   const issues = newTasks.map(({ title, description, steps, after }, index) => ({

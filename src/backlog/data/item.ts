@@ -1,6 +1,6 @@
 /** Turns one JSON or YAML record into a task, with its other fields as Markdown for the agent's prompt. */
 import { oneLine, paragraphs } from "../../core/text.ts";
-import { type Item, type NamedDependency, type Remarks } from "../format.ts";
+import { type BacklogItem, type NamedDependency, type Remarks } from "../format.ts";
 import { priorityOf } from "../vocabulary.ts";
 import { DEPENDENCIES, FLAGS, ID, OWNERS, STATUS, TITLE } from "./keys.ts";
 import type { TaskCandidate } from "./lists.ts";
@@ -29,9 +29,9 @@ export function titleField(table: DataValue): DataField | undefined {
 
 export function itemFromRecord(
   { value: table, key, headings, mark }: TaskRecord,
-  tick: Item["tick"],
+  tick: BacklogItem["tick"],
   remarks: Remarks,
-): Item {
+): BacklogItem {
   const title = titleField(table);
   const whole = textOf(title?.value);
   const lists = DEPENDENCIES.flatMap((name) => fieldOf(table, [name]) ?? []);
@@ -55,7 +55,7 @@ export function itemFromRecord(
     onHold: mark.meaning === "on-hold" ? mark.word : undefined,
     owners: owners.length > 0 ? [...new Set(owners)] : undefined,
     priority: priorityIn(table, remarks),
-    needs,
+    dependencies: needs,
     tick,
   };
 }

@@ -3,7 +3,7 @@
  * one reader takes them all.
  */
 import { oneLine, paragraphs } from "../../core/text.ts";
-import { type BacklogContents, type Item, type Remarks } from "../format.ts";
+import { type BacklogContents, type BacklogItem, type Remarks } from "../format.ts";
 import { MEDIUM_PRIORITY } from "../vocabulary.ts";
 import { appendRecords } from "./append.ts";
 import { appendIssues, holdUnready, isBeads, linkIssues, whyNotAnIssue } from "./beads.ts";
@@ -118,7 +118,7 @@ function refuseSharedMarks(records: readonly TaskRecord[], { faults }: Remarks):
 }
 
 /** Gives every task the file's own description as context, such as the one at the top of Ralph's prd.json. */
-function addPurpose(items: readonly Item[], root: DataValue): void {
+function addPurpose(items: readonly BacklogItem[], root: DataValue): void {
   const purpose =
     items[0]?.offset === root.start ? "" : oneLine(textAt(root, "description", "goal"), MAX_PURPOSE);
   for (const item of items) item.context = paragraphs(purpose && `Part of: ${purpose}`);
@@ -128,7 +128,7 @@ function addPurpose(items: readonly Item[], root: DataValue): void {
  * Where priorities are words, a task with none is medium. Where they are numbers, it keeps none, and so comes
  * last.
  */
-function addDefaultPriority(values: ReadonlyMap<Item, DataValue>): void {
+function addDefaultPriority(values: ReadonlyMap<BacklogItem, DataValue>): void {
   const inWords = [...values].some(
     ([{ priority }, record]) => priority !== undefined && !/\d/.test(textAt(record, "priority")),
   );
@@ -139,10 +139,10 @@ function addDefaultPriority(values: ReadonlyMap<Item, DataValue>): void {
  * Tasks of one `parallel_group` share a stage, and any other task has its own. Stages are in the order of their
  * first task.
  */
-function addStages(values: ReadonlyMap<Item, DataValue>): void {
+function addStages(values: ReadonlyMap<BacklogItem, DataValue>): void {
   const groups = [...values.values()].map((record) => textAt(record, "parallelgroup").replace(/^0$/, ""));
   if (!groups.some(Boolean)) return;
-  const stages = new Map<string | Item, number>();
+  const stages = new Map<string | BacklogItem, number>();
   for (const [index, item] of [...values.keys()].entries()) {
     const group = groups[index] || item;
     item.stage = stages.get(group) ?? stages.size + 1;

@@ -3,7 +3,7 @@
  * in its text.
  */
 import { oneLine, paragraphs } from "../../core/text.ts";
-import { type Item, type NamedDependency, type Remarks } from "../format.ts";
+import { type BacklogItem, type NamedDependency, type Remarks } from "../format.ts";
 import { priorityOf } from "../vocabulary.ts";
 import type { Checkbox, OutlineSection } from "./outline.ts";
 
@@ -48,7 +48,12 @@ export function idPrefixOf(id: string): string {
   return id.replace(/\d.*/, "").toLowerCase();
 }
 
-export function itemFromBox(source: string, chosen: TaskBox, idScheme: IdScheme, remarks: Remarks): Item {
+export function itemFromBox(
+  source: string,
+  chosen: TaskBox,
+  idScheme: IdScheme,
+  remarks: Remarks,
+): BacklogItem {
   const { box, id, stage, looseSubItems = [] } = chosen;
   const lines = source
     .slice(box.lineEnd, chosen.end)
@@ -78,7 +83,7 @@ export function itemFromBox(source: string, chosen: TaskBox, idScheme: IdScheme,
     owners: ownersIn(title ?? "", own),
     priority: priority ? priorityOf(priority[1] ?? priority[2] ?? "") : undefined,
     stage,
-    needs: dependenciesIn(own, box.offset, idScheme),
+    dependencies: dependenciesIn(own, box.offset, idScheme),
     tick: () => ({ start, end: start + box.mark.length, text: "x" }),
   };
 }

@@ -3,7 +3,13 @@
  * tasks.
  */
 import { oneLine } from "../../core/text.ts";
-import { type Addition, type BacklogContents, type Item, linesAtEnd, type Remarks } from "../format.ts";
+import {
+  type BacklogContents,
+  type BacklogItem,
+  linesAtEnd,
+  type Remarks,
+  type TaskAddition,
+} from "../format.ts";
 import { nextIds } from "../ids.ts";
 import { checklist } from "./checklist.ts";
 import type { Dialect } from "./dialect.ts";
@@ -27,7 +33,7 @@ interface FileStyle {
   text: string;
   outline: Outline;
   dialect: Dialect;
-  items: readonly Item[];
+  items: readonly BacklogItem[];
   last: TaskBox | undefined;
 }
 
@@ -36,7 +42,7 @@ interface FileStyle {
  * as "Done".
  */
 function newLines(
-  { goal, newTasks }: Addition,
+  { goal, newTasks }: TaskAddition,
   { text, outline, dialect, items, last }: FileStyle,
 ): string[] {
   const endsWithTask = last !== undefined && text.slice(last.end).trim() === "";

@@ -1,6 +1,6 @@
 /** A changed file as the gate sees it, and the limits on size. `repo/gate/changes.ts` reads it from git. */
 
-export interface Change {
+export interface FileChange {
   path: string;
   status: "added" | "modified" | "deleted" | "renamed";
   /** The old path of a rename. */
@@ -24,6 +24,6 @@ export const MAX_FILE_BYTES = 5_000_000;
 export const MAX_NEW_FILES = 2000;
 
 /** Over the limit, and more than doubled. So an ordinary edit to a file that was already large is allowed. */
-export function isHuge({ bytes, bytesBefore }: Pick<Change, "bytes" | "bytesBefore">): boolean {
+export function isHuge({ bytes, bytesBefore }: Pick<FileChange, "bytes" | "bytesBefore">): boolean {
   return bytes > MAX_FILE_BYTES && bytes > 2 * bytesBefore;
 }

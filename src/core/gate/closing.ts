@@ -2,18 +2,18 @@
 import { type Check, describeCheck, isGreen } from "../check.ts";
 import type { Standing } from "../log/standing.ts";
 import type { Report } from "../report.ts";
-import type { Problem } from "./result.ts";
+import type { GateProblem } from "./result.ts";
 
-export interface Closing {
+export interface ClosingResult {
   closed: Report["resolves"];
   checks: Check[];
-  problems: Problem[];
+  problems: GateProblem[];
 }
 
 type Commands = Readonly<Record<string, string>>;
 
 /** The command that lineage.yaml gives a named check. A report can name a check, but not supply a command. */
-export function commandOf(commands: Commands, name: string | undefined): string | undefined {
+export function checkCommandOf(commands: Commands, name: string | undefined): string | undefined {
   return name !== undefined && Object.hasOwn(commands, name) ? commands[name] : undefined;
 }
 
@@ -21,7 +21,7 @@ type Open = Pick<Standing, "keeps" | "waits">;
 
 /** The commands whose results `judgeClosing` needs, each once. */
 export function commandsToClose(open: Open, resolves: Report["resolves"], commands: Commands): string[] {
-  return [...new Set(resolves.flatMap(({ id }) => commandOf(commands, itemIn(open, id)?.check) ?? []))];
+  return [...new Set(resolves.flatMap(({ id }) => checkCommandOf(commands, itemIn(open, id)?.check) ?? []))];
 }
 
 export function judgeClosing(
@@ -29,12 +29,12 @@ export function judgeClosing(
   resolves: Report["resolves"],
   commands: Commands,
   checks: Check[],
-): Closing {
-  const problemWith = (id: string): Problem | undefined => {
+): ClosingResult {
+  const problemWith = (id: string): GateProblem | undefined => {
     const item = itemIn(open, id);
     if (!item?.check) return undefined;
     const cannot = `${id} (${item.what}) cannot be closed: its check "${item.check}"`;
-    const check = checks.find(({ command }) => command === commandOf(commands, item.check));
+    const check = checks.find(({ command }) => command === checkCommandOf(commands, item.check));
     if (!check)
       return {
         rule: "note",

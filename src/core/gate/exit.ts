@@ -1,7 +1,7 @@
 /** Judges the four exit checks on work done by hand, from facts about the user's own checkout. */
 import type { StandingKeep } from "../log/standing.ts";
 import { count, listed, oneLine } from "../text.ts";
-import type { Change } from "./changes.ts";
+import type { FileChange } from "./changes.ts";
 import { judgeFinished } from "./judge.ts";
 
 export interface ExitResult {
@@ -21,7 +21,7 @@ export interface ExitFacts {
   unshared: { path: string; ignored: boolean } | undefined;
   /** The git operation that the checkout is in the middle of. */
   operation: string | undefined;
-  changes: readonly Change[];
+  changes: readonly FileChange[];
   exempt: readonly string[];
   /** Each open keep, with those of its files that have been deleted. */
   kept: readonly { keep: StandingKeep; deleted: readonly string[] }[];

@@ -2,9 +2,9 @@
 import type { StandingKeep } from "../log/standing.ts";
 import type { Decision } from "../report.ts";
 import { count, oneLine } from "../text.ts";
-import { type Change, isHuge, MAX_FILE_BYTES, MAX_NEW_FILES } from "./changes.ts";
-import { matcherOf } from "./paths.ts";
-import type { Excuse, Problem } from "./result.ts";
+import { type FileChange, isHuge, MAX_FILE_BYTES, MAX_NEW_FILES } from "./changes.ts";
+import { pathMatcherOf } from "./paths.ts";
+import type { Excuse, GateProblem } from "./result.ts";
 import { isSkipMarker, isTestFile, staysInSuite } from "./tests.ts";
 
 /** The files that the "one task" rule watches. */
@@ -34,10 +34,10 @@ const TASK_RULE = "one-task";
  * excused by a decision in the report that names the file.
  */
 export function judgeScope(
-  changes: readonly Change[],
+  changes: readonly FileChange[],
   guards: Guards,
   decisions: readonly Decision[],
-): { problems: Problem[]; excuses: Excuse[] } {
+): { problems: GateProblem[]; excuses: Excuse[] } {
   const problems = forbiddenProblems(changes, guards);
   const excuses: Excuse[] = [];
   const requireDecision = ({ file, change }: GuardedChange, remedy: string): void => {
@@ -67,16 +67,16 @@ export function judgeScope(
 
 /** `judgeScope` for keeps alone. A landing repeats it, since a keep can be added after the gate. */
 export function judgeKeeps(
-  changes: readonly Change[],
+  changes: readonly FileChange[],
   keeps: readonly StandingKeep[],
   decisions: readonly Decision[],
-): Problem[] {
-  const isKept = matcherOf(keeps.flatMap(({ paths }) => paths));
+): GateProblem[] {
+  const isKept = pathMatcherOf(keeps.flatMap(({ paths }) => paths));
   const guards = { protect: [], hooks: [], checkScripts: [], testScripts: [], unsettled: [], keeps };
   return judgeScope(changes, guards, decisions).problems.filter(({ file = "" }) => isKept(file));
 }
 
-function conflictMarkerIn({ added }: Change): Change["added"][number] | undefined {
+function conflictMarkerIn({ added }: FileChange): FileChange["added"][number] | undefined {
   return added.find(({ text }) => /^(<{7}|>{7})( |$)/.test(text));
 }
 
@@ -89,30 +89,30 @@ function mentionsFile(text: string, file: string): boolean {
 }
 
 /** The path that a deletion or a rename removed. */
-function removedPath({ status, path, from }: Change): string | undefined {
+function removedPath({ status, path, from }: FileChange): string | undefined {
   return status === "deleted" ? path : from;
 }
 
-function emptiedPath({ status, path, bytes }: Change): string | undefined {
+function emptiedPath({ status, path, bytes }: FileChange): string | undefined {
   return status === "modified" && bytes === 0 ? path : undefined;
 }
 
 /** The problems that no decision can excuse. */
-function forbiddenProblems(changes: readonly Change[], guards: Guards): Problem[] {
+function forbiddenProblems(changes: readonly FileChange[], guards: Guards): GateProblem[] {
   const locks: [isLocked: (path: string) => boolean, what: string][] = [
-    [matcherOf(guards.protect), "is protected by lineage.yaml"],
-    [matcherOf(guards.hooks), "is part of the repository's git hooks"],
+    [pathMatcherOf(guards.protect), "is protected by lineage.yaml"],
+    [pathMatcherOf(guards.hooks), "is part of the repository's git hooks"],
     [(path) => guards.checkScripts.includes(path), "is run by one of the project's checks"],
   ];
   const touched = changes.flatMap(({ path, from }) => (from ? [path, from] : [path]));
-  const problems = touched.flatMap((file): Problem[] => {
+  const problems = touched.flatMap((file): GateProblem[] => {
     const lock = locks.find(([isLocked]) => isLocked(file));
     return lock
       ? [{ rule: TASK_RULE, file, text: `${file} ${lock[1]}, and must not change. Put it back.` }]
       : [];
   });
   for (const keep of guards.keeps) {
-    const isKept = matcherOf(keep.paths);
+    const isKept = pathMatcherOf(keep.paths);
     for (const file of changes
       .flatMap((change) => removedPath(change) ?? emptiedPath(change) ?? [])
       .filter(isKept)) {
@@ -129,8 +129,8 @@ function describeKeep({ id, what, why }: StandingKeep): string {
 }
 
 /** The changes that are allowed only with a decision that names the file. */
-function guardedChanges(changes: readonly Change[], guards: Guards): GuardedChange[] {
-  const keeps = guards.keeps.map((keep) => ({ keep, isKept: matcherOf(keep.paths) }));
+function guardedChanges(changes: readonly FileChange[], guards: Guards): GuardedChange[] {
+  const keeps = guards.keeps.map((keep) => ({ keep, isKept: pathMatcherOf(keep.paths) }));
   return changes.flatMap((each) => {
     const { path, status } = each;
     const found: GuardedChange[] = [];
@@ -153,12 +153,12 @@ function guardedChanges(changes: readonly Change[], guards: Guards): GuardedChan
 }
 
 /** The changes that must stay out of git: secrets, huge files, and links that lead out of the repository. */
-export function hazardsIn(changes: readonly Change[], exempt: readonly string[]): Change[] {
-  const isExempt = matcherOf(exempt);
+export function hazardsIn(changes: readonly FileChange[], exempt: readonly string[]): FileChange[] {
+  const isExempt = pathMatcherOf(exempt);
   return changes.filter((change) => hazardOf(change) && !isExempt(change.path));
 }
 
-function hazardOf(change: Change): string | undefined {
+function hazardOf(change: FileChange): string | undefined {
   if (change.secret) return `holds what looks like a secret (${change.secret})`;
   if (change.leadsTo) return `is a link that leads out of the repository, to ${oneLine(change.leadsTo, 200)}`;
   if (!isHuge(change)) return undefined;
@@ -166,9 +166,9 @@ function hazardOf(change: Change): string | undefined {
 }
 
 /** Finds half-done work, such as a conflict marker, a secret or a huge file. `exempt` paths are skipped. */
-export function judgeFinished(changes: readonly Change[], exempt: readonly string[]): Problem[] {
-  const isExempt = matcherOf(exempt);
-  const problems: Problem[] = [];
+export function judgeFinished(changes: readonly FileChange[], exempt: readonly string[]): GateProblem[] {
+  const isExempt = pathMatcherOf(exempt);
+  const problems: GateProblem[] = [];
   const flag = (file: string, text: string): void =>
     void problems.push({ rule: "finished", file, text: `${file} ${text}` });
   for (const change of changes.filter(({ path }) => !isExempt(path))) {

@@ -1,5 +1,5 @@
 /** Recognises files by name: those that set-up depends on, and those that tools generate. */
-import { filesBehind } from "./scripts.ts";
+import { filesRunBy } from "./scripts.ts";
 
 const MANIFEST =
   /(^|\/)(package\.json|requirements[^/]*\.txt|pyproject\.toml|go\.mod|Cargo\.toml|Gemfile|[^/]*\.csproj|[^/]*[.-]lock(\.\w+)?|\.gitmodules)$/;
@@ -8,7 +8,7 @@ const GENERATED =
 
 /** Whether work that changed these files may have changed what set-up does. */
 export function changesSetup(changed: readonly string[], setup: string | null): boolean {
-  const { direct } = filesBehind(setup ?? "", {}, {});
+  const { direct } = filesRunBy(setup ?? "", {}, {});
   return changed.some((path) => direct.includes(path) || MANIFEST.test(path));
 }
 

@@ -1,7 +1,7 @@
 import picomatch from "picomatch";
 
 /** Matches paths from the repository's root against files, folders and globs. */
-export function matcherOf(patterns: readonly string[]): (path: string) => boolean {
+export function pathMatcherOf(patterns: readonly string[]): (path: string) => boolean {
   const clean = patterns.map((pattern) => pattern.replace(/^\.?\//, "").replace(/\/$/, "")).filter(Boolean);
   const globs = clean.flatMap((pattern) => [pattern, `${pattern}/**`]);
   const matches = globs.length > 0 ? picomatch(globs, { dot: true, nonegate: true }) : () => false;

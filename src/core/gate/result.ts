@@ -4,7 +4,7 @@ import type { Finding, Report } from "../report.ts";
 import type { Work } from "../task.ts";
 
 /** One reason why an exit is not clean. */
-export interface Problem {
+export interface GateProblem {
   rule: "one-task" | "finished" | "committed" | "tests" | "note";
   text: string;
   file?: string;
@@ -26,7 +26,7 @@ export interface TakenOut {
 }
 
 export interface GateResult {
-  problems: Problem[];
+  problems: GateProblem[];
   /** Null when a problem stopped the gate before the commit. */
   work: Work | null;
   /** Identifies the worktree's content, committed or not. */
@@ -42,6 +42,6 @@ export interface GateResult {
   setAside: string[];
 }
 
-export function findingOf({ text, file, output }: Problem): Finding {
+export function findingOf({ text, file, output }: GateProblem): Finding {
   return { severity: "blocker", file, text: output ? `${text}\n\n${output}` : text };
 }

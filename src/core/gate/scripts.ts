@@ -53,7 +53,7 @@ export function packageScriptsRunBy(command: string, scripts: PackageScripts): M
  * that its package.json scripts start. package.json itself is in `direct` only when a script that the command
  * runs differs between `before` and `after`.
  */
-export function filesBehind(
+export function filesRunBy(
   command: string,
   before: PackageScripts,
   after: PackageScripts,
@@ -71,7 +71,7 @@ export function filesBehind(
  * own flags for running those, so this guesses: a script counts if its name is a word in the command, or in a
  * root script that the command runs.
  */
-export function rewritesWorkspace(
+export function changesWorkspaceScripts(
   command: string,
   root: PackageScripts,
   before: PackageScripts,
@@ -79,5 +79,5 @@ export function rewritesWorkspace(
 ): boolean {
   const words = [command, ...packageScriptsRunBy(command, root).values()].join(" ").split(/[^\w:.-]+/);
   const named = words.filter((word) => Object.hasOwn(before, word)).map((name) => `npm run ${name}`);
-  return filesBehind(named.join(" && "), before, after).direct.includes("package.json");
+  return filesRunBy(named.join(" && "), before, after).direct.includes("package.json");
 }

@@ -3,7 +3,7 @@ import type { Event, EventOf } from "../events.ts";
 import { edits, waitsForPerson } from "../steps/kinds.ts";
 import type { Work } from "../task.ts";
 import { isPause, pauseReport } from "./pauses.ts";
-import { beginSession, endSessionTurn, observeCache, settleSession } from "./sessions.ts";
+import { beginSession, endSessionTurn, observeCache, withWorkSeen } from "./sessions.ts";
 import { type Journey, type Visit, visitNumbered } from "./state.ts";
 
 export function evolveVisit(journey: Journey, event: Extract<Event, { visit: number }>): Journey {
@@ -148,7 +148,7 @@ export function withVisit(journey: Journey, number: number, fields: Partial<Visi
 function withWork(journey: Journey, visit: Visit, work: Work): Journey {
   return {
     ...withVisit(journey, visit.number, { work, unsaved: false }),
-    sessions: settleSession(journey, visit, work),
+    sessions: withWorkSeen(journey, visit, work),
     work: visit.approach === undefined ? work : journey.work,
   };
 }

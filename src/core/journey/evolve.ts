@@ -1,10 +1,10 @@
 /** The fold from events to a journey. It reads no configuration, so the past always replays the same. */
 import type { Event, EventOf } from "../events.ts";
 import { waitsForPerson } from "../steps/kinds.ts";
-import { sameWords, type Task } from "../task.ts";
+import { hasSameText, type Task } from "../task.ts";
 import { evolveVisit, withVisit } from "./evolve-visit.ts";
 import { type Journey, type Visit, visitNumbered } from "./state.ts";
-import { strand } from "./workers.ts";
+import { withWorkerLost } from "./workers.ts";
 
 export function beginJourney(event: EventOf<"task-started">): Journey {
   return {
@@ -65,7 +65,7 @@ export function evolve(before: Journey, event: Event): Journey {
     case "held":
       return { ...journey, held: { reason: event.reason, pausesRun: event.pausesRun } };
     case "stranded":
-      return strand(journey, event);
+      return withWorkerLost(journey, event);
     case "paused":
       return { ...journey, held: { reason: event.reason, pausesRun: true } };
     case "broke": {
@@ -90,7 +90,7 @@ export function evolve(before: Journey, event: Event): Journey {
 /** If the task was reworded, its due actions are dropped, but for a turn that has begun and the saving of edits. */
 function resume(journey: Journey, task: Task): Journey {
   const resumed = { ...journey, task, held: null };
-  if (sameWords(journey.task, task) || journey.visits.length === 0) return resumed;
+  if (hasSameText(journey.task, task) || journey.visits.length === 0) return resumed;
   const visits = journey.visits.map((visit) =>
     (visit.due?.kind === "turn" && visit.turnBegun) || visit.due?.kind === "save"
       ? visit

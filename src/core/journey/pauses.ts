@@ -20,7 +20,7 @@ export function pauseReport(visit: Visit): Report | null {
 }
 
 /** Where a journey stood when its agent was paused, in a sentence or two. Undefined if it was not. */
-export function whereItStood(journey: Journey): string | undefined {
+export function describePause(journey: Journey): string | undefined {
   const visit = journey.visits.findLast(({ verdict, turns }) => !verdict && turns.length > 0);
   const end = visit?.turns.at(-1)?.end;
   const report = visit && end && isPause(end) ? reportsOf(visit).at(-1) : undefined;

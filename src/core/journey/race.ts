@@ -29,7 +29,7 @@ export function winnerOf(step: Step<"race">, approaches: readonly Visit[]): Visi
 }
 
 /** What became of an approach that did not win. */
-export function fateOf(journey: Journey, visit: Visit): string {
+export function whyNotChosen(journey: Journey, visit: Visit): string {
   if (visit.verdict && visit.verdict.kind !== "passed") return visit.verdict.reason;
   const winner = journey.visits.find(
     ({ round, number }) => round === visit.round && journey.winners.includes(number),

@@ -72,7 +72,7 @@ export function endSessionTurn(journey: Journey, turn: TakenTurn, began: string)
 }
 
 /** Records that the visit's session has seen this commit, and counts the commit's files among those it knows. */
-export function settleSession(journey: Journey, visit: Visit, work: Work): Session[] {
+export function withWorkSeen(journey: Journey, visit: Visit, work: Work): Session[] {
   const session = sessionNamed(journey, visit.session);
   if (!session) return journey.sessions;
   return withSession(journey, { ...session, commit: work.commit, files: union(session.files, work.files) });

@@ -165,13 +165,13 @@ export function findingsOf(visit: Visit): Finding[] {
 }
 
 /** Whether the visit is an approach whose work the task did not take. */
-export function isRival(journey: Journey, visit: Visit): boolean {
+export function isLosingApproach(journey: Journey, visit: Visit): boolean {
   if (visit.approach === undefined || journey.winners.includes(visit.number)) return false;
   const continuation = journey.visits.find(
     ({ round, approach, route }) =>
       round === visit.round + 1 && approach === visit.approach && route.unfinished,
   );
-  return !continuation || isRival(journey, continuation);
+  return !continuation || isLosingApproach(journey, continuation);
 }
 
 /** The journey as if this approach had won, so that its prompts treat its own work as the task's. */

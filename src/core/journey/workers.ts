@@ -20,7 +20,7 @@ function neededBy(journey: Journey, { due, unsaved, session, assignee }: Visit):
 }
 
 /** The worker that has the session or the edits which the action needs. Null when any worker will do. */
-export function homeOf(line: Line, journey: Journey, action: Action): string | null {
+export function workerNeededFor(line: Line, journey: Journey, action: Action): string | null {
   if (!("visit" in action)) return null;
   const visit = visitNumbered(journey, action.visit);
   const step = stepNamed(line, visit.step);
@@ -32,7 +32,7 @@ export function homeOf(line: Line, journey: Journey, action: Action): string | n
 
 /** The `stranded` fact that a local run must record first, if the action needs a session or edits on a fleet's worker. */
 export function strandedLocally(line: Line, journey: Journey, action: Action): Fact | undefined {
-  const worker = homeOf(line, journey, action);
+  const worker = workerNeededFor(line, journey, action);
   return worker === null || worker === LOCAL ? undefined : { type: "stranded", machine: worker };
 }
 
@@ -42,7 +42,7 @@ export function workerOfTurn(journey: Journey, visit: Visit, number: number): st
 }
 
 /** Marks the lost worker's sessions as gone. A visit that was relying on one has to be decided again. */
-export function strand(journey: Journey, event: { type: "stranded"; machine: string }): Journey {
+export function withWorkerLost(journey: Journey, event: { type: "stranded"; machine: string }): Journey {
   const isThere = (session: Session | undefined): boolean =>
     session !== undefined && workerOf(session) === event.machine;
   return {

@@ -3,12 +3,19 @@
  * log, and need no git.
  */
 import { describeCheck } from "../check.ts";
-import { findingsOf, isRival, type Journey, reportsOf, type Visit, visibleTo } from "../journey/state.ts";
+import {
+  findingsOf,
+  isLosingApproach,
+  type Journey,
+  reportsOf,
+  type Visit,
+  visibleTo,
+} from "../journey/state.ts";
 import { describeFinding, type Finding, keepLine, refutedLine, waitLine } from "../report.ts";
 import { isReview, roleOf } from "../steps/kinds.ts";
 import type { Entry } from "./entry.ts";
 import { openFindings } from "./from-journey.ts";
-import { type Note, openOf, type Standing, unrefuted } from "./standing.ts";
+import { type Note, openItemsOf, type Standing, withoutRefuted } from "./standing.ts";
 
 function bullets(lines: readonly string[]): string {
   return lines.map((line) => `- ${line}`).join("\n");
@@ -23,7 +30,7 @@ function findingsText(groups: readonly { step: string; findings: readonly Findin
 
 /** The other visits that `visit` may know of, without the rival approaches of a race. */
 function earlierVisits(journey: Journey, visit: Visit): Visit[] {
-  return visibleTo(journey, visit).filter((each) => each !== visit && !isRival(journey, each));
+  return visibleTo(journey, visit).filter((each) => each !== visit && !isLosingApproach(journey, each));
 }
 
 /**
@@ -41,7 +48,7 @@ export function findingsFor(journey: Journey, visit: Visit): string {
 }
 
 /** For a journey's first visit: the open findings of an earlier attempt, which was parked in another clone. */
-export function findingsInherited(journey: Journey, visit: Visit, others: readonly Entry[]): string {
+export function inheritedFindingsFor(journey: Journey, visit: Visit, others: readonly Entry[]): string {
   if (journey.visits.length > 1 || isReview(visit.kind)) return "";
   const findings = others.findLast(({ kind }) => kind === "parked")?.report.findings ?? [];
   return findingsText([{ step: "the attempt that was parked", findings }]);
@@ -53,7 +60,7 @@ export function planFor(journey: Journey, visit: Visit, standing: Standing): str
     ({ kind, verdict }) => roleOf(kind) === "plan" && verdict?.kind === "passed",
   );
   const plan = (planned && reportsOf(planned).at(-1)?.state) ?? "";
-  const rest = unrefuted(plan, standing);
+  const rest = withoutRefuted(plan, standing);
   if (rest === plan.trim()) return plan;
   return [rest, "Parts of the plan were taken out:", ...standing.refuted.map(refutedLine)].join("\n\n");
 }
@@ -71,7 +78,7 @@ export function checksFor(journey: Journey, visit: Visit): string {
  * For a reviewer: the author's reasons for changing tests and kept files, and the files that it wrote but git
  * ignores.
  */
-export function guardedFor(journey: Journey, visit: Visit): string {
+export function guardedChangesFor(journey: Journey, visit: Visit): string {
   const gates = earlierVisits(journey, visit).flatMap((each) => each.gates);
   const ignored = new Set(gates.flatMap((gate) => gate.ignored));
   return bullets([
@@ -93,7 +100,7 @@ export function keepsToReview(entries: readonly Entry[], notes: readonly Note[])
   const closing = notes.flatMap(({ report }) =>
     report.resolves.map(({ id, evidence }) => [id, evidence] as const),
   );
-  return keepsText(openOf([...entries, ...unclosed]), new Map(closing));
+  return keepsText(openItemsOf([...entries, ...unclosed]), new Map(closing));
 }
 
 /** `closing` maps the id of each item that this work closes to its evidence. */
@@ -113,7 +120,7 @@ export function keepsText(
  * What the agent must repair: a missing report, the last gate's problems, or a landing's failed tests or
  * conflicts.
  */
-export function problemsOf({ gates, turns, landings, last }: Visit): string {
+export function problemsText({ gates, turns, landings, last }: Visit): string {
   const ending = turns.findLast(({ end }) => end.kind === "reported" || end.kind === "no-report")?.end;
   if (ending?.kind === "no-report")
     return `${ending.problem}. Finish the task if it is not finished, and give a valid report.`;

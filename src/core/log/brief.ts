@@ -11,8 +11,8 @@ import {
 } from "../report.ts";
 import { count, listed, oneLine } from "../text.ts";
 import { LOG_FOLDER } from "./entry.ts";
-import { fit, type Section } from "./sections.ts";
-import { type Standing, staleFiles, unrefuted } from "./standing.ts";
+import { fitSections, type ListSection } from "./sections.ts";
+import { type Standing, staleFiles, withoutRefuted } from "./standing.ts";
 
 const LINES = 30;
 const WIDTH = 320;
@@ -38,7 +38,7 @@ export function briefOf(
   room = LINES,
 ): string {
   const clean = (text = ""): string =>
-    oneLine(unrefuted(text, standing), room > LINES ? undefined : 3 * WIDTH);
+    oneLine(withoutRefuted(text, standing), room > LINES ? undefined : 3 * WIDTH);
   const failure = latest?.failure;
   const cause = failure?.cause === latest?.why_stopped ? "" : clean(failure?.cause);
   const head = [
@@ -64,7 +64,7 @@ export function briefOf(
     why: clean(each.why),
   }));
   const keeps = standing.keeps.map((keep) => {
-    const why = unrefuted(keep.why, standing);
+    const why = withoutRefuted(keep.why, standing);
     return why === keep.why
       ? keep
       : { ...keep, why: `${why} (A reason given for this has since been refuted.)`.trim() };
@@ -72,7 +72,7 @@ export function briefOf(
   const next = (latest?.next ?? []).map(clean).filter(Boolean);
   const nextShown = room > LINES ? next : next.slice(0, NEXT_STEPS);
   // Null for a list that a brief leaves out.
-  const lists: Record<ListField, Section | null> = {
+  const lists: Record<ListField, ListSection | null> = {
     keep: { heading: "Keep in place", lines: keeps.map(keepLine), whole: true },
     waiting_on: { heading: "Waiting on", lines: standing.waits.map(waitLine), whole: true },
     refuted: { heading: "Proved wrong, so do not build on it", lines: standing.refuted.map(refutedLine) },
@@ -89,7 +89,7 @@ export function briefOf(
     findings: null,
   };
   const shown = Object.values(lists).filter((section) => section !== null);
-  const { sections, dropped: older } = fit(shown, room - head.length - 1);
+  const { sections, dropped: older } = fitSections(shown, room - head.length - 1);
   const body = sections.flatMap(({ heading, lines, whole }) => [
     `${heading}:`,
     ...lines.map((line) => `- ${whole || room > LINES ? line : oneLine(line, WIDTH)}`),

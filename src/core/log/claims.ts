@@ -19,7 +19,7 @@ const DENIES_WHAT_WENT_BEFORE = /^ (\S+ ){0,2}(ruled out|refuted|disproved|wrong
  * Whether `text` asserts `claim`: it has the claim's words in order, or nearly all of them and few
  * others, and neither denies nor merely supposes it.
  */
-export function states(text: string, claim: string): boolean {
+export function assertsClaim(text: string, claim: string): boolean {
   const [textWords, claimWords] = [wordsOf(text), wordsOf(claim)];
   if (claimWords.length === 0) return false;
   const [before = "", after] = ` ${textWords.join(" ")} `.split(` ${claimWords.join(" ")} `, 2);
@@ -39,14 +39,14 @@ export function states(text: string, claim: string): boolean {
 }
 
 /** The text without its sentences that state any of the claims. */
-export function without(text: string, claims: readonly string[]): string {
+export function withoutClaims(text: string, claims: readonly string[]): string {
   if (claims.length === 0) return text;
   const parts = claims.flatMap((claim) => [
     claim,
     ...sentencesOf(claim).filter((part) => wordsOf(part).length > 3),
   ]);
   return sentencesOf(text)
-    .filter((sentence) => !parts.some((claim) => states(sentence, claim)))
+    .filter((sentence) => !parts.some((claim) => assertsClaim(sentence, claim)))
     .join("")
     .trim();
 }

@@ -46,7 +46,7 @@ const entrySchema = z.object({
 
 const versioned = z.object({ version: z.number() });
 
-export interface Damage {
+export interface EntryDamage {
   path: string;
   line: number;
   cause: string;
@@ -54,7 +54,7 @@ export interface Damage {
 
 export interface ParsedEntry {
   entry?: LoggedEntry;
-  damage?: Damage;
+  damage?: EntryDamage;
   /** Set when a newer Lineage wrote the entry. Work must then stop, since the entry may hold a keep. */
   refusal?: TooNew;
 }
@@ -66,7 +66,7 @@ export interface ParsedEntry {
 export function parseEntry(path: string, content: string): ParsedEntry {
   const lines = content.trimEnd().split(/\r?\n/);
   const index = lines.findLastIndex((line) => line.startsWith(DATA_START));
-  const broken = (cause: string): { damage: Damage } => ({
+  const broken = (cause: string): { damage: EntryDamage } => ({
     damage: { path, line: index < 0 ? lines.length : index + 1, cause: `${cause}, so it is left out` },
   });
   const data = lines[index]?.trimEnd();

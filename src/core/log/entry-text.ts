@@ -7,7 +7,7 @@ import { formatSeconds, formatTokens, formatUsd, listed, paragraphs } from "../t
 import { totalTokens } from "../usage.ts";
 import type { Entry } from "./entry.ts";
 import { code, fenced, inline, multiline } from "./markdown.ts";
-import { piecesOf } from "./scripts.ts";
+import { splitScripts } from "./scripts.ts";
 import { titleOf } from "./summary.ts";
 
 export const DATA_START = "<!-- lineage:entry ";
@@ -45,7 +45,9 @@ function bullets(lines: readonly string[]): string {
 
 /** A fenced script inside a next step keeps its line breaks. */
 function stepBullet(text: string): string {
-  const blocks = piecesOf(text).map((piece) => (piece.isScript ? fenced(piece.text) : inline(piece.text)));
+  const blocks = splitScripts(text).map((piece) =>
+    piece.isScript ? fenced(piece.text) : inline(piece.text),
+  );
   return `- ${blocks.join("\n\n").replace(/\n(?=.)/g, "\n  ")}`;
 }
 

@@ -50,7 +50,7 @@ export function reportsWork({ kind }: Pick<Entry, "kind">): boolean {
 }
 
 /** An entry with no visits, such as a handoff or evidence. */
-export function handEntry(
+export function entryWithoutVisits(
   fields: Pick<Entry, "at" | "kind" | "task" | "report">,
   checks: readonly Check[],
 ): Entry {

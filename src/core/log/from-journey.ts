@@ -1,10 +1,10 @@
 /** Turns a journey's reports into notes for a brief, and into one entry for the work log. */
 import { findingOf } from "../gate/result.ts";
-import { fateOf } from "../journey/race.ts";
+import { whyNotChosen } from "../journey/race.ts";
 import {
   closedBy,
   findingsOf,
-  isRival,
+  isLosingApproach,
   type Journey,
   reportsOf,
   usageOf,
@@ -24,7 +24,7 @@ import { count, listed, oneLine } from "../text.ts";
 import { sumUsage } from "../usage.ts";
 import { itemId } from "./claims.ts";
 import type { Entry } from "./entry.ts";
-import { type Note, standingFields, standingOf, unrefuted } from "./standing.ts";
+import { type Note, standingFields, standingOf, withoutRefuted } from "./standing.ts";
 
 /** A note, with the commit on which its facts were true. */
 export interface VisitNote extends Note {
@@ -44,7 +44,7 @@ export function notesOf(
     const closed = new Set(
       entries.flatMap(({ at, report }) => (at > visit.startedAt ? report.resolves.map(({ id }) => id) : [])),
     );
-    const rival = isRival(journey, visit) && visit.verdict !== null;
+    const rival = isLosingApproach(journey, visit) && visit.verdict !== null;
     const reports = rival
       ? [rivalReport(journey, visit)]
       : reportsOf(visit).map((report) => ({ ...report, resolves: closedBy([visit]) }));
@@ -82,7 +82,7 @@ function rivalReport(journey: Journey, visit: Visit): Report {
       ...reports.flatMap((report) => report.tried),
       {
         what: `Approach "${visit.approach}": ${oneLine(state, 200)}`,
-        result: oneLine(fateOf(journey, visit), 300),
+        result: oneLine(whyNotChosen(journey, visit), 300),
       },
     ],
   });
@@ -91,7 +91,7 @@ function rivalReport(journey: Journey, visit: Visit): Report {
 /** The newest report by a session that worked on the task, as opposed to one that judged it. */
 export function latestReport(journey: Journey, visits: readonly Visit[]): Report | undefined {
   const worked = visits.filter(
-    (visit) => !isReview(visit.kind) && visit.turns.length > 0 && !isRival(journey, visit),
+    (visit) => !isReview(visit.kind) && visit.turns.length > 0 && !isLosingApproach(journey, visit),
   );
   return worked.flatMap(reportsOf).at(-1);
 }
@@ -134,7 +134,7 @@ export function outcomeOf(visit: Visit): Outcome | null {
   }
 }
 
-export interface Ending {
+export interface JourneyEnding {
   kind: "landed" | "parked";
   at: string;
   /** Why it parked. */
@@ -147,10 +147,10 @@ export interface Ending {
   files: string[];
 }
 
-export function entryOf(journey: Journey, ending: Ending): Entry {
+export function entryOf(journey: Journey, ending: JourneyEnding): Entry {
   const { task, visits } = journey;
   const standing = standingOf(ending.notes);
-  const own = visits.filter((visit) => !isRival(journey, visit));
+  const own = visits.filter((visit) => !isLosingApproach(journey, visit));
   const built = own.filter((visit) => isBuild(visit.kind));
   // Prefer the builder's report. A session that resolved a merge conflict reports only on the conflict.
   const latest = latestReport(journey, built) ?? latestReport(journey, visits);
@@ -162,7 +162,7 @@ export function entryOf(journey: Journey, ending: Ending): Entry {
     outcome:
       ending.kind === "landed" ? "done" : stopped && outcomeOf(stopped) === "blocked" ? "blocked" : "failed",
     state:
-      unrefuted(stateOf(built, latest), standing) ||
+      withoutRefuted(stateOf(built, latest), standing) ||
       (ending.kind === "landed" ? "Done." : "No work was finished."),
     why_stopped: ending.reason,
     // Work that did not land closes nothing.

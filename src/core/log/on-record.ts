@@ -2,7 +2,7 @@
 import {
   asSeenBy,
   closedBy,
-  isRival,
+  isLosingApproach,
   type Journey,
   reportsOf,
   type Visit,
@@ -11,9 +11,9 @@ import {
 import type { Report } from "../report.ts";
 import { edits } from "../steps/kinds.ts";
 import type { LoggedEntry } from "./entry.ts";
-import { openOf, type Standing } from "./standing.ts";
+import { openItemsOf, type Standing } from "./standing.ts";
 
-export interface OnRecord {
+export interface RecordedItems {
   /** The keeps and waits that were open before this work. */
   open: Pick<Standing, "keeps" | "waits">;
   /** These two come from the reports of the sessions that did the work. */
@@ -21,15 +21,19 @@ export interface OnRecord {
   resolves: Report["resolves"];
 }
 
-export function onRecord(entries: readonly LoggedEntry[], journey: Journey, visit: Visit): OnRecord {
+export function recordedItemsFor(
+  entries: readonly LoggedEntry[],
+  journey: Journey,
+  visit: Visit,
+): RecordedItems {
   const authors = visibleTo(journey, visit).filter(
-    (each) => edits(each.kind) && !isRival(asSeenBy(journey, visit), each),
+    (each) => edits(each.kind) && !isLosingApproach(asSeenBy(journey, visit), each),
   );
   const parked = entriesByOthers(entries, journey).filter(({ kind }) => kind === "parked");
   const reports = [...parked.map(({ report }) => report), ...authors.flatMap(reportsOf)];
   return {
     // An amendment by this journey holds the keeps of its own proposal, which bind only other tasks.
-    open: openOf(entries.filter((entry) => entry.kind !== "amendment" || entry.journey !== journey.id)),
+    open: openItemsOf(entries.filter((entry) => entry.kind !== "amendment" || entry.journey !== journey.id)),
     decisions: reports.flatMap(({ decisions }) => decisions),
     resolves: closedBy(authors),
   };

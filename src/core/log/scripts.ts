@@ -6,7 +6,7 @@ import { code } from "./markdown.ts";
 const FENCE = /^[ \t]*(`{3,}|~{3,})[^`\n]*\n(.*?)\n[ \t]*\1[`~]*[ \t]*$/gms;
 
 /** The prose and the scripts, in order, with the fences taken off. */
-export function piecesOf(text: string): { text: string; isScript: boolean }[] {
+export function splitScripts(text: string): { text: string; isScript: boolean }[] {
   // Splitting gives prose, fence, script, prose, and so on.
   return text
     .split(FENCE)
@@ -16,11 +16,11 @@ export function piecesOf(text: string): { text: string; isScript: boolean }[] {
 }
 
 export function hasScript(text: string): boolean {
-  return piecesOf(text).some(({ isScript }) => isScript);
+  return splitScripts(text).some(({ isScript }) => isScript);
 }
 
 /** The text on one line, with "⏎" between the lines of each script. */
-export function flattened(text: string): string {
+export function flattenScripts(text: string): string {
   const lines = (script: string): string =>
     script
       .split("\n")
@@ -28,7 +28,7 @@ export function flattened(text: string): string {
       .map(code)
       .join(" ⏎ ");
   return oneLine(
-    piecesOf(text)
+    splitScripts(text)
       .map((piece) => (piece.isScript ? lines(piece.text) : piece.text))
       .join(" "),
   );

@@ -1,6 +1,6 @@
 /** Fitting several headed lists into a limited number of lines, for the summary and the brief. */
 
-export interface Section {
+export interface ListSection {
   heading: string;
   /** Oldest first. */
   lines: string[];
@@ -12,7 +12,10 @@ export interface Section {
  * Keeps the newest lines of each section within `room` lines, headings included. Sections take turns,
  * so none crowds out another, and each keeps at least one.
  */
-export function fit(sections: readonly Section[], room: number): { sections: Section[]; dropped: number } {
+export function fitSections(
+  sections: readonly ListSection[],
+  room: number,
+): { sections: ListSection[]; dropped: number } {
   const shares = sections
     .filter(({ lines }) => lines.length > 0)
     .map((section) => ({ section, kept: section.whole ? section.lines.length : 1 }));

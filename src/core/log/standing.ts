@@ -3,7 +3,7 @@
  * The summary and the brief are both made from these.
  */
 import type { Decision, FieldWith, Keep, Report } from "../report.ts";
-import { itemId, states, without } from "./claims.ts";
+import { assertsClaim, itemId, withoutClaims } from "./claims.ts";
 
 /** One report to fold. An entry is a note too. */
 export interface Note {
@@ -54,7 +54,7 @@ class ItemsById<Fields extends { id: string }> {
 }
 
 /** The open keeps and waits. Only a `resolves` closes one: no refutation or later note does. */
-export function openOf(notes: readonly Note[]): Pick<Standing, "keeps" | "waits"> {
+export function openItemsOf(notes: readonly Note[]): Pick<Standing, "keeps" | "waits"> {
   const keeps = new ItemsById<StandingKeep>();
   const waits = new ItemsById<StandingWait>();
   for (const { report } of notes) {
@@ -95,7 +95,7 @@ export function standingOf(notes: readonly Note[]): Standing {
     for (const attempt of report.tried) tried.set(attempt.what, attempt);
     for (const decision of report.decisions) {
       const { reverses } = decision;
-      if (reverses) decisions.closeWhere(({ id, what }) => id === reverses || states(what, reverses));
+      if (reverses) decisions.closeWhere(({ id, what }) => id === reverses || assertsClaim(what, reverses));
       decisions.add({ ...decision, id: itemId("decision", decision.what) });
     }
     for (const { claim: given, why } of report.refuted) {
@@ -106,11 +106,11 @@ export function standingOf(notes: readonly Note[]): Standing {
   }
   // Saying a refuted claim again does not bring it back.
   for (const claim of refuted.keys()) {
-    facts.closeWhere(({ fact }) => states(fact, claim));
-    toCheck.closeWhere(({ text }) => states(text, claim));
+    facts.closeWhere(({ fact }) => assertsClaim(fact, claim));
+    toCheck.closeWhere(({ text }) => assertsClaim(text, claim));
   }
   return {
-    ...openOf(notes),
+    ...openItemsOf(notes),
     facts: facts.list(),
     refuted: [...refuted.values()],
     tried: [...tried.values()],
@@ -133,8 +133,8 @@ export function standingFields(standing: Standing): Pick<Report, FieldWith<{ mer
 }
 
 /** Prose with every refuted claim taken out, so that such a claim appears only as refuted. */
-export function unrefuted(text: string, standing: Pick<Standing, "refuted">): string {
-  return without(
+export function withoutRefuted(text: string, standing: Pick<Standing, "refuted">): string {
+  return withoutClaims(
     text,
     standing.refuted.map(({ claim }) => claim),
   );

@@ -4,9 +4,9 @@ import { decisionLine, keepLine, type Report, refutedLine, reportOf, waitLine } 
 import { count, oneLine, sentence } from "../text.ts";
 import { LOG_FOLDER, type LoggedEntry, reportsWork } from "./entry.ts";
 import { inline } from "./markdown.ts";
-import { flattened } from "./scripts.ts";
-import { fit, type Section } from "./sections.ts";
-import { openOf, standingOf, unrefuted } from "./standing.ts";
+import { flattenScripts } from "./scripts.ts";
+import { fitSections, type ListSection } from "./sections.ts";
+import { openItemsOf, standingOf, withoutRefuted } from "./standing.ts";
 
 const LINES = 28;
 const WIDTH = 240;
@@ -48,23 +48,23 @@ function sectionsOf(
   keepAllUnfinished: boolean,
   room: number,
   refuted: Report["refuted"] = [],
-): ReturnType<typeof fit> {
+): ReturnType<typeof fitSections> {
   const recent = entries.slice(-RECENT);
   const standing = standingOf([...recent, { report: reportOf({ outcome: "done", state: "", refuted }) }]);
-  const { keeps, waits } = openOf(entries);
-  const clean = (text = ""): string => oneLine(unrefuted(text, standing), WIDTH);
+  const { keeps, waits } = openItemsOf(entries);
+  const clean = (text = ""): string => oneLine(withoutRefuted(text, standing), WIDTH);
   const unfinished = unfinishedOf(entries).map((entry) => {
     const where = [entry.task && `task ${entry.task.id}`, entry.branch && `on ${entry.branch}`]
       .filter(Boolean)
       .join(", ");
     const given = entry.report.why_stopped ?? "";
     const why =
-      oneLine(unrefuted(given, standing), 2 * WIDTH) ||
+      oneLine(withoutRefuted(given, standing), 2 * WIDTH) ||
       (given.trim() ? "for a reason that has since been refuted" : "no reason was given");
-    const next = clean(flattened(entry.report.next[0] ?? ""));
+    const next = clean(flattenScripts(entry.report.next[0] ?? ""));
     return `${titleOf(entry)}${where ? ` (${where})` : ""}. Stopped: ${next ? `${sentence(why)} Next: ${next}` : why}`;
   });
-  const sections: Section[] = [
+  const sections: ListSection[] = [
     { heading: "Keep in place", lines: keeps.map(keepLine), whole: true },
     { heading: "Waiting on", lines: waits.map(waitLine), whole: true },
     { heading: "Unfinished", lines: unfinished, whole: keepAllUnfinished },
@@ -87,7 +87,7 @@ function sectionsOf(
       }),
     },
   ];
-  return fit(sections, room);
+  return fitSections(sections, room);
 }
 
 function footer(entries: readonly LoggedEntry[]): string {

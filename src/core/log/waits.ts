@@ -2,8 +2,8 @@
 import { type Check, describeCheck } from "../check.ts";
 import { reportOf } from "../report.ts";
 import { listed } from "../text.ts";
-import { type Entry, handEntry, type LoggedEntry } from "./entry.ts";
-import { openOf, type StandingWait } from "./standing.ts";
+import { type Entry, entryWithoutVisits, type LoggedEntry } from "./entry.ts";
+import { openItemsOf, type StandingWait } from "./standing.ts";
 
 /**
  * Pass `journey` when the checks passed right after that journey ended. Nothing has then changed for its
@@ -26,21 +26,21 @@ export function evidenceEntry(
     })),
   });
   const checks = [...new Set(passed.map(({ check }) => check))];
-  return { ...handEntry({ at, kind: "evidence", task: null, report }, checks), journey };
+  return { ...entryWithoutVisits({ at, kind: "evidence", task: null, report }, checks), journey };
 }
 
 /**
  * Whether every wait of a parked task has closed, at least one of them after `lastWorked`. A wait whose check
  * already passed when the task parked does not count, or the task would be retried for ever.
  */
-export function isFreed(entries: readonly LoggedEntry[], task: string, lastWorked = ""): boolean {
+export function isUnblocked(entries: readonly LoggedEntry[], task: string, lastWorked = ""): boolean {
   const index = entries.findLastIndex((entry) => entry.kind === "parked" && entry.task?.id === task);
   const parked = entries[index];
   if (!parked) return false;
   const since = entries.slice(index);
   const own = since.filter((entry) => entry.task?.id === task);
-  const awaited = new Set(own.flatMap(({ report }) => openOf([{ report }]).waits.map(({ id }) => id)));
-  if (openOf(since).waits.some(({ id }) => awaited.has(id))) return false;
+  const awaited = new Set(own.flatMap(({ report }) => openItemsOf([{ report }]).waits.map(({ id }) => id)));
+  if (openItemsOf(since).waits.some(({ id }) => awaited.has(id))) return false;
   return since.some(
     ({ at, journey, report }) =>
       journey !== parked.journey && at > lastWorked && report.resolves.some(({ id }) => awaited.has(id)),

@@ -1,21 +1,24 @@
 /** What resuming and starting anew each cost. Every figure is in multiples of one input token's price. */
 import { ONE_HOUR_CACHE, type Price, usualPrice } from "../usage.ts";
 
-export interface Multiples {
+export interface PriceMultiples {
   write: number;
   read: number;
   output: number;
 }
 
-export function multiplesOf(price: Price | null | undefined, cacheTtlSeconds: number): Multiples | undefined {
+export function multiplesOf(
+  price: Price | null | undefined,
+  cacheTtlSeconds: number,
+): PriceMultiples | undefined {
   return price?.input ? perInputToken(price, cacheTtlSeconds) : undefined;
 }
 
-export function usualMultiples(cacheTtlSeconds: number): Multiples {
+export function usualMultiples(cacheTtlSeconds: number): PriceMultiples {
   return perInputToken(usualPrice(1), cacheTtlSeconds);
 }
 
-function perInputToken(price: Price, cacheTtlSeconds: number): Multiples {
+function perInputToken(price: Price, cacheTtlSeconds: number): PriceMultiples {
   const write = cacheTtlSeconds >= ONE_HOUR_CACHE ? price.cache_write_1h : price.cache_write;
   return {
     write: write / price.input,
@@ -32,14 +35,14 @@ export interface FreshStart {
   rereadRequests: number;
 }
 
-export interface Outlook {
+export interface BreakEvenInput {
   contextTokens: number;
   /** The share of the context that is expected to come from the cache. */
   cachedShare: number;
   /** The requests that will carry this context. */
   requests: number;
   fresh: FreshStart;
-  price: Multiples;
+  price: PriceMultiples;
 }
 
 export interface BreakEven {
@@ -55,7 +58,7 @@ const OUTPUT_PER_REQUEST = 500;
 const OUTPUT_PER_REREAD = 150;
 
 /** Each token is written to the cache once, and then read by every later request. */
-export function breakEven({ contextTokens, cachedShare, requests, fresh, price }: Outlook): BreakEven {
+export function breakEven({ contextTokens, cachedShare, requests, fresh, price }: BreakEvenInput): BreakEven {
   const { write, read, output } = price;
   const later = requests - 1;
   const perInheritedToken = cachedShare * read + (1 - cachedShare) * write + later * read;

@@ -1,6 +1,6 @@
 /** The rule behind `memory: auto`: is the context still true, and then, is it cheaper? */
 import { formatSeconds, formatShare, formatTokens, formatUsd, listed, oneLine } from "../text.ts";
-import { breakEven, type FreshStart, type Multiples, usualMultiples } from "./break-even.ts";
+import { breakEven, type FreshStart, type PriceMultiples, usualMultiples } from "./break-even.ts";
 
 export type ReasonCode =
   | "files-changed"
@@ -46,7 +46,7 @@ export interface MemoryQuestion {
   };
   fresh?: Partial<FreshStart>;
   /** Multiples of the input price. */
-  price?: Partial<Multiples>;
+  price?: Partial<PriceMultiples>;
   /** Dollars for a million input tokens. It changes only how the reason is worded. */
   inputPrice?: number;
   /** The number of requests in each earlier visit. */

@@ -4,7 +4,7 @@ import { secondsBetween } from "../journey/sessions.ts";
 import {
   type AgentVisit,
   asSeenBy,
-  isRival,
+  isLosingApproach,
   type Journey,
   type Rules,
   type Session,
@@ -26,7 +26,7 @@ import type { Memory } from "./memory.ts";
 export function sourceSession(journey: Journey, step: AgentStep, visit: Visit): Session | undefined {
   const lastOf = (name: string | undefined): Session | undefined => {
     const found = visibleTo(journey, visit).findLast(
-      (each) => each.step === name && each.session && !isRival(asSeenBy(journey, visit), each),
+      (each) => each.step === name && each.session && !isLosingApproach(asSeenBy(journey, visit), each),
     );
     return found && sessionNamed(journey, found.session);
   };
@@ -41,7 +41,7 @@ export function sourceSession(journey: Journey, step: AgentStep, visit: Visit): 
 }
 
 /** The reports that other sessions have given on this task since `session` began. */
-export function newsFor(journey: Journey, session: Session, visit: Visit): Report[] {
+export function reportsByOthersSince(journey: Journey, session: Session, visit: Visit): Report[] {
   const began =
     journey.visits.find((each) => each.turns.some((turn) => turn.session === session.id))?.round ?? 0;
   const since = visibleTo(journey, visit).filter(
@@ -174,7 +174,7 @@ function questionAbout(
   survey: Survey,
 ): MemoryQuestion {
   const { experience, price } = survey;
-  const overturned = overturnedIn(newsFor(journey, source, visit));
+  const overturned = overturnedIn(reportsByOthersSince(journey, source, visit));
   const cacheTtlSeconds = source.cacheTtlSeconds ?? DEFAULT_CACHE_TTL;
   return {
     session: {

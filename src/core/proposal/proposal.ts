@@ -6,7 +6,7 @@ import type { Proposal } from "../events.ts";
 import type { Journey, Visit } from "../journey/state.ts";
 import type { LoggedEntry } from "../log/entry.ts";
 import { reportOf } from "../report.ts";
-import type { ListedTask, Sources } from "../status.ts";
+import type { ListedTask, StatusSources } from "../status.ts";
 
 export interface PullRequest {
   number: number;
@@ -18,7 +18,7 @@ export interface PullRequest {
 }
 
 /** The state of a proposal's branch: locally, on the remote, and in pull requests. */
-export interface Whereabouts {
+export interface ProposalBranchState {
   baseTip: string;
   /**
    * `proposal`: the branch is at a proposed commit. `work`: it holds the work, with no entry or tick.
@@ -31,11 +31,11 @@ export interface Whereabouts {
   pulls: readonly PullRequest[];
 }
 
-export type Move =
+export type ProposalPlan =
   /** Make the commit anew, on the newest base. */
   | { kind: "rebuild" }
   /** Put the commit on its branch and, if configured, push it and open or update its pull request. */
-  | { kind: "offer"; pull: PullRequest | undefined }
+  | { kind: "publish"; pull: PullRequest | undefined }
   /** Leave the branch as it is. */
   | { kind: "leave"; why: "merged" | "foreign" | "taken"; pull: PullRequest | undefined }
   /** A person has turned the proposal down, by closing its pull request or deleting its branch. */
@@ -52,14 +52,14 @@ export function proposalsOf(visits: readonly Visit[]): Proposal[] {
 }
 
 /** Whether the journey's proposal is published, and only a person's merge remains. */
-export function isOffered(journey: Journey | undefined): boolean {
+export function awaitsMerge(journey: Journey | undefined): boolean {
   return journey?.phase === "moving" && Boolean(journey.visits.at(-1)?.offer);
 }
 
 /** As `awaitsMerge`, and the proposal was also made and tested on this tip of the base. */
-export function isOfferedOn(journey: Journey | undefined, baseTip: string): boolean {
+export function awaitsMergeOn(journey: Journey | undefined, baseTip: string): boolean {
   const visit = journey?.visits.at(-1);
-  return isOffered(journey) && visit !== undefined && proposalOf(visit)?.work.base === baseTip;
+  return awaitsMerge(journey) && visit !== undefined && proposalOf(visit)?.work.base === baseTip;
 }
 
 /**
@@ -92,7 +92,7 @@ export function withMerged(
   listed: readonly ListedTask[],
   journeys: readonly Journey[],
   onBase: readonly LoggedEntry[],
-): Pick<Sources, "listed" | "journeys"> {
+): Pick<StatusSources, "listed" | "journeys"> {
   const merged = new Set(journeys.filter((journey) => isMerged(journey, onBase)));
   const ids = new Set([...merged].map(({ task }) => task.id));
   return {
@@ -101,7 +101,7 @@ export function withMerged(
   };
 }
 
-export function nextMove(visit: Visit, proposal: Proposal, where: Whereabouts): Move {
+export function planProposal(visit: Visit, proposal: Proposal, where: ProposalBranchState): ProposalPlan {
   const pull = pullOf(visit, where.pulls);
   if (pull?.state === "merged") return { kind: "leave", why: "merged", pull };
   if (pull?.state === "closed")
@@ -110,7 +110,7 @@ export function nextMove(visit: Visit, proposal: Proposal, where: Whereabouts): 
     return { kind: "decline", reason: "Its branch was deleted, and its work is not on the base" };
   if (where.remote === "foreign") return { kind: "leave", why: "foreign", pull };
   if (where.local === "taken") return { kind: "leave", why: "taken", pull };
-  return proposal.work.base === where.baseTip ? { kind: "offer", pull } : { kind: "rebuild" };
+  return proposal.work.base === where.baseTip ? { kind: "publish", pull } : { kind: "rebuild" };
 }
 
 /**
@@ -148,7 +148,7 @@ export function stillProposed(
  * Reduces a proposal's entry to its keeps, which bind other tasks at once. The rest, such as what it resolves
  * or says about the code, is not true until it is merged.
  */
-export function keepsOf(entry: LoggedEntry): LoggedEntry[] {
+export function proposedKeepsOf(entry: LoggedEntry): LoggedEntry[] {
   const { keep } = entry.report;
   const report = reportOf({ outcome: "done", state: "It waits to be merged.", keep });
   return keep.length === 0 ? [] : [{ ...entry, kind: "amendment", report, blobs: {} }];

@@ -22,20 +22,20 @@ const CLOSING = new RegExp(`${CLOSING_WORD}(?=[\\W_]*(?:${LINK_TEXT})?(?:${REFER
  * "Fixes #9" becomes "Fixes issue #9", which closes nothing. Code blocks are changed too: a squash merge
  * copies the text into a commit message, where backticks protect nothing.
  */
-export function closingNothing(text: string): string {
+export function withoutClosingKeywords(text: string): string {
   return text.replace(CLOSING, "$& issue");
 }
 
 /** Disables closing keywords and @mentions. It adds zero-width spaces, so keep the result out of commits. */
-export function inert(text: string): string {
-  return closingNothing(text)
+export function withoutHostTriggers(text: string): string {
+  return withoutClosingKeywords(text)
     .replace(/&(?=#?\w+;)/g, `&${ZERO_WIDTH_SPACE}`)
     .replace(/(?<![A-Za-z0-9])@(?=\S)/g, `@${ZERO_WIDTH_SPACE}`);
 }
 
 function handoffIn(entry: string): string {
   const data = entry.lastIndexOf(DATA_START);
-  const text = inert(entry.slice(entry.indexOf("\n"), data < 0 ? undefined : data).trim());
+  const text = withoutHostTriggers(entry.slice(entry.indexOf("\n"), data < 0 ? undefined : data).trim());
   // A marker in the text would end the block early.
   return text.replaceAll("<!-- lineage:", "<!--lineage:");
 }

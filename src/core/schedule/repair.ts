@@ -8,7 +8,7 @@ import type { Task } from "../task.ts";
  * The repair task to work, if any. A new one starts only if the user `asked` for it, but one that has begun
  * goes on without being asked for again. One that has parked waits for a person, like any other task.
  */
-export function repairOf(
+export function repairToWork(
   red: RedBase,
   journeys: readonly Journey[],
   { asked }: { asked: boolean },

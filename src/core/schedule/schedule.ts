@@ -3,7 +3,7 @@ import type { TaskStatus } from "../status.ts";
 import type { Task } from "../task.ts";
 
 /** The tasks that a run was asked to work. */
-export interface Scope {
+export interface RunScope {
   /** Null for every task. A task that is named here is worked even if it is on hold. */
   only: ReadonlySet<string> | null;
   owner?: string;
@@ -15,14 +15,14 @@ export interface Scope {
   offered?: ReadonlySet<string>;
 }
 
-export const EVERY_TASK: Scope = { only: null, maxTasks: Number.POSITIVE_INFINITY };
+export const EVERY_TASK: RunScope = { only: null, maxTasks: Number.POSITIVE_INFINITY };
 
 export function isOwnedBy({ owners = [] }: Task, name: string): boolean {
   const plain = (each: string): string => each.trim().replace(/^@/, "").toLowerCase();
   return owners.some((owner) => plain(owner) === plain(name));
 }
 
-export function inScope(statuses: readonly TaskStatus[], { only, owner }: Scope): TaskStatus[] {
+export function inScope(statuses: readonly TaskStatus[], { only, owner }: RunScope): TaskStatus[] {
   return statuses.filter(
     ({ task }) =>
       (only ? only.has(task.id) : task.onHold === undefined) &&
@@ -34,7 +34,7 @@ export function inScope(statuses: readonly TaskStatus[], { only, owner }: Scope)
  * The unfinished tasks that hold up later stages. Other owners' tasks do, but not those that are on hold or
  * that `only` leaves out.
  */
-export function inSequence(statuses: readonly TaskStatus[], scope: Scope): TaskStatus[] {
+export function stageBlockers(statuses: readonly TaskStatus[], scope: RunScope): TaskStatus[] {
   return unfinished(inScope(statuses, { ...scope, owner: undefined }));
 }
 
@@ -47,7 +47,7 @@ function byUrgency(a: TaskStatus, b: TaskStatus): number {
 }
 
 /** Whether a run can work the task: it is open, or was held by a problem that may have been cleared since. */
-export function canMove({ state, journey }: Pick<TaskStatus, "state" | "journey">): boolean {
+export function canProceed({ state, journey }: Pick<TaskStatus, "state" | "journey">): boolean {
   return state === "open" || (state === "waiting" && Boolean(journey?.held));
 }
 
@@ -64,21 +64,23 @@ function unfinished(statuses: readonly TaskStatus[]): TaskStatus[] {
  * The tasks that can start now, in parallel, in the order to take them. `taken` are those that this run has
  * already started. One of those is returned again only if it is open once more, after a person's decision.
  */
-export function queueOf(
+export function readyTasks(
   statuses: readonly TaskStatus[],
-  scope: Scope,
+  scope: RunScope,
   taken: ReadonlySet<string>,
 ): TaskStatus[] {
   const undone = new Set(unfinished(statuses).map(({ task }) => task.id));
   const scoped = unfinished(inScope(statuses, scope));
-  const stage = inSequence(statuses, scope).reduce(
+  const stage = stageBlockers(statuses, scope).reduce(
     (low, { task }) => Math.min(low, task.stage ?? low),
     Number.POSITIVE_INFINITY,
   );
   let room = scope.maxTasks - [...taken].filter((id) => !scope.offered?.has(id)).length;
   return scoped
     .filter((status) =>
-      taken.has(status.task.id) ? status.state === "open" && status.journey !== undefined : canMove(status),
+      taken.has(status.task.id)
+        ? status.state === "open" && status.journey !== undefined
+        : canProceed(status),
     )
     .filter(({ task }) => isUnblocked(task, undone, stage))
     .sort(byUrgency)
@@ -86,17 +88,17 @@ export function queueOf(
 }
 
 /** The order in which a run with one job would take its tasks, if each of them landed. */
-export function orderOf(statuses: readonly TaskStatus[], scope: Scope): TaskStatus[] {
+export function plannedOrder(statuses: readonly TaskStatus[], scope: RunScope): TaskStatus[] {
   const undone = new Set(unfinished(statuses).map(({ task }) => task.id));
   const left = unfinished(inScope(statuses, scope)).sort(byUrgency);
-  const stages = inSequence(statuses, scope)
+  const stages = stageBlockers(statuses, scope)
     .flatMap(({ task }) => task.stage ?? [])
     .sort((a, b) => b - a);
   const order: TaskStatus[] = [];
   while (order.length < scope.maxTasks) {
     const index = left.findIndex(
       (status) =>
-        canMove(status) &&
+        canProceed(status) &&
         !scope.offered?.has(status.task.id) &&
         isUnblocked(status.task, undone, stages.at(-1)),
     );
@@ -119,7 +121,7 @@ interface RunStops {
 }
 
 /** The run's outcome. A parked task outranks a waiting one. */
-export function endOf(statuses: readonly TaskStatus[], scope: Scope, stops: RunStops): RunEnd {
+export function runEndOf(statuses: readonly TaskStatus[], scope: RunScope, stops: RunStops): RunEnd {
   const states = inScope(statuses, scope).map(({ state }) => state);
   if (stops.interrupted) return "interrupted";
   if (stops.redBase) return "red-base";

@@ -1,17 +1,17 @@
 /** Works out the status of every task, from the backlog, the work log and the journal together. */
 
 import { awaitedApproval } from "../journey/evolve.ts";
-import { whereItStood } from "../journey/pauses.ts";
+import { describePause } from "../journey/pauses.ts";
 import { dueActions, type Journey } from "../journey/state.ts";
 import type { LoggedEntry } from "../log/entry.ts";
-import { openStatus, type Sources, type TaskStatus } from "../status.ts";
+import { openStatus, type StatusSources, type TaskStatus } from "../status.ts";
 import { branchOf, type Task } from "../task.ts";
 import { sentence } from "../text.ts";
 import { EVERY_TASK } from "./schedule.ts";
 import { withWaiting } from "./waiting.ts";
 
 /** Backlog tasks in file order, then the tasks that were given as text. */
-export function statusOf(sources: Sources): TaskStatus[] {
+export function deriveStatuses(sources: StatusSources): TaskStatus[] {
   const journeys = new Map(sources.journeys.map((journey) => [journey.task.id, journey]));
   const onBase = new Map(sources.onBase.map((task) => [task.id, task]));
   const endings = new Map(
@@ -58,7 +58,7 @@ function taskStatusOf(
   done: boolean,
   journey: Journey | undefined,
   entry: LoggedEntry | undefined,
-  sources: Sources,
+  sources: StatusSources,
 ): TaskStatus {
   const status = openStatus(task, journey);
   if (done)
@@ -96,6 +96,6 @@ function taskStatusOf(
   const waiting = wait ? `It waits until ${wait.until}: ${sentence(wait.why)}` : null;
   if (sources.running.has(task.id)) return { ...begun, state: "running", reason: waiting };
   const stoppedAt = journey.visits.slice(journey.forgiven).at(-1)?.step;
-  const reasons = [waiting ?? whereItStood(journey), `The next run goes on from "${stoppedAt}".`];
+  const reasons = [waiting ?? describePause(journey), `The next run goes on from "${stoppedAt}".`];
   return { ...begun, state: "open", reason: stoppedAt ? reasons.filter(Boolean).join(" ") : null };
 }

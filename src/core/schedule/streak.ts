@@ -2,22 +2,24 @@
 import type { Journey } from "../journey/state.ts";
 import { oneLine } from "../text.ts";
 
-export const STREAK = 3;
+export const STREAK_LENGTH = 3;
 
-export type Ended = Pick<Journey, "phase" | "parking"> & { task: Pick<Journey["task"], "id" | "title"> };
+export type EndedJourney = Pick<Journey, "phase" | "parking"> & {
+  task: Pick<Journey["task"], "id" | "title">;
+};
 
 /** The reason to pause the run, if its last tasks all failed the same way. `ended` is oldest first. */
-export function failingStreak(ended: readonly Ended[]): string | undefined {
+export function failingStreakReason(ended: readonly EndedJourney[]): string | undefined {
   // A task that waits for a person neither adds to a streak nor breaks one.
-  const last = ended.filter(({ phase }) => phase !== "moving").slice(-STREAK);
+  const last = ended.filter(({ phase }) => phase !== "moving").slice(-STREAK_LENGTH);
   const signatures = new Set(last.map(failureSignatureOf));
-  if (last.length < STREAK || signatures.size > 1 || signatures.has(undefined)) return undefined;
+  if (last.length < STREAK_LENGTH || signatures.size > 1 || signatures.has(undefined)) return undefined;
   const reason = oneLine(last.at(-1)?.parking?.reason ?? "", 300);
-  return `${STREAK} tasks in a row failed the same way, so the run is paused: ${reason} Mend the cause, then \`lineage retry --all\`, and run again.`;
+  return `${STREAK_LENGTH} tasks in a row failed the same way, so the run is paused: ${reason} Mend the cause, then \`lineage retry --all\`, and run again.`;
 }
 
 /** Why the task parked, with what always varies blanked out: its title, ids, counts and times. */
-function failureSignatureOf({ phase, parking, task }: Ended): string | undefined {
+function failureSignatureOf({ phase, parking, task }: EndedJourney): string | undefined {
   if (phase !== "parked" || !parking) return undefined;
   const words = (text: string): string =>
     ` ${text

@@ -4,7 +4,7 @@
 import type { Journey } from "../journey/state.ts";
 import type { LoggedEntry } from "../log/entry.ts";
 import { proposalsOf } from "../proposal/proposal.ts";
-import type { ListedTask, Sources } from "../status.ts";
+import type { ListedTask, StatusSources } from "../status.ts";
 
 /**
  * Marks tasks as done from the work log, matching by id alone, since a title may be edited. Such a backlog
@@ -14,7 +14,7 @@ export function tickedByEntries(
   fromSource: readonly ListedTask[],
   entries: readonly LoggedEntry[],
   journeys: readonly Journey[],
-): Pick<Sources, "listed" | "onBase"> {
+): Pick<StatusSources, "listed" | "onBase"> {
   const landed = new Map(
     entries.filter(({ kind }) => kind === "landed").map((entry) => [entry.task?.id, entry]),
   );

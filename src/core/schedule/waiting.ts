@@ -2,17 +2,17 @@
 
 import type { TaskStatus } from "../status.ts";
 import { listed } from "../text.ts";
-import { inScope, inSequence, type Scope } from "./schedule.ts";
+import { inScope, type RunScope, stageBlockers } from "./schedule.ts";
 
 /**
  * Marks as `waiting`, with a reason, each open task that is on hold or comes after a task that is parked,
  * waiting or out of scope. Its own earlier marks are cleared first, so it can be applied again with another
  * scope.
  */
-export function withWaiting(given: readonly TaskStatus[], scope: Scope): TaskStatus[] {
+export function withWaiting(given: readonly TaskStatus[], scope: RunScope): TaskStatus[] {
   const statuses = given.map(reopened);
   const scoped = new Set(inScope(statuses, scope));
-  const causes = blockersOf(statuses, scoped, new Set(inSequence(statuses, scope)));
+  const causes = blockersOf(statuses, scoped, new Set(stageBlockers(statuses, scope)));
   return statuses.map((status) => {
     const { state, task } = status;
     if (state === "open" && task.onHold !== undefined && !scoped.has(status))

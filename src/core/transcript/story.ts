@@ -43,7 +43,7 @@ export interface Story {
   compactedTo?: number;
 }
 
-export function allOf<Kind extends StoryEvent["kind"]>(
+export function eventsOfKind<Kind extends StoryEvent["kind"]>(
   { events }: Pick<Story, "events">,
   kind: Kind,
 ): Extract<StoryEvent, { kind: Kind }>[] {
@@ -55,9 +55,9 @@ const RECENT = 30;
 /** Keeps the first prompt and the most recent events, which is all that a brief uses. */
 export function abridged(story: Story): Story {
   const recent = (["prompt", "command", "words", "plan"] as const).flatMap((kind) =>
-    allOf(story, kind).slice(-RECENT),
+    eventsOfKind(story, kind).slice(-RECENT),
   );
-  const kept = new Set<StoryEvent | undefined>([allOf(story, "prompt")[0], ...recent]);
+  const kept = new Set<StoryEvent | undefined>([eventsOfKind(story, "prompt")[0], ...recent]);
   return { ...story, events: story.events.filter((each) => kept.has(each)) };
 }
 
@@ -66,19 +66,21 @@ const CLOCK_SLACK_MS = 20;
 
 /** Whether the session was in a turn at that time, so that a change then was most likely its own. */
 export function wasInTurn(story: Story, time: number): boolean {
-  return allOf(story, "prompt").some(({ at, endedAt }) => time >= at - CLOCK_SLACK_MS && time <= endedAt);
+  return eventsOfKind(story, "prompt").some(
+    ({ at, endedAt }) => time >= at - CLOCK_SLACK_MS && time <= endedAt,
+  );
 }
 
 /** Whether the session itself was recording a handoff at that time. */
 export function wasHandingOff(story: Story, time: number): boolean {
-  return allOf(story, "command").some(
+  return eventsOfKind(story, "command").some(
     ({ command, at, endedAt }) => command.includes("handoff") && time >= at && time <= endedAt,
   );
 }
 
 /** How often in a row the session's last command failed again after an edit. */
 export function failedFixes({ events }: Story): number {
-  const last = allOf({ events }, "command").at(-1);
+  const last = eventsOfKind({ events }, "command").at(-1);
   let [fixes, edited] = [0, false];
   for (const each of last?.ok === false ? events.slice(0, events.indexOf(last)).toReversed() : []) {
     if (each.kind === "file" && each.use !== "read") edited = true;

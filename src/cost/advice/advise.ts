@@ -9,14 +9,14 @@ import { chooseMemory, type MemoryChoice, type MemoryQuestion } from "../../core
 import { isAgentStep, isBuild } from "../../core/steps/kinds.ts";
 import { abridged } from "../../core/transcript/story.ts";
 import { type AgentTranscript, ownRequests } from "../../core/transcript/transcript.ts";
-import { blobsInCheckout } from "../../repo/log/drift.ts";
+import { hashCheckoutFiles } from "../../repo/log/drift.ts";
 import { InputError } from "../../system/input-error.ts";
 import { isWithin } from "../../system/paths.ts";
 import { loadPrices } from "../audit/pricing.ts";
 import { type BriefSources, handoffsSince } from "../core/advice/brief.ts";
 import { type Corrections, questionOf } from "../core/advice/question.ts";
+import type { AdviceContext } from "./context.ts";
 import { findSessionFiles } from "./files.ts";
-import type { Place } from "./place.ts";
 import { findSession, readStory } from "./session.ts";
 
 export interface Advice extends MemoryChoice {
@@ -30,7 +30,7 @@ export interface Advice extends MemoryChoice {
 
 /** Runs no command of the project's, and no agent. Throws an InputError when there is no such session. */
 export async function adviseOn(
-  context: Place,
+  context: AdviceContext,
   name: string | undefined,
   corrections: Corrections,
 ): Promise<Advice> {
@@ -46,7 +46,7 @@ export async function adviseOn(
   const story = await readStory(transcript);
   const [files, entries] = await Promise.all([
     findSessionFiles(context, transcript.agent, story, toLocalPath),
-    checkout?.log.current() ?? [],
+    checkout?.log.readCurrent() ?? [],
   ]);
   const question = questionOf({
     ...corrections,
@@ -61,7 +61,7 @@ export async function adviseOn(
     maxAgeSeconds: config.line.filter(isAgentStep).find(({ kind }) => isBuild(kind))?.maxAgeSeconds,
   });
   const reportedFiles = handoffsSince(story, entries).flatMap(({ blobs }) => Object.keys(blobs));
-  const blobsNow = checkout ? await blobsInCheckout(checkout.repository, reportedFiles) : {};
+  const blobsNow = checkout ? await hashCheckoutFiles(checkout.repository, reportedFiles) : {};
   return {
     ...(await secrets.mask(chooseMemory(question))),
     transcript,

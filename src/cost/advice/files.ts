@@ -5,19 +5,19 @@ import { pathsIn, withinWorktree } from "../../agents/paths.ts";
 import { transcriptSourceOf } from "../../agents/registry.ts";
 import { contentHash } from "../../agents/transcripts/story-reader.ts";
 import { LINEAGE_FOLDER } from "../../core/log/entry.ts";
-import { allOf, type FileUse, type Story, wasInTurn } from "../../core/transcript/story.ts";
+import { eventsOfKind, type FileUse, type Story, wasInTurn } from "../../core/transcript/story.ts";
 import type { TranscriptAgent } from "../../core/transcript/transcript.ts";
 import type { Git } from "../../repo/git/git.ts";
 import { errorCode } from "../../system/input-error.ts";
 import type { BriefSources } from "../core/advice/brief.ts";
-import type { Place } from "./place.ts";
+import type { AdviceContext } from "./context.ts";
 
 /** `guessed` is for a file that the session may have seen through its shell. */
 type Seen = Pick<FileUse, "at" | "fingerprint"> & { use: FileUse["use"] | "guessed" };
 
 /** `toLocalPath` turns a path as the session gave it into a path on this machine. */
 export async function findSessionFiles(
-  { root, checkout, config }: Place,
+  { root, checkout, config }: AdviceContext,
   agent: TranscriptAgent,
   story: Story,
   toLocalPath: (path: string) => string,
@@ -31,10 +31,10 @@ export async function findSessionFiles(
   // An agent that reads through its shell may have read any file. A run assumes the same.
   if (transcriptSourceOf(agent).readsThroughShell)
     for (const path of differing) seen.set(path, { at: story.startedAt, use: "guessed" });
-  for (const { command, at } of allOf(story, "command"))
+  for (const { command, at } of eventsOfKind(story, "command"))
     for (const path of inCheckout(pathsIn(command)))
       if (differing.has(path)) seen.set(path, { at, use: "guessed" });
-  for (const { path: given, at, use, fingerprint } of allOf(story, "file")) {
+  for (const { path: given, at, use, fingerprint } of eventsOfKind(story, "file")) {
     for (const path of inCheckout([given]))
       seen.set(path, {
         at,
@@ -63,8 +63,8 @@ export async function findSessionFiles(
 
 function pathsNamedIn(story: Story): string[] {
   return [
-    ...allOf(story, "command").flatMap(({ command }) => pathsIn(command)),
-    ...allOf(story, "file").map(({ path }) => path),
+    ...eventsOfKind(story, "command").flatMap(({ command }) => pathsIn(command)),
+    ...eventsOfKind(story, "file").map(({ path }) => path),
   ];
 }
 
@@ -73,7 +73,7 @@ async function listDifferingSince(git: Git, times: readonly number[]): Promise<S
   const diffs = times.map(async (time) => {
     // The reflog counts in whole seconds, and a commit in the same second may have come after.
     const then = `HEAD@{${Math.floor(time / 1000) - 1}}`;
-    const diff = await git.ask(["diff", "--name-only", "--no-renames", "-z", then, "--"]);
+    const diff = await git.runOrNull(["diff", "--name-only", "--no-renames", "-z", then, "--"]);
     return diff?.split("\0").filter(Boolean) ?? (await git.list(["ls-files", "-z"]));
   });
   const untracked = git.list(["ls-files", "-z", "--others", "--exclude-standard"]);
@@ -92,7 +92,7 @@ function readLastChange(path: string): { exists: boolean; isFile: boolean; time:
 }
 
 function wasRemovedBy(story: Story, path: string): boolean {
-  return allOf(story, "command").some(
+  return eventsOfKind(story, "command").some(
     ({ command }) => /\b(rm|mv)\b/.test(command) && command.includes(basename(path)),
   );
 }

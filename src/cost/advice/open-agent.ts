@@ -2,10 +2,10 @@
 import { once } from "node:events";
 import { constants } from "node:os";
 import spawn from "cross-spawn";
-import type { Problem } from "../../agents/agent.ts";
+import type { AgentProblem } from "../../agents/agent.ts";
 import { WITHOUT_OUTER_SESSION } from "../../agents/claude/records.ts";
 import type { ForkReply, SessionToOpen } from "../../agents/definition.ts";
-import { findAgentProgram, notFoundProblem, type Program } from "../../agents/program.ts";
+import { type AgentProgram, findAgentProgram, notFoundProblem } from "../../agents/program.ts";
 import { PROFILES, transcriptSourceOf } from "../../agents/registry.ts";
 import { oneLine } from "../../core/text.ts";
 import { render } from "../../project/prompts/templates.ts";
@@ -14,15 +14,15 @@ import { isWithin } from "../../system/paths.ts";
 import { childEnvironment } from "../../system/process/environment.ts";
 import { describeExit, succeeded, supervise } from "../../system/process/supervise.ts";
 import type { Advice } from "./advise.ts";
-import type { Place } from "./place.ts";
+import type { AdviceContext } from "./context.ts";
 
 const ASK_SECONDS = 600;
 
 /** The configuration's agent of the session's type, or else the program of that name. */
-export function programFor(
-  { config, root }: Place,
+export function findProgramFor(
+  { config, root }: AdviceContext,
   { transcript: { agent }, directory }: Advice,
-): Program & { missing?: string } {
+): AgentProgram & { missing?: string } {
   const ofType = Object.entries(config.agents).filter(([, { type }]) => type === agent);
   // The built-in agent is always there, so prefer one with a command that the user set.
   const [, settings] = ofType.find(([, { command }]) => command.join() !== agent) ?? ofType[0] ?? [];
@@ -34,7 +34,7 @@ export function requireProgram({ missing }: { missing?: string }, { transcript }
 }
 
 /** How to name the session to the agent: by its id, or else by its transcript's path, if the agent takes one. */
-export function handleOf({ transcript: { agent, path, session } }: Advice): string | undefined {
+export function sessionHandleOf({ transcript: { agent, path, session } }: Advice): string | undefined {
   const source = transcriptSourceOf(agent);
   // The id was read from a file, and must not be mistaken for a flag.
   if (isWithin(source.folders()[0], path) && /^\w[\w-]*$/.test(session)) return session;
@@ -42,8 +42,8 @@ export function handleOf({ transcript: { agent, path, session } }: Advice): stri
 }
 
 /** Why the agent cannot open this session, if it cannot. */
-export function obstacleToResuming(advice: Advice): Problem | undefined {
-  return handleOf(advice) === undefined
+export function obstacleToResuming(advice: Advice): AgentProblem | undefined {
+  return sessionHandleOf(advice) === undefined
     ? transcriptSourceOf(advice.transcript.agent).cannotResumeByPath
     : undefined;
 }
@@ -61,7 +61,7 @@ function sessionToOpen({ directory, sources: { story } }: Advice, handle: string
  * The first prompt of a new session. Each "@" is escaped, or Claude Code would replace a quoted "@path" with
  * that file.
  */
-export function briefPrompt({ config }: Place, brief: string): string {
+export function briefPrompt({ config }: AdviceContext, brief: string): string {
   return render(config.templates["take-over"], { brief }).replace(/(^|\s)@/g, "$1\\@");
 }
 
@@ -70,9 +70,9 @@ export function briefPrompt({ config }: Place, brief: string): string {
  * when no answer comes.
  */
 export async function askFork(
-  context: Place,
+  context: AdviceContext,
   advice: Advice,
-  program: Program,
+  program: AgentProgram,
   handle: string,
 ): Promise<string> {
   const interactive = await transcriptSourceOf(advice.transcript.agent).loadInteractive();
@@ -97,7 +97,11 @@ export async function askFork(
 }
 
 /** Gives the agent the terminal until it exits. Returns its exit code, as a shell would. */
-export async function handOver({ command: [name = "", ...args], directory, env }: Program): Promise<number> {
+export async function runInTerminal({
+  command: [name = "", ...args],
+  directory,
+  env,
+}: AgentProgram): Promise<number> {
   const child = spawn(name, args, { cwd: directory, env: childEnvironment(env), stdio: "inherit" });
   // The terminal sends Ctrl-C to the agent too, and it is the agent's to answer.
   const handlers = { SIGINT() {}, SIGTERM: () => child.kill("SIGTERM"), SIGHUP: () => child.kill("SIGHUP") };

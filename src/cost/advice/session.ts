@@ -9,7 +9,7 @@ import type { Story } from "../../core/transcript/story.ts";
 import { type AgentTranscript, isAgentTranscript, ownRequests } from "../../core/transcript/transcript.ts";
 import { InputError } from "../../system/input-error.ts";
 import { findFilesUnder, findNamedFiles, type Notice, type TranscriptFile } from "../audit/files.ts";
-import { eachLine } from "../audit/lines.ts";
+import { readTranscriptLines } from "../audit/lines.ts";
 import { loadTranscripts } from "../audit/load.ts";
 import { ProjectTranscripts } from "../audit/project.ts";
 
@@ -76,7 +76,7 @@ export async function readStory({ agent, path }: AgentTranscript): Promise<Story
   const format = await transcriptSourceOf(agent).loadStoryFormat();
   const reader = format.createReader();
   for (const { file, isInherited } of findAncestry(path, format)) {
-    eachLine(file, (bytes, start, end) => {
+    readTranscriptLines(file, (bytes, start, end) => {
       const record = parseFields(bytes.toString("utf8", start, end));
       if (record && isInherited(record)) reader.take(record);
     });
@@ -108,7 +108,7 @@ function findAncestry(path: string, format: StoryFormat): HistoryFile[] {
 
 function readFirstRecord(file: string): Fields {
   let first: Fields | undefined;
-  eachLine(file, (bytes, start, end) => {
+  readTranscriptLines(file, (bytes, start, end) => {
     first ??= parseFields(bytes.toString("utf8", start, end));
   });
   return first ?? {};

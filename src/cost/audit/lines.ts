@@ -1,6 +1,6 @@
 /** Reads a transcript's lines in bounded memory. None is decoded here, since most are never parsed. */
 import { closeSync, openSync, readSync } from "node:fs";
-import { LineSplitter, type OnLine } from "../../system/process/lines.ts";
+import { LineSplitter, type OnLine } from "../../system/lines.ts";
 import { readText } from "../../system/text-file.ts";
 
 export const MAX_LINE_BYTES = 16 * 1024 * 1024;
@@ -13,7 +13,7 @@ const lineBuffer = Buffer.allocUnsafeSlow(MAX_LINE_BYTES);
  * Calls `onLine` with each line that is not blank, trimmed. Returns how many lines were skipped as too long.
  * Throws when the file cannot be read.
  */
-export function eachLine(path: string, onLine: OnLine): number {
+export function readTranscriptLines(path: string, onLine: OnLine): number {
   const splitter = new LineSplitter(lineBuffer, trimming(onLine));
   const descriptor = openSync(path, "r");
   try {

@@ -23,7 +23,7 @@ export function localTime(at: number): string {
 }
 
 /** The time that `--since` names: a span back from now, or a date, which starts at local midnight. */
-export async function timeSince(given: string): Promise<number> {
+export async function parseSince(given: string): Promise<number> {
   const [, year, month, day, clock = "00:00"] =
     /^(\d{4})-?(\d\d)-?(\d\d)(?:[T ](\d\d:.+))?$/.exec(given) ?? [];
   const date = `${year}-${month}-${day}`;

@@ -8,8 +8,8 @@ import type { Transcript } from "../../core/transcript/transcript.ts";
 import { Repository } from "../../repo/repository.ts";
 import { worktreesFolder } from "../../repo/worktree/folder.ts";
 import { InputError } from "../../system/input-error.ts";
-import { isWithin, namesIn } from "../../system/paths.ts";
-import { chunkAt } from "../../system/process/lines.ts";
+import { readChunk } from "../../system/lines.ts";
+import { isWithin, listFolder } from "../../system/paths.ts";
 import { findFilesUnder, type Notice, type TranscriptFile } from "./files.ts";
 
 /** Codex gives the folder near the start of its first line. */
@@ -33,7 +33,7 @@ export class ProjectTranscripts {
     });
     const root = repository?.root ?? realpathSync(directory);
     if (!repository || !worktrees) return new ProjectTranscripts(root, [root]);
-    const listing = (await repository.git.ask(["worktree", "list", "--porcelain"])) ?? "";
+    const listing = (await repository.git.runOrNull(["worktree", "list", "--porcelain"])) ?? "";
     const others = [...listing.matchAll(/^worktree (.+)$/gm)].flatMap(([, path]) => path ?? []);
     const own = worktreesFolder(repository);
     return new ProjectTranscripts(root, [
@@ -66,7 +66,7 @@ export class ProjectTranscripts {
     }
     const names = this.#folders.map(source.projectFolderName);
     const projectFolders = source.folders().flatMap((folder) =>
-      namesIn(folder)
+      listFolder(folder)
         .filter((name) => names.some((own) => name.startsWith(own)))
         .map((name) => join(folder, name)),
     );
@@ -92,6 +92,6 @@ export class ProjectTranscripts {
 }
 
 function peekAtDirectory(path: string): string | undefined {
-  const head = chunkAt(path, 0, PEEK_BYTES).toString();
+  const head = readChunk(path, 0, PEEK_BYTES).toString();
   return text(parseFields(`{${/"cwd": ?"(?:[^"\\]|\\.)*"/.exec(head)?.[0] ?? ""}}`)?.cwd);
 }

@@ -8,7 +8,7 @@ import {
   type RequestReader,
 } from "../../agents/transcripts/request-reader.ts";
 import type { Transcript } from "../../core/transcript/transcript.ts";
-import { eachLine } from "./lines.ts";
+import { readTranscriptLines } from "./lines.ts";
 
 /** Enough to reach a record's kind, behind its ids and a long path. */
 const HEAD_BYTES = 512;
@@ -41,7 +41,7 @@ export function readTranscript(
     reader ??= formats.find((format) => format.isOwnRecord(record))?.createReader(modifiedAt);
     return reader ? reader.take(record) : "unknown";
   };
-  skipped.oversized = eachLine(path, (bytes, start, end) => {
+  skipped.oversized = readTranscriptLines(path, (bytes, start, end) => {
     const fault = takeLine(bytes, start, end);
     if (fault) skipped[fault]++;
   });

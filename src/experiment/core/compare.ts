@@ -33,7 +33,7 @@ export interface ArmVerdict {
 }
 
 /** Ratios are `arm` over `against`, and differences are `arm` less `against`. An interval needs two pairs. */
-export interface Comparison {
+export interface ArmComparison {
   arm: string;
   against: string;
   pairs: number;
@@ -71,7 +71,7 @@ function ratiosOf(pairs: readonly Pair[], figure: (outcome: TaskFigures) => numb
   return pairs.flatMap(([a, b]) => (figure(a) > 0 && figure(b) > 0 ? [figure(b) / figure(a)] : []));
 }
 
-export function compare(against: string, arm: string, pairs: readonly Pair[], margin: number): Comparison {
+export function compare(against: string, arm: string, pairs: readonly Pair[], margin: number): ArmComparison {
   const priced = pairs.every((pair) => pair.every(({ usd }) => usd !== null));
   const costs = priced ? ratiosOf(pairs, ({ usd }) => usd ?? 0) : [];
   const total = (side: 0 | 1): number => sum(pairs.map((pair) => pair[side].usd ?? 0));
@@ -110,7 +110,7 @@ export function compare(against: string, arm: string, pairs: readonly Pair[], ma
   return { ...figures, verdict: { cost, quality, headline, text: `${ofCost} ${ofQuality}` } };
 }
 
-type Figures = Omit<Comparison, "verdict">;
+type Figures = Omit<ArmComparison, "verdict">;
 
 const UNPRICED = ["unpriced", "Some turns have no price, so cost cannot be compared."] as const;
 const NONE_PASSED = ["unclear", "No trial of either arm passed, so quality cannot be compared."] as const;

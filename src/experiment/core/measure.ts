@@ -7,15 +7,15 @@ import { DEFAULT_CACHE_TTL } from "../../core/memory/choose.ts";
 import { isReview } from "../../core/steps/kinds.ts";
 import { sumUsage, totalTokens } from "../../core/usage.ts";
 import type { DuePart } from "./next.ts";
-import type { Fallback, LeadIn, PartResult, Plan, Trial } from "./plan.ts";
+import type { ExperimentPlan, Fallback, LeadIn, PartResult, Trial } from "./plan.ts";
 import { sum } from "./statistics.ts";
 
 /** Whether the varied setting governs the visit that this route leads to. */
-function isVaried({ step, sentBack }: Plan, route: Route): boolean {
+function isVaried({ step, sentBack }: ExperimentPlan, route: Route): boolean {
   return (sentBack ? route.sentBackBy : route.to) === step;
 }
 
-export function hasEntered(plan: Plan, journey: Journey): boolean {
+export function hasEntered(plan: ExperimentPlan, journey: Journey): boolean {
   return journey.visits.some(({ route }) => isVaried(plan, route));
 }
 
@@ -23,7 +23,7 @@ export function hasEntered(plan: Plan, journey: Journey): boolean {
  * Like `hasEntered`, except that a stacked landing must also need its agent. It does when a survey is due,
  * which happens only after a conflict or failed tests.
  */
-export function hasReached(plan: Plan, journey: Journey): boolean {
+export function hasReached(plan: ExperimentPlan, journey: Journey): boolean {
   if (!plan.stacked) return hasEntered(plan, journey);
   return journey.visits.some(({ step, due }) => step === plan.step && due?.kind === "survey");
 }
@@ -32,7 +32,7 @@ export function hasReached(plan: Plan, journey: Journey): boolean {
  * A lead-in's events as the start of another journey. They end just before the first route to a varied
  * visit, so that every ruling from there on is made anew, by the arm's own line.
  */
-export function branchFrom(events: readonly Event[], plan: Plan, journey: string): Event[] {
+export function branchFrom(events: readonly Event[], plan: ExperimentPlan, journey: string): Event[] {
   const cut = events.findIndex((event) => event.type === "routed" && isVaried(plan, event.route));
   if (cut < 0) throw new Error(`A lead-in never entered "${plan.step}"`);
   return events.slice(0, cut).map((event) => (event.type === "task-started" ? { ...event, journey } : event));
@@ -48,7 +48,7 @@ function partResultOf(
   return { number, task, round, usage: sumUsage(visits.map(usageOf)), commit: journey.commit, reason };
 }
 
-export function leadInOf(plan: Plan, due: DuePart, journey: Journey): LeadIn {
+export function leadInOf(plan: ExperimentPlan, due: DuePart, journey: Journey): LeadIn {
   const reviewers = journey.visits.filter(({ kind }) => isReview(kind)).map(({ session }) => session);
   const expiries = journey.sessions
     .filter(({ id }) => !reviewers.includes(id))
@@ -65,7 +65,12 @@ export function leadInOf(plan: Plan, due: DuePart, journey: Journey): LeadIn {
 }
 
 /** Only what follows the lead-in counts, whether or not that was shared. */
-export function trialOf(plan: Plan, due: DuePart, journey: Journey, events: readonly Event[]): Trial {
+export function trialOf(
+  plan: ExperimentPlan,
+  due: DuePart,
+  journey: Journey,
+  events: readonly Event[],
+): Trial {
   const entry = journey.visits.findIndex(({ route }) => isVaried(plan, route));
   const visits = entry < 0 ? [] : journey.visits.slice(entry);
   const turns = visits.flatMap((visit) => visit.turns);

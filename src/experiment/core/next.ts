@@ -2,9 +2,9 @@
  * Decides what an experiment runs next, from its finished parts alone, so that resuming needs no other state.
  */
 import {
+  type ExperimentPart,
+  type ExperimentPlan,
   type LeadIn,
-  type Part,
-  type Plan,
   partsBySlot,
   type Slot,
   type SlotParts,
@@ -14,7 +14,7 @@ import { armOrder } from "./random.ts";
 
 /** A part that is still to be run. */
 export interface DuePart extends Slot {
-  kind: Part["kind"];
+  kind: ExperimentPart["kind"];
   number: number;
   arm: number;
   leadIn: number | null;
@@ -25,7 +25,7 @@ export interface DuePart extends Slot {
 export type NextWork = DuePart | { kind: "judge"; trial: Trial } | null;
 
 /** Null when the experiment is finished. */
-export function nextPart(plan: Plan, parts: readonly Part[], now: string): NextWork {
+export function nextPart(plan: ExperimentPlan, parts: readonly ExperimentPart[], now: string): NextWork {
   const unjudged = parts.filter((part) => part.kind === "trial").find(({ passed }) => passed === null);
   if (unjudged) return { kind: "judge", trial: unjudged };
 
@@ -55,7 +55,7 @@ export function nextPart(plan: Plan, parts: readonly Part[], now: string): NextW
  * session gets a new one once the cache has expired, or it would pay for having come second or after a stop.
  */
 function usableLeadIn(
-  plan: Plan,
+  plan: ExperimentPlan,
   { leadIns, trials }: SlotParts,
   arm: number,
   now: string,

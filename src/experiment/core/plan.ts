@@ -14,7 +14,7 @@ export interface Arm {
   inherits: boolean;
 }
 
-export interface Plan {
+export interface ExperimentPlan {
   /** As it was typed: "land.memory=fresh,resume". */
   vary: string;
   step: string;
@@ -100,10 +100,10 @@ export interface Trial extends PartResult {
   paused: boolean;
 }
 
-export type Part = LeadIn | Trial;
+export type ExperimentPart = LeadIn | Trial;
 
 /** Every task runs once before any is repeated, since a repeat adds no pair. */
-function slotsOf({ tasks, repeat }: Plan): Slot[] {
+function slotsOf({ tasks, repeat }: ExperimentPlan): Slot[] {
   return Array.from({ length: repeat }, (_, index) =>
     tasks.map(({ id }) => ({ task: id, round: index + 1 })),
   ).flat();
@@ -118,7 +118,7 @@ export interface SlotParts extends Slot {
   paired: boolean;
 }
 
-export function partsBySlot(plan: Plan, parts: readonly Part[]): SlotParts[] {
+export function partsBySlot(plan: ExperimentPlan, parts: readonly ExperimentPart[]): SlotParts[] {
   return slotsOf(plan).map((slot) => {
     const own = parts.filter(({ task, round }) => task === slot.task && round === slot.round);
     const leadIns = own.filter((part) => part.kind === "lead-in");

@@ -3,7 +3,7 @@
 const MODULUS = 2 ** 31 - 1;
 
 /** Draws whole numbers below a bound, by the Park-Miller generator. */
-export function seeded(seed: number): (below: number) => number {
+export function seededRandom(seed: number): (below: number) => number {
   let state = seed % MODULUS || 1;
   return (below) => {
     state = (state * 48_271) % MODULUS;
@@ -16,7 +16,7 @@ export function seeded(seed: number): (below: number) => number {
  * every arm takes every place once, so an experiment is balanced wherever it stops.
  */
 export function armOrder(seed: number, arms: number, pair: number): number[] {
-  const draw = seeded(seed);
+  const draw = seededRandom(seed);
   let order: number[] = [];
   for (let block = 0; block <= pair / arms; block++) {
     order = [];

@@ -1,7 +1,14 @@
 /** An experiment's report: a fold over its plan and its parts. It is also what `--json` prints. */
 import { NO_USAGE, sumUsage, totalTokens, type Usage } from "../../core/usage.ts";
-import { type Comparison, compare, type Pair, type TaskFigures } from "./compare.ts";
-import { type Fallback, type Part, type Plan, partsBySlot, type SlotParts, type Trial } from "./plan.ts";
+import { type ArmComparison, compare, type Pair, type TaskFigures } from "./compare.ts";
+import {
+  type ExperimentPart,
+  type ExperimentPlan,
+  type Fallback,
+  partsBySlot,
+  type SlotParts,
+  type Trial,
+} from "./plan.ts";
 import { mean, sum } from "./statistics.ts";
 
 /** Means over the paired tasks, from the varied step on. They are null with no pair, and `usd` when unpriced. */
@@ -31,7 +38,7 @@ export interface ExperimentReport {
   repeat: number;
   margin: number;
   seed: number;
-  lead_in: Plan["leadIn"];
+  lead_in: ExperimentPlan["leadIn"];
   sent_back: boolean;
   finished: boolean;
   /** Counted in slots: tasks times repeats. */
@@ -40,7 +47,7 @@ export interface ExperimentReport {
   pairs: number;
   arms: ArmReport[];
   /** Each arm after the first, against the first. */
-  comparisons: Comparison[];
+  comparisons: ArmComparison[];
   /** The mean cost of a paired task's lead-in, which is in no arm's figure. */
   lead_in_usd: number | null;
   unreached: { task: string; round: number; why: string }[];
@@ -105,15 +112,18 @@ function armReport(label: string, trials: readonly Trial[], outcomes: readonly T
   };
 }
 
-function unreachedIn({ sentBack }: Plan, { task, round, missed }: SlotParts): ExperimentReport["unreached"] {
+function unreachedIn(
+  { sentBack }: ExperimentPlan,
+  { task, round, missed }: SlotParts,
+): ExperimentReport["unreached"] {
   const landed = `It landed without ${sentBack ? "being sent back" : "needing the step's agent"}.`;
   return missed ? [{ task, round, why: missed.reason ?? landed }] : [];
 }
 
 /** `underWay` is what a stopped part has spent so far. */
 export function experimentReportOf(
-  plan: Plan,
-  parts: readonly Part[],
+  plan: ExperimentPlan,
+  parts: readonly ExperimentPart[],
   underWay = NO_USAGE,
 ): ExperimentReport {
   const slots = partsBySlot(plan, parts);

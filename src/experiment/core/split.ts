@@ -1,9 +1,9 @@
 /** The point on the line at which the arms split: the varied step, or its `on_fail` edge. */
 import { inherits, type Line, type MemoryMode, type Step, stepNamed } from "../../core/line.ts";
 import { isAgentStep } from "../../core/steps/kinds.ts";
-import type { Plan } from "./plan.ts";
+import type { ExperimentPlan } from "./plan.ts";
 
-export type Split = Pick<Plan, "step" | "sentBack">;
+export type Split = Pick<ExperimentPlan, "step" | "sentBack">;
 
 export function splitText({ step, sentBack }: Split): string {
   return sentBack ? `the first failure of "${step}"` : `"${step}"`;

@@ -1,5 +1,5 @@
 /** Paired statistics for a handful of tasks. Every interval is two-sided, at 95%. */
-import { seeded } from "./random.ts";
+import { seededRandom } from "./random.ts";
 
 export interface Interval {
   estimate: number;
@@ -69,7 +69,7 @@ export function ratioInterval(ratios: readonly number[]): Interval | null {
 export function bootstrapInterval(ratios: readonly number[]): Interval | null {
   if (ratios.length < 2) return null;
   const logs = ratios.map(Math.log);
-  const draw = seeded(1);
+  const draw = seededRandom(1);
   const resample = (): number =>
     logs.reduce((total) => total + (logs[draw(logs.length)] ?? 0), 0) / logs.length;
   const means = new Float64Array(RESAMPLES).map(resample).sort();

@@ -1,6 +1,6 @@
 /** An experiment's report in words, the same wherever it is shown. */
 import { count, formatSeconds, formatShare, formatUsd, listed, oneLine, sentence } from "../../core/text.ts";
-import type { Comparison } from "./compare.ts";
+import type { ArmComparison } from "./compare.ts";
 import type { ArmReport, ExperimentReport } from "./report.ts";
 import { splitText } from "./split.ts";
 import type { Interval } from "./statistics.ts";
@@ -30,7 +30,7 @@ export function tableOf({ arms, comparisons }: ExperimentReport): string[][] {
     name: string,
     figure: (arm: ArmReport) => number | null,
     format: (value: number) => string,
-    compared: (comparison: Comparison) => string,
+    compared: (comparison: ArmComparison) => string,
   ): string[] => [
     name,
     ...arms.map(figure).map((value) => (value === null ? NONE : format(value))),

@@ -7,7 +7,7 @@ import type { Action } from "../../core/actions.ts";
 import type { RedBase } from "../../core/check.ts";
 import type { Event, Fact } from "../../core/events.ts";
 import type { Journey, Rules } from "../../core/journey/state.ts";
-import type { Ended } from "../../core/schedule/streak.ts";
+import type { EndedJourney } from "../../core/schedule/streak.ts";
 import type { TaskState } from "../../core/status.ts";
 import type { Task } from "../../core/task.ts";
 
@@ -109,7 +109,7 @@ export interface TaskUpdate {
   events: Event[];
   ask?: WorkerRequest;
   /** Set in the last update, when the task has landed, has parked or waits. */
-  end?: Ended & Pick<Journey, "held">;
+  end?: EndedJourney & Pick<Journey, "held">;
 }
 
 /**

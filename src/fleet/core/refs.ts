@@ -2,7 +2,7 @@
 
 import type { Journey, Visit } from "../../core/journey/state.ts";
 import { approachesAt, type Line } from "../../core/line.ts";
-import { isOffered, proposalsOf } from "../../core/proposal/proposal.ts";
+import { awaitsMerge, proposalsOf } from "../../core/proposal/proposal.ts";
 import { branchOf, safeName, type Work } from "../../core/task.ts";
 
 export const FLEET_REFS = "refs/lineage/";
@@ -46,7 +46,7 @@ export function obsoleteRefs(line: Line, journey: Journey): string[] {
     const branch = proposalsOf(visits).length > 0 ? [] : [branchRef(task.id)];
     return [...fleetRefs(task.id), ...branch, ...approaches];
   }
-  return isOffered(journey) || (phase === "parked" && openRace(journey).length === 0) ? approaches : [];
+  return awaitsMerge(journey) || (phase === "parked" && openRace(journey).length === 0) ? approaches : [];
 }
 
 /** The approaches of the newest race, unless one of them has won. */

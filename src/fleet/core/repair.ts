@@ -1,6 +1,6 @@
 /** Decides when a fleet repairs a red base. One worker's failure may be its own, so none must find the base green. */
 import type { Journey } from "../../core/journey/state.ts";
-import { repairOf } from "../../core/schedule/repair.ts";
+import { repairToWork } from "../../core/schedule/repair.ts";
 import type { WorkerStatus } from "./protocol.ts";
 import type { RepairState, RunState } from "./run-state.ts";
 
@@ -17,7 +17,7 @@ export function considerRepair(runState: RunState, now: number): void {
   if (workers.some(({ state }) => state === "ready")) runState.repair = undefined;
   if (now < (runState.gathering ?? 0) || workers.some(({ state }) => state !== "unfit")) return;
   const red = workers.find(({ redBase }) => redBase?.repairable)?.redBase;
-  const repairTask = red && repairOf(red, repair.journeys, repair);
+  const repairTask = red && repairToWork(red, repair.journeys, repair);
   if (!repairTask) return;
   const known = runState.tickets.find(({ task }) => task.id === repairTask.task.id);
   const others = runState.tickets.filter((each) => each !== known);

@@ -2,9 +2,9 @@
 
 import type { RedBase } from "../../core/check.ts";
 import type { Journey } from "../../core/journey/state.ts";
-import { RunBudget, STOP_ASKED } from "../../core/schedule/purse.ts";
-import { isOwnedBy, queueOf, type Scope } from "../../core/schedule/schedule.ts";
-import type { Ended } from "../../core/schedule/streak.ts";
+import { RunBudget, STOP_ASKED } from "../../core/schedule/run-budget.ts";
+import { isOwnedBy, type RunScope, readyTasks } from "../../core/schedule/schedule.ts";
+import type { EndedJourney } from "../../core/schedule/streak.ts";
 import { withWaiting } from "../../core/schedule/waiting.ts";
 import type { TaskStatus } from "../../core/status.ts";
 import { isAgentStep } from "../../core/steps/kinds.ts";
@@ -56,7 +56,7 @@ export interface RunState {
   /** How many task workflows the run has started. It makes their ids unique. */
   started: number;
   /** The last few tasks that landed or parked, from which a failing streak is detected. */
-  ended: Ended[];
+  ended: EndedJourney[];
   /** The dollars of the turns that have ended. */
   spent: number;
   /** The tokens of the turns that have ended. */
@@ -88,12 +88,12 @@ export function budgetOf({ terms, spent, tokens = 0, uncounted, hands }: RunStat
     underWay.reduce((sum: number, usd) => sum + (usd ?? 0), spent),
     tokens,
   );
-  budget.uncounted = uncounted;
+  budget.uncountedReason = uncounted;
   return budget;
 }
 
 export function stopOrderOf(runState: RunState): StopOrder | undefined {
-  const [{ reason }, stop] = [budgetOf(runState), runState.stop];
+  const [{ stopReason: reason }, stop] = [budgetOf(runState), runState.stop];
   if (stop !== "now" && reason) return { level: "spent", reason };
   return stop ? { level: stop, reason: STOP_ASKED } : undefined;
 }
@@ -121,7 +121,7 @@ export function pendingRepair({
 }
 
 /** While a repair is pending, it is the only task in scope. */
-function currentScope(runState: RunState): Scope {
+function currentScope(runState: RunState): RunScope {
   const { only, owner, maxTasks, offered } = runState.scope;
   const repair = pendingRepair(runState);
   if (repair) return { only: new Set([repair.task]), maxTasks: Infinity };
@@ -143,7 +143,7 @@ export function startableTasks(runState: RunState): QueuedTask[] {
       state: activeIds.has(task.id) ? "running" : state,
     }),
   );
-  return queueOf(withWaiting(statuses, scope), scope, new Set(taken)).flatMap(
+  return readyTasks(withWaiting(statuses, scope), scope, new Set(taken)).flatMap(
     ({ task }) => byId.get(task.id) ?? [],
   );
 }

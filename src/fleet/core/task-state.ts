@@ -1,7 +1,7 @@
 /** Decides which of a task's due actions begins next in a fleet, and whether to ask the run for a worker first. */
-import { type Action, keyOf } from "../../core/actions.ts";
+import { type Action, actionKeyOf } from "../../core/actions.ts";
 import { dueActions, type Journey, visitNumbered } from "../../core/journey/state.ts";
-import { homeOf } from "../../core/journey/workers.ts";
+import { workerNeededFor } from "../../core/journey/workers.ts";
 import { landingSettingsOf, stepNamed } from "../../core/line.ts";
 import type { RunSettings, StopOrder, WorkerGrant, WorkerRequest } from "./protocol.ts";
 
@@ -44,8 +44,8 @@ export function nextMove(
 ): NextMove | undefined {
   const { brake: stopOrder, holder } = taskState;
   if (stopOrder?.level === "now") return undefined;
-  const begun = new Set(underWay.map(keyOf));
-  const due = dueActions(journey).filter((action) => !begun.has(keyOf(action)));
+  const begun = new Set(underWay.map(actionKeyOf));
+  const due = dueActions(journey).filter((action) => !begun.has(actionKeyOf(action)));
   if (stopOrder && due.some((action) => isStopped(taskState, action)))
     return { kind: "hold", reason: stopOrder.reason };
   const sleep = due.find((action) => action.kind === "sleep");
@@ -72,7 +72,7 @@ function requestFor(
   const merges = action.kind === "land" && (landingSettingsOf(step)?.via ?? "merge") === "merge";
   return {
     agent: action.kind === "survey" || action.kind === "turn" ? (visit?.assignee?.agent ?? null) : null,
-    home: homeOf(rules.line, journey, action),
+    home: workerNeededFor(rules.line, journey, action),
     lands: merges || action.kind === "park",
     paid: action.kind === "turn",
     silent,

@@ -5,13 +5,13 @@
 
 import type { Event } from "../../core/events.ts";
 import type { Journey } from "../../core/journey/state.ts";
-import { isOffered, proposalsOf } from "../../core/proposal/proposal.ts";
+import { awaitsMerge, proposalsOf } from "../../core/proposal/proposal.ts";
 import { branchOf } from "../../core/task.ts";
 import { FLEET_BRANCH } from "../../project/journal/fleet-note.ts";
 import { journalLine } from "../../project/journal/inbox.ts";
 import { type Journal, parseEvent, readEvents } from "../../project/journal/journal.ts";
 import { Remote } from "../../repo/git/remote.ts";
-import { localState } from "../../repo/landing/propose.ts";
+import { readLocalBranchState } from "../../repo/landing/propose.ts";
 import type { Repository } from "../../repo/repository.ts";
 import { InputError } from "../../system/input-error.ts";
 import { parseStored, storedText } from "../../system/stored.ts";
@@ -51,10 +51,10 @@ export async function readFleetBranch(
   remote: string,
 ): Promise<FleetBranch | undefined> {
   const name = `${remote}/${FLEET_BRANCH}`;
-  const commit = await repository.commitOf(`refs/remotes/${name}`);
+  const commit = await repository.resolveCommit(`refs/remotes/${name}`);
   if (commit === null) return undefined;
   const textOf = async (file: string): Promise<string> =>
-    String((await repository.fileAt(commit, file)) ?? "");
+    String((await repository.readFile(commit, file)) ?? "");
   const state = parseStored<BranchState>("fleetBranch", `${name}:${STATE}`, await textOf(STATE));
   const events = (await textOf(EVENTS))
     .split("\n")
@@ -101,11 +101,11 @@ export async function updateTaskBranches(
   const { git } = repository;
   const journeys = new Map(journal.history.journeys.map((each) => [branchOf(each.task.id), each]));
   await updateProposalBranches(repository, remote, journeys.values());
-  for (const branch of await repository.branches("lineage/")) {
+  for (const branch of await repository.listBranches("lineage/")) {
     if (proposalsOf(journeys.get(branch)?.visits ?? []).length > 0) continue;
     const theirs = `refs/remotes/${remote}/${branch}`;
     await git.attempt(["fetch", "-q", "--no-write-fetch-head", ".", `${theirs}:refs/heads/${branch}`]);
-    const [work, own] = [journeys.get(branch)?.work?.commit, await repository.tipOf(branch)];
+    const [work, own] = [journeys.get(branch)?.work?.commit, await repository.readTip(branch)];
     if (!work || !own || (await git.isAncestor(work, own)) || !(await git.isAncestor(work, theirs))) continue;
     const aside = `${branch.replace("lineage/", "lineage-kept/")}-${own.slice(0, 7)}`;
     if ((await git.attempt(["branch", "-M", branch, aside])).ok)
@@ -124,10 +124,11 @@ async function updateProposalBranches(
 ): Promise<void> {
   for (const journey of journeys) {
     const [newest, branch] = [proposalBranchTip(journey), branchOf(journey.task.id)];
-    if (!newest || newest === (await repository.tipOf(branch))) continue;
-    if (isOffered(journey) && !(await repository.commitOf(`refs/remotes/${remote}/${branch}`))) continue;
-    if ((await localState(repository, branch, proposalsOf(journey.visits))) === "taken") continue;
-    if (!(await repository.commitOf(newest)))
+    if (!newest || newest === (await repository.readTip(branch))) continue;
+    if (awaitsMerge(journey) && !(await repository.resolveCommit(`refs/remotes/${remote}/${branch}`)))
+      continue;
+    if ((await readLocalBranchState(repository, branch, proposalsOf(journey.visits))) === "taken") continue;
+    if (!(await repository.resolveCommit(newest)))
       await new Remote(repository, remote)
         .fetchOnly([fleetRef("work", journey.task.id)])
         .catch((error: unknown) => {

@@ -4,7 +4,7 @@
  */
 import type { Journey } from "../../core/journey/state.ts";
 import { oneLine } from "../../core/text.ts";
-import { Obstacle } from "../../repo/obstacle.ts";
+import { NeedsHumanError } from "../../repo/needs-human-error.ts";
 import { closeTask, parkTask } from "../../runner/actions/endings.ts";
 import { releaseWorktrees } from "../../runner/actions/task-worktree.ts";
 import type { Run } from "../../runner/context.ts";
@@ -33,7 +33,7 @@ export async function followUp(run: Run, tried = new Set<string>()): Promise<str
         : logParked(run, journey));
       if (run.journal.history.journeyOf(task) === journey) forgetEnding(records, task);
     } catch (error) {
-      if (!(error instanceof Obstacle)) throw error;
+      if (!(error instanceof NeedsHumanError)) throw error;
       tried.add(task);
       failure = `Task ${task}: ${oneLine(error.message)}`;
       run.notice(failure);

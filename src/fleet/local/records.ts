@@ -5,15 +5,15 @@ import { join } from "node:path";
 import type { Event } from "../../core/events.ts";
 import { safeName } from "../../core/task.ts";
 import { endingsFolder, type FleetNote, fleetNoteFile } from "../../project/journal/fleet-note.ts";
-import { namesIn } from "../../system/paths.ts";
-import { readStored, store } from "../../system/stored.ts";
+import { listFolder } from "../../system/paths.ts";
+import { readStored, writeStored } from "../../system/stored.ts";
 
 const endingFile = (records: string, task: string): string =>
   join(endingsFolder(records), `${safeName(task)}.json`);
 
 /** Null deletes the note. Only the holder of the journal's lock may call this. */
 export function saveFleetNote(records: string, note: FleetNote | null): void {
-  if (note) store("fleetNote", fleetNoteFile(records), note);
+  if (note) writeStored("fleetNote", fleetNoteFile(records), note);
   else rmSync(fleetNoteFile(records), { force: true });
 }
 
@@ -21,13 +21,13 @@ export function saveFleetNote(records: string, note: FleetNote | null): void {
 export function noteEndings(records: string, events: readonly Event[]): void {
   for (const event of events) {
     if (event.type === "parked" || (event.type === "landing-tried" && event.landing.kind === "landed"))
-      store("fleetEnding", endingFile(records, event.task), { task: event.task });
+      writeStored("fleetEnding", endingFile(records, event.task), { task: event.task });
   }
 }
 
 export function readNotedEndings(records: string): string[] {
   const folder = endingsFolder(records);
-  return namesIn(folder)
+  return listFolder(folder)
     .filter((name) => name.endsWith(".json"))
     .flatMap((name) => readStored<{ task: string }>("fleetEnding", join(folder, name))?.task ?? []);
 }

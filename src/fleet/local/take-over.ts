@@ -3,11 +3,11 @@
 import {
   FLEET_BRANCH,
   findTipWithFleetWork,
-  fleetNote,
   fleetNoteFile,
+  readFleetNote,
 } from "../../project/journal/fleet-note.ts";
+import { readBaseTip } from "../../repo/context.ts";
 import { Remote } from "../../repo/git/remote.ts";
-import { baseTip } from "../../repo/site.ts";
 import type { Run } from "../../runner/context.ts";
 import type { FleetHandover } from "../../runner/local-run.ts";
 import { InputError } from "../../system/input-error.ts";
@@ -20,18 +20,18 @@ export const handover: FleetHandover = { takeOver, followUp };
 /** Journals the fleet's begun tasks. Throws an InputError while its run is going, or the base lacks what it landed. */
 async function takeOver(run: Run): Promise<void> {
   const { repository } = run;
-  const note = fleetNote(repository.records);
+  const note = readFleetNote(repository.records);
   if (note?.going) {
     throw new InputError({
       cause: `A fleet is working this backlog, through ${note.address}.`,
       fix: `Watch it with \`lineage run --temporal ${note.address}\`, or end it with \`lineage stop\`. If that server is gone for good, stop its workers, pull, and delete ${fleetNoteFile(repository.records)}`,
     });
   }
-  const tip = note ? await repository.tipOf(note.base) : null;
+  const tip = note ? await repository.readTip(note.base) : null;
   if (note && (await findTipWithFleetWork(repository, tip)) !== tip)
     throw baseBehindError(note.remote, note.base);
 
-  const known = await repository.remoteTipOf(FLEET_BRANCH);
+  const known = await repository.readRemoteTip(FLEET_BRANCH);
   const branch = known === null ? undefined : await takeOverBranch(run, note?.run);
   // Keep the note while the branch still names the run as going: only the note says that it has ended.
   if (note && branch?.going?.run !== note.run) saveFleetNote(repository.records, null);
@@ -40,7 +40,7 @@ async function takeOver(run: Run): Promise<void> {
 /** `ended` is the id of a run that this clone has seen end, whatever the branch says. */
 async function takeOverBranch(run: Run, ended: string | undefined): Promise<FleetBranch | undefined> {
   const { repository, base } = run;
-  const { remote, ref } = await new Remote(repository, run.config.remoteName).upstreamOf(base);
+  const { remote, ref } = await new Remote(repository, run.config.remoteName).findUpstream(base);
   const isGoing = (branch: FleetBranch | undefined): boolean =>
     branch?.base === base && branch.going !== null && branch.going.run !== ended;
   let branch = await readFleetBranch(repository, remote);
@@ -60,7 +60,7 @@ async function takeOverBranch(run: Run, ended: string | undefined): Promise<Flee
   if (branch?.base !== base) return branch;
   if (
     (await repository.git.isAncestor(branch.tip, ref)) &&
-    !(await repository.git.isAncestor(branch.tip, await baseTip(run)))
+    !(await repository.git.isAncestor(branch.tip, await readBaseTip(run)))
   )
     throw baseBehindError(remote, base);
   await importJourneys(run, remote, branch);

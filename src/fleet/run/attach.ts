@@ -1,10 +1,10 @@
 /** Attaches a command to a fleet's run, and follows that run. */
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { type FleetNote, fleetNote } from "../../project/journal/fleet-note.ts";
-import { baseTip } from "../../repo/site.ts";
+import { type FleetNote, readFleetNote } from "../../project/journal/fleet-note.ts";
+import { readBaseTip } from "../../repo/context.ts";
 import type { Run } from "../../runner/context.ts";
-import type { RunOptions } from "../../runner/run.ts";
+import type { RunnerOptions } from "../../runner/run.ts";
 import { InputError } from "../../system/input-error.ts";
 import { lostServerAdvice } from "../local/branch.ts";
 import { followUp } from "../local/follow-up.ts";
@@ -16,7 +16,7 @@ import { JournalMirror } from "./mirror.ts";
 import { forwardDecisions } from "./other-commands.ts";
 import { importFleetBranch, pushFleetBranch } from "./share.ts";
 
-export interface FleetOptions extends Omit<RunOptions, "jobs"> {
+export interface FleetOptions extends Omit<RunnerOptions, "jobs"> {
   address: string;
   /** How long a worker may be silent before another takes its task. */
   workerTimeout?: number;
@@ -38,7 +38,7 @@ const CHECKS_BEFORE_WARNING = 4;
 /** Returns the note of the run that is going, if any. A run that ended unwatched is first copied into the journal. */
 export async function attach(command: FleetCommand): Promise<FleetNote | undefined> {
   const { run, membership, server, options } = command;
-  const known = fleetNote(run.repository.records);
+  const known = readFleetNote(run.repository.records);
   if (known?.going && (known.address !== options.address || known.namespace !== server.namespace)) {
     throw new InputError({
       cause: `A fleet is already working this backlog, through ${known.address}, in the namespace "${known.namespace}".`,
@@ -75,7 +75,7 @@ async function findRun(command: FleetCommand, last: KnownRun | undefined): Promi
   const { namespaceId } = server;
   await membership.remote.fetch(membership.base);
   const before = await importFleetBranch(run, remoteBaseOf(membership));
-  const [named, ended] = [before?.going, fleetNote(run.repository.records)?.run];
+  const [named, ended] = [before?.going, readFleetNote(run.repository.records)?.run];
   if (named && named.run !== ended && named.namespaceId !== namespaceId) {
     throw new InputError({
       cause: `A fleet is already working this backlog, and not in the namespace "${server.namespace}" at ${options.address}.`,
@@ -116,7 +116,7 @@ export async function createFleetNote(
     read: { execution, event: 0 },
     going,
     tasks: [],
-    tip: await baseTip(run),
+    tip: await readBaseTip(run),
   };
   saveFleetNote(run.repository.records, note);
   return note;

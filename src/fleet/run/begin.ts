@@ -1,12 +1,12 @@
 /** Begins a fleet's run: checks this clone, pushes its begun work, and starts the run's workflow. */
 import { randomBytes } from "node:crypto";
 import { WorkflowExecutionAlreadyStartedError } from "@temporalio/client";
-import { inScope, queueOf } from "../../core/schedule/schedule.ts";
+import { inScope, readyTasks } from "../../core/schedule/schedule.ts";
 import type { ListedTask } from "../../core/status.ts";
 import type { FleetNote } from "../../project/journal/fleet-note.ts";
-import { listedTasks } from "../../project/workspace.ts";
-import { Obstacle } from "../../repo/obstacle.ts";
-import { baseTip } from "../../repo/site.ts";
+import { listBacklog } from "../../project/workspace.ts";
+import { readBaseTip } from "../../repo/context.ts";
+import { NeedsHumanError } from "../../repo/needs-human-error.ts";
 import { openRun, type TaskSelection } from "../../runner/backlog-run.ts";
 import type { Run } from "../../runner/context.ts";
 import { InputError } from "../../system/input-error.ts";
@@ -41,13 +41,13 @@ export async function beginRun(
   const { scope, readStatuses } = selection;
   const { fleet, remote, ...same } = membership;
   const before = await importFleetBranch(run, remoteBaseOf(membership));
-  await remote.requirePublished(run.base, await baseTip(run));
+  await remote.requirePublished(run.base, await readBaseTip(run));
   await pullBase(run, membership).catch((error: unknown) => {
-    throw error instanceof Obstacle
+    throw error instanceof NeedsHumanError
       ? new InputError({ cause: error.message, fix: "Nothing was started." })
       : error;
   });
-  await requireBacklogOnBase(run, await listedTasks(run));
+  await requireBacklogOnBase(run, await listBacklog(run));
   await openRun(run, selection, {
     async followUp() {
       await followUp(run);
@@ -58,7 +58,7 @@ export async function beginRun(
   run.journal.takeInbox();
   await parkForgotten(run, membership, await readStatuses());
   const statuses = await screenForSecrets(run, await readStatuses(), scope);
-  if (queueOf(statuses, scope, new Set()).length === 0 && !options.repair) {
+  if (readyTasks(statuses, scope, new Set()).length === 0 && !options.repair) {
     // The branch names a run that the server does not know, and that would keep every local run away.
     if (before?.going) await pushFleetBranch(run, remoteBaseOf(membership), { before, going: null });
     return undefined;
@@ -133,7 +133,11 @@ async function submit(
 /** A worker ticks the remote's copy of the backlog. A task that is only in this clone's would never show as done. */
 async function requireBacklogOnBase(run: Run, listed: readonly ListedTask[]): Promise<void> {
   const { backlog } = run.config;
-  if (backlog === null || listed.length === 0 || (await run.repository.fileAt(await baseTip(run), backlog)))
+  if (
+    backlog === null ||
+    listed.length === 0 ||
+    (await run.repository.readFile(await readBaseTip(run), backlog))
+  )
     return;
   throw new InputError({
     cause: `${backlog} is not on ${run.base}, so a fleet's workers could not tick it.`,

@@ -1,16 +1,16 @@
 /** Hands work from this clone to a fleet, and back, by way of the remote's refs. */
 
 import { advance } from "../../core/journey/advance.ts";
-import { isOffered } from "../../core/proposal/proposal.ts";
+import { awaitsMerge } from "../../core/proposal/proposal.ts";
 import type { TaskStatus } from "../../core/status.ts";
 import { branchOf } from "../../core/task.ts";
 import { oneLine } from "../../core/text.ts";
-import { fleetNote } from "../../project/journal/fleet-note.ts";
-import type { RefMove, Remote } from "../../repo/git/remote.ts";
-import { fitToPush } from "../../repo/landing/outgoing.ts";
-import { Obstacle } from "../../repo/obstacle.ts";
+import { readFleetNote } from "../../project/journal/fleet-note.ts";
+import { readBaseTip } from "../../repo/context.ts";
+import type { RefUpdate, Remote } from "../../repo/git/remote.ts";
+import { prepareToPush } from "../../repo/landing/outgoing.ts";
+import { NeedsHumanError } from "../../repo/needs-human-error.ts";
 import type { Repository } from "../../repo/repository.ts";
-import { baseTip } from "../../repo/site.ts";
 import type { Run } from "../../runner/context.ts";
 import { newJourneyId } from "../../runner/context.ts";
 import { catchUpBase } from "../../runner/host.ts";
@@ -35,8 +35,8 @@ export async function parkForgotten(
   { remote }: Membership,
   statuses: readonly TaskStatus[],
 ): Promise<void> {
-  const leases = new Set(await remote.refsUnder(FLEET_REFS));
-  const logged = new Set((await run.log.all(await baseTip(run))).map(({ task }) => task?.id));
+  const leases = new Set(await remote.listRefs(FLEET_REFS));
+  const logged = new Set((await run.log.readAll(await readBaseTip(run))).map(({ task }) => task?.id));
   for (const { task, state } of statuses) {
     const unknown = !run.journal.history.journeyOf(task.id) && !logged.has(task.id);
     if (state !== "open" || !unknown || !leases.has(fleetRef("leases", task.id))) continue;
@@ -65,12 +65,12 @@ export async function pushBegun(
       : [],
   );
   for (const { status, branch, work } of begun) {
-    const own = await repository.tipOf(branch);
+    const own = await repository.readTip(branch);
     if (!own) continue;
-    const theirs = await repository.commitOf(`refs/remotes/${remote.name}/${branch}`);
+    const theirs = await repository.resolveCommit(`refs/remotes/${remote.name}/${branch}`);
     if (own !== (theirs ?? work.base)) {
       if (theirs && !(await supersedes(repository, own, theirs, work.commit))) continue;
-      const to = await fitToPush(run, branch, own, theirs);
+      const to = await prepareToPush(run, branch, own, theirs);
       if (!to) continue;
       await remote.push(branch, theirs, to);
     }
@@ -94,13 +94,13 @@ async function supersedes(
 /** Brings the user's base up to the remote's, as a local run would have left it. */
 export async function pullBase(run: Run, { remote }: Membership): Promise<void> {
   const { repository, base } = run;
-  const theirs = (await remote.upstreamOf(base)).ref;
-  if (!(await repository.git.isAncestor(await baseTip(run), theirs)))
-    throw new Obstacle(
+  const theirs = (await remote.findUpstream(base)).ref;
+  if (!(await repository.git.isAncestor(await readBaseTip(run), theirs)))
+    throw new NeedsHumanError(
       `You have committed to ${base} meanwhile. Take in the fleet's work with \`git pull\`.`,
     );
   await catchUpBase(run, remote);
-  const note = fleetNote(repository.records);
+  const note = readFleetNote(repository.records);
   if (note) saveFleetNote(repository.records, { ...note, tip: null });
 }
 
@@ -112,22 +112,22 @@ export async function pushBase(run: Run, remote: Remote, from: string, to: strin
   });
   await remote.fetch(run.base);
   await catchUpBase(run, remote);
-  if (refusal && (await run.repository.tipOf(run.base)) === from)
-    throw new Obstacle(oneLine(refusal.message));
+  if (refusal && (await run.repository.readTip(run.base)) === from)
+    throw new NeedsHumanError(oneLine(refusal.message));
   return !refusal;
 }
 
 /** Deletes landed tasks' refs from the remote. No worker sees a person's merge, and one may die before it cleans up. */
 export async function removeObsoleteRefs({ config, journal }: Run, remote: Remote): Promise<void> {
-  const leases = new Set(await remote.refsUnder(FLEET_REFS));
+  const leases = new Set(await remote.listRefs(FLEET_REFS));
   const refs = journal.history.journeys
     .filter(({ task }) => leases.has(fleetRef("leases", task.id)))
     .filter((journey) => journey.phase === "landed" && journal.history.journeyOf(journey.task.id) === journey)
     .flatMap((journey) => obsoleteRefs(config.line, journey));
   if (refs.length === 0) return;
-  const tips = await remote.tipsOf(refs);
+  const tips = await remote.readTips(refs);
   const moves = refs.map((ref, index) => ({ ref, from: tips[index] ?? null, to: null }));
-  await remote.move(
+  await remote.updateRefs(
     moves.filter(({ from }) => from !== null),
     { hooks: false },
   );
@@ -142,15 +142,15 @@ export async function pushProposals(
   for (const { task, state, journey } of statuses) {
     const newest = state !== "done" && journey && proposalBranchTip(journey);
     const [branch, ref] = [branchOf(task.id), fleetRef("work", task.id)];
-    const own = newest && (await run.repository.tipOf(branch));
-    if (!newest || !own || !(await run.repository.commitOf(newest))) continue;
-    const [carried = null, offered = null] = await remote.tipsOf([ref, branchRef(task.id)]);
+    const own = newest && (await run.repository.readTip(branch));
+    if (!newest || !own || !(await run.repository.resolveCommit(newest))) continue;
+    const [carried = null, offered = null] = await remote.readTips([ref, branchRef(task.id)]);
     if (carried === newest) continue;
-    const to = own === newest ? await fitToPush(run, branch, newest, null) : newest;
-    const moves: RefMove[] = to ? [{ ref, from: carried, to }] : [];
+    const to = own === newest ? await prepareToPush(run, branch, newest, null) : newest;
+    const moves: RefUpdate[] = to ? [{ ref, from: carried, to }] : [];
     // A worker would take a branch that the remote lacks for one that a person has deleted.
-    if (run.config.remote === null && isOffered(journey) && carried === null && offered === null)
+    if (run.config.remote === null && awaitsMerge(journey) && carried === null && offered === null)
       moves.push({ ref: branchRef(task.id), from: null, to: newest });
-    if (moves.length > 0) await remote.move(moves);
+    if (moves.length > 0) await remote.updateRefs(moves);
   }
 }

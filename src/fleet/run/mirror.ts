@@ -4,7 +4,7 @@ import { rmSync } from "node:fs";
 import { isGrpcServiceError } from "@temporalio/client";
 import type { Event } from "../../core/events.ts";
 import { type FleetNote } from "../../project/journal/fleet-note.ts";
-import { journalLine, letters } from "../../project/journal/inbox.ts";
+import { journalLine, readInbox } from "../../project/journal/inbox.ts";
 import { readEvents } from "../../project/journal/journal.ts";
 import { Remote } from "../../repo/git/remote.ts";
 import type { Progress } from "../../runner/context.ts";
@@ -146,7 +146,7 @@ export class JournalMirror {
     journal.append(events);
     this.#positions.set(task, positionAfter(after, events));
     const heard = new Set(events.map((event) => journalLine(event)));
-    for (const { path, line } of letters(repository.records))
+    for (const { path, line } of readInbox(repository.records))
       if (heard.has(line)) rmSync(path, { force: true });
     const journey = journal.history.journeyOf(task);
     if (journey) for (const event of events) onProgress({ type: "event", event, journey });
@@ -175,7 +175,7 @@ export class JournalMirror {
     const { repository } = this.#context;
     const { note } = this;
     await new Remote(repository, note.remote).fetch(note.base);
-    note.tip = (await repository.commitOf(`refs/remotes/${note.remote}/${note.base}`)) ?? note.tip;
+    note.tip = (await repository.resolveCommit(`refs/remotes/${note.remote}/${note.base}`)) ?? note.tip;
     saveFleetNote(repository.records, note);
     this.#fetched = true;
   }

@@ -1,9 +1,9 @@
 /** What commands other than `run` do about a fleet's run: catch up with it, forward a human decision, or stop it. */
 
-import { type FleetNote, fleetNote } from "../../project/journal/fleet-note.ts";
-import { letters } from "../../project/journal/inbox.ts";
+import { type FleetNote, readFleetNote } from "../../project/journal/fleet-note.ts";
+import { readInbox } from "../../project/journal/inbox.ts";
 import { Journal } from "../../project/journal/journal.ts";
-import { lockHolder } from "../../project/journal/lock.ts";
+import { readLockHolder } from "../../project/journal/lock.ts";
 import type { Repository } from "../../repo/repository.ts";
 import { InputError } from "../../system/input-error.ts";
 import { Secrets } from "../../system/secrets/secrets.ts";
@@ -22,7 +22,7 @@ export async function forwardDecisions(
   { workflow }: FleetNote,
   passed = new Set<string>(),
 ): Promise<void> {
-  if (letters(records).length === 0) return;
+  if (readInbox(records).length === 0) return;
   for (const queued of readReopenedTasks(records)) {
     const key = `${queued.task.id} ${queued.mark} ${queued.heard.length}`;
     if (!passed.has(key)) await server.signal(workflow, "reopened", await secrets.withhold(queued));
@@ -36,7 +36,7 @@ export function catchUpWith(repository: Repository, note: FleetNote): Promise<vo
     const clone = { repository, secrets: new Secrets(process.env) };
     const journal = tryOpenJournal(repository.records);
     try {
-      const now = journal && fleetNote(repository.records);
+      const now = journal && readFleetNote(repository.records);
       if (journal && now?.going) {
         const mirror = new JournalMirror({ ...clone, journal, server, onProgress: () => {} }, now);
         await server.connection.withDeadline(Date.now() + CATCH_UP_MS, () => mirror.follow({ wait: false }));
@@ -63,7 +63,7 @@ function tryOpenJournal(records: string): Journal | undefined {
   try {
     return new Journal(records);
   } catch (error) {
-    if (error instanceof InputError && lockHolder(records)) return undefined;
+    if (error instanceof InputError && readLockHolder(records)) return undefined;
     throw error;
   }
 }

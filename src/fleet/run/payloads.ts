@@ -3,7 +3,7 @@
 import type { Event } from "../../core/events.ts";
 import { History } from "../../core/history.ts";
 import { isRace, type Line, type Step } from "../../core/line.ts";
-import { canMove, inScope, type Scope } from "../../core/schedule/schedule.ts";
+import { canProceed, inScope, type RunScope } from "../../core/schedule/schedule.ts";
 import type { TaskStatus } from "../../core/status.ts";
 import { isAgentStep, withCommand } from "../../core/steps/kinds.ts";
 import { readEvents, readInboxEvents } from "../../project/journal/journal.ts";
@@ -31,7 +31,7 @@ export function readQueuedTasks(
     // The run works out for itself which tasks wait for others.
     const state = waitsFor ? "open" : status.state;
     const own = asked.has(status)
-      ? { task, journey: canMove({ state, journey }) ? journey : undefined }
+      ? { task, journey: canProceed({ state, journey }) ? journey : undefined }
       : { task: { ...task, description: "" } };
     return [{ ...own, state, mark: positions.get(task.id) ?? "", heard: [] }];
   });
@@ -74,7 +74,7 @@ export function withoutSettings([first, ...rest]: Line): Line {
 export async function screenForSecrets(
   { secrets }: Run,
   statuses: TaskStatus[],
-  scope: Scope,
+  scope: RunScope,
 ): Promise<TaskStatus[]> {
   const secretIn = (some: readonly TaskStatus[]): Promise<string | undefined> =>
     secrets.kindIn("", some.map(({ task }) => `${task.title}\n${task.description}`).join("\n"));

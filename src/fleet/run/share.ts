@@ -52,13 +52,13 @@ export async function pushFleetBranch(
   const begun = eventsToShare(own, before?.events ?? [], { also: new Set(also), done: new Set(done) });
   // The journal has every earlier version of a task's text, unmasked.
   const events = await secrets.withhold(begun);
-  const tip = (await repository.commitOf(`refs/remotes/${name}/${base}`)) ?? "";
+  const tip = (await repository.resolveCommit(`refs/remotes/${name}/${base}`)) ?? "";
   const [from, to] = [
     before?.commit ?? null,
     await createFleetCommit(repository, { going, base, tip }, events),
   ];
   try {
-    await remote.move([{ ref: `refs/heads/${FLEET_BRANCH}`, from, to }], { hooks: false });
+    await remote.updateRefs([{ ref: `refs/heads/${FLEET_BRANCH}`, from, to }], { hooks: false });
   } catch (error) {
     await remote.fetch(base);
     const now = (await readFleetBranch(repository, name))?.commit ?? null;

@@ -1,11 +1,11 @@
 /** `run --temporal`: starts a fleet's run, or attaches to the one that is going, and follows it. */
 
-import { listedTasks } from "../../project/workspace.ts";
-import { useTickMerge } from "../../repo/landing/tick-merge.ts";
-import { Obstacle } from "../../repo/obstacle.ts";
+import { listBacklog } from "../../project/workspace.ts";
+import { ensureTickMergeDriver } from "../../repo/landing/tick-merge.ts";
+import { NeedsHumanError } from "../../repo/needs-human-error.ts";
 import { selectTasks, type WorkOutcome, withBacklogRun } from "../../runner/backlog-run.ts";
 import type { Run } from "../../runner/context.ts";
-import { type RunResult } from "../../runner/run.ts";
+import { type RunnerResult } from "../../runner/run.ts";
 import type { RunEnding } from "../core/protocol.ts";
 import { followUp } from "../local/follow-up.ts";
 import { fetchFleetRemote, joinFleet } from "../membership.ts";
@@ -18,7 +18,7 @@ import { JournalMirror } from "./mirror.ts";
 const NOTHING_TO_DO: RunEnding = { taken: [], interrupted: false };
 
 /** Aborting `options.signal` only detaches: the run goes on. Throws an InputError before anything has started. */
-export function runFleet(options: FleetOptions): Promise<RunResult> {
+export function runFleet(options: FleetOptions): Promise<RunnerResult> {
   return withBacklogRun(options, async (run) => {
     const remote = await fetchFleetRemote(run);
     return Server.use({ address: options.address }, async (server) =>
@@ -30,14 +30,14 @@ export function runFleet(options: FleetOptions): Promise<RunResult> {
 async function startAndFollow(command: FleetCommand): Promise<WorkOutcome> {
   const { run, membership, server, options } = command;
   const going = await attach(command);
-  const selection = await selectTasks(run, options, () => listedTasks(run));
+  const selection = await selectTasks(run, options, () => listBacklog(run));
   const note = going ?? (await beginRun(command, selection));
   const spent = run.journal.history.meter();
   const mirror = note && new JournalMirror({ ...run, server }, note);
   if (mirror) await followRun(command, mirror);
   if (mirror?.ending) {
     await pullBase(run, membership).catch((error: unknown) => reportObstacle(run, error));
-    if (run.config.proposes) await useTickMerge(run);
+    if (run.config.proposes) await ensureTickMergeDriver(run);
   }
   const failure = await followUp(run);
 
@@ -53,6 +53,6 @@ async function startAndFollow(command: FleetCommand): Promise<WorkOutcome> {
 }
 
 function reportObstacle(run: Run, error: unknown): void {
-  if (!(error instanceof Obstacle)) throw error;
+  if (!(error instanceof NeedsHumanError)) throw error;
   run.notice(error.message);
 }

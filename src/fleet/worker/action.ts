@@ -4,7 +4,7 @@ import { visitNumbered } from "../../core/journey/state.ts";
 import { reportOf } from "../../core/report.ts";
 import { bareTurn } from "../../core/turn.ts";
 import { perform } from "../../runner/actions/perform.ts";
-import { killedTurn } from "../../runner/actions/spending.ts";
+import { recoverKilledTurn } from "../../runner/actions/spending.ts";
 import { outputFile, type Run } from "../../runner/context.ts";
 import { RunLimits } from "../../runner/stop.ts";
 import type { ActionRequest } from "../core/protocol.ts";
@@ -47,7 +47,7 @@ export async function performAction(context: ActionContext, request: ActionReque
     budgetTokens: request.tokenAllowance,
   });
   const fact = await perform(
-    { ...run, brakes: limits, outlet: claimed.outlet(heartbeat) },
+    { ...run, limits: limits, proposalRemote: claimed.proposalRemote(heartbeat) },
     journey,
     action,
     report,
@@ -72,12 +72,12 @@ async function reportSpending(
   { journey, allowance }: ActionRequest,
   begun: Fact & { visit: number },
 ): Promise<void> {
-  const { repository, secrets, ledger, prices } = run;
+  const { repository, secrets, processes, prices } = run;
   const { visit } = begun;
   const part = visitNumbered(journey, visit).turns.length + 1;
   const file = outputFile(repository.records, journey, visit, part, "spent.json");
-  const unknown = { session: "", began: "", directory: "", scratch: "", ledger, prices };
-  const { usage, requests, seconds, ...rest } = await killedTurn(file, undefined, unknown);
+  const unknown = { session: "", began: "", directory: "", scratch: "", processes, prices };
+  const { usage, requests, seconds, ...rest } = await recoverKilledTurn(file, undefined, unknown);
   const before = heartbeat.fallbackFacts.find((fact) => fact.type === "turn-ended")?.turn;
   if (before && before.end.kind !== "interrupted") return;
   const turn = { ...(await secrets.mask(rest)), usage, requests, seconds };

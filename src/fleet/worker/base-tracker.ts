@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Remote } from "../../repo/git/remote.ts";
 import type { Run } from "../../runner/context.ts";
 import { InputError } from "../../system/input-error.ts";
-import { Queue } from "../../system/process/queue.ts";
+import { Queue } from "../../system/queue.ts";
 import type { Membership } from "../membership.ts";
 
 const RETRY_DELAYS_MS = [1000, 4000, 10_000];
@@ -46,6 +46,6 @@ export class BaseTracker {
     if (!config.proposes) return remote.fetchOnly([`+refs/heads/${base}:${own}`]);
     // The keeps in other workers' proposals apply before those are merged, so their branches are fetched too.
     await remote.fetch(base);
-    await repository.git.run(["update-ref", own, (await remote.upstreamOf(base)).ref]);
+    await repository.git.run(["update-ref", own, (await remote.findUpstream(base)).ref]);
   }
 }

@@ -3,9 +3,9 @@
 import type { Journey } from "../../core/journey/state.ts";
 import { branchOf } from "../../core/task.ts";
 import { oneLine } from "../../core/text.ts";
-import { fitToPush } from "../../repo/landing/outgoing.ts";
-import { Obstacle } from "../../repo/obstacle.ts";
-import { baseTip } from "../../repo/site.ts";
+import { readBaseTip } from "../../repo/context.ts";
+import { prepareToPush } from "../../repo/landing/outgoing.ts";
+import { NeedsHumanError } from "../../repo/needs-human-error.ts";
 import type { ProposalRemote, Run } from "../../runner/context.ts";
 import { InputError } from "../../system/input-error.ts";
 import type { TaskClaim } from "../core/protocol.ts";
@@ -57,7 +57,7 @@ export class ClaimedTask {
       const head = branchRef(id, approach);
       const pushed = this.#lease.tipOf(workRef(journey, approach)) ?? this.#lease.tipOf(head);
       // This clone's own copy of a branch counts only if no other worker has had the task since.
-      const own = before === this.#worker ? await repository.commitOf(head) : null;
+      const own = before === this.#worker ? await repository.resolveCommit(head) : null;
       const ahead = own && (!pushed || (await repository.git.isAncestor(pushed, own)));
       if (!ahead) await repository.git.run(["update-ref", ...(pushed ? [head, pushed] : ["-d", head])]);
     }
@@ -70,9 +70,9 @@ export class ClaimedTask {
   async pushBranch(heartbeat: Heartbeat, approach?: string): Promise<ReplacedCommit | undefined> {
     const branch = branchOf(this.journey.task.id, approach);
     const ref = workRef(this.journey, approach);
-    const [tip, pushed] = [await this.#run.repository.tipOf(branch), this.#lease.tipOf(ref)];
-    if (tip === null || tip === (pushed ?? (await baseTip(this.#run)))) return undefined;
-    const to = await fitToPush(this.#run, branch, tip, pushed);
+    const [tip, pushed] = [await this.#run.repository.readTip(branch), this.#lease.tipOf(ref)];
+    if (tip === null || tip === (pushed ?? (await readBaseTip(this.#run)))) return undefined;
+    const to = await prepareToPush(this.#run, branch, tip, pushed);
     if (to === null) return undefined;
     await this.#fenced(heartbeat, () => this.#lease.push(ref, to));
     return to === tip ? undefined : { from: tip, to };
@@ -92,7 +92,9 @@ export class ClaimedTask {
     const tracker = this.#tracker;
     const moved = await this.#fenced(heartbeat, () => this.#lease.moveBase(tracker.base, from, to)).catch(
       (error: unknown) => {
-        throw error instanceof InputError ? new Obstacle(oneLine(error.message), { pausesRun: true }) : error;
+        throw error instanceof InputError
+          ? new NeedsHumanError(oneLine(error.message), { pausesRun: true })
+          : error;
       },
     );
     const { repository, base } = this.#run;
@@ -100,7 +102,7 @@ export class ClaimedTask {
     return moved;
   }
 
-  outlet(heartbeat: Heartbeat): ProposalRemote {
+  proposalRemote(heartbeat: Heartbeat): ProposalRemote {
     return {
       remote: this.#tracker.remote,
       push: (branch, from, to) =>

@@ -1,7 +1,7 @@
 /** A worker's activities: it claims a task, performs its actions, and releases it. */
 
 import type { RedBase } from "../../core/check.ts";
-import { isOffered } from "../../core/proposal/proposal.ts";
+import { awaitsMerge } from "../../core/proposal/proposal.ts";
 import { oneLine } from "../../core/text.ts";
 import { GitError } from "../../repo/git/git.ts";
 import { deleteBranches, releaseWorktrees } from "../../runner/actions/task-worktree.ts";
@@ -130,7 +130,7 @@ export class TaskExecutor {
     if (journey.phase !== "moving" && run.config.remote === null) await closeWaits(run, journey);
     await claimed.close(heartbeat);
     // A local copy of the branch would still count as a proposal after a person had declined it.
-    if (isOffered(journey)) await deleteBranches(run, journey);
+    if (awaitsMerge(journey)) await deleteBranches(run, journey);
     return NOT_HELD;
   }
 

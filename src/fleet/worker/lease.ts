@@ -3,10 +3,10 @@
  * compare-and-swap. A new worker moves the ref first, so the remote itself refuses the worker that was replaced.
  */
 
-import type { RefMove, Remote } from "../../repo/git/remote.ts";
+import type { RefUpdate, Remote } from "../../repo/git/remote.ts";
 import type { Repository } from "../../repo/repository.ts";
 import { InputError } from "../../system/input-error.ts";
-import { Queue } from "../../system/process/queue.ts";
+import { Queue } from "../../system/queue.ts";
 import { fleetRef } from "../core/refs.ts";
 import { createTokenCommit } from "../membership.ts";
 
@@ -47,12 +47,12 @@ export class Lease {
     const { repository, remote } = this.#by;
     const all = [...new Set([this.#ref, ...refs])];
     for (let tries = 1; ; tries++) {
-      const tips = await remote.tipsOf(all);
+      const tips = await remote.readTips(all);
       for (const [index, ref] of all.entries()) this.#tips.set(ref, tips[index] ?? null);
       const there = all.filter((ref) => this.tipOf(ref));
       if (there.length > 0) await remote.fetchOnly(there);
       const token = this.tipOf(this.#ref);
-      const message = token ? (await repository.partsOf(token)).message : "";
+      const message = token ? (await repository.readCommit(token)).message : "";
       const [, epoch = "0", holder] = /^Claim (\d+) by (.*)/.exec(message) ?? [];
       if (Number(epoch) >= this.#epoch) throw new LeaseLost(`${holder} has a later claim, in ${this.#ref}`);
       try {
@@ -75,7 +75,7 @@ export class Lease {
       await this.push(`refs/heads/${base}`, to, from);
       return true;
     } catch (error) {
-      if (error instanceof InputError && (await this.#by.remote.tipOf(base)) !== from) return false;
+      if (error instanceof InputError && (await this.#by.remote.readTip(base)) !== from) return false;
       throw error;
     }
   }
@@ -84,19 +84,21 @@ export class Lease {
   async remove(refs: readonly string[]): Promise<void> {
     const moves = refs.map((ref) => ({ ref, from: this.tipOf(ref), to: null })).filter(({ from }) => from);
     if (moves.length === 0) return;
-    await (refs.includes(this.#ref) ? this.#by.remote.move(moves, { hooks: false }) : this.#push(moves));
+    await (refs.includes(this.#ref)
+      ? this.#by.remote.updateRefs(moves, { hooks: false })
+      : this.#push(moves));
   }
 
   /** The lease gets a new value each time, since git would not send, and so not check, a ref that is unchanged. */
-  #push(moves: readonly RefMove[]): Promise<void> {
+  #push(moves: readonly RefUpdate[]): Promise<void> {
     const { repository, remote, worker } = this.#by;
     return this.#pushes.join(async () => {
       const to = await createTokenCommit(repository, `Claim ${this.#epoch} by ${worker}`);
       const renewal = { ref: this.#ref, from: this.tipOf(this.#ref), to };
       try {
-        await remote.move([renewal, ...moves], { hooks: moves.some((move) => move.to) });
+        await remote.updateRefs([renewal, ...moves], { hooks: moves.some((move) => move.to) });
       } catch (error) {
-        const [now = null] = await remote.tipsOf([this.#ref]);
+        const [now = null] = await remote.readTips([this.#ref]);
         if (now === renewal.from) throw error;
         // If the lease is at `to`, the push went through and only its answer was lost.
         if (now !== to) throw new LeaseLost(`Another worker has taken ${this.#ref}`);

@@ -11,7 +11,7 @@ import { safeName } from "../../core/task.ts";
 import { oneLine } from "../../core/text.ts";
 import type { Run } from "../../runner/context.ts";
 import { probeAgents } from "../../runner/preflight/preflight.ts";
-import { type RunOptions, withRun } from "../../runner/run.ts";
+import { type RunnerOptions, withRun } from "../../runner/run.ts";
 import { InputError, messageOf } from "../../system/input-error.ts";
 import { packageFile } from "../../system/package-file.ts";
 import { readText, replaceFile } from "../../system/text-file.ts";
@@ -30,7 +30,7 @@ import { TaskExecutor } from "./executor.ts";
 import { HEARTBEAT_MS } from "./heartbeat.ts";
 
 export interface WorkerOptions
-  extends Pick<RunOptions, "directory" | "signal" | "killSignal" | "onProgress"> {
+  extends Pick<RunnerOptions, "directory" | "signal" | "killSignal" | "onProgress"> {
   address: string;
   /** Empty for all. */
   owners: string[];

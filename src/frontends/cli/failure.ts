@@ -1,5 +1,5 @@
 import { GitError } from "../../repo/git/git.ts";
-import { errorCode, InputError, isLackOfRoom, messageOf } from "../../system/input-error.ts";
+import { errorCode, InputError, isDiskFull, messageOf } from "../../system/input-error.ts";
 import { EXIT, type ExitCode } from "./exit-codes.ts";
 import { paint, printStderr } from "./terminal.ts";
 
@@ -15,9 +15,9 @@ export function reportFailure(error: unknown): ExitCode {
   }
   const fromSystem = error instanceof Error && "syscall" in error && errorCode(error) !== undefined;
   if (!(error instanceof GitError) && !fromSystem) throw error;
-  const isDiskFull = isLackOfRoom(error);
+  const full = isDiskFull(error);
   printStderr(
-    `${label} ${messageOf(error)}\n  ${isDiskFull ? "Free some space" : "Mend that"} and run this again. Work so far is kept.`,
+    `${label} ${messageOf(error)}\n  ${full ? "Free some space" : "Mend that"} and run this again. Work so far is kept.`,
   );
-  return isDiskFull ? EXIT.paused : EXIT.badInput;
+  return full ? EXIT.paused : EXIT.badInput;
 }

@@ -1,9 +1,9 @@
 import type { Advice } from "../../cost/advice/advise.ts";
-import type { Fields } from "./caller.ts";
+import type { Unversioned } from "./caller.ts";
 import type { AdviseResult } from "./types/results.ts";
 
 /** Advice as `--json` prints it and the library returns it. */
-export function adviceJson({ use, reasons, transcript, figures }: Advice): Fields<AdviseResult> {
+export function adviceJson({ use, reasons, transcript, figures }: Advice): Unversioned<AdviseResult> {
   const session = {
     id: transcript.session,
     agent: transcript.agent,

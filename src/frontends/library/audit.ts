@@ -6,7 +6,7 @@ import type { Caller } from "./caller.ts";
 
 /** `since` is in milliseconds since 1970. */
 export async function readAudit(
-  { directory, notice, given }: Caller,
+  { directory, notice, embedded }: Caller,
   { paths = [], all, since }: { paths?: readonly string[]; all?: boolean; since?: number },
 ): Promise<Audit> {
   if (all && paths.length > 0)
@@ -14,14 +14,14 @@ export async function readAudit(
       cause: "An audit of all transcripts takes no path.",
       fix: "Leave out one or the other.",
     });
-  const prices = given && (await loadGivenPrices({ directory, notice, given }));
+  const prices = embedded && (await loadEmbeddedPrices({ directory, notice, embedded }));
   return auditTranscripts(directory, { paths, all, since, notice, prices });
 }
 
 /** The prices in the caller's configuration. Undefined outside a repository. */
-async function loadGivenPrices({ directory, notice, given }: Caller): Promise<AuditOptions["prices"]> {
+async function loadEmbeddedPrices({ directory, notice, embedded }: Caller): Promise<AuditOptions["prices"]> {
   const { openWorkspaceByHand } = await import("../../project/workspace.ts");
   const { Repository } = await import("../../repo/repository.ts");
   const inRepository = await Repository.open(directory).then(Boolean, () => false);
-  return inRepository ? (await openWorkspaceByHand(directory, notice, given)).config.prices : undefined;
+  return inRepository ? (await openWorkspaceByHand(directory, notice, embedded)).config.prices : undefined;
 }

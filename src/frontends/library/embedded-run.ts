@@ -1,7 +1,7 @@
 /** A run inside another program. It handles no process signals, and guards itself against the program's listeners. */
 import { InputError } from "../../system/input-error.ts";
 import type { Secrets } from "../../system/secrets/secrets.ts";
-import type { Caller, Fields } from "./caller.ts";
+import type { Caller, Unversioned } from "./caller.ts";
 import { eventsOf } from "./events.ts";
 import { jsonOf } from "./json.ts";
 import { ownBacklog } from "./own-backlog.ts";
@@ -12,12 +12,15 @@ import type { RunOptions } from "./types/lineage.ts";
 import type { RunResult } from "./types/results.ts";
 
 export async function runEmbedded(
-  { directory, notice, given }: Caller,
+  { directory, notice, embedded }: Caller,
   { signal, onEvent, ...options }: RunOptions,
   secrets: Secrets,
   backlog: Backlog | undefined,
-): Promise<Fields<RunResult>> {
-  checkFleetOptions(options, given?.config !== undefined || Object.keys(given?.agents ?? {}).length > 0);
+): Promise<Unversioned<RunResult>> {
+  checkFleetOptions(
+    options,
+    embedded?.config !== undefined || Object.keys(embedded?.agents ?? {}).length > 0,
+  );
   const stop = new AbortController();
   const abort = (): void => stop.abort();
   // Not AbortSignal.any, under which Node may collect an AbortSignal.timeout before it fires.
@@ -42,7 +45,7 @@ export async function runEmbedded(
   const result = await startRun({
     ...options,
     directory,
-    given: backlog ? { ...given, backlog: ownBacklog(backlog, stop.signal) } : given,
+    embedded: backlog ? { ...embedded, backlog: ownBacklog(backlog, stop.signal) } : embedded,
     signal: stop.signal,
     onStopNow: abort,
     onProgress(progress) {

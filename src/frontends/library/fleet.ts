@@ -1,6 +1,6 @@
 /** Lets commands other than `run` reach a fleet's run. The fleet's code is loaded only while one is going. */
 
-import { type FleetNote, fleetNote } from "../../project/journal/fleet-note.ts";
+import { type FleetNote, readFleetNote } from "../../project/journal/fleet-note.ts";
 import type { Repository } from "../../repo/repository.ts";
 import { InputError } from "../../system/input-error.ts";
 
@@ -12,7 +12,7 @@ export async function catchUpWithFleet(
   repository: Repository,
   notice: (text: string) => void,
 ): Promise<FleetNote | undefined> {
-  const note = fleetNote(repository.records);
+  const note = readFleetNote(repository.records);
   if (!note?.going) return undefined;
   try {
     await (await loadFleetCommands()).catchUpWith(repository, note);
@@ -20,7 +20,7 @@ export async function catchUpWithFleet(
     if (!(error instanceof InputError)) throw error;
     notice(`The fleet's run is as it was last seen. ${error.message}`);
   }
-  const now = fleetNote(repository.records);
+  const now = readFleetNote(repository.records);
   return now?.going ? now : undefined;
 }
 

@@ -3,33 +3,33 @@ import { realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import type { HumanDecision } from "../../core/events.ts";
 import { adviseOn } from "../../cost/advice/advise.ts";
-import { openPlace } from "../../cost/advice/place.ts";
-import { timeSince } from "../../cost/audit/local-time.ts";
+import { openAdviceContext } from "../../cost/advice/context.ts";
+import { parseSince } from "../../cost/audit/local-time.ts";
 import { correctionsOf } from "../../cost/core/advice/question.ts";
 import { type Checkout, openCheckout } from "../../handoff/checkout.ts";
 import { draftSchema } from "../../handoff/core/draft.ts";
-import { exitOf } from "../../handoff/exit.ts";
+import { runExitCheck } from "../../handoff/exit.ts";
 import { pickUp } from "../../handoff/pickup.ts";
 import { recordHandoff } from "../../handoff/record.ts";
-import type { Given } from "../../project/config/given.ts";
+import type { EmbeddedSettings } from "../../project/config/embedded.ts";
 import { InputError } from "../../system/input-error.ts";
 import { Secrets } from "../../system/secrets/secrets.ts";
 import { adviceJson } from "./advice.ts";
 import { checkArgument, OPTIONS, text } from "./arguments.ts";
 import { readAudit } from "./audit.ts";
 import type { Caller } from "./caller.ts";
+import { retryParked, submitDecision } from "./decisions.ts";
 import { runEmbedded } from "./embedded-run.ts";
 import { jsonOf } from "./json.ts";
 import { ownAgent } from "./own-agent.ts";
 import { ownBacklog } from "./own-backlog.ts";
-import { dryRunJson, foreseeRun } from "./run.ts";
+import { dryRunJson, planRun } from "./run.ts";
 import { readStatus, statusJson } from "./status.ts";
 import { stopRun } from "./stop.ts";
 import { readTasks, tasksJson } from "./tasks.ts";
 import { readTrees, treeJson } from "./tree.ts";
 import type { Lineage, LineageOptions } from "./types/lineage.ts";
 import type { Versioned } from "./types/results.ts";
-import { retryParked, sayWord } from "./words.ts";
 
 export function createLineage(openOptions: LineageOptions): Lineage {
   const caller = createCaller(openOptions);
@@ -40,7 +40,7 @@ export function createLineage(openOptions: LineageOptions): Lineage {
     task: string,
     decision: Decision,
   ): Promise<Versioned & { task: string; recorded: Decision["type"] }> =>
-    result((await sayWord(caller, checkArgument("task", text, task), decision)).json);
+    result((await submitDecision(caller, checkArgument("task", text, task), decision)).json);
 
   return {
     async run(options = {}) {
@@ -48,7 +48,7 @@ export function createLineage(openOptions: LineageOptions): Lineage {
       return result(await runEmbedded(caller, options, secrets, openOptions.backlog));
     },
     async dryRun(options = {}) {
-      return result(dryRunJson(await foreseeRun(caller, checkArgument("options", OPTIONS.dryRun, options))));
+      return result(dryRunJson(await planRun(caller, checkArgument("options", OPTIONS.dryRun, options))));
     },
     async stop(options = {}) {
       return result(await stopRun(caller, checkArgument("options", OPTIONS.stop, options).now ?? false));
@@ -71,7 +71,7 @@ export function createLineage(openOptions: LineageOptions): Lineage {
     retryAll: async () => result((await retryParked(caller)).json),
     async check(options = {}) {
       checkArgument("options", OPTIONS.check, options);
-      return result(await withCheckout(caller, options.signal, exitOf));
+      return result(await withCheckout(caller, options.signal, runExitCheck));
     },
     async handoff(report, options = {}) {
       const { task, commit } = checkArgument("options", OPTIONS.handoff, options);
@@ -88,13 +88,13 @@ export function createLineage(openOptions: LineageOptions): Lineage {
     },
     async advise(options = {}) {
       const { session, ...corrections } = checkArgument("options", OPTIONS.advise, options);
-      const place = await openPlace(caller.directory, caller);
+      const place = await openAdviceContext(caller.directory, caller);
       return result(adviceJson(await adviseOn(place, session, correctionsOf(corrections))));
     },
     async audit(options = {}) {
       checkArgument("options", OPTIONS.audit, options);
       const since =
-        typeof options.since === "string" ? await timeSince(options.since) : options.since?.getTime();
+        typeof options.since === "string" ? await parseSince(options.since) : options.since?.getTime();
       return result(await readAudit(caller, { ...options, since }));
     },
   };
@@ -107,9 +107,13 @@ function createCaller(options: LineageOptions): Caller {
   if (!statSync(directory, { throwIfNoEntry: false })?.isDirectory())
     throw new InputError({ cause: `There is no folder ${directory}.`, fix: "Correct `directory`." });
   const own = Object.entries(agents).map(([name, agent]) => [name, ownAgent(agent)] as const);
-  const given: Given = { config, agents: Object.fromEntries(own), backlog: backlog && ownBacklog(backlog) };
+  const embedded: EmbeddedSettings = {
+    config,
+    agents: Object.fromEntries(own),
+    backlog: backlog && ownBacklog(backlog),
+  };
   const givesAny = config !== undefined || backlog !== undefined || own.length > 0;
-  return { directory: realpathSync(directory), notice: onNotice, given: givesAny ? given : undefined };
+  return { directory: realpathSync(directory), notice: onNotice, embedded: givesAny ? embedded : undefined };
 }
 
 /**

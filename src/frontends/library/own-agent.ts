@@ -2,10 +2,10 @@
 import { inspect } from "node:util";
 import type { Agent, TurnRequest } from "../../agents/agent.ts";
 import { FIRST_ANSWER_MS, MAX_REPORT_BYTES } from "../../agents/command/adapter.ts";
-import { type Extras, endIn, extrasOf } from "../../agents/command/extras.ts";
+import { extrasOf, type ReportExtras, refusalIn } from "../../agents/command/extras.ts";
 import { endFromMessage } from "../../agents/ending.ts";
 import { withinWorktree } from "../../agents/paths.ts";
-import { type Billed, figuresOf, priced } from "../../agents/requests.ts";
+import { type BilledRequest, turnFiguresOf, usageWithCost } from "../../agents/requests.ts";
 import type { Report } from "../../core/report.ts";
 import { parseReport } from "../../core/report-schema.ts";
 import { oneLine } from "../../core/text.ts";
@@ -39,7 +39,7 @@ export function ownAgent(own: OwnAgent): Agent {
 async function takeTurn(own: OwnAgent, request: TurnRequest): Promise<Turn> {
   const deadline = new TurnDeadline(request);
   const file = new LogFile(request.log);
-  const requests: Billed[] = [];
+  const requests: BilledRequest[] = [];
   // `spend` prices each request once. These prices skip the table, so that summing does not search it again.
   const pricesWithoutTable = { ...request.prices, of: () => null };
   let lastWords = "";
@@ -62,8 +62,11 @@ async function takeTurn(own: OwnAgent, request: TurnRequest): Promise<Turn> {
       if (!deadline.noteActivity()) return;
       checkArgument("spend", OPTIONS.spend, given);
       const { model = request.model, ...usage } = given;
-      requests.push({ model, usage: priced({ model, usage: extrasOf({ usage }).usage }, request.prices) });
-      const figures = figuresOf(requests, pricesWithoutTable);
+      requests.push({
+        model,
+        usage: usageWithCost({ model, usage: extrasOf({ usage }).usage }, request.prices),
+      });
+      const figures = turnFiguresOf(requests, pricesWithoutTable);
       request.onKnown?.(figures);
       request.onResponse(figures.usage);
       const limit = limitReached(request.budget, figures);
@@ -85,7 +88,7 @@ async function takeTurn(own: OwnAgent, request: TurnRequest): Promise<Turn> {
   clearTimeout(firstAnswerTimer);
   deadline.close();
   file.close();
-  const figures = figuresOf(requests, pricesWithoutTable);
+  const figures = turnFiguresOf(requests, pricesWithoutTable);
   const filesRead = ending?.extras?.files_read;
   const end = finalEndOf(deadline.cutOffReason, ending?.end);
   return {
@@ -119,7 +122,7 @@ function turnFieldsOf(request: TurnRequest): Omit<OwnTurn, "signal" | "log" | "s
 
 interface ParsedAnswer {
   end: TurnEnd;
-  extras?: Extras;
+  extras?: ReportExtras;
 }
 
 function parseAnswer(answer: unknown): ParsedAnswer {
@@ -136,7 +139,7 @@ function parseAnswer(answer: unknown): ParsedAnswer {
     const [extras, parsed] = [extrasOf(value), parseReport(value)];
     const end: TurnEnd =
       "report" in parsed ? { kind: "reported", ...parsed } : { kind: "no-report", ...parsed };
-    return { end: endIn(extras) ?? end, extras };
+    return { end: refusalIn(extras) ?? end, extras };
   } catch (error) {
     return invalid(`The report is not valid JSON: ${oneLine(messageOf(error), 200)}`);
   }

@@ -5,8 +5,8 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
-import { dependenciesOf } from "../../backlog/dependencies.ts";
-import { type Item, MAX_TASKS, type Remarks } from "../../backlog/format.ts";
+import { resolveDependencies } from "../../backlog/dependencies.ts";
+import { type BacklogItem, MAX_TASKS, type Remarks } from "../../backlog/format.ts";
 import type { BacklogSource } from "../../backlog/source.ts";
 import type { ListedTask } from "../../core/status.ts";
 import { caseless } from "../../core/task.ts";
@@ -115,18 +115,20 @@ function tasksFrom(given: unknown): ListedTask[] {
 
 function refuseCycle(tasks: readonly ListedTask[], ids: ReadonlySet<string>): void {
   const items = tasks.map(
-    ({ id: own, title, description, done, dependsOn = [] }): Item => ({
+    ({ id: own, title, description, done, dependsOn = [] }): BacklogItem => ({
       id: own,
       title,
       description,
       done,
       offset: 0,
-      needs: dependsOn.filter((name) => ids.has(name)).map((name) => ({ name, offset: 0, kind: "stated" })),
+      dependencies: dependsOn
+        .filter((name) => ids.has(name))
+        .map((name) => ({ name, offset: 0, kind: "stated" })),
       tick: () => ({ start: 0, end: 0, text: "" }),
     }),
   );
   const noticed: Remarks = { leftOut: [], notes: [], faults: [] };
-  dependenciesOf(items, noticed);
+  resolveDependencies(items, noticed);
   const [fault] = noticed.faults;
   if (fault) throw new InputError({ cause: fault.cause, fix: fault.fix });
 }

@@ -7,15 +7,15 @@ import { openWorkspace } from "../../project/workspace.ts";
 import { Repository } from "../../repo/repository.ts";
 import { type DryRun, dryRun } from "../../runner/dry-run.ts";
 import { runLocally } from "../../runner/local-run.ts";
-import type { Request } from "../../runner/request.ts";
-import { type RunResult as RunnerResult, type RunOptions } from "../../runner/run.ts";
+import type { RunRequest } from "../../runner/request.ts";
+import { type RunnerOptions, type RunnerResult as RunnerResult } from "../../runner/run.ts";
 import { InputError } from "../../system/input-error.ts";
-import type { Caller, Fields } from "./caller.ts";
+import type { Caller, Unversioned } from "./caller.ts";
 import { catchUpWithFleet } from "./fleet.ts";
 import { statusJson } from "./status.ts";
 import type { DryRunResult, RunResult } from "./types/results.ts";
 
-export interface AnyRunOptions extends RunOptions {
+export interface AnyRunOptions extends RunnerOptions {
   temporal?: string;
   workerTimeout?: number;
 }
@@ -41,28 +41,28 @@ export async function startRun({
   return runLocally(options, async () => (await import("../../fleet/local/take-over.ts")).handover);
 }
 
-export function runJson(result: RunnerResult): Fields<RunResult> {
+export function runJson(result: RunnerResult): Unversioned<RunResult> {
   const { end, halt = null, spent, redBase = null } = result;
   return { ...statusJson(result), end, halt, spent, red_base: redBase };
 }
 
 type PlannedRun = DryRun & { test: string | null };
 
-export async function foreseeRun(
-  { directory, notice, given }: Caller,
-  request: Request,
+export async function planRun(
+  { directory, notice, embedded }: Caller,
+  request: RunRequest,
 ): Promise<PlannedRun> {
   refuseFile(directory, request);
-  const workspace = await openWorkspace(directory, notice, given);
+  const workspace = await openWorkspace(directory, notice, embedded);
   return { ...(await dryRun(workspace, request)), test: workspace.config.test };
 }
 
-export function dryRunJson({ statuses, test, queue }: PlannedRun): Fields<DryRunResult> {
+export function dryRunJson({ statuses, test, queue }: PlannedRun): Unversioned<DryRunResult> {
   const order = queue.map(({ status, prompts }) => ({ task: status.task.id, prompts }));
   return { ...statusJson({ statuses, usage: NO_USAGE, test }), order };
 }
 
-function refuseFile(directory: string, { text }: Request): void {
+function refuseFile(directory: string, { text }: RunRequest): void {
   if (text === undefined || !/^\S+\.\w+$/.test(text) || !existsSync(resolve(directory, text))) return;
   throw new InputError({
     cause: `${text} is a file, and \`run\` takes a task's text.`,

@@ -1,10 +1,10 @@
 /** Where every task stands, and what has been spent. */
 import { statusFields } from "../../core/status.ts";
-import { fleetNote } from "../../project/journal/fleet-note.ts";
+import { readFleetNote } from "../../project/journal/fleet-note.ts";
 import type { Overview } from "../../project/journal/overview.ts";
 import { readCachedOverview } from "../../project/journal/overview-cache.ts";
 import { Repository } from "../../repo/repository.ts";
-import type { Caller, Fields } from "./caller.ts";
+import type { Caller, Unversioned } from "./caller.ts";
 import { catchUpWithFleet } from "./fleet.ts";
 import type { StatusResult } from "./types/results.ts";
 
@@ -12,17 +12,23 @@ import type { StatusResult } from "./types/results.ts";
 export async function readStatus(caller: Caller): Promise<Overview & { temporal?: string }> {
   const repository = await Repository.open(caller.directory);
   await catchUpWithFleet(repository, caller.notice);
-  return { ...(await loadOverview(repository, caller)), temporal: fleetNote(repository.records)?.address };
+  return {
+    ...(await loadOverview(repository, caller)),
+    temporal: readFleetNote(repository.records)?.address,
+  };
 }
 
-async function loadOverview(repository: Repository, { directory, notice, given }: Caller): Promise<Overview> {
+async function loadOverview(
+  repository: Repository,
+  { directory, notice, embedded }: Caller,
+): Promise<Overview> {
   // The cache follows lineage.yaml, so it cannot serve a configuration or a backlog that a program passes in.
-  if (!given) return readCachedOverview(repository, notice);
+  if (!embedded) return readCachedOverview(repository, notice);
   const { openWorkspace } = await import("../../project/workspace.ts");
   const { readOverview } = await import("../../project/journal/overview.ts");
-  return readOverview(await openWorkspace(directory, notice, given));
+  return readOverview(await openWorkspace(directory, notice, embedded));
 }
 
-export function statusJson({ statuses, usage, test }: Overview): Fields<StatusResult> {
+export function statusJson({ statuses, usage, test }: Overview): Unversioned<StatusResult> {
   return { tasks: statuses.map(statusFields), usage, test: test ?? "none" };
 }

@@ -1,18 +1,18 @@
 /** A backlog as it is read. It needs no repository. */
 import { join, relative, resolve } from "node:path";
-import { type Backlog, readBacklog } from "../../backlog/backlog.ts";
+import { type BacklogListing, readBacklog } from "../../backlog/backlog.ts";
 import type { BacklogSource } from "../../backlog/source.ts";
 import { findBacklog } from "../../setup/init/find-backlog.ts";
 import { InputError } from "../../system/input-error.ts";
 import { readBytes } from "../../system/text-file.ts";
-import type { Caller, Fields } from "./caller.ts";
+import type { Caller, Unversioned } from "./caller.ts";
 import type { TasksResult } from "./types/results.ts";
 
-export type NamedBacklog = Backlog & { name: string };
+export type NamedBacklog = BacklogListing & { name: string };
 
 export async function readTasks(caller: Caller, file: string | undefined): Promise<NamedBacklog> {
   if (file !== undefined) return readFileBacklog(caller.directory, file);
-  return caller.given?.backlog ? readTrackerBacklog(caller.given.backlog) : readDefaultBacklog(caller);
+  return caller.embedded?.backlog ? readTrackerBacklog(caller.embedded.backlog) : readDefaultBacklog(caller);
 }
 
 function readFileBacklog(directory: string, file: string): NamedBacklog {
@@ -33,14 +33,14 @@ async function readTrackerBacklog(source: BacklogSource): Promise<NamedBacklog> 
 }
 
 /** The backlog that the configuration names, or else the one that `init` would choose. */
-async function readDefaultBacklog({ directory, notice, given }: Caller): Promise<NamedBacklog> {
+async function readDefaultBacklog({ directory, notice, embedded }: Caller): Promise<NamedBacklog> {
   const { Repository } = await import("../../repo/repository.ts");
   const { openWorkspaceByHand } = await import("../../project/workspace.ts");
   const repository = await Repository.open(directory).catch((error: unknown) => {
     if (error instanceof InputError) return null;
     throw error;
   });
-  const workspace = repository && (await openWorkspaceByHand(directory, notice, given));
+  const workspace = repository && (await openWorkspaceByHand(directory, notice, embedded));
   if (workspace?.backlog?.doneBy === "entry") return readTrackerBacklog(workspace.backlog);
   const root = repository?.root ?? directory;
   const file = workspace?.config.backlog ?? findBacklog(root);
@@ -51,7 +51,14 @@ async function readDefaultBacklog({ directory, notice, given }: Caller): Promise
   });
 }
 
-export function tasksJson({ name, format, tasks, lines, leftOut, notes }: NamedBacklog): Fields<TasksResult> {
+export function tasksJson({
+  name,
+  format,
+  tasks,
+  lines,
+  leftOut,
+  notes,
+}: NamedBacklog): Unversioned<TasksResult> {
   const rows = tasks.map((task, index) => ({
     id: task.id,
     title: task.title,

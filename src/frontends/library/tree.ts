@@ -2,9 +2,9 @@
 import type { Task } from "../../core/task.ts";
 import { type TreeVisit, treeOf } from "../../core/tree.ts";
 import { sumUsage } from "../../core/usage.ts";
-import { journeysIn } from "../../project/journal/journeys.ts";
+import { readJourneys } from "../../project/journal/journeys.ts";
 import { Repository } from "../../repo/repository.ts";
-import type { Caller, Fields } from "./caller.ts";
+import type { Caller, Unversioned } from "./caller.ts";
 import { catchUpWithFleet } from "./fleet.ts";
 import type { TreeResult } from "./types/results.ts";
 
@@ -14,15 +14,15 @@ interface Tree {
 }
 
 export async function readTrees(
-  { directory, notice, given }: Caller,
+  { directory, notice, embedded }: Caller,
   task: string | undefined,
 ): Promise<Tree[]> {
   await catchUpWithFleet(await Repository.open(directory), notice);
-  const { journeys } = await journeysIn(directory, task, given);
+  const { journeys } = await readJourneys(directory, task, embedded);
   return journeys.map((journey) => ({ task: journey.task, visits: treeOf(journey) }));
 }
 
-export function treeJson(trees: readonly Tree[]): Fields<TreeResult> {
+export function treeJson(trees: readonly Tree[]): Unversioned<TreeResult> {
   const visits = trees.flatMap((tree) => tree.visits);
   return { visits, usage: sumUsage(visits.map(({ usage }) => usage)) };
 }

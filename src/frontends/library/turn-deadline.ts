@@ -44,7 +44,7 @@ export class TurnDeadline {
   /** Restarts the idle limit. Returns false once the turn is over, when the caller must ignore the activity. */
   noteActivity(): boolean {
     if (this.#closed.signal.aborted) return false;
-    this.#countdown.hear();
+    this.#countdown.noteActivity();
     return true;
   }
 

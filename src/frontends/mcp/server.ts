@@ -4,17 +4,17 @@
  */
 import { type CallToolResult, McpServer } from "@modelcontextprotocol/server";
 import { z } from "zod";
-import { EVERY_TASK, queueOf } from "../../core/schedule/schedule.ts";
+import { EVERY_TASK, readyTasks } from "../../core/schedule/schedule.ts";
 import { taskText } from "../../core/task.ts";
 import { paragraphs } from "../../core/text.ts";
 import { type Checkout, openCheckout, requireConfig } from "../../handoff/checkout.ts";
 import { draftSchema } from "../../handoff/core/draft.ts";
-import { exitOf, exitText } from "../../handoff/exit.ts";
+import { exitText, runExitCheck } from "../../handoff/exit.ts";
 import { pickUp } from "../../handoff/pickup.ts";
 import { pickupText } from "../../handoff/pickup-text.ts";
 import { handoffText, recordHandoff } from "../../handoff/record.ts";
 import { readHistory } from "../../project/journal/journal.ts";
-import { listedTasks, statusesOf } from "../../project/workspace.ts";
+import { listBacklog, readTaskStatuses } from "../../project/workspace.ts";
 
 const task = z.string().optional().describe("A task's id");
 
@@ -84,7 +84,7 @@ export function createServer(directory: string, version: string, stopping: Abort
       inputSchema: z.object({}),
     },
     (_, { mcpReq }) =>
-      answer(mcpReq.signal, async (checkout) => ({ text: exitText(await exitOf(checkout)) })),
+      answer(mcpReq.signal, async (checkout) => ({ text: exitText(await runExitCheck(checkout)) })),
   );
   return server;
 }
@@ -93,15 +93,15 @@ async function describeNextTask(checkout: Checkout): Promise<string> {
   requireConfig(checkout);
   const { backlog } = checkout;
   if (backlog === null) return "The project has no backlog. Ask the user for the task.";
-  const statuses = await statusesOf(
+  const statuses = await readTaskStatuses(
     checkout,
     readHistory(checkout.repository.records),
-    await listedTasks(checkout),
+    await listBacklog(checkout),
     {
       commits: false,
     },
   );
-  const next = queueOf(statuses, EVERY_TASK, new Set()).find(({ state }) => state === "open");
+  const next = readyTasks(statuses, EVERY_TASK, new Set()).find(({ state }) => state === "open");
   if (!next) return `No task in ${backlog.name} is open.`;
   const begun = next.branch && `A run began it, on the branch ${next.branch}.`;
   const mark = backlog.doneBy === "tick" ? "tick" : "close";

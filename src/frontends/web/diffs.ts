@@ -2,7 +2,7 @@
 import type { Journey, Visit } from "../../core/journey/state.ts";
 import { edits, lands } from "../../core/steps/kinds.ts";
 import type { Workspace } from "../../project/workspace.ts";
-import { isWork } from "../../repo/log/drift.ts";
+import { isWorkFile } from "../../repo/log/drift.ts";
 import { printable } from "../../system/process/output.ts";
 import type { Secrets } from "../../system/secrets/secrets.ts";
 
@@ -71,7 +71,7 @@ async function readPatch(
   const { ok, stdout } = await repository.git.attempt([...command, from, to, "--"]);
   if (!ok) return undefined;
   const files = stdout.toString().split(/(?<=\n)(?=diff --git )/);
-  const own = files.filter((file) => isWork(config, /^diff --git a\/(.*) b\//.exec(file)?.[1] ?? ""));
+  const own = files.filter((file) => isWorkFile(config, /^diff --git a\/(.*) b\//.exec(file)?.[1] ?? ""));
   return Buffer.from(await revealInvisible(own.join(""), secrets));
 }
 

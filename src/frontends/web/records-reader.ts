@@ -1,16 +1,16 @@
 /** The project's records as they are now, read again only when something has changed. */
 import { basename } from "node:path";
 import type { History } from "../../core/history.ts";
+import { runCommand } from "../../core/human-decision.ts";
 import type { ListedTask } from "../../core/status.ts";
-import { runCommand } from "../../core/words.ts";
 import { type Checkout, openCheckout } from "../../handoff/checkout.ts";
 import { type BacklogLocation, readBacklogStamp, readChangeStamp } from "../../project/change-stamp.ts";
-import { fleetNote } from "../../project/journal/fleet-note.ts";
-import { letters } from "../../project/journal/inbox.ts";
+import { readFleetNote } from "../../project/journal/fleet-note.ts";
+import { readInbox } from "../../project/journal/inbox.ts";
 import { readHistory } from "../../project/journal/journal.ts";
-import { lockHolder } from "../../project/journal/lock.ts";
-import { lastRedBase } from "../../project/journal/red-base.ts";
-import { listedTasks, statusesOf } from "../../project/workspace.ts";
+import { readLockHolder } from "../../project/journal/lock.ts";
+import { readRedBase } from "../../project/journal/red-base.ts";
+import { listBacklog, readTaskStatuses } from "../../project/workspace.ts";
 import { InputError, messageOf } from "../../system/input-error.ts";
 import type { ServerState } from "./views/api.ts";
 import { type AuditView, auditFindingsOf } from "./views/audit.ts";
@@ -48,7 +48,7 @@ export class RecordsReader {
   async readState(): Promise<ServerState> {
     const { repository } = this.#checkout;
     const stamp = await readChangeStamp(repository, this.#backlogLocation());
-    const [holder, fleet] = [lockHolder(repository.records), fleetNote(repository.records)];
+    const [holder, fleet] = [readLockHolder(repository.records), readFleetNote(repository.records)];
     const running = fleet?.going === true || holder !== undefined;
     return { stamp, running, again: runCommand(fleet?.address) };
   }
@@ -75,18 +75,20 @@ export class RecordsReader {
     const checkout = this.#checkout;
     const history = readHistory(repository.records);
     const { tasks, fault } = await this.#list(checkout, history);
-    const statuses = await statusesOf(checkout, history, tasks);
+    const statuses = await readTaskStatuses(checkout, history, tasks);
     const { base } = checkout.config;
-    const entries = await log.all(await (base ? repository.tipOf(base) : repository.commitOf("HEAD")));
+    const entries = await log.readAll(
+      await (base ? repository.readTip(base) : repository.resolveCommit("HEAD")),
+    );
     return {
       checkout,
       audit: this.#audit,
       project: basename(repository.root),
       running,
-      unheard: letters(repository.records).length,
+      unheard: readInbox(repository.records).length,
       faults: [...(fault ? [fault.message] : []), ...this.#notices],
       untested: checkout.configured && !checkout.fault && checkout.config.test === null,
-      redBase: (!running && lastRedBase(repository.records)) || null,
+      redBase: (!running && readRedBase(repository.records)) || null,
       statuses,
       journeys: history.journeys,
       entries,
@@ -104,7 +106,7 @@ export class RecordsReader {
     const stamp = readBacklogStamp(checkout.repository, this.#backlogLocation());
     try {
       if (checkout.fault) throw checkout.fault;
-      if (this.#listed?.stamp !== stamp) this.#listed = { stamp, tasks: await listedTasks(checkout) };
+      if (this.#listed?.stamp !== stamp) this.#listed = { stamp, tasks: await listBacklog(checkout) };
       return { tasks: this.#listed.tasks, fault: null };
     } catch (fault) {
       if (!(fault instanceof InputError)) throw fault;

@@ -8,7 +8,7 @@ import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { z } from "zod";
 import { requireConfig } from "../../handoff/checkout.ts";
-import { say } from "../../runner/words.ts";
+import { recordDecision } from "../../runner/decisions.ts";
 import { errorCode, InputError, messageOf } from "../../system/input-error.ts";
 import { answerRequest, isResource } from "./answers.ts";
 import { buildDocument } from "./document.ts";
@@ -52,7 +52,7 @@ function createApp(reader: RecordsReader, token: string): Hono<{ Bindings: HttpB
       if (!data) return context.text("Name a task and a word. A rejection needs a reason.", 400);
       const { checkout } = await reader.read();
       requireConfig(checkout);
-      await say(checkout, data.task, data.word);
+      await recordDecision(checkout, data.task, data.word);
       return context.json(await reader.readState());
     })
     .onError(async (error, context) =>

@@ -2,7 +2,7 @@
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { join, sep } from "node:path";
 import { loadReadableOutput } from "../../agents/readable.ts";
-import { outputElsewhere, outputFile } from "../../runner/context.ts";
+import { outputFile, remoteOutputHint } from "../../runner/context.ts";
 import { printable } from "../../system/process/output.ts";
 import type { Secrets } from "../../system/secrets/secrets.ts";
 import { readDiff } from "./diffs.ts";
@@ -43,7 +43,7 @@ export async function readTextPage(
   if (!isFile || !realpathSync(path).startsWith(join(records, "output") + sep))
     return {
       ...GONE,
-      note: part === "commands" ? null : (outputElsewhere(journey, visit, turn, kind) ?? GONE.note),
+      note: part === "commands" ? null : (remoteOutputHint(journey, visit, turn, kind) ?? GONE.note),
     };
   const bytes = part === "prompt" ? readFileSync(path) : await readOutput(path);
   return { ...(await pageOf(bytes, page, secrets)), note: null };

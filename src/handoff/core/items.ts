@@ -3,7 +3,7 @@
  * (paths: src/db.js; check: worker-deployed)". Flags, prompts and Markdown all use this one form.
  */
 
-import { flattened, hasScript } from "../../core/log/scripts.ts";
+import { flattenScripts, hasScript } from "../../core/log/scripts.ts";
 import type { ListField, Report } from "../../core/report.ts";
 import { oneLine } from "../../core/text.ts";
 
@@ -71,7 +71,7 @@ function bracketNotesOf(
 }
 
 function partsOf(text: string, splitsAt: RegExp | null, accepts: AcceptedNotes = {}): ItemParts {
-  const { body, ...notes } = bracketNotesOf(flattened(text), accepts);
+  const { body, ...notes } = bracketNotesOf(flattenScripts(text), accepts);
   const split = splitsAt && (LABELLED_REASON.exec(body) ?? splitsAt.exec(body));
   return {
     ...notes,
@@ -109,7 +109,7 @@ const PARSERS = {
     return { what: head, check };
   },
   resolves(text) {
-    const [, id = "", evidence = ""] = /^([^\s:=]*)[\s:=]*(.*)/.exec(flattened(text)) ?? [];
+    const [, id = "", evidence = ""] = /^([^\s:=]*)[\s:=]*(.*)/.exec(flattenScripts(text)) ?? [];
     return { id, evidence };
   },
   to_check: (text) => partsOf(text, null, { id: "c" }).head,

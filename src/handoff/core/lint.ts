@@ -1,6 +1,6 @@
 /** What is wrong with a handoff, as far as that can be told with no model. */
-import { itemId, states } from "../../core/log/claims.ts";
-import { openOf, type Standing } from "../../core/log/standing.ts";
+import { assertsClaim, itemId } from "../../core/log/claims.ts";
+import { openItemsOf, type Standing } from "../../core/log/standing.ts";
 import { suggest } from "../../core/nearest.ts";
 import type { Keep, Report } from "../../core/report.ts";
 import { oneLine } from "../../core/text.ts";
@@ -134,7 +134,7 @@ function* lintGuards(report: Report, { checkNames, missingPaths }: LintContext):
 /** Next steps that would remove something kept, with no condition attached. */
 function* lintRemovals(report: Report, { open }: LintContext): Generator<Lint> {
   const closed = new Set(report.resolves.map(({ id }) => id));
-  const keeps = [...open.keeps.filter(({ id }) => !closed.has(id)), ...openOf([{ report }]).keeps];
+  const keeps = [...open.keeps.filter(({ id }) => !closed.has(id)), ...openItemsOf([{ report }]).keeps];
   for (const step of report.next.filter((each) => REMOVAL.test(each) && !HELD_BACK.test(each))) {
     const kept = keeps.find((keep) => mentions(step, keep));
     if (kept)
@@ -158,6 +158,7 @@ function mentions(step: string, { what, paths }: Keep): boolean {
   const names = words.filter((word) => /_|\p{Ll}\p{Lu}/u.test(word));
   const pairs = words.slice(1).map((word, index) => `${words[index]} ${word}`);
   return (
-    files.some((file) => step.includes(file)) || [what, ...names, ...pairs].some((part) => states(step, part))
+    files.some((file) => step.includes(file)) ||
+    [what, ...names, ...pairs].some((part) => assertsClaim(step, part))
   );
 }

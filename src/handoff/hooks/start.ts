@@ -1,13 +1,13 @@
 /** What a session is told when it starts, resumes or has been compacted. */
 
 import { keepsText } from "../../core/log/artifacts.ts";
-import { openOf, type Standing } from "../../core/log/standing.ts";
+import { openItemsOf, type Standing } from "../../core/log/standing.ts";
 import { refutedLine } from "../../core/report.ts";
 import { listed, oneLine, paragraphs } from "../../core/text.ts";
-import { isWork } from "../../repo/log/drift.ts";
+import { isWorkFile } from "../../repo/log/drift.ts";
 import { type Checkout, openCheckout } from "../checkout.ts";
 import { ASK_FIRST, twoRules } from "../core/rules.ts";
-import { invocationIn } from "../install/invocation.ts";
+import { findInvocation } from "../install/invocation.ts";
 import { pickUp } from "../pickup.ts";
 import { newestEntryText, pickupText, warningsText } from "../pickup-text.ts";
 import type { HookEvent } from "./event.ts";
@@ -29,14 +29,14 @@ export async function buildStartText(event: HookEvent, signal: AbortSignal): Pro
     notice: (text) => notices.push(text),
   });
   const checkout = { ...opened, deadline: Date.now() + CHECK_SECONDS * 1000 };
-  const lineage = invocationIn(checkout.repository.root).typed;
+  const lineage = findInvocation(checkout.repository.root).typed;
   const consent = checkout.trusted ? "" : ASK_FIRST;
   const { whole, first = [], rest = [] } = await loadStartParts(event, checkout, lineage);
   if (whole === "") return "";
   const shown = notices.slice(0, 5);
   const text = paragraphs(consent, whole, ...shown);
   if (fits(text)) return text;
-  const items = compactItems(openOf(await checkout.log.current()));
+  const items = compactItems(openItemsOf(await checkout.log.readCurrent()));
   const shortened = shown.map((notice) => oneLine(notice, 200));
   return cutToFit([consent, ...first, items && `${STILL_STAND}\n${items}`, ...shortened, ...rest], lineage);
 }
@@ -68,13 +68,13 @@ async function loadStartParts(event: HookEvent, checkout: Checkout, lineage: str
 }
 
 async function loadOpenItems({ log }: Checkout): Promise<string> {
-  const items = keepsText(openOf(await log.current()));
+  const items = keepsText(openItemsOf(await log.readCurrent()));
   return items && `${STILL_STAND}\n${items}`;
 }
 
 async function loadResumeParts(checkout: Checkout, { since, files }: TurnChanges): Promise<StartParts> {
-  const changed = files.filter((path) => isWork(checkout.config, path));
-  const newEntries = (await checkout.log.current()).filter(({ at }) => since === null || at > since);
+  const changed = files.filter((path) => isWorkFile(checkout.config, path));
+  const newEntries = (await checkout.log.readCurrent()).filter(({ at }) => since === null || at > since);
   const refuted = newEntries.flatMap(({ report }) => report.refuted).slice(-10);
   const parts = [
     changed.length > 0 && `These files have changed, so read them again: ${listed(changed, 20)}`,

@@ -5,11 +5,11 @@ import { code } from "../../core/log/markdown.ts";
 import { listed } from "../../core/text.ts";
 import { checkExit } from "../../repo/gate/exit-check.ts";
 import type { Git } from "../../repo/git/git.ts";
-import { isWork } from "../../repo/log/drift.ts";
+import { isWorkFile } from "../../repo/log/drift.ts";
 import { openCheckout, requireConfig } from "../checkout.ts";
 import { ASK_FIRST, howToHandOff } from "../core/rules.ts";
-import { exitOf } from "../exit.ts";
-import { invocationIn } from "../install/invocation.ts";
+import { runExitCheck } from "../exit.ts";
+import { findInvocation } from "../install/invocation.ts";
 import { block, type HookAnswer, type HookEvent } from "./event.ts";
 import type { TurnChanges } from "./snapshot.ts";
 
@@ -21,12 +21,12 @@ export async function answerStop(
   const checkout = await openCheckout(event.directory, { typed: false, signal, notice() {} });
   requireConfig(checkout);
   const { config, repository } = checkout;
-  const changed = (await findOwnChanges(repository.git, changes)).filter((path) => isWork(config, path));
+  const changed = (await findOwnChanges(repository.git, changes)).filter((path) => isWorkFile(config, path));
   if (changed.length === 0) return null;
 
   // The tests are slow, and a handoff will run them. They are run here only when all else is in order.
   const untested = await checkExit(checkout, async () => ({ ok: true, detail: "" }));
-  const { clean, checks } = untested.clean && checkout.trusted ? await exitOf(checkout) : untested;
+  const { clean, checks } = untested.clean && checkout.trusted ? await runExitCheck(checkout) : untested;
   if (clean) return null;
   return block(
     [
@@ -36,7 +36,7 @@ export async function answerStop(
       ),
       "",
       `Before you stop, ${config.test === null ? "" : `have ${code(config.test)} pass, `}commit the work and write a handoff. If the work cannot be finished now, or the user does not want it committed, say why in the handoff. You are asked only once.`,
-      howToHandOff(invocationIn(repository.root).typed),
+      howToHandOff(findInvocation(repository.root).typed),
       ...(checkout.trusted ? [] : [ASK_FIRST]),
     ].join("\n"),
   );

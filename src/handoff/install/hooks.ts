@@ -3,7 +3,7 @@ import { type JSONPath, type ParseError, parse } from "jsonc-parser";
 import { z } from "zod";
 import { HOOKED_AGENTS, type HookedAgent, hookSettingsOf } from "../../agents/registry.ts";
 import { InputError, lineAt } from "../../system/input-error.ts";
-import { appended, removed } from "./json-edit.ts";
+import { withAppended, withoutValue } from "./json-edit.ts";
 
 /** Each event, with the seconds that its hook may take. Stop may run the tests. */
 const EVENTS = { SessionStart: 120, UserPromptSubmit: 30, Stop: 600, SubagentStart: 30, SubagentStop: 30 };
@@ -23,7 +23,7 @@ export function withHooks(text: string, lineage: string, agent: HookedAgent): st
   let settings = withoutHooks(text, agent);
   for (const [event, timeout] of Object.entries(EVENTS)) {
     const group = { hooks: [{ type: "command", command: `${lineage} hook ${agent}`, timeout }] };
-    settings = appended(settings, ["hooks", event], group);
+    settings = withAppended(settings, ["hooks", event], group);
   }
   return settings;
 }
@@ -32,7 +32,7 @@ export function withHooks(text: string, lineage: string, agent: HookedAgent): st
 export function withoutHooks(text: string, agent: HookedAgent): string {
   const [path] = lineageHookPaths(parseHooks(text, agent));
   if (!path) return text.trim() === "" ? "" : text;
-  return withoutHooks(removed(text, path), agent);
+  return withoutHooks(withoutValue(text, path), agent);
 }
 
 /** The path of each hook of ours, or of its group when that holds nothing else. */

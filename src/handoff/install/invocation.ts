@@ -16,7 +16,7 @@ export interface Invocation {
 
 const LOCAL_COPY = "node_modules/.bin/lineage";
 
-export function invocationIn(root: string): Invocation {
+export function findInvocation(root: string): Invocation {
   if (existsSync(join(root, LOCAL_COPY))) {
     const hook = (agent: HookedAgent): string => `${hookSettingsOf(agent).projectRoot}/${LOCAL_COPY}`;
     return { hook, typed: "npx lineage", portable: true };

@@ -9,7 +9,7 @@ function nodeAt(text: string, path: JSONPath): Node | undefined {
 const endOf = ({ offset, length }: Node): number => offset + length;
 
 /** Appends to the list at `path`, making whatever part of the path is missing. */
-export function appended(text: string, path: readonly string[], item: unknown): string {
+export function withAppended(text: string, path: readonly string[], item: unknown): string {
   let [depth, value, key] = [path.length, item, ""];
   let parent = nodeAt(text, [...path]);
   while (!parent && depth > 0) {
@@ -32,7 +32,7 @@ export function appended(text: string, path: readonly string[], item: unknown): 
  * after its opening bracket, whereas the user's own empty one was filled from right after the bracket.
  * Returns "" when nothing is left.
  */
-export function removed(text: string, path: JSONPath): string {
+export function withoutValue(text: string, path: JSONPath): string {
   const value = nodeAt(text, path);
   if (!value) return text;
   const member = value.parent?.type === "property" ? value.parent : value;
@@ -40,7 +40,7 @@ export function removed(text: string, path: JSONPath): string {
   if (!parent?.children) return "";
   const index = parent.children.indexOf(member);
   const [before, after] = [parent.children[index - 1], parent.children[index + 1]];
-  if (!before && !after && member.offset > parent.offset + 1) return removed(text, path.slice(0, -1));
+  if (!before && !after && member.offset > parent.offset + 1) return withoutValue(text, path.slice(0, -1));
   const [start, end] = before
     ? [endOf(before), endOf(member)]
     : [member.offset, after?.offset ?? endOf(member)];

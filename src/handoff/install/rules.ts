@@ -12,7 +12,7 @@ const BLOCK = new RegExp(`(\\r?\\n)?${START}.*?${END}(\\r?\\n)?`, "s");
  * The instruction files to write to: each that exists, since an agent reads only its own. Two that are one
  * file by a link count once.
  */
-export function rulesFiles(root: string): string[] {
+export function findRulesFiles(root: string): string[] {
   const present = ["CLAUDE.md", "AGENTS.md"].filter((file) => existsSync(join(root, file)));
   const distinct = new Map(present.map((file) => [realpathSync(join(root, file)), file]));
   return present.length > 0 ? [...distinct.values()] : ["AGENTS.md"];

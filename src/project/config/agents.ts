@@ -13,7 +13,7 @@ import {
   type ProgramSettings,
 } from "../../agents/registry.ts";
 import { suggest } from "../../core/nearest.ts";
-import type { Given } from "./given.ts";
+import type { EmbeddedSettings } from "./embedded.ts";
 import { argumentList, choice, flag } from "./values.ts";
 
 /** One entry, with its defaults filled in and its keys spelt as in lineage.yaml. */
@@ -59,7 +59,7 @@ export const BUILT_IN_AGENTS = Object.fromEntries(
 export function agentsOf(
   raw: { agents: Record<string, AgentEntry>; extra_usage: boolean },
   confinement: Pick<AgentSettings, "wrap" | "sandboxed" | "caches">,
-  own: Given["agents"] = {},
+  own: EmbeddedSettings["agents"] = {},
 ): Record<string, AgentSettings> {
   const programs = Object.entries({ ...BUILT_IN_AGENTS, ...raw.agents });
   const extraUsage = raw.extra_usage;

@@ -9,24 +9,24 @@ import { tooNew } from "../../core/formats.ts";
 import { type Line, viasOn } from "../../core/line.ts";
 import { LINEAGE_FOLDER } from "../../core/log/entry.ts";
 import { type Price, usualPrice } from "../../core/usage.ts";
-import type { Project } from "../../repo/site.ts";
+import type { ProjectConfig } from "../../repo/context.ts";
 import { worktreesFolder } from "../../repo/worktree/folder.ts";
 import { type Complaint, InputError } from "../../system/input-error.ts";
-import { resolved } from "../../system/paths.ts";
-import { cacheIn } from "../../system/sandbox/caches.ts";
+import { resolveLinks } from "../../system/paths.ts";
+import { cacheFolderIn } from "../../system/sandbox/caches.ts";
 import { readText } from "../../system/text-file.ts";
 import { loadTemplates, type Templates, templateComplaints } from "../prompts/templates.ts";
 import { agentsOf, noSuchAgent } from "./agents.ts";
-import type { Given } from "./given.ts";
-import { sandboxComplaints, sandboxOf } from "./sandbox.ts";
+import type { EmbeddedSettings } from "./embedded.ts";
+import { resolveSandbox, sandboxComplaints } from "./sandbox.ts";
 import { CONFIG_FILE, configSchema, type RawConfig } from "./schema.ts";
 import { checkShape } from "./shape.ts";
-import { ObjectSource, type Path, YamlSource } from "./source.ts";
+import { ObjectSource, type SettingPath, YamlSource } from "./source.ts";
 import { readLine } from "./steps.ts";
-import { trackedName } from "./tracked-name.ts";
-import { commonGitFolder, wrapOf } from "./wrap.ts";
+import { findTrackedName } from "./tracked-name.ts";
+import { findCommonGitFolder, resolveWrap } from "./wrap.ts";
 
-export interface Config extends Project {
+export interface Config extends ProjectConfig {
   /** Set when the backlog is GitHub's issues. `backlog` is then null. */
   issues: IssueFilter | null;
   /** Set when a program gives the backlog. `backlog` is then null. */
@@ -44,19 +44,19 @@ export interface Config extends Project {
   line: Line;
   templates: Templates;
   /** Whether the file has this setting. */
-  defines(path: Path): boolean;
+  defines(path: SettingPath): boolean;
   /** A complaint that points at a setting's line. */
-  complaint(path: Path, cause: string, fix: string): Complaint;
+  complaint(path: SettingPath, cause: string, fix: string): Complaint;
 }
 
 const MAX_CONFIG_BYTES = 1_000_000;
 const DEFAULT_TIMEOUT = 1800;
 
 /** Throws an InputError when the file is missing or wrong. */
-export function loadConfig(root: string, given: Given = {}): Config {
-  return given.config
-    ? configFrom(new ObjectSource("config", given.config), root, given)
-    : parseConfig(readConfigText(root), root, given);
+export function loadConfig(root: string, embedded: EmbeddedSettings = {}): Config {
+  return embedded.config
+    ? configFrom(new ObjectSource("config", embedded.config), root, embedded)
+    : parseConfig(readConfigText(root), root, embedded);
 }
 
 /** Throws an InputError when the file is missing. */
@@ -69,21 +69,21 @@ export function readConfigText(root: string): string {
   throw new InputError({ cause: `There is no ${CONFIG_FILE} in ${root}.`, fix });
 }
 
-export function parseConfig(text: string, root: string, given: Given = {}): Config {
-  return configFrom(new YamlSource(CONFIG_FILE, text), root, given);
+export function parseConfig(text: string, root: string, embedded: EmbeddedSettings = {}): Config {
+  return configFrom(new YamlSource(CONFIG_FILE, text), root, embedded);
 }
 
-function configFrom(source: YamlSource, root: string, given: Given): Config {
-  const written = checkShape(configSchema, source, prepared(source));
-  const raw = given.backlog ? { ...written, backlog: undefined } : written;
-  const wrap = raw.wrap ? wrapOf(raw.wrap, root) : null;
-  const gitFolder = resolved(commonGitFolder(root));
-  const state = resolved(worktreesFolder({ root, gitFolder }));
-  const sandbox = sandboxOf(raw.sandbox, { root, gitFolder, state });
-  const agents = agentsOf(raw, { wrap, sandboxed: sandbox, caches: cacheIn(state) }, given.agents);
+function configFrom(source: YamlSource, root: string, embedded: EmbeddedSettings): Config {
+  const written = checkShape(configSchema, source, settingsIn(source));
+  const raw = embedded.backlog ? { ...written, backlog: undefined } : written;
+  const wrap = raw.wrap ? resolveWrap(raw.wrap, root) : null;
+  const gitFolder = resolveLinks(findCommonGitFolder(root));
+  const state = resolveLinks(worktreesFolder({ root, gitFolder }));
+  const sandbox = resolveSandbox(raw.sandbox, { root, gitFolder, state });
+  const agents = agentsOf(raw, { wrap, sandboxed: sandbox, caches: cacheFolderIn(state) }, embedded.agents);
   const [backlog, notes] = [
-    typeof raw.backlog === "string" ? fromRoot(root, raw.backlog) : null,
-    fromRoot(root, raw.notes),
+    typeof raw.backlog === "string" ? resolveFromRoot(root, raw.backlog) : null,
+    resolveFromRoot(root, raw.notes),
   ];
   const complaints = crossChecks(raw, source, Object.keys(agents), { root, backlog, notes });
   if (sandbox) complaints.push(...sandboxComplaints(sandbox, source));
@@ -93,7 +93,7 @@ function configFrom(source: YamlSource, root: string, given: Given): Config {
     source,
     root,
     agents: Object.keys(agents),
-    defaultAgent: defaultAgentOf(raw, given),
+    defaultAgent: defaultAgentOf(raw, embedded),
   });
   const vias = viasOn(line);
   if (raw.push && vias.every((via) => via === "merge")) {
@@ -106,7 +106,7 @@ function configFrom(source: YamlSource, root: string, given: Given): Config {
   return {
     backlog,
     issues: issues ? { labels: issues.label ?? [], assignee: issues.assignee } : null,
-    ownBacklog: given.backlog ?? null,
+    ownBacklog: embedded.backlog ?? null,
     notes,
     harnessFiles: [
       ...(backlog === null || isOutside(backlog) ? [] : [backlog]),
@@ -144,7 +144,7 @@ function configFrom(source: YamlSource, root: string, given: Given): Config {
 }
 
 /** Refuses a newer format by name, and reads a key with nothing after it as not set. */
-function prepared(source: YamlSource): unknown {
+function settingsIn(source: YamlSource): unknown {
   const value = source.value() ?? {};
   if (typeof value !== "object" || Array.isArray(value)) return value;
   const refusal = "version" in value && tooNew("configuration", value.version);
@@ -199,8 +199,8 @@ function crossChecks(
 }
 
 /** One agent that is defined and never named can only be meant for every step. */
-function defaultAgentOf({ agent, agents, fallback, steps }: RawConfig, given: Given): string {
-  const [only, ...others] = Object.keys({ ...agents, ...given.agents });
+function defaultAgentOf({ agent, agents, fallback, steps }: RawConfig, embedded: EmbeddedSettings): string {
+  const [only, ...others] = Object.keys({ ...agents, ...embedded.agents });
   const named =
     fallback?.agent === only ||
     Object.values(steps ?? {}).some((step) => step?.agent === only || step?.fallback?.agent === only);
@@ -208,10 +208,10 @@ function defaultAgentOf({ agent, agents, fallback, steps }: RawConfig, given: Gi
 }
 
 /** A link is followed, since git tracks the edit at the file that it points to. */
-function fromRoot(root: string, path: string): string {
+function resolveFromRoot(root: string, path: string): string {
   const full = resolve(root, path.replaceAll("\\", "/"));
   const inside = relative(root, existsSync(full) ? realpathSync(full) : full).replaceAll(sep, "/");
-  return trackedName(root, inside);
+  return findTrackedName(root, inside);
 }
 
 function isOutside(path: string): boolean {

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { type Approach, type OwnSettings, VIAS } from "../../core/line.ts";
 import { caseless, safeName } from "../../core/task.ts";
-import type { Path } from "./source.ts";
+import type { SettingPath } from "./source.ts";
 import { choice, flag, text } from "./values.ts";
 
 /** What reading one step's settings may need. */
@@ -11,9 +11,9 @@ export interface StepContext {
   /** The top-level settings. */
   config: Partial<OwnSettings["land"]> & { checks: Readonly<Record<string, string>> };
   /** Records a fault at `key` under the step. Reading goes on, so that all faults are told at once. */
-  complain: (key: Path, cause: string, fix: string) => void;
+  complain: (key: SettingPath, cause: string, fix: string) => void;
   /** Complains unless the agent is defined. */
-  checkAgent: (name: string | undefined, key: Path) => void;
+  checkAgent: (name: string | undefined, key: SettingPath) => void;
 }
 
 interface SettingsReader<Settings> {

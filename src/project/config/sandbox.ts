@@ -3,8 +3,8 @@ import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { z } from "zod";
 import type { Complaint } from "../../system/input-error.ts";
-import { resolved } from "../../system/paths.ts";
-import { faultInWrite } from "../../system/sandbox/blocked-access.ts";
+import { resolveLinks } from "../../system/paths.ts";
+import { exposedByWriting } from "../../system/sandbox/blocked-access.ts";
 import type { Sandbox } from "../../system/sandbox/sandbox.ts";
 import type { YamlSource } from "./source.ts";
 import { flag, texts } from "./values.ts";
@@ -30,7 +30,7 @@ export const sandboxSchema = z
 const HOST = /^(?:(?:\*\.)?[a-z\d_-]+(?:\.[a-z\d_-]+)*|\[[\da-f:]+\])(?::\d+)?$/i;
 
 /** Null when there is none. Paths start at the repository's root, or at ~. */
-export function sandboxOf(
+export function resolveSandbox(
   raw: z.output<typeof sandboxSchema>,
   project: Pick<Sandbox, "root" | "gitFolder" | "state">,
 ): Sandbox | null {
@@ -38,7 +38,7 @@ export function sandboxOf(
   const { write, read, hide, network = null } = raw === true ? lists.parse({}) : raw;
   const full = (paths: readonly string[]): string[] =>
     paths.map((path) =>
-      resolved(
+      resolveLinks(
         resolve(
           project.root,
           path.replace(/^(?:~|\$HOME|\$\{HOME\})(?=\/|$)/, () => homedir()),
@@ -61,7 +61,7 @@ export function sandboxComplaints(sandbox: Sandbox, source: YamlSource): Complai
     ),
   );
   const opened = sandbox.write.flatMap((path, index) => {
-    const fault = faultInWrite(path, sandbox);
+    const fault = exposedByWriting(path, sandbox);
     const fix = "Name only the folder that a tool needs. An agent can always write its own clone.";
     return fault
       ? source.complaint(["sandbox", "write", index], `Writing ${path} would open ${fault} to agents.`, fix)

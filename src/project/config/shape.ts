@@ -3,7 +3,7 @@ import { z } from "zod";
 import { suggest } from "../../core/nearest.ts";
 import { sentence } from "../../core/text.ts";
 import { type Complaint, InputError } from "../../system/input-error.ts";
-import type { Path, YamlSource } from "./source.ts";
+import type { SettingPath, YamlSource } from "./source.ts";
 
 type Source = Pick<YamlSource, "complaint">;
 type Issue = z.core.$ZodIssue;
@@ -52,14 +52,14 @@ function innermost(issue: Issue): Issue[] {
     : [issue];
 }
 
-function valueAt(value: unknown, path: Path): unknown {
+function valueAt(value: unknown, path: SettingPath): unknown {
   return path.reduce(
     (parent, key) => (typeof parent === "object" && parent !== null ? Reflect.get(parent, key) : undefined),
     value,
   );
 }
 
-function schemasAt(root: JsonSchema, path: Path): JsonSchema[] {
+function schemasAt(root: JsonSchema, path: SettingPath): JsonSchema[] {
   const forms = (schema: unknown): JsonSchema[] => {
     if (typeof schema !== "object" || schema === null) return [];
     const { anyOf = [], oneOf = [] } = schema as JsonSchema;

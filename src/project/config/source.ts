@@ -13,7 +13,7 @@ import {
 } from "yaml";
 import { type Complaint, InputError, messageOf } from "../../system/input-error.ts";
 
-export type Path = readonly PropertyKey[];
+export type SettingPath = readonly PropertyKey[];
 
 const SYNTAX_FIXES: Record<string, string> = {
   TAB_AS_INDENT: "Indent with spaces.",
@@ -64,20 +64,20 @@ export class YamlSource {
   }
 
   /** The keys of a mapping as they are written. An object would move those that look like numbers to the front. */
-  keysAt(path: Path): string[] {
+  keysAt(path: SettingPath): string[] {
     const { node } = this.#find(path);
     return isMap(node) ? node.items.map(({ key }) => String(isScalar(key) ? key.value : key)) : [];
   }
 
   /** `linesIn` counts down from the first line of a text value. */
-  complaint(path: Path, cause: string, fix: string, linesIn = 0): Complaint {
+  complaint(path: SettingPath, cause: string, fix: string, linesIn = 0): Complaint {
     const { node, offset } = this.#find(path);
     const isBlock = isScalar(node) && node.type === Scalar.BLOCK_LITERAL;
     return { file: this.file, line: this.#lines.linePos(offset).line + (isBlock ? linesIn : 0), cause, fix };
   }
 
   /** The deepest node on the path that exists, and where its key starts. */
-  #find(path: Path): { node: unknown; offset: number } {
+  #find(path: SettingPath): { node: unknown; offset: number } {
     let node: unknown = this.#document.contents;
     let offset = 0;
     for (const part of path) {
@@ -100,7 +100,7 @@ export class ObjectSource extends YamlSource {
     super(name, yamlOf(name, value));
   }
 
-  override complaint(path: Path, cause: string, fix: string): Complaint {
+  override complaint(path: SettingPath, cause: string, fix: string): Complaint {
     return { file: [this.file, ...path.map(String)].join("."), cause, fix };
   }
 }

@@ -22,7 +22,7 @@ import { PROMPT_VARIABLES, templateComplaints } from "../prompts/templates.ts";
 import { noSuchAgent } from "./agents.ts";
 import { OWN_SETTINGS, type StepContext } from "./own-settings.ts";
 import type { RawConfig } from "./schema.ts";
-import type { Path, YamlSource } from "./source.ts";
+import type { SettingPath, YamlSource } from "./source.ts";
 import { type RawStep, settingNamesOf } from "./step-schema.ts";
 
 export const DEFAULT_STEPS: Record<string, RawStep> = {
@@ -43,7 +43,7 @@ interface LineContext {
 }
 
 /** One step as it is being read. `raw` is what is written, at `path` in the file. */
-type StepReading = LineContext & StepContext & { raw: RawStep; path: Path };
+type StepReading = LineContext & StepContext & { raw: RawStep; path: SettingPath };
 
 /** Throws an InputError for a line that could not run, or might never end. */
 export function readLine(given: Omit<LineContext, "complaints">): Line {

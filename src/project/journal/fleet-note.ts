@@ -5,7 +5,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Repository } from "../../repo/repository.ts";
-import { namesIn } from "../../system/paths.ts";
+import { listFolder } from "../../system/paths.ts";
 import { readStored } from "../../system/stored.ts";
 
 /** What this clone knows of a fleet's latest run. It stays until a local run takes over. */
@@ -35,7 +35,7 @@ export const endingsFolder = (records: string): string => join(records, "ended")
 
 export const fleetNoteFile = (records: string): string => join(records, "fleet.json");
 
-export function fleetNote(records: string): FleetNote | undefined {
+export function readFleetNote(records: string): FleetNote | undefined {
   return readStored("fleetNote", fleetNoteFile(records));
 }
 
@@ -44,13 +44,13 @@ export async function findTipWithFleetWork(
   { records, git }: Repository,
   tip: string | null,
 ): Promise<string | null> {
-  const landed = fleetNote(records)?.tip;
+  const landed = readFleetNote(records)?.tip;
   return landed && tip && !(await git.isAncestor(landed, tip)) ? landed : tip;
 }
 
 /** Whether a fleet has worked this backlog or is working it, as far as this clone knows without the network. */
 export async function hasFleetTraces(repository: Repository): Promise<boolean> {
   const { records } = repository;
-  if (existsSync(fleetNoteFile(records)) || namesIn(endingsFolder(records)).length > 0) return true;
-  return (await repository.remoteTipOf(FLEET_BRANCH)) !== null;
+  if (existsSync(fleetNoteFile(records)) || listFolder(endingsFolder(records)).length > 0) return true;
+  return (await repository.readRemoteTip(FLEET_BRANCH)) !== null;
 }

@@ -23,7 +23,7 @@ export function postToInbox(records: string, event: Event): void {
 }
 
 /** What has been posted and not yet journalled, oldest first. */
-export function letters(records: string): { path: string; line: string }[] {
+export function readInbox(records: string): { path: string; line: string }[] {
   const folder = join(records, "inbox");
   if (!existsSync(folder)) return [];
   return readdirSync(folder)

@@ -14,7 +14,7 @@ import type { Event } from "../../core/events.ts";
 import { tooNew } from "../../core/formats.ts";
 import { History } from "../../core/history.ts";
 import { InputError } from "../../system/input-error.ts";
-import { journalLine, letters } from "./inbox.ts";
+import { journalLine, readInbox } from "./inbox.ts";
 import { Lock } from "./lock.ts";
 
 const journalFile = (records: string): string => join(records, "journal.jsonl");
@@ -79,7 +79,7 @@ export function readHistory(records: string): History {
 }
 
 export function readInboxEvents(records: string): Event[] {
-  return letters(records).map(({ path, line }) => parseEvent(line, path, 1));
+  return readInbox(records).map(({ path, line }) => parseEvent(line, path, 1));
 }
 
 /**
@@ -136,7 +136,7 @@ export class Journal {
   }
 
   takeInbox(): void {
-    for (const { path, line } of letters(this.#records)) {
+    for (const { path, line } of readInbox(this.#records)) {
       this.append([parseEvent(line, path, 1)]);
       rmSync(path);
     }

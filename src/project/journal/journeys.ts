@@ -1,20 +1,20 @@
 import type { Journey } from "../../core/journey/state.ts";
 import { Repository } from "../../repo/repository.ts";
-import type { Given } from "../config/given.ts";
-import { listedTasks, openWorkspace, taskNamed } from "../workspace.ts";
+import type { EmbeddedSettings } from "../config/embedded.ts";
+import { listBacklog, openWorkspace, requireTask } from "../workspace.ts";
 import { readHistory } from "./journal.ts";
 
 /** The journeys of one task or of all, oldest first. It needs no configuration unless the name is unknown. */
-export async function journeysIn(
+export async function readJourneys(
   directory: string,
   name: string | undefined,
-  given?: Given,
+  embedded?: EmbeddedSettings,
 ): Promise<{ records: string; journeys: Journey[] }> {
   const { records } = await Repository.open(directory);
   const { journeys } = readHistory(records);
   if (name === undefined) return { records, journeys };
   const begun = journeys.some(({ task }) => task.id === name);
-  const listed = begun ? [] : await listedTasks(await openWorkspace(directory, () => {}, given));
-  const { id } = taskNamed([...listed.map((task) => ({ task })), ...journeys], name).task;
+  const listed = begun ? [] : await listBacklog(await openWorkspace(directory, () => {}, embedded));
+  const { id } = requireTask([...listed.map((task) => ({ task })), ...journeys], name).task;
   return { records, journeys: journeys.filter(({ task }) => task.id === id) };
 }

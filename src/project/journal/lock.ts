@@ -13,7 +13,7 @@ import {
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { InputError, messageOf } from "../../system/input-error.ts";
-import { processRow, signal, WINDOWS } from "../../system/process/table.ts";
+import { findProcess, sendSignal, WINDOWS } from "../../system/process/table.ts";
 
 interface LockHolder {
   pid: number;
@@ -30,10 +30,12 @@ const lockFile = (records: string): string => join(records, "lock");
  * Reads who holds the lock from the note in the lock's file. Trying the lock instead could turn a starting run
  * away.
  */
-export function lockHolder(records: string): LockHolder | undefined {
+export function readLockHolder(records: string): LockHolder | undefined {
   try {
     const holder = JSON.parse(readFileSync(lockFile(records), "utf8")) as LockHolder;
-    return signal(holder.pid, 0) && processRow(holder.pid)?.started === holder.started ? holder : undefined;
+    return sendSignal(holder.pid, 0) && findProcess(holder.pid)?.started === holder.started
+      ? holder
+      : undefined;
   } catch {
     return undefined;
   }
@@ -61,7 +63,7 @@ export class Lock {
   /** The id of the process that held the lock last, if that one was killed. */
   readonly killed: number | undefined;
   readonly #descriptor: number;
-  readonly #holder: LockHolder = { pid: process.pid, started: processRow(process.pid)?.started, tasks: [] };
+  readonly #holder: LockHolder = { pid: process.pid, started: findProcess(process.pid)?.started, tasks: [] };
   #length = 0;
   /**
    * A killed holder's note. Until `markRecovered` is called, `release` puts it back, so the next run still
@@ -80,7 +82,7 @@ export class Lock {
     const [offset, length] = WINDOWS ? [1 << 30, 1] : [0, 0];
     if (!tryLock(this.#descriptor, offset, length)) {
       closeSync(this.#descriptor);
-      const pid = lockHolder(records)?.pid;
+      const pid = readLockHolder(records)?.pid;
       throw new LockHeld({
         cause: `Another run is already working in this repository, and holds the lock${pid ? ` (process ${pid})` : ""}.`,
         fix: "Wait for it, or end it with `lineage stop`. `lineage status` shows where it is.",

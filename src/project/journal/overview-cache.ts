@@ -5,7 +5,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { TaskStatus } from "../../core/status.ts";
-import { gitFolderOf, plainHead } from "../../repo/git/checkout.ts";
+import { findGitFolder, readHeadFile } from "../../repo/git/git-folder.ts";
 import type { Repository } from "../../repo/repository.ts";
 import { replaceFile } from "../../system/text-file.ts";
 import { readChangeStamp } from "../change-stamp.ts";
@@ -26,7 +26,7 @@ export async function readCachedOverview(
   const cached = readCache(repository);
   if (cached && cached.stamp === (await readChangeStamp(repository, { file: cached.backlog }))) return cached;
 
-  const [{ loadConfig }, { workspaceOf }, { readOverview }] = await Promise.all([
+  const [{ loadConfig }, { createWorkspace }, { readOverview }] = await Promise.all([
     import("../config/config.ts"),
     import("../workspace.ts"),
     import("./overview.ts"),
@@ -35,7 +35,7 @@ export async function readCachedOverview(
   const { backlog } = loadConfig(repository.root);
   const stamp = await readChangeStamp(repository, { file: backlog });
   let hadNotice = false;
-  const workspace = workspaceOf(repository, loadConfig(repository.root), (text) => {
+  const workspace = createWorkspace(repository, loadConfig(repository.root), (text) => {
     hadNotice = true;
     notice(text);
   });
@@ -43,7 +43,7 @@ export async function readCachedOverview(
   const stampCoversAll =
     workspace.config.backlog === backlog &&
     workspace.backlog?.doneBy !== "entry" &&
-    plainHead(gitFolderOf(repository.root)) !== undefined;
+    readHeadFile(findGitFolder(repository.root)) !== undefined;
   // A cached answer would not repeat a notice.
   if (stampCoversAll && !hadNotice && existsSync(repository.records))
     writeCache(repository, { ...overview, statuses: overview.statuses.map(trimmedIfDone), stamp, backlog });

@@ -2,7 +2,7 @@
 import type { TaskStatus } from "../../core/status.ts";
 import type { Usage } from "../../core/usage.ts";
 import { learnSecrets } from "../own-secrets.ts";
-import { listedTasks, statusesOf, type Workspace, withMaskedTitle } from "../workspace.ts";
+import { listBacklog, readTaskStatuses, type Workspace, withMaskedTitle } from "../workspace.ts";
 import { readHistory } from "./journal.ts";
 
 export interface Overview {
@@ -14,8 +14,11 @@ export interface Overview {
 
 export async function readOverview(workspace: Workspace): Promise<Overview> {
   const history = readHistory(workspace.repository.records);
-  const listed = await listedTasks(workspace);
-  const [statuses] = await Promise.all([statusesOf(workspace, history, listed), learnSecrets(workspace)]);
+  const listed = await listBacklog(workspace);
+  const [statuses] = await Promise.all([
+    readTaskStatuses(workspace, history, listed),
+    learnSecrets(workspace),
+  ]);
   return {
     statuses: statuses.map((status) => withMaskedTitle(workspace, status)),
     usage: history.usage,

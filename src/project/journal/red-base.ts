@@ -2,16 +2,16 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import type { RedBase } from "../../core/check.ts";
-import { readStored, store } from "../../system/stored.ts";
+import { readStored, writeStored } from "../../system/stored.ts";
 
 export const redBaseFile = (records: string): string => join(records, "red-base.json");
 
-export function lastRedBase(records: string): RedBase | undefined {
+export function readRedBase(records: string): RedBase | undefined {
   return readStored("redBase", redBaseFile(records));
 }
 
 /** Every run calls it as it ends. Undefined, for a base that was not red, deletes the record. */
 export function saveRedBase(records: string, redBase: RedBase | undefined): void {
-  if (redBase) store("redBase", redBaseFile(records), redBase);
+  if (redBase) writeStored("redBase", redBaseFile(records), redBase);
   else rmSync(redBaseFile(records), { force: true });
 }

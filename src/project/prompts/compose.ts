@@ -3,7 +3,7 @@
 import type { Purpose } from "../../core/actions.ts";
 import { subjectOf } from "../../core/commit-text.ts";
 import type { AgentStep } from "../../core/line.ts";
-import type { Since } from "../../core/memory/telling.ts";
+import type { ChangesSince } from "../../core/memory/prompt-parts.ts";
 import { definitionOf, edits, isReview } from "../../core/steps/kinds.ts";
 import { type Task, taskText } from "../../core/task.ts";
 import { paragraphs } from "../../core/text.ts";
@@ -40,12 +40,12 @@ export interface PromptInput {
   reportsBy: string;
   purpose: Purpose;
   /** Whether the session has yet to be given this step's agenda. */
-  whole: boolean;
+  withAgenda: boolean;
   /** Texts by name, in the order to show them. An empty one is not shown. */
   artifacts: Readonly<Record<string, string>>;
   /** Those that are there only for the step's own prompt to name. */
   unlisted: readonly string[];
-  since: Since | null;
+  since: ChangesSince | null;
   problems: string;
   limit: string;
 }
@@ -80,7 +80,7 @@ function enclosed(name: string, text: string): string {
 }
 
 export function composePrompt(templates: Templates, input: PromptInput): string {
-  const { step, purpose, whole, artifacts } = input;
+  const { step, purpose, withAgenda, artifacts } = input;
   const variables = {
     ...input.project,
     ...input.commands,
@@ -95,22 +95,22 @@ export function composePrompt(templates: Templates, input: PromptInput): string 
     render(templates[name], { ...variables, ...own });
   const agenda = agendaOf(templates, step);
   // An agenda that places an artifact itself is not given it twice. It may name only the task's title.
-  const placed = whole ? variablesIn(agenda).filter((name) => name !== "task") : [];
+  const placed = withAgenda ? variablesIn(agenda).filter((name) => name !== "task") : [];
   const shown = Object.entries(artifacts)
     .filter(([name, text]) => text && !placed.includes(name) && !input.unlisted.includes(name))
     .map(([name, text]) => ({ name, text: enclosed(name, text) }));
 
   const parts = [
     input.since && part("resume", input.since),
-    whole ? render(agenda, variables) : purpose === "work" && part("again"),
+    withAgenda ? render(agenda, variables) : purpose === "work" && part("again"),
     part("artifacts", { artifacts: shown }),
     purpose === "continue" && part("continue"),
     purpose === "repair" && part("repair", { problems: enclosed("problems", input.problems) }),
     purpose === "wrap-up" && part("wrap-up", { limit: input.limit }),
     // A task may have come back because `allow` was widened for it.
-    (whole || purpose === "work") && part("commands", { edits: edits(step.kind) }),
-    whole && part(edits(step.kind) ? "exit" : isReview(step.kind) ? "verdict" : "read-only"),
-    whole && (input.reportsBy !== "exit-code" || !edits(step.kind)) && part("report"),
+    (withAgenda || purpose === "work") && part("commands", { edits: edits(step.kind) }),
+    withAgenda && part(edits(step.kind) ? "exit" : isReview(step.kind) ? "verdict" : "read-only"),
+    withAgenda && (input.reportsBy !== "exit-code" || !edits(step.kind)) && part("report"),
   ];
   return `${paragraphs(...parts).replaceAll("\0", "")}\n`;
 }

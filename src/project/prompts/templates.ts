@@ -8,7 +8,7 @@ import { suggest } from "../../core/nearest.ts";
 import { definitionOf, isAgentKind, STEP_KINDS } from "../../core/steps/kinds.ts";
 import { type Complaint, InputError } from "../../system/input-error.ts";
 import { packageFile } from "../../system/package-file.ts";
-import { namesIn } from "../../system/paths.ts";
+import { listFolder } from "../../system/paths.ts";
 import { readText } from "../../system/text-file.ts";
 
 const TASK_FIELDS = ["id", "title", "subject", "description"];
@@ -121,7 +121,7 @@ export function templateComplaints(
 /** Read once, when a run starts, so that an agent cannot rewrite the prompts of the sessions after it. */
 export function loadTemplates(root: string): Templates {
   const names = Object.keys(TEMPLATES);
-  const complaints: Complaint[] = namesIn(join(root, OVERRIDES))
+  const complaints: Complaint[] = listFolder(join(root, OVERRIDES))
     .flatMap((file) => /^(.*)\.liquid$/.exec(file)?.[1] ?? [])
     .filter((name) => !names.includes(name))
     .map((name) => ({

@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { existsSync, lstatSync, readlinkSync } from "node:fs";
 import { isAbsolute, join, posix } from "node:path";
-import { type Change, isHuge, MAX_FILE_BYTES, MAX_NEW_FILES } from "../../core/gate/changes.ts";
+import { type FileChange, isHuge, MAX_FILE_BYTES, MAX_NEW_FILES } from "../../core/gate/changes.ts";
 import type { Secrets } from "../../system/secrets/secrets.ts";
 import type { Git } from "../git/git.ts";
 import { findSubmoduleFault } from "../worktree/submodules.ts";
@@ -23,20 +23,20 @@ export const PLAIN_DIFF = [
 ];
 
 const LIST_FILES = ["ls-files", "-z", "-v", "--stage", "--others", "--exclude-standard"];
-const STATUSES: Record<string, Change["status"]> = { A: "added", D: "deleted", R: "renamed" };
+const STATUSES: Record<string, FileChange["status"]> = { A: "added", D: "deleted", R: "renamed" };
 
 /**
  * Everything in an agent's worktree that differs from `base`, except ignored files and those that set-up
  * made. It changes the index: untracked files are marked as intended to be added.
  */
-export async function readChanges(worktree: Worktree, base: string): Promise<Change[]> {
+export async function readChanges(worktree: Worktree, base: string): Promise<FileChange[]> {
   const { git, clone } = worktree;
   const excludes = clone.findFile("info/exclude");
   const rows = await git.list([...LIST_FILES, ...(excludes ? [`--exclude-from=${excludes}`] : [])]);
   const tracked = (pattern: RegExp): string[] =>
     rows.filter((row) => pattern.test(row)).map((row) => row.slice(row.indexOf("\t") + 1));
   const untracked = rows
-    .filter((row) => row.startsWith("?") && !worktree.isMade(row.slice(2)))
+    .filter((row) => row.startsWith("?") && !worktree.isSetupFile(row.slice(2)))
     .map((row) => row.slice(2));
   // An agent can hide an edit with skip-worktree or assume-unchanged, and the tests would then run on content
   // that no commit has. So both flags are cleared.
@@ -49,7 +49,7 @@ export async function readChanges(worktree: Worktree, base: string): Promise<Cha
     untracked.filter((path) => !path.endsWith("/")),
   );
 
-  const changes = await readTrackedChanges(git, base, worktree.site.secrets);
+  const changes = await readTrackedChanges(git, base, worktree.context.secrets);
   for (const change of changes.filter(({ status }) => status !== "deleted"))
     change.leadsTo = readEscapingLink(worktree.path, change.path);
   for (const path of tracked(/^[^?] 160000 /)) {
@@ -61,7 +61,9 @@ export async function readChanges(worktree: Worktree, base: string): Promise<Cha
   const nested = untracked.filter((path) => path.endsWith("/"));
   return [
     ...changes,
-    ...nested.map((path): Change => ({ ...emptyChange(path.slice(0, -1), "added"), nestedRepository: true })),
+    ...nested.map(
+      (path): FileChange => ({ ...emptyChange(path.slice(0, -1), "added"), nestedRepository: true }),
+    ),
   ];
 }
 
@@ -78,7 +80,7 @@ function readEscapingLink(folder: string, path: string): string | undefined {
   return inside ? undefined : target;
 }
 
-export function emptyChange(path: string, status: Change["status"]): Change {
+export function emptyChange(path: string, status: FileChange["status"]): FileChange {
   return { path, status, bytes: 0, bytesBefore: 0, added: [], removed: [] };
 }
 
@@ -88,7 +90,7 @@ export async function readTrackedChanges(
   base: string,
   secrets: Secrets,
   to?: string,
-): Promise<Change[]> {
+): Promise<FileChange[]> {
   const range = to === undefined ? [base] : [base, to];
   const sizes = to === undefined ? undefined : await readSizes(git, to);
   const fields = await git.list([
@@ -101,7 +103,7 @@ export async function readTrackedChanges(
     ...range,
     "--",
   ]);
-  const changes: Change[] = [];
+  const changes: FileChange[] = [];
   for (let header = fields.shift(); header !== undefined; header = fields.shift()) {
     const [, mode, blobBefore = "", blob, letters = ""] = header.split(" ");
     const status = STATUSES[letters.charAt(0)] ?? "modified";
@@ -111,7 +113,7 @@ export async function readTrackedChanges(
     if (status !== "deleted")
       change.bytes = (sizes ? sizes.get(change.path) : lstatSync(full, { throwIfNoEntry: false })?.size) ?? 0;
     if (change.bytes > MAX_FILE_BYTES)
-      change.bytesBefore = Number(await git.ask(["cat-file", "-s", blobBefore]));
+      change.bytesBefore = Number(await git.runOrNull(["cat-file", "-s", blobBefore]));
     // Git stores only a pointer for a file in LFS, so such a file never counts as huge.
     if (isHuge(change) && !sizes && (await isInLfs(git, change.path))) change.bytesBefore = change.bytes;
     // A submodule that is listed at an unchanged commit has uncommitted edits. This only arises in the user's
@@ -142,7 +144,7 @@ export async function readTrackedChanges(
 
 async function isInLfs(git: Git, path: string): Promise<boolean> {
   const filter = (await git.list(["check-attr", "-z", "filter", "--", path])).at(-1);
-  return filter === "lfs" && (await git.ask(["config", "filter.lfs.clean"])) !== null;
+  return filter === "lfs" && (await git.runOrNull(["config", "filter.lfs.clean"])) !== null;
 }
 
 async function readSizes(git: Git, commit: string): Promise<Map<string, number>> {
@@ -153,8 +155,8 @@ async function readSizes(git: Git, commit: string): Promise<Map<string, number>>
 }
 
 /** Fills in each change's `added` and `removed` lines from a patch that has no context lines. */
-function addPatchLines(patch: string, changes: ReadonlyMap<string, Change>): void {
-  let change: Change | undefined;
+function addPatchLines(patch: string, changes: ReadonlyMap<string, FileChange>): void {
+  let change: FileChange | undefined;
   let inHeader = false;
   let line = 0;
   for (const row of patch.split("\n")) {
@@ -184,6 +186,6 @@ function unquoted(name: string): string {
     );
 }
 
-export function fingerprintOf(changes: readonly Change[]): string {
+export function fingerprintOf(changes: readonly FileChange[]): string {
   return createHash("sha256").update(JSON.stringify(changes)).digest("hex").slice(0, 16);
 }

@@ -1,13 +1,13 @@
 /** Runs the project's tests and other commands, and records each result as a `Check`. */
 import { type Check, isGreen } from "../../core/check.ts";
 import { changesSetup } from "../../core/gate/leftovers.ts";
-import { type Launch, succeeded, supervise } from "../../system/process/supervise.ts";
+import { type LaunchOptions, succeeded, supervise } from "../../system/process/supervise.ts";
 import type { Setup, SetupFailure } from "../worktree/setup.ts";
 import { cleanSubmodules } from "../worktree/submodules.ts";
 import type { Worktree } from "../worktree/worktree.ts";
 
 /** Runs a command once. `commit` is only recorded: the caller has already checked it out. */
-export async function runCheck(options: Launch & { command: string }, commit: string): Promise<Check> {
+export async function runCheck(options: LaunchOptions & { command: string }, commit: string): Promise<Check> {
   const at = new Date().toISOString();
   const exit = await supervise(options);
   options.signal?.throwIfAborted();
@@ -27,7 +27,7 @@ export async function runCheck(options: Launch & { command: string }, commit: st
 
 /** Runs the tests. If they fail they are run once more, and a pass on that try is recorded as flaky. */
 export async function runTests(
-  prepare: (command: string) => Launch | Promise<Launch>,
+  prepare: (command: string) => LaunchOptions | Promise<LaunchOptions>,
   command: string | null,
   commit: string,
 ): Promise<Check> {
@@ -64,7 +64,7 @@ export async function testCommit(
   contents: WorktreeContents = "unknown",
 ): Promise<Check> {
   const { worktree } = setup;
-  const { config } = worktree.site;
+  const { config } = worktree.context;
   const testUnlessFailed = async (failure: SetupFailure | undefined): Promise<Check> => {
     if (!failure) return runTests((command) => worktree.prepareLaunch(command), config.test, commit);
     const output = `${failure.cause}\n${failure.output}`.trim();
@@ -83,7 +83,7 @@ export async function testCommit(
     setup.commit === undefined ||
     worktree.listEditedSetupFiles().length > 0 ||
     (config.setup !== null &&
-      changesSetup(await worktree.git.changedBetween(setup.commit, commit), config.setup));
+      changesSetup(await worktree.git.listChanged(setup.commit, commit), config.setup));
   // `contents` can be relied on only if no hook or background process could have written here since.
   let swept: string[] = [];
   if (!needsSetup && (contents === "unknown" || !setup.isQuiet)) swept = await worktree.sweep();
@@ -100,7 +100,7 @@ export async function checkCommit(setup: Setup, command: string): Promise<Check>
   const { worktree } = setup;
   const check = await runCheck(
     { ...(await worktree.prepareLaunch(command)), command },
-    await worktree.head(),
+    await worktree.readHead(),
   );
   await cleanUpAfterCommand(worktree);
   return check;
@@ -108,6 +108,6 @@ export async function checkCommit(setup: Setup, command: string): Promise<Check>
 
 /** Undoes what a command did to files that are not ignored. It looks first, since most change nothing. */
 export async function cleanUpAfterCommand(worktree: Worktree): Promise<void> {
-  if ((await worktree.dirtyFiles()).length > 0) await worktree.sweep({ ignored: false });
+  if ((await worktree.listDirtyFiles()).length > 0) await worktree.sweep({ ignored: false });
   await cleanSubmodules(worktree);
 }

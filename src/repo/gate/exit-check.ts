@@ -1,18 +1,18 @@
 /** Gathers the facts for the exit checks on work done by hand. It only reads the user's checkout. */
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
-import { type Change, MAX_FILE_BYTES, MAX_NEW_FILES } from "../../core/gate/changes.ts";
+import { type FileChange, MAX_FILE_BYTES, MAX_NEW_FILES } from "../../core/gate/changes.ts";
 import { type ExitCheck, type ExitFacts, type ExitResult, judgeExit } from "../../core/gate/exit.ts";
 import { LOG_FOLDER, type LoggedEntry, reportsWork } from "../../core/log/entry.ts";
-import { openOf } from "../../core/log/standing.ts";
+import { openItemsOf } from "../../core/log/standing.ts";
 import { readText } from "../../system/text-file.ts";
-import { findUnfinishedOperation, gitFolderOf } from "../git/checkout.ts";
+import type { RepoContext } from "../context.ts";
+import { findGitFolder, findUnfinishedOperation } from "../git/git-folder.ts";
 import { isIgnored } from "../landing/landing.ts";
-import { driftsIn, isWork, keptDrift, uncommittedFiles } from "../log/drift.ts";
-import type { Site } from "../site.ts";
+import { createDriftCache, isWorkFile, listUncommittedFiles, measureKeepDrift } from "../log/drift.ts";
 import { emptyChange, readTrackedChanges } from "./changes.ts";
 
-type ExitContext = Pick<Site, "repository" | "config" | "log" | "secrets">;
+type ExitContext = Pick<RepoContext, "repository" | "config" | "log" | "secrets">;
 
 /**
  * The caller supplies `tests`, since not every caller is allowed to run them. It is called last, because
@@ -20,28 +20,28 @@ type ExitContext = Pick<Site, "repository" | "config" | "log" | "secrets">;
  */
 export async function checkExit(checkout: ExitContext, tests: () => Promise<ExitResult>): Promise<ExitCheck> {
   const { repository, config, log } = checkout;
-  const entries = await log.current();
-  const since = driftsIn(checkout);
-  const newest = log.inCheckout().findLast(reportsWork);
+  const entries = await log.readCurrent();
+  const since = createDriftCache(checkout);
+  const newest = log.readCheckout().findLast(reportsWork);
   const drift = newest && (await since(newest));
   const kept = [];
-  for (const keep of openOf(entries).keeps)
-    kept.push({ keep, ...(await keptDrift(repository, entries, keep, since)) });
-  const operation = findUnfinishedOperation(gitFolderOf(repository.root));
-  const uncommitted = await uncommittedFiles(repository);
+  for (const keep of openItemsOf(entries).keeps)
+    kept.push({ keep, ...(await measureKeepDrift(repository, entries, keep, since)) });
+  const operation = findUnfinishedOperation(findGitFolder(repository.root));
+  const uncommitted = await listUncommittedFiles(repository);
   const exit = judgeExit({
     uncommitted: uncommitted.filter((path) => path !== config.notes && !path.startsWith(`${LOG_FOLDER}/`)),
     unshared: await findUncommittedEntry(checkout, entries.at(-1)),
     operation,
     changes: operation
       ? []
-      : await readChangesSince(checkout, drift?.from ?? (await repository.commitOf("HEAD"))),
+      : await readChangesSince(checkout, drift?.from ?? (await repository.resolveCommit("HEAD"))),
     exempt: config.exempt,
     kept,
     entries: entries.length,
     noted: newest && {
       path: newest.path,
-      changedSince: drift?.files.filter((path) => isWork(config, path)) ?? [],
+      changedSince: drift?.files.filter((path) => isWorkFile(config, path)) ?? [],
     },
     tests: await tests(),
   });
@@ -52,29 +52,29 @@ async function findUncommittedEntry(
   checkout: ExitContext,
   entry: LoggedEntry | undefined,
 ): Promise<ExitFacts["unshared"]> {
-  if (!entry || (await checkout.repository.fileAt("HEAD", entry.path))) return undefined;
+  if (!entry || (await checkout.repository.readFile("HEAD", entry.path))) return undefined;
   return { path: entry.path, ignored: await isIgnored(checkout, entry.path) };
 }
 
 async function readChangesSince(
   { repository: { git, root }, config, secrets }: ExitContext,
   since: string | null,
-): Promise<Change[]> {
+): Promise<FileChange[]> {
   const changes = since === null ? [] : await readTrackedChanges(git, since, secrets);
   const untracked = await git.list(["ls-files", "-z", "--others", "--exclude-standard"]);
   // Conflict markers are searched for in all tracked files too: with no entry to measure from, the diff would
   // miss one that is already committed.
-  const marked = ((await git.ask(["grep", "-lzI", "-E", "^(<{7}|>{7}) "])) ?? "")
+  const marked = ((await git.runOrNull(["grep", "-lzI", "-E", "^(<{7}|>{7}) "])) ?? "")
     .split("\0")
     .filter((path) => path && !changes.some((each) => each.path === path));
   for (const path of [...untracked, ...marked]) {
     const stat = lstatSync(join(root, path), { throwIfNoEntry: false });
-    const change: Change = { ...emptyChange(path, "added"), bytes: stat?.size ?? 0 };
+    const change: FileChange = { ...emptyChange(path, "added"), bytes: stat?.size ?? 0 };
     changes.push(change);
     if (!stat?.isFile() || stat.size > MAX_FILE_BYTES || untracked.length > MAX_NEW_FILES) continue;
     const text = readText(join(root, path), path) ?? "";
     change.added = text.split(/\r?\n/).map((each, index) => ({ line: index + 1, text: each }));
     change.secret = await secrets.kindIn(path, text);
   }
-  return changes.filter(({ path }) => isWork(config, path));
+  return changes.filter(({ path }) => isWorkFile(config, path));
 }

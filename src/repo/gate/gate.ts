@@ -2,16 +2,16 @@
 
 import { join } from "node:path";
 import { type Check, describeCheck, isGreen } from "../../core/check.ts";
-import type { Change } from "../../core/gate/changes.ts";
+import type { FileChange } from "../../core/gate/changes.ts";
 import { type Guards, judgeFinished, judgeScope } from "../../core/gate/judge.ts";
 import { isGenerated } from "../../core/gate/leftovers.ts";
-import type { GateResult, Problem } from "../../core/gate/result.ts";
-import { filesBehind, type PackageScripts, rewritesWorkspace } from "../../core/gate/scripts.ts";
+import type { GateProblem, GateResult } from "../../core/gate/result.ts";
+import { changesWorkspaceScripts, filesRunBy, type PackageScripts } from "../../core/gate/scripts.ts";
 import { isTestFile } from "../../core/gate/tests.ts";
-import type { OnRecord } from "../../core/log/on-record.ts";
+import type { RecordedItems } from "../../core/log/on-record.ts";
 import { listed, oneLine } from "../../core/text.ts";
 import { readBytes } from "../../system/text-file.ts";
-import { findUnfinishedOperation } from "../git/checkout.ts";
+import { findUnfinishedOperation } from "../git/git-folder.ts";
 import { commitThroughHooks, readHooks } from "../git/hooks.ts";
 import { copyAside, takeOutHarnessFiles } from "../worktree/save.ts";
 import type { Setup } from "../worktree/setup.ts";
@@ -20,7 +20,7 @@ import { fingerprintOf, readChanges } from "./changes.ts";
 import { cleanUpAfterCommand, runCheck, testCommit } from "./checks.ts";
 import { closeItems, prepareInCheckout } from "./named-checks.ts";
 
-export interface GateRequest extends OnRecord {
+export interface GateRequest extends RecordedItems {
   branch: string;
   /** The commit that the work is measured from. */
   base: string;
@@ -39,7 +39,7 @@ const MANIFEST = "package.json";
 
 export async function runGate(setup: Setup, request: GateRequest): Promise<GateResult> {
   const { worktree } = setup;
-  const { config, repository } = worktree.site;
+  const { config, repository } = worktree.context;
   const { branch, base } = request;
   const result: GateResult = {
     problems: await checkGitState(setup, branch),
@@ -65,11 +65,11 @@ export async function runGate(setup: Setup, request: GateRequest): Promise<GateR
   const closing = await closeItems(request.open, request.resolves, config.checks, async (command) => {
     // The check runs in the user's checkout, where the agent cannot have rigged its result.
     const launch = {
-      ...(await prepareInCheckout(worktree.site, command)),
+      ...(await prepareInCheckout(worktree.context, command)),
       env: worktree.variables,
       log: worktree.commandLog,
     };
-    return runCheck(launch, (await repository.commitOf("HEAD")) ?? base);
+    return runCheck(launch, (await repository.resolveCommit("HEAD")) ?? base);
   });
   const keeps = request.open.keeps.filter(({ id }) => !closing.closed.some((each) => each.id === id));
   const scope = judgeScope(
@@ -94,7 +94,7 @@ export async function runGate(setup: Setup, request: GateRequest): Promise<GateR
 
   const refusal = await commitRemainingEdits(setup, request, changes);
   if (refusal) return { ...result, problems: [refusal] };
-  const [work, strays] = await Promise.all([worktree.workSince(base), worktree.listStrays()]);
+  const [work, strays] = await Promise.all([worktree.readWorkSince(base), worktree.listStrays()]);
   worktree.editing = null;
   result.ignored = strays.filter((path) => !isGenerated(path));
   result.setAside = copyAside(worktree, branch, result.ignored);
@@ -110,12 +110,12 @@ export async function runGate(setup: Setup, request: GateRequest): Promise<GateR
   };
 }
 
-async function checkGitState({ worktree }: Setup, branch: string): Promise<Problem[]> {
+async function checkGitState({ worktree }: Setup, branch: string): Promise<GateProblem[]> {
   const operation = findUnfinishedOperation(worktree.clone.folder);
   if (operation)
     return [{ rule: "finished", text: `A git ${operation} is unfinished. Complete it or abort it.` }];
   if ((await worktree.git.readBranch()) !== branch) {
-    const current = worktree.clone.head()?.branch;
+    const current = worktree.clone.readHead()?.branch;
     return [
       {
         rule: "finished",
@@ -126,7 +126,7 @@ async function checkGitState({ worktree }: Setup, branch: string): Promise<Probl
   return [];
 }
 
-async function checkHooksUnchanged({ worktree, hooks }: Setup): Promise<Problem[]> {
+async function checkHooksUnchanged({ worktree, hooks }: Setup): Promise<GateProblem[]> {
   if (!hooks || (await readHooks(worktree)).digest === hooks.digest) return [];
   const text = "The repository's git hooks were changed or switched off. Put them back as they were.";
   return [{ rule: "one-task", text }];
@@ -150,9 +150,9 @@ async function listUntouchedConflicts({ worktree }: Setup, { conflict }: GateReq
 async function commitRemainingEdits(
   { worktree }: Setup,
   { base, message }: GateRequest,
-  changes: readonly Change[],
-): Promise<Problem | undefined> {
-  const uncommitted = changes.length > 0 && (await worktree.head()) === base;
+  changes: readonly FileChange[],
+): Promise<GateProblem | undefined> {
+  const uncommitted = changes.length > 0 && (await worktree.readHead()) === base;
   await worktree.stageEdits();
   if (!uncommitted && (await worktree.git.attempt(["diff", "--cached", "--quiet"])).ok) return undefined;
   const refusal = await commitThroughHooks(worktree, message);
@@ -165,7 +165,7 @@ async function commitRemainingEdits(
   );
 }
 
-function testProblem(check: Check, ignored: readonly string[]): Problem {
+function testProblem(check: Check, ignored: readonly string[]): GateProblem {
   const named = ignored.length > 0 ? ` Yours were: ${listed(ignored, 5)}.` : "";
   const note = `The tests ran on the commit and a fresh set-up, without any ignored file that you made or changed.${named}`;
   return { rule: "tests", text: `${describeCheck(check)}.`, output: `${check.output}\n\n${note}`.trim() };
@@ -173,9 +173,9 @@ function testProblem(check: Check, ignored: readonly string[]): Problem {
 
 /** Finds the files that decide what tests and checks do, from package.json before and after the work. */
 async function findGuardedScripts(
-  { site: { config, repository }, path: folder }: Worktree,
+  { context: { config, repository }, path: folder }: Worktree,
   { base, judges }: GateRequest,
-  changes: readonly Change[],
+  changes: readonly FileChange[],
 ): Promise<Pick<Guards, "checkScripts" | "testScripts">> {
   const edited = changes.flatMap(({ path, from, status }) => (status === "added" ? [] : [from ?? path]));
   const readScripts = async (
@@ -183,22 +183,22 @@ async function findGuardedScripts(
   ): Promise<{ path: string; before: PackageScripts; after: PackageScripts }> => {
     const after = parseScripts(readBytes(join(folder, path), path));
     const touched = changes.some((each) => each.path === path || each.from === path);
-    return { path, before: touched ? parseScripts(await repository.fileAt(base, path)) : after, after };
+    return { path, before: touched ? parseScripts(await repository.readFile(base, path)) : after, after };
   };
   const root = await readScripts(MANIFEST);
   const packages = await Promise.all(edited.filter((path) => path.endsWith(`/${MANIFEST}`)).map(readScripts));
   const command = config.test ?? "";
-  const test = filesBehind(command, root.before, root.after);
+  const test = filesRunBy(command, root.before, root.after);
   return {
     checkScripts: judges
-      .map((judge) => filesBehind(judge, root.before, root.after))
+      .map((judge) => filesRunBy(judge, root.before, root.after))
       .flatMap(({ direct, indirect }) => [...direct, ...indirect]),
     testScripts: [
       ...test.direct,
       // `"test": "node test.js"` names the tests themselves, which every task is meant to add to.
       ...test.indirect.filter((path) => !isTestFile(path)),
       ...packages.flatMap(({ path, before, after }) =>
-        rewritesWorkspace(command, root.before, before, after) ? [path] : [],
+        changesWorkspaceScripts(command, root.before, before, after) ? [path] : [],
       ),
     ],
   };

@@ -1,17 +1,22 @@
 /** Runs the named checks of lineage.yaml, and the tests of work done by hand, in the user's own checkout. */
 import { join, resolve } from "node:path";
 import type { Check } from "../../core/check.ts";
-import { type Closing, commandOf, commandsToClose, judgeClosing } from "../../core/gate/closing.ts";
+import {
+  type ClosingResult,
+  checkCommandOf,
+  commandsToClose,
+  judgeClosing,
+} from "../../core/gate/closing.ts";
 import { isGenerated } from "../../core/gate/leftovers.ts";
 import type { Standing } from "../../core/log/standing.ts";
 import type { Report } from "../../core/report.ts";
-import type { Launch } from "../../system/process/supervise.ts";
+import type { LaunchOptions } from "../../system/process/supervise.ts";
 import { confine } from "../../system/sandbox/confine.ts";
-import type { Site } from "../site.ts";
+import type { RepoContext } from "../context.ts";
 import { runCheck } from "./checks.ts";
 
-type CheckoutContext = Pick<Site, "repository" | "config"> &
-  Partial<Pick<Site, "signal" | "ledger">> & { deadline?: number };
+type CheckoutContext = Pick<RepoContext, "repository" | "config"> &
+  Partial<Pick<RepoContext, "signal" | "processes">> & { deadline?: number };
 
 /**
  * Says how to launch a command in the user's checkout. In the sandbox, a "check" may write only to ignored
@@ -19,10 +24,10 @@ type CheckoutContext = Pick<Site, "repository" | "config"> &
  * settings.
  */
 export async function prepareInCheckout(
-  { repository, config, signal, ledger }: CheckoutContext,
+  { repository, config, signal, processes }: CheckoutContext,
   command: string,
   kind: "check" | "tests" = "check",
-): Promise<Launch & { command: string }> {
+): Promise<LaunchOptions & { command: string }> {
   const { root, gitFolder } = repository;
   const launch = {
     command,
@@ -30,11 +35,11 @@ export async function prepareInCheckout(
     env: { LINEAGE_SLOT: "0" },
     seconds: config.timeoutSeconds,
     signal,
-    ledger,
+    processes,
   };
   if (!config.sandbox) return { ...launch, wrap: config.wrap };
   const listOutputFolders = async (): Promise<string[]> =>
-    (await repository.ignoredPaths())
+    (await repository.listIgnored())
       .filter((path) => path.endsWith("/") && isGenerated(path))
       .map((path) => resolve(root, path));
   const wrap = await confine(config, {
@@ -56,7 +61,7 @@ export async function runNamedChecks(
 ): Promise<Map<string | undefined, Check>> {
   const results = new Map<string | undefined, Check>();
   for (const name of new Set(items.map(({ check }) => check))) {
-    const command = commandOf(context.config.checks, name);
+    const command = checkCommandOf(context.config.checks, name);
     if (command === undefined) continue;
     const launch = await prepareInCheckout(context, command);
     const left = ((context.deadline ?? Number.POSITIVE_INFINITY) - Date.now()) / 1000;
@@ -64,7 +69,7 @@ export async function runNamedChecks(
     const seconds = Math.min(context.config.timeoutSeconds, left);
     results.set(
       name,
-      await runCheck({ ...launch, seconds }, (await context.repository.commitOf("HEAD")) ?? ""),
+      await runCheck({ ...launch, seconds }, (await context.repository.resolveCommit("HEAD")) ?? ""),
     );
   }
   return results;
@@ -74,9 +79,9 @@ export async function runNamedChecks(
 export async function closeItems(
   open: Pick<Standing, "keeps" | "waits">,
   resolves: Report["resolves"],
-  commands: Site["config"]["checks"],
+  commands: RepoContext["config"]["checks"],
   run: (command: string) => Promise<Check>,
-): Promise<Closing> {
+): Promise<ClosingResult> {
   const checks: Check[] = [];
   for (const command of commandsToClose(open, resolves, commands)) checks.push(await run(command));
   return judgeClosing(open, resolves, commands, checks);

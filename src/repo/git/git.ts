@@ -7,8 +7,8 @@ import { oneLine } from "../../core/text.ts";
 import { Countdown } from "../../system/process/countdown.ts";
 import { childEnvironment } from "../../system/process/environment.ts";
 import { WINDOWS } from "../../system/process/table.ts";
-import { Obstacle } from "../obstacle.ts";
-import { gitFolderOf, plainHead } from "./checkout.ts";
+import { NeedsHumanError } from "../needs-human-error.ts";
+import { findGitFolder, readHeadFile } from "./git-folder.ts";
 
 export class GitError extends Error {
   override readonly name = "GitError";
@@ -150,7 +150,7 @@ export class Git {
     if (ok) return stdout;
     const command = subcommandOf(args);
     if (command.startsWith("commit") && CANNOT_SIGN.test(stderr)) {
-      throw new Obstacle(
+      throw new NeedsHumanError(
         `git cannot sign a commit: ${oneLine(stderr, 300)} Unlock your key so that git can sign without asking, and run again.`,
         { pausesRun: true },
       );
@@ -164,7 +164,7 @@ export class Git {
   }
 
   /** As `run`, but returns null when git fails. It suits queries such as `rev-parse --verify`. */
-  async ask(args: readonly string[], options?: CommandOptions): Promise<string | null> {
+  async runOrNull(args: readonly string[], options?: CommandOptions): Promise<string | null> {
     const { ok, stdout } = await this.attempt(args, options);
     return ok ? stdout.toString().replace(/\n$/, "") : null;
   }
@@ -175,7 +175,7 @@ export class Git {
   }
 
   /** Runs a command on any number of paths. Given none it does nothing, where git would act on every path. */
-  async onPaths(args: readonly string[], paths: readonly string[]): Promise<void> {
+  async runOnPaths(args: readonly string[], paths: readonly string[]): Promise<void> {
     if (paths.length > 0)
       await this.run([...args, "--pathspec-from-file=-", "--pathspec-file-nul"], { input: paths.join("\0") });
   }
@@ -201,7 +201,9 @@ export class Git {
     message: string,
     { temporary = false } = {},
   ): Promise<string> {
-    this.#signs ??= this.ask(["config", "--type=bool", "commit.gpgsign"]).then((value) => value === "true");
+    this.#signs ??= this.runOrNull(["config", "--type=bool", "commit.gpgsign"]).then(
+      (value) => value === "true",
+    );
     const sign = !temporary && (await this.#signs) ? ["-S"] : [];
     return this.run(["commit-tree", ...sign, tree, ...parents.flatMap((parent) => ["-p", parent])], {
       input: `${message}\n`,
@@ -209,15 +211,15 @@ export class Git {
   }
 
   /** The files that differ between two commits. */
-  changedBetween(from: string, to: string): Promise<string[]> {
+  listChanged(from: string, to: string): Promise<string[]> {
     return this.list(["diff-tree", "-r", "--name-only", "--no-renames", "-z", from, to, "--"]);
   }
 
   /** The branch that is checked out, or null when HEAD is detached. */
   async readBranch(): Promise<string | null> {
     const head =
-      plainHead(this.#options.gitFolder ?? gitFolderOf(this.directory)) ??
-      (await this.ask(["symbolic-ref", "-q", "HEAD"]));
+      readHeadFile(this.#options.gitFolder ?? findGitFolder(this.directory)) ??
+      (await this.runOrNull(["symbolic-ref", "-q", "HEAD"]));
     return head?.startsWith("refs/heads/") ? head.slice("refs/heads/".length) : null;
   }
 }

@@ -15,11 +15,11 @@ import {
 } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join, relative, resolve } from "node:path";
-import { isWithin, namesIn } from "../../system/paths.ts";
+import { isWithin, listFolder } from "../../system/paths.ts";
 import { isExecutable } from "../../system/process/environment.ts";
-import { type Exit, succeeded, supervise } from "../../system/process/supervise.ts";
+import { type ProcessExit, succeeded, supervise } from "../../system/process/supervise.ts";
 import { WINDOWS } from "../../system/process/table.ts";
-import { ensureSafePath, makeRoom, readPlain, removeTree } from "../worktree/untrusted.ts";
+import { ensureSafePath, ensureVacantPath, readRegularFile, removeTree } from "../worktree/untrusted.ts";
 import type { Worktree } from "../worktree/worktree.ts";
 import { settingValue } from "./settings.ts";
 
@@ -53,7 +53,7 @@ export async function readHooks(worktree: Worktree): Promise<GitHooks> {
   const folder = hooksPath ? resolve(path, hooksPath) : join(clone.folder, "hooks");
   const defined = settings.filter(([key]) => key.startsWith("hook."));
   const hash = createHash("sha256").update(folder).update(JSON.stringify(defined));
-  const files = namesIn(folder)
+  const files = listFolder(folder)
     .toSorted()
     .filter((name) => !name.endsWith(".sample") && isExecutable(join(folder, name)));
   for (const name of files) hash.update(name).update(readFileSync(join(folder, name)));
@@ -80,10 +80,10 @@ export async function ensureHooks(worktree: Worktree): Promise<{ hooks: GitHooks
   const hooks = { ...found, paths: [...found.paths, ...linked] };
   if (hooksPath === undefined || hooksPath.includes("..") || existsSync(hooks.folder))
     return { hooks, wasMissing: false };
-  const original = join(worktree.site.repository.root, hooksPath);
+  const original = join(worktree.context.repository.root, hooksPath);
   if (existsSync(original)) cpSync(original, ensureSafePath(worktree.path, hooksPath), { recursive: true });
   else
-    worktree.site.notice(
+    worktree.context.notice(
       `No git hook will run: core.hooksPath is ${hooksPath}, which neither your checkout nor \`setup\` provides.`,
     );
   return { hooks: await readHooks(worktree), wasMissing: true };
@@ -94,35 +94,41 @@ export async function ensureHooks(worktree: Worktree): Promise<{ hooks: GitHooks
  * into the clone, such a link still leads to the script in the user's checkout, and would act on that
  * checkout.
  */
-function relinkHooks({ path, clone, site }: Worktree): string[] {
-  return namesIn(ensureSafePath(path, ".git/hooks")).flatMap((name) => {
+function relinkHooks({ path, clone, context }: Worktree): string[] {
+  return listFolder(ensureSafePath(path, ".git/hooks")).flatMap((name) => {
     const link = join(clone.folder, "hooks", name);
     if (!lstatSync(link).isSymbolicLink()) return [];
     const target = resolve(dirname(link), readlinkSync(link));
-    const from = [path, site.repository.root].find((folder) => isWithin(folder, target));
+    const from = [path, context.repository.root].find((folder) => isWithin(folder, target));
     const script = from && relative(from, target);
     if (!script || script.startsWith(".git/") || !existsSync(join(path, script))) return [];
-    symlinkSync(join("../..", script), makeRoom(path, `.git/hooks/${name}`));
+    symlinkSync(join("../..", script), ensureVacantPath(path, `.git/hooks/${name}`));
     return [script];
   });
 }
 
 /** Runs the commit-msg hook on a message, without committing. Returns its exit if it refuses. */
-export async function refusalOf(
+export async function tryCommitMsgHook(
   worktree: Worktree,
   hooks: GitHooks,
   message: string,
-): Promise<Exit | undefined> {
+): Promise<ProcessExit | undefined> {
   return (await runHooks(worktree, hooks, ["commit-msg"], message)).refusal;
 }
 
 /** Runs the pre-commit hook on what is staged, without committing. Returns its exit if it refuses. */
-export async function refusalOfStaged(worktree: Worktree, hooks: GitHooks): Promise<Exit | undefined> {
+export async function tryPreCommitHook(
+  worktree: Worktree,
+  hooks: GitHooks,
+): Promise<ProcessExit | undefined> {
   return (await runHooks(worktree, hooks, ["pre-commit"], "")).refusal;
 }
 
 /** Commits what is staged, running hooks as `git commit` would. Returns the exit of a hook that refuses. */
-export async function commitThroughHooks(worktree: Worktree, draft: string): Promise<Exit | undefined> {
+export async function commitThroughHooks(
+  worktree: Worktree,
+  draft: string,
+): Promise<ProcessExit | undefined> {
   const hooks = await readHooks(worktree);
   const before = ["pre-commit", "prepare-commit-msg", "commit-msg"];
   const { refusal, message } = await runHooks(worktree, hooks, before, draft);
@@ -143,7 +149,7 @@ async function runHooks(
   hooks: GitHooks,
   events: readonly string[],
   message: string,
-): Promise<{ refusal?: Exit; message: string }> {
+): Promise<{ refusal?: ProcessExit; message: string }> {
   const present = events.filter((event) => hooks.events.includes(event));
   if (present.length === 0) return { message };
   const scratch = `${worktree.path}.message`;
@@ -163,11 +169,11 @@ async function runHooks(
         : [WINDOWS ? "sh" : "/bin/sh", "-c", '"$0" "$@"', join(hooks.folder, event)];
       const launch = await worktree.prepareLaunch([...program, ...(argumentsOf[event] ?? [])], { scratch });
       const exit = await supervise({ ...launch, env: { ...launch.env, GIT_EDITOR: ":" } });
-      worktree.site.signal.throwIfAborted();
+      worktree.context.signal.throwIfAborted();
       if (!succeeded(exit)) return { refusal: exit, message };
       if (event === "pre-commit") await worktree.sync.importStaged();
     }
-    return { message: readPlain(scratch, MESSAGE_FILE) ?? message };
+    return { message: readRegularFile(scratch, MESSAGE_FILE) ?? message };
   } finally {
     removeTree(scratch);
   }

@@ -4,7 +4,7 @@ import { InputError } from "../../system/input-error.ts";
 import type { Repository } from "../repository.ts";
 
 /** A compare-and-swap on a remote ref. A null `from` creates the ref, and a null `to` deletes it. */
-export interface RefMove {
+export interface RefUpdate {
   ref: string;
   from: string | null;
   to: string | null;
@@ -21,9 +21,9 @@ export class Remote {
   }
 
   /** The URL that is pushed to, as configured, before any `insteadOf` rewrites it. */
-  async address(): Promise<string> {
+  async readUrl(): Promise<string> {
     const setting = (key: string): Promise<string | null> =>
-      this.#repository.git.ask(["config", "--get", `remote.${this.name}.${key}`]);
+      this.#repository.git.runOrNull(["config", "--get", `remote.${this.name}.${key}`]);
     const address = (await setting("pushurl")) ?? (await setting("url"));
     if (address) return address;
     throw new InputError({
@@ -33,16 +33,16 @@ export class Remote {
   }
 
   /** The remote branch that the base follows. With a fork, it is not on the remote that is pushed to. */
-  async upstreamOf(base: string): Promise<{ remote: string; name: string; ref: string }> {
-    const tracked = await this.#repository.git.ask(["config", "--get", `branch.${base}.remote`]);
+  async findUpstream(base: string): Promise<{ remote: string; name: string; ref: string }> {
+    const tracked = await this.#repository.git.runOrNull(["config", "--get", `branch.${base}.remote`]);
     const remote = tracked && /^\w[\w.-]*$/.test(tracked) ? tracked : this.name;
     return { remote, name: `${remote}/${base}`, ref: `refs/remotes/${remote}/${base}` };
   }
 
   /** Fetches the base, and the tasks' branches, which show what other clones have proposed. */
   async fetch(base: string): Promise<void> {
-    await this.address();
-    const upstream = await this.upstreamOf(base);
+    await this.readUrl();
+    const upstream = await this.findUpstream(base);
     const fetch = ["fetch", "-q", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--prune"];
     await this.#run([...fetch, "--", this.name, `+refs/heads/lineage/*:refs/remotes/${this.name}/lineage/*`]);
     await this.#run(
@@ -56,7 +56,7 @@ export class Remote {
    * would publish the user's unpushed commits.
    */
   async requirePublished(base: string, commit: string): Promise<void> {
-    const { remote, name, ref } = await this.upstreamOf(base);
+    const { remote, name, ref } = await this.findUpstream(base);
     const ahead = Number(await this.#repository.git.run(["rev-list", "--count", commit, `^${ref}`, "--"]));
     if (ahead === 0) return;
     const diverged = !(await this.#repository.git.isAncestor(ref, commit));
@@ -80,18 +80,18 @@ export class Remote {
     ]);
   }
 
-  async tipOf(branch: string): Promise<string | null> {
-    const [tip = null] = await this.tipsOf([`refs/heads/${branch}`]);
+  async readTip(branch: string): Promise<string | null> {
+    const [tip = null] = await this.readTips([`refs/heads/${branch}`]);
     return tip;
   }
 
-  async tipsOf(refs: readonly string[]): Promise<(string | null)[]> {
+  async readTips(refs: readonly string[]): Promise<(string | null)[]> {
     const listed = await this.#run(["ls-remote", "--", this.name, ...refs]);
     const rows = listed.split("\n").map((row) => row.split("\t"));
     return refs.map((ref) => rows.find(([, name]) => name === ref)?.[0] ?? null);
   }
 
-  async refsUnder(prefix: string): Promise<string[]> {
+  async listRefs(prefix: string): Promise<string[]> {
     const listed = await this.#run(["ls-remote", "--", this.name, `${prefix}*`]);
     return listed.split("\n").flatMap((row) => row.split("\t")[1] ?? []);
   }
@@ -104,14 +104,14 @@ export class Remote {
 
   /** Fails unless the remote's branch is still at `from`. */
   push(branch: string, from: string | null, to: string): Promise<void> {
-    return this.move([{ ref: `refs/heads/${branch}`, from, to }]);
+    return this.updateRefs([{ ref: `refs/heads/${branch}`, from, to }]);
   }
 
   /**
    * Updates the refs atomically, and only if each is still at its `from`. Hooks run by default, since Git LFS
    * uploads its files in the pre-push hook.
    */
-  async move(moves: readonly RefMove[], { hooks = true } = {}): Promise<void> {
+  async updateRefs(moves: readonly RefUpdate[], { hooks = true } = {}): Promise<void> {
     const leases = moves.map(({ ref, from }) => `--force-with-lease=${ref}:${from ?? ""}`);
     const flags = ["-q", "--no-follow-tags", ...(moves.length > 1 ? ["--atomic"] : []), ...leases];
     const refspecs = moves.map(({ ref, to }) => `${to ?? ""}:${ref}`);

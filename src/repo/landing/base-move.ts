@@ -6,7 +6,7 @@
 import { lstatSync, readFileSync, readlinkSync, rmSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { errorCode } from "../../system/input-error.ts";
-import { readStored, store } from "../../system/stored.ts";
+import { readStored, writeStored } from "../../system/stored.ts";
 import type { Git } from "../git/git.ts";
 import type { Repository } from "../repository.ts";
 
@@ -45,7 +45,7 @@ export const MAX_MOVE_MS = 10_000;
 const moveFile = ({ records }: Repository): string => join(records, "move.json");
 
 export function recordMove(repository: Repository, move: BaseMove): void {
-  store("move", moveFile(repository), move);
+  writeStored("move", moveFile(repository), move);
 }
 
 export function readUnfinishedMove(repository: Repository): BaseMove | undefined {
@@ -68,15 +68,15 @@ export async function stageBlob(git: Git, { path, mode }: BypassedFile, blob: st
 export async function undoFiles(repository: Repository, move: BaseMove): Promise<void> {
   const { checkout, from, to } = move;
   const git = repository.gitIn(checkout);
-  const paths = (await git.changedBetween(from, to)).filter(
+  const paths = (await git.listChanged(from, to)).filter(
     (path) => !move.spared?.includes(path) && !move.bypassed.some((each) => each.path === path),
   );
   const unstaged = new Set(await git.list(["diff-index", "--cached", "--name-only", "-z", to, "--"]));
-  const old = await repository.blobsAt(from, paths);
+  const old = await repository.readBlobIds(from, paths);
   const written: string[] = [];
   for (const path of paths) if (await wasWrittenBy(git, move, path)) written.push(path);
 
-  await git.onPaths(
+  await git.runOnPaths(
     ["reset", "-q", from],
     paths.filter((path) => !unstaged.has(path)),
   );

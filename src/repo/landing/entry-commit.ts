@@ -1,9 +1,9 @@
 /** Commits an entry to the base on its own, with no work: for a parked task, or a wait that has closed. */
 import { isGreen } from "../../core/check.ts";
 import type { Entry } from "../../core/log/entry.ts";
+import { readBaseTip } from "../context.ts";
 import { testCommit } from "../gate/checks.ts";
-import { Obstacle } from "../obstacle.ts";
-import { baseTip } from "../site.ts";
+import { NeedsHumanError } from "../needs-human-error.ts";
 import type { Setup } from "../worktree/setup.ts";
 import { fastForward } from "./fast-forward.ts";
 import { writeEntry } from "./harness-files.ts";
@@ -18,13 +18,13 @@ const MAX_TRIES = 5;
  * otherwise be a NeedsHumanError as that reason.
  */
 export async function commitEntry(setup: Setup, entry: Entry, message: string): Promise<EntryCommitResult> {
-  const { site } = setup.worktree;
-  if (site.config.remote === null || site.scratch)
-    return site.landings.join(() => putOnBase(setup, entry, message));
+  const { context } = setup.worktree;
+  if (context.config.remote === null || context.scratch)
+    return context.landings.join(() => putOnBase(setup, entry, message));
   // With a remote, the base only follows the remote's. A local commit on it would end up in every task's
   // pushed branch, so the entry is left uncommitted.
-  const { path } = writeEntry(site.repository.root, entry, []);
-  site.notice(
+  const { path } = writeEntry(context.repository.root, entry, []);
+  context.notice(
     `${path} is in your checkout, uncommitted. It counts here, and in other clones once you push it.`,
   );
   return { path };
@@ -32,25 +32,25 @@ export async function commitEntry(setup: Setup, entry: Entry, message: string): 
 
 async function putOnBase(setup: Setup, entry: Entry, message: string): Promise<EntryCommitResult> {
   const { worktree } = setup;
-  const { site } = worktree;
+  const { context } = worktree;
   const isGreenAt = async (commit: string): Promise<boolean> => {
     await worktree.switchTo({ commit });
     return isGreen(await testCommit(setup, commit));
   };
   try {
     for (let tries = 0; tries < MAX_TRIES; tries++) {
-      const tip = await baseTip(site);
+      const tip = await readBaseTip(context);
       await worktree.switchTo({ commit: tip });
       const { path, edits } = await stageHarnessFiles(worktree, tip, entry, []);
       const commit = await worktree.git.commitTree(await worktree.git.run(["write-tree"]), [tip], message);
       if (!(await isGreenAt(commit)) && (await isGreenAt(tip))) return { why: "it would turn the tests red" };
-      if (!(await fastForward(site, tip, commit, edits))) continue;
-      await updateCheckout(site, null, await site.log.all(commit));
+      if (!(await fastForward(context, tip, commit, edits))) continue;
+      await updateCheckout(context, null, await context.log.readAll(commit));
       return { path };
     }
     return { why: "the base kept moving" };
   } catch (error) {
-    if (error instanceof Obstacle) return { why: error.message };
+    if (error instanceof NeedsHumanError) return { why: error.message };
     throw error;
   }
 }

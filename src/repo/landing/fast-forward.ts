@@ -4,12 +4,12 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { listed, oneLine } from "../../core/text.ts";
 import { succeeded, supervise } from "../../system/process/supervise.ts";
-import { findUnfinishedOperation, gitFolderOf, isBeingRebased } from "../git/checkout.ts";
+import { isConfined, type RepoContext } from "../context.ts";
 import { type Git, gitEnvironment } from "../git/git.ts";
+import { findGitFolder, findUnfinishedOperation, isBeingRebased } from "../git/git-folder.ts";
 import { configuredHooksOff } from "../git/settings.ts";
-import { Obstacle } from "../obstacle.ts";
+import { NeedsHumanError } from "../needs-human-error.ts";
 import type { Repository } from "../repository.ts";
-import { isConfined, type Site } from "../site.ts";
 import {
   type BaseMove,
   type BypassedFile,
@@ -18,7 +18,7 @@ import {
   stageBlob,
   undoFiles,
 } from "./base-move.ts";
-import { applyEdits, type Edit } from "./harness-files.ts";
+import { applyEdits, type FileEdit } from "./harness-files.ts";
 
 /** How often to look again at a locked index. Editors run git in the background, and lock it briefly. */
 const LOCK_TRIES = 10;
@@ -33,46 +33,46 @@ const MERGE =
  * changes throw a NeedsHumanError.
  */
 export async function fastForward(
-  site: Site,
+  context: RepoContext,
   from: string,
   to: string,
-  edits: readonly Edit[],
+  edits: readonly FileEdit[],
 ): Promise<boolean> {
-  if (site.moveBase) return site.moveBase(from, to);
-  const { repository, base } = site;
+  if (context.moveBase) return context.moveBase(from, to);
+  const { repository, base } = context;
   const checkout = await repository.findCheckout(base);
-  if ((await repository.tipOf(base)) !== from) return false;
+  if ((await repository.readTip(base)) !== from) return false;
   if (checkout === undefined) {
     if (isBeingRebased(repository.root, base))
-      throw new Obstacle(`You are rebasing ${base}. Finish that, and run again.`);
+      throw new NeedsHumanError(`You are rebasing ${base}. Finish that, and run again.`);
     return (await repository.git.attempt(["update-ref", "-m", "lineage", `refs/heads/${base}`, to, from])).ok;
   }
-  const operation = findUnfinishedOperation(gitFolderOf(checkout));
+  const operation = findUnfinishedOperation(findGitFolder(checkout));
   if (operation)
-    throw new Obstacle(
+    throw new NeedsHumanError(
       `A git ${operation} is unfinished in your checkout of ${base}. Finish it, and run again.`,
     );
 
   const git = repository.gitIn(checkout);
-  const lock = join(gitFolderOf(checkout), "index.lock");
+  const lock = join(findGitFolder(checkout), "index.lock");
   for (let tries = 0; existsSync(lock); tries++) {
     if (tries === LOCK_TRIES)
-      throw new Obstacle(
+      throw new NeedsHumanError(
         `A git command of yours holds ${lock}. Let it end, or delete that file if it has died, and run again.`,
       );
     await sleep(200);
   }
   const move = { checkout, base, from, to };
-  let refusal = await merge(site, { ...move, bypassed: [] }, edits);
+  let refusal = await merge(context, { ...move, bypassed: [] }, edits);
   const bypassed = refusal ? await planBypass(git, from, to, edits) : [];
-  if (bypassed.length > 0) refusal = await merge(site, { ...move, bypassed }, edits);
+  if (bypassed.length > 0) refusal = await merge(context, { ...move, bypassed }, edits);
   if (!refusal) return true;
-  if ((await repository.tipOf(base)) !== from) return false;
+  if ((await repository.readTip(base)) !== from) return false;
 
   const { files, output } = refusal;
   if (files.length === 0)
-    throw new Obstacle(`git could not move ${base} in your checkout: ${oneLine(output, 300)}`);
-  throw new Obstacle(
+    throw new NeedsHumanError(`git could not move ${base} in your checkout: ${oneLine(output, 300)}`);
+  throw new NeedsHumanError(
     `Landing would overwrite your uncommitted ${listed(files)}. Commit or move ${files.length === 1 ? "it" : "them"}, and run again.`,
   );
 }
@@ -82,9 +82,9 @@ export async function fastForward(
  * git's message is returned with the files that it names as being in the way.
  */
 async function merge(
-  { repository, config }: Site,
+  { repository, config }: RepoContext,
   planned: Omit<BaseMove, "began">,
-  edits: readonly Edit[],
+  edits: readonly FileEdit[],
 ): Promise<{ files: string[]; output: string } | undefined> {
   const move = { ...planned, began: Date.now() };
   const git = repository.gitIn(move.checkout);
@@ -102,7 +102,7 @@ async function merge(
   // A failing post-merge hook does not undo the merge.
   const moved = succeeded(exit) || (await git.isAncestor(move.to, "HEAD"));
   const files = exit.stderr.split("\n").flatMap((line) => (line.startsWith("\t") ? [line.trim()] : []));
-  const untouched = files.length > 0 || (await repository.tipOf(move.base)) !== move.from;
+  const untouched = files.length > 0 || (await repository.readTip(move.base)) !== move.from;
   await finishMove(repository, move, moved ? "moved" : untouched ? "refused" : "interrupted", edits);
   return moved ? undefined : { files, output: exit.stderr };
 }
@@ -115,12 +115,12 @@ export async function finishMove(
   repository: Repository,
   move: BaseMove,
   outcome: "moved" | "refused" | "interrupted",
-  edits: readonly Edit[],
+  edits: readonly FileEdit[],
 ): Promise<void> {
   const git = repository.gitIn(move.checkout);
   if (outcome === "interrupted") await undoFiles(repository, move);
   for (const file of move.bypassed.filter(({ path }) => !move.spared?.includes(path))) {
-    const staged = await git.ask(["rev-parse", "-q", "--verify", `:0:${file.path}`]);
+    const staged = await git.runOrNull(["rev-parse", "-q", "--verify", `:0:${file.path}`]);
     if (staged === file.during) await stageBlob(git, file, outcome === "moved" ? file.after : file.before);
     if (outcome === "moved")
       applyEdits(
@@ -140,7 +140,7 @@ async function planBypass(
   git: Git,
   from: string,
   to: string,
-  edits: readonly Edit[],
+  edits: readonly FileEdit[],
 ): Promise<BypassedFile[]> {
   if (edits.length === 0) return [];
   const status = ["status", "--porcelain", "-z", "--no-renames", "--ignored", "--untracked-files=all"];
@@ -151,7 +151,7 @@ async function planBypass(
   for (const edit of edits.filter(({ path }) => dirty.includes(path))) {
     const { path } = edit;
     const readBlobId = (tree: string): Promise<string | null> =>
-      git.ask(["rev-parse", "-q", "--verify", `${tree}:${path}`]);
+      git.runOrNull(["rev-parse", "-q", "--verify", `${tree}:${path}`]);
     const [old, landed, before] = await Promise.all([readBlobId(from), readBlobId(to), readBlobId(":0")]);
     if (landed === null || landed === old) continue;
     const mode = (await git.run(["ls-tree", to, "--", path])).slice(0, 6);

@@ -6,19 +6,19 @@ import { entryText } from "../../core/log/entry-text.ts";
 import { withSummary } from "../../core/log/summary.ts";
 import type { Task } from "../../core/task.ts";
 import { decode, readBytes, replaceFile } from "../../system/text-file.ts";
+import type { RepoContext } from "../context.ts";
 import { oldestFirst } from "../log/work-log.ts";
-import type { Site } from "../site.ts";
 
 /**
  * A change that can be made to any copy of a file, such as the base's or the user's. `apply` gets null for a
  * missing file, and returns null when there is nothing to change.
  */
-export interface Edit {
+export interface FileEdit {
   path: string;
   apply(bytes: Buffer | null): Buffer | null;
 }
 
-export function summaryEdit(path: string, entries: readonly LoggedEntry[]): Edit {
+export function summaryEdit(path: string, entries: readonly LoggedEntry[]): FileEdit {
   return {
     path,
     apply(bytes) {
@@ -29,7 +29,7 @@ export function summaryEdit(path: string, entries: readonly LoggedEntry[]): Edit
 }
 
 /** The edit that ticks a task. Empty for a task that does not come from a backlog file. */
-export function tickEdits({ config }: Pick<Site, "config">, task: Task): Edit[] {
+export function tickEdits({ config }: Pick<RepoContext, "config">, task: Task): FileEdit[] {
   const path = config.backlog;
   return path === null || task.source !== "backlog"
     ? []
@@ -37,7 +37,7 @@ export function tickEdits({ config }: Pick<Site, "config">, task: Task): Edit[] 
 }
 
 /** Returns the paths that it changed. */
-export function applyEdits(checkout: string, edits: readonly Edit[]): string[] {
+export function applyEdits(checkout: string, edits: readonly FileEdit[]): string[] {
   return edits.flatMap((edit) => {
     const before = readBytes(join(checkout, edit.path), edit.path);
     const after = edit.apply(before);

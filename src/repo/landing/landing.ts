@@ -2,23 +2,23 @@
 import { type Check, describeCheck, isGreen } from "../../core/check.ts";
 import type { Landing } from "../../core/events.ts";
 import { judgeKeeps } from "../../core/gate/judge.ts";
-import { matcherOf } from "../../core/gate/paths.ts";
+import { pathMatcherOf } from "../../core/gate/paths.ts";
 import { type Entry, entryPath, LINEAGE_FOLDER, type LoggedEntry } from "../../core/log/entry.ts";
 import type { StandingKeep } from "../../core/log/standing.ts";
 import type { Decision } from "../../core/report.ts";
 import type { Task, Work } from "../../core/task.ts";
+import { type RepoContext, readBaseTip } from "../context.ts";
 import { readChanges } from "../gate/changes.ts";
 import { testCommit } from "../gate/checks.ts";
 import { commitThroughHooks } from "../git/hooks.ts";
-import { Obstacle } from "../obstacle.ts";
+import { NeedsHumanError } from "../needs-human-error.ts";
 import { TASK_TRAILER } from "../repository.ts";
-import { baseTip, type Site } from "../site.ts";
 import type { Setup } from "../worktree/setup.ts";
 import { ensureSafePath } from "../worktree/untrusted.ts";
 import type { Worktree } from "../worktree/worktree.ts";
 import { fastForward } from "./fast-forward.ts";
-import { applyEdits, type Edit, summaryEdit, tickEdits, writeEntry } from "./harness-files.ts";
-import { dropUnrecordedConflict, forkPoint, rebaseOnto } from "./rebase.ts";
+import { applyEdits, type FileEdit, summaryEdit, tickEdits, writeEntry } from "./harness-files.ts";
+import { dropUnrecordedConflict, findForkPoint, rebaseOnto } from "./rebase.ts";
 
 export interface LandingRequest {
   task: Task;
@@ -46,11 +46,11 @@ export function withTrailer(message: string, task: Task): string {
  */
 export async function land(setup: Setup, request: LandingRequest): Promise<Landing> {
   const { worktree } = setup;
-  const { site } = worktree;
+  const { context } = worktree;
   const { branch, task } = request;
-  const tip = await baseTip(site);
+  const tip = await readBaseTip(context);
   if (request.known) await dropUnrecordedConflict(worktree, branch, request.known.commit);
-  const from = await forkPoint(site.repository, branch, tip, request.known?.base);
+  const from = await findForkPoint(context.repository, branch, tip, request.known?.base);
   const { work, conflicts } = await rebaseOnto(worktree, branch, from, tip);
   // The new base may need other dependencies. A failure of set-up here is reported by the test below.
   if (from !== tip) await setup.run({ switched: true });
@@ -66,7 +66,7 @@ export async function land(setup: Setup, request: LandingRequest): Promise<Landi
       worktree,
       tip,
       await request.entryFor(work),
-      tickEdits(site, task),
+      tickEdits(context, task),
       { summary: !request.propose },
     );
     const refusal = await commitAndRetry(worktree, message, [path, ...edits.map((edit) => edit.path)]);
@@ -81,15 +81,15 @@ export async function land(setup: Setup, request: LandingRequest): Promise<Landi
           cause: "the repository's git hooks refused the commit",
           output: workRefusal.output,
         };
-      throw harnessFilesError(site, "The repository's git hooks refuse", refusal);
+      throw harnessFilesError(context, "The repository's git hooks refuse", refusal);
     }
 
-    const commit = await worktree.head();
+    const commit = await worktree.readHead();
     const check =
       work.tree === request.trustedTree ? null : await testCommit(setup, commit, "commit-and-strays");
     if (check && !isGreen(check)) return await diagnoseFailedTests(setup, work, check);
     if (request.propose) return { kind: "proposed", work, commit, entry: path, check };
-    landed = await fastForward(site, tip, commit, edits);
+    landed = await fastForward(context, tip, commit, edits);
     return landed ? { kind: "landed", commit, entry: path, check } : { kind: "overtaken", work };
   } finally {
     if (!landed) {
@@ -104,7 +104,7 @@ async function findBrokenKeeps(
   work: Work,
   { keeps, decisions }: LandingRequest,
 ): Promise<string> {
-  if (!work.files.some(matcherOf(keeps.flatMap(({ paths }) => paths)))) return "";
+  if (!work.files.some(pathMatcherOf(keeps.flatMap(({ paths }) => paths)))) return "";
   const problems = judgeKeeps(await readChanges(worktree, work.base), keeps, decisions);
   return problems.map(({ text }) => text).join("\n");
 }
@@ -123,31 +123,36 @@ export async function stageHarnessFiles(
   worktree: Worktree,
   tip: string,
   entry: Entry,
-  ticks: readonly Edit[],
+  ticks: readonly FileEdit[],
   { summary = true } = {},
-): Promise<{ path: string; edits: Edit[] }> {
-  const { site } = worktree;
-  for (const own of [entryPath(entry), ...site.config.harnessFiles]) ensureSafePath(worktree.path, own);
-  const { path, entries } = writeEntry(worktree.path, entry, await site.log.committed(tip));
+): Promise<{ path: string; edits: FileEdit[] }> {
+  const { context } = worktree;
+  for (const own of [entryPath(entry), ...context.config.harnessFiles]) ensureSafePath(worktree.path, own);
+  const { path, entries } = writeEntry(worktree.path, entry, await context.log.readCommitted(tip));
   const inRepository = ticks.filter(
-    (edit) => site.config.harnessFiles.includes(edit.path) && !worktree.isMade(edit.path),
+    (edit) => context.config.harnessFiles.includes(edit.path) && !worktree.isSetupFile(edit.path),
   );
-  const skipNotes = !summary || (await areNotesIgnored(site));
-  const edits = [...inRepository, ...(skipNotes ? [] : [summaryEdit(site.config.notes, entries)])];
+  const skipNotes = !summary || (await areNotesIgnored(context));
+  const edits = [...inRepository, ...(skipNotes ? [] : [summaryEdit(context.config.notes, entries)])];
   const changed = applyEdits(worktree.path, edits);
   await worktree.add(["--force"], [path, ...changed]);
   return { path, edits: edits.filter((edit) => changed.includes(edit.path)) };
 }
 
-export async function isIgnored({ repository }: Pick<Site, "repository">, path: string): Promise<boolean> {
+export async function isIgnored(
+  { repository }: Pick<RepoContext, "repository">,
+  path: string,
+): Promise<boolean> {
   // check-ignore rejects --literal-pathspecs, and `hooks: true` is the way to leave that flag out.
   return (await repository.git.attempt(["check-ignore", "-q", "--", path], { hooks: true })).ok;
 }
 
 /** Whether git ignores the notes file. If the base tracks it, it is not ignored, whatever .gitignore says. */
-async function areNotesIgnored(site: Site): Promise<boolean> {
-  const { notes } = site.config;
-  return !(await site.repository.fileAt(`refs/heads/${site.base}`, notes)) && isIgnored(site, notes);
+async function areNotesIgnored(context: RepoContext): Promise<boolean> {
+  const { notes } = context.config;
+  return (
+    !(await context.repository.readFile(`refs/heads/${context.base}`, notes)) && isIgnored(context, notes)
+  );
 }
 
 /**
@@ -174,7 +179,8 @@ async function commitAndRetry(
 async function diagnoseFailedTests(setup: Setup, work: Work, red: Check): Promise<Landing> {
   await setup.worktree.switchTo({ commit: work.commit });
   const check = await testCommit(setup, work.commit);
-  if (isGreen(check)) throw harnessFilesError(setup.worktree.site, `\`${red.command}\` fails on`, red.output);
+  if (isGreen(check))
+    throw harnessFilesError(setup.worktree.context, `\`${red.command}\` fails on`, red.output);
   return { kind: "red", work, cause: describeCheck(check), output: check.output };
 }
 
@@ -182,9 +188,9 @@ async function diagnoseFailedTests(setup: Setup, work: Work, red: Check): Promis
  * The error for a hook or a test that rejects Lineage's own files. No agent could fix that, and every task
  * would hit it, so it pauses the run.
  */
-function harnessFilesError({ config }: Site, what: string, output: string): Obstacle {
+function harnessFilesError({ config }: RepoContext, what: string, output: string): NeedsHumanError {
   const files = [`${LINEAGE_FOLDER}/`, config.notes, ...(config.backlog ? [config.backlog] : [])].join(", ");
-  return new Obstacle(
+  return new NeedsHumanError(
     `${what} Lineage's own files (${files}), while the work alone passes. Exclude those files from the linter or test, commit that, and run again.\n${output.slice(-600)}`.trim(),
     { pausesRun: true },
   );
@@ -195,17 +201,17 @@ function harnessFilesError({ config }: Site, what: string, output: string): Obst
  * that only their copy of the backlog has, and the summary in an ignored notes file. Safe to repeat.
  */
 export async function updateCheckout(
-  site: Site,
+  context: RepoContext,
   task: Task | null,
   entries: readonly LoggedEntry[],
 ): Promise<void> {
-  if (site.scratch || site.moveBase) return;
-  const { repository, config } = site;
-  const ticks = task ? tickEdits(site, task) : [];
+  if (context.scratch || context.moveBase) return;
+  const { repository, config } = context;
+  const ticks = task ? tickEdits(context, task) : [];
   // If the user is on another branch, editing a tracked file would stop them from switching back to the base.
-  const onBase = (await repository.git.readBranch()) === site.base;
-  const isUntracked = async ({ path }: Edit): Promise<boolean> =>
-    !(await repository.git.ask(["ls-files", "--", path]));
+  const onBase = (await repository.git.readBranch()) === context.base;
+  const isUntracked = async ({ path }: FileEdit): Promise<boolean> =>
+    !(await repository.git.runOrNull(["ls-files", "--", path]));
   for (const edit of ticks) if (onBase || (await isUntracked(edit))) applyEdits(repository.root, [edit]);
-  if (await areNotesIgnored(site)) applyEdits(repository.root, [summaryEdit(config.notes, entries)]);
+  if (await areNotesIgnored(context)) applyEdits(repository.root, [summaryEdit(config.notes, entries)]);
 }

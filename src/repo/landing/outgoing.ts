@@ -1,7 +1,7 @@
 /** Keeps secrets and huge files from being pushed, since an agent can commit before a gate sees its work. */
 import { hazardsIn } from "../../core/gate/judge.ts";
+import { type RepoContext, readBaseTip } from "../context.ts";
 import { readTrackedChanges } from "../gate/changes.ts";
-import { baseTip, type Site } from "../site.ts";
 
 /**
  * Returns the commit that is safe to push for `branch`, which is at `tip`. Only commits that the remote lacks
@@ -10,20 +10,20 @@ import { baseTip, type Site } from "../site.ts";
  * Returns null while the files at the tip hold a secret, a huge file or a link out of the repository. If only
  * an earlier commit does, the unpushed commits are squashed into one, and the branch is moved to it.
  */
-export async function fitToPush(
-  site: Site,
+export async function prepareToPush(
+  context: RepoContext,
   branch: string,
   tip: string,
   pushed: string | null,
 ): Promise<string | null> {
-  const { repository, config, secrets } = site;
+  const { repository, config, secrets } = context;
   const { git } = repository;
   const addsHazard = async (from: string | null, to: string): Promise<boolean> => {
     const changes = await readTrackedChanges(git, from ?? (await git.run(["mktree"])), secrets, to);
     return hazardsIn(changes, config.exempt).length > 0;
   };
 
-  const base = await baseTip(site);
+  const base = await readBaseTip(context);
   const published = pushed ? [base, pushed] : [base];
   const rows = await git.run(["rev-list", "--parents", tip, "--not", ...published, "--"]);
   const commits = rows.split("\n").flatMap((row) => (row ? [row.split(" ")] : []));

@@ -3,22 +3,22 @@
  * on, and the proposal's single commit while that waits to be merged.
  */
 import type { Proposal } from "../../core/events.ts";
-import type { Whereabouts } from "../../core/proposal/proposal.ts";
+import type { ProposalBranchState } from "../../core/proposal/proposal.ts";
+import { readBaseTip } from "../context.ts";
 import type { Repository } from "../repository.ts";
-import { baseTip } from "../site.ts";
 import type { Worktree } from "../worktree/worktree.ts";
-import { forkPoint } from "./rebase.ts";
+import { findForkPoint } from "./rebase.ts";
 
 /**
  * What the local branch holds. `proposals` are all that the journey has made. Release the run's worktrees
  * first: a branch that is checked out anywhere is taken to be in a person's hands.
  */
-export async function localState(
+export async function readLocalBranchState(
   repository: Repository,
   branch: string,
   proposals: readonly Proposal[],
-): Promise<Whereabouts["local"]> {
-  const tip = await repository.tipOf(branch);
+): Promise<ProposalBranchState["local"]> {
+  const tip = await repository.readTip(branch);
   if (tip === null) return "gone";
   if (await repository.findCheckout(branch)) return "taken";
   if (proposals.some(({ commit }) => commit === tip)) return "proposal";
@@ -37,18 +37,23 @@ export async function isOwnPush(
 }
 
 /** Adds a commit that removes a proposal's entry and tick from the checked-out branch, so work can go on. */
-export async function withdraw(
+export async function withdrawProposal(
   worktree: Worktree,
   branch: string,
   proposals: readonly Proposal[],
 ): Promise<void> {
-  const { site, git } = worktree;
-  const { repository, config } = site;
+  const { context, git } = worktree;
+  const { repository, config } = context;
   const entries = await listEntriesAt(repository, `refs/heads/${branch}`, proposals);
   if (entries.length === 0) return;
-  const base = await forkPoint(repository, branch, await baseTip(site), proposals.at(-1)?.work.base);
+  const base = await findForkPoint(
+    repository,
+    branch,
+    await readBaseTip(context),
+    proposals.at(-1)?.work.base,
+  );
   const backlog = config.harnessFiles.filter((path) => path === config.backlog);
-  await git.onPaths(["reset", "-q", base], [...entries, ...backlog]);
+  await git.runOnPaths(["reset", "-q", base], [...entries, ...backlog]);
   const tree = await git.run(["write-tree"]);
   // Put the entry back in the index. Otherwise it would be untracked, and the checkout below would not delete
   // it.
@@ -65,7 +70,7 @@ async function listEntriesAt(
   proposals: readonly Proposal[],
 ): Promise<string[]> {
   return Object.keys(
-    await repository.blobsAt(
+    await repository.readBlobIds(
       commit,
       proposals.map(({ entry }) => entry),
     ),

@@ -16,7 +16,7 @@ export async function dropUnrecordedConflict(
   branch: string,
   recorded: string,
 ): Promise<void> {
-  const { commit, parents, message } = await worktree.site.repository.partsOf(`refs/heads/${branch}`);
+  const { commit, parents, message } = await worktree.context.repository.readCommit(`refs/heads/${branch}`);
   const [before] = parents;
   if (commit !== recorded && before && message.trim() === CONFLICT_MESSAGE)
     await worktree.switchTo({ branch, commit: before });
@@ -27,7 +27,7 @@ export async function dropUnrecordedConflict(
  * branch has since merged a newer one. The merge base alone will not do. After the base is rewritten it is
  * too old, and the commits that were dropped from the base would count as the task's work.
  */
-export async function forkPoint(
+export async function findForkPoint(
   repository: Repository,
   branch: string,
   tip: string,
@@ -55,11 +55,11 @@ export async function rebaseOnto(
   { keepConflicts = true } = {},
 ): Promise<{ work: Work; conflicts: string[] }> {
   const { git } = worktree;
-  const before = await worktree.site.repository.readWork(`refs/heads/${branch}`, from);
+  const before = await worktree.context.repository.readWork(`refs/heads/${branch}`, from);
   if (from === tip) return { work: before, conflicts: [] };
   if (before.commit === from) {
     await worktree.switchTo({ branch, commit: tip });
-    return { work: await worktree.workSince(tip), conflicts: [] };
+    return { work: await worktree.readWorkSince(tip), conflicts: [] };
   }
 
   const squashed = await git.commitTree(before.tree, [from], "the task's work", { temporary: true });
@@ -78,5 +78,5 @@ export async function rebaseOnto(
     branch,
     commit: await git.commitTree(await git.run(["write-tree"]), [before.commit, tip], message),
   });
-  return { work: await worktree.workSince(tip), conflicts };
+  return { work: await worktree.readWorkSince(tip), conflicts };
 }

@@ -8,9 +8,9 @@ import { tasksIfReadable, withTick } from "../../backlog/backlog.ts";
 import type { Task } from "../../core/task.ts";
 import { packageFile } from "../../system/package-file.ts";
 import { readText } from "../../system/text-file.ts";
+import { type RepoContext, readBaseTip } from "../context.ts";
 import { Git } from "../git/git.ts";
-import { baseTip, type Site } from "../site.ts";
-import type { Edit } from "./harness-files.ts";
+import type { FileEdit } from "./harness-files.ts";
 
 const DRIVER = "lineage-ticks";
 
@@ -27,10 +27,14 @@ function withTicks(bytes: Buffer, tasks: readonly Task[]): Buffer {
  * If the backlog differs between two commits only by ticks, returns an edit that makes the same ticks in any
  * copy, such as the user's uncommitted one. Otherwise returns none.
  */
-export async function ticksBetween({ repository, config }: Site, from: string, to: string): Promise<Edit[]> {
+export async function readTickEdits(
+  { repository, config }: RepoContext,
+  from: string,
+  to: string,
+): Promise<FileEdit[]> {
   const path = config.backlog;
   if (path === null) return [];
-  const [before, after] = await Promise.all([repository.fileAt(from, path), repository.fileAt(to, path)]);
+  const [before, after] = await Promise.all([repository.readFile(from, path), repository.readFile(to, path)]);
   const tasks = newlyDone(before, after);
   return before && after?.equals(withTicks(before, tasks))
     ? [{ path, apply: (bytes) => bytes && withTicks(bytes, tasks) }]
@@ -65,17 +69,19 @@ export function ticksCollide(backlog: Buffer, ids: ReadonlySet<string | undefine
  * nothing if the user has set their own `merge` attribute on the backlog. Only files under `.git` are
  * changed.
  */
-export async function useTickMerge(site: Site): Promise<void> {
-  const { repository, config, log, notice } = site;
+export async function ensureTickMergeDriver(context: RepoContext): Promise<void> {
+  const { repository, config, log, notice } = context;
   const { git, gitFolder } = repository;
   const { backlog } = config;
   if (backlog === null || !config.harnessFiles.includes(backlog)) return;
   const driver = (await git.list(["check-attr", "-z", "merge", "--", backlog])).at(-1);
   if (driver !== DRIVER) {
     if (driver !== "unspecified") return;
-    const tip = await baseTip(site);
-    const waiting = new Set((await log.proposed(tip, await log.all(tip))).map(({ task }) => task?.id));
-    const bytes = waiting.size > 1 && (await repository.fileAt(tip, backlog));
+    const tip = await readBaseTip(context);
+    const waiting = new Set(
+      (await log.readProposed(tip, await log.readAll(tip))).map(({ task }) => task?.id),
+    );
+    const bytes = waiting.size > 1 && (await repository.readFile(tip, backlog));
     if (!bytes || !ticksCollide(bytes, waiting)) return;
   }
 

@@ -1,13 +1,13 @@
 /** Measures drift: what has changed in the user's checkout since an entry of the work log was written. */
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { matcherOf } from "../../core/gate/paths.ts";
+import { pathMatcherOf } from "../../core/gate/paths.ts";
 import { itemId } from "../../core/log/claims.ts";
 import { LINEAGE_FOLDER, type LoggedEntry } from "../../core/log/entry.ts";
 import type { StandingKeep } from "../../core/log/standing.ts";
 import { listed } from "../../core/text.ts";
+import type { ProjectConfig, RepoContext } from "../context.ts";
 import type { Repository } from "../repository.ts";
-import type { Project, Site } from "../site.ts";
 
 export interface Drift {
   /** The commit that drift is measured from. Null when the repository has no commit. */
@@ -19,20 +19,20 @@ export interface Drift {
   caveat: string | null;
 }
 
-type DriftContext = Pick<Site, "repository"> & { config: Pick<Project, "backlog" | "notes"> };
+type DriftContext = Pick<RepoContext, "repository"> & { config: Pick<ProjectConfig, "backlog" | "notes"> };
 
 /** Whether the path is the project's own work, and not the backlog, the notes file or `.lineage/`. */
-export function isWork({ backlog, notes }: DriftContext["config"], path: string): boolean {
+export function isWorkFile({ backlog, notes }: DriftContext["config"], path: string): boolean {
   return path !== backlog && path !== notes && !path.startsWith(`${LINEAGE_FOLDER}/`);
 }
 
-export async function uncommittedFiles({ git }: Repository): Promise<string[]> {
+export async function listUncommittedFiles({ git }: Repository): Promise<string[]> {
   const rows = await git.list(["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"]);
   return rows.map((row) => row.slice(3));
 }
 
 /** Maps each path to the blob id that its file would have if committed now. Missing files are left out. */
-export async function blobsInCheckout(
+export async function hashCheckoutFiles(
   { git, root }: Repository,
   paths: readonly string[],
 ): Promise<Record<string, string>> {
@@ -53,9 +53,9 @@ export async function blobsInCheckout(
  * The drift since an entry. It is measured from the commit that added the entry's file, since the commit that
  * the entry tested may be gone after a squash, or absent from another clone.
  */
-export async function driftSince(checkout: DriftContext, entry: LoggedEntry): Promise<Drift> {
+export async function measureDriftSince(checkout: DriftContext, entry: LoggedEntry): Promise<Drift> {
   const { repository } = checkout;
-  const added = await repository.git.ask([
+  const added = await repository.git.runOrNull([
     "log",
     "-1",
     "--format=%H",
@@ -66,8 +66,8 @@ export async function driftSince(checkout: DriftContext, entry: LoggedEntry): Pr
     "--",
     entry.path,
   ]);
-  const tested = added ? null : await repository.commitOf(entry.checks[0]?.commit || "HEAD");
-  const drift = await driftFrom(checkout, added || tested || (await repository.commitOf("HEAD")));
+  const tested = added ? null : await repository.resolveCommit(entry.checks[0]?.commit || "HEAD");
+  const drift = await measureDriftFrom(checkout, added || tested || (await repository.resolveCommit("HEAD")));
   // Where the entry recorded a file's blob id, that decides, whatever the commits say. So a file that was
   // uncommitted at the time has not drifted while its content is the same, and a later edit has drifted even
   // if it was squashed into the entry's own commit.
@@ -79,9 +79,10 @@ export async function driftSince(checkout: DriftContext, entry: LoggedEntry): Pr
   const suspects = [
     ...new Set([...drift.files, ...beside.files, ...(byHand ? Object.keys(entry.blobs) : [])]),
   ];
-  const now = await blobsInCheckout(repository, suspects.filter(recorded));
+  const now = await hashCheckoutFiles(repository, suspects.filter(recorded));
   const files = suspects.filter(
-    (path) => isWork(checkout.config, path) && (!recorded(path) || (now[path] ?? "") !== entry.blobs[path]),
+    (path) =>
+      isWorkFile(checkout.config, path) && (!recorded(path) || (now[path] ?? "") !== entry.blobs[path]),
   );
   return { ...drift, files: files.toSorted(), caveat: drift.caveat ?? beside.caveat };
 }
@@ -107,7 +108,7 @@ async function findWorkCommittedWith(
     added,
     "--",
   ]);
-  const files = changed.filter((path) => isWork(config, path) && !Object.hasOwn(blobs, path));
+  const files = changed.filter((path) => isWorkFile(config, path) && !Object.hasOwn(blobs, path));
   if (files.length === 0 || !/^[0-9a-f]+$/.test(tested)) return { files: [], caveat: null };
   if (await git.isAncestor(tested, added)) return { files, caveat: null };
   return {
@@ -117,17 +118,17 @@ async function findWorkCommittedWith(
 }
 
 /** Returns a `measureDriftSince` that measures each entry only once. */
-export function driftsIn(checkout: DriftContext): (entry: LoggedEntry) => Promise<Drift> {
+export function createDriftCache(checkout: DriftContext): (entry: LoggedEntry) => Promise<Drift> {
   const drifts = new Map<LoggedEntry, Promise<Drift>>();
   return (entry) => {
-    const drift = drifts.get(entry) ?? driftSince(checkout, entry);
+    const drift = drifts.get(entry) ?? measureDriftSince(checkout, entry);
     drifts.set(entry, drift);
     return drift;
   };
 }
 
 /** Lists a keep's files that have changed since an entry last stated it, and those that are deleted. */
-export async function keptDrift(
+export async function measureKeepDrift(
   { root }: Repository,
   entries: readonly LoggedEntry[],
   { id, paths }: StandingKeep,
@@ -138,7 +139,7 @@ export async function keptDrift(
     .slice(closed + 1)
     .filter(({ report }) => report.keep.some(({ what }) => itemId("keep", what) === id));
   const keptSince = async (entry: LoggedEntry | undefined): Promise<string[]> =>
-    entry && paths.length > 0 ? (await since(entry)).files.filter(matcherOf(paths)) : [];
+    entry && paths.length > 0 ? (await since(entry)).files.filter(pathMatcherOf(paths)) : [];
   const changed = await keptSince(keepers.at(-1));
   // Deletions count from the first entry that stated the keep, so that restating it does not hide one.
   const suspects = new Set([...changed, ...(await keptSince(keepers[0]))]);
@@ -146,31 +147,32 @@ export async function keptDrift(
 }
 
 /** Tracked and untracked files, less the ignored ones. A tracked file may be missing from the disk. */
-export async function filesInCheckout({ git }: Repository): Promise<string[]> {
+export async function listCheckoutFiles({ git }: Repository): Promise<string[]> {
   return [...new Set(await git.list(["ls-files", "-z", "--cached", "--others", "--exclude-standard"]))];
 }
 
-export async function driftFrom({ repository, config }: DriftContext, from: string | null): Promise<Drift> {
+export async function measureDriftFrom(
+  { repository, config }: DriftContext,
+  from: string | null,
+): Promise<Drift> {
   const { git } = repository;
-  const uncommitted = await uncommittedFiles(repository);
+  const uncommitted = await listUncommittedFiles(repository);
   if (from === null)
-    return { from, commits: [], files: uncommitted.filter((path) => isWork(config, path)), caveat: null };
+    return { from, commits: [], files: uncommitted.filter((path) => isWorkFile(config, path)), caveat: null };
   const tracked = await git.list(["diff", "--name-only", "-z", "--no-renames", "--no-relative", from, "--"]);
-  const files = [...new Set([...tracked, ...uncommitted])].filter((path) => isWork(config, path)).toSorted();
+  const files = [...new Set([...tracked, ...uncommitted])]
+    .filter((path) => isWorkFile(config, path))
+    .toSorted();
   return {
     from,
-    commits: await commitsBetween(repository, from, "HEAD"),
+    commits: await listCommits(repository, from, "HEAD"),
     files,
     caveat: await findShallowCaveat(repository, from),
   };
 }
 
 /** Newest first. */
-export async function commitsBetween(
-  { git }: Repository,
-  from: string,
-  to: string,
-): Promise<Drift["commits"]> {
+export async function listCommits({ git }: Repository, from: string, to: string): Promise<Drift["commits"]> {
   const log = await git.list(["log", "-z", "--no-show-signature", "--format=%H %s", `${from}..${to}`, "--"]);
   return log.map((row) => ({
     sha: row.slice(0, row.indexOf(" ")),
@@ -180,7 +182,10 @@ export async function commitsBetween(
 
 /** In a shallow clone, the oldest commit seems to have added every file. */
 async function findShallowCaveat({ git, gitFolder }: Repository, from: string): Promise<string | null> {
-  if (!existsSync(join(gitFolder, "shallow")) || (await git.ask(["rev-parse", "-q", "--verify", `${from}^`])))
+  if (
+    !existsSync(join(gitFolder, "shallow")) ||
+    (await git.runOrNull(["rev-parse", "-q", "--verify", `${from}^`]))
+  )
     return null;
   return `This is a shallow clone, so what changed before commit ${from.slice(0, 7)} cannot be known. Run \`git fetch --unshallow\` to see it.`;
 }

@@ -1,11 +1,11 @@
 /** Reads the work log's entries from a commit, the user's checkout, and unmerged tasks' branches. */
 import { join } from "node:path";
 import { LOG_FOLDER, type LoggedEntry } from "../../core/log/entry.ts";
-import { type Damage, parseEntry } from "../../core/log/entry-schema.ts";
-import { keepsOf, stillProposed } from "../../core/proposal/proposal.ts";
+import { type EntryDamage, parseEntry } from "../../core/log/entry-schema.ts";
+import { proposedKeepsOf, stillProposed } from "../../core/proposal/proposal.ts";
 import { branchOf } from "../../core/task.ts";
 import { InputError } from "../../system/input-error.ts";
-import { namesIn } from "../../system/paths.ts";
+import { listFolder } from "../../system/paths.ts";
 import { decode, readText } from "../../system/text-file.ts";
 import type { Repository } from "../repository.ts";
 
@@ -18,7 +18,7 @@ export function oldestFirst(entries: readonly LoggedEntry[]): LoggedEntry[] {
 
 export class WorkLog {
   readonly #repository: Repository;
-  readonly #onDamage: (damage: Damage) => void;
+  readonly #onDamage: (damage: EntryDamage) => void;
   readonly #proposedEntries: ProposedEntries | null;
   /** Parsed entries by blob id. Null for a file that could not be read. */
   readonly #parsed = new Map<string, LoggedEntry | null>();
@@ -29,14 +29,14 @@ export class WorkLog {
    * `onDamage` is called once for each damaged entry, and the others are still read. An entry in a newer
    * format throws an InputError. `proposes` says that finished tasks wait on branches, so those are read too.
    */
-  constructor(repository: Repository, onDamage: (damage: Damage) => void, { proposes = false } = {}) {
+  constructor(repository: Repository, onDamage: (damage: EntryDamage) => void, { proposes = false } = {}) {
     this.#proposedEntries = proposes ? new ProposedEntries(repository) : null;
     this.#repository = repository;
     this.#onDamage = onDamage;
   }
 
   /** The entries that a commit has, oldest first. */
-  async committed(commit: string): Promise<LoggedEntry[]> {
+  async readCommitted(commit: string): Promise<LoggedEntry[]> {
     if (this.#last?.commit === commit) return this.#last.entries;
     const { objects } = this.#repository;
     const files = (await objects.listFiles(commit, LOG_FOLDER))
@@ -59,23 +59,23 @@ export class WorkLog {
    * The commit's entries, plus any others in the user's checkout, since a handoff counts before it is
    * committed. The keeps of unmerged proposals are included.
    */
-  async all(commit: string | null): Promise<LoggedEntry[]> {
-    const committed = commit === null ? [] : await this.committed(commit);
+  async readAll(commit: string | null): Promise<LoggedEntry[]> {
+    const committed = commit === null ? [] : await this.readCommitted(commit);
     const known =
       commit !== null && this.#last?.commit === commit
         ? this.#last.paths
         : new Set(committed.map(({ path }) => path));
-    const more = this.inCheckout((path) => !known.has(path));
+    const more = this.readCheckout((path) => !known.has(path));
     return this.#addProposedKeeps(commit, more.length > 0 ? oldestFirst([...committed, ...more]) : committed);
   }
 
   /** The entries of proposals that are not yet merged into `commit`. `entries` is the log at that commit. */
-  async proposed(commit: string | null, entries: readonly LoggedEntry[]): Promise<LoggedEntry[]> {
+  async readProposed(commit: string | null, entries: readonly LoggedEntry[]): Promise<LoggedEntry[]> {
     return commit === null ? [] : ((await this.#proposedEntries?.readUnmerged(commit, entries)) ?? []);
   }
 
   async #addProposedKeeps(commit: string | null, entries: LoggedEntry[]): Promise<LoggedEntry[]> {
-    const keeps = (await this.proposed(commit, entries)).flatMap(keepsOf);
+    const keeps = (await this.readProposed(commit, entries)).flatMap(proposedKeepsOf);
     return keeps.length > 0 ? oldestFirst([...entries, ...keeps]) : entries;
   }
 
@@ -84,30 +84,30 @@ export class WorkLog {
    * is reported at once. An entry that was deleted or broken there is read from HEAD, so its keeps still
    * hold.
    */
-  async current(): Promise<LoggedEntry[]> {
-    const head = this.#proposedEntries && (await this.#repository.commitOf("HEAD"));
+  async readCurrent(): Promise<LoggedEntry[]> {
+    const head = this.#proposedEntries && (await this.#repository.resolveCommit("HEAD"));
     return this.#addProposedKeeps(head, await this.#readCheckoutOrHead());
   }
 
   async #readCheckoutOrHead(): Promise<LoggedEntry[]> {
-    const entries = this.inCheckout();
+    const entries = this.readCheckout();
     const diff = ["diff", "--name-only", "-z", "--no-renames", "--diff-filter=DM", "HEAD", "--", LOG_FOLDER];
     const read = new Set(entries.map(({ path }) => path));
-    const lost = (await this.#repository.git.ask(diff))
+    const lost = (await this.#repository.git.runOrNull(diff))
       ?.split("\0")
       .filter((path) => path && !read.has(path));
-    const head = lost?.length ? await this.#repository.commitOf("HEAD") : null;
+    const head = lost?.length ? await this.#repository.resolveCommit("HEAD") : null;
     if (!head) return entries;
-    const restored = (await this.committed(head)).filter(({ path }) => lost?.includes(path));
+    const restored = (await this.readCommitted(head)).filter(({ path }) => lost?.includes(path));
     for (const { path } of restored)
       this.#report({ path, line: 1, cause: "it was deleted, and is read as it was committed" });
     return oldestFirst([...entries, ...restored]);
   }
 
   /** The entries as the user's checkout has them, oldest first. */
-  inCheckout(wanted: (path: string) => boolean = () => true): LoggedEntry[] {
+  readCheckout(wanted: (path: string) => boolean = () => true): LoggedEntry[] {
     const { root } = this.#repository;
-    const entries = namesIn(join(root, LOG_FOLDER))
+    const entries = listFolder(join(root, LOG_FOLDER))
       .map((name) => `${LOG_FOLDER}/${name}`)
       .filter((path) => path.endsWith(".md") && wanted(path))
       .flatMap((path) => {
@@ -131,7 +131,7 @@ export class WorkLog {
     return entry ?? null;
   }
 
-  #report(damage: Damage): void {
+  #report(damage: EntryDamage): void {
     if (!this.#reported.has(damage.path)) this.#onDamage(damage);
     this.#reported.add(damage.path);
   }

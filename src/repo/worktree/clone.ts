@@ -17,13 +17,13 @@ import {
   utimesSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import { namesIn } from "../../system/paths.ts";
-import { clearOperation } from "../git/checkout.ts";
+import { listFolder } from "../../system/paths.ts";
+import { clearOperation } from "../git/git-folder.ts";
 import {
   ensureSafePath,
+  ensureVacantPath,
   findRegularFile,
-  makeRoom,
-  readPlain,
+  readRegularFile,
   removeTree,
   writeRegularFile,
 } from "./untrusted.ts";
@@ -54,7 +54,8 @@ const SETUP_EXCLUDES = /\n# Made by set-up\n.*?\n# End\n/s;
 const COMMIT_ID = /^[0-9a-f]{40,64}$/;
 
 function moveModules(from: string, to: string): void {
-  if (namesIn(from).includes("modules")) renameSync(join(from, "modules"), makeRoom(to, "modules"));
+  if (listFolder(from).includes("modules"))
+    renameSync(join(from, "modules"), ensureVacantPath(to, "modules"));
 }
 
 export class Clone {
@@ -77,7 +78,7 @@ export class Clone {
   }
 
   read(name: string): string | undefined {
-    return readPlain(this.#worktree, `.git/${name}`);
+    return readRegularFile(this.#worktree, `.git/${name}`);
   }
 
   /**
@@ -86,8 +87,8 @@ export class Clone {
    * worktree.
    */
   recreate(template: CloneTemplate, kept?: string): void {
-    if (!this.exists()) mkdirSync(makeRoom(this.#worktree, ".git"));
-    for (const name of namesIn(this.folder).filter((each) => each !== "modules"))
+    if (!this.exists()) mkdirSync(ensureVacantPath(this.#worktree, ".git"));
+    for (const name of listFolder(this.folder).filter((each) => each !== "modules"))
       removeTree(join(this.folder, name));
     if (kept) {
       moveModules(this.folder, kept);
@@ -113,7 +114,7 @@ export class Clone {
   /** Whether anything has been committed or stashed in it. */
   hasObjects(): boolean {
     const objects = join(this.folder, "objects");
-    return namesIn(objects).some((name) => name !== "info" && namesIn(join(objects, name)).length > 0);
+    return listFolder(objects).some((name) => name !== "info" && listFolder(join(objects, name)).length > 0);
   }
 
   /** Moves the clone to the folder `kept`. Call `recreate` before the worktree is used again. */
@@ -140,7 +141,7 @@ export class Clone {
   setHeadAndIndex({ branch, commit }: CloneHead, index: string): void {
     if (branch !== null) this.setBranch(branch, commit);
     this.#write("HEAD", branch === null ? `${commit}\n` : `ref: refs/heads/${branch}\n`);
-    const copy = makeRoom(this.#worktree, ".git/index");
+    const copy = ensureVacantPath(this.#worktree, ".git/index");
     copyFileSync(index, copy, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE);
     // Git trusts a file's cached stat only if the file is older than the index. A copy with a later time
     // could therefore hide an edit, so it gets the original's time.
@@ -158,7 +159,7 @@ export class Clone {
   }
 
   /** Undefined when HEAD leads to no commit. */
-  head(): CloneHead | undefined {
+  readHead(): CloneHead | undefined {
     const text = this.read("HEAD")?.trim() ?? "";
     const branch = /^ref: refs\/heads\/(?!.*\.\.)(.+)$/.exec(text)?.[1] ?? null;
     const commit = branch === null ? COMMIT_ID.exec(text)?.[0] : this.readTip(branch);
@@ -167,7 +168,7 @@ export class Clone {
 
   /** Removes the lock files of a git command that was killed. Call it only when none is running. */
   removeLocks(): void {
-    const branch = this.head()?.branch;
+    const branch = this.readHead()?.branch;
     const names = ["index", "HEAD", "ORIG_HEAD", "config", "packed-refs", "refs/stash"];
     for (const name of [...names, ...(branch ? [`refs/heads/${branch}`] : [])]) {
       const lock = this.findFile(`${name}.lock`);
@@ -192,7 +193,7 @@ export class Clone {
 
   #copy(from: string, name: string): void {
     if (!existsSync(join(from, name))) return;
-    const to = makeRoom(this.#worktree, `.git/${name}`);
+    const to = ensureVacantPath(this.#worktree, `.git/${name}`);
     const filter = (path: string): boolean => !path.endsWith(".sample");
     cpSync(realpathSync(join(from, name)), to, { recursive: true, filter });
   }

@@ -18,7 +18,7 @@ finders = [module for name, module in sys.modules.items() if name.startswith("__
 mapped = [os.path.dirname(path) for each in finders for path in getattr(each, "MAPPING", {}).values()]
 print("\\n".join(sys.path + mapped))`;
 
-const INSTALLED = /[\\/](?:lib(?:64)?[\\/]python\d|site-packages)/;
+const INSTALLED = /[\\/](?:lib(?:64)?[\\/]python\d|context-packages)/;
 const SECONDS = 30;
 
 /**
@@ -26,7 +26,7 @@ const SECONDS = 30;
  * checkout.
  */
 export async function findPythonPath(worktree: Worktree): Promise<string | undefined> {
-  const { root } = worktree.site.repository;
+  const { root } = worktree.context.repository;
   const own = new Set<string>();
   const onLine = (line: string): void => {
     const folder = isAbsolute(line) && existsSync(line) ? realpathSync(line) : undefined;
@@ -46,8 +46,8 @@ export async function findPythonPath(worktree: Worktree): Promise<string | undef
 }
 
 /** The Python on PATH, and any that the test command uses, such as the one beside `.venv/bin/pytest`. */
-function findInterpreters({ path, site }: Worktree): string[] {
-  const test = site.config.test ?? "";
+function findInterpreters({ path, context }: Worktree): string[] {
+  const test = context.config.test ?? "";
   const isPython =
     /py(?:thon|test)|\b[nt]ox\b/.test(test) ||
     process.env.VIRTUAL_ENV !== undefined ||

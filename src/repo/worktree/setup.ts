@@ -4,12 +4,12 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { glob } from "tinyglobby";
 import { listed } from "../../core/text.ts";
-import { namesIn } from "../../system/paths.ts";
+import { listFolder } from "../../system/paths.ts";
 import {
   describeExit,
-  type Exit,
   launch,
-  type Running,
+  type ProcessExit,
+  type RunningProcess,
   succeeded,
   supervise,
 } from "../../system/process/supervise.ts";
@@ -37,7 +37,7 @@ const MAX_SECRETS_FILE = 100_000;
 const AGENT_FILE =
   /(?:^|\/)(?:(?:CLAUDE|AGENTS|GEMINI)(?:\.local|\.override)?\.md|\.mcp\.json|opencode\.jsonc?|\.(?:codex|gemini|agents)\/.*|\.claude\/(?:settings(?:\.local)?\.json|CLAUDE\.md|(?:agents|commands|hooks|rules|skills)(?:\/.*)?))$/;
 
-function describeFailure(exit: Exit): string {
+function describeFailure(exit: ProcessExit): string {
   return [describeExit(exit), exit.blocked].filter(Boolean).join(". ");
 }
 
@@ -47,8 +47,8 @@ export class Setup {
   hooks: GitHooks | undefined;
   /** The commit that was last set up without a failure. */
   commit: string | undefined;
-  #leftRunning: Running | undefined;
-  #app: Running | undefined;
+  #leftRunning: RunningProcess | undefined;
+  #app: RunningProcess | undefined;
 
   constructor(worktree: Worktree) {
     this.worktree = worktree;
@@ -65,7 +65,7 @@ export class Setup {
    */
   async run({ switched = false } = {}): Promise<SetupFailure | undefined> {
     const { worktree } = this;
-    const { config, setups } = worktree.site;
+    const { config, setups } = worktree.context;
     const wasQuiet = this.isQuiet;
     await this.stop();
     await (switched && wasQuiet ? worktree.removeStrays() : worktree.sweep());
@@ -79,23 +79,23 @@ export class Setup {
     this.hooks = hooks;
     const firstFailure = failure ?? (await this.restartApp());
     if (installs || wasMissing || config.start !== null || copied)
-      await worktree.keepUntracked({ watch: true });
-    this.commit = firstFailure ? undefined : await worktree.head();
+      await worktree.recordSetupFiles({ watch: true });
+    this.commit = firstFailure ? undefined : await worktree.readHead();
     return firstFailure;
   }
 
   /** Restarts `start` and waits for `ready`. An app left running would serve old code to the tests. */
   async restartApp(): Promise<SetupFailure | undefined> {
     const { worktree } = this;
-    const { start, ready } = worktree.site.config;
+    const { start, ready } = worktree.context.config;
     if (start === null) return undefined;
     await this.#app?.stop();
     const app = launch({ ...(await worktree.prepareLaunch(start, { lingers: true })), seconds: undefined });
     this.#app = app;
-    const ended: Exit[] = [];
+    const ended: ProcessExit[] = [];
     void app.exit.then((exit) => ended.push(exit));
 
-    const seconds = Math.min(READY_SECONDS, worktree.site.config.timeoutSeconds);
+    const seconds = Math.min(READY_SECONDS, worktree.context.config.timeoutSeconds);
     // Summed over the tries and not read from the clock, so that time while a laptop sleeps does not count.
     let waited = 0;
     let up = false;
@@ -110,7 +110,7 @@ export class Setup {
           : await supervise({ ...(await worktree.prepareLaunch(ready)), seconds: 10, log: undefined });
       up = tried === null || succeeded(tried);
       waited += (tried?.seconds ?? 0) + POLL_MS / 1000;
-      worktree.site.signal.throwIfAborted();
+      worktree.context.signal.throwIfAborted();
       const [exit] = ended;
       if (exit && !succeeded(exit))
         return {
@@ -130,10 +130,10 @@ export class Setup {
 
   /** Stops background processes while `work` runs, so that a reviewer's copy can use the same ports. */
   async pauseFor<Result>(work: () => Promise<Result>): Promise<Result> {
-    const daemons = this.#leftRunning?.isGoing() ?? false;
+    const daemons = this.#leftRunning?.isRunning() ?? false;
     await (daemons ? this.stop() : this.#app?.stop());
     const result = await work();
-    if (this.worktree.site.signal.aborted) return result;
+    if (this.worktree.context.signal.aborted) return result;
     // A failed restart must not lose `result`, which carries a turn's cost. The next test runs set-up again.
     await (daemons ? this.run() : this.restartApp()).catch(() => (this.commit = undefined));
     return result;
@@ -151,20 +151,20 @@ export class Setup {
    * `CLAUDE.local.md`. False if there are none.
    */
   async #copyUserFiles(): Promise<boolean> {
-    const { git, path, site } = this.worktree;
-    const { root } = site.repository;
-    const ignored = await site.repository.ignoredPaths();
+    const { git, path, context } = this.worktree;
+    const { root } = context.repository;
+    const ignored = await context.repository.listIgnored();
     const forAgent = ignored
       .flatMap((each) =>
-        /(?:^|\/)\.claude\/$/.test(each) ? namesIn(join(root, each)).map((name) => each + name) : each,
+        /(?:^|\/)\.claude\/$/.test(each) ? listFolder(join(root, each)).map((name) => each + name) : each,
       )
       .filter((each) => AGENT_FILE.test(each) && existsSync(join(root, each)));
-    const patterns = [...forAgent, ...site.config.copy];
+    const patterns = [...forAgent, ...context.config.copy];
     for (const pattern of patterns) {
       const options = { cwd: root, dot: true, ignore: ["**/node_modules/**", ".git/**"] };
       const found = existsSync(join(root, pattern)) ? [pattern] : await glob(pattern, options);
       if (found.length === 0)
-        site.notice(`Nothing in your checkout matches "${pattern}", which is listed under \`copy\`.`);
+        context.notice(`Nothing in your checkout matches "${pattern}", which is listed under \`copy\`.`);
       // Tracked files are skipped, so that the user's uncommitted edits to them do not reach the task.
       const tracked = new Set(found.length > 0 ? await git.list(["ls-files", "-z", "--", ...found]) : []);
       const filter = (source: string): boolean => {
@@ -174,13 +174,13 @@ export class Setup {
         const stat = /env|secret|credential/i.test(source.slice(root.length))
           ? statSync(source, { throwIfNoEntry: false })
           : undefined;
-        if (stat?.isFile() && stat.size < MAX_SECRETS_FILE) site.secrets.learn(source);
+        if (stat?.isFile() && stat.size < MAX_SECRETS_FILE) context.secrets.learn(source);
         return true;
       };
       for (const each of found)
         cpSync(join(root, each), join(path, each), { recursive: true, dereference: true, filter });
     }
-    await site.secrets.forgetCommitted(git);
+    await context.secrets.forgetCommitted(git);
     return patterns.length > 0;
   }
 
@@ -193,15 +193,15 @@ export class Setup {
 
   async #runSetupCommand(): Promise<SetupFailure | undefined> {
     const { worktree } = this;
-    const { setup } = worktree.site.config;
+    const { setup } = worktree.context.config;
     if (setup === null) return undefined;
     this.#leftRunning = launch(await worktree.prepareLaunch(setup, { lingers: true }));
     const exit = await this.#leftRunning.exit;
-    worktree.site.signal.throwIfAborted();
+    worktree.context.signal.throwIfAborted();
 
     const edited = await worktree.git.list(["diff", "--name-only", "-z", "HEAD"]);
     if (edited.length > 0) {
-      worktree.site.notice(
+      worktree.context.notice(
         `\`setup\` edits tracked files (${listed(edited)}). They are put back, to keep them out of every task's commit.`,
       );
       await worktree.git.run(["reset", "-q", "--hard"]);

@@ -2,10 +2,10 @@
 import { join, posix } from "node:path";
 import { LINEAGE_FOLDER } from "../../core/log/entry.ts";
 import { readText, replaceFile } from "../../system/text-file.ts";
-import { gitFolderOf } from "../git/checkout.ts";
+import { type RepoContext, readBaseTip } from "../context.ts";
 import type { Git } from "../git/git.ts";
+import { findGitFolder } from "../git/git-folder.ts";
 import { isOn } from "../git/settings.ts";
-import { baseTip, type Site } from "../site.ts";
 
 const PATTERNS = "info/sparse-checkout";
 
@@ -14,17 +14,23 @@ const PATTERNS = "info/sparse-checkout";
  * and Lineage's own files.
  */
 export async function widenSparseCheckout(
-  site: Site,
+  context: RepoContext,
   git: Git,
   adminFolder: string,
   revision: string,
 ): Promise<void> {
-  const { repository, config } = site;
+  const { repository, config } = context;
   if (!isOn(repository.settings, "core.sparsecheckout")) return;
-  const changed = await git.list(["diff", "--name-only", "-z", `${await baseTip(site)}...${revision}`, "--"]);
+  const changed = await git.list([
+    "diff",
+    "--name-only",
+    "-z",
+    `${await readBaseTip(context)}...${revision}`,
+    "--",
+  ]);
   const folders = changed.map((path) => (path.includes("/") ? posix.dirname(path) : path));
   const added = [...new Set([...folders, LINEAGE_FOLDER, ...config.harnessFiles])];
   const lines = added.map((path) => `/${path.replace(/[\\*?[ ]/g, "\\$&")}\n`);
-  const own = readText(join(gitFolderOf(repository.root), PATTERNS), PATTERNS) ?? "/*";
+  const own = readText(join(findGitFolder(repository.root), PATTERNS), PATTERNS) ?? "/*";
   replaceFile(join(adminFolder, PATTERNS), `${own}\n${lines.join("")}`);
 }

@@ -4,8 +4,8 @@
  */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Change } from "../../core/gate/changes.ts";
-import { capture, type Exit, succeeded, supervise } from "../../system/process/supervise.ts";
+import type { FileChange } from "../../core/gate/changes.ts";
+import { capture, type ProcessExit, succeeded, supervise } from "../../system/process/supervise.ts";
 import { DISABLED_PUSH_URL, withoutLogin } from "../git/settings.ts";
 import type { Worktree } from "./worktree.ts";
 
@@ -17,10 +17,12 @@ git submodule foreach -q --recursive 'git clean -ffdq && git config remote.origi
  * Clones them from the user's own copies where possible, which needs no network or login, and otherwise from
  * their URLs. Returns the exit of the command if that fails.
  */
-export async function checkOutSubmodules(worktree: Worktree): Promise<Exit | undefined> {
+export async function checkOutSubmodules(worktree: Worktree): Promise<ProcessExit | undefined> {
   if (!existsSync(join(worktree.path, ".gitmodules"))) return undefined;
-  const { git } = worktree.site.repository;
-  const listed = await git.ask(["submodule", "foreach", "-q", "--recursive", LIST_SOURCES], { hooks: true });
+  const { git } = worktree.context.repository;
+  const listed = await git.runOrNull(["submodule", "foreach", "-q", "--recursive", LIST_SOURCES], {
+    hooks: true,
+  });
   // `insteadOf` redirects a URL while the real one stays configured for the agent to fetch from. Git does not
   // apply it to a path, so there the setting itself is overridden.
   const local = [...(listed ?? "").matchAll(/([^\0]*)\0([^\0]*)\0([^\0]*)\0/g)].flatMap(
@@ -32,7 +34,7 @@ export async function checkOutSubmodules(worktree: Worktree): Promise<Exit | und
   // A `wrap` may make `.git` in its working directory read-only, and this command must write there. So it
   // starts in `.git` itself, with the worktree as a second writable folder.
   const paths = { directory: worktree.clone.folder, scratch: worktree.path };
-  const update = async (...settings: string[]): Promise<Exit> =>
+  const update = async (...settings: string[]): Promise<ProcessExit> =>
     supervise({ ...(await worktree.prepareLaunch(["sh", "-c", UPDATE, "sh", ...settings])), ...paths });
   // Git refuses to clone a submodule from a local path unless `protocol.file.allow` says so.
   if (local.length > 0 && succeeded(await update("-c", "protocol.file.allow=always", ...local)))
@@ -58,7 +60,7 @@ export async function findSubmoduleFault(
   worktree: Worktree,
   path: string,
   moved: boolean,
-): Promise<Change["submodule"]> {
+): Promise<FileChange["submodule"]> {
   if (!existsSync(join(worktree.path, path, ".git"))) return undefined;
   const runInSubmodule = async (...args: string[]): Promise<string[]> =>
     (
@@ -73,7 +75,7 @@ export async function findSubmoduleFault(
     (await runInSubmodule("for-each-ref", "--count=1", "--contains=HEAD", "refs/remotes/")).length > 0
   )
     return undefined;
-  const { repository } = worktree.site;
+  const { repository } = worktree.context;
   const [commit = ""] = await runInSubmodule("rev-parse", "HEAD");
   const theirs = repository.gitIn(join(repository.root, path));
   return /^[0-9a-f]+$/.test(commit) && (await theirs.attempt(["cat-file", "-e", commit])).ok

@@ -7,21 +7,21 @@ import { createHash } from "node:crypto";
 import { createReadStream, existsSync, lstatSync, readdirSync } from "node:fs";
 import { cp } from "node:fs/promises";
 import { basename, join, relative } from "node:path";
-import { gitFolderOf, plainHead } from "../git/checkout.ts";
+import { isConfined, type RepoContext, readBaseTip } from "../context.ts";
 import type { Git } from "../git/git.ts";
+import { findGitFolder, readHeadFile } from "../git/git-folder.ts";
 import { cloneSettings, type GitSetting, parseSettings, settingsText } from "../git/settings.ts";
-import { baseTip, isConfined, type Site } from "../site.ts";
 import type { Clone } from "./clone.ts";
 
 /** What syncing needs of a `Worktree`, where each member is described. */
 interface SyncedWorktree {
-  readonly site: Site;
+  readonly context: RepoContext;
   readonly git: Git;
-  readonly record: string;
+  readonly adminFolder: string;
   readonly clone: Clone;
-  head(): Promise<string>;
+  readHead(): Promise<string>;
   add(flags: readonly string[], paths: readonly string[]): Promise<void>;
-  isMade(path: string): boolean;
+  isSetupFile(path: string): boolean;
   setupFilePatterns(): string[];
 }
 
@@ -46,7 +46,7 @@ export class CloneSync {
    * saved clone to restore.
    */
   async recreateClone(kept?: string): Promise<void> {
-    const { repository } = this.#worktree.site;
+    const { repository } = this.#worktree.context;
     const { gitFolder, root, settings } = repository;
     const rows = await repository.git.run([
       "for-each-ref",
@@ -54,11 +54,11 @@ export class CloneSync {
       ...SHARED_REFS,
     ]);
     const refs = rows.split("\n").filter((row) => row && !LINEAGE_REF.test(row));
-    const given = cloneSettings(settings, repository, !isConfined(this.#worktree.site.config));
+    const given = cloneSettings(settings, repository, !isConfined(this.#worktree.context.config));
     this.#settings = { text: settingsText(given), parsed: given };
     const template = {
       gitFolder,
-      checkoutFolder: gitFolderOf(root),
+      checkoutFolder: findGitFolder(root),
       settings: this.#settings.text,
       refs: refs
         .map((row) => row.split(" "))
@@ -73,57 +73,59 @@ export class CloneSync {
   async readCloneSettings(): Promise<readonly GitSetting[]> {
     const text = this.#worktree.clone.read("config") ?? "";
     if (text !== this.#settings.text) {
-      const listed = await this.#worktree.git.ask(["config", "--file=-", "--list", "-z"], { input: text });
+      const listed = await this.#worktree.git.runOrNull(["config", "--file=-", "--list", "-z"], {
+        input: text,
+      });
       this.#settings = { text, parsed: parseSettings(listed?.split("\0").filter(Boolean) ?? []) };
     }
     return this.#settings.parsed;
   }
 
   /** Gives the clone the HEAD and index of Lineage's own git, unless the two are already in step. */
-  async handOver(): Promise<void> {
-    const { clone, site } = this.#worktree;
+  async updateClone(): Promise<void> {
+    const { clone, context } = this.#worktree;
     if (!clone.exists() || this.#syncedStamp === (await this.#readStamp())) return;
-    clone.setBranch(site.base, await baseTip(site));
+    clone.setBranch(context.base, await readBaseTip(context));
     clone.setHeadAndIndex(
-      { branch: await this.#worktree.git.readBranch(), commit: await this.#worktree.head() },
-      join(this.#worktree.record, "index"),
+      { branch: await this.#worktree.git.readBranch(), commit: await this.#worktree.readHead() },
+      join(this.#worktree.adminFolder, "index"),
     );
     this.#syncedStamp = await this.#readStamp();
   }
 
   /** Imports what an agent has committed to `branch`, and the files that it has added to git or removed. */
-  async takeIn(branch: string): Promise<void> {
+  async importFromClone(branch: string): Promise<void> {
     if (this.#syncedStamp === (await this.#readStamp())) return;
     await importCommits(this.#worktree, branch);
     const { added, removed } = await diffIndexes(this.#worktree);
-    await this.#worktree.git.onPaths(["rm", "-q", "--cached", "--force", "--ignore-unmatch"], removed);
+    await this.#worktree.git.runOnPaths(["rm", "-q", "--cached", "--force", "--ignore-unmatch"], removed);
     await this.#worktree.add(
       ["--intent-to-add", "--force"],
-      added.filter((path) => !this.#worktree.isMade(path)),
+      added.filter((path) => !this.#worktree.isSetupFile(path)),
     );
-    this.#syncedStamp = this.#worktree.clone.head() && (await this.#readStamp());
+    this.#syncedStamp = this.#worktree.clone.readHead() && (await this.#readStamp());
   }
 
   /** Stages what a hook has staged in the clone, as lint-staged does with the files that it fixes. */
   async importStaged(): Promise<void> {
     if (this.#syncedStamp === (await this.#readStamp())) return;
     const { added, changed, removed } = await diffIndexes(this.#worktree);
-    await this.#worktree.git.onPaths(["rm", "-q", "--cached", "--force", "--ignore-unmatch"], removed);
+    await this.#worktree.git.runOnPaths(["rm", "-q", "--cached", "--force", "--ignore-unmatch"], removed);
     await this.#worktree.add(["--force"], [...added, ...changed]);
   }
 
   /** A string that changes whenever the HEAD or the index of either repository does. */
   async #readStamp(): Promise<string> {
-    const indexes = [join(this.#worktree.record, "index"), this.#worktree.clone.findFile("index")].map(
+    const indexes = [join(this.#worktree.adminFolder, "index"), this.#worktree.clone.findFile("index")].map(
       (file) => {
         const stat = file === undefined ? undefined : lstatSync(file, { throwIfNoEntry: false });
         return [stat?.ino, stat?.ctimeMs];
       },
     );
     return JSON.stringify([
-      plainHead(this.#worktree.record),
-      await this.#worktree.head(),
-      this.#worktree.clone.head(),
+      readHeadFile(this.#worktree.adminFolder),
+      await this.#worktree.readHead(),
+      this.#worktree.clone.readHead(),
       indexes,
     ]);
   }
@@ -136,14 +138,14 @@ export class CloneSync {
  * later.
  */
 async function importCommits(worktree: SyncedWorktree, branch: string): Promise<void> {
-  const { git, clone, site } = worktree;
-  const { repository } = site;
-  const head = clone.head();
-  const before = await repository.tipOf(branch);
+  const { git, clone, context } = worktree;
+  const { repository } = context;
+  const head = clone.readHead();
+  const before = await repository.readTip(branch);
   if (!head || (head.branch === branch && head.commit === before && (await git.readBranch()) === branch))
     return;
 
-  const isNew = (await repository.commitOf(head.commit)) === null;
+  const isNew = (await repository.resolveCommit(head.commit)) === null;
   const tip = (await copyCommit(worktree, clone.readTip(branch), before)) ?? before;
   const at = (await copyCommit(worktree, head.commit, tip)) ?? tip;
   if (at === null) return;
@@ -165,26 +167,26 @@ async function copyCommit(
   commit: string | undefined,
   known: string | null,
 ): Promise<string | null> {
-  const { git, clone, site } = worktree;
+  const { git, clone, context } = worktree;
   if (commit === undefined) return null;
-  if ((await site.repository.commitOf(commit)) === commit) return commit;
+  if ((await context.repository.resolveCommit(commit)) === commit) return commit;
   const env = { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(clone.folder, "objects")) };
   const packer = git.start(["pack-objects", "--revs", "--stdout", "-q", "--window=0"], { env });
   packer.stderr.resume();
-  packer.stdin.end(`${[commit, "--not", await baseTip(site), known].filter(Boolean).join("\n")}\n`);
+  packer.stdin.end(`${[commit, "--not", await readBaseTip(context), known].filter(Boolean).join("\n")}\n`);
   await git.attempt(["unpack-objects", "-q", "--strict"], { input: packer.stdout });
   packer.kill();
   await copyLfsFiles(worktree);
-  return (await site.repository.commitOf(commit)) === commit ? commit : null;
+  return (await context.repository.resolveCommit(commit)) === commit ? commit : null;
 }
 
 /** Copies the clone's Git LFS files, which live outside git's objects. Each is checked against its hash. */
-async function copyLfsFiles({ clone, site }: SyncedWorktree): Promise<void> {
+async function copyLfsFiles({ clone, context }: SyncedWorktree): Promise<void> {
   const folder = join(clone.folder, "lfs", "objects");
   if (!existsSync(folder)) return;
   for (const entry of readdirSync(folder, { recursive: true, withFileTypes: true })) {
     const name = relative(clone.folder, join(entry.parentPath, entry.name));
-    const [from, to] = [clone.findFile(name), join(site.repository.gitFolder, name)];
+    const [from, to] = [clone.findFile(name), join(context.repository.gitFolder, name)];
     if (!from || existsSync(to)) continue;
     const hash = createHash("sha256");
     for await (const chunk of createReadStream(from)) hash.update(chunk as Buffer);
@@ -199,7 +201,7 @@ async function diffIndexes({
 }: SyncedWorktree): Promise<Record<"added" | "changed" | "removed", string[]>> {
   const index = clone.findFile("index");
   const readEntries = async (env: NodeJS.ProcessEnv): Promise<Map<string, string> | undefined> => {
-    const rows = (await git.ask(["ls-files", "-z", "--stage"], { env }))?.split("\0").filter(Boolean);
+    const rows = (await git.runOrNull(["ls-files", "-z", "--stage"], { env }))?.split("\0").filter(Boolean);
     return rows && new Map(rows.map((row) => [row.slice(row.indexOf("\t") + 1), row]));
   };
   const [ours, theirs] = index

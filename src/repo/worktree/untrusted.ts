@@ -26,7 +26,7 @@ export function findRegularFile(folder: string, path: string): string | undefine
     : undefined;
 }
 
-export function readPlain(folder: string, path: string): string | undefined {
+export function readRegularFile(folder: string, path: string): string | undefined {
   const file = findRegularFile(folder, path);
   return file && readFileSync(file, "utf8");
 }
@@ -49,7 +49,7 @@ export function removeTree(path: string): void {
 }
 
 /** Removes whatever is at the path, and creates its parent folder. Returns the full path. */
-export function makeRoom(folder: string, path: string): string {
+export function ensureVacantPath(folder: string, path: string): string {
   const full = ensureSafePath(folder, path);
   removeTree(full);
   mkdirSync(dirname(full), { recursive: true });
@@ -57,5 +57,5 @@ export function makeRoom(folder: string, path: string): string {
 }
 
 export function writeRegularFile(folder: string, path: string, content: string): void {
-  writeFileSync(makeRoom(folder, path), content, { flag: "wx" });
+  writeFileSync(ensureVacantPath(folder, path), content, { flag: "wx" });
 }

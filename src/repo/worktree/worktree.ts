@@ -8,14 +8,14 @@
 import { existsSync, mkdirSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import type { Work } from "../../core/task.ts";
-import type { Launch } from "../../system/process/supervise.ts";
+import type { LaunchOptions } from "../../system/process/supervise.ts";
 import { confine } from "../../system/sandbox/confine.ts";
-import { temporaryFolder } from "../../system/sandbox/places.ts";
-import { readStored, store } from "../../system/stored.ts";
-import { clearOperation, gitFolderOf, listLinkedWorktrees, plainHead } from "../git/checkout.ts";
+import { temporaryFolder } from "../../system/sandbox/known-paths.ts";
+import { readStored, writeStored } from "../../system/stored.ts";
+import { isConfined, type RepoContext, readBaseTip } from "../context.ts";
 import { Git } from "../git/git.ts";
+import { clearOperation, findGitFolder, listLinkedWorktrees, readHeadFile } from "../git/git-folder.ts";
 import { isOn, worktreeOverrides } from "../git/settings.ts";
-import { baseTip, isConfined, type Site } from "../site.ts";
 import { Clone } from "./clone.ts";
 import { cleanExcept, findEditedSetupFiles, type SetupFiles, scanSetupFiles } from "./setup-files.ts";
 import { widenSparseCheckout } from "./sparse.ts";
@@ -40,7 +40,7 @@ interface WorktreeState extends SetupFiles {
 export type CheckoutTarget = { branch: string; commit?: undefined } | { branch?: string; commit: string };
 
 export class Worktree {
-  readonly site: Site;
+  readonly context: RepoContext;
   readonly slot: number;
   readonly path: string;
   readonly clone: Clone;
@@ -54,8 +54,8 @@ export class Worktree {
   #adminFolder: string | undefined;
   #git: Git | undefined;
 
-  constructor(site: Site, folder: string, slot: number) {
-    this.site = site;
+  constructor(context: RepoContext, folder: string, slot: number) {
+    this.context = context;
     this.slot = slot;
     this.path = join(folder, String(slot));
     this.clone = new Clone(this.path);
@@ -65,9 +65,9 @@ export class Worktree {
 
   /** Lineage's own git, which uses the user's repository and never the clone. */
   get git(): Git {
-    const { repository, config } = this.site;
+    const { repository, config } = this.context;
     this.#git ??= new Git(this.path, {
-      gitFolder: this.record,
+      gitFolder: this.adminFolder,
       overrides: worktreeOverrides(repository.settings, repository.root, isConfined(config)),
     });
     return this.#git;
@@ -78,19 +78,19 @@ export class Worktree {
     return `${this.path}.tmp`;
   }
 
-  get record(): string {
+  get adminFolder(): string {
     if (this.#adminFolder === undefined) throw new Error(`${this.path} is not a worktree yet`);
     return this.#adminFolder;
   }
 
   #findAdminFolders(): string[] {
-    const all = listLinkedWorktrees(this.site.repository.gitFolder);
+    const all = listLinkedWorktrees(this.context.repository.gitFolder);
     return all.filter(({ path }) => path === this.path).map(({ adminFolder }) => adminFolder);
   }
 
   /** The git folder that created it. Release 0.1 did not store this, but its `.git` file leads there. */
   get owner(): string {
-    return this.#state.owner ?? join(gitFolderOf(this.path), "../..");
+    return this.#state.owner ?? join(findGitFolder(this.path), "../..");
   }
 
   get releasedAt(): number | null {
@@ -111,7 +111,7 @@ export class Worktree {
 
   #store(change: Partial<WorktreeState>): void {
     const state = { ...this.#state, ...change };
-    store("worktree", `${this.path}.json`, state);
+    writeStored("worktree", `${this.path}.json`, state);
     this.#state = state;
   }
 
@@ -126,11 +126,11 @@ export class Worktree {
     if (this.editing && existsSync(this.path)) {
       const kept = `${this.path}.unsaved-${Date.now()}`;
       renameSync(this.path, kept);
-      this.site.notice(
+      this.context.notice(
         `Git no longer knows the clone of ${this.editing.branch}. Its files are kept in ${kept}`,
       );
     }
-    const { git, gitFolder } = this.site.repository;
+    const { git, gitFolder } = this.context.repository;
     this.#store({ made: [], digests: {}, editing: null, unborn: true, releasedAt: null, owner: gitFolder });
     this.discard();
     mkdirSync(this.path, { recursive: true });
@@ -142,12 +142,12 @@ export class Worktree {
       "--detach",
       "--no-checkout",
       this.path,
-      await baseTip(this.site),
+      await readBaseTip(this.context),
     ]);
     this.#adminFolder = this.#findAdminFolders()[0];
     // git-crypt looks for its key in the worktree's own git folder.
     if (existsSync(join(gitFolder, "git-crypt")))
-      symlinkSync("../../git-crypt", join(this.record, "git-crypt"));
+      symlinkSync("../../git-crypt", join(this.adminFolder, "git-crypt"));
     this.#store({ unborn: false });
   }
 
@@ -169,7 +169,7 @@ export class Worktree {
    * closed inside one.
    */
   markInUse(): void {
-    const sandboxed = this.site.config.sandbox !== null;
+    const sandboxed = this.context.config.sandbox !== null;
     const changed = sandboxed !== (this.#state.sandboxed ?? false);
     this.#store({ releasedAt: null, sandboxed, ...(changed && { made: [], digests: {} }) });
   }
@@ -181,8 +181,8 @@ export class Worktree {
 
   /** `git add`, also for paths outside a sparse checkout. */
   add(flags: readonly string[], paths: readonly string[]): Promise<void> {
-    const sparse = isOn(this.site.repository.settings, "core.sparsecheckout") ? ["--sparse"] : [];
-    return this.git.onPaths(["add", ...sparse, ...flags], paths);
+    const sparse = isOn(this.context.repository.settings, "core.sparsecheckout") ? ["--sparse"] : [];
+    return this.git.runOnPaths(["add", ...sparse, ...flags], paths);
   }
 
   /**
@@ -208,11 +208,11 @@ export class Worktree {
    * do.
    */
   async prepareLaunch(
-    command: Launch["command"],
+    command: LaunchOptions["command"],
     { scratch, lingers }: { scratch?: string; lingers?: boolean } = {},
-  ): Promise<Launch> {
-    await this.sync.handOver();
-    const { config, ledger, signal } = this.site;
+  ): Promise<LaunchOptions> {
+    await this.sync.updateClone();
+    const { config, processes, signal } = this.context;
     const write = [this.path, ...(scratch ? [scratch] : [])];
     const wrap = await confine(config, { directory: this.path, write, temporary: this.#temporary, lingers });
     return {
@@ -222,7 +222,7 @@ export class Worktree {
       wrap,
       scratch,
       seconds: config.timeoutSeconds,
-      ledger,
+      processes,
       signal,
       log: this.commandLog,
     };
@@ -230,8 +230,8 @@ export class Worktree {
 
   /** Checks out the target, and discards uncommitted edits to tracked files. */
   async switchTo({ branch, commit }: CheckoutTarget): Promise<void> {
-    clearOperation(this.record);
-    await widenSparseCheckout(this.site, this.git, this.record, commit ?? `refs/heads/${branch}`);
+    clearOperation(this.adminFolder);
+    await widenSparseCheckout(this.context, this.git, this.adminFolder, commit ?? `refs/heads/${branch}`);
     const where =
       commit === undefined
         ? [branch]
@@ -251,7 +251,7 @@ export class Worktree {
   }
 
   /** Whether set-up made this untracked path, or a folder that contains it. */
-  isMade(path: string): boolean {
+  isSetupFile(path: string): boolean {
     return this.#state.made.some((made) => (made.endsWith("/") ? path.startsWith(made) : path === made));
   }
 
@@ -260,7 +260,7 @@ export class Worktree {
    * last sweep. With `watch`, the content of each new file is recorded too, so that a later edit to it is
    * noticed.
    */
-  async keepUntracked({ watch = false } = {}): Promise<void> {
+  async recordSetupFiles({ watch = false } = {}): Promise<void> {
     this.#store(await scanSetupFiles(this.git, this.#state, watch));
     // Otherwise an agent's `git add -A` would commit them.
     this.clone.ignore(this.setupFilePatterns());
@@ -284,13 +284,13 @@ export class Worktree {
   }
 
   /** Removes the lock files of git commands that were killed here. Call it only when nothing runs here. */
-  unlock(): void {
+  removeLocks(): void {
     this.clone.removeLocks();
-    const head = plainHead(this.record);
+    const head = readHeadFile(this.adminFolder);
     const branch = head?.startsWith("refs/heads/lineage/")
-      ? [join(this.site.repository.gitFolder, `${head}.lock`)]
+      ? [join(this.context.repository.gitFolder, `${head}.lock`)]
       : [];
-    const own = ["index", "HEAD", "ORIG_HEAD"].map((name) => join(this.record, `${name}.lock`));
+    const own = ["index", "HEAD", "ORIG_HEAD"].map((name) => join(this.adminFolder, `${name}.lock`));
     for (const lock of [...own, ...branch]) rmSync(lock, { force: true });
   }
 
@@ -309,18 +309,20 @@ export class Worktree {
   }
 
   /** The commit that is checked out. */
-  async head(): Promise<string> {
-    const name = plainHead(this.record);
+  async readHead(): Promise<string> {
+    const name = readHeadFile(this.adminFolder);
     if (name && !name.startsWith("refs/")) return name;
-    return (name && (await this.site.repository.commitOf(name))) ?? this.git.run(["rev-parse", "HEAD"]);
+    return (
+      (name && (await this.context.repository.resolveCommit(name))) ?? this.git.run(["rev-parse", "HEAD"])
+    );
   }
 
-  async workSince(base: string): Promise<Work> {
-    return this.site.repository.readWork(await this.head(), base);
+  async readWorkSince(base: string): Promise<Work> {
+    return this.context.repository.readWork(await this.readHead(), base);
   }
 
   /** What differs from HEAD, apart from ignored files and what set-up made. */
-  async dirtyFiles(): Promise<string[]> {
+  async listDirtyFiles(): Promise<string[]> {
     const rows = await this.git.list([
       "status",
       "--porcelain",
@@ -329,7 +331,7 @@ export class Worktree {
       "--untracked-files=all",
     ]);
     return rows
-      .filter((row) => !(row.startsWith("??") && this.isMade(row.slice(3))))
+      .filter((row) => !(row.startsWith("??") && this.isSetupFile(row.slice(3))))
       .map((row) => row.slice(3));
   }
 }

@@ -2,11 +2,11 @@
 import { cpSync, existsSync, mkdirSync, realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { LOG_FOLDER } from "../../core/log/entry.ts";
-import { isLackOfRoom } from "../../system/input-error.ts";
-import { namesIn } from "../../system/paths.ts";
-import { listLinkedWorktrees } from "../git/checkout.ts";
-import { Obstacle } from "../obstacle.ts";
-import type { Site } from "../site.ts";
+import { isDiskFull } from "../../system/input-error.ts";
+import { listFolder } from "../../system/paths.ts";
+import type { RepoContext } from "../context.ts";
+import { listLinkedWorktrees } from "../git/git-folder.ts";
+import { NeedsHumanError } from "../needs-human-error.ts";
 import { worktreesFolder } from "./folder.ts";
 import { saveEdits, setAsideManualEdits } from "./save.ts";
 import { Setup, type SetupFailure } from "./setup.ts";
@@ -19,11 +19,11 @@ const REVIEW_COPIES = "review";
 const KEPT_CLONES = "kept";
 
 /** The worktrees in a folder, with the reviewers' copies. */
-export function worktreesIn(site: Site, folder: string): Worktree[] {
+export function loadWorktrees(context: RepoContext, folder: string): Worktree[] {
   return [folder, join(folder, REVIEW_COPIES)].flatMap((each) =>
-    namesIn(each)
+    listFolder(each)
       .filter((name) => /^\d+$/.test(name))
-      .map((name) => new Worktree(site, realpathSync(each), Number(name))),
+      .map((name) => new Worktree(context, realpathSync(each), Number(name))),
   );
 }
 
@@ -39,31 +39,31 @@ async function awaitBoth(first: unknown, second: unknown): Promise<void> {
 
 export class Worktrees {
   readonly folder: string;
-  readonly #site: Site;
+  readonly #context: RepoContext;
   readonly #slots: Setup[] = [];
   /** The worktrees in use, by the name that was given to `take`. */
   readonly #inUse = new Map<string, Setup>();
   /** A worktree set up to test the base and is untouched since, so the first task can skip set-up. */
   #pristine: Setup | undefined;
 
-  constructor(site: Site, folder = worktreesFolder(site.repository)) {
+  constructor(context: RepoContext, folder = worktreesFolder(context.repository)) {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     this.folder = realpathSync(folder);
-    this.#site = site;
+    this.#context = context;
   }
 
   /** Saves what a killed run or a person left in any worktree, and detaches it so that its branch is free. */
   async recover(): Promise<void> {
-    for (const worktree of worktreesIn(this.#site, this.folder)) {
+    for (const worktree of loadWorktrees(this.#context, this.folder)) {
       if (worktree.isHalfCreated) worktree.discard();
       if (!worktree.exists()) continue;
-      worktree.unlock();
+      worktree.removeLocks();
       if (isReviewCopy(worktree)) continue;
       await setAsideManualEdits(worktree);
-      if (worktree.editing) await worktree.sync.takeIn(worktree.editing.branch);
+      if (worktree.editing) await worktree.sync.importFromClone(worktree.editing.branch);
       await this.#vacate(new Setup(worktree));
       // Release 0.1 kept a worktree's submodules in the user's git folder.
-      if (existsSync(join(worktree.record, "modules"))) worktree.remove();
+      if (existsSync(join(worktree.adminFolder, "modules"))) worktree.remove();
     }
   }
 
@@ -72,25 +72,25 @@ export class Worktrees {
    * repository still exists are left alone: this project is then a copy of that one.
    */
   async recoverMoved(): Promise<void> {
-    const folders = listLinkedWorktrees(this.#site.repository.gitFolder)
+    const folders = listLinkedWorktrees(this.#context.repository.gitFolder)
       .filter(({ path }) => dirname(dirname(path)) === dirname(this.folder) && existsSync(`${path}.json`))
       .map(({ path }) => dirname(path));
     for (const folder of new Set(folders)) {
-      const worktrees = worktreesIn(this.#site, folder);
+      const worktrees = loadWorktrees(this.#context, folder);
       if (folder === this.folder || worktrees.some(({ owner }) => existsSync(owner))) continue;
-      await new Worktrees(this.#site, folder).recover();
+      await new Worktrees(this.#context, folder).recover();
       if (existsSync(join(folder, KEPT_CLONES)))
         cpSync(join(folder, KEPT_CLONES), join(this.folder, KEPT_CLONES), { recursive: true });
       for (const worktree of worktrees.filter((each) => each.exists())) worktree.remove();
     }
   }
 
-  held(name: string): Setup | undefined {
+  find(name: string): Setup | undefined {
     return this.#inUse.get(name);
   }
 
   /** The paths of all the other worktrees. */
-  othersThan({ slot }: Worktree): string[] {
+  otherPaths({ slot }: Worktree): string[] {
     return this.#slots.flatMap(({ worktree }) => (worktree.slot === slot ? [] : [worktree.path]));
   }
 
@@ -100,7 +100,7 @@ export class Worktrees {
     target: CheckoutTarget,
     commandLog: string,
   ): Promise<{ setup: Setup; failure: SetupFailure | undefined }> {
-    const { repository, signal, setups } = this.#site;
+    const { repository, signal, setups } = this.#context;
     signal.throwIfAborted();
     const busy = new Set(this.#inUse.values());
     const free = this.#slots.findIndex((slot) => !slot || !busy.has(slot));
@@ -112,13 +112,13 @@ export class Worktrees {
     worktree.commandLog = commandLog;
     try {
       if (!worktree.exists()) await setups.join(() => worktree.create());
-      if (target.branch && (await repository.tipOf(target.branch))) await this.requireFree(target.branch);
+      if (target.branch && (await repository.readTip(target.branch))) await this.requireFree(target.branch);
       worktree.markInUse();
       if (target.branch && target.commit) this.dropClone(target.branch);
       const kept = [target.branch && this.#keptClonePath(target.branch)].find(
         (path) => path && existsSync(path),
       );
-      const commit = await repository.commitOf(target.commit ?? `refs/heads/${target.branch}`);
+      const commit = await repository.resolveCommit(target.commit ?? `refs/heads/${target.branch}`);
       const ready = pristine && setup.commit === commit && !kept;
       if (!ready) await setup.stop();
       const switching = worktree.switchTo(target);
@@ -139,19 +139,19 @@ export class Worktrees {
    * Calls `use` with a second worktree for a reviewer, which is set up and has the same files as `original`.
    * It shows neither the author's commits nor the work log. Whatever is changed in it is thrown away.
    */
-  async withCopy<Result>(
+  async withReviewCopy<Result>(
     original: Setup,
     base: string,
     use: (copy: Worktree) => Promise<Result>,
   ): Promise<Result> {
-    const { repository, config, setups, notice } = this.#site;
+    const { repository, config, setups, notice } = this.#context;
     const { slot, commandLog } = original.worktree;
-    const setup = new Setup(new Worktree(this.#site, join(this.folder, REVIEW_COPIES), slot));
+    const setup = new Setup(new Worktree(this.#context, join(this.folder, REVIEW_COPIES), slot));
     const { worktree } = setup;
     worktree.commandLog = commandLog;
     if (!worktree.exists()) await setups.join(() => worktree.create());
     worktree.markInUse();
-    const { tree } = await repository.partsOf(await original.worktree.head());
+    const { tree } = await repository.readCommit(await original.worktree.readHead());
     const commit = await repository.git.commitTree(tree, [base], "The work to review", { temporary: true });
     await awaitBoth(worktree.switchTo({ commit }), worktree.sync.recreateClone());
     await worktree.hideFiles([LOG_FOLDER, config.notes]);
@@ -159,7 +159,7 @@ export class Worktrees {
       try {
         const failure = await setup.run({ switched: true });
         if (failure) notice(`In the reviewer's copy, ${failure.cause}. The review goes on.`);
-        await worktree.sync.handOver();
+        await worktree.sync.updateClone();
         return await use(worktree);
       } finally {
         await setup.stop();
@@ -179,10 +179,10 @@ export class Worktrees {
 
   /** Throws if the user has the branch checked out, since git allows a branch in only one worktree. */
   async requireFree(branch: string): Promise<void> {
-    const { repository } = this.#site;
+    const { repository } = this.#context;
     const checkout = await repository.findCheckout(branch);
     if (checkout === undefined || checkout.startsWith(this.folder)) return;
-    throw new Obstacle(
+    throw new NeedsHumanError(
       `${branch} is checked out in ${checkout}. Switch that to another branch, and run again.`,
     );
   }
@@ -200,7 +200,7 @@ export class Worktrees {
       this.#inUse.delete(name);
     } catch (error) {
       // If its edits cannot be saved now, the worktree stays in use, and the next run saves them.
-      if (!isLackOfRoom(error) && !(error instanceof Obstacle)) throw error;
+      if (!isDiskFull(error) && !(error instanceof NeedsHumanError)) throw error;
     }
   }
 
@@ -210,7 +210,7 @@ export class Worktrees {
   }
 
   #ensureSlot(slot: number): Setup {
-    this.#slots[slot] ??= new Setup(new Worktree(this.#site, this.folder, slot));
+    this.#slots[slot] ??= new Setup(new Worktree(this.#context, this.folder, slot));
     return this.#slots[slot];
   }
 
@@ -223,13 +223,13 @@ export class Worktrees {
     const branch = await worktree.git.readBranch();
     // An experiment's trials use the same branch names, so a kept clone would leak from one trial into the
     // next.
-    if (branch && !this.#site.scratch && worktree.clone.hasObjects()) {
+    if (branch && !this.#context.scratch && worktree.clone.hasObjects()) {
       worktree.clone.moveOut(this.#keptClonePath(branch));
       await worktree.sync.recreateClone();
     }
-    if (branch) await worktree.switchTo({ commit: await worktree.head() });
+    if (branch) await worktree.switchTo({ commit: await worktree.readHead() });
     // So that `git status` is accurate for a person who looks into the folder.
-    await worktree.sync.handOver();
+    await worktree.sync.updateClone();
     worktree.markReleased();
   }
 }

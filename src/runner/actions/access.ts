@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import type { AgentStep } from "../../core/line.ts";
 import { LOG_FOLDER } from "../../core/log/entry.ts";
-import type { Access } from "../../core/memory/telling.ts";
+import type { Access } from "../../core/memory/prompt-parts.ts";
 import type { Worktree } from "../../repo/worktree/worktree.ts";
 import type { Run } from "../context.ts";
 
@@ -17,7 +17,7 @@ export function hiddenFrom(
   worktree: Worktree,
   access: Access,
 ): string[] {
-  const others = worktrees.othersThan(worktree);
+  const others = worktrees.otherPaths(worktree);
   if (access !== "sealed") return [repository.records, ...others];
   // The author's reports are in the work log and the summary, and its messages in git's own files.
   const reports = [worktree.path, repository.root].flatMap((checkout) => [
@@ -29,7 +29,7 @@ export function hiddenFrom(
 
 /** Returns the files that it put back. What the session did in the clone's git is never taken in. */
 export async function undoChanges(worktree: Worktree): Promise<string[]> {
-  const touched = await worktree.dirtyFiles();
+  const touched = await worktree.listDirtyFiles();
   if (touched.length > 0) await worktree.sweep({ ignored: false });
   return touched;
 }

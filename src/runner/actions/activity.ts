@@ -2,7 +2,7 @@
 
 const INTERVAL_MS = 100;
 
-export class Activity {
+export class ActivityThrottle {
   readonly #show: (text: string) => void;
   #timer: NodeJS.Timeout | undefined;
   #waiting: string | undefined;

@@ -6,34 +6,34 @@ import type { Journey, Visit } from "../../core/journey/state.ts";
 import { landingSettingsOf, stepNamed } from "../../core/line.ts";
 import type { Entry } from "../../core/log/entry.ts";
 import { entryText } from "../../core/log/entry-text.ts";
-import { type Ending, entryOf } from "../../core/log/from-journey.ts";
-import { onRecord } from "../../core/log/on-record.ts";
+import { entryOf, type JourneyEnding } from "../../core/log/from-journey.ts";
+import { recordedItemsFor } from "../../core/log/on-record.ts";
 import { landedEntry } from "../../core/proposal/proposal.ts";
 import type { Task, Work } from "../../core/task.ts";
 import { oneLine } from "../../core/text.ts";
+import { branchIn, readBaseTip } from "../../repo/context.ts";
 import { GitError } from "../../repo/git/git.ts";
 import { commitEntry } from "../../repo/landing/entry-commit.ts";
 import { land, updateCheckout } from "../../repo/landing/landing.ts";
-import { Obstacle } from "../../repo/obstacle.ts";
-import { baseTip, branchIn } from "../../repo/site.ts";
+import { NeedsHumanError } from "../../repo/needs-human-error.ts";
 import { InputError } from "../../system/input-error.ts";
 import { replaceFile } from "../../system/text-file.ts";
 import { commitMessage, entrySubject, outputFile, type Run } from "../context.ts";
-import { notesWithBlobs } from "./notes.ts";
-import { offer } from "./proposal.ts";
-import { deleteBranches, releaseApproaches, worktreeOf } from "./task-worktree.ts";
+import { readNotesWithBlobs } from "./notes.ts";
+import { publishProposal } from "./proposal.ts";
+import { deleteBranches, ensureWorktree, releaseApproaches } from "./task-worktree.ts";
 
-async function entryFor(
+async function buildEntry(
   run: Run,
   journey: Journey,
-  ending: Pick<Ending, "kind" | "reason">,
+  ending: Pick<JourneyEnding, "kind" | "reason">,
   work: Work | null,
 ): Promise<Entry> {
-  const notes = await notesWithBlobs(
+  const notes = await readNotesWithBlobs(
     run.repository,
     journey,
     journey.visits,
-    await run.log.all(await baseTip(run)),
+    await run.log.readAll(await readBaseTip(run)),
   );
   const branch = ending.kind === "parked" && work !== null;
   return run.secrets.mask(
@@ -46,17 +46,18 @@ export async function landTask(run: Run, journey: Journey, visit: Visit): Promis
   const via = settings && !run.scratch ? settings.via : "merge";
   const tried = (landing: Landing): Fact => ({ type: "landing-tried", visit: visit.number, landing });
   // A proposal moves no base, so it need not queue.
-  if (via !== "merge" && !(await landedBefore(run, journey))) {
-    const offered = await orWait(
+  if (via !== "merge" && !(await findEarlierLanding(run, journey))) {
+    const offered = await holdOnHostError(
       "Its commit is made, and could not be offered",
-      offer(run, journey, visit, via),
+      publishProposal(run, journey, visit, via),
     );
     return offered ?? tried(await tryLanding(run, journey, visit, { propose: true }));
   }
   const landing = await run.landings.join(async () => {
     run.signal.throwIfAborted();
-    const result = (await landedBefore(run, journey)) ?? (await tryLanding(run, journey, visit));
-    if (result.kind === "landed") await updateCheckout(run, journey.task, await run.log.all(result.commit));
+    const result = (await findEarlierLanding(run, journey)) ?? (await tryLanding(run, journey, visit));
+    if (result.kind === "landed")
+      await updateCheckout(run, journey.task, await run.log.readAll(result.commit));
     return result;
   });
   if (landing.kind === "landed") {
@@ -66,28 +67,28 @@ export async function landTask(run: Run, journey: Journey, visit: Visit): Promis
   return tried(landing);
 }
 
-/** Throws an Obstacle when the backlog's source fails. */
+/** Throws a NeedsHumanError when the backlog's source fails. */
 export async function closeTask(run: Run, task: Task, commit: string): Promise<void> {
   if (task.source === "backlog" && !run.scratch)
-    await orWait("It has landed, and has yet to be closed", run.backlog?.close?.(task, commit));
+    await holdOnHostError("It has landed, and has yet to be closed", run.backlog?.close?.(task, commit));
 }
 
 /** When a host or a tracker fails, the task waits with its landing due, and the next run tries again. */
-async function orWait<Result>(
+async function holdOnHostError<Result>(
   what: string,
   attempt: Promise<Result> | undefined,
 ): Promise<Result | undefined> {
   try {
     return await attempt;
   } catch (error) {
-    throw error instanceof InputError ? new Obstacle(`${what}. ${oneLine(error.message)}`) : error;
+    throw error instanceof InputError ? new NeedsHumanError(`${what}. ${oneLine(error.message)}`) : error;
   }
 }
 
 /** A run may have died between moving the base and saying so, or a person may have merged the work. */
-async function landedBefore(run: Run, journey: Journey): Promise<Landing | undefined> {
-  const tip = await baseTip(run);
-  const entry = landedEntry(journey, await run.log.committed(tip));
+async function findEarlierLanding(run: Run, journey: Journey): Promise<Landing | undefined> {
+  const tip = await readBaseTip(run);
+  const entry = landedEntry(journey, await run.log.readCommitted(tip));
   if (!entry) return undefined;
   const commit = await run.repository.git.run([
     "log",
@@ -112,8 +113,12 @@ async function tryLanding(
   const gated = journey.visits
     .flatMap((each) => each.gates)
     .findLast((gate) => gate.problems.length === 0 && gate.work?.commit === journey.work?.commit);
-  const { open, decisions, resolves } = onRecord(await run.log.all(await baseTip(run)), journey, visit);
-  return land(await worktreeOf(run, journey, visit), {
+  const { open, decisions, resolves } = recordedItemsFor(
+    await run.log.readAll(await readBaseTip(run)),
+    journey,
+    visit,
+  );
+  return land(await ensureWorktree(run, journey, visit), {
     keeps: open.keeps.filter(({ id }) => !resolves.some((each) => each.id === id)),
     decisions,
     task: journey.task,
@@ -122,7 +127,7 @@ async function tryLanding(
     message: await run.secrets.mask(commitMessage(run.config, journey.task)),
     trustedTree: settings?.retest === false ? gated?.work?.tree : undefined,
     propose,
-    entryFor: (work) => entryFor(run, journey, { kind: "landed" }, work),
+    entryFor: (work) => buildEntry(run, journey, { kind: "landed" }, work),
   });
 }
 
@@ -133,13 +138,13 @@ export async function parkTask(
   action: ParkAction & { since: string },
 ): Promise<Fact> {
   const { task } = journey;
-  const tip = await baseTip(run);
-  const before = (await run.log.all(tip)).findLast(
+  const tip = await readBaseTip(run);
+  const before = (await run.log.readAll(tip)).findLast(
     (each) => each.kind === "parked" && each.journey === journey.id && each.at >= action.since,
   );
   if (before) return { type: "parked", entry: before.path };
 
-  const entry = await entryFor(run, journey, { kind: "parked", reason: action.reason }, journey.work);
+  const entry = await buildEntry(run, journey, { kind: "parked", reason: action.reason }, journey.work);
   const subject = entrySubject(run.config, `Park: ${oneLine(await run.secrets.mask(task.title), 200)}`);
   const message = await run.secrets.mask(`${subject}\n\nLineage-Parked: ${task.id}`);
   let why: string;
@@ -147,7 +152,7 @@ export async function parkTask(
     await releaseApproaches(run, journey);
     const log = outputFile(run.repository.records, journey, 0, "commands");
     const name = branchIn(run, task.id);
-    const setup = run.worktrees.held(name) ?? (await run.worktrees.take(name, { commit: tip }, log)).setup;
+    const setup = run.worktrees.find(name) ?? (await run.worktrees.take(name, { commit: tip }, log)).setup;
     const result = await commitEntry(setup, entry, message);
     if ("path" in result) return { type: "parked", entry: result.path };
     why = result.why;

@@ -5,7 +5,7 @@ import type { Note } from "../../core/log/standing.ts";
 import type { Repository } from "../../repo/repository.ts";
 
 /** The visits' reports, each with the blobs that its facts rested on. */
-export function notesWithBlobs(
+export function readNotesWithBlobs(
   repository: Repository,
   journey: Journey,
   visits: readonly Visit[],
@@ -14,7 +14,7 @@ export function notesWithBlobs(
   return Promise.all(
     notesOf(journey, visits, entries).map(async ({ report, commit }) => {
       const files = report.verified.flatMap((fact) => fact.files);
-      return { report, blobs: commit ? await repository.blobsAt(commit, files) : {} };
+      return { report, blobs: commit ? await repository.readBlobIds(commit, files) : {} };
     }),
   );
 }

@@ -5,18 +5,18 @@ import type { Fact } from "../../core/events.ts";
 import { type Journey, visitNumbered } from "../../core/journey/state.ts";
 import { stepNamed } from "../../core/line.ts";
 import { commandOf } from "../../core/steps/kinds.ts";
+import { branchIn } from "../../repo/context.ts";
 import { checkCommit } from "../../repo/gate/checks.ts";
 import { GitError } from "../../repo/git/git.ts";
-import { Obstacle } from "../../repo/obstacle.ts";
-import { branchIn } from "../../repo/site.ts";
+import { NeedsHumanError } from "../../repo/needs-human-error.ts";
 import type { Run } from "../context.ts";
-import { lackOfRoom, requireRoom } from "../preflight/disk.ts";
-import { adopt, prepare, save } from "./branch.ts";
+import { asFullDiskObstacle, requireDiskSpace } from "../preflight/disk.ts";
+import { adoptWinner, prepareBranch, saveVisit } from "./branch.ts";
+import { takeTurnWithinBudget } from "./budgeted-turn.ts";
 import { landTask, parkTask } from "./endings.ts";
-import { gate } from "./gate.ts";
-import { paidTurn } from "./paid-turn.ts";
-import { survey } from "./survey.ts";
-import { worktreeOf } from "./task-worktree.ts";
+import { gateVisit } from "./gate.ts";
+import { takeSurvey } from "./survey.ts";
+import { ensureWorktree } from "./task-worktree.ts";
 
 /** Null when the run was interrupted first. The action then stays due. */
 export async function perform(
@@ -27,14 +27,14 @@ export async function perform(
 ): Promise<Fact | null> {
   let fact: Fact;
   try {
-    requireRoom(run);
-    fact = await despiteDeletion(run, journey, action, () => factOf(run, journey, action, record));
+    requireDiskSpace(run);
+    fact = await retryIfDeleted(run, journey, action, () => performAction(run, journey, action, record));
     // Tests that ran on a full disk prove nothing. A turn is exempt, since its cost must be recorded in any case.
-    if (fact.type === "gated" || fact.type === "checked" || fact.type === "scored") requireRoom(run);
-    if (fact.type === "landing-tried" && fact.landing.kind === "red") requireRoom(run);
+    if (fact.type === "gated" || fact.type === "checked" || fact.type === "scored") requireDiskSpace(run);
+    if (fact.type === "landing-tried" && fact.landing.kind === "red") requireDiskSpace(run);
   } catch (error) {
     if (run.signal.aborted) return null;
-    const obstacle = error instanceof Obstacle ? error : lackOfRoom(error);
+    const obstacle = error instanceof NeedsHumanError ? error : asFullDiskObstacle(error);
     if (obstacle) fact = { type: "held", reason: obstacle.message, pausesRun: obstacle.pausesRun };
     else if (error instanceof GitError && action.kind !== "park")
       fact = { type: "broke", visit: "visit" in action ? action.visit : undefined, reason: error.message };
@@ -45,7 +45,7 @@ export async function perform(
 }
 
 /** If the worktree is deleted during an action, the action is done again in a new one. A turn is not: it counts as a crash. */
-async function despiteDeletion(
+async function retryIfDeleted(
   run: Run,
   journey: Journey,
   action: Action,
@@ -55,21 +55,21 @@ async function despiteDeletion(
     return await attempt();
   } catch (error) {
     const approach = "visit" in action ? visitNumbered(journey, action.visit).approach : undefined;
-    const held = run.worktrees.held(branchIn(run, journey.task.id, approach));
+    const held = run.worktrees.find(branchIn(run, journey.task.id, approach));
     if (action.kind === "turn" || held?.worktree.exists() !== false) throw error;
     return attempt();
   }
 }
 
-async function factOf(
+async function performAction(
   run: Run,
   journey: Journey,
   action: Action,
   record: (fact: Fact) => void,
 ): Promise<Fact> {
-  if (action.kind === "prepare") return { type: "prepared", work: await prepare(run, journey) };
+  if (action.kind === "prepare") return { type: "prepared", work: await prepareBranch(run, journey) };
   if (action.kind === "adopt")
-    return { type: "adopted", work: await adopt(run, journey, visitNumbered(journey, action.winner)) };
+    return { type: "adopted", work: await adoptWinner(run, journey, visitNumbered(journey, action.winner)) };
   if (action.kind === "park") return parkTask(run, journey, action);
 
   const visit = visitNumbered(journey, action.visit);
@@ -78,15 +78,15 @@ async function factOf(
       return {
         type: "surveyed",
         visit: visit.number,
-        survey: await survey(run, journey, visit, action.source),
+        survey: await takeSurvey(run, journey, visit, action.source),
       };
     case "turn":
-      return paidTurn(run, journey, action, record);
+      return takeTurnWithinBudget(run, journey, action, record);
     case "sleep":
       await sleepUntil(run, action.until);
       return { type: "slept", visit: visit.number };
     case "gate":
-      return { type: "gated", visit: visit.number, gate: await gate(run, journey, visit) };
+      return { type: "gated", visit: visit.number, gate: await gateVisit(run, journey, visit) };
     case "check":
     case "score": {
       // Never the action's own command: a fleet journals only a stand-in, and its events come from other machines.
@@ -98,20 +98,20 @@ async function factOf(
           visit: visit.number,
           reason: `The step "${visit.step}" no longer has a command`,
         };
-      const check = await checkCommit(await worktreeOf(run, journey, visit), command);
+      const check = await checkCommit(await ensureWorktree(run, journey, visit), command);
       return { type: action.kind === "check" ? "checked" : "scored", visit: visit.number, check };
     }
     case "save":
-      return { type: "saved", visit: visit.number, ...(await save(run, journey, visit)) };
+      return { type: "saved", visit: visit.number, ...(await saveVisit(run, journey, visit)) };
     case "land":
       return landTask(run, journey, visit);
   }
 }
 
 /** Checks the clock every second, since a timer does not count the time that a laptop is shut. */
-async function sleepUntil({ brakes, signal }: Run, until: string): Promise<void> {
+async function sleepUntil({ limits, signal }: Run, until: string): Promise<void> {
   for (let left = Date.parse(until) - Date.now(); left > 0; left = Date.parse(until) - Date.now()) {
-    if (brakes.reason) throw new Obstacle(brakes.reason, { pausesRun: true });
+    if (limits.reason) throw new NeedsHumanError(limits.reason, { pausesRun: true });
     await sleep(Math.min(1000, left), undefined, { signal });
   }
 }

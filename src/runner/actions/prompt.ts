@@ -8,20 +8,26 @@ import { approachesAt } from "../../core/line.ts";
 import {
   checksFor,
   findingsFor,
-  findingsInherited,
-  guardedFor,
+  guardedChangesFor,
+  inheritedFindingsFor,
   keepsText,
   keepsToReview,
   planFor,
-  problemsOf,
+  problemsText,
 } from "../../core/log/artifacts.ts";
 import { briefOf } from "../../core/log/brief.ts";
 import type { LoggedEntry } from "../../core/log/entry.ts";
 import { latestReport } from "../../core/log/from-journey.ts";
 import { entriesByOthers } from "../../core/log/on-record.ts";
-import { type Note, openOf, type Standing, standingOf } from "../../core/log/standing.ts";
+import { type Note, openItemsOf, type Standing, standingOf } from "../../core/log/standing.ts";
 import { summaryOf } from "../../core/log/summary.ts";
-import { accessOf, type Moment, type Part, sinceOf, tellingOf } from "../../core/memory/telling.ts";
+import {
+  accessOf,
+  changesSince,
+  type PromptPart,
+  promptPartsOf,
+  type TurnContext,
+} from "../../core/memory/prompt-parts.ts";
 import { testTime } from "../../core/memory/test-time.ts";
 import { isReview } from "../../core/steps/kinds.ts";
 import { taskText } from "../../core/task.ts";
@@ -29,14 +35,14 @@ import { agendaOf, type CommandFacts, type PromptInput } from "../../project/pro
 import { variablesIn } from "../../project/prompts/templates.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { PLAIN_DIFF } from "../../repo/gate/changes.ts";
-import { commitsBetween } from "../../repo/log/drift.ts";
+import { listCommits } from "../../repo/log/drift.ts";
 import { allowedFor } from "./access.ts";
-import { notesWithBlobs } from "./notes.ts";
+import { readNotesWithBlobs } from "./notes.ts";
 
 /** A longer artifact goes in a file that the prompt names. */
 const MAX_INLINE = 60_000;
 
-export interface Occasion extends Moment {
+export interface PromptRequest extends TurnContext {
   entries: readonly LoggedEntry[];
   reportsBy: string;
   directory: string;
@@ -50,7 +56,7 @@ export interface Occasion extends Moment {
   journeys: readonly Journey[];
 }
 
-interface Past extends Occasion {
+interface PromptSources extends PromptRequest {
   workspace: Workspace;
   notes: Note[];
   others: LoggedEntry[];
@@ -59,22 +65,25 @@ interface Past extends Occasion {
 }
 
 /** `files` are to be written, by path, before the turn starts. */
-export async function promptInputOf(
+export async function gatherPromptInput(
   workspace: Workspace,
-  occasion: Occasion,
+  occasion: PromptRequest,
 ): Promise<{ input: PromptInput; files: Map<string, string> }> {
   const { config, repository } = workspace;
   const { visit, step, action, entries } = occasion;
   const journey = asSeenBy(occasion.journey, visit);
-  const notes = await notesWithBlobs(repository, journey, visibleTo(journey, visit), entries);
+  const notes = await readNotesWithBlobs(repository, journey, visibleTo(journey, visit), entries);
   const others = entriesByOthers(entries, journey);
-  const standing = { ...standingOf([...others, ...notes]), ...openOf([...entries, ...notes]) };
-  const past: Past = { ...occasion, journey, workspace, notes, others, standing, files: new Map() };
+  const standing = { ...standingOf([...others, ...notes]), ...openItemsOf([...entries, ...notes]) };
+  const past: PromptSources = { ...occasion, journey, workspace, notes, others, standing, files: new Map() };
 
-  const { whole, listed, unlisted } = tellingOf(occasion, variablesIn(agendaOf(config.templates, step)));
+  const { withAgenda, listed, unlisted } = promptPartsOf(
+    occasion,
+    variablesIn(agendaOf(config.templates, step)),
+  );
   const artifacts: Record<string, string> = {};
   for (const name of [...listed, ...unlisted])
-    artifacts[name] = inlineOrFile(past, name, await textOf(name, past));
+    artifacts[name] = inlineOrFile(past, name, await readPart(name, past));
 
   const limit = spentLimit(step.budget, visit);
   const { test, setup, protect, harnessFiles, checks } = config;
@@ -86,17 +95,17 @@ export async function promptInputOf(
     directory: occasion.directory,
     reportsBy: occasion.reportsBy,
     purpose: action.purpose,
-    whole,
+    withAgenda,
     artifacts,
     unlisted,
-    since: sinceOf(occasion, occasion.directory, others),
-    problems: problemsOf(visit),
+    since: changesSince(occasion, occasion.directory, others),
+    problems: problemsText(visit),
     limit: limit ? describeLimit(limit, step.budget) : "",
   };
   return { input, files: past.files };
 }
 
-function commandFacts(workspace: Workspace, occasion: Occasion): CommandFacts {
+function commandFacts(workspace: Workspace, occasion: PromptRequest): CommandFacts {
   const { agents, test, start, ready } = workspace.config;
   const { journey, step, visit, slot, baseCheck, journeys } = occasion;
   const access = accessOf(step, visit);
@@ -111,7 +120,7 @@ function commandFacts(workspace: Workspace, occasion: Occasion): CommandFacts {
   };
 }
 
-async function textOf(name: Part, past: Past): Promise<string> {
+async function readPart(name: PromptPart, past: PromptSources): Promise<string> {
   const { workspace, journey, visit, step, entries, standing, notes } = past;
   const { repository } = workspace;
   const { work } = visit;
@@ -125,17 +134,17 @@ async function textOf(name: Part, past: Past): Promise<string> {
     case "plan":
       return planFor(journey, visit, standing);
     case "brief":
-      return brief(past);
+      return buildBrief(past);
     case "findings":
-      return findingsFor(journey, visit) || findingsInherited(journey, visit, past.others);
+      return findingsFor(journey, visit) || inheritedFindingsFor(journey, visit, past.others);
     case "checks":
       return checksFor(journey, visit);
     case "guarded":
-      return guardedFor(journey, visit);
+      return guardedChangesFor(journey, visit);
     case "keeps":
       return isReview(step.kind) ? keepsToReview(entries, notes) : keepsText(standing);
     case "conflicts":
-      return past.action.purpose === "repair" ? "" : problemsOf(visit);
+      return past.action.purpose === "repair" ? "" : problemsText(visit);
     case "diff":
       return work
         ? repository.git.run([
@@ -149,11 +158,19 @@ async function textOf(name: Part, past: Past): Promise<string> {
           ])
         : "";
     case "commits":
-      return commits(past);
+      return describeCommits(past);
   }
 }
 
-async function brief({ workspace, journey, visit, standing, others, scratch, files }: Past): Promise<string> {
+async function buildBrief({
+  workspace,
+  journey,
+  visit,
+  standing,
+  others,
+  scratch,
+  files,
+}: PromptSources): Promise<string> {
   const facts = standing.facts.flatMap((fact) => fact.files);
   const rest = join(scratch, "history.md");
   const source = {
@@ -161,7 +178,7 @@ async function brief({ workspace, journey, visit, standing, others, scratch, fil
     standing,
     latest: latestReport(journey, visibleTo(journey, visit)) ?? others.at(-1)?.report,
     files: visit.work?.files ?? [],
-    blobsNow: visit.work ? await workspace.repository.blobsAt(visit.work.commit, facts) : {},
+    blobsNow: visit.work ? await workspace.repository.readBlobIds(visit.work.commit, facts) : {},
     rest,
   };
   const text = briefOf(source);
@@ -170,11 +187,15 @@ async function brief({ workspace, journey, visit, standing, others, scratch, fil
 }
 
 /** What the base has gained since the task began, and the task's own commits. */
-async function commits({ workspace: { repository }, journey, visit: { work } }: Past): Promise<string> {
+async function describeCommits({
+  workspace: { repository },
+  journey,
+  visit: { work },
+}: PromptSources): Promise<string> {
   const began = journey.visits.flatMap((each) => each.gates).find((gate) => gate.work)?.work?.base;
   if (!work) return "";
   const section = async (heading: string, from: string, to: string): Promise<string> => {
-    const list = (await commitsBetween(repository, from, to))
+    const list = (await listCommits(repository, from, to))
       .slice(0, 30)
       .map(({ sha, subject }) => `- ${sha.slice(0, 10)} ${subject}`);
     return list.length > 0 ? `${heading}:\n${list.join("\n")}` : "";
@@ -186,7 +207,7 @@ async function commits({ workspace: { repository }, journey, visit: { work } }: 
   return sections.filter(Boolean).join("\n\n");
 }
 
-function inlineOrFile({ scratch, files }: Past, name: Part, text: string): string {
+function inlineOrFile({ scratch, files }: PromptSources, name: PromptPart, text: string): string {
   if (text.length <= MAX_INLINE) return text;
   const path = join(scratch, `${name}.txt`);
   files.set(path, text);

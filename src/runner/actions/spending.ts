@@ -4,10 +4,10 @@ import { bareTurn, type Turn } from "../../core/turn.ts";
 import { totalTokens } from "../../core/usage.ts";
 import { errorCode } from "../../system/input-error.ts";
 import { awakeSeconds } from "../../system/process/countdown.ts";
-import { readStored, store } from "../../system/stored.ts";
+import { readStored, writeStored } from "../../system/stored.ts";
 
 /** Returns a function that adds to what the file knows. */
-export function spendingIn(file: string): (news: Partial<Turn>) => void {
+export function createSpendingRecorder(file: string): (news: Partial<Turn>) => void {
   const began = awakeSeconds();
   let known: Partial<Turn> = {};
   return (news) => {
@@ -15,7 +15,7 @@ export function spendingIn(file: string): (news: Partial<Turn>) => void {
     if (JSON.stringify(next) === JSON.stringify(known)) return;
     known = next;
     try {
-      store("spending", file, { seconds: awakeSeconds() - began, ...known });
+      writeStored("spending", file, { seconds: awakeSeconds() - began, ...known });
     } catch (error) {
       // On a full disk the turn still goes on, and is counted when it ends.
       if (errorCode(error) === undefined) throw error;
@@ -24,7 +24,7 @@ export function spendingIn(file: string): (news: Partial<Turn>) => void {
 }
 
 /** The figures of a turn whose run was killed: from the agent's own records if those show more, or else from the file. */
-export async function killedTurn(
+export async function recoverKilledTurn(
   file: string,
   agent: Agent | undefined,
   killed: Omit<KilledTurn, "agentSession">,

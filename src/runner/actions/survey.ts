@@ -4,12 +4,12 @@ import { type Journey, sessionNamed, type Visit } from "../../core/journey/state
 import { entriesByOthers } from "../../core/log/on-record.ts";
 import { experienceOf } from "../../core/memory/experience.ts";
 import { overturnedIn } from "../../core/memory/for-visit.ts";
-import { loggedSince } from "../../core/memory/telling.ts";
-import { isWork } from "../../repo/log/drift.ts";
-import { baseTip, branchIn } from "../../repo/site.ts";
+import { loggedSince } from "../../core/memory/prompt-parts.ts";
+import { branchIn, readBaseTip } from "../../repo/context.ts";
+import { isWorkFile } from "../../repo/log/drift.ts";
 import type { Run } from "../context.ts";
 
-export async function survey(
+export async function takeSurvey(
   run: Run,
   journey: Journey,
   visit: Visit,
@@ -17,15 +17,15 @@ export async function survey(
 ): Promise<Survey> {
   const { repository } = run;
   const session = sessionNamed(journey, source);
-  const others = entriesByOthers(await run.log.all(await baseTip(run)), journey);
+  const others = entriesByOthers(await run.log.readAll(await readBaseTip(run)), journey);
   // The branch itself, since a person may have committed to it while the task waited.
   const begun = visit.turns.length > 0 ? visit.approach : undefined;
-  const head = (await repository.tipOf(branchIn(run, journey.task.id, begun))) ?? visit.work?.commit;
-  const seen = session?.commit && (await repository.commitOf(session.commit));
+  const head = (await repository.readTip(branchIn(run, journey.task.id, begun))) ?? visit.work?.commit;
+  const seen = session?.commit && (await repository.resolveCommit(session.commit));
   return {
     changed:
       seen && head
-        ? (await repository.git.changedBetween(seen, head)).filter((path) => isWork(run.config, path))
+        ? (await repository.git.listChanged(seen, head)).filter((path) => isWorkFile(run.config, path))
         : null,
     price: run.prices.of(
       visit.assignee?.model === session?.assignee.model ? session?.model : visit.assignee?.model,

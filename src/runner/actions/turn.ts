@@ -8,7 +8,7 @@ import type { Fact } from "../../core/events.ts";
 import { isPause } from "../../core/journey/pauses.ts";
 import { type Journey, sessionNamed, type Visit, visitNumbered } from "../../core/journey/state.ts";
 import { type AgentStep, stepNamed } from "../../core/line.ts";
-import { accessOf } from "../../core/memory/telling.ts";
+import { accessOf } from "../../core/memory/prompt-parts.ts";
 import { commandSeconds } from "../../core/memory/test-time.ts";
 import { isAgentStep, isReview } from "../../core/steps/kinds.ts";
 import type { Work } from "../../core/task.ts";
@@ -16,19 +16,19 @@ import type { Turn } from "../../core/turn.ts";
 import { totalTokens } from "../../core/usage.ts";
 import { composePrompt } from "../../project/prompts/compose.ts";
 import { watchCheckout } from "../../repo/checkout-watch.ts";
-import { baseTip, branchIn } from "../../repo/site.ts";
+import { branchIn, readBaseTip } from "../../repo/context.ts";
 import { saveEdits } from "../../repo/worktree/save.ts";
 import type { Worktree } from "../../repo/worktree/worktree.ts";
 import { isReviewCopy } from "../../repo/worktree/worktrees.ts";
 import { type OutputKind, outputFile, type Run } from "../context.ts";
 import { allowedFor, hiddenFrom, undoChanges } from "./access.ts";
-import { Activity } from "./activity.ts";
-import { promptInputOf } from "./prompt.ts";
-import { killedTurn, spendingIn } from "./spending.ts";
-import { worktreeOf } from "./task-worktree.ts";
+import { ActivityThrottle } from "./activity.ts";
+import { gatherPromptInput } from "./prompt.ts";
+import { createSpendingRecorder, recoverKilledTurn } from "./spending.ts";
+import { ensureWorktree } from "./task-worktree.ts";
 
 /** A turn that is due, and where it takes place. */
-interface Place {
+interface DueTurn {
   run: Run;
   journey: Journey;
   visit: Visit;
@@ -39,7 +39,7 @@ interface Place {
 }
 
 /** A turn for which an agent is to be called. */
-type Call = Place & { step: AgentStep; agent: Agent };
+type AgentCall = DueTurn & { step: AgentStep; agent: Agent };
 
 /** `record` journals a fact in the middle of the action. `allowance` is what the run has left, in dollars. */
 export async function takeTurn(
@@ -53,14 +53,14 @@ export async function takeTurn(
   const step = stepNamed(run.config.line, visit.step);
   const agent = visit.assignee ? run.agents.get(visit.assignee.agent) : undefined;
   const scratch = join(run.worktrees.folder, "files", `${journey.id}-${visit.number}`);
-  const setup = await worktreeOf(run, journey, visit);
+  const setup = await ensureWorktree(run, journey, visit);
   const { worktree } = setup;
   const place = { run, journey, visit, action, worktree, scratch };
   const ended = (turn: Turn, work?: Work): Fact => ({ type: "turn-ended", visit: visit.number, turn, work });
   // A run was killed during this turn. Its agent has been stopped, and its edits saved.
   if (visit.turnBegun) {
-    const work = visit.work ? await worktree.workSince(visit.work.base) : undefined;
-    return ended(await recount(place, agent, visit.turnBegun), work);
+    const work = visit.work ? await worktree.readWorkSince(visit.work.base) : undefined;
+    return ended(await recoverTurn(place, agent, visit.turnBegun), work);
   }
   if (!step || !isAgentStep(step) || !agent || !visit.work) {
     const reason = `lineage.yaml no longer has the step "${visit.step}" with the agent that began it`;
@@ -83,11 +83,11 @@ export async function takeTurn(
     action.start.how !== "new" &&
     sessionNamed(journey, action.start.session)?.directory === worktree.path;
   if (run.config.sandbox && isReview(step.kind) && !sessionMustStay)
-    return ended(await run.worktrees.withCopy(setup, base, callIn));
+    return ended(await run.worktrees.withReviewCopy(setup, base, callIn));
 
   const branch = branchIn(run, journey.task.id, visit.approach);
   const edits = accessOf(step, visit) === "edit";
-  await worktree.sync.handOver();
+  await worktree.sync.updateClone();
   const changedInCheckout = edits && !run.config.sandbox ? await watchCheckout(run) : undefined;
   const taken = await callIn(worktree, () => {
     if (edits) worktree.editing = { branch, base };
@@ -97,35 +97,35 @@ export async function takeTurn(
 
   if (!worktree.exists())
     return ended({ ...turn, end: { kind: "crashed", cause: "Its clone was deleted while it worked" } });
-  worktree.unlock();
+  worktree.removeLocks();
   if (!edits) return ended({ ...turn, touched: await undoChanges(worktree) });
-  await worktree.sync.takeIn(branch);
+  await worktree.sync.importFromClone(branch);
   // A paused session's edits are committed, so that it can be told afterwards what others have changed since.
   return ended(turn, isPause(turn.end) ? await saveEdits(worktree, branch, base) : undefined);
 }
 
-function outputOf({ run, journey, visit }: Place, kind: OutputKind): string {
+function outputPath({ run, journey, visit }: DueTurn, kind: OutputKind): string {
   return outputFile(run.repository.records, journey, visit.number, visit.turns.length + 1, kind);
 }
 
-function recount(place: Place, agent: Agent | undefined, began: string): Promise<Turn> {
+function recoverTurn(place: DueTurn, agent: Agent | undefined, began: string): Promise<Turn> {
   const { run, visit, worktree, scratch } = place;
   mkdirSync(scratch, { recursive: true, mode: 0o700 });
-  return killedTurn(outputOf(place, "spent.json"), agent, {
+  return recoverKilledTurn(outputPath(place, "spent.json"), agent, {
     session: visit.session ?? "",
     began,
     model: visit.assignee?.model,
     directory: worktree.path,
     scratch,
-    ledger: run.ledger,
+    processes: run.processes,
     prices: run.prices,
   });
 }
 
 /** Returns the prompt. It writes the files that the prompt names, and a masked copy for `logs`. */
-async function writePrompt(call: Call): Promise<string> {
+async function writePrompt(call: AgentCall): Promise<string> {
   const { run, journey, visit, step, action, agent, worktree, scratch } = call;
-  const entries = await run.log.all(await baseTip(run));
+  const entries = await run.log.readAll(await readBaseTip(run));
   const known = {
     slot: worktree.slot,
     throwaway: isReviewCopy(worktree),
@@ -133,14 +133,14 @@ async function writePrompt(call: Call): Promise<string> {
     journeys: run.journal.history.journeys,
   };
   const where = { reportsBy: agent.reportsBy, directory: worktree.path, scratch, ...known };
-  const { input, files } = await promptInputOf(run, { journey, visit, step, action, entries, ...where });
+  const { input, files } = await gatherPromptInput(run, { journey, visit, step, action, entries, ...where });
   const prompt = composePrompt(run.config.templates, input);
   // Any report that a killed turn left in the folder has already been read.
   rmSync(scratch, { recursive: true, force: true });
   mkdirSync(scratch, { recursive: true, mode: 0o700 });
   for (const [path, text] of [
     ...files,
-    [outputOf(call, "prompt.md"), run.secrets.maskNow(prompt)] as const,
+    [outputPath(call, "prompt.md"), run.secrets.maskNow(prompt)] as const,
   ]) {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     writeFileSync(path, text, { mode: 0o600 });
@@ -149,7 +149,7 @@ async function writePrompt(call: Call): Promise<string> {
 }
 
 async function runAgent(
-  call: Call,
+  call: AgentCall,
   prompt: string,
   record: (fact: Fact) => void,
   allowance: number,
@@ -162,8 +162,8 @@ async function runAgent(
   record({ type: "turn-started", visit: visit.number, session, directory: worktree.path });
 
   const about = { task: journey.task.id, visit: visit.number };
-  const noteSpending = spendingIn(outputOf(call, "spent.json"));
-  const activity = new Activity((text) =>
+  const noteSpending = createSpendingRecorder(outputPath(call, "spent.json"));
+  const activity = new ActivityThrottle((text) =>
     run.onProgress({ type: "activity", ...about, text: run.secrets.maskNow(text.slice(0, 2000)) }),
   );
   let leading = visit.approach !== undefined && !visit.warmed;
@@ -184,7 +184,7 @@ async function runAgent(
       baseCheck: run.baseCheck,
       journeys: run.journal.history.journeys,
     }),
-    tokensCapped: run.brakes.purse.tokenCap !== null,
+    tokensCapped: run.limits.budget.tokenCap !== null,
     directory: worktree.path,
     scratch,
     access,
@@ -200,8 +200,8 @@ async function runAgent(
       LINEAGE_STEP: step.name,
       LINEAGE_APPROACH: visit.approach,
     },
-    log: outputOf(call, "log"),
-    ledger: run.ledger,
+    log: outputPath(call, "log"),
+    processes: run.processes,
     signal: run.signal,
     prices: run.prices,
     onActivity: (text) => activity.take(text),

@@ -2,8 +2,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { listed } from "../../core/text.ts";
-import { isWork, uncommittedFiles } from "../../repo/log/drift.ts";
-import { readPlain } from "../../repo/worktree/untrusted.ts";
+import { isWorkFile, listUncommittedFiles } from "../../repo/log/drift.ts";
+import { readRegularFile } from "../../repo/worktree/untrusted.ts";
 import type { Worktree } from "../../repo/worktree/worktree.ts";
 import type { Run } from "../context.ts";
 
@@ -21,16 +21,16 @@ export async function describeDifferences(
   worktree: Worktree,
   { setUp = true, output = "" } = {},
 ): Promise<string> {
-  const absent = (await repository.ignoredPaths()).filter(
+  const absent = (await repository.listIgnored()).filter(
     (path) =>
       !CACHE_FILES.test(path) && (setUp || !INSTALLED.test(path)) && !existsSync(join(worktree.path, path)),
   );
   // Single files come first: a missing one is the usual cause, and the hardest to guess.
   const missing = absent.toSorted((a, b) => Number(a.endsWith("/")) - Number(b.endsWith("/")));
-  const uncommitted = (await uncommittedFiles(repository)).filter(
-    (path) => isWork(config, path) && !config.harnessFiles.includes(path),
+  const uncommitted = (await listUncommittedFiles(repository)).filter(
+    (path) => isWorkFile(config, path) && !config.harnessFiles.includes(path),
   );
-  const manifests = MANIFESTS.map((name) => readPlain(worktree.path, name));
+  const manifests = MANIFESTS.map((name) => readRegularFile(worktree.path, name));
   const outside = /(?<![\w./])\.\.\/[\w.@-]+/g;
   const siblings = [...[config.test, config.setup, output, ...manifests].join("\n").matchAll(outside)]
     .map(([path]) => path)

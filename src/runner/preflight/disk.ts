@@ -1,14 +1,14 @@
 /** Detects a full disk, which pauses the run: it is no task's fault, and would fail every one. */
 import { statfsSync } from "node:fs";
-import { Obstacle } from "../../repo/obstacle.ts";
-import { isLackOfRoom, messageOf } from "../../system/input-error.ts";
+import { NeedsHumanError } from "../../repo/needs-human-error.ts";
+import { isDiskFull, messageOf } from "../../system/input-error.ts";
 import type { Run } from "../context.ts";
 
 /** Room to save a turn's work, and to write down why the run has paused. */
 const MIN_FREE_BYTES = 5_000_000;
 
-function fullDiskObstacle(cause: string): Obstacle {
-  return new Obstacle(
+function fullDiskObstacle(cause: string): NeedsHumanError {
+  return new NeedsHumanError(
     `The disk is full: ${cause}. Work so far is kept. Free some space, as \`lineage clean\` does, and run again.`,
     { pausesRun: true },
   );
@@ -24,14 +24,14 @@ function isFull(folder: string): boolean {
   }
 }
 
-export function requireRoom({ repository, worktrees }: Run): void {
+export function requireDiskSpace({ repository, worktrees }: Run): void {
   const full = [repository.gitFolder, worktrees.folder].find(isFull);
   if (full) throw fullDiskObstacle(`less than ${MIN_FREE_BYTES / 1e6} MB is free for ${full}`);
 }
 
-/** The Obstacle to report in place of an error that a full disk caused. Undefined for any other error. */
-export function lackOfRoom(error: unknown): Obstacle | undefined {
-  return isLackOfRoom(error) && !(error instanceof Obstacle)
+/** The NeedsHumanError to report in place of an error that a full disk caused. Undefined for any other error. */
+export function asFullDiskObstacle(error: unknown): NeedsHumanError | undefined {
+  return isDiskFull(error) && !(error instanceof NeedsHumanError)
     ? fullDiskObstacle(messageOf(error).replace(/\.$/, ""))
     : undefined;
 }

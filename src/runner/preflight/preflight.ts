@@ -3,12 +3,12 @@
 import { join } from "node:path";
 import { describeCheck, isGreen, type RedBase } from "../../core/check.ts";
 
-import { askForPrice } from "../../core/schedule/purse.ts";
+import { describeMissingPrice } from "../../core/schedule/run-budget.ts";
 import { agentsOn, assigneesOn, edits, isAgentStep } from "../../core/steps/kinds.ts";
 
 import type { Task } from "../../core/task.ts";
+import { readBaseTip } from "../../repo/context.ts";
 import { runTests } from "../../repo/gate/checks.ts";
-import { baseTip } from "../../repo/site.ts";
 import { cleanSubmodules } from "../../repo/worktree/submodules.ts";
 import { InputError } from "../../system/input-error.ts";
 import { trySandbox } from "../../system/sandbox/probe.ts";
@@ -49,7 +49,7 @@ export async function probeAgents(run: Run, names = agentsOn(run.config.line)): 
 /** Sets up and tests the base, and tries the git hooks with `first`'s commit message. Returns the failure, if any. */
 export async function checkBase(run: Run, first: Task | undefined): Promise<RedBase | undefined> {
   const { config, worktrees } = run;
-  const commit = await baseTip(run);
+  const commit = await readBaseTip(run);
   await run.repository.trySigning(commit);
   run.onProgress({
     type: "stage",
@@ -74,7 +74,7 @@ export async function checkBase(run: Run, first: Task | undefined): Promise<RedB
   run.baseCheck = check;
   if (check.result === "flaky") run.notice(`On ${run.base}, ${describeCheck(check)}.`);
   // What the tests leave behind, such as a build cache, must not be taken for an agent's work.
-  await worktree.keepUntracked();
+  await worktree.recordSetupFiles();
   // This comes after the tests, since a hook that runs them would fail with them.
   const refusal = await tryPreCommit(run, setup, commit);
   if (refusal)
@@ -92,11 +92,11 @@ export async function checkBase(run: Run, first: Task | undefined): Promise<RedB
 /** Says who pays for each agent. Throws an InputError for a model that the run's budget could not count. */
 function checkAccounts(run: Run, names: readonly string[]): void {
   const { config, agents, prices } = run;
-  const { cap, tokenCap } = run.brakes.purse;
+  const { cap, tokenCap } = run.limits.budget;
   const unpriced = assigneesOn(config.line).find(
     ({ agent, model }) => agents.get(agent)?.pricedBy === "table" && model !== undefined && !prices.of(model),
   );
-  if (unpriced && cap !== null && tokenCap === null) throw new InputError(askForPrice(unpriced));
+  if (unpriced && cap !== null && tokenCap === null) throw new InputError(describeMissingPrice(unpriced));
   for (const name of names) {
     const payer = agents.get(name)?.payer?.();
     if (payer) run.notice(`Agent "${name}" is paid for by ${payer}.`);

@@ -3,11 +3,11 @@ import { CONVENTIONAL_TEMPLATE } from "../../core/commit-text.ts";
 import { LINEAGE_FOLDER } from "../../core/log/entry.ts";
 import type { Task } from "../../core/task.ts";
 import { oneLine } from "../../core/text.ts";
-import { refusalOf, refusalOfStaged } from "../../repo/git/hooks.ts";
+import { tryCommitMsgHook, tryPreCommitHook } from "../../repo/git/hooks.ts";
 import { withTrailer } from "../../repo/landing/landing.ts";
 import type { Setup } from "../../repo/worktree/setup.ts";
 import { InputError } from "../../system/input-error.ts";
-import type { Exit } from "../../system/process/supervise.ts";
+import type { ProcessExit } from "../../system/process/supervise.ts";
 import { commitMessage, type Run } from "../context.ts";
 import { describeDifferences } from "./differences.ts";
 
@@ -21,9 +21,9 @@ export class MessageRefused extends InputError {}
 export async function tryMessage(run: Run, setup: Setup, task: Task): Promise<void> {
   const { config, secrets } = run;
   const { worktree, hooks } = setup;
-  const refusalWith = async (template: string): Promise<Exit | undefined> =>
+  const refusalWith = async (template: string): Promise<ProcessExit | undefined> =>
     hooks &&
-    refusalOf(
+    tryCommitMsgHook(
       worktree,
       hooks,
       withTrailer(commitMessage({ ...config, commitMessage: template }, task), task),
@@ -49,12 +49,12 @@ export async function tryPreCommit(
   run: Run,
   { worktree, hooks }: Setup,
   commit: string,
-): Promise<Exit | undefined> {
+): Promise<ProcessExit | undefined> {
   if (!hooks?.events.includes("pre-commit")) return undefined;
   const { git } = worktree;
   await worktree.switchTo({ branch: TRIAL_BRANCH, commit });
   try {
-    if (!(await refusalOfStaged(worktree, hooks))) return undefined;
+    if (!(await tryPreCommitHook(worktree, hooks))) return undefined;
     const ownFiles = [LINEAGE_FOLDER, run.config.notes].map((path) => `:(exclude,literal)${path}`);
     const parents = await git.run(["log", "-1", "--first-parent", "--format=%P", commit, "--", ...ownFiles]);
     const before =
@@ -62,7 +62,7 @@ export async function tryPreCommit(
       (await git.commitTree(await git.run(["mktree"], { input: "" }), [], "Empty", { temporary: true }));
     await worktree.switchTo({ branch: TRIAL_BRANCH, commit });
     await git.run(["reset", "-q", "--soft", before]);
-    return await refusalOfStaged(worktree, hooks);
+    return await tryPreCommitHook(worktree, hooks);
   } finally {
     await worktree.switchTo({ commit });
     await git.run(["update-ref", "-d", `refs/heads/${TRIAL_BRANCH}`]);

@@ -10,9 +10,9 @@ import { oneLine } from "../../core/text.ts";
 import { sumUsage, type Usage } from "../../core/usage.ts";
 import type { Checkout } from "../../handoff/checkout.ts";
 import { type ColdAgent, createColdAgent } from "../../handoff/cold-agent.ts";
-import { filesInCheckout } from "../../repo/log/drift.ts";
+import { listCheckoutFiles } from "../../repo/log/drift.ts";
 import { InputError } from "../../system/input-error.ts";
-import { fromRoot } from "../../system/paths.ts";
+import { relativeToRoot } from "../../system/paths.ts";
 import { readText } from "../../system/text-file.ts";
 import { findAgentsOnPath } from "../init/detect.ts";
 import { newTasksIn } from "./new-tasks.ts";
@@ -34,7 +34,7 @@ const MAX_DRAFTED = 30;
 const MAX_LISTED = 200;
 
 /** `given` is the goal itself, or the path of a file that holds it. */
-export function goalOf(given: string, root: string): Goal {
+export function readGoal(given: string, root: string): Goal {
   const isPath = existsSync(given) || /^\S+\.(?:md|markdown|txt|rst|adoc)$/i.test(given);
   const text = (isPath ? readText(given, given, MAX_SPEC_BYTES) : given)?.trim();
   if (!text || text.includes("\0")) {
@@ -50,11 +50,11 @@ export function goalOf(given: string, root: string): Goal {
   }
   if (!isPath) return { title: taskFromText(text).title, text, spec: null };
   const title = /^# +(.+)/m.exec(text)?.[1] ?? basename(given);
-  return { title: oneLine(title, 100), text, spec: fromRoot(root, given) };
+  return { title: oneLine(title, 100), text, spec: relativeToRoot(root, given) };
 }
 
 /** Spends nothing until `propose` is called. Throws an InputError when the agent cannot be used. */
-export async function drafter(
+export async function createDrafter(
   checkout: Checkout,
   goal: Goal,
   listed: readonly ListedTask[],
@@ -88,7 +88,7 @@ async function draftTasks(
   agent: ColdAgent,
   variables: object,
 ): Promise<DraftResult> {
-  const files = await filesInCheckout(checkout.repository);
+  const files = await listCheckoutFiles(checkout.repository);
   const answer = await checkout.secrets.mask(
     await agent.ask("draft", taskFromText(goal.title), variables, files),
   );

@@ -2,12 +2,12 @@
 import { extname, join } from "node:path";
 import { stringify } from "yaml";
 import { tasksIfReadable, withTasks } from "../../backlog/backlog.ts";
-import { type Addition, linesAtEnd } from "../../backlog/format.ts";
+import { linesAtEnd, type TaskAddition } from "../../backlog/format.ts";
 import type { ListedTask } from "../../core/status.ts";
 import type { Checkout } from "../../handoff/checkout.ts";
 import { CONFIG_FILE } from "../../project/config/schema.ts";
 import { InputError } from "../../system/input-error.ts";
-import { fromRoot } from "../../system/paths.ts";
+import { relativeToRoot } from "../../system/paths.ts";
 import { decode, readBytes, replaceFile } from "../../system/text-file.ts";
 import { findBacklog } from "../init/find-backlog.ts";
 
@@ -21,9 +21,9 @@ const EMPTY: Record<string, string> = { ".json": "[]\n", ".yaml": "tasks:\n", ".
  * The file to add tasks to, as a path from the repository's root. The goal's `spec` file may hold a
  * checklist, but is never picked by guess.
  */
-export function targetOf(checkout: Checkout, given: string | undefined, spec: string | null): string {
+export function chooseTarget(checkout: Checkout, given: string | undefined, spec: string | null): string {
   const { root } = checkout.repository;
-  if (given !== undefined) return fromRoot(root, given);
+  if (given !== undefined) return relativeToRoot(root, given);
   if (checkout.backlog?.doneBy === "entry") {
     throw new InputError({
       cause: `The backlog is ${checkout.backlog.name}, which another program keeps, so tasks cannot be added to it here.`,
@@ -52,7 +52,7 @@ export function tryTarget(root: string, file: string): ListedTask[] {
 }
 
 /** Reads the file anew, since a person or a run may have changed it while the session worked. */
-export function addTasks(root: string, file: string, addition: Addition): ListedTask[] {
+export function addTasks(root: string, file: string, addition: TaskAddition): ListedTask[] {
   const { bytes, added } = withTasks(readTarget(root, file), file, addition);
   replaceFile(join(root, file), bytes);
   return added;

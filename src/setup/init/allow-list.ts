@@ -8,7 +8,7 @@ const LOCAL_GIT = ["add", "commit", "stash", "restore", "checkout", "reset", "ap
  * Empty for an agent with its own sandbox, which needs no list, and for a project with no known toolchain or
  * rules.
  */
-export function allowList(root: string, agent: string, tools: readonly string[]): string[] {
+export function buildAllowList(root: string, agent: string, tools: readonly string[]): string[] {
   const definition = isAgentType(agent) ? definitionOf(agent) : undefined;
   if (definition?.profile?.hasOwnSandbox) return [];
   const own = tools.length > 0 ? [...tools, ...LOCAL_GIT.map((verb) => `git ${verb}`)] : [];

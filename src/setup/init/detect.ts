@@ -13,7 +13,7 @@ import { type Folder, openFolder, scriptCommand, type Toolchain } from "./folder
 import { detectWorkspaceTest } from "./node.ts";
 import { detectToolchains } from "./toolchains.ts";
 
-export interface Found {
+export interface DetectedProject {
   test: string | undefined;
   setup: string | undefined;
   /** The lint and the type check, as one line. */
@@ -32,7 +32,7 @@ export function findAgentsOnPath(root: string): string[] {
 }
 
 /** `within` is the user's current folder, as a path from the root. The commands returned run from the root. */
-export function detect(root: string, within = ""): Found {
+export function detect(root: string, within = ""): DetectedProject {
   const top = openFolder(root);
   const atRoot = detectCommands(top);
   // The root's tests cover the whole repository, so a folder's are used only when it has none.
@@ -96,6 +96,6 @@ function wantsConventionalCommits({ names, text }: Folder): boolean {
 const FOR_DEVELOPMENT = /(?:^|\/)\.env(?:\.(?:development|dev|test))?(?:\.local)?$/;
 
 /** The ignored environment files, in any folder, that a worktree would lack. */
-export async function envFilesOf(repository: Repository): Promise<string[]> {
-  return (await repository.ignoredPaths()).filter((path) => FOR_DEVELOPMENT.test(path));
+export async function findEnvFiles(repository: Repository): Promise<string[]> {
+  return (await repository.listIgnored()).filter((path) => FOR_DEVELOPMENT.test(path));
 }

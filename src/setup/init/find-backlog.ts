@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { tasksIfReadable } from "../../backlog/backlog.ts";
 import { InputError } from "../../system/input-error.ts";
-import { namesIn } from "../../system/paths.ts";
+import { listFolder } from "../../system/paths.ts";
 import { readBytes } from "../../system/text-file.ts";
 
 const COMMON_FOLDERS = ["", "docs", "tasks", "plans", "ralph", ".ralph", ".ralphy", "scripts/ralph"];
@@ -37,14 +37,14 @@ export function tryReadBytes(root: string, path: string): Buffer | null {
 export function findBacklog(root: string): string | undefined {
   const expanded = (folder: string): string[] =>
     folder.endsWith("*")
-      ? namesIn(join(root, folder.slice(0, -1)))
+      ? listFolder(join(root, folder.slice(0, -1)))
           .sort()
           .map((name) => folder.slice(0, -1) + name)
           .reverse()
       : [folder];
   const paths = LOCATIONS.flatMap(([folders, pattern]) =>
     folders.flatMap(expanded).flatMap((folder) =>
-      namesIn(join(root, folder))
+      listFolder(join(root, folder))
         .sort()
         .filter((name) => pattern.test(name))
         .map((name) => (folder ? `${folder}/${name}` : name)),

@@ -42,7 +42,7 @@ export class GitHub {
    * The repository that gh associates with this checkout. Each request names its host, since `gh api` would
    * otherwise ignore the remote's.
    */
-  async repository(): Promise<GitHubRepository> {
+  async findRepository(): Promise<GitHubRepository> {
     if (this.#repository) return this.#repository;
     const named = process.env.GH_REPO ? ["--", process.env.GH_REPO] : [];
     const answer = await this.#run(["repo", "view", "--json", "url", ...named]);
@@ -81,12 +81,12 @@ export class GitHub {
   }
 
   async #repositoryPath(path: string): Promise<string> {
-    const { owner, name } = await this.repository();
+    const { owner, name } = await this.findRepository();
     return `repos/${owner}/${name}/${path}`;
   }
 
   async #callApi(path: string, flags: readonly string[], stdin?: string): Promise<string[]> {
-    return this.#run(["api", "--hostname", (await this.repository()).host, ...flags, path], stdin);
+    return this.#run(["api", "--hostname", (await this.findRepository()).host, ...flags, path], stdin);
   }
 
   async #run(args: readonly string[], stdin?: string): Promise<string[]> {

@@ -26,13 +26,13 @@ const pull = z
  * GitHub's name for a branch, such as "ana:fix". The owner is taken from the remote's `address`, which may be a
  * fork's.
  */
-export async function headName(github: GitHub, address: string, branch: string): Promise<string> {
+export async function findHeadName(github: GitHub, address: string, branch: string): Promise<string> {
   const pusher = /^(?:(?:https?|ssh|git):\/\/[^/]+\/|[^/:]{2,}:\/?)([^/]+)\/[^/]+\/?$/.exec(address)?.[1];
-  return `${pusher ?? (await github.repository()).owner}:${branch}`;
+  return `${pusher ?? (await github.findRepository()).owner}:${branch}`;
 }
 
 /** Newest first, whatever their state or base: a person may have pointed one at another base. */
-export function pullsFrom(github: GitHub, head: string): Promise<PullRequest[]> {
+export function listPulls(github: GitHub, head: string): Promise<PullRequest[]> {
   return github.list("pulls", { head, state: "all" }, pull);
 }
 
@@ -43,6 +43,6 @@ export function openPull(
   return github.send("POST", "pulls", pull, fields);
 }
 
-export function describePull(github: GitHub, { number }: PullRequest, body: string): Promise<PullRequest> {
+export function updatePullBody(github: GitHub, { number }: PullRequest, body: string): Promise<PullRequest> {
   return github.send("PATCH", `pulls/${number}`, pull, { body });
 }

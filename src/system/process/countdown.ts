@@ -58,7 +58,7 @@ export class Countdown {
   }
 
   /** Restarts the idle limit. */
-  hear(): void {
+  noteActivity(): void {
     this.#activeAt = this.#clock();
   }
 
@@ -72,7 +72,7 @@ export class Countdown {
 
   #tick(): void {
     const { seconds = Infinity, idleSeconds = Infinity, isBusy } = this.#limits;
-    if (isBusy?.()) this.hear();
+    if (isBusy?.()) this.noteActivity();
     const now = this.#clock();
     const [time, idle] = [seconds * 1000 - now, this.#activeAt + idleSeconds * 1000 - now];
     const justExpired = !this.#expired && Math.min(time, idle) <= 0;

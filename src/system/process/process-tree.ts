@@ -1,13 +1,13 @@
 /** Finds a supervised program and every process that it started, without mistaking any other process for one. */
 import { randomUUID } from "node:crypto";
 import {
-  carries,
+  findProcess,
   findProcessesIn,
+  listProcesses,
   type ProcessRow,
-  processRow,
-  processRows,
-  signal,
+  sendSignal,
   WINDOWS,
+  wasStartedWith,
 } from "./table.ts";
 
 type ProcessIdentity = Pick<ProcessRow, "pid" | "started">;
@@ -45,8 +45,8 @@ export function markVariableValue({ mark }: ProcessTree): string {
  * group.
  */
 export function findSurvivors({ leader }: ProcessTree): ProcessIdentity[] {
-  if (!leader || WINDOWS || !signal(-leader.pid, 0)) return [];
-  return processRows().filter(({ group }) => group === leader.pid);
+  if (!leader || WINDOWS || !sendSignal(-leader.pid, 0)) return [];
+  return listProcesses().filter(({ group }) => group === leader.pid);
 }
 
 /**
@@ -56,15 +56,15 @@ export function findSurvivors({ leader }: ProcessTree): ProcessIdentity[] {
 export function findMembers(tree: ProcessTree, age = Number.POSITIVE_INFINITY): ProcessRow[] {
   const { leader } = tree;
   const marked = findMarked(tree, age);
-  if (marked.length === 0 && !(leader && signal(-leader.pid, 0))) return [];
-  const all = processRows();
+  if (marked.length === 0 && !(leader && sendSignal(-leader.pid, 0))) return [];
+  const all = listProcesses();
   const members = new Set([...all.filter(({ pid }) => marked.includes(pid)), ...findGroup(tree, all)]);
   for (const member of members) for (const row of all) if (row.parent === member.pid) members.add(row);
   return [...members];
 }
 
 export function isAlive({ pid, started }: ProcessIdentity): boolean {
-  return processRow(pid)?.started === started;
+  return findProcess(pid)?.started === started;
 }
 
 /**
@@ -77,13 +77,13 @@ function findGroup({ leader, heirs = [], mark }: ProcessTree, all: readonly Proc
     [leader, ...heirs].some((known) => known?.pid === row.pid && known.started === row.started);
   const isLeaderGone = !group.some(({ pid }) => pid === leader?.pid);
   const ours =
-    group.some(isKnown) || (isLeaderGone && group.some(({ pid }) => carries(pid, "environ", mark)));
+    group.some(isKnown) || (isLeaderGone && group.some(({ pid }) => wasStartedWith(pid, "environ", mark)));
   return ours ? group : [];
 }
 
 /** The processes that carry the mark. Only those whose working directory is inside the tree's are checked. */
 function findMarked({ leader, mark, directory }: ProcessTree, age: number): number[] {
   return findProcessesIn(directory, leader?.pid, age).filter(
-    (pid) => pid !== process.pid && carries(pid, "environ", mark),
+    (pid) => pid !== process.pid && wasStartedWith(pid, "environ", mark),
   );
 }

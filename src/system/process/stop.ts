@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { findMembers, isAlive, type ProcessTree } from "./process-tree.ts";
-import { carries, type ProcessRow, processRows, signal, WINDOWS } from "./table.ts";
+import { listProcesses, type ProcessRow, sendSignal, WINDOWS, wasStartedWith } from "./table.ts";
 
 const GRACE_MS = 3000;
 const MAX_POLL_MS = 20;
@@ -18,7 +18,7 @@ export function killTree(tree: ProcessTree, known: readonly ProcessRow[] = []): 
   for (let round = 0; round < KILL_ROUNDS; round++) {
     const members = [...findMembers(tree), ...known.filter(isAlive), ...findLateMembers(tree, known)];
     if (members.length === 0) return;
-    for (const { pid } of members) signal(pid, "SIGKILL");
+    for (const { pid } of members) sendSignal(pid, "SIGKILL");
   }
 }
 
@@ -27,8 +27,8 @@ export function killTree(tree: ProcessTree, known: readonly ProcessRow[] = []): 
  * `findMembers` can miss them: a process shows no environment during `exec`, so its mark cannot be read.
  */
 function findLateMembers({ leader }: ProcessTree, known: readonly ProcessRow[]): ProcessRow[] {
-  if (!leader || !known.some(({ group }) => group === leader.pid) || !signal(-leader.pid, 0)) return [];
-  const rest = processRows().filter(({ group }) => group === leader.pid);
+  if (!leader || !known.some(({ group }) => group === leader.pid) || !sendSignal(-leader.pid, 0)) return [];
+  const rest = listProcesses().filter(({ group }) => group === leader.pid);
   return rest.some(({ pid }) => pid === leader.pid) ? [] : rest;
 }
 
@@ -46,10 +46,10 @@ export async function stopTree(tree: ProcessTree, age?: number): Promise<boolean
   const interrupted = members.filter(
     ({ pid, group }) => group === program?.group && !isWrapper(tree, pid, program),
   );
-  for (const { pid } of interrupted) signal(pid, "SIGINT");
+  for (const { pid } of interrupted) sendSignal(pid, "SIGINT");
   // A shell's background jobs ignore SIGINT, so only the program is waited for.
   await waitForExit(program ? [program] : []);
-  for (const { pid } of members.filter(isAlive)) signal(pid, "SIGTERM");
+  for (const { pid } of members.filter(isAlive)) sendSignal(pid, "SIGTERM");
   await waitForExit(members);
   killTree(tree, members);
   await waitForExit(members);
@@ -63,7 +63,7 @@ export async function stopTree(tree: ProcessTree, age?: number): Promise<boolean
 function findProgramProcess(tree: ProcessTree, members: readonly ProcessRow[]): ProcessRow | undefined {
   const leader = members.find(({ pid }) => pid === tree.leader?.pid);
   let reached = leader;
-  while (reached && carries(reached.pid, "cmdline", tree.mark)) {
+  while (reached && wasStartedWith(reached.pid, "cmdline", tree.mark)) {
     const { pid } = reached;
     reached = members.find(({ parent }) => parent === pid);
   }
@@ -72,7 +72,7 @@ function findProgramProcess(tree: ProcessTree, members: readonly ProcessRow[]): 
 
 /** A wrapper has the mark among its arguments, as in `bwrap … env LINEAGE_PROCESS=<mark> claude`. */
 function isWrapper({ mark }: ProcessTree, pid: number, program: ProcessRow | undefined): boolean {
-  return pid !== program?.pid && carries(pid, "cmdline", mark);
+  return pid !== program?.pid && wasStartedWith(pid, "cmdline", mark);
 }
 
 async function waitForExit(members: readonly ProcessRow[]): Promise<void> {

@@ -1,10 +1,9 @@
 /** Runs a program in a process group of its own, within time limits, and then stops every process that it started. */
 import type { ChildProcess } from "node:child_process";
 import spawn from "cross-spawn";
+import { TextLineSplitter } from "../lines.ts";
 import { Countdown, type TimeLimits } from "./countdown.ts";
 import { childEnvironment } from "./environment.ts";
-import type { Ledger } from "./ledger.ts";
-import { Lines } from "./lines.ts";
 import { Excerpt, freeChunk, LogFile } from "./output.ts";
 import {
   findMembers,
@@ -14,11 +13,12 @@ import {
   newProcessTree,
   type ProcessTree,
 } from "./process-tree.ts";
+import type { ProcessRegistry } from "./registry.ts";
 import { stopTree } from "./stop.ts";
-import { processRow, WINDOWS } from "./table.ts";
-import { underWrap, type Wrap } from "./wrap.ts";
+import { findProcess, WINDOWS } from "./table.ts";
+import { type Wrap, wrapCommand } from "./wrap.ts";
 
-export interface Launch extends TimeLimits {
+export interface LaunchOptions extends TimeLimits {
   /** A program and its arguments, or a line for the shell. Only the configuration may supply the latter. */
   command: readonly string[] | string;
   directory: string;
@@ -31,7 +31,7 @@ export interface Launch extends TimeLimits {
   keepInputOpen?: boolean;
   signal?: AbortSignal;
   /** Records the process, so that the next run can stop it if this one is killed. */
-  ledger?: Ledger;
+  processes?: ProcessRegistry;
   /** A file that gets stdout and stderr as they come. */
   log?: string;
   /** Matches lines of stdout that only reset the idle limit. Neither `log` nor `onLine` gets them. */
@@ -41,7 +41,7 @@ export interface Launch extends TimeLimits {
   onLine?: (line: string) => void;
 }
 
-export interface Exit {
+export interface ProcessExit {
   /** Null when a signal ended it, or it never started. */
   code: number | null;
   signal: string | null;
@@ -56,14 +56,14 @@ export interface Exit {
   blocked?: string;
 }
 
-export interface Running {
+export interface RunningProcess {
   /** Settles when the program itself has ended. What it started may still be going. */
-  exit: Promise<Exit>;
+  exit: Promise<ProcessExit>;
   /** For a program whose input was kept open. Text is dropped once it has stopped reading. */
   write(text: string): void;
   endInput(): void;
   /** Whether it, or anything that it started, is still going. */
-  isGoing(): boolean;
+  isRunning(): boolean;
   /** Ends it and all that it started. */
   stop(): Promise<void>;
 }
@@ -72,14 +72,14 @@ export interface Running {
 const DRAIN_MS = 300;
 const MAX_UNREAD_BYTES = 4_000_000;
 
-function spawnLeader(options: Launch, tree: ProcessTree): ChildProcess {
-  const { directory, wrap, scratch, ledger } = options;
+function spawnLeader(options: LaunchOptions, tree: ProcessTree): ChildProcess {
+  const { directory, wrap, scratch, processes } = options;
   const added = { ...options.env, [MARK_VARIABLE]: markVariableValue(tree) };
   const { command, env } = wrap
-    ? underWrap(wrap, options.command, { directory, scratch, env: added })
+    ? wrapCommand(wrap, options.command, { directory, scratch, env: added })
     : { command: options.command, env: added };
   const [program = "", ...args] = typeof command === "string" ? [command] : command;
-  ledger?.add(tree);
+  processes?.add(tree);
   const child = spawn(program, args, {
     cwd: directory,
     env: childEnvironment({ ...env, PWD: directory }),
@@ -89,22 +89,22 @@ function spawnLeader(options: Launch, tree: ProcessTree): ChildProcess {
     windowsHide: true,
   });
   if (child.pid === undefined) return child;
-  tree.leader = { pid: child.pid, started: processRow(child.pid)?.started ?? "" };
-  ledger?.update(tree);
+  tree.leader = { pid: child.pid, started: findProcess(child.pid)?.started ?? "" };
+  processes?.update(tree);
   return child;
 }
 
 /** Starts a program. The caller must call `stop`, even after it has exited. */
-export function launch(options: Launch): Running {
+export function launch(options: LaunchOptions): RunningProcess {
   const began = performance.now();
   const age = (): number => (performance.now() - began) / 1000;
   const log = options.log === undefined ? undefined : new LogFile(options.log);
   const tree = newProcessTree(options.directory);
   const child = spawnLeader(options, tree);
 
-  let stopped: Exit["stopped"] = null;
+  let stopped: ProcessExit["stopped"] = null;
   let stopping: Promise<unknown> | undefined;
-  const requestStop = (why: Exit["stopped"]): Promise<unknown> => {
+  const requestStop = (why: ProcessExit["stopped"]): Promise<unknown> => {
     stopped ??= why;
     stopping ??= stopTree(tree, age());
     return stopping;
@@ -120,11 +120,11 @@ export function launch(options: Launch): Running {
     log?.add(Buffer.from(`${line}\n`));
     onLine?.(line);
   };
-  const lines = noise ? new Lines(logLine) : onLine && new Lines(onLine);
+  const lines = noise ? new TextLineSplitter(logLine) : onLine && new TextLineSplitter(onLine);
   const [output, stderr] = [new Excerpt(), new Excerpt()];
-  const blocks = options.wrap?.blocks;
+  const blocks = options.wrap?.blockedAccess;
   const feed = (sinks: ({ add(chunk: Buffer): void } | undefined)[]) => (chunk: Buffer) => {
-    countdown.hear();
+    countdown.noteActivity();
     for (const sink of sinks) sink?.add(chunk);
     freeChunk(chunk);
   };
@@ -136,17 +136,17 @@ export function launch(options: Launch): Running {
   if (!options.keepInputOpen) child.stdin?.end(options.stdin);
 
   const closed = new Promise((resolve) => child.once("close", resolve));
-  const ended = new Promise<Pick<Exit, "code" | "signal">>((resolve) => {
+  const ended = new Promise<Pick<ProcessExit, "code" | "signal">>((resolve) => {
     child.once("exit", (code, signal) => resolve({ code, signal }));
     child.once("error", (error) => {
       feedError(Buffer.from(`It could not be started: ${error.message}`));
       resolve({ code: null, signal: null });
     });
   });
-  const exit = ended.then(async (end): Promise<Exit> => {
+  const exit = ended.then(async (end): Promise<ProcessExit> => {
     const [seconds, why] = [countdown.seconds, stopped];
     tree.heirs = findSurvivors(tree);
-    if (tree.heirs.length > 0 && !stopping) options.ledger?.update(tree);
+    if (tree.heirs.length > 0 && !stopping) options.processes?.update(tree);
     countdown.stop();
     options.signal?.removeEventListener("abort", onAbort);
     await waitAtMost(DRAIN_MS, closed);
@@ -167,14 +167,14 @@ export function launch(options: Launch): Running {
       if (child.stdin && child.stdin.writableLength < MAX_UNREAD_BYTES) child.stdin.write(text);
     },
     endInput: () => void child.stdin?.end(),
-    isGoing: () => findMembers(tree).length > 0,
+    isRunning: () => findMembers(tree).length > 0,
     async stop() {
       await requestStop(null);
       await exit;
       child.stdout?.destroy();
       child.stderr?.destroy();
       log?.close();
-      options.ledger?.remove(tree);
+      options.processes?.remove(tree);
     },
   };
 }
@@ -189,7 +189,7 @@ function waitAtMost(milliseconds: number, event: Promise<unknown>): Promise<unkn
 }
 
 /** Runs a program to its end, then stops whatever it left running. */
-export async function supervise(options: Launch): Promise<Exit> {
+export async function supervise(options: LaunchOptions): Promise<ProcessExit> {
   const running = launch(options);
   const exit = await running.exit;
   await running.stop();
@@ -197,17 +197,19 @@ export async function supervise(options: Launch): Promise<Exit> {
 }
 
 /** As `supervise`, with the whole of stdout, for a program whose answer is to be parsed. */
-export async function capture(options: Omit<Launch, "onLine">): Promise<Exit & { lines: string[] }> {
+export async function capture(
+  options: Omit<LaunchOptions, "onLine">,
+): Promise<ProcessExit & { lines: string[] }> {
   const lines: string[] = [];
   return { ...(await supervise({ ...options, onLine: (line) => lines.push(line) })), lines };
 }
 
-export function succeeded({ code, stopped }: Exit): boolean {
+export function succeeded({ code, stopped }: ProcessExit): boolean {
   return code === 0 && stopped === null;
 }
 
 /** "exited with code 1". */
-export function describeExit({ code, signal, stopped }: Exit): string {
+export function describeExit({ code, signal, stopped }: ProcessExit): string {
   if (stopped === "time" || stopped === "idle") return "timed out";
   if (code !== null) return `exited with code ${code}`;
   return signal ? `was ended by ${signal}` : "did not start";

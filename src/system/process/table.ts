@@ -60,13 +60,13 @@ function readRowsFromPs(selection: string[]): ProcessRow[] {
   );
 }
 
-export function processRow(pid: number): ProcessRow | undefined {
+export function findProcess(pid: number): ProcessRow | undefined {
   if (WINDOWS) return undefined;
   return (HAS_PROC ? readRowFromProc(pid) : readRowsFromPs(["-p", String(pid)]))[0];
 }
 
 /** Every living process. */
-export function processRows(): ProcessRow[] {
+export function listProcesses(): ProcessRow[] {
   if (WINDOWS) return [];
   return HAS_PROC ? listProcessIds().flatMap(readRowFromProc) : readRowsFromPs(["-A"]);
 }
@@ -87,11 +87,11 @@ export function findProcessesIn(directory: string, after: number | undefined, ag
       inside(path) ? pid : [],
     );
   const least = after !== undefined && age < NO_REUSE_SECONDS && readNewestId() >= after ? after : 0;
-  return listProcessIds().filter((pid) => pid > least && inside(directoryOf(pid)));
+  return listProcessIds().filter((pid) => pid > least && inside(readWorkingDirectory(pid)));
 }
 
 /** A process's working directory. Empty without /proc. */
-export function directoryOf(pid: number): string {
+export function readWorkingDirectory(pid: number): string {
   return readProc(`${pid}/cwd`, readlinkSync).replace(/ \(deleted\)$/, "");
 }
 
@@ -106,7 +106,7 @@ function readNewestId(): number {
  */
 function findRecentRoots(age: number): number[] {
   const since = Date.now() - (age + START_TIME_ERROR_SECONDS) * 1000;
-  const young = processRows().filter(({ started }) => Date.parse(`${started} UTC`) >= since);
+  const young = listProcesses().filter(({ started }) => Date.parse(`${started} UTC`) >= since);
   const ids = new Set(young.map(({ pid }) => pid));
   return young
     .filter(({ parent }) => parent !== process.pid && (parent === 1 || !ids.has(parent)))
@@ -125,14 +125,14 @@ function readDirectoriesWithLsof(pids: readonly number[]): { pid: number; path: 
 }
 
 /** Whether a process was started with this text in its environment, or among its arguments. */
-export function carries(pid: number, where: "environ" | "cmdline", text: string): boolean {
+export function wasStartedWith(pid: number, where: "environ" | "cmdline", text: string): boolean {
   if (HAS_PROC || WINDOWS) return readProc(`${pid}/${where}`).includes(text);
   const withEnvironment = where === "environ" ? [process.platform === "darwin" ? "-E" : "e"] : [];
   return runForOutput("ps", [...withEnvironment, "-ww", "-o", "command=", "-p", String(pid)]).includes(text);
 }
 
 /** False when there was nothing to signal. */
-export function signal(pid: number, name: NodeJS.Signals | 0): boolean {
+export function sendSignal(pid: number, name: NodeJS.Signals | 0): boolean {
   try {
     return process.kill(pid, name);
   } catch {

@@ -8,7 +8,7 @@ export interface Wrap {
   /** Whether the prefix is used as it is, with no $NAME expanded. */
   exact?: boolean;
   /** Watches the command's output for what the sandbox blocked, and advises how to allow it. */
-  blocks?: { add(chunk: Buffer): void; advice(): string | undefined };
+  blockedAccess?: { add(chunk: Buffer): void; advice(): string | undefined };
 }
 
 interface CommandContext {
@@ -25,7 +25,7 @@ const VARIABLE = /\$(?:(\w+)|\{(\w+)\})/g;
  * The command with the prefix before it, and the variables to add. No shell parses the prefix, so a path with
  * spaces stays one argument.
  */
-export function underWrap(
+export function wrapCommand(
   { prefix, gitFolder, exact }: Wrap,
   command: readonly string[] | string,
   { directory, scratch = directory, env }: CommandContext,

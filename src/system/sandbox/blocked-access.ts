@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { listed } from "../../core/text.ts";
 import { isWithin } from "../paths.ts";
-import { credentialPaths, socketPaths, startUpFiles } from "./places.ts";
+import { credentialPaths, socketPaths, startUpFiles } from "./known-paths.ts";
 import type { Sandbox } from "./sandbox.ts";
 
 type SettingKey = "write" | "read" | "network";
@@ -18,7 +18,7 @@ const MAX_LINE = 2000;
 const MAX_SEARCHED_BYTES = 20_000_000;
 
 /** What a path under `sandbox.write` would expose, such as "your home folder". Undefined when it is safe. */
-export function faultInWrite(
+export function exposedByWriting(
   path: string,
   { root, gitFolder, state }: Pick<Sandbox, "root" | "gitFolder" | "state">,
 ): string | undefined {
@@ -109,7 +109,7 @@ export class BlockedAccess {
       path.slice(homedir().length + 1),
     );
     const folder = isWithin(homedir(), path) ? join(homedir(), own?.[0] ?? "") : dirname(path);
-    const allowed = [folder, path].find((each) => !faultInWrite(each, this.#sandbox));
+    const allowed = [folder, path].find((each) => !exposedByWriting(each, this.#sandbox));
     if (allowed) this.#note("write", allowed);
   }
 

@@ -5,9 +5,9 @@
 import { existsSync, lstatSync, mkdirSync, symlinkSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
-import { inHome, MAC } from "./places.ts";
+import { inHome, MAC } from "./known-paths.ts";
 
-export const cacheIn = (state: string): string => join(state, "cache");
+export const cacheFolderIn = (state: string): string => join(state, "cache");
 
 const BUILD_CACHES = ["GOCACHE"];
 const DOWNLOADS =
@@ -30,13 +30,13 @@ const STORES =
   );
 
 /** The variables that put build caches, which need no network to fill, in `folder`. */
-export function useBuildCaches(folder: string): Record<string, string> {
+export function prepareBuildCaches(folder: string): Record<string, string> {
   mkdirSync(folder, { recursive: true });
   return Object.fromEntries(BUILD_CACHES.map((name) => [name, join(folder, name)]));
 }
 
 /** As `prepareBuildCaches`, with package managers' download caches too. */
-export function useCaches(folder: string): Record<string, string> {
+export function prepareCaches(folder: string): Record<string, string> {
   for (const [name, paths] of Object.entries(SETTINGS)) {
     const found = inHome(paths).filter((path) => existsSync(path));
     // Link only into a new folder, since an agent may have replaced an existing one with a link.
@@ -46,7 +46,7 @@ export function useCaches(folder: string): Record<string, string> {
     }
   }
   return {
-    ...useBuildCaches(folder),
+    ...prepareBuildCaches(folder),
     ...Object.fromEntries(DOWNLOADS.map((name) => [name, join(folder, name)])),
     MAVEN_OPTS: `${process.env.MAVEN_OPTS ?? ""} -Dmaven.repo.local=${join(folder, "maven")}`.trim(),
   };
@@ -62,7 +62,7 @@ export function prepareStores(folder: string, directory: string): Record<string,
   const store =
     existsSync(join(directory, "pnpm-lock.yaml")) || existsSync(join(directory, "pnpm-workspace.yaml"));
   return {
-    ...useCaches(folder),
+    ...prepareCaches(folder),
     ...Object.fromEntries(STORES.map((name) => [name, join(folder, name)])),
     pnpm_config_store_dir: join(folder, "pnpm"),
     ...(store && { npm_config_store_dir: join(folder, "pnpm") }),

@@ -5,13 +5,20 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, isAbsolute, join } from "node:path";
-import { isWithin, resolved } from "../paths.ts";
+import { isWithin, resolveLinks } from "../paths.ts";
 import type { Wrap } from "../process/wrap.ts";
 import { BlockedAccess } from "./blocked-access.ts";
-import { cacheIn, prepareStores, useCaches } from "./caches.ts";
+import { cacheFolderIn, prepareCaches, prepareStores } from "./caches.ts";
+import {
+  agentFolders,
+  credentialPaths,
+  looksLikeFile,
+  MAC,
+  socketPaths,
+  temporaryFolder,
+} from "./known-paths.ts";
 import { linux } from "./linux.ts";
 import { mac } from "./mac.ts";
-import { agentFolders, credentialPaths, looksLikeFile, MAC, socketPaths, temporaryFolder } from "./places.ts";
 import { SandboxRuntime } from "./runtime.ts";
 import type { Sandbox, SandboxPaths, SandboxRules } from "./sandbox.ts";
 
@@ -26,10 +33,10 @@ export async function confine(
   if (!sandbox) return wrap ?? null;
   const platform = MAC ? mac : linux;
   const place = { ...given, temporary: temporaryFolder(given.temporary) };
-  const cache = cacheIn(sandbox.state);
+  const cache = cacheFolderIn(sandbox.state);
   // `setup` never runs in the user's checkout, so a command there must use the user's own package stores.
   const variables =
-    place.directory === sandbox.root ? useCaches(cache) : prepareStores(cache, place.directory);
+    place.directory === sandbox.root ? prepareCaches(cache) : prepareStores(cache, place.directory);
   for (const folder of [
     place.temporary,
     ...sandbox.write.filter((path) => !existsSync(path) && !looksLikeFile(path)),
@@ -50,7 +57,7 @@ export async function confine(
     prefix: [...words, "env", ...Object.entries(env).map(([name, value]) => `${name}=${value}`)],
     gitFolder: sandbox.gitFolder,
     exact: true,
-    blocks,
+    blockedAccess: blocks,
   };
 }
 
@@ -63,8 +70,8 @@ function buildRules(
   const { home } = place;
   const opened = [...sandbox.write, ...sandbox.read, ...(home?.read ?? [])];
   const hiddenByDefault = [...credentialPaths(), ...socketPaths(), ...agentFolders()]
-    .map(resolved)
-    .filter((path) => path !== home?.folder && !opened.some((each) => resolved(each) === path));
+    .map(resolveLinks)
+    .filter((path) => path !== home?.folder && !opened.some((each) => resolveLinks(each) === path));
   const hide = [
     ...hiddenByDefault,
     // Lineage's records hold raw output, and git's config may hold a password in a remote's address.
@@ -75,9 +82,9 @@ function buildRules(
     ...(home?.hide ?? []),
     ...own.hide,
   ].filter((path) => existsSync(path));
-  const write = [...place.write, cacheIn(state), ...sandbox.write, ...(home?.kept ?? []), ...own.write];
+  const write = [...place.write, cacheFolderIn(state), ...sandbox.write, ...(home?.kept ?? []), ...own.write];
   const sharedWithClone = ["objects", "lfs", "modules"].map((name) => join(gitFolder, name));
-  const programs = (process.env.PATH ?? "").split(delimiter).filter(isAbsolute).map(resolved);
+  const programs = (process.env.PATH ?? "").split(delimiter).filter(isAbsolute).map(resolveLinks);
   const wanted = [...opened, ...own.read, ...programs.filter((folder) => !hide.includes(folder))].filter(
     (path) => !sandbox.hide.some((each) => isWithin(each, path)),
   );

@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { delimiter, dirname, isAbsolute, join } from "node:path";
 import picomatch from "picomatch";
 import { packageFile } from "../package-file.ts";
-import { isWithin, namesIn, resolved } from "../paths.ts";
+import { isWithin, listFolder, resolveLinks } from "../paths.ts";
 import { cannotStart, globFor } from "./runtime.ts";
 import type { Sandbox, SandboxPaths, SandboxPlatform, SandboxRules } from "./sandbox.ts";
 
@@ -16,7 +16,7 @@ export const linux: SandboxPlatform = {
   readRules({ state }, { home }) {
     if (!home) return { write: [], hide: [dirname(state)], read: [] };
     const isOwn = picomatch([...home.scratch, ...home.closed], { dot: true });
-    const settings = namesIn(home.folder).flatMap((name) => (isOwn(name) ? [] : join(home.folder, name)));
+    const settings = listFolder(home.folder).flatMap((name) => (isOwn(name) ? [] : join(home.folder, name)));
     return { write: [], hide: [dirname(state), home.folder], read: settings };
   },
 
@@ -52,7 +52,7 @@ export const linux: SandboxPlatform = {
       ...bracketed("--ro-bind", readOnly),
       ...words.slice(root, -1),
       ...findHiddenLinks(rules, place).flatMap((path) =>
-        words.includes(path) ? [] : ["--symlink", resolved(path), path],
+        words.includes(path) ? [] : ["--symlink", resolveLinks(path), path],
       ),
       ...[...new Set(hidden)].flatMap((path) => ["--remount-ro", path]),
       "--",
@@ -78,7 +78,7 @@ function privateTmpArguments(
     ...needs,
     ...programFolders(),
   ]
-    .flatMap((path) => [path, resolved(path)])
+    .flatMap((path) => [path, resolveLinks(path)])
     .flatMap((path) => /^\/tmp\/[^/]+/.exec(path) ?? []);
   return [
     "--bind",
@@ -93,12 +93,12 @@ function privateTmpArguments(
  * often links into a repository of dotfiles, and fnm puts Node on PATH by a link under /run/user.
  */
 function findHiddenLinks({ hide, read }: SandboxRules, { home }: SandboxPaths): string[] {
-  const settings = (home ? namesIn(home.folder).map((name) => join(home.folder, name)) : []).filter((path) =>
-    lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink(),
+  const settings = (home ? listFolder(home.folder).map((name) => join(home.folder, name)) : []).filter(
+    (path) => lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink(),
   );
   const programs = programFolders().filter(
     (path) =>
-      resolved(path) !== path &&
+      resolveLinks(path) !== path &&
       hide.some((each) => isWithin(each, path)) &&
       !read.some((each) => isWithin(each, path)),
   );

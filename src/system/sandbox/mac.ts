@@ -4,8 +4,8 @@
  */
 import { homedir, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { isWithin, namesIn, resolved } from "../paths.ts";
-import { cacheIn } from "./caches.ts";
+import { isWithin, listFolder, resolveLinks } from "../paths.ts";
+import { cacheFolderIn } from "./caches.ts";
 import { globFor } from "./runtime.ts";
 import type { SandboxPlatform } from "./sandbox.ts";
 
@@ -16,11 +16,14 @@ export const mac: SandboxPlatform = {
     // Many commands ignore TMPDIR and write to these. They are opened unless the project or the home folder is
     // inside.
     const shared = ["/tmp", tmpdir()]
-      .map(resolved)
-      .filter((folder) => ![root, state, homedir()].some((path) => isWithin(folder, resolved(path))));
+      .map(resolveLinks)
+      .filter((folder) => ![root, state, homedir()].some((path) => isWithin(folder, resolveLinks(path))));
     return {
       write: [temporary, ...shared, ...inHome(home?.scratch)],
-      hide: [...listAllExcept(dirname(state), [...write, ...needs, cacheIn(state)]), ...inHome(home?.closed)],
+      hide: [
+        ...listAllExcept(dirname(state), [...write, ...needs, cacheFolderIn(state)]),
+        ...inHome(home?.closed),
+      ],
       read: [],
     };
   },
@@ -46,7 +49,7 @@ export const mac: SandboxPlatform = {
  * each folder above its own.
  */
 function listAllExcept(folder: string, kept: readonly string[]): string[] {
-  return namesIn(folder).flatMap((name) => {
+  return listFolder(folder).flatMap((name) => {
     const path = join(folder, name);
     if (kept.includes(path)) return [];
     return kept.some((each) => isWithin(path, each)) ? listAllExcept(path, kept) : path;

@@ -6,10 +6,10 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { oneLine } from "../../core/text.ts";
 import { InputError } from "../input-error.ts";
-import { resolved } from "../paths.ts";
+import { resolveLinks } from "../paths.ts";
 import { capture, describeExit, succeeded } from "../process/supervise.ts";
 import { confine } from "./confine.ts";
-import { looksLikeFile, temporaryFolder } from "./places.ts";
+import { looksLikeFile, temporaryFolder } from "./known-paths.ts";
 import { cannotStart } from "./runtime.ts";
 import type { Sandbox } from "./sandbox.ts";
 
@@ -97,7 +97,7 @@ export async function trySandbox(sandbox: Sandbox, { closely = false } = {}): Pr
 }
 
 /** Why `sandbox: true` would not work for this project, if it would not. */
-export async function faultOfUsualSandbox(
+export async function findDefaultSandboxFault(
   { root, gitFolder }: Pick<Sandbox, "root" | "gitFolder">,
   state: string,
 ): Promise<string | undefined> {
@@ -109,7 +109,7 @@ export async function faultOfUsualSandbox(
       network: null,
       root,
       gitFolder,
-      state: resolved(state),
+      state: resolveLinks(state),
     });
     return undefined;
   } catch (error) {

@@ -6,7 +6,7 @@ import { InputError } from "../input-error.ts";
 import { packageFile } from "../package-file.ts";
 import { findProgram } from "../process/environment.ts";
 import type { HostOptions, HostReply, HostRequest } from "./host.ts";
-import { MAC } from "./places.ts";
+import { MAC } from "./known-paths.ts";
 
 export interface SandboxPrefix {
   /** The library's arguments, up to where the command goes. */

@@ -50,7 +50,7 @@ export class Secrets {
   async forgetCommitted(git: Git): Promise<void> {
     const unchecked = [...this.#known].filter((value) => !this.#checked.has(value) && !value.includes("\n"));
     if (unchecked.length === 0) return;
-    const found = await git.ask(
+    const found = await git.runOrNull(
       ["grep", "-ohIF", "--no-color", "--no-line-number", "-f", "-", "HEAD", "--"],
       { input: unchecked.join("\n") },
     );

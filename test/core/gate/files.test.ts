@@ -1,7 +1,7 @@
 // Which files decide what a command does, and what lies in a clone beside its commit: docs/gate.md.
 import { expect, test } from "vitest";
 import { changesSetup, isGenerated } from "../../../src/core/gate/leftovers.ts";
-import { filesBehind, rewritesWorkspace } from "../../../src/core/gate/scripts.ts";
+import { changesWorkspaceScripts, filesRunBy } from "../../../src/core/gate/scripts.ts";
 
 test.each([
   ["./lint && python -m pytest tests/a.py && grep x src/a.js", ["lint"]],
@@ -16,7 +16,7 @@ test.each([
   ["shellcheck a.sh && fish b.sh", []],
   ["make test", ["Makefile", "makefile", "GNUmakefile"]],
 ])("`%s` runs the scripts %j, and the rest is data", (command, scripts) => {
-  expect(filesBehind(command, {}, {}).direct).toEqual(scripts);
+  expect(filesRunBy(command, {}, {}).direct).toEqual(scripts);
 });
 
 const SCRIPTS = { test: "npm run unit", unit: "CI=1 bash ./ci/unit.sh", build: "tsc" };
@@ -24,7 +24,7 @@ const SCRIPTS = { test: "npm run unit", unit: "CI=1 bash ./ci/unit.sh", build: "
 test.each(["pnpm test", "npm t", "npm run-script unit", "npm --silent run --if-present unit", "yarn unit"])(
   "`%s` runs a file by way of package.json",
   (command) =>
-    expect(filesBehind(command, SCRIPTS, SCRIPTS)).toEqual({ direct: [], indirect: ["ci/unit.sh"] }),
+    expect(filesRunBy(command, SCRIPTS, SCRIPTS)).toEqual({ direct: [], indirect: ["ci/unit.sh"] }),
 );
 
 test.each([
@@ -32,11 +32,11 @@ test.each([
   ["a new script that runs before it", { pretest: "rm -r test" }, ["package.json"]],
   ["a script that it does not run", { build: "true" }, []],
 ])("`npm test`, after a change to %s", (_, edit, direct) => {
-  expect(filesBehind("npm test", SCRIPTS, { ...SCRIPTS, ...edit }).direct).toEqual(direct);
+  expect(filesRunBy("npm test", SCRIPTS, { ...SCRIPTS, ...edit }).direct).toEqual(direct);
 });
 
 test("writing the first test script weakens nothing, and one that calls itself is read once", () => {
-  expect(filesBehind("npm test", {}, { test: "npm test" }).direct).toEqual([]);
+  expect(filesRunBy("npm test", {}, { test: "npm test" }).direct).toEqual([]);
 });
 
 test.each([
@@ -48,7 +48,7 @@ test.each([
   ["npm run ci", { ci: "turbo run lint test" }],
 ])("%s is changed by a workspace package's test script, and not by its others", (command, root) => {
   const before = { test: "npm run unit", unit: "vitest run", dev: "vite" };
-  const rewrites = (edit) => rewritesWorkspace(command, root, before, { ...before, ...edit });
+  const rewrites = (edit) => changesWorkspaceScripts(command, root, before, { ...before, ...edit });
   expect([{ test: "true" }, { unit: "true" }, { test: undefined }].map(rewrites)).toEqual([true, true, true]);
   expect([{ dev: "vite --open" }, { docs: "typedoc" }].map(rewrites)).toEqual([false, false]);
 });

@@ -1,6 +1,6 @@
 // What the session of the turn that is due is told, and may touch: docs/memory.md and docs/line.md.
 import { describe, expect, test } from "vitest";
-import { accessOf, sinceOf, tellingOf } from "../../../src/core/memory/telling.ts";
+import { accessOf, changesSince, promptPartsOf } from "../../../src/core/memory/prompt-parts.ts";
 import {
   built,
   conflicts,
@@ -116,7 +116,7 @@ describe("the parts of the prompt", () => {
       "agenda task diff checks keeps findings guarded",
     ],
   ])("%s", (_, scene, parts) => {
-    const { whole, listed } = tellingOf(momentOf(scene), []);
+    const { withAgenda: whole, listed } = promptPartsOf(momentOf(scene), []);
     expect([...(whole ? ["agenda"] : []), ...listed].join(" ")).toBe(parts);
   });
 
@@ -124,7 +124,9 @@ describe("the parts of the prompt", () => {
     ["a builder's template may place any artifact, and the brief", [], ["commits", "brief"]],
     ["a cold session's is never given the brief", [built], ["commits"]],
   ])("%s", (_, facts, unlisted) => {
-    expect(tellingOf(momentOf({ facts }), ["task", "commits", "brief", "step"]).unlisted).toEqual(unlisted);
+    expect(promptPartsOf(momentOf({ facts }), ["task", "commits", "brief", "step"]).unlisted).toEqual(
+      unlisted,
+    );
   });
 });
 
@@ -178,6 +180,6 @@ describe("what a session hears of the time since", () => {
       NOTHING,
     ],
   ])("%s", (_, { directory = "/clone", entries = [], ...scene }, since) => {
-    expect(sinceOf(momentOf({ line: resuming, ...scene }), directory, entries)).toEqual(since);
+    expect(changesSince(momentOf({ line: resuming, ...scene }), directory, entries)).toEqual(since);
   });
 });

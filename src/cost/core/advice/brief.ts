@@ -1,10 +1,10 @@
 /** Writes the brief with which a new session takes over from one that a person ran. */
 import { briefOf } from "../../../core/log/brief.ts";
 import type { LoggedEntry } from "../../../core/log/entry.ts";
-import { openOf, type Standing, standingOf, unrefuted } from "../../../core/log/standing.ts";
+import { openItemsOf, type Standing, standingOf, withoutRefuted } from "../../../core/log/standing.ts";
 import { type Report, reportOf } from "../../../core/report.ts";
 import { headedList, listed, oneLine } from "../../../core/text.ts";
-import { allOf, type CommandRun, type Story } from "../../../core/transcript/story.ts";
+import { type CommandRun, eventsOfKind, type Story } from "../../../core/transcript/story.ts";
 import type { Corrections } from "./question.ts";
 
 /** Where a brief's account of the work comes from. Only a report has been checked by anyone. */
@@ -35,10 +35,10 @@ export function sessionBrief(sources: BriefSources): { from: BriefFrom; text: st
   const { story, entries, files, blobsNow, answer } = sources;
   const reports = handoffsSince(story, entries);
   const newest = reports.at(-1);
-  const prompts = allOf(story, "prompt");
+  const prompts = eventsOfKind(story, "prompt");
   const workedSince = !newest || prompts.some(({ at }) => at > Date.parse(newest.at));
   const standing = standingFor(sources, reports);
-  const clean = (text: string, max: number): string => oneLine(unrefuted(text, standing), max);
+  const clean = (text: string, max: number): string => oneLine(withoutRefuted(text, standing), max);
 
   const logged = briefOf({
     title: newest?.task?.title ?? clean(prompts[0]?.text ?? "The transcript does not say.", 320),
@@ -51,7 +51,7 @@ export function sessionBrief(sources: BriefSources): { from: BriefFrom; text: st
     files.changed.length > 0 ? [`Changed by someone else since: ${listed(files.changed, FILES)}`] : [];
   const whole = (...account: string[]): string => [logged, ...stale, ...account].join("\n");
   if (answer !== undefined) {
-    const quote = unrefuted(answer.slice(0, ANSWER_CHARACTERS), standing);
+    const quote = withoutRefuted(answer.slice(0, ANSWER_CHARACTERS), standing);
     return { from: "fork", text: whole("", "In the session's own words, and unverified:", quote) };
   }
   if (!workedSince) return { from: "report", text: whole() };
@@ -84,7 +84,7 @@ function standingFor(
     refuted: refuted.map((claim) => ({ claim, why })),
     decisions: reversed.map((what) => ({ what: `No longer decided: ${what}`, why, reverses: what })),
   });
-  return { ...standingOf([...notes, fromUser]), ...openOf(entries) };
+  return { ...standingOf([...notes, fromUser]), ...openItemsOf(entries) };
 }
 
 function accountOf({ story, files }: BriefSources, clean: (text: string, max: number) => string): string[] {
@@ -93,13 +93,13 @@ function accountOf({ story, files }: BriefSources, clean: (text: string, max: nu
     const quote = clean(output, 200);
     return `${oneLine(command, 160)} (${result}${quote && `: ${quote}`})`;
   };
-  const [first, ...later] = allOf(story, "prompt").map(({ text }) => clean(text, 1200));
+  const [first, ...later] = eventsOfKind(story, "prompt").map(({ text }) => clean(text, 1200));
   // Of a command that was run again, only the last result still counts.
-  const commands = allOf(story, "command").filter(
+  const commands = eventsOfKind(story, "command").filter(
     ({ command }, index, all) => all.findLastIndex((each) => each.command === command) === index,
   );
-  const lastWords = clean(allOf(story, "words").at(-1)?.text ?? "", 1200);
-  const open = allOf(story, "plan").at(-1)?.steps ?? [];
+  const lastWords = clean(eventsOfKind(story, "words").at(-1)?.text ?? "", 1200);
+  const open = eventsOfKind(story, "plan").at(-1)?.steps ?? [];
   return [
     ...(first && first.length > 320 ? [`The first request, at more length: ${first}`] : []),
     ...headedList(

@@ -11,7 +11,7 @@ import {
 } from "../../../core/transcript/transcript.ts";
 import { CACHE_RULES, type Charge, chargesOf, type PriceOf } from "./charges.ts";
 import { type OwnRate, ownRates } from "./own-costs.ts";
-import type { Audit, Resume, SessionFigures } from "./result.ts";
+import type { Audit, ExpiredResume, SessionFigures } from "./result.ts";
 import { Savings } from "./savings.ts";
 import { baseTokensOf, resumeOf, savedByBrief, stretchesOf } from "./stretches.ts";
 import { batchesOf, type ChargeBatch, Tally } from "./tally.ts";
@@ -102,7 +102,7 @@ class AuditTotals {
   readonly #sessions = new Map<string, SessionTally>();
   readonly #models = new Map<string, Tally>();
   readonly #days = new Map<string, Tally>();
-  readonly #resumes: { weight: number; resume: () => Resume }[] = [];
+  readonly #resumes: { weight: number; resume: () => ExpiredResume }[] = [];
   readonly #savings = new Savings();
 
   constructor(dayOf: AuditTerms["dayOf"], rates: ReadonlyMap<string, OwnRate>) {

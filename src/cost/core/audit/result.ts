@@ -18,7 +18,7 @@ export interface Rewrites extends Cost {
   share: number;
 }
 
-export interface Figures {
+export interface AuditFigures {
   requests: number;
   usage: Usage;
   /** The cost of the requests that have a price. */
@@ -29,7 +29,7 @@ export interface Figures {
 }
 
 /** A session with its sub-agents. */
-export interface SessionFigures extends Figures {
+export interface SessionFigures extends AuditFigures {
   id: string;
   agent: TranscriptAgent;
   /** The version of the agent's program. */
@@ -44,7 +44,7 @@ export interface SessionFigures extends Figures {
 }
 
 /** A session that was resumed after its cache had expired. */
-export interface Resume {
+export interface ExpiredResume {
   session: string;
   at: string;
   idle_seconds: number;
@@ -61,7 +61,7 @@ export interface Resume {
 export type ChangeCode =
   "brief-after-break" | "brief-when-long" | "one-hour-cache" | "five-minute-cache" | "keep-model";
 
-export interface Change {
+export interface SuggestedChange {
   code: ChangeCode;
   /** What to do, and what in the transcripts speaks for it. */
   what: string;
@@ -73,18 +73,18 @@ export interface Change {
 export const TOKEN_KINDS = ["cache_read", "cache_write", "input", "output"] as const;
 export type TokenKind = (typeof TOKEN_KINDS)[number];
 
-export interface Audit extends Figures {
+export interface Audit extends AuditFigures {
   /** The cost by kind of token. */
   parts: Record<TokenKind, Cost & { share: number }>;
   /** Dearest first. */
   sessions: SessionFigures[];
-  models: (Figures & { model: string })[];
+  models: (AuditFigures & { model: string })[];
   /** Oldest first, as YYYY-MM-DD in local time. A day with no request is left out. */
-  days: (Figures & { day: string })[];
+  days: (AuditFigures & { day: string })[];
   /** The dearest few, by the cost of the rewrite. */
-  resumes: Resume[];
+  resumes: ExpiredResume[];
   /** The few that would save most, best first. */
-  changes: Change[];
+  changes: SuggestedChange[];
   unpriced_models: string[];
   /** Models with no price, whose cost is the agent's own figure in some session. Parts of that cost stay unpriced. */
   agent_priced_models: string[];

@@ -4,7 +4,7 @@ import { count, formatTokens } from "../../../core/text.ts";
 import { contextTokensOf } from "../../../core/transcript/transcript.ts";
 import { ONE_HOUR_CACHE } from "../../../core/usage.ts";
 import { type Charge, writeRate } from "./charges.ts";
-import type { Change, ChangeCode } from "./result.ts";
+import type { ChangeCode, SuggestedChange } from "./result.ts";
 import { type Stretch, savedByBrief } from "./stretches.ts";
 import { Money } from "./tally.ts";
 
@@ -16,7 +16,7 @@ const SHOWN = 3;
  */
 const LEAST_SHARE = 0.01;
 
-const WORDING: Record<ChangeCode, (times: number) => Pick<Change, "what" | "why">> = {
+const WORDING: Record<ChangeCode, (times: number) => Pick<SuggestedChange, "what" | "why">> = {
   "brief-after-break": (times) => ({
     what: "After a break, start from a brief: `lineage continue` does when that is cheaper.",
     why: `${count(times, "resume")} rewrote a context that cost more to carry than to replace.`,
@@ -69,7 +69,7 @@ export class Savings {
   }
 
   /** `whole` is the `Money.weight` of all that was spent. */
-  changes(whole: number): Change[] {
+  changes(whole: number): SuggestedChange[] {
     return [...this.#byCode]
       .map(([code, { saved, times }]) => ({
         code,

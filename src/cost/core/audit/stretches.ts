@@ -4,7 +4,7 @@ import { USUAL_FRESH_START } from "../../../core/memory/choose.ts";
 import { contextTokensOf, type ModelRequest } from "../../../core/transcript/transcript.ts";
 import { costOf } from "../../../core/usage.ts";
 import { type Charge, writeRate } from "./charges.ts";
-import type { Resume } from "./result.ts";
+import type { ExpiredResume } from "./result.ts";
 import { rounded } from "./tally.ts";
 
 /** Requests in a row with no expiry between them. */
@@ -53,7 +53,7 @@ export function savedByBrief(stretch: Stretch, baseTokens: number): number {
   return ((resume - fresh) * input) / 1e6;
 }
 
-export function resumeOf(session: string, stretch: Stretch, saved: number): Resume {
+export function resumeOf(session: string, stretch: Stretch, saved: number): ExpiredResume {
   const [{ request, idleSeconds, rewrite }] = stretch;
   const spent = stretch.reduce(
     (sum, each) => sum + costOf(each.request, each.price, each.request.writtenForAnHour),

@@ -1,7 +1,7 @@
 /** Sums of charges. */
 import type { Charge } from "./charges.ts";
 import type { OwnRate } from "./own-costs.ts";
-import { type Cost, type Figures, TOKEN_KINDS, type TokenKind } from "./result.ts";
+import { type AuditFigures, type Cost, TOKEN_KINDS, type TokenKind } from "./result.ts";
 
 /** Rounds away the floating-point error of adding many small numbers. */
 export function rounded(value: number): number {
@@ -120,7 +120,7 @@ export class Tally {
     this.#rewrites.spent.add(rewrites.amount, priced);
   }
 
-  figures(): Figures {
+  figures(): AuditFigures {
     const { usd, priced_usd } = this.spent.cost();
     const { cache_read, output } = this.#tokens;
     const { count, tokens, spent } = this.#rewrites;

@@ -1,6 +1,6 @@
 /** An audit's figures and cautions in words, the same wherever they are shown. */
 import { count, formatUsd, listed, oneLine } from "../../../core/text.ts";
-import type { Audit, Cost, Figures } from "./result.ts";
+import type { Audit, AuditFigures, Cost } from "./result.ts";
 
 export const KIND_NAMES = {
   cache_read: "cache reads",
@@ -10,16 +10,16 @@ export const KIND_NAMES = {
 };
 
 /** "$4.20", or "$4.20+" when a part has no price. */
-export function money({ usd, priced_usd }: Cost): string {
+export function formatCost({ usd, priced_usd }: Cost): string {
   if (usd !== null) return formatUsd(usd);
   return priced_usd > 0 ? `${formatUsd(priced_usd)}+` : "unpriced";
 }
 
-export function spent({ usage, priced_usd }: Figures): string {
-  return money({ usd: usage.usd, priced_usd });
+export function formatSpending({ usage, priced_usd }: AuditFigures): string {
+  return formatCost({ usd: usage.usd, priced_usd });
 }
 
-export function ratio({ read_to_output: reads }: Figures): string {
+export function formatReadRatio({ read_to_output: reads }: AuditFigures): string {
   return reads === null ? "-" : `${reads < 10 ? reads : Math.round(reads)}:1`;
 }
 

@@ -1,7 +1,7 @@
 /** `lineage advise`: says whether to resume a session or start a new one. */
 import { quoted } from "../../../core/text.ts";
 import { adviseOn } from "../../../cost/advice/advise.ts";
-import { openPlace } from "../../../cost/advice/place.ts";
+import { openAdviceContext } from "../../../cost/advice/context.ts";
 import { correctionsOf } from "../../../cost/core/advice/question.ts";
 import { adviceJson } from "../../library/advice.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
@@ -17,7 +17,7 @@ export interface AdviceFlags {
 
 export function advise(session: string | undefined, flags: AdviceFlags): Promise<ExitCode> {
   return runInterruptibly(async (signal) => {
-    const place = await openPlace(process.cwd(), { notice: warn, signal });
+    const place = await openAdviceContext(process.cwd(), { notice: warn, signal });
     const advice = await adviseOn(place, session, correctionsOf(flags));
     const repeatFlag = (flag: "refuted" | "reversed"): string[] =>
       (flags[flag] ?? []).flatMap((text) => [`--${flag}`, text]);

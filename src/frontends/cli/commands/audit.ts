@@ -2,7 +2,7 @@
 import { count } from "../../../core/text.ts";
 import type { Audit } from "../../../cost/audit/audit.ts";
 import { everySessionFolder } from "../../../cost/audit/files.ts";
-import { localTime, timeSince } from "../../../cost/audit/local-time.ts";
+import { localTime, parseSince } from "../../../cost/audit/local-time.ts";
 import { skippedText } from "../../../cost/core/audit/wording.ts";
 import { readAudit } from "../../library/audit.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
@@ -19,7 +19,7 @@ interface Flags {
 }
 
 export async function audit(paths: string[], { all, top, json, csv, ...flags }: Flags): Promise<ExitCode> {
-  const since = flags.since === undefined ? undefined : await timeSince(flags.since);
+  const since = flags.since === undefined ? undefined : await parseSince(flags.since);
   const result = await readAudit(commandCaller(), { paths, all, since });
   if (json) printJson(result);
   else if (csv) {

@@ -3,7 +3,7 @@ import { count } from "../../../core/text.ts";
 import { cleanExperiments } from "../../../experiment/clean.ts";
 import { duration } from "../../../project/config/values.ts";
 import { openWorkspaceByHand } from "../../../project/workspace.ts";
-import { type Cleaning, cleanUp, type Item } from "../../../runner/clean.ts";
+import { type CleanItem, type CleanResult, cleanUp } from "../../../runner/clean.ts";
 import { InputError } from "../../../system/input-error.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { paint, print, printJson, warn } from "../terminal.ts";
@@ -34,8 +34,8 @@ export async function clean({ olderThan, dryRun = false, json }: Flags): Promise
   return EXIT.ok;
 }
 
-function cleaningText({ removed, kept }: Cleaning, dryRun: boolean): string {
-  const countOf = (wanted: Item["kind"]): number => removed.filter(({ kind }) => kind === wanted).length;
+function cleaningText({ removed, kept }: CleanResult, dryRun: boolean): string {
+  const countOf = (wanted: CleanItem["kind"]): number => removed.filter(({ kind }) => kind === wanted).length;
   const branches = countOf("branch") > 0 ? ", with an experiment's scratch branches" : "";
   const caches = countOf("cache") > 0 ? ", with the package caches" : "";
   const total = sizeText(removed.reduce((sum, { bytes }) => sum + bytes, 0));

@@ -1,20 +1,20 @@
 /** `lineage continue`: opens the user's agent, resumed or with a brief, as `advise` would recommend. */
-import type { Program } from "../../../agents/program.ts";
+import type { AgentProgram } from "../../../agents/program.ts";
 import { quoted } from "../../../core/text.ts";
 import { type Advice, adviseOn } from "../../../cost/advice/advise.ts";
+import { type AdviceContext, openAdviceContext } from "../../../cost/advice/context.ts";
 import {
   askFork,
   briefPrompt,
-  handleOf,
-  handOver,
+  findProgramFor,
   obstacleToResuming,
-  programFor,
   requireProgram,
   resumeArguments,
+  runInTerminal,
+  sessionHandleOf,
 } from "../../../cost/advice/open-agent.ts";
-import { openPlace, type Place } from "../../../cost/advice/place.ts";
 import { sessionBrief } from "../../../cost/core/advice/brief.ts";
-import { overruled } from "../../../cost/core/advice/overrule.ts";
+import { finalChoice } from "../../../cost/core/advice/final-choice.ts";
 import { correctionsOf } from "../../../cost/core/advice/question.ts";
 import { InputError } from "../../../system/input-error.ts";
 import { printable } from "../../../system/process/output.ts";
@@ -34,9 +34,9 @@ interface Flags extends AdviceFlags {
 }
 
 export async function continueSession(session: string | undefined, flags: Flags): Promise<ExitCode> {
-  let toOpen: Program | undefined;
+  let toOpen: AgentProgram | undefined;
   const code = await runInterruptibly(async (signal) => {
-    const place = await openPlace(process.cwd(), { notice: warn, signal });
+    const place = await openAdviceContext(process.cwd(), { notice: warn, signal });
     toOpen = await prepareProgram(
       place,
       withFlags(await adviseOn(place, session, correctionsOf(flags)), flags),
@@ -45,7 +45,7 @@ export async function continueSession(session: string | undefined, flags: Flags)
     return EXIT.ok;
   });
   if (!toOpen) return code;
-  const exitCode = await handOver(toOpen);
+  const exitCode = await runInTerminal(toOpen);
   return exitCode === EXIT.ok || exitCode === EXIT.interrupted ? exitCode : EXIT.failed;
 }
 
@@ -54,14 +54,18 @@ function withFlags(advice: Advice, { resume, brief, ask }: Flags): Advice {
   const obstacle = obstacleToResuming(advice);
   if (obstacle && (resume || ask)) throw new InputError({ ...obstacle, cause: `${obstacle.cause}.` });
   const asked = resume ? "resume" : brief || ask ? "brief" : undefined;
-  return { ...advice, ...overruled(advice, asked, obstacle?.cause) };
+  return { ...advice, ...finalChoice(advice, asked, obstacle?.cause) };
 }
 
 /** Prints the advice, and returns the program to open. Returns undefined when a flag asks only to show it. */
-async function prepareProgram(place: Place, advice: Advice, flags: Flags): Promise<Program | undefined> {
+async function prepareProgram(
+  place: AdviceContext,
+  advice: Advice,
+  flags: Flags,
+): Promise<AgentProgram | undefined> {
   const onlyShown = flags.print || flags.dryRun || flags.json;
   const asks = flags.ask && !flags.dryRun;
-  const [program, handle = ""] = [programFor(place, advice), handleOf(advice)];
+  const [program, handle = ""] = [findProgramFor(place, advice), sessionHandleOf(advice)];
   if (!onlyShown || asks) requireProgram(program, advice);
   if (!onlyShown) printStderr(`${adviceText(advice, process.stderr)}\n`);
   if (asks) printStderr("Asking a throwaway fork of the session for the brief.");

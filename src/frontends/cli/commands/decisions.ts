@@ -1,9 +1,9 @@
 /** `lineage approve`, `reject` and `retry`: each records a human decision for a run to act on. */
 import type { HumanDecision } from "../../../core/events.ts";
+import { runCommand } from "../../../core/human-decision.ts";
 import { listed } from "../../../core/text.ts";
-import { runCommand } from "../../../core/words.ts";
 import { InputError } from "../../../system/input-error.ts";
-import { type Hearer, retryParked, sayWord } from "../../library/words.ts";
+import { type DecisionRecipient, retryParked, submitDecision } from "../../library/decisions.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { commandCaller, paint, print, printJson } from "../terminal.ts";
 
@@ -33,27 +33,27 @@ export async function retry(task: string | undefined, flags: Flags & { all?: boo
     });
   if (task !== undefined) return decide(task, { type: "retried" }, "is open again", flags);
 
-  const { json, hearer } = await retryParked(commandCaller());
+  const { json, recipient } = await retryParked(commandCaller());
   if (flags.json) printJson(json);
   else if (json.tasks.length === 0) print("No task is parked.");
-  else print(`Open again: ${listed(json.tasks, 10)}. ${whatNextText(hearer)}`);
+  else print(`Open again: ${listed(json.tasks, 10)}. ${whatNextText(recipient)}`);
   return EXIT.ok;
 }
 
-function whatNextText(hearer: Hearer): string {
-  switch (hearer.who) {
+function whatNextText(recipient: DecisionRecipient): string {
+  switch (recipient.who) {
     case "fleet":
       return "The fleet takes that up when a worker is free.";
     case "run":
       return "The run that is going takes that up when it has room.";
     case "nobody":
-      return `To go on: ${paint("bold", runCommand(hearer.temporal))}`;
+      return `To go on: ${paint("bold", runCommand(recipient.temporal))}`;
   }
 }
 
 async function decide(name: string, word: HumanDecision, result: string, flags: Flags): Promise<ExitCode> {
-  const { json, hearer } = await sayWord(commandCaller(), name, word);
+  const { json, recipient } = await submitDecision(commandCaller(), name, word);
   if (flags.json) printJson(json);
-  else print(`Task ${json.task} ${result}. ${whatNextText(hearer)}`);
+  else print(`Task ${json.task} ${result}. ${whatNextText(recipient)}`);
   return EXIT.ok;
 }

@@ -4,9 +4,9 @@ import { count, listed, sentence } from "../../../core/text.ts";
 import { usageText } from "../../../core/usage.ts";
 import { type Checkout, requireConfig } from "../../../handoff/checkout.ts";
 import { CONFIG_FILE } from "../../../project/config/schema.ts";
-import { listedTasks } from "../../../project/workspace.ts";
-import { drafter, goalOf } from "../../../setup/draft/drafter.ts";
-import { addTasks, adoptTarget, targetOf, tryTarget } from "../../../setup/draft/target.ts";
+import { listBacklog } from "../../../project/workspace.ts";
+import { createDrafter, readGoal } from "../../../setup/draft/drafter.ts";
+import { addTasks, adoptTarget, chooseTarget, tryTarget } from "../../../setup/draft/target.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { withCheckout } from "../interruptible.ts";
 import { isInteractive, paint, print, printJson, printStderr, warn, wrapped } from "../terminal.ts";
@@ -26,12 +26,14 @@ export function draft(given: string, flags: Flags): Promise<ExitCode> {
   return withCheckout(async (checkout) => {
     requireConfig(checkout);
     const { root } = checkout.repository;
-    const goal = goalOf(given, root);
+    const goal = readGoal(given, root);
     const onlyShown = flags.print || flags.dryRun;
     const file =
-      onlyShown && checkout.backlog?.doneBy === "entry" ? null : targetOf(checkout, flags.backlog, goal.spec);
-    const known = file === null ? await listedTasks(checkout) : tryTarget(root, file);
-    const { prompt, propose } = await drafter(checkout, goal, known, flags);
+      onlyShown && checkout.backlog?.doneBy === "entry"
+        ? null
+        : chooseTarget(checkout, flags.backlog, goal.spec);
+    const known = file === null ? await listBacklog(checkout) : tryTarget(root, file);
+    const { prompt, propose } = await createDrafter(checkout, goal, known, flags);
     if (flags.dryRun) {
       if (flags.json) printJson({ file, added: false, tasks: [], prompt });
       else print(`${prompt}\n\n${DRY_RUN} --print has the tasks proposed, and adds none.`);

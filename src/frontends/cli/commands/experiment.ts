@@ -1,11 +1,11 @@
 /** `lineage experiment`: runs an experiment, or shows an earlier one's report. */
 import { oneLine } from "../../../core/text.ts";
-import { type Design, designOf } from "../../../experiment/design.ts";
+import { type Design, designExperiment } from "../../../experiment/design.ts";
 import { type ExperimentResult, runExperiment } from "../../../experiment/run.ts";
 import {
-  type Asked,
   type Experiment,
-  experimentIds,
+  type ExperimentRequest,
+  listExperimentIds,
   listExperiments,
   readExperiment,
   reportOn,
@@ -24,7 +24,7 @@ import { LiveView } from "../views/live.ts";
 import { DRY_RUN } from "../views/next-step.ts";
 import { redBaseText } from "./run.ts";
 
-interface Flags extends Partial<Asked> {
+interface Flags extends Partial<ExperimentRequest> {
   budget?: number;
   budgetTokens?: number;
   new?: boolean;
@@ -53,7 +53,7 @@ export async function runOrShowExperiment(id: string | undefined, flags: Flags):
       throw new InputError({ cause: "There is no --vary, so there is nothing to run.", fix: usage });
     const { records } = await Repository.open(process.cwd());
     if (flags.list) return showList(records, flags);
-    const ids = experimentIds(records);
+    const ids = listExperimentIds(records);
     const wanted = id ?? ids.at(-1);
     if (wanted === undefined)
       throw new InputError({ cause: "This repository has no experiment yet.", fix: usage });
@@ -105,9 +105,9 @@ function alreadyRunText({ experiment: found }: Design): string | undefined {
   return reportOn(found).finished ? text : undefined;
 }
 
-async function showDryRun(asked: Asked, flags: Flags): Promise<ExitCode> {
+async function showDryRun(asked: ExperimentRequest, flags: Flags): Promise<ExitCode> {
   const workspace = await openWorkspace(process.cwd(), warn);
-  const design = await designOf(workspace, readHistory(workspace.repository.records), asked, {
+  const design = await designExperiment(workspace, readHistory(workspace.repository.records), asked, {
     anew: flags.new,
   });
   const { id, plan } = design.experiment;
@@ -124,11 +124,11 @@ async function showDryRun(asked: Asked, flags: Flags): Promise<ExitCode> {
       arms,
       tasks,
       lead_in: plan.leadIn,
-      ...design.outlook,
+      ...design.estimate,
     });
     return EXIT.ok;
   }
-  const text = alreadyRunText(design) ?? [planText(design), ...design.outlook.cautions].join("\n\n");
+  const text = alreadyRunText(design) ?? [planText(design), ...design.estimate.cautions].join("\n\n");
   print(`${text}\n\n${DRY_RUN}`);
   return EXIT.ok;
 }
@@ -138,7 +138,7 @@ function isHeading(progress: Progress): boolean {
   return progress.type === "event" && ["task-started", "task-resumed"].includes(progress.event.type);
 }
 
-async function runWithView(asked: Asked, flags: Flags): Promise<ExitCode> {
+async function runWithView(asked: ExperimentRequest, flags: Flags): Promise<ExitCode> {
   const view = new LiveView();
   const notice = (text: string): void => view.show({ type: "notice", text });
   const result = await withStopSignals(
@@ -155,7 +155,7 @@ async function runWithView(asked: Asked, flags: Flags): Promise<ExitCode> {
         onDesign(design) {
           const finished = alreadyRunText(design);
           if (!finished) view.printLine(planText(design));
-          for (const text of finished ? [finished] : design.outlook.cautions) notice(text);
+          for (const text of finished ? [finished] : design.estimate.cautions) notice(text);
         },
         onDue: (due, plan) => view.printLine(`\n${paint("bold", dueText(due, plan), process.stderr)}`),
         onPart: (part, plan) => view.printLine(partText(part, plan)),

@@ -4,7 +4,7 @@ import { join, relative } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { stringify } from "yaml";
 import { quoted } from "../../../core/text.ts";
-import { type Checkout, knownTask, requireConfig } from "../../../handoff/checkout.ts";
+import { type Checkout, findKnownTask, requireConfig } from "../../../handoff/checkout.ts";
 import { type Draft, isEmpty, mergeDrafts } from "../../../handoff/core/draft.ts";
 import { listFrom, type ProseList } from "../../../handoff/core/items.ts";
 import { MAX_NOTE_BYTES, parseDraft, readNote } from "../../../handoff/read.ts";
@@ -50,7 +50,7 @@ export async function handOff(flags: Flags): Promise<ExitCode> {
 
     // Reject an unknown task before the person has typed any answer.
     if (flags.task !== undefined)
-      await knownTask(checkout, await checkout.log.current(), flags.task, { orNew: true });
+      await findKnownTask(checkout, await checkout.log.readCurrent(), flags.task, { orNew: true });
     const { askForHandoff } = await import("../handoff-prompts.ts");
     const { draft, cancelled } = await askForHandoff(checkout, { needsGoal: flags.task === undefined });
     return withSavedDraft(checkout, draft, flags, async () =>

@@ -8,12 +8,12 @@ import { count, listed } from "../../../core/text.ts";
 import { CONFIG_FILE } from "../../../project/config/schema.ts";
 import { Repository } from "../../../repo/repository.ts";
 import { worktreesFolder } from "../../../repo/worktree/folder.ts";
-import { allowList } from "../../../setup/init/allow-list.ts";
+import { buildAllowList } from "../../../setup/init/allow-list.ts";
 import { type Answers, configText, withLint } from "../../../setup/init/config-text.ts";
-import { detect, envFilesOf, type Found } from "../../../setup/init/detect.ts";
+import { type DetectedProject, detect, findEnvFiles } from "../../../setup/init/detect.ts";
 import { InputError } from "../../../system/input-error.ts";
-import { fromRoot } from "../../../system/paths.ts";
-import { faultOfUsualSandbox } from "../../../system/sandbox/probe.ts";
+import { relativeToRoot } from "../../../system/paths.ts";
+import { findDefaultSandboxFault } from "../../../system/sandbox/probe.ts";
 import { readBytes, replaceFile } from "../../../system/text-file.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { isInteractive, paint, print, printJson, warn } from "../terminal.ts";
@@ -46,19 +46,19 @@ export async function init(flags: Flags): Promise<ExitCode> {
       cause: `There is no built-in agent "${flags.agent}".`,
       fix: suggest(flags.agent, [...PROFILES.keys()]),
     });
-  const found = detect(root, fromRoot(root, "."));
+  const found = detect(root, relativeToRoot(root, "."));
   const agent = flags.agent ?? found.agents[0] ?? "claude";
-  const noSandbox = await faultOfUsualSandbox(repository, worktreesFolder(repository));
+  const noSandbox = await findDefaultSandboxFault(repository, worktreesFolder(repository));
   const proposed = {
-    backlog: flags.backlog === undefined ? found.backlog : fromRoot(root, flags.backlog),
+    backlog: flags.backlog === undefined ? found.backlog : relativeToRoot(root, flags.backlog),
     test: flags.test || found.test || "none",
     lint: found.lint,
     setup: flags.setup === "none" ? undefined : (flags.setup ?? found.setup),
-    copy: await envFilesOf(repository),
+    copy: await findEnvFiles(repository),
     commitMessage: found.commitMessage,
     agent,
     sandbox: noSandbox === undefined,
-    allow: noSandbox === undefined ? [] : allowList(root, agent, found.tools),
+    allow: noSandbox === undefined ? [] : buildAllowList(root, agent, found.tools),
   };
   const asks = isInteractive() && !flags.yes && !flags.json;
   const answers = asks ? await ask(proposed, flags) : withLintChoice(proposed, flags.lint ?? false);
@@ -121,7 +121,7 @@ function writtenText(file: string, answers: Answers, tasks: string, agents: read
   ].join("\n");
 }
 
-function cautionsOn({ test, setup }: Answers, { agents, lint }: Found, flags: Flags): string[] {
+function cautionsOn({ test, setup }: Answers, { agents, lint }: DetectedProject, flags: Flags): string[] {
   return [
     test === "none" &&
       !flags.test &&

@@ -3,8 +3,8 @@ import { lstatSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { type HookedAgent, hookSettingsOf } from "../../../agents/registry.ts";
 import { withHooks, withoutHooks } from "../../../handoff/install/hooks.ts";
-import { invocationIn } from "../../../handoff/install/invocation.ts";
-import { rulesFiles, withoutRules, withRules } from "../../../handoff/install/rules.ts";
+import { findInvocation } from "../../../handoff/install/invocation.ts";
+import { findRulesFiles, withoutRules, withRules } from "../../../handoff/install/rules.ts";
 import { isTrusted } from "../../../project/trust.ts";
 import { openWorkspaceByHand } from "../../../project/workspace.ts";
 import { Repository } from "../../../repo/repository.ts";
@@ -26,7 +26,7 @@ export async function install(
 ): Promise<ExitCode> {
   const { root } = await Repository.open(process.cwd());
   const change = remove ? removal(part) : await prepareAddition(part, root);
-  const files = part === "rules" ? rulesFiles(root) : [hookSettingsOf(part).file];
+  const files = part === "rules" ? findRulesFiles(root) : [hookSettingsOf(part).file];
   const changed = files.filter((file) => rewrite(root, file, change));
   const name = part === "rules" ? "the two rules" : "Lineage's hooks";
   if (json) printJson({ changed });
@@ -38,7 +38,7 @@ export async function install(
 
 async function prepareAddition(part: Installable, root: string): Promise<Change> {
   const workspace = await openWorkspaceByHand(root, warn);
-  const { hook, typed, portable } = invocationIn(root);
+  const { hook, typed, portable } = findInvocation(root);
   if (!workspace.configured)
     warn("There is no lineage.yaml, so the rules name no test command. `lineage init` writes one.");
   if (part === "rules")

@@ -7,11 +7,11 @@ import { describeMemory } from "../../../core/memory/memory.ts";
 import { describeFinding } from "../../../core/report.ts";
 import { isAgentKind } from "../../../core/steps/kinds.ts";
 import { treeOf } from "../../../core/tree.ts";
-import { labelOf } from "../../../core/tree-chart.ts";
+import { visitLabelOf } from "../../../core/tree-chart.ts";
 import { openCheckout } from "../../../handoff/checkout.ts";
-import { journeysIn } from "../../../project/journal/journeys.ts";
-import { type OutputKind, outputElsewhere, outputFile } from "../../../runner/context.ts";
-import { chunkAt } from "../../../system/process/lines.ts";
+import { readJourneys } from "../../../project/journal/journeys.ts";
+import { type OutputKind, outputFile, remoteOutputHint } from "../../../runner/context.ts";
+import { readChunk } from "../../../system/lines.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { paint, print, printJson } from "../terminal.ts";
 
@@ -26,7 +26,7 @@ interface Flags {
 const MAX_SHOWN = 1_000_000;
 
 export async function showLogs(task: string | undefined, flags: Flags): Promise<ExitCode> {
-  const { records, journeys } = await journeysIn(process.cwd(), task);
+  const { records, journeys } = await readJourneys(process.cwd(), task);
   const journey = journeys.toSorted((a, b) => a.now.localeCompare(b.now)).at(-1);
   const visits = journey?.visits.filter(({ step }) => (flags.step ?? step) === step) ?? [];
   // Raw output is stored as it came, so it is masked as it is shown.
@@ -51,7 +51,7 @@ export async function showLogs(task: string | undefined, flags: Flags): Promise<
     print(`${paint("bold", journey.task.title)} ${paint("dim", journey.task.id)}`);
     for (const [index, visit] of visits.entries()) {
       print(
-        `\n${paint("bold", `━━ ${visit.number}. ${labelOf(visit)}`)}${visit.memory ? ` (${describeMemory(visit.memory)})` : ""}\n${texts[index]}`,
+        `\n${paint("bold", `━━ ${visit.number}. ${visitLabelOf(visit)}`)}${visit.memory ? ` (${describeMemory(visit.memory)})` : ""}\n${texts[index]}`,
       );
     }
   }
@@ -60,7 +60,7 @@ export async function showLogs(task: string | undefined, flags: Flags): Promise<
 
 function readTail(path: string): string {
   const skipped = Math.max(0, (statSync(path, { throwIfNoEntry: false })?.size ?? 0) - MAX_SHOWN);
-  const content = chunkAt(path, skipped, MAX_SHOWN).toString().trimEnd();
+  const content = readChunk(path, skipped, MAX_SHOWN).toString().trimEnd();
   // Drop the first, partial word: it could be the end of a secret, which masking would not recognise.
   return skipped > 0
     ? `[Only the end is shown. All of it is in ${path}]\n${content.replace(/^\S{1,200}/, "")}`
@@ -83,7 +83,7 @@ function readVisitText(
   for (let number = 1; number <= begun; number++) {
     const turn = visit.turns[number - 1];
     const shown = (kind: OutputKind, readable = (text: string) => text): string =>
-      outputElsewhere(journey, visit, number, kind) ??
+      remoteOutputHint(journey, visit, number, kind) ??
       readable(readTail(outputFile(records, journey, visit.number, number, kind)));
     if (prompts) add(`turn ${number}: prompt`, shown("prompt.md"));
     add(`turn ${number}: output`, shown("log", raw ? undefined : readableOutput));

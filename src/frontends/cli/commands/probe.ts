@@ -2,7 +2,12 @@
 import { oneLine } from "../../../core/text.ts";
 import { usageText } from "../../../core/usage.ts";
 import { answerText } from "../../../handoff/core/probe.ts";
-import { type Probe, type ProbeRequest, probeHandoff, type Reading } from "../../../handoff/probe.ts";
+import {
+  type ProbeReading,
+  type ProbeRequest,
+  type ProbeResult,
+  probeHandoff,
+} from "../../../handoff/probe.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { withCheckout } from "../interruptible.ts";
 import { paint, print, printJson, printStderr, tickOrCross } from "../terminal.ts";
@@ -28,7 +33,7 @@ export function probe(
   });
 }
 
-function readingText({ control, answer, marks, problem }: Reading): string {
+function readingText({ control, answer, marks, problem }: ProbeReading): string {
   return [
     paint("bold", control ? "A reader with no handoff (control)" : "A reader with the handoff"),
     ...(answer ? [answerText(answer)] : []),
@@ -40,7 +45,7 @@ function readingText({ control, answer, marks, problem }: Reading): string {
   ].join("\n");
 }
 
-function closingText({ questions, readings, usage }: Probe): string {
+function closingText({ questions, readings, usage }: ProbeResult): string {
   const tally = (label: string, control: boolean): string[] => {
     const group = readings.filter((reading) => reading.control === control);
     const missed = group.filter(({ passed }) => !passed).length;

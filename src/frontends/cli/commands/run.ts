@@ -1,15 +1,15 @@
 /** `lineage run`: works the backlog with a live view, or shows what a run would do. */
 import type { RedBase } from "../../../core/check.ts";
+import { runCommand } from "../../../core/human-decision.ts";
 import type { Step } from "../../../core/line.ts";
 import type { RunEnd } from "../../../core/schedule/schedule.ts";
 import { isAgentStep, lands } from "../../../core/steps/kinds.ts";
 import { count, formatSeconds, oneLine } from "../../../core/text.ts";
 import { usageText } from "../../../core/usage.ts";
-import { runCommand } from "../../../core/words.ts";
-import type { Request } from "../../../runner/request.ts";
-import type { RunResult } from "../../../runner/run.ts";
+import type { RunRequest } from "../../../runner/request.ts";
+import type { RunnerResult } from "../../../runner/run.ts";
 import { InputError } from "../../../system/input-error.ts";
-import { type AnyRunOptions, dryRunJson, foreseeRun, runJson, startRun } from "../../library/run.ts";
+import { type AnyRunOptions, dryRunJson, planRun, runJson, startRun } from "../../library/run.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { STOPPING, withStopSignals } from "../signals.ts";
 import { commandCaller, paint, print, printJson, printStderr } from "../terminal.ts";
@@ -85,7 +85,7 @@ export function redBaseText({ cause, output, advice, repairable }: RedBase, temp
 }
 
 function closingSummary(
-  { statuses, taken, spent, end, test, halt }: RunResult,
+  { statuses, taken, spent, end, test, halt }: RunnerResult,
   seconds: number,
   again: string,
 ): string {
@@ -115,8 +115,8 @@ function stepText(step: Step): string {
   return notes.length > 0 ? `${step.name} (${notes.join("; ")})` : step.name;
 }
 
-async function showDryRun(request: Request, { json }: Flags): Promise<ExitCode> {
-  const foreseen = await foreseeRun(commandCaller(), request);
+async function showDryRun(request: RunRequest, { json }: Flags): Promise<ExitCode> {
+  const foreseen = await planRun(commandCaller(), request);
   const { base, line, test, queue } = foreseen;
   if (json) {
     printJson(dryRunJson(foreseen));

@@ -1,6 +1,7 @@
 /** `lineage status`: shows where every task stands, and what has been spent. */
+
+import { runCommand } from "../../../core/human-decision.ts";
 import { usageText } from "../../../core/usage.ts";
-import { runCommand } from "../../../core/words.ts";
 import { readStatus, statusJson } from "../../library/status.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { commandCaller, print, printJson } from "../terminal.ts";

@@ -2,7 +2,7 @@
 
 import { PROFILES } from "../../../agents/registry.ts";
 import { formatSeconds, formatTokens, oneLine } from "../../../core/text.ts";
-import { allOf } from "../../../core/transcript/story.ts";
+import { eventsOfKind } from "../../../core/transcript/story.ts";
 import type { Advice } from "../../../cost/advice/advise.ts";
 import { paint, wrapped } from "../terminal.ts";
 
@@ -10,7 +10,7 @@ export function adviceText(
   { use, reasons, transcript, figures, sources }: Advice,
   stream = process.stdout as NodeJS.WriteStream,
 ): string {
-  const goal = allOf(sources.story, "prompt")[0]?.text;
+  const goal = eventsOfKind(sources.story, "prompt")[0]?.text;
   const facts = [
     `idle for ${formatSeconds(figures.idleSeconds)}`,
     ...(figures.contextTokens > 0 ? [`${formatTokens(figures.contextTokens)} tokens of context`] : []),

@@ -13,12 +13,19 @@ import { totalTokens } from "../../../core/usage.ts";
 import { localTime } from "../../../cost/audit/local-time.ts";
 import {
   type Audit,
-  type Figures,
-  type Resume,
+  type AuditFigures,
+  type ExpiredResume,
   type SessionFigures,
   TOKEN_KINDS,
 } from "../../../cost/core/audit/result.ts";
-import { cautionsOf, KIND_NAMES, money, ratio, shortId, spent } from "../../../cost/core/audit/wording.ts";
+import {
+  cautionsOf,
+  formatCost,
+  formatReadRatio,
+  formatSpending,
+  KIND_NAMES,
+  shortId,
+} from "../../../cost/core/audit/wording.ts";
 import { paint, wrapped } from "../terminal.ts";
 import { bar, columns, sparkline, type TableColumn } from "./chart.ts";
 
@@ -51,11 +58,12 @@ function heading(title: string, aside = ""): string {
 function headline(audit: Audit): string[] {
   const { sessions, requests, usage, days, rewrites, priced_usd } = audit;
   const span = [...new Set([days[0]?.day, days.at(-1)?.day])].join(" to ");
-  const cost = priced_usd > 0 ? `${paint("bold", spent(audit))} at API prices` : paint("bold", "Unpriced");
-  const lost = rewrites.priced_usd > 0 ? money(rewrites) : `${formatTokens(rewrites.tokens)} tokens`;
+  const cost =
+    priced_usd > 0 ? `${paint("bold", formatSpending(audit))} at API prices` : paint("bold", "Unpriced");
+  const lost = rewrites.priced_usd > 0 ? formatCost(rewrites) : `${formatTokens(rewrites.tokens)} tokens`;
   return [
     `${count(sessions.length, "session")}, ${count(requests, "request")}, ${span}`,
-    `${cost}: ${formatTokens(totalTokens(usage))} tokens, cache reads to output ${ratio(audit)}`,
+    `${cost}: ${formatTokens(totalTokens(usage))} tokens, cache reads to output ${formatReadRatio(audit)}`,
     rewrites.count === 0
       ? "No expired cache was rewritten."
       : `${paint("yellow", lost)} went to rewriting expired caches: ${count(rewrites.count, "time")}, ${formatShare(rewrites.share)} of input cost`,
@@ -63,13 +71,13 @@ function headline(audit: Audit): string[] {
 }
 
 function whereItWent({ parts, usage, models }: Audit): string[] {
-  const names = models.map((each) => `${oneLine(each.model, 40)} ${spent(each)}`);
+  const names = models.map((each) => `${oneLine(each.model, 40)} ${formatSpending(each)}`);
   return [
     heading("Where it went"),
     ...columns(TOKEN_KINDS, [
       { heading: "", left: true, text: (kind) => KIND_NAMES[kind] },
       { heading: "", text: (kind) => formatTokens(usage[kind]) },
-      { heading: "", text: (kind) => money(parts[kind]) },
+      { heading: "", text: (kind) => formatCost(parts[kind]) },
       { heading: "", text: (kind) => formatShare(parts[kind].share) },
       { heading: "", left: true, style: "cyan", text: (kind) => bar(parts[kind].share, 40) },
     ]),
@@ -82,12 +90,12 @@ function byDay({ days, usage }: Audit): string[] {
   const recent = days.filter(({ day }) => last - Date.parse(day) < DAYS_SHOWN * DAY_MS);
   const [first] = recent;
   if (!first || recent.length < 3) return [];
-  const size = (day: Figures): number => (usage.usd === null ? totalTokens(day.usage) : day.priced_usd);
+  const size = (day: AuditFigures): number => (usage.usd === null ? totalTokens(day.usage) : day.priced_usd);
   const cell = (day: string): number => (Date.parse(day) - Date.parse(first.day)) / DAY_MS;
   const values = Array.from({ length: (last - Date.parse(first.day)) / DAY_MS + 1 }, () => 0);
   for (const each of recent) values[cell(each.day)] = size(each);
   const peak = recent.reduce((most, each) => (size(each) > size(most) ? each : most));
-  const most = usage.usd === null ? `${formatTokens(size(peak))} tokens` : spent(peak);
+  const most = usage.usd === null ? `${formatTokens(size(peak))} tokens` : formatSpending(peak);
   return [
     heading("By day", `from ${first.day}; the most was ${most}, on ${peak.day}`),
     `  ${paint("cyan", sparkline(values))}`,
@@ -114,12 +122,15 @@ function bySession({ sessions }: Audit, top: number): string[] {
       { heading: "agent", left: true, text: ({ agent }) => agent },
       { heading: "began", left: true, text: ({ started }) => localTime(Date.parse(started)).slice(0, 10) },
       { heading: "tokens", text: ({ usage }) => formatTokens(totalTokens(usage)) },
-      { heading: "read:out", text: (each) => `${each.output_under_recorded ? "*" : ""}${ratio(each)}` },
-      { heading: "cost", text: spent },
+      {
+        heading: "read:out",
+        text: (each) => `${each.output_under_recorded ? "*" : ""}${formatReadRatio(each)}`,
+      },
+      { heading: "cost", text: formatSpending },
       {
         heading: "rewrites",
         style: "yellow",
-        text: ({ rewrites }) => (rewrites.count ? money(rewrites) : "-"),
+        text: ({ rewrites }) => (rewrites.count ? formatCost(rewrites) : "-"),
       },
       ...(showFolder ? [folder] : []),
     ]),
@@ -138,7 +149,7 @@ function folderName(directory: string): string {
 function costliestResumes({ resumes }: Audit): string[] {
   if (resumes.length === 0) return [];
   const dollars = (usd: number | null): string => (usd === null ? "unpriced" : formatUsd(usd));
-  const estimate = ({ brief_estimate: { usd, ratio: times } }: Resume): string =>
+  const estimate = ({ brief_estimate: { usd, ratio: times } }: ExpiredResume): string =>
     `~${usd === null ? formatShare(times) : formatUsd(usd)}`;
   return [
     heading("Dearest resumes", "and the work up to the next break; ~ is an estimate"),
@@ -161,7 +172,7 @@ function changes(audit: Audit): string[] {
     heading("What would save most", "estimates; they overlap, and say nothing of quality"),
     ...audit.changes.flatMap(({ what, why, saving_estimate: saving }, index) => {
       const share = formatShare(saving.share);
-      const amount = saving.priced_usd > 0 ? `${money(saving)} (${share})` : share;
+      const amount = saving.priced_usd > 0 ? `${formatCost(saving)} (${share})` : share;
       return [
         wrapped(what, "     ").replace("     ", `  ${index + 1}. `),
         `     ${paint("green", `Saves about ${amount}.`)}`,

@@ -3,29 +3,29 @@
 import { waitsForPerson } from "../../../core/steps/kinds.ts";
 import { count, formatUsd, listed, oneLine, quoted } from "../../../core/text.ts";
 import { usageText } from "../../../core/usage.ts";
+import { ASSUMED_USD } from "../../../experiment/core/estimate.ts";
 import type { DuePart } from "../../../experiment/core/next.ts";
-import { ASSUMED_USD } from "../../../experiment/core/outlook.ts";
-import type { Part, Plan } from "../../../experiment/core/plan.ts";
+import type { ExperimentPart, ExperimentPlan } from "../../../experiment/core/plan.ts";
 import { splitText } from "../../../experiment/core/split.ts";
 import type { Design } from "../../../experiment/design.ts";
-import { type Asked, reportOn } from "../../../experiment/store.ts";
+import { type ExperimentRequest, reportOn } from "../../../experiment/store.ts";
 import { wrapped } from "../terminal.ts";
 
 const INDENT = " ".repeat(8);
 
-export function planText({ experiment, variation, outlook, begun }: Design): string {
+export function planText({ experiment, variation, estimate, begun }: Design): string {
   const { id, plan } = experiment;
   const { tasks, repeat, judge, judgeFiles } = plan;
   const before = `the steps up to ${splitText(plan)}`;
-  const trials = `up to ${count(outlook.trials, "trial")}`;
+  const trials = `up to ${count(estimate.trials, "trial")}`;
   const runs = {
-    none: `${count(outlook.trials, "trial")} of the whole line`,
+    none: `${count(estimate.trials, "trial")} of the whole line`,
     shared: `${before} once for each task, then ${trials} that branch from there`,
     own: `${before} again for each arm, since a fork by their agent does not keep its cache, and ${trials}`,
   };
-  const assumed = `${formatUsd(ASSUMED_USD)} a session is assumed for ${outlook.assumed.join(", ")}`;
+  const assumed = `${formatUsd(ASSUMED_USD)} a session is assumed for ${estimate.assumed.join(", ")}`;
   const basis =
-    outlook.assumed.length > 0
+    estimate.assumed.length > 0
       ? `${assumed}, which the journal has no cost for`
       : "by this repository's past runs";
   const approves = variation.arms[0].config.line.some(({ kind }) => waitsForPerson(kind));
@@ -41,7 +41,7 @@ export function planText({ experiment, variation, outlook, begun }: Design): str
       judge === null
         ? "none: a trial passes when it lands"
         : `${judge}${judgeFiles.length > 0 ? `, with your ${listed(judgeFiles)}` : ""}`,
-    Cost: `roughly ${formatUsd(outlook.usd)} in all, if every task gives a pair; ${basis}`,
+    Cost: `roughly ${formatUsd(estimate.usd)} in all, if every task gives a pair; ${basis}`,
   };
   return [
     `Experiment ${id}: ${oneLine(plan.vary)}${begun ? ` (carrying on${spent && `, after ${spent}`})` : ""}`,
@@ -51,13 +51,13 @@ export function planText({ experiment, variation, outlook, begun }: Design): str
   ].join("\n");
 }
 
-export function dueText({ kind, task, round, arm }: DuePart, plan: Plan): string {
+export function dueText({ kind, task, round, arm }: DuePart, plan: ExperimentPlan): string {
   const { arms, repeat } = plan;
   const what = kind === "trial" ? `arm ${arms[arm]?.label}` : `up to ${splitText(plan)}`;
   return oneLine(`${task}${repeat > 1 ? `, round ${round}` : ""}: ${what}`);
 }
 
-export function partText(part: Part, plan: Plan): string {
+export function partText(part: ExperimentPart, plan: ExperimentPlan): string {
   const result =
     part.kind === "trial"
       ? (part.passed && "passed") || `failed: ${oneLine(part.reason ?? "", 200)}`
@@ -66,7 +66,9 @@ export function partText(part: Part, plan: Plan): string {
   return `  → ${result}${cost && ` (${cost})`}`;
 }
 
-export function experimentCommand(asked: Asked & { budget?: number; "budget-tokens"?: number }): string {
+export function experimentCommand(
+  asked: ExperimentRequest & { budget?: number; "budget-tokens"?: number },
+): string {
   const flags = Object.entries(asked).flatMap(([name, value]) =>
     value === undefined
       ? []

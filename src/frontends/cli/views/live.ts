@@ -5,7 +5,7 @@ import type { Action } from "../../../core/actions.ts";
 import type { Event } from "../../../core/events.ts";
 import { dueActions, type Journey, visitNumbered } from "../../../core/journey/state.ts";
 import { formatSeconds, oneLine } from "../../../core/text.ts";
-import { labelOf } from "../../../core/tree-chart.ts";
+import { visitLabelOf } from "../../../core/tree-chart.ts";
 import { NO_USAGE, sumUsage, type Usage, usageText } from "../../../core/usage.ts";
 import type { Progress } from "../../../runner/context.ts";
 import { printable } from "../../../system/process/output.ts";
@@ -150,7 +150,7 @@ export class LiveView {
       action.kind === "sleep"
         ? ` ${formatSeconds(Math.max(0, Math.ceil((Date.parse(action.until) - Date.now()) / 1000)))} more`
         : "";
-    return `${labelOf(visitNumbered(journey, action.visit)).padEnd(6)} ${oneLine(this.#activity.get(turnKey({ task: journey.task.id, visit: action.visit })) ?? ACTIVITY_TEXTS[action.kind], 300)}${left}`;
+    return `${visitLabelOf(visitNumbered(journey, action.visit)).padEnd(6)} ${oneLine(this.#activity.get(turnKey({ task: journey.task.id, visit: action.visit })) ?? ACTIVITY_TEXTS[action.kind], 300)}${left}`;
   }
 }
 

@@ -6,7 +6,7 @@ import { findingsOf, type Journey, usageOf, type Visit, visitNumbered } from "..
 import { describeMemory } from "../../../core/memory/memory.ts";
 import { lands, waitsForPerson } from "../../../core/steps/kinds.ts";
 import { count, listed, oneLine } from "../../../core/text.ts";
-import { labelOf } from "../../../core/tree-chart.ts";
+import { visitLabelOf } from "../../../core/tree-chart.ts";
 import { checkoutWarning } from "../../../core/turn.ts";
 import { sumUsage, usageText } from "../../../core/usage.ts";
 
@@ -35,7 +35,7 @@ export function progressLinesOf(event: Event, journey: Journey): ProgressLine[] 
     case "action-due": {
       const { action } = event;
       if (!("visit" in action)) return [];
-      const step = labelOf(visitNumbered(journey, action.visit));
+      const step = visitLabelOf(visitNumbered(journey, action.visit));
       if (action.kind === "sleep")
         return [
           {
@@ -57,7 +57,7 @@ export function progressLinesOf(event: Event, journey: Journey): ProgressLine[] 
       if (!("visit" in event) || event.visit === undefined) return [];
       const visit = visitNumbered(journey, event.visit);
       return visitLinesOf(event, journey, visit).map(([tone, text]) => ({
-        step: labelOf(visit),
+        step: visitLabelOf(visit),
         text,
         tone,
       }));

@@ -1,7 +1,8 @@
 /** Tasks and their states, for `status` and for the end of a run. */
+
+import { runCommand } from "../../../core/human-decision.ts";
 import { type TaskState, type TaskStatus } from "../../../core/status.ts";
 import { count, listed, oneLine, quoted } from "../../../core/text.ts";
-import { runCommand } from "../../../core/words.ts";
 import { paint, wrapped } from "../terminal.ts";
 
 const COLOURS = { open: "dim", running: "cyan", waiting: "yellow", parked: "red", done: "green" } as const;

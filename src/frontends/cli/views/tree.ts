@@ -1,8 +1,8 @@
 /** A task's sessions as a tree, in text. */
 import { describeMemory } from "../../../core/memory/memory.ts";
 import { count, formatShare, oneLine } from "../../../core/text.ts";
-import { type Branch, branchesOf, type TreeVisit } from "../../../core/tree.ts";
-import { labelOf, resultOf, type TaskTree } from "../../../core/tree-chart.ts";
+import { type TreeNode, type TreeVisit, treeNodesOf } from "../../../core/tree.ts";
+import { resultOf, type TaskTree, visitLabelOf } from "../../../core/tree-chart.ts";
 import { sumUsage, usageText } from "../../../core/usage.ts";
 import { paint } from "../terminal.ts";
 
@@ -20,7 +20,7 @@ function costOf({ usage, turns, cache }: TreeVisit): string {
     .join(" · ");
 }
 
-function branchLines({ visit, children }: Branch, indent: string, last: boolean): string[] {
+function branchLines({ visit, children }: TreeNode, indent: string, last: boolean): string[] {
   const { memory, session, agent, sealed, reason } = visit;
   const inner = `${indent}${last ? "   " : "│  "}`;
   const who = session ? `  ${paint("dim", `${agent} ${session.slice(0, 8)}`)}` : "";
@@ -35,7 +35,7 @@ function branchLines({ visit, children }: Branch, indent: string, last: boolean)
     paint("dim", costOf(visit)),
   ];
   return [
-    `${indent}${last ? "└─" : "├─"} ${visit.visit}. ${paint("bold", labelOf(visit))}  ${result}${who}`,
+    `${indent}${last ? "└─" : "├─"} ${visit.visit}. ${paint("bold", visitLabelOf(visit))}  ${result}${who}`,
     ...details.flatMap((text) => (text ? [`${inner}${children.length > 0 ? "│" : " "}  ${text}`] : [])),
     ...children.flatMap((child, index) => branchLines(child, inner, index === children.length - 1)),
   ];
@@ -43,7 +43,7 @@ function branchLines({ visit, children }: Branch, indent: string, last: boolean)
 
 export function treeText({ task, visits }: TaskTree): string {
   const total = usageText(sumUsage(visits.map(({ usage }) => usage)));
-  const roots = branchesOf(visits);
+  const roots = treeNodesOf(visits);
   return [
     `${paint("bold", oneLine(task.title, 100))} ${paint("dim", `${task.id}${total && ` (${total})`}`)}`,
     ...roots.flatMap((root, index) => branchLines(root, "", index === roots.length - 1)),

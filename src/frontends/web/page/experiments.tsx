@@ -1,10 +1,10 @@
 /** Each experiment: the verdict, and every measure as an estimate with its interval. */
 import type { VNode } from "preact";
-import type { Comparison } from "../../../experiment/core/compare.ts";
+import type { ArmComparison } from "../../../experiment/core/compare.ts";
 import type { ExperimentReport } from "../../../experiment/core/report.ts";
 import type { Interval } from "../../../experiment/core/statistics.ts";
 import { footnotesOf, scopeText, tableOf } from "../../../experiment/core/wording.ts";
-import { formatCost, formatTime, roundedUp } from "./parts/figures.ts";
+import { formatTime, formatUsage, roundedUp } from "./parts/figures.ts";
 import type { Tone } from "./parts/glyphs.tsx";
 import { Empty, Loaded, Notice, Prose, Section } from "./parts/layout.tsx";
 import { useAnswer } from "./source.ts";
@@ -31,7 +31,7 @@ export function ExperimentsPage(): VNode {
               title={`${id}. ${report.vary}`}
               aside={
                 <span class="legend faint">
-                  {[formatTime(startedAt), formatCost(report.usage)].filter(Boolean).join(" · ")}
+                  {[formatTime(startedAt), formatUsage(report.usage)].filter(Boolean).join(" · ")}
                 </span>
               }
             >
@@ -118,7 +118,7 @@ interface Plot {
 const TONES: Partial<Record<string, Tone>> = { cheaper: "good", better: "good", dearer: "bad", worse: "bad" };
 
 /** The plots, by the name of the report's row. A plot is coloured only if the verdict claims a difference. */
-function plotsOf(comparison: Comparison, margin: number): Partial<Record<string, Plot>> {
+function plotsOf(comparison: ArmComparison, margin: number): Partial<Record<string, Plot>> {
   const { verdict, pass_rate, reviews, time } = comparison;
   const ratio = { scale: Math.log2, reach: 1, tone: "idle" } as const;
   const difference = { scale: Number, reach: 1, tone: "idle" } as const;

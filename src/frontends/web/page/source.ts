@@ -2,7 +2,7 @@
 import { createContext } from "preact";
 import { useContext, useEffect, useRef, useState } from "preact/hooks";
 import type { HumanDecision } from "../../../core/events.ts";
-import { runCommand } from "../../../core/words.ts";
+import { runCommand } from "../../../core/human-decision.ts";
 import {
   type ApiAnswer,
   type ApiQuery,

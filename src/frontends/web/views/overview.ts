@@ -4,7 +4,7 @@ import { awaitedApproval } from "../../../core/journey/evolve.ts";
 import { type Journey, usageOf, type Visit } from "../../../core/journey/state.ts";
 import type { LoggedEntry } from "../../../core/log/entry.ts";
 import { outcomeOf } from "../../../core/log/from-journey.ts";
-import { openOf, type StandingWait } from "../../../core/log/standing.ts";
+import { openItemsOf, type StandingWait } from "../../../core/log/standing.ts";
 import type { Memory } from "../../../core/memory/memory.ts";
 import type { Outcome } from "../../../core/report.ts";
 import { statusFields, type TaskState, type TaskStatus } from "../../../core/status.ts";
@@ -94,7 +94,7 @@ export function overviewViewOf(records: ProjectRecords): OverviewView {
     untested,
     redBase,
     tasks: statuses.map((status) => rowOf(status, running)),
-    waits: openOf(entries).waits,
+    waits: openItemsOf(entries).waits,
     usage: sumUsage(visits.map(usageOf)),
     totals: totalsOf(journeys),
     lastDay: lastDayOf(journeys),

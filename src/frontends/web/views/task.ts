@@ -3,7 +3,13 @@ import type { Purpose } from "../../../core/actions.ts";
 import type { Check } from "../../../core/check.ts";
 import type { Landing } from "../../../core/events.ts";
 import type { GateResult } from "../../../core/gate/result.ts";
-import { findingsOf, isRival, type Journey, type Visit, visitNumbered } from "../../../core/journey/state.ts";
+import {
+  findingsOf,
+  isLosingApproach,
+  type Journey,
+  type Visit,
+  visitNumbered,
+} from "../../../core/journey/state.ts";
 import type { Line, StepKind } from "../../../core/line.ts";
 import type { LoggedEntry } from "../../../core/log/entry.ts";
 import type { Finding, Report } from "../../../core/report.ts";
@@ -114,7 +120,8 @@ function visitViewOf(journey: Journey, node: TreeVisit): VisitView {
     kind,
     round,
     outrun:
-      isRival(journey, visit) && journey.winners.some((won) => visitNumbered(journey, won).round >= round),
+      isLosingApproach(journey, visit) &&
+      journey.winners.some((won) => visitNumbered(journey, won).round >= round),
     from: Date.parse(visit.startedAt),
     to: visit.endedAt === null ? null : Date.parse(visit.endedAt),
     turns: turnsOf(visit),

@@ -2,10 +2,16 @@
 import type { VNode } from "preact";
 import { count, formatSeconds, formatShare, formatTokens, formatUsd } from "../../../../core/text.ts";
 import { totalTokens } from "../../../../core/usage.ts";
-import { type Resume, TOKEN_KINDS } from "../../../../cost/core/audit/result.ts";
-import { KIND_NAMES, money, ratio, shortId, spent } from "../../../../cost/core/audit/wording.ts";
+import { type ExpiredResume, TOKEN_KINDS } from "../../../../cost/core/audit/result.ts";
+import {
+  formatCost,
+  formatReadRatio,
+  formatSpending,
+  KIND_NAMES,
+  shortId,
+} from "../../../../cost/core/audit/wording.ts";
 import type { AuditFindings, AuditView } from "../../views/audit.ts";
-import { formatCost, formatTime } from "../parts/figures.ts";
+import { formatTime, formatUsage } from "../parts/figures.ts";
 import { Shape } from "../parts/glyphs.tsx";
 import { Empty, Loaded, Notice, Prose, Section, ShareBar, Table } from "../parts/layout.tsx";
 import { useAnswer } from "../source.ts";
@@ -68,10 +74,12 @@ function Totals({ audit }: { audit: AuditFindings }): VNode {
     <div class="panel thirds two">
       <div>
         <p class="big">
-          {priced ? spent(audit) : formatCost(usage)} <small>{priced ? "at API prices" : "unpriced"}</small>
+          {priced ? formatSpending(audit) : formatUsage(usage)}{" "}
+          <small>{priced ? "at API prices" : "unpriced"}</small>
         </p>
         <p class="faint">
-          {count(sessionCount, "session")} · {count(requests, "request")} · reads to output {ratio(audit)}
+          {count(sessionCount, "session")} · {count(requests, "request")} · reads to output{" "}
+          {formatReadRatio(audit)}
         </p>
         <Table
           head={["Where it went", "", "Tokens", "Cost"]}
@@ -79,13 +87,13 @@ function Totals({ audit }: { audit: AuditFindings }): VNode {
             KIND_NAMES[kind],
             <ShareBar tint="resume" share={parts[kind].share / most} />,
             formatTokens(usage[kind]),
-            money(parts[kind]),
+            formatCost(parts[kind]),
           ])}
         />
       </div>
       <div>
         <p class="big">
-          {rewrites.priced_usd > 0 ? money(rewrites) : `${formatTokens(rewrites.tokens)} tokens`}{" "}
+          {rewrites.priced_usd > 0 ? formatCost(rewrites) : `${formatTokens(rewrites.tokens)} tokens`}{" "}
           <small>went to rewriting expired caches</small>
         </p>
         <p class="faint">
@@ -105,7 +113,7 @@ function Changes({ audit: { changes } }: { audit: AuditFindings }): VNode {
           {changes.map(({ what, why, saving_estimate: saving }) => (
             <li class="item">
               <span>
-                <strong>~{saving.priced_usd > 0 ? money(saving) : formatShare(saving.share)}</strong>
+                <strong>~{saving.priced_usd > 0 ? formatCost(saving) : formatShare(saving.share)}</strong>
                 {saving.priced_usd > 0 && <p class="faint">{formatShare(saving.share)} of all</p>}
               </span>
               <div>
@@ -122,9 +130,9 @@ function Changes({ audit: { changes } }: { audit: AuditFindings }): VNode {
 }
 
 /** Draws each resume as a range, from what it cost to what a brief would have cost by estimate. */
-function Resumes({ resumes }: { resumes: readonly Resume[] }): VNode {
+function Resumes({ resumes }: { resumes: readonly ExpiredResume[] }): VNode {
   const priced = resumes.every(({ usd }) => usd !== null);
-  const sizeOf = ({ usd }: Resume): number => (priced ? (usd ?? 0) : 1);
+  const sizeOf = ({ usd }: ExpiredResume): number => (priced ? (usd ?? 0) : 1);
   const most = Math.max(...resumes.map((each) => sizeOf(each) * Math.max(1, each.brief_estimate.ratio))) || 1;
   const rows = resumes.map((resume) => {
     const { usd, idle_seconds, context_tokens, brief_estimate: brief } = resume;
@@ -181,9 +189,9 @@ function Sessions({ audit: { sessions, sessionCount } }: { audit: AuditFindings 
             session.agent,
             formatTime(session.started),
             formatTokens(totalTokens(session.usage)),
-            `${session.output_under_recorded ? "*" : ""}${ratio(session)}`,
-            session.rewrites.count > 0 ? money(session.rewrites) : "–",
-            spent(session),
+            `${session.output_under_recorded ? "*" : ""}${formatReadRatio(session)}`,
+            session.rewrites.count > 0 ? formatCost(session.rewrites) : "–",
+            formatSpending(session),
           ])}
         />
       </div>

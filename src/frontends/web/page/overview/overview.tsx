@@ -4,7 +4,7 @@ import { useContext } from "preact/hooks";
 import type { RedBase } from "../../../../core/check.ts";
 import { count, sentence } from "../../../../core/text.ts";
 import type { OverviewView } from "../../views/overview.ts";
-import { formatCost, formatTime } from "../parts/figures.ts";
+import { formatTime, formatUsage } from "../parts/figures.ts";
 import { Empty, Notice, Prose } from "../parts/layout.tsx";
 import { archive, LiveContext } from "../source.ts";
 import { Attention } from "./attention.tsx";
@@ -23,7 +23,7 @@ function headlineOf({ tasks, waits, redBase }: OverviewView): string {
 export function OverviewPage({ overview }: { overview: OverviewView }): VNode {
   const { tasks, totals, lastDay, untested, running, unheard, redBase } = overview;
   const { again } = useContext(LiveContext);
-  const [last, spent] = [totals.at(-1), formatCost(lastDay.usage)];
+  const [last, spent] = [totals.at(-1), formatUsage(lastDay.usage)];
   const open = tasks.filter(({ state }) => state === "open").length;
   // Whether to suggest starting a run. Not before the first run, nor when a row or a notice already suggests one.
   const idle =

@@ -6,7 +6,7 @@ import { count, formatShare, formatTokens } from "../../../../core/text.ts";
 import { totalTokens, type Usage } from "../../../../core/usage.ts";
 import type { OverviewView, TaskRow, UsageShare, UsedMemory } from "../../views/overview.ts";
 import { Curve } from "../parts/curve.tsx";
-import { cachedShare, formatAmount, formatCost, formatTime } from "../parts/figures.ts";
+import { cachedShare, formatAmount, formatTime, formatUsage } from "../parts/figures.ts";
 import { ModeName, Tag, toneOf, VisitStrip } from "../parts/glyphs.tsx";
 import { Empty, Section, ShareBar, Table } from "../parts/layout.tsx";
 import { linkTo } from "../route.ts";
@@ -87,7 +87,7 @@ function Spend({ overview }: { overview: OverviewView }): VNode {
         {known ? (
           <>
             <p class="big">
-              {formatCost(usage)} <small>{priced ? "spent" : "unpriced"}</small>
+              {formatUsage(usage)} <small>{priced ? "spent" : "unpriced"}</small>
             </p>
             <p class="faint">
               {priced
@@ -128,14 +128,14 @@ interface SharesProps {
 function Shares({ title, shares, sizeOf, modes }: SharesProps): VNode | null {
   if (shares.length === 0) return null;
   const most = Math.max(...shares.map(sizeOf)) || 1;
-  const costed = shares.some(({ usage }) => formatCost(usage));
+  const costed = shares.some(({ usage }) => formatUsage(usage));
   const rows = shares
     .toSorted((a, b) => sizeOf(b) - sizeOf(a))
     .map((share) => [
       modes ? <ModeName mode={share.name as UsedMemory} /> : share.name,
       <ShareBar tint={modes ? share.name : "none"} share={sizeOf(share) / most} />,
       share.visits,
-      ...(costed ? [formatCost(share.usage)] : []),
+      ...(costed ? [formatUsage(share.usage)] : []),
     ]);
   return <Table head={[title, "", "Visits", ...(costed ? ["Cost"] : [])]} rows={rows} />;
 }

@@ -3,7 +3,7 @@ import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { TaskState } from "../../../../core/status.ts";
 import type { TaskRow } from "../../views/overview.ts";
-import { formatCost, formatTime } from "../parts/figures.ts";
+import { formatTime, formatUsage } from "../parts/figures.ts";
 import { Legend, State, VisitStrip } from "../parts/glyphs.tsx";
 import { Empty, Pager, Section } from "../parts/layout.tsx";
 import { linkTo } from "../route.ts";
@@ -93,7 +93,7 @@ function Row({ task }: { task: TaskRow }): VNode {
           {task.id.length <= MAX_ID && <bdi class="faint id">{task.id}</bdi>}
         </span>
         <VisitStrip marks={task.marks} />
-        <span class="number">{formatCost(task.usage)}</span>
+        <span class="number">{formatUsage(task.usage)}</span>
         <code class="faint">{task.commit?.slice(0, 7)}</code>
         <time class="faint number">{task.at && formatTime(task.at)}</time>
       </a>

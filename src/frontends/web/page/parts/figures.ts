@@ -23,7 +23,7 @@ export function formatDuration(milliseconds: number): string {
 }
 
 /** Dollars when they are known, else tokens, else nothing. */
-export function formatCost(usage: Usage): string {
+export function formatUsage(usage: Usage): string {
   if (usage.usd !== null) return formatUsd(usage.usd);
   return totalTokens(usage) > 0 ? `${formatTokens(totalTokens(usage))} tokens` : "";
 }

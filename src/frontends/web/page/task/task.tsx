@@ -8,7 +8,7 @@ import type { JourneyView, TaskView, VisitView } from "../../views/task.ts";
 import { attentionTagOf, Reason } from "../overview/attention.tsx";
 import { DecisionButtons } from "../parts/decisions.tsx";
 import { Entries } from "../parts/entries.tsx";
-import { cachedShare, formatCost, formatDuration, formatTime } from "../parts/figures.ts";
+import { cachedShare, formatDuration, formatTime, formatUsage } from "../parts/figures.ts";
 import { Legend, ModeName, State, Tag } from "../parts/glyphs.tsx";
 import { Empty, Figures, Loaded, Prose, Section } from "../parts/layout.tsx";
 import { linkTo, type PageRoute } from "../route.ts";
@@ -55,7 +55,7 @@ function Task({ task, fields }: { task: TaskView; fields: Fields }): VNode {
             of={{
               [live ? "So far" : "Took"]: visits[0] && formatDuration(workingTime(visits, now)),
               Sessions: worked.length > 0 && String(new Set(worked.map(({ session }) => session)).size),
-              Cost: formatCost(task.usage),
+              Cost: formatUsage(task.usage),
               "From cache": cached !== null && formatShare(cached),
               Commit: task.commit?.slice(0, 7),
             }}

@@ -6,7 +6,7 @@ import { formatShare, formatTokens } from "../../../../core/text.ts";
 import { totalTokens } from "../../../../core/usage.ts";
 import type { VisitView } from "../../views/task.ts";
 import { Evidence } from "../parts/evidence.tsx";
-import { formatCost, formatDuration, formatTime } from "../parts/figures.ts";
+import { formatDuration, formatTime, formatUsage } from "../parts/figures.ts";
 import { MODE_MEANINGS, ModeName, toneOf } from "../parts/glyphs.tsx";
 import { Empty, Prose } from "../parts/layout.tsx";
 import { Findings, ReportView } from "../parts/report.tsx";
@@ -50,7 +50,7 @@ export function VisitDetail(props: Props): VNode {
     visit.to !== null && formatDuration(visit.to - visit.from),
     visit.model ?? visit.agent,
     visit.usage.usd !== null && `${formatTokens(totalTokens(visit.usage))} tokens`,
-    formatCost(visit.usage),
+    formatUsage(visit.usage),
     typeof visit.race?.score === "number" && `score ${visit.race.score}`,
   ];
   return (

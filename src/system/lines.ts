@@ -71,7 +71,7 @@ export class LineSplitter {
 }
 
 /** Gives each line of a program's output as UTF-8 text. */
-export class Lines extends LineSplitter {
+export class TextLineSplitter extends LineSplitter {
   constructor(onLine: (line: string) => void) {
     const buffer = Buffer.allocUnsafeSlow(MAX_MESSAGE_BYTES + 1);
     super(buffer, (bytes, start, end) => onLine(bytes.toString("utf8", start, end)));
@@ -79,9 +79,9 @@ export class Lines extends LineSplitter {
 }
 
 /** Feeds `lines` with a file from `offset` on, and returns the offset to go on from. An unreadable file adds nothing. */
-export function readFrom(path: string, offset: number, lines: LineSplitter): number {
+export function readLinesFrom(path: string, offset: number, lines: LineSplitter): number {
   let reached = offset;
-  for (let chunk = chunkAt(path, reached); chunk.length > 0; chunk = chunkAt(path, reached)) {
+  for (let chunk = readChunk(path, reached); chunk.length > 0; chunk = readChunk(path, reached)) {
     lines.add(chunk);
     reached += chunk.length;
   }
@@ -89,7 +89,7 @@ export function readFrom(path: string, offset: number, lines: LineSplitter): num
 }
 
 /** Empty at a file's end, and for a file that cannot be read. */
-export function chunkAt(path: string, offset: number, bytes = 65_536): Buffer {
+export function readChunk(path: string, offset: number, bytes = 65_536): Buffer {
   let descriptor: number | undefined;
   try {
     descriptor = openSync(path, "r");

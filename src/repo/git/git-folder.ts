@@ -1,7 +1,7 @@
 /** Reads a checkout's state straight from the files in its git folder, without starting git. */
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { namesIn } from "../../system/paths.ts";
+import { listFolder } from "../../system/paths.ts";
 
 /** The file or folder that git keeps during each operation, with the operation's name. */
 const OPERATIONS = {
@@ -22,7 +22,7 @@ function readTrimmed(file: string): string | undefined {
 }
 
 /** The checkout's `.git` folder, or in a linked worktree the folder that its `.git` file points to. */
-export function gitFolderOf(checkout: string): string {
+export function findGitFolder(checkout: string): string {
   const dotGit = join(checkout, ".git");
   const link = readTrimmed(dotGit);
   return link === undefined ? dotGit : resolve(checkout, link.replace(/^gitdir: /, ""));
@@ -40,7 +40,7 @@ export function clearOperation(folder: string): void {
 }
 
 /** The ref or commit id in the HEAD file. Undefined when only git can tell, as with the reftable format. */
-export function plainHead(folder: string): string | undefined {
+export function readHeadFile(folder: string): string | undefined {
   const text = readTrimmed(join(folder, "HEAD")) ?? "";
   const [, ref, commit] = /^(?:ref: (refs\/heads\/[^.].*)|([0-9a-f]{40,}))$/.exec(text) ?? [];
   return ref ?? commit;
@@ -48,7 +48,7 @@ export function plainHead(folder: string): string | undefined {
 
 /** Each linked worktree's administrative folder, `.git/worktrees/<name>`, with its checkout's path. */
 export function listLinkedWorktrees(gitFolder: string): { adminFolder: string; path: string }[] {
-  return namesIn(join(gitFolder, "worktrees")).flatMap((name) => {
+  return listFolder(join(gitFolder, "worktrees")).flatMap((name) => {
     const adminFolder = join(gitFolder, "worktrees", name);
     const link = readTrimmed(join(adminFolder, "gitdir"));
     return link ? [{ adminFolder, path: dirname(resolve(adminFolder, link)) }] : [];
@@ -57,6 +57,6 @@ export function listLinkedWorktrees(gitFolder: string): { adminFolder: string; p
 
 export function isBeingRebased(checkout: string, branch: string): boolean {
   return ["rebase-merge", "rebase-apply"].some(
-    (folder) => readTrimmed(join(gitFolderOf(checkout), folder, "head-name")) === `refs/heads/${branch}`,
+    (folder) => readTrimmed(join(findGitFolder(checkout), folder, "head-name")) === `refs/heads/${branch}`,
   );
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Roster } from "../../src/core/schedule/roster.ts";
+import { JobSlots } from "../../src/core/schedule/job-slots.ts";
 import { EVERY_TASK } from "../../src/core/schedule/schedule.ts";
 import { openStatus } from "../../src/core/status.ts";
 
@@ -12,7 +12,7 @@ const started = ({ start }) => start.map(({ task }) => task.title);
 const landed = (id, title) => ({ task: { id, title }, phase: "landed", held: null, parking: null });
 
 test("a task that is renamed while in hand holds new tasks back until it ends", () => {
-  const roster = new Roster(3, EVERY_TASK, new Set());
+  const roster = new JobSlots(3, EVERY_TASK, new Set());
   expect(started(roster.take(listing({ a: "Login" })))).toEqual(["Login"]);
 
   const renamed = listing({ b: "Sign in" });
@@ -22,14 +22,14 @@ test("a task that is renamed while in hand holds new tasks back until it ends", 
 });
 
 test("an id that now names another task is worked again, and both count among --max-tasks", () => {
-  const roster = new Roster(3, { ...EVERY_TASK, maxTasks: 2 }, new Set());
+  const roster = new JobSlots(3, { ...EVERY_TASK, maxTasks: 2 }, new Set());
   roster.take(listing({ 1: "Login" }));
   roster.release(landed("1", "Login"));
   expect(started(roster.take(listing({ 1: "Logout", 2: "Search" })))).toEqual(["Logout"]);
 });
 
 test("there is no room while every job is busy, or while a task waits out a usage limit", () => {
-  const roster = new Roster(2, EVERY_TASK, new Set());
+  const roster = new JobSlots(2, EVERY_TASK, new Set());
   roster.take(listing({ a: "Login" }));
   const doing = (kind) => () => ({ due: null, visits: [{ due: { kind } }] });
   expect(roster.hasRoom(doing("turn"))).toBe(true);

@@ -10,7 +10,7 @@ import type { ProcessTree } from "./process-tree.ts";
 import { killTree, stopTree } from "./stop.ts";
 import { readBootId, WINDOWS } from "./table.ts";
 
-export class Ledger {
+export class ProcessRegistry {
   readonly #folder: string;
   readonly #trees = new Set<ProcessTree>();
 
@@ -79,6 +79,6 @@ function readTree(path: string): (ProcessTree & { boot: string }) | undefined {
 }
 
 /** The registry's folder, given the folder of a repository's records. */
-export function ledgerFolder(records: string): string {
+export function processRegistryFolder(records: string): string {
   return join(records, "processes");
 }

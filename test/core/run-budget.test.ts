@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { RunBudget } from "../../src/core/schedule/purse.ts";
+import { RunBudget } from "../../src/core/schedule/run-budget.ts";
 import { NO_USAGE } from "../../src/core/usage.ts";
 import { parseTokens } from "../../src/frontends/cli/flags.ts";
 
@@ -30,19 +30,19 @@ test.each([
   [TOKENS, { input: 5 }, 1, /^$/],
   [{ ...DOLLARS, ...TOKENS }, { input: 5 }, 1, /in dollars leaves out/],
 ])("under %j, %j in %i requests gets the warning %s", (caps, usage, requests, words) => {
-  expect(new RunBudget(caps).missed("a", { usage: { ...NO_USAGE, ...usage }, requests }) ?? "").toMatch(
-    words,
-  );
+  expect(
+    new RunBudget(caps).uncountedWarning("a", { usage: { ...NO_USAGE, ...usage }, requests }) ?? "",
+  ).toMatch(words);
 });
 
 test("a cap in tokens counts every kind, and a turn that is under way once", () => {
   const purse = new RunBudget(TOKENS);
-  purse.note("a", { ...NO_USAGE, input: 400 });
-  purse.settle("a", { ...NO_USAGE, input: 400, output: 100 });
-  purse.note("b", { ...NO_USAGE, cache_read: 499 });
-  expect(purse.reason).toBeUndefined();
-  purse.note("b", { ...NO_USAGE, cache_read: 499, cache_write: 1 });
-  expect(purse.reason).toMatch(/spent 1(\.0)?k tokens/);
+  purse.recordRunning("a", { ...NO_USAGE, input: 400 });
+  purse.recordFinal("a", { ...NO_USAGE, input: 400, output: 100 });
+  purse.recordRunning("b", { ...NO_USAGE, cache_read: 499 });
+  expect(purse.stopReason).toBeUndefined();
+  purse.recordRunning("b", { ...NO_USAGE, cache_read: 499, cache_write: 1 });
+  expect(purse.stopReason).toMatch(/spent 1(\.0)?k tokens/);
 });
 
 test("--budget-tokens takes a count, and nothing else", () => {

@@ -1,16 +1,20 @@
 /** Records a human decision: `approve`, `reject` or `retry`. It goes to the inbox, so no run needs to be going. */
 import type { Fact, HumanDecision } from "../core/events.ts";
+import { decisionEffectOf } from "../core/human-decision.ts";
 import type { TaskStatus } from "../core/status.ts";
-import { effectOf } from "../core/words.ts";
 import { postToInbox } from "../project/journal/inbox.ts";
 import { readHistory } from "../project/journal/journal.ts";
-import { listedTasks, statusesOf, taskNamed, type Workspace } from "../project/workspace.ts";
+import { listBacklog, readTaskStatuses, requireTask, type Workspace } from "../project/workspace.ts";
 import { InputError } from "../system/input-error.ts";
 import { newJourneyId } from "./context.ts";
 
 /** Returns the task's status from before the decision. Throws an InputError if the decision does not apply to it. */
-export async function say(workspace: Workspace, name: string, decision: HumanDecision): Promise<TaskStatus> {
-  const status = taskNamed(await readAllStatuses(workspace), name);
+export async function recordDecision(
+  workspace: Workspace,
+  name: string,
+  decision: HumanDecision,
+): Promise<TaskStatus> {
+  const status = requireTask(await readAllStatuses(workspace), name);
   await postDecision(workspace, status, decision);
   return status;
 }
@@ -24,7 +28,7 @@ export async function retryAll(workspace: Workspace): Promise<TaskStatus[]> {
 
 async function readAllStatuses(workspace: Workspace): Promise<TaskStatus[]> {
   const history = readHistory(workspace.repository.records);
-  return statusesOf(workspace, history, await listedTasks(workspace), { commits: false });
+  return readTaskStatuses(workspace, history, await listBacklog(workspace), { commits: false });
 }
 
 async function postDecision(
@@ -33,7 +37,7 @@ async function postDecision(
   decision: HumanDecision,
 ): Promise<void> {
   const { task } = status;
-  const effect = effectOf(decision, status, { ticks: backlog?.doneBy !== "entry" });
+  const effect = decisionEffectOf(decision, status, { ticks: backlog?.doneBy !== "entry" });
   if (effect.kind === "refused") throw new InputError({ cause: effect.cause, fix: effect.fix });
   const fact: Fact =
     effect.kind === "heard"

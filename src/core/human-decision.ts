@@ -8,7 +8,7 @@ export function runCommand(temporal?: string): string {
   return temporal === undefined ? "lineage run" : `lineage run --temporal ${quoted(temporal)}`;
 }
 
-export type Effect =
+export type DecisionEffect =
   /** The task's journey goes on with the decision. */
   | { kind: "heard" }
   /** This clone has no journey to go on with, so a new one begins. */
@@ -16,12 +16,12 @@ export type Effect =
   | { kind: "refused"; cause: string; fix: string };
 
 /** `ticks` says whether the backlog has ticks. If so, a done task is redone by unticking, not by `retry`. */
-export function effectOf(
+export function decisionEffectOf(
   decision: HumanDecision,
   { task, state, journey, approvable }: TaskStatus,
   { ticks }: { ticks: boolean },
-): Effect {
-  const refused = (cause: string, fix: string): Effect => ({
+): DecisionEffect {
+  const refused = (cause: string, fix: string): DecisionEffect => ({
     kind: "refused",
     cause: `Task ${task.id} is ${state}, ${cause}.`,
     fix,

@@ -2,8 +2,8 @@
  * Something is in the way that only a person can clear, such as their own uncommitted edit to a file that is
  * about to land. Throwing it ends the action, and the runner journals the task as `held`.
  */
-export class Obstacle extends Error {
-  override readonly name = "Obstacle";
+export class NeedsHumanError extends Error {
+  override readonly name = "NeedsHumanError";
   /** True when every other task would hit the same problem, so the whole run pauses. */
   readonly pausesRun: boolean;
 

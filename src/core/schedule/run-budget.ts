@@ -6,7 +6,7 @@ import { totalTokens, type Usage } from "../usage.ts";
 
 export const STOP_ASKED = "The run was asked to stop. Run again to go on.";
 
-export interface Caps {
+export interface BudgetCaps {
   /** Caps what this run spends, in dollars. */
   budget?: number | null;
   /** Caps it in tokens of every kind, cached ones included. */
@@ -18,16 +18,16 @@ export class RunBudget {
   readonly cap: number | null;
   readonly tokenCap: number | null;
   /** Why the run must pause, once an agent has spent tokens whose price is unknown. */
-  uncounted: string | undefined;
+  uncountedReason: string | undefined;
   readonly #finished = { usd: 0, tokens: 0 };
   readonly #running = new Map<string, Usage>();
 
-  constructor({ budget = null, budgetTokens = null }: Caps) {
+  constructor({ budget = null, budgetTokens = null }: BudgetCaps) {
     this.cap = budget;
     this.tokenCap = budgetTokens;
   }
 
-  get capped(): boolean {
+  get isCapped(): boolean {
     return this.cap !== null || this.tokenCap !== null;
   }
 
@@ -40,14 +40,14 @@ export class RunBudget {
   }
 
   /** Why the run must stop spending, or undefined while it may go on. */
-  get reason(): string | undefined {
+  get stopReason(): string | undefined {
     const spent = (amount: string, cap: string): string =>
       `The run has spent ${amount}, and its budget is ${cap}. Run again to go on.`;
     if (this.cap !== null && this.spent >= this.cap - 1e-9)
       return spent(formatUsd(this.spent), formatUsd(this.cap));
     if (this.tokenCap !== null && this.tokens >= this.tokenCap)
       return spent(`${formatTokens(this.tokens)} tokens`, formatTokens(this.tokenCap));
-    return this.uncounted;
+    return this.uncountedReason;
   }
 
   /**
@@ -59,12 +59,12 @@ export class RunBudget {
   }
 
   /** Records a running turn. `usage` is its total so far, and replaces the previous figure. */
-  note(turn: string, usage: Usage): void {
+  recordRunning(turn: string, usage: Usage): void {
     this.#running.set(turn, usage);
   }
 
   /** Records a turn's final usage, in place of its running figure. */
-  settle(turn: string, usage: Usage): void {
+  recordFinal(turn: string, usage: Usage): void {
     this.#running.delete(turn);
     this.add(usage.usd ?? 0, totalTokens(usage));
   }
@@ -85,7 +85,7 @@ export class RunBudget {
   }
 
   /** The warning for a finished turn that a cap could not count, when that is not enough to pause the run. */
-  missed(
+  uncountedWarning(
     agent: string | undefined,
     { usage, requests }: { usage: Usage; requests: number },
   ): string | undefined {
@@ -104,12 +104,12 @@ export class RunBudget {
   }
 
   /** Whether a turn of unknown cost is running beside another, so each could spend the whole `allowance`. */
-  overlooks(soFar: Usage): boolean {
+  mayOverspend(soFar: Usage): boolean {
     return this.cap !== null && this.#running.size > 1 && soFar.usd === null && totalTokens(soFar) > 0;
   }
 }
 
-export function askForPrice({ agent, model }: Partial<Assignee>): { cause: string; fix: string } {
+export function describeMissingPrice({ agent, model }: Partial<Assignee>): { cause: string; fix: string } {
   return {
     cause: `The run's budget cannot count agent "${agent}": no price is known for ${model ?? "its model"}.`,
     fix: "Give the step's `model` a price under `prices` in lineage.yaml, or cap the run in tokens with --budget-tokens.",
@@ -118,6 +118,6 @@ export function askForPrice({ agent, model }: Partial<Assignee>): { cause: strin
 
 /** The reason for pausing the run when `cannotCount` is true. */
 export function describeUncounted(assignee: Partial<Assignee>): string {
-  const { cause, fix } = askForPrice(assignee);
+  const { cause, fix } = describeMissingPrice(assignee);
   return `${cause} ${fix}`;
 }

@@ -1,16 +1,16 @@
 /** What a run passes to everything in `repo/`: the repository, the base and the project's settings. */
 import { branchOf } from "../core/task.ts";
-import type { Ledger } from "../system/process/ledger.ts";
-import type { Queue } from "../system/process/queue.ts";
+import type { ProcessRegistry } from "../system/process/registry.ts";
 import type { Wrap } from "../system/process/wrap.ts";
+import type { Queue } from "../system/queue.ts";
 import type { Sandbox } from "../system/sandbox/sandbox.ts";
 import type { Secrets } from "../system/secrets/secrets.ts";
 import type { WorkLog } from "./log/work-log.ts";
-import { Obstacle } from "./obstacle.ts";
+import { NeedsHumanError } from "./needs-human-error.ts";
 import type { Repository } from "./repository.ts";
 
 /** The part of lineage.yaml that describes the project: its files, its commands and their limits. */
-export interface Project {
+export interface ProjectConfig {
   /** This and the other paths are relative to the repository's root, with forward slashes. */
   backlog: string | null;
   notes: string;
@@ -32,7 +32,7 @@ export interface Project {
   exempt: string[];
 }
 
-export interface Site {
+export interface RepoContext {
   repository: Repository;
   base: string;
   /**
@@ -46,10 +46,10 @@ export interface Site {
    * is no longer at `from`.
    */
   moveBase?: (from: string, to: string) => Promise<boolean>;
-  config: Project;
+  config: ProjectConfig;
   log: WorkLog;
   secrets: Secrets;
-  ledger: Ledger;
+  processes: ProcessRegistry;
   signal: AbortSignal;
   /** Set-ups run one at a time, since they share git's locks and a package manager's cache. */
   setups: Queue;
@@ -63,20 +63,30 @@ export interface Site {
 }
 
 /** Whether code that an agent wrote runs isolated from the user's files, in the sandbox or under `wrap`. */
-export function isConfined({ sandbox, wrap }: Project): boolean {
+export function isConfined({ sandbox, wrap }: ProjectConfig): boolean {
   return sandbox !== null || wrap !== null;
 }
 
 /** The branch of a task, or of one approach to it, with an experiment's prefix if there is one. */
-export function branchIn({ scratch = "" }: Pick<Site, "scratch">, taskId: string, approach?: string): string {
+export function branchIn(
+  { scratch = "" }: Pick<RepoContext, "scratch">,
+  taskId: string,
+  approach?: string,
+): string {
   return scratch + branchOf(taskId, approach);
 }
 
 /** The commit at the tip of the base. Pauses the run when that branch has been deleted. */
-export async function baseTip({ repository, base }: Pick<Site, "repository" | "base">): Promise<string> {
-  const tip = await repository.tipOf(base);
+export async function readBaseTip({
+  repository,
+  base,
+}: Pick<RepoContext, "repository" | "base">): Promise<string> {
+  const tip = await repository.readTip(base);
   if (tip) return tip;
-  throw new Obstacle(`The base branch ${base} is gone. Bring it back, or set \`base\` in lineage.yaml.`, {
-    pausesRun: true,
-  });
+  throw new NeedsHumanError(
+    `The base branch ${base} is gone. Bring it back, or set \`base\` in lineage.yaml.`,
+    {
+      pausesRun: true,
+    },
+  );
 }

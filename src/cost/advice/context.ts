@@ -3,31 +3,32 @@ import { realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { type Checkout, openCheckout } from "../../handoff/checkout.ts";
 import { parseConfig } from "../../project/config/config.ts";
-import { NoRepository } from "../../repo/repository.ts";
+import { NoRepositoryError } from "../../repo/repository.ts";
 import { Secrets } from "../../system/secrets/secrets.ts";
 import { readConfiguredPrices } from "../audit/pricing.ts";
 
-export interface Place extends Pick<Checkout, "directory" | "config" | "secrets" | "notice" | "signal"> {
+export interface AdviceContext
+  extends Pick<Checkout, "directory" | "config" | "secrets" | "notice" | "signal"> {
   root: string;
   checkout: Checkout | null;
 }
 
 /** Advice runs none of the project's commands, so asking for it does not mark the configuration as trusted. */
-export async function openPlace(
+export async function openAdviceContext(
   directory: string,
   options: Omit<Parameters<typeof openCheckout>[1], "typed">,
-): Promise<Place> {
-  const { notice, signal, given } = options;
+): Promise<AdviceContext> {
+  const { notice, signal, embedded } = options;
   try {
     const checkout = await openCheckout(directory, { ...options, typed: false });
     if (checkout.fault)
       notice(`The configuration cannot be read, so it is not used.\n${checkout.fault.message}`);
     return { ...checkout, root: checkout.repository.root, checkout };
   } catch (error) {
-    if (!(error instanceof NoRepository)) throw error;
+    if (!(error instanceof NoRepositoryError)) throw error;
   }
   const root = realpathSync(directory);
-  const usual = parseConfig("test: none", root, given);
+  const usual = parseConfig("test: none", root, embedded);
   const config = { ...usual, prices: { ...(await readConfiguredPrices(root, notice)), ...usual.prices } };
   const secrets = new Secrets(process.env);
   if (statSync(join(root, ".env"), { throwIfNoEntry: false })?.isFile()) secrets.learn(join(root, ".env"));

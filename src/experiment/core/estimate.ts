@@ -7,7 +7,7 @@ import { isAgentStep, lands } from "../../core/steps/kinds.ts";
 import { count } from "../../core/text.ts";
 import { sumUsage } from "../../core/usage.ts";
 import { MIN_PAIRS } from "./compare.ts";
-import type { Plan } from "./plan.ts";
+import type { ExperimentPlan } from "./plan.ts";
 import { leadInSteps, variedEntry } from "./split.ts";
 import { mean, sum } from "./statistics.ts";
 
@@ -42,7 +42,7 @@ function pastCost(past: readonly Journey[], { name }: Step): number | undefined 
 
 /** `past` holds the journeys in the repository's own journal, from which costs are estimated. */
 export function estimateOf(
-  plan: Plan,
+  plan: ExperimentPlan,
   arms: readonly [Rules, ...Rules[]],
   past: readonly Journey[],
 ): ExperimentEstimate {
@@ -74,7 +74,7 @@ export function estimateOf(
   };
 }
 
-function conflictCaution({ step }: Plan, past: readonly Journey[]): string {
+function conflictCaution({ step }: ExperimentPlan, past: readonly Journey[]): string {
   const landings = past.flatMap(({ visits }) => visits).filter((visit) => visit.step === step);
   const needed = landings.filter(({ turns }) => turns.length > 0).length;
   const record =
@@ -83,7 +83,7 @@ function conflictCaution({ step }: Plan, past: readonly Journey[]): string {
 }
 
 /** Warns of an arm that asks to resume or fork a session, and will not be able to. */
-function memoryCaution(plan: Plan, { line, abilities }: Rules, index: number): string | false {
+function memoryCaution(plan: ExperimentPlan, { line, abilities }: Rules, index: number): string | false {
   const [{ step, memory } = {}, arm] = [variedEntry(line, plan), plan.arms[index]];
   if (!arm || !step || !isAgentStep(step) || (memory !== "resume" && memory !== "fork")) return false;
   if (!abilities[step.agent]?.[memory])

@@ -2,59 +2,60 @@
 import type { TurnAction } from "../../core/actions.ts";
 import type { Fact } from "../../core/events.ts";
 import { type Journey, visitNumbered } from "../../core/journey/state.ts";
-import { describeUncounted, STOP_ASKED } from "../../core/schedule/purse.ts";
-import { Obstacle } from "../../repo/obstacle.ts";
+import { describeUncounted, STOP_ASKED } from "../../core/schedule/run-budget.ts";
+import { NeedsHumanError } from "../../repo/needs-human-error.ts";
 import type { Progress, Run } from "../context.ts";
 import { takeTurn } from "./turn.ts";
 
-export async function paidTurn(
+export async function takeTurnWithinBudget(
   run: Run,
   journey: Journey,
   action: TurnAction,
   record: (fact: Fact) => void,
 ): Promise<Fact> {
-  const { brakes } = run;
-  const { purse } = brakes;
+  const { limits } = run;
+  const { budget } = limits;
   const visit = visitNumbered(journey, action.visit);
   // A turn that a killed run began is only recorded, and was that run's to pay for.
-  if (!purse.capped || visit.turnBegun) return takeTurn(run, journey, action, record);
+  if (!budget.isCapped || visit.turnBegun) return takeTurn(run, journey, action, record);
 
   const key = `${journey.id} ${visit.number}`;
   const pricesItself = run.agents.get(visit.assignee?.agent ?? "")?.pricedBy === "itself";
   const onProgress = (progress: Progress): void => {
     run.onProgress(progress);
     if (progress.type !== "spending") return;
-    purse.note(key, progress.usage);
-    if (purse.cannotCount(progress, pricesItself))
-      purse.uncounted ??= describeUncounted({ ...visit.assignee });
-    brakes.checkPurse();
-    if (!purse.uncounted && purse.overlooks(progress.usage)) {
+    budget.recordRunning(key, progress.usage);
+    if (budget.cannotCount(progress, pricesItself))
+      budget.uncountedReason ??= describeUncounted({ ...visit.assignee });
+    limits.checkBudget();
+    if (!budget.uncountedReason && budget.mayOverspend(progress.usage)) {
       run.notice(
         `The run's budget cannot follow agent "${visit.assignee?.agent}" during a turn, so each job may spend what is left. Set its model's price under \`prices\`.`,
       );
     }
   };
-  const signal = AbortSignal.any([run.signal, brakes.spent]);
-  // The purse follows a turn only where it knows the price. Otherwise the agent is given the cap to keep.
-  const allowance = purse.cap === null || run.prices.of(visit.assignee?.model) ? undefined : purse.allowance;
+  const signal = AbortSignal.any([run.signal, limits.spent]);
+  // Lineage can stop a turn at the cap only when it knows the price. Otherwise the agent is given the cap to keep.
+  const allowance =
+    budget.cap === null || run.prices.of(visit.assignee?.model) ? undefined : budget.allowance;
   const fact = await takeTurn({ ...run, signal, onProgress }, journey, action, record, allowance).catch(
     (error: unknown) => {
-      throw error === brakes.spent.reason
-        ? new Obstacle(purse.reason ?? STOP_ASKED, { pausesRun: true })
+      throw error === limits.spent.reason
+        ? new NeedsHumanError(budget.stopReason ?? STOP_ASKED, { pausesRun: true })
         : error;
     },
   );
   if (fact.type !== "turn-ended") return fact;
   const { end, usage, model = visit.assignee?.model } = fact.turn;
   const usedUp = end.kind === "interrupted" && !signal.aborted ? allowance : undefined;
-  purse.settle(key, { ...usage, usd: Math.max(usage.usd ?? 0, usedUp ?? 0) });
-  const uncounted = purse.cannotCount(fact.turn, pricesItself)
+  budget.recordFinal(key, { ...usage, usd: Math.max(usage.usd ?? 0, usedUp ?? 0) });
+  const uncounted = budget.cannotCount(fact.turn, pricesItself)
     ? describeUncounted({ ...visit.assignee, model })
     : undefined;
-  purse.uncounted = uncounted ?? purse.uncounted;
-  brakes.checkPurse();
+  budget.uncountedReason = uncounted ?? budget.uncountedReason;
+  limits.checkBudget();
   if (uncounted) return { ...fact, turn: { ...fact.turn, uncounted } };
-  const missed = purse.missed(visit.assignee?.agent, fact.turn);
+  const missed = budget.uncountedWarning(visit.assignee?.agent, fact.turn);
   if (missed) run.notice(missed);
   return fact;
 }

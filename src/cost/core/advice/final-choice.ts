@@ -5,7 +5,7 @@
 import type { MemoryChoice } from "../../../core/memory/choose.ts";
 
 /** `obstacle` says why the session cannot be resumed, if it cannot. */
-export function overruled(
+export function finalChoice(
   advised: MemoryChoice,
   asked: MemoryChoice["use"] | undefined,
   obstacle: string | undefined,

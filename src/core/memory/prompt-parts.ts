@@ -7,33 +7,33 @@ import type { Report } from "../report.ts";
 
 import { decisionLine, refutedLine } from "../report.ts";
 import { edits, isReview, roleOf } from "../steps/kinds.ts";
-import { sameWords } from "../task.ts";
-import { newsFor } from "./for-visit.ts";
+import { hasSameText } from "../task.ts";
+import { reportsByOthersSince } from "./for-visit.ts";
 
 /** `sealed` is read-only, and shut off from all that other sessions said or remembered. */
 export type Access = "edit" | "read" | "sealed";
 
 /** An artifact, or one of the parts that the harness adds whatever a step's `reads`. */
-export type Part = Artifact | "approach" | "brief" | "guarded";
+export type PromptPart = Artifact | "approach" | "brief" | "guarded";
 
-export interface Moment {
+export interface TurnContext {
   journey: Journey;
   visit: Visit;
   step: AgentStep;
   action: Pick<TurnAction, "purpose" | "start">;
 }
 
-export interface Telling {
+export interface PromptParts {
   /** Whether the session is given this step's agenda. */
-  whole: boolean;
+  withAgenda: boolean;
   /** The parts that are shown in the prompt, in order. */
-  listed: Part[];
+  listed: PromptPart[];
   /** Parts that appear only where the step's own `prompt` names them. */
-  unlisted: Part[];
+  unlisted: PromptPart[];
 }
 
 /** What has happened since a resumed or forked session last worked. The prompt's templates use these names. */
-export interface Since {
+export interface ChangesSince {
   moved_from: string | null;
   changed: string[];
   news: string[];
@@ -48,46 +48,46 @@ export function accessOf(step: AgentStep, { memory }: Visit): Access {
   return memory?.used === "cold" || (isReview(step.kind) && !open) ? "sealed" : "read";
 }
 
-function inherited({ journey, action }: Moment): Session | undefined {
+function inheritedSession({ journey, action }: TurnContext): Session | undefined {
   return action.start.how === "new" ? undefined : sessionNamed(journey, action.start.session);
 }
 
 /** `variables` are those that the step's agenda names. */
-export function tellingOf(moment: Moment, variables: readonly string[]): Telling {
+export function promptPartsOf(moment: TurnContext, variables: readonly string[]): PromptParts {
   const { step, visit, action } = moment;
-  const session = inherited(moment);
+  const session = inheritedSession(moment);
   const sealed = accessOf(step, visit) === "sealed";
   const named = [...ARTIFACTS, "brief" as const].filter(
     (name) => variables.includes(name) && !(sealed && name === "brief"),
   );
   const briefed = !sealed && needsBrief(moment, session);
-  const added: Part[] = isReview(step.kind) ? ["guarded"] : isRace(step) ? ["approach"] : [];
+  const added: PromptPart[] = isReview(step.kind) ? ["guarded"] : isRace(step) ? ["approach"] : [];
 
   // After a kill, nobody knows how much of its prompt the session got.
   if (!session?.steps.includes(step.name) || action.purpose === "continue") {
-    const reads: Part[] = [...step.reads];
+    const reads: PromptPart[] = [...step.reads];
     if (briefed) reads.splice(reads.indexOf("task") + 1, 0, "brief");
     // Whatever its `reads`, a session that edits is told what must stay.
     if (edits(step.kind) && !reads.includes("summary") && !reads.includes("keeps")) reads.push("keeps");
     return {
-      whole: true,
+      withAgenda: true,
       listed: [...reads, ...added],
       unlisted: named.filter((name) => !reads.includes(name)),
     };
   }
-  if (action.purpose !== "work") return { whole: false, listed: [], unlisted: [] };
+  if (action.purpose !== "work") return { withAgenda: false, listed: [], unlisted: [] };
   const changed = [...new Set([...step.reads, ...named])].filter((name) =>
     mayHaveChanged(name, moment, session),
   );
   return {
-    whole: false,
+    withAgenda: false,
     listed: [...changed, ...(briefed ? (["brief"] as const) : []), "keeps", ...added],
     unlisted: [],
   };
 }
 
 /** The visits that came after the session's last, and that it had no part in. */
-function unseenBy(session: Session, { journey, visit }: Moment): Visit[] {
+function unseenBy(session: Session, { journey, visit }: TurnContext): Visit[] {
   const round = journey.visits[session.lastVisit - 1]?.round ?? 0;
   return visibleTo(journey, visit).filter(
     (each) => each.round > round && each !== visit && each.session !== session.id,
@@ -95,15 +95,15 @@ function unseenBy(session: Session, { journey, visit }: Moment): Visit[] {
 }
 
 /** Whether work has been done on the task that the session knows nothing of. */
-function needsBrief(moment: Moment, session: Session | undefined): boolean {
+function needsBrief(moment: TurnContext, session: Session | undefined): boolean {
   const { visit } = moment;
   if (!session) return visit.memory?.used === "brief" || visit.turns.length > 0;
   return unseenBy(session, moment).some(({ kind, turns }) => edits(kind) && turns.length > 0);
 }
 
 /** Whether a session that comes back to its own step must be shown this part again. */
-function mayHaveChanged(name: Part, moment: Moment, session: Session): boolean {
-  if (name === "task") return !sameWords(moment.journey.task, session.task);
+function mayHaveChanged(name: PromptPart, moment: TurnContext, session: Session): boolean {
+  if (name === "task") return !hasSameText(moment.journey.task, session.task);
   if (name === "plan") return unseenBy(session, moment).some(({ kind }) => roleOf(kind) === "plan");
   return name !== "summary" && name !== "keeps" && name !== "brief";
 }
@@ -114,9 +114,13 @@ export function loggedSince(others: readonly LoggedEntry[], session: Session | u
 }
 
 /** Null for a new session, and for a turn that follows straight on from the last. */
-export function sinceOf(moment: Moment, directory: string, others: readonly LoggedEntry[]): Since | null {
+export function changesSince(
+  moment: TurnContext,
+  directory: string,
+  others: readonly LoggedEntry[],
+): ChangesSince | null {
   const { journey, visit, step, action } = moment;
-  const session = inherited(moment);
+  const session = inheritedSession(moment);
   const afterBreak = action.purpose === "work" || action.purpose === "continue";
   if (!session || (!afterBreak && session.directory === directory)) return null;
   const changed = afterBreak ? (visit.survey?.changed ?? []) : [];
@@ -124,7 +128,7 @@ export function sinceOf(moment: Moment, directory: string, others: readonly Logg
   const reports =
     accessOf(step, visit) === "sealed"
       ? []
-      : [...loggedSince(others, session), ...newsFor(journey, session, visit)];
+      : [...loggedSince(others, session), ...reportsByOthersSince(journey, session, visit)];
   return {
     moved_from: session.directory === directory ? null : session.directory,
     changed: more > 0 ? [...changed.slice(0, MAX_CHANGED), `and ${more} more`] : changed,

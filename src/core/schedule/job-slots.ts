@@ -2,10 +2,10 @@
 import { dueActions, type Journey } from "../journey/state.ts";
 import type { TaskStatus } from "../status.ts";
 import type { Task } from "../task.ts";
-import { queueOf, type Scope } from "./schedule.ts";
-import { failingStreak } from "./streak.ts";
+import { type RunScope, readyTasks } from "./schedule.ts";
+import { failingStreakReason } from "./streak.ts";
 
-export interface Intake {
+export interface StartedTasks {
   start: TaskStatus[];
   /** Active tasks that a person has renamed or removed in the backlog. They finish with their old wording. */
   unlisted: Task[];
@@ -14,12 +14,12 @@ export interface Intake {
 /** An id alone does not identify a task, since a person may renumber the backlog. */
 const identityOf = ({ id, title }: Task): string => `${id}\n${title}`;
 
-export class Roster {
+export class JobSlots {
   readonly #jobs: number;
   readonly #taken: Set<string>;
   readonly #active = new Map<string, Task>();
   readonly #ended: Journey[] = [];
-  #scope: Scope;
+  #scope: RunScope;
   /**
    * The backlog as it was when it last listed every active task. Only these tasks may start: any other could
    * be an active task under a new name, and would be built twice.
@@ -27,7 +27,7 @@ export class Roster {
   #known = new Set<string>();
 
   /** `taken` holds the ids of the tasks that the run has started. This class updates the caller's set. */
-  constructor(jobs: number, scope: Scope, taken: Set<string>) {
+  constructor(jobs: number, scope: RunScope, taken: Set<string>) {
     this.#jobs = jobs;
     this.#scope = scope;
     this.#taken = taken;
@@ -41,13 +41,13 @@ export class Roster {
   }
 
   /** Marks as active as many tasks as can start now, and returns them. */
-  take(statuses: readonly TaskStatus[]): Intake {
+  take(statuses: readonly TaskStatus[]): StartedTasks {
     const listed = new Set(statuses.map(({ task }) => identityOf(task)));
     const unlisted = [...this.#active.values()].filter((task) => !listed.has(identityOf(task)));
     if (unlisted.length === 0) this.#known = listed;
     this.#freeReusedIds(statuses);
 
-    const start = queueOf(statuses, this.#scope, this.#taken)
+    const start = readyTasks(statuses, this.#scope, this.#taken)
       .filter(({ task }) => !this.#active.has(task.id) && this.#known.has(identityOf(task)))
       .slice(0, this.#jobs - this.#active.size);
     for (const { task } of start) {
@@ -61,7 +61,7 @@ export class Roster {
   release(journey: Journey): string | undefined {
     this.#active.delete(journey.task.id);
     this.#ended.push(journey);
-    return journey.held?.pausesRun ? journey.held.reason : failingStreak(this.#ended);
+    return journey.held?.pausesRun ? journey.held.reason : failingStreakReason(this.#ended);
   }
 
   /**
