@@ -9,7 +9,6 @@ import { type Task, taskFromText } from "../core/task.ts";
 import { parseConfig } from "../project/config/config.ts";
 import type { EmbeddedSettings } from "../project/config/embedded.ts";
 import { readHistory } from "../project/journal/journal.ts";
-import { learnSecrets } from "../project/own-secrets.ts";
 import { isTrusted, trust } from "../project/trust.ts";
 import {
   createWorkspace,
@@ -56,13 +55,12 @@ export async function openCheckout(
       if (!(fault instanceof InputError)) throw fault;
       const repository = await Repository.open(directory);
       return {
-        ...createWorkspace(repository, parseConfig("test: none", repository.root), notice),
+        ...(await createWorkspace(repository, parseConfig("test: none", repository.root), notice)),
         configured: true,
         fault,
       };
     },
   );
-  await learnSecrets(workspace);
   if (workspace.fault) return { ...workspace, directory, signal, trusted: false };
   if (typed && workspace.configured) trust(workspace);
   return { ...workspace, directory, signal, trusted: typed || !workspace.configured || isTrusted(workspace) };

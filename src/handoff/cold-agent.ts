@@ -19,6 +19,7 @@ import { questionPrompt } from "../project/prompts/compose.ts";
 import type { TemplateName } from "../project/prompts/templates.ts";
 import { InputError } from "../system/input-error.ts";
 import { ProcessRegistry } from "../system/process/registry.ts";
+import { mask } from "../system/secrets/mask.ts";
 import type { Checkout } from "./checkout.ts";
 
 export interface ColdAgent {
@@ -60,7 +61,7 @@ export async function createColdAgent(
   const usual = name === step?.agent ? step : undefined;
   const spent: Usage[] = [];
   const prompt: ColdAgent["prompt"] = (template, variables) =>
-    questionPrompt(config.templates, template, agent.reportsBy, variables);
+    questionPrompt(config.templates, template, agent.reportsBy, mask(variables));
   return {
     spent,
     prompt,
@@ -97,7 +98,7 @@ export async function createColdAgent(
         });
         signal.throwIfAborted();
         spent.push(usage);
-        return end.kind === "reported" ? { report: end.report } : { problem: problemOf(end) };
+        return end.kind === "reported" ? { report: mask(end.report) } : { problem: problemOf(end) };
       } finally {
         rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
       }

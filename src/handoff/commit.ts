@@ -28,8 +28,8 @@ export async function commitHandoff(
   await git.runOnPaths(["add", "--force"], paths);
   const message = entryMessage(checkout.config, `Hand off: ${oneLine(title, 60)}`);
   const { ok, stdout, stderr } = await git.attempt(
-    ["commit", "-q", "--only", "-m", message, "--", ...paths.map((path) => `:(literal)${path}`)],
-    { hooks: true },
+    ["commit", "-q", "--only", "--file=-", "--", ...paths.map((path) => `:(literal)${path}`)],
+    { hooks: true, input: message },
   );
   if (!ok) {
     await git.runOnPaths(["reset", "-q"], paths);

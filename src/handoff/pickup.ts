@@ -103,7 +103,7 @@ export async function pickUp(checkout: Checkout, name?: string): Promise<Pickup>
   ];
   const parked = own.findLast(({ kind }) => kind === "parked" || kind === "landed");
   const facts = await findStaleFacts(checkout, entries, new Set(task ? own : [...own, ...relevant]));
-  return checkout.secrets.mask({
+  return {
     task,
     summary: old?.text ?? summaryOf(entries, { forAgent: true }),
     entry: newest ? describeEntry(newest, own, entries, facts.blobsNow) : null,
@@ -117,7 +117,7 @@ export async function pickUp(checkout: Checkout, name?: string): Promise<Pickup>
       .filter((each) => !each.task && each.report.goal)
       .map(titleOf),
     waiting_on: waits.map((wait) => ({ ...wait, ...checked(wait) })),
-  });
+  };
 }
 
 function checkStatusOf(checkout: Checkout, name: string | undefined, check: Check | undefined): CheckStatus {

@@ -60,7 +60,7 @@ export async function probeHandoff(
       cause: "There is no handoff to probe.",
       fix: "Write one with `lineage handoff`, or name a note with --file.",
     });
-  const handoff = note === undefined ? pickupText(pickup) : await checkout.secrets.mask(note);
+  const handoff = note ?? pickupText(pickup);
   const task =
     pickup.task ?? taskFromText(pickup.entry?.goal ?? "Carry on with the work in this repository.");
   const questions = questionsOf({ keeps: pickup.keep, waits: pickup.waiting_on }, { expect, forbid });
@@ -75,10 +75,10 @@ export async function probeHandoff(
   const readings: ProbeReading[] = [];
   for (const control of request.control ? [false, true] : [false]) {
     for (let round = 0; round < repeat; round++) {
-      const reading = await checkout.secrets.mask({
+      const reading = {
         control,
         ...(await askAndMark(agent, task, control ? "" : handoff, files, questions)),
-      });
+      };
       readings.push(reading);
       onReading(reading);
     }

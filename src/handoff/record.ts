@@ -47,7 +47,7 @@ export interface HandoffResult {
 }
 
 export async function recordHandoff(checkout: Checkout, request: HandoffRequest): Promise<HandoffResult> {
-  const { repository, config, secrets } = checkout;
+  const { repository, config } = checkout;
   requireConfig(checkout);
   if (request.commit) await repository.requireIdentity();
   const earlier = await checkout.log.readCurrent();
@@ -55,7 +55,7 @@ export async function recordHandoff(checkout: Checkout, request: HandoffRequest)
     request.task === undefined ? null : await findKnownTask(checkout, earlier, request.task, { orNew: true });
   const task = named && { id: named.id, title: named.title };
   const previous = earlier.findLast((each) => reportsWork(each) && each.task?.id === task?.id);
-  const report = withRelativePaths(repository.root, await secrets.mask(reportFrom(request.draft, previous)));
+  const report = withRelativePaths(repository.root, reportFrom(request.draft, previous));
 
   const open = openItemsOf(earlier);
   const files = await listCheckoutFiles(repository);
@@ -67,14 +67,14 @@ export async function recordHandoff(checkout: Checkout, request: HandoffRequest)
   });
   const closing = hasErrors(lint) ? null : await closeResolved(checkout, open, report);
   for (const { text } of closing?.problems ?? []) lint.unshift({ level: "error", rule: "still-open", text });
-  if (!closing || hasErrors(lint)) return secrets.mask({ entry: null, lint, tests: null, commit: null });
+  if (!closing || hasErrors(lint)) return { entry: null, lint, tests: null, commit: null };
 
   const check = await testCheckout(checkout);
   const detail = check ? describeTests(checkout, check) : `no tests were run: ${UNTRUSTED}`;
   const seen = await readChanges(checkout, earlier, report, files);
   const checks: Check[] = [...(check ? [check] : []), ...closing.checks];
   const kind = isAmendment(request.draft) ? "amendment" : "handoff";
-  const entry = await secrets.mask({
+  const unmasked: Entry = {
     ...entryWithoutVisits({ at: timeAfter(earlier), kind, task, report }, checks),
     ...seen,
     remarks: [
@@ -84,17 +84,17 @@ export async function recordHandoff(checkout: Checkout, request: HandoffRequest)
         ? [`The state and the reason are those of ${previous.path}.`]
         : []),
     ],
-  });
-  const { path, entries } = writeEntry(repository.root, entry, earlier);
+  };
+  const { path, entry, entries } = writeEntry(repository.root, unmasked, earlier);
   const summary = summaryEdit(config.notes, entries);
   applyEdits(repository.root, [summary]);
-  return secrets.mask({
+  return {
     entry: path,
     ...(kind === "handoff" && effectOnUnfinished(unfinishedOf(earlier), entry)),
     lint,
     tests: { ok: check !== null && isGreen(check), detail },
     commit: request.commit ? await commitHandoff(checkout, titleOf(entry), path, summary) : null,
-  });
+  };
 }
 
 function effectOnUnfinished(

@@ -13,10 +13,12 @@ import { deriveStatuses } from "../core/schedule/statuses.ts";
 import { tickedByEntries } from "../core/schedule/unticked.ts";
 import type { ListedTask, TaskStatus } from "../core/status.ts";
 import { WorkLog } from "../repo/log/work-log.ts";
+import { learnSecrets } from "../repo/own-secrets.ts";
 import { Repository } from "../repo/repository.ts";
 import { GitHub } from "../system/github/gh.ts";
 import { InputError } from "../system/input-error.ts";
-import { Secrets } from "../system/secrets/secrets.ts";
+import { learnVariables } from "../system/secrets/known.ts";
+import { mask } from "../system/secrets/mask.ts";
 import type { Config } from "./config/config.ts";
 import { loadConfig, parseConfig } from "./config/config.ts";
 import type { EmbeddedSettings } from "./config/embedded.ts";
@@ -30,7 +32,6 @@ export interface Workspace {
   backlog: BacklogSource | null;
   github: GitHub;
   log: WorkLog;
-  secrets: Secrets;
   notice: (text: string) => void;
 }
 
@@ -56,20 +57,22 @@ export async function openWorkspaceByHand(
     embedded?.config !== undefined ||
     [CONFIG_FILE, "lineage.yml"].some((name) => existsSync(join(root, name)));
   const config = configured ? loadConfig(root, embedded) : parseConfig("test: none", root, embedded);
-  return { ...createWorkspace(repository, config, notice), configured };
+  return { ...(await createWorkspace(repository, config, notice)), configured };
 }
 
-export function createWorkspace(
+/** It also learns the project's secrets, so that whatever a command goes on to write is masked. */
+export async function createWorkspace(
   repository: Repository,
   config: Config,
   notice: Workspace["notice"],
-): Workspace {
+): Promise<Workspace> {
   const log = new WorkLog(
     repository,
     ({ path, line, cause }) => notice(`${path}:${line}: ${cause}.`),
     config,
   );
-  const secrets = new Secrets(process.env, ...Object.values(config.agents).map(({ env }) => env));
+  for (const { env } of Object.values(config.agents)) learnVariables(env);
+  await learnSecrets(repository.root, config.copy, repository.git);
   const github = new GitHub(repository.root);
   return {
     repository,
@@ -77,7 +80,6 @@ export function createWorkspace(
     backlog: backlogSourceOf(repository, config, github, notice),
     github,
     log,
-    secrets,
     notice,
   };
 }
@@ -126,8 +128,8 @@ export async function readTaskStatuses(
 }
 
 /** For display only. A run needs each title as it is written, to find the task's line in the backlog. */
-export function withMaskedTitle<Named extends WithTask>({ secrets }: Workspace, named: Named): Named {
-  return { ...named, task: { ...named.task, title: secrets.maskNow(named.task.title) } };
+export function withMaskedTitle<Named extends WithTask>(named: Named): Named {
+  return { ...named, task: { ...named.task, title: mask(named.task.title) } };
 }
 
 type WithTask = { task: { id: string; title: string } };

@@ -4,7 +4,6 @@ import type { ProcessRegistry } from "../system/process/registry.ts";
 import type { Wrap } from "../system/process/wrap.ts";
 import type { Queue } from "../system/queue.ts";
 import type { Sandbox } from "../system/sandbox/sandbox.ts";
-import type { Secrets } from "../system/secrets/secrets.ts";
 import type { WorkLog } from "./log/work-log.ts";
 import { NeedsHumanError } from "./needs-human-error.ts";
 import type { Repository } from "./repository.ts";
@@ -48,7 +47,6 @@ export interface RepoContext {
   moveBase?: (from: string, to: string) => Promise<boolean>;
   config: ProjectConfig;
   log: WorkLog;
-  secrets: Secrets;
   processes: ProcessRegistry;
   signal: AbortSignal;
   /** Set-ups run one at a time, since they share git's locks and a package manager's cache. */

@@ -92,7 +92,7 @@ async function closeRun(run: Run, outcome: WorkOutcome): Promise<RunnerResult> {
   const obstructed = outcome.obstructed || halt !== undefined;
   return {
     end: runEndOf(statuses, scope, { interrupted, redBase: redBase !== undefined, obstructed }),
-    statuses: statuses.map((status) => withMaskedTitle(run, status)),
+    statuses: statuses.map(withMaskedTitle),
     taken,
     spent,
     usage: history.usage,

@@ -32,7 +32,7 @@ async function readAllStatuses(workspace: Workspace): Promise<TaskStatus[]> {
 }
 
 async function postDecision(
-  { repository, secrets, backlog }: Workspace,
+  { repository, backlog }: Workspace,
   status: TaskStatus,
   decision: HumanDecision,
 ): Promise<void> {
@@ -44,7 +44,7 @@ async function postDecision(
       ? decision
       : { type: "task-started", journey: newJourneyId(task), definition: task };
   postToInbox(repository.records, {
-    ...(await secrets.mask(fact)),
+    ...fact,
     task: task.id,
     at: new Date().toISOString(),
   });

@@ -6,6 +6,7 @@ import { waitsForPerson } from "../core/steps/kinds.ts";
 import { count, oneLine } from "../core/text.ts";
 import { messageOf } from "../system/input-error.ts";
 import { describeExit, succeeded, supervise } from "../system/process/supervise.ts";
+import { mask } from "../system/secrets/mask.ts";
 import type { Progress, Run } from "./context.ts";
 import type { RunnerResult } from "./run.ts";
 
@@ -71,7 +72,7 @@ function endNotification({ end, statuses, spent, halt, redBase }: RunnerResult):
  */
 async function send(run: Run, command: string, notification: Notification): Promise<void> {
   try {
-    const masked = await run.secrets.mask(notification);
+    const masked = mask(notification);
     const facts = { version: FORMATS.output, ...masked, message: oneLine(masked.message, 1000) };
     const exit = await supervise({
       command,
@@ -87,7 +88,7 @@ async function send(run: Run, command: string, notification: Notification): Prom
       seconds: Math.min(MAX_SECONDS, run.config.timeoutSeconds),
       processes: run.processes,
     });
-    const output = oneLine(await run.secrets.mask(exit.output), 200);
+    const output = oneLine(exit.output, 200);
     if (!succeeded(exit)) run.notice(`\`notify\` ${describeExit(exit)}${output && `: ${output}`}`);
   } catch (error) {
     run.notice(`\`notify\` could not be run: ${messageOf(error)}`);

@@ -12,7 +12,6 @@ import { count } from "../core/text.ts";
 import type { Usage } from "../core/usage.ts";
 import type { EmbeddedSettings } from "../project/config/embedded.ts";
 import { Journal } from "../project/journal/journal.ts";
-import { learnSecrets } from "../project/own-secrets.ts";
 import { trust } from "../project/trust.ts";
 import { findBase, listBacklog, openWorkspace, withMaskedTitle } from "../project/workspace.ts";
 import { recoverRepository } from "../repo/recovery.ts";
@@ -20,6 +19,7 @@ import { Worktrees } from "../repo/worktree/worktrees.ts";
 import { ProcessRegistry, processRegistryFolder } from "../system/process/registry.ts";
 import { stayAwake } from "../system/process/stay-awake.ts";
 import { Queue } from "../system/queue.ts";
+import { mask } from "../system/secrets/mask.ts";
 import type { Progress, Run } from "./context.ts";
 import { type RunRequest } from "./request.ts";
 import { clearStopRequests, RunLimits, watchForStopNow } from "./stop.ts";
@@ -74,7 +74,6 @@ export async function withRun<Result>(
   const listed = await listBacklog(workspace);
   const base = await findBase(workspace);
   await Promise.all([repository.requireIdentity(), repository.loadSettings()]);
-  await learnSecrets(workspace);
   trust(workspace);
 
   const journal = new Journal(repository.records);
@@ -109,12 +108,7 @@ export async function withRun<Result>(
       journal,
       limits: new RunLimits(repository.records, options),
       worktrees: new Worktrees(context),
-      onProgress: (progress: Progress) =>
-        onProgress(
-          progress.type === "event"
-            ? { ...progress, journey: withMaskedTitle(workspace, progress.journey) }
-            : progress,
-        ),
+      onProgress: (progress: Progress) => onProgress(maskProgress(progress)),
     };
 
     const leftovers = await processes.stopLeftovers();
@@ -127,6 +121,12 @@ export async function withRun<Result>(
     letSleep();
     journal.close();
   }
+}
+
+/** A live view cuts text to the terminal's width, which could cut a secret in two before the terminal masks it. */
+function maskProgress(progress: Progress): Progress {
+  if (progress.type === "event") return { ...progress, journey: withMaskedTitle(progress.journey) };
+  return "text" in progress ? mask(progress) : progress;
 }
 
 /** A copy of the run with these changes. It has worktrees of its own, which see the changes: close them after use. */

@@ -23,7 +23,7 @@ export async function closeWaits(run: Run, ended?: Journey): Promise<void> {
   const passed = await findPassing(run, waits);
   if (passed.length === 0) return;
 
-  const entry = await run.secrets.mask(evidenceEntry(passed, new Date().toISOString(), ended?.id ?? null));
+  const entry = evidenceEntry(passed, new Date().toISOString(), ended?.id ?? null);
   const log = join(run.repository.records, "output", "evidence.log");
   try {
     const { setup } = await run.worktrees.take("evidence", { commit: tip }, log);

@@ -1,4 +1,5 @@
 /** The error that users are shown for bad input, and helpers that read any caught error. */
+import { maskText } from "./secrets/mask.ts";
 
 /** One thing wrong with the input. */
 export interface Complaint {
@@ -9,14 +10,18 @@ export interface Complaint {
   fix: string;
 }
 
-/** Bad usage, configuration or input. It ends the command with exit code 2, and no stack trace. */
+/**
+ * Bad usage, configuration or input. It ends the command with exit code 2, and no stack trace.
+ * Its causes are masked, since they may quote a file or a command's output, and a program may log them.
+ */
 export class InputError extends Error {
   override readonly name = "InputError";
   readonly complaints: readonly Complaint[];
 
   constructor(...complaints: Complaint[]) {
-    super(complaints.map(describe).join("\n"));
-    this.complaints = complaints;
+    const masked = complaints.map((each) => ({ ...each, cause: maskText(each.cause) }));
+    super(masked.map(describe).join("\n"));
+    this.complaints = masked;
   }
 }
 

@@ -39,15 +39,13 @@ interface Row extends Scene {
   action?: object;
   report?: object;
   journey?: object;
-  /** Why the code does not yet do what the row says. The test fails once it does. */
-  knownBug?: string;
 }
 
 /** Makes a test of each row. `shared` holds what all the rows have in common. */
 export function table(title: string, shared: Partial<Scene>, rows: Row[]): void {
   describe(title, () => {
     for (const row of rows) {
-      test(row.name, { fails: row.knownBug !== undefined }, () => {
+      test(row.name, () => {
         const world = play({ ...shared, ...row, facts: [shared.facts ?? [], row.facts] });
         const { follows } = row;
         if (follows) expect(world.rulings.map((each, n) => shorten(each, follows[n]))).toEqual(follows);

@@ -24,7 +24,6 @@ import { parseConfig } from "../../src/project/config/config.ts";
 import { Remote } from "../../src/repo/git/remote.ts";
 import { prepareToPush } from "../../src/repo/landing/outgoing.ts";
 import { Repository } from "../../src/repo/repository.ts";
-import { Secrets } from "../../src/system/secrets/secrets.ts";
 import { PACKAGE, Project, Sandbox } from "../support/project.ts";
 import { freePort, Machine, publish } from "./support.ts";
 
@@ -110,7 +109,7 @@ test("a secret or a huge file that an agent has committed is in no commit that i
   for (const [name, value] of Object.entries(project.env)) vi.stubEnv(name, value);
   onTestFinished(() => void vi.unstubAllEnvs());
   const repository = await Repository.open(project.root);
-  const site = { repository, base: "main", config: { exempt: ["data/**"] }, secrets: new Secrets() };
+  const site = { repository, base: "main", config: { exempt: ["data/**"] } };
   const head = () => project.git("rev-parse", "HEAD");
   project.git("switch", "-qc", "work");
   project.commit({ "data/large.bin": "\0".repeat(MAX_FILE_BYTES + 1) });

@@ -3,9 +3,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { deriveStatuses } from "../../src/core/schedule/statuses.ts";
 import { eventsToShare, missingEvents } from "../../src/fleet/core/sharing.ts";
 import { readFleetBranch } from "../../src/fleet/local/branch.ts";
-import { pushFleetBranch } from "../../src/fleet/run/share.ts";
 import { Repository } from "../../src/repo/repository.ts";
-import { Secrets } from "../../src/system/secrets/secrets.ts";
 import { Project } from "../support/project.ts";
 import { publish } from "./support.ts";
 
@@ -64,9 +62,13 @@ test("a secret that a task's text once held is not shared, nor later by a comman
   project.write({ [JOURNAL]: `${JSON.stringify(started)}\n` });
   const repository = await Repository.open(project.root);
 
-  for (const secrets of [new Secrets({ API_TOKEN: key }), new Secrets()]) {
+  for (const token of [key, ""]) {
+    // Secrets are known for the life of a process, so each command gets modules of its own.
+    vi.stubEnv("API_TOKEN", token);
+    vi.resetModules();
+    const { pushFleetBranch } = await import("../../src/fleet/run/share.ts");
     const sharing = { before: await readFleetBranch(repository, "origin"), going: null, also: ["one"] };
-    await pushFleetBranch({ repository, secrets }, { remote: "origin", base: "main" }, sharing);
+    await pushFleetBranch({ repository }, { remote: "origin", base: "main" }, sharing);
     expect(JSON.parse(project.git("-C", remote, "show", "lineage/_fleet:journal.jsonl"))).toMatchObject({
       definition: { description: "Use [masked], or postgres://dev:dev@localhost/app" },
     });
@@ -82,7 +84,7 @@ test("a journey that another clone has landed is not carried on here, unless onl
       task,
       phase,
       due: null,
-      visits: [{ step: "s", turns: [], due: { kind: due } }],
+      visits: [{ step: "s", kind: "land", turns: [], due: { kind: due } }],
     };
     const entries = [{ kind: "landed", journey: "j", task }];
     const sources = { listed, onBase: listed, entries, journeys: [journey] };

@@ -8,25 +8,23 @@ import { rowsOf } from "../../src/frontends/web/views/diff-rows.ts";
 import { layOut, workingTime } from "../../src/frontends/web/views/lanes.ts";
 import { graphOf } from "../../src/frontends/web/views/task.ts";
 import { parseConfig } from "../../src/project/config/config.ts";
-import { Secrets } from "../../src/system/secrets/secrets.ts";
+import { learnVariables } from "../../src/system/secrets/known.ts";
 import { scratchFolder } from "../support/scratch.ts";
 
-async function pagesOf(text, secrets = { maskPart: (_, part) => part }) {
+function pagesOf(text) {
   const bytes = Buffer.from(text);
-  const { pages } = await pageOf(bytes, 1, secrets);
-  const all = Array.from({ length: pages }, (_, index) => pageOf(bytes, index + 1, secrets));
-  return (await Promise.all(all)).map((page) => page.text);
+  return Array.from({ length: pageOf(bytes, 1).pages }, (_, index) => pageOf(bytes, index + 1).text);
 }
 
-test("the pages of a text add up to it, and none is empty or huge", async () => {
+test("the pages of a text add up to it, and none is empty or huge", () => {
   const run = fc.tuple(
     fc.constantFrom("x", "\n", "é", "😀", "a line\n"),
     fc.oneof(fc.nat(3), fc.constantFrom(PAGE_BYTES / 4, PAGE_BYTES - 1, PAGE_BYTES)),
   );
-  await fc.assert(
-    fc.asyncProperty(fc.array(run, { maxLength: 5 }), async (runs) => {
+  fc.assert(
+    fc.property(fc.array(run, { maxLength: 5 }), (runs) => {
       const text = `.${runs.map(([piece, times]) => piece.repeat(times)).join("")}`;
-      const pages = await pagesOf(text);
+      const pages = pagesOf(text);
       expect(pages.join("") === text).toBe(true);
       expect(pages.filter((page) => page === "" || Buffer.byteLength(page) > 2 * PAGE_BYTES)).toEqual([]);
     }),
@@ -34,16 +32,13 @@ test("the pages of a text add up to it, and none is empty or huge", async () => 
   );
 });
 
-test.each(["", "+", "-"])(
-  "a key across two pages is masked on both, with %j before its lines",
-  async (sign) => {
-    const fence = (word) => `-----${word} PRIVATE KEY-----`;
-    const key = [fence("BEGIN"), ...Array(9).fill("Zm9v".repeat(16)), fence("END")].join(`\n${sign}`);
-    const text = `${"a b\n".repeat(PAGE_BYTES / 4 - 50)}${key}\nthe end`;
-    const [first, second] = await pagesOf(text, new Secrets());
-    expect([first.slice(-12), second]).toEqual(["a b\n[masked]", "[masked]\nthe end"]);
-  },
-);
+test.each(["", "+", "-"])("a key across two pages is masked on both, with %j before its lines", (sign) => {
+  const fence = (word) => `-----${word} PRIVATE KEY-----`;
+  const key = [fence("BEGIN"), ...Array(9).fill("Zm9v".repeat(16)), fence("END")].join(`\n${sign}`);
+  const text = `${"a b\n".repeat(PAGE_BYTES / 4 - 50)}${key}\nthe end`;
+  const [first, second] = pagesOf(text);
+  expect([first.slice(-12), second]).toEqual(["a b\n[masked]", "[masked]\nthe end"]);
+});
 
 test("output reads the same however it grew, and after it is begun again", async () => {
   const path = join(scratchFolder(), "1-1.log");
@@ -84,9 +79,9 @@ test.each([
   ["+if (a \u202e) b", "+if (a ⟨U+202E⟩) b"],
   ["+\tsaved on Windows\r", "+\tsaved on Windows\r"],
   ["+hunter2-\x1b[0m8f3a9c1d77", "+[masked] ⟨control characters left out⟩"],
-])("a diff hides nothing but secrets in %j", async (line, shown) => {
-  const secrets = new Secrets({ DB_PASSWORD: "hunter2-8f3a9c1d77" });
-  expect(await revealInvisible(` x\n${line}\n`, secrets)).toBe(` x\n${shown}\n`);
+])("a diff hides nothing but secrets in %j", (line, shown) => {
+  learnVariables({ DB_PASSWORD: "hunter2-8f3a9c1d77" });
+  expect(revealInvisible(` x\n${line}\n`)).toBe(` x\n${shown}\n`);
 });
 
 test("the path keeps a step that the line has since lost, and counts a race once", () => {

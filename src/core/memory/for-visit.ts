@@ -37,7 +37,7 @@ export function sourceSession(journey: Journey, step: AgentStep, visit: Visit): 
   if (route.memory || route.unfinished || step.from === undefined) return own ?? named;
   // If this step once had to replace the named step's session, the replacement is newer, and is the one to resume.
   const carriesOn = step.memory !== "fork" && !isRace(step);
-  return own && carriesOn && own.lastVisit > (named?.lastVisit ?? 0) ? own : named;
+  return own && carriesOn && own.lastVisit >= (named?.lastVisit ?? 0) ? own : named;
 }
 
 /** The reports that other sessions have given on this task since `session` began. */

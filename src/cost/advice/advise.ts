@@ -12,6 +12,7 @@ import { type AgentTranscript, ownRequests } from "../../core/transcript/transcr
 import { hashCheckoutFiles } from "../../repo/log/drift.ts";
 import { InputError } from "../../system/input-error.ts";
 import { isWithin } from "../../system/paths.ts";
+import { mask } from "../../system/secrets/mask.ts";
 import { loadPrices } from "../audit/pricing.ts";
 import { type BriefSources, handoffsSince } from "../core/advice/brief.ts";
 import { type Corrections, questionOf } from "../core/advice/question.ts";
@@ -34,7 +35,7 @@ export async function adviseOn(
   name: string | undefined,
   corrections: Corrections,
 ): Promise<Advice> {
-  const { root, checkout, config, secrets, notice } = context;
+  const { root, checkout, config, notice } = context;
   const transcript = await findSession(context.directory, name, notice);
   const directory = findWorkingDirectory(transcript, root);
   const toLocalPath = (path: string): string => {
@@ -63,12 +64,13 @@ export async function adviseOn(
   const reportedFiles = handoffsSince(story, entries).flatMap(({ blobs }) => Object.keys(blobs));
   const blobsNow = checkout ? await hashCheckoutFiles(checkout.repository, reportedFiles) : {};
   return {
-    ...(await secrets.mask(chooseMemory(question))),
+    ...chooseMemory(question),
     transcript,
     figures: question.session,
     directory,
     sources: {
-      ...(await secrets.mask({ ...corrections, story: abridged(story) })),
+      // A brief cuts the story's texts to length, which could cut a secret in two.
+      ...mask({ ...corrections, story: abridged(story) }),
       entries,
       files,
       blobsNow,

@@ -1,14 +1,12 @@
 /** Where advice is asked for: in a checkout, or in a plain folder, which has no work log and no history. */
-import { realpathSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { realpathSync } from "node:fs";
 import { type Checkout, openCheckout } from "../../handoff/checkout.ts";
 import { parseConfig } from "../../project/config/config.ts";
+import { learnSecrets } from "../../repo/own-secrets.ts";
 import { NoRepositoryError } from "../../repo/repository.ts";
-import { Secrets } from "../../system/secrets/secrets.ts";
 import { readConfiguredPrices } from "../audit/pricing.ts";
 
-export interface AdviceContext
-  extends Pick<Checkout, "directory" | "config" | "secrets" | "notice" | "signal"> {
+export interface AdviceContext extends Pick<Checkout, "directory" | "config" | "notice" | "signal"> {
   root: string;
   checkout: Checkout | null;
 }
@@ -30,7 +28,6 @@ export async function openAdviceContext(
   const root = realpathSync(directory);
   const usual = parseConfig("test: none", root, embedded);
   const config = { ...usual, prices: { ...(await readConfiguredPrices(root, notice)), ...usual.prices } };
-  const secrets = new Secrets(process.env);
-  if (statSync(join(root, ".env"), { throwIfNoEntry: false })?.isFile()) secrets.learn(join(root, ".env"));
-  return { directory, root, config, secrets, notice, signal, checkout: null };
+  await learnSecrets(root, []);
+  return { directory, root, config, notice, signal, checkout: null };
 }

@@ -88,8 +88,8 @@ export async function askFork(
   });
   context.signal?.throwIfAborted();
   const answer = reply.answer?.trim();
-  if (succeeded(exit) && answer) return context.secrets.mask(answer);
-  const reason = oneLine(await context.secrets.mask(reply.problem ?? exit.output), 300);
+  if (succeeded(exit) && answer) return answer;
+  const reason = oneLine(reply.problem ?? exit.output, 300);
   throw new InputError({
     cause: `The fork wrote no brief: ${succeeded(exit) ? "its answer was empty" : `it ${describeExit(exit)}. ${reason}`}`,
     fix: "The session is untouched. Use --brief in place of --ask, for a brief from its transcript.",

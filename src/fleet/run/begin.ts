@@ -57,7 +57,7 @@ export async function beginRun(
   });
   run.journal.takeInbox();
   await parkForgotten(run, membership, await readStatuses());
-  const statuses = await screenForSecrets(run, await readStatuses(), scope);
+  const statuses = screenForSecrets(await readStatuses(), scope);
   if (readyTasks(statuses, scope, new Set()).length === 0 && !options.repair) {
     // The branch names a run that the server does not know, and that would keep every local run away.
     if (before?.going) await pushFleetBranch(run, remoteBaseOf(membership), { before, going: null });
@@ -82,7 +82,7 @@ export async function beginRun(
       maxTasks: options.maxTasks ?? null,
       offered: [...(scope.offered ?? [])],
     },
-    await run.secrets.withhold(readQueuedTasks(run.repository.records, statuses, asked)),
+    readQueuedTasks(run.repository.records, statuses, asked),
   );
   runState.repair = repair;
   if (packedSize(runState) > MAX_STATE_BYTES) {

@@ -4,9 +4,9 @@ import { type FleetNote, readFleetNote } from "../../project/journal/fleet-note.
 import { readInbox } from "../../project/journal/inbox.ts";
 import { Journal } from "../../project/journal/journal.ts";
 import { readLockHolder } from "../../project/journal/lock.ts";
+import { learnSecrets } from "../../repo/own-secrets.ts";
 import type { Repository } from "../../repo/repository.ts";
 import { InputError } from "../../system/input-error.ts";
-import { Secrets } from "../../system/secrets/secrets.ts";
 import { causeOf } from "../temporal/access.ts";
 import { Server, STOPPED_WITHOUT_WORKER } from "../temporal/server.ts";
 import { JournalMirror } from "./mirror.ts";
@@ -17,7 +17,7 @@ const CATCH_UP_MS = 60_000;
 
 /** Sends the run the human decisions in the inbox. `passed` remembers those sent, though a repeat does no harm. */
 export async function forwardDecisions(
-  { repository: { records }, secrets }: Pick<SharingClone, "repository" | "secrets">,
+  { repository: { records } }: Pick<SharingClone, "repository">,
   server: Server,
   { workflow }: FleetNote,
   passed = new Set<string>(),
@@ -25,7 +25,7 @@ export async function forwardDecisions(
   if (readInbox(records).length === 0) return;
   for (const queued of readReopenedTasks(records)) {
     const key = `${queued.task.id} ${queued.mark} ${queued.heard.length}`;
-    if (!passed.has(key)) await server.signal(workflow, "reopened", await secrets.withhold(queued));
+    if (!passed.has(key)) await server.signal(workflow, "reopened", queued);
     passed.add(key);
   }
 }
@@ -33,7 +33,8 @@ export async function forwardDecisions(
 /** Throws an InputError when the server or the remote cannot be reached. */
 export function catchUpWith(repository: Repository, note: FleetNote): Promise<void> {
   return withNotedServer(note, async (server) => {
-    const clone = { repository, secrets: new Secrets(process.env) };
+    await learnSecrets(repository.root, [], repository.git);
+    const clone = { repository };
     const journal = tryOpenJournal(repository.records);
     try {
       const now = journal && readFleetNote(repository.records);

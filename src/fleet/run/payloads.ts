@@ -7,8 +7,8 @@ import { canProceed, inScope, type RunScope } from "../../core/schedule/schedule
 import type { TaskStatus } from "../../core/status.ts";
 import { isAgentStep, withCommand } from "../../core/steps/kinds.ts";
 import { readEvents, readInboxEvents } from "../../project/journal/journal.ts";
-import type { Run } from "../../runner/context.ts";
 import { InputError } from "../../system/input-error.ts";
+import { secretKindIn } from "../../system/secrets/mask.ts";
 import { type JournalPosition, positionAfter, type QueuedTask } from "../core/protocol.ts";
 
 export function positionsOf(events: readonly Event[]): Map<string, JournalPosition> {
@@ -71,26 +71,22 @@ export function withoutSettings([first, ...rest]: Line): Line {
  * and this throws an InputError. A task that was given as text is left out instead, if it is parked or was not
  * asked for.
  */
-export async function screenForSecrets(
-  { secrets }: Run,
-  statuses: TaskStatus[],
-  scope: RunScope,
-): Promise<TaskStatus[]> {
-  const secretIn = (some: readonly TaskStatus[]): Promise<string | undefined> =>
-    secrets.kindIn("", some.map(({ task }) => `${task.title}\n${task.description}`).join("\n"));
+export function screenForSecrets(statuses: TaskStatus[], scope: RunScope): TaskStatus[] {
+  const secretIn = (some: readonly TaskStatus[]): string | undefined =>
+    secretKindIn("", some.map(({ task }) => `${task.title}\n${task.description}`).join("\n"));
   const asked = new Set(inScope(statuses, scope));
   const sent = statuses.filter(
     (each) => each.state !== "done" && (asked.has(each) || each.task.source !== "backlog"),
   );
   const unfit = new Set<TaskStatus>();
-  for (const status of (await secretIn(sent)) ? sent : []) {
-    const kind = await secretIn([status]);
+  for (const status of secretIn(sent) ? sent : []) {
+    const kind = secretIn([status]);
     if (kind) unfit.add(status);
     // A task that was given as text cannot be edited, so once it is parked it must not block every later run.
     const isAside = status.state === "parked" && status.task.source !== "backlog";
     if (!kind || !asked.has(status) || isAside) continue;
     throw new InputError({
-      cause: `The task "${await secrets.mask(status.task.title)}" holds a secret (${kind}), which a fleet would store on its server and its remote.`,
+      cause: `The task "${status.task.title}" holds a secret (${kind}), which a fleet would store on its server and its remote.`,
       fix: "Put it in the workers' environment and name the variable, or run only the other tasks.",
     });
   }

@@ -5,7 +5,7 @@ import { FLEET_BRANCH } from "../../project/journal/fleet-note.ts";
 import { readEvents } from "../../project/journal/journal.ts";
 import { Remote } from "../../repo/git/remote.ts";
 import { InputError } from "../../system/input-error.ts";
-import type { Secrets } from "../../system/secrets/secrets.ts";
+import { maskForRemote } from "../../system/secrets/mask.ts";
 import { eventsToShare } from "../core/sharing.ts";
 import {
   createFleetCommit,
@@ -18,9 +18,7 @@ import {
 
 type RemoteAndBase = Pick<FleetNote, "remote" | "base">;
 
-export interface SharingClone extends JournalledClone {
-  secrets: Secrets;
-}
+export interface SharingClone extends JournalledClone {}
 
 interface BranchUpdate {
   /** The branch as it was read. The journal must have imported it. */
@@ -43,7 +41,7 @@ export async function importFleetBranch(
 
 /** Returns false if another clone has written the branch meanwhile. Throws an InputError when the remote fails. */
 export async function pushFleetBranch(
-  { repository, secrets }: SharingClone,
+  { repository }: SharingClone,
   { remote: name, base }: RemoteAndBase,
   { before, going, also, done }: BranchUpdate,
 ): Promise<boolean> {
@@ -51,7 +49,7 @@ export async function pushFleetBranch(
   const { events: own } = readEvents(repository.records);
   const begun = eventsToShare(own, before?.events ?? [], { also: new Set(also), done: new Set(done) });
   // The journal has every earlier version of a task's text, unmasked.
-  const events = await secrets.withhold(begun);
+  const events = maskForRemote(begun);
   const tip = (await repository.resolveCommit(`refs/remotes/${name}/${base}`)) ?? "";
   const [from, to] = [
     before?.commit ?? null,

@@ -72,15 +72,15 @@ async function reportSpending(
   { journey, allowance }: ActionRequest,
   begun: Fact & { visit: number },
 ): Promise<void> {
-  const { repository, secrets, processes, prices } = run;
+  const { repository, processes, prices } = run;
   const { visit } = begun;
   const part = visitNumbered(journey, visit).turns.length + 1;
   const file = outputFile(repository.records, journey, visit, part, "spent.json");
   const unknown = { session: "", began: "", directory: "", scratch: "", processes, prices };
-  const { usage, requests, seconds, ...rest } = await recoverKilledTurn(file, undefined, unknown);
+  const turn = await recoverKilledTurn(file, undefined, unknown);
   const before = heartbeat.fallbackFacts.find((fact) => fact.type === "turn-ended")?.turn;
   if (before && before.end.kind !== "interrupted") return;
-  const turn = { ...(await secrets.mask(rest)), usage, requests, seconds };
+  const { usage } = turn;
   heartbeat.fallbackFacts = [begun, { type: "turn-ended", visit, turn }];
   if (allowance === null || usage.usd === null || usage.usd === before?.usage.usd) return;
   await server.signal(fleet, "spending", { hand: heartbeat.workflow, visit, usd: usage.usd }).catch(() => {});

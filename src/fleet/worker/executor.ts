@@ -93,7 +93,7 @@ export class TaskExecutor {
         return { facts: heartbeat.fallbackFacts, holds: false };
       }
       if (!(error instanceof InputError || error instanceof GitError)) throw error;
-      const reason = await this.#run.secrets.mask(`On ${this.#name}: ${oneLine(error.message, 600)}`);
+      const reason = `On ${this.#name}: ${oneLine(error.message, 600)}`;
       return { facts: [...heartbeat.fallbackFacts, { type: "held", reason, pausesRun: true }], holds: false };
     } finally {
       heartbeat.stop();

@@ -213,8 +213,8 @@ async function checkFitness(
   { run, membership, executor }: WorkerContext,
   memo: RunMemo,
 ): Promise<Pick<WorkerStatus, "state" | "why" | "redBase">> {
-  const unfit = async (text: string): Promise<Pick<WorkerStatus, "state" | "why">> => {
-    const why = await run.secrets.mask(oneLine(text, 600));
+  const unfit = (text: string): Pick<WorkerStatus, "state" | "why"> => {
+    const why = oneLine(text, 600);
     run.onProgress({ type: "notice", text: `This worker stays out of the run. ${why}` });
     return { state: "unfit", why };
   };
@@ -224,7 +224,7 @@ async function checkFitness(
     const redBase = await executor.checkBase();
     if (!redBase) return { state: "ready" };
     const unless = memo.repairs && redBase.repairable ? " If every worker finds that, they mend it." : "";
-    return { ...(await unfit(`The base is red: ${redBase.cause}.${unless}`)), redBase };
+    return { ...unfit(`The base is red: ${redBase.cause}.${unless}`), redBase };
   } catch (error) {
     return unfit(messageOf(error));
   }

@@ -1,8 +1,8 @@
 /** Writing to the terminal. Results go to stdout, and progress to stderr. */
 import { styleText } from "node:util";
+import { FORMATS } from "../../core/formats.ts";
 import type { Progress } from "../../runner/context.ts";
-import { printable } from "../../system/process/output.ts";
-import { Secrets } from "../../system/secrets/secrets.ts";
+import { mask } from "../../system/secrets/mask.ts";
 import type { Caller } from "../library/caller.ts";
 import { jsonOf } from "../library/json.ts";
 
@@ -23,14 +23,11 @@ export function tickOrCross(ok: boolean): string {
   return ok ? paint("green", "✓") : paint("red", "✗");
 }
 
-/** An agent's output is masked when it is journalled. This also catches a secret in a task's own text. */
-const secrets = new Secrets(process.env);
-
 /** Makes text safe to print: strips control characters, masks secrets, and applies the colours from `paint`. */
 export function forTerminal(text: string): string {
-  return secrets
-    .maskSure(printable(text))
-    .replace(PAINTED, (_, style: Style, inner: string) => styleText(style, inner, { validateStream: false }));
+  return mask(text).replace(PAINTED, (_, style: Style, inner: string) =>
+    styleText(style, inner, { validateStream: false }),
+  );
 }
 
 export function print(text: string): void {
@@ -58,11 +55,16 @@ export function commandCaller(): Caller {
 
 export function printJson(fields: object): void {
   // JSON escapes only the first 32 control characters, and a terminal obeys the others too.
-  const escaped = jsonOf(fields, secrets).replace(
+  const escaped = jsonOf(fields).replace(
     /[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
   process.stdout.write(`${escaped}\n`);
+}
+
+/** The page's link, as text or as JSON. Its token is made for the user to see, so it alone is not masked. */
+export function printLink(url: string, json = false): void {
+  process.stdout.write(`${json ? JSON.stringify({ version: FORMATS.output, url }, null, 2) : url}\n`);
 }
 
 export function isInteractive(): boolean {

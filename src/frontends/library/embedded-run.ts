@@ -1,6 +1,5 @@
 /** A run inside another program. It handles no process signals, and guards itself against the program's listeners. */
 import { InputError } from "../../system/input-error.ts";
-import type { Secrets } from "../../system/secrets/secrets.ts";
 import type { Caller, Unversioned } from "./caller.ts";
 import { eventsOf } from "./events.ts";
 import { jsonOf } from "./json.ts";
@@ -14,7 +13,6 @@ import type { RunResult } from "./types/results.ts";
 export async function runEmbedded(
   { directory, notice, embedded }: Caller,
   { signal, onEvent, ...options }: RunOptions,
-  secrets: Secrets,
   backlog: Backlog | undefined,
 ): Promise<Unversioned<RunResult>> {
   checkFleetOptions(
@@ -33,7 +31,7 @@ export async function runEmbedded(
   const emit = async (event: RunEvent): Promise<void> => {
     try {
       // A copy, so that a listener cannot change the run's own state.
-      const { version: _, ...copy } = JSON.parse(jsonOf(event, secrets)) as RunEvent & { version: 1 };
+      const { version: _, ...copy } = JSON.parse(jsonOf(event)) as RunEvent & { version: 1 };
       if (copy.type === "notice") notice(copy.text);
       await onEvent?.(copy);
     } catch (error) {

@@ -1,12 +1,9 @@
 import { FORMATS } from "../../core/formats.ts";
-import type { Secrets } from "../../system/secrets/secrets.ts";
+import { maskText } from "../../system/secrets/mask.ts";
 
-/**
- * A result as JSON, with its version. An agent's output is masked already, so this only catches a secret in a
- * task's own text.
- */
-export function jsonOf(fields: object, secrets: Secrets): string {
+/** A result as JSON, masked and with its version. All that `--json` prints or the library returns is made here. */
+export function jsonOf(fields: object): string {
   const masked = (_: string, value: unknown): unknown =>
-    typeof value === "string" ? secrets.maskSure(value) : value;
+    typeof value === "string" ? maskText(value) : value;
   return JSON.stringify({ version: FORMATS.output, ...fields }, masked, 2);
 }

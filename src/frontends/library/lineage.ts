@@ -13,7 +13,6 @@ import { pickUp } from "../../handoff/pickup.ts";
 import { recordHandoff } from "../../handoff/record.ts";
 import type { EmbeddedSettings } from "../../project/config/embedded.ts";
 import { InputError } from "../../system/input-error.ts";
-import { Secrets } from "../../system/secrets/secrets.ts";
 import { adviceJson } from "./advice.ts";
 import { checkArgument, OPTIONS, text } from "./arguments.ts";
 import { readAudit } from "./audit.ts";
@@ -33,9 +32,8 @@ import type { Versioned } from "./types/results.ts";
 
 export function createLineage(openOptions: LineageOptions): Lineage {
   const caller = createCaller(openOptions);
-  const secrets = new Secrets(process.env);
   const result = <Fields extends object>(fields: Fields): Fields & Versioned =>
-    JSON.parse(jsonOf(fields, secrets)) as Fields & Versioned;
+    JSON.parse(jsonOf(fields)) as Fields & Versioned;
   const decide = async <Decision extends HumanDecision>(
     task: string,
     decision: Decision,
@@ -45,7 +43,7 @@ export function createLineage(openOptions: LineageOptions): Lineage {
   return {
     async run(options = {}) {
       checkArgument("options", OPTIONS.run, options);
-      return result(await runEmbedded(caller, options, secrets, openOptions.backlog));
+      return result(await runEmbedded(caller, options, openOptions.backlog));
     },
     async dryRun(options = {}) {
       return result(dryRunJson(await planRun(caller, checkArgument("options", OPTIONS.dryRun, options))));

@@ -8,7 +8,7 @@ import { Repository } from "../../repo/repository.ts";
 import { type DryRun, dryRun } from "../../runner/dry-run.ts";
 import { runLocally } from "../../runner/local-run.ts";
 import type { RunRequest } from "../../runner/request.ts";
-import { type RunnerOptions, type RunnerResult as RunnerResult } from "../../runner/run.ts";
+import type { RunnerOptions, RunnerResult } from "../../runner/run.ts";
 import { InputError } from "../../system/input-error.ts";
 import type { Caller, Unversioned } from "./caller.ts";
 import { catchUpWithFleet } from "./fleet.ts";

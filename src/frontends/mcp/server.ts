@@ -15,6 +15,7 @@ import { pickupText } from "../../handoff/pickup-text.ts";
 import { handoffText, recordHandoff } from "../../handoff/record.ts";
 import { readHistory } from "../../project/journal/journal.ts";
 import { listBacklog, readTaskStatuses } from "../../project/workspace.ts";
+import { mask } from "../../system/secrets/mask.ts";
 
 const task = z.string().optional().describe("A task's id");
 
@@ -40,7 +41,7 @@ export function createServer(directory: string, version: string, stopping: Abort
     const { text, isError } = await work(
       await openCheckout(directory, { typed: false, signal, notice: (each) => notices.push(each) }),
     );
-    return { content: [{ type: "text", text: [text, ...notices].join("\n\n") }], isError };
+    return { content: [{ type: "text", text: mask([text, ...notices].join("\n\n")) }], isError };
   };
 
   server.registerTool(

@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { listExperiments } from "../../experiment/store.ts";
 import { pickUp } from "../../handoff/pickup.ts";
+import { mask } from "../../system/secrets/mask.ts";
 import type { RecordsSnapshot } from "./records-reader.ts";
 import { readTextPage } from "./texts.ts";
 import type { ApiAnswer, ApiQuery, ResourceName } from "./views/api.ts";
@@ -69,7 +70,5 @@ export async function answerRequest<Name extends ResourceName>(
 ): Promise<ApiAnswer<Name> | undefined> {
   const resource: Resource<Name> = RESOURCES[name];
   const parsed = resource.query.safeParse(query);
-  return parsed.success
-    ? snapshot.checkout.secrets.mask(await resource.find(snapshot, parsed.data))
-    : undefined;
+  return parsed.success ? mask(await resource.find(snapshot, parsed.data)) : undefined;
 }

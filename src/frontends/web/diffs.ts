@@ -3,8 +3,7 @@ import type { Journey, Visit } from "../../core/journey/state.ts";
 import { edits, lands } from "../../core/steps/kinds.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { isWorkFile } from "../../repo/log/drift.ts";
-import { printable } from "../../system/process/output.ts";
-import type { Secrets } from "../../system/secrets/secrets.ts";
+import { mask, printable } from "../../system/secrets/mask.ts";
 
 interface DiffSubject {
   journey: Journey | undefined;
@@ -64,7 +63,7 @@ function rangeOf({ journey, visit }: DiffSubject): Range | undefined {
  * none of the repository's diff drivers.
  */
 async function readPatch(
-  { repository, config, secrets }: Workspace,
+  { repository, config }: Workspace,
   { from, to }: Range,
 ): Promise<Buffer | undefined> {
   const command = ["-c", "core.quotePath=false", "diff-tree", "-r", "-p", "-M", "--end-of-options"];
@@ -72,7 +71,7 @@ async function readPatch(
   if (!ok) return undefined;
   const files = stdout.toString().split(/(?<=\n)(?=diff --git )/);
   const own = files.filter((file) => isWorkFile(config, /^diff --git a\/(.*) b\//.exec(file)?.[1] ?? ""));
-  return Buffer.from(await revealInvisible(own.join(""), secrets));
+  return Buffer.from(revealInvisible(own.join("")));
 }
 
 /** Control characters and marks that reorder text, apart from tabs and line ends. */
@@ -83,10 +82,10 @@ const INVISIBLE = /(?!\r(?:\n|$))[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
  * could hide code in it must be shown. A line with a secret is masked instead, since a code in the middle of
  * the secret would defeat masking.
  */
-export async function revealInvisible(patch: string, secrets: Secrets): Promise<string> {
+export function revealInvisible(patch: string): string {
   const lines = patch.split("\n");
   const suspectLines = lines.filter((line) => line.search(INVISIBLE) >= 0);
-  const masked = await secrets.mask(suspectLines);
+  const masked = mask(suspectLines);
   const codePointOf = (mark: string): string =>
     `⟨U+${mark.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}⟩`;
   const shown = new Map(

@@ -1,4 +1,7 @@
 /** The page with every answer inside it: one read-only file that needs no server. */
+
+import { maskedNames } from "../../system/secrets/known.ts";
+import { mask } from "../../system/secrets/mask.ts";
 import { answerRequest } from "./answers.ts";
 import { buildDocument } from "./document.ts";
 import type { RecordsSnapshot } from "./records-reader.ts";
@@ -14,8 +17,12 @@ import { textsOf } from "./views/task.ts";
 /** Of a longer text, an export holds this many pages from the start, and as many from the end. */
 const END_PAGES = 3;
 
-export async function buildExport(snapshot: RecordsSnapshot): Promise<string> {
-  const archive: ExportArchive = { at: new Date().toISOString(), answers: {} };
+/** Without `output`, it leaves out what agents and commands printed. `masked` names the variables whose values it hides. */
+export async function buildExport(
+  snapshot: RecordsSnapshot,
+  { output }: { output: boolean },
+): Promise<{ html: string; masked: string[] }> {
+  const archive: ExportArchive = { at: new Date().toISOString(), masked: maskedNames(), answers: {} };
   const include = async <Name extends ResourceName>(
     name: Name,
     query: ApiQuery<Name>,
@@ -25,15 +32,13 @@ export async function buildExport(snapshot: RecordsSnapshot): Promise<string> {
     return found;
   };
 
-  const { statuses, journeys, checkout } = snapshot;
+  const { statuses, journeys } = snapshot;
   await include("overview", {});
-  // An address holds a task id, so ids are masked too. Otherwise an address could show a secret that its answer
-  // hides.
-  for (const id of new Set(
-    await checkout.secrets.mask([...statuses, ...journeys].map(({ task }) => task.id)),
-  )) {
+  // An address holds a task's id, which is masked as it is in the answers that link to it.
+  for (const id of new Set(mask([...statuses, ...journeys].map(({ task }) => task.id)))) {
     const task = await include("task", { id });
-    for (const text of task ? textsOf(task) : []) {
+    const texts = task ? textsOf(task) : [];
+    for (const text of texts.filter(({ part }) => output || (part !== "output" && part !== "commands"))) {
       const pages = (await include("text", { ...text, page: 1 }))?.pages ?? 1;
       for (let page = 2; page <= pages; page++)
         if (page <= END_PAGES || page > pages - END_PAGES) await include("text", { ...text, page });
@@ -43,5 +48,5 @@ export async function buildExport(snapshot: RecordsSnapshot): Promise<string> {
   for (let page = 2; page <= pages; page++) await include("log", { page });
   await include("audit", {});
   await include("experiments", {});
-  return buildDocument(archive).html;
+  return { html: buildDocument(archive).html, masked: archive.masked };
 }

@@ -63,11 +63,6 @@ export class RecordsReader {
     return this.#last.snapshot;
   }
 
-  /** Masks an error's message, which may quote a file. It works even when no snapshot can be read. */
-  mask(text: string): Promise<string> {
-    return this.#checkout.secrets.mask(text);
-  }
-
   async #readAll(running: boolean): Promise<RecordsSnapshot> {
     const { repository, notice, log } = this.#checkout;
     // The configuration and the secrets may have changed. The log keeps the entries that it has parsed.

@@ -10,6 +10,7 @@ import { z } from "zod";
 import { requireConfig } from "../../handoff/checkout.ts";
 import { recordDecision } from "../../runner/decisions.ts";
 import { errorCode, InputError, messageOf } from "../../system/input-error.ts";
+import { mask } from "../../system/secrets/mask.ts";
 import { answerRequest, isResource } from "./answers.ts";
 import { buildDocument } from "./document.ts";
 import { guard } from "./guard.ts";
@@ -56,7 +57,7 @@ function createApp(reader: RecordsReader, token: string): Hono<{ Bindings: HttpB
       return context.json(await reader.readState());
     })
     .onError(async (error, context) =>
-      context.text(await reader.mask(messageOf(error)), error instanceof InputError ? 409 : 500),
+      context.text(mask(messageOf(error)), error instanceof InputError ? 409 : 500),
     );
 }
 

@@ -3,8 +3,7 @@ import { readFileSync, realpathSync, statSync } from "node:fs";
 import { join, sep } from "node:path";
 import { loadReadableOutput } from "../../agents/readable.ts";
 import { outputFile, remoteOutputHint } from "../../runner/context.ts";
-import { printable } from "../../system/process/output.ts";
-import type { Secrets } from "../../system/secrets/secrets.ts";
+import { maskText, printable } from "../../system/secrets/mask.ts";
 import { readDiff } from "./diffs.ts";
 import type { RecordsSnapshot } from "./records-reader.ts";
 import type { ApiQuery, TextPage } from "./views/api.ts";
@@ -22,7 +21,7 @@ export async function readTextPage(
   snapshot: RecordsSnapshot,
   query: ApiQuery<"text">,
 ): Promise<TextPage | undefined> {
-  const { repository, secrets } = snapshot.checkout;
+  const { repository } = snapshot.checkout;
   const { part, page, turn = 1 } = query;
   const status = statusNamed(snapshot, query.task);
   const journey = snapshot.journeys.find(({ id, task }) => id === query.journey && task.id === query.task);
@@ -32,7 +31,7 @@ export async function readTextPage(
   if (part === "diff") {
     const subject = journey && visit ? { journey, visit } : { journey: status.journey };
     const { patch, note } = await readDiff(snapshot.checkout, { ...subject, landed: status.commit });
-    return { ...(await pageOf(patch, page, secrets)), note };
+    return { ...pageOf(patch, page), note };
   }
   if (!journey || !visit) return undefined;
   const { records } = repository;
@@ -46,7 +45,7 @@ export async function readTextPage(
       note: part === "commands" ? null : (remoteOutputHint(journey, visit, turn, kind) ?? GONE.note),
     };
   const bytes = part === "prompt" ? readFileSync(path) : await readOutput(path);
-  return { ...(await pageOf(bytes, page, secrets)), note: null };
+  return { ...pageOf(bytes, page), note: null };
 }
 
 export const PAGE_BYTES = 48_000;
@@ -69,16 +68,13 @@ function endOfPage(bytes: Buffer, page: number): number {
  * One masked page of a long text. A number past the end gives the last page. Only the page and its two
  * neighbours are scanned, since a secret may span two pages.
  */
-export async function pageOf(
-  bytes: Buffer,
-  wanted: number,
-  secrets: Secrets,
-): Promise<Omit<TextPage, "note">> {
+export function pageOf(bytes: Buffer, wanted: number): Omit<TextPage, "note"> {
   const pages = Math.max(1, Math.ceil(bytes.length / PAGE_BYTES));
   const page = Math.min(wanted, pages);
   const textOf = (number: number): string =>
     bytes.toString("utf8", endOfPage(bytes, number - 1), endOfPage(bytes, number));
-  return { text: await secrets.maskPart(textOf(page - 1), textOf(page), textOf(page + 1)), page, pages };
+  const [before, own, after] = [textOf(page - 1), textOf(page), textOf(page + 1)];
+  return { text: maskText(before + own + after, before.length, before.length + own.length), page, pages };
 }
 
 export const BATCH_BYTES = 500_000;

@@ -5,14 +5,15 @@ import { join } from "node:path";
 import type { Event } from "../../core/events.ts";
 import { FORMATS } from "../../core/formats.ts";
 import { errorCode } from "../../system/input-error.ts";
+import { maskForJournal } from "../../system/secrets/mask.ts";
 import { replaceFile } from "../../system/text-file.ts";
 
 /**
- * An event as a line of the journal. `more` says that the next line is part of the same write, and that neither
+ * An event as a line of the journal, masked. `more` says that the next line is part of the same write, and that neither
  * counts without the other.
  */
 export function journalLine(event: Event, more = false): string {
-  const { at, task, type, ...rest } = event;
+  const { at, task, type, ...rest } = maskForJournal(event);
   return `${JSON.stringify({ v: FORMATS.event, at, task, type, ...rest, more: more || undefined })}\n`;
 }
 

@@ -7,6 +7,7 @@ import { join } from "node:path";
 import type { TaskStatus } from "../../core/status.ts";
 import { findGitFolder, readHeadFile } from "../../repo/git/git-folder.ts";
 import type { Repository } from "../../repo/repository.ts";
+import { mask } from "../../system/secrets/mask.ts";
 import { replaceFile } from "../../system/text-file.ts";
 import { readChangeStamp } from "../change-stamp.ts";
 import type { Overview } from "./overview.ts";
@@ -35,7 +36,7 @@ export async function readCachedOverview(
   const { backlog } = loadConfig(repository.root);
   const stamp = await readChangeStamp(repository, { file: backlog });
   let hadNotice = false;
-  const workspace = createWorkspace(repository, loadConfig(repository.root), (text) => {
+  const workspace = await createWorkspace(repository, loadConfig(repository.root), (text) => {
     hadNotice = true;
     notice(text);
   });
@@ -45,8 +46,11 @@ export async function readCachedOverview(
     workspace.backlog?.doneBy !== "entry" &&
     readHeadFile(findGitFolder(repository.root)) !== undefined;
   // A cached answer would not repeat a notice.
-  if (stampCoversAll && !hadNotice && existsSync(repository.records))
-    writeCache(repository, { ...overview, statuses: overview.statuses.map(trimmedIfDone), stamp, backlog });
+  if (stampCoversAll && !hadNotice && existsSync(repository.records)) {
+    // It is masked now, since the command that prints it will not have learned the project's secrets.
+    const statuses = mask(overview.statuses.map(trimmedIfDone));
+    writeCache(repository, { ...overview, statuses, stamp, backlog });
+  }
   return overview;
 }
 

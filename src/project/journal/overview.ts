@@ -1,7 +1,6 @@
 /** Where every task stands and what has been spent, worked out from the journal, the backlog and the work log. */
 import type { TaskStatus } from "../../core/status.ts";
 import type { Usage } from "../../core/usage.ts";
-import { learnSecrets } from "../own-secrets.ts";
 import { listBacklog, readTaskStatuses, type Workspace, withMaskedTitle } from "../workspace.ts";
 import { readHistory } from "./journal.ts";
 
@@ -15,12 +14,9 @@ export interface Overview {
 export async function readOverview(workspace: Workspace): Promise<Overview> {
   const history = readHistory(workspace.repository.records);
   const listed = await listBacklog(workspace);
-  const [statuses] = await Promise.all([
-    readTaskStatuses(workspace, history, listed),
-    learnSecrets(workspace),
-  ]);
+  const statuses = await readTaskStatuses(workspace, history, listed);
   return {
-    statuses: statuses.map((status) => withMaskedTitle(workspace, status)),
+    statuses: statuses.map(withMaskedTitle),
     usage: history.usage,
     test: workspace.config.test,
   };

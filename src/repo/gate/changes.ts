@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { existsSync, lstatSync, readlinkSync } from "node:fs";
 import { isAbsolute, join, posix } from "node:path";
 import { type FileChange, isHuge, MAX_FILE_BYTES, MAX_NEW_FILES } from "../../core/gate/changes.ts";
-import type { Secrets } from "../../system/secrets/secrets.ts";
+import { secretKindIn } from "../../system/secrets/mask.ts";
 import type { Git } from "../git/git.ts";
 import { findSubmoduleFault } from "../worktree/submodules.ts";
 import type { Worktree } from "../worktree/worktree.ts";
@@ -49,7 +49,7 @@ export async function readChanges(worktree: Worktree, base: string): Promise<Fil
     untracked.filter((path) => !path.endsWith("/")),
   );
 
-  const changes = await readTrackedChanges(git, base, worktree.context.secrets);
+  const changes = await readTrackedChanges(git, base);
   for (const change of changes.filter(({ status }) => status !== "deleted"))
     change.leadsTo = readEscapingLink(worktree.path, change.path);
   for (const path of tracked(/^[^?] 160000 /)) {
@@ -85,12 +85,7 @@ export function emptyChange(path: string, status: FileChange["status"]): FileCha
 }
 
 /** The changes to tracked files from `base` to the commit `to`, or without `to` to the working files. */
-export async function readTrackedChanges(
-  git: Git,
-  base: string,
-  secrets: Secrets,
-  to?: string,
-): Promise<FileChange[]> {
+export async function readTrackedChanges(git: Git, base: string, to?: string): Promise<FileChange[]> {
   const range = to === undefined ? [base] : [base, to];
   const sizes = to === undefined ? undefined : await readSizes(git, to);
   const fields = await git.list([
@@ -137,7 +132,7 @@ export async function readTrackedChanges(
   ]);
   addPatchLines(patch, new Map(changes.map((change) => [change.path, change])));
   for (const change of changes.filter((each) => each.added.length > 0 && !isHuge(each))) {
-    change.secret = await secrets.kindIn(change.path, change.added.map(({ text }) => text).join("\n"));
+    change.secret = secretKindIn(change.path, change.added.map(({ text }) => text).join("\n"));
   }
   return changes;
 }

@@ -5,6 +5,7 @@ import { type FileChange, MAX_FILE_BYTES, MAX_NEW_FILES } from "../../core/gate/
 import { type ExitCheck, type ExitFacts, type ExitResult, judgeExit } from "../../core/gate/exit.ts";
 import { LOG_FOLDER, type LoggedEntry, reportsWork } from "../../core/log/entry.ts";
 import { openItemsOf } from "../../core/log/standing.ts";
+import { secretKindIn } from "../../system/secrets/mask.ts";
 import { readText } from "../../system/text-file.ts";
 import type { RepoContext } from "../context.ts";
 import { findGitFolder, findUnfinishedOperation } from "../git/git-folder.ts";
@@ -12,7 +13,7 @@ import { isIgnored } from "../landing/landing.ts";
 import { createDriftCache, isWorkFile, listUncommittedFiles, measureKeepDrift } from "../log/drift.ts";
 import { emptyChange, readTrackedChanges } from "./changes.ts";
 
-type ExitContext = Pick<RepoContext, "repository" | "config" | "log" | "secrets">;
+type ExitContext = Pick<RepoContext, "repository" | "config" | "log">;
 
 /**
  * The caller supplies `tests`, since not every caller is allowed to run them. It is called last, because
@@ -45,7 +46,7 @@ export async function checkExit(checkout: ExitContext, tests: () => Promise<Exit
     },
     tests: await tests(),
   });
-  return checkout.secrets.mask(exit);
+  return exit;
 }
 
 async function findUncommittedEntry(
@@ -57,10 +58,10 @@ async function findUncommittedEntry(
 }
 
 async function readChangesSince(
-  { repository: { git, root }, config, secrets }: ExitContext,
+  { repository: { git, root }, config }: ExitContext,
   since: string | null,
 ): Promise<FileChange[]> {
-  const changes = since === null ? [] : await readTrackedChanges(git, since, secrets);
+  const changes = since === null ? [] : await readTrackedChanges(git, since);
   const untracked = await git.list(["ls-files", "-z", "--others", "--exclude-standard"]);
   // Conflict markers are searched for in all tracked files too: with no entry to measure from, the diff would
   // miss one that is already committed.
@@ -74,7 +75,7 @@ async function readChangesSince(
     if (!stat?.isFile() || stat.size > MAX_FILE_BYTES || untracked.length > MAX_NEW_FILES) continue;
     const text = readText(join(root, path), path) ?? "";
     change.added = text.split(/\r?\n/).map((each, index) => ({ line: index + 1, text: each }));
-    change.secret = await secrets.kindIn(path, text);
+    change.secret = secretKindIn(path, text);
   }
   return changes.filter(({ path }) => isWorkFile(config, path));
 }

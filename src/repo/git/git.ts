@@ -7,6 +7,7 @@ import { oneLine } from "../../core/text.ts";
 import { Countdown } from "../../system/process/countdown.ts";
 import { childEnvironment } from "../../system/process/environment.ts";
 import { WINDOWS } from "../../system/process/table.ts";
+import { mask } from "../../system/secrets/mask.ts";
 import { NeedsHumanError } from "../needs-human-error.ts";
 import { findGitFolder, readHeadFile } from "./git-folder.ts";
 
@@ -126,12 +127,14 @@ export class Git {
 
   #runOnce(args: readonly string[], options: CommandOptions): Promise<GitResult> {
     const child = this.start(args, options);
+    // Every commit's message is given on stdin, so that it is masked here.
+    const isMessage = typeof options.input === "string" && subcommandOf(args).startsWith("commit");
     const timeout = new Countdown({ seconds: TIMEOUT_SECONDS }, () => child.kill());
     const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
     child.stdout.on("data", (chunk: Buffer) => stdout.push(chunk));
     child.stderr.on("data", (chunk: Buffer) => stderr.push(chunk));
     if (options.input instanceof Readable) options.input.pipe(child.stdin);
-    else child.stdin.end(options.input);
+    else child.stdin.end(isMessage ? mask(options.input) : options.input);
     return new Promise<GitResult>((resolve) => {
       child.once("error", (error) => resolve({ ok: false, stdout: Buffer.alloc(0), stderr: error.message }));
       child.once("close", (code) =>

@@ -5,6 +5,7 @@ import { type Entry, entryPath, type LoggedEntry } from "../../core/log/entry.ts
 import { entryText } from "../../core/log/entry-text.ts";
 import { withSummary } from "../../core/log/summary.ts";
 import type { Task } from "../../core/task.ts";
+import { mask } from "../../system/secrets/mask.ts";
 import { decode, readBytes, replaceFile } from "../../system/text-file.ts";
 import type { RepoContext } from "../context.ts";
 import { oldestFirst } from "../log/work-log.ts";
@@ -47,13 +48,14 @@ export function applyEdits(checkout: string, edits: readonly FileEdit[]): string
   });
 }
 
-/** Writes an entry's file. Returns its path, and the `earlier` entries with this one added. */
+/** Writes an entry's file, masked. Returns its path, the entry as written, and the `earlier` entries with this one added. */
 export function writeEntry(
   checkout: string,
-  entry: Entry,
+  given: Entry,
   earlier: readonly LoggedEntry[],
-): { path: string; entries: LoggedEntry[] } {
+): { path: string; entry: Entry; entries: LoggedEntry[] } {
+  const entry = mask(given);
   const path = entryPath(entry);
   replaceFile(join(checkout, path), entryText(entry));
-  return { path, entries: oldestFirst([...earlier, { ...entry, path }]) };
+  return { path, entry, entries: oldestFirst([...earlier, { ...entry, path }]) };
 }

@@ -16,10 +16,10 @@ export async function prepareToPush(
   tip: string,
   pushed: string | null,
 ): Promise<string | null> {
-  const { repository, config, secrets } = context;
+  const { repository, config } = context;
   const { git } = repository;
   const addsHazard = async (from: string | null, to: string): Promise<boolean> => {
-    const changes = await readTrackedChanges(git, from ?? (await git.run(["mktree"])), secrets, to);
+    const changes = await readTrackedChanges(git, from ?? (await git.run(["mktree"])), to);
     return hazardsIn(changes, config.exempt).length > 0;
   };
 

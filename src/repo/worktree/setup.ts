@@ -1,5 +1,5 @@
 /** Makes a worktree behave like the user's checkout: submodules, copied files, hooks, `setup` and `start`. */
-import { cpSync, existsSync, statSync } from "node:fs";
+import { cpSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { glob } from "tinyglobby";
@@ -14,6 +14,7 @@ import {
   supervise,
 } from "../../system/process/supervise.ts";
 import { ensureHooks, type GitHooks } from "../git/hooks.ts";
+import { findCommittedSecrets, learnSecrets } from "../own-secrets.ts";
 import { findPythonPath } from "./python-path.ts";
 import { checkOutSubmodules } from "./submodules.ts";
 import { ensureSafePath } from "./untrusted.ts";
@@ -29,7 +30,6 @@ export interface SetupFailure {
 const SETTLE_MS = 1000;
 const POLL_MS = 100;
 const READY_SECONDS = 120;
-const MAX_SECRETS_FILE = 100_000;
 /**
  * The files of an agent's rules and settings. `.claude/` also holds Claude Code's own worktrees, so only
  * named parts of it match.
@@ -171,16 +171,14 @@ export class Setup {
         const file = source.slice(root.length + 1).replaceAll("\\", "/");
         if (tracked.has(file) || !existsSync(source)) return false;
         ensureSafePath(path, file);
-        const stat = /env|secret|credential/i.test(source.slice(root.length))
-          ? statSync(source, { throwIfNoEntry: false })
-          : undefined;
-        if (stat?.isFile() && stat.size < MAX_SECRETS_FILE) context.secrets.learn(source);
         return true;
       };
       for (const each of found)
         cpSync(join(root, each), join(path, each), { recursive: true, dereference: true, filter });
     }
-    await context.secrets.forgetCommitted(git);
+    // The user may have edited a copied file since the run began.
+    if (context.config.copy.length > 0) await learnSecrets(root, context.config.copy, git);
+    await findCommittedSecrets(git);
     return patterns.length > 0;
   }
 

@@ -36,9 +36,13 @@ async function buildEntry(
     await run.log.readAll(await readBaseTip(run)),
   );
   const branch = ending.kind === "parked" && work !== null;
-  return run.secrets.mask(
-    entryOf(journey, { ...ending, at: new Date().toISOString(), notes, branch, files: work?.files ?? [] }),
-  );
+  return entryOf(journey, {
+    ...ending,
+    at: new Date().toISOString(),
+    notes,
+    branch,
+    files: work?.files ?? [],
+  });
 }
 
 export async function landTask(run: Run, journey: Journey, visit: Visit): Promise<Fact> {
@@ -124,7 +128,7 @@ async function tryLanding(
     task: journey.task,
     branch: branchIn(run, journey.task.id),
     known: journey.work,
-    message: await run.secrets.mask(commitMessage(run.config, journey.task)),
+    message: commitMessage(run.config, journey.task),
     trustedTree: settings?.retest === false ? gated?.work?.tree : undefined,
     propose,
     entryFor: (work) => buildEntry(run, journey, { kind: "landed" }, work),
@@ -145,8 +149,8 @@ export async function parkTask(
   if (before) return { type: "parked", entry: before.path };
 
   const entry = await buildEntry(run, journey, { kind: "parked", reason: action.reason }, journey.work);
-  const subject = entrySubject(run.config, `Park: ${oneLine(await run.secrets.mask(task.title), 200)}`);
-  const message = await run.secrets.mask(`${subject}\n\nLineage-Parked: ${task.id}`);
+  const subject = entrySubject(run.config, `Park: ${oneLine(task.title, 200)}`);
+  const message = `${subject}\n\nLineage-Parked: ${task.id}`;
   let why: string;
   try {
     await releaseApproaches(run, journey);

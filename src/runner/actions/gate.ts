@@ -18,7 +18,7 @@ export async function gateVisit(run: Run, journey: Journey, visit: Visit): Promi
     ...recorded,
     branch,
     base: await findWorkBase(run, branch, visit.work),
-    message: await run.secrets.mask(commitMessage(config, journey.task)),
+    message: commitMessage(config, journey.task),
     conflict: journey.visits.flatMap((each) => each.landings).findLast((each) => each.kind === "conflict"),
     resolves: [...recorded.resolves, ...(reportsOf(visit).at(-1)?.resolves ?? [])],
     judges: [...Object.values(config.checks), ...commandsOn(config.line)],

@@ -9,6 +9,7 @@ import { branchIn } from "../../repo/context.ts";
 import { checkCommit } from "../../repo/gate/checks.ts";
 import { GitError } from "../../repo/git/git.ts";
 import { NeedsHumanError } from "../../repo/needs-human-error.ts";
+import { mask } from "../../system/secrets/mask.ts";
 import type { Run } from "../context.ts";
 import { asFullDiskObstacle, requireDiskSpace } from "../preflight/disk.ts";
 import { adoptWinner, prepareBranch, saveVisit } from "./branch.ts";
@@ -40,8 +41,8 @@ export async function perform(
       fact = { type: "broke", visit: "visit" in action ? action.visit : undefined, reason: error.message };
     else throw error;
   }
-  // Entries and views are all made from facts, so this is the one place where they need masking.
-  return run.secrets.mask(fact);
+  // Rulings and prompts quote a fact cut to length, which could cut a secret in two before the journal masks it.
+  return mask(fact);
 }
 
 /** If the worktree is deleted during an action, the action is done again in a new one. A turn is not: it counts as a crash. */

@@ -18,6 +18,7 @@ import { Remote } from "../../repo/git/remote.ts";
 import { isOwnPush, readLocalBranchState } from "../../repo/landing/propose.ts";
 import { ensureTickMergeDriver } from "../../repo/landing/tick-merge.ts";
 import { findHeadName, listPulls, openPull, updatePullBody } from "../../system/github/pulls.ts";
+import { mask } from "../../system/secrets/mask.ts";
 import type { Run } from "../context.ts";
 import { releaseWorktrees } from "./task-worktree.ts";
 
@@ -118,8 +119,9 @@ async function ensurePull(
   pull: PullRequest | undefined,
 ): Promise<PullRequest | undefined> {
   if (head === null) return undefined;
-  const { repository, secrets, github, config } = run;
-  const task = await secrets.mask(journey.task);
+  const { repository, github, config } = run;
+  // The text is escaped for the host, after which a secret in it might not be recognised.
+  const task = mask(journey.task);
   const entry = (await repository.readFile(proposal.commit, proposal.entry))?.toString() ?? "";
   const closes = config.issues && task.source === "backlog" ? task.id : undefined;
   const text = pullText({ ...journey, task }, { path: proposal.entry, text: entry }, closes);

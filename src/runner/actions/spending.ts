@@ -4,6 +4,7 @@ import { bareTurn, type Turn } from "../../core/turn.ts";
 import { totalTokens } from "../../core/usage.ts";
 import { errorCode } from "../../system/input-error.ts";
 import { awakeSeconds } from "../../system/process/countdown.ts";
+import { mask } from "../../system/secrets/mask.ts";
 import { readStored, writeStored } from "../../system/stored.ts";
 
 /** Returns a function that adds to what the file knows. */
@@ -15,7 +16,7 @@ export function createSpendingRecorder(file: string): (news: Partial<Turn>) => v
     if (JSON.stringify(next) === JSON.stringify(known)) return;
     known = next;
     try {
-      writeStored("spending", file, { seconds: awakeSeconds() - began, ...known });
+      writeStored("spending", file, mask({ seconds: awakeSeconds() - began, ...known }));
     } catch (error) {
       // On a full disk the turn still goes on, and is counted when it ends.
       if (errorCode(error) === undefined) throw error;

@@ -20,6 +20,7 @@ import { branchIn, readBaseTip } from "../../repo/context.ts";
 import { saveEdits } from "../../repo/worktree/save.ts";
 import type { Worktree } from "../../repo/worktree/worktree.ts";
 import { isReviewCopy } from "../../repo/worktree/worktrees.ts";
+import { mask } from "../../system/secrets/mask.ts";
 import { type OutputKind, outputFile, type Run } from "../context.ts";
 import { allowedFor, hiddenFrom, undoChanges } from "./access.ts";
 import { ActivityThrottle } from "./activity.ts";
@@ -138,10 +139,7 @@ async function writePrompt(call: AgentCall): Promise<string> {
   // Any report that a killed turn left in the folder has already been read.
   rmSync(scratch, { recursive: true, force: true });
   mkdirSync(scratch, { recursive: true, mode: 0o700 });
-  for (const [path, text] of [
-    ...files,
-    [outputPath(call, "prompt.md"), run.secrets.maskNow(prompt)] as const,
-  ]) {
+  for (const [path, text] of [...files, [outputPath(call, "prompt.md"), mask(prompt)] as const]) {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     writeFileSync(path, text, { mode: 0o600 });
   }
@@ -164,7 +162,7 @@ async function runAgent(
   const about = { task: journey.task.id, visit: visit.number };
   const noteSpending = createSpendingRecorder(outputPath(call, "spent.json"));
   const activity = new ActivityThrottle((text) =>
-    run.onProgress({ type: "activity", ...about, text: run.secrets.maskNow(text.slice(0, 2000)) }),
+    run.onProgress({ type: "activity", ...about, text: text.slice(0, 2000) }),
   );
   let leading = visit.approach !== undefined && !visit.warmed;
   const capped = allowance < (action.budget.usd ?? Infinity);

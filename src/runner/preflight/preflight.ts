@@ -64,7 +64,7 @@ export async function checkBase(run: Run, first: Task | undefined): Promise<RedB
   const red = async (cause: string, output: string, repairable: boolean): Promise<RedBase> => {
     const advice = await describeDifferences(run, worktree, { setUp: !failure, output });
     await worktrees.release("base");
-    return run.secrets.mask({ commit, cause, output, advice, repairable });
+    return { commit, cause, output, advice, repairable };
   };
   if (failure) return red(failure.cause, failure.output, false);
 

@@ -19,7 +19,7 @@ export class MessageRefused extends InputError {}
 
 /** Throws when the commit-msg hook refuses the task's message. A template is suggested only if the hook takes it. */
 export async function tryMessage(run: Run, setup: Setup, task: Task): Promise<void> {
-  const { config, secrets } = run;
+  const { config } = run;
   const { worktree, hooks } = setup;
   const refusalWith = async (template: string): Promise<ProcessExit | undefined> =>
     hooks &&
@@ -38,7 +38,7 @@ export async function tryMessage(run: Run, setup: Setup, task: Task): Promise<vo
   const fix = (await refusalWith(CONVENTIONAL_TEMPLATE))
     ? `Set \`commit_message\` to a template that it accepts, as in commit_message: "ABC-1 {{ task.title }}". ${await describeDifferences(run, worktree)}`
     : `It accepts this setting: commit_message: "${CONVENTIONAL_TEMPLATE}"`;
-  throw new MessageRefused(await secrets.mask(config.complaint(["commit_message"], cause, fix)));
+  throw new MessageRefused(config.complaint(["commit_message"], cause, fix));
 }
 
 /**

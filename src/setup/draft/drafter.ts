@@ -69,7 +69,7 @@ export async function createDrafter(
   });
   const shown = listed.toSorted((a, b) => Number(a.done) - Number(b.done)).slice(0, MAX_LISTED);
   const variables = {
-    goal: await checkout.secrets.mask(goal.text),
+    goal: goal.text,
     spec: goal.spec,
     listed: shown.map(({ title, done }) => oneLine(title, 200) + (done ? " (done)" : "")),
     test: config.test,
@@ -89,9 +89,7 @@ async function draftTasks(
   variables: object,
 ): Promise<DraftResult> {
   const files = await listCheckoutFiles(checkout.repository);
-  const answer = await checkout.secrets.mask(
-    await agent.ask("draft", taskFromText(goal.title), variables, files),
-  );
+  const answer = await agent.ask("draft", taskFromText(goal.title), variables, files);
   const usage = sumUsage(agent.spent);
   if ("problem" in answer) return { usage, problem: answer.problem };
 

@@ -9,6 +9,7 @@ import { InputError } from "../input-error.ts";
 import { parseJson } from "../parse-json.ts";
 import { findProgram } from "../process/environment.ts";
 import { capture, describeExit, succeeded } from "../process/supervise.ts";
+import { maskSure } from "../secrets/mask.ts";
 
 export interface GitHubRepository {
   host: string;
@@ -72,7 +73,10 @@ export class GitHub {
     body?: object,
   ): Promise<Answer> {
     const flags = ["--method", method, ...(body ? ["--input", "-"] : [])];
-    const lines = await this.#callApi(await this.#repositoryPath(path), flags, body && JSON.stringify(body));
+    // A pull request's body holds the user's own words too, so only what is surely a secret is masked here.
+    const json =
+      body && JSON.stringify(body, (_, value) => (typeof value === "string" ? maskSure(value) : value));
+    const lines = await this.#callApi(await this.#repositoryPath(path), flags, json);
     return parseAnswer(lines.join("\n"), answer);
   }
 

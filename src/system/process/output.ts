@@ -4,20 +4,15 @@
  */
 import { closeSync, fstatSync, ftruncateSync, mkdirSync, openSync, writeSync } from "node:fs";
 import { dirname } from "node:path";
-import { stripVTControlCharacters } from "node:util";
+import { StringDecoder } from "node:string_decoder";
 import { MessageChannel, type MessagePort } from "node:worker_threads";
+import { mask, maskText } from "../secrets/mask.ts";
 
 const HEAD_BYTES = 2000;
 const TAIL_BYTES = 6000;
 const MAX_LOG_BYTES = 50_000_000;
-/** Control characters other than tab and line feed, and the marks that reorder text. */
-const UNPRINTABLE = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
-
-/** Text with no escape sequence or control character that could drive a terminal. */
-export function printable(text: string): string {
-  if (text.search(UNPRINTABLE) < 0) return text;
-  return stripVTControlCharacters(text).replace(/\r\n?/g, "\n").replace(UNPRINTABLE, "");
-}
+/** The longest secret that is sure to be found when it arrives in two chunks. */
+const MAX_SECRET_LENGTH = 2000;
 
 /** The start and the end of a stream: a compiler's first error, and a test runner's summary. */
 export class Excerpt {
@@ -35,18 +30,25 @@ export class Excerpt {
 
   toString(): string {
     const left = this.#bytes - this.#kept.length;
-    if (left <= 0) return printable(this.#kept.toString("utf8", 0, this.#bytes)).trim();
+    if (left <= 0) return mask(this.#kept.toString("utf8", 0, this.#bytes)).trim();
     // Cut between words, because masking would not recognise half of a secret.
     const head = this.#kept.toString("utf8", 0, HEAD_BYTES).replace(/\S{1,200}$/, "");
     const tail = this.#kept.toString("utf8", HEAD_BYTES).replace(/^\S{1,200}/, "");
-    return printable(`${head}\n[… ${left} bytes left out …]\n${tail}`).trim();
+    return mask(`${head}\n[… ${left} bytes left out …]\n${tail}`).trim();
   }
 }
 
-/** A log that cannot be written, on a full disk say, must not take the process down with it. */
+/**
+ * Raw output, masked as it is stored, so that a secret stays hidden after the user has replaced it. A log that
+ * cannot be written, on a full disk say, must not take the process down with it.
+ */
 export class LogFile {
   #descriptor: number | null = null;
   #bytes = 0;
+  readonly #decoder = new StringDecoder();
+  /** The end of what is written, and the unfinished line that is not. A secret may span two chunks. */
+  #written = "";
+  #unfinished = "";
 
   /** Several commands may share a file, and its limit. One that is full starts again. */
   constructor(path: string) {
@@ -57,23 +59,40 @@ export class LogFile {
       if (size > MAX_LOG_BYTES) ftruncateSync(this.#descriptor);
       else this.#bytes = size;
     } catch {
-      this.close();
+      this.#stop();
     }
   }
 
   add(chunk: Buffer): void {
     if (this.#descriptor === null) return;
-    try {
-      this.#bytes += writeSync(this.#descriptor, chunk);
-      if (this.#bytes <= MAX_LOG_BYTES) return;
-      writeSync(this.#descriptor, `\n[Output past ${MAX_LOG_BYTES / 1e6} MB is not kept.]\n`);
-      this.close();
-    } catch {
-      this.close();
-    }
+    const text = this.#unfinished + this.#decoder.write(chunk);
+    this.#write(text, Math.max(text.lastIndexOf("\n") + 1, text.length - MAX_SECRET_LENGTH));
   }
 
   close(): void {
+    const text = this.#unfinished + this.#decoder.end();
+    this.#write(text, text.length);
+    this.#stop();
+  }
+
+  /** Writes the first `length` characters of `text`, and holds the rest back. */
+  #write(text: string, length: number): void {
+    this.#unfinished = text.slice(length);
+    if (this.#descriptor === null || length === 0) return;
+    const whole = this.#written + text;
+    const [from, to] = [this.#written.length, this.#written.length + length];
+    this.#written = whole.slice(Math.max(0, to - MAX_SECRET_LENGTH), to);
+    try {
+      this.#bytes += writeSync(this.#descriptor, maskText(whole, from, to));
+      if (this.#bytes <= MAX_LOG_BYTES) return;
+      writeSync(this.#descriptor, `\n[Output past ${MAX_LOG_BYTES / 1e6} MB is not kept.]\n`);
+      this.#stop();
+    } catch {
+      this.#stop();
+    }
+  }
+
+  #stop(): void {
     if (this.#descriptor !== null) closeSync(this.#descriptor);
     this.#descriptor = null;
   }

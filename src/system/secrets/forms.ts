@@ -1,20 +1,15 @@
-/** What a secret looks like: by the name that it is given, and by its own form. */
+/** Secrets that are known by their form, such as a vendor's key, with no need to have seen them before. */
+import { isSecretName, looksGenerated } from "./variables.ts";
 
-export interface Found {
+export interface FoundSecret {
   kind: string;
   value: string;
 }
 
-const SECRET_NAME =
-  /(TOKEN|SECRET|PASSWORD|PASSWD|_PASS|API_?KEY|ACCESS_?KEY|PRIVATE_?KEY|CREDENTIALS?)$|SECRET_KEY/i;
-/** In the environment, any key is taken for a secret unless its name says that it is not. */
-const KEY_NAME = /^(?!.*(PUBLIC|PUBLISHABLE|ANON|SITE|CACHE)).*_KEY$/i;
-/** Text is cut to length before it is masked. This much of a known secret, at a cut, is masked too. */
-const FRAGMENT = 8;
 const ASSIGNMENT = /\b([A-Za-z_][\w-]{0,100})["']?[ \t]*[=:][ \t]*["']?([^\s"'`,;()<>{}[\]$\\]{8,})/g;
 
-/** Sure signs that secretlint's preset passes over. */
-const PATTERNS: Record<string, RegExp> = {
+/** Keys that secretlint's preset passes over. */
+const KEYS: Record<string, RegExp> = {
   "an Anthropic key": /\bsk-ant-[a-z]+\d+-[\w-]{20,}/g,
   "an AWS access key": /\b(?:AKIA|ASIA)(?!\w*EXAMPLE)[0-9A-Z]{16}\b/g,
   "a Stripe key": /\b[rs]k_live_\w{20,}/g,
@@ -23,89 +18,58 @@ const PATTERNS: Record<string, RegExp> = {
     /-----BEGIN [A-Z ]*PRIVATE KEY-----(?=\s)(?:\n-(?!----END)|[\w+/=\s]){40,}(?:-----END [A-Z ]*PRIVATE KEY-----)?/g,
 };
 
-const JSON_WEB_TOKEN = /\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})/g;
-const VENDOR_TOKEN =
-  /\b((?:AIza|gh[pousr]_|github_pat_|glpat-|npm_(?![a-z]+_)|xox[a-z]-|sk-(?=[\w-]*\d))[\w-]{20,})/g;
-
-/** Too common in tests and examples to stop a commit, and still masked. The first group is the secret. */
+/** Forms that are too common in tests and examples to stop a commit. The first group is the secret. */
 const SUSPECTS = [
   /\b(?:Bearer|Basic)\s+((?=\S*[\d=])[\w.~+/=-]{12,})/g,
-  JSON_WEB_TOKEN,
-  VENDOR_TOKEN,
-  /:\/\/[^\s:/@]*(:[^\s/@]+@)/g,
-  /\b[A-Z_]*(?:TOKEN|SECRET|PASSWORD|_PASS|_KEY)=["']?([^\s"'`$<]{8,})/g,
+  /\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})/g,
+  // A capital or a long run tells a vendor's token from a task's id, such as "sk-2-fix-the-login-page-layout".
+  /\b((?:AIza|gh[pousr]_|github_pat_|glpat-|npm_(?![a-z]+_)|xox[a-z]-|sk-(?=[\w-]*\d))(?=[\w-]*(?:[A-Z]|[a-z\d]{16}))[\w-]{20,})/g,
+  /:\/\/[^\s:/@]*(:[^\s/@"\\]+@)/g,
+  /\b[A-Z_]*(?:TOKEN|SECRET|PASSWORD|_PASS|_KEY)=["']?((?!\[)[^\s"'`$<\\]{8,})/g,
 ];
 
-/** The suspects that no word, path or id of a task could be taken for. */
-export function tokensIn(text: string): string[] {
-  return [JSON_WEB_TOKEN, VENDOR_TOKEN]
-    .flatMap((pattern) => text.match(pattern) ?? [])
-    .filter((token) => /[A-Za-z\d]{16}/.test(token));
-}
+let vendorRules: ((text: string) => FoundSecret[]) | undefined;
 
-/** Words, paths and names in code are not keys, whatever they are assigned to. */
-function looksRandom(value: string): boolean {
-  return value.length >= 8 && /\d/.test(value) && /[A-Za-z]/.test(value) && !/^[/.~]/.test(value);
-}
-
-export function isSecretVariable(name: string, value: string): boolean {
-  if (SECRET_NAME.test(name)) return looksRandom(value) || /^[\w-]{16,}$/.test(value);
-  return KEY_NAME.test(name) && looksRandom(value) && value.length >= 16;
-}
-
-export function keysIn(text: string): Found[] {
-  return Object.entries(PATTERNS).flatMap(([kind, pattern]) =>
-    (text.match(pattern) ?? []).map((value) => ({ kind, value })),
-  );
-}
-
-export function suspectsIn(text: string): string[] {
-  const matches = SUSPECTS.flatMap((pattern) => [...text.matchAll(pattern)]);
-  return [...assignedSecrets(text), ...matches.map(([, secret = ""]) => secret)];
-}
-
-export function assignedSecrets(text: string): string[] {
-  return [...text.matchAll(ASSIGNMENT)].flatMap(([, name = "", value = ""]) =>
-    SECRET_NAME.test(name.replaceAll("-", "_")) && looksRandom(value) ? [value] : [],
-  );
-}
-
-let linter: Promise<(text: string) => Promise<Found[]>> | undefined;
-
-async function loadLinter(): Promise<(text: string) => Promise<Found[]>> {
-  const [{ lintSource }, preset, { secretLintProfiler }] = await Promise.all([
-    import("@secretlint/core"),
-    import("@secretlint/secretlint-rule-preset-recommend"),
-    import("@secretlint/profiler"),
-  ]);
-  // It keeps every timing mark for the life of the process, and slows down with each.
-  secretLintProfiler.mark = () => {};
-  // With this rule, a "secretlint-disable" comment in the text would switch the scan off.
-  const rules = preset.rules
+/**
+ * Adds secretlint's rules for some two dozen vendors. They are called directly, since its own runner is
+ * asynchronous and text is masked as it is written.
+ */
+export async function loadVendorRules(): Promise<void> {
+  const { rules } = await import("@secretlint/secretlint-rule-preset-recommend");
+  let reports: { message: string; range: [number, number] }[] = [];
+  const context = {
+    createTranslator: () => (messageId: string) => messageId,
+    report: (report: (typeof reports)[number]) => reports.push(report),
+  };
+  // With the filter rule, a "secretlint-disable" comment in the text would switch the scan off.
+  const scanners = rules
     .filter(({ meta }) => !meta.id.endsWith("filter-comments"))
-    .map((rule) => ({ id: rule.meta.id, rule }));
-  return async (content) => {
-    const source = { content, filePath: "text", contentType: "text" } as const;
-    const { messages } = await lintSource({ source, options: { config: { rules }, noPhysicFilePath: true } });
-    return messages.map(({ messageId, range }) => ({ kind: messageId, value: content.slice(...range) }));
+    .map((rule) => rule.create(context as never, {}));
+  vendorRules = (content) => {
+    reports = [];
+    // Only the rule for .p12 files returns a promise, and this text has no extension.
+    for (const scanner of scanners) void scanner.file?.({ content, filePath: "text", ext: "" } as never);
+    return reports.map(({ message, range }) => ({ kind: message, value: content.slice(...range) }));
   };
 }
 
-export async function lint(text: string): Promise<Found[]> {
-  if (text.trim() === "") return [];
-  linter ??= loadLinter();
-  return (await linter)(text);
+/** What is surely a key. */
+export function keysIn(text: string): FoundSecret[] {
+  const own = Object.entries(KEYS).flatMap(([kind, pattern]) =>
+    (text.match(pattern) ?? []).map((value) => ({ kind, value })),
+  );
+  return [...own, ...(vendorRules?.(text) ?? [])];
 }
 
-/** A known secret as the text has it: escaped for JSON, or with its start or its end cut off. */
-export function disguisesOf(secret: string, text: string): string[] {
-  const found = [JSON.stringify(secret).slice(1, -1)].filter((escaped) => text.includes(escaped));
-  for (let length = FRAGMENT; length < secret.length && text.includes(secret.slice(0, length)); length++) {
-    if (text.includes(`${secret.slice(0, length)}…`)) found.push(`${secret.slice(0, length)}…`);
-  }
-  for (let length = FRAGMENT; length < secret.length && text.includes(secret.slice(-length)); length++) {
-    // A password may end in an ordinary word.
-    if (length >= 2 * FRAGMENT || looksRandom(secret.slice(-length))) found.push(secret.slice(-length));
-  }
-  return found;
+/** What may well be a secret. */
+export function suspectsIn(text: string): string[] {
+  const matches = SUSPECTS.flatMap((pattern) => [...text.matchAll(pattern)]);
+  return [...assignedSecrets(text).map(([, value]) => value), ...matches.map(([, secret = ""]) => secret)];
+}
+
+/** The generated values that follow a secret's name in any kind of file, as in `api_key: a1b2c3d4`. */
+export function assignedSecrets(text: string): [name: string, value: string][] {
+  return [...text.matchAll(ASSIGNMENT)].flatMap(([, name = "", value = ""]) =>
+    isSecretName(name) && looksGenerated(value) && !/^[/.~]/.test(value) ? [[name, value]] : [],
+  );
 }

@@ -159,7 +159,6 @@ table("the step's own session is preferred when it is newer and is to be resumed
   },
   {
     name: "as when the named one was lost",
-    knownBug: "Both sessions last took part in the same visit, and the tie goes to the one that is gone.",
     line: planned("memory: resume"),
     facts: [done, sessionLost(), sentBack],
     memory: "resume from s2: configured",

@@ -17,7 +17,7 @@ import { sessionBrief } from "../../../cost/core/advice/brief.ts";
 import { finalChoice } from "../../../cost/core/advice/final-choice.ts";
 import { correctionsOf } from "../../../cost/core/advice/question.ts";
 import { InputError } from "../../../system/input-error.ts";
-import { printable } from "../../../system/process/output.ts";
+import { mask } from "../../../system/secrets/mask.ts";
 import { adviceJson } from "../../library/advice.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { runInterruptibly } from "../interruptible.ts";
@@ -74,7 +74,7 @@ async function prepareProgram(
 
   const answer = asks ? await askFork(place, advice, program, handle) : undefined;
   const brief = advice.use === "brief" ? sessionBrief({ ...advice.sources, answer }) : undefined;
-  const prompt = brief && printable(briefPrompt(place, brief.text));
+  const prompt = brief && mask(briefPrompt(place, brief.text));
   const command = [...program.command, ...(prompt ? [prompt] : await resumeArguments(advice, handle))];
   if (!onlyShown) return { ...program, command };
 

@@ -10,6 +10,7 @@ import { listFrom, type ProseList } from "../../../handoff/core/items.ts";
 import { MAX_NOTE_BYTES, parseDraft, readNote } from "../../../handoff/read.ts";
 import { handoffText, recordHandoff } from "../../../handoff/record.ts";
 import { InputError } from "../../../system/input-error.ts";
+import { mask } from "../../../system/secrets/mask.ts";
 import { decode, replaceFile } from "../../../system/text-file.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { LIST_FLAGS } from "../handoff-flags.ts";
@@ -106,7 +107,7 @@ async function withSavedDraft(
   if (isEmpty(draft)) return work();
   const path = draftFile(checkout);
   const filled = Object.entries(draft).filter(([, value]) => !Array.isArray(value) || value.length > 0);
-  replaceFile(path, stringify(await checkout.secrets.mask(Object.fromEntries(filled))));
+  replaceFile(path, stringify(mask(Object.fromEntries(filled))));
   try {
     return await work();
   } finally {
@@ -121,7 +122,7 @@ async function parsePiped(checkout: Checkout, text: string, flags: Flags): Promi
   } catch (error) {
     if (text.trim()) {
       const path = draftFile(checkout, "txt");
-      replaceFile(path, await checkout.secrets.mask(text));
+      replaceFile(path, mask(text));
       printHowToRetry(path, flags);
     }
     throw error;

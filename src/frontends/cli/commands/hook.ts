@@ -15,7 +15,7 @@ export async function answerHook(): Promise<ExitCode> {
       () => {},
       ({ signal }) => answerEvent(parseHookEvent(input), signal),
     );
-    if (answer) console.log(JSON.stringify(answer));
+    if (answer) console.log(JSON.stringify((await import("../../../system/secrets/mask.ts")).mask(answer)));
   } catch (error) {
     const { messageOf } = await import("../../../system/input-error.ts");
     console.error(`Lineage's hook did nothing: ${messageOf(error)}`);

@@ -29,13 +29,11 @@ export async function showLogs(task: string | undefined, flags: Flags): Promise<
   const { records, journeys } = await readJourneys(process.cwd(), task);
   const journey = journeys.toSorted((a, b) => a.now.localeCompare(b.now)).at(-1);
   const visits = journey?.visits.filter(({ step }) => (flags.step ?? step) === step) ?? [];
-  // Raw output is stored as it came, so it is masked as it is shown.
-  const { secrets } = await openCheckout(process.cwd(), { typed: false, notice() {} });
+  // Opening the checkout learns its secrets, which may be newer than the stored output.
+  await openCheckout(process.cwd(), { typed: false, notice() {} });
   const readableOutput = await loadReadableOutput();
-  const texts = await Promise.all(
-    visits.map((visit) =>
-      secrets.mask(journey ? readVisitText(records, journey, visit, flags, readableOutput) : ""),
-    ),
+  const texts = visits.map((visit) =>
+    journey ? readVisitText(records, journey, visit, flags, readableOutput) : "",
   );
 
   if (flags.json) {

@@ -8,14 +8,16 @@ import { readBytes, replaceFile } from "../../../system/text-file.ts";
 import { catchUpWithFleet } from "../../library/fleet.ts";
 import { GENERATOR } from "../../web/document.ts";
 import { RecordsReader } from "../../web/records-reader.ts";
+import { describeMasked } from "../../web/views/api.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { withStopSignals } from "../signals.ts";
-import { print, printJson, printStderr, warn } from "../terminal.ts";
+import { print, printJson, printLink, printStderr, warn } from "../terminal.ts";
 
 interface Flags {
   port?: number;
   export?: string;
   audit?: boolean;
+  output: boolean;
   json?: boolean;
 }
 
@@ -42,8 +44,7 @@ async function servePage(
     async ({ signal }) => {
       const served = await serve(reader, port);
       reader.startAudit();
-      if (json) printJson({ url: served.url });
-      else print(served.url);
+      printLink(served.url, json);
       printStderr("Open that link. It works on this machine only, until you press Ctrl-C.");
       // The page only reads local records and writes to the inbox. For a fleet, this loop fetches new events and
       // forwards the inbox.
@@ -54,7 +55,11 @@ async function servePage(
   );
 }
 
-async function exportPage(reader: RecordsReader, file: string, { audit, json }: Flags): Promise<void> {
+async function exportPage(
+  reader: RecordsReader,
+  file: string,
+  { audit, output, json }: Flags,
+): Promise<void> {
   const path = resolve(file);
   if (!mayReplace(path)) {
     throw new InputError({
@@ -64,12 +69,13 @@ async function exportPage(reader: RecordsReader, file: string, { audit, json }: 
   }
   if (audit) reader.startAudit();
   const { buildExport } = await import("../../web/export.ts");
-  const html = await buildExport(await reader.read());
+  const { html, masked } = await buildExport(await reader.read(), { output });
   replaceFile(path, html);
   const bytes = Buffer.byteLength(html);
-  if (json) printJson({ file: path, bytes });
+  if (json) printJson({ file: path, bytes, masked });
   else print(`Wrote ${file} (${(bytes / 1e6).toFixed(1)} MB).`);
-  printStderr("Secrets are masked. It holds prompts, output and diffs, so share it as you would the code.");
+  const holds = output ? "prompts, output and diffs" : "prompts and diffs";
+  printStderr(`${describeMasked(masked)} It holds ${holds}, so share it as you would the code.`);
 }
 
 /** An export may replace only an earlier export or an empty file. */

@@ -40,6 +40,7 @@ export function addWatchCommands(program: LineageCommand, lazily: LazyAction): v
     .option("--port <n>", "default: a free one", parsePort)
     .addOption(new Option("--export <file>", "write it as one read-only HTML file instead").conflicts("port"))
     .option("--audit", "put the audit of your transcripts in the export too")
+    .option("--no-output", "leave what agents and commands printed out of the export")
     .option(...JSON_FLAG)
     .example("lineage ui", "Serve the page on this machine")
     .example("lineage ui --export report.html", "Write it as a file to share")

@@ -1,6 +1,6 @@
 /** An audit for a spreadsheet: one row a session. */
 import type { Audit, SessionFigures } from "../../../cost/core/audit/result.ts";
-import { printable } from "../../../system/process/output.ts";
+import { printable } from "../../../system/secrets/mask.ts";
 
 type Cell = string | number | boolean | null;
 

@@ -8,7 +8,7 @@ import { formatSeconds, oneLine } from "../../../core/text.ts";
 import { visitLabelOf } from "../../../core/tree-chart.ts";
 import { NO_USAGE, sumUsage, type Usage, usageText } from "../../../core/usage.ts";
 import type { Progress } from "../../../runner/context.ts";
-import { printable } from "../../../system/process/output.ts";
+import { printable } from "../../../system/secrets/mask.ts";
 import { forTerminal, paint } from "../terminal.ts";
 import { progressLinesOf } from "./progress-lines.ts";
 

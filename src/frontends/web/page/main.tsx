@@ -2,6 +2,7 @@
 import { render, type VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { count } from "../../../core/text.ts";
+import { describeMasked } from "../views/api.ts";
 import type { OverviewView } from "../views/overview.ts";
 import { AuditPage } from "./audit/audit.tsx";
 import { ExperimentsPage } from "./experiments.tsx";
@@ -38,6 +39,7 @@ function Notices({ live, overview }: { live: LiveState; overview: OverviewView |
           text="This page is out of date. Start `lineage ui` again, and open its new link."
         />
       )}
+      {archive && <Notice tone="plain" text={describeMasked(archive.masked)} />}
       {faults.slice(0, 3).map((text) => (
         <Notice tone="bad" text={text} />
       ))}

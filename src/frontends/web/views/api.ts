@@ -44,7 +44,15 @@ export interface ServerState {
 /** What an export carries in place of a server. */
 export interface ExportArchive {
   at: string;
+  /** The names of the variables whose values are masked. */
+  masked: string[];
   answers: Record<string, unknown>;
+}
+
+/** What an export says of its secrets, so that a reader can see that one is not covered. */
+export function describeMasked(names: readonly string[]): string {
+  const values = names.length > 0 ? `the values of ${names.join(", ")}, and ` : "";
+  return `Masked: ${values}whatever looks like a key.`;
 }
 
 /** One query has one address, in whatever order its fields were written. */
