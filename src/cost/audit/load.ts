@@ -5,7 +5,6 @@ import type { Transcript } from "../../core/transcript/transcript.ts";
 import { packageFile } from "../../system/package-file.ts";
 import { AuditIndex } from "./audit-index.ts";
 import type { Notice, TranscriptFile } from "./files.ts";
-import { unpack } from "./packed.ts";
 import type { FileResult, SharedQueue } from "./shared-queue.ts";
 
 /** Starting a thread takes about as long as reading this many bytes. */
@@ -23,16 +22,16 @@ export async function loadTranscripts(
   meanwhile?: () => Promise<unknown>,
 ): Promise<Transcript[]> {
   const index = new AuditIndex();
-  const packed = new Map(files.map((file) => [file.path, index.read(file)]));
-  const unread = files.filter(({ path }) => packed.get(path) === undefined);
+  const texts = new Map(files.map((file) => [file.path, index.read(file)]));
+  const unread = files.filter(({ path }) => texts.get(path) === undefined);
   if (unread.length > 0) {
     for (const result of await readAll(unread, meanwhile)) {
-      if ("packed" in result) packed.set(result.path, result.packed);
+      if ("json" in result) texts.set(result.path, result.json);
       else notice(`${result.path} is left out: ${result.problem}`);
     }
     index.prune(files);
   }
-  return [...packed.values()].flatMap((json) => (json === undefined ? [] : unpack(json)));
+  return [...texts.values()].flatMap((json) => (json === undefined ? [] : (JSON.parse(json) as Transcript)));
 }
 
 async function readAll(

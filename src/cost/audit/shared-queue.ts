@@ -2,7 +2,6 @@
 import { errorCode, InputError, messageOf } from "../../system/input-error.ts";
 import { AuditIndex } from "./audit-index.ts";
 import type { TranscriptFile } from "./files.ts";
-import { pack } from "./packed.ts";
 import { loadRequestFormats, readTranscript } from "./read.ts";
 
 export interface SharedQueue {
@@ -11,7 +10,7 @@ export interface SharedQueue {
   taken: Int32Array;
 }
 
-export type FileResult = { path: string; packed: string } | { path: string; problem: string };
+export type FileResult = { path: string; json: string } | { path: string; problem: string };
 
 /** A smaller file is read as quickly as its entry in the index would be. */
 const LEAST_INDEXED_BYTES = 64 * 1024;
@@ -22,9 +21,9 @@ export async function* readFromQueue({ files, taken }: SharedQueue): AsyncGenera
   for (let file = files[Atomics.add(taken, 0, 1)]; file; file = files[Atomics.add(taken, 0, 1)]) {
     const { path } = file;
     try {
-      const packed = pack(readTranscript(path, file.modifiedAt, formats));
-      if (file.bytes >= LEAST_INDEXED_BYTES) index.write(file, packed);
-      yield { path, packed };
+      const json = JSON.stringify(readTranscript(path, file.modifiedAt, formats));
+      if (file.bytes >= LEAST_INDEXED_BYTES) index.write(file, json);
+      yield { path, json };
     } catch (error) {
       if (errorCode(error) === undefined && !(error instanceof InputError)) throw error;
       yield { path, problem: messageOf(error) };

@@ -3,8 +3,8 @@
  * turn changed. It runs at every turn, so it imports nothing else of Lineage.
  */
 import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
 import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import type { HookEvent } from "./event.ts";
 
@@ -139,7 +139,6 @@ function hashFile(path: string): string {
   try {
     const stat = lstatSync(path);
     if (!stat.isFile() || stat.size > MAX_HASHED.bytes) return "";
-    const { createHash } = createRequire(import.meta.url)("node:crypto") as typeof import("node:crypto");
     return createHash("sha256").update(String(stat.mode)).update(readFileSync(path)).digest("base64");
   } catch {
     return "";

@@ -1,7 +1,7 @@
 /** The prompt templates: the built-in files, a project's overrides, and the checks that they must pass. */
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { Liquid, LiquidError, type Template } from "liquidjs";
+import { Liquid, LiquidError } from "liquidjs";
 import { ARTIFACTS } from "../../core/line.ts";
 import { LINEAGE_FOLDER } from "../../core/log/entry.ts";
 import { suggest } from "../../core/nearest.ts";
@@ -67,21 +67,14 @@ const OVERRIDES = `${LINEAGE_FOLDER}/prompts`;
 
 // With no `templates` of its own, `include` would read any local file.
 const liquid = new Liquid({ strictFilters: true, templates: {} });
-const parsed = new Map<string, Template[]>();
-
-function parse(source: string): Template[] {
-  const template = parsed.get(source) ?? liquid.parse(source);
-  parsed.set(source, template);
-  return template;
-}
 
 /** Values are put in as they are, and never read as template syntax themselves. */
 export function render(source: string, variables: object): string {
-  return String(liquid.renderSync(parse(source), variables)).trim();
+  return String(liquid.renderSync(liquid.parse(source), variables)).trim();
 }
 
 export function variablesIn(source: string): string[] {
-  return liquid.globalVariablesSync(parse(source));
+  return liquid.globalVariablesSync(liquid.parse(source));
 }
 
 /** What is wrong with a template. Lines count from the template's own first line. */
@@ -90,7 +83,7 @@ export function templateComplaints(
   known: readonly string[],
 ): (Complaint & { line: number })[] {
   try {
-    const uses = Object.values(liquid.analyzeSync(parse(source), { partials: false }).globals).flat();
+    const uses = Object.values(liquid.analyzeSync(liquid.parse(source), { partials: false }).globals).flat();
     const complaints = uses.flatMap(({ segments: [name, field], location: { row: line } }) => {
       if (typeof name !== "string") return [];
       if (!known.includes(name))
