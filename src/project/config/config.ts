@@ -1,6 +1,7 @@
 /** Loads lineage.yaml. A run does so once, so that an agent cannot change its own gate. */
 
-import { existsSync, realpathSync, statSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
 import type { AgentSettings } from "../../agents/registry.ts";
 import type { IssueFilter } from "../../backlog/github-issues.ts";
@@ -13,6 +14,7 @@ import type { ProjectConfig } from "../../repo/context.ts";
 import { worktreesFolder } from "../../repo/worktree/folder.ts";
 import { type Complaint, InputError } from "../../system/input-error.ts";
 import { resolveLinks } from "../../system/paths.ts";
+import { childEnvironment } from "../../system/process/environment.ts";
 import { cacheFolderIn } from "../../system/sandbox/caches.ts";
 import { readText } from "../../system/text-file.ts";
 import { loadTemplates, type Templates, templateComplaints } from "../prompts/templates.ts";
@@ -23,7 +25,6 @@ import { CONFIG_FILE, configSchema, type RawConfig } from "./schema.ts";
 import { checkShape } from "./shape.ts";
 import { ObjectSource, type SettingPath, YamlSource } from "./source.ts";
 import { readLine } from "./steps.ts";
-import { findTrackedName } from "./tracked-name.ts";
 import { findCommonGitFolder, resolveWrap } from "./wrap.ts";
 
 export interface Config extends ProjectConfig {
@@ -216,4 +217,26 @@ function resolveFromRoot(root: string, path: string): string {
 
 function isOutside(path: string): boolean {
   return /^(\.\.(\/|$)|\/|[A-Za-z]:)/.test(path);
+}
+
+/**
+ * A path from `root`, as git spells it. On a volume that ignores case, `progress.md` opens a tracked
+ * `PROGRESS.md`, but a commit that names it so would miss that file.
+ */
+function findTrackedName(root: string, path: string): string {
+  if (!ignoresCase(root)) return path;
+  const { stdout } = spawnSync("git", ["ls-files", "-z", "--", `:(icase,literal)${path}`], {
+    cwd: root,
+    env: childEnvironment(),
+    encoding: "utf8",
+  });
+  const names = (stdout ?? "").split("\0").filter((name) => name.toLowerCase() === path.toLowerCase());
+  return names.includes(path) ? path : (names[0] ?? path);
+}
+
+/** Git tries the volume when it makes a repository, and records the answer. Reading that starts no program. */
+function ignoresCase(root: string): boolean {
+  if (!existsSync(join(root, ".git"))) return false;
+  const settings = join(findCommonGitFolder(root), "config");
+  return existsSync(settings) && /^\s*ignorecase\s*=\s*true/im.test(readFileSync(settings, "utf8"));
 }

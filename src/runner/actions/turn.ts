@@ -23,7 +23,6 @@ import { isReviewCopy } from "../../repo/worktree/worktrees.ts";
 import { mask } from "../../system/secrets/mask.ts";
 import { type OutputKind, outputFile, type Run } from "../context.ts";
 import { allowedFor, hiddenFrom, undoChanges } from "./access.ts";
-import { ActivityThrottle } from "./activity.ts";
 import { gatherPromptInput } from "./prompt.ts";
 import { createSpendingRecorder, recoverKilledTurn } from "./spending.ts";
 import { ensureWorktree } from "./task-worktree.ts";
@@ -222,4 +221,33 @@ async function runAgent(
     );
   }
   return turn;
+}
+
+const INTERVAL_MS = 100;
+
+/** Passes on what an agent is doing no faster than a person can read it. An agent may print without end. */
+class ActivityThrottle {
+  readonly #show: (text: string) => void;
+  #timer: NodeJS.Timeout | undefined;
+  #waiting: string | undefined;
+
+  constructor(show: (text: string) => void) {
+    this.#show = show;
+  }
+
+  take(text: string): void {
+    this.#waiting = text;
+    if (!this.#timer) this.#pass();
+  }
+
+  close(): void {
+    clearTimeout(this.#timer);
+  }
+
+  #pass(): void {
+    const text = this.#waiting;
+    this.#waiting = undefined;
+    this.#timer = text === undefined ? undefined : setTimeout(() => this.#pass(), INTERVAL_MS);
+    if (text !== undefined) this.#show(text);
+  }
 }
