@@ -10,12 +10,14 @@ import type { Git } from "./git/git.ts";
 
 const MAX_BYTES = 100_000;
 const ENV_FILE = /^\.env(?!.*(?:example|sample|template))/;
+const ASSIGNMENT_LINE =
+  /^[ \t]*(?:export +)?([\w.-]+)[ \t]*=[ \t]*(?:"((?:[^"\\\n]|\\.)*)"|([^\s"'#]\S*#\S*))/gm;
 /** These hold other people's files or built ones, and can be very large. */
 const SKIPPED_FOLDERS = [".git", "node_modules", ".next"];
 /** A folder with one of these is a Python environment or a tool's cache, such as Cargo's `target`. */
 const SKIPPED_MARKERS = ["pyvenv.cfg", "CACHEDIR.TAG"];
 
-/** Reads every `.env*` under `root`, and the files that `copy` names. `git` is absent outside a repository. */
+/** Reads every `.env*` under `root`, and the files that `copy` names. Without `git` it reads no subfolder's `.env*`. */
 export async function learnSecrets(root: string, copy: readonly string[], git?: Git): Promise<void> {
   await loadVendorRules();
   // A folder that is no repository may be the user's home, which is too large to search.
@@ -32,12 +34,14 @@ export async function learnSecrets(root: string, copy: readonly string[], git?: 
 }
 
 /** A `.env` that is a link counts. A link to a folder is not followed, since it may lead anywhere. */
-function findEnvFiles(folder: string, deep: boolean): string[] {
+function findEnvFiles(folder: string, deep: boolean, isRoot = true): string[] {
   const entries = unlessUnreadable(() => readdirSync(folder, { withFileTypes: true })) ?? [];
-  if (entries.some(({ name }) => SKIPPED_MARKERS.includes(name))) return [];
+  if (!isRoot && entries.some(({ name }) => SKIPPED_MARKERS.includes(name))) return [];
   return entries.flatMap((entry) => {
     if (!entry.isDirectory()) return ENV_FILE.test(entry.name) ? [join(folder, entry.name)] : [];
-    return deep && !SKIPPED_FOLDERS.includes(entry.name) ? findEnvFiles(join(folder, entry.name), deep) : [];
+    return deep && !SKIPPED_FOLDERS.includes(entry.name)
+      ? findEnvFiles(join(folder, entry.name), deep, false)
+      : [];
   });
 }
 
@@ -46,6 +50,9 @@ function learnFile(path: string): void {
   if (!stat.isFile() || stat.size >= MAX_BYTES) return;
   const text = decode(readFileSync(path)).text.replace(/\r\n?/g, "\n");
   learnVariables(parseEnv(text) as Record<string, string>);
+  // Other readers than Node's keep a # that follows no space, and take a backslash for an escape.
+  for (const [, name = "", quoted, bare] of text.matchAll(ASSIGNMENT_LINE))
+    learnVariables({ [name]: quoted?.replace(/\\(["$\\])/g, "$1") ?? bare });
   // A file under `copy` may be YAML or JSON, and a .env may keep an old value in a comment.
   for (const [name, value] of assignedSecrets(text)) learnVariables({ [name]: value });
 }
@@ -62,7 +69,7 @@ function unlessUnreadable<Result>(read: () => Result): Result | undefined {
 
 /** A value that the repository already holds, such as a development password, stops no commit. */
 export function findCommittedSecrets(git: Git): Promise<void> {
-  const args = ["grep", "-ohIF", "--no-color", "--no-line-number", "-f", "-", "HEAD", "--"];
+  const args = ["grep", "-ohwIF", "--no-color", "--no-line-number", "-f", "-", "HEAD", "--"];
   return markCommitted(
     async (values) => (await git.runOrNull(args, { input: values.join("\n") }))?.split("\n") ?? [],
   );

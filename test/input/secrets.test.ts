@@ -38,6 +38,11 @@ describe("a variable", () => {
     ["STRIPE_KEY", "n0tReal4711abc"],
     ["APP_KEY", "base64:bm90IHJlYWwgYXQgYWxs1="],
     ["ADMIN_PASSWORD", "20260101"],
+    ["DB_PASSWORD_ADMIN", "Marigold Harbour"],
+    ["smtpPass", "walnut"],
+    ["DBPASS", "walnut"],
+    ["DB_PW", "walnut"],
+    ["WEBSITE_KEY", "n0tReal4711abc"],
   ])("%s=%s is a secret", (name, value) => {
     expect(secretsInVariable(name, value)).toEqual([value]);
   });
@@ -61,6 +66,11 @@ describe("a variable", () => {
     ["PWD", "/home/someone/project2"],
     ["OLDPWD", "/home/someone/project2"],
     ["GIT_ASKPASS", "askpass-helper"],
+    ["CACHE_BYPASS", "always"],
+    ["PASSWORD_HASHER", "bcrypt"],
+    ["PASSWORD_RESET_PATH", "reset/Password2"],
+    ["AUTH_DOMAIN", "shop-4711.example.com"],
+    ["SIGNING_KEY_ID", "n0tReal4711abc"],
     ["DATABASE_URL", "postgres://postgres:postgres@localhost/app"],
   ])("%s=%s is none", (name, value) => {
     expect(secretsInVariable(name, value)).toEqual([]);
@@ -71,6 +81,14 @@ describe("a variable", () => {
       "wal%40nut",
       "wal@nut",
     ]);
+  });
+
+  test.each([
+    ["DATABASE", "Server=db;User Id=app;Password=walnut;", "walnut"],
+    ["DATABASE", "jdbc:postgresql://db/app?user=app&password=walnut", "walnut"],
+    ["API_KEYS", "n0tReal4711abc,n0tReal4712def", "n0tReal4712def"],
+  ])("%s=%s gives away %s", (name, value, secret) => {
+    expect(secretsInVariable(name, value)).toContain(secret);
   });
 });
 
@@ -130,6 +148,25 @@ test("a password that is an ordinary word is masked in prose and output, and nei
   expect(secretKindIn("a.js", 'login("Marigold Harbour")')).toBe("one of your own keys");
 });
 
+test("a short password is masked after a colour code, and left in an id or a path", async () => {
+  const { mask, maskText } = await knowing({ DB_PASSWORD: "shop2024" });
+  expect(maskText("\x1b[31mshop2024\x1b[0m")).toBe("\x1b[31m[masked]\x1b[0m");
+  const named = { id: "shop2024", files: ["shop2024"], text: "See rename-shop2024 and db/shop2024.sql" };
+  expect(mask(named)).toEqual(named);
+});
+
+test("every line of a private key is masked in raw output, when the lines come one at a time", async () => {
+  const { LogFile } = await knowing();
+  const folder = new Sandbox();
+  const log = new LogFile(join(folder.root, "key.log"));
+  const edge = (word) => `-----${word} RSA PRIVATE KEY-----`;
+  for (const line of [edge("BEGIN"), ...Array.from({ length: 50 }, () => filler(64)), edge("END")])
+    log.add(Buffer.from(`${line}\n`));
+  log.close();
+  expect(folder.read("key.log")).toContain("[masked]");
+  expect(folder.read("key.log")).not.toContain(filler(12));
+});
+
 test("a task keeps its words in the journal, and loses only a sure secret on a remote", async () => {
   const { maskForJournal, maskForRemote } = await knowing({ API_TOKEN: "n0tReal4711abc" });
   const text = "Use n0tReal4711abc and TEST_TOKEN=abcdefgh";
@@ -176,6 +213,14 @@ describe("a project's files", () => {
   ])("a secret is learned from a .env with %s", async (_, content) => {
     const { mask } = await learnFrom({ ".env": content });
     expect(mask("It is p4ss;w$rd (x).")).toBe("It is [masked].");
+  });
+
+  test.each([
+    ["DB_PASSWORD=wal#nut-Tree", "wal#nut-Tree"],
+    ['DB_PASSWORD="wal\\$nut-Tree"', "wal$nut-Tree"],
+  ])("%s is learned as a shell reads it", async (line, secret) => {
+    const { mask } = await learnFrom({ ".env": line, "pyvenv.cfg": "" });
+    expect(mask(`It is ${secret}.`)).toBe("It is [masked].");
   });
 
   test("every .env* is read, at any depth and through a link, but no example and no dependency's", async () => {

@@ -1,7 +1,6 @@
 /** The page with every answer inside it: one read-only file that needs no server. */
 
 import { maskedNames } from "../../system/secrets/known.ts";
-import { mask } from "../../system/secrets/mask.ts";
 import { answerRequest } from "./answers.ts";
 import { buildDocument } from "./document.ts";
 import type { RecordsSnapshot } from "./records-reader.ts";
@@ -34,8 +33,7 @@ export async function buildExport(
 
   const { statuses, journeys } = snapshot;
   await include("overview", {});
-  // An address holds a task's id, which is masked as it is in the answers that link to it.
-  for (const id of new Set(mask([...statuses, ...journeys].map(({ task }) => task.id)))) {
+  for (const id of new Set([...statuses, ...journeys].map(({ task }) => task.id))) {
     const task = await include("task", { id });
     const texts = task ? textsOf(task) : [];
     for (const text of texts.filter(({ part }) => output || (part !== "output" && part !== "commands"))) {

@@ -1,4 +1,5 @@
 import type { Journey } from "../../core/journey/state.ts";
+import { learnSecrets } from "../../repo/own-secrets.ts";
 import { Repository } from "../../repo/repository.ts";
 import type { EmbeddedSettings } from "../config/embedded.ts";
 import { listBacklog, openWorkspace, requireTask } from "../workspace.ts";
@@ -10,7 +11,9 @@ export async function readJourneys(
   name: string | undefined,
   embedded?: EmbeddedSettings,
 ): Promise<{ records: string; journeys: Journey[] }> {
-  const { records } = await Repository.open(directory);
+  const { records, root, git } = await Repository.open(directory);
+  // A secret may be newer than the journal that quotes it.
+  await learnSecrets(root, [], git);
   const { journeys } = readHistory(records);
   if (name === undefined) return { records, journeys };
   const begun = journeys.some(({ task }) => task.id === name);

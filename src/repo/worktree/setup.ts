@@ -177,7 +177,7 @@ export class Setup {
         cpSync(join(root, each), join(path, each), { recursive: true, dereference: true, filter });
     }
     // The user may have edited a copied file since the run began.
-    if (context.config.copy.length > 0) await learnSecrets(root, context.config.copy, git);
+    if (context.config.copy.length > 0) await learnSecrets(root, context.config.copy);
     await findCommittedSecrets(git);
     return patterns.length > 0;
   }

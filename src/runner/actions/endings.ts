@@ -17,6 +17,7 @@ import { commitEntry } from "../../repo/landing/entry-commit.ts";
 import { land, updateCheckout } from "../../repo/landing/landing.ts";
 import { NeedsHumanError } from "../../repo/needs-human-error.ts";
 import { InputError } from "../../system/input-error.ts";
+import { mask } from "../../system/secrets/mask.ts";
 import { replaceFile } from "../../system/text-file.ts";
 import { commitMessage, entrySubject, outputFile, type Run } from "../context.ts";
 import { readNotesWithBlobs } from "./notes.ts";
@@ -165,7 +166,7 @@ export async function parkTask(
     why = error.message;
   }
   const copy = join(run.repository.records, "output", journey.id, "parked.md");
-  replaceFile(copy, entryText(entry));
+  replaceFile(copy, entryText(mask(entry)));
   run.notice(
     `The entry for task ${task.id} is not on ${run.base}, since ${oneLine(why, 300)}. It is in ${copy}`,
   );

@@ -13,6 +13,8 @@ const TAIL_BYTES = 6000;
 const MAX_LOG_BYTES = 50_000_000;
 /** The longest secret that is sure to be found when it arrives in two chunks. */
 const MAX_SECRET_LENGTH = 2000;
+/** A line of a private key is recognised only by the BEGIN before it. */
+const MAX_PRIVATE_KEY_LENGTH = 7000;
 
 /** The start and the end of a stream: a compiler's first error, and a test runner's summary. */
 export class Excerpt {
@@ -81,7 +83,7 @@ export class LogFile {
     if (this.#descriptor === null || length === 0) return;
     const whole = this.#written + text;
     const [from, to] = [this.#written.length, this.#written.length + length];
-    this.#written = whole.slice(Math.max(0, to - MAX_SECRET_LENGTH), to);
+    this.#written = whole.slice(Math.max(0, to - MAX_PRIVATE_KEY_LENGTH), to);
     try {
       this.#bytes += writeSync(this.#descriptor, maskText(whole, from, to));
       if (this.#bytes <= MAX_LOG_BYTES) return;

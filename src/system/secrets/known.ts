@@ -2,7 +2,7 @@
  * The user's own secrets, known by their values. They are kept for the whole process, like the environment
  * that most come from, so that every output can mask them without being handed anything.
  */
-import { isWordLike, looksGenerated, secretsInVariable } from "./variables.ts";
+import { couldBeInName, isWordLike, looksGenerated, secretsInVariable } from "./variables.ts";
 
 interface KnownSecret {
   value: string;
@@ -36,8 +36,9 @@ function patternFor(value: string): RegExp {
   const any = [...forms]
     .map((form) => form.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\s+/g, "\\s+"))
     .join("|");
-  // A secret such as `sunflower` is left alone inside a longer word, a path or an id. JSON writes a line end as \n.
-  return new RegExp(isWordLike(value) ? `(?<=^|[^\\w/-]|\\\\[nt])(?:${any})(?![\\w/-]|\\.\\w)` : any, "g");
+  if (!couldBeInName(value)) return new RegExp(any, "g");
+  // It is left alone inside a longer word, a path or an id. JSON's \n and a colour code also end a word.
+  return new RegExp(`(?<=^|[^\\w/-]|\\\\[nt]|\\[[\\d;]*m)(?:${any})(?![\\w/-]|\\.\\w)`, "g");
 }
 
 /** Looks up which secrets the repository holds. `search` returns those of the values that it finds there. */
@@ -67,7 +68,7 @@ export function maskedNames(): string[] {
 
 /** Whether the text is just a secret that is also an ordinary word. */
 export function isKnownWord(text: string): boolean {
-  return known.has(text) && isWordLike(text);
+  return known.has(text) && couldBeInName(text);
 }
 
 /** Where the text has a known secret, whole or cut short. */

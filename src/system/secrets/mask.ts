@@ -7,8 +7,10 @@ import { assignedSecrets, type FoundSecret, keysIn, suspectsIn } from "./forms.t
 import { isCommitted, isKnownWord, knownSpansIn, spansOf, sureKnownIn } from "./known.ts";
 
 const MASK = "[masked]";
-/** Fields that a run steers by. A command may print a commit as "token: …". */
-const STEERING_FIELDS = ["commit", "base", "tree", "directory"];
+/** The fields that a run steers by. They hold ids and paths, which masking would break. */
+const STEERING_FIELDS = new Set(
+  "id task journey session step to from commit base tree branch entry directory files paths".split(" "),
+);
 /** The address of a service on the developer's own machine, as in every compose file. */
 const LOCAL_ADDRESS =
   /@(localhost|127\.0\.0\.1|[\w-]+|([\w.-]+\.)?(example(\.\w+)?|test|invalid))(:\d+)?(\/|$)/;
@@ -34,17 +36,17 @@ export function maskText(text: string, from = 0, to = text.length): string {
  * would hide it here and not on a terminal.
  */
 export function mask<Value>(value: Value): Value {
-  return maskAround(value, undefined);
+  return maskFields(value, () => false);
 }
 
 /** As `mask`, but a task stays as it was written: its agent needs the words, and a tick finds its line by them. */
 export function maskForJournal<Value>(value: Value): Value {
-  return maskAround(value, (task) => task);
+  return maskFields(value, isTaskText);
 }
 
 /** As `maskForJournal`, but a task loses what is surely a secret, since it is leaving the machine. */
 export function maskForRemote<Value>(value: Value): Value {
-  return maskAround(value, (task) => mapTexts(task, maskSure, undefined));
+  return mapTexts(maskForJournal(value), (text, field) => (isTaskText(field) ? maskSure(text) : text));
 }
 
 /** Masks only what would stop a commit, for text that is the user's own. */
@@ -69,40 +71,37 @@ function formsIn(text: string): Set<string> {
   return new Set([...keysIn(text).map(({ value }) => value), ...suspectsIn(text)]);
 }
 
-type ChangeTask = ((task: object) => unknown) | undefined;
-
-/** A secret that is recognised in one field, as in `TOKEN=…`, is masked in all the others too. */
-function maskAround<Value>(value: Value, changeTask: ChangeTask): Value {
-  const texts: string[] = [];
-  const collect = (text: string): string => texts[texts.push(printable(text)) - 1] ?? "";
-  const plain = mapTexts(value, collect, changeTask);
-  const whole = texts.join("\n");
-  const forms = formsIn(whole);
-  if (forms.size === 0 && knownSpansIn(whole).length === 0) return plain as Value;
-  // A field that is just a word may be a task's id or an outcome, whatever password is spelt the same.
-  const change = (text: string, field: string | undefined): string =>
-    field !== undefined && field !== "output" && isKnownWord(text)
-      ? text
-      : replaceSpans(text, [...knownSpansIn(text), ...spansOf(forms, text)]);
-  return mapTexts(plain, change, changeTask && ((task) => task)) as Value;
+/** Only a task has fields of these names. */
+function isTaskText(field: string): boolean {
+  return field === "title" || field === "description";
 }
 
-function mapTexts(
-  value: unknown,
-  change: (text: string, field: string | undefined) => string,
-  changeTask: ChangeTask,
-  field?: string,
-): unknown {
-  if (typeof value === "string") return change(value, field);
-  if (Array.isArray(value)) return value.map((each) => mapTexts(each, change, changeTask, field));
+/** A secret that is recognised in one field, as in `TOKEN=…`, is masked in all the others too. */
+function maskFields<Value>(value: Value, isSpared: (field: string) => boolean): Value {
+  const texts: string[] = [];
+  const plain = mapTexts(value, (text, field) => {
+    if (isSpared(field)) return text;
+    texts.push(printable(text));
+    return texts.at(-1) ?? text;
+  });
+  const whole = texts.join("\n");
+  const forms = formsIn(whole);
+  if (forms.size === 0 && knownSpansIn(whole).length === 0) return plain;
+  return mapTexts(plain, (text, field) => {
+    // A field that is just one word may be an outcome or a mode, whatever password is spelt the same.
+    const isKeyword = field !== "" && field !== "output" && isKnownWord(text);
+    if (isSpared(field) || isKeyword) return text;
+    return replaceSpans(text, [...knownSpansIn(text), ...spansOf(forms, text)]);
+  });
+}
+
+/** Changes every text outside the steering fields. `field` is the name of the one that holds it, if any. */
+function mapTexts<Value>(value: Value, change: (text: string, field: string) => string, field = ""): Value {
+  if (typeof value === "string") return (STEERING_FIELDS.has(field) ? value : change(value, field)) as Value;
+  if (Array.isArray(value)) return value.map((each) => mapTexts(each, change, field)) as Value;
   if (typeof value !== "object" || value === null) return value;
-  if (changeTask && "title" in value && "description" in value) return changeTask(value);
-  return Object.fromEntries(
-    Object.entries(value).map(([key, each]) => [
-      key,
-      STEERING_FIELDS.includes(key) ? each : mapTexts(each, change, changeTask, key),
-    ]),
-  );
+  const fields = Object.entries(value).map(([name, each]) => [name, mapTexts(each, change, name)]);
+  return Object.fromEntries(fields) as Value;
 }
 
 /** Spans can overlap, and replacing one at a time would leave the rest of another in plain sight. */

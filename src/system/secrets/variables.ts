@@ -2,40 +2,52 @@
 import { existsSync } from "node:fs";
 
 const SECRET_WORD =
-  "(?:TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|(?<![A-Z])PASS|_PWD|CREDENTIALS?|(?:API|ACCESS|PRIVATE|SECRET|MASTER|SIGNING|ENCRYPTION)_?KEY)";
+  "(?:TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|(?<!ASK|BY|COM)PASS|_PWD?|CREDENTIALS?|(?:API|ACCESS|PRIVATE|SECRET|MASTER|SIGNING|ENCRYPTION)_?KEYS?)";
 const ENVIRONMENT = "(?:PROD|PRODUCTION|LIVE|STAGING|DEV|DEVELOPMENT|TEST|LOCAL|OLD|NEW|BASE|V?\\d+)";
 /** Says that its value is a secret: `SMTP_PASSWORD`, `API_TOKEN_PROD`. */
 const SURE_NAME = new RegExp(`${SECRET_WORD}(?:_?${ENVIRONMENT})*$`);
-/** May hold a secret, or only say something about one: `STRIPE_KEY`, `TOKEN_GITHUB`, `TOKEN_ISSUER`. */
-const POSSIBLE_NAME = new RegExp(`${SECRET_WORD}_|(?:^|_)(?:KEY|SALT|PAT|AUTH)(?:_|$)`);
-/** A key that is meant to be seen. */
-const PUBLIC_NAME = /PUBLIC|PUBLISHABLE|ANON|SITE|CACHE/;
+/** Holds a secret unless its value is a plain word: `DB_PASSWORD_ADMIN`, but not `PASSWORD_HASHER=bcrypt`. */
+const LIKELY_NAME = /PASSWORD|PASSWD|SECRET_KEY/;
+/** Holds a secret if its value looks like a key: `STRIPE_KEY`, `TOKEN_GITHUB`. */
+const POSSIBLE_NAME = new RegExp(`${SECRET_WORD}_|(?:^|_)(?:KEY|SALT|PAT)(?:_|$)|_AUTH$`);
+/** Holds a key that is meant to be seen, or only says something about a secret: `TOKEN_URL`. */
+const HARMLESS_NAME =
+  /(?:^|_)(?:PUBLIC|PUBLISHABLE|ANON|SITE|CACHE)(?:_|$)|_(?:FILE|PATH|DIR|UR[IL]|ENDPOINT|HOST|DOMAIN|ID|NAME|HEADER|TTL|EXPIR[A-Z]+|TIMEOUT|LENGTH|ALGORITHM|PREFIX|ISSUER|AUDIENCE|REGEX|PATTERN|MESSAGE|SUBJECT)$/;
 
 /** What people put in a secret's place. Masking these would hide ordinary words, and protect nothing. */
 const PLACEHOLDER =
   /^(?:true|false|null|none|undefined|development|production|staging|testing|localhost|default|example|sample|dummy|placeholder|change[-_]?me|password|secret|token|admin|postgres|mysql|redis|guest|local|enabled|disabled|required|optional|x+|\*+|\d{1,5}|<.*>|\$\{?[A-Z_]+\}?|your[-_ ].*)$/i;
 const MIN_LENGTH = 5;
 const PASSWORD_IN_URL = /^[\w+.-]+:\/\/[^\s:/@]*:([^\s/]+)@/;
-/** A line of a private key. Output is masked a line at a time. */
-const KEY_LINE = /^[\w+/=-]{32,}$/gm;
+const PASSWORD_IN_CONNECTION = /(?:^|[?&;])\s*(?:password|pwd|accountkey|sharedaccesskey)=([^&;]+)/i;
+/** One key of a list, or one line of a private key. Either may be printed by itself. */
+const KEY_PART = /(?<=^|,)[\w+/=-]{12,}(?=,|$)/gm;
 
-/** The secrets in one variable: its whole value, the password in its URL, or the lines of its private key. */
+/** The secrets in one variable: its whole value, its parts, or the password in its address. */
 export function secretsInVariable(name: string, value: string): string[] {
-  const upper = name.replaceAll(/[-.]/g, "_").toUpperCase();
-  const password = PASSWORD_IN_URL.exec(value)?.[1];
-  const isSecret = SURE_NAME.test(upper)
-    ? !isPath(value)
-    : POSSIBLE_NAME.test(upper) && !PUBLIC_NAME.test(upper) && looksLikeKey(value);
+  const password = (PASSWORD_IN_URL.exec(value) ?? PASSWORD_IN_CONNECTION.exec(value))?.[1];
   const found = [
-    ...(isSecret ? [value.trim(), ...(value.match(KEY_LINE) ?? [])] : []),
+    ...(isSecretValue(wordsOf(name), value) ? [value.trim(), ...(value.match(KEY_PART) ?? [])] : []),
     ...(password ? [password, decodedFromUrl(password)] : []),
   ];
-  return found.filter((secret) => secret.length >= MIN_LENGTH && !PLACEHOLDER.test(secret));
+  return [...new Set(found)].filter((secret) => secret.length >= MIN_LENGTH && !PLACEHOLDER.test(secret));
+}
+
+function isSecretValue(name: string, value: string): boolean {
+  if (SURE_NAME.test(name)) return !isPath(value);
+  if (HARMLESS_NAME.test(name)) return false;
+  if (LIKELY_NAME.test(name)) return !/^(?:[a-z_-]{1,15}|\d+[a-z]?)$/.test(value) && !isPath(value);
+  return POSSIBLE_NAME.test(name) && looksLikeKey(value);
 }
 
 /** Whether a name in any text, such as `api-key` in a header, says that a secret follows. */
 export function isSecretName(name: string): boolean {
-  return SURE_NAME.test(name.replaceAll("-", "_").toUpperCase());
+  return SURE_NAME.test(wordsOf(name));
+}
+
+/** `smtpPass` and `smtp.pass` as `SMTP_PASS`. */
+function wordsOf(name: string): string {
+  return name.replace(/(?<=[a-z])(?=[A-Z])|[-.]/g, "_").toUpperCase();
 }
 
 /** Whether a value has letters and digits, as a generated one does. Words and most names in code do not. */
@@ -46,6 +58,11 @@ export function looksGenerated(value: string): boolean {
 /** Whether a secret could also be an ordinary word, number or name in code, such as `sunflower`. */
 export function isWordLike(secret: string): boolean {
   return secret.length < 8 || /^(?:[A-Za-z][a-z_-]{0,14}|\d{1,11})$/.test(secret);
+}
+
+/** Whether a secret could be part of an id or a path, as `shop2024` is of `rename-shop2024`. */
+export function couldBeInName(secret: string): boolean {
+  return isWordLike(secret) || /^[a-z\d_-]{1,11}$/.test(secret);
 }
 
 function looksLikeKey(value: string): boolean {

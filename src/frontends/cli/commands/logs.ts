@@ -8,7 +8,6 @@ import { describeFinding } from "../../../core/report.ts";
 import { isAgentKind } from "../../../core/steps/kinds.ts";
 import { treeOf } from "../../../core/tree.ts";
 import { visitLabelOf } from "../../../core/tree-chart.ts";
-import { openCheckout } from "../../../handoff/checkout.ts";
 import { readJourneys } from "../../../project/journal/journeys.ts";
 import { type OutputKind, outputFile, remoteOutputHint } from "../../../runner/context.ts";
 import { readChunk } from "../../../system/lines.ts";
@@ -29,8 +28,6 @@ export async function showLogs(task: string | undefined, flags: Flags): Promise<
   const { records, journeys } = await readJourneys(process.cwd(), task);
   const journey = journeys.toSorted((a, b) => a.now.localeCompare(b.now)).at(-1);
   const visits = journey?.visits.filter(({ step }) => (flags.step ?? step) === step) ?? [];
-  // Opening the checkout learns its secrets, which may be newer than the stored output.
-  await openCheckout(process.cwd(), { typed: false, notice() {} });
   const readableOutput = await loadReadableOutput();
   const texts = visits.map((visit) =>
     journey ? readVisitText(records, journey, visit, flags, readableOutput) : "",
