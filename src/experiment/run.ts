@@ -52,6 +52,7 @@ export function runExperiment(options: ExperimentOptions): Promise<ExperimentRes
     try {
       const redBase = design.begun ? undefined : await runPreflight(context);
       if (redBase) return { experiment, end: "red-base", redBase };
+      run.baseTestSeconds = experiment.baseTestSeconds;
       saveExperiment(records, experiment);
       await runParts(context, options);
       return { experiment, end: "done" };
@@ -68,15 +69,17 @@ export function runExperiment(options: ExperimentOptions): Promise<ExperimentRes
 async function runPreflight({
   run,
   scratch,
-  experiment: { plan },
+  experiment,
   configs,
 }: ExperimentContext): Promise<RedBase | undefined> {
+  const { plan } = experiment;
   await scratch.setBranches({ [scratch.base]: plan.commit });
   for (const config of configs) await probeAgents(scratch.createRun(config));
   const own = scratch.createRun(run.config);
   // The check runs on the scratch base, but a failure is reported under the name of the user's base.
   const named = { ...own, base: run.base };
   const red = await checkBase(named, plan.tasks[0]).finally(() => own.worktrees.close());
+  experiment.baseTestSeconds = named.baseTestSeconds;
   // The worktree that the advice points to is about to be removed.
   return red && { ...red, advice: red.advice.replace(/ It is at .*$/, "") };
 }

@@ -37,6 +37,10 @@ export interface Experiment {
   asked: ExperimentRequest;
   /** A hash of the settings that must not change while the experiment is unfinished. */
   settings: string;
+  /** A hash of Lineage's version and built-in prompts, with which `settings` changes too. 0.1 stored none. */
+  release?: string;
+  /** Stored, so that every part is given the same time limits, and none misses the cache for it. */
+  baseTestSeconds?: number;
   plan: ExperimentPlan;
   parts: ExperimentPart[];
   underWay: ActivePart | null;
@@ -100,6 +104,6 @@ export function listExperiments(
 }
 
 export function saveExperiment(records: string, experiment: Experiment): void {
-  const { id, startedAt, asked, settings, plan, parts, underWay } = experiment;
-  writeStored("experiment", fileOf(records, id), { id, startedAt, asked, settings, plan, parts, underWay });
+  // A listed experiment has its report, which is derived and not stored.
+  writeStored("experiment", fileOf(records, experiment.id), { ...experiment, report: undefined });
 }

@@ -1,13 +1,12 @@
 /** What the starting command and every worker must have in common: a remote, a version, a base and a configuration. */
 import { createHash, randomUUID } from "node:crypto";
-import { readFileSync } from "node:fs";
 import { viasOn } from "../core/line.ts";
 import { type Config, loadConfig, readConfigText } from "../project/config/config.ts";
 import { Remote } from "../repo/git/remote.ts";
 import type { Repository } from "../repo/repository.ts";
 import type { Run } from "../runner/context.ts";
 import { InputError } from "../system/input-error.ts";
-import { packageFile } from "../system/package-file.ts";
+import { readVersion } from "../system/package-file.ts";
 import type { RunMemo } from "./core/protocol.ts";
 
 /** This clone's side of that. `fleet` is the fleet's name, and the id of its run's workflow. */
@@ -39,7 +38,7 @@ function requireNoBacklog(written: Config): void {
 
 /** Reads the fleet's name from the remote. The first clone to ask pushes one. */
 export async function joinFleet({ repository, config, base }: Run, remote: Remote): Promise<Membership> {
-  const { version } = JSON.parse(readFileSync(packageFile("package.json"), "utf8")) as { version: string };
+  const version = readVersion();
   // Git may have checked the files out with other line ends.
   const settings = JSON.stringify([readConfigText(repository.root), config.line, config.templates]);
   const digest = createHash("sha256").update(settings.replaceAll("\\r\\n", "\\n")).digest("hex");

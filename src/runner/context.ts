@@ -3,7 +3,6 @@ import { randomBytes } from "node:crypto";
 import { join } from "node:path";
 import type { Agent, Prices } from "../agents/agent.ts";
 import type { BacklogSource } from "../backlog/source.ts";
-import type { Check } from "../core/check.ts";
 import { asChore } from "../core/commit-text.ts";
 import type { Event } from "../core/events.ts";
 import type { Journey, Rules, Visit } from "../core/journey/state.ts";
@@ -54,8 +53,8 @@ export interface Run extends RepoContext {
   /** The journeys that `memory: auto` learns from. The default is the journal's. */
   past?: readonly Journey[];
   proposalRemote?: ProposalRemote;
-  /** The tests as they passed on the base, before the first task. */
-  baseCheck?: Check;
+  /** How long the tests took to pass on the base, before the first task. */
+  baseTestSeconds?: number;
   limits: RunLimits;
   worktrees: Worktrees;
   onProgress(progress: Progress): void;

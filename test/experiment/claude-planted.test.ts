@@ -51,6 +51,8 @@ test("through Claude Code, a landing that resumes is found dearer and worse, as 
   expect(builds).toHaveLength(7);
   expect(landings.filter(({ session }) => builds.includes(session))).toEqual([]);
   expect(Math.min(...resumed.map(({ usage }) => usage.cache_read))).toBeGreaterThan(LONG_THOUGHT.length / 4);
+  // Every session has the same tools, so no arm pays alone to cache them.
+  expect(Math.min(...fresh.map(({ usage }) => usage.cache_read))).toBeGreaterThan(0);
   expect(fresh.filter(({ body }) => body.includes("BUILDER-THOUGHT"))).toEqual([]);
   expect(model.requests.filter(({ body }) => body.includes("judge.sh")).length).toBe(0);
 

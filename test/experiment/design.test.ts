@@ -155,6 +155,11 @@ test("what cannot give a pair, or cannot be carried on, is refused before anythi
     await expect(design({})).rejects.toThrow(/changed since experiment 1 began.*--new/s);
   }
 
+  save({ release: undefined });
+  const upgraded = await design({});
+  expect(upgraded).toMatchObject({ begun: true, experiment: { id: "1", release: experiment.release } });
+  expect(notices.at(-1)).toMatch(/begun by another release.*--new/);
+
   expect(listExperiments(records)).toMatchObject([{ id: "1", report: { finished: false, pairs: 0 } }]);
   const file = join(records, "experiments/1/experiment.json");
   writeFileSync(file, readFileSync(file, "utf8").replace('"version":1', '"version":2'));

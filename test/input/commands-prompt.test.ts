@@ -31,11 +31,11 @@ test("the tests' time is coarse, and comes from the nearest green run of them", 
 
   expect(time({})).toBeNull();
   expect(time({ journeys })).toBe("up to 90 minutes");
-  expect([200, 290].map((seconds) => time({ journeys, baseCheck: check(seconds) }))).toEqual(
+  expect([200, 290].map((seconds) => time({ journeys, baseTestSeconds: seconds }))).toEqual(
     Array(2).fill("up to 5 minutes"),
   );
-  expect(time({ journey: gated(check(3)), baseCheck: check(200) })).toBe("up to 10 seconds");
-  expect(time({ baseCheck: check(0.2) })).toBeNull();
+  expect(time({ journey: gated(check(3)), baseTestSeconds: 200 })).toBe("up to 10 seconds");
+  expect(time({ baseTestSeconds: 0.2 })).toBeNull();
 });
 
 test.each([
@@ -48,7 +48,7 @@ test.each([
   ["a fork, which does too", 200, "fork", 240],
 ])("a command's usual limit, for %s", (_, seconds, how, usual) => {
   const journey = { visits: [{ session: "s", gates: [], turns: [{ commandSeconds: 240 }, {}] }] };
-  const timings = { journey, journeys: [], baseCheck: seconds && { seconds } };
+  const timings = { journey, journeys: [], baseTestSeconds: seconds };
   const limits = commandSeconds({ test: "t", timeoutSeconds: 1800 }, { how, session: "s" }, timings);
   expect(limits).toEqual({ usual, most: 2100 });
 });

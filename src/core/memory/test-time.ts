@@ -21,7 +21,7 @@ export interface CommandSeconds {
 
 interface Timings {
   journey: Journey;
-  baseCheck: Check | undefined;
+  baseTestSeconds: number | undefined;
   /** Oldest first. */
   journeys: readonly Journey[];
 }
@@ -56,12 +56,12 @@ function coarseMinutes(seconds: number): number {
 }
 
 /** From the task's own newest gate, or else this run's check of the base, or else any task's gate. */
-function secondsOf(test: string | null, { journey, baseCheck, journeys }: Timings): number | undefined {
+function secondsOf(test: string | null, { journey, baseTestSeconds, journeys }: Timings): number | undefined {
   // A red run may have stopped early.
   const passed = ({ visits }: Journey): Check | undefined =>
     visits
       .flatMap(({ gates }) => gates.flatMap(({ checks }) => checks))
       .findLast((check) => check.command === test && isGreen(check));
   if (test === null) return undefined;
-  return (passed(journey) ?? baseCheck ?? passed(journeys.findLast(passed) ?? journey))?.seconds;
+  return passed(journey)?.seconds ?? baseTestSeconds ?? passed(journeys.findLast(passed) ?? journey)?.seconds;
 }

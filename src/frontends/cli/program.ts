@@ -1,7 +1,6 @@
 /** The command line. Each command's code is loaded only when it is the one that runs. */
-import { readFileSync } from "node:fs";
 import { CommanderError } from "commander";
-import { packageFile } from "../../system/package-file.ts";
+import { readVersion } from "../../system/package-file.ts";
 import { EXIT, type ExitCode } from "./exit-codes.ts";
 import type { LazyAction } from "./flags.ts";
 import { addHandoffCommands } from "./groups/by-hand.ts";
@@ -23,14 +22,11 @@ const GROUPS = [
 ];
 
 export function buildProgram(onExit: (code: ExitCode) => void): LineageCommand {
-  const { version } = JSON.parse(readFileSync(packageFile("package.json"), "utf8")) as {
-    version: string;
-  };
   const program = new LineageCommand("lineage")
     .description(
       "Runs your own coding agents over a backlog: one task a session, and a clean exit that is proved.",
     )
-    .version(version, "-V, --version", "show the version")
+    .version(readVersion(), "-V, --version", "show the version")
     .helpOption("-h, --help", "show this help")
     .addHelpText("after", "\n`lineage COMMAND --help` gives its flags and more examples.")
     .showHelpAfterError("Add --help for usage.")

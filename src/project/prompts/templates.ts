@@ -129,8 +129,16 @@ export function loadTemplates(root: string): Templates {
       complaints.push(
         ...templateComplaints(override, [...PROMPT_VARIABLES, ...own]).map((each) => ({ ...each, file })),
       );
-    return [name, override ?? readFileSync(packageFile(`prompts/${name}.liquid`), "utf8")];
+    return [name, override ?? readBuiltIn(name)];
   });
   if (complaints.length > 0) throw new InputError(...complaints);
   return Object.fromEntries(sources) as Templates;
+}
+
+export function readBuiltInTemplates(): string[] {
+  return Object.keys(TEMPLATES).map(readBuiltIn);
+}
+
+function readBuiltIn(name: string): string {
+  return readFileSync(packageFile(`prompts/${name}.liquid`), "utf8");
 }

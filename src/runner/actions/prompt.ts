@@ -1,7 +1,6 @@
 /** Gathers what one turn's prompt is made of. */
 import { join } from "node:path";
 import { mayRun } from "../../agents/registry.ts";
-import type { Check } from "../../core/check.ts";
 import { describeLimit, spentLimit } from "../../core/journey/budget.ts";
 import { asSeenBy, type Journey, visibleTo } from "../../core/journey/state.ts";
 import { approachesAt } from "../../core/line.ts";
@@ -51,8 +50,8 @@ export interface PromptRequest extends TurnContext {
   slot: number;
   /** Whether `directory` is a reviewer's copy. */
   throwaway: boolean;
-  /** `baseCheck` and `journeys` show how long the tests take. */
-  baseCheck?: Check;
+  /** `baseTestSeconds` and `journeys` show how long the tests take. */
+  baseTestSeconds?: number;
   journeys: readonly Journey[];
 }
 
@@ -107,13 +106,13 @@ export async function gatherPromptInput(
 
 function commandFacts(workspace: Workspace, occasion: PromptRequest): CommandFacts {
   const { agents, test, start, ready } = workspace.config;
-  const { journey, step, visit, slot, baseCheck, journeys } = occasion;
+  const { journey, step, visit, slot, baseTestSeconds, journeys } = occasion;
   const access = accessOf(step, visit);
   const settings = visit.assignee ? agents[visit.assignee.agent] : undefined;
   return {
     may_run: settings ? mayRun(settings, access, allowedFor(workspace, step, access)) : null,
     throwaway: occasion.throwaway,
-    test_time: testTime(test, { journey, baseCheck, journeys }),
+    test_time: testTime(test, { journey, baseTestSeconds, journeys }),
     start,
     ready,
     slot,

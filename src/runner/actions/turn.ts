@@ -129,7 +129,7 @@ async function writePrompt(call: AgentCall): Promise<string> {
   const known = {
     slot: worktree.slot,
     throwaway: isReviewCopy(worktree),
-    baseCheck: run.baseCheck,
+    baseTestSeconds: run.baseTestSeconds,
     journeys: run.journal.history.journeys,
   };
   const where = { reportsBy: agent.reportsBy, directory: worktree.path, scratch, ...known };
@@ -178,7 +178,7 @@ async function runAgent(
     budget: capped ? { ...action.budget, usd: allowance } : action.budget,
     commandSeconds: commandSeconds(run.config, start, {
       journey,
-      baseCheck: run.baseCheck,
+      baseTestSeconds: run.baseTestSeconds,
       journeys: run.journal.history.journeys,
     }),
     tokensCapped: run.limits.budget.tokenCap !== null,

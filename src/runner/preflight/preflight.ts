@@ -71,7 +71,7 @@ export async function checkBase(run: Run, first: Task | undefined): Promise<RedB
   if (first) await tryMessage(run, setup, first);
   const check = await runTests((command) => worktree.prepareLaunch(command), config.test, commit);
   if (!isGreen(check)) return red(describeCheck(check), check.output, true);
-  run.baseCheck = check;
+  run.baseTestSeconds = check.seconds;
   if (check.result === "flaky") run.notice(`On ${run.base}, ${describeCheck(check)}.`);
   // What the tests leave behind, such as a build cache, must not be taken for an agent's work.
   await worktree.recordSetupFiles();

@@ -114,7 +114,7 @@ describe("the time that the tests take", () => {
   ];
   const timings = ({ own = [], base = undefined, others = [] }) => ({
     journey: journeyOf(own),
-    baseCheck: base === undefined ? undefined : checkOf("passed", { seconds: base }),
+    baseTestSeconds: base,
     journeys: others.map((facts) => journeyOf(facts)),
   });
   const limits = (start, given) =>
