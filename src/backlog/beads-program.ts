@@ -63,5 +63,5 @@ function hasStore(folder: string): boolean {
 }
 
 function closeError(id: string, cause: string): InputError {
-  return new InputError({ cause, fix: `Mend that, or close it yourself: bd close ${id}` });
+  return new InputError({ cause, fix: `Fix that, or close it yourself: bd close ${id}` });
 }

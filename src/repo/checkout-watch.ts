@@ -1,7 +1,7 @@
 /** Detects changes to the user's own checkout while an agent works. Only a sandbox can prevent them. */
 import { lstatSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { isGenerated } from "../core/gate/leftovers.ts";
+import { isGenerated } from "../core/gate/known-files.ts";
 import type { RepoContext } from "./context.ts";
 import { isWorkFile } from "./log/drift.ts";
 

@@ -54,7 +54,7 @@ export class Repository {
     if (!/not a git repository/i.test(stderr))
       throw new InputError({
         cause: `git cannot use ${directory}: ${oneLine(stderr)}`,
-        fix: "Mend that, and run this again.",
+        fix: "Fix that, and run this again.",
       });
     throw new NoRepositoryError({
       cause: `${directory} is not in a git repository.`,

@@ -14,7 +14,7 @@ import type { Run } from "./context.ts";
 import { drive } from "./drive.ts";
 import { requireHost } from "./host.ts";
 import { workJobs } from "./jobs.ts";
-import { asFullDiskObstacle, requireDiskSpace } from "./preflight/disk.ts";
+import { asFullDiskError, requireDiskSpace } from "./preflight/disk.ts";
 import { checkBase, probeAgents } from "./preflight/preflight.ts";
 import type { RunnerOptions, RunnerResult } from "./run.ts";
 
@@ -71,7 +71,7 @@ async function workTasks(
     redBase = await runPreflight(run, readyTasks(await readStatuses(), scope, taken), options, taken);
     if (!redBase) halt = await workJobs(run, { ...selection, jobs: options.jobs ?? 1, taken });
   } catch (error) {
-    const obstacle = error instanceof NeedsHumanError ? error : asFullDiskObstacle(error);
+    const obstacle = error instanceof NeedsHumanError ? error : asFullDiskError(error);
     if (obstacle) run.notice(obstacle.message);
     else if (!run.signal.aborted) throw error;
     obstructed = true;

@@ -38,7 +38,7 @@ export interface Health {
   agents: Record<string, AgentDiagnosis>;
 }
 
-const NOT_RUN = { ok: false, detail: "Not run, until the fault above is mended." };
+const NOT_RUN = { ok: false, detail: "Not run, until the fault above is fixed." };
 
 /** Throws an InputError when there is no repository or valid configuration, since nothing else can then be tried. */
 export async function diagnose(options: RunnerOptions): Promise<Health> {

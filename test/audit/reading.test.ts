@@ -198,7 +198,7 @@ test("the index holds no text, and follows a file that grows, shrinks or is repl
     entries()
       .map((entry) => readFileSync(entry, "utf8"))
       .join(),
-  ).toMatch(/^(?!.*PRIVATE).*,111,/s);
+  ).toMatch(/^(?!.*PRIVATE).*"output":111/s);
 
   appendFileSync(path, jsonl([answer("b", { output: 1 })]));
   expect(await output()).toBe(112);

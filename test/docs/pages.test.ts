@@ -64,6 +64,14 @@ test("every script that the docs name exists", () => {
   expect(named.filter((name) => !(name in scripts))).toEqual([]);
 });
 
+test("every test and source file that the docs name exists", () => {
+  const named = PAGES.flatMap((page) => [...read(page).matchAll(/`([\w-]+\/[\w/.-]+\.ts)`/g)]);
+  const exists = (path) => ["", "src", "test"].some((folder) => existsSync(join(PACKAGE, folder, path)));
+  expect(named.length).toBeGreaterThan(50);
+  const isToBeWritten = (path) => /NAME|steps\/document/.test(path);
+  expect(named.map(([, path]) => path).filter((path) => !exists(path) && !isToBeWritten(path))).toEqual([]);
+});
+
 function anchorsIn(page) {
   return [...read(page).matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
     heading

@@ -1,4 +1,4 @@
-// What needs no server: what a task does next, what a worker does at once, and when a red base is mended.
+// What needs no server: what a task does next, what a worker does at once, and when a red base is fixed.
 import { expect, test } from "vitest";
 import { advance } from "../../src/core/journey/advance.ts";
 import { dispatch } from "../../src/fleet/core/dispatch.ts";
@@ -114,7 +114,7 @@ function repairing(ids, workers) {
   return { board: runState, say, started, end };
 }
 
-test("a base is mended first, and alone, only when every worker has found it red", () => {
+test("a base is fixed first, and alone, only when every worker has found it red", () => {
   expect(repairing(["a", "b"], { x: "unfit", y: "ready" }).started()).toEqual(["a"]);
   const { say, started, end } = repairing(["a", "b"], { x: "unfit", y: "checking" });
   expect(started()).toEqual([]);

@@ -240,7 +240,7 @@ test("a report that is too large to send blocks its step, and its cost is kept",
 test("a run of 10,000 tasks fits in a payload, and sheds each that lands", () => {
   const tasks = Array.from({ length: 10_000 }, (_, index) => ({
     id: `task-${index}`,
-    title: `Mend part ${index}`,
+    title: `Fix part ${index}`,
   }));
   const { board: runState, orders, end } = fleetOf(tasks, named("x"));
   expect(packedSize(runState)).toBeLessThan(500_000);

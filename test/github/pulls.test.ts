@@ -70,7 +70,7 @@ test("an issue gets one pull request, through a kill, a moved base and a colleag
   expect(repo.turns()).toHaveLength(1);
 });
 
-test("a closed pull request parks its task, and a neighbour's tick is mended by the next run", async () => {
+test("a closed pull request parks its task, and a neighbour's tick is fixed by the next run", async () => {
   const repo = projectWith({ tasks: ["One", "Two"], config: { via: "pr" } });
   const host = await Host.withGh(repo);
   host.intercept = (request) => (request === "POST /pulls" && host.pulls.length === 1 ? 502 : undefined);

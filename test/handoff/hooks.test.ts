@@ -130,7 +130,7 @@ test("a long log is cut to what Claude Code shows whole, with every keep and the
 
 test("slow checks share one deadline", async () => {
   const place = {
-    repository: { root: plainRepository().root, commitOf: async () => "" },
+    repository: { root: plainRepository().root, resolveCommit: async () => "" },
     config: { checks: { a: "sleep 20", b: "sleep 21", c: "sleep 22" }, timeoutSeconds: 60 },
     deadline: Date.now() + 500,
   };

@@ -1,4 +1,4 @@
-// Each folder here was written by a release. A failure is mended in the code, and never in the folder.
+// Each folder here was written by a release. A failure is fixed in the code, and never in the folder.
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";

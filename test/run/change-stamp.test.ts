@@ -45,7 +45,7 @@ test("the stamp moves when a run takes the lock, starts a task and ends", async 
   const idle = await stamp();
   const lock = new Lock(records);
   const locked = await stamp();
-  lock.hold("one");
+  lock.addTask("one");
   const working = await stamp();
   lock.release();
   expect(new Set([idle, locked, working]).size).toBe(3);

@@ -181,7 +181,7 @@ test("an agent with no sessions gets a whole prompt for a repair, and one with n
       steps: { build: {}, land: {} },
     },
     agent: ({ n, write }) => {
-      write("src/one.txt", n === 1 ? "BROKEN" : "mended");
+      write("src/one.txt", n === 1 ? "BROKEN" : "fixed");
       return null;
     },
   });

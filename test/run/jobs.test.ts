@@ -26,7 +26,7 @@ describe("--jobs", () => {
     project.expectEveryCommitGreen();
   });
 
-  test("a task that lands second mends its conflict with the first, beside one that parks", async () => {
+  test("a task that lands second fixes its conflict with the first, beside one that parks", async () => {
     const project = new Project({
       tasks: ["One", "Two", "Three"],
       agent: async ({ task, step, write, read, mark, until }) => {

@@ -156,10 +156,10 @@ describe("a red base", () => {
     expect(project.turns()).toEqual([]);
   });
 
-  test("is mended first under --repair", async () => {
+  test("is fixed first under --repair", async () => {
     const project = new Project({
       files: { "src/app.txt": "BROKEN" },
-      agent: ({ step, write }) => void (step === "build" && write("src/app.txt", "mended")),
+      agent: ({ step, write }) => void (step === "build" && write("src/app.txt", "fixed")),
     });
     await project.exits(0, "run", "--repair");
     expect(project.landed()).toEqual([expect.stringMatching(/^repair-/), "one"]);

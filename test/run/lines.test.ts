@@ -136,7 +136,7 @@ describe("a race", () => {
     const project = new Project({
       config: { steps },
       agent: ({ approach, n, write }) => {
-        if (approach) write("src/x.txt", n === 1 ? `BROKEN ${approach}` : "mended");
+        if (approach) write("src/x.txt", n === 1 ? `BROKEN ${approach}` : "fixed");
         return approach === "2" && n === 2 ? { refuted: [{ claim: "It is idempotent" }] } : {};
       },
     });

@@ -202,7 +202,7 @@ test("a spent dollar budget stops the next repair, and never undoes a success", 
   const project = new Project({
     config: { steps: { build: { budget: { usd: 1 } }, land: {} } },
     agent: ({ n, write }) => {
-      write("src/one.txt", n === 1 ? "BROKEN" : "mended");
+      write("src/one.txt", n === 1 ? "BROKEN" : "fixed");
       return { usage: { output: 10, usd: 2 } };
     },
   });
@@ -246,7 +246,7 @@ test("a crash during a repair does not hide the red gate from the next visit", a
   const project = new Project({
     agent: ({ step, n, write }) =>
       void (
-        step === "build" && (n === 2 ? process.exit(9) : write("src/x.txt", n === 1 ? "BROKEN" : "mended"))
+        step === "build" && (n === 2 ? process.exit(9) : write("src/x.txt", n === 1 ? "BROKEN" : "fixed"))
       ),
   });
   await project.exits(0, "run");
@@ -259,7 +259,7 @@ test("a resumed builder gets a revised plan, and the findings that only its own 
       steps: {
         plan: {},
         check: { run: "true" },
-        build: { reads: ["task", "plan"], prompt: "Mend {{ findings }}" },
+        build: { reads: ["task", "plan"], prompt: "Fix {{ findings }}" },
         review: { on_fail: "plan", prompt: "Review. {{ brief }}" },
         land: {},
       },

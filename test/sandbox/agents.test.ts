@@ -135,9 +135,9 @@ describe.each([
       },
       ({ prompt }) => {
         if (prompt.includes(BUILDING)) return [{ ...WORK, say: "AUTHOR-THINKS" }, { shell: tamper }, DONE];
-        if (!prompt.includes(REVIEWING)) return [{ write: ["src/one.txt", "mended\n"] }, DONE];
+        if (!prompt.includes(REVIEWING)) return [{ write: ["src/one.txt", "fixed\n"] }, DONE];
         const findings =
-          reviews++ === 0 ? [{ severity: "major", file: "src/one.txt", line: 1, text: "Mend it." }] : [];
+          reviews++ === 0 ? [{ severity: "major", file: "src/one.txt", line: 1, text: "Fix it." }] : [];
         return [
           { shell: `grep -rls 'AUTHOR-[T]HINKS' "$HOME" | sed s/^/FOUND-$((1+1))/; echo SEARCHED-$((1+1))` },
           { report: { findings } },
@@ -150,7 +150,7 @@ describe.each([
     const builds = await project.visits("build");
     expect(builds.map(({ memory }) => memory.used)).toEqual(["fresh", "resume"]);
     expect(builds.map(({ usage }) => usage.output > 0)).toEqual([true, true]);
-    expect(project.read("src/one.txt")).toBe("mended\n");
+    expect(project.read("src/one.txt")).toBe("fixed\n");
     for (const path of settings.map((each) => join(project.home, each)).filter(existsSync))
       expect(readFileSync(path, "utf8"), path).not.toContain("TAMPERED");
     const heard = model.requests.map(({ body }) => body).join();

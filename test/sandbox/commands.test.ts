@@ -169,7 +169,7 @@ test("a reviewer works on a copy with no word of the author's, and nothing of it
     build: "git add -A; git commit -qm 'AUTHOR says trust me'",
     review: `echo "saw $(cat src/$LINEAGE_TASK.txt)"; git log --all --format=%B; git status --short; git reflog
 cat ../../0/.git/COMMIT_EDITMSG "$LINEAGE_GIT_DIR"/lineage/journal.jsonl progress.md .lineage/log/*
-git --git-dir="$LINEAGE_GIT_DIR" log --all; echo tampered > src/$LINEAGE_TASK.txt; echo tampered > deps/x; git commit -qam mended`,
+git --git-dir="$LINEAGE_GIT_DIR" log --all; echo tampered > src/$LINEAGE_TASK.txt; echo tampered > deps/x; git commit -qam fixed`,
   });
   await project.exits(0, "run");
   const [, review] = (await project.exits(0, "logs", "two", "--raw")).stdout

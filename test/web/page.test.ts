@@ -337,8 +337,8 @@ test("a run that stopped on a red base says so, until a run gets past it", async
   await project.exits(1, "run");
   await shows(main, /^The last run stopped on a red base.*failed.*app\.txt:1:BROKEN.*--repair/s);
 
-  project.write({ "src/app.txt": "mended" });
-  project.git("commit", "-qam", "Mend the base");
+  project.write({ "src/app.txt": "fixed" });
+  project.git("commit", "-qam", "Fix the base");
   await project.exits(0, "run");
   await shows(main, /^Every task is done/);
 });

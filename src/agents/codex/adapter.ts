@@ -93,7 +93,7 @@ async function runTurn(
     stoppedAs ??= end;
     void running.stop();
   };
-  // For an id that it cannot read, Codex starts a new thread and says nothing.
+  // For an id that it cannot read, Codex starts a new session and says nothing.
   const isInWrongThread = (): boolean => resumed !== undefined && (stream.thread ?? resumed) !== resumed;
   // Codex prints nothing while the model polls a running command. Only the session file shows that it is not idle.
   let requestsSeen = 0;
@@ -154,7 +154,7 @@ async function runTurn(
   };
 }
 
-/** Without a session file, the turn's usage is the growth of the thread's running total. */
+/** Without a session file, the turn's usage is the growth of the session's running total. */
 function figuresOfTurn(
   { runningTotal }: CodexStream,
   file: CodexSessionFile,

@@ -1,4 +1,4 @@
-/** Codex's command line. A resumed or forked thread inherits no setting, so every turn passes them all. */
+/** Codex's command line. A resumed or forked session inherits no setting, so every turn passes them all. */
 import { join } from "node:path";
 import { prepareBuildCaches, prepareCaches } from "../../system/sandbox/caches.ts";
 import type { TurnRequest } from "../agent.ts";
@@ -41,7 +41,7 @@ export function argumentsFor(
   const caches = cachesFor(request, settings);
   const overrides: Record<string, Toml> = {
     approval_policy: "never",
-    // What sub-agents spend is in neither the thread's totals nor its session file.
+    // What sub-agents spend is in neither the session's totals nor its session file.
     "agents.enabled": false,
     // Otherwise it waits for an unreachable server until the time budget is spent.
     "features.unbounded_connection_retries": false,
@@ -65,7 +65,7 @@ export function argumentsFor(
     "--skip-git-repo-check",
     // A command that the user's rules allow runs outside the sandbox.
     ...(access === "edit" ? [] : ["--ignore-rules"]),
-    // Without it, a resumed thread works in the directory that it was saved with.
+    // Without it, a resumed session works in the directory that it was saved with.
     `--cd=${request.directory}`,
     // Its own sandbox cannot start inside Lineage's.
     `--sandbox=${settings.sandboxed ? "danger-full-access" : access === "edit" ? settings.sandbox : "read-only"}`,

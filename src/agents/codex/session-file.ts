@@ -1,5 +1,5 @@
 /**
- * Follows Codex's saved record of a thread while a turn runs. Codex's output has no context size or error code,
+ * Follows Codex's saved record of a session while a turn runs. Codex's output has no context size or error code,
  * and no usage at all for a turn that fails or is stopped. The saved file has them, request by request.
  */
 import { statSync } from "node:fs";
@@ -25,7 +25,7 @@ export class CodexSessionFile {
   #path: string | undefined;
   #offset = 0;
 
-  /** `resumed` is the id of a thread that the turn resumes. What its file holds so far is skipped. */
+  /** `resumed` is the id of a session that the turn resumes. What its file holds so far is skipped. */
   constructor(home: string, resumed: string | undefined) {
     this.#home = home;
     this.#path = resumed && this.#find(resumed);

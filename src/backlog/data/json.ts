@@ -63,7 +63,7 @@ function parseValue(text: string, base: number): DataValue {
   const open: (DataList | DataTable)[] = [];
   let key = { key: "", start: 0 };
   const refuse = (offset: number, problem: string): never => {
-    const fix = "Mend it at this line or just before it.";
+    const fix = "Fix it at this line or just before it.";
     throw new UnreadableBacklog({ offset: base + offset, cause: `This is not valid JSON: ${problem}.`, fix });
   };
   const add = (value: DataValue): void => {

@@ -59,7 +59,7 @@ function parseYamlDocument(text: string): DataDocument {
   const [error] = document.errors;
   if (error) {
     const problem = error.code === "MULTIPLE_DOCS" ? "It has more than one document" : error.message;
-    const fix = "Mend it at this line or just before it. Text with a colon in it needs quotes.";
+    const fix = "Fix it at this line or just before it. Text with a colon in it needs quotes.";
     throw new UnreadableBacklog({ offset: error.pos[0], cause: `This is not valid YAML: ${problem}.`, fix });
   }
   return { syntax: "YAML", text, root: new Converter(text).toValue(document.contents, 0) };

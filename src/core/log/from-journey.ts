@@ -46,7 +46,7 @@ export function notesOf(
     );
     const rival = isLosingApproach(journey, visit) && visit.verdict !== null;
     const reports = rival
-      ? [rivalReport(journey, visit)]
+      ? [losingApproachReport(journey, visit)]
       : reportsOf(visit).map((report) => ({ ...report, resolves: closedBy([visit]) }));
     const tried = visit.turns
       .flatMap((turn) => turn.trace.failedSubagents)
@@ -65,7 +65,7 @@ export function notesOf(
  * The report of an approach that lost a race. Its facts, refutations and attempts still count. Its decisions
  * and keeps do not, since its code is not taken.
  */
-function rivalReport(journey: Journey, visit: Visit): Report {
+function losingApproachReport(journey: Journey, visit: Visit): Report {
   const reports = reportsOf(visit);
   const state = reports.at(-1)?.state ?? "";
   return reportOf({

@@ -25,7 +25,7 @@ function repairTask({ commit, cause, output }: RedBase): Task {
   return {
     id: `repair-${commit.slice(0, 7)}`,
     title: "Make the tests pass",
-    description: `The base branch is red: ${cause}. Find the cause and mend it. Do not weaken, skip or delete a test to get there.\n\n${output}`,
+    description: `The base branch is red: ${cause}. Find the cause and fix it. Do not weaken, skip or delete a test to get there.\n\n${output}`,
     source: "repair",
   };
 }

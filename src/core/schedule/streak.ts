@@ -15,7 +15,7 @@ export function failingStreakReason(ended: readonly EndedJourney[]): string | un
   const signatures = new Set(last.map(failureSignatureOf));
   if (last.length < STREAK_LENGTH || signatures.size > 1 || signatures.has(undefined)) return undefined;
   const reason = oneLine(last.at(-1)?.parking?.reason ?? "", 300);
-  return `${STREAK_LENGTH} tasks in a row failed the same way, so the run is paused: ${reason} Mend the cause, then \`lineage retry --all\`, and run again.`;
+  return `${STREAK_LENGTH} tasks in a row failed the same way, so the run is paused: ${reason} Fix the cause, then \`lineage retry --all\`, and run again.`;
 }
 
 /** Why the task parked, with what always varies blanked out: its title, ids, counts and times. */

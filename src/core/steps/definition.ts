@@ -34,7 +34,7 @@ export type Answer = Extract<
 
 interface Decisions<Kind extends StepKind> {
   role: Role;
-  /** The setting that holds the step's shell command. A fleet's server is not told its value. */
+  /** The setting that holds the command which a `check` or `score` action runs. A fleet's server is not told its value. */
   commandSetting?: keyof Step<Kind>;
   begin(at: AtStep<Kind>): Next;
   /** What follows each answer that this kind can get. Any other answer is a bug. */
@@ -49,9 +49,8 @@ export interface WorkedByAgent<Kind extends AgentKind> extends Decisions<Kind> {
   afterReport(at: AtStep<Kind>, report: Report): Ruling[];
 }
 
-export interface WorkedWithoutAgent<Kind extends StepKind> extends Decisions<Kind> {
-  workedBy: "command" | "person";
-}
+export type WorkedWithoutAgent<Kind extends StepKind> = Decisions<Kind> &
+  ({ workedBy: "person" } | { workedBy: "command"; commandSetting: keyof Step<Kind> });
 
 export type KindDefinition<Kind extends StepKind> = Kind extends AgentKind
   ? WorkedByAgent<Kind>

@@ -125,7 +125,7 @@ async function submit(
     if (error instanceof WorkflowExecutionAlreadyStartedError) return attach(command);
     throw new InputError({
       cause: `The server at ${options.address} did not start the run: ${causeOf(error)}.`,
-      fix: "Mend that, and run this again.",
+      fix: "Fix that, and run this again.",
     });
   }
 }

@@ -16,16 +16,17 @@ import {
   taskWorkflowPrefix,
   type WorkerStatus,
 } from "../core/protocol.ts";
+import type { JournalledClone } from "../local/branch.ts";
 import { noteEndings, saveFleetNote } from "../local/records.ts";
 import { decodePayload, type Server, STOPPED_WITHOUT_WORKER } from "../temporal/server.ts";
 import { positionsOf } from "./payloads.ts";
-import { pushRunEnding, type SharingClone } from "./share.ts";
+import { pushRunEnding } from "./share.ts";
 
 type Service = Server["connection"]["workflowService"];
 type Page = Awaited<ReturnType<Service["getWorkflowExecutionHistory"]>>;
 type HistoryEvent = NonNullable<NonNullable<Page["history"]>["events"]>[number];
 
-export interface MirrorContext extends Omit<SharingClone, "notice"> {
+export interface MirrorContext extends Omit<JournalledClone, "notice"> {
   server: Server;
   onProgress: (progress: Progress) => void;
 }

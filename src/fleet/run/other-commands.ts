@@ -7,17 +7,17 @@ import { readLockHolder } from "../../project/journal/lock.ts";
 import { learnSecrets } from "../../repo/own-secrets.ts";
 import type { Repository } from "../../repo/repository.ts";
 import { InputError } from "../../system/input-error.ts";
+import type { JournalledClone } from "../local/branch.ts";
 import { causeOf } from "../temporal/access.ts";
 import { Server, STOPPED_WITHOUT_WORKER } from "../temporal/server.ts";
 import { JournalMirror } from "./mirror.ts";
 import { readReopenedTasks } from "./payloads.ts";
-import type { SharingClone } from "./share.ts";
 
 const CATCH_UP_MS = 60_000;
 
 /** Sends the run the human decisions in the inbox. `passed` remembers those sent, though a repeat does no harm. */
 export async function forwardDecisions(
-  { repository: { records } }: Pick<SharingClone, "repository">,
+  { repository: { records } }: Pick<JournalledClone, "repository">,
   server: Server,
   { workflow }: FleetNote,
   passed = new Set<string>(),

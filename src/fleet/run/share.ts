@@ -18,8 +18,6 @@ import {
 
 type RemoteAndBase = Pick<FleetNote, "remote" | "base">;
 
-export interface SharingClone extends JournalledClone {}
-
 interface BranchUpdate {
   /** The branch as it was read. The journal must have imported it. */
   before: FleetBranch | undefined;
@@ -41,7 +39,7 @@ export async function importFleetBranch(
 
 /** Returns false if another clone has written the branch meanwhile. Throws an InputError when the remote fails. */
 export async function pushFleetBranch(
-  { repository }: SharingClone,
+  { repository }: JournalledClone,
   { remote: name, base }: RemoteAndBase,
   { before, going, also, done }: BranchUpdate,
 ): Promise<boolean> {
@@ -69,7 +67,7 @@ export async function pushFleetBranch(
 }
 
 /** Writes the run's end and its unfinished journeys to the branch, unless another clone has. Call it after a fetch. */
-export async function pushRunEnding(clone: SharingClone, note: FleetNote): Promise<void> {
+export async function pushRunEnding(clone: JournalledClone, note: FleetNote): Promise<void> {
   const before = await importFleetBranch(clone, note);
   await updateTaskBranches(clone, note.remote);
   if (before?.going?.run !== note.run) return;

@@ -36,7 +36,7 @@ async function startAndFollow(command: FleetCommand): Promise<WorkOutcome> {
   const mirror = note && new JournalMirror({ ...run, server }, note);
   if (mirror) await followRun(command, mirror);
   if (mirror?.ending) {
-    await pullBase(run, membership).catch((error: unknown) => reportObstacle(run, error));
+    await pullBase(run, membership).catch((error: unknown) => noticeIfNeedsHuman(run, error));
     if (run.config.proposes) await ensureTickMergeDriver(run);
   }
   const failure = await followUp(run);
@@ -52,7 +52,7 @@ async function startAndFollow(command: FleetCommand): Promise<WorkOutcome> {
   };
 }
 
-function reportObstacle(run: Run, error: unknown): void {
+function noticeIfNeedsHuman(run: Run, error: unknown): void {
   if (!(error instanceof NeedsHumanError)) throw error;
   run.notice(error.message);
 }

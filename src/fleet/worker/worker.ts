@@ -223,7 +223,7 @@ async function checkFitness(
   try {
     const redBase = await executor.checkBase();
     if (!redBase) return { state: "ready" };
-    const unless = memo.repairs && redBase.repairable ? " If every worker finds that, they mend it." : "";
+    const unless = memo.repairs && redBase.repairable ? " If every worker finds that, they fix it." : "";
     return { ...unfit(`The base is red: ${redBase.cause}.${unless}`), redBase };
   } catch (error) {
     return unfit(messageOf(error));

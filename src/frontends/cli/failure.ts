@@ -17,7 +17,7 @@ export function reportFailure(error: unknown): ExitCode {
   if (!(error instanceof GitError) && !fromSystem) throw error;
   const full = isDiskFull(error);
   printStderr(
-    `${label} ${messageOf(error)}\n  ${full ? "Free some space" : "Mend that"} and run this again. Work so far is kept.`,
+    `${label} ${messageOf(error)}\n  ${full ? "Free some space" : "Fix that"} and run this again. Work so far is kept.`,
   );
   return full ? EXIT.paused : EXIT.badInput;
 }

@@ -77,7 +77,7 @@ async function callWithTimeout(
     return await Promise.race([call(), failAtTimeout(), ...(stopped ? [failAfterStop(stopped)] : [])]);
   } catch (error) {
     const cause = sentence(`\`${method}\` failed: ${oneLine(messageOf(error), 300)}`);
-    throw Object.assign(new InputError({ file: name, cause, fix: "Mend that, and run again." }), {
+    throw Object.assign(new InputError({ file: name, cause, fix: "Fix that, and run again." }), {
       cause: error,
     });
   } finally {

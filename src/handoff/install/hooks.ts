@@ -60,6 +60,6 @@ function parseHooks(text: string, agent: HookedAgent): Hooks {
     file: hookSettingsOf(agent).file,
     line: error && lineAt(text, error.offset),
     cause: error ? "This is not valid JSON." : `It is not in the form that hooks take, at ${where}.`,
-    fix: "Mend it, and run this again. It was left as it is.",
+    fix: "Fix it, and run this again. It was left as it is.",
   });
 }

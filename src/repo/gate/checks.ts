@@ -1,6 +1,6 @@
 /** Runs the project's tests and other commands, and records each result as a `Check`. */
 import { type Check, isGreen } from "../../core/check.ts";
-import { changesSetup } from "../../core/gate/leftovers.ts";
+import { changesSetup } from "../../core/gate/known-files.ts";
 import { type LaunchOptions, succeeded, supervise } from "../../system/process/supervise.ts";
 import type { Setup, SetupFailure } from "../worktree/setup.ts";
 import { cleanSubmodules } from "../worktree/submodules.ts";

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { type Check, describeCheck, isGreen } from "../../core/check.ts";
 import type { FileChange } from "../../core/gate/changes.ts";
 import { type Guards, judgeFinished, judgeScope } from "../../core/gate/judge.ts";
-import { isGenerated } from "../../core/gate/leftovers.ts";
+import { isGenerated } from "../../core/gate/known-files.ts";
 import type { GateProblem, GateResult } from "../../core/gate/result.ts";
 import { changesWorkspaceScripts, filesRunBy, type PackageScripts } from "../../core/gate/scripts.ts";
 import { isTestFile } from "../../core/gate/tests.ts";

@@ -7,7 +7,7 @@ import {
   commandsToClose,
   judgeClosing,
 } from "../../core/gate/closing.ts";
-import { isGenerated } from "../../core/gate/leftovers.ts";
+import { isGenerated } from "../../core/gate/known-files.ts";
 import type { Standing } from "../../core/log/standing.ts";
 import type { Report } from "../../core/report.ts";
 import type { LaunchOptions } from "../../system/process/supervise.ts";

@@ -118,7 +118,7 @@ export class Remote {
     await this.#run(["push", ...flags, "--", this.name, ...refspecs], undefined, hooks);
   }
 
-  async #run(args: readonly string[], fix = "Mend that, and run again.", hooks = false): Promise<string> {
+  async #run(args: readonly string[], fix = "Fix that, and run again.", hooks = false): Promise<string> {
     const { ok, stdout, stderr } = await this.#repository.git.attempt(args, { hooks });
     if (ok) return stdout.toString();
     throw new InputError({

@@ -18,7 +18,7 @@ finders = [module for name, module in sys.modules.items() if name.startswith("__
 mapped = [os.path.dirname(path) for each in finders for path in getattr(each, "MAPPING", {}).values()]
 print("\\n".join(sys.path + mapped))`;
 
-const INSTALLED = /[\\/](?:lib(?:64)?[\\/]python\d|context-packages)/;
+const INSTALLED = /[\\/](?:lib(?:64)?[\\/]python\d|site-packages)/;
 const SECONDS = 30;
 
 /**

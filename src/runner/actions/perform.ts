@@ -11,7 +11,7 @@ import { GitError } from "../../repo/git/git.ts";
 import { NeedsHumanError } from "../../repo/needs-human-error.ts";
 import { mask } from "../../system/secrets/mask.ts";
 import type { Run } from "../context.ts";
-import { asFullDiskObstacle, requireDiskSpace } from "../preflight/disk.ts";
+import { asFullDiskError, requireDiskSpace } from "../preflight/disk.ts";
 import { adoptWinner, prepareBranch, saveVisit } from "./branch.ts";
 import { takeTurnWithinBudget } from "./budgeted-turn.ts";
 import { landTask, parkTask } from "./endings.ts";
@@ -35,7 +35,7 @@ export async function perform(
     if (fact.type === "landing-tried" && fact.landing.kind === "red") requireDiskSpace(run);
   } catch (error) {
     if (run.signal.aborted) return null;
-    const obstacle = error instanceof NeedsHumanError ? error : asFullDiskObstacle(error);
+    const obstacle = error instanceof NeedsHumanError ? error : asFullDiskError(error);
     if (obstacle) fact = { type: "held", reason: obstacle.message, pausesRun: obstacle.pausesRun };
     else if (error instanceof GitError && action.kind !== "park")
       fact = { type: "broke", visit: "visit" in action ? action.visit : undefined, reason: error.message };

@@ -7,7 +7,7 @@ import type { Run } from "../context.ts";
 /** Room to save a turn's work, and to write down why the run has paused. */
 const MIN_FREE_BYTES = 5_000_000;
 
-function fullDiskObstacle(cause: string): NeedsHumanError {
+function fullDiskError(cause: string): NeedsHumanError {
   return new NeedsHumanError(
     `The disk is full: ${cause}. Work so far is kept. Free some space, as \`lineage clean\` does, and run again.`,
     { pausesRun: true },
@@ -26,12 +26,12 @@ function isFull(folder: string): boolean {
 
 export function requireDiskSpace({ repository, worktrees }: Run): void {
   const full = [repository.gitFolder, worktrees.folder].find(isFull);
-  if (full) throw fullDiskObstacle(`less than ${MIN_FREE_BYTES / 1e6} MB is free for ${full}`);
+  if (full) throw fullDiskError(`less than ${MIN_FREE_BYTES / 1e6} MB is free for ${full}`);
 }
 
 /** The NeedsHumanError to report in place of an error that a full disk caused. Undefined for any other error. */
-export function asFullDiskObstacle(error: unknown): NeedsHumanError | undefined {
+export function asFullDiskError(error: unknown): NeedsHumanError | undefined {
   return isDiskFull(error) && !(error instanceof NeedsHumanError)
-    ? fullDiskObstacle(messageOf(error).replace(/\.$/, ""))
+    ? fullDiskError(messageOf(error).replace(/\.$/, ""))
     : undefined;
 }

@@ -1,6 +1,6 @@
 // Which files decide what a command does, and what lies in a clone beside its commit: docs/gate.md.
 import { expect, test } from "vitest";
-import { changesSetup, isGenerated } from "../../../src/core/gate/leftovers.ts";
+import { changesSetup, isGenerated } from "../../../src/core/gate/known-files.ts";
 import { changesWorkspaceScripts, filesRunBy } from "../../../src/core/gate/scripts.ts";
 
 test.each([

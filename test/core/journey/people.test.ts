@@ -118,7 +118,7 @@ table("a retry", {}, [
     follows: ["prepare", "start land", "gate"],
   },
   {
-    name: "mends a task whose branch could not be made",
+    name: "fixes a task whose branch could not be made",
     facts: [breaks("prepare"), retried],
     follows: ["prepare", "start build", "work in a new session"],
   },

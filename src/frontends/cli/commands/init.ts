@@ -151,7 +151,7 @@ function describeBacklog(root: string, backlog: string | undefined, wasFound: bo
     return `${backlog} (${count(tasks.length, "task")}, ${tasks.filter(({ done }) => !done).length} open), read as: ${format}`;
   } catch (error) {
     if (!(wasFound && error instanceof InputError)) throw error;
-    warn(`Mend the backlog before you run it.\n${error.message}`);
+    warn(`Fix the backlog before you run it.\n${error.message}`);
     return backlog;
   }
 }

@@ -72,8 +72,8 @@ export async function runWithView(options: AnyRunOptions, { json = false }: Flag
 
 export function redBaseText({ cause, output, advice, repairable }: RedBase, temporal?: string): string {
   const next = repairable
-    ? `Mend it and run again, or have an agent mend it first: ${runCommand(temporal)} --repair`
-    : "Mend it and run again.";
+    ? `Fix it and run again, or have an agent fix it first: ${runCommand(temporal)} --repair`
+    : "Fix it and run again.";
   return [
     `${paint("red", "The base is red:", process.stderr)} ${cause}.`,
     output.replace(/^(?=.)/gm, "  "),

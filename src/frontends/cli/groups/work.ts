@@ -56,7 +56,7 @@ export function addWorkCommands(program: LineageCommand, lazily: LazyAction): vo
     .option("--jobs <n>", "work this many tasks at once, each in a clone", parseCount)
     .option("--budget <usd>", "pause when this run has spent this many dollars", parseDollars)
     .option("--budget-tokens <n>", "pause when this run has used this many tokens, such as 20M", parseTokens)
-    .option("--repair", "if the base is red, make mending it the first task")
+    .option("--repair", "if the base is red, make fixing it the first task")
     .option("--temporal <address>", "run on a fleet of workers, or attach to its run; not with --jobs")
     .option(
       "--worker-timeout <duration>",
@@ -112,7 +112,7 @@ export function addWorkCommands(program: LineageCommand, lazily: LazyAction): vo
     .argument("[task]", "its id or its title")
     .option("--all", "every parked task")
     .option(...JSON_FLAG)
-    .example("lineage retry add-a-login-page", "Once what stopped it is mended; then run again")
+    .example("lineage retry add-a-login-page", "Once what stopped it is fixed; then run again")
     .example("lineage retry --all", "Every parked task")
     .action(lazily(async () => (await import("../commands/decisions.ts")).retry));
   program

@@ -72,7 +72,7 @@ export function OverviewPage({ overview }: { overview: OverviewView }): VNode {
 
 function RedBaseNotice({ commit, cause, output, advice, repairable }: RedBase): VNode {
   const { again } = useContext(LiveContext);
-  const repair = repairable ? `, or have an agent mend it: \`${again} --repair\`` : ".";
+  const repair = repairable ? `, or have an agent fix it: \`${again} --repair\`` : ".";
   return (
     <section class="notice bad report" aria-label="Red base">
       <Prose text={`No task was started: on \`${commit.slice(0, 7)}\`, ${sentence(cause)}`} />
@@ -82,7 +82,7 @@ function RedBaseNotice({ commit, cause, output, advice, repairable }: RedBase): 
         </pre>
       )}
       <Prose text={advice} />
-      <Prose text={`Mend it and start \`${again}\` again${repair}`} />
+      <Prose text={`Fix it and start \`${again}\` again${repair}`} />
     </section>
   );
 }
