@@ -9,7 +9,7 @@ import type { TaskStatus } from "../core/status.ts";
 import { agentsOn, isAgentStep, lands } from "../core/steps/kinds.ts";
 import type { Task } from "../core/task.ts";
 import { listed } from "../core/text.ts";
-import { readBuiltInTemplates } from "../project/prompts/templates.ts";
+import { overridesIn } from "../project/prompts/templates.ts";
 import {
   findBase,
   listBacklog,
@@ -19,7 +19,6 @@ import {
 } from "../project/workspace.ts";
 import { readBaseTip } from "../repo/context.ts";
 import { InputError } from "../system/input-error.ts";
-import { readVersion } from "../system/package-file.ts";
 import { DEFAULT_MARGIN } from "./core/compare.ts";
 import { type ExperimentEstimate, estimateOf } from "./core/estimate.ts";
 import { nextPart } from "./core/next.ts";
@@ -62,16 +61,16 @@ export async function designExperiment(
   const lines = variation.arms.map((arm) => arm.config.line);
   const agents = lines.flatMap(agentsOn).map((name) => config.agents[name]);
   const settings = digest([lines, agents, config.templates, config.setup, config.test]);
-  const release = digest([readVersion(), readBuiltInTemplates()]);
+  const written = digest([variation.written, overridesIn(config.templates)]);
   const commit = await readBaseTip({ repository, base: await findBase(workspace) });
-  const begun = anew ? undefined : await findEarlier(workspace, asked, { settings, release, commit });
+  const begun = anew ? undefined : await findEarlier(workspace, asked, { settings, written, commit });
 
   const experiment = begun ?? {
     id: String(Number(listExperimentIds(repository.records).at(-1) ?? 0) + 1),
     startedAt: new Date().toISOString(),
     asked,
     settings,
-    release,
+    written,
     plan: await createPlan(workspace, history, asked, variation, commit),
     parts: [],
     underWay: null,
@@ -194,18 +193,23 @@ function commitsNeeded({ plan, parts, underWay }: Experiment): string[] {
 async function findEarlier(
   { repository, notice }: Workspace,
   asked: ExperimentRequest,
-  now: { settings: string; release: string; commit: string },
+  now: { settings: string; written: string; commit: string },
 ): Promise<Experiment | undefined> {
   const found = listExperiments(repository.records, ({ message }) => notice(message)).findLast((each) =>
     matchesRequest(each, asked),
   );
   if (!found) return undefined;
-  const { id, settings, release, plan, report } = found;
-  if (report.finished) return settings === now.settings && plan.commit === now.commit ? found : undefined;
+  const { id, settings, written, plan, report } = found;
+  // An upgrade changes `settings` too. Without `written`, nothing shows that the user changed anything.
+  const isUpgraded = settings !== now.settings && (written ?? now.written) === now.written;
+  const isChanged = settings !== now.settings && !isUpgraded;
   const fix = "start again with --new.";
-  const isChanged = settings !== now.settings;
-  // After an upgrade the hash differs anyway, so it cannot show whether the user changed anything.
-  if (isChanged && release === now.release) {
+  if (report.finished) {
+    if (isChanged || plan.commit !== now.commit) return undefined;
+    if (isUpgraded) notice(`Experiment ${id} was run by another release of Lineage. You can ${fix}`);
+    return found;
+  }
+  if (isChanged) {
     const cause = `The line, its agents or prompts, \`setup\` or \`test\` has changed since experiment ${id} began, so its trials would not compare.`;
     throw new InputError({ cause, fix: `Put it back to carry on, or ${fix}` });
   }
@@ -215,11 +219,11 @@ async function findEarlier(
       cause: `Git no longer has a commit that experiment ${id} needs to carry on.`,
       fix: `\`lineage experiment ${id}\` shows what it found so far. You can ${fix}`,
     });
-  if (isChanged)
-    notice(
-      `Experiment ${id} was begun by another release of Lineage, and carries on with this one's prompts and today's settings. For trials that are all alike, ${fix}`,
-    );
-  return { ...found, settings: now.settings, release: now.release };
+  if (!isUpgraded) return found;
+  notice(
+    `Experiment ${id} was begun by another release of Lineage, and carries on with this one's prompts and today's settings. For trials that are all alike, ${fix}`,
+  );
+  return { ...found, settings: now.settings, written: now.written, plan: { ...plan, upgraded: true } };
 }
 
 function digest(value: unknown): string {

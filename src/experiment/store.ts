@@ -37,8 +37,8 @@ export interface Experiment {
   asked: ExperimentRequest;
   /** A hash of the settings that must not change while the experiment is unfinished. */
   settings: string;
-  /** A hash of Lineage's version and built-in prompts, with which `settings` changes too. 0.1 stored none. */
-  release?: string;
+  /** A hash of the user's own configuration and prompts, which no upgrade changes. 0.1 stored none. */
+  written?: string;
   /** Stored, so that every part is given the same time limits, and none misses the cache for it. */
   baseTestSeconds?: number;
   plan: ExperimentPlan;

@@ -23,6 +23,8 @@ export interface Variation {
   /** The setting's keys within the step. */
   keys: string[];
   arms: [VariedArm, ...VariedArm[]];
+  /** The configuration as the user wrote it, with no defaults. */
+  written: Settings;
 }
 
 type Settings = Record<string, unknown>;
@@ -75,7 +77,7 @@ export function loadVariation(vary: string, root: string, config: Config): Varia
       throw new InputError(...error.complaints.map(({ cause, fix }) => ({ cause: prefix + cause, fix })));
     }
   };
-  return { step, keys, arms: values.map(armOf) as Variation["arms"] };
+  return { step, keys, arms: values.map(armOf) as Variation["arms"], written };
 }
 
 /** Splits at commas, except inside brackets or quotes. */

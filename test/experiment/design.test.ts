@@ -155,10 +155,23 @@ test("what cannot give a pair, or cannot be carried on, is refused before anythi
     await expect(design({})).rejects.toThrow(/changed since experiment 1 began.*--new/s);
   }
 
-  save({ release: undefined });
-  const upgraded = await design({});
-  expect(upgraded).toMatchObject({ begun: true, experiment: { id: "1", release: experiment.release } });
-  expect(notices.at(-1)).toMatch(/begun by another release.*--new/);
+  // Another release hashes the same configuration differently, and 0.1 stored no `written`.
+  save({ settings: "older" });
+  await expect(design({})).rejects.toThrow("changed since experiment 1 began");
+  project.write({ "lineage.yaml": `# A comment\n${yaml}` });
+  for (const written of [experiment.written, undefined]) {
+    save({ settings: "older", written, parts: ["one", "two", "three"].map(unreached) });
+    expect((await design({ judge: "sh judge.sh" })).begun).toBe(true);
+    expect(notices.at(-1)).toMatch(/run by another release.*--new/);
+    save({ settings: "older", written });
+    const carriedOn = {
+      settings: experiment.settings,
+      written: experiment.written,
+      plan: { upgraded: true },
+    };
+    expect(await design({})).toMatchObject({ begun: true, experiment: carriedOn });
+    expect(notices.at(-1)).toMatch(/begun by another release.*--new/);
+  }
 
   expect(listExperiments(records)).toMatchObject([{ id: "1", report: { finished: false, pairs: 0 } }]);
   const file = join(records, "experiments/1/experiment.json");

@@ -39,6 +39,8 @@ export interface ExperimentPlan {
   stacked: boolean;
   /** The setting is the step's `on_fail`, so the arms split only where the step first sends a task back. */
   sentBack: boolean;
+  /** Set once it has been carried on by another release of Lineage. */
+  upgraded?: true;
 }
 
 /** One task in one round of repeats. All arms run it, and it gives at most one pair. */

@@ -40,6 +40,8 @@ export interface ExperimentReport {
   seed: number;
   lead_in: ExperimentPlan["leadIn"];
   sent_back: boolean;
+  /** Whether Lineage was upgraded on the way, so that later trials had other prompts. */
+  upgraded: boolean;
   finished: boolean;
   /** Counted in slots: tasks times repeats. */
   progress: { done: number; total: number };
@@ -158,6 +160,7 @@ export function experimentReportOf(
     seed,
     lead_in: plan.leadIn,
     sent_back: plan.sentBack,
+    upgraded: plan.upgraded ?? false,
     finished: done === slots.length,
     progress: { done, total: slots.length },
     pairs: tasks.length,

@@ -82,6 +82,7 @@ export function scopeText(report: ExperimentReport): string {
   return [
     `${count(pairs, "pair")} from ${tasks} at ${commit.slice(0, 7)}.`,
     !finished && `It is unfinished: ${progress.done} of ${progress.total} have run.`,
+    report.upgraded && "Lineage was upgraded on the way, so the later trials had other prompts.",
     pairs > 0 &&
       `Figures are means for a task${lead_in === "none" ? "" : `; cost and time are from ${split(report)} on`}.`,
   ]

@@ -135,8 +135,9 @@ export function loadTemplates(root: string): Templates {
   return Object.fromEntries(sources) as Templates;
 }
 
-export function readBuiltInTemplates(): string[] {
-  return Object.keys(TEMPLATES).map(readBuiltIn);
+/** The templates that the project has replaced, each with its name. */
+export function overridesIn(templates: Templates): [name: string, source: string | undefined][] {
+  return Object.entries(templates).filter(([name, source]) => source !== readBuiltIn(name));
 }
 
 function readBuiltIn(name: string): string {
