@@ -5,6 +5,7 @@ import { parseEnv } from "node:util";
 import { errorCode } from "../system/input-error.ts";
 import { assignedSecrets, loadVendorRules } from "../system/secrets/forms.ts";
 import { learnVariables, markCommitted } from "../system/secrets/known.ts";
+import { isWordLike } from "../system/secrets/variables.ts";
 import { decode } from "../system/text-file.ts";
 import type { Git } from "./git/git.ts";
 
@@ -49,10 +50,13 @@ function learnFile(path: string): void {
   const stat = statSync(path);
   if (!stat.isFile() || stat.size >= MAX_BYTES) return;
   const text = decode(readFileSync(path)).text.replace(/\r\n?/g, "\n");
-  learnVariables(parseEnv(text) as Record<string, string>);
+  const variables = parseEnv(text) as Record<string, string>;
   // Other readers than Node's keep a # that follows no space, and take a backslash for an escape.
-  for (const [, name = "", quoted, bare] of text.matchAll(ASSIGNMENT_LINE))
+  for (const [, name = "", quoted, bare] of text.matchAll(ASSIGNMENT_LINE)) {
     learnVariables({ [name]: quoted?.replace(/\\(["$\\])/g, "$1") ?? bare });
+    if (bare && isWordLike(variables[name] ?? "")) delete variables[name];
+  }
+  learnVariables(variables);
   // A file under `copy` may be YAML or JSON, and a .env may keep an old value in a comment.
   for (const [name, value] of assignedSecrets(text)) learnVariables({ [name]: value });
 }

@@ -43,6 +43,10 @@ describe("a variable", () => {
     ["DBPASS", "walnut"],
     ["DB_PW", "walnut"],
     ["WEBSITE_KEY", "n0tReal4711abc"],
+    ["REDIS_AUTH_STRING", "n0tReal4711abc"],
+    ["AUTH_HEADER", "n0tReal4711abc"],
+    ["VAULT_SECRET_ID", "n0tReal4711abc"],
+    ["SITE_PASSWORD_ADMIN", "Marigold Harbour"],
   ])("%s=%s is a secret", (name, value) => {
     expect(secretsInVariable(name, value)).toEqual([value]);
   });
@@ -67,7 +71,10 @@ describe("a variable", () => {
     ["OLDPWD", "/home/someone/project2"],
     ["GIT_ASKPASS", "askpass-helper"],
     ["CACHE_BYPASS", "always"],
-    ["PASSWORD_HASHER", "bcrypt"],
+    ["PASSWORD_HASHER", "argon2"],
+    ["PASSWORD_RESET_ROUTE", "/reset-password"],
+    ["AUTH_PASSWORD_MAX_AGE", "90days"],
+    ["AUTH_HEADER", "X-Auth-Token"],
     ["PASSWORD_RESET_PATH", "reset/Password2"],
     ["AUTH_DOMAIN", "shop-4711.example.com"],
     ["SIGNING_KEY_ID", "n0tReal4711abc"],
@@ -148,11 +155,33 @@ test("a password that is an ordinary word is masked in prose and output, and nei
   expect(secretKindIn("a.js", 'login("Marigold Harbour")')).toBe("one of your own keys");
 });
 
-test("a short password is masked after a colour code, and left in an id or a path", async () => {
-  const { mask, maskText } = await knowing({ DB_PASSWORD: "shop2024" });
-  expect(maskText("\x1b[31mshop2024\x1b[0m")).toBe("\x1b[31m[masked]\x1b[0m");
-  const named = { id: "shop2024", files: ["shop2024"], text: "See rename-shop2024 and db/shop2024.sql" };
-  expect(mask(named)).toEqual(named);
+test.each(["walnut", "shop2024", "shop20245"])(
+  "the short password %s is masked after a colour code or a flag, and left in an id or a path",
+  async (secret) => {
+    const { mask, maskText } = await knowing({ DB_PASSWORD: secret });
+    expect(maskText(`\x1b[31m${secret}\x1b[0m`)).toBe("\x1b[31m[masked]\x1b[0m");
+    expect(mask({ state: `mysql -uroot -p${secret}`, evidence: secret })).toEqual({
+      state: "mysql -uroot -p[masked]",
+      evidence: "[masked]",
+    });
+    const named = {
+      id: secret,
+      dependsOn: [secret],
+      files: [`db/${secret}.sql`],
+      text: `Task rename-${secret}`,
+    };
+    expect(mask(named)).toEqual(named);
+  },
+);
+
+test("a secret is masked in the fields of a report that ought to hold an id or a path", async () => {
+  const { mask } = await knowing({ A_PASSWORD: "amber-Ladder-77", B_PASSWORD: "hunter22" });
+  const report = (long, short) => ({
+    verified: [{ files: [long, `.env (B_PASSWORD is ${short})`] }],
+    keep: [{ paths: [`mysql -p${short}`] }],
+    resolves: [{ id: `check that ${long} works` }],
+  });
+  expect(mask(report("amber-Ladder-77", "hunter22"))).toEqual(report("[masked]", "[masked]"));
 });
 
 test("every line of a private key is masked in raw output, when the lines come one at a time", async () => {
@@ -216,11 +245,11 @@ describe("a project's files", () => {
   });
 
   test.each([
-    ["DB_PASSWORD=wal#nut-Tree", "wal#nut-Tree"],
+    ["DB_PASSWORD=build#nut-Tree", "build#nut-Tree"],
     ['DB_PASSWORD="wal\\$nut-Tree"', "wal$nut-Tree"],
   ])("%s is learned as a shell reads it", async (line, secret) => {
     const { mask } = await learnFrom({ ".env": line, "pyvenv.cfg": "" });
-    expect(mask(`It is ${secret}.`)).toBe("It is [masked].");
+    expect(mask(`The build has ${secret}.`)).toBe("The build has [masked].");
   });
 
   test("every .env* is read, at any depth and through a link, but no example and no dependency's", async () => {

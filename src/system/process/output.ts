@@ -83,7 +83,8 @@ export class LogFile {
     if (this.#descriptor === null || length === 0) return;
     const whole = this.#written + text;
     const [from, to] = [this.#written.length, this.#written.length + length];
-    this.#written = whole.slice(Math.max(0, to - MAX_PRIVATE_KEY_LENGTH), to);
+    const recent = whole.slice(Math.max(0, to - MAX_PRIVATE_KEY_LENGTH), to);
+    this.#written = recent.includes("-----BEGIN") ? recent : recent.slice(-MAX_SECRET_LENGTH);
     try {
       this.#bytes += writeSync(this.#descriptor, maskText(whole, from, to));
       if (this.#bytes <= MAX_LOG_BYTES) return;

@@ -17,6 +17,9 @@ interface KnownSecret {
 /** Text may be cut to length before it is masked. This much of a secret, at a cut, is masked too. */
 const MIN_FRAGMENT = 8;
 
+/** A word does not start inside another, a path or an id. It does after JSON's \n, a colour code or `-p`. */
+const WORD_START = String.raw`^|[^\w/-]|\\[nt]|\[[\d;]*m|\s-p`;
+
 const known = new Map<string, KnownSecret>();
 
 export function learnVariables(variables: Readonly<Record<string, string | undefined>>): void {
@@ -36,9 +39,9 @@ function patternFor(value: string): RegExp {
   const any = [...forms]
     .map((form) => form.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\s+/g, "\\s+"))
     .join("|");
-  if (!couldBeInName(value)) return new RegExp(any, "g");
-  // It is left alone inside a longer word, a path or an id. JSON's \n and a colour code also end a word.
-  return new RegExp(`(?<=^|[^\\w/-]|\\\\[nt]|\\[[\\d;]*m)(?:${any})(?![\\w/-]|\\.\\w)`, "g");
+  if (isWordLike(value)) return new RegExp(`(?<=${WORD_START})(?:${any})(?![\\w/-]|\\.\\w)`, "g");
+  // A task's id is printed, and read back from a commit's trailer.
+  return new RegExp(couldBeInName(value) ? `(?<![a-z\\d]-)(?:${any})(?!-[a-z\\d])` : any, "g");
 }
 
 /** Looks up which secrets the repository holds. `search` returns those of the values that it finds there. */
@@ -68,7 +71,7 @@ export function maskedNames(): string[] {
 
 /** Whether the text is just a secret that is also an ordinary word. */
 export function isKnownWord(text: string): boolean {
-  return known.has(text) && couldBeInName(text);
+  return known.has(text) && isWordLike(text);
 }
 
 /** Where the text has a known secret, whole or cut short. */
@@ -78,7 +81,8 @@ export function knownSpansIn(text: string): [start: number, end: number][] {
       index,
       index + match.length,
     ]),
-    ...spansOf(fragmentsIn(text, value), text),
+    // The end of a whole secret is no fragment: the pattern has decided about that one.
+    ...spansOf(fragmentsIn(text, value), text).filter(([, end]) => !text.endsWith(value, end)),
   ]);
 }
 

@@ -5,12 +5,15 @@
 import { stripVTControlCharacters } from "node:util";
 import { assignedSecrets, type FoundSecret, keysIn, suspectsIn } from "./forms.ts";
 import { isCommitted, isKnownWord, knownSpansIn, spansOf, sureKnownIn } from "./known.ts";
+import { couldBeInName } from "./variables.ts";
 
 const MASK = "[masked]";
-/** The fields that a run steers by. They hold ids and paths, which masking would break. */
+/** The fields that a run steers by. They hold ids and paths, which masking would break. No agent writes one. */
 const STEERING_FIELDS = new Set(
-  "id task journey session step to from commit base tree branch entry directory files paths".split(" "),
+  "task dependsOn journey session step to from commit base tree branch entry directory".split(" "),
 );
+/** These hold ids and paths too, but in a report an agent may put any text there. */
+const NAME_FIELDS = new Set(["id", "files", "paths", "conflicts"]);
 /** The address of a service on the developer's own machine, as in every compose file. */
 const LOCAL_ADDRESS =
   /@(localhost|127\.0\.0\.1|[\w-]+|([\w.-]+\.)?(example(\.\w+)?|test|invalid))(:\d+)?(\/|$)/;
@@ -88,11 +91,15 @@ function maskFields<Value>(value: Value, isSpared: (field: string) => boolean): 
   const forms = formsIn(whole);
   if (forms.size === 0 && knownSpansIn(whole).length === 0) return plain;
   return mapTexts(plain, (text, field) => {
-    // A field that is just one word may be an outcome or a mode, whatever password is spelt the same.
-    const isKeyword = field !== "" && field !== "output" && isKnownWord(text);
-    if (isSpared(field) || isKeyword) return text;
-    return replaceSpans(text, [...knownSpansIn(text), ...spansOf(forms, text)]);
+    const spans = isSpared(field) ? [] : [...knownSpansIn(text), ...spansOf(forms, text)];
+    return spans.length === 0 || isName(text, field) ? text : replaceSpans(text, spans);
   });
+}
+
+/** Whether a field holds an id, a path or a keyword such as an outcome, which is only spelt like a password. */
+function isName(text: string, field: string): boolean {
+  if (!NAME_FIELDS.has(field)) return !["", "output", "evidence"].includes(field) && isKnownWord(text);
+  return /^[\w./*-]+$/.test(text) && sureSecretsIn(text).every(({ value }) => couldBeInName(value));
 }
 
 /** Changes every text outside the steering fields. `field` is the name of the one that holds it, if any. */

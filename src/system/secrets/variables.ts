@@ -6,13 +6,15 @@ const SECRET_WORD =
 const ENVIRONMENT = "(?:PROD|PRODUCTION|LIVE|STAGING|DEV|DEVELOPMENT|TEST|LOCAL|OLD|NEW|BASE|V?\\d+)";
 /** Says that its value is a secret: `SMTP_PASSWORD`, `API_TOKEN_PROD`. */
 const SURE_NAME = new RegExp(`${SECRET_WORD}(?:_?${ENVIRONMENT})*$`);
-/** Holds a secret unless its value is a plain word: `DB_PASSWORD_ADMIN`, but not `PASSWORD_HASHER=bcrypt`. */
-const LIKELY_NAME = /PASSWORD|PASSWD|SECRET_KEY/;
+/** Holds a secret unless its value is a plain word: `DB_PASSWORD_ADMIN`, but not `PASSWORD_HASHER=argon2`. */
+const LIKELY_NAME = /.PASSW(?:OR)?D(?!_(?:RESET|POLICY|HASH|MIN|MAX))|SECRET_KEY/;
 /** Holds a secret if its value looks like a key: `STRIPE_KEY`, `TOKEN_GITHUB`. */
-const POSSIBLE_NAME = new RegExp(`${SECRET_WORD}_|(?:^|_)(?:KEY|SALT|PAT)(?:_|$)|_AUTH$`);
-/** Holds a key that is meant to be seen, or only says something about a secret: `TOKEN_URL`. */
-const HARMLESS_NAME =
-  /(?:^|_)(?:PUBLIC|PUBLISHABLE|ANON|SITE|CACHE)(?:_|$)|_(?:FILE|PATH|DIR|UR[IL]|ENDPOINT|HOST|DOMAIN|ID|NAME|HEADER|TTL|EXPIR[A-Z]+|TIMEOUT|LENGTH|ALGORITHM|PREFIX|ISSUER|AUDIENCE|REGEX|PATTERN|MESSAGE|SUBJECT)$/;
+const POSSIBLE_NAME = new RegExp(`${SECRET_WORD}_|(?:^|_)(?:KEY|SALT|PAT|AUTH)(?:_|$)`);
+/** Holds a key that is meant to be seen. */
+const PUBLIC_NAME = /(?:^|_)(?:PUBLIC|PUBLISHABLE|ANON|SITE|CACHE)(?:_|$)/;
+/** Only says something about a secret: `TOKEN_URL`. */
+const DESCRIBING_NAME =
+  /_(?:FILE|PATH|DIR|UR[IL]|ENDPOINT|HOST|DOMAIN|(?<!SECRET_)ID|NAME|TTL|EXPIR[A-Z]+|TIMEOUT|LENGTH|ALGORITHM|PREFIX|ISSUER|AUDIENCE|REGEX|PATTERN|MESSAGE|SUBJECT)$/;
 
 /** What people put in a secret's place. Masking these would hide ordinary words, and protect nothing. */
 const PLACEHOLDER =
@@ -35,9 +37,9 @@ export function secretsInVariable(name: string, value: string): string[] {
 
 function isSecretValue(name: string, value: string): boolean {
   if (SURE_NAME.test(name)) return !isPath(value);
-  if (HARMLESS_NAME.test(name)) return false;
+  if (DESCRIBING_NAME.test(name)) return false;
   if (LIKELY_NAME.test(name)) return !/^(?:[a-z_-]{1,15}|\d+[a-z]?)$/.test(value) && !isPath(value);
-  return POSSIBLE_NAME.test(name) && looksLikeKey(value);
+  return POSSIBLE_NAME.test(name) && !PUBLIC_NAME.test(name) && looksLikeKey(value);
 }
 
 /** Whether a name in any text, such as `api-key` in a header, says that a secret follows. */
