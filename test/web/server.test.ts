@@ -140,5 +140,6 @@ test("an export replaces an earlier one, and no other file", async () => {
     version: 1,
     file,
     bytes: readFileSync(file).length,
+    masked: [],
   });
 });
