@@ -121,11 +121,17 @@ test("the server answers only its own page, from the run's own records, whatever
   expect((await json(`${visit}&part=prompt`)).text).toContain("One");
 
   expect((await project.exits(2, "ui", "--port", port)).stderr).toContain("it is in use");
-  appendFileSync(join(project.root, ".git/lineage/journal.jsonl"), "not an event\n");
+  const journal = join(project.root, ".git/lineage/journal.jsonl");
+  const events = readFileSync(journal);
+  appendFileSync(journal, "not an event\n");
   expect(await ask("/api/overview")).toMatchObject({
     status: 409,
     body: expect.stringContaining("is damaged"),
   });
+  // The read that follows a failed one loads the configuration again, as any other does.
+  writeFileSync(journal, events);
+  project.write({ "lineage.yaml": "test: [" });
+  expect((await json("overview")).faults).toEqual([expect.stringContaining("lineage.yaml:1")]);
 });
 
 test("an export replaces an earlier one, and no other file", async () => {

@@ -25,7 +25,8 @@ export class RecordsReader {
   #checkout: Checkout;
   readonly #notices: Set<string>;
   #audit: Promise<AuditView> = Promise.resolve({ kind: "left-out" });
-  #last: { stamp: string; snapshot: Promise<RecordsSnapshot> } | undefined;
+  /** A read that failed has no stamp, so that the next request tries again. */
+  #last: { stamp: string | null; snapshot: Promise<RecordsSnapshot> } | undefined;
   /** Cached by its own stamp, so that a tracker is not queried at every event of a run. */
   #listed: { stamp: string; tasks: ListedTask[] } | undefined;
 
@@ -57,7 +58,7 @@ export class RecordsReader {
     const { stamp, running } = await this.readState();
     if (this.#last?.stamp !== stamp) {
       const snapshot = this.#readAll(running);
-      snapshot.catch(() => (this.#last = undefined));
+      snapshot.catch(() => (this.#last = { stamp: null, snapshot }));
       this.#last = { stamp, snapshot };
     }
     return this.#last.snapshot;
