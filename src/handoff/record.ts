@@ -19,6 +19,7 @@ import {
   listUncommittedFiles,
   measureDriftSince,
 } from "../repo/log/drift.ts";
+import { isWithin } from "../system/paths.ts";
 import { type Checkout, describeTests, findKnownTask, requireConfig, testCheckout } from "./checkout.ts";
 import { commitHandoff, type HandoffCommit } from "./commit.ts";
 import { type Draft, isAmendment, reportFrom } from "./core/draft.ts";
@@ -122,7 +123,7 @@ function pathsIn({ keep, verified }: Report): string[] {
 /** Agents give absolute paths, which would mean nothing in another clone. */
 function withRelativePaths(root: string, report: Report): Report {
   const fromRoot = (path: string): string =>
-    (isAbsolute(path) && path.startsWith(root) ? relative(root, path) : path)
+    (isAbsolute(path) && isWithin(root, path) ? relative(root, path) : path)
       .replaceAll("\\", "/")
       .replace(/^\.\//, "");
   return {

@@ -3,7 +3,7 @@ import { cpSync, existsSync, mkdirSync, realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { LOG_FOLDER } from "../../core/log/entry.ts";
 import { isDiskFull } from "../../system/input-error.ts";
-import { listFolder } from "../../system/paths.ts";
+import { isWithin, listFolder } from "../../system/paths.ts";
 import type { RepoContext } from "../context.ts";
 import { listLinkedWorktrees } from "../git/git-folder.ts";
 import { NeedsHumanError } from "../needs-human-error.ts";
@@ -181,7 +181,7 @@ export class Worktrees {
   async requireFree(branch: string): Promise<void> {
     const { repository } = this.#context;
     const checkout = await repository.findCheckout(branch);
-    if (checkout === undefined || checkout.startsWith(this.folder)) return;
+    if (checkout === undefined || isWithin(this.folder, checkout)) return;
     throw new NeedsHumanError(
       `${branch} is checked out in ${checkout}. Switch that to another branch, and run again.`,
     );
