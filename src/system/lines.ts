@@ -13,21 +13,24 @@ const LINE_FEED = 0x0a;
 const CHUNK_BYTES = 256 * 1024;
 /** The longest line of output that is taken for a message. */
 const MAX_MESSAGE_BYTES = 4_000_000;
+const USUAL_MESSAGE_BYTES = 64 * 1024;
 
 /** Skips empty lines, and those that are too long. It keeps no chunk, so the caller may reuse or free one. */
 export class LineSplitter {
   /** How many lines were skipped for their length. */
   oversized = 0;
-  readonly #buffer: Buffer;
+  #buffer: Buffer;
+  readonly #maxBytes: number;
   readonly #onLine: OnLine;
   /** The length of the unfinished line, which is at the start of the buffer. */
   #pending = 0;
   /** Whether the unfinished line has overflowed the buffer. */
   #skipping = false;
 
-  /** A line and its line feed must fit in `buffer`. Only the part of it that is written to takes up memory. */
-  constructor(buffer: Buffer, onLine: OnLine) {
+  /** A line and its line feed must fit in `maxBytes`. A larger buffer replaces `buffer` when a line needs it. */
+  constructor(buffer: Buffer, onLine: OnLine, maxBytes = buffer.length) {
     this.#buffer = buffer;
+    this.#maxBytes = maxBytes;
     this.#onLine = onLine;
   }
 
@@ -48,6 +51,11 @@ export class LineSplitter {
 
   /** `write` puts bytes after the unfinished line, and returns how many. Each line that they end is given. */
   #fill(write: (room: Buffer) => number): number {
+    if (this.#pending === this.#buffer.length) {
+      const larger = Buffer.allocUnsafeSlow(this.#maxBytes);
+      this.#buffer.copy(larger);
+      this.#buffer = larger;
+    }
     const added = write(this.#buffer.subarray(this.#pending, this.#pending + CHUNK_BYTES));
     const bytes = this.#buffer.subarray(0, this.#pending + added);
     let start = 0;
@@ -55,7 +63,7 @@ export class LineSplitter {
       this.#endLine(start, end);
       start = end + 1;
     }
-    if (!this.#skipping && bytes.length - start === this.#buffer.length) {
+    if (!this.#skipping && bytes.length - start === this.#maxBytes) {
       this.oversized++;
       this.#skipping = true;
     }
@@ -73,8 +81,9 @@ export class LineSplitter {
 /** Gives each line of a program's output as UTF-8 text. */
 export class TextLineSplitter extends LineSplitter {
   constructor(onLine: (line: string) => void) {
-    const buffer = Buffer.allocUnsafeSlow(MAX_MESSAGE_BYTES + 1);
-    super(buffer, (bytes, start, end) => onLine(bytes.toString("utf8", start, end)));
+    // The largest buffer for every process would set off a full garbage collection every few processes.
+    const buffer = Buffer.allocUnsafeSlow(USUAL_MESSAGE_BYTES);
+    super(buffer, (bytes, start, end) => onLine(bytes.toString("utf8", start, end)), MAX_MESSAGE_BYTES + 1);
   }
 }
 

@@ -7,11 +7,10 @@ import { scratchFolder } from "../support/project.ts";
 
 test("wherever the chunks end, lines come out whole, and those over the limit are counted", () => {
   const chunks = fc.array(fc.string({ unit: fc.constantFrom("a", "b", "c", "\n") }));
-  const property = fc.property(chunks, (texts) => {
+  const property = fc.property(chunks, fc.integer({ min: 1, max: 6 }), (texts, firstSize) => {
     const seen = [];
-    const splitter = new LineSplitter(Buffer.alloc(6), (bytes, start, end) =>
-      seen.push(bytes.toString("utf8", start, end)),
-    );
+    const onLine = (bytes, start, end) => seen.push(bytes.toString("utf8", start, end));
+    const splitter = new LineSplitter(Buffer.alloc(firstSize), onLine, 6);
     for (const text of texts) {
       const chunk = Buffer.from(text);
       splitter.add(chunk);
