@@ -115,7 +115,7 @@ test("a night's wait for a person takes no room from the work, and a pause is ma
     ["approve", null, 30, 600],
     ["build", "s", 700, 710],
   ].map(([kind, session, from, to], index) => ({
-    kind,
+    waitsForPerson: kind === "approve",
     session,
     round: index,
     from: from * MINUTE,

@@ -5,10 +5,6 @@ import type { ExperimentPlan } from "./plan.ts";
 
 export type Split = Pick<ExperimentPlan, "step" | "sentBack">;
 
-export function splitText({ step, sentBack }: Split): string {
-  return sentBack ? `the first failure of "${step}"` : `"${step}"`;
-}
-
 export function leadInSteps(line: Line, { step, sentBack }: Split): Step[] {
   return line.slice(0, line.findIndex(({ name }) => name === step) + Number(sentBack));
 }

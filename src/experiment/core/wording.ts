@@ -2,7 +2,7 @@
 import { count, formatSeconds, formatShare, formatUsd, listed, oneLine, sentence } from "../../core/text.ts";
 import type { ArmComparison } from "./compare.ts";
 import type { ArmReport, ExperimentReport } from "./report.ts";
-import { splitText } from "./split.ts";
+import type { Split } from "./split.ts";
 import type { Interval } from "./statistics.ts";
 
 const NONE = "–";
@@ -20,6 +20,10 @@ function ranged(interval: Interval | null, format: (value: number) => string, un
 /** On two or three pairs, an interval can run to billions. */
 const ratioText = (interval: Interval | null): string =>
   ranged(interval, (value) => (value > 1000 ? ">1000" : value.toFixed(2)), "×");
+
+export function splitText({ step, sentBack }: Split): string {
+  return sentBack ? `the first failure of "${step}"` : `"${step}"`;
+}
 
 const split = ({ step, sent_back: sentBack }: ExperimentReport): string => splitText({ step, sentBack });
 

@@ -6,7 +6,7 @@ import { usageText } from "../../../core/usage.ts";
 import { ASSUMED_USD } from "../../../experiment/core/estimate.ts";
 import type { DuePart } from "../../../experiment/core/next.ts";
 import type { ExperimentPart, ExperimentPlan } from "../../../experiment/core/plan.ts";
-import { splitText } from "../../../experiment/core/split.ts";
+import { splitText } from "../../../experiment/core/wording.ts";
 import type { Design } from "../../../experiment/design.ts";
 import { type ExperimentRequest, reportOn } from "../../../experiment/store.ts";
 import { wrapped } from "../terminal.ts";

@@ -1,9 +1,11 @@
 /** Where each visit goes in the picture of a task's sessions: a lane for each, and time from left to right. */
 
-import { waitsForPerson } from "../../../core/steps/kinds.ts";
 import type { VisitView } from "./task.ts";
 
-type Timed = Pick<VisitView, "visit" | "round" | "kind" | "from" | "to" | "session" | "parent" | "memory">;
+type Timed = Pick<
+  VisitView,
+  "visit" | "round" | "waitsForPerson" | "from" | "to" | "session" | "parent" | "memory"
+>;
 
 /** The visits of one round share a column. Time runs evenly inside it. */
 export interface LaneColumn {
@@ -59,7 +61,7 @@ function roundsOf<Visit extends Timed>(visits: readonly Visit[], now: number): R
     const own = visits.filter((visit) => visit.round === round);
     const from = Math.min(...own.map((visit) => visit.from));
     const to = Math.max(from + 1, ...own.map((visit) => visit.to ?? now));
-    return { round, own, from, to, weight: own.some(({ kind }) => waitsForPerson(kind)) ? 0 : to - from };
+    return { round, own, from, to, weight: own.some((visit) => visit.waitsForPerson) ? 0 : to - from };
   });
 }
 

@@ -14,6 +14,7 @@ import type { Line, StepKind } from "../../../core/line.ts";
 import type { LoggedEntry } from "../../../core/log/entry.ts";
 import type { Finding, Report } from "../../../core/report.ts";
 import type { TaskStatus } from "../../../core/status.ts";
+import { isBuild, waitsForPerson } from "../../../core/steps/kinds.ts";
 import { type TreeVisit, treeOf } from "../../../core/tree.ts";
 import type { TurnEnd } from "../../../core/turn.ts";
 import { NO_USAGE, type Usage } from "../../../core/usage.ts";
@@ -35,6 +36,9 @@ export interface TurnView {
 
 export interface VisitView extends Omit<TreeVisit, "turns"> {
   kind: StepKind;
+  /** What the page needs to know of the kind, so that its script need not hold the rules of every step. */
+  isBuild: boolean;
+  waitsForPerson: boolean;
   round: number;
   /** Whether it is an approach in a race that another approach won. */
   outrun: boolean;
@@ -118,6 +122,8 @@ function visitViewOf(journey: Journey, node: TreeVisit): VisitView {
   return {
     ...node,
     kind,
+    isBuild: isBuild(kind),
+    waitsForPerson: waitsForPerson(kind),
     round,
     outrun:
       isLosingApproach(journey, visit) &&

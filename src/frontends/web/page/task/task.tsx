@@ -1,7 +1,6 @@
 /** One task: its line, its sessions, and one visit in detail. */
 import type { VNode } from "preact";
 import { useContext, useEffect } from "preact/hooks";
-import { isBuild } from "../../../../core/steps/kinds.ts";
 import { formatShare } from "../../../../core/text.ts";
 import { workingTime } from "../../views/lanes.ts";
 import type { JourneyView, TaskView, VisitView } from "../../views/task.ts";
@@ -28,7 +27,7 @@ export function TaskPage({ fields }: { fields: Fields }): VNode {
 
 /** The visit to select at first: the latest, or for a done task the one that made its work. */
 function firstShown({ state }: TaskView, visits: readonly VisitView[]): VisitView | undefined {
-  const made = visits.findLast(({ kind, outrun }) => isBuild(kind) && !outrun);
+  const made = visits.findLast(({ isBuild, outrun }) => isBuild && !outrun);
   return (state === "done" ? made : undefined) ?? visits.at(-1);
 }
 

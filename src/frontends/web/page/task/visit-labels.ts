@@ -1,5 +1,4 @@
 /** The names, reasons and results that label a visit on the task's page. */
-import { waitsForPerson } from "../../../../core/steps/kinds.ts";
 import { listed } from "../../../../core/text.ts";
 import type { TurnView, VisitView } from "../../views/task.ts";
 import { type Tone, toneOf } from "../parts/glyphs.tsx";
@@ -30,15 +29,14 @@ export function memoryReasonOf({ memory, landings }: VisitView): string {
 
 /** `live` is whether a run is working on the task. */
 export function resultTag(
-  { outcome, kind, race, outrun }: VisitView,
+  { outcome, waitsForPerson, race, outrun }: VisitView,
   live: boolean,
 ): { tone: Tone; text: string } {
   if (outcome === null) {
-    if (waitsForPerson(kind)) return { tone: "paused", text: "waiting" };
+    if (waitsForPerson) return { tone: "paused", text: "waiting" };
     return live ? { tone: "busy", text: "running" } : { tone: "paused", text: "stopped" };
   }
-  if (waitsForPerson(kind))
-    return { tone: toneOf(outcome), text: outcome === "done" ? "approved" : "rejected" };
+  if (waitsForPerson) return { tone: toneOf(outcome), text: outcome === "done" ? "approved" : "rejected" };
   if (race?.won) return { tone: "good", text: "won" };
   if (outrun && outcome === "done") return { tone: "idle", text: "not taken" };
   return { tone: toneOf(outcome), text: outcome };

@@ -1,7 +1,6 @@
 /** One visit: why it had the memory that it had, and all that it was told and did. */
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { waitsForPerson } from "../../../../core/steps/kinds.ts";
 import { formatShare, formatTokens } from "../../../../core/text.ts";
 import { totalTokens } from "../../../../core/usage.ts";
 import type { VisitView } from "../../views/task.ts";
@@ -32,8 +31,8 @@ interface Props {
   fields: PageRoute["fields"];
 }
 
-function firstTab({ turns, kind, to }: VisitView): Tab {
-  if (turns.length === 0) return waitsForPerson(kind) ? "diff" : "gate";
+function firstTab({ turns, waitsForPerson, to }: VisitView): Tab {
+  if (turns.length === 0) return waitsForPerson ? "diff" : "gate";
   return to === null && turns.at(-1)?.to === null ? "output" : "report";
 }
 
