@@ -48,9 +48,13 @@ export class LogFile {
   #descriptor: number | null = null;
   #bytes = 0;
   readonly #decoder = new StringDecoder();
-  /** The end of what is written, and the unfinished line that is not. A secret may span two chunks. */
-  #written = "";
-  #unfinished = "";
+  /**
+   * The end of what is written, then the unfinished line that is not, since a secret may span two chunks. They
+   * are one text because each join copies a chunk, and a flood of copies makes V8 enlarge its heap.
+   */
+  #held = "";
+  /** Where the unfinished line starts in `#held`. */
+  #from = 0;
 
   /** Several commands may share a file, and its limit. One that is full starts again. */
   constructor(path: string) {
@@ -67,26 +71,25 @@ export class LogFile {
 
   add(chunk: Buffer): void {
     if (this.#descriptor === null) return;
-    const text = this.#unfinished + this.#decoder.write(chunk);
-    this.#write(text, Math.max(text.lastIndexOf("\n") + 1, text.length - MAX_SECRET_LENGTH));
+    const text = this.#held + this.#decoder.write(chunk);
+    this.#write(text, Math.max(this.#from, text.lastIndexOf("\n") + 1, text.length - MAX_SECRET_LENGTH));
   }
 
   close(): void {
-    const text = this.#unfinished + this.#decoder.end();
+    const text = this.#held + this.#decoder.end();
     this.#write(text, text.length);
     this.#stop();
   }
 
-  /** Writes the first `length` characters of `text`, and holds the rest back. */
-  #write(text: string, length: number): void {
-    this.#unfinished = text.slice(length);
-    if (this.#descriptor === null || length === 0) return;
-    const whole = this.#written + text;
-    const [from, to] = [this.#written.length, this.#written.length + length];
-    const recent = whole.slice(Math.max(0, to - MAX_PRIVATE_KEY_LENGTH), to);
-    this.#written = recent.includes("-----BEGIN") ? recent : recent.slice(-MAX_SECRET_LENGTH);
+  /** Writes the new part of `text` up to `to`, and holds the rest back. */
+  #write(text: string, to: number): void {
+    const from = this.#from;
+    const mayBeInKey = text.slice(Math.max(0, to - MAX_PRIVATE_KEY_LENGTH), to).includes("-----BEGIN");
+    this.#from = Math.min(to, mayBeInKey ? MAX_PRIVATE_KEY_LENGTH : MAX_SECRET_LENGTH);
+    this.#held = text.slice(to - this.#from);
+    if (this.#descriptor === null || to === from) return;
     try {
-      this.#bytes += writeSync(this.#descriptor, maskText(whole, from, to));
+      this.#bytes += writeSync(this.#descriptor, maskText(text, from, to));
       if (this.#bytes <= MAX_LOG_BYTES) return;
       writeSync(this.#descriptor, `\n[Output past ${MAX_LOG_BYTES / 1e6} MB is not kept.]\n`);
       this.#stop();
