@@ -37,6 +37,16 @@ test("red tests are recorded, and a secret is not", async () => {
   expect(entry).not.toContain("a1b2c3d4");
 });
 
+test("an absolute path is stored from the root, unless it only begins like the root", async () => {
+  const sandbox = plainRepository();
+  const [inside, beside] = [`${sandbox.root}/app.txt`, `${sandbox.root}-old/app.txt`];
+  await sandbox.exits(0, "handoff", ...STOP, "--keep", `Both. Why: in use (paths: ${inside}, ${beside})`);
+
+  const brief = (await sandbox.exits(0, "pickup")).stdout;
+  expect(brief).toContain(beside);
+  expect(brief).not.toContain(inside);
+});
+
 test("a stop with no reason is refused, and what was piped in is kept", async () => {
   const project = migrating();
   const { code, stderr } = await project.start(["handoff", "--file", "-"], '{"state": "An hour of typing"}')

@@ -1,5 +1,5 @@
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { findProcess } from "../../src/system/process/table.ts";
 import { Project } from "../support/project.ts";
@@ -28,6 +28,25 @@ test.each(["SIGINT", "SIGTERM", "SIGKILL"])(
     expect(await project.visits("build")).toHaveLength(1);
   },
 );
+
+test("a task waits while the user has its branch checked out, even beside Lineage's own folder", async () => {
+  const project = new Project({ agent: stallsOnce });
+  const run = project.start(["run"]);
+  await project.marked("working");
+  run.child.kill("SIGINT");
+  await run.done;
+  const mine = `${dirname(project.turns()[0].directory)}-mine`;
+  const branch = project.git("branch", "--list", "--format=%(refname:short)", "lineage/*");
+  project.git("worktree", "add", "-q", mine, branch);
+
+  const { stdout, stderr } = await project.lineage("run");
+  expect(stdout + stderr).toContain(`${branch} is checked out in ${mine}`);
+  expect(project.landed()).toEqual([]);
+
+  project.git("worktree", "remove", mine);
+  await project.exits(0, "run");
+  expect([project.landed(), project.read("src/early.txt")]).toEqual([["one"], "early work"]);
+});
 
 test("a run that died just after moving the base does not land the task again", async () => {
   const project = new Project();

@@ -1,8 +1,9 @@
 /** Reads one page of a prompt, output or a diff. A query selects a visit in the journal, never a path. */
 import { readFileSync, realpathSync, statSync } from "node:fs";
-import { join, sep } from "node:path";
+import { join } from "node:path";
 import { loadReadableOutput } from "../../agents/readable.ts";
 import { outputFile, remoteOutputHint } from "../../runner/context.ts";
+import { isWithin } from "../../system/paths.ts";
 import { maskText, printable } from "../../system/secrets/mask.ts";
 import { readDiff } from "./diffs.ts";
 import type { RecordsSnapshot } from "./records-reader.ts";
@@ -39,7 +40,7 @@ export async function readTextPage(
   const path = outputFile(records, journey, visit.number, part === "commands" ? part : turn, kind);
   // An agent can write to git's folder, so a symbolic link there must not be followed out of the output folder.
   const isFile = statSync(path, { throwIfNoEntry: false })?.isFile();
-  if (!isFile || !realpathSync(path).startsWith(join(records, "output") + sep))
+  if (!isFile || !isWithin(join(records, "output"), realpathSync(path)))
     return {
       ...GONE,
       note: part === "commands" ? null : (remoteOutputHint(journey, visit, turn, kind) ?? GONE.note),
