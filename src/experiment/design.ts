@@ -61,7 +61,9 @@ export async function designExperiment(
   const lines = variation.arms.map((arm) => arm.config.line);
   const agents = lines.flatMap(agentsOn).map((name) => config.agents[name]);
   const settings = digest([lines, agents, config.templates, config.setup, config.test]);
-  const written = digest([variation.written, overridesIn(config.templates)]);
+  // These two may come from files, which the configuration only names.
+  const fromFiles = lines.flatMap((line) => line.filter(isAgentStep)).map(({ prompt, mcp }) => [prompt, mcp]);
+  const written = digest([variation.written, fromFiles, overridesIn(config.templates)]);
   const commit = await readBaseTip({ repository, base: await findBase(workspace) });
   const begun = anew ? undefined : await findEarlier(workspace, asked, { settings, written, commit });
 
@@ -210,7 +212,7 @@ async function findEarlier(
     return found;
   }
   if (isChanged) {
-    const cause = `The line, its agents or prompts, \`setup\` or \`test\` has changed since experiment ${id} began, so its trials would not compare.`;
+    const cause = `The configuration or a prompt has changed since experiment ${id} began, so its trials may not compare.`;
     throw new InputError({ cause, fix: `Put it back to carry on, or ${fix}` });
   }
   const commits = await Promise.all(commitsNeeded(found).map((commit) => repository.resolveCommit(commit)));

@@ -108,6 +108,22 @@ test("the judge gets the uncommitted paths that it names, however it names them"
   expect(notices).toEqual([expect.stringContaining("write ./hidden.")]);
 });
 
+test.each([
+  ["prompt.md", "Do it another way."],
+  ["mcp.json", '{ "mcpServers": { "docs": { "command": "docs" } } }'],
+])("an edit to %s, which a step names, is not taken for an upgrade", async (file, text) => {
+  const project = new Project({
+    files: { "prompt.md": "Do it.", "mcp.json": '{ "mcpServers": {} }' },
+    config: { steps: { build: { prompt: "./prompt.md", mcp: "mcp.json" }, land: {} } },
+  });
+  const design = async () =>
+    designExperiment(await openWorkspace(project.root, () => {}), new History(), { vary: "build.model=a,b" });
+  saveExperiment(join(project.root, ".git/lineage"), (await design()).experiment);
+
+  project.write({ [file]: text });
+  await expect(design()).rejects.toThrow("changed since experiment 1 began");
+});
+
 test("what cannot give a pair, or cannot be carried on, is refused before anything is run", async () => {
   const project = new Project({
     files: { "TODO.md": "- [ ] One\n- [ ] Two\n- [ ] Three\n- [x] Old\n", "judge.sh": "true" },
