@@ -54,7 +54,7 @@ function learnFile(path: string): void {
   // Other readers than Node's keep a # that follows no space, and take a backslash for an escape.
   for (const [, name = "", quoted, bare] of text.matchAll(ASSIGNMENT_LINE)) {
     learnVariables({ [name]: quoted?.replace(/\\(["$\\])/g, "$1") ?? bare });
-    if (bare && isWordLike(variables[name] ?? "")) delete variables[name];
+    if (bare && !bare.endsWith("#") && isWordLike(variables[name] ?? "")) delete variables[name];
   }
   learnVariables(variables);
   // A file under `copy` may be YAML or JSON, and a .env may keep an old value in a comment.
@@ -73,8 +73,14 @@ function unlessUnreadable<Result>(read: () => Result): Result | undefined {
 
 /** A value that the repository already holds, such as a development password, stops no commit. */
 export function findCommittedSecrets(git: Git): Promise<void> {
-  const args = ["grep", "-ohwIF", "--no-color", "--no-line-number", "-f", "-", "HEAD", "--"];
-  return markCommitted(
-    async (values) => (await git.runOrNull(args, { input: values.join("\n") }))?.split("\n") ?? [],
-  );
+  const search = async (values: string[], ...flags: string[]): Promise<string[]> => {
+    if (values.length === 0) return [];
+    const args = ["grep", "-ohIF", ...flags, "--no-color", "--no-line-number", "-f", "-", "HEAD", "--"];
+    return (await git.runOrNull(args, { input: values.join("\n") }))?.split("\n") ?? [];
+  };
+  // As in masking and the gate, a word counts only when it is whole, and any other value wherever it is.
+  return markCommitted(async (values) => [
+    ...(await search(values.filter(isWordLike), "--word-regexp")),
+    ...(await search(values.filter((value) => !isWordLike(value)))),
+  ]);
 }

@@ -6,6 +6,7 @@ import { secretsInVariable } from "../../src/system/secrets/variables.ts";
 import { Sandbox } from "../support/project.ts";
 
 const filler = (length) => "Zq7x/Lm3Vb9K".repeat(6).slice(0, length);
+const JWT = `eyJ${"a1".repeat(8)}.${"b2".repeat(8)}.${"c3".repeat(8)}`;
 
 /** Secrets are known for the life of a process, so each test gets modules of its own. */
 async function knowing(variables = {}) {
@@ -73,6 +74,9 @@ describe("a variable", () => {
     ["CACHE_BYPASS", "always"],
     ["PASSWORD_HASHER", "argon2"],
     ["PASSWORD_RESET_ROUTE", "/reset-password"],
+    ["FORGOT_PASSWORD_ROUTE", "/forgot-password"],
+    ["DB_PASSWORD_ENCRYPTION", "scram-sha-256"],
+    ["DATABASE", "Server=db;Password=;Database=bookshop"],
     ["AUTH_PASSWORD_MAX_AGE", "90days"],
     ["AUTH_HEADER", "X-Auth-Token"],
     ["PASSWORD_RESET_PATH", "reset/Password2"],
@@ -93,6 +97,9 @@ describe("a variable", () => {
   test.each([
     ["DATABASE", "Server=db;User Id=app;Password=walnut;", "walnut"],
     ["DATABASE", "jdbc:postgresql://db/app?user=app&password=walnut", "walnut"],
+    ["DATABASE", "Server=db; Password='wal;nut'; Database=app", "wal;nut"],
+    ["DATABASE", "Server=db;Password=amber ladder;", "amber ladder"],
+    ["DATABASE", "host=db password=Plum-Tree-Lane dbname=app", "Plum-Tree-Lane"],
     ["API_KEYS", "n0tReal4711abc,n0tReal4712def", "n0tReal4712def"],
   ])("%s=%s gives away %s", (name, value, secret) => {
     expect(secretsInVariable(name, value)).toContain(secret);
@@ -107,7 +114,8 @@ test.each([
   ["redis://:", "hunter", "@cache"],
   ["", `AIza${"a1".repeat(17)}`, ""],
   ["", `glpat-${"aB1-".repeat(5)}x`, ""],
-  ["", `eyJ${"a1".repeat(8)}.${"b2".repeat(8)}.${"c3".repeat(8)}`, ""],
+  ...["", "\\n", "\\n-", "auth-token-"].map((before) => [before, JWT, ""]),
+  ["\\n", `AIza${"a1".repeat(17)}`, ""],
   ["", `sk-ant-oat01-${"a1".repeat(20)}`, ""],
   // Only secretlint's rules know these two.
   ["", `shpat_${"a1".repeat(16)}`, ""],
@@ -155,8 +163,8 @@ test("a password that is an ordinary word is masked in prose and output, and nei
   expect(secretKindIn("a.js", 'login("Marigold Harbour")')).toBe("one of your own keys");
 });
 
-test.each(["walnut", "shop2024", "shop20245"])(
-  "the short password %s is masked after a colour code or a flag, and left in an id or a path",
+test.each(["walnut", "shop2024", "shop20245", "correct-horse-battery", "correcthorsebattery"])(
+  "the lower-case password %s is masked after a colour code or a flag, and left in an id or a path",
   async (secret) => {
     const { mask, maskText } = await knowing({ DB_PASSWORD: secret });
     expect(maskText(`\x1b[31m${secret}\x1b[0m`)).toBe("\x1b[31m[masked]\x1b[0m");
@@ -182,6 +190,17 @@ test("a secret is masked in the fields of a report that ought to hold an id or a
     resolves: [{ id: `check that ${long} works` }],
   });
   expect(mask(report("amber-Ladder-77", "hunter22"))).toEqual(report("[masked]", "[masked]"));
+  expect(mask({ files: [JWT] })).toEqual({ files: ["[masked]"] });
+});
+
+test("a value that may be a mere setting is masked, and stops a commit only if it looks like a key", async () => {
+  const { mask, secretKindIn } = await knowing({
+    FORGOT_PASSWORD_PAGE: "/forgot-password",
+    DB_PASSWORD_ADMIN: "n0tReal4711abc",
+  });
+  expect(mask("/forgot-password")).toBe("[masked]");
+  expect(secretKindIn("a.js", 'get("/forgot-password")')).toBeUndefined();
+  expect(secretKindIn("a.js", 'login("n0tReal4711abc")')).toBe("one of your own keys");
 });
 
 test("every line of a private key is masked in raw output, when the lines come one at a time", async () => {
@@ -247,7 +266,8 @@ describe("a project's files", () => {
   test.each([
     ["DB_PASSWORD=build#nut-Tree", "build#nut-Tree"],
     ['DB_PASSWORD="wal\\$nut-Tree"', "wal$nut-Tree"],
-  ])("%s is learned as a shell reads it", async (line, secret) => {
+    ["DB_PASSWORD=sunflower# the old one", "sunflower"],
+  ])("%s is learned as a shell or Node reads it", async (line, secret) => {
     const { mask } = await learnFrom({ ".env": line, "pyvenv.cfg": "" });
     expect(mask(`The build has ${secret}.`)).toBe("The build has [masked].");
   });
@@ -281,5 +301,14 @@ describe("a project's files", () => {
     );
     expect(mask("bookshop and n0tReal4711abc")).toBe("bookshop and [masked]");
     expect(secretKindIn("a.js", "n0tReal4711abc")).toBeUndefined();
+  });
+
+  test("the repository holds a word only when it is whole, and another value as part of a name too", async () => {
+    const { mask, secretKindIn } = await learnFrom(
+      { ".env": "A_PASSWORD=shop2024\nB_PASSWORD=walnut\n" },
+      { committed: { "compose.yml": "name: shop2024_dev\nsells: walnuts\n" } },
+    );
+    expect(secretKindIn("a.js", "shop2024_test")).toBeUndefined();
+    expect(mask("It is walnut.")).toBe("It is [masked].");
   });
 });

@@ -64,6 +64,42 @@ test("a password from a .env reaches no output and no record, even once it has b
   expect(project.read("../less.html")).not.toContain("Connecting to");
 });
 
+test("a task whose id holds a passphrase waits, is approved and lands under that id", async () => {
+  const id = "rotate-correct-horse-battery";
+  const project = new Project({
+    config: { steps: { build: {}, ok: { do: "approve" }, land: {} } },
+  });
+  // A committed backlog would make the passphrase public, and so readable.
+  project.git("rm", "-q", "TODO.md");
+  project.commit({ ".gitignore": ".env\nTODO.md\n" });
+  project.write({
+    ".env": "DB_PASSWORD=correct-horse-battery\n",
+    "TODO.md": "- [ ] Rotate correct-horse-battery\n",
+  });
+
+  await project.lineage("run");
+  await project.exits(0, "approve", id);
+  await project.exits(0, "run");
+  expect([project.landed(), project.turns("build").length]).toEqual([[id], 1]);
+});
+
+test("logs masks a secret that the configuration came to know after the output was stored", async () => {
+  const project = new Project({
+    files: { ".gitignore": "keys.txt\n" },
+    config: { copy: ["keys.txt"] },
+    agent: ({ step, write }) => {
+      console.log("Connecting with Marigold-Harbour");
+      if (step === "build") write("src/one.txt", "work");
+    },
+  });
+  await project.exits(0, "run");
+  project.write({ "keys.txt": "DB_PASSWORD=Marigold-Harbour\n" });
+  expect((await project.exits(0, "logs")).stdout).toContain("Connecting with [masked]");
+
+  project.write({ "lineage.yaml": "test: [", ".env": "DB_PASSWORD=Marigold-Harbour\n" });
+  expect((await project.exits(0, "logs")).stdout).toContain("Connecting with [masked]");
+});
+
 test("only the terminal's own module and the hook's answer write to stdout or stderr", () => {
   const writes = (path) =>
     /std(out|err)\.write\(|^\s*(if .*)?console\./m.test(readFileSync(join(PACKAGE, path), "utf8"));

@@ -2,7 +2,7 @@
  * The user's own secrets, known by their values. They are kept for the whole process, like the environment
  * that most come from, so that every output can mask them without being handed anything.
  */
-import { couldBeInName, isWordLike, looksGenerated, secretsInVariable } from "./variables.ts";
+import { couldBeInName, couldBeSetting, isWordLike, looksGenerated, secretsInVariable } from "./variables.ts";
 
 interface KnownSecret {
   value: string;
@@ -88,7 +88,10 @@ export function knownSpansIn(text: string): [start: number, end: number][] {
 
 /** The known secrets that the text holds, and that could be nothing else. */
 export function sureKnownIn(text: string): string[] {
-  return [...known.keys()].filter((value) => !isWordLike(value) && text.includes(value));
+  return [...known.values()]
+    .filter(({ value }) => !isWordLike(value) && text.includes(value))
+    .filter(({ value, names }) => [...names].some((name) => !couldBeSetting(name, value)))
+    .map(({ value }) => value);
 }
 
 export function spansOf(parts: Iterable<string>, text: string): [start: number, end: number][] {

@@ -99,7 +99,8 @@ function maskFields<Value>(value: Value, isSpared: (field: string) => boolean): 
 /** Whether a field holds an id, a path or a keyword such as an outcome, which is only spelt like a password. */
 function isName(text: string, field: string): boolean {
   if (!NAME_FIELDS.has(field)) return !["", "output", "evidence"].includes(field) && isKnownWord(text);
-  return /^[\w./*-]+$/.test(text) && sureSecretsIn(text).every(({ value }) => couldBeInName(value));
+  if (!/^[\w./*-]+$/.test(text) || suspectsIn(text).includes(text)) return false;
+  return sureSecretsIn(text).every(({ value }) => couldBeInName(value));
 }
 
 /** Changes every text outside the steering fields. `field` is the name of the one that holds it, if any. */

@@ -1,5 +1,6 @@
 /** Which variables hold a secret. A name such as `DB_PASSWORD` is trusted more than what its value looks like. */
 import { existsSync } from "node:fs";
+import { idFromTitle } from "../../core/task.ts";
 
 const SECRET_WORD =
   "(?:TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|(?<!ASK|BY|COM)PASS|_PWD?|CREDENTIALS?|(?:API|ACCESS|PRIVATE|SECRET|MASTER|SIGNING|ENCRYPTION)_?KEYS?)";
@@ -14,20 +15,21 @@ const POSSIBLE_NAME = new RegExp(`${SECRET_WORD}_|(?:^|_)(?:KEY|SALT|PAT|AUTH)(?
 const PUBLIC_NAME = /(?:^|_)(?:PUBLIC|PUBLISHABLE|ANON|SITE|CACHE)(?:_|$)/;
 /** Only says something about a secret: `TOKEN_URL`. */
 const DESCRIBING_NAME =
-  /_(?:FILE|PATH|DIR|UR[IL]|ENDPOINT|HOST|DOMAIN|(?<!SECRET_)ID|NAME|TTL|EXPIR[A-Z]+|TIMEOUT|LENGTH|ALGORITHM|PREFIX|ISSUER|AUDIENCE|REGEX|PATTERN|MESSAGE|SUBJECT)$/;
+  /_(?:FILE|PATH|DIR|UR[IL]|ENDPOINT|HOST|DOMAIN|(?<!SECRET_)ID|NAME|TTL|EXPIR[A-Z]+|TIMEOUT|LENGTH|ALGORITHM|PREFIX|ISSUER|AUDIENCE|REGEX|PATTERN|MESSAGE|SUBJECT|ROUTE|LINK|FIELD|ENCRYPTION)$/;
 
 /** What people put in a secret's place. Masking these would hide ordinary words, and protect nothing. */
 const PLACEHOLDER =
   /^(?:true|false|null|none|undefined|development|production|staging|testing|localhost|default|example|sample|dummy|placeholder|change[-_]?me|password|secret|token|admin|postgres|mysql|redis|guest|local|enabled|disabled|required|optional|x+|\*+|\d{1,5}|<.*>|\$\{?[A-Z_]+\}?|your[-_ ].*)$/i;
 const MIN_LENGTH = 5;
-const PASSWORD_IN_URL = /^[\w+.-]+:\/\/[^\s:/@]*:([^\s/]+)@/;
-const PASSWORD_IN_CONNECTION = /(?:^|[?&;])\s*(?:password|pwd|accountkey|sharedaccesskey)=([^&;]+)/i;
+const PASSWORD_IN_URL = /^[\w+.-]+:\/\/[^\s:/@]*:(?<password>[^\s/]+)@/;
+const PASSWORD_IN_CONNECTION =
+  /(?:^|[?&;\s])(?:password|pwd|accountkey|sharedaccesskey)=(?<quote>["']?)(?<password>[^&;].*?)\k<quote>(?=[&;]|\s\w+=|\s?$)/i;
 /** One key of a list, or one line of a private key. Either may be printed by itself. */
 const KEY_PART = /(?<=^|,)[\w+/=-]{12,}(?=,|$)/gm;
 
 /** The secrets in one variable: its whole value, its parts, or the password in its address. */
 export function secretsInVariable(name: string, value: string): string[] {
-  const password = (PASSWORD_IN_URL.exec(value) ?? PASSWORD_IN_CONNECTION.exec(value))?.[1];
+  const password = (PASSWORD_IN_URL.exec(value) ?? PASSWORD_IN_CONNECTION.exec(value))?.groups?.password;
   const found = [
     ...(isSecretValue(wordsOf(name), value) ? [value.trim(), ...(value.match(KEY_PART) ?? [])] : []),
     ...(password ? [password, decodedFromUrl(password)] : []),
@@ -40,6 +42,11 @@ function isSecretValue(name: string, value: string): boolean {
   if (DESCRIBING_NAME.test(name)) return false;
   if (LIKELY_NAME.test(name)) return !/^(?:[a-z_-]{1,15}|\d+[a-z]?)$/.test(value) && !isPath(value);
   return POSSIBLE_NAME.test(name) && !PUBLIC_NAME.test(name) && looksLikeKey(value);
+}
+
+/** Whether a variable's secret may be a mere setting, as in `FORGOT_PASSWORD_PAGE=/forgot-password`. */
+export function couldBeSetting(name: string, secret: string): boolean {
+  return !isSecretName(name) && LIKELY_NAME.test(wordsOf(name)) && !looksLikeKey(secret);
 }
 
 /** Whether a name in any text, such as `api-key` in a header, says that a secret follows. */
@@ -64,7 +71,7 @@ export function isWordLike(secret: string): boolean {
 
 /** Whether a secret could be part of an id or a path, as `shop2024` is of `rename-shop2024`. */
 export function couldBeInName(secret: string): boolean {
-  return isWordLike(secret) || /^[a-z\d_-]{1,11}$/.test(secret);
+  return isWordLike(secret) || /^[a-z\d_-]{1,11}$/.test(secret) || idFromTitle(secret) === secret;
 }
 
 function looksLikeKey(value: string): boolean {
