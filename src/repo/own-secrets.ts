@@ -12,7 +12,7 @@ import type { Git } from "./git/git.ts";
 const MAX_BYTES = 100_000;
 const ENV_FILE = /^\.env(?!.*(?:example|sample|template))/;
 const ASSIGNMENT_LINE =
-  /^[ \t]*(?:export +)?([\w.-]+)[ \t]*=[ \t]*(?:"((?:[^"\\\n]|\\.)*)"|([^\s"'#]\S*#\S*))/gm;
+  /^[ \t]*(?:export +)?([\w.-]+)[ \t]*=[ \t]*(?:"((?:[^"\\\n]|\\.)*)"|([^\s"'#]\S*#(?![ \t]+\S)\S*))/gm;
 /** These hold other people's files or built ones, and can be very large. */
 const SKIPPED_FOLDERS = [".git", "node_modules", ".next"];
 /** A folder with one of these is a Python environment or a tool's cache, such as Cargo's `target`. */
@@ -54,7 +54,7 @@ function learnFile(path: string): void {
   // Other readers than Node's keep a # that follows no space, and take a backslash for an escape.
   for (const [, name = "", quoted, bare] of text.matchAll(ASSIGNMENT_LINE)) {
     learnVariables({ [name]: quoted?.replace(/\\(["$\\])/g, "$1") ?? bare });
-    if (bare && !bare.endsWith("#") && isWordLike(variables[name] ?? "")) delete variables[name];
+    if (bare && isWordLike(variables[name] ?? "")) delete variables[name];
   }
   learnVariables(variables);
   // A file under `copy` may be YAML or JSON, and a .env may keep an old value in a comment.

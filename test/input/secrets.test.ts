@@ -45,6 +45,7 @@ describe("a variable", () => {
     ["DB_PW", "walnut"],
     ["WEBSITE_KEY", "n0tReal4711abc"],
     ["REDIS_AUTH_STRING", "n0tReal4711abc"],
+    ["API_KEY_ENCRYPTION", "n0tReal4711abc"],
     ["AUTH_HEADER", "n0tReal4711abc"],
     ["VAULT_SECRET_ID", "n0tReal4711abc"],
     ["SITE_PASSWORD_ADMIN", "Marigold Harbour"],
@@ -77,6 +78,9 @@ describe("a variable", () => {
     ["FORGOT_PASSWORD_ROUTE", "/forgot-password"],
     ["DB_PASSWORD_ENCRYPTION", "scram-sha-256"],
     ["DATABASE", "Server=db;Password=;Database=bookshop"],
+    ["DATABASE", "host=db password= dbname=bookshop"],
+    ["DATABASE", "host=db password={password} dbname=bookshop"],
+    ["COMMAND", "env PWD=/home/someone/project HOME=/tmp"],
     ["AUTH_PASSWORD_MAX_AGE", "90days"],
     ["AUTH_HEADER", "X-Auth-Token"],
     ["PASSWORD_RESET_PATH", "reset/Password2"],
@@ -193,14 +197,14 @@ test("a secret is masked in the fields of a report that ought to hold an id or a
   expect(mask({ files: [JWT] })).toEqual({ files: ["[masked]"] });
 });
 
-test("a value that may be a mere setting is masked, and stops a commit only if it looks like a key", async () => {
-  const { mask, secretKindIn } = await knowing({
+test("a value that may be a mere setting is masked, and stops a commit only if it looks generated", async () => {
+  const { mask, maskSure, secretKindIn } = await knowing({
     FORGOT_PASSWORD_PAGE: "/forgot-password",
-    DB_PASSWORD_ADMIN: "n0tReal4711abc",
+    DB_PASSWORD_ADMIN: "n0tReal47",
   });
-  expect(mask("/forgot-password")).toBe("[masked]");
+  expect([mask("/forgot-password"), maskSure("/forgot-password")]).toEqual(["[masked]", "[masked]"]);
   expect(secretKindIn("a.js", 'get("/forgot-password")')).toBeUndefined();
-  expect(secretKindIn("a.js", 'login("n0tReal4711abc")')).toBe("one of your own keys");
+  expect(secretKindIn("a.js", 'login("n0tReal47")')).toBe("one of your own keys");
 });
 
 test("every line of a private key is masked in raw output, when the lines come one at a time", async () => {
@@ -266,6 +270,7 @@ describe("a project's files", () => {
   test.each([
     ["DB_PASSWORD=build#nut-Tree", "build#nut-Tree"],
     ['DB_PASSWORD="wal\\$nut-Tree"', "wal$nut-Tree"],
+    ["DB_PASSWORD=build#", "build#"],
     ["DB_PASSWORD=sunflower# the old one", "sunflower"],
   ])("%s is learned as a shell or Node reads it", async (line, secret) => {
     const { mask } = await learnFrom({ ".env": line, "pyvenv.cfg": "" });

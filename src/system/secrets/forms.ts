@@ -21,10 +21,11 @@ const KEYS: Record<string, RegExp> = {
 /** Forms that are too common in tests and examples to stop a commit. The first group is the secret. */
 const SUSPECTS = [
   /\b(?:Bearer|Basic)\s+((?=\S*[\d=])[\w.~+/=-]{12,})/g,
-  // In JSON, a line starts after \n. The bound keeps a long run of these letters quick to scan.
-  /(?<=^|\W|\\[nt])(eyJ[\w-]{8,2000}\.[\w-]{8,}\.[\w-]{8,})/g,
+  // The bound keeps a long run of these letters quick to scan.
+  /(eyJ[\w-]{8,2000}\.[\w-]{8,}\.[\w-]{8,})/g,
   // A capital or a long run tells a vendor's token from a task's id, such as "sk-2-fix-the-login-page-layout".
-  /(?:(?<!\w-?)|(?<=\\[nt]-?))((?:AIza|gh[pousr]_|github_pat_|glpat-|npm_(?![a-z]+_)|xox[a-z]-|sk-(?=[\w-]*\d))(?=[\w-]*(?:[A-Z]|[a-z\d]{16}))[\w-]{20,})/g,
+  // A token does not start inside a word, but it does after JSON's \n.
+  /(?<!(?<!\\)\w-?)((?:AIza|gh[pousr]_|github_pat_|glpat-|npm_(?![a-z]+_)|xox[a-z]-|sk-(?=[\w-]*\d))(?=[\w-]*(?:[A-Z]|[a-z\d]{16}))[\w-]{20,})/g,
   /:\/\/[^\s:/@]*(:[^\s/@"\\]+@)/g,
   /\b[A-Z_]*(?:TOKEN|SECRET|PASSWORD|_PASS|_KEY)=["']?((?!\[)[^\s"'`$<\\]{8,})/g,
 ];

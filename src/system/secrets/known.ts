@@ -86,12 +86,15 @@ export function knownSpansIn(text: string): [start: number, end: number][] {
   ]);
 }
 
-/** The known secrets that the text holds, and that could be nothing else. */
+/** The known secrets that the text holds, and that could be no ordinary word. */
 export function sureKnownIn(text: string): string[] {
-  return [...known.values()]
-    .filter(({ value }) => !isWordLike(value) && text.includes(value))
-    .filter(({ value, names }) => [...names].some((name) => !couldBeSetting(name, value)))
-    .map(({ value }) => value);
+  return [...known.keys()].filter((value) => !isWordLike(value) && text.includes(value));
+}
+
+/** Whether a value is known only from variables that may hold a mere setting. */
+export function isKnownSetting(value: string): boolean {
+  const secret = known.get(value);
+  return secret !== undefined && [...secret.names].every((name) => couldBeSetting(name, value));
 }
 
 export function spansOf(parts: Iterable<string>, text: string): [start: number, end: number][] {

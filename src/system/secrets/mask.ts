@@ -4,7 +4,7 @@
  */
 import { stripVTControlCharacters } from "node:util";
 import { assignedSecrets, type FoundSecret, keysIn, suspectsIn } from "./forms.ts";
-import { isCommitted, isKnownWord, knownSpansIn, spansOf, sureKnownIn } from "./known.ts";
+import { isCommitted, isKnownSetting, isKnownWord, knownSpansIn, spansOf, sureKnownIn } from "./known.ts";
 import { couldBeInName } from "./variables.ts";
 
 const MASK = "[masked]";
@@ -52,7 +52,7 @@ export function maskForRemote<Value>(value: Value): Value {
   return mapTexts(maskForJournal(value), (text, field) => (isTaskText(field) ? maskSure(text) : text));
 }
 
-/** Masks only what would stop a commit, for text that is the user's own. */
+/** Masks only what is surely a secret, for text that is the user's own. */
 export function maskSure(text: string): string {
   const secrets = sureSecretsIn(text).map(({ value }) => value);
   return replaceSpans(text, spansOf(secrets, text));
@@ -62,7 +62,7 @@ export function maskSure(text: string): string {
 export function secretKindIn(path: string, text: string): string | undefined {
   if (/(^|\/)\.env(\.(?!example|sample|template|test)\w+)?$/.test(path) && assignedSecrets(text).length > 0)
     return "a key in an environment file";
-  return sureSecretsIn(text)[0]?.kind;
+  return sureSecretsIn(text).find(({ value }) => !isKnownSetting(value))?.kind;
 }
 
 function sureSecretsIn(text: string): FoundSecret[] {

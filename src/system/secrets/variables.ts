@@ -15,15 +15,15 @@ const POSSIBLE_NAME = new RegExp(`${SECRET_WORD}_|(?:^|_)(?:KEY|SALT|PAT|AUTH)(?
 const PUBLIC_NAME = /(?:^|_)(?:PUBLIC|PUBLISHABLE|ANON|SITE|CACHE)(?:_|$)/;
 /** Only says something about a secret: `TOKEN_URL`. */
 const DESCRIBING_NAME =
-  /_(?:FILE|PATH|DIR|UR[IL]|ENDPOINT|HOST|DOMAIN|(?<!SECRET_)ID|NAME|TTL|EXPIR[A-Z]+|TIMEOUT|LENGTH|ALGORITHM|PREFIX|ISSUER|AUDIENCE|REGEX|PATTERN|MESSAGE|SUBJECT|ROUTE|LINK|FIELD|ENCRYPTION)$/;
+  /_(?:FILE|PATH|DIR|UR[IL]|ENDPOINT|HOST|DOMAIN|(?<!SECRET_)ID|NAME|TTL|EXPIR[A-Z]+|TIMEOUT|LENGTH|ALGORITHM|PREFIX|ISSUER|AUDIENCE|REGEX|PATTERN|MESSAGE|SUBJECT|PASSWORD_(?:ROUTE|LINK|FIELD|ENCRYPTION))$/;
 
 /** What people put in a secret's place. Masking these would hide ordinary words, and protect nothing. */
 const PLACEHOLDER =
-  /^(?:true|false|null|none|undefined|development|production|staging|testing|localhost|default|example|sample|dummy|placeholder|change[-_]?me|password|secret|token|admin|postgres|mysql|redis|guest|local|enabled|disabled|required|optional|x+|\*+|\d{1,5}|<.*>|\$\{?[A-Z_]+\}?|your[-_ ].*)$/i;
+  /^(?:true|false|null|none|undefined|development|production|staging|testing|localhost|default|example|sample|dummy|placeholder|change[-_]?me|password|secret|token|admin|postgres|mysql|redis|guest|local|enabled|disabled|required|optional|x+|\*+|\d{1,5}|<.*>|\{\w+\}|\$\{?[A-Z_]+\}?|your[-_ ].*)$/i;
 const MIN_LENGTH = 5;
 const PASSWORD_IN_URL = /^[\w+.-]+:\/\/[^\s:/@]*:(?<password>[^\s/]+)@/;
 const PASSWORD_IN_CONNECTION =
-  /(?:^|[?&;\s])(?:password|pwd|accountkey|sharedaccesskey)=(?<quote>["']?)(?<password>[^&;].*?)\k<quote>(?=[&;]|\s\w+=|\s?$)/i;
+  /(?:(?:^|[?&;])\s*(?:password|pwd|accountkey|sharedaccesskey)|\spassword)=(?<quote>["']?)(?<password>[^&;\s].*?)\k<quote>(?=[&;]|\s\w+=|\s?$)/i;
 /** One key of a list, or one line of a private key. Either may be printed by itself. */
 const KEY_PART = /(?<=^|,)[\w+/=-]{12,}(?=,|$)/gm;
 
@@ -46,7 +46,9 @@ function isSecretValue(name: string, value: string): boolean {
 
 /** Whether a variable's secret may be a mere setting, as in `FORGOT_PASSWORD_PAGE=/forgot-password`. */
 export function couldBeSetting(name: string, secret: string): boolean {
-  return !isSecretName(name) && LIKELY_NAME.test(wordsOf(name)) && !looksLikeKey(secret);
+  return (
+    !isSecretName(name) && LIKELY_NAME.test(wordsOf(name)) && !looksGenerated(secret) && !looksLikeKey(secret)
+  );
 }
 
 /** Whether a name in any text, such as `api-key` in a header, says that a secret follows. */
