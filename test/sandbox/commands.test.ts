@@ -1,8 +1,9 @@
 // The real sandbox, around shell scripts. Every guard is tried on the test's own folders and servers.
 import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync, renameSync, symlinkSync } from "node:fs";
+import { readdirSync, readFileSync, renameSync, symlinkSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
+import { globSync } from "tinyglobby";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { parse } from "yaml";
 import { listProcesses, readWorkingDirectory } from "../../src/system/process/table.ts";
@@ -230,16 +231,15 @@ test("a stop reaches the agent itself, and a kill leaves nothing going", async (
   const project = boxed(context, {
     build: `trap 'echo tidied > src/last.txt; exit' INT; echo $LINEAGE_SESSION-$$-$(ls src) > up; while :; do sleep 0.05; done`,
   });
-  const state = join(project.home, ".local/state/lineage");
-  const up = () => existsSync(state) && join(state, readdirSync(state)[0], "0/up");
+  const up = () => globSync(".local/state/lineage/*/0/up", { cwd: project.home, absolute: true })[0];
   const run = project.start(["run"]);
-  await vi.waitUntil(() => up() && existsSync(up()), { timeout: 60_000 });
+  await vi.waitUntil(up, { timeout: 60_000 });
   run.child.kill("SIGINT");
   await run.done;
   expect(project.git("show", "lineage/one:src/last.txt")).toBe("tidied");
 
   const again = project.start(["run"]);
-  await vi.waitUntil(() => existsSync(up()) && readFileSync(up(), "utf8").includes("last"), {
+  await vi.waitUntil(() => up() && readFileSync(up(), "utf8").includes("last"), {
     timeout: 60_000,
   });
   again.child.kill("SIGKILL");
