@@ -145,3 +145,16 @@ echo $$ > up; while :; do sleep 0.05; done`;
   const late = await pidIn(directory, "late");
   await vi.waitUntil(() => findProcess(late) === undefined, { timeout: 10_000 });
 });
+
+test("what a program leaves is ended too, when the stop comes between its exit and the news of it", async () => {
+  const directory = scratchFolder();
+  const controller = new AbortController();
+  const command = `env -i /bin/sh -c 'echo $$ > left; exec /bin/sleep 30' & until [ -s left ]; do :; done; echo $$ > own`;
+  const running = launch({ command, directory, signal: controller.signal });
+  const idIn = (name) => Number(readFileSync(join(directory, name), { encoding: "utf8", flag: "a+" }));
+  // This wait blocks, so that Node cannot hear of the exit.
+  while (!idIn("own") || findProcess(idIn("own")));
+  controller.abort();
+  await running.stop();
+  expect(findProcess(idIn("left"))).toBeUndefined();
+});

@@ -8,6 +8,7 @@ import { Excerpt, freeChunk, LogFile } from "./output.ts";
 import {
   findMembers,
   findSurvivors,
+  isAlive,
   MARK_VARIABLE,
   markVariableValue,
   newProcessTree,
@@ -171,6 +172,8 @@ export function launch(options: LaunchOptions): RunningProcess {
     async stop() {
       await requestStop(null);
       await exit;
+      // A stop that began as the program exited may have missed what it left, which is known only now.
+      if (tree.heirs?.some(isAlive)) await stopTree(tree, age());
       child.stdout?.destroy();
       child.stderr?.destroy();
       log?.close();
