@@ -61,7 +61,7 @@ export async function designExperiment(
   const lines = variation.arms.map((arm) => arm.config.line);
   const agents = lines.flatMap(agentsOn).map((name) => config.agents[name]);
   const settings = digest([lines, agents, config.templates, config.setup, config.test]);
-  // These two may come from files, which the configuration only names.
+  // A step's prompt and MCP servers may come from files, which the configuration only names.
   const fromFiles = lines.flatMap((line) => line.filter(isAgentStep)).map(({ prompt, mcp }) => [prompt, mcp]);
   const written = digest([variation.written, fromFiles, overridesIn(config.templates)]);
   const commit = await readBaseTip({ repository, base: await findBase(workspace) });

@@ -6,20 +6,12 @@
 import { type Check, describeCheck } from "../core/check.ts";
 import type { LoggedEntry } from "../core/log/entry.ts";
 import { type Task, taskFromText } from "../core/task.ts";
-import { parseConfig } from "../project/config/config.ts";
 import type { EmbeddedSettings } from "../project/config/embedded.ts";
 import { readHistory } from "../project/journal/journal.ts";
 import { isTrusted, trust } from "../project/trust.ts";
-import {
-  createWorkspace,
-  listBacklog,
-  openWorkspaceByHand,
-  requireTask,
-  type Workspace,
-} from "../project/workspace.ts";
+import { listBacklog, openWorkspaceToRead, requireTask, type Workspace } from "../project/workspace.ts";
 import { runTests } from "../repo/gate/checks.ts";
 import { prepareInCheckout } from "../repo/gate/named-checks.ts";
-import { Repository } from "../repo/repository.ts";
 import { InputError } from "../system/input-error.ts";
 
 export interface Checkout extends Workspace {
@@ -49,18 +41,7 @@ export async function openCheckout(
   directory: string,
   { typed, notice, signal, embedded }: CheckoutOptions,
 ): Promise<Checkout> {
-  const workspace = await openWorkspaceByHand(directory, notice, embedded).then(
-    (opened) => ({ ...opened, fault: null }),
-    async (fault: unknown) => {
-      if (!(fault instanceof InputError)) throw fault;
-      const repository = await Repository.open(directory);
-      return {
-        ...(await createWorkspace(repository, parseConfig("test: none", repository.root), notice)),
-        configured: true,
-        fault,
-      };
-    },
-  );
+  const workspace = await openWorkspaceToRead(directory, notice, embedded);
   if (workspace.fault) return { ...workspace, directory, signal, trusted: false };
   if (typed && workspace.configured) trust(workspace);
   return { ...workspace, directory, signal, trusted: typed || !workspace.configured || isTrusted(workspace) };

@@ -60,6 +60,22 @@ export async function openWorkspaceByHand(
   return { ...(await createWorkspace(repository, config, notice)), configured };
 }
 
+/** As `openWorkspaceByHand`, but a broken lineage.yaml gives the default settings, and its error as `fault`. */
+export async function openWorkspaceToRead(
+  directory: string,
+  notice: Workspace["notice"],
+  embedded?: EmbeddedSettings,
+): Promise<Workspace & { configured: boolean; fault: InputError | null }> {
+  try {
+    return { ...(await openWorkspaceByHand(directory, notice, embedded)), fault: null };
+  } catch (fault) {
+    if (!(fault instanceof InputError)) throw fault;
+    const repository = await Repository.open(directory);
+    const config = parseConfig("test: none", repository.root);
+    return { ...(await createWorkspace(repository, config, notice)), configured: true, fault };
+  }
+}
+
 /** It also learns the project's secrets, so that whatever a command goes on to write is masked. */
 export async function createWorkspace(
   repository: Repository,
