@@ -1,4 +1,4 @@
-import { formatSeconds } from "./text.ts";
+import { count, formatSeconds } from "./text.ts";
 
 /** A command that the harness ran itself: evidence, as opposed to an agent's claim. */
 export interface Check {
@@ -13,6 +13,8 @@ export interface Check {
   output: string;
   /** What the sandbox kept a failed command from, with the setting that would allow that. */
   blocked?: string;
+  /** With `known_failures`: how many tests failed that fail on the base too, and so held nothing up. */
+  knownFailures?: number;
 }
 
 /** Why a base failed its set-up or its tests before any task began. */
@@ -24,6 +26,8 @@ export interface RedBase {
   advice: string;
   /** An agent can repair red tests. It cannot work where set-up fails. */
   repairable: boolean;
+  /** How many tests fail by name, if `known_failures: true` would let the run go on with them. */
+  failingTests?: number;
 }
 
 export function isGreen(check: Check): boolean {
@@ -41,7 +45,7 @@ function describeResult(check: Check): string {
     case "none":
       return "no tests were run (`test: none`)";
     case "passed":
-      return `${command} passed`;
+      return `${command} passed${check.knownFailures ? `, apart from ${count(check.knownFailures, "known failure")}` : ""}`;
     case "flaky":
       return `${command} is flaky: it failed, then passed`;
     case "timed-out":

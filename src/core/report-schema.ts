@@ -18,7 +18,12 @@ export const reportSchema = z.object({
   goal: text.optional().describe("The goal, only when it is not the task's title"),
   links: list(required, "Design documents and tickets"),
   verified: list(
-    z.object({ fact: required, evidence: text.default(""), files: list(required, "The files it rests on") }),
+    z.object({
+      fact: required,
+      evidence: text.default(""),
+      files: list(required, "The files it rests on"),
+      command: text.optional().describe("A shell command that shows it, and exits with 0 only if it holds"),
+    }),
     "What you established, and how",
   ),
   refuted: list(

@@ -1,4 +1,5 @@
 /** What a run passes to everything in `repo/`: the repository, the base and the project's settings. */
+import type { ProofMode } from "../core/proof/proof.ts";
 import { branchOf } from "../core/task.ts";
 import type { ProcessRegistry } from "../system/process/registry.ts";
 import type { Wrap } from "../system/process/wrap.ts";
@@ -19,6 +20,10 @@ export interface ProjectConfig {
   harnessFiles: string[];
   /** Null for `test: none`. */
   test: string | null;
+  proof: ProofMode;
+  /** Globs of result files, for a runner that is not recognised. */
+  results: string[];
+  knownFailures: boolean;
   setup: string | null;
   start: string | null;
   ready: string | null;

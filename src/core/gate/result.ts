@@ -1,11 +1,13 @@
 /** What the gate reports about an agent's work. */
 import type { Check } from "../check.ts";
+import type { ClaimCheck } from "../proof/claims.ts";
+import type { Proof } from "../proof/proof.ts";
 import type { Finding, Report } from "../report.ts";
 import type { Work } from "../task.ts";
 
 /** One reason why an exit is not clean. */
 export interface GateProblem {
-  rule: "one-task" | "finished" | "committed" | "tests" | "note";
+  rule: "one-task" | "finished" | "committed" | "tests" | "proof" | "note";
   text: string;
   file?: string;
   /** A command's exact output. */
@@ -40,6 +42,9 @@ export interface GateResult {
   ignored: string[];
   /** Where copies of the `ignored` files are, relative to the git folder. */
   setAside: string[];
+  /** Absent when the tests were not green, with `proof: off` or `test: none`, and in a journal written by 0.1. */
+  proof?: Proof;
+  claims?: ClaimCheck[];
 }
 
 export function findingOf({ text, file, output }: GateProblem): Finding {

@@ -116,6 +116,9 @@ function configFrom(source: YamlSource, root: string, embedded: EmbeddedSettings
       `${LINEAGE_FOLDER}/`,
     ],
     test: raw.test.toLowerCase() === "none" ? null : raw.test,
+    proof: raw.proof,
+    results: raw.results,
+    knownFailures: raw.known_failures,
     setup: raw.setup ?? null,
     start: raw.start ?? null,
     ready: raw.ready ?? null,
@@ -188,14 +191,21 @@ function crossChecks(
       "`ready` waits for an app, and there is no `start`.",
       "Add `start`, or remove `ready`.",
     );
-  for (const [index, pattern] of raw.copy.entries()) {
-    if (isOutside(pattern))
-      complain(
-        ["copy", index],
-        `"${pattern}" is outside the repository.`,
-        "Give a path from the repository's root.",
-      );
+  for (const key of ["copy", "results"] as const) {
+    for (const [index, pattern] of raw[key].entries())
+      if (isOutside(pattern))
+        complain(
+          [key, index],
+          `"${pattern}" is outside the repository.`,
+          "Give a path from the repository's root.",
+        );
   }
+  if (raw.proof === "require" && raw.test.toLowerCase() === "none")
+    complain(
+      ["proof"],
+      "`proof: require` needs tests, and `test` is none.",
+      "Set `test`, or remove `proof`.",
+    );
   return complaints;
 }
 

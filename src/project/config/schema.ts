@@ -1,10 +1,11 @@
 /** The shape of lineage.yaml. Its descriptions become the JSON Schema that editors show. */
 import { z } from "zod";
+import { PROOF_MODES } from "../../core/proof/proof.ts";
 import { agentSchema } from "./agents.ts";
 import { retest, via } from "./own-settings.ts";
 import { sandboxSchema } from "./sandbox.ts";
 import { fallback, maxAge, stepSchema } from "./step-schema.ts";
-import { amount, argumentList, duration, flag, positiveWhole, text, texts } from "./values.ts";
+import { amount, argumentList, choice, duration, flag, positiveWhole, text, texts } from "./values.ts";
 
 export const CONFIG_FILE = "lineage.yaml";
 
@@ -42,9 +43,24 @@ export const configSchema = z.strictObject({
       "The file that lists the tasks, or which of GitHub's open issues are tasks. Without it, only `lineage run TEXT` has work",
     ),
   test: text.describe(
-    "The command that proves a task done. `none` skips the proof, and every result says so",
+    "The command that runs the tests. With `none` nothing is tested, and every result says so",
   ),
-  setup: text.optional().describe("Runs in the agent's clone before a task, and must exit"),
+  proof: choice(PROOF_MODES)
+    .default("report")
+    .describe(
+      "What follows when the tests do not prove a change: `require` sends it back to the builder, and `report` only tells the reviewer and the log",
+    ),
+  results: texts
+    .default([])
+    .describe("Globs of the JUnit, TRX or TAP files that `test` writes, for a runner that is not recognised"),
+  known_failures: flag
+    .default(false)
+    .describe("true lets a run go on with the tests that fail on the base. Any other failure still counts"),
+  setup: text
+    .optional()
+    .describe(
+      "Runs in the agent's clone before a task, and in the clean checkout before the tests. It must exit",
+    ),
   start: text.optional().describe("An app that stays in the foreground while a task is worked and tested"),
   ready: text.optional().describe("A command that succeeds once the app under `start` is up"),
   copy: texts.default([]).describe("Ignored files to bring into each clone, such as .env"),

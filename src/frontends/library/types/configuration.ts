@@ -6,6 +6,9 @@ export interface Configuration {
   backlog?: string | { github: { label?: Texts; assignee?: string } };
   /** The command that proves a task done, or `none`. */
   test: string;
+  proof?: "require" | "report" | "off";
+  results?: Texts;
+  known_failures?: boolean;
   setup?: string;
   start?: string;
   ready?: string;

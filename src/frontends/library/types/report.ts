@@ -9,7 +9,7 @@ export interface Report {
   /** Only when it is not the task's title. */
   goal?: string;
   links?: readonly string[];
-  verified?: readonly { fact: string; evidence?: string; files?: readonly string[] }[];
+  verified?: readonly { fact: string; evidence?: string; files?: readonly string[]; command?: string }[];
   refuted?: readonly { claim: string; why?: string }[];
   tried?: readonly { what: string; result?: string }[];
   decisions?: readonly { what: string; why?: string; reverses?: string }[];
