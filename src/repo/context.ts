@@ -39,6 +39,8 @@ export interface ProjectConfig {
 export interface RepoContext {
   repository: Repository;
   base: string;
+  /** Set only by `verify`, whose base need not be a branch. */
+  baseCommit?: string;
   /**
    * Set only in an experiment: the prefix of its scratch branches. What lands on those is thrown away, so it
    * must have no side effect: the user's checkout is not edited, and nothing is sent outside.
@@ -83,8 +85,9 @@ export function branchIn(
 export async function readBaseTip({
   repository,
   base,
-}: Pick<RepoContext, "repository" | "base">): Promise<string> {
-  const tip = await repository.readTip(base);
+  baseCommit,
+}: Pick<RepoContext, "repository" | "base" | "baseCommit">): Promise<string> {
+  const tip = baseCommit ?? (await repository.readTip(base));
   if (tip) return tip;
   throw new NeedsHumanError(
     `The base branch ${base} is gone. Bring it back, or set \`base\` in lineage.yaml.`,

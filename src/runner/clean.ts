@@ -10,7 +10,7 @@ import type { Workspace } from "../project/workspace.ts";
 import { worktreesFolder } from "../repo/worktree/folder.ts";
 import { removeTree } from "../repo/worktree/untrusted.ts";
 import type { Worktree } from "../repo/worktree/worktree.ts";
-import { isReviewCopy, loadWorktrees } from "../repo/worktree/worktrees.ts";
+import { isThrowaway, loadWorktrees } from "../repo/worktree/worktrees.ts";
 import { ProcessRegistry, processRegistryFolder } from "../system/process/registry.ts";
 import { Queue } from "../system/queue.ts";
 import { cacheFolderIn } from "../system/sandbox/caches.ts";
@@ -112,7 +112,7 @@ async function findReasonToKeep(
   if (worktree.editing || !context.processes.isEmpty())
     return "A killed run may have left work in it. `lineage run` saves that.";
   if (existsSync(join(worktree.adminFolder, "locked"))) return "It is locked, by `git worktree lock`.";
-  if (isReviewCopy(worktree)) return undefined;
+  if (isThrowaway(worktree)) return undefined;
 
   const { git } = worktree;
   const own = await worktree.readHead();

@@ -302,7 +302,8 @@ describe("nothing is lost", () => {
     renameSync(original, project.root);
     await project.exits(0, "run");
     expect(project.read("src/a.txt") + project.read("src/b.txt")).toBe("a\nb\n");
-    expect(project.git("worktree", "list").split("\n")).toHaveLength(2);
+    // The checkout, the agent's clone and the clean checkout.
+    expect(project.git("worktree", "list").split("\n")).toHaveLength(3);
   });
 });
 

@@ -19,7 +19,8 @@ test("it has copied files and what setup made, is reset between tasks, and none 
   });
   project.write({ ".env": "A=1" });
   await project.exits(0, "run");
-  expect(project.read("../home/installs")).toBe("installed\n");
+  // Once in the agent's clone, and once in the clean checkout.
+  expect(project.read("../home/installs")).toBe("installed\ninstalled\n");
   expect(project.git("ls-files")).not.toMatch(/unignored|deps|\.env|tmp/);
   expect(new Set(project.turns().map(({ directory }) => directory)).size).toBe(1);
   expect(project.turns()[0].directory).toContain(`${project.home}/.local/state/lineage/`);

@@ -81,7 +81,7 @@ function conflictMarkerIn({ added }: FileChange): FileChange["added"][number] | 
 }
 
 /** Whether the text has the path, or the file's name, as a whole word. */
-function mentionsFile(text: string, file: string): boolean {
+export function mentionsFile(text: string, file: string): boolean {
   const name = file.slice(file.lastIndexOf("/") + 1);
   const literal = (word: string): string => word.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
   const either = name.includes(".") ? `${literal(file)}|${literal(name)}` : literal(file);

@@ -2,14 +2,24 @@
 import { filesRunBy } from "./scripts.ts";
 
 const MANIFEST =
-  /(^|\/)(package\.json|requirements[^/]*\.txt|pyproject\.toml|go\.mod|Cargo\.toml|Gemfile|[^/]*\.csproj|[^/]*[.-]lock(\.\w+)?|\.gitmodules)$/;
+  /(^|\/)(package\.json|requirements[^/]*\.txt|pyproject\.toml|go\.mod|Cargo\.toml|Gemfile|[^/]*\.csproj|[^/]*[.-]lock(\.\w+)?|go\.sum|setup\.(py|cfg)|\.(gitmodules|npmrc)|patches\/.*)$/;
+const DEPENDENCIES = /(^|\/)(node_modules|\.?venv|vendor|deps|\.bundle|\.yarn|Pods|bower_components)\/$/;
 const GENERATED =
   /(^|\/)(node_modules|__pycache__|\.\w*cache|\.?venv|coverage|dist|build|out|target|bin|obj|\.next|\.turbo)\/$|\.(log|pyc|tsbuildinfo)$|(^|\/)\.(coverage|DS_Store)$/;
 
 /** Whether work that changed these files may have changed what set-up does. */
 export function changesSetup(changed: readonly string[], setup: string | null): boolean {
   const { direct } = filesRunBy(setup ?? "", {}, {});
-  return changed.some((path) => direct.includes(path) || MANIFEST.test(path));
+  return changed.some((path) => direct.includes(path) || isManifest(path));
+}
+
+export function isManifest(path: string): boolean {
+  return MANIFEST.test(path);
+}
+
+/** Whether an untracked folder holds installed packages, and not what is built from the project's own code. */
+export function isDependencyFolder(path: string): boolean {
+  return DEPENDENCIES.test(path);
 }
 
 /** Whether an ignored path is a tool's output, which nobody will miss. A folder ends with a slash. */

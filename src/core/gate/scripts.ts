@@ -2,6 +2,15 @@
 
 export type PackageScripts = Readonly<Record<string, unknown>>;
 
+/** The scripts in a package.json. None when it is missing or cannot be parsed. */
+export function packageScriptsIn(manifest: string): PackageScripts {
+  try {
+    return { ...(JSON.parse(manifest.trimStart()) as { scripts?: object }).scripts };
+  } catch {
+    return {};
+  }
+}
+
 const INTERPRETER = /^(node|tsx|deno|bun|sh|bash|zsh|python[\d.]*|ruby|perl|php|pwsh|source|\.)$/;
 /** After one of these flags, an interpreter's arguments are code, a module or tests, and not a script. */
 const NO_SCRIPT = /^(-[cemp]|--eval|--test)$/;

@@ -21,14 +21,19 @@ export interface RecordedItems {
   resolves: Report["resolves"];
 }
 
+/** The visits that made the work which `visit` has, oldest first. */
+export function authorsFor(journey: Journey, visit: Visit): Visit[] {
+  return visibleTo(journey, visit).filter(
+    (each) => edits(each.kind) && !isLosingApproach(asSeenBy(journey, visit), each),
+  );
+}
+
 export function recordedItemsFor(
   entries: readonly LoggedEntry[],
   journey: Journey,
   visit: Visit,
 ): RecordedItems {
-  const authors = visibleTo(journey, visit).filter(
-    (each) => edits(each.kind) && !isLosingApproach(asSeenBy(journey, visit), each),
-  );
+  const authors = authorsFor(journey, visit);
   const parked = entriesByOthers(entries, journey).filter(({ kind }) => kind === "parked");
   const reports = [...parked.map(({ report }) => report), ...authors.flatMap(reportsOf)];
   return {

@@ -1,26 +1,32 @@
 /** The gate: gathers facts about an agent's work, has the core judge them, commits, and runs the tests. */
 
 import { join } from "node:path";
-import { type Check, describeCheck, isGreen } from "../../core/check.ts";
 import type { FileChange } from "../../core/gate/changes.ts";
 import { type Guards, judgeFinished, judgeScope } from "../../core/gate/judge.ts";
 import { isGenerated } from "../../core/gate/known-files.ts";
 import type { GateProblem, GateResult } from "../../core/gate/result.ts";
-import { changesWorkspaceScripts, filesRunBy, type PackageScripts } from "../../core/gate/scripts.ts";
+import {
+  changesWorkspaceScripts,
+  filesRunBy,
+  type PackageScripts,
+  packageScriptsIn,
+} from "../../core/gate/scripts.ts";
 import { isTestFile } from "../../core/gate/tests.ts";
 import type { RecordedItems } from "../../core/log/on-record.ts";
-import { listed, oneLine } from "../../core/text.ts";
+import { oneLine } from "../../core/text.ts";
 import { readBytes } from "../../system/text-file.ts";
 import { findUnfinishedOperation } from "../git/git-folder.ts";
 import { commitThroughHooks, readHooks } from "../git/hooks.ts";
 import { copyAside, takeOutHarnessFiles } from "../worktree/save.ts";
 import type { Setup } from "../worktree/setup.ts";
+import type { Slot } from "../worktree/slot.ts";
 import type { Worktree } from "../worktree/worktree.ts";
 import { fingerprintOf, readChanges } from "./changes.ts";
-import { cleanUpAfterCommand, runCheck, testCommit } from "./checks.ts";
+import { runCheck } from "./checks.ts";
 import { closeItems, prepareInCheckout } from "./named-checks.ts";
+import { type TestRequest, testWork } from "./test-work.ts";
 
-export interface GateRequest extends RecordedItems {
+export interface GateRequest extends RecordedItems, Omit<TestRequest, "decisions"> {
   branch: string;
   /** The commit that the work is measured from. */
   base: string;
@@ -37,10 +43,11 @@ export interface GateRequest extends RecordedItems {
 const MAX_PROBLEMS = 30;
 const MANIFEST = "package.json";
 
-export async function runGate(setup: Setup, request: GateRequest): Promise<GateResult> {
+export async function runGate(setup: Slot, request: GateRequest): Promise<GateResult> {
   const { worktree } = setup;
   const { config, repository } = worktree.context;
   const { branch, base } = request;
+  await setup.resumeForHooks();
   const result: GateResult = {
     problems: await checkGitState(setup, branch),
     work: null,
@@ -100,14 +107,12 @@ export async function runGate(setup: Setup, request: GateRequest): Promise<GateR
   result.setAside = copyAside(worktree, branch, result.ignored);
   if (work.files.length === 0) return { ...result, work };
 
-  const check = await testCommit(setup, work.commit, strays.length > 0 ? "commit-and-strays" : "commit-only");
-  await cleanUpAfterCommand(worktree);
-  return {
-    ...result,
-    work,
-    checks: [...result.checks, check],
-    problems: isGreen(check) ? [] : [testProblem(check, result.ignored)],
-  };
+  // What comes next in the worktree, a review or a repair, sees the commit and a sound set-up.
+  const wasQuiet = setup.isQuiet;
+  await setup.suspend({ stale: worktree.listEditedSetupFiles().length > 0 });
+  if (!wasQuiet || strays.length > 0) await worktree.sweep();
+  const tested = await setup.withCleanCheckout((clean) => testWork(clean, work, request, result.ignored));
+  return { ...result, ...tested, work, checks: [...result.checks, ...tested.checks] };
 }
 
 async function checkGitState({ worktree }: Setup, branch: string): Promise<GateProblem[]> {
@@ -165,12 +170,6 @@ async function commitRemainingEdits(
   );
 }
 
-function testProblem(check: Check, ignored: readonly string[]): GateProblem {
-  const named = ignored.length > 0 ? ` Yours were: ${listed(ignored, 5)}.` : "";
-  const note = `The tests ran on the commit and a fresh set-up, without any ignored file that you made or changed.${named}`;
-  return { rule: "tests", text: `${describeCheck(check)}.`, output: `${check.output}\n\n${note}`.trim() };
-}
-
 /** Finds the files that decide what tests and checks do, from package.json before and after the work. */
 async function findGuardedScripts(
   { context: { config, repository }, path: folder }: Worktree,
@@ -181,9 +180,13 @@ async function findGuardedScripts(
   const readScripts = async (
     path: string,
   ): Promise<{ path: string; before: PackageScripts; after: PackageScripts }> => {
-    const after = parseScripts(readBytes(join(folder, path), path));
+    const after = packageScriptsIn(String(readBytes(join(folder, path), path)));
     const touched = changes.some((each) => each.path === path || each.from === path);
-    return { path, before: touched ? parseScripts(await repository.readFile(base, path)) : after, after };
+    return {
+      path,
+      before: touched ? packageScriptsIn(String(await repository.readFile(base, path))) : after,
+      after,
+    };
   };
   const root = await readScripts(MANIFEST);
   const packages = await Promise.all(edited.filter((path) => path.endsWith(`/${MANIFEST}`)).map(readScripts));
@@ -202,12 +205,4 @@ async function findGuardedScripts(
       ),
     ],
   };
-}
-
-function parseScripts(packageJson: Buffer | null): PackageScripts {
-  try {
-    return { ...(JSON.parse(String(packageJson).trimStart()) as { scripts?: object }).scripts };
-  } catch {
-    return {};
-  }
 }

@@ -51,6 +51,13 @@ const OWN_SETTINGS = ["core.hooksPath=/dev/null", "core.safecrlf=false", "core.f
 const ENTERS_SUBMODULES = ["status", "diff", "diff-files", "diff-index"];
 const CANNOT_SIGN =
   /failed to sign|failed to write commit object|ssh-keygen|signing ?key|load (?:public )?key|cannot run gpg/i;
+/** For commits that nobody keeps, so that `verify` works where git has no identity, as in CI. */
+const TEMPORARY_IDENTITY = {
+  GIT_AUTHOR_NAME: "Lineage",
+  GIT_AUTHOR_EMAIL: "lineage@localhost",
+  GIT_COMMITTER_NAME: "Lineage",
+  GIT_COMMITTER_EMAIL: "lineage@localhost",
+};
 const TIMEOUT_SECONDS = 600;
 /** Errors worth a retry: another git command holds a lock, or is half-way through adding a worktree. */
 const BUSY = /\.lock': File exists|could not lock config|failed to read .*commondir/;
@@ -210,6 +217,7 @@ export class Git {
     const sign = !temporary && (await this.#signs) ? ["-S"] : [];
     return this.run(["commit-tree", ...sign, tree, ...parents.flatMap((parent) => ["-p", parent])], {
       input: `${message}\n`,
+      env: temporary ? TEMPORARY_IDENTITY : undefined,
     });
   }
 

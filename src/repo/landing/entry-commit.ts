@@ -2,12 +2,11 @@
 import { isGreen } from "../../core/check.ts";
 import type { Entry } from "../../core/log/entry.ts";
 import { readBaseTip } from "../context.ts";
-import { testCommit } from "../gate/checks.ts";
 import { NeedsHumanError } from "../needs-human-error.ts";
-import type { Setup } from "../worktree/setup.ts";
+import type { Slot } from "../worktree/slot.ts";
 import { fastForward } from "./fast-forward.ts";
 import { writeEntry } from "./harness-files.ts";
-import { stageHarnessFiles, updateCheckout } from "./landing.ts";
+import { stageHarnessFiles, testOnBase, updateCheckout } from "./landing.ts";
 
 type EntryCommitResult = { path: string } | { why: string };
 
@@ -17,7 +16,7 @@ const MAX_TRIES = 5;
  * Returns the entry's path, or why it could not go on the base. It runs no hook, and returns what would
  * otherwise be a NeedsHumanError as that reason.
  */
-export async function commitEntry(setup: Setup, entry: Entry, message: string): Promise<EntryCommitResult> {
+export async function commitEntry(setup: Slot, entry: Entry, message: string): Promise<EntryCommitResult> {
   const { context } = setup.worktree;
   if (context.config.remote === null || context.scratch)
     return context.landings.join(() => putOnBase(setup, entry, message));
@@ -30,19 +29,18 @@ export async function commitEntry(setup: Setup, entry: Entry, message: string): 
   return { path };
 }
 
-async function putOnBase(setup: Setup, entry: Entry, message: string): Promise<EntryCommitResult> {
+async function putOnBase(setup: Slot, entry: Entry, message: string): Promise<EntryCommitResult> {
   const { worktree } = setup;
   const { context } = worktree;
-  const isGreenAt = async (commit: string): Promise<boolean> => {
-    await worktree.switchTo({ commit });
-    return isGreen(await testCommit(setup, commit));
-  };
   try {
     for (let tries = 0; tries < MAX_TRIES; tries++) {
       const tip = await readBaseTip(context);
       await worktree.switchTo({ commit: tip });
       const { path, edits } = await stageHarnessFiles(worktree, tip, entry, []);
       const commit = await worktree.git.commitTree(await worktree.git.run(["write-tree"]), [tip], message);
+      await worktree.switchTo({ commit });
+      const isGreenAt = async (tested: string): Promise<boolean> =>
+        isGreen(await testOnBase(setup, tested, tip));
       if (!(await isGreenAt(commit)) && (await isGreenAt(tip))) return { why: "it would turn the tests red" };
       if (!(await fastForward(context, tip, commit, edits))) continue;
       await updateCheckout(context, null, await context.log.readAll(commit));

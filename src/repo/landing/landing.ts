@@ -9,11 +9,12 @@ import type { Decision } from "../../core/report.ts";
 import type { Task, Work } from "../../core/task.ts";
 import { type RepoContext, readBaseTip } from "../context.ts";
 import { readChanges } from "../gate/changes.ts";
-import { testCommit } from "../gate/checks.ts";
 import { commitThroughHooks } from "../git/hooks.ts";
 import { NeedsHumanError } from "../needs-human-error.ts";
+import { recall, remember } from "../proof/remembered.ts";
+import { testCommit } from "../proof/suite.ts";
 import { TASK_TRAILER } from "../repository.ts";
-import type { Setup } from "../worktree/setup.ts";
+import type { Slot } from "../worktree/slot.ts";
 import { ensureSafePath } from "../worktree/untrusted.ts";
 import type { Worktree } from "../worktree/worktree.ts";
 import { fastForward } from "./fast-forward.ts";
@@ -44,7 +45,7 @@ export function withTrailer(message: string, task: Task): string {
  * Rebases the work, commits it with Lineage's own files, tests that commit, and fast-forwards the base to it.
  * Unless it lands, the worktree is put back on the task's branch.
  */
-export async function land(setup: Setup, request: LandingRequest): Promise<Landing> {
+export async function land(setup: Slot, request: LandingRequest): Promise<Landing> {
   const { worktree } = setup;
   const { context } = worktree;
   const { branch, task } = request;
@@ -52,12 +53,13 @@ export async function land(setup: Setup, request: LandingRequest): Promise<Landi
   if (request.known) await dropUnrecordedConflict(worktree, branch, request.known.commit);
   const from = await findForkPoint(context.repository, branch, tip, request.known?.base);
   const { work, conflicts } = await rebaseOnto(worktree, branch, from, tip);
-  // The new base may need other dependencies. A failure of set-up here is reported by the test below.
+  // The hooks and the agent may need the new base's dependencies. The test below reports a failure of set-up.
   if (from !== tip) await setup.run({ switched: true });
   if (conflicts.length > 0) return { kind: "conflict", work, conflicts };
   const broken = await findBrokenKeeps(worktree, work, request);
   if (broken) return { kind: "red", work, cause: "the work breaks a keep", output: broken };
 
+  await setup.resumeForHooks();
   let landed = false;
   try {
     const message = withTrailer(request.message, task);
@@ -85,8 +87,7 @@ export async function land(setup: Setup, request: LandingRequest): Promise<Landi
     }
 
     const commit = await worktree.readHead();
-    const check =
-      work.tree === request.trustedTree ? null : await testCommit(setup, commit, "commit-and-strays");
+    const check = await testLanding(setup, commit, work, request);
     if (check && !isGreen(check)) return await diagnoseFailedTests(setup, work, check);
     if (request.propose) return { kind: "proposed", work, commit, entry: path, check };
     landed = await fastForward(context, tip, commit, edits);
@@ -97,6 +98,26 @@ export async function land(setup: Setup, request: LandingRequest): Promise<Landi
       await worktree.sweep({ ignored: false });
     }
   }
+}
+
+/** Null for trusted work. Its results then stand for the landing's commit, from which the next task starts. */
+async function testLanding(
+  setup: Slot,
+  commit: string,
+  work: Work,
+  request: LandingRequest,
+): Promise<Check | null> {
+  const { context } = setup.worktree;
+  if (work.tree !== request.trustedTree) return testOnBase(setup, commit, work.base);
+  const tested = recall(context, work.commit);
+  if (tested) remember(context, commit, tested);
+  return null;
+}
+
+/** Tests a commit that is to go on the base. */
+export async function testOnBase(setup: Slot, commit: string, base: string): Promise<Check> {
+  return (await setup.withCleanCheckout((clean) => testCommit(clean, commit, { base, confirmFlakes: true })))
+    .check;
 }
 
 async function findBrokenKeeps(
@@ -176,9 +197,8 @@ async function commitAndRetry(
  * After the landing's commit has failed the tests, tests the work without Lineage's own files. Returns a red
  * landing if that fails too, and throws if it passes.
  */
-async function diagnoseFailedTests(setup: Setup, work: Work, red: Check): Promise<Landing> {
-  await setup.worktree.switchTo({ commit: work.commit });
-  const check = await testCommit(setup, work.commit);
+async function diagnoseFailedTests(setup: Slot, work: Work, red: Check): Promise<Landing> {
+  const check = await testOnBase(setup, work.commit, work.base);
   if (isGreen(check))
     throw harnessFilesError(setup.worktree.context, `\`${red.command}\` fails on`, red.output);
   return { kind: "red", work, cause: describeCheck(check), output: check.output };

@@ -30,13 +30,10 @@ export async function findPythonPath(worktree: Worktree): Promise<string | undef
   const own = new Set<string>();
   const onLine = (line: string): void => {
     const folder = isAbsolute(line) && existsSync(line) ? realpathSync(line) : undefined;
-    if (
-      folder &&
-      isWithin(root, folder) &&
-      !isWithin(worktree.path, folder) &&
-      !INSTALLED.test(relative(dirname(root), folder))
-    )
-      own.add(join(worktree.path, relative(root, folder)));
+    // `setup` may have installed this worktree into a shared environment, as it will the slot's other folders.
+    const top = folder && [worktree.path, root].find((each) => isWithin(each, folder));
+    if (top && !INSTALLED.test(relative(dirname(top), folder)))
+      own.add(join(worktree.path, relative(top, folder)));
   };
   for (const python of findInterpreters(worktree)) {
     const launch = await worktree.prepareLaunch([python, "-c", LIST_IMPORT_FOLDERS]);

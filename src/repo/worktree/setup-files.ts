@@ -21,10 +21,10 @@ const MAX_LISTED_FILES = 500;
 const MAX_WATCHED_BYTES = 1_000_000;
 
 /**
- * Takes every untracked or ignored path in the worktree to be set-up's. A file that was watched `before` is
- * hashed again, and with `watch` so is each file that is new.
+ * Takes every untracked or ignored path in the worktree to be set-up's. Each file is hashed, so that an edit to it
+ * is noticed.
  */
-export async function scanSetupFiles(git: Git, before: SetupFiles, watch: boolean): Promise<SetupFiles> {
+export async function scanSetupFiles(git: Git): Promise<SetupFiles> {
   const rows = await git.list(["status", "--porcelain", "-z", "--ignored=matching", "--untracked-files=all"]);
   const withStatus = (status: string): string[] =>
     rows.filter((row) => row.startsWith(status)).map((row) => row.slice(3));
@@ -33,9 +33,7 @@ export async function scanSetupFiles(git: Git, before: SetupFiles, watch: boolea
       ? await git.list(["ls-files", "-z", "--others", "--exclude-standard", "--directory"])
       : withStatus("??");
   const made = [...withStatus("!!"), ...untracked];
-  const watched = made.filter(
-    (path) => !path.endsWith("/") && (path in before.digests || (watch && !before.made.includes(path))),
-  );
+  const watched = made.filter((path) => !path.endsWith("/"));
   return {
     made,
     digests: Object.fromEntries(watched.map((path) => [path, hashFile(join(git.directory, path))])),
@@ -53,6 +51,11 @@ function hashFile(file: string): string {
   const stat = statSync(file, { throwIfNoEntry: false });
   if (!stat?.isFile() || stat.size > MAX_WATCHED_BYTES) return "";
   return createHash("sha256").update(readFileSync(file)).digest("hex");
+}
+
+/** A path as a gitignore pattern that matches nothing else. */
+export function patternOf(path: string): string {
+  return `/${path.replace(/[\\*?[ ]/g, "\\$&")}`;
 }
 
 /** Runs `git clean`, sparing what matches `patterns`. Returns the paths that it removed, or would remove. */

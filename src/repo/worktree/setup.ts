@@ -1,10 +1,8 @@
 /** Makes a worktree behave like the user's checkout: submodules, copied files, hooks, `setup` and `start`. */
-import { cpSync, existsSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { glob } from "tinyglobby";
 import { listed } from "../../core/text.ts";
-import { listFolder } from "../../system/paths.ts";
 import {
   describeExit,
   launch,
@@ -17,7 +15,7 @@ import { ensureHooks, type GitHooks } from "../git/hooks.ts";
 import { findCommittedSecrets, learnSecrets } from "../own-secrets.ts";
 import { findPythonPath } from "./python-path.ts";
 import { checkOutSubmodules } from "./submodules.ts";
-import { ensureSafePath } from "./untrusted.ts";
+import { copyUserFiles, listAgentFiles } from "./user-files.ts";
 import type { Worktree } from "./worktree.ts";
 
 export interface SetupFailure {
@@ -30,12 +28,6 @@ export interface SetupFailure {
 const SETTLE_MS = 1000;
 const POLL_MS = 100;
 const READY_SECONDS = 120;
-/**
- * The files of an agent's rules and settings. `.claude/` also holds Claude Code's own worktrees, so only
- * named parts of it match.
- */
-const AGENT_FILE =
-  /(?:^|\/)(?:(?:CLAUDE|AGENTS|GEMINI)(?:\.local|\.override)?\.md|\.mcp\.json|opencode\.jsonc?|\.(?:codex|gemini|agents)\/.*|\.claude\/(?:settings(?:\.local)?\.json|CLAUDE\.md|(?:agents|commands|hooks|rules|skills)(?:\/.*)?))$/;
 
 function describeFailure(exit: ProcessExit): string {
   return [describeExit(exit), exit.blocked].filter(Boolean).join(". ");
@@ -49,6 +41,8 @@ export class Setup {
   commit: string | undefined;
   #leftRunning: RunningProcess | undefined;
   #app: RunningProcess | undefined;
+  /** What `resume` has to do again. */
+  #suspended: "start" | "setup" | undefined;
 
   constructor(worktree: Worktree) {
     this.worktree = worktree;
@@ -56,7 +50,12 @@ export class Setup {
 
   /** True when only Lineage can write here between turns: there is no hook and no background process. */
   get isQuiet(): boolean {
-    return !this.#app && !this.#leftRunning && !this.hooks?.events.length;
+    return !this.#app && !this.#leftRunning && !this.#suspended && !this.hooks?.events.length;
+  }
+
+  /** Whether something that `setup` started is still running. */
+  get hasDaemons(): boolean {
+    return this.#leftRunning?.isRunning() ?? false;
   }
 
   /**
@@ -65,23 +64,40 @@ export class Setup {
    */
   async run({ switched = false } = {}): Promise<SetupFailure | undefined> {
     const { worktree } = this;
-    const { config, setups } = worktree.context;
+    const { config, repository } = worktree.context;
     const wasQuiet = this.isQuiet;
     await this.stop();
+    this.#suspended = undefined;
     await (switched && wasQuiet ? worktree.removeStrays() : worktree.sweep());
-    const copied = await this.#copyUserFiles();
-    const installs = config.setup !== null || existsSync(join(worktree.path, ".gitmodules"));
-    const failure = installs
-      ? await setups.join(async () => (await this.#checkOutSubmodules()) ?? this.#runSetupCommand())
-      : undefined;
-    worktree.pythonPath = await findPythonPath(worktree);
+    const copied = [...(await listAgentFiles(repository)), ...config.copy];
+    const failure = await this.install(copied);
+    await findCommittedSecrets(worktree.git);
     const { hooks, wasMissing } = await ensureHooks(worktree);
     this.hooks = hooks;
     const firstFailure = failure ?? (await this.restartApp());
-    if (installs || wasMissing || config.start !== null || copied)
-      await worktree.recordSetupFiles({ watch: true });
+    if (this.#installs || wasMissing || config.start !== null || copied.length > 0)
+      await worktree.recordSetupFiles();
     this.commit = firstFailure ? undefined : await worktree.readHead();
     return firstFailure;
+  }
+
+  /** Copies these files from the user's checkout, checks out the submodules and runs `setup`. */
+  async install(copied: readonly string[]): Promise<SetupFailure | undefined> {
+    const { worktree } = this;
+    const { config, repository, setups } = worktree.context;
+    await copyUserFiles(worktree, copied);
+    // The user may have edited a copied file since the run began.
+    if (config.copy.length > 0) await learnSecrets(repository.root, config.copy);
+    const failure = this.#installs
+      ? await setups.join(async () => (await this.#checkOutSubmodules()) ?? this.#runSetupCommand())
+      : undefined;
+    worktree.pythonPath = await findPythonPath(worktree);
+    return failure;
+  }
+
+  get #installs(): boolean {
+    const { context, path } = this.worktree;
+    return context.config.setup !== null || existsSync(join(path, ".gitmodules"));
   }
 
   /** Restarts `start` and waits for `ready`. An app left running would serve old code to the tests. */
@@ -128,15 +144,28 @@ export class Setup {
         };
   }
 
-  /** Stops background processes while `work` runs, so that a reviewer's copy can use the same ports. */
-  async pauseFor<Result>(work: () => Promise<Result>): Promise<Result> {
-    const daemons = this.#leftRunning?.isRunning() ?? false;
-    await (daemons ? this.stop() : this.#app?.stop());
-    const result = await work();
-    if (this.worktree.context.signal.aborted) return result;
-    // A failed restart must not lose `result`, which carries a turn's cost. The next test runs set-up again.
-    await (daemons ? this.run() : this.restartApp()).catch(() => (this.commit = undefined));
-    return result;
+  /**
+   * Stops background processes until `resume`, so that the slot's other folders can use their ports. With
+   * `stale`, `resume` sets the worktree up again in any case.
+   */
+  async suspend({ stale = false } = {}): Promise<void> {
+    if (stale || this.hasDaemons) this.#suspended = "setup";
+    else if (this.#app) this.#suspended ??= "start";
+    await this.stop();
+  }
+
+  /** Undoes `suspend`, before an agent or a hook runs. It may discard uncommitted edits. */
+  async resume(): Promise<void> {
+    const suspended = this.#suspended;
+    if (!suspended) return;
+    const failure = await (suspended === "setup" ? this.run() : this.restartApp());
+    this.#suspended = undefined;
+    if (failure) this.worktree.context.notice(`In the agent's clone, ${failure.cause}. The task goes on.`);
+  }
+
+  /** As `resume`, if there is a git hook, which may need the app. */
+  async resumeForHooks(): Promise<void> {
+    if (this.hooks?.events.length) await this.resume();
   }
 
   /** Ends the app, and whatever `setup` left running. */
@@ -144,42 +173,6 @@ export class Setup {
     await Promise.all([this.#app?.stop(), this.#leftRunning?.stop()]);
     this.#app = undefined;
     this.#leftRunning = undefined;
-  }
-
-  /**
-   * Copies from the user's checkout the files listed under `copy`, and their git-ignored agent files such as
-   * `CLAUDE.local.md`. False if there are none.
-   */
-  async #copyUserFiles(): Promise<boolean> {
-    const { git, path, context } = this.worktree;
-    const { root } = context.repository;
-    const ignored = await context.repository.listIgnored();
-    const forAgent = ignored
-      .flatMap((each) =>
-        /(?:^|\/)\.claude\/$/.test(each) ? listFolder(join(root, each)).map((name) => each + name) : each,
-      )
-      .filter((each) => AGENT_FILE.test(each) && existsSync(join(root, each)));
-    const patterns = [...forAgent, ...context.config.copy];
-    for (const pattern of patterns) {
-      const options = { cwd: root, dot: true, ignore: ["**/node_modules/**", ".git/**"] };
-      const found = existsSync(join(root, pattern)) ? [pattern] : await glob(pattern, options);
-      if (found.length === 0)
-        context.notice(`Nothing in your checkout matches "${pattern}", which is listed under \`copy\`.`);
-      // Tracked files are skipped, so that the user's uncommitted edits to them do not reach the task.
-      const tracked = new Set(found.length > 0 ? await git.list(["ls-files", "-z", "--", ...found]) : []);
-      const filter = (source: string): boolean => {
-        const file = source.slice(root.length + 1).replaceAll("\\", "/");
-        if (tracked.has(file) || !existsSync(source)) return false;
-        ensureSafePath(path, file);
-        return true;
-      };
-      for (const each of found)
-        cpSync(join(root, each), join(path, each), { recursive: true, dereference: true, filter });
-    }
-    // The user may have edited a copied file since the run began.
-    if (context.config.copy.length > 0) await learnSecrets(root, context.config.copy);
-    await findCommittedSecrets(git);
-    return patterns.length > 0;
   }
 
   async #checkOutSubmodules(): Promise<SetupFailure | undefined> {

@@ -6,6 +6,7 @@ import { type RepoContext, readBaseTip } from "../context.ts";
 import type { Git } from "../git/git.ts";
 import { findGitFolder } from "../git/git-folder.ts";
 import { isOn } from "../git/settings.ts";
+import { patternOf } from "./setup-files.ts";
 
 const PATTERNS = "info/sparse-checkout";
 
@@ -30,7 +31,7 @@ export async function widenSparseCheckout(
   ]);
   const folders = changed.map((path) => (path.includes("/") ? posix.dirname(path) : path));
   const added = [...new Set([...folders, LINEAGE_FOLDER, ...config.harnessFiles])];
-  const lines = added.map((path) => `/${path.replace(/[\\*?[ ]/g, "\\$&")}\n`);
+  const lines = added.map((path) => `${patternOf(path)}\n`);
   const own = readText(join(findGitFolder(repository.root), PATTERNS), PATTERNS) ?? "/*";
   replaceFile(join(adminFolder, PATTERNS), `${own}\n${lines.join("")}`);
 }

@@ -36,6 +36,7 @@ export class CloneSync {
    * The stamp of both repositories when they were last in step. While it matches, there is nothing to sync.
    */
   #syncedStamp: string | undefined;
+  #refs: string | undefined;
 
   constructor(worktree: SyncedWorktree) {
     this.#worktree = worktree;
@@ -43,17 +44,18 @@ export class CloneSync {
 
   /**
    * Gives the worktree a fresh clone, so that no git state passes from one task to the next. `kept` is a
-   * saved clone to restore.
+   * saved clone to restore. With `sameRefs` it gets the refs that the last one had, which saves a process.
    */
-  async recreateClone(kept?: string): Promise<void> {
+  async recreateClone({ kept, sameRefs }: { kept?: string; sameRefs?: boolean } = {}): Promise<void> {
     const { repository } = this.#worktree.context;
     const { gitFolder, root, settings } = repository;
-    const rows = await repository.git.run([
+    if (!sameRefs) this.#refs = undefined;
+    this.#refs ??= await repository.git.run([
       "for-each-ref",
       "--format=%(objectname) %(refname) %(symref)",
       ...SHARED_REFS,
     ]);
-    const refs = rows.split("\n").filter((row) => row && !LINEAGE_REF.test(row));
+    const refs = this.#refs.split("\n").filter((row) => row && !LINEAGE_REF.test(row));
     const given = cloneSettings(settings, repository, !isConfined(this.#worktree.context.config));
     this.#settings = { text: settingsText(given), parsed: given };
     const template = {
@@ -85,7 +87,7 @@ export class CloneSync {
   async updateClone(): Promise<void> {
     const { clone, context } = this.#worktree;
     if (!clone.exists() || this.#syncedStamp === (await this.#readStamp())) return;
-    clone.setBranch(context.base, await readBaseTip(context));
+    if (!context.baseCommit) clone.setBranch(context.base, await readBaseTip(context));
     clone.setHeadAndIndex(
       { branch: await this.#worktree.git.readBranch(), commit: await this.#worktree.readHead() },
       join(this.#worktree.adminFolder, "index"),

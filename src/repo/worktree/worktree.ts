@@ -17,7 +17,14 @@ import { Git } from "../git/git.ts";
 import { clearOperation, findGitFolder, listLinkedWorktrees, readHeadFile } from "../git/git-folder.ts";
 import { isOn, worktreeOverrides } from "../git/settings.ts";
 import { Clone } from "./clone.ts";
-import { cleanExcept, findEditedSetupFiles, type SetupFiles, scanSetupFiles } from "./setup-files.ts";
+import type { Seal } from "./seal.ts";
+import {
+  cleanExcept,
+  findEditedSetupFiles,
+  patternOf,
+  type SetupFiles,
+  scanSetupFiles,
+} from "./setup-files.ts";
 import { widenSparseCheckout } from "./sparse.ts";
 import { CloneSync } from "./sync.ts";
 import { ensureSafePath, removeTree } from "./untrusted.ts";
@@ -34,7 +41,13 @@ interface WorktreeState extends SetupFiles {
   owner?: string;
   /** Whether it was last set up in a sandbox. */
   sandboxed?: boolean;
+  /** The untracked paths that the tests leave on the base, such as a cache. An agent's test run leaves them too. */
+  testOutput?: string[];
+  /** Only a clean checkout has one. */
+  seal?: Seal;
 }
+
+const NOT_SET_UP = { made: [], digests: {}, seal: undefined };
 
 /** What to check out. With both fields, the branch is created at the commit, or reset to it. */
 export type CheckoutTarget = { branch: string; commit?: undefined } | { branch?: string; commit: string };
@@ -78,6 +91,10 @@ export class Worktree {
     return `${this.path}.tmp`;
   }
 
+  get temporaryFolder(): string {
+    return temporaryFolder(this.#temporary);
+  }
+
   get adminFolder(): string {
     if (this.#adminFolder === undefined) throw new Error(`${this.path} is not a worktree yet`);
     return this.#adminFolder;
@@ -109,6 +126,14 @@ export class Worktree {
     if (editing !== this.#state.editing) this.#store({ editing });
   }
 
+  get seal(): Seal | undefined {
+    return this.#state.seal;
+  }
+
+  set seal(seal: Seal | undefined) {
+    if (seal !== this.#state.seal) this.#store({ seal });
+  }
+
   #store(change: Partial<WorktreeState>): void {
     const state = { ...this.#state, ...change };
     writeStored("worktree", `${this.path}.json`, state);
@@ -131,7 +156,7 @@ export class Worktree {
       );
     }
     const { git, gitFolder } = this.context.repository;
-    this.#store({ made: [], digests: {}, editing: null, unborn: true, releasedAt: null, owner: gitFolder });
+    this.#store({ ...NOT_SET_UP, editing: null, unborn: true, releasedAt: null, owner: gitFolder });
     this.discard();
     mkdirSync(this.path, { recursive: true });
     await git.run([
@@ -160,7 +185,7 @@ export class Worktree {
   /** As `discard`, and also deletes its stored state and temporary files. */
   remove(): void {
     this.discard();
-    for (const each of [`${this.path}.json`, temporaryFolder(this.#temporary)]) removeTree(each);
+    for (const each of [`${this.path}.json`, this.temporaryFolder]) removeTree(each);
   }
 
   /**
@@ -171,11 +196,12 @@ export class Worktree {
   markInUse(): void {
     const sandboxed = this.context.config.sandbox !== null;
     const changed = sandboxed !== (this.#state.sandboxed ?? false);
-    this.#store({ releasedAt: null, sandboxed, ...(changed && { made: [], digests: {} }) });
+    if (changed || this.#state.releasedAt !== null)
+      this.#store({ releasedAt: null, sandboxed, ...(changed && NOT_SET_UP) });
   }
 
   markReleased(): void {
-    removeTree(temporaryFolder(this.#temporary));
+    removeTree(this.temporaryFolder);
     this.#store({ releasedAt: Date.now() });
   }
 
@@ -241,6 +267,13 @@ export class Worktree {
     await this.git.run(["checkout", "-q", "--force", "--no-recurse-submodules", ...where, "--"]);
   }
 
+  /** As `switchTo`, and gives it a fresh clone. If either fails, the other is still waited for. */
+  async startAfresh(target: CheckoutTarget, { sameRefs = false } = {}): Promise<void> {
+    const both = [this.switchTo(target), this.sync.recreateClone({ sameRefs })];
+    await Promise.allSettled(both);
+    await Promise.all(both);
+  }
+
   /** Deletes tracked files, and marks them skip-worktree so that git does not report them as deleted. */
   async hideFiles(paths: readonly string[]): Promise<void> {
     const present = paths.filter((path) => existsSync(ensureSafePath(this.path, path)));
@@ -250,20 +283,29 @@ export class Worktree {
     for (const path of present) rmSync(join(this.path, path), { recursive: true });
   }
 
-  /** Whether set-up made this untracked path, or a folder that contains it. */
-  isSetupFile(path: string): boolean {
-    return this.#state.made.some((made) => (made.endsWith("/") ? path.startsWith(made) : path === made));
+  /** The tests' usual output counts as set-up's, so that it stays warm and out of commits. */
+  get #made(): string[] {
+    return [...this.#state.made, ...(this.#state.testOutput ?? [])];
   }
 
-  /**
-   * Records every untracked path that is here as made by set-up. Call it only when no agent has run since the
-   * last sweep. With `watch`, the content of each new file is recorded too, so that a later edit to it is
-   * noticed.
-   */
-  async recordSetupFiles({ watch = false } = {}): Promise<void> {
-    this.#store(await scanSetupFiles(this.git, this.#state, watch));
+  /** Whether set-up made this untracked path, or a folder that contains it. */
+  isSetupFile(path: string): boolean {
+    return this.#made.some((made) => (made.endsWith("/") ? path.startsWith(made) : path === made));
+  }
+
+  /** Records every untracked path that is here as made by set-up. Call it only when no agent has run since the last sweep. */
+  async recordSetupFiles(): Promise<void> {
+    const { made, digests } = await scanSetupFiles(this.git);
+    for (const path of this.#state.testOutput ?? []) delete digests[path];
+    this.#store({ made, digests });
     // Otherwise an agent's `git add -A` would commit them.
     this.clone.ignore(this.setupFilePatterns());
+  }
+
+  recordTestOutput(testOutput: string[]): void {
+    if (testOutput.join("\0") === (this.#state.testOutput ?? []).join("\0")) return;
+    this.#store({ testOutput });
+    if (this.clone.exists()) this.clone.ignore(this.setupFilePatterns());
   }
 
   /** The files that set-up made, and that have since been edited or removed. */
@@ -278,9 +320,7 @@ export class Worktree {
 
   /** Set-up's files, as gitignore patterns. */
   setupFilePatterns(except: readonly string[] = []): string[] {
-    return this.#state.made
-      .filter((path) => !except.includes(path))
-      .map((path) => `/${path.replace(/[\\*?[ ]/g, "\\$&")}`);
+    return this.#made.filter((path) => !except.includes(path)).map(patternOf);
   }
 
   /** Removes the lock files of git commands that were killed here. Call it only when nothing runs here. */

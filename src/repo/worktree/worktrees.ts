@@ -10,6 +10,7 @@ import { NeedsHumanError } from "../needs-human-error.ts";
 import { worktreesFolder } from "./folder.ts";
 import { saveEdits, setAsideManualEdits } from "./save.ts";
 import { Setup, type SetupFailure } from "./setup.ts";
+import { CLEAN_CHECKOUTS, Slot } from "./slot.ts";
 import { removeTree } from "./untrusted.ts";
 import { type CheckoutTarget, Worktree } from "./worktree.ts";
 
@@ -18,9 +19,9 @@ const REVIEW_COPIES = "review";
 /** The subfolder for the clones of unfinished tasks, so that an agent's stashes and branches survive. */
 const KEPT_CLONES = "kept";
 
-/** The worktrees in a folder, with the reviewers' copies. */
+/** The worktrees in a folder, with the reviewers' copies and the clean checkouts. */
 export function loadWorktrees(context: RepoContext, folder: string): Worktree[] {
-  return [folder, join(folder, REVIEW_COPIES)].flatMap((each) =>
+  return [folder, join(folder, REVIEW_COPIES), join(folder, CLEAN_CHECKOUTS)].flatMap((each) =>
     listFolder(each)
       .filter((name) => /^\d+$/.test(name))
       .map((name) => new Worktree(context, realpathSync(each), Number(name))),
@@ -31,20 +32,21 @@ export function isReviewCopy({ path }: Worktree): boolean {
   return basename(dirname(path)) === REVIEW_COPIES;
 }
 
-/** As `Promise.all`, but does not reject until both have settled. */
-async function awaitBoth(first: unknown, second: unknown): Promise<void> {
-  await Promise.allSettled([first, second]);
-  await Promise.all([first, second]);
+/** Whether it holds nothing that anybody needs saved. */
+export function isThrowaway({ path }: Worktree): boolean {
+  return [REVIEW_COPIES, CLEAN_CHECKOUTS].includes(basename(dirname(path)));
 }
 
 export class Worktrees {
   readonly folder: string;
   readonly #context: RepoContext;
-  readonly #slots: Setup[] = [];
+  readonly #slots: Slot[] = [];
   /** The worktrees in use, by the name that was given to `take`. */
-  readonly #inUse = new Map<string, Setup>();
+  readonly #inUse = new Map<string, Slot>();
   /** A worktree set up to test the base and is untouched since, so the first task can skip set-up. */
-  #pristine: Setup | undefined;
+  #pristine: Slot | undefined;
+  /** What the tests left on the base. Undefined until they have run there. */
+  #testOutput: string[] | undefined;
 
   constructor(context: RepoContext, folder = worktreesFolder(context.repository)) {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
@@ -58,7 +60,7 @@ export class Worktrees {
       if (worktree.isHalfCreated) worktree.discard();
       if (!worktree.exists()) continue;
       worktree.removeLocks();
-      if (isReviewCopy(worktree)) continue;
+      if (isThrowaway(worktree)) continue;
       await setAsideManualEdits(worktree);
       if (worktree.editing) await worktree.sync.importFromClone(worktree.editing.branch);
       await this.#vacate(new Setup(worktree));
@@ -85,7 +87,7 @@ export class Worktrees {
     }
   }
 
-  find(name: string): Setup | undefined {
+  find(name: string): Slot | undefined {
     return this.#inUse.get(name);
   }
 
@@ -99,7 +101,7 @@ export class Worktrees {
     name: string,
     target: CheckoutTarget,
     commandLog: string,
-  ): Promise<{ setup: Setup; failure: SetupFailure | undefined }> {
+  ): Promise<{ setup: Slot; failure: SetupFailure | undefined }> {
     const { repository, signal, setups } = this.#context;
     signal.throwIfAborted();
     const busy = new Set(this.#inUse.values());
@@ -114,6 +116,7 @@ export class Worktrees {
       if (!worktree.exists()) await setups.join(() => worktree.create());
       if (target.branch && (await repository.readTip(target.branch))) await this.requireFree(target.branch);
       worktree.markInUse();
+      if (this.#testOutput) worktree.recordTestOutput(this.#testOutput);
       if (target.branch && target.commit) this.dropClone(target.branch);
       const kept = [target.branch && this.#keptClonePath(target.branch)].find(
         (path) => path && existsSync(path),
@@ -121,11 +124,10 @@ export class Worktrees {
       const commit = await repository.resolveCommit(target.commit ?? `refs/heads/${target.branch}`);
       const ready = pristine && setup.commit === commit && !kept;
       if (!ready) await setup.stop();
-      const switching = worktree.switchTo(target);
       // Switch before restoring a kept clone: after a kill, recovery keeps a clone only if its branch is
       // checked out.
-      if (kept) await switching;
-      await awaitBoth(switching, ready || worktree.sync.recreateClone(kept));
+      await (ready || kept ? worktree.switchTo(target) : worktree.startAfresh(target));
+      if (kept) await worktree.sync.recreateClone({ kept });
       return { setup, failure: ready ? undefined : await setup.run({ switched: true }) };
     } catch (error) {
       // Free it, so that a later `find` does not return a worktree that is only half ready.
@@ -153,19 +155,18 @@ export class Worktrees {
     worktree.markInUse();
     const { tree } = await repository.readCommit(await original.worktree.readHead());
     const commit = await repository.git.commitTree(tree, [base], "The work to review", { temporary: true });
-    await awaitBoth(worktree.switchTo({ commit }), worktree.sync.recreateClone());
+    await worktree.startAfresh({ commit });
     await worktree.hideFiles([LOG_FOLDER, config.notes]);
-    return original.pauseFor(async () => {
-      try {
-        const failure = await setup.run({ switched: true });
-        if (failure) notice(`In the reviewer's copy, ${failure.cause}. The review goes on.`);
-        await worktree.sync.updateClone();
-        return await use(worktree);
-      } finally {
-        await setup.stop();
-        worktree.markReleased();
-      }
-    });
+    await original.suspend();
+    try {
+      const failure = await setup.run({ switched: true });
+      if (failure) notice(`In the reviewer's copy, ${failure.cause}. The review goes on.`);
+      await worktree.sync.updateClone();
+      return await use(worktree);
+    } finally {
+      await setup.stop();
+      worktree.markReleased();
+    }
   }
 
   /** Removes the clone that was kept for this branch. */
@@ -187,8 +188,9 @@ export class Worktrees {
     );
   }
 
-  /** Releases a worktree in which only set-up and the tests have run. Its app stays up for the next task. */
-  releasePristine(name: string): void {
+  /** Releases a worktree in which only set-up has run. `testOutput` is what the tests left in its clean checkout. */
+  releasePristine(name: string, testOutput: string[]): void {
+    this.#testOutput = testOutput;
     this.#pristine = this.#inUse.get(name);
     this.#inUse.delete(name);
   }
@@ -207,10 +209,11 @@ export class Worktrees {
   async close(): Promise<void> {
     if (this.#pristine) await this.#vacate(this.#pristine);
     for (const name of this.#inUse.keys()) await this.release(name);
+    for (const { clean } of this.#slots) if (clean.worktree.exists()) clean.worktree.markReleased();
   }
 
-  #ensureSlot(slot: number): Setup {
-    this.#slots[slot] ??= new Setup(new Worktree(this.#context, this.folder, slot));
+  #ensureSlot(slot: number): Slot {
+    this.#slots[slot] ??= new Slot(this.#context, this.folder, slot);
     return this.#slots[slot];
   }
 

@@ -118,6 +118,7 @@ async function tryLanding(
   const gated = journey.visits
     .flatMap((each) => each.gates)
     .findLast((gate) => gate.problems.length === 0 && gate.work?.commit === journey.work?.commit);
+  const wasFlaky = gated?.checks.some(({ result }) => result === "flaky");
   const { open, decisions, resolves } = recordedItemsFor(
     await run.log.readAll(await readBaseTip(run)),
     journey,
@@ -130,7 +131,7 @@ async function tryLanding(
     branch: branchIn(run, journey.task.id),
     known: journey.work,
     message: commitMessage(run.config, journey.task),
-    trustedTree: settings?.retest === false ? gated?.work?.tree : undefined,
+    trustedTree: settings?.retest === false && !wasFlaky ? gated?.work?.tree : undefined,
     propose,
     entryFor: (work) => buildEntry(run, journey, { kind: "landed" }, work),
   });

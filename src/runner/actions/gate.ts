@@ -1,10 +1,14 @@
 /** Performs `gate`. */
+
+import { checkCommandOf } from "../../core/gate/closing.ts";
 import type { GateResult } from "../../core/gate/result.ts";
 import { type Journey, reportsOf, type Visit } from "../../core/journey/state.ts";
-import { recordedItemsFor } from "../../core/log/on-record.ts";
+import { authorsFor, recordedItemsFor } from "../../core/log/on-record.ts";
+import { acceptanceNamesOf, claimsIn } from "../../core/proof/claims.ts";
 import { commandsOn } from "../../core/steps/kinds.ts";
+import type { Task } from "../../core/task.ts";
 import { branchIn, readBaseTip } from "../../repo/context.ts";
-import { runGate } from "../../repo/gate/gate.ts";
+import { type GateRequest, runGate } from "../../repo/gate/gate.ts";
 import { commitMessage, type Run } from "../context.ts";
 import { findWorkBase } from "./branch.ts";
 import { ensureWorktree } from "./task-worktree.ts";
@@ -22,5 +26,18 @@ export async function gateVisit(run: Run, journey: Journey, visit: Visit): Promi
     conflict: journey.visits.flatMap((each) => each.landings).findLast((each) => each.kind === "conflict"),
     resolves: [...recorded.resolves, ...(reportsOf(visit).at(-1)?.resolves ?? [])],
     judges: [...Object.values(config.checks), ...commandsOn(config.line)],
+    acceptance: findAcceptance(run, journey.task),
+    claims: claimsIn(authorsFor(journey, visit).flatMap(reportsOf)),
+  });
+}
+
+/** A line such as "Check: typos" may be plain prose, so a name that `checks` lacks is only warned of. */
+function findAcceptance({ config, notice }: Run, task: Task): GateRequest["acceptance"] {
+  return acceptanceNamesOf(task).flatMap((name) => {
+    const command = checkCommandOf(config.checks, name);
+    if (command !== undefined) return [{ name, command }];
+    if (Object.keys(config.checks).length > 0)
+      notice(`Task ${task.id} names the check "${name}", which is not under \`checks\`, so it is not run.`);
+    return [];
   });
 }

@@ -6,9 +6,9 @@ import { type Journey, visitNumbered } from "../../core/journey/state.ts";
 import { stepNamed } from "../../core/line.ts";
 import { commandOf } from "../../core/steps/kinds.ts";
 import { branchIn } from "../../repo/context.ts";
-import { checkCommit } from "../../repo/gate/checks.ts";
 import { GitError } from "../../repo/git/git.ts";
 import { NeedsHumanError } from "../../repo/needs-human-error.ts";
+import { checkCommit } from "../../repo/proof/suite.ts";
 import { mask } from "../../system/secrets/mask.ts";
 import type { Run } from "../context.ts";
 import { asFullDiskError, requireDiskSpace } from "../preflight/disk.ts";
@@ -99,7 +99,9 @@ async function performAction(
           visit: visit.number,
           reason: `The step "${visit.step}" no longer has a command`,
         };
-      const check = await checkCommit(await ensureWorktree(run, journey, visit), command);
+      const setup = await ensureWorktree(run, journey, visit);
+      const commit = await setup.worktree.readHead();
+      const check = await setup.withCleanCheckout((clean) => checkCommit(clean, commit, command));
       return { type: action.kind === "check" ? "checked" : "scored", visit: visit.number, check };
     }
     case "save":

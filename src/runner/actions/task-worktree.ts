@@ -4,10 +4,10 @@ import { proposalsOf } from "../../core/proposal/proposal.ts";
 import { branchIn, readBaseTip } from "../../repo/context.ts";
 import { readLocalBranchState, withdrawProposal } from "../../repo/landing/propose.ts";
 import { NeedsHumanError } from "../../repo/needs-human-error.ts";
-import type { Setup } from "../../repo/worktree/setup.ts";
+import type { Slot } from "../../repo/worktree/slot.ts";
 import { outputFile, type Run } from "../context.ts";
 
-export async function ensureWorktree(run: Run, journey: Journey, visit?: Visit): Promise<Setup> {
+export async function ensureWorktree(run: Run, journey: Journey, visit?: Visit): Promise<Slot> {
   const branch = branchIn(run, journey.task.id, visit?.approach);
   const log = outputFile(run.repository.records, journey, visit?.number ?? 0, "commands");
   const held = run.worktrees.find(branch);

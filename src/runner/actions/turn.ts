@@ -87,6 +87,7 @@ export async function takeTurn(
 
   const branch = branchIn(run, journey.task.id, visit.approach);
   const edits = accessOf(step, visit) === "edit";
+  await setup.resume();
   await worktree.sync.updateClone();
   const changedInCheckout = edits && !run.config.sandbox ? await watchCheckout(run) : undefined;
   const taken = await callIn(worktree, () => {

@@ -2,20 +2,22 @@
 
 import { join } from "node:path";
 import { describeCheck, isGreen, type RedBase } from "../../core/check.ts";
-
+import { failuresOf } from "../../core/proof/results.ts";
 import { describeMissingPrice } from "../../core/schedule/run-budget.ts";
 import { agentsOn, assigneesOn, edits, isAgentStep } from "../../core/steps/kinds.ts";
-
 import type { Task } from "../../core/task.ts";
 import { readBaseTip } from "../../repo/context.ts";
-import { runTests } from "../../repo/gate/checks.ts";
+import { testCommit } from "../../repo/proof/suite.ts";
 import { cleanSubmodules } from "../../repo/worktree/submodules.ts";
+import type { Worktree } from "../../repo/worktree/worktree.ts";
 import { InputError } from "../../system/input-error.ts";
 import { trySandbox } from "../../system/sandbox/probe.ts";
 import type { Run } from "../context.ts";
 import { describeDifferences } from "./differences.ts";
 import { tryMessage, tryPreCommit } from "./try-hooks.ts";
 import { tryWrap } from "./try-wrap.ts";
+
+const NO_NAMES = "`known_failures` covers only tests that fail by name, and Lineage read no such failure";
 
 /** Throws an InputError for an agent that is missing or not logged in, or a sandbox or `wrap` that it cannot work under. */
 export async function probeAgents(run: Run, names = agentsOn(run.config.line)): Promise<void> {
@@ -60,32 +62,50 @@ export async function checkBase(run: Run, first: Task | undefined): Promise<RedB
     { commit },
     join(run.repository.records, "output", "base.log"),
   );
-  const { worktree } = setup;
-  const red = async (cause: string, output: string, repairable: boolean): Promise<RedBase> => {
-    const advice = await describeDifferences(run, worktree, { setUp: !failure, output });
+  const { worktree, clean } = setup;
+  const red = async (
+    where: Worktree,
+    cause: string,
+    output: string,
+    repairable: boolean,
+  ): Promise<RedBase> => {
+    const advice = await describeDifferences(run, where, { setUp: !failure, output });
     await worktrees.release("base");
     return { commit, cause, output, advice, repairable };
   };
-  if (failure) return red(failure.cause, failure.output, false);
+  if (failure) return red(worktree, failure.cause, failure.output, false);
 
   if (first) await tryMessage(run, setup, first);
-  const check = await runTests((command) => worktree.prepareLaunch(command), config.test, commit);
-  if (!isGreen(check)) return red(describeCheck(check), check.output, true);
+  const tested = await setup.withCleanCheckout(() => testCommit(clean, commit, { base: commit }));
+  const { check } = tested;
+  if (!isGreen(check)) {
+    const canBeKnown = !config.knownFailures && check.result === "failed";
+    const failingTests = (canBeKnown && failuresOf(tested).length) || undefined;
+    const cause = [describeCheck(check), config.knownFailures && NO_NAMES].filter(Boolean).join(". ");
+    return { ...(await red(clean.worktree, cause, check.output, true)), failingTests };
+  }
   run.baseTestSeconds = check.seconds;
-  if (check.result === "flaky") run.notice(`On ${run.base}, ${describeCheck(check)}.`);
-  // What the tests leave behind, such as a build cache, must not be taken for an agent's work.
-  await worktree.recordSetupFiles();
+  if (check.result === "flaky" || check.knownFailures) run.notice(`On ${run.base}, ${describeCheck(check)}.`);
+  if (tested.results.kind === "unreadable" && config.proof !== "off")
+    run.notice(`No task can be proved, since on ${run.base} ${tested.results.cause}.`);
+  const testOutput = await clean.listOutput();
+  worktree.recordTestOutput(testOutput);
+
   // This comes after the tests, since a hook that runs them would fail with them.
+  await setup.resumeForHooks();
   const refusal = await tryPreCommit(run, setup, commit);
   if (refusal)
     return red(
+      worktree,
       "The pre-commit hook refuses it as it stands, so no task could be committed",
       [refusal.output, refusal.blocked].filter(Boolean).join("\n"),
       true,
     );
-  await worktree.sweep();
-  await cleanSubmodules(worktree);
-  worktrees.releasePristine("base");
+  if (setup.hooks?.events.length) {
+    await worktree.sweep();
+    await cleanSubmodules(worktree);
+  }
+  worktrees.releasePristine("base", testOutput);
   return undefined;
 }
 

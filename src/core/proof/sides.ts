@@ -1,0 +1,50 @@
+/** Tells a project's tests from its code by path, so that one commit's tests can be run on another's code. */
+import { isManifest } from "../gate/known-files.ts";
+import { isTestFile } from "../gate/tests.ts";
+
+/**
+ * - `test` is a test, or something that tests load: a helper, a fixture or a snapshot.
+ * - `settings` is loaded by the runner itself, and so can affect any test.
+ * - `code` is what needs proof, and `other` is the rest, such as docs and manifests.
+ */
+export type Side = "test" | "settings" | "code" | "other";
+
+const SETTINGS =
+  /(^|\/)((jest|vitest)([.-]\w+)*\.(config|setup|workspace|projects)([.-]\w+)*|vite\.config\.\w+|setupTests\.\w+|\.mocharc(\.\w+)?|mocha\.opts|node\.config\.json|\.?pytest\.(ini|toml)|tox\.ini|conftest\.py|[^/]*\.runsettings|__mocks__\/.*)$/;
+const TEST_DATA = /(^|\/)(tests?|__tests__|__snapshots__|__fixtures__|testdata)\/|\.snap(shot)?$/;
+const NOT_CODE =
+  /\.(mdx?|markdown|rst|adoc|png|jpe?g|gif|svg|ico|webp|pdf)$|(^|\/)(\.[^/]+|(README|LICEN[CS]E|CHANGE(S|LOG)|HISTORY|NEWS|NOTICE|AUTHORS|CONTRIBUTORS|CODEOWNERS)(\.txt)?|(?<!src\/.*)[^/]+\.config\.\w+|[jt]sconfig[^/]*\.json)$|^(\.[^/]+|docs?|examples?|bench(es|marks?)?)\//;
+const README = /(^|\/)readme(\.\w+)?$/i;
+
+/** `testScripts` are the files that the test command starts. */
+export function sideOf(path: string, testScripts: readonly string[] = []): Side {
+  if (SETTINGS.test(path)) return "settings";
+  if ((isTestFile(path) || TEST_DATA.test(path)) && !README.test(path)) return "test";
+  if (testScripts.includes(path)) return "settings";
+  return NOT_CODE.test(path) || isManifest(path) ? "other" : "code";
+}
+
+/** The test file that a snapshot belongs to. Any other path is returned as it is. */
+export function ownerOf(path: string): string {
+  return path.replace(/(?:__snapshots__\/)?([^/]+)\.snap(?:shot)?$/, "$1");
+}
+
+/** One file in which a change touches the tests. */
+export interface TestChange {
+  path: string;
+  side: "test" | "settings";
+  status: "added" | "modified" | "deleted";
+}
+
+/**
+ * The test files, among those that a run has shown, that these changes can affect. `isAll` says that one
+ * change is to something shared, which can affect any.
+ */
+export function reachOf(
+  changes: readonly TestChange[],
+  testFiles: ReadonlySet<string>,
+): { files: Set<string>; isAll: boolean } {
+  const owners = changes.map(({ path, side }) => (side === "test" ? ownerOf(path) : undefined));
+  const files = owners.filter((path): path is string => path !== undefined && testFiles.has(path));
+  return { files: new Set(files), isAll: files.length < owners.length };
+}

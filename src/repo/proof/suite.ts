@@ -1,0 +1,97 @@
+/** Runs the tests and other checks on a commit, in a clean checkout. */
+import { mkdirSync } from "node:fs";
+import { type Check, isGreen } from "../../core/check.ts";
+import { failuresOf } from "../../core/proof/results.ts";
+import { judgeTries, type TestedCommit, type Try, type TryRules } from "../../core/proof/tries.ts";
+import { prepareCollector } from "../../system/test-runners/collect.ts";
+import { runCheck, untested } from "../gate/checks.ts";
+import type { CleanCheckout } from "../worktree/clean-checkout.ts";
+import type { SetupFailure } from "../worktree/setup.ts";
+import { removeTree } from "../worktree/untrusted.ts";
+import { recall, remember } from "./remembered.ts";
+
+function failedSetup({ command, cause, output }: SetupFailure, commit: string): Check {
+  return { ...untested(commit), command, result: "failed", output: `${cause}\n${output}`.trim() };
+}
+
+/** Runs any command once. If `setup` or `start` fails, that is returned as the failed check. */
+export async function checkCommit(
+  clean: CleanCheckout,
+  commit: string,
+  command: string,
+  seconds?: number,
+): Promise<Check> {
+  const failure = await clean.prepare(commit);
+  if (failure) return failedSetup(failure, commit);
+  const launch = await clean.worktree.prepareLaunch(command);
+  return runCheck({ ...launch, command, seconds: seconds ?? launch.seconds }, commit);
+}
+
+/** Runs the test command once, without the test files in `skipped`. */
+export async function runSuite(
+  clean: CleanCheckout,
+  commit: string,
+  skipped: readonly string[] = [],
+  seconds?: number,
+): Promise<Try> {
+  const { worktree } = clean;
+  const { test, results: globs } = worktree.context.config;
+  const failure = await clean.prepare(commit);
+  if (failure)
+    return {
+      check: failedSetup(failure, commit),
+      results: { kind: "unreadable", cause: failure.cause },
+      skipped,
+    };
+  if (test === null) return { check: untested(commit), results: { kind: "unnamed" }, skipped };
+
+  const scratch = `${worktree.path}.results`;
+  removeTree(scratch);
+  mkdirSync(scratch, { mode: 0o700 });
+  try {
+    const collector = await prepareCollector(test, {
+      directory: worktree.path,
+      scratch,
+      globs,
+      skip: skipped,
+    });
+    const { command } = collector;
+    const launch = await worktree.prepareLaunch(command, { scratch });
+    const check = await runCheck({ ...launch, command, seconds: seconds ?? launch.seconds }, commit);
+    return { check: { ...check, command: test }, results: await collector.read(), skipped };
+  } finally {
+    removeTree(scratch);
+  }
+}
+
+/**
+ * Tests a commit, with the further tries that `judgeTries` asks for. With `known_failures`, what fails on
+ * `base` holds nothing up, and a commit that is its own base is green whichever tests fail.
+ */
+export async function testCommit(
+  clean: CleanCheckout,
+  commit: string,
+  { base, confirmFlakes = false }: { base: string; confirmFlakes?: boolean },
+): Promise<TestedCommit> {
+  const { context } = clean.worktree;
+  const { knownFailures, results } = context.config;
+  const tries: [Try, ...Try[]] = [await runSuite(clean, commit)];
+  const tryUntilJudged = async (known: TryRules["known"]): Promise<TestedCommit> => {
+    for (;;) {
+      const next = judgeTries(tries, { known, confirmFlakes, canSkip: results.length === 0 });
+      if (!("skip" in next)) return next;
+      tries.push(await runSuite(clean, commit, next.skip));
+    }
+  };
+  const mayBeKnown = knownFailures && !isGreen(tries[0].check) && failuresOf(tries[0]).length > 0;
+  let tested = await tryUntilJudged(mayBeKnown && base !== commit ? await testBase(clean, base) : undefined);
+  if (mayBeKnown && base === commit) tested = await tryUntilJudged({ ...tested, failsAnyway: true });
+  // A result that could not be read may be the machine's fault, and must not stand for every later task.
+  if (tested.results.kind !== "unreadable") remember(context, commit, tested);
+  return tested;
+}
+
+/** The results of a commit that work starts from. It is tested only if they are not remembered. */
+export async function testBase(clean: CleanCheckout, base: string): Promise<TestedCommit> {
+  return recall(clean.worktree.context, base) ?? testCommit(clean, base, { base });
+}
