@@ -15,6 +15,7 @@ const layers = {
   fleet: [...project, "runner"],
   cost: [...project, "handoff"],
   setup: [...project, "runner", "handoff"],
+  verify: [...project, "setup"],
 };
 
 const PURE_PACKAGES = "^node_modules/(zod|picomatch|@types/picomatch|fastest-levenshtein)/";

@@ -1,4 +1,5 @@
-/** Defines the commands for a session made by hand: pickup, handoff, check and probe. */
+/** Defines the commands for a session made by hand: pickup, handoff, check, verify and probe. */
+import { Option } from "commander";
 import { collect, JSON_FLAG, type LazyAction, parseCount } from "../flags.ts";
 import { LIST_FLAGS } from "../handoff-flags.ts";
 import type { LineageCommand } from "../help.ts";
@@ -42,6 +43,21 @@ export function addHandoffCommands(program: LineageCommand, lazily: LazyAction):
     .option(...JSON_FLAG)
     .example("lineage check", "Before you end a session")
     .action(lazily(async () => (await import("../commands/check.ts")).check));
+  program
+    .command("verify")
+    .summary("do the tests prove this branch's change?")
+    .description(
+      "prove this checkout against a base with the project's own tests; it needs no agent and no lineage.yaml",
+    )
+    .argument("[base]", "a branch or commit; default: `base` in lineage.yaml, or the default branch")
+    .option("--test <command>", "default: lineage.yaml's, or what init would find")
+    .option("--setup <command>", "the same for set-up, or none")
+    .option("--results <glob>", "JUnit, TRX or TAP files that the tests write (repeatable)", collect)
+    .option("--known-failures", "tests that fail on the base hold nothing up")
+    .addOption(new Option("--markdown", "print Markdown, for a job's summary or a comment").conflicts("json"))
+    .option(...JSON_FLAG)
+    .example("lineage verify main", "Before you merge a branch")
+    .action(lazily(async () => (await import("../commands/verify.ts")).verify));
   program
     .command("probe")
     .summary("have an agent test the handoff as a cold reader")
