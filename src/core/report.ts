@@ -3,6 +3,7 @@
  * that validates no report does not load zod.
  */
 import type { z } from "zod";
+import { commandText } from "./log/claim-command.ts";
 import { itemId } from "./log/claims.ts";
 import type { reportSchema } from "./report-schema.ts";
 import { oneLine } from "./text.ts";
@@ -132,8 +133,9 @@ export function waitLine({ id, what, check }: Report["waiting_on"][number] & { i
   return oneLine(`${what} (${id}${check ? `; check: ${check}` : ""})`);
 }
 
-export function factLine({ fact, evidence }: Pick<Report["verified"][number], "fact" | "evidence">): string {
-  return joined(fact, ". Evidence: ", evidence);
+/** The command comes before the evidence, since a brief cuts the end of a long line. */
+export function factLine({ fact, evidence, command }: Omit<Report["verified"][number], "files">): string {
+  return joined(joined(fact, ". ", command ? commandText(command) : ""), ". Evidence: ", evidence);
 }
 
 export function refutedLine({ claim, why }: Report["refuted"][number]): string {

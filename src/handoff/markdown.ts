@@ -7,6 +7,7 @@ import { stripVTControlCharacters } from "node:util";
 import type { Nodes } from "mdast";
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { DATA_START } from "../core/log/entry-text.ts";
+import { CODE_SPAN } from "../core/log/markdown.ts";
 import { hasScript } from "../core/log/scripts.ts";
 import { FIELD_NAMES, REPORT_FIELDS, type ReportField } from "../core/report.ts";
 import { paragraphs } from "../core/text.ts";
@@ -41,6 +42,7 @@ const ENTRY_BYLINE = /^\d{4}-.* are what Lineage saw\. /;
 const BARE_OUTCOME = /^(?:done|partial|blocked|failed)\.?$/i;
 /** Front matter opens with a key and holds only YAML. Two `---` lines with prose between them do not match. */
 const FRONT_MATTER = /^\s*---\n[a-z_][\w-]*:.*\n(?:(?:[\w-]+:.*|[ \t].*|- .*)?\n)*?---\n/;
+const ESCAPE = new RegExp(String.raw`${CODE_SPAN}|\\[<>#![]`, "g");
 const NOTHING = /^(?:nothing(?: was named)?|none|n\/a|not stated|-)?\.?$/i;
 
 interface Section {
@@ -180,6 +182,7 @@ function sourceOf({ position }: Nodes, text: string): string {
   return text.slice(position?.start.offset, position?.end.offset);
 }
 
+/** A backslash in a code span escapes nothing, and a command may need it. */
 function unescaped(text: string): string {
-  return text.replace(/\\([<>#![])/g, "$1");
+  return text.replace(ESCAPE, (match, ticks) => (ticks ? match : match.slice(1)));
 }

@@ -54,7 +54,7 @@ export function briefOf(
 
   const facts = standing.facts.map((fact) => {
     const stale = staleFiles(fact, blobsNow);
-    const line = factLine({ fact: fact.fact, evidence: clean(fact.evidence) });
+    const line = factLine({ ...fact, evidence: clean(fact.evidence) });
     return stale.length > 0 ? `STALE (${listed(stale)} changed since): ${line}` : line;
   });
   const tried = standing.tried.map(({ what, result }) => ({ what: clean(what), result: clean(result) }));

@@ -8,6 +8,42 @@ import { DATA_END, DATA_START, dataDigest, lineDigests } from "./entry-text.ts";
 
 const text = z.string();
 
+const checkSchema = z.object({
+  command: text,
+  commit: text,
+  result: z.enum(["passed", "flaky", "failed", "timed-out", "none"]),
+  exitCode: z.number().nullable(),
+  at: text,
+  seconds: z.number(),
+  knownFailures: z.number().optional(),
+});
+
+const proofSchema = z.object({
+  verdict: z.enum(["proved", "unproved", "not-needed", "unknown"]),
+  failed_before: z.array(text),
+  broken: z.array(text),
+  missing: z.array(text),
+  counts: z.object({
+    failed_before: z.number(),
+    broken: z.number(),
+    missing: z.number(),
+    still_pass: z.number(),
+  }),
+  weak: z.boolean(),
+  by_name: z.boolean(),
+  cause: text.nullable(),
+  findings: z.array(
+    z.object({
+      kind: z.enum(["no-test", "broken", "missing", "unknown"]),
+      file: text.optional(),
+      text,
+      decision: text.optional(),
+    }),
+  ),
+  base: text,
+  commit: text,
+});
+
 const entrySchema = z.object({
   at: z.iso.datetime(),
   kind: z.enum(["landed", "parked", "handoff", "amendment", "evidence"]),
@@ -15,16 +51,13 @@ const entrySchema = z.object({
   journey: text.nullable(),
   branch: text.nullable(),
   report: reportSchema,
-  checks: z.array(
-    z.object({
-      command: text,
-      commit: text,
-      result: z.enum(["passed", "flaky", "failed", "timed-out", "none"]),
-      exitCode: z.number().nullable(),
-      at: text,
-      seconds: z.number(),
-    }),
-  ),
+  checks: z.array(checkSchema),
+  // A later release may add a verdict. The entry's keeps must hold even so.
+  proof: proofSchema.optional().catch(undefined),
+  claims: z
+    .array(z.object({ fact: text, check: checkSchema.extend({ output: text }) }))
+    .optional()
+    .catch(undefined),
   files: z.array(text),
   blobs: z.record(text, text),
   excuses: z.array(z.object({ file: text, change: text, why: text })),

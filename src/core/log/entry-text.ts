@@ -3,8 +3,9 @@
 import { FORMATS } from "../formats.ts";
 import { shortHash } from "../hash.ts";
 import { REPORT_FIELDS as FIELDS, type ListRow, type ReportField } from "../report.ts";
-import { formatSeconds, formatTokens, formatUsd, listed, paragraphs } from "../text.ts";
+import { formatTokens, formatUsd, listed, paragraphs } from "../text.ts";
 import { totalTokens } from "../usage.ts";
+import { checkedText } from "./checked-text.ts";
 import type { Entry } from "./entry.ts";
 import { code, fenced, inline, multiline } from "./markdown.ts";
 import { splitScripts } from "./scripts.ts";
@@ -12,13 +13,6 @@ import { titleOf } from "./summary.ts";
 
 export const DATA_START = "<!-- lineage:entry ";
 export const DATA_END = " -->";
-
-const RESULTS = {
-  passed: "passed",
-  flaky: "failed, then passed (flaky)",
-  failed: "failed",
-  "timed-out": "timed out",
-};
 
 interface EntrySection {
   heading: string;
@@ -56,16 +50,6 @@ function findingBullet(text: string): string {
   const [first = "", ...output] = text.split("\n");
   const rest = output.join("\n").trim();
   return `${bullet(first)}${rest ? `\n\n${fenced(rest).replace(/^(?=.)/gm, "  ")}\n` : ""}`;
-}
-
-function checksText({ checks }: Entry): string {
-  if (checks.length === 0) return "Lineage ran no check.";
-  const lines = checks.map(({ command, commit, result, at, seconds }) =>
-    result === "none"
-      ? "- No tests were run: the project has no test command (`test: none`)."
-      : `- ${code(command)} ${RESULTS[result]} ${commit ? `on commit ${commit.slice(0, 10)}` : "before the first commit"} (${at.slice(0, 16).replace("T", " ")} UTC, ${formatSeconds(seconds)})`,
-  );
-  return `Run by Lineage itself:\n\n${lines.join("\n")}`;
 }
 
 function recordText({ files, remarks, excuses, visits, usage }: Entry): string {
@@ -107,7 +91,7 @@ function sectionsOf(
     },
     keep: listSection(FIELDS.keep, report.keep),
     waiting_on: listSection(FIELDS.waiting_on, report.waiting_on),
-    checks: { heading: "Checked", text: checksText(entry) },
+    checks: { heading: "Checked", text: checkedText(entry) },
     verified: listSection(FIELDS.verified, report.verified),
     decisions: listSection(FIELDS.decisions, report.decisions),
     refuted: listSection(FIELDS.refuted, report.refuted),

@@ -1,6 +1,8 @@
 /** An entry of the work log: its fields, and the name of its file. */
 import type { Check } from "../check.ts";
 import type { Excuse, TakenOut } from "../gate/result.ts";
+import type { ClaimCheck } from "../proof/claims.ts";
+import type { Proof } from "../proof/proof.ts";
 import type { Report } from "../report.ts";
 import { safeName } from "../task.ts";
 import { NO_USAGE, type Usage } from "../usage.ts";
@@ -21,6 +23,10 @@ export interface Entry {
   branch: string | null;
   report: Report;
   checks: Omit<Check, "output">[];
+  /** As `shortProof` leaves it. Absent when the newest work has none. */
+  proof?: Proof;
+  /** The claims whose commands Lineage ran, as `shortClaim` leaves them. */
+  claims?: ClaimCheck[];
   files: string[];
   /**
    * The git blob id of each file that a verified fact rests on. Unlike a commit id, it survives a squash. A

@@ -10,6 +10,8 @@ import {
   usageOf,
   type Visit,
 } from "../journey/state.ts";
+import { claimsOf, proofOf } from "../proof/of-journey.ts";
+import { shortClaim, shortProof } from "../proof/shorten.ts";
 import {
   type FieldWith,
   type Finding,
@@ -179,6 +181,7 @@ export function entryOf(journey: Journey, ending: JourneyEnding): Entry {
   const newestChecks = new Map(
     checks.map((check) => [`${check.command} ${check.result === "flaky"}`, check]),
   );
+  const [proof, claims] = [proofOf(journey), claimsOf(journey)];
   return {
     at: ending.at,
     kind: ending.kind,
@@ -187,6 +190,8 @@ export function entryOf(journey: Journey, ending: JourneyEnding): Entry {
     branch: ending.branch ? branchOf(task.id) : null,
     report: mergeReports(reports, latest, { ...standingFields(standing), ...fromEnding }),
     checks: [...newestChecks.values()].map(({ output: _output, ...check }) => check),
+    ...(proof && { proof: shortProof(proof) }),
+    ...(claims.length > 0 && { claims: claims.map(shortClaim) }),
     files: ending.files,
     blobs: Object.fromEntries(
       standing.facts.flatMap(({ files, blobs }) =>

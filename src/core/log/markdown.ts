@@ -1,10 +1,26 @@
 /** Escapes untrusted text for Markdown, so that it shows as plain text. */
 import { oneLine } from "../text.ts";
 
+/** The source of a pattern for a code span: a whole run of backticks, up to the next run of that length. */
+export const CODE_SPAN = "(?<!`)(?<ticks>`+)(?!`).+?(?<!`)\\k<ticks>(?!`)";
+
+const outsideCode = ({ source }: RegExp): RegExp => new RegExp(`${CODE_SPAN}|${source}`, "gi");
+const OPENS_HTML = outsideCode(/<|!\[|(?<!\\)\\+(?=[<!`])/);
+const MARKUP = outsideCode(/[\\`*[<~$&]|(?<![a-z0-9])_|_(?![a-z0-9])/);
+
 /** Text on one line that cannot open HTML or a comment, or load an image. Code spans are left as they are. */
 export function inline(text: string): string {
-  const escaped = oneLine(text).replace(/(`+)[^`]+\1(?!`)|<|!\[|\\(?=[<!`])/g, (match, ticks) =>
-    ticks ? match : `\\${match}`,
+  return escapedWhere(OPENS_HTML, text);
+}
+
+/** As `inline`, for text that was not written as Markdown, such as a test's name. It has no emphasis or link. */
+export function literal(text: string): string {
+  return escapedWhere(MARKUP, text);
+}
+
+function escapedWhere(pattern: RegExp, text: string): string {
+  const escaped = oneLine(text).replace(pattern, (match, ticks) =>
+    ticks ? match : match.replace(/^.|\\/g, "\\$&"),
   );
   // At the start of a line or list item, these would begin a heading, a fence, a quote or a checkbox.
   return escaped.replace(/^(?=#|```|~~~|>|\[[ xX]\]|[-=_*]{3,}$|[-=]+$)/, "\\");

@@ -122,7 +122,12 @@ export function standingOf(notes: readonly Note[]): Standing {
 /** The standing items as a report's fields, without their ids and blobs. */
 export function standingFields(standing: Standing): Pick<Report, FieldWith<{ merge: "standing" }>> {
   return {
-    verified: standing.facts.map(({ fact, evidence, files }) => ({ fact, evidence, files })),
+    verified: standing.facts.map(({ fact, evidence, files, command }) => ({
+      fact,
+      evidence,
+      files,
+      command,
+    })),
     refuted: standing.refuted,
     tried: standing.tried,
     decisions: standing.decisions.map(({ what, why, reverses }) => ({ what, why, reverses })),

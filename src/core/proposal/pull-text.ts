@@ -3,6 +3,8 @@
  * of the text comes from an agent or an issue's author, so those are disabled.
  */
 import type { Journey } from "../journey/state.ts";
+import { proofMarkdown } from "../log/checked-text.ts";
+import { parseEntry } from "../log/entry-schema.ts";
 import { DATA_START } from "../log/entry-text.ts";
 import { treeOf } from "../tree.ts";
 import { treeMermaid } from "../tree-chart.ts";
@@ -35,9 +37,12 @@ export function withoutHostTriggers(text: string): string {
 
 function handoffIn(entry: string): string {
   const data = entry.lastIndexOf(DATA_START);
-  const text = withoutHostTriggers(entry.slice(entry.indexOf("\n"), data < 0 ? undefined : data).trim());
+  return harmless(entry.slice(entry.indexOf("\n"), data < 0 ? undefined : data).trim());
+}
+
+function harmless(text: string): string {
   // A marker in the text would end the block early.
-  return text.replaceAll("<!-- lineage:", "<!--lineage:");
+  return withoutHostTriggers(text).replaceAll("<!-- lineage:", "<!--lineage:");
 }
 
 /** Shortens a long handoff at the start of a section, and closes any code block that this leaves open. */
@@ -58,9 +63,12 @@ export function pullText(journey: Journey, entry: { path: string; text: string }
   const chart = treeMermaid([{ task: journey.task, visits }]).replace(CLOSING, (word) =>
     word.replace(/./, `$&${ZERO_WIDTH_SPACE}`),
   );
+  // The proof leads, since "Checked" comes after the author's account, and may be cut off with it.
+  const proof = parseEntry(entry.path, entry.text).entry?.proof;
   return [
     START,
     ...(closes === undefined ? [] : [`Closes #${closes}`]),
+    ...(proof ? [harmless(proofMarkdown(proof))] : []),
     truncated(handoffIn(entry.text), entry.path),
     "## Sessions",
     chart.length <= MAX_LENGTH.chart ? chart : "There are too many to draw here. `lineage tree` shows them.",

@@ -3,6 +3,7 @@
  * (paths: src/db.js; check: worker-deployed)". Flags, prompts and Markdown all use this one form.
  */
 
+import { splitCommand } from "../../core/log/claim-command.ts";
 import { flattenScripts, hasScript } from "../../core/log/scripts.ts";
 import type { ListField, Report } from "../../core/report.ts";
 import { oneLine } from "../../core/text.ts";
@@ -85,8 +86,9 @@ export type ProseList = Exclude<ListField, "findings">;
 
 const PARSERS = {
   verified(text) {
-    const { head, reason, paths } = partsOf(text, LABELLED_REASON, { id: "f", paths: true });
-    return { fact: head, evidence: reason, files: paths };
+    const { rest, command } = splitCommand(text);
+    const { head, reason, paths } = partsOf(rest, LABELLED_REASON, { id: "f", paths: true });
+    return { fact: head, evidence: reason, files: paths, command };
   },
   refuted(text) {
     const { head, reason } = partsOf(text, REASON);
