@@ -16,6 +16,7 @@ export type {
   DryRunResult,
   HandoffResult,
   PickupResult,
+  Proof,
   RunResult,
   StatusResult,
   StopResult,

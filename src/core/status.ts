@@ -1,6 +1,7 @@
 /** A task's status, and the sources that `schedule/statuses.ts` derives it from. */
 import type { Journey } from "./journey/state.ts";
 import type { LoggedEntry } from "./log/entry.ts";
+import type { Proof } from "./proof/proof.ts";
 import type { Task } from "./task.ts";
 
 export type TaskState = "open" | "running" | "waiting" | "parked" | "done";
@@ -15,6 +16,8 @@ export interface TaskStatus {
   reason: string | null;
   commit: string | null;
   branch: string | null;
+  /** As `shortProof` leaves it, so that it is the same from a journey and from an entry. */
+  proof: Proof | null;
   /** The journey that a run would carry on, or that ended in this state. */
   journey: Journey | undefined;
   /** Whether `approve` applies. */
@@ -23,9 +26,18 @@ export interface TaskStatus {
   waitsFor?: readonly string[];
 }
 
-/** The status of an open task, with no reason, commit or branch. */
+/** The status of an open task, with no reason, commit, branch or proof. */
 export function openStatus(task: Task, journey?: Journey): TaskStatus {
-  return { task, state: "open", reason: null, commit: null, branch: null, journey, approvable: false };
+  return {
+    task,
+    state: "open",
+    reason: null,
+    commit: null,
+    branch: null,
+    proof: null,
+    journey,
+    approvable: false,
+  };
 }
 
 /** The fields that `--json` and the web page show for every task. */
@@ -35,8 +47,10 @@ export function statusFields({
   reason,
   commit,
   branch,
-}: TaskStatus): Pick<Task, "id" | "title"> & Pick<TaskStatus, "state" | "reason" | "commit" | "branch"> {
-  return { id: task.id, title: task.title, state, reason, commit, branch };
+  proof,
+}: TaskStatus): Pick<Task, "id" | "title"> &
+  Pick<TaskStatus, "state" | "reason" | "commit" | "branch" | "proof"> {
+  return { id: task.id, title: task.title, state, reason, commit, branch, proof };
 }
 
 export interface StatusSources {
@@ -48,8 +62,8 @@ export interface StatusSources {
   /** The newest commit on the base that landed each task. */
   commits: ReadonlyMap<string, string>;
   journeys: readonly Journey[];
-  /** The branch on which each task waits to be merged, whichever clone built it. */
-  proposed?: ReadonlyMap<string | undefined, string | null>;
+  /** The entry of each task that waits on its `branch` to be merged, whichever clone built it. */
+  proposed?: ReadonlyMap<string | undefined, LoggedEntry>;
   /** The tasks that a live run is working on. */
   running: ReadonlySet<string>;
 }

@@ -1,5 +1,6 @@
 /** A pick-up as plain text, the same for a person and for an agent. */
 import { describeCheck } from "../core/check.ts";
+import { proofLine } from "../core/proof/proof.ts";
 import { count, headedList, listed, oneLine, paragraphs } from "../core/text.ts";
 import { HOW_TO_FINISH } from "./core/rules.ts";
 import type { Pickup } from "./pickup.ts";
@@ -34,11 +35,15 @@ export function newestEntryText({ entry, task }: Pickup): string {
   if (!entry) return task ? `Task ${task.id} has no entry yet.` : "";
   const checks = entry.checks.map(
     (check) =>
-      `Checked by Lineage: ${describeCheck({ ...check, exitCode: check.exit_code, output: "" })}${check.commit ? `, on commit ${check.commit.slice(0, 7)}` : ""}`,
+      `Checked by Lineage: ${describeCheck({ ...check, exitCode: check.exit_code, knownFailures: check.known_failures, output: "" })}${check.commit ? `, on commit ${check.commit.slice(0, 7)}` : ""}`,
   );
-  return [`Newest entry${task ? ` for task ${task.id}` : ""}: ${entry.path}`, ...checks, entry.brief].join(
-    "\n",
-  );
+  const proof = entry.proof ? [`Checked by Lineage: ${oneLine(proofLine(entry.proof))}`] : [];
+  return [
+    `Newest entry${task ? ` for task ${task.id}` : ""}: ${entry.path}`,
+    ...checks,
+    ...proof,
+    entry.brief,
+  ].join("\n");
 }
 
 function driftText({ drift, summary, notes }: Pickup): string {

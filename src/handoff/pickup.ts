@@ -13,6 +13,7 @@ import {
   withoutRefuted,
 } from "../core/log/standing.ts";
 import { RECENT, summaryOf, titleOf, unfinishedOf } from "../core/log/summary.ts";
+import type { Proof } from "../core/proof/proof.ts";
 import type { Task } from "../core/task.ts";
 import { oneLine } from "../core/text.ts";
 import { UNTRUSTED } from "../project/trust.ts";
@@ -40,14 +41,22 @@ interface CheckStatus {
   detail: string;
 }
 
-type ShownCheck = Omit<LoggedEntry["checks"][number], "exitCode"> & { exit_code: number | null };
+type ShownCheck = Omit<LoggedEntry["checks"][number], "exitCode" | "knownFailures"> & {
+  exit_code: number | null;
+  known_failures?: number;
+};
 
 export interface Pickup {
   task: Task | null;
   summary: string;
   /** The entry that drift is measured from, with the brief of its task. */
   entry:
-    | (Pick<LoggedEntry, "path" | "at"> & { checks: ShownCheck[]; goal: string | null; brief: string })
+    | (Pick<LoggedEntry, "path" | "at"> & {
+        checks: ShownCheck[];
+        proof: Proof | null;
+        goal: string | null;
+        brief: string;
+      })
     | null;
   /** The file that `summary` was taken from, when there is no log yet. */
   notes: string | null;
@@ -166,7 +175,12 @@ function describeEntry(
   return {
     path: newest.path,
     at: newest.at,
-    checks: newest.checks.map(({ exitCode, ...check }) => ({ ...check, exit_code: exitCode })),
+    checks: newest.checks.map(({ exitCode, knownFailures, ...check }) => ({
+      ...check,
+      exit_code: exitCode,
+      known_failures: knownFailures,
+    })),
+    proof: newest.proof ?? null,
     goal: newest.task?.title ?? newest.report.goal ?? null,
     brief,
   };

@@ -135,7 +135,7 @@ export async function readTaskStatuses(
     ...(workspace.backlog?.doneBy === "entry"
       ? tickedByEntries(listed, entries, journeys)
       : { listed, onBase: await ticked() }),
-    proposed: new Map((await log.readProposed(tip, entries)).map(({ task, branch }) => [task?.id, branch])),
+    proposed: new Map((await log.readProposed(tip, entries)).map((entry) => [entry.task?.id, entry])),
     entries,
     commits: commits && tip && dayBefore ? await repository.findLandedCommits(tip, dayBefore) : new Map(),
     journeys,

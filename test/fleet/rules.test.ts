@@ -17,13 +17,14 @@ import {
   applyWorkerStatus,
 } from "../../src/fleet/core/updates.ts";
 import { withoutSettings } from "../../src/fleet/run/payloads.ts";
-import { packedSize } from "../../src/fleet/temporal/codec.ts";
+import { dataConverter, packedSize } from "../../src/fleet/temporal/codec.ts";
 import { withinSizeLimit } from "../../src/fleet/worker/action.ts";
 import { Lease, LeaseLost } from "../../src/fleet/worker/lease.ts";
 import { parseConfig } from "../../src/project/config/config.ts";
 import { Remote } from "../../src/repo/git/remote.ts";
 import { prepareToPush } from "../../src/repo/landing/outgoing.ts";
 import { Repository } from "../../src/repo/repository.ts";
+import { CLAIM, UNPROVED } from "../core/proof/samples.ts";
 import { PACKAGE, Project, Sandbox } from "../support/project.ts";
 import { freePort, Machine, publish } from "./support.ts";
 
@@ -235,6 +236,34 @@ test("a report that is too large to send blocks its step, and its cost is kept",
   const facts = withinSizeLimit({ type: "turn-ended", visit: 1, turn });
   expect(facts).toMatchObject([{ turn: { usage: { usd: 2 }, end: { report: { outcome: "blocked" } } } }]);
   expect(packedSize(facts)).toBeLessThan(1000);
+});
+
+test("a gate's proof and claims are sent whole, or shortened where they would not fit", () => {
+  const gated = (output) => {
+    const proof = { ...UNPROVED, findings: [{ ...UNPROVED.findings[0], output }] };
+    return {
+      type: "gated",
+      visit: 1,
+      gate: { proof, claims: [{ ...CLAIM, check: { ...CLAIM.check, output } }] },
+    };
+  };
+  expect(withinSizeLimit(gated("sum: 3"))).toEqual([gated("sum: 3")]);
+  const facts = withinSizeLimit(gated(randomBytes(250_000).toString("base64")));
+  const proof = { counts: UNPROVED.counts, findings: [{ decision: UNPROVED.findings[0].decision }] };
+  expect(facts).toMatchObject([{ gate: { proof, claims: [{ fact: CLAIM.fact }] } }]);
+  expect(packedSize(facts)).toBeLessThan(2000);
+});
+
+test("the server is sent no secret in a claim's command or output, or in a test's name", async () => {
+  const key = `ghp_${randomBytes(18).toString("hex")}`;
+  const check = { ...CLAIM.check, command: `./try --token ${key}`, output: key };
+  const gate = { proof: { ...UNPROVED, broken: [key] }, claims: [{ ...CLAIM, check }] };
+  const payload = {
+    metadata: { encoding: Buffer.from("json/plain") },
+    data: Buffer.from(JSON.stringify(gate)),
+  };
+  const [sent] = await dataConverter.payloadCodecs[0].encode([payload]);
+  expect(sent.data.toString()).toBe(JSON.stringify(gate).replaceAll(key, "[masked]"));
 });
 
 test("a run of 10,000 tasks fits in a payload, and sheds each that lands", () => {

@@ -1,8 +1,9 @@
-/** Decides when a base whose tests fail gets a repair task. */
+/** Decides when a base whose tests fail gets a repair task, and says what else a person can do about it. */
 import type { RedBase } from "../check.ts";
 import type { Journey } from "../journey/state.ts";
 import type { TaskStatus } from "../status.ts";
 import type { Task } from "../task.ts";
+import { count } from "../text.ts";
 
 /**
  * The repair task to work, if any. A new one starts only if the user `asked` for it, but one that has begun
@@ -19,6 +20,20 @@ export function repairToWork(
   return journeys.findLast((each) => each.task.id === task.id)?.phase === "parked"
     ? undefined
     : { task, journey };
+}
+
+/** What a person can do next, one way a line. `again` is the command that starts a run. */
+export function redBaseSteps(red: RedBase, again: string): string {
+  const fix = red.repairable
+    ? `Fix it and run again, or have an agent fix it first: ${again} --repair`
+    : "Fix it and run again.";
+  return [fix, knownFailuresOffer(red)].filter(Boolean).join("\n");
+}
+
+/** Empty unless the setting would let a run go on. */
+export function knownFailuresOffer({ failingTests }: RedBase): string {
+  if (!failingTests) return "";
+  return `To go on with ${count(failingTests, "test")} failing, set \`known_failures: true\` in lineage.yaml. Any other failure still counts.`;
 }
 
 function repairTask({ commit, cause, output }: RedBase): Task {

@@ -3,7 +3,9 @@
 import { awaitedApproval } from "../journey/evolve.ts";
 import { describePause } from "../journey/pauses.ts";
 import { dueActions, type Journey } from "../journey/state.ts";
-import type { LoggedEntry } from "../log/entry.ts";
+import { type LoggedEntry, reportsWork } from "../log/entry.ts";
+import { evidenceOf } from "../proof/of-task.ts";
+import { shortProof } from "../proof/shorten.ts";
 import { openStatus, type StatusSources, type TaskStatus } from "../status.ts";
 import { branchOf, type Task } from "../task.ts";
 import { sentence } from "../text.ts";
@@ -50,7 +52,13 @@ export function deriveStatuses(sources: StatusSources): TaskStatus[] {
   const fromText = unlisted.map((journey) =>
     taskStatusOf(journey.task, hasLanded(journey), journey, endings.get(journey.task.id), sources),
   );
-  return withWaiting([...fromBacklog, ...fromText], EVERY_TASK);
+  const newest = new Map(sources.entries.filter(reportsWork).map((entry) => [entry.task?.id, entry]));
+  const statuses = [...fromBacklog, ...fromText].map((status) => {
+    const { id } = status.task;
+    const { proof } = evidenceOf(status, sources.proposed?.get(id) ?? newest.get(id));
+    return proof ? { ...status, proof: shortProof(proof) } : status;
+  });
+  return withWaiting(statuses, EVERY_TASK);
 }
 
 function taskStatusOf(
@@ -64,7 +72,7 @@ function taskStatusOf(
   if (done)
     return { ...status, state: "done", commit: sources.commits.get(task.id) ?? journey?.commit ?? null };
   if (!journey) {
-    const branch = sources.proposed?.get(task.id);
+    const branch = sources.proposed?.get(task.id)?.branch;
     if (branch) {
       const reason = `It waits for ${branch} to be merged. To have it built again, delete that branch.`;
       return { ...status, state: "waiting", reason, branch };

@@ -134,7 +134,7 @@ export function startableTasks(runState: RunState): QueuedTask[] {
   const scope = currentScope(runState);
   const activeIds = new Set(hands.map(({ task }) => task.id));
   const byId = new Map(tickets.map((queued) => [queued.task.id, queued]));
-  const blank = { reason: null, commit: null, branch: null, approvable: false };
+  const blank = { reason: null, commit: null, branch: null, proof: null, approvable: false };
   const statuses = tickets.map(
     ({ task, state, journey }): TaskStatus => ({
       ...blank,

@@ -1,6 +1,7 @@
 /** Performs one action on a worker, reports on it while it runs, and pushes the work that it made. */
 import type { Fact } from "../../core/events.ts";
 import { visitNumbered } from "../../core/journey/state.ts";
+import { shortClaim, shortProof } from "../../core/proof/shorten.ts";
 import { reportOf } from "../../core/report.ts";
 import { bareTurn } from "../../core/turn.ts";
 import { perform } from "../../runner/actions/perform.ts";
@@ -91,9 +92,20 @@ function withCommit(facts: Fact[], { from, to }: ReplacedCommit): Fact[] {
   return JSON.parse(JSON.stringify(facts).replaceAll(from, to)) as Fact[];
 }
 
-/** Replaces a fact that is too large to send with one that parks the task. A turn's cost is kept. */
+/** A gate's fact with only as much of its proof and claims as an entry keeps. */
+function withShortProof(fact: Fact): Fact {
+  if (fact.type !== "gated") return fact;
+  const { proof, claims } = fact.gate;
+  return {
+    ...fact,
+    gate: { ...fact.gate, proof: proof && shortProof(proof), claims: claims?.map(shortClaim) },
+  };
+}
+
+/** Replaces a fact that is too large to send, even shortened, with one that parks the task. A turn's cost is kept. */
 export function withinSizeLimit(fact: Fact): Fact[] {
-  if (packedSize(fact) <= MAX_FACT_BYTES) return [fact];
+  const fitting = [fact, withShortProof(fact)].find((each) => packedSize(each) <= MAX_FACT_BYTES);
+  if (fitting) return [fitting];
   const reason = `What the step reported is too large for a fleet (over ${MAX_FACT_BYTES / 1000} KB, packed)`;
   if (fact.type !== "turn-ended")
     return [{ type: "broke", visit: "visit" in fact ? fact.visit : undefined, reason }];

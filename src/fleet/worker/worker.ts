@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { DefaultLogger, NativeConnection, Runtime, Worker } from "@temporalio/worker";
 import { suggest } from "../../core/nearest.ts";
+import { knownFailuresOffer } from "../../core/schedule/repair.ts";
 import { agentsOn } from "../../core/steps/kinds.ts";
 import { safeName } from "../../core/task.ts";
 import { oneLine } from "../../core/text.ts";
@@ -224,7 +225,10 @@ async function checkFitness(
     const redBase = await executor.checkBase();
     if (!redBase) return { state: "ready" };
     const unless = memo.repairs && redBase.repairable ? " If every worker finds that, they fix it." : "";
-    return { ...unfit(`The base is red: ${redBase.cause}.${unless}`), redBase };
+    return {
+      ...unfit(`The base is red: ${redBase.cause}.${unless} ${knownFailuresOffer(redBase)}`),
+      redBase,
+    };
   } catch (error) {
     return unfit(messageOf(error));
   }

@@ -2,6 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import type { RedBase } from "../../core/check.ts";
 import { NO_USAGE } from "../../core/usage.ts";
 import { openWorkspace } from "../../project/workspace.ts";
 import { Repository } from "../../repo/repository.ts";
@@ -42,8 +43,12 @@ export async function startRun({
 }
 
 export function runJson(result: RunnerResult): Unversioned<RunResult> {
-  const { end, halt = null, spent, redBase = null } = result;
-  return { ...statusJson(result), end, halt, spent, red_base: redBase };
+  const { end, halt = null, spent, redBase } = result;
+  return { ...statusJson(result), end, halt, spent, red_base: redBase ? redBaseJson(redBase) : null };
+}
+
+function redBaseJson({ failingTests, ...red }: RedBase): RunResult["red_base"] {
+  return { ...red, failing_tests: failingTests };
 }
 
 type PlannedRun = DryRun & { test: string | null };

@@ -2,6 +2,7 @@
 import type { RedBase } from "../../../core/check.ts";
 import { runCommand } from "../../../core/human-decision.ts";
 import type { Step } from "../../../core/line.ts";
+import { redBaseSteps } from "../../../core/schedule/repair.ts";
 import type { RunEnd } from "../../../core/schedule/schedule.ts";
 import { isAgentStep, lands } from "../../../core/steps/kinds.ts";
 import { count, formatSeconds, oneLine } from "../../../core/text.ts";
@@ -70,15 +71,13 @@ export async function runWithView(options: AnyRunOptions, { json = false }: Flag
   return CODES[result.end];
 }
 
-export function redBaseText({ cause, output, advice, repairable }: RedBase, temporal?: string): string {
-  const next = repairable
-    ? `Fix it and run again, or have an agent fix it first: ${runCommand(temporal)} --repair`
-    : "Fix it and run again.";
+export function redBaseText(red: RedBase, temporal?: string): string {
+  const { cause, output, advice } = red;
   return [
     `${paint("red", "The base is red:", process.stderr)} ${cause}.`,
     output.replace(/^(?=.)/gm, "  "),
     advice,
-    next,
+    redBaseSteps(red, runCommand(temporal)),
   ]
     .filter(Boolean)
     .join("\n\n");

@@ -1,6 +1,8 @@
 /** `lineage status`: shows where every task stands, and what has been spent. */
 
 import { runCommand } from "../../../core/human-decision.ts";
+import { redBaseSteps } from "../../../core/schedule/repair.ts";
+import { sentence } from "../../../core/text.ts";
 import { usageText } from "../../../core/usage.ts";
 import { readStatus, statusJson } from "../../library/status.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
@@ -9,7 +11,8 @@ import { tally, taskRows, UNTESTED } from "../views/status.ts";
 
 export async function showStatus({ json }: { json?: boolean }): Promise<ExitCode> {
   const overview = await readStatus(commandCaller());
-  const { statuses, usage, test } = overview;
+  const { statuses, usage, test, redBase } = overview;
+  const again = runCommand(overview.temporal);
   if (json) {
     printJson(statusJson(overview));
   } else if (statuses.length === 0) {
@@ -20,12 +23,16 @@ export async function showStatus({ json }: { json?: boolean }): Promise<ExitCode
     const spent = usageText(usage);
     print(
       [
-        ...taskRows(statuses, runCommand(overview.temporal)),
+        ...taskRows(statuses, again),
         "",
         `${tally(statuses)}.${spent && ` Spent: ${spent}.`}`,
         ...(test === null ? [UNTESTED] : []),
       ].join("\n"),
     );
   }
+  if (redBase && !json)
+    print(
+      `\nThe last run stopped on a red base: ${sentence(redBase.cause)}\n${redBaseSteps(redBase, again)}`,
+    );
   return EXIT.ok;
 }

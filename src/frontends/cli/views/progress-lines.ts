@@ -1,9 +1,11 @@
 /** Turns journal events into the live view's lines of progress. Most events give none. */
-import { describeCheck } from "../../../core/check.ts";
+import { describeCheck, isGreen } from "../../../core/check.ts";
 import type { Event } from "../../../core/events.ts";
 import { scoreOf } from "../../../core/journey/race.ts";
 import { findingsOf, type Journey, usageOf, type Visit, visitNumbered } from "../../../core/journey/state.ts";
 import { describeMemory } from "../../../core/memory/memory.ts";
+import { isSettled } from "../../../core/proof/of-task.ts";
+import { proofLine } from "../../../core/proof/proof.ts";
 import { lands, waitsForPerson } from "../../../core/steps/kinds.ts";
 import { count, listed, oneLine } from "../../../core/text.ts";
 import { visitLabelOf } from "../../../core/tree-chart.ts";
@@ -102,7 +104,7 @@ function visitLinesOf(event: Event, journey: Journey, visit: Visit): [ProgressLi
       ];
     }
     case "gated": {
-      const { problems, checks, takenOut, ignored } = event.gate;
+      const { problems, checks, takenOut, ignored, proof, claims = [] } = event.gate;
       const tests = checks.at(-1);
       return [
         ...when(
@@ -121,6 +123,11 @@ function visitLinesOf(event: Event, journey: Journey, visit: Visit): [ProgressLi
         ...(problems.length === 0 && tests
           ? when(true, tests.result === "passed" ? "good" : "warning", `gate: clean, ${describeCheck(tests)}`)
           : []),
+        ...(proof ? when(true, isSettled(proof) ? "good" : "warning", oneLine(proofLine(proof), 400)) : []),
+        // A claim that failed is one of the problems.
+        ...claims.flatMap(({ fact, check }) =>
+          when(isGreen(check), "good", `claim holds: ${oneLine(fact, 160)}`),
+        ),
       ];
     }
     case "saved":

@@ -1,6 +1,7 @@
 /** Tasks and their states, for `status` and for the end of a run. */
 
 import { runCommand } from "../../../core/human-decision.ts";
+import { proofLine } from "../../../core/proof/proof.ts";
 import { type TaskState, type TaskStatus } from "../../../core/status.ts";
 import { count, listed, oneLine, quoted } from "../../../core/text.ts";
 import { paint, wrapped } from "../terminal.ts";
@@ -21,7 +22,7 @@ export function tally(statuses: readonly TaskStatus[]): string {
 }
 
 /**
- * One row a task. A task that needs a person also gets its reason, and the commands to type. `again` is the
+ * One row a task, and a line for its proof. A task that needs a person also gets its reason, and the commands to type. `again` is the
  * command that starts the next run.
  */
 export function taskRows(statuses: readonly TaskStatus[], again = runCommand()): string[] {
@@ -30,11 +31,12 @@ export function taskRows(statuses: readonly TaskStatus[], again = runCommand()):
     statuses.reduce((most, { task }) => Math.max(most, task.id.length), 0),
   );
   return statuses.flatMap((status) => {
-    const { task, state, reason, commit, branch, journey } = status;
+    const { task, state, reason, commit, branch, proof, journey } = status;
     const row = `${paint(COLOURS[state], state.padEnd(7))}  ${task.id.padEnd(width)}  ${oneLine(task.title, 80)}${commit ? `  ${paint("dim", commit.slice(0, 7))}` : ""}`;
     const indent = " ".repeat(9);
     const details = [
       reason,
+      proof && oneLine(proofLine(proof)),
       branch &&
         !reason?.includes(`${branch} `) &&
         journey?.work?.files.length !== 0 &&

@@ -8,6 +8,33 @@ export interface Versioned {
   version: 1;
 }
 
+/** What the tests prove of a change. Each list has its first ten names, and `counts` has the totals. */
+export interface Proof {
+  verdict: "proved" | "unproved" | "not-needed" | "unknown";
+  /** Tests that pass now, and fail on the old code. */
+  failed_before: string[];
+  /** The base's tests that fail on the new code. */
+  broken: string[];
+  /** The base's tests that no longer run. */
+  missing: string[];
+  counts: { failed_before: number; broken: number; missing: number; still_pass: number };
+  /** The only failure on the old code was a file that would not load or build. */
+  weak: boolean;
+  /** False for a runner that gives no names. The lists then hold the command. */
+  by_name: boolean;
+  /** Why there is no answer, or only part of one. */
+  cause: string | null;
+  /** `decision` is the author's answer to the finding. */
+  findings: {
+    kind: "no-test" | "broken" | "missing" | "unknown";
+    file?: string;
+    text: string;
+    decision?: string;
+  }[];
+  base: string;
+  commit: string;
+}
+
 export interface TaskStatus {
   id: string;
   title: string;
@@ -16,6 +43,8 @@ export interface TaskStatus {
   reason: string | null;
   commit: string | null;
   branch: string | null;
+  /** What the tests prove of its newest work. */
+  proof: Proof | null;
 }
 
 export interface StatusResult extends Versioned {
@@ -34,7 +63,15 @@ export interface RunResult extends StatusResult {
   /** What this run spent. */
   spent: Usage;
   /** Why the base failed before any task began. `advice` says whether the worktree may be the cause. */
-  red_base: { commit: string; cause: string; output: string; advice: string; repairable: boolean } | null;
+  red_base: {
+    commit: string;
+    cause: string;
+    output: string;
+    advice: string;
+    repairable: boolean;
+    /** How many tests fail by name, if `known_failures: true` would let the run go on with them. */
+    failing_tests?: number;
+  } | null;
 }
 
 export interface DryRunResult extends StatusResult {
@@ -147,7 +184,9 @@ export interface PickupResult extends Versioned {
       result: string;
       exit_code: number | null;
       at: string;
+      known_failures?: number;
     }[];
+    proof: Proof | null;
   } | null;
   /** The file that `summary` was taken from, when there is no work log yet. */
   notes: string | null;

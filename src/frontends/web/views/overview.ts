@@ -6,6 +6,7 @@ import type { LoggedEntry } from "../../../core/log/entry.ts";
 import { outcomeOf } from "../../../core/log/from-journey.ts";
 import { openItemsOf, type StandingWait } from "../../../core/log/standing.ts";
 import type { Memory } from "../../../core/memory/memory.ts";
+import type { Proof } from "../../../core/proof/proof.ts";
 import type { Outcome } from "../../../core/report.ts";
 import { statusFields, type TaskState, type TaskStatus } from "../../../core/status.ts";
 import { sumUsage, totalTokens, type Usage } from "../../../core/usage.ts";
@@ -26,6 +27,7 @@ export interface TaskRow {
   reason: string | null;
   commit: string | null;
   branch: string | null;
+  proof: Proof | null;
   /** False for a task that only waits for other tasks. True for an open one that a run left part-way. */
   needsPerson: boolean;
   /** The decisions that a person can make on it now. */

@@ -11,7 +11,10 @@ import {
   visitNumbered,
 } from "../../../core/journey/state.ts";
 import type { Line, StepKind } from "../../../core/line.ts";
-import type { LoggedEntry } from "../../../core/log/entry.ts";
+import { type LoggedEntry, reportsWork } from "../../../core/log/entry.ts";
+import type { ClaimCheck } from "../../../core/proof/claims.ts";
+import { proofOf } from "../../../core/proof/of-journey.ts";
+import { evidenceOf } from "../../../core/proof/of-task.ts";
 import type { Finding, Report } from "../../../core/report.ts";
 import type { TaskStatus } from "../../../core/status.ts";
 import { isBuild, waitsForPerson } from "../../../core/steps/kinds.ts";
@@ -70,6 +73,8 @@ export interface JourneyView {
 
 export interface TaskView extends TaskRow {
   description: string;
+  /** The claims that Lineage ran on the same work as `proof`. */
+  claims: ClaimCheck[];
   /** The line as it is now, for a task with no journey in this clone. */
   graph: StepGraph;
   /** Oldest first. A task that is done again has more than one. */
@@ -87,7 +92,7 @@ export function statusNamed({ statuses, journeys }: ProjectRecords, id: string):
   if (listed || !journey) return listed;
   const { task, phase, commit } = journey;
   const [state, reason] = [phase === "landed" ? "done" : "open", "It is no longer in the backlog."] as const;
-  return { task, state, reason, commit, branch: null, journey, approvable: false };
+  return { task, state, reason, commit, branch: null, proof: proofOf(journey), journey, approvable: false };
 }
 
 export function taskViewOf(
@@ -96,13 +101,15 @@ export function taskViewOf(
   status: TaskStatus,
 ): TaskView {
   const { id, description } = status.task;
+  const own = entries.filter(({ task }) => task?.id === id);
   return {
     ...rowOf(status, running),
     ...(!statuses.includes(status) && { needsPerson: false }),
     description,
+    claims: evidenceOf(status, own.findLast(reportsWork)).claims,
     graph: graphOf(line, []),
     journeys: journeys.filter(({ task }) => task.id === id).map((journey) => journeyViewOf(line, journey)),
-    entries: entries.filter(({ task }) => task?.id === id),
+    entries: own,
   };
 }
 

@@ -2,6 +2,7 @@
 import type { VNode } from "preact";
 import { useContext } from "preact/hooks";
 import type { RedBase } from "../../../../core/check.ts";
+import { knownFailuresOffer } from "../../../../core/schedule/repair.ts";
 import { count, sentence } from "../../../../core/text.ts";
 import type { OverviewView } from "../../views/overview.ts";
 import { formatTime, formatUsage } from "../parts/figures.ts";
@@ -44,7 +45,7 @@ export function OverviewPage({ overview }: { overview: OverviewView }): VNode {
           </p>
         )}
       </div>
-      {redBase && <RedBaseNotice {...redBase} />}
+      {redBase && <RedBaseNotice red={redBase} />}
       {untested && <Notice tone="warning" text="No tests are run: lineage.yaml says `test: none`." />}
       {idle && (
         <Notice
@@ -70,7 +71,8 @@ export function OverviewPage({ overview }: { overview: OverviewView }): VNode {
   );
 }
 
-function RedBaseNotice({ commit, cause, output, advice, repairable }: RedBase): VNode {
+function RedBaseNotice({ red }: { red: RedBase }): VNode {
+  const { commit, cause, output, advice, repairable, failingTests } = red;
   const { again } = useContext(LiveContext);
   const repair = repairable ? `, or have an agent fix it: \`${again} --repair\`` : ".";
   return (
@@ -83,6 +85,7 @@ function RedBaseNotice({ commit, cause, output, advice, repairable }: RedBase): 
       )}
       <Prose text={advice} />
       <Prose text={`Fix it and start \`${again}\` again${repair}`} />
+      {Boolean(failingTests) && <Prose text={knownFailuresOffer(red)} />}
     </section>
   );
 }

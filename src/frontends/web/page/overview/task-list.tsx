@@ -6,6 +6,7 @@ import type { TaskRow } from "../../views/overview.ts";
 import { formatTime, formatUsage } from "../parts/figures.ts";
 import { Legend, State, VisitStrip } from "../parts/glyphs.tsx";
 import { Empty, Pager, Section } from "../parts/layout.tsx";
+import { ProofSign } from "../parts/proof.tsx";
 import { linkTo } from "../route.ts";
 import { STATES } from "./progress.tsx";
 
@@ -92,6 +93,7 @@ function Row({ task }: { task: TaskRow }): VNode {
           <bdi>{task.title}</bdi>
           {task.id.length <= MAX_ID && <bdi class="faint id">{task.id}</bdi>}
         </span>
+        <ProofSign proof={task.proof} />
         <VisitStrip marks={task.marks} />
         <span class="number">{formatUsage(task.usage)}</span>
         <code class="faint">{task.commit?.slice(0, 7)}</code>

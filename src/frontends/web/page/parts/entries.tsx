@@ -3,10 +3,11 @@ import type { VNode } from "preact";
 import type { LoggedEntry } from "../../../../core/log/entry.ts";
 import { listed } from "../../../../core/text.ts";
 import { linkTo } from "../route.ts";
-import { CheckView } from "./evidence.tsx";
+import { CheckView } from "./checks.tsx";
 import { formatTime } from "./figures.ts";
 import { Tag, type Tone } from "./glyphs.tsx";
 import { Prose } from "./layout.tsx";
+import { ProofView } from "./proof.tsx";
 import { Field, ReportView } from "./report.tsx";
 
 const TONES: Partial<Record<LoggedEntry["kind"], Tone>> = { landed: "good", parked: "bad" };
@@ -24,7 +25,7 @@ export function Entries({ entries }: { entries: readonly LoggedEntry[] }): VNode
 }
 
 function Entry({ entry }: { entry: LoggedEntry }): VNode {
-  const { kind, task, report, at, checks, files, remarks, path } = entry;
+  const { kind, task, report, at, checks, proof, claims, files, remarks, path } = entry;
   return (
     <details class="entry">
       <summary data-row>
@@ -45,6 +46,13 @@ function Entry({ entry }: { entry: LoggedEntry }): VNode {
                 {checks.map((check) => (
                   <CheckView check={check} />
                 ))}
+              </Field>
+            )}
+            {(proof || claims) && (
+              <Field name="Proof">
+                <div class="report">
+                  <ProofView proof={proof} claims={claims} />
+                </div>
               </Field>
             )}
             {files.length > 0 && <Field name="Files">{listed(files, 20)}</Field>}

@@ -1,60 +1,14 @@
 /** What Lineage verified itself: the gate, checks and landings. */
 import type { VNode } from "preact";
-import { type Check, describeCheck } from "../../../../core/check.ts";
+import { isGreen } from "../../../../core/check.ts";
 import type { Landing } from "../../../../core/events.ts";
 import type { GateResult } from "../../../../core/gate/result.ts";
-import { count, formatSeconds, listed } from "../../../../core/text.ts";
+import { count, listed } from "../../../../core/text.ts";
 import type { VisitView } from "../../views/task.ts";
-import { Tag, type Tone } from "./glyphs.tsx";
-import { Empty, Prose } from "./layout.tsx";
-
-const TONES: Record<Check["result"], Tone> = {
-  passed: "good",
-  flaky: "warning",
-  none: "warning",
-  failed: "bad",
-  "timed-out": "bad",
-};
-
-function EvidenceRow({
-  tone,
-  text,
-  aside,
-  output,
-}: {
-  tone: Tone;
-  text: string;
-  aside?: string;
-  output?: string;
-}): VNode {
-  return (
-    <div class="seen">
-      <Tag tone={tone} />
-      <p>
-        <Prose text={text} /> <span class="faint">{aside}</span>
-      </p>
-      {output && (
-        <pre class="text" tabIndex={0}>
-          {output}
-        </pre>
-      )}
-    </div>
-  );
-}
-
-export function CheckView({ check }: { check: Omit<Check, "output"> & { output?: string } }): VNode {
-  const { result, commit, seconds, output = "" } = check;
-  const aside =
-    result === "none" ? "" : `${commit && `on ${commit.slice(0, 7)}, `}in ${formatSeconds(seconds)}`;
-  return (
-    <EvidenceRow
-      tone={TONES[result]}
-      text={describeCheck({ ...check, output })}
-      aside={aside}
-      output={output}
-    />
-  );
-}
+import { CheckView, EvidenceRow } from "./checks.tsx";
+import { Tag } from "./glyphs.tsx";
+import { Empty } from "./layout.tsx";
+import { ProofView } from "./proof.tsx";
 
 export function Evidence({ visit: { gates, checks, landings } }: { visit: VisitView }): VNode {
   if (gates.length + checks.length + landings.length === 0)
@@ -83,7 +37,7 @@ function Gate({ gate, name }: { gate: GateResult; name: string }): VNode {
   const { problems, checks, work, excuses, takenOut, ignored } = gate;
   const clean = problems.length === 0;
   // A red check is one of the problems already.
-  const others = checks.filter(({ result }) => clean || TONES[result] !== "bad");
+  const others = checks.filter((check) => clean || isGreen(check));
   return (
     <div class="report">
       <h4>
@@ -103,6 +57,7 @@ function Gate({ gate, name }: { gate: GateResult; name: string }): VNode {
       {others.map((check) => (
         <CheckView check={check} />
       ))}
+      <ProofView proof={gate.proof} claims={gate.claims} />
       {excuses.map(({ file, change, why }) => (
         <EvidenceRow tone="warning" text={`\`${file}\`: ${change}`} aside={why} />
       ))}

@@ -17,7 +17,13 @@ function fieldsOf(
     state: ["State", one(report.state)],
     why_stopped: ["Stopped", one(report.why_stopped)],
     failure: ["Failure", failure ? [[failure.cause, failure.at]] : []],
-    verified: ["Verified", report.verified.map(({ fact, evidence }) => [fact, evidence])],
+    verified: [
+      "Verified",
+      report.verified.map(({ fact, evidence, command }) => [
+        fact,
+        [evidence, command && `The author's command: ${command}`].filter(Boolean).join("\n"),
+      ]),
+    ],
     refuted: ["Refuted", report.refuted.map(({ claim, why }) => [claim, why])],
     tried: ["Tried", report.tried.map(({ what, result }) => [what, result])],
     decisions: [

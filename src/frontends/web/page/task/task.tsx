@@ -10,6 +10,7 @@ import { Entries } from "../parts/entries.tsx";
 import { cachedShare, formatDuration, formatTime, formatUsage } from "../parts/figures.ts";
 import { Legend, ModeName, State, Tag } from "../parts/glyphs.tsx";
 import { Empty, Figures, Loaded, Prose, Section } from "../parts/layout.tsx";
+import { ProofView } from "../parts/proof.tsx";
 import { linkTo, type PageRoute } from "../route.ts";
 import { LiveContext, useAnswer } from "../source.ts";
 import { Lanes } from "./lanes.tsx";
@@ -63,6 +64,11 @@ function Task({ task, fields }: { task: TaskView; fields: Fields }): VNode {
         <LineGraph graph={journey?.graph ?? task.graph} at={visits.at(-1)?.step} state={task.state} />
       </div>
       {task.reason && <TaskReason task={task} />}
+      {(task.proof || task.claims.length > 0) && (
+        <section class="panel proof report" aria-label="Proof">
+          <ProofView proof={task.proof} claims={task.claims} />
+        </section>
+      )}
       {task.description && (
         <details class="description">
           <summary>The task in full</summary>
