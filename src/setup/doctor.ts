@@ -4,6 +4,8 @@
 import type { AgentProblem, AgentProfile } from "../agents/agent.ts";
 import { createAgent } from "../agents/create.ts";
 import { type AgentSettings, PROFILES } from "../agents/registry.ts";
+import { runCommand } from "../core/human-decision.ts";
+import { redBaseSteps } from "../core/schedule/repair.ts";
 import { agentsOn } from "../core/steps/kinds.ts";
 import { count, sentence } from "../core/text.ts";
 import type { Abilities } from "../core/turn.ts";
@@ -34,7 +36,7 @@ export interface AgentDiagnosis extends Diagnosis {
 export interface Health {
   healthy: boolean;
   checks: Record<"configuration" | "git" | "tests", Diagnosis> &
-    Partial<Record<"sandbox" | "wrap" | "hooks", Diagnosis>>;
+    Partial<Record<"sandbox" | "wrap" | "hooks" | "proof", Diagnosis>>;
   agents: Record<string, AgentDiagnosis>;
 }
 
@@ -61,7 +63,15 @@ export async function diagnose(options: RunnerOptions): Promise<Health> {
     if (used.includes(name) || config.defines(["agents", name]))
       agents[name] = await diagnoseAgent(settings, repository.root);
   }
-  const checks = { configuration, git, ...(wrap && { wrap }), ...(sandbox && { sandbox }), ...base };
+  const proof = diagnoseProof(workspace);
+  const checks = {
+    configuration,
+    git,
+    ...(wrap && { wrap }),
+    ...(sandbox && { sandbox }),
+    ...base,
+    ...(proof && { proof }),
+  };
   return {
     healthy: [...Object.values(checks), ...Object.values(agents)].every(({ ok }) => ok),
     checks,
@@ -105,6 +115,14 @@ async function diagnoseSandbox({ config, repository }: Workspace): Promise<Diagn
   };
 }
 
+/** Advice for a configuration that has tests and has not chosen. It is no fault. */
+function diagnoseProof({ config }: Workspace): Diagnosis | null {
+  if (config.test === null || config.defines(["proof"])) return null;
+  const detail =
+    "only reported, so a change that no test proves can still land unexplained. Recommended: add `proof: require` to lineage.yaml";
+  return { ok: true, detail };
+}
+
 async function diagnoseWrap(workspace: Workspace): Promise<Diagnosis> {
   const detail = (await tryWrap(workspace))?.gitWritable
     ? "commands run under it, and can write git's settings, which is a way out of it. Make $LINEAGE_GIT_DIR read-only"
@@ -129,8 +147,13 @@ function testBase(options: RunnerOptions): Promise<Diagnosis> {
       run,
       listed.find(({ done }) => !done),
     );
-    if (red)
-      return { ok: false, detail: [sentence(red.cause), red.output, red.advice].filter(Boolean).join("\n") };
+    if (red) {
+      const steps = red.repairable && redBaseSteps(red, runCommand());
+      return {
+        ok: false,
+        detail: [sentence(red.cause), red.output, red.advice, steps].filter(Boolean).join("\n"),
+      };
+    }
     const { test } = run.config;
     const detail =
       test === null ? "`test: none`, so nothing will prove a task done" : `\`${test}\` passes in a clone`;

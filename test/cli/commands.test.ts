@@ -147,6 +147,7 @@ describe("init", () => {
     expect(parse(written)).toEqual({
       backlog: "PLAN.md",
       test: "a: b # c",
+      proof: "require",
       setup: "./init.sh",
       copy: [".env"],
       agent: "claude",

@@ -6,7 +6,7 @@ import { parseConfig } from "../../src/project/config/config.ts";
 import { entryMessage, entrySubject } from "../../src/runner/context.ts";
 import { withLint } from "../../src/setup/init/config-text.ts";
 import { detect } from "../../src/setup/init/detect.ts";
-import { Sandbox } from "../support/project.ts";
+import { Project, Sandbox } from "../support/project.ts";
 
 const TESTED = JSON.stringify({ scripts: { test: "vitest" } });
 const VENV = { ".venv/pyvenv.cfg": "home = /usr/bin\n", ".venv/bin/activate": "# activate\n" };
@@ -161,7 +161,9 @@ test("init offers the lint, adds it when told to, and allows the toolchain and t
   const written = () => parseConfig(sandbox.read("lineage.yaml"), sandbox.root);
 
   const { allow, ...rest } = await sandbox.json("init");
-  expect(rest).toMatchObject({ test: "pnpm test", lint: "pnpm run lint" });
+  expect(rest).toMatchObject({ test: "pnpm test", lint: "pnpm run lint", proof: "require" });
+  expect(written()).toMatchObject({ proof: "require", knownFailures: false });
+  expect(sandbox.read("lineage.yaml")).toContain("\n# known_failures: true\n");
   expect(sandbox.read("lineage.yaml")).toContain("\n# test: pnpm run lint && pnpm test\n");
   expect(written().allow).toEqual(allow);
   expect(allow.slice(0, 4)).toEqual(["pnpm", "npx", "node", "git add"]);
@@ -216,4 +218,11 @@ test("a handoff's commit keeps the template's trailers, which a hook may ask for
 
   expect(entryMessage(config, "Hand off: Login")).toBe("chore: hand off: Login\n\nSigned-off-by: A");
   expect(entrySubject(config, "Park: Login")).toBe("chore: park: Login");
+});
+
+test("doctor recommends `proof: require` only where there are tests and no choice was made", async () => {
+  const adviceFor = async (config) => (await new Project({ config }).json("doctor")).checks.proof;
+  expect(await adviceFor({})).toEqual({ ok: true, detail: expect.stringContaining("add `proof: require`") });
+  expect(await adviceFor({ proof: "report" })).toBeUndefined();
+  expect(await adviceFor({ test: "none" })).toBeUndefined();
 });

@@ -28,19 +28,30 @@ export function configText(answers: Answers): string {
   return `# The tasks: a Markdown, JSON or YAML list. \`lineage tasks\` shows how it is read.
 ${setting("backlog", backlog, "TODO.md")}
 
-# Lineage runs this itself, on every commit that it lands. "none" skips the proof.
+# Lineage runs this itself, on every commit that it lands. With "none", no tests are run.
 ${setting("test", test, "")}${lintHint}
 
-# Tasks are built in a clone. This prepares it, and must exit.
+# A change needs a test that fails without it, and must keep the old tests, or its builder must say why.
+${setting("proof", proofFor(test), "require")}
+
+# If some tests fail already, this lets a run go on with them. Any other failure still counts.
+# known_failures: true
+
+# Tasks are built in a clone, and tested in a clean checkout. This prepares each, and must exit.
 ${setting("setup", setup, "./init.sh")}
 
-# Ignored files that the clone needs.
+# Ignored files that both of them need.
 ${setting("copy", copy, "[.env]")}
 
 ${message}agent: ${agent}
 
 ${permissionsText(answers)}
 `;
+}
+
+/** `require` is refused where there are no tests. */
+export function proofFor(test: string): "require" | undefined {
+  return test.toLowerCase() === "none" ? undefined : "require";
 }
 
 /** The lint goes first, so that arguments added to the line still reach the test runner. */

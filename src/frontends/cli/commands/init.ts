@@ -9,7 +9,7 @@ import { CONFIG_FILE } from "../../../project/config/schema.ts";
 import { Repository } from "../../../repo/repository.ts";
 import { worktreesFolder } from "../../../repo/worktree/folder.ts";
 import { buildAllowList } from "../../../setup/init/allow-list.ts";
-import { type Answers, configText, withLint } from "../../../setup/init/config-text.ts";
+import { type Answers, configText, proofFor, withLint } from "../../../setup/init/config-text.ts";
 import { type DetectedProject, detect, findEnvFiles } from "../../../setup/init/detect.ts";
 import { InputError } from "../../../system/input-error.ts";
 import { relativeToRoot } from "../../../system/paths.ts";
@@ -72,6 +72,7 @@ export async function init(flags: Flags): Promise<ExitCode> {
       file: CONFIG_FILE,
       backlog,
       test,
+      proof: proofFor(test) ?? null,
       setup,
       copy,
       commit_message: commitMessage,
@@ -107,6 +108,7 @@ function writtenText(file: string, answers: Answers, tasks: string, agents: read
     backlog: tasks,
     test,
     lint: lint && `${lint} (not in the gate: a comment under \`test\` shows how to add it)`,
+    proof: proofFor(test) && "required: a change needs a test that fails without it, or a reason",
     setup,
     copy: copy.join(", "),
     commits: commitMessage,
