@@ -1,5 +1,5 @@
 /** What `verify` compares: the checkout as it stands, with the commit at which it left its base. */
-import { copyFileSync, existsSync, rmSync } from "node:fs";
+import { cpSync, existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { isDependencyFolder } from "../core/gate/known-files.ts";
 import { suggest } from "../core/nearest.ts";
@@ -70,7 +70,8 @@ async function commitEdits(
   scratch: string,
 ): Promise<string> {
   const env = { GIT_INDEX_FILE: join(scratch, "index") };
-  copyFileSync(join(findGitFolder(root), "index"), env.GIT_INDEX_FILE);
+  // In an index with a later time, git would trust the cached stat of a file that was edited in the same instant.
+  cpSync(join(findGitFolder(root), "index"), env.GIT_INDEX_FILE, { preserveTimestamps: true });
   const input = paths
     .filter((path) => !path.endsWith("/"))
     .map((path) => `${path}\0`)
