@@ -1,8 +1,10 @@
 /** What a visit or a task changed, from the commits that the journal names. It needs no branch. */
+import { splitPatch } from "../../core/diff-order.ts";
 import type { Journey, Visit } from "../../core/journey/state.ts";
 import { edits, lands } from "../../core/steps/kinds.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { isWorkFile } from "../../repo/log/drift.ts";
+import { readOrderedPatch } from "../../runner/ordered-patch.ts";
 import { mask, printable } from "../../system/secrets/mask.ts";
 
 interface DiffSubject {
@@ -14,6 +16,8 @@ interface DiffSubject {
 }
 
 interface Range {
+  /** The commit whose attributes say which files are generated. */
+  base: string;
   from: string;
   to: string;
   note: string;
@@ -30,7 +34,7 @@ export async function readDiff(
   const { journey, visit } = subject;
   const commit = journey?.commit ?? subject.landed;
   const note = `The task's work as it landed, in ${commit?.slice(0, 7)}.`;
-  const landing = commit ? { from: `${commit}^`, to: commit, note } : undefined;
+  const landing = commit ? { base: `${commit}^`, from: `${commit}^`, to: commit, note } : undefined;
   const own = landing && (!visit || lands(visit.kind)) ? undefined : rangeOf(subject);
   for (const range of [own, landing]) {
     const patch = range && (await readPatch(workspace, range));
@@ -45,7 +49,7 @@ export async function readDiff(
 function rangeOf({ journey, visit }: DiffSubject): Range | undefined {
   const work = visit ? visit.work : journey?.work;
   if (!work) return undefined;
-  const whole = { from: work.base, to: work.commit };
+  const whole = { base: work.base, from: work.base, to: work.commit };
   if (!visit) return { ...whole, note: "The task's work so far." };
   if (!edits(visit.kind)) return { ...whole, note: "The task's work, as this visit was shown it." };
   const before = journey?.visits.findLast(
@@ -55,23 +59,23 @@ function rangeOf({ journey, visit }: DiffSubject): Range | undefined {
   )?.work;
   // After a rebase, the difference from the earlier commit would show the base's changes too.
   if (before && before.base !== work.base) return { ...whole, note: "The task's work after this visit." };
-  return { from: before?.commit ?? work.base, to: work.commit, note: "What this visit changed." };
+  return { ...whole, from: before?.commit ?? work.base, note: "What this visit changed." };
 }
 
 /**
- * The patch for a range, without Lineage's own files. Undefined if git lacks the commits. `diff-tree` runs
+ * The patch for a range, code first, without Lineage's own files. Undefined if git lacks the commits. `diff-tree` runs
  * none of the repository's diff drivers.
  */
 async function readPatch(
   { repository, config }: Workspace,
-  { from, to }: Range,
+  { base, from, to }: Range,
 ): Promise<Buffer | undefined> {
   const command = ["-c", "core.quotePath=false", "diff-tree", "-r", "-p", "-M", "--end-of-options"];
   const { ok, stdout } = await repository.git.attempt([...command, from, to, "--"]);
   if (!ok) return undefined;
-  const files = stdout.toString().split(/(?<=\n)(?=diff --git )/);
-  const own = files.filter((file) => isWorkFile(config, /^diff --git a\/(.*) b\//.exec(file)?.[1] ?? ""));
-  return Buffer.from(revealInvisible(own.join("")));
+  const own = splitPatch(stdout.toString()).filter(({ paths }) => isWorkFile(config, paths[0] ?? ""));
+  const { code, tests, generated } = await readOrderedPatch(repository.git, base, own);
+  return Buffer.from(revealInvisible([...code, ...tests, ...generated].join("")));
 }
 
 /** Control characters and marks that reorder text, apart from tabs and line ends. */

@@ -33,10 +33,10 @@ import { taskText } from "../../core/task.ts";
 import { agendaOf, type CommandFacts, type PromptInput } from "../../project/prompts/compose.ts";
 import { variablesIn } from "../../project/prompts/templates.ts";
 import type { Workspace } from "../../project/workspace.ts";
-import { PLAIN_DIFF } from "../../repo/gate/changes.ts";
 import { listCommits } from "../../repo/log/drift.ts";
 import { allowedFor } from "./access.ts";
 import { readNotesWithBlobs } from "./notes.ts";
+import { readWholeDiff } from "./prompt-diff.ts";
 
 /** A longer artifact goes in a file that the prompt names. */
 const MAX_INLINE = 60_000;
@@ -81,8 +81,7 @@ export async function gatherPromptInput(
     variablesIn(agendaOf(config.templates, step)),
   );
   const artifacts: Record<string, string> = {};
-  for (const name of [...listed, ...unlisted])
-    artifacts[name] = inlineOrFile(past, name, await readPart(name, past));
+  for (const name of [...listed, ...unlisted]) artifacts[name] = await readFittedPart(name, past);
 
   const limit = spentLimit(step.budget, visit);
   const { test, setup, protect, harnessFiles, checks } = config;
@@ -119,10 +118,15 @@ function commandFacts(workspace: Workspace, occasion: PromptRequest): CommandFac
   };
 }
 
-async function readPart(name: PromptPart, past: PromptSources): Promise<string> {
-  const { workspace, journey, visit, step, entries, standing, notes } = past;
-  const { repository } = workspace;
-  const { work } = visit;
+/** A diff is cut between files, and any other part after its first lines. */
+async function readFittedPart(name: PromptPart, past: PromptSources): Promise<string> {
+  const request = { ...past, git: past.workspace.repository.git, max: MAX_INLINE };
+  if (name === "diff") return readWholeDiff(request);
+  return inlineOrFile(past, name, await readPart(name, past));
+}
+
+async function readPart(name: Exclude<PromptPart, "diff">, past: PromptSources): Promise<string> {
+  const { journey, visit, step, entries, standing, notes } = past;
   switch (name) {
     case "task":
       return taskText(journey.task);
@@ -144,18 +148,6 @@ async function readPart(name: PromptPart, past: PromptSources): Promise<string> 
       return isReview(step.kind) ? keepsToReview(entries, notes) : keepsText(standing);
     case "conflicts":
       return past.action.purpose === "repair" ? "" : problemsText(visit);
-    case "diff":
-      return work
-        ? repository.git.run([
-            ...PLAIN_DIFF,
-            "--stat",
-            "--patch",
-            "--find-renames",
-            work.base,
-            work.commit,
-            "--",
-          ])
-        : "";
     case "commits":
       return describeCommits(past);
   }

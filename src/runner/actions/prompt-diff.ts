@@ -1,0 +1,50 @@
+/** The diff in a prompt. */
+import { join } from "node:path";
+import { fitDiff, splitPatch } from "../../core/diff-order.ts";
+import type { Journey, Visit } from "../../core/journey/state.ts";
+import { count } from "../../core/text.ts";
+import { PLAIN_DIFF } from "../../repo/gate/changes.ts";
+import type { Git } from "../../repo/git/git.ts";
+import { readOrderedPatch } from "../ordered-patch.ts";
+
+export interface DiffRequest {
+  git: Git;
+  journey: Journey;
+  visit: Visit;
+  /** How many characters may go in the prompt. A longer diff is also added to `files`, under `scratch`. */
+  max: number;
+  scratch: string;
+  files: Map<string, string>;
+}
+
+export async function readWholeDiff(request: DiffRequest): Promise<string> {
+  const { work } = request.visit;
+  return work ? readDiff(request, "diff", { base: work.base, from: work.base, to: work.commit }) : "";
+}
+
+async function readDiff(
+  { git, max, scratch, files }: DiffRequest,
+  name: string,
+  { base, from, to }: { base: string; from: string; to: string },
+): Promise<string> {
+  const output = await git.runForBytes([
+    ...PLAIN_DIFF,
+    "--stat",
+    "--patch",
+    "--find-renames",
+    from,
+    to,
+    "--",
+  ]);
+  const [stat, ...patches] = splitPatch(output.toString());
+  const { whole, shown, filesLeft } = fitDiff(
+    stat?.text ?? "",
+    await readOrderedPatch(git, base, patches),
+    max,
+  );
+  if (shown === whole) return whole.replace(/\n$/, "");
+  const path = join(scratch, `${name}.txt`);
+  files.set(path, whole);
+  const left = filesLeft > 0 ? `${count(filesLeft, "more file")}` : "the list of files";
+  return `${shown}\n[There is no room here for ${left}. Read the whole diff, ${whole.split("\n").length - 1} lines, in ${path}]`;
+}
