@@ -11,6 +11,11 @@ export interface Route {
   sentBackBy?: string;
   /** Why the previous visit to this step stopped short, when this one carries on from it. */
   unfinished?: string;
+  /**
+   * Set when a judging step is asked again, because an agent has changed the work since it passed. It is the
+   * way to the landing, which a pass takes in place of the step's `next`.
+   */
+  returnTo?: Route;
 }
 
 export type Start = { how: "new" } | { how: "resume" | "fork"; session: string };

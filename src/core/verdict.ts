@@ -27,7 +27,7 @@ export type CauseCode =
   | "action-failed";
 
 /** A task parks for a visit's cause, or because it has reached one of the line's limits. */
-export type ParkCode = CauseCode | "max-visits" | "no-verdict" | "same-failure";
+export type ParkCode = CauseCode | "max-visits" | "keeps-changing" | "no-verdict" | "same-failure";
 
 /** Why a visit did not pass. */
 export interface Cause {

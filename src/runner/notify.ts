@@ -1,7 +1,9 @@
 /** Runs the user's `notify` command when a person is needed and when the run ends. Its failure stops nothing. */
+
 import type { Event } from "../core/events.ts";
 import { FORMATS } from "../core/formats.ts";
-import type { Journey } from "../core/journey/state.ts";
+import { approvalWaitText } from "../core/journey/changes.ts";
+import { type Journey, visitNumbered } from "../core/journey/state.ts";
 import { waitsForPerson } from "../core/steps/kinds.ts";
 import { count, oneLine } from "../core/text.ts";
 import { messageOf } from "../system/input-error.ts";
@@ -45,16 +47,17 @@ export async function withNotify(run: Run, work: (run: Run) => Promise<RunnerRes
   return result;
 }
 
-function notificationFor(event: Event, { task: { id, title }, parking }: Journey): Notification | undefined {
+function notificationFor(event: Event, journey: Journey): Notification | undefined {
+  const { id, title } = journey.task;
   const about = (kind: Notification["event"], text: string): Notification => ({
     event: kind,
     message: `"${title}" ${text}`,
     task: { id, title },
   });
-  if (event.type === "parked") return about("parked", `is parked: ${parking?.reason}`);
+  if (event.type === "parked") return about("parked", `is parked: ${journey.parking?.reason}`);
   if (event.type === "held" || event.type === "paused") return about("waiting", `waits: ${event.reason}`);
   if (event.type === "visit-started" && waitsForPerson(event.kind))
-    return about("approval", `waits for approval at "${event.step}".`);
+    return about("approval", approvalWaitText(journey, visitNumbered(journey, event.visit)));
   return undefined;
 }
 

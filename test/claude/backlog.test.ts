@@ -94,7 +94,7 @@ test("five features go through a failed review, a resumed fix and a conflict, to
   const [reviews, merges] = [REVIEWING, MERGING].map((text) =>
     model.requests.filter(({ prompt }) => prompt.includes(text)),
   );
-  expect([model.openings(REVIEWING).length, model.openings(MERGING).length]).toEqual([6, 1]);
+  expect([model.openings(REVIEWING).length, model.openings(MERGING).length]).toEqual([7, 1]);
   for (const { body, session } of [...reviews, ...merges]) {
     expect(body).not.toContain("PRIVATE-THOUGHT");
     expect(body).not.toContain(BUILDING);

@@ -47,8 +47,8 @@ test("land.memory on the default line pairs the tasks that conflict, and leaves 
   expect(project.turns()).toEqual([]);
 
   const { stdout } = await project.exits(0, ...command);
-  expect(stdout).toMatch(/Cost +\$1\.00 +\$3\.00.*Pass rate +100% +0%.*Not enough data/s);
-  expect(stdout).toMatch(/No pair from one, apart: It landed without.*Spent in all: 160 tokens, \$10\.00/s);
+  expect(stdout).toMatch(/Cost +\$2\.00 +\$4\.00.*Pass rate +100% +0%.*Not enough data/s);
+  expect(stdout).toMatch(/No pair from one, apart: It landed without.*Spent in all: 200 tokens, \$12\.00/s);
   const built = project.turns("build").at(-1).session;
   expect(
     project
@@ -69,9 +69,9 @@ test("land.memory on the default line pairs the tasks that conflict, and leaves 
 
   expect((await project.exits(0, ...command)).stdout).toBe(stdout);
   expect((await project.exits(0, "experiment", "1", "--markdown")).stdout).toContain(
-    "| Cost | $1.00 | $3.00 |",
+    "| Cost | $2.00 | $4.00 |",
   );
-  expect(project.turns()).toHaveLength(8);
+  expect(project.turns()).toHaveLength(10);
 });
 
 test("stopped by its budget, by Ctrl-C and by kill -9, an experiment carries on and counts each turn once", async () => {

@@ -27,8 +27,8 @@ describe("when the base moves", () => {
       "! { test -f src/one.txt && test -f theirs.txt && ! test -f src/adapter.txt && echo they clash; }";
     const project = new Project({
       config: { test: together },
-      agent: ({ step, write, userCommits }) => {
-        if (step === "review") userCommits("theirs.txt", "x");
+      agent: ({ step, n, write, userCommits }) => {
+        if (step === "review" && n === 1) userCommits("theirs.txt", "x");
         if (step === "land") write("src/adapter.txt", "x");
       },
     });
@@ -36,6 +36,7 @@ describe("when the base moves", () => {
     expect(project.turns("land")).toMatchObject([
       { start: "new", prompt: expect.stringMatching(/A person's commit.*<conflicts>.*they clash/s) },
     ]);
+    expect(project.turns("review")[1].prompt).toMatch(/<changed>.*on the newest base.*adapter.txt \| 1/s);
     project.expectEveryCommitGreen(together);
   });
 
@@ -187,7 +188,7 @@ test("a conflict with no markers cannot be left to drop the task's side", async 
     files: { "logo.png": "\0old" },
     agent: ({ step, n, prompt, write, sh, userCommits }) => {
       if (step === "build") write("logo.png", "\0ours");
-      if (step === "review") userCommits("logo.png", "\0theirs");
+      if (step === "review" && n === 1) userCommits("logo.png", "\0theirs");
       if (step === "land" && n === 1) write(`${process.env.HOME}/how`, /git show \S+\^:/.exec(prompt)[0]);
       if (step === "land" && n === 2) sh('$(cat "$HOME/how")logo.png > logo.png');
     },

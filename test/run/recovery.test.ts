@@ -125,9 +125,9 @@ test.each([
 
 test("killed between committing a conflict and recording it, the markers do not land", async () => {
   const project = new Project({
-    agent: ({ step, write, userCommits }) => {
-      if (step === "review") userCommits("src/app.txt", "theirs\n");
-      else write("src/app.txt", step === "build" ? "ours\n" : "both\n");
+    agent: ({ step, n, write, userCommits }) => {
+      if (step === "review" && n === 1) userCommits("src/app.txt", "theirs\n");
+      if (step !== "review") write("src/app.txt", step === "build" ? "ours\n" : "both\n");
       return {};
     },
   });

@@ -150,10 +150,14 @@ test(`${TASKS} tasks, four at a time, through at least ${KILLS} kills (seed ${SE
   expect(project.read("src/shared.txt").trim().split("\n").toSorted()).toEqual(
     ["first", ...collided].toSorted(),
   );
-  const passes = (await project.visits())
-    .filter(({ outcome }) => outcome === "done")
-    .map(({ task, step }) => `${task} ${step}`);
-  expect(passes).toEqual([...new Set(passes)]);
+  const passed = (await project.visits()).filter(({ outcome }) => outcome === "done");
+  for (const { id } of tasks) {
+    // Only a change by the landing's agent leads to another review, and another landing.
+    const steps = passed
+      .filter(({ task }) => task === id)
+      .map(({ step, session }) => (step === "land" && session ? "repair" : step));
+    expect(steps.join(" "), id).toMatch(/^(build( review( repair review)*( land| repair)?)?)?$/);
+  }
   expect(usage.usd).toBeGreaterThanOrEqual(noted("reported").length);
   expect(usage.usd).toBeLessThanOrEqual(noted("reports").length);
 

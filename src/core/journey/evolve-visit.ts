@@ -36,8 +36,9 @@ export function evolveVisit(journey: Journey, event: Extract<Event, { visit: num
       return change({ warmed: true });
     case "turn-started": {
       const editing = edits(visit.kind);
+      const changedFrom = visit.changedFrom ?? (editing ? visit.work : null);
       return {
-        ...change({ session: event.session, turnBegun: event.at, unsaved: editing }),
+        ...change({ session: event.session, turnBegun: event.at, unsaved: editing, changedFrom }),
         sessions: beginSession(journey, visit, event),
         proved: journey.proved && !(editing && visit.approach === undefined),
       };
@@ -117,6 +118,7 @@ function beginVisit(event: EventOf<"visit-started">, work: Work | null): Visit {
     warmed: false,
     unsaved: false,
     work,
+    changedFrom: null,
     verdict: null,
     written: null,
   };
@@ -146,8 +148,9 @@ export function withVisit(journey: Journey, number: number, fields: Partial<Visi
 
 /** An approach's work becomes the task's only when it wins. */
 function withWork(journey: Journey, visit: Visit, work: Work): Journey {
+  const changedFrom = visit.changedFrom?.tree === work.tree ? null : visit.changedFrom;
   return {
-    ...withVisit(journey, visit.number, { work, unsaved: false }),
+    ...withVisit(journey, visit.number, { work, changedFrom, unsaved: false }),
     sessions: withWorkSeen(journey, visit, work),
     work: visit.approach === undefined ? work : journey.work,
   };

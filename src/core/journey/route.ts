@@ -7,22 +7,26 @@ import { isAgentStep, isReview, lands, roleOf } from "../steps/kinds.ts";
 import { count, sentence } from "../text.ts";
 import { checkoutWarning } from "../turn.ts";
 import type { Verdict } from "../verdict.ts";
+import { changesSincePass } from "./changes.ts";
+import { stepToJudgeAgain } from "./judged.ts";
 import { raceVerdict, stoppedShort, winnerOf } from "./race.ts";
 import { actionDue } from "./rulings.ts";
 import type { Journey, Rules, Visit } from "./state.ts";
+
+/** How often one step judges the work again for a landing. Each task that lands first can cause one more time. */
+const MAX_JUDGED_AGAIN = 16;
 
 export function enterStep(rules: Rules, journey: Journey, route: Route): Ruling[] {
   const straightToLanding = journey.alreadyDone && journey.visits.length === journey.forgiven;
   const landing = straightToLanding ? rules.line.find(({ kind }) => lands(kind)) : undefined;
   // The line may have changed since the route was chosen. Starting over skips no step.
   const step = landing ?? stepNamed(rules.line, route.to) ?? rules.line[0];
-  const rounds = new Set(visitsSinceRetry(journey, step).map((visit) => visit.round)).size;
-  if (step.maxVisits !== null && rounds >= step.maxVisits) {
-    const last = journey.visits.at(-1)?.verdict;
-    const why = last && last.kind !== "passed" ? ` ${sentence(last.reason)}` : "";
-    const reason = `"${step.name}" has had its ${count(rounds, "visit")} (max_visits).${why}`;
-    return park(rules, journey, { code: "max-visits", reason, retry: route });
-  }
+  const taken = step.name === route.to ? route : { to: step.name };
+  // Work that has not passed the gate goes through it at the landing first, so that no step judges red work.
+  const judge = lands(step.kind) && journey.proved ? stepToJudgeAgain(rules.line, journey) : undefined;
+  if (judge) return routed({ to: judge.name, returnTo: taken });
+  const limit = taken.returnTo ? limitOnJudgingAgain(journey, step) : limitOnVisits(journey, step);
+  if (limit) return park(rules, journey, { ...limit, retry: route });
   const round = (journey.visits.at(-1)?.round ?? 0) + 1;
   const names = isRace(step) ? step.approaches.map(({ name }) => name) : [undefined];
   const goingOn = names.filter((name) =>
@@ -37,8 +41,31 @@ export function enterStep(rules: Rules, journey: Journey, route: Route): Ruling[
     round,
     approach,
     assignee: isAgentStep(step) ? assigneeOf(step, approach) : null,
-    route: step.name === route.to ? route : { to: step.name },
+    route: taken,
   }));
+}
+
+type Limit = Pick<ParkAction, "code" | "reason">;
+
+/** Going back to be judged is free: neither the judging visits count, nor the landing's visit that led to them. */
+function limitOnVisits(journey: Journey, step: Step): Limit | undefined {
+  const counted = visitsSinceRetry(journey, step).filter(
+    ({ kind, route, verdict }) => !route.returnTo && !(lands(kind) && verdict?.kind === "passed"),
+  );
+  const rounds = new Set(counted.map((visit) => visit.round)).size;
+  if (step.maxVisits === null || rounds < step.maxVisits) return undefined;
+  const last = journey.visits.at(-1)?.verdict;
+  const why = last && last.kind !== "passed" ? ` ${sentence(last.reason)}` : "";
+  const reason = `"${step.name}" has had its ${count(rounds, "visit")} (max_visits).${why}`;
+  return { code: "max-visits", reason };
+}
+
+function limitOnJudgingAgain(journey: Journey, step: Step): Limit | undefined {
+  const times = visitsSinceRetry(journey, step).filter(({ route }) => route.returnTo).length;
+  if (times < MAX_JUDGED_AGAIN) return undefined;
+  const last = changesSincePass(journey, step.name).at(-1)?.text ?? "it has yet to pass";
+  const reason = `The work went back to "${step.name}" ${times} times without landing. Since then, ${last}.`;
+  return { code: "keeps-changing", reason };
 }
 
 export function leaveStep(rules: Rules, journey: Journey, visit: Visit): Ruling[] {
@@ -56,13 +83,12 @@ export function leaveStep(rules: Rules, journey: Journey, visit: Visit): Ruling[
 }
 
 function followVerdict(rules: Rules, journey: Journey, step: Step, visit: Visit, verdict: Verdict): Ruling[] {
-  if (verdict.kind === "passed") {
-    if (!step.next) throw new Error(`Step ${step.name} passed without landing, and leads nowhere`);
-    return routed(step.next);
-  }
+  const { sentBackBy, returnTo, memory, from } = visit.route;
+  // Only a landing has no `next`. If it passed without landing, its agent's change is to be judged first.
+  if (verdict.kind === "passed") return routed(returnTo ?? step.next ?? { to: step.name, memory, from });
   const { code } = verdict;
   const reason = sentence(verdict.reason);
-  const again: Route = { to: step.name, sentBackBy: visit.route.sentBackBy };
+  const again: Route = { to: step.name, sentBackBy, returnTo };
   if (verdict.kind === "blocked")
     return park(rules, journey, { code, reason, retry: again, unchanged: verdict.unchanged });
 
@@ -96,7 +122,8 @@ function followVerdict(rules: Rules, journey: Journey, step: Step, visit: Visit,
 
 /** Parks a journey whose own action failed, such as the making of its branch. */
 export function parkBroken(rules: Rules, journey: Journey, reason: string): Ruling[] {
-  const retry = journey.route ?? { to: journey.visits.at(-1)?.step ?? rules.line[0].name };
+  const last = journey.visits.at(-1);
+  const retry = journey.route ?? { to: last?.step ?? rules.line[0].name, returnTo: last?.route.returnTo };
   return park(rules, journey, { code: "action-failed", reason, retry });
 }
 
@@ -131,7 +158,7 @@ function parkingAdvice(rules: Rules, journey: Journey, reason: string): (string 
   ];
 }
 
-/** The step's visits that count against its limit. */
+/** The step's visits that may count against a limit. */
 function visitsSinceRetry(journey: Journey, step: Step): Visit[] {
   return journey.visits.slice(journey.forgiven).filter((visit) => visit.step === step.name);
 }

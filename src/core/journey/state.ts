@@ -63,6 +63,8 @@ export interface Visit extends Assignment {
   unsaved: boolean;
   /** The work as the visit found it, or has left it. */
   work: Work | null;
+  /** The work as the visit's agent found it. Set when a turn may edit, and null again if nothing proves to have changed. */
+  changedFrom: Work | null;
   verdict: Verdict | null;
   /** The report that the harness wrote, when the visit did not end on the agent's own. */
   written: Report | null;
@@ -112,6 +114,8 @@ export interface Journey {
   proved: boolean;
   /** A person approved the task as already done. */
   alreadyDone: boolean;
+  /** How many visits came before the newest such approval. Unlike `alreadyDone`, it outlasts a `retry`. */
+  approvedAsDoneAfter: number | null;
   /** The task's text changed while it was stopped, so it must start along the line again. */
   reworded: boolean;
   route: Route | null;

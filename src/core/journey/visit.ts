@@ -6,6 +6,7 @@ import type { Answer, AtStep, Next } from "../steps/definition.ts";
 import { definitionOf, isAgentStep } from "../steps/kinds.ts";
 import { afterTurn } from "./after-turn.ts";
 import { handoverToFallback } from "./fallback.ts";
+import { stepToJudgeAgain } from "./judged.ts";
 import { actionDue, endBlocked, endPassed, endVisit } from "./rulings.ts";
 import type { AgentVisit, Journey, Rules, Visit } from "./state.ts";
 import { afterPause, afterWorkerLost, continueTurn, firstTurn, repairOrFail } from "./turns.ts";
@@ -22,10 +23,17 @@ export function decideVisit(rules: Rules, journey: Journey, visit: Visit): Rulin
     const reason = `The line no longer has the step "${visit.step}"`;
     return endVisit(visit, { kind: "unfinished", code: "step-removed", reason });
   }
-  if (isAgentStep(step)) return decideWithAgent({ rules, journey, step, visit });
+  if (isAgentStep(step))
+    return unlessUnjudged(rules, journey, visit, decideWithAgent({ rules, journey, step, visit }));
   const next = decideByKind({ journey, step, visit });
   if ("turn" in next) throw new Error(`A ${visit.kind} step has no agent to take a turn`);
   return next;
+}
+
+/** Every landing is asked for through here. While a step must judge the work again, the visit ends in its place. */
+function unlessUnjudged(rules: Rules, journey: Journey, visit: Visit, rulings: Ruling[]): Ruling[] {
+  const wouldLand = rulings.some((ruling) => ruling.type === "action-due" && ruling.action.kind === "land");
+  return wouldLand && stepToJudgeAgain(rules.line, journey) ? endPassed(visit) : rulings;
 }
 
 function decideWithAgent(at: AgentVisit): Ruling[] {

@@ -1,5 +1,6 @@
 /** From the mode that a step asks for to the mode that its visit uses. */
 import type { Survey } from "../events.ts";
+import { lastPassAt } from "../journey/changes.ts";
 import { secondsBetween } from "../journey/sessions.ts";
 import {
   type AgentVisit,
@@ -207,7 +208,11 @@ function failedFixes(journey: Journey, source: Session, visit: Visit): number {
     return last.gates.length - (last.route.sentBackBy ? 0 : 1);
   }
   const { sentBackBy } = visit.route;
-  return sentBackBy ? own.length - 1 - own.findLastIndex((each) => each.route.sentBackBy !== sentBackBy) : 0;
+  if (!sentBackBy) return 0;
+  // A fix that the step went on to pass has not failed, whatever the step makes of a later change.
+  const passed = lastPassAt(journey, sentBackBy) ?? 0;
+  const unbroken = own.findLastIndex((each) => each.route.sentBackBy !== sentBackBy || each.number < passed);
+  return own.length - 1 - unbroken;
 }
 
 /** For a model that no table knows, what the agent billed for this session gives the input price. */

@@ -7,6 +7,7 @@ import type { Journey, Visit } from "../journey/state.ts";
 import type { LoggedEntry } from "../log/entry.ts";
 import { reportOf } from "../report.ts";
 import type { ListedTask, StatusSources } from "../status.ts";
+import { lands } from "../steps/kinds.ts";
 
 export interface PullRequest {
   number: number;
@@ -64,14 +65,19 @@ export function awaitsMergeOn(journey: Journey | undefined, baseTip: string): bo
 
 /**
  * The entry that records this journey as landed. One written before the journey's latest visit began does not
- * count, since the work has changed since.
+ * count, since the work has changed since. Going back to be judged and returning change nothing, and a person
+ * may merge the earlier proposal meanwhile.
  */
 export function landedEntry(journey: Journey, entries: readonly LoggedEntry[]): LoggedEntry | undefined {
+  const visits = journey.visits.filter(
+    ({ kind, route }, index) =>
+      !route.returnTo && !(lands(kind) && journey.visits[index - 1]?.route.returnTo),
+  );
   return entries.findLast(
     (entry) =>
       entry.kind === "landed" &&
       entry.journey === journey.id &&
-      !journey.visits.some(({ startedAt }) => startedAt > entry.at),
+      !visits.some(({ startedAt }) => startedAt > entry.at),
   );
 }
 

@@ -1,5 +1,6 @@
 /** Works out the status of every task, from the backlog, the work log and the journal together. */
 
+import { approvalWaitText } from "../journey/changes.ts";
 import { awaitedApproval } from "../journey/evolve.ts";
 import { describePause } from "../journey/pauses.ts";
 import { dueActions, type Journey } from "../journey/state.ts";
@@ -95,7 +96,7 @@ function taskStatusOf(
     return {
       ...begun,
       state: "waiting",
-      reason: `It waits for approval at "${approval.step}".`,
+      reason: `It ${approvalWaitText(journey, approval)}`,
       approvable: true,
     };
   }

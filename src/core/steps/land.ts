@@ -1,4 +1,7 @@
-/** `land`: puts the work on the base. Its agent is called only when that conflicts or fails the tests. */
+/**
+ * `land`: puts the work on the base. Its agent is called only when that conflicts or fails the tests, and
+ * `journey/judged.ts` then has its change judged before the next try.
+ */
 import type { Landing, Ruling } from "../events.ts";
 import { findingOf } from "../gate/result.ts";
 import { actionDue, endBlocked, endPassed } from "../journey/rulings.ts";

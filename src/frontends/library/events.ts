@@ -1,6 +1,8 @@
 /** Maps a run's internal progress to the few events that the library makes public. */
+
 import type { Event } from "../../core/events.ts";
-import type { Journey } from "../../core/journey/state.ts";
+import { approvalWaitText } from "../../core/journey/changes.ts";
+import { type Journey, visitNumbered } from "../../core/journey/state.ts";
 import { waitsForPerson } from "../../core/steps/kinds.ts";
 import { treeOf } from "../../core/tree.ts";
 import type { Progress } from "../../runner/context.ts";
@@ -23,7 +25,8 @@ function fromJournal(event: Event, journey: Journey): RunEvent[] {
       const { visit, step, kind } = event;
       const started = { type: "visit-started", task, visit, step } as const;
       if (!waitsForPerson(kind)) return [started];
-      return [started, { type: "task-waiting", task, reason: `It waits for approval at "${step}".` }];
+      const reason = `It ${approvalWaitText(journey, visitNumbered(journey, visit))}`;
+      return [started, { type: "task-waiting", task, reason }];
     }
     case "visit-ended": {
       const ended = treeOf(journey)

@@ -1,8 +1,9 @@
-/** The diff in a prompt. */
+/** The diffs in a prompt: the whole work, and what agents have changed since a review passed it. */
 import { join } from "node:path";
 import { fitDiff, splitPatch } from "../../core/diff-order.ts";
+import { changesSincePass } from "../../core/journey/changes.ts";
 import type { Journey, Visit } from "../../core/journey/state.ts";
-import { count } from "../../core/text.ts";
+import { count, paragraphs } from "../../core/text.ts";
 import { PLAIN_DIFF } from "../../repo/gate/changes.ts";
 import type { Git } from "../../repo/git/git.ts";
 import { readOrderedPatch } from "../ordered-patch.ts";
@@ -20,6 +21,26 @@ export interface DiffRequest {
 export async function readWholeDiff(request: DiffRequest): Promise<string> {
   const { work } = request.visit;
   return work ? readDiff(request, "diff", { base: work.base, from: work.base, to: work.commit }) : "";
+}
+
+/** Each change with its cause, for a review that is asked again. */
+export async function readChangesSincePass(request: DiffRequest): Promise<string> {
+  const { git, journey, visit } = request;
+  const changes = changesSincePass(journey, visit.step);
+  const share = { ...request, max: request.max / changes.length };
+  const sections: string[] = [];
+  for (const [index, { from, to, conflict, text }] of changes.entries()) {
+    const range = { base: from.base, from: from.commit, to: to.commit };
+    // An agent may have rewritten the branch, and another worker of a fleet then never gets the old commit.
+    const diff = (await git.attempt(["rev-list", "-0", "--end-of-options", range.from, range.to, "--"])).ok
+      ? await readDiff(share, `changed-${index + 1}`, range)
+      : "Git no longer has these commits, so go by the whole change.";
+    const start = conflict
+      ? " This diff starts from the files as the conflict left them, markers included."
+      : "";
+    sections.push(`The step ${text}.${start}`, diff || "No file was edited.");
+  }
+  return paragraphs(...sections);
 }
 
 async function readDiff(

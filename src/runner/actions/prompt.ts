@@ -36,7 +36,7 @@ import type { Workspace } from "../../project/workspace.ts";
 import { listCommits } from "../../repo/log/drift.ts";
 import { allowedFor } from "./access.ts";
 import { readNotesWithBlobs } from "./notes.ts";
-import { readWholeDiff } from "./prompt-diff.ts";
+import { readChangesSincePass, readWholeDiff } from "./prompt-diff.ts";
 
 /** A longer artifact goes in a file that the prompt names. */
 const MAX_INLINE = 60_000;
@@ -122,10 +122,11 @@ function commandFacts(workspace: Workspace, occasion: PromptRequest): CommandFac
 async function readFittedPart(name: PromptPart, past: PromptSources): Promise<string> {
   const request = { ...past, git: past.workspace.repository.git, max: MAX_INLINE };
   if (name === "diff") return readWholeDiff(request);
+  if (name === "changed") return readChangesSincePass(request);
   return inlineOrFile(past, name, await readPart(name, past));
 }
 
-async function readPart(name: Exclude<PromptPart, "diff">, past: PromptSources): Promise<string> {
+async function readPart(name: Exclude<PromptPart, "diff" | "changed">, past: PromptSources): Promise<string> {
   const { journey, visit, step, entries, standing, notes } = past;
   switch (name) {
     case "task":

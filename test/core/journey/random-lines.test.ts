@@ -82,10 +82,17 @@ const ENDS = [
   { kind: "interrupted" },
 ];
 
-/** The facts that answer an action. `pick` chooses among the possibilities. */
-function answer(action, pick, serial) {
+/**
+ * The facts that answer an action. `pick` chooses among the possibilities. `branch` is the truth about the work:
+ * how often the base has moved under it, and how often an agent has changed it.
+ */
+function answer(action, pick, serial, branch, { kind, approach } = {}) {
   const { visit } = action;
-  const work = { base: "base", commit: `c${serial}`, tree: `t${serial}`, files: ["f"] };
+  const workNow = () => {
+    const tree = approach ? `rival${serial}` : `t${branch.bases}.${branch.edits}`;
+    return { base: `b${branch.bases}`, commit: `c${serial}`, tree, files: ["f"] };
+  };
+  const work = workNow();
   const check = {
     command: "c",
     commit: "c",
@@ -99,9 +106,11 @@ function answer(action, pick, serial) {
     return [{ type: "broke", visit, reason: "git" }];
   switch (action.kind) {
     case "prepare":
-      return [{ type: "prepared", work }];
+      branch.bases += pick([0, 1]);
+      return [{ type: "prepared", work: workNow() }];
     case "adopt":
-      return [{ type: "adopted", work }];
+      branch.edits++;
+      return [{ type: "adopted", work: workNow() }];
     case "park":
       return [{ type: "parked", entry: "e" }];
     case "sleep":
@@ -123,6 +132,7 @@ function answer(action, pick, serial) {
       return [{ type: "surveyed", visit, survey }];
     }
     case "turn": {
+      if (kind === "build" || kind === "land") branch.edits += pick([1, 1, 0]);
       const session = action.start.how === "resume" ? action.start.session : `session${serial}`;
       const turn = { ...bareTurn(pick(ENDS)), requests: pick([1, 1, 0]), seconds: pick([1, 1, 60]) };
       return [
@@ -155,20 +165,55 @@ function answer(action, pick, serial) {
       const landing = pick([
         landed,
         landed,
-        { kind: "conflict", work, conflicts: ["f"] },
-        { kind: "red", work, cause: "", output: "" },
-        { kind: "overtaken", work },
+        { kind: "conflict", conflicts: ["f"] },
+        { kind: "red", cause: "", output: "" },
+        { kind: "overtaken" },
       ]);
-      return [{ type: "landing-tried", visit, landing }];
+      branch.bases++;
+      if (landing.kind === "conflict") branch.edits++;
+      return [{ type: "landing-tried", visit, landing: { ...landing, work: workNow() } }];
     }
   }
   throw new Error(`No answer to ${action.kind}`);
 }
 
-/** Travels a line to its end. The choices come round again, so a world that fails one way for ever is tried too. */
+/** The steps that pass a plan and not the work: those that a task passes on its way to its first build. */
+function aheadOfBuild(line) {
+  const names = [];
+  for (let step = line[0]; step && !names.includes(step.name); ) {
+    if (definitionOf(step.kind).role === "build") return names;
+    names.push(step.name);
+    step = line.find(({ name }) => name === step.next?.to);
+  }
+  return [];
+}
+
+/** Follows a journey, and holds it to the truth about its branch: it lands only what was judged, and asks no more. */
+function watchJudges(line, branch) {
+  const passedAt = new Map();
+  let unmeasured = false;
+  return ({ journey, events, actions }) => {
+    for (const event of events) {
+      const { step, kind, route } = journey.visits[event.visit - 1] ?? {};
+      // When git fails, Lineage cannot know that a turn changed nothing.
+      unmeasured ||= event.type === "broke";
+      if (event.type === "visit-started" && route.returnTo && !unmeasured)
+        expect(passedAt.get(step), `${step} is asked again`).toBeLessThan(branch.edits);
+      const passed = event.verdict?.kind === "passed" && definitionOf(kind).role === "judge";
+      if (passed && !aheadOfBuild(line).includes(step)) passedAt.set(step, branch.edits);
+    }
+    if (!actions.some(({ kind }) => kind === "land")) return;
+    expect(journey.proved).toBe(true);
+    for (const [step, edits] of passedAt) expect(edits, `${step} passed what lands`).toBe(branch.edits);
+  };
+}
+
+/** Travels a line to its end, with one retry at most. The choices come round again, so a world that fails one way for ever is tried too. */
 function travel(given, choices) {
   const definition = { id: "t", title: "T", description: "", source: "backlog" };
   const log = [];
+  const branch = { bases: 0, edits: 0 };
+  const expectJudged = watchJudges(given.line, branch);
   let [state, serial, chosen] = [undefined, 0, 0];
   const pick = (options) => options[choices[chosen++ % choices.length] % options.length];
   const record = (fact) => {
@@ -178,16 +223,18 @@ function travel(given, choices) {
       at: new Date(++serial * 1000).toISOString(),
     });
     log.push(...state.events);
-    if (state.actions.some(({ kind }) => kind === "land")) expect(state.journey.proved).toBe(true);
+    expectJudged(state);
   };
   record({ type: "task-started", journey: "j", definition });
   // A pause is a person's to end, and no fault of the line's, so the world makes only so many.
   let pauses = 0;
+  let retries = pick([0, 0, 1]);
   while (state.journey.phase === "moving" || state.actions.length > 0) {
     expect(serial).toBeLessThan(5000);
     if (state.journey.held) record({ type: "task-resumed", definition });
     else if (state.actions.length > 0) {
-      for (const fact of answer(pick(state.actions), pick, serial)) {
+      const action = pick(state.actions);
+      for (const fact of answer(action, pick, serial, branch, state.journey.visits[action.visit - 1])) {
         const pausing = ["limited", "locked-out", "interrupted"].includes(fact.turn?.end.kind);
         record(pausing && ++pauses > 15 ? { ...fact, turn: { ...fact.turn, end: DONE } } : fact);
       }
@@ -195,16 +242,27 @@ function travel(given, choices) {
       expect(awaitedApproval(state.journey), "nothing is due, so a person must be").toBeDefined();
       record(pick([{ type: "approved" }, { type: "rejected", why: "no" }]));
     }
+    if (state.journey.phase === "parked" && retries-- > 0) {
+      expectEndWithinLimits(state.journey, given.line);
+      record({ type: "retried" });
+    }
   }
   return { journey: state.journey, log };
 }
 
 function expectEndWithinLimits(journey, line) {
   expect(journey.visits.filter(({ verdict, unsaved }) => !verdict || unsaved)).toEqual([]);
-  for (const { name, maxVisits } of line.filter((step) => step.maxVisits !== null)) {
-    expect(
-      new Set(journey.visits.filter(({ step }) => step === name).map(({ round }) => round)).size,
-    ).toBeLessThanOrEqual(maxVisits);
+  for (const { name, kind, maxVisits } of line) {
+    const own = journey.visits.slice(journey.forgiven).filter(({ step }) => step === name);
+    // Going back to be judged has a limit of its own.
+    const again = own.filter(({ route }) => route.returnTo);
+    const sentToJudges = own.filter(
+      (visit) =>
+        kind === "land" && journey.visits[visit.number]?.route.returnTo && visit.verdict.kind === "passed",
+    );
+    const counted = own.filter((visit) => !again.includes(visit) && !sentToJudges.includes(visit));
+    expect(again.length).toBeLessThanOrEqual(16);
+    expect(new Set(counted.map(({ round }) => round)).size).toBeLessThanOrEqual(maxVisits ?? Infinity);
   }
   const ending = {
     kind: journey.phase,
@@ -235,16 +293,20 @@ function expectIndependentReviews(journey) {
 }
 
 // One property, since making the journeys takes most of the time.
-test("any valid line ends within its limits with all work saved, replays the same, and is reviewed independently", () => {
+test("any valid line ends within its limits with all work saved, replays the same, is reviewed independently, and lands only what was judged", () => {
   const phases = new Set();
+  const judgedAgain = new Set();
   const anyChoices = fc.array(fc.nat(10_000), { minLength: 1, maxLength: 60, size: "max" });
   const holds = (given, choices) => {
     const { journey, log } = travel(given, choices);
     phases.add(journey.phase);
+    for (const { kind, route } of journey.visits)
+      if (route.returnTo && journey.phase === "landed") judgedAgain.add(kind);
     expectEndWithinLimits(journey, given.line);
     expectSameReplay(journey, log);
     expectIndependentReviews(journey);
   };
   fc.assert(fc.property(rules, anyChoices, holds), { seed: 20_261_225, numRuns: 1000 });
   expect([...phases].toSorted()).toEqual(["landed", "parked"]);
+  expect([...judgedAgain].toSorted()).toEqual(["approve", "check", "review"]);
 });

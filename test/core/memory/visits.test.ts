@@ -262,6 +262,12 @@ table("auto asks first whether the context is still true", {}, [
     memory: "brief from s1: stuck",
   },
   {
+    name: "it is, when the review passed its last fix and then failed a later change",
+    line: "build:, review: { on_fail: build }, land:",
+    facts: [times(2, small, back), small, done, conflicts, built, back],
+    memory: RESUMED,
+  },
+  {
     name: "it is, after one repair that the gate refused",
     line: building("repairs: 1, on_fail: build"),
     facts: [times(2, done, red)],

@@ -1,6 +1,7 @@
 /** Turns journal events into the live view's lines of progress. Most events give none. */
 import { describeCheck, isGreen } from "../../../core/check.ts";
 import type { Event } from "../../../core/events.ts";
+import { whyJudgedAgain } from "../../../core/journey/changes.ts";
 import { scoreOf } from "../../../core/journey/race.ts";
 import { findingsOf, type Journey, usageOf, type Visit, visitNumbered } from "../../../core/journey/state.ts";
 import { describeMemory } from "../../../core/memory/memory.ts";
@@ -74,8 +75,13 @@ function visitLinesOf(event: Event, journey: Journey, visit: Visit): [ProgressLi
     text: string,
   ): [ProgressLine["tone"], string][] => (condition ? [[tone, text]] : []);
   switch (event.type) {
-    case "visit-started":
-      return when(waitsForPerson(event.kind), "warning", "waiting for a person's approval");
+    case "visit-started": {
+      const why = whyJudgedAgain(journey, visit) ?? "";
+      return [
+        ...when(why !== "", "plain", `asked again. ${why}`),
+        ...when(waitsForPerson(event.kind), "warning", "waiting for a person's approval"),
+      ];
+    }
     case "handed-over":
       return [["warning", `${event.assignee.agent} takes over: ${oneLine(event.why, 200)}`]];
     case "memory-chosen": {
