@@ -1,6 +1,6 @@
 /** Nothing lands while an agent has changed the work since a judging step last passed it. */
 import { type Line, type Step, stepNamed } from "../line.ts";
-import { isBuild, roleOf } from "../steps/kinds.ts";
+import { commandOf, isBuild, roleOf } from "../steps/kinds.ts";
 import { changesSincePass } from "./changes.ts";
 import type { Journey } from "./state.ts";
 
@@ -9,11 +9,15 @@ export function stepToJudgeAgain(line: Line, journey: Journey): Step | undefined
   const path = passingPath(line);
   // A step ahead of the first build passes a plan, or the state that the task starts from, and not the work.
   const beforeBuild = path.slice(0, path.findIndex(({ kind }) => isBuild(kind)) + 1);
+  // A check ahead of a later build may be meant to hold only there, as one that looks for a stub does.
+  const midway = path.slice(0, path.findLastIndex(({ kind }) => isBuild(kind)) + 1).filter(commandOf);
   // Approving a task as already done stands for every step's pass, but a step on no way that it took has no say.
   const hasASay = (step: Step): boolean =>
     path.includes(step) || journey.visits.some((visit) => visit.step === step.name);
   return line
-    .filter((step) => roleOf(step.kind) === "judge" && !beforeBuild.includes(step) && hasASay(step))
+    .filter(
+      (step) => roleOf(step.kind) === "judge" && ![...beforeBuild, ...midway].includes(step) && hasASay(step),
+    )
     .find((step) => changesSincePass(journey, step.name).length > 0);
 }
 

@@ -177,15 +177,20 @@ function answer(action, pick, serial, branch, { kind, approach } = {}) {
   throw new Error(`No answer to ${action.kind}`);
 }
 
-/** The steps that pass a plan and not the work: those that a task passes on its way to its first build. */
+/** The steps that do not judge the finished work: any ahead of the first build, and a check ahead of the last. */
 function aheadOfBuild(line) {
-  const names = [];
-  for (let step = line[0]; step && !names.includes(step.name); ) {
-    if (definitionOf(step.kind).role === "build") return names;
-    names.push(step.name);
-    step = line.find(({ name }) => name === step.next?.to);
-  }
-  return [];
+  const path = [];
+  for (
+    let step = line[0];
+    step && !path.includes(step);
+    step = line.find(({ name }) => name === step.next?.to)
+  )
+    path.push(step);
+  const isBuild = ({ kind }) => definitionOf(kind).role === "build";
+  const lastBuild = path.findLastIndex(isBuild);
+  return path
+    .filter(({ kind }, index) => index < (kind === "check" ? lastBuild : path.findIndex(isBuild)))
+    .map(({ name }) => name);
 }
 
 /** Follows a journey, and holds it to the truth about its branch: it lands only what was judged, and asks no more. */
