@@ -1,6 +1,7 @@
 /** Runs the exit check on the user's checkout, and words its result. */
 import { isGreen } from "../core/check.ts";
 import type { ExitCheck } from "../core/gate/exit.ts";
+import { findingLine, type Proof, proofLine } from "../core/proof/proof.ts";
 import { UNTRUSTED } from "../project/trust.ts";
 import { checkExit } from "../repo/gate/exit-check.ts";
 import { type Checkout, describeTests, testCheckout } from "./checkout.ts";
@@ -15,6 +16,15 @@ export function runExitCheck(checkout: Checkout): Promise<ExitCheck> {
       detail: [describeTests(checkout, check), ok ? "" : check.output].filter(Boolean).join("\n"),
     };
   });
+}
+
+/** Adds a fifth check, from `lineage verify`. */
+export function withProof(
+  { clean, checks }: ExitCheck,
+  { ok, proof }: { ok: boolean; proof: Proof },
+): ExitCheck & { proof: Proof } {
+  const detail = [proofLine(proof), ...proof.findings.map(findingLine)].join("\n");
+  return { clean: clean && ok, checks: { ...checks, proof: { ok, detail } }, proof };
 }
 
 export function exitText(

@@ -6,6 +6,8 @@ import { pathMatcherOf } from "../core/gate/paths.ts";
 import { type Entry, entryWithoutVisits, type LoggedEntry, reportsWork } from "../core/log/entry.ts";
 import { openItemsOf, type Standing, standingOf } from "../core/log/standing.ts";
 import { titleOf, unfinishedOf, workKey } from "../core/log/summary.ts";
+import { findingLine, type Proof, proofLine } from "../core/proof/proof.ts";
+import { shortProof } from "../core/proof/shorten.ts";
 import type { Report } from "../core/report.ts";
 import { count, listed } from "../core/text.ts";
 import { UNTRUSTED } from "../project/trust.ts";
@@ -33,6 +35,8 @@ export interface HandoffRequest {
   draft: Draft;
   task?: string;
   commit?: boolean;
+  /** Gives a proof for the entry. It is called only for a handoff that the lint accepts. */
+  prove?: (decisions: Report["decisions"]) => Promise<Proof>;
 }
 
 export interface HandoffResult {
@@ -40,6 +44,7 @@ export interface HandoffResult {
   entry: string | null;
   lint: Lint[];
   tests: { ok: boolean; detail: string } | null;
+  proof?: Proof;
   commit: HandoffCommit | null;
   /** The unfinished entry that this one takes the place of in the summary. */
   supersedes?: { path: string; title: string };
@@ -70,6 +75,8 @@ export async function recordHandoff(checkout: Checkout, request: HandoffRequest)
   for (const { text } of closing?.problems ?? []) lint.unshift({ level: "error", rule: "still-open", text });
   if (!closing || hasErrors(lint)) return { entry: null, lint, tests: null, commit: null };
 
+  // Before the tests, whose leavings in the checkout would be taken for part of the work.
+  const proof = await request.prove?.(report.decisions);
   const check = await testCheckout(checkout);
   const detail = check ? describeTests(checkout, check) : `no tests were run: ${UNTRUSTED}`;
   const seen = await readChanges(checkout, earlier, report, files);
@@ -78,6 +85,7 @@ export async function recordHandoff(checkout: Checkout, request: HandoffRequest)
   const unmasked: Entry = {
     ...entryWithoutVisits({ at: timeAfter(earlier), kind, task, report }, checks),
     ...seen,
+    ...(proof && { proof: shortProof(proof) }),
     remarks: [
       ...seen.remarks,
       ...(check ? [] : ["The tests were not run, since the user had not yet run this configuration."]),
@@ -94,6 +102,7 @@ export async function recordHandoff(checkout: Checkout, request: HandoffRequest)
     ...(kind === "handoff" && effectOnUnfinished(unfinishedOf(earlier), entry)),
     lint,
     tests: { ok: check !== null && isGreen(check), detail },
+    proof,
     commit: request.commit ? await commitHandoff(checkout, titleOf(entry), path, summary) : null,
   };
 }
@@ -192,6 +201,7 @@ export function handoffText({
   entry,
   lint,
   tests,
+  proof,
   commit,
   supersedes,
   unfinished = [],
@@ -208,6 +218,7 @@ export function handoffText({
       ? [`Still unfinished: ${listed(unfinished.map((goal) => `"${goal}"`))}. ${HOW_TO_FINISH}`]
       : []),
     ...(tests ? [`Tests: ${tests.detail}.`] : []),
+    ...(proof ? [`Proof: ${proofLine(proof)}.`, ...proof.findings.map(findingLine)] : []),
     ...(commit
       ? [commit.detail]
       : entry

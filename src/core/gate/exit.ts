@@ -11,7 +11,13 @@ export interface ExitResult {
 
 export interface ExitCheck {
   clean: boolean;
-  checks: { tests: ExitResult; committed: ExitResult; finished: ExitResult; note: ExitResult };
+  checks: {
+    tests: ExitResult;
+    committed: ExitResult;
+    finished: ExitResult;
+    note: ExitResult;
+    proof?: ExitResult;
+  };
 }
 
 export interface ExitFacts {

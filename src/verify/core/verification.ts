@@ -1,6 +1,7 @@
 /** The result of `lineage verify`, and its wording for a terminal and for Markdown. */
 import { type Check, describeCheck, isGreen } from "../../core/check.ts";
-import { code, fenced, inline } from "../../core/log/markdown.ts";
+import { proofMarkdown } from "../../core/log/checked-text.ts";
+import { code, fenced, inline, literal } from "../../core/log/markdown.ts";
 import { findingLine, type Proof, proofLine } from "../../core/proof/proof.ts";
 import { withoutHostTriggers } from "../../core/proposal/pull-text.ts";
 import { count, paragraphs } from "../../core/text.ts";
@@ -65,13 +66,13 @@ export function verificationMarkdown(result: Verification): string {
   const names = shownNames(proof).map((name) => `- ${code(name)}`);
   const text = paragraphs(
     `## ${result.ok ? "✅" : "❌"} Proof`,
-    `**${inline(proofLine(proof))}**`,
+    proofMarkdown(proof),
     inline(`${comparedLine(result)}: ${describeCheck(tests)}.`),
     !isGreen(tests) && tests.output && fenced(tests.output),
     proof.findings.length > 0 && "### Findings",
     ...proof.findings.flatMap((each) => {
       const output = outputOf(result, each.output);
-      return [inline(findingLine(each)), output && fenced(output)];
+      return [literal(findingLine(each)), output && fenced(output)];
     }),
     names.length > 0 && `### Failing without this change\n\n${names.join("\n")}`,
     advice && inline(advice),

@@ -8,7 +8,7 @@ import { type Checkout, findKnownTask, requireConfig } from "../../../handoff/ch
 import { type Draft, isEmpty, mergeDrafts } from "../../../handoff/core/draft.ts";
 import { listFrom, type ProseList } from "../../../handoff/core/items.ts";
 import { MAX_NOTE_BYTES, parseDraft, readNote } from "../../../handoff/read.ts";
-import { handoffText, recordHandoff } from "../../../handoff/record.ts";
+import { type HandoffRequest, handoffText, recordHandoff } from "../../../handoff/record.ts";
 import { InputError } from "../../../system/input-error.ts";
 import { mask } from "../../../system/secrets/mask.ts";
 import { decode, replaceFile } from "../../../system/text-file.ts";
@@ -33,6 +33,7 @@ interface Flags {
   why?: string;
   done?: boolean;
   commit?: boolean;
+  verify?: string | true;
   json?: boolean;
 }
 
@@ -78,10 +79,18 @@ async function readPiped(): Promise<string> {
   });
 }
 
-async function record(checkout: Checkout, draft: Draft, { task, commit, json }: Flags): Promise<ExitCode> {
+async function record(
+  checkout: Checkout,
+  draft: Draft,
+  { task, commit, verify, json }: Flags,
+): Promise<ExitCode> {
   if (checkout.config.test !== null && process.stderr.isTTY)
     printStderr(`Checking the handoff, and running ${checkout.config.test}`);
-  const result = await recordHandoff(checkout, { draft, task, commit });
+  const prove: HandoffRequest["prove"] = verify
+    ? async (decisions) =>
+        (await (await import("./verify.ts")).verifyByFlag(checkout, verify, decisions)).proof
+    : undefined;
+  const result = await recordHandoff(checkout, { draft, task, commit, prove });
   const lint = result.lint.map((each) => ({ ...each, text: each.text + (FLAG_HINTS[each.rule] ?? "") }));
   if (json) printJson(result);
   else (result.entry === null ? printStderr : print)(handoffText({ ...result, lint }));

@@ -24,7 +24,16 @@ export function verify(base: string | undefined, { json, markdown, ...settings }
   });
 }
 
-export function verifyWithProgress(checkout: Checkout, request: VerifyRequest): Promise<Verification> {
+/** For the `--verify [base]` of another command. */
+export function verifyByFlag(
+  checkout: Checkout,
+  flag: string | true,
+  decisions?: VerifyRequest["decisions"],
+): Promise<Verification> {
+  return verifyWithProgress(checkout, { base: flag === true ? undefined : flag, decisions });
+}
+
+function verifyWithProgress(checkout: Checkout, request: VerifyRequest): Promise<Verification> {
   requireConfig(checkout);
   return verifyCheckout(checkout, { ...request, onStage: printStderr });
 }

@@ -28,6 +28,7 @@ export function addHandoffCommands(program: LineageCommand, lazily: LazyAction):
     .option("--done", "the work is finished, so no reason is needed");
   for (const flag of Object.values(LIST_FLAGS)) handoff.addOption(flag);
   handoff
+    .option("--verify [base]", "also prove the work, as `lineage verify` does, and record that")
     .option("--commit", "commit the entry and the summary, and nothing else")
     .option(...JSON_FLAG)
     .example("lineage handoff", "Answer a few questions")
@@ -40,6 +41,7 @@ export function addHandoffCommands(program: LineageCommand, lazily: LazyAction):
     .command("check")
     .summary("is this checkout fit to leave?")
     .description("the four exit checks on this checkout: tests, committed, finished, note")
+    .option("--verify [base]", "also prove the work, as `lineage verify` does")
     .option(...JSON_FLAG)
     .example("lineage check", "Before you end a session")
     .action(lazily(async () => (await import("../commands/check.ts")).check));
