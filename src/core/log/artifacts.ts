@@ -11,11 +11,16 @@ import {
   type Visit,
   visibleTo,
 } from "../journey/state.ts";
+import { claimsOf, proofOf } from "../proof/of-journey.ts";
+import { findingLine, proofLine } from "../proof/proof.ts";
 import { describeFinding, type Finding, keepLine, refutedLine, waitLine } from "../report.ts";
 import { isReview, roleOf } from "../steps/kinds.ts";
+import { listed, paragraphs, sentence } from "../text.ts";
 import type { Entry } from "./entry.ts";
 import { openFindings } from "./from-journey.ts";
 import { type Note, openItemsOf, type Standing, withoutRefuted } from "./standing.ts";
+
+const MAX_NAMES_SHOWN = 20;
 
 function bullets(lines: readonly string[]): string {
   return lines.map((line) => `- ${line}`).join("\n");
@@ -71,6 +76,28 @@ export function checksFor(journey: Journey, visit: Visit): string {
   const newest = new Map(checks.map((check) => [check.command, check]));
   return bullets(
     [...newest.values()].map((check) => `${describeCheck(check)}, on commit ${check.commit.slice(0, 10)}`),
+  );
+}
+
+/** For a reviewer: the proof with the author's answers to it, and the real output of each claim's command. */
+export function proofFor(journey: Journey, visit: Visit): string {
+  const visits = earlierVisits(journey, visit);
+  const proof = proofOf(journey, visits);
+  const shown = proof?.by_name ? proof.failed_before : [];
+  return paragraphs(
+    proof && proofLine(proof),
+    shown.length > 0 &&
+      `Failing without the change: ${listed(
+        shown.map((name) => `"${name}"`),
+        MAX_NAMES_SHOWN,
+      )}`,
+    ...(proof?.findings ?? []).map((each) => paragraphs(`Finding: ${findingLine(each)}`, each.output)),
+    ...claimsOf(journey, visits).map(({ fact, check }) =>
+      paragraphs(
+        `The author claims: ${sentence(fact)} When the harness ran it, ${describeCheck(check)}, with this output:`,
+        check.output || "(none)",
+      ),
+    ),
   );
 }
 

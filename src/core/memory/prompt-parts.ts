@@ -14,7 +14,7 @@ import { reportsByOthersSince } from "./for-visit.ts";
 export type Access = "edit" | "read" | "sealed";
 
 /** An artifact, or one of the parts that the harness adds whatever a step's `reads`. */
-export type PromptPart = Artifact | "approach" | "brief" | "guarded" | "changed";
+export type PromptPart = Artifact | "approach" | "brief" | "proof" | "guarded" | "changed";
 
 export interface TurnContext {
   journey: Journey;
@@ -61,7 +61,7 @@ export function promptPartsOf(moment: TurnContext, variables: readonly string[])
     (name) => variables.includes(name) && !(sealed && name === "brief"),
   );
   const briefed = !sealed && needsBrief(moment, session);
-  const added: PromptPart[] = isReview(step.kind) ? ["guarded"] : isRace(step) ? ["approach"] : [];
+  const added: PromptPart[] = isReview(step.kind) ? ["proof", "guarded"] : isRace(step) ? ["approach"] : [];
   if (visit.route.returnTo) added.push("changed");
 
   // After a kill, nobody knows how much of its prompt the session got.

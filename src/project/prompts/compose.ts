@@ -4,6 +4,7 @@ import type { Purpose } from "../../core/actions.ts";
 import { subjectOf } from "../../core/commit-text.ts";
 import type { AgentStep } from "../../core/line.ts";
 import type { ChangesSince } from "../../core/memory/prompt-parts.ts";
+import type { ProofMode } from "../../core/proof/proof.ts";
 import { definitionOf, edits, isReview } from "../../core/steps/kinds.ts";
 import { type Task, taskText } from "../../core/task.ts";
 import { paragraphs } from "../../core/text.ts";
@@ -16,6 +17,15 @@ export interface ProjectFacts {
   protect: readonly string[];
   harness_files: readonly string[];
   check_names: readonly string[];
+}
+
+/** What the gate will ask of the work, besides green tests. */
+export interface GateFacts {
+  proof: ProofMode;
+  known_failures: boolean;
+  /** The commands of the checks that the task names. */
+  acceptance: readonly string[];
+  runs_claims: boolean;
 }
 
 /** What a session is told of the commands that it can run. */
@@ -35,6 +45,7 @@ export interface PromptInput {
   step: AgentStep;
   task: Task;
   project: ProjectFacts;
+  gate: GateFacts;
   commands: CommandFacts;
   directory: string;
   reportsBy: string;
@@ -109,7 +120,7 @@ export function composePrompt(templates: Templates, input: PromptInput): string 
     purpose === "wrap-up" && part("wrap-up", { limit: input.limit }),
     // A task may have come back because `allow` was widened for it.
     (withAgenda || purpose === "work") && part("commands", { edits: edits(step.kind) }),
-    withAgenda && part(edits(step.kind) ? "exit" : isReview(step.kind) ? "verdict" : "read-only"),
+    withAgenda && part(edits(step.kind) ? "exit" : isReview(step.kind) ? "verdict" : "read-only", input.gate),
     withAgenda && (input.reportsBy !== "exit-code" || !edits(step.kind)) && part("report"),
   ];
   return `${paragraphs(...parts).replaceAll("\0", "")}\n`;

@@ -41,7 +41,7 @@ const AGENDAS = STEP_KINDS.filter(isAgentKind).map((kind) => definitionOf(kind).
 const TEMPLATES = {
   ...Object.fromEntries(AGENDAS.map((name) => [name, []])),
   commands: ["edits"],
-  exit: [],
+  exit: ["proof", "known_failures", "acceptance", "runs_claims"],
   "read-only": [],
   verdict: [],
   report: [],

@@ -1,6 +1,7 @@
 /** Gathers what one turn's prompt is made of. */
 import { join } from "node:path";
 import { mayRun } from "../../agents/registry.ts";
+import { checkCommandOf } from "../../core/gate/closing.ts";
 import { describeLimit, spentLimit } from "../../core/journey/budget.ts";
 import { asSeenBy, type Journey, visibleTo } from "../../core/journey/state.ts";
 import { approachesAt } from "../../core/line.ts";
@@ -13,6 +14,7 @@ import {
   keepsToReview,
   planFor,
   problemsText,
+  proofFor,
 } from "../../core/log/artifacts.ts";
 import { briefOf } from "../../core/log/brief.ts";
 import type { LoggedEntry } from "../../core/log/entry.ts";
@@ -28,11 +30,13 @@ import {
   type TurnContext,
 } from "../../core/memory/prompt-parts.ts";
 import { testTime } from "../../core/memory/test-time.ts";
+import { acceptanceNamesOf } from "../../core/proof/claims.ts";
 import { isReview } from "../../core/steps/kinds.ts";
 import { taskText } from "../../core/task.ts";
 import { agendaOf, type CommandFacts, type PromptInput } from "../../project/prompts/compose.ts";
 import { variablesIn } from "../../project/prompts/templates.ts";
 import type { Workspace } from "../../project/workspace.ts";
+import { isConfined } from "../../repo/context.ts";
 import { listCommits } from "../../repo/log/drift.ts";
 import { allowedFor } from "./access.ts";
 import { readNotesWithBlobs } from "./notes.ts";
@@ -89,6 +93,12 @@ export async function gatherPromptInput(
     step,
     task: journey.task,
     project: { test, setup, protect, harness_files: harnessFiles, check_names: Object.keys(checks) },
+    gate: {
+      proof: config.proof,
+      known_failures: config.knownFailures,
+      acceptance: acceptanceNamesOf(journey.task).flatMap((name) => checkCommandOf(checks, name) ?? []),
+      runs_claims: isConfined(config),
+    },
     commands: commandFacts(workspace, occasion),
     directory: occasion.directory,
     reportsBy: occasion.reportsBy,
@@ -143,6 +153,8 @@ async function readPart(name: Exclude<PromptPart, "diff" | "changed">, past: Pro
       return findingsFor(journey, visit) || inheritedFindingsFor(journey, visit, past.others);
     case "checks":
       return checksFor(journey, visit);
+    case "proof":
+      return proofFor(journey, visit);
     case "guarded":
       return guardedChangesFor(journey, visit);
     case "keeps":
