@@ -53,6 +53,8 @@ function hookMocha({ prototype }) {
     if (!claim(mocha)) return original();
     const runner = original();
     run?.guard(listen)(runner, run);
+    // With nothing to run, an old mocha has already ended.
+    if (mocha.files.length === 0 && runner.total === 0) finish();
     return runner;
   });
 }

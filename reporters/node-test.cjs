@@ -43,9 +43,17 @@ function watchTests(main) {
       hook.disable();
       isolated = true;
       run.guard(noteSenders)(Object.getPrototypeOf(test), senders);
-      skipProcesses();
+      hookProcesses();
     },
   }).enable();
+
+  // A script that dies before its first test did not load.
+  process.on("uncaughtExceptionMonitor", (error) => {
+    if (run || !main || process.listenerCount("uncaughtException") > 0) return;
+    run = startRun("node");
+    run.add(main, [], "unloaded", describeError(error));
+    run.finish();
+  });
 }
 
 function noteSenders(prototype, senders) {
@@ -57,12 +65,20 @@ function noteSenders(prototype, senders) {
   };
 }
 
-/** A skipped file gets an empty shell in place of Node, and so counts as a file with no tests. */
-function skipProcesses() {
+/** Changes how the runner starts the process of each file. */
+function hookProcesses() {
   const { spawn } = ChildProcess.prototype;
+  const preload = `${__dirname}/preload.cjs`;
   ChildProcess.prototype.spawn = function (options) {
-    const skips = options.file === process.execPath && isSkipped(resolve(folder, options.args.at(-1)));
-    return spawn.call(this, skips ? { ...options, file: "/bin/sh", args: ["sh", "-c", ":"] } : options);
+    if (options.file !== process.execPath) return spawn.call(this, options);
+    // An empty shell in place of Node, which counts as a file with no tests.
+    if (isSkipped(resolve(folder, options.args.at(-1))))
+      return spawn.call(this, { ...options, file: "/bin/sh", args: ["sh", "-c", ":"] });
+    // Node 24 hands on what it found in NODE_OPTIONS as flags.
+    const args = options.args.filter(
+      (arg, index, all) => !arg.endsWith(preload) && all[index + 1] !== preload,
+    );
+    return spawn.call(this, { ...options, args });
   };
 }
 

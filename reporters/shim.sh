@@ -15,7 +15,7 @@ case ${0##*/} in
       *) lineage_hook_node ;;
     esac
     ;;
-  py*) lineage_hook_python ;;
-  *) . "$lineage_scratch/${0##*/}.sh" ;;
+  go | cargo | dotnet) . "$lineage_scratch/${0##*/}.sh" ;;
+  *) lineage_hook_python ;;
 esac
 exec "${0##*/}" "$@"

@@ -60,7 +60,7 @@ describe.for(RUNNERS)("$runner", ({ runner, line, head = "", own }) => {
       {
         a: `describe("sum", () => {
             it("adds", () => { console.log("ok 9 - fake") });
-            it("fails", () => { assert.strictEqual(40 + 1, 42) });
+            it("fails", function () { assert.strictEqual(40 + 1, 42) });
             it.skip("waits", () => {});
             describe("inner", () => { it("twice", () => {}); it("twice", () => {}) });
           });
@@ -185,6 +185,13 @@ test.for([
     },
     skip: ["b.js"],
     gives: ["passed a.mjs: a", "passed sub/c.js: c"],
+  },
+  {
+    rule: "one of them may not load",
+    line: "node a.mjs",
+    files: { "a.mjs": 'import test from "node:test"; import "./absent.js";' },
+    code: 1,
+    gives: ["unloaded a.mjs:"],
   },
   {
     rule: "an exit in a test of mocha is not an end",

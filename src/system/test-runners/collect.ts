@@ -4,9 +4,9 @@ import { join } from "node:path";
 import type { TestResults } from "../../core/proof/results.ts";
 import { listFolder } from "../paths.ts";
 import { WINDOWS } from "../process/table.ts";
+import { mask } from "../secrets/mask.ts";
 import { installHooks, runsFolder } from "./hooks.ts";
-import { readRecords } from "./records.ts";
-import { UnreadableFile } from "./result-file.ts";
+import { Unreadable } from "./result-file.ts";
 import { ResultList } from "./result-list.ts";
 
 export interface CollectOptions {
@@ -27,26 +27,58 @@ export interface Collector {
   read(): Promise<TestResults>;
 }
 
+const MAX_CAUSE_LENGTH = 300;
+const UNNAMED: TestResults = { kind: "unnamed" };
+
 export async function prepareCollector(command: string, options: CollectOptions): Promise<Collector> {
+  const { directory, globs, skip } = options;
   // Node knows a hook by its real path, and the hook finds itself in the variables by that.
   const scratch = realpathSync.native(options.scratch);
+
+  /** `fill` returns whether any runner gave names. */
+  async function gather(fill: (results: ResultList) => Promise<boolean>): Promise<TestResults> {
+    try {
+      const results = new ResultList({ directory, scratch, skip });
+      return (await fill(results)) ? { kind: "named", tests: results.tests } : UNNAMED;
+    } catch (error) {
+      const cause =
+        error instanceof Unreadable ? error.message : `the results could not be read (${String(error)})`;
+      return { kind: "unreadable", cause: mask(cause).slice(0, MAX_CAUSE_LENGTH) };
+    }
+  }
+
+  if (globs.length > 0) {
+    const { watchReports } = await import("./reports.ts");
+    const readReports = watchReports(directory, globs);
+    return { command, read: () => gather((results) => readReports(results).then(() => true)) };
+  }
   // PATH cannot hold a folder with a colon.
-  if (WINDOWS || scratch.includes(":")) return { command, read: async () => ({ kind: "unnamed" }) };
+  if (WINDOWS || scratch.includes(":")) return { command, read: async () => UNNAMED };
   return {
-    command: installHooks(options.directory, scratch, options.skip) + command,
-    read: async () => {
-      const results = new ResultList({ ...options, scratch });
-      const runs = listFolder(runsFolder(scratch));
-      try {
-        for (const run of runs) {
-          const cause = readRecords(join(runsFolder(scratch), run), run.split(".")[0] ?? "", results);
-          if (cause) return { kind: "unreadable", cause };
+    command: installHooks(directory, scratch, skip) + command,
+    read: () =>
+      gather(async (results) => {
+        let isNamed = false;
+        for (const run of listFolder(runsFolder(scratch))) {
+          const runner = run.split(".")[0] ?? "";
+          if (await readRun(join(runsFolder(scratch), run), runner, results)) isNamed = true;
         }
-      } catch (error) {
-        if (error instanceof UnreadableFile) return { kind: "unreadable", cause: error.message };
-        throw error;
-      }
-      return runs.length > 0 ? { kind: "named", tests: results.tests } : { kind: "unnamed" };
-    },
+        return isNamed;
+      }),
   };
+}
+
+/** False for a runner that ended before it came to any test, as when nothing compiles. */
+async function readRun(folder: string, runner: string, results: ResultList): Promise<boolean> {
+  switch (runner) {
+    case "go":
+      return (await import("./go.ts")).readGo(folder, results);
+    case "cargo":
+      return (await import("./cargo.ts")).readCargo(folder, results);
+    case "dotnet":
+      return (await import("./reports.ts")).readDotnet(folder, results);
+    default:
+      (await import("./records.ts")).readRecords(folder, runner, results);
+      return true;
+  }
 }

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { packageFile } from "../package-file.ts";
 
 /** The programs that get a shim on PATH. */
-const SHIMS = ["node", "python", "python3", "pytest"];
+const SHIMS = ["node", "python", "python3", "pytest", "coverage", "poetry", "uv", "go", "cargo", "dotnet"];
 
 let shipped: Map<string, string> | undefined;
 

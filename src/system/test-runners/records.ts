@@ -2,8 +2,8 @@
 import { join } from "node:path";
 import { z } from "zod";
 import { parseJson } from "../parse-json.ts";
-import { readResultLines } from "./result-file.ts";
-import type { Cause, ResultList } from "./result-list.ts";
+import { readResultLines, Unreadable } from "./result-file.ts";
+import type { ResultList } from "./result-list.ts";
 
 const RecordLine = z.union([
   z.object({
@@ -18,20 +18,20 @@ const RecordLine = z.union([
   z.object({ cause: z.string() }),
 ]);
 
-export function readRecords(folder: string, runner: string, results: ResultList): Cause {
-  const damaged = `the record of ${runner} is damaged`;
-  let cause: Cause = `${runner} crashed, or exited before its end`;
+export function readRecords(folder: string, runner: string, results: ResultList): void {
+  const label = `the record of ${runner}`;
   let count = 0;
-  let isDamaged = false;
-  readResultLines(join(folder, "records"), `the record of ${runner}`, (text) => {
+  let hasFinished = false;
+  readResultLines(join(folder, "records"), label, (text) => {
     const line = parseJson(RecordLine, text);
-    if (!line || cause === undefined) isDamaged = true;
-    else if ("cause" in line) cause = line.cause;
-    else if ("count" in line) cause = line.count === count ? undefined : damaged;
+    if (!line || hasFinished || ("count" in line && line.count !== count))
+      throw new Unreadable(`${label} is damaged`);
+    if ("cause" in line) throw new Unreadable(line.cause);
+    if ("count" in line) hasFinished = true;
     else {
       count++;
       results.add(line);
     }
   });
-  return cause ?? (isDamaged ? damaged : undefined);
+  if (!hasFinished) throw new Unreadable(`${runner} crashed, or exited before its end`);
 }

@@ -9,11 +9,9 @@ import { mask } from "../secrets/mask.ts";
 const MAX_MESSAGES = 200;
 const MESSAGE_HEAD = 1000;
 const MESSAGE_TAIL = 490;
-/** A line of a JavaScript stack that is in Node or in a package. */
-const FOREIGN_FRAME = /^\s+at (.*[( ])?(node:|<anonymous>|.*\/node_modules\/)/;
-
-/** Why results cannot be trusted, as a clause. Undefined when they can. */
-export type Cause = string | undefined;
+/** A line of a stack that is in Node, in a package or in Rust's library, or is a number and a symbol of Rust. */
+const FOREIGN_FRAME =
+  /^\s+(at .*(node:|\((<anonymous>|index \d+)\)|\b(node_modules|site-packages|rustc)\/)|\d+: \S*::)/;
 
 export class ResultList {
   readonly tests: TestResult[] = [];
@@ -68,9 +66,9 @@ export class ResultList {
 
   /** A long message loses its middle, since the place of a failure is at its end. */
   #tidy(message: string): string {
-    const lines = stripVTControlCharacters(message).split("\n");
+    const lines = this.#stripDirectory(stripVTControlCharacters(message)).split("\n");
     const own = lines.filter((line) => !FOREIGN_FRAME.test(line) && !line.includes(`${this.#scratch}/`));
-    const text = mask(this.#stripDirectory(own.join("\n"))).trim();
+    const text = mask(own.join("\n")).trim();
     const fits = text.length <= MESSAGE_HEAD + MESSAGE_TAIL;
     return detach(fits ? text : `${text.slice(0, MESSAGE_HEAD)}\n…\n${text.slice(-MESSAGE_TAIL)}`);
   }
@@ -83,6 +81,6 @@ export function extendMessage(message: string | undefined, more: string): string
 }
 
 /** A copy. A part of a string keeps the whole of it in memory, and a parser's strings are parts of its input. */
-function detach(text: string): string {
+export function detach(text: string): string {
   return Buffer.from(text).toString();
 }
