@@ -2,6 +2,7 @@
 // Any version of Node may load this file, so its syntax is old, and nothing in it may throw.
 "use strict";
 
+const SHIM = `${__dirname}/shims/node`;
 const HOOKS_BY_MODULE = [
   [/\/@jest\/core\/build\/(index|jest)\.js$/, "./jest.cjs", "hookJest"],
   [/\/mocha\/lib\/mocha\.c?js$/, "./mocha.cjs", "hookMocha"],
@@ -31,10 +32,23 @@ function watchModules() {
 
 /** The shim took itself off PATH. A script that this process starts may replace NODE_OPTIONS, and needs it. */
 function restoreShim() {
-  const shim = `${__dirname}/shims/node`;
-  const folders = process.env.PATH.split(":").filter((folder) => folder !== shim);
+  const folders = process.env.PATH.split(":").filter((folder) => folder !== SHIM);
   if (folders.some((folder) => require("node:fs").existsSync(`${folder}/node`)))
-    process.env.PATH = [shim].concat(folders).join(":");
+    process.env.PATH = [SHIM].concat(folders).join(":");
+}
+
+/** yarn puts a `node` of its own first on a script's PATH. The shim goes before it, and then runs it. */
+function keepShimFirst() {
+  const prototype = require("node:child_process").ChildProcess.prototype;
+  const spawn = prototype.spawn;
+  prototype.spawn = function (options) {
+    attempt(() => {
+      options.envPairs = options.envPairs.map((pair) =>
+        pair.startsWith("PATH=") && pair.includes(SHIM) ? `PATH=${SHIM}:${pair.slice("PATH=".length)}` : pair,
+      );
+    });
+    return spawn.call(this, options);
+  };
 }
 
 function hookProcess() {
@@ -46,6 +60,7 @@ function hookProcess() {
   const fs = require("node:fs");
   const main = fs.realpathSync(process.argv[1]);
   if (/\/vitest\/(vitest\.mjs|dist\/cli\.js)$/.test(main)) return require("./vitest.cjs").hookVitest();
+  if (/\/yarn[^/]*\.c?js$/.test(main)) return keepShimFirst();
   if (main.includes("/node_modules/")) return;
   const stats = fs.statSync(main);
   if (stats.isFile() && stats.size < 1e6 && /["']node:test["']/.test(fs.readFileSync(main, "utf8")))

@@ -7,7 +7,10 @@ import re
 import shutil
 import sys
 import tempfile
+
+# Taken now, since a test may replace them.
 from json import dumps, load
+from os import getpid
 from os.path import dirname, join, realpath
 
 SCRATCH = dirname(dirname(os.path.abspath(__file__)))
@@ -44,11 +47,11 @@ class Run:
         self.folder = tempfile.mkdtemp(prefix="pytest.", dir=join(SCRATCH, "runs"))
         self.file = open(join(self.folder, "records"), "ab", buffering=0)
         self.count = 0
-        self.process = os.getpid()
+        self.process = getpid()
 
     def write(self, line):
         # A test may fork.
-        if not self.file.closed and os.getpid() == self.process:
+        if not self.file.closed and getpid() == self.process:
             try:
                 self.file.write(dumps(line).encode() + b"\n")
             except OSError:
@@ -167,12 +170,13 @@ def path_of(item):
 
 
 def describe_failure(report):
-    crash = getattr(report.longrepr, "reprcrash", None)
-    if not crash:
+    try:
+        crash, entries = report.longrepr.reprcrash, report.longrepr.reprtraceback.reprentries
+        places = [entry.reprfileloc for entry in reversed(entries) if entry.reprfileloc] or [crash]
+        return "\n".join([crash.message] + ["    at %s:%s" % (place.path, place.lineno) for place in places])
+    except AttributeError:
+        # A doctest, `--tb=native`, or a plugin's own kind of failure.
         return str(report.longrepr)
-    places = [getattr(entry, "reprfileloc", None) for entry in report.longrepr.reprtraceback.reprentries]
-    lines = ["    at %s:%s" % (place.path, place.lineno) for place in reversed(places) if place]
-    return "\n".join([crash.message] + (lines or ["    at %s:%s" % (crash.path, crash.lineno)]))
 
 
 def hook_pytest(module):
