@@ -2,7 +2,9 @@
 # It returns for any other command. `src/system/test-runners/cargo.ts` reads what it leaves.
 
 lineage_cargo() {
-  local command="" previous="" quiet=0 format=--message-format=json-render-diagnostics word
+  local command="" previous="" quiet=0 word
+  # Without --no-fail-fast, a known failure in one binary would hide a new one in the next.
+  local flags="--message-format=json-render-diagnostics --no-fail-fast"
   for word in "$@"; do
     case $word in
       -h | --help | --no-run | --list | --message-format* | --format*) return ;;
@@ -19,7 +21,8 @@ lineage_cargo() {
     shift
     case $word in
       -q | --quiet) quiet=1 ;;
-      "$command") set -- "$@" "$word" $format && format="" ;;
+      --no-fail-fast) ;;
+      "$command") set -- "$@" "$word" $flags && flags="" ;;
       *) set -- "$@" "$word" ;;
     esac
   done

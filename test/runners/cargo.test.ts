@@ -36,7 +36,7 @@ pub fn add() {}
   expect(run.stderr).toContain("Running tests/whole.rs");
   expect(run.stdout + run.stderr).not.toContain('"reason"');
 
-  const quiet = await collect("cd sub && cargo test -q --no-fail-fast", {
+  const quiet = await collect("cd sub && cargo test -q", {
     env: { CARGO_TERM_COLOR: "always" },
   });
   expect(quiet.lines).toEqual(lines.filter((line) => line.includes("sub/")));
