@@ -96,7 +96,7 @@ test("check steps and scores run where no agent has been, with one app up at a t
   const project = new Project({
     config: {
       start:
-        'mkdir "$HOME/port$LINEAGE_SLOT" || exit; trap \'rmdir "$HOME/port$LINEAGE_SLOT"; exit\' TERM; echo "$PWD" > "$HOME/serving$LINEAGE_SLOT"; sleep 300 & wait',
+        'mkdir "$HOME/port$LINEAGE_SLOT" || exit; trap \'rm -r "$HOME/port$LINEAGE_SLOT"; exit\' TERM; echo "$PWD" > "$HOME/serving$LINEAGE_SLOT"; sleep 300 & wait',
       ready: 'test "$(cat "$HOME/serving$LINEAGE_SLOT")" = "$PWD"',
       test: "true",
       steps: {

@@ -56,7 +56,8 @@ export function judgeTries(
   const isExcused = (each: Try): boolean =>
     knownFailures > 0 &&
     each.skipped.length > 0 &&
-    each.check.result === "failed" && each.results.kind !== "unreadable" &&
+    each.check.result === "failed" &&
+    each.results.kind !== "unreadable" &&
     !!rules.known?.failsAnyway;
   const isRed = (each: Try): boolean =>
     !isGreen(each.check) && (newIn(testsOf(each)).length > 0 || (isUnexplained(each) && !isExcused(each)));
