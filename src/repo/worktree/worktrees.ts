@@ -91,9 +91,10 @@ export class Worktrees {
     return this.#inUse.get(name);
   }
 
-  /** The paths of all the other worktrees. */
+  /** The paths of all the other worktrees, and the folder of the clean checkouts. */
   otherPaths({ slot }: Worktree): string[] {
-    return this.#slots.flatMap(({ worktree }) => (worktree.slot === slot ? [] : [worktree.path]));
+    const others = this.#slots.flatMap(({ worktree }) => (worktree.slot === slot ? [] : [worktree.path]));
+    return [...others, join(this.folder, CLEAN_CHECKOUTS)];
   }
 
   /** Takes a free worktree, switches it to the target and sets it up. It is `name`'s until `release`. */
