@@ -113,12 +113,16 @@ test("choose-memory.mjs needs only the small part of the package that is importe
   expect(stdout).toBe("brief files-changed\n");
 });
 
-test("github-actions.yml and this project's own workflow pass actionlint", ({ skip }) => {
+test("the examples for Actions and this project's own workflow pass actionlint", ({ skip }) => {
   const actionlint = findProgram("actionlint", "/");
   if (!actionlint && process.env.CI)
     throw new Error("actionlint is not on PATH, and CI may not skip this test");
   skip(!actionlint, "actionlint is not on PATH");
-  const workflows = [WORKFLOW, join(PACKAGE, ".github/workflows/test.yml")];
+  const workflows = [
+    WORKFLOW,
+    join(EXAMPLES, "verify-pull-request.yml"),
+    join(PACKAGE, ".github/workflows/test.yml"),
+  ];
   expect(spawnSync(actionlint, workflows, { encoding: "utf8" })).toMatchObject({ status: 0, stdout: "" });
 });
 
