@@ -98,6 +98,8 @@ function listen(stream, run, { senders, main, isIsolated }) {
     if (error?.signal) run.abandon(`a test file's process was ended by ${error.signal}`);
     else if (error && error.failureType !== "subtestsFailed")
       run.add(file, [], "unloaded", printed.get(file) ?? describeError(error.cause ?? error));
+    // Node speaks of a file that passed only if it declared no test, as a script of plain assertions does not.
+    else if (!error) run.add(file, [file], "passed");
   };
 
   const endTest = (data) => {

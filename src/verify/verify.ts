@@ -9,7 +9,7 @@ import type { Config } from "../project/config/config.ts";
 import type { Workspace } from "../project/workspace.ts";
 import type { RepoContext } from "../repo/context.ts";
 import { prove } from "../repo/proof/prove.ts";
-import { testCommit } from "../repo/proof/suite.ts";
+import { testCommit, testFirst } from "../repo/proof/suite.ts";
 import { CleanCheckout } from "../repo/worktree/clean-checkout.ts";
 import { worktreesFolder } from "../repo/worktree/folder.ts";
 import { removeTree } from "../repo/worktree/untrusted.ts";
@@ -65,7 +65,7 @@ export async function verifyCheckout(workspace: Verified, request: VerifyRequest
     const { base, work, uncommitted } = await findSubject(workspace, request.base, folder);
     context.baseCommit = work.base;
     request.onStage?.(`Testing ${base} with \`${config.test}\``);
-    const onBase = await testCommit(clean, work.base, { base: work.base });
+    const onBase = await testFirst(clean, work.base);
     request.onStage?.("Testing this checkout");
     const now =
       work.files.length > 0
@@ -99,6 +99,11 @@ async function findSettings(
     throw new InputError({
       cause: configured ? "lineage.yaml has `test: none`." : "No test command was found.",
       fix: 'Give one, as in `lineage verify --test "make test"`.',
+    });
+  if (request.results?.some((glob) => glob.trim() === ""))
+    throw new InputError({
+      cause: "--results is empty.",
+      fix: 'Give a file or a glob, as in --results "reports/*.xml".',
     });
   const setup = request.setup ?? detected?.setup ?? config.setup;
   return {

@@ -160,7 +160,7 @@ class World {
     }
   }
 
-  #routineAnswer({ kind, visit, source }): Fact | undefined {
+  #routineAnswer({ kind, visit, source, winner }): Fact | undefined {
     const { work } = this;
     const experience = experienceAfter([]);
     const nothing = { changed: [], price: null, experience, logged: false, refuted: [], reversed: [] };
@@ -170,7 +170,7 @@ class World {
       prepare: { type: "prepared", work },
       survey: { type: "surveyed", visit, survey },
       save: { type: "saved", visit, work, setAside: [], takenOut: [] },
-      adopt: { type: "adopted", work },
+      adopt: { type: "adopted", work: this.state.journey.visits[winner - 1]?.work },
       park: { type: "parked", entry: "parked.md" },
     }[kind];
   }

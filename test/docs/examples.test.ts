@@ -18,7 +18,11 @@ test("the README leads from a bare project to a landed task, and the other pages
   const { project } = await claudeProject({ tasks: ["Add a login page"], files }, ({ prompt }) => {
     if (prompt.includes("Look around")) return [{ text: "It is a small project." }];
     const id = /\(id: ([\w-]+)\)/.exec(prompt)?.[1];
-    return prompt.includes(BUILDING) ? [writeFile(`src/${id}.txt`, "A form"), report()] : [report()];
+    // `init` writes `proof: require`.
+    const decisions = [{ what: "There is no test", why: "The page is only text" }];
+    return prompt.includes(BUILDING)
+      ? [writeFile(`src/${id}.txt`, "A form"), report({ decisions })]
+      : [report()];
   });
   symlinkSync(CLAUDE, join(project.bin, "claude"));
   project.env.npm_config_update_notifier = "false";

@@ -84,7 +84,7 @@ test("a journey that another clone has landed is not carried on here, unless onl
       task,
       phase,
       due: null,
-      visits: [{ step: "s", kind: "land", turns: [], due: { kind: due } }],
+      visits: [{ step: "s", kind: "land", turns: [], gates: [], due: { kind: due } }],
     };
     const entries = [{ kind: "landed", journey: "j", task }];
     const sources = { listed, onBase: listed, entries, journeys: [journey] };

@@ -8,7 +8,7 @@ import { building } from "./support.ts";
 const steps = { build: { repairs: 0, max_visits: 1 }, land: {} };
 const files = { ".gitignore": "node_modules/\ndist/\ntmp/\n" };
 const INSTALL =
-  'test -d node_modules || { mkdir node_modules; echo good > node_modules/dep; echo "$PWD" >> "$HOME/installs"; }';
+  'test -d node_modules || { mkdir -p node_modules/.cache; echo good > node_modules/dep; echo "$PWD" >> "$HOME/installs"; }';
 
 test.each([
   [
@@ -39,7 +39,7 @@ test.each([
   ],
   [
     "or in a cache there",
-    { setup: INSTALL, test: "test ! -f src/new || ! mkdir node_modules/.cache" },
+    { setup: INSTALL, test: "test ! -f src/new || ! mkdir node_modules/.cache/tool" },
     { "src/new": "" },
   ],
   ["or in git", { test: "test ! -f src/new || ! git tag seen" }, { "src/new": "" }],
@@ -60,7 +60,7 @@ test("what was installed for a parked task is gone for the next, and what the ba
     files: { ...files, "requirements.txt": "dep\n" },
     config: {
       setup: `${INSTALL}; for name in $(cat requirements.txt); do test -f node_modules/$name || touch node_modules/$name; done`,
-      test: "mkdir node_modules/.cache && test ! -f src/asks && { test ! -f src/borrows || test -f node_modules/extra; }",
+      test: "mkdir node_modules/.cache/tool && test ! -f src/asks && { test ! -f src/borrows || test -f node_modules/extra; }",
       steps,
     },
     agent: ({ task, write }) => {
@@ -96,7 +96,7 @@ test("check steps and scores run where no agent has been, with one app up at a t
   const project = new Project({
     config: {
       start:
-        'mkdir "$HOME/port$LINEAGE_SLOT" || exit; trap \'rm -r "$HOME/port$LINEAGE_SLOT"; exit\' TERM; echo "$PWD" > "$HOME/serving$LINEAGE_SLOT"; sleep 300 & wait',
+        'mkdir "$HOME/port$LINEAGE_SLOT" || exit; trap \'rm -r "$HOME"/*$LINEAGE_SLOT; exit\' INT TERM; echo "$PWD" > "$HOME/serving$LINEAGE_SLOT"; sleep 300',
       ready: 'test "$(cat "$HOME/serving$LINEAGE_SLOT")" = "$PWD"',
       test: "true",
       steps: {
@@ -115,4 +115,39 @@ test("check steps and scores run where no agent has been, with one app up at a t
   const folders = project.read("../home/ran").trim().split("\n");
   expect(folders).toEqual(Array(3).fill(expect.stringMatching(/\/clean\/\d$/)));
   expect(project.turns()).toHaveLength(3);
+});
+
+test("an ignored file that the tests made in a submodule is gone for the next run", async () => {
+  const project = new Project({
+    files: { ".gitignore": "*.o\n" },
+    config: { test: "{ test -f src/one.txt || touch lib/built.o; } && test -f lib/built.o", steps },
+  });
+  project.git("clone", "-q", ".", "../lib");
+  project.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", `${project.scratch}/lib`, "lib");
+  project.git("commit", "-q", "-m", "Add a submodule");
+  expect((await project.exits(1, "run")).stdout).toContain("The gate failed");
+});
+
+test("what setup sets in git is there for every command", async () => {
+  await new Project({
+    config: { setup: "git config app.mode test", test: "git config app.mode", steps },
+  }).exits(0, "run");
+});
+
+test.each([
+  [
+    "a task's first dependency",
+    { setup: "test ! -f package.json || mkdir -p node_modules" },
+    "test ! -f package.json || test -d node_modules",
+  ],
+  ["what the test command installs", { test: "mkdir -p node_modules" }, "test -d node_modules"],
+])("a hook finds %s", async (_, config, hook) => {
+  const project = new Project({
+    files,
+    config: { ...config, steps },
+    agent: building({ "package.json": "{}", "node_modules/a": "" }),
+  });
+  project.write({ ".git/hooks/pre-commit": `#!/bin/sh\n${hook}\n` });
+  await project.exits(0, "run");
+  expect(project.turns("land")).toEqual([]);
 });

@@ -1,4 +1,6 @@
 // Proof within a run, on Node's own runner.
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { Project } from "../support/project.ts";
 import { building, HALF, NODE_HEAD, SUM } from "./support.ts";
@@ -61,7 +63,7 @@ test("or answer it with a decision, and the reviewer is shown both", async () =>
   const project = projectWith({ proof: "require" }, building(CHANGED, { report }));
   await project.exits(0, "run");
   expect(project.turns("build")[1].prompt).toMatch(
-    /fails on the new code, as the base has it: "adds"[\s\S]*expected: 5/,
+    /fails on the new code, in its old version: "adds"[\s\S]*expected: 5/,
   );
   for (const text of [outsideDiff(project.turns("review")[0]), project.entries()[0]])
     expect(text).toMatch(/"adds"\. The author's reason: .*The task asks for a product/);
@@ -233,4 +235,31 @@ test("a conflict that is settled by dropping another task's test is sent back", 
   await project.exits(0, "run");
   expect(project.turns("land")[1].prompt).toContain('no longer runs: "theirs"');
   expect(project.turns().map(({ step }) => step)).toEqual(["build", "review", "land", "land", "review"]);
+});
+
+test("work that has changed since its gate has no proof", async () => {
+  const agent = `({ step, n, write }) => {
+    if (step === "review") return { findings: [{ severity: "blocker", text: "No." }] };
+    for (const [path, text] of Object.entries(n === 1 ? ${JSON.stringify(HALF)} : { "test/half.test.mjs": "" })) write(path, text);
+    return n === 1 ? {} : { outcome: "blocked", why_stopped: "Stuck." };
+  }`;
+  const project = projectWith({}, agent);
+  await project.exits(1, "run");
+  expect([(await project.task("one")).proof, project.entries()[0].includes("proved")]).toEqual([null, false]);
+});
+
+test("a secret in a test's name is not stored", async () => {
+  const token = "k3j4h5g6f7d8s9a0q1w2e3r4";
+  const named = `${NODE_HEAD}import fs from "node:fs";\ntest("takes " + fs.readFileSync(".env", "utf8").slice(10), () => {});\n`;
+  const project = projectWith({ copy: ".env" }, building(HALF), {
+    ".gitignore": ".env\n",
+    "test/key.test.mjs": named,
+  });
+  project.write({ ".env": `API_TOKEN=${token}` });
+  await project.exits(0, "run");
+  const stored = readdirSync(join(project.root, ".git/lineage/results")).map((name) =>
+    project.read(`.git/lineage/results/${name}`),
+  );
+  expect([stored.join().includes("takes "), stored.join().includes(token)]).toEqual([true, false]);
+  expect((await project.task("one")).proof.verdict).toBe("proved");
 });

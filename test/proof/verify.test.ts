@@ -189,3 +189,53 @@ test.for([
     });
   },
 );
+
+test("a file of plain assertions counts as one test", async () => {
+  const plain = (sum) => ({
+    "test/plain.test.mjs": `import assert from "node:assert";\nimport * as lib from "../lib/sum.mjs";\nassert.equal(lib.half?.(4), ${sum});\n`,
+  });
+  const project = branchWith({ "lib/sum.mjs": HALF["lib/sum.mjs"], ...plain(2) }, plain(undefined));
+  expect(await proofIn(project, 1)).toMatchObject({
+    failed_before: ["test/plain.test.mjs"],
+    broken: ["test/plain.test.mjs"],
+  });
+});
+
+test("under mocha, a test that fails only alone is no proof, and a file that does not load hides no other", async (context) => {
+  const files = {
+    ...commonJs("a + b", 5),
+    "lib/old.js": "",
+    "test/a.js": 'require("../lib/old");\nglobal.ok = () => {};\nit("loads", () => {});\n',
+  };
+  const project = projectOn(context, "mocha", { config: { test: "mocha" }, files });
+  project.write({ "lib/half.js": "", "test/half.js": 'it("halves", () => ok());\n' });
+  expect(await proofIn(project, 1)).toMatchObject({ verdict: "unproved", failed_before: [] });
+  project.git("rm", "-q", "lib/old.js");
+  project.write({ ...commonJs("a * b", 6), "test/a.js": files["test/a.js"].replace(/.*/, "") });
+  expect((await proofIn(project, 1)).broken).toEqual(["adds", "loads"]);
+});
+
+test("under Go, a known failure does not hide a package that no longer builds", async (context) => {
+  const files = {
+    ...go("a + b", 6),
+    "print_test.go": 'package sum\n\nimport "testing"\n\nfunc TestPrints(t *testing.T) { print("hello") }\n',
+    "cmd/main.go": "package main\n\nfunc main() {}\n",
+  };
+  const project = projectOn(context, "go", {
+    config: { test: "go test ./...", known_failures: true },
+    files,
+  });
+  project.write({ "cmd/main.go": "package main\n\nfunc main() { nope() }\n" });
+  expect((await project.exits(1, "verify")).stdout).toMatch(/failed with exit code[\s\S]*undefined: nope/);
+});
+
+test("a line that the hooks would turn red runs without them", async () => {
+  const { stdout, stderr } = await branchWith(HALF).exits(
+    0,
+    "verify",
+    "--test",
+    'test -x "$(dirname "$(command -v node)")/npm" && node --test',
+  );
+  expect(stderr).toContain("pass only without the hooks");
+  expect(stdout).toContain("the runner gives no test names");
+});

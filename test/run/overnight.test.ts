@@ -114,12 +114,12 @@ test("clean removes idle clones and landed tasks' output, and nothing unlanded, 
   expect(await project.json("clean", "--older-than", "1d")).toMatchObject({ removed: [], kept: [] });
   expect((await project.json("clean", "--dry-run")).removed).toMatchObject([{ kind: "output" }]);
   expect(outputs()).toHaveLength(2);
-  expect(await reasons()).toEqual(["A run is going."]);
+  expect(await reasons()).toEqual(["A run is going.", "A run is going."]);
   expect(outputs()).toEqual([expect.stringMatching(/^two-/)]);
 
   run.child.kill("SIGKILL");
   await run.done;
-  expect(await reasons()).toEqual([expect.stringContaining("A killed run")]);
+  expect(await reasons()).toEqual(Array(2).fill(expect.stringContaining("A killed run")));
   await project.exits(0, "run");
   expect(project.read("src/early.txt")).toBe("unlanded");
 

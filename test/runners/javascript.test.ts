@@ -154,10 +154,10 @@ const BOTH = ["passed packages/one/test/a.test.js: first", "passed packages/two/
 
 test.for([
   {
-    rule: "a file that exits early under node --test has only the tests that it reported",
+    rule: "a file that declares no test under node --test, or exits before it does, passes under its own name",
     line: "node --test",
     files: { "a.test.js": `process.exit(0); ${NODE} test("never", () => {});` },
-    gives: [],
+    gives: ["passed a.test.js: a.test.js"],
   },
   {
     rule: "a parent in node --test is reported only when it fails by itself",

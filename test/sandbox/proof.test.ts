@@ -21,7 +21,7 @@ ${claim('node $(ls cli.mjs half.mjs 2>/dev/null || echo none) && ! touch "$HOME/
   });
   await project.exits(0, "run");
   const { stdout: prompts } = await project.exits(0, "logs", "--prompts");
-  expect(prompts).toContain('The report claims "The command halves", but in a clean checkout');
+  expect(prompts).toContain('A report claims "The command halves", but in a clean checkout');
   expect(prompts).toMatch(
     /<proof>\nproved: 1 new test fails[\s\S]*The author claims: The command halves[\s\S]*half of 8 is 4[\s\S]*<\/proof>/,
   );
@@ -29,4 +29,12 @@ ${claim('node $(ls cli.mjs half.mjs 2>/dev/null || echo none) && ! touch "$HOME/
     /Claim: The command halves\. .* passed on commit \w{10}[\s\S]*half of 8 is 4/,
   );
   expect(project.has("../home/escaped")).toBe(false);
+});
+
+test("a second try does not get what the first left in a temporary file of set-up's", async (context) => {
+  const config = {
+    setup: "echo empty > /tmp/db",
+    test: "grep -q seeded /tmp/db || { echo seeded > /tmp/db; false; }",
+  };
+  expect((await boxed(context, { config }).exits(1, "run")).stderr).toContain("The base is red");
 });

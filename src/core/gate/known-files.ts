@@ -2,7 +2,9 @@
 import { filesRunBy } from "./scripts.ts";
 
 const MANIFEST =
-  /(^|\/)(package\.json|requirements[^/]*\.txt|pyproject\.toml|go\.mod|Cargo\.toml|Gemfile|[^/]*\.csproj|[^/]*[.-]lock(\.\w+)?|go\.sum|setup\.(py|cfg)|\.(gitmodules|npmrc)|patches\/.*)$/;
+  /(^|\/)(package\.json|requirements[^/]*\.txt|pyproject\.toml|go\.mod|Cargo\.toml|Gemfile|[^/]*\.csproj|[^/]*\.lockb?|[^/]*[.-]lock\.(json|ya?ml)|go\.sum|setup\.(py|cfg)|\.(gitmodules|npmrc))$/;
+/** Code that an install writes into the installed packages. */
+const INSTALLED_CODE = /\.(patch|prisma)$/;
 const DEPENDENCIES = /(^|\/)(node_modules|\.?venv|vendor|deps|\.bundle|\.yarn|Pods|bower_components)\/$/;
 const GENERATED =
   /(^|\/)(node_modules|__pycache__|\.\w*cache|\.?venv|coverage|dist|build|out|target|bin|obj|\.next|\.turbo)\/$|\.(log|pyc|tsbuildinfo)$|(^|\/)\.(coverage|DS_Store)$/;
@@ -10,7 +12,7 @@ const GENERATED =
 /** Whether work that changed these files may have changed what set-up does. */
 export function changesSetup(changed: readonly string[], setup: string | null): boolean {
   const { direct } = filesRunBy(setup ?? "", {}, {});
-  return changed.some((path) => direct.includes(path) || isManifest(path));
+  return changed.some((path) => direct.includes(path) || isManifest(path) || INSTALLED_CODE.test(path));
 }
 
 export function isManifest(path: string): boolean {

@@ -1,4 +1,5 @@
 /** Turns a journey's reports into notes for a brief, and into one entry for the work log. */
+import { isGreen } from "../check.ts";
 import { findingOf } from "../gate/result.ts";
 import { whyNotChosen } from "../journey/race.ts";
 import {
@@ -42,6 +43,12 @@ export function notesOf(
   visits: readonly Visit[],
   entries: readonly Entry[] = [],
 ): VisitNote[] {
+  // A fact whose command failed when Lineage last ran it is not handed on.
+  const run = visits.flatMap(({ gates }) => gates.flatMap(({ claims = [] }) => claims));
+  const holds = ({ command }: Report["verified"][number]): boolean => {
+    const newest = run.findLast(({ check }) => check.command === command);
+    return !newest || isGreen(newest.check);
+  };
   return visits.flatMap((visit) => {
     const closed = new Set(
       entries.flatMap(({ at, report }) => (at > visit.startedAt ? report.resolves.map(({ id }) => id) : [])),
@@ -58,7 +65,10 @@ export function notesOf(
     return reports.map((report) => {
       const keep = report.keep.filter(({ what }) => !closed.has(itemId("keep", what)));
       const waits = report.waiting_on.filter(({ what }) => !closed.has(itemId("wait", what)));
-      return { report: { ...report, keep, waiting_on: waits }, commit: visit.work?.commit };
+      return {
+        report: { ...report, verified: report.verified.filter(holds), keep, waiting_on: waits },
+        commit: visit.work?.commit,
+      };
     });
   });
 }

@@ -1,5 +1,6 @@
 /** Commands that show a task at work: its acceptance check, and those that come with a report's claims. */
 import type { Check } from "../check.ts";
+import { assertsClaim } from "../log/claims.ts";
 import type { Report } from "../report.ts";
 import type { Task } from "../task.ts";
 
@@ -13,7 +14,7 @@ export interface ClaimCheck {
 export interface Claim {
   fact: string;
   command: string;
-  /** Whether the author's newest report makes it. An older one that fails is only reported. */
+  /** Whether the newest report makes it, or the builder's newest. An older one that fails is only reported. */
   isCurrent: boolean;
 }
 
@@ -21,13 +22,19 @@ const MAX_CLAIMS = 5;
 const ACCEPTANCE =
   /^[\s>*_+-]*(?:acceptance(?:[ _-]?check)?|check)[*_]*\s*:[\s*_]*`?([^\s`]+?)`?\.?[ \t]*$/gim;
 
-/** The newest claims that have a command, each command once. `reports` are the authors', oldest first. */
-export function claimsIn(reports: readonly Report[]): Claim[] {
-  const claims = reports.flatMap((report) =>
-    report.verified.flatMap(({ fact, command }) =>
-      command ? [{ fact, command, isCurrent: report === reports.at(-1) }] : [],
-    ),
-  );
+/** The newest claims that have a command and are not refuted, each command once. `visits` are the authors'. */
+export function claimsIn(visits: readonly { reports: readonly Report[]; builds: boolean }[]): Claim[] {
+  const reports = visits.flatMap((visit) => visit.reports);
+  // Whoever settles a conflict does not repeat the builder's claims, and must not break them.
+  const current = [reports.at(-1), visits.findLast(({ builds }) => builds)?.reports.at(-1)];
+  const claims = reports.flatMap((report, index) => {
+    const refuted = reports.slice(index + 1).flatMap((later) => later.refuted);
+    return report.verified.flatMap(({ fact, command }) =>
+      command && !refuted.some(({ claim }) => assertsClaim(fact, claim))
+        ? [{ fact, command, isCurrent: current.includes(report) }]
+        : [],
+    );
+  });
   return claims
     .filter((claim) => claim === claims.findLast(({ command }) => command === claim.command))
     .slice(-MAX_CLAIMS);

@@ -18,7 +18,7 @@ const ABOUT_TESTS = /(?<![a-z])(un)?(test|prov(e|able)|proof)/i;
 
 /** What happened to some tests, said of one and of several. */
 const FATES = {
-  broken: ["fails on the new code, as the base has it", "fail on the new code, as the base has them"],
+  broken: ["fails on the new code, in its old version", "fail on the new code, in their old version"],
   failing: ["fails", "fail"],
   hidden: ["fails, though the test command exits with 0", "fail, though the test command exits with 0"],
   missing: ["ran on the base, and no longer runs", "ran on the base, and no longer run"],
@@ -69,19 +69,18 @@ export function findingsByFile(
     const found = tests.filter(({ file }) => own.has(file));
     const [first] = found;
     if (!first) return [];
-    const names = listed(
-      found.map(({ name }) => (name ? `"${oneLine(name, 120)}"` : "the whole file")),
-      5,
-    );
-    const subject = `${count(found.length, "test")}${first.file ? ` of ${listed(group)}` : ""}`;
-    const whole = `\`${first.name}\` fails${fate === "broken" ? " on the new code, with the base's tests and settings" : ""}.`;
+    const [one, several] = FATES[fate];
+    const names = found.flatMap(({ name }) => (name && name !== first.file ? `"${oneLine(name, 120)}"` : []));
+    const text =
+      first.name === now.check.command
+        ? `\`${first.name}\` fails${fate === "broken" ? " on the new code, with the base's tests and settings" : ""}.`
+        : names.length === 0
+          ? `${listed(group) || "The suite"} ${group.length === 1 ? one : several}.`
+          : `${count(found.length, "test")}${first.file ? ` of ${listed(group)}` : ""} ${found.length === 1 ? one : several}: ${listed(names, 5)}.`;
     return {
       kind: fate === "missing" ? fate : "broken",
       file: (group.length === 1 && first.file) || undefined,
-      text:
-        first.name === now.check.command
-          ? whole
-          : `${subject} ${FATES[fate][found.length === 1 ? 0 : 1]}: ${names}.`,
+      text,
       output: fate === "missing" ? undefined : failuresText(found.slice(0, 3)),
       isAnsweredBy: (decision) =>
         (!first.file && ABOUT_TESTS.test(decision)) ||

@@ -6,7 +6,7 @@ import { oneLine } from "../text.ts";
 import { duplicatesAmong, isPassed, without } from "./compare.ts";
 import { findingsByFile, noTestFinding, unknownFinding, withDecision } from "./findings.ts";
 import { MAX_NAMES, type Proof, type ProofFinding } from "./proof.ts";
-import { answerBroken, answerMissing, answerShown, type ProofFacts, turnedRed } from "./questions.ts";
+import { answerBroken, answerMissing, answerShown, type ProofFacts } from "./questions.ts";
 import { type TestResult, testsOf } from "./results.ts";
 
 export function judgeProof(
@@ -21,24 +21,25 @@ export function judgeProof(
     [...shown.tests, ...without(testsOf(now), testsOf(base))],
     testsOf(now),
   );
-  const [changing] = missing.changing;
+  const describeChanging = ([test]: TestResult[]): string | undefined =>
+    test && `the name of ${describeTest(test)} is not the same in every run`;
   const doubtOfWork = [
     now.results.kind === "unreadable" && now.results.cause,
-    turnedRed(facts) && broken.length === 0 && describeCheck(now.check),
+    !isGreen(now.check) && broken.length === 0 && describeCheck(now.check),
     shown.doubt,
     old.doubt,
     duplicate && `more than one test is named ${describeTest(duplicate)}`,
+    describeChanging(missing.changingNew),
   ].find(Boolean);
   const doubtOfBase = base.results.kind === "unreadable" && `on the base, ${base.results.cause}`;
-  const doubtOfNames = changing && `the name of ${describeTest(changing)} changes from run to run`;
-  const cause = doubtOfWork || doubtOfBase || doubtOfNames || null;
+  const cause = doubtOfWork || doubtOfBase || describeChanging(missing.changingOld) || null;
 
   const open = [
     ...findingsByFile(facts, now.check.exitCode === 0 ? "hidden" : "failing", old.failing),
     ...findingsByFile(facts, "broken", old.tests),
     ...findingsByFile(facts, "missing", missing.tests),
   ];
-  const isUnshown = code.length > 0 && shown.tests.length === 0 && !turnedRed(facts);
+  const isUnshown = code.length > 0 && shown.tests.length === 0 && isGreen(now.check);
   // A doubt that the base shares is not the author's to settle.
   if (doubtOfWork && !doubtOfBase) open.push(unknownFinding(facts, doubtOfWork));
   else if (isUnshown && !doubtOfWork) open.push(noTestFinding(facts));

@@ -68,7 +68,7 @@ function describeShown({ verdict, counts, weak, by_name: byName, findings }: Pro
     return verdict === "not-needed" && "no code changed";
   }
   if (!byName) return "the tests fail without this change";
-  const how = weak ? `, but only because ${shown === 1 ? "it does" : "they do"} not load (weak proof)` : "";
+  const how = weak ? " (weak: only by not loading)" : "";
   return `${count(shown, "new test")} ${shown === 1 ? "fails" : "fail"} without this change${how}`;
 }
 

@@ -3,17 +3,19 @@
  * there? Each says which run it needs next, and what the runs so far answer.
  */
 import { type Check, describeCheck, isGreen } from "../check.ts";
-import { failingIn, missingFrom, otherFiles, renamedIn, without } from "./compare.ts";
+import { failingIn, isPassed, missingFrom, otherFiles, renamedIn, without } from "./compare.ts";
 import { failuresOf, filesOf, type SuiteRun, type TestResult, testKey, testsOf } from "./results.ts";
 import { ownerOf, reachOf, type TestChange } from "./sides.ts";
 
 export interface ProofFacts {
   /** The changed files that need proof. */
   code: readonly string[];
-  tests: readonly (TestChange & { isMixed?: boolean })[];
+  tests: readonly TestChange[];
   base: SuiteRun;
   /** The run of the work itself. Only `verify` asks about one that is red. */
   now: SuiteRun;
+  /** The run of the changed test files alone, on the work itself. */
+  alone: readonly SuiteRun[];
   /** The runs of the new tests on the old code. */
   onOldCode: readonly SuiteRun[];
   /** The runs of the base's tests and settings on the new code. */
@@ -26,35 +28,51 @@ export interface Answer {
   doubt?: string;
 }
 
+/** Each gives the test files to leave out of the next run, or undefined when it needs no more. */
+export type NextRun = (facts: ProofFacts) => string[] | undefined;
+
 /** The shell's codes for a program that it could not start. */
 const NOT_STARTED = [126, 127];
+/** How c8, nyc, jest, vitest and pytest-cov say that too little was covered, as it is by any other commit's tests. */
+const UNCOVERED = /coverage.*\b(threshold|not reached)/i;
 
-/** The files to leave out of the next run on the old code. Undefined when none is needed. */
-export function nextOnOldCode(facts: ProofFacts): string[] | undefined {
-  const { code, now, base, onOldCode } = facts;
+/** The changed test files alone usually show the change, so the others run only if they do not. */
+function planOnOldCode(facts: ProofFacts): string[][] {
+  const { code, now, base, alone } = facts;
   const changes = facts.tests.filter(({ status }) => status !== "deleted");
-  if (code.length === 0 || changes.length === 0 || !hasFullResults(facts)) return undefined;
-  const { files, isAll } = reachOf(changes, filesOf(testsOf(now)));
-  // The changed test files alone usually show the change, so the others run only if they do not.
-  const plan = [
-    ...(files.size > 0 ? [otherFiles([...testsOf(now), ...testsOf(base)], files)] : []),
-    ...(isAll ? [[]] : []),
-  ];
-  const { tests, doubt } = answerShown(facts);
-  return onOldCode.length > 0 && (tests.length > 0 || doubt) ? undefined : plan[onOldCode.length];
+  if (code.length === 0 || changes.length === 0 || !hasFullResults(facts)) return [];
+  const { files, isAll } = reachOf(changes, testsOf(now));
+  if (files.size === 0 || alone.some((run) => failingIn(testsOf(run), testsOf(now)).length > 0)) return [[]];
+  const others = otherFiles([...testsOf(now), ...testsOf(base)], files);
+  return isAll && others.length > 0 ? [others, []] : [others];
 }
 
-/** As `nextOnOldCode`. A failure is tried again in a whole run, since a test may be flaky or need the others. */
-export function nextOnNewCode(facts: ProofFacts): string[] | undefined {
+/** Where files share a process, one may need another. Its failure without that one would be no proof. */
+export const nextAlone: NextRun = (facts) => {
+  const { now, alone } = facts;
+  const [skip] = planOnOldCode(facts);
+  return now.results.kind === "named" && now.results.sharesProcess && alone.length === 0 && skip?.length
+    ? skip
+    : undefined;
+};
+
+export const nextOnOldCode: NextRun = (facts) => {
+  const { tests, doubt } = answerShown(facts);
+  const done = facts.onOldCode.length;
+  return done > 0 && (tests.length > 0 || doubt) ? undefined : planOnOldCode(facts)[done];
+};
+
+/** A failure is tried again in a whole run, since a test may be flaky or need the others. */
+export const nextOnNewCode: NextRun = (facts) => {
   const { base, now, onNewCode } = facts;
   const [first, second] = onNewCode;
   if (first) return !second && brokenIn(first, facts).length > 0 ? [] : undefined;
   // A new file can change an old test only if the runner loads it unasked.
   const changes = facts.tests.filter(({ status, side }) => status !== "added" || side === "settings");
-  if (changes.length === 0 || base.results.kind === "unreadable" || turnedRed(facts)) return undefined;
-  const { files, isAll } = reachOf(changes, filesOf(testsOf(base)));
+  if (changes.length === 0 || base.results.kind === "unreadable" || !isGreen(now.check)) return undefined;
+  const { files, isAll } = reachOf(changes, testsOf(base));
   return isAll ? [] : otherFiles([...testsOf(base), ...testsOf(now)], files);
-}
+};
 
 /** The tests that pass now and fail on the old code. Those that only did not load there have that status. */
 export function answerShown(facts: ProofFacts): Answer {
@@ -62,26 +80,30 @@ export function answerShown(facts: ProofFacts): Answer {
   const run = onOldCode.at(-1);
   const doubt = run && doubtOf(run, "on the old code");
   if (code.length === 0 || doubt || !hasFullResults(facts)) return { tests: [], doubt };
-  if (now.results.kind !== "named") {
-    const { check, results } = run ?? base;
-    return { tests: isGreen(check) || results.kind === "unreadable" ? [] : [asOneTest(check)] };
-  }
+  if (now.results.kind !== "named")
+    return { tests: failedUnnamed(run ?? base) ? [asOneTest((run ?? base).check)] : [] };
 
   const isTouched = touchedIn(facts);
-  const mended = failingIn(testsOf(base), testsOf(now)).filter((test) => !run || !isTouched(test));
+  const passing = testsOf(now).filter(isPassed);
+  const stillThere = new Set(passing.map(testKey));
+  const mended = failingIn(testsOf(base), testsOf(now)).filter(
+    (test) => stillThere.has(testKey(test)) && !isTouched(test),
+  );
   const failed = [...(run ? failingIn(testsOf(run), testsOf(now)) : []), ...mended];
   const strong = failed.filter(({ status }) => status === "failed");
   if (strong.length > 0) return { tests: [...new Map(strong.map((test) => [testKey(test), test])).values()] };
 
   // Tests that cannot be built against the old code, or that sit in a new file of code, never ran there.
-  const passing = testsOf(now).filter(({ status }) => status === "passed");
+  const isUnbuilt = run && failedOutsideTests(run, facts);
   const inNewCode = new Set(
     facts.tests.flatMap((each) => (each.isMixed && each.status === "added" ? each.path : [])),
   );
-  const unbuilt = passing.filter((test) =>
-    run && failedToBuild(run) ? isTouched(test) : inNewCode.has(test.file),
-  );
-  const weak = [...failed, ...unbuilt].map((test) => ({ ...test, status: "unloaded" as const }));
+  const unbuilt = passing.filter((test) => (isUnbuilt ? isTouched(test) : inNewCode.has(test.file)));
+  const named = [...failed.filter(({ name }) => name !== ""), ...unbuilt];
+  const weak = (named.length === 0 && isUnbuilt ? [asOneTest(run.check)] : named).map((test) => ({
+    ...test,
+    status: "unloaded" as const,
+  }));
   const added = without(weak, testsOf(base));
   return { tests: added.length > 0 ? added : weak };
 }
@@ -89,38 +111,39 @@ export function answerShown(facts: ProofFacts): Answer {
 /** The base's tests that fail on the new code. `failing` fail in the work's own run, whatever its exit code. */
 export function answerBroken(facts: ProofFacts): Answer & { failing: TestResult[] } {
   const { base, now, onNewCode } = facts;
-  const [first, second] = onNewCode.map((run) => brokenIn(run, facts));
-  const again = new Set(second?.map(testKey));
-  const failing = failedToBuild(now) ? brokenIn(now, facts) : without(failuresOf(now), failuresOf(base));
-  const tests = without(first?.filter((test) => again.has(testKey(test))) ?? [], failing);
+  const [first = [], second = []] = onNewCode.map((run) => brokenIn(run, facts));
+  // A name may differ between the two runs, so a file that fails in both is enough.
+  const failedFirst = new Set(first.map(({ file }) => file));
+  const confirmed = second.filter(({ file }) => failedFirst.has(file) || failedFirst.has(""));
+  const failing = failedUnnamed(now) ? brokenIn(now, facts) : without(failuresOf(now), failuresOf(base));
   const run = onNewCode.at(-1);
-  return { tests, failing, doubt: run && doubtOf(run, "with the base's tests on the new code") };
+  return {
+    tests: without(confirmed, failing),
+    failing,
+    doubt: run && doubtOf(run, "with the base's tests on the new code"),
+  };
 }
 
-/** The base's tests that no longer run. `changing` are those whose names differ between runs of one file. */
-export function answerMissing(facts: ProofFacts): Answer & { changing: TestResult[] } {
+/** The base's tests that no longer run, and the old and new tests whose names differ between runs of one file. */
+export function answerMissing(
+  facts: ProofFacts,
+): Answer & { changingOld: TestResult[]; changingNew: TestResult[] } {
   const [base, now] = [testsOf(facts.base), testsOf(facts.now)];
-  if (!hasFullResults(facts)) return { tests: [], changing: [] };
+  if (!hasFullResults(facts)) return { tests: [], changingOld: [], changingNew: [] };
   const isTouched = touchedIn(facts);
   const renamed = (runs: readonly SuiteRun[], tests: TestResult[]): TestResult[] =>
     runs.slice(-1).flatMap((run) => renamedIn(testsOf(run), tests));
-  const changing = [
+  const changingOld = [
     ...renamedIn(now, base).filter((test) => !isTouched(test)),
     ...renamed(facts.onNewCode, base),
-    ...renamed(facts.onOldCode, now),
   ];
-  return { tests: without(missingFrom(now, base), changing), changing };
+  const changingNew = renamed(facts.onOldCode, now).filter(isTouched);
+  return { tests: without(missingFrom(now, base), changingOld), changingOld, changingNew };
 }
 
-/** Whether the work's own run is red, and not just for tests that fail on the base. */
-export function turnedRed({ base, now }: ProofFacts): boolean {
-  const failures = failuresOf(now);
-  return !isGreen(now.check) && (failures.length === 0 || without(failures, failuresOf(base)).length > 0);
-}
-
-/** A run that turned red may have stopped early. */
-function hasFullResults(facts: ProofFacts): boolean {
-  return facts.now.results.kind !== "unreadable" && !turnedRed(facts);
+/** A red run may have stopped early. */
+function hasFullResults({ now }: ProofFacts): boolean {
+  return now.results.kind !== "unreadable" && isGreen(now.check);
 }
 
 /** Whether the change may have edited a test. Without its file, any change to the tests may have. */
@@ -130,13 +153,23 @@ function touchedIn({ tests }: ProofFacts): (test: TestResult) => boolean {
 }
 
 function brokenIn(run: SuiteRun, { base }: ProofFacts): TestResult[] {
-  if (failedToBuild(run)) return isGreen(base.check) ? [asOneTest(run.check)] : [];
+  if (failedUnnamed(run)) return base.check.exitCode === 0 ? [asOneTest(run.check)] : [];
   return failingIn(testsOf(run), testsOf(base));
 }
 
-/** Whether the command failed with no word from a runner: it gives no names, or a step before it failed. */
-function failedToBuild(run: SuiteRun): boolean {
-  return run.results.kind === "unnamed" && !isGreen(run.check) && !doubtOf(run, "");
+/** Whether the command failed though no test did: its runner gives no names, or another of its steps failed. */
+function failedUnnamed(run: SuiteRun): boolean {
+  const { check } = run;
+  return (
+    !isGreen(check) && failuresOf(run).length === 0 && !doubtOf(run, "") && !UNCOVERED.test(check.output)
+  );
+}
+
+/** As `failedUnnamed` where the base is sound, or something that is no test file did not load, as a `conftest.py`. */
+function failedOutsideTests(run: SuiteRun, { base, now }: ProofFacts): boolean {
+  if (failedUnnamed(run)) return run.results.kind === "unnamed" || base.check.exitCode === 0;
+  const files = filesOf(testsOf(now));
+  return failuresOf(run).some(({ file }) => !files.has(file));
 }
 
 function doubtOf({ check, results }: SuiteRun, where: string): string | undefined {

@@ -5,7 +5,7 @@ import { oneLine, paragraphs } from "../text.ts";
 export interface TestResult {
   /** The test's file, from the repository's root. Empty when the runner does not say. */
   file: string;
-  /** Its suites and its own name, joined by " > ". Empty when `status` is `unloaded`. */
+  /** Its suites and its own name, joined by " > ". Empty when `status` is `unloaded`. A script that passes as a whole is named by its file. */
   name: string;
   /** `unloaded` stands for a whole file that failed outside any test, as by a missing import. */
   status: "passed" | "failed" | "skipped" | "unloaded";
@@ -14,8 +14,8 @@ export interface TestResult {
 }
 
 export type TestResults =
-  /** Every runner that started also finished. `tests` may be empty. */
-  | { kind: "named"; tests: TestResult[] }
+  /** Every runner that started also finished. `sharesProcess` says that one ran its files in one process. */
+  | { kind: "named"; tests: TestResult[]; sharesProcess?: boolean }
   /** No runner that Lineage knows was started, so there is only the exit code. */
   | { kind: "unnamed" }
   /** There should have been names, and they cannot be trusted. `cause` is a clause, as in "jest crashed". */

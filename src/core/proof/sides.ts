@@ -1,6 +1,7 @@
 /** Tells a project's tests from its code by path, so that one commit's tests can be run on another's code. */
 import { isManifest } from "../gate/known-files.ts";
 import { isTestFile } from "../gate/tests.ts";
+import { filesOf, type TestResult } from "./results.ts";
 
 /**
  * - `test` is a test, or something that tests load: a helper, a fixture or a snapshot.
@@ -10,10 +11,11 @@ import { isTestFile } from "../gate/tests.ts";
 export type Side = "test" | "settings" | "code" | "other";
 
 const SETTINGS =
-  /(^|\/)((jest|vitest)([.-]\w+)*\.(config|setup|workspace|projects)([.-]\w+)*|vite\.config\.\w+|setupTests\.\w+|\.mocharc(\.\w+)?|mocha\.opts|node\.config\.json|\.?pytest\.(ini|toml)|tox\.ini|conftest\.py|[^/]*\.runsettings|__mocks__\/.*)$/;
-const TEST_DATA = /(^|\/)(tests?|__tests__|__snapshots__|__fixtures__|testdata)\/|\.snap(shot)?$/;
+  /(^|\/)((jest|vitest)([.-]\w+)*[.-](config|setup|workspace|projects)([.-]\w+)*|vite\.config\.\w+|(setup-?([Tt]ests?|[Jj]est|[Vv]itest)|tests?[.-]?[Ss]etup)\.\w+|\.mocharc(\.\w+)?|mocha\.opts|node\.config\.json|\.?pytest\.(ini|toml)|tox\.ini|conftest\.py|[^/]*\.runsettings|__mocks__\/.*)$/;
+const TEST_DATA =
+  /(^|\/)(tests?|__tests__|__snapshots__|(__)?fixtures(__)?|test[-_]?(data|[Uu]tils|[Hh]elpers|[Ss]upport))\/|\.snap(shot)?$/;
 const NOT_CODE =
-  /\.(mdx?|markdown|rst|adoc|png|jpe?g|gif|svg|ico|webp|pdf)$|(^|\/)(\.[^/]+|(README|LICEN[CS]E|CHANGE(S|LOG)|HISTORY|NEWS|NOTICE|AUTHORS|CONTRIBUTORS|CODEOWNERS)(\.txt)?|(?<!src\/.*)[^/]+\.config\.\w+|[jt]sconfig[^/]*\.json)$|^(\.[^/]+|docs?|examples?|bench(es|marks?)?)\//;
+  /\.(mdx?|markdown|rst|adoc|png|jpe?g|gif|svg|ico|webp|pdf)$|(^|\/)(\.[^/]+|(README|LICEN[CS]E|CHANGE(S|LOG)|HISTORY|NEWS|NOTICE|AUTHORS|CONTRIBUTORS|CODEOWNERS)(\.txt)?|[jt]sconfig[^/]*\.json)$|^((packages|apps)\/[^/]+\/)?[^/]+\.config\.\w+$|^(\.[^/]+|docs?|examples?|bench(es|marks?)?)\//;
 const README = /(^|\/)readme(\.\w+)?$/i;
 
 /** `testScripts` are the files that the test command starts. */
@@ -34,6 +36,8 @@ export interface TestChange {
   path: string;
   side: "test" | "settings";
   status: "added" | "modified" | "deleted";
+  /** The file holds code or a manifest too. */
+  isMixed?: boolean;
 }
 
 /**
@@ -42,9 +46,14 @@ export interface TestChange {
  */
 export function reachOf(
   changes: readonly TestChange[],
-  testFiles: ReadonlySet<string>,
+  tests: readonly TestResult[],
 ): { files: Set<string>; isAll: boolean } {
-  const owners = changes.map(({ path, side }) => (side === "test" ? ownerOf(path) : undefined));
-  const files = owners.filter((path): path is string => path !== undefined && testFiles.has(path));
-  return { files: new Set(files), isAll: files.length < owners.length };
+  const owners = changes.map(({ path, side }) => (side === "test" ? ownerOf(path) : ""));
+  const run = filesOf(tests);
+  // Node runs a helper as it does a script of plain assertions, so a file that declares no test may be either.
+  const declaring = filesOf(tests.filter(({ file, name }) => name !== file));
+  return {
+    files: new Set(owners.filter((path) => run.has(path))),
+    isAll: owners.some((path) => !declaring.has(path)),
+  };
 }

@@ -1,5 +1,6 @@
 /** Decides, from the runs of the tests so far, whether a commit is green or what to run next. */
 import { isGreen } from "../check.ts";
+import { paragraphs } from "../text.ts";
 import { without } from "./compare.ts";
 import {
   failuresOf,
@@ -33,6 +34,7 @@ export interface TryRules {
 
 /** Bounds the runs that it takes to get past known failures, when the runner stops at each. */
 const MAX_TRIES = 8;
+const PARTIAL = "This run left out the test files that had already finished, so it may list them as passed.";
 
 /**
  * A first failure is tried again, with only the files that failed or did not run. A known failure may have
@@ -47,7 +49,8 @@ export function judgeTries(
   if (tries.length === 1 && isGreen(first.check))
     return { check: { ...first.check, output: "" }, results: first.results };
 
-  const known = rules.known ? failuresOf(rules.known) : [];
+  // Where no test so much as ran, nothing would ever count.
+  const known = rules.known && testsOf(rules.known).some(({ name }) => name) ? failuresOf(rules.known) : [];
   const newIn = (results: readonly TestResult[]): TestResult[] => without(results.filter(hasFailed), known);
   const tests = newestResults(tries);
   const knownFailures = tests.filter(hasFailed).length - newIn(tests).length;
@@ -65,9 +68,13 @@ export function judgeTries(
   const settled = rules.canSkip ? [...filesOf(tests)].filter((file) => !failing.has(file)) : [];
   const red = tries.filter(isRed);
   const outputOf = (each: Try): string =>
-    isUnexplained(each) ? each.check.output : failuresText(newIn(testsOf(each)));
-  const results =
-    last.results.kind === "named" || knownFailures > 0 ? { kind: "named" as const, tests } : last.results;
+    isUnexplained(each)
+      ? paragraphs(each.check.output, each.skipped.length > 0 && PARTIAL)
+      : failuresText(newIn(testsOf(each)));
+  const named = [last, ...(knownFailures > 0 ? [first] : [])]
+    .map((each) => each.results)
+    .find((each) => each.kind === "named");
+  const results = named ? { ...named, tests } : last.results;
 
   if (isRed(last)) {
     if (red.length === 1) return { skip: isUnexplained(last) ? [...last.skipped] : settled };
@@ -92,8 +99,18 @@ export function judgeTries(
   return { check, results, failsAnyway: isUnexplained(last) };
 }
 
+/** What to leave out of another try, if a file that did not load kept some of the `expected` ones from running. */
+export function restAfterLoadError(tries: readonly Try[], expected: SuiteRun): string[] | undefined {
+  const last = tries.at(-1);
+  const files = filesOf(testsOf(expected));
+  const stopped = last && testsOf(last).some(({ file, status }) => status === "unloaded" && files.has(file));
+  if (!stopped || tries.length >= MAX_TRIES) return undefined;
+  const done = new Set([...last.skipped, ...filesOf(testsOf(last))]);
+  return [...files].some((file) => !done.has(file)) ? [...done] : undefined;
+}
+
 /** A file that a try left out keeps its results from the try before. */
-function newestResults(tries: readonly Try[]): TestResult[] {
+export function newestResults(tries: readonly Try[]): TestResult[] {
   return tries.reduce<TestResult[]>((earlier, each) => {
     const [skipped, ran] = [new Set(each.skipped), filesOf(testsOf(each))];
     return [...earlier.filter(({ file }) => skipped.has(file) && !ran.has(file)), ...testsOf(each)];

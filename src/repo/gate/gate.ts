@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import type { FileChange } from "../../core/gate/changes.ts";
 import { type Guards, judgeFinished, judgeScope } from "../../core/gate/judge.ts";
-import { isGenerated } from "../../core/gate/known-files.ts";
+import { changesSetup, isDependencyFolder, isGenerated } from "../../core/gate/known-files.ts";
 import type { GateProblem, GateResult } from "../../core/gate/result.ts";
 import {
   changesWorkspaceScripts,
@@ -109,7 +109,9 @@ export async function runGate(setup: Slot, request: GateRequest): Promise<GateRe
 
   // What comes next in the worktree, a review or a repair, sees the commit and a sound set-up.
   const wasQuiet = setup.isQuiet;
-  await setup.suspend({ stale: worktree.listEditedSetupFiles().length > 0 });
+  const installed =
+    config.setup !== null && (changesSetup(work.files, config.setup) || strays.some(isDependencyFolder));
+  await setup.suspend({ stale: installed || worktree.listEditedSetupFiles().length > 0 });
   if (!wasQuiet || strays.length > 0) await worktree.sweep();
   const tested = await setup.withCleanCheckout((clean) => testWork(clean, work, request, result.ignored));
   return { ...result, ...tested, work, checks: [...result.checks, ...tested.checks] };

@@ -36,7 +36,8 @@ export async function testWork(
   const problems: GateProblem[] = [];
   for (const { name, command } of request.acceptance) {
     const check = await checkCommit(clean, work.commit, command);
-    checks.push(check);
+    // The tests stay last, where a line of progress looks for them.
+    checks.unshift(check);
     const text = `The task's acceptance check "${name}" does not pass: ${describeCheck(check)}.`;
     if (!isGreen(check)) problems.push({ rule: "tests", text, output: check.output });
   }
@@ -65,7 +66,7 @@ export async function testWork(
 }
 
 function claimProblem({ fact, check }: ClaimCheck): GateProblem {
-  const text = `The report claims "${oneLine(fact, 200)}", but in a clean checkout ${describeCheck(check)}. Make it hold, correct the command, or leave the claim out.`;
+  const text = `A report claims "${oneLine(fact, 200)}", but in a clean checkout ${describeCheck(check)}. Make it hold, or give it again with the right command. If it is not true, list it under \`refuted\`.`;
   return { rule: "note", text, output: check.output };
 }
 

@@ -1,8 +1,8 @@
 /** Files that hold both code and tests, or both a manifest and a runner's settings. */
 import { parse as parseToml, stringify as stringifyToml } from "smol-toml";
+import { packageScriptsIn } from "../../core/gate/scripts.ts";
 
 interface MixedFile {
-  name: RegExp;
   /** What its test half counts as. */
   side: "test" | "settings";
   /** The test half, in a form that is equal for two texts only if their test halves are. */
@@ -13,10 +13,13 @@ interface MixedFile {
 
 type Table = Record<string, unknown>;
 
-const RUNNER_KEY = /^(jest|mocha|ava|vitest|tap|c8|nyc)$/;
-const TEST_SCRIPT = /^(pre|post)?test\b/;
-/** A module of unit tests, laid out as rustfmt does. */
-const RUST_TESTS = /^#\[cfg\(test\)\]\s*(?:#\[.*\]\s*)*(?:pub )?mod \w+ \{\r?\n[\s\S]*?^\}$/gm;
+const RUNNER_KEYS = ["jest", "mocha", "ava", "vitest", "tap", "c8", "nyc"];
+/** Such a script belongs with the code, even when the tests run it first. */
+const BUILD_SCRIPT = /build|compile|bundle|generate|clean/;
+/** The start of a module of unit tests, or the whole declaration of one that has its own file. */
+const RUST_TESTS = /^#\[cfg\(test\)\]\s*(?:#\[.*\]\s*)*(?:pub )?mod \w+(?:;|( \{)(?=\r?$))/gm;
+/** A string, a comment, a quote as a character, or the brace with which rustfmt ends a module. */
+const RUST_TOKEN = /\bb?r(#*)"[\s\S]*?"\1|"(?:\\[\s\S]|[^"\\])*"|\/\/.*|'\\?"'|^\}/gm;
 
 /** A text that cannot be parsed has no test half. The tests will say what is wrong with it. */
 function tableIn(text: string, parse: (text: string) => unknown): Table {
@@ -27,47 +30,85 @@ function tableIn(text: string, parse: (text: string) => unknown): Table {
   }
 }
 
-function pick(table: unknown, key: RegExp, wanted = true): Table {
-  return Object.fromEntries(Object.entries(table ?? {}).filter(([name]) => key.test(name) === wanted));
+/** A key that the table lacks is undefined, and so removes that key from a table that it is spread over. */
+function pick(table: Table, keys: readonly string[]): Table {
+  return Object.fromEntries(keys.map((key) => [key, table[key]]));
 }
 
-function runnerSettingsIn(text: string): Table & { scripts: Table } {
-  const manifest = tableIn(text, JSON.parse);
-  return { ...pick(manifest, RUNNER_KEY), scripts: pick(manifest.scripts, TEST_SCRIPT) };
+/** The scripts that the command may run, directly or through others. Any word that names one counts. */
+function testScriptsIn(text: string, command: string): string[] {
+  const scripts = packageScriptsIn(text);
+  const found = new Set<string>();
+  const bodies = [`test ${command}`];
+  for (const body of bodies) {
+    const words = body.split(/[^\w:.-]+/).flatMap((word) => [`pre${word}`, word, `post${word}`]);
+    for (const name of words.filter((word) => Object.hasOwn(scripts, word) && !BUILD_SCRIPT.test(word))) {
+      if (!found.has(name)) bodies.push(String(scripts[name]));
+      found.add(name);
+    }
+  }
+  return [...found];
 }
 
-const pytestSettingsIn = (text: string): Table => pick(tableIn(text, parseToml).tool, /^pytest$/);
-const rustTestsIn = (text: string): string => text.match(RUST_TESTS)?.join("\n") ?? "";
-
-const MIXED_FILES: MixedFile[] = [
-  {
-    name: /(^|\/)package\.json$/,
+function packageJson(command: string): MixedFile {
+  return {
     side: "settings",
-    testsIn: (text) => JSON.stringify(runnerSettingsIn(text)),
+    testsIn: (text) =>
+      JSON.stringify([
+        pick(tableIn(text, JSON.parse), RUNNER_KEYS),
+        pick(packageScriptsIn(text), testScriptsIn(text, command)),
+      ]),
     graft(code, tests) {
-      const [manifest, settings] = [tableIn(code, JSON.parse), runnerSettingsIn(tests)];
-      const scripts = { ...pick(manifest.scripts, TEST_SCRIPT, false), ...settings.scripts };
-      return `${JSON.stringify({ ...pick(manifest, RUNNER_KEY, false), ...settings, scripts }, null, 2)}\n`;
+      const names = [code, tests].flatMap((text) => testScriptsIn(text, command));
+      const scripts = { ...packageScriptsIn(code), ...pick(packageScriptsIn(tests), names) };
+      const manifest = {
+        ...tableIn(code, JSON.parse),
+        ...pick(tableIn(tests, JSON.parse), RUNNER_KEYS),
+        scripts,
+      };
+      // The tests may check the file's format.
+      return `${JSON.stringify(manifest, null, /^[ \t]+/m.exec(code)?.[0])}\n`;
     },
-  },
-  {
-    name: /(^|\/)pyproject\.toml$/,
-    side: "settings",
-    testsIn: (text) => stringifyToml(pytestSettingsIn(text)),
-    graft(code, tests) {
-      const project = tableIn(code, parseToml);
-      const tool = { ...pick(project.tool, /^pytest$/, false), ...pytestSettingsIn(tests) };
-      return stringifyToml({ ...project, tool });
-    },
-  },
-  {
-    name: /\.rs$/,
-    side: "test",
-    testsIn: rustTestsIn,
-    graft: (code, tests) => `${code.replace(RUST_TESTS, "").trimEnd()}\n\n${rustTestsIn(tests)}\n`,
-  },
-];
+  };
+}
 
-export function mixedFileAt(path: string): MixedFile | undefined {
-  return MIXED_FILES.find(({ name }) => name.test(path));
+const pytestSettingsIn = (text: string): Table =>
+  pick({ ...(tableIn(text, parseToml).tool as Table) }, ["pytest"]);
+
+const PYPROJECT: MixedFile = {
+  side: "settings",
+  testsIn: (text) => stringifyToml(pytestSettingsIn(text)),
+  graft(code, tests) {
+    const project = tableIn(code, parseToml);
+    return stringifyToml({ ...project, tool: { ...(project.tool as Table), ...pytestSettingsIn(tests) } });
+  },
+};
+
+function rustTestsIn(text: string): string[] {
+  return [...text.matchAll(RUST_TESTS)].map(({ 0: start, 1: hasBody, index }) => {
+    if (!hasBody) return start;
+    for (const token of text.slice(index).matchAll(RUST_TOKEN))
+      if (token[0] === "}") return text.slice(index, index + token.index + 1);
+    return text.slice(index);
+  });
+}
+
+const RUST: MixedFile = {
+  side: "test",
+  testsIn: (text) => rustTestsIn(text).join("\n"),
+  graft(code, tests) {
+    const rest = rustTestsIn(code).reduce(
+      (text, module) => text.replace(`\n\n${module}`, "").replace(module, ""),
+      code,
+    );
+    return `${[rest.trimEnd(), ...rustTestsIn(tests)].join("\n\n")}\n`;
+  },
+};
+
+/** `command` is the project's test command. */
+export function mixedFileAt(path: string, command: string): MixedFile | undefined {
+  const name = path.slice(path.lastIndexOf("/") + 1);
+  if (name === "package.json") return packageJson(command);
+  if (name === "pyproject.toml") return PYPROJECT;
+  return name.endsWith(".rs") ? RUST : undefined;
 }

@@ -1,8 +1,15 @@
 /** Runs what the three questions of a proof ask for, and has the core judge it. */
 import { judgeProof } from "../../core/proof/judge.ts";
 import type { Proof } from "../../core/proof/proof.ts";
-import { nextOnNewCode, nextOnOldCode, type ProofFacts } from "../../core/proof/questions.ts";
+import {
+  type NextRun,
+  nextAlone,
+  nextOnNewCode,
+  nextOnOldCode,
+  type ProofFacts,
+} from "../../core/proof/questions.ts";
 import type { SuiteRun } from "../../core/proof/results.ts";
+import { newestResults, restAfterLoadError, type Try } from "../../core/proof/tries.ts";
 import type { Decision } from "../../core/report.ts";
 import type { Work } from "../../core/task.ts";
 import type { CleanCheckout } from "../worktree/clean-checkout.ts";
@@ -28,25 +35,39 @@ export async function prove(
   const needsBase = now.results.kind !== "unnamed" || split.tests.length > 0;
   const base =
     given.base ?? (needsBase ? await testBase(clean, work.base) : (recall(context, work.base) ?? now));
-  const [onOldCode, onNewCode]: [SuiteRun[], SuiteRun[]] = [[], []];
-  const facts: ProofFacts = { ...split, base, now, onOldCode, onNewCode };
+  const [alone, onOldCode, onNewCode]: [SuiteRun[], SuiteRun[], SuiteRun[]] = [[], [], []];
+  const facts: ProofFacts = { ...split, base, now, alone, onOldCode, onNewCode };
   const seconds = Math.min(
     context.config.timeoutSeconds,
     MIN_SECONDS + SUITE_LENGTHS * Math.max(now.check.seconds, base.check.seconds),
   );
 
-  const ask = async (
-    next: typeof nextOnOldCode,
-    runs: SuiteRun[],
-    from: { code: string; tests: string },
-  ): Promise<void> => {
-    let commit: string | undefined;
+  const ask = async (next: NextRun, runs: SuiteRun[], code: string, tests: string): Promise<void> => {
+    let commit = code === tests ? code : undefined;
     for (let skip = next(facts); skip; skip = next(facts)) {
-      commit ??= await crossCommits(worktree, split, from);
-      runs.push(await runSuite(clean, commit, skip, seconds));
+      commit ??= await crossCommits(worktree, split, { code, tests });
+      const run = await runSuite(clean, commit, skip, seconds);
+      // Every one of the base's tests must be heard. On the old code, one failure is enough.
+      runs.push(tests === work.base ? await runPastLoadErrors(clean, run, base, seconds) : run);
     }
   };
-  await ask(nextOnNewCode, onNewCode, { code: work.commit, tests: work.base });
-  await ask(nextOnOldCode, onOldCode, { code: work.base, tests: work.commit });
+  await ask(nextAlone, alone, work.commit, work.commit);
+  await ask(nextOnNewCode, onNewCode, work.commit, work.base);
+  await ask(nextOnOldCode, onOldCode, work.base, work.commit);
   return judgeProof(facts, work, decisions);
+}
+
+/** mocha and pytest stop at a file that does not load, so the files that they did not get to are run without it. */
+async function runPastLoadErrors(
+  clean: CleanCheckout,
+  first: Try,
+  base: SuiteRun,
+  seconds: number,
+): Promise<SuiteRun> {
+  const tries = [first];
+  for (let skip = restAfterLoadError(tries, base); skip; skip = restAfterLoadError(tries, base))
+    tries.push(await runSuite(clean, first.check.commit, skip, seconds));
+  return tries.length === 1
+    ? first
+    : { check: first.check, results: { kind: "named", tests: newestResults(tries) } };
 }

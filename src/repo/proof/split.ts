@@ -12,7 +12,7 @@ import { mixedFileAt } from "./graft.ts";
 export interface SplitChange {
   /** The changed files that need proof. */
   code: string[];
-  tests: (TestChange & { isMixed: boolean })[];
+  tests: TestChange[];
 }
 
 export async function splitChange(context: RepoContext, work: Work): Promise<SplitChange> {
@@ -25,7 +25,7 @@ export async function splitChange(context: RepoContext, work: Work): Promise<Spl
   const split: SplitChange = { code: [], tests: [] };
   for (const path of work.files.filter((each) => !isOwn(each))) {
     const side = sideOf(path, testScripts);
-    const mixed = side === "test" || side === "settings" ? undefined : mixedFileAt(path);
+    const mixed = side === "test" || side === "settings" ? undefined : mixedFileAt(path, config.test ?? "");
     if (!mixed && side === "code") split.code.push(path);
     if (!mixed && (side === "code" || side === "other")) continue;
 
@@ -34,7 +34,7 @@ export async function splitChange(context: RepoContext, work: Work): Promise<Spl
     );
     const status = was ? (is ? "modified" : "deleted") : "added";
     if (!mixed) {
-      split.tests.push({ path, side: side === "test" ? side : "settings", status, isMixed: false });
+      split.tests.push({ path, side: side === "test" ? side : "settings", status });
       continue;
     }
     const [before, after] = [String(was ?? ""), String(is ?? "")];
@@ -47,7 +47,7 @@ export async function splitChange(context: RepoContext, work: Work): Promise<Spl
 
 /** Makes a commit with the code of one commit and the tests of another. No branch holds it. */
 export async function crossCommits(
-  { context: { repository }, adminFolder }: Worktree,
+  { context: { repository, config }, adminFolder }: Worktree,
   { tests: changes }: SplitChange,
   from: { code: string; tests: string },
 ): Promise<string> {
@@ -74,7 +74,7 @@ export async function crossCommits(
     const [code, tests] = await Promise.all(
       [from.code, from.tests].map((each) => repository.readFile(each, path)),
     );
-    const input = mixedFileAt(path)?.graft(String(code), String(tests));
+    const input = mixedFileAt(path, config.test ?? "")?.graft(String(code), String(tests));
     entries.push(`${mode} ${await git.run(["hash-object", "-w", "--stdin"], { input })}\t${path}\0`);
   }
   const env = { GIT_INDEX_FILE: join(adminFolder, "crossed-index") };

@@ -5,10 +5,14 @@ import { failuresOf } from "../../core/proof/results.ts";
 import { judgeTries, type TestedCommit, type Try, type TryRules } from "../../core/proof/tries.ts";
 import { prepareCollector } from "../../system/test-runners/collect.ts";
 import { runCheck, untested } from "../gate/checks.ts";
+import type { Repository } from "../repository.ts";
 import type { CleanCheckout } from "../worktree/clean-checkout.ts";
 import type { SetupFailure } from "../worktree/setup.ts";
 import { removeTree } from "../worktree/untrusted.ts";
 import { recall, remember } from "./remembered.ts";
+
+/** The repositories whose tests pass only without the hooks that read their names. */
+const unhookable = new WeakSet<Repository>();
 
 function failedSetup({ command, cause, output }: SetupFailure, commit: string): Check {
   return { ...untested(commit), command, result: "failed", output: `${cause}\n${output}`.trim() };
@@ -35,7 +39,10 @@ export async function runSuite(
   seconds?: number,
 ): Promise<Try> {
   const { worktree } = clean;
-  const { test, results: globs } = worktree.context.config;
+  const { config, repository } = worktree.context;
+  const { test, results: globs } = config;
+  if (test !== null && unhookable.has(repository))
+    return { check: await checkCommit(clean, commit, test, seconds), results: { kind: "unnamed" }, skipped };
   const failure = await clean.prepare(commit);
   if (failure)
     return {
@@ -78,7 +85,11 @@ export async function testCommit(
   const tries: [Try, ...Try[]] = [await runSuite(clean, commit)];
   const tryUntilJudged = async (known: TryRules["known"]): Promise<TestedCommit> => {
     for (;;) {
-      const next = judgeTries(tries, { known, confirmFlakes, canSkip: results.length === 0 });
+      const next = judgeTries(tries, {
+        known,
+        confirmFlakes: confirmFlakes || base === commit,
+        canSkip: results.length === 0,
+      });
       if (!("skip" in next)) return next;
       tries.push(await runSuite(clean, commit, next.skip));
     }
@@ -89,6 +100,29 @@ export async function testCommit(
   // A result that could not be read may be the machine's fault, and must not stand for every later task.
   if (tested.results.kind !== "unreadable") remember(context, commit, tested);
   return tested;
+}
+
+/**
+ * Tests the base before any work. If it is red, and green without the hooks, they are left out from then on:
+ * a script may look at where `node` is, or at a variable that they change.
+ */
+export async function testFirst(clean: CleanCheckout, base: string): Promise<TestedCommit> {
+  const { context } = clean.worktree;
+  const { test, results } = context.config;
+  const tested = await testCommit(clean, base, { base });
+  // Tests themselves do not see the hooks, so a failure by name is not theirs.
+  const isSuspect =
+    tested.check.command === test && tested.check.result === "failed" && failuresOf(tested).length === 0;
+  if (!isSuspect || results.length > 0) return tested;
+  const check = await checkCommit(clean, base, test);
+  if (!isGreen(check)) return tested;
+  unhookable.add(context.repository);
+  context.notice(
+    "The tests pass only without the hooks that read their names, so proof has only their exit code.",
+  );
+  const bare: TestedCommit = { check, results: { kind: "unnamed" } };
+  remember(context, base, bare);
+  return bare;
 }
 
 /** The results of a commit that work starts from. It is tested only if they are not remembered. */

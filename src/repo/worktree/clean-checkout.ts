@@ -8,22 +8,27 @@ import { changesSetup, isDependencyFolder } from "../../core/gate/known-files.ts
 import { pathMatcherOf } from "../../core/gate/paths.ts";
 import { listFolder } from "../../system/paths.ts";
 import type { RepoContext } from "../context.ts";
-import { restoreSealed, stampPaths } from "./seal.ts";
+import { restoreStamped, type Stamps, stampPaths } from "./seal.ts";
 import { Setup, type SetupFailure } from "./setup.ts";
 import { cleanExcept, patternOf, scanSetupFiles } from "./setup-files.ts";
 import { removeTree } from "./untrusted.ts";
 import { Worktree } from "./worktree.ts";
 
-/** Cargo checks these against the sources itself, and takes minutes to fill them. */
-const BUILD_CACHES = ["**/target/debug/", "**/target/release/"];
+/** Cargo checks these against the sources itself, and takes minutes to fill them. The programs beside them go. */
+const BUILD_CACHES = ["deps", "build", ".fingerprint", "incremental"].flatMap((name) =>
+  ["debug", "release"].map((profile) => `**/target/${profile}/${name}/`),
+);
+/** What a `setup` may change of the git folder, which each command gets anew. */
+const GIT_STATE = [".git/config", ".git/hooks", ".git/refs", ".git/info"];
 
 export class CleanCheckout {
   readonly worktree: Worktree;
   readonly #setup: Setup;
-  /** Whether `setup` has run for the worktree's seal in this run, and left nothing running. */
-  #isSetUp = false;
-  /** What `setup` put in the sandbox's temporary folder. */
-  #temporaryFiles: string[] = [];
+  /**
+   * What `setup` put in the sandbox's temporary folder. Undefined when it must run again in any case: it has
+   * not run in this process, or it did more than leave files.
+   */
+  #temporary: Stamps | undefined;
 
   constructor(context: RepoContext, folder: string, slot: number) {
     this.worktree = new Worktree(context, folder, slot);
@@ -42,22 +47,21 @@ export class CleanCheckout {
 
     const { kept, isWhole } = await this.#findReusable(commit);
     await cleanExcept(worktree.git, "-ffdx", [...kept.map(patternOf), ...BUILD_CACHES]);
-    if (!isWhole) this.#temporaryFiles = [];
     for (const name of listFolder(worktree.temporaryFolder))
-      if (!this.#temporaryFiles.includes(name)) removeTree(join(worktree.temporaryFolder, name));
+      if (!isWhole || !this.#temporary?.paths[name]) removeTree(join(worktree.temporaryFolder, name));
     return (isWhole ? undefined : await this.#install(commit)) ?? this.#setup.restartApp();
   }
 
   /** Ends the app and whatever `setup` left running, which frees the slot's ports. */
   async stop(): Promise<void> {
-    if (this.#setup.hasDaemons) this.#isSetUp = false;
+    if (this.#setup.hasDaemons) this.#temporary = undefined;
     await this.#setup.stop();
   }
 
   /** The untracked paths that the last command made. */
   async listOutput(): Promise<string[]> {
     const { made } = await scanSetupFiles(this.worktree.git);
-    const isSealed = pathMatcherOf(Object.keys(this.worktree.seal?.stamps ?? {}));
+    const isSealed = pathMatcherOf(Object.keys(this.worktree.seal?.paths ?? {}));
     return made.filter((path) => !isSealed(path));
   }
 
@@ -66,15 +70,16 @@ export class CleanCheckout {
    * untouched dependencies, if the same were asked for: a build's output could outlive its source.
    */
   async #findReusable(commit: string): Promise<{ kept: string[]; isWhole: boolean }> {
-    const { path, seal, git, context } = this.worktree;
+    const { path, seal, git, context, temporaryFolder } = this.worktree;
     const { config, repository } = context;
     if (seal?.settings !== this.#settings || !(await repository.resolveCommit(seal.commit)))
       return { kept: [], isWhole: false };
-    const intact = restoreSealed(path, seal);
+    const { intact, isWhole: isUntouched } = restoreStamped(path, seal);
     const changed = seal.commit === commit ? [] : await git.listChanged(seal.commit, commit);
     const isWhole =
-      this.#isSetUp &&
-      intact.length === Object.keys(seal.stamps).length &&
+      isUntouched &&
+      this.#temporary !== undefined &&
+      restoreStamped(temporaryFolder, this.#temporary).isWhole &&
       changed.every(pathMatcherOf(config.harnessFiles)) &&
       !existsSync(join(path, ".gitmodules"));
     if (isWhole) return { kept: intact, isWhole };
@@ -83,15 +88,18 @@ export class CleanCheckout {
 
   async #install(commit: string): Promise<SetupFailure | undefined> {
     const { worktree } = this;
+    const { path, git, sync, temporaryFolder } = worktree;
     const { setup, copy } = worktree.context.config;
     // After a kill or a failure, nothing that is here can be trusted.
     worktree.seal = undefined;
-    const failure = await this.#setup.install(copy);
-    this.#isSetUp = !failure;
+    await sync.updateClone();
+    const gitState = stampPaths(path, GIT_STATE);
+    const failure = await this.#setup.install(copy, { keepIgnored: false });
     if (failure || (setup === null && copy.length === 0)) return failure;
-    const made = await worktree.git.list(["ls-files", "-z", "--others", "--directory"]);
-    worktree.seal = { commit, settings: this.#settings, ...stampPaths(worktree.path, made) };
-    this.#temporaryFiles = listFolder(worktree.temporaryFolder);
+    const made = await git.list(["ls-files", "-z", "--others", "--directory"]);
+    worktree.seal = { commit, settings: this.#settings, ...stampPaths(path, made) };
+    const leftGitAlone = restoreStamped(path, gitState).isWhole;
+    this.#temporary = leftGitAlone ? stampPaths(temporaryFolder, listFolder(temporaryFolder)) : undefined;
     return undefined;
   }
 

@@ -81,15 +81,17 @@ export class Setup {
     return firstFailure;
   }
 
-  /** Copies these files from the user's checkout, checks out the submodules and runs `setup`. */
-  async install(copied: readonly string[]): Promise<SetupFailure | undefined> {
+  /** Copies these files from the user's checkout, checks out the submodules and runs `setup`. `keepIgnored` spares the ignored files in submodules. */
+  async install(copied: readonly string[], { keepIgnored = true } = {}): Promise<SetupFailure | undefined> {
     const { worktree } = this;
     const { config, repository, setups } = worktree.context;
     await copyUserFiles(worktree, copied);
     // The user may have edited a copied file since the run began.
     if (config.copy.length > 0) await learnSecrets(repository.root, config.copy);
     const failure = this.#installs
-      ? await setups.join(async () => (await this.#checkOutSubmodules()) ?? this.#runSetupCommand())
+      ? await setups.join(
+          async () => (await this.#checkOutSubmodules(keepIgnored)) ?? this.#runSetupCommand(),
+        )
       : undefined;
     worktree.pythonPath = await findPythonPath(worktree);
     return failure;
@@ -175,8 +177,8 @@ export class Setup {
     this.#leftRunning = undefined;
   }
 
-  async #checkOutSubmodules(): Promise<SetupFailure | undefined> {
-    const failure = await checkOutSubmodules(this.worktree);
+  async #checkOutSubmodules(keepIgnored: boolean): Promise<SetupFailure | undefined> {
+    const failure = await checkOutSubmodules(this.worktree, keepIgnored);
     const cause =
       "The submodules could not be checked out. Try `git submodule update --init --recursive` in your checkout";
     return failure && { command: "git submodule update", cause, output: failure.output };

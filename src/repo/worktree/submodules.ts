@@ -10,14 +10,19 @@ import { DISABLED_PUSH_URL, withoutLogin } from "../git/settings.ts";
 import type { Worktree } from "./worktree.ts";
 
 const LIST_SOURCES = `printf '%s\\0' "$name" "$(git -C "$toplevel" config "submodule.$name.url")" "$(git rev-parse --absolute-git-dir)"`;
-const UPDATE = `cd .. && git "$@" submodule update -q --init --recursive --force &&
-git submodule foreach -q --recursive 'git clean -ffdq && git config remote.origin.pushurl ${DISABLED_PUSH_URL}'`;
+const updateScript = (
+  keepIgnored: boolean,
+): string => `cd .. && git "$@" submodule update -q --init --recursive --force &&
+git submodule foreach -q --recursive 'git clean -ffdq${keepIgnored ? "" : "x"} && git config remote.origin.pushurl ${DISABLED_PUSH_URL}'`;
 
 /**
  * Clones them from the user's own copies where possible, which needs no network or login, and otherwise from
  * their URLs. Returns the exit of the command if that fails.
  */
-export async function checkOutSubmodules(worktree: Worktree): Promise<ProcessExit | undefined> {
+export async function checkOutSubmodules(
+  worktree: Worktree,
+  keepIgnored: boolean,
+): Promise<ProcessExit | undefined> {
   if (!existsSync(join(worktree.path, ".gitmodules"))) return undefined;
   const { git } = worktree.context.repository;
   const listed = await git.runOrNull(["submodule", "foreach", "-q", "--recursive", LIST_SOURCES], {
@@ -35,7 +40,10 @@ export async function checkOutSubmodules(worktree: Worktree): Promise<ProcessExi
   // starts in `.git` itself, with the worktree as a second writable folder.
   const paths = { directory: worktree.clone.folder, scratch: worktree.path };
   const update = async (...settings: string[]): Promise<ProcessExit> =>
-    supervise({ ...(await worktree.prepareLaunch(["sh", "-c", UPDATE, "sh", ...settings])), ...paths });
+    supervise({
+      ...(await worktree.prepareLaunch(["sh", "-c", updateScript(keepIgnored), "sh", ...settings])),
+      ...paths,
+    });
   // Git refuses to clone a submodule from a local path unless `protocol.file.allow` says so.
   if (local.length > 0 && succeeded(await update("-c", "protocol.file.allow=always", ...local)))
     return undefined;

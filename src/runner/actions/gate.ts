@@ -5,7 +5,7 @@ import type { GateResult } from "../../core/gate/result.ts";
 import { type Journey, reportsOf, type Visit } from "../../core/journey/state.ts";
 import { authorsFor, recordedItemsFor } from "../../core/log/on-record.ts";
 import { acceptanceNamesOf, claimsIn } from "../../core/proof/claims.ts";
-import { commandsOn } from "../../core/steps/kinds.ts";
+import { commandsOn, isBuild } from "../../core/steps/kinds.ts";
 import type { Task } from "../../core/task.ts";
 import { branchIn, readBaseTip } from "../../repo/context.ts";
 import { type GateRequest, runGate } from "../../repo/gate/gate.ts";
@@ -27,7 +27,9 @@ export async function gateVisit(run: Run, journey: Journey, visit: Visit): Promi
     resolves: [...recorded.resolves, ...(reportsOf(visit).at(-1)?.resolves ?? [])],
     judges: [...Object.values(config.checks), ...commandsOn(config.line)],
     acceptance: findAcceptance(run, journey.task),
-    claims: claimsIn(authorsFor(journey, visit).flatMap(reportsOf)),
+    claims: claimsIn(
+      authorsFor(journey, visit).map((each) => ({ reports: reportsOf(each), builds: isBuild(each.kind) })),
+    ),
   });
 }
 
@@ -36,8 +38,7 @@ function findAcceptance({ config, notice }: Run, task: Task): GateRequest["accep
   return acceptanceNamesOf(task).flatMap((name) => {
     const command = checkCommandOf(config.checks, name);
     if (command !== undefined) return [{ name, command }];
-    if (Object.keys(config.checks).length > 0)
-      notice(`Task ${task.id} names the check "${name}", which is not under \`checks\`, so it is not run.`);
+    notice(`Task ${task.id} names the check "${name}", which is not under \`checks\`, so it is not run.`);
     return [];
   });
 }

@@ -7,10 +7,11 @@ import { describeMissingPrice } from "../../core/schedule/run-budget.ts";
 import { agentsOn, assigneesOn, edits, isAgentStep } from "../../core/steps/kinds.ts";
 import type { Task } from "../../core/task.ts";
 import { readBaseTip } from "../../repo/context.ts";
-import { testCommit } from "../../repo/proof/suite.ts";
+import { testFirst } from "../../repo/proof/suite.ts";
 import { cleanSubmodules } from "../../repo/worktree/submodules.ts";
 import type { Worktree } from "../../repo/worktree/worktree.ts";
 import { InputError } from "../../system/input-error.ts";
+import { supervise } from "../../system/process/supervise.ts";
 import { trySandbox } from "../../system/sandbox/probe.ts";
 import type { Run } from "../context.ts";
 import { describeDifferences } from "./differences.ts";
@@ -76,7 +77,7 @@ export async function checkBase(run: Run, first: Task | undefined): Promise<RedB
   if (failure) return red(worktree, failure.cause, failure.output, false);
 
   if (first) await tryMessage(run, setup, first);
-  const tested = await setup.withCleanCheckout(() => testCommit(clean, commit, { base: commit }));
+  const tested = await setup.withCleanCheckout(() => testFirst(clean, commit));
   const { check } = tested;
   if (!isGreen(check)) {
     const canBeKnown = !config.knownFailures && check.result === "failed";
@@ -93,7 +94,12 @@ export async function checkBase(run: Run, first: Task | undefined): Promise<RedB
 
   // This comes after the tests, since a hook that runs them would fail with them.
   await setup.resumeForHooks();
-  const refusal = await tryPreCommit(run, setup, commit);
+  let refusal = await tryPreCommit(run, setup, commit);
+  // The hook may need what the test command installs, and no test has run in this folder.
+  if (refusal && config.test !== null && testOutput.length > 0) {
+    await supervise(await worktree.prepareLaunch(config.test));
+    refusal = await tryPreCommit(run, setup, commit);
+  }
   if (refusal)
     return red(
       worktree,

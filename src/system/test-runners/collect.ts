@@ -39,7 +39,8 @@ export async function prepareCollector(command: string, options: CollectOptions)
   async function gather(fill: (results: ResultList) => Promise<boolean>): Promise<TestResults> {
     try {
       const results = new ResultList({ directory, scratch, skip });
-      return (await fill(results)) ? { kind: "named", tests: results.tests } : UNNAMED;
+      if (!(await fill(results))) return UNNAMED;
+      return { kind: "named", tests: results.tests, ...(results.sharesProcess && { sharesProcess: true }) };
     } catch (error) {
       const cause =
         error instanceof Unreadable ? error.message : `the results could not be read (${String(error)})`;
@@ -78,6 +79,7 @@ async function readRun(folder: string, runner: string, results: ResultList): Pro
     case "dotnet":
       return (await import("./reports.ts")).readDotnet(folder, results);
     default:
+      results.sharesProcess ||= runner === "mocha" || runner === "pytest";
       (await import("./records.ts")).readRecords(folder, runner, results);
       return true;
   }

@@ -20,6 +20,8 @@ type GoEvent = z.output<typeof GoEvent>;
 
 const STATUSES: Record<string, TestResult["status"]> = { pass: "passed", fail: "failed", skip: "skipped" };
 const BUILD_FAILED = /^FAIL\s+(\S+) \[(?:build|setup) failed\]/;
+const COMPILER_ERROR = /^(\S+\.go):\d+:\d+: /m;
+const GLUED_RESULT = /\S.*--- (PASS|FAIL|SKIP): (\S+) \([\d.]+s\)\n$/;
 const PROGRESS = /^\s*(=== [A-Z]+ |--- [A-Z]+: )/;
 const DECLARATION = /\bfunc\s+((?:Test|Example|Fuzz)[\p{L}\p{N}_]*)\s*\(/gu;
 
@@ -100,6 +102,13 @@ export function readGo(folder: string, results: ResultList): boolean {
       else addPackage(run, filesOf(name), event.Action === "fail", results);
     }
   });
+  // A package with no tests has no event, and would fail to build unseen beside a known failure.
+  for (const [name, message] of errors) {
+    const file = testFiles.get(name.replace(/ .*/, "").replace(/_test$/, ""))?.length
+      ? undefined
+      : COMPILER_ERROR.exec(message)?.[1];
+    if (file && isNamed) results.add({ file, name: "", status: "unloaded", message });
+  }
   for (const name of open.keys()) throw new Unreadable(`go did not finish the tests of ${name}`);
   return isNamed;
 }
@@ -116,7 +125,9 @@ function followTest({ tests, latest }: GoPackage, { Action, Test: name, Output }
   const test = latest.get(name);
   if (!test) return;
   if (Output && !PROGRESS.test(Output)) test.output = extendMessage(test.output, Output);
-  const status = STATUSES[Action];
+  // Before Go 1.20, a result gets no event when it follows printed text on the same line.
+  const [, word = Action, subject = name] = GLUED_RESULT.exec(Output) ?? [];
+  const status = subject === name ? STATUSES[word.toLowerCase()] : undefined;
   if (!status || test.status === "failed") return;
   test.status = status;
   if (status !== "failed") test.output = undefined;

@@ -25,6 +25,8 @@ export function watchReports(
     });
     for (const path of new Set(paths)) {
       const label = relative(directory, path);
+      if (lstatSync(path).isDirectory())
+        throw new Unreadable(`${label} is a folder, and \`results\` must name files`);
       if (before.get(path) === stampOf(path)) throw new Unreadable(`${label} is from before this run`);
       await readReport(path, label, results);
     }

@@ -15,6 +15,8 @@ const FOREIGN_FRAME =
 
 export class ResultList {
   readonly tests: TestResult[] = [];
+  /** Whether a runner loaded its files into one process. */
+  sharesProcess = false;
   /** The checkout. */
   readonly directory: string;
   readonly #scratch: string;
@@ -40,7 +42,7 @@ export class ResultList {
       if (this.#unloaded.has(file)) return;
       this.#unloaded.add(file);
     }
-    const test: TestResult = { file, name: detach(this.#stripDirectory(name)), status };
+    const test: TestResult = { file, name: detach(mask(this.#stripDirectory(name))), status };
     if (message?.trim() && hasFailed(test) && this.#messages++ < MAX_MESSAGES)
       test.message = this.#tidy(message);
     this.tests.push(test);

@@ -16,7 +16,7 @@ const asRun = (given) => (given.check ? given : runOf(given));
 
 /** Answers each run that the questions ask for, and expects that they ask for no more and no fewer. */
 function prove({ base = OLD, now, code = ["lib/x.js"], tests = [], onOld = [], onNew = [], decisions = [] }) {
-  const facts = { code, tests, base: asRun(base), now: asRun(now), onOldCode: [], onNewCode: [] };
+  const facts = { code, tests, base: asRun(base), now: asRun(now), alone: [], onOldCode: [], onNewCode: [] };
   const skipped = [];
   for (const [next, runs, given] of [
     [nextOnNewCode, facts.onNewCode, onNew],
@@ -71,6 +71,89 @@ test.each([
     "one that the runner never finds",
     { now: OLD, tests: ADDED, onOld: [OLD] },
     { verdict: "unproved", skipped: [""] },
+  ],
+  [
+    "one whose hook fails there",
+    {
+      now: [...OLD, "test/c.js: half > works passed"],
+      tests: ADDED,
+      onOld: [["test/c.js: half failed", "test/c.js: half > works skipped"]],
+    },
+    { verdict: "proved", weak: false, failed_before: ["half > works"] },
+  ],
+  [
+    "one whose conftest does not load there",
+    { now: [...OLD, NEW], tests: ADDED, onOld: [["conftest.py: unloaded"]] },
+    { verdict: "proved", weak: true, failed_before: ["halves"] },
+  ],
+  [
+    "a part that only misses a threshold for coverage",
+    {
+      now: [...OLD, NEW],
+      tests: ADDED,
+      onOld: [
+        {
+          ...runOf([NEW]),
+          check: {
+            ...runOf(1).check,
+            output: "ERROR: Coverage for lines (5%) does not meet global threshold (100%)",
+          },
+        },
+      ],
+    },
+    { verdict: "unproved" },
+  ],
+  [
+    "an old parent that fails before its subtest",
+    {
+      base: ["test/a.js: sum > zero passed"],
+      now: ["test/a.js: sum > zero passed"],
+      code: [],
+      tests: EDITED,
+      onNew: [["test/a.js: sum failed"], ["test/a.js: sum failed"]],
+    },
+    { verdict: "unproved", broken: ["sum > zero"], cause: null },
+  ],
+  [
+    "an old hook that fails after its tests",
+    {
+      now: OLD,
+      code: [],
+      tests: EDITED,
+      onNew: Array(2).fill([OLD[0], 'test/a.js: "after all" hook failed']),
+    },
+    { broken: ['"after all" hook'] },
+  ],
+  [
+    "an old conftest that does not load",
+    {
+      now: OLD,
+      code: [],
+      tests: [change("modified", "conftest.py", "settings")],
+      onNew: Array(2).fill(["conftest.py: unloaded"]),
+    },
+    { broken: ["conftest.py"] },
+  ],
+  [
+    "an old script that fails after the runner",
+    { now: OLD, code: [], tests: [change("modified", "test/cli.sh")], onNew: Array(2).fill(runOf(OLD, 1)) },
+    { broken: ["npm test"] },
+  ],
+  [
+    "a test that gains subtests",
+    { now: ["test/a.js: adds > zero passed", OLD[1]], code: [], tests: EDITED, onNew: [[OLD[0]]] },
+    { missing: [] },
+  ],
+  [
+    "a helper that Node runs as a test",
+    {
+      base: [...OLD, "test/h.js: test/h.js passed"],
+      now: [...OLD, "test/h.js: test/h.js passed"],
+      code: [],
+      tests: [change("modified", "test/h.js")],
+      onNew: [OLD],
+    },
+    { skipped: [""] },
   ],
   [
     "no test, and so no run",
@@ -181,7 +264,7 @@ test.each([
     },
     {
       verdict: "unknown",
-      cause: 'the name of "at 1" in test/b.js changes from run to run',
+      cause: 'the name of "at 1" in test/b.js is not the same in every run',
       missing: [],
       kinds: [],
     },
@@ -189,7 +272,7 @@ test.each([
   [
     "a new name that changes",
     { now: [...OLD, "test/c.js: at 2 passed"], tests: ADDED, onOld: [["test/c.js: at 3 failed"]] },
-    { verdict: "unknown", failed_before: [] },
+    { verdict: "unknown", kinds: ["unknown"] },
   ],
   [
     "results that the work made unreadable",
@@ -260,13 +343,13 @@ describe("a decision answers a finding that it names", () => {
 test.each([
   [
     "test",
-    "test/a.js src/a.test.ts pkg/a_test.go test/specs/list.md src/__snapshots__/a.snap pkg/testdata/x.json",
+    "test/a.js src/a.test.ts pkg/a_test.go test/specs/list.md src/__snapshots__/a.snap pkg/testdata/x.json fixtures/a.json src/test-utils/a.ts",
   ],
   [
     "settings",
-    "jest.config.js a/vitest.config.mts .mocharc.yml tests/conftest.py pytest.ini src/__mocks__/fs.js run.sh",
+    "jest.config.js vitest-setup.mjs src/setupTests.ts a/vitest.config.mts .mocharc.yml tests/conftest.py pytest.ini src/__mocks__/fs.js run.sh",
   ],
-  ["code", "src/a.ts lib/x.rs Makefile src/app.config.ts prompts/a.liquid"],
+  ["code", "src/a.ts lib/x.rs Makefile lib/db.config.ts src/file-lock.js patches/a.patch prompts/a.liquid"],
   [
     "other",
     "README.md test/README.md specs/001/plan.md package.json yarn.lock .github/workflows/a.yml eslint.config.js docs/conf.py",
@@ -291,13 +374,18 @@ test.each([
   expect(acceptanceNamesOf({ description })).toEqual(names);
 });
 
-test("each claim's command is run once, and only the newest report's must pass", () => {
+test("each claim's command is run once, and must pass while the builder's or the newest report makes it", () => {
   const claiming = (...commands) => ({
-    verified: commands.map((command) => ({ fact: "It works", command })),
+    refuted: [],
+    verified: commands.map((command) => ({ fact: `Flag ${command} works`, command })),
   });
-  const claims = claimsIn([claiming("a", "b", undefined), claiming("b")]);
-  expect(claims.map(({ command, isCurrent }) => [command, isCurrent])).toEqual([
-    ["a", false],
-    ["b", true],
+  const claims = claimsIn([
+    { builds: true, reports: [claiming("old", "kept", undefined), claiming("kept", "wrong")] },
+    { builds: false, reports: [{ ...claiming("new"), refuted: [{ claim: "Flag wrong works" }] }] },
+  ]);
+  expect(claims.map(({ command, isCurrent }) => `${command} ${isCurrent}`)).toEqual([
+    "old false",
+    "kept true",
+    "new true",
   ]);
 });

@@ -88,6 +88,13 @@ test.each([
     "passed",
   ],
   [
+    "a base in which no test ran excuses nothing",
+    Array(2).fill(runOf(["conftest.py: unloaded"])),
+    { known: runOf(["conftest.py: unloaded"]) },
+    ["", ""],
+    "failed",
+  ],
+  [
     "a runner that leaves nothing out is asked once",
     [runOf([A_FAILS, B]), runOf([A_FAILS, B])],
     { known },
