@@ -32,8 +32,10 @@ test("after init, a builder adds a dependency, runs one test file, the formatter
     "git mv src/app.txt src/moved.txt",
     `git add -A && git commit -m "$(cat <<'EOF'\nAdd one\nEOF\n)"`,
   ];
+  // `init` writes `proof: require`.
+  const decisions = [{ what: "There is no test", why: "Only text files change" }];
   const { project, model } = await claudeProject({ files }, ({ prompt }) =>
-    prompt.includes(BUILDING) ? [...commands.map(bash), report()] : [report()],
+    prompt.includes(BUILDING) ? [...commands.map(bash), report({ decisions })] : [report()],
   );
   symlinkSync(CLAUDE, join(project.bin, "claude"));
   symlinkSync(findProgram("npx", "/"), join(project.bin, "npx"));

@@ -92,12 +92,14 @@ test("a copied workspace link leads to the task's code, and not to the user's", 
 });
 
 test("check steps and scores run where no agent has been, with one app up at a time", async () => {
+  const pid = '"$HOME/pid$LINEAGE_SLOT"';
+  const alive = `kill -0 "$(cat ${pid})"`;
   const where = 'echo "$PWD" >> "$HOME/ran"; test "$(cat "$HOME/serving$LINEAGE_SLOT")" = "$PWD"';
   const project = new Project({
     config: {
-      start:
-        'mkdir "$HOME/port$LINEAGE_SLOT" || exit; trap \'rm -r "$HOME"/*$LINEAGE_SLOT; exit\' INT TERM; echo "$PWD" > "$HOME/serving$LINEAGE_SLOT"; sleep 300',
-      ready: 'test "$(cat "$HOME/serving$LINEAGE_SLOT")" = "$PWD"',
+      // It fails, as on a port that is taken, while the slot's last app is alive.
+      start: `if ${alive}; then exit 1; fi; echo "$PWD" > "$HOME/serving$LINEAGE_SLOT"; echo $$ > ${pid}; exec sleep 300`,
+      ready: alive,
       test: "true",
       steps: {
         build: { do: "race", approaches: ["a", "b"], score: `${where} && echo 1` },

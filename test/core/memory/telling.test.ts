@@ -58,7 +58,7 @@ describe("the parts of the prompt", () => {
     [
       "a reviewer is shown the guarded changes",
       { facts: [built] },
-      "agenda task diff checks keeps findings guarded",
+      "agenda task diff checks keeps findings proof guarded",
     ],
     [
       "a planner gets its own reads",
@@ -113,7 +113,7 @@ describe("the parts of the prompt", () => {
     [
       "a cold reviewer that replaces another gets no brief",
       { line: reviewing("fallback: codex"), facts: [built, limited()] },
-      "agenda task diff checks keeps findings guarded",
+      "agenda task diff checks keeps findings proof guarded",
     ],
   ])("%s", (_, scene, parts) => {
     const { withAgenda: whole, listed } = promptPartsOf(momentOf(scene), []);
