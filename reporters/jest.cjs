@@ -45,9 +45,10 @@ function hookScheduler(prototype) {
     if (!run) return scheduleTests.call(this, tests, ...rest);
     const kept = tests.filter(({ path }) => !isSkipped(path));
     if (kept.length < tests.length) run.guard(dropCoverage)(this);
-    this.addReporter(makeReporter(run, kept));
+    const record = run;
+    this.addReporter(makeReporter(record, kept));
     run = undefined;
-    return scheduleTests.call(this, kept, ...rest);
+    return scheduleTests.call(this, kept, ...rest).finally(record.exitIfStuck);
   };
 }
 

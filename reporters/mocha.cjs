@@ -6,6 +6,8 @@ const { describeError, isSkipped, startRun } = require("./run.cjs");
 /** The run that is open, and the Mocha that it is of. One that a test makes meanwhile is left alone. */
 let run;
 let owner;
+/** Whether this is mocha's own command, which has nothing to do after the run. */
+let isCommand = false;
 /** The errors of workers that could not load their file. mocha reports each again, without the file. */
 const loadErrors = new WeakSet();
 
@@ -21,6 +23,7 @@ function wrap(object, name, around) {
 /** The run starts before the files of `--require` load, so that an exit in one is seen. */
 function hookCommand(helpers) {
   wrap(helpers, "handleRequires", (original) => {
+    isCommand = true;
     run ??= startRun("mocha");
     return original();
   });
@@ -42,6 +45,7 @@ function claim(mocha) {
 }
 
 function finish() {
+  if (isCommand) run?.exitIfStuck();
   run?.finish();
   run = owner = undefined;
 }

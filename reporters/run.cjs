@@ -7,6 +7,9 @@ const { inspect } = require("node:util");
 const { stringify } = JSON;
 
 const MESSAGE_END_LENGTH = 10_000;
+/** Long enough for a global teardown. */
+const STUCK_MS = 15_000;
+const startTimer = setTimeout;
 const skipped = new Set(JSON.parse(readFileSync(`${__dirname}/skip.json`, "utf8")));
 
 function isSkipped(path) {
@@ -38,6 +41,7 @@ function startRun(runner) {
   let descriptor;
   let count = 0;
   let ended = false;
+  let hasFailed = false;
   const write = (makeLine) => {
     if (ended) return;
     try {
@@ -55,11 +59,14 @@ function startRun(runner) {
   return {
     add(file, titles, status, message) {
       count++;
+      if (status === "failed") hasFailed = true;
       write(() =>
         stringify({ file: file ?? "", name: titles.join(" > "), status, message: shorten(message) }),
       );
     },
     finish: () => end({ count }),
+    /** A test that fails often leaves its server open, and the runner would then never exit. */
+    exitIfStuck: () => hasFailed && startTimer(() => process.exit(process.exitCode || 1), STUCK_MS).unref(),
     /** `cause` is a clause, as in "a worker of jest crashed". */
     abandon: (cause) => end({ cause }),
     /** Wraps a listener, so that a surprise from the runner spoils the record and not the run. */

@@ -299,3 +299,11 @@ test.for([
   const run = await runnerProject(context, uses, files).collect(line, { skip });
   expect({ code: run.code, lines: run.lines }, run.stdout + run.stderr).toEqual({ code, lines: gives });
 });
+
+test("jest and mocha do not wait for ever on what a failed test left open", async (context) => {
+  const leaks =
+    'it("leaks", () => { require("net").createServer().listen(0, "127.0.0.1"); throw new Error("No"); });';
+  const { collect } = runnerProject(context, ["jest", "mocha"], { "a.test.js": leaks });
+  const runs = await Promise.all(["jest", "mocha"].map((runner) => collect(`${runner} a.test.js`)));
+  for (const { code, lines } of runs) expect([code, lines]).toEqual([1, ["failed a.test.js: leaks"]]);
+});

@@ -173,6 +173,8 @@ function failedOutsideTests(run: SuiteRun, { base, now }: ProofFacts): boolean {
 }
 
 function doubtOf({ check, results }: SuiteRun, where: string): string | undefined {
+  // A runner that finished has answered, whatever became of the command afterwards.
+  if (failuresOf({ results }).length > 0) return undefined;
   if (check.result === "timed-out" || NOT_STARTED.includes(check.exitCode ?? 0))
     return `${where}, ${describeCheck(check)}`;
   if (results.kind === "unreadable") return `${where}, ${results.cause}`;
