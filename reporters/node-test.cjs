@@ -3,10 +3,11 @@
 "use strict";
 const { createHook } = require("node:async_hooks");
 const { ChildProcess } = require("node:child_process");
-const { resolve } = require("node:path");
+const { relative, resolve } = require("node:path");
 const { describeError, hideHooks, isSkipped, startRun } = require("./run.cjs");
 
 const STDERR_LENGTH = 20_000;
+const HELPER = /(^|\/)_?(helper|util|setup|common|support|fixture|mock)s?(\/|\.\w+$)/i;
 const folder = process.cwd();
 
 /** `node --test`. */
@@ -96,10 +97,13 @@ function listen(stream, run, { senders, main, isIsolated }) {
   const endFile = ({ name, details: { error } }) => {
     const file = resolve(folder, name);
     if (error?.signal) run.abandon(`a test file's process was ended by ${error.signal}`);
-    else if (error && error.failureType !== "subtestsFailed")
-      run.add(file, [], "unloaded", printed.get(file) ?? describeError(error.cause ?? error));
-    // Node speaks of a file that passed only if it declared no test, as a script of plain assertions does not.
-    else if (!error) run.add(file, [file], "passed");
+    else if (error && error.failureType !== "subtestsFailed") {
+      const message = printed.get(file) ?? describeError(error.cause ?? error);
+      if (/^AssertionError\b/m.test(message)) run.add(file, [file], "failed", message);
+      else run.add(file, [], "unloaded", message);
+    }
+    // Node speaks of a file that passed only if it declared no test: a script of plain assertions, or a helper.
+    else if (!error && !HELPER.test(relative(folder, file))) run.add(file, [file], "passed");
   };
 
   const endTest = (data) => {

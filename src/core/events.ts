@@ -50,7 +50,8 @@ export type Fact =
   | { type: "task-started"; journey: string; definition: Task }
   /** A run takes the task up again, as the backlog now words it. */
   | { type: "task-resumed"; definition: Task }
-  | { type: "prepared"; work: Work }
+  /** `edited` says that the branch held changes which the journal did not know of, such as a person's commit. */
+  | { type: "prepared"; work: Work; edited?: boolean }
   | { type: "surveyed"; visit: number; survey: Survey }
   /** `machine` names the worker, in a fleet. */
   | { type: "turn-started"; visit: number; session: string; directory: string; machine?: string }

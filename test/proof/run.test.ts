@@ -263,3 +263,15 @@ test("a secret in a test's name is not stored", async () => {
   expect([stored.join().includes("takes "), stored.join().includes(token)]).toEqual([true, false]);
   expect((await project.task("one")).proof.verdict).toBe("proved");
 });
+
+test("nor has work to which a person has committed, even once it is rebased", async () => {
+  const project = projectWith({ steps: { build: {}, approve: {}, land: {} } }, building(HALF));
+  await project.exits(3, "run");
+  project.git("checkout", "-q", "lineage/one");
+  project.commit({ "test/half.test.mjs": "" });
+  project.git("checkout", "-q", "main");
+  project.commit({ "README.md": "More" });
+  await project.exits(0, "approve", "one");
+  await project.exits(0, "run");
+  expect((await project.task("one")).proof).toBeNull();
+});

@@ -55,7 +55,13 @@ export function evolve(before: Journey, event: Event): Journey {
       return { ...journey, due: action, parking: action.kind === "park" ? action : journey.parking };
     }
     case "prepared":
-      return { ...journey, due: null, prepared: true, work: event.work };
+      return {
+        ...journey,
+        due: null,
+        prepared: true,
+        work: event.work,
+        ...(event.edited && { editedAfter: journey.visits.length }),
+      };
     case "adopted": {
       const winners =
         journey.due?.kind === "adopt" ? [...journey.winners, journey.due.winner] : journey.winners;

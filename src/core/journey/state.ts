@@ -112,6 +112,8 @@ export interface Journey {
   work: Work | null;
   /** Whether `work` has passed the gate since an agent last edited it. */
   proved: boolean;
+  /** How many visits came before the last change to the branch that no visit made. */
+  editedAfter?: number;
   /** A person approved the task as already done. */
   alreadyDone: boolean;
   /** How many visits came before the newest such approval. Unlike `alreadyDone`, it outlasts a `retry`. */

@@ -22,7 +22,7 @@ const MAX_CLAIMS = 5;
 const ACCEPTANCE =
   /^[\s>*_+-]*(?:acceptance(?:[ _-]?check)?|check)[*_]*\s*:[\s*_]*`?([^\s`]+?)`?\.?[ \t]*$/gim;
 
-/** The newest claims that have a command and are not refuted, each command once. `visits` are the authors'. */
+/** The newest claims that have a command and are not refuted, each command and each fact once. `visits` are the authors'. */
 export function claimsIn(visits: readonly { reports: readonly Report[]; builds: boolean }[]): Claim[] {
   const reports = visits.flatMap((visit) => visit.reports);
   // Whoever settles a conflict does not repeat the builder's claims, and must not break them.
@@ -36,7 +36,10 @@ export function claimsIn(visits: readonly { reports: readonly Report[]; builds: 
     );
   });
   return claims
-    .filter((claim) => claim === claims.findLast(({ command }) => command === claim.command))
+    .filter(
+      (claim) =>
+        claim === claims.findLast(({ command, fact }) => command === claim.command || fact === claim.fact),
+    )
     .slice(-MAX_CLAIMS);
 }
 

@@ -69,7 +69,7 @@ export function missingFrom(now: Tests, base: Tests): TestResult[] {
   return without(
     without(was, is).filter((test) => !hasSubtests(test)),
     added,
-    ({ name }) => name,
+    ({ file, name }) => (name === file ? "" : name),
   );
 }
 

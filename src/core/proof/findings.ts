@@ -14,6 +14,7 @@ export interface OpenFinding extends ProofFinding {
 
 /** With more files than this, the rest make one finding. */
 const MAX_FILES = 10;
+const ABOUT_PROOF = /\b(no (\w+ )?tests?|(un)?prov(e|ed|able)|proof)\b/i;
 const ABOUT_TESTS = /(?<![a-z])(un)?(test|prov(e|able)|proof)/i;
 
 /** What happened to some tests, said of one and of several. */
@@ -26,13 +27,13 @@ const FATES = {
 
 const REMEDIES: Record<ProofFinding["kind"], string> = {
   "no-test":
-    "Add a test that fails without your change. If none can, as for a refactoring, add a decision to the report that says why there is no test.",
+    'Add a test that fails without your change. If none can, as for a refactoring, add a decision to the report that begins "No test" and says why.',
   broken:
     "Keep the old behaviour. If the task does call for changing it, add a decision to the report that names the test's file and says why.",
   missing:
     "Put back what was removed, renamed, skipped or cut short. If the task does call for that, add a decision to the report that names the test's file and says why.",
   unknown:
-    "Remove the cause. If it must stay, add a decision to the report that says why the tests cannot prove the change.",
+    'Remove the cause. If it must stay, add a decision to the report that begins "No proof" and says why.',
 };
 
 function isAboutTests({ code }: ProofFacts): OpenFinding["isAnsweredBy"] {
@@ -103,13 +104,18 @@ function mentionsTest(text: string, name: string): boolean {
   return own !== "" && text.includes(own) && (own.length > 15 || isQuoted || ABOUT_TESTS.test(text));
 }
 
-export function withDecision(
-  { isAnsweredBy, ...finding }: OpenFinding,
-  decisions: readonly Decision[],
-): ProofFinding {
+/** A decision about an old test also mentions tests, so it answers no other finding unless it speaks of proof. */
+export function withDecisions(open: readonly OpenFinding[], decisions: readonly Decision[]): ProofFinding[] {
   const texts = decisions.map(({ what, why }) => [what, why].filter(Boolean).join(": "));
-  const decision = texts.findLast(isAnsweredBy);
-  return decision === undefined ? finding : { ...finding, decision: oneLine(decision, 400) };
+  const ofOldTests = open.filter(({ kind }) => kind === "broken" || kind === "missing");
+  const unspent = texts.filter(
+    (text) => ABOUT_PROOF.test(text) || !ofOldTests.some((each) => each.isAnsweredBy(text)),
+  );
+  return open.map((each) => {
+    const { isAnsweredBy, ...finding } = each;
+    const decision = (ofOldTests.includes(each) ? texts : unspent).findLast(isAnsweredBy);
+    return decision === undefined ? finding : { ...finding, decision: oneLine(decision, 400) };
+  });
 }
 
 /** With `proof: require`, each finding that no decision answers goes back to the builder. */

@@ -4,7 +4,7 @@ import type { Decision } from "../report.ts";
 import type { Work } from "../task.ts";
 import { oneLine } from "../text.ts";
 import { duplicatesAmong, isPassed, without } from "./compare.ts";
-import { findingsByFile, noTestFinding, unknownFinding, withDecision } from "./findings.ts";
+import { findingsByFile, noTestFinding, unknownFinding, withDecisions } from "./findings.ts";
 import { MAX_NAMES, type Proof, type ProofFinding } from "./proof.ts";
 import { answerBroken, answerMissing, answerShown, type ProofFacts } from "./questions.ts";
 import { type TestResult, testsOf } from "./results.ts";
@@ -44,7 +44,7 @@ export function judgeProof(
   if (doubtOfWork && !doubtOfBase) open.push(unknownFinding(facts, doubtOfWork));
   else if (isUnshown && !doubtOfWork) open.push(noTestFinding(facts));
 
-  const passedBefore = without(testsOf(base).filter(isPassed), broken);
+  const passedBefore = without(testsOf(base).filter(isPassed), [...broken, ...old.unheard]);
   return {
     verdict: verdictOf(open, cause, code.length > 0),
     failed_before: namesOf(shown.tests),
@@ -59,7 +59,7 @@ export function judgeProof(
     weak: shown.tests.some(({ status }) => status === "unloaded"),
     by_name: now.results.kind !== "unnamed" || (base.results.kind === "named" && isGreen(now.check)),
     cause,
-    findings: open.map((finding) => withDecision(finding, decisions)),
+    findings: withDecisions(open, decisions),
     base: work.base,
     commit: work.commit,
   };

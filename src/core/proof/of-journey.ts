@@ -7,7 +7,9 @@ import type { Proof } from "./proof.ts";
 
 /** Only the newest gate counts, and only until the work changes: an older answer is about older work. */
 function newestGate(journey: Journey, visits: readonly Visit[]): GateResult | undefined {
-  const own = visits.filter((visit) => !isLosingApproach(journey, visit));
+  const own = visits.filter(
+    (visit) => visit.number > (journey.editedAfter ?? 0) && !isLosingApproach(journey, visit),
+  );
   const index = own.findLastIndex(({ gates }) => gates.length > 0);
   const gate = own[index]?.gates.at(-1);
   const isCurrent = ({ work }: Visit): boolean => !work || !gate?.work || isSameChange(work, gate.work);

@@ -3,6 +3,7 @@
  * there? Each says which run it needs next, and what the runs so far answer.
  */
 import { type Check, describeCheck, isGreen } from "../check.ts";
+import { count } from "../text.ts";
 import { failingIn, isPassed, missingFrom, otherFiles, renamedIn, without } from "./compare.ts";
 import { failuresOf, filesOf, type SuiteRun, type TestResult, testKey, testsOf } from "./results.ts";
 import { ownerOf, reachOf, type TestChange } from "./sides.ts";
@@ -33,8 +34,9 @@ export type NextRun = (facts: ProofFacts) => string[] | undefined;
 
 /** The shell's codes for a program that it could not start. */
 const NOT_STARTED = [126, 127];
-/** How c8, nyc, jest, vitest and pytest-cov say that too little was covered, as it is by any other commit's tests. */
-const UNCOVERED = /coverage.*\b(threshold|not reached)/i;
+/** How c8, nyc, jest, vitest and coverage.py say that too little was covered, as it is by any other commit's tests. */
+const UNCOVERED =
+  /^(ERROR: (Coverage for|Uncovered) |Jest: .*\bthreshold|FAIL Required test coverage|(ERROR: )?Coverage failure: )/m;
 
 /** The changed test files alone usually show the change, so the others run only if they do not. */
 function planOnOldCode(facts: ProofFacts): string[][] {
@@ -94,7 +96,7 @@ export function answerShown(facts: ProofFacts): Answer {
   if (strong.length > 0) return { tests: [...new Map(strong.map((test) => [testKey(test), test])).values()] };
 
   // Tests that cannot be built against the old code, or that sit in a new file of code, never ran there.
-  const isUnbuilt = run && failedOutsideTests(run, facts);
+  const isUnbuilt = run && facts.tests.some(({ side }) => side === "test") && failedOutsideTests(run, facts);
   const inNewCode = new Set(
     facts.tests.flatMap((each) => (each.isMixed && each.status === "added" ? each.path : [])),
   );
@@ -108,8 +110,9 @@ export function answerShown(facts: ProofFacts): Answer {
   return { tests: added.length > 0 ? added : weak };
 }
 
-/** The base's tests that fail on the new code. `failing` fail in the work's own run, whatever its exit code. */
-export function answerBroken(facts: ProofFacts): Answer & { failing: TestResult[] } {
+/** The base's tests that fail on the new code. `failing` fail in the work's own run, whatever its exit code.
+ * `unheard` never ran there, since a file that did not load stopped the runner. */
+export function answerBroken(facts: ProofFacts): Answer & { failing: TestResult[]; unheard: TestResult[] } {
   const { base, now, onNewCode } = facts;
   const [first = [], second = []] = onNewCode.map((run) => brokenIn(run, facts));
   // A name may differ between the two runs, so a file that fails in both is enough.
@@ -117,11 +120,16 @@ export function answerBroken(facts: ProofFacts): Answer & { failing: TestResult[
   const confirmed = second.filter(({ file }) => failedFirst.has(file) || failedFirst.has(""));
   const failing = failedUnnamed(now) ? brokenIn(now, facts) : without(failuresOf(now), failuresOf(base));
   const run = onNewCode.at(-1);
-  return {
-    tests: without(confirmed, failing),
-    failing,
-    doubt: run && doubtOf(run, "with the base's tests on the new code"),
-  };
+  const where = "with the base's tests on the new code";
+  const whole = testsOf(onNewCode[1] ?? base);
+  const heard = filesOf(whole);
+  const wasStopped = second.some(({ status }) => status === "unloaded");
+  const unheard = wasStopped ? testsOf(base).filter((test) => isPassed(test) && !heard.has(test.file)) : [];
+  const doubt =
+    unheard.length > 0
+      ? `${where}, ${count(unheard.length, "test")} did not get to run`
+      : run && doubtOf(run, where);
+  return { tests: without(confirmed, failing), failing, unheard, doubt };
 }
 
 /** The base's tests that no longer run, and the old and new tests whose names differ between runs of one file. */
@@ -178,6 +186,8 @@ function doubtOf({ check, results }: SuiteRun, where: string): string | undefine
   if (check.result === "timed-out" || NOT_STARTED.includes(check.exitCode ?? 0))
     return `${where}, ${describeCheck(check)}`;
   if (results.kind === "unreadable") return `${where}, ${results.cause}`;
+  if (results.kind === "unnamed" && !isGreen(check) && UNCOVERED.test(check.output))
+    return `${where}, \`${check.command}\` missed its threshold for coverage, which hides whether a test failed`;
   // A shell gives 128 and more for a program that a signal ended.
   const crashed = results.kind === "unnamed" && !isGreen(check) && (check.exitCode ?? 128) >= 128;
   return crashed ? `${where}, \`${check.command}\` crashed` : undefined;

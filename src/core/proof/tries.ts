@@ -49,8 +49,7 @@ export function judgeTries(
   if (tries.length === 1 && isGreen(first.check))
     return { check: { ...first.check, output: "" }, results: first.results };
 
-  // Where no test so much as ran, nothing would ever count.
-  const known = rules.known && testsOf(rules.known).some(({ name }) => name) ? failuresOf(rules.known) : [];
+  const known = rules.known ? failuresOf(rules.known) : [];
   const newIn = (results: readonly TestResult[]): TestResult[] => without(results.filter(hasFailed), known);
   const tests = newestResults(tries);
   const knownFailures = tests.filter(hasFailed).length - newIn(tests).length;
@@ -85,6 +84,9 @@ export function judgeTries(
   const stoppedAtKnown = !isGreen(last.check) && !isUnexplained(last);
   if (stoppedAtKnown && settled.length > last.skipped.length && tries.length < MAX_TRIES)
     return { skip: settled };
+  // Where no test so much as runs, nothing would ever count.
+  if (knownFailures > 0 && tests.every(({ name }) => name === ""))
+    return { check: { ...first.check, output: failuresText(tests) }, results };
   const [flake] = red;
   const isConfirmed = tries.slice(tries.findLastIndex(isRed) + 1).some(({ skipped }) => skipped.length === 0);
   if (flake && rules.confirmFlakes && !isConfirmed) return { skip: [] };

@@ -17,7 +17,7 @@ const RUNNER_KEYS = ["jest", "mocha", "ava", "vitest", "tap", "c8", "nyc"];
 /** Such a script belongs with the code, even when the tests run it first. */
 const BUILD_SCRIPT = /build|compile|bundle|generate|clean/;
 /** The start of a module of unit tests, or the whole declaration of one that has its own file. */
-const RUST_TESTS = /^#\[cfg\(test\)\]\s*(?:#\[.*\]\s*)*(?:pub )?mod \w+(?:;|( \{)(?=\r?$))/gm;
+const RUST_TESTS = /^#\[cfg\(test\)\]\s*(?:#\[.*\]\s*)*(?:pub )?mod (?:tests?;|\w+( \{)(?=\r?$))/gm;
 /** A string, a comment, a quote as a character, or the brace with which rustfmt ends a module. */
 const RUST_TOKEN = /\bb?r(#*)"[\s\S]*?"\1|"(?:\\[\s\S]|[^"\\])*"|\/\/.*|'\\?"'|^\}/gm;
 
@@ -60,7 +60,12 @@ function packageJson(command: string): MixedFile {
       ]),
     graft(code, tests) {
       const names = [code, tests].flatMap((text) => testScriptsIn(text, command));
-      const scripts = { ...packageScriptsIn(code), ...pick(packageScriptsIn(tests), names) };
+      const [own, theirs] = [packageScriptsIn(code), packageScriptsIn(tests)];
+      // The other side's test script may call a build script by a name that this side lacks.
+      const lacking = Object.keys(theirs).filter(
+        (name) => BUILD_SCRIPT.test(name) && !Object.hasOwn(own, name),
+      );
+      const scripts = { ...own, ...pick(theirs, [...names, ...lacking]) };
       const manifest = {
         ...tableIn(code, JSON.parse),
         ...pick(tableIn(tests, JSON.parse), RUNNER_KEYS),

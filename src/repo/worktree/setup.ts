@@ -81,18 +81,17 @@ export class Setup {
     return firstFailure;
   }
 
-  /** Copies these files from the user's checkout, checks out the submodules and runs `setup`. `keepIgnored` spares the ignored files in submodules. */
+  /** Checks out the submodules, copies these files from the user's checkout and runs `setup`. `keepIgnored` spares the ignored files in submodules. */
   async install(copied: readonly string[], { keepIgnored = true } = {}): Promise<SetupFailure | undefined> {
     const { worktree } = this;
     const { config, repository, setups } = worktree.context;
+    const hasSubmodules = existsSync(join(worktree.path, ".gitmodules"));
+    // Submodules come first, since git cannot clone one into a folder that holds a copied file.
+    let failure = hasSubmodules ? await setups.join(() => this.#checkOutSubmodules(keepIgnored)) : undefined;
     await copyUserFiles(worktree, copied);
     // The user may have edited a copied file since the run began.
     if (config.copy.length > 0) await learnSecrets(repository.root, config.copy);
-    const failure = this.#installs
-      ? await setups.join(
-          async () => (await this.#checkOutSubmodules(keepIgnored)) ?? this.#runSetupCommand(),
-        )
-      : undefined;
+    if (config.setup !== null) failure ??= await setups.join(() => this.#runSetupCommand());
     worktree.pythonPath = await findPythonPath(worktree);
     return failure;
   }

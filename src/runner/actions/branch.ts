@@ -17,7 +17,7 @@ export async function findWorkBase(run: Run, branch: string, work: Work | null):
 }
 
 /** A task that is taken up again sees what has reached the base meanwhile, unless that conflicts. */
-export async function prepareBranch(run: Run, journey: Journey): Promise<Work> {
+export async function prepareBranch(run: Run, journey: Journey): Promise<{ work: Work; edited?: true }> {
   const setup = await ensureWorktree(run, journey);
   const { worktree, hooks } = setup;
   const branch = branchIn(run, journey.task.id);
@@ -29,9 +29,10 @@ export async function prepareBranch(run: Run, journey: Journey): Promise<Work> {
     );
   }
   const from = await findWorkBase(run, branch, journey.work);
+  const { tree } = await run.repository.readCommit(`refs/heads/${branch}`);
   const { work } = await rebaseOnto(worktree, branch, from, await readBaseTip(run), { keepConflicts: false });
   if (work.base !== from) await setup.run();
-  return work;
+  return journey.work && journey.work.tree !== tree ? { work, edited: true } : { work };
 }
 
 export async function adoptWinner(run: Run, journey: Journey, { work }: Visit): Promise<Work> {

@@ -68,7 +68,7 @@ async function performAction(
   action: Action,
   record: (fact: Fact) => void,
 ): Promise<Fact> {
-  if (action.kind === "prepare") return { type: "prepared", work: await prepareBranch(run, journey) };
+  if (action.kind === "prepare") return { type: "prepared", ...(await prepareBranch(run, journey)) };
   if (action.kind === "adopt")
     return { type: "adopted", work: await adoptWinner(run, journey, visitNumbered(journey, action.winner)) };
   if (action.kind === "park") return parkTask(run, journey, action);

@@ -20,7 +20,7 @@ type GoEvent = z.output<typeof GoEvent>;
 
 const STATUSES: Record<string, TestResult["status"]> = { pass: "passed", fail: "failed", skip: "skipped" };
 const BUILD_FAILED = /^FAIL\s+(\S+) \[(?:build|setup) failed\]/;
-const COMPILER_ERROR = /^(\S+\.go):\d+:\d+: /m;
+const COMPILER_ERROR = /^(\S+\.go):\d+:\d+: (?!warning:|note:)/m;
 const GLUED_RESULT = /\S.*--- (PASS|FAIL|SKIP): (\S+) \([\d.]+s\)\n$/;
 const PROGRESS = /^\s*(=== [A-Z]+ |--- [A-Z]+: )/;
 const DECLARATION = /\bfunc\s+((?:Test|Example|Fuzz)[\p{L}\p{N}_]*)\s*\(/gu;

@@ -2,6 +2,7 @@
 import { isAbsolute, relative, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { stripVTControlCharacters } from "node:util";
+import { shortHash } from "../../core/hash.ts";
 import { hasFailed, type TestResult } from "../../core/proof/results.ts";
 import { isWithin, resolveLinks } from "../paths.ts";
 import { mask } from "../secrets/mask.ts";
@@ -42,7 +43,7 @@ export class ResultList {
       if (this.#unloaded.has(file)) return;
       this.#unloaded.add(file);
     }
-    const test: TestResult = { file, name: detach(mask(this.#stripDirectory(name))), status };
+    const test: TestResult = { file, name: detach(maskName(this.#stripDirectory(name))), status };
     if (message?.trim() && hasFailed(test) && this.#messages++ < MAX_MESSAGES)
       test.message = this.#tidy(message);
     this.tests.push(test);
@@ -74,6 +75,12 @@ export class ResultList {
     const fits = text.length <= MESSAGE_HEAD + MESSAGE_TAIL;
     return detach(fits ? text : `${text.slice(0, MESSAGE_HEAD)}\n…\n${text.slice(-MESSAGE_TAIL)}`);
   }
+}
+
+/** Three digits of a hash keep apart the names that differ only in what is masked, and give no secret away. */
+function maskName(name: string): string {
+  const masked = mask(name);
+  return masked === name ? name : `${masked} (${shortHash(name).slice(0, 3)})`;
 }
 
 /** Adds to a message that is still being read, and keeps only the two ends of a long one. */

@@ -132,7 +132,7 @@ test.each([
       tests: [change("modified", "conftest.py", "settings")],
       onNew: Array(2).fill(["conftest.py: unloaded"]),
     },
-    { broken: ["conftest.py"] },
+    { broken: ["conftest.py"], kinds: ["broken", "unknown"], counts: { still_pass: 0 } },
   ],
   [
     "an old script that fails after the runner",
@@ -333,6 +333,10 @@ describe("a decision answers a finding that it names", () => {
   ])("a missing test: %s", (what, problems) =>
     expect(open({ now: [OLD[1]], code: [] }, what)).toBe(problems),
   );
+  test.each([
+    ["Dropped test/a.js", 1],
+    ["No test is left: test/a.js went with its feature", 0],
+  ])("both: %s", (what, problems) => expect(open({ now: [OLD[1]] }, what)).toBe(problems));
   test.each([
     ["No test: this only renames things", 0],
     ["lib/x.js is only tidied", 0],

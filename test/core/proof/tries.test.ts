@@ -91,8 +91,15 @@ test.each([
     "a base in which no test ran excuses nothing",
     Array(2).fill(runOf(["conftest.py: unloaded"])),
     { known: runOf(["conftest.py: unloaded"]) },
-    ["", ""],
+    ["", "conftest.py"],
     "failed",
+  ],
+  [
+    "but a file that stops the others from loading is passed over",
+    [runOf(["a: unloaded"]), runOf([B])],
+    { known: runOf(["a: unloaded", B]) },
+    ["", "a"],
+    "passed",
   ],
   [
     "a runner that leaves nothing out is asked once",
