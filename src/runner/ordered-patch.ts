@@ -8,7 +8,10 @@ import type { Git } from "../repo/git/git.ts";
 /** `base` must be a commit that the author could not change, or it could mark its own code as generated. */
 export async function readOrderedPatch(git: Git, base: string, files: FilePatch[]): Promise<OrderedPatch> {
   const paths = files.flatMap((file) => file.paths);
-  return orderPatch(files, paths.length > 0 ? await readGenerated(git, base, paths) : new Map());
+  return orderPatch(
+    files,
+    files.length > 1 && paths.length > 0 ? await readGenerated(git, base, paths) : new Map(),
+  );
 }
 
 /** Before 2.40, git reads a commit's attributes only from an index, so the commit is put in a temporary one. */

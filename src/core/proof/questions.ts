@@ -102,10 +102,12 @@ export function answerShown(facts: ProofFacts): Answer {
   );
   const unbuilt = passing.filter((test) => (isUnbuilt ? isTouched(test) : inNewCode.has(test.file)));
   const named = [...failed.filter(({ name }) => name !== ""), ...unbuilt];
-  const weak = (named.length === 0 && isUnbuilt ? [asOneTest(run.check)] : named).map((test) => ({
-    ...test,
-    status: "unloaded" as const,
-  }));
+  const weak = (named.length === 0 && isUnbuilt && failedUnnamed(run) ? [asOneTest(run.check)] : named).map(
+    (test) => ({
+      ...test,
+      status: "unloaded" as const,
+    }),
+  );
   const added = without(weak, testsOf(base));
   return { tests: added.length > 0 ? added : weak };
 }
