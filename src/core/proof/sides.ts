@@ -26,6 +26,27 @@ export function sideOf(path: string, testScripts: readonly string[] = []): Side 
   return NOT_CODE.test(path) || isManifest(path) ? "other" : "code";
 }
 
+/** Whole lines of comment, by the languages that have them. A directive such as `//go:build` is code. */
+const COMMENTS: [files: RegExp, comment: RegExp][] = [
+  [
+    /\.([cm]?[jt]sx?|go|rs|java|kt|cs|swift|[ch](pp)?)$/,
+    /^[ \t]*(\/\/(?!go:).*|\/\*[^*]*\*+(?:[^/*][^*]*\*+)*\/[ \t]*)\r?$/gm,
+  ],
+  [/\.(py|rb|sh)$/, /^[ \t]*#(?!!).*/gm],
+];
+
+/** Whether two versions of a file of code differ in more than blank lines and lines of comment. */
+export function differsInCode(path: string, before: string, after: string): boolean {
+  const comment = COMMENTS.find(([files]) => files.test(path))?.[1];
+  if (!comment) return true;
+  const codeOf = (text: string): string =>
+    text
+      .replace(comment, "")
+      .replace(/(\r?\n)+/g, "\n")
+      .trim();
+  return codeOf(before) !== codeOf(after);
+}
+
 /** The test file that a snapshot belongs to. Any other path is returned as it is. */
 export function ownerOf(path: string): string {
   return path.replace(/(?:__snapshots__\/)?([^/]+)\.snap(?:shot)?$/, "$1");

@@ -3,7 +3,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { pathMatcherOf } from "../../core/gate/paths.ts";
 import { filesRunBy, packageScriptsIn } from "../../core/gate/scripts.ts";
-import { sideOf, type TestChange } from "../../core/proof/sides.ts";
+import { differsInCode, sideOf, type TestChange } from "../../core/proof/sides.ts";
 import type { Work } from "../../core/task.ts";
 import type { RepoContext } from "../context.ts";
 import type { Worktree } from "../worktree/worktree.ts";
@@ -26,20 +26,21 @@ export async function splitChange(context: RepoContext, work: Work): Promise<Spl
   for (const path of work.files.filter((each) => !isOwn(each))) {
     const side = sideOf(path, testScripts);
     const mixed = side === "test" || side === "settings" ? undefined : mixedFileAt(path, config.test ?? "");
-    if (!mixed && side === "code") split.code.push(path);
-    if (!mixed && (side === "code" || side === "other")) continue;
+    if (!mixed && side === "other") continue;
 
     const [was, is] = await Promise.all(
       [work.base, work.commit].map((each) => repository.readFile(each, path)),
     );
     const status = was ? (is ? "modified" : "deleted") : "added";
-    if (!mixed) {
-      split.tests.push({ path, side: side === "test" ? side : "settings", status });
+    if (side === "test" || side === "settings") {
+      split.tests.push({ path, side, status });
       continue;
     }
     const [before, after] = [String(was ?? ""), String(is ?? "")];
-    if (side === "code" && mixed.graft(before, "") !== mixed.graft(after, "")) split.code.push(path);
-    if (mixed.testsIn(before) !== mixed.testsIn(after))
+    const codeIn = (text: string): string => mixed?.graft(text, "") ?? text;
+    if (side === "code" && (status !== "modified" || differsInCode(path, codeIn(before), codeIn(after))))
+      split.code.push(path);
+    if (mixed && mixed.testsIn(before) !== mixed.testsIn(after))
       split.tests.push({ path, side: mixed.side, status, isMixed: true });
   }
   return split;

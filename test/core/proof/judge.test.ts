@@ -4,7 +4,7 @@ import { proofProblems } from "../../../src/core/proof/findings.ts";
 import { judgeProof } from "../../../src/core/proof/judge.ts";
 import { proofLine } from "../../../src/core/proof/proof.ts";
 import { nextOnNewCode, nextOnOldCode } from "../../../src/core/proof/questions.ts";
-import { ownerOf, sideOf } from "../../../src/core/proof/sides.ts";
+import { differsInCode, ownerOf, sideOf } from "../../../src/core/proof/sides.ts";
 import { runOf } from "./support.ts";
 
 const OLD = ["test/a.js: adds passed", "test/b.js: joins passed"];
@@ -360,6 +360,18 @@ test.each([
   ],
 ])("the %s side", (side, paths) => {
   expect(paths.split(" ").filter((path) => sideOf(path, ["run.sh"]) !== side)).toEqual([]);
+});
+
+test.each([
+  ["a.js", "/**\n * Old.\n */\nf();\n", "// New.\r\n\r\nf();\n", false],
+  ["a.py", "# Old.\nf()\n", "f()\n", false],
+  ["a.js", "/* A. */ f(); /* B. */\n", "/* A. */ g(); /* B. */\n", true],
+  ["a.js", "a = b\n  * 2;\n", "a = b\n  * 3;\n", true],
+  ["a.js", "f();\n", "// f();\n", true],
+  ["a.go", "//go:build linux\n", "//go:build darwin\n", true],
+  ["a.yaml", "# Old.\n", "# New.\n", true],
+])("%s from %j to %j differs in code: %s", (path, before, after, differs) => {
+  expect(differsInCode(path, before, after)).toBe(differs);
 });
 
 test("a snapshot belongs to its test file", () => {
