@@ -239,3 +239,20 @@ test("a line that the hooks would turn red runs without them", async () => {
   expect(stderr).toContain("pass only without the hooks");
   expect(stdout).toContain("the runner gives no test names");
 });
+
+test("known failures that only show once an earlier one is left out are known too", async (context) => {
+  const gone = 'require("./gone");\n';
+  const red = {
+    "test/a.js": gone,
+    "test/b.js": gone,
+    "test/c.js": 'it("long broken", () => { throw 1; });\n',
+  };
+  const project = projectOn(context, "mocha", {
+    config: { test: "mocha", known_failures: true },
+    files: { ...commonJs("a + b", 5), ...red },
+  });
+  project.write({ "README.md": "More" });
+  expect((await project.exits(0, "verify")).stdout).toMatch(
+    /apart from 3 known failures[\s\S]*1 old test still passes/,
+  );
+});

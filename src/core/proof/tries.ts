@@ -33,7 +33,7 @@ export interface TryRules {
 }
 
 /** Bounds the runs that it takes to get past known failures, when the runner stops at each. */
-const MAX_TRIES = 8;
+const MAX_TRIES = 12;
 const PARTIAL = "This run left out the test files that had already finished, so it may list them as passed.";
 
 /**
@@ -82,11 +82,11 @@ export function judgeTries(
     return { check: { ...last.check, output: outputOf(last) }, results };
   }
   const stoppedAtKnown = !isGreen(last.check) && !isUnexplained(last);
-  if (stoppedAtKnown && settled.length > last.skipped.length && tries.length < MAX_TRIES)
-    return { skip: settled };
-  // Where no test so much as runs, nothing would ever count.
-  if (knownFailures > 0 && tests.every(({ name }) => name === ""))
-    return { check: { ...first.check, output: failuresText(tests) }, results };
+  const isUnfinished = stoppedAtKnown && settled.length > last.skipped.length;
+  if (isUnfinished && tries.length < MAX_TRIES) return { skip: settled };
+  // Known failures excuse nothing while they keep the other tests from running.
+  if (isUnfinished || (knownFailures > 0 && tests.every(({ name }) => name === "")))
+    return { check: { ...first.check, output: failuresText(tests.filter(hasFailed)) }, results };
   const [flake] = red;
   const isConfirmed = tries.slice(tries.findLastIndex(isRed) + 1).some(({ skipped }) => skipped.length === 0);
   if (flake && rules.confirmFlakes && !isConfirmed) return { skip: [] };

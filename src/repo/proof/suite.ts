@@ -2,7 +2,13 @@
 import { mkdirSync } from "node:fs";
 import { type Check, isGreen } from "../../core/check.ts";
 import { failuresOf } from "../../core/proof/results.ts";
-import { judgeTries, type TestedCommit, type Try, type TryRules } from "../../core/proof/tries.ts";
+import {
+  judgeTries,
+  newestResults,
+  type TestedCommit,
+  type Try,
+  type TryRules,
+} from "../../core/proof/tries.ts";
 import { prepareCollector } from "../../system/test-runners/collect.ts";
 import { runCheck, untested } from "../gate/checks.ts";
 import type { Repository } from "../repository.ts";
@@ -83,10 +89,10 @@ export async function testCommit(
   const { context } = clean.worktree;
   const { knownFailures, results } = context.config;
   const tries: [Try, ...Try[]] = [await runSuite(clean, commit)];
-  const tryUntilJudged = async (known: TryRules["known"]): Promise<TestedCommit> => {
+  const tryUntilJudged = async (knownNow: () => TryRules["known"]): Promise<TestedCommit> => {
     for (;;) {
       const next = judgeTries(tries, {
-        known,
+        known: knownNow(),
         confirmFlakes: confirmFlakes || base === commit,
         canSkip: results.length === 0,
       });
@@ -95,8 +101,14 @@ export async function testCommit(
     }
   };
   const mayBeKnown = knownFailures && !isGreen(tries[0].check) && failuresOf(tries[0]).length > 0;
-  let tested = await tryUntilJudged(mayBeKnown && base !== commit ? await testBase(clean, base) : undefined);
-  if (mayBeKnown && base === commit) tested = await tryUntilJudged({ ...tested, failsAnyway: true });
+  const known = mayBeKnown && base !== commit ? await testBase(clean, base) : undefined;
+  let tested = await tryUntilJudged(() => known);
+  // Getting past one failure of the base may bring others to light, and those are known too.
+  if (mayBeKnown && base === commit)
+    tested = await tryUntilJudged(() => ({
+      results: { kind: "named", tests: newestResults(tries) },
+      failsAnyway: true,
+    }));
   // A result that could not be read may be the machine's fault, and must not stand for every later task.
   if (tested.results.kind !== "unreadable") remember(context, commit, tested);
   return tested;
