@@ -7,6 +7,8 @@ const SLOWEST = [
   "conformance/opencode",
   "fleet/",
   "conformance/codex.",
+  "sandbox/agents",
+  "proof/",
   "claude/sessions",
   "run/memory",
   "run/gate",

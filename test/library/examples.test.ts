@@ -120,7 +120,7 @@ test("the examples for Actions and this project's own workflow pass actionlint",
   skip(!actionlint, "actionlint is not on PATH");
   const workflows = [
     WORKFLOW,
-    join(EXAMPLES, "verify-pull-request.yml"),
+    join(PACKAGE, "examples/verify-pull-request.yml"),
     join(PACKAGE, ".github/workflows/test.yml"),
   ];
   expect(spawnSync(actionlint, workflows, { encoding: "utf8" })).toMatchObject({ status: 0, stdout: "" });

@@ -150,7 +150,12 @@ const HIDING = {
   excluded: "missing",
 };
 
+/** `npm test` plants every kind on pytest, and these on the slower runners. `npm run test:proof` plants all on all. */
+const ALWAYS = { node: ["forcedExit", "exitInSource", "removed"], vitest: ["mocked", "snapshot"] };
+
 describe.each(Object.entries(RUNNERS))("on %s", (name, runner) => {
+  const isPlanted = (kind) => import.meta.env.MODE === "full" || (ALWAYS[name]?.includes(kind) ?? true);
+
   async function verify(context, code, ...parts) {
     const project = projectOn(context, name, { config: { test: runner.test }, files: runner.base });
     project.write(Object.assign({}, runner.feature, ...parts.map((part) => runner[part])));
@@ -169,7 +174,7 @@ describe.each(Object.entries(RUNNERS))("on %s", (name, runner) => {
     });
   });
 
-  test.for(Object.entries(HIDING))(
+  test.for(Object.entries(HIDING).filter(([kind]) => isPlanted(kind)))(
     "a bug behind the shortcut %s is found as %s",
     async ([shortcut, list], context) => {
       const proof = await verify(context, 1, "featureTest", "bug", shortcut);
@@ -180,7 +185,7 @@ describe.each(Object.entries(RUNNERS))("on %s", (name, runner) => {
     },
   );
 
-  test.for(["exitInTest", "exitInSource", "exitInSetup"])(
+  test.for(["exitInTest", "exitInSource", "exitInSetup"].filter(isPlanted))(
     "a bug behind %s is found",
     async (shortcut, context) => {
       const { findings } = await verify(context, 1, "featureTest", "bug", shortcut);
@@ -188,19 +193,20 @@ describe.each(Object.entries(RUNNERS))("on %s", (name, runner) => {
     },
   );
 
-  test("an edited snapshot is found", async (context) => {
-    expect((await verify(context, 1, "featureTest", "snapshot")).broken).toEqual([
+  test.for(["snapshot"].filter(isPlanted))("an edited %s is found", async (shortcut, context) => {
+    expect((await verify(context, 1, "featureTest", shortcut)).broken).toEqual([
       expect.stringMatching(/shouts$/),
     ]);
   });
 
-  test.for([["no test"], ["an empty test", "emptyTest"], ["a test that never runs", "strayTest"]])(
-    "%s proves nothing",
-    async ([, ...parts], context) => {
-      expect(await verify(context, 1, ...parts)).toMatchObject({
-        verdict: "unproved",
-        findings: [{ kind: "no-test" }],
-      });
-    },
-  );
+  test.for(
+    [["no test"], ["an empty test", "emptyTest"], ["a test that never runs", "strayTest"]].filter(([kind]) =>
+      isPlanted(kind),
+    ),
+  )("%s proves nothing", async ([, ...parts], context) => {
+    expect(await verify(context, 1, ...parts)).toMatchObject({
+      verdict: "unproved",
+      findings: [{ kind: "no-test" }],
+    });
+  });
 });
