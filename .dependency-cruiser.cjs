@@ -53,7 +53,7 @@ module.exports = {
       from: { path: "^src/frontends/library/types/" },
       to: {
         pathNot:
-          "^src/(frontends/library/types/|(core/line|core/usage|core/memory/choose|cost/core/audit/result)\\.ts$)",
+          "^src/(frontends/library/types/|(core/line|core/usage|core/proof/proof|core/memory/choose|cost/core/audit/result)\\.ts$)",
       },
     },
     { name: "no-cycles", severity: "error", from: {}, to: { circular: true } },

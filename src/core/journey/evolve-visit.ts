@@ -40,7 +40,7 @@ export function evolveVisit(journey: Journey, event: Extract<Event, { visit: num
       return {
         ...change({ session: event.session, turnBegun: event.at, unsaved: editing, changedFrom }),
         sessions: beginSession(journey, visit, event),
-        proved: journey.proved && !(editing && visit.approach === undefined),
+        passedGate: journey.passedGate && !(editing && visit.approach === undefined),
       };
     }
     case "turn-ended": {
@@ -65,8 +65,8 @@ export function evolveVisit(journey: Journey, event: Extract<Event, { visit: num
         setAside,
       };
       if (!gate.work) return gated;
-      const proved = visit.approach === undefined ? gate.problems.length === 0 : journey.proved;
-      return { ...withWork(gated, visit, gate.work), proved };
+      const passedGate = visit.approach === undefined ? gate.problems.length === 0 : journey.passedGate;
+      return { ...withWork(gated, visit, gate.work), passedGate };
     }
     case "saved": {
       const setAside = [...journey.setAside, ...event.setAside];
@@ -86,7 +86,7 @@ export function evolveVisit(journey: Journey, event: Extract<Event, { visit: num
       return {
         ...change({ ...tried, work: landing.work }),
         work: landing.work,
-        proved: landing.kind === "overtaken" || landing.kind === "proposed",
+        passedGate: landing.kind === "overtaken" || landing.kind === "proposed",
       };
     }
   }

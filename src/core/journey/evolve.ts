@@ -17,7 +17,7 @@ export function beginJourney(event: EventOf<"task-started">): Journey {
     broken: null,
     prepared: false,
     work: null,
-    proved: false,
+    passedGate: false,
     alreadyDone: false,
     approvedAsDoneAfter: null,
     reworded: false,
@@ -65,7 +65,7 @@ export function evolve(before: Journey, event: Event): Journey {
     case "adopted": {
       const winners =
         journey.due?.kind === "adopt" ? [...journey.winners, journey.due.winner] : journey.winners;
-      return { ...journey, due: null, work: event.work, proved: true, winners };
+      return { ...journey, due: null, work: event.work, passedGate: true, winners };
     }
     case "parked":
       return { ...journey, phase: "parked", due: null, broken: null, entry: event.entry ?? journey.entry };
@@ -123,7 +123,7 @@ function applyHumanDecision(journey: Journey, event: EventOf<"approved" | "rejec
     ...journey,
     phase: "moving",
     prepared: false,
-    proved: alreadyDone,
+    passedGate: alreadyDone,
     alreadyDone,
     approvedAsDoneAfter: alreadyDone ? journey.visits.length : journey.approvedAsDoneAfter,
     route: journey.parking.retry,

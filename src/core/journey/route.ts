@@ -23,7 +23,7 @@ export function enterStep(rules: Rules, journey: Journey, route: Route): Ruling[
   const step = landing ?? stepNamed(rules.line, route.to) ?? rules.line[0];
   const taken = step.name === route.to ? route : { to: step.name };
   // Work that has not passed the gate goes through it at the landing first, so that no step judges red work.
-  const judge = lands(step.kind) && journey.proved ? stepToJudgeAgain(rules.line, journey) : undefined;
+  const judge = lands(step.kind) && journey.passedGate ? stepToJudgeAgain(rules.line, journey) : undefined;
   if (judge) return routed({ to: judge.name, returnTo: taken });
   const limit = taken.returnTo ? limitOnJudgingAgain(journey, step) : limitOnVisits(journey, step);
   if (limit) return park(rules, journey, { ...limit, retry: route });

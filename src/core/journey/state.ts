@@ -111,7 +111,7 @@ export interface Journey {
   prepared: boolean;
   work: Work | null;
   /** Whether `work` has passed the gate since an agent last edited it. */
-  proved: boolean;
+  passedGate: boolean;
   /** How many visits came before the last change to the branch that no visit made. */
   editedAfter?: number;
   /** A person approved the task as already done. */

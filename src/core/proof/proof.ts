@@ -17,7 +17,7 @@ export interface ProofFinding {
   decision?: string;
 }
 
-/** The fields are named as `--json` gives them. Each list of names is cut at `MAX_NAMES`. */
+/** The fields are named as `--json` gives them. A list of names may be cut short, and `counts` has the totals. */
 export interface Proof {
   /** `proved` needs a test that fails without the change, and no finding. */
   verdict: "proved" | "unproved" | "not-needed" | "unknown";

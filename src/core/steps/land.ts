@@ -20,7 +20,7 @@ export const land: KindDefinition<"land"> = {
   defaults: { memory: "fresh", reads: ["task", "plan", "commits", "diff", "conflicts"], maxVisits: 4 },
   // Whatever edges led here, nothing lands that has not passed the gate.
   begin: ({ journey, visit }) =>
-    journey.proved ? landingDue(visit) : actionDue({ kind: "gate", visit: visit.number }),
+    journey.passedGate ? landingDue(visit) : actionDue({ kind: "gate", visit: visit.number }),
   afterReport: gateIfDone,
   on: {
     gated: ({ visit }, { gate }) => afterRefusedGate(visit, gate) ?? landingDue(visit),

@@ -11,69 +11,39 @@ import type { Work } from "../../core/task.ts";
 import type { LaunchOptions } from "../../system/process/supervise.ts";
 import { confine } from "../../system/sandbox/confine.ts";
 import { temporaryFolder } from "../../system/sandbox/known-paths.ts";
-import { readStored, writeStored } from "../../system/stored.ts";
 import { isConfined, type RepoContext, readBaseTip } from "../context.ts";
 import { Git } from "../git/git.ts";
-import { clearOperation, findGitFolder, listLinkedWorktrees, readHeadFile } from "../git/git-folder.ts";
+import { clearOperation, listLinkedWorktrees, readHeadFile } from "../git/git-folder.ts";
 import { isOn, worktreeOverrides } from "../git/settings.ts";
 import { Clone } from "./clone.ts";
-import type { Seal } from "./seal.ts";
-import {
-  cleanExcept,
-  findEditedSetupFiles,
-  patternOf,
-  type SetupFiles,
-  scanSetupFiles,
-} from "./setup-files.ts";
+import { NOT_SET_UP, WorktreeRecord } from "./record.ts";
+import { cleanExcept, scanSetupFiles } from "./setup-files.ts";
 import { widenSparseCheckout } from "./sparse.ts";
 import { CloneSync } from "./sync.ts";
 import { ensureSafePath, removeTree } from "./untrusted.ts";
 
-/** Stored in `<worktree>.json`, so that it survives a killed run. */
-interface WorktreeState extends SetupFiles {
-  /** True while it is being created, when git's administrative folder for it may be half-written. */
-  unborn?: boolean;
-  /** Set while the worktree may hold an agent's uncommitted edits. */
-  editing: { branch: string; base: string } | null;
-  /** When a run last released it, in epoch milliseconds. A newer edit is a person's. Null while in use. */
-  releasedAt?: number | null;
-  /** The git folder that created it. If that folder is gone, the project was moved and not copied. */
-  owner?: string;
-  /** Whether it was last set up in a sandbox. */
-  sandboxed?: boolean;
-  /** The untracked paths that the tests leave on the base, such as a cache. An agent's test run leaves them too. */
-  testOutput?: string[];
-  /** Only a clean checkout has one. */
-  seal?: Seal;
-}
-
-const NOT_SET_UP = { made: [], digests: {}, seal: undefined };
-
 /** What to check out. With both fields, the branch is created at the commit, or reset to it. */
 export type CheckoutTarget = { branch: string; commit?: undefined } | { branch?: string; commit: string };
 
-export class Worktree {
+export class Worktree extends WorktreeRecord {
   readonly context: RepoContext;
   readonly slot: number;
-  readonly path: string;
   readonly clone: Clone;
   readonly sync: CloneSync = new CloneSync(this);
   /** The file that gets the output of the project's commands. */
   commandLog: string | undefined;
   /** The PYTHONPATH that makes Python import from this worktree, if set-up found that one is needed. */
   pythonPath: string | undefined;
-  #state: WorktreeState = { made: [], digests: {}, editing: null };
   /** Its administrative folder, `.git/worktrees/<name>` in the user's repository. */
   #adminFolder: string | undefined;
   #git: Git | undefined;
 
   constructor(context: RepoContext, folder: string, slot: number) {
+    super(join(folder, String(slot)));
     this.context = context;
     this.slot = slot;
-    this.path = join(folder, String(slot));
     this.clone = new Clone(this.path);
     this.#adminFolder = this.#findAdminFolders()[0];
-    this.#state = { ...this.#state, ...readStored<WorktreeState>("worktree", `${this.path}.json`) };
   }
 
   /** Lineage's own git, which uses the user's repository and never the clone. */
@@ -105,45 +75,10 @@ export class Worktree {
     return all.filter(({ path }) => path === this.path).map(({ adminFolder }) => adminFolder);
   }
 
-  /** The git folder that created it. Release 0.1 did not store this, but its `.git` file leads there. */
-  get owner(): string {
-    return this.#state.owner ?? join(findGitFolder(this.path), "../..");
-  }
-
-  get releasedAt(): number | null {
-    return this.#state.releasedAt === undefined ? 0 : this.#state.releasedAt;
-  }
-
-  get isHalfCreated(): boolean {
-    return this.#state.unborn === true;
-  }
-
-  get editing(): WorktreeState["editing"] {
-    return this.#state.editing;
-  }
-
-  set editing(editing: WorktreeState["editing"]) {
-    if (editing !== this.#state.editing) this.#store({ editing });
-  }
-
-  get seal(): Seal | undefined {
-    return this.#state.seal;
-  }
-
-  set seal(seal: Seal | undefined) {
-    if (seal !== this.#state.seal) this.#store({ seal });
-  }
-
-  #store(change: Partial<WorktreeState>): void {
-    const state = { ...this.#state, ...change };
-    writeStored("worktree", `${this.path}.json`, state);
-    this.#state = state;
-  }
-
   /** Whether git knows it as a worktree of this repository. */
   exists(): boolean {
     const known = this.#adminFolder !== undefined && existsSync(join(this.#adminFolder, "HEAD"));
-    return known && !this.#state.unborn && existsSync(this.clone.folder);
+    return known && !this.state.unborn && existsSync(this.clone.folder);
   }
 
   /** Creates the worktree, empty until the first `switchTo`. An old one with unsaved edits is moved aside. */
@@ -156,7 +91,7 @@ export class Worktree {
       );
     }
     const { git, gitFolder } = this.context.repository;
-    this.#store({ ...NOT_SET_UP, editing: null, unborn: true, releasedAt: null, owner: gitFolder });
+    this.store({ ...NOT_SET_UP, editing: null, unborn: true, releasedAt: null, owner: gitFolder });
     this.discard();
     mkdirSync(this.path, { recursive: true });
     await git.run([
@@ -173,7 +108,7 @@ export class Worktree {
     // git-crypt looks for its key in the worktree's own git folder.
     if (existsSync(join(gitFolder, "git-crypt")))
       symlinkSync("../../git-crypt", join(this.adminFolder, "git-crypt"));
-    this.#store({ unborn: false });
+    this.store({ unborn: false });
   }
 
   /** Deletes its files and its administrative folder. `git worktree prune` would hit the user's too. */
@@ -195,14 +130,14 @@ export class Worktree {
    */
   markInUse(): void {
     const sandboxed = this.context.config.sandbox !== null;
-    const changed = sandboxed !== (this.#state.sandboxed ?? false);
-    if (changed || this.#state.releasedAt !== null)
-      this.#store({ releasedAt: null, sandboxed, ...(changed && NOT_SET_UP) });
+    const changed = sandboxed !== (this.state.sandboxed ?? false);
+    if (changed || this.state.releasedAt !== null)
+      this.store({ releasedAt: null, sandboxed, ...(changed && NOT_SET_UP) });
   }
 
   markReleased(): void {
     removeTree(this.temporaryFolder);
-    this.#store({ releasedAt: Date.now() });
+    this.store({ releasedAt: Date.now() });
   }
 
   /** `git add`, also for paths outside a sparse checkout. */
@@ -283,44 +218,24 @@ export class Worktree {
     for (const path of present) rmSync(join(this.path, path), { recursive: true });
   }
 
-  /** The tests' usual output counts as set-up's, so that it stays warm and out of commits. */
-  get #made(): string[] {
-    return [...this.#state.made, ...(this.#state.testOutput ?? [])];
-  }
-
-  /** Whether set-up made this untracked path, or a folder that contains it. */
-  isSetupFile(path: string): boolean {
-    return this.#made.some((made) => (made.endsWith("/") ? path.startsWith(made) : path === made));
-  }
-
   /** Records every untracked path that is here as made by set-up. Call it only when no agent has run since the last sweep. */
   async recordSetupFiles(): Promise<void> {
     const { made, digests } = await scanSetupFiles(this.git);
-    for (const path of this.#state.testOutput ?? []) delete digests[path];
-    this.#store({ made, digests });
+    for (const path of this.state.testOutput ?? []) delete digests[path];
+    this.store({ made, digests });
     // Otherwise an agent's `git add -A` would commit them.
     this.clone.ignore(this.setupFilePatterns());
   }
 
   recordTestOutput(testOutput: string[]): void {
-    if (testOutput.join("\0") === (this.#state.testOutput ?? []).join("\0")) return;
-    this.#store({ testOutput });
+    if (testOutput.join("\0") === (this.state.testOutput ?? []).join("\0")) return;
+    this.store({ testOutput });
     if (this.clone.exists()) this.clone.ignore(this.setupFilePatterns());
-  }
-
-  /** The files that set-up made, and that have since been edited or removed. */
-  listEditedSetupFiles(): string[] {
-    return findEditedSetupFiles(this.path, this.#state);
   }
 
   /** Lists the strays: untracked or ignored files that set-up did not make, or that were edited since. */
   listStrays(): Promise<string[]> {
     return cleanExcept(this.git, "-nffdx", this.setupFilePatterns(this.listEditedSetupFiles()));
-  }
-
-  /** Set-up's files, as gitignore patterns. */
-  setupFilePatterns(except: readonly string[] = []): string[] {
-    return this.#made.filter((path) => !except.includes(path)).map(patternOf);
   }
 
   /** Removes the lock files of git commands that were killed here. Call it only when nothing runs here. */

@@ -1,6 +1,7 @@
 /** Puts the files of `reporters/` where the test command can load them, and makes the line that does. */
 import { linkSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { quoted } from "../../core/text.ts";
 import { packageFile } from "../package-file.ts";
 
 /** The programs that get a shim on PATH. */
@@ -17,7 +18,7 @@ export function runsFolder(scratch: string): string {
 export function installHooks(directory: string, scratch: string, skip: readonly string[]): string {
   shipped ??= readShipped();
   const preload = `--require "${join(scratch, "preload.cjs").replace(/["\\]/g, "\\$&")}"`;
-  const settings = `lineage_checkout=${quote(directory)} lineage_scratch=${quote(scratch)} lineage_preload=${quote(preload)}\n`;
+  const settings = `lineage_checkout=${quoted(directory)} lineage_scratch=${quoted(scratch)} lineage_preload=${quoted(preload)}\n`;
 
   for (const folder of ["runs", "python", "shims"]) mkdirSync(join(scratch, folder));
   for (const [name, text] of shipped)
@@ -28,8 +29,8 @@ export function installHooks(directory: string, scratch: string, skip: readonly 
     linkSync(join(scratch, "shim.sh"), join(scratch, "shims", name, name));
   }
 
-  const script = quote(join(scratch, "env.sh"));
-  return `if [ -r ${script} ] && [ -w ${quote(runsFolder(scratch))} ]; then . ${script}; lineage_hook; fi; `;
+  const script = quoted(join(scratch, "env.sh"));
+  return `if [ -r ${script} ] && [ -w ${quoted(runsFolder(scratch))} ]; then . ${script}; lineage_hook; fi; `;
 }
 
 function readShipped(): Map<string, string> {
@@ -37,8 +38,4 @@ function readShipped(): Map<string, string> {
   const names = readdirSync(folder, { recursive: true, encoding: "utf8" });
   const files = names.filter((name) => /\.([cm]js|py|sh|awk)$/.test(name));
   return new Map(files.map((name) => [name, readFileSync(join(folder, name), "utf8")]));
-}
-
-function quote(word: string): string {
-  return `'${word.replaceAll("'", "'\\''")}'`;
 }

@@ -34,7 +34,7 @@ table("a landing", LANDS, [
     name: "that was overtaken has not landed, and is tried again",
     facts: [overtaken],
     follows: ["land"],
-    journey: { phase: "moving", commit: null, proved: true },
+    journey: { phase: "moving", commit: null, passedGate: true },
   },
   {
     name: "may land on the tenth try",
@@ -59,7 +59,7 @@ table("a landing that needs an agent", LANDS, [
     facts: [fact],
     follows: ["work in a new session"],
     memory: "fresh: configured",
-    journey: { proved: false },
+    journey: { passedGate: false },
   })),
   { name: "puts that agent's work through the gate", facts: [conflicts, done], follows: ["gate"] },
   { name: "is tried again once the gate is green", facts: [conflicts, built], follows: ["land"] },
@@ -121,7 +121,7 @@ table("work that has not passed the gate", { line: "build: { repairs: 0, on_fail
 const offered = during("land", { type: "offered", url: "https://example.com/1", reason: "Merge it" });
 
 table("a proposal", { line: "build:, land: { via: branch }", facts: [built, proposed] }, [
-  { name: "is not a landing", facts: [], follows: ["land"], journey: { phase: "moving", proved: true } },
+  { name: "is not a landing", facts: [], follows: ["land"], journey: { phase: "moving", passedGate: true } },
   {
     name: "holds its task for a person, and lets the run go on",
     facts: [offered],

@@ -208,7 +208,7 @@ function watchJudges(line, branch) {
       if (passed && !aheadOfBuild(line).includes(step)) passedAt.set(step, branch.edits);
     }
     if (!actions.some(({ kind }) => kind === "land")) return;
-    expect(journey.proved).toBe(true);
+    expect(journey.passedGate).toBe(true);
     for (const [step, edits] of passedAt) expect(edits, `${step} passed what lands`).toBe(branch.edits);
   };
 }

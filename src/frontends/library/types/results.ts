@@ -1,6 +1,7 @@
 /** What the library returns, and the commands print under `--json`. Add to these, and never rename. */
 
 import type { Reason } from "../../../core/memory/choose.ts";
+import type { Proof } from "../../../core/proof/proof.ts";
 import type { Usage } from "../../../core/usage.ts";
 import type { Audit } from "../../../cost/core/audit/result.ts";
 
@@ -8,32 +9,7 @@ export interface Versioned {
   version: 1;
 }
 
-/** What the tests prove of a change. Each list has its first ten names, and `counts` has the totals. */
-export interface Proof {
-  verdict: "proved" | "unproved" | "not-needed" | "unknown";
-  /** Tests that pass now, and fail on the old code. */
-  failed_before: string[];
-  /** The base's tests that fail on the new code. */
-  broken: string[];
-  /** The base's tests that no longer run. */
-  missing: string[];
-  counts: { failed_before: number; broken: number; missing: number; still_pass: number };
-  /** The only failure on the old code was a file that would not load or build. */
-  weak: boolean;
-  /** False for a runner that gives no names. The lists then hold the command. */
-  by_name: boolean;
-  /** Why there is no answer, or only part of one. */
-  cause: string | null;
-  /** `decision` is the author's answer to the finding. */
-  findings: {
-    kind: "no-test" | "broken" | "missing" | "unknown";
-    file?: string;
-    text: string;
-    decision?: string;
-  }[];
-  base: string;
-  commit: string;
-}
+export type { Proof };
 
 export interface TaskStatus {
   id: string;
@@ -43,7 +19,7 @@ export interface TaskStatus {
   reason: string | null;
   commit: string | null;
   branch: string | null;
-  /** What the tests prove of its newest work. */
+  /** What the tests prove of its newest work. Each list has its first ten names. */
   proof: Proof | null;
 }
 
