@@ -48,6 +48,11 @@ export interface LoggedEntry extends Entry {
   path: string;
 }
 
+export function oldestFirst(entries: readonly LoggedEntry[]): LoggedEntry[] {
+  const compare = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
+  return entries.toSorted((a, b) => compare(a.at, b.at) || compare(a.path, b.path));
+}
+
 /**
  * Whether the entry says where the work stands. Drift and the exit check are measured only from such entries.
  */

@@ -1,14 +1,13 @@
 /** The three things that Lineage itself writes into a checkout: an entry, the summary and a task's tick. */
 import { join } from "node:path";
 import { withTick } from "../../backlog/backlog.ts";
-import { type Entry, entryPath, type LoggedEntry } from "../../core/log/entry.ts";
+import { type Entry, entryPath, type LoggedEntry, oldestFirst } from "../../core/log/entry.ts";
 import { entryText } from "../../core/log/entry-text.ts";
 import { withSummary } from "../../core/log/summary.ts";
 import type { Task } from "../../core/task.ts";
 import { mask } from "../../system/secrets/mask.ts";
 import { decode, readBytes, replaceFile } from "../../system/text-file.ts";
 import type { RepoContext } from "../context.ts";
-import { oldestFirst } from "../log/work-log.ts";
 
 /**
  * A change that can be made to any copy of a file, such as the base's or the user's. `apply` gets null for a

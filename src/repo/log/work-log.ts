@@ -1,6 +1,6 @@
 /** Reads the work log's entries from a commit, the user's checkout, and unmerged tasks' branches. */
 import { join } from "node:path";
-import { LOG_FOLDER, type LoggedEntry } from "../../core/log/entry.ts";
+import { LOG_FOLDER, type LoggedEntry, oldestFirst } from "../../core/log/entry.ts";
 import { type EntryDamage, parseEntry } from "../../core/log/entry-schema.ts";
 import { proposedKeepsOf, stillProposed } from "../../core/proposal/proposal.ts";
 import { branchOf } from "../../core/task.ts";
@@ -8,22 +8,16 @@ import { InputError } from "../../system/input-error.ts";
 import { listFolder } from "../../system/paths.ts";
 import { decode, readText } from "../../system/text-file.ts";
 import type { Repository } from "../repository.ts";
+import { type CommittedLog, CommittedLogReader } from "./committed-log.ts";
 
 const MAX_ENTRY_BYTES = 2_000_000;
-
-export function oldestFirst(entries: readonly LoggedEntry[]): LoggedEntry[] {
-  const compare = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
-  return entries.toSorted((a, b) => compare(a.at, b.at) || compare(a.path, b.path));
-}
 
 export class WorkLog {
   readonly #repository: Repository;
   readonly #onDamage: (damage: EntryDamage) => void;
   readonly #proposedEntries: ProposedEntries | null;
-  /** Parsed entries by blob id. Null for a file that could not be read. */
-  readonly #parsed = new Map<string, LoggedEntry | null>();
+  readonly #committed: CommittedLogReader;
   readonly #reported = new Set<string>();
-  #last: { commit: string; entries: LoggedEntry[]; paths: Set<string> } | undefined;
 
   /**
    * `onDamage` is called once for each damaged entry, and the others are still read. An entry in a newer
@@ -32,27 +26,19 @@ export class WorkLog {
   constructor(repository: Repository, onDamage: (damage: EntryDamage) => void, { proposes = false } = {}) {
     this.#proposedEntries = proposes ? new ProposedEntries(repository) : null;
     this.#repository = repository;
+    this.#committed = new CommittedLogReader(repository);
     this.#onDamage = onDamage;
   }
 
   /** The entries that a commit has, oldest first. */
   async readCommitted(commit: string): Promise<LoggedEntry[]> {
-    if (this.#last?.commit === commit) return this.#last.entries;
-    const { objects } = this.#repository;
-    const files = (await objects.listFiles(commit, LOG_FOLDER))
-      .filter(({ name }) => name.endsWith(".md"))
-      .map(({ name, blob }) => ({ blob, path: `${LOG_FOLDER}/${name}` }));
-    await Promise.all(
-      files
-        .filter(({ blob }) => !this.#parsed.has(blob))
-        .map(async ({ blob, path }) => {
-          const object = await objects.read(blob);
-          this.#parsed.set(blob, object && this.#parse(path, decode(object.content).text));
-        }),
-    );
-    const entries = oldestFirst(files.flatMap(({ blob }) => this.#parsed.get(blob) ?? []));
-    this.#last = { commit, entries, paths: new Set(files.map(({ path }) => path)) };
-    return entries;
+    return (await this.#readLogAt(commit)).entries;
+  }
+
+  async #readLogAt(commit: string): Promise<CommittedLog> {
+    const log = await this.#committed.read(commit);
+    for (const damage of log.damage) this.#report(damage);
+    return log;
   }
 
   /**
@@ -60,12 +46,9 @@ export class WorkLog {
    * committed. The keeps of unmerged proposals are included.
    */
   async readAll(commit: string | null): Promise<LoggedEntry[]> {
-    const committed = commit === null ? [] : await this.readCommitted(commit);
-    const known =
-      commit !== null && this.#last?.commit === commit
-        ? this.#last.paths
-        : new Set(committed.map(({ path }) => path));
-    const more = this.readCheckout((path) => !known.has(path));
+    const log = commit === null ? null : await this.#readLogAt(commit);
+    const committed = log?.entries ?? [];
+    const more = this.readCheckout((path) => !log?.paths.has(path));
     return this.#addProposedKeeps(commit, more.length > 0 ? oldestFirst([...committed, ...more]) : committed);
   }
 
