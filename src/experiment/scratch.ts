@@ -3,6 +3,7 @@ import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { LoggedEntry } from "../core/log/entry.ts";
 import type { Config } from "../project/config/config.ts";
+import { createScratchDestination } from "../repo/landing/destination.ts";
 import { WorkLog } from "../repo/log/work-log.ts";
 import { worktreesFolder } from "../repo/worktree/folder.ts";
 import { loadWorktrees, Worktrees } from "../repo/worktree/worktrees.ts";
@@ -58,7 +59,11 @@ export class Scratch {
       backlog: null,
       log: new CommittedLog(run.repository, () => {}),
     };
-    return { ...context, worktrees: new Worktrees(context, this.#trials) };
+    return {
+      ...context,
+      worktrees: new Worktrees(context, this.#trials),
+      destination: createScratchDestination(context),
+    };
   }
 
   async readBranches(): Promise<Record<string, string>> {

@@ -5,7 +5,6 @@
 import { join } from "node:path";
 import { oneLine } from "../core/text.ts";
 import type { FileEdit } from "../repo/landing/harness-files.ts";
-import { isIgnored } from "../repo/landing/landing.ts";
 import { entryMessage } from "../runner/context.ts";
 import { readBytes } from "../system/text-file.ts";
 import type { Checkout } from "./checkout.ts";
@@ -23,7 +22,8 @@ export async function commitHandoff(
   summary: FileEdit,
 ): Promise<HandoffCommit> {
   const { git } = checkout.repository;
-  const withSummary = !(await isIgnored(checkout, summary.path)) && !(await hasUserEdits(checkout, summary));
+  const withSummary =
+    !(await checkout.repository.isIgnored(summary.path)) && !(await hasUserEdits(checkout, summary));
   const paths = [entry, ...(withSummary ? [summary.path] : [])];
   await git.runOnPaths(["add", "--force"], paths);
   const message = entryMessage(checkout.config, `Hand off: ${oneLine(title, 60)}`);

@@ -46,23 +46,12 @@ export interface RepoContext {
    * must have no side effect: the user's checkout is not edited, and nothing is sent outside.
    */
   scratch?: string;
-  /**
-   * Set only on a fleet's worker, where `base` is a private copy of the remote's branch. A landing calls it
-   * to move the remote's branch, in place of updating the user's checkout. Resolves to false when that branch
-   * is no longer at `from`.
-   */
-  moveBase?: (from: string, to: string) => Promise<boolean>;
   config: ProjectConfig;
   log: WorkLog;
   processes: ProcessRegistry;
   signal: AbortSignal;
   /** Set-ups run one at a time, since they share git's locks and a package manager's cache. */
   setups: Queue;
-  /**
-   * Changes to the base run one at a time. A job in this queue may wait on `setups`, but a job there must
-   * never wait on this one, or the two would deadlock.
-   */
-  landings: Queue;
   /** Shows the user a warning that does not stop the run. */
   notice: (text: string) => void;
 }

@@ -181,6 +181,11 @@ export class Repository {
     return this.#ignored;
   }
 
+  async isIgnored(path: string): Promise<boolean> {
+    // check-ignore rejects --literal-pathspecs, and `hooks: true` is the way to leave that flag out.
+    return (await this.git.attempt(["check-ignore", "-q", "--", path], { hooks: true })).ok;
+  }
+
   async requireIdentity(): Promise<void> {
     // Without useConfigOnly, git may invent an identity from the host's name.
     const known = (who: string): Promise<string | null> =>

@@ -12,7 +12,7 @@ import type { Run } from "./context.ts";
 import { takeInMerged } from "./host.ts";
 import { withNotify } from "./notify.ts";
 import { type RunRequest, scopeOf, withRequested } from "./request.ts";
-import { deriveRun, type RunnerOptions, type RunnerResult, withRun } from "./run.ts";
+import { type RunnerOptions, type RunnerResult, withRun } from "./run.ts";
 import { closeWaits, unpark } from "./waits.ts";
 
 /** The tasks that a run was asked to work. */
@@ -58,26 +58,25 @@ export async function selectTasks(
   return { scope: scopeOf(await readStatuses(), request, run.config), readStatuses };
 }
 
-interface OpeningSteps extends Pick<Run, "moveBase"> {
+interface OpeningSteps {
+  /** Where the evidence for waits goes, if not where the run's commits do. */
+  destination?: Run["destination"];
   /** Finishes what a fleet's workers have left to this clone. */
   followUp: () => Promise<void>;
 }
 
 /**
  * Catches up with what has happened since the last run: merged proposals, waits whose checks pass, and the
- * parked tasks that those waits held. With `moveBase`, the waits' evidence reaches the base through it.
+ * parked tasks that those waits held.
  */
 export async function openRun(
   run: Run,
   { scope, readStatuses }: TaskSelection,
-  { followUp, moveBase }: OpeningSteps,
+  { followUp, destination = run.destination }: OpeningSteps,
 ): Promise<void> {
   await takeInMerged(run);
   await followUp();
-  if (moveBase) {
-    const pushing = deriveRun(run, { moveBase });
-    await closeWaits(pushing).finally(() => pushing.worktrees.close());
-  } else await closeWaits(run);
+  await closeWaits({ ...run, destination });
   await unpark(run, inScope(await readStatuses(), scope));
 }
 

@@ -98,7 +98,6 @@ function listWorktrees(workspace: Workspace): Worktree[] {
     processes: new ProcessRegistry(processRegistryFolder(workspace.repository.records)),
     signal: new AbortController().signal,
     setups: new Queue(),
-    landings: new Queue(),
   };
   return loadWorktrees(context, folder);
 }

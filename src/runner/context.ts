@@ -17,6 +17,7 @@ import { taskVariable } from "../project/prompts/compose.ts";
 import { render } from "../project/prompts/templates.ts";
 import type { RepoContext } from "../repo/context.ts";
 import type { Remote } from "../repo/git/remote.ts";
+import type { Destination } from "../repo/landing/destination.ts";
 import type { Worktrees } from "../repo/worktree/worktrees.ts";
 import type { GitHub } from "../system/github/gh.ts";
 import type { RunLimits } from "./stop.ts";
@@ -57,6 +58,8 @@ export interface Run extends RepoContext {
   baseTestSeconds?: number;
   limits: RunLimits;
   worktrees: Worktrees;
+  /** Where a commit goes, unless its task is to be proposed. */
+  destination: Destination;
   onProgress(progress: Progress): void;
 }
 

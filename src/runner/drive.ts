@@ -4,6 +4,7 @@ import type { Fact } from "../core/events.ts";
 import { advance } from "../core/journey/advance.ts";
 import type { Journey } from "../core/journey/state.ts";
 import { strandedLocally } from "../core/journey/workers.ts";
+import { keepsPlace } from "../core/landing/place.ts";
 import type { TaskStatus } from "../core/status.ts";
 import { perform } from "./actions/perform.ts";
 import { releaseWorktrees } from "./actions/task-worktree.ts";
@@ -18,6 +19,7 @@ export async function drive(
   const bugs: unknown[] = [];
   let current = begun;
 
+  const leaveQueue = (): Promise<void> => run.destination.queue.tell(task.id, { type: "left" });
   const record = (fact: Fact): Journey => {
     const { journey, events, actions } = advance(run.rules, current, {
       ...fact,
@@ -27,6 +29,7 @@ export async function drive(
     run.journal.append(events);
     current = journey;
     for (const event of events) run.onProgress({ type: "event", event, journey });
+    if (!keepsPlace(journey)) void leaveQueue();
     for (const action of actions) {
       const key = actionKeyOf(action);
       if (underWay.has(key) || run.signal.aborted || bugs.length > 0) continue;
@@ -55,6 +58,7 @@ export async function drive(
     if (bugs.length > 0) throw bugs[0];
     return current ?? first;
   } finally {
+    await leaveQueue();
     if (current) await releaseWorktrees(run, current);
     run.journal.lock.removeTask(task.id);
   }

@@ -14,6 +14,7 @@ import type { EmbeddedSettings } from "../project/config/embedded.ts";
 import { Journal } from "../project/journal/journal.ts";
 import { trust } from "../project/trust.ts";
 import { findBase, listBacklog, openWorkspace, withMaskedTitle } from "../project/workspace.ts";
+import { createBaseDestination } from "../repo/landing/destination.ts";
 import { recoverRepository } from "../repo/recovery.ts";
 import { Worktrees } from "../repo/worktree/worktrees.ts";
 import { ProcessRegistry, processRegistryFolder } from "../system/process/registry.ts";
@@ -97,7 +98,6 @@ export async function withRun<Result>(
       processes,
       signal: options.signal ?? new AbortController().signal,
       setups: new Queue(),
-      landings: new Queue(),
     };
     setMaxListeners(0, context.signal);
     const run = {
@@ -108,6 +108,7 @@ export async function withRun<Result>(
       journal,
       limits: new RunLimits(repository.records, options),
       worktrees: new Worktrees(context),
+      destination: createBaseDestination(context),
       onProgress: (progress: Progress) => onProgress(maskProgress(progress)),
     };
 

@@ -29,6 +29,7 @@ export async function closeWaits(run: Run, ended?: Journey): Promise<void> {
     const { setup } = await run.worktrees.take("evidence", { commit: tip }, log);
     const result = await commitEntry(
       setup,
+      run.destination,
       entry,
       entrySubject(run.config, oneLine(entry.report.state, 200)),
     );

@@ -57,7 +57,6 @@ export async function verifyCheckout(workspace: Verified, request: VerifyRequest
     processes: new ProcessRegistry(join(folder, "processes")),
     signal: workspace.signal ?? new AbortController().signal,
     setups: new Queue(),
-    landings: new Queue(),
   };
   const clean = new CleanCheckout(context, folder, 0);
   try {

@@ -83,8 +83,10 @@ export function evolveVisit(journey: Journey, event: Extract<Event, { visit: num
       const tried = { due: null, last: event, landings: [...visit.landings, landing] };
       if (landing.kind === "landed")
         return { ...change(tried), phase: "landed", commit: landing.commit, entry: landing.entry };
+      const freeRepairs =
+        (visit.freeRepairs ?? 0) + Number(landing.kind === "conflict" && visit.memory !== null);
       return {
-        ...change({ ...tried, work: landing.work }),
+        ...change({ ...tried, work: landing.work, freeRepairs }),
         work: landing.work,
         passedGate: landing.kind === "overtaken" || landing.kind === "proposed",
       };

@@ -49,6 +49,8 @@ export interface Visit extends Assignment {
   turns: TakenTurn[];
   gates: GateResult[];
   landings: Landing[];
+  /** How many conflicts were sent back to a session that the visit already had. */
+  freeRepairs?: number;
   /** Set once a proposal has been put before a person. */
   offer: { url: string | null } | null;
   checks: Check[];

@@ -43,11 +43,12 @@ function continuation(at: AgentVisit): { purpose: Purpose; start: Start } {
     : { purpose: "continue", start: laterStart(at) };
 }
 
-/** Sends a failure back to the session that caused it, while repairs and budget last. */
+/** Sends a failure back to the session that caused it, while repairs and budget last. A conflict spends no repair. */
 export function repairOrFail(at: AgentVisit, cause: Cause, findings: Finding[]): Ruling[] {
   const { step, visit } = at;
-  const repairs = visit.turns.filter((each) => each.purpose === "repair" && each.requests > 0).length;
-  if (repairs >= step.repairs || repairsChangeNothing(visit)) {
+  const taken = visit.turns.filter((each) => each.purpose === "repair" && each.requests > 0).length;
+  const repairs = taken - (visit.freeRepairs ?? 0);
+  if (cause.code !== "conflict" && (repairs >= step.repairs || repairsChangeNothing(visit))) {
     const reason = repairs > 0 ? `After ${count(repairs, "repair")}: ${cause.reason}` : cause.reason;
     return endFailed(visit, { ...cause, reason }, findings, cause.reason);
   }

@@ -39,7 +39,8 @@ function afterLanding(visit: Visit, landing: Landing): Next {
     case "proposed":
       return landingDue(visit);
     case "overtaken": {
-      if (visit.landings.length < MAX_OVERTAKES) return landingDue(visit);
+      if (visit.landings.filter(({ kind }) => kind === "overtaken").length < MAX_OVERTAKES)
+        return landingDue(visit);
       const reason = `The base moved during each of ${MAX_OVERTAKES} tries to land`;
       return endBlocked(visit, { code: "overtaken", reason });
     }

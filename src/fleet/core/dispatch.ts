@@ -1,4 +1,5 @@
-/** Decides which worker does what, and which task lands next. The run's workflow carries the orders out. */
+/** Decides which worker does what. The run's workflow carries the orders out. */
+import { updateQueue } from "../../core/landing/queue.ts";
 import { safeName, type Task } from "../../core/task.ts";
 import {
   type QueuedTask,
@@ -69,8 +70,9 @@ function grantRequests(runState: RunState, stopOrder: StopOrder | undefined, now
   return asking.flatMap(({ active, ask, workers }): DispatchOrder[] => {
     active.worker ??= workers.find(({ name }) => !busy.has(name))?.name ?? null;
     busy.add(active.worker);
-    const queued = ask.lands && runState.hands.some(({ landing }) => landing);
-    if (active.worker === null || queued || (ask.paid && stopOrder?.level === "spent")) return [];
+    // The workers that it needs may all be waiting behind its place.
+    if (active.worker === null) runState.queue = updateQueue(runState.queue, active.id, { type: "left" });
+    if (active.worker === null || (ask.paid && stopOrder?.level === "spent")) return [];
     Object.assign(active, { ask: null, landing: ask.lands, spending: ask.paid ? {} : active.spending });
     const budget = budgetOf(runState);
     const allowance = budget.cap === null ? null : budget.allowance;

@@ -7,6 +7,7 @@ import type { Action } from "../../core/actions.ts";
 import type { RedBase } from "../../core/check.ts";
 import type { Event, Fact } from "../../core/events.ts";
 import type { Journey, Rules } from "../../core/journey/state.ts";
+import type { PlaceUpdate } from "../../core/landing/queue.ts";
 import type { EndedJourney } from "../../core/schedule/streak.ts";
 import type { TaskState } from "../../core/status.ts";
 import type { Task } from "../../core/task.ts";
@@ -80,7 +81,7 @@ export interface WorkerRequest {
   agent: string | null;
   /** The worker that has the session or the uncommitted edits that the action needs. */
   home: string | null;
-  /** Whether the action moves the base. Only one such action runs at a time in the fleet. */
+  /** Whether the action moves the base, and so joins the landing queue. */
   lands: boolean;
   /** Whether the action is an agent's turn, and so counts against the run budget. */
   paid: boolean;
@@ -108,6 +109,8 @@ export interface TaskUpdate {
   after: JournalPosition;
   events: Event[];
   ask?: WorkerRequest;
+  /** Whether the task may keep a place that it has in the landing queue. */
+  keepsPlace: boolean;
   /** Set in the last update, when the task has landed, has parked or waits. */
   end?: EndedJourney & Pick<Journey, "held">;
 }
@@ -150,7 +153,18 @@ export interface RunSignals {
   /** A task that a human decision lets move again. */
   reopened: QueuedTask;
   stop: { now: boolean };
+  /** What the worker that is landing a task tells the landing queue. */
+  placed: PlaceHolder & { update: PlaceUpdate };
 }
+
+/** A task's workflow, and the worker that is landing it. */
+export interface PlaceHolder {
+  hand: string;
+  worker: string;
+}
+
+/** Asks the run for a PlaceHolder's PlaceOrder. The answer is null if that worker is not landing the task. */
+export const ORDER_QUERY = "order";
 
 /** The signals that a task's workflow receives. */
 export interface TaskSignals {

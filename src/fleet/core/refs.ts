@@ -7,7 +7,7 @@ import { branchOf, safeName, type Work } from "../../core/task.ts";
 
 export const FLEET_REFS = "refs/lineage/";
 
-const KINDS = ["leases", "work", "proposed"] as const;
+const KINDS = ["leases", "work", "proposed", "queued"] as const;
 
 /** A task's ref that only the fleet reads, such as refs/lineage/leases/login. */
 export function fleetRef(kind: (typeof KINDS)[number], task: string): string {
@@ -46,7 +46,8 @@ export function obsoleteRefs(line: Line, journey: Journey): string[] {
     const branch = proposalsOf(visits).length > 0 ? [] : [branchRef(task.id)];
     return [...fleetRefs(task.id), ...branch, ...approaches];
   }
-  return awaitsMerge(journey) || (phase === "parked" && openRace(journey).length === 0) ? approaches : [];
+  const isRaceOver = awaitsMerge(journey) || (phase === "parked" && openRace(journey).length === 0);
+  return [fleetRef("queued", task.id), ...(isRaceOver ? approaches : [])];
 }
 
 /** The approaches of the newest race, unless one of them has won. */

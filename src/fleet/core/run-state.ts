@@ -2,6 +2,7 @@
 
 import type { RedBase } from "../../core/check.ts";
 import type { Journey } from "../../core/journey/state.ts";
+import { EMPTY_QUEUE, type LandingQueue } from "../../core/landing/queue.ts";
 import { RunBudget, STOP_ASKED } from "../../core/schedule/run-budget.ts";
 import { isOwnedBy, type RunScope, readyTasks } from "../../core/schedule/schedule.ts";
 import type { EndedJourney } from "../../core/schedule/streak.ts";
@@ -9,7 +10,14 @@ import { withWaiting } from "../../core/schedule/waiting.ts";
 import type { TaskStatus } from "../../core/status.ts";
 import { isAgentStep } from "../../core/steps/kinds.ts";
 import type { Task } from "../../core/task.ts";
-import type { QueuedTask, RunSettings, StopOrder, WorkerRequest, WorkerStatus } from "./protocol.ts";
+import type {
+  PlaceHolder,
+  QueuedTask,
+  RunSettings,
+  StopOrder,
+  WorkerRequest,
+  WorkerStatus,
+} from "./protocol.ts";
 
 /** A task whose workflow is running. */
 export interface ActiveTask {
@@ -20,7 +28,7 @@ export interface ActiveTask {
   worker: string | null;
   /** Its request for a worker, until that is granted. */
   ask: WorkerRequest | null;
-  /** Whether it has the fleet's one permission to move the base. */
+  /** Whether its worker is performing an action that moves the base. */
   landing: boolean;
   /** By visit, what the turn under way has cost so far. Null once the turn has ended. */
   spending: Record<number, number | null>;
@@ -49,6 +57,8 @@ export interface RunState {
   reopened: QueuedTask[];
   /** The active tasks, in the order of their requests for a worker. */
   hands: ActiveTask[];
+  /** Its places go by the ids of the tasks' workflows. */
+  queue: LandingQueue;
   /** `heard` is when each last sent its status. */
   workers: (WorkerStatus & { heard: number })[];
   /** The ids of the tasks that the run has started. */
@@ -77,7 +87,7 @@ export interface RunState {
 
 export function newRunState(terms: RunSettings, scope: RunState["scope"], tickets: QueuedTask[]): RunState {
   const nothing = { reopened: [], hands: [], workers: [], taken: [], ended: [] };
-  return { terms, scope, tickets, ...nothing, started: 0, spent: 0, stop: null };
+  return { terms, scope, tickets, ...nothing, queue: EMPTY_QUEUE, started: 0, spent: 0, stop: null };
 }
 
 /** The run budget, with the turns under way counted. */
@@ -96,6 +106,11 @@ export function stopOrderOf(runState: RunState): StopOrder | undefined {
   const [{ stopReason: reason }, stop] = [budgetOf(runState), runState.stop];
   if (stop !== "now" && reason) return { level: "spent", reason };
   return stop ? { level: stop, reason: STOP_ASKED } : undefined;
+}
+
+/** Whether this worker may speak for the task to the landing queue. One that the task has left may still be running. */
+export function isLanding({ hands }: RunState, { hand, worker }: PlaceHolder): boolean {
+  return hands.some((active) => active.id === hand && active.landing && active.worker === worker);
 }
 
 /** Whether a worker takes this task, and steps of this agent. A null `agent` is for an action that needs none. */

@@ -85,7 +85,7 @@ function canServe({ worker, agents }: WorkerGrant, { agent, home }: WorkerReques
 
 /**
  * Whether the task must ask the run again, though its worker could perform the action. Asking costs two signals, so
- * it is done only for permission to land, or to learn what is left of the run budget.
+ * it is done only to join the landing queue, or to learn what is left of the run budget.
  */
 function needsNewGrant(
   { allowance, tokenAllowance }: WorkerGrant,

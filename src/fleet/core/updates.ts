@@ -1,4 +1,5 @@
 /** Applies to the run's state the signals that come from its workers, its tasks and a person. */
+import { updateQueue } from "../../core/landing/queue.ts";
 import { failingStreakReason, STREAK_LENGTH } from "../../core/schedule/streak.ts";
 import { totalTokens } from "../../core/usage.ts";
 import {
@@ -10,7 +11,7 @@ import {
   type WorkerStatus,
 } from "./protocol.ts";
 import { readyIfBaseIsRepaired } from "./repair.ts";
-import type { ActiveTask, RunState } from "./run-state.ts";
+import { type ActiveTask, isLanding, type RunState } from "./run-state.ts";
 
 export function applyWorkerStatus(runState: RunState, status: WorkerStatus, now: number): void {
   if (status.run !== runState.terms.run) return;
@@ -22,13 +23,17 @@ export function applyWorkerStatus(runState: RunState, status: WorkerStatus, now:
     runState.workers.push({ ...readyIfBaseIsRepaired(runState, status), heard: now });
 }
 
-export function applyTaskUpdate(runState: RunState, { hand: id, after, events, ask, end }: TaskUpdate): void {
+export function applyTaskUpdate(runState: RunState, update: TaskUpdate): void {
+  const { hand: id, after, events, ask, end } = update;
   const active = runState.hands.find((each) => each.id === id);
   const queued = runState.tickets.find(({ task }) => task.id === active?.task.id);
   if (!active || !queued) return;
   queued.mark = positionAfter(after, events);
-  // Any update ends the task's permission to land. One comes even if the worker died, since the workflow outlives it.
+  // Any update says that the task's landing has ended. One comes even if the worker died, since the workflow outlives it.
   active.landing = false;
+  runState.queue = updateQueue(runState.queue, id, {
+    type: update.keepsPlace && !end ? "stepped-out" : "left",
+  });
   for (const event of events) {
     if (event.type === "turn-started") active.spending[event.visit] ??= 0;
     if (event.type !== "turn-ended") continue;
@@ -43,6 +48,10 @@ export function applyTaskUpdate(runState: RunState, { hand: id, after, events, a
     runState.workers = runState.workers.filter(({ name }) => name !== ask.silent);
   }
   if (end) applyTaskEnd(runState, active, queued, end);
+}
+
+export function applyPlaceUpdate(runState: RunState, placed: RunSignals["placed"]): void {
+  if (isLanding(runState, placed)) runState.queue = updateQueue(runState.queue, placed.hand, placed.update);
 }
 
 function applyTaskEnd(
@@ -61,7 +70,7 @@ function applyTaskEnd(
 }
 
 /**
- * Frees the worker and the permission to land. The journey was lost with the workflow, so the task waits for the
+ * Frees the worker and the place in the landing queue. The journey was lost with the workflow, so the task waits for the
  * next run, which rebuilds it from the events. Returns a notice, unless the task had already ended.
  */
 export function applyLostWorkflow(
@@ -72,6 +81,7 @@ export function applyLostWorkflow(
   const queued = runState.tickets.find(({ task }) => task.id === active?.task.id);
   if (!active || !queued) return undefined;
   runState.hands = runState.hands.filter((each) => each !== active);
+  runState.queue = updateQueue(runState.queue, id, { type: "left" });
   for (const usd of Object.values(active.spending)) runState.spent += usd ?? 0;
   queued.state = "waiting";
   runState.loss = `The workflow of task ${active.task.id} ${how}. Its work is kept, and the next run goes on with it.`;

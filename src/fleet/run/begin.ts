@@ -6,6 +6,7 @@ import type { ListedTask } from "../../core/status.ts";
 import type { FleetNote } from "../../project/journal/fleet-note.ts";
 import { listBacklog } from "../../project/workspace.ts";
 import { readBaseTip } from "../../repo/context.ts";
+import { createDestination } from "../../repo/landing/destination.ts";
 import { NeedsHumanError } from "../../repo/needs-human-error.ts";
 import { openRun, type TaskSelection } from "../../runner/backlog-run.ts";
 import type { Run } from "../../runner/context.ts";
@@ -53,7 +54,7 @@ export async function beginRun(
       await followUp(run);
       await removeObsoleteRefs(run, remote);
     },
-    moveBase: (from, to) => pushBase(run, remote, from, to),
+    destination: createDestination(run, ({ parent, commit }) => pushBase(run, remote, parent, commit)),
   });
   run.journal.takeInbox();
   await parkForgotten(run, membership, await readStatuses());

@@ -6,8 +6,11 @@ import {
   type WorkflowExecutionDescription,
   WorkflowNotFoundError,
 } from "@temporalio/client";
+import type { PlaceOrder } from "../../core/landing/queue.ts";
 import {
   type LostWorkflow,
+  ORDER_QUERY,
+  type PlaceHolder,
   type RunMemo,
   type RunSignals,
   type TaskSignals,
@@ -111,6 +114,11 @@ export class Server {
     await this.#withDeadline(() => this.client.workflow.getHandle(workflow).signal(name, value)).catch(
       ignoreNotFound,
     );
+  }
+
+  /** What the run's landing queue wants of a task. It reflects every signal that was sent before. */
+  readOrder(fleet: string, holder: PlaceHolder): Promise<PlaceOrder | null> {
+    return this.#withDeadline(() => this.client.workflow.getHandle(fleet).query(ORDER_QUERY, holder));
   }
 
   /** Whether any worker is up to execute the run. It asks more than once, since a frozen worker may take the query. */

@@ -63,7 +63,7 @@ export async function performAction(context: ActionContext, request: ActionReque
   const approach = "visit" in action ? visitNumbered(journey, action.visit).approach : undefined;
   const replaced = await claimed.pushBranch(heartbeat, approach);
   if (fact.type === "landing-tried" && fact.landing.kind === "proposed")
-    await claimed.keepProposal(heartbeat, fact.landing.commit);
+    await claimed.keepCommit(heartbeat, "proposed", fact.landing.commit);
   return replaced ? withCommit(facts, replaced) : facts;
 }
 

@@ -78,14 +78,9 @@ export class ClaimedTask {
     return to === tip ? undefined : { from: tip, to };
   }
 
-  /**
-   * Pushes a proposal's commit to a ref of its own. It is recorded before any branch has it, and another worker may
-   * need it.
-   */
-  keepProposal(heartbeat: Heartbeat, commit: string): Promise<void> {
-    return this.#fenced(heartbeat, () =>
-      this.#lease.push(fleetRef("proposed", this.journey.task.id), commit),
-    );
+  /** Pushes a commit that no branch has, and that another worker may need: a proposal, or one in the landing queue. */
+  keepCommit(heartbeat: Heartbeat, kind: "proposed" | "queued", commit: string): Promise<void> {
+    return this.#fenced(heartbeat, () => this.#lease.push(fleetRef(kind, this.journey.task.id), commit));
   }
 
   async moveBase(heartbeat: Heartbeat, from: string, to: string): Promise<boolean> {

@@ -17,6 +17,7 @@ import type { Server } from "../temporal/server.ts";
 import { performAction } from "./action.ts";
 import { BaseTracker } from "./base-tracker.ts";
 import { ClaimedTask } from "./claimed-task.ts";
+import { createRemoteDestination, RemoteQueue } from "./destination.ts";
 import { Heartbeat } from "./heartbeat.ts";
 import { LeaseLost } from "./lease.ts";
 import { ActivityScheduler } from "./scheduler.ts";
@@ -44,7 +45,7 @@ export class TaskExecutor {
       ),
   };
 
-  /** Its `signal` and `moveBase` are replaced with those of the activities under way. */
+  /** Its `signal` is replaced with that of the activities under way. */
   readonly #run: Run;
   readonly #leaving: AbortSignal;
   readonly #tracker: BaseTracker;
@@ -112,34 +113,40 @@ export class TaskExecutor {
   }
 
   async #act(request: ActionRequest, heartbeat: Heartbeat, signal: AbortSignal): Promise<ActivityResult> {
-    const claimed = this.#claimedFor(request, heartbeat);
+    const claimed = this.#claimedFor(request);
     if (!claimed) return NOT_HELD;
     if (["gate", "land", "park"].includes(request.action.kind)) await this.#tracker.fetchBase();
     const who = { server: this.#server, fleet: this.#fleet, worker: this.#name };
-    const facts = await performAction({ run: { ...this.#run, signal }, claimed, heartbeat, ...who }, request);
+    const context = { run: this.#run, claimed, heartbeat, ...who };
+    const destination = {
+      ...createRemoteDestination(context, this.#tracker),
+      queue: new RemoteQueue(context),
+    };
+    const facts = await performAction({ ...context, run: { ...this.#run, signal, destination } }, request);
     return { facts, holds: true };
   }
 
   async #release(claim: TaskClaim, heartbeat: Heartbeat): Promise<ActivityResult> {
     const { journey } = claim;
     const run = this.#run;
-    const claimed = this.#claimedFor(claim, heartbeat);
+    const claimed = this.#claimedFor(claim);
     if (!claimed) return NOT_HELD;
     await this.#releaseHeld();
     run.past = [...(run.past ?? []), journey].slice(-REMEMBERED_JOURNEYS);
-    if (journey.phase !== "moving" && run.config.remote === null) await closeWaits(run, journey);
+    const destination = createRemoteDestination({ run, claimed, heartbeat }, this.#tracker);
+    if (journey.phase !== "moving" && run.config.remote === null)
+      await closeWaits({ ...run, destination }, journey);
     await claimed.close(heartbeat);
     // A local copy of the branch would still count as a proposal after a person had declined it.
     if (awaitsMerge(journey)) await deleteBranches(run, journey);
     return NOT_HELD;
   }
 
-  /** Undefined if this worker does not have that claim. Otherwise it points `moveBase` at this activity's heartbeat. */
-  #claimedFor(claim: TaskClaim, heartbeat: Heartbeat): ClaimedTask | undefined {
+  /** Undefined if this worker does not have that claim. */
+  #claimedFor(claim: TaskClaim): ClaimedTask | undefined {
     if (this.#held?.key !== claimKey(claim)) return undefined;
     const { claimed } = this.#held;
     claimed.journey = claim.journey;
-    this.#run.moveBase = (from, to) => claimed.moveBase(heartbeat, from, to);
     return claimed;
   }
 

@@ -2,18 +2,33 @@
 import {
   condition,
   continueAsNew,
+  defineQuery,
   ParentClosePolicy,
   proxyActivities,
+  setHandler,
   sleep,
   startChild,
   upsertMemo,
   workflowInfo,
 } from "@temporalio/workflow";
+import { orderFor, type PlaceOrder } from "../../core/landing/queue.ts";
 import { type DispatchOrder, dispatch } from "../core/dispatch.ts";
 import { endingOf, missingWorkerNotice } from "../core/ending.ts";
-import type { LostWorkflow, RunActivities, RunEnding } from "../core/protocol.ts";
-import type { RunState } from "../core/run-state.ts";
-import { applyLostWorkflow, applySpending, applyTaskUpdate, applyWorkerStatus } from "../core/updates.ts";
+import {
+  type LostWorkflow,
+  ORDER_QUERY,
+  type PlaceHolder,
+  type RunActivities,
+  type RunEnding,
+} from "../core/protocol.ts";
+import { isLanding, type RunState } from "../core/run-state.ts";
+import {
+  applyLostWorkflow,
+  applyPlaceUpdate,
+  applySpending,
+  applyTaskUpdate,
+  applyWorkerStatus,
+} from "../core/updates.ts";
 import { on, send } from "./signals.ts";
 import { taskWorkflow } from "./task.ts";
 
@@ -41,6 +56,13 @@ export async function backlogWorkflow(runState: RunState): Promise<RunEnding> {
   on(
     "spending",
     markingChanged((spending) => applySpending(runState, spending)),
+  );
+  on(
+    "placed",
+    markingChanged((placed) => applyPlaceUpdate(runState, placed)),
+  );
+  setHandler(defineQuery<PlaceOrder | null, [PlaceHolder]>(ORDER_QUERY), (holder) =>
+    isLanding(runState, holder) ? orderFor(runState.queue, holder.hand) : null,
   );
   on(
     "reopened",

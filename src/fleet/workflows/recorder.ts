@@ -3,6 +3,7 @@ import { uuid4, workflowInfo } from "@temporalio/workflow";
 import type { Event, Fact } from "../../core/events.ts";
 import { advance } from "../../core/journey/advance.ts";
 import type { Journey } from "../../core/journey/state.ts";
+import { keepsPlace } from "../../core/landing/place.ts";
 import { safeName } from "../../core/task.ts";
 import {
   type JournalPosition,
@@ -47,6 +48,7 @@ export class JourneyRecorder {
       hand: workflowInfo().workflowId,
       after: this.#position,
       events,
+      keepsPlace: keepsPlace(this.journey),
     };
     this.#position = positionAfter(this.#position, events);
     this.#sending = this.#sending.then(() => send(this.#terms.fleet, "news", { ...update, ...more }));

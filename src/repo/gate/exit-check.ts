@@ -9,7 +9,6 @@ import { secretKindIn } from "../../system/secrets/mask.ts";
 import { readText } from "../../system/text-file.ts";
 import type { RepoContext } from "../context.ts";
 import { findGitFolder, findUnfinishedOperation } from "../git/git-folder.ts";
-import { isIgnored } from "../landing/landing.ts";
 import { createDriftCache, isWorkFile, listUncommittedFiles, measureKeepDrift } from "../log/drift.ts";
 import { emptyChange, readTrackedChanges } from "./changes.ts";
 
@@ -54,7 +53,7 @@ async function findUncommittedEntry(
   entry: LoggedEntry | undefined,
 ): Promise<ExitFacts["unshared"]> {
   if (!entry || (await checkout.repository.readFile("HEAD", entry.path))) return undefined;
-  return { path: entry.path, ignored: await isIgnored(checkout, entry.path) };
+  return { path: entry.path, ignored: await checkout.repository.isIgnored(entry.path) };
 }
 
 async function readChangesSince(

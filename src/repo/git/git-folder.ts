@@ -55,8 +55,17 @@ export function listLinkedWorktrees(gitFolder: string): { adminFolder: string; p
   });
 }
 
-export function isBeingRebased(checkout: string, branch: string): boolean {
-  return ["rebase-merge", "rebase-apply"].some(
-    (folder) => readTrimmed(join(findGitFolder(checkout), folder, "head-name")) === `refs/heads/${branch}`,
-  );
+/**
+ * The checkout in which a rebase is under way that will move this branch: as its own, or through `--update-refs`.
+ * `gitFolder` is the repository's common one.
+ */
+export function findRebase(gitFolder: string, branch: string): string | undefined {
+  const lists = ["rebase-merge/head-name", "rebase-apply/head-name", "rebase-merge/update-refs"];
+  return [{ adminFolder: gitFolder, path: dirname(gitFolder) }, ...listLinkedWorktrees(gitFolder)].find(
+    ({ adminFolder, path }) =>
+      existsSync(path) &&
+      lists.some((list) =>
+        readTrimmed(join(adminFolder, list))?.split("\n").includes(`refs/heads/${branch}`),
+      ),
+  )?.path;
 }

@@ -6,7 +6,7 @@ import { listed, oneLine } from "../../core/text.ts";
 import { succeeded, supervise } from "../../system/process/supervise.ts";
 import { isConfined, type RepoContext } from "../context.ts";
 import { type Git, gitEnvironment } from "../git/git.ts";
-import { findGitFolder, findUnfinishedOperation, isBeingRebased } from "../git/git-folder.ts";
+import { findGitFolder, findRebase, findUnfinishedOperation } from "../git/git-folder.ts";
 import { configuredHooksOff } from "../git/settings.ts";
 import { NeedsHumanError } from "../needs-human-error.ts";
 import type { Repository } from "../repository.ts";
@@ -38,20 +38,11 @@ export async function fastForward(
   to: string,
   edits: readonly FileEdit[],
 ): Promise<boolean> {
-  if (context.moveBase) return context.moveBase(from, to);
   const { repository, base } = context;
-  const checkout = await repository.findCheckout(base);
   if ((await repository.readTip(base)) !== from) return false;
-  if (checkout === undefined) {
-    if (isBeingRebased(repository.root, base))
-      throw new NeedsHumanError(`You are rebasing ${base}. Finish that, and run again.`);
+  const checkout = await requireMovable(context);
+  if (checkout === undefined)
     return (await repository.git.attempt(["update-ref", "-m", "lineage", `refs/heads/${base}`, to, from])).ok;
-  }
-  const operation = findUnfinishedOperation(findGitFolder(checkout));
-  if (operation)
-    throw new NeedsHumanError(
-      `A git ${operation} is unfinished in your checkout of ${base}. Finish it, and run again.`,
-    );
 
   const git = repository.gitIn(checkout);
   const lock = join(findGitFolder(checkout), "index.lock");
@@ -75,6 +66,23 @@ export async function fastForward(
   throw new NeedsHumanError(
     `Landing would overwrite your uncommitted ${listed(files)}. Commit or move ${files.length === 1 ? "it" : "them"}, and run again.`,
   );
+}
+
+/**
+ * Returns the folder in which the base is checked out, if it is. Throws a NeedsHumanError if moving the base would
+ * spoil something that the user has begun.
+ */
+export async function requireMovable({ repository, base }: RepoContext): Promise<string | undefined> {
+  const rebasing = findRebase(repository.gitFolder, base);
+  if (rebasing)
+    throw new NeedsHumanError(`You are rebasing ${base} in ${rebasing}. Finish that, and run again.`);
+  const checkout = await repository.findCheckout(base);
+  const operation = checkout && findUnfinishedOperation(findGitFolder(checkout));
+  if (operation)
+    throw new NeedsHumanError(
+      `A git ${operation} is unfinished in your checkout of ${base}. Finish it, and run again.`,
+    );
+  return checkout;
 }
 
 /**

@@ -58,3 +58,10 @@ export function writeEntry(
   replaceFile(join(checkout, path), entryText(entry));
   return { path, entry, entries: oldestFirst([...earlier, { ...entry, path }]) };
 }
+
+/** Whether git ignores the notes file. If the base tracks it, it is not ignored, whatever .gitignore says. */
+export async function areNotesIgnored({ repository, config, base }: RepoContext): Promise<boolean> {
+  return (
+    !(await repository.readFile(`refs/heads/${base}`, config.notes)) && repository.isIgnored(config.notes)
+  );
+}

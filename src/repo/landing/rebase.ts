@@ -41,41 +41,55 @@ export async function findForkPoint(
   return (await git.isAncestor(recorded, ref)) ? recorded : (common ?? tip);
 }
 
-/**
- * Applies the branch's work since `from` onto `tip`, as one change. The result is committed as a merge, so
- * that the original work stays in history and no git operation is left for an agent to finish. On a conflict
- * the files are committed with their markers, unless `keepConflicts` is false, which leaves the branch as it
- * was.
- */
+/** Brings the branch's work since `from` onto `tip`. If that conflicts, the branch stays as it was. */
 export async function rebaseOnto(
   worktree: Worktree,
   branch: string,
   from: string,
   tip: string,
-  { keepConflicts = true } = {},
-): Promise<{ work: Work; conflicts: string[] }> {
-  const { git } = worktree;
+): Promise<Work> {
   const before = await worktree.context.repository.readWork(`refs/heads/${branch}`, from);
-  if (from === tip) return { work: before, conflicts: [] };
-  if (before.commit === from) {
-    await worktree.switchTo({ branch, commit: tip });
+  if (from === tip) return before;
+  const { work, conflicts } = await applyWork(worktree, before, tip).catch(async (error: unknown) => {
+    await worktree.switchTo({ branch });
+    throw error;
+  });
+  const kept = conflicts.length > 0 ? before : work;
+  await worktree.switchTo({ branch, commit: kept.commit });
+  return kept;
+}
+
+/**
+ * Applies the work onto `tip` as one change, and checks the result out with HEAD detached. It is committed as a merge,
+ * so that the original work stays in history and no git operation is left for an agent to finish. On a conflict the
+ * files are committed with their markers.
+ */
+export async function applyWork(
+  worktree: Worktree,
+  before: Work,
+  tip: string,
+): Promise<{ work: Work; conflicts: string[] }> {
+  const { git, context } = worktree;
+  const { base: from } = before;
+  if (from === tip || before.commit === from) {
+    const commit = from === tip ? before.commit : tip;
+    if ((await worktree.readHead()) !== commit) await worktree.switchTo({ commit });
     return { work: await worktree.readWorkSince(tip), conflicts: [] };
   }
 
   const squashed = await git.commitTree(before.tree, [from], "the task's work", { temporary: true });
   await worktree.switchTo({ commit: tip });
   const picked = await git.attempt(["-c", "rerere.enabled=false", "cherry-pick", "--no-commit", squashed]);
-  const conflicts = picked.ok ? [] : await git.list(["diff", "--name-only", "-z", "--diff-filter=U"]);
-  if (!picked.ok && (conflicts.length === 0 || !keepConflicts)) {
-    await worktree.switchTo({ branch });
-    if (conflicts.length === 0)
-      throw new GitError(`The work could not be applied to the base: ${picked.stderr}`);
-    return { work: before, conflicts };
-  }
+  const unmerged = picked.ok ? [] : await git.list(["diff", "--name-only", "-z", "--diff-filter=U"]);
+  if (!picked.ok && unmerged.length === 0)
+    throw new GitError(`The work could not be applied to the base: ${picked.stderr}`);
+  // Only a git hook can have put an edit to the backlog in the work, and no agent may settle a conflict there.
+  const own = unmerged.filter((path) => path === context.config.backlog);
+  await git.runOnPaths(["checkout", "-q", tip], own);
+  const conflicts = unmerged.filter((path) => !own.includes(path));
   if (conflicts.length > 0) await worktree.stageEdits();
   const message = conflicts.length > 0 ? CONFLICT_MESSAGE : "Take in the base";
   await worktree.switchTo({
-    branch,
     commit: await git.commitTree(await git.run(["write-tree"]), [before.commit, tip], message),
   });
   return { work: await worktree.readWorkSince(tip), conflicts };

@@ -4,24 +4,15 @@
  */
 import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { tasksIfReadable, withTick } from "../../backlog/backlog.ts";
-import type { Task } from "../../core/task.ts";
+import { tasksIfReadable } from "../../backlog/backlog.ts";
 import { packageFile } from "../../system/package-file.ts";
 import { readText } from "../../system/text-file.ts";
 import { type RepoContext, readBaseTip } from "../context.ts";
 import { Git } from "../git/git.ts";
 import type { FileEdit } from "./harness-files.ts";
+import { newlyDone, withTicks } from "./ticks.ts";
 
 const DRIVER = "lineage-ticks";
-
-function newlyDone(before: Buffer | null, after: Buffer | null): Task[] {
-  const open = new Set(tasksIfReadable(before).flatMap(({ id, done }) => (done ? [] : [id])));
-  return tasksIfReadable(after).filter(({ id, done }) => done && open.has(id));
-}
-
-function withTicks(bytes: Buffer, tasks: readonly Task[]): Buffer {
-  return tasks.reduce((copy, task) => withTick(copy, task) ?? copy, bytes);
-}
 
 /**
  * If the backlog differs between two commits only by ticks, returns an edit that makes the same ticks in any

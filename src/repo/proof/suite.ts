@@ -80,27 +80,37 @@ export async function runSuite(
 /**
  * Tests a commit, with the further tries that `judgeTries` asks for. With `known_failures`, what fails on
  * `base` holds nothing up, and a commit that is its own base is green whichever tests fail.
+ *
+ * `sameCode` is a commit that differs only in Lineage's own files. The second try is made there first, and if it
+ * fails too, that red result is returned: one run then shows both that it is no flake and that the code is to blame.
  */
 export async function testCommit(
   clean: CleanCheckout,
   commit: string,
-  { base, confirmFlakes = false }: { base: string; confirmFlakes?: boolean },
+  { base, confirmFlakes = false, sameCode }: { base: string; confirmFlakes?: boolean; sameCode?: string },
 ): Promise<TestedCommit> {
   const { context } = clean.worktree;
   const { knownFailures, results } = context.config;
   const tries: [Try, ...Try[]] = [await runSuite(clean, commit)];
+  const judge = (all: [Try, ...Try[]], known: TryRules["known"]): ReturnType<typeof judgeTries> =>
+    judgeTries(all, {
+      known,
+      confirmFlakes: confirmFlakes || base === commit,
+      canSkip: results.length === 0,
+    });
   const tryUntilJudged = async (knownNow: () => TryRules["known"]): Promise<TestedCommit> => {
     for (;;) {
-      const next = judgeTries(tries, {
-        known: knownNow(),
-        confirmFlakes: confirmFlakes || base === commit,
-        canSkip: results.length === 0,
-      });
+      const next = judge(tries, knownNow());
       if (!("skip" in next)) return next;
       tries.push(await runSuite(clean, commit, next.skip));
     }
   };
   const mayBeKnown = knownFailures && !isGreen(tries[0].check) && failuresOf(tries[0]).length > 0;
+  const second = judge(tries, undefined);
+  if (sameCode && !mayBeKnown && "skip" in second) {
+    const there = judge([tries[0], await runSuite(clean, sameCode, second.skip)], undefined);
+    if (!("skip" in there) && !isGreen(there.check)) return there;
+  }
   const known = mayBeKnown && base !== commit ? await testBase(clean, base) : undefined;
   let tested = await tryUntilJudged(() => known);
   // Getting past one failure of the base may bring others to light, and those are known too.

@@ -38,8 +38,8 @@ export class CleanCheckout {
   /** Makes it ready for one command on this commit, with the app up. Call `stop` after the last one. */
   async prepare(commit: string): Promise<SetupFailure | undefined> {
     const { worktree } = this;
-    const { setups, signal } = worktree.context;
-    signal.throwIfAborted();
+    const { setups } = worktree.context;
+    worktree.signal.throwIfAborted();
     await this.stop();
     if (!worktree.exists()) await setups.join(() => worktree.create());
     worktree.markInUse();

@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { pathMatcherOf } from "../../core/gate/paths.ts";
 import { listed } from "../../core/text.ts";
 import {
   describeExit,
@@ -127,7 +128,7 @@ export class Setup {
           : await supervise({ ...(await worktree.prepareLaunch(ready)), seconds: 10, log: undefined });
       up = tried === null || succeeded(tried);
       waited += (tried?.seconds ?? 0) + POLL_MS / 1000;
-      worktree.context.signal.throwIfAborted();
+      worktree.signal.throwIfAborted();
       const [exit] = ended;
       if (exit && !succeeded(exit))
         return {
@@ -164,9 +165,10 @@ export class Setup {
     if (failure) this.worktree.context.notice(`In the agent's clone, ${failure.cause}. The task goes on.`);
   }
 
-  /** As `resume`, if there is a git hook, which may need the app. */
-  async resumeForHooks(): Promise<void> {
-    if (this.hooks?.events.length) await this.resume();
+  /** As `resume`, if there is a git hook, which may need the app, or if the `changed` files may have brought one. */
+  async resumeForHooks(changed: readonly string[] = []): Promise<void> {
+    const { events = [], paths = [] } = this.hooks ?? {};
+    if (events.length > 0 || changed.some(pathMatcherOf(paths))) await this.resume();
   }
 
   /** Ends the app, and whatever `setup` left running. */
@@ -189,7 +191,7 @@ export class Setup {
     if (setup === null) return undefined;
     this.#leftRunning = launch(await worktree.prepareLaunch(setup, { lingers: true }));
     const exit = await this.#leftRunning.exit;
-    worktree.context.signal.throwIfAborted();
+    worktree.signal.throwIfAborted();
 
     const edited = await worktree.git.list(["diff", "--name-only", "-z", "HEAD"]);
     if (edited.length > 0) {

@@ -16,13 +16,21 @@ export class Slot extends Setup {
     this.clean = new CleanCheckout(context, join(folder, CLEAN_CHECKOUTS), slot);
   }
 
-  /** The two share their ports, so the agent's app is suspended. Call it only when all work is committed. */
-  async withCleanCheckout<Result>(use: (clean: CleanCheckout) => Promise<Result>): Promise<Result> {
+  /**
+   * The two share their ports, so the agent's app is suspended. Call it only when all work is committed. A `signal`
+   * must also be aborted when the run's is.
+   */
+  async withCleanCheckout<Result>(
+    use: (clean: CleanCheckout) => Promise<Result>,
+    signal?: AbortSignal,
+  ): Promise<Result> {
     await this.suspend();
     this.clean.worktree.commandLog = this.worktree.commandLog;
+    this.clean.worktree.ownSignal = signal;
     try {
       return await use(this.clean);
     } finally {
+      this.clean.worktree.ownSignal = undefined;
       await this.clean.stop();
     }
   }

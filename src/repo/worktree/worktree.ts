@@ -34,6 +34,8 @@ export class Worktree extends WorktreeRecord {
   commandLog: string | undefined;
   /** The PYTHONPATH that makes Python import from this worktree, if set-up found that one is needed. */
   pythonPath: string | undefined;
+  /** Stands in for the run's signal, while the commands here serve something that may be called off sooner. */
+  ownSignal: AbortSignal | undefined;
   /** Its administrative folder, `.git/worktrees/<name>` in the user's repository. */
   #adminFolder: string | undefined;
   #git: Git | undefined;
@@ -54,6 +56,11 @@ export class Worktree extends WorktreeRecord {
       overrides: worktreeOverrides(repository.settings, repository.root, isConfined(config)),
     });
     return this.#git;
+  }
+
+  /** Stops the commands that run here. */
+  get signal(): AbortSignal {
+    return this.ownSignal ?? this.context.signal;
   }
 
   /** The folder that sandboxed commands get for temporary files. */
@@ -173,7 +180,7 @@ export class Worktree extends WorktreeRecord {
     { scratch, lingers }: { scratch?: string; lingers?: boolean } = {},
   ): Promise<LaunchOptions> {
     await this.sync.updateClone();
-    const { config, processes, signal } = this.context;
+    const { config, processes } = this.context;
     const write = [this.path, ...(scratch ? [scratch] : [])];
     const wrap = await confine(config, { directory: this.path, write, temporary: this.#temporary, lingers });
     return {
@@ -184,7 +191,7 @@ export class Worktree extends WorktreeRecord {
       scratch,
       seconds: config.timeoutSeconds,
       processes,
-      signal,
+      signal: this.signal,
       log: this.commandLog,
     };
   }

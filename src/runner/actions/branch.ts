@@ -30,7 +30,7 @@ export async function prepareBranch(run: Run, journey: Journey): Promise<{ work:
   }
   const from = await findWorkBase(run, branch, journey.work);
   const { tree } = await run.repository.readCommit(`refs/heads/${branch}`);
-  const { work } = await rebaseOnto(worktree, branch, from, await readBaseTip(run), { keepConflicts: false });
+  const work = await rebaseOnto(worktree, branch, from, await readBaseTip(run));
   if (work.base !== from) await setup.run();
   return journey.work && journey.work.tree !== tree ? { work, edited: true } : { work };
 }

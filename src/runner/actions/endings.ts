@@ -4,7 +4,7 @@ import type { ParkAction } from "../../core/actions.ts";
 import type { Fact, Landing } from "../../core/events.ts";
 import type { Journey, Visit } from "../../core/journey/state.ts";
 import { landingSettingsOf, stepNamed } from "../../core/line.ts";
-import type { Entry } from "../../core/log/entry.ts";
+import type { Entry, LoggedEntry } from "../../core/log/entry.ts";
 import { entryText } from "../../core/log/entry-text.ts";
 import { entryOf, type JourneyEnding } from "../../core/log/from-journey.ts";
 import { recordedItemsFor } from "../../core/log/on-record.ts";
@@ -13,8 +13,9 @@ import type { Task, Work } from "../../core/task.ts";
 import { oneLine } from "../../core/text.ts";
 import { branchIn, readBaseTip } from "../../repo/context.ts";
 import { GitError } from "../../repo/git/git.ts";
+import { createProposalDestination, type Destination } from "../../repo/landing/destination.ts";
 import { commitEntry } from "../../repo/landing/entry-commit.ts";
-import { land, updateCheckout } from "../../repo/landing/landing.ts";
+import { type LandingRequest, land, withTrailer } from "../../repo/landing/landing.ts";
 import { NeedsHumanError } from "../../repo/needs-human-error.ts";
 import { InputError } from "../../system/input-error.ts";
 import { mask } from "../../system/secrets/mask.ts";
@@ -29,13 +30,9 @@ async function buildEntry(
   journey: Journey,
   ending: Pick<JourneyEnding, "kind" | "reason">,
   work: Work | null,
+  log: readonly LoggedEntry[],
 ): Promise<Entry> {
-  const notes = await readNotesWithBlobs(
-    run.repository,
-    journey,
-    journey.visits,
-    await run.log.readAll(await readBaseTip(run)),
-  );
+  const notes = await readNotesWithBlobs(run.repository, journey, journey.visits, log);
   const branch = ending.kind === "parked" && work !== null;
   return entryOf(journey, {
     ...ending,
@@ -47,34 +44,31 @@ async function buildEntry(
 }
 
 export async function landTask(run: Run, journey: Journey, visit: Visit): Promise<Fact> {
-  const settings = landingSettingsOf(stepNamed(run.config.line, visit.step));
-  const via = settings && !run.scratch ? settings.via : "merge";
-  const tried = (landing: Landing): Fact => ({ type: "landing-tried", visit: visit.number, landing });
-  // A proposal moves no base, so it need not queue.
-  if (via !== "merge" && !(await findEarlierLanding(run, journey))) {
-    const offered = await holdOnHostError(
-      "Its commit is made, and could not be offered",
-      publishProposal(run, journey, visit, via),
-    );
-    return offered ?? tried(await tryLanding(run, journey, visit, { propose: true }));
-  }
-  const landing = await run.landings.join(async () => {
-    run.signal.throwIfAborted();
-    const result = (await findEarlierLanding(run, journey)) ?? (await tryLanding(run, journey, visit));
-    if (result.kind === "landed")
-      await updateCheckout(run, journey.task, await run.log.readAll(result.commit));
-    return result;
-  });
+  const landing = (await findEarlierLanding(run, journey)) ?? (await landOrOffer(run, journey, visit));
+  if ("type" in landing) return landing;
   if (landing.kind === "landed") {
+    await run.destination.updateCheckout(journey.task);
     await deleteBranches(run, journey);
     await closeTask(run, journey.task, landing.commit);
   }
-  return tried(landing);
+  return { type: "landing-tried", visit: visit.number, landing };
+}
+
+/** A proposal that is already made, and still fresh, is offered. That answers with a fact of its own. */
+async function landOrOffer(run: Run, journey: Journey, visit: Visit): Promise<Landing | Fact> {
+  const settings = landingSettingsOf(stepNamed(run.config.line, visit.step));
+  const via = settings && !run.scratch ? settings.via : "merge";
+  if (via === "merge") return tryLanding(run, journey, visit, run.destination);
+  const offered = await holdOnHostError(
+    "Its commit is made, and could not be offered",
+    publishProposal(run, journey, visit, via),
+  );
+  return offered ?? tryLanding(run, journey, visit, createProposalDestination(run));
 }
 
 /** Throws a NeedsHumanError when the backlog's source fails. */
 export async function closeTask(run: Run, task: Task, commit: string): Promise<void> {
-  if (task.source === "backlog" && !run.scratch)
+  if (task.source === "backlog")
     await holdOnHostError("It has landed, and has yet to be closed", run.backlog?.close?.(task, commit));
 }
 
@@ -112,29 +106,26 @@ async function tryLanding(
   run: Run,
   journey: Journey,
   visit: Visit,
-  { propose = false } = {},
+  destination: Destination,
 ): Promise<Landing> {
   const settings = landingSettingsOf(stepNamed(run.config.line, visit.step));
   const gated = journey.visits
     .flatMap((each) => each.gates)
     .findLast((gate) => gate.problems.length === 0 && gate.work?.commit === journey.work?.commit);
   const wasFlaky = gated?.checks.some(({ result }) => result === "flaky");
-  const { open, decisions, resolves } = recordedItemsFor(
-    await run.log.readAll(await readBaseTip(run)),
-    journey,
-    visit,
-  );
-  return land(await ensureWorktree(run, journey, visit), {
-    keeps: open.keeps.filter(({ id }) => !resolves.some((each) => each.id === id)),
-    decisions,
+  const request: LandingRequest = {
     task: journey.task,
     branch: branchIn(run, journey.task.id),
     known: journey.work,
-    message: commitMessage(run.config, journey.task),
     trustedTree: settings?.retest === false && !wasFlaky ? gated?.work?.tree : undefined,
-    propose,
-    entryFor: (work) => buildEntry(run, journey, { kind: "landed" }, work),
-  });
+    bindingIn(log) {
+      const { open, decisions, resolves } = recordedItemsFor(log, journey, visit);
+      return { keeps: open.keeps.filter(({ id }) => !resolves.some((each) => each.id === id)), decisions };
+    },
+    entryFor: (work, log) => buildEntry(run, journey, { kind: "landed" }, work, log),
+    messageFor: async () => withTrailer(commitMessage(run.config, journey.task), journey.task),
+  };
+  return land(await ensureWorktree(run, journey, visit), destination, request, run.signal);
 }
 
 /** Commits the parked task's entry. If that fails, the task parks all the same, and the entry is kept in a file. */
@@ -145,12 +136,19 @@ export async function parkTask(
 ): Promise<Fact> {
   const { task } = journey;
   const tip = await readBaseTip(run);
-  const before = (await run.log.readAll(tip)).findLast(
+  const entries = await run.log.readAll(tip);
+  const before = entries.findLast(
     (each) => each.kind === "parked" && each.journey === journey.id && each.at >= action.since,
   );
   if (before) return { type: "parked", entry: before.path };
 
-  const entry = await buildEntry(run, journey, { kind: "parked", reason: action.reason }, journey.work);
+  const entry = await buildEntry(
+    run,
+    journey,
+    { kind: "parked", reason: action.reason },
+    journey.work,
+    entries,
+  );
   const subject = entrySubject(run.config, `Park: ${oneLine(task.title, 200)}`);
   const message = `${subject}\n\nLineage-Parked: ${task.id}`;
   let why: string;
@@ -159,7 +157,7 @@ export async function parkTask(
     const log = outputFile(run.repository.records, journey, 0, "commands");
     const name = branchIn(run, task.id);
     const setup = run.worktrees.find(name) ?? (await run.worktrees.take(name, { commit: tip }, log)).setup;
-    const result = await commitEntry(setup, entry, message);
+    const result = await commitEntry(setup, run.destination, entry, message);
     if ("path" in result) return { type: "parked", entry: result.path };
     why = result.why;
   } catch (error) {

@@ -64,7 +64,7 @@ export async function publishProposal(
   const pull =
     move.kind === "publish" ? await pushAndDescribe(offering, move.pull) : await leaveBranch(offering, move);
   // Git's configuration takes one writer at a time.
-  if (!visit.offer && !proposalRemote) await run.landings.join(() => ensureTickMergeDriver(run));
+  if (!visit.offer && !proposalRemote) await run.setups.join(() => ensureTickMergeDriver(run));
   const reason = waitingReason(offering, move, pull);
   // `offered` is not recorded for a proposal that nobody has seen, or its missing branch would later read as a refusal.
   if (move.kind === "leave" && !pull) return { type: "held", reason, pausesRun: false };
