@@ -14,7 +14,11 @@ export const checklist = (count) =>
     .join("");
 
 /** A Lineage project on the default line: build, gate, review, land. The agent sleeps `sleepSeconds` seconds a turn. */
-export function instantProject({ home, repository }, tasks, { sleepSeconds = 0, before = "", sandbox } = {}) {
+export function instantProject(
+  { home, repository },
+  tasks,
+  { sleepSeconds = 0, before = "", sandbox, test = "true" } = {},
+) {
   const agent = join(home, `agent-${sleepSeconds}.sh`);
   writeFileSync(
     agent,
@@ -27,7 +31,7 @@ echo '{"outcome":"done","state":"Did it."}' > "$LINEAGE_REPORT"
   );
   const agents = { instant: { type: "command", command: ["bash", agent], sessions: true } };
   return repository({
-    "lineage.yaml": JSON.stringify({ backlog: "TODO.md", test: "true", agent: "instant", agents, sandbox }),
+    "lineage.yaml": JSON.stringify({ backlog: "TODO.md", test, agent: "instant", agents, sandbox }),
     "TODO.md": checklist(tasks),
     "src/app.txt": "app\n",
   });

@@ -5,6 +5,7 @@ import { cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { MAX_FILE_BYTES } from "../../src/core/gate/changes.ts";
+import { orderFor } from "../../src/core/landing/queue.ts";
 import { reportOf } from "../../src/core/report.ts";
 import { bareTurn } from "../../src/core/turn.ts";
 import { dispatch } from "../../src/fleet/core/dispatch.ts";
@@ -12,6 +13,7 @@ import { endingOf, missingWorkerNotice } from "../../src/fleet/core/ending.ts";
 import { newRunState } from "../../src/fleet/core/run-state.ts";
 import {
   applyLostWorkflow,
+  applyPlaceUpdate,
   applySpending,
   applyTaskUpdate,
   applyWorkerStatus,
@@ -65,6 +67,8 @@ function fleetOf(tasks, workers, budget = null) {
     handOf,
     orders,
     tell,
+    place: (id, worker, update) => applyPlaceUpdate(runState, { hand: handOf(id), worker, update }),
+    orderOf: (id) => orderFor(runState.queue, handOf(id)),
     ask: (id, ask) => tell(id, { ask: { agent: null, home: null, silent: null, ...ask } }),
     end: (id, phase, held = null) =>
       tell(id, { end: { phase, held, parking: null, task: { id, title: id } } }),
@@ -73,14 +77,34 @@ function fleetOf(tasks, workers, budget = null) {
 
 const named = (...names) => names.map((name) => ({ name, id: name }));
 
-test("one task lands at a time, in the order of asking, and a dead holder frees the queue", () => {
-  const { orders, ask, end } = fleetOf(named("a", "b", "c"), named("x", "y", "z"));
+test("tasks land side by side, a worker that fell silent is not heard, and its commit is dropped", () => {
+  const { board, orders, ask, place, orderOf } = fleetOf(named("a", "b"), named("x", "y", "z"));
   orders();
-  expect(ask("a", { lands: true })).toEqual(["grant a x"]);
-  expect([...ask("c", { lands: true }), ...ask("b", { lands: true })]).toEqual([]);
-  expect(ask("a", { lands: true, silent: "x" })).toEqual(["grant c z"]);
-  expect(end("c", "landed")).toEqual(["grant b y"]);
-  expect(end("b", "landed")).toEqual(["grant a z"]);
+  expect([...ask("a", { lands: true }), ...ask("b", { lands: true })]).toEqual(["grant a x", "grant b y"]);
+  place("a", "x", { type: "joined", files: [] });
+  place("b", "y", { type: "joined", files: [] });
+  place("a", "x", { type: "made", attempt: 1, commit: "A" });
+  expect(orderOf("b")).toEqual({ attempt: 2, parent: "A", isFinal: false });
+  expect(ask("a", { lands: true, silent: "x" })).toEqual(["grant a z"]);
+  place("a", "x", { type: "joined", files: [] });
+  expect([orderOf("b"), board.queue.places.length]).toEqual([
+    { attempt: 3, parent: null, isFinal: false },
+    1,
+  ]);
+});
+
+test("a task keeps its place while it settles a conflict, but not while it waits for a worker", () => {
+  const { orders, ask, tell, place, orderOf } = fleetOf(named("a", "b"), named("x", "y"));
+  orders();
+  for (const [id, worker] of ["ax", "by"]) {
+    ask(id, { lands: true });
+    place(id, worker, { type: "joined", files: ["log"] });
+  }
+  place("a", "x", { type: "failed", attempt: 1, conflicts: ["log"] });
+  tell("a", { keepsPlace: true });
+  expect(orderOf("b").attempt).toBe(0);
+  expect(tell("a", { keepsPlace: true, ask: { agent: null, home: null, silent: "x" } })).toEqual([]);
+  expect(orderOf("b").attempt).toBe(2);
 });
 
 test("a task waits for the worker that has its session, and two that cross do not wait for each other", () => {
@@ -175,12 +199,14 @@ test("the budget counts turns under way on every worker, and what a dead worker 
 
 test("a task whose workflow is gone frees its worker and the queue, holds up its dependant, and is not started again", () => {
   const tasks = [...named("a", "b"), { id: "c", dependsOn: ["a"] }, { id: "d" }];
-  const { board: runState, handOf, orders, ask, end } = fleetOf(tasks, named("x", "y"));
+  const { board: runState, handOf, orders, ask, end, place, orderOf } = fleetOf(tasks, named("x", "y"));
   orders();
   const [a, b] = ["a", "b"].map((id) => ({ hand: handOf(id), how: "was terminated" }));
-  expect([...ask("a", { lands: true }), ...ask("b", { lands: true })]).toEqual(["grant a x"]);
+  expect([...ask("a", { lands: true }), ...ask("b", { lands: true })]).toEqual(["grant a x", "grant b y"]);
+  for (const [id, worker] of ["ax", "by"]) place(id, worker, { type: "joined", files: [] });
+  expect(orderOf("b").attempt).toBe(0);
   expect(applyLostWorkflow(runState, a).task).toBe("a");
-  expect(orders()).toEqual(["grant b y", "start d"]);
+  expect([orders(), orderOf("b").attempt]).toEqual([["start d"], 2]);
   expect([...end("b", "landed"), ...end("d", "landed")]).toEqual([]);
   expect(applyLostWorkflow(runState, b)).toBeUndefined();
   expect(endingOf(runState, 0).halt).toContain("The workflow of task a was terminated");

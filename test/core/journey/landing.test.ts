@@ -70,13 +70,14 @@ table("a landing that needs an agent", LANDS, [
     follows: ["repair in s2"],
   },
   {
-    name: "parks when the conflicts outlast its repairs",
-    facts: [conflicts, times(3, built, conflicts)],
-    follows: [
-      "land failed: After 2 repairs: The work conflicts with the base: app.js",
-      "park, to retry at land",
-    ],
-    report: { findings: [{ severity: "blocker", text: "The work conflicts with the base: app.js" }] },
+    name: "spends no repair on a new conflict",
+    facts: [conflicts, times(5, built, conflicts), done, red, done, red],
+    follows: ["repair in s2"],
+  },
+  {
+    name: "still runs out of repairs after a new conflict",
+    facts: [conflicts, built, conflicts, done, red, built, redOnBase, built, redOnBase],
+    follows: ["land failed: After 2 repairs: On the newest base", "park, to retry at land"],
   },
   {
     name: "parks when a red result outlasts them, with the output",
