@@ -36,6 +36,7 @@ export const reportSchema = z.object({
       what: required,
       why: text.default(""),
       reverses: text.optional().describe("The id or the words of an earlier decision that this one undoes"),
+      lasting: z.boolean().optional().describe("True only if later tasks must follow it too"),
     }),
     "Changes to the plan",
   ),
@@ -65,6 +66,10 @@ export const reportSchema = z.object({
     }),
     "A review's findings",
   ),
+  change: z
+    .object({ subject: text.optional(), body: text.optional() })
+    .optional()
+    .describe("From a builder: the commit message for the task's whole change"),
 });
 
 type ParsedReport = z.output<typeof reportSchema>;

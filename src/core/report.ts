@@ -24,9 +24,10 @@ interface FieldRow {
    * - `union`: the items of every report, without exact repeats;
    * - `latest`: the value in the builder's last report;
    * - `standing`: the items that no later report closed or refuted, as log/standing.ts folds them;
-   * - `ending`: `entryOf` works it out from how the journey ended.
+   * - `ending`: `entryOf` works it out from how the journey ended;
+   * - `none`: an entry does not have it.
    */
-  merge: "union" | "latest" | "standing" | "ending";
+  merge: "union" | "latest" | "standing" | "ending" | "none";
 }
 
 export interface ListRow<Item> extends FieldRow {
@@ -72,6 +73,7 @@ export const REPORT_FIELDS = {
   resolves: { heading: "Closed", merge: "ending", line: ({ id, evidence }) => `${id}: ${evidence}` },
   failure: { heading: "Failure", merge: "ending" },
   findings: { heading: "Open findings", merge: "ending", line: describeFinding },
+  change: { heading: "Commit message", merge: "none" },
 } satisfies { [Field in ReportField]-?: Report[Field] extends (infer Item)[] ? ListRow<Item> : FieldRow };
 
 /** The fields whose row matches, as in `FieldWith<{ merge: "standing" }>`. */
@@ -83,6 +85,10 @@ export type ListField = FieldWith<{ line: unknown }>;
 
 export const FIELD_NAMES = Object.keys(REPORT_FIELDS) as ReportField[];
 const LIST_NAMES = FIELD_NAMES.filter((field) => "line" in REPORT_FIELDS[field]);
+
+/** The state in the report that Lineage writes for an agent that gives none. It says nothing of the work. */
+export const UNREPORTED_STATE =
+  "The agent exited with code 0. It gives no reports, so Lineage wrote this one.";
 
 /** A whole report, in which each list that is not given is empty. */
 export function reportOf(fields: Pick<Report, "outcome" | "state"> & Partial<Report>): Report {

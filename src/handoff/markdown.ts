@@ -6,6 +6,7 @@
 import { stripVTControlCharacters } from "node:util";
 import type { Nodes } from "mdast";
 import { fromMarkdown } from "mdast-util-from-markdown";
+import { CHECKED_HEADING } from "../core/log/checked-text.ts";
 import { DATA_START } from "../core/log/entry-text.ts";
 import { CODE_SPAN } from "../core/log/markdown.ts";
 import { hasScript } from "../core/log/scripts.ts";
@@ -16,8 +17,10 @@ import { type Draft, isAmendment, mergeDrafts } from "./core/draft.ts";
 import { isProseList, listFrom } from "./core/items.ts";
 
 /** The fields that Markdown can give. */
-type Field = Exclude<ReportField, "failure" | "findings">;
-const FIELDS = FIELD_NAMES.filter((field) => field !== "failure" && field !== "findings");
+type Field = Exclude<ReportField, "failure" | "findings" | "change">;
+const FIELDS = FIELD_NAMES.filter(
+  (field) => field !== "failure" && field !== "findings" && field !== "change",
+);
 
 /** A section is known by its field's name, by its heading in an entry, or by one of these. */
 const OTHER_HEADINGS: Partial<Record<Field, RegExp>> = {
@@ -34,11 +37,13 @@ const OTHER_HEADINGS: Partial<Record<Field, RegExp>> = {
 /** In a text with no known heading, "Goal: text" or "**Goal:** text" at the start of a line counts as one. */
 const LABEL = /^[*_]{0,2}(\p{L}[\p{L} ]{2,24})[*_]{0,2}\s?:[*_]{0,2}(?:\s+(.*))?$/u;
 /**
- * Lineage's own text in an entry. It is skipped, so that a copied entry does not claim Lineage's checks as
+ * Lineage's own text in an older entry. It is skipped, so that a copied entry does not claim Lineage's checks as
  * its author's.
  */
 const LINEAGE_TEXT = /^Run by Lineage itself:|^Lineage ran no check\.$/;
-const ENTRY_BYLINE = /^\d{4}-.* are what Lineage saw\. /;
+/** The line under an entry's title, with the outcome if it has one. */
+const ENTRY_BYLINE = /^\d{4}-\d\d-\d\d \d\d:\d\d UTC(?:, (done|partial|blocked|failed)\b)?.*/;
+const ENTRY_TITLE = /^(?:Landed|Parked|Handoff|Amendment|Evidence|Reverted)(?:: |$)/;
 const BARE_OUTCOME = /^(?:done|partial|blocked|failed)\.?$/i;
 /** Front matter opens with a key and holds only YAML. Two `---` lines with prose between them do not match. */
 const FRONT_MATTER = /^\s*---\n[a-z_][\w-]*:.*\n(?:(?:[\w-]+:.*|[ \t].*|- .*)?\n)*?---\n/;
@@ -54,7 +59,7 @@ interface Section {
 
 export function draftFromMarkdown(file: string, text: string): Draft {
   const sections = sectionsOf(normalised(text));
-  if (!sections.some(({ field }) => field)) {
+  if (!text.includes(DATA_START) && !sections.some(({ field }) => field)) {
     throw new InputError({
       file,
       line: 1,
@@ -62,22 +67,26 @@ export function draftFromMarkdown(file: string, text: string): Draft {
       fix: 'Use "## Goal", "## Current state", "## Why we stopped", "## Still needs checking" and "## Next".',
     });
   }
-  const isEntry =
-    text.includes(DATA_START) || sections.some(({ lines }) => ENTRY_BYLINE.test(lines.join("\n").trim()));
   const title = sections.find(({ field, depth }) => !field && depth === 1);
-  let draft: Draft = {};
+  const byline = title && ENTRY_TITLE.test(title.heading) ? ENTRY_BYLINE.exec(title.lines[0] ?? "") : null;
+  const isEntry = text.includes(DATA_START) || byline !== null;
+  let draft: Draft = byline?.[1] ? withSection({}, "outcome", byline[1]) : {};
   const others: string[] = [];
   for (const section of sections) {
-    const { heading, field, lines } = section;
+    const { heading } = section;
+    // A landed entry has its state right under the byline.
+    const { field, lines } =
+      section === title && byline ? { field: "state" as const, lines: title.lines.slice(1) } : section;
     const body = lines.join("\n").trim();
-    if (isEntry && (heading === "Record" || ENTRY_BYLINE.test(body))) continue;
+    if (heading === CHECKED_HEADING || (isEntry && heading === "Record")) continue;
     if (!field) others.push(heading && section !== title ? `${heading}${body && `:\n${body}`}` : body);
     else if (!NOTHING.test(body) && !LINEAGE_TEXT.test(body)) {
       draft = withSection(draft, field, body);
       if (field === "outcome" && !BARE_OUTCOME.test(body)) others.push(`${heading}:\n${body}`);
     }
   }
-  draft.goal ??= title?.heading.replace(/^hand-?off\b\W*/i, "") || undefined;
+  draft.goal ??=
+    unescaped(title?.heading.replace(byline ? ENTRY_TITLE : /^hand-?off\b\W*/i, "") ?? "") || undefined;
   // Other text must not pass for a missing state, which the lint has to report.
   if (!draft.state && !isAmendment(draft)) return draft;
   return { ...draft, state: paragraphs(draft.state, ...others) || undefined };

@@ -34,7 +34,7 @@ test("an issue gets one pull request, through a kill, a moved base and a colleag
   );
   expect(repo.turns()[0].prompt).toContain("Use {{ sessions }} and $(cookies).");
   expect(pull.body).toMatch(
-    /## Current state\n\nAdded it\.[^]*The key is \[masked\][^]*```mermaid\nflowchart/,
+    /\n\nAdded it\.[^]*The key is \[masked\][^]*```mermaid\nflowchart/,
   );
   const published = [pull.title, pull.body, host.git("log", "-1", "--format=%B", first)].join("\n");
   expect(published.match(/(close[sd]?|fix(e[sd])?|resolve[sd]?):? +#\d+|@\w+|a1b2c3/gi)).toEqual([

@@ -1,7 +1,7 @@
 /** Any program as an agent: the prompt on stdin, the report in the file that LINEAGE_REPORT names. */
 import { existsSync, rmSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
-import { reportOf } from "../../core/report.ts";
+import { reportOf, UNREPORTED_STATE } from "../../core/report.ts";
 import { parseReport } from "../../core/report-schema.ts";
 import { oneLine } from "../../core/text.ts";
 import { NO_TRACE, type TurnEnd } from "../../core/turn.ts";
@@ -151,8 +151,7 @@ function endOf(exit: ProcessExit, written: ReportFile, exitCodeReports: boolean)
     return { kind: "crashed", cause: `The agent ${describeExit(exit)}${stderr ? `: ${stderr}` : ""}` };
   }
   if (exitCodeReports) {
-    const state = "The agent exited with code 0. It gives no reports, so Lineage wrote this one.";
-    return { kind: "reported", report: reportOf({ outcome: "done", state }) };
+    return { kind: "reported", report: reportOf({ outcome: "done", state: UNREPORTED_STATE }) };
   }
   const problem =
     parsed && "problem" in parsed

@@ -1,9 +1,12 @@
-/** An entry's "Checked" section: the proof, and the commands that Lineage ran itself. */
+/** An entry's "Checked by Lineage" section: the proof, the commands that Lineage ran itself, and the files. */
 import type { ClaimCheck } from "../proof/claims.ts";
-import { findingLine, type Proof, proofLine } from "../proof/proof.ts";
-import { count, formatSeconds, paragraphs, sentence } from "../text.ts";
+import { findingLine, type Proof, proofLine, provingTests } from "../proof/proof.ts";
+import { count, formatSeconds, listed, paragraphs, sentence } from "../text.ts";
 import type { Entry } from "./entry.ts";
 import { code, fenced, literal } from "./markdown.ts";
+
+/** The reader of handoffs skips the section with this heading. */
+export const CHECKED_HEADING = "Checked by Lineage";
 
 const RESULTS = {
   passed: "passed",
@@ -12,18 +15,16 @@ const RESULTS = {
   "timed-out": "timed out",
 };
 
-/** The reader of handoffs knows this section by its first words, and skips it. */
-export function checkedText({ checks, proof, claims = [], report }: Entry): string {
+export function checkedText({ checks, proof, claims = [], report, files }: Entry): string {
   const items = [
     ...(proof ? [proofItem(proof)] : []),
     ...checks.map((check) => `- ${checkLine(check)}`),
     ...claims.map(claimItem),
+    ...(files.length > 0 ? [`- Changed: ${listed(files.map(code), 30)}`] : []),
   ];
-  if (items.length === 0) return "Lineage ran no check.";
   const run = new Set(claims.map(({ check }) => check.command));
   const notRun = report.verified.filter(({ command }) => command && !run.has(command)).length;
   return paragraphs(
-    "Run by Lineage itself:",
     items.join("\n").trimEnd(),
     notRun > 0 && `Lineage did not run the author's command for ${count(notRun, "claim")} below.`,
   );
@@ -36,14 +37,15 @@ export function proofMarkdown(proof: Proof): string {
 
 function proofItem(proof: Proof): string {
   const findings = proof.findings.map((finding) => `  - ${literal(findingLine(finding))}`);
-  return [`- ${proofMarkdown(proof)}`, ...findings].join("\n");
+  const tests = provingTests(proof, code);
+  return [`- ${proofMarkdown(proof)}${tests && `. Failing before: ${tests}`}`, ...findings].join("\n");
 }
 
-function checkLine({ command, commit, result, at, seconds, knownFailures }: Entry["checks"][number]): string {
+function checkLine({ command, commit, result, seconds, knownFailures }: Entry["checks"][number]): string {
   if (result === "none") return "No tests were run: the project has no test command (`test: none`).";
-  const where = commit ? `on commit ${commit.slice(0, 10)}` : "before the first commit";
+  const where = commit && ` on commit ${commit.slice(0, 10)}`;
   const known = knownFailures ? `, apart from ${count(knownFailures, "known failure")}` : "";
-  return `${code(command)} ${RESULTS[result]} ${where}${known} (${at.slice(0, 16).replace("T", " ")} UTC, ${formatSeconds(seconds)})`;
+  return `${code(command)} ${RESULTS[result]}${where}${known} (${formatSeconds(seconds)})`;
 }
 
 function claimItem({ fact, check }: ClaimCheck): string {

@@ -50,6 +50,7 @@ const entrySchema = z.object({
   task: z.object({ id: text, title: text }).nullable(),
   journey: text.nullable(),
   branch: text.nullable(),
+  base: text.optional(),
   report: reportSchema,
   checks: z.array(checkSchema),
   // A later release may add a verdict. The entry's keeps must hold even so.

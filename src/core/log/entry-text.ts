@@ -3,9 +3,9 @@
 import { FORMATS } from "../formats.ts";
 import { shortHash } from "../hash.ts";
 import { REPORT_FIELDS as FIELDS, type ListRow, type ReportField } from "../report.ts";
-import { formatTokens, formatUsd, listed, paragraphs } from "../text.ts";
+import { formatTokens, formatUsd, oneLine, paragraphs } from "../text.ts";
 import { totalTokens } from "../usage.ts";
-import { checkedText } from "./checked-text.ts";
+import { CHECKED_HEADING, checkedText } from "./checked-text.ts";
 import type { Entry } from "./entry.ts";
 import { code, fenced, inline, multiline } from "./markdown.ts";
 import { splitScripts } from "./scripts.ts";
@@ -15,10 +15,10 @@ export const DATA_START = "<!-- lineage:entry ";
 export const DATA_END = " -->";
 
 interface EntrySection {
+  /** Empty for text that follows the byline directly. */
   heading: string;
+  /** A section with no text is left out. */
   text: string;
-  /** Without this, an empty section is left out. */
-  whenEmpty?: string;
 }
 
 function listSection<Item>(
@@ -52,74 +52,86 @@ function findingBullet(text: string): string {
   return `${bullet(first)}${rest ? `\n\n${fenced(rest).replace(/^(?=.)/gm, "  ")}\n` : ""}`;
 }
 
-function recordText({ files, remarks, excuses, visits, usage }: Entry): string {
+/** What else Lineage saw. The path along the line is news only if a visit did not pass. */
+function recordText({ remarks, excuses, visits }: Entry): string {
   const path = visits.map(
     ({ step, memory, outcome }) => `${step} (${memory ? `${memory}, ` : ""}${outcome})`,
   );
-  const tokens = totalTokens(usage);
-  const cost = [
-    tokens > 0 && `${formatTokens(tokens)} tokens`,
-    usage.usd !== null && formatUsd(usage.usd),
-  ].filter(Boolean);
   return bullets([
-    ...(files.length > 0 ? [`Files changed: ${listed(files.map(code), 30)}`] : []),
     ...excuses.map(({ file, change, why }) => `${code(file)} ${change}. The agent's reason: ${why}`),
     ...remarks,
-    ...(path.length > 0 ? [`Path: ${path.join(" → ")}`] : []),
-    ...(cost.length > 0 ? [`Cost: ${cost.join(", ")}`] : []),
+    ...(visits.some(({ outcome }) => outcome !== "done") ? [`Path: ${path.join(" → ")}`] : []),
   ]);
+}
+
+/** Empty for an entry with neither a task nor a goal. */
+function nameOf(entry: Entry): string {
+  return entry.task || entry.report.goal ? titleOf(entry) : "";
 }
 
 /** The sections in the order of the file. Null for a field that has no section of its own. */
 function sectionsOf(
   entry: Entry,
 ): Record<ReportField | "checks" | "takenOut" | "record", EntrySection | null> {
-  const { report, task } = entry;
-  const goal = paragraphs(multiline(report.goal || task?.title || ""), bullets(report.links));
+  const { report, kind } = entry;
+  const unlessTitle = (text = ""): string => (oneLine(text) === nameOf(entry) ? "" : multiline(text));
   const findings = listSection(FIELDS.findings, report.findings, findingBullet);
   const takenOut = entry.takenOut.map(
     ({ file, text }) =>
       `The agent changed ${code(file)}, which only Lineage writes${text ? `:\n\n${fenced(text)}` : "."}`,
   );
   return {
-    goal: { heading: FIELDS.goal.heading, text: goal, whenEmpty: "Not stated." },
-    state: { heading: FIELDS.state.heading, text: multiline(report.state) },
-    why_stopped: {
-      heading: FIELDS.why_stopped.heading,
-      text: multiline(report.why_stopped ?? ""),
-      whenEmpty: "The work is done.",
+    state: {
+      heading: kind === "landed" ? "" : FIELDS.state.heading,
+      text: unlessTitle(report.state),
     },
+    goal: { heading: FIELDS.goal.heading, text: unlessTitle(report.goal) },
+    why_stopped: { heading: FIELDS.why_stopped.heading, text: multiline(report.why_stopped ?? "") },
     keep: listSection(FIELDS.keep, report.keep),
     waiting_on: listSection(FIELDS.waiting_on, report.waiting_on),
-    checks: { heading: "Checked", text: checkedText(entry) },
+    checks: { heading: CHECKED_HEADING, text: checkedText(entry) },
     verified: listSection(FIELDS.verified, report.verified),
     decisions: listSection(FIELDS.decisions, report.decisions),
     refuted: listSection(FIELDS.refuted, report.refuted),
     tried: listSection(FIELDS.tried, report.tried),
     findings: { ...findings, text: findings.text.trimEnd() },
     resolves: listSection(FIELDS.resolves, report.resolves),
-    to_check: { ...listSection(FIELDS.to_check, report.to_check), whenEmpty: "Nothing was named." },
-    next: { ...listSection(FIELDS.next, report.next, stepBullet), whenEmpty: "Nothing was named." },
+    to_check: listSection(FIELDS.to_check, report.to_check),
+    next: listSection(FIELDS.next, report.next, stepBullet),
+    links: listSection(FIELDS.links, report.links),
     takenOut: { heading: "Taken out of the tree", text: paragraphs(...takenOut) },
     record: { heading: "Record", text: recordText(entry) },
-    links: null,
     outcome: null,
     failure: null,
+    change: null,
   };
 }
 
+/** The reader of handoffs takes the outcome from this line. */
+function bylineOf({ at, kind, task, branch, base, report, usage }: Entry): string {
+  const tokens = totalTokens(usage);
+  const facts = [
+    `${at.slice(0, 16).replace("T", " ")} UTC`,
+    kind !== "landed" && report.outcome,
+    task && `task ${code(task.id)}`,
+    branch && `work on branch ${code(branch)}`,
+    base && `on top of commit ${base.slice(0, 10)}`,
+    tokens > 0 && `${formatTokens(tokens)} tokens`,
+    usage.usd && formatUsd(usage.usd),
+  ];
+  return facts.filter(Boolean).join(", ");
+}
+
 function bodyOf(entry: Entry): string {
-  const { task } = entry;
-  const where = [task && `task ${code(task.id)}`, entry.branch && `work on branch ${code(entry.branch)}`];
-  const sections = Object.values(sectionsOf(entry)).filter((section) => section !== null);
-  return [
-    `# ${entry.kind.replace(/^./, (letter) => letter.toUpperCase())}: ${inline(titleOf(entry))}`,
-    [`${entry.at.slice(0, 16).replace("T", " ")} UTC`, ...where].filter(Boolean).join(", ") +
-      '. "Checked" and "Record" are what Lineage saw. The rest is its author\'s account.',
-    ...sections.flatMap(({ heading, text, whenEmpty }) =>
-      text || whenEmpty ? [`## ${heading}`, text || whenEmpty] : [],
+  const kind = entry.kind.replace(/^./, (letter) => letter.toUpperCase());
+  const name = inline(nameOf(entry));
+  return paragraphs(
+    `# ${kind}${name && `: ${name}`}`,
+    bylineOf(entry),
+    ...Object.values(sectionsOf(entry)).map(
+      (section) => section?.text && paragraphs(section.heading && `## ${section.heading}`, section.text),
     ),
-  ].join("\n\n");
+  );
 }
 
 /**

@@ -21,7 +21,10 @@ export interface Entry {
   journey: string | null;
   /** The branch that holds the work, if it did not land. */
   branch: string | null;
+  /** The commit that a landed task's work was put on top of. Older entries lack it. */
+  base?: string;
   report: Report;
+  /** A landed task's checks and proof have "" for a commit: theirs was on its branch, which is deleted. */
   checks: Omit<Check, "output">[];
   /** As `shortProof` leaves it. Absent when the newest work has none. */
   proof?: Proof;

@@ -157,6 +157,8 @@ export interface JourneyEnding {
   branch: boolean;
   /** The files that the work changed. */
   files: string[];
+  /** The commit that the work lands on top of. */
+  base?: string;
 }
 
 export function entryOf(journey: Journey, ending: JourneyEnding): Entry {
@@ -192,16 +194,22 @@ export function entryOf(journey: Journey, ending: JourneyEnding): Entry {
     checks.map((check) => [`${check.command} ${check.result === "flaky"}`, check]),
   );
   const [proof, claims] = [proofOf(journey), claimsOf(journey)];
+  // The commits that were tested go with the task's branch, so no clone could look them up.
+  const cite = <Tested extends { commit: string }>(tested: Tested): Tested =>
+    ending.kind === "landed" ? { ...tested, commit: "" } : tested;
   return {
     at: ending.at,
     kind: ending.kind,
     task: { id: task.id, title: task.title },
     journey: journey.id,
     branch: ending.branch ? branchOf(task.id) : null,
+    ...(ending.kind === "landed" && ending.base && { base: ending.base }),
     report: mergeReports(reports, latest, { ...standingFields(standing), ...fromEnding }),
-    checks: [...newestChecks.values()].map(({ output: _output, ...check }) => check),
-    ...(proof && { proof: shortProof(proof) }),
-    ...(claims.length > 0 && { claims: claims.map(shortClaim) }),
+    checks: [...newestChecks.values()].map(({ output: _output, ...check }) => cite(check)),
+    ...(proof && { proof: cite(shortProof(proof)) }),
+    ...(claims.length > 0 && {
+      claims: claims.map(({ fact, check }) => shortClaim({ fact, check: cite(check) })),
+    }),
     files: ending.files,
     blobs: Object.fromEntries(
       standing.facts.flatMap(({ files, blobs }) =>

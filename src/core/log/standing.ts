@@ -130,7 +130,7 @@ export function standingFields(standing: Standing): Pick<Report, FieldWith<{ mer
     })),
     refuted: standing.refuted,
     tried: standing.tried,
-    decisions: standing.decisions.map(({ what, why, reverses }) => ({ what, why, reverses })),
+    decisions: standing.decisions.map(({ id: _id, ...decision }) => decision),
     keep: standing.keeps.map(({ what, why, paths, check }) => ({ what, why, paths, check })),
     waiting_on: standing.waits.map(({ what, check }) => ({ what, check })),
     to_check: standing.toCheck.map(({ text }) => text),

@@ -1,7 +1,16 @@
 /** The summary: the whole work log in about 30 lines, however long it grows. */
 
-import { decisionLine, keepLine, type Report, refutedLine, reportOf, waitLine } from "../report.ts";
+import {
+  decisionLine,
+  keepLine,
+  type Report,
+  refutedLine,
+  reportOf,
+  UNREPORTED_STATE,
+  waitLine,
+} from "../report.ts";
 import { count, oneLine, sentence } from "../text.ts";
+import { itemId } from "./claims.ts";
 import { LOG_FOLDER, type LoggedEntry, reportsWork } from "./entry.ts";
 import { inline } from "./markdown.ts";
 import { flattenScripts } from "./scripts.ts";
@@ -12,6 +21,7 @@ const LINES = 28;
 const WIDTH = 240;
 /** Lessons and recent work come from this many entries. Keeps, waits and unfinished work come from all. */
 export const RECENT = 20;
+const RECENT_LINES = 5;
 
 const SUMMARY_START = "<!-- lineage:start -->";
 const SUMMARY_END = "<!-- lineage:end -->";
@@ -43,6 +53,17 @@ export function titleOf({ task, report }: Pick<LoggedEntry, "task" | "report">):
   return oneLine(task?.title ?? (report.goal || report.state), 100);
 }
 
+/**
+ * The ids of the decisions that a later task needs. Most of a landed task's are settled in its code, so they
+ * count only if their author said that they last, or if they undo an earlier one.
+ */
+function lastingDecisionsOf(entries: readonly LoggedEntry[]): Set<string> {
+  const decisions = entries.flatMap(({ kind, report }) =>
+    report.decisions.filter(({ lasting, reverses }) => kind !== "landed" || lasting || reverses),
+  );
+  return new Set(decisions.map(({ what }) => itemId("decision", what)));
+}
+
 function sectionsOf(
   entries: readonly LoggedEntry[],
   keepAllUnfinished: boolean,
@@ -52,6 +73,7 @@ function sectionsOf(
   const recent = entries.slice(-RECENT);
   const standing = standingOf([...recent, { report: reportOf({ outcome: "done", state: "", refuted }) }]);
   const { keeps, waits } = openItemsOf(entries);
+  const lasting = lastingDecisionsOf(recent);
   const clean = (text = ""): string => oneLine(withoutRefuted(text, standing), WIDTH);
   const unfinished = unfinishedOf(entries).map((entry) => {
     const where = [entry.task && `task ${entry.task.id}`, entry.branch && `on ${entry.branch}`]
@@ -71,7 +93,7 @@ function sectionsOf(
     {
       heading: "Learned",
       lines: [
-        ...standing.decisions.map((each) => clean(decisionLine(each))),
+        ...standing.decisions.filter(({ id }) => lasting.has(id)).map((each) => clean(decisionLine(each))),
         ...standing.refuted.map(refutedLine),
       ]
         .filter(Boolean)
@@ -80,18 +102,17 @@ function sectionsOf(
     },
     {
       heading: "Recent",
-      lines: recent.slice(-10).map((entry) => {
+      lines: recent.slice(-RECENT_LINES).map((entry) => {
         const title = titleOf(entry);
-        const state = entry.kind === "amendment" ? "" : oneLine(clean(entry.report.state), 160);
+        const state =
+          entry.kind === "amendment" || entry.report.state === UNREPORTED_STATE
+            ? ""
+            : oneLine(clean(entry.report.state), 160);
         return `${entry.at.slice(0, 10)} ${entry.kind}: ${title}${state && !state.startsWith(title.replace(/…$/, "")) ? `. ${state}` : ""}`;
       }),
     },
   ];
   return fitSections(sections, room);
-}
-
-function footer(entries: readonly LoggedEntry[]): string {
-  return `The full record is in ${LOG_FOLDER}/ (${count(entries.length, "entry", "entries")}).`;
 }
 
 /**
@@ -107,7 +128,8 @@ export function summaryOf(
     `${heading}:`,
     ...lines.map((line) => `- ${line}`),
   ]);
-  return [...body, footer(entries)].join("\n");
+  const footer = `The full record is in ${LOG_FOLDER}/ (${count(entries.length, "entry", "entries")}).`;
+  return [...body, footer].join("\n");
 }
 
 /** The notes file with its summary block rewritten, or added. The rest of the file is the user's. */
@@ -122,7 +144,8 @@ export function withSummary(notes: string, entries: readonly LoggedEntry[]): str
     SUMMARY_START,
     "## Work log",
     ...body,
-    `${footer(entries)} Lineage rewrites this block.`,
+    // With no count of entries here, a plain landing changes one line of the block.
+    `The full record is in ${LOG_FOLDER}/. Lineage rewrites this block.`,
     SUMMARY_END,
   ]
     .join("\n\n")

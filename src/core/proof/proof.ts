@@ -72,6 +72,14 @@ function describeShown({ verdict, counts, weak, by_name: byName, findings }: Pro
   return `${count(shown, "new test")} ${shown === 1 ? "fails" : "fail"} without this change${how}`;
 }
 
+/** The first few tests that fail without the change, each as `quote` writes it. Empty when none has a name. */
+export function provingTests(proof: Proof, quote: (name: string) => string): string {
+  const names = proof.by_name ? proof.failed_before.slice(0, 3) : [];
+  const more = proof.counts.failed_before - names.length;
+  const shown = names.map((name) => quote(oneLine(name, 90))).join(", ");
+  return shown && more > 0 ? `${shown} and ${more} more` : shown;
+}
+
 /** The finding as a sentence, with the author's answer if there is one. */
 export function findingLine({ text, decision }: ProofFinding): string {
   return decision ? `${text} The author's reason: ${decision}` : text;

@@ -16,7 +16,9 @@ const MAX_LENGTH = { handoff: 40_000, chart: 15_000 };
 const ZERO_WIDTH_SPACE = "\u200b";
 
 const CLOSING_WORD = /(?<![a-z])(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?![a-z])/.source;
-const REFERENCE = /(?:[\w.-]{1,100}\/[\w.-]{1,100})?#\d|gh-\d|https?:\S{1,300}\/(?:issues|pull)\/\d/.source;
+/** The source of a pattern for the start of a reference to an issue. */
+export const REFERENCE = /(?:[\w.-]{1,100}\/[\w.-]{1,100})?#\d|gh-\d|https?:\S{1,300}\/(?:issues|pull)\/\d/
+  .source;
 const LINK_TEXT = /\[[^\]\n]{0,300}\]\(<?/.source;
 const CLOSING = new RegExp(`${CLOSING_WORD}(?=[\\W_]*(?:${LINK_TEXT})?(?:${REFERENCE}))`, "gi");
 
@@ -63,7 +65,7 @@ export function pullText(journey: Journey, entry: { path: string; text: string }
   const chart = treeMermaid([{ task: journey.task, visits }]).replace(CLOSING, (word) =>
     word.replace(/./, `$&${ZERO_WIDTH_SPACE}`),
   );
-  // The proof leads, since "Checked" comes after the author's account, and may be cut off with it.
+  // The proof leads, since its section comes after the author's account, and may be cut off with it.
   const proof = parseEntry(entry.path, entry.text).entry?.proof;
   return [
     START,

@@ -61,6 +61,7 @@ export function reportFrom(draft: Draft, previous: LoggedEntry | undefined): Rep
   const whole = mergeDrafts(isAmendment(draft) ? progressOf(previous) : {}, draft);
   return reportOf({
     ...whole,
+    change: undefined,
     outcome: whole.outcome ?? "partial",
     state: whole.state ?? "",
     why_stopped: whole.why_stopped || whole.failure?.cause,

@@ -40,7 +40,7 @@ function entryAfter(facts, kind = "landed") {
   return entryOf(journey, { kind, at: time(9), notes, branch: kind === "parked", files: [] });
 }
 
-const checkedIn = (entry) => /## Checked\n\n(.*?)\n\n## /s.exec(entryText(entry))[1];
+const checkedIn = (entry) => /## Checked by Lineage\n\n(.*?)\n\n(?:## |<!-- )/s.exec(entryText(entry))[1];
 const nodesIn = (node) => [node, ...(node.children ?? []).flatMap(nodesIn)];
 const typesIn = (markdown) => nodesIn(fromMarkdown(markdown)).map(({ type }) => type);
 
@@ -66,10 +66,8 @@ describe("an entry", () => {
   test("has one line where all is well, and known failures beside their check", () => {
     const entry = entryAfter([done, proves(PROVED, { checks: [checkOf("passed", { knownFailures: 3 })] })]);
     expect(checkedIn(entry).split("\n")).toEqual([
-      "Run by Lineage itself:",
-      "",
-      "- **proved:** 2 new tests fail without this change; 477 old tests still pass",
-      "- `npm test` passed on commit commit, apart from 3 known failures (2030-01-01 00:00 UTC, 1s)",
+      "- **proved:** 2 new tests fail without this change; 477 old tests still pass. Failing before: `adds`, `subtracts`",
+      "- `npm test` passed, apart from 3 known failures (1s)",
     ]);
     expect(parseEntry("e.md", entryText(entry))).toEqual({ entry: { ...entry, path: "e.md" } });
   });
@@ -78,7 +76,7 @@ describe("an entry", () => {
     const entry = entryAfter([done, proves(UNPROVED, { claims: [CLAIM, { ...CLAIM, fact: HOSTILE }] })]);
     const checked = checkedIn(entry);
     expect(checked).toContain("rounds down. The author's reason: The task asks for rounding up.");
-    expect(checked).toContain("- Claim: The command prints the sum. `node cli.js 1 2` passed on commit");
+    expect(checked).toContain("- Claim: The command prints the sum. `node cli.js 1 2` passed (1s)");
     expect(typesIn(checked).filter((type) => /html|link|image|heading|emphasis|strong/.test(type))).toEqual([
       "strong",
     ]);

@@ -12,7 +12,8 @@ export interface Report {
   verified?: readonly { fact: string; evidence?: string; files?: readonly string[]; command?: string }[];
   refuted?: readonly { claim: string; why?: string }[];
   tried?: readonly { what: string; result?: string }[];
-  decisions?: readonly { what: string; why?: string; reverses?: string }[];
+  /** A `lasting` one binds later tasks too, so the summary keeps it after the task has landed. */
+  decisions?: readonly { what: string; why?: string; reverses?: string; lasting?: boolean }[];
   /** What must stay in place for now. `check` is a name under the configuration's `checks`. */
   keep?: readonly { what: string; why?: string; paths?: readonly string[]; check?: string }[];
   waiting_on?: readonly { what: string; check?: string }[];
@@ -28,4 +29,6 @@ export interface Report {
     line?: number;
     text: string;
   }[];
+  /** From a builder: the commit message for the task's whole change. A handoff ignores it. */
+  change?: { subject?: string; body?: string };
 }

@@ -11,7 +11,7 @@ function fieldsOf(
   report: Report,
 ): Record<Exclude<ReportField, "outcome" | "findings">, [string, FieldLine[]]> {
   const one = (text: string | undefined): FieldLine[] => (text ? [[text]] : []);
-  const { failure } = report;
+  const { failure, change } = report;
   return {
     goal: ["Goal", one(report.goal)],
     state: ["State", one(report.state)],
@@ -42,6 +42,7 @@ function fieldsOf(
     next: ["Next", report.next.flatMap(one)],
     resolves: ["Closes", report.resolves.map(({ id, evidence }) => [id, evidence])],
     links: ["Links", report.links.flatMap(one)],
+    change: ["Commit", [...one(change?.subject), ...one(change?.body)]],
   };
 }
 
