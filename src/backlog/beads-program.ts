@@ -1,6 +1,6 @@
 /**
- * Closes tasks with Beads' `bd` command. Where `bd` manages an issues.jsonl, the file is only an export of its
- * database.
+ * Closes and reopens tasks with Beads' `bd` command. Where `bd` manages an issues.jsonl, the file is only an export
+ * of its database.
  */
 import { basename, dirname, join } from "node:path";
 import { z } from "zod";
@@ -28,40 +28,52 @@ export function isManagedByBeads(file: string): boolean {
   return hasStore(folder) && findProgram("bd", dirname(folder)) !== undefined;
 }
 
-export async function closeBead(file: string, { id }: Task): Promise<void> {
+export function closeBead(file: string, task: Task): Promise<void> {
+  return changeBead(file, task, "close", "Landed by Lineage");
+}
+
+export function reopenBead(file: string, task: Task): Promise<void> {
+  return changeBead(file, task, "reopen", "Reverted by Lineage");
+}
+
+async function changeBead(
+  file: string,
+  { id }: Task,
+  verb: "close" | "reopen",
+  reason: string,
+): Promise<void> {
   const folder = dirname(file);
   const directory = dirname(folder);
+  const failure = (cause: string): InputError =>
+    new InputError({ cause, fix: `Fix that, or ${verb} it yourself: bd ${verb} ${id}` });
 
   const bd = async (...args: string[]): Promise<{ stdout: string; output: string }> => {
     const command = ["bd", ...args, "--", id];
     const exit = await capture({ command, directory, env: { BEADS_DIR: folder }, seconds: TIMEOUT_SECONDS });
     if (succeeded(exit)) return { stdout: exit.lines.join("\n"), output: exit.output };
-    throw closeError(id, `bd ${args[0]} ${describeExit(exit)}: ${oneLine(exit.output, 300)}`);
+    throw failure(`bd ${args[0]} ${describeExit(exit)}: ${oneLine(exit.output, 300)}`);
   };
-  /** Undefined for an answer in a shape that is not known here. The exit code of `close` then decides. */
-  const isClosed = async (): Promise<boolean | undefined> => {
+  /** Undefined for an answer in a shape that is not known here. The exit code of the change then decides. */
+  const isChanged = async (): Promise<boolean | undefined> => {
     const answer = (await bd("show", "--json")).stdout;
     const beads = parseJson(showOutput, answer);
     if (!beads) return undefined;
     // Given an id that it lacks, bd shows a longer id that contains it.
     const bead = beads.find((each) => each.id === id);
-    if (!bead) throw closeError(id, `bd does not show ${id}: ${oneLine(answer, 200)}`);
-    return bead.status === "closed";
+    if (!bead) throw failure(`bd does not show ${id}: ${oneLine(answer, 200)}`);
+    return (bead.status === "closed") === (verb === "close");
   };
 
   // Closing twice would overwrite the first time and reason.
-  if (await isClosed()) return;
-  const { output } = await bd("close", "--reason", "Landed by Lineage");
+  if (await isChanged()) return;
+  const { output } = await bd(verb, "--reason", reason);
   // Older versions exit with 0 when they refuse.
-  if ((await isClosed()) === false) throw closeError(id, `bd left ${id} open. ${oneLine(output, 300)}`);
+  if ((await isChanged()) === false)
+    throw failure(`bd left ${id} ${verb === "close" ? "open" : "closed"}. ${oneLine(output, 300)}`);
 }
 
 function hasStore(folder: string): boolean {
   if (listFolder(folder).some((name) => STORE.test(name))) return true;
   const metadata = readText(join(folder, "metadata.json"), ".beads/metadata.json") ?? "";
   return parseJson(z.object({ dolt_mode: z.literal("server") }), metadata) !== undefined;
-}
-
-function closeError(id: string, cause: string): InputError {
-  return new InputError({ cause, fix: `Fix that, or close it yourself: bd close ${id}` });
 }

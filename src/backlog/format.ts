@@ -48,6 +48,8 @@ export interface BacklogItem {
   dependencies: NamedDependency[];
   /** The smallest edit that marks it done. */
   tick: () => Splice;
+  /** The smallest edit that clears a mark which says that it is done. A task may have two such marks. */
+  untick: () => Splice;
 }
 
 export interface Remark {

@@ -76,5 +76,9 @@ export function createIssueSource(github: GitHub, filter: IssueFilter): BacklogS
       if ((await github.send("GET", `issues/${id}`, issue)).state !== "open") return;
       await github.send("PATCH", `issues/${id}`, issue, { state: "closed", state_reason: "completed" });
     },
+    async reopen({ id }) {
+      if ((await github.send("GET", `issues/${id}`, issue)).state === "open") return;
+      await github.send("PATCH", `issues/${id}`, issue, { state: "open", state_reason: "reopened" });
+    },
   };
 }

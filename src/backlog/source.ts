@@ -20,4 +20,6 @@ export interface BacklogSource {
    * Throws an InputError when it fails, which undoes nothing: the task waits, and the next run tries again.
    */
   close?(task: Task, commit: string): Promise<void>;
+  /** Undoes `close`, for a task whose work was reverted. It must be safe to repeat, and fails as `close` does. */
+  reopen?(task: Task): Promise<void>;
 }

@@ -46,6 +46,11 @@ export function statusMeaningOf(word: string): StatusMeaning | undefined {
     : (meanings.get(plain) ?? meanings.get(plain.normalize("NFKC").replace(/[\p{So}.!]/gu, "")));
 }
 
+/** Whether it is one of the usual words for a task that nobody has begun. */
+export function isUnbegun(word: string): boolean {
+  return /^(?:open|todo|pending|new|backlog|ready|planned|notstarted|待办|未开始)$/.test(normalizeWord(word));
+}
+
 /** A number as it is, "P1" as 1, and words from 0 for "critical" to 4 for "lowest". */
 export function priorityOf(word: string): number | undefined {
   const number = /^p?(-?\d{1,15}(?:\.\d+)?)(?![\w.])/i.exec(word)?.[1];

@@ -29,7 +29,7 @@ export function titleField(table: DataValue): DataField | undefined {
 
 export function itemFromRecord(
   { value: table, key, headings, mark }: TaskRecord,
-  tick: BacklogItem["tick"],
+  edits: Pick<BacklogItem, "tick" | "untick">,
   remarks: Remarks,
 ): BacklogItem {
   const title = titleField(table);
@@ -56,7 +56,7 @@ export function itemFromRecord(
     owners: owners.length > 0 ? [...new Set(owners)] : undefined,
     priority: priorityIn(table, remarks),
     dependencies: needs,
-    tick,
+    ...edits,
   };
 }
 

@@ -1,6 +1,6 @@
 /**
- * A task's status in JSON or YAML, from a flag (`passes: false`) or a word (`status: open`), and the edit that
- * ticks it.
+ * A task's status in JSON or YAML, from a flag (`passes: false`) or a word (`status: open`), and the edits that
+ * tick and untick it.
  */
 import { oneLine } from "../../core/text.ts";
 import { insertion, lineEndOf, type Remarks, type Splice } from "../format.ts";
@@ -32,6 +32,8 @@ export interface MarkStyle {
   key: string;
   /** Its word for a finished task, such as "closed", if that is known. */
   done: string | undefined;
+  /** Its word for a task that nobody has begun, if that is known. */
+  open: string | undefined;
 }
 
 /** Words for "not done" that have their own word for "done". */
@@ -83,7 +85,7 @@ export function isFlag(key: string): boolean {
 }
 
 export function tickOf(
-  { syntax, text }: DataDocument,
+  data: DataDocument,
   table: DataTable,
   { field }: StatusMark,
   style: MarkStyle,
@@ -95,7 +97,32 @@ export function tickOf(
     isFlag(key) || /^(?:false|no|0)$/i.test(old)
       ? inCaseOf(old, opposite ?? (old ? "done" : "true"))
       : (style.done ?? inCaseOf(old, opposite ?? "done"));
-  const needsQuotes = syntax !== "YAML" && !/^(?:true|1)$/.test(word);
+  return withMark(data, table, field, key, word);
+}
+
+/** Clears the flag if that says "done", and otherwise the status. */
+export function untickOf(data: DataDocument, table: DataTable, style: MarkStyle): Splice {
+  const field = [scalarAt(table, FLAGS), scalarAt(table, STATUS)].find(
+    (each) => each && statusMeaningOf(each.value.text) === "done",
+  );
+  const key = field?.key ?? style.key;
+  const old = textOf(field?.value);
+  const opposite = [...OPPOSITES].find(([, done]) => done === normalizeWord(old))?.[0];
+  const word =
+    isFlag(key) || /^(?:true|yes|1)$/i.test(old)
+      ? inCaseOf(old, opposite ?? "false")
+      : (style.open ?? inCaseOf(old, opposite ?? "pending"));
+  return withMark(data, table, field, key, word);
+}
+
+function withMark(
+  { syntax, text }: DataDocument,
+  table: DataTable,
+  field: MarkField | undefined,
+  key: string,
+  word: string,
+): Splice {
+  const needsQuotes = syntax !== "YAML" && !/^(?:true|false|1|0)$/.test(word);
   const quote = field?.value.quote || (needsQuotes ? '"' : "");
   if (!field || field.inherited)
     return withField(text, table, syntax === "YAML" ? key : JSON.stringify(key), quote + word + quote);

@@ -4,13 +4,13 @@
  */
 import { oneLine, paragraphs } from "../../core/text.ts";
 import { type BacklogContents, type BacklogItem, type Remarks } from "../format.ts";
-import { MEDIUM_PRIORITY } from "../vocabulary.ts";
+import { isUnbegun, MEDIUM_PRIORITY } from "../vocabulary.ts";
 import { appendRecords } from "./append.ts";
 import { appendIssues, holdUnready, isBeads, linkIssues, whyNotAnIssue } from "./beads.ts";
 import { itemFromRecord, type TaskRecord, titleField } from "./item.ts";
 import { ID } from "./keys.ts";
 import { type FoundTasks, findTasks, type TaskCandidate } from "./lists.ts";
-import { isFlag, type MarkStyle, readMark, tickOf } from "./marks.ts";
+import { isFlag, type MarkStyle, readMark, type StatusMark, tickOf, untickOf } from "./marks.ts";
 import { type DataDocument, type DataValue, fieldOf, textAt, textOf } from "./value.ts";
 
 const MAX_PURPOSE = 600;
@@ -36,7 +36,14 @@ export function readData(data: DataDocument, remarks: Remarks): BacklogContents 
   }
   const values = new Map(
     records.map((record) => [
-      itemFromRecord(record, () => tickOf(data, record.value, record.mark, style), remarks),
+      itemFromRecord(
+        record,
+        {
+          tick: () => tickOf(data, record.value, record.mark, style),
+          untick: () => untickOf(data, record.value, style),
+        },
+        remarks,
+      ),
       record.value,
     ]),
   );
@@ -92,12 +99,15 @@ function formatNameOf({ syntax, root }: DataDocument, { members, last, tag }: Fo
 
 function styleOf(records: readonly TaskRecord[], format: string): MarkStyle {
   const own = { Beads: "closed", "Task Master": "done" }[format];
-  const finished = records.find(
-    ({ mark }) => mark.meaning === "done" && mark.field && !isFlag(mark.field.key),
-  );
+  const wordFor = (isWanted: (mark: StatusMark) => boolean): string | undefined =>
+    records.find(({ mark }) => isWanted(mark) && mark.field && !isFlag(mark.field.key))?.mark.word;
   const usual = own ? "status" : format === "YAML task list" ? "completed" : "passes";
   const key = records.find(({ mark }) => mark.field)?.mark.field?.key ?? usual;
-  return { key, done: own ?? finished?.mark.word };
+  return {
+    key,
+    done: own ?? wordFor(({ meaning }) => meaning === "done"),
+    open: format === "Beads" ? "open" : wordFor(({ word }) => isUnbegun(word)),
+  };
 }
 
 /** Through a YAML alias, ticking one task could tick another. */

@@ -85,6 +85,7 @@ export function itemFromBox(
     stage,
     dependencies: dependenciesIn(own, box.offset, idScheme),
     tick: () => ({ start, end: start + box.mark.length, text: "x" }),
+    untick: () => ({ start, end: start + box.mark.length, text: " " }),
   };
 }
 

@@ -48,6 +48,7 @@ const backlog = z.object({
   name: nonEmptyText.optional(),
   list: callback.describe("A function that returns the tasks"),
   onLanded: callback.optional(),
+  onReverted: callback.optional(),
 });
 
 const selection = {
@@ -88,6 +89,9 @@ export const OPTIONS = {
   tree: options({ task: text }),
   tasks: options({ file: text }),
   reject: z.strictObject({ why: nonEmptyText.describe("What is wrong, for the agent to act on") }),
+  revert: options({ signal }).extend({
+    why: nonEmptyText.describe("Why the work must go, for the work log"),
+  }),
   check: options({ signal }),
   handoff: options({ task: text, commit: z.boolean(), signal }),
   pickup: options({ task: text, signal }),

@@ -6,7 +6,7 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { resolveDependencies } from "../../backlog/dependencies.ts";
-import { type BacklogItem, MAX_TASKS, type Remarks } from "../../backlog/format.ts";
+import { type BacklogItem, insertion, MAX_TASKS, type Remarks } from "../../backlog/format.ts";
 import type { BacklogSource } from "../../backlog/source.ts";
 import type { ListedTask } from "../../core/status.ts";
 import { caseless } from "../../core/task.ts";
@@ -54,6 +54,11 @@ export function ownBacklog(own: Backlog, stopped?: AbortSignal): BacklogSource {
     async close({ id: landed, title }, commit) {
       await callWithTimeout(name, "onLanded", () => own.onLanded?.({ id: landed, title, commit }), stopped);
     },
+    ...(own.onReverted && {
+      async reopen({ id: reverted, title }) {
+        await callWithTimeout(name, "onReverted", () => own.onReverted?.({ id: reverted, title }), stopped);
+      },
+    }),
   };
 }
 
@@ -124,7 +129,8 @@ function refuseCycle(tasks: readonly ListedTask[], ids: ReadonlySet<string>): vo
       dependencies: dependsOn
         .filter((name) => ids.has(name))
         .map((name) => ({ name, offset: 0, kind: "stated" })),
-      tick: () => ({ start: 0, end: 0, text: "" }),
+      tick: () => insertion(0, ""),
+      untick: () => insertion(0, ""),
     }),
   );
   const noticed: Remarks = { leftOut: [], notes: [], faults: [] };

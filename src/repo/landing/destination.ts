@@ -1,9 +1,8 @@
 /** Where a tested commit goes: the user's base, an experiment's, a fleet's remote, or a proposal. */
-import type { Task } from "../../core/task.ts";
 import { Queue } from "../../system/queue.ts";
 import { type RepoContext, readBaseTip } from "../context.ts";
 import { fastForward, requireMovable } from "./fast-forward.ts";
-import { applyEdits, areNotesIgnored, type FileEdit, summaryEdit, tickEdits } from "./harness-files.ts";
+import { applyEdits, areNotesIgnored, type FileEdit, summaryEdit } from "./harness-files.ts";
 import { LocalQueue, type QueueClient } from "./queue.ts";
 
 /** A commit that is made to land. */
@@ -25,8 +24,8 @@ export interface Destination {
   requireOpen(): Promise<void>;
   /** False when the base is no longer at the commit's parent. */
   deliver(candidate: Candidate): Promise<boolean>;
-  /** Makes the edits in the user's checkout that delivering could not. Safe to repeat. */
-  updateCheckout(task: Task | null): Promise<void>;
+  /** Makes the edits in the user's checkout that delivering could not. `ticks` edit the backlog. Safe to repeat. */
+  updateCheckout(ticks: readonly FileEdit[]): Promise<void>;
 }
 
 /** A destination that has a queue of its own, and leaves the user's checkout alone. */
@@ -63,14 +62,13 @@ export function createBaseDestination(context: RepoContext): Destination {
       checkoutWrites.join(() => fastForward(context, parent, commit, edits)),
     ),
     requireOpen: () => checkoutWrites.join(async () => void (await requireMovable(context))),
-    updateCheckout: (task) => checkoutWrites.join(() => updateCheckout(context, task)),
+    updateCheckout: (ticks) => checkoutWrites.join(() => updateCheckout(context, ticks)),
   };
 }
 
-/** Ticks a task that only the user's copy of the backlog has, and writes the summary in an ignored notes file. */
-async function updateCheckout(context: RepoContext, task: Task | null): Promise<void> {
+/** Edits a task that only the user's copy of the backlog has, and writes the summary in an ignored notes file. */
+async function updateCheckout(context: RepoContext, ticks: readonly FileEdit[]): Promise<void> {
   const { repository, config, log } = context;
-  const ticks = task ? tickEdits(context, task) : [];
   // If the user is on another branch, editing a tracked file would stop them from switching back to the base.
   const onBase = (await repository.git.readBranch()) === context.base;
   const isUntracked = async ({ path }: FileEdit): Promise<boolean> =>

@@ -45,7 +45,7 @@ async function putOnBase(
       const outcome = await landChange(destination, change, slot.worktree.signal);
       if (outcome.kind === "failed") return { why: outcome.failure };
       if (outcome.kind === "overtaken") continue;
-      await destination.updateCheckout(null);
+      await destination.updateCheckout([]);
       return { path: outcome.made.entry };
     }
     return { why: "the base kept moving" };

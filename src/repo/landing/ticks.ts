@@ -14,8 +14,8 @@ export function withTicks(bytes: Buffer, tasks: readonly Task[]): Buffer {
 }
 
 /**
- * Amends the commit that is checked out, if it lacks one of these ticks or of its parent's. A hook that exports a
- * tracker's database does that, and the tasks would be built again.
+ * Amends the commit that is checked out, if it lacks one of these edits or of its parent's ticks. A hook that
+ * exports a tracker's database does that, and the tasks would be built again.
  */
 export async function restoreTicks(
   worktree: Worktree,
@@ -26,11 +26,13 @@ export async function restoreTicks(
   const path = config.harnessFiles.find((each) => each === config.backlog);
   const before = path && (await repository.readFile(parent, path));
   if (!path || !before) return;
-  const meant = ticks.reduce((bytes, edit) => edit.apply(bytes) ?? bytes, before);
+  const edited = (bytes: Buffer): Buffer => ticks.reduce((copy, edit) => edit.apply(copy) ?? copy, bytes);
+  const meant = edited(before);
   const committed = await repository.readFile(await worktree.readHead(), path);
-  const undone = committed?.equals(meant) ? [] : newlyDone(committed, meant);
-  if (!committed || undone.length === 0) return;
-  applyEdits(worktree.path, [{ path, apply: () => withTicks(committed, undone) }]);
+  if (!committed || committed.equals(meant)) return;
+  const restored = edited(withTicks(committed, newlyDone(committed, meant)));
+  if (restored.equals(committed)) return;
+  applyEdits(worktree.path, [{ path, apply: () => restored }]);
   await worktree.add(["--force"], [path]);
   await worktree.git.run(["commit", "-q", "--amend", "--no-edit", "--allow-empty", "--cleanup=verbatim"]);
   notice(

@@ -15,6 +15,7 @@ import { branchIn, readBaseTip } from "../../repo/context.ts";
 import { GitError } from "../../repo/git/git.ts";
 import { createProposalDestination, type Destination } from "../../repo/landing/destination.ts";
 import { commitEntry } from "../../repo/landing/entry-commit.ts";
+import { tickEdits } from "../../repo/landing/harness-files.ts";
 import { type LandingRequest, land, withTrailer } from "../../repo/landing/landing.ts";
 import { NeedsHumanError } from "../../repo/needs-human-error.ts";
 import { InputError } from "../../system/input-error.ts";
@@ -47,7 +48,7 @@ export async function landTask(run: Run, journey: Journey, visit: Visit): Promis
   const landing = (await findEarlierLanding(run, journey)) ?? (await landOrOffer(run, journey, visit));
   if ("type" in landing) return landing;
   if (landing.kind === "landed") {
-    await run.destination.updateCheckout(journey.task);
+    await run.destination.updateCheckout(tickEdits(run, journey.task));
     await deleteBranches(run, journey);
     await closeTask(run, journey.task, landing.commit);
   }

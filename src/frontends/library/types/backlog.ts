@@ -9,6 +9,8 @@ export interface Backlog {
    * the next run calls it again, and does not build the task again.
    */
   onLanded?(task: LandedTask): unknown;
+  /** Called when `revert` has taken a task's work out, so that `list` has it open again. It must be safe to repeat. */
+  onReverted?(task: Pick<BacklogTask, "id" | "title">): unknown;
 }
 
 export interface BacklogTask {
