@@ -1,17 +1,18 @@
 /** The order in which a diff is read: code, then tests, then lock files and generated files. */
 import { isTestFile } from "./gate/tests.ts";
 
-/** One file's part of a patch. */
+/** Where one file's part of a patch lies, in bytes. */
 export interface FilePatch {
-  text: string;
+  start: number;
+  length: number;
   /** Its path, or both paths of a rename. Empty for a name that git had to quote. */
   paths: string[];
 }
 
 export interface OrderedPatch {
-  code: string[];
-  tests: string[];
-  generated: string[];
+  code: FilePatch[];
+  tests: FilePatch[];
+  generated: FilePatch[];
 }
 
 const LOCK_FILE =
@@ -22,11 +23,9 @@ const GENERATED_FILE = /\.min\.(js|css)$|\.([cm]?js|css)\.map$|\.pb\.(go|cc|h)$|
 const SAME_PATH = /^diff --git a\/([^\n]+) b\/\1\n/;
 const RENAMED = /^(?:[^\n]*\n){2,4}rename from ([^\n]+)\nrename to ([^\n]+)/;
 
-export function splitPatch(patch: string): FilePatch[] {
-  return patch
-    .split(/(?<=\n)(?=diff --git )/)
-    .filter(Boolean)
-    .map((text) => ({ text, paths: (SAME_PATH.exec(text) ?? RENAMED.exec(text))?.slice(1) ?? [] }));
+/** `text` is the start of one file's part of a patch. */
+export function pathsInPatch(text: string): string[] {
+  return (SAME_PATH.exec(text) ?? RENAMED.exec(text))?.slice(1) ?? [];
 }
 
 /**
@@ -40,32 +39,34 @@ export function orderPatch(
   const isGenerated = (path: string): boolean =>
     declared.get(path) ?? (LOCK_FILE.test(path) || GENERATED_FILE.test(path));
   const ordered: OrderedPatch = { code: [], tests: [], generated: [] };
-  for (const { text, paths } of files) {
-    const written = paths.filter((path) => !isGenerated(path));
-    if (paths.length === 0 || !written.every(isTestFile)) ordered.code.push(text);
-    else ordered[written.length > 0 ? "tests" : "generated"].push(text);
+  for (const file of files) {
+    const written = file.paths.filter((path) => !isGenerated(path));
+    if (file.paths.length === 0 || !written.every(isTestFile)) ordered.code.push(file);
+    else ordered[written.length > 0 ? "tests" : "generated"].push(file);
   }
   return ordered;
 }
 
 /**
- * The whole diff, and as much of it as fits in `max` characters, cut between files. The list of files comes
- * first, unless it alone would push out code.
+ * The parts of a diff in order, and those that fit in `max` bytes. The list of files comes first, unless it alone
+ * would push out code.
  */
-export function fitDiff(
-  stat: string,
-  { code, tests, generated }: OrderedPatch,
+export function fitDiff<Part extends { length: number }>(
+  stat: Part,
+  { code, tests, generated }: Record<keyof OrderedPatch, Part[]>,
   max: number,
-): { whole: string; shown: string; filesLeft: number } {
+): { whole: Part[]; shown: Part[]; filesLeft: number } {
   const files = [...code, ...tests, ...generated];
-  const codeLength = code.join("").length;
+  const codeLength = code.reduce((sum, { length }) => sum + length, 0);
   const pushesOutCode = codeLength <= max && stat.length + codeLength > max;
-  let shown = pushesOutCode || stat.length > max ? "" : stat;
+  const shown = pushesOutCode || stat.length > max ? [] : [stat];
+  let room = max - (shown[0]?.length ?? 0);
   let filesLeft = files.length;
   for (const file of files) {
-    if (shown.length + file.length > max) break;
-    shown += file;
+    room -= file.length;
+    if (room < 0) break;
+    shown.push(file);
     filesLeft--;
   }
-  return { whole: stat + files.join(""), shown, filesLeft };
+  return { whole: [stat, ...files], shown, filesLeft };
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { fitDiff, orderPatch, splitPatch } from "../../src/core/diff-order.ts";
+import { fitDiff, orderPatch, pathsInPatch } from "../../src/core/diff-order.ts";
 
 const edit = (path: string, body = "+x") => `diff --git a/${path} b/${path}\n@@ -0,0 +1 @@\n${body}\n`;
 const rename = (from: string, to: string) =>
@@ -20,11 +20,12 @@ test.each([
   ['diff --git "a/\\t.lock" "b/\\t.lock"\n', "code"],
 ])("%j is among the %s", (patch, group) => {
   const declared = new Map(Object.entries({ "declared.js": true, "by-hand.lock": false }));
-  expect(orderPatch(splitPatch(patch), declared)).toEqual({
+  const file = { start: 0, length: patch.length, paths: pathsInPatch(patch) };
+  expect(orderPatch([file], declared)).toEqual({
     code: [],
     tests: [],
     generated: [],
-    [group]: [patch],
+    [group]: [file],
   });
 });
 
@@ -37,5 +38,10 @@ test.each([
   [2, "cc", 3],
 ])("in %i characters, a diff shows %s", (max, shown, filesLeft) => {
   const patch = { code: ["cc", "CC"], tests: ["tt"], generated: ["ggg"] };
-  expect(fitDiff("SSS", patch, max)).toEqual({ whole: "SSSccCCttggg", shown, filesLeft });
+  const fitted = fitDiff("SSS", patch, max);
+  expect([fitted.whole.join(""), fitted.shown.join(""), fitted.filesLeft]).toEqual([
+    "SSSccCCttggg",
+    shown,
+    filesLeft,
+  ]);
 });

@@ -94,6 +94,10 @@ test("secrets and huge files are kept out of git, even out of the parked branch'
       write("src/one.txt", "real work");
       sh("git add -A && git commit -q -m wip");
       write("dump.bin", Buffer.alloc(6_000_000));
+      // The key's lines lie across the end of the first part that is scanned, and the token ends a long file.
+      const pem = `-----BEGIN RSA ${"PRIVATE"} KEY-----\n${"MIIEow\n".repeat(20)}`;
+      write("src/long-1.txt", `${"x\n".repeat(49_990)}${pem}`);
+      write("src/long-2.txt", `${"é lorem ipsum\n".repeat(30_000)}${key}`);
       console.log(key);
       return { state: `I used ${key} and MY_TOKEN=abc123def456` };
     },
@@ -102,6 +106,7 @@ test("secrets and huge files are kept out of git, even out of the parked branch'
   expect((await project.task("one")).reason).toMatch(
     /dump.bin is 6.0 MB.*key.js holds what looks like a secret/,
   );
+  expect(project.entries()[0]).toMatch(/long-1.txt holds what looks like a secret.*long-2.txt holds/s);
   const everything = [
     project.git("log", "--all", "-p"),
     stdout,

@@ -5,7 +5,7 @@ import { count, oneLine } from "../text.ts";
 import { type FileChange, isHuge, MAX_FILE_BYTES, MAX_NEW_FILES } from "./changes.ts";
 import { pathMatcherOf } from "./paths.ts";
 import type { Excuse, GateProblem } from "./result.ts";
-import { isSkipMarker, isTestFile, staysInSuite } from "./tests.ts";
+import { isTestFile, staysInSuite } from "./tests.ts";
 
 /** The files that the "one task" rule watches. */
 export interface Guards {
@@ -58,7 +58,7 @@ export function judgeScope(
   // A conflict in a binary or deleted file has no markers, so ignoring it would silently drop one side's
   // change.
   for (const file of guards.unsettled.filter(
-    (path) => !changes.some((each) => each.path === path && conflictMarkerIn(each)),
+    (path) => !changes.some((each) => each.path === path && each.conflictLine),
   )) {
     requireDecision({ file, change: "conflicted with the base, and was left as git chose" }, "Settle it");
   }
@@ -74,10 +74,6 @@ export function judgeKeeps(
   const isKept = pathMatcherOf(keeps.flatMap(({ paths }) => paths));
   const guards = { protect: [], hooks: [], checkScripts: [], testScripts: [], unsettled: [], keeps };
   return judgeScope(changes, guards, decisions).problems.filter(({ file = "" }) => isKept(file));
-}
-
-function conflictMarkerIn({ added }: FileChange): FileChange["added"][number] | undefined {
-  return added.find(({ text }) => /^(<{7}|>{7})( |$)/.test(text));
 }
 
 /** Whether the text has the path, or the file's name, as a whole word. */
@@ -138,9 +134,8 @@ function guardedChanges(changes: readonly FileChange[], guards: Guards): Guarded
     if (removed && isTestFile(removed) && (status === "deleted" || !staysInSuite(removed, path))) {
       found.push({ file: removed, change: "is a test file, and was deleted" });
     }
-    const skips = each.added.filter(({ text }) => isSkipMarker(path, text));
-    if (skips.length > each.removed.filter((text) => isSkipMarker(path, text)).length) {
-      found.push({ file: path, change: `has a new marker that skips tests (line ${skips[0]?.line})` });
+    if ((each.skipsGained ?? 0) > 0) {
+      found.push({ file: path, change: `has a new marker that skips tests (line ${each.skipLine})` });
     }
     if (status !== "added" && guards.testScripts.includes(removed ?? path)) {
       found.push({ file: removed ?? path, change: "decides what the test command does, and was changed" });
@@ -172,8 +167,8 @@ export function judgeFinished(changes: readonly FileChange[], exempt: readonly s
   const flag = (file: string, text: string): void =>
     void problems.push({ rule: "finished", file, text: `${file} ${text}` });
   for (const change of changes.filter(({ path }) => !isExempt(path))) {
-    const marker = conflictMarkerIn(change);
-    if (marker) flag(change.path, `has a conflict marker on line ${marker.line}. Finish resolving it.`);
+    if (change.conflictLine)
+      flag(change.path, `has a conflict marker on line ${change.conflictLine}. Finish resolving it.`);
     const hazard = hazardOf(change);
     if (hazard)
       flag(

@@ -1,11 +1,13 @@
 /** What a visit or a task changed, from the commits that the journal names. It needs no branch. */
-import { splitPatch } from "../../core/diff-order.ts";
 import type { Journey, Visit } from "../../core/journey/state.ts";
 import { edits, lands } from "../../core/steps/kinds.ts";
 import type { Workspace } from "../../project/workspace.ts";
+import { GitError } from "../../repo/git/git.ts";
+import { indexPatch, withPatch } from "../../repo/git/patch.ts";
 import { isWorkFile } from "../../repo/log/drift.ts";
 import { readOrderedPatch } from "../../runner/ordered-patch.ts";
 import { mask, printable } from "../../system/secrets/mask.ts";
+import { Spool, writeParts } from "../../system/spool.ts";
 
 interface DiffSubject {
   journey: Journey | undefined;
@@ -23,27 +25,34 @@ interface Range {
   note: string;
 }
 
+/** What can be read a part at a time: a Buffer, or a Spool. */
+export type Bytes = Pick<Spool, "length" | "subarray">;
+
 /**
- * The patch, with a note that says what it shows. Git eventually prunes a deleted branch's commits, and the
- * landed commit is then shown instead.
+ * What `excerpt` takes from the patch, with a note that says what it shows. Git eventually prunes a deleted
+ * branch's commits, and the landed commit is then shown instead.
  */
-export async function readDiff(
+export async function readDiff<Excerpt extends object>(
   workspace: Workspace,
   subject: DiffSubject,
-): Promise<{ patch: Buffer; note: string }> {
+  excerpt: (patch: Bytes) => Excerpt,
+): Promise<Excerpt & { note: string }> {
   const { journey, visit } = subject;
   const commit = journey?.commit ?? subject.landed;
   const note = `The task's work as it landed, in ${commit?.slice(0, 7)}.`;
   const landing = commit ? { base: `${commit}^`, from: `${commit}^`, to: commit, note } : undefined;
   const own = landing && (!visit || lands(visit.kind)) ? undefined : rangeOf(subject);
   for (const range of [own, landing]) {
-    const patch = range && (await readPatch(workspace, range));
-    if (!range || !patch) continue;
+    const shown = range && (await readPatch(workspace, range, excerpt));
+    if (!range || !shown) continue;
     const isFallback = own && range === landing;
-    return { patch, note: isFallback ? `Git no longer has this visit's own commits. ${note}` : range.note };
+    return {
+      ...shown,
+      note: isFallback ? `Git no longer has this visit's own commits. ${note}` : range.note,
+    };
   }
   const why = own || landing ? "Git no longer has these commits." : "Nothing has been committed.";
-  return { patch: Buffer.alloc(0), note: why };
+  return { ...excerpt(Buffer.alloc(0)), note: why };
 }
 
 function rangeOf({ journey, visit }: DiffSubject): Range | undefined {
@@ -66,16 +75,27 @@ function rangeOf({ journey, visit }: DiffSubject): Range | undefined {
  * The patch for a range, code first, without Lineage's own files. Undefined if git lacks the commits. `diff-tree` runs
  * none of the repository's diff drivers.
  */
-async function readPatch(
-  { repository, config }: Workspace,
+async function readPatch<Excerpt>(
+  { repository: { git }, config }: Workspace,
   { base, from, to }: Range,
-): Promise<Buffer | undefined> {
-  const command = ["-c", "core.quotePath=false", "diff-tree", "-r", "-p", "-M", "--end-of-options"];
-  const { ok, stdout } = await repository.git.attempt([...command, from, to, "--"]);
-  if (!ok) return undefined;
-  const own = splitPatch(stdout.toString()).filter(({ paths }) => isWorkFile(config, paths[0] ?? ""));
-  const { code, tests, generated } = await readOrderedPatch(repository.git, base, own);
-  return Buffer.from(revealInvisible([...code, ...tests, ...generated].join("")));
+  excerpt: (patch: Bytes) => Excerpt,
+): Promise<Excerpt | undefined> {
+  const command = ["-c", "core.quotePath=false", "diff-tree", "-r", "-p", "-M"];
+  try {
+    return await withPatch(git, command, ["--end-of-options", from, to], async (patch) => {
+      const own = indexPatch(patch).files.filter(({ paths }) => isWorkFile(config, paths[0] ?? ""));
+      const { code, tests, generated } = await readOrderedPatch(git, base, own);
+      const pieces = patch.pieces([...code, ...tests, ...generated]);
+      return Spool.with((path) => writeParts(path, revealEach(pieces)), excerpt);
+    });
+  } catch (error) {
+    if (error instanceof GitError) return undefined;
+    throw error;
+  }
+}
+
+function* revealEach(pieces: Iterable<string>): Generator<string> {
+  for (const piece of pieces) yield piece.search(INVISIBLE) < 0 ? piece : revealInvisible(piece);
 }
 
 /** Control characters and marks that reorder text, apart from tabs and line ends. */

@@ -5,7 +5,7 @@ import { loadReadableOutput } from "../../agents/readable.ts";
 import { outputFile, remoteOutputHint } from "../../runner/context.ts";
 import { isWithin } from "../../system/paths.ts";
 import { maskText, printable } from "../../system/secrets/mask.ts";
-import { readDiff } from "./diffs.ts";
+import { type Bytes, readDiff } from "./diffs.ts";
 import type { RecordsSnapshot } from "./records-reader.ts";
 import type { ApiQuery, TextPage } from "./views/api.ts";
 import { statusNamed } from "./views/task.ts";
@@ -31,8 +31,7 @@ export async function readTextPage(
 
   if (part === "diff") {
     const subject = journey && visit ? { journey, visit } : { journey: status.journey };
-    const { patch, note } = await readDiff(snapshot.checkout, { ...subject, landed: status.commit });
-    return { ...pageOf(patch, page), note };
+    return readDiff(snapshot.checkout, { ...subject, landed: status.commit }, (patch) => pageOf(patch, page));
   }
   if (!journey || !visit) return undefined;
   const { records } = repository;
@@ -55,7 +54,7 @@ export const PAGE_BYTES = 48_000;
  * The byte offset at which a page ends: at the next newline if there is one within a page, and never inside a
  * character.
  */
-function endOfPage(bytes: Buffer, page: number): number {
+function endOfPage(bytes: Bytes, page: number): number {
   const offset = page * PAGE_BYTES;
   if (offset <= 0 || offset >= bytes.length) return offset <= 0 ? 0 : bytes.length;
   // The last byte stays for the last page, which is then never empty.
@@ -69,11 +68,11 @@ function endOfPage(bytes: Buffer, page: number): number {
  * One masked page of a long text. A number past the end gives the last page. Only the page and its two
  * neighbours are scanned, since a secret may span two pages.
  */
-export function pageOf(bytes: Buffer, wanted: number): Omit<TextPage, "note"> {
+export function pageOf(bytes: Bytes, wanted: number): Omit<TextPage, "note"> {
   const pages = Math.max(1, Math.ceil(bytes.length / PAGE_BYTES));
   const page = Math.min(wanted, pages);
   const textOf = (number: number): string =>
-    bytes.toString("utf8", endOfPage(bytes, number - 1), endOfPage(bytes, number));
+    bytes.subarray(endOfPage(bytes, number - 1), endOfPage(bytes, number)).toString();
   const [before, own, after] = [textOf(page - 1), textOf(page), textOf(page + 1)];
   return { text: maskText(before + own + after, before.length, before.length + own.length), page, pages };
 }

@@ -3,10 +3,12 @@ import { createHash } from "node:crypto";
 import { existsSync, lstatSync, readlinkSync } from "node:fs";
 import { isAbsolute, join, posix } from "node:path";
 import { type FileChange, isHuge, MAX_FILE_BYTES, MAX_NEW_FILES } from "../../core/gate/changes.ts";
-import { secretKindIn } from "../../system/secrets/mask.ts";
+import type { Spool } from "../../system/spool.ts";
 import type { Git } from "../git/git.ts";
+import { withPatch } from "../git/patch.ts";
 import { findSubmoduleFault } from "../worktree/submodules.ts";
 import type { Worktree } from "../worktree/worktree.ts";
+import { ContentScan } from "./content-scan.ts";
 
 /** `git diff`, with flags that keep the user's diff settings from changing its format. */
 export const PLAIN_DIFF = [
@@ -20,6 +22,17 @@ export const PLAIN_DIFF = [
   "--submodule=short",
   "--src-prefix=a/",
   "--dst-prefix=b/",
+];
+
+/** A patch with no context lines. Git treats a file over the limit as binary, and so leaves it out. */
+const CHANGED_LINES = [
+  "-c",
+  `core.bigFileThreshold=${MAX_FILE_BYTES}`,
+  ...PLAIN_DIFF,
+  "--unified=0",
+  "--inter-hunk-context=0",
+  "--find-renames",
+  "--full-index",
 ];
 
 const LIST_FILES = ["ls-files", "-z", "-v", "--stage", "--others", "--exclude-standard"];
@@ -81,7 +94,7 @@ function readEscapingLink(folder: string, path: string): string | undefined {
 }
 
 export function emptyChange(path: string, status: FileChange["status"]): FileChange {
-  return { path, status, bytes: 0, bytesBefore: 0, added: [], removed: [] };
+  return { path, status, bytes: 0, bytesBefore: 0 };
 }
 
 /** The changes to tracked files from `base` to the commit `to`, or without `to` to the working files. */
@@ -119,22 +132,21 @@ export async function readTrackedChanges(git: Git, base: string, to?: string): P
   if (changes.length === 0 || changes.filter(({ status }) => status === "added").length > MAX_NEW_FILES)
     return changes;
 
-  // Git treats a file over this size as binary, which keeps the patch small.
-  const patch = await git.run([
-    "-c",
-    `core.bigFileThreshold=${MAX_FILE_BYTES}`,
-    ...PLAIN_DIFF,
-    "--unified=0",
-    "--inter-hunk-context=0",
-    "--find-renames",
-    ...range,
-    "--",
-  ]);
-  addPatchLines(patch, new Map(changes.map((change) => [change.path, change])));
-  for (const change of changes.filter((each) => each.added.length > 0 && !isHuge(each))) {
-    change.secret = secretKindIn(change.path, change.added.map(({ text }) => text).join("\n"));
-  }
+  await withPatch(git, CHANGED_LINES, range, (patch) => scanPatch(patch, changes));
   return changes;
+}
+
+/** The lines that one of the working files has gained since `base`. */
+export async function readAddedText(
+  git: Git,
+  base: string,
+  { path, from = path }: FileChange,
+): Promise<string> {
+  const rows = (await git.run([...CHANGED_LINES, base, "--", from, path])).split(/\r?\n/);
+  const hunks = rows.findIndex((row) => row.startsWith("@@"));
+  return rows
+    .flatMap((row, index) => (hunks >= 0 && index > hunks && row.startsWith("+") ? [row.slice(1)] : []))
+    .join("\n");
 }
 
 async function isInLfs(git: Git, path: string): Promise<boolean> {
@@ -149,25 +161,34 @@ async function readSizes(git: Git, commit: string): Promise<Map<string, number>>
   );
 }
 
-/** Fills in each change's `added` and `removed` lines from a patch that has no context lines. */
-function addPatchLines(patch: string, changes: ReadonlyMap<string, FileChange>): void {
-  let change: FileChange | undefined;
+/** Notes in each change what its lines hold, from a patch that has no context lines. */
+function scanPatch(patch: Spool, changes: readonly FileChange[]): void {
+  const byPath = new Map(changes.map((change) => [change.path, change]));
+  let scan: ContentScan | undefined;
+  let digest: string | undefined;
   let inHeader = false;
   let line = 0;
-  for (const row of patch.split("\n")) {
-    if (row.startsWith("diff --git ")) {
-      [inHeader, change] = [true, undefined];
-    } else if (row.startsWith("@@")) {
-      [inHeader, line] = [false, Number(/\+(\d+)/.exec(row)?.[1])];
-    } else if (inHeader) {
-      if (row.startsWith("+++ "))
-        change = changes.get(unquoted(row.slice(4).replace(/\t$/, "")).slice("b/".length));
-    } else if (row.startsWith("+")) {
-      change?.added.push({ line: line++, text: row.slice(1).replace(/\r$/, "") });
-    } else if (row.startsWith("-")) {
-      change?.removed.push(row.slice(1));
+  for (const piece of patch.pieces()) {
+    for (const row of piece.split("\n")) {
+      if (row.startsWith("diff --git ")) {
+        scan?.end();
+        [inHeader, scan] = [true, undefined];
+      } else if (row.startsWith("@@")) {
+        [inHeader, line] = [false, Number(/\+(\d+)/.exec(row)?.[1])];
+      } else if (!inHeader) {
+        if (row.startsWith("+")) scan?.add(line++, row.slice(1, row.endsWith("\r") ? -1 : undefined));
+        else if (row.startsWith("-")) scan?.remove(row.slice(1));
+      } else if (row.startsWith("index ")) {
+        // The row has the ids of the content before and after.
+        digest = digestOf(row);
+      } else if (row.startsWith("+++ ")) {
+        const change = byPath.get(unquoted(row.slice(4).replace(/\t$/, "")).slice("b/".length));
+        if (change) change.digest = digest;
+        scan = change && new ContentScan(change);
+      }
     }
   }
+  scan?.end();
 }
 
 /** Undoes the C-style quoting that git gives a name with a control character, a quote or a backslash. */
@@ -182,5 +203,9 @@ function unquoted(name: string): string {
 }
 
 export function fingerprintOf(changes: readonly FileChange[]): string {
-  return createHash("sha256").update(JSON.stringify(changes)).digest("hex").slice(0, 16);
+  return digestOf(JSON.stringify(changes));
+}
+
+function digestOf(text: string): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, 16);
 }

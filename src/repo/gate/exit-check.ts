@@ -5,12 +5,12 @@ import { type FileChange, MAX_FILE_BYTES, MAX_NEW_FILES } from "../../core/gate/
 import { type ExitCheck, type ExitFacts, type ExitResult, judgeExit } from "../../core/gate/exit.ts";
 import { LOG_FOLDER, type LoggedEntry, reportsWork } from "../../core/log/entry.ts";
 import { openItemsOf } from "../../core/log/standing.ts";
-import { secretKindIn } from "../../system/secrets/mask.ts";
 import { readText } from "../../system/text-file.ts";
 import type { RepoContext } from "../context.ts";
 import { findGitFolder, findUnfinishedOperation } from "../git/git-folder.ts";
 import { createDriftCache, isWorkFile, listUncommittedFiles, measureKeepDrift } from "../log/drift.ts";
 import { emptyChange, readTrackedChanges } from "./changes.ts";
+import { ContentScan } from "./content-scan.ts";
 
 type ExitContext = Pick<RepoContext, "repository" | "config" | "log">;
 
@@ -72,9 +72,10 @@ async function readChangesSince(
     const change: FileChange = { ...emptyChange(path, "added"), bytes: stat?.size ?? 0 };
     changes.push(change);
     if (!stat?.isFile() || stat.size > MAX_FILE_BYTES || untracked.length > MAX_NEW_FILES) continue;
-    const text = readText(join(root, path), path) ?? "";
-    change.added = text.split(/\r?\n/).map((each, index) => ({ line: index + 1, text: each }));
-    change.secret = secretKindIn(path, text);
+    const scan = new ContentScan(change);
+    for (const [index, text] of (readText(join(root, path), path) ?? "").split(/\r?\n/).entries())
+      scan.add(index + 1, text);
+    scan.end();
   }
   return changes.filter(({ path }) => isWorkFile(config, path));
 }

@@ -15,6 +15,9 @@ export interface SplitChange {
   tests: TestChange[];
 }
 
+/** Telling code from comments takes many times a file's size in memory, so any change to a larger one is code. */
+const MAX_COMPARED_BYTES = 500_000;
+
 export async function splitChange(context: RepoContext, work: Work): Promise<SplitChange> {
   const { repository, config } = context;
   const isOwn = pathMatcherOf(config.harnessFiles);
@@ -28,9 +31,12 @@ export async function splitChange(context: RepoContext, work: Work): Promise<Spl
     const mixed = side === "test" || side === "settings" ? undefined : mixedFileAt(path, config.test ?? "");
     if (!mixed && side === "other") continue;
 
-    const [was, is] = await Promise.all(
-      [work.base, work.commit].map((each) => repository.readFile(each, path)),
-    );
+    const was = await repository.readFile(work.base, path);
+    if (side === "code" && !mixed && (!was || was.length > MAX_COMPARED_BYTES)) {
+      split.code.push(path);
+      continue;
+    }
+    const is = await repository.readFile(work.commit, path);
     const status = was ? (is ? "modified" : "deleted") : "added";
     if (side === "test" || side === "settings") {
       split.tests.push({ path, side, status });

@@ -10,7 +10,7 @@ import type { TakenOut } from "../../core/gate/result.ts";
 import type { Work } from "../../core/task.ts";
 import { listed } from "../../core/text.ts";
 import { isDiskFull } from "../../system/input-error.ts";
-import { readChanges } from "../gate/changes.ts";
+import { readAddedText, readChanges } from "../gate/changes.ts";
 import { GitError } from "../git/git.ts";
 import type { Worktree } from "./worktree.ts";
 
@@ -45,17 +45,14 @@ export async function takeOutHarnessFiles(
   const edited = changes.filter(({ path }) => isOwn(path));
   const movedAway = changes.flatMap(({ from }) => (from !== undefined && isOwn(from) ? [from] : []));
   const pathsOf = (some: FileChange[]): string[] => some.map(({ path }) => path);
+  const written: TakenOut[] = [];
+  for (const change of edited)
+    written.push({ file: change.path, text: truncated(await readAddedText(worktree.git, base, change)) });
   await revertFiles(worktree, base, pathsOf(edited.filter(isNew)), [
     ...pathsOf(edited.filter((each) => !isNew(each))),
     ...movedAway,
   ]);
-  return [
-    ...edited.map(({ path, added }) => ({
-      file: path,
-      text: truncated(added.map(({ text }) => text).join("\n")),
-    })),
-    ...movedAway.map((file) => ({ file, text: "" })),
-  ];
+  return [...written, ...movedAway.map((file) => ({ file, text: "" }))];
 }
 
 /**

@@ -1,21 +1,26 @@
 /** The diffs in a prompt: the whole work, and what agents have changed since a review passed it. */
 import { join } from "node:path";
-import { fitDiff, splitPatch } from "../../core/diff-order.ts";
+import { fitDiff } from "../../core/diff-order.ts";
 import { changesSincePass } from "../../core/journey/changes.ts";
 import type { Journey, Visit } from "../../core/journey/state.ts";
 import { count, paragraphs } from "../../core/text.ts";
 import { PLAIN_DIFF } from "../../repo/gate/changes.ts";
 import type { Git } from "../../repo/git/git.ts";
+import { indexPatch, withPatch } from "../../repo/git/patch.ts";
+import { writeParts } from "../../system/spool.ts";
 import { readOrderedPatch } from "../ordered-patch.ts";
+
+/** The files that a prompt names, by path. Each is its text, or for one of any size, a function that writes it. */
+export type PromptFiles = Map<string, string | (() => Promise<void>)>;
 
 export interface DiffRequest {
   git: Git;
   journey: Journey;
   visit: Visit;
-  /** How many characters may go in the prompt. A longer diff is also added to `files`, under `scratch`. */
+  /** How many bytes may go in the prompt. A longer diff is also added to `files`, under `scratch`. */
   max: number;
   scratch: string;
-  files: Map<string, string>;
+  files: PromptFiles;
 }
 
 export async function readWholeDiff(request: DiffRequest): Promise<string> {
@@ -43,29 +48,27 @@ export async function readChangesSincePass(request: DiffRequest): Promise<string
   return paragraphs(...sections);
 }
 
-async function readDiff(
+function readDiff(
   { git, max, scratch, files }: DiffRequest,
   name: string,
   { base, from, to }: { base: string; from: string; to: string },
 ): Promise<string> {
-  const output = await git.runForBytes([
-    ...PLAIN_DIFF,
-    "--stat",
-    "--patch",
-    "--find-renames",
-    from,
-    to,
-    "--",
-  ]);
-  const [stat, ...patches] = splitPatch(output.toString());
-  const { whole, shown, filesLeft } = fitDiff(
-    stat?.text ?? "",
-    await readOrderedPatch(git, base, patches),
-    max,
-  );
-  if (shown === whole) return whole.replace(/\n$/, "");
-  const path = join(scratch, `${name}.txt`);
-  files.set(path, whole);
-  const left = filesLeft > 0 ? `${count(filesLeft, "more file")}` : "the list of files";
-  return `${shown}\n[There is no room here for ${left}. Read the whole diff, ${whole.split("\n").length - 1} lines, in ${path}]`;
+  const command = [...PLAIN_DIFF, "--stat", "--patch", "--find-renames"];
+  return withPatch(git, command, [from, to], async (patch) => {
+    const index = indexPatch(patch);
+    const { whole, shown, filesLeft } = fitDiff(
+      index.preface,
+      await readOrderedPatch(git, base, index.files),
+      max,
+    );
+    const text = [...patch.pieces(shown)].join("");
+    if (shown.length === whole.length) return text.replace(/\n$/, "");
+    const path = join(scratch, `${name}.txt`);
+    // Git gives the same bytes for the same two commits, so the index holds for them too.
+    files.set(path, () =>
+      withPatch(git, command, [from, to], (again) => writeParts(path, again.chunks(whole))),
+    );
+    const left = filesLeft > 0 ? `${count(filesLeft, "more file")}` : "the list of files";
+    return `${text}\n[There is no room here for ${left}. Read the whole diff, ${index.lines} lines, in ${path}]`;
+  });
 }

@@ -40,7 +40,7 @@ import { isConfined } from "../../repo/context.ts";
 import { listCommits } from "../../repo/log/drift.ts";
 import { allowedFor } from "./access.ts";
 import { readNotesWithBlobs } from "./notes.ts";
-import { readChangesSincePass, readWholeDiff } from "./prompt-diff.ts";
+import { type PromptFiles, readChangesSincePass, readWholeDiff } from "./prompt-diff.ts";
 
 /** A longer artifact goes in a file that the prompt names. */
 const MAX_INLINE = 60_000;
@@ -64,14 +64,14 @@ interface PromptSources extends PromptRequest {
   notes: Note[];
   others: LoggedEntry[];
   standing: Standing;
-  files: Map<string, string>;
+  files: PromptFiles;
 }
 
 /** `files` are to be written, by path, before the turn starts. */
 export async function gatherPromptInput(
   workspace: Workspace,
   occasion: PromptRequest,
-): Promise<{ input: PromptInput; files: Map<string, string> }> {
+): Promise<{ input: PromptInput; files: PromptFiles }> {
   const { config, repository } = workspace;
   const { visit, step, action, entries } = occasion;
   const journey = asSeenBy(occasion.journey, visit);

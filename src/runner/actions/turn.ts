@@ -139,9 +139,10 @@ async function writePrompt(call: AgentCall): Promise<string> {
   // Any report that a killed turn left in the folder has already been read.
   rmSync(scratch, { recursive: true, force: true });
   mkdirSync(scratch, { recursive: true, mode: 0o700 });
-  for (const [path, text] of [...files, [outputPath(call, "prompt.md"), mask(prompt)] as const]) {
+  for (const [path, content] of [...files, [outputPath(call, "prompt.md"), mask(prompt)] as const]) {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    writeFileSync(path, text, { mode: 0o600 });
+    if (typeof content === "string") writeFileSync(path, content, { mode: 0o600 });
+    else await content();
   }
   return prompt;
 }

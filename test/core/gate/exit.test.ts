@@ -42,7 +42,7 @@ describe("closing an item", () => {
 
 describe("the exit checks for work by hand", () => {
   const keep = { id: "k-1", what: "Old column" };
-  const secret = { path: "a.env", status: "added", added: [], secret: "AWS key" };
+  const secret = { path: "a.env", status: "added", secret: "AWS key" };
   const clean = {
     tests: { ok: true, detail: "`npm test` passed" },
     uncommitted: [],

@@ -1,22 +1,20 @@
 // The gate's checks "One task" and "Nothing half-done": docs/gate.md.
 import { describe, expect, test } from "vitest";
+import { noteAddedLine, noteRemovedLine } from "../../../src/core/gate/changes.ts";
 import { hazardsIn, judgeFinished, judgeKeeps, judgeScope } from "../../../src/core/gate/judge.ts";
 import { isSkipMarker, isTestFile } from "../../../src/core/gate/tests.ts";
 
-const change = (status, path, more = {}) => ({
-  status,
-  path,
-  bytes: 1,
-  bytesBefore: 1,
-  added: [],
-  removed: [],
-  ...more,
-});
+function change(status, path, { added = [], removed = [], ...more }: Record<string, any> = {}) {
+  const made = { status, path, bytes: 1, bytesBefore: 1, ...more };
+  for (const [index, text] of added.entries()) noteAddedLine(made, index + 1, text);
+  for (const text of removed) noteRemovedLine(made, text);
+  return made;
+}
 const added = (path, more?) => change("added", path, more);
 const edited = (path, more?) => change("modified", path, more);
 const deleted = (path) => change("deleted", path, { bytes: 0 });
 const renamed = (from, path) => change("renamed", path, { from });
-const lines = (...texts) => ({ added: texts.map((text, index) => ({ line: index + 1, text })) });
+const lines = (...texts) => ({ added: texts });
 
 const KEPT = "db/[old].sql";
 const guards = {
