@@ -8,6 +8,7 @@ import type { IssueFilter } from "../../backlog/github-issues.ts";
 import type { BacklogSource } from "../../backlog/source.ts";
 import { tooNew } from "../../core/formats.ts";
 import { type Line, viasOn } from "../../core/line.ts";
+import type { LogPlace } from "../../core/log/branch.ts";
 import { LINEAGE_FOLDER } from "../../core/log/entry.ts";
 import { type Price, usualPrice } from "../../core/usage.ts";
 import type { ProjectConfig } from "../../repo/context.ts";
@@ -32,6 +33,7 @@ export interface Config extends ProjectConfig {
   issues: IssueFilter | null;
   /** Set when a program gives the backlog. `backlog` is then null. */
   ownBacklog: BacklogSource | null;
+  log: LogPlace;
   /** Whether any task lands `via: branch` or `pr`. */
   proposes: boolean;
   /** The `remote` setting, whether or not proposals go there. */
@@ -109,6 +111,7 @@ function configFrom(source: YamlSource, root: string, embedded: EmbeddedSettings
     issues: issues ? { labels: issues.label ?? [], assignee: issues.assignee } : null,
     ownBacklog: embedded.backlog ?? null,
     notes,
+    log: raw.log,
     harnessFiles: [
       ...(backlog === null || isOutside(backlog) ? [] : [backlog]),
       notes,

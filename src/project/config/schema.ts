@@ -1,5 +1,6 @@
 /** The shape of lineage.yaml. Its descriptions become the JSON Schema that editors show. */
 import { z } from "zod";
+import { LOG_PLACES } from "../../core/log/branch.ts";
 import { PROOF_MODES } from "../../core/proof/proof.ts";
 import { agentSchema } from "./agents.ts";
 import { retest, via } from "./own-settings.ts";
@@ -85,6 +86,11 @@ export const configSchema = z.strictObject({
   agents: z.record(z.string(), agentSchema).default({}).describe("Agents by name"),
   allow: texts.default([]).describe("Further commands or tools for every agent but a cold one"),
   base: text.optional().describe("The branch that tasks land on. Default: the one checked out"),
+  log: choice(LOG_PLACES)
+    .default("base")
+    .describe(
+      "Where new entries and the summary go: `base` puts them in the tasks' commits, and `branch` on the branch lineage/log",
+    ),
   notes: text.default("progress.md").describe("The file that holds the summary block"),
   commit_message: text
     .optional()

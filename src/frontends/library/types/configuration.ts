@@ -23,6 +23,7 @@ export interface Configuration {
   agents?: Record<string, Program>;
   allow?: Texts;
   base?: string;
+  log?: "base" | "branch";
   notes?: string;
   commit_message?: string;
   checks?: Record<string, string>;
