@@ -82,6 +82,19 @@ export function withTick(bytes: Buffer, task: Task): Buffer | null {
   return item.done ? bytes : applySplice(bytes, item.tick());
 }
 
+/** The file with the tasks of these ids ticked, in one pass. */
+export function withIdsTicked(bytes: Buffer, ids: ReadonlySet<string>): Buffer {
+  const { tasks, items } = parseBacklog(bytes);
+  const { text, encode } = decode(bytes);
+  const splices = items
+    .flatMap((item, index) => (!item.done && ids.has(tasks[index]?.id ?? "") ? [item.tick()] : []))
+    .sort((a, b) => a.start - b.start);
+  const parts = splices.map(
+    ({ start, text: tick }, index) => text.slice(splices[index - 1]?.end ?? 0, start) + tick,
+  );
+  return encode(parts.join("") + text.slice(splices.at(-1)?.end ?? 0));
+}
+
 /** The file with tasks added, and those tasks as they are then read. Throws an InputError if they would not be. */
 export function withTasks(
   bytes: Buffer,

@@ -46,10 +46,11 @@ export type HumanDecision = { type: "approved" } | { type: "rejected"; why: stri
 
 /** What happened: a runner's answer to an action, or a person's decision. */
 export type Fact =
-  | HumanDecision
+  /** `journey` is the one that the person was shown. Without it, the task's current one is meant. */
+  | (HumanDecision & { journey?: string })
   | { type: "task-started"; journey: string; definition: Task }
-  /** A run takes the task up again, as the backlog now words it. */
-  | { type: "task-resumed"; definition: Task }
+  /** A run takes the task up again, as the backlog now words it. The task's later events belong to `journey`. */
+  | { type: "task-resumed"; journey?: string; definition: Task }
   /** `edited` says that the branch held changes which the journal did not know of, such as a person's commit. */
   | { type: "prepared"; work: Work; edited?: boolean }
   | { type: "surveyed"; visit: number; survey: Survey }

@@ -7,20 +7,28 @@ import { sumUsage, type Usage } from "./usage.ts";
 export class History {
   /** Oldest first. A task that is done again has more than one. */
   readonly journeys: Journey[] = [];
-  readonly #newest = new Map<string, number>();
+  /** Indexes into `journeys`: by a journey's id, and by a task's id of the journey that its events belong to. */
+  readonly #byId = new Map<string, number>();
+  readonly #current = new Map<string, number>();
 
   apply(event: Event): void {
     if (event.type === "task-started") {
-      this.#newest.set(event.task, this.journeys.push(beginJourney(event)) - 1);
+      const index = this.journeys.push(beginJourney(event)) - 1;
+      this.#byId.set(event.journey, index);
+      this.#current.set(event.task, index);
       return;
     }
-    const index = this.#newest.get(event.task) ?? -1;
+    const named = "journey" in event ? this.#byId.get(event.journey ?? "") : undefined;
+    const index = named ?? this.#current.get(event.task) ?? -1;
     const journey = this.journeys[index];
-    if (journey) this.journeys[index] = evolve(journey, event);
+    if (!journey) return;
+    if (event.type === "task-resumed") this.#current.set(event.task, index);
+    this.journeys[index] = evolve(journey, event);
   }
 
+  /** The journey that was last started or resumed under this id, whichever backlog its task is in. */
   journeyOf(task: string): Journey | undefined {
-    return this.journeys[this.#newest.get(task) ?? -1];
+    return this.journeys[this.#current.get(task) ?? -1];
   }
 
   /** What all the journeys have spent. */

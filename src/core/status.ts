@@ -53,7 +53,10 @@ export function statusFields({
   return { id: task.id, title: task.title, state, reason, commit, branch, proof };
 }
 
+/** The entries and journeys are those of one backlog, as `ofBacklog` leaves them. */
 export interface StatusSources {
+  /** The task that a run was given as text. */
+  requested?: Task;
   /** The user's own copy of the backlog. */
   listed: readonly ListedTask[];
   /** The base's copy. */

@@ -1,10 +1,28 @@
 import { shortHash } from "./hash.ts";
 import { oneLine, paragraphs } from "./text.ts";
 
-/** One backlog item. Its text is data: nothing may read it as shell, template or prompt syntax. */
-export interface Task {
+/** Which backlog a task is in. `schedule/which-backlog.ts` makes it. */
+export interface BacklogRef {
+  /** It stays the same when the file is moved, and changes when another plan is written over it. */
+  id: string;
+  /** The file's path, or what the tracker is called. */
+  name: string;
+  /** The hashes of a few of its titles, by which it is recognised. */
+  sample: string;
+}
+
+/** What tells one task from all others. Match records to it with `identity.ts`, and never by `id` alone. */
+export interface TaskRef {
   id: string;
   title: string;
+  /** Absent for a task that is in no backlog, and in what older releases recorded. */
+  backlog?: BacklogRef;
+  /** Stands in for the id in its branches and refs, where another backlog's task has taken that name. */
+  alias?: string;
+}
+
+/** One backlog item. Its text is data: nothing may read it as shell, template or prompt syntax. */
+export interface Task extends TaskRef {
   /** Whatever else the backlog says of the task, as Markdown. */
   description: string;
   /** `text` was typed on the command line, and `repair` makes a red base pass. Neither is in a backlog. */
@@ -69,9 +87,16 @@ export function caseless(id: string): string {
   return id.toLowerCase();
 }
 
+export type NamedTask = Pick<TaskRef, "id" | "alias">;
+
+/** What the task is called in its branches and refs. */
+export function refNameOf(task: NamedTask | string): string {
+  return safeName(typeof task === "string" ? task : (task.alias ?? task.id));
+}
+
 /** The branch of a task, or of one approach to it in a race. */
-export function branchOf(taskId: string, approach?: string): string {
-  return `lineage/${safeName(taskId)}${approach === undefined ? "" : `--${safeName(approach)}`}`;
+export function branchOf(task: NamedTask | string, approach?: string): string {
+  return `lineage/${refNameOf(task)}${approach === undefined ? "" : `--${safeName(approach)}`}`;
 }
 
 export function taskFromText(text: string): Task {

@@ -2,16 +2,17 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { tasksIfReadable } from "../backlog/backlog.ts";
 import { createIssueSource } from "../backlog/github-issues.ts";
 import type { BacklogSource } from "../backlog/source.ts";
 import { openFileSource } from "../backlog/source-file.ts";
 import type { History } from "../core/history.ts";
 import { suggest } from "../core/nearest.ts";
 import { withMerged } from "../core/proposal/proposal.ts";
+import { withAliases } from "../core/schedule/aliases.ts";
 import { deriveStatuses } from "../core/schedule/statuses.ts";
 import { tickedByEntries } from "../core/schedule/unticked.ts";
-import type { ListedTask, TaskStatus } from "../core/status.ts";
+import type { ListedTask, StatusSources, TaskStatus } from "../core/status.ts";
+import type { Task } from "../core/task.ts";
 import { WorkLog } from "../repo/log/work-log.ts";
 import { learnSecrets } from "../repo/own-secrets.ts";
 import { Repository } from "../repo/repository.ts";
@@ -19,12 +20,14 @@ import { GitHub } from "../system/github/gh.ts";
 import { InputError } from "../system/input-error.ts";
 import { learnVariables } from "../system/secrets/known.ts";
 import { mask } from "../system/secrets/mask.ts";
+import { findTaskCommits, readBacklogRecords } from "./backlog-records.ts";
 import type { Config } from "./config/config.ts";
 import { loadConfig, parseConfig } from "./config/config.ts";
 import type { EmbeddedSettings } from "./config/embedded.ts";
 import { CONFIG_FILE } from "./config/schema.ts";
-import { findTipWithFleetWork, readFleetNote } from "./journal/fleet-note.ts";
+import { readFleetNote } from "./journal/fleet-note.ts";
 import { readLockHolder } from "./journal/lock.ts";
+import { findMissedTicks } from "./missed-ticks.ts";
 
 export interface Workspace {
   repository: Repository;
@@ -117,30 +120,32 @@ export async function readTaskStatuses(
   workspace: Workspace,
   history: History,
   fromSource: readonly ListedTask[],
-  { commits = true } = {},
+  { commits = true, requested }: { commits?: boolean; requested?: Task } = {},
 ): Promise<TaskStatus[]> {
-  const { repository, config, log } = workspace;
-  const own = await (config.base === null
-    ? repository.resolveCommit("HEAD")
-    : repository.readTip(config.base));
-  const tip = await findTipWithFleetWork(repository, own);
-  const entries = await log.readAll(tip);
-  const oldest = entries.find(({ kind }) => kind === "landed");
-  const dayBefore = oldest && new Date(Date.parse(oldest.at) - 86_400_000).toISOString();
-  const { listed, journeys } = withMerged(fromSource, history.journeys, entries);
-  const ticked = async (): Promise<ListedTask[]> =>
-    tip && config.backlog ? tasksIfReadable(await repository.readFile(tip, config.backlog)) : [];
+  const { repository } = workspace;
+  const records = await readBacklogRecords(workspace, history, fromSource);
+  const { entries, proposed, others } = records;
+  const { listed, journeys } = withMerged(records.listed, records.journeys, entries);
+  const ticked = async (): Promise<Pick<StatusSources, "listed" | "onBase">> => {
+    const missed = new Set((await findMissedTicks(workspace, records)).map(({ id }) => id));
+    return {
+      listed: listed.map((task) => (missed.has(task.id) ? { ...task, done: true } : task)),
+      onBase: records.onBase,
+    };
+  };
   const fleet = readFleetNote(repository.records);
-  return deriveStatuses({
-    ...(workspace.backlog?.doneBy === "entry"
-      ? tickedByEntries(listed, entries, journeys)
-      : { listed, onBase: await ticked() }),
-    proposed: new Map((await log.readProposed(tip, entries)).map((entry) => [entry.task?.id, entry])),
+  const statuses = deriveStatuses({
+    ...(workspace.backlog?.doneBy === "entry" ? tickedByEntries(listed, entries, journeys) : await ticked()),
+    requested,
+    proposed: new Map(proposed.map((entry) => [entry.task?.id, entry])),
     entries,
-    commits: commits && tip && dayBefore ? await repository.findLandedCommits(tip, dayBefore) : new Map(),
+    commits: commits ? await findTaskCommits(repository, records) : new Map(),
     journeys,
     running: new Set((fleet?.going ? fleet : readLockHolder(repository.records))?.tasks),
   });
+  const hasOthers = others.entries.length + others.journeys.length > 0;
+  const branches = hasOthers ? await repository.listTaskBranches() : [];
+  return withAliases(statuses, [...entries, ...proposed], { ...others, branches });
 }
 
 /** For display only. A run needs each title as it is written, to find the task's line in the backlog. */

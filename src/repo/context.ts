@@ -1,6 +1,6 @@
 /** What a run passes to everything in `repo/`: the repository, the base and the project's settings. */
 import type { ProofMode } from "../core/proof/proof.ts";
-import { branchOf } from "../core/task.ts";
+import { branchOf, type NamedTask } from "../core/task.ts";
 import type { ProcessRegistry } from "../system/process/registry.ts";
 import type { Wrap } from "../system/process/wrap.ts";
 import type { Queue } from "../system/queue.ts";
@@ -64,10 +64,10 @@ export function isConfined({ sandbox, wrap }: ProjectConfig): boolean {
 /** The branch of a task, or of one approach to it, with an experiment's prefix if there is one. */
 export function branchIn(
   { scratch = "" }: Pick<RepoContext, "scratch">,
-  taskId: string,
+  task: NamedTask | string,
   approach?: string,
 ): string {
-  return scratch + branchOf(taskId, approach);
+  return scratch + branchOf(task, approach);
 }
 
 /** The commit at the tip of the base. Pauses the run when that branch has been deleted. */

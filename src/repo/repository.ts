@@ -219,8 +219,8 @@ export class Repository {
     );
   }
 
-  /** Maps each task's id to the newest commit that has its trailer, looking back only to the date `since`. */
-  async findLandedCommits(tip: string, since: string): Promise<Map<string, string>> {
+  /** Maps each id to the commits that have its trailer, oldest first, looking back only to the date `since`. */
+  async findLandedCommits(tip: string, since: string): Promise<Map<string, string[]>> {
     const log = await this.git.list([
       "log",
       "-z",
@@ -231,12 +231,20 @@ export class Repository {
       tip,
       "--",
     ]);
-    return new Map(
-      log.toReversed().map((text) => {
-        const trailer = text.split("\n").findLast((line) => line.startsWith(`${TASK_TRAILER}: `)) ?? "";
-        return [trailer.slice(TASK_TRAILER.length + 2), text.slice(0, text.indexOf("\n"))];
-      }),
-    );
+    const commits = new Map<string, string[]>();
+    for (const text of log.toReversed()) {
+      const trailer = text.split("\n").findLast((line) => line.startsWith(`${TASK_TRAILER}: `)) ?? "";
+      const id = trailer.slice(TASK_TRAILER.length + 2);
+      commits.set(id, [...(commits.get(id) ?? []), text.slice(0, text.indexOf("\n"))]);
+    }
+    return commits;
+  }
+
+  /** The names of the tasks' branches, here and on the remotes as of the last fetch. */
+  async listTaskBranches(): Promise<string[]> {
+    const patterns = ["refs/heads/lineage/", "refs/remotes/*/lineage/*"];
+    const refs = await this.git.run(["for-each-ref", "--format=%(refname)", ...patterns]);
+    return refs.match(/lineage\/[^/\n]+$/gm) ?? [];
   }
 
   /** The folder in which a branch is checked out, if it is. */

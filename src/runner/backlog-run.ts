@@ -3,15 +3,18 @@
  * A step that is added here reaches both. Between the two, each kind of run schedules tasks in its own way.
  */
 import type { RedBase } from "../core/check.ts";
+import { ofTask } from "../core/identity.ts";
 import { inScope, type RunScope, readyTasks, runEndOf } from "../core/schedule/schedule.ts";
 import type { ListedTask, TaskStatus } from "../core/status.ts";
+import type { Task } from "../core/task.ts";
 import type { Usage } from "../core/usage.ts";
 import { saveRedBase } from "../project/journal/red-base.ts";
 import { readTaskStatuses, withMaskedTitle } from "../project/workspace.ts";
+import { readBaseTip } from "../repo/context.ts";
 import type { Run } from "./context.ts";
 import { takeInMerged } from "./host.ts";
 import { withNotify } from "./notify.ts";
-import { type RunRequest, scopeOf, withRequested } from "./request.ts";
+import { type RunRequest, requestedTaskOf, scopeOf, withRequested } from "./request.ts";
 import { type RunnerOptions, type RunnerResult, withRun } from "./run.ts";
 import { closeWaits, unpark } from "./waits.ts";
 
@@ -53,9 +56,26 @@ export async function selectTasks(
   request: RunRequest,
   listTasks: () => Promise<ListedTask[]>,
 ): Promise<TaskSelection> {
+  const requested = requestedTaskOf(request);
   const readStatuses = async ({ commits } = { commits: false }): Promise<TaskStatus[]> =>
-    withRequested(await readTaskStatuses(run, run.journal.history, await listTasks(), { commits }), request);
-  return { scope: scopeOf(await readStatuses(), request, run.config), readStatuses };
+    withRequested(
+      await readTaskStatuses(run, run.journal.history, await listTasks(), { commits, requested }),
+      request,
+    );
+  const statuses = await readStatuses();
+  const scope = scopeOf(statuses, request, run.config);
+  const given = statuses.find(({ task }) => task.source === "text" && task.id === requested?.id);
+  if (given?.state === "done" && !given.journey) await recallLanded(run, given.task);
+  return { scope, readStatuses };
+}
+
+/** Journals a task that was given as text and that only the work log knows to have landed, so that `retry` finds it. */
+async function recallLanded(run: Run, task: Task): Promise<void> {
+  const entries = ofTask(await run.log.readAll(await readBaseTip(run)), task);
+  const entry = entries.findLast(({ kind }) => kind === "landed");
+  if (!entry?.journey) return;
+  const { journey, at } = entry;
+  run.journal.append([{ type: "task-started", task: task.id, at, journey, definition: task }]);
 }
 
 interface OpeningSteps {

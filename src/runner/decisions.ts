@@ -41,7 +41,7 @@ async function postDecision(
   if (effect.kind === "refused") throw new InputError({ cause: effect.cause, fix: effect.fix });
   const fact: Fact =
     effect.kind === "heard"
-      ? decision
+      ? { ...decision, journey: status.journey?.id }
       : { type: "task-started", journey: newJourneyId(task), definition: task };
   postToInbox(repository.records, {
     ...fact,

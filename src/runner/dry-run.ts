@@ -13,7 +13,7 @@ import { composePrompt } from "../project/prompts/compose.ts";
 import { findBase, listBacklog, readTaskStatuses, type Workspace } from "../project/workspace.ts";
 import { worktreesFolder } from "../repo/worktree/folder.ts";
 import { gatherPromptInput } from "./actions/prompt.ts";
-import { type RunRequest, scopeOf, withRequested } from "./request.ts";
+import { type RunRequest, requestedTaskOf, scopeOf, withRequested } from "./request.ts";
 import { findUnparkable } from "./waits.ts";
 
 export interface DryRun {
@@ -29,7 +29,10 @@ export async function dryRun(workspace: Workspace, request: RunRequest): Promise
   const listed = await listBacklog(workspace);
   const base = await findBase(workspace);
   const history = readHistory(repository.records);
-  const statuses = withRequested(await readTaskStatuses(workspace, history, listed), request);
+  const statuses = withRequested(
+    await readTaskStatuses(workspace, history, listed, { requested: requestedTaskOf(request) }),
+    request,
+  );
   const entries = await workspace.log.readAll(await repository.readTip(base));
   const folder = worktreesFolder(repository);
   const at = new Date().toISOString();

@@ -2,7 +2,8 @@
 import { viasOn } from "../core/line.ts";
 import { isMerged } from "../core/proposal/proposal.ts";
 import { count } from "../core/text.ts";
-import type { Workspace } from "../project/workspace.ts";
+import { readBacklogRecords } from "../project/backlog-records.ts";
+import { listBacklog, type Workspace } from "../project/workspace.ts";
 import { type RepoContext, readBaseTip } from "../repo/context.ts";
 import { Remote } from "../repo/git/remote.ts";
 import { fastForward } from "../repo/landing/fast-forward.ts";
@@ -47,7 +48,11 @@ export async function takeInMerged(run: Run): Promise<void> {
   }
   if (run.config.proposes) await ensureTickMergeDriver(run);
   const onBase = await run.log.readCommitted(await readBaseTip(run));
-  for (const journey of run.journal.history.journeys.filter((each) => isMerged(each, onBase)))
+  const { history } = run.journal;
+  if (!history.journeys.some((each) => isMerged(each, onBase))) return;
+  // Ending another backlog's journey would tick or close this one's task of the same id.
+  const { journeys } = await readBacklogRecords(run, history, await listBacklog(run));
+  for (const journey of journeys.filter((each) => isMerged(each, onBase)))
     await drive(run, { task: journey.task, journey });
 }
 

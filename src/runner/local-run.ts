@@ -14,6 +14,7 @@ import type { Run } from "./context.ts";
 import { drive } from "./drive.ts";
 import { requireHost } from "./host.ts";
 import { workJobs } from "./jobs.ts";
+import { makeUpTicks } from "./make-up-ticks.ts";
 import { asFullDiskError, requireDiskSpace } from "./preflight/disk.ts";
 import { checkBase, probeAgents } from "./preflight/preflight.ts";
 import type { RunnerOptions, RunnerResult } from "./run.ts";
@@ -68,6 +69,7 @@ async function workTasks(
         obstructed = (await fleet?.followUp(run)) !== undefined;
       },
     });
+    await makeUpTicks(run);
     redBase = await runPreflight(run, readyTasks(await readStatuses(), scope, taken), options, taken);
     if (!redBase) halt = await workJobs(run, { ...selection, jobs: options.jobs ?? 1, taken });
   } catch (error) {
@@ -76,6 +78,7 @@ async function workTasks(
     else if (!run.signal.aborted) throw error;
     obstructed = true;
   }
+  if (taken.size > 0) await makeUpTicks(run);
 
   return {
     // A repair counts towards how the run ends, though the request did not name it.

@@ -4,7 +4,7 @@ import { suggest } from "../core/nearest.ts";
 import { awaitsMerge } from "../core/proposal/proposal.ts";
 import { EVERY_TASK, isOwnedBy, type RunScope } from "../core/schedule/schedule.ts";
 import { withWaiting } from "../core/schedule/waiting.ts";
-import { openStatus, type TaskStatus } from "../core/status.ts";
+import type { TaskStatus } from "../core/status.ts";
 import { type Task, taskFromText } from "../core/task.ts";
 import type { Config } from "../project/config/config.ts";
 import { findTask, requireTask } from "../project/workspace.ts";
@@ -18,21 +18,17 @@ export interface RunRequest {
   maxTasks?: number;
 }
 
-/**
- * Adds the task that was given as text, and marks as waiting the tasks that depend on one which the request leaves
- * out.
- */
-export function withRequested(known: TaskStatus[], { text, tasks = [], owner }: RunRequest): TaskStatus[] {
-  const statuses = text?.trim() ? withTask(known, taskFromText(text)) : known;
+/** The same text always gives the same id, so the task may be known already. */
+export function requestedTaskOf({ text }: RunRequest): Task | undefined {
+  return text?.trim() ? taskFromText(text) : undefined;
+}
+
+/** Marks as waiting the tasks that depend on one which the request leaves out. */
+export function withRequested(statuses: TaskStatus[], { tasks = [], owner }: RunRequest): TaskStatus[] {
   if (tasks.length === 0 && owner === undefined) return statuses;
   // A task that was named may since have been taken out of the backlog.
   const ids = tasks.flatMap((name) => findTask(statuses, name)?.task.id ?? []);
   return withWaiting(statuses, { ...EVERY_TASK, only: tasks.length > 0 ? new Set(ids) : null, owner });
-}
-
-/** The same text always gives the same id, so the task may be known already. */
-function withTask(statuses: TaskStatus[], task: Task): TaskStatus[] {
-  return statuses.some((status) => status.task.id === task.id) ? statuses : [...statuses, openStatus(task)];
 }
 
 function requireOwner(statuses: readonly TaskStatus[], owner: string): void {

@@ -116,6 +116,7 @@ export async function withRun<Result>(
     if (leftovers > 0) notice(`Stopped ${count(leftovers, "program")} that an earlier run had left going.`);
     await recoverRepository(context, run.worktrees, journal.lock.killed);
     journal.lock.markRecovered();
+    workspace.log.refuseUnreadable();
     return await use(run, listed).finally(() => run.worktrees.close());
   } finally {
     clearInterval(watching);

@@ -18,7 +18,7 @@ export interface Advance {
 export function advance(rules: Rules, before: Journey | undefined, fact: Stamped<Fact>): Advance {
   let journey = fact.type === "task-started" ? beginJourney(fact) : before && evolve(before, fact);
   if (!journey) throw new Error(`Task ${fact.task} has not started`);
-  const events: Event[] = [fact];
+  const events: Event[] = [fact.type === "task-resumed" ? { ...fact, journey: journey.id } : fact];
   for (let rulings = decide(rules, journey); rulings.length > 0; rulings = decide(rules, journey)) {
     for (const ruling of rulings) {
       const event = { ...ruling, task: fact.task, at: fact.at };

@@ -47,7 +47,14 @@ const proofSchema = z.object({
 const entrySchema = z.object({
   at: z.iso.datetime(),
   kind: z.enum(["landed", "parked", "handoff", "amendment", "evidence"]),
-  task: z.object({ id: text, title: text }).nullable(),
+  task: z
+    .object({
+      id: text,
+      title: text,
+      backlog: z.object({ id: text, name: text, sample: text }).optional(),
+      alias: text.optional(),
+    })
+    .nullable(),
   journey: text.nullable(),
   branch: text.nullable(),
   base: text.optional(),
@@ -84,6 +91,13 @@ export interface EntryDamage {
   path: string;
   line: number;
   cause: string;
+  /** Set when an entry is left out, and with it any keep that it holds. A stray file, such as a README, is none. */
+  unreadable?: true;
+}
+
+/** Whether the file is named as an entry is. */
+export function isEntryPath(path: string): boolean {
+  return /(?:^|\/)\d{8}-\d{9}-[^/]*$/.test(path);
 }
 
 export interface ParsedEntry {
@@ -98,13 +112,21 @@ export interface ParsedEntry {
  * `damage` alone.
  */
 export function parseEntry(path: string, content: string): ParsedEntry {
-  const lines = content.trimEnd().split(/\r?\n/);
-  const index = lines.findLastIndex((line) => line.startsWith(DATA_START));
+  const lines = content.trimEnd().split(/\r\n?|\n/);
+  const isData = (line: string): boolean => line.trimStart().startsWith(DATA_START);
+  const index = lines.findLastIndex(isData);
   const broken = (cause: string): { damage: EntryDamage } => ({
-    damage: { path, line: index < 0 ? lines.length : index + 1, cause: `${cause}, so it is left out` },
+    damage: {
+      path,
+      line: index < 0 ? lines.length : index + 1,
+      cause: `${cause}, so it is left out`,
+      ...((index >= 0 || isEntryPath(path)) && { unreadable: true }),
+    },
   });
-  const data = lines[index]?.trimEnd();
+  const data = lines[index]?.trim();
   if (data === undefined) return broken(`it has no "${DATA_START.trim()}" line`);
+  if (content.includes("<<<<<<< ") && lines.some((line) => isData(line) && line.trim() !== data))
+    return broken("a merge has left two versions of its data");
 
   let value: unknown;
   try {

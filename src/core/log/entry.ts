@@ -4,7 +4,7 @@ import type { Excuse, TakenOut } from "../gate/result.ts";
 import type { ClaimCheck } from "../proof/claims.ts";
 import type { Proof } from "../proof/proof.ts";
 import type { Report } from "../report.ts";
-import { safeName } from "../task.ts";
+import { safeName, type TaskRef } from "../task.ts";
 import { NO_USAGE, type Usage } from "../usage.ts";
 
 export const LINEAGE_FOLDER = ".lineage";
@@ -16,7 +16,7 @@ export interface Entry {
   /** `evidence` only closes waits whose checks have passed. An `amendment` only adds or closes items. */
   kind: "landed" | "parked" | "handoff" | "amendment" | "evidence";
   /** Null for a handoff that names no task. */
-  task: { id: string; title: string } | null;
+  task: TaskRef | null;
   /** The journey that wrote it. Null for a handoff. */
   journey: string | null;
   /** The branch that holds the work, if it did not land. */

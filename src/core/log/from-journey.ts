@@ -1,6 +1,7 @@
 /** Turns a journey's reports into notes for a brief, and into one entry for the work log. */
 import { isGreen } from "../check.ts";
 import { findingOf } from "../gate/result.ts";
+import { refOf } from "../identity.ts";
 import { whyNotChosen } from "../journey/race.ts";
 import {
   closedBy,
@@ -200,9 +201,9 @@ export function entryOf(journey: Journey, ending: JourneyEnding): Entry {
   return {
     at: ending.at,
     kind: ending.kind,
-    task: { id: task.id, title: task.title },
+    task: refOf(task),
     journey: journey.id,
-    branch: ending.branch ? branchOf(task.id) : null,
+    branch: ending.branch ? branchOf(task) : null,
     ...(ending.kind === "landed" && ending.base && { base: ending.base }),
     report: mergeReports(reports, latest, { ...standingFields(standing), ...fromEnding }),
     checks: [...newestChecks.values()].map(({ output: _output, ...check }) => cite(check)),

@@ -1,4 +1,6 @@
 /** The keeps, waits and decisions that the gate judges a task's work against. */
+
+import { ofTask } from "../identity.ts";
 import {
   asSeenBy,
   closedBy,
@@ -46,7 +48,7 @@ export function recordedItemsFor(
 
 /** The task's entries that this journey did not write: handoffs, and attempts in other clones. */
 export function entriesByOthers(entries: readonly LoggedEntry[], journey: Journey): LoggedEntry[] {
-  const own = entries.filter((entry) => entry.task?.id === journey.task.id);
+  const own = ofTask(entries, journey.task);
   // What came before a landing was about an earlier task with this id.
   return own
     .slice(own.findLastIndex(({ kind }) => kind === "landed") + 1)

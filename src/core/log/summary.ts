@@ -1,5 +1,6 @@
 /** The summary: the whole work log in about 30 lines, however long it grows. */
 
+import { ofTask } from "../identity.ts";
 import {
   decisionLine,
   keepLine,
@@ -41,11 +42,17 @@ export function workKey(entry: Pick<LoggedEntry, "task" | "report">): string {
 
 /** The newest entry of each piece of work that is not done. */
 export function unfinishedOf(entries: readonly LoggedEntry[]): LoggedEntry[] {
-  const newest = new Set(
-    new Map(entries.filter(reportsWork).map((entry) => [workKey(entry), entry])).values(),
-  );
+  const byWork = new Map<string, LoggedEntry[]>();
+  for (const entry of entries.filter(reportsWork)) {
+    const key = workKey(entry);
+    if (!byWork.get(key)?.push(entry)) byWork.set(key, [entry]);
+  }
+  const isNewest = (entry: LoggedEntry): boolean => {
+    const same = byWork.get(workKey(entry)) ?? [];
+    return (entry.task?.backlog ? ofTask(same, entry.task) : same).at(-1) === entry;
+  };
   return entries.filter(
-    (entry) => newest.has(entry) && entry.kind !== "landed" && entry.report.outcome !== "done",
+    (entry) => entry.kind !== "landed" && entry.report.outcome !== "done" && isNewest(entry),
   );
 }
 

@@ -3,11 +3,13 @@
  * to merge (`via: branch` or `pr`). Its landing stays due until then, so each run decides afresh.
  */
 import type { Proposal } from "../events.ts";
+import { ofTask } from "../identity.ts";
 import type { Journey, Visit } from "../journey/state.ts";
 import type { LoggedEntry } from "../log/entry.ts";
 import { reportOf } from "../report.ts";
 import type { ListedTask, StatusSources } from "../status.ts";
 import { lands } from "../steps/kinds.ts";
+import { branchOf } from "../task.ts";
 
 export interface PullRequest {
   number: number;
@@ -142,12 +144,13 @@ export function stillProposed(
 ): LoggedEntry[] {
   const endings = log.filter(({ kind }) => kind === "landed" || kind === "parked");
   const landed = new Set(endings.flatMap(({ kind, journey }) => (kind === "landed" ? [journey] : [])));
-  const endedAt = new Map(endings.map(({ task, at }) => [task?.id, at]));
   const standing = onBranches.filter(
-    ({ kind, journey, task, at }) =>
-      kind === "landed" && !landed.has(journey) && (endedAt.get(task?.id) ?? "") < at,
+    (entry) =>
+      entry.kind === "landed" &&
+      !landed.has(entry.journey) &&
+      (ofTask(endings, entry.task).at(-1)?.at ?? "") < entry.at,
   );
-  return [...new Map(standing.map((entry) => [entry.task?.id, entry])).values()];
+  return [...new Map(standing.map((entry) => [entry.task && branchOf(entry.task), entry])).values()];
 }
 
 /**

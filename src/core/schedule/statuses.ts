@@ -50,9 +50,19 @@ export function deriveStatuses(sources: StatusSources): TaskStatus[] {
       sources,
     );
   });
-  const fromText = unlisted.map((journey) =>
-    taskStatusOf(journey.task, hasLanded(journey), journey, endings.get(journey.task.id), sources),
-  );
+  const fromText = unlisted.map((journey) => {
+    const entry = endings.get(journey.task.id);
+    const isUndone = entry?.kind === "parked" && landings.has(journey.id);
+    const done = hasLanded(journey) && !isUndone;
+    return taskStatusOf(journey.task, done, isUndone ? undefined : journey, entry, sources);
+  });
+  const { requested } = sources;
+  if (requested && ![...fromBacklog, ...fromText].some(({ task }) => task.id === requested.id)) {
+    // Only the work log can know it, since it has no journey here. Parked work is carried on: giving the text asks for that.
+    const entry = endings.get(requested.id);
+    const done = entry?.kind === "landed" && !entry.task?.backlog && !journeys.has(requested.id);
+    fromText.push(taskStatusOf(requested, done, undefined, undefined, sources));
+  }
   const newest = new Map(sources.entries.filter(reportsWork).map((entry) => [entry.task?.id, entry]));
   const statuses = [...fromBacklog, ...fromText].map((status) => {
     const { id } = status.task;
@@ -82,7 +92,7 @@ function taskStatusOf(
     return { ...status, state: "parked", reason: entry.report.why_stopped ?? null, branch: entry.branch };
   }
 
-  const begun = { ...status, branch: journey.work ? branchOf(task.id) : null };
+  const begun = { ...status, branch: journey.work ? branchOf(journey.task) : null };
   if (journey.phase === "parked") {
     return {
       ...begun,

@@ -5,6 +5,7 @@ import type { Journey } from "../journey/state.ts";
 import type { LoggedEntry } from "../log/entry.ts";
 import { proposalsOf } from "../proposal/proposal.ts";
 import type { ListedTask, StatusSources } from "../status.ts";
+import { standingLandings } from "./landings.ts";
 
 /**
  * Marks tasks as done from the work log, matching by id alone, since a title may be edited. Such a backlog
@@ -18,13 +19,8 @@ export function tickedByEntries(
   const landed = new Map(
     entries.filter(({ kind }) => kind === "landed").map((entry) => [entry.task?.id, entry]),
   );
+  const standing = standingLandings(entries, journeys);
   const newest = new Map(journeys.map((journey) => [journey.task.id, journey]));
-  const isDone = (id: string): boolean => {
-    const [entry, journey] = [landed.get(id), newest.get(id)];
-    // A journey that began after the entry means that a person asked for a `retry`.
-    const retried = entry && journey && journey.id !== entry.journey && journey.startedAt > entry.at;
-    return entry !== undefined && !retried;
-  };
   const ids = new Set(fromSource.map(({ id }) => id));
   const isLandedOrProposed = ({ id, task, phase, visits }: Journey): boolean =>
     landed.get(task.id)?.journey === id || (phase === "moving" && proposalsOf(visits).length > 0);
@@ -39,5 +35,5 @@ export function tickedByEntries(
     return closing ? { ...journey.task, done: task.done } : task;
   };
   const listed = [...forgotten, ...fromSource.map(asBuilt)];
-  return { listed, onBase: listed.map((task) => ({ ...task, done: isDone(task.id) })) };
+  return { listed, onBase: listed.map((task) => ({ ...task, done: standing.has(task.id) })) };
 }

@@ -1,7 +1,7 @@
 /** Reads the work log's entries from a commit, the user's checkout, and unmerged tasks' branches. */
 import { join } from "node:path";
 import { LOG_FOLDER, type LoggedEntry, oldestFirst } from "../../core/log/entry.ts";
-import { type EntryDamage, parseEntry } from "../../core/log/entry-schema.ts";
+import { type EntryDamage, isEntryPath, type ParsedEntry, parseEntry } from "../../core/log/entry-schema.ts";
 import { proposedKeepsOf, stillProposed } from "../../core/proposal/proposal.ts";
 import { branchOf } from "../../core/task.ts";
 import { InputError } from "../../system/input-error.ts";
@@ -9,6 +9,7 @@ import { listFolder } from "../../system/paths.ts";
 import { decode, readText } from "../../system/text-file.ts";
 import type { Repository } from "../repository.ts";
 import { type CommittedLog, CommittedLogReader } from "./committed-log.ts";
+import { unreadableEntriesError } from "./unreadable.ts";
 
 const MAX_ENTRY_BYTES = 2_000_000;
 
@@ -18,6 +19,7 @@ export class WorkLog {
   readonly #proposedEntries: ProposedEntries | null;
   readonly #committed: CommittedLogReader;
   readonly #reported = new Set<string>();
+  #refusesUnreadable = false;
 
   /**
    * `onDamage` is called once for each damaged entry, and the others are still read. An entry in a newer
@@ -30,6 +32,11 @@ export class WorkLog {
     this.#onDamage = onDamage;
   }
 
+  /** From now on, a read that would leave an entry out throws an InputError. Whatever enforces keeps calls this. */
+  refuseUnreadable(): void {
+    this.#refusesUnreadable = true;
+  }
+
   /** The entries that a commit has, oldest first. */
   async readCommitted(commit: string): Promise<LoggedEntry[]> {
     return (await this.#readLogAt(commit)).entries;
@@ -37,7 +44,7 @@ export class WorkLog {
 
   async #readLogAt(commit: string): Promise<CommittedLog> {
     const log = await this.#committed.read(commit);
-    for (const damage of log.damage) this.#report(damage);
+    await this.#answer(log.damage);
     return log;
   }
 
@@ -48,7 +55,8 @@ export class WorkLog {
   async readAll(commit: string | null): Promise<LoggedEntry[]> {
     const log = commit === null ? null : await this.#readLogAt(commit);
     const committed = log?.entries ?? [];
-    const more = this.readCheckout((path) => !log?.paths.has(path));
+    const { entries: more, damage } = this.#parseCheckout((path) => !log?.paths.has(path));
+    await this.#answer(damage);
     return this.#addProposedKeeps(commit, more.length > 0 ? oldestFirst([...committed, ...more]) : committed);
   }
 
@@ -73,51 +81,65 @@ export class WorkLog {
   }
 
   async #readCheckoutOrHead(): Promise<LoggedEntry[]> {
-    const entries = this.readCheckout();
+    const { entries, damage } = this.#parseCheckout(() => true);
     const diff = ["diff", "--name-only", "-z", "--no-renames", "--diff-filter=DM", "HEAD", "--", LOG_FOLDER];
     const read = new Set(entries.map(({ path }) => path));
-    const lost = (await this.#repository.git.runOrNull(diff))
-      ?.split("\0")
-      .filter((path) => path && !read.has(path));
-    const head = lost?.length ? await this.#repository.resolveCommit("HEAD") : null;
-    if (!head) return entries;
-    const restored = (await this.readCommitted(head)).filter(({ path }) => lost?.includes(path));
-    for (const { path } of restored)
-      this.#report({ path, line: 1, cause: "it was deleted, and is read as it was committed" });
+    const changed = (await this.#repository.git.runOrNull(diff))?.split("\0");
+    const lost = new Set(changed?.filter((path) => path && !read.has(path)));
+    const head = lost.size > 0 ? await this.#repository.resolveCommit("HEAD") : null;
+    const committed = head ? (await this.#committed.read(head)).entries : [];
+    const restored = committed.filter(({ path }) => lost.has(path));
+    const whole = new Set(restored.map(({ path }) => path));
+    for (const path of whole)
+      this.#report({ path, line: 1, cause: "it was deleted or damaged, and is read as it was committed" });
+    await this.#answer(damage.filter(({ path }) => !whole.has(path)));
     return oldestFirst([...entries, ...restored]);
   }
 
-  /** The entries as the user's checkout has them, oldest first. */
-  readCheckout(wanted: (path: string) => boolean = () => true): LoggedEntry[] {
-    const { root } = this.#repository;
-    const entries = listFolder(join(root, LOG_FOLDER))
-      .map((name) => `${LOG_FOLDER}/${name}`)
-      .filter((path) => path.endsWith(".md") && wanted(path))
-      .flatMap((path) => {
-        let content: string;
-        try {
-          content = readText(join(root, path), path, MAX_ENTRY_BYTES) ?? "";
-        } catch (error) {
-          if (!(error instanceof InputError)) throw error;
-          this.#report({ path, line: 1, cause: `it is left out. ${error.complaints[0]?.cause}` });
-          return [];
-        }
-        return this.#parse(path, content) ?? [];
-      });
-    return oldestFirst(entries);
+  /** The entries as the user's checkout has them, oldest first. It never refuses one that is unreadable. */
+  readCheckout(): LoggedEntry[] {
+    const { entries, damage } = this.#parseCheckout(() => true);
+    for (const each of damage) this.#report(each);
+    return entries;
   }
 
-  #parse(path: string, content: string): LoggedEntry | null {
-    const { entry, damage, refusal } = parseEntry(path, content);
-    if (refusal) throw new InputError({ file: path, ...refusal });
-    if (damage) this.#report(damage);
-    return entry ?? null;
+  #parseCheckout(wanted: (path: string) => boolean): Pick<CommittedLog, "entries" | "damage"> {
+    const { root } = this.#repository;
+    const parsed = listFolder(join(root, LOG_FOLDER))
+      .map((name) => `${LOG_FOLDER}/${name}`)
+      .filter((path) => path.endsWith(".md") && wanted(path))
+      .map((path) => parseEntryFile(root, path));
+    return {
+      entries: oldestFirst(parsed.flatMap(({ entry }) => entry ?? [])),
+      damage: parsed.flatMap(({ damage }) => damage ?? []),
+    };
+  }
+
+  /** Reports the damage that a read has met, or refuses it. */
+  async #answer(damage: readonly EntryDamage[]): Promise<void> {
+    const refused = damage.filter(({ unreadable }) => unreadable && this.#refusesUnreadable);
+    if (refused.length > 0) throw await unreadableEntriesError(this.#repository, refused);
+    for (const each of damage) this.#report(each);
   }
 
   #report(damage: EntryDamage): void {
     if (!this.#reported.has(damage.path)) this.#onDamage(damage);
     this.#reported.add(damage.path);
   }
+}
+
+function parseEntryFile(root: string, path: string): ParsedEntry {
+  let content: string;
+  try {
+    content = readText(join(root, path), path, MAX_ENTRY_BYTES) ?? "";
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    const cause = `it is left out. ${error.complaints[0]?.cause.replace(/\.$/, "")}`;
+    return { damage: { path, line: 1, cause, ...(isEntryPath(path) && { unreadable: true }) } };
+  }
+  const parsed = parseEntry(path, content);
+  if (parsed.refusal) throw new InputError({ file: path, ...parsed.refusal });
+  return parsed;
 }
 
 const LIST_ADDED_FILES =
@@ -154,7 +176,7 @@ class ProposedEntries {
     for (const [, blob = "", path = ""] of added.matchAll(/ (\w+) A\t(.*-landed\.md)$/gm)) {
       const entry = known.has(path) ? undefined : await this.#read(blob, path);
       // A branch that began on another base holds other tasks' entries too.
-      const branch = entry?.task && branches.get(branchOf(entry.task.id));
+      const branch = entry?.task && branches.get(branchOf(entry.task));
       if (entry && branch) entries.push({ ...entry, branch });
     }
     return stillProposed(

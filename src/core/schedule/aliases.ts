@@ -1,0 +1,51 @@
+/** Keeps a task off the branch that another backlog's task of the same id has work on. */
+import type { Journey } from "../journey/state.ts";
+import type { LoggedEntry } from "../log/entry.ts";
+import type { TaskStatus } from "../status.ts";
+import { branchOf, caseless, type Task } from "../task.ts";
+
+/** What was recorded of other backlogs' tasks, oldest first. */
+export interface OtherTasks {
+  entries: readonly LoggedEntry[];
+  journeys: readonly Journey[];
+  /** The tasks' branches that exist, here or on a remote. */
+  branches: readonly string[];
+}
+
+/** Gives each task the `alias` that its work already goes by, or a new one if its usual branch is another's. */
+export function withAliases(
+  statuses: readonly TaskStatus[],
+  ownEntries: readonly LoggedEntry[],
+  others: OtherTasks,
+): TaskStatus[] {
+  const key = (task: Parameters<typeof branchOf>[0]): string => caseless(branchOf(task));
+  const inUse = new Set(
+    others.journeys.flatMap(({ task, phase }) => (phase === "landed" ? [] : [key(task)])),
+  );
+  const existing = new Set(others.branches.map(caseless));
+  // A merged proposal may have left its branch behind, and a parked task's may be in another clone only.
+  const taken = new Set([
+    ...others.journeys.map(({ task }) => key(task)).filter((branch) => existing.has(branch)),
+    ...[...newestById(others.entries).values()].flatMap(({ task, branch }) =>
+      task && (branch !== null || existing.has(key(task))) ? [key(task)] : [],
+    ),
+  ]);
+  const newest = newestById(ownEntries);
+
+  const aliasOf = ({ task, state, journey }: TaskStatus): Task["alias"] => {
+    if (journey && state !== "done") return journey.task.alias;
+    const entry = newest.get(task.id);
+    if (entry?.task && entry.branch && !inUse.has(key(entry.task))) return entry.task.alias;
+    const usual = key({ id: task.id });
+    return inUse.has(usual) || taken.has(usual) ? `${task.id}-${task.backlog?.id ?? task.source}` : undefined;
+  };
+  return statuses.map((status) => {
+    const alias = aliasOf(status);
+    return alias === status.task.alias ? status : { ...status, task: { ...status.task, alias } };
+  });
+}
+
+function newestById(entries: readonly LoggedEntry[]): Map<string | undefined, LoggedEntry> {
+  const endings = entries.filter(({ kind }) => kind === "landed" || kind === "parked");
+  return new Map(endings.map((entry) => [entry.task?.id, entry]));
+}

@@ -1,0 +1,67 @@
+/** What the work log's landings say of a backlog's tasks. They outlast a lost tick and a lost journal. */
+import type { Journey } from "../journey/state.ts";
+import type { LoggedEntry } from "../log/entry.ts";
+import type { ListedTask } from "../status.ts";
+
+/**
+ * Each task's landed entry by its id, unless the task has since been parked, as by a revert, or begun again, as by
+ * a `retry`. The records are those of one backlog.
+ */
+export function standingLandings(
+  entries: readonly LoggedEntry[],
+  journeys: readonly Journey[],
+): Map<string, LoggedEntry> {
+  const landings = new Map<string, LoggedEntry>();
+  for (const entry of entries) {
+    if (entry.task && entry.kind === "landed") landings.set(entry.task.id, entry);
+    if (entry.task && entry.kind === "parked") landings.delete(entry.task.id);
+  }
+  for (const { id, task, startedAt } of journeys) {
+    const entry = landings.get(task.id);
+    if (entry && id !== entry.journey && startedAt > entry.at) landings.delete(task.id);
+  }
+  return landings;
+}
+
+export interface LandedTask {
+  task: ListedTask;
+  entry: LoggedEntry;
+}
+
+/**
+ * The listed tasks that have landed as they are worded. An entry that names no backlog does not count, since it may
+ * be another plan's task of the same title.
+ */
+export function landedTasksOf(
+  listed: readonly ListedTask[],
+  entries: readonly LoggedEntry[],
+  journeys: readonly Journey[],
+): LandedTask[] {
+  const landings = standingLandings(entries, journeys);
+  return listed.flatMap((task) => {
+    const entry = landings.get(task.id);
+    return entry?.task?.backlog && entry.task.title === task.title ? [{ task, entry }] : [];
+  });
+}
+
+/**
+ * Each task's commit, from the commits that have its id in their trailer, oldest first. Other backlogs' tasks have
+ * the same ids, so as many commits are passed over as those have landed since.
+ */
+export function ownCommitsOf(
+  commits: ReadonlyMap<string, readonly string[]>,
+  own: readonly LoggedEntry[],
+  others: readonly LoggedEntry[],
+): Map<string, string> {
+  const isLanded = ({ kind }: LoggedEntry): boolean => kind === "landed";
+  const landedAt = new Map(own.filter(isLanded).map(({ task, at }) => [task?.id, at]));
+  const later = new Map<string | undefined, number>();
+  for (const { task, at } of others.filter(isLanded))
+    if (at > (landedAt.get(task?.id) ?? "")) later.set(task?.id, (later.get(task?.id) ?? 0) + 1);
+  return new Map(
+    [...commits].flatMap(([id, all]) => {
+      const commit = all.at(-1 - (later.get(id) ?? 0));
+      return commit ? [[id, commit]] : [];
+    }),
+  );
+}

@@ -1,0 +1,96 @@
+/**
+ * Decides whether a backlog is one that has been worked before. Its name does not settle that: a plan's file may be
+ * moved, and the next plan may be written over it. Nor does a title, since plans share some.
+ */
+import { shortHash } from "../hash.ts";
+import type { Journey } from "../journey/state.ts";
+import { type LoggedEntry, reportsWork } from "../log/entry.ts";
+import type { BacklogRef, Task, TaskRef } from "../task.ts";
+
+const SAMPLE_SIZE = 8;
+
+/** A backlog as the journal and the work log last saw it. */
+export interface KnownBacklog {
+  ref: BacklogRef;
+  /** Its tasks that were worked, by id. */
+  tasks: Map<string, { title: string; landed: boolean }>;
+}
+
+export interface BacklogNow {
+  name: string;
+  listed: readonly Pick<Task, "id" | "title">[];
+  /** False for a tracker, which keeps its ids for good. */
+  reusesIds: boolean;
+  /** Whether there is still a backlog of that name. */
+  exists(name: string): boolean;
+}
+
+/** The one that was worked last comes first. */
+export function knownBacklogs(entries: readonly LoggedEntry[], journeys: readonly Journey[]): KnownBacklog[] {
+  const records: { task: TaskRef | null; at: string; landed: boolean }[] = [
+    ...entries.filter(reportsWork).map(({ task, at, kind }) => ({ task, at, landed: kind === "landed" })),
+    ...journeys.map(({ task, now, phase }) => ({ task, at: now, landed: phase === "landed" })),
+  ];
+  const known = new Map<string, KnownBacklog>();
+  for (const { task, landed } of records.sort((a, b) => (a.at > b.at ? -1 : Number(a.at < b.at)))) {
+    if (!task?.backlog) continue;
+    const backlog = known.get(task.backlog.id) ?? { ref: task.backlog, tasks: new Map() };
+    known.set(task.backlog.id, backlog);
+    if (!backlog.tasks.has(task.id)) backlog.tasks.set(task.id, { title: task.title, landed });
+  }
+  return [...known.values()];
+}
+
+export function identifyBacklog(now: BacklogNow, known: readonly KnownBacklog[]): BacklogRef {
+  const { name, listed } = now;
+  const size = Math.min(SAMPLE_SIZE, listed.length);
+  const sample = Array.from({ length: size }, (_, index) =>
+    shortHash(listed[Math.floor(((index + 0.5) * listed.length) / size)]?.title ?? ""),
+  ).join(" ");
+  // Clones that first meet a backlog apart must choose the same id, so it comes from the name where it can.
+  const plain = shortHash(name);
+  const fresh = known.some(({ ref }) => ref.id === plain) ? shortHash(`${name}\n${sample}`) : plain;
+  return { id: findKnown(now, known)?.id ?? fresh, name, sample };
+}
+
+/** How much of a known backlog the listing still has. */
+interface Likeness {
+  ref: BacklogRef;
+  /** How many titles were sampled, and the share of them that is still listed. */
+  sampled: number;
+  share: number;
+  /** The worked tasks whose id is listed under the same title, and under another. */
+  same: { landed: boolean }[];
+  retitled: { landed: boolean }[];
+}
+
+function findKnown(now: BacklogNow, known: readonly KnownBacklog[]): BacklogRef | undefined {
+  const titles = new Map(now.listed.map(({ id, title }) => [id, title]));
+  const hashes = new Set(now.listed.map(({ title }) => shortHash(title)));
+  const likenessOf = ({ ref, tasks }: KnownBacklog): Likeness => {
+    const sample = ref.sample.split(" ");
+    const listed = [...tasks].filter(([id]) => titles.has(id));
+    return {
+      ref,
+      sampled: sample.length,
+      share: sample.filter((hash) => hashes.has(hash)).length / sample.length,
+      same: listed.flatMap(([id, task]) => (titles.get(id) === task.title ? [task] : [])),
+      retitled: listed.flatMap(([id, task]) => (titles.get(id) === task.title ? [] : [task])),
+    };
+  };
+  const closestFirst = known.map(likenessOf).sort((a, b) => b.share - a.share);
+  return (
+    closestFirst.find((each) => each.ref.name === now.name && !(now.reusesIds && isWrittenOver(each))) ??
+    closestFirst.find((each) => isMoved(each) && !now.exists(each.ref.name))
+  )?.ref;
+}
+
+/** Another plan has taken its ids, and next to nothing of it is left. A change to one task is only a rewording. */
+function isWrittenOver({ sampled, share, same, retitled }: Likeness): boolean {
+  return retitled.length > 0 && sampled > 1 && share <= 1 / 4 && same.every(({ landed }) => landed);
+}
+
+/** Most of it is listed, with all its unfinished work. */
+function isMoved({ share, same, retitled }: Likeness): boolean {
+  return share > 1 / 2 && retitled.length <= same.length && retitled.every(({ landed }) => landed);
+}

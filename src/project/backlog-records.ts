@@ -1,0 +1,100 @@
+/** Reads the journal and the work log for one backlog, and sets apart what they hold of other backlogs. */
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { tasksIfReadable } from "../backlog/backlog.ts";
+import type { BacklogSource } from "../backlog/source.ts";
+import type { History } from "../core/history.ts";
+import { ofBacklog } from "../core/identity.ts";
+import type { Journey } from "../core/journey/state.ts";
+import type { LoggedEntry } from "../core/log/entry.ts";
+import { ownCommitsOf } from "../core/schedule/landings.ts";
+import { identifyBacklog, knownBacklogs } from "../core/schedule/which-backlog.ts";
+import type { ListedTask } from "../core/status.ts";
+import type { BacklogRef } from "../core/task.ts";
+import type { WorkLog } from "../repo/log/work-log.ts";
+import type { Repository } from "../repo/repository.ts";
+import type { Config } from "./config/config.ts";
+import { findTipWithFleetWork } from "./journal/fleet-note.ts";
+
+export interface BacklogContext {
+  repository: Repository;
+  config: Config;
+  backlog: BacklogSource | null;
+  log: WorkLog;
+}
+
+export interface BacklogRecords {
+  /** The base's tip. Null when it has no commit. */
+  tip: string | null;
+  /** The user's copy of the backlog. Each task names its backlog. */
+  listed: ListedTask[];
+  /** The base's copy. */
+  onBase: ListedTask[];
+  /** These three have the backlog's tasks, and those that were given as text. */
+  entries: LoggedEntry[];
+  journeys: Journey[];
+  proposed: LoggedEntry[];
+  /** Other backlogs' tasks. `entries` ends with their unmerged proposals, which name a `branch`. */
+  others: { entries: LoggedEntry[]; journeys: Journey[] };
+}
+
+export async function readBacklogRecords(
+  context: BacklogContext,
+  history: History,
+  fromSource: readonly ListedTask[],
+): Promise<BacklogRecords> {
+  const { repository, config, log } = context;
+  const own = await (config.base === null
+    ? repository.resolveCommit("HEAD")
+    : repository.readTip(config.base));
+  const tip = await findTipWithFleetWork(repository, own);
+  const logged = await log.readAll(tip);
+  const offered = await log.readProposed(tip, logged);
+  const backlog = identify(context, fromSource, [...logged, ...offered], history.journeys);
+
+  const journeys = ofBacklog(history.journeys, backlog);
+  const ownJourneys = new Set(journeys);
+  const otherJourneys = history.journeys.filter((journey) => !ownJourneys.has(journey));
+  // An older release's entry names no backlog, but its journey does once it has been resumed.
+  const otherIds = new Set<string | null>(otherJourneys.map(({ id }) => id));
+  const ownEntries = new Set(
+    ofBacklog([...logged, ...offered], backlog).filter(({ journey }) => !otherIds.has(journey)),
+  );
+  const file = tip && config.backlog ? await repository.readFile(tip, config.backlog) : null;
+  return {
+    tip,
+    listed: fromSource.map((task) => (backlog && task.source === "backlog" ? { ...task, backlog } : task)),
+    onBase: tasksIfReadable(file),
+    entries: logged.filter((entry) => ownEntries.has(entry)),
+    journeys,
+    proposed: offered.filter((entry) => ownEntries.has(entry)),
+    others: {
+      entries: [...logged, ...offered].filter((entry) => !ownEntries.has(entry)),
+      journeys: otherJourneys,
+    },
+  };
+}
+
+function identify(
+  { repository, backlog }: BacklogContext,
+  listed: readonly ListedTask[],
+  entries: readonly LoggedEntry[],
+  journeys: readonly Journey[],
+): BacklogRef | undefined {
+  if (!backlog) return undefined;
+  const exists = (name: string): boolean => name === backlog.name || existsSync(join(repository.root, name));
+  const now = { name: backlog.name, listed, reusesIds: backlog.doneBy === "tick", exists };
+  return identifyBacklog(now, knownBacklogs(entries, journeys));
+}
+
+/** The newest commit on the base that landed each of the backlog's tasks, by the task's id. */
+export async function findTaskCommits(
+  repository: Repository,
+  { tip, entries, others }: BacklogRecords,
+): Promise<Map<string, string>> {
+  const oldest = entries.find(({ kind }) => kind === "landed");
+  if (!tip || !oldest) return new Map();
+  const dayBefore = new Date(Date.parse(oldest.at) - 86_400_000).toISOString();
+  const merged = others.entries.filter(({ branch }) => branch === null);
+  return ownCommitsOf(await repository.findLandedCommits(tip, dayBefore), entries, merged);
+}

@@ -1,0 +1,37 @@
+/** Makes the ticks that landings could not, as when the backlog was stashed, or that an older copy of it lacks. */
+import { withIdsTicked } from "../backlog/backlog.ts";
+import { listed } from "../core/text.ts";
+import { type BacklogRecords, readBacklogRecords } from "../project/backlog-records.ts";
+import { findMissedTicks, recordSeenTicks } from "../project/missed-ticks.ts";
+import { listBacklog } from "../project/workspace.ts";
+import { applyEdits } from "../repo/landing/harness-files.ts";
+import { InputError } from "../system/input-error.ts";
+import type { Run } from "./context.ts";
+
+/** It does nothing while the backlog cannot be read. No task may be landing meanwhile. */
+export async function makeUpTicks(run: Run): Promise<void> {
+  const { repository, config, base } = run;
+  const path = config.backlog;
+  const records = path === null ? null : await readRecords(run);
+  if (path === null || !records) return;
+  const missed = new Set((await findMissedTicks(run, records)).map(({ id }) => id));
+  if (missed.size === 0) return recordSeenTicks(run, records);
+
+  // On another branch, an edit to a tracked file would stop the user from switching back to the base.
+  const isTracked = Boolean(await repository.git.runOrNull(["ls-files", "--", path]));
+  if (isTracked && (await repository.git.readBranch()) !== base) return;
+  applyEdits(repository.root, [{ path, apply: (bytes) => bytes && withIdsTicked(bytes, missed) }]);
+  run.notice(
+    `Ticked in ${path} what had landed and had no tick: ${listed([...missed], 10)}. ${isTracked ? "Commit that. " : ""}To have a task done again, untick it now.`,
+  );
+  const ticked = records.listed.map((task) => (missed.has(task.id) ? { ...task, done: true } : task));
+  recordSeenTicks(run, { ...records, listed: ticked });
+}
+
+async function readRecords(run: Run): Promise<BacklogRecords | null> {
+  const tasks = await listBacklog(run).catch((error: unknown) => {
+    if (error instanceof InputError) return null;
+    throw error;
+  });
+  return tasks && readBacklogRecords(run, run.journal.history, tasks);
+}
