@@ -5,6 +5,7 @@
  */
 import { statSync } from "node:fs";
 import { join } from "node:path";
+import { z } from "zod";
 import { tasksIfReadable } from "../backlog/backlog.ts";
 import { type LandedTask, landedTasksOf } from "../core/schedule/landings.ts";
 import type { ListedTask } from "../core/status.ts";
@@ -14,12 +15,12 @@ import { readText, replaceFile } from "../system/text-file.ts";
 import { type BacklogContext, type BacklogRecords, findTaskCommits } from "./backlog-records.ts";
 
 /** The ticks that a run has seen in the user's copy. Losing this record only has a tick made once more. */
-interface SeenTicks {
+const seenTicks = z.object({
   /** When the file had last been written. */
-  modified: number;
+  modified: z.number(),
   /** The paths of the tasks' landed entries. */
-  entries: string[];
-}
+  entries: z.array(z.string()),
+});
 
 const seenFile = ({ records }: Repository, backlog: string): string =>
   join(records, "ticks", `${encodeURIComponent(backlog)}.json`);
@@ -29,10 +30,9 @@ const readModified = ({ root }: Repository, path: string): number =>
 
 function readSeenTicks(repository: Repository, path: string, backlog: string): Set<string> {
   const file = seenFile(repository, backlog);
-  const seen = parseJson(readText(file, file) ?? "") as Partial<SeenTicks> | undefined;
+  const seen = parseJson(seenTicks, readText(file, file) ?? "");
   // A file that is older than the one that was seen is a restored copy, and no edit.
-  const isEdit = readModified(repository, path) >= Number(seen?.modified);
-  return new Set(isEdit && Array.isArray(seen?.entries) ? seen.entries : []);
+  return new Set(seen && readModified(repository, path) >= seen.modified ? seen.entries : []);
 }
 
 /** Notes which landed tasks are ticked in the user's copy, so that unticking one there has it done again. */
@@ -44,7 +44,7 @@ export function recordSeenTicks({ repository, config }: BacklogContext, records:
   const entries = landed.flatMap(({ task, entry }) =>
     task.done || before.has(entry.path) ? [entry.path] : [],
   );
-  const seen: SeenTicks = { modified: readModified(repository, config.backlog), entries };
+  const seen: z.output<typeof seenTicks> = { modified: readModified(repository, config.backlog), entries };
   replaceFile(seenFile(repository, backlog.id), JSON.stringify(seen), { mode: 0o600 });
 }
 

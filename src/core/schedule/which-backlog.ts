@@ -29,7 +29,12 @@ export interface BacklogNow {
 export function knownBacklogs(entries: readonly LoggedEntry[], journeys: readonly Journey[]): KnownBacklog[] {
   const records: { task: TaskRef | null; at: string; landed: boolean }[] = [
     ...entries.filter(reportsWork).map(({ task, at, kind }) => ({ task, at, landed: kind === "landed" })),
-    ...journeys.map(({ task, now, phase }) => ({ task, at: now, landed: phase === "landed" })),
+    // A person's decision moves a journey's clock too, but only a run notes the backlog afresh.
+    ...journeys.map(({ task, startedAt, visits, phase }) => ({
+      task,
+      at: visits.at(-1)?.startedAt ?? startedAt,
+      landed: phase === "landed",
+    })),
   ];
   const known = new Map<string, KnownBacklog>();
   for (const { task, landed } of records.sort((a, b) => (a.at > b.at ? -1 : Number(a.at < b.at)))) {
