@@ -1,4 +1,4 @@
-// Four workers against one, on a real Temporal server, and how long a landing holds the fleet's queue.
+// Four workers against one, on a real Temporal server, and how long a landing takes.
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
@@ -12,8 +12,6 @@ import { median } from "../timing.mjs";
 const TASKS = 12;
 const TURN_SECONDS = 5;
 const TARGET = 3;
-/** For the calculation only: what a real agent and the gate are taken to need for a task. */
-const WORK_SECONDS = 1200;
 
 async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
@@ -80,19 +78,12 @@ export async function measure(scratch) {
     const one = await timeFleet(scratch, `127.0.0.1:${port}`, 1);
     const four = await timeFleet(scratch, `127.0.0.1:${port}`, 4);
     const [times, hold] = [one.seconds / four.seconds, landingSeconds(one.root)];
-    const room = (workers) => {
-      const seconds = WORK_SECONDS / (workers - 1) - hold;
-      return seconds > 0 ? `while tests take under ${seconds.toFixed(1)} s` : "at no speed of tests";
-    };
     return [
       {
         text: `${TASKS} tasks at ${TURN_SECONDS} s a turn, four workers against one: ${four.seconds.toFixed(1)} s against ${one.seconds.toFixed(1)} s, ${times.toFixed(2)}× as fast (target ${TARGET}×)`,
         met: times >= TARGET,
       },
-      { text: `A landing holds the fleet's queue for ${hold.toFixed(2)} s, besides its tests (median)` },
-      {
-        text: `Calculated, for tasks of ${WORK_SECONDS / 60} minutes: the queue keeps up with 100 workers ${room(100)}, and with 1,000 ${room(1000)}`,
-      },
+      { text: `A landing takes ${hold.toFixed(2)} s, besides its tests (median)` },
     ];
   } finally {
     await end();

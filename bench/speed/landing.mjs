@@ -1,4 +1,5 @@
 // How many lengths of a slow suite twelve independent tasks take with twelve jobs, from the command's start to its end.
+import assert from "node:assert/strict";
 import { instantProject, timeRun } from "../instant.mjs";
 
 const TASKS = 12;
@@ -16,6 +17,7 @@ export function measure(scratch) {
   ].map(({ what, test, target }) => {
     const project = instantProject(scratch, TASKS, { test, before: REPAIR });
     const lengths = timeRun(project, TASKS, ["--jobs", String(TASKS)]) / 1000 / SUITE_SECONDS;
+    assert.equal(project.run("git", ["ls-files", "src/adapter.txt"]) !== "", test !== wait);
     return {
       text: `${TASKS} tasks, ${TASKS} jobs, ${what}: ${lengths.toFixed(2)} lengths of a ${SUITE_SECONDS} s suite (target ${target})`,
       met: lengths <= target,

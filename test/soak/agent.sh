@@ -1,24 +1,26 @@
 # A `command` agent whose fault is the last word of its task's id. What it has done before, it tells
-# from the worktree alone. It notes in $HOME each edit, and each report before and after writing it.
-id=$LINEAGE_TASK work=src/$LINEAGE_TASK.txt
+# from the worktree alone. It notes in the folder $1 each edit, and each report before and after writing it.
+notes=$1 id=$LINEAGE_TASK work=src/$LINEAGE_TASK.txt
 while read -r _; do :; done
 
 report() {
-  echo "$id" >> "$HOME/reports"
+  echo "$id" >> "$notes/reports"
   echo "{\"outcome\":\"$1\",\"state\":\"Ended.\",\"why_stopped\":\"No key for $id.\",\"usage\":{\"output\":1,\"usd\":1}}" > "$LINEAGE_REPORT"
-  echo "$id" >> "$HOME/reported"
+  echo "$id" >> "$notes/reported"
   exit
 }
 
 if [ "$LINEAGE_STEP" = land ]; then
-  kept=$(grep -v '^[<=>]\{7\}' src/shared.txt) && echo "$kept" > "$HOME/$$" && mv "$HOME/$$" src/shared.txt
+  kept=$(grep -v '^[<=>]\{7\}' src/shared.txt) && echo "$kept" > "$notes/$id" && mv "$notes/$id" src/shared.txt
   rm -f "src/only-$id"
 fi
 [ "$LINEAGE_STEP" = build ] || report done
 
 [ -e "$work" ] && again=yes
-echo "edit $$" >> "$work"
-echo "$id edit $$" >> "$HOME/edits"
+# In a sandbox every process has the same id.
+edit=$RANDOM$RANDOM
+echo "edit $edit" >> "$work"
+echo "$id edit $edit" >> "$notes/edits"
 
 case ${id##*-}/$again in
   lies/ | swindles/*) echo BROKEN > "src/$id.bad" ;;
@@ -34,7 +36,7 @@ case ${id##*-}/$again in
   commits/*) git add -A && git commit -qm "My own commit" ;;
   stashes/*) echo more > "src/$id.more"; git stash -qu -- "src/$id.more"; git stash pop -q; git stash pop -q; git stash clear ;;
   configures/*) git config user.name Robot; git config commit.gpgsign true; git config core.fsmonitor false ;;
-  branches/*) git checkout -qb "own-$$" && git add -A && git commit -qm "My own commit" && git branch -f main && git branch -D mine ;;
+  branches/*) git checkout -qb "own-$edit" && git add -A && git commit -qm "My own commit" && git branch -f main && git branch -D mine ;;
   refuses/*) report blocked ;;
 esac
 report done

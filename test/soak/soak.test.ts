@@ -6,11 +6,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { listProcesses, readWorkingDirectory, sendSignal } from "../../src/system/process/table.ts";
-import { PACKAGE, Project } from "../support/project.ts";
+import { allowSandbox } from "../support/bubblewrap.ts";
+import { PACKAGE, Project, scratchFolder } from "../support/project.ts";
 
 const FULL = import.meta.env.MODE === "full";
-const [TASKS, KILLS] = FULL ? [200, 200] : [17, 10];
+const [TASKS, KILLS, MOST_BYTES] = FULL ? [136, 334, 4500] : [17, 10, 9000];
 const SEED = Number(process.env.SOAK_SEED ?? 1);
+/** The values of `log`, by seed. Where there are two, the person switches between them as the campaign goes. */
+const LOGS = [["base", "branch"], ["base"], ["branch"]][SEED % 3];
 const TEST = '! grep -rq "BROKEN\\|^<<<<<<<" src && [ "$(ls src | grep -c ^only-)" -le 1 ]';
 
 const USES_GIT = ["commits", "stashes", "configures", "branches"];
@@ -34,7 +37,7 @@ const faultOf = ({ id }) => id.split("-").at(-1);
 const plan = fc.record({
   how: fc.constantFrom("alone", "alone", "alone", "tree", "tree", "tree", "SIGINT", "SIGTERM", "SIGHUP"),
   /** A kill waits for the journal to grow, so that kills spread over the campaign on any machine. */
-  bytes: fc.oneof({ arbitrary: fc.constant(0), weight: 1 }, { arbitrary: fc.nat(9000), weight: 5 }),
+  bytes: fc.oneof({ arbitrary: fc.constant(0), weight: 1 }, { arbitrary: fc.nat(MOST_BYTES), weight: 5 }),
   milliseconds: fc.nat(60),
   /** With no growth to wait for, it falls in the start-up or the recovery. */
   early: fc.nat(900),
@@ -48,11 +51,25 @@ function killTree(root) {
   for (const pid of tree) sendSignal(pid, "SIGKILL");
 }
 
+/** From the test command's notes: the commits that passed, and how many began before their parent had passed. */
+function summariseTests(lines) {
+  const rows = lines.map((line) => line.split(" "));
+  const passedAt = new Map(
+    rows.flatMap(([what, commit], at) => (what === "passed" ? [[commit, at]] : [])).toReversed(),
+  );
+  const speculative = rows.filter(
+    ([what, , parent], at) => what === "began" && passedAt.get(parent) > at,
+  ).length;
+  return { passed: new Set(passedAt.keys()), speculative };
+}
+
 async function campaign(project) {
   const journal = join(project.root, ".git/lineage/journal.jsonl");
   const size = () => statSync(journal, { throwIfNoEntry: false })?.size ?? 0;
   const counts = { kills: 0, signals: 0 };
   for (const [round, step] of sample(plan, KILLS * 10).entries()) {
+    const log = LOGS[Math.floor(round / 20) % LOGS.length];
+    project.write({ "lineage.yaml": project.read("lineage.yaml").replace(/^log: .*/m, `log: ${log}`) });
     const { child, done } = project.start(["run", "--jobs", "4"]);
     const wanted = step.bytes && size() + step.bytes;
     while (child.exitCode === null && size() < wanted) await sleep(5);
@@ -82,9 +99,10 @@ async function campaign(project) {
   throw new Error(`The backlog was not finished:\n${(await project.lineage("status")).stdout}`);
 }
 
-test(`${TASKS} tasks, four at a time, through at least ${KILLS} kills (seed ${SEED})`, {
+test(`${TASKS} tasks, four at a time, through at least ${KILLS} kills (seed ${SEED}, log: ${LOGS.join(" and ")})`, {
   timeout: FULL ? 7_200_000 : 400_000,
-}, async () => {
+}, async (context) => {
+  const notes = scratchFolder();
   const decks = sample(
     fc.shuffledSubarray(FAULTS, { minLength: FAULTS.length }),
     Math.ceil(TASKS / FAULTS.length),
@@ -101,11 +119,14 @@ test(`${TASKS} tasks, four at a time, through at least ${KILLS} kills (seed ${SE
       ".gitignore": "*.env\n",
     },
     config: {
-      test: TEST,
-      agents: { scripted: { command: ["bash", join(PACKAGE, "test/soak/agent.sh")] } },
+      test: `git log -1 --format="began %H %P" >> ${notes}/tests; ${TEST} && git log -1 --format="passed %H" >> ${notes}/tests`,
+      log: LOGS[0],
+      ...(FULL && { sandbox: { write: [notes] } }),
+      agents: { scripted: { command: ["bash", join(PACKAGE, "test/soak/agent.sh"), notes] } },
       steps: { build: { budget: { idle: "3s", time: "6s" } }, review: { on_fail: "build" }, land: {} },
     },
   });
+  if (FULL) allowSandbox(context, project);
   project.git("branch", "mine");
   project.write({ "mine.txt": "stashed\n" });
   project.git("stash", "-q");
@@ -119,11 +140,15 @@ test(`${TASKS} tasks, four at a time, through at least ${KILLS} kills (seed ${SE
   project.git("add", "staged.txt");
 
   const { kills, signals } = await campaign(project);
+  project.git("checkout", "--", "lineage.yaml");
   const { tasks, usage } = await project.json("status");
   const [done, parked] = ["done", "parked"].map((state) => tasks.filter((task) => task.state === state));
+  const noted = (name) => readFileSync(join(notes, name), "utf8").trim().split("\n");
+  const { passed: green, speculative } = summariseTests(noted("tests"));
   console.log(
-    `${done.length} landed and ${parked.length} parked, through ${kills} kills and ${signals} signals.`,
+    `${done.length} landed and ${parked.length} parked, through ${kills} kills and ${signals} signals. ${speculative} commits were tested on one that had yet to pass.`,
   );
+  if (FULL) expect.soft(speculative).toBeGreaterThan(0);
   expect.soft(kills).toBeGreaterThanOrEqual(KILLS);
 
   // Each task landed once, or is parked with a reason. A kill alone never parks one.
@@ -134,12 +159,20 @@ test(`${TASKS} tasks, four at a time, through at least ${KILLS} kills (seed ${SE
     parked.filter((task) => COLLIDES.includes(faultOf(task)) && !/conflict|newest base/.test(task.reason)),
   ).toEqual([]);
   expect(done.filter((task) => PARKS.includes(faultOf(task)))).toEqual([]);
-  expect(project.entries()).toHaveLength(TASKS);
+  const logs = project.git(
+    "for-each-ref",
+    "--format=%(refname)",
+    "refs/heads/main",
+    "refs/heads/lineage/log",
+  );
+  const entries = logs.split("\n").map((ref) => project.git("ls-tree", "--name-only", ref, ".lineage/log/"));
+  expect(new Set(entries.join("\n").split("\n").filter(Boolean)).size).toBe(TASKS);
+  const landings = project.git("rev-list", "--grep=^Lineage-Task: ", "main").split("\n");
+  expect(landings.filter((commit) => !green.has(commit))).toEqual([]);
   expect(project.read("TODO.md").match(/\[x\]/g)).toHaveLength(done.length);
   project.expectEveryCommitGreen(TEST);
 
   // No edit was lost, no visit was repeated, and each cost was counted once.
-  const noted = (name) => readFileSync(join(project.home, name), "utf8").trim().split("\n");
   const edits = noted("edits");
   for (const { id, branch } of tasks) {
     const kept = project.git("show", `${branch ?? "main"}:src/${id}.txt`).split("\n");
@@ -170,7 +203,7 @@ test(`${TASKS} tasks, four at a time, through at least ${KILLS} kills (seed ${SE
   expect(usersGit()).toEqual(gitBefore);
   expect(project.git("log", "--format=%an %s")).not.toMatch(/Robot|My own/);
   expect(project.git("fsck", "--no-dangling")).toBe("");
-  expect(project.git("branch", "--list", "lineage/*").split("\n").filter(Boolean)).toHaveLength(
+  expect(project.git("branch", "--list", "lineage/task-*").split("\n").filter(Boolean)).toHaveLength(
     parked.length,
   );
   expect(listProcesses().filter(({ pid }) => readWorkingDirectory(pid).startsWith(project.scratch))).toEqual(
