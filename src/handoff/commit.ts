@@ -5,7 +5,7 @@
 import { join } from "node:path";
 import { oneLine } from "../core/text.ts";
 import type { FileEdit } from "../repo/landing/harness-files.ts";
-import { entryMessage } from "../runner/context.ts";
+import { entryMessage } from "../runner/commit-message.ts";
 import { readBytes } from "../system/text-file.ts";
 import type { Checkout } from "./checkout.ts";
 
@@ -26,7 +26,7 @@ export async function commitHandoff(
     !(await checkout.repository.isIgnored(summary.path)) && !(await hasUserEdits(checkout, summary));
   const paths = [entry, ...(withSummary ? [summary.path] : [])];
   await git.runOnPaths(["add", "--force"], paths);
-  const message = entryMessage(checkout.config, `Hand off: ${oneLine(title, 60)}`);
+  const message = await entryMessage(checkout, `Hand off: ${oneLine(title, 60)}`);
   const { ok, stdout, stderr } = await git.attempt(
     ["commit", "-q", "--only", "--file=-", "--", ...paths.map((path) => `:(literal)${path}`)],
     { hooks: true, input: message },

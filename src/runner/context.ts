@@ -1,20 +1,16 @@
-/** What the parts of a run share, the progress that it reports, and the names of its journeys, files and commits. */
+/** What the parts of a run share, the progress that it reports, and the names of its journeys and files. */
 import { randomBytes } from "node:crypto";
 import { join } from "node:path";
 import type { Agent, Prices } from "../agents/agent.ts";
 import type { BacklogSource } from "../backlog/source.ts";
-import { asChore } from "../core/commit-text.ts";
 import type { Event } from "../core/events.ts";
 import type { Journey, Rules, Visit } from "../core/journey/state.ts";
 import { workerOfTurn } from "../core/journey/workers.ts";
-import { withoutClosingKeywords } from "../core/proposal/pull-text.ts";
 import type { TaskStatus } from "../core/status.ts";
-import { safeName, type Task, taskFromText } from "../core/task.ts";
+import { safeName, type Task } from "../core/task.ts";
 import type { Usage } from "../core/usage.ts";
 import type { Config } from "../project/config/config.ts";
 import type { Journal } from "../project/journal/journal.ts";
-import { taskVariable } from "../project/prompts/compose.ts";
-import { render } from "../project/prompts/templates.ts";
 import type { RepoContext } from "../repo/context.ts";
 import type { Remote } from "../repo/git/remote.ts";
 import type { Destination } from "../repo/landing/destination.ts";
@@ -90,26 +86,4 @@ export function remoteOutputHint(
   const worker = workerOfTurn(journey, visit, turn);
   const file = outputFile(join(".git", "lineage"), journey, visit.number, turn, kind);
   return worker && `It is on the worker ${worker}, in its clone's ${file}`;
-}
-
-export function commitMessage(config: Config, given: Task): string {
-  // GitHub closes the issues that a commit message names, as in "Fixes #1", and anybody may write an issue's text.
-  const task = config.issues
-    ? {
-        ...given,
-        title: withoutClosingKeywords(given.title),
-        description: withoutClosingKeywords(given.description),
-      }
-    : given;
-  return render(config.commitMessage, { task: taskVariable(task) }).replaceAll("\0", "") || task.title;
-}
-
-/** The message of a commit that holds only an entry. It follows `commit_message`, so that git hooks accept it. */
-export function entryMessage(config: Config, title: string): string {
-  return asChore(commitMessage(config, { ...taskFromText(title), title, description: "" }));
-}
-
-/** The first line of `entryMessage`, which is enough for a commit that goes through no hook. */
-export function entrySubject(config: Config, title: string): string {
-  return entryMessage(config, title).split("\n", 1)[0] ?? "";
 }

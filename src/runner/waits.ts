@@ -11,7 +11,8 @@ import type { Workspace } from "../project/workspace.ts";
 import { readBaseTip } from "../repo/context.ts";
 import { runNamedChecks } from "../repo/gate/named-checks.ts";
 import { commitEntry } from "../repo/landing/entry-commit.ts";
-import { entrySubject, type Run } from "./context.ts";
+import { entrySubject } from "./commit-message.ts";
+import type { Run } from "./context.ts";
 import { recordDecision } from "./decisions.ts";
 
 /** Runs the open waits' checks, and commits evidence for those that pass. With `ended`, only that journey's waits. */
@@ -31,7 +32,7 @@ export async function closeWaits(run: Run, ended?: Journey): Promise<void> {
       setup,
       run.destination,
       entry,
-      entrySubject(run.config, oneLine(entry.report.state, 200)),
+      await entrySubject(run, oneLine(entry.report.state, 200)),
     );
     run.notice(
       "path" in result

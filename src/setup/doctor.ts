@@ -19,6 +19,7 @@ import { tryWrap } from "../runner/preflight/try-wrap.ts";
 import { type RunnerOptions, withRun } from "../runner/run.ts";
 import { InputError } from "../system/input-error.ts";
 import { findDefaultSandboxFault, trySandbox } from "../system/sandbox/probe.ts";
+import { ATTRIBUTES_FILE, findMissingMark } from "./generated-mark.ts";
 
 export interface Diagnosis {
   ok: boolean;
@@ -36,7 +37,7 @@ export interface AgentDiagnosis extends Diagnosis {
 export interface Health {
   healthy: boolean;
   checks: Record<"configuration" | "git" | "tests", Diagnosis> &
-    Partial<Record<"sandbox" | "wrap" | "hooks" | "proof", Diagnosis>>;
+    Partial<Record<"sandbox" | "wrap" | "hooks" | "proof" | "entries", Diagnosis>>;
   agents: Record<string, AgentDiagnosis>;
 }
 
@@ -64,6 +65,7 @@ export async function diagnose(options: RunnerOptions): Promise<Health> {
       agents[name] = await diagnoseAgent(settings, repository.root);
   }
   const proof = diagnoseProof(workspace);
+  const entries = await diagnoseMark(workspace);
   const checks = {
     configuration,
     git,
@@ -71,6 +73,7 @@ export async function diagnose(options: RunnerOptions): Promise<Health> {
     ...(sandbox && { sandbox }),
     ...base,
     ...(proof && { proof }),
+    ...(entries && { entries }),
   };
   return {
     healthy: [...Object.values(checks), ...Object.values(agents)].every(({ ok }) => ok),
@@ -120,6 +123,14 @@ function diagnoseProof({ config }: Workspace): Diagnosis | null {
   if (config.test === null || config.defines(["proof"])) return null;
   const detail =
     "only reported, so a change that no test proves can still land unexplained. Recommended: add `proof: require` to lineage.yaml";
+  return { ok: true, detail };
+}
+
+/** Advice, and no fault. */
+async function diagnoseMark({ repository }: Workspace): Promise<Diagnosis | null> {
+  const mark = await findMissingMark(repository);
+  if (mark === null) return null;
+  const detail = `shown in full in every pull request. Recommended: add \`${mark}\` to ${ATTRIBUTES_FILE}`;
   return { ok: true, detail };
 }
 

@@ -1,9 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { asChore, subjectOf } from "../../src/core/commit-text.ts";
 import { parseConfig } from "../../src/project/config/config.ts";
-import { entryMessage, entrySubject } from "../../src/runner/context.ts";
 import { withLint } from "../../src/setup/init/config-text.ts";
 import { detect } from "../../src/setup/init/detect.ts";
 import { Project, Sandbox } from "../support/project.ts";
@@ -173,26 +171,13 @@ test("init offers the lint, adds it when told to, and allows the toolchain and t
   expect(written()).toMatchObject({ test: "pnpm run lint && pnpm test", allow: [] });
 });
 
-test("a subject suits commitlint, and a commit with no work is no feature", () => {
-  expect(["Add an API key.", "API keys rotate"].map(subjectOf)).toEqual([
-    "add an API key",
-    "api keys rotate",
-  ]);
-  expect(subjectOf("Word ".repeat(40)).length).toBeLessThanOrEqual(80);
-  expect(["feat(web)!: park: x\n\nBody", "ABC-1 Park: x"].map(asChore)).toEqual([
-    "chore(web): park: x\n\nBody",
-    "ABC-1 Park: x",
-  ]);
-});
-
-test("init in a new monorepo finds commitlint and each package's .env, and asks for a first commit", async () => {
+test("init in a new monorepo finds each package's .env, and asks for a first commit", async () => {
   const sandbox = new Sandbox();
   sandbox.git("init", "-q");
   const secrets = [".env", ".env.production", "web/.env.local", "node_modules/x/.env"];
   sandbox.write({
     ...Object.fromEntries(secrets.map((path) => [path, ""])),
     ".gitignore": ".env*\nnode_modules\n",
-    ".commitlintrc.json": "{}",
     "web/TODO.md": "- [ ] One\n",
   });
   sandbox.root = join(sandbox.root, "web");
@@ -205,19 +190,27 @@ test("init in a new monorepo finds commitlint and each package's .env, and asks 
     test: "none",
     setup: "make deps",
     copy: [".env", "web/.env.local"],
-    commit_message: "feat: {{ task.subject }}",
     agent: "codex",
   });
+  expect(sandbox.read("../.gitattributes")).toBe(".lineage/log/** linguist-generated gitlab-generated\n");
   expect((await sandbox.exits(2, "init", "--force", "--agent", "cluade")).stderr).toContain('"claude"');
   expect(await sandbox.json("init", "--force")).toMatchObject({ version: 1, setup: null, agent: "claude" });
 });
 
-test("a handoff's commit keeps the template's trailers, which a hook may ask for", () => {
-  const template = "feat: {{ task.subject }}\n\nSigned-off-by: A";
-  const config = parseConfig(`test: none\ncommit_message: ${JSON.stringify(template)}`, "/nowhere");
+test("init marks the log as generated, once, and keeps the project's own attributes", async () => {
+  const own = "*.png binary\r\n.lineage/** -gitlab-generated";
+  const project = new Project({ files: { ".gitattributes": own } });
+  expect((await project.json("doctor")).checks.entries.detail).toContain(
+    "`.lineage/log/** linguist-generated`",
+  );
+  const settings = project.read("lineage.yaml");
+  expect((await project.exits(0, "init", "--force")).stdout).toContain("Commit both files");
+  expect((await project.json("init", "--force")).attributes).toBeNull();
+  expect(project.read(".gitattributes")).toBe(`${own}\r\n.lineage/log/** linguist-generated\r\n`);
 
-  expect(entryMessage(config, "Hand off: Login")).toBe("chore: hand off: Login\n\nSigned-off-by: A");
-  expect(entrySubject(config, "Park: Login")).toBe("chore: park: Login");
+  project.write({ "lineage.yaml": settings });
+  await project.exits(0, "run");
+  expect([project.landed(), project.git("status", "--porcelain")]).toEqual([["one"], " M .gitattributes"]);
 });
 
 test("doctor recommends `proof: require` only where there are tests and no choice was made", async () => {

@@ -50,7 +50,7 @@ echo '{"outcome":"done","state":"Did it."}' > "$LINEAGE_REPORT"`;
 
       await project.exits(0, "run");
 
-      expect(project.git("log", "-1", "--format=%B")).toBe("One\n\nLineage-Task: one\nHooked: yes");
+      expect(project.git("log", "-1", "--format=%B")).toMatch(/^One\n\n.*\nLineage-Task: one\nHooked: yes$/s);
       const { stdout } = await project.exits(0, "logs", "--raw");
       for (const name of ["agent", "test", "check", "pre-commit", "commit-msg"])
         expect(stdout).toContain(`${name} ran`);

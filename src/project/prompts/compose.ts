@@ -1,7 +1,7 @@
 /** Puts one turn's prompt together from the templates. */
 
 import type { Purpose } from "../../core/actions.ts";
-import { subjectOf } from "../../core/commit-text.ts";
+import { subjectOf } from "../../core/commit/subject.ts";
 import type { AgentStep } from "../../core/line.ts";
 import type { ChangesSince } from "../../core/memory/prompt-parts.ts";
 import type { ProofMode } from "../../core/proof/proof.ts";

@@ -16,7 +16,7 @@ import type { RecordedItems } from "../../core/log/on-record.ts";
 import { oneLine } from "../../core/text.ts";
 import { readBytes } from "../../system/text-file.ts";
 import { findUnfinishedOperation } from "../git/git-folder.ts";
-import { commitThroughHooks, readHooks } from "../git/hooks.ts";
+import { chooseMessage, commitThroughHooks, readHooks } from "../git/hooks.ts";
 import { copyAside, takeOutHarnessFiles } from "../worktree/save.ts";
 import type { Setup } from "../worktree/setup.ts";
 import type { Slot } from "../worktree/slot.ts";
@@ -30,7 +30,8 @@ export interface GateRequest extends RecordedItems, Omit<TestRequest, "decisions
   branch: string;
   /** The commit that the work is measured from. */
   base: string;
-  message: string;
+  /** For the commit of what the agent left uncommitted, as `chooseMessage` takes them. */
+  messages: readonly string[];
   /**
    * The commands other than the tests that judge work: named checks, check steps and scores. An agent must
    * not change the scripts that they run.
@@ -156,13 +157,13 @@ async function listUntouchedConflicts({ worktree }: Setup, { conflict }: GateReq
 /** Commits whatever is still uncommitted, through the hooks. Returns a problem if a hook refuses. */
 async function commitRemainingEdits(
   { worktree }: Setup,
-  { base, message }: GateRequest,
+  { base, messages }: GateRequest,
   changes: readonly FileChange[],
 ): Promise<GateProblem | undefined> {
   const uncommitted = changes.length > 0 && (await worktree.readHead()) === base;
   await worktree.stageEdits();
   if (!uncommitted && (await worktree.git.attempt(["diff", "--cached", "--quiet"])).ok) return undefined;
-  const refusal = await commitThroughHooks(worktree, message);
+  const refusal = await commitThroughHooks(worktree, await chooseMessage(worktree, messages));
   return (
     refusal && {
       rule: "committed",

@@ -108,12 +108,37 @@ function relinkHooks({ path, clone, context }: Worktree): string[] {
 }
 
 /** Runs the commit-msg hook on a message, without committing. Returns its exit if it refuses. */
-export async function tryCommitMsgHook(
+async function tryCommitMsgHook(
   worktree: Worktree,
   hooks: GitHooks,
   message: string,
 ): Promise<ProcessExit | undefined> {
   return (await runHooks(worktree, hooks, ["commit-msg"], message)).refusal;
+}
+
+/** The first of the messages that the commit-msg hook accepts. The last is not tried, since it is taken in any case. */
+export async function chooseMessage(worktree: Worktree, messages: readonly string[]): Promise<string> {
+  const others = messages.slice(0, -1);
+  if (others.length > 0) {
+    const hooks = await readHooks(worktree);
+    for (const message of others) if (!(await tryCommitMsgHook(worktree, hooks, message))) return message;
+  }
+  return messages.at(-1) ?? "";
+}
+
+/** Returns the commit-msg hook's refusal of the first message, if it accepts none of them. */
+export async function tryMessages(
+  worktree: Worktree,
+  hooks: GitHooks | undefined,
+  messages: readonly string[],
+): Promise<ProcessExit | undefined> {
+  let first: ProcessExit | undefined;
+  for (const message of messages) {
+    const refusal = hooks && (await tryCommitMsgHook(worktree, hooks, message));
+    if (!refusal) return undefined;
+    first ??= refusal;
+  }
+  return first;
 }
 
 /** Runs the pre-commit hook on what is staged, without committing. Returns its exit if it refuses. */

@@ -10,7 +10,6 @@ import type { Task, Work } from "../../core/task.ts";
 import { readBaseTip } from "../context.ts";
 import { readChanges } from "../gate/changes.ts";
 import { recall, remember } from "../proof/remembered.ts";
-import { TASK_TRAILER } from "../repository.ts";
 import type { Slot } from "../worktree/slot.ts";
 import { type CandidateWithEntry, commitWork, type Red, testWorkCommit } from "./commit.ts";
 import type { Destination } from "./destination.ts";
@@ -33,10 +32,6 @@ export interface LandingRequest {
 
 type TaskCandidate = CandidateWithEntry & { work: Work; check: Check | null };
 type Failure = Extract<Landing, { kind: "conflict" | "red" }>;
-
-export function withTrailer(message: string, task: Task): string {
-  return `${message}\n\n${TASK_TRAILER}: ${task.id}`;
-}
 
 /**
  * Unless the task lands, the worktree is put back on its branch. The branch then has the base on which the landing

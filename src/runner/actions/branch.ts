@@ -4,12 +4,12 @@ import type { Journey, Visit } from "../../core/journey/state.ts";
 import type { Work } from "../../core/task.ts";
 import { oneLine } from "../../core/text.ts";
 import { branchIn, readBaseTip } from "../../repo/context.ts";
-import { tryCommitMsgHook } from "../../repo/git/hooks.ts";
-import { withTrailer } from "../../repo/landing/landing.ts";
+import { tryMessages } from "../../repo/git/hooks.ts";
 import { findForkPoint, rebaseOnto } from "../../repo/landing/rebase.ts";
 import { NeedsHumanError } from "../../repo/needs-human-error.ts";
 import { type SavedWork, saveWork } from "../../repo/worktree/save.ts";
-import { commitMessage, type Run } from "../context.ts";
+import { listMessages, trailersOf } from "../commit-message.ts";
+import type { Run } from "../context.ts";
 import { ensureWorktree, releaseApproaches } from "./task-worktree.ts";
 
 export async function findWorkBase(run: Run, branch: string, work: Work | null): Promise<string> {
@@ -21,11 +21,11 @@ export async function prepareBranch(run: Run, journey: Journey): Promise<{ work:
   const setup = await ensureWorktree(run, journey);
   const { worktree, hooks } = setup;
   const branch = branchIn(run, journey.task.id);
-  const message = commitMessage(run.config, journey.task);
-  const refusal = hooks && (await tryCommitMsgHook(worktree, hooks, withTrailer(message, journey.task)));
+  const messages = await listMessages(run, journey.task, { trailers: trailersOf(journey.task) });
+  const refusal = await tryMessages(worktree, hooks, messages);
   if (refusal) {
     throw new NeedsHumanError(
-      `The commit-msg hook refuses "${oneLine(message, 100)}": ${oneLine(refusal.output, 300)} Change the task's title or \`commit_message\`, and run again.`,
+      `The commit-msg hook refuses "${oneLine(messages[0]?.split("\n")[0] ?? "", 100)}": ${oneLine(refusal.output, 300)} Change the task's title or \`commit_message\`, and run again.`,
     );
   }
   const from = await findWorkBase(run, branch, journey.work);

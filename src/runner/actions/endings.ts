@@ -16,12 +16,13 @@ import { GitError } from "../../repo/git/git.ts";
 import { createProposalDestination, type Destination } from "../../repo/landing/destination.ts";
 import { commitEntry } from "../../repo/landing/entry-commit.ts";
 import { tickEdits } from "../../repo/landing/harness-files.ts";
-import { type LandingRequest, land, withTrailer } from "../../repo/landing/landing.ts";
+import { type LandingRequest, land } from "../../repo/landing/landing.ts";
 import { NeedsHumanError } from "../../repo/needs-human-error.ts";
 import { InputError } from "../../system/input-error.ts";
 import { mask } from "../../system/secrets/mask.ts";
 import { replaceFile } from "../../system/text-file.ts";
-import { commitMessage, entrySubject, outputFile, type Run } from "../context.ts";
+import { chooseLandingMessage, entrySubject } from "../commit-message.ts";
+import { outputFile, type Run } from "../context.ts";
 import { readNotesWithBlobs } from "./notes.ts";
 import { publishProposal } from "./proposal.ts";
 import { deleteBranches, ensureWorktree, releaseApproaches } from "./task-worktree.ts";
@@ -41,6 +42,7 @@ async function buildEntry(
     notes,
     branch,
     files: work?.files ?? [],
+    base: work?.base,
   });
 }
 
@@ -114,6 +116,7 @@ async function tryLanding(
     .flatMap((each) => each.gates)
     .findLast((gate) => gate.problems.length === 0 && gate.work?.commit === journey.work?.commit);
   const wasFlaky = gated?.checks.some(({ result }) => result === "flaky");
+  const slot = await ensureWorktree(run, journey, visit);
   const request: LandingRequest = {
     task: journey.task,
     branch: branchIn(run, journey.task.id),
@@ -124,9 +127,9 @@ async function tryLanding(
       return { keeps: open.keeps.filter(({ id }) => !resolves.some((each) => each.id === id)), decisions };
     },
     entryFor: (work, log) => buildEntry(run, journey, { kind: "landed" }, work, log),
-    messageFor: async () => withTrailer(commitMessage(run.config, journey.task), journey.task),
+    messageFor: (entry) => chooseLandingMessage(slot.worktree, run, journey, entry),
   };
-  return land(await ensureWorktree(run, journey, visit), destination, request, run.signal);
+  return land(slot, destination, request, run.signal);
 }
 
 /** Commits the parked task's entry. If that fails, the task parks all the same, and the entry is kept in a file. */
@@ -150,7 +153,7 @@ export async function parkTask(
     journey.work,
     entries,
   );
-  const subject = entrySubject(run.config, `Park: ${oneLine(task.title, 200)}`);
+  const subject = await entrySubject(run, `Park: ${oneLine(task.title, 200)}`);
   const message = `${subject}\n\nLineage-Parked: ${task.id}`;
   let why: string;
   try {

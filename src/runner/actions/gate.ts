@@ -9,7 +9,8 @@ import { commandsOn, isBuild } from "../../core/steps/kinds.ts";
 import type { Task } from "../../core/task.ts";
 import { branchIn, readBaseTip } from "../../repo/context.ts";
 import { type GateRequest, runGate } from "../../repo/gate/gate.ts";
-import { commitMessage, type Run } from "../context.ts";
+import { listMessages } from "../commit-message.ts";
+import type { Run } from "../context.ts";
 import { findWorkBase } from "./branch.ts";
 import { ensureWorktree } from "./task-worktree.ts";
 
@@ -22,7 +23,7 @@ export async function gateVisit(run: Run, journey: Journey, visit: Visit): Promi
     ...recorded,
     branch,
     base: await findWorkBase(run, branch, visit.work),
-    message: commitMessage(config, journey.task),
+    messages: await listMessages(run, journey.task),
     conflict: journey.visits.flatMap((each) => each.landings).findLast((each) => each.kind === "conflict"),
     resolves: [...recorded.resolves, ...(reportsOf(visit).at(-1)?.resolves ?? [])],
     judges: [...Object.values(config.checks), ...commandsOn(config.line)],

@@ -1,14 +1,14 @@
 /** Tries the repository's git hooks on the base, so that no build is paid for that could never be committed. */
-import { CONVENTIONAL_TEMPLATE } from "../../core/commit-text.ts";
+import { CONVENTIONAL_TEMPLATE } from "../../core/commit/message.ts";
 import { LINEAGE_FOLDER } from "../../core/log/entry.ts";
 import type { Task } from "../../core/task.ts";
 import { oneLine } from "../../core/text.ts";
-import { tryCommitMsgHook, tryPreCommitHook } from "../../repo/git/hooks.ts";
-import { withTrailer } from "../../repo/landing/landing.ts";
+import { tryMessages, tryPreCommitHook } from "../../repo/git/hooks.ts";
 import type { Setup } from "../../repo/worktree/setup.ts";
 import { InputError } from "../../system/input-error.ts";
 import type { ProcessExit } from "../../system/process/supervise.ts";
-import { commitMessage, type Run } from "../context.ts";
+import { listMessages, trailersOf } from "../commit-message.ts";
+import type { Run } from "../context.ts";
 import { describeDifferences } from "./differences.ts";
 
 /** No task's branch starts with "_". */
@@ -21,23 +21,19 @@ export class MessageRefused extends InputError {}
 export async function tryMessage(run: Run, setup: Setup, task: Task): Promise<void> {
   const { config } = run;
   const { worktree, hooks } = setup;
-  const refusalWith = async (template: string): Promise<ProcessExit | undefined> =>
-    hooks &&
-    tryCommitMsgHook(
-      worktree,
-      hooks,
-      withTrailer(commitMessage({ ...config, commitMessage: template }, task), task),
-    );
-  const refusal = await refusalWith(config.commitMessage);
+  const messagesWith = (template?: string): Promise<string[]> =>
+    listMessages(run, task, { trailers: trailersOf(task), template });
+  const messages = await messagesWith();
+  const refusal = await tryMessages(worktree, hooks, messages);
   if (!refusal) return;
   const lines = refusal.output.split("\n").filter((line) => line.trim());
   const cause = [
-    `The commit-msg hook refuses the message "${oneLine(commitMessage(config, task), 100)}":`,
+    `The commit-msg hook refuses the message "${oneLine(messages[0]?.split("\n")[0] ?? "", 100)}":`,
     ...lines.slice(-MAX_OUTPUT_LINES).map((line) => `    ${oneLine(line, 200)}`),
   ].join("\n");
-  const fix = (await refusalWith(CONVENTIONAL_TEMPLATE))
-    ? `Set \`commit_message\` to a template that it accepts, as in commit_message: "ABC-1 {{ task.title }}". ${await describeDifferences(run, worktree)}`
-    : `It accepts this setting: commit_message: "${CONVENTIONAL_TEMPLATE}"`;
+  const fix = (await tryMessages(worktree, hooks, await messagesWith(CONVENTIONAL_TEMPLATE)))
+    ? `Set \`commit_message\` to a template that it accepts, as in commit_message: "ABC-1 {{ subject }}\\n\\n{{ body }}". ${await describeDifferences(run, worktree)}`
+    : `It accepts this setting: commit_message: ${JSON.stringify(CONVENTIONAL_TEMPLATE)}`;
   throw new MessageRefused(config.complaint(["commit_message"], cause, fix));
 }
 

@@ -9,7 +9,6 @@ export interface Answers {
   lint: string | undefined;
   setup: string | undefined;
   copy: string[];
-  commitMessage: string | undefined;
   agent: string;
   /** Whether the sandbox starts on this machine. */
   sandbox: boolean;
@@ -18,12 +17,9 @@ export interface Answers {
 
 /** A short lineage.yaml. What was not found is there as a comment, ready to switch on. */
 export function configText(answers: Answers): string {
-  const { backlog, test, lint, setup, copy, commitMessage, agent } = answers;
+  const { backlog, test, lint, setup, copy, agent } = answers;
   const lintHint = lint
     ? `\n# To hold every task to your lint and type check too:\n# ${setting("test", withLint(test, lint), "")}`
-    : "";
-  const message = commitMessage
-    ? `# Each task is one commit, in the form that your hooks ask for.\n${setting("commit_message", commitMessage, "")}\n\n`
     : "";
   return `# The tasks: a Markdown, JSON or YAML list. \`lineage tasks\` shows how it is read.
 ${setting("backlog", backlog, "TODO.md")}
@@ -43,7 +39,7 @@ ${setting("setup", setup, "./init.sh")}
 # Ignored files that both of them need.
 ${setting("copy", copy, "[.env]")}
 
-${message}agent: ${agent}
+agent: ${agent}
 
 ${permissionsText(answers)}
 `;

@@ -4,7 +4,6 @@
  */
 import { join, posix } from "node:path";
 import { PROFILES } from "../../agents/registry.ts";
-import { CONVENTIONAL_TEMPLATE } from "../../core/commit-text.ts";
 import { quoted } from "../../core/text.ts";
 import type { Repository } from "../../repo/repository.ts";
 import { findProgram } from "../../system/process/environment.ts";
@@ -21,8 +20,6 @@ export interface DetectedProject {
   /** The programs of the project's toolchains. */
   tools: string[];
   backlog: string | undefined;
-  /** A template, where the repository's hooks would refuse a plain title. */
-  commitMessage: string | undefined;
   /** The known agents that are on PATH. */
   agents: string[];
 }
@@ -58,7 +55,6 @@ export function detect(root: string, within = ""): DetectedProject {
     lint: lint?.join(" && ") || undefined,
     tools: [...new Set(tools)],
     backlog: backlogs[0],
-    commitMessage: wantsConventionalCommits(top) ? CONVENTIONAL_TEMPLATE : undefined,
     agents: findAgentsOnPath(root),
   };
 }
@@ -79,14 +75,6 @@ function detectCommands(folder: Folder): Toolchain {
     lint: (tested ?? found[0])?.lint,
     tools: found.flatMap(({ tools }) => tools),
   };
-}
-
-function wantsConventionalCommits({ names, text }: Folder): boolean {
-  return (
-    names.some((name) => /^(commitlint\.config\.|\.commitlintrc)/.test(name)) ||
-    /"commitlint"\s*:\s*\{/.test(text("package.json")) ||
-    /conventional-pre-commit|commitizen|commitlint/.test(text(".pre-commit-config.yaml"))
-  );
 }
 
 /**

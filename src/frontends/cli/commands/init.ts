@@ -8,6 +8,7 @@ import { count, listed } from "../../../core/text.ts";
 import { CONFIG_FILE } from "../../../project/config/schema.ts";
 import { Repository } from "../../../repo/repository.ts";
 import { worktreesFolder } from "../../../repo/worktree/folder.ts";
+import { ATTRIBUTES_FILE, addMark, findMissingMark } from "../../../setup/generated-mark.ts";
 import { buildAllowList } from "../../../setup/init/allow-list.ts";
 import { type Answers, configText, proofFor, withLint } from "../../../setup/init/config-text.ts";
 import { type DetectedProject, detect, findEnvFiles } from "../../../setup/init/detect.ts";
@@ -55,7 +56,6 @@ export async function init(flags: Flags): Promise<ExitCode> {
     lint: found.lint,
     setup: flags.setup === "none" ? undefined : (flags.setup ?? found.setup),
     copy: await findEnvFiles(repository),
-    commitMessage: found.commitMessage,
     agent,
     sandbox: noSandbox === undefined,
     allow: noSandbox === undefined ? [] : buildAllowList(root, agent, found.tools),
@@ -66,7 +66,9 @@ export async function init(flags: Flags): Promise<ExitCode> {
 
   const tasks = describeBacklog(root, answers.backlog, answers.backlog === found.backlog);
   replaceFile(join(root, CONFIG_FILE), configText(answers));
-  const { backlog = null, test, lint = null, setup = null, copy, commitMessage = null, allow } = answers;
+  const mark = await findMissingMark(repository);
+  const isMarked = mark !== null && addMark(repository, mark);
+  const { backlog = null, test, lint = null, setup = null, copy, allow } = answers;
   if (flags.json)
     printJson({
       file: CONFIG_FILE,
@@ -75,13 +77,23 @@ export async function init(flags: Flags): Promise<ExitCode> {
       proof: proofFor(test) ?? null,
       setup,
       copy,
-      commit_message: commitMessage,
+      // No template is written, since commits follow the repository's convention without one.
+      commit_message: null,
       agent,
       sandbox: answers.sandbox,
       allow,
       lint,
+      attributes: isMarked ? ATTRIBUTES_FILE : null,
     });
-  else print(writtenText(shown, answers, tasks, found.agents));
+  else {
+    print(writtenText(shown, answers, tasks, found.agents));
+    if (isMarked)
+      print(
+        `Added a line to ${ATTRIBUTES_FILE}, so that pull requests fold the work log. Commit both files.`,
+      );
+  }
+  if (mark && !isMarked)
+    warn(`${ATTRIBUTES_FILE} cannot be written. For pull requests to fold the work log, it needs: ${mark}`);
   for (const caution of cautionsOn(answers, found, flags)) warn(caution);
   if (noSandbox)
     warn(`${noSandbox}\n  Until then, agents run with your rights. Once it starts, set \`sandbox: true\`.`);
@@ -102,7 +114,7 @@ function withLintChoice(answers: Answers, wanted: boolean): Answers {
 }
 
 function writtenText(file: string, answers: Answers, tasks: string, agents: readonly string[]): string {
-  const { test, lint, setup, copy, commitMessage, agent, allow } = answers;
+  const { test, lint, setup, copy, agent, allow } = answers;
   const others = agents.filter((name) => name !== agent);
   const rows = Object.entries({
     backlog: tasks,
@@ -111,7 +123,6 @@ function writtenText(file: string, answers: Answers, tasks: string, agents: read
     proof: proofFor(test) && "required: a change needs a test that fails without it, or a reason",
     setup,
     copy: copy.join(", "),
-    commits: commitMessage,
     agent: others.length > 0 ? `${agent} (also found: ${others.join(", ")})` : agent,
     sandbox: answers.sandbox && "on: the agent may run anything, and can write only its own clone",
     allow: listed(allow, 8),

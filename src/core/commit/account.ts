@@ -1,0 +1,69 @@
+/** What a journey has to say in its commit: the builder's account, the proof, and who built it. */
+import { isLosingApproach, type Journey, reportsOf } from "../journey/state.ts";
+import type { Entry } from "../log/entry.ts";
+import { withoutRefuted } from "../log/standing.ts";
+import { findingLine, proofLine, provingTests } from "../proof/proof.ts";
+import { UNREPORTED_STATE } from "../report.ts";
+import { isBuild } from "../steps/kinds.ts";
+import { paragraphs, sentence } from "../text.ts";
+
+/** The texts are as their authors gave them: not yet masked, harmless or wrapped. */
+export interface Account {
+  subject: string;
+  body: string;
+  proof: string;
+  /** Each agent that built the work, with its model where that is known. */
+  agents: string[];
+  files: readonly string[];
+}
+
+/** For a commit that is made, or tried, before there is anything to tell. */
+export const NO_ACCOUNT: Account = { subject: "", body: "", proof: "", agents: [], files: [] };
+
+/** `test` is the project's test command. */
+export function accountOf(journey: Journey, entry: Entry, test: string | null): Account {
+  const built = journey.visits.filter((visit) => isBuild(visit.kind) && !isLosingApproach(journey, visit));
+  const reports = built.filter(({ work }) => work?.files.length !== 0).flatMap(reportsOf);
+  const finished = reports.filter(({ outcome }) => outcome === "done");
+  const given = (part: "subject" | "body"): string | undefined =>
+    finished.map(({ change }) => change?.[part]).findLast(Boolean);
+  // A later state tells only of that turn's fix.
+  const state = finished.find((report) => report.state !== UNREPORTED_STATE)?.state ?? "";
+  const agents = built.flatMap(({ assignee, turns }) =>
+    turns.flatMap((turn) => {
+      const worker = journey.sessions.find(({ id }) => id === turn.session)?.assignee ?? assignee;
+      const model = turn.model ?? worker?.model;
+      const worked = turn.requests > 0 || turn.end.kind === "reported";
+      return worker && worked ? `${worker.agent}${model ? ` (${model})` : ""}` : [];
+    }),
+  );
+  return {
+    subject: given("subject") ?? "",
+    body: withoutRefuted(given("body") ?? state, entry.report),
+    proof: proofText(entry, test),
+    agents: [...new Set(agents)],
+    files: entry.files,
+  };
+}
+
+function proofText({ proof, claims = [], checks }: Entry, test: string | null): string {
+  const tested = checks.findLast(({ command }) => command === test);
+  const known = tested?.knownFailures ? ", apart from known failures" : "";
+  const shown = proof && proof.verdict !== "not-needed" ? proof : undefined;
+  const names = shown ? provingTests(shown, (name) => `"${name}"`) : "";
+  const sentences = [
+    test !== null && `\`${test}\` passes${known}.`,
+    shown &&
+      sentence(proofLine(shown).replace(/^unknown/, "Proof unknown")).replace(/^./, (first) =>
+        first.toUpperCase(),
+      ),
+    names && `Failing before: ${names}.`,
+  ];
+  const items = [
+    ...(shown?.findings.filter(({ decision }) => decision).map(findingLine) ?? []),
+    ...claims.flatMap(({ fact, check }) =>
+      check.result === "passed" ? `${sentence(fact)} Shown by \`${check.command}\`.` : [],
+    ),
+  ];
+  return paragraphs(sentences.filter(Boolean).join(" "), items.map((item) => `- ${item}`).join("\n"));
+}
