@@ -37,10 +37,6 @@ interface MessageOptions {
   template?: string | null;
 }
 
-function templateOf(config: Config): string | null {
-  return config.defines(["commit_message"]) ? config.commitMessage : null;
-}
-
 /** The trailers by which a landed commit is known. */
 export function trailersOf(task: Task): Trailer[] {
   return [[TASK_TRAILER, task.id]];
@@ -53,7 +49,7 @@ export function trailersOf(task: Task): Trailer[] {
 export async function listMessages(
   context: MessageContext,
   given: Task,
-  { account = NO_ACCOUNT, trailers = [], template = templateOf(context.config) }: MessageOptions = {},
+  { account = NO_ACCOUNT, trailers = [], template = context.config.commitMessage }: MessageOptions = {},
 ): Promise<string[]> {
   const { config } = context;
   const convention = await conventionIn(context);
@@ -93,7 +89,7 @@ export async function chooseLandingMessage(
 export async function entryMessage(context: MessageContext, title: string): Promise<string> {
   const { config } = context;
   const subject = choreSubjectIn(await conventionIn(context), mask(harmless(title)));
-  const template = templateOf(config);
+  const template = config.commitMessage;
   if (template === null) return subject;
   const task = { ...taskFromText(title), title, description: "" };
   return asChore(renderTemplate(config, template, task, { subject, body: "", proof: "", agent: "" }));

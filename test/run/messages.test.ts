@@ -29,10 +29,29 @@ test("commits follow the history's convention, and a fresh clone finds what an e
   expect(messageOf("main")).toMatch(/^chore: park: Add a cart\n/);
   expect([project.landed(), project.turns("land")]).toEqual([["totals-are-off", "add-a-tax"], []]);
 
+  const [builder, reviewer] = project.turns().map(({ prompt }) => prompt.includes('"feat(web): add a page"'));
+  expect([builder, reviewer]).toEqual([true, false]);
+
   const clone = scratchFolder();
   project.git("clone", "-q", "--no-local", "--single-branch", ".", clone);
   const landings = project.entries().slice(0, 2).join("");
   const cited = [...landings.matchAll(/(?:commit |"(?:commit|base)":")([0-9a-f]{10,})/g)].map(([, id]) => id);
   expect(cited.length).toBeGreaterThan(1);
   for (const id of cited) expect(project.git("-C", clone, "cat-file", "-t", id)).toBe("commit");
+});
+
+test("`commit_message` may use the parts, and nothing is added to it", async () => {
+  const project = new Project({
+    config: { commit_message: "{{ task.id }}: {{ subject }}\n\n{{ body }}\n\nBy {{ agent }}" },
+    agent: ({ step, write }) => {
+      if (step === "build") write("src/one.txt", "x\n");
+      return { state: "It has {{ agent }} in it." };
+    },
+  });
+  await project.exits(0, "run");
+  expect(project.git("log", "-1", "--format=%B")).toMatch(
+    /^one: One\n\nIt has {{ agent }} in it\.\n\nBy scripted\n\nLineage-Task: one/,
+  );
+  await project.exits(0, "handoff", "--commit", "--done", "--state", "Tidied");
+  expect(project.git("log", "-1", "--format=%s")).toMatch(/: Hand off: Tidied$/);
 });

@@ -1,4 +1,5 @@
 /** Learns from a repository's recent commits how it writes a subject. */
+import { oneLine } from "../text.ts";
 
 /** What stands before a subject's text, as in "fix(web): ", "net/http: ", "[doc] " or "ABC-12 ". */
 export type Style = "conventional" | "ticket" | "area" | "tag" | "plain";
@@ -90,7 +91,7 @@ export function conventionOf(commits: readonly PastCommit[], { linted = false } 
     ticketForm: mostUsedFirst(recent.map(({ prefix }) => prefix.replace(TICKET, "%")))[0] ?? "",
     letter: letterOf(recent) ?? (style === "conventional" ? "lower" : null),
     width: Math.min(MAX_LINE, Math.max(USUAL_WIDTH, long)),
-    examples: recent.slice(0, 5).map(({ prefix, text }) => prefix + text),
+    examples: recent.slice(0, 5).map(({ prefix, text }) => oneLine(prefix + text, MAX_LINE)),
   };
 }
 

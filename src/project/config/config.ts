@@ -6,6 +6,7 @@ import { join, relative, resolve, sep } from "node:path";
 import type { AgentSettings } from "../../agents/registry.ts";
 import type { IssueFilter } from "../../backlog/github-issues.ts";
 import type { BacklogSource } from "../../backlog/source.ts";
+import { PART_NAMES } from "../../core/commit/message.ts";
 import { tooNew } from "../../core/formats.ts";
 import { type Line, viasOn } from "../../core/line.ts";
 import type { LogPlace } from "../../core/log/branch.ts";
@@ -41,7 +42,8 @@ export interface Config extends ProjectConfig {
   allow: string[];
   notify: string | null;
   base: string | null;
-  commitMessage: string;
+  /** Null when commits follow the repository's convention. */
+  commitMessage: string | null;
   prices: Record<string, Price>;
   agents: Record<string, AgentSettings>;
   line: Line;
@@ -132,7 +134,7 @@ function configFrom(source: YamlSource, root: string, embedded: EmbeddedSettings
     notify: raw.notify ?? null,
     allow: raw.allow,
     base: raw.base ?? null,
-    commitMessage: raw.commit_message ?? "{{ task.title }}",
+    commitMessage: raw.commit_message ?? null,
     checks: raw.checks,
     protect: raw.protect,
     exempt: raw.exempt,
@@ -165,8 +167,8 @@ function crossChecks(
   agents: string[],
   files: Pick<Config, "backlog" | "notes"> & { root: string },
 ): Complaint[] {
-  const complaints = templateComplaints(raw.commit_message ?? "", ["task"]).map(({ line, cause, fix }) =>
-    source.complaint(["commit_message"], cause, fix, line),
+  const complaints = templateComplaints(raw.commit_message ?? "", ["task", ...PART_NAMES]).map(
+    ({ line, cause, fix }) => source.complaint(["commit_message"], cause, fix, line),
   );
   const complain = (...complaint: Parameters<YamlSource["complaint"]>): void =>
     void complaints.push(source.complaint(...complaint));

@@ -95,7 +95,7 @@ export const configSchema = z.strictObject({
   commit_message: text
     .optional()
     .describe(
-      "A Liquid template of `task.id`, `task.title`, `task.subject` (the title as commitlint wants it) and `task.description`. Default: the title",
+      "A Liquid template of `subject`, `body`, `proof`, `agent`, `task.id`, `task.title`, `task.subject` (the title as commitlint wants it) and `task.description`. Default: the repository's convention",
     ),
   checks: z
     .record(z.string(), text)

@@ -47,6 +47,8 @@ export interface PromptInput {
   project: ProjectFacts;
   gate: GateFacts;
   commands: CommandFacts;
+  /** Subjects of the base's commits that show its convention. Only a builder is given any. */
+  recentSubjects: readonly string[];
   directory: string;
   reportsBy: string;
   purpose: Purpose;
@@ -121,7 +123,9 @@ export function composePrompt(templates: Templates, input: PromptInput): string 
     // A task may have come back because `allow` was widened for it.
     (withAgenda || purpose === "work") && part("commands", { edits: edits(step.kind) }),
     withAgenda && part(edits(step.kind) ? "exit" : isReview(step.kind) ? "verdict" : "read-only", input.gate),
-    withAgenda && (input.reportsBy !== "exit-code" || !edits(step.kind)) && part("report"),
+    withAgenda &&
+      (input.reportsBy !== "exit-code" || !edits(step.kind)) &&
+      part("report", { recent_subjects: input.recentSubjects }),
   ];
   return `${paragraphs(...parts).replaceAll("\0", "")}\n`;
 }

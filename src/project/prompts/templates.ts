@@ -44,7 +44,7 @@ const TEMPLATES = {
   exit: ["proof", "known_failures", "acceptance", "runs_claims"],
   "read-only": [],
   verdict: [],
-  report: [],
+  report: ["recent_subjects"],
   again: [],
   continue: [],
   artifacts: ["artifacts"],

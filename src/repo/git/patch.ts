@@ -22,10 +22,7 @@ export function withPatch<Result>(
   range: readonly string[],
   use: (patch: Spool) => Result | Promise<Result>,
 ): Promise<Result> {
-  return Spool.with(
-    (path) => git.run([...command, `--output=${path}`, ...range, "--"]),
-    use,
-  );
+  return Spool.with((path) => git.run([...command, `--output=${path}`, ...range, "--"]), use);
 }
 
 /** Finds where each file's part of a patch lies. */

@@ -31,12 +31,13 @@ import {
 } from "../../core/memory/prompt-parts.ts";
 import { testTime } from "../../core/memory/test-time.ts";
 import { acceptanceNamesOf } from "../../core/proof/claims.ts";
-import { isReview } from "../../core/steps/kinds.ts";
+import { isBuild, isReview } from "../../core/steps/kinds.ts";
 import { taskText } from "../../core/task.ts";
 import { agendaOf, type CommandFacts, type PromptInput } from "../../project/prompts/compose.ts";
 import { variablesIn } from "../../project/prompts/templates.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { isConfined } from "../../repo/context.ts";
+import { readConvention } from "../../repo/git/convention.ts";
 import { listCommits } from "../../repo/log/drift.ts";
 import { allowedFor } from "./access.ts";
 import { readNotesWithBlobs } from "./notes.ts";
@@ -100,6 +101,9 @@ export async function gatherPromptInput(
       runs_claims: isConfined(config),
     },
     commands: commandFacts(workspace, occasion),
+    recentSubjects: isBuild(step.kind)
+      ? (await readConvention(repository, visit.work?.base ?? "HEAD")).examples
+      : [],
     directory: occasion.directory,
     reportsBy: occasion.reportsBy,
     purpose: action.purpose,
