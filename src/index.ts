@@ -17,6 +17,7 @@ export type {
   HandoffResult,
   PickupResult,
   Proof,
+  RevertResult,
   RunResult,
   StatusResult,
   StopResult,

@@ -3,7 +3,7 @@ import type { ListedTask } from "../core/status.ts";
 import type { Task } from "../core/task.ts";
 import { InputError } from "../system/input-error.ts";
 import { decode } from "../system/text-file.ts";
-import type { Splice, TaskAddition } from "./format.ts";
+import type { BacklogItem, Splice, TaskAddition } from "./format.ts";
 import { type ParsedBacklog, parseBacklog } from "./parse.ts";
 
 export interface BacklogListing {
@@ -61,23 +61,25 @@ export function tasksIfReadable(bytes: Buffer | null): ListedTask[] {
   return bytes ? [...parseBacklog(bytes).tasks] : [];
 }
 
-function applySplice(bytes: Buffer, splice: Splice): Buffer {
+export function applySplice(bytes: Buffer, splice: Splice): Buffer {
   const { text, encode } = decode(bytes);
   return encode(text.slice(0, splice.start) + splice.text + text.slice(splice.end));
 }
 
-/**
- * The file with this task ticked and no other byte changed. Null when it does not list the task, or
- * cannot be read: one copy of a backlog may lack a task that another has.
- */
-export function withTick(bytes: Buffer, task: Task): Buffer | null {
+/** Undefined when the file does not list the task, or cannot be read: one copy may lack a task that another has. */
+export function findItem(bytes: Buffer, task: Task): BacklogItem | undefined {
   const { tasks, items } = parseBacklog(bytes);
   // An id alone is not enough: a person may have renumbered the list, or given the id to another task.
   const titled = tasks.filter(({ title }) => title === task.title);
   const found =
     titled.find(({ id }) => id === task.id) ??
     titled.find(({ description }) => description === task.description);
-  const item = found && items[tasks.indexOf(found)];
+  return found && items[tasks.indexOf(found)];
+}
+
+/** The file with this task ticked and no other byte changed. Null when it does not list the task. */
+export function withTick(bytes: Buffer, task: Task): Buffer | null {
+  const item = findItem(bytes, task);
   if (!item) return null;
   return item.done ? bytes : applySplice(bytes, item.tick());
 }

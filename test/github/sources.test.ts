@@ -55,10 +55,11 @@ echo "$*" >> "$BEADS_DIR/calls"
 case "$1" in
   show) printf '[\\n  {"id": "shop-1", "status": "%s"}\\n]\\n' "$(cat "$BEADS_DIR/beads.db")" ;;
   close) if [ -e blocked ]; then echo "cannot close shop-1: blocked by open issues" >&2; else printf closed > "$BEADS_DIR/beads.db"; fi ;;
+  reopen) printf open > "$BEADS_DIR/beads.db" ;;
 esac
 `;
 
-test("a bead is closed through bd, once, and only where bd has a database", async () => {
+test("a bead is closed and reopened through bd, once, and only where bd has a database", async () => {
   const box = new Sandbox();
   box.write({ "../bin/bd": BD, ".beads/issues.jsonl": "" });
   enter(box);
@@ -74,7 +75,10 @@ test("a bead is closed through bd, once, and only where bd has a database", asyn
     "close --reason Landed by Lineage -- shop-1",
   ]);
 
-  box.write({ ".beads/beads.db": "open", blocked: "" });
+  await source().reopen({ id: "shop-1" });
+  expect(box.read(".beads/beads.db")).toBe("open");
+
+  box.write({ blocked: "" });
   await expect(close("shop-1")).rejects.toThrow("blocked by open issues");
 
   box.write({ "../bin/bd": `#!/bin/sh\necho '{"data": [{"id": "shop-1", "status": "open"}]}'\n` });

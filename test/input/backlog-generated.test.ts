@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { tasksIn, withTick } from "../../src/backlog/backlog.ts";
+import { withoutTick } from "../../src/backlog/untick.ts";
 
 const quoted = JSON.stringify;
 const box = (done) => (done ? "[x]" : "[ ]");
@@ -81,7 +82,7 @@ const task = fc.record({
 });
 
 test.each(Object.entries(FAMILIES))(
-  "%s, however it is saved: all is read, ids hold, and a tick changes one mark",
+  "%s, however it is saved: all is read, ids hold, and a tick or an untick changes one mark",
   (_, write) => {
     fc.assert(
       fc.property(fc.array(task, { minLength: 1, maxLength: 6 }), style, fc.nat(), (tasks, saved, pick) => {
@@ -100,8 +101,29 @@ test.each(Object.entries(FAMILIES))(
         const ticked = withTick(file(tasks), read[index]);
         expect(ticked.equals(file(tasks.with(index, { ...tasks[index], done: true })))).toBe(true);
         expect(tasksIn(ticked, "backlog").map(({ id }) => id)).toEqual(ids);
+
+        // A copy from before the tick gives the old mark back. Without one, the task is open all the same.
+        const open = file(tasks.with(index, { ...tasks[index], done: false }));
+        expect(withoutTick(ticked, read[index], open).equals(open)).toBe(true);
+        expect(tasksIn(withoutTick(ticked, read[index]), "backlog")).toEqual(tasksIn(open, "backlog"));
       }),
       { seed: 6, numRuns: 60 },
     );
   },
 );
+
+test.for([
+  ['[{"title":"A","passes":true,"status":"Done"}]', '[{"title":"A","passes":false,"status":"Pending"}]'],
+  [
+    "- {title: A, status: done}\n- {title: B, status: todo}",
+    "- {title: A, status: todo}\n- {title: B, status: todo}",
+  ],
+  [
+    '{"id":"b-1","title":"A","status":"closed","issue_type":"task"}',
+    '{"id":"b-1","title":"A","status":"open","issue_type":"task"}',
+  ],
+  ["- {title: A, done: &both yes}\n- {title: B, done: *both}", "null"],
+])("with no older copy, %s is unticked in its own words, or not at all", ([text, expected]) => {
+  const bytes = Buffer.from(text);
+  expect(String(withoutTick(bytes, tasksIn(bytes, "backlog")[0]))).toBe(expected);
+});

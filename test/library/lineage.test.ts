@@ -223,3 +223,28 @@ test("bad input is an InputError, with its cause and the next step", async () =>
   }
   await expect(lineage.check({ signal: AbortSignal.abort("Enough") })).rejects.toBe("Enough");
 });
+
+test("a revert tells the program's backlog, names what depends on the task, and waits for no run", async () => {
+  const project = enter(new Project());
+  const done = new Set();
+  const backlog = {
+    list: () => [
+      { id: "a", title: "First", done: done.has("a") },
+      { id: "b", title: "Second", done: done.has("b"), depends_on: ["a"] },
+    ],
+    onLanded: ({ id }) => done.add(id),
+    onReverted: ({ id }) => done.delete(id),
+  };
+  const lineage = await open(
+    project,
+    async (turn) => {
+      await expect(lineage.revert("a", { why: "No" })).rejects.toThrow("lineage stop");
+      return build(turn);
+    },
+    { backlog },
+  );
+  expect((await lineage.run()).end).toBe("done");
+  await expect(lineage.revert("a", {})).rejects.toThrow(InputError);
+  expect(await lineage.revert("a", { why: "No" })).toMatchObject({ files: ["src/a.txt"], dependants: ["b"] });
+  expect((await lineage.status()).tasks.map(({ state }) => state)).toEqual(["parked", "done"]);
+});

@@ -22,6 +22,7 @@ import { runEmbedded } from "./embedded-run.ts";
 import { jsonOf } from "./json.ts";
 import { ownAgent } from "./own-agent.ts";
 import { ownBacklog } from "./own-backlog.ts";
+import { revertLanded } from "./revert.ts";
 import { dryRunJson, planRun } from "./run.ts";
 import { readStatus, statusJson } from "./status.ts";
 import { stopRun } from "./stop.ts";
@@ -67,6 +68,12 @@ export function createLineage(openOptions: LineageOptions): Lineage {
       decide(task, { type: "rejected", ...checkArgument("options", OPTIONS.reject, options) }),
     retry: (task) => decide(task, { type: "retried" }),
     retryAll: async () => result((await retryParked(caller)).json),
+    async revert(task, options) {
+      const { why } = checkArgument("options", OPTIONS.revert, options);
+      const { signal } = options;
+      const request = { name: checkArgument("task", text, task), why, signal };
+      return result(await cancellably(signal, () => revertLanded(caller, request)));
+    },
     async check(options = {}) {
       checkArgument("options", OPTIONS.check, options);
       return result(await withCheckout(caller, options.signal, runExitCheck));
@@ -118,14 +125,24 @@ function createCaller(options: LineageOptions): Caller {
  * Runs `work` on the checkout. A library call is consent to run the configuration's commands, as typing a
  * command is.
  */
-async function withCheckout<Result>(
+function withCheckout<Result>(
   caller: Caller,
   signal: AbortSignal | undefined,
   work: (checkout: Checkout) => Promise<Result>,
 ): Promise<Result> {
+  return cancellably(signal, async () =>
+    work(await openCheckout(caller.directory, { ...caller, typed: true, signal })),
+  );
+}
+
+/** Once the signal is aborted, any failure of `work` rejects with the signal's reason. */
+async function cancellably<Result>(
+  signal: AbortSignal | undefined,
+  work: () => Promise<Result>,
+): Promise<Result> {
   signal?.throwIfAborted();
   try {
-    return await work(await openCheckout(caller.directory, { ...caller, typed: true, signal }));
+    return await work();
   } catch (error) {
     throw signal?.aborted ? signal.reason : error;
   }

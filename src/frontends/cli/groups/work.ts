@@ -1,4 +1,4 @@
-/** Defines the commands for working a backlog, from tasks and run to retry and clean. */
+/** Defines the commands for working a backlog, from tasks and run to revert and clean. */
 import {
   collect,
   JSON_FLAG,
@@ -115,6 +115,15 @@ export function addWorkCommands(program: LineageCommand, lazily: LazyAction): vo
     .example("lineage retry add-a-login-page", "Once what stopped it is fixed; then run again")
     .example("lineage retry --all", "Every parked task")
     .action(lazily(async () => (await import("../commands/decisions.ts")).retry));
+  program
+    .command("revert")
+    .summary("take a landed task's work out, and park it")
+    .description("take a landed task's work out in a tested commit, untick the task, park it and log why")
+    .argument("<task>", "its id or its title")
+    .requiredOption("--why <text>", "what is wrong with it; the session that builds it again is told")
+    .option(...JSON_FLAG)
+    .example('lineage revert add-a-login-page --why "It slowed the start"', "Then retry has it built again")
+    .action(lazily(async () => (await import("../commands/revert.ts")).revert));
   program
     .command("clean")
     .summary("free disk space, and keep all unlanded work")

@@ -11,6 +11,7 @@ import type {
   DryRunResult,
   HandoffResult,
   PickupResult,
+  RevertResult,
   RunResult,
   StatusResult,
   StopResult,
@@ -89,6 +90,8 @@ export interface Lineage {
   /** Has the next run take up a parked task, with its work. */
   retry(this: void, task: string): Promise<Versioned & { task: string; recorded: "retried" }>;
   retryAll(this: void): Promise<Versioned & { tasks: string[]; recorded: "retried" }>;
+  /** Takes a landed task's work out in a tested commit, unticks the task, parks it and logs `why`. */
+  revert(this: void, task: string, options: Cancellable & { why: string }): Promise<RevertResult>;
   /** The four exit checks, on the checkout. */
   check(this: void, options?: Cancellable): Promise<CheckResult>;
   /** Lints a report, runs the tests, and adds an entry to the work log. The outcome is `partial` unless given. */

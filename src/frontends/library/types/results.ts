@@ -113,6 +113,23 @@ export interface StopResult extends Versioned {
   leftovers: number;
 }
 
+export interface RevertResult extends Versioned {
+  task: string;
+  /** The commit that had the task's work. */
+  reverted: string;
+  /** The commit that takes it out. Null when an earlier call had made that, and left only the backlog to see to. */
+  commit: string | null;
+  /** The files that this commit changes, apart from Lineage's own. */
+  files: string[];
+  /** The path of the entry that says why. */
+  entry: string;
+  /** Where the commit waits for a person to merge it, and its pull request. Null when it is on the base. */
+  branch: string | null;
+  url: string | null;
+  /** The ids of the done tasks that depend on this one. They stay done. */
+  dependants: string[];
+}
+
 export interface CheckResult extends Versioned {
   clean: boolean;
   checks: Record<"tests" | "committed" | "finished" | "note", { ok: boolean; detail: string }>;

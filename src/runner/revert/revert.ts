@@ -1,0 +1,111 @@
+/** Reverts a landed task: one tested commit takes its work out, unticks it, and logs it as parked. */
+import { join } from "node:path";
+import { revertMessage, revertSubjectOf } from "../../core/commit/revert.ts";
+import { revertOf } from "../../core/log/revert.ts";
+import type { Task } from "../../core/task.ts";
+import { listed, oneLine, quoted } from "../../core/text.ts";
+import { readBaseTip } from "../../repo/context.ts";
+import { chooseMessage } from "../../repo/git/hooks.ts";
+import { createProposalDestination, type Destination } from "../../repo/landing/destination.ts";
+import { findLandedWork } from "../../repo/landing/landed-work.ts";
+import { landRevert, type RevertCandidate, type RevertRequest } from "../../repo/landing/revert.ts";
+import { isWorkFile } from "../../repo/log/drift.ts";
+import { InputError } from "../../system/input-error.ts";
+import { mask } from "../../system/secrets/mask.ts";
+import { entryMessage } from "../commit-message.ts";
+import type { Run } from "../context.ts";
+import { findRevertBranch, offerRevert } from "./offer.ts";
+import { prepareUnticks, reopenTask } from "./reopen.ts";
+import { findRevertTarget } from "./target.ts";
+
+export interface RevertOutcome {
+  task: string;
+  reverted: string;
+  commit: string | null;
+  files: string[];
+  entry: string;
+  branch: string | null;
+  url: string | null;
+  dependants: string[];
+}
+
+const SLOT = "revert";
+
+/**
+ * Throws an InputError or a NeedsHumanError if the task cannot be reverted, and the base is then as it was. Once the
+ * commit is on the base, calling this again does what a kill or a merge has left undone in the backlog.
+ */
+export async function revertTask(run: Run, name: string, why: string): Promise<RevertOutcome> {
+  const { repository, config, base } = run;
+  const { task, landed, commit, isClosed, dependants } = await findRevertTarget(run, name);
+  const tip = await readBaseTip(run);
+  const log = await run.log.readAll(tip);
+  const work = await findLandedWork(repository, tip, landed, { log, commit });
+  const unticks = await prepareUnticks(run, task, work.parent);
+  const outcome = { task: task.id, reverted: work.commit, branch: null, url: null, dependants };
+
+  const earlier = revertOf(log, landed);
+  if (earlier) {
+    await reopenTask(run, task, unticks);
+    if (isClosed) return { ...outcome, commit: null, files: earlier.files, entry: earlier.path };
+    throw new InputError({
+      cause: `Task ${task.id} is already reverted. ${earlier.path} says why.`,
+      fix: `To have it built again: lineage retry ${quoted(task.id)}`,
+    });
+  }
+
+  const branch = config.proposes ? await findRevertBranch(run, task) : undefined;
+  await branch?.remote?.requirePublished(base, tip);
+  const destination = branch ? createProposalDestination(run) : run.destination;
+  const made = await commitRevert(run, destination, task, { landed, work, why, unticks });
+  const left = work.otherFiles.filter((path) => isWorkFile(config, path));
+  if (left.length > 0)
+    run.notice(
+      `${work.commit.slice(0, 10)} also changed ${listed(left)}. That was not the task's work, and stays.`,
+    );
+  const result = { ...outcome, commit: made.commit, files: made.work.files, entry: made.entry };
+  if (!branch) {
+    await reopenTask(run, task, unticks);
+    return result;
+  }
+  const url = await offerRevert(run, branch, made.commit);
+  const isOnlyTick = unticks.length > 0 && made.edits.length > 0 && !run.backlog?.close;
+  if (task.source === "backlog" && !isOnlyTick)
+    run.notice(`Once that is merged, run this again to open the task in ${run.backlog?.name}.`);
+  return { ...result, branch: branch.name, url };
+}
+
+async function commitRevert(
+  run: Run,
+  destination: Destination,
+  task: Task,
+  request: Omit<RevertRequest, "message">,
+): Promise<RevertCandidate> {
+  await destination.requireOpen();
+  run.onProgress({ type: "stage", text: `Testing ${run.base} without task ${task.id}` });
+  const output = join(run.repository.records, "output", "revert.log");
+  try {
+    // The task's own work may have broken set-up, so only the tests of the new commit count.
+    const { setup } = await run.worktrees.take(SLOT, { commit: await readBaseTip(run) }, output);
+    const message = await chooseMessage(setup.worktree, await listMessages(run, task, request));
+    const result = await landRevert(setup, destination, { ...request, message });
+    if ("commit" in result) return result;
+    throw new InputError({ ...result, cause: `Task ${task.id} was not reverted: ${result.cause}` });
+  } finally {
+    await run.worktrees.release(SLOT);
+  }
+}
+
+/** The usual message, and then one in the form of the project's other commits, for a hook that knows no reverts. */
+async function listMessages(
+  run: Run,
+  task: Task,
+  { work, why }: Pick<RevertRequest, "work" | "why">,
+): Promise<string[]> {
+  const heads = [
+    revertSubjectOf(work.subject),
+    await entryMessage(run, `Revert: ${oneLine(task.title, 200)}`),
+  ];
+  // Wrapping could split a secret, which would then not be recognised.
+  return heads.map((head) => revertMessage(head, task.id, work.commit, mask(why)));
+}
