@@ -6,6 +6,7 @@
 import { type Check, describeCheck } from "../core/check.ts";
 import type { LoggedEntry } from "../core/log/entry.ts";
 import { type Task, taskFromText } from "../core/task.ts";
+import { readBacklogRecords } from "../project/backlog-records.ts";
 import type { EmbeddedSettings } from "../project/config/embedded.ts";
 import { readHistory } from "../project/journal/journal.ts";
 import { isTrusted, trust } from "../project/trust.ts";
@@ -80,12 +81,14 @@ export async function findKnownTask(
   name: string,
   { orNew = false } = {},
 ): Promise<Task> {
+  const history = readHistory(checkout.repository.records);
+  const { listed } = await readBacklogRecords(checkout, history, await listBacklog(checkout));
   const known: { task: Task }[] = [
     ...entries.flatMap(({ task }) =>
       task ? [{ task: { ...task, description: "", source: "text" as const } }] : [],
     ),
-    ...readHistory(checkout.repository.records).journeys,
-    ...(await listBacklog(checkout)).map((task) => ({ task })),
+    ...history.journeys,
+    ...listed.map((task) => ({ task })),
   ];
   const fresh = orNew && checkout.backlog === null && name.trim() ? [{ task: taskFromText(name) }] : [];
   return requireTask([...fresh, ...known], name).task;

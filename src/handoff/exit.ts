@@ -7,6 +7,7 @@ import { checkExit } from "../repo/gate/exit-check.ts";
 import { type Checkout, describeTests, testCheckout } from "./checkout.ts";
 
 export function runExitCheck(checkout: Checkout): Promise<ExitCheck> {
+  checkout.log.refuseUnreadable();
   return checkExit(checkout, async () => {
     const check = await testCheckout(checkout);
     if (!check) return { ok: false, detail: `not run: ${UNTRUSTED}` };

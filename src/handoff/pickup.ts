@@ -1,6 +1,7 @@
 /** Pick-up: what the log says, compared with the repository as it is now. */
 import { type Check, isGreen } from "../core/check.ts";
 import { checkCommandOf } from "../core/gate/closing.ts";
+import { ofTask } from "../core/identity.ts";
 import { briefOf } from "../core/log/brief.ts";
 import { itemId } from "../core/log/claims.ts";
 import { type LoggedEntry, reportsWork } from "../core/log/entry.ts";
@@ -79,9 +80,9 @@ export async function pickUp(checkout: Checkout, name?: string): Promise<Pickup>
   const entries = await checkout.log.readCurrent();
   const task = name === undefined ? null : await findKnownTask(checkout, entries, name);
   const reports = entries.filter(({ kind }) => kind !== "evidence");
-  const asked = reports.filter((entry) => task === null || entry.task?.id === task.id);
+  const asked = task === null ? reports : ofTask(reports, task);
   const newest = asked.findLast(reportsWork) ?? asked.at(-1);
-  const own = newest ? reports.filter((entry) => entry.task?.id === newest.task?.id).slice(-RECENT) : [];
+  const own = newest ? ofTask(reports, task ?? newest.task).slice(-RECENT) : [];
   const old = entries.length === 0 ? await findOldNotes(checkout) : null;
 
   const since = createDriftCache(checkout);

@@ -3,6 +3,7 @@ import { isAbsolute, relative } from "node:path";
 import { type Check, isGreen } from "../core/check.ts";
 import { type ClosingResult, checkCommandOf } from "../core/gate/closing.ts";
 import { pathMatcherOf } from "../core/gate/paths.ts";
+import { ofTask, refOf } from "../core/identity.ts";
 import { type Entry, entryWithoutVisits, type LoggedEntry, reportsWork } from "../core/log/entry.ts";
 import { openItemsOf, type Standing, standingOf } from "../core/log/standing.ts";
 import { titleOf, unfinishedOf, workKey } from "../core/log/summary.ts";
@@ -59,8 +60,8 @@ export async function recordHandoff(checkout: Checkout, request: HandoffRequest)
   const earlier = await checkout.log.readCurrent();
   const named =
     request.task === undefined ? null : await findKnownTask(checkout, earlier, request.task, { orNew: true });
-  const task = named && { id: named.id, title: named.title };
-  const previous = earlier.findLast((each) => reportsWork(each) && each.task?.id === task?.id);
+  const task = named && refOf(named);
+  const previous = ofTask(earlier, task).findLast(reportsWork);
   const report = withRelativePaths(repository.root, reportFrom(request.draft, previous));
 
   const open = openItemsOf(earlier);
@@ -111,7 +112,7 @@ function effectOnUnfinished(
   unfinished: readonly LoggedEntry[],
   entry: Entry,
 ): Pick<HandoffResult, "supersedes" | "unfinished"> {
-  const replaced = unfinished.find((each) => workKey(each) === workKey(entry));
+  const replaced = ofTask(unfinished, entry.task).find((each) => workKey(each) === workKey(entry));
   const others = unfinished.filter(
     (each) => each !== replaced && !each.task && !entry.task && each.report.goal,
   );

@@ -3,6 +3,7 @@
  * part-way.
  */
 
+import { ofTask } from "../core/identity.ts";
 import { briefOf } from "../core/log/brief.ts";
 import type { LoggedEntry } from "../core/log/entry.ts";
 import { latestReport } from "../core/log/from-journey.ts";
@@ -70,11 +71,12 @@ export async function findStoppedTasks({ repository }: Checkout, only: Task | nu
   if (branches.size === 0) return [];
   const running = readLockHolder(repository.records)?.tasks ?? [];
   const stopped: StoppedTask[] = [];
-  for (const journey of readHistory(repository.records).journeys) {
+  const { journeys } = readHistory(repository.records);
+  for (const journey of only ? ofTask(journeys, only) : journeys) {
     const { task, visits, work } = journey;
-    const [branch, visit] = [branchOf(task.id), visits.at(-1)];
+    const [branch, visit] = [branchOf(task), visits.at(-1)];
     const left = journey.phase === "moving" && branches.has(branch) && !running.includes(task.id);
-    if (!left || !visit || !work || (only && only.id !== task.id)) continue;
+    if (!left || !visit || !work) continue;
     const standing = standingOf(await readNotesWithBlobs(repository, journey, visits, []));
     const blobsNow = await repository.readBlobIds(
       `refs/heads/${branch}`,

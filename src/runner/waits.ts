@@ -84,6 +84,6 @@ async function findPassing(
 function freedTasks(entries: readonly LoggedEntry[], statuses: readonly TaskStatus[]): TaskStatus[] {
   return statuses.filter(
     ({ task, state, journey }) =>
-      state === "parked" && isUnblocked(entries, task.id, journey?.visits.at(-1)?.startedAt),
+      state === "parked" && isUnblocked(entries, task, journey?.visits.at(-1)?.startedAt),
   );
 }

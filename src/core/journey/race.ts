@@ -50,7 +50,7 @@ export function raceVerdict(journey: Journey, approaches: readonly Visit[]): Ver
   const fates = approaches.map(({ approach, verdict }) =>
     verdict && verdict.kind !== "passed" ? `${approach}: ${oneLine(verdict.reason, 160)}` : `${approach}`,
   );
-  const branches = approaches.map(({ approach }) => branchOf(journey.task.id, approach)).join(", ");
+  const branches = approaches.map(({ approach }) => branchOf(journey.task, approach)).join(", ");
   const reason = `No approach got through (their work is on ${branches}). ${fates.join("; ")}`;
   const code = "no-winner";
   if (approaches.some(stoppedShort)) return { kind: "unfinished", code, reason };

@@ -1,6 +1,8 @@
 /** Waits whose checks have passed: the entry that closes them, and which parked tasks may then be retried. */
 import { type Check, describeCheck } from "../check.ts";
+import { ofTask } from "../identity.ts";
 import { reportOf } from "../report.ts";
+import type { TaskRef } from "../task.ts";
 import { listed } from "../text.ts";
 import { type Entry, entryWithoutVisits, type LoggedEntry } from "./entry.ts";
 import { openItemsOf, type StandingWait } from "./standing.ts";
@@ -33,12 +35,11 @@ export function evidenceEntry(
  * Whether every wait of a parked task has closed, at least one of them after `lastWorked`. A wait whose check
  * already passed when the task parked does not count, or the task would be retried for ever.
  */
-export function isUnblocked(entries: readonly LoggedEntry[], task: string, lastWorked = ""): boolean {
-  const index = entries.findLastIndex((entry) => entry.kind === "parked" && entry.task?.id === task);
-  const parked = entries[index];
+export function isUnblocked(entries: readonly LoggedEntry[], task: TaskRef, lastWorked = ""): boolean {
+  const parked = ofTask(entries, task).findLast(({ kind }) => kind === "parked");
   if (!parked) return false;
-  const since = entries.slice(index);
-  const own = since.filter((entry) => entry.task?.id === task);
+  const since = entries.slice(entries.indexOf(parked));
+  const own = ofTask(since, task);
   const awaited = new Set(own.flatMap(({ report }) => openItemsOf([{ report }]).waits.map(({ id }) => id)));
   if (openItemsOf(since).waits.some(({ id }) => awaited.has(id))) return false;
   return since.some(

@@ -3,22 +3,22 @@
 import type { Journey, Visit } from "../../core/journey/state.ts";
 import { approachesAt, type Line } from "../../core/line.ts";
 import { awaitsMerge, proposalsOf } from "../../core/proposal/proposal.ts";
-import { branchOf, safeName, type Work } from "../../core/task.ts";
+import { branchOf, type NamedTask, refNameOf, type Work } from "../../core/task.ts";
 
 export const FLEET_REFS = "refs/lineage/";
 
 const KINDS = ["leases", "work", "proposed", "queued"] as const;
 
 /** A task's ref that only the fleet reads, such as refs/lineage/leases/login. */
-export function fleetRef(kind: (typeof KINDS)[number], task: string): string {
-  return `${FLEET_REFS}${kind}/${safeName(task)}`;
+export function fleetRef(kind: (typeof KINDS)[number], task: NamedTask): string {
+  return `${FLEET_REFS}${kind}/${refNameOf(task)}`;
 }
 
-export function fleetRefs(task: string): string[] {
+export function fleetRefs(task: NamedTask): string[] {
   return KINDS.map((kind) => fleetRef(kind, task));
 }
 
-export function branchRef(task: string, approach?: string): string {
+export function branchRef(task: NamedTask, approach?: string): string {
   return `refs/heads/${branchOf(task, approach)}`;
 }
 
@@ -28,7 +28,7 @@ export function branchRef(task: string, approach?: string): string {
  */
 export function workRef({ task, visits }: Journey, approach?: string): string {
   const apart = approach === undefined && proposalsOf(visits).length > 0;
-  return apart ? fleetRef("work", task.id) : branchRef(task.id, approach);
+  return apart ? fleetRef("work", task) : branchRef(task, approach);
 }
 
 /** Every approach that the task has taken, or that the line may give it. */
@@ -40,14 +40,14 @@ export function approachesOf(line: Line, { visits }: Journey): string[] {
 /** The refs that the task no longer needs. A race that nobody won keeps its branches, which the park's reason names. */
 export function obsoleteRefs(line: Line, journey: Journey): string[] {
   const { task, phase, visits } = journey;
-  const approaches = approachesOf(line, journey).map((approach) => branchRef(task.id, approach));
+  const approaches = approachesOf(line, journey).map((approach) => branchRef(task, approach));
   if (phase === "landed") {
     // A proposal's branch is a person's to delete: they may have added to it.
-    const branch = proposalsOf(visits).length > 0 ? [] : [branchRef(task.id)];
-    return [...fleetRefs(task.id), ...branch, ...approaches];
+    const branch = proposalsOf(visits).length > 0 ? [] : [branchRef(task)];
+    return [...fleetRefs(task), ...branch, ...approaches];
   }
   const isRaceOver = awaitsMerge(journey) || (phase === "parked" && openRace(journey).length === 0);
-  return [fleetRef("queued", task.id), ...(isRaceOver ? approaches : [])];
+  return [fleetRef("queued", task), ...(isRaceOver ? approaches : [])];
 }
 
 /** The approaches of the newest race, unless one of them has won. */
@@ -61,7 +61,7 @@ function openRace({ visits, winners }: Journey): Visit[] {
 export function begunBranches(journey: Journey): { branch: string; work: Work }[] {
   const own = proposalsOf(journey.visits).length > 0 ? [] : [{ approach: undefined, work: journey.work }];
   return [...own, ...openRace(journey)].flatMap(({ approach, work }) =>
-    work ? [{ branch: branchOf(journey.task.id, approach), work }] : [],
+    work ? [{ branch: branchOf(journey.task, approach), work }] : [],
   );
 }
 

@@ -1,20 +1,30 @@
 /** Decides which events a clone writes to the fleet's branch, and which it copies from there into its journal. */
 import type { Event } from "../../core/events.ts";
+import { branchOf } from "../../core/task.ts";
 
 /** The events of one journey. */
 interface JourneyEvents {
+  task: string;
   journey: string;
   events: Event[];
 }
 
-/** Groups the events by task and then by journey, oldest first. */
-function journeysByTask(events: readonly Event[]): Map<string, JourneyEvents[]> {
+/** Groups the events by branch, which tells apart two backlogs' tasks of one id, and then by journey, oldest first. */
+function journeysByBranch(events: readonly Event[]): Map<string, JourneyEvents[]> {
   const journeys = new Map<string, JourneyEvents[]>();
+  const [byId, current] = [new Map<string, JourneyEvents>(), new Map<string, JourneyEvents>()];
   for (const event of events) {
-    const own = journeys.get(event.task) ?? [];
-    if (event.type === "task-started")
-      journeys.set(event.task, [...own, { journey: event.journey, events: [event] }]);
-    else own.at(-1)?.events.push(event);
+    if (event.type === "task-started") {
+      const [begun, branch] = [
+        { task: event.task, journey: event.journey, events: [] },
+        branchOf(event.definition),
+      ];
+      journeys.set(branch, [...(journeys.get(branch) ?? []), begun]);
+      byId.set(event.journey, begun);
+    }
+    const own = ("journey" in event && byId.get(event.journey ?? "")) || current.get(event.task);
+    own?.events.push(event);
+    if (own && (event.type === "task-started" || event.type === "task-resumed")) current.set(event.task, own);
   }
   return journeys;
 }
@@ -33,12 +43,12 @@ export function eventsToShare(
   shared: readonly Event[],
   { also, done }: Record<"also" | "done", ReadonlySet<string>>,
 ): Event[] {
-  const before = journeysByTask(shared);
-  return [...journeysByTask(own)].flatMap(([task, journeys]) => {
+  const before = journeysByBranch(shared);
+  return [...journeysByBranch(own)].flatMap(([branch, journeys]) => {
     const recorded = journeys.at(-1);
-    const wanted = (before.has(task) || also.has(task)) && !done.has(task);
-    if (!recorded || !wanted || hasLanded(recorded)) return [];
-    const known = before.get(task)?.find(({ journey }) => journey === recorded.journey)?.events ?? [];
+    if (!recorded || hasLanded(recorded) || done.has(recorded.task)) return [];
+    if (!before.has(branch) && !also.has(recorded.task)) return [];
+    const known = before.get(branch)?.find(({ journey }) => journey === recorded.journey)?.events ?? [];
     return [...known, ...recorded.events.slice(known.length)];
   });
 }
@@ -48,9 +58,9 @@ export function eventsToShare(
  * whole and so becomes the newest, since the task's branch on the remote belongs to it.
  */
 export function missingEvents(own: readonly Event[], shared: readonly Event[]): Event[] {
-  const known = journeysByTask(own);
-  return [...journeysByTask(shared)].flatMap(([task, [theirs]]) => {
-    const journeys = known.get(task) ?? [];
+  const known = journeysByBranch(own);
+  return [...journeysByBranch(shared)].flatMap(([branch, [theirs]]) => {
+    const journeys = known.get(branch) ?? [];
     const ours = journeys.findLast(({ journey }) => journey === theirs?.journey);
     if (!theirs || !ours) return theirs?.events ?? [];
     if (ours !== journeys.at(-1)) return [];

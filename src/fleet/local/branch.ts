@@ -99,7 +99,7 @@ export async function updateTaskBranches(
   remote: string,
 ): Promise<void> {
   const { git } = repository;
-  const journeys = new Map(journal.history.journeys.map((each) => [branchOf(each.task.id), each]));
+  const journeys = new Map(journal.history.journeys.map((each) => [branchOf(each.task), each]));
   await updateProposalBranches(repository, remote, journeys.values());
   for (const branch of await repository.listBranches("lineage/")) {
     if (proposalsOf(journeys.get(branch)?.visits ?? []).length > 0) continue;
@@ -123,14 +123,14 @@ async function updateProposalBranches(
   journeys: Iterable<Journey>,
 ): Promise<void> {
   for (const journey of journeys) {
-    const [newest, branch] = [proposalBranchTip(journey), branchOf(journey.task.id)];
+    const [newest, branch] = [proposalBranchTip(journey), branchOf(journey.task)];
     if (!newest || newest === (await repository.readTip(branch))) continue;
     if (awaitsMerge(journey) && !(await repository.resolveCommit(`refs/remotes/${remote}/${branch}`)))
       continue;
     if ((await readLocalBranchState(repository, branch, proposalsOf(journey.visits))) === "taken") continue;
     if (!(await repository.resolveCommit(newest)))
       await new Remote(repository, remote)
-        .fetchOnly([fleetRef("work", journey.task.id)])
+        .fetchOnly([fleetRef("work", journey.task)])
         .catch((error: unknown) => {
           if (!(error instanceof InputError)) throw error;
         });

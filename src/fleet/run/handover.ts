@@ -1,9 +1,10 @@
 /** Hands work from this clone to a fleet, and back, by way of the remote's refs. */
 
+import { ofTask } from "../../core/identity.ts";
 import { advance } from "../../core/journey/advance.ts";
 import { awaitsMerge } from "../../core/proposal/proposal.ts";
 import type { TaskStatus } from "../../core/status.ts";
-import { branchOf } from "../../core/task.ts";
+import { branchOf, type Task } from "../../core/task.ts";
 import { oneLine } from "../../core/text.ts";
 import { readFleetNote } from "../../project/journal/fleet-note.ts";
 import { readBaseTip } from "../../repo/context.ts";
@@ -36,10 +37,11 @@ export async function parkForgotten(
   statuses: readonly TaskStatus[],
 ): Promise<void> {
   const leases = new Set(await remote.listRefs(FLEET_REFS));
-  const logged = new Set((await run.log.readAll(await readBaseTip(run))).map(({ task }) => task?.id));
+  const entries = await run.log.readAll(await readBaseTip(run));
+  const isKnown = (task: Task): boolean =>
+    ofTask(run.journal.history.journeys, task).length + ofTask(entries, task).length > 0;
   for (const { task, state } of statuses) {
-    const unknown = !run.journal.history.journeyOf(task.id) && !logged.has(task.id);
-    if (state !== "open" || !unknown || !leases.has(fleetRef("leases", task.id))) continue;
+    if (state !== "open" || !leases.has(fleetRef("leases", task)) || isKnown(task)) continue;
     const stamp = { task: task.id, at: new Date().toISOString() };
     const first = { type: "task-started", journey: newJourneyId(task), definition: task } as const;
     const started = advance(run.rules, undefined, { ...first, ...stamp });
@@ -121,7 +123,7 @@ export async function pushBase(run: Run, remote: Remote, from: string, to: strin
 export async function removeObsoleteRefs({ config, journal }: Run, remote: Remote): Promise<void> {
   const leases = new Set(await remote.listRefs(FLEET_REFS));
   const refs = journal.history.journeys
-    .filter(({ task }) => leases.has(fleetRef("leases", task.id)))
+    .filter(({ task }) => leases.has(fleetRef("leases", task)))
     .filter((journey) => journey.phase === "landed" && journal.history.journeyOf(journey.task.id) === journey)
     .flatMap((journey) => obsoleteRefs(config.line, journey));
   if (refs.length === 0) return;
@@ -141,16 +143,16 @@ export async function pushProposals(
 ): Promise<void> {
   for (const { task, state, journey } of statuses) {
     const newest = state !== "done" && journey && proposalBranchTip(journey);
-    const [branch, ref] = [branchOf(task.id), fleetRef("work", task.id)];
+    const [branch, ref] = [branchOf(task), fleetRef("work", task)];
     const own = newest && (await run.repository.readTip(branch));
     if (!newest || !own || !(await run.repository.resolveCommit(newest))) continue;
-    const [carried = null, offered = null] = await remote.readTips([ref, branchRef(task.id)]);
+    const [carried = null, offered = null] = await remote.readTips([ref, branchRef(task)]);
     if (carried === newest) continue;
     const to = own === newest ? await prepareToPush(run, branch, newest, null) : newest;
     const moves: RefUpdate[] = to ? [{ ref, from: carried, to }] : [];
     // A worker would take a branch that the remote lacks for one that a person has deleted.
     if (run.config.remote === null && awaitsMerge(journey) && carried === null && offered === null)
-      moves.push({ ref: branchRef(task.id), from: null, to: newest });
+      moves.push({ ref: branchRef(task), from: null, to: newest });
     if (moves.length > 0) await remote.updateRefs(moves);
   }
 }

@@ -46,8 +46,9 @@ export function readReopenedTasks(records: string): QueuedTask[] {
   const history = new History();
   for (const event of [...events, ...decisions]) history.apply(event);
   return [...new Set(decisions.map(({ task }) => task))].flatMap((id): QueuedTask[] => {
-    const journey = history.journeyOf(id);
     const heard = decisions.filter(({ task }) => task === id);
+    const named = heard.map((event) => "journey" in event && event.journey).at(-1);
+    const journey = history.journeys.findLast((each) => each.id === named) ?? history.journeyOf(id);
     if (journey?.phase !== "moving") return [];
     return [{ task: journey.task, state: "open", journey, mark: positions.get(id) ?? "", heard }];
   });

@@ -31,7 +31,7 @@ export class ClaimedTask {
     this.#worker = worker;
     this.#lease = new Lease(
       { repository: run.repository, remote: tracker.remote, worker },
-      journey.task.id,
+      journey.task,
       epoch,
     );
   }
@@ -39,9 +39,9 @@ export class ClaimedTask {
   /** Takes the lease, and brings this clone's copies of the task's branches into line with the remote. */
   async take(heartbeat: Heartbeat): Promise<void> {
     const { journey } = this;
-    const { id } = journey.task;
+    const { task } = journey;
     const approaches = [undefined, ...approachesOf(this.#run.config.line, journey)];
-    const refs = [...fleetRefs(id), ...approaches.map((approach) => branchRef(id, approach))];
+    const refs = [...fleetRefs(task), ...approaches.map((approach) => branchRef(task, approach))];
     const before = await this.#tracker
       .retry(() => this.#lease.claim(refs))
       .catch(async (error: unknown) => {
@@ -54,7 +54,7 @@ export class ClaimedTask {
 
     const { repository } = this.#run;
     for (const approach of approaches) {
-      const head = branchRef(id, approach);
+      const head = branchRef(task, approach);
       const pushed = this.#lease.tipOf(workRef(journey, approach)) ?? this.#lease.tipOf(head);
       // This clone's own copy of a branch counts only if no other worker has had the task since.
       const own = before === this.#worker ? await repository.resolveCommit(head) : null;
@@ -68,7 +68,7 @@ export class ClaimedTask {
    * old tip and the new.
    */
   async pushBranch(heartbeat: Heartbeat, approach?: string): Promise<ReplacedCommit | undefined> {
-    const branch = branchOf(this.journey.task.id, approach);
+    const branch = branchOf(this.journey.task, approach);
     const ref = workRef(this.journey, approach);
     const [tip, pushed] = [await this.#run.repository.readTip(branch), this.#lease.tipOf(ref)];
     if (tip === null || tip === (pushed ?? (await readBaseTip(this.#run)))) return undefined;
@@ -80,7 +80,7 @@ export class ClaimedTask {
 
   /** Pushes a commit that no branch has, and that another worker may need: a proposal, or one in the landing queue. */
   keepCommit(heartbeat: Heartbeat, kind: "proposed" | "queued", commit: string): Promise<void> {
-    return this.#fenced(heartbeat, () => this.#lease.push(fleetRef(kind, this.journey.task.id), commit));
+    return this.#fenced(heartbeat, () => this.#lease.push(fleetRef(kind, this.journey.task), commit));
   }
 
   async moveBase(heartbeat: Heartbeat, from: string, to: string): Promise<boolean> {

@@ -3,6 +3,7 @@
  * compare-and-swap. A new worker moves the ref first, so the remote itself refuses the worker that was replaced.
  */
 
+import type { NamedTask } from "../../core/task.ts";
 import type { RefUpdate, Remote } from "../../repo/git/remote.ts";
 import type { Repository } from "../../repo/repository.ts";
 import { InputError } from "../../system/input-error.ts";
@@ -32,7 +33,7 @@ export class Lease {
   /** Pushes run one at a time, even for a race's approaches: each expects the lease's value that the last one left. */
   readonly #pushes = new Queue();
 
-  constructor(by: Claimant, task: string, epoch: number) {
+  constructor(by: Claimant, task: NamedTask, epoch: number) {
     this.#by = by;
     this.#ref = fleetRef("leases", task);
     this.#epoch = epoch;

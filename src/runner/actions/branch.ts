@@ -20,7 +20,7 @@ export async function findWorkBase(run: Run, branch: string, work: Work | null):
 export async function prepareBranch(run: Run, journey: Journey): Promise<{ work: Work; edited?: true }> {
   const setup = await ensureWorktree(run, journey);
   const { worktree, hooks } = setup;
-  const branch = branchIn(run, journey.task.id);
+  const branch = branchIn(run, journey.task);
   const messages = await listMessages(run, journey.task, { trailers: trailersOf(journey.task) });
   const refusal = await tryMessages(worktree, hooks, messages);
   if (refusal) {
@@ -39,13 +39,13 @@ export async function adoptWinner(run: Run, journey: Journey, { work }: Visit): 
   if (!work) throw new Error("A race was won with no work");
   await releaseApproaches(run, journey);
   const setup = await ensureWorktree(run, journey);
-  await setup.worktree.switchTo({ branch: branchIn(run, journey.task.id), commit: work.commit });
+  await setup.worktree.switchTo({ branch: branchIn(run, journey.task), commit: work.commit });
   await setup.run();
   return work;
 }
 
 export async function saveVisit(run: Run, journey: Journey, visit: Visit): Promise<SavedWork> {
   const { worktree } = await ensureWorktree(run, journey, visit);
-  const branch = branchIn(run, journey.task.id, visit.approach);
+  const branch = branchIn(run, journey.task, visit.approach);
   return saveWork(worktree, branch, await findWorkBase(run, branch, visit.work));
 }

@@ -119,7 +119,7 @@ async function tryLanding(
   const slot = await ensureWorktree(run, journey, visit);
   const request: LandingRequest = {
     task: journey.task,
-    branch: branchIn(run, journey.task.id),
+    branch: branchIn(run, journey.task),
     known: journey.work,
     trustedTree: settings?.retest === false && !wasFlaky ? gated?.work?.tree : undefined,
     bindingIn(log) {
@@ -159,7 +159,7 @@ export async function parkTask(
   try {
     await releaseApproaches(run, journey);
     const log = outputFile(run.repository.records, journey, 0, "commands");
-    const name = branchIn(run, task.id);
+    const name = branchIn(run, task);
     const setup = run.worktrees.find(name) ?? (await run.worktrees.take(name, { commit: tip }, log)).setup;
     const result = await commitEntry(setup, run.destination, entry, message);
     if ("path" in result) return { type: "parked", entry: result.path };

@@ -17,7 +17,7 @@ import { ensureWorktree } from "./task-worktree.ts";
 export async function gateVisit(run: Run, journey: Journey, visit: Visit): Promise<GateResult> {
   const { config } = run;
   const setup = await ensureWorktree(run, journey, visit);
-  const branch = branchIn(run, journey.task.id, visit.approach);
+  const branch = branchIn(run, journey.task, visit.approach);
   const recorded = recordedItemsFor(await run.log.readAll(await readBaseTip(run)), journey, visit);
   return runGate(setup, {
     ...recorded,

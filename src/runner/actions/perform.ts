@@ -56,7 +56,7 @@ async function retryIfDeleted(
     return await attempt();
   } catch (error) {
     const approach = "visit" in action ? visitNumbered(journey, action.visit).approach : undefined;
-    const held = run.worktrees.find(branchIn(run, journey.task.id, approach));
+    const held = run.worktrees.find(branchIn(run, journey.task, approach));
     if (action.kind === "turn" || held?.worktree.exists() !== false) throw error;
     return attempt();
   }

@@ -51,7 +51,7 @@ export async function publishProposal(
   if (!proposal) return undefined;
   await releaseWorktrees(run, journey);
   const { repository, config, github, proposalRemote } = run;
-  const branch = branchOf(journey.task.id);
+  const branch = branchOf(journey.task);
   const remote =
     proposalRemote?.remote ?? (config.remote === null ? null : new Remote(repository, config.remote));
   const pushed = remote && (await remote.readTip(branch));

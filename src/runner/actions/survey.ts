@@ -20,7 +20,7 @@ export async function takeSurvey(
   const others = entriesByOthers(await run.log.readAll(await readBaseTip(run)), journey);
   // The branch itself, since a person may have committed to it while the task waited.
   const begun = visit.turns.length > 0 ? visit.approach : undefined;
-  const head = (await repository.readTip(branchIn(run, journey.task.id, begun))) ?? visit.work?.commit;
+  const head = (await repository.readTip(branchIn(run, journey.task, begun))) ?? visit.work?.commit;
   const seen = session?.commit && (await repository.resolveCommit(session.commit));
   return {
     changed:

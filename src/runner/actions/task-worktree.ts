@@ -8,7 +8,7 @@ import type { Slot } from "../../repo/worktree/slot.ts";
 import { outputFile, type Run } from "../context.ts";
 
 export async function ensureWorktree(run: Run, journey: Journey, visit?: Visit): Promise<Slot> {
-  const branch = branchIn(run, journey.task.id, visit?.approach);
+  const branch = branchIn(run, journey.task, visit?.approach);
   const log = outputFile(run.repository.records, journey, visit?.number ?? 0, "commands");
   const held = run.worktrees.find(branch);
   const work = visit?.work ?? journey.work;
@@ -47,13 +47,13 @@ async function findStartCommit(run: Run, branch: string, known: string | undefin
 /** Frees the worktrees of a race's approaches, whose work is on their branches. */
 export async function releaseApproaches(run: Run, journey: Journey): Promise<void> {
   for (const { approach } of journey.visits) {
-    if (approach !== undefined) await run.worktrees.release(branchIn(run, journey.task.id, approach));
+    if (approach !== undefined) await run.worktrees.release(branchIn(run, journey.task, approach));
   }
 }
 
 export async function releaseWorktrees(run: Run, journey: Journey): Promise<void> {
   await releaseApproaches(run, journey);
-  await run.worktrees.release(branchIn(run, journey.task.id));
+  await run.worktrees.release(branchIn(run, journey.task));
 }
 
 export async function deleteBranches(run: Run, journey: Journey): Promise<void> {
@@ -62,12 +62,12 @@ export async function deleteBranches(run: Run, journey: Journey): Promise<void> 
   // What a person has committed on top of a proposal may not have been merged with it.
   if (
     proposals.length > 0 &&
-    (await readLocalBranchState(run.repository, branchIn(run, journey.task.id), proposals)) === "taken"
+    (await readLocalBranchState(run.repository, branchIn(run, journey.task), proposals)) === "taken"
   )
     return;
   const branches = new Set(
     [undefined, ...journey.visits.map(({ approach }) => approach)].map((each) =>
-      branchIn(run, journey.task.id, each),
+      branchIn(run, journey.task, each),
     ),
   );
   for (const branch of branches) run.worktrees.dropClone(branch);

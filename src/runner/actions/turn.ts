@@ -85,7 +85,7 @@ export async function takeTurn(
   if (run.config.sandbox && isReview(step.kind) && !sessionMustStay)
     return ended(await run.worktrees.withReviewCopy(setup, base, callIn));
 
-  const branch = branchIn(run, journey.task.id, visit.approach);
+  const branch = branchIn(run, journey.task, visit.approach);
   const edits = accessOf(step, visit) === "edit";
   await setup.resume();
   await worktree.sync.updateClone();

@@ -1,8 +1,10 @@
 /** One task: its line with the path taken, and every visit of each journey. */
+
 import type { Purpose } from "../../../core/actions.ts";
 import type { Check } from "../../../core/check.ts";
 import type { Landing } from "../../../core/events.ts";
 import type { GateResult } from "../../../core/gate/result.ts";
+import { ofTask } from "../../../core/identity.ts";
 import {
   findingsOf,
   isLosingApproach,
@@ -100,15 +102,15 @@ export function taskViewOf(
   line: Line,
   status: TaskStatus,
 ): TaskView {
-  const { id, description } = status.task;
-  const own = entries.filter(({ task }) => task?.id === id);
+  const { description } = status.task;
+  const own = ofTask(entries, status.task);
   return {
     ...rowOf(status, running),
     ...(!statuses.includes(status) && { needsPerson: false }),
     description,
     claims: evidenceOf(status, own.findLast(reportsWork)).claims,
     graph: graphOf(line, []),
-    journeys: journeys.filter(({ task }) => task.id === id).map((journey) => journeyViewOf(line, journey)),
+    journeys: ofTask(journeys, status.task).map((journey) => journeyViewOf(line, journey)),
     entries: own,
   };
 }
