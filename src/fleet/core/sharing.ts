@@ -15,10 +15,8 @@ function journeysByBranch(events: readonly Event[]): Map<string, JourneyEvents[]
   const [byId, current] = [new Map<string, JourneyEvents>(), new Map<string, JourneyEvents>()];
   for (const event of events) {
     if (event.type === "task-started") {
-      const [begun, branch] = [
-        { task: event.task, journey: event.journey, events: [] },
-        branchOf(event.definition),
-      ];
+      const begun = { task: event.task, journey: event.journey, events: [] };
+      const branch = branchOf({ ...event.definition, id: event.task });
       journeys.set(branch, [...(journeys.get(branch) ?? []), begun]);
       byId.set(event.journey, begun);
     }
@@ -58,8 +56,8 @@ export function eventsToShare(
  * whole and so becomes the newest, since the task's branch on the remote belongs to it.
  */
 export function missingEvents(own: readonly Event[], shared: readonly Event[]): Event[] {
-  const known = journeysByBranch(own);
-  return [...journeysByBranch(shared)].flatMap(([branch, [theirs]]) => {
+  const [known, offered] = [journeysByBranch(own), journeysByBranch(shared)];
+  const missingOf = (branch: string, theirs: JourneyEvents | undefined): Event[] => {
     const journeys = known.get(branch) ?? [];
     const ours = journeys.findLast(({ journey }) => journey === theirs?.journey);
     if (!theirs || !ours) return theirs?.events ?? [];
@@ -68,5 +66,16 @@ export function missingEvents(own: readonly Event[], shared: readonly Event[]): 
       .slice(0, ours.events.length)
       .every(({ type, at }, index) => type === ours.events[index]?.type && at === ours.events[index].at);
     return agree ? theirs.events.slice(ours.events.length) : theirs.events;
-  });
+  };
+  const aliased = new Set(
+    [...known, ...offered].flatMap(([branch, [first]]) =>
+      first && branch !== branchOf({ id: first.task }) ? [first.task] : [],
+    ),
+  );
+  // Where two backlogs' tasks share an id, each event names its journey, or it could reach the other's.
+  return [...offered].flatMap(([branch, [theirs]]) =>
+    missingOf(branch, theirs).map((event) =>
+      theirs && aliased.has(event.task) ? { ...event, journey: theirs.journey } : event,
+    ),
+  );
 }
