@@ -10,7 +10,7 @@ import { withSummary } from "../../src/core/log/summary.ts";
 import { UNREPORTED_STATE } from "../../src/core/report.ts";
 import { draftFromMarkdown } from "../../src/handoff/markdown.ts";
 import { PROVED } from "./proof/samples.ts";
-import { checkOf, finds, gate, green, play, red, reports, time } from "./support.ts";
+import { checkOf, finds, gate, green, play, red, reports, reworded, time } from "./support.ts";
 
 const by = (author, ...subjects) => subjects.map((subject) => ({ author, subject }));
 const history = (...subjects) => conventionOf(by("Ann", ...subjects));
@@ -179,6 +179,11 @@ describe("a landed task", () => {
       "nothing that was refuted",
       [built, red, reports({ refuted: [{ claim: "The list can be filtered.", why: "" }] })],
       "",
+    ],
+    [
+      "nothing of the task as it was once worded",
+      [built, green, reworded, reports({ state: "New." })],
+      "New.",
     ],
     ["not the title again", [reports({ state: "One." })], ""],
     ["nothing from an agent that gives no report", [reports({ state: UNREPORTED_STATE })], ""],

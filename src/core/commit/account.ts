@@ -1,10 +1,11 @@
 /** What a journey has to say in its commit: the builder's account, the proof, and who built it. */
-import { isLosingApproach, type Journey, reportsOf } from "../journey/state.ts";
+import { isLosingApproach, type Journey, reportsOf, sessionNamed, type Visit } from "../journey/state.ts";
 import type { Entry } from "../log/entry.ts";
 import { withoutRefuted } from "../log/standing.ts";
 import { findingLine, proofLine, provingTests } from "../proof/proof.ts";
 import { UNREPORTED_STATE } from "../report.ts";
 import { isBuild } from "../steps/kinds.ts";
+import { hasSameText } from "../task.ts";
 import { paragraphs, sentence } from "../text.ts";
 
 /** The texts are as their authors gave them: not yet masked, harmless or wrapped. */
@@ -23,7 +24,11 @@ export const NO_ACCOUNT: Account = { subject: "", body: "", proof: "", agents: [
 /** `test` is the project's test command. */
 export function accountOf(journey: Journey, entry: Entry, test: string | null): Account {
   const built = journey.visits.filter((visit) => isBuild(visit.kind) && !isLosingApproach(journey, visit));
-  const reports = built.filter(({ work }) => work?.files.length !== 0).flatMap(reportsOf);
+  // An account of no change, or of the task as it was once worded, is not of this commit.
+  const isCurrent = ({ work, session }: Visit): boolean =>
+    work?.files.length !== 0 &&
+    hasSameText(sessionNamed(journey, session)?.task ?? journey.task, journey.task);
+  const reports = built.filter(isCurrent).flatMap(reportsOf);
   const finished = reports.filter(({ outcome }) => outcome === "done");
   const given = (part: "subject" | "body"): string | undefined =>
     finished.map(({ change }) => change?.[part]).findLast(Boolean);
@@ -31,7 +36,7 @@ export function accountOf(journey: Journey, entry: Entry, test: string | null): 
   const state = finished.find((report) => report.state !== UNREPORTED_STATE)?.state ?? "";
   const agents = built.flatMap(({ assignee, turns }) =>
     turns.flatMap((turn) => {
-      const worker = journey.sessions.find(({ id }) => id === turn.session)?.assignee ?? assignee;
+      const worker = sessionNamed(journey, turn.session)?.assignee ?? assignee;
       const model = turn.model ?? worker?.model;
       const worked = turn.requests > 0 || turn.end.kind === "reported";
       return worker && worked ? `${worker.agent}${model ? ` (${model})` : ""}` : [];

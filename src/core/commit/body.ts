@@ -84,11 +84,12 @@ function blocksOf(text: string): string[] {
 
 /** A line is not broken before a word that would mean something at the start of one. */
 function wrapped(block: string): string[] {
-  const indent = " ".repeat(LIST_ITEM.exec(block)?.[0].length ?? 0);
+  const marker = LIST_ITEM.exec(block)?.[0] ?? "";
+  const indent = " ".repeat(marker.length);
   const lines: string[] = [];
-  for (const word of block.split(/\s+(?![#\s-]|\S*:(?:\s|$))/)) {
+  for (const word of block.slice(marker.length).split(/\s+(?![#\s-]|\S*:(?:\s|$))/)) {
     const last = lines.at(-1);
-    if (last === undefined) lines.push(word);
+    if (last === undefined) lines.push(marker + word);
     else if (last.length + 1 + word.length > USUAL_WIDTH) lines.push(indent + word);
     else lines[lines.length - 1] = `${last} ${word}`;
   }
