@@ -127,8 +127,8 @@ function diagnoseProof({ config }: Workspace): Diagnosis | null {
 }
 
 /** Advice, and no fault. */
-async function diagnoseMark({ repository }: Workspace): Promise<Diagnosis | null> {
-  const mark = await findMissingMark(repository);
+async function diagnoseMark({ repository, config }: Workspace): Promise<Diagnosis | null> {
+  const mark = config.log === "branch" ? null : await findMissingMark(repository);
   if (mark === null) return null;
   const detail = `shown in full in every pull request. Recommended: add \`${mark}\` to ${ATTRIBUTES_FILE}`;
   return { ok: true, detail };
