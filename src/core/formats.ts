@@ -15,6 +15,7 @@ export const FORMATS = {
   family: 1,
   fleetNote: 1,
   fleetBranch: 1,
+  logBranch: 1,
   redBase: 1,
   /** What `--json` prints, and what `notify` is given. */
   output: 1,

@@ -96,7 +96,9 @@ export function refNameOf(task: NamedTask | string): string {
 
 /** The branch of a task, or of one approach to it in a race. */
 export function branchOf(task: NamedTask | string, approach?: string): string {
-  return `lineage/${refNameOf(task)}${approach === undefined ? "" : `--${safeName(approach)}`}`;
+  const name = `${refNameOf(task)}${approach === undefined ? "" : `--${safeName(approach)}`}`;
+  // lineage/log is the work log's, and no safe name ends in "_".
+  return `lineage/${name}${caseless(name) === "log" ? "_" : ""}`;
 }
 
 export function taskFromText(text: string): Task {

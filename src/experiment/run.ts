@@ -48,7 +48,12 @@ export function runExperiment(options: ExperimentOptions): Promise<ExperimentRes
     const { experiment, variation } = design;
     options.onDesign?.(design);
     const configs = variation.arms.map(({ config }) => config);
-    const context = { run, experiment, configs, scratch: new Scratch(run, experiment.id) };
+    const context = {
+      run,
+      experiment,
+      configs,
+      scratch: new Scratch(run, experiment.id, experiment.startedAt),
+    };
     try {
       const redBase = design.begun ? undefined : await runPreflight(context);
       if (redBase) return { experiment, end: "red-base", redBase };

@@ -32,8 +32,11 @@ export class Scratch {
   readonly #folder: string;
   readonly #prefix: string;
   readonly #run: Run;
+  readonly #startedAt: string | undefined;
 
-  constructor(run: Run, experiment: string) {
+  /** Trials see the log's branch as it was at `startedAt`. */
+  constructor(run: Run, experiment: string, startedAt?: string) {
+    this.#startedAt = startedAt;
     this.#run = run;
     this.#prefix = `${BRANCH_PREFIX}${experiment}/`;
     this.base = `${this.#prefix}base`;
@@ -54,10 +57,11 @@ export class Scratch {
       ...own,
       base,
       scratch: this.#prefix,
-      config: { ...run.config, base, line },
+      // A trial's entries go on its scratch base, and so never reach the log's branch.
+      config: { ...run.config, base, line, log: "base" as const },
       rules: { ...run.rules, line },
       backlog: null,
-      log: new CommittedLog(run.repository, () => {}),
+      log: new CommittedLog(run.repository, () => {}, { asOf: this.#startedAt }),
     };
     return {
       ...context,

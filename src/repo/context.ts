@@ -1,4 +1,5 @@
 /** What a run passes to everything in `repo/`: the repository, the base and the project's settings. */
+import type { LogPlace } from "../core/log/branch.ts";
 import type { ProofMode } from "../core/proof/proof.ts";
 import { branchOf, type NamedTask } from "../core/task.ts";
 import type { ProcessRegistry } from "../system/process/registry.ts";
@@ -14,6 +15,7 @@ export interface ProjectConfig {
   /** This and the other paths are relative to the repository's root, with forward slashes. */
   backlog: string | null;
   notes: string;
+  log: LogPlace;
   /** Where tasks' branches are pushed. Null when nothing is. */
   remote: string | null;
   /** The files and folders that Lineage and the user may write, but not an agent. A folder ends in "/". */
@@ -46,6 +48,8 @@ export interface RepoContext {
    * must have no side effect: the user's checkout is not edited, and nothing is sent outside.
    */
   scratch?: string;
+  /** Set for a fleet's clones. They learn of each other's entries only through the remote, whatever `push` says. */
+  inFleet?: boolean;
   config: ProjectConfig;
   log: WorkLog;
   processes: ProcessRegistry;

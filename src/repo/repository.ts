@@ -1,6 +1,8 @@
 /** The user's repository: their checkout, and the objects, refs and settings that all worktrees share. */
+
 import { existsSync, realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { LOG_BRANCH } from "../core/log/branch.ts";
 import { suggest } from "../core/nearest.ts";
 import type { Work } from "../core/task.ts";
 import { oneLine } from "../core/text.ts";
@@ -115,10 +117,15 @@ export class Repository {
       : this.git.runOrNull(["merge-base", commit, other]);
   }
 
+  /** Cached from the first call. */
+  async listRemotes(): Promise<string[]> {
+    this.#remotes ??= this.git.run(["remote"]);
+    return (await this.#remotes).split("\n").filter(Boolean);
+  }
+
   /** The tip of the branch on the first remote that has it, as of the last fetch. */
   async readRemoteTip(branch: string): Promise<string | null> {
-    this.#remotes ??= this.git.run(["remote"]);
-    const remotes = (await this.#remotes).split("\n").filter(Boolean);
+    const remotes = await this.listRemotes();
     const tips = await Promise.all(
       remotes.map((remote) => this.resolveCommit(`refs/remotes/${remote}/${branch}`)),
     );
@@ -151,7 +158,7 @@ export class Repository {
     }
     if (base.startsWith("lineage/") && configured === null) {
       throw new InputError({
-        cause: `${base} is a task's own branch, and cannot be the base.`,
+        cause: `${base} is ${base === LOG_BRANCH ? "the work log's" : "a task's own"} branch, and cannot be the base.`,
         fix: "Switch back to your branch first.",
       });
     }

@@ -1,4 +1,5 @@
 /** A run's dealings with the remote before its first task: checks that it can push, and takes in merged proposals. */
+
 import { viasOn } from "../core/line.ts";
 import { isMerged } from "../core/proposal/proposal.ts";
 import { count } from "../core/text.ts";
@@ -11,6 +12,7 @@ import { ensureTickMergeDriver, readTickEdits } from "../repo/landing/tick-merge
 import { NeedsHumanError } from "../repo/needs-human-error.ts";
 import type { Run } from "./context.ts";
 import { drive } from "./drive.ts";
+import { openLogBranch } from "./log-branch.ts";
 
 type HostContext = Pick<Workspace, "repository" | "config" | "github">;
 
@@ -46,6 +48,7 @@ export async function takeInMerged(run: Run): Promise<void> {
     await remote.fetch(run.base);
     await catchUpBase(run, remote);
   }
+  await openLogBranch(run);
   if (run.config.proposes) await ensureTickMergeDriver(run);
   const onBase = await run.log.readCommitted(await readBaseTip(run));
   const { history } = run.journal;

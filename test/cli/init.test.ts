@@ -193,6 +193,8 @@ test("init in a new monorepo finds each package's .env, and asks for a first com
     agent: "codex",
   });
   expect(sandbox.read("../.gitattributes")).toBe(".lineage/log/** linguist-generated gitlab-generated\n");
+  expect((await sandbox.json("init", "--force", "--log", "branch")).log).toBe("branch");
+  expect(parse(sandbox.read("../lineage.yaml")).log).toBe("branch");
   expect((await sandbox.exits(2, "init", "--force", "--agent", "cluade")).stderr).toContain('"claude"');
   expect(await sandbox.json("init", "--force")).toMatchObject({ version: 1, setup: null, agent: "claude" });
 });

@@ -45,9 +45,9 @@ function raise(project, pattern) {
 }
 
 test("every stored format is tried", () => {
-  expect(new Set([...RECORDS.map(([format]) => format), "fleetBranch", "fleetEnding", "output"])).toEqual(
-    new Set(Object.keys(FORMATS)),
-  );
+  expect(
+    new Set([...RECORDS.map(([format]) => format), "fleetBranch", "fleetEnding", "logBranch", "output"]),
+  ).toEqual(new Set(Object.keys(FORMATS)));
 });
 
 test.each(RECORDS)(

@@ -58,6 +58,11 @@ const entrySchema = z.object({
   journey: text.nullable(),
   branch: text.nullable(),
   base: text.optional(),
+  // It is given to git.
+  commit: text
+    .regex(/^[0-9a-f]{40,64}$/)
+    .optional()
+    .catch(undefined),
   report: reportSchema,
   checks: z.array(checkSchema),
   // A later release may add a verdict. The entry's keeps must hold even so.
@@ -89,6 +94,8 @@ const versioned = z.object({ version: z.number() });
 
 export interface EntryDamage {
   path: string;
+  /** The copy of the log's branch that has the file, if the base does not. */
+  branch?: string;
   line: number;
   cause: string;
   /** Set when an entry is left out, and with it any keep that it holds. A stray file, such as a README, is none. */

@@ -108,14 +108,14 @@ function sectionsOf(
 }
 
 /** The reader of handoffs takes the outcome from this line. */
-function bylineOf({ at, kind, task, branch, base, report, usage }: Entry): string {
+function bylineOf({ at, kind, task, branch, base, commit, report, usage }: Entry): string {
   const tokens = totalTokens(usage);
   const facts = [
     `${at.slice(0, 16).replace("T", " ")} UTC`,
     kind !== "landed" && report.outcome,
     task && `task ${code(task.id)}`,
     branch && `work on branch ${code(branch)}`,
-    base && `on top of commit ${base.slice(0, 10)}`,
+    commit ? `at commit ${commit.slice(0, 10)}` : base && `on top of commit ${base.slice(0, 10)}`,
     tokens > 0 && `${formatTokens(tokens)} tokens`,
     usage.usd && formatUsd(usage.usd),
   ];

@@ -23,6 +23,8 @@ export interface Entry {
   branch: string | null;
   /** The commit that a landed task's work was put on top of. Older entries lack it. */
   base?: string;
+  /** Only on the log's branch: the commit that landed the task, or else the one at which the entry was written. */
+  commit?: string;
   report: Report;
   /** A landed task's checks and proof have "" for a commit: theirs was on its branch, which is deleted. */
   checks: Omit<Check, "output">[];

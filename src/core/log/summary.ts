@@ -122,25 +122,45 @@ function sectionsOf(
   return fitSections(sections, room);
 }
 
+/** Where a reader finds the entries, if not only in the checkout's folder. */
+export interface RecordPlace {
+  /** The log's branch, as the reader's git knows it. */
+  revision?: string;
+  /** Whether the reader's checkout has entries too. */
+  alsoHere?: boolean;
+  /** A file of the reader's whose summary is no longer rewritten. */
+  oldSummary?: string;
+}
+
+function placeText({ revision, alsoHere }: RecordPlace): string {
+  if (!revision) return `in ${LOG_FOLDER}/`;
+  return `${alsoHere ? `in ${LOG_FOLDER}/ and ` : ""}on the log's branch, listed by \`git show ${revision}:${LOG_FOLDER}\``;
+}
+
 /**
  * The summary for a prompt or a terminal. With `forAgent`, no unfinished task is dropped for lack of room.
  * `refuted` adds refutations that are in no entry yet.
  */
 export function summaryOf(
   entries: readonly LoggedEntry[],
-  { forAgent = false, refuted = [] as Report["refuted"] } = {},
+  { forAgent = false, refuted = [] as Report["refuted"], place = {} as RecordPlace } = {},
 ): string {
   if (entries.length === 0) return "";
   const body = sectionsOf(entries, forAgent, LINES, refuted).sections.flatMap(({ heading, lines }) => [
     `${heading}:`,
     ...lines.map((line) => `- ${line}`),
   ]);
-  const footer = `The full record is in ${LOG_FOLDER}/ (${count(entries.length, "entry", "entries")}).`;
-  return [...body, footer].join("\n");
+  const footer = `The full record is ${placeText(place)} (${count(entries.length, "entry", "entries")}).`;
+  const warning = place.oldSummary ? [`The work log's block in ${place.oldSummary} is out of date.`] : [];
+  return [...body, footer, ...warning].join("\n");
+}
+
+export function hasSummary(notes: string): boolean {
+  return notes.includes(SUMMARY_START);
 }
 
 /** The notes file with its summary block rewritten, or added. The rest of the file is the user's. */
-export function withSummary(notes: string, entries: readonly LoggedEntry[]): string {
+export function withSummary(notes: string, entries: readonly LoggedEntry[], place: RecordPlace = {}): string {
   // A marker inside an item would end the block early, even in a code span.
   const item = (line: string): string => `- ${inline(line).replaceAll("<!-- lineage:", "<!--lineage:")}`;
   const body = sectionsOf(entries, false, LINES - 8).sections.map(
@@ -152,7 +172,7 @@ export function withSummary(notes: string, entries: readonly LoggedEntry[]): str
     "## Work log",
     ...body,
     // With no count of entries here, a plain landing changes one line of the block.
-    `The full record is in ${LOG_FOLDER}/. Lineage rewrites this block.`,
+    `The full record is ${placeText(place)}. Lineage rewrites this block.`,
     SUMMARY_END,
   ]
     .join("\n\n")

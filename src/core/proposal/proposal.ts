@@ -17,6 +17,8 @@ export interface PullRequest {
   state: "open" | "closed" | "merged";
   /** The commit at its head. */
   commit: string;
+  /** The commit that merging it put on the base. */
+  mergeCommit?: string;
   body: string;
 }
 

@@ -30,7 +30,8 @@ export async function performAction(context: ActionContext, request: ActionReque
   const { run, claimed, heartbeat, server, worker } = context;
   const { journey, action } = request;
   // When proposals are pushed, no worker writes to the base. The following clone writes the entry: see follow-up.ts.
-  if (action.kind === "park" && run.config.remote !== null) return [{ type: "parked", entry: null }];
+  if (action.kind === "park" && run.config.remote !== null && run.config.log === "base")
+    return [{ type: "parked", entry: null }];
 
   const earlyFacts: Fact[] = [];
   let watch: NodeJS.Timeout | undefined;

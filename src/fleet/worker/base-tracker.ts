@@ -41,9 +41,13 @@ export class BaseTracker {
 
   async #fetch(): Promise<void> {
     const { remote, base } = this;
-    const { repository, config } = this.#run;
+    const { repository, config, log } = this.#run;
     const own = `refs/heads/${this.#run.base}`;
-    if (!config.proposes) return remote.fetchOnly([`+refs/heads/${base}:${own}`]);
+    if (!config.proposes) {
+      // The log comes first, so that the base has the work of every entry that says it has landed.
+      if (config.log === "branch") await log.branch.fetch();
+      return remote.fetchOnly([`+refs/heads/${base}:${own}`]);
+    }
     // The keeps in other workers' proposals apply before those are merged, so their branches are fetched too.
     await remote.fetch(base);
     await repository.git.run(["update-ref", own, (await remote.findUpstream(base)).ref]);

@@ -9,7 +9,6 @@ import type { BacklogSource } from "../../backlog/source.ts";
 import { PART_NAMES } from "../../core/commit/message.ts";
 import { tooNew } from "../../core/formats.ts";
 import { type Line, viasOn } from "../../core/line.ts";
-import type { LogPlace } from "../../core/log/branch.ts";
 import { LINEAGE_FOLDER } from "../../core/log/entry.ts";
 import { type Price, usualPrice } from "../../core/usage.ts";
 import type { ProjectConfig } from "../../repo/context.ts";
@@ -34,7 +33,6 @@ export interface Config extends ProjectConfig {
   issues: IssueFilter | null;
   /** Set when a program gives the backlog. `backlog` is then null. */
   ownBacklog: BacklogSource | null;
-  log: LogPlace;
   /** Whether any task lands `via: branch` or `pr`. */
   proposes: boolean;
   /** The `remote` setting, whether or not proposals go there. */

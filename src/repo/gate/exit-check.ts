@@ -1,14 +1,22 @@
 /** Gathers the facts for the exit checks on work done by hand. It only reads the user's checkout. */
+
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { type FileChange, MAX_FILE_BYTES, MAX_NEW_FILES } from "../../core/gate/changes.ts";
 import { type ExitCheck, type ExitFacts, type ExitResult, judgeExit } from "../../core/gate/exit.ts";
 import { LOG_FOLDER, type LoggedEntry, reportsWork } from "../../core/log/entry.ts";
 import { openItemsOf } from "../../core/log/standing.ts";
+import { RECENT } from "../../core/log/summary.ts";
 import { readText } from "../../system/text-file.ts";
 import type { RepoContext } from "../context.ts";
 import { findGitFolder, findUnfinishedOperation } from "../git/git-folder.ts";
-import { createDriftCache, isWorkFile, listUncommittedFiles, measureKeepDrift } from "../log/drift.ts";
+import {
+  createDriftCache,
+  type Drift,
+  isWorkFile,
+  listUncommittedFiles,
+  measureKeepDrift,
+} from "../log/drift.ts";
 import { emptyChange, readTrackedChanges } from "./changes.ts";
 import { ContentScan } from "./content-scan.ts";
 
@@ -22,7 +30,7 @@ export async function checkExit(checkout: ExitContext, tests: () => Promise<Exit
   const { repository, config, log } = checkout;
   const entries = await log.readCurrent();
   const since = createDriftCache(checkout);
-  const newest = log.readCheckout().findLast(reportsWork);
+  const newest = await findNote(log.readCheckout(), entries, since);
   const drift = newest && (await since(newest));
   const kept = [];
   for (const keep of openItemsOf(entries).keeps)
@@ -48,11 +56,30 @@ export async function checkExit(checkout: ExitContext, tests: () => Promise<Exit
   return exit;
 }
 
+/**
+ * The entry that should cover the work. The log's branch also has entries about other branches and clones, so of
+ * its last few the newest that does cover it is taken.
+ */
+async function findNote(
+  inCheckout: readonly LoggedEntry[],
+  entries: readonly LoggedEntry[],
+  since: (entry: LoggedEntry) => Promise<Drift>,
+): Promise<LoggedEntry | undefined> {
+  const own = inCheckout.findLast(reportsWork);
+  const later = entries.filter((entry) => entry.commit && reportsWork(entry) && entry.at > (own?.at ?? ""));
+  const newestFirst = [...(own ? [own] : []), ...later].slice(-RECENT).reverse();
+  for (const entry of newestFirst) {
+    const { files, caveat } = await since(entry);
+    if (files.length === 0 && caveat === null) return entry;
+  }
+  return newestFirst[0];
+}
+
 async function findUncommittedEntry(
   checkout: ExitContext,
   entry: LoggedEntry | undefined,
 ): Promise<ExitFacts["unshared"]> {
-  if (!entry || (await checkout.repository.readFile("HEAD", entry.path))) return undefined;
+  if (!entry || entry.commit || (await checkout.repository.readFile("HEAD", entry.path))) return undefined;
   return { path: entry.path, ignored: await checkout.repository.isIgnored(entry.path) };
 }
 

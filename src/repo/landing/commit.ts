@@ -1,9 +1,14 @@
 /** Makes and tests a commit that is to land: some work or none, with Lineage's own files. */
+
 import { type Check, describeCheck, isGreen } from "../../core/check.ts";
+import { entryTrailer } from "../../core/log/branch.ts";
 import { type Entry, entryPath, LINEAGE_FOLDER } from "../../core/log/entry.ts";
 import type { Work } from "../../core/task.ts";
+import { mask } from "../../system/secrets/mask.ts";
 import type { RepoContext } from "../context.ts";
 import { commitThroughHooks } from "../git/hooks.ts";
+import { addPending } from "../log/branch-writes.ts";
+import { findRecordPlace } from "../log/record-place.ts";
 import { NeedsHumanError } from "../needs-human-error.ts";
 import { testCommit } from "../proof/suite.ts";
 import type { Slot } from "../worktree/slot.ts";
@@ -32,7 +37,8 @@ export interface Red {
 
 /**
  * Writes and stages an entry, the summary and any ticks. Returns the entry's path, and the edits that went
- * into the commit. An edit to a file that git does not track is left to `updateCheckout`.
+ * into the commit. An edit to a file that git does not track is left to `updateCheckout`. With `log: branch` only the
+ * ticks are staged.
  */
 export async function stageHarnessFiles(
   worktree: Worktree,
@@ -41,39 +47,48 @@ export async function stageHarnessFiles(
 ): Promise<Pick<CandidateWithEntry, "entry" | "edits">> {
   const { context } = worktree;
   for (const own of [entryPath(entry), ...context.config.harnessFiles]) ensureSafePath(worktree.path, own);
-  const { path, entries } = writeEntry(worktree.path, entry, await context.log.readCommitted(parent));
+  const written =
+    context.config.log === "base" &&
+    writeEntry(worktree.path, entry, await context.log.readCommitted(parent));
   const inRepository = ticks.filter(
     (edit) => context.config.harnessFiles.includes(edit.path) && !worktree.isSetupFile(edit.path),
   );
-  const skipNotes = !summary || (await areNotesIgnored(context));
-  const edits = [...inRepository, ...(skipNotes ? [] : [summaryEdit(context.config.notes, entries)])];
+  const edits = [...inRepository];
+  if (written && summary && !(await areNotesIgnored(context))) {
+    const place = { ...(await findRecordPlace(context, parent)), alsoHere: true };
+    edits.push(summaryEdit(context.config.notes, written.entries, place));
+  }
   const changed = applyEdits(worktree.path, edits);
-  await worktree.add(["--force"], [path, ...changed]);
-  return { entry: path, edits: edits.filter((edit) => changed.includes(edit.path)) };
+  await worktree.add(["--force"], [...(written ? [written.path] : []), ...changed]);
+  return { entry: entryPath(mask(entry)), edits: edits.filter((edit) => changed.includes(edit.path)) };
 }
 
 /**
  * Commits the work and Lineage's own files on the work's base, through the hooks, and leaves HEAD detached. Throws a
- * NeedsHumanError if the hooks refuse only Lineage's files.
+ * NeedsHumanError if the hooks refuse only Lineage's files. `given` is a message that ends in trailers.
  */
 export async function commitWork(
   worktree: Worktree,
   work: Work,
   files: HarnessFiles,
-  message: string,
+  given: string,
 ): Promise<CandidateWithEntry | Red> {
+  const { context } = worktree;
+  const isApart = context.config.log === "branch";
   await stageWork(worktree, work);
   const { entry, edits } = await stageHarnessFiles(worktree, work.base, files);
+  const message = isApart ? `${given.trimEnd()}\n${entryTrailer(entry)}` : given;
   const refusal = await commitAndRetry(worktree, message, [entry, ...edits.map(({ path }) => path)]);
   if (refusal === undefined) {
     await restoreTicks(worktree, work.base, files.ticks);
-    return { commit: await worktree.readHead(), parent: work.base, entry, edits };
+    const made = { commit: await worktree.readHead(), parent: work.base, entry, edits };
+    return isApart ? { ...made, announce: () => addPending(context, files.entry, made) } : made;
   }
   await stageWork(worktree, work);
   const workRefusal = await commitThroughHooks(worktree, message);
   if (workRefusal)
     return { cause: "the repository's git hooks refused the commit", output: workRefusal.output };
-  throw harnessFilesError(worktree.context, "The repository's git hooks refuse", refusal);
+  throw harnessFilesError(context, "The repository's git hooks refuse", refusal);
 }
 
 /** Detaches HEAD at the work's base, with the work staged. */

@@ -1,6 +1,8 @@
 /** Where a tested commit goes: the user's base, an experiment's, a fleet's remote, or a proposal. */
+
 import { Queue } from "../../system/queue.ts";
 import { type RepoContext, readBaseTip } from "../context.ts";
+import { findRecordPlace } from "../log/record-place.ts";
 import { fastForward, requireMovable } from "./fast-forward.ts";
 import { applyEdits, areNotesIgnored, type FileEdit, summaryEdit } from "./harness-files.ts";
 import { LocalQueue, type QueueClient } from "./queue.ts";
@@ -11,6 +13,8 @@ export interface Candidate {
   parent: string;
   /** The changes that it makes to the backlog and the notes file. */
   edits: readonly FileEdit[];
+  /** Stores what goes with the commit but is not in it. It is called just before delivery, which may still fail. */
+  announce?: () => Promise<void>;
 }
 
 export interface Destination {
@@ -74,6 +78,9 @@ async function updateCheckout(context: RepoContext, ticks: readonly FileEdit[]):
   const isUntracked = async ({ path }: FileEdit): Promise<boolean> =>
     !(await repository.git.runOrNull(["ls-files", "--", path]));
   for (const edit of ticks) if (onBase || (await isUntracked(edit))) applyEdits(repository.root, [edit]);
-  if (await areNotesIgnored(context))
-    applyEdits(repository.root, [summaryEdit(config.notes, await log.readAll(await readBaseTip(context)))]);
+  if (!(await areNotesIgnored(context))) return;
+  const tip = await readBaseTip(context);
+  applyEdits(repository.root, [
+    summaryEdit(config.notes, await log.readAll(tip), await findRecordPlace(context, tip)),
+  ]);
 }

@@ -1,6 +1,10 @@
-/** Commits an entry to the base on its own, with no work: for a parked task, or a wait that has closed. */
+/** Commits an entry on its own, with no work: for a parked task, or a wait that has closed. */
+
 import { isGreen } from "../../core/check.ts";
 import { type Entry, entryPath } from "../../core/log/entry.ts";
+import { mask } from "../../system/secrets/mask.ts";
+import { type RepoContext, readBaseTip } from "../context.ts";
+import { addToBranch, updateBranch } from "../log/branch-writes.ts";
 import { NeedsHumanError } from "../needs-human-error.ts";
 import type { Slot } from "../worktree/slot.ts";
 import { type CandidateWithEntry, stageHarnessFiles, testCandidate } from "./commit.ts";
@@ -13,7 +17,7 @@ type EntryCommitResult = { path: string } | { why: string };
 const MAX_TRIES = 5;
 
 /**
- * Returns the entry's path, or why it could not go on the base. It runs no hook, and returns what would
+ * Returns the entry's path, or why it could not be committed. It runs no hook, and returns what would
  * otherwise be a NeedsHumanError as that reason.
  */
 export async function commitEntry(
@@ -23,6 +27,7 @@ export async function commitEntry(
   message: string,
 ): Promise<EntryCommitResult> {
   const { context } = slot.worktree;
+  if (context.config.log === "branch") return putOnBranch(context, destination, entry);
   if (context.config.remote === null || context.scratch) return putOnBase(slot, destination, entry, message);
   // With a remote, the base only follows the remote's. A local commit on it would end up in every task's
   // pushed branch, so the entry is left uncommitted.
@@ -31,6 +36,23 @@ export async function commitEntry(
     `${path} is in your checkout, uncommitted. It counts here, and in other clones once you push it.`,
   );
   return { path };
+}
+
+/** The base does not move, so nothing is tested. */
+async function putOnBranch(
+  context: RepoContext,
+  destination: Destination,
+  entry: Entry,
+): Promise<EntryCommitResult> {
+  try {
+    await addToBranch(context, await readBaseTip(context), [entry]);
+  } catch (error) {
+    if (error instanceof NeedsHumanError) return { why: error.message };
+    throw error;
+  }
+  await updateBranch(context);
+  await destination.updateCheckout([]);
+  return { path: entryPath(mask(entry)) };
 }
 
 async function putOnBase(

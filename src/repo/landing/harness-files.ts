@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { withTick } from "../../backlog/backlog.ts";
 import { type Entry, entryPath, type LoggedEntry, oldestFirst } from "../../core/log/entry.ts";
 import { entryText } from "../../core/log/entry-text.ts";
-import { withSummary } from "../../core/log/summary.ts";
+import { type RecordPlace, withSummary } from "../../core/log/summary.ts";
 import type { Task } from "../../core/task.ts";
 import { mask } from "../../system/secrets/mask.ts";
 import { decode, readBytes, replaceFile } from "../../system/text-file.ts";
@@ -18,12 +18,12 @@ export interface FileEdit {
   apply(bytes: Buffer | null): Buffer | null;
 }
 
-export function summaryEdit(path: string, entries: readonly LoggedEntry[]): FileEdit {
+export function summaryEdit(path: string, entries: readonly LoggedEntry[], place?: RecordPlace): FileEdit {
   return {
     path,
     apply(bytes) {
       const { text, encode } = decode(bytes ?? Buffer.alloc(0));
-      return encode(withSummary(text, entries));
+      return encode(withSummary(text, entries, place));
     },
   };
 }

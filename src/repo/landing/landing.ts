@@ -1,4 +1,5 @@
 /** Lands a task: puts its work, its tick, its entry and the new summary on the base as one tested commit. */
+
 import type { Check } from "../../core/check.ts";
 import type { Landing } from "../../core/events.ts";
 import { judgeKeeps } from "../../core/gate/judge.ts";
@@ -9,6 +10,7 @@ import type { Decision } from "../../core/report.ts";
 import type { Task, Work } from "../../core/task.ts";
 import { readBaseTip } from "../context.ts";
 import { readChanges } from "../gate/changes.ts";
+import { pauseOnRemoteError } from "../log/branch-writes.ts";
 import { recall, remember } from "../proof/remembered.ts";
 import type { Slot } from "../worktree/slot.ts";
 import { type CandidateWithEntry, commitWork, type Red, testWorkCommit } from "./commit.ts";
@@ -103,7 +105,7 @@ class TaskChange implements Change<TaskCandidate, Failure> {
     // The hooks and the agent may need the new base's dependencies.
     if (oldBase !== parent) await slot.suspend({ stale: true });
     if (conflicts.length > 0) return { failure: { kind: "conflict", work, conflicts }, conflicts };
-    const broken = await this.confirm({ work });
+    const broken = await this.#findBrokenKeep(work);
     if (broken) return broken;
 
     await slot.resumeForHooks(
@@ -128,7 +130,14 @@ class TaskChange implements Change<TaskCandidate, Failure> {
     return made;
   }
 
-  async confirm({ work }: Pick<TaskCandidate, "work">): Promise<Failed<Failure> | undefined> {
+  /** With `log: branch`, the keeps of the tasks that other workers landed just ahead are not in the parent. */
+  async confirm({ work }: TaskCandidate): Promise<Failed<Failure> | undefined> {
+    const { inFleet, config, log } = this.#slot.worktree.context;
+    if (inFleet && config.log === "branch") await pauseOnRemoteError(log.branch.fetch());
+    return this.#findBrokenKeep(work);
+  }
+
+  async #findBrokenKeep(work: Work): Promise<Failed<Failure> | undefined> {
     const { worktree } = this.#slot;
     const { keeps, decisions } = this.#request.bindingIn(await worktree.context.log.readAll(work.base));
     if (!work.files.some(pathMatcherOf(keeps.flatMap(({ paths }) => paths)))) return undefined;

@@ -2,12 +2,16 @@
  * Inspects and withdraws a proposal on a task's branch. The branch holds the agent's commits while work goes
  * on, and the proposal's single commit while that waits to be merged.
  */
+
 import type { Proposal } from "../../core/events.ts";
+import { entryTrailer } from "../../core/log/branch.ts";
 import type { ProposalBranchState } from "../../core/proposal/proposal.ts";
 import { readBaseTip } from "../context.ts";
 import type { Repository } from "../repository.ts";
 import type { Worktree } from "../worktree/worktree.ts";
 import { findForkPoint } from "./rebase.ts";
+
+const WITHDRAWAL = "Withdraw the proposal";
 
 /**
  * What the local branch holds. `proposals` are all that the journey has made. Release the run's worktrees
@@ -22,7 +26,7 @@ export async function readLocalBranchState(
   if (tip === null) return "gone";
   if (await repository.findCheckout(branch)) return "taken";
   if (proposals.some(({ commit }) => commit === tip)) return "proposal";
-  return (await listEntriesAt(repository, tip, proposals)).length > 0 ? "taken" : "work";
+  return (await holdsProposal(repository, tip, proposals)) ? "taken" : "work";
 }
 
 /** Whether Lineage itself pushed this tip: a proposal, or the work before one, which a fleet pushes. */
@@ -44,8 +48,8 @@ export async function withdrawProposal(
 ): Promise<void> {
   const { context, git } = worktree;
   const { repository, config } = context;
+  if (!(await holdsProposal(repository, `refs/heads/${branch}`, proposals))) return;
   const entries = await listEntriesAt(repository, `refs/heads/${branch}`, proposals);
-  if (entries.length === 0) return;
   const base = await findForkPoint(
     repository,
     branch,
@@ -60,8 +64,25 @@ export async function withdrawProposal(
   await git.run(["reset", "-q"]);
   await worktree.switchTo({
     branch,
-    commit: await git.commitTree(tree, ["HEAD"], "Withdraw the proposal"),
+    commit: await git.commitTree(tree, ["HEAD"], WITHDRAWAL),
   });
+}
+
+/** With `log: branch` a proposal has no entry in its files. It is then known by the trailer that cites its entry. */
+async function holdsProposal(
+  repository: Repository,
+  commit: string,
+  proposals: readonly Proposal[],
+): Promise<boolean> {
+  const [first] = proposals;
+  if (!first) return false;
+  if ((await listEntriesAt(repository, commit, proposals)).length > 0) return true;
+  const marks = [WITHDRAWAL, ...proposals.map(({ entry }) => entryTrailer(entry))];
+  const newest = await repository.git.run([
+    ...["log", "-1", "--topo-order", "--no-show-signature", "--ignore-missing", "--format=%s"],
+    ...[...marks.map((mark) => `--grep=^${mark}$`), commit, `^${first.work.base}`, "--"],
+  ]);
+  return newest !== "" && newest !== WITHDRAWAL;
 }
 
 async function listEntriesAt(

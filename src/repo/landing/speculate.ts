@@ -45,6 +45,7 @@ export async function landChange<Made extends Candidate, Failure>(
       if ("failure" in tried) return { kind: "failed", failure: tried.failure };
       const objection = await change.confirm?.(tried);
       if (objection) return { kind: "failed", failure: objection.failure };
+      await tried.announce?.();
       if (!(await destination.deliver(tried))) return { kind: "overtaken", made: tried };
       await queue.tell(name, { type: "landed", attempt: order.attempt });
       return { kind: "delivered", made: tried };

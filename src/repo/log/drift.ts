@@ -8,6 +8,7 @@ import type { StandingKeep } from "../../core/log/standing.ts";
 import { listed } from "../../core/text.ts";
 import type { ProjectConfig, RepoContext } from "../context.ts";
 import type { Repository } from "../repository.ts";
+import { findEntryCommit } from "./entry-origin.ts";
 
 export interface Drift {
   /** The commit that drift is measured from. Null when the repository has no commit. */
@@ -50,28 +51,21 @@ export async function hashCheckoutFiles(
 }
 
 /**
- * The drift since an entry. It is measured from the commit that added the entry's file, since the commit that
- * the entry tested may be gone after a squash, or absent from another clone.
+ * The drift since an entry. It is measured from the entry's own commit in this history, since the commit that the
+ * entry tested may be gone after a squash, or absent from another clone.
  */
 export async function measureDriftSince(checkout: DriftContext, entry: LoggedEntry): Promise<Drift> {
   const { repository } = checkout;
-  const added = await repository.git.runOrNull([
-    "log",
-    "-1",
-    "--format=%H",
-    "--no-show-signature",
-    "--diff-filter=A",
-    "--no-renames",
-    "HEAD",
-    "--",
-    entry.path,
-  ]);
-  const tested = added ? null : await repository.resolveCommit(entry.checks[0]?.commit || "HEAD");
-  const drift = await measureDriftFrom(checkout, added || tested || (await repository.resolveCommit("HEAD")));
+  const own = await findEntryCommit(repository, entry, "HEAD");
+  const added = entry.commit === undefined && own;
+  const known = own ?? (await repository.resolveCommit(entry.commit ?? (entry.checks[0]?.commit || "HEAD")));
+  const drift =
+    known === null && entry.commit !== undefined
+      ? await estimateDrift(checkout, entry)
+      : await measureDriftFrom(checkout, known ?? (await repository.resolveCommit("HEAD")));
   // Where the entry recorded a file's blob id, that decides, whatever the commits say. So a file that was
   // uncommitted at the time has not drifted while its content is the same, and a later edit has drifted even
   // if it was squashed into the entry's own commit.
-  // the same, and an edit that was squashed in with a handoff still is.
   const recorded = (path: string): boolean => Object.hasOwn(entry.blobs, path);
   const byHand = entry.kind === "handoff" || entry.kind === "amendment";
   const beside =
@@ -85,6 +79,16 @@ export async function measureDriftSince(checkout: DriftContext, entry: LoggedEnt
       isWorkFile(checkout.config, path) && (!recorded(path) || (now[path] ?? "") !== entry.blobs[path]),
   );
   return { ...drift, files: files.toSorted(), caveat: drift.caveat ?? beside.caveat };
+}
+
+/** The log's branch can reach a clone before the commit that an entry names, or outlive it. */
+async function estimateDrift(checkout: DriftContext, { at, commit = "" }: LoggedEntry): Promise<Drift> {
+  const { repository } = checkout;
+  const before = await repository.git.runOrNull(["rev-list", "-1", `--before=${at}`, "HEAD", "--"]);
+  return {
+    ...(await measureDriftFrom(checkout, before || (await repository.resolveCommit("HEAD")))),
+    caveat: `The entry was written at commit ${commit.slice(0, 7)}, which this clone lacks, so what has changed is judged by date. Its work may not be here yet.`,
+  };
 }
 
 /**

@@ -1,5 +1,7 @@
-/** Reads the work log's entries from a commit, the user's checkout, and unmerged tasks' branches. */
+/** Reads the work log's entries from a commit, the log's branch, the user's checkout, and unmerged tasks' branches. */
+
 import { join } from "node:path";
+import { TASK_BRANCHES } from "../../core/log/branch.ts";
 import { LOG_FOLDER, type LoggedEntry, oldestFirst } from "../../core/log/entry.ts";
 import { type EntryDamage, isEntryPath, type ParsedEntry, parseEntry } from "../../core/log/entry-schema.ts";
 import { proposedKeepsOf, stillProposed } from "../../core/proposal/proposal.ts";
@@ -8,12 +10,25 @@ import { InputError } from "../../system/input-error.ts";
 import { listFolder } from "../../system/paths.ts";
 import { decode, readText } from "../../system/text-file.ts";
 import type { Repository } from "../repository.ts";
+import { BranchLog } from "./branch-log.ts";
 import { type CommittedLog, CommittedLogReader } from "./committed-log.ts";
+import { LogBranch } from "./log-branch.ts";
 import { unreadableEntriesError } from "./unreadable.ts";
 
 const MAX_ENTRY_BYTES = 2_000_000;
 
+interface WorkLogOptions {
+  /** Finished tasks wait on branches, so those are read too. */
+  proposes?: boolean;
+  /** The remote that the log's branch is shared through. */
+  remoteName?: string;
+  /** A time. What the log's branch has gained since then is left out. */
+  asOf?: string;
+}
+
 export class WorkLog {
+  readonly branch: LogBranch;
+  readonly onBranch: BranchLog;
   readonly #repository: Repository;
   readonly #onDamage: (damage: EntryDamage) => void;
   readonly #proposedEntries: ProposedEntries | null;
@@ -23,12 +38,18 @@ export class WorkLog {
 
   /**
    * `onDamage` is called once for each damaged entry, and the others are still read. An entry in a newer
-   * format throws an InputError. `proposes` says that finished tasks wait on branches, so those are read too.
+   * format throws an InputError.
    */
-  constructor(repository: Repository, onDamage: (damage: EntryDamage) => void, { proposes = false } = {}) {
-    this.#proposedEntries = proposes ? new ProposedEntries(repository) : null;
+  constructor(
+    repository: Repository,
+    onDamage: (damage: EntryDamage) => void,
+    { proposes = false, remoteName = "origin", asOf }: WorkLogOptions = {},
+  ) {
     this.#repository = repository;
     this.#committed = new CommittedLogReader(repository);
+    this.branch = new LogBranch(repository, remoteName);
+    this.onBranch = new BranchLog(repository, this.branch, this.#committed, asOf);
+    this.#proposedEntries = proposes ? new ProposedEntries(repository, this.onBranch) : null;
     this.#onDamage = onDamage;
   }
 
@@ -37,13 +58,13 @@ export class WorkLog {
     this.#refusesUnreadable = true;
   }
 
-  /** The entries that a commit has, oldest first. */
+  /** The entries that a commit has, with those of the log's branch, oldest first. */
   async readCommitted(commit: string): Promise<LoggedEntry[]> {
     return (await this.#readLogAt(commit)).entries;
   }
 
-  async #readLogAt(commit: string): Promise<CommittedLog> {
-    const log = await this.#committed.read(commit);
+  async #readLogAt(commit: string | null): Promise<CommittedLog> {
+    const log = await this.onBranch.readWith(commit);
     await this.#answer(log.damage);
     return log;
   }
@@ -53,9 +74,9 @@ export class WorkLog {
    * committed. The keeps of unmerged proposals are included.
    */
   async readAll(commit: string | null): Promise<LoggedEntry[]> {
-    const log = commit === null ? null : await this.#readLogAt(commit);
-    const committed = log?.entries ?? [];
-    const { entries: more, damage } = this.#parseCheckout((path) => !log?.paths.has(path));
+    const log = await this.#readLogAt(commit);
+    const committed = log.entries;
+    const { entries: more, damage } = this.#parseCheckout((path) => !log.paths.has(path));
     await this.#answer(damage);
     return this.#addProposedKeeps(commit, more.length > 0 ? oldestFirst([...committed, ...more]) : committed);
   }
@@ -76,8 +97,14 @@ export class WorkLog {
    * hold.
    */
   async readCurrent(): Promise<LoggedEntry[]> {
-    const head = this.#proposedEntries && (await this.#repository.resolveCommit("HEAD"));
-    return this.#addProposedKeeps(head, await this.#readCheckoutOrHead());
+    const head = await this.#repository.resolveCommit("HEAD");
+    const here = await this.#readCheckoutOrHead();
+    if ((await this.branch.listCopies()).length === 0) return this.#addProposedKeeps(head, here);
+    const paths = new Set(here.map(({ path }) => path));
+    const { entries, damage } = await this.onBranch.readWith(head);
+    await this.#answer(damage.filter(({ path }) => !paths.has(path)));
+    const others = entries.filter(({ path }) => !paths.has(path));
+    return this.#addProposedKeeps(head, oldestFirst([...here, ...others]));
   }
 
   async #readCheckoutOrHead(): Promise<LoggedEntry[]> {
@@ -150,11 +177,13 @@ const LIST_ADDED_FILES =
 /** Reads the entries on tasks' unmerged branches, whether local or fetched from a remote. */
 class ProposedEntries {
   readonly #repository: Repository;
+  readonly #onBranch: BranchLog;
   /** Parsed entries by blob id. */
   readonly #parsed = new Map<string, LoggedEntry | undefined>();
 
-  constructor(repository: Repository) {
+  constructor(repository: Repository, onBranch: BranchLog) {
     this.#repository = repository;
+    this.#onBranch = onBranch;
   }
 
   /** At most one entry a task, each with the `branch` that it is on. `log` is the work log at `tip`. */
@@ -169,12 +198,13 @@ class ProposedEntries {
         .toReversed()
         .map((ref) => [ref.slice(ref.lastIndexOf("lineage/")), ref]),
     );
-    const unmerged = ["--branches=lineage/*", "--remotes=*/lineage/*", `^${tip}`];
-    const added = await git.run([...LIST_ADDED_FILES, ...unmerged, "--", `${LOG_FOLDER}/`]);
+    const added = await git.run([...LIST_ADDED_FILES, ...TASK_BRANCHES, `^${tip}`, "--", `${LOG_FOLDER}/`]);
     const known = new Set(log.flatMap(({ kind, path }) => (kind === "landed" ? [path] : [])));
+    const found: (LoggedEntry | undefined)[] = await this.#onBranch.readOffered(tip);
+    for (const [, blob = "", path = ""] of added.matchAll(/ (\w+) A\t(.*-landed\.md)$/gm))
+      if (!known.has(path)) found.push(await this.#read(blob, path));
     const entries: LoggedEntry[] = [];
-    for (const [, blob = "", path = ""] of added.matchAll(/ (\w+) A\t(.*-landed\.md)$/gm)) {
-      const entry = known.has(path) ? undefined : await this.#read(blob, path);
+    for (const entry of found) {
       // A branch that began on another base holds other tasks' entries too.
       const branch = entry?.task && branches.get(branchOf(entry.task));
       if (entry && branch) entries.push({ ...entry, branch });

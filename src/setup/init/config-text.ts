@@ -1,6 +1,8 @@
 /** The text of the lineage.yaml that `lineage init` writes. */
+
 import { stringify } from "yaml";
 import { PROFILES } from "../../agents/registry.ts";
+import type { LogPlace } from "../../core/log/branch.ts";
 
 export interface Answers {
   backlog: string | undefined;
@@ -9,6 +11,7 @@ export interface Answers {
   lint: string | undefined;
   setup: string | undefined;
   copy: string[];
+  log: LogPlace;
   agent: string;
   /** Whether the sandbox starts on this machine. */
   sandbox: boolean;
@@ -17,7 +20,7 @@ export interface Answers {
 
 /** A short lineage.yaml. What was not found is there as a comment, ready to switch on. */
 export function configText(answers: Answers): string {
-  const { backlog, test, lint, setup, copy, agent } = answers;
+  const { backlog, test, lint, setup, copy, log, agent } = answers;
   const lintHint = lint
     ? `\n# To hold every task to your lint and type check too:\n# ${setting("test", withLint(test, lint), "")}`
     : "";
@@ -38,6 +41,9 @@ ${setting("setup", setup, "./init.sh")}
 
 # Ignored files that both of them need.
 ${setting("copy", copy, "[.env]")}
+
+# This keeps the work log on the branch lineage/log, and out of the tasks' commits.
+${setting("log", log === "branch" ? log : undefined, "branch")}
 
 agent: ${agent}
 

@@ -9,15 +9,17 @@ const pull = z
     html_url: z.string(),
     state: z.enum(["open", "closed"]),
     merged_at: z.string().nullish(),
+    merge_commit_sha: z.string().nullish(),
     body: z.string().nullish(),
     head: z.object({ sha: z.string() }),
   })
   .transform(
-    ({ number, html_url, state, merged_at, body, head }): PullRequest => ({
+    ({ number, html_url, state, merged_at, merge_commit_sha, body, head }): PullRequest => ({
       number,
       url: html_url,
       state: merged_at ? "merged" : state,
       commit: head.sha,
+      mergeCommit: (merged_at && merge_commit_sha) || undefined,
       body: body ?? "",
     }),
   );

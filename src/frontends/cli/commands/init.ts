@@ -1,11 +1,14 @@
 /** `lineage init`: writes lineage.yaml from what it detects in the repository. */
+
 import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
 import { PROFILES } from "../../../agents/registry.ts";
 import { readBacklog } from "../../../backlog/backlog.ts";
+import { LOG_BRANCH, type LogPlace } from "../../../core/log/branch.ts";
 import { suggest } from "../../../core/nearest.ts";
 import { count, listed } from "../../../core/text.ts";
 import { CONFIG_FILE } from "../../../project/config/schema.ts";
+import { LogBranch } from "../../../repo/log/log-branch.ts";
 import { Repository } from "../../../repo/repository.ts";
 import { worktreesFolder } from "../../../repo/worktree/folder.ts";
 import { ATTRIBUTES_FILE, addMark, findMissingMark } from "../../../setup/generated-mark.ts";
@@ -26,6 +29,7 @@ interface Flags {
   backlog?: string;
   setup?: string;
   agent?: string;
+  log?: LogPlace;
   yes?: boolean;
   force?: boolean;
   json?: boolean;
@@ -50,12 +54,14 @@ export async function init(flags: Flags): Promise<ExitCode> {
   const found = detect(root, relativeToRoot(root, "."));
   const agent = flags.agent ?? found.agents[0] ?? "claude";
   const noSandbox = await findDefaultSandboxFault(repository, worktreesFolder(repository));
-  const proposed = {
+  const hasLogBranch = (await new LogBranch(repository, "origin").listCopies()).length > 0;
+  const proposed: Answers = {
     backlog: flags.backlog === undefined ? found.backlog : relativeToRoot(root, flags.backlog),
     test: flags.test || found.test || "none",
     lint: found.lint,
     setup: flags.setup === "none" ? undefined : (flags.setup ?? found.setup),
     copy: await findEnvFiles(repository),
+    log: flags.log ?? (hasLogBranch ? "branch" : "base"),
     agent,
     sandbox: noSandbox === undefined,
     allow: noSandbox === undefined ? [] : buildAllowList(root, agent, found.tools),
@@ -66,7 +72,7 @@ export async function init(flags: Flags): Promise<ExitCode> {
 
   const tasks = describeBacklog(root, answers.backlog, answers.backlog === found.backlog);
   replaceFile(join(root, CONFIG_FILE), configText(answers));
-  const mark = await findMissingMark(repository);
+  const mark = answers.log === "base" ? await findMissingMark(repository) : null;
   const isMarked = mark !== null && addMark(repository, mark);
   const { backlog = null, test, lint = null, setup = null, copy, allow } = answers;
   if (flags.json)
@@ -79,6 +85,7 @@ export async function init(flags: Flags): Promise<ExitCode> {
       copy,
       // No template is written, since commits follow the repository's convention without one.
       commit_message: null,
+      log: answers.log,
       agent,
       sandbox: answers.sandbox,
       allow,
@@ -114,7 +121,7 @@ function withLintChoice(answers: Answers, wanted: boolean): Answers {
 }
 
 function writtenText(file: string, answers: Answers, tasks: string, agents: readonly string[]): string {
-  const { test, lint, setup, copy, agent, allow } = answers;
+  const { test, lint, setup, copy, log, agent, allow } = answers;
   const others = agents.filter((name) => name !== agent);
   const rows = Object.entries({
     backlog: tasks,
@@ -123,6 +130,7 @@ function writtenText(file: string, answers: Answers, tasks: string, agents: read
     proof: proofFor(test) && "required: a change needs a test that fails without it, or a reason",
     setup,
     copy: copy.join(", "),
+    log: log === "branch" && `on the branch ${LOG_BRANCH}, which \`lineage sync\` shares`,
     agent: others.length > 0 ? `${agent} (also found: ${others.join(", ")})` : agent,
     sandbox: answers.sandbox && "on: the agent may run anything, and can write only its own clone",
     allow: listed(allow, 8),
@@ -171,7 +179,7 @@ function describeBacklog(root: string, backlog: string | undefined, wasFound: bo
 
 /** Null when the person cancels. */
 async function ask(proposed: Answers, flags: Flags): Promise<Answers | null> {
-  const { confirm, text } = await import("@clack/prompts");
+  const { confirm, select, text } = await import("@clack/prompts");
   const test =
     flags.test ??
     (await text({
@@ -196,7 +204,19 @@ async function ask(proposed: Answers, flags: Flags): Promise<Answers | null> {
         initialValue: proposed.setup,
       });
   if (typeof setup === "symbol") return null;
+  const log =
+    flags.log ??
+    (await select<LogPlace>({
+      message: "Where should the work log go?",
+      initialValue: proposed.log,
+      options: [
+        { value: "base", label: "In each task's commit", hint: "one history has everything" },
+        { value: "branch", label: `On the branch ${LOG_BRANCH}`, hint: "commits have only work and ticks" },
+      ],
+    }));
+  if (typeof log === "symbol") return null;
   const typed = {
+    log,
     test: test.trim() || "none",
     backlog: backlog?.trim() || undefined,
     setup: setup?.trim() || undefined,

@@ -1,4 +1,4 @@
-/** Defines the commands for a session made by hand: pickup, handoff, check, verify and probe. */
+/** Defines the commands for a session made by hand: pickup, handoff, sync, check, verify and probe. */
 import { Option } from "commander";
 import { collect, JSON_FLAG, type LazyAction, parseCount } from "../flags.ts";
 import { LIST_FLAGS } from "../handoff-flags.ts";
@@ -37,6 +37,13 @@ export function addHandoffCommands(program: LineageCommand, lazily: LazyAction):
       "Say it all in flags, and commit the entry",
     )
     .action(lazily(async () => (await import("../commands/handoff.ts")).handOff));
+  program
+    .command("sync")
+    .summary("share the work log's branch")
+    .description("fetch, merge and push lineage/log, the branch that has the entries with `log: branch`")
+    .option(...JSON_FLAG)
+    .example("lineage sync", "Give other clones your entries, and take theirs")
+    .action(lazily(async () => (await import("../commands/sync.ts")).sync));
   program
     .command("check")
     .summary("is this checkout fit to leave?")

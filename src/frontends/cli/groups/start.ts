@@ -1,4 +1,6 @@
 /** Defines the commands for getting started: demo, init and doctor. */
+import { Option } from "commander";
+import { LOG_PLACES } from "../../../core/log/branch.ts";
 import { JSON_FLAG, type LazyAction } from "../flags.ts";
 import type { LineageCommand } from "../help.ts";
 
@@ -21,6 +23,12 @@ export function addStartCommands(program: LineageCommand, lazily: LazyAction): v
     .option("--backlog <file>", "the file that lists the tasks")
     .option("--setup <command>", "the command that prepares a new checkout, or none")
     .option("--agent <name>", "claude, codex, opencode or gemini (default: the first of them on PATH)")
+    .addOption(
+      new Option(
+        "--log <place>",
+        "where the work log goes: in the tasks' commits, or on lineage/log",
+      ).choices(LOG_PLACES),
+    )
     .option("-y, --yes", "ask nothing, even on a terminal")
     .option("--force", "replace an existing lineage.yaml")
     .option(...JSON_FLAG)
