@@ -1,6 +1,6 @@
 /** Tasks from a store of your own. Each call has a minute to answer. */
 export interface Backlog {
-  /** What messages call it. */
+  /** What messages call it. It also tells these tasks from another backlog's of the same ids, so keep it the same. */
   name?: string;
   /** The tasks, in their order. It is called often, and may leave out those that are done. */
   list(): readonly BacklogTask[] | Promise<readonly BacklogTask[]>;
