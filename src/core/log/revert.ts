@@ -1,5 +1,6 @@
 /** A revert in the work log: which landing it undoes, what it closes and opens again, and which keeps bind it. */
 import { ofTask } from "../identity.ts";
+import type { Journey } from "../journey/state.ts";
 import { type Decision, type Report, reportOf } from "../report.ts";
 import { sentence } from "../text.ts";
 import { itemId } from "./claims.ts";
@@ -14,6 +15,12 @@ export function isRevert({ kind, journey }: Pick<Entry, "kind" | "journey">): bo
 /** The entry that reverted this landing, if one has. */
 export function revertOf(log: readonly LoggedEntry[], landed: LoggedEntry): LoggedEntry | undefined {
   return ofTask(log, landed.task).find((entry) => isRevert(entry) && entry.at > landed.at);
+}
+
+/** Whether the journey's landing was reverted. Another clone may have done that before this one saw it land. */
+export function wasReverted(log: readonly LoggedEntry[], { id }: Pick<Journey, "id">): boolean {
+  const landed = log.findLast(({ kind, journey }) => kind === "landed" && journey === id);
+  return landed !== undefined && revertOf(log, landed) !== undefined;
 }
 
 /** The entries that the landed work's journey wrote, and the log as it would be without them. */

@@ -5,6 +5,7 @@ import { reportOf } from "../report.ts";
 import type { TaskRef } from "../task.ts";
 import { listed } from "../text.ts";
 import { type Entry, entryWithoutVisits, type LoggedEntry } from "./entry.ts";
+import { isRevert } from "./revert.ts";
 import { openItemsOf, type StandingWait } from "./standing.ts";
 
 /**
@@ -37,7 +38,8 @@ export function evidenceEntry(
  */
 export function isUnblocked(entries: readonly LoggedEntry[], task: TaskRef, lastWorked = ""): boolean {
   const parked = ofTask(entries, task).findLast(({ kind }) => kind === "parked");
-  if (!parked) return false;
+  // A revert may open waits again, but only a person has its task built again.
+  if (!parked || isRevert(parked)) return false;
   const since = entries.slice(entries.indexOf(parked));
   const own = ofTask(since, task);
   const awaited = new Set(own.flatMap(({ report }) => openItemsOf([{ report }]).waits.map(({ id }) => id)));

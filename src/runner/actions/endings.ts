@@ -8,6 +8,7 @@ import type { Entry, LoggedEntry } from "../../core/log/entry.ts";
 import { entryText } from "../../core/log/entry-text.ts";
 import { entryOf, type JourneyEnding } from "../../core/log/from-journey.ts";
 import { recordedItemsFor } from "../../core/log/on-record.ts";
+import { wasReverted } from "../../core/log/revert.ts";
 import { landedEntry } from "../../core/proposal/proposal.ts";
 import type { Task, Work } from "../../core/task.ts";
 import { oneLine } from "../../core/text.ts";
@@ -50,9 +51,10 @@ export async function landTask(run: Run, journey: Journey, visit: Visit): Promis
   const landing = (await findEarlierLanding(run, journey)) ?? (await landOrOffer(run, journey, visit));
   if ("type" in landing) return landing;
   if (landing.kind === "landed") {
-    await run.destination.updateCheckout(tickEdits(run, journey.task));
+    const stands = await isStanding(run, journey);
+    await run.destination.updateCheckout(stands ? tickEdits(run, journey.task) : []);
     await deleteBranches(run, journey);
-    await closeTask(run, journey.task, landing.commit);
+    if (stands) await closeTask(run, journey.task, landing.commit);
   }
   return { type: "landing-tried", visit: visit.number, landing };
 }
@@ -67,6 +69,11 @@ async function landOrOffer(run: Run, journey: Journey, visit: Visit): Promise<La
     publishProposal(run, journey, visit, via),
   );
   return offered ?? tryLanding(run, journey, visit, createProposalDestination(run));
+}
+
+/** Whether a landed journey's task is still to be ticked and closed. */
+export async function isStanding(run: Run, journey: Journey): Promise<boolean> {
+  return !wasReverted(await run.log.readCommitted(await readBaseTip(run)), journey);
 }
 
 /** Throws a NeedsHumanError when the backlog's source fails. */

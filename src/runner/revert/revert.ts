@@ -1,13 +1,14 @@
 /** Reverts a landed task: one tested commit takes its work out, unticks it, and logs it as parked. */
 import { join } from "node:path";
 import { revertMessage, revertSubjectOf } from "../../core/commit/revert.ts";
+import type { LoggedEntry } from "../../core/log/entry.ts";
 import { revertOf } from "../../core/log/revert.ts";
-import type { Task } from "../../core/task.ts";
+import { branchOf, type Task } from "../../core/task.ts";
 import { listed, oneLine, quoted } from "../../core/text.ts";
 import { readBaseTip } from "../../repo/context.ts";
 import { chooseMessage } from "../../repo/git/hooks.ts";
 import { createProposalDestination, type Destination } from "../../repo/landing/destination.ts";
-import { findLandedWork } from "../../repo/landing/landed-work.ts";
+import { findLandedWork, type LandedWork } from "../../repo/landing/landed-work.ts";
 import { landRevert, type RevertCandidate, type RevertRequest } from "../../repo/landing/revert.ts";
 import { isWorkFile } from "../../repo/log/drift.ts";
 import { InputError } from "../../system/input-error.ts";
@@ -58,11 +59,7 @@ export async function revertTask(run: Run, name: string, why: string): Promise<R
   await branch?.remote?.requirePublished(base, tip);
   const destination = branch ? createProposalDestination(run) : run.destination;
   const made = await commitRevert(run, destination, task, { landed, work, why, unticks });
-  const left = work.otherFiles.filter((path) => isWorkFile(config, path));
-  if (left.length > 0)
-    run.notice(
-      `${work.commit.slice(0, 10)} also changed ${listed(left)}. That was not the task's work, and stays.`,
-    );
+  await noteWhatStays(run, landed, work);
   const result = { ...outcome, commit: made.commit, files: made.work.files, entry: made.entry };
   if (!branch) {
     await reopenTask(run, task, unticks);
@@ -108,4 +105,20 @@ async function listMessages(
   ];
   // Wrapping could split a secret, which would then not be recognised.
   return heads.map((head) => revertMessage(head, task.id, work.commit, mask(why)));
+}
+
+async function noteWhatStays(
+  run: Run,
+  { task }: LoggedEntry,
+  { commit, otherFiles }: LandedWork,
+): Promise<void> {
+  const { repository, config, notice } = run;
+  const left = otherFiles.filter((path) => isWorkFile(config, path));
+  if (left.length > 0)
+    notice(`${commit.slice(0, 10)} also changed ${listed(left)}. That was not the task's work, and stays.`);
+  const branch = task && branchOf(task);
+  if (branch && ((await repository.readTip(branch)) ?? (await repository.readRemoteTip(branch))))
+    notice(
+      `${branch} still has the old work, here or on a remote. Delete that branch, or a retry starts from it.`,
+    );
 }
