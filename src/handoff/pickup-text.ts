@@ -39,7 +39,7 @@ export function newestEntryText({ entry, task }: Pickup): string {
   );
   const proof = entry.proof ? [`Checked by Lineage: ${oneLine(proofLine(entry.proof))}`] : [];
   return [
-    `Newest entry${task ? ` for task ${task.id}` : ""}: ${entry.path}`,
+    `Newest entry${task ? ` for task ${task.id}` : ""}: ${entry.object ? `git show ${entry.object}` : entry.path}`,
     ...checks,
     ...proof,
     entry.brief,

@@ -1,4 +1,5 @@
 /** Pick-up: what the log says, compared with the repository as it is now. */
+
 import { type Check, isGreen } from "../core/check.ts";
 import { checkCommandOf } from "../core/gate/closing.ts";
 import { ofTask } from "../core/identity.ts";
@@ -26,6 +27,7 @@ import {
   measureDriftFrom,
   measureKeepDrift,
 } from "../repo/log/drift.ts";
+import { findRecordPlace } from "../repo/log/record-place.ts";
 import { type Checkout, findKnownTask } from "./checkout.ts";
 import { findOldNotes } from "./old-notes.ts";
 import {
@@ -53,6 +55,8 @@ export interface Pickup {
   /** The entry that drift is measured from, with the brief of its task. */
   entry:
     | (Pick<LoggedEntry, "path" | "at"> & {
+        /** What to give `git show`, for an entry that is on the log's branch. */
+        object?: string;
         checks: ShownCheck[];
         proof: Proof | null;
         goal: string | null;
@@ -113,10 +117,16 @@ export async function pickUp(checkout: Checkout, name?: string): Promise<Pickup>
   ];
   const parked = own.findLast(({ kind }) => kind === "parked" || kind === "landed");
   const facts = await findStaleFacts(checkout, entries, new Set(task ? own : [...own, ...relevant]));
+  const place = await findRecordPlace(checkout, "HEAD");
   return {
     task,
-    summary: old?.text ?? summaryOf(entries, { forAgent: true }),
-    entry: newest ? describeEntry(newest, own, entries, facts.blobsNow) : null,
+    summary: old?.text ?? summaryOf(entries, { forAgent: true, place }),
+    entry: newest
+      ? {
+          ...describeEntry(newest, own, entries, facts.blobsNow),
+          object: await checkout.log.onBranch.locate(newest.path),
+        }
+      : null,
     notes: old?.file ?? null,
     drift,
     branch: parked?.branch ? await compareBranch(checkout, parked, parked.branch) : null,
@@ -158,7 +168,7 @@ function describeEntry(
   own: readonly LoggedEntry[],
   entries: readonly LoggedEntry[],
   blobsNow: Readonly<Record<string, string>>,
-): Pickup["entry"] {
+): NonNullable<Pickup["entry"]> {
   const title = titleOf(newest);
   const { refuted } = standingOf(own);
   // The keeps and waits are left out, since the summary shows them.

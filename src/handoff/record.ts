@@ -1,10 +1,17 @@
-/** Records a handoff: lints it, runs the tests, and writes its entry and the summary into the checkout. */
+/** Records a handoff: lints it, runs the tests, and writes its entry and the summary. */
+
 import { isAbsolute, relative } from "node:path";
 import { type Check, isGreen } from "../core/check.ts";
 import { type ClosingResult, checkCommandOf } from "../core/gate/closing.ts";
 import { pathMatcherOf } from "../core/gate/paths.ts";
 import { ofTask, refOf } from "../core/identity.ts";
-import { type Entry, entryWithoutVisits, type LoggedEntry, reportsWork } from "../core/log/entry.ts";
+import {
+  type Entry,
+  entryPath,
+  entryWithoutVisits,
+  type LoggedEntry,
+  reportsWork,
+} from "../core/log/entry.ts";
 import { openItemsOf, type Standing, standingOf } from "../core/log/standing.ts";
 import { titleOf, unfinishedOf, workKey } from "../core/log/summary.ts";
 import { findingLine, type Proof, proofLine } from "../core/proof/proof.ts";
@@ -23,6 +30,8 @@ import {
   measureDriftSince,
 } from "../repo/log/drift.ts";
 import { isWithin } from "../system/paths.ts";
+import { mask } from "../system/secrets/mask.ts";
+import { commitToBranch } from "./branch-entry.ts";
 import { type Checkout, describeTests, findKnownTask, requireConfig, testCheckout } from "./checkout.ts";
 import { commitHandoff, type HandoffCommit } from "./commit.ts";
 import { type Draft, isAmendment, reportFrom } from "./core/draft.ts";
@@ -83,7 +92,7 @@ export async function recordHandoff(checkout: Checkout, request: HandoffRequest)
   const seen = await readChanges(checkout, earlier, report, files);
   const checks: Check[] = [...(check ? [check] : []), ...closing.checks];
   const kind = isAmendment(request.draft) ? "amendment" : "handoff";
-  const unmasked: Entry = {
+  const entry = mask<Entry>({
     ...entryWithoutVisits({ at: timeAfter(earlier), kind, task, report }, checks),
     ...seen,
     ...(proof && { proof: shortProof(proof) }),
@@ -94,18 +103,34 @@ export async function recordHandoff(checkout: Checkout, request: HandoffRequest)
         ? [`The state and the reason are those of ${previous.path}.`]
         : []),
     ],
-  };
-  const { path, entry, entries } = writeEntry(repository.root, unmasked, earlier);
-  const summary = summaryEdit(config.notes, entries);
-  applyEdits(repository.root, [summary]);
+  });
   return {
-    entry: path,
+    entry: entryPath(entry),
     ...(kind === "handoff" && effectOnUnfinished(unfinishedOf(earlier), entry)),
     lint,
     tests: { ok: check !== null && isGreen(check), detail },
     proof,
-    commit: request.commit ? await commitHandoff(checkout, titleOf(entry), path, summary) : null,
+    commit: await storeEntry(checkout, entry, earlier, request),
   };
+}
+
+/** Null when the entry is left uncommitted, as was asked. */
+async function storeEntry(
+  checkout: Checkout,
+  entry: Entry,
+  earlier: readonly LoggedEntry[],
+  request: HandoffRequest,
+): Promise<HandoffCommit | null> {
+  const { repository, config } = checkout;
+  if (config.log === "branch") {
+    const commit = await commitToBranch(checkout, entry);
+    if (commit.sha === null) writeEntry(repository.root, entry, []);
+    return commit;
+  }
+  const { path, entries } = writeEntry(repository.root, entry, earlier);
+  const summary = summaryEdit(config.notes, entries);
+  applyEdits(repository.root, [summary]);
+  return request.commit ? commitHandoff(checkout, titleOf(entry), path, summary) : null;
 }
 
 function effectOnUnfinished(

@@ -1,18 +1,23 @@
 /**
  * `lineage doctor`: tries all that a run depends on, and spends no tokens. One fault does not hide the next.
  */
+
 import type { AgentProblem, AgentProfile } from "../agents/agent.ts";
 import { createAgent } from "../agents/create.ts";
 import { type AgentSettings, PROFILES } from "../agents/registry.ts";
 import { runCommand } from "../core/human-decision.ts";
+import { LOG_BRANCH } from "../core/log/branch.ts";
 import { redBaseSteps } from "../core/schedule/repair.ts";
 import { agentsOn } from "../core/steps/kinds.ts";
 import { count, sentence } from "../core/text.ts";
 import type { Abilities } from "../core/turn.ts";
 import { findBase, openWorkspace, type Workspace } from "../project/workspace.ts";
+import { readBaseTip } from "../repo/context.ts";
+import { findOldSummary } from "../repo/log/record-place.ts";
 import { NeedsHumanError } from "../repo/needs-human-error.ts";
 import { worktreesFolder } from "../repo/worktree/folder.ts";
 import { checkHost } from "../runner/host.ts";
+import { requireLogBranch } from "../runner/log-branch.ts";
 import { checkBase } from "../runner/preflight/preflight.ts";
 import { MessageRefused } from "../runner/preflight/try-hooks.ts";
 import { tryWrap } from "../runner/preflight/try-wrap.ts";
@@ -65,7 +70,9 @@ export async function diagnose(options: RunnerOptions): Promise<Health> {
       agents[name] = await diagnoseAgent(settings, repository.root);
   }
   const proof = diagnoseProof(workspace);
-  const entries = await diagnoseMark(workspace);
+  const entries = await (config.log === "branch"
+    ? diagnoseLogBranch(workspace).catch(faultOf)
+    : diagnoseMark(workspace));
   const checks = {
     configuration,
     git,
@@ -127,11 +134,22 @@ function diagnoseProof({ config }: Workspace): Diagnosis | null {
 }
 
 /** Advice, and no fault. */
-async function diagnoseMark({ repository, config }: Workspace): Promise<Diagnosis | null> {
-  const mark = config.log === "branch" ? null : await findMissingMark(repository);
+async function diagnoseMark({ repository }: Workspace): Promise<Diagnosis | null> {
+  const mark = await findMissingMark(repository);
   if (mark === null) return null;
   const detail = `shown in full in every pull request. Recommended: add \`${mark}\` to ${ATTRIBUTES_FILE}`;
   return { ok: true, detail };
+}
+
+async function diagnoseLogBranch(workspace: Workspace): Promise<Diagnosis> {
+  const { repository, config } = workspace;
+  const tip = await readBaseTip({ repository, base: await findBase(workspace) });
+  await requireLogBranch(workspace, tip);
+  const sharing =
+    config.remote === null ? "`lineage sync` shares" : `each run shares through ${config.remote}`;
+  const old = await findOldSummary(workspace, tip);
+  const advice = old ? `. The summary block in ${old} is no longer rewritten. Recommended: delete it` : "";
+  return { ok: true, detail: `on the branch ${LOG_BRANCH}, which ${sharing}${advice}` };
 }
 
 async function diagnoseWrap(workspace: Workspace): Promise<Diagnosis> {

@@ -29,7 +29,7 @@ export interface PendingFacts {
   claim: Claim;
   /** The commits that the base has gained since the claim's parent, oldest first. */
   gained: readonly BaseCommit[];
-  /** Whether the task is ticked on the base. */
+  /** Whether the base has the commit's tick, or for a revert, its untick. */
   ticked: boolean;
 }
 
@@ -47,7 +47,7 @@ function linesOf(message: string): string[] {
 
 /** The ids in the trailers by which Lineage says that a commit lands, parks or reverts a task. */
 function tasksNamedIn(message: string): string[] {
-  return linesOf(message).flatMap((line) => /^Lineage-(?:Task|Parked|Revert\w*): (.*)/.exec(line)?.[1] ?? []);
+  return linesOf(message).flatMap((line) => /^Lineage-(?:Task|Parked|Reverted): (.*)/.exec(line)?.[1] ?? []);
 }
 
 /** Whether this is the message of the entry's own commit, or of a rebase or a squash of it. */
@@ -113,6 +113,6 @@ export function spentOf(
     );
     const isOver = ({ kind, at }: LoggedEntry): boolean =>
       kind === "landed" || (kind === "parked" && Date.parse(now) - Date.parse(at) > DECLINED_MS);
-    return isRemade || later.some(isOver);
+    return isRemade || later.some(isOver) || (entry.kind === "parked" && isOver(entry));
   });
 }

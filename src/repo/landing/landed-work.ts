@@ -1,7 +1,9 @@
 /** Finds the commit on the base that has a landed task's work, whatever a merge or a rebase has made of it. */
+
 import type { LoggedEntry } from "../../core/log/entry.ts";
 import { listed } from "../../core/text.ts";
 import { InputError } from "../../system/input-error.ts";
+import { findEntryCommit } from "../log/entry-origin.ts";
 import { type Repository, TASK_TRAILER } from "../repository.ts";
 
 export interface LandedWork {
@@ -15,7 +17,7 @@ export interface LandedWork {
 }
 
 /**
- * It is the commit that added the entry, or else the `commit` that the task's status gives. Throws an InputError when
+ * It is the entry's own commit, or else the `commit` that the task's status gives. Throws an InputError when
  * neither has the work, or the task's part of it cannot be told from another task's.
  */
 export async function findLandedWork(
@@ -25,9 +27,7 @@ export async function findLandedWork(
   { log, commit: named }: { log: readonly LoggedEntry[]; commit: string | null },
 ): Promise<LandedWork> {
   const id = landed.task?.id;
-  const lastAdding = ["log", "-1", "--no-show-signature", "--format=%H", "--diff-filter=A"];
-  const withEntry = await repository.git.run([...lastAdding, tip, "--", landed.path]);
-  for (const commit of [withEntry, named]) {
+  for (const commit of [await findEntryCommit(repository, landed, tip), named]) {
     if (!commit) continue;
     const { parents, message } = await repository.readCommit(commit);
     const parent = parents[0] && (await repository.resolveCommit(parents[0]));
@@ -40,7 +40,7 @@ export async function findLandedWork(
       (other) =>
         other.kind === "landed" &&
         other.task?.id !== id &&
-        (changed.has(other.path) || namesTask(message, other)) &&
+        (changed.has(other.path) || other.commit === commit || namesTask(message, other)) &&
         other.files.some((path) => files.has(path)),
     );
     if (sharers.length > 0)

@@ -110,7 +110,9 @@ export class PendingEntries {
       const gained = await this.#listGained(tip, claim.parent, entry.at);
       const backlog =
         gained.length > 0 && claim.backlog && (await this.#repository.readFile(tip, claim.backlog));
-      const ticked = tasksIfReadable(backlog || null).some(({ id, done }) => done && id === entry.task?.id);
+      const ticked = tasksIfReadable(backlog || null).some(
+        ({ id, done }) => id === entry.task?.id && done === (entry.kind === "landed"),
+      );
       facts.push({ entry, claim, gained, ticked });
     }
     return landedOf(facts, log);

@@ -3,7 +3,7 @@ import { LOG_FOLDER } from "../../core/log/entry.ts";
 import { hasSummary, type RecordPlace } from "../../core/log/summary.ts";
 import type { RepoContext } from "../context.ts";
 
-type LogContext = Pick<RepoContext, "repository" | "config" | "log">;
+type LogContext = Pick<RepoContext, "repository" | "config" | "log" | "scratch">;
 
 /**
  * `commit` is what the reader has checked out. An agent's clone has none of Lineage's refs, so that a reviewer cannot
@@ -18,7 +18,8 @@ export async function findRecordPlace(
   const hasEntries = async (at: string): Promise<boolean> =>
     (await repository.objects.read(`${at}:${LOG_FOLDER}`)) !== null;
   const oldSummary = await findOldSummary(context, commit);
-  for (const { name, tip } of await log.branch.listCopies()) {
+  // The branch may have gained the real entry of a task that an experiment is trying.
+  for (const { name, tip } of context.scratch ? [] : await log.branch.listCopies()) {
     if (await hasEntries(tip))
       return { revision: byId ? tip.slice(0, 12) : name, alsoHere: await hasEntries(commit), oldSummary };
   }

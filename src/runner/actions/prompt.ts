@@ -1,4 +1,5 @@
 /** Gathers what one turn's prompt is made of. */
+
 import { join } from "node:path";
 import { mayRun } from "../../agents/registry.ts";
 import { checkCommandOf } from "../../core/gate/closing.ts";
@@ -39,6 +40,7 @@ import type { Workspace } from "../../project/workspace.ts";
 import { isConfined } from "../../repo/context.ts";
 import { readConvention } from "../../repo/git/convention.ts";
 import { listCommits } from "../../repo/log/drift.ts";
+import { findRecordPlace } from "../../repo/log/record-place.ts";
 import { allowedFor } from "./access.ts";
 import { readNotesWithBlobs } from "./notes.ts";
 import { type PromptFiles, readChangesSincePass, readWholeDiff } from "./prompt-diff.ts";
@@ -147,8 +149,10 @@ async function readPart(name: Exclude<PromptPart, "diff" | "changed">, past: Pro
       return taskText(journey.task);
     case "approach":
       return approachesAt(step).find((each) => each.name === visit.approach)?.prompt ?? "";
-    case "summary":
-      return summaryOf(entries, { forAgent: true, refuted: standing.refuted });
+    case "summary": {
+      const place = await findRecordPlace(past.workspace, visit.work?.base ?? "HEAD", { byId: true });
+      return summaryOf(entries, { forAgent: true, refuted: standing.refuted, place });
+    }
     case "plan":
       return planFor(journey, visit, standing);
     case "brief":

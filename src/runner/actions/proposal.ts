@@ -1,6 +1,6 @@
 /** Performs a landing `via: branch` or `pr`: keeps the task's commit fresh, pushed and described until it is merged. */
 
-import type { Fact, Proposal } from "../../core/events.ts";
+import type { Fact, Landing, Proposal } from "../../core/events.ts";
 import type { Journey, Visit } from "../../core/journey/state.ts";
 import {
   type ProposalBranchState,
@@ -17,6 +17,7 @@ import { readBaseTip } from "../../repo/context.ts";
 import { Remote } from "../../repo/git/remote.ts";
 import { isOwnPush, readLocalBranchState } from "../../repo/landing/propose.ts";
 import { ensureTickMergeDriver } from "../../repo/landing/tick-merge.ts";
+import { settlePending, shareBranch, sharesBranch } from "../../repo/log/branch-writes.ts";
 import { findHeadName, listPulls, openPull, updatePullBody } from "../../system/github/pulls.ts";
 import { mask } from "../../system/secrets/mask.ts";
 import type { Run } from "../context.ts";
@@ -46,7 +47,7 @@ export async function publishProposal(
   journey: Journey,
   visit: Visit,
   via: "branch" | "pr",
-): Promise<Fact | undefined> {
+): Promise<Fact | Landing | undefined> {
   const proposal = proposalOf(visit);
   if (!proposal) return undefined;
   await releaseWorktrees(run, journey);
@@ -61,6 +62,8 @@ export async function publishProposal(
   const move = planProposal(visit, proposal, await readBranchState(offering));
   if (move.kind === "rebuild") return undefined;
   if (move.kind === "decline") return { type: "broke", visit: visit.number, reason: move.reason };
+  const landed = move.kind === "leave" && (await takeHostsWord(offering, move.pull));
+  if (landed) return landed;
   const pull =
     move.kind === "publish" ? await pushAndDescribe(offering, move.pull) : await leaveBranch(offering, move);
   // Git's configuration takes one writer at a time.
@@ -69,6 +72,18 @@ export async function publishProposal(
   // `offered` is not recorded for a proposal that nobody has seen, or its missing branch would later read as a refusal.
   if (move.kind === "leave" && !pull) return { type: "held", reason, pausesRun: false };
   return { type: "offered", visit: visit.number, url: pull?.url ?? null, reason };
+}
+
+/** With `log: branch`, a squash can leave nothing on the base to know a proposal by. The host still knows the commit. */
+async function takeHostsWord(
+  { run, proposal: { entry } }: Publication,
+  pull: PullRequest | undefined,
+): Promise<Landing | undefined> {
+  const commit = pull?.mergeCommit;
+  if (!commit || !(await run.log.onBranch.locate(entry))) return undefined;
+  if (!(await run.repository.git.isAncestor(commit, await readBaseTip(run)))) return undefined;
+  await settlePending(run, { path: entry, commit });
+  return { kind: "landed", commit, entry, check: null };
 }
 
 async function readBranchState({
@@ -97,6 +112,8 @@ async function pushAndDescribe(
   await run.repository.git.run(["update-ref", `refs/heads/${branch}`, proposal.commit]);
   if (remote && pushed !== proposal.commit) {
     await remote.requirePublished(baseNameOf(run), proposal.work.base);
+    // Another clone that saw the branch and not its entry would build the task again.
+    if (sharesBranch(run)) await shareBranch(run, await readBaseTip(run));
     await (run.proposalRemote ?? remote).push(branch, pushed, proposal.commit);
   }
   return ensurePull(offering, pull);
@@ -122,9 +139,11 @@ async function ensurePull(
   const { repository, github, config } = run;
   // The text is escaped for the host, after which a secret in it might not be recognised.
   const task = mask(journey.task);
-  const entry = (await repository.readFile(proposal.commit, proposal.entry))?.toString() ?? "";
+  const onBranch = await run.log.onBranch.locate(proposal.entry);
+  const file = await repository.objects.read(onBranch ?? `${proposal.commit}:${proposal.entry}`);
+  const entry = { path: onBranch ?? proposal.entry, text: file?.content.toString() ?? "" };
   const closes = config.issues && task.source === "backlog" ? task.id : undefined;
-  const text = pullText({ ...journey, task }, { path: proposal.entry, text: entry }, closes);
+  const text = pullText({ ...journey, task }, entry, closes);
   if (pull) {
     const body = withPullText(pull.body, text);
     return body === pull.body ? pull : updatePullBody(github, pull, body);

@@ -168,6 +168,8 @@ export interface PickupResult extends Versioned {
   /** The entry that drift is measured from, with the brief of its task. */
   entry: {
     path: string;
+    /** What to give `git show`, for an entry that is on the log's branch. */
+    object?: string;
     at: string;
     goal: string | null;
     brief: string;
