@@ -1,6 +1,6 @@
 /** The messages of Lineage's commits, by the repository's convention or by `commit_message`. */
 import { type Account, accountOf, NO_ACCOUNT } from "../core/commit/account.ts";
-import { harmless } from "../core/commit/body.ts";
+import { harmless, withoutDirectives } from "../core/commit/body.ts";
 import type { Convention } from "../core/commit/convention.ts";
 import {
   type MessageParts,
@@ -106,7 +106,7 @@ function conventionIn({ repository, base }: MessageContext): Promise<Convention>
 
 /** Anybody may write an issue's title, while a backlog's file is the user's own. */
 function withSafeTitle({ issues }: Config, task: Task): Task {
-  return issues ? { ...task, title: harmless(task.title) || task.id } : task;
+  return issues ? { ...task, title: withoutClosingKeywords(withoutDirectives(task.title)) } : task;
 }
 
 function renderTemplate({ issues }: Config, template: string, given: Task, parts: MessageParts): string {

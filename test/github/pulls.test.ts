@@ -33,9 +33,7 @@ test("an issue gets one pull request, through a kill, a moved base and a colleag
     Array(2).fill("Add a login, fixes issue #9"),
   );
   expect(repo.turns()[0].prompt).toContain("Use {{ sessions }} and $(cookies).");
-  expect(pull.body).toMatch(
-    /\n\nAdded it\.[^]*The key is \[masked\][^]*```mermaid\nflowchart/,
-  );
+  expect(pull.body).toMatch(/\n\nAdded it\.[^]*The key is \[masked\][^]*```mermaid\nflowchart/);
   const published = [pull.title, pull.body, host.git("log", "-1", "--format=%B", first)].join("\n");
   expect(published.match(/(close[sd]?|fix(e[sd])?|resolve[sd]?):? +#\d+|@\w+|a1b2c3/gi)).toEqual([
     "Closes #1",

@@ -115,7 +115,7 @@ test.for([
       "save-exact=true\n",
     ]);
     expect(theirs()).toEqual(before);
-    expect(project.git("status", "--porcelain")).toBe(" M README.md\n?? lineage.yaml");
+    expect(project.git("status", "--porcelain")).toBe(" M README.md\n?? .gitattributes\n?? lineage.yaml");
   },
 );
 

@@ -25,9 +25,7 @@ ${claim('node $(ls cli.mjs half.mjs 2>/dev/null || echo none) && ! touch "$HOME/
   expect(prompts).toMatch(
     /<proof>\nproved: 1 new test fails[\s\S]*The author claims: The command halves[\s\S]*half of 8 is 4[\s\S]*<\/proof>/,
   );
-  expect(project.entries()[0]).toMatch(
-    /Claim: The command halves\. .* passed \([\s\S]*half of 8 is 4/,
-  );
+  expect(project.entries()[0]).toMatch(/Claim: The command halves\. .* passed \([\s\S]*half of 8 is 4/);
   expect(project.has("../home/escaped")).toBe(false);
 });
 

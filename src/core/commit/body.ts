@@ -27,15 +27,22 @@ const ROOM = 10;
 const PIECE = new RegExp(`.{1,${USUAL_WIDTH}}`, "gu");
 const LIST_ITEM = /^ {0,3}(?:[-*+]|\d+[.)]) +/;
 
-/** Text that closes no issue, skips no CI and announces no breaking change. */
+/** Text that forges no trailer, closes no issue, skips no CI and announces no breaking change. */
 export function harmless(text: string): string {
+  return withoutDirectives(printable(text).replace(FORGED, "")).replace(CLOSING, "$1 ticket");
+}
+
+/** Text that skips no CI and announces no breaking change. */
+export function withoutDirectives(text: string): string {
+  return printable(text)
+    .replace(SKIPS_CI, "($1$2)")
+    .replace(BREAKING, (_, first) => `${first === "B" ? "C" : "c"}ompatibility break`);
+}
+
+function printable(text: string): string {
   return text
     .replace(/\r\n?|[\u0085\u2028\u2029]/g, "\n")
-    .replace(/\p{Cc}\[[\d;]*m|(?![\n\t])\p{Cc}|\p{Bidi_Control}/gu, "")
-    .replace(FORGED, "")
-    .replace(SKIPS_CI, "($1$2)")
-    .replace(BREAKING, (_, first) => `${first === "B" ? "C" : "c"}ompatibility break`)
-    .replace(CLOSING, "$1 ticket");
+    .replace(/\p{Cc}\[[\d;]*m|(?![\n\t])\p{Cc}|\p{Bidi_Control}/gu, "");
 }
 
 /**
