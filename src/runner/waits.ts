@@ -27,17 +27,15 @@ export async function closeWaits(run: Run, ended?: Journey): Promise<void> {
   const entry = evidenceEntry(passed, new Date().toISOString(), ended?.id ?? null);
   const log = join(run.repository.records, "output", "evidence.log");
   try {
-    const { setup } = await run.worktrees.take("evidence", { commit: tip }, log);
-    const result = await commitEntry(
-      setup,
-      run.destination,
+    const result = await commitEntry(run, run.destination, {
       entry,
-      await entrySubject(run, oneLine(entry.report.state, 200)),
-    );
+      message: await entrySubject(run, oneLine(entry.report.state, 200)),
+      takeSlot: async () => (await run.worktrees.take("evidence", { commit: tip }, log)).setup,
+    });
     run.notice(
       "path" in result
-        ? `${entry.report.state}. The evidence is in ${result.path}`
-        : `A wait's check passes, and the wait stays open: its entry is not on ${run.base}, since ${oneLine(result.why, 300)}.`,
+        ? `${entry.report.state}. The evidence is in ${(await run.log.onBranch.locate(result.path)) ?? result.path}`
+        : `A wait's check passes, and the wait stays open: its entry is not committed, since ${oneLine(result.why, 300)}.`,
     );
   } finally {
     await run.worktrees.release("evidence");

@@ -12,6 +12,13 @@ import type { Destination } from "./destination.ts";
 import { writeEntry } from "./harness-files.ts";
 import { type Change, landChange } from "./speculate.ts";
 
+interface EntryRequest {
+  entry: Entry;
+  /** These two are used only for a commit on the base. */
+  message: string;
+  takeSlot: () => Promise<Slot>;
+}
+
 type EntryCommitResult = { path: string } | { why: string };
 
 const MAX_TRIES = 5;
@@ -21,14 +28,13 @@ const MAX_TRIES = 5;
  * otherwise be a NeedsHumanError as that reason.
  */
 export async function commitEntry(
-  slot: Slot,
+  context: RepoContext,
   destination: Destination,
-  entry: Entry,
-  message: string,
+  { entry, message, takeSlot }: EntryRequest,
 ): Promise<EntryCommitResult> {
-  const { context } = slot.worktree;
   if (context.config.log === "branch") return putOnBranch(context, destination, entry);
-  if (context.config.remote === null || context.scratch) return putOnBase(slot, destination, entry, message);
+  if (context.config.remote === null || context.scratch)
+    return putOnBase(await takeSlot(), destination, entry, message);
   // With a remote, the base only follows the remote's. A local commit on it would end up in every task's
   // pushed branch, so the entry is left uncommitted.
   const { path } = writeEntry(context.repository.root, entry, []);

@@ -1,4 +1,5 @@
 /** Performs the two ways in which a journey ends: landing and parking. */
+
 import { join } from "node:path";
 import type { ParkAction } from "../../core/actions.ts";
 import type { Fact, Landing } from "../../core/events.ts";
@@ -18,7 +19,10 @@ import { createProposalDestination, type Destination } from "../../repo/landing/
 import { commitEntry } from "../../repo/landing/entry-commit.ts";
 import { tickEdits } from "../../repo/landing/harness-files.ts";
 import { type LandingRequest, land } from "../../repo/landing/landing.ts";
+import { updateBranch } from "../../repo/log/branch-writes.ts";
+import { findEntryCommit } from "../../repo/log/entry-origin.ts";
 import { NeedsHumanError } from "../../repo/needs-human-error.ts";
+import type { Slot } from "../../repo/worktree/slot.ts";
 import { InputError } from "../../system/input-error.ts";
 import { mask } from "../../system/secrets/mask.ts";
 import { replaceFile } from "../../system/text-file.ts";
@@ -52,6 +56,7 @@ export async function landTask(run: Run, journey: Journey, visit: Visit): Promis
   if ("type" in landing) return landing;
   if (landing.kind === "landed") {
     const stands = await isStanding(run, journey);
+    await updateBranch(run);
     await run.destination.updateCheckout(stands ? tickEdits(run, journey.task) : []);
     await deleteBranches(run, journey);
     if (stands) await closeTask(run, journey.task, landing.commit);
@@ -99,16 +104,7 @@ async function findEarlierLanding(run: Run, journey: Journey): Promise<Landing |
   const tip = await readBaseTip(run);
   const entry = landedEntry(journey, await run.log.readCommitted(tip));
   if (!entry) return undefined;
-  const commit = await run.repository.git.run([
-    "log",
-    "-1",
-    "--format=%H",
-    "--no-show-signature",
-    "--diff-filter=A",
-    tip,
-    "--",
-    entry.path,
-  ]);
+  const commit = (await findEntryCommit(run.repository, entry, tip)) ?? entry.commit ?? tip;
   return { kind: "landed", commit, entry: entry.path, check: null };
 }
 
@@ -167,8 +163,9 @@ export async function parkTask(
     await releaseApproaches(run, journey);
     const log = outputFile(run.repository.records, journey, 0, "commands");
     const name = branchIn(run, task);
-    const setup = run.worktrees.find(name) ?? (await run.worktrees.take(name, { commit: tip }, log)).setup;
-    const result = await commitEntry(setup, run.destination, entry, message);
+    const takeSlot = async (): Promise<Slot> =>
+      run.worktrees.find(name) ?? (await run.worktrees.take(name, { commit: tip }, log)).setup;
+    const result = await commitEntry(run, run.destination, { entry, message, takeSlot });
     if ("path" in result) return { type: "parked", entry: result.path };
     why = result.why;
   } catch (error) {
@@ -177,8 +174,6 @@ export async function parkTask(
   }
   const copy = join(run.repository.records, "output", journey.id, "parked.md");
   replaceFile(copy, entryText(mask(entry)));
-  run.notice(
-    `The entry for task ${task.id} is not on ${run.base}, since ${oneLine(why, 300)}. It is in ${copy}`,
-  );
+  run.notice(`The entry for task ${task.id} is not committed, since ${oneLine(why, 300)}. It is in ${copy}`);
   return { type: "parked", entry: null };
 }
