@@ -116,6 +116,7 @@ describe("a body", () => {
       "Fixes ticket #1, closing ticket a/b#2, fixes ticket #3. See #4.",
     ],
     ["[skip\nci] [CI skip] ***NO_CI*** [a]", "(skip ci) (CI skip) (NO_CI) [a]"],
+    ["Ask @ann, or ann@x.test", "Ask (at)ann, or ann@x.test"],
     ["BREAKING\nCHANGE: all", "Compatibility break: all"],
     ["## Why\nSpeed.\n\n---\n\n#4 was slow.", "Why\n\nSpeed.\n\n #4 was slow."],
     ["Run:\n```sh\n# first\nmake  a\n```", "Run:\n\n    # first\n    make  a"],

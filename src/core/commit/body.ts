@@ -11,6 +11,8 @@ const CLOSING = new RegExp(
   "gi",
 );
 const SKIPS_CI = /\[((?:skip|no)[\s_-]+\w+|\w+[\s_-]+skip)\]|\*{3}(NO_CI)\*{3}/gi;
+/** A host notifies whoever a commit names in this way, even in backticks. An address or a link is no mention. */
+const MENTION = /(?<![A-Za-z\d/])@(?=\w)/g;
 const BREAKING = /\b(b)reaking[\s-]+change/gi;
 /** A line that credits or vouches for somebody, or that passes for one of Lineage's trailers. */
 const FORGED = /^[ \t]*(?:[\w-]+-by|Lineage-[\w-]+)[ \t]*:.*\n?/gim;
@@ -27,9 +29,11 @@ const ROOM = 10;
 const PIECE = new RegExp(`.{1,${USUAL_WIDTH}}`, "gu");
 const LIST_ITEM = /^ {0,3}(?:[-*+]|\d+[.)]) +/;
 
-/** Text that forges no trailer, closes no issue, skips no CI and announces no breaking change. */
+/** Text that forges no trailer, closes no issue, mentions nobody, skips no CI and announces no breaking change. */
 export function harmless(text: string): string {
-  return withoutDirectives(printable(text).replace(FORGED, "")).replace(CLOSING, "$1 ticket");
+  return withoutDirectives(printable(text).replace(FORGED, ""))
+    .replace(CLOSING, "$1 ticket")
+    .replace(MENTION, "(at)");
 }
 
 /** Text that skips no CI and announces no breaking change. */
