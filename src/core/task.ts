@@ -90,12 +90,12 @@ export function caseless(id: string): string {
 export type NamedTask = Pick<TaskRef, "id" | "alias">;
 
 /** What the task is called in its branches and refs. */
-export function refNameOf(task: NamedTask | string): string {
-  return safeName(typeof task === "string" ? task : (task.alias ?? task.id));
+export function refNameOf(task: NamedTask): string {
+  return safeName(task.alias ?? task.id);
 }
 
 /** The branch of a task, or of one approach to it in a race. */
-export function branchOf(task: NamedTask | string, approach?: string): string {
+export function branchOf(task: NamedTask, approach?: string): string {
   const name = `${refNameOf(task)}${approach === undefined ? "" : `--${safeName(approach)}`}`;
   // lineage/log is the work log's, and no safe name ends in "_".
   return `lineage/${name}${caseless(name) === "log" ? "_" : ""}`;

@@ -68,7 +68,7 @@ export function isConfined({ sandbox, wrap }: ProjectConfig): boolean {
 /** The branch of a task, or of one approach to it, with an experiment's prefix if there is one. */
 export function branchIn(
   { scratch = "" }: Pick<RepoContext, "scratch">,
-  task: NamedTask | string,
+  task: NamedTask,
   approach?: string,
 ): string {
   return scratch + branchOf(task, approach);

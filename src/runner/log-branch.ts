@@ -13,7 +13,7 @@ export async function openLogBranch(run: Run): Promise<void> {
   const { repository, journal, log } = run;
   // In older releases, a task whose id is "log" had the name.
   if (journal.history.journeyOf("log") && (await log.branch.isNameTaken()))
-    await repository.git.attempt(["branch", "-m", LOG_BRANCH, branchOf("log")]);
+    await repository.git.attempt(["branch", "-m", LOG_BRANCH, branchOf({ id: "log" })]);
   await requireLogBranch(run, await readBaseTip(run));
   await updateBranch(run);
 }

@@ -1,6 +1,6 @@
 /** The summary: the whole work log in about 30 lines, however long it grows. */
 
-import { ofTask } from "../identity.ts";
+import { ofBacklog, ofTask } from "../identity.ts";
 import {
   decisionLine,
   keepLine,
@@ -10,6 +10,7 @@ import {
   UNREPORTED_STATE,
   waitLine,
 } from "../report.ts";
+import type { BacklogRef } from "../task.ts";
 import { count, oneLine, sentence } from "../text.ts";
 import { itemId } from "./claims.ts";
 import { LOG_FOLDER, type LoggedEntry, reportsWork } from "./entry.ts";
@@ -75,15 +76,18 @@ function sectionsOf(
   entries: readonly LoggedEntry[],
   keepAllUnfinished: boolean,
   room: number,
-  refuted: Report["refuted"] = [],
+  { refuted = [], backlog }: Pick<SummaryOptions, "refuted" | "backlog"> = {},
 ): ReturnType<typeof fitSections> {
   const recent = entries.slice(-RECENT);
   const standing = standingOf([...recent, { report: reportOf({ outcome: "done", state: "", refuted }) }]);
   const { keeps, waits } = openItemsOf(entries);
   const lasting = lastingDecisionsOf(recent);
   const clean = (text = ""): string => oneLine(withoutRefuted(text, standing), WIDTH);
-  const unfinished = unfinishedOf(entries).map((entry) => {
-    const where = [entry.task && `task ${entry.task.id}`, entry.branch && `on ${entry.branch}`]
+  const own = backlog ? ofBacklog(entries, backlog) : entries;
+  const hasSeveral = new Set(own.flatMap(({ task }) => task?.backlog?.id ?? [])).size > 1;
+  const unfinished = unfinishedOf(own).map((entry) => {
+    const plan = hasSeveral && entry.task?.backlog ? ` of ${entry.task.backlog.name}` : "";
+    const where = [entry.task && `task ${entry.task.id}${plan}`, entry.branch && `on ${entry.branch}`]
       .filter(Boolean)
       .join(", ");
     const given = entry.report.why_stopped ?? "";
@@ -109,7 +113,7 @@ function sectionsOf(
     },
     {
       heading: "Recent",
-      lines: recent.slice(-RECENT_LINES).map((entry) => {
+      lines: own.slice(-RECENT_LINES).map((entry) => {
         const title = titleOf(entry);
         const state =
           entry.kind === "amendment" || entry.report.state === UNREPORTED_STATE
@@ -137,16 +141,23 @@ function placeText({ revision, alsoHere }: RecordPlace): string {
   return `${alsoHere ? `in ${LOG_FOLDER}/ and ` : ""}on the log's branch, listed by \`git show ${revision}:${LOG_FOLDER}\``;
 }
 
-/**
- * The summary for a prompt or a terminal. With `forAgent`, no unfinished task is dropped for lack of room.
- * `refuted` adds refutations that are in no entry yet.
- */
+interface SummaryOptions {
+  /** No unfinished task is then dropped for lack of room. */
+  forAgent?: boolean;
+  /** Refutations that are in no entry yet. */
+  refuted?: Report["refuted"];
+  /** Leaves out other backlogs' tasks, but not what they keep, wait on or have learned. */
+  backlog?: BacklogRef;
+  place?: RecordPlace;
+}
+
+/** The summary for a prompt or a terminal. */
 export function summaryOf(
   entries: readonly LoggedEntry[],
-  { forAgent = false, refuted = [] as Report["refuted"], place = {} as RecordPlace } = {},
+  { forAgent = false, place = {}, ...view }: SummaryOptions = {},
 ): string {
   if (entries.length === 0) return "";
-  const body = sectionsOf(entries, forAgent, LINES, refuted).sections.flatMap(({ heading, lines }) => [
+  const body = sectionsOf(entries, forAgent, LINES, view).sections.flatMap(({ heading, lines }) => [
     `${heading}:`,
     ...lines.map((line) => `- ${line}`),
   ]);

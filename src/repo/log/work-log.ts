@@ -112,14 +112,17 @@ export class WorkLog {
     const diff = ["diff", "--name-only", "-z", "--no-renames", "--diff-filter=DM", "HEAD", "--", LOG_FOLDER];
     const read = new Set(entries.map(({ path }) => path));
     const changed = (await this.#repository.git.runOrNull(diff))?.split("\0");
-    const lost = new Set(changed?.filter((path) => path && !read.has(path)));
+    const missing = [...(changed ?? []), ...damage.map(({ path }) => path)];
+    const lost = new Set(missing.filter((path) => path && !read.has(path)));
     const head = lost.size > 0 ? await this.#repository.resolveCommit("HEAD") : null;
     const committed = head ? (await this.#committed.read(head)).entries : [];
     const restored = committed.filter(({ path }) => lost.has(path));
     const whole = new Set(restored.map(({ path }) => path));
+    await this.#answer(
+      damage.map((each) => (whole.has(each.path) ? { ...each, unreadable: undefined } : each)),
+    );
     for (const path of whole)
-      this.#report({ path, line: 1, cause: "it was deleted or damaged, and is read as it was committed" });
-    await this.#answer(damage.filter(({ path }) => !whole.has(path)));
+      this.#report({ path, line: 1, cause: "it was deleted, and is read as it was committed" });
     return oldestFirst([...entries, ...restored]);
   }
 

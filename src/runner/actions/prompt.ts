@@ -151,7 +151,12 @@ async function readPart(name: Exclude<PromptPart, "diff" | "changed">, past: Pro
       return approachesAt(step).find((each) => each.name === visit.approach)?.prompt ?? "";
     case "summary": {
       const place = await findRecordPlace(past.workspace, visit.work?.base ?? "HEAD", { byId: true });
-      return summaryOf(entries, { forAgent: true, refuted: standing.refuted, place });
+      return summaryOf(entries, {
+        forAgent: true,
+        refuted: standing.refuted,
+        backlog: journey.task.backlog,
+        place,
+      });
     }
     case "plan":
       return planFor(journey, visit, standing);
