@@ -18,13 +18,14 @@ export interface Membership extends Pick<RunMemo, "version" | "base" | "config">
 /** The fleet is named after this ref's commit, so clones agree on the name exactly when they share a remote. */
 const NAME_REF = "refs/lineage/fleet";
 
-/** Finds the remote that carries the fleet's work, and fetches it. Throws an InputError if it is missing. */
-export async function fetchFleetRemote({ repository, config, base }: Run): Promise<Remote> {
+/** Finds the remote that carries the fleet's work and log, and fetches it. Throws an InputError if it is missing. */
+export async function fetchFleetRemote({ repository, config, base, log }: Run): Promise<Remote> {
   if (config.ownBacklog) requireNoBacklog(loadConfig(repository.root));
   const { remote: upstream } = await new Remote(repository, config.remoteName).findUpstream(base);
   // With a fork, proposals go to a remote other than the base's, and their leases must be on the same one.
   const merges = viasOn(config.line).includes("merge");
   const remote = new Remote(repository, merges ? upstream : (config.remote ?? upstream));
+  log.branch.joinFleet(remote.name);
   await remote.fetch(base);
   return remote;
 }

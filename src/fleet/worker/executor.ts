@@ -57,7 +57,7 @@ export class TaskExecutor {
 
   constructor(run: Run, membership: Membership, server: Server, name: string) {
     // With no backlog, a worker closes no task. The clone that follows the run does: only it may have the database.
-    this.#run = deriveRun(run, { base: `lineage-fleet/${run.base}`, past: [], backlog: null, inFleet: true });
+    this.#run = deriveRun(run, { base: `lineage-fleet/${run.base}`, past: [], backlog: null });
     this.#leaving = run.signal;
     this.#tracker = new BaseTracker(this.#run, membership);
     this.#scheduler = new ActivityScheduler(run.signal, (signal) => (this.#run.signal = signal));

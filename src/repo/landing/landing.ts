@@ -132,8 +132,8 @@ class TaskChange implements Change<TaskCandidate, Failure> {
 
   /** With `log: branch`, the keeps of the tasks that other workers landed just ahead are not in the parent. */
   async confirm({ work }: TaskCandidate): Promise<Failed<Failure> | undefined> {
-    const { inFleet, config, log } = this.#slot.worktree.context;
-    if (inFleet && config.log === "branch") await pauseOnRemoteError(log.branch.fetch());
+    const { config, log } = this.#slot.worktree.context;
+    if (log.branch.inFleet && config.log === "branch") await pauseOnRemoteError(log.branch.fetch());
     return this.#findBrokenKeep(work);
   }
 

@@ -67,7 +67,7 @@ export async function addPending(
   ]);
   const subject = `Pending: ${oneLine(titleOf(entry), 60)}`;
   await context.log.branch.commit(async () => ({ subject, files }));
-  if (context.inFleet) await pauseOnRemoteError(shareBranch(context, await readBaseTip(context)));
+  if (context.log.branch.inFleet) await pauseOnRemoteError(shareBranch(context, await readBaseTip(context)));
 }
 
 /**
@@ -102,8 +102,8 @@ export function shareBranch(context: LogContext, tip: string | null): Promise<vo
 }
 
 /** Whether this run pushes the branch. One that pushes nothing else does not. */
-export function sharesBranch({ config, inFleet }: RepoContext): boolean {
-  return config.log === "branch" && (inFleet === true || config.remote !== null);
+export function sharesBranch({ config, log }: RepoContext): boolean {
+  return config.log === "branch" && (log.branch.inFleet || config.remote !== null);
 }
 
 /** Settles what is pending, and shares the branch if this run does. What fails is left to the next call, with a notice. */

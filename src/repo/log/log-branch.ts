@@ -36,7 +36,8 @@ const MAX_TRIES = 20;
 
 export class LogBranch {
   readonly #repository: Repository;
-  readonly #remote: string;
+  #remote: string;
+  #inFleet = false;
   readonly #writes = new Queue();
   readonly #exchanges = new Queue();
 
@@ -44,6 +45,16 @@ export class LogBranch {
   constructor(repository: Repository, remote: string) {
     this.#repository = repository;
     this.#remote = remote;
+  }
+
+  /** A fleet's clones learn of each other's entries only through this remote, whatever `remote` and `push` say. */
+  joinFleet(remote: string): void {
+    this.#remote = remote;
+    this.#inFleet = true;
+  }
+
+  get inFleet(): boolean {
+    return this.#inFleet;
   }
 
   /** The local branch and then its remote-tracking copies, each tip once. A fresh clone has only the latter. */
