@@ -31,8 +31,16 @@ export async function commitToBranch(workspace: Workspace, entry: Entry): Promis
   }
 }
 
+/** Throws an InputError when the remote fails, or git cannot commit to the branch. */
+export function syncLog(workspace: Workspace): Promise<Synced> {
+  return exchange(workspace).catch((error: unknown) => {
+    if (!(error instanceof NeedsHumanError)) throw error;
+    throw new InputError({ cause: error.message, fix: "No entry is lost. Fix that, and run this again." });
+  });
+}
+
 /** With `log: branch` it first puts the checkout's uncommitted entries on the branch. Their files stay. */
-export async function syncLog(workspace: Workspace): Promise<Synced> {
+async function exchange(workspace: Workspace): Promise<Synced> {
   const { repository, config, log } = workspace;
   await new Remote(repository, config.remoteName).readUrl();
   await repository.requireIdentity();

@@ -48,8 +48,6 @@ export interface RepoContext {
    * must have no side effect: the user's checkout is not edited, and nothing is sent outside.
    */
   scratch?: string;
-  /** Set for a fleet's clones. They learn of each other's entries only through the remote, whatever `push` says. */
-  inFleet?: boolean;
   config: ProjectConfig;
   log: WorkLog;
   processes: ProcessRegistry;

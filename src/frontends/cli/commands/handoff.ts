@@ -96,7 +96,7 @@ async function record(
   else (result.entry === null ? printStderr : print)(handoffText({ ...result, lint }));
   if (result.entry === null) return EXIT.failed;
   rmSync(draftFile(checkout), { force: true });
-  return result.commit?.sha === null ? EXIT.failed : EXIT.ok;
+  return commit && result.commit?.sha === null ? EXIT.failed : EXIT.ok;
 }
 
 function draftFile({ repository }: Checkout, ending = "yaml"): string {
