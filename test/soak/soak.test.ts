@@ -119,7 +119,7 @@ test(`${TASKS} tasks, four at a time, through at least ${KILLS} kills (seed ${SE
       ".gitignore": "*.env\n",
     },
     config: {
-      test: `git log -1 --format="began %H %P" >> ${notes}/tests; ${TEST} && git log -1 --format="passed %H" >> ${notes}/tests`,
+      test: `git log -1 --format="began %H %P" >> ${notes}/tests; sleep 0.3; ${TEST} && git log -1 --format="passed %H" >> ${notes}/tests`,
       log: LOGS[0],
       ...(FULL && { sandbox: { write: [notes] } }),
       agents: { scripted: { command: ["bash", join(PACKAGE, "test/soak/agent.sh"), notes] } },
