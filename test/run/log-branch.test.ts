@@ -74,26 +74,29 @@ test("a project moves its log to the branch and back, and every keep and park ho
   repo.git("worktree", "add", "-q", "../log", "lineage/log");
   repo.write({ "../key": "" });
   await repo.lineage("run", "--task", "stuck");
+  repo.git("-C", "../log", "rm", "-q", ".lineage/log/*-log-landed.md");
+  repo.git("-C", "../log", "commit", "-q", "-m", "Remove an entry for good");
   await colleague.exits(0, "sync");
   await repo.exits(0, "sync");
   expect(namesOn(host, "lineage/log")).toEqual(
     expect.arrayContaining(["handoff", "evidence", "tidy-landed"]),
   );
+  expect(namesOn(host, "lineage/log")).not.toContain("log-landed");
   expect(repo.read("../log/progress.md")).toContain("The hand file");
   expect(repo.git("-C", "../log", "status", "--porcelain")).toBe("");
 
   setLog(repo, "base");
   await repo.exits(0, "run", "--task", "last");
   expect(namesOn(repo, "main")).toEqual(["old-landed", "last-landed"]);
-  expect(repo.read("progress.md")).toMatch(/The old file[^]*The log file[^]*The hand file[^]*The last file/);
+  expect(repo.read("progress.md")).toMatch(/The old file[^]*The hand file[^]*The last file/);
 });
 
-test("a kill on either side of the base's move lands the task once, with its keep, though the journal is lost", async () => {
+test("a kill on either side of the base's move lands the task once, with its keep, though the journal is lost, and an experiment only reads the branch", async () => {
   const repo = projectWith({
     config: { log: "branch" },
-    agent: ({ write, n }) => {
-      write("src/one.txt", `${n}\n`);
-      return { keep: [{ what: `Try ${n}`, why: "In use", paths: ["src/one.txt"] }] };
+    agent: ({ task, write, n }) => {
+      write(`src/${task}.txt`, `${n}\n`);
+      return { keep: [{ what: `Try ${n}`, why: "In use", paths: [`src/${task}.txt`] }] };
     },
   });
   /** Kills the run as git moves main. In the state `prepared`, the move is refused too. */
@@ -122,4 +125,15 @@ test("a kill on either side of the base's move lands the task once, with its kee
   ]);
   const { entry } = await repo.json("pickup");
   expect(repo.git("show", entry.object)).toContain(repo.git("rev-parse", "main"));
+
+  const tip = repo.git("rev-parse", "lineage/log");
+  repo.commit({ "TODO.md": "- [x] One\n- [ ] Two\n" });
+  await repo.exits(0, "experiment", "--vary", "build.memory=fresh,brief");
+  expect(repo.turns().at(-1)).toMatchObject({ task: "two", prompt: expect.stringContaining("Try 2") });
+  expect(repo.git("rev-parse", "lineage/log")).toBe(tip);
+
+  repo.git("worktree", "add", "-q", "../log", "lineage/log");
+  repo.write({ "../log/.lineage/branch.json": '{"version":99}' });
+  repo.git("-C", "../log", "commit", "-q", "-a", "-m", "Work with a newer Lineage");
+  expect((await repo.exits(2, "status")).stderr).toContain("format version 99");
 });

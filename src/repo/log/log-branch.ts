@@ -1,6 +1,6 @@
 /**
  * The branch `lineage/log`, as files and commits. It is written with git's plumbing, and needs no checkout. Its
- * files have names of their own and never change, so two copies merge by union.
+ * files have names of their own and never change, so two copies always merge.
  */
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -121,7 +121,7 @@ export class LogBranch {
     if (parents.length === 0) files.set(BRANCH_MARK, `${storedText("logBranch", {})}\n`);
     // Of two rows for one path, the later counts.
     const rows = await Promise.all([
-      ...parents.map((parent) => git.run(["ls-tree", "-r", "-z", "--full-tree", parent])),
+      this.#listMerged(parents),
       ...[...files].map(async ([path, input]) =>
         input === null
           ? `0 ${parents[0]?.replace(/./g, "0")}\t${path}\0`
@@ -138,6 +138,21 @@ export class LogBranch {
     } finally {
       rmSync(folder, { recursive: true, force: true });
     }
+  }
+
+  /**
+   * The rows of the remote's files, and then of what the local branch has changed since the two parted. A plain union
+   * would undo a person's repair of an entry.
+   */
+  async #listMerged([own, theirs]: readonly string[]): Promise<string> {
+    const { git } = this.#repository;
+    const list = (commit: string): Promise<string> => git.run(["ls-tree", "-r", "-z", "--full-tree", commit]);
+    if (own === undefined) return "";
+    if (theirs === undefined) return list(own);
+    const fork = await git.runOrNull(["merge-base", own, theirs]);
+    if (fork === null) return (await list(theirs)) + (await list(own));
+    const diff = await git.run(["diff-tree", "-r", "-z", "--no-renames", fork, own]);
+    return (await list(theirs)) + diff.replace(/:\d+ (\d+) \w+ (\w+) \w\0([^\0]*\0)/g, "$1 $2\t$3");
   }
 
   /** Returns git's words if it refuses. Where the branch is checked out, its files follow. */
