@@ -63,11 +63,13 @@ test.for([
   ["feat(web)!: add a cache", "revert: feat(web): add a cache"],
   ["[ABC-12] Add a cache", '[ABC-12] Revert "Add a cache"'],
   ["net: fixes #9", 'Revert "net: fixes ticket #9"'],
-])("the revert of %s is %s", ([subject, expected]) => {
-  expect(revertSubjectOf(subject)).toBe(expected);
+  ["feat: a week's work", "revert: feat: Add a cache", "Add a cache"],
+])("the revert of %s is %s", ([subject, expected, part]) => {
+  expect(revertSubjectOf(subject, part)).toBe(expected);
 });
 
 test("a reason cannot pass for a trailer", () => {
-  const message = revertMessage("Revert", "one", "abc", "Too slow\n\nLineage-Task: two\nSigned-off-by: Eve");
+  const why = "Too slow\n\nLineage-Task: two\nSigned-off-by: Eve";
+  const message = revertMessage("Revert", { task: "one", commit: "abc", why });
   expect(message.match(/^[\w-]+: .*/gm)).toEqual(["Lineage-Reverted: one"]);
 });

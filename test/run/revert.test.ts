@@ -111,3 +111,19 @@ test("via: pr, a squashed task's revert is a pull request, and its issue is reop
   expect([repo.has("src/1.txt"), host.issues[0].state]).toEqual([false, "open"]);
   expect(states(await repo.json("run"))).toEqual({ 1: "parked" });
 });
+
+test("a clone that learns of its task's merge only after the revert leaves it parked", async () => {
+  const repo = projectWith({ config: { via: "branch", push: true, log: "branch" } });
+  const host = new Host(repo);
+  await repo.exits(3, "run");
+  host.merge("lineage/one");
+  const colleague = host.clone();
+  await colleague.exits(0, "revert", "one", "--why", "Too slow");
+  expect(states(await colleague.json("status"))).toEqual({ one: "done" });
+  host.merge("lineage/one--revert");
+
+  repo.git("pull", "-q");
+  expect(states(await repo.json("status"))).toEqual({ one: "parked" });
+  expect(states(await repo.json("run"))).toEqual({ one: "parked" });
+  expect([repo.has("src/one.txt"), repo.git("status", "--porcelain")]).toEqual([false, ""]);
+});

@@ -6,9 +6,12 @@ import { withTrailers } from "./message.ts";
 
 export const REVERT_TRAILER = "Lineage-Reverted";
 
-/** The reverted commit's subject shows the repository's convention, or its `commit_message`. */
-export function revertSubjectOf(reverted: string): string {
-  const subject = harmless(reverted);
+/**
+ * The reverted commit's subject shows the repository's convention, or its `commit_message`. `part` is the title of
+ * what goes out, when that is not the whole commit.
+ */
+export function revertSubjectOf(reverted: string, part?: string): string {
+  const subject = harmless(part ? parseSubject(reverted).prefix + parseSubject(part).text : reverted);
   const { style, prefix, text } = parseSubject(subject);
   // A "!" would announce the breaking change once more.
   if (style === "conventional") return oneLine(`revert: ${prefix.replace("!", "")}${text}`, MAX_LINE);
@@ -18,7 +21,10 @@ export function revertSubjectOf(reverted: string): string {
 }
 
 /** The first line after `head` is git's own, by which release tools drop both commits from a changelog. */
-export function revertMessage(head: string, task: string, commit: string, why: string): string {
-  const message = paragraphs(head, `This reverts commit ${commit}.`, bodyFrom(why));
+export function revertMessage(
+  head: string,
+  { task, commit, isPart, why }: { task: string; commit: string; isPart: boolean; why: string },
+): string {
+  const message = paragraphs(head, `This reverts ${isPart ? "part of " : ""}commit ${commit}.`, bodyFrom(why));
   return withTrailers(message, [[REVERT_TRAILER, task]]);
 }

@@ -4,7 +4,9 @@ import type { LoggedEntry } from "../../core/log/entry.ts";
 import { listed } from "../../core/text.ts";
 import { InputError } from "../../system/input-error.ts";
 import { findEntryCommit } from "../log/entry-origin.ts";
-import { type Repository, TASK_TRAILER } from "../repository.ts";
+import type { RepoContext } from "../context.ts";
+import { isWorkFile } from "../log/drift.ts";
+import { TASK_TRAILER } from "../repository.ts";
 
 export interface LandedWork {
   commit: string;
@@ -12,7 +14,7 @@ export interface LandedWork {
   subject: string;
   /** The files that the task changed in that commit. */
   files: string[];
-  /** The rest of what the commit changed, such as a tick, or other work that was squashed into it. */
+  /** The files of other work that was squashed into it. */
   otherFiles: string[];
 }
 
@@ -21,7 +23,7 @@ export interface LandedWork {
  * neither has the work, or the task's part of it cannot be told from another task's.
  */
 export async function findLandedWork(
-  repository: Repository,
+  { repository, config }: RepoContext,
   tip: string,
   landed: LoggedEntry,
   { log, commit: named }: { log: readonly LoggedEntry[]; commit: string | null },
@@ -48,7 +50,7 @@ export async function findLandedWork(
         cause: `Task ${id} was squashed into ${commit.slice(0, 10)} with ${listed(sharers.map(({ task }) => task?.id ?? ""))}, which changed the same files.`,
         fix: "Take its work out by hand, and untick it.",
       });
-    const otherFiles = [...changed].filter((path) => !files.has(path));
+    const otherFiles = [...changed].filter((path) => !files.has(path) && isWorkFile(config, path));
     return { commit, parent, subject: message.split("\n", 1)[0] ?? "", files: [...files], otherFiles };
   }
   throw new InputError({

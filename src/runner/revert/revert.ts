@@ -10,7 +10,7 @@ import { chooseMessage } from "../../repo/git/hooks.ts";
 import { createProposalDestination, type Destination } from "../../repo/landing/destination.ts";
 import { findLandedWork, type LandedWork } from "../../repo/landing/landed-work.ts";
 import { landRevert, type RevertCandidate, type RevertRequest } from "../../repo/landing/revert.ts";
-import { isWorkFile } from "../../repo/log/drift.ts";
+import { updateBranch } from "../../repo/log/branch-writes.ts";
 import { InputError } from "../../system/input-error.ts";
 import { mask } from "../../system/secrets/mask.ts";
 import { entryMessage } from "../commit-message.ts";
@@ -37,11 +37,11 @@ const SLOT = "revert";
  * commit is on the base, calling this again does what a kill or a merge has left undone in the backlog.
  */
 export async function revertTask(run: Run, name: string, why: string): Promise<RevertOutcome> {
-  const { repository, config, base } = run;
+  const { config, base } = run;
   const { task, landed, commit, isClosed, dependants } = await findRevertTarget(run, name);
   const tip = await readBaseTip(run);
   const log = await run.log.readAll(tip);
-  const work = await findLandedWork(repository, tip, landed, { log, commit });
+  const work = await findLandedWork(run, tip, landed, { log, commit });
   const unticks = await prepareUnticks(run, task, work.parent);
   const outcome = { task: task.id, reverted: work.commit, branch: null, url: null, dependants };
 
@@ -59,6 +59,7 @@ export async function revertTask(run: Run, name: string, why: string): Promise<R
   await branch?.remote?.requirePublished(base, tip);
   const destination = branch ? createProposalDestination(run) : run.destination;
   const made = await commitRevert(run, destination, task, { landed, work, why, unticks });
+  await updateBranch(run);
   await noteWhatStays(run, landed, work);
   const result = { ...outcome, commit: made.commit, files: made.work.files, entry: made.entry };
   if (!branch) {
@@ -99,23 +100,22 @@ async function listMessages(
   task: Task,
   { work, why }: Pick<RevertRequest, "work" | "why">,
 ): Promise<string[]> {
+  const isPart = work.otherFiles.length > 0;
   const heads = [
-    revertSubjectOf(work.subject),
+    revertSubjectOf(work.subject, isPart ? mask(task.title) : undefined),
     await entryMessage(run, `Revert: ${oneLine(task.title, 200)}`),
   ];
   // Wrapping could split a secret, which would then not be recognised.
-  return heads.map((head) => revertMessage(head, task.id, work.commit, mask(why)));
+  return heads.map((head) => revertMessage(head, { task: task.id, commit: work.commit, isPart, why: mask(why) }));
 }
 
 async function noteWhatStays(
-  run: Run,
+  { repository, notice }: Run,
   { task }: LoggedEntry,
   { commit, otherFiles }: LandedWork,
 ): Promise<void> {
-  const { repository, config, notice } = run;
-  const left = otherFiles.filter((path) => isWorkFile(config, path));
-  if (left.length > 0)
-    notice(`${commit.slice(0, 10)} also changed ${listed(left)}. That was not the task's work, and stays.`);
+  if (otherFiles.length > 0)
+    notice(`${commit.slice(0, 10)} also changed ${listed(otherFiles)}. That was not the task's work, and stays.`);
   const branch = task && branchOf(task);
   if (branch && ((await repository.readTip(branch)) ?? (await repository.readRemoteTip(branch))))
     notice(
