@@ -45,8 +45,8 @@ export function timeRun({ lineage, run }, tasks, flags = []) {
 }
 
 /**
- * A project with many landed tasks. It runs one real task, and copies its journal events, backlog line and
- * entry under other ids. `sizeFor` gets the number of events of one task, and returns the number of tasks.
+ * A project with many landed tasks. It runs one real task, and copies its journal events, backlog line,
+ * entry and commit message under other ids. `sizeFor` gets the number of events of one task, and returns the number of tasks.
  */
 export function grownProject(scratch, sizeFor) {
   const project = instantProject(scratch, 1);
@@ -59,6 +59,13 @@ export function grownProject(scratch, sizeFor) {
   const renamed = (text, index) =>
     text.replaceAll("item-1", `item-${index + 1}`).replaceAll("Item 1", all[index]);
 
+  const [branch, message] = [
+    run("git", ["symbolic-ref", "HEAD"]).trim(),
+    run("git", ["log", "-1", "--format=%B"]),
+  ];
+  const commitOf = (_, index) =>
+    `commit ${branch}\ncommitter Bench <bench@example.com> now\ndata <<END\n${renamed(message, index)}END\n${index === 0 ? `from ${branch}^0\n` : ""}`;
+  run("git", ["fast-import", "--quiet", "--date-format=now"], all.map(commitOf).join(""));
   rmSync(join(log, entryName));
   writeFileSync(journalFile, all.map((_, index) => renamed(journal, index)).join(""));
   const { path: _, ...data } = parseEntry("", entry).entry;

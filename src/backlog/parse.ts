@@ -23,7 +23,7 @@ export interface ParsedBacklog extends BacklogContents, Remarks {
 
 /** A run reads the user's copy and the base's several times a task, and they seldom change in between. */
 const cache: { bytes: Buffer; parsed: ParsedBacklog; at: number }[] = [];
-const MAX_CACHED = 3;
+const MAX_CACHED = 2;
 /** Cached results expire, because a task that is deferred until a time becomes ready with no change to the file. */
 const CACHE_MS = 60_000;
 

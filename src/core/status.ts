@@ -1,6 +1,7 @@
 /** A task's status, and the sources that `schedule/statuses.ts` derives it from. */
 import type { Journey } from "./journey/state.ts";
-import type { LoggedEntry } from "./log/entry.ts";
+import type { KnownJourney } from "./journey/summary.ts";
+import type { EntryOutline } from "./log/outline.ts";
 import type { Proof } from "./proof/proof.ts";
 import type { Task } from "./task.ts";
 
@@ -18,7 +19,7 @@ export interface TaskStatus {
   branch: string | null;
   /** As `shortProof` leaves it, so that it is the same from a journey and from an entry. */
   proof: Proof | null;
-  /** The journey that a run would carry on, or that ended in this state. */
+  /** The journey that a run would carry on, or that ended in this state, unless only its summary is known. */
   journey: Journey | undefined;
   /** Whether `approve` applies. */
   approvable: boolean;
@@ -61,12 +62,12 @@ export interface StatusSources {
   listed: readonly ListedTask[];
   /** The base's copy. */
   onBase: readonly ListedTask[];
-  entries: readonly LoggedEntry[];
+  entries: readonly EntryOutline[];
   /** The newest commit on the base that landed each task. */
   commits: ReadonlyMap<string, string>;
-  journeys: readonly Journey[];
+  journeys: readonly KnownJourney[];
   /** The entry of each task that waits on its `branch` to be merged, whichever clone built it. */
-  proposed?: ReadonlyMap<string | undefined, LoggedEntry>;
+  proposed?: ReadonlyMap<string | undefined, EntryOutline>;
   /** The tasks that a live run is working on. */
   running: ReadonlySet<string>;
 }

@@ -9,6 +9,7 @@ import type { TaskStatus } from "../core/status.ts";
 import { agentsOn, isAgentStep, lands } from "../core/steps/kinds.ts";
 import type { Task } from "../core/task.ts";
 import { listed } from "../core/text.ts";
+import { readWholeJourneys } from "../project/journal/journal.ts";
 import { overridesIn } from "../project/prompts/templates.ts";
 import {
   findBase,
@@ -81,7 +82,7 @@ export async function designExperiment(
     [...(await createAgents(config.agents, repository.root))].map(([name, agent]) => [name, agent.abilities]),
   );
   const rules = lines.map((line) => ({ line, abilities })) as [Rules, ...Rules[]];
-  const estimate = estimateOf(experiment.plan, rules, history.journeys);
+  const estimate = estimateOf(experiment.plan, rules, readWholeJourneys(workspace));
   if (estimate.pairs === 0) {
     throw new InputError({
       cause: `One task can give no pair: "${variation.step.name}" calls its agent only when a task does not fit what has landed before it.`,

@@ -4,10 +4,12 @@ import { dirname, join } from "node:path";
 import type { Agent } from "../agents/agent.ts";
 import { awaitedApproval } from "../core/journey/evolve.ts";
 import type { Journey } from "../core/journey/state.ts";
+import { isWhole } from "../core/journey/summary.ts";
 import type { Task } from "../core/task.ts";
 import { NO_USAGE } from "../core/usage.ts";
 import type { Config } from "../project/config/config.ts";
-import { Journal, readEvents } from "../project/journal/journal.ts";
+import { Journal } from "../project/journal/journal.ts";
+import { readEvents } from "../project/journal/lines.ts";
 import { NeedsHumanError } from "../repo/needs-human-error.ts";
 import { newJourneyId, outputFile, type Progress, type Run } from "../runner/context.ts";
 import { drive } from "../runner/drive.ts";
@@ -56,7 +58,7 @@ export async function beginPart(context: ExperimentContext, due: DuePart): Promi
   await scratch.setBranches({ [scratch.base]: due.kind === "trial" ? due.onto : plan.commit });
   rmSync(partFolder(context, due.number), { recursive: true, force: true });
   if (due.leadIn !== null) {
-    const { events } = readEvents(partFolder(context, due.leadIn));
+    const events = [...readEvents(partFolder(context, due.leadIn))];
     const journal = new Journal(partFolder(context, due.number));
     try {
       journal.append(branchFrom(events, plan, newJourneyId(taskOf(experiment, due))));
@@ -80,7 +82,7 @@ export async function runPart(
   const folder = partFolder(context, due.number);
   const partOf = (journey: Journey): ExperimentPart =>
     due.kind === "trial"
-      ? trialOf(plan, due, journey, readEvents(folder).events)
+      ? trialOf(plan, due, journey, [...readEvents(folder)])
       : leadInOf(plan, due, journey);
   const driving = {
     ...context,
@@ -119,7 +121,7 @@ function isolatedAgents(context: ExperimentContext, { due, forks }: ActivePart):
   const { run, scratch, experiment } = context;
   const { leadIn, judgeFiles } = experiment.plan;
   const inherited =
-    leadIn === "shared" && due.leadIn !== null ? readEvents(partFolder(context, due.leadIn)).events : [];
+    leadIn === "shared" && due.leadIn !== null ? [...readEvents(partFolder(context, due.leadIn))] : [];
   const isolation = {
     shared: new Set(inherited.flatMap((event) => (event.type === "turn-started" ? event.session : []))),
     forks,
@@ -138,7 +140,7 @@ function isolatedAgents(context: ExperimentContext, { due, forks }: ActivePart):
  */
 async function driveUntil(driving: PartContext, shouldStop: (journey: Journey) => boolean): Promise<Journey> {
   const { run, scratch, config, task, journal, agents } = driving;
-  const begun = journal.history.journeyOf(task.id);
+  const begun = [journal.history.journeyOf(task.id)].find(isWhole);
   if (begun && shouldStop(begun)) return begun;
 
   const arrived = new AbortController();

@@ -81,7 +81,7 @@ export async function findKnownTask(
   name: string,
   { orNew = false } = {},
 ): Promise<Task> {
-  const history = readHistory(checkout.repository.records);
+  const history = readHistory(checkout);
   const { listed } = await readBacklogRecords(checkout, history, await listBacklog(checkout));
   const known: { task: Task }[] = [
     ...entries.flatMap(({ task }) =>

@@ -65,17 +65,19 @@ export interface StoppedTask {
 }
 
 /** The tasks that a run left part-way. Their reports are in this clone's journal, and in no entry yet. */
-export async function findStoppedTasks({ repository }: Checkout, only: Task | null): Promise<StoppedTask[]> {
+export async function findStoppedTasks(checkout: Checkout, only: Task | null): Promise<StoppedTask[]> {
+  const { repository } = checkout;
   // Every task that has begun has a branch. With no branch, skip the journal, which can be slow to read.
   const branches = new Set(await repository.listBranches("lineage/"));
   if (branches.size === 0) return [];
   const running = readLockHolder(repository.records)?.tasks ?? [];
   const stopped: StoppedTask[] = [];
-  const { journeys } = readHistory(repository.records);
+  const { journeys } = readHistory(checkout);
   for (const journey of only ? ofTask(journeys, only) : journeys) {
+    if (journey.phase !== "moving") continue;
     const { task, visits, work } = journey;
     const [branch, visit] = [branchOf(task), visits.at(-1)];
-    const left = journey.phase === "moving" && branches.has(branch) && !running.includes(task.id);
+    const left = branches.has(branch) && !running.includes(task.id);
     if (!left || !visit || !work) continue;
     const standing = standingOf(await readNotesWithBlobs(repository, journey, visits, []));
     const blobsNow = await repository.readBlobIds(

@@ -5,12 +5,13 @@ import { tasksIfReadable } from "../backlog/backlog.ts";
 import type { BacklogSource } from "../backlog/source.ts";
 import type { History } from "../core/history.ts";
 import { ofBacklog } from "../core/identity.ts";
-import type { Journey } from "../core/journey/state.ts";
-import type { LoggedEntry } from "../core/log/entry.ts";
+import type { KnownJourney } from "../core/journey/summary.ts";
+import type { EntryOutline } from "../core/log/outline.ts";
 import { ownCommitsOf } from "../core/schedule/landings.ts";
 import { identifyBacklog, knownBacklogs } from "../core/schedule/which-backlog.ts";
 import type { ListedTask } from "../core/status.ts";
 import type { BacklogRef } from "../core/task.ts";
+import { readLandedCommits } from "../repo/log/landed-commits.ts";
 import type { WorkLog } from "../repo/log/work-log.ts";
 import type { Repository } from "../repo/repository.ts";
 import type { Config } from "./config/config.ts";
@@ -31,11 +32,11 @@ export interface BacklogRecords {
   /** The base's copy. */
   onBase: ListedTask[];
   /** These three have the backlog's tasks, and those that were given as text. */
-  entries: LoggedEntry[];
-  journeys: Journey[];
-  proposed: LoggedEntry[];
+  entries: EntryOutline[];
+  journeys: KnownJourney[];
+  proposed: EntryOutline[];
   /** Other backlogs' tasks. `entries` ends with their unmerged proposals, which name a `branch`. */
-  others: { entries: LoggedEntry[]; journeys: Journey[] };
+  others: { entries: EntryOutline[]; journeys: KnownJourney[] };
 }
 
 export async function readBacklogRecords(
@@ -48,8 +49,8 @@ export async function readBacklogRecords(
     ? repository.resolveCommit("HEAD")
     : repository.readTip(config.base));
   const tip = await findTipWithFleetWork(repository, own);
-  const logged = await log.readAll(tip);
-  const offered = await log.readProposed(tip, logged);
+  const logged: EntryOutline[] = await log.abridged.readAll(tip);
+  const offered = await log.abridged.readProposed(tip, logged);
   const backlog = identify(context, fromSource, [...logged, ...offered], history.journeys);
 
   const journeys = ofBacklog(history.journeys, backlog);
@@ -78,8 +79,8 @@ export async function readBacklogRecords(
 function identify(
   { repository, backlog }: BacklogContext,
   listed: readonly ListedTask[],
-  entries: readonly LoggedEntry[],
-  journeys: readonly Journey[],
+  entries: readonly EntryOutline[],
+  journeys: readonly KnownJourney[],
 ): BacklogRef | undefined {
   if (!backlog) return undefined;
   const exists = (name: string): boolean => name === backlog.name || existsSync(join(repository.root, name));
@@ -96,5 +97,5 @@ export async function findTaskCommits(
   if (!tip || !oldest) return new Map();
   const dayBefore = new Date(Date.parse(oldest.at) - 86_400_000).toISOString();
   const merged = others.entries.filter(({ branch }) => branch === null);
-  return ownCommitsOf(await repository.findLandedCommits(tip, dayBefore), entries, merged);
+  return ownCommitsOf(await readLandedCommits(repository, tip, dayBefore), entries, merged);
 }

@@ -153,6 +153,14 @@ export function withMaskedTitle<Named extends WithTask>(named: Named): Named {
   return { ...named, task: { ...named.task, title: mask(named.task.title) } };
 }
 
+/** As `withMaskedTitle`, with one search for secrets in place of one for each task. */
+export function withMaskedTitles<Named extends WithTask>(all: readonly Named[]): Named[] {
+  const titles = mask(all.map(({ task }) => task.title));
+  return all.map((named, index) =>
+    titles[index] === named.task.title ? named : { ...named, task: { ...named.task, title: titles[index] } },
+  );
+}
+
 type WithTask = { task: { id: string; title: string } };
 
 /** Finds a task by its id, or failing that by its title. */

@@ -2,6 +2,7 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { parseEnv } from "node:util";
+import { LOG_FOLDER } from "../core/log/entry.ts";
 import { errorCode } from "../system/input-error.ts";
 import { assignedSecrets, loadVendorRules } from "../system/secrets/forms.ts";
 import { learnVariables, markCommitted } from "../system/secrets/known.ts";
@@ -40,9 +41,9 @@ function findEnvFiles(folder: string, deep: boolean, isRoot = true): string[] {
   if (!isRoot && entries.some(({ name }) => SKIPPED_MARKERS.includes(name))) return [];
   return entries.flatMap((entry) => {
     if (!entry.isDirectory()) return ENV_FILE.test(entry.name) ? [join(folder, entry.name)] : [];
-    return deep && !SKIPPED_FOLDERS.includes(entry.name)
-      ? findEnvFiles(join(folder, entry.name), deep, false)
-      : [];
+    const path = join(folder, entry.name);
+    const isSkipped = SKIPPED_FOLDERS.includes(entry.name) || path.endsWith(join("/", LOG_FOLDER));
+    return deep && !isSkipped ? findEnvFiles(path, deep, false) : [];
   });
 }
 

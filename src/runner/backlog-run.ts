@@ -9,7 +9,7 @@ import type { ListedTask, TaskStatus } from "../core/status.ts";
 import type { Task } from "../core/task.ts";
 import type { Usage } from "../core/usage.ts";
 import { saveRedBase } from "../project/journal/red-base.ts";
-import { readTaskStatuses, withMaskedTitle } from "../project/workspace.ts";
+import { readTaskStatuses, withMaskedTitles } from "../project/workspace.ts";
 import { readBaseTip } from "../repo/context.ts";
 import type { Run } from "./context.ts";
 import { takeInMerged } from "./host.ts";
@@ -45,7 +45,7 @@ export function withBacklogRun(
   options: RunnerOptions,
   work: (run: Run, listed: ListedTask[]) => Promise<WorkOutcome>,
 ): Promise<RunnerResult> {
-  return withRun(options, (held, listed) =>
+  return withRun({ ...options, abridgesLog: true }, (held, listed) =>
     withNotify(held, async (run) => closeRun(run, await work(run, listed))),
   );
 }
@@ -111,7 +111,7 @@ async function closeRun(run: Run, outcome: WorkOutcome): Promise<RunnerResult> {
   const obstructed = outcome.obstructed || halt !== undefined;
   return {
     end: runEndOf(statuses, scope, { interrupted, redBase: redBase !== undefined, obstructed }),
-    statuses: statuses.map(withMaskedTitle),
+    statuses: withMaskedTitles(statuses),
     taken,
     spent,
     usage: history.usage,

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { Journey } from "../core/journey/state.ts";
 import { awaitsMerge } from "../core/proposal/proposal.ts";
 import { listed } from "../core/text.ts";
-import { readHistory } from "../project/journal/journal.ts";
+import { readHistory, readWholeJourneys } from "../project/journal/journal.ts";
 import { Lock, LockHeld, readLockHolder } from "../project/journal/lock.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { worktreesFolder } from "../repo/worktree/folder.ts";
@@ -48,11 +48,13 @@ export async function cleanUp(
   const lock = dryRun ? undefined : tryLock(records);
   try {
     const live = dryRun ? readLockHolder(records) !== undefined : lock === undefined;
-    const { journeys } = readHistory(records);
+    const history = readHistory(workspace);
+    let whole: Journey[] | undefined;
+    const readJourneys = (): Journey[] => (whole ??= readWholeJourneys({ repository, notice: () => {} }));
     for (const worktree of listWorktrees(workspace).filter(({ path }) => isOld(path))) {
       const { path } = worktree;
       const item = { kind: "worktree", path } as const;
-      const reason = live ? "A run is going." : await findReasonToKeep(worktree, journeys);
+      const reason = live ? "A run is going." : await findReasonToKeep(worktree, readJourneys);
       if (reason) {
         cleaning.kept.push({ ...item, reason });
         continue;
@@ -68,7 +70,7 @@ export async function cleanUp(
       if (!dryRun) removeTree(cache);
     }
 
-    const landed = journeys.filter(({ phase }) => phase === "landed").map(({ id }) => id);
+    const landed = history.journeys.filter(({ phase }) => phase === "landed").map(({ id }) => id);
     const outputs = [...landed, ...(live ? [] : LOOSE_OUTPUT)].map((name) => join(records, "output", name));
     for (const path of outputs.filter((each) => existsSync(each) && isOld(each))) {
       cleaning.removed.push({ kind: "output", path, bytes: measureSize(path) });
@@ -104,7 +106,7 @@ function listWorktrees(workspace: Workspace): Worktree[] {
 
 async function findReasonToKeep(
   worktree: Worktree,
-  journeys: readonly Journey[],
+  readJourneys: () => readonly Journey[],
 ): Promise<string | undefined> {
   const { context } = worktree;
   if (!worktree.exists()) return "Git no longer knows it, so what it holds cannot be checked.";
@@ -120,14 +122,14 @@ async function findReasonToKeep(
   if (!(await context.repository.resolveCommit(head))) return onNoBranch;
   const dirty = await worktree.listDirtyFiles();
   if (dirty.length > 0) return `It has uncommitted changes: ${listed(dirty)}`;
+  if (await git.run(["for-each-ref", "--count=1", "--contains", own])) return undefined;
   // Landing squashes a task's own commits, so they are on no branch and still need no keeping.
-  const superseded = journeys.some(
+  const superseded = readJourneys().some(
     (journey) =>
       (journey.phase === "landed" || awaitsMerge(journey)) &&
       (journey.commit === own || journey.visits.some(({ work }) => work?.commit === own)),
   );
-  if (superseded) return undefined;
-  return (await git.run(["for-each-ref", "--count=1", "--contains", own])) ? undefined : onNoBranch;
+  return superseded ? undefined : onNoBranch;
 }
 
 export function isIdle(path: string, seconds: number): boolean {

@@ -27,7 +27,7 @@ export async function retryAll(workspace: Workspace): Promise<TaskStatus[]> {
 }
 
 async function readAllStatuses(workspace: Workspace): Promise<TaskStatus[]> {
-  const history = readHistory(workspace.repository.records);
+  const history = readHistory(workspace);
   return readTaskStatuses(workspace, history, await listBacklog(workspace), { commits: false });
 }
 

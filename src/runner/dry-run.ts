@@ -28,7 +28,7 @@ export async function dryRun(workspace: Workspace, request: RunRequest): Promise
   const { repository, config } = workspace;
   const listed = await listBacklog(workspace);
   const base = await findBase(workspace);
-  const history = readHistory(repository.records);
+  const history = readHistory(workspace);
   const statuses = withRequested(
     await readTaskStatuses(workspace, history, listed, { requested: requestedTaskOf(request) }),
     request,
@@ -66,7 +66,7 @@ export async function dryRun(workspace: Workspace, request: RunRequest): Promise
       scratch: join(folder, "files"),
       slot: 0,
       throwaway: config.sandbox !== null && isReview(step.kind),
-      journeys: history.journeys,
+      journeys: history.whole,
     });
     return composePrompt(config.templates, input);
   };

@@ -1,5 +1,6 @@
 /** A run's dealings with the remote before its first task: checks that it can push, and takes in merged proposals. */
 
+import { isWhole } from "../core/journey/summary.ts";
 import { viasOn } from "../core/line.ts";
 import { isMerged } from "../core/proposal/proposal.ts";
 import { count } from "../core/text.ts";
@@ -52,10 +53,10 @@ export async function takeInMerged(run: Run): Promise<void> {
   if (run.config.proposes) await ensureTickMergeDriver(run);
   const onBase = await run.log.readCommitted(await readBaseTip(run));
   const { history } = run.journal;
-  if (!history.journeys.some((each) => isMerged(each, onBase))) return;
+  if (!history.whole.some((each) => isMerged(each, onBase))) return;
   // Ending another backlog's journey would tick or close this one's task of the same id.
   const { journeys } = await readBacklogRecords(run, history, await listBacklog(run));
-  for (const journey of journeys.filter((each) => isMerged(each, onBase)))
+  for (const journey of journeys.filter(isWhole).filter((each) => isMerged(each, onBase)))
     await drive(run, { task: journey.task, journey });
 }
 

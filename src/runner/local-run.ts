@@ -118,7 +118,7 @@ async function runPreflight(
   const tip = await readBaseTip(run);
   if (!repair && queue.every(({ journey }) => awaitsMergeOn(journey, tip))) return undefined;
   const red = await checkBase(run, first?.task);
-  const repairTask = red && repairToWork(red, run.journal.history.journeys, { asked: repair });
+  const repairTask = red && repairToWork(red, run.journal.history.whole, { asked: repair });
   if (!repairTask) return red;
   taken.add(repairTask.task.id);
   return (await drive(run, repairTask)).phase === "landed" ? undefined : red;

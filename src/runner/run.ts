@@ -42,6 +42,8 @@ export interface RunnerOptions extends RunRequest {
   embedded?: EmbeddedSettings;
   /** For a run inside another program. `stop --now` calls this in place of sending that program a signal. */
   onStopNow?: () => void;
+  /** Gives the run the abridged work log, which is all that working on tasks needs. */
+  abridgesLog?: boolean;
 }
 
 export interface RunnerResult {
@@ -70,14 +72,15 @@ export async function withRun<Result>(
     if (!noticed.has(text)) onProgress({ type: "notice", text });
     noticed.add(text);
   };
-  const workspace = await openWorkspace(options.directory, notice, options.embedded);
+  const opened = await openWorkspace(options.directory, notice, options.embedded);
+  const workspace = options.abridgesLog ? { ...opened, log: opened.log.abridged } : opened;
   const { repository } = workspace;
   const listed = await listBacklog(workspace);
   const base = await findBase(workspace);
   await Promise.all([repository.requireIdentity(), repository.loadSettings()]);
   trust(workspace);
 
-  const journal = new Journal(repository.records);
+  const journal = new Journal(repository.records, notice);
   let watching: NodeJS.Timeout | undefined;
   const letSleep = stayAwake();
   try {

@@ -2,7 +2,8 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { readEvents } from "../../src/project/journal/journal.ts";
+import { JournalFold } from "../../src/project/journal/fold.ts";
+import { readEvents } from "../../src/project/journal/lines.ts";
 import { findProgram } from "../../src/system/process/environment.ts";
 import { findProcess } from "../../src/system/process/table.ts";
 import { Project, scratchFolder } from "../support/project.ts";
@@ -143,16 +144,12 @@ test("killed between committing a conflict and recording it, the markers do not 
 
 test("a journal write that was cut short counts for nothing, even in its whole lines", () => {
   const records = scratchFolder();
-  const line = (type, more = "") => `{"v":1,"type":"${type}"${more && ',"more":true'}}\n`;
+  const line = (task, more = "") =>
+    `{"v":1,"at":"2026-01-01","task":"${task}","type":"retried"${more && ',"more":true'}}\n`;
   const whole = line("a", "more") + line("b");
   writeFileSync(join(records, "journal.jsonl"), `${whole}${line("c", "more")}${line("d", "more")}{"v":1,"ty`);
-  expect(readEvents(records)).toEqual({
-    events: [
-      { v: 1, type: "a" },
-      { v: 1, type: "b" },
-    ],
-    bytes: whole.length,
-  });
+  expect([...readEvents(records)].map(({ task }) => task)).toEqual(["a", "b"]);
+  expect(JournalFold.read(records).bytes).toBe(whole.length);
 });
 
 describe("the user deletes", () => {

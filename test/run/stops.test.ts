@@ -59,14 +59,11 @@ test("a run that died just after moving the base does not land the task again", 
   expect(await project.visits("land")).toMatchObject([{ outcome: "done" }]);
 });
 
-test.each([
-  ["not json\n", /journal.jsonl:\d+: This line of the journal is damaged/],
-  ['{"v":2,"type":"new"}\n', /format version 2/],
-])("a journal with the line %j is refused by name", async (line, message) => {
+test("a journal with a line in a newer format is refused by name", async () => {
   const project = new Project();
   await project.exits(0, "run");
-  appendFileSync(join(project.root, ".git/lineage/journal.jsonl"), line);
-  expect((await project.exits(2, "run")).stderr).toMatch(message);
+  appendFileSync(join(project.root, ".git/lineage/journal.jsonl"), '{"v":2,"type":"new"}\n');
+  expect((await project.exits(2, "run")).stderr).toMatch(/journal.jsonl:\d+: This has format version 2/);
 });
 
 test("a child that holds the agent's output open does not hold up the run, or outlive it", async () => {

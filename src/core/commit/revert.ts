@@ -25,6 +25,10 @@ export function revertMessage(
   head: string,
   { task, commit, isPart, why }: { task: string; commit: string; isPart: boolean; why: string },
 ): string {
-  const message = paragraphs(head, `This reverts ${isPart ? "part of " : ""}commit ${commit}.`, bodyFrom(why));
+  const message = paragraphs(
+    head,
+    `This reverts ${isPart ? "part of " : ""}commit ${commit}.`,
+    bodyFrom(why),
+  );
   return withTrailers(message, [[REVERT_TRAILER, task]]);
 }

@@ -8,8 +8,10 @@ export type LogPlace = (typeof LOG_PLACES)[number];
 export const LOG_BRANCH = "lineage/log";
 /** Gives `git log` every task's branch, local or fetched. */
 export const TASK_BRANCHES = [
-  ...[`--exclude=${LOG_BRANCH}`, "--branches=lineage/*"],
-  ...[`--exclude=*/${LOG_BRANCH}`, "--remotes=*/lineage/*"],
+  `--exclude=${LOG_BRANCH}`,
+  "--branches=lineage/*",
+  `--exclude=*/${LOG_BRANCH}`,
+  "--remotes=*/lineage/*",
 ];
 /** Holds the branch's format version. A branch without it is somebody else's, whatever its name. */
 export const BRANCH_MARK = `${LINEAGE_FOLDER}/branch.json`;

@@ -4,7 +4,7 @@ import { type Journey, requestsOf } from "../journey/state.ts";
 import { USUAL_FRESH_START } from "./choose.ts";
 import type { Experience } from "./memory.ts";
 
-const RECENT_JOURNEYS = 20;
+export const RECENT_JOURNEYS = 20;
 const RECENT_RESUMES = 3;
 /** Misses are forgotten in time, or an agent that is never resumed could never prove itself again. */
 const MISS_LIFETIME_SECONDS = 86_400;

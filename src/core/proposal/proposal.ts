@@ -5,7 +5,9 @@
 import type { Proposal } from "../events.ts";
 import { ofTask } from "../identity.ts";
 import type { Journey, Visit } from "../journey/state.ts";
+import { isWhole, type KnownJourney } from "../journey/summary.ts";
 import type { LoggedEntry } from "../log/entry.ts";
+import type { EntryOutline } from "../log/outline.ts";
 import { reportOf } from "../report.ts";
 import type { ListedTask, StatusSources } from "../status.ts";
 import { lands } from "../steps/kinds.ts";
@@ -72,7 +74,10 @@ export function awaitsMergeOn(journey: Journey | undefined, baseTip: string): bo
  * count, since the work has changed since. Going back to be judged and returning change nothing, and a person
  * may merge the earlier proposal meanwhile.
  */
-export function landedEntry(journey: Journey, entries: readonly LoggedEntry[]): LoggedEntry | undefined {
+export function landedEntry<Logged extends EntryOutline>(
+  journey: Journey,
+  entries: readonly Logged[],
+): Logged | undefined {
   const visits = journey.visits.filter(
     ({ kind, route }, index) =>
       !route.returnTo && !(lands(kind) && journey.visits[index - 1]?.route.returnTo),
@@ -89,7 +94,7 @@ export function landedEntry(journey: Journey, entries: readonly LoggedEntry[]): 
  * Whether a person has merged the proposal and no run has recorded that yet. It looks for the entry on the
  * base, since that survives a squash or a rebase and the commit does not.
  */
-export function isMerged(journey: Journey, onBase: readonly LoggedEntry[]): boolean {
+export function isMerged(journey: Journey, onBase: readonly EntryOutline[]): boolean {
   return (
     journey.phase === "moving" &&
     proposalsOf(journey.visits).length > 0 &&
@@ -100,14 +105,16 @@ export function isMerged(journey: Journey, onBase: readonly LoggedEntry[]): bool
 /** The backlog and the journal as the next run will leave them, once it has seen what was merged. */
 export function withMerged(
   listed: readonly ListedTask[],
-  journeys: readonly Journey[],
-  onBase: readonly LoggedEntry[],
+  journeys: readonly KnownJourney[],
+  onBase: readonly EntryOutline[],
 ): Pick<StatusSources, "listed" | "journeys"> {
-  const merged = new Set(journeys.filter((journey) => isMerged(journey, onBase)));
+  const merged = new Set(journeys.filter(isWhole).filter((journey) => isMerged(journey, onBase)));
   const ids = new Set([...merged].map(({ task }) => task.id));
   return {
     listed: listed.map((task) => (ids.has(task.id) ? { ...task, done: true } : task)),
-    journeys: journeys.map((each) => (merged.has(each) ? { ...each, phase: "landed", held: null } : each)),
+    journeys: journeys.map((each) =>
+      isWhole(each) && merged.has(each) ? { ...each, phase: "landed", held: null } : each,
+    ),
   };
 }
 
@@ -142,7 +149,7 @@ function pullOf(visit: Visit, pulls: readonly PullRequest[]): PullRequest | unde
  */
 export function stillProposed(
   onBranches: readonly LoggedEntry[],
-  log: readonly LoggedEntry[],
+  log: readonly EntryOutline[],
 ): LoggedEntry[] {
   const endings = log.filter(({ kind }) => kind === "landed" || kind === "parked");
   const landed = new Set(endings.flatMap(({ kind, journey }) => (kind === "landed" ? [journey] : [])));

@@ -1,13 +1,13 @@
 /** Keeps a task off the branch that another backlog's task of the same id has work on. */
-import type { Journey } from "../journey/state.ts";
-import type { LoggedEntry } from "../log/entry.ts";
+import type { KnownJourney } from "../journey/summary.ts";
+import type { EntryOutline } from "../log/outline.ts";
 import type { TaskStatus } from "../status.ts";
 import { branchOf, caseless, type Task } from "../task.ts";
 
 /** What was recorded of other backlogs' tasks, oldest first. */
 export interface OtherTasks {
-  entries: readonly LoggedEntry[];
-  journeys: readonly Journey[];
+  entries: readonly EntryOutline[];
+  journeys: readonly KnownJourney[];
   /** The tasks' branches that exist, here or on a remote. */
   branches: readonly string[];
 }
@@ -15,7 +15,7 @@ export interface OtherTasks {
 /** Gives each task the `alias` that its work already goes by, or a new one if its usual branch is another's. */
 export function withAliases(
   statuses: readonly TaskStatus[],
-  ownEntries: readonly LoggedEntry[],
+  ownEntries: readonly EntryOutline[],
   others: OtherTasks,
 ): TaskStatus[] {
   const key = (task: Parameters<typeof branchOf>[0]): string => caseless(branchOf(task));
@@ -45,7 +45,7 @@ export function withAliases(
   });
 }
 
-function newestById(entries: readonly LoggedEntry[]): Map<string | undefined, LoggedEntry> {
+function newestById(entries: readonly EntryOutline[]): Map<string | undefined, EntryOutline> {
   const endings = entries.filter(({ kind }) => kind === "landed" || kind === "parked");
   return new Map(endings.map((entry) => [entry.task?.id, entry]));
 }

@@ -1,5 +1,6 @@
 /** Tracks the active tasks of a local run, at most `jobs` at a time, and picks the next ones to start. */
 import { dueActions, type Journey } from "../journey/state.ts";
+import { isWhole, type KnownJourney } from "../journey/summary.ts";
 import type { TaskStatus } from "../status.ts";
 import type { Task } from "../task.ts";
 import { type RunScope, readyTasks } from "./schedule.ts";
@@ -34,9 +35,9 @@ export class JobSlots {
   }
 
   /** Whether another task may start. Not while one waits out a usage limit, which it would hit too. */
-  hasRoom(journeyOf: (task: string) => Journey | undefined): boolean {
-    const sleeps = (journey: Journey | undefined): boolean =>
-      journey !== undefined && dueActions(journey).some(({ kind }) => kind === "sleep");
+  hasRoom(journeyOf: (task: string) => KnownJourney | undefined): boolean {
+    const sleeps = (journey: KnownJourney | undefined): boolean =>
+      isWhole(journey) && dueActions(journey).some(({ kind }) => kind === "sleep");
     return this.#active.size < this.#jobs && ![...this.#active.keys()].map(journeyOf).some(sleeps);
   }
 

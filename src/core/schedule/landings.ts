@@ -1,6 +1,6 @@
 /** What the work log's landings say of a backlog's tasks. They outlast a lost tick and a lost journal. */
-import type { Journey } from "../journey/state.ts";
-import type { LoggedEntry } from "../log/entry.ts";
+import type { KnownJourney } from "../journey/summary.ts";
+import type { EntryOutline } from "../log/outline.ts";
 import type { ListedTask } from "../status.ts";
 
 /**
@@ -8,10 +8,10 @@ import type { ListedTask } from "../status.ts";
  * a `retry`. The records are those of one backlog.
  */
 export function standingLandings(
-  entries: readonly LoggedEntry[],
-  journeys: readonly Journey[],
-): Map<string, LoggedEntry> {
-  const landings = new Map<string, LoggedEntry>();
+  entries: readonly EntryOutline[],
+  journeys: readonly KnownJourney[],
+): Map<string, EntryOutline> {
+  const landings = new Map<string, EntryOutline>();
   for (const entry of entries) {
     if (entry.task && entry.kind === "landed") landings.set(entry.task.id, entry);
     if (entry.task && entry.kind === "parked") landings.delete(entry.task.id);
@@ -25,7 +25,7 @@ export function standingLandings(
 
 export interface LandedTask {
   task: ListedTask;
-  entry: LoggedEntry;
+  entry: EntryOutline;
 }
 
 /**
@@ -34,8 +34,8 @@ export interface LandedTask {
  */
 export function landedTasksOf(
   listed: readonly ListedTask[],
-  entries: readonly LoggedEntry[],
-  journeys: readonly Journey[],
+  entries: readonly EntryOutline[],
+  journeys: readonly KnownJourney[],
 ): LandedTask[] {
   const landings = standingLandings(entries, journeys);
   return listed.flatMap((task) => {
@@ -50,10 +50,10 @@ export function landedTasksOf(
  */
 export function ownCommitsOf(
   commits: ReadonlyMap<string, readonly string[]>,
-  own: readonly LoggedEntry[],
-  others: readonly LoggedEntry[],
+  own: readonly EntryOutline[],
+  others: readonly EntryOutline[],
 ): Map<string, string> {
-  const isLanded = ({ kind }: LoggedEntry): boolean => kind === "landed";
+  const isLanded = ({ kind }: EntryOutline): boolean => kind === "landed";
   const landedAt = new Map(own.filter(isLanded).map(({ task, at }) => [task?.id, at]));
   const later = new Map<string | undefined, number>();
   for (const { task, at } of others.filter(isLanded))

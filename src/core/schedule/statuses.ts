@@ -3,9 +3,11 @@
 import { approvalWaitText } from "../journey/changes.ts";
 import { awaitedApproval } from "../journey/evolve.ts";
 import { describePause } from "../journey/pauses.ts";
-import { dueActions, type Journey } from "../journey/state.ts";
-import { type LoggedEntry, reportsWork } from "../log/entry.ts";
-import { evidenceOf } from "../proof/of-task.ts";
+import { dueActions } from "../journey/state.ts";
+import { isWhole, type KnownJourney } from "../journey/summary.ts";
+import { reportsWork } from "../log/entry.ts";
+import type { EntryOutline } from "../log/outline.ts";
+import { evidenceOf, summarisedProof } from "../proof/of-task.ts";
 import { shortProof } from "../proof/shorten.ts";
 import { openStatus, type StatusSources, type TaskStatus } from "../status.ts";
 import { branchOf, type Task } from "../task.ts";
@@ -29,10 +31,10 @@ export function deriveStatuses(sources: StatusSources): TaskStatus[] {
 
   const landings = new Set(sources.entries.map(({ kind, journey }) => kind === "landed" && journey));
   // A run that died just after landing has yet to tick the user's copy and tidy up.
-  const isTidying = ({ id, phase, visits }: Journey): boolean =>
-    phase === "moving" && landings.has(id) && visits.at(-1)?.due?.kind === "land";
+  const isTidying = (journey: KnownJourney): boolean =>
+    journey.phase === "moving" && landings.has(journey.id) && journey.visits.at(-1)?.due?.kind === "land";
   // In a fleet another clone may have landed the task, so the work log counts as well as this journal.
-  const hasLanded = (journey: Journey): boolean =>
+  const hasLanded = (journey: KnownJourney): boolean =>
     journey.phase === "landed" || (landings.has(journey.id) && !isTidying(journey));
 
   const fromBacklog = sources.listed.map(({ done: ticked, ...task }) => {
@@ -66,7 +68,10 @@ export function deriveStatuses(sources: StatusSources): TaskStatus[] {
   const newest = new Map(sources.entries.filter(reportsWork).map((entry) => [entry.task?.id, entry]));
   const statuses = [...fromBacklog, ...fromText].map((status) => {
     const { id } = status.task;
-    const { proof } = evidenceOf(status, sources.proposed?.get(id) ?? newest.get(id));
+    const entry = sources.proposed?.get(id) ?? newest.get(id);
+    const proof =
+      (status.state === "done" && summarisedProof(journeys.get(id), entry)) ||
+      evidenceOf(status, entry).proof;
     return proof ? { ...status, proof: shortProof(proof) } : status;
   });
   return withWaiting(statuses, EVERY_TASK);
@@ -75,13 +80,14 @@ export function deriveStatuses(sources: StatusSources): TaskStatus[] {
 function taskStatusOf(
   task: Task,
   done: boolean,
-  journey: Journey | undefined,
-  entry: LoggedEntry | undefined,
+  known: KnownJourney | undefined,
+  entry: EntryOutline | undefined,
   sources: StatusSources,
 ): TaskStatus {
+  const journey = isWhole(known) ? known : undefined;
   const status = openStatus(task, journey);
   if (done)
-    return { ...status, state: "done", commit: sources.commits.get(task.id) ?? journey?.commit ?? null };
+    return { ...status, state: "done", commit: sources.commits.get(task.id) ?? known?.commit ?? null };
   if (!journey) {
     const branch = sources.proposed?.get(task.id)?.branch;
     if (branch) {

@@ -1,8 +1,8 @@
 /**
  * Derives ticks for a backlog that has none, such as an issue tracker: a task is done if its entry landed.
  */
-import type { Journey } from "../journey/state.ts";
-import type { LoggedEntry } from "../log/entry.ts";
+import type { KnownJourney } from "../journey/summary.ts";
+import type { EntryOutline } from "../log/outline.ts";
 import { proposalsOf } from "../proposal/proposal.ts";
 import type { ListedTask, StatusSources } from "../status.ts";
 import { standingLandings } from "./landings.ts";
@@ -13,8 +13,8 @@ import { standingLandings } from "./landings.ts";
  */
 export function tickedByEntries(
   fromSource: readonly ListedTask[],
-  entries: readonly LoggedEntry[],
-  journeys: readonly Journey[],
+  entries: readonly EntryOutline[],
+  journeys: readonly KnownJourney[],
 ): Pick<StatusSources, "listed" | "onBase"> {
   const landed = new Map(
     entries.filter(({ kind }) => kind === "landed").map((entry) => [entry.task?.id, entry]),
@@ -22,8 +22,9 @@ export function tickedByEntries(
   const standing = standingLandings(entries, journeys);
   const newest = new Map(journeys.map((journey) => [journey.task.id, journey]));
   const ids = new Set(fromSource.map(({ id }) => id));
-  const isLandedOrProposed = ({ id, task, phase, visits }: Journey): boolean =>
-    landed.get(task.id)?.journey === id || (phase === "moving" && proposalsOf(visits).length > 0);
+  const isLandedOrProposed = (journey: KnownJourney): boolean =>
+    landed.get(journey.task.id)?.journey === journey.id ||
+    (journey.phase === "moving" && proposalsOf(journey.visits).length > 0);
   const forgotten = [...newest.values()]
     .filter((journey) => journey.task.source === "backlog" && isLandedOrProposed(journey))
     .flatMap(({ task }) => (ids.has(task.id) ? [] : [{ ...task, done: false }]));

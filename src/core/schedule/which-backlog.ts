@@ -3,8 +3,9 @@
  * moved, and the next plan may be written over it. Nor does a title, since plans share some.
  */
 import { shortHash } from "../hash.ts";
-import type { Journey } from "../journey/state.ts";
-import { type LoggedEntry, reportsWork } from "../log/entry.ts";
+import { type KnownJourney, workedAtOf } from "../journey/summary.ts";
+import { reportsWork } from "../log/entry.ts";
+import type { EntryOutline } from "../log/outline.ts";
 import type { BacklogRef, Task, TaskRef } from "../task.ts";
 
 const SAMPLE_SIZE = 8;
@@ -26,14 +27,17 @@ export interface BacklogNow {
 }
 
 /** The one that was worked last comes first. */
-export function knownBacklogs(entries: readonly LoggedEntry[], journeys: readonly Journey[]): KnownBacklog[] {
+export function knownBacklogs(
+  entries: readonly EntryOutline[],
+  journeys: readonly KnownJourney[],
+): KnownBacklog[] {
   const records: { task: TaskRef | null; at: string; landed: boolean }[] = [
     ...entries.filter(reportsWork).map(({ task, at, kind }) => ({ task, at, landed: kind === "landed" })),
     // A person's decision moves a journey's clock too, but only a run notes the backlog afresh.
-    ...journeys.map(({ task, startedAt, visits, phase }) => ({
-      task,
-      at: visits.at(-1)?.startedAt ?? startedAt,
-      landed: phase === "landed",
+    ...journeys.map((journey) => ({
+      task: journey.task,
+      at: workedAtOf(journey),
+      landed: journey.phase === "landed",
     })),
   ];
   const known = new Map<string, KnownBacklog>();

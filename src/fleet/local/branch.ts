@@ -5,11 +5,13 @@
 
 import type { Event } from "../../core/events.ts";
 import type { Journey } from "../../core/journey/state.ts";
+import { isWhole } from "../../core/journey/summary.ts";
 import { awaitsMerge, proposalsOf } from "../../core/proposal/proposal.ts";
 import { branchOf } from "../../core/task.ts";
 import { FLEET_BRANCH } from "../../project/journal/fleet-note.ts";
 import { journalLine } from "../../project/journal/inbox.ts";
-import { type Journal, parseEvent, readEvents } from "../../project/journal/journal.ts";
+import type { Journal } from "../../project/journal/journal.ts";
+import { parseLine, readEventsOf } from "../../project/journal/lines.ts";
 import { Remote } from "../../repo/git/remote.ts";
 import { readLocalBranchState } from "../../repo/landing/propose.ts";
 import type { Repository } from "../../repo/repository.ts";
@@ -58,7 +60,7 @@ export async function readFleetBranch(
   const state = parseStored<BranchState>("fleetBranch", `${name}:${STATE}`, await textOf(STATE));
   const events = (await textOf(EVENTS))
     .split("\n")
-    .flatMap((text, index) => (text === "" ? [] : [parseEvent(text, `${name}:${EVENTS}`, index + 1)]));
+    .flatMap((text, index) => parseLine(Buffer.from(text), `${name}:${EVENTS}`, index + 1).event ?? []);
   return { going: null, base: "", tip: "", ...state, commit, events };
 }
 
@@ -84,7 +86,9 @@ export async function importJourneys(
   remote: string,
   { events }: FleetBranch,
 ): Promise<void> {
-  const lacked = events.length > 0 ? missingEvents(readEvents(clone.repository.records).events, events) : [];
+  const tasks = events.map(({ task }) => task);
+  const lacked =
+    events.length > 0 ? missingEvents(readEventsOf(clone.repository.records, tasks), events) : [];
   if (lacked.length === 0) return;
   clone.journal.append(lacked);
   await updateTaskBranches(clone, remote);
@@ -100,12 +104,13 @@ export async function updateTaskBranches(
 ): Promise<void> {
   const { git } = repository;
   const journeys = new Map(journal.history.journeys.map((each) => [branchOf(each.task), each]));
-  await updateProposalBranches(repository, remote, journeys.values());
+  await updateProposalBranches(repository, remote, [...journeys.values()].filter(isWhole));
   for (const branch of await repository.listBranches("lineage/")) {
-    if (proposalsOf(journeys.get(branch)?.visits ?? []).length > 0) continue;
+    const journey = journeys.get(branch);
+    if (journey && (!isWhole(journey) || proposalsOf(journey.visits).length > 0)) continue;
     const theirs = `refs/remotes/${remote}/${branch}`;
     await git.attempt(["fetch", "-q", "--no-write-fetch-head", ".", `${theirs}:refs/heads/${branch}`]);
-    const [work, own] = [journeys.get(branch)?.work?.commit, await repository.readTip(branch)];
+    const [work, own] = [journey?.work?.commit, await repository.readTip(branch)];
     if (!work || !own || (await git.isAncestor(work, own)) || !(await git.isAncestor(work, theirs))) continue;
     const aside = `${branch.replace("lineage/", "lineage-kept/")}-${own.slice(0, 7)}`;
     if ((await git.attempt(["branch", "-M", branch, aside])).ok)

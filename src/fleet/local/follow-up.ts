@@ -28,9 +28,8 @@ export async function followUp(run: Run, tried = new Set<string>()): Promise<str
     const journey = run.journal.history.journeyOf(task);
     if (!journey || journey.phase === "moving" || tried.has(task) || run.signal.aborted) continue;
     try {
-      await (journey.phase === "landed"
-        ? closeTask(run, journey.task, journey.commit ?? "")
-        : logParked(run, journey));
+      if (journey.phase === "landed") await closeTask(run, journey.task, journey.commit ?? "");
+      else if (journey.phase === "parked") await logParked(run, journey);
       if (run.journal.history.journeyOf(task) === journey) forgetEnding(records, task);
     } catch (error) {
       if (!(error instanceof NeedsHumanError)) throw error;

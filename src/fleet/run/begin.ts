@@ -67,7 +67,7 @@ export async function beginRun(
   const asked = new Set(inScope(statuses, scope));
 
   const patienceSeconds = options.workerTimeout ?? DEFAULT_WORKER_TIMEOUT;
-  const repair = repairFor(run.journal.history.journeys, options.repair ?? false);
+  const repair = repairFor(run.journal.history.whole, options.repair ?? false);
   const memo: RunMemo = {
     ...same,
     run: randomBytes(4).toString("hex"),

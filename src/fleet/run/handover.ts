@@ -2,11 +2,13 @@
 
 import { ofTask } from "../../core/identity.ts";
 import { advance } from "../../core/journey/advance.ts";
+import { isWhole } from "../../core/journey/summary.ts";
 import { awaitsMerge } from "../../core/proposal/proposal.ts";
 import type { TaskStatus } from "../../core/status.ts";
 import { branchOf, type Task } from "../../core/task.ts";
 import { oneLine } from "../../core/text.ts";
 import { readFleetNote } from "../../project/journal/fleet-note.ts";
+import { readWholeJourneys } from "../../project/journal/journal.ts";
 import { readBaseTip } from "../../repo/context.ts";
 import type { RefUpdate, Remote } from "../../repo/git/remote.ts";
 import { prepareToPush } from "../../repo/landing/outgoing.ts";
@@ -120,11 +122,13 @@ export async function pushBase(run: Run, remote: Remote, from: string, to: strin
 }
 
 /** Deletes landed tasks' refs from the remote. No worker sees a person's merge, and one may die before it cleans up. */
-export async function removeObsoleteRefs({ config, journal }: Run, remote: Remote): Promise<void> {
+export async function removeObsoleteRefs(run: Run, remote: Remote): Promise<void> {
+  const { config, journal } = run;
   const leases = new Set(await remote.listRefs(FLEET_REFS));
   const refs = journal.history.journeys
     .filter(({ task }) => leases.has(fleetRef("leases", task)))
     .filter((journey) => journey.phase === "landed" && journal.history.journeyOf(journey.task.id) === journey)
+    .flatMap((journey) => (isWhole(journey) ? journey : readWholeJourneys(run, journey.task.id).slice(-1)))
     .flatMap((journey) => obsoleteRefs(config.line, journey));
   if (refs.length === 0) return;
   const tips = await remote.readTips(refs);

@@ -3,9 +3,10 @@
 import { rmSync } from "node:fs";
 import { isGrpcServiceError } from "@temporalio/client";
 import type { Event } from "../../core/events.ts";
+import { isWhole } from "../../core/journey/summary.ts";
 import { type FleetNote } from "../../project/journal/fleet-note.ts";
 import { journalLine, readInbox } from "../../project/journal/inbox.ts";
-import { readEvents } from "../../project/journal/journal.ts";
+import { readEvents } from "../../project/journal/lines.ts";
 import { Remote } from "../../repo/git/remote.ts";
 import type { Progress } from "../../runner/context.ts";
 import {
@@ -50,7 +51,7 @@ export class JournalMirror {
     this.#context = context;
     this.note = note;
     this.#seen = new Set(note.tasks);
-    this.#positions = positionsOf(readEvents(context.repository.records).events);
+    this.#positions = positionsOf(readEvents(context.repository.records));
   }
 
   /** Copies the events so far or, with `wait`, all until the run ends. Safe to kill, and to repeat. */
@@ -150,7 +151,7 @@ export class JournalMirror {
     for (const { path, line } of readInbox(repository.records))
       if (heard.has(line)) rmSync(path, { force: true });
     const journey = journal.history.journeyOf(task);
-    if (journey) for (const event of events) onProgress({ type: "event", event, journey });
+    if (isWhole(journey)) for (const event of events) onProgress({ type: "event", event, journey });
   }
 
   /** Whether these events come next in the journal. False if it has them already, or lacks what comes before them. */

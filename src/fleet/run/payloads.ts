@@ -1,17 +1,18 @@
 /** Builds what a run's workflow is sent about the tasks and the line, without what must not reach the server. */
 
 import type { Event } from "../../core/events.ts";
-import { History } from "../../core/history.ts";
 import { isRace, type Line, type Step } from "../../core/line.ts";
 import { canProceed, inScope, type RunScope } from "../../core/schedule/schedule.ts";
 import type { TaskStatus } from "../../core/status.ts";
 import { isAgentStep, withCommand } from "../../core/steps/kinds.ts";
-import { readEvents, readInboxEvents } from "../../project/journal/journal.ts";
+import { JournalFold } from "../../project/journal/fold.ts";
+import { readInboxEvents } from "../../project/journal/journal.ts";
+import { readEvents } from "../../project/journal/lines.ts";
 import { InputError } from "../../system/input-error.ts";
 import { secretKindIn } from "../../system/secrets/mask.ts";
 import { type JournalPosition, positionAfter, type QueuedTask } from "../core/protocol.ts";
 
-export function positionsOf(events: readonly Event[]): Map<string, JournalPosition> {
+export function positionsOf(events: Iterable<Event>): Map<string, JournalPosition> {
   const positions = new Map<string, JournalPosition>();
   for (const event of events)
     positions.set(event.task, positionAfter(positions.get(event.task) ?? "", [event]));
@@ -24,7 +25,7 @@ export function readQueuedTasks(
   statuses: readonly TaskStatus[],
   asked: ReadonlySet<TaskStatus>,
 ): QueuedTask[] {
-  const positions = positionsOf(readEvents(records).events);
+  const positions = positionsOf(readEvents(records));
   return statuses.flatMap((status): QueuedTask[] => {
     const { task, journey, waitsFor } = status;
     if (status.state === "done") return [];
@@ -41,10 +42,8 @@ export function readQueuedTasks(
 export function readReopenedTasks(records: string): QueuedTask[] {
   const decisions = readInboxEvents(records);
   if (decisions.length === 0) return [];
-  const { events } = readEvents(records);
-  const positions = positionsOf(events);
-  const history = new History();
-  for (const event of [...events, ...decisions]) history.apply(event);
+  const positions = positionsOf(readEvents(records));
+  const history = JournalFold.read(records).history.with(decisions);
   return [...new Set(decisions.map(({ task }) => task))].flatMap((id): QueuedTask[] => {
     const heard = decisions.filter(({ task }) => task === id);
     const named = heard.map((event) => "journey" in event && event.journey).at(-1);

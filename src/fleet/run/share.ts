@@ -2,7 +2,7 @@
 
 import type { FleetNote } from "../../project/journal/fleet-note.ts";
 import { FLEET_BRANCH } from "../../project/journal/fleet-note.ts";
-import { readEvents } from "../../project/journal/journal.ts";
+import { readEventsOf } from "../../project/journal/lines.ts";
 import { Remote } from "../../repo/git/remote.ts";
 import { InputError } from "../../system/input-error.ts";
 import { maskForRemote } from "../../system/secrets/mask.ts";
@@ -44,7 +44,10 @@ export async function pushFleetBranch(
   { before, going, also, done }: BranchUpdate,
 ): Promise<boolean> {
   const remote = new Remote(repository, name);
-  const { events: own } = readEvents(repository.records);
+  const own = readEventsOf(repository.records, [
+    ...(also ?? []),
+    ...(before?.events ?? []).map(({ task }) => task),
+  ]);
   const begun = eventsToShare(own, before?.events ?? [], { also: new Set(also), done: new Set(done) });
   // The journal has every earlier version of a task's text, unmasked.
   const events = maskForRemote(begun);

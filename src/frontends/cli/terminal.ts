@@ -77,5 +77,5 @@ export function wrapped(text: string, indent: string): string {
   const lines = Number.isFinite(room)
     ? text.replace(new RegExp(`(?=.{${room + 1}})(.{1,${room}}) `, "g"), "$1\n")
     : text;
-  return lines.replace(/^/gm, indent);
+  return lines.includes("\n") ? lines.replace(/^/gm, indent) : indent + lines;
 }

@@ -13,12 +13,9 @@ interface Tree {
   visits: TreeVisit[];
 }
 
-export async function readTrees(
-  { directory, notice, embedded }: Caller,
-  task: string | undefined,
-): Promise<Tree[]> {
-  await catchUpWithFleet(await Repository.open(directory), notice);
-  const { journeys } = await readJourneys(directory, task, embedded);
+export async function readTrees(caller: Caller, task: string | undefined): Promise<Tree[]> {
+  await catchUpWithFleet(await Repository.open(caller.directory), caller.notice);
+  const { journeys } = await readJourneys(caller, task);
   return journeys.map((journey) => ({ task: journey.task, visits: treeOf(journey) }));
 }
 

@@ -94,14 +94,9 @@ async function describeNextTask(checkout: Checkout): Promise<string> {
   requireConfig(checkout);
   const { backlog } = checkout;
   if (backlog === null) return "The project has no backlog. Ask the user for the task.";
-  const statuses = await readTaskStatuses(
-    checkout,
-    readHistory(checkout.repository.records),
-    await listBacklog(checkout),
-    {
-      commits: false,
-    },
-  );
+  const statuses = await readTaskStatuses(checkout, readHistory(checkout), await listBacklog(checkout), {
+    commits: false,
+  });
   const next = readyTasks(statuses, EVERY_TASK, new Set()).find(({ state }) => state === "open");
   if (!next) return `No task in ${backlog.name} is open.`;
   const begun = next.branch && `A run began it, on the branch ${next.branch}.`;

@@ -6,6 +6,7 @@ import type { ListedTask } from "../../core/status.ts";
 import { type Checkout, openCheckout } from "../../handoff/checkout.ts";
 import { type BacklogLocation, readBacklogStamp, readChangeStamp } from "../../project/change-stamp.ts";
 import { readFleetNote } from "../../project/journal/fleet-note.ts";
+import { JournalFold } from "../../project/journal/fold.ts";
 import { readInbox } from "../../project/journal/inbox.ts";
 import { readHistory } from "../../project/journal/journal.ts";
 import { readLockHolder } from "../../project/journal/lock.ts";
@@ -29,6 +30,8 @@ export class RecordsReader {
   #last: { stamp: string | null; snapshot: Promise<RecordsSnapshot> } | undefined;
   /** Cached by its own stamp, so that a tracker is not queried at every event of a run. */
   #listed: { stamp: string; tasks: ListedTask[] } | undefined;
+  /** Kept, so that a run's next event costs only its own folding. */
+  #fold: JournalFold | undefined;
 
   private constructor(checkout: Checkout, notices: Set<string>) {
     this.#checkout = checkout;
@@ -69,7 +72,9 @@ export class RecordsReader {
     // The configuration and the secrets may have changed. The log keeps the entries that it has parsed.
     if (this.#last) this.#checkout = { ...(await openUntrusted(repository.root, notice)), log };
     const checkout = this.#checkout;
-    const history = readHistory(repository.records);
+    this.#fold = JournalFold.readWhole(repository.records, this.#fold);
+    const damage: string[] = [];
+    const history = readHistory({ repository, notice: (text) => void damage.push(text) }, this.#fold);
     const { tasks, fault } = await this.#list(checkout, history);
     const statuses = await readTaskStatuses(checkout, history, tasks);
     const { base } = checkout.config;
@@ -82,11 +87,11 @@ export class RecordsReader {
       project: basename(repository.root),
       running,
       unheard: readInbox(repository.records).length,
-      faults: [...(fault ? [fault.message] : []), ...this.#notices],
+      faults: [...(fault ? [fault.message] : []), ...damage, ...this.#notices],
       untested: checkout.configured && !checkout.fault && checkout.config.test === null,
       redBase: (!running && readRedBase(repository.records)) || null,
       statuses,
-      journeys: history.journeys,
+      journeys: history.whole,
       entries,
     };
   }

@@ -1,85 +1,59 @@
 /** The journal: one JSON event a line, appended by the one run that holds the lock. */
 import {
   closeSync,
-  existsSync,
   fdatasyncSync,
   ftruncateSync,
   openSync,
-  readFileSync,
+  renameSync,
   rmSync,
   writeFileSync,
 } from "node:fs";
-import { join } from "node:path";
 import type { Event } from "../../core/events.ts";
-import { tooNew } from "../../core/formats.ts";
-import { History } from "../../core/history.ts";
-import { InputError } from "../../system/input-error.ts";
+import type { History } from "../../core/history.ts";
+import type { Journey } from "../../core/journey/state.ts";
+import { JournalFold } from "./fold.ts";
 import { journalLine, readInbox } from "./inbox.ts";
+import { journalFile, parseLine } from "./lines.ts";
 import { Lock } from "./lock.ts";
 
-const journalFile = (records: string): string => join(records, "journal.jsonl");
+type Notice = (text: string) => void;
 
-export function parseEvent(text: string, file: string, line: number): Event {
-  let record: { v?: unknown; type?: unknown; more?: unknown } | null = null;
-  try {
-    record = JSON.parse(text) as { v?: unknown };
-  } catch {
-    // Reported below, with its line.
-  }
-  const refusal = tooNew("event", record?.v);
-  if (refusal) throw new InputError({ file, line, ...refusal });
-  if (typeof record?.v !== "number" || typeof record.type !== "string") {
-    throw new InputError({
-      file,
-      line,
-      cause: "This line of the journal is damaged.",
-      fix: "Delete it and the lines after it. Landed work, task branches and the work log are in git, and are not affected.",
-    });
-  }
-  const { more: _, ...event } = record;
-  return event as unknown as Event;
+export interface JournalReader {
+  repository: { records: string };
+  /** It is told of damaged lines. */
+  notice: Notice;
 }
-
-const MORE = Buffer.from(',"more":true}\n');
 
 /**
- * The length of the complete writes. A kill can cut the last one short. It was never acted on, so it is dropped
- * whole.
+ * Reads the history without the lock, for a command that only looks. It includes the events in the inbox. Journeys
+ * that landed long ago are only summaries, unless `fold` has them whole.
  */
-function wholeLength(content: Buffer): number {
-  let length = content.lastIndexOf(10) + 1;
-  while (length > MORE.length && content.subarray(length - MORE.length, length).equals(MORE))
-    length = content.lastIndexOf(10, length - 2) + 1;
-  return length;
+export function readHistory(
+  { repository: { records }, notice }: JournalReader,
+  fold = JournalFold.read(records),
+): History {
+  for (const text of fold.describeDamage()) notice(text);
+  return fold.history.with(readInboxEvents(records, notice));
 }
 
-export function readEvents(records: string): { events: Event[]; bytes: number } {
-  const file = journalFile(records);
-  const content = existsSync(file) ? readFileSync(file) : Buffer.alloc(0);
-  const bytes = wholeLength(content);
-  const events = content
-    .toString("utf8", 0, bytes)
-    .split("\n")
-    .flatMap((text, index) => (text.trim() === "" ? [] : [parseEvent(text, file, index + 1)]));
-  return { events, bytes };
+/** Every journey with its visits, or those of one task, oldest first. It reads the whole journal, which is slow. */
+export function readWholeJourneys(reader: JournalReader, task?: string): Journey[] {
+  const { records } = reader.repository;
+  const fold = task === undefined ? JournalFold.readWhole(records) : JournalFold.readTask(records, task);
+  return readHistory(reader, fold).whole.filter((journey) => (task ?? journey.task.id) === journey.task.id);
 }
 
-function replay(records: string): { history: History; bytes: number } {
-  const { events, bytes } = readEvents(records);
-  const history = new History();
-  for (const event of events) history.apply(event);
-  return { history, bytes };
+export function readInboxEvents(records: string, notice: Notice = () => {}): Event[] {
+  return readInbox(records).flatMap((posted) => parsePosted(posted, notice) ?? []);
 }
 
-/** Reads the history without the lock, for a command that only looks. It includes the events in the inbox. */
-export function readHistory(records: string): History {
-  const { history } = replay(records);
-  for (const event of readInboxEvents(records)) history.apply(event);
-  return history;
-}
-
-export function readInboxEvents(records: string): Event[] {
-  return readInbox(records).map(({ path, line }) => parseEvent(line, path, 1));
+function parsePosted({ path, line }: { path: string; line: string }, notice: Notice): Event | undefined {
+  const { event, fault = "it is empty" } = parseLine(Buffer.from(line), path, 1);
+  if (!event)
+    notice(
+      `${path}: This decision is damaged: ${fault}. It is passed over, so give the \`approve\`, \`reject\` or \`retry\` again.`,
+    );
+  return event;
 }
 
 /**
@@ -100,18 +74,24 @@ export class Journal {
   readonly lock: Lock;
   readonly #records: string;
   readonly #descriptor: number;
-  #length: number;
+  readonly #fold: JournalFold;
+  readonly #notice: Notice;
 
-  /** Takes the lock. Throws an InputError when another run has it. */
-  constructor(records: string) {
+  /**
+   * Takes the lock. Throws an InputError when another run has it. Once `notice` has been told of a damaged line,
+   * later commands are not.
+   */
+  constructor(records: string, notice?: Notice) {
     this.lock = new Lock(records);
     try {
-      const { history, bytes } = replay(records);
-      this.history = history;
+      this.#fold = JournalFold.read(records);
+      this.history = this.#fold.history;
       this.#records = records;
-      this.#length = bytes;
+      this.#notice = notice ?? (() => {});
+      this.#tellDamage();
+      if (notice) this.#fold.dismissDamage();
       this.#descriptor = openSync(journalFile(records), "a", 0o600);
-      ftruncateSync(this.#descriptor, bytes);
+      ftruncateSync(this.#descriptor, this.#fold.bytes);
     } catch (error) {
       this.lock.release();
       throw error;
@@ -128,22 +108,31 @@ export class Journal {
       if (!isCheapToLose(events)) fdatasyncSync(this.#descriptor);
     } catch (error) {
       // The disk is full. Another task may yet append, and must not add to half a line.
-      ftruncateSync(this.#descriptor, this.#length);
+      ftruncateSync(this.#descriptor, this.#fold.bytes);
       throw error;
     }
-    this.#length += lines.length;
-    for (const event of events) this.history.apply(event);
+    // The bytes are folded, and not the events, so that the history is just what a later reader will find.
+    this.#fold.take(lines);
+    this.#tellDamage();
+  }
+
+  #tellDamage(): void {
+    for (const text of this.#fold.describeDamage()) this.#notice(text);
   }
 
   takeInbox(): void {
-    for (const { path, line } of readInbox(this.#records)) {
-      this.append([parseEvent(line, path, 1)]);
-      rmSync(path);
+    for (const posted of readInbox(this.#records)) {
+      const event = parsePosted(posted, this.#notice);
+      if (event) {
+        this.append([event]);
+        rmSync(posted.path);
+      } else renameSync(posted.path, `${posted.path}.damaged`);
     }
   }
 
   close(): void {
     closeSync(this.#descriptor);
+    this.#fold.saveUnlessShort();
     this.lock.release();
   }
 }

@@ -2,13 +2,13 @@
  * Caches the last overview with the change stamp that it was computed under. While the stamp is the same,
  * `status` neither validates the configuration nor replays the journal. Deleting the cache loses nothing.
  */
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { TaskStatus } from "../../core/status.ts";
 import { findGitFolder, readHeadFile } from "../../repo/git/git-folder.ts";
 import type { Repository } from "../../repo/repository.ts";
+import { readCache, writeCache } from "../../system/cache-file.ts";
 import { mask } from "../../system/secrets/mask.ts";
-import { replaceFile } from "../../system/text-file.ts";
 import { readChangeStamp } from "../change-stamp.ts";
 import type { Overview } from "./overview.ts";
 
@@ -24,7 +24,7 @@ export async function readCachedOverview(
   repository: Repository,
   notice: (text: string) => void,
 ): Promise<Overview> {
-  const cached = readCache(repository);
+  const cached = readCache<CachedOverview>(cacheFile(repository));
   if (cached && cached.stamp === (await readChangeStamp(repository, { file: cached.backlog }))) return cached;
 
   const [{ loadConfig }, { createWorkspace }, { readOverview }] = await Promise.all([
@@ -49,7 +49,7 @@ export async function readCachedOverview(
   if (stampCoversAll && !hadNotice && existsSync(repository.records)) {
     // It is masked now, since the command that prints it will not have learned the project's secrets.
     const statuses = mask(overview.statuses.map(trimmedIfDone));
-    writeCache(repository, { ...overview, statuses, stamp, backlog });
+    writeCache(cacheFile(repository), { ...overview, statuses, stamp, backlog });
   }
   return overview;
 }
@@ -60,22 +60,4 @@ function trimmedIfDone(status: TaskStatus): TaskStatus {
   return status.state === "done"
     ? { ...status, task: { id, title, source, description: "" }, journey: undefined }
     : status;
-}
-
-/** Another version may have written another shape. Its stamp will not match, so only `backlog` is checked. */
-function readCache(repository: Repository): CachedOverview | undefined {
-  try {
-    const cached = JSON.parse(readFileSync(cacheFile(repository), "utf8")) as CachedOverview;
-    return cached.backlog === null || typeof cached.backlog === "string" ? cached : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-function writeCache(repository: Repository, cached: CachedOverview): void {
-  try {
-    replaceFile(cacheFile(repository), JSON.stringify(cached), { mode: 0o600 });
-  } catch {
-    // A full or read-only disk only makes the next `status` slower.
-  }
 }

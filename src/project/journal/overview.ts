@@ -4,7 +4,7 @@ import type { TaskStatus } from "../../core/status.ts";
 import type { Usage } from "../../core/usage.ts";
 import { InputError } from "../../system/input-error.ts";
 import { mask } from "../../system/secrets/mask.ts";
-import { listBacklog, readTaskStatuses, type Workspace, withMaskedTitle } from "../workspace.ts";
+import { listBacklog, readTaskStatuses, type Workspace, withMaskedTitles } from "../workspace.ts";
 import { readFleetNote } from "./fleet-note.ts";
 import { readHistory } from "./journal.ts";
 import { readLockHolder } from "./lock.ts";
@@ -20,11 +20,11 @@ export interface Overview {
 }
 
 export async function readOverview(workspace: Workspace): Promise<Overview> {
-  const history = readHistory(workspace.repository.records);
+  const history = readHistory(workspace);
   const listed = await listBacklog(workspace);
   const statuses = await readTaskStatuses(workspace, history, listed);
   return {
-    statuses: statuses.map(withMaskedTitle),
+    statuses: withMaskedTitles(statuses),
     usage: history.usage,
     test: workspace.config.test,
     redBase: readLastRedBase(workspace),

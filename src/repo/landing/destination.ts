@@ -65,7 +65,9 @@ export function createBaseDestination(context: RepoContext): Destination {
     ...createDestination(context, ({ parent, commit, edits }) =>
       checkoutWrites.join(() => fastForward(context, parent, commit, edits)),
     ),
-    requireOpen: () => checkoutWrites.join(async () => void (await requireMovable(context))),
+    async requireOpen() {
+      await checkoutWrites.join(() => requireMovable(context));
+    },
     updateCheckout: (ticks) => checkoutWrites.join(() => updateCheckout(context, ticks)),
   };
 }

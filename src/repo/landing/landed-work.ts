@@ -3,9 +3,9 @@
 import type { LoggedEntry } from "../../core/log/entry.ts";
 import { listed } from "../../core/text.ts";
 import { InputError } from "../../system/input-error.ts";
-import { findEntryCommit } from "../log/entry-origin.ts";
 import type { RepoContext } from "../context.ts";
 import { isWorkFile } from "../log/drift.ts";
+import { findEntryCommit } from "../log/entry-origin.ts";
 import { TASK_TRAILER } from "../repository.ts";
 
 export interface LandedWork {

@@ -79,8 +79,16 @@ async function holdsProposal(
   if ((await listEntriesAt(repository, commit, proposals)).length > 0) return true;
   const marks = [WITHDRAWAL, ...proposals.map(({ entry }) => entryTrailer(entry))];
   const newest = await repository.git.run([
-    ...["log", "-1", "--topo-order", "--no-show-signature", "--ignore-missing", "--format=%s"],
-    ...[...marks.map((mark) => `--grep=^${mark}$`), commit, `^${first.work.base}`, "--"],
+    "log",
+    "-1",
+    "--topo-order",
+    "--no-show-signature",
+    "--ignore-missing",
+    "--format=%s",
+    ...marks.map((mark) => `--grep=^${mark}$`),
+    commit,
+    `^${first.work.base}`,
+    "--",
   ]);
   return newest !== "" && newest !== WITHDRAWAL;
 }

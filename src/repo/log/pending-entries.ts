@@ -28,8 +28,17 @@ const claimSchema = z.object({
 /** Other machines' clocks may be this far behind. */
 const SKEW_MS = 86_400_000;
 const LIST_COMMITS = [
-  ...["log", "-z", "--raw", "--root", "--no-abbrev", "--no-renames", "--no-relative", "--reverse"],
-  ...["--no-show-signature", "--ignore-missing", "--format=%H%n%B"],
+  "log",
+  "-z",
+  "--raw",
+  "--root",
+  "--no-abbrev",
+  "--no-renames",
+  "--no-relative",
+  "--reverse",
+  "--no-show-signature",
+  "--ignore-missing",
+  "--format=%H%n%B",
 ];
 
 /** Oldest first. */
@@ -138,8 +147,14 @@ export class PendingEntries {
   async findOffered(pending: readonly PendingEntry[], tip: string): Promise<LoggedEntry[]> {
     if (pending.length === 0) return [];
     const messages = await this.#repository.git.list([
-      ...["log", "-z", "--no-show-signature", "--format=%B", `--grep=${ENTRY_TRAILER}: `],
-      ...[...TASK_BRANCHES, `^${tip}`, "--"],
+      "log",
+      "-z",
+      "--no-show-signature",
+      "--format=%B",
+      `--grep=${ENTRY_TRAILER}: `,
+      ...TASK_BRANCHES,
+      `^${tip}`,
+      "--",
     ]);
     return pending
       .map(({ entry }) => entry)

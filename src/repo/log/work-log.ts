@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { TASK_BRANCHES } from "../../core/log/branch.ts";
 import { LOG_FOLDER, type LoggedEntry, oldestFirst } from "../../core/log/entry.ts";
 import { type EntryDamage, isEntryPath, type ParsedEntry, parseEntry } from "../../core/log/entry-schema.ts";
+import type { EntryOutline } from "../../core/log/outline.ts";
 import { proposedKeepsOf, stillProposed } from "../../core/proposal/proposal.ts";
 import { branchOf } from "../../core/task.ts";
 import { InputError } from "../../system/input-error.ts";
@@ -24,6 +25,7 @@ interface WorkLogOptions {
   remoteName?: string;
   /** A time. What the log's branch has gained since then is left out. */
   asOf?: string;
+  abridges?: boolean;
 }
 
 export class WorkLog {
@@ -35,22 +37,33 @@ export class WorkLog {
   readonly #committed: CommittedLogReader;
   readonly #reported = new Set<string>();
   #refusesUnreadable = false;
+  readonly #options: WorkLogOptions;
+  #abridged: WorkLog | undefined;
 
   /**
    * `onDamage` is called once for each damaged entry, and the others are still read. An entry in a newer
    * format throws an InputError.
    */
-  constructor(
-    repository: Repository,
-    onDamage: (damage: EntryDamage) => void,
-    { proposes = false, remoteName = "origin", asOf }: WorkLogOptions = {},
-  ) {
+  constructor(repository: Repository, onDamage: (damage: EntryDamage) => void, options: WorkLogOptions = {}) {
+    const { proposes = false, remoteName = "origin", asOf } = options;
     this.#repository = repository;
-    this.#committed = new CommittedLogReader(repository);
+    this.#committed = new CommittedLogReader(repository, options);
     this.branch = new LogBranch(repository, remoteName);
     this.onBranch = new BranchLog(repository, this.branch, this.#committed, asOf);
     this.#proposedEntries = proposes ? new ProposedEntries(repository, this.onBranch) : null;
     this.#onDamage = onDamage;
+    this.#options = options;
+  }
+
+  /** The same log with its old landed entries as `abridgedEntry` leaves them. It is quick to read, however long. */
+  get abridged(): WorkLog {
+    if (this.#options.abridges) return this;
+    this.#abridged ??= new WorkLog(this.#repository, (damage) => this.#report(damage), {
+      ...this.#options,
+      abridges: true,
+    });
+    if (this.#refusesUnreadable) this.#abridged.refuseUnreadable();
+    return this.#abridged;
   }
 
   /** From now on, a read that would leave an entry out throws an InputError. Whatever enforces keeps calls this. */
@@ -82,7 +95,7 @@ export class WorkLog {
   }
 
   /** The entries of proposals that are not yet merged into `commit`. `entries` is the log at that commit. */
-  async readProposed(commit: string | null, entries: readonly LoggedEntry[]): Promise<LoggedEntry[]> {
+  async readProposed(commit: string | null, entries: readonly EntryOutline[]): Promise<LoggedEntry[]> {
     return commit === null ? [] : ((await this.#proposedEntries?.readUnmerged(commit, entries)) ?? []);
   }
 
@@ -190,7 +203,7 @@ class ProposedEntries {
   }
 
   /** At most one entry a task, each with the `branch` that it is on. `log` is the work log at `tip`. */
-  async readUnmerged(tip: string, log: readonly LoggedEntry[]): Promise<LoggedEntry[]> {
+  async readUnmerged(tip: string, log: readonly EntryOutline[]): Promise<LoggedEntry[]> {
     const { git } = this.#repository;
     const format = "--format=%(refname:lstrip=2)";
     const refs = await git.run(["for-each-ref", format, "refs/heads/lineage/", "refs/remotes/*/lineage/*"]);

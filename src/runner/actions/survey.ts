@@ -31,7 +31,7 @@ export async function takeSurvey(
       visit.assignee?.model === session?.assignee.model ? session?.model : visit.assignee?.model,
     ),
     experience: experienceOf(
-      run.past ?? run.journal.history.journeys,
+      run.past ?? run.journal.history.whole,
       visit.assignee?.agent ?? "",
       visit.step,
       journey.now,

@@ -131,7 +131,7 @@ async function writePrompt(call: AgentCall): Promise<string> {
     slot: worktree.slot,
     throwaway: isReviewCopy(worktree),
     baseTestSeconds: run.baseTestSeconds,
-    journeys: run.journal.history.journeys,
+    journeys: run.journal.history.whole,
   };
   const where = { reportsBy: agent.reportsBy, directory: worktree.path, scratch, ...known };
   const { input, files } = await gatherPromptInput(run, { journey, visit, step, action, entries, ...where });
@@ -181,7 +181,7 @@ async function runAgent(
     commandSeconds: commandSeconds(run.config, start, {
       journey,
       baseTestSeconds: run.baseTestSeconds,
-      journeys: run.journal.history.journeys,
+      journeys: run.journal.history.whole,
     }),
     tokensCapped: run.limits.budget.tokenCap !== null,
     directory: worktree.path,

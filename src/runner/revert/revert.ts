@@ -106,7 +106,9 @@ async function listMessages(
     await entryMessage(run, `Revert: ${oneLine(task.title, 200)}`),
   ];
   // Wrapping could split a secret, which would then not be recognised.
-  return heads.map((head) => revertMessage(head, { task: task.id, commit: work.commit, isPart, why: mask(why) }));
+  return heads.map((head) =>
+    revertMessage(head, { task: task.id, commit: work.commit, isPart, why: mask(why) }),
+  );
 }
 
 async function noteWhatStays(
@@ -115,7 +117,9 @@ async function noteWhatStays(
   { commit, otherFiles }: LandedWork,
 ): Promise<void> {
   if (otherFiles.length > 0)
-    notice(`${commit.slice(0, 10)} also changed ${listed(otherFiles)}. That was not the task's work, and stays.`);
+    notice(
+      `${commit.slice(0, 10)} also changed ${listed(otherFiles)}. That was not the task's work, and stays.`,
+    );
   const branch = task && branchOf(task);
   if (branch && ((await repository.readTip(branch)) ?? (await repository.readRemoteTip(branch))))
     notice(

@@ -6,6 +6,7 @@ import type { ListedTask, TaskStatus } from "../../core/status.ts";
 import type { Task } from "../../core/task.ts";
 import { readBacklogRecords } from "../../project/backlog-records.ts";
 import { listBacklog, readTaskStatuses, requireTask } from "../../project/workspace.ts";
+import { readBaseTip } from "../../repo/context.ts";
 import { InputError } from "../../system/input-error.ts";
 import type { Run } from "../context.ts";
 import { drive } from "../drive.ts";
@@ -32,7 +33,9 @@ export async function findRevertTarget(run: Run, name: string): Promise<RevertTa
   run.journal.takeInbox();
   await takeInMerged(run);
   const listed = await listBacklog(run);
-  const { entries, onBase } = await readBacklogRecords(run, history, listed);
+  const { entries: outlines, onBase } = await readBacklogRecords(run, history, listed);
+  const paths = new Set(outlines.map(({ path }) => path));
+  const entries = (await run.log.readAll(await readBaseTip(run))).filter(({ path }) => paths.has(path));
   const statuses = await readTaskStatuses(run, history, listed);
   const landings = entries.filter(({ kind }) => kind === "landed");
   const known: (Partial<TaskStatus> & { task: Task })[] = [...unlistedTasksOf(run, landings), ...statuses];

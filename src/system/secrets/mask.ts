@@ -35,8 +35,8 @@ export function maskText(text: string, from = 0, to = text.length): string {
 }
 
 /**
- * A copy of any JSON value, printable and masked. Control characters go first, since one inside a secret
- * would hide it here and not on a terminal.
+ * Any JSON value, printable and masked. It is copied if that changes it. Control characters go first, since one inside
+ * a secret would hide it here and not on a terminal.
  */
 export function mask<Value>(value: Value): Value {
   return maskFields(value, () => false);
@@ -81,13 +81,16 @@ function isTaskText(field: string): boolean {
 
 /** A secret that is recognised in one field, as in `TOKEN=…`, is masked in all the others too. */
 function maskFields<Value>(value: Value, isSpared: (field: string) => boolean): Value {
-  const texts: string[] = [];
-  const plain = mapTexts(value, (text, field) => {
-    if (isSpared(field)) return text;
-    texts.push(printable(text));
-    return texts.at(-1) ?? text;
+  const texts = new Set<string>();
+  visitTexts(value, "", (text, field) => {
+    if (!isSpared(field)) texts.add(text);
   });
-  const whole = texts.join("\n");
+  const given = [...texts].join("\n");
+  const isPlain = given.search(UNPRINTABLE) < 0;
+  const plain = isPlain
+    ? value
+    : mapTexts(value, (text, field) => (isSpared(field) ? text : printable(text)));
+  const whole = isPlain ? given : [...texts].map(printable).join("\n");
   const forms = formsIn(whole);
   if (forms.size === 0 && knownSpansIn(whole).length === 0) return plain;
   return mapTexts(plain, (text, field) => {
@@ -101,6 +104,14 @@ function isName(text: string, field: string): boolean {
   if (!NAME_FIELDS.has(field)) return !["", "output", "evidence"].includes(field) && isKnownWord(text);
   if (!/^[\w./*-]+$/.test(text) || suspectsIn(text).includes(text)) return false;
   return sureSecretsIn(text).every(({ value }) => couldBeInName(value));
+}
+
+/** As `mapTexts`, but it only looks, which is much quicker for a large value. */
+function visitTexts(value: unknown, field: string, visit: (text: string, field: string) => void): void {
+  if (typeof value === "string" && !STEERING_FIELDS.has(field)) visit(value, field);
+  else if (Array.isArray(value)) for (const each of value) visitTexts(each, field, visit);
+  else if (typeof value === "object" && value !== null)
+    for (const name of Object.keys(value)) visitTexts((value as Record<string, unknown>)[name], name, visit);
 }
 
 /** Changes every text outside the steering fields. `field` is the name of the one that holds it, if any. */

@@ -1,6 +1,7 @@
 // Random lines, driven by a random world that answers every action in any way that it could be answered.
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { misfitOf } from "../../../src/core/event-schema.ts";
 import { History } from "../../../src/core/history.ts";
 import { advance } from "../../../src/core/journey/advance.ts";
 import { awaitedApproval } from "../../../src/core/journey/evolve.ts";
@@ -279,10 +280,11 @@ function expectEndWithinLimits(journey, line) {
   expect(entryOf(journey, ending).report.state).not.toBe("");
 }
 
-/** Replaying needs no configuration. */
+/** Replaying needs no configuration, and takes no sound event for damage. */
 function expectSameReplay(journey, log) {
   const history = new History();
-  for (const event of log) history.apply(JSON.parse(JSON.stringify(event)));
+  const stored = JSON.parse(JSON.stringify(log));
+  expect(stored.filter((event) => misfitOf(event) || !history.apply(event))).toEqual([]);
   expect(history.journeys).toEqual([journey]);
 }
 

@@ -107,7 +107,7 @@ function alreadyRunText({ experiment: found }: Design): string | undefined {
 
 async function showDryRun(asked: ExperimentRequest, flags: Flags): Promise<ExitCode> {
   const workspace = await openWorkspace(process.cwd(), warn);
-  const design = await designExperiment(workspace, readHistory(workspace.repository.records), asked, {
+  const design = await designExperiment(workspace, readHistory(workspace), asked, {
     anew: flags.new,
   });
   const { id, plan } = design.experiment;

@@ -12,7 +12,7 @@ import { readJourneys } from "../../../project/journal/journeys.ts";
 import { type OutputKind, outputFile, remoteOutputHint } from "../../../runner/context.ts";
 import { readChunk } from "../../../system/lines.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
-import { paint, print, printJson } from "../terminal.ts";
+import { commandCaller, paint, print, printJson } from "../terminal.ts";
 
 interface Flags {
   step?: string;
@@ -25,7 +25,7 @@ interface Flags {
 const MAX_SHOWN = 1_000_000;
 
 export async function showLogs(task: string | undefined, flags: Flags): Promise<ExitCode> {
-  const { records, journeys } = await readJourneys(process.cwd(), task);
+  const { records, journeys } = await readJourneys(commandCaller(), task, { orLatest: true });
   const journey = journeys.toSorted((a, b) => a.now.localeCompare(b.now)).at(-1);
   const visits = journey?.visits.filter(({ step }) => (flags.step ?? step) === step) ?? [];
   const readableOutput = await loadReadableOutput();

@@ -10,6 +10,7 @@ import { usageText } from "../../../core/usage.ts";
 import type { RunRequest } from "../../../runner/request.ts";
 import type { RunnerResult } from "../../../runner/run.ts";
 import { InputError } from "../../../system/input-error.ts";
+import { keepHeapSmall } from "../../../system/process/heap.ts";
 import { type AnyRunOptions, dryRunJson, planRun, runJson, startRun } from "../../library/run.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { STOPPING, withStopSignals } from "../signals.ts";
@@ -58,6 +59,7 @@ export async function run(text: string | undefined, flags: Flags): Promise<ExitC
 }
 
 export async function runWithView(options: AnyRunOptions, { json = false }: Flags = {}): Promise<ExitCode> {
+  keepHeapSmall();
   const onInterrupt = options.temporal === undefined ? STOPPING : DETACHING;
   const view = new LiveView({ several: options.temporal !== undefined || (options.jobs ?? 1) > 1 });
   const result = await withStopSignals(

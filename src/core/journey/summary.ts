@@ -1,0 +1,37 @@
+/** What is kept of a journey whose visits are not: one that landed long ago, or one whose lines are damaged. */
+import { proofOf } from "../proof/of-journey.ts";
+import type { Journey } from "./state.ts";
+
+export interface JourneySummary extends Pick<Journey, "id" | "task" | "startedAt" | "now" | "commit"> {
+  /** Nothing goes on from a damaged journey. Its task stands as the work log has it, as it does in another clone. */
+  phase: "landed" | "damaged";
+  /** When its last visit began. */
+  workedAt: string;
+  /** The commit of its proof. Its entry has all the rest of that proof. */
+  provedOn?: string;
+}
+
+export type KnownJourney = Journey | JourneySummary;
+
+export function isWhole(journey: KnownJourney | undefined): journey is Journey {
+  return journey !== undefined && "visits" in journey;
+}
+
+export function workedAtOf(journey: KnownJourney): string {
+  return isWhole(journey) ? (journey.visits.at(-1)?.startedAt ?? journey.startedAt) : journey.workedAt;
+}
+
+export function summarise(journey: Journey): JourneySummary {
+  const { id, task, startedAt, now, commit, phase } = journey;
+  const [workedAt, provedOn] = [workedAtOf(journey), proofOf(journey)?.commit];
+  return {
+    id,
+    task,
+    startedAt,
+    now,
+    commit,
+    workedAt,
+    provedOn,
+    phase: phase === "landed" ? phase : "damaged",
+  };
+}
