@@ -7,7 +7,7 @@ import { evidenceEntry, isUnblocked } from "../../src/core/log/waits.ts";
 import { reportOf } from "../../src/core/report.ts";
 
 const timeOf = (day) => `2026-01-0${day}T00:00:00.000Z`;
-const keep = (what) => ({ what, why: "", paths: [what] });
+const keepOf = (what) => ({ what, why: "", paths: [what] });
 const decision = (what) => ({ what, why: "" });
 const fact = (text) => ({ fact: text, evidence: "", files: [] });
 
@@ -18,20 +18,20 @@ function landing(day, id, fields) {
 }
 
 const before = landing(1, "before", {
-  keep: [keep("closed"), keep("shared"), keep("earlier")],
+  keep: [keepOf("closed"), keepOf("shared"), keepOf("earlier")],
   waiting_on: [{ what: "a deploy", check: "deployed" }],
   decisions: [decision("Said by both")],
 });
 const open = openItemsOf([before]);
 const landed = landing(2, "one", {
-  keep: [keep("own"), keep("shared")],
+  keep: [keepOf("own"), keepOf("shared")],
   waiting_on: [{ what: "its own wait" }],
   resolves: [open.keeps[0], open.waits[0]].map(({ id }) => ({ id, evidence: "Done" })),
   verified: [fact("The cache is warm")],
   decisions: [decision("Use a cache"), decision("Said by both")],
   to_check: ["The cache's size"],
 });
-const log = [before, landed, landing(3, "after", { keep: [keep("later")] })];
+const log = [before, landed, landing(3, "after", { keep: [keepOf("later")] })];
 const revertOn = (day) => ({
   ...revertEntry(log, { landed, commit: "a".repeat(40), why: "Too slow", files: [], now: timeOf(day) }),
   path: "revert.md",

@@ -54,8 +54,9 @@ test("under a budget, a turn joins its rivals only while some of the allowance i
 
 test("a parked race's branches stay on the remote only if no approach won", () => {
   const parked = { ...racing, phase: "parked" };
-  expect(obsoleteRefs(line, parked)).toEqual([]);
+  expect(obsoleteRefs(line, parked)).toEqual(["refs/lineage/queued/a"]);
   expect(obsoleteRefs(line, { ...parked, winners: [2] })).toEqual([
+    "refs/lineage/queued/a",
     "refs/heads/lineage/a--1",
     "refs/heads/lineage/a--2",
   ]);

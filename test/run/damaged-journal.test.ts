@@ -71,12 +71,12 @@ function damagesOf(lines, at) {
 
 /** Carries a journey on to its end. Each action is answered as the first of its kind was in the sound journal. */
 function carryOn(rules, begun, sound) {
-  const first = (type, fits = (_) => true) => sound.find((event) => event.type === type && fits(event));
+  const first = (type) => sound.find((event) => event.type === type);
   const answers = {
     prepare: [first("prepared")],
     survey: [first("surveyed")],
     turn: [first("turn-started"), first("turn-ended")],
-    gate: [first("gated", ({ gate }) => gate.problems.length === 0)],
+    gate: [sound.find(({ gate }) => gate?.problems.length === 0)],
     save: [first("saved")],
     land: [first("landing-tried")],
     park: [first("parked")],

@@ -4,7 +4,7 @@ import { noteAddedLine, noteRemovedLine } from "../../../src/core/gate/changes.t
 import { hazardsIn, judgeFinished, judgeKeeps, judgeScope } from "../../../src/core/gate/judge.ts";
 import { isSkipMarker, isTestFile } from "../../../src/core/gate/tests.ts";
 
-function change(status, path, { added = [], removed = [], ...more }: Record<string, any> = {}) {
+function change(status, path, { added = [], removed = [], ...more } = {}) {
   const made = { status, path, bytes: 1, bytesBefore: 1, ...more };
   for (const [index, text] of added.entries()) noteAddedLine(made, index + 1, text);
   for (const text of removed) noteRemovedLine(made, text);
