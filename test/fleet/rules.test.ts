@@ -315,7 +315,10 @@ test("the remote refuses a worker that has been replaced, though the base has no
       machine.commit({ "work.txt": worker });
       const repository = await Repository.open(machine.root);
       const by = { repository, remote: new Remote(repository, "origin"), worker };
-      return { commit: machine.git("rev-parse", "HEAD"), lease: (epoch) => new Lease(by, { id: "one" }, epoch) };
+      return {
+        commit: machine.git("rev-parse", "HEAD"),
+        lease: (epoch) => new Lease(by, { id: "one" }, epoch),
+      };
     }),
   );
   const base = project.git("rev-parse", "main");

@@ -108,11 +108,18 @@ test("a local run that takes over from a worker runs its own check, and does not
   await project.exits(3, "run");
   // As a fleet leaves it: the session is a worker's, and the check is due with a stand-in for its command.
   const lines = project.read(JOURNAL).trim().split("\n");
-  const { at, gate } = JSON.parse(lines.find((line) => line.includes('"type":"gated"')));
+  const { at } = JSON.parse(lines.find((line) => line.includes('"type":"gated"')));
   const later = [
     { type: "visit-ended", visit: 2, verdict: { kind: "passed" } },
-    { type: "prepared", work: gate.work },
-    { type: "visit-started", visit: 3, step: "check", kind: "check", round: 3, route: { to: "check" } },
+    {
+      type: "visit-started",
+      visit: 3,
+      step: "check",
+      kind: "check",
+      round: 3,
+      assignee: null,
+      route: { to: "check" },
+    },
     { type: "action-due", action: { kind: "check", visit: 3, command: "true" } },
   ].map((event) => `${JSON.stringify({ v: 1, at, task: "one", ...event })}\n`);
   const begun = project.read(JOURNAL).replace('"type":"turn-started"', '$&,"machine":"far"');
