@@ -120,9 +120,16 @@ export function withoutNulls(value: unknown): unknown {
   return Object.fromEntries(fields.map(([key, field]) => [key, withoutNulls(field)]));
 }
 
+/** A commit's message is not worth a repair. So a `change` that is one text is the body, and any other misfit is dropped. */
+function withSoundChange(value: unknown): unknown {
+  if (typeof value !== "object" || value === null || !("change" in value)) return value;
+  const change = typeof value.change === "string" ? { body: value.change } : value.change;
+  return { ...value, change: reportSchema.shape.change.safeParse(change).data };
+}
+
 /** Validates what an agent gave as its report. `problem` is written for that agent to act on. */
 export function parseReport(value: unknown): { report: ParsedReport } | { problem: string } {
-  const parsed = reportSchema.safeParse(withoutNulls(value));
+  const parsed = reportSchema.safeParse(withSoundChange(withoutNulls(value)));
   if (!parsed.success) {
     const issues = parsed.error.issues.map(
       (issue) => `${issue.path.join(".") || "report"}: ${issue.message}`,

@@ -54,7 +54,7 @@ export async function listMessages(
   const { config } = context;
   const convention = await conventionIn(context);
   // Wrapping could split a secret, which would then not be recognised.
-  const task = mask(withSafeTitle(config, given));
+  const task = mask(withSafeText(config, given));
   const full = partsOf(convention, task, mask(account));
   const subjects = [full.subject, partsOf(convention, task, NO_ACCOUNT).subject, task.title];
   const messages = [full, { ...full, body: "", proof: "" }, { body: "", proof: "", agent: "" }]
@@ -105,15 +105,13 @@ function conventionIn({ repository, base }: MessageContext): Promise<Convention>
 }
 
 /** Anybody may write an issue's title, while a backlog's file is the user's own. */
-function withSafeTitle({ issues }: Config, task: Task): Task {
-  return issues ? { ...task, title: withoutClosingKeywords(withoutDirectives(task.title)) } : task;
+function withSafeText({ issues }: Config, task: Task): Task {
+  if (!issues) return task;
+  const title = withoutClosingKeywords(withoutDirectives(task.title));
+  return { ...task, title, description: withoutClosingKeywords(task.description) };
 }
 
-function renderTemplate({ issues }: Config, template: string, given: Task, parts: MessageParts): string {
-  const [title, description] = [
-    withoutClosingKeywords(given.title),
-    withoutClosingKeywords(given.description),
-  ];
-  const task = issues ? { ...given, title, description } : given;
+function renderTemplate(config: Config, template: string, given: Task, parts: MessageParts): string {
+  const task = withSafeText(config, given);
   return render(template, { ...parts, task: taskVariable(task) }).replaceAll("\0", "") || task.title;
 }

@@ -2,12 +2,13 @@ import { describe, expect, test } from "vitest";
 import { accountOf, NO_ACCOUNT } from "../../src/core/commit/account.ts";
 import { bodyFrom } from "../../src/core/commit/body.ts";
 import { conventionOf } from "../../src/core/commit/convention.ts";
-import { messageFrom, partsOf } from "../../src/core/commit/message.ts";
+import { messageFrom, partsOf, withTrailers } from "../../src/core/commit/message.ts";
 import { asChore, choreSubjectIn, subjectOf } from "../../src/core/commit/subject.ts";
 import { entryText } from "../../src/core/log/entry-text.ts";
 import { entryOf, notesOf } from "../../src/core/log/from-journey.ts";
 import { withSummary } from "../../src/core/log/summary.ts";
 import { UNREPORTED_STATE } from "../../src/core/report.ts";
+import { parseReport } from "../../src/core/report-schema.ts";
 import { draftFromMarkdown } from "../../src/handoff/markdown.ts";
 import { PROVED } from "./proof/samples.ts";
 import { checkOf, finds, gate, green, play, red, reports, reworded, time } from "./support.ts";
@@ -67,7 +68,10 @@ describe("a subject", () => {
       { subject: "fix(mine)!: round up [skip ci]" },
       "fix: round up (skip ci)",
     ],
-    ["linted", "API keys rotate", {}, "feat: api keys rotate"],
+    ["linted", "API keys rotate", {}, "feat: `API` keys rotate"],
+    ["conventional", "fix: JSON.parse throws", {}, "fix: JSON.parse throws"],
+    ["ticket", "Support UTF-8", { subject: "Decode names" }, "Support UTF-8"],
+    ["ticket", "Support UTF-8 (SHOP-7)", { subject: "Decode names" }, "[SHOP-7] Decode names"],
     ["area", "Add one", { files: ["src/net/http/a.go", "src/net/http/a_test.go"] }, "net/http: add one"],
     ["area", "Add one", { files: ["src/cart.js"] }, "cart: add one"],
     ["area", "Add one", { files: ["a/x.go", "b/y.go"], subject: "all: add one" }, "all: add one"],
@@ -117,6 +121,9 @@ describe("a body", () => {
     ],
     ["[skip\nci] [CI skip] ***NO_CI*** [a]", "(skip ci) (CI skip) (NO_CI) [a]"],
     ["Ask @ann, or ann@x.test", "Ask (at)ann, or ann@x.test"],
+    ["Test @acme/web", "Test @acme/web"],
+    ["```\ngroup-by: owner\ntest: npm test\n```", "    group-by: owner\n    test: npm test"],
+    ["- one\n    - its part\n- two", "- one\n  - its part\n- two"],
     ["BREAKING\nCHANGE: all", "Compatibility break: all"],
     ["## Why\nSpeed.\n\n---\n\n#4 was slow.", "Why\n\nSpeed.\n\n #4 was slow."],
     ["Run:\n```sh\n# first\nmake  a\n```", "Run:\n\n    # first\n    make  a"],
@@ -143,6 +150,22 @@ describe("a body", () => {
   });
 });
 
+test.each([
+  ["One\n\nNote: a body\n", "One\n\nNote: a body\n\nLineage-Task: one"],
+  ["One\n\nRefs: 4\nAssisted-by: claude\n\n", "One\n\nRefs: 4\nAssisted-by: claude\nLineage-Task: one"],
+])("Lineage's trailers join a template's own: %j", (text, message) => {
+  expect(withTrailers(text, [["Lineage-Task", "one"]])).toBe(message);
+});
+
+test("a report's message is never worth a repair", () => {
+  const changeOf = (change) => parseReport({ outcome: "done", state: "Done.", change }).report.change;
+  expect(["Because.", { body: ["a"] }, { subject: "Add" }].map(changeOf)).toEqual([
+    { body: "Because." },
+    undefined,
+    { subject: "Add" },
+  ]);
+});
+
 function landed(...facts) {
   const { journey } = play({ facts }).state;
   const ending = { at: time(9), notes: notesOf(journey, journey.visits), branch: false, files: ["app.js"] };
@@ -157,10 +180,13 @@ describe("a landed task", () => {
   const proved = gate({ proof: PROVED, checks: [checkOf("passed")] });
 
   test("has a commit that tells of the whole change, its proof and its agent", () => {
-    expect(landed(built, red, fixed, green, finds("major"), fixed, proved).message.split("\n")).toEqual([
+    const redone = reports({ state: "The filter is now in SQL." });
+    expect(landed(built, red, fixed, green, finds("major"), redone, proved).message.split("\n")).toEqual([
       "One",
       "",
       "The list can be filtered.",
+      "",
+      "The filter is now in SQL.",
       "",
       "`npm test` passes. Proved: 2 new tests fail without this change; 477 old",
       'tests still pass. Failing before: "adds", "subtracts".',

@@ -3,7 +3,7 @@ import { isLosingApproach, type Journey, reportsOf, sessionNamed, type Visit } f
 import type { Entry } from "../log/entry.ts";
 import { withoutRefuted } from "../log/standing.ts";
 import { findingLine, proofLine, provingTests } from "../proof/proof.ts";
-import { UNREPORTED_STATE } from "../report.ts";
+import { type Report, UNREPORTED_STATE } from "../report.ts";
 import { isBuild } from "../steps/kinds.ts";
 import { hasSameText } from "../task.ts";
 import { paragraphs, sentence } from "../text.ts";
@@ -28,12 +28,10 @@ export function accountOf(journey: Journey, entry: Entry, test: string | null): 
   const isCurrent = ({ work, session }: Visit): boolean =>
     work?.files.length !== 0 &&
     hasSameText(sessionNamed(journey, session)?.task ?? journey.task, journey.task);
-  const reports = built.filter(isCurrent).flatMap(reportsOf);
-  const finished = reports.filter(({ outcome }) => outcome === "done");
-  const given = (part: "subject" | "body"): string | undefined =>
-    finished.map(({ change }) => change?.[part]).findLast(Boolean);
-  // A later state tells only of that turn's fix.
-  const state = finished.find((report) => report.state !== UNREPORTED_STATE)?.state ?? "";
+  const visits = built
+    .filter(isCurrent)
+    .map((visit) => reportsOf(visit).filter(({ outcome }) => outcome === "done"));
+  const subject = visits.flat().findLast(({ change }) => change?.subject)?.change?.subject ?? "";
   const agents = built.flatMap(({ assignee, turns }) =>
     turns.flatMap((turn) => {
       const worker = sessionNamed(journey, turn.session)?.assignee ?? assignee;
@@ -43,12 +41,24 @@ export function accountOf(journey: Journey, entry: Entry, test: string | null): 
     }),
   );
   return {
-    subject: given("subject") ?? "",
-    body: withoutRefuted(given("body") ?? state, entry.report),
+    subject,
+    body: withoutRefuted(bodyOf(visits), entry.report),
     proof: proofText(entry, test),
     agents: [...new Set(agents)],
     files: entry.files,
   };
+}
+
+/**
+ * The newest `change.body`, which tells of the whole change, and then each later visit's state, since a visit may have
+ * replaced the work. A later state within a visit tells only of a repair.
+ */
+function bodyOf(visits: readonly Report[][]): string {
+  return visits.reduce((earlier, reports) => {
+    const state = reports.find((report) => report.state !== UNREPORTED_STATE)?.state ?? "";
+    const whole = reports.findLast(({ change }) => change?.body)?.change?.body;
+    return whole ?? paragraphs(earlier, !earlier.includes(state) && state);
+  }, "");
 }
 
 function proofText({ proof, claims = [], checks }: Entry, test: string | null): string {

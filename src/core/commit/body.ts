@@ -11,11 +11,11 @@ const CLOSING = new RegExp(
   "gi",
 );
 const SKIPS_CI = /\[((?:skip|no)[\s_-]+\w+|\w+[\s_-]+skip)\]|\*{3}(NO_CI)\*{3}/gi;
-/** A host notifies whoever a commit names in this way, even in backticks. An address or a link is no mention. */
-const MENTION = /(?<![A-Za-z\d/])@(?=\w)/g;
+/** A host notifies whoever a commit names in this way, even in backticks. An address, a link or a package is no mention. */
+const MENTION = /(?<![A-Za-z\d/])@(?=\w)(?![\w.-]+\/\w)/g;
 const BREAKING = /\b(b)reaking[\s-]+change/gi;
 /** A line that credits or vouches for somebody, or that passes for one of Lineage's trailers. */
-const FORGED = /^[ \t]*(?:[\w-]+-by|Lineage-[\w-]+)[ \t]*:.*\n?/gim;
+const FORGED = /^[ \t]*(?:[\w-]+ed(?:-off)?-by|Lineage-[\w-]+)[ \t]*:.*\n?/gim;
 /** The start of a line that a tool would read as a trailer, as a further commit, or as a patch. */
 const KEY = new RegExp(
   String.raw`^([\s*-]*(?:\w+(?:-\w+)+|(?:${TYPES.join("|")}|index|cc)(?:\(.*?\))?))!?\s*:`,
@@ -64,7 +64,7 @@ export function bodyFrom(text: string, { strict = false } = {}): string {
     });
   return harmless(lines.join("\n"))
     .split("\n")
-    .map((line) => line.replace(KEY, "$1 -").replace(CUT_BY_GIT, " $&").trimEnd())
+    .map((line) => (CODE.test(line) ? line : line.replace(KEY, "$1 -").replace(CUT_BY_GIT, " $&")).trimEnd())
     .join("\n")
     .replace(/\n{3,}/g, "\n\n")
     .replace(/^\n+|\n+$/g, "");
@@ -86,7 +86,8 @@ function blocksOf(text: string): string[] {
     else if (CODE.test(line) && !wasOpen) blocks.push(line);
     else {
       const continues = wasOpen && !LIST_ITEM.test(line.trimStart()) && !/^\s*\|/.test(line);
-      blocks.push(continues ? `${blocks.pop()} ${line.trim()}` : line.trim());
+      const indent = wasOpen && /^\s{2}/.test(line) ? "  " : "";
+      blocks.push(continues ? `${blocks.pop()} ${line.trim()}` : indent + line.trim());
       isOpen = true;
     }
   }

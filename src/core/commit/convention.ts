@@ -15,6 +15,8 @@ export interface Convention {
   ticketForm: string;
   /** The case in which the text begins. Null when there is no telling. */
   letter: "capital" | "lower" | null;
+  /** Whether a tool such as commitlint checks it. */
+  linted: boolean;
   /** The most characters that a subject may have. */
   width: number;
   /** A few subjects that follow it, newest first. */
@@ -86,6 +88,7 @@ export function conventionOf(commits: readonly PastCommit[], { linted = false } 
   const long = lengths[Math.floor(lengths.length * 0.95)] ?? MAX_LINE;
   return {
     style,
+    linted,
     labels: mostUsedFirst(own.map(({ label }) => label)),
     scopes: mostUsedFirst(own.map(({ scope }) => scope)),
     ticketForm: mostUsedFirst(recent.map(({ prefix }) => prefix.replace(TICKET, "%")))[0] ?? "",

@@ -45,12 +45,16 @@ export function messageFrom(
   return withTrailers(paragraphs(subject, body, proof), [[AGENT_TRAILER, agent], ...trailers]);
 }
 
-/** Adds a last paragraph. A trailer with no value is left out, and no value can start another trailer. */
+/** A last paragraph of trailers, such as a template may end with. A `body` never does, since `bodyFrom` rewords them. */
+const TRAILERS = /\n\n(?:\w+: .*\n)*\w+-[\w-]+: .*(?:\n[\w-]+: .*)*$/;
+
+/** Git reads trailers only in the last paragraph. A trailer with no value is left out, and no value can start another trailer. */
 export function withTrailers(message: string, trailers: readonly Trailer[]): string {
   const lines = trailers.flatMap(([key, value]) =>
     value ? `${key}: ${value.replace(/[\r\n\0]+/g, " ")}` : [],
   );
-  return paragraphs(message, lines.join("\n"));
+  const text = message.trimEnd();
+  return TRAILERS.test(text) ? [text, ...lines].join("\n") : paragraphs(text, lines.join("\n"));
 }
 
 function wordsOf(text: string): string {

@@ -105,7 +105,10 @@ function prefixed(
       return tag ? `[${tag}] ${text}` : text;
     }
     case "ticket": {
-      const key = TICKET.exec(`${id} ${title}`)?.[0];
+      // A title may have "UTF-8".
+      const isKnown = (each: string): boolean =>
+        labels.some((label) => label.startsWith(each.replace(/\d+$/, "")));
+      const key = TICKET.exec(id)?.[0] ?? title.match(new RegExp(TICKET, "g"))?.find(isKnown);
       return key && !text.includes(key) ? ticketForm.replace("%", key) + text : text;
     }
     default:
@@ -145,13 +148,14 @@ function inCase(convention: Convention, subject: string): string {
   return prefix + textInCase(convention, text);
 }
 
-/** A name such as `useState` or "API" keeps its case, unless commitlint's usual rules would refuse it. */
-function textInCase({ style, letter }: Convention, text: string): string {
+/** A name such as `useState` or "API" keeps its case. commitlint's usual rules accept that only in backticks. */
+function textInCase({ style, letter, linted }: Convention, text: string): string {
   if (style === null) return text;
   return text.replace(/(?<=[^.])\.$/, "").replace(/^\S+/, (word) => {
     if (letter === "capital") return word.replace(/^\p{Ll}(?=\p{Ll}*:?$)/u, (first) => first.toUpperCase());
-    const isWord = style === "conventional" ? /^\p{Lu}/u : /^\p{Lu}[\p{Ll}'-]*[:,]?$/u;
-    return letter === "lower" && isWord.test(word) ? word.toLowerCase() : word;
+    if (letter !== "lower" || !/^\p{Lu}/u.test(word)) return word;
+    if (/^\p{Lu}[\p{Ll}'-]*[:,]?$/u.test(word)) return word.toLowerCase();
+    return linted && style === "conventional" ? `\`${word}\`` : word;
   });
 }
 
