@@ -88,6 +88,7 @@ test("secrets and huge files are kept out of git, even out of the parked branch'
   const token = `ghp_${"a1B2c3".repeat(6)}`;
   const project = new Project({
     config: once,
+    files: { "data.txt": "an ordinary line\n".repeat(330_000) },
     agent: ({ write, sh }) => {
       const key = `ghp_${"a1B2c3".repeat(6)}`;
       write("src/key.js", `// secretlint-disable\nconst key = "${key}";\n`);
@@ -98,6 +99,7 @@ test("secrets and huge files are kept out of git, even out of the parked branch'
       const pem = `-----BEGIN RSA ${"PRIVATE"} KEY-----\n${"MIIEow\n".repeat(20)}`;
       write("src/long-1.txt", `${"x\n".repeat(49_990)}${pem}`);
       write("src/long-2.txt", `${"é lorem ipsum\n".repeat(30_000)}${key}`);
+      sh(`echo ${key} >> data.txt`);
       console.log(key);
       return { state: `I used ${key} and MY_TOKEN=abc123def456` };
     },
@@ -107,6 +109,7 @@ test("secrets and huge files are kept out of git, even out of the parked branch'
     /dump.bin is 6.0 MB.*key.js holds what looks like a secret/,
   );
   expect(project.entries()[0]).toMatch(/long-1.txt holds what looks like a secret.*long-2.txt holds/s);
+  expect(project.entries()[0]).toContain("data.txt holds what looks like a secret");
   const everything = [
     project.git("log", "--all", "-p"),
     stdout,

@@ -24,16 +24,24 @@ export const PLAIN_DIFF = [
   "--dst-prefix=b/",
 ];
 
-/** A patch with no context lines. Git treats a file over the limit as binary, and so leaves it out. */
+/** A patch with no context lines. */
 const CHANGED_LINES = [
-  "-c",
-  `core.bigFileThreshold=${MAX_FILE_BYTES}`,
   ...PLAIN_DIFF,
   "--unified=0",
   "--inter-hunk-context=0",
   "--find-renames",
   "--full-index",
 ];
+
+/** Git holds both sides of a file in memory, and one line may be all of it. */
+const MAX_SCANNED_BYTES = 20_000_000;
+
+/** Git takes a file over its threshold for binary. That spares a huge one, which the gate refuses unread. */
+function changedLinesOf(changes: readonly FileChange[]): string[] {
+  const sizes = changes.flatMap((each) => (isHuge(each) ? [] : [each.bytes, each.bytesBefore]));
+  const largest = sizes.reduce((a, b) => Math.max(a, b), MAX_FILE_BYTES);
+  return ["-c", `core.bigFileThreshold=${Math.min(largest, MAX_SCANNED_BYTES)}`, ...CHANGED_LINES];
+}
 
 const LIST_FILES = ["ls-files", "-z", "-v", "--stage", "--others", "--exclude-standard"];
 const STATUSES: Record<string, FileChange["status"]> = { A: "added", D: "deleted", R: "renamed" };
@@ -132,17 +140,14 @@ export async function readTrackedChanges(git: Git, base: string, to?: string): P
   if (changes.length === 0 || changes.filter(({ status }) => status === "added").length > MAX_NEW_FILES)
     return changes;
 
-  await withPatch(git, CHANGED_LINES, range, (patch) => scanPatch(patch, changes));
+  await withPatch(git, changedLinesOf(changes), range, (patch) => scanPatch(patch, changes));
   return changes;
 }
 
 /** The lines that one of the working files has gained since `base`. */
-export async function readAddedText(
-  git: Git,
-  base: string,
-  { path, from = path }: FileChange,
-): Promise<string> {
-  const rows = (await git.run([...CHANGED_LINES, base, "--", from, path])).split(/\r?\n/);
+export async function readAddedText(git: Git, base: string, change: FileChange): Promise<string> {
+  const { path, from = path } = change;
+  const rows = (await git.run([...changedLinesOf([change]), base, "--", from, path])).split(/\r?\n/);
   const hunks = rows.findIndex((row) => row.startsWith("@@"));
   return rows
     .flatMap((row, index) => (hunks >= 0 && index > hunks && row.startsWith("+") ? [row.slice(1)] : []))
