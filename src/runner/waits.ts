@@ -11,6 +11,7 @@ import type { Workspace } from "../project/workspace.ts";
 import { readBaseTip } from "../repo/context.ts";
 import { runNamedChecks } from "../repo/gate/named-checks.ts";
 import { commitEntry } from "../repo/landing/entry-commit.ts";
+import { NeedsHumanError } from "../repo/needs-human-error.ts";
 import { entrySubject } from "./commit-message.ts";
 import type { Run } from "./context.ts";
 import { recordDecision } from "./decisions.ts";
@@ -31,6 +32,9 @@ export async function closeWaits(run: Run, ended?: Journey): Promise<void> {
       entry,
       message: await entrySubject(run, oneLine(entry.report.state, 200)),
       takeSlot: async () => (await run.worktrees.take("evidence", { commit: tip }, log)).setup,
+    }).catch((error: unknown) => {
+      if (error instanceof NeedsHumanError) return { why: error.message };
+      throw error;
     });
     run.notice(
       "path" in result

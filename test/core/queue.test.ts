@@ -153,7 +153,10 @@ test("no untested commit lands, none lands twice, and none starves", async () =>
             seen.calledOff += Number(signal.aborted);
             signal.throwIfAborted();
             if (dies) throw new Error("died");
-            if (!isGreen(made.commit)) return { failure: { parent: made.parent } };
+            const failure = { parent: made.parent };
+            // Some failures are thrown, as when the tests refuse Lineage's own files.
+            if (!isGreen(made.commit) && n % 3 === 0) throw Object.assign(new Error("red"), { failure });
+            if (!isGreen(made.commit)) return { failure };
             passed.add(made.commit);
             return made;
           },
@@ -164,6 +167,7 @@ test("no untested commit lands, none lands twice, and none starves", async () =>
           if (!settling.has(n)) joined.splice(0, joined.length, ...joined.filter((other) => other !== n), n);
           const outcome = await landChange(destination, change, new AbortController().signal).catch(
             (error) => {
+              if (error.failure) return { kind: "failed", failure: error.failure };
               if (error.message !== "died") throw error;
               dies = false;
               return { kind: "died" };

@@ -78,3 +78,33 @@ test("a hook that exports the backlog anew undoes no tick, and causes no conflic
   expect(project.git("show", "main:TODO.md")).toBe("- [x] One\n- [x] Two\n- [x] Three");
   expect([project.landed().length, project.turns("land")]).toEqual([3, []]);
 });
+
+test("a hook that exports the backlog after each merge undoes no tick in the checkout", async () => {
+  const project = new Project({ tasks: ["One", "Two"], config: { steps: { build: {}, land: {} } } });
+  project.write({
+    "../exported.md": project.read("TODO.md"),
+    ".git/hooks/post-merge": `#!/bin/sh\ncp ${project.scratch}/exported.md TODO.md\n`,
+  });
+  expect((await project.exits(0, "run")).stderr).toContain("A git hook rewrote TODO.md and undid a tick");
+  expect([project.read("TODO.md"), project.git("status", "--porcelain")]).toEqual([
+    "- [x] One\n- [x] Two\n",
+    "",
+  ]);
+});
+
+test("a rebase holds a park too, and its entry is committed afterwards", async () => {
+  const project = new Project({
+    agent: ({ root, sh }) => {
+      sh("GIT_SEQUENCE_EDITOR='echo break >' git rebase -qi HEAD", root);
+      return { outcome: "blocked", why_stopped: "Which provider?" };
+    },
+  });
+  await project.exits(3, "run");
+  expect((await project.exits(2, "run")).stderr).toContain("Finish the git rebase");
+  project.git("rebase", "--continue");
+  await project.exits(1, "run");
+  expect([project.entries(), project.turns().length]).toEqual([
+    [expect.stringContaining("Which provider?")],
+    1,
+  ]);
+});

@@ -30,8 +30,8 @@ export type PlaceUpdate =
   | { type: "joined"; files: readonly string[] }
   | { type: "made"; attempt: number; commit: string }
   | { type: "passed"; attempt: number }
-  /** `conflicts` is empty when the failure is not a conflict. */
-  | { type: "failed"; attempt: number; conflicts: readonly string[] }
+  /** `conflicts` is empty when the failure is not a conflict, and left out when the try broke off with an error. */
+  | { type: "failed"; attempt: number; conflicts?: readonly string[] }
   | { type: "landed"; attempt: number }
   /** It has stopped trying. After a conflict, it keeps its place until it joins again or has `left`. */
   | { type: "stepped-out" }
@@ -85,8 +85,8 @@ function placesAfter(places: readonly Place[], name: string, update: PlaceUpdate
       return changed({ state: "passed" });
     case "failed": {
       // A red change holds nobody up, whatever it conflicted in before.
-      const conflicts =
-        update.conflicts.length > 0 ? [...new Set([...place.conflicts, ...update.conflicts])] : [];
+      const { conflicts: found } = update;
+      const conflicts = found?.length === 0 ? [] : [...new Set([...place.conflicts, ...(found ?? [])])];
       return callOffBehind(changed({ state: "failed", conflicts }), name);
     }
     case "landed":

@@ -5,7 +5,6 @@ import { type Entry, entryPath } from "../../core/log/entry.ts";
 import { mask } from "../../system/secrets/mask.ts";
 import { type RepoContext, readBaseTip } from "../context.ts";
 import { addToBranch, updateBranch } from "../log/branch-writes.ts";
-import { NeedsHumanError } from "../needs-human-error.ts";
 import type { Slot } from "../worktree/slot.ts";
 import { type CandidateWithEntry, stageHarnessFiles, testCandidate } from "./commit.ts";
 import type { Destination } from "./destination.ts";
@@ -24,8 +23,8 @@ type EntryCommitResult = { path: string } | { why: string };
 const MAX_TRIES = 5;
 
 /**
- * Returns the entry's path, or why it could not be committed. It runs no hook, and returns what would
- * otherwise be a NeedsHumanError as that reason.
+ * Returns the entry's path, or why it could not be committed. It runs no hook. Throws a
+ * NeedsHumanError for what a person can clear away, such as a rebase.
  */
 export async function commitEntry(
   context: RepoContext,
@@ -50,12 +49,7 @@ async function putOnBranch(
   destination: Destination,
   entry: Entry,
 ): Promise<EntryCommitResult> {
-  try {
-    await addToBranch(context, await readBaseTip(context), [entry]);
-  } catch (error) {
-    if (error instanceof NeedsHumanError) return { why: error.message };
-    throw error;
-  }
+  await addToBranch(context, await readBaseTip(context), [entry]);
   await updateBranch(context);
   await destination.updateCheckout([]);
   return { path: entryPath(mask(entry)) };
@@ -68,19 +62,14 @@ async function putOnBase(
   message: string,
 ): Promise<EntryCommitResult> {
   const change = entryChange(slot, entry, message);
-  try {
-    for (let tries = 0; tries < MAX_TRIES; tries++) {
-      const outcome = await landChange(destination, change, slot.worktree.signal);
-      if (outcome.kind === "failed") return { why: outcome.failure };
-      if (outcome.kind === "overtaken") continue;
-      await destination.updateCheckout([]);
-      return { path: outcome.made.entry };
-    }
-    return { why: "the base kept moving" };
-  } catch (error) {
-    if (error instanceof NeedsHumanError) return { why: error.message };
-    throw error;
+  for (let tries = 0; tries < MAX_TRIES; tries++) {
+    const outcome = await landChange(destination, change, slot.worktree.signal);
+    if (outcome.kind === "failed") return { why: outcome.failure };
+    if (outcome.kind === "overtaken") continue;
+    await destination.updateCheckout([]);
+    return { path: outcome.made.entry };
   }
+  return { why: "the base kept moving" };
 }
 
 /** An entry may go on a base that is red already. */

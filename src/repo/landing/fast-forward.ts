@@ -19,6 +19,7 @@ import {
   undoFiles,
 } from "./base-move.ts";
 import { applyEdits, type FileEdit } from "./harness-files.ts";
+import { keepTicks } from "./ticks.ts";
 
 /** How often to look again at a locked index. Editors run git in the background, and lock it briefly. */
 const LOCK_TRIES = 10;
@@ -43,7 +44,18 @@ export async function fastForward(
   const checkout = await requireMovable(context);
   if (checkout === undefined)
     return (await repository.git.attempt(["update-ref", "-m", "lineage", `refs/heads/${base}`, to, from])).ok;
+  return keepTicks(context, checkout, edits, () =>
+    moveCheckout(context, { checkout, base, from, to }, edits),
+  );
+}
 
+async function moveCheckout(
+  context: RepoContext,
+  move: Omit<BaseMove, "began" | "bypassed">,
+  edits: readonly FileEdit[],
+): Promise<boolean> {
+  const { repository } = context;
+  const { checkout, base, from, to } = move;
   const git = repository.gitIn(checkout);
   const lock = join(findGitFolder(checkout), "index.lock");
   for (let tries = 0; existsSync(lock); tries++) {
@@ -53,7 +65,6 @@ export async function fastForward(
       );
     await sleep(200);
   }
-  const move = { checkout, base, from, to };
   let refusal = await merge(context, { ...move, bypassed: [] }, edits);
   const bypassed = refusal ? await planBypass(git, from, to, edits) : [];
   if (bypassed.length > 0) refusal = await merge(context, { ...move, bypassed }, edits);

@@ -89,8 +89,9 @@ async function tryUntilFinal<Made extends Candidate, Failure>(
     );
     return (await isFinal) ? tried : undefined;
   } catch (error) {
-    // Calling a try off stops its tests, and in a fleet may take its parent away.
-    if ((await queue.awaitOrder(name, () => true, signal)).attempt === attempt) throw error;
+    // Like any failure, it may be the fault of a commit ahead. It may also come from calling the try off.
+    if (!signal.aborted) await queue.tell(name, { type: "failed", attempt });
+    if (signal.aborted || (await isFinal)) throw error;
     return undefined;
   } finally {
     signal.removeEventListener("abort", end);

@@ -1,6 +1,10 @@
 /** Finds the ticks by which two copies of the backlog differ, and puts back those that a git hook undid. */
+
+import { join } from "node:path";
 import { tasksIfReadable, withTick } from "../../backlog/backlog.ts";
 import type { Task } from "../../core/task.ts";
+import { readBytes } from "../../system/text-file.ts";
+import type { RepoContext } from "../context.ts";
 import type { Worktree } from "../worktree/worktree.ts";
 import { applyEdits, type FileEdit } from "./harness-files.ts";
 
@@ -11,6 +15,40 @@ export function newlyDone(before: Buffer | null, after: Buffer | null): Task[] {
 
 export function withTicks(bytes: Buffer, tasks: readonly Task[]): Buffer {
   return tasks.reduce((copy, task) => withTick(copy, task) ?? copy, bytes);
+}
+
+/** `found` with the ticks that `before` had or that `edits` make. Undefined if it lacks none. */
+function withLostTicks(found: Buffer | null, before: Buffer, edits: readonly FileEdit[]): Buffer | undefined {
+  const edited = (bytes: Buffer): Buffer => edits.reduce((copy, edit) => edit.apply(copy) ?? copy, bytes);
+  const meant = edited(before);
+  if (!found || found.equals(meant)) return undefined;
+  const restored = edited(withTicks(found, newlyDone(found, meant)));
+  return restored.equals(found) ? undefined : restored;
+}
+
+function undoneTickText(path: string): string {
+  return `A git hook rewrote ${path} and undid a tick, which Lineage has put back. If the hook exports a tracker, close the landed tasks there, or your next commit will open them again.`;
+}
+
+/** Puts back the ticks that a hook takes out of a checkout's backlog during `move`. That says whether `edits` landed. */
+export async function keepTicks(
+  { config, notice }: RepoContext,
+  checkout: string,
+  edits: readonly FileEdit[],
+  move: () => Promise<boolean>,
+): Promise<boolean> {
+  const path = config.harnessFiles.find((each) => each === config.backlog);
+  if (path === undefined) return move();
+  const read = (): Buffer | null => readBytes(join(checkout, path), path);
+  const before = read();
+  if (!(await move())) return false;
+  const ticks = edits.filter((edit) => edit.path === path);
+  const restored = before && withLostTicks(read(), before, ticks);
+  if (restored) {
+    applyEdits(checkout, [{ path, apply: () => restored }]);
+    notice(undoneTickText(path));
+  }
+  return true;
 }
 
 /**
@@ -26,16 +64,10 @@ export async function restoreTicks(
   const path = config.harnessFiles.find((each) => each === config.backlog);
   const before = path && (await repository.readFile(parent, path));
   if (!path || !before) return;
-  const edited = (bytes: Buffer): Buffer => ticks.reduce((copy, edit) => edit.apply(copy) ?? copy, bytes);
-  const meant = edited(before);
-  const committed = await repository.readFile(await worktree.readHead(), path);
-  if (!committed || committed.equals(meant)) return;
-  const restored = edited(withTicks(committed, newlyDone(committed, meant)));
-  if (restored.equals(committed)) return;
+  const restored = withLostTicks(await repository.readFile(await worktree.readHead(), path), before, ticks);
+  if (!restored) return;
   applyEdits(worktree.path, [{ path, apply: () => restored }]);
   await worktree.add(["--force"], [path]);
   await worktree.git.run(["commit", "-q", "--amend", "--no-edit", "--allow-empty", "--cleanup=verbatim"]);
-  notice(
-    `A git hook rewrote ${path} and undid a tick, which Lineage has put back. If the hook exports a tracker, close the landed tasks there, or your next commit will open them again.`,
-  );
+  notice(undoneTickText(path));
 }

@@ -135,7 +135,10 @@ async function tryLanding(
   return land(slot, destination, request, run.signal);
 }
 
-/** Commits the parked task's entry. If that fails, the task parks all the same, and the entry is kept in a file. */
+/**
+ * Commits the parked task's entry. What holds a landing holds this too. If the commit fails in any other way, the task
+ * parks all the same, and the entry is kept in a file.
+ */
 export async function parkTask(
   run: Run,
   journey: Journey,
