@@ -10,12 +10,13 @@ import type { EntryOutline } from "../core/log/outline.ts";
 import { ownCommitsOf } from "../core/schedule/landings.ts";
 import { identifyBacklog, knownBacklogs } from "../core/schedule/which-backlog.ts";
 import type { ListedTask } from "../core/status.ts";
-import type { BacklogRef } from "../core/task.ts";
+import { type BacklogRef, branchOf } from "../core/task.ts";
 import { readLandedCommits } from "../repo/log/landed-commits.ts";
 import type { WorkLog } from "../repo/log/work-log.ts";
 import type { Repository } from "../repo/repository.ts";
 import type { Config } from "./config/config.ts";
 import { findTipWithFleetWork } from "./journal/fleet-note.ts";
+import { withOlderBacklogs } from "./older-backlogs.ts";
 
 export interface BacklogContext {
   repository: Repository;
@@ -51,12 +52,13 @@ export async function readBacklogRecords(
   const tip = await findTipWithFleetWork(repository, own);
   const logged: EntryOutline[] = await log.abridged.readAll(tip);
   const offered = await log.abridged.readProposed(tip, logged);
-  const backlog = identify(context, fromSource, [...logged, ...offered], history.journeys);
+  const named = await withOlderBacklogs(repository, history.journeys);
+  const backlog = identify(context, fromSource, [...logged, ...offered], named);
 
-  const journeys = ofBacklog(history.journeys, backlog);
-  const ownJourneys = new Set(journeys);
-  const otherJourneys = history.journeys.filter((journey) => !ownJourneys.has(journey));
-  // An older release's entry names no backlog, but its journey does once it has been resumed.
+  const ownJourneys = new Set(ofBacklog(named, backlog));
+  const journeys = history.journeys.filter((_, index) => ownJourneys.has(named[index] as KnownJourney));
+  const otherJourneys = named.filter((journey) => !ownJourneys.has(journey));
+  // An older release's entry names no backlog, but its journey may.
   const otherIds = new Set<string | null>(otherJourneys.map(({ id }) => id));
   const ownEntries = new Set(
     ofBacklog([...logged, ...offered], backlog).filter(({ journey }) => !otherIds.has(journey)),
@@ -74,6 +76,24 @@ export async function readBacklogRecords(
       journeys: otherJourneys,
     },
   };
+}
+
+/** What to say when a plan has just been written over one with unfinished work, since it may only be reworded. */
+export function describeLeftBehind({
+  listed,
+  entries,
+  journeys,
+  others,
+}: BacklogRecords): string | undefined {
+  const backlog = listed[0]?.backlog;
+  if (!backlog || [...entries, ...journeys].some(({ task }) => task?.backlog)) return undefined;
+  const left = others.journeys.filter(
+    ({ task, phase }) => phase !== "landed" && task.backlog?.name === backlog.name,
+  );
+  const branches = left.map(({ task }) => branchOf(task));
+  return left.length === 0
+    ? undefined
+    : `Most of ${backlog.name} has changed, so it counts as a new plan. The old plan's unfinished work stays on ${branches.join(", ")}. To carry that on, give one of those tasks its old title back before you run.`;
 }
 
 function identify(

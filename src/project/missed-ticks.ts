@@ -1,7 +1,7 @@
 /**
  * Tells a tick that was never made from one that a person took out to have the task done again. Either leaves a
- * landed task open in its backlog. A tick was taken out only if it was once there: in this clone's copy at the end
- * of a run, or in a commit on the base.
+ * landed task open in its backlog. A tick was taken out only if it was once there: in a commit on the base or, for
+ * a task that the base lacks, in this clone's copy at the end of a run.
  */
 import { statSync } from "node:fs";
 import { join } from "node:path";
@@ -41,9 +41,10 @@ export function recordSeenTicks({ repository, config }: BacklogContext, records:
   const landed = landedTasksOf(records.listed, records.entries, records.journeys);
   if (!backlog || config.backlog === null || landed.length === 0) return;
   const before = readSeenTicks(repository, config.backlog, backlog.id);
-  const entries = landed.flatMap(({ task, entry }) =>
-    task.done || before.has(entry.path) ? [entry.path] : [],
-  );
+  // A task that has left the file may be added again, to be done again.
+  const entries = [
+    ...new Set([...before, ...landed.flatMap(({ task, entry }) => (task.done ? entry.path : []))]),
+  ];
   const seen: z.output<typeof seenTicks> = { modified: readModified(repository, config.backlog), entries };
   replaceFile(seenFile(repository, backlog.id), JSON.stringify(seen), { mode: 0o600 });
 }
@@ -60,11 +61,10 @@ export async function findMissedTicks(
 
   const seen = readSeenTicks(repository, config.backlog, backlog.id);
   const onBase = new Map(records.onBase.map((task) => [task.id, task]));
-  const unseen = unticked.filter(({ entry }) => !seen.has(entry.path));
   const isOnBase = ({ task }: LandedTask): boolean => onBase.get(task.id)?.title === task.title;
-  const openOnBase = unseen.filter((each) => isOnBase(each) && !onBase.get(each.task.id)?.done);
+  const openOnBase = unticked.filter((each) => isOnBase(each) && !onBase.get(each.task.id)?.done);
   return [
-    ...unseen.filter((each) => !isOnBase(each)),
+    ...unticked.filter((each) => !isOnBase(each) && !seen.has(each.entry.path)),
     ...(await findNeverTicked(repository, config.backlog, records, openOnBase)),
   ].map(({ task }) => task);
 }

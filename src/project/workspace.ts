@@ -20,7 +20,7 @@ import { GitHub } from "../system/github/gh.ts";
 import { InputError } from "../system/input-error.ts";
 import { learnVariables } from "../system/secrets/known.ts";
 import { mask } from "../system/secrets/mask.ts";
-import { findTaskCommits, readBacklogRecords } from "./backlog-records.ts";
+import { describeLeftBehind, findTaskCommits, readBacklogRecords } from "./backlog-records.ts";
 import type { Config } from "./config/config.ts";
 import { loadConfig, parseConfig } from "./config/config.ts";
 import type { EmbeddedSettings } from "./config/embedded.ts";
@@ -125,6 +125,8 @@ export async function readTaskStatuses(
   const { repository } = workspace;
   const records = await readBacklogRecords(workspace, history, fromSource);
   const { entries, proposed, others } = records;
+  const leftBehind = describeLeftBehind(records);
+  if (leftBehind) workspace.notice(leftBehind);
   const { listed, journeys } = withMerged(records.listed, records.journeys, entries);
   const ticked = async (): Promise<Pick<StatusSources, "listed" | "onBase">> => {
     const missed = new Set((await findMissedTicks(workspace, records)).map(({ id }) => id));

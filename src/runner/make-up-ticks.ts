@@ -22,7 +22,7 @@ export async function makeUpTicks(run: Run): Promise<void> {
   if (isTracked && (await repository.git.readBranch()) !== base) return;
   applyEdits(repository.root, [{ path, apply: (bytes) => bytes && withIdsTicked(bytes, missed) }]);
   run.notice(
-    `Ticked in ${path} what had landed and had no tick: ${listed([...missed], 10)}. ${isTracked ? "Commit that. " : ""}To have a task done again, untick it now.`,
+    `Ticked in ${path} what had landed and had no tick: ${listed([...missed], 10)}. ${isTracked ? "Commit that." : "To have a task done again, untick it now."}`,
   );
   const ticked = records.listed.map((task) => (missed.has(task.id) ? { ...task, done: true } : task));
   recordSeenTicks(run, { ...records, listed: ticked });

@@ -86,8 +86,16 @@ describe("a backlog", () => {
     ],
     ["is not one that shares only its first tasks", false, "new.md", "init pay sort find"],
     ["is not the plan that is written over it", false, "old.md", "init page sort find"],
-  ])("%s", (_, same, name, titles, more = {}) => {
-    const { backlog, entries } = worked("init pay ship tax");
+    [
+      "is not a short plan that is written over it, and begins alike",
+      false,
+      "old.md",
+      "init page sort",
+      {},
+      "init pay ship",
+    ],
+  ])("%s", (_, same, name, titles, more = {}, before = "init pay ship tax") => {
+    const { backlog, entries } = worked(before);
     expect(identifyBacklog(nowOf(name, titles, more), knownBacklogs(entries, [])).id === backlog.id).toBe(
       same,
     );
@@ -120,6 +128,16 @@ test.each([
   [
     "not one that is parked in another clone",
     { entries: [entryOf("parked", taskIn(A), 0, { branch: "lineage/T2" })] },
+    "lineage/T2-b",
+  ],
+  [
+    "not a parked task's, though a third plan's has landed since",
+    {
+      entries: [
+        entryOf("parked", taskIn(A), 0, { branch: "lineage/T2" }),
+        entryOf("landed", taskIn({ id: "c" }, { alias: "T2-c" }), 1),
+      ],
+    },
     "lineage/T2-b",
   ],
   [

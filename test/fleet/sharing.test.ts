@@ -108,9 +108,11 @@ test("a local run that takes over from a worker runs its own check, and does not
   await project.exits(3, "run");
   // As a fleet leaves it: the session is a worker's, and the check is due with a stand-in for its command.
   const lines = project.read(JOURNAL).trim().split("\n");
-  const { at } = JSON.parse(lines.find((line) => line.includes('"type":"gated"')));
+  const { at, gate } = JSON.parse(lines.find((line) => line.includes('"type":"gated"')));
   const later = [
     { type: "visit-ended", visit: 2, verdict: { kind: "passed" } },
+    { type: "action-due", action: { kind: "prepare" } },
+    { type: "prepared", work: gate.work },
     {
       type: "visit-started",
       visit: 3,

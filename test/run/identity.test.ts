@@ -3,6 +3,8 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { parseEntry } from "../../src/core/log/entry-schema.ts";
+import { entryText } from "../../src/core/log/entry-text.ts";
 import { Project } from "../support/project.ts";
 
 const QUICK = { steps: { build: {}, land: {} } };
@@ -42,6 +44,33 @@ test("the next plan's T002 starts afresh, and the last plan's keeps its question
   expect(await project.task("T002")).toMatchObject({ state: "done", commit: second.commit });
 });
 
+test("a task that an older release parked is not the next plan's, even in the same file", async () => {
+  const project = new Project({
+    config: QUICK,
+    files: { "TODO.md": "- [ ] T002 Add payment\n- [x] T003 Add refunds\n" },
+    agent: ({ write }) => {
+      write("src/half.txt", "half\n");
+      return { outcome: "blocked", why_stopped: "Which provider?" };
+    },
+  });
+  await project.exits(1, "run");
+  // Such a release named no backlog, in the journal or in an entry.
+  const journal = ".git/lineage/journal.jsonl";
+  const unnamed = (text) => text.replaceAll(/,"backlog":\{.*?\}/g, "");
+  const [path] = project.git("ls-files", ".lineage/log").split("\n");
+  const { path: _, ...entry } = parseEntry(path, project.read(path)).entry;
+  project.write({ [journal]: unnamed(project.read(journal)) });
+  project.commit({ [path]: entryText(JSON.parse(unnamed(JSON.stringify(entry)))) });
+  expect(project.read(journal) + project.read(path)).not.toContain('"sample"');
+  expect((await project.task("T002")).state).toBe("parked");
+
+  project.commit({ "TODO.md": "- [ ] T002 Add search\n- [x] T003 Add paging\n" });
+  project.script();
+  expect((await project.exits(0, "run")).stderr).toContain("unfinished work stays on lineage/T002.");
+  expect([project.landed(), project.has("src/half.txt")]).toEqual([["T002"], false]);
+  expect(project.git("show", "lineage/T002:src/half.txt")).toBe("half");
+});
+
 test("an untracked backlog that is away or older gets its tick back, and unticking it still has the task done again", async () => {
   const project = new Project({
     config: QUICK,
@@ -58,6 +87,10 @@ test("an untracked backlog that is away or older gets its tick back, and unticki
   expect((await project.exits(0, "run")).stderr).toContain("what had landed and had no tick: one");
   expect([project.landed(), project.read("TODO.md")]).toEqual([["one"], "- [x] One\n"]);
 
+  // A chore that comes back is done again, though a run has seen the file without it.
+  project.write({ "TODO.md": "- [ ] Other\n" });
+  project.script();
+  await project.exits(0, "run");
   project.write({ "TODO.md": "- [ ] One\n" });
   expect((await project.task("one")).state).toBe("open");
   project.write({ "TODO.md": "# From a backup\n\n- [ ] One\n" });
@@ -78,6 +111,8 @@ test("a backlog that comes back to the base lands nothing twice, nor does a text
   project.script();
   await project.exits(0, "run", "Say hello");
   expect(project.read("TODO.md")).toBe("- [x] One\n");
+  project.git("stash", "-q");
+  expect((await project.task("one")).state).toBe("done");
 
   project.commit({ "TODO.md": "- [x] One\n" });
   project.commit({ "TODO.md": "- [ ] One\n" });

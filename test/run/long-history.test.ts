@@ -3,10 +3,12 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { entryPath } from "../../src/core/log/entry.ts";
+import { entryPath, entryWithoutVisits } from "../../src/core/log/entry.ts";
 import { parseEntry } from "../../src/core/log/entry-schema.ts";
 import { entryText } from "../../src/core/log/entry-text.ts";
+import { abridgedEntry, abridgementOf } from "../../src/core/log/outline.ts";
 import { withSummary } from "../../src/core/log/summary.ts";
+import { reportOf } from "../../src/core/report.ts";
 import { JournalFold } from "../../src/project/journal/fold.ts";
 import { WorkLog } from "../../src/repo/log/work-log.ts";
 import { Repository } from "../../src/repo/repository.ts";
@@ -93,4 +95,10 @@ test("a long history gives the same answers with its caches, without them, and w
   expect([changed.usage.output, changed.tasks.length]).toEqual([7, 1]);
   for (const name of CACHES) rmSync(join(records, name));
   expect(await status()).toEqual(changed);
+});
+
+test("an abridged entry keeps the commit that landed it", () => {
+  const report = reportOf({ outcome: "done", state: "Done." });
+  const entry = entryWithoutVisits({ at: "", kind: "landed", task: null, report }, []);
+  expect(abridgedEntry(abridgementOf({ ...entry, path: "a.md", commit: "abc" })).commit).toBe("abc");
 });

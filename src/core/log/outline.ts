@@ -10,11 +10,20 @@ export interface EntryOutline
 
 /** A landed entry's outline, with the items that bind other tasks, if it has any. */
 export interface Abridgement
-  extends Pick<LoggedEntry, "path" | "at" | "task" | "journey" | "branch" | "proof"> {
+  extends Pick<LoggedEntry, "path" | "at" | "task" | "journey" | "branch" | "commit" | "proof"> {
   items?: Pick<Report, "keep" | "waiting_on" | "resolves">;
 }
 
-export function abridgementOf({ path, at, task, journey, branch, proof, report }: LoggedEntry): Abridgement {
+export function abridgementOf({
+  path,
+  at,
+  task,
+  journey,
+  branch,
+  commit,
+  proof,
+  report,
+}: LoggedEntry): Abridgement {
   const { keep, waiting_on, resolves } = report;
   const binds = keep.length + waiting_on.length + resolves.length > 0;
   return {
@@ -23,6 +32,7 @@ export function abridgementOf({ path, at, task, journey, branch, proof, report }
     task,
     journey,
     branch,
+    commit,
     proof,
     items: binds ? { keep, waiting_on, resolves } : undefined,
   };
@@ -38,7 +48,16 @@ const { checks, files, blobs, excuses, takenOut, remarks, visits, usage } = entr
  * A landed entry that is blank but for its abridgement. Statuses, the open keeps and waits, and a task's brief are
  * the same with it as with the whole entry. So is the summary, unless it is among the `RECENT` entries.
  */
-export function abridgedEntry({ path, at, task, journey, branch, proof, items }: Abridgement): LoggedEntry {
+export function abridgedEntry({
+  path,
+  at,
+  task,
+  journey,
+  branch,
+  commit,
+  proof,
+  items,
+}: Abridgement): LoggedEntry {
   const own = items ? { ...report, ...items } : report;
   // One literal gives every entry the same shape, which takes half the time and memory of a spread.
   return {
@@ -48,6 +67,7 @@ export function abridgedEntry({ path, at, task, journey, branch, proof, items }:
     task,
     journey,
     branch,
+    commit,
     proof,
     report: own,
     checks,

@@ -113,14 +113,17 @@ function sectionsOf(
     },
     {
       heading: "Recent",
-      lines: own.slice(-RECENT_LINES).map((entry) => {
-        const title = titleOf(entry);
-        const state =
-          entry.kind === "amendment" || entry.report.state === UNREPORTED_STATE
-            ? ""
-            : oneLine(clean(entry.report.state), 160);
-        return `${entry.at.slice(0, 10)} ${entry.kind}: ${title}${state && !state.startsWith(title.replace(/…$/, "")) ? `. ${state}` : ""}`;
-      }),
+      lines: own
+        .slice(-RECENT_LINES)
+        .filter((entry) => recent.includes(entry))
+        .map((entry) => {
+          const title = titleOf(entry);
+          const state =
+            entry.kind === "amendment" || entry.report.state === UNREPORTED_STATE
+              ? ""
+              : oneLine(clean(entry.report.state), 160);
+          return `${entry.at.slice(0, 10)} ${entry.kind}: ${title}${state && !state.startsWith(title.replace(/…$/, "")) ? `. ${state}` : ""}`;
+        }),
     },
   ];
   return fitSections(sections, room);

@@ -26,11 +26,11 @@ export function withAliases(
   // A merged proposal may have left its branch behind, and a parked task's may be in another clone only.
   const taken = new Set([
     ...others.journeys.map(({ task }) => key(task)).filter((branch) => existing.has(branch)),
-    ...[...newestById(others.entries).values()].flatMap(({ task, branch }) =>
-      task && (branch !== null || existing.has(key(task))) ? [key(task)] : [],
+    ...[...newestBy(others.entries, (task) => `${task?.backlog?.id} ${task?.id}`).values()].flatMap(
+      ({ task, branch }) => (task && (branch !== null || existing.has(key(task))) ? [key(task)] : []),
     ),
   ]);
-  const newest = newestById(ownEntries);
+  const newest = newestBy(ownEntries, (task) => task?.id);
 
   const aliasOf = ({ task, state, journey }: TaskStatus): Task["alias"] => {
     if (journey && state !== "done") return journey.task.alias;
@@ -45,7 +45,10 @@ export function withAliases(
   });
 }
 
-function newestById(entries: readonly EntryOutline[]): Map<string | undefined, EntryOutline> {
+function newestBy<Key>(
+  entries: readonly EntryOutline[],
+  keyOf: (task: EntryOutline["task"]) => Key,
+): Map<Key, EntryOutline> {
   const endings = entries.filter(({ kind }) => kind === "landed" || kind === "parked");
-  return new Map(endings.map((entry) => [entry.task?.id, entry]));
+  return new Map(endings.map((entry) => [keyOf(entry.task), entry]));
 }

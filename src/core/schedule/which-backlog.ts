@@ -50,16 +50,20 @@ export function knownBacklogs(
   return [...known.values()];
 }
 
-export function identifyBacklog(now: BacklogNow, known: readonly KnownBacklog[]): BacklogRef {
-  const { name, listed } = now;
+/** The first backlog that has this name. Clones that meet it apart must choose the same id. */
+export function firstBacklogAt(name: string, listed: BacklogNow["listed"]): BacklogRef {
   const size = Math.min(SAMPLE_SIZE, listed.length);
   const sample = Array.from({ length: size }, (_, index) =>
     shortHash(listed[Math.floor(((index + 0.5) * listed.length) / size)]?.title ?? ""),
   ).join(" ");
-  // Clones that first meet a backlog apart must choose the same id, so it comes from the name where it can.
-  const plain = shortHash(name);
-  const fresh = known.some(({ ref }) => ref.id === plain) ? shortHash(`${name}\n${sample}`) : plain;
-  return { id: findKnown(now, known)?.id ?? fresh, name, sample };
+  return { id: shortHash(name), name, sample };
+}
+
+export function identifyBacklog(now: BacklogNow, known: readonly KnownBacklog[]): BacklogRef {
+  const first = firstBacklogAt(now.name, now.listed);
+  const isTaken = known.some(({ ref }) => ref.id === first.id);
+  const fresh = isTaken ? shortHash(`${first.name}\n${first.sample}`) : first.id;
+  return { ...first, id: findKnown(now, known)?.id ?? fresh };
 }
 
 /** How much of a known backlog the listing still has. */
@@ -94,9 +98,9 @@ function findKnown(now: BacklogNow, known: readonly KnownBacklog[]): BacklogRef 
   )?.ref;
 }
 
-/** Another plan has taken its ids, and next to nothing of it is left. A change to one task is only a rewording. */
+/** Another plan has taken its ids, and most of it is gone. A change to one task is only a rewording. */
 function isWrittenOver({ sampled, share, same, retitled }: Likeness): boolean {
-  return retitled.length > 0 && sampled > 1 && share <= 1 / 4 && same.every(({ landed }) => landed);
+  return retitled.length > 0 && sampled > 1 && share < 1 / 2 && same.every(({ landed }) => landed);
 }
 
 /** Most of it is listed, with all its unfinished work. */

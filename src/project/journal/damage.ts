@@ -21,7 +21,10 @@ export function describeDamage(file: string, damage: readonly Damage[], history:
     if ("fault" in each)
       return `${place}: This line of the journal is damaged: ${each.fault}. It is passed over, so you can leave it there and go on.`;
     const cause = `${place}: The journal is damaged: this line of task ${each.task} does not follow from its earlier ones, so one is missing, changed or out of order.`;
-    return history.journeyOf(each.task)?.phase === "landed"
+    const journey = history.journeyOf(each.task);
+    if ((journey?.task.source ?? "text") === "text" && journey?.phase !== "landed")
+      return `${cause} The work on its branch is kept. If \`lineage status\` lacks the task, give its text to \`lineage run\` again. If it is parked, run \`lineage retry ${quoted(each.task)}\`.`;
+    return journey?.phase === "landed"
       ? `${cause} The task has landed, so you can go on. Only \`lineage tree\` and \`lineage logs\` lack those visits.`
       : `${cause} Its visits so far are set aside, and the work on its branch is kept. If \`lineage status\` shows it as open, \`lineage run\` begins it again from that work. If as parked, run \`lineage retry ${quoted(each.task)}\` first.`;
   });

@@ -1,0 +1,48 @@
+/** Older releases recorded no task's backlog. For unfinished work, the commit that it was built on still tells. */
+import { tasksIfReadable } from "../backlog/backlog.ts";
+import type { Journey } from "../core/journey/state.ts";
+import { isWhole, type KnownJourney } from "../core/journey/summary.ts";
+import { firstBacklogAt } from "../core/schedule/which-backlog.ts";
+import type { Repository } from "../repo/repository.ts";
+import { InputError } from "../system/input-error.ts";
+import { decode } from "../system/text-file.ts";
+import { parseConfig } from "./config/config.ts";
+import { CONFIG_FILE } from "./config/schema.ts";
+
+const inferred = new WeakMap<Journey, Promise<Journey>>();
+
+/** The same journeys, in order. An unfinished one that names no backlog is copied with it, where that can be told. */
+export async function withOlderBacklogs(
+  repository: Repository,
+  journeys: readonly KnownJourney[],
+): Promise<KnownJourney[]> {
+  const result = [...journeys];
+  for (const [index, journey] of journeys.entries()) {
+    const { task, phase } = journey;
+    if (task.backlog || task.source !== "backlog" || phase === "landed" || !isWhole(journey)) continue;
+    const named = inferred.get(journey) ?? inferBacklog(repository, journey);
+    inferred.set(journey, named);
+    result[index] = await named;
+  }
+  return result;
+}
+
+async function inferBacklog(repository: Repository, journey: Journey): Promise<Journey> {
+  const { task, work } = journey;
+  const path = work && (await readBacklogPath(repository, work.base));
+  if (!work || !path) return journey;
+  const listed = tasksIfReadable(await repository.readFile(work.base, path));
+  // The task may have come from a backlog or a setting that was not committed.
+  if (!listed.some(({ id, title }) => id === task.id && title === task.title)) return journey;
+  return { ...journey, task: { ...task, backlog: firstBacklogAt(path, listed) } };
+}
+
+async function readBacklogPath(repository: Repository, commit: string): Promise<string | null> {
+  const bytes = await repository.readFile(commit, CONFIG_FILE);
+  try {
+    return bytes && parseConfig(decode(bytes).text, repository.root).backlog;
+  } catch (error) {
+    if (error instanceof InputError) return null;
+    throw error;
+  }
+}
