@@ -1,13 +1,16 @@
 /** Runs the exit check on the user's checkout, and words its result. */
+
 import { isGreen } from "../core/check.ts";
 import type { ExitCheck } from "../core/gate/exit.ts";
 import { findingLine, type Proof, proofLine } from "../core/proof/proof.ts";
 import { UNTRUSTED } from "../project/trust.ts";
 import { checkExit } from "../repo/gate/exit-check.ts";
+import { noteMissingEntries } from "../repo/log/missing-entries.ts";
 import { type Checkout, describeTests, testCheckout } from "./checkout.ts";
 
-export function runExitCheck(checkout: Checkout): Promise<ExitCheck> {
+export async function runExitCheck(checkout: Checkout): Promise<ExitCheck> {
   checkout.log.refuseUnreadable();
+  await noteMissingEntries(checkout);
   return checkExit(checkout, async () => {
     const check = await testCheckout(checkout);
     if (!check) return { ok: false, detail: `not run: ${UNTRUSTED}` };

@@ -27,6 +27,7 @@ import {
   measureDriftFrom,
   measureKeepDrift,
 } from "../repo/log/drift.ts";
+import { noteMissingEntries } from "../repo/log/missing-entries.ts";
 import { findRecordPlace } from "../repo/log/record-place.ts";
 import { type Checkout, findKnownTask } from "./checkout.ts";
 import { findOldNotes } from "./old-notes.ts";
@@ -81,6 +82,7 @@ export async function pickUp(checkout: Checkout, name?: string): Promise<Pickup>
     checkout.notice(
       `The configuration cannot be read, so this is from the work log alone, and no check was run.\n${checkout.fault.message}`,
     );
+  await noteMissingEntries(checkout);
   const entries = await checkout.log.readCurrent();
   const task = name === undefined ? null : await findKnownTask(checkout, entries, name);
   const reports = entries.filter(({ kind }) => kind !== "evidence");

@@ -9,6 +9,7 @@ import { oneLine } from "../core/text.ts";
 import { InputError } from "../system/input-error.ts";
 import { findProgram } from "../system/process/environment.ts";
 import { Git, GitError } from "./git/git.ts";
+import { findGitFolder, findUnfinishedOperation } from "./git/git-folder.ts";
 import { ObjectReader } from "./git/objects.ts";
 import { configuredHooksOff, type GitSetting, isOn, parseSettings } from "./git/settings.ts";
 
@@ -132,6 +133,10 @@ export class Repository {
     return tips.find((tip) => tip !== null) ?? null;
   }
 
+  isShallow(): boolean {
+    return existsSync(join(this.gitFolder, "shallow"));
+  }
+
   readTip(branch: string): Promise<string | null> {
     return this.resolveCommit(`refs/heads/${branch}`);
   }
@@ -151,9 +156,12 @@ export class Repository {
   ): Promise<string> {
     const base = configured ?? (await this.git.readBranch());
     if (base === null) {
+      const operation = findUnfinishedOperation(findGitFolder(this.root));
       throw new InputError({
         cause: "HEAD is detached, so there is no branch for tasks to land on.",
-        fix: "Check out a branch, or set `base` in lineage.yaml.",
+        fix: operation
+          ? `Finish the git ${operation} that is under way, and run again.`
+          : "Check out a branch, or set `base` in lineage.yaml.",
       });
     }
     if (base.startsWith("lineage/") && configured === null) {

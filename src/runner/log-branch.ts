@@ -1,10 +1,10 @@
 /** What a run does about the log's branch before its first task. */
-import { ENTRY_TRAILER, LOG_BRANCH } from "../core/log/branch.ts";
-import { citesEntry } from "../core/log/pending.ts";
+import { LOG_BRANCH } from "../core/log/branch.ts";
 import { branchOf } from "../core/task.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { readBaseTip } from "../repo/context.ts";
-import { shareBranch, updateBranch } from "../repo/log/branch-writes.ts";
+import { catchUpBranch, shareBranch, updateBranch } from "../repo/log/branch-writes.ts";
+import { findMissingEntries } from "../repo/log/missing-entries.ts";
 import { InputError } from "../system/input-error.ts";
 import type { Run } from "./context.ts";
 
@@ -14,6 +14,7 @@ export async function openLogBranch(run: Run): Promise<void> {
   // In older releases, a task whose id is "log" had the name.
   if (journal.history.journeyOf("log") && (await log.branch.isNameTaken()))
     await repository.git.attempt(["branch", "-m", LOG_BRANCH, branchOf({ id: "log" })]);
+  await catchUpBranch(run, await readBaseTip(run));
   await requireLogBranch(run, await readBaseTip(run));
   // Workers must have every keep, those from before a switch to `log: base` too.
   if (log.branch.inFleet && (await log.branch.listCopies()).length > 0)
@@ -21,22 +22,15 @@ export async function openLogBranch(run: Run): Promise<void> {
   await updateBranch(run);
 }
 
-/** The checks of `openLogBranch`. A branch that is only behind the base, whose `tip` is given, gets a notice. */
-export async function requireLogBranch(
-  { repository, config, log, notice }: Workspace,
-  tip: string,
-): Promise<void> {
-  if (config.log !== "branch") return;
-  await log.branch.requireName();
-  const newest = ["log", "-1", "--no-show-signature", "--format=%B", "--since=1.year"];
-  const message = await repository.git.run([...newest, `--grep=^${ENTRY_TRAILER}: `, tip, "--"]);
-  if (!message || (await log.readCommitted(tip)).some((entry) => citesEntry(message, entry))) return;
-  if ((await log.branch.listCopies()).length > 0)
-    return notice(
-      `The base cites an entry that this clone's ${LOG_BRANCH} lacks, and it may hold a keep. Run \`lineage sync\` where that task landed, and then here.`,
-    );
-  throw new InputError({
-    cause: `The base's commits cite entries on ${LOG_BRANCH}, which this clone lacks. They may hold keeps, so no work goes on.`,
-    fix: "Run `lineage sync` in a clone that has the branch, and then here. If it is lost, state the keeps again with `lineage handoff`, which starts a new one.",
-  });
+/** The checks of `openLogBranch`, for the base's `tip`. It fetches the branch if this clone may lack entries. */
+export async function requireLogBranch(workspace: Workspace, tip: string): Promise<void> {
+  const { repository, config, log } = workspace;
+  if (config.log === "branch") await log.branch.requireName();
+  // A shallow clone may lack the commits that cite entries too.
+  const isBlind =
+    config.log === "branch" && repository.isShallow() && (await log.branch.listCopies()).length === 0;
+  if (!isBlind && !(await findMissingEntries(workspace, tip))) return;
+  await log.branch.fetchAll();
+  const missing = await findMissingEntries(workspace, tip);
+  if (missing) throw new InputError(missing);
 }

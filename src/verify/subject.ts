@@ -1,5 +1,5 @@
 /** What `verify` compares: the checkout as it stands, with the commit at which it left its base. */
-import { cpSync, existsSync, rmSync } from "node:fs";
+import { cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { isDependencyFolder } from "../core/gate/known-files.ts";
 import { suggest } from "../core/nearest.ts";
@@ -28,7 +28,7 @@ export async function findSubject(
   if (!from)
     throw new InputError({
       cause: `This checkout and ${base} have no commit in common.`,
-      fix: isShallow(repository) ? FETCH_ALL : "Name the branch that this one was made from.",
+      fix: repository.isShallow() ? FETCH_ALL : "Name the branch that this one was made from.",
     });
   const isInstalled = (path: string): boolean =>
     /(^|\/)node_modules(\/|$)/.test(path) || isDependencyFolder(path);
@@ -54,12 +54,8 @@ async function findBaseTip(
       : suggest(named, await repository.listBranches());
   throw new InputError({
     cause: named === null ? "No base branch was found." : `There is no branch or commit "${named}".`,
-    fix: isShallow(repository) ? FETCH_ALL : usual,
+    fix: repository.isShallow() ? FETCH_ALL : usual,
   });
-}
-
-function isShallow({ gitFolder }: Repository): boolean {
-  return existsSync(join(gitFolder, "shallow"));
 }
 
 /** A commit that no branch holds. It is made in a copy of the index, so nothing of the user's is staged. */

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { entryTrailer } from "../../src/core/log/branch.ts";
+import { GIVEN_UP, lackedCitation } from "../../src/core/log/citations.ts";
 import { entryPath } from "../../src/core/log/entry.ts";
 import { landedOf, spentOf } from "../../src/core/log/pending.ts";
 
@@ -12,6 +13,9 @@ function entryOn(day, fields = {}) {
 const [FIRST, SECOND] = [entryOn(1), entryOn(2, { journey: "j2" })];
 const CLAIM = { commit: "made", parent: "old", blobs: { a: "a1", b: "b1" }, backlog: "TODO.md" };
 const citing = ({ path }) => `One\n\nLineage-Task: one\n${entryTrailer(path)}\n`;
+const PARKED = entryOn(2, { kind: "parked" });
+const planned = (entry, id) => ({ ...entry, task: { ...entry.task, backlog: { id } } });
+const NEXT_PLANS = planned(SECOND, "b");
 const EDITED = { a: "a2", b: "b1" };
 
 function landed(commit, { pending = [FIRST], log = [], ticked = false } = {}) {
@@ -44,11 +48,32 @@ test.each([
     [],
   ],
   ["a later landing of the task", { blobs: CLAIM.blobs }, { log: [SECOND] }, []],
+  [
+    "a declined task done by hand",
+    { blobs: { ...EDITED, "TODO.md": "t" } },
+    { ticked: true, log: [PARKED] },
+    [],
+  ],
+  ["a declined proposal merged after all", { blobs: CLAIM.blobs }, { log: [PARKED] }, ["j1 new"]],
+  [
+    "another plan's task",
+    { blobs: EDITED, message: citing(NEXT_PLANS) },
+    { pending: [planned(FIRST, "a")], log: [NEXT_PLANS] },
+    [],
+  ],
 ])("a pending entry, given %s", (_, commit, facts, expected) => {
   expect(landed(commit, facts)).toEqual(expected);
 });
 
-const PARKED = entryOn(2, { kind: "parked" });
+test.each([
+  ["are all there", [citing(SECOND), citing(FIRST)], [FIRST, SECOND], undefined],
+  ["include one that was made anew", [citing(FIRST)], [SECOND], undefined],
+  ["lack the newest, such as a revert's", [citing(SECOND), citing(FIRST)], [FIRST], "One"],
+  ["lack an older one", [citing(SECOND), citing(FIRST).replace("one", "two")], [SECOND], "One"],
+  ["were given up", [`Go on\n\n${GIVEN_UP}`, citing(FIRST)], [], undefined],
+])("the entries that commits cite %s", (_, messages, entries, lacked) => {
+  expect(lackedCitation(messages, entries)).toBe(lacked);
+});
 
 test.each([
   ["it still waits", {}, false],

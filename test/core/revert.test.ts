@@ -44,6 +44,27 @@ test("a revert leaves standing just what would stand had the task never landed",
   expect(revertOn(4).report.waiting_on).toEqual([{ what: "a deploy", check: "deployed" }]);
 });
 
+test.each([[[0, 1]], [[1, 0]]])(
+  "a keep that one task adds and another closes is gone once both are reverted: %j",
+  (order) => {
+    const one = landing(1, "one", { keep: [keepOf("own")] });
+    const resolves = [{ id: openItemsOf([one]).keeps[0].id, evidence: "Replaced" }];
+    const entries = [one, landing(2, "two", { resolves })];
+    for (const index of order) {
+      const revert = {
+        landed: entries[index],
+        commit: "a",
+        why: "No",
+        files: [],
+        now: timeOf(entries.length + 1),
+      };
+      expect(keepsBinding(entries, revert.landed)).toEqual([]);
+      entries.push({ ...revertEntry(entries, revert), path: `${index}.md` });
+    }
+    expect(openItemsOf(entries).keeps).toEqual([]);
+  },
+);
+
 test("only other tasks' open keeps bind a revert, and only an earlier one is excused as the work was", () => {
   const excused = keepsBinding(log, landed).map(({ keep, decisions }) => [keep.what, decisions.length > 0]);
   expect(Object.fromEntries(excused)).toEqual({ shared: true, earlier: true, later: false });

@@ -1,7 +1,9 @@
+import { execFileSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Host, projectWith, states } from "../github/host.ts";
+import { Sandbox } from "../support/project.ts";
 
 const namesOn = (repo, branch, folder = "log") =>
   [...repo.git("ls-tree", "-r", "--name-only", branch).matchAll(/^\.lineage\/(\w+)\/\d+-\d+-(.*)\.md$/gm)]
@@ -56,6 +58,7 @@ test("a project moves its log to the branch and back, and every keep and park ho
   repo.git("push", "-q");
   const colleague = host.clone();
   expect((await colleague.exits(2, "run")).stderr).toContain("lineage sync");
+  expect((await colleague.exits(0, "pickup")).stderr).toContain("that this clone lacks");
   await repo.exits(0, "sync");
   colleague.git("fetch", "-q");
   expect(states(await colleague.json("status"))).toMatchObject({ tidy: "done", stuck: "parked" });
@@ -86,9 +89,60 @@ test("a project moves its log to the branch and back, and every keep and park ho
   expect(repo.git("-C", "../log", "status", "--porcelain")).toBe("");
 
   setLog(repo, "base");
+  const giveUp = /git commit .*/.exec((await repo.exits(2, "run", "--task", "last")).stderr)[0];
+  execFileSync("sh", ["-c", giveUp], { cwd: repo.root, env: repo.env });
   await repo.exits(0, "run", "--task", "last");
   expect(namesOn(repo, "main")).toEqual(["old-landed", "last-landed"]);
   expect(repo.read("progress.md")).toMatch(/The old file[^]*The hand file[^]*The last file/);
+});
+
+test("the branch's keeps hold in a shallow clone and against a fork, bind no branch that never had the file, and move to the base", async () => {
+  const repo = projectWith({
+    config: { log: "branch", via: "branch", steps: { build: {}, land: {} } },
+    agent: ({ write }) => {
+      write("src/one.txt", "one\n");
+      return { keep: [{ what: "The one file", why: "In use", paths: ["src/one.txt"] }] };
+    },
+  });
+  const keepsOf = async (clone) => (await clone.json("pickup")).keep.map(({ what }) => what);
+  const host = new Host(repo);
+  await repo.exits(3, "run");
+  repo.git("merge", "-q", "lineage/one");
+  repo.commit({ "README.md": "Later\n" });
+  repo.git("push", "-q");
+  await repo.exits(0, "sync");
+  expect(namesOn(host, "lineage/log")).toEqual(["one-landed"]);
+
+  const shallow = new Sandbox();
+  shallow.git("config", "--global", "grep.patternType", "fixed");
+  shallow.git("clone", "-q", "--depth", "1", `file://${host.bare}`, ".");
+  await shallow.exits(0, "run");
+  const [{ id }] = (await shallow.json("pickup")).keep;
+  await shallow.exits(0, "handoff", "--resolves", `${id}: not in my fork`);
+  repo.git("remote", "add", "fork", shallow.root);
+  repo.git("fetch", "-q", "fork", "refs/heads/lineage/log:refs/remotes/fork/lineage/log");
+  expect(await keepsOf(repo)).toEqual(["The one file"]);
+
+  repo.git("checkout", "-q", "-b", "feature");
+  repo.commit({ "src/shim.txt": "shim\n" });
+  const keep = [{ what: "The shim", why: "Old clients", paths: ["src/shim.txt"] }];
+  await repo.start(["handoff", "--file", "-"], JSON.stringify({ outcome: "done", state: "Shim", keep })).done;
+  repo.git("checkout", "-q", "main");
+  expect((await repo.lineage("check")).stdout).not.toContain("deleted");
+  repo.git("merge", "-q", "--squash", "feature");
+  repo.git("commit", "-q", "-m", "Add the shim");
+  repo.git("rm", "-q", "src/shim.txt");
+  expect((await repo.exits(1, "check")).stdout).toContain("deleted while its keep is open: src/shim.txt");
+  repo.git("reset", "-q", "--hard");
+
+  setLog(repo, "base");
+  await repo.exits(0, "sync");
+  repo.git("checkout", "lineage/log", "--", ".lineage/log");
+  repo.git("commit", "-q", "-m", "Move the work log to the base");
+  repo.git("branch", "-q", "-D", "lineage/log");
+  repo.git("push", "-q", "origin", "HEAD", ":lineage/log");
+  await repo.exits(0, "run");
+  expect(await keepsOf(repo)).toEqual(["The one file", "The shim"]);
 });
 
 test("a kill on either side of the base's move lands the task once, with its keep, though the journal is lost, and an experiment only reads the branch", async () => {

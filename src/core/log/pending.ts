@@ -4,7 +4,7 @@
  * moves therefore loses nothing and claims nothing, and a proposal is only a longer wait.
  */
 import { ofTask } from "../identity.ts";
-import { entryTrailer } from "./branch.ts";
+import { citesEntry, tasksNamedIn } from "./citations.ts";
 import type { LoggedEntry } from "./entry.ts";
 
 /** The commit that a pending entry is about, in enough detail to know it again after a rebase or a squash. */
@@ -40,21 +40,6 @@ type Likeness = (typeof LIKENESSES)[number];
 /** A declined proposal may still be merged, so its entry is kept this long after the task has parked. */
 const DECLINED_MS = 30 * 86_400_000;
 
-/** A squash may indent the messages that it joins, so any line can be a trailer. */
-function linesOf(message: string): string[] {
-  return message.split("\n").map((line) => line.trim());
-}
-
-/** The ids in the trailers by which Lineage says that a commit lands, parks or reverts a task. */
-function tasksNamedIn(message: string): string[] {
-  return linesOf(message).flatMap((line) => /^Lineage-(?:Task|Parked|Reverted): (.*)/.exec(line)?.[1] ?? []);
-}
-
-/** Whether this is the message of the entry's own commit, or of a rebase or a squash of it. */
-export function citesEntry(message: string, { path, task }: Pick<LoggedEntry, "path" | "task">): boolean {
-  return linesOf(message).includes(entryTrailer(path)) && tasksNamedIn(message).includes(task?.id ?? "");
-}
-
 function likenessOf({ entry, claim, ticked }: PendingFacts, commit: BaseCommit): Likeness | undefined {
   if (commit.id === claim.commit || citesEntry(commit.message, entry)) return "named";
   const tasks = tasksNamedIn(commit.message);
@@ -65,6 +50,10 @@ function likenessOf({ entry, claim, ticked }: PendingFacts, commit: BaseCommit):
   const changes = (path: string): boolean => Object.hasOwn(commit.blobs, path);
   const isOfTask = tasks.length > 0 || (ticked && claim.backlog !== null && changes(claim.backlog));
   return isOfTask && work.every(([path]) => changes(path)) ? "same-task" : undefined;
+}
+
+function isCommitOf(entry: LoggedEntry, { id, message, blobs }: BaseCommit): boolean {
+  return entry.commit === id || Object.hasOwn(blobs, entry.path) || citesEntry(message, entry);
 }
 
 function isSameTask(a: LoggedEntry, b: LoggedEntry): boolean {
@@ -79,16 +68,23 @@ export function landedOf(pending: readonly PendingFacts[], log: readonly LoggedE
   const matches = pending
     .toSorted((a, b) => b.entry.at.localeCompare(a.entry.at))
     .flatMap((facts) =>
-      facts.gained.map((commit) => ({ ...facts, commit: commit.id, likeness: likenessOf(facts, commit) })),
+      facts.gained.map((commit) => ({ ...facts, commit, likeness: likenessOf(facts, commit) })),
     );
   const earlier = pending.length > 0 ? log.filter(({ kind }) => kind === "landed") : [];
   const landed: LoggedEntry[] = [];
   for (const wanted of LIKENESSES) {
     for (const { entry, commit } of matches.filter(({ likeness }) => likeness === wanted)) {
+      // Another plan's task of the same id has the same trailer, so its own commit must be ruled out too.
       const accountsForIt = (other: LoggedEntry): boolean =>
         other.path === entry.path ||
-        (wanted !== "named" && isSameTask(other, entry) && (other.commit === commit || other.at > entry.at));
-      if (!earlier.some(accountsForIt) && !landed.some(accountsForIt)) landed.push({ ...entry, commit });
+        (wanted !== "named" &&
+          other.task?.id === entry.task?.id &&
+          (isCommitOf(other, commit) || (isSameTask(other, entry) && other.at > entry.at)));
+      // Whoever does a declined task by hand changes the same files, and ticks it.
+      const isDeclined = (other: LoggedEntry): boolean =>
+        other.kind === "parked" && other.at > entry.at && isSameTask(other, entry);
+      if (earlier.some(accountsForIt) || landed.some(accountsForIt)) continue;
+      if (wanted !== "same-task" || !log.some(isDeclined)) landed.push({ ...entry, commit: commit.id });
     }
   }
   return landed;

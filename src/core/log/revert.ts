@@ -5,6 +5,7 @@ import { type Decision, type Report, reportOf } from "../report.ts";
 import { sentence } from "../text.ts";
 import { itemId } from "./claims.ts";
 import { type Entry, entryWithoutVisits, type LoggedEntry } from "./entry.ts";
+import type { EntryOutline } from "./outline.ts";
 import { openItemsOf, type StandingKeep } from "./standing.ts";
 
 /** A revert is the one parking that no journey made. So a release that knows no reverts reads it as a parking. */
@@ -12,22 +13,36 @@ export function isRevert({ kind, journey }: Pick<Entry, "kind" | "journey">): bo
   return kind === "parked" && journey === null;
 }
 
-/** The entry that reverted this landing, if one has. */
-export function revertOf(log: readonly LoggedEntry[], landed: LoggedEntry): LoggedEntry | undefined {
-  return ofTask(log, landed.task).find((entry) => isRevert(entry) && entry.at > landed.at);
+/** The entry that reverted this landing, if one has. A revert undoes only its task's newest landing. */
+export function revertOf<Logged extends EntryOutline>(
+  log: readonly Logged[],
+  landed: Logged,
+): Logged | undefined {
+  const next = ofTask(log, landed.task).find(
+    (entry) => entry.at > landed.at && (isRevert(entry) || entry.kind === "landed"),
+  );
+  return next && isRevert(next) ? next : undefined;
 }
 
 /** Whether the journey's landing was reverted. Another clone may have done that before this one saw it land. */
-export function wasReverted(log: readonly LoggedEntry[], { id }: Pick<Journey, "id">): boolean {
+export function wasReverted(log: readonly EntryOutline[], { id }: Pick<Journey, "id">): boolean {
   const landed = log.findLast(({ kind, journey }) => kind === "landed" && journey === id);
   return landed !== undefined && revertOf(log, landed) !== undefined;
 }
 
-/** The entries that the landed work's journey wrote, and the log as it would be without them. */
+/** The entries that the landed work's journey wrote, and the log as it would be without them or any reverted work. */
 function split(log: readonly LoggedEntry[], landed: LoggedEntry): Record<"own" | "rest", LoggedEntry[]> {
-  const isOwn = ({ kind, journey }: LoggedEntry): boolean =>
-    journey === landed.journey && kind !== "evidence";
-  return { own: log.filter(isOwn), rest: log.filter((entry) => !isOwn(entry)) };
+  const reverted = log
+    .filter(isRevert)
+    .flatMap(
+      ({ task, at }) => ofTask(log, task).findLast((entry) => entry.kind === "landed" && entry.at < at) ?? [],
+    );
+  const writtenBy = (landings: readonly LoggedEntry[], { kind, journey }: LoggedEntry): boolean =>
+    kind !== "evidence" && landings.some((each) => each.journey === journey);
+  return {
+    own: log.filter((entry) => writtenBy([landed], entry)),
+    rest: log.filter((entry) => !isRevert(entry) && !writtenBy([landed, ...reverted], entry)),
+  };
 }
 
 /** The ids of what the entries say of the code. */

@@ -8,6 +8,7 @@ import type { Journey, Visit } from "../journey/state.ts";
 import { isWhole, type KnownJourney } from "../journey/summary.ts";
 import type { LoggedEntry } from "../log/entry.ts";
 import type { EntryOutline } from "../log/outline.ts";
+import { wasReverted } from "../log/revert.ts";
 import { reportOf } from "../report.ts";
 import type { ListedTask, StatusSources } from "../status.ts";
 import { lands } from "../steps/kinds.ts";
@@ -109,7 +110,9 @@ export function withMerged(
   onBase: readonly EntryOutline[],
 ): Pick<StatusSources, "listed" | "journeys"> {
   const merged = new Set(journeys.filter(isWhole).filter((journey) => isMerged(journey, onBase)));
-  const ids = new Set([...merged].map(({ task }) => task.id));
+  const ids = new Set(
+    [...merged].flatMap((journey) => (wasReverted(onBase, journey) ? [] : journey.task.id)),
+  );
   return {
     listed: listed.map((task) => (ids.has(task.id) ? { ...task, done: true } : task)),
     journeys: journeys.map((each) =>

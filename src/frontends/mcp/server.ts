@@ -68,7 +68,7 @@ export function createServer(directory: string, version: string, stopping: Abort
     "handoff",
     {
       description:
-        "Record a report in the work log, for a session that has seen nothing of this one. Lineage runs the tests itself. Commit the entry with your work.",
+        "Record a report in the work log, for a session that has seen nothing of this one. Lineage runs the tests itself. The result says whether you must commit the entry.",
       inputSchema: draftSchema.omit({ findings: true }).extend({ task }),
     },
     ({ task: name, ...draft }, { mcpReq }) =>

@@ -44,9 +44,14 @@ interface GitOptions {
 
 /**
  * Overrides for every command without hooks. `safecrlf` would make git refuse an agent's file for its line
- * endings, and `fsmonitor` names a program that git would run.
+ * endings, `fsmonitor` names a program that git would run, and `patternType` changes what `--grep` finds.
  */
-const OWN_SETTINGS = ["core.hooksPath=/dev/null", "core.safecrlf=false", "core.fsmonitor=false"];
+const OWN_SETTINGS = [
+  "core.hooksPath=/dev/null",
+  "core.safecrlf=false",
+  "core.fsmonitor=false",
+  "grep.patternType=basic",
+];
 /** These commands run git in each submodule, with that submodule's settings, to see whether it has edits. */
 const ENTERS_SUBMODULES = ["status", "diff", "diff-files", "diff-index"];
 const CANNOT_SIGN =

@@ -27,7 +27,7 @@ export class Remote {
     const address = (await setting("pushurl")) ?? (await setting("url"));
     if (address) return address;
     throw new InputError({
-      cause: `There is no remote "${this.name}" to push tasks' branches to.`,
+      cause: `There is no remote "${this.name}" to push to.`,
       fix: `Add it with \`git remote add ${this.name} <url>\`, or set \`remote\` in lineage.yaml.`,
     });
   }

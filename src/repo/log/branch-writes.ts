@@ -75,7 +75,7 @@ export async function addPending(
  * is one that the host says has landed. It is safe to repeat, and does nothing where there is no branch.
  */
 export async function settlePending(
-  context: RepoContext,
+  context: LogContext & Pick<RepoContext, "base" | "scratch">,
   merged?: Pick<LoggedEntry, "path" | "commit">,
 ): Promise<void> {
   const { branch, onBranch } = context.log;
@@ -94,6 +94,12 @@ export async function settlePending(
       change.files.set(file, null);
     return change;
   });
+}
+
+/** Takes in the remote's copy as it was last fetched. It comes before any read, since that copy may hold a repair. */
+export async function catchUpBranch(context: LogContext, tip: string | null): Promise<void> {
+  const { branch } = context.log;
+  if ((await branch.listCopies()).length > 1) await branch.commit(planMerge(context, tip));
 }
 
 /** Exchanges entries with the remote. Throws an InputError when that fails. */

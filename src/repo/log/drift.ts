@@ -70,15 +70,29 @@ export async function measureDriftSince(checkout: DriftContext, entry: LoggedEnt
   const byHand = entry.kind === "handoff" || entry.kind === "amendment";
   const beside =
     byHand && added ? await findWorkCommittedWith(checkout, entry, added) : { files: [], caveat: null };
+  const foreign =
+    entry.commit !== undefined && !own && known ? await listNeverHere(repository, known) : new Set();
   const suspects = [
     ...new Set([...drift.files, ...beside.files, ...(byHand ? Object.keys(entry.blobs) : [])]),
-  ];
+  ].filter((path) => !foreign.has(path));
   const now = await hashCheckoutFiles(repository, suspects.filter(recorded));
   const files = suspects.filter(
     (path) =>
       isWorkFile(checkout.config, path) && (!recorded(path) || (now[path] ?? "") !== entry.blobs[path]),
   );
   return { ...drift, files: files.toSorted(), caveat: drift.caveat ?? beside.caveat };
+}
+
+/** The files that another branch's commit has gained, and that this branch never had. It has not deleted them. */
+async function listNeverHere({ git, root }: Repository, commit: string): Promise<Set<string>> {
+  const fork = await git.runOrNull(["merge-base", commit, "HEAD"]);
+  if (!fork) return new Set();
+  const names = ["--name-only", "-z", "--no-renames", "--no-relative"];
+  const added = await git.list(["diff", ...names, "--diff-filter=A", fork, commit, "--"]);
+  const here = new Set(
+    await git.list(["log", ...names, "--no-show-signature", "--format=", `${fork}..HEAD`, "--"]),
+  );
+  return new Set(added.filter((path) => !here.has(path) && !existsSync(join(root, path))));
 }
 
 /** The log's branch can reach a clone before the commit that an entry names, or outlive it. */
@@ -185,10 +199,10 @@ export async function listCommits({ git }: Repository, from: string, to: string)
 }
 
 /** In a shallow clone, the oldest commit seems to have added every file. */
-async function findShallowCaveat({ git, gitFolder }: Repository, from: string): Promise<string | null> {
+async function findShallowCaveat(repository: Repository, from: string): Promise<string | null> {
   if (
-    !existsSync(join(gitFolder, "shallow")) ||
-    (await git.runOrNull(["rev-parse", "-q", "--verify", `${from}^`]))
+    !repository.isShallow() ||
+    (await repository.git.runOrNull(["rev-parse", "-q", "--verify", `${from}^`]))
   )
     return null;
   return `This is a shallow clone, so what changed before commit ${from.slice(0, 7)} cannot be known. Run \`git fetch --unshallow\` to see it.`;

@@ -1,7 +1,7 @@
 /** Finds the commit at which an entry was written. */
 import { entryTrailer } from "../../core/log/branch.ts";
+import { citesEntry } from "../../core/log/citations.ts";
 import type { LoggedEntry } from "../../core/log/entry.ts";
-import { citesEntry } from "../../core/log/pending.ts";
 import type { Repository } from "../repository.ts";
 
 /**

@@ -1,5 +1,4 @@
 /** Finds the commits that landed tasks, and remembers them, so that a long history is walked only once. */
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { readCache, writeCache } from "../../system/cache-file.ts";
 import type { Repository } from "../repository.ts";
@@ -27,7 +26,7 @@ export async function readLandedCommits(
   const added = await repository.findLandedCommits(known ? `${known.tip}..${tip}` : tip, since);
   for (const [task, more] of added) commits.set(task, [...(commits.get(task) ?? []), ...more]);
   // A shallow clone may gain older commits under the same tip.
-  if (added.size >= WORTH_SAVING && !existsSync(join(repository.gitFolder, "shallow")))
+  if (added.size >= WORTH_SAVING && !repository.isShallow())
     writeCache(file, { tip, since, commits: [...commits] } satisfies KnownCommits);
   return commits;
 }

@@ -37,12 +37,15 @@ const MAX_TRIES = 20;
 export class LogBranch {
   readonly #repository: Repository;
   #remote: string;
+  readonly #base: string | null;
+  #upstream: Promise<string> | undefined;
   #inFleet = false;
   readonly #writes = new Queue();
   readonly #exchanges = new Queue();
 
-  /** `remote` is the one whose copy is merged into the local branch. Other remotes' copies are only read. */
-  constructor(repository: Repository, remote: string) {
+  /** `remote` is the one whose copy is merged into the local branch. `base` is null for the branch that is checked out. */
+  constructor(repository: Repository, remote: string, base: string | null) {
+    this.#base = base;
     this.#repository = repository;
     this.#remote = remote;
   }
@@ -57,9 +60,22 @@ export class LogBranch {
     return this.#inFleet;
   }
 
+  /** Its own remote, and the one that the base follows. Any other may be a stranger's fork, and must close no keep. */
+  async #listRemotes(): Promise<string[]> {
+    const repository = this.#repository;
+    const all = await repository.listRemotes();
+    if (all.every((name) => name === this.#remote)) return all;
+    const findUpstream = async (): Promise<string> => {
+      const base = this.#base ?? (await repository.git.readBranch()) ?? "";
+      return (await new Remote(repository, this.#remote).findUpstream(base)).remote;
+    };
+    const wanted = [this.#remote, await (this.#upstream ??= findUpstream())];
+    return all.filter((name) => wanted.includes(name));
+  }
+
   /** The local branch and then its remote-tracking copies, each tip once. A fresh clone has only the latter. */
   async listCopies(): Promise<BranchCopy[]> {
-    const remotes = await this.#repository.listRemotes();
+    const remotes = await this.#listRemotes();
     const refs = [LOCAL_REF, ...remotes.map((remote) => `refs/remotes/${remote}/${LOG_BRANCH}`)];
     const tips = await Promise.all(refs.map((ref) => this.#readTip(ref)));
     return refs.flatMap((ref, index) => {
@@ -170,8 +186,13 @@ export class LogBranch {
     return this.#exchanges.join(() => this.#fetch());
   }
 
-  async #fetch(): Promise<string | null> {
-    const remote = new Remote(this.#repository, this.#remote);
+  /** As `fetch`, from each remote whose copy is read. There may be none. */
+  async fetchAll(): Promise<void> {
+    for (const name of await this.#listRemotes()) await this.#exchanges.join(() => this.#fetch(name));
+  }
+
+  async #fetch(name = this.#remote): Promise<string | null> {
+    const remote = new Remote(this.#repository, name);
     const copy = `refs/remotes/${remote.name}/${LOG_BRANCH}`;
     const listed = await remote.readTip(LOG_BRANCH);
     if (listed === null) return null;

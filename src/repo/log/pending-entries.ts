@@ -2,9 +2,10 @@
 import { z } from "zod";
 import { tasksIfReadable } from "../../backlog/backlog.ts";
 import { ENTRY_TRAILER, PENDING_FOLDER, pendingPaths, TASK_BRANCHES } from "../../core/log/branch.ts";
+import { citesEntry } from "../../core/log/citations.ts";
 import { LOG_FOLDER, type LoggedEntry } from "../../core/log/entry.ts";
 import { parseEntry } from "../../core/log/entry-schema.ts";
-import { type BaseCommit, type Claim, citesEntry, landedOf } from "../../core/log/pending.ts";
+import { type BaseCommit, type Claim, landedOf } from "../../core/log/pending.ts";
 import { InputError } from "../../system/input-error.ts";
 import { parseJson } from "../../system/parse-json.ts";
 import type { Repository } from "../repository.ts";

@@ -23,9 +23,12 @@ interface WorkLogOptions {
   proposes?: boolean;
   /** The remote that the log's branch is shared through. */
   remoteName?: string;
+  base?: string | null;
   /** A time. What the log's branch has gained since then is left out. */
   asOf?: string;
   abridges?: boolean;
+  /** Another view's branch, so that both know the same remote. */
+  branch?: LogBranch;
 }
 
 export class WorkLog {
@@ -45,12 +48,12 @@ export class WorkLog {
    * format throws an InputError.
    */
   constructor(repository: Repository, onDamage: (damage: EntryDamage) => void, options: WorkLogOptions = {}) {
-    const { proposes = false, remoteName = "origin", asOf } = options;
+    const { proposes = false, remoteName = "origin", base = null, asOf } = options;
     this.#repository = repository;
     this.#committed = new CommittedLogReader(repository, options);
-    this.branch = new LogBranch(repository, remoteName);
+    this.branch = options.branch ?? new LogBranch(repository, remoteName, base);
     this.onBranch = new BranchLog(repository, this.branch, this.#committed, asOf);
-    this.#proposedEntries = proposes ? new ProposedEntries(repository, this.onBranch) : null;
+    this.#proposedEntries = proposes ? new ProposedEntries(repository, this.onBranch, onDamage) : null;
     this.#onDamage = onDamage;
     this.#options = options;
   }
@@ -61,6 +64,7 @@ export class WorkLog {
     this.#abridged ??= new WorkLog(this.#repository, (damage) => this.#report(damage), {
       ...this.#options,
       abridges: true,
+      branch: this.branch,
     });
     if (this.#refusesUnreadable) this.#abridged.refuseUnreadable();
     return this.#abridged;
@@ -194,10 +198,12 @@ const LIST_ADDED_FILES =
 class ProposedEntries {
   readonly #repository: Repository;
   readonly #onBranch: BranchLog;
+  readonly #onDamage: (damage: EntryDamage) => void;
   /** Parsed entries by blob id. */
   readonly #parsed = new Map<string, LoggedEntry | undefined>();
 
-  constructor(repository: Repository, onBranch: BranchLog) {
+  constructor(repository: Repository, onBranch: BranchLog, onDamage: (damage: EntryDamage) => void) {
+    this.#onDamage = onDamage;
     this.#repository = repository;
     this.#onBranch = onBranch;
   }
@@ -234,8 +240,9 @@ class ProposedEntries {
   async #read(blob: string, path: string): Promise<LoggedEntry | undefined> {
     if (!this.#parsed.has(blob)) {
       const object = await this.#repository.objects.read(blob);
-      const { entry, refusal } = object ? parseEntry(path, decode(object.content).text) : {};
+      const { entry, refusal, damage } = object ? parseEntry(path, decode(object.content).text) : {};
       if (refusal) throw new InputError({ file: `${path}, on a task's branch`, ...refusal });
+      if (damage) this.#onDamage({ ...damage, path: `${path}, on a task's branch` });
       this.#parsed.set(blob, entry);
     }
     return this.#parsed.get(blob);

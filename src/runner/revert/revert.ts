@@ -10,7 +10,7 @@ import { chooseMessage } from "../../repo/git/hooks.ts";
 import { createProposalDestination, type Destination } from "../../repo/landing/destination.ts";
 import { findLandedWork, type LandedWork } from "../../repo/landing/landed-work.ts";
 import { landRevert, type RevertCandidate, type RevertRequest } from "../../repo/landing/revert.ts";
-import { updateBranch } from "../../repo/log/branch-writes.ts";
+import { shareBranch, sharesBranch, updateBranch } from "../../repo/log/branch-writes.ts";
 import { InputError } from "../../system/input-error.ts";
 import { mask } from "../../system/secrets/mask.ts";
 import { entryMessage } from "../commit-message.ts";
@@ -60,6 +60,12 @@ export async function revertTask(run: Run, name: string, why: string): Promise<R
   const destination = branch ? createProposalDestination(run) : run.destination;
   const made = await commitRevert(run, destination, task, { landed, work, why, unticks });
   await updateBranch(run);
+  // A clone that had the commit without its entry would not know that the task is parked.
+  if (sharesBranch(run)) await shareBranch(run, tip);
+  else if (config.log === "branch" && (await run.repository.listRemotes()).length > 0)
+    run.notice(
+      "When you push this, run `lineage sync` too, so that other clones learn why the task is parked.",
+    );
   await noteWhatStays(run, landed, work);
   const result = { ...outcome, commit: made.commit, files: made.work.files, entry: made.entry };
   if (!branch) {

@@ -54,7 +54,7 @@ export async function init(flags: Flags): Promise<ExitCode> {
   const found = detect(root, relativeToRoot(root, "."));
   const agent = flags.agent ?? found.agents[0] ?? "claude";
   const noSandbox = await findDefaultSandboxFault(repository, worktreesFolder(repository));
-  const hasLogBranch = (await new LogBranch(repository, "origin").listCopies()).length > 0;
+  const hasLogBranch = (await new LogBranch(repository, "origin", null).listCopies()).length > 0;
   const proposed: Answers = {
     backlog: flags.backlog === undefined ? found.backlog : relativeToRoot(root, flags.backlog),
     test: flags.test || found.test || "none",
