@@ -102,7 +102,8 @@ function identify(
   entries: readonly EntryOutline[],
   journeys: readonly KnownJourney[],
 ): BacklogRef | undefined {
-  if (!backlog) return undefined;
+  // While the configuration cannot be read, the page lists the journal's tasks, which name theirs.
+  if (!backlog) return listed.findLast((task) => task.backlog)?.backlog;
   const exists = (name: string): boolean => name === backlog.name || existsSync(join(repository.root, name));
   const now = { name: backlog.name, listed, reusesIds: backlog.doneBy === "tick", exists };
   return identifyBacklog(now, knownBacklogs(entries, journeys));

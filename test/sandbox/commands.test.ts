@@ -177,7 +177,9 @@ git --git-dir="$LINEAGE_GIT_DIR" log --all; echo tampered > src/$LINEAGE_TASK.tx
     .split(/saw work|── turn 1: report/)
     .slice(1);
   expect(review).toContain("The work to review");
-  expect(review).not.toMatch(/AUTHOR|Did it|^ D /m);
+  expect(review).not.toMatch(/AUTHOR|^ D /m);
+  // The only account that it can read is the commit of the task that has landed.
+  expect(review.match(/Did it|Lineage-Task: \w+/g)).toEqual(["Did it", "Lineage-Task: one"]);
   expect([project.read("src/one.txt"), project.read("src/two.txt")]).toEqual(["work\n", "work\n"]);
   expect((await project.json("clean")).kept).toEqual([]);
   expect(project.git("worktree", "list").split("\n")).toHaveLength(1);
