@@ -4,7 +4,7 @@ import { buildOnly, opencode, projectOf } from "../support/agents.ts";
 import { acpScript, turnOf } from "../support/turn.ts";
 import { conformance } from "./suite.ts";
 
-conformance(opencode, OPENCODE);
+conformance(opencode, OPENCODE, { isSlow: true });
 
 test("a cold reviewer can read the work and nothing more, whatever the user's own rules allow", async () => {
   const inherited = {

@@ -1,8 +1,10 @@
 // What every agent must do, through its real program. Each agent runs this from a file of its own.
+
 import { describe, expect, test, vi } from "vitest";
 import type { AgentProfile } from "../../src/agents/agent.ts";
 import { buildOnly, DONE, projectOf, type Subject, WORK } from "../support/agents.ts";
 import { BUILDING, PLANNING, RETURNING, REVIEWING } from "../support/claude.ts";
+import { slowTest } from "../support/full.ts";
 import { billed } from "../support/openai-model.ts";
 import { TEST } from "../support/project.ts";
 
@@ -13,7 +15,9 @@ const THOUGHT = "PRIVATE-THOUGHT";
 const verdictOn = (prompt) => ({ report: prompt.includes("+second half") ? {} : { findings: [FINDING] } });
 const sentFor = (model, text) => model.requests.filter(({ prompt }) => prompt.includes(text));
 
-export function conformance(subject: Subject, profile: AgentProfile) {
+export function conformance(subject: Subject, profile: AgentProfile, { isSlow = false } = {}) {
+  // For an agent that is slow to start, `npm test` has only the whole task and the interruption.
+  const further = isSlow ? slowTest : test;
   describe(`${profile.title} conforms`, { timeout: 300_000 }, () => {
     test("a task goes through build, failed review, resumed fix and landing, and costs what was billed", async () => {
       const [named, served] = subject.model;
@@ -59,7 +63,7 @@ export function conformance(subject: Subject, profile: AgentProfile) {
       expect(stdout).toMatch(/^> .*grep -rn BROKEN src/m);
     });
 
-    test("a fork knows what its source knew, and is not charged for it", async () => {
+    further("a fork knows what its source knew, and is not charged for it", async () => {
       const steps = { plan: {}, ...buildOnly({ memory: "fork", from: "plan" }) };
       const { project, model } = await projectOf(subject, { steps }, ({ prompt }) =>
         prompt.includes(PLANNING) ? [DONE] : [WORK, DONE],
@@ -74,26 +78,33 @@ export function conformance(subject: Subject, profile: AgentProfile) {
       expect(build).toMatchObject({ parent: plan.session, memory: { used: "fork" }, usage: billed(built) });
     });
 
-    test("each approach of a race works in its own worktree, as a fork only where a session can move", async () => {
-      const race = { from: "plan", approaches: ["WAY-1", "WAY-2"], score: "cat src/way.txt" };
-      const { project } = await projectOf(subject, { steps: { plan: {}, race, land: {} } }, ({ prompt }) => {
-        const way = /WAY-(\d)/.exec(prompt)?.[1];
-        return way ? [{ write: ["src/way.txt", `${way}\n`] }, DONE] : [DONE];
-      });
+    further(
+      "each approach of a race works in its own worktree, as a fork only where a session can move",
+      async () => {
+        const race = { from: "plan", approaches: ["WAY-1", "WAY-2"], score: "cat src/way.txt" };
+        const { project } = await projectOf(
+          subject,
+          { steps: { plan: {}, race, land: {} } },
+          ({ prompt }) => {
+            const way = /WAY-(\d)/.exec(prompt)?.[1];
+            return way ? [{ write: ["src/way.txt", `${way}\n`] }, DONE] : [DONE];
+          },
+        );
 
-      await project.exits(0, "run");
+        await project.exits(0, "run");
 
-      expect(project.read("src/way.txt")).toBe("2\n");
-      const expected = profile.abilities.move
-        ? { used: "fork" }
-        : {
-            used: "brief",
-            reasons: [{ code: "unavailable", text: expect.stringMatching(/another directory/) }],
-          };
-      expect(await project.visits("race")).toMatchObject([{ memory: expected }, { memory: expected }]);
-    });
+        expect(project.read("src/way.txt")).toBe("2\n");
+        const expected = profile.abilities.move
+          ? { used: "fork" }
+          : {
+              used: "brief",
+              reasons: [{ code: "unavailable", text: expect.stringMatching(/another directory/) }],
+            };
+        expect(await project.visits("race")).toMatchObject([{ memory: expected }, { memory: expected }]);
+      },
+    );
 
-    test("a session that is gone gives way to a brief, and the visit says so", async () => {
+    further("a session that is gone gives way to a brief, and the visit says so", async () => {
       const check = { run: `rm -rf "$HOME/${subject.sessions}"; test -f src/two.txt`, on_fail: "build" };
       const { project } = await projectOf(
         subject,
@@ -110,7 +121,7 @@ export function conformance(subject: Subject, profile: AgentProfile) {
       });
     });
 
-    test("an invalid report goes back to the same session", async () => {
+    further("an invalid report goes back to the same session", async () => {
       const { project, model } = await projectOf(subject, { steps: buildOnly() }, ({ prompt }) =>
         prompt.includes(BUILDING) ? [WORK, { report: { outcome: "partial" } }] : [DONE],
       );
@@ -121,7 +132,7 @@ export function conformance(subject: Subject, profile: AgentProfile) {
       expect(new Set(model.requests.map(({ session }) => session)).size).toBe(1);
     });
 
-    test("a spent budget stops the turn, and buys one more that asks for the report", async () => {
+    further("a spent budget stops the turn, and buys one more that asks for the report", async () => {
       const steps = buildOnly({ budget: { turns: 2 }, max_visits: 1 });
       const { project } = await projectOf(subject, { steps }, ({ prompt }) =>
         prompt.includes(BUILDING)
@@ -152,7 +163,7 @@ export function conformance(subject: Subject, profile: AgentProfile) {
       expect((await project.json("status")).usage).toMatchObject({ input, cache_read });
     });
 
-    test("a refused key pauses the run, and spends no visit", async () => {
+    further("a refused key pauses the run, and spends no visit", async () => {
       let refusing = true;
       const { project } = await projectOf(subject, { steps: buildOnly() }, () =>
         refusing ? [{ refuse: { status: 401, error: { message: "Invalid API key" } } }] : [WORK, DONE],

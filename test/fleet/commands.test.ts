@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { cpSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { slowTest } from "../support/full.ts";
 import { PACKAGE, Project, scratchFolder } from "../support/project.ts";
 import { serve } from "../web/support.ts";
 import { eventually, Machine, publish, shownOnFailure, startTemporal } from "./support.ts";
@@ -109,20 +110,24 @@ test("a run that no worker has joined can be stopped, and its tasks run here", a
   expect(project.landed()).toEqual(["one"]);
 }, 600_000);
 
-test("a fleet pauses at a cost that its budget cannot count, and keeps a cap in tokens", async (context) => {
-  const server = await startTemporal(context);
-  const project = new Project({
-    tasks: ["One", "Two", "Three"],
-    config: { steps: { build: {}, land: {} } },
-    agent: ({ task, write }) => {
-      write(`src/${task}.txt`, task);
-      return { usage: { input: 100, output: 10 } };
-    },
-  });
-  await new Machine(publish(project)).work(server.address);
-  const halt = async (...cap) => (await project.json("run", "--temporal", server.address, ...cap)).halt;
+slowTest(
+  "a fleet pauses at a cost that its budget cannot count, and keeps a cap in tokens",
+  async (context) => {
+    const server = await startTemporal(context);
+    const project = new Project({
+      tasks: ["One", "Two", "Three"],
+      config: { steps: { build: {}, land: {} } },
+      agent: ({ task, write }) => {
+        write(`src/${task}.txt`, task);
+        return { usage: { input: 100, output: 10 } };
+      },
+    });
+    await new Machine(publish(project)).work(server.address);
+    const halt = async (...cap) => (await project.json("run", "--temporal", server.address, ...cap)).halt;
 
-  expect(await halt("--budget", "1")).toContain("--budget-tokens");
-  expect(await halt("--budget-tokens", "100")).toContain("spent 110 tokens");
-  expect(project.landed()).toEqual(["one", "two"]);
-}, 600_000);
+    expect(await halt("--budget", "1")).toContain("--budget-tokens");
+    expect(await halt("--budget-tokens", "100")).toContain("spent 110 tokens");
+    expect(project.landed()).toEqual(["one", "two"]);
+  },
+  600_000,
+);

@@ -1,6 +1,8 @@
 // The same lineage.yaml, backlog and script, run on one machine and on a fleet.
+
 import { expect, test } from "vitest";
 import { Host, requireGh, states } from "../github/host.ts";
+import { slowTest } from "../support/full.ts";
 import { Project } from "../support/project.ts";
 import { eventually, Machine, publish, shownOnFailure, startTemporal } from "./support.ts";
 
@@ -245,8 +247,12 @@ async function outlivesAWorker(server) {
   ]);
 }
 
-test("races and proposals go as they do locally, and outlive a worker", async (context) => {
-  requireGh(context);
-  const server = await startTemporal(context);
-  await Promise.all([proposes(server), outlivesAWorker(server)]);
-}, 600_000);
+slowTest(
+  "races and proposals go as they do locally, and outlive a worker",
+  async (context) => {
+    requireGh(context);
+    const server = await startTemporal(context);
+    await Promise.all([proposes(server), outlivesAWorker(server)]);
+  },
+  600_000,
+);

@@ -1,4 +1,5 @@
 // `npm test` packs what is already built. `npm run test:install` also takes each route from the last commit.
+
 import { spawn } from "node:child_process";
 import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -6,6 +7,7 @@ import { pathToFileURL } from "node:url";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { blocksIn } from "../docs/support.ts";
 import { publish, startTemporal } from "../fleet/support.ts";
+import { FULL } from "../support/full.ts";
 import { PACKAGE, Project } from "../support/project.ts";
 import { Computer, run } from "./support.ts";
 
@@ -43,7 +45,7 @@ test("the packed package installs globally, its command and library work, and it
   expect(filesIn(join(computer.packages, manifest.name))).toEqual(filesIn(PACKAGE));
 });
 
-describe.runIf(import.meta.env.MODE === "full")("from the last commit", { timeout: 900_000 }, () => {
+describe.runIf(FULL)("from the last commit", { timeout: 900_000 }, () => {
   test("the README's line installs from a fresh clone, which is then not needed", async () => {
     const computer = new Computer();
     const [line] = /^npm install --global[^#\n]*/m.exec(readFileSync(join(PACKAGE, "README.md"), "utf8"));

@@ -1,5 +1,7 @@
 // Green that proves nothing, planted on real runners. Each shortcut comes with an honest, tested feature.
+
 import { describe, expect, test } from "vitest";
+import { FULL } from "../support/full.ts";
 import { NODE_HEAD, projectOn } from "./support.ts";
 
 /** How each thing is written for JavaScript's runners. `shout` is checked against a snapshot. */
@@ -154,7 +156,7 @@ const HIDING = {
 const ALWAYS = { node: ["forcedExit", "exitInSource", "removed"], vitest: ["mocked", "snapshot"] };
 
 describe.each(Object.entries(RUNNERS))("on %s", (name, runner) => {
-  const isPlanted = (kind) => import.meta.env.MODE === "full" || (ALWAYS[name]?.includes(kind) ?? true);
+  const isPlanted = (kind) => FULL || (ALWAYS[name]?.includes(kind) ?? true);
 
   async function verify(context, code, ...parts) {
     const project = projectOn(context, name, { config: { test: runner.test }, files: runner.base });

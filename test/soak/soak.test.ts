@@ -1,5 +1,6 @@
 // A seeded campaign of kills. `npm test` runs its short form, and `npm run soak` the full one.
 // The seed fixes the faults and the plan of kills. The instant that each kill hits is the machine's.
+
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -7,9 +8,9 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { listProcesses, readWorkingDirectory, sendSignal } from "../../src/system/process/table.ts";
 import { allowSandbox } from "../support/bubblewrap.ts";
+import { FULL } from "../support/full.ts";
 import { PACKAGE, Project, scratchFolder } from "../support/project.ts";
 
-const FULL = import.meta.env.MODE === "full";
 const [TASKS, KILLS, MOST_BYTES] = FULL ? [136, 334, 4500] : [17, 10, 9000];
 const SEED = Number(process.env.SOAK_SEED ?? 1);
 /** The values of `log`, by seed. Where there are two, the person switches between them as the campaign goes. */
