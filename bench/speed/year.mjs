@@ -1,4 +1,4 @@
-// A repository in which 10,000 tasks have landed: a run's memory, and `status` just after another has landed.
+// A repository in which 10,000 tasks have landed: a run's memory, and `status` just after a change.
 import assert from "node:assert/strict";
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
@@ -23,13 +23,19 @@ export function measure(scratch) {
     return { peak, took };
   }
 
+  function timeAfterCommit() {
+    run("git", ["commit", "-q", "--allow-empty", "-m", "A person's commit"]);
+    return time(status);
+  }
+
   const first = land(2);
   const rounds = Array.from({ length: ROUNDS }, () => ({
     ...land(1),
     status: time(status),
+    edited: timeAfterCommit(),
     bare: median([1, 2, 3].map(() => time(() => node(["-e", ""])))),
   }));
-  const [short, after, bare] = ["took", "status", "bare"].map((name) =>
+  const [short, after, edited, bare] = ["took", "status", "edited", "bare"].map((name) =>
     median(rounds.map((round) => round[name])),
   );
   const long = land(LONG_RUN);
@@ -38,7 +44,8 @@ export function measure(scratch) {
   return [
     memory(`Peak memory of a run after ${LANDED} landed tasks, with no cache yet`, first.peak, TARGET_MB),
     memory(`The same for a later run, of ${LONG_RUN} tasks`, long.peak, TARGET_MB),
-    ratio("status after a task has landed, against a bare node start", after, bare, TARGET_STARTS),
+    ratio("status after a run has landed a task, against a bare node start", after, bare, TARGET_STARTS),
+    ratio("The same after a change that no run made", edited, bare, TARGET_STARTS),
     { text: `A run of one task: ${short.toFixed(0)} ms, and ${perTask.toFixed(0)} ms for each further task` },
   ];
 }

@@ -1,4 +1,6 @@
 /** `lineage run`: works the backlog with a live view, or shows what a run would do. */
+
+import { spawnSync } from "node:child_process";
 import type { RedBase } from "../../../core/check.ts";
 import { runCommand } from "../../../core/human-decision.ts";
 import type { Step } from "../../../core/line.ts";
@@ -10,6 +12,7 @@ import { usageText } from "../../../core/usage.ts";
 import type { RunRequest } from "../../../runner/request.ts";
 import type { RunnerResult } from "../../../runner/run.ts";
 import { InputError } from "../../../system/input-error.ts";
+import { packageFile } from "../../../system/package-file.ts";
 import { keepHeapSmall } from "../../../system/process/heap.ts";
 import { type AnyRunOptions, dryRunJson, planRun, runJson, startRun } from "../../library/run.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
@@ -70,7 +73,23 @@ export async function runWithView(options: AnyRunOptions, { json = false }: Flag
   if (result.redBase) printStderr(redBaseText(result.redBase, options.temporal));
   if (json) printJson(runJson(result));
   else print(closingSummary(result, view.seconds, runCommand(options.temporal)));
+  if (result.statuses.length > MANY_TASKS && result.end !== "interrupted") prepareStatus(options);
   return CODES[result.end];
+}
+
+/** Above this, working out `status` takes long enough to notice. */
+const MANY_TASKS = 1000;
+
+/**
+ * Has `status` work out its answer now, which it keeps until something changes. It is a process of its own, since this
+ * one would not give back the run's memory first.
+ */
+function prepareStatus({ directory, temporal }: AnyRunOptions): void {
+  if (temporal === undefined)
+    spawnSync(process.execPath, [packageFile("dist/cli/main.js"), "status"], {
+      cwd: directory,
+      stdio: "ignore",
+    });
 }
 
 export function redBaseText(red: RedBase, temporal?: string): string {
