@@ -14,6 +14,7 @@ export function refOf({ id, title, backlog, alias }: TaskRef): TaskRef {
 /**
  * Leaves out the records, oldest first, that are about other backlogs' tasks. One that names no backlog, as none did
  * in older releases, goes with the next record of its id that names one. With no such record, it belongs to any backlog.
+ * A task with an `alias` is no heir: it has one because another task had its id first.
  */
 export function ofBacklog<Recorded extends TaskRecord>(
   records: readonly Recorded[],
@@ -21,8 +22,8 @@ export function ofBacklog<Recorded extends TaskRecord>(
 ): Recorded[] {
   const heirs = new Map<string, string>();
   const isOwn = ({ task }: Recorded): boolean => {
-    if (task?.backlog) heirs.set(task.id, task.backlog.id);
-    const owner = task && heirs.get(task.id);
+    if (task?.backlog && task.alias === undefined) heirs.set(task.id, task.backlog.id);
+    const owner = task && (task.backlog?.id ?? heirs.get(task.id));
     return !owner || owner === backlog?.id;
   };
   return records.toReversed().filter(isOwn).reverse();
@@ -31,10 +32,12 @@ export function ofBacklog<Recorded extends TaskRecord>(
 /** The records, oldest first, that are about this task. For null, those that are about none. */
 export function ofTask<Recorded extends TaskRecord>(
   records: readonly Recorded[],
-  task: Pick<TaskRef, "id" | "backlog"> | null,
+  task: Pick<TaskRef, "id" | "backlog" | "alias"> | null,
 ): Recorded[] {
+  const couldBe = (each: TaskRef | null): boolean =>
+    each?.id === task?.id && (task?.alias === undefined || (each?.backlog ?? each?.alias) !== undefined);
   return ofBacklog(
-    records.filter((each) => each.task?.id === task?.id),
+    records.filter((each) => couldBe(each.task)),
     task?.backlog,
   );
 }

@@ -152,6 +152,11 @@ export function triedLine({ what, result }: Report["tried"][number]): string {
   return joined(what, ". Result: ", result);
 }
 
+/** A decision as the reason for something that a check found. */
+export function reasonIn({ what, why }: Decision): string {
+  return joined(what, ": ", why);
+}
+
 export function decisionLine({ what, why, reverses }: Decision): string {
   return `${joined(what, ". Why: ", why)}${reverses ? ` (reverses: ${oneLine(reverses)})` : ""}`;
 }

@@ -5,7 +5,7 @@ import { oneLine } from "../core/text.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { GitError } from "../repo/git/git.ts";
 import { Remote } from "../repo/git/remote.ts";
-import { addToBranch, catchUpBranch, settlePending, shareBranch } from "../repo/log/branch-writes.ts";
+import { addToBranch, catchUpBranch, shareBranch } from "../repo/log/branch-writes.ts";
 import { listUncommittedFiles } from "../repo/log/drift.ts";
 import { NeedsHumanError } from "../repo/needs-human-error.ts";
 import { InputError } from "../system/input-error.ts";
@@ -53,9 +53,6 @@ async function exchange(workspace: Workspace): Promise<Synced> {
     const strays = log.readCheckout().filter(({ path }) => uncommitted.has(path) && !paths.has(path));
     if (strays.length > 0) await addToBranch(workspace, head, strays);
   }
-  // A task's own branch has its work too, so only a base that is named or checked out can say what has landed.
-  const base = config.base ?? (await repository.git.readBranch());
-  if (head && base && !base.startsWith("lineage/")) await settlePending({ ...workspace, base });
   await shareBranch(workspace, head);
   const { entries } = await log.onBranch.readWith(null);
   return { remote: config.remoteName, commit: await repository.readTip(LOG_BRANCH), entries: entries.length };

@@ -52,7 +52,7 @@ export async function readBacklogRecords(
   const tip = await findTipWithFleetWork(repository, own);
   const logged: EntryOutline[] = await log.abridged.readAll(tip);
   const offered = await log.abridged.readProposed(tip, logged);
-  const named = await withOlderBacklogs(repository, history.journeys);
+  const named = await withOlderBacklogs(repository, history.journeys, fromSource);
   const backlog = identify(context, fromSource, [...logged, ...offered], named);
 
   const ownJourneys = new Set(ofBacklog(named, backlog));

@@ -1,8 +1,11 @@
 /** Older releases recorded no task's backlog. For unfinished work, the commit that it was built on still tells. */
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { tasksIfReadable } from "../backlog/backlog.ts";
 import type { Journey } from "../core/journey/state.ts";
 import { isWhole, type KnownJourney } from "../core/journey/summary.ts";
 import { firstBacklogAt } from "../core/schedule/which-backlog.ts";
+import type { Task } from "../core/task.ts";
 import type { Repository } from "../repo/repository.ts";
 import { InputError } from "../system/input-error.ts";
 import { decode } from "../system/text-file.ts";
@@ -15,6 +18,7 @@ const inferred = new WeakMap<Journey, Promise<Journey>>();
 export async function withOlderBacklogs(
   repository: Repository,
   journeys: readonly KnownJourney[],
+  listed: readonly Task[],
 ): Promise<KnownJourney[]> {
   const result = [...journeys];
   for (const [index, journey] of journeys.entries()) {
@@ -22,9 +26,16 @@ export async function withOlderBacklogs(
     if (task.backlog || task.source !== "backlog" || phase === "landed" || !isWhole(journey)) continue;
     const named = inferred.get(journey) ?? inferBacklog(repository, journey);
     inferred.set(journey, named);
-    result[index] = await named;
+    const path = (await named).task.backlog?.name;
+    // A task that is listed as it was has moved with its file, however much else has changed.
+    const hasMoved = path !== undefined && !existsSync(join(repository.root, path)) && isListed(listed, task);
+    if (!hasMoved) result[index] = await named;
   }
   return result;
+}
+
+function isListed(listed: readonly Task[], task: Task): boolean {
+  return listed.some(({ id, title }) => id === task.id && title === task.title);
 }
 
 async function inferBacklog(repository: Repository, journey: Journey): Promise<Journey> {
@@ -33,7 +44,7 @@ async function inferBacklog(repository: Repository, journey: Journey): Promise<J
   if (!work || !path) return journey;
   const listed = tasksIfReadable(await repository.readFile(work.base, path));
   // The task may have come from a backlog or a setting that was not committed.
-  if (!listed.some(({ id, title }) => id === task.id && title === task.title)) return journey;
+  if (!isListed(listed, task)) return journey;
   return { ...journey, task: { ...task, backlog: firstBacklogAt(path, listed) } };
 }
 

@@ -70,6 +70,7 @@ test.each([
   ["include one that was made anew", [citing(FIRST)], [SECOND], undefined],
   ["lack the newest, such as a revert's", [citing(SECOND), citing(FIRST)], [FIRST], "One"],
   ["lack an older one", [citing(SECOND), citing(FIRST).replace("one", "two")], [SECOND], "One"],
+  ["lack one for which a handoff is no stand-in", [citing(FIRST)], [entryOn(2, { kind: "handoff" })], "One"],
   ["were given up", [`Go on\n\n${GIVEN_UP}`, citing(FIRST)], [], undefined],
 ])("the entries that commits cite %s", (_, messages, entries, lacked) => {
   expect(lackedCitation(messages, entries)).toBe(lacked);

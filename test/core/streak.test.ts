@@ -13,6 +13,7 @@ describe("three tasks in a row that fail the same way", () => {
   test.each([
     ["three alike", [landed, a, b, c], true],
     ["three with a waiting task between", [a, waiting, b, c], true],
+    ["three whose parking is held", [a, b, c].map((each) => ({ ...each, phase: "moving" })), true],
     ["two", [a, b], false],
     ["three with a landing between", [a, b, landed, c], false],
     ["three that differ", [a, b, parked("help", "The review found a problem")], false],

@@ -64,10 +64,19 @@ test("a task that an older release parked is not the next plan's, even in the sa
   expect(project.read(journal) + project.read(path)).not.toContain('"sample"');
   expect((await project.task("T002")).state).toBe("parked");
 
-  project.commit({ "TODO.md": "- [ ] T002 Add search\n- [x] T003 Add paging\n" });
+  const settings = project.read("lineage.yaml");
+  project.git("rm", "-q", "TODO.md");
+  project.commit({
+    "plan.md": "- [ ] T002 Add payment\n",
+    "lineage.yaml": settings.replace("TODO.md", "plan.md"),
+  });
+  expect((await project.task("T002")).state).toBe("parked");
+
+  project.commit({ "lineage.yaml": settings, "TODO.md": "- [ ] T002 Add search\n- [x] T003 Add paging\n" });
   project.script();
   expect((await project.exits(0, "run")).stderr).toContain("unfinished work stays on lineage/T002.");
   expect([project.landed(), project.has("src/half.txt")]).toEqual([["T002"], false]);
+  expect(project.turns().at(-1).prompt).not.toMatch(/carrying on|Which provider/);
   expect(project.git("show", "lineage/T002:src/half.txt")).toBe("half");
 });
 

@@ -110,6 +110,7 @@ test("the branch's keeps hold in a shallow clone and against a fork, bind no bra
   repo.git("merge", "-q", "lineage/one");
   repo.commit({ "README.md": "Later\n" });
   repo.git("push", "-q");
+  await repo.exits(0, "run");
   await repo.exits(0, "sync");
   expect(namesOn(host, "lineage/log")).toEqual(["one-landed"]);
 
@@ -121,9 +122,10 @@ test("the branch's keeps hold in a shallow clone and against a fork, bind no bra
   await shallow.exits(0, "handoff", "--resolves", `${id}: not in my fork`);
   repo.git("remote", "add", "fork", shallow.root);
   repo.git("fetch", "-q", "fork", "refs/heads/lineage/log:refs/remotes/fork/lineage/log");
+  repo.git("checkout", "-q", "-b", "feature");
+  repo.git("config", "branch.feature.remote", "fork");
   expect(await keepsOf(repo)).toEqual(["The one file"]);
 
-  repo.git("checkout", "-q", "-b", "feature");
   repo.commit({ "src/shim.txt": "shim\n" });
   const keep = [{ what: "The shim", why: "Old clients", paths: ["src/shim.txt"] }];
   await repo.start(["handoff", "--file", "-"], JSON.stringify({ outcome: "done", state: "Shim", keep })).done;

@@ -121,6 +121,11 @@ test("a clone that learns of its task's merge only after the revert leaves it pa
   await colleague.exits(0, "revert", "one", "--why", "Too slow");
   expect(states(await colleague.json("status"))).toEqual({ one: "done" });
   host.merge("lineage/one--revert");
+  // The run brings in the untick itself, and must not take it for a hook's doing.
+  expect([states(await colleague.json("run")), colleague.read("TODO.md")]).toEqual([
+    { one: "parked" },
+    "- [ ] One\n",
+  ]);
 
   repo.git("pull", "-q");
   expect(states(await repo.json("status"))).toEqual({ one: "parked" });

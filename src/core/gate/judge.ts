@@ -1,6 +1,6 @@
 /** The gate's first two rules: "one task" (`judgeScope`) and "nothing half-done" (`judgeFinished`). */
 import type { StandingKeep } from "../log/standing.ts";
-import type { Decision } from "../report.ts";
+import { type Decision, reasonIn } from "../report.ts";
 import { count, oneLine } from "../text.ts";
 import { type FileChange, isHuge, MAX_FILE_BYTES, MAX_NEW_FILES } from "./changes.ts";
 import { pathMatcherOf } from "./paths.ts";
@@ -47,7 +47,7 @@ export function judgeScope(
       excuses.push({
         file,
         change,
-        why: oneLine([decision.what, decision.why].filter(Boolean).join(": "), 400),
+        why: oneLine(reasonIn(decision), 400),
       });
     } else {
       const text = `${file} ${change}. ${remedy}, or add a decision to the report that names ${file} and says why.`;

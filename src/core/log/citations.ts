@@ -23,12 +23,15 @@ export function citesEntry(message: string, { path, task }: Cited): boolean {
 }
 
 /**
- * The subject of the first of these messages, newest first, whose entry is not among `entries`. A later entry of the
+ * The subject of the first of these messages, newest first, whose entry is not among `entries`. A later ending of the
  * same task stands in for one, since a proposal that is made anew replaces its entry.
  */
-export function lackedCitation(messages: readonly string[], entries: readonly Cited[]): string | undefined {
+export function lackedCitation(
+  messages: readonly string[],
+  entries: readonly (Cited & Pick<LoggedEntry, "kind">)[],
+): string | undefined {
   const newest = new Map<string | undefined, string>();
-  for (const { task, path } of entries)
+  for (const { task, path } of entries.filter(({ kind }) => kind === "landed" || kind === "parked"))
     if (entryTrailer(path) > (newest.get(task?.id) ?? "")) newest.set(task?.id, entryTrailer(path));
   for (const message of messages) {
     const cited = linesOf(message).filter((line) => line.startsWith(`${ENTRY_TRAILER}: `));

@@ -10,7 +10,7 @@ import {
   UNREPORTED_STATE,
   waitLine,
 } from "../report.ts";
-import type { BacklogRef } from "../task.ts";
+import type { TaskRef } from "../task.ts";
 import { count, oneLine, sentence } from "../text.ts";
 import { itemId } from "./claims.ts";
 import { LOG_FOLDER, type LoggedEntry, reportsWork } from "./entry.ts";
@@ -76,14 +76,18 @@ function sectionsOf(
   entries: readonly LoggedEntry[],
   keepAllUnfinished: boolean,
   room: number,
-  { refuted = [], backlog }: Pick<SummaryOptions, "refuted" | "backlog"> = {},
+  { refuted = [], reader }: Pick<SummaryOptions, "refuted" | "reader"> = {},
 ): ReturnType<typeof fitSections> {
   const recent = entries.slice(-RECENT);
   const standing = standingOf([...recent, { report: reportOf({ outcome: "done", state: "", refuted }) }]);
   const { keeps, waits } = openItemsOf(entries);
   const lasting = lastingDecisionsOf(recent);
   const clean = (text = ""): string => oneLine(withoutRefuted(text, standing), WIDTH);
-  const own = backlog ? ofBacklog(entries, backlog) : entries;
+  const isNamesake = (entry: LoggedEntry): boolean =>
+    reader !== undefined && entry.task?.id === reader.id && ofTask([entry], reader).length === 0;
+  const own = (reader?.backlog ? ofBacklog(entries, reader.backlog) : entries).filter(
+    (entry) => !isNamesake(entry),
+  );
   const hasSeveral = new Set(own.flatMap(({ task }) => task?.backlog?.id ?? [])).size > 1;
   const unfinished = unfinishedOf(own).map((entry) => {
     const plan = hasSeveral && entry.task?.backlog ? ` of ${entry.task.backlog.name}` : "";
@@ -149,8 +153,8 @@ interface SummaryOptions {
   forAgent?: boolean;
   /** Refutations that are in no entry yet. */
   refuted?: Report["refuted"];
-  /** Leaves out other backlogs' tasks, but not what they keep, wait on or have learned. */
-  backlog?: BacklogRef;
+  /** The task that it is for. Other backlogs' tasks are left out, but not what they keep, wait on or have learned. */
+  reader?: TaskRef;
   place?: RecordPlace;
 }
 

@@ -1,7 +1,7 @@
 /** Words a proof's findings, and says which of the author's decisions answers each. */
 import { mentionsFile } from "../gate/judge.ts";
 import type { GateProblem } from "../gate/result.ts";
-import type { Decision } from "../report.ts";
+import { type Decision, reasonIn } from "../report.ts";
 import { count, listed, oneLine, sentence } from "../text.ts";
 import type { Proof, ProofFinding } from "./proof.ts";
 import type { ProofFacts } from "./questions.ts";
@@ -106,7 +106,7 @@ function mentionsTest(text: string, name: string): boolean {
 
 /** A decision about an old test also mentions tests, so it answers no other finding unless it speaks of proof. */
 export function withDecisions(open: readonly OpenFinding[], decisions: readonly Decision[]): ProofFinding[] {
-  const texts = decisions.map(({ what, why }) => [what, why].filter(Boolean).join(": "));
+  const texts = decisions.map(reasonIn);
   const ofOldTests = open.filter(({ kind }) => kind === "broken" || kind === "missing");
   const unspent = texts.filter(
     (text) => ABOUT_PROOF.test(text) || !ofOldTests.some((each) => each.isAnsweredBy(text)),

@@ -116,7 +116,10 @@ function taskStatusOf(
       approvable: true,
     };
   }
-  if (journey.held) return { ...begun, state: "waiting", reason: journey.held.reason };
+  if (journey.held) {
+    const parking = journey.parking ? ` It will then park: ${journey.parking.reason}` : "";
+    return { ...begun, state: "waiting", reason: journey.held.reason + parking };
+  }
   const wait = dueActions(journey).find((action) => action.kind === "sleep");
   const waiting = wait ? `It waits until ${wait.until}: ${sentence(wait.why)}` : null;
   if (sources.running.has(task.id)) return { ...begun, state: "running", reason: waiting };

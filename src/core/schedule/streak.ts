@@ -8,10 +8,14 @@ export type EndedJourney = Pick<Journey, "phase" | "parking"> & {
   task: Pick<Journey["task"], "id" | "title">;
 };
 
+/** A task that waits for a person neither adds to a streak nor breaks one, unless all that waits is its parking. */
+export function countsInStreak({ phase, parking }: EndedJourney): boolean {
+  return phase !== "moving" || Boolean(parking);
+}
+
 /** The reason to pause the run, if its last tasks all failed the same way. `ended` is oldest first. */
 export function failingStreakReason(ended: readonly EndedJourney[]): string | undefined {
-  // A task that waits for a person neither adds to a streak nor breaks one.
-  const last = ended.filter(({ phase }) => phase !== "moving").slice(-STREAK_LENGTH);
+  const last = ended.filter(countsInStreak).slice(-STREAK_LENGTH);
   const signatures = new Set(last.map(failureSignatureOf));
   if (last.length < STREAK_LENGTH || signatures.size > 1 || signatures.has(undefined)) return undefined;
   const reason = oneLine(last.at(-1)?.parking?.reason ?? "", 300);
@@ -20,7 +24,7 @@ export function failingStreakReason(ended: readonly EndedJourney[]): string | un
 
 /** Why the task parked, with what always varies blanked out: its title, ids, counts and times. */
 function failureSignatureOf({ phase, parking, task }: EndedJourney): string | undefined {
-  if (phase !== "parked" || !parking) return undefined;
+  if (phase === "landed" || !parking) return undefined;
   const words = (text: string): string =>
     ` ${text
       .toLowerCase()

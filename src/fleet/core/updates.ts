@@ -1,6 +1,6 @@
 /** Applies to the run's state the signals that come from its workers, its tasks and a person. */
 import { updateQueue } from "../../core/landing/queue.ts";
-import { failingStreakReason, STREAK_LENGTH } from "../../core/schedule/streak.ts";
+import { countsInStreak, failingStreakReason, STREAK_LENGTH } from "../../core/schedule/streak.ts";
 import { totalTokens } from "../../core/usage.ts";
 import {
   type LostWorkflow,
@@ -62,7 +62,7 @@ function applyTaskEnd(
 ): void {
   if (ended.phase === "landed") runState.tickets = runState.tickets.filter((each) => each !== queued);
   else queued.state = ended.phase === "parked" ? "parked" : "waiting";
-  if (ended.phase !== "moving") runState.ended = [...runState.ended, ended].slice(-STREAK_LENGTH);
+  if (countsInStreak(ended)) runState.ended = [...runState.ended, ended].slice(-STREAK_LENGTH);
   runState.streak ??= failingStreakReason(runState.ended);
   // What would pause a local run, such as an expired login, takes only that one worker out of a fleet's run.
   const worker = runState.workers.find(({ name }) => name === active.worker);

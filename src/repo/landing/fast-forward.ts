@@ -44,9 +44,8 @@ export async function fastForward(
   const checkout = await requireMovable(context);
   if (checkout === undefined)
     return (await repository.git.attempt(["update-ref", "-m", "lineage", `refs/heads/${base}`, to, from])).ok;
-  return keepTicks(context, checkout, edits, () =>
-    moveCheckout(context, { checkout, base, from, to }, edits),
-  );
+  const move = { checkout, base, from, to };
+  return keepTicks(context, move, edits, () => moveCheckout(context, move, edits));
 }
 
 async function moveCheckout(

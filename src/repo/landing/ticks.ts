@@ -6,6 +6,7 @@ import type { Task } from "../../core/task.ts";
 import { readBytes } from "../../system/text-file.ts";
 import type { RepoContext } from "../context.ts";
 import type { Worktree } from "../worktree/worktree.ts";
+import type { BaseMove } from "./base-move.ts";
 import { applyEdits, type FileEdit } from "./harness-files.ts";
 
 export function newlyDone(before: Buffer | null, after: Buffer | null): Task[] {
@@ -17,12 +18,18 @@ export function withTicks(bytes: Buffer, tasks: readonly Task[]): Buffer {
   return tasks.reduce((copy, task) => withTick(copy, task) ?? copy, bytes);
 }
 
-/** `found` with the ticks that `before` had or that `edits` make. Undefined if it lacks none. */
-function withLostTicks(found: Buffer | null, before: Buffer, edits: readonly FileEdit[]): Buffer | undefined {
+/** `found` with the ticks that `before` had or that `edits` make, `apart` from some. Undefined if it lacks none. */
+function withLostTicks(
+  found: Buffer | null,
+  before: Buffer,
+  edits: readonly FileEdit[],
+  apart: readonly Task[] = [],
+): Buffer | undefined {
   const edited = (bytes: Buffer): Buffer => edits.reduce((copy, edit) => edit.apply(copy) ?? copy, bytes);
   const meant = edited(before);
   if (!found || found.equals(meant)) return undefined;
-  const restored = edited(withTicks(found, newlyDone(found, meant)));
+  const lost = newlyDone(found, meant).filter(({ id }) => !apart.some((task) => task.id === id));
+  const restored = edited(withTicks(found, lost));
   return restored.equals(found) ? undefined : restored;
 }
 
@@ -30,20 +37,24 @@ function undoneTickText(path: string): string {
   return `A git hook rewrote ${path} and undid a tick, which Lineage has put back. If the hook exports a tracker, close the landed tasks there, or your next commit will open them again.`;
 }
 
-/** Puts back the ticks that a hook takes out of a checkout's backlog during `move`. That says whether `edits` landed. */
+/** Puts back the ticks that a hook takes out of a checkout's backlog while `perform` makes the move, if it does. */
 export async function keepTicks(
-  { config, notice }: RepoContext,
-  checkout: string,
+  { repository, config, notice }: RepoContext,
+  { checkout, from, to }: Pick<BaseMove, "checkout" | "from" | "to">,
   edits: readonly FileEdit[],
-  move: () => Promise<boolean>,
+  perform: () => Promise<boolean>,
 ): Promise<boolean> {
   const path = config.harnessFiles.find((each) => each === config.backlog);
-  if (path === undefined) return move();
+  if (path === undefined) return perform();
   const read = (): Buffer | null => readBytes(join(checkout, path), path);
   const before = read();
-  if (!(await move())) return false;
+  if (!(await perform())) return false;
+  if (!before) return true;
   const ticks = edits.filter((edit) => edit.path === path);
-  const restored = before && withLostTicks(read(), before, ticks);
+  if (!withLostTicks(read(), before, ticks)) return true;
+  // The commits themselves may untick a task, as a merged revert does.
+  const unticked = newlyDone(await repository.readFile(to, path), await repository.readFile(from, path));
+  const restored = withLostTicks(read(), before, ticks, unticked);
   if (restored) {
     applyEdits(checkout, [{ path, apply: () => restored }]);
     notice(undoneTickText(path));

@@ -75,7 +75,7 @@ export async function addPending(
  * is one that the host says has landed. It is safe to repeat, and does nothing where there is no branch.
  */
 export async function settlePending(
-  context: LogContext & Pick<RepoContext, "base" | "scratch">,
+  context: RepoContext,
   merged?: Pick<LoggedEntry, "path" | "commit">,
 ): Promise<void> {
   const { branch, onBranch } = context.log;

@@ -38,12 +38,12 @@ export class LogBranch {
   readonly #repository: Repository;
   #remote: string;
   readonly #base: string | null;
-  #upstream: Promise<string> | undefined;
+  #followed: Promise<{ remote: string }> | undefined;
   #inFleet = false;
   readonly #writes = new Queue();
   readonly #exchanges = new Queue();
 
-  /** `remote` is the one whose copy is merged into the local branch. `base` is null for the branch that is checked out. */
+  /** `remote` is the one whose copy is merged into the local branch. `base` is the setting. */
   constructor(repository: Repository, remote: string, base: string | null) {
     this.#base = base;
     this.#repository = repository;
@@ -60,16 +60,12 @@ export class LogBranch {
     return this.#inFleet;
   }
 
-  /** Its own remote, and the one that the base follows. Any other may be a stranger's fork, and must close no keep. */
+  /** The project's own remotes. Any other may be a stranger's fork, which must close no keep, even when checked out. */
   async #listRemotes(): Promise<string[]> {
-    const repository = this.#repository;
-    const all = await repository.listRemotes();
+    const all = await this.#repository.listRemotes();
     if (all.every((name) => name === this.#remote)) return all;
-    const findUpstream = async (): Promise<string> => {
-      const base = this.#base ?? (await repository.git.readBranch()) ?? "";
-      return (await new Remote(repository, this.#remote).findUpstream(base)).remote;
-    };
-    const wanted = [this.#remote, await (this.#upstream ??= findUpstream())];
+    this.#followed ??= new Remote(this.#repository, this.#remote).findUpstream(this.#base ?? "main");
+    const wanted = [this.#remote, "upstream", (await this.#followed).remote];
     return all.filter((name) => wanted.includes(name));
   }
 

@@ -154,7 +154,7 @@ async function readPart(name: Exclude<PromptPart, "diff" | "changed">, past: Pro
       return summaryOf(entries, {
         forAgent: true,
         refuted: standing.refuted,
-        backlog: journey.task.backlog,
+        reader: journey.task,
         place,
       });
     }
