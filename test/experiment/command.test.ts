@@ -177,6 +177,7 @@ test("an agent that cannot fork runs whole arms, and one that falls back is show
   expect(stdout).toContain(
     'Arm resume fell back from resume to brief at "build" in 1 of 1 trial: agent "scripted" cannot resume',
   );
+  expect(stdout).toContain("resume against fresh: Not tested");
   expect(stdout).toContain("No pair from hopeless: The agent is blocked: No key.");
   expect(stdout).toMatch(/Cost +– +–/);
   expect(project.git("log", "--all", "--format=%s")).toBe("Start");

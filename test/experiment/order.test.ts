@@ -40,7 +40,7 @@ function play(plan, result = () => ({}), now = "2") {
     parts.push({ ...due, usage: usage(1), reason: null, ...usual, ...result(due) });
     ran.push(due);
   }
-  return { ran, report: experimentReportOf(plan, parts) };
+  return { ran, parts, report: experimentReportOf(plan, parts) };
 }
 
 test("the order is balanced among the tasks that reach the step, and the others are no pair", () => {
@@ -109,3 +109,50 @@ test("each further arm is compared with the first, and a label stays text", () =
   expect(reportText("1", report)).toMatch(/^Cost +\$2\.00 +\$1\.00 +– +0\.50× \(0\.50 to 0\.50\) +–$/m);
   expect(reportMarkdown("1", report)).toContain("|  | a | b\\|\\<img> | c d |");
 });
+
+test("an unfinished experiment has no verdict, however clear its figures so far", () => {
+  const plan = planOf(8, { leadIn: "none" });
+  const { parts, report } = play(plan, ({ arm }) => ({ usage: usage(2 - arm) }));
+  expect(report.comparisons[0].verdict.headline).toBe("Cheaper, quality unclear");
+  expect(report.comparisons[0].verdict.caveat).toBeUndefined();
+
+  const paused = experimentReportOf(plan, parts.slice(0, 12));
+  expect(paused.comparisons[0].verdict).toMatchObject({ headline: "Unfinished", caveat: "unfinished" });
+  expect(reportMarkdown("1", paused)).toContain(
+    "**Unfinished.** Only 6 of 8 have run, so there is no verdict yet. So far: With resume, cost is 50% lower",
+  );
+});
+
+const TO_BRIEF = { step: "land", asked: "resume", used: "brief", why: "it cannot resume" };
+const TO_CODEX = { step: "land", asked: "its own agent", used: "codex", why: "a usage limit" };
+const AS_RUN = ["Cheaper, quality unclear", /^With resume/];
+
+test.each([
+  [
+    "land.memory",
+    TO_BRIEF,
+    6,
+    "Not tested",
+    /^Arm resume fell back to brief in every trial\. The figures are/,
+  ],
+  [
+    "land.memory",
+    TO_BRIEF,
+    4,
+    "Cheaper, quality unclear",
+    /^Arm resume fell back to brief in 4 of 6 trials\. With/,
+  ],
+  ["land.agent", TO_CODEX, 6, "Not tested", /^Arm resume fell back to codex in every trial/],
+  ["land.memory", { ...TO_BRIEF, step: "review" }, 6, ...AS_RUN],
+  ["land.memory", TO_CODEX, 6, ...AS_RUN],
+  ["land.model", TO_BRIEF, 6, ...AS_RUN],
+])(
+  "varying %s, an arm with the fallback %j in %i trials is: %s",
+  (setting, fallback, trials, headline, text) => {
+    const { report } = play(planOf(6, { vary: `${setting}=fresh,resume` }), ({ arm, task }) => ({
+      usage: usage(arm === 1 ? 1 : 2),
+      fallbacks: arm === 1 && task.slice(1) < trials ? [fallback] : [],
+    }));
+    expect(report.comparisons[0].verdict).toMatchObject({ headline, text: expect.stringMatching(text) });
+  },
+);

@@ -27,6 +27,8 @@ export type Pair = readonly [TaskFigures, TaskFigures];
 export interface ArmVerdict {
   cost: "not-enough-data" | "cheaper" | "dearer" | "unclear" | "unpriced";
   quality: "not-enough-data" | "better" | "worse" | "non-inferior" | "unclear";
+  /** Set when the figures are no verdict on the arm. The headline then says so in their place. */
+  caveat?: "unfinished" | "fell-back";
   /** "Cheaper, quality unclear". */
   headline: string;
   text: string;

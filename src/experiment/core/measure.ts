@@ -6,6 +6,7 @@ import { type Journey, usageOf, type Visit } from "../../core/journey/state.ts";
 import { DEFAULT_CACHE_TTL } from "../../core/memory/choose.ts";
 import { isReview } from "../../core/steps/kinds.ts";
 import { sumUsage, totalTokens } from "../../core/usage.ts";
+import { OWN_AGENT } from "./caveats.ts";
 import type { DuePart } from "./next.ts";
 import type { ExperimentPlan, Fallback, LeadIn, PartResult, Trial } from "./plan.ts";
 import { sum } from "./statistics.ts";
@@ -100,7 +101,7 @@ export function trialOf(
 function fallbacksOf({ number, step, memory }: Visit, events: readonly Event[]): Fallback[] {
   const handovers = events.flatMap((event) =>
     event.type === "handed-over" && event.visit === number
-      ? [{ step, asked: "its own agent", used: event.assignee.agent, why: event.why }]
+      ? [{ step, asked: OWN_AGENT, used: event.assignee.agent, why: event.why }]
       : [],
   );
   if (!memory || memory.asked === memory.used) return handovers;

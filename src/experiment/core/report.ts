@@ -1,5 +1,6 @@
 /** An experiment's report: a fold over its plan and its parts. It is also what `--json` prints. */
 import { NO_USAGE, sumUsage, totalTokens, type Usage } from "../../core/usage.ts";
+import { withCaveats } from "./caveats.ts";
 import { type ArmComparison, compare, type Pair, type TaskFigures } from "./compare.ts";
 import {
   type ExperimentPart,
@@ -128,6 +129,7 @@ export function experimentReportOf(
   parts: readonly ExperimentPart[],
   underWay = NO_USAGE,
 ): ExperimentReport {
+  const { vary, step, commit, judge, repeat, margin, seed } = plan;
   const slots = partsBySlot(plan, parts);
   const paired = slots.filter((slot) => slot.paired);
   const tasks = [...new Set(paired.map(({ task }) => task))];
@@ -148,8 +150,12 @@ export function experimentReportOf(
   const pairsWith = (outcomes: readonly TaskFigures[]): Pair[] =>
     outcomes.map((outcome, index) => [first?.outcomes[index] ?? outcome, outcome]);
   const unreached = slots.flatMap((slot) => unreachedIn(plan, slot));
-  const done = paired.length + unreached.length;
-  const { vary, step, commit, judge, repeat, margin, seed } = plan;
+  const progress = { done: paired.length + unreached.length, total: slots.length };
+  const comparisons = others.map((arm) => {
+    const comparison = compare(first?.label ?? "", arm.label, pairsWith(arm.outcomes), margin);
+    const compared = arms.filter((each) => each === first || each === arm);
+    return { ...comparison, verdict: withCaveats(comparison.verdict, plan, compared, progress) };
+  });
   return {
     vary,
     step,
@@ -161,11 +167,11 @@ export function experimentReportOf(
     lead_in: plan.leadIn,
     sent_back: plan.sentBack,
     upgraded: plan.upgraded ?? false,
-    finished: done === slots.length,
-    progress: { done, total: slots.length },
+    finished: progress.done === progress.total,
+    progress,
     pairs: tasks.length,
     arms: arms.map(({ label, trials, outcomes }) => armReport(label, trials, outcomes)),
-    comparisons: others.map((arm) => compare(first?.label ?? "", arm.label, pairsWith(arm.outcomes), margin)),
+    comparisons,
     lead_in_usd: meanOf(paired.flatMap(({ leadIns }) => leadIns.map(({ usage }) => usage.usd))),
     unreached,
     trials: parts

@@ -4,9 +4,10 @@ import type { ArmComparison } from "../../../experiment/core/compare.ts";
 import type { ExperimentReport } from "../../../experiment/core/report.ts";
 import type { Interval } from "../../../experiment/core/statistics.ts";
 import { footnotesOf, scopeText, tableOf } from "../../../experiment/core/wording.ts";
-import { formatTime, formatUsage, roundedUp } from "./parts/figures.ts";
-import type { Tone } from "./parts/glyphs.tsx";
+import { formatUsage, roundedUp } from "./parts/figures.ts";
+import { Tag, type Tone } from "./parts/glyphs.tsx";
 import { Empty, Loaded, Notice, Prose, Section } from "./parts/layout.tsx";
+import { When } from "./parts/when.tsx";
 import { useAnswer } from "./source.ts";
 
 export function ExperimentsPage(): VNode {
@@ -31,7 +32,7 @@ export function ExperimentsPage(): VNode {
               title={`${id}. ${report.vary}`}
               aside={
                 <span class="legend faint">
-                  {[formatTime(startedAt), formatUsage(report.usage)].filter(Boolean).join(" · ")}
+                  <When at={startedAt} /> <span>{formatUsage(report.usage)}</span>
                 </span>
               }
             >
@@ -50,6 +51,8 @@ export function ExperimentsPage(): VNode {
   );
 }
 
+const CAVEAT_TONES = { unfinished: "paused", "fell-back": "warning" } as const;
+
 function Experiment({ report }: { report: ExperimentReport }): VNode {
   const [, ...rows] = tableOf(report);
   return (
@@ -63,7 +66,13 @@ function Experiment({ report }: { report: ExperimentReport }): VNode {
               <p class="faint">
                 {arm} against {against}
               </p>
-              <h3>{verdict.headline}</h3>
+              <h3>
+                {verdict.caveat ? (
+                  <Tag tone={CAVEAT_TONES[verdict.caveat]} text={verdict.headline} />
+                ) : (
+                  verdict.headline
+                )}
+              </h3>
               <p>{verdict.text}</p>
             </div>
             {report.pairs > 0 && (
@@ -120,6 +129,7 @@ const TONES: Partial<Record<string, Tone>> = { cheaper: "good", better: "good", 
 /** The plots, by the name of the report's row. A plot is coloured only if the verdict claims a difference. */
 function plotsOf(comparison: ArmComparison, margin: number): Partial<Record<string, Plot>> {
   const { verdict, pass_rate, reviews, time } = comparison;
+  const toneOf = (claim: string): Tone => (verdict.caveat ? undefined : TONES[claim]) ?? "idle";
   const ratio = { scale: Math.log2, reach: 1, tone: "idle" } as const;
   const difference = { scale: Number, reach: 1, tone: "idle" } as const;
   return {
@@ -127,7 +137,7 @@ function plotsOf(comparison: ArmComparison, margin: number): Partial<Record<stri
       ...ratio,
       interval: comparison.cost.ratio,
       ends: ["cheaper", "dearer"],
-      tone: TONES[verdict.cost] ?? "idle",
+      tone: toneOf(verdict.cost),
     },
     "Pass rate": {
       ...difference,
@@ -135,7 +145,7 @@ function plotsOf(comparison: ArmComparison, margin: number): Partial<Record<stri
       reach: 0.4,
       margin,
       ends: ["worse", "better"],
-      tone: TONES[verdict.quality] ?? "idle",
+      tone: toneOf(verdict.quality),
     },
     "Review rounds": { ...difference, interval: reviews.difference, ends: ["fewer", "more"] },
     Time: { ...ratio, interval: time.ratio, ends: ["faster", "slower"] },
