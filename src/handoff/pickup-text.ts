@@ -39,18 +39,18 @@ export function newestEntryText({ entry, task }: Pickup): string {
   );
   const proof = entry.proof ? [`Checked by Lineage: ${oneLine(proofLine(entry.proof))}`] : [];
   return [
-    `Newest entry${task ? ` for task ${task.id}` : ""}: ${entry.object ? `git show ${entry.object}` : entry.path}`,
+    `Newest entry${task ? ` for task ${task.id}` : ""}${entry.later > 0 ? " that reports work" : ""}: ${entry.object ? `git show ${entry.object}` : entry.path}`,
     ...checks,
     ...proof,
     entry.brief,
   ].join("\n");
 }
 
-function driftText({ drift, summary, notes }: Pickup): string {
+function driftText({ drift, summary, notes, entry }: Pickup): string {
   const heading = notes
     ? `Since ${notes} was last committed`
     : summary
-      ? "Since that entry"
+      ? `Since ${entry ? "that entry" : "the log's newest report of work"}`
       : "In the checkout";
   const lines = [
     ...drift.commits

@@ -58,6 +58,8 @@ export interface Pickup {
     | (Pick<LoggedEntry, "path" | "at"> & {
         /** What to give `git show`, for an entry that is on the log's branch. */
         object?: string;
+        /** How many newer entries only add or close items. */
+        later: number;
         checks: ShownCheck[];
         proof: Proof | null;
         goal: string | null;
@@ -83,8 +85,17 @@ export async function pickUp(checkout: Checkout, name?: string): Promise<Pickup>
       `The configuration cannot be read, so this is from the work log alone, and no check was run.\n${checkout.fault.message}`,
     );
   await noteMissingEntries(checkout);
-  const entries = await checkout.log.readCurrent();
+  return compareWithLog(checkout, await checkout.log.readCurrent(), name);
+}
+
+/** The pick-up for `entries`, which are the checkout's current log. */
+export async function compareWithLog(
+  checkout: Checkout,
+  entries: readonly LoggedEntry[],
+  name?: string,
+): Promise<Pickup> {
   const task = name === undefined ? null : await findKnownTask(checkout, entries, name);
+  const all = task === null ? entries : ofTask(entries, task);
   const reports = entries.filter(({ kind }) => kind !== "evidence");
   const asked = task === null ? reports : ofTask(reports, task);
   const newest = asked.findLast(reportsWork) ?? asked.at(-1);
@@ -127,6 +138,7 @@ export async function pickUp(checkout: Checkout, name?: string): Promise<Pickup>
       ? {
           ...describeEntry(newest, own, entries, facts.blobsNow),
           object: await checkout.log.onBranch.locate(newest.path),
+          later: all.length - 1 - all.indexOf(newest),
         }
       : null,
     notes: old?.file ?? null,
@@ -170,7 +182,7 @@ function describeEntry(
   own: readonly LoggedEntry[],
   entries: readonly LoggedEntry[],
   blobsNow: Readonly<Record<string, string>>,
-): NonNullable<Pickup["entry"]> {
+): Omit<NonNullable<Pickup["entry"]>, "later"> {
   const title = titleOf(newest);
   const { refuted } = standingOf(own);
   // The keeps and waits are left out, since the summary shows them.

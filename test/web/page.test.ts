@@ -85,6 +85,8 @@ test("the morning after: what needs a person comes first, is answered by keyboar
   await shows(main, /^2 tasks need you.*1 of 3 tasks done/s);
   await link(page, "Work log").click();
   await shows(main, "Open keeps and waits");
+  await link(page, "Audit").click();
+  await shows(main, /^Audit/);
   await press("/");
   await page.locator("[type=search]:focus").waitFor();
   await page.keyboard.type("ONERROR");
@@ -287,8 +289,12 @@ test("the audit and an experiment are charted, and an export has the audit only 
     },
   });
   project.write({
-    [`../home/.claude/projects/${project.root.replace(/[^a-z0-9]/gi, "-")}/by-hand.jsonl`]: [0, 3]
-      .map((hour) => `${JSON.stringify(request(hour, 100_000))}\n`)
+    [`../home/.claude/projects/${project.root.replace(/[^a-z0-9]/gi, "-")}/by-hand.jsonl`]: [
+      { type: "user", cwd: project.root, message: { content: "Why is the cart slow?" } },
+      request(0, 100_000),
+      request(3, 100_000),
+    ]
+      .map((record) => `${JSON.stringify(record)}\n`)
       .join(""),
   });
   const page = await open((await serve(project)).link);
@@ -300,7 +306,9 @@ test("the audit and an experiment are charted, and an export has the audit only 
     `$${usage.usd.toFixed(2)} at API prices`,
     `$${rewrites.usd.toFixed(2)} went to rewriting`,
     "100k, idle 3h",
+    /2026-01-01 · 1 session.*Cost by day.*say nothing of quality.*Why is the cart slow\?.*2026/s,
   );
+  expect((await project.exits(0, "audit")).stdout).toMatch(/by-hand .*\n +Why is the cart slow\?/);
   expect(await page.locator(".day, .range").count()).toBe(2);
 
   await link(page, "Experiments").click();
@@ -327,6 +335,7 @@ test("the audit and an experiment are charted, and an export has the audit only 
   await project.exits(0, "ui", "--export", file, "--audit");
   expect(readFileSync(file, "utf8")).toContain("by-hand");
   expect(readFileSync(file, "utf8")).not.toContain(project.home);
+  expect(readFileSync(file, "utf8")).not.toContain("cart slow");
 });
 
 test("a run that stopped on a red base says so, until a run gets past it", async () => {

@@ -1,12 +1,12 @@
 /** Answers the page's API requests. Everything that is served or exported passes through here, and is masked. */
 import { z } from "zod";
 import { listExperiments } from "../../experiment/store.ts";
-import { pickUp } from "../../handoff/pickup.ts";
+import { compareWithLog } from "../../handoff/pickup.ts";
 import { mask } from "../../system/secrets/mask.ts";
 import type { RecordsSnapshot } from "./records-reader.ts";
 import { readTextPage } from "./texts.ts";
 import type { ApiAnswer, ApiQuery, ResourceName } from "./views/api.ts";
-import { logViewOf } from "./views/log.ts";
+import { entriesPageOf, logViewOf } from "./views/log.ts";
 import { overviewViewOf } from "./views/overview.ts";
 import { statusNamed, taskViewOf } from "./views/task.ts";
 
@@ -42,7 +42,19 @@ const RESOURCES: { [Name in ResourceName]: Resource<Name> } = {
   },
   log: {
     query: z.object({ page: positiveInteger }),
-    find: async ({ checkout, entries }, { page }) => logViewOf(entries, await pickUp(checkout), page),
+    async find(snapshot, { page }) {
+      const log = await snapshot.readLog();
+      return logViewOf(log, await compareWithLog(snapshot.checkout, log.entries), snapshot, page);
+    },
+  },
+  entries: {
+    query: z.object({
+      page: positiveInteger.optional(),
+      search: z.string().optional(),
+      only: z.literal("unfinished").optional(),
+      entry: z.string().optional(),
+    }),
+    find: async ({ readLog }, query) => entriesPageOf((await readLog()).entries, query),
   },
   audit: { query: z.object({}), find: ({ audit }) => audit },
   experiments: {

@@ -1,6 +1,7 @@
 /** The page with every answer inside it: one read-only file that needs no server. */
 
 import { maskedNames } from "../../system/secrets/known.ts";
+import { mask } from "../../system/secrets/mask.ts";
 import { answerRequest } from "./answers.ts";
 import { buildDocument } from "./document.ts";
 import type { RecordsSnapshot } from "./records-reader.ts";
@@ -11,6 +12,7 @@ import {
   type ExportArchive,
   type ResourceName,
 } from "./views/api.ts";
+import { withoutTitles } from "./views/audit.ts";
 import { textsOf } from "./views/task.ts";
 
 /** Of a longer text, an export holds this many pages from the start, and as many from the end. */
@@ -18,10 +20,17 @@ const END_PAGES = 3;
 
 /** Without `output`, it leaves out what agents and commands printed. `masked` names the variables whose values it hides. */
 export async function buildExport(
-  snapshot: RecordsSnapshot,
+  records: RecordsSnapshot,
   { output }: { output: boolean },
 ): Promise<{ html: string; masked: string[] }> {
-  const archive: ExportArchive = { at: new Date().toISOString(), masked: maskedNames(), answers: {} };
+  const snapshot = { ...records, audit: records.audit.then(withoutTitles) };
+  const entries = mask((await snapshot.readLog()).entries);
+  const archive: ExportArchive = {
+    at: new Date().toISOString(),
+    masked: maskedNames(),
+    answers: {},
+    entries,
+  };
   const include = async <Name extends ResourceName>(
     name: Name,
     query: ApiQuery<Name>,
@@ -42,8 +51,7 @@ export async function buildExport(
         if (page <= END_PAGES || page > pages - END_PAGES) await include("text", { ...text, page });
     }
   }
-  const pages = (await include("log", { page: 1 }))?.pages ?? 1;
-  for (let page = 2; page <= pages; page++) await include("log", { page });
+  await include("log", { page: 1 });
   await include("audit", {});
   await include("experiments", {});
   return { html: buildDocument(archive).html, masked: archive.masked };

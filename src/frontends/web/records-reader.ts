@@ -13,35 +13,36 @@ import { readLockHolder } from "../../project/journal/lock.ts";
 import { readRedBase } from "../../project/journal/red-base.ts";
 import { listBacklog, readTaskStatuses } from "../../project/workspace.ts";
 import { InputError, messageOf } from "../../system/input-error.ts";
+import { readCheckoutLog, readEntriesStamp } from "./checkout-log.ts";
 import type { ServerState } from "./views/api.ts";
-import { type AuditView, auditFindingsOf } from "./views/audit.ts";
+import { type AuditView, auditFindingsOf, SESSIONS_SHOWN } from "./views/audit.ts";
+import type { CheckoutLog } from "./views/log.ts";
 import type { ProjectRecords } from "./views/overview.ts";
 
 export interface RecordsSnapshot extends ProjectRecords {
   checkout: Checkout;
   audit: Promise<AuditView>;
+  /** The log as the checkout has it, where `entries` is the base's. Only the views that need it pay for it. */
+  readLog: () => Promise<CheckoutLog>;
 }
 
 export class RecordsReader {
   #checkout: Checkout;
-  readonly #notices: Set<string>;
   #audit: Promise<AuditView> = Promise.resolve({ kind: "left-out" });
   /** A read that failed has no stamp, so that the next request tries again. */
   #last: { stamp: string | null; snapshot: Promise<RecordsSnapshot> } | undefined;
-  /** Cached by its own stamp, so that a tracker is not queried at every event of a run. */
-  #listed: { stamp: string; tasks: ListedTask[] } | undefined;
+  /** Cached by its own stamp, so that a tracker is not queried at every event of a run. Its notices last with it. */
+  #listed: { stamp: string; tasks: ListedTask[]; notices: string[] } | undefined;
   /** Kept, so that a run's next event costs only its own folding. */
   #fold: JournalFold | undefined;
 
-  private constructor(checkout: Checkout, notices: Set<string>) {
+  private constructor(checkout: Checkout) {
     this.#checkout = checkout;
-    this.#notices = notices;
   }
 
   /** Throws an InputError outside a repository. */
   static async open(directory: string): Promise<RecordsReader> {
-    const notices = new Set<string>();
-    return new RecordsReader(await openUntrusted(directory, (text) => void notices.add(text)), notices);
+    return new RecordsReader(await openUntrusted(directory, () => {}));
   }
 
   /** Starts an audit of the project's transcripts. Snapshots that are read from now on include it. */
@@ -51,7 +52,8 @@ export class RecordsReader {
 
   async readState(): Promise<ServerState> {
     const { repository } = this.#checkout;
-    const stamp = await readChangeStamp(repository, this.#backlogLocation());
+    const stamp =
+      (await readChangeStamp(repository, this.#backlogLocation())) + readEntriesStamp(repository.root);
     const [holder, fleet] = [readLockHolder(repository.records), readFleetNote(repository.records)];
     const running = fleet?.going === true || holder !== undefined;
     return { stamp, running, again: runCommand(fleet?.address) };
@@ -68,26 +70,31 @@ export class RecordsReader {
   }
 
   async #readAll(running: boolean): Promise<RecordsSnapshot> {
-    const { repository, notice, log } = this.#checkout;
-    // The configuration and the secrets may have changed. The log keeps the entries that it has parsed.
-    if (this.#last) this.#checkout = { ...(await openUntrusted(repository.root, notice)), log };
-    const checkout = this.#checkout;
+    const { repository } = this.#checkout;
+    // Each read opens it afresh: the configuration and the secrets may have changed, and a fault may be gone.
+    const notices = new Set<string>();
+    const opened = await openUntrusted(repository.root, (text) => void notices.add(text));
+    const log = opened.log.withParsedBy(this.#checkout.log);
+    const checkout = { ...opened, log };
+    this.#checkout = checkout;
     this.#fold = JournalFold.readWhole(repository.records, this.#fold);
     const damage: string[] = [];
     const history = readHistory({ repository, notice: (text) => void damage.push(text) }, this.#fold);
-    const { tasks, fault } = await this.#list(checkout, history);
+    const { tasks, fault } = await this.#list(checkout, history, notices);
     const statuses = await readTaskStatuses(checkout, history, tasks);
     const { base } = checkout.config;
     const entries = await log.readAll(
       await (base ? repository.readTip(base) : repository.resolveCommit("HEAD")),
     );
+    let checkoutLog: Promise<CheckoutLog> | undefined;
     return {
       checkout,
       audit: this.#audit,
+      readLog: () => (checkoutLog ??= readCheckoutLog(checkout, notices)),
       project: basename(repository.root),
       running,
       unheard: readInbox(repository.records).length,
-      faults: [...(fault ? [fault.message] : []), ...damage, ...this.#notices],
+      faults: [...(fault ? [fault.message] : []), ...damage, ...notices],
       untested: checkout.configured && !checkout.fault && checkout.config.test === null,
       redBase: (!running && readRedBase(repository.records)) || null,
       statuses,
@@ -103,11 +110,13 @@ export class RecordsReader {
   async #list(
     checkout: Checkout,
     history: History,
+    notices: ReadonlySet<string>,
   ): Promise<{ tasks: ListedTask[]; fault: InputError | null }> {
     const stamp = readBacklogStamp(checkout.repository, this.#backlogLocation());
     try {
       if (checkout.fault) throw checkout.fault;
-      if (this.#listed?.stamp !== stamp) this.#listed = { stamp, tasks: await listBacklog(checkout) };
+      if (this.#listed?.stamp === stamp) for (const text of this.#listed.notices) checkout.notice(text);
+      else this.#listed = { stamp, tasks: await listBacklog(checkout), notices: [...notices] };
       return { tasks: this.#listed.tasks, fault: null };
     } catch (fault) {
       if (!(fault instanceof InputError)) throw fault;
@@ -137,7 +146,9 @@ async function runAudit(directory: string): Promise<AuditView> {
   try {
     const { auditTranscripts } = await import("../../cost/audit/audit.ts");
     const audit = await auditTranscripts(directory, { notice: (text) => void notices.push(text) });
-    return { kind: "made", at, findings: auditFindingsOf(audit, notices.length) };
+    const { readSessionTitles } = await import("../../cost/audit/titles.ts");
+    const titles = await readSessionTitles(audit.sessions.slice(0, SESSIONS_SHOWN));
+    return { kind: "made", at, findings: auditFindingsOf(audit, notices.length, titles) };
   } catch (error) {
     return { kind: "failed", cause: messageOf(error) };
   }

@@ -29,6 +29,8 @@ interface WorkLogOptions {
   abridges?: boolean;
   /** Another view's branch, so that both know the same remote. */
   branch?: LogBranch;
+  /** Another view's reader, so that no entry is parsed twice. */
+  committed?: CommittedLogReader;
 }
 
 export class WorkLog {
@@ -50,7 +52,7 @@ export class WorkLog {
   constructor(repository: Repository, onDamage: (damage: EntryDamage) => void, options: WorkLogOptions = {}) {
     const { proposes = false, remoteName = "origin", base = null, asOf } = options;
     this.#repository = repository;
-    this.#committed = new CommittedLogReader(repository, options);
+    this.#committed = options.committed ?? new CommittedLogReader(repository, options);
     this.branch = options.branch ?? new LogBranch(repository, remoteName, base);
     this.onBranch = new BranchLog(repository, this.branch, this.#committed, asOf);
     this.#proposedEntries = proposes ? new ProposedEntries(repository, this.onBranch, onDamage) : null;
@@ -65,9 +67,15 @@ export class WorkLog {
       ...this.#options,
       abridges: true,
       branch: this.branch,
+      committed: undefined,
     });
     if (this.#refusesUnreadable) this.#abridged.refuseUnreadable();
     return this.#abridged;
+  }
+
+  /** This log, spared the parsing that `earlier` has done. It still reports all the damage that it meets. */
+  withParsedBy(earlier: WorkLog): WorkLog {
+    return new WorkLog(this.#repository, this.#onDamage, { ...this.#options, committed: earlier.#committed });
   }
 
   /** From now on, a read that would leave an entry out throws an InputError. Whatever enforces keeps calls this. */

@@ -1,5 +1,6 @@
 /** An audit's figures and cautions in words, the same wherever they are shown. */
-import { count, formatUsd, listed, oneLine } from "../../../core/text.ts";
+import { count, formatTokens, formatUsd, listed, oneLine } from "../../../core/text.ts";
+import type { Chart } from "./chart.ts";
 import type { Audit, AuditFigures, Cost } from "./result.ts";
 
 export const KIND_NAMES = {
@@ -21,6 +22,22 @@ export function formatSpending({ usage, priced_usd }: AuditFigures): string {
 
 export function formatReadRatio({ read_to_output: reads }: AuditFigures): string {
   return reads === null ? "-" : `${reads < 10 ? reads : Math.round(reads)}:1`;
+}
+
+export const SAVINGS_CAVEAT = "estimates; they overlap, and say nothing of quality";
+
+/** "2026-01-01 to 2026-03-02", or one day alone. */
+export function periodText(from = "", to = ""): string {
+  return from === to ? from : `${from} to ${to}`;
+}
+
+export function chartTitle({ unit, days }: Chart, { usage }: AuditFigures): string {
+  const what = unit === "tokens" ? "Tokens" : usage.usd === null ? "Cost of the priced models" : "Cost";
+  return `${what} by ${days === 1 ? "day" : days === 7 ? "week" : `${days / 7} weeks`}`;
+}
+
+export function formatBar({ unit }: Chart, amount: number): string {
+  return unit === "usd" ? formatUsd(amount) : `${formatTokens(amount)} tokens`;
 }
 
 export function shortId(id: string): string {

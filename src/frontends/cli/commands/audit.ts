@@ -3,6 +3,7 @@ import { count } from "../../../core/text.ts";
 import type { Audit } from "../../../cost/audit/audit.ts";
 import { everySessionFolder } from "../../../cost/audit/files.ts";
 import { localTime, parseSince } from "../../../cost/audit/local-time.ts";
+import { readSessionTitles } from "../../../cost/audit/titles.ts";
 import { skippedText } from "../../../cost/core/audit/wording.ts";
 import { readAudit } from "../../library/audit.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
@@ -25,7 +26,8 @@ export async function audit(paths: string[], { all, top, json, csv, ...flags }: 
   else if (csv) {
     print(auditCsv(result));
     for (const line of skippedText(result)) warn(line);
-  } else if (result.requests > 0) print(auditText(result, top));
+  } else if (result.requests > 0)
+    print(auditText(result, top, await readSessionTitles(result.sessions.slice(0, top))));
   else print(nothingFoundText(result, since, all ? "all" : paths.length > 0 ? "paths" : "project"));
   return EXIT.ok;
 }

@@ -11,19 +11,23 @@ import {
 } from "../../../core/text.ts";
 import { totalTokens } from "../../../core/usage.ts";
 import { localTime } from "../../../cost/audit/local-time.ts";
+import { chartOf } from "../../../cost/core/audit/chart.ts";
 import {
   type Audit,
-  type AuditFigures,
   type ExpiredResume,
   type SessionFigures,
   TOKEN_KINDS,
 } from "../../../cost/core/audit/result.ts";
 import {
   cautionsOf,
+  chartTitle,
+  formatBar,
   formatCost,
   formatReadRatio,
   formatSpending,
   KIND_NAMES,
+  periodText,
+  SAVINGS_CAVEAT,
   shortId,
 } from "../../../cost/core/audit/wording.ts";
 import { paint, wrapped } from "../terminal.ts";
@@ -31,16 +35,14 @@ import { bar, columns, sparkline, type TableColumn } from "./chart.ts";
 
 const RESUMES_SHOWN = 5;
 const SESSION_ROW_WIDTH = 78;
-const DAYS_SHOWN = 60;
-const DAY_MS = 86_400_000;
 
-/** `top` is the number of sessions to list. */
-export function auditText(audit: Audit, top: number): string {
+/** `top` is the number of sessions to list. `titles` are theirs, by id. */
+export function auditText(audit: Audit, top: number, titles: ReadonlyMap<string, string>): string {
   const sections = [
     headline(audit),
     whereItWent(audit),
-    byDay(audit),
-    bySession(audit, top),
+    overTime(audit),
+    bySession(audit, top, titles),
     costliestResumes(audit),
     cautionsOf(audit).map((line) => wrapped(line, "")),
     changes(audit),
@@ -57,7 +59,7 @@ function heading(title: string, aside = ""): string {
 
 function headline(audit: Audit): string[] {
   const { sessions, requests, usage, days, rewrites, priced_usd } = audit;
-  const span = [...new Set([days[0]?.day, days.at(-1)?.day])].join(" to ");
+  const span = periodText(days[0]?.day, days.at(-1)?.day);
   const cost =
     priced_usd > 0 ? `${paint("bold", formatSpending(audit))} at API prices` : paint("bold", "Unpriced");
   const lost = rewrites.priced_usd > 0 ? formatCost(rewrites) : `${formatTokens(rewrites.tokens)} tokens`;
@@ -85,24 +87,18 @@ function whereItWent({ parts, usage, models }: Audit): string[] {
   ];
 }
 
-function byDay({ days, usage }: Audit): string[] {
-  const last = Date.parse(days.at(-1)?.day ?? "");
-  const recent = days.filter(({ day }) => last - Date.parse(day) < DAYS_SHOWN * DAY_MS);
-  const [first] = recent;
-  if (!first || recent.length < 3) return [];
-  const size = (day: AuditFigures): number => (usage.usd === null ? totalTokens(day.usage) : day.priced_usd);
-  const cell = (day: string): number => (Date.parse(day) - Date.parse(first.day)) / DAY_MS;
-  const values = Array.from({ length: (last - Date.parse(first.day)) / DAY_MS + 1 }, () => 0);
-  for (const each of recent) values[cell(each.day)] = size(each);
-  const peak = recent.reduce((most, each) => (size(each) > size(most) ? each : most));
-  const most = usage.usd === null ? `${formatTokens(size(peak))} tokens` : formatSpending(peak);
+function overTime(audit: Audit): string[] {
+  if (audit.days.length < 3) return [];
+  const chart = chartOf(audit);
+  const { from, to, all } = chart.bars.reduce((most, each) => (each.all > most.all ? each : most));
+  const peak = `${formatBar(chart, all)}, ${from === to ? "on" : "from"} ${periodText(from, to)}`;
   return [
-    heading("By day", `from ${first.day}; the most was ${most}, on ${peak.day}`),
-    `  ${paint("cyan", sparkline(values))}`,
+    heading(chartTitle(chart, audit), `the most was ${peak}`),
+    `  ${paint("cyan", sparkline(chart.bars.map((each) => each.all)))}`,
   ];
 }
 
-function bySession({ sessions }: Audit, top: number): string[] {
+function bySession({ sessions }: Audit, top: number, titles: ReadonlyMap<string, string>): string[] {
   const shown = sessions.slice(0, top);
   const room = (process.stdout.columns || 110) - SESSION_ROW_WIDTH;
   const showFolder = room >= 10 && new Set(sessions.map(({ directory }) => directory)).size > 1;
@@ -133,7 +129,11 @@ function bySession({ sessions }: Audit, top: number): string[] {
         text: ({ rewrites }) => (rewrites.count ? formatCost(rewrites) : "-"),
       },
       ...(showFolder ? [folder] : []),
-    ]),
+    ]).flatMap((row, index) => {
+      // The row is as wide as a terminal already, so its title goes under it. The first row is the heading.
+      const title = titles.get(shown[index - 1]?.id ?? "");
+      return title ? [row, paint("dim", `    ${oneLine(title, SESSION_ROW_WIDTH - 4)}`)] : [row];
+    }),
   ];
 }
 
@@ -169,7 +169,7 @@ function changes(audit: Audit): string[] {
   if (audit.changes.length === 0)
     return ["No change to how these sessions were resumed or cached would have saved 1%."];
   return [
-    heading("What would save most", "estimates; they overlap, and say nothing of quality"),
+    heading("What would save most", SAVINGS_CAVEAT),
     ...audit.changes.flatMap(({ what, why, saving_estimate: saving }, index) => {
       const share = formatShare(saving.share);
       const amount = saving.priced_usd > 0 ? `${formatCost(saving)} (${share})` : share;

@@ -1,30 +1,29 @@
 /** The work log, and how far the checkout has drifted from it. */
 import type { VNode } from "preact";
-import { useRef, useState } from "preact/hooks";
 import { count, listed } from "../../../core/text.ts";
 import type { LogView } from "../views/log.ts";
+import { EntryList } from "./entry-list.tsx";
 import { waitAdvice } from "./overview/attention.tsx";
-import { Entries } from "./parts/entries.tsx";
 import { Tag, type Tone } from "./parts/glyphs.tsx";
-import { CollapsedList, Empty, Loaded, Notice, Pager, Prose, Section } from "./parts/layout.tsx";
+import { CollapsedList, Empty, Loaded, Notice, Prose, Section } from "./parts/layout.tsx";
+import { linkTo, type PageRoute } from "./route.ts";
 import { useAnswer } from "./source.ts";
 
-export function LogPage(): VNode {
-  const [page, setPage] = useState(1);
-  const { value, error } = useAnswer("log", { page });
-  // Only the entries differ from page to page, so the last answer stays until the next has come.
-  const last = useRef(value);
-  last.current = value ?? last.current;
-  return <Loaded asked={{ value: last.current, error }}>{(log) => <Log log={log} go={setPage} />}</Loaded>;
+export function LogPage({ fields }: Pick<PageRoute, "fields">): VNode {
+  return <Loaded asked={useAnswer("log", { page: 1 })}>{(log) => <Log log={log} fields={fields} />}</Loaded>;
 }
 
-function Log({ log, go }: { log: LogView; go: (page: number) => void }): VNode {
+function Log({ log, fields }: { log: LogView } & Pick<PageRoute, "fields">): VNode {
   return (
     <>
       <div class="heading">
         <h1>Work log</h1>
         <p>{count(log.total, "entry", "entries")}, compared with the checkout</p>
       </div>
+      {log.faults.map((text) => (
+        <Notice tone="bad" text={text} />
+      ))}
+      {log.behind.entries > 0 && <Notice tone="warning" text={behindText(log.behind)} />}
       {log.total === 0 ? (
         <Empty
           title="There is no work log yet."
@@ -36,15 +35,19 @@ function Log({ log, go }: { log: LogView; go: (page: number) => void }): VNode {
             <Drift log={log} />
             <OpenItems log={log} />
           </div>
-          <Section title="Entries" aside={<Pager page={log.page} pages={log.pages} go={go} />}>
-            <div class="panel">
-              <Entries entries={log.entries} />
-            </div>
-          </Section>
+          <EntryList fields={fields} />
         </>
       )}
     </>
   );
+}
+
+function behindText({ entries, keeps }: LogView["behind"]): string {
+  const kept = keeps.map(({ id, what }) => `${what} (\`${id}\`)`);
+  return [
+    `This is the log as the checkout has it. The base has ${count(entries, "more entry", "more entries")}.`,
+    ...(kept.length > 0 ? [`Also to be kept in place there: ${listed(kept)}.`] : []),
+  ].join(" ");
 }
 
 function item(tone: Tone, label: string, text: string, ...details: (string | false)[]): VNode {
@@ -66,7 +69,7 @@ function item(tone: Tone, label: string, text: string, ...details: (string | fal
   );
 }
 
-function Drift({ log: { drift, stale } }: { log: LogView }): VNode {
+function Drift({ log: { drift, stale, since } }: { log: LogView }): VNode {
   const groups = [
     stale.map(({ fact, files }) =>
       item("warning", "stale", fact, `It rests on ${listed(files)}, since changed.`),
@@ -75,9 +78,21 @@ function Drift({ log: { drift, stale } }: { log: LogView }): VNode {
     drift.files.map((path) => item("idle", "changed", path)),
   ].filter((items) => items.length > 0);
   return (
-    <Section title="Drift since the newest entry">
+    <Section title="Drift">
       {drift.caveat && <Notice tone="warning" text={drift.caveat} />}
       <div class="panel">
+        {since && (
+          <p class="since faint">
+            Since{" "}
+            <a href={linkTo("log", { entry: since.name })}>
+              <bdi>{since.title}</bdi>
+            </a>
+            , the newest entry
+            {since.later > 0 &&
+              ` that reports work. ${count(since.later, "later entry only adds or closes", "later entries only add or close")} items`}
+            .
+          </p>
+        )}
         {groups.map((items) => (
           <CollapsedList items={items} first={4} />
         ))}
@@ -90,12 +105,14 @@ function Drift({ log: { drift, stale } }: { log: LogView }): VNode {
 }
 
 function OpenItems({ log }: { log: LogView }): VNode {
-  const keeps = log.keep.map(({ what, why, paths, changed, deleted }) =>
+  // The page runs no check, so it never shows a keep as good.
+  const keeps = log.keep.map(({ id, what, why, check, paths, changed, deleted }) =>
     item(
-      deleted.length > 0 ? "bad" : changed.length > 0 ? "warning" : "good",
+      deleted.length > 0 ? "bad" : changed.length > 0 ? "warning" : "idle",
       "keep",
-      what,
+      `${what} \`${id}\``,
       why,
+      check ? `Its check \`${check}\` is not run here. \`lineage pickup\` runs it.` : "It names no check.",
       paths.length > 0 && `Files: ${listed(paths)}`,
       changed.length > 0 && `Changed since: ${listed(changed)}`,
       deleted.length > 0 && `Deleted since: ${listed(deleted)}`,
@@ -103,7 +120,7 @@ function OpenItems({ log }: { log: LogView }): VNode {
   );
   const items = [
     ...keeps,
-    ...log.waiting_on.map((wait) => item("idle", "wait", wait.what, waitAdvice(wait))),
+    ...log.waiting_on.map((wait) => item("idle", "wait", `${wait.what} \`${wait.id}\``, waitAdvice(wait))),
   ];
   return (
     <Section title="Open keeps and waits">

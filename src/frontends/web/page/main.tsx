@@ -24,7 +24,7 @@ function View({ route, overview }: { route: PageRoute; overview: Fetched<Overvie
   if (view === "task") return <TaskPage key={fields.id} fields={fields} />;
   if (view === "audit") return <AuditPage />;
   if (view === "experiments") return <ExperimentsPage />;
-  if (view === "log") return <LogPage />;
+  if (view === "log") return <LogPage fields={fields} />;
   return <Loaded asked={overview}>{(value) => <OverviewPage overview={value} />}</Loaded>;
 }
 
@@ -93,7 +93,7 @@ function Page({ live }: { live: LiveState }): VNode {
         <View route={route} overview={overview} />
       </main>
       <footer>
-        <kbd>j</kbd> <kbd>k</kbd> move through rows <kbd>Enter</kbd> opens one <kbd>/</kbd> finds a task
+        <kbd>j</kbd> <kbd>k</kbd> move through rows <kbd>Enter</kbd> opens one <kbd>/</kbd> searches
       </footer>
       <div class="toast" role="status">
         {toast && <Prose text={toast} />}

@@ -1,7 +1,8 @@
 /** What the page can ask for. The server answers each address, and an export holds the answers. */
+import type { LoggedEntry } from "../../../core/log/entry.ts";
 import type { ExperimentReport } from "../../../experiment/core/report.ts";
 import type { AuditView } from "./audit.ts";
-import type { LogView } from "./log.ts";
+import type { EntriesPage, EntriesQuery, LogView } from "./log.ts";
 import type { OverviewView } from "./overview.ts";
 import type { TaskView, TextQuery } from "./task.ts";
 
@@ -25,6 +26,7 @@ export interface Resources {
   task: { query: { id: string }; answer: TaskView };
   text: { query: TextQuery & { page: number }; answer: TextPage };
   log: { query: { page: number }; answer: LogView };
+  entries: { query: EntriesQuery; answer: EntriesPage };
   audit: { query: object; answer: AuditView };
   experiments: { query: object; answer: ExperimentsView };
 }
@@ -47,6 +49,8 @@ export interface ExportArchive {
   /** The names of the variables whose values are masked. */
   masked: string[];
   answers: Record<string, unknown>;
+  /** The whole work log, oldest first, since no export could hold the answer to every search. */
+  entries: readonly LoggedEntry[];
 }
 
 /** What an export says of its secrets, so that a reader can see that one is not covered. */

@@ -2,9 +2,12 @@
 import type { Audit, SessionFigures } from "../../../cost/core/audit/result.ts";
 import { cautionsOf } from "../../../cost/core/audit/wording.ts";
 
+/** `title` is the session's task, or else its first prompt. */
+type ShownSession = Omit<SessionFigures, "path" | "directory"> & { title: string | null };
+
 export interface AuditFindings extends Omit<Audit, "sessions"> {
   /** The few that cost most. */
-  sessions: Omit<SessionFigures, "path" | "directory">[];
+  sessions: ShownSession[];
   sessionCount: number;
   cautions: string[];
 }
@@ -14,18 +17,32 @@ export type AuditView =
   | { kind: "failed"; cause: string }
   | { kind: "left-out" };
 
-const SESSIONS = 10;
+export const SESSIONS_SHOWN = 10;
 
-export function auditFindingsOf(audit: Audit, unread: number): AuditFindings {
+export function auditFindingsOf(
+  audit: Audit,
+  unread: number,
+  titles: ReadonlyMap<string, string>,
+): AuditFindings {
   return {
     ...audit,
     sessions: audit.sessions
-      .slice(0, SESSIONS)
-      .map(({ path: _path, directory: _directory, ...rest }) => rest),
+      .slice(0, SESSIONS_SHOWN)
+      .map(({ path: _path, directory: _directory, ...rest }) => ({
+        ...rest,
+        title: titles.get(rest.id) ?? null,
+      })),
     sessionCount: audit.sessions.length,
     cautions: [
       ...cautionsOf(audit),
       ...(unread > 0 ? ["Some files were left out. `lineage audit` says why."] : []),
     ],
   };
+}
+
+/** What a person typed in a session by hand is not for sharing. */
+export function withoutTitles(view: AuditView): AuditView {
+  if (view.kind !== "made") return view;
+  const sessions = view.findings.sessions.map((session) => ({ ...session, title: null }));
+  return { ...view, findings: { ...view.findings, sessions } };
 }

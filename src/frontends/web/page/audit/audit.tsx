@@ -8,12 +8,15 @@ import {
   formatReadRatio,
   formatSpending,
   KIND_NAMES,
+  periodText,
+  SAVINGS_CAVEAT,
   shortId,
 } from "../../../../cost/core/audit/wording.ts";
 import type { AuditFindings, AuditView } from "../../views/audit.ts";
-import { formatTime, formatUsage } from "../parts/figures.ts";
+import { formatUsage } from "../parts/figures.ts";
 import { Shape } from "../parts/glyphs.tsx";
 import { Empty, Loaded, Notice, Prose, Section, ShareBar, Table } from "../parts/layout.tsx";
+import { When } from "../parts/when.tsx";
 import { useAnswer } from "../source.ts";
 import { Days } from "./days.tsx";
 
@@ -24,7 +27,11 @@ export function AuditPage(): VNode {
         <>
           <div class="heading">
             <h1>Audit</h1>
-            {view.kind === "made" && <p>This project's transcripts, as they were at {formatTime(view.at)}</p>}
+            {view.kind === "made" && (
+              <p>
+                This project's transcripts, as they were at <When at={view.at} />
+              </p>
+            )}
           </div>
           <Result view={view} />
         </>
@@ -67,7 +74,7 @@ function Result({ view }: { view: AuditView }): VNode {
 }
 
 function Totals({ audit }: { audit: AuditFindings }): VNode {
-  const { parts, usage, rewrites, sessionCount, requests } = audit;
+  const { parts, usage, rewrites, sessionCount, requests, days } = audit;
   const priced = audit.priced_usd > 0;
   const most = Math.max(...TOKEN_KINDS.map((kind) => parts[kind].share));
   return (
@@ -78,8 +85,8 @@ function Totals({ audit }: { audit: AuditFindings }): VNode {
           <small>{priced ? "at API prices" : "unpriced"}</small>
         </p>
         <p class="faint">
-          {count(sessionCount, "session")} · {count(requests, "request")} · reads to output{" "}
-          {formatReadRatio(audit)}
+          {periodText(days[0]?.day, days.at(-1)?.day)} · {count(sessionCount, "session")} ·{" "}
+          {count(requests, "request")} · reads to output {formatReadRatio(audit)}
         </p>
         <Table
           head={["Where it went", "", "Tokens", "Cost"]}
@@ -99,7 +106,7 @@ function Totals({ audit }: { audit: AuditFindings }): VNode {
         <p class="faint">
           {count(rewrites.count, "time")} · {formatShare(rewrites.share)} of input cost
         </p>
-        <Days days={audit.days} priced={usage.usd !== null} />
+        <Days audit={audit} />
       </div>
     </div>
   );
@@ -107,7 +114,7 @@ function Totals({ audit }: { audit: AuditFindings }): VNode {
 
 function Changes({ audit: { changes } }: { audit: AuditFindings }): VNode {
   return (
-    <Section title="What would save most" aside={<span class="legend faint">Estimates. They overlap.</span>}>
+    <Section title="What would save most" aside={<span class="legend faint">{SAVINGS_CAVEAT}</span>}>
       <div class="panel">
         <ul class="rows">
           {changes.map(({ what, why, saving_estimate: saving }) => (
@@ -156,7 +163,7 @@ function Resumes({ resumes }: { resumes: readonly ExpiredResume[] }): VNode {
   return (
     <Section
       title="Dearest resumes"
-      aside={<span class="legend faint">Up to the next break. ~ is an estimate.</span>}
+      aside={<span class="legend faint">up to the next break; ~ is an estimate, at equal quality</span>}
     >
       <div class="panel padded">
         {rows.length > 0 ? (
@@ -184,10 +191,13 @@ function Sessions({ audit: { sessions, sessionCount } }: { audit: AuditFindings 
         <Table
           head={["Session", "", "Agent", "Began", "Tokens", "Read:out", "Rewrites", "Cost"]}
           rows={sessions.map((session, index) => [
-            <code>{shortId(session.id)}</code>,
+            <span class="session">
+              {session.title && <bdi title={session.title}>{session.title}</bdi>}
+              <code>{shortId(session.id)}</code>
+            </span>,
             <ShareBar tint="resume" share={(sizes[index] ?? 0) / most} />,
             session.agent,
-            formatTime(session.started),
+            <When at={session.started} />,
             formatTokens(totalTokens(session.usage)),
             `${session.output_under_recorded ? "*" : ""}${formatReadRatio(session)}`,
             session.rewrites.count > 0 ? formatCost(session.rewrites) : "–",

@@ -1,40 +1,59 @@
 /** Entries of the work log. Each expands to show its report and, separately, Lineage's own evidence. */
 import type { VNode } from "preact";
+import { useEffect, useRef } from "preact/hooks";
 import type { LoggedEntry } from "../../../../core/log/entry.ts";
 import { listed } from "../../../../core/text.ts";
+import { entryName } from "../../views/log.ts";
 import { linkTo } from "../route.ts";
 import { CheckView } from "./checks.tsx";
-import { formatTime } from "./figures.ts";
 import { Tag, type Tone } from "./glyphs.tsx";
 import { Prose } from "./layout.tsx";
 import { ProofView } from "./proof.tsx";
 import { Field, ReportView } from "./report.tsx";
+import { When } from "./when.tsx";
 
 const TONES: Partial<Record<LoggedEntry["kind"], Tone>> = { landed: "good", parked: "bad" };
 
-export function Entries({ entries }: { entries: readonly LoggedEntry[] }): VNode {
+interface Opening {
+  /** The name of an entry to open and bring into view. */
+  shown?: string;
+  /** Hears of each entry that the reader opens or closes. */
+  onToggle?: (name: string, open: boolean) => void;
+}
+
+export function Entries({ entries, ...opening }: Opening & { entries: readonly LoggedEntry[] }): VNode {
   return (
     <ul class="rows">
       {entries.map((entry) => (
         <li key={entry.path}>
-          <Entry entry={entry} />
+          <Entry entry={entry} {...opening} />
         </li>
       ))}
     </ul>
   );
 }
 
-function Entry({ entry }: { entry: LoggedEntry }): VNode {
+function Entry({ entry, shown, onToggle }: Opening & { entry: LoggedEntry }): VNode {
   const { kind, task, report, at, checks, proof, claims, files, remarks, path } = entry;
+  const name = entryName(entry);
+  const details = useRef<HTMLDetailsElement>(null);
+  useEffect(() => {
+    if (shown !== name || !details.current || details.current.open) return;
+    details.current.open = true;
+    details.current.querySelector("summary")?.focus({ preventScroll: true });
+    details.current.scrollIntoView();
+  }, [shown, name]);
   return (
-    <details class="entry">
-      <summary data-row>
+    <details class="entry" ref={details}>
+      <summary data-row onClick={() => onToggle?.(name, !details.current?.open)}>
         <Tag tone={TONES[kind] ?? "idle"} text={kind} />
         <span class="title">
           <bdi>{task?.title ?? report.goal}</bdi>{" "}
           <bdi class="faint">{report.why_stopped ?? report.state}</bdi>
         </span>
-        <time class="faint number">{formatTime(at)}</time>
+        <span class="faint number">
+          <When at={at} />
+        </span>
       </summary>
       <div class="entry-body">
         <ReportView report={report} source="The report claims" />
@@ -66,7 +85,9 @@ function Entry({ entry }: { entry: LoggedEntry }): VNode {
                 <a href={linkTo("task", { id: task.id })}>{task.id}</a>
               </Field>
             )}
-            <Field name="Entry">{path}</Field>
+            <Field name="Entry">
+              <a href={linkTo("log", { entry: name })}>{path}</a>
+            </Field>
           </dl>
         </div>
       </div>

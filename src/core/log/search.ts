@@ -1,0 +1,40 @@
+/** Finds the entries of the work log that match a search text. */
+import { itemId } from "./claims.ts";
+import type { LoggedEntry } from "./entry.ts";
+
+/**
+ * The entries, in their order, that hold every word of `text`, whatever its case. A word may be part of a longer
+ * one, and a phrase in double quotes counts as one word. A blank text matches all.
+ */
+export function searchEntries(entries: readonly LoggedEntry[], text: string): LoggedEntry[] {
+  const words = [...comparable(text).matchAll(/"([^"]*)"?|[^\s"]+/g)].map(([word, phrase]) => phrase ?? word);
+  if (words.length === 0) return [...entries];
+  return entries.filter((entry) => {
+    const searched = textsOf(entry).map(comparable).join("\n");
+    return words.every((word) => searched.includes(word));
+  });
+}
+
+/** An accent can be typed in two ways, and a phrase may be broken over lines. */
+function comparable(text: string): string {
+  return text.normalize().toLowerCase().replace(/\s+/g, " ");
+}
+
+/** What an entry says, with the ids of its items. The names of its fields are no part of that. */
+function textsOf(entry: LoggedEntry): string[] {
+  const { path, at, kind, task, branch, commit, report, files, remarks, excuses, checks } = entry;
+  return stringsIn([
+    [path.slice(path.lastIndexOf("/") + 1), at, kind, task?.id, task?.title, branch, commit],
+    [report, files, remarks, excuses, checks.map(({ command }) => command)],
+    report.keep.map(({ what }) => itemId("keep", what)),
+    report.waiting_on.map(({ what }) => itemId("wait", what)),
+    report.verified.map(({ fact }) => itemId("fact", fact)),
+    report.decisions.map(({ what }) => itemId("decision", what)),
+    report.to_check.map((text) => itemId("toCheck", text)),
+  ]);
+}
+
+function stringsIn(value: unknown): string[] {
+  if (typeof value === "string") return [value];
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [];
+}
