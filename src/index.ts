@@ -15,6 +15,7 @@ export type {
   CheckResult,
   DryRunResult,
   HandoffResult,
+  Need,
   PickupResult,
   Proof,
   RevertResult,

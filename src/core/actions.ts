@@ -16,6 +16,10 @@ export interface Route {
    * way to the landing, which a pass takes in place of the step's `next`.
    */
   returnTo?: Route;
+  /** A person's answer sent the task here, so its earlier visits count against no limit. */
+  steered?: true;
+  /** A person has done this step's work. It goes to the gate with no agent. */
+  byHand?: true;
 }
 
 export type Start = { how: "new" } | { how: "resume" | "fork"; session: string };

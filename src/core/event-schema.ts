@@ -50,6 +50,7 @@ const route: z.ZodType<Route, Route> = z.object({
   to: text,
   memory: z.enum(MEMORY_MODES).optional(),
   ...each(maybeText, "from", "sentBackBy", "unfinished"),
+  ...each(z.literal(true).optional(), "steered", "byHand"),
   returnTo: z.lazy(() => route).optional(),
 });
 
@@ -195,6 +196,7 @@ const landing = z.discriminatedUnion("kind", [
   kind("conflict", { work, conflicts: texts }),
   kind("red", { work, ...each(text, "cause", "output") }),
   kind("overtaken", { work }),
+  kind("called-off", { work }),
 ]);
 
 const cause = { reason: text, code: code<CauseCode>().optional() };
@@ -212,14 +214,23 @@ const event = <const Type extends Event["type"], Shape extends z.ZodRawShape>(
   z.object({ type: z.literal(type), task: text, at: time, ...shape });
 
 const eventSchema = z.discriminatedUnion("type", [
-  event("approved", { journey: maybeText }),
-  event("rejected", { journey: maybeText, why: text }),
+  event("approved", each(maybeText, "journey", "commit")),
+  event("rejected", { ...each(maybeText, "journey", "commit"), why: text }),
   event("retried", { journey: maybeText }),
+  event("answered", { journey: maybeText, ...each(text, "id", "text") }),
+  event("taken", { journey: maybeText, folder: text }),
+  event("submitted", { journey: maybeText, report, people: texts }),
+  event("reworded", { journey: maybeText, definition: task }),
   event("task-started", { journey: text, definition: task }),
   event("task-resumed", { journey: maybeText, definition: task }),
   event("prepared", { work }),
   event("surveyed", { visit, survey }),
-  event("turn-started", { visit, ...each(text, "session", "directory"), machine: maybeText }),
+  event("turn-started", {
+    visit,
+    ...each(text, "session", "directory"),
+    machine: maybeText,
+    answers: z.int().optional(),
+  }),
   event("stranded", { machine: text }),
   event("cache-warmed", { visit }),
   event("turn-ended", { visit, turn, work: work.optional() }),

@@ -39,10 +39,30 @@ export type Landing =
   | { kind: "conflict"; work: Work; conflicts: string[] }
   | { kind: "red"; work: Work; cause: string; output: string }
   /** The base moved while the commit was being tested. */
-  | { kind: "overtaken"; work: Work };
+  | { kind: "overtaken"; work: Work }
+  /** A person answered, reworded or took the task before its commit reached the base. */
+  | { kind: "called-off"; work: Work };
 
 /** What a person decided. It reaches the journal through the inbox. */
-export type HumanDecision = { type: "approved" } | { type: "rejected"; why: string } | { type: "retried" };
+export type HumanDecision =
+  /** `commit` is the work that the person was shown. The decision counts for no other. */
+  | { type: "approved"; commit?: string }
+  | { type: "rejected"; why: string; commit?: string }
+  | { type: "retried" }
+  | { type: "answered"; id: string; text: string }
+  /** No run works the task until it is submitted or retried. */
+  | { type: "taken"; folder: string }
+  /** `report` stands in for a builder's, and `people` are the authors to credit, each as "Name <email>". */
+  | { type: "submitted"; report: Report; people: string[] };
+
+export const DECISION_TYPES: readonly string[] = [
+  "approved",
+  "rejected",
+  "retried",
+  "answered",
+  "taken",
+  "submitted",
+] satisfies HumanDecision["type"][];
 
 /** What happened: a runner's answer to an action, or a person's decision. */
 export type Fact =
@@ -51,11 +71,20 @@ export type Fact =
   | { type: "task-started"; journey: string; definition: Task }
   /** A run takes the task up again, as the backlog now words it. The task's later events belong to `journey`. */
   | { type: "task-resumed"; journey?: string; definition: Task }
+  /** The backlog was edited while the task was in hand. The actions under way are left to finish. */
+  | { type: "reworded"; journey?: string; definition: Task }
   /** `edited` says that the branch held changes which the journal did not know of, such as a person's commit. */
   | { type: "prepared"; work: Work; edited?: boolean }
   | { type: "surveyed"; visit: number; survey: Survey }
-  /** `machine` names the worker, in a fleet. */
-  | { type: "turn-started"; visit: number; session: string; directory: string; machine?: string }
+  /** `machine` names the worker, in a fleet. `answers` is how many of the task's answers its prompt knew of. */
+  | {
+      type: "turn-started";
+      visit: number;
+      session: string;
+      directory: string;
+      machine?: string;
+      answers?: number;
+    }
   /** The task goes on without this worker, and so without the sessions and uncommitted edits on it. */
   | { type: "stranded"; machine: string }
   /** The model has answered a race's first approach, so the others will find the cache warm. */

@@ -6,7 +6,7 @@ export const FORMATS = {
   configuration: 1,
   entry: 1,
   /** A line of the journal, or a file in its inbox. */
-  event: 1,
+  event: 2,
   experiment: 1,
   worktree: 1,
   move: 1,
@@ -17,6 +17,7 @@ export const FORMATS = {
   fleetBranch: 1,
   logBranch: 1,
   redBase: 1,
+  lastRun: 1,
   /** What `--json` prints, and what `notify` is given. */
   output: 1,
 } as const;

@@ -1,5 +1,5 @@
 /** The journal folded into journeys. */
-import type { Event, EventOf } from "./events.ts";
+import { DECISION_TYPES, type Event, type EventOf } from "./events.ts";
 import { beginJourney, evolve } from "./journey/evolve.ts";
 import { canFollow } from "./journey/sequence.ts";
 import type { Journey } from "./journey/state.ts";
@@ -83,7 +83,7 @@ export class History {
     const index = this.#indexOf(event);
     const journey = this.#journeys[index];
     // A person may decide on a task that this clone has never worked.
-    if (!journey) return ["approved", "rejected", "retried"].includes(event.type);
+    if (!journey) return DECISION_TYPES.includes(event.type);
     if (event.type === "task-resumed") this.#current.set(event.task, index);
 
     const follows = !isWhole(journey) || canFollow(journey, event);

@@ -10,6 +10,8 @@ export type CauseCode =
   | "session-lost"
   /** The agent said "done" and changed nothing. */
   | "unchanged"
+  /** The same, after all its commands had failed, so its word is not worth an approval. */
+  | "commands-failed"
   | "gate"
   | "check"
   | "review"
@@ -22,6 +24,13 @@ export type CauseCode =
   | "red-landing"
   | "overtaken"
   | "reworded"
+  /** A person's answer came while another step than the author's had the task. */
+  | "steered"
+  | "taken"
+  /** A person's submitted work was refused, and no builder is paid unless they ask for one. */
+  | "submission"
+  /** The agent did what it could, and the rest waits on something outside. */
+  | "waits"
   | "step-removed"
   /** One of Lineage's own actions failed, such as a git command. */
   | "action-failed";

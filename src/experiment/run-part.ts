@@ -2,7 +2,7 @@
 import { cpSync, existsSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Agent } from "../agents/agent.ts";
-import { awaitedApproval } from "../core/journey/evolve.ts";
+import { awaitedApproval } from "../core/journey/evolve-decision.ts";
 import type { Journey } from "../core/journey/state.ts";
 import { isWhole } from "../core/journey/summary.ts";
 import type { Task } from "../core/task.ts";

@@ -12,8 +12,10 @@ import { InputError } from "../system/input-error.ts";
 import { packageFile } from "../system/package-file.ts";
 import { listFolder } from "../system/paths.ts";
 import { readBytes } from "../system/text-file.ts";
+import { dismissedFolder } from "./journal/dismissed.ts";
 import { readFleetNote } from "./journal/fleet-note.ts";
 import { readInbox } from "./journal/inbox.ts";
+import { lastRunFile } from "./journal/last-run.ts";
 import { readLockHolder } from "./journal/lock.ts";
 import { redBaseFile } from "./journal/red-base.ts";
 
@@ -42,6 +44,8 @@ export async function readChangeStamp(repository: Repository, backlog: BacklogLo
     packageFile("dist/cli/main.js"),
     join(records, "journal.jsonl"),
     redBaseFile(records),
+    lastRunFile(records),
+    dismissedFolder(records),
     ...listFolder(experiments).map((id) => join(experiments, id)),
     join(root, LOG_FOLDER),
     join(root, ".env"),

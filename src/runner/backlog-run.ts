@@ -8,9 +8,12 @@ import { inScope, type RunScope, readyTasks, runEndOf } from "../core/schedule/s
 import type { ListedTask, TaskStatus } from "../core/status.ts";
 import type { Task } from "../core/task.ts";
 import type { Usage } from "../core/usage.ts";
+import { saveLastRun } from "../project/journal/last-run.ts";
 import { saveRedBase } from "../project/journal/red-base.ts";
+import { readNeeds } from "../project/needs-you.ts";
 import { readTaskStatuses, withMaskedTitles } from "../project/workspace.ts";
 import { readBaseTip } from "../repo/context.ts";
+import { messageOf } from "../system/input-error.ts";
 import type { Run } from "./context.ts";
 import { takeInMerged } from "./host.ts";
 import { withNotify } from "./notify.ts";
@@ -38,6 +41,8 @@ export interface WorkOutcome extends TaskSelection {
   haltIfDrained?: string;
   /** Whether something that only a person can clear got in the way. */
   obstructed: boolean;
+  /** What that was, if it stopped the whole run. */
+  obstacle?: string;
 }
 
 /** Holds the repository while `work` runs, tells the user's `notify` command, and closes the run. */
@@ -46,7 +51,16 @@ export function withBacklogRun(
   work: (run: Run, listed: ListedTask[]) => Promise<WorkOutcome>,
 ): Promise<RunnerResult> {
   return withRun({ ...options, abridgesLog: true }, (held, listed) =>
-    withNotify(held, async (run) => closeRun(run, await work(run, listed))),
+    withNotify(held, async (run) => {
+      const startedAt = new Date().toISOString();
+      saveLastRun(run.repository.records, { startedAt });
+      try {
+        return await closeRun(run, await work(run, listed), startedAt);
+      } catch (error) {
+        saveLastRun(run.repository.records, { startedAt, end: "error", why: messageOf(error) });
+        throw error;
+      }
+    }),
   );
 }
 
@@ -100,7 +114,7 @@ export async function openRun(
   await unpark(run, inScope(await readStatuses(), scope));
 }
 
-async function closeRun(run: Run, outcome: WorkOutcome): Promise<RunnerResult> {
+async function closeRun(run: Run, outcome: WorkOutcome, startedAt: string): Promise<RunnerResult> {
   const { scope, taken, spent, interrupted, redBase } = outcome;
   const { history } = run.journal;
   saveRedBase(run.repository.records, redBase);
@@ -109,8 +123,12 @@ async function closeRun(run: Run, outcome: WorkOutcome): Promise<RunnerResult> {
   const begun = new Set(taken.filter((id) => history.journeyOf(id)));
   const halt = readyTasks(statuses, scope, begun).length > 0 ? outcome.halt : outcome.haltIfDrained;
   const obstructed = outcome.obstructed || halt !== undefined;
+  const end = runEndOf(statuses, scope, { interrupted, redBase: redBase !== undefined, obstructed });
+  const lastRun = { startedAt, end, why: halt ?? outcome.obstacle };
+  saveLastRun(run.repository.records, lastRun);
   return {
-    end: runEndOf(statuses, scope, { interrupted, redBase: redBase !== undefined, obstructed }),
+    end,
+    needs: await readNeeds(run, { statuses, journeys: history.journeys, lastRun, redBase }),
     statuses: withMaskedTitles(statuses),
     taken,
     spent,

@@ -56,6 +56,8 @@ export interface Run extends RepoContext {
   worktrees: Worktrees;
   /** Where a commit goes, unless its task is to be proposed. */
   destination: Destination;
+  /** For one task's actions: takes in what people have said or edited, and tells whether its work must not land. */
+  isOutdated?: () => Promise<boolean>;
   onProgress(progress: Progress): void;
 }
 

@@ -1,12 +1,26 @@
-/** Records a human decision: `approve`, `reject` or `retry`. It goes to the inbox, so no run needs to be going. */
+/** Records a human decision, or withdraws one. It goes to the inbox, so no run needs to be going. */
+import { randomUUID } from "node:crypto";
 import type { Fact, HumanDecision } from "../core/events.ts";
-import { decisionEffectOf } from "../core/human-decision.ts";
+import { decisionEffectOf, MAX_ANSWER } from "../core/human-decision.ts";
 import type { TaskStatus } from "../core/status.ts";
-import { postToInbox } from "../project/journal/inbox.ts";
-import { readHistory } from "../project/journal/journal.ts";
+import { readFleetNote } from "../project/journal/fleet-note.ts";
+import { postToInbox, withdrawPosted } from "../project/journal/inbox.ts";
+import { readHistory, readPosted } from "../project/journal/journal.ts";
 import { listBacklog, readTaskStatuses, requireTask, type Workspace } from "../project/workspace.ts";
 import { InputError } from "../system/input-error.ts";
 import { newJourneyId } from "./context.ts";
+
+/** Throws an InputError for a text that is empty or too long. */
+export function newAnswer(given: string): HumanDecision & { type: "answered" } {
+  const text = given.trim();
+  if (!text) throw new InputError({ cause: "The answer is empty.", fix: "Say what the agent should know." });
+  if (text.length > MAX_ANSWER)
+    throw new InputError({
+      cause: `The answer has ${text.length} characters, and the most is ${MAX_ANSWER}.`,
+      fix: "Commit the long text as a file, and name that file in the answer.",
+    });
+  return { type: "answered", id: randomUUID(), text };
+}
 
 /** Returns the task's status from before the decision. Throws an InputError if the decision does not apply to it. */
 export async function recordDecision(
@@ -15,37 +29,53 @@ export async function recordDecision(
   decision: HumanDecision,
 ): Promise<TaskStatus> {
   const status = requireTask(await readAllStatuses(workspace), name);
-  await postDecision(workspace, status, decision);
+  postDecision(workspace, status, decision);
   return status;
 }
 
 /** Returns the tasks that were parked. */
 export async function retryAll(workspace: Workspace): Promise<TaskStatus[]> {
   const parked = (await readAllStatuses(workspace)).filter(({ state }) => state === "parked");
-  for (const status of parked) await postDecision(workspace, status, { type: "retried" });
+  for (const status of parked) postDecision(workspace, status, { type: "retried" });
   return parked;
 }
 
-async function readAllStatuses(workspace: Workspace): Promise<TaskStatus[]> {
+/** Takes back the task's newest decision. Throws an InputError if a run has read it. */
+export function withdrawDecision({ repository: { records } }: Workspace, task: string): void {
+  const [newest, before] = readPosted(records)
+    .filter(({ event }) => event.task === task)
+    .toReversed();
+  if (!newest || readFleetNote(records)?.going || !withdrawPosted(newest.path))
+    throw new InputError({
+      cause: `A run has already taken up the decision about task ${task}, so it cannot be undone.`,
+      fix: "To correct it, send the task an answer.",
+    });
+  if (before?.event.type === "task-started") withdrawPosted(before.path);
+}
+
+export async function readAllStatuses(workspace: Workspace): Promise<TaskStatus[]> {
   const history = readHistory(workspace);
   return readTaskStatuses(workspace, history, await listBacklog(workspace), { commits: false });
 }
 
-async function postDecision(
+/** Throws an InputError if the decision does not apply to a task in this state. */
+export function postDecision(
   { repository, backlog }: Workspace,
   status: TaskStatus,
   decision: HumanDecision,
-): Promise<void> {
+): void {
   const { task } = status;
   const effect = decisionEffectOf(decision, status, { ticks: backlog?.doneBy !== "entry" });
   if (effect.kind === "refused") throw new InputError({ cause: effect.cause, fix: effect.fix });
-  const fact: Fact =
-    effect.kind === "heard"
-      ? { ...decision, journey: status.journey?.id }
-      : { type: "task-started", journey: newJourneyId(task), definition: task };
-  postToInbox(repository.records, {
-    ...fact,
-    task: task.id,
-    at: new Date().toISOString(),
-  });
+  const journey = effect.kind === "heard" ? (status.journey?.id ?? "") : newJourneyId(task);
+  const judged = (decision.type === "approved" || decision.type === "rejected") && {
+    commit: status.journey?.work?.commit,
+  };
+  const own: Fact = { ...decision, ...judged, journey };
+  const started: Fact = { type: "task-started", journey, definition: task };
+  const facts = effect.kind === "heard" ? [own] : decision.type === "retried" ? [started] : [started, own];
+  // The inbox is read in the order of these times.
+  const now = Date.now() - facts.length;
+  for (const [index, fact] of facts.entries())
+    postToInbox(repository.records, { ...fact, task: task.id, at: new Date(now + index + 1).toISOString() });
 }

@@ -62,6 +62,7 @@ async function workTasks(
   let redBase: RedBase | undefined;
   let halt: string | undefined;
   let obstructed = false;
+  let obstacle: string | undefined;
   try {
     requireDiskSpace(run);
     await openRun(run, selection, {
@@ -73,8 +74,8 @@ async function workTasks(
     redBase = await runPreflight(run, readyTasks(await readStatuses(), scope, taken), options, taken);
     if (!redBase) halt = await workJobs(run, { ...selection, jobs: options.jobs ?? 1, taken });
   } catch (error) {
-    const obstacle = error instanceof NeedsHumanError ? error : asFullDiskError(error);
-    if (obstacle) run.notice(obstacle.message);
+    obstacle = (error instanceof NeedsHumanError ? error : asFullDiskError(error))?.message;
+    if (obstacle) run.notice(obstacle);
     else if (!run.signal.aborted) throw error;
     obstructed = true;
   }
@@ -90,6 +91,7 @@ async function workTasks(
     redBase,
     halt,
     obstructed,
+    obstacle,
   };
 }
 

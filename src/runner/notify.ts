@@ -4,6 +4,8 @@ import type { Event } from "../core/events.ts";
 import { FORMATS } from "../core/formats.ts";
 import { approvalWaitText } from "../core/journey/changes.ts";
 import { type Journey, visitNumbered } from "../core/journey/state.ts";
+import type { Need } from "../core/needs-you.ts";
+import { tallyOfNeeds } from "../core/needs-you-text.ts";
 import { waitsForPerson } from "../core/steps/kinds.ts";
 import { count, oneLine } from "../core/text.ts";
 import { messageOf } from "../system/input-error.ts";
@@ -19,6 +21,7 @@ interface Notification {
   task?: { id: string; title: string };
   /** How the run ended. */
   end?: RunnerResult["end"] | "error";
+  needs_you?: Need[];
   tasks?: Record<string, number>;
   spent?: RunnerResult["spent"];
 }
@@ -54,19 +57,22 @@ function notificationFor(event: Event, journey: Journey): Notification | undefin
     message: `"${title}" ${text}`,
     task: { id, title },
   });
-  if (event.type === "parked") return about("parked", `is parked: ${journey.parking?.reason}`);
+  // An answer that came while it parked has opened it again.
+  if (event.type === "parked" && journey.phase === "parked")
+    return about("parked", `is parked: ${journey.parking?.reason}`);
   if (event.type === "held" || event.type === "paused") return about("waiting", `waits: ${event.reason}`);
   if (event.type === "visit-started" && waitsForPerson(event.kind))
     return about("approval", approvalWaitText(journey, visitNumbered(journey, event.visit)));
   return undefined;
 }
 
-function endNotification({ end, statuses, spent, halt, redBase }: RunnerResult): Notification {
+function endNotification({ end, statuses, needs, spent, halt, redBase }: RunnerResult): Notification {
   const tasks: Record<string, number> = { done: 0, parked: 0, waiting: 0, open: 0 };
   for (const { state } of statuses) tasks[state] = (tasks[state] ?? 0) + 1;
   const tally = `${tasks.done} of ${count(statuses.length, "task")} done, ${tasks.parked} parked, ${tasks.waiting} waiting`;
-  const message = `The run ended (${end}): ${tally}. ${halt ?? redBase?.cause ?? ""}`;
-  return { event: "ended", end, message, tasks, spent };
+  const wanted = tallyOfNeeds(needs.filter(({ kind }) => kind !== "run"));
+  const message = `${wanted && `Needs you: ${wanted}. `}The run ended (${end}): ${tally}. ${halt ?? redBase?.cause ?? ""}`;
+  return { event: "ended", end, message, needs_you: needs, tasks, spent };
 }
 
 /**

@@ -6,6 +6,7 @@ import { setMaxListeners } from "node:events";
 import { createAgents } from "../agents/create.ts";
 import { pricesWith } from "../agents/prices.ts";
 import type { RedBase } from "../core/check.ts";
+import type { Need } from "../core/needs-you.ts";
 import { type RunEnd } from "../core/schedule/schedule.ts";
 import type { ListedTask, TaskStatus } from "../core/status.ts";
 import { count } from "../core/text.ts";
@@ -49,6 +50,7 @@ export interface RunnerOptions extends RunRequest {
 export interface RunnerResult {
   end: RunEnd;
   statuses: TaskStatus[];
+  needs: Need[];
   /** The tasks that this run worked on. */
   taken: string[];
   /** What this run spent, and what all runs here have. */

@@ -234,6 +234,7 @@ export const turnStarts = (world: World) =>
     session: start.how === "resume" ? start.session : `s${++world.sessions}`,
     directory: world.directory,
     machine: world.worker,
+    answers: world.state.journey.answers.length,
   }));
 
 type Figures = Partial<Turn> & { edits?: boolean };
@@ -335,6 +336,7 @@ const landing = (fields: object) => (world: World) =>
 export const landed = landing({ kind: "landed", commit: "landed", entry: "landed.md", check: null });
 export const proposed = landing({ kind: "proposed", commit: "proposed", entry: "landed.md", check: null });
 export const overtaken = landing({ kind: "overtaken" });
+export const calledOff = landing({ kind: "called-off" });
 export const conflicts = landing({ kind: "conflict", conflicts: ["app.js"] });
 export const redOnBase = landing({ kind: "red", cause: "`npm test` failed", output: "1 failing" });
 
@@ -352,6 +354,9 @@ export const happens = (fact: Fact) => (world: World) => world.tell(null, () => 
 export const approved = happens({ type: "approved" });
 export const rejected = happens({ type: "rejected", why: "Wrong colour" });
 export const retried = happens({ type: "retried" });
+export const answered = (text = "Use Adyen", id = text) => happens({ type: "answered", id, text });
+export const taken = happens({ type: "taken", folder: "/work" });
+export const submitted = happens({ type: "submitted", report: report(), people: ["A <a@example.com>"] });
 export const workerLost = (machine: string) => happens({ type: "stranded", machine });
 
 /** A run takes the task up again, with these fields changed in the backlog. */

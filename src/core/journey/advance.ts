@@ -1,11 +1,12 @@
 /** The journey function: state and an event in, state and actions out. */
 import type { Action } from "../actions.ts";
 import type { Event, Fact, Ruling, Stamped } from "../events.ts";
+import { detourOf, unlessSteered } from "./detours.ts";
 import { beginJourney, evolve } from "./evolve.ts";
 import { enterStep, leaveStep, parkBroken } from "./route.ts";
 import { actionDue } from "./rulings.ts";
 import { dueActions, type Journey, type Rules } from "./state.ts";
-import { decideVisit, REWORDED } from "./visit.ts";
+import { decideVisit } from "./visit.ts";
 
 export interface Advance {
   journey: Journey;
@@ -31,7 +32,7 @@ export function advance(rules: Rules, before: Journey | undefined, fact: Stamped
 
 /** The next thing to record. Nothing, when the journey is over or waits for an action or a person. */
 function decide(rules: Rules, journey: Journey): Ruling[] {
-  if (journey.phase === "parked" || journey.held || journey.due) return [];
+  if (journey.phase === "parked" || journey.held || journey.due || journey.taken) return [];
   if (journey.broken) return parkBroken(rules, journey, journey.broken);
   if (!journey.prepared) return actionDue({ kind: "prepare" });
 
@@ -44,8 +45,11 @@ function decide(rules: Rules, journey: Journey): Ruling[] {
   }
   if (busy.length > 0 || journey.phase === "landed") return [];
 
-  if (journey.reworded) return [{ type: "routed", route: { to: rules.line[0].name, unfinished: REWORDED } }];
-  if (journey.route) return enterStep(rules, journey, journey.route);
+  // A task that was handed back has its branch prepared between the route and the visit.
+  const detour = journey.handedBack && journey.route ? undefined : detourOf(rules, journey);
+  if (detour) return [{ type: "routed", route: detour }];
+  if (journey.route) return unlessSteered(journey, enterStep(rules, journey, journey.route));
   const last = journey.visits.at(-1);
-  return last ? leaveStep(rules, journey, last) : [{ type: "routed", route: { to: rules.line[0].name } }];
+  if (!last) return [{ type: "routed", route: { to: rules.line[0].name } }];
+  return unlessSteered(journey, leaveStep(rules, journey, last));
 }

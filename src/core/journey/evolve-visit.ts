@@ -13,10 +13,16 @@ export function evolveVisit(journey: Journey, event: Extract<Event, { visit: num
       event.approach && event.route.unfinished
         ? journey.visits.findLast(({ approach }) => approach === event.approach)
         : undefined;
+    const begun = beginVisit(event, own?.work ?? journey.work);
+    const submitted = event.route.byHand && {
+      written: journey.handedBack?.report ?? null,
+      answersHeard: journey.answers.length,
+    };
     return {
       ...journey,
       route: null,
-      visits: [...journey.visits, beginVisit(event, own?.work ?? journey.work)],
+      handedBack: null,
+      visits: [...journey.visits, { ...begun, ...submitted }],
     };
   }
   const visit = visitNumbered(journey, event.visit);
@@ -27,9 +33,9 @@ export function evolveVisit(journey: Journey, event: Extract<Event, { visit: num
     case "memory-chosen":
       return change({ memory: event.memory });
     case "visit-ended": {
-      const { verdict, written = null, at: endedAt } = event;
+      const { verdict, written = visit.route.byHand ? visit.written : null, at: endedAt } = event;
       const ended = change({ verdict, written, endedAt, due: null });
-      // While the task waited for a person, the base and its own branch may both have moved.
+      // While a person had the task, the base and its own branch may both have moved.
       return waitsForPerson(visit.kind) ? { ...ended, prepared: false } : ended;
     }
     case "cache-warmed":
@@ -37,8 +43,9 @@ export function evolveVisit(journey: Journey, event: Extract<Event, { visit: num
     case "turn-started": {
       const editing = edits(visit.kind);
       const changedFrom = visit.changedFrom ?? (editing ? visit.work : null);
+      const { session, at: turnBegun, answers: answersGiven = 0 } = event;
       return {
-        ...change({ session: event.session, turnBegun: event.at, unsaved: editing, changedFrom }),
+        ...change({ session, turnBegun, unsaved: editing, changedFrom, answersGiven }),
         sessions: beginSession(journey, visit, event),
         passedGate: journey.passedGate && !(editing && visit.approach === undefined),
       };
@@ -82,13 +89,19 @@ export function evolveVisit(journey: Journey, event: Extract<Event, { visit: num
       const { landing } = event;
       const tried = { due: null, last: event, landings: [...visit.landings, landing] };
       if (landing.kind === "landed")
-        return { ...change(tried), phase: "landed", commit: landing.commit, entry: landing.entry };
+        return {
+          ...change(tried),
+          phase: "landed",
+          commit: landing.commit,
+          entry: landing.entry,
+          taken: null,
+        };
       const freeRepairs =
         (visit.freeRepairs ?? 0) + Number(landing.kind === "conflict" && visit.memory !== null);
       return {
         ...change({ ...tried, work: landing.work, freeRepairs }),
         work: landing.work,
-        passedGate: landing.kind === "overtaken" || landing.kind === "proposed",
+        passedGate: landing.kind !== "conflict" && landing.kind !== "red",
       };
     }
   }
@@ -117,6 +130,8 @@ function beginVisit(event: EventOf<"visit-started">, work: Work | null): Visit {
     last: null,
     due: null,
     turnBegun: null,
+    answersGiven: 0,
+    answersHeard: 0,
     warmed: false,
     unsaved: false,
     work,
@@ -135,9 +150,24 @@ function endTurn(journey: Journey, visit: Visit, event: EventOf<"turn-ended">): 
   const turn = { ...event.turn, ...cache, purpose, start, session: visit.session, at: event.at };
   const turns = [...visit.turns, turn];
   const written = isPause(turn.end) ? pauseReport({ ...visit, turns }) : null;
+  // A turn that was stopped before the model answered may not have saved its prompt, and a wrap-up gets no answers.
+  const wasHeard = purpose !== "wrap-up" && !(isPause(turn.end) && turn.requests === 0);
+  const heard = wasHeard ? { answersHeard: visit.answersGiven } : {};
   return {
-    ...withVisit(journey, visit.number, { due: null, last: event, warmed: true, turns, written }),
-    sessions: endSessionTurn(journey, turn, visit.turnBegun ?? event.at),
+    ...withVisit(journey, visit.number, { due: null, last: event, warmed: true, turns, written, ...heard }),
+    sessions: endSessionTurn(journey, turn, visit.turnBegun ?? event.at).map((session) =>
+      session.id === turn.session ? { ...session, ...heard } : session,
+    ),
+  };
+}
+
+/** Drops the visits' due actions, but for a turn that has begun and the saving of edits. None may be under way. */
+export function withoutDueActions(journey: Journey): Journey {
+  const stays = ({ due, turnBegun }: Visit): boolean =>
+    due?.kind === "save" || (due?.kind === "turn" && turnBegun !== null);
+  return {
+    ...journey,
+    visits: journey.visits.map((visit) => (stays(visit) ? visit : { ...visit, due: null })),
   };
 }
 

@@ -1,9 +1,10 @@
 /** The fold from events to a journey. It reads no configuration, so the past always replays the same. */
 import type { Event, EventOf } from "../events.ts";
-import { waitsForPerson } from "../steps/kinds.ts";
 import { hasSameText, type Task } from "../task.ts";
-import { evolveVisit, withVisit } from "./evolve-visit.ts";
-import { type Journey, type Visit, visitNumbered } from "./state.ts";
+import { needsSteering } from "./answers.ts";
+import { applyDecision, reopen } from "./evolve-decision.ts";
+import { evolveVisit, withoutDueActions, withVisit } from "./evolve-visit.ts";
+import { type Journey, visitNumbered } from "./state.ts";
 import { withWorkerLost } from "./workers.ts";
 
 export function beginJourney(event: EventOf<"task-started">): Journey {
@@ -21,6 +22,11 @@ export function beginJourney(event: EventOf<"task-started">): Journey {
     alreadyDone: false,
     approvedAsDoneAfter: null,
     reworded: false,
+    answers: [],
+    steered: 0,
+    taken: null,
+    handedBack: null,
+    people: [],
     route: null,
     due: null,
     visits: [],
@@ -40,15 +46,25 @@ export function evolve(before: Journey, event: Event): Journey {
   switch (event.type) {
     case "task-started":
       return beginJourney(event);
-    case "task-resumed":
-      return resume(journey, event.definition);
-    case "routed":
+    case "task-resumed": {
+      const resumed = withWording({ ...journey, held: null }, event.definition);
+      const isNews = resumed.reworded && !hasSameText(journey.task, event.definition);
+      return isNews ? withoutDueActions(resumed) : resumed;
+    }
+    case "reworded":
+      return withWording(journey, event.definition);
+    case "routed": {
+      const { route } = event;
+      const startsOver = journey.reworded || journey.handedBack !== null || route.steered;
       return {
         ...journey,
-        route: event.route,
+        route,
         reworded: false,
-        forgiven: journey.reworded ? journey.visits.length : journey.forgiven,
+        prepared: journey.prepared && journey.handedBack === null,
+        forgiven: startsOver ? journey.visits.length : journey.forgiven,
+        ...(route.steered && { steered: journey.answers.length, alreadyDone: false }),
       };
+    }
     case "action-due": {
       const { action } = event;
       if ("visit" in action) return withVisit(journey, action.visit, { due: action, turnBegun: null });
@@ -67,8 +83,14 @@ export function evolve(before: Journey, event: Event): Journey {
         journey.due?.kind === "adopt" ? [...journey.winners, journey.due.winner] : journey.winners;
       return { ...journey, due: null, work: event.work, passedGate: true, winners };
     }
-    case "parked":
-      return { ...journey, phase: "parked", due: null, broken: null, entry: event.entry ?? journey.entry };
+    case "parked": {
+      const entry = event.entry ?? journey.entry;
+      const parked: Journey = { ...journey, phase: "parked", due: null, broken: null, entry };
+      // A person may have spoken while its entry was being committed.
+      const isAnswered = needsSteering(parked) && !parked.taken;
+      if (parked.handedBack) return { ...reopen(parked), route: null };
+      return isAnswered ? reopen(parked) : parked;
+    }
     case "held":
       return { ...journey, held: { reason: event.reason, pausesRun: event.pausesRun } };
     case "stranded":
@@ -88,46 +110,16 @@ export function evolve(before: Journey, event: Event): Journey {
     case "approved":
     case "rejected":
     case "retried":
-      return applyHumanDecision(journey, event);
+    case "answered":
+    case "taken":
+    case "submitted":
+      return applyDecision(journey, event);
     default:
       return evolveVisit(journey, event);
   }
 }
 
-/** If the task was reworded, its due actions are dropped, but for a turn that has begun and the saving of edits. */
-function resume(journey: Journey, task: Task): Journey {
-  const resumed = { ...journey, task, held: null };
-  if (hasSameText(journey.task, task) || journey.visits.length === 0) return resumed;
-  const visits = journey.visits.map((visit) =>
-    (visit.due?.kind === "turn" && visit.turnBegun) || visit.due?.kind === "save"
-      ? visit
-      : { ...visit, due: null },
-  );
-  return { ...resumed, visits, reworded: true, alreadyDone: false };
-}
-
-/** The visit at which the task waits for a person's approval, if it does. */
-export function awaitedApproval({ phase, visits }: Journey): Visit | undefined {
-  const visit = visits.at(-1);
-  return phase === "moving" && visit && waitsForPerson(visit.kind) && !visit.verdict ? visit : undefined;
-}
-
-/** A decision that no longer applies changes nothing: the inbox may deliver it late, or twice. */
-function applyHumanDecision(journey: Journey, event: EventOf<"approved" | "rejected" | "retried">): Journey {
-  const awaited = awaitedApproval(journey);
-  if (awaited && event.type !== "retried") return withVisit(journey, awaited.number, { last: event });
-  if (journey.phase !== "parked" || !journey.parking) return journey;
-  const alreadyDone = event.type === "approved";
-  if (event.type === "rejected" || (alreadyDone && !journey.parking.unchanged)) return journey;
-  return {
-    ...journey,
-    phase: "moving",
-    prepared: false,
-    passedGate: alreadyDone,
-    alreadyDone,
-    approvedAsDoneAfter: alreadyDone ? journey.visits.length : journey.approvedAsDoneAfter,
-    route: journey.parking.retry,
-    forgiven: journey.visits.length,
-    parking: null,
-  };
+function withWording(journey: Journey, task: Task): Journey {
+  const isNews = !hasSameText(journey.task, task) && journey.visits.length > 0;
+  return isNews ? { ...journey, task, reworded: true, alreadyDone: false } : { ...journey, task };
 }

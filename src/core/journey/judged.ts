@@ -22,7 +22,7 @@ export function stepToJudgeAgain(line: Line, journey: Journey): Step | undefined
 }
 
 /** The steps that a task visits when each one passes it. */
-function passingPath(line: Line): Step[] {
+export function passingPath(line: Line): Step[] {
   const path = new Set([line[0]]);
   for (const { next } of path) path.add((next && stepNamed(line, next.to)) ?? line[0]);
   return [...path];

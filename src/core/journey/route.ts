@@ -7,6 +7,7 @@ import { isAgentStep, isReview, lands, roleOf } from "../steps/kinds.ts";
 import { count, sentence } from "../text.ts";
 import { checkoutWarning } from "../turn.ts";
 import type { Verdict } from "../verdict.ts";
+import { isAuthor } from "./answers.ts";
 import { changesSincePass } from "./changes.ts";
 import { stepToJudgeAgain } from "./judged.ts";
 import { raceVerdict, stoppedShort, winnerOf } from "./race.ts";
@@ -28,7 +29,7 @@ export function enterStep(rules: Rules, journey: Journey, route: Route): Ruling[
   const limit = taken.returnTo ? limitOnJudgingAgain(journey, step) : limitOnVisits(journey, step);
   if (limit) return park(rules, journey, { ...limit, retry: route });
   const round = (journey.visits.at(-1)?.round ?? 0) + 1;
-  const names = isRace(step) ? step.approaches.map(({ name }) => name) : [undefined];
+  const names = isRace(step) && !taken.byHand ? step.approaches.map(({ name }) => name) : [undefined];
   const goingOn = names.filter((name) =>
     journey.visits.some((each) => each.round === round - 1 && each.approach === name && stoppedShort(each)),
   );
@@ -40,7 +41,7 @@ export function enterStep(rules: Rules, journey: Journey, route: Route): Ruling[
     kind: step.kind,
     round,
     approach,
-    assignee: isAgentStep(step) ? assigneeOf(step, approach) : null,
+    assignee: isAgentStep(step) && !taken.byHand ? assigneeOf(step, approach) : null,
     route: taken,
   }));
 }
@@ -72,7 +73,7 @@ export function leaveStep(rules: Rules, journey: Journey, visit: Visit): Ruling[
   const step = stepNamed(rules.line, visit.step);
   if (step?.kind !== visit.kind) return routed({ to: rules.line[0].name });
   const follow = (verdict: Verdict): Ruling[] => followVerdict(rules, journey, step, visit, verdict);
-  if (!isRace(step)) return follow(visit.verdict ?? { kind: "passed" });
+  if (!isRace(step) || visit.route.byHand) return follow(visit.verdict ?? { kind: "passed" });
 
   const approaches = journey.visits.filter(({ round }) => round === visit.round);
   if (approaches.some(({ number }) => journey.winners.includes(number))) return follow({ kind: "passed" });
@@ -100,6 +101,11 @@ function followVerdict(rules: Rules, journey: Journey, step: Step, visit: Visit,
     const retry = { to: stepToRetry(rules, journey, step), sentBackBy: step.name };
     return park(rules, journey, { code, reason, retry });
   }
+
+  const made = journey.visits.slice(journey.forgiven).findLast(({ kind }) => isAuthor(kind));
+  const next = stepNamed(rules.line, onward.to);
+  if (made?.route.byHand && next && isAuthor(next.kind))
+    return park(rules, journey, { code: "submission", reason, retry: onward });
 
   const before = visitsSinceRetry(journey, step).findLast(({ round }) => round < visit.round);
   if (isReview(step.kind) && verdict.kind === "unfinished" && before?.verdict?.kind === "unfinished") {
@@ -170,6 +176,6 @@ function signatureOf(visit: Visit | undefined): string | undefined {
 /** A step that only judges would fail again on the same work, so a retry goes to the step that made the work. */
 function stepToRetry(rules: Rules, journey: Journey, step: Step): string {
   if (roleOf(step.kind) !== "judge") return step.name;
-  const made = journey.visits.findLast(({ kind }) => roleOf(kind) === "build" || roleOf(kind) === "plan");
+  const made = journey.visits.findLast(({ kind }) => isAuthor(kind));
   return made?.step ?? rules.line[0].name;
 }

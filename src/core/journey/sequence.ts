@@ -32,6 +32,7 @@ export function canFollow(journey: Journey, event: Event): boolean {
 
   switch (event.type) {
     case "task-resumed":
+    case "reworded":
       return event.definition.id === journey.task.id;
     case "turn-ended":
       return visit?.session !== null;

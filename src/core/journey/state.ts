@@ -10,6 +10,7 @@ import type { Task, Work } from "../task.ts";
 import type { Abilities, Turn } from "../turn.ts";
 import { sumUsage, type Usage } from "../usage.ts";
 import type { Verdict } from "../verdict.ts";
+import type { Answer } from "./answers.ts";
 
 /** All of the configuration that a journey's decisions depend on. */
 export interface Rules {
@@ -59,6 +60,9 @@ export interface Visit extends Assignment {
   due: VisitAction | null;
   /** When the agent of the due turn was started, if it was. A repeat of the turn must not start it again. */
   turnBegun: string | null;
+  /** How many of the task's answers its newest turn was given, and how many have surely reached its agent. */
+  answersGiven: number;
+  answersHeard: number;
   /** Whether the model has answered this visit, and so has cached its context. */
   warmed: boolean;
   /** Whether the worktree may hold edits that no commit has. */
@@ -68,7 +72,7 @@ export interface Visit extends Assignment {
   /** The work as the visit's agent found it. Set when a turn may edit, and null again if nothing proves to have changed. */
   changedFrom: Work | null;
   verdict: Verdict | null;
-  /** The report that the harness wrote, when the visit did not end on the agent's own. */
+  /** The report that the harness wrote, when the visit did not end on the agent's own, or a person's submission. */
   written: Report | null;
 }
 
@@ -90,6 +94,8 @@ export interface Session {
   /** The steps whose agenda it has been given, and the task as it was worded then. */
   steps: string[];
   task: Task;
+  /** How many of the task's answers it has heard. */
+  answersHeard?: number;
   /** Whether it can no longer be resumed or forked. */
   gone: boolean;
   model?: string;
@@ -120,8 +126,18 @@ export interface Journey {
   alreadyDone: boolean;
   /** How many visits came before the newest such approval. Unlike `alreadyDone`, it outlasts a `retry`. */
   approvedAsDoneAfter: number | null;
-  /** The task's text changed while it was stopped, so it must start along the line again. */
+  /** The task's text has changed, so it must start along the line again. */
   reworded: boolean;
+  /** Oldest first. */
+  answers: Answer[];
+  /** How many of the answers the task has gone back for, or need not. */
+  steered: number;
+  /** The folder in which a person has the task. Nothing is due meanwhile. */
+  taken: string | null;
+  /** Set from when a person hands the task back until its next visit. `report` says that they finished it. */
+  handedBack: { report?: Report } | null;
+  /** Those who submitted work on it, each as "Name <email>". */
+  people: string[];
   route: Route | null;
   due: TaskAction | null;
   visits: Visit[];
@@ -150,7 +166,7 @@ export function sessionNamed(journey: Journey, id: string | null): Session | und
 }
 
 export function dueActions(journey: Journey): Action[] {
-  if (journey.held) return [];
+  if (journey.held || journey.taken) return [];
   return [journey.due, ...journey.visits.map((visit) => visit.due)].filter((action) => action !== null);
 }
 

@@ -1,5 +1,6 @@
 /** What is kept of a journey whose visits are not: one that landed long ago, or one whose lines are damaged. */
 import { proofOf } from "../proof/of-journey.ts";
+import { type Answer, unheardAnswers } from "./answers.ts";
 import type { Journey } from "./state.ts";
 
 export interface JourneySummary extends Pick<Journey, "id" | "task" | "startedAt" | "now" | "commit"> {
@@ -9,6 +10,8 @@ export interface JourneySummary extends Pick<Journey, "id" | "task" | "startedAt
   workedAt: string;
   /** The commit of its proof. Its entry has all the rest of that proof. */
   provedOn?: string;
+  /** The answers that came too late for any session. */
+  unheard?: Answer[];
 }
 
 export type KnownJourney = Journey | JourneySummary;
@@ -24,6 +27,7 @@ export function workedAtOf(journey: KnownJourney): string {
 export function summarise(journey: Journey): JourneySummary {
   const { id, task, startedAt, now, commit, phase } = journey;
   const [workedAt, provedOn] = [workedAtOf(journey), proofOf(journey)?.commit];
+  const unheard = unheardAnswers(journey);
   return {
     id,
     task,
@@ -32,6 +36,7 @@ export function summarise(journey: Journey): JourneySummary {
     commit,
     workedAt,
     provedOn,
+    ...(unheard.length > 0 && { unheard }),
     phase: phase === "landed" ? phase : "damaged",
   };
 }

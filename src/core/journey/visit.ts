@@ -5,24 +5,25 @@ import { sourceSession } from "../memory/for-visit.ts";
 import type { Answer, AtStep, Next } from "../steps/definition.ts";
 import { definitionOf, isAgentStep } from "../steps/kinds.ts";
 import { afterTurn } from "./after-turn.ts";
+import { decideByHand, whyCutShort } from "./detours.ts";
 import { handoverToFallback } from "./fallback.ts";
 import { stepToJudgeAgain } from "./judged.ts";
 import { actionDue, endBlocked, endPassed, endVisit } from "./rulings.ts";
 import type { AgentVisit, Journey, Rules, Visit } from "./state.ts";
 import { afterPause, afterWorkerLost, continueTurn, firstTurn, repairOrFail } from "./turns.ts";
 
-export const REWORDED = "The task was reworded, and the work so far was for its old text";
-
 export function decideVisit(rules: Rules, journey: Journey, visit: Visit): Ruling[] {
   const { last } = visit;
   if (journey.phase === "landed") return endPassed(visit);
   if (last?.type === "broke") return endBlocked(visit, { code: "action-failed", reason: last.reason });
-  if (journey.reworded) return endVisit(visit, { kind: "unfinished", code: "reworded", reason: REWORDED });
+  const cause = whyCutShort(journey, visit);
+  if (cause) return endVisit(visit, { kind: "unfinished", ...cause });
   const step = stepNamed(rules.line, visit.step);
   if (step?.kind !== visit.kind) {
     const reason = `The line no longer has the step "${visit.step}"`;
     return endVisit(visit, { kind: "unfinished", code: "step-removed", reason });
   }
+  if (visit.route.byHand) return decideByHand(visit);
   if (isAgentStep(step))
     return unlessUnjudged(rules, journey, visit, decideWithAgent({ rules, journey, step, visit }));
   const next = decideByKind({ journey, step, visit });

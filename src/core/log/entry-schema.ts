@@ -71,6 +71,11 @@ const entrySchema = z.object({
     .array(z.object({ fact: text, check: checkSchema.extend({ output: text }) }))
     .optional()
     .catch(undefined),
+  answers: z
+    .array(z.object({ text, question: text.optional() }))
+    .optional()
+    .catch(undefined),
+  refused: z.array(text).optional().catch(undefined),
   files: z.array(text),
   blobs: z.record(text, text),
   excuses: z.array(z.object({ file: text, change: text, why: text })),

@@ -52,6 +52,10 @@ function findingBullet(text: string): string {
   return `${bullet(first)}${rest ? `\n\n${fenced(rest).replace(/^(?=.)/gm, "  ")}\n` : ""}`;
 }
 
+function answerLine({ text, question }: NonNullable<Entry["answers"]>[number]): string {
+  return question ? `${text} (asked: ${oneLine(question, 200)})` : text;
+}
+
 /** What else Lineage saw. The path along the line is news only if a visit did not pass. */
 function recordText({ remarks, excuses, visits }: Entry): string {
   const path = visits.map(
@@ -72,7 +76,7 @@ function nameOf(entry: Entry): string {
 /** The sections in the order of the file. Null for a field that has no section of its own. */
 function sectionsOf(
   entry: Entry,
-): Record<ReportField | "checks" | "takenOut" | "record", EntrySection | null> {
+): Record<ReportField | "answers" | "checks" | "takenOut" | "record", EntrySection | null> {
   const { report, kind } = entry;
   const unlessTitle = (text = ""): string => (oneLine(text) === nameOf(entry) ? "" : multiline(text));
   const findings = listSection(FIELDS.findings, report.findings, findingBullet);
@@ -87,6 +91,7 @@ function sectionsOf(
     },
     goal: { heading: FIELDS.goal.heading, text: unlessTitle(report.goal) },
     why_stopped: { heading: FIELDS.why_stopped.heading, text: multiline(report.why_stopped ?? "") },
+    answers: { heading: "Answers from people", text: bullets((entry.answers ?? []).map(answerLine)) },
     keep: listSection(FIELDS.keep, report.keep),
     waiting_on: listSection(FIELDS.waiting_on, report.waiting_on),
     checks: { heading: CHECKED_HEADING, text: checkedText(entry) },

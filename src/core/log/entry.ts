@@ -32,6 +32,10 @@ export interface Entry {
   proof?: Proof;
   /** The claims whose commands Lineage ran, as `shortClaim` leaves them. */
   claims?: ClaimCheck[];
+  /** What people said to the task, oldest first. */
+  answers?: { text: string; question?: string }[];
+  /** The permissions whose refusal kept the builder from checking its work. */
+  refused?: string[];
   files: string[];
   /**
    * The git blob id of each file that a verified fact rests on. Unlike a commit id, it survives a squash. A

@@ -22,6 +22,7 @@ import {
   type Report,
   reportOf,
 } from "../report.ts";
+import { couldRunNothing } from "../steps/agent-work.ts";
 import { isBuild, isReview } from "../steps/kinds.ts";
 import { branchOf } from "../task.ts";
 import { count, listed, oneLine } from "../text.ts";
@@ -104,7 +105,10 @@ function losingApproachReport(journey: Journey, visit: Visit): Report {
 /** The newest report by a session that worked on the task, as opposed to one that judged it. */
 export function latestReport(journey: Journey, visits: readonly Visit[]): Report | undefined {
   const worked = visits.filter(
-    (visit) => !isReview(visit.kind) && visit.turns.length > 0 && !isLosingApproach(journey, visit),
+    (visit) =>
+      !isReview(visit.kind) &&
+      (visit.turns.length > 0 || visit.route.byHand) &&
+      !isLosingApproach(journey, visit),
   );
   return worked.flatMap(reportsOf).at(-1);
 }
@@ -195,6 +199,8 @@ export function entryOf(journey: Journey, ending: JourneyEnding): Entry {
     checks.map((check) => [`${check.command} ${check.result === "flaky"}`, check]),
   );
   const [proof, claims] = [proofOf(journey), claimsOf(journey)];
+  const answers = journey.answers.map(({ id: _id, ...answer }) => answer);
+  const refused = [...new Set(built.flatMap(refusalsThatMattered))];
   // The commits that were tested go with the task's branch, so no clone could look them up.
   const cite = <Tested extends { commit: string }>(tested: Tested): Tested =>
     ending.kind === "landed" ? { ...tested, commit: "" } : tested;
@@ -211,6 +217,8 @@ export function entryOf(journey: Journey, ending: JourneyEnding): Entry {
     ...(claims.length > 0 && {
       claims: claims.map(({ fact, check }) => shortClaim({ fact, check: cite(check) })),
     }),
+    ...(answers.length > 0 && { answers }),
+    ...(refused.length > 0 && { refused }),
     files: ending.files,
     blobs: Object.fromEntries(
       standing.facts.flatMap(({ files, blobs }) =>
@@ -237,6 +245,17 @@ function stateOf(built: readonly Visit[], latest: Report | undefined): string {
   const first = built.flatMap(reportsOf).find(({ outcome }) => outcome === "done");
   if (!first || !latest || latest.state.includes(first.state)) return latest?.state ?? "";
   return `${first.state}\n\nSince then: ${latest.state}`;
+}
+
+/** Agents work around most refusals. One mattered if no command worked, or if the report still speaks of its program. */
+function refusalsThatMattered(visit: Visit): string[] {
+  const denied = [...new Set(visit.turns.flatMap(({ trace }) => trace.denied))];
+  const report = reportsOf(visit).at(-1);
+  const said = [report?.state, report?.why_stopped, ...(report?.to_check ?? [])].join(" ");
+  const words = new Set(said.toLowerCase().split(/[^\w.-]+|\.(?!\w)/));
+  const programOf = (call: string): string =>
+    /^(?:Bash\()?(?:\w+=\S* )*(?:\S*\/)?([\w.-]+)/.exec(call)?.[1] ?? call;
+  return couldRunNothing(visit) ? denied : denied.filter((call) => words.has(programOf(call).toLowerCase()));
 }
 
 function remarksOn(journey: Journey): string[] {

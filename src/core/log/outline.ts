@@ -8,10 +8,11 @@ export interface EntryOutline
   report: Pick<Report, "why_stopped">;
 }
 
-/** A landed entry's outline, with the items that bind other tasks, if it has any. */
+/** A landed entry's outline, with the items that bind other tasks and what it left for a person, if it has any. */
 export interface Abridgement
-  extends Pick<LoggedEntry, "path" | "at" | "task" | "journey" | "branch" | "commit" | "proof"> {
-  items?: Pick<Report, "keep" | "waiting_on" | "resolves">;
+  extends Pick<LoggedEntry, "path" | "at" | "task" | "journey" | "branch" | "commit" | "proof" | "refused"> {
+  items?: Pick<Report, "keep" | "waiting_on" | "resolves" | "to_check">;
+  excuses?: LoggedEntry["excuses"];
 }
 
 export function abridgementOf({
@@ -23,9 +24,11 @@ export function abridgementOf({
   commit,
   proof,
   report,
+  refused,
+  excuses,
 }: LoggedEntry): Abridgement {
-  const { keep, waiting_on, resolves } = report;
-  const binds = keep.length + waiting_on.length + resolves.length > 0;
+  const { keep, waiting_on, resolves, to_check } = report;
+  const items = { keep, waiting_on, resolves, to_check };
   return {
     path,
     at,
@@ -34,15 +37,23 @@ export function abridgementOf({
     branch,
     commit,
     proof,
-    items: binds ? { keep, waiting_on, resolves } : undefined,
+    refused,
+    items: Object.values(items).some(({ length }) => length > 0) ? items : undefined,
+    excuses: excuses.length > 0 ? excuses : undefined,
   };
 }
 
 const report = reportOf({ outcome: "done", state: "" });
-const { checks, files, blobs, excuses, takenOut, remarks, visits, usage } = entryWithoutVisits(
-  { at: "", kind: "landed", task: null, report },
-  [],
-);
+const {
+  checks,
+  files,
+  blobs,
+  excuses: noExcuses,
+  takenOut,
+  remarks,
+  visits,
+  usage,
+} = entryWithoutVisits({ at: "", kind: "landed", task: null, report }, []);
 
 /**
  * A landed entry that is blank but for its abridgement. Statuses, the open keeps and waits, and a task's brief are
@@ -57,6 +68,8 @@ export function abridgedEntry({
   commit,
   proof,
   items,
+  refused,
+  excuses = noExcuses,
 }: Abridgement): LoggedEntry {
   const own = items ? { ...report, ...items } : report;
   // One literal gives every entry the same shape, which takes half the time and memory of a spread.
@@ -69,6 +82,7 @@ export function abridgedEntry({
     branch,
     commit,
     proof,
+    refused,
     report: own,
     checks,
     files,

@@ -1,5 +1,6 @@
 /** What a turn's session is told, and what it may touch. */
 import type { TurnAction } from "../actions.ts";
+import { answerText } from "../journey/answers.ts";
 import { type Journey, type Session, sessionNamed, type Visit, visibleTo } from "../journey/state.ts";
 import { type AgentStep, ARTIFACTS, type Artifact, isRace } from "../line.ts";
 import type { LoggedEntry } from "../log/entry.ts";
@@ -8,13 +9,14 @@ import type { Report } from "../report.ts";
 import { decisionLine, refutedLine } from "../report.ts";
 import { edits, isReview, roleOf } from "../steps/kinds.ts";
 import { hasSameText } from "../task.ts";
+import { paragraphs } from "../text.ts";
 import { reportsByOthersSince } from "./for-visit.ts";
 
 /** `sealed` is read-only, and shut off from all that other sessions said or remembered. */
 export type Access = "edit" | "read" | "sealed";
 
 /** An artifact, or one of the parts that the harness adds whatever a step's `reads`. */
-export type PromptPart = Artifact | "approach" | "brief" | "proof" | "guarded" | "changed";
+export type PromptPart = Artifact | "approach" | "brief" | "proof" | "guarded" | "changed" | "answers";
 
 export interface TurnContext {
   journey: Journey;
@@ -64,27 +66,45 @@ export function promptPartsOf(moment: TurnContext, variables: readonly string[])
   const added: PromptPart[] = isReview(step.kind) ? ["proof", "guarded"] : isRace(step) ? ["approach"] : [];
   if (visit.route.returnTo) added.push("changed");
 
+  const mayHaveAnswers = moment.journey.answers.length > 0 || visit.survey?.logged;
+  const answers: PromptPart[] = mayHaveAnswers && action.purpose !== "wrap-up" ? ["answers"] : [];
+
   // After a kill, nobody knows how much of its prompt the session got.
-  if (!session?.steps.includes(step.name) || action.purpose === "continue") {
+  if (!session?.steps.includes(step.name) || (action.purpose === "continue" && !isSteered(moment))) {
     const reads: PromptPart[] = [...step.reads];
     if (briefed) reads.splice(reads.indexOf("task") + 1, 0, "brief");
     // Whatever its `reads`, a session that edits is told what must stay.
     if (edits(step.kind) && !reads.includes("summary") && !reads.includes("keeps")) reads.push("keeps");
     return {
       withAgenda: true,
-      listed: [...reads, ...added],
+      listed: [...reads, ...added, ...answers],
       unlisted: named.filter((name) => !reads.includes(name)),
     };
   }
-  if (action.purpose !== "work") return { withAgenda: false, listed: [], unlisted: [] };
+  if (action.purpose !== "work") return { withAgenda: false, listed: answers, unlisted: [] };
   const changed = [...new Set([...step.reads, ...named])].filter((name) =>
     mayHaveChanged(name, moment, session),
   );
   return {
     withAgenda: false,
-    listed: [...changed, ...(briefed ? (["brief"] as const) : []), "keeps", ...added],
+    listed: [...changed, ...(briefed ? (["brief"] as const) : []), "keeps", ...added, ...answers],
     unlisted: [],
   };
+}
+
+/** Whether the turn carries on one that was at work, and was stopped to be given an answer. */
+export function isSteered(moment: TurnContext): boolean {
+  const last = moment.visit.turns.at(-1);
+  const wasAtWork = last?.end.kind === "interrupted" && last.requests > 0;
+  return wasAtWork && moment.visit.answersGiven < moment.journey.answers.length;
+}
+
+/** The answers that the turn's session has not heard. A new one also gets those that other attempts were given. */
+export function answersFor(moment: TurnContext, others: readonly LoggedEntry[]): string {
+  const session = inheritedSession(moment);
+  const inherited = session ? [] : others.flatMap(({ answers = [] }) => answers);
+  const texts = [...inherited, ...moment.journey.answers.slice(session?.answersHeard)].map(answerText);
+  return paragraphs(...texts.filter((text, index) => texts.lastIndexOf(text) === index));
 }
 
 /** The visits that came after the session's last, and that it had no part in. */
@@ -99,7 +119,9 @@ function unseenBy(session: Session, { journey, visit }: TurnContext): Visit[] {
 function needsBrief(moment: TurnContext, session: Session | undefined): boolean {
   const { visit } = moment;
   if (!session) return visit.memory?.used === "brief" || visit.turns.length > 0;
-  return unseenBy(session, moment).some(({ kind, turns }) => edits(kind) && turns.length > 0);
+  return unseenBy(session, moment).some(
+    ({ kind, turns, route }) => edits(kind) && (turns.length > 0 || route.byHand),
+  );
 }
 
 /** Whether a session that comes back to its own step must be shown this part again. */

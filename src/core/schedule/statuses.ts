@@ -1,7 +1,7 @@
 /** Works out the status of every task, from the backlog, the work log and the journal together. */
 
 import { approvalWaitText } from "../journey/changes.ts";
-import { awaitedApproval } from "../journey/evolve.ts";
+import { awaitedApproval } from "../journey/evolve-decision.ts";
 import { describePause } from "../journey/pauses.ts";
 import { dueActions } from "../journey/state.ts";
 import { isWhole, type KnownJourney } from "../journey/summary.ts";
@@ -99,6 +99,8 @@ function taskStatusOf(
   }
 
   const begun = { ...status, branch: journey.work ? branchOf(journey.task) : null };
+  if (journey.taken && !sources.running.has(task.id))
+    return { ...begun, state: "waiting", reason: `You have taken it over, in ${journey.taken}` };
   if (journey.phase === "parked") {
     return {
       ...begun,

@@ -7,7 +7,7 @@ import { actionDue, endBlocked, endVisit } from "../journey/rulings.ts";
 import type { Visit } from "../journey/state.ts";
 import type { AgentKind } from "../line.ts";
 import type { Report } from "../report.ts";
-import { oneLine } from "../text.ts";
+import { listed, oneLine, sentence } from "../text.ts";
 import type { AtStep, Next } from "./definition.ts";
 
 /** Ends the visit on the agent's own word. Undefined when the report says "done". */
@@ -21,6 +21,11 @@ export function endUnlessDone({ step, visit }: AtStep<AgentKind>, report: Report
       return endVisit(visit, { kind: "blocked", code, reason: `The agent is blocked: ${why}` });
     case "partial": {
       const limit = spentLimit(step.budget, visit);
+      if (!limit && report.waiting_on.length > 0) {
+        const awaited = oneLine(listed(report.waiting_on.map(({ what }) => what)), 400);
+        const reason = `It waits on: ${sentence(awaited)} The agent did what it could: ${why}`;
+        return endVisit(visit, { kind: "blocked", code: "waits", reason });
+      }
       const reason = `${limit ? `${describeLimit(limit, step.budget)}. ` : ""}The agent stopped part-way: ${why}`;
       return endVisit(visit, { kind: "unfinished", code: limit ? "budget" : code, reason });
     }
@@ -46,5 +51,14 @@ export function afterRefusedGate(visit: Visit, { problems, work }: GateResult): 
     return { turn: "repair", cause: { code: "gate", reason }, findings: problems.map(findingOf) };
   }
   if (work?.files.length !== 0) return undefined;
-  return endBlocked(visit, { code: "unchanged", reason: 'The agent reported "done" but changed nothing' });
+  const reason = 'The agent reported "done" but changed nothing';
+  return couldRunNothing(visit)
+    ? endBlocked(visit, { code: "commands-failed", reason: `${reason}, and none of its commands worked` })
+    : endBlocked(visit, { code: "unchanged", reason });
+}
+
+/** Whether the agent tried to run commands, and each failed or was refused. It then knows little of the work's state. */
+export function couldRunNothing({ turns }: Visit): boolean {
+  const commands = turns.flatMap(({ trace }) => trace.commands);
+  return commands.some(({ ok }) => ok === false) && !commands.some(({ ok }) => ok);
 }

@@ -37,6 +37,7 @@ function afterLanding(visit: Visit, landing: Landing): Next {
     case "landed":
       return endPassed(visit);
     case "proposed":
+    case "called-off":
       return landingDue(visit);
     case "overtaken": {
       if (visit.landings.filter(({ kind }) => kind === "overtaken").length < MAX_OVERTAKES)

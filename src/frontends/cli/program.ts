@@ -6,6 +6,7 @@ import type { LazyAction } from "./flags.ts";
 import { addHandoffCommands } from "./groups/by-hand.ts";
 import { addConnectCommands } from "./groups/connect.ts";
 import { addCostCommands } from "./groups/cost.ts";
+import { addPeopleCommands } from "./groups/people.ts";
 import { addStartCommands } from "./groups/start.ts";
 import { addWatchCommands } from "./groups/watch.ts";
 import { addWorkCommands } from "./groups/work.ts";
@@ -16,6 +17,7 @@ const GROUPS = [
   addStartCommands,
   addWorkCommands,
   addWatchCommands,
+  addPeopleCommands,
   addHandoffCommands,
   addCostCommands,
   addConnectCommands,

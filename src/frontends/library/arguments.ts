@@ -88,6 +88,7 @@ export const OPTIONS = {
   stop: options({ now: z.boolean() }),
   tree: options({ task: text }),
   tasks: options({ file: text }),
+  approve: options({ commit: nonEmptyText.describe("The commit that was read") }),
   reject: z.strictObject({ why: nonEmptyText.describe("What is wrong, for the agent to act on") }),
   revert: options({ signal }).extend({
     why: nonEmptyText.describe("Why the work must go, for the work log"),

@@ -1,4 +1,4 @@
-/** Records a human decision (`approve`, `reject` or `retry`), for a local run or a fleet's. */
+/** Records a human decision such as `answer` or `approve`, for a local run or a fleet's. */
 import type { HumanDecision } from "../../core/events.ts";
 import { readFleetNote } from "../../project/journal/fleet-note.ts";
 import { readLockHolder } from "../../project/journal/lock.ts";
@@ -8,22 +8,27 @@ import type { Caller } from "./caller.ts";
 import { catchUpWithFleet } from "./fleet.ts";
 
 /** Who will act on a decision. If nobody is running, `temporal` is the server that the last run used, if any. */
-export type DecisionRecipient = { who: "fleet" | "run" } | { who: "nobody"; temporal: string | undefined };
+export type DecisionRecipient =
+  /** `agent` is for a task that is running, and `run` for one that a local run has yet to find room for. */
+  { who: "agent" | "fleet" | "run" } | { who: "nobody"; temporal: string | undefined };
 
 interface Recorded<Json> {
   json: Json;
   recipient: DecisionRecipient;
 }
 
-export function submitDecision<Spoken extends HumanDecision>(
+export async function submitDecision<Spoken extends HumanDecision>(
   caller: Caller,
   name: string,
   decision: Spoken,
 ): Promise<Recorded<{ task: string; recorded: Spoken["type"] }>> {
-  return recordAndForward(caller, async (workspace) => ({
-    task: (await recordDecision(workspace, name, decision)).task.id,
-    recorded: decision.type,
-  }));
+  const { json: status, recipient } = await recordAndForward(caller, (workspace) =>
+    recordDecision(workspace, name, decision),
+  );
+  return {
+    json: { task: status.task.id, recorded: decision.type },
+    recipient: status.state === "running" ? { who: "agent" } : recipient,
+  };
 }
 
 export function retryParked(caller: Caller): Promise<Recorded<{ tasks: string[]; recorded: "retried" }>> {

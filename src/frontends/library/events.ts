@@ -37,7 +37,9 @@ function fromJournal(event: Event, journey: Journey): RunEvent[] {
       return landed ? [...ended, { type: "task-landed", task, commit }] : ended;
     }
     case "parked":
-      return [{ type: "task-parked", task, reason: journey.parking?.reason ?? "" }];
+      return journey.phase === "parked"
+        ? [{ type: "task-parked", task, reason: journey.parking?.reason ?? "" }]
+        : [];
     case "held":
     case "paused":
     case "offered":

@@ -12,6 +12,7 @@ import { runExitCheck } from "../../handoff/exit.ts";
 import { pickUp } from "../../handoff/pickup.ts";
 import { recordHandoff } from "../../handoff/record.ts";
 import type { EmbeddedSettings } from "../../project/config/embedded.ts";
+import { newAnswer } from "../../runner/decisions.ts";
 import { InputError } from "../../system/input-error.ts";
 import { adviceJson } from "./advice.ts";
 import { checkArgument, OPTIONS, text } from "./arguments.ts";
@@ -24,7 +25,7 @@ import { ownAgent } from "./own-agent.ts";
 import { ownBacklog } from "./own-backlog.ts";
 import { revertLanded } from "./revert.ts";
 import { dryRunJson, planRun } from "./run.ts";
-import { readStatus, statusJson } from "./status.ts";
+import { dismissItems, readStatus, statusJson } from "./status.ts";
 import { stopRun } from "./stop.ts";
 import { readTasks, tasksJson } from "./tasks.ts";
 import { readTrees, treeJson } from "./tree.ts";
@@ -63,7 +64,10 @@ export function createLineage(openOptions: LineageOptions): Lineage {
         tasksJson(await readTasks(caller, checkArgument("options", OPTIONS.tasks, options).file)),
       );
     },
-    approve: (task) => decide(task, { type: "approved" }),
+    answer: async (task, answer) => decide(task, newAnswer(checkArgument("text", text, answer))),
+    dismiss: async (names) => result(await dismissItems(caller, checkArgument("names", text.array(), names))),
+    approve: async (task, options = {}) =>
+      decide(task, { type: "approved", ...checkArgument("options", OPTIONS.approve, options) }),
     reject: async (task, options) =>
       decide(task, { type: "rejected", ...checkArgument("options", OPTIONS.reject, options) }),
     retry: (task) => decide(task, { type: "retried" }),

@@ -64,7 +64,7 @@ export async function planRun(
 
 export function dryRunJson({ statuses, test, queue }: PlannedRun): Unversioned<DryRunResult> {
   const order = queue.map(({ status, prompts }) => ({ task: status.task.id, prompts }));
-  return { ...statusJson({ statuses, usage: NO_USAGE, test }), order };
+  return { ...statusJson({ statuses, needs: [], usage: NO_USAGE, test }), order };
 }
 
 function refuseFile(directory: string, { text }: RunRequest): void {

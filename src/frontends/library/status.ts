@@ -1,4 +1,5 @@
 /** Where every task stands, and what has been spent. */
+import type { Need } from "../../core/needs-you.ts";
 import { statusFields } from "../../core/status.ts";
 import { readFleetNote } from "../../project/journal/fleet-note.ts";
 import type { Overview } from "../../project/journal/overview.ts";
@@ -29,6 +30,15 @@ async function loadOverview(
   return readOverview(await openWorkspace(directory, notice, embedded));
 }
 
-export function statusJson({ statuses, usage, test }: Overview): Unversioned<StatusResult> {
-  return { tasks: statuses.map(statusFields), usage, test: test ?? "none" };
+export async function dismissItems(
+  caller: Caller,
+  names: readonly string[] | "all",
+): Promise<{ dismissed: Need[] }> {
+  const { dismissNeeds } = await import("../../project/needs-you.ts");
+  const repository = await Repository.open(caller.directory);
+  return { dismissed: dismissNeeds({ repository }, await readStatus(caller), names) };
+}
+
+export function statusJson({ statuses, needs, usage, test }: Overview): Unversioned<StatusResult> {
+  return { needs_you: needs, tasks: statuses.map(statusFields), usage, test: test ?? "none" };
 }

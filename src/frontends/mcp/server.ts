@@ -4,6 +4,7 @@
  */
 import { type CallToolResult, McpServer } from "@modelcontextprotocol/server";
 import { z } from "zod";
+import { runCommand } from "../../core/human-decision.ts";
 import { EVERY_TASK, readyTasks } from "../../core/schedule/schedule.ts";
 import { taskText } from "../../core/task.ts";
 import { paragraphs } from "../../core/text.ts";
@@ -15,7 +16,10 @@ import { pickupText } from "../../handoff/pickup-text.ts";
 import { handoffText, recordHandoff } from "../../handoff/record.ts";
 import { readHistory } from "../../project/journal/journal.ts";
 import { listBacklog, readTaskStatuses } from "../../project/workspace.ts";
+import { newAnswer } from "../../runner/decisions.ts";
 import { mask } from "../../system/secrets/mask.ts";
+import { submitDecision } from "../library/decisions.ts";
+import { readStatus } from "../library/status.ts";
 
 const task = z.string().optional().describe("A task's id");
 
@@ -86,6 +90,39 @@ export function createServer(directory: string, version: string, stopping: Abort
     },
     (_, { mcpReq }) =>
       answer(mcpReq.signal, async (checkout) => ({ text: exitText(await runExitCheck(checkout)) })),
+  );
+  server.registerTool(
+    "needs_you",
+    {
+      description: "What Lineage's runs need from the user: questions, approvals and things to check.",
+      inputSchema: z.object({}),
+      annotations: { readOnlyHint: true },
+    },
+    (_, { mcpReq }) =>
+      answer(mcpReq.signal, async (checkout) => {
+        requireConfig(checkout);
+        const { needs } = await readStatus({ directory, notice: checkout.notice });
+        return { text: JSON.stringify({ needs_you: needs }) };
+      }),
+  );
+  server.registerTool(
+    "answer",
+    {
+      description:
+        "Pass on the user's answer to a parked task, which opens it again, or to a running one. It binds every later session of the task, so send only what the user said.",
+      inputSchema: z.strictObject({ task: z.string().describe("A task's id"), text: z.string() }),
+    },
+    (input, { mcpReq }) =>
+      answer(mcpReq.signal, async ({ notice }) => {
+        const { json, recipient } = await submitDecision(
+          { directory, notice },
+          input.task,
+          newAnswer(input.text),
+        );
+        const next =
+          recipient.who === "nobody" ? ` It goes on at the next \`${runCommand(recipient.temporal)}\`.` : "";
+        return { text: `Task ${json.task} has the answer.${next}` };
+      }),
   );
   return server;
 }

@@ -1,6 +1,6 @@
 /** The inbox: only a run may write the journal, so other commands leave each event here, in a file of its own. */
 import { randomUUID } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, unlinkSync } from "node:fs";
 import { join } from "node:path";
 import type { Event } from "../../core/events.ts";
 import { FORMATS } from "../../core/formats.ts";
@@ -40,4 +40,31 @@ export function readInbox(records: string): { path: string; line: string }[] {
         throw error;
       }
     });
+}
+
+const CLAIMED = ".claimed.json";
+
+function isClaimed(path: string): boolean {
+  return path.endsWith(CLAIMED);
+}
+
+/** Renames a posted file so that it can no longer be withdrawn, and returns its path. Undefined if it just was. */
+export function claimPosted(path: string): string | undefined {
+  const claimed = isClaimed(path) ? path : path.replace(/\.json$/, CLAIMED);
+  return unlessGone(() => renameSync(path, claimed)) ? claimed : undefined;
+}
+
+/** False if a run has claimed it. */
+export function withdrawPosted(path: string): boolean {
+  return !isClaimed(path) && unlessGone(() => unlinkSync(path));
+}
+
+function unlessGone(change: () => void): boolean {
+  try {
+    change();
+    return true;
+  } catch (error) {
+    if (errorCode(error) === "ENOENT") return false;
+    throw error;
+  }
 }

@@ -12,7 +12,7 @@ import type { Event } from "../../core/events.ts";
 import type { History } from "../../core/history.ts";
 import type { Journey } from "../../core/journey/state.ts";
 import { JournalFold } from "./fold.ts";
-import { journalLine, readInbox } from "./inbox.ts";
+import { claimPosted, journalLine, readInbox } from "./inbox.ts";
 import { journalFile, parseLine } from "./lines.ts";
 import { Lock } from "./lock.ts";
 
@@ -44,15 +44,20 @@ export function readWholeJourneys(reader: JournalReader, task?: string): Journey
 }
 
 export function readInboxEvents(records: string, notice: Notice = () => {}): Event[] {
-  return readInbox(records).flatMap((posted) => parsePosted(posted, notice) ?? []);
+  return readPosted(records, notice).map(({ event }) => event);
+}
+
+/** The inbox's events with their files, oldest first. */
+export function readPosted(records: string, notice: Notice = () => {}): { path: string; event: Event }[] {
+  return readInbox(records).flatMap((posted) => {
+    const event = parsePosted(posted, notice);
+    return event ? [{ path: posted.path, event }] : [];
+  });
 }
 
 function parsePosted({ path, line }: { path: string; line: string }, notice: Notice): Event | undefined {
   const { event, fault = "it is empty" } = parseLine(Buffer.from(line), path, 1);
-  if (!event)
-    notice(
-      `${path}: This decision is damaged: ${fault}. It is passed over, so give the \`approve\`, \`reject\` or \`retry\` again.`,
-    );
+  if (!event) notice(`${path}: This decision is damaged: ${fault}. It is passed over, so give it again.`);
   return event;
 }
 
@@ -120,13 +125,23 @@ export class Journal {
     for (const text of this.#fold.describeDamage()) this.#notice(text);
   }
 
+  /** Journals the decisions about tasks that are not being worked on. */
   takeInbox(): void {
+    this.takeFromInbox(
+      ({ task }) => !this.lock.hasTask(task),
+      (event) => this.append([event]),
+    );
+  }
+
+  /** `record` must journal each wanted event. After a kill, one may be taken twice. */
+  takeFromInbox(isWanted: (event: Event) => boolean, record: (event: Event) => void): void {
     for (const posted of readInbox(this.#records)) {
       const event = parsePosted(posted, this.#notice);
-      if (event) {
-        this.append([event]);
-        rmSync(posted.path);
-      } else renameSync(posted.path, `${posted.path}.damaged`);
+      if (!event) renameSync(posted.path, `${posted.path}.damaged`);
+      const claimed = event && isWanted(event) && claimPosted(posted.path);
+      if (!claimed) continue;
+      record(event);
+      rmSync(claimed);
     }
   }
 

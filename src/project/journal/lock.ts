@@ -108,6 +108,10 @@ export class Lock {
     this.#writeNote([...this.#holder.tasks, task]);
   }
 
+  hasTask(task: string): boolean {
+    return this.#holder.tasks.includes(task);
+  }
+
   removeTask(task: string): void {
     this.#writeNote(this.#holder.tasks.filter((each) => each !== task));
   }

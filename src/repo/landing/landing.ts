@@ -30,10 +30,12 @@ export interface LandingRequest {
   bindingIn(log: readonly LoggedEntry[]): { keeps: readonly StandingKeep[]; decisions: readonly Decision[] };
   entryFor(work: Work, log: readonly LoggedEntry[]): Promise<Entry>;
   messageFor(entry: Entry): Promise<string>;
+  /** Whether a person has outdated the work. It is asked last, just before the commit is delivered. */
+  isCalledOff(): Promise<boolean>;
 }
 
 type TaskCandidate = CandidateWithEntry & { work: Work; check: Check | null };
-type Failure = Extract<Landing, { kind: "conflict" | "red" }>;
+type Failure = Extract<Landing, { kind: "conflict" | "red" | "called-off" }>;
 
 /**
  * Unless the task lands, the worktree is put back on its branch. The branch then has the base on which the landing
@@ -134,7 +136,10 @@ class TaskChange implements Change<TaskCandidate, Failure> {
   async confirm({ work }: TaskCandidate): Promise<Failed<Failure> | undefined> {
     const { config, log } = this.#slot.worktree.context;
     if (log.branch.inFleet && config.log === "branch") await pauseOnRemoteError(log.branch.fetch());
-    return this.#findBrokenKeep(work);
+    const broken = await this.#findBrokenKeep(work);
+    return !broken && (await this.#request.isCalledOff())
+      ? { failure: { kind: "called-off", work } }
+      : broken;
   }
 
   async #findBrokenKeep(work: Work): Promise<Failed<Failure> | undefined> {

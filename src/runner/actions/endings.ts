@@ -114,6 +114,8 @@ async function tryLanding(
   visit: Visit,
   destination: Destination,
 ): Promise<Landing> {
+  const isCalledOff = async (): Promise<boolean> => (await run.isOutdated?.()) ?? false;
+  if (journey.work && (await isCalledOff())) return { kind: "called-off", work: journey.work };
   const settings = landingSettingsOf(stepNamed(run.config.line, visit.step));
   const gated = journey.visits
     .flatMap((each) => each.gates)
@@ -131,6 +133,7 @@ async function tryLanding(
     },
     entryFor: (work, log) => buildEntry(run, journey, { kind: "landed" }, work, log),
     messageFor: (entry) => chooseLandingMessage(slot.worktree, run, journey, entry),
+    isCalledOff,
   };
   return land(slot, destination, request, run.signal);
 }

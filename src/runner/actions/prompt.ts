@@ -25,6 +25,7 @@ import { type Note, openItemsOf, type Standing, standingOf } from "../../core/lo
 import { summaryOf } from "../../core/log/summary.ts";
 import {
   accessOf,
+  answersFor,
   changesSince,
   type PromptPart,
   promptPartsOf,
@@ -147,6 +148,8 @@ async function readPart(name: Exclude<PromptPart, "diff" | "changed">, past: Pro
   switch (name) {
     case "task":
       return taskText(journey.task);
+    case "answers":
+      return answersFor(past, past.others);
     case "approach":
       return approachesAt(step).find((each) => each.name === visit.approach)?.prompt ?? "";
     case "summary": {

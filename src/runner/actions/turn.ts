@@ -158,7 +158,8 @@ async function runAgent(
   const access = accessOf(step, visit);
   const session = start.how === "resume" ? start.session : randomUUID();
   const source = start.how === "new" ? undefined : sessionNamed(journey, start.session);
-  record({ type: "turn-started", visit: visit.number, session, directory: worktree.path });
+  const answers = journey.answers.length || undefined;
+  record({ type: "turn-started", visit: visit.number, session, directory: worktree.path, answers });
 
   const about = { task: journey.task.id, visit: visit.number };
   const noteSpending = createSpendingRecorder(outputPath(call, "spent.json"));

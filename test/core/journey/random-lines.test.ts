@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { misfitOf } from "../../../src/core/event-schema.ts";
 import { History } from "../../../src/core/history.ts";
 import { advance } from "../../../src/core/journey/advance.ts";
-import { awaitedApproval } from "../../../src/core/journey/evolve.ts";
+import { awaitedApproval } from "../../../src/core/journey/evolve-decision.ts";
 import { MEMORY_MODES } from "../../../src/core/line.ts";
 import { lineFaults } from "../../../src/core/line-faults.ts";
 import { entryOf, notesOf } from "../../../src/core/log/from-journey.ts";

@@ -13,7 +13,7 @@ import { pullText } from "../../../src/core/proposal/pull-text.ts";
 import { redBaseSteps } from "../../../src/core/schedule/repair.ts";
 import { deriveStatuses } from "../../../src/core/schedule/statuses.ts";
 import { progressLinesOf } from "../../../src/frontends/cli/views/progress-lines.ts";
-import { taskRows } from "../../../src/frontends/cli/views/status.ts";
+import { rowContextOf, taskRows } from "../../../src/frontends/cli/views/status.ts";
 import { draftFromMarkdown } from "../../../src/handoff/markdown.ts";
 import {
   approach,
@@ -200,7 +200,9 @@ describe("a task's status", () => {
   });
 
   test("shows the one line, as the run's progress does", () => {
-    expect(taskRows([statusWith({ ticked: true, entries: [landing] })])[1].trim()).toBe(PROVED_LINE);
+    expect(taskRows([statusWith({ ticked: true, entries: [landing] })], [], rowContextOf([]))[1].trim()).toBe(
+      PROVED_LINE,
+    );
     const world = play({ facts: [done, proves(PROVED, { claims: [CLAIM] })] });
     expect(progressLinesOf(world.newest("gated"), world.state.journey).map(({ text }) => text)).toEqual([
       "gate: clean, `npm test` passed",

@@ -1,7 +1,8 @@
-/** `lineage approve`, `reject` and `retry`: each records a human decision for a run to act on. */
+/** `lineage answer`, `approve`, `reject` and `retry`: each records a human decision for a run to act on. */
 import type { HumanDecision } from "../../../core/events.ts";
 import { runCommand } from "../../../core/human-decision.ts";
 import { listed } from "../../../core/text.ts";
+import { newAnswer } from "../../../runner/decisions.ts";
 import { InputError } from "../../../system/input-error.ts";
 import { type DecisionRecipient, retryParked, submitDecision } from "../../library/decisions.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
@@ -11,8 +12,12 @@ interface Flags {
   json?: boolean;
 }
 
-export function approve(task: string, flags: Flags): Promise<ExitCode> {
-  return decide(task, { type: "approved" }, "is approved", flags);
+export function answer(task: string, words: string[], flags: Flags): Promise<ExitCode> {
+  return decide(task, newAnswer(words.join(" ")), "has your answer", flags);
+}
+
+export function approve(task: string, flags: Flags & { commit?: string }): Promise<ExitCode> {
+  return decide(task, { type: "approved", commit: flags.commit }, "is approved", flags);
 }
 
 export function reject(task: string, flags: Flags & { why: string }): Promise<ExitCode> {
@@ -22,7 +27,7 @@ export function reject(task: string, flags: Flags & { why: string }): Promise<Ex
       cause: "--why is empty.",
       fix: "Say what is wrong: it is all that the agent will have to go on.",
     });
-  return decide(task, { type: "rejected", why }, "is sent back", flags);
+  return decide(task, { type: "rejected", why }, "is rejected", flags);
 }
 
 export async function retry(task: string | undefined, flags: Flags & { all?: boolean }): Promise<ExitCode> {
@@ -40,12 +45,14 @@ export async function retry(task: string | undefined, flags: Flags & { all?: boo
   return EXIT.ok;
 }
 
-function whatNextText(recipient: DecisionRecipient): string {
+export function whatNextText(recipient: DecisionRecipient): string {
   switch (recipient.who) {
+    case "agent":
+      return "It is running, and will not land without it.";
     case "fleet":
       return "The fleet takes that up when a worker is free.";
     case "run":
-      return "The run that is going takes that up when it has room.";
+      return `A run is going. If it ends before it takes that up: ${paint("bold", runCommand())}`;
     case "nobody":
       return `To go on: ${paint("bold", runCommand(recipient.temporal))}`;
   }

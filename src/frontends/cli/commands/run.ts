@@ -19,8 +19,9 @@ import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { STOPPING, withStopSignals } from "../signals.ts";
 import { commandCaller, paint, print, printJson, printStderr } from "../terminal.ts";
 import { LiveView } from "../views/live.ts";
+import { needLines } from "../views/needs-you.ts";
 import { DRY_RUN } from "../views/next-step.ts";
-import { tally, taskRows, UNTESTED } from "../views/status.ts";
+import { rowContextOf, tally, taskRows, UNTESTED } from "../views/status.ts";
 
 interface Flags {
   task?: string[];
@@ -72,7 +73,7 @@ export async function runWithView(options: AnyRunOptions, { json = false }: Flag
 
   if (result.redBase) printStderr(redBaseText(result.redBase, options.temporal));
   if (json) printJson(runJson(result));
-  else print(closingSummary(result, view.seconds, runCommand(options.temporal)));
+  else print(closingSummary(result, view.seconds, options.temporal));
   if (result.statuses.length > MANY_TASKS && result.end !== "interrupted") prepareStatus(options);
   return CODES[result.end];
 }
@@ -104,11 +105,11 @@ export function redBaseText(red: RedBase, temporal?: string): string {
     .join("\n\n");
 }
 
-function closingSummary(
-  { statuses, taken, spent, end, test, halt }: RunnerResult,
-  seconds: number,
-  again: string,
-): string {
+function closingSummary(result: RunnerResult, seconds: number, temporal: string | undefined): string {
+  const { statuses, taken, spent, end, test, halt } = result;
+  const context = rowContextOf(statuses, temporal);
+  // A red base and an obstacle have just been reported, and an interruption is the person's own.
+  const needs = result.needs.filter(({ kind, text }) => kind !== "run" || text === halt);
   const shown = statuses.filter(
     ({ task, state }) => taken.includes(task.id) || state === "parked" || state === "waiting",
   );
@@ -118,11 +119,11 @@ function closingSummary(
       : "";
   const lines = [
     ...(taken.length > 0 || end === "red-base" ? [""] : []),
-    ...(shown.length > 0 ? [...taskRows(shown, again), ""] : []),
+    ...needLines({ needs, statuses }, context),
+    ...(shown.length > 0 ? [...taskRows(shown, needs, context), ""] : []),
     `${taken.length === 0 && end === "done" ? "Nothing to do: " : ""}${tally(statuses)}.${thisRun}`,
     ...(test === null ? [UNTESTED] : []),
-    ...(halt && !shown.some(({ reason }) => reason === halt) ? [halt] : []),
-    ...(end === "interrupted" ? [`Interrupted. To carry on: ${paint("bold", again)}`] : []),
+    ...(end === "interrupted" ? [`Interrupted. To carry on: ${paint("bold", context.again)}`] : []),
   ];
   return lines.join("\n");
 }

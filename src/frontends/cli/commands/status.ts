@@ -1,38 +1,57 @@
-/** `lineage status`: shows where every task stands, and what has been spent. */
+/** `lineage status` and `dismiss`: what needs a person, where every task stands, and what has been spent. */
 
-import { runCommand } from "../../../core/human-decision.ts";
-import { redBaseSteps } from "../../../core/schedule/repair.ts";
-import { sentence } from "../../../core/text.ts";
+import { needsMarkdown } from "../../../core/needs-you-text.ts";
+import { count } from "../../../core/text.ts";
 import { usageText } from "../../../core/usage.ts";
-import { readStatus, statusJson } from "../../library/status.ts";
+import { InputError } from "../../../system/input-error.ts";
+import { dismissItems, readStatus, statusJson } from "../../library/status.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { commandCaller, print, printJson } from "../terminal.ts";
-import { tally, taskRows, UNTESTED } from "../views/status.ts";
+import { needLines } from "../views/needs-you.ts";
+import { rowContextOf, tally, taskRows, UNTESTED } from "../views/status.ts";
 
-export async function showStatus({ json }: { json?: boolean }): Promise<ExitCode> {
+const NO_TASKS =
+  'There are no tasks. Set `backlog` in lineage.yaml, or give one as text: lineage run "Add a login page"';
+
+export async function showStatus({
+  json,
+  markdown,
+}: {
+  json?: boolean;
+  markdown?: boolean;
+}): Promise<ExitCode> {
   const overview = await readStatus(commandCaller());
-  const { statuses, usage, test, redBase } = overview;
-  const again = runCommand(overview.temporal);
   if (json) {
     printJson(statusJson(overview));
-  } else if (statuses.length === 0) {
-    print(
-      'There are no tasks. Set `backlog` in lineage.yaml, or give one as text: lineage run "Add a login page"',
-    );
-  } else {
-    const spent = usageText(usage);
-    print(
-      [
-        ...taskRows(statuses, again),
-        "",
-        `${tally(statuses)}.${spent && ` Spent: ${spent}.`}`,
-        ...(test === null ? [UNTESTED] : []),
-      ].join("\n"),
-    );
+    return EXIT.ok;
   }
-  if (redBase && !json)
-    print(
-      `\nThe last run stopped on a red base: ${sentence(redBase.cause)}\n${redBaseSteps(redBase, again)}`,
-    );
+  const { statuses, needs, usage, test } = overview;
+  const context = rowContextOf(statuses, overview.temporal);
+  const spent = usageText(usage);
+  const progress = `${tally(statuses)}.${spent && ` Spent: ${spent}.`}`;
+  const tasks = (): string[] =>
+    statuses.length === 0
+      ? [NO_TASKS]
+      : [...taskRows(statuses, needs, context), "", progress, ...(test === null ? [UNTESTED] : [])];
+  print(
+    markdown
+      ? needsMarkdown(needs, progress, context.shortId)
+      : [...needLines(overview, context), ...tasks()].join("\n"),
+  );
+  return EXIT.ok;
+}
+
+export async function dismiss(
+  names: string[],
+  { all, json }: { all?: boolean; json?: boolean },
+): Promise<ExitCode> {
+  if ((names.length === 0) !== (all === true))
+    throw new InputError({
+      cause: "`dismiss` takes either items and tasks, or --all.",
+      fix: "`lineage status` shows each item's id in square brackets.",
+    });
+  const result = await dismissItems(commandCaller(), all ? "all" : names);
+  if (json) printJson(result);
+  else print(`Dismissed ${count(result.dismissed.length, "item")}.`);
   return EXIT.ok;
 }

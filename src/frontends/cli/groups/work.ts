@@ -87,35 +87,6 @@ export function addWorkCommands(program: LineageCommand, lazily: LazyAction): vo
     .example("lineage stop", "From another terminal: finish the tasks in hand, and start no more")
     .action(lazily(async () => (await import("../commands/stop.ts")).stop));
   program
-    .command("approve")
-    .summary("let a waiting task go on")
-    .description("let a waiting task go on, or accept a task as already done")
-    .argument("<task>", "its id or its title")
-    .option(...JSON_FLAG)
-    .example("lineage approve add-a-login-page", "Let it go on to the next step")
-    .action(lazily(async () => (await import("../commands/decisions.ts")).approve));
-  program
-    .command("reject")
-    .description("send back a task that waits for approval")
-    .argument("<task>", "its id or its title")
-    .requiredOption("--why <text>", "what is wrong; the agent gets it as a finding")
-    .option(...JSON_FLAG)
-    .example(
-      'lineage reject add-a-login-page --why "It must lock after five tries"',
-      "Send it back to the builder",
-    )
-    .action(lazily(async () => (await import("../commands/decisions.ts")).reject));
-  program
-    .command("retry")
-    .summary("take up a parked task again")
-    .description("have the next run take up a parked task, with its work")
-    .argument("[task]", "its id or its title")
-    .option("--all", "every parked task")
-    .option(...JSON_FLAG)
-    .example("lineage retry add-a-login-page", "Once what stopped it is fixed; then run again")
-    .example("lineage retry --all", "Every parked task")
-    .action(lazily(async () => (await import("../commands/decisions.ts")).retry));
-  program
     .command("revert")
     .summary("take a landed task's work out, and park it")
     .description("take a landed task's work out in a tested commit, untick the task, park it and log why")

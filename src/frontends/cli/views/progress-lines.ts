@@ -24,6 +24,12 @@ export function progressLinesOf(event: Event, journey: Journey): ProgressLine[] 
   switch (event.type) {
     case "parked":
       return [{ text: "parked", tone: "bad" }];
+    case "answered":
+      return [{ text: `your answer: ${oneLine(event.text, 200)}`, tone: "plain" }];
+    case "reworded":
+      return [{ text: "its text was edited in the backlog", tone: "warning" }];
+    case "taken":
+      return [{ text: "taken over", tone: "warning" }];
     case "stranded":
       return [{ text: `going on without ${oneLine(event.machine, 100)}`, tone: "warning" }];
     case "offered":
@@ -148,6 +154,7 @@ function visitLinesOf(event: Event, journey: Journey, visit: Visit): [ProgressLi
         return [["warning", `the base has moved, and conflicts in ${listed(landing.conflicts)}`]];
       if (landing.kind === "red") return [["bad", `on the newest base, ${landing.cause}`]];
       if (landing.kind === "overtaken") return [["plain", "the base moved again"]];
+      if (landing.kind === "called-off") return [["plain", "not landed: you have changed the task"]];
       const cost = usageText(sumUsage(journey.visits.map(usageOf)));
       const flaky = landing.check?.result === "flaky" ? describeCheck(landing.check) : "";
       return [

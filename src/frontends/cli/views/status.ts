@@ -1,10 +1,13 @@
 /** Tasks and their states, for `status` and for the end of a run. */
 
 import { runCommand } from "../../../core/human-decision.ts";
+import { holdsTaskUp, type Need } from "../../../core/needs-you.ts";
 import { proofLine } from "../../../core/proof/proof.ts";
+import { shortIdsOf } from "../../../core/short-ids.ts";
 import { type TaskState, type TaskStatus } from "../../../core/status.ts";
-import { count, listed, oneLine, quoted } from "../../../core/text.ts";
+import { count, listed, oneLine } from "../../../core/text.ts";
 import { paint, wrapped } from "../terminal.ts";
+import { commandsFor, type RowContext } from "./needs-you.ts";
 
 const COLOURS = { open: "dim", running: "cyan", waiting: "yellow", parked: "red", done: "green" } as const;
 const MAX_ID_WIDTH = 28;
@@ -21,21 +24,34 @@ export function tally(statuses: readonly TaskStatus[]): string {
   return [`${inState("done")} of ${count(statuses.length, "task")} done`, ...others].join(", ");
 }
 
+/** `all` is every task. `temporal` is the address of the server, if the last run was a fleet's. */
+export function rowContextOf(all: readonly TaskStatus[], temporal?: string): RowContext {
+  return { shortId: shortIdsOf(all.map(({ task }) => task.id)), again: runCommand(temporal) };
+}
+
 /**
- * One row a task, and a line for its proof. A task that needs a person also gets its reason, and the commands to type. `again` is the
- * command that starts the next run.
+ * One row a task, and a line for its proof. A task that cannot go on also gets its reason and the commands to type,
+ * unless `needs` has those.
  */
-export function taskRows(statuses: readonly TaskStatus[], again = runCommand()): string[] {
+export function taskRows(
+  statuses: readonly TaskStatus[],
+  needs: readonly Need[],
+  context: RowContext,
+): string[] {
+  const ids = statuses.map(({ task }) => context.shortId(task.id));
   const width = Math.min(
     MAX_ID_WIDTH,
-    statuses.reduce((most, { task }) => Math.max(most, task.id.length), 0),
+    ids.reduce((most, { length }) => Math.max(most, length), 0),
   );
-  return statuses.flatMap((status) => {
+  const explained = new Set(needs.filter(holdsTaskUp).map(({ task }) => task));
+  const said = new Set(needs.map(({ text }) => text));
+  return statuses.flatMap((status, index) => {
     const { task, state, reason, commit, branch, proof, journey } = status;
-    const row = `${paint(COLOURS[state], state.padEnd(7))}  ${task.id.padEnd(width)}  ${oneLine(task.title, 80)}${commit ? `  ${paint("dim", commit.slice(0, 7))}` : ""}`;
+    const isExplained = explained.has(task.id) || said.has(reason ?? "");
+    const row = `${paint(COLOURS[state], state.padEnd(7))}  ${ids[index]?.padEnd(width)}  ${oneLine(task.title, 80)}${commit ? `  ${paint("dim", commit.slice(0, 7))}` : ""}`;
     const indent = " ".repeat(9);
     const details = [
-      reason,
+      !isExplained && reason,
       proof && oneLine(proofLine(proof)),
       branch &&
         !reason?.includes(`${branch} `) &&
@@ -49,35 +65,7 @@ export function taskRows(statuses: readonly TaskStatus[], again = runCommand()):
     return [
       row,
       ...details.flatMap((text) => (text ? [wrapped(text, indent)] : [])),
-      ...commandsFor(status, again).map((line) => indent + line),
+      ...(isExplained ? [] : commandsFor(status, context)).map((line) => indent + line),
     ];
   });
-}
-
-function commandsFor({ task, state, approvable, journey, waitsFor }: TaskStatus, again: string): string[] {
-  const id = task.id.startsWith("-") ? `-- ${quoted(task.id)}` : quoted(task.id);
-  const next = (label: string, command: string): string => `${label.padEnd(14)}${paint("bold", command)}`;
-  if (state === "parked") {
-    const end = journey?.visits.at(-1)?.turns.at(-1)?.end;
-    const asks = task.source === "backlog" && end?.kind === "reported" && end.report.outcome === "blocked";
-    return [
-      ...(journey ? [next("See why:", `lineage logs ${id}`)] : []),
-      ...(asks ? [`${"To answer it:".padEnd(14)}write under the task in the backlog`] : []),
-      next("Try again:", `lineage retry ${id} && ${again}`),
-      ...(approvable ? [next("Already done?", `lineage approve ${id} && ${again}`)] : []),
-    ];
-  }
-  if (state !== "waiting" || waitsFor) return [];
-  if (!approvable) return [next("Then:", again)];
-  const planOnly = journey?.work?.files.length === 0;
-  return [
-    next(
-      "Read it:",
-      planOnly || !journey?.work
-        ? `lineage logs ${id}`
-        : `git diff ${journey.work.base.slice(0, 10)} ${journey.work.commit.slice(0, 10)}`,
-    ),
-    next("Accept:", `lineage approve ${id} && ${again}`),
-    next("Send back:", `lineage reject --why "…" ${id} && ${again}`),
-  ];
 }

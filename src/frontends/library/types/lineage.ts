@@ -10,6 +10,7 @@ import type {
   CheckResult,
   DryRunResult,
   HandoffResult,
+  Need,
   PickupResult,
   RevertResult,
   RunResult,
@@ -80,7 +81,16 @@ export interface Lineage {
   tree(this: void, options?: { task?: string }): Promise<TreeResult>;
   /** The backlog as it is read, or another file. */
   tasks(this: void, options?: { file?: string }): Promise<TasksResult>;
-  approve(this: void, task: string): Promise<Versioned & { task: string; recorded: "approved" }>;
+  /** Answers a parked task and opens it again, or steers a running one. */
+  answer(this: void, task: string, text: string): Promise<Versioned & { task: string; recorded: "answered" }>;
+  /** Takes items off `needs_you`. A name is an item's id, or a task, which stands for all its items. */
+  dismiss(this: void, names: readonly string[]): Promise<Versioned & { dismissed: Need[] }>;
+  /** With `commit`, it rejects unless that is still the task's work. */
+  approve(
+    this: void,
+    task: string,
+    options?: { commit?: string },
+  ): Promise<Versioned & { task: string; recorded: "approved" }>;
   /** Sends back a task that waits for approval. Its agent gets `why` as a finding. */
   reject(
     this: void,

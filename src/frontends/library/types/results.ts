@@ -1,6 +1,7 @@
 /** What the library returns, and the commands print under `--json`. Add to these, and never rename. */
 
 import type { Reason } from "../../../core/memory/choose.ts";
+import type { Need } from "../../../core/needs-you.ts";
 import type { Proof } from "../../../core/proof/proof.ts";
 import type { Usage } from "../../../core/usage.ts";
 import type { Audit } from "../../../cost/core/audit/result.ts";
@@ -9,7 +10,7 @@ export interface Versioned {
   version: 1;
 }
 
-export type { Proof };
+export type { Need, Proof };
 
 export interface TaskStatus {
   id: string;
@@ -24,6 +25,8 @@ export interface TaskStatus {
 }
 
 export interface StatusResult extends Versioned {
+  /** What needs a person, most pressing first. Later releases may add kinds. A dry run leaves it empty. */
+  needs_you: Need[];
   tasks: TaskStatus[];
   /** What all runs in this clone have spent. */
   usage: Usage;

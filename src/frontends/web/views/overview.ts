@@ -1,6 +1,6 @@
 /** The first view: what needs a person, then progress and spend. */
 import type { RedBase } from "../../../core/check.ts";
-import { awaitedApproval } from "../../../core/journey/evolve.ts";
+import { awaitedApproval } from "../../../core/journey/evolve-decision.ts";
 import { type Journey, usageOf, type Visit } from "../../../core/journey/state.ts";
 import type { LoggedEntry } from "../../../core/log/entry.ts";
 import { outcomeOf } from "../../../core/log/from-journey.ts";

@@ -20,7 +20,7 @@ export function DecisionButtons({ task }: { task: TaskRow }): VNode | null {
   const rejectButton = useRef<HTMLButtonElement>(null);
   if (archive || task.words.length === 0) return null;
 
-  const send = async (decision: HumanDecision): Promise<void> => {
+  const send = async (decision: HumanDecision & { type: keyof typeof RESULTS }): Promise<void> => {
     if (sending.current) return;
     sending.current = true;
     try {
@@ -40,7 +40,7 @@ export function DecisionButtons({ task }: { task: TaskRow }): VNode | null {
     rejectButton.current?.focus();
   };
   // A row disappears once it is decided, so the second click of a double click would decide the next row.
-  const onClick = (decision: HumanDecision) => (event: MouseEvent) =>
+  const onClick = (decision: HumanDecision & { type: keyof typeof RESULTS }) => (event: MouseEvent) =>
     void (event.detail < 2 && send(decision));
   const parked = task.words.includes("retry");
   return (

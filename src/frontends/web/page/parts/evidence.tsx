@@ -84,6 +84,8 @@ function LandingView({ landing }: { landing: Landing }): VNode {
       return <EvidenceRow tone="bad" text={`On the newest base, ${landing.cause}`} output={landing.output} />;
     case "overtaken":
       return <EvidenceRow tone="idle" text="The base moved while the commit was being tested" />;
+    case "called-off":
+      return <EvidenceRow tone="idle" text="Not landed: a person had changed the task" />;
     case "proposed":
     case "landed":
       return (
