@@ -145,6 +145,9 @@ test.skipIf(withoutFirefox)("an export opens in Firefox, with its tasks and its 
   await send("ElementSendKeys", { id: await find("[type=search]"), text: "queue" });
   await send("Refresh");
   await shows(main, /1 match\s+handoff\s+Goal 3\b/);
+  await click("summary");
+  await shows(textOf("[open]"), "The report claims");
+  expect(await send("GetCurrentURL")).toBe(`${address}#log?entry=20250103-120000000-handoff&search=queue`);
   await send("Navigate", { url: `${address}#log?entry=20250102-120000000-handoff` });
   await shows(main, "2 of 2");
   await shows(textOf("[open]"), /^handoff\s+Goal 2\b/);

@@ -49,7 +49,7 @@ export function withCaveats(
     ...(unfinished ? [`Only ${done} of ${total} have run, so there is no verdict yet.`] : []),
     ...fallen.map((each) => each.text),
     ...(untested ? ["The figures are for what ran in its place."] : []),
-    `${unfinished ? "So far: " : ""}${verdict.text}`,
+    `${unfinished && verdict.cost !== "not-enough-data" ? "So far: " : ""}${verdict.text}`,
   ].join(" ");
   if (unfinished) return { ...verdict, caveat: "unfinished", headline: "Unfinished", text };
   return untested ? { ...verdict, caveat: "fell-back", headline: "Not tested", text } : { ...verdict, text };

@@ -8,14 +8,22 @@ import { noteMissingEntries } from "../../repo/log/missing-entries.ts";
 import { listFolder } from "../../system/paths.ts";
 import type { CheckoutLog } from "./views/log.ts";
 
-/** `notices` is where the checkout collects its own. */
-export async function readCheckoutLog(
+/** It reads the log when first asked, and again only after a failure. `notices` is where the checkout collects its own. */
+export function checkoutLogReader(
   checkout: Checkout,
   notices: ReadonlySet<string>,
-): Promise<CheckoutLog> {
-  await noteMissingEntries(checkout);
-  const entries = await checkout.log.readCurrent();
-  return { entries, faults: [...notices] };
+): () => Promise<CheckoutLog> {
+  let log: Promise<CheckoutLog> | undefined;
+  const read = async (): Promise<CheckoutLog> => {
+    await noteMissingEntries(checkout);
+    const entries = await checkout.log.readCurrent();
+    return { entries, faults: [...notices] };
+  };
+  return () => {
+    log ??= read();
+    log.catch(() => (log = undefined));
+    return log;
+  };
 }
 
 /** The change stamp watches only the log's folder, which an edit in place leaves as it was. */

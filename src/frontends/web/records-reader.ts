@@ -13,7 +13,7 @@ import { readLockHolder } from "../../project/journal/lock.ts";
 import { readRedBase } from "../../project/journal/red-base.ts";
 import { listBacklog, readTaskStatuses } from "../../project/workspace.ts";
 import { InputError, messageOf } from "../../system/input-error.ts";
-import { readCheckoutLog, readEntriesStamp } from "./checkout-log.ts";
+import { checkoutLogReader, readEntriesStamp } from "./checkout-log.ts";
 import type { ServerState } from "./views/api.ts";
 import { type AuditView, auditFindingsOf, SESSIONS_SHOWN } from "./views/audit.ts";
 import type { CheckoutLog } from "./views/log.ts";
@@ -86,11 +86,10 @@ export class RecordsReader {
     const entries = await log.readAll(
       await (base ? repository.readTip(base) : repository.resolveCommit("HEAD")),
     );
-    let checkoutLog: Promise<CheckoutLog> | undefined;
     return {
       checkout,
       audit: this.#audit,
-      readLog: () => (checkoutLog ??= readCheckoutLog(checkout, notices)),
+      readLog: checkoutLogReader(checkout, notices),
       project: basename(repository.root),
       running,
       unheard: readInbox(repository.records).length,

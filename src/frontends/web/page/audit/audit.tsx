@@ -85,8 +85,10 @@ function Totals({ audit }: { audit: AuditFindings }): VNode {
           <small>{priced ? "at API prices" : "unpriced"}</small>
         </p>
         <p class="faint">
-          {periodText(days[0]?.day, days.at(-1)?.day)} · {count(sessionCount, "session")} ·{" "}
-          {count(requests, "request")} · reads to output {formatReadRatio(audit)}
+          {periodText(days[0]?.day, days.at(-1)?.day)}
+          <br />
+          {count(sessionCount, "session")} · {count(requests, "request")} · reads to output{" "}
+          {formatReadRatio(audit)}
         </p>
         <Table
           head={["Where it went", "", "Tokens", "Cost"]}

@@ -38,10 +38,13 @@ function Entry({ entry, shown, onToggle }: Opening & { entry: LoggedEntry }): VN
   const name = entryName(entry);
   const details = useRef<HTMLDetailsElement>(null);
   useEffect(() => {
-    if (shown !== name || !details.current || details.current.open) return;
-    details.current.open = true;
-    details.current.querySelector("summary")?.focus({ preventScroll: true });
-    details.current.scrollIntoView();
+    const element = details.current;
+    if (shown !== name || !element) return;
+    element.querySelector("summary")?.focus();
+    // One that the reader has just opened stays where it is.
+    if (element.open) return;
+    element.open = true;
+    element.scrollIntoView();
   }, [shown, name]);
   return (
     <details class="entry" ref={details}>
