@@ -150,7 +150,7 @@ test.skipIf(withoutFirefox)("an export opens in Firefox, with its tasks and its 
   expect(await send("GetCurrentURL")).toBe(`${address}#log?entry=20250103-120000000-handoff&search=queue`);
   await send("Navigate", { url: `${address}#log?entry=20250102-120000000-handoff` });
   await shows(main, "2 of 2");
-  await shows(textOf("[open]"), /^handoff\s+Goal 2\b/);
+  await shows(textOf("[open]:focus-within"), /^handoff\s+Goal 2\b/);
   await click("//button[contains(., 'unfinished')]", "xpath");
   await shows(main, /unfinished 1\s+handoff\s+Goal 3\b/);
   await send("Back");

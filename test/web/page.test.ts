@@ -306,7 +306,7 @@ test("the audit and an experiment are charted, and an export has the audit only 
     `$${usage.usd.toFixed(2)} at API prices`,
     `$${rewrites.usd.toFixed(2)} went to rewriting`,
     "100k, idle 3h",
-    /2026-01-01 · 1 session.*Cost by day.*say nothing of quality.*Why is the cart slow\?.*2026/s,
+    /2026-01-01\n1 session.*Cost by day.*say nothing of quality.*Why is the cart slow\?.*2026/s,
   );
   expect((await project.exits(0, "audit")).stdout).toMatch(/by-hand .*\n +Why is the cart slow\?/);
   expect(await page.locator(".day, .range").count()).toBe(2);
