@@ -1,4 +1,6 @@
 /** Reads a backlog in any known format, ticks one task in it, and adds tasks to it. */
+import { isTwin, type WrittenTask } from "../core/schedule/which-task.ts";
+import { isTypoOf, isWordedAlike, keepsLines, titlesOf, wordedAs } from "../core/schedule/wording.ts";
 import type { ListedTask } from "../core/status.ts";
 import type { Task } from "../core/task.ts";
 import { InputError } from "../system/input-error.ts";
@@ -57,7 +59,7 @@ export function readBacklog(bytes: Buffer, file: string): BacklogListing {
  * As `tasksIn`, but never throws. It is for copies such as the base's, since errors are reported from the user's
  * own.
  */
-export function tasksIfReadable(bytes: Buffer | null): ListedTask[] {
+export function tasksIfReadable(bytes: Buffer | null): WrittenTask[] {
   return bytes ? [...parseBacklog(bytes).tasks] : [];
 }
 
@@ -66,15 +68,28 @@ export function applySplice(bytes: Buffer, splice: Splice): Buffer {
   return encode(text.slice(0, splice.start) + splice.text + text.slice(splice.end));
 }
 
-/** Undefined when the file does not list the task, or cannot be read: one copy may lack a task that another has. */
+/**
+ * The task as it is worded, or as it was before an edit that this copy lacks, but never with plain lines that `task`
+ * lacks. Undefined when the file does not list it, or cannot be read: one copy may lack a task that another has.
+ */
 export function findItem(bytes: Buffer, task: Task): BacklogItem | undefined {
   const { tasks, items } = parseBacklog(bytes);
+  const itemOf = (found: WrittenTask | undefined) => found && items[tasks.indexOf(found)];
   // An id alone is not enough: a person may have renumbered the list, or given the id to another task.
-  const titled = tasks.filter(({ title }) => title === task.title);
-  const found =
-    titled.find(({ id }) => id === task.id) ??
-    titled.find(({ description }) => description === task.description);
-  return found && items[tasks.indexOf(found)];
+  const own = tasks.find(({ id }) => id === task.id);
+  if (own?.title === task.title) return itemOf(own);
+
+  const titled = tasks.filter((each) => titlesOf(each).includes(task.title));
+  const same = titled.find((each) => isWordedAlike(wordedAs(task.title, each), task));
+  if (same) return itemOf(same);
+  if (own && isTypoOf(own.title, task.title)) return itemOf(own);
+
+  const earlier = titled.filter(
+    (each) =>
+      (each === own || (itemOf(each)?.id === undefined && !isTwin(task))) &&
+      keepsLines(wordedAs(task.title, each).description, task.description),
+  );
+  return earlier.length === 1 ? itemOf(earlier[0]) : undefined;
 }
 
 /** The file with this task ticked and no other byte changed. Null when it does not list the task. */

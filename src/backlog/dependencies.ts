@@ -1,4 +1,5 @@
 /** Resolves the dependencies that a file names to its tasks, and finds those that cannot be met. */
+import { titlesOf } from "../core/schedule/wording.ts";
 import { oneLine } from "../core/text.ts";
 import type { BacklogItem, NamedDependency, Remarks } from "./format.ts";
 
@@ -45,7 +46,7 @@ export function taskName({ id, title }: BacklogItem): string {
 
 /**
  * Returns a look-up by id. Failing that, it tries titles and looser spellings: "#7" or "Task 7" for 7, and "t17"
- * for T017.
+ * for T017. Last, it tries titles without the lines that may have been added under them.
  */
 function taskFinder(items: readonly BacklogItem[]): (name: string) => BacklogItem[] {
   const loosely = (name: string): string =>
@@ -63,11 +64,13 @@ function taskFinder(items: readonly BacklogItem[]): (name: string) => BacklogIte
   };
   const byId = indexBy(({ id }) => [id]);
   let byName: typeof byId | undefined;
+  let byFirstLines: typeof byId | undefined;
   return (name) => {
     const exact = byId.get(name);
     if (exact) return exact;
     byName ??= indexBy(({ id, alias, title }) => [id, alias, title].map((each) => each && loosely(each)));
-    return byName.get(loosely(name)) ?? [];
+    byFirstLines ??= indexBy((item) => titlesOf(item).slice(1).map(loosely));
+    return byName.get(loosely(name)) ?? byFirstLines.get(loosely(name)) ?? [];
   };
 }
 

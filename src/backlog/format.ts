@@ -30,6 +30,8 @@ export interface BacklogItem {
   /** Another name that a dependency may call it by. */
   alias?: string;
   title: string;
+  /** The title's lines, when it has several. */
+  titleLines?: string[];
   /**
    * The task's own text, and the headings that it is under. Tasks that share an id and a title are told apart by
    * this.

@@ -1,12 +1,8 @@
 /** The ids of a file's tasks. They are stored, so these rules must keep their results. */
-import { shortHash } from "../core/hash.ts";
+import { twinHashOf } from "../core/schedule/which-task.ts";
+import { unticked } from "../core/schedule/wording.ts";
 import { caseless, idFromTitle } from "../core/task.ts";
 import type { BacklogItem } from "./format.ts";
-
-/** A task's text with its boxes cleared, so that ticking a sub-item by hand does not change the task's id. */
-function untickedText({ title, description }: BacklogItem): string {
-  return `${title}\n${description.replace(/\[[xX~/-]\]/g, "[ ]")}`;
-}
 
 /** Tasks that share an id are told apart by their text, so that reordering the file changes no id. */
 export function idsOf(items: readonly BacklogItem[]): string[] {
@@ -16,14 +12,17 @@ export function idsOf(items: readonly BacklogItem[]): string[] {
     if (!groups.get(caseless(stem))?.push(item)) groups.set(caseless(stem), [item]);
   const differing = new Set(
     [...groups].flatMap(([stem, group]) =>
-      group.length > 1 && new Set(group.map(untickedText)).size > 1 ? [stem] : [],
+      group.length > 1 &&
+      new Set(group.map(({ title, description }) => `${title}\n${unticked(description)}`)).size > 1
+        ? [stem]
+        : [],
     ),
   );
 
   const copies = new Map<string, number>();
   const taken = new Set<string>();
   return named.map(({ item, stem }) => {
-    const name = differing.has(caseless(stem)) ? `${stem}-${shortHash(untickedText(item))}` : stem;
+    const name = differing.has(caseless(stem)) ? `${stem}-${twinHashOf(item)}` : stem;
     let [id, copy] = [name, copies.get(name) ?? 1];
     while (taken.has(caseless(id)) || (id !== stem && groups.has(caseless(id)))) id = `${name}-${++copy}`;
     copies.set(name, copy);

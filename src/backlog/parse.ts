@@ -1,6 +1,6 @@
 /** Turns a backlog's bytes into tasks: reads them in their format, then gives ids and resolves dependencies. */
 
-import type { ListedTask } from "../core/status.ts";
+import type { WrittenTask } from "../core/schedule/which-task.ts";
 import { paragraphs } from "../core/text.ts";
 import { decode } from "../system/text-file.ts";
 import { resolveDependencies, taskName } from "./dependencies.ts";
@@ -17,7 +17,7 @@ import { readAnyFormat } from "./registry.ts";
 
 export interface ParsedBacklog extends BacklogContents, Remarks {
   /** One for each item. */
-  tasks: readonly ListedTask[];
+  tasks: readonly WrittenTask[];
   lineAt: (offset: number) => number;
 }
 
@@ -58,13 +58,13 @@ function readContents(text: string, remarks: Remarks): BacklogContents {
   }
 }
 
-function tasksOf(items: readonly BacklogItem[], remarks: Remarks): ListedTask[] {
+function tasksOf(items: readonly BacklogItem[], remarks: Remarks): WrittenTask[] {
   const ids = idsOf(items);
   const idOf = new Map(items.map((item, index) => [item, ids[index] ?? ""]));
   const dependencies = resolveDependencies(items, remarks);
   const useStages = areStagesUsable(dependencies, remarks);
   return items.map((item) => {
-    const { title, done, onHold, owners, priority } = item;
+    const { title, titleLines, done, onHold, owners, priority } = item;
     const id = idOf.get(item) ?? "";
     if (item.id !== undefined && id !== item.id)
       remarks.notes.push({
@@ -74,6 +74,7 @@ function tasksOf(items: readonly BacklogItem[], remarks: Remarks): ListedTask[] 
     return {
       id,
       title,
+      ...(titleLines && { titleLines }),
       description: paragraphs(item.description, item.context),
       done,
       source: "backlog",

@@ -7,8 +7,10 @@ import type { History } from "../core/history.ts";
 import { ofBacklog } from "../core/identity.ts";
 import type { KnownJourney } from "../core/journey/summary.ts";
 import type { EntryOutline } from "../core/log/outline.ts";
-import { ownCommitsOf } from "../core/schedule/landings.ts";
+import { matchEarlierTasks, withCorrectedTitles } from "../core/schedule/earlier-tasks.ts";
+import { ownCommitsOf, standingLandings } from "../core/schedule/landings.ts";
 import { identifyBacklog, knownBacklogs } from "../core/schedule/which-backlog.ts";
+import { needsMissedTick, type TaskMatch, withMatches } from "../core/schedule/which-task.ts";
 import type { ListedTask } from "../core/status.ts";
 import { type BacklogRef, branchOf } from "../core/task.ts";
 import { readLandedCommits } from "../repo/log/landed-commits.ts";
@@ -17,6 +19,7 @@ import type { Repository } from "../repo/repository.ts";
 import type { Config } from "./config/config.ts";
 import { findTipWithFleetWork } from "./journal/fleet-note.ts";
 import { withOlderBacklogs } from "./older-backlogs.ts";
+import { findNeverTicked, readSeenTicks } from "./tick-history.ts";
 
 export interface BacklogContext {
   repository: Repository;
@@ -28,7 +31,7 @@ export interface BacklogContext {
 export interface BacklogRecords {
   /** The base's tip. Null when it has no commit. */
   tip: string | null;
-  /** The user's copy of the backlog. Each task names its backlog. */
+  /** The user's copy of the backlog. Each task names its backlog, and has the id that it had before any edit. */
   listed: ListedTask[];
   /** The base's copy. */
   onBase: ListedTask[];
@@ -64,7 +67,7 @@ export async function readBacklogRecords(
     ofBacklog([...logged, ...offered], backlog).filter(({ journey }) => !otherIds.has(journey)),
   );
   const file = tip && config.backlog ? await repository.readFile(tip, config.backlog) : null;
-  return {
+  const asWritten: BacklogRecords = {
     tip,
     listed: fromSource.map((task) => (backlog && task.source === "backlog" ? { ...task, backlog } : task)),
     onBase: tasksIfReadable(file),
@@ -76,6 +79,41 @@ export async function readBacklogRecords(
       journeys: otherJourneys,
     },
   };
+  // A tracker keeps its ids for good.
+  return context.backlog?.doneBy === "tick" ? withEarlierIds(repository, asWritten) : asWritten;
+}
+
+async function withEarlierIds(repository: Repository, records: BacklogRecords): Promise<BacklogRecords> {
+  const { listed, onBase, entries, proposed } = records;
+  const found = matchEarlierTasks(listed, onBase, records);
+  const missed = await findMissed(repository, records, found.filter(needsMissedTick));
+  const matches = found.filter((match) => !needsMissedTick(match) || missed.has(match.earlier.id));
+  return {
+    ...records,
+    listed: withMatches(listed, matches),
+    onBase: withMatches(onBase, matches),
+    entries: withCorrectedTitles(entries, matches),
+    proposed: withCorrectedTitles(proposed, matches),
+  };
+}
+
+/** The ids of these matches' landed tasks that were never ticked under their earlier titles. */
+async function findMissed(
+  repository: Repository,
+  records: BacklogRecords,
+  matches: readonly TaskMatch[],
+): Promise<Set<string>> {
+  const backlog = matches[0]?.listed.backlog;
+  if (!backlog) return new Set();
+  const landings = standingLandings(records.entries, records.journeys);
+  const seen = readSeenTicks(repository, backlog.name, backlog.id);
+  const unseen = matches.flatMap(({ listed, earlier: { id, title } }) => {
+    const entry = landings.get(id);
+    return entry?.task?.backlog && !seen.has(entry.path) ? [{ task: { ...listed, id, title }, entry }] : [];
+  });
+  if (unseen.length === 0) return new Set();
+  const base = { path: backlog.name, tip: records.tip, commits: await findTaskCommits(repository, records) };
+  return new Set((await findNeverTicked(repository, base, unseen)).map(({ task }) => task.id));
 }
 
 /** What to say when a plan has just been written over one with unfinished work, since it may only be reworded. */

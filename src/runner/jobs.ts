@@ -25,7 +25,7 @@ export async function workJobs(
   run: Run,
   { jobs, scope, taken, readStatuses }: JobsOptions,
 ): Promise<string | undefined> {
-  const roster = new JobSlots(jobs, scope, taken);
+  const roster = new JobSlots(jobs, scope, taken, { reusesIds: run.backlog?.doneBy !== "entry" });
   const ends = new Map<string, Promise<Journey>>();
   let halt: string | undefined;
 

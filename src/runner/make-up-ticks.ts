@@ -1,7 +1,8 @@
 /** Makes the ticks that landings could not, as when the backlog was stashed, or that an older copy of it lacks. */
 import { withIdsTicked } from "../backlog/backlog.ts";
+import type { ListedTask } from "../core/status.ts";
 import { listed } from "../core/text.ts";
-import { type BacklogRecords, readBacklogRecords } from "../project/backlog-records.ts";
+import { readBacklogRecords } from "../project/backlog-records.ts";
 import { findMissedTicks, recordSeenTicks } from "../project/missed-ticks.ts";
 import { listBacklog } from "../project/workspace.ts";
 import { applyEdits } from "../repo/landing/harness-files.ts";
@@ -12,15 +13,20 @@ import type { Run } from "./context.ts";
 export async function makeUpTicks(run: Run): Promise<void> {
   const { repository, config, base } = run;
   const path = config.backlog;
-  const records = path === null ? null : await readRecords(run);
-  if (path === null || !records) return;
+  const written = path === null ? null : await listIfReadable(run);
+  if (path === null || !written) return;
+  const records = await readBacklogRecords(run, run.journal.history, written);
   const missed = new Set((await findMissedTicks(run, records)).map(({ id }) => id));
   if (missed.size === 0) return recordSeenTicks(run, records);
 
   // On another branch, an edit to a tracked file would stop the user from switching back to the base.
   const isTracked = Boolean(await repository.git.runOrNull(["ls-files", "--", path]));
   if (isTracked && (await repository.git.readBranch()) !== base) return;
-  applyEdits(repository.root, [{ path, apply: (bytes) => bytes && withIdsTicked(bytes, missed) }]);
+  // The file gives an edited task another id than the one that it has kept.
+  const ids = new Set(
+    written.flatMap(({ id }, index) => (missed.has(records.listed[index]?.id ?? "") ? id : [])),
+  );
+  applyEdits(repository.root, [{ path, apply: (bytes) => bytes && withIdsTicked(bytes, ids) }]);
   run.notice(
     `Ticked in ${path} what had landed and had no tick: ${listed([...missed], 10)}. ${isTracked ? "Commit that." : "To have a task done again, untick it now."}`,
   );
@@ -28,10 +34,9 @@ export async function makeUpTicks(run: Run): Promise<void> {
   recordSeenTicks(run, { ...records, listed: ticked });
 }
 
-async function readRecords(run: Run): Promise<BacklogRecords | null> {
-  const tasks = await listBacklog(run).catch((error: unknown) => {
+function listIfReadable(run: Run): Promise<ListedTask[] | null> {
+  return listBacklog(run).catch((error: unknown) => {
     if (error instanceof InputError) return null;
     throw error;
   });
-  return tasks && readBacklogRecords(run, run.journal.history, tasks);
 }

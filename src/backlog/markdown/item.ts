@@ -61,7 +61,10 @@ export function itemFromBox(
     .slice(1);
   const firstNew = lines.findIndex((line) => NOT_WRAPPED.test(line));
   const wrapped = lines.splice(0, firstNew < 0 ? lines.length : firstNew);
-  const title = oneLine([chosen.text, ...wrapped.map((line) => line.replace(/^[\s>]+/, ""))].join(" ")) || id;
+  const titleLines = [chosen.text, ...wrapped.map((line) => line.replace(/^[\s>]+/, ""))]
+    .map((line) => oneLine(line))
+    .filter(Boolean);
+  const title = titleLines.join(" ") || id;
   noteBoxFaults(box, title, remarks);
 
   const own = `${title}\n${source.slice(box.lineEnd, Math.min(box.next, chosen.end))}`;
@@ -72,6 +75,7 @@ export function itemFromBox(
     offset: box.offset,
     id,
     title: title ?? "",
+    titleLines: titleLines.length > 1 ? titleLines : undefined,
     description: paragraphs(
       dedented(lines),
       ...looseSubItems.map(({ offset, end }) => dedented(source.slice(offset, end).split(/\r\n?|\n/))),
@@ -80,7 +84,7 @@ export function itemFromBox(
     context: contextOf(source, box.section),
     done: DONE.test(box.mark),
     onHold: /^~~[^~]+~~/.test(box.text) ? "struck out" : undefined,
-    owners: ownersIn(title ?? "", own),
+    owners: ownersIn(title ?? "", own) ?? ownersIn(titleLines[0] ?? "", ""),
     priority: priority ? priorityOf(priority[1] ?? priority[2] ?? "") : undefined,
     stage,
     dependencies: dependenciesIn(own, box.offset, idScheme),

@@ -5,10 +5,11 @@ import type { TaskStatus } from "../status.ts";
 import type { Task } from "../task.ts";
 import { type RunScope, readyTasks } from "./schedule.ts";
 import { failingStreakReason } from "./streak.ts";
+import { isTypoOf } from "./wording.ts";
 
 export interface StartedTasks {
   start: TaskStatus[];
-  /** Active tasks that a person has renamed or removed in the backlog. They finish with their old wording. */
+  /** Active tasks that a person has removed from the backlog, or renamed past recognition. They finish with their old wording. */
   unlisted: Task[];
 }
 
@@ -18,6 +19,7 @@ const identityOf = ({ id, title }: Task): string => `${id}\n${title}`;
 export class JobSlots {
   readonly #jobs: number;
   readonly #taken: Set<string>;
+  readonly #reusesIds: boolean;
   readonly #active = new Map<string, Task>();
   readonly #ended: Journey[] = [];
   #scope: RunScope;
@@ -27,8 +29,12 @@ export class JobSlots {
    */
   #known = new Set<string>();
 
-  /** `taken` holds the ids of the tasks that the run has started. This class updates the caller's set. */
-  constructor(jobs: number, scope: RunScope, taken: Set<string>) {
+  /**
+   * `taken` holds the ids of the tasks that the run has started. This class updates the caller's set. `reusesIds` is
+   * false for a tracker, which keeps its ids for good.
+   */
+  constructor(jobs: number, scope: RunScope, taken: Set<string>, { reusesIds = true } = {}) {
+    this.#reusesIds = reusesIds;
     this.#jobs = jobs;
     this.#scope = scope;
     this.#taken = taken;
@@ -43,9 +49,8 @@ export class JobSlots {
 
   /** Marks as active as many tasks as can start now, and returns them. */
   take(statuses: readonly TaskStatus[]): StartedTasks {
-    const listed = new Set(statuses.map(({ task }) => identityOf(task)));
-    const unlisted = [...this.#active.values()].filter((task) => !listed.has(identityOf(task)));
-    if (unlisted.length === 0) this.#known = listed;
+    const unlisted = [...this.#active.values()].filter((task) => !this.#isListed(task, statuses));
+    if (unlisted.length === 0) this.#known = new Set(statuses.map(({ task }) => identityOf(task)));
     this.#freeReusedIds(statuses);
 
     const start = readyTasks(statuses, this.#scope, this.#taken)
@@ -63,6 +68,14 @@ export class JobSlots {
     this.#active.delete(journey.task.id);
     this.#ended.push(journey);
     return journey.held?.pausesRun ? journey.held.reason : failingStreakReason(this.#ended);
+  }
+
+  /** The task's journey has its newest wording, which may have changed since it started. */
+  #isListed(active: Task, statuses: readonly TaskStatus[]): boolean {
+    const status = statuses.find(({ task }) => task.id === active.id);
+    if (!status) return false;
+    const titles = [active.title, status.journey?.task.title ?? ""];
+    return !this.#reusesIds || titles.some((title) => isTypoOf(title, status.task.title));
   }
 
   /**

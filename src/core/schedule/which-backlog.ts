@@ -7,6 +7,7 @@ import { type KnownJourney, workedAtOf } from "../journey/summary.ts";
 import { reportsWork } from "../log/entry.ts";
 import type { EntryOutline } from "../log/outline.ts";
 import type { BacklogRef, Task, TaskRef } from "../task.ts";
+import { titleLike, type Written } from "./wording.ts";
 
 const SAMPLE_SIZE = 8;
 
@@ -19,7 +20,7 @@ export interface KnownBacklog {
 
 export interface BacklogNow {
   name: string;
-  listed: readonly Pick<Task, "id" | "title">[];
+  listed: readonly (Pick<Task, "id"> & Written)[];
   /** False for a tracker, which keeps its ids for good. */
   reusesIds: boolean;
   /** Whether there is still a backlog of that name. */
@@ -72,23 +73,25 @@ interface Likeness {
   /** How many titles were sampled, and the share of them that is still listed. */
   sampled: number;
   share: number;
-  /** The worked tasks whose id is listed under the same title, and under another. */
+  /** The worked tasks whose id is listed under the same title or a corrected one, and under another. */
   same: { landed: boolean }[];
   retitled: { landed: boolean }[];
 }
 
 function findKnown(now: BacklogNow, known: readonly KnownBacklog[]): BacklogRef | undefined {
-  const titles = new Map(now.listed.map(({ id, title }) => [id, title]));
+  const byId = new Map(now.listed.map((task) => [task.id, task]));
+  const isSame = (id: string, title: string): boolean =>
+    titleLike(title, byId.get(id) ?? { title: "" }) !== undefined;
   const hashes = new Set(now.listed.map(({ title }) => shortHash(title)));
   const likenessOf = ({ ref, tasks }: KnownBacklog): Likeness => {
     const sample = ref.sample.split(" ");
-    const listed = [...tasks].filter(([id]) => titles.has(id));
+    const listed = [...tasks].filter(([id]) => byId.has(id));
     return {
       ref,
       sampled: sample.length,
       share: sample.filter((hash) => hashes.has(hash)).length / sample.length,
-      same: listed.flatMap(([id, task]) => (titles.get(id) === task.title ? [task] : [])),
-      retitled: listed.flatMap(([id, task]) => (titles.get(id) === task.title ? [] : [task])),
+      same: listed.flatMap(([id, task]) => (isSame(id, task.title) ? [task] : [])),
+      retitled: listed.flatMap(([id, task]) => (isSame(id, task.title) ? [] : [task])),
     };
   };
   const closestFirst = known.map(likenessOf).sort((a, b) => b.share - a.share);

@@ -10,7 +10,7 @@ import { readText } from "../../system/text-file.ts";
 import { type RepoContext, readBaseTip } from "../context.ts";
 import { Git } from "../git/git.ts";
 import type { FileEdit } from "./harness-files.ts";
-import { newlyDone, withTicks } from "./ticks.ts";
+import { newlyDone, withTicks, withTicksFrom } from "./ticks.ts";
 
 const DRIVER = "lineage-ticks";
 
@@ -28,7 +28,7 @@ export async function readTickEdits(
   const [before, after] = await Promise.all([repository.readFile(from, path), repository.readFile(to, path)]);
   const tasks = newlyDone(before, after);
   return before && after?.equals(withTicks(before, tasks))
-    ? [{ path, apply: (bytes) => bytes && withTicks(bytes, tasks) }]
+    ? [{ path, apply: (bytes) => bytes && withTicksFrom(before, bytes, tasks) }]
     : [];
 }
 
@@ -39,7 +39,8 @@ export async function readTickEdits(
 export async function mergeTicks(ancestor: string, ours: string, theirs: string): Promise<boolean> {
   const before = readFileSync(ancestor);
   const tasks = [ours, theirs].flatMap((side) => newlyDone(before, readFileSync(side)));
-  for (const copy of [ancestor, ours, theirs]) writeFileSync(copy, withTicks(readFileSync(copy), tasks));
+  for (const copy of [ancestor, ours, theirs])
+    writeFileSync(copy, withTicksFrom(before, readFileSync(copy), tasks));
   const labels = ["ours", "base", "theirs"].flatMap((label) => ["-L", label]);
   return (await new Git(process.cwd()).attempt(["merge-file", ...labels, ours, ancestor, theirs])).ok;
 }

@@ -2,6 +2,7 @@
 
 import { join } from "node:path";
 import { tasksIfReadable, withTick } from "../../backlog/backlog.ts";
+import { matchTasks } from "../../core/schedule/which-task.ts";
 import type { Task } from "../../core/task.ts";
 import { readBytes } from "../../system/text-file.ts";
 import type { RepoContext } from "../context.ts";
@@ -16,6 +17,15 @@ export function newlyDone(before: Buffer | null, after: Buffer | null): Task[] {
 
 export function withTicks(bytes: Buffer, tasks: readonly Task[]): Buffer {
   return tasks.reduce((copy, task) => withTick(copy, task) ?? copy, bytes);
+}
+
+/** As `withTicks`, for tasks of the copy `before`. It also ticks one whose title has had a typo fixed since. */
+export function withTicksFrom(before: Buffer, bytes: Buffer, tasks: readonly Task[]): Buffer {
+  const earlier = new Map(tasks.map((task) => [task.id, task]));
+  const corrected = matchTasks(tasksIfReadable(bytes), earlier, tasksIfReadable(before)).flatMap(
+    ({ listed, wording }) => (wording.title === listed.title ? [listed] : []),
+  );
+  return withTicks(bytes, [...tasks, ...corrected]);
 }
 
 /** `found` with the ticks that `before` had or that `edits` make, `apart` from some. Undefined if it lacks none. */

@@ -32,11 +32,11 @@ export async function findRevertTarget(run: Run, name: string): Promise<RevertTa
   const { history } = run.journal;
   run.journal.takeInbox();
   await takeInMerged(run);
-  const listed = await listBacklog(run);
-  const { entries: outlines, onBase } = await readBacklogRecords(run, history, listed);
+  const written = await listBacklog(run);
+  const { entries: outlines, listed, onBase } = await readBacklogRecords(run, history, written);
   const paths = new Set(outlines.map(({ path }) => path));
   const entries = (await run.log.readAll(await readBaseTip(run))).filter(({ path }) => paths.has(path));
-  const statuses = await readTaskStatuses(run, history, listed);
+  const statuses = await readTaskStatuses(run, history, written);
   const landings = entries.filter(({ kind }) => kind === "landed");
   const known: (Partial<TaskStatus> & { task: Task })[] = [...unlistedTasksOf(run, landings), ...statuses];
   const { task, state, journey, commit = null } = requireTask(known, name);
