@@ -5,6 +5,10 @@ const MAX_SHOWN = 24;
 /** Matches just after a word that something follows. */
 const WORD_END = /(?<=[\p{L}\p{N}])(?=[^\p{L}\p{M}\p{N}])/gu;
 
+export function isLongId(id: string): boolean {
+  return id.length > MAX_SHOWN;
+}
+
 /**
  * Gives a long id as a prefix that ends with a word and that no other of `ids` has. An id that has no such prefix,
  * or is not among `ids`, stays whole.
@@ -17,11 +21,11 @@ export function shortIdsOf(ids: readonly string[]): (id: string) => string {
   const places = new Map(sorted.map(({ id }, index) => [id, index]));
   return (id) => {
     const place = places.get(id);
-    if (id.length <= MAX_SHOWN || place === undefined) return id;
+    if (!isLongId(id) || place === undefined) return id;
     const neighbours = [sorted[place - 1], sorted[place + 1]];
     const unique = Array.from(id.matchAll(WORD_END), ({ index }) => id.slice(0, index)).filter(
       (prefix) => !neighbours.some((other) => other?.key.startsWith(caseless(prefix))),
     );
-    return unique.findLast(({ length }) => length <= MAX_SHOWN) ?? unique[0] ?? id;
+    return unique.findLast((prefix) => !isLongId(prefix)) ?? unique[0] ?? id;
   };
 }

@@ -10,7 +10,13 @@ import { readBacklogRecords } from "../project/backlog-records.ts";
 import type { EmbeddedSettings } from "../project/config/embedded.ts";
 import { readHistory } from "../project/journal/journal.ts";
 import { isTrusted, trust } from "../project/trust.ts";
-import { listBacklog, openWorkspaceToRead, requireTask, type Workspace } from "../project/workspace.ts";
+import {
+  findTask,
+  listBacklog,
+  openWorkspaceToRead,
+  requireTask,
+  type Workspace,
+} from "../project/workspace.ts";
 import { runTests } from "../repo/gate/checks.ts";
 import { prepareInCheckout } from "../repo/gate/named-checks.ts";
 import { InputError } from "../system/input-error.ts";
@@ -73,7 +79,7 @@ export function describeTests({ configured }: Checkout, check: Check): string {
 
 /**
  * Finds a task in the backlog, the journal or the log, or throws. With `orNew` and no backlog, an unknown
- * name is a new task.
+ * name is a new task, even if a known one starts with it.
  */
 export async function findKnownTask(
   checkout: Checkout,
@@ -90,6 +96,6 @@ export async function findKnownTask(
     ...history.journeys,
     ...listed.map((task) => ({ task })),
   ];
-  const fresh = orNew && checkout.backlog === null && name.trim() ? [{ task: taskFromText(name) }] : [];
-  return requireTask([...fresh, ...known], name).task;
+  if (!orNew || checkout.backlog !== null || !name.trim()) return requireTask(known, name).task;
+  return findTask(known, name, { prefixes: false })?.task ?? taskFromText(name);
 }

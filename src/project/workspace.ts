@@ -13,6 +13,8 @@ import { deriveStatuses } from "../core/schedule/statuses.ts";
 import { tickedByEntries } from "../core/schedule/unticked.ts";
 import type { ListedTask, StatusSources, TaskStatus } from "../core/status.ts";
 import type { Task } from "../core/task.ts";
+import { tasksNamed, type WithTask } from "../core/task-names.ts";
+import { oneLine } from "../core/text.ts";
 import { WorkLog } from "../repo/log/work-log.ts";
 import { learnSecrets } from "../repo/own-secrets.ts";
 import { Repository } from "../repo/repository.ts";
@@ -163,17 +165,30 @@ export function withMaskedTitles<Named extends WithTask>(all: readonly Named[]):
   );
 }
 
-type WithTask = { task: { id: string; title: string } };
+const MAX_LISTED = 10;
 
-/** Finds a task by its id, or failing that by its title. */
-export function findTask<Named extends WithTask>(all: readonly Named[], name: string): Named | undefined {
-  return (
-    all.findLast(({ task }) => task.id === name) ??
-    all.findLast(({ task }) => task.title.toLowerCase() === name.toLowerCase())
+/**
+ * Finds a task by its id, its title, or the start of either. Throws an InputError that lists the tasks if the name fits
+ * several. Where an unknown name starts something new, pass `prefixes: false`.
+ */
+export function findTask<Named extends WithTask>(
+  all: readonly Named[],
+  name: string,
+  options?: { prefixes: boolean },
+): Named | undefined {
+  const found = tasksNamed(all, name, options);
+  if (found.length <= 1) return found[0];
+  const shown = withMaskedTitles(found.slice(0, MAX_LISTED)).map(
+    ({ task }) => `${task.id} (${oneLine(task.title, 60)})`,
   );
+  const more = found.length > MAX_LISTED ? ` and ${found.length - MAX_LISTED} more` : "";
+  throw new InputError({
+    cause: `"${name}" fits ${found.length} tasks: ${shown.join(", ")}${more}.`,
+    fix: "Give more of the id.",
+  });
 }
 
-/** As `findTask`, but throws an InputError that suggests the nearest id. */
+/** As `findTask`, but for an unknown name it throws an InputError that suggests the nearest id. */
 export function requireTask<Named extends WithTask>(all: readonly Named[], name: string): Named {
   const found = findTask(all, name);
   if (found) return found;

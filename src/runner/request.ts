@@ -6,13 +6,14 @@ import { EVERY_TASK, isOwnedBy, type RunScope } from "../core/schedule/schedule.
 import { withWaiting } from "../core/schedule/waiting.ts";
 import type { TaskStatus } from "../core/status.ts";
 import { type Task, taskFromText } from "../core/task.ts";
+import { tasksNamed } from "../core/task-names.ts";
 import type { Config } from "../project/config/config.ts";
-import { findTask, requireTask } from "../project/workspace.ts";
+import { requireTask } from "../project/workspace.ts";
 import { InputError } from "../system/input-error.ts";
 
 export interface RunRequest {
   text?: string;
-  /** Ids of the only tasks to work. */
+  /** Names of the only tasks to work. */
   tasks?: readonly string[];
   owner?: string;
   maxTasks?: number;
@@ -26,8 +27,8 @@ export function requestedTaskOf({ text }: RunRequest): Task | undefined {
 /** Marks as waiting the tasks that depend on one which the request leaves out. */
 export function withRequested(statuses: TaskStatus[], { tasks = [], owner }: RunRequest): TaskStatus[] {
   if (tasks.length === 0 && owner === undefined) return statuses;
-  // A task that was named may since have been taken out of the backlog.
-  const ids = tasks.flatMap((name) => findTask(statuses, name)?.task.id ?? []);
+  // A task that was named may since have been taken out of the backlog, or been joined by one that starts alike.
+  const ids = tasks.flatMap((name) => tasksNamed(statuses, name).map(({ task }) => task.id));
   return withWaiting(statuses, { ...EVERY_TASK, only: tasks.length > 0 ? new Set(ids) : null, owner });
 }
 

@@ -37,3 +37,15 @@ test("there is no room while every job is busy, or while a task waits out a usag
   roster.take(listing({ a: "Login", b: "Logout", c: "Search" }));
   expect(roster.hasRoom(doing("turn"))).toBe(false);
 });
+
+test("a task whose title is corrected while in hand, or edited on a tracker, is the same task", () => {
+  for (const [title, reusesIds] of [
+    ["Login page", true],
+    ["Sign in", false],
+  ] as const) {
+    const roster = new JobSlots(3, EVERY_TASK, new Set(), { reusesIds });
+    roster.take(listing({ a: "Lgoin page" }));
+    const taken = roster.take(listing({ a: title, b: "Search" }));
+    expect([started(taken), taken.unlisted]).toEqual([["Search"], []]);
+  }
+});

@@ -44,11 +44,18 @@ async function readDefaultBacklog({ directory, notice, embedded }: Caller): Prom
   if (workspace?.backlog?.doneBy === "entry") return readTrackerBacklog(workspace.backlog);
   const root = repository?.root ?? directory;
   const file = workspace?.config.backlog ?? findBacklog(root);
-  if (file !== undefined) return readFileBacklog(directory, relative(directory, join(root, file)));
-  throw new InputError({
-    cause: "No backlog is configured, and none was found here.",
-    fix: 'Name one, as in `lineage tasks TODO.md`, or have one written: lineage draft "a goal"',
-  });
+  if (file === undefined)
+    throw new InputError({
+      cause: "No backlog is configured, and none was found here.",
+      fix: 'Name one, as in `lineage tasks TODO.md`, or have one written: lineage draft "a goal"',
+    });
+  const backlog = readFileBacklog(directory, relative(directory, join(root, file)));
+  if (!workspace?.backlog) return backlog;
+  // A task that was edited keeps its id, which only the records can tell.
+  const { readBacklogRecords } = await import("../../project/backlog-records.ts");
+  const { readHistory } = await import("../../project/journal/journal.ts");
+  const { listed } = await readBacklogRecords(workspace, readHistory(workspace), backlog.tasks);
+  return { ...backlog, tasks: listed };
 }
 
 export function tasksJson({

@@ -1,4 +1,5 @@
 /** `lineage tasks`: shows a backlog as Lineage reads it. */
+import { shortIdsOf } from "../../../core/short-ids.ts";
 import type { ListedTask } from "../../../core/status.ts";
 import { count, listed, oneLine } from "../../../core/text.ts";
 import { type NamedBacklog, readTasks, tasksJson } from "../../library/tasks.ts";
@@ -15,16 +16,17 @@ export async function showTasks(file: string | undefined, { json }: { json?: boo
 }
 
 function backlogText({ name, format, tasks: all, leftOut, notes }: NamedBacklog): string {
+  const shortId = shortIdsOf(all.map(({ id }) => id));
   const width = Math.min(
     MAX_ID_WIDTH,
-    all.reduce((most, { id }) => Math.max(most, id.length), 0),
+    all.reduce((most, { id }) => Math.max(most, shortId(id).length), 0),
   );
   const done = all.filter((task) => task.done).length;
   const held = all.filter(({ onHold }) => onHold).length;
   const section = (title: string, lines: readonly string[]): string[] =>
     lines.length > 0 ? ["", paint("bold", title), ...lines] : [];
   return [
-    ...all.map((task) => rowOf(task, width)),
+    ...all.map((task) => rowOf(task, width, shortId)),
     ...section(
       "Left out",
       leftOut.map(
@@ -43,7 +45,7 @@ function backlogText({ name, format, tasks: all, leftOut, notes }: NamedBacklog)
   ].join("\n");
 }
 
-function rowOf(task: ListedTask, width: number): string {
+function rowOf(task: ListedTask, width: number, shortId: (id: string) => string): string {
   const { id, title, done, owners = [], dependsOn = [], priority, stage, onHold } = task;
   const state = done ? paint("green", "done") : onHold ? paint("yellow", "hold") : "open";
   const facts = [
@@ -51,7 +53,7 @@ function rowOf(task: ListedTask, width: number): string {
     owners.length > 0 && `owner ${owners.join(", ")}`,
     !done && priority !== undefined && `priority ${priority}`,
     !done && stage !== undefined && `stage ${stage}`,
-    !done && dependsOn.length > 0 && `after ${listed(dependsOn)}`,
+    !done && dependsOn.length > 0 && `after ${listed(dependsOn.map(shortId))}`,
   ].filter(Boolean);
-  return `${state}  ${id.padEnd(width)}  ${oneLine(title, 80)}${facts.length > 0 ? `  ${paint("dim", `(${facts.join("; ")})`)}` : ""}`;
+  return `${state}  ${shortId(id).padEnd(width)}  ${oneLine(title, 80)}${facts.length > 0 ? `  ${paint("dim", `(${facts.join("; ")})`)}` : ""}`;
 }

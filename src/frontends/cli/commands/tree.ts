@@ -1,5 +1,6 @@
 /** `lineage tree`: shows each task's sessions as a tree. */
 import { treeMermaid } from "../../../core/tree-chart.ts";
+import { readShortIds } from "../../../project/journal/short-names.ts";
 import { readTrees, treeJson } from "../../library/tree.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { commandCaller, print, printJson } from "../terminal.ts";
@@ -15,6 +16,13 @@ export async function showTree(
     print(
       `No session has run${task === undefined ? "" : " for that task"} in this clone. \`lineage run\` starts one.`,
     );
-  else print(flags.mermaid ? treeMermaid(trees) : trees.map(treeText).join("\n\n"));
+  else if (flags.mermaid) print(treeMermaid(trees));
+  else {
+    const shortId = await readShortIds(
+      commandCaller(),
+      trees.map((tree) => tree.task.id),
+    );
+    print(trees.map((tree) => treeText(tree, shortId)).join("\n\n"));
+  }
   return EXIT.ok;
 }

@@ -8,6 +8,9 @@ export function addWatchCommands(program: LineageCommand, lazily: LazyAction): v
   program
     .command("status")
     .description("where every task stands, and what has been spent")
+    .addOption(
+      new Option("--markdown", "print what needs you as Markdown, to paste into a chat").conflicts("json"),
+    )
     .option(...JSON_FLAG)
     .example("lineage status", "See what landed, and what needs you")
     .action(lazily(async () => (await import("../commands/status.ts")).showStatus));
@@ -24,6 +27,9 @@ export function addWatchCommands(program: LineageCommand, lazily: LazyAction): v
     .command("logs")
     .description("what the agents did, and what the checks printed")
     .argument("[task]", "default: the last task worked on")
+    .addOption(
+      new Option("-f, --follow", "go on printing, until the task or the run stops").conflicts("json"),
+    )
     .option("--step <name>", "only this step's visits")
     .option("--prompts", "show each prompt too")
     .option("--raw", "show the agent's output as it came")
@@ -32,6 +38,7 @@ export function addWatchCommands(program: LineageCommand, lazily: LazyAction): v
       "lineage logs add-a-login-page --step review --prompts",
       "See what the reviewer was asked, and what it did",
     )
+    .example("lineage logs -f", "Watch the task that is being worked")
     .action(lazily(async () => (await import("../commands/logs.ts")).showLogs));
   program
     .command("ui")

@@ -4,6 +4,7 @@ import stringWidth from "string-width";
 import type { Action } from "../../../core/actions.ts";
 import type { Event } from "../../../core/events.ts";
 import { dueActions, type Journey, visitNumbered } from "../../../core/journey/state.ts";
+import { shortIdsOf } from "../../../core/short-ids.ts";
 import { formatSeconds, oneLine } from "../../../core/text.ts";
 import { visitLabelOf } from "../../../core/tree-chart.ts";
 import { NO_USAGE, sumUsage, type Usage, usageText } from "../../../core/usage.ts";
@@ -52,6 +53,7 @@ export class LiveView {
   #stage = "Starting";
   readonly #journeys = new Map<string, Journey>();
   readonly #several: boolean;
+  #shortId = shortIdsOf([]);
   readonly #tagOf = createTagger();
 
   /** Set `several` when tasks run at the same time. Each line then names its task. */
@@ -66,6 +68,7 @@ export class LiveView {
   show(progress: Progress): void {
     switch (progress.type) {
       case "tasks":
+        this.#shortId = shortIdsOf(progress.statuses.map(({ task }) => task.id));
         this.#progress = `${progress.statuses.filter(({ state }) => state === "done").length}/${progress.statuses.length} done`;
         return;
       case "stage":
@@ -96,7 +99,7 @@ export class LiveView {
       this.#activity.delete(turnKey(event));
       this.#spending.delete(turnKey(event));
     }
-    const { id, title } = journey.task;
+    const [id, { title }] = [this.#shortId(journey.task.id), journey.task];
     if (event.type === "task-started" || event.type === "task-resumed") {
       const again = event.type === "task-resumed" ? " (carrying on)" : "";
       this.printLine(

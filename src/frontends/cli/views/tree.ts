@@ -41,11 +41,11 @@ function branchLines({ visit, children }: TreeNode, indent: string, last: boolea
   ];
 }
 
-export function treeText({ task, visits }: TaskTree): string {
+export function treeText({ task, visits }: TaskTree, shortId: (id: string) => string): string {
   const total = usageText(sumUsage(visits.map(({ usage }) => usage)));
   const roots = treeNodesOf(visits);
   return [
-    `${paint("bold", oneLine(task.title, 100))} ${paint("dim", `${task.id}${total && ` (${total})`}`)}`,
+    `${paint("bold", oneLine(task.title, 100))} ${paint("dim", `${shortId(task.id)}${total && ` (${total})`}`)}`,
     ...roots.flatMap((root, index) => branchLines(root, "", index === roots.length - 1)),
   ].join("\n");
 }
