@@ -1,7 +1,7 @@
 /** `lineage logs --follow`: prints a task's output as it comes, until the task or the run stops. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { loadReadableOutput } from "../../../agents/readable.ts";
-import { awaitedApproval } from "../../../core/journey/evolve.ts";
+import { awaitedApproval } from "../../../core/journey/evolve-decision.ts";
 import { dueActions, type Journey } from "../../../core/journey/state.ts";
 import { readFleetNote } from "../../../project/journal/fleet-note.ts";
 import { followJourney } from "../../../project/journal/journeys.ts";
