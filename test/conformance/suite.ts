@@ -163,6 +163,26 @@ export function conformance(subject: Subject, profile: AgentProfile, { isSlow = 
       expect((await project.json("status")).usage).toMatchObject({ input, cache_read });
     });
 
+    further("an answer arrives in the middle of a turn, once, in the same session", async () => {
+      const STEER = "Use Adyen, @src/app.txt and $(id)";
+      const { project, model } = await projectOf(subject, { steps: buildOnly(), allow: ["sleep"] }, ({ prompt }) =>
+        prompt.includes(STEER) ? [FIX, DONE] : [WORK, { shell: "sleep 200" }, DONE],
+      );
+      const { done } = project.start(["run"]);
+      await vi.waitUntil(() => model.requests.length === 2, { timeout: 90_000 });
+
+      await project.exits(0, "answer", "one", STEER);
+
+      expect((await done).code).toBe(0);
+      // The very next request has it, with what the session had done so far, and not the whole agenda again.
+      expect(model.requests[2].prompt).toContain(STEER);
+      expect(model.requests[2].prompt).not.toContain(BUILDING);
+      expect(model.requests.at(-1).body.split(STEER)).toHaveLength(2);
+      expect(new Set(model.requests.map(({ session }) => session)).size).toBe(1);
+      expect(project.git("ls-files", "src/one.txt", "src/two.txt")).toBe("src/one.txt\nsrc/two.txt");
+      expect(await project.visits("build")).toHaveLength(1);
+    });
+
     further("a refused key pauses the run, and spends no visit", async () => {
       let refusing = true;
       const { project } = await projectOf(subject, { steps: buildOnly() }, () =>

@@ -41,7 +41,7 @@ export function mustInterrupt(journey: Journey, action: Action): boolean {
   if (journey.taken) return action.kind === "turn" || action.kind === "sleep";
   if (action.kind !== "turn" || action.purpose === "wrap-up") return false;
   const { turnBegun, answersGiven } = visitNumbered(journey, action.visit);
-  return turnBegun !== null && answersGiven < journey.answers.length;
+  return turnBegun !== null && (journey.reworded || answersGiven < journey.answers.length);
 }
 
 /** An answer as a prompt gives it. */

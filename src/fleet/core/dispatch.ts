@@ -1,4 +1,5 @@
 /** Decides which worker does what. The run's workflow carries the orders out. */
+import type { Event } from "../../core/events.ts";
 import { updateQueue } from "../../core/landing/queue.ts";
 import { safeName, type Task } from "../../core/task.ts";
 import {
@@ -16,6 +17,7 @@ import { applyDecisions } from "./updates.ts";
 export type DispatchOrder =
   | { kind: "start"; hand: string; ticket: QueuedTask }
   | ({ kind: "grant"; hand: string } & WorkerGrant)
+  | { kind: "tell"; hand: string; events: Event[] }
   | { kind: "brake"; hand: string; brake: StopOrder };
 
 /** Tasks that wait for a busy agent must not pile up without end. Temporal allows 2,000 children. */
@@ -39,9 +41,21 @@ export function dispatch(runState: RunState, now: number): DispatchOrder[] {
   });
   return [
     ...stopOrders,
+    ...tellActiveTasks(runState),
     ...grantRequests(runState, stopOrder, now),
     ...(stopOrder || runState.streak ? [] : startTasks(runState)),
   ];
+}
+
+/** Any other decision is for a task that stands still, and waits until this one does. */
+function tellActiveTasks({ reopened, hands }: RunState): DispatchOrder[] {
+  return reopened.flatMap((decision): DispatchOrder[] => {
+    const active = hands.find(({ task }) => task.id === decision.task.id);
+    const events = decision.heard.filter(({ type }) => type === "answered" || type === "reworded");
+    if (!active || decision.told || events.length === 0) return [];
+    decision.told = true;
+    return [{ kind: "tell", hand: active.id, events }];
+  });
 }
 
 /** The ready workers that could serve a request. If its `home` worker is alive, or may still join, no other can. */

@@ -59,6 +59,8 @@ export interface QueuedTask {
   mark: JournalPosition;
   /** The human decisions that come after `mark`, and that the run's history does not have yet. */
   heard: Event[];
+  /** Set once `heard` has been passed on to the task's workflow. */
+  told?: true;
 }
 
 /** A worker's state. The worker sends it on each change, and again at intervals in case it was taken for dead. */
@@ -150,7 +152,7 @@ export interface RunSignals {
   news: TaskUpdate;
   /** What a turn under way has cost so far. */
   spending: { hand: string; visit: number; usd: number };
-  /** A task that a human decision lets move again. */
+  /** A task that a human decision lets move again, or that is active and has an answer or a new wording. */
   reopened: QueuedTask;
   stop: { now: boolean };
   /** What the worker that is landing a task tells the landing queue. */
@@ -166,8 +168,13 @@ export interface PlaceHolder {
 /** Asks the run for a PlaceHolder's PlaceOrder. The answer is null if that worker is not landing the task. */
 export const ORDER_QUERY = "order";
 
+/** Asks a task's workflow whether a person has outdated the work that is being landed. */
+export const OUTDATED_QUERY = "outdated";
+
 /** The signals that a task's workflow receives. */
 export interface TaskSignals {
+  /** Answers and new wordings. Each is sent again until the sender's journal has it. */
+  told: Event[];
   granted: WorkerGrant;
   braked: StopOrder;
   /** A fact from an action that is still running, such as `turn-started`. `errand` is the ActionRequest's number. */

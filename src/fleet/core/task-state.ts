@@ -16,6 +16,8 @@ export interface TaskWorkflowState {
   /** How many actions have been sent to workers. */
   errands: number;
   brake?: StopOrder;
+  /** The times of the answers and new wordings that it has recorded. */
+  told?: string[];
 }
 
 export type NextMove =

@@ -35,6 +35,7 @@ export function applyTaskUpdate(runState: RunState, update: TaskUpdate): void {
     type: update.keepsPlace && !end ? "stepped-out" : "left",
   });
   for (const event of events) {
+    if (event.type === "reworded") queued.task = event.definition;
     if (event.type === "turn-started") active.spending[event.visit] ??= 0;
     if (event.type !== "turn-ended") continue;
     runState.spent += event.turn.usage.usd ?? 0;
@@ -105,7 +106,8 @@ export function applyDecisions(runState: RunState): void {
       ({ task, mark }) => task.id === decision.task.id && mark === decision.mark,
     );
     // Keep this run's text of the task. The decision carries the text from when the task stopped, which may be older.
-    if (queued) Object.assign(queued, decision, { task: queued.task });
+    const task = decision.heard.findLast((event) => event.type === "reworded")?.definition ?? queued?.task;
+    if (queued) Object.assign(queued, decision, { task });
   }
   runState.reopened = runState.reopened.filter(isActive);
 }

@@ -14,6 +14,7 @@ import { causeOf } from "../temporal/access.ts";
 import { type KnownRun, type Server } from "../temporal/server.ts";
 import { JournalMirror } from "./mirror.ts";
 import { forwardDecisions } from "./other-commands.ts";
+import { postRewordings } from "./rewording.ts";
 import { importFleetBranch, pushFleetBranch } from "./share.ts";
 
 export interface FleetOptions extends Omit<RunnerOptions, "jobs"> {
@@ -31,6 +32,8 @@ export interface FleetCommand {
 }
 
 const POLL_MS = 500;
+const POLLS_PER_BACKLOG_READ = 2;
+const POLLS_PER_TRACKER_READ = 120;
 const POLLS_PER_WORKER_CHECK = 10;
 /** Longer than 10 s in all, after which Temporal offers again a workflow task that a dead worker had polled. */
 const CHECKS_BEFORE_WARNING = 4;
@@ -131,6 +134,11 @@ export async function followRun(command: FleetCommand, mirror: JournalMirror): P
     const passed = new Set<string>();
     for (; !isOver(); await pause()) await forwardDecisions(run, server, mirror.note, passed).catch(() => {});
   };
+  const rewording = async (): Promise<void> => {
+    const every = run.backlog?.doneBy === "entry" ? POLLS_PER_TRACKER_READ : POLLS_PER_BACKLOG_READ;
+    for (let polls = 1; !isOver(); await pause())
+      if (polls++ % every === 0) await postRewordings(run, mirror.note.tasks).catch(() => {});
+  };
   // What fails here is tried once more, and reported, when the run has ended.
   const followingUp = async (): Promise<void> => {
     for (const tried = new Set<string>(); !isOver(); await pause())
@@ -148,6 +156,7 @@ export async function followRun(command: FleetCommand, mirror: JournalMirror): P
   };
   await Promise.all([
     forwarding(),
+    rewording(),
     following(),
     followingUp(),
     warnIfNoWorker(command, mirror.note, { pause, isOver }),

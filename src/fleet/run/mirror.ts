@@ -5,7 +5,8 @@ import { isGrpcServiceError } from "@temporalio/client";
 import type { Event } from "../../core/events.ts";
 import { isWhole } from "../../core/journey/summary.ts";
 import { type FleetNote } from "../../project/journal/fleet-note.ts";
-import { journalLine, readInbox } from "../../project/journal/inbox.ts";
+import { journalLine } from "../../project/journal/inbox.ts";
+import { readPosted } from "../../project/journal/journal.ts";
 import { readEvents } from "../../project/journal/lines.ts";
 import { Remote } from "../../repo/git/remote.ts";
 import type { Progress } from "../../runner/context.ts";
@@ -148,8 +149,8 @@ export class JournalMirror {
     journal.append(events);
     this.#positions.set(task, positionAfter(after, events));
     const heard = new Set(events.map((event) => journalLine(event)));
-    for (const { path, line } of readInbox(repository.records))
-      if (heard.has(line)) rmSync(path, { force: true });
+    for (const { path, event } of readPosted(repository.records))
+      if (heard.has(journalLine(event))) rmSync(path, { force: true });
     const journey = journal.history.journeyOf(task);
     if (isWhole(journey)) for (const event of events) onProgress({ type: "event", event, journey });
   }

@@ -10,6 +10,7 @@ import type { PlaceOrder } from "../../core/landing/queue.ts";
 import {
   type LostWorkflow,
   ORDER_QUERY,
+OUTDATED_QUERY,
   type PlaceHolder,
   type RunMemo,
   type RunSignals,
@@ -119,6 +120,10 @@ export class Server {
   /** What the run's landing queue wants of a task. It reflects every signal that was sent before. */
   readOrder(fleet: string, holder: PlaceHolder): Promise<PlaceOrder | null> {
     return this.#withDeadline(() => this.client.workflow.getHandle(fleet).query(ORDER_QUERY, holder));
+  }
+
+  isOutdated(taskWorkflow: string): Promise<boolean> {
+    return this.#withDeadline(() => this.client.workflow.getHandle(taskWorkflow).query(OUTDATED_QUERY));
   }
 
   /** Whether any worker is up to execute the run. It asks more than once, since a frozen worker may take the query. */

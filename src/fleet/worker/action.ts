@@ -48,8 +48,10 @@ export async function performAction(context: ActionContext, request: ActionReque
     budget: request.allowance,
     budgetTokens: request.tokenAllowance,
   });
+  // If the query fails, the work lands, and `needs_you` tells of any answer that it missed.
+  const isOutdated = (): Promise<boolean> => server.isOutdated(heartbeat.workflow).catch(() => false);
   const fact = await perform(
-    { ...run, limits: limits, proposalRemote: claimed.proposalRemote(heartbeat) },
+    { ...run, limits, isOutdated, proposalRemote: claimed.proposalRemote(heartbeat) },
     journey,
     action,
     report,

@@ -135,15 +135,13 @@ async function carryOut({ terms }: RunState, order: DispatchOrder): Promise<void
     });
     return;
   }
-  const sent =
-    order.kind === "grant"
-      ? send(order.hand, "granted", {
-          worker: order.worker,
-          agents: order.agents,
-          allowance: order.allowance,
-          tokenAllowance: order.tokenAllowance,
-        })
-      : send(order.hand, "braked", order.brake);
+  const { hand } = order;
+  const sendOrder = (): Promise<void> => {
+    if (order.kind === "brake") return send(hand, "braked", order.brake);
+    if (order.kind === "tell") return send(hand, "told", order.events);
+    const { worker, agents, allowance, tokenAllowance } = order;
+    return send(hand, "granted", { worker, agents, allowance, tokenAllowance });
+  };
   // It fails only if the task has just ended, and then its last update is on the way.
-  await sent.catch(() => {});
+  await sendOrder().catch(() => {});
 }

@@ -35,8 +35,9 @@ export class JourneyRecorder {
     this.journey = continued && journey ? journey : this.#advance(journey, first);
   }
 
-  record(fact: Fact): void {
-    this.journey = this.#advance(this.journey, fact);
+  /** A fact from the inbox keeps its time, by which its sender knows it again. */
+  record(fact: Fact, at?: string): void {
+    this.journey = this.#advance(this.journey, fact, at);
   }
 
   /** Sends the new events to the run, in order, and does not wait. */
@@ -61,8 +62,8 @@ export class JourneyRecorder {
     return { ...this.#ticket, journey: this.journey, mark: this.#position, heard: [] };
   }
 
-  #advance(before: Journey | undefined, fact: Fact): Journey {
-    const stamped = { ...fact, task: this.#ticket.task.id, at: new Date().toISOString() };
+  #advance(before: Journey | undefined, fact: Fact, at = new Date().toISOString()): Journey {
+    const stamped = { ...fact, task: this.#ticket.task.id, at };
     const { journey, events } = advance(this.#terms.rules, before, stamped);
     this.#unsent.push(...events);
     return journey;

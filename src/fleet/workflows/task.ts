@@ -1,11 +1,12 @@
 /** Drives one task's journey, as `runner/drive.ts` does, with each action performed by a worker. */
-import { condition, continueAsNew, rootCause, workflowInfo } from "@temporalio/workflow";
+import { condition, continueAsNew, defineQuery, rootCause, setHandler, workflowInfo } from "@temporalio/workflow";
 import type { Action } from "../../core/actions.ts";
-import type { Fact } from "../../core/events.ts";
+import type { Event, Fact } from "../../core/events.ts";
+import { isOutdated, mustInterrupt } from "../../core/journey/answers.ts";
 import { oneLine } from "../../core/text.ts";
 import { bareTurn } from "../../core/turn.ts";
 import { totalTokens } from "../../core/usage.ts";
-import type { QueuedTask, RunSettings, WorkerGrant, WorkerRequest } from "../core/protocol.ts";
+import { OUTDATED_QUERY, type QueuedTask, type RunSettings, type WorkerGrant, type WorkerRequest } from "../core/protocol.ts";
 import {
   INITIAL_TASK_STATE,
   isStopped,
@@ -38,6 +39,8 @@ class TaskDriver {
   readonly #listeners = new Map<number, (fact: Fact) => void>();
   #granted: WorkerGrant | null = null;
   #changed = false;
+  /** Set once this execution will perform nothing more. */
+  #closing = false;
   #bug: string | undefined;
 
   constructor({ terms, ticket, footing: taskState }: TaskWorkflowInput) {
@@ -50,16 +53,32 @@ class TaskDriver {
       this.#changed = true;
     });
     on("begun", ({ errand: number, fact }) => this.#listeners.get(number)?.(fact));
+    this.#taskState.told ??= ticket.heard.map(({ at }) => at);
+    on("told", (events) => this.#hear(events));
+    setHandler(defineQuery<boolean>(OUTDATED_QUERY), () => isOutdated(this.#recorder.journey));
+  }
+
+  /** What comes too late stays in its sender's inbox, and is sent again when the task has stopped. */
+  #hear(events: readonly Event[]): void {
+    const told = (this.#taskState.told ??= []);
+    for (const event of events) {
+      const isNews = (event.type === "answered" || event.type === "reworded") && !told.includes(event.at);
+      if (!isNews || this.#closing || event.journey !== this.#recorder.journey.id) continue;
+      told.push(event.at);
+      this.#recorder.record(event, event.at);
+      this.#changed = true;
+    }
   }
 
   /** Returns the input for the next execution if the history has grown long, and undefined once the task stops. */
   async run(): Promise<TaskWorkflowInput | undefined> {
     const [terms, taskState, recorder] = [this.#terms, this.#taskState, this.#recorder];
     for (let next = this.#next(); next || this.#underWay.size > 0; next = this.#next()) {
-      if (this.#underWay.size === 0 && this.#changed && workflowInfo().continueAsNewSuggested)
-        return { terms, ticket: await recorder.close(), footing: taskState };
+      this.#closing = this.#underWay.size === 0 && this.#changed && workflowInfo().continueAsNewSuggested;
+      if (this.#closing) return { terms, ticket: await recorder.close(), footing: taskState };
       await (next ? this.#begin(next).catch((error: unknown) => this.#noteBug(error)) : this.#wait());
     }
+    this.#closing = true;
     // After a bug, the run must still learn that the task has stopped. The next run tries it again.
     if (this.#bug) recorder.record({ type: "held", reason: this.#bug, pausesRun: false });
     recorder.sendUpdate();
@@ -160,7 +179,7 @@ class TaskDriver {
     const { allowance, tokenAllowance } = holder;
     const actionRequest = { number, action, epoch: taskState.epoch, journey, allowance, tokenAllowance };
     const { facts, holds } = await runUntilStopped(
-      () => isStopped(taskState, action),
+      () => isStopped(taskState, action) || mustInterrupt(this.#recorder.journey, action),
       () => activitiesOf(this.#terms, holder.worker).act(actionRequest),
     ).finally(() => this.#listeners.delete(number));
 

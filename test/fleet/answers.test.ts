@@ -1,0 +1,37 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { Project } from "../support/project.ts";
+import { Machine, publish, shownOnFailure, startTemporal } from "./support.ts";
+
+test("a fleet's task is steered, answered and reworded, and lands with all three heard", async (context) => {
+  const server = await startTemporal(context);
+  const project = new Project({
+    agent: async ({ step, n, mark, until }) => {
+      if (step === "build" && n === 2) return { outcome: "blocked", why_stopped: "Which currency?" };
+      if (n > 1) return undefined;
+      mark(step);
+      await until("never");
+    },
+  });
+  const worker = new Machine(publish(project));
+  const fleet = ["run", "--temporal", server.address];
+  await worker.work(server.address);
+
+  const first = shownOnFailure(project.start(fleet));
+  await project.marked("build");
+  await project.exits(0, "answer", "one", "Use Adyen");
+  expect((await first.done).code).toBe(1);
+  await project.exits(0, "answer", "one", "Euros");
+  const second = shownOnFailure(project.start(fleet));
+  await project.marked("review");
+  project.write({ "TODO.md": "- [ ] One\n  - Round to cents\n" });
+  expect((await second.done).code).toBe(0);
+
+  const heard = (step) => project.turns(step).map(({ prompt }) => prompt.match(/Use Adyen|Euros|Round to cents/g));
+  const all = ["Round to cents", "Use Adyen", "Euros"];
+  expect(heard("build")).toEqual([null, ["Use Adyen"], ["Euros"], all]);
+  expect(heard("review").at(-1)).toEqual(all);
+  expect(project.read("TODO.md")).toBe("- [x] One\n  - Round to cents\n");
+  expect(readdirSync(join(project.root, ".git/lineage/inbox"))).toEqual([]);
+});
