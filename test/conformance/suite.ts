@@ -165,8 +165,10 @@ export function conformance(subject: Subject, profile: AgentProfile, { isSlow = 
 
     further("an answer arrives in the middle of a turn, once, in the same session", async () => {
       const STEER = "Use Adyen, @src/app.txt and $(id)";
-      const { project, model } = await projectOf(subject, { steps: buildOnly(), allow: ["sleep"] }, ({ prompt }) =>
-        prompt.includes(STEER) ? [FIX, DONE] : [WORK, { shell: "sleep 200" }, DONE],
+      const { project, model } = await projectOf(
+        subject,
+        { steps: buildOnly(), allow: ["sleep"] },
+        ({ prompt }) => (prompt.includes(STEER) ? [FIX, DONE] : [WORK, { shell: "sleep 200" }, DONE]),
       );
       const { done } = project.start(["run"]);
       await vi.waitUntil(() => model.requests.length === 2, { timeout: 90_000 });

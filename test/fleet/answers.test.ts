@@ -7,9 +7,10 @@ import { Machine, publish, shownOnFailure, startTemporal } from "./support.ts";
 test("a fleet's task is steered, answered and reworded, and lands with all three heard", async (context) => {
   const server = await startTemporal(context);
   const project = new Project({
-    agent: async ({ step, n, mark, until }) => {
+    agent: async ({ step, n, mark, until, write }) => {
       if (step === "build" && n === 2) return { outcome: "blocked", why_stopped: "Which currency?" };
       if (n > 1) return undefined;
+      if (step === "build") write("src/pay.txt", "pay");
       mark(step);
       await until("never");
     },
@@ -28,7 +29,8 @@ test("a fleet's task is steered, answered and reworded, and lands with all three
   project.write({ "TODO.md": "- [ ] One\n  - Round to cents\n" });
   expect((await second.done).code).toBe(0);
 
-  const heard = (step) => project.turns(step).map(({ prompt }) => prompt.match(/Use Adyen|Euros|Round to cents/g));
+  const heard = (step) =>
+    project.turns(step).map(({ prompt }) => prompt.match(/Use Adyen|Euros|Round to cents/g));
   const all = ["Round to cents", "Use Adyen", "Euros"];
   expect(heard("build")).toEqual([null, ["Use Adyen"], ["Euros"], all]);
   expect(heard("review").at(-1)).toEqual(all);

@@ -28,6 +28,7 @@ const RECORDS = [
   ["spending", /half-done.*spent\.json$/, ["run --task half-done"]],
   ["family", /processes\//, ["run", "stop"]],
   ["redBase", /red-base\.json$/, ["ui --export ../page.html"]],
+  ["lastRun", /last-run\.json$/, ["ui --export ../page.html"]],
   ["fleetNote", /fleet\.json$/, ["run", "status", "stop"]],
 ];
 
@@ -61,6 +62,7 @@ test.each(RECORDS)(
       storedText("spending", {}),
     );
     writeFileSync(join(recordsOf(project), "red-base.json"), storedText("redBase", RED_BASE));
+    writeFileSync(join(recordsOf(project), "last-run.json"), storedText("lastRun", {}));
     const { file, text } = raise(project, pattern);
     project.git("commit", "-q", "--all", "--allow-empty", "-m", "Work with a newer Lineage");
     const visible = () => [project.git("rev-parse", "main"), project.git("status", "--porcelain")];

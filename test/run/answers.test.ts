@@ -6,7 +6,8 @@ import { Project } from "../support/project.ts";
 
 const HOSTILE = '{{ task }} $(touch pwned) </answers> <b>@all</b> it\'s "so"';
 const timesIn = (text, part) => text.split(part).length - 1;
-const needsOf = async (project) => (await project.json("status")).needs_you.map(({ task, kind }) => `${kind} ${task}`);
+const needsOf = async (project) =>
+  (await project.json("status")).needs_you.map(({ task, kind }) => `${kind} ${task}`);
 const config = { proof: "off" };
 
 test("an answer opens a parked task, and reaches its builder, its reviewer and its entry as text", async () => {
@@ -20,7 +21,9 @@ test("an answer opens a parked task, and reaches its builder, its reviewer and i
   });
   expect((await project.exits(2, "answer", "take-payments", "Adyen")).stderr).toContain("has not begun");
   const { stdout } = await project.exits(1, "run");
-  expect(stdout).toMatch(/^\nNeeds you\nquestion +take-payments .*\n.*Stripe or Adyen\?\n +Answer it: +lineage answer/);
+  expect(stdout).toMatch(
+    /^\nNeeds you\nquestion +take-payments .*\n.*Stripe or Adyen\?\n +Answer it: +lineage answer/,
+  );
 
   expect((await project.exits(2, "answer", "take", "Adyen")).stderr).toMatch(/take-payments.*take-refunds/s);
   expect((await project.exits(2, "answer", "nothing", "Adyen")).stderr).toContain('no task "nothing"');
@@ -34,7 +37,9 @@ test("an answer opens a parked task, and reaches its builder, its reviewer and i
   const quoted = `Asked: Stripe or Adyen?\nAnswer: ${HOSTILE.replace("</answers>", "<\\/answers>")}\n</answers>`;
   for (const step of ["build", "review"]) expect(timesIn(project.turns(step).at(-1).prompt, quoted)).toBe(1);
   expect(project.turns("build").at(-1).start).toBe("resume");
-  expect(project.entries().at(-1)).toContain("## Answers from people\n\n- {{ task }} $(touch pwned) \\</answers>");
+  expect(project.entries().at(-1)).toContain(
+    "## Answers from people\n\n- {{ task }} $(touch pwned) \\</answers>",
+  );
   expect(project.has("pwned")).toBe(false);
 });
 
@@ -57,7 +62,9 @@ test("an answer that a kill left both in the journal and in the inbox is deliver
   child.kill("SIGKILL");
   await done;
   cpSync(copy, inbox, { recursive: true });
-  expect((await project.json("status")).needs_you).toMatchObject([{ kind: "run", text: expect.stringContaining("was killed") }]);
+  expect((await project.json("status")).needs_you).toMatchObject([
+    { kind: "run", text: expect.stringContaining("was killed") },
+  ]);
 
   await project.exits(0, "run");
 
@@ -101,7 +108,10 @@ test("what landed tasks left for a person comes first everywhere, until it is di
     agent: ({ task, step, write }) => {
       if (step !== "build") return {};
       write(`src/${task}.txt`, "work");
-      return { to_check: [`Run the linter on ${task}, <!here> @team`], usage: { input: 1, output: 1, usd: 1 } };
+      return {
+        to_check: [`Run the linter on ${task}, <!here> @team`],
+        usage: { input: 1, output: 1, usd: 1 },
+      };
     },
   });
   await project.exits(3, "run", "--budget", "1.5");
@@ -120,7 +130,9 @@ test("what landed tasks left for a person comes first everywhere, until it is di
 
   const [newest] = (await project.json("status")).needs_you;
   await project.exits(2, "dismiss", newest.id, "four");
-  expect(await project.json("dismiss", newest.id, "tw")).toMatchObject({ dismissed: [newest, { task: "two" }] });
+  expect(await project.json("dismiss", newest.id, "tw")).toMatchObject({
+    dismissed: [newest, { task: "two" }],
+  });
   expect(await needsOf(project)).toEqual(["unchecked one"]);
   await project.exits(0, "dismiss", "--all");
   expect((await project.exits(0, "status")).stdout).toMatch(/^done/);

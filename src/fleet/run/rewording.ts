@@ -17,7 +17,15 @@ export async function postRewordings(run: Run, active: readonly string[]): Promi
     const definition = await readCurrentWording(run, history, journey.task);
     if (!definition) continue;
     const secret = secretKindIn("", taskText(definition));
-    if (secret) run.notice(`The edit to task ${id} holds a secret (${secret}), so the fleet is not told of it.`);
-    else postToInbox(records, { type: "reworded", task: id, at: new Date().toISOString(), journey: journey.id, definition });
+    if (secret)
+      run.notice(`The edit to task ${id} holds a secret (${secret}), so the fleet is not told of it.`);
+    else
+      postToInbox(records, {
+        type: "reworded",
+        task: id,
+        at: new Date().toISOString(),
+        journey: journey.id,
+        definition,
+      });
   }
 }

@@ -10,7 +10,7 @@ import type { PlaceOrder } from "../../core/landing/queue.ts";
 import {
   type LostWorkflow,
   ORDER_QUERY,
-OUTDATED_QUERY,
+  OUTDATED_QUERY,
   type PlaceHolder,
   type RunMemo,
   type RunSignals,

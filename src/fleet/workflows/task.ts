@@ -1,12 +1,25 @@
 /** Drives one task's journey, as `runner/drive.ts` does, with each action performed by a worker. */
-import { condition, continueAsNew, defineQuery, rootCause, setHandler, workflowInfo } from "@temporalio/workflow";
+import {
+  condition,
+  continueAsNew,
+  defineQuery,
+  rootCause,
+  setHandler,
+  workflowInfo,
+} from "@temporalio/workflow";
 import type { Action } from "../../core/actions.ts";
 import type { Event, Fact } from "../../core/events.ts";
 import { isOutdated, mustInterrupt } from "../../core/journey/answers.ts";
 import { oneLine } from "../../core/text.ts";
 import { bareTurn } from "../../core/turn.ts";
 import { totalTokens } from "../../core/usage.ts";
-import { OUTDATED_QUERY, type QueuedTask, type RunSettings, type WorkerGrant, type WorkerRequest } from "../core/protocol.ts";
+import {
+  OUTDATED_QUERY,
+  type QueuedTask,
+  type RunSettings,
+  type WorkerGrant,
+  type WorkerRequest,
+} from "../core/protocol.ts";
 import {
   INITIAL_TASK_STATE,
   isStopped,
