@@ -62,8 +62,8 @@ test("a run that died just after moving the base does not land the task again", 
 test("a journal with a line in a newer format is refused by name", async () => {
   const project = new Project();
   await project.exits(0, "run");
-  appendFileSync(join(project.root, ".git/lineage/journal.jsonl"), '{"v":2,"type":"new"}\n');
-  expect((await project.exits(2, "run")).stderr).toMatch(/journal.jsonl:\d+: This has format version 2/);
+  appendFileSync(join(project.root, ".git/lineage/journal.jsonl"), '{"v":99,"type":"new"}\n');
+  expect((await project.exits(2, "run")).stderr).toMatch(/journal.jsonl:\d+: This has format version 99/);
 });
 
 test("a child that holds the agent's output open does not hold up the run, or outlive it", async () => {

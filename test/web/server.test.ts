@@ -125,10 +125,10 @@ test("the server answers only its own page, from the run's own records, whatever
   const events = readFileSync(journal);
   appendFileSync(journal, "not an event\n");
   expect((await json("overview")).faults).toEqual([expect.stringContaining("is damaged")]);
-  appendFileSync(journal, '{"v":2}\n');
+  appendFileSync(journal, '{"v":99}\n');
   expect(await ask("/api/overview")).toMatchObject({
     status: 409,
-    body: expect.stringContaining("format version 2"),
+    body: expect.stringContaining("format version 99"),
   });
   // The read that follows a failed one loads the configuration again, as any other does.
   writeFileSync(journal, events);
