@@ -50,7 +50,7 @@ describe("before anything is spent, run refuses", () => {
     const project = new Project();
     for (const args of [["rnu"], ["run", "--max-tasks", "0"], ["run", "two", "words"], ["run", " "]])
       await project.exits(2, ...args);
-    expect((await project.exits(2, "run", "--task", "on")).stderr).toContain('Did you mean "one"');
+    expect((await project.exits(2, "run", "--task", "oen")).stderr).toContain('Did you mean "one"');
   });
 });
 
