@@ -74,7 +74,8 @@ export function applySplice(bytes: Buffer, splice: Splice): Buffer {
  */
 export function findItem(bytes: Buffer, task: Task): BacklogItem | undefined {
   const { tasks, items } = parseBacklog(bytes);
-  const itemOf = (found: WrittenTask | undefined) => found && items[tasks.indexOf(found)];
+  const itemOf = (found: WrittenTask | undefined): BacklogItem | undefined =>
+    found && items[tasks.indexOf(found)];
   // An id alone is not enough: a person may have renumbered the list, or given the id to another task.
   const own = tasks.find(({ id }) => id === task.id);
   if (own?.title === task.title) return itemOf(own);

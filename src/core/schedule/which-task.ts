@@ -157,7 +157,7 @@ function hadHash({ listed, earlier }: TaskMatch): boolean {
   return (
     lines.length <= MAX_HASHED_LINES &&
     lines.some((_, from) =>
-      lines.slice(from).some((_, more) => hashes(earlier, lines.toSpliced(from, more + 1))),
+      lines.slice(from).some((_line, more) => hashes(earlier, lines.toSpliced(from, more + 1))),
     )
   );
 }
