@@ -11,7 +11,11 @@ const SEARCHED = [
     state: "The old\n  worker is live.",
     keep: [{ what: "Both columns", why: "", paths: ["db/*.sql"] }],
   }),
-  entryOn(2, { tried: [{ what: "A worker pool", result: "Too old (a+b)" }] }, { files: ["src/Pool.ts"] }),
+  entryOn(
+    2,
+    { tried: [{ what: "A worker pool", result: "Too old (a+b)" }] },
+    { files: ["src/Pool.ts"], answers: [{ text: "Use Redis" }] },
+  ),
   entryOn(3, { state: "Cafe\u0301 menu" }, { kind: "landed", task: { id: "t-17", title: "Ünïcode names" } }),
 ];
 
@@ -25,6 +29,7 @@ test.each([
   ["(a+b)", [2]],
   [".*", []],
   ["src/pool", [2]],
+  ["redis", [2]],
   ["db/*.sql", [1]],
   [itemId("keep", "Both columns"), [1]],
   ["t-17 landed", [3]],

@@ -22,10 +22,11 @@ function comparable(text: string): string {
 
 /** What an entry says, with the ids of its items. The names of its fields are no part of that. */
 function textsOf(entry: LoggedEntry): string[] {
-  const { path, at, kind, task, branch, commit, report, files, remarks, excuses, checks } = entry;
+  const { path, at, kind, task, branch, commit, report, files, remarks, excuses, checks, answers, refused } =
+    entry;
   return stringsIn([
     [path.slice(path.lastIndexOf("/") + 1), at, kind, task?.id, task?.title, branch, commit],
-    [report, files, remarks, excuses, checks.map(({ command }) => command)],
+    [report, answers, refused, files, remarks, excuses, checks.map(({ command }) => command)],
     report.keep.map(({ what }) => itemId("keep", what)),
     report.waiting_on.map(({ what }) => itemId("wait", what)),
     report.verified.map(({ fact }) => itemId("fact", fact)),

@@ -34,7 +34,7 @@ export function Entries({ entries, ...opening }: Opening & { entries: readonly L
 }
 
 function Entry({ entry, shown, onToggle }: Opening & { entry: LoggedEntry }): VNode {
-  const { kind, task, report, at, checks, proof, claims, files, remarks, path } = entry;
+  const { kind, task, report, at, checks, proof, claims, files, remarks, answers, refused, path } = entry;
   const name = entryName(entry);
   const details = useRef<HTMLDetailsElement>(null);
   useEffect(() => {
@@ -77,6 +77,17 @@ function Entry({ entry, shown, onToggle }: Opening & { entry: LoggedEntry }): VN
                 </div>
               </Field>
             )}
+            {answers?.map(({ text, question }) => (
+              <Field name="Answer">
+                <Prose text={text} />
+                {question && (
+                  <span class="faint aside">
+                    <Prose text={question} />
+                  </span>
+                )}
+              </Field>
+            ))}
+            {refused && refused.length > 0 && <Field name="Refused">{listed(refused, 20)}</Field>}
             {files.length > 0 && <Field name="Files">{listed(files, 20)}</Field>}
             {remarks.map((text) => (
               <Field name="Remark">
