@@ -15,6 +15,7 @@ const layers = {
   fleet: [...project, "runner"],
   cost: [...project, "handoff"],
   setup: [...project, "runner", "handoff"],
+  "take-over": [...project, "runner", "cost"],
   verify: [...project, "setup"],
 };
 

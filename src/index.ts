@@ -22,6 +22,8 @@ export type {
   RunResult,
   StatusResult,
   StopResult,
+  SubmitResult,
+  TakeResult,
   TaskStatus,
   TasksResult,
   TreeResult,

@@ -2,6 +2,7 @@
 import { type Account, accountOf, NO_ACCOUNT } from "../core/commit/account.ts";
 import { harmless, withoutDirectives } from "../core/commit/body.ts";
 import type { Convention } from "../core/commit/convention.ts";
+import { coAuthorTrailers } from "../core/commit/credit.ts";
 import {
   type MessageParts,
   messageFrom,
@@ -22,6 +23,7 @@ import { chooseMessage } from "../repo/git/hooks.ts";
 import { type Repository, TASK_TRAILER } from "../repo/repository.ts";
 import type { Worktree } from "../repo/worktree/worktree.ts";
 import { mask } from "../system/secrets/mask.ts";
+import { listPeople } from "./people-commits.ts";
 
 interface MessageContext {
   repository: Repository;
@@ -76,7 +78,11 @@ export async function chooseLandingMessage(
 ): Promise<string> {
   const { task } = journey;
   const account = accountOf(journey, entry, context.config.test);
-  const messages = await listMessages(context, task, { account, trailers: trailersOf(task) });
+  const credit = coAuthorTrailers(await listPeople(context.repository, journey));
+  const listWith = (trailers: readonly Trailer[]): Promise<string[]> =>
+    listMessages(context, task, { account, trailers: [...trailers, ...trailersOf(task)] });
+  // `prepareBranch` has tried the hook only on messages with no credit.
+  const messages = [...(await listWith(credit)), ...(credit.length > 0 ? await listWith([]) : [])];
   const message = await chooseMessage(worktree, messages);
   if (message !== messages[0])
     worktree.context.notice(

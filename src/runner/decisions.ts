@@ -1,7 +1,7 @@
 /** Records a human decision, or withdraws one. It goes to the inbox, so no run needs to be going. */
 import { randomUUID } from "node:crypto";
 import type { Fact, HumanDecision } from "../core/events.ts";
-import { decisionEffectOf, MAX_ANSWER } from "../core/human-decision.ts";
+import { type DecisionEffect, decisionEffectOf, MAX_ANSWER } from "../core/human-decision.ts";
 import type { TaskStatus } from "../core/status.ts";
 import { readFleetNote } from "../project/journal/fleet-note.ts";
 import { postToInbox, withdrawPosted } from "../project/journal/inbox.ts";
@@ -9,6 +9,7 @@ import { readHistory, readPosted } from "../project/journal/journal.ts";
 import { listBacklog, readTaskStatuses, requireTask, type Workspace } from "../project/workspace.ts";
 import { InputError } from "../system/input-error.ts";
 import { newJourneyId } from "./context.ts";
+import { handBack } from "./hand-back.ts";
 
 /** Throws an InputError for a text that is empty or too long. */
 export function newAnswer(given: string): HumanDecision & { type: "answered" } {
@@ -29,6 +30,8 @@ export async function recordDecision(
   decision: HumanDecision,
 ): Promise<TaskStatus> {
   const status = requireTask(await readAllStatuses(workspace), name);
+  requireApplies(workspace, status, decision);
+  if (decision.type === "retried" && status.journey?.taken) await handBack(workspace, status);
   postDecision(workspace, status, decision);
   return status;
 }
@@ -59,14 +62,21 @@ export async function readAllStatuses(workspace: Workspace): Promise<TaskStatus[
 }
 
 /** Throws an InputError if the decision does not apply to a task in this state. */
-export function postDecision(
-  { repository, backlog }: Workspace,
+export function requireApplies(
+  { backlog }: Workspace,
   status: TaskStatus,
   decision: HumanDecision,
-): void {
-  const { task } = status;
+): DecisionEffect {
   const effect = decisionEffectOf(decision, status, { ticks: backlog?.doneBy !== "entry" });
   if (effect.kind === "refused") throw new InputError({ cause: effect.cause, fix: effect.fix });
+  return effect;
+}
+
+/** Returns the id of the journey that hears the decision. Throws as `requireApplies` does. */
+export function postDecision(workspace: Workspace, status: TaskStatus, decision: HumanDecision): string {
+  const { repository } = workspace;
+  const { task } = status;
+  const effect = requireApplies(workspace, status, decision);
   const journey = effect.kind === "heard" ? (status.journey?.id ?? "") : newJourneyId(task);
   const judged = (decision.type === "approved" || decision.type === "rejected") && {
     commit: status.journey?.work?.commit,
@@ -78,4 +88,5 @@ export function postDecision(
   const now = Date.now() - facts.length;
   for (const [index, fact] of facts.entries())
     postToInbox(repository.records, { ...fact, task: task.id, at: new Date(now + index + 1).toISOString() });
+  return journey;
 }

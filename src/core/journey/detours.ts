@@ -48,7 +48,10 @@ export function decideByHand(visit: Visit): Ruling[] {
   const { problems, work } = visit.last.gate;
   if (problems.length === 0 && work?.files.length) return endPassed(visit);
   const what = problems.map(({ text }) => text).join(" ") || "It changes nothing.";
-  const reason = `The submitted work failed the gate: ${what}`;
-  const report = { ...harnessReport(visit, reason, false), findings: problems.map(findingOf) };
+  const how = what.includes("decision to the report") ? " `lineage submit --decision` adds one." : "";
+  const reason = `The submitted work failed the gate: ${what}${how}`;
+  // This report replaces the person's, whose reasons still hold for the next submission.
+  const decisions = visit.written?.decisions ?? [];
+  const report = { ...harnessReport(visit, reason, false), decisions, findings: problems.map(findingOf) };
   return endVisit(visit, { kind: "blocked", code: "submission", reason }, report);
 }

@@ -258,12 +258,21 @@ function refusalsThatMattered(visit: Visit): string[] {
   return couldRunNothing(visit) ? denied : denied.filter((call) => words.has(programOf(call).toLowerCase()));
 }
 
+function remarksOnPeople({ visits, people }: Journey): string[] {
+  if (!visits.some(({ route }) => route.byHand)) return [];
+  const isLast = visits.findLast(({ kind }) => isBuild(kind))?.route.byHand;
+  return [
+    `${isLast ? "Finished" : "Worked on"} by hand${people.length > 0 ? `: ${people.join(", ")}` : "."}`,
+  ];
+}
+
 function remarksOn(journey: Journey): string[] {
   const denied = [
     ...new Set(journey.visits.flatMap((visit) => visit.turns.flatMap((turn) => turn.trace.denied))),
   ];
   const aside = journey.setAside;
   return [
+    ...remarksOnPeople(journey),
     ...(journey.alreadyDone ? ["A person approved the task as already done."] : []),
     ...(denied.length > 0
       ? [

@@ -15,7 +15,7 @@ import { isWithin } from "../../system/paths.ts";
 import { mask } from "../../system/secrets/mask.ts";
 import { loadPrices } from "../audit/pricing.ts";
 import { type BriefSources, handoffsSince } from "../core/advice/brief.ts";
-import { type Corrections, questionOf } from "../core/advice/question.ts";
+import { type Corrections, questionOf, type SessionEvidence } from "../core/advice/question.ts";
 import type { AdviceContext } from "./context.ts";
 import { findSessionFiles } from "./files.ts";
 import { findSession, readStory } from "./session.ts";
@@ -49,17 +49,12 @@ export async function adviseOn(
     findSessionFiles(context, transcript.agent, story, toLocalPath),
     checkout?.log.readCurrent() ?? [],
   ]);
-  const question = questionOf({
+  const question = await questionAbout(config, {
     ...corrections,
     transcript,
     story,
     entries,
     filesChanged: files.changed,
-    now: Date.now(),
-    priceOf: await loadPrices([transcript], config.prices),
-    windowTokens:
-      transcript.windowTokens ?? contextWindowOf(story.model ?? ownRequests(transcript).at(-1)?.model ?? ""),
-    maxAgeSeconds: config.line.filter(isAgentStep).find(({ kind }) => isBuild(kind))?.maxAgeSeconds,
   });
   const reportedFiles = handoffsSince(story, entries).flatMap(({ blobs }) => Object.keys(blobs));
   const blobsNow = checkout ? await hashCheckoutFiles(checkout.repository, reportedFiles) : {};
@@ -76,6 +71,22 @@ export async function adviseOn(
       blobsNow,
     },
   };
+}
+
+/** Completes what is known of a session with the time, the prices and the builder's `max_age`. */
+export async function questionAbout(
+  config: AdviceContext["config"],
+  known: Omit<SessionEvidence, "now" | "priceOf" | "windowTokens" | "maxAgeSeconds">,
+): Promise<MemoryQuestion> {
+  const { transcript, story } = known;
+  return questionOf({
+    ...known,
+    now: Date.now(),
+    priceOf: await loadPrices([transcript], config.prices),
+    windowTokens:
+      transcript.windowTokens ?? contextWindowOf(story.model ?? ownRequests(transcript).at(-1)?.model ?? ""),
+    maxAgeSeconds: config.line.filter(isAgentStep).find(({ kind }) => isBuild(kind))?.maxAgeSeconds,
+  });
 }
 
 function findWorkingDirectory({ directory, session }: AgentTranscript, root: string): string {

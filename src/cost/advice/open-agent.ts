@@ -34,7 +34,9 @@ export function requireProgram({ missing }: { missing?: string }, { transcript }
 }
 
 /** How to name the session to the agent: by its id, or else by its transcript's path, if the agent takes one. */
-export function sessionHandleOf({ transcript: { agent, path, session } }: Advice): string | undefined {
+export function sessionHandleOf({
+  transcript: { agent, path, session },
+}: Pick<Advice, "transcript">): string | undefined {
   const source = transcriptSourceOf(agent);
   // The id was read from a file, and must not be mistaken for a flag.
   if (isWithin(source.folders()[0], path) && /^\w[\w-]*$/.test(session)) return session;
@@ -57,12 +59,14 @@ function sessionToOpen({ directory, sources: { story } }: Advice, handle: string
   return { handle, directory, model: story.model, effort: story.effort };
 }
 
-/**
- * The first prompt of a new session. Each "@" is escaped, or Claude Code would replace a quoted "@path" with
- * that file.
- */
-export function briefPrompt({ config }: AdviceContext, brief: string): string {
-  return render(config.templates["take-over"], { brief }).replace(/(^|\s)@/g, "$1\\@");
+/** The first prompt of a new session. */
+export function briefPrompt({ config }: Pick<AdviceContext, "config">, brief: string): string {
+  return withoutFileMentions(render(config.templates["take-over"], { brief }));
+}
+
+/** Escapes each "@", or Claude Code would replace a quoted "@path" with that file. */
+export function withoutFileMentions(prompt: string): string {
+  return prompt.replace(/(^|\s)@/g, "$1\\@");
 }
 
 /**

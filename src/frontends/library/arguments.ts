@@ -90,6 +90,8 @@ export const OPTIONS = {
   tasks: options({ file: text }),
   approve: options({ commit: nonEmptyText.describe("The commit that was read") }),
   reject: z.strictObject({ why: nonEmptyText.describe("What is wrong, for the agent to act on") }),
+  take: options({ signal }),
+  submit: options({ message: nonEmptyText, decisions: z.array(nonEmptyText), signal }),
   revert: options({ signal }).extend({
     why: nonEmptyText.describe("Why the work must go, for the work log"),
   }),

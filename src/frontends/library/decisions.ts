@@ -3,6 +3,7 @@ import type { HumanDecision } from "../../core/events.ts";
 import { readFleetNote } from "../../project/journal/fleet-note.ts";
 import { readLockHolder } from "../../project/journal/lock.ts";
 import { openWorkspace, type Workspace } from "../../project/workspace.ts";
+import { findHomeCheckout } from "../../repo/worktree/taken-folder.ts";
 import { recordDecision, retryAll } from "../../runner/decisions.ts";
 import type { Caller } from "./caller.ts";
 import { catchUpWithFleet } from "./fleet.ts";
@@ -43,7 +44,7 @@ async function recordAndForward<Json>(
   { directory, notice, embedded }: Caller,
   record: (workspace: Workspace) => Promise<Json>,
 ): Promise<Recorded<Json>> {
-  const workspace = await openWorkspace(directory, notice, embedded);
+  const workspace = await openWorkspace(await findHomeCheckout(directory), notice, embedded);
   const { repository } = workspace;
   await catchUpWithFleet(repository, notice);
   const json = await record(workspace);

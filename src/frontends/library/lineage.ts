@@ -27,6 +27,7 @@ import { revertLanded } from "./revert.ts";
 import { dryRunJson, planRun } from "./run.ts";
 import { dismissItems, readStatus, statusJson } from "./status.ts";
 import { stopRun } from "./stop.ts";
+import { submitWork, takeOver } from "./take-over.ts";
 import { readTasks, tasksJson } from "./tasks.ts";
 import { readTrees, treeJson } from "./tree.ts";
 import type { Lineage, LineageOptions } from "./types/lineage.ts";
@@ -72,6 +73,16 @@ export function createLineage(openOptions: LineageOptions): Lineage {
       decide(task, { type: "rejected", ...checkArgument("options", OPTIONS.reject, options) }),
     retry: (task) => decide(task, { type: "retried" }),
     retryAll: async () => result((await retryParked(caller)).json),
+    async take(task, options = {}) {
+      checkArgument("options", OPTIONS.take, options);
+      const request = { name: checkArgument("task", text, task), signal: options.signal };
+      return result((await cancellably(options.signal, () => takeOver(caller, request))).json);
+    },
+    async submit(task, options = {}) {
+      const words = checkArgument("options", OPTIONS.submit, options);
+      const request = { ...words, name: checkArgument("task", text, task), signal: options.signal };
+      return result((await cancellably(options.signal, () => submitWork(caller, request))).json);
+    },
     async revert(task, options) {
       const { why } = checkArgument("options", OPTIONS.revert, options);
       const { signal } = options;

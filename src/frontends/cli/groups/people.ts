@@ -1,5 +1,5 @@
 /** Defines the commands for a person's part in a run, from answer to dismiss. */
-import { JSON_FLAG, type LazyAction } from "../flags.ts";
+import { collect, JSON_FLAG, type LazyAction, onlyOnce } from "../flags.ts";
 import type { LineageCommand } from "../help.ts";
 
 const TASK = "its id, the start of its id, or its title";
@@ -47,6 +47,36 @@ export function addPeopleCommands(program: LineageCommand, lazily: LazyAction): 
     .example("lineage retry add-a-login-page", "Once what stopped it is fixed; then run again")
     .example("lineage retry --all", "Every parked task")
     .action(lazily(async () => (await import("../commands/decisions.ts")).retry));
+  program
+    .command("take")
+    .summary("work on a task yourself, with your own agent")
+    .description("take a task from the runs, put its work in a folder of your own, and open your agent there")
+    .argument("<task>", TASK)
+    .option("--folder", "print only the folder's path, and open no agent")
+    .option(...JSON_FLAG)
+    .example("lineage take add-a-login-page", "Open your agent on its work, resumed or with a brief")
+    .example("lineage take add-a-login-page --folder", "Only make the folder")
+    .action(lazily(async () => (await import("../commands/take-over.ts")).take));
+  program
+    .command("submit")
+    .summary("hand your work on a task back, to be landed")
+    .description(
+      "test what you committed to a task's branch, and hand it back to be reviewed and landed with no builder",
+    )
+    .argument("<task>", TASK)
+    .option(
+      "--message <text>",
+      "the commit message for the whole task, in place of your commits' own",
+      onlyOnce,
+    )
+    .option("--decision <text>", "a reason that the gate asks for, which names the file; repeatable", collect)
+    .option(...JSON_FLAG)
+    .example("lineage submit add-a-login-page", "Once your work is committed; then run again")
+    .example(
+      'lineage submit add-a-login-page --decision "test/guest.test.js goes, with the guest page"',
+      "Say why a test was deleted",
+    )
+    .action(lazily(async () => (await import("../commands/take-over.ts")).submit));
   program
     .command("dismiss")
     .summary("take items off the list of what needs you")

@@ -16,6 +16,8 @@ import type {
   RunResult,
   StatusResult,
   StopResult,
+  SubmitResult,
+  TakeResult,
   TasksResult,
   TreeResult,
   Versioned,
@@ -97,9 +99,17 @@ export interface Lineage {
     task: string,
     options: { why: string },
   ): Promise<Versioned & { task: string; recorded: "rejected" }>;
-  /** Has the next run take up a parked task, with its work. */
+  /** Has the next run take up a parked task, or one that was taken over, with its work. */
   retry(this: void, task: string): Promise<Versioned & { task: string; recorded: "retried" }>;
   retryAll(this: void): Promise<Versioned & { tasks: string[]; recorded: "retried" }>;
+  /** Takes a task from the runs, and puts its work in a folder for a person. It opens no agent. */
+  take(this: void, task: string, options?: Cancellable): Promise<TakeResult>;
+  /** Hands a task's branch back, to be landed with no builder. It rejects for work that is uncommitted, empty or red. */
+  submit(
+    this: void,
+    task: string,
+    options?: Cancellable & { message?: string; decisions?: readonly string[] },
+  ): Promise<SubmitResult>;
   /** Takes a landed task's work out in a tested commit, unticks the task, parks it and logs `why`. */
   revert(this: void, task: string, options: Cancellable & { why: string }): Promise<RevertResult>;
   /** The four exit checks, on the checkout. */

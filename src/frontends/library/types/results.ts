@@ -1,6 +1,6 @@
 /** What the library returns, and the commands print under `--json`. Add to these, and never rename. */
 
-import type { Reason } from "../../../core/memory/choose.ts";
+import type { MemoryChoice, Reason } from "../../../core/memory/choose.ts";
 import type { Need } from "../../../core/needs-you.ts";
 import type { Proof } from "../../../core/proof/proof.ts";
 import type { Usage } from "../../../core/usage.ts";
@@ -114,6 +114,32 @@ export interface StopResult extends Versioned {
   tasks: string[];
   /** How many programs of a killed run were stopped. */
   leftovers: number;
+}
+
+/** `use` and `reasons` say whether `command` resumes a session or starts one from the brief. */
+export interface TakeResult extends Versioned, MemoryChoice {
+  task: string;
+  folder: string;
+  branch: string;
+  /** The path of the brief. */
+  brief: string;
+  /** The commands to run in a folder that was just made. Lineage runs none of them. */
+  setup: string[];
+  /** Opens the user's agent, when it is run in `folder`. Null for an agent that cannot be opened. */
+  command: string[] | null;
+}
+
+export interface SubmitResult extends Versioned {
+  task: string;
+  recorded: "submitted";
+  branch: string;
+  commit: string;
+  /** The files that the branch changes. */
+  files: string[];
+  /** Those whom the task's commit will credit, each as "Name <email>". */
+  people: string[];
+  /** False for `test: none`. */
+  tested: boolean;
 }
 
 export interface RevertResult extends Versioned {
