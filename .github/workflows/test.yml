@@ -49,6 +49,7 @@ jobs:
           brew install ripgrep git-lfs git-crypt go
           python3 -m pip install --break-system-packages pytest
           echo "LINEAGE_TEST_BROWSER=/Applications/Google Chrome.app/Contents/MacOS/Google Chrome" >> "$GITHUB_ENV"
+          echo /Applications/Firefox.app/Contents/MacOS >> "$GITHUB_PATH"
 
       - uses: mamba-org/setup-micromamba@v2
         id: tools

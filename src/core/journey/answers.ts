@@ -2,15 +2,7 @@
 import type { Action } from "../actions.ts";
 import type { StepKind } from "../line.ts";
 import { roleOf } from "../steps/kinds.ts";
-import { isLosingApproach, type Journey, type Visit, visitNumbered } from "./state.ts";
-
-export interface Answer {
-  /** The inbox may deliver an answer twice, and a person may say the same words twice. */
-  id: string;
-  text: string;
-  /** What the agent had asked, if the task was parked on that. */
-  question?: string;
-}
+import { type Answer, isLosingApproach, type Journey, type Visit, visitNumbered } from "./state.ts";
 
 /** Whether the step makes the plan or the work, and so can act on an answer. */
 export function isAuthor(kind: StepKind): boolean {

@@ -10,7 +10,6 @@ import type { Task, Work } from "../task.ts";
 import type { Abilities, Turn } from "../turn.ts";
 import { sumUsage, type Usage } from "../usage.ts";
 import type { Verdict } from "../verdict.ts";
-import type { Answer } from "./answers.ts";
 
 /** All of the configuration that a journey's decisions depend on. */
 export interface Rules {
@@ -104,6 +103,15 @@ export interface Session {
   cacheTtlSeconds?: number;
   runningTotal?: Usage;
   agentSession?: string;
+}
+
+/** What a person said to a task. */
+export interface Answer {
+  /** The inbox may deliver an answer twice, and a person may say the same words twice. */
+  id: string;
+  text: string;
+  /** What the agent had asked, if the task was parked on that. */
+  question?: string;
 }
 
 export interface Journey {

@@ -1,7 +1,7 @@
 /** What is kept of a journey whose visits are not: one that landed long ago, or one whose lines are damaged. */
 import { proofOf } from "../proof/of-journey.ts";
-import { type Answer, unheardAnswers } from "./answers.ts";
-import type { Journey } from "./state.ts";
+import { unheardAnswers } from "./answers.ts";
+import type { Answer, Journey } from "./state.ts";
 
 export interface JourneySummary extends Pick<Journey, "id" | "task" | "startedAt" | "now" | "commit"> {
   /** Nothing goes on from a damaged journey. Its task stands as the work log has it, as it does in another clone. */

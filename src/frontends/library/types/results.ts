@@ -1,7 +1,6 @@
 /** What the library returns, and the commands print under `--json`. Add to these, and never rename. */
 
 import type { MemoryChoice, Reason } from "../../../core/memory/choose.ts";
-import type { Need } from "../../../core/needs-you.ts";
 import type { Proof } from "../../../core/proof/proof.ts";
 import type { Usage } from "../../../core/usage.ts";
 import type { Audit } from "../../../cost/core/audit/result.ts";
@@ -10,7 +9,27 @@ export interface Versioned {
   version: 1;
 }
 
-export type { Need, Proof };
+export type { Proof };
+
+/** One thing that needs a person. */
+export interface Need {
+  /** What `dismiss` takes. */
+  id: string;
+  /** Null for why the last run ended. */
+  task: string | null;
+  kind:
+    | "run"
+    | "question"
+    | "approval"
+    | "parked"
+    | "waiting"
+    | "unheard"
+    | "unchecked"
+    | "refused"
+    | "tests"
+    | "unproved";
+  text: string;
+}
 
 export interface TaskStatus {
   id: string;
@@ -199,6 +218,8 @@ export interface PickupResult extends Versioned {
     path: string;
     /** What to give `git show`, for an entry that is on the log's branch. */
     object?: string;
+    /** How many newer entries only add or close items. */
+    later: number;
     at: string;
     goal: string | null;
     brief: string;
