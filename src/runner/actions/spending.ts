@@ -7,10 +7,13 @@ import { awakeSeconds } from "../../system/process/countdown.ts";
 import { mask } from "../../system/secrets/mask.ts";
 import { readStored, writeStored } from "../../system/stored.ts";
 
+/** `activity` is what the agent last said or did. It is for the page, and no part of the turn. */
+type KnownOfTurn = Partial<Turn> & { activity?: string };
+
 /** Returns a function that adds to what the file knows. */
-export function createSpendingRecorder(file: string): (news: Partial<Turn>) => void {
+export function createSpendingRecorder(file: string): (news: KnownOfTurn) => void {
   const began = awakeSeconds();
-  let known: Partial<Turn> = {};
+  let known: KnownOfTurn = {};
   return (news) => {
     const next = { ...known, ...news };
     if (JSON.stringify(next) === JSON.stringify(known)) return;
@@ -31,7 +34,8 @@ export async function recoverKilledTurn(
   killed: Omit<KilledTurn, "agentSession">,
 ): Promise<Turn> {
   const interrupted = bareTurn({ kind: "interrupted" });
-  const noted = { ...interrupted, ...readStored<Partial<Turn>>("spending", file), end: interrupted.end };
+  const { activity: _, ...known } = readStored<KnownOfTurn>("spending", file) ?? {};
+  const noted = { ...interrupted, ...known, end: interrupted.end };
   const recounted = await agent?.recount?.({ ...killed, agentSession: noted.agentSession });
   const knowsMore = recounted && totalTokens(recounted.usage) > totalTokens(noted.usage);
   return knowsMore ? { ...noted, ...recounted } : noted;

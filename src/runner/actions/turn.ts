@@ -12,6 +12,7 @@ import { accessOf } from "../../core/memory/prompt-parts.ts";
 import { commandSeconds } from "../../core/memory/test-time.ts";
 import { isAgentStep, isReview } from "../../core/steps/kinds.ts";
 import type { Work } from "../../core/task.ts";
+import { oneLine } from "../../core/text.ts";
 import type { Turn } from "../../core/turn.ts";
 import { totalTokens } from "../../core/usage.ts";
 import { composePrompt } from "../../project/prompts/compose.ts";
@@ -163,9 +164,12 @@ async function runAgent(
 
   const about = { task: journey.task.id, visit: visit.number };
   const noteSpending = createSpendingRecorder(outputPath(call, "spent.json"));
-  const activity = new ActivityThrottle((text) =>
-    run.onProgress({ type: "activity", ...about, text: text.slice(0, 2000) }),
-  );
+  const activity = [
+    new ActivityThrottle(SHOW_MS, (text) =>
+      run.onProgress({ type: "activity", ...about, text: text.slice(0, 2000) }),
+    ),
+    new ActivityThrottle(NOTE_MS, (text) => noteSpending({ activity: oneLine(mask(text), 200) })),
+  ];
   let leading = visit.approach !== undefined && !visit.warmed;
   const capped = allowance < (action.budget.usd ?? Infinity);
   const taken = await agent.turn({
@@ -204,7 +208,9 @@ async function runAgent(
     processes: run.processes,
     signal: run.signal,
     prices: run.prices,
-    onActivity: (text) => activity.take(text),
+    onActivity(text) {
+      for (const throttle of activity) throttle.take(text);
+    },
     onKnown: noteSpending,
     onNotice: run.notice,
     onResponse(usage) {
@@ -213,7 +219,7 @@ async function runAgent(
       leading = false;
     },
   });
-  activity.close();
+  for (const throttle of activity) throttle.close();
   // Reaching the run's budget pauses the visit. It does not count against the visit's own budget.
   const paused = capped && taken.end.kind === "over-budget" && taken.end.limit === "usd";
   const turn: Turn = paused ? { ...taken, end: { kind: "interrupted" } } : taken;
@@ -226,15 +232,18 @@ async function runAgent(
   return turn;
 }
 
-const INTERVAL_MS = 100;
+/** How often an agent's activity goes to the terminal, and to the file that the page reads. */
+const [SHOW_MS, NOTE_MS] = [100, 1000];
 
 /** Passes on what an agent is doing no faster than a person can read it. An agent may print without end. */
 class ActivityThrottle {
+  readonly #intervalMs: number;
   readonly #show: (text: string) => void;
   #timer: NodeJS.Timeout | undefined;
   #waiting: string | undefined;
 
-  constructor(show: (text: string) => void) {
+  constructor(intervalMs: number, show: (text: string) => void) {
+    this.#intervalMs = intervalMs;
     this.#show = show;
   }
 
@@ -250,7 +259,7 @@ class ActivityThrottle {
   #pass(): void {
     const text = this.#waiting;
     this.#waiting = undefined;
-    this.#timer = text === undefined ? undefined : setTimeout(() => this.#pass(), INTERVAL_MS);
+    this.#timer = text === undefined ? undefined : setTimeout(() => this.#pass(), this.#intervalMs);
     if (text !== undefined) this.#show(text);
   }
 }
