@@ -104,7 +104,8 @@ function readEverything(history, rules, sound) {
     running: new Set(),
   });
   taskRows(statuses);
-  overviewViewOf({ statuses, journeys: whole, entries: [], faults: [] });
+  const quiet = { entries: [], needs: [], posted: [], underWay: new Map() };
+  overviewViewOf({ ...quiet, statuses, journeys: whole, line: rules.line });
   experienceOf(whole, "scripted", "build", new Date().toISOString());
   for (const journey of whole) {
     treeOf(journey);

@@ -58,16 +58,16 @@ test("the morning after: what needs a person comes first, is answered by keyboar
   const press = async (...keys) => {
     for (const key of keys) await page.keyboard.press(key);
   };
-  await press("j", "j", "Tab", "Enter");
+  await press("j", "j", "j", "Tab", "Enter");
   expect(await page.getByRole("button", { name: "Send back" }).isDisabled()).toBe(true);
   await page.keyboard.type("just <i>wrong</i>");
   await press("Control+Enter");
-  await shows(page.getByRole("status"), "Sent back. To go on: lineage run");
+  await shows(page.getByRole("status"), "Rejected. To go on: lineage run");
   await shows(main, "2 tasks need you");
-  await press("j", "Tab", "Tab", "Enter");
+  await press("j", "j", "Tab", "Tab", "Enter");
   await shows(main, "1 task needs you");
   await page.getByRole("button", { name: "Retry" }).click();
-  await shows(main, "3 answers are recorded, and no run is going", "1 wait is open");
+  await shows(main, /^3 tasks wait for a run.*open wait.*Waiting for a run.*approved.*retried.*rejected/s);
   expect(project.landed()).toEqual([]);
 
   const run = project.start(["run"]);
@@ -127,7 +127,7 @@ test("rows that come and go cost no draft and answer no other task, and a run th
   await shows(main, "5 tasks need you");
   await needs.getByRole("button", { name: "Approve" }).first().dispatchEvent("click", { detail: 2 });
   await needs.getByRole("button", { name: "Approve" }).nth(1).click();
-  await shows(main, "2 answers are recorded", /4 tasks need you.*approval\s+B\s.*approval\s+D\s/s);
+  await shows(main, /4 tasks need you.*approval\s+B\s.*approval\s+D\s.*approved\s+A\s.*approved\s+C\s/s);
 
   await needs.getByRole("button", { name: "Reject" }).first().focus();
   await page.keyboard.press("j");
@@ -246,7 +246,7 @@ test("an export offers no word, and an empty project says what to do", async () 
   await project.exits(0, "ui", "--export", file);
   const exported = await open(pathToFileURL(file).href);
   await shows(exported.getByRole("main"), "1 task needs you", "No key.");
-  expect(await exported.getByRole("button", { name: /Retry|Approve|Reject/ }).count()).toBe(0);
+  expect(await exported.getByRole("button", { name: /Retry|Approve|Reject|Answer|Dismiss/ }).count()).toBe(0);
 
   rmSync(join(project.root, ".git"), { recursive: true });
   for (const name of ["lineage.yaml", ".lineage"]) rmSync(join(project.root, name), { recursive: true });
@@ -349,5 +349,8 @@ test("a run that stopped on a red base says so, until a run gets past it", async
   project.write({ "src/app.txt": "fixed" });
   project.git("commit", "-qam", "Fix the base");
   await project.exits(0, "run");
+  await shows(main, /^1 thing needs a look.*unproved\s+One\s+No test fails without the change/s);
+  await main.getByRole("button", { name: "Dismiss" }).click();
   await shows(main, /^Every task is done/);
+  expect((await project.json("status")).needs_you).toEqual([]);
 });

@@ -59,6 +59,19 @@ test("the server answers only its own page, from the run's own records, whatever
     status: 409,
     body: expect.stringContaining("Task one is done"),
   });
+  for (const path of ["/api/undo", "/api/dismiss", "/api/stop"]) {
+    expect(await statusOf(path, {}, {}), path).toBe(403);
+    expect(await statusOf(path, { origin, authorization: "" }, {}), path).toBe(401);
+    expect(await statusOf(path, { origin }, {}), path).toBe(400);
+  }
+  expect(await statusOf("/api/constructor", { origin }, {})).toBe(404);
+  expect(await statusOf("/api/undo", { origin }, { task: "two" })).toBe(409);
+  expect(
+    await ask("/api/word", { origin }, { task: "two", word: { type: "answered", text: " " } }),
+  ).toMatchObject({
+    status: 409,
+    body: expect.stringContaining("The answer is empty"),
+  });
   expect((await json("overview")).unheard).toBe(0);
 
   const [{ id: journey }] = (await json("task?id=one")).journeys;

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { revealInvisible } from "../../src/frontends/web/diffs.ts";
-import { BATCH_BYTES, PAGE_BYTES, pageOf, readOutput } from "../../src/frontends/web/texts.ts";
+import { BATCH_BYTES, diffPageOf, PAGE_BYTES, pageOf, readOutput } from "../../src/frontends/web/texts.ts";
 import { rowsOf } from "../../src/frontends/web/views/diff-rows.ts";
 import { layOut, workingTime } from "../../src/frontends/web/views/lanes.ts";
 import { graphOf } from "../../src/frontends/web/views/task.ts";
@@ -70,6 +70,29 @@ test("a diff's rows are numbered, and content that looks like a header stays con
     { kind: "same", text: " x", line: 9 },
     { kind: "removed", text: "--- y" },
     { kind: "added", text: "+++ z", line: 10 },
+  ]);
+});
+
+test("every page of a diff has its file's name and line numbers, and the counts are of the whole", () => {
+  const header = (name, hunk) => `diff --git a/${name} b/${name}\n--- a/${name}\n+++ b/${name}\n${hunk}\n`;
+  const lines = Array.from({ length: 5000 }, (_, index) => `+line number ${index + 7}\n`).join("");
+  const long = `+${"-".repeat(3 * PAGE_BYTES)}\n`;
+  const patch = Buffer.from(
+    `${header("a", "@@ -7 +7,5000 @@")}-old\n${lines}${header("b", "@@ -0,0 +1,2 @@")}${long}+last\n`,
+  );
+  const pages = [1, 2, 3, 4, 5].map((page) => diffPageOf(patch, page));
+  const rows = pages.map(({ text, outline }) => rowsOf(text, outline.start));
+  expect(pages[0].pages).toBe(5);
+  expect(pages[0].outline.files).toEqual([
+    { path: "a", added: 5000, removed: 1, page: 1 },
+    { path: "b", added: 2, removed: 0, page: 2 },
+  ]);
+  expect(rows.map(([{ text }]) => text)).toEqual(["a", "a (continued)", ...Array(3).fill("b (continued)")]);
+  const numbered = rows.flat().filter(({ text }) => text.startsWith("+line number"));
+  expect(numbered.filter(({ text, line }) => text !== `+line number ${line}`)).toEqual([]);
+  expect([rows[3][1], rows[4][1]].map(({ kind, line }) => [kind, line])).toEqual([
+    ["added", undefined],
+    ["added", 2],
   ]);
 });
 

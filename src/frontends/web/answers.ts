@@ -26,7 +26,7 @@ const RESOURCES: { [Name in ResourceName]: Resource<Name> } = {
     query: z.object({ id: z.string() }),
     find(snapshot, { id }) {
       const status = statusNamed(snapshot, id);
-      return status && taskViewOf(snapshot, snapshot.checkout.config.line, status);
+      return status && taskViewOf(snapshot, status);
     },
   },
   text: {
@@ -36,6 +36,7 @@ const RESOURCES: { [Name in ResourceName]: Resource<Name> } = {
       journey: z.string().optional(),
       visit: positiveInteger.optional(),
       turn: positiveInteger.optional(),
+      since: positiveInteger.optional(),
       page: positiveInteger,
     }),
     find: readTextPage,

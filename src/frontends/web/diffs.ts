@@ -13,7 +13,9 @@ interface DiffSubject {
   journey: Journey | undefined;
   /** Without one, the whole task. */
   visit?: Visit;
-  /** The task's commit on the base. */
+  /** An earlier visit, to show only what has changed since it. */
+  since?: Visit;
+  /** The journey's commit on the base. */
   landed: string | null;
 }
 
@@ -23,6 +25,8 @@ interface Range {
   from: string;
   to: string;
   note: string;
+  /** Without it, every file. */
+  only?: ReadonlySet<string>;
 }
 
 /** What can be read a part at a time: a Buffer, or a Spool. */
@@ -37,8 +41,7 @@ export async function readDiff<Excerpt extends object>(
   subject: DiffSubject,
   excerpt: (patch: Bytes) => Excerpt,
 ): Promise<Excerpt & { note: string }> {
-  const { journey, visit } = subject;
-  const commit = journey?.commit ?? subject.landed;
+  const { visit, landed: commit } = subject;
   const note = `The task's work as it landed, in ${commit?.slice(0, 7)}.`;
   const landing = commit ? { base: `${commit}^`, from: `${commit}^`, to: commit, note } : undefined;
   const own = landing && (!visit || lands(visit.kind)) ? undefined : rangeOf(subject);
@@ -55,11 +58,21 @@ export async function readDiff<Excerpt extends object>(
   return { ...excerpt(Buffer.alloc(0)), note: why };
 }
 
-function rangeOf({ journey, visit }: DiffSubject): Range | undefined {
+function rangeOf({ journey, visit, since }: DiffSubject): Range | undefined {
   const work = visit ? visit.work : journey?.work;
   if (!work) return undefined;
   const whole = { base: work.base, from: work.base, to: work.commit };
   if (!visit) return { ...whole, note: "The task's work so far." };
+  if (since?.work) {
+    const range = {
+      ...whole,
+      from: since.work.commit,
+      note: `What has changed since visit ${since.number}.`,
+    };
+    if (since.work.base === work.base) return range;
+    const note = `${range.note} The base has moved too, and its own changes to the task's files are included.`;
+    return { ...range, note, only: new Set([...since.work.files, ...work.files]) };
+  }
   if (!edits(visit.kind)) return { ...whole, note: "The task's work, as this visit was shown it." };
   const before = journey?.visits.findLast(
     ({ round, approach, number }) =>
@@ -77,13 +90,16 @@ function rangeOf({ journey, visit }: DiffSubject): Range | undefined {
  */
 async function readPatch<Excerpt>(
   { repository: { git }, config }: Workspace,
-  { base, from, to }: Range,
+  { base, from, to, only }: Range,
   excerpt: (patch: Bytes) => Excerpt,
 ): Promise<Excerpt | undefined> {
   const command = ["-c", "core.quotePath=false", "diff-tree", "-r", "-p", "-M"];
   try {
     return await withPatch(git, command, ["--end-of-options", from, to], async (patch) => {
-      const own = indexPatch(patch).files.filter(({ paths }) => isWorkFile(config, paths[0] ?? ""));
+      // A name that git had to quote gives no path, and is never left out.
+      const own = indexPatch(patch)
+        .files.filter(({ paths }) => isWorkFile(config, paths[0] ?? ""))
+        .filter(({ paths }) => !only || paths.length === 0 || paths.some((path) => only.has(path)));
       const { code, tests, generated } = await readOrderedPatch(git, base, own);
       const pieces = patch.pieces([...code, ...tests, ...generated]);
       return Spool.with((path) => writeParts(path, revealEach(pieces)), excerpt);

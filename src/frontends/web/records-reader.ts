@@ -7,17 +7,18 @@ import { type Checkout, openCheckout } from "../../handoff/checkout.ts";
 import { type BacklogLocation, readBacklogStamp, readChangeStamp } from "../../project/change-stamp.ts";
 import { readFleetNote } from "../../project/journal/fleet-note.ts";
 import { JournalFold } from "../../project/journal/fold.ts";
-import { readInbox } from "../../project/journal/inbox.ts";
-import { readHistory } from "../../project/journal/journal.ts";
+import { readHistory, readInboxEvents } from "../../project/journal/journal.ts";
+import { readLastRun } from "../../project/journal/last-run.ts";
 import { readLockHolder } from "../../project/journal/lock.ts";
-import { readRedBase } from "../../project/journal/red-base.ts";
+import { readNeeds } from "../../project/needs-you.ts";
 import { listBacklog, readTaskStatuses } from "../../project/workspace.ts";
 import { InputError, messageOf } from "../../system/input-error.ts";
 import { checkoutLogReader, readEntriesStamp } from "./checkout-log.ts";
+import { countLeftovers, readTurnsUnderWay } from "./under-way.ts";
 import type { ServerState } from "./views/api.ts";
 import { type AuditView, auditFindingsOf, SESSIONS_SHOWN } from "./views/audit.ts";
 import type { CheckoutLog } from "./views/log.ts";
-import type { ProjectRecords } from "./views/overview.ts";
+import type { ProjectRecords } from "./views/records.ts";
 
 export interface RecordsSnapshot extends ProjectRecords {
   checkout: Checkout;
@@ -26,11 +27,14 @@ export interface RecordsSnapshot extends ProjectRecords {
   readLog: () => Promise<CheckoutLog>;
 }
 
+/** What the change stamp covers. The rest changes at every request of an agent, and is cheap to read. */
+type StampedRecords = Omit<RecordsSnapshot, "underWay">;
+
 export class RecordsReader {
   #checkout: Checkout;
   #audit: Promise<AuditView> = Promise.resolve({ kind: "left-out" });
   /** A read that failed has no stamp, so that the next request tries again. */
-  #last: { stamp: string | null; snapshot: Promise<RecordsSnapshot> } | undefined;
+  #last: { stamp: string | null; snapshot: Promise<StampedRecords> } | undefined;
   /** Cached by its own stamp, so that a tracker is not queried at every event of a run. Its notices last with it. */
   #listed: { stamp: string; tasks: ListedTask[]; notices: string[] } | undefined;
   /** Kept, so that a run's next event costs only its own folding. */
@@ -56,7 +60,8 @@ export class RecordsReader {
       (await readChangeStamp(repository, this.#backlogLocation())) + readEntriesStamp(repository.root);
     const [holder, fleet] = [readLockHolder(repository.records), readFleetNote(repository.records)];
     const running = fleet?.going === true || holder !== undefined;
-    return { stamp, running, again: runCommand(fleet?.address) };
+    const leftovers = running ? 0 : countLeftovers(repository.records);
+    return { stamp, running, leftovers, again: runCommand(fleet?.address) };
   }
 
   async read(): Promise<RecordsSnapshot> {
@@ -66,10 +71,12 @@ export class RecordsReader {
       snapshot.catch(() => (this.#last = { stamp: null, snapshot }));
       this.#last = { stamp, snapshot };
     }
-    return this.#last.snapshot;
+    const stamped = await this.#last.snapshot;
+    const { records } = stamped.checkout.repository;
+    return { ...stamped, underWay: readTurnsUnderWay(records, stamped.journeys) };
   }
 
-  async #readAll(running: boolean): Promise<RecordsSnapshot> {
+  async #readAll(running: boolean): Promise<StampedRecords> {
     const { repository } = this.#checkout;
     // Each read opens it afresh: the configuration and the secrets may have changed, and a fault may be gone.
     const notices = new Set<string>();
@@ -86,16 +93,21 @@ export class RecordsReader {
     const entries = await log.readAll(
       await (base ? repository.readTip(base) : repository.resolveCommit("HEAD")),
     );
+    const ended = readLastRun(repository.records, checkout.notice);
+    const needs = await readNeeds(checkout, { statuses, journeys: history.journeys, ...ended });
     return {
       checkout,
       audit: this.#audit,
       readLog: checkoutLogReader(checkout, notices),
       project: basename(repository.root),
       running,
-      unheard: readInbox(repository.records).length,
+      line: checkout.config.line,
+      posted: readInboxEvents(repository.records),
+      forwards: readFleetNote(repository.records)?.going === true,
+      needs,
       faults: [...(fault ? [fault.message] : []), ...damage, ...notices],
       untested: checkout.configured && !checkout.fault && checkout.config.test === null,
-      redBase: (!running && readRedBase(repository.records)) || null,
+      redBase: ended.redBase ?? null,
       statuses,
       journeys: history.whole,
       entries,

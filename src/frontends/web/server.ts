@@ -1,4 +1,4 @@
-/** The local server behind `lineage ui`. It reads records, and writes only to the inbox. */
+/** The local server behind `lineage ui`. It reads records, and passes on what a person asks for. */
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
@@ -6,29 +6,17 @@ import type { AddressInfo } from "node:net";
 import { getRequestListener, type HttpBindings } from "@hono/node-server";
 import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
-import { z } from "zod";
-import { requireConfig } from "../../handoff/checkout.ts";
-import { recordDecision } from "../../runner/decisions.ts";
 import { errorCode, InputError, messageOf } from "../../system/input-error.ts";
 import { mask } from "../../system/secrets/mask.ts";
 import { answerRequest, isResource } from "./answers.ts";
 import { buildDocument } from "./document.ts";
 import { guard } from "./guard.ts";
 import type { RecordsReader } from "./records-reader.ts";
+import { carryOut, isRequest } from "./requests.ts";
 
 const LOOPBACK = "127.0.0.1";
 const NOT_FOUND = "This clone has no record of that. Sessions stay in the clone where they ran.";
-const MAX_DECISION_BYTES = 100_000;
-
-/** The body of `POST /api/word`. "Word" is the API's name for a human decision. */
-const decisionRequest = z.object({
-  task: z.string(),
-  word: z.discriminatedUnion("type", [
-    z.object({ type: z.literal("approved") }),
-    z.object({ type: z.literal("rejected"), why: z.string().trim().min(1) }),
-    z.object({ type: z.literal("retried") }),
-  ]),
-});
+const MAX_BODY_BYTES = 100_000;
 
 export interface PageServer {
   /** The page's address, with its token. */
@@ -38,7 +26,7 @@ export interface PageServer {
 
 function createApp(reader: RecordsReader, token: string): Hono<{ Bindings: HttpBindings }> {
   const { html, policy } = buildDocument();
-  const tooLong = (): Response => new Response("The reason is over 100 KB. Shorten it.", { status: 413 });
+  const tooLong = (): Response => new Response("The text is over 100 KB. Shorten it.", { status: 413 });
   return new Hono<{ Bindings: HttpBindings }>()
     .use(guard(token, policy))
     .get("/", (context) => context.html(html))
@@ -48,13 +36,11 @@ function createApp(reader: RecordsReader, token: string): Hono<{ Bindings: HttpB
       const found = isResource(name) && (await answerRequest(await reader.read(), name, context.req.query()));
       return found ? context.json(found) : context.text(NOT_FOUND, 404);
     })
-    .post("/api/word", bodyLimit({ maxSize: MAX_DECISION_BYTES, onError: tooLong }), async (context) => {
-      const { data } = decisionRequest.safeParse(await context.req.json().catch(() => null));
-      if (!data) return context.text("Name a task and a word. A rejection needs a reason.", 400);
-      const { checkout } = await reader.read();
-      requireConfig(checkout);
-      await recordDecision(checkout, data.task, data.word);
-      return context.json(await reader.readState());
+    .post("/api/:name", bodyLimit({ maxSize: MAX_BODY_BYTES, onError: tooLong }), async (context) => {
+      const name = context.req.param("name");
+      if (!isRequest(name)) return context.notFound();
+      const usage = await carryOut(reader, name, await context.req.json().catch(() => null));
+      return usage ? context.text(usage, 400) : context.json(await reader.readState());
     })
     .onError(async (error, context) =>
       context.text(mask(messageOf(error)), error instanceof InputError ? 409 : 500),

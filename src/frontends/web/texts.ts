@@ -8,7 +8,8 @@ import { maskText, printable } from "../../system/secrets/mask.ts";
 import { type Bytes, readDiff } from "./diffs.ts";
 import type { RecordsSnapshot } from "./records-reader.ts";
 import type { ApiQuery, TextPage } from "./views/api.ts";
-import { statusNamed } from "./views/task.ts";
+import { outlineOf } from "./views/diff-rows.ts";
+import { landedCommitOf, statusNamed } from "./views/task.ts";
 
 const GONE: TextPage = {
   text: "",
@@ -27,11 +28,14 @@ export async function readTextPage(
   const status = statusNamed(snapshot, query.task);
   const journey = snapshot.journeys.find(({ id, task }) => id === query.journey && task.id === query.task);
   const visit = journey?.visits[(query.visit ?? 0) - 1];
-  if (!status || (query.visit !== undefined && !visit)) return undefined;
+  const since = journey?.visits[(query.since ?? 0) - 1];
+  if (!status || (query.visit !== undefined && !visit) || (query.since !== undefined && !since))
+    return undefined;
 
   if (part === "diff") {
-    const subject = journey && visit ? { journey, visit } : { journey: status.journey };
-    return readDiff(snapshot.checkout, { ...subject, landed: status.commit }, (patch) => pageOf(patch, page));
+    const subject = journey && visit ? { journey, visit, since } : { journey: status.journey };
+    const landed = landedCommitOf(status, subject.journey);
+    return readDiff(snapshot.checkout, { ...subject, landed }, (patch) => diffPageOf(patch, page));
   }
   if (!journey || !visit) return undefined;
   const { records } = repository;
@@ -64,6 +68,10 @@ function endOfPage(bytes: Bytes, page: number): number {
   return offset - 3 + behind.findLastIndex((byte, index) => index === 0 || (byte & 0xc0) !== 0x80);
 }
 
+function rawPageOf(bytes: Bytes, page: number): string {
+  return bytes.subarray(endOfPage(bytes, page - 1), endOfPage(bytes, page)).toString();
+}
+
 /**
  * One masked page of a long text. A number past the end gives the last page. Only the page and its two
  * neighbours are scanned, since a secret may span two pages.
@@ -71,10 +79,14 @@ function endOfPage(bytes: Bytes, page: number): number {
 export function pageOf(bytes: Bytes, wanted: number): Omit<TextPage, "note"> {
   const pages = Math.max(1, Math.ceil(bytes.length / PAGE_BYTES));
   const page = Math.min(wanted, pages);
-  const textOf = (number: number): string =>
-    bytes.subarray(endOfPage(bytes, number - 1), endOfPage(bytes, number)).toString();
+  const textOf = (number: number): string => rawPageOf(bytes, number);
   const [before, own, after] = [textOf(page - 1), textOf(page), textOf(page + 1)];
   return { text: maskText(before + own + after, before.length, before.length + own.length), page, pages };
+}
+
+export function diffPageOf(patch: Bytes, wanted: number): Omit<TextPage, "note"> {
+  const shown = pageOf(patch, wanted);
+  return { ...shown, outline: outlineOf(shown, (page) => rawPageOf(patch, page)) };
 }
 
 export const BATCH_BYTES = 500_000;

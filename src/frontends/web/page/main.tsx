@@ -1,7 +1,6 @@
 /** The page's entry point: the frame around every view, and the choice of view by the address. */
 import { render, type VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { count } from "../../../core/text.ts";
 import { describeMasked } from "../views/api.ts";
 import type { OverviewView } from "../views/overview.ts";
 import { AuditPage } from "./audit/audit.tsx";
@@ -9,8 +8,9 @@ import { ExperimentsPage } from "./experiments.tsx";
 import { focusOnArrival, onOpenRow, onShortcut } from "./keys.ts";
 import { LogPage } from "./log.tsx";
 import { OverviewPage } from "./overview/overview.tsx";
-import { Announce } from "./parts/decisions.tsx";
+import { Announce } from "./parts/action.tsx";
 import { Loaded, Notice, Prose } from "./parts/layout.tsx";
+import { Leftovers } from "./parts/stop.tsx";
 import { type PageRoute, useRoute } from "./route.ts";
 import { archive, type Fetched, LiveContext, type LiveState, useAnswer, useLiveState } from "./source.ts";
 import { TaskPage } from "./task/task.tsx";
@@ -29,34 +29,28 @@ function View({ route, overview }: { route: PageRoute; overview: Fetched<Overvie
 }
 
 function Notices({ live, overview }: { live: LiveState; overview: OverviewView | undefined }): VNode {
-  const unheard = archive || overview?.running ? 0 : (overview?.unheard ?? 0);
   const faults = overview?.faults ?? [];
   return (
     <div class="notices">
       {live.lost && (
         <Notice
           tone="warning"
-          text="This page is out of date. Start `lineage ui` again, and open its new link."
+          text="This page is out of date, and shows the tasks as they were last seen. Start `lineage ui` again, and open its new link."
         />
       )}
+      <Leftovers />
       {archive && <Notice tone="plain" text={describeMasked(archive.masked)} />}
       {faults.slice(0, 3).map((text) => (
         <Notice tone="bad" text={text} />
       ))}
       {faults.length > 3 && <Notice tone="bad" text="There is more. `lineage pickup` lists it all." />}
-      {unheard > 0 && (
-        <Notice
-          tone="plain"
-          text={`${count(unheard, "answer is", "answers are")} recorded, and no run is going. Start \`${live.again}\` to act on ${unheard > 1 ? "them" : "it"}.`}
-        />
-      )}
     </div>
   );
 }
 
 function Page({ live }: { live: LiveState }): VNode {
   const route = useRoute();
-  const overview = useAnswer("overview", {});
+  const overview = useAnswer("overview", {}, { growing: route.view === "overview" });
   const main = useRef<HTMLElement>(null);
   const [toast, setToast] = useState("");
   const place = `${route.view} ${route.fields.id}`;

@@ -1,13 +1,13 @@
 /** Where the page gets its data: from the server, which it polls for changes, or from an export's own archive. */
 import { createContext } from "preact";
 import { useContext, useEffect, useRef, useState } from "preact/hooks";
-import type { HumanDecision } from "../../../core/events.ts";
 import { runCommand } from "../../../core/human-decision.ts";
 import {
   type ApiAnswer,
   type ApiQuery,
   addressOf,
   type ExportArchive,
+  type Requests,
   type ResourceName,
   type ServerState,
 } from "../views/api.ts";
@@ -44,22 +44,26 @@ async function request<Result>(address: string, body?: object): Promise<Result> 
   return (await response.json()) as Result;
 }
 
-export function sendDecision(task: string, decision: HumanDecision): Promise<ServerState> {
-  return request("word", { task, word: decision });
+export function post<Name extends keyof Requests>(name: Name, body: Requests[Name]): Promise<ServerState> {
+  return request(name, body);
 }
 
 export interface LiveState extends ServerState {
   /** Counts the polls during a run, so that output which grows while the stamp stays the same is fetched again. */
   polls: number;
-  /** Whether the server has stopped answering. */
+  /** When this state was read, in milliseconds since 1970. */
+  at: number;
+  /** Whether the server has stopped answering. The rest then stays as it was last seen. */
   lost: boolean;
-  /** Applies a state that came in the reply to a decision, without waiting for the next poll. */
+  /** Applies a state that came in the reply to a post, without waiting for the next poll. */
   update: (state: ServerState) => void;
 }
 
 const INITIAL: LiveState = {
   stamp: "",
   running: false,
+  leftovers: 0,
+  at: 0,
   again: runCommand(),
   polls: 0,
   lost: false,
@@ -71,12 +75,12 @@ export function useLiveState(): LiveState {
   const [live, setLive] = useState(INITIAL);
   const update = (state: ServerState): void =>
     setLive((last) =>
-      last.stamp === state.stamp && !state.running && !last.lost
+      last.stamp === state.stamp && last.leftovers === state.leftovers && !state.running && !last.lost
         ? last
-        : { ...state, polls: last.polls + 1, lost: false, update },
+        : { ...state, polls: last.polls + 1, at: Date.now(), lost: false, update },
     );
   useEffect(() => {
-    const lose = (): void => setLive((last) => ({ ...last, running: false, lost: true }));
+    const lose = (): void => setLive((last) => ({ ...last, lost: true }));
     const poll = async (): Promise<void> => {
       await request<ServerState>("pulse").then(update, lose);
       setTimeout(() => void poll(), Math.max(POLL_MS, 3 * slowest));

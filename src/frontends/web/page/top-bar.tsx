@@ -8,9 +8,10 @@ import { switchTheme } from "./theme.ts";
 
 const VIEWS = { overview: "Tasks", log: "Work log", audit: "Audit", experiments: "Experiments" };
 
-function stateOf({ lost, running }: LiveState): [tone: string, text: string] {
+function stateOf({ lost, running, leftovers }: LiveState): [tone: string, text: string] {
   if (archive) return ["idle", `Exported ${formatTime(archive.at)}`];
   if (lost) return ["bad", "Not connected"];
+  if (leftovers > 0) return ["warning", "The run was killed"];
   return running ? ["busy", "A run is going"] : ["idle", "No run is going"];
 }
 

@@ -2,6 +2,7 @@
 import type { LoggedEntry } from "../../../core/log/entry.ts";
 import type { ExperimentReport } from "../../../experiment/core/report.ts";
 import type { AuditView } from "./audit.ts";
+import type { DiffOutline } from "./diff-rows.ts";
 import type { EntriesPage, EntriesQuery, LogView } from "./log.ts";
 import type { OverviewView } from "./overview.ts";
 import type { TaskView, TextQuery } from "./task.ts";
@@ -13,6 +14,8 @@ export interface TextPage {
   pages: number;
   /** What the text is, or why there is none. */
   note: string | null;
+  /** For a diff. */
+  outline?: DiffOutline;
 }
 
 export interface ExperimentsView {
@@ -35,12 +38,30 @@ export type ResourceName = keyof Resources;
 export type ApiQuery<Name extends ResourceName> = Resources[Name]["query"];
 export type ApiAnswer<Name extends ResourceName> = Resources[Name]["answer"];
 
-/** What the page polls `/api/pulse` for. `stamp` changes whenever any answer may have changed. */
+/** What the page polls `/api/pulse` for. `stamp` changes whenever an answer may have, apart from a turn under way. */
 export interface ServerState {
   stamp: string;
   running: boolean;
+  /** How many programs a killed run has left going. */
+  leftovers: number;
   /** The command that starts the next run. It has `--temporal` if the last run was a fleet's. */
   again: string;
+}
+
+/** What a person can say about a task on the page. "Word" is the API's name for a human decision. */
+export type Word =
+  | { type: "approved"; commit?: string }
+  | { type: "rejected"; why: string; commit?: string }
+  | { type: "retried" }
+  | { type: "answered"; text: string };
+
+/** The bodies of what the page can post. Each is answered with the server's new state. */
+export interface Requests {
+  /** `approval` is the id of the one that was shown. It tells two plans apart, which have the same commit. */
+  word: { task: string; word: Word; approval?: string };
+  undo: { task: string };
+  dismiss: { ids: string[] };
+  stop: { now: boolean };
 }
 
 /** What an export carries in place of a server. */

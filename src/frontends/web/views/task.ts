@@ -5,6 +5,7 @@ import type { Check } from "../../../core/check.ts";
 import type { Landing } from "../../../core/events.ts";
 import type { GateResult } from "../../../core/gate/result.ts";
 import { ofTask } from "../../../core/identity.ts";
+import { type Answer, unheardAnswers } from "../../../core/journey/answers.ts";
 import {
   findingsOf,
   isLosingApproach,
@@ -15,15 +16,20 @@ import {
 import type { Line, StepKind } from "../../../core/line.ts";
 import { type LoggedEntry, reportsWork } from "../../../core/log/entry.ts";
 import type { ClaimCheck } from "../../../core/proof/claims.ts";
-import { proofOf } from "../../../core/proof/of-journey.ts";
+import { claimsOf, proofOf } from "../../../core/proof/of-journey.ts";
 import { evidenceOf } from "../../../core/proof/of-task.ts";
+import type { Proof } from "../../../core/proof/proof.ts";
 import type { Finding, Report } from "../../../core/report.ts";
 import type { TaskStatus } from "../../../core/status.ts";
 import { isBuild, waitsForPerson } from "../../../core/steps/kinds.ts";
 import { type TreeVisit, treeOf } from "../../../core/tree.ts";
 import type { TurnEnd } from "../../../core/turn.ts";
 import { NO_USAGE, type Usage } from "../../../core/usage.ts";
-import { type ProjectRecords, rowOf, type TaskRow } from "./overview.ts";
+import type { CauseCode } from "../../../core/verdict.ts";
+import { type Submission, submissionOf } from "./approval.ts";
+import type { ProjectRecords } from "./records.ts";
+import { type Spend, spendOf, type TurnsUnderWay } from "./spend.ts";
+import { rowMakerOf, type TaskRow } from "./task-row.ts";
 
 export interface TurnView {
   purpose: Purpose;
@@ -40,10 +46,21 @@ export interface TurnView {
 }
 
 export interface VisitView extends Omit<TreeVisit, "turns"> {
+  usage: Spend;
   kind: StepKind;
   /** What the page needs to know of the kind, so that its script need not hold the rules of every step. */
   isBuild: boolean;
   waitsForPerson: boolean;
+  /** What a person was asked to approve, if the visit waits for one. */
+  submission: Submission | null;
+  /** What that person decided, whether or not a run has acted on it. */
+  decision: "approved" | "rejected" | null;
+  /** Whether it was ended by a person's answer, rewording or taking over, and not on its merits. */
+  cutShort: boolean;
+  /** Whether a person did its work. */
+  byHand: boolean;
+  /** Whether a later build has changed the work that it left. */
+  superseded: boolean;
   round: number;
   /** Whether it is an approach in a race that another approach won. */
   outrun: boolean;
@@ -71,6 +88,15 @@ export interface JourneyView {
   now: number;
   graph: StepGraph;
   visits: VisitView[];
+  usage: Spend;
+  /** The commit with which it landed. */
+  commit: string | null;
+  proof: Proof | null;
+  claims: ClaimCheck[];
+  /** Oldest first. */
+  answers: (Answer & { heard: boolean })[];
+  /** Those who submitted work on it. */
+  people: string[];
 }
 
 export interface TaskView extends TaskRow {
@@ -97,49 +123,81 @@ export function statusNamed({ statuses, journeys }: ProjectRecords, id: string):
   return { task, state, reason, commit, branch: null, proof: proofOf(journey), journey, approvable: false };
 }
 
-export function taskViewOf(
-  { statuses, journeys, entries, running }: ProjectRecords,
-  line: Line,
-  status: TaskStatus,
-): TaskView {
+/** A task that was done twice has two commits, and its status gives only the newer. */
+export function landedCommitOf(status: TaskStatus, journey: Journey | undefined): string | null {
+  return journey?.commit ?? (journey?.id === status.journey?.id ? status.commit : null);
+}
+
+export function taskViewOf(records: ProjectRecords, status: TaskStatus): TaskView {
+  const { statuses, journeys, entries, line } = records;
   const { description } = status.task;
   const own = ofTask(entries, status.task);
   return {
-    ...rowOf(status, running),
-    ...(!statuses.includes(status) && { needsPerson: false }),
+    ...rowMakerOf(records)(status),
+    ...(!statuses.includes(status) && {
+      needsPerson: false,
+      stopped: false,
+      answerable: false,
+      decided: null,
+    }),
     description,
     claims: evidenceOf(status, own.findLast(reportsWork)).claims,
     graph: graphOf(line, []),
-    journeys: ofTask(journeys, status.task).map((journey) => journeyViewOf(line, journey)),
+    journeys: ofTask(journeys, status.task).map((journey) => journeyViewOf(records, status, journey)),
     entries: own,
   };
 }
 
-function journeyViewOf(line: Line, journey: Journey): JourneyView {
+function journeyViewOf(
+  { line, underWay }: ProjectRecords,
+  status: TaskStatus,
+  journey: Journey,
+): JourneyView {
+  const unheard = unheardAnswers(journey);
+  const given = Math.max(0, ...journey.visits.map((visit) => (underWay.has(visit) ? visit.answersGiven : 0)));
   return {
     id: journey.id,
     now: Date.parse(journey.now),
     graph: graphOf(line, journey.visits),
-    visits: treeOf(journey).map((node) => visitViewOf(journey, node)),
+    visits: treeOf(journey).map((node) => visitViewOf(journey, node, underWay)),
+    usage: spendOf(journey.visits, underWay),
+    commit: landedCommitOf(status, journey),
+    proof: proofOf(journey),
+    claims: claimsOf(journey),
+    answers: journey.answers.map((answer, index) => ({
+      ...answer,
+      heard: index < given || !unheard.includes(answer),
+    })),
+    people: journey.people,
   };
 }
 
-function visitViewOf(journey: Journey, node: TreeVisit): VisitView {
+const CUT_SHORT: readonly (CauseCode | undefined)[] = ["reworded", "steered", "taken"];
+
+function visitViewOf(journey: Journey, node: TreeVisit, underWay: TurnsUnderWay): VisitView {
   const visit = visitNumbered(journey, node.visit);
-  const { kind, round, written, gates, landings } = visit;
+  const { kind, round, written, gates, landings, last, verdict, work } = visit;
   const gated = new Set(gates.flatMap(({ checks }) => checks.map(({ at }) => at)));
   return {
     ...node,
+    usage: spendOf([visit], underWay),
     kind,
     isBuild: isBuild(kind),
     waitsForPerson: waitsForPerson(kind),
+    submission: waitsForPerson(kind) ? submissionOf(journey, visit) : null,
+    decision: last?.type === "approved" || last?.type === "rejected" ? last.type : null,
+    cutShort: verdict !== null && verdict.kind !== "passed" && CUT_SHORT.includes(verdict.code),
+    byHand: visit.route.byHand === true,
+    superseded: journey.visits.some(
+      (later) => later.round > round && later.work?.tree !== work?.tree && isBuild(later.kind),
+    ),
     round,
     outrun:
       isLosingApproach(journey, visit) &&
       journey.winners.some((won) => visitNumbered(journey, won).round >= round),
     from: Date.parse(visit.startedAt),
     to: visit.endedAt === null ? null : Date.parse(visit.endedAt),
-    turns: turnsOf(visit),
+    turns: turnsOf(visit, underWay.get(visit)?.usage),
     written,
     findings: findingsOf(visit),
     gates,
@@ -148,7 +206,7 @@ function visitViewOf(journey: Journey, node: TreeVisit): VisitView {
   };
 }
 
-function turnsOf({ turns, due, turnBegun, startedAt }: Visit): TurnView[] {
+function turnsOf({ turns, due, turnBegun, startedAt }: Visit, soFar = NO_USAGE): TurnView[] {
   const ended = turns.map(({ purpose, at, seconds, end, usage, ...turn }, index) => ({
     purpose,
     from: Math.max(Date.parse(at) - seconds * 1000, Date.parse(turns[index - 1]?.at ?? startedAt)),
@@ -161,7 +219,7 @@ function turnsOf({ turns, due, turnBegun, startedAt }: Visit): TurnView[] {
   }));
   if (due?.kind !== "turn" || !turnBegun) return ended;
   const unknown = { to: null, end: null, report: null, contextTokens: null, windowTokens: null };
-  return [...ended, { ...unknown, purpose: due.purpose, from: Date.parse(turnBegun), usage: NO_USAGE }];
+  return [...ended, { ...unknown, purpose: due.purpose, from: Date.parse(turnBegun), usage: soFar }];
 }
 
 type PathVisit = Pick<Visit, "step" | "kind" | "round" | "route">;
@@ -197,12 +255,17 @@ export interface TextQuery {
   journey?: string;
   visit?: number;
   turn?: number;
+  /** For a diff: an earlier visit, to show only what has changed since it. */
+  since?: number;
 }
 
 /** Every long text that the task's page can open. */
 export function textsOf({ id: task, journeys }: TaskView): TextQuery[] {
   const ofVisits = journeys.flatMap(({ id: journey, visits }) =>
-    visits.flatMap(({ visit, turns }): TextQuery[] => [
+    visits.flatMap(({ visit, turns, submission }): TextQuery[] => [
+      ...(submission?.rejection
+        ? [{ task, journey, visit, part: "diff" as const, since: submission.rejection.visit }]
+        : []),
       { task, journey, visit, part: "diff" },
       { task, journey, visit, part: "commands" },
       ...turns.flatMap((_, index) =>

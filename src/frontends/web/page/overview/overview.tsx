@@ -1,40 +1,30 @@
-/** The first view: what needs a person, then progress, spend and every task. */
+/** The first view: what needs a person, then what is running, progress, spend and every task. */
 import type { VNode } from "preact";
 import { useContext } from "preact/hooks";
-import type { RedBase } from "../../../../core/check.ts";
-import { knownFailuresOffer } from "../../../../core/schedule/repair.ts";
-import { count, sentence } from "../../../../core/text.ts";
+import { count } from "../../../../core/text.ts";
+import { headlineOf } from "../../views/headline.ts";
 import type { OverviewView } from "../../views/overview.ts";
-import { formatTime, formatUsage } from "../parts/figures.ts";
-import { Empty, Notice, Prose } from "../parts/layout.tsx";
+import { formatSpend, formatTime } from "../parts/figures.ts";
+import { Empty, Notice } from "../parts/layout.tsx";
 import { archive, LiveContext } from "../source.ts";
-import { Attention } from "./attention.tsx";
+import { Attention, DecidedTasks } from "./attention.tsx";
 import { Progress } from "./progress.tsx";
+import { Running } from "./running.tsx";
 import { TaskList } from "./task-list.tsx";
 
-function headlineOf({ tasks, waits, redBase }: OverviewView): string {
-  if (redBase) return "The last run stopped on a red base";
-  const needingPerson = tasks.filter((task) => task.needsPerson).length;
-  if (needingPerson > 0) return `${count(needingPerson, "task needs", "tasks need")} you`;
-  if (waits.length > 0) return `${count(waits.length, "wait is", "waits are")} open`;
-  if (tasks.length === 0) return "Nothing here yet";
-  return tasks.every(({ state }) => state === "done") ? "Every task is done" : "Nothing needs you";
-}
-
 export function OverviewPage({ overview }: { overview: OverviewView }): VNode {
-  const { tasks, totals, lastDay, untested, running, unheard, redBase } = overview;
+  const { tasks, totals, lastDay, untested, running, redBase } = overview;
   const { again } = useContext(LiveContext);
-  const [last, spent] = [totals.at(-1), formatUsage(lastDay.usage)];
+  const [last, spent] = [totals.at(-1), formatSpend(lastDay.usage)];
   const open = tasks.filter(({ state }) => state === "open").length;
-  // Whether to suggest starting a run. Not before the first run, nor when a row or a notice already suggests one.
+  // Whether to suggest starting a run. Not before the first run, nor when a row already suggests one.
   const idle =
     last &&
     open > 0 &&
     !archive &&
     !running &&
     !redBase &&
-    unheard === 0 &&
-    !tasks.some((task) => task.needsPerson);
+    !tasks.some((task) => task.needsPerson || task.decided);
   return (
     <>
       <div class="heading">
@@ -45,7 +35,6 @@ export function OverviewPage({ overview }: { overview: OverviewView }): VNode {
           </p>
         )}
       </div>
-      {redBase && <RedBaseNotice red={redBase} />}
       {untested && <Notice tone="warning" text="No tests are run: lineage.yaml says `test: none`." />}
       {idle && (
         <Notice
@@ -54,6 +43,8 @@ export function OverviewPage({ overview }: { overview: OverviewView }): VNode {
         />
       )}
       <Attention overview={overview} />
+      <DecidedTasks tasks={tasks} />
+      {running && <Running tasks={tasks} />}
       {tasks.length === 0 ? (
         <Empty
           title="There are no tasks."
@@ -64,28 +55,9 @@ export function OverviewPage({ overview }: { overview: OverviewView }): VNode {
       ) : (
         <>
           <Progress overview={overview} />
-          <TaskList tasks={tasks} />
+          <TaskList tasks={tasks} unlisted={overview.unlisted} />
         </>
       )}
     </>
-  );
-}
-
-function RedBaseNotice({ red }: { red: RedBase }): VNode {
-  const { commit, cause, output, advice, repairable, failingTests } = red;
-  const { again } = useContext(LiveContext);
-  const repair = repairable ? `, or have an agent fix it: \`${again} --repair\`` : ".";
-  return (
-    <section class="notice bad report" aria-label="Red base">
-      <Prose text={`No task was started: on \`${commit.slice(0, 7)}\`, ${sentence(cause)}`} />
-      {output && (
-        <pre class="text" tabIndex={0}>
-          {output}
-        </pre>
-      )}
-      <Prose text={advice} />
-      <Prose text={`Fix it and start \`${again}\` again${repair}`} />
-      {Boolean(failingTests) && <Prose text={knownFailuresOffer(red)} />}
-    </section>
   );
 }

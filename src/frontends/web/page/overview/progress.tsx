@@ -3,13 +3,13 @@ import type { VNode } from "preact";
 import { useContext } from "preact/hooks";
 import type { TaskState } from "../../../../core/status.ts";
 import { count, formatShare, formatTokens } from "../../../../core/text.ts";
-import { totalTokens, type Usage } from "../../../../core/usage.ts";
-import type { OverviewView, TaskRow, UsageShare, UsedMemory } from "../../views/overview.ts";
+import { totalTokens } from "../../../../core/usage.ts";
+import type { OverviewView, UsageShare } from "../../views/overview.ts";
+import type { TaskRow, UsedMemory } from "../../views/task-row.ts";
 import { Curve } from "../parts/curve.tsx";
-import { cachedShare, formatAmount, formatTime, formatUsage } from "../parts/figures.ts";
-import { ModeName, Tag, toneOf, VisitStrip } from "../parts/glyphs.tsx";
+import { cachedShare, formatAmount, formatSpend } from "../parts/figures.ts";
+import { ModeName, Tag, toneOf } from "../parts/glyphs.tsx";
 import { Empty, Section, ShareBar, Table } from "../parts/layout.tsx";
-import { linkTo } from "../route.ts";
 import { LiveContext } from "../source.ts";
 
 export const STATES: readonly TaskState[] = ["done", "running", "waiting", "parked", "open"];
@@ -53,24 +53,6 @@ export function Progress({ overview }: { overview: OverviewView }): VNode {
           </div>
           <Spend overview={overview} />
         </div>
-        <ul class="rows">
-          {inState("running").map((task) => (
-            <li class="now" key={task.id}>
-              <Tag tone="busy" text={task.marks.at(-1)?.step ?? "starting"} />
-              <div>
-                <a href={linkTo("task", { id: task.id })} data-row>
-                  <bdi>{task.title}</bdi>
-                </a>
-                {task.asleep && (
-                  <p class="faint">
-                    Waiting until {formatTime(task.asleep.until)}: {task.asleep.why}
-                  </p>
-                )}
-              </div>
-              <VisitStrip marks={task.marks} />
-            </li>
-          ))}
-        </ul>
       </div>
     </Section>
   );
@@ -78,16 +60,17 @@ export function Progress({ overview }: { overview: OverviewView }): VNode {
 
 function Spend({ overview }: { overview: OverviewView }): VNode {
   const { usage, totals, byMode, byStep } = overview;
-  const [priced, tokens, cached] = [usage.usd !== null, totalTokens(usage), cachedShare(usage)];
+  const [priced, tokens, cached] = [usage.pricedUsd !== null, totalTokens(usage), cachedShare(usage)];
   const known = priced || tokens > 0;
-  const sizeOf = (share: UsageShare): number => (known ? amountOf(share.usage, priced) : share.visits);
+  const sizeOf = ({ usage: own, visits }: UsageShare): number =>
+    priced ? (own.pricedUsd ?? 0) : known ? totalTokens(own) : visits;
   return (
     <>
       <div>
         {known ? (
           <>
             <p class="big">
-              {formatUsage(usage)} <small>{priced ? "spent" : "unpriced"}</small>
+              {formatSpend(usage)} <small>{priced ? "spent" : "unpriced"}</small>
             </p>
             <p class="faint">
               {priced
@@ -95,6 +78,12 @@ function Spend({ overview }: { overview: OverviewView }): VNode {
                 : "Set the model's price under prices in lineage.yaml"}
               {cached !== null && ` · ${formatShare(cached)} of input from the cache`}
             </p>
+            {priced && usage.unpricedTokens > 0 && (
+              <p class="faint">
+                {formatTokens(usage.unpricedTokens)} of those tokens have no price, and are not in the
+                dollars.
+              </p>
+            )}
             <Curve
               label="Spend"
               points={totals.map((total) => [total.at, priced ? total.usd : total.tokens])}
@@ -116,8 +105,6 @@ function Spend({ overview }: { overview: OverviewView }): VNode {
   );
 }
 
-const amountOf = (usage: Usage, priced: boolean): number => (priced ? (usage.usd ?? 0) : totalTokens(usage));
-
 interface SharesProps {
   title: string;
   shares: readonly UsageShare[];
@@ -128,14 +115,14 @@ interface SharesProps {
 function Shares({ title, shares, sizeOf, modes }: SharesProps): VNode | null {
   if (shares.length === 0) return null;
   const most = Math.max(...shares.map(sizeOf)) || 1;
-  const costed = shares.some(({ usage }) => formatUsage(usage));
+  const costed = shares.some(({ usage }) => formatSpend(usage));
   const rows = shares
     .toSorted((a, b) => sizeOf(b) - sizeOf(a))
     .map((share) => [
       modes ? <ModeName mode={share.name as UsedMemory} /> : share.name,
       <ShareBar tint={modes ? share.name : "none"} share={sizeOf(share) / most} />,
       share.visits,
-      ...(costed ? [formatUsage(share.usage)] : []),
+      ...(costed ? [formatSpend(share.usage)] : []),
     ]);
   return <Table head={[title, "", "Visits", ...(costed ? ["Cost"] : [])]} rows={rows} />;
 }

@@ -2,8 +2,9 @@
 import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { TaskState } from "../../../../core/status.ts";
-import type { TaskRow } from "../../views/overview.ts";
-import { formatTime, formatUsage } from "../parts/figures.ts";
+import type { Spend } from "../../views/spend.ts";
+import type { TaskRow } from "../../views/task-row.ts";
+import { formatSpend, formatTime } from "../parts/figures.ts";
 import { Legend, State, VisitStrip } from "../parts/glyphs.tsx";
 import { Empty, Pager, Section } from "../parts/layout.tsx";
 import { ProofSign } from "../parts/proof.tsx";
@@ -17,7 +18,7 @@ const MAX_ID = 10;
 /** Kept while a task is open, so that Back finds the list as it was. */
 let savedFilter = { search: "", only: null as TaskState | null, newestFirst: false, page: 1 };
 
-export function TaskList({ tasks }: { tasks: readonly TaskRow[] }): VNode {
+export function TaskList({ tasks, unlisted }: { tasks: readonly TaskRow[]; unlisted: Spend }): VNode {
   const [filter, setFilter] = useState(savedFilter);
   useEffect(() => void (savedFilter = filter), [filter]);
   const panel = useRef<HTMLDivElement>(null);
@@ -79,6 +80,11 @@ export function TaskList({ tasks }: { tasks: readonly TaskRow[] }): VNode {
         </ul>
         {pages > 1 && <div class="tools footnote">{pager}</div>}
         {found.length === 0 && <Empty title="No task matches." advice="Try fewer words, or another state." />}
+        {formatSpend(unlisted) && (
+          <p class="footnote">
+            The total also has {formatSpend(unlisted)} for tasks that have left the backlog.
+          </p>
+        )}
       </div>
     </Section>
   );
@@ -95,7 +101,7 @@ function Row({ task }: { task: TaskRow }): VNode {
         </span>
         <ProofSign proof={task.proof} />
         <VisitStrip marks={task.marks} />
-        <span class="number">{formatUsage(task.usage)}</span>
+        <span class="number">{formatSpend(task.usage)}</span>
         <code class="faint">{task.commit?.slice(0, 7)}</code>
         <time class="faint number">{task.at && formatTime(task.at)}</time>
       </a>

@@ -1,108 +1,93 @@
-/** The buttons to approve, reject and retry a task. They only record the decision, and a run acts on it. */
-import { createContext, type VNode } from "preact";
-import { useContext, useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { HumanDecision } from "../../../../core/events.ts";
-import type { TaskRow } from "../../views/overview.ts";
-import { archive, LiveContext, sendDecision } from "../source.ts";
-import { Notice } from "./layout.tsx";
+/** The buttons to answer, approve, reject and retry a task, and to undo that. They only record, and a run acts. */
+import type { VNode } from "preact";
+import type { ServerState, Word } from "../../views/api.ts";
+import type { TaskRow } from "../../views/task-row.ts";
+import { linkTo } from "../route.ts";
+import { readSaved, save } from "../saved.ts";
+import { archive } from "../source.ts";
+import { ActionButton, usePoster } from "./action.tsx";
+import { useDraft } from "./draft.tsx";
 
-/** Shows a message about the result of an action, which a screen reader also announces. */
-export const Announce = createContext<(text: string) => void>(() => {});
+const RESULTS: Record<Word["type"], string> = {
+  approved: "Approved.",
+  rejected: "Rejected.",
+  retried: "Open again.",
+  answered: "Answered.",
+};
 
-const RESULTS = { approved: "Approved.", rejected: "Sent back.", retried: "Open again." };
+/** A run that is going may end before it reaches a task, at a limit or when it is stopped. */
+export function howToGoOn({ running, again }: ServerState): string {
+  return running
+    ? `If the run that is going ends before it gets there: \`${again}\``
+    : `To go on: \`${again}\``;
+}
 
-export function DecisionButtons({ task }: { task: TaskRow }): VNode | null {
-  const { update } = useContext(LiveContext);
-  const announce = useContext(Announce);
-  const [rejecting, setRejecting] = useState(false);
-  const [error, setError] = useState("");
-  const sending = useRef(false);
-  const rejectButton = useRef<HTMLButtonElement>(null);
-  if (archive || task.words.length === 0) return null;
+/** Notes which of a task's approvals the person has read. No button then decides on another. */
+export function markAsRead(task: string, approval: string): void {
+  save(`read ${task}`, approval);
+}
 
-  const send = async (decision: HumanDecision & { type: keyof typeof RESULTS }): Promise<void> => {
-    if (sending.current) return;
-    sending.current = true;
-    try {
-      const state = await sendDecision(task.id, decision);
-      const next = state.running ? "The run that is going will take it up." : `To go on: \`${state.again}\``;
-      announce(`${RESULTS[decision.type]} ${next}`);
-      setRejecting(false);
-      setError("");
-      update(state);
-    } catch (refusal) {
-      setError((refusal as Error).message);
-    }
-    sending.current = false;
-  };
-  const cancel = (): void => {
-    setRejecting(false);
-    rejectButton.current?.focus();
-  };
-  // A row disappears once it is decided, so the second click of a double click would decide the next row.
-  const onClick = (decision: HumanDecision & { type: keyof typeof RESULTS }) => (event: MouseEvent) =>
-    void (event.detail < 2 && send(decision));
-  const parked = task.words.includes("retry");
+export function Decisions({ task, dismisses }: { task: TaskRow; dismisses?: string }): VNode | null {
+  const { id, words, approval, question, decided } = task;
+  const { send, refusal } = usePoster();
+  const commit = approval ? approval.commit : task.work;
+  const say = (word: Word): Promise<boolean> =>
+    send("word", { task: id, word, approval: approval?.id }, (state) =>
+      task.state === "running" ? "Sent to the task." : `${RESULTS[word.type]} ${howToGoOn(state)}`,
+    );
+  const rejection = useDraft({
+    name: `rejection ${id}`,
+    opener: "Reject…",
+    label: approval?.sendsBackTo
+      ? `What is wrong? It goes back to "${approval.sendsBackTo}", and this is all that the agent will have to go on.`
+      : "What is wrong? The line does not send it back from here, so the task will park with this reason.",
+    submitter: approval?.sendsBackTo ? "Send back" : "Reject and park",
+    send: (why) => say({ type: "rejected", why, commit }),
+  });
+  const answer = useDraft({
+    name: `answer ${id}`,
+    opener: "Answer…",
+    primary: question !== null,
+    label: "Your answer. Every later session of this task will get it.",
+    submitter: "Send answer",
+    send: (text) => say({ type: "answered", text }),
+  });
+  if (archive) return null;
+
+  const isUnread = approval !== null && (readSaved(`read ${id}`) ?? approval.id) !== approval.id;
+  const [judges, answers] = [approval !== null && !isUnread, task.answerable && !approval];
+  const approve = (): Promise<boolean> => say({ type: "approved", commit });
   return (
     <>
       <div class="words">
-        {task.words.includes("reject") && (
-          <button
-            type="button"
-            ref={rejectButton}
-            aria-expanded={rejecting}
-            onClick={() => setRejecting(!rejecting)}
-          >
-            Reject…
-          </button>
+        {isUnread && (
+          <a class="button" href={linkTo("task", { id })}>
+            Read the new work
+          </a>
         )}
-        {task.words.includes("approve") && (
-          <button type="button" class={parked ? "" : "primary"} onClick={onClick({ type: "approved" })}>
-            {parked ? "Approve as already done" : "Approve"}
-          </button>
+        {judges && rejection.button}
+        {judges && (
+          <ActionButton look="primary" act={approve}>
+            Approve
+          </ActionButton>
         )}
-        {parked && (
-          <button type="button" onClick={onClick({ type: "retried" })}>
-            Retry
-          </button>
+        {answers && answer.button}
+        {!approval && words.includes("approve") && (
+          <ActionButton act={approve}>Approve as already done</ActionButton>
+        )}
+        {words.includes("retry") && <ActionButton act={() => say({ type: "retried" })}>Retry</ActionButton>}
+        {decided?.undoable && (
+          <ActionButton act={() => send("undo", { task: id }, () => "Undone.")}>Undo</ActionButton>
+        )}
+        {dismisses && (
+          <ActionButton look="quiet" act={() => send("dismiss", { ids: [dismisses] }, () => "Dismissed.")}>
+            Dismiss
+          </ActionButton>
         )}
       </div>
-      {rejecting && <RejectionForm send={(why) => void send({ type: "rejected", why })} cancel={cancel} />}
-      {error && (
-        <div class="refusal" role="alert">
-          <Notice tone="bad" text={error} />
-        </div>
-      )}
+      {judges && rejection.form}
+      {answers && answer.form}
+      {refusal}
     </>
-  );
-}
-
-function RejectionForm({ send, cancel }: { send: (why: string) => void; cancel: () => void }): VNode {
-  const [why, setWhy] = useState("");
-  const field = useRef<HTMLTextAreaElement>(null);
-  useLayoutEffect(() => field.current?.focus(), []);
-  const submit = (event: Event): void => {
-    event.preventDefault();
-    if (why.trim()) send(why);
-  };
-  const onKeyDown = (event: KeyboardEvent): void => {
-    if (event.key === "Escape") cancel();
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) submit(event);
-  };
-  return (
-    <form class="reason" onSubmit={submit} onKeyDown={onKeyDown}>
-      <label>
-        What is wrong? It is all that the agent will have to go on.
-        <textarea ref={field} rows={3} value={why} onInput={(event) => setWhy(event.currentTarget.value)} />
-      </label>
-      <div class="words">
-        <button type="button" class="quiet" onClick={cancel}>
-          Cancel
-        </button>
-        <button type="submit" class="primary" disabled={!why.trim()}>
-          Send back
-        </button>
-      </div>
-    </form>
   );
 }

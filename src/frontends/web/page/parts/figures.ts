@@ -1,6 +1,7 @@
 /** Times and costs, as the page words them. */
 import { formatSeconds, formatTokens, formatUsd } from "../../../../core/text.ts";
 import { inputTokens, totalTokens, type Usage } from "../../../../core/usage.ts";
+import type { Spend } from "../../views/spend.ts";
 
 const CLOCK = { hour: "2-digit", minute: "2-digit", hourCycle: "h23" } as const;
 const minutes = new Intl.DateTimeFormat(undefined, CLOCK);
@@ -26,6 +27,12 @@ export function formatDuration(milliseconds: number): string {
 export function formatUsage(usage: Usage): string {
   if (usage.usd !== null) return formatUsd(usage.usd);
   return totalTokens(usage) > 0 ? `${formatTokens(totalTokens(usage))} tokens` : "";
+}
+
+/** As `formatUsage`, but with the dollars that are known. A plus marks them as a part of the bill. */
+export function formatSpend(spend: Spend): string {
+  const { usd, pricedUsd } = spend;
+  return usd === null && pricedUsd !== null ? `${formatUsd(pricedUsd)}+` : formatUsage(spend);
 }
 
 /** The share of the input that was read from the cache. */

@@ -2,7 +2,7 @@
 import type { VNode } from "preact";
 import type { Outcome } from "../../../../core/report.ts";
 import type { TaskState } from "../../../../core/status.ts";
-import type { UsedMemory, VisitMarker } from "../../views/overview.ts";
+import type { UsedMemory, VisitMarker } from "../../views/task-row.ts";
 
 /** Drawn around the origin, within 7 units. */
 const SHAPES: Record<UsedMemory | "none", string> = {

@@ -1,7 +1,6 @@
-/** A prompt, output or a diff, a page at a time. */
+/** A prompt or output, a page at a time. */
 import type { ComponentChildren, VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { rowsOf } from "../../views/diff-rows.ts";
 import type { TextQuery } from "../../views/task.ts";
 import { Empty, Loaded, Pager } from "../parts/layout.tsx";
 import { useAnswer } from "../source.ts";
@@ -34,25 +33,14 @@ export function LongText(props: {
     <>
       <div class="tools">
         {children}
-        {asked.value?.text && asked.value.note && <p class="faint">{asked.value.note}</p>}
         <Pager {...pager.current} go={(to) => setPage(growing && to === pages ? LAST : to)} />
       </div>
       <Loaded asked={asked}>
         {({ text, note }) => {
           if (text.trim() === "")
             return (
-              <Empty
-                title={
-                  query.part === "diff"
-                    ? "No changes to show."
-                    : note
-                      ? "It is not here."
-                      : "Nothing was printed."
-                }
-                advice={note ?? undefined}
-              />
+              <Empty title={note ? "It is not here." : "Nothing was printed."} advice={note ?? undefined} />
             );
-          if (query.part === "diff") return <Diff text={text} />;
           return (
             <pre class="text" tabIndex={0} ref={box} onScroll={onScroll}>
               {text}
@@ -61,17 +49,5 @@ export function LongText(props: {
         }}
       </Loaded>
     </>
-  );
-}
-
-function Diff({ text }: { text: string }): VNode {
-  return (
-    <div class="text diff" tabIndex={0}>
-      {rowsOf(text).map(({ kind, line, text: content }) => (
-        <div class={kind} data-line={line}>
-          {content}
-        </div>
-      ))}
-    </div>
   );
 }

@@ -4,30 +4,33 @@ import { useContext, useEffect } from "preact/hooks";
 import { formatShare } from "../../../../core/text.ts";
 import { workingTime } from "../../views/lanes.ts";
 import type { JourneyView, TaskView, VisitView } from "../../views/task.ts";
-import { attentionTagOf, Reason } from "../overview/attention.tsx";
-import { DecisionButtons } from "../parts/decisions.tsx";
 import { Entries } from "../parts/entries.tsx";
-import { cachedShare, formatDuration, formatTime, formatUsage } from "../parts/figures.ts";
+import { cachedShare, formatDuration, formatSpend, formatTime } from "../parts/figures.ts";
 import { Legend, ModeName, State, Tag } from "../parts/glyphs.tsx";
 import { Empty, Figures, Loaded, Prose, Section } from "../parts/layout.tsx";
 import { ProofView } from "../parts/proof.tsx";
 import { linkTo, type PageRoute } from "../route.ts";
 import { LiveContext, useAnswer } from "../source.ts";
+import { Answers } from "./answers.tsx";
+import { ApprovalPanel } from "./approval.tsx";
+import { Diff } from "./diff.tsx";
 import { Lanes } from "./lanes.tsx";
 import { LineGraph } from "./line-graph.tsx";
-import { LongText } from "./long-text.tsx";
+import { Standing } from "./standing.tsx";
 import { VisitDetail } from "./visit.tsx";
 import { memoryReasonOf, resultTag, visitName } from "./visit-labels.ts";
 
 type Fields = PageRoute["fields"];
 
 export function TaskPage({ fields }: { fields: Fields }): VNode {
-  const asked = useAnswer("task", { id: fields.id ?? "" });
+  const asked = useAnswer("task", { id: fields.id ?? "" }, { growing: true });
   return <Loaded asked={asked}>{(task) => <Task task={task} fields={fields} />}</Loaded>;
 }
 
 /** The visit to select at first: the latest, or for a done task the one that made its work. */
-function firstShown({ state }: TaskView, visits: readonly VisitView[]): VisitView | undefined {
+function firstShown({ state, approval }: TaskView, visits: readonly VisitView[]): VisitView | undefined {
+  // The approval's own panel already shows the last.
+  if (approval && visits.at(-1)?.to === null) return visits.at(-2) ?? visits.at(-1);
   const made = visits.findLast(({ isBuild, outrun }) => isBuild && !outrun);
   return (state === "done" ? made : undefined) ?? visits.at(-1);
 }
@@ -37,16 +40,20 @@ function Task({ task, fields }: { task: TaskView; fields: Fields }): VNode {
   const visits = journey?.visits ?? [];
   const worked = visits.filter(({ turns }) => turns.length > 0);
   const visit = visits[Number(fields.visit) - 1] ?? firstShown(task, visits);
-  const cached = cachedShare(task.usage);
-  const live =
-    useContext(LiveContext).running && task.state === "running" && journey === task.journeys.at(-1);
-  const now = live ? Date.now() : (journey?.now ?? 0);
+  const isNewest = journey === task.journeys.at(-1);
+  // The task's own proof and commit may come from another clone, so they stand for the newest journey's.
+  const { proof, claims, commit } = journey && !isNewest ? journey : task;
+  const usage = journey?.usage ?? task.usage;
+  const cached = cachedShare(usage);
+  const { running, at } = useContext(LiveContext);
+  const live = running && task.state === "running" && isNewest;
+  const now = live ? at : (journey?.now ?? 0);
   return (
     <>
       <div class="task-head">
         <div>
           <p class="crumbs">
-            <State state={task.state} /> <bdi>Task {task.id}</bdi>
+            <State state={task.state} /> <bdi title={task.id}>Task {task.shortId}</bdi>
           </p>
           <h1 class={task.title.length > 80 ? "long" : undefined}>
             <bdi>{task.title}</bdi>
@@ -55,18 +62,21 @@ function Task({ task, fields }: { task: TaskView; fields: Fields }): VNode {
             of={{
               [live ? "So far" : "Took"]: visits[0] && formatDuration(workingTime(visits, now)),
               Sessions: worked.length > 0 && String(new Set(worked.map(({ session }) => session)).size),
-              Cost: formatUsage(task.usage),
+              Cost: formatSpend(usage),
+              [`All ${task.journeys.length} times`]: task.journeys.length > 1 && formatSpend(task.usage),
               "From cache": cached !== null && formatShare(cached),
-              Commit: task.commit?.slice(0, 7),
+              Commit: (commit ?? journey?.commit)?.slice(0, 7),
+              "By hand": journey?.people.map((person) => person.replace(/ <.*/, "")).join(", "),
             }}
           />
         </div>
         <LineGraph graph={journey?.graph ?? task.graph} at={visits.at(-1)?.step} state={task.state} />
       </div>
-      {task.reason && <TaskReason task={task} />}
-      {(task.proof || task.claims.length > 0) && (
+      <Standing task={task} />
+      <ApprovalPanel task={task} />
+      {!(task.approval && isNewest) && (proof || claims.length > 0) && (
         <section class="panel proof report" aria-label="Proof">
-          <ProofView proof={task.proof} claims={task.claims} />
+          <ProofView proof={proof} claims={claims} />
         </section>
       )}
       {task.description && (
@@ -84,6 +94,7 @@ function Task({ task, fields }: { task: TaskView; fields: Fields }): VNode {
           ))}
         </nav>
       )}
+      {journey && <Answers answers={journey.answers} />}
       {journey && visit ? (
         <Journey {...{ task, journey, visit, fields, live, now }} />
       ) : (
@@ -100,22 +111,6 @@ function Task({ task, fields }: { task: TaskView; fields: Fields }): VNode {
   );
 }
 
-function TaskReason({ task }: { task: TaskView }): VNode {
-  return (
-    <div class={`standing ${task.needsPerson ? attentionTagOf(task).tone : "idle"}`}>
-      <div>
-        <Reason task={task} />
-        {task.branch && (
-          <p class="faint">
-            Its work is on the branch <code>{task.branch}</code>.
-          </p>
-        )}
-      </div>
-      <DecisionButtons task={task} />
-    </div>
-  );
-}
-
 function NoSessions({ task }: { task: TaskView }): VNode {
   const { again } = useContext(LiveContext);
   const advice =
@@ -128,7 +123,7 @@ function NoSessions({ task }: { task: TaskView }): VNode {
         <Empty title="No session has worked on this task here." advice={advice} />
         {task.commit && (
           <div class="detail-body">
-            <LongText query={{ task: task.id, part: "diff" }} />
+            <Diff query={{ task: task.id, part: "diff" }} />
           </div>
         )}
       </div>

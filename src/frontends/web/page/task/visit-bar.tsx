@@ -3,7 +3,7 @@ import type { VNode } from "preact";
 import { oneLine } from "../../../../core/text.ts";
 import { type LaneBar, type LaneSpacing, xOf } from "../../views/lanes.ts";
 import type { VisitView } from "../../views/task.ts";
-import { formatDuration, formatUsage } from "../parts/figures.ts";
+import { formatDuration, formatSpend } from "../parts/figures.ts";
 import { ResultIcon, Shape } from "../parts/glyphs.tsx";
 import { resultTag, visitName } from "./visit-labels.ts";
 
@@ -90,7 +90,7 @@ function Labels({ bar, spacing, now, live }: Placed & { now: number; live: boole
   }
   const [name, mode] = [oneLine(visitName(visit), letters - 3), visit.memory?.used];
   const took = (visit.to !== null || live) && formatDuration((visit.to ?? now) - visit.from);
-  const facts = [took, formatUsage(visit.usage)].filter(Boolean);
+  const facts = [took, formatSpend(visit.usage)].filter(Boolean);
   return (
     <>
       <text class="name" x={x - 7} y="-13">

@@ -15,7 +15,8 @@ export const NO_REPORT_REASONS: Record<NonNullable<TurnView["end"]>, string> = {
   interrupted: "the run was stopped",
 };
 
-export function visitName({ step, approach }: VisitView): string {
+export function visitName({ step, approach, byHand }: VisitView): string {
+  if (byHand) return `${step}, by hand`;
   return approach ? `${step}/${approach}` : step;
 }
 
@@ -29,14 +30,15 @@ export function memoryReasonOf({ memory, landings }: VisitView): string {
 
 /** `live` is whether a run is working on the task. */
 export function resultTag(
-  { outcome, waitsForPerson, race, outrun }: VisitView,
+  { outcome, waitsForPerson, decision, cutShort, race, outrun }: VisitView,
   live: boolean,
 ): { tone: Tone; text: string } {
+  if (cutShort) return { tone: "idle", text: decision ? `${decision}, then changed` : "cut short" };
+  if (decision) return { tone: decision === "approved" ? "good" : "bad", text: decision };
   if (outcome === null) {
     if (waitsForPerson) return { tone: "paused", text: "waiting" };
     return live ? { tone: "busy", text: "running" } : { tone: "paused", text: "stopped" };
   }
-  if (waitsForPerson) return { tone: toneOf(outcome), text: outcome === "done" ? "approved" : "rejected" };
   if (race?.won) return { tone: "good", text: "won" };
   if (outrun && outcome === "done") return { tone: "idle", text: "not taken" };
   return { tone: toneOf(outcome), text: outcome };

@@ -5,15 +5,17 @@ import { formatShare, formatTokens } from "../../../../core/text.ts";
 import { totalTokens } from "../../../../core/usage.ts";
 import type { VisitView } from "../../views/task.ts";
 import { Evidence } from "../parts/evidence.tsx";
-import { formatDuration, formatTime, formatUsage } from "../parts/figures.ts";
+import { formatDuration, formatSpend, formatTime } from "../parts/figures.ts";
 import { MODE_MEANINGS, ModeName, toneOf } from "../parts/glyphs.tsx";
-import { Empty, Prose } from "../parts/layout.tsx";
+import { Empty, Notice, Prose } from "../parts/layout.tsx";
 import { Findings, ReportView } from "../parts/report.tsx";
 import { linkTo, type PageRoute } from "../route.ts";
+import { Diff } from "./diff.tsx";
 import { LongText } from "./long-text.tsx";
 import { NO_REPORT_REASONS, visitName } from "./visit-labels.ts";
 
 const TABS = {
+  plan: "Plan",
   report: "Report",
   findings: "Findings",
   gate: "Gate",
@@ -31,14 +33,19 @@ interface Props {
   fields: PageRoute["fields"];
 }
 
-function firstTab({ turns, waitsForPerson, to }: VisitView): Tab {
-  if (turns.length === 0) return waitsForPerson ? "diff" : "gate";
+function firstTab({ turns, submission, byHand, to }: VisitView): Tab {
+  if (submission) return submission.plan === null ? "diff" : "plan";
+  if (turns.length === 0) return byHand ? "report" : "gate";
   return to === null && turns.at(-1)?.to === null ? "output" : "report";
 }
 
 export function VisitDetail(props: Props): VNode {
   const { visit, fields } = props;
-  const tabs = (Object.keys(TABS) as Tab[]).filter((each) => visit.turns.length > 0 || each !== "prompt");
+  const has: Partial<Record<Tab, boolean>> = {
+    prompt: visit.turns.length > 0,
+    plan: firstTab(visit) === "plan",
+  };
+  const tabs = (Object.keys(TABS) as Tab[]).filter((each) => has[each] ?? true);
   const tab = tabs.find((each) => each === fields.tab) ?? firstTab(visit);
   const counts: Partial<Record<Tab, number>> = {
     findings: visit.findings.length,
@@ -48,8 +55,8 @@ export function VisitDetail(props: Props): VNode {
     formatTime(visit.from),
     visit.to !== null && formatDuration(visit.to - visit.from),
     visit.model ?? visit.agent,
-    visit.usage.usd !== null && `${formatTokens(totalTokens(visit.usage))} tokens`,
-    formatUsage(visit.usage),
+    visit.usage.pricedUsd !== null && `${formatTokens(totalTokens(visit.usage))} tokens`,
+    formatSpend(visit.usage),
     typeof visit.race?.score === "number" && `score ${visit.race.score}`,
   ];
   return (
@@ -62,7 +69,7 @@ export function VisitDetail(props: Props): VNode {
       </header>
       <MemoryChoice visit={visit} />
       {visit.reason && visit.outcome && (
-        <p class={`notice ${toneOf(visit.outcome)}`}>
+        <p class={`notice ${visit.cutShort ? "idle" : toneOf(visit.outcome)}`}>
           <Prose text={visit.reason} />
         </p>
       )}
@@ -113,7 +120,16 @@ function TabContent({ task, journey, visit, live, tab }: Props & { tab: Tab }): 
   const visitQuery = { task, journey, visit: visit.visit };
   if (tab === "report") return <Reports visit={visit} />;
   if (tab === "gate") return <Evidence visit={visit} />;
-  if (tab === "diff") return <LongText query={{ ...visitQuery, part: "diff" }} />;
+  if (tab === "plan") return <Prose text={visit.submission?.plan ?? ""} />;
+  if (tab === "diff")
+    return (
+      <>
+        {visit.superseded && (
+          <Notice tone="warning" text="This is earlier work. A later visit has changed it." />
+        )}
+        <Diff query={{ ...visitQuery, part: "diff" }} />
+      </>
+    );
   if (tab === "findings")
     return visit.findings.length > 0 ? (
       <Findings findings={visit.findings} />
@@ -146,7 +162,7 @@ function TabContent({ task, journey, visit, live, tab }: Props & { tab: Tab }): 
   );
 }
 
-function Reports({ visit: { turns, written } }: { visit: VisitView }): VNode {
+function Reports({ visit: { turns, written, byHand } }: { visit: VisitView }): VNode {
   if (turns.length === 0 && !written)
     return <Empty title="No agent ran in this visit." advice="What Lineage did itself is under Gate." />;
   return (
@@ -160,7 +176,7 @@ function Reports({ visit: { turns, written } }: { visit: VisitView }): VNode {
           </p>
         );
       })}
-      {written && <ReportView report={written} source="Lineage wrote" />}
+      {written && <ReportView report={written} source={byHand ? "Submitted by hand" : "Lineage wrote"} />}
     </>
   );
 }
