@@ -1,5 +1,6 @@
 /** Reads a backlog in any known format, ticks one task in it, and adds tasks to it. */
-import { isTwin, type WrittenTask } from "../core/schedule/which-task.ts";
+import type { TaskRecord } from "../core/identity.ts";
+import { isTwin, matchTasks, type WrittenTask, withMatches } from "../core/schedule/which-task.ts";
 import { isTypoOf, isWordedAlike, keepsLines, titlesOf, wordedAs } from "../core/schedule/wording.ts";
 import type { ListedTask } from "../core/status.ts";
 import type { Task } from "../core/task.ts";
@@ -61,6 +62,13 @@ export function readBacklog(bytes: Buffer, file: string): BacklogListing {
  */
 export function tasksIfReadable(bytes: Buffer | null): WrittenTask[] {
   return bytes ? [...parseBacklog(bytes).tasks] : [];
+}
+
+/** As `tasksIfReadable`, where a task that was edited has the id that these records know it by. */
+export function underRecordedIds(bytes: Buffer | null, records: readonly TaskRecord[]): ListedTask[] {
+  const tasks = tasksIfReadable(bytes);
+  const earlier = new Map(records.flatMap(({ task }) => (task ? [[task.id, task]] : [])));
+  return withMatches(tasks, matchTasks(tasks, earlier));
 }
 
 export function applySplice(bytes: Buffer, splice: Splice): Buffer {

@@ -1,7 +1,7 @@
 /** Finds out whether a person has reworded a task in the backlog since it was read. */
 import type { History } from "../core/history.ts";
 import type { WrittenTask } from "../core/schedule/which-task.ts";
-import { isTypoOf, isWordedAlike, titlesOf, wordedAs } from "../core/schedule/wording.ts";
+import { isTypoOf, isWordedAlike, keepsWords, titlesOf, wordedAs } from "../core/schedule/wording.ts";
 import type { Task } from "../core/task.ts";
 import { InputError } from "../system/input-error.ts";
 import { readBacklogRecords } from "./backlog-records.ts";
@@ -41,5 +41,9 @@ async function findListed(workspace: Workspace, history: History, task: Task): P
 
   const now = (await readBacklogRecords(workspace, history, written)).listed.find(hasId);
   const isSamePlan = !task.backlog || task.backlog.id === now?.backlog?.id;
-  return now && isSamePlan && isTypoOf(task.title, now.title) ? now : undefined;
+  if (!now || !isSamePlan) return undefined;
+  // Under an id that the file gives, a title may change further, unless the old one has moved to another id.
+  const isRetitled =
+    own && keepsWords(task.title, now.title) && !written.some(({ title }) => title === task.title);
+  return isRetitled || isTypoOf(task.title, now.title) ? now : undefined;
 }

@@ -83,3 +83,17 @@ test("a typo fixed and a line added during the build reach the task, which lands
   expect(project.git("show", "main:TODO.md")).toBe("- [x] Take paymnets");
   expect(await states(project)).toEqual(["take-paymnets done"]);
 });
+
+test("words added to a numbered task's title reach it, and it lands once", async () => {
+  const project = new Project({
+    config: QUICK,
+    tasks: ["T001 Add paging"],
+    agent: ({ n, userCommits }) => {
+      if (n === 1) userCommits("TODO.md", "- [ ] T001 Add paging, from page one\n");
+    },
+  });
+  await project.exits(0, "run");
+  expect(project.turns().map(({ prompt }) => prompt.includes("from page one"))).toEqual([false, true]);
+  expect(project.landed()).toEqual(["T001"]);
+  expect(project.git("show", "main:TODO.md")).toBe("- [x] T001 Add paging, from page one");
+});

@@ -92,3 +92,10 @@ function isSlip(one: string, other: string): boolean {
   const isSwapped = `${long[at + 1]}${long[at]}${long.slice(at + 2)}` === short.slice(at);
   return isSwapped || (long.slice(at + 1) === short.slice(at + 1) && long.length >= 6 && !isLast);
 }
+
+/** Whether a title still has every word of an earlier one. */
+export function keepsWords(earlier: string, title: string): boolean {
+  const wordsIn = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  const words = new Set(wordsIn(title));
+  return wordsIn(earlier).every((word) => words.has(word));
+}

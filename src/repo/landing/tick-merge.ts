@@ -4,7 +4,8 @@
  */
 import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { tasksIfReadable } from "../../backlog/backlog.ts";
+import { underRecordedIds } from "../../backlog/backlog.ts";
+import type { TaskRecord } from "../../core/identity.ts";
 import { packageFile } from "../../system/package-file.ts";
 import { readText } from "../../system/text-file.ts";
 import { type RepoContext, readBaseTip } from "../context.ts";
@@ -46,8 +47,12 @@ export async function mergeTicks(ancestor: string, ours: string, theirs: string)
 }
 
 /** Whether two of these tasks have their ticks on one line, or on neighbouring lines. */
-export function ticksCollide(backlog: Buffer, ids: ReadonlySet<string | undefined>): boolean {
-  const lines = tasksIfReadable(backlog)
+export function ticksCollide(
+  backlog: Buffer,
+  ids: ReadonlySet<string | undefined>,
+  records: readonly TaskRecord[] = [],
+): boolean {
+  const lines = underRecordedIds(backlog, records)
     .filter(({ id, done }) => !done && ids.has(id))
     .map((task) => {
       const mark = withTicks(backlog, [task]).findIndex((byte, index) => byte !== backlog[index]);
@@ -70,11 +75,10 @@ export async function ensureTickMergeDriver(context: RepoContext): Promise<void>
   if (driver !== DRIVER) {
     if (driver !== "unspecified") return;
     const tip = await readBaseTip(context);
-    const waiting = new Set(
-      (await log.readProposed(tip, await log.readAll(tip))).map(({ task }) => task?.id),
-    );
+    const proposed = await log.readProposed(tip, await log.readAll(tip));
+    const waiting = new Set(proposed.map(({ task }) => task?.id));
     const bytes = waiting.size > 1 && (await repository.readFile(tip, backlog));
-    if (!bytes || !ticksCollide(bytes, waiting)) return;
+    if (!bytes || !ticksCollide(bytes, waiting, proposed)) return;
   }
 
   const [node, main] = [process.execPath, packageFile("dist/cli/main.js")].map(

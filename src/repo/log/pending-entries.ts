@@ -1,6 +1,6 @@
 /** Reads the pending entries on the log's branch, and the facts that show which of them have landed. */
 import { z } from "zod";
-import { tasksIfReadable } from "../../backlog/backlog.ts";
+import { underRecordedIds } from "../../backlog/backlog.ts";
 import { ENTRY_TRAILER, PENDING_FOLDER, pendingPaths, TASK_BRANCHES } from "../../core/log/branch.ts";
 import { citesEntry } from "../../core/log/citations.ts";
 import { LOG_FOLDER, type LoggedEntry } from "../../core/log/entry.ts";
@@ -120,7 +120,7 @@ export class PendingEntries {
       const gained = await this.#listGained(tip, claim.parent, entry.at);
       const backlog =
         gained.length > 0 && claim.backlog && (await this.#repository.readFile(tip, claim.backlog));
-      const ticked = tasksIfReadable(backlog || null).some(
+      const ticked = underRecordedIds(backlog || null, [entry]).some(
         ({ id, done }) => id === entry.task?.id && done === (entry.kind === "landed"),
       );
       facts.push({ entry, claim, gained, ticked });

@@ -77,7 +77,7 @@ function endingOf(journey: Journey): string | undefined {
   if (journey.phase === "landed") return "The task has landed.";
   if (journey.phase === "parked") return "The task is parked. `lineage status` says why.";
   // A task that a person has just retried has nothing due either, until the run takes it up.
-  const waits = journey.held || awaitedApproval(journey);
+  const waits = journey.held || journey.taken || awaitedApproval(journey);
   return waits ? "The task waits. `lineage status` says for what." : undefined;
 }
 
