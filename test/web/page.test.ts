@@ -74,6 +74,10 @@ test("the morning after: what needs a person comes first, is answered by keyboar
   await shows(page.getByRole("banner"), "A run is going");
   await page.locator(".now").getByRole("link", { name: "Parks" }).click();
   await shows(page.getByRole("article"), "first words");
+  await page.route("**/api/pulse", (route) => route.abort());
+  await shows(main, /^This page is out of date/);
+  await shows(page.locator(".visit-row").last(), /running/);
+  await page.unroute("**/api/pulse");
   project.mark("more");
   await shows(page.getByRole("article"), "later words");
   project.mark("finish");

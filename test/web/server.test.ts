@@ -149,6 +149,27 @@ test("the server answers only its own page, from the run's own records, whatever
   expect((await json("overview")).faults).toEqual([expect.stringContaining("lineage.yaml:1")]);
 });
 
+test("a new plan on the same commit is another approval, and one that names nothing is still accepted", async () => {
+  const project = new Project({
+    config: { steps: { plan: null, ok: { do: "approve", on_fail: "plan" }, build: null, land: null } },
+    agent: ({ n }) => ({ state: `Plan ${n}` }),
+  });
+  const [server] = await Promise.all([serve(project), project.exits(3, "run")]);
+  const ask = client(server);
+  const say = (body) => ask("/api/word", { origin: server.url.origin }, { task: "one", ...body });
+  const { id, commit } = JSON.parse((await ask("/api/task?id=one")).body).approval;
+  const stale = await say({ word: { type: "rejected", why: "No", commit: "0".repeat(40) } });
+  expect(stale).toMatchObject({ status: 409, body: expect.stringContaining("that you were shown") });
+  expect((await say({ approval: id, word: { type: "rejected", why: "No", commit } })).status).toBe(200);
+  await project.exits(3, "run");
+
+  expect(await say({ approval: id, word: { type: "approved", commit } })).toMatchObject({
+    status: 409,
+    body: expect.stringContaining("has been worked on since you were shown it"),
+  });
+  expect((await say({ word: { type: "approved" } })).status).toBe(200);
+});
+
 test("an export replaces an earlier one, and no other file", async () => {
   const project = new Project();
   const file = join(project.scratch, "run.html");

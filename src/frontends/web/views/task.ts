@@ -188,9 +188,11 @@ function visitViewOf(journey: Journey, node: TreeVisit, underWay: TurnsUnderWay)
     decision: last?.type === "approved" || last?.type === "rejected" ? last.type : null,
     cutShort: verdict !== null && verdict.kind !== "passed" && CUT_SHORT.includes(verdict.code),
     byHand: visit.route.byHand === true,
-    superseded: journey.visits.some(
-      (later) => later.round > round && later.work?.tree !== work?.tree && isBuild(later.kind),
-    ),
+    superseded:
+      Boolean(work?.files.length) &&
+      journey.visits.some(
+        (later) => later.round > round && later.work?.tree !== work?.tree && isBuild(later.kind),
+      ),
     round,
     outrun:
       isLosingApproach(journey, visit) &&

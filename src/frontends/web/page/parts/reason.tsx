@@ -1,7 +1,7 @@
 /** Why a task stands where it does, and what moves it on. */
 import type { VNode } from "preact";
 import { useContext } from "preact/hooks";
-import { quoted } from "../../../../core/text.ts";
+import { oneLine, quoted } from "../../../../core/text.ts";
 import type { Decided } from "../../views/decided.ts";
 import type { TaskRow } from "../../views/task-row.ts";
 import { archive, LiveContext } from "../source.ts";
@@ -17,7 +17,11 @@ export function Reason({ task }: { task: TaskRow }): VNode {
   if (task.stopped) return <Prose text={`The run ended part-way. ${text} To go on: \`${live.again}\``} />;
   if (task.taken) return <Prose text={`${text}\nTo hand it back: \`lineage submit ${quoted(shortId)}\``} />;
   // The reason cuts a long question.
-  return <Prose text={question && !text.includes(question) ? question : text || "No reason was recorded."} />;
+  return (
+    <Prose
+      text={question && !text.includes(oneLine(question)) ? question : text || "No reason was recorded."}
+    />
+  );
 }
 
 export function DecidedText({ decided: { text } }: { decided: Decided }): VNode {

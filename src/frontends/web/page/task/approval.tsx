@@ -31,6 +31,7 @@ export function ApprovalPanel({ task }: { task: TaskView }): VNode | null {
         </div>
       </div>
     );
+  // Not in an effect, since the buttons below read it as they are drawn.
   markAsRead(task.id, approval.id);
   const { submission } = visit;
   return (

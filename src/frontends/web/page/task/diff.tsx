@@ -60,10 +60,9 @@ function Rows({ shown: { text, note, outline }, target }: { shown: TextPage; tar
     // A header sticks to the top, so the row under it tells where its file begins.
     const header = headers.find(({ textContent }) => textContent === target.path);
     const first = header?.nextElementSibling;
-    box.current?.scrollTo(
-      0,
-      header && first instanceof HTMLElement ? first.offsetTop - header.clientHeight : 0,
-    );
+    const top = header && first instanceof HTMLElement ? first.offsetTop - header.clientHeight : 0;
+    box.current?.scrollTo(0, top);
+    first?.scrollIntoView({ block: "nearest" });
   }, [target]);
   if (text.trim() === "") return <Empty title="No changes to show." advice={note ?? undefined} />;
   return (
