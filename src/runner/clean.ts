@@ -1,10 +1,8 @@
 /** Removes what runs have finished with: idle worktrees, package caches, and the output of tasks that have landed. */
 import { existsSync, lstatSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import type { History } from "../core/history.ts";
 import type { Journey } from "../core/journey/state.ts";
 import { awaitsMerge } from "../core/proposal/proposal.ts";
-import { refNameOf } from "../core/task.ts";
 import { listed } from "../core/text.ts";
 import { readHistory, readWholeJourneys } from "../project/journal/journal.ts";
 import { Lock, LockHeld, readLockHolder } from "../project/journal/lock.ts";
@@ -16,7 +14,6 @@ import { isThrowaway, loadWorktrees } from "../repo/worktree/worktrees.ts";
 import { ProcessRegistry, processRegistryFolder } from "../system/process/registry.ts";
 import { Queue } from "../system/queue.ts";
 import { cacheFolderIn } from "../system/sandbox/caches.ts";
-import { HANDED_BACK_REFS } from "./hand-back.ts";
 
 export interface CleanItem {
   kind: "worktree" | "output" | "branch" | "cache";
@@ -79,18 +76,10 @@ export async function cleanUp(
       cleaning.removed.push({ kind: "output", path, bytes: measureSize(path) });
       if (!dryRun) rmSync(path, { recursive: true, force: true });
     }
-    if (!dryRun) await dropHandedBack(workspace, history);
     return cleaning;
   } finally {
     lock?.release();
   }
-}
-
-/** Deletes the refs that held people's commits, for the tasks that have landed since. */
-async function dropHandedBack({ repository: { git } }: Workspace, { journeys }: History): Promise<void> {
-  const phases = new Map(journeys.map(({ task, phase }) => [HANDED_BACK_REFS + refNameOf(task), phase]));
-  for (const ref of (await git.run(["for-each-ref", "--format=%(refname)", HANDED_BACK_REFS])).split("\n"))
-    if (phases.get(ref) === "landed") await git.run(["update-ref", "-d", ref]);
 }
 
 function tryLock(records: string): Lock | undefined {

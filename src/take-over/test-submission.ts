@@ -1,18 +1,12 @@
 /** Tests a submitted commit at once, in a clean checkout that is removed afterwards, so a run may be going. */
-import { mkdirSync, realpathSync } from "node:fs";
-import { join } from "node:path";
 import { type Check, isGreen } from "../core/check.ts";
 import { failuresOf } from "../core/proof/results.ts";
 import type { Work } from "../core/task.ts";
 import { readLockHolder } from "../project/journal/lock.ts";
 import { untested } from "../repo/gate/checks.ts";
 import { checkCommit, testCommit } from "../repo/proof/suite.ts";
-import { CleanCheckout } from "../repo/worktree/clean-checkout.ts";
-import { worktreesFolder } from "../repo/worktree/folder.ts";
-import { removeTree } from "../repo/worktree/untrusted.ts";
-import { ProcessRegistry } from "../system/process/registry.ts";
+import { withThrowawayCheckout } from "../repo/worktree/throwaway.ts";
 import { Queue } from "../system/queue.ts";
-import { trySandbox } from "../system/sandbox/probe.ts";
 import type { TakeOverContext } from "./wait-for-run.ts";
 
 /** A project may take its ports from LINEAGE_SLOT, and a run has the low ones. */
@@ -24,8 +18,9 @@ export function testSubmission(context: TakeOverContext, base: string, work: Wor
   const { test } = context.config;
   if (test === null) return Promise.resolve(untested(work.commit));
   context.onStage(`Testing commit ${work.commit.slice(0, 10)} with \`${test}\``);
+  const slot = readLockHolder(context.repository.records) ? SLOT_BESIDE_RUN : 0;
   return turns.join(() =>
-    withCleanCheckout(context, base, async (clean) => {
+    withThrowawayCheckout({ ...context, base }, slot, async (clean) => {
       const tested = await testCommit(clean, work.commit, { base: work.base });
       const { command, result } = tested.check;
       if (command !== test || result !== "failed" || failuresOf(tested).length > 0) return tested.check;
@@ -34,27 +29,4 @@ export function testSubmission(context: TakeOverContext, base: string, work: Wor
       return isGreen(bare) ? bare : tested.check;
     }),
   );
-}
-
-async function withCleanCheckout(
-  context: TakeOverContext,
-  base: string,
-  use: (clean: CleanCheckout) => Promise<Check>,
-): Promise<Check> {
-  const { repository, config } = context;
-  if (config.sandbox) await trySandbox(config.sandbox);
-  // `verify` clears away a folder of this name whose process was killed.
-  const own = join(worktreesFolder(repository), `verify-${process.pid}`);
-  mkdirSync(own, { recursive: true, mode: 0o700 });
-  const folder = realpathSync(own);
-  const processes = new ProcessRegistry(join(folder, "processes"));
-  const slot = readLockHolder(repository.records) ? SLOT_BESIDE_RUN : 0;
-  const clean = new CleanCheckout({ ...context, base, processes, setups: new Queue() }, folder, slot);
-  try {
-    return await use(clean);
-  } finally {
-    await clean.stop();
-    clean.worktree.remove();
-    removeTree(folder);
-  }
 }

@@ -1,6 +1,7 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { slowTest } from "../support/full.ts";
 import { Project } from "../support/project.ts";
 import { Machine, publish, shownOnFailure, startTemporal } from "./support.ts";
 
@@ -36,4 +37,22 @@ test("a fleet's task is steered, answered and reworded, and lands with all three
   expect(heard("review").at(-1)).toEqual(all);
   expect(project.read("TODO.md")).toBe("- [x] One\n  - Round to cents\n");
   expect(readdirSync(join(project.root, ".git/lineage/inbox"))).toEqual([]);
+});
+
+slowTest("work that a person submitted reaches a fleet's worker, with no builder", async (context) => {
+  const server = await startTemporal(context);
+  const project = new Project();
+  const worker = new Machine(publish(project));
+  const { folder } = await project.json("take", "one");
+  writeFileSync(join(folder, "src/mine.txt"), "mine\n");
+  project.git("-C", folder, "add", "-A");
+  project.git("-C", folder, "commit", "-qm", "Do it", "--author", "A <a@example.com>");
+  await project.exits(0, "submit", "one");
+  await worker.work(server.address);
+
+  await project.exits(0, "run", "--temporal", server.address);
+
+  expect(project.turns().map(({ step }) => step)).toEqual(["review"]);
+  expect(project.read("src/mine.txt")).toBe("mine\n");
+  expect(project.git("log", "-1", "--format=%B")).toContain("Co-authored-by: A <a@example.com>");
 });

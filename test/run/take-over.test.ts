@@ -144,13 +144,10 @@ test("a task that was parked in another clone is fetched, but not while a fleet'
   expect(await refusal(other, "submit", "one")).toContain("A fleet is working this backlog");
   rmSync(join(root, ".git/lineage/fleet.json"));
 
-  const { commit, people } = await other.json("submit", "one");
+  const { people } = await other.json("submit", "one");
   expect(people).toEqual(["Alice <alice@example.com>"]);
-  expect(other.git("rev-parse", "refs/lineage-handed-back/one")).toBe(commit);
   await other.exits(0, "run");
   expect(creditOn(other)).toBe("Alice <alice@example.com>");
-  await other.exits(0, "clean");
-  expect(other.git("for-each-ref", "refs/lineage-handed-back")).toBe("");
 });
 
 test("Claude Code is resumed in the new folder, and briefed once its files have changed", async () => {

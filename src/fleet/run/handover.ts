@@ -2,8 +2,9 @@
 
 import { ofTask } from "../../core/identity.ts";
 import { advance } from "../../core/journey/advance.ts";
+import type { Journey } from "../../core/journey/state.ts";
 import { isWhole } from "../../core/journey/summary.ts";
-import { awaitsMerge } from "../../core/proposal/proposal.ts";
+import { awaitsMerge, proposalsOf } from "../../core/proposal/proposal.ts";
 import type { TaskStatus } from "../../core/status.ts";
 import { branchOf, type Task } from "../../core/task.ts";
 import { oneLine } from "../../core/text.ts";
@@ -17,6 +18,7 @@ import type { Repository } from "../../repo/repository.ts";
 import type { Run } from "../../runner/context.ts";
 import { newJourneyId } from "../../runner/context.ts";
 import { catchUpBase } from "../../runner/host.ts";
+import { readGivenCommit } from "../../runner/people-commits.ts";
 import { InputError } from "../../system/input-error.ts";
 import {
   begunBranches,
@@ -63,6 +65,8 @@ export async function pushBegun(
   asked: ReadonlySet<TaskStatus>,
 ): Promise<void> {
   const { repository } = run;
+  for (const { state, journey } of statuses)
+    if (journey?.handedBack && state !== "done") await pushHandedBack(run, remote, journey);
   const begun = statuses.flatMap((status) =>
     status.journey && status.state !== "done"
       ? begunBranches(status.journey).map((each) => ({ ...each, status }))
@@ -82,6 +86,24 @@ export async function pushBegun(
     if (asked.has(status) && status.state !== "parked")
       await repository.git.attempt(["branch", "-q", "-D", branch]);
   }
+}
+
+/** A person may have rewritten the branch, so it replaces the remote's copy, unless that has work from elsewhere. */
+async function pushHandedBack(run: Run, remote: Remote, journey: Journey): Promise<void> {
+  const { repository } = run;
+  const branch = branchOf(journey.task);
+  const own = await repository.readTip(branch);
+  const theirs = await repository.resolveCommit(`refs/remotes/${remote.name}/${branch}`);
+  if (!own || own === theirs || proposalsOf(journey.visits).length > 0) return;
+  const known = [own, journey.work?.commit, readGivenCommit(repository, journey.id)];
+  const covers = known.map(async (commit) => theirs && commit && repository.git.isAncestor(theirs, commit));
+  if (theirs && !(await Promise.all(covers)).some(Boolean))
+    throw new InputError({
+      cause: `${remote.name}/${branch} has commits that your work on task ${journey.task.id} lacks.`,
+      fix: "Take the task again, merge them or push over them, and hand it back.",
+    });
+  const to = await prepareToPush(run, branch, own, theirs);
+  if (to) await remote.push(branch, theirs, to);
 }
 
 /** Whether `own` is newer than `theirs`. After a rebase, only containing the journey's `work` shows which is. */
@@ -151,8 +173,9 @@ export async function pushProposals(
     const own = newest && (await run.repository.readTip(branch));
     if (!newest || !own || !(await run.repository.resolveCommit(newest))) continue;
     const [carried = null, offered = null] = await remote.readTips([ref, branchRef(task)]);
-    if (carried === newest) continue;
-    const to = own === newest ? await prepareToPush(run, branch, newest, null) : newest;
+    const latest = journey.handedBack ? own : newest;
+    if (carried === latest) continue;
+    const to = own === latest ? await prepareToPush(run, branch, latest, null) : latest;
     const moves: RefUpdate[] = to ? [{ ref, from: carried, to }] : [];
     // A worker would take a branch that the remote lacks for one that a person has deleted.
     if (run.config.remote === null && awaitsMerge(journey) && carried === null && offered === null)

@@ -25,7 +25,6 @@ import { worktreesFolder } from "./folder.ts";
 import { scanSetupFiles } from "./setup-files.ts";
 import { removeTree } from "./untrusted.ts";
 import { copyUserFiles, listAgentFiles } from "./user-files.ts";
-import type { Worktree } from "./worktree.ts";
 
 type FolderContext = Pick<RepoContext, "repository" | "config" | "notice">;
 
@@ -109,8 +108,7 @@ export async function openFolder(context: FolderContext, folder: string, branch:
     if (existsSync(join(repository.gitFolder, "git-crypt")))
       symlinkSync("../../git-crypt", join(findGitFolder(folder), "git-crypt"));
     await git.run(["reset", "-q", "--hard"]);
-    // `copyUserFiles` uses no more of a worktree than this.
-    const target = { git, path: folder, context } as Worktree;
+    const target = { git, path: folder, context };
     await copyUserFiles(target, [...(await listAgentFiles(repository)), ...config.copy]);
     const { digests: copied } = await scanSetupFiles(git);
     writeStored("worktree", noteFile(folder), { checkout: repository.root, copied } satisfies FolderNote);

@@ -3,9 +3,14 @@ import { cpSync, existsSync, lstatSync, readlinkSync, symlinkSync } from "node:f
 import { dirname, join, relative, resolve } from "node:path";
 import { glob } from "tinyglobby";
 import { isWithin, listFolder } from "../../system/paths.ts";
+import type { RepoContext } from "../context.ts";
 import type { Repository } from "../repository.ts";
 import { ensureSafePath, ensureVacantPath } from "./untrusted.ts";
 import type { Worktree } from "./worktree.ts";
+
+type Target = Pick<Worktree, "git" | "path"> & {
+  context: Pick<RepoContext, "repository" | "config" | "notice">;
+};
 
 /**
  * The files of an agent's rules and settings. `.claude/` also holds Claude Code's own worktrees, so only
@@ -28,7 +33,7 @@ export async function listAgentFiles(repository: Repository): Promise<string[]> 
  * A link to another of the project's files stays a link, to the worktree's own file. Otherwise a workspace
  * package in a copied `node_modules` would be the user's code, whatever the task had changed.
  */
-export async function copyUserFiles(worktree: Worktree, patterns: readonly string[]): Promise<void> {
+export async function copyUserFiles(worktree: Target, patterns: readonly string[]): Promise<void> {
   if (patterns.length === 0) return;
   const { git, path, context } = worktree;
   const { root } = context.repository;
@@ -56,7 +61,7 @@ export async function copyUserFiles(worktree: Worktree, patterns: readonly strin
     cpSync(resolve(root, each), resolve(path, each), { recursive: true, dereference: true, filter });
 }
 
-async function findMatches({ context }: Worktree, patterns: readonly string[]): Promise<string[]> {
+async function findMatches({ context }: Target, patterns: readonly string[]): Promise<string[]> {
   const { root } = context.repository;
   const options = { cwd: root, dot: true, ignore: ["**/node_modules/**", ".git/**"] };
   const found: string[] = [];
