@@ -130,7 +130,7 @@ test.skipIf(withoutFirefox)("an export opens in Firefox, with its tasks and its 
   const [main, address] = [textOf("main"), pathToFileURL(file).href];
 
   await send("Navigate", { url: address });
-  await shows(main, "Every task is done", "A <b>bold</b> task");
+  await shows(main, "1 of 1 task done", /1 thing needs a look.*unproved\s+A <b>bold<\/b> task/s);
   // The content policy lets the style sheet and its typefaces through.
   expect(await run("return getComputedStyle(document.body).backgroundColor")).toBe("rgb(247, 246, 243)");
   const fonts = await run("return document.fonts.ready.then((all) => [...all].map((font) => font.status))");

@@ -45,6 +45,7 @@ test("a question is answered, and an approval counts only for the work that was 
   await shows(main, /^1 task needs you/);
 
   await page.goForward();
+  await shows(approval, "+version 1");
   await button(approval, "Approve").focus();
   await page.keyboard.press("Tab");
   const diff = await page.locator(".diff:focus").boundingBox();

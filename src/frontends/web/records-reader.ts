@@ -93,7 +93,9 @@ export class RecordsReader {
     const entries = await log.readAll(
       await (base ? repository.readTip(base) : repository.resolveCommit("HEAD")),
     );
-    const ended = readLastRun(repository.records, checkout.notice);
+    const ended = readLastRun(repository.records, (cause) => {
+      throw new InputError({ cause, fix: "Without that record, the page cannot say what needs you." });
+    });
     const needs = await readNeeds(checkout, { statuses, journeys: history.journeys, ...ended });
     return {
       checkout,
