@@ -5,8 +5,9 @@ import type { Check } from "../../../core/check.ts";
 import type { Landing } from "../../../core/events.ts";
 import type { GateResult } from "../../../core/gate/result.ts";
 import { ofTask } from "../../../core/identity.ts";
-import { type Answer, unheardAnswers } from "../../../core/journey/answers.ts";
+import { unheardAnswers } from "../../../core/journey/answers.ts";
 import {
+  type Answer,
   findingsOf,
   isLosingApproach,
   type Journey,
