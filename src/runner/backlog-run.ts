@@ -8,7 +8,7 @@ import { inScope, type RunScope, readyTasks, runEndOf } from "../core/schedule/s
 import type { ListedTask, TaskStatus } from "../core/status.ts";
 import type { Task } from "../core/task.ts";
 import type { Usage } from "../core/usage.ts";
-import { saveLastRun } from "../project/journal/last-run.ts";
+import { saveFailure, saveLastRun } from "../project/journal/last-run.ts";
 import { saveRedBase } from "../project/journal/red-base.ts";
 import { readNeeds } from "../project/needs-you.ts";
 import { readTaskStatuses, withMaskedTitles } from "../project/workspace.ts";
@@ -53,18 +53,17 @@ export function withBacklogRun(
   return withRun({ ...options, abridgesLog: true }, (held, listed) =>
     withNotify(held, async (run) => {
       const startedAt = new Date().toISOString();
-      saveLastRun(run.repository.records, { startedAt });
       try {
         return await closeRun(run, await work(run, listed), startedAt);
       } catch (error) {
-        saveLastRun(run.repository.records, { startedAt, end: "error", why: messageOf(error) });
+        saveFailure(run.repository.records, startedAt, messageOf(error));
         throw error;
       }
     }),
   );
 }
 
-/** Throws an InputError if the request names a task or an owner that the backlog lacks. */
+/** Throws an InputError if the request names a task or an owner that the backlog lacks. Otherwise the run has begun. */
 export async function selectTasks(
   run: Run,
   request: RunRequest,
@@ -78,6 +77,7 @@ export async function selectTasks(
     );
   const statuses = await readStatuses();
   const scope = scopeOf(statuses, request, run.config);
+  saveLastRun(run.repository.records, { startedAt: new Date().toISOString() });
   const given = statuses.find(({ task }) => task.source === "text" && task.id === requested?.id);
   if (given?.state === "done" && !given.journey) await recallLanded(run, given.task);
   return { scope, readStatuses };

@@ -97,3 +97,20 @@ test("words added to a numbered task's title reach it, and it lands once", async
   expect(project.landed()).toEqual(["T001"]);
   expect(project.git("show", "main:TODO.md")).toBe("- [x] T001 Add paging, from page one");
 });
+
+test("a line that only the base has under a task reaches it before it is ticked", async () => {
+  const project = new Project({
+    config: { ...QUICK, base: "main" },
+    agent: ({ n, root, sh, userCommits }) => {
+      if (n > 1) return;
+      userCommits("TODO.md", "- [ ] One\n  - Lock after five tries\n");
+      sh("git switch -qc older HEAD~", root);
+    },
+  });
+  await project.exits(0, "run");
+  expect(project.turns().map(({ prompt }) => prompt.includes("Lock after five tries"))).toEqual([
+    false,
+    true,
+  ]);
+  expect(project.git("show", "main:TODO.md")).toBe("- [x] One\n  - Lock after five tries");
+});

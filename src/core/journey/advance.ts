@@ -3,7 +3,7 @@ import type { Action } from "../actions.ts";
 import type { Event, Fact, Ruling, Stamped } from "../events.ts";
 import { detourOf, unlessSteered } from "./detours.ts";
 import { beginJourney, evolve } from "./evolve.ts";
-import { enterStep, leaveStep, parkBroken } from "./route.ts";
+import { enterStep, leaveStep, parkBroken, parkIfAlwaysReworded } from "./route.ts";
 import { actionDue } from "./rulings.ts";
 import { dueActions, type Journey, type Rules } from "./state.ts";
 import { decideVisit } from "./visit.ts";
@@ -47,7 +47,7 @@ function decide(rules: Rules, journey: Journey): Ruling[] {
 
   // A task that was handed back has its branch prepared between the route and the visit.
   const detour = journey.handedBack && journey.route ? undefined : detourOf(rules, journey);
-  if (detour) return [{ type: "routed", route: detour }];
+  if (detour) return parkIfAlwaysReworded(rules, journey) ?? [{ type: "routed", route: detour }];
   if (journey.route) return unlessSteered(journey, enterStep(rules, journey, journey.route));
   const last = journey.visits.at(-1);
   if (!last) return [{ type: "routed", route: { to: rules.line[0].name } }];

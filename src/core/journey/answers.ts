@@ -2,7 +2,7 @@
 import type { Action } from "../actions.ts";
 import type { StepKind } from "../line.ts";
 import { roleOf } from "../steps/kinds.ts";
-import { type Answer, isLosingApproach, type Journey, type Visit, visitNumbered } from "./state.ts";
+import { type Answer, type Journey, type Visit, visitNumbered } from "./state.ts";
 
 /** Whether the step makes the plan or the work, and so can act on an answer. */
 export function isAuthor(kind: StepKind): boolean {
@@ -14,8 +14,13 @@ const heardIn = (visits: readonly Visit[]): number => Math.max(0, ...visits.map(
 /** Whether the task must go back to its author. It goes back once for an answer, even if that visit then fails. */
 export function needsSteering(journey: Journey): boolean {
   if (journey.answers.length <= journey.steered) return false;
-  const authors = journey.visits.filter((each) => isAuthor(each.kind) && !isLosingApproach(journey, each));
-  return journey.visits.some(({ kind }) => isAuthor(kind)) && journey.answers.length > heardIn(authors);
+  const { visits, winners, answers } = journey;
+  const won = new Set(winners.map((number) => visits[number - 1]?.round));
+  // What a race's other approaches heard is not in its winner's work.
+  const authors = visits.filter(
+    ({ kind, round, number }) => isAuthor(kind) && (!won.has(round) || winners.includes(number)),
+  );
+  return authors.length > 0 && answers.length > heardIn(authors);
 }
 
 /** The answers that no session was given. */

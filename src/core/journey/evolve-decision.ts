@@ -3,8 +3,8 @@
  * inbox may deliver it late, or twice.
  */
 import type { EventOf, HumanDecision } from "../events.ts";
-import { waitsForPerson } from "../steps/kinds.ts";
-import { isAuthor, isOutdated, needsSteering } from "./answers.ts";
+import { isReview, waitsForPerson } from "../steps/kinds.ts";
+import { isOutdated, needsSteering } from "./answers.ts";
 import { withoutDueActions, withVisit } from "./evolve-visit.ts";
 import { type Journey, reportsOf, type Visit } from "./state.ts";
 
@@ -65,8 +65,9 @@ export function reopen(journey: Journey): Journey {
     prepared: false,
     passedGate: false,
     alreadyDone: false,
-    route: journey.parking.retry,
+    route: journey.handedBack ? null : journey.parking.retry,
     forgiven: journey.visits.length,
+    rewordings: 0,
     parking: null,
   };
 }
@@ -77,8 +78,13 @@ function withAnswer(journey: Journey, { id, text }: EventOf<"answered">): Journe
   const answers = [...journey.answers, { id, text, ...(question && { question }) }];
   // A reviewer that asked gets its answer with no visit to the builder in between.
   const last = journey.visits.at(-1);
-  const isForOther = question && last && !isAuthor(last.kind) && !needsSteering(journey);
-  const answered = { ...journey, answers, steered: isForOther ? answers.length : journey.steered };
+  const isForOther = question && last && isReview(last.kind) && !needsSteering(journey);
+  const answered = {
+    ...journey,
+    answers,
+    reopens: journey.due?.kind === "park",
+    steered: isForOther ? answers.length : journey.steered,
+  };
   return !journey.taken ? reopen(answered) : answered;
 }
 
@@ -89,6 +95,7 @@ function handBack(journey: Journey): Journey {
     taken: null,
     held: null,
     handedBack: {},
+    reopens: journey.due?.kind === "park",
     route: null,
     prepared: journey.prepared,
     passedGate: false,

@@ -2,6 +2,7 @@
 import type { Event, EventOf } from "../events.ts";
 import { edits, waitsForPerson } from "../steps/kinds.ts";
 import type { Work } from "../task.ts";
+import { needsSteering } from "./answers.ts";
 import { isPause, pauseReport } from "./pauses.ts";
 import { beginSession, endSessionTurn, observeCache, withWorkSeen } from "./sessions.ts";
 import { type Journey, type Visit, visitNumbered } from "./state.ts";
@@ -84,6 +85,8 @@ export function evolveVisit(journey: Journey, event: Extract<Event, { visit: num
       };
     }
     case "offered":
+      // A person spoke while it was being published, so it goes back, and is offered again later.
+      if (journey.reworded || needsSteering(journey)) return change({ offer: { url: event.url }, due: null });
       return { ...change({ offer: { url: event.url } }), held: { reason: event.reason, pausesRun: false } };
     case "landing-tried": {
       const { landing } = event;

@@ -1,7 +1,6 @@
 /** The fold from events to a journey. It reads no configuration, so the past always replays the same. */
 import type { Event, EventOf } from "../events.ts";
 import { hasSameText, type Task } from "../task.ts";
-import { needsSteering } from "./answers.ts";
 import { applyDecision, reopen } from "./evolve-decision.ts";
 import { evolveVisit, withoutDueActions, withVisit } from "./evolve-visit.ts";
 import { type Journey, visitNumbered } from "./state.ts";
@@ -22,7 +21,9 @@ export function beginJourney(event: EventOf<"task-started">): Journey {
     alreadyDone: false,
     approvedAsDoneAfter: null,
     reworded: false,
+    rewordings: 0,
     answers: [],
+    reopens: false,
     steered: 0,
     taken: null,
     handedBack: null,
@@ -51,8 +52,10 @@ export function evolve(before: Journey, event: Event): Journey {
       const isNews = resumed.reworded && !hasSameText(journey.task, event.definition);
       return isNews ? withoutDueActions(resumed) : resumed;
     }
-    case "reworded":
-      return withWording(journey, event.definition);
+    case "reworded": {
+      const edited = withWording(journey, event.definition);
+      return { ...edited, rewordings: journey.rewordings + Number(edited.reworded && !journey.reworded) };
+    }
     case "routed": {
       const { route } = event;
       const startsOver = journey.reworded || journey.handedBack !== null || route.steered;
@@ -85,11 +88,8 @@ export function evolve(before: Journey, event: Event): Journey {
     }
     case "parked": {
       const entry = event.entry ?? journey.entry;
-      const parked: Journey = { ...journey, phase: "parked", due: null, broken: null, entry };
-      // A person may have spoken while its entry was being committed.
-      const isAnswered = needsSteering(parked) && !parked.taken;
-      if (parked.handedBack) return { ...reopen(parked), route: null };
-      return isAnswered ? reopen(parked) : parked;
+      const parked: Journey = { ...journey, phase: "parked", due: null, broken: null, entry, reopens: false };
+      return journey.reopens && !journey.taken ? reopen(parked) : parked;
     }
     case "held":
       return { ...journey, held: { reason: event.reason, pausesRun: event.pausesRun } };

@@ -16,6 +16,7 @@ import type { Journey, Rules, Visit } from "./state.ts";
 
 /** How often one step judges the work again for a landing. Each task that lands first can cause one more time. */
 const MAX_JUDGED_AGAIN = 16;
+const MAX_REWORDINGS = 3;
 
 export function enterStep(rules: Rules, journey: Journey, route: Route): Ruling[] {
   const straightToLanding = journey.alreadyDone && journey.visits.length === journey.forgiven;
@@ -131,6 +132,13 @@ export function parkBroken(rules: Rules, journey: Journey, reason: string): Ruli
   const last = journey.visits.at(-1);
   const retry = journey.route ?? { to: last?.step ?? rules.line[0].name, returnTo: last?.route.returnTo };
   return park(rules, journey, { code: "action-failed", reason, retry });
+}
+
+/** Each rewording buys new visits, so an agent or a bot that kept editing the task would spend without end. */
+export function parkIfAlwaysReworded(rules: Rules, journey: Journey): Ruling[] | undefined {
+  if (!journey.reworded || journey.handedBack || journey.rewordings <= MAX_REWORDINGS) return undefined;
+  const reason = `Its text was edited ${journey.rewordings} times while it was in hand. Retry it once the text is settled.`;
+  return park(rules, journey, { code: "keeps-changing", reason, retry: { to: rules.line[0].name } });
 }
 
 function routed(route: Route): Ruling[] {

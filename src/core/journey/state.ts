@@ -136,10 +136,14 @@ export interface Journey {
   approvedAsDoneAfter: number | null;
   /** The task's text has changed, so it must start along the line again. */
   reworded: boolean;
+  /** How often that has happened in hand since the task was last opened by a person. */
+  rewordings: number;
   /** Oldest first. */
   answers: Answer[];
   /** How many of the answers the task has gone back for, or need not. */
   steered: number;
+  /** A person answered it or handed it back while its parking was due, so it opens again as soon as it has parked. */
+  reopens: boolean;
   /** The folder in which a person has the task. Nothing is due meanwhile. */
   taken: string | null;
   /** Set from when a person hands the task back until its next visit. `report` says that they finished it. */

@@ -10,6 +10,7 @@ import {
   initialsOf,
   isWordedAlike,
   keepsLines,
+  keepsMostWords,
   titleLike,
   titlesOf,
   unticked,
@@ -109,7 +110,7 @@ function matchOf(listed: WrittenTask, earlier: EarlierTask): TaskMatch | undefin
     title !== earlier.title &&
     listed.id !== earlier.id &&
     !listed.done &&
-    !keepsLines(earlier.description ?? "", wording.description);
+    !(earlier.landed ? keepsLines : keepsMostWords)(earlier.description ?? "", wording.description);
   return isOther ? undefined : { listed, earlier, wording };
 }
 

@@ -93,9 +93,18 @@ function isSlip(one: string, other: string): boolean {
   return isSwapped || (long.slice(at + 1) === short.slice(at + 1) && long.length >= 6 && !isLast);
 }
 
-/** Whether a title still has every word of an earlier one. */
-export function keepsWords(earlier: string, title: string): boolean {
-  const wordsIn = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
-  const words = new Set(wordsIn(title));
-  return wordsIn(earlier).every((word) => words.has(word));
+/** Whether a text still has every word of an earlier one. */
+export function keepsWords(earlier: string, text: string): boolean {
+  return shareKept(earlier, text) === 1;
+}
+
+/** The headings that two tasks are listed under say nothing of whether they are one. */
+export function keepsMostWords(earlier: string, text: string): boolean {
+  return shareKept(earlier.replace(/^Listed under: [^]*/m, ""), text) >= 2 / 3;
+}
+
+function shareKept(earlier: string, text: string): number {
+  const wordsIn = (each: string): string[] => each.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  const [before, now] = [wordsIn(earlier), new Set(wordsIn(text))];
+  return before.length === 0 ? 1 : before.filter((word) => now.has(word)).length / before.length;
 }

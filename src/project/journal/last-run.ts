@@ -20,6 +20,12 @@ export function saveLastRun(records: string, lastRun: LastRun): void {
   }
 }
 
+/** A run that was refused before it began, as for a mistyped task, leaves the record of the one before. */
+export function saveFailure(records: string, since: string, why: string): void {
+  const own = readStored<LastRun>("lastRun", lastRunFile(records));
+  if (own && own.startedAt >= since) saveLastRun(records, { ...own, end: "error", why });
+}
+
 /** Nothing while a run is going. A command can do without these records, so one from a newer Lineage is only a notice. */
 export function readLastRun(
   records: string,

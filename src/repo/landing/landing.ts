@@ -31,7 +31,7 @@ export interface LandingRequest {
   entryFor(work: Work, log: readonly LoggedEntry[]): Promise<Entry>;
   messageFor(entry: Entry): Promise<string>;
   /** Whether a person has outdated the work. It is asked last, just before the commit is delivered. */
-  isCalledOff(): Promise<boolean>;
+  isCalledOff(parent: string): Promise<boolean>;
 }
 
 type TaskCandidate = CandidateWithEntry & { work: Work; check: Check | null };
@@ -137,7 +137,7 @@ class TaskChange implements Change<TaskCandidate, Failure> {
     const { config, log } = this.#slot.worktree.context;
     if (log.branch.inFleet && config.log === "branch") await pauseOnRemoteError(log.branch.fetch());
     const broken = await this.#findBrokenKeep(work);
-    return !broken && (await this.#request.isCalledOff())
+    return !broken && (await this.#request.isCalledOff(work.base))
       ? { failure: { kind: "called-off", work } }
       : broken;
   }

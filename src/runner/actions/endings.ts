@@ -28,6 +28,7 @@ import { mask } from "../../system/secrets/mask.ts";
 import { replaceFile } from "../../system/text-file.ts";
 import { chooseLandingMessage, entrySubject } from "../commit-message.ts";
 import { outputFile, type Run } from "../context.ts";
+import { findAddedOnBase } from "./base-wording.ts";
 import { readNotesWithBlobs } from "./notes.ts";
 import { publishProposal } from "./proposal.ts";
 import { deleteBranches, ensureWorktree, releaseApproaches } from "./task-worktree.ts";
@@ -51,8 +52,14 @@ async function buildEntry(
   });
 }
 
-export async function landTask(run: Run, journey: Journey, visit: Visit): Promise<Fact> {
-  const landing = (await findEarlierLanding(run, journey)) ?? (await landOrOffer(run, journey, visit));
+export async function landTask(
+  run: Run,
+  journey: Journey,
+  visit: Visit,
+  record: (fact: Fact) => void,
+): Promise<Fact> {
+  const landing =
+    (await findEarlierLanding(run, journey)) ?? (await landOrOffer(run, journey, visit, record));
   if ("type" in landing) return landing;
   if (landing.kind === "landed") {
     const stands = await isStanding(run, journey);
@@ -65,15 +72,20 @@ export async function landTask(run: Run, journey: Journey, visit: Visit): Promis
 }
 
 /** A proposal that is already made, and still fresh, is offered. That answers with a fact of its own. */
-async function landOrOffer(run: Run, journey: Journey, visit: Visit): Promise<Landing | Fact> {
+async function landOrOffer(
+  run: Run,
+  journey: Journey,
+  visit: Visit,
+  record: (fact: Fact) => void,
+): Promise<Landing | Fact> {
   const settings = landingSettingsOf(stepNamed(run.config.line, visit.step));
   const via = settings && !run.scratch ? settings.via : "merge";
-  if (via === "merge") return tryLanding(run, journey, visit, run.destination);
+  if (via === "merge") return tryLanding(run, journey, visit, run.destination, record);
   const offered = await holdOnHostError(
     "Its commit is made, and could not be offered",
     publishProposal(run, journey, visit, via),
   );
-  return offered ?? tryLanding(run, journey, visit, createProposalDestination(run));
+  return offered ?? tryLanding(run, journey, visit, createProposalDestination(run), record);
 }
 
 /** Whether a landed journey's task is still to be ticked and closed. */
@@ -113,9 +125,10 @@ async function tryLanding(
   journey: Journey,
   visit: Visit,
   destination: Destination,
+  record: (fact: Fact) => void,
 ): Promise<Landing> {
-  const isCalledOff = async (): Promise<boolean> => (await run.isOutdated?.()) ?? false;
-  if (journey.work && (await isCalledOff())) return { kind: "called-off", work: journey.work };
+  const isOutdated = async (): Promise<boolean> => (await run.isOutdated?.()) ?? false;
+  if (journey.work && (await isOutdated())) return { kind: "called-off", work: journey.work };
   const settings = landingSettingsOf(stepNamed(run.config.line, visit.step));
   const gated = journey.visits
     .flatMap((each) => each.gates)
@@ -133,7 +146,12 @@ async function tryLanding(
     },
     entryFor: (work, log) => buildEntry(run, journey, { kind: "landed" }, work, log),
     messageFor: (entry) => chooseLandingMessage(slot.worktree, run, journey, entry),
-    isCalledOff,
+    async isCalledOff(parent) {
+      if (await isOutdated()) return true;
+      const added = !run.scratch && (await findAddedOnBase(run, journey, parent));
+      if (added) record(added);
+      return Boolean(added);
+    },
   };
   return land(slot, destination, request, run.signal);
 }

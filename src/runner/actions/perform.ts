@@ -107,7 +107,7 @@ async function performAction(
     case "save":
       return { type: "saved", visit: visit.number, ...(await saveVisit(run, journey, visit)) };
     case "land":
-      return landTask(run, journey, visit);
+      return landTask(run, journey, visit, record);
   }
 }
 

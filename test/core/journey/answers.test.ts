@@ -9,8 +9,10 @@ import {
   breaks,
   built,
   calledOff,
+  conflicts,
   done,
   doneWith,
+  during,
   finds,
   gate,
   green,
@@ -20,6 +22,7 @@ import {
   overBudget,
   partial,
   play,
+  proposed,
   red,
   rejected,
   report,
@@ -182,7 +185,48 @@ test("a request that was refused has not heard the answer", () => {
   expect(isOutdated(play({ facts: [built, done] }).state.journey)).toBe(false);
 });
 
+const editedTo = (description) => (world) =>
+  happens({ type: "reworded", definition: { ...world.task, description } })(world);
+const editedInHand = (...texts) => texts.map((text) => [done, editedTo(text), green]);
+
+table("an answer is neither lost nor paid for twice", {}, [
+  {
+    name: "when the branch cannot be prepared",
+    facts: [blocked, answered(), breaks("prepare")],
+    follows: ["park, to retry at build"],
+    journey: { phase: "parked" },
+  },
+  {
+    name: "when the landing's agent asked",
+    facts: [built, done, conflicts, blocked, answered()],
+    follows: ["prepare", "start build", "work in s1"],
+  },
+  {
+    name: "when it comes as a proposal is published",
+    facts: [
+      built,
+      done,
+      proposed,
+      answered(),
+      during("land", { type: "offered", url: null, reason: "It waits." }),
+    ],
+    follows: ["land unfinished", "start build", "work in s1"],
+  },
+  {
+    name: "when a whole race has heard it and is blocked",
+    line: RACE,
+    facts: [answered(), approach("a", blocked), approach("b", blocked)],
+    journey: { phase: "parked" },
+  },
+]);
+
 table("an edit to a task in hand", {}, [
+  { name: "parks it the fourth time", facts: editedInHand("a", "b", "c", "d"), journey: { phase: "parked" } },
+  {
+    name: "is followed again after a retry",
+    facts: [editedInHand("a", "b", "c", "d"), retried, editedInHand("e")],
+    follows: ["build unfinished", "start build", "work in a new session"],
+  },
   { name: "leaves the action under way alone", facts: [done, edited], follows: [], due: ["gate"] },
   {
     name: "starts the line again once that has ended",

@@ -4,6 +4,8 @@ import { expect, test } from "vitest";
 import { misfitOf } from "../../../src/core/event-schema.ts";
 import { History } from "../../../src/core/history.ts";
 import { advance } from "../../../src/core/journey/advance.ts";
+import { isAuthor, isOutdated, mustInterrupt, unheardAnswers } from "../../../src/core/journey/answers.ts";
+import { evolve } from "../../../src/core/journey/evolve.ts";
 import { awaitedApproval } from "../../../src/core/journey/evolve-decision.ts";
 import { MEMORY_MODES } from "../../../src/core/line.ts";
 import { lineFaults } from "../../../src/core/line-faults.ts";
@@ -317,3 +319,124 @@ test("any valid line ends within its limits with all work saved, replays the sam
   expect([...phases].toSorted()).toEqual(["landed", "parked"]);
   expect([...judgedAgain].toSorted()).toEqual(["approve", "check", "review"]);
 });
+
+/** Travels a line while a person answers, rewords, takes and submits, and runs are killed. `stuck` always breaks. */
+function travelWithPerson(given, choices, stuck) {
+  let definition = { id: "t", title: "T", description: "", source: "backlog" };
+  const log = [];
+  const branch = { bases: 0, edits: 0 };
+  const begun = new Map();
+  let [state, serial, chosen, acts, pauses] = [undefined, 0, 0, 0, 0];
+  const pick = (options) => options[choices[chosen++ % choices.length] % options.length];
+  const stamp = (fact) => ({ ...fact, task: "t", at: new Date(++serial * 1000).toISOString() });
+  const record = (fact) => {
+    state = advance(given, state?.journey, stamp(fact));
+    log.push(...state.events);
+  };
+  /** With no run, a decision is only folded. The next run then resumes the task. */
+  const post = (fact) => {
+    const event = stamp(fact);
+    log.push(event);
+    state = { ...state, journey: evolve(state.journey, event) };
+    if (state.journey.phase === "moving") record({ type: "task-resumed", definition });
+  };
+  const reword = () => (definition = { ...definition, description: `d${serial}` });
+  const answered = () => ({ type: "answered", id: `a${serial}`, text: `a${serial}` });
+  const submitted = () => ({ type: "submitted", report: DONE.report, people: ["A <a@example.com>"] });
+  record({ type: "task-started", journey: "j", definition });
+  for (;;) {
+    const { journey, actions } = state;
+    expect(serial, `it never stops: ${log.slice(-6).map(({ type }) => type)}`).toBeLessThan(4000);
+    const acting = acts < 5 && journey.phase !== "landed";
+    if (journey.taken) post(pick([submitted(), { type: "retried" }]));
+    else if (journey.held) record({ type: "task-resumed", definition });
+    else if (actions.length > 0 && acting && pick([true, ...Array(9).fill(false)])) {
+      acts++;
+      pick([
+        () => record(answered()),
+        () => record(answered()),
+        () => record({ type: "reworded", definition: reword() }),
+        () => record({ type: "task-resumed", definition: reword() }),
+        () => record({ type: "taken", folder: "/w" }),
+        () => post(answered()),
+      ])();
+    } else if (actions.length > 0) {
+      const action = pick(actions);
+      const visit = journey.visits[action.visit - 1];
+      if (action.kind === stuck && journey.visits.length > 0)
+        record({ type: "broke", visit: action.visit, reason: "git" });
+      else if (action.kind === "land" && isOutdated(journey))
+        record({
+          type: "landing-tried",
+          visit: action.visit,
+          landing: { kind: "called-off", work: journey.work },
+        });
+      else if (action.kind === "turn" && visit.turnBegun) {
+        let { turn } = begun.get(action.visit);
+        const stopped = mustInterrupt(journey, action) && pick([true, true, false]);
+        if (stopped) turn = { ...turn, end: { kind: "interrupted" } };
+        else if (["limited", "locked-out", "interrupted"].includes(turn.end.kind) && ++pauses > 15)
+          turn = { ...turn, end: DONE };
+        if (turn.end.kind === "reported") turn = { ...turn, requests: 1 };
+        record({ type: "turn-ended", visit: action.visit, turn });
+      } else {
+        const [first, second] = answer(action, pick, serial, branch, visit);
+        if (second) begun.set(action.visit, second);
+        record(second ? { ...first, answers: journey.answers.length } : first);
+      }
+    } else if (journey.phase === "moving") {
+      expect(awaitedApproval(journey), "nothing is due, so a person must be").toBeDefined();
+      const decisions = [{ type: "approved" }, { type: "rejected", why: "no" }];
+      post(pick(acts++ < 5 ? [...decisions, answered(), submitted()] : decisions));
+    } else if (acting && ++acts) post(pick([answered(), answered(), submitted(), { type: "retried" }]));
+    else return { journey, log };
+  }
+}
+
+const withPerson = (holds, stuck = undefined) =>
+  fc.assert(
+    fc.property(
+      rules,
+      fc.array(fc.nat(10_000), { minLength: 7, maxLength: 80, size: "max" }),
+      (given, choices) => {
+        holds(travelWithPerson(given, choices, stuck));
+      },
+    ),
+    { seed: 20_261_231, numRuns: 250, endOnFailure: true },
+  );
+const story = (log) =>
+  log
+    .filter(({ type }) => !["action-due", "surveyed", "memory-chosen", "prepared", "routed"].includes(type))
+    .slice(-28)
+    .map((e) =>
+      [e.type, e.kind, e.turn?.end.report?.outcome ?? e.turn?.end.kind, e.turn?.requests, e.landing?.kind]
+        .filter((x) => x !== undefined)
+        .join(":"),
+    )
+    .join(" ");
+
+test(
+  "with a person at work, any journey ends and replays the same",
+  () => withPerson(({ journey, log }) => expectSameReplay(journey, log)),
+  120_000,
+);
+
+test(
+  "with a person at work, nothing lands before a session has had each answer",
+  () =>
+    withPerson(({ journey, log }) => {
+      const first = log.findIndex(({ type, kind }) => type === "visit-started" && isAuthor(kind));
+      const hadAuthor = first >= 0 && first < log.findIndex(({ type }) => type === "answered");
+      // A submission, and a visit that went back for the answer and broke before its turn, are let off.
+      const letOff = log.some(({ type }) => type === "submitted" || type === "broke" || type === "taken");
+      if (journey.phase === "landed" && hadAuthor && !letOff)
+        expect(unheardAnswers(journey), story(log)).toEqual([]);
+    }),
+  120_000,
+);
+
+test(
+  "an answered task whose branch cannot be prepared parks",
+  () => withPerson(() => {}, "prepare"),
+  120_000,
+);

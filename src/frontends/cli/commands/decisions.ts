@@ -13,6 +13,12 @@ interface Flags {
 }
 
 export function answer(task: string, words: string[], flags: Flags): Promise<ExitCode> {
+  const flag = [task, ...words].find((word) => /^--?[a-z][\w-]*$/i.test(word));
+  if (flag && !process.argv.includes("--"))
+    throw new InputError({
+      cause: `\`answer\` has no option ${flag}.`,
+      fix: "If that is part of the answer, put the whole answer in quotes.",
+    });
   return decide(task, newAnswer(words.join(" ")), "has your answer", flags);
 }
 

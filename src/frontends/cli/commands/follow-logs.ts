@@ -4,6 +4,7 @@ import { loadReadableOutput } from "../../../agents/readable.ts";
 import { awaitedApproval } from "../../../core/journey/evolve-decision.ts";
 import { dueActions, type Journey } from "../../../core/journey/state.ts";
 import { readFleetNote } from "../../../project/journal/fleet-note.ts";
+import { readInboxEvents } from "../../../project/journal/journal.ts";
 import { followJourney } from "../../../project/journal/journeys.ts";
 import { readLockHolder } from "../../../project/journal/lock.ts";
 import { readShortIds } from "../../../project/journal/short-names.ts";
@@ -58,10 +59,13 @@ async function follow(
     const run = readLockHolder(records);
     const [first] = run?.tasks ?? [];
     if (first !== undefined) readJourney ??= followJourney(records, first, undefined);
+    const decided = new Set(readInboxEvents(records).map(({ task }) => task));
     const now = readJourney?.();
     if (now && !hasHeading) print(taskHeading(now, await readShortIds(commandCaller(), [now.task.id])));
     hasHeading ||= now !== undefined;
-    const ending = (now && endingOf(now)) ?? (run ? undefined : "The run has ended.");
+    const ending =
+      (now && !decided.has(now.task.id) ? endingOf(now) : undefined) ??
+      (run ? undefined : "The run has ended.");
     if (now) printer.printNew(now, { isLast: ending !== undefined });
     if (ending) {
       printStderr(ending);

@@ -14,6 +14,8 @@ export function addPeopleCommands(program: LineageCommand, lazily: LazyAction): 
     )
     .argument("<task>", TASK)
     .argument("<text...>", "what the agent should know or do, in quotes")
+    // An answer may be a Markdown list, which starts with a dash.
+    .allowUnknownOption()
     .option(...JSON_FLAG)
     .example('lineage answer take-payments "Use Adyen, in euros"', "Answer its question; then run again")
     .action(lazily(async () => (await import("../commands/decisions.ts")).answer));

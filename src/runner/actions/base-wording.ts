@@ -1,0 +1,40 @@
+/** Finds what was added to a task on the base, which the user's own copy of the backlog may lack. */
+import { findItem } from "../../backlog/backlog.ts";
+import type { Fact } from "../../core/events.ts";
+import { shortHash } from "../../core/hash.ts";
+import type { Journey } from "../../core/journey/state.ts";
+import { unticked } from "../../core/schedule/wording.ts";
+import type { Run } from "../context.ts";
+
+/**
+ * The lines that `commit` has under the task, that were not there when it began, and that no session has seen. They
+ * come as an answer: a rewording would be undone by the next reading of the user's copy.
+ */
+export async function findAddedOnBase(
+  { repository, config }: Run,
+  { task, visits, answers }: Journey,
+  commit: string,
+): Promise<Fact | undefined> {
+  const [path, began] = [config.backlog, visits[0]?.work?.base];
+  if (path === null || task.source !== "backlog" || !began || began === commit) return undefined;
+  const readAt = async (at: string): Promise<string> => {
+    const bytes = await repository.readFile(at, path);
+    return (bytes && findItem(bytes, task)?.description) || "";
+  };
+  const seen = [task.description, ...answers.map(({ text }) => text)];
+  const unseen = withoutLinesOf(seen, await readAt(commit));
+  const added = unseen && withoutLinesOf([await readAt(began)], unseen);
+  const text = `This was added to the task in ${path}:\n${added}`;
+  const id = `base-${shortHash(added)}`;
+  // A secret in the lines is masked in the answer, so only its id shows that it was given.
+  return added && !answers.some((each) => each.id === id) ? { type: "answered", id, text } : undefined;
+}
+
+function withoutLinesOf(others: readonly string[], text: string): string {
+  const keyOf = (line: string): string => unticked(line).trim();
+  const known = new Set(["", ...others.flatMap((each) => each.split("\n").map(keyOf))]);
+  return text
+    .split("\n")
+    .filter((line) => !known.has(keyOf(line)))
+    .join("\n");
+}
