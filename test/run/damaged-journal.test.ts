@@ -9,7 +9,7 @@ import { entryOf, notesOf } from "../../src/core/log/from-journey.ts";
 import { experienceOf } from "../../src/core/memory/experience.ts";
 import { deriveStatuses } from "../../src/core/schedule/statuses.ts";
 import { treeOf } from "../../src/core/tree.ts";
-import { taskRows } from "../../src/frontends/cli/views/status.ts";
+import { rowContextOf, taskRows } from "../../src/frontends/cli/views/status.ts";
 import { overviewViewOf } from "../../src/frontends/web/views/overview.ts";
 import { loadConfig } from "../../src/project/config/config.ts";
 import { JournalFold } from "../../src/project/journal/fold.ts";
@@ -103,7 +103,7 @@ function readEverything(history, rules, sound) {
     journeys,
     running: new Set(),
   });
-  taskRows(statuses);
+  taskRows(statuses, [], rowContextOf(statuses));
   const quiet = { entries: [], needs: [], posted: [], underWay: new Map() };
   overviewViewOf({ ...quiet, statuses, journeys: whole, line: rules.line });
   experienceOf(whole, "scripted", "build", new Date().toISOString());

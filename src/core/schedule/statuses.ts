@@ -125,6 +125,12 @@ function taskStatusOf(
   const wait = dueActions(journey).find((action) => action.kind === "sleep");
   const waiting = wait ? `It waits until ${wait.until}: ${sentence(wait.why)}` : null;
   if (sources.running.has(task.id)) return { ...begun, state: "running", reason: waiting };
+  // A turn that is still open with no run at work on it was cut off by a kill, whatever paused an earlier one.
+  const killed = journey.visits.find(({ due, turnBegun }) => due?.kind === "turn" && turnBegun);
+  if (killed) {
+    const reason = `Its run was killed during a turn. The next run goes on from "${killed.step}".`;
+    return { ...begun, state: "open", reason };
+  }
   const stoppedAt = journey.visits.slice(journey.forgiven).at(-1)?.step;
   const reasons = [waiting ?? describePause(journey), `The next run goes on from "${stoppedAt}".`];
   return { ...begun, state: "open", reason: stoppedAt ? reasons.filter(Boolean).join(" ") : null };

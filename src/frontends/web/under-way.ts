@@ -1,13 +1,10 @@
 /** Reads what the journal does not have yet: how far each turn has come, and what a killed run left going. */
-import { join } from "node:path";
 import { z } from "zod";
 import type { Journey, Visit } from "../../core/journey/state.ts";
 import { NO_USAGE } from "../../core/usage.ts";
 import { outputFile } from "../../runner/context.ts";
 import { InputError } from "../../system/input-error.ts";
-import { listFolder } from "../../system/paths.ts";
-import { isAlive, type ProcessTree } from "../../system/process/process-tree.ts";
-import { processRegistryFolder } from "../../system/process/registry.ts";
+import { countAlive, processRegistryFolder } from "../../system/process/registry.ts";
 import { parseStored } from "../../system/stored.ts";
 import { readText } from "../../system/text-file.ts";
 import type { TurnSoFar, TurnsUnderWay } from "./views/spend.ts";
@@ -53,14 +50,7 @@ export function readTurnsUnderWay(records: string, journeys: readonly Journey[])
   return turns;
 }
 
-/** How many of the programs in the process registry are alive. With no run going, a killed one left them. */
+/** With no run going, these are what a killed one left. */
 export function countLeftovers(records: string): number {
-  const folder = processRegistryFolder(records);
-  return listFolder(folder).filter((name) => {
-    const file = join(folder, name);
-    const tree = unlessUnreadable(() =>
-      parseStored<ProcessTree>("family", file, readText(file, file)?.split("\n").at(-2) ?? ""),
-    );
-    return [tree?.leader, ...(tree?.heirs ?? [])].some((member) => member && isAlive(member));
-  }).length;
+  return unlessUnreadable(() => countAlive(processRegistryFolder(records))) ?? 0;
 }

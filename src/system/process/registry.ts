@@ -4,9 +4,10 @@
  */
 import { appendFileSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { listFolder } from "../paths.ts";
 import { parseStored, storedText } from "../stored.ts";
 import { readText } from "../text-file.ts";
-import type { ProcessTree } from "./process-tree.ts";
+import { isAlive, type ProcessTree } from "./process-tree.ts";
 import { killTree, stopTree } from "./stop.ts";
 import { readBootId, WINDOWS } from "./table.ts";
 
@@ -68,6 +69,15 @@ export class ProcessRegistry {
     );
     return stopped.filter(Boolean).length;
   }
+}
+
+/** How many of the trees in a registry's folder are still going. It needs no lock. */
+export function countAlive(folder: string): number {
+  return listFolder(folder).filter((name) => {
+    const tree = readTree(join(folder, name));
+    const members = tree?.boot === readBootId() ? [tree?.leader, ...(tree?.heirs ?? [])] : [];
+    return members.some((member) => member && isAlive(member));
+  }).length;
 }
 
 /**

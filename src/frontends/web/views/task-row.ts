@@ -90,7 +90,6 @@ export function rowMakerOf(records: ProjectRecords): (status: TaskStatus) => Tas
     return {
       ...statusFields(status),
       shortId: shortIdOf(task.id),
-      reason: reasonOf(status, underWay),
       needsPerson: stopped || heldUp.has(task.id),
       stopped,
       taken: state === "waiting" && Boolean(journey?.taken),
@@ -114,14 +113,6 @@ export function rowMakerOf(records: ProjectRecords): (status: TaskStatus) => Tas
       at: journey?.now ?? null,
     };
   };
-}
-
-/** A turn that is still open with no run at work on it was cut off by a kill, whatever paused an earlier one. */
-function reasonOf({ state, reason, journey }: TaskStatus, underWay: TurnsUnderWay): string | null {
-  const killed = state === "open" && journey?.visits.find((visit) => underWay.has(visit));
-  return killed
-    ? `Its run was killed during a turn at "${killed.step}". The next run goes on from there.`
-    : reason;
 }
 
 function decisionsFor({ state, approvable }: TaskStatus): TaskRow["words"] {
