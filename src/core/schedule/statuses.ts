@@ -128,7 +128,7 @@ function taskStatusOf(
   // A turn that is still open with no run at work on it was cut off by a kill, whatever paused an earlier one.
   const killed = journey.visits.find(({ due, turnBegun }) => due?.kind === "turn" && turnBegun);
   if (killed) {
-    const reason = `Its run was killed during a turn. The next run goes on from "${killed.step}".`;
+    const reason = `Its run was killed during a turn at "${killed.step}". The next run goes on from there.`;
     return { ...begun, state: "open", reason };
   }
   const stoppedAt = journey.visits.slice(journey.forgiven).at(-1)?.step;
