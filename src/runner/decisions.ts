@@ -3,6 +3,8 @@ import { randomUUID } from "node:crypto";
 import type { Fact, HumanDecision } from "../core/events.ts";
 import { type DecisionEffect, decisionEffectOf, MAX_ANSWER } from "../core/human-decision.ts";
 import type { TaskStatus } from "../core/status.ts";
+import { branchOf } from "../core/task.ts";
+import { quoted } from "../core/text.ts";
 import { readFleetNote } from "../project/journal/fleet-note.ts";
 import { postToInbox, withdrawPosted } from "../project/journal/inbox.ts";
 import { readHistory, readPosted } from "../project/journal/journal.ts";
@@ -31,9 +33,22 @@ export async function recordDecision(
 ): Promise<TaskStatus> {
   const status = requireTask(await readAllStatuses(workspace), name);
   requireApplies(workspace, status, decision);
+  if (decision.type === "approved" && decision.commit !== undefined)
+    await requireNoLaterCommit(workspace, status);
   if (decision.type === "retried" && status.journey?.taken) await handBack(workspace, status);
   postDecision(workspace, status, decision);
   return status;
+}
+
+/** The journal does not know of a commit that a person made to the branch, and so it was not shown. */
+async function requireNoLaterCommit({ repository }: Workspace, { task, journey }: TaskStatus): Promise<void> {
+  const [branch, shown] = [branchOf(task), journey?.work?.commit];
+  const tip = await repository.readTip(branch);
+  if (!tip || !shown || (await repository.git.isAncestor(tip, shown))) return;
+  throw new InputError({
+    cause: `${branch} is now at ${tip.slice(0, 10)}, not the ${shown.slice(0, 10)} that you were shown.`,
+    fix: `Have its new commits tested and reviewed with \`lineage submit ${quoted(task.id)}\`.`,
+  });
 }
 
 /** Returns the tasks that were parked. */

@@ -18,6 +18,15 @@ export function readGivenCommit(repository: Repository, journey: string): string
   return /^[0-9a-f]+$/.exec(readText(file, file) ?? "")?.[0];
 }
 
+/** The newest commit that the branch shares with another copy of it. The rest of that copy was never given to anybody. */
+export async function findSharedCommit(
+  { git }: Repository,
+  branch: string,
+  copy: string | null,
+): Promise<string | undefined> {
+  return (copy && (await git.runOrNull(["merge-base", `refs/heads/${branch}`, copy]))) || undefined;
+}
+
 /** Oldest first, without merges, and without what `bases` have. */
 export async function listPeopleCommits(
   { git }: Repository,
@@ -45,7 +54,9 @@ export async function listPeopleCommits(
 export async function listPeople(repository: Repository, journey: Journey): Promise<string[]> {
   const { id, work, editedAfter, people } = journey;
   const given = readGivenCommit(repository, id);
-  if (!work || (editedAfter === undefined && given === undefined)) return people;
+  // `submit` has counted every commit up to its own, and the gate may have added one of Lineage's since.
+  const isCounted = journey.visits.slice(editedAfter ?? 0).some(({ route }) => route.byHand);
+  if (!work || isCounted || (editedAfter === undefined && given === undefined)) return people;
   const commits = await listPeopleCommits(repository, journey, {
     tip: work.commit,
     bases: [work.base],

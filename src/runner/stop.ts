@@ -17,6 +17,14 @@ export function askToStop(records: string, pid: number): void {
   replaceFile(stopFile(records), String(pid));
 }
 
+export function isAskedToStop(records: string, pid: number): boolean {
+  try {
+    return readFileSync(stopFile(records), "utf8") === String(pid);
+  } catch {
+    return false;
+  }
+}
+
 /** For a run inside another program, which a signal would end whole. */
 export function askToStopNow(records: string): void {
   replaceFile(stopNowFile(records), "");
@@ -37,13 +45,13 @@ export function clearStopRequests(records: string): void {
 /** Says when a run must start no more tasks: its budget is spent, or it has been asked to stop. */
 export class RunLimits {
   readonly budget: RunBudget;
-  readonly #file: string;
+  readonly #records: string;
   readonly #spent = new AbortController();
   #asked = false;
 
   constructor(records: string, caps: BudgetCaps) {
     this.budget = new RunBudget(caps);
-    this.#file = stopFile(records);
+    this.#records = records;
     setMaxListeners(0, this.#spent.signal);
   }
 
@@ -61,18 +69,8 @@ export class RunLimits {
   get reason(): string | undefined {
     const spent = this.budget.stopReason;
     if (spent) return spent;
-    this.#asked ||= this.#takeRequest();
+    this.#asked ||= isAskedToStop(this.#records, process.pid);
     return this.#asked ? STOP_ASKED : undefined;
-  }
-
-  #takeRequest(): boolean {
-    try {
-      const ours = readFileSync(this.#file, "utf8") === String(process.pid);
-      rmSync(this.#file);
-      return ours;
-    } catch {
-      return false;
-    }
   }
 }
 

@@ -1,17 +1,23 @@
 /** Hands a person's work on a task's branch back, to be gated, reviewed and landed with no builder. */
 import { type Check, describeCheck, isGreen } from "../core/check.ts";
 import { creditedPeople } from "../core/commit/credit.ts";
+import { proposalsOf } from "../core/proposal/proposal.ts";
 import { reportOf } from "../core/report.ts";
 import type { TaskStatus } from "../core/status.ts";
 import { branchOf, type Task, type Work } from "../core/task.ts";
-import { paragraphs, quoted } from "../core/text.ts";
+import { listed, paragraphs, quoted } from "../core/text.ts";
 import { findBase, requireTask } from "../project/workspace.ts";
 import { readBaseTip } from "../repo/context.ts";
 import { findForkPoint } from "../repo/landing/rebase.ts";
 import { isWorkFile } from "../repo/log/drift.ts";
 import { postDecision, readAllStatuses, requireApplies } from "../runner/decisions.ts";
 import { handBack, requireReadyToHandBack } from "../runner/hand-back.ts";
-import { listPeopleCommits, readGivenCommit, saveGivenCommit } from "../runner/people-commits.ts";
+import {
+  findSharedCommit,
+  listPeopleCommits,
+  readGivenCommit,
+  saveGivenCommit,
+} from "../runner/people-commits.ts";
 import { InputError } from "../system/input-error.ts";
 import { type PersonsWords, submittedReport } from "./core/report.ts";
 import { testSubmission } from "./test-submission.ts";
@@ -46,11 +52,12 @@ export async function submitTask(
   const base = await findBase(context);
   const baseTip = await readBaseTip({ repository, base });
   const work = await requireWork(context, status, baseTip);
+  await requireNoHarnessFiles(context, status, work);
 
   const bases = [baseTip, work.base, (await repository.readRemoteTip(base)) ?? baseTip];
   const given = journey
     ? readGivenCommit(repository, journey.id)
-    : ((await repository.readRemoteTip(branch)) ?? undefined);
+    : await findSharedCommit(repository, branch, await repository.readRemoteTip(branch));
   const commits = await listPeopleCommits(repository, journey ?? { visits: [] }, {
     tip: work.commit,
     bases,
@@ -103,4 +110,23 @@ async function requireWork(
     cause: `${branch} has no change to submit.`,
     fix: `Commit your work to it, or give the task to its builder with \`lineage retry ${id}\`.`,
   });
+}
+
+/** The gate would take these edits out, and the branch that has them is deleted once the task lands. */
+async function requireNoHarnessFiles(
+  { repository: { git }, config }: TakeOverContext,
+  { task, journey }: TaskStatus,
+  work: Work,
+): Promise<void> {
+  // A proposal that was declined has left its own tick and entry on the branch.
+  const proposed = proposalsOf(journey?.visits ?? []).at(-1)?.commit;
+  const since = proposed && (await git.isAncestor(proposed, work.commit)) ? proposed : work.base;
+  const files = (await git.listChanged(since, work.commit)).filter((file) =>
+    config.harnessFiles.some((own) => (own.endsWith("/") ? file.startsWith(own) : file === own)),
+  );
+  if (files.length > 0)
+    throw new InputError({
+      cause: `${branchOf(task)} changes ${listed(files)}, which no task's commit may.`,
+      fix: `Make that change on the base; Lineage ticks the task itself. Then take it off the branch with \`git restore --source ${since.slice(0, 10)} -- ${files.map(quoted).join(" ")}\`, commit, and submit again.`,
+    });
 }

@@ -14,7 +14,7 @@ import { openFolder, requireOpenable } from "../repo/worktree/taken-folder.ts";
 import { readNotesWithBlobs } from "../runner/actions/notes.ts";
 import { postDecision, readAllStatuses, requireApplies } from "../runner/decisions.ts";
 import { folderOf } from "../runner/hand-back.ts";
-import { readGivenCommit, saveGivenCommit } from "../runner/people-commits.ts";
+import { findSharedCommit, readGivenCommit, saveGivenCommit } from "../runner/people-commits.ts";
 import { InputError } from "../system/input-error.ts";
 import { mask } from "../system/secrets/mask.ts";
 import { replaceFile } from "../system/text-file.ts";
@@ -51,8 +51,18 @@ export async function takeTask(context: TakeOverContext, name: string): Promise<
   const untouched = await ensureBranch(context, before, journey, baseTip);
   // Once the person has had the folder, the branch's tip may be their own.
   const isFirst = !before.journey?.taken || readGivenCommit(repository, journey.id) === undefined;
-  const given = hasUnsavedEdits(journey) ? await repository.readTip(branch) : !journey.work && untouched;
+  const given = hasUnsavedEdits(journey)
+    ? await repository.readTip(branch)
+    : !journey.work && (await findSharedCommit(repository, branch, untouched));
   if (given && isFirst) saveGivenCommit(repository, journey.id, given);
+  const approaches = journey.visits.filter(
+    ({ approach, work }) => approach !== undefined && work?.files.length,
+  );
+  const others = new Set(approaches.map(({ approach }) => branchOf(task, approach)));
+  if (others.size > 0 && journey.winners.length === 0)
+    context.notice(
+      `No approach has won, so the folder has none of their work. Merge what you want of it: ${[...others].join(", ")}`,
+    );
   const isNew = await openFolder(context, folder, branch);
   return { ...(await writeBrief(context, journey, folder, baseTip)), isNew };
 }

@@ -185,3 +185,16 @@ test("Claude Code is resumed in the new folder, and briefed once its files have 
 
   expect((await project.json("take", "one")).command).toContain(second.session);
 });
+
+test("a commit that nobody was shown is not approved, and an edit that the gate would drop is not submitted", async () => {
+  const project = new Project({ config: { base: "main", steps: { build: {}, approve: {}, land: {} } } });
+  await project.exits(3, "run");
+  const shown = project.git("rev-parse", "lineage/one");
+  project.git("switch", "-q", "lineage/one");
+  commitIn(project, project.root, { "src/unseen.txt": "unseen\n", "TODO.md": "- [ ] One\n- [ ] Two\n" });
+  project.git("switch", "-q", "main");
+
+  expect(await refusal(project, "approve", "--commit", shown, "one")).toContain("lineage submit one");
+  expect(await refusal(project, "submit", "one")).toContain("lineage/one changes TODO.md");
+  expect((await project.task("one")).state).toBe("waiting");
+});

@@ -22,10 +22,14 @@ export interface CommitRange {
  * was given it, if that holds work which the journal does not know of.
  */
 export function agentRangesOf({ visits }: Pick<Journey, "visits">, given?: string): CommitRange[] {
+  // A killed turn's edits were saved as the task was taken. What came before that turn may be a person's.
+  const killedAt = visits.find(({ unsaved }) => unsaved)?.changedFrom?.commit;
   // A journey may begin on another clone's work.
-  const inherited = given ?? (visits[0]?.route.byHand ? undefined : visits[0]?.work?.commit);
+  const inherited =
+    (killedAt ? undefined : given) ?? (visits[0]?.route.byHand ? undefined : visits[0]?.work?.commit);
   return [
     ...(inherited ? [{ to: inherited }] : []),
+    ...(killedAt && given ? [{ from: killedAt, to: given }] : []),
     ...visits.flatMap(({ changedFrom, work }) =>
       changedFrom && work ? { from: changedFrom.commit, to: work.commit } : [],
     ),

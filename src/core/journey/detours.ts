@@ -22,10 +22,14 @@ export function whyCutShort(journey: Journey, visit: Visit): Cause | undefined {
 }
 
 /** The route that comes before any other, between visits. */
-export function detourOf({ line }: Rules, { handedBack, reworded }: Journey): Route | undefined {
+export function detourOf({ line }: Rules, { handedBack, reworded, visits }: Journey): Route | undefined {
   if (!handedBack) return reworded ? { to: line[0].name, unfinished: REWORDED } : undefined;
-  const builds = passingPath(line).filter(({ kind }) => isBuild(kind));
-  const to = (handedBack.report ? builds.at(-1) : builds[0])?.name ?? line[0].name;
+  // It goes on from the build that it had reached, so that no step which has yet to judge it is skipped.
+  const builds = passingPath(line)
+    .filter(({ kind }) => isBuild(kind))
+    .map(({ name }) => name);
+  const reached = reworded ? undefined : visits.findLast(({ step }) => builds.includes(step))?.step;
+  const to = reached ?? builds[0] ?? line[0].name;
   return handedBack.report ? { to, byHand: true } : { to, memory: "auto" };
 }
 

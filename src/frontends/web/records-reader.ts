@@ -12,6 +12,7 @@ import { readLastRun } from "../../project/journal/last-run.ts";
 import { readLockHolder } from "../../project/journal/lock.ts";
 import { readNeeds } from "../../project/needs-you.ts";
 import { listBacklog, readTaskStatuses } from "../../project/workspace.ts";
+import { isAskedToStop } from "../../runner/stop.ts";
 import { InputError, messageOf } from "../../system/input-error.ts";
 import { checkoutLogReader, readEntriesStamp } from "./checkout-log.ts";
 import { countLeftovers, readTurnsUnderWay } from "./under-way.ts";
@@ -61,7 +62,8 @@ export class RecordsReader {
     const [holder, fleet] = [readLockHolder(repository.records), readFleetNote(repository.records)];
     const running = fleet?.going === true || holder !== undefined;
     const leftovers = running ? 0 : countLeftovers(repository.records);
-    return { stamp, running, leftovers, again: runCommand(fleet?.address) };
+    const stopping = holder !== undefined && isAskedToStop(repository.records, holder.pid);
+    return { stamp, running, stopping, leftovers, again: runCommand(fleet?.address) };
   }
 
   async read(): Promise<RecordsSnapshot> {

@@ -284,6 +284,12 @@ table("a task that a person takes over", {}, [
     follows: ["review unfinished", "prepare", "start build", "work in s1"],
   },
   {
+    name: "skips no step that has yet to judge it, on a line with a later build",
+    line: "build:, review:, docs: { do: build }, land:",
+    facts: [blocked, submitted, green],
+    follows: ["build passed", "start review", "work in a new session"],
+  },
+  {
     name: "stands in for a whole race",
     line: RACE,
     facts: [approach("a", blocked), approach("b", blocked), submitted, green],

@@ -62,6 +62,7 @@ export interface LiveState extends ServerState {
 const INITIAL: LiveState = {
   stamp: "",
   running: false,
+  stopping: false,
   leftovers: 0,
   at: 0,
   again: runCommand(),

@@ -42,6 +42,8 @@ export type ApiAnswer<Name extends ResourceName> = Resources[Name]["answer"];
 export interface ServerState {
   stamp: string;
   running: boolean;
+  /** Whether a local run has been asked to start no more tasks. */
+  stopping: boolean;
   /** How many programs a killed run has left going. */
   leftovers: number;
   /** The command that starts the next run. It has `--temporal` if the last run was a fleet's. */

@@ -20,11 +20,12 @@ export function decidedOf(
   { task, state, journey }: TaskStatus,
   { posted, forwards }: Pick<ProjectRecords, "posted" | "forwards">,
 ): Decided | null {
-  if (!journey || state === "running" || state === "done") return null;
+  if (!journey || journey.taken || state === "running" || state === "done") return null;
   const newest = posted.findLast((event) => event.task === task.id);
   const unread = newest && saidIn(newest);
-  // Undoing a submission would not bring back the folder that the work was in.
-  if (unread) return { ...unread, undoable: !forwards && unread.type !== "submitted" };
+  // Undoing a hand-back would not bring back the folder that the work was in.
+  if (unread)
+    return { ...unread, undoable: !forwards && (!journey.handedBack || unread.type === "answered") };
   const read = state === "open" && journey.phase === "moving" ? saidOf(journey) : undefined;
   return read ? { ...read, undoable: false } : null;
 }

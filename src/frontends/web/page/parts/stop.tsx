@@ -7,11 +7,16 @@ import { ActionButton, usePoster } from "./action.tsx";
 
 export function StopButtons(): VNode {
   const { send, refusal } = usePoster();
+  const { stopping } = useContext(LiveContext);
   const stop = (now: boolean, result: string) => () => send("stop", { now }, () => result);
   return (
     <>
       <div class="words">
-        <ActionButton act={stop(false, "The run will start no more tasks.")}>Stop after these</ActionButton>
+        {stopping ? (
+          <span class="faint">Stopping after these</span>
+        ) : (
+          <ActionButton act={stop(false, "The run will start no more tasks.")}>Stop after these</ActionButton>
+        )}
         <ActionButton act={stop(true, "The run is stopping, and keeps the work so far.")}>
           Stop now
         </ActionButton>
