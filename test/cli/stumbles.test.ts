@@ -49,7 +49,7 @@ test("a dry run lists a parked task once its check passes, with what waits for i
       waiting_on: [{ what: "The deploy", check: "deployed" }],
     }),
   });
-  expect((await project.exits(1, "run")).stdout).toContain("To answer it:");
+  expect((await project.exits(1, "run")).stdout).toContain("lineage answer drop");
   expect((await project.json("run", "--dry-run")).order).toEqual([]);
   project.write({ "../home/deployed": "" });
   expect((await project.exits(0, "run", "--dry-run")).stdout).toMatch(

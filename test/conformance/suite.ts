@@ -16,7 +16,7 @@ const verdictOn = (prompt) => ({ report: prompt.includes("+second half") ? {} : 
 const sentFor = (model, text) => model.requests.filter(({ prompt }) => prompt.includes(text));
 
 export function conformance(subject: Subject, profile: AgentProfile, { isSlow = false } = {}) {
-  // For an agent that is slow to start, `npm test` has only the whole task and the interruption.
+  // For an agent that is slow to start, `npm test` has only the whole task.
   const further = isSlow ? slowTest : test;
   describe(`${profile.title} conforms`, { timeout: 300_000 }, () => {
     test("a task goes through build, failed review, resumed fix and landing, and costs what was billed", async () => {
@@ -145,23 +145,26 @@ export function conformance(subject: Subject, profile: AgentProfile, { isSlow = 
       expect((await project.task("one")).reason).toMatch(/budget of 2 turns.*Half of it is left/);
     });
 
-    test("an interrupted run carries on in the same session, and loses no request from the bill", async () => {
-      let hung = false;
-      const { project, model } = await projectOf(subject, { steps: buildOnly() }, () =>
-        hung ? [DONE] : [WORK, { hang: true, before: () => (hung = true) }],
-      );
-      const { child, done } = project.start(["run"]);
-      await vi.waitUntil(() => hung, { timeout: 90_000 });
-      child.kill("SIGINT");
-      expect((await done).code).toBe(130);
+    further(
+      "an interrupted run carries on in the same session, and loses no request from the bill",
+      async () => {
+        let hung = false;
+        const { project, model } = await projectOf(subject, { steps: buildOnly() }, () =>
+          hung ? [DONE] : [WORK, { hang: true, before: () => (hung = true) }],
+        );
+        const { child, done } = project.start(["run"]);
+        await vi.waitUntil(() => hung, { timeout: 90_000 });
+        child.kill("SIGINT");
+        expect((await done).code).toBe(130);
 
-      await project.exits(0, "run");
+        await project.exits(0, "run");
 
-      expect(project.read("src/one.txt")).toBe("one\n");
-      expect(new Set(model.requests.map(({ session }) => session)).size).toBe(1);
-      const { input, cache_read } = billed(model.requests);
-      expect((await project.json("status")).usage).toMatchObject({ input, cache_read });
-    });
+        expect(project.read("src/one.txt")).toBe("one\n");
+        expect(new Set(model.requests.map(({ session }) => session)).size).toBe(1);
+        const { input, cache_read } = billed(model.requests);
+        expect((await project.json("status")).usage).toMatchObject({ input, cache_read });
+      },
+    );
 
     further("an answer arrives in the middle of a turn, once, in the same session", async () => {
       const STEER = "Use Adyen, @src/app.txt and $(id)";

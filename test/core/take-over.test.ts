@@ -76,6 +76,7 @@ test.each([
     {},
     { state: "Add it.\n\nBecause.\n\nTidy." },
   ],
+  ["a subject without its type", ["docs(api): name it"], {}, { state: "Name it." }],
   [
     "one line",
     ["wip"],

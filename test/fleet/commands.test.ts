@@ -93,22 +93,26 @@ test("a run goes on detached, hears words, outlasts one worker's usage limit, an
   expect((await ann.worker.done).code).toBe(130);
 }, 600_000);
 
-test("a run that no worker has joined can be stopped, and its tasks run here", async (context) => {
-  const server = await startTemporal(context);
-  const project = new Project({ config: { steps: { build: {}, land: {} } } });
-  const remote = publish(project);
-  const run = shownOnFailure(project.start(["run", "--temporal", server.address]));
-  await eventually(() => run.soFar.stderr.includes("Started"));
-  // Another namespace is no way to a second run, and a shell that lacks the variable still finds this one.
-  const other = new Machine(remote);
-  for (const { env } of [project, other]) delete env.TEMPORAL_NAMESPACE;
-  const refused = await other.exits(2, "run", "--temporal", server.address);
-  expect(refused.stderr).toContain('and not in the namespace "default"');
-  await project.exits(0, "stop");
-  expect((await run.done).code).toBe(130);
-  await project.exits(0, "run");
-  expect(project.landed()).toEqual(["one"]);
-}, 600_000);
+slowTest(
+  "a run that no worker has joined can be stopped, and its tasks run here",
+  async (context) => {
+    const server = await startTemporal(context);
+    const project = new Project({ config: { steps: { build: {}, land: {} } } });
+    const remote = publish(project);
+    const run = shownOnFailure(project.start(["run", "--temporal", server.address]));
+    await eventually(() => run.soFar.stderr.includes("Started"));
+    // Another namespace is no way to a second run, and a shell that lacks the variable still finds this one.
+    const other = new Machine(remote);
+    for (const { env } of [project, other]) delete env.TEMPORAL_NAMESPACE;
+    const refused = await other.exits(2, "run", "--temporal", server.address);
+    expect(refused.stderr).toContain('and not in the namespace "default"');
+    await project.exits(0, "stop");
+    expect((await run.done).code).toBe(130);
+    await project.exits(0, "run");
+    expect(project.landed()).toEqual(["one"]);
+  },
+  600_000,
+);
 
 slowTest(
   "a fleet pauses at a cost that its budget cannot count, and keeps a cap in tokens",

@@ -74,7 +74,10 @@ test("a task goes on from clone to clone, past a terminated workflow and a dead 
   other.git("fetch", "-q");
   expect((await other.exits(2, "run")).stderr).toContain("says that a fleet is working this backlog");
   const { stdout } = await other.exits(3, ...fleet);
-  expect(stdout).toContain(`lineage approve one && lineage run --temporal ${proxy.address}`);
+  const shown = /git diff \w+ (\w+)/.exec(stdout)[1];
+  expect(stdout).toContain(
+    `lineage approve --commit ${shown} one && lineage run --temporal ${proxy.address}`,
+  );
   expect(replies).toHaveLength(2);
   expect(proxy.called).toContain("PollActivityTaskQueue");
 

@@ -1,6 +1,6 @@
 // The same lineage.yaml, backlog and script, run on one machine and on a fleet.
 
-import { expect, test } from "vitest";
+import { expect } from "vitest";
 import { Host, requireGh, states } from "../github/host.ts";
 import { slowTest } from "../support/full.ts";
 import { Project } from "../support/project.ts";
@@ -89,58 +89,65 @@ const MERGING = {
   },
 };
 
-test("a fleet makes the visits and decisions of a local run, with each agent on a worker of its own", async (context) => {
-  const server = await startTemporal(context);
-  const both = [new Project(MERGING), new Project(MERGING)];
-  const [local, project] = both;
-  for (const each of both) each.write({ "../bin/bd": BD, ".beads/beads.db": "" });
-  const remote = publish(project);
-  const fleet = ["run", "--temporal", server.address];
-  const [builder, critic] = await Promise.all(
-    ["scripted", "critic"].map((agent) => new Machine(remote).work(server.address, "--agent", agent)),
-  );
-  const crashed = project.start([...fleet, "--repair"]);
-  project.write({ "../crash": "", "../starter": String(crashed.child.pid) });
-  await Promise.all([local.exits(1, "run", "--repair"), crashed.done.then(() => project.exits(1, ...fleet))]);
-  expect(crashed.child.signalCode).toBe("SIGKILL");
+slowTest(
+  "a fleet makes the visits and decisions of a local run, with each agent on a worker of its own",
+  async (context) => {
+    const server = await startTemporal(context);
+    const both = [new Project(MERGING), new Project(MERGING)];
+    const [local, project] = both;
+    for (const each of both) each.write({ "../bin/bd": BD, ".beads/beads.db": "" });
+    const remote = publish(project);
+    const fleet = ["run", "--temporal", server.address];
+    const [builder, critic] = await Promise.all(
+      ["scripted", "critic"].map((agent) => new Machine(remote).work(server.address, "--agent", agent)),
+    );
+    const crashed = project.start([...fleet, "--repair"]);
+    project.write({ "../crash": "", "../starter": String(crashed.child.pid) });
+    await Promise.all([
+      local.exits(1, "run", "--repair"),
+      crashed.done.then(() => project.exits(1, ...fleet)),
+    ]);
+    expect(crashed.child.signalCode).toBe("SIGKILL");
 
-  const kindsOf = (each) =>
-    each
-      .git("ls-files", ".lineage/log")
-      .match(/\w+(?=\.md)/g)
-      .toSorted();
-  expect(kindsOf(project)).toEqual(["evidence", "landed", "landed", "landed", "parked"]);
-  for (const each of both) each.write({ "../key": "" });
-  await Promise.all([local.exits(0, "run"), project.exits(0, ...fleet)]);
+    const kindsOf = (each) =>
+      each
+        .git("ls-files", ".lineage/log")
+        .match(/\w+(?=\.md)/g)
+        .toSorted();
+    expect(kindsOf(project)).toEqual(["evidence", "landed", "landed", "landed", "parked"]);
+    for (const each of both) each.write({ "../key": "" });
+    await Promise.all([local.exits(0, "run"), project.exits(0, ...fleet)]);
 
-  expect(decisionsOf(project)).toEqual(decisionsOf(local));
-  expect(kindsOf(project)).toEqual(kindsOf(local));
-  const visits = await visitsOf(project);
-  expect(visits).toEqual(await visitsOf(local));
-  expect(visits.filter(({ task }) => task === "reviewed").map(({ used }) => used)).toEqual([
-    "fresh",
-    "cold",
-    "resume",
-    "cold",
-    undefined,
-  ]);
-  expect(project.turns("build").every((turn) => builder.ran(turn))).toBe(true);
-  expect(project.turns("review").every((turn) => critic.ran(turn))).toBe(true);
-  const [first, ...others] = project.landed().map(named);
-  expect([first, others.toSorted()]).toEqual(["repair", ["blocked", "repaired", "reviewed"]]);
-  expect(project.read("../closed").trim().split("\n").toSorted()).toEqual(others.toSorted());
-  expect(project.git("rev-parse", "main")).toBe(project.git("-C", remote, "rev-parse", "main"));
-  expect(refsOn(project, remote)).toEqual([]);
+    expect(decisionsOf(project)).toEqual(decisionsOf(local));
+    expect(kindsOf(project)).toEqual(kindsOf(local));
+    const visits = await visitsOf(project);
+    expect(visits).toEqual(await visitsOf(local));
+    expect(visits.filter(({ task }) => task === "reviewed").map(({ used }) => used)).toEqual([
+      "fresh",
+      "cold",
+      "resume",
+      "cold",
+      undefined,
+    ]);
+    expect(project.turns("build").every((turn) => builder.ran(turn))).toBe(true);
+    expect(project.turns("review").every((turn) => critic.ran(turn))).toBe(true);
+    const [first, ...others] = project.landed().map(named);
+    expect([first, others.toSorted()]).toEqual(["repair", ["blocked", "repaired", "reviewed"]]);
+    expect(project.read("../closed").trim().split("\n").toSorted()).toEqual(others.toSorted());
+    expect(project.git("rev-parse", "main")).toBe(project.git("-C", remote, "rev-parse", "main"));
+    expect(refsOn(project, remote)).toEqual([]);
 
-  const { continued, payloads } = await server.stored();
-  expect(continued).toEqual(new Set(["backlogWorkflow", "taskWorkflow"]));
-  expect(payloads).toContain("It needs a key.");
-  // A reviewer's prompt has both of these: the diff, and the agenda.
-  expect(project.turns("review").at(-1).prompt).toMatch(/\+try \d/);
-  expect(project.turns("build")[0].prompt).toContain("## A clean exit");
-  expect(payloads).not.toMatch(/\+try \d|## A clean exit/);
-  expect(builder.git("status", "--porcelain") + builder.git("rev-list", "--count", "HEAD")).toBe("1");
-}, 600_000);
+    const { continued, payloads } = await server.stored();
+    expect(continued).toEqual(new Set(["backlogWorkflow", "taskWorkflow"]));
+    expect(payloads).toContain("It needs a key.");
+    // A reviewer's prompt has both of these: the diff, and the agenda.
+    expect(project.turns("review").at(-1).prompt).toMatch(/\+try \d/);
+    expect(project.turns("build")[0].prompt).toContain("## A clean exit");
+    expect(payloads).not.toMatch(/\+try \d|## A clean exit/);
+    expect(builder.git("status", "--porcelain") + builder.git("rev-list", "--count", "HEAD")).toBe("1");
+  },
+  600_000,
+);
 
 const RACE = { from: "plan", approaches: { slow: "Go slowly", fast: "Go fast" }, score: "cat src/score.txt" };
 

@@ -40,7 +40,9 @@ test("an approval waits across restarts, holds up no other task, and reaches a r
   expect((await run.done).code).toBe(3);
   expect(project.landed()).toEqual(["one"]);
 
-  expect((await project.exits(3, "run")).stdout).toContain("lineage approve two");
+  expect((await project.exits(3, "run")).stdout).toContain(
+    `lineage approve --commit ${project.git("rev-parse", "lineage/two").slice(0, 10)} two`,
+  );
   await project.exits(2, "reject", "two");
   await project.exits(0, "approve", "two");
   await project.exits(0, "run");

@@ -53,6 +53,7 @@ export class Sandbox {
       env: this.env,
       encoding: "utf8",
       stdio: "pipe",
+      maxBuffer: 100_000_000,
     }).trimEnd();
   }
 

@@ -1,4 +1,4 @@
-/** Shortens ids for `tree` and `logs`, which know only the tasks that they show. */
+/** Shortens ids for the commands that know only the tasks that they show. */
 import { isLongId, shortIdsOf } from "../../core/short-ids.ts";
 import { InputError } from "../../system/input-error.ts";
 import type { EmbeddedSettings } from "../config/embedded.ts";

@@ -12,6 +12,7 @@ export interface PersonsWords {
 
 const UNDESCRIBED = "Finished by hand.";
 const MARKED_FOR_SQUASH = /^(?:fixup|squash|amend)! /;
+const CONVENTIONAL_TYPE = /^(?:feat|fix|docs|chore|refactor|test|perf|build|ci|style)(?:\([^)]*\))?!?: +(.)/;
 const CREDIT_LINE = /^[\w-]+-by:.*$/gim;
 
 /** A commit's own subject tells of one step, so only `message` may give the subject of the task's commit. */
@@ -36,5 +37,6 @@ function partsOf(message: string): [subject: string, body: string] {
 
 function asProse(message: string): string {
   const [subject, body] = partsOf(message);
-  return paragraphs(subject && sentence(subject), body);
+  const plain = subject.replace(CONVENTIONAL_TYPE, (_, first: string) => first.toUpperCase());
+  return paragraphs(plain && sentence(plain), body);
 }

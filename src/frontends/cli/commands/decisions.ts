@@ -2,6 +2,7 @@
 import type { HumanDecision } from "../../../core/events.ts";
 import { runCommand } from "../../../core/human-decision.ts";
 import { listed } from "../../../core/text.ts";
+import { readShortIds } from "../../../project/journal/short-names.ts";
 import { newAnswer } from "../../../runner/decisions.ts";
 import { InputError } from "../../../system/input-error.ts";
 import { type DecisionRecipient, retryParked, submitDecision } from "../../library/decisions.ts";
@@ -67,6 +68,10 @@ export function whatNextText(recipient: DecisionRecipient): string {
 async function decide(name: string, word: HumanDecision, result: string, flags: Flags): Promise<ExitCode> {
   const { json, recipient } = await submitDecision(commandCaller(), name, word);
   if (flags.json) printJson(json);
-  else print(`Task ${json.task} ${result}. ${whatNextText(recipient)}`);
+  else print(`Task ${await readShortId(json.task)} ${result}. ${whatNextText(recipient)}`);
   return EXIT.ok;
+}
+
+export async function readShortId(id: string): Promise<string> {
+  return (await readShortIds(commandCaller(), [id]))(id);
 }

@@ -7,7 +7,7 @@ import { submitWork, type Taken, takeOver } from "../../library/take-over.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { runInterruptibly } from "../interruptible.ts";
 import { commandCaller, isInteractive, paint, print, printJson, printStderr, warn } from "../terminal.ts";
-import { whatNextText } from "./decisions.ts";
+import { readShortId, whatNextText } from "./decisions.ts";
 
 export async function take(name: string, flags: { folder?: boolean; json?: boolean }): Promise<ExitCode> {
   let taken: Taken | undefined;
@@ -29,7 +29,7 @@ export async function take(name: string, flags: { folder?: boolean; json?: boole
     if (program?.missing && isInteractive()) warn(notFoundProblem(program.missing).cause);
     print(opens ? choiceText(json) : `Its brief is in ${json.brief}`);
     const exitCode = opens ? await runInTerminal(program) : EXIT.ok;
-    print(handBackText(json));
+    print(handBackText(await readShortId(json.task)));
     return exitCode === EXIT.ok || exitCode === EXIT.interrupted ? exitCode : EXIT.failed;
   }
   return EXIT.ok;
@@ -56,7 +56,7 @@ export function submit(
     const { json, recipient } = await submitWork(commandCaller(), request);
     const credit = json.people.length > 0 ? `, with credit to ${listed(json.people, 10)}` : "";
     if (flags.json) printJson(json);
-    else print(`Task ${json.task} is submitted${credit}. ${whatNextText(recipient)}`);
+    else print(`Task ${await readShortId(json.task)} is submitted${credit}. ${whatNextText(recipient)}`);
     return EXIT.ok;
   });
 }
@@ -70,7 +70,7 @@ function choiceText({ use, reasons }: Taken["json"]): string {
   return [heading, ...reasons.map(({ text }) => `  - ${text}`)].join("\n");
 }
 
-function handBackText({ task }: Taken["json"]): string {
+function handBackText(task: string): string {
   const command = (verb: string): string => paint("bold", `lineage ${verb} ${quoted(task)}`);
   return `When your work is committed: ${command("submit")}\nTo give it back to its builder: ${command("retry")}`;
 }
