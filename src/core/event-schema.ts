@@ -217,7 +217,11 @@ const eventSchema = z.discriminatedUnion("type", [
   event("approved", each(maybeText, "journey", "commit")),
   event("rejected", { ...each(maybeText, "journey", "commit"), why: text }),
   event("retried", { journey: maybeText }),
-  event("answered", { journey: maybeText, ...each(text, "id", "text") }),
+  event("answered", {
+    journey: maybeText,
+    ...each(text, "id", "text"),
+    fromBacklog: z.literal(true).optional(),
+  }),
   event("taken", { journey: maybeText, folder: text }),
   event("submitted", { journey: maybeText, report, people: texts }),
   event("reworded", { journey: maybeText, definition: task }),

@@ -49,7 +49,8 @@ export type HumanDecision =
   | { type: "approved"; commit?: string }
   | { type: "rejected"; why: string; commit?: string }
   | { type: "retried" }
-  | { type: "answered"; id: string; text: string }
+  /** `fromBacklog` says that it is lines which were added under the task on the base. */
+  | { type: "answered"; id: string; text: string; fromBacklog?: true }
   /** No run works the task until it is submitted or retried. */
   | { type: "taken"; folder: string }
   /** `report` stands in for a builder's, and `people` are the authors to credit, each as "Name <email>". */

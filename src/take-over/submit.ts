@@ -118,15 +118,18 @@ async function requireNoHarnessFiles(
   { task, journey }: TaskStatus,
   work: Work,
 ): Promise<void> {
-  // A proposal that was declined has left its own tick and entry on the branch.
+  // A proposal that was declined may have left its own tick and entry on the branch.
   const proposed = proposalsOf(journey?.visits ?? []).at(-1)?.commit;
-  const since = proposed && (await git.isAncestor(proposed, work.commit)) ? proposed : work.base;
-  const files = (await git.listChanged(since, work.commit)).filter((file) =>
-    config.harnessFiles.some((own) => (own.endsWith("/") ? file.startsWith(own) : file === own)),
+  const isBehind = proposed && (await git.isAncestor(proposed, work.commit));
+  const edited = isBehind ? await git.listChanged(proposed, work.commit) : work.files;
+  const files = work.files.filter(
+    (file) =>
+      edited.includes(file) &&
+      config.harnessFiles.some((own) => (own.endsWith("/") ? file.startsWith(own) : file === own)),
   );
   if (files.length > 0)
     throw new InputError({
       cause: `${branchOf(task)} changes ${listed(files)}, which no task's commit may.`,
-      fix: `Make that change on the base; Lineage ticks the task itself. Then take it off the branch with \`git restore --source ${since.slice(0, 10)} -- ${files.map(quoted).join(" ")}\`, commit, and submit again.`,
+      fix: `Make that change on the base; Lineage ticks the task itself. Then take it off the branch with \`git restore --source ${work.base.slice(0, 10)} -- ${files.map(quoted).join(" ")}\`, commit, and submit again.`,
     });
 }

@@ -30,8 +30,8 @@ export function agentRangesOf({ visits }: Pick<Journey, "visits">, given?: strin
   return [
     ...(inherited ? [{ to: inherited }] : []),
     ...(killedAt && given ? [{ from: killedAt, to: given }] : []),
-    ...visits.flatMap(({ changedFrom, work }) =>
-      changedFrom && work ? { from: changedFrom.commit, to: work.commit } : [],
+    ...visits.flatMap(({ changedFrom, work, route }) =>
+      changedFrom && work && !route.byHand ? { from: changedFrom.commit, to: work.commit } : [],
     ),
   ];
 }

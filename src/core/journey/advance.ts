@@ -45,9 +45,11 @@ function decide(rules: Rules, journey: Journey): Ruling[] {
   }
   if (busy.length > 0 || journey.phase === "landed") return [];
 
+  const parking = parkIfAlwaysReworded(rules, journey);
+  if (parking) return parking;
   // A task that was handed back has its branch prepared between the route and the visit.
   const detour = journey.handedBack && journey.route ? undefined : detourOf(rules, journey);
-  if (detour) return parkIfAlwaysReworded(rules, journey) ?? [{ type: "routed", route: detour }];
+  if (detour) return [{ type: "routed", route: detour }];
   if (journey.route) return unlessSteered(journey, enterStep(rules, journey, journey.route));
   const last = journey.visits.at(-1);
   if (!last) return [{ type: "routed", route: { to: rules.line[0].name } }];

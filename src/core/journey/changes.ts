@@ -35,7 +35,7 @@ export function changesSincePass(journey: Journey, step: string): AgentChange[] 
 }
 
 /** A conflict counts even if its agent edits nothing, since leaving a file as git left it drops one side. */
-function changesBegunIn({ step, landings, changedFrom }: Visit): Omit<AgentChange, "to">[] {
+function changesBegunIn({ step, landings, changedFrom, route }: Visit): Omit<AgentChange, "to">[] {
   const conflicts = landings
     .filter((landing) => landing.kind === "conflict")
     .map(({ work, conflicts: files }) => ({
@@ -46,7 +46,8 @@ function changesBegunIn({ step, landings, changedFrom }: Visit): Omit<AgentChang
   if (!changedFrom) return conflicts;
   const red = landings.findLast((landing) => landing.kind === "red");
   const why = red ? `, because on the newest base ${oneLine(red.cause, 200)}` : "";
-  return [...conflicts, { from: changedFrom, conflict: false, text: `"${step}" changed the work${why}` }];
+  const text = route.byHand ? `"${step}" was done by hand` : `"${step}" changed the work${why}`;
+  return [...conflicts, { from: changedFrom, conflict: false, text }];
 }
 
 /** Why the task has come back to this judging step. Undefined for a visit that the line's own edges led to. */

@@ -72,7 +72,7 @@ export function reopen(journey: Journey): Journey {
   };
 }
 
-function withAnswer(journey: Journey, { id, text }: EventOf<"answered">): Journey {
+function withAnswer(journey: Journey, { id, text, fromBacklog }: EventOf<"answered">): Journey {
   if (journey.answers.some((each) => each.id === id)) return journey;
   const question = questionOf(journey);
   const answers = [...journey.answers, { id, text, ...(question && { question }) }];
@@ -83,6 +83,7 @@ function withAnswer(journey: Journey, { id, text }: EventOf<"answered">): Journe
     ...journey,
     answers,
     reopens: journey.due?.kind === "park",
+    rewordings: journey.rewordings + Number(fromBacklog === true),
     steered: isForOther ? answers.length : journey.steered,
   };
   return !journey.taken ? reopen(answered) : answered;

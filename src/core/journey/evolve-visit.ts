@@ -18,6 +18,13 @@ export function evolveVisit(journey: Journey, event: Extract<Event, { visit: num
     const submitted = event.route.byHand && {
       written: journey.handedBack?.report ?? null,
       answersHeard: journey.answers.length,
+      // Nobody knows what the person kept, so all of the work counts as changed.
+      changedFrom: journey.work && {
+        base: journey.work.base,
+        commit: journey.work.base,
+        tree: "",
+        files: [],
+      },
     };
     return {
       ...journey,

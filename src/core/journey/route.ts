@@ -7,7 +7,7 @@ import { isAgentStep, isReview, lands, roleOf } from "../steps/kinds.ts";
 import { count, sentence } from "../text.ts";
 import { checkoutWarning } from "../turn.ts";
 import type { Verdict } from "../verdict.ts";
-import { isAuthor } from "./answers.ts";
+import { isAuthor, isOutdated } from "./answers.ts";
 import { changesSincePass } from "./changes.ts";
 import { stepToJudgeAgain } from "./judged.ts";
 import { raceVerdict, stoppedShort, winnerOf } from "./race.ts";
@@ -136,7 +136,7 @@ export function parkBroken(rules: Rules, journey: Journey, reason: string): Ruli
 
 /** Each rewording buys new visits, so an agent or a bot that kept editing the task would spend without end. */
 export function parkIfAlwaysReworded(rules: Rules, journey: Journey): Ruling[] | undefined {
-  if (!journey.reworded || journey.handedBack || journey.rewordings <= MAX_REWORDINGS) return undefined;
+  if (!isOutdated(journey) || journey.handedBack || journey.rewordings <= MAX_REWORDINGS) return undefined;
   const reason = `Its text was edited ${journey.rewordings} times while it was in hand. Retry it once the text is settled.`;
   return park(rules, journey, { code: "keeps-changing", reason, retry: { to: rules.line[0].name } });
 }

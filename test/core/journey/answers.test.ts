@@ -223,6 +223,16 @@ table("an answer is neither lost nor paid for twice", {}, [
 table("an edit to a task in hand", {}, [
   { name: "parks it the fourth time", facts: editedInHand("a", "b", "c", "d"), journey: { phase: "parked" } },
   {
+    name: "parks it the fourth time on the base too",
+    facts: ["a", "b", "c", "d"].map((id) => [
+      built,
+      done,
+      happens({ type: "answered", id, text: id, fromBacklog: true }),
+      calledOff,
+    ]),
+    journey: { phase: "parked", parking: { code: "keeps-changing" } },
+  },
+  {
     name: "is followed again after a retry",
     facts: [editedInHand("a", "b", "c", "d"), retried, editedInHand("e")],
     follows: ["build unfinished", "start build", "work in a new session"],
@@ -288,6 +298,12 @@ table("a task that a person takes over", {}, [
     line: "build:, review:, docs: { do: build }, land:",
     facts: [blocked, submitted, green],
     follows: ["build passed", "start review", "work in a new session"],
+  },
+  {
+    name: "goes back to a review that had passed the earlier work",
+    line: "build:, review:, docs: { do: build }, land:",
+    facts: [built, done, taken, submitted, green],
+    follows: ["docs passed", "start review", "work in a new session"],
   },
   {
     name: "stands in for a whole race",
