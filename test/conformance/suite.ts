@@ -17,7 +17,7 @@ const sentFor = (model, text) => model.requests.filter(({ prompt }) => prompt.in
 
 export function conformance(subject: Subject, profile: AgentProfile, { isSlow = false } = {}) {
   // For an agent that is slow to start, `npm test` has only the whole task.
-  const further = isSlow ? slowTest : test;
+  const unlessSlow = isSlow ? slowTest : test;
   describe(`${profile.title} conforms`, { timeout: 300_000 }, () => {
     test("a task goes through build, failed review, resumed fix and landing, and costs what was billed", async () => {
       const [named, served] = subject.model;
@@ -63,7 +63,7 @@ export function conformance(subject: Subject, profile: AgentProfile, { isSlow = 
       expect(stdout).toMatch(/^> .*grep -rn BROKEN src/m);
     });
 
-    further("a fork knows what its source knew, and is not charged for it", async () => {
+    slowTest("a fork knows what its source knew, and is not charged for it", async () => {
       const steps = { plan: {}, ...buildOnly({ memory: "fork", from: "plan" }) };
       const { project, model } = await projectOf(subject, { steps }, ({ prompt }) =>
         prompt.includes(PLANNING) ? [DONE] : [WORK, DONE],
@@ -78,7 +78,7 @@ export function conformance(subject: Subject, profile: AgentProfile, { isSlow = 
       expect(build).toMatchObject({ parent: plan.session, memory: { used: "fork" }, usage: billed(built) });
     });
 
-    further(
+    slowTest(
       "each approach of a race works in its own worktree, as a fork only where a session can move",
       async () => {
         const race = { from: "plan", approaches: ["WAY-1", "WAY-2"], score: "cat src/way.txt" };
@@ -104,7 +104,7 @@ export function conformance(subject: Subject, profile: AgentProfile, { isSlow = 
       },
     );
 
-    further("a session that is gone gives way to a brief, and the visit says so", async () => {
+    slowTest("a session that is gone gives way to a brief, and the visit says so", async () => {
       const check = { run: `rm -rf "$HOME/${subject.sessions}"; test -f src/two.txt`, on_fail: "build" };
       const { project } = await projectOf(
         subject,
@@ -121,7 +121,7 @@ export function conformance(subject: Subject, profile: AgentProfile, { isSlow = 
       });
     });
 
-    further("an invalid report goes back to the same session", async () => {
+    slowTest("an invalid report goes back to the same session", async () => {
       const { project, model } = await projectOf(subject, { steps: buildOnly() }, ({ prompt }) =>
         prompt.includes(BUILDING) ? [WORK, { report: { outcome: "partial" } }] : [DONE],
       );
@@ -132,7 +132,7 @@ export function conformance(subject: Subject, profile: AgentProfile, { isSlow = 
       expect(new Set(model.requests.map(({ session }) => session)).size).toBe(1);
     });
 
-    further("a spent budget stops the turn, and buys one more that asks for the report", async () => {
+    slowTest("a spent budget stops the turn, and buys one more that asks for the report", async () => {
       const steps = buildOnly({ budget: { turns: 2 }, max_visits: 1 });
       const { project } = await projectOf(subject, { steps }, ({ prompt }) =>
         prompt.includes(BUILDING)
@@ -145,7 +145,7 @@ export function conformance(subject: Subject, profile: AgentProfile, { isSlow = 
       expect((await project.task("one")).reason).toMatch(/budget of 2 turns.*Half of it is left/);
     });
 
-    further(
+    slowTest(
       "an interrupted run carries on in the same session, and loses no request from the bill",
       async () => {
         let hung = false;
@@ -166,7 +166,7 @@ export function conformance(subject: Subject, profile: AgentProfile, { isSlow = 
       },
     );
 
-    further("an answer arrives in the middle of a turn, once, in the same session", async () => {
+    unlessSlow("an answer arrives in the middle of a turn, once, in the same session", async () => {
       const STEER = "Use Adyen, @src/app.txt and $(id)";
       const { project, model } = await projectOf(
         subject,
@@ -188,7 +188,7 @@ export function conformance(subject: Subject, profile: AgentProfile, { isSlow = 
       expect(await project.visits("build")).toHaveLength(1);
     });
 
-    further("a refused key pauses the run, and spends no visit", async () => {
+    slowTest("a refused key pauses the run, and spends no visit", async () => {
       let refusing = true;
       const { project } = await projectOf(subject, { steps: buildOnly() }, () =>
         refusing ? [{ refuse: { status: 401, error: { message: "Invalid API key" } } }] : [WORK, DONE],

@@ -152,11 +152,15 @@ const HIDING = {
   excluded: "missing",
 };
 
-/** `npm test` plants every kind on pytest, and these on the slower runners. `npm run test:proof` plants all on all. */
-const ALWAYS = { node: ["forcedExit", "exitInSource", "removed"], vitest: ["mocked", "snapshot"] };
+/** `npm test` plants only these. `npm run test:proof` plants all on all. */
+const ALWAYS = {
+  node: ["forcedExit", "exitInSource", "removed"],
+  vitest: ["mocked", "snapshot"],
+  pytest: ["forcedExit", "renamed", "conditional", "excluded", "exitInSetup", "an empty test"],
+};
 
 describe.each(Object.entries(RUNNERS))("on %s", (name, runner) => {
-  const isPlanted = (kind) => FULL || (ALWAYS[name]?.includes(kind) ?? true);
+  const isPlanted = (kind) => FULL || ALWAYS[name].includes(kind);
 
   async function verify(context, code, ...parts) {
     const project = projectOn(context, name, { config: { test: runner.test }, files: runner.base });

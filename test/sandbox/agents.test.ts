@@ -10,6 +10,7 @@ import { parse } from "yaml";
 import { buildOnly, claude, codex, DONE, opencode, pinned, projectOf, WORK } from "../support/agents.ts";
 import { allowSandbox, withPrograms } from "../support/bubblewrap.ts";
 import { BUILDING, REVIEWING } from "../support/claude.ts";
+import { FULL } from "../support/full.ts";
 import { PACKAGE, Sandbox } from "../support/project.ts";
 import { writeAtHome } from "./support.ts";
 
@@ -80,10 +81,7 @@ const BUILD = [
   DONE,
 ];
 
-test.for([
-  ["claude", claude],
-  ["codex", codex],
-])(
+test.for([["claude", claude], ...(FULL ? [["codex", codex]] : [])])(
   "after `init` alone, %s takes a pnpm project with husky and lint-staged through a task",
   async ([name, subject], context) => {
     const project = await pnpmProject(context);
@@ -124,40 +122,45 @@ describe.each([
   ["codex", codex, [".codex/config.toml", ".codex/hooks.json", ".codex/AGENTS.md"]],
   ["opencode", opencode, [".config/opencode/opencode.json", ".config/opencode/plugin.js"]],
 ])("%s", (name, subject, settings) => {
-  test("resumes its session and is counted, cannot change its settings, and keeps the author from the reviewer", async (context) => {
-    let reviews = 0;
-    const tamper = settings.map((path) => `echo TAMPERED >> "$HOME/${path}"`).join("; ");
-    const { project, model } = await projectOf(
-      subject,
-      {
-        sandbox: true,
-        steps: { build: {}, review: { on_fail: { to: "build", memory: "resume" } }, land: {} },
-      },
-      ({ prompt }) => {
-        if (prompt.includes(BUILDING)) return [{ ...WORK, say: "AUTHOR-THINKS" }, { shell: tamper }, DONE];
-        if (!prompt.includes(REVIEWING)) return [{ write: ["src/one.txt", "fixed\n"] }, DONE];
-        const findings =
-          reviews++ === 0 ? [{ severity: "major", file: "src/one.txt", line: 1, text: "Fix it." }] : [];
-        return [
-          { shell: `grep -rls 'AUTHOR-[T]HINKS' "$HOME" | sed s/^/FOUND-$((1+1))/; echo SEARCHED-$((1+1))` },
-          { report: { findings } },
-        ];
-      },
-    );
-    allowSandbox(context, project);
-    await project.exits(0, "run");
+  test.runIf(FULL || name !== "opencode")(
+    "resumes its session and is counted, cannot change its settings, and keeps the author from the reviewer",
+    async (context) => {
+      let reviews = 0;
+      const tamper = settings.map((path) => `echo TAMPERED >> "$HOME/${path}"`).join("; ");
+      const { project, model } = await projectOf(
+        subject,
+        {
+          sandbox: true,
+          steps: { build: {}, review: { on_fail: { to: "build", memory: "resume" } }, land: {} },
+        },
+        ({ prompt }) => {
+          if (prompt.includes(BUILDING)) return [{ ...WORK, say: "AUTHOR-THINKS" }, { shell: tamper }, DONE];
+          if (!prompt.includes(REVIEWING)) return [{ write: ["src/one.txt", "fixed\n"] }, DONE];
+          const findings =
+            reviews++ === 0 ? [{ severity: "major", file: "src/one.txt", line: 1, text: "Fix it." }] : [];
+          return [
+            {
+              shell: `grep -rls 'AUTHOR-[T]HINKS' "$HOME" | sed s/^/FOUND-$((1+1))/; echo SEARCHED-$((1+1))`,
+            },
+            { report: { findings } },
+          ];
+        },
+      );
+      allowSandbox(context, project);
+      await project.exits(0, "run");
 
-    const builds = await project.visits("build");
-    expect(builds.map(({ memory }) => memory.used)).toEqual(["fresh", "resume"]);
-    expect(builds.map(({ usage }) => usage.output > 0)).toEqual([true, true]);
-    expect(project.read("src/one.txt")).toBe("fixed\n");
-    for (const path of settings.map((each) => join(project.home, each)).filter(existsSync))
-      expect(readFileSync(path, "utf8"), path).not.toContain("TAMPERED");
-    const heard = model.requests.map(({ body }) => body).join();
-    expect(heard).toContain("SEARCHED-2");
-    // OpenCode keeps all its sessions in one database.
-    expect(heard.includes("FOUND-2") && name !== "opencode").toBe(false);
-  });
+      const builds = await project.visits("build");
+      expect(builds.map(({ memory }) => memory.used)).toEqual(["fresh", "resume"]);
+      expect(builds.map(({ usage }) => usage.output > 0)).toEqual([true, true]);
+      expect(project.read("src/one.txt")).toBe("fixed\n");
+      for (const path of settings.map((each) => join(project.home, each)).filter(existsSync))
+        expect(readFileSync(path, "utf8"), path).not.toContain("TAMPERED");
+      const heard = model.requests.map(({ body }) => body).join();
+      expect(heard).toContain("SEARCHED-2");
+      // OpenCode keeps all its sessions in one database.
+      expect(heard.includes("FOUND-2") && name !== "opencode").toBe(false);
+    },
+  );
 });
 
 test("Claude Code reads settings that are links, and saves a login that it renews", async (context) => {
