@@ -43,16 +43,24 @@ export interface BacklogRecords {
   others: { entries: EntryOutline[]; journeys: KnownJourney[] };
 }
 
+/** The commit whose work log counts: the base's tip, or the remote's if a fleet has landed more. Null with no commit. */
+export async function readLogTip({
+  repository,
+  config,
+}: Pick<BacklogContext, "repository" | "config">): Promise<string | null> {
+  const own = await (config.base === null
+    ? repository.resolveCommit("HEAD")
+    : repository.readTip(config.base));
+  return findTipWithFleetWork(repository, own);
+}
+
 export async function readBacklogRecords(
   context: BacklogContext,
   history: History,
   fromSource: readonly ListedTask[],
 ): Promise<BacklogRecords> {
   const { repository, config, log } = context;
-  const own = await (config.base === null
-    ? repository.resolveCommit("HEAD")
-    : repository.readTip(config.base));
-  const tip = await findTipWithFleetWork(repository, own);
+  const tip = await readLogTip(context);
   const logged: EntryOutline[] = await log.abridged.readAll(tip);
   const offered = await log.abridged.readProposed(tip, logged);
   const named = await withOlderBacklogs(repository, history.journeys, fromSource);

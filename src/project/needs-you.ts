@@ -2,18 +2,15 @@
 import { type Need, type NeedSources, needsOf } from "../core/needs-you.ts";
 import { InputError } from "../system/input-error.ts";
 import { mask } from "../system/secrets/mask.ts";
+import { readLogTip } from "./backlog-records.ts";
 import { readDismissed, saveDismissed } from "./journal/dismissed.ts";
-import { findTipWithFleetWork } from "./journal/fleet-note.ts";
 import { requireTask, type Workspace } from "./workspace.ts";
 
 export async function readNeeds(
   { repository, config, log }: Workspace,
   known: Omit<NeedSources, "entries" | "dismissed">,
 ): Promise<Need[]> {
-  const own = await (config.base === null
-    ? repository.resolveCommit("HEAD")
-    : repository.readTip(config.base));
-  const tip = await findTipWithFleetWork(repository, own);
+  const tip = await readLogTip({ repository, config });
   const logged = await log.abridged.readAll(tip);
   const entries = [...logged, ...(await log.abridged.readProposed(tip, logged))];
   return mask(needsOf({ ...known, entries, dismissed: readDismissed(repository.records) }));

@@ -51,7 +51,7 @@ class Driver {
   async finish(): Promise<Journey> {
     const polling = setInterval(() => this.#takeInbox(), POLL_MS);
     this.#takeInbox();
-    this.#steer();
+    this.#updateActions();
     // The list grows as each answer makes more actions due.
     for (const performing of this.#pending) await performing;
     clearInterval(polling);
@@ -71,11 +71,11 @@ class Driver {
 
   #record(fact: Fact): void {
     this.journey = this.#advance(this.journey, fact);
-    this.#steer();
+    this.#updateActions();
   }
 
   /** Stops the actions that must give way to a person, and starts those that are due. */
-  #steer(): void {
+  #updateActions(): void {
     for (const { action, stop } of this.#underWay.values())
       if (mustInterrupt(this.journey, action)) stop.abort();
     for (const action of dueActions(this.journey)) {
@@ -100,7 +100,7 @@ class Driver {
     if (answer?.type === "gated") await this.#takeRewording();
     this.#underWay.delete(actionKeyOf(action));
     if (answer) this.#record(answer);
-    else this.#steer();
+    else this.#updateActions();
   }
 
   async #isOutdated(): Promise<boolean> {

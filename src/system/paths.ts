@@ -30,3 +30,8 @@ export function resolveLinks(path: string): string {
   if (existsSync(path)) return realpathSync(path);
   return dirname(path) === path ? path : join(resolveLinks(dirname(path)), basename(path));
 }
+
+/** Whether a path as git gives it is one of `listed`, in which a folder ends with "/" and stands for all that is in it. */
+export function isAmong(listed: readonly string[], path: string): boolean {
+  return listed.some((each) => (each.endsWith("/") ? path.startsWith(each) : path === each));
+}

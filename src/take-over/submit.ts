@@ -1,4 +1,5 @@
 /** Hands a person's work on a task's branch back, to be gated, reviewed and landed with no builder. */
+
 import { type Check, describeCheck, isGreen } from "../core/check.ts";
 import { creditedPeople } from "../core/commit/credit.ts";
 import { proposalsOf } from "../core/proposal/proposal.ts";
@@ -19,6 +20,7 @@ import {
   saveGivenCommit,
 } from "../runner/people-commits.ts";
 import { InputError } from "../system/input-error.ts";
+import { isAmong } from "../system/paths.ts";
 import { type PersonsWords, submittedReport } from "./core/report.ts";
 import { testSubmission } from "./test-submission.ts";
 import { type TakeOverContext, waitForRun } from "./wait-for-run.ts";
@@ -122,11 +124,7 @@ async function requireNoHarnessFiles(
   const proposed = proposalsOf(journey?.visits ?? []).at(-1)?.commit;
   const isBehind = proposed && (await git.isAncestor(proposed, work.commit));
   const edited = isBehind ? await git.listChanged(proposed, work.commit) : work.files;
-  const files = work.files.filter(
-    (file) =>
-      edited.includes(file) &&
-      config.harnessFiles.some((own) => (own.endsWith("/") ? file.startsWith(own) : file === own)),
-  );
+  const files = work.files.filter((file) => edited.includes(file) && isAmong(config.harnessFiles, file));
   if (files.length > 0)
     throw new InputError({
       cause: `${branchOf(task)} changes ${listed(files)}, which no task's commit may.`,

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { titleIn } from "../../src/cost/audit/titles.ts";
 import { chartOf } from "../../src/cost/core/audit/chart.ts";
-import { titleIn } from "../../src/cost/core/audit/title.ts";
 import { chartTitle } from "../../src/cost/core/audit/wording.ts";
 
 const day = (name, usd) => ({

@@ -6,7 +6,6 @@ import { eventsOfKind } from "../../core/transcript/story.ts";
 import { readChunk } from "../../system/lines.ts";
 import { mask } from "../../system/secrets/mask.ts";
 import type { SessionFigures } from "../core/audit/result.ts";
-import { titleIn } from "../core/audit/title.ts";
 
 /** Enough to reach the first prompt, behind the instructions that an agent records before it. */
 const HEAD_BYTES = 256 * 1024;
@@ -31,4 +30,12 @@ async function readFirstPrompt({ agent, path }: SessionFigures): Promise<string 
     if (prompt) return prompt.text;
   }
   return undefined;
+}
+
+/** How a run's prompt gives its task, after instructions that are the same for every task. */
+const TASK = /^<task>\n(.+) \(id: .+\)$/m;
+
+/** The task that a run's session was given, or else the prompt itself. It is not yet cut to length. */
+export function titleIn(firstPrompt: string): string {
+  return TASK.exec(firstPrompt)?.[1] ?? firstPrompt;
 }

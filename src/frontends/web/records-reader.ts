@@ -4,6 +4,7 @@ import type { History } from "../../core/history.ts";
 import { runCommand } from "../../core/human-decision.ts";
 import type { ListedTask } from "../../core/status.ts";
 import { type Checkout, openCheckout } from "../../handoff/checkout.ts";
+import { readLogTip } from "../../project/backlog-records.ts";
 import { type BacklogLocation, readBacklogStamp, readChangeStamp } from "../../project/change-stamp.ts";
 import { readFleetNote } from "../../project/journal/fleet-note.ts";
 import { JournalFold } from "../../project/journal/fold.ts";
@@ -91,10 +92,7 @@ export class RecordsReader {
     const history = readHistory({ repository, notice: (text) => void damage.push(text) }, this.#fold);
     const { tasks, fault } = await this.#list(checkout, history, notices);
     const statuses = await readTaskStatuses(checkout, history, tasks);
-    const { base } = checkout.config;
-    const entries = await log.readAll(
-      await (base ? repository.readTip(base) : repository.resolveCommit("HEAD")),
-    );
+    const entries = await log.readAll(await readLogTip(checkout));
     const ended = readLastRun(repository.records, (cause) => {
       throw new InputError({ cause, fix: "Without that record, the page cannot say what needs you." });
     });

@@ -1,5 +1,7 @@
 /** What is stored about a worktree, and which of its untracked files that marks as set-up's. It runs no git. */
+
 import { join } from "node:path";
+import { isAmong } from "../../system/paths.ts";
 import { readStored, writeStored } from "../../system/stored.ts";
 import { findGitFolder } from "../git/git-folder.ts";
 import type { Seal } from "./seal.ts";
@@ -81,7 +83,7 @@ export class WorktreeRecord {
 
   /** Whether set-up made this untracked path, or a folder that contains it. */
   isSetupFile(path: string): boolean {
-    return this.#made.some((made) => (made.endsWith("/") ? path.startsWith(made) : path === made));
+    return isAmong(this.#made, path);
   }
 
   /** The files that set-up made, and that have since been edited or removed. */

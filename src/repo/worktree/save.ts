@@ -2,6 +2,7 @@
  * Saves a worktree's unfinished work on its branch. What must not be committed, such as a secret, is set
  * aside: copied to `.git/lineage/set-aside/`.
  */
+
 import { cpSync, lstatSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import type { FileChange } from "../../core/gate/changes.ts";
@@ -10,6 +11,7 @@ import type { TakenOut } from "../../core/gate/result.ts";
 import type { Work } from "../../core/task.ts";
 import { listed } from "../../core/text.ts";
 import { isDiskFull } from "../../system/input-error.ts";
+import { isAmong } from "../../system/paths.ts";
 import { readAddedText, readChanges } from "../gate/changes.ts";
 import { GitError } from "../git/git.ts";
 import type { Worktree } from "./worktree.ts";
@@ -39,9 +41,7 @@ export async function takeOutHarnessFiles(
   base: string,
   changes: readonly FileChange[],
 ): Promise<TakenOut[]> {
-  const own = worktree.context.config.harnessFiles;
-  const isOwn = (path: string): boolean =>
-    own.some((each) => (each.endsWith("/") ? path.startsWith(each) : path === each));
+  const isOwn = (path: string): boolean => isAmong(worktree.context.config.harnessFiles, path);
   const edited = changes.filter(({ path }) => isOwn(path));
   const movedAway = changes.flatMap(({ from }) => (from !== undefined && isOwn(from) ? [from] : []));
   const pathsOf = (some: FileChange[]): string[] => some.map(({ path }) => path);
