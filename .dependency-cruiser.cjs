@@ -1,12 +1,13 @@
 const base = ["core", "system"];
-const project = [...base, "agents", "backlog", "repo", "project"];
+const project = [...base, "agents", "hosts", "backlog", "repo", "project"];
 
 /** Each folder of src/, with the folders that it may import. `frontends` may import them all. */
 const layers = {
   core: [],
   system: ["core"],
   agents: base,
-  backlog: base,
+  hosts: base,
+  backlog: [...base, "hosts"],
   repo: [...base, "backlog"],
   project,
   runner: project,

@@ -2,6 +2,20 @@
 import type { ListedTask } from "../core/status.ts";
 import type { Task } from "../core/task.ts";
 
+/** What a task's ticket is told. */
+export interface TaskNews {
+  /** The same each time that this news is told again, and for no other. Letters, digits, dots, dashes and underscores. */
+  key: string;
+  /** `question` and `parked` both need a person. `proposed` has a pull request. */
+  event: "question" | "parked" | "proposed" | "landed";
+  /** A comment for people to read, in Markdown. Its secrets are masked. */
+  text: string;
+  /** The pull request, if there is one. */
+  url?: string;
+  /** For `landed`. */
+  commit?: string;
+}
+
 export interface BacklogSource {
   /** What messages call it, as in "3 tasks in TODO.md". */
   readonly name: string;
@@ -15,6 +29,10 @@ export interface BacklogSource {
    * Throws an InputError when they cannot be read, and a run then goes on with the last list.
    */
   list(): Promise<ListedTask[]>;
+  /** Has the next `list` ask again, if the source keeps its last answer. */
+  refresh?(): void;
+  /** Writes on the task's ticket. It must be safe to repeat, and fails as `close` does. `landed` comes before `close`. */
+  tell?(task: Task, news: TaskNews): Promise<void>;
   /**
    * Tells the source that a task is on the base. It must be safe to repeat.
    * Throws an InputError when it fails, which undoes nothing: the task waits, and the next run tries again.
@@ -22,4 +40,23 @@ export interface BacklogSource {
   close?(task: Task, commit: string): Promise<void>;
   /** Undoes `close`, for a task whose work was reverted. It must be safe to repeat, and fails as `close` does. */
   reopen?(task: Task): Promise<void>;
+}
+
+/** How long a tracker's list is kept. A run asks before each task, and each time costs requests. */
+const FRESH_MS = 60_000;
+
+/** A failure is kept too, so that during an outage not every call waits for a timeout. */
+export function cachedListing(
+  list: BacklogSource["list"],
+): Required<Pick<BacklogSource, "list" | "refresh">> {
+  let last: { at: number; tasks: Promise<ListedTask[]> } | undefined;
+  return {
+    list() {
+      if (!last || Date.now() - last.at > FRESH_MS) last = { at: Date.now(), tasks: list() };
+      return last.tasks;
+    },
+    refresh() {
+      last = undefined;
+    },
+  };
 }

@@ -37,6 +37,8 @@ export interface Task extends TaskRef {
   stage?: number;
   /** The backlog's word for why it is not to be worked, such as "deferred". */
   onHold?: string;
+  /** Why no agent may be given its text until a person has looked at it, and what they can do. */
+  unvetted?: string;
 }
 
 /** A commit on the task's branch, with the files in which it differs from `base`. */

@@ -2,7 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { createIssueSource } from "../backlog/github-issues.ts";
+import { createIssueSource } from "../backlog/issues.ts";
 import type { BacklogSource } from "../backlog/source.ts";
 import { openFileSource } from "../backlog/source-file.ts";
 import type { History } from "../core/history.ts";
@@ -15,10 +15,12 @@ import type { ListedTask, StatusSources, TaskStatus } from "../core/status.ts";
 import type { Task } from "../core/task.ts";
 import { tasksNamed, type WithTask } from "../core/task-names.ts";
 import { oneLine } from "../core/text.ts";
+import type { Host } from "../hosts/host.ts";
+import { hostNameIn, openHost } from "../hosts/open.ts";
+import { Remote } from "../repo/git/remote.ts";
 import { WorkLog } from "../repo/log/work-log.ts";
 import { learnSecrets } from "../repo/own-secrets.ts";
 import { Repository } from "../repo/repository.ts";
-import { GitHub } from "../system/github/gh.ts";
 import { InputError } from "../system/input-error.ts";
 import { learnVariables } from "../system/secrets/known.ts";
 import { mask } from "../system/secrets/mask.ts";
@@ -35,7 +37,8 @@ export interface Workspace {
   repository: Repository;
   config: Config;
   backlog: BacklogSource | null;
-  github: GitHub;
+  /** Always the same host, which knows of its rate limit. */
+  openHost: () => Promise<Host>;
   log: WorkLog;
   notice: (text: string) => void;
 }
@@ -94,15 +97,23 @@ export async function createWorkspace(
   );
   for (const { env } of Object.values(config.agents)) learnVariables(env);
   await learnSecrets(repository.root, config.copy, repository.git);
-  const github = new GitHub(repository.root);
+  let host: Promise<Host> | undefined;
+  const openOnce = (): Promise<Host> => {
+    host ??= findHost(repository, config);
+    return host;
+  };
   return {
     repository,
     config,
-    backlog: backlogSourceOf(repository, config, github, notice),
-    github,
+    backlog: backlogSourceOf(repository, config, openOnce, notice),
+    openHost: openOnce,
     log,
     notice,
   };
+}
+
+async function findHost(repository: Repository, { host, remoteName }: Config): Promise<Host> {
+  return openHost(host ?? hostNameIn(await new Remote(repository, remoteName).readUrl()), repository.root);
 }
 
 export function findBase({ repository, config }: Workspace): Promise<string> {
@@ -203,12 +214,12 @@ export function requireTask<Named extends WithTask>(all: readonly Named[], name:
 function backlogSourceOf(
   { root }: Repository,
   config: Config,
-  github: GitHub,
+  host: Workspace["openHost"],
   notice: (text: string) => void,
 ): BacklogSource | null {
   const { backlog, issues, ownBacklog } = config;
   if (ownBacklog) return ownBacklog;
-  if (issues) return createIssueSource(github, issues);
+  if (issues) return createIssueSource(host, issues);
   if (backlog === null) return null;
   const fix = "Create it, or correct the path. It starts at the repository's root.";
   const missing = (): InputError =>

@@ -11,11 +11,11 @@ import { safeName, type Task } from "../core/task.ts";
 import type { Usage } from "../core/usage.ts";
 import type { Config } from "../project/config/config.ts";
 import type { Journal } from "../project/journal/journal.ts";
+import type { Workspace } from "../project/workspace.ts";
 import type { RepoContext } from "../repo/context.ts";
 import type { Remote } from "../repo/git/remote.ts";
 import type { Destination } from "../repo/landing/destination.ts";
 import type { Worktrees } from "../repo/worktree/worktrees.ts";
-import type { GitHub } from "../system/github/gh.ts";
 import type { RunLimits } from "./stop.ts";
 
 export type Progress =
@@ -42,7 +42,7 @@ export interface ProposalRemote {
 export interface Run extends RepoContext {
   config: Config;
   backlog: BacklogSource | null;
-  github: GitHub;
+  openHost: Workspace["openHost"];
   rules: Rules;
   agents: ReadonlyMap<string, Agent>;
   prices: Prices;

@@ -15,7 +15,7 @@ import type { Run } from "./context.ts";
 import { drive } from "./drive.ts";
 import { openLogBranch } from "./log-branch.ts";
 
-type HostContext = Pick<Workspace, "repository" | "config" | "github">;
+type HostContext = Pick<Workspace, "repository" | "config" | "openHost">;
 
 /**
  * Fetches, and throws an InputError for whatever would stop every push or pull request. Returns a phrase that says
@@ -29,17 +29,17 @@ export async function checkHost(clone: HostContext, base: string): Promise<strin
 
 /** As `checkHost`, after a fetch. */
 export async function requireHost(
-  { repository, config, github }: HostContext,
+  { repository, config, openHost }: HostContext,
   base: string,
 ): Promise<string | undefined> {
   if (config.remote === null) return undefined;
   const remote = new Remote(repository, config.remote);
   const pulls = viasOn(config.line).includes("pr");
-  const host = pulls ? await github.findRepository() : undefined;
+  const host = pulls ? await (await openHost()).findRepository() : undefined;
   const tip = await readBaseTip({ repository, base });
   await remote.requirePublished(base, tip);
   await remote.requireWritable(tip);
-  return `branches go to ${remote.name}${host ? `, and pull requests to ${host.host}/${host.owner}/${host.name}` : ""}`;
+  return `branches go to ${remote.name}${host ? `, and pull requests to ${host}` : ""}`;
 }
 
 /** Brings in what people have merged, and ends those tasks' journeys. */

@@ -1,8 +1,8 @@
 // The sources in this process, each with a sandbox's environment in place of its own.
 import { expect, onTestFinished, test, vi } from "vitest";
-import { createIssueSource } from "../../src/backlog/github-issues.ts";
+import { createIssueSource } from "../../src/backlog/issues.ts";
 import { openFileSource } from "../../src/backlog/source-file.ts";
-import { GitHub } from "../../src/system/github/gh.ts";
+import { GitHub } from "../../src/hosts/github/github.ts";
 import { Sandbox } from "../support/project.ts";
 import { Host, projectWith, requireGh } from "./host.ts";
 
@@ -27,7 +27,10 @@ test("issues are read from every page, once a minute, with no pull request among
     body: "Seen<!-- hidden\r\ntext -->\r\n```html\r\n<!-- code -->\r\n```\r\n`<!-- span -->`",
   });
 
-  const source = createIssueSource(new GitHub(repo.root), { labels: ["lineage"] });
+  const source = createIssueSource(async () => new GitHub(repo.root), {
+    host: "github",
+    labels: ["lineage"],
+  });
   const numbers = Array.from({ length: 230 }, (_, index) => index + 1).filter((n) => n % 10 !== 0);
   expect((await source.list()).map(({ id }) => id)).toEqual(numbers.map(String));
   host.intercept = () => 503;
@@ -46,7 +49,9 @@ test("issues are read from every page, once a minute, with no pull request among
     owners: ["tester"],
   };
   for (const filter of [{ labels: [], assignee: "@me" }, { labels: ["good first issue", "a&b"] }])
-    expect(await createIssueSource(new GitHub(repo.root), filter).list()).toMatchObject([mine]);
+    expect(
+      await createIssueSource(async () => new GitHub(repo.root), { host: "github", ...filter }).list(),
+    ).toMatchObject([mine]);
 });
 
 /** As Beads' source has it: `show --json` prints a list, and version 0.49 exits with 0 when it refuses to close. */

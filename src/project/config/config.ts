@@ -4,13 +4,15 @@ import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
 import type { AgentSettings } from "../../agents/registry.ts";
-import type { IssueFilter } from "../../backlog/github-issues.ts";
+import type { IssueBacklog } from "../../backlog/issues.ts";
 import type { BacklogSource } from "../../backlog/source.ts";
 import { PART_NAMES } from "../../core/commit/message.ts";
 import { tooNew } from "../../core/formats.ts";
 import { type Line, viasOn } from "../../core/line.ts";
 import { LINEAGE_FOLDER } from "../../core/log/entry.ts";
+import { type FeedbackSettings, USUAL_FEEDBACK } from "../../core/proposal/feedback.ts";
 import { type Price, usualPrice } from "../../core/usage.ts";
+import { HOST_NAMES, type HostName } from "../../hosts/host.ts";
 import type { ProjectConfig } from "../../repo/context.ts";
 import { worktreesFolder } from "../../repo/worktree/folder.ts";
 import { type Complaint, InputError } from "../../system/input-error.ts";
@@ -29,8 +31,14 @@ import { readLine } from "./steps.ts";
 import { findCommonGitFolder, resolveWrap } from "./wrap.ts";
 
 export interface Config extends ProjectConfig {
-  /** Set when the backlog is GitHub's issues. `backlog` is then null. */
-  issues: IssueFilter | null;
+  /** Set when the backlog is a host's issues. `backlog` is then null. */
+  issues: IssueBacklog | null;
+  /** Set when a command lists the tasks. `backlog` is then null. */
+  backlogCommand: string | null;
+  /** Null when the remote's address decides. */
+  host: HostName | null;
+  /** Null when checks and reviews are not followed. Undefined when it is not set, which `run --watch` takes for on. */
+  feedback: FeedbackSettings | null | undefined;
   /** Set when a program gives the backlog. `backlog` is then null. */
   ownBacklog: BacklogSource | null;
   /** Whether any task lands `via: branch` or `pr`. */
@@ -105,10 +113,25 @@ function configFrom(source: YamlSource, root: string, embedded: EmbeddedSettings
       source.complaint(["push"], "Lineage pushes tasks' branches, and never the base.", fix),
     );
   }
-  const issues = typeof raw.backlog === "object" ? raw.backlog.github : undefined;
+  const tracker = typeof raw.backlog === "object" ? raw.backlog : {};
+  const [issues = null] = HOST_NAMES.flatMap((host) => {
+    const filter = tracker[host];
+    return filter ? { host, labels: filter.label ?? [], assignee: filter.assignee } : [];
+  });
+  if (issues && raw.host && raw.host !== issues.host)
+    throw new InputError(
+      source.complaint(
+        ["host"],
+        `The backlog is on ${issues.host}, and so must the code be.`,
+        "Remove `host`.",
+      ),
+    );
   return {
     backlog,
-    issues: issues ? { labels: issues.label ?? [], assignee: issues.assignee } : null,
+    issues,
+    backlogCommand: tracker.command ?? null,
+    host: issues?.host ?? raw.host ?? null,
+    feedback: raw.feedback === true ? USUAL_FEEDBACK : raw.feedback === false ? null : raw.feedback,
     ownBacklog: embedded.backlog ?? null,
     notes,
     log: raw.log,

@@ -2,6 +2,8 @@
 import { z } from "zod";
 import { LOG_PLACES } from "../../core/log/branch.ts";
 import { PROOF_MODES } from "../../core/proof/proof.ts";
+import { USUAL_FEEDBACK } from "../../core/proposal/feedback.ts";
+import { HOST_NAMES } from "../../hosts/host.ts";
 import { agentSchema } from "./agents.ts";
 import { retest, via } from "./own-settings.ts";
 import { sandboxSchema } from "./sandbox.ts";
@@ -20,6 +22,25 @@ const issues = z
     "Give a `label` or an `assignee`, since anybody may open an issue",
   );
 
+const tracker = z
+  .strictObject({
+    github: issues.optional().describe("Which of GitHub's open issues are tasks"),
+    gitlab: issues.optional().describe("Which of GitLab's open issues are tasks"),
+    command: text
+      .optional()
+      .describe("A command that lists any other tracker's tasks, and hears how they end"),
+  })
+  .refine((given) => Object.keys(given).length === 1, "Give one of `github`, `gitlab` and `command`");
+
+const feedback = z.strictObject({
+  rounds: positiveWhole
+    .default(USUAL_FEEDBACK.rounds)
+    .describe("How often a pull request may send its task back, before the task parks"),
+  trust: texts
+    .default([])
+    .describe("Logins of bots, and of others without write access, whose comments count"),
+});
+
 const price = z.strictObject({
   input: amount.describe("Input that is not cached"),
   output: amount.describe("Output, reasoning included"),
@@ -35,13 +56,10 @@ export const configSchema = z.strictObject({
     .optional()
     .describe("The version of this format. A newer one is refused. Default: 1"),
   backlog: z
-    .union(
-      [text, z.strictObject({ github: issues.describe("Which open issues are tasks") })],
-      "Expected a file, or { github: { label, assignee } }",
-    )
+    .union([text, tracker], "Expected a file, or one of { github }, { gitlab } and { command }")
     .optional()
     .describe(
-      "The file that lists the tasks, or which of GitHub's open issues are tasks. Without it, only `lineage run TEXT` has work",
+      "The file that lists the tasks, or the tracker that does. Without it, only `lineage run TEXT` has work",
     ),
   test: text.describe(
     "The command that runs the tests. With `none` nothing is tested, and every result says so",
@@ -110,6 +128,17 @@ export const configSchema = z.strictObject({
   via,
   push: flag.default(false).describe("true pushes each branch of `via: branch`. `via: pr` always pushes"),
   remote: text.default("origin").describe("The remote that tasks' branches are pushed to"),
+  host: choice(HOST_NAMES)
+    .optional()
+    .describe(
+      "Where pull requests are opened. Default: the backlog's host, or gitlab if the remote's server has that in its name, or github",
+    ),
+  feedback: z
+    .union([flag, feedback], "Expected true, false, or { rounds, trust }")
+    .optional()
+    .describe(
+      "true sends a pull request's red checks and reviews back to the builder, and lets Lineage comment on the host. Default: only with `run --watch`",
+    ),
   prices: z
     .record(z.string(), price)
     .default({})

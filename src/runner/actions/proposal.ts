@@ -13,12 +13,12 @@ import {
 import { pullText, withoutClosingKeywords, withPullText } from "../../core/proposal/pull-text.ts";
 import { branchOf } from "../../core/task.ts";
 import { oneLine } from "../../core/text.ts";
+import type { PushedBranch } from "../../hosts/host.ts";
 import { readBaseTip } from "../../repo/context.ts";
 import { Remote } from "../../repo/git/remote.ts";
 import { isOwnPush, readLocalBranchState } from "../../repo/landing/propose.ts";
 import { ensureTickMergeDriver } from "../../repo/landing/tick-merge.ts";
 import { settlePending, shareBranch, sharesBranch } from "../../repo/log/branch-writes.ts";
-import { findHeadName, listPulls, openPull, updatePullBody } from "../../system/github/pulls.ts";
 import { mask } from "../../system/secrets/mask.ts";
 import type { Run } from "../context.ts";
 import { releaseWorktrees } from "./task-worktree.ts";
@@ -34,8 +34,8 @@ interface Publication {
   /** Null when nothing is pushed. */
   remote: Remote | null;
   pushed: string | null;
-  /** The host's name for the branch. Null with `via: branch`. */
-  head: string | null;
+  /** Null with `via: branch`. */
+  head: PushedBranch | null;
 }
 
 /** The base's name on the remote. `run.base` differs on a fleet's worker, which works on a copy of it. */
@@ -51,12 +51,12 @@ export async function publishProposal(
   const proposal = proposalOf(visit);
   if (!proposal) return undefined;
   await releaseWorktrees(run, journey);
-  const { repository, config, github, proposalRemote } = run;
+  const { repository, config, proposalRemote } = run;
   const branch = branchOf(journey.task);
   const remote =
     proposalRemote?.remote ?? (config.remote === null ? null : new Remote(repository, config.remote));
   const pushed = remote && (await remote.readTip(branch));
-  const head = remote && via === "pr" ? await findHeadName(github, await remote.readUrl(), branch) : null;
+  const head = remote && via === "pr" ? { branch, remoteUrl: await remote.readUrl() } : null;
   const offering = { run, journey, proposal, branch, remote, pushed, head };
 
   const move = planProposal(visit, proposal, await readBranchState(offering));
@@ -100,7 +100,7 @@ async function readBranchState({
     baseTip: await readBaseTip(run),
     local: await readLocalBranchState(run.repository, branch, proposals),
     remote: remote && (pushed === null ? "gone" : own ? "own" : "foreign"),
-    pulls: head === null ? [] : await listPulls(run.github, head),
+    pulls: head === null ? [] : await (await run.openHost()).listPulls(head),
   };
 }
 
@@ -136,7 +136,8 @@ async function ensurePull(
   pull: PullRequest | undefined,
 ): Promise<PullRequest | undefined> {
   if (head === null) return undefined;
-  const { repository, github, config } = run;
+  const { repository, config } = run;
+  const host = await run.openHost();
   // The text is escaped for the host, after which a secret in it might not be recognised.
   const task = mask(journey.task);
   const onBranch = await run.log.onBranch.locate(proposal.entry);
@@ -146,7 +147,7 @@ async function ensurePull(
   const text = pullText({ ...journey, task }, entry, closes);
   if (pull) {
     const body = withPullText(pull.body, text);
-    return body === pull.body ? pull : updatePullBody(github, pull, body);
+    return body === pull.body ? pull : host.updatePullBody(pull, body);
   }
   const message = await repository.git.run([
     "log",
@@ -155,8 +156,7 @@ async function ensurePull(
     "--format=%s",
     proposal.commit,
   ]);
-  return openPull(github, {
-    head,
+  return host.openPull(head, {
     base: baseNameOf(run),
     title: oneLine(withoutClosingKeywords(message), MAX_TITLE),
     body: text,

@@ -4,7 +4,6 @@ import { viasOn } from "../../core/line.ts";
 import { withoutHostTriggers } from "../../core/proposal/pull-text.ts";
 import { branchOf, type Task } from "../../core/task.ts";
 import { Remote } from "../../repo/git/remote.ts";
-import { findHeadName, listPulls, openPull } from "../../system/github/pulls.ts";
 import { InputError } from "../../system/input-error.ts";
 import type { Run } from "../context.ts";
 
@@ -32,16 +31,16 @@ export async function findRevertBranch({ repository, config }: Run, task: Task):
 
 /** Returns the address of the pull request, if the project uses those. Safe to repeat. */
 export async function offerRevert(
-  { repository, config, github, base }: Run,
+  { repository, config, openHost, base }: Run,
   { name, remote, pushed }: RevertBranch,
   commit: string,
 ): Promise<string | null> {
   await repository.git.run(["update-ref", `refs/heads/${name}`, commit]);
   await remote?.push(name, pushed, commit);
   if (!remote || !viasOn(config.line).includes("pr")) return null;
-  const head = await findHeadName(github, await remote.readUrl(), name);
+  const [host, source] = [await openHost(), { branch: name, remoteUrl: await remote.readUrl() }];
   const [title = "", ...rest] = (await repository.readCommit(commit)).message.split("\n");
   const body = withoutHostTriggers(rest.join("\n").trim());
-  const open = (await listPulls(github, head)).find(({ state }) => state === "open");
-  return (open ?? (await openPull(github, { head, base, title, body }))).url;
+  const open = (await host.listPulls(source)).find(({ state }) => state === "open");
+  return (open ?? (await host.openPull(source, { base, title, body }))).url;
 }

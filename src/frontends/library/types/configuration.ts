@@ -2,8 +2,12 @@
 import type { Artifact, MemoryMode, StepKind } from "../../../core/line.ts";
 export interface Configuration {
   version?: number;
-  /** The file that lists the tasks, or which of GitHub's open issues are tasks. */
-  backlog?: string | { github: { label?: Texts; assignee?: string } };
+  /** The file that lists the tasks, or the one tracker that does. */
+  backlog?:
+    | string
+    | { github: { label?: Texts; assignee?: string } }
+    | { gitlab: { label?: Texts; assignee?: string } }
+    | { command: string };
   /** The command that proves a task done, or `none`. */
   test: string;
   proof?: "require" | "report" | "off";
@@ -34,6 +38,8 @@ export interface Configuration {
   via?: Via;
   push?: boolean;
   remote?: string;
+  host?: "github" | "gitlab";
+  feedback?: boolean | { rounds?: number; trust?: Texts };
   /** Dollars for a million tokens, by model. */
   prices?: Record<
     string,

@@ -1,0 +1,1 @@
+export { GitHub as GitLab } from "../github/github.ts";
