@@ -28,6 +28,8 @@ export interface ApiRequest {
   query?: Record<string, string>;
   method?: "GET" | "POST" | "PATCH" | "PUT";
   body?: object;
+  /** Further flags for the program's `api` command. */
+  flags?: readonly string[];
 }
 
 interface Response {
@@ -99,7 +101,7 @@ export class Api {
 
   /** Gives each line of the answer's body as it comes. */
   async stream(
-    { server, path, query, method = "GET", body }: ApiRequest,
+    { server, path, query, method = "GET", body, flags = [] }: ApiRequest,
     onLine: (line: string) => void,
   ): Promise<Response> {
     const address = query ? `${path}?${new URLSearchParams(query)}` : path;
@@ -115,7 +117,7 @@ export class Api {
       else if (response.status < 400) onLine(line);
       else if (refusal.length < MAX_REFUSAL_LINES) refusal.push(line);
     };
-    const args = ["api", "--hostname", server, "--include", "--method", method, ...input, address];
+    const args = ["api", "--hostname", server, "--include", "--method", method, ...input, ...flags, address];
     const exit = await this.#launch(args, takeLine, json);
     const failure = succeeded(exit) ? undefined : this.#failure(exit, response.status, refusal.join(" "));
     this.#limitedUntil = Math.max(this.#limitedUntil, limitEndOf(response, failure?.message));
