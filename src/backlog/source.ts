@@ -16,6 +16,13 @@ export interface TaskNews {
   commit?: string;
 }
 
+/** What a ticket is told as it is opened again. */
+export interface RevertNews extends Pick<TaskNews, "key" | "text"> {
+  event: "reverted";
+  /** The commit whose work was taken out. */
+  commit: string;
+}
+
 export interface BacklogSource {
   /** What messages call it, as in "3 tasks in TODO.md". */
   readonly name: string;
@@ -39,7 +46,7 @@ export interface BacklogSource {
    */
   close?(task: Task, commit: string): Promise<void>;
   /** Undoes `close`, for a task whose work was reverted. It must be safe to repeat, and fails as `close` does. */
-  reopen?(task: Task): Promise<void>;
+  reopen?(task: Task, news: RevertNews): Promise<void>;
 }
 
 /** How long a tracker's list is kept. A run asks before each task, and each time costs requests. */

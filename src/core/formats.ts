@@ -20,6 +20,8 @@ export const FORMATS = {
   lastRun: 1,
   /** What `--json` prints, and what `notify` is given. */
   output: 1,
+  /** What a backlog's command prints, and is told. */
+  tracker: 1,
 } as const;
 
 export type Format = keyof typeof FORMATS;

@@ -32,7 +32,7 @@ export async function fetchFleetRemote({ repository, config, base, log }: Run): 
 
 /** Workers read only lineage.yaml, so they would tick its backlog when they land a program's own tasks. */
 function requireNoBacklog(written: Config): void {
-  if (written.backlog === null && !written.issues) return;
+  if (written.backlog === null && !written.issues && !written.backlogCommand) return;
   const cause = "A fleet's workers would take this for the backlog, and the program has given its own.";
   throw new InputError(written.complaint(["backlog"], cause, "Take `backlog` out of lineage.yaml."));
 }

@@ -18,6 +18,7 @@ import { readInbox } from "./journal/inbox.ts";
 import { lastRunFile } from "./journal/last-run.ts";
 import { readLockHolder } from "./journal/lock.ts";
 import { redBaseFile } from "./journal/red-base.ts";
+import { trustFolder } from "./trust.ts";
 
 /** Where a project's tasks come from. Only the configuration can tell, so the caller passes it in. */
 export interface BacklogLocation {
@@ -63,11 +64,14 @@ export async function readChangeStamp(repository: Repository, backlog: BacklogLo
 }
 
 /** The part of the change stamp that covers the list of tasks: the configuration and the backlog. */
-export function readBacklogStamp({ root }: Repository, { file, isTracker }: BacklogLocation): string {
+export function readBacklogStamp(
+  { root, records }: Repository,
+  { file, isTracker }: BacklogLocation,
+): string {
   return [
     hashFile(join(root, "lineage.yaml")),
     file !== null && hashFile(join(root, file)),
-    isTracker === true && Math.floor(Date.now() / TRACKER_MS),
+    isTracker === true && [Math.floor(Date.now() / TRACKER_MS), readMetadata(trustFolder(records))],
   ].join();
 }
 

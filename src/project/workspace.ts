@@ -2,6 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { createCommandSource } from "../backlog/command.ts";
 import { createIssueSource } from "../backlog/issues.ts";
 import type { BacklogSource } from "../backlog/source.ts";
 import { openFileSource } from "../backlog/source-file.ts";
@@ -22,6 +23,7 @@ import { WorkLog } from "../repo/log/work-log.ts";
 import { learnSecrets } from "../repo/own-secrets.ts";
 import { Repository } from "../repo/repository.ts";
 import { InputError } from "../system/input-error.ts";
+import { processRegistryFolder } from "../system/process/registry.ts";
 import { learnVariables } from "../system/secrets/known.ts";
 import { mask } from "../system/secrets/mask.ts";
 import { describeLeftBehind, findTaskCommits, readBacklogRecords } from "./backlog-records.ts";
@@ -32,6 +34,7 @@ import { CONFIG_FILE } from "./config/schema.ts";
 import { readFleetNote } from "./journal/fleet-note.ts";
 import { readLockHolder } from "./journal/lock.ts";
 import { findMissedTicks } from "./missed-ticks.ts";
+import { isTrustedCommand } from "./trust.ts";
 
 export interface Workspace {
   repository: Repository;
@@ -212,14 +215,22 @@ export function requireTask<Named extends WithTask>(all: readonly Named[], name:
 
 /** The backlog that the configuration names. Null if it names none. */
 function backlogSourceOf(
-  { root }: Repository,
+  { root, records }: Repository,
   config: Config,
   host: Workspace["openHost"],
   notice: (text: string) => void,
 ): BacklogSource | null {
-  const { backlog, issues, ownBacklog } = config;
+  const { backlog, issues, backlogCommand, ownBacklog } = config;
   if (ownBacklog) return ownBacklog;
   if (issues) return createIssueSource(host, issues);
+  if (backlogCommand !== null)
+    return createCommandSource({
+      line: backlogCommand,
+      directory: root,
+      timeoutSeconds: config.timeoutSeconds,
+      registry: processRegistryFolder(records),
+      isTrusted: () => isTrustedCommand(records, backlogCommand),
+    });
   if (backlog === null) return null;
   const fix = "Create it, or correct the path. It starts at the repository's root.";
   const missing = (): InputError =>

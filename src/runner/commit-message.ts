@@ -111,8 +111,8 @@ function conventionIn({ repository, base }: MessageContext): Promise<Convention>
 }
 
 /** Anybody may write an issue's title, while a backlog's file is the user's own. */
-function withSafeText({ issues }: Config, task: Task): Task {
-  if (!issues) return task;
+function withSafeText({ issues, backlogCommand }: Config, task: Task): Task {
+  if (!issues && !backlogCommand) return task;
   const title = withoutClosingKeywords(withoutDirectives(task.title));
   return { ...task, title, description: withoutClosingKeywords(task.description) };
 }

@@ -63,7 +63,8 @@ export function scopeOf(
       owner,
     );
   const offered = new Set(statuses.flatMap(({ task, journey }) => (awaitsMerge(journey) ? [task.id] : [])));
-  if (statuses.length > 0 || config.issues || config.ownBacklog) return { only, owner, maxTasks, offered };
+  if (statuses.length > 0 || config.issues || config.backlogCommand || config.ownBacklog)
+    return { only, owner, maxTasks, offered };
   throw new InputError(
     config.complaint(
       [],

@@ -77,10 +77,10 @@ export async function withRun<Result>(
   const opened = await openWorkspace(options.directory, notice, options.embedded);
   const workspace = options.abridgesLog ? { ...opened, log: opened.log.abridged } : opened;
   const { repository } = workspace;
+  trust(workspace);
   const listed = await listBacklog(workspace);
   const base = await findBase(workspace);
   await Promise.all([repository.requireIdentity(), repository.loadSettings()]);
-  trust(workspace);
 
   const journal = new Journal(repository.records, notice);
   let watching: NodeJS.Timeout | undefined;

@@ -11,6 +11,7 @@ import { redBaseSteps } from "../core/schedule/repair.ts";
 import { agentsOn } from "../core/steps/kinds.ts";
 import { count, sentence } from "../core/text.ts";
 import type { Abilities } from "../core/turn.ts";
+import { trust } from "../project/trust.ts";
 import { findBase, openWorkspace, type Workspace } from "../project/workspace.ts";
 import { readBaseTip } from "../repo/context.ts";
 import { findOldSummary } from "../repo/log/record-place.ts";
@@ -54,6 +55,7 @@ export async function diagnose(options: RunnerOptions): Promise<Health> {
     options.onProgress?.({ type: "notice", text }),
   );
   const { config, repository } = workspace;
+  trust(workspace);
   const configuration = await diagnoseConfig(workspace).catch(faultOf);
   const git = await diagnoseGit(workspace).catch(faultOf);
   const wrap = config.wrap && (await diagnoseWrap(workspace).catch(faultOf));

@@ -47,7 +47,14 @@ function raise(project, pattern) {
 
 test("every stored format is tried", () => {
   expect(
-    new Set([...RECORDS.map(([format]) => format), "fleetBranch", "fleetEnding", "logBranch", "output"]),
+    new Set([
+      ...RECORDS.map(([format]) => format),
+      "fleetBranch",
+      "fleetEnding",
+      "logBranch",
+      "output",
+      "tracker",
+    ]),
   ).toEqual(new Set(Object.keys(FORMATS)));
 });
 

@@ -5,11 +5,9 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
-import { resolveDependencies } from "../../backlog/dependencies.ts";
-import { type BacklogItem, insertion, MAX_TASKS, type Remarks } from "../../backlog/format.ts";
+import { ID_FORM, refuseCycle, refuseSharedId, refuseTooMany } from "../../backlog/check-listing.ts";
 import type { BacklogSource } from "../../backlog/source.ts";
 import type { ListedTask } from "../../core/status.ts";
-import { caseless } from "../../core/task.ts";
 import { oneLine, sentence } from "../../core/text.ts";
 import { InputError, messageOf } from "../../system/input-error.ts";
 import { checkArgument, nonEmptyText, text } from "./arguments.ts";
@@ -18,11 +16,7 @@ import type { Backlog } from "./types/backlog.ts";
 
 const TIMEOUT_SECONDS = 60;
 
-/** A task's id goes in a commit trailer, so it must be one line with no space at either end. */
-const id = text.regex(
-  /^[^\s\p{Cc}](?:[^\p{Cc}]{0,198}[^\s\p{Cc}])?$/u,
-  "Expected one line of 1 to 200 characters, with no space at either end",
-);
+const id = text.regex(ID_FORM, "Expected one line of 1 to 200 characters, with no space at either end");
 
 const tasksSchema = z.array(
   z.strictObject({
@@ -91,8 +85,7 @@ async function callWithTimeout(
 }
 
 function tasksFrom(given: unknown): ListedTask[] {
-  if (Array.isArray(given) && given.length > MAX_TASKS)
-    throw new InputError({ cause: `It has over ${MAX_TASKS} tasks.`, fix: "Leave out those that are done." });
+  refuseTooMany(given);
   const tasks = checkArgument("tasks", tasksSchema, given).map(
     (task): ListedTask => ({
       id: task.id,
@@ -105,36 +98,7 @@ function tasksFrom(given: unknown): ListedTask[] {
       priority: task.priority ?? undefined,
     }),
   );
-  const taken = new Set<string>();
-  for (const task of tasks) {
-    if (taken.has(caseless(task.id)))
-      throw new InputError({
-        cause: `Two tasks have the id "${task.id}".`,
-        fix: "Give each an id of its own, which differs in more than letter case.",
-      });
-    taken.add(caseless(task.id));
-  }
-  refuseCycle(tasks, new Set(tasks.map((task) => task.id)));
+  refuseSharedId(tasks);
+  refuseCycle(tasks);
   return tasks;
-}
-
-function refuseCycle(tasks: readonly ListedTask[], ids: ReadonlySet<string>): void {
-  const items = tasks.map(
-    ({ id: own, title, description, done, dependsOn = [] }): BacklogItem => ({
-      id: own,
-      title,
-      description,
-      done,
-      offset: 0,
-      dependencies: dependsOn
-        .filter((name) => ids.has(name))
-        .map((name) => ({ name, offset: 0, kind: "stated" })),
-      tick: () => insertion(0, ""),
-      untick: () => insertion(0, ""),
-    }),
-  );
-  const noticed: Remarks = { leftOut: [], notes: [], faults: [] };
-  resolveDependencies(items, noticed);
-  const [fault] = noticed.faults;
-  if (fault) throw new InputError({ cause: fault.cause, fix: fault.fix });
 }

@@ -37,8 +37,11 @@ export class RecordsReader {
   #audit: Promise<AuditView> = Promise.resolve({ kind: "left-out" });
   /** A read that failed has no stamp, so that the next request tries again. */
   #last: { stamp: string | null; snapshot: Promise<StampedRecords> } | undefined;
-  /** Cached by its own stamp, so that a tracker is not queried at every event of a run. Its notices last with it. */
-  #listed: { stamp: string; tasks: ListedTask[]; notices: string[] } | undefined;
+  /**
+   * Cached by its own stamp, so that a tracker is not queried at every event of a run, even while it is slow or
+   * down. Its notices last with it.
+   */
+  #listed: { stamp: string; listing: Promise<{ tasks: ListedTask[]; notices: string[] }> } | undefined;
   /** Kept, so that a run's next event costs only its own folding. */
   #fold: JournalFold | undefined;
 
@@ -128,10 +131,16 @@ export class RecordsReader {
     const stamp = readBacklogStamp(checkout.repository, this.#backlogLocation());
     try {
       if (checkout.fault) throw checkout.fault;
-      if (this.#listed?.stamp === stamp) for (const text of this.#listed.notices) checkout.notice(text);
-      else this.#listed = { stamp, tasks: await listBacklog(checkout), notices: [...notices] };
-      return { tasks: this.#listed.tasks, fault: null };
+      if (this.#listed?.stamp !== stamp)
+        this.#listed = {
+          stamp,
+          listing: listBacklog(checkout).then((tasks) => ({ tasks, notices: [...notices] })),
+        };
+      const listed = await this.#listed.listing;
+      for (const text of listed.notices) checkout.notice(text);
+      return { tasks: listed.tasks, fault: null };
     } catch (fault) {
+      if (checkout.backlog?.doneBy !== "entry") this.#listed = undefined;
       if (!(fault instanceof InputError)) throw fault;
       const begun = history.journeys.filter((journey) => history.journeyOf(journey.task.id) === journey);
       return { tasks: begun.map(({ task, phase }) => ({ ...task, done: phase === "landed" })), fault };

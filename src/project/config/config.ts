@@ -8,6 +8,7 @@ import type { IssueBacklog } from "../../backlog/issues.ts";
 import type { BacklogSource } from "../../backlog/source.ts";
 import { PART_NAMES } from "../../core/commit/message.ts";
 import { tooNew } from "../../core/formats.ts";
+import { filesRunBy } from "../../core/gate/scripts.ts";
 import { type Line, viasOn } from "../../core/line.ts";
 import { LINEAGE_FOLDER } from "../../core/log/entry.ts";
 import { type FeedbackSettings, USUAL_FEEDBACK } from "../../core/proposal/feedback.ts";
@@ -84,6 +85,11 @@ export function parseConfig(text: string, root: string, embedded: EmbeddedSettin
   return configFrom(new YamlSource(CONFIG_FILE, text), root, embedded);
 }
 
+/** The repository's files that a command starts. A backlog's command runs outside the sandbox, so no agent may edit them. */
+function ownScriptsOf(command: string): string[] {
+  return filesRunBy(command, {}, {}).direct.filter((path) => !/^(?:[/~$]|\.\.\/)/.test(path));
+}
+
 function configFrom(source: YamlSource, root: string, embedded: EmbeddedSettings): Config {
   const written = checkShape(configSchema, source, settingsIn(source));
   const raw = embedded.backlog ? { ...written, backlog: undefined } : written;
@@ -157,7 +163,7 @@ function configFrom(source: YamlSource, root: string, embedded: EmbeddedSettings
     base: raw.base ?? null,
     commitMessage: raw.commit_message ?? null,
     checks: raw.checks,
-    protect: raw.protect,
+    protect: [...raw.protect, ...ownScriptsOf(tracker.command ?? "")],
     exempt: raw.exempt,
     prices: Object.fromEntries(
       Object.entries(raw.prices).map(([model, price]) => [model, { ...usualPrice(price.input), ...price }]),

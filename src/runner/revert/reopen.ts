@@ -2,9 +2,10 @@
 
 import { join } from "node:path";
 import { findItem } from "../../backlog/backlog.ts";
+import type { RevertNews } from "../../backlog/source.ts";
 import { withoutTick } from "../../backlog/untick.ts";
 import type { Task } from "../../core/task.ts";
-import { oneLine } from "../../core/text.ts";
+import { oneLine, paragraphs } from "../../core/text.ts";
 import { readBaseTip } from "../../repo/context.ts";
 import type { FileEdit } from "../../repo/landing/harness-files.ts";
 import { InputError } from "../../system/input-error.ts";
@@ -34,14 +35,25 @@ export async function prepareUnticks(run: Run, task: Task, before: string): Prom
   return [{ path, apply }];
 }
 
+/** The key is that of the landing, so it is the same when `revert` is run again, and new for a later landing. */
+export function revertNewsOf(commit: string, why: string): RevertNews {
+  const text = paragraphs(`The work of commit ${commit.slice(0, 12)} was reverted.`, why);
+  return { key: `reverted.${commit}`, event: "reverted", text, commit };
+}
+
 /** Safe to repeat. The revert is on the base by now, so a tracker's failure is only a notice. */
-export async function reopenTask(run: Run, task: Task, unticks: readonly FileEdit[]): Promise<void> {
+export async function reopenTask(
+  run: Run,
+  task: Task,
+  unticks: readonly FileEdit[],
+  news: RevertNews,
+): Promise<void> {
   const { backlog } = run;
   await run.destination.updateCheckout(unticks);
-  if (task.source !== "backlog" || !backlog?.close) return;
+  if (task.source !== "backlog" || !(backlog?.close || backlog?.reopen)) return;
   const stillDone = `${backlog.name} may still have task ${task.id} as done. Open it there`;
   if (!backlog.reopen) return run.notice(`${stillDone}.`);
-  await backlog.reopen(task).catch((error: unknown) => {
+  await backlog.reopen(task, news).catch((error: unknown) => {
     if (!(error instanceof InputError)) throw error;
     run.notice(`${stillDone}, or run this again. ${oneLine(error.message)}`);
   });

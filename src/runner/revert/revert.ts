@@ -16,7 +16,7 @@ import { mask } from "../../system/secrets/mask.ts";
 import { entryMessage } from "../commit-message.ts";
 import type { Run } from "../context.ts";
 import { findRevertBranch, offerRevert } from "./offer.ts";
-import { prepareUnticks, reopenTask } from "./reopen.ts";
+import { prepareUnticks, reopenTask, revertNewsOf } from "./reopen.ts";
 import { findRevertTarget } from "./target.ts";
 
 export interface RevertOutcome {
@@ -47,7 +47,7 @@ export async function revertTask(run: Run, name: string, why: string): Promise<R
 
   const earlier = revertOf(log, landed);
   if (earlier) {
-    await reopenTask(run, task, unticks);
+    await reopenTask(run, task, unticks, revertNewsOf(work.commit, why));
     if (isClosed) return { ...outcome, commit: null, files: earlier.files, entry: earlier.path };
     throw new InputError({
       cause: `Task ${task.id} is already reverted. ${earlier.path} says why.`,
@@ -69,7 +69,7 @@ export async function revertTask(run: Run, name: string, why: string): Promise<R
   await noteWhatStays(run, landed, work);
   const result = { ...outcome, commit: made.commit, files: made.work.files, entry: made.entry };
   if (!branch) {
-    await reopenTask(run, task, unticks);
+    await reopenTask(run, task, unticks, revertNewsOf(work.commit, why));
     return result;
   }
   const url = await offerRevert(run, branch, made.commit);

@@ -40,6 +40,8 @@ export interface LaunchOptions extends TimeLimits {
   /** An open file that gets stdout instead, for a program that cuts its output short on a pipe. */
   stdout?: number;
   onLine?: (line: string) => void;
+  /** Gets stdout as it comes, however long its lines. A chunk is freed once the call returns. */
+  onOutput?: (chunk: Buffer) => void;
 }
 
 export interface ProcessExit {
@@ -115,7 +117,7 @@ export function launch(options: LaunchOptions): RunningProcess {
   options.signal?.addEventListener("abort", onAbort);
   if (options.signal?.aborted) onAbort();
 
-  const { noise, onLine } = options;
+  const { noise, onLine, onOutput } = options;
   const logLine = (line: string): void => {
     if (noise?.test(line)) return;
     log?.add(Buffer.from(`${line}\n`));
@@ -129,7 +131,10 @@ export function launch(options: LaunchOptions): RunningProcess {
     for (const sink of sinks) sink?.add(chunk);
     freeChunk(chunk);
   };
-  child.stdout?.on("data", feed([noise ? undefined : log, output, lines, blocks]));
+  child.stdout?.on(
+    "data",
+    feed([noise ? undefined : log, output, lines, blocks, onOutput && { add: onOutput }]),
+  );
   const feedError = feed([log, output, stderr, blocks]);
   child.stderr?.on("data", feedError);
   // A program may exit without reading its input.
