@@ -7,9 +7,9 @@ import {
   withoutHostTriggers,
   withPullText,
 } from "../../src/core/proposal/pull-text.ts";
+import { headNameOf } from "../../src/hosts/github/pulls.ts";
 import { parseConfig } from "../../src/project/config/config.ts";
 import { mergeTicks, ticksCollide } from "../../src/repo/landing/tick-merge.ts";
-import { findHeadName } from "../../src/system/github/pulls.ts";
 import { PACKAGE, Sandbox } from "../support/project.ts";
 
 const CLOSES =
@@ -68,10 +68,8 @@ test.each([
   ["ssh://git@ghe.example.com:22/fork/shop", "fork"],
   ["/srv/mirror/shop.git", "acme"],
   ["C:/mirror/shop.git", "acme"],
-])("a branch pushed to %s is %s's", async (address, owner) => {
-  expect(await findHeadName({ findRepository: async () => ({ owner: "acme" }) }, address, "b")).toBe(
-    `${owner}:b`,
-  );
+])("a branch pushed to %s is %s's", (remoteUrl, owner) => {
+  expect(headNameOf({ branch: "b", remoteUrl }, "acme")).toBe(`${owner}:b`);
 });
 
 test.each([

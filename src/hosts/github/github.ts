@@ -1,54 +1,16 @@
 /** GitHub, through the user's own `gh`. */
-import { z } from "zod";
 import type { PullRequest } from "../../core/proposal/proposal.ts";
-import { Api, type ApiRequest, type HostProgram } from "../api.ts";
+import type { Comment, HostCheck, Thread } from "../../core/proposal/review.ts";
 import type { Host, Issue, IssueFilter, PushedBranch } from "../host.ts";
-
-const GH: HostProgram = {
-  command: "gh",
-  host: "GitHub",
-  home: "https://cli.github.com",
-  env: {
-    GH_PROMPT_DISABLED: "1",
-    GH_NO_UPDATE_NOTIFIER: "1",
-    GH_FORCE_TTY: undefined,
-    CLICOLOR_FORCE: undefined,
-    GH_DEBUG: undefined,
-    DEBUG: undefined,
-  },
-  lacksLogin: ({ code, stderr }) => code === 4 || /HTTP 401/.test(stderr),
-};
-
-const pull = z
-  .object({
-    number: z.int(),
-    html_url: z.string(),
-    state: z.enum(["open", "closed"]),
-    merged_at: z.string().nullish(),
-    merge_commit_sha: z.string().nullish(),
-    body: z.string().nullish(),
-    head: z.object({ sha: z.string() }),
-  })
-  .transform(
-    ({ number, html_url, state, merged_at, merge_commit_sha, body, head }): PullRequest => ({
-      number,
-      url: html_url,
-      state: merged_at ? "merged" : state,
-      commit: head.sha,
-      mergeCommit: (merged_at && merge_commit_sha) || undefined,
-      body: body ?? "",
-    }),
-  );
-
-const issue = z.object({
-  number: z.int(),
-  title: z.string(),
-  body: z.string().nullish(),
-  state: z.string(),
-  assignees: z.array(z.object({ login: z.string() })).nullish(),
-  /** GitHub lists pull requests among the issues, and marks them with this. */
-  pull_request: z.unknown().optional(),
-});
+import { listChecks } from "./checks.ts";
+import { Client } from "./client.ts";
+import { listIssueComments, postComment } from "./comments.ts";
+import { Issues } from "./issues.ts";
+import { readLog } from "./logs.ts";
+import { People } from "./people.ts";
+import { listPulls, openPull, updatePullBody } from "./pulls.ts";
+import { readStamps } from "./stamps.ts";
+import { listThreads, reply } from "./threads.ts";
 
 /**
  * Requests use `gh api`, because `gh issue list --label` stops at 1,000 issues, and GitHub refuses `gh pr edit` from
@@ -56,73 +18,66 @@ const issue = z.object({
  */
 export class GitHub implements Host {
   readonly name = "GitHub";
-  readonly #api: Api;
-  #repository: string | undefined;
+  readonly #client: Client;
+  readonly #people: People;
+  readonly #issues: Issues;
 
   constructor(directory: string) {
-    this.#api = new Api(GH, directory);
+    this.#client = new Client(directory);
+    this.#people = new People(this.#client);
+    this.#issues = new Issues(this.#client, this.#people);
   }
 
   async findRepository(): Promise<string> {
-    const named = process.env.GH_REPO ? ["--", process.env.GH_REPO] : [];
-    const answer = z.object({ url: z.string().regex(/^https?:\/\/[^/]+\/[^/]+\/[^/]+$/) });
-    this.#repository ??= (await this.#api.run(["repo", "view", "--json", "url", ...named], answer)).url;
-    return this.#repository.replace(/^.*?\/\//, "");
+    const { server, owner, name } = await this.#client.findAddress();
+    return `${server}/${owner}/${name}`;
   }
 
-  /** Each request names its host, since `gh api` would otherwise ignore the remote's. */
-  async #request(path: string, rest: Partial<ApiRequest> = {}): Promise<ApiRequest> {
-    const [server = "", owner, name] = (await this.findRepository()).split("/");
-    return { server, path: `repos/${owner}/${name}/${path}`, ...rest };
+  listPulls(source: PushedBranch): Promise<PullRequest[]> {
+    return listPulls(this.#client, source);
   }
 
-  /** GitHub's name for a branch, such as "ana:fix". */
-  async #findHeadName({ branch, remoteUrl }: PushedBranch): Promise<string> {
-    const pusher = /^(?:(?:https?|ssh|git):\/\/[^/]+\/|[^/:]{2,}:\/?)([^/]+)\/[^/]+\/?$/.exec(remoteUrl)?.[1];
-    return `${pusher ?? (await this.findRepository()).split("/")[1]}:${branch}`;
+  openPull(source: PushedBranch, fields: Parameters<Host["openPull"]>[1]): Promise<PullRequest> {
+    return openPull(this.#client, source, fields);
   }
 
-  async listPulls(source: PushedBranch): Promise<PullRequest[]> {
-    const query = { head: await this.#findHeadName(source), state: "all" };
-    return this.#api.list(await this.#request("pulls", { query }), z.array(pull));
+  updatePullBody(pull: PullRequest, body: string): Promise<PullRequest> {
+    return updatePullBody(this.#client, pull, body);
   }
 
-  async openPull(source: PushedBranch, fields: Parameters<Host["openPull"]>[1]): Promise<PullRequest> {
-    const body = { ...fields, head: await this.#findHeadName(source) };
-    return this.#api.send(await this.#request("pulls", { method: "POST", body }), pull);
+  readStamps(urls: readonly string[]): Promise<Map<string, string>> {
+    return readStamps(this.#client, urls);
   }
 
-  async updatePullBody({ number }: PullRequest, body: string): Promise<PullRequest> {
-    return this.#api.send(await this.#request(`pulls/${number}`, { method: "PATCH", body: { body } }), pull);
+  listChecks(commit: string): Promise<HostCheck[]> {
+    return listChecks(this.#client, commit);
   }
 
-  async listIssues({ labels, assignee }: IssueFilter): Promise<Issue[]> {
-    const me = async (): Promise<string> =>
-      (await this.#api.send(await this.#request("", { path: "user" }), z.object({ login: z.string() })))
-        .login;
-    const login = assignee === "@me" ? await me() : assignee?.replace(/^@/, "");
-    const query = {
-      state: "open",
-      sort: "created",
-      direction: "asc",
-      ...(labels.length > 0 && { labels: labels.join(",") }),
-      ...(login !== undefined && { assignee: login }),
-    };
-    return (await this.#api.list(await this.#request("issues", { query }), z.array(issue)))
-      .filter((each) => !each.pull_request)
-      .map(({ number, title, body, assignees }) => ({
-        id: String(number),
-        title,
-        body: body ?? "",
-        assignees: (assignees ?? []).map((each) => each.login),
-        blockedBy: [],
-        subIssues: [],
-      }));
+  readLog(check: HostCheck, onLine: (line: string) => void): Promise<void> {
+    return readLog(this.#client, check, onLine);
   }
 
-  async setIssueState(id: string, state: "open" | "closed"): Promise<void> {
-    if ((await this.#api.send(await this.#request(`issues/${id}`), issue)).state === state) return;
-    const body = { state, state_reason: state === "open" ? "reopened" : "completed" };
-    await this.#api.send(await this.#request(`issues/${id}`, { method: "PATCH", body }), issue);
+  listThreads(pull: PullRequest): Promise<Thread[]> {
+    return listThreads(this.#client, this.#people, pull);
+  }
+
+  reply(pull: PullRequest, thread: Thread | null, body: string): Promise<void> {
+    return reply(this.#client, pull, thread, body);
+  }
+
+  listIssues(filter: IssueFilter): Promise<Issue[]> {
+    return this.#issues.list(filter);
+  }
+
+  setIssueState(id: string, state: "open" | "closed"): Promise<void> {
+    return this.#issues.setState(id, state);
+  }
+
+  listIssueComments(id: string): Promise<Pick<Comment, "own" | "body">[]> {
+    return listIssueComments(this.#client, id);
+  }
+
+  commentOnIssue(id: string, body: string): Promise<void> {
+    return postComment(this.#client, id, body);
   }
 }
