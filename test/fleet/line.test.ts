@@ -199,6 +199,8 @@ async function proposes(server) {
   first.worker.child.kill("SIGTERM");
   await first.worker.done;
   for (const each of hosts) each.merge("lineage/1");
+  // As where the host leaves the issue open, so that the run must close it.
+  for (const each of hosts) each.issues[0].state = "open";
   await Promise.all([join(), run()]);
   expect(decisionsOf(project)).toEqual(decisionsOf(local));
   expect(host.issues.map(({ state }) => state)).toEqual(["closed", "open", "open"]);
