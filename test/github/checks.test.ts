@@ -60,7 +60,7 @@ test("a token that may not read one kind of check is told which permission it la
 test("a job gives its log, and any other check gives its own words", async (context) => {
   const { host, github, pull } = await openAdapter(context);
   const note = { path: "a.ts", start_line: 3, annotation_level: "failure", message: "No such name" };
-  host.check("work", "job", "failed", "2026-01-01T00:00:00.1234567Z \u001b[31mred\u001b[0m\nend");
+  host.check("work", "job", "failed", "\u001b[31mred\u001b[0m\nend");
   host.check("work", "expired", "failed", null, { annotations: [note] });
   host.check("work", "app", "failed", "", { app: "outside", output: { title: "Low", summary: "1\r\n2" } });
   host.status("work", "deploy", "failure", "No room");

@@ -82,7 +82,7 @@ test("a closed pull request parks its task, and a neighbour's tick is fixed by t
   host.pulls[0].state = "closed";
   expect(states(await repo.json("run"))).toEqual({ one: "parked", two: "waiting" });
   host.merge("lineage/two", "merge");
-  expect(() => host.merge("lineage/one")).toThrow("git merge");
+  expect(() => host.merge("lineage/one")).toThrow("merge -q --no-commit --squash");
 
   await repo.exits(0, "retry", "one");
   expect(states(await repo.json("run"))).toEqual({ one: "waiting", two: "done" });

@@ -8,9 +8,6 @@ import { type Client, explainForbidden } from "./client.ts";
 
 type OnLine = (line: string) => void;
 
-/** Actions begins each line with the time. */
-const TIME = /^\uFEFF?\d{4}-\d\d-\d\dT[\d:.]+Z ?/;
-
 const text = z.string().nullish();
 const checkRun = z.object({
   output: z.object({ title: text, summary: text, text, annotations_count: z.int() }),
@@ -36,7 +33,7 @@ export async function readLog(client: Client, check: HostCheck, onLine: OnLine):
 /** False if there is no log: it has expired, or a workflow made this check and it is no job. */
 async function streamJobLog(client: Client, id: string, onLine: OnLine): Promise<boolean> {
   const stream = (flags: readonly string[]): Promise<void> =>
-    client.stream(`actions/jobs/${id}/logs`, (line) => onLine(line.replace(TIME, "")), { flags });
+    client.stream(`actions/jobs/${id}/logs`, onLine, { flags });
   // A newer gh prints no log that has colours without this flag. An older one rejects it before it sends anything.
   const streamed = stream(["--allow-escape-sequences"]).catch((error: unknown) => {
     if (!messageOf(error).includes("unknown flag")) throw error;
