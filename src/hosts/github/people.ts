@@ -19,7 +19,8 @@ export const account: z.ZodType<Account> = z
   .transform((actor): Account => {
     if (actor === null) return { login: "ghost", kind: "nobody" };
     if (actor.kind === "Bot") return { login: actor.login.replace(/(\[bot\])?$/, "[bot]"), kind: "bot" };
-    return { login: actor.login, kind: actor.kind === "User" ? "person" : "nobody" };
+    const isPerson = actor.kind === "User" || actor.kind === "EnterpriseUserAccount";
+    return { login: actor.login, kind: isPerson ? "person" : "nobody" };
   });
 
 const FRESH_MS = 3_600_000;

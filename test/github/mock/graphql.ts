@@ -1,9 +1,8 @@
-// The GraphQL API: each query is validated and executed against schema.graphql.
-import { readFileSync } from "node:fs";
+// The GraphQL API: each query is validated and executed against the schema.
 import { buildSchema, executeSync, parse, validate } from "graphql";
 import { WEB } from "./repository.ts";
+import { SDL } from "./schema.ts";
 
-const SDL = readFileSync(new URL("schema.graphql", import.meta.url), "utf8");
 const SCHEMA = buildSchema(SDL);
 
 function fault(type, message) {

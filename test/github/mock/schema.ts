@@ -1,5 +1,6 @@
-# The part of GitHub's GraphQL API that Lineage and `gh repo view` use, with GitHub's own names and types.
-# The mock executes each query against it, so a field that is not here is refused as GitHub would refuse it.
+// The part of GitHub's GraphQL API that Lineage and `gh repo view` use, with GitHub's own names and types.
+// The mock executes each query against it, so a field that is not here is refused as GitHub would refuse it.
+export const SDL = `
 scalar BigInt
 scalar DateTime
 scalar GitObjectID
@@ -241,3 +242,4 @@ type StatusContextStateCount {
   state: StatusState!
   count: Int!
 }
+`;
