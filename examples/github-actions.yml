@@ -24,6 +24,9 @@ jobs:
     permissions:
       contents: write # to push each task's branch
       pull-requests: write
+      checks: read # these three are for `feedback: true`
+      statuses: read
+      actions: read
       # issues: write, if the backlog is GitHub's issues
     steps:
       - uses: actions/checkout@v6
@@ -80,6 +83,7 @@ jobs:
         run: lineage retry -- "$TASK"
 
       - name: Work the backlog
+        id: work
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
           GH_TOKEN: ${{ github.token }}
@@ -87,10 +91,14 @@ jobs:
         run: |
           code=0
           timeout --foreground --preserve-status --signal=INT --kill-after=5m 100m \
-            lineage run --max-tasks 5 --budget 20 || code=$?
+            lineage run --max-tasks 5 --budget 20 --json > "$RUNNER_TEMP/run.json" || code=$?
           case "$code" in
-            0) ;;
-            3) echo "::notice::Pull requests wait to be merged, or the run has paused." ;;
+            0 | 3)
+              # 3 is the usual end, but a refused push or an empty balance gives it too.
+              obstacle=$(node -p 'require(process.argv[1]).obstacle?.replace(/\s+/g, " ") ?? ""' "$RUNNER_TEMP/run.json")
+              if [ -n "$obstacle" ]; then echo "::error::$obstacle"; exit 1; fi
+              if [ "$code" = 3 ]; then echo "::notice::Pull requests wait to be merged, or the budget is spent."; fi
+              ;;
             1) echo "::error::A task is parked, or the base is red."; exit 1 ;;
             130) echo "::warning::The run was out of time." ;;
             *) exit "$code" ;;

@@ -4,7 +4,7 @@
  */
 import { z } from "zod";
 import type { Route } from "./actions.ts";
-import type { Event } from "./events.ts";
+import type { Event, Hold } from "./events.ts";
 import { MEMORY_MODES, type StepKind } from "./line.ts";
 import type { Reason } from "./memory/choose.ts";
 import { STEP_KINDS } from "./steps/kinds.ts";
@@ -77,6 +77,7 @@ const report = z.object({
   failure: z.object({ ...each(text, "at", "cause"), retryable: flag }).optional(),
   findings: list({ severity: z.enum(["blocker", "major", "minor"]), text, file: maybeText }),
   change: z.object(each(maybeText, "subject", "body")).optional(),
+  replies: list(each(text, "id", "text")).optional(),
 });
 
 const proof = z.object({
@@ -207,6 +208,8 @@ const verdict = z.discriminatedUnion("kind", [
   kind("blocked", cause),
 ]);
 
+const holdCode = code<NonNullable<Hold["code"]>>().optional();
+
 const event = <const Type extends Event["type"], Shape extends z.ZodRawShape>(
   type: Type,
   shape: Shape,
@@ -244,10 +247,22 @@ const eventSchema = z.discriminatedUnion("type", [
   event("scored", { visit, check }),
   event("saved", { visit, work, setAside: texts, takenOut }),
   event("landing-tried", { visit, landing }),
-  event("offered", { visit, url: text.nullable(), reason: text }),
+  event("offered", { visit, url: text.nullable(), reason: text, code: holdCode }),
+  event("sent-back", {
+    visit,
+    url: text,
+    items: list({
+      kind: z.enum(["check", "thread"]),
+      ...each(text, "source", "text"),
+      covers: texts,
+      file: maybeText,
+    }),
+    limit: figure,
+  }),
+  event("merged", each(text, "commit", "entry")),
   event("adopted", { work }),
   event("parked", { entry: text.nullable() }),
-  event("held", { reason: text, pausesRun: flag }),
+  event("held", { reason: text, pausesRun: flag, code: holdCode }),
   event("broke", { visit: visit.optional(), reason: text }),
   event("routed", { route }),
   event("visit-started", {

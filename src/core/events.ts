@@ -4,6 +4,7 @@ import type { Check } from "./check.ts";
 import type { GateResult, TakenOut } from "./gate/result.ts";
 import type { Assignee, StepKind } from "./line.ts";
 import type { Experience, Memory } from "./memory/memory.ts";
+import type { FeedbackItem } from "./proposal/feedback.ts";
 import type { Report } from "./report.ts";
 import type { Task, Work } from "./task.ts";
 import type { Turn } from "./turn.ts";
@@ -42,6 +43,20 @@ export type Landing =
   | { kind: "overtaken"; work: Work }
   /** A person answered, reworded or took the task before its commit reached the base. */
   | { kind: "called-off"; work: Work };
+
+/** Why a task's due actions cannot go on. */
+export interface Hold {
+  reason: string;
+  /** Whether no other task could go on either. */
+  pausesRun: boolean;
+  /**
+   * - `offered`: only a person's merge remains.
+   * - `undecided`: so it is, but a check's result has yet to be judged.
+   * - `host`: the remote, the host or the tracker failed.
+   * - `limit`: the run's budget is spent, or it was asked to stop.
+   */
+  code?: "offered" | "undecided" | "host" | "limit";
+}
 
 /** What a person decided. It reaches the journal through the inbox. */
 export type HumanDecision =
@@ -99,12 +114,16 @@ export type Fact =
   | { type: "saved"; visit: number; work: Work; setAside: string[]; takenOut: TakenOut[] }
   | { type: "landing-tried"; visit: number; landing: Landing }
   /** The proposal is where a person can merge it, at `url` if in a pull request. The landing stays due. */
-  | { type: "offered"; visit: number; url: string | null; reason: string }
+  | { type: "offered"; visit: number; url: string | null; reason: string; code?: Hold["code"] }
+  /** The pull request has red checks or comments, which begin a round. `limit` is how many rounds are allowed. */
+  | { type: "sent-back"; visit: number; url: string; items: FeedbackItem[]; limit: number }
+  /** A person merged the pull request while a round was open. */
+  | { type: "merged"; commit: string; entry: string }
   | { type: "adopted"; work: Work }
   /** `entry` is null when the entry could not go to the base. */
   | { type: "parked"; entry: string | null }
-  /** An action cannot go on until a person acts. It stays due. `pausesRun` when no task could go on. */
-  | { type: "held"; reason: string; pausesRun: boolean }
+  /** An action cannot go on until a person acts. It stays due. */
+  | ({ type: "held" } & Hold)
   /** An action failed for a cause that lies in this task, such as a git error. */
   | { type: "broke"; visit?: number; reason: string };
 

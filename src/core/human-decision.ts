@@ -71,7 +71,7 @@ export function decisionEffectOf(
       if (awaitsMerge(journey) || (!journey && status.branch !== null && state === "waiting"))
         return refused(
           "and its work is finished",
-          "Change it on its branch, or delete that to have it built again.",
+          "Comment on its pull request, which `lineage run --watch` follows, or change it on its branch.",
         );
       if (decision.type === "answered" && !journey && state !== "parked")
         return refused(

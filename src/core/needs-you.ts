@@ -7,6 +7,8 @@ import { isWhole, type KnownJourney } from "./journey/summary.ts";
 import { itemId } from "./log/claims.ts";
 import type { LoggedEntry } from "./log/entry.ts";
 import { findingLine } from "./proof/proof.ts";
+import { describeItems } from "./proposal/feedback.ts";
+import { hasChangedIn, openRoundOf } from "./proposal/rounds.ts";
 import type { RunEnd } from "./schedule/schedule.ts";
 import type { TaskStatus } from "./status.ts";
 import { listed, oneLine, sentence } from "./text.ts";
@@ -113,9 +115,16 @@ function needOfStuckTask({ task, state, reason, approvable, journey, waitsFor }:
 
 function lateAnswersOf(journey: KnownJourney): Need[] {
   if (journey.phase !== "landed") return [];
-  return (isWhole(journey) ? unheardAnswers(journey) : (journey.unheard ?? [])).map(({ id, text }) =>
+  const answers = (isWhole(journey) ? unheardAnswers(journey) : (journey.unheard ?? [])).map(({ id, text }) =>
     needOf("unheard", journey.task.id, `It landed before any session heard your answer: ${text}`, id),
   );
+  const round = isWhole(journey) && openRoundOf(journey);
+  if (!round) return answers;
+  const fix = hasChangedIn(journey, round)
+    ? ` \`git show ${journey.work?.commit.slice(0, 10)}\` has the work on that.`
+    : "";
+  const text = `It was merged with ${describeItems(round.items)} unanswered: ${round.url}${fix}`;
+  return [...answers, needOf("unheard", journey.task.id, text, journey.id)];
 }
 
 /** Newest first. Only this clone's runs count, or every new clone would inherit the whole team's list. */

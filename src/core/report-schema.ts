@@ -70,6 +70,10 @@ export const reportSchema = z.object({
     .object({ subject: text.optional(), body: text.optional() })
     .optional()
     .describe("From a builder: the commit message for the task's whole change"),
+  replies: z
+    .array(z.object({ id: required, text: required }))
+    .optional()
+    .describe("Only when a pull request has sent the work back: your answer to each of its items, by id"),
 });
 
 type ParsedReport = z.output<typeof reportSchema>;

@@ -74,6 +74,7 @@ export const REPORT_FIELDS = {
   failure: { heading: "Failure", merge: "ending" },
   findings: { heading: "Open findings", merge: "ending", line: describeFinding },
   change: { heading: "Commit message", merge: "none" },
+  replies: { heading: "Replies", merge: "none" },
 } satisfies { [Field in ReportField]-?: Report[Field] extends (infer Item)[] ? ListRow<Item> : FieldRow };
 
 /** The fields whose row matches, as in `FieldWith<{ merge: "standing" }>`. */

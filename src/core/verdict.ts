@@ -23,6 +23,10 @@ export type CauseCode =
   | "conflict"
   | "red-landing"
   | "overtaken"
+  /** The pull request has red checks or comments. */
+  | "feedback"
+  /** A person merged the pull request as it was. */
+  | "merged"
   | "reworded"
   /** A person's answer came while another step than the author's had the task. */
   | "steered"
@@ -36,7 +40,8 @@ export type CauseCode =
   | "action-failed";
 
 /** A task parks for a visit's cause, or because it has reached one of the line's limits. */
-export type ParkCode = CauseCode | "max-visits" | "keeps-changing" | "no-verdict" | "same-failure";
+export type ParkCode =
+  CauseCode | "max-visits" | "max-rounds" | "keeps-changing" | "no-verdict" | "same-failure";
 
 /** Why a visit did not pass. */
 export interface Cause {

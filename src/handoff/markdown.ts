@@ -17,10 +17,9 @@ import { type Draft, isAmendment, mergeDrafts } from "./core/draft.ts";
 import { isProseList, listFrom } from "./core/items.ts";
 
 /** The fields that Markdown can give. */
-type Field = Exclude<ReportField, "failure" | "findings" | "change">;
-const FIELDS = FIELD_NAMES.filter(
-  (field) => field !== "failure" && field !== "findings" && field !== "change",
-);
+const NOT_PROSE = ["failure", "findings", "change", "replies"] as const;
+type Field = Exclude<ReportField, (typeof NOT_PROSE)[number]>;
+const FIELDS = FIELD_NAMES.filter((field): field is Field => !NOT_PROSE.some((each) => each === field));
 
 /** A section is known by its field's name, by its heading in an entry, or by one of these. */
 const OTHER_HEADINGS: Partial<Record<Field, RegExp>> = {

@@ -4,7 +4,7 @@
  */
 import type { RedBase } from "../core/check.ts";
 import { ofTask } from "../core/identity.ts";
-import { inScope, type RunScope, readyTasks, runEndOf } from "../core/schedule/schedule.ts";
+import { inScope, obstacleIn, type RunScope, readyTasks, runEndOf } from "../core/schedule/schedule.ts";
 import type { ListedTask, TaskStatus } from "../core/status.ts";
 import type { Task } from "../core/task.ts";
 import type { Usage } from "../core/usage.ts";
@@ -135,6 +135,7 @@ async function closeRun(run: Run, outcome: WorkOutcome, startedAt: string): Prom
     usage: history.usage,
     redBase,
     halt,
+    obstacle: outcome.obstacle ?? obstacleIn(inScope(statuses, scope), (id) => history.journeyOf(id)),
     test: run.config.test,
   };
 }

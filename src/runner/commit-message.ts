@@ -1,6 +1,6 @@
 /** The messages of Lineage's commits, by the repository's convention or by `commit_message`. */
 import { type Account, accountOf, NO_ACCOUNT } from "../core/commit/account.ts";
-import { harmless, withoutDirectives } from "../core/commit/body.ts";
+import { bodyFrom, harmless, withoutDirectives } from "../core/commit/body.ts";
 import type { Convention } from "../core/commit/convention.ts";
 import { coAuthorTrailers } from "../core/commit/credit.ts";
 import {
@@ -14,12 +14,15 @@ import { asChore, choreSubjectIn } from "../core/commit/subject.ts";
 import type { Journey } from "../core/journey/state.ts";
 import type { Entry } from "../core/log/entry.ts";
 import { withoutClosingKeywords } from "../core/proposal/pull-text.ts";
+import { followUpText } from "../core/proposal/rounds.ts";
 import { type Task, taskFromText } from "../core/task.ts";
+import { paragraphs } from "../core/text.ts";
 import type { Config } from "../project/config/config.ts";
 import { taskVariable } from "../project/prompts/compose.ts";
 import { render } from "../project/prompts/templates.ts";
 import { readConvention } from "../repo/git/convention.ts";
 import { chooseMessage } from "../repo/git/hooks.ts";
+import { ROUND_TRAILER } from "../repo/landing/follow-up.ts";
 import { type Repository, TASK_TRAILER } from "../repo/repository.ts";
 import type { Worktree } from "../repo/worktree/worktree.ts";
 import { mask } from "../system/secrets/mask.ts";
@@ -89,6 +92,29 @@ export async function chooseLandingMessage(
       `The commit-msg hook refuses the full message for task ${task.id}, so its commit has a plainer one. \`commit_message\` can set the form.`,
     );
   return message;
+}
+
+/**
+ * The message of a commit that is added to a pull request: what it answers, and the builder's replies. If the hook
+ * refuses that, it is the landing's own.
+ */
+export async function chooseFollowUpMessage(
+  worktree: Worktree,
+  context: MessageContext,
+  journey: Journey,
+  entry: Entry,
+): Promise<string> {
+  const trailers: Trailer[] = [[ROUND_TRAILER, String(journey.rounds.length)], ...trailersOf(journey.task)];
+  const { title, body } = followUpText(journey);
+  const subject = await entrySubject(context, title);
+  const own = [bodyFrom(mask(body), { strict: true }), ""].map((text) =>
+    withTrailers(paragraphs(subject, text), trailers),
+  );
+  const account = accountOf(journey, entry, context.config.test);
+  return chooseMessage(worktree, [
+    ...own,
+    ...(await listMessages(context, journey.task, { account, trailers })),
+  ]);
 }
 
 /** The message of a commit that holds only an entry. With `commit_message` it follows that, so that hooks accept it. */

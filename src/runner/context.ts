@@ -28,7 +28,8 @@ export type Progress =
   | { type: "activity"; task: string; visit: number; text: string }
   /** What the turn that is under way has spent so far. */
   | { type: "spending"; task: string; visit: number; usage: Usage }
-  | { type: "notice"; text: string };
+  /** `needsPerson` says that a watching run starts no tasks until somebody acts. */
+  | { type: "notice"; text: string; needsPerson?: true };
 
 /**
  * Where a fleet's worker pushes proposals, whatever the `push` setting is. Its `push` goes through the task's
@@ -50,6 +51,8 @@ export interface Run extends RepoContext {
   /** The journeys that `memory: auto` learns from. The default is the journal's. */
   past?: readonly Journey[];
   proposalRemote?: ProposalRemote;
+  /** Whether it is a `run --watch`. */
+  watches?: boolean;
   /** How long the tests took to pass on the base, before the first task. */
   baseTestSeconds?: number;
   limits: RunLimits;

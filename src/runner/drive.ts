@@ -15,9 +15,11 @@ import { newJourneyId, type Run } from "./context.ts";
 /** How often the inbox is read for what a person has said to the task. */
 const POLL_MS = 200;
 
+/** `news` is what has happened to a journey meanwhile, if that ends it. */
 export async function drive(
   run: Run,
   { task, journey }: Pick<TaskStatus, "task" | "journey">,
+  news?: Fact,
 ): Promise<Journey> {
   run.journal.lock.addTask(task.id);
   let driver: Driver | undefined;
@@ -25,7 +27,7 @@ export async function drive(
     const first: Fact = journey
       ? { type: "task-resumed", definition: task }
       : { type: "task-started", journey: newJourneyId(task), definition: task };
-    driver = new Driver(run, task.id, journey, first);
+    driver = new Driver(run, task.id, journey, news ?? first);
     return await driver.finish();
   } finally {
     await run.destination.queue.tell(task.id, { type: "left" });

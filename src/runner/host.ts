@@ -1,8 +1,10 @@
 /** A run's dealings with the remote before its first task: checks that it can push, and takes in merged proposals. */
 
+import type { Journey } from "../core/journey/state.ts";
 import { isWhole } from "../core/journey/summary.ts";
 import { viasOn } from "../core/line.ts";
 import { isMerged } from "../core/proposal/proposal.ts";
+import { openRoundOf } from "../core/proposal/rounds.ts";
 import { count } from "../core/text.ts";
 import { readBacklogRecords } from "../project/backlog-records.ts";
 import { listBacklog, type Workspace } from "../project/workspace.ts";
@@ -11,6 +13,7 @@ import { Remote } from "../repo/git/remote.ts";
 import { fastForward } from "../repo/landing/fast-forward.ts";
 import { ensureTickMergeDriver, readTickEdits } from "../repo/landing/tick-merge.ts";
 import { NeedsHumanError } from "../repo/needs-human-error.ts";
+import { takeInMergedRound } from "./actions/endings.ts";
 import type { Run } from "./context.ts";
 import { drive } from "./drive.ts";
 import { openLogBranch } from "./log-branch.ts";
@@ -57,7 +60,20 @@ export async function takeInMerged(run: Run): Promise<void> {
   // Ending another backlog's journey would tick or close this one's task of the same id.
   const { journeys } = await readBacklogRecords(run, history, await listBacklog(run));
   for (const journey of journeys.filter(isWhole).filter((each) => isMerged(each, onBase)))
-    await drive(run, { task: journey.task, journey });
+    if (!journey.taken && !run.journal.lock.hasTask(journey.task.id)) await endMerged(run, journey);
+}
+
+/** A journey whose landing is due ends by performing it. Any other is in a round, which is dropped. */
+async function endMerged(run: Run, journey: Journey): Promise<void> {
+  const status = { task: journey.task, journey };
+  if (!openRoundOf(journey)) return void (await drive(run, status));
+  try {
+    const merged = await takeInMergedRound(run, journey);
+    if (merged) await drive(run, status, merged);
+  } catch (error) {
+    if (!(error instanceof NeedsHumanError)) throw error;
+    run.notice(`Task ${journey.task.id}: ${error.message}`);
+  }
 }
 
 /** Fast-forwards the base to its upstream. Otherwise a run would build again what has been merged there. */

@@ -2,6 +2,7 @@
 import type { RedBase } from "../core/check.ts";
 import { awaitsMergeOn } from "../core/proposal/proposal.ts";
 import { repairToWork } from "../core/schedule/repair.ts";
+import { STOP_ASKED } from "../core/schedule/run-budget.ts";
 import { readyTasks } from "../core/schedule/schedule.ts";
 import type { ListedTask, TaskStatus } from "../core/status.ts";
 import { hasFleetTraces } from "../project/journal/fleet-note.ts";
@@ -18,6 +19,7 @@ import { makeUpTicks } from "./make-up-ticks.ts";
 import { asFullDiskError, requireDiskSpace } from "./preflight/disk.ts";
 import { checkBase, probeAgents } from "./preflight/preflight.ts";
 import type { RunnerOptions, RunnerResult } from "./run.ts";
+import { Watch } from "./watch.ts";
 
 /** What a local run needs from the fleet's code, on a backlog that a fleet has worked. */
 export interface FleetHandover {
@@ -71,8 +73,18 @@ async function workTasks(
       },
     });
     await makeUpTicks(run);
-    redBase = await runPreflight(run, readyTasks(await readStatuses(), scope, taken), options, taken);
-    if (!redBase) halt = await workJobs(run, { ...selection, jobs: options.jobs ?? 1, taken });
+    const jobs = { ...selection, jobs: options.jobs ?? 1, taken };
+    if (options.watch) {
+      const watch = new Watch(run, selection, taken, options.interval);
+      await requireHost(run, run.base);
+      await probeAgents(run);
+      if (options.repair) await runPreflight(run, [], options, taken);
+      halt = await workJobs(run, { ...jobs, watch });
+      redBase = watch.redBase;
+    } else {
+      redBase = await runPreflight(run, readyTasks(await readStatuses(), scope, taken), options, taken);
+      if (!redBase) halt = await workJobs(run, jobs);
+    }
   } catch (error) {
     obstacle = (error instanceof NeedsHumanError ? error : asFullDiskError(error))?.message;
     if (obstacle) run.notice(obstacle);
@@ -90,6 +102,8 @@ async function workTasks(
     interrupted: run.signal.aborted,
     redBase,
     halt,
+    // A watch would have gone on, though no task can start now.
+    haltIfDrained: options.watch && halt !== STOP_ASKED ? halt : undefined,
     obstructed,
     obstacle,
   };

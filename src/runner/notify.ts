@@ -1,9 +1,8 @@
 /** Runs the user's `notify` command when a person is needed and when the run ends. Its failure stops nothing. */
 
-import type { Event } from "../core/events.ts";
 import { FORMATS } from "../core/formats.ts";
 import { approvalWaitText } from "../core/journey/changes.ts";
-import { type Journey, visitNumbered } from "../core/journey/state.ts";
+import { visitNumbered } from "../core/journey/state.ts";
 import type { Need } from "../core/needs-you.ts";
 import { tallyOfNeeds } from "../core/needs-you-text.ts";
 import { waitsForPerson } from "../core/steps/kinds.ts";
@@ -31,11 +30,20 @@ const MAX_SECONDS = 30;
 export async function withNotify(run: Run, work: (run: Run) => Promise<RunnerResult>): Promise<RunnerResult> {
   const command = run.config.notify;
   if (command === null) return work(run);
-  const sent: Promise<void>[] = [];
+  const sent = new Set<Promise<void>>();
+  /** A watch tries a waiting task again and again, and may find it waiting for the same reason. */
+  const lastWaits = new Map<string, string>();
   const onProgress = (progress: Progress): void => {
     run.onProgress(progress);
-    const notification = progress.type === "event" && notificationFor(progress.event, progress.journey);
-    if (notification) sent.push(send(run, command, notification));
+    if (progress.type === "event" && ["offered", "visit-started"].includes(progress.event.type))
+      lastWaits.delete(progress.event.task);
+    const notification = notificationFor(progress);
+    if (!notification) return;
+    const { event, task, message } = notification;
+    if (task && lastWaits.get(task.id) === message) return;
+    if (task && event === "waiting") lastWaits.set(task.id, message);
+    const sending: Promise<void> = send(run, command, notification).then(() => void sent.delete(sending));
+    sent.add(sending);
   };
   const sendLast = async (notification: Notification): Promise<void> => {
     await Promise.all(sent);
@@ -50,7 +58,10 @@ export async function withNotify(run: Run, work: (run: Run) => Promise<RunnerRes
   return result;
 }
 
-function notificationFor(event: Event, journey: Journey): Notification | undefined {
+function notificationFor(progress: Progress): Notification | undefined {
+  if (progress.type === "notice" && progress.needsPerson) return { event: "waiting", message: progress.text };
+  if (progress.type !== "event") return undefined;
+  const { event, journey } = progress;
   const { id, title } = journey.task;
   const about = (kind: Notification["event"], text: string): Notification => ({
     event: kind,

@@ -7,6 +7,7 @@ import { createAgents } from "../agents/create.ts";
 import { pricesWith } from "../agents/prices.ts";
 import type { RedBase } from "../core/check.ts";
 import type { Need } from "../core/needs-you.ts";
+import { USUAL_FEEDBACK } from "../core/proposal/feedback.ts";
 import { type RunEnd } from "../core/schedule/schedule.ts";
 import type { ListedTask, TaskStatus } from "../core/status.ts";
 import { count } from "../core/text.ts";
@@ -32,6 +33,9 @@ export interface RunnerOptions extends RunRequest {
   repair?: boolean;
   /** How many tasks to work at once. The default is 1. */
   jobs?: number;
+  /** Keeps going when no task can move. `interval` is the seconds between its polls. */
+  watch?: boolean;
+  interval?: number;
   /** Caps what this run spends, in dollars. */
   budget?: number;
   budgetTokens?: number;
@@ -59,9 +63,14 @@ export interface RunnerResult {
   redBase?: RedBase;
   /** Why the run ended while tasks could still have moved. */
   halt?: string;
+  /** What is in the way that a person must clear, such as a refused push or an empty balance. */
+  obstacle?: string;
   /** Null for `test: none`. */
   test: string | null;
 }
+
+/** A run gives each notice once, but a watch may meet the same trouble on another day. */
+const NOTICE_AGAIN_MS = 6 * 3_600_000;
 
 /** Holds the lock and the worktrees for as long as `use` takes. `listed` is the backlog as it was read at the start. */
 export async function withRun<Result>(
@@ -69,8 +78,10 @@ export async function withRun<Result>(
   use: (run: Run, listed: ListedTask[]) => Promise<Result>,
 ): Promise<Result> {
   const onProgress = options.onProgress ?? (() => {});
-  const noticed = new Set<string>();
+  let [noticed, noticedSince] = [new Set<string>(), Date.now()];
   const notice = (text: string): void => {
+    if (options.watch && Date.now() - noticedSince > NOTICE_AGAIN_MS)
+      [noticed, noticedSince] = [new Set(), Date.now()];
     if (!noticed.has(text)) onProgress({ type: "notice", text });
     noticed.add(text);
   };
@@ -91,7 +102,8 @@ export async function withRun<Result>(
       journal.lock.markEmbedded();
       watching = watchForStopNow(repository.records, options.onStopNow);
     }
-    const config = { ...workspace.config, base };
+    const { feedback = options.watch ? USUAL_FEEDBACK : null } = workspace.config;
+    const config = { ...workspace.config, base, feedback };
     const processes = new ProcessRegistry(processRegistryFolder(repository.records));
     options.killSignal?.addEventListener("abort", () => processes.killAll());
     const agents = await createAgents(config.agents, repository.root);
@@ -109,6 +121,7 @@ export async function withRun<Result>(
       ...context,
       rules: { line: config.line, abilities, allow: config.allow },
       agents,
+      watches: options.watch,
       prices: pricesWith(config.prices),
       journal,
       limits: new RunLimits(repository.records, options),

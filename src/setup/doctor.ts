@@ -6,6 +6,7 @@ import type { AgentProblem, AgentProfile } from "../agents/agent.ts";
 import { createAgent } from "../agents/create.ts";
 import { type AgentSettings, PROFILES } from "../agents/registry.ts";
 import { runCommand } from "../core/human-decision.ts";
+import { viasOn } from "../core/line.ts";
 import { LOG_BRANCH } from "../core/log/branch.ts";
 import { redBaseSteps } from "../core/schedule/repair.ts";
 import { agentsOn } from "../core/steps/kinds.ts";
@@ -43,7 +44,7 @@ export interface AgentDiagnosis extends Diagnosis {
 export interface Health {
   healthy: boolean;
   checks: Record<"configuration" | "git" | "tests", Diagnosis> &
-    Partial<Record<"sandbox" | "wrap" | "hooks" | "proof" | "entries", Diagnosis>>;
+    Partial<Record<"sandbox" | "wrap" | "hooks" | "proof" | "feedback" | "entries", Diagnosis>>;
   agents: Record<string, AgentDiagnosis>;
 }
 
@@ -71,7 +72,7 @@ export async function diagnose(options: RunnerOptions): Promise<Health> {
     if (used.includes(name) || config.defines(["agents", name]))
       agents[name] = await diagnoseAgent(settings, repository.root);
   }
-  const proof = diagnoseProof(workspace);
+  const [proof, feedback] = [diagnoseProof(workspace), diagnoseFeedback(workspace)];
   const entries = await (config.log === "branch"
     ? diagnoseLogBranch(workspace).catch(faultOf)
     : diagnoseMark(workspace));
@@ -82,6 +83,7 @@ export async function diagnose(options: RunnerOptions): Promise<Health> {
     ...(sandbox && { sandbox }),
     ...base,
     ...(proof && { proof }),
+    ...(feedback && { feedback }),
     ...(entries && { entries }),
   };
   return {
@@ -132,6 +134,14 @@ function diagnoseProof({ config }: Workspace): Diagnosis | null {
   if (config.test === null || config.defines(["proof"])) return null;
   const detail =
     "only reported, so a change that no test proves can still land unexplained. Recommended: add `proof: require` to lineage.yaml";
+  return { ok: true, detail };
+}
+
+/** Advice for a configuration that opens pull requests and has not chosen. It is no fault. */
+function diagnoseFeedback({ config }: Workspace): Diagnosis | null {
+  if (!viasOn(config.line).includes("pr") || config.feedback !== undefined) return null;
+  const detail =
+    "red checks and reviews go back to the builder only with `run --watch`. Recommended: add `feedback: true` to lineage.yaml";
   return { ok: true, detail };
 }
 

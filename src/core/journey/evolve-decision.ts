@@ -67,6 +67,7 @@ export function reopen(journey: Journey): Journey {
     alreadyDone: false,
     route: journey.handedBack ? null : journey.parking.retry,
     forgiven: journey.visits.length,
+    reopenedAfter: journey.visits.length,
     rewordings: 0,
     parking: null,
   };

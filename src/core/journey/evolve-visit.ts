@@ -94,7 +94,15 @@ export function evolveVisit(journey: Journey, event: Extract<Event, { visit: num
     case "offered":
       // A person spoke while it was being published, so it goes back, and is offered again later.
       if (journey.reworded || needsSteering(journey)) return change({ offer: { url: event.url }, due: null });
-      return { ...change({ offer: { url: event.url } }), held: { reason: event.reason, pausesRun: false } };
+      return {
+        ...change({ offer: { url: event.url } }),
+        held: { reason: event.reason, pausesRun: false, code: event.code ?? "offered" },
+      };
+    case "sent-back": {
+      const { url, items, limit } = event;
+      const rounds = [...journey.rounds, { visit: visit.number, url, items, limit }];
+      return { ...change({ due: null, last: event, offer: { url } }), rounds };
+    }
     case "landing-tried": {
       const { landing } = event;
       const tried = { due: null, last: event, landings: [...visit.landings, landing] };

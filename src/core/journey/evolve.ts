@@ -22,6 +22,8 @@ export function beginJourney(event: EventOf<"task-started">): Journey {
     approvedAsDoneAfter: null,
     reworded: false,
     rewordings: 0,
+    rounds: [],
+    reopenedAfter: 0,
     answers: [],
     reopens: false,
     steered: 0,
@@ -58,12 +60,14 @@ export function evolve(before: Journey, event: Event): Journey {
     }
     case "routed": {
       const { route } = event;
-      const startsOver = journey.reworded || journey.handedBack !== null || route.steered;
+      const beginsRound = journey.rounds.at(-1)?.visit === journey.visits.length;
+      const startsOver = journey.reworded || journey.handedBack !== null || route.steered || beginsRound;
       return {
         ...journey,
         route,
         reworded: false,
-        prepared: journey.prepared && journey.handedBack === null,
+        prepared: journey.prepared && journey.handedBack === null && !(beginsRound && !journey.route),
+        ...(journey.reworded && { rewordedAt: event.at }),
         forgiven: startsOver ? journey.visits.length : journey.forgiven,
         ...(route.steered && { steered: journey.answers.length, alreadyDone: false }),
       };
@@ -91,8 +95,23 @@ export function evolve(before: Journey, event: Event): Journey {
       const parked: Journey = { ...journey, phase: "parked", due: null, broken: null, entry, reopens: false };
       return journey.reopens && !journey.taken ? reopen(parked) : parked;
     }
-    case "held":
-      return { ...journey, held: { reason: event.reason, pausesRun: event.pausesRun } };
+    case "merged":
+      return {
+        ...journey,
+        phase: "landed",
+        commit: event.commit,
+        entry: event.entry,
+        prepared: true,
+        due: null,
+        held: null,
+        broken: null,
+        parking: null,
+        visits: journey.visits.map((visit) => ({ ...visit, due: null, unsaved: false })),
+      };
+    case "held": {
+      const { reason, pausesRun, code } = event;
+      return { ...journey, held: { reason, pausesRun, ...(code && { code }) } };
+    }
     case "stranded":
       return withWorkerLost(journey, event);
     case "paused":

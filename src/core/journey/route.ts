@@ -2,14 +2,15 @@
 import type { ParkAction, Route } from "../actions.ts";
 import { denialAdvice } from "../allow.ts";
 import type { Ruling } from "../events.ts";
-import { assigneeOf, isRace, type Step, stepNamed } from "../line.ts";
-import { isAgentStep, isReview, lands, roleOf } from "../steps/kinds.ts";
+import { assigneeOf, type Edge, isRace, type Line, type Step, stepNamed } from "../line.ts";
+import { roundsSinceRetry } from "../proposal/rounds.ts";
+import { isAgentStep, isBuild, isReview, lands, roleOf } from "../steps/kinds.ts";
 import { count, sentence } from "../text.ts";
 import { checkoutWarning } from "../turn.ts";
 import type { Verdict } from "../verdict.ts";
 import { isAuthor, isOutdated } from "./answers.ts";
 import { changesSincePass } from "./changes.ts";
-import { stepToJudgeAgain } from "./judged.ts";
+import { passingPath, stepToJudgeAgain } from "./judged.ts";
 import { raceVerdict, stoppedShort, winnerOf } from "./race.ts";
 import { actionDue } from "./rulings.ts";
 import type { Journey, Rules, Visit } from "./state.ts";
@@ -94,10 +95,11 @@ function followVerdict(rules: Rules, journey: Journey, step: Step, visit: Visit,
   if (verdict.kind === "blocked")
     return park(rules, journey, { code, reason, retry: again, unchanged: verdict.unchanged });
 
+  const edge = code === "feedback" ? edgeToFix(rules.line, journey, step) : step.onFail;
   const onward: Route | null =
     verdict.kind === "unfinished"
       ? { ...again, unfinished: reason }
-      : step.onFail && { ...step.onFail, sentBackBy: step.name };
+      : edge && { ...edge, sentBackBy: step.name };
   if (!onward) {
     const retry = { to: stepToRetry(rules, journey, step), sentBackBy: step.name };
     return park(rules, journey, { code, reason, retry });
@@ -107,6 +109,13 @@ function followVerdict(rules: Rules, journey: Journey, step: Step, visit: Visit,
   const next = stepNamed(rules.line, onward.to);
   if (made?.route.byHand && next && isAuthor(next.kind))
     return park(rules, journey, { code: "submission", reason, retry: onward });
+
+  if (code === "feedback") {
+    const limit = journey.rounds.at(-1)?.limit ?? 0;
+    if (roundsSinceRetry(journey).length <= limit) return routed(onward);
+    const spent = `It has had its ${count(limit, "round")} of fixes (feedback.rounds). ${reason}`;
+    return park(rules, journey, { code: "max-rounds", reason: spent, retry: onward });
+  }
 
   const before = visitsSinceRetry(journey, step).findLast(({ round }) => round < visit.round);
   if (isReview(step.kind) && verdict.kind === "unfinished" && before?.verdict?.kind === "unfinished") {
@@ -125,6 +134,15 @@ function followVerdict(rules: Rules, journey: Journey, step: Step, visit: Visit,
     });
   }
   return routed(onward);
+}
+
+/** A pull request's feedback goes where the last judge's findings would, or else to the step that last built. */
+function edgeToFix(line: Line, journey: Journey, landing: Step): Edge {
+  const judges = passingPath(line).filter(({ kind }) => roleOf(kind) === "judge");
+  const edge = [...judges, landing]
+    .flatMap(({ onFail }) => onFail ?? [])
+    .findLast(({ to }) => line.some(({ name, kind }) => name === to && isBuild(kind)));
+  return edge ?? { to: journey.visits.findLast(({ kind }) => isBuild(kind))?.step ?? line[0].name };
 }
 
 /** Parks a journey whose own action failed, such as the making of its branch. */

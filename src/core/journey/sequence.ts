@@ -18,6 +18,7 @@ const ANSWERS: Partial<Record<Event["type"], Action["kind"]>> = {
   saved: "save",
   "landing-tried": "land",
   offered: "land",
+  "sent-back": "land",
 };
 
 /** `evolve` does not throw on an event that can follow, and `advance` can go on from the result. */

@@ -1,10 +1,11 @@
 /** A task's journey, as its events leave it, and the questions that are asked of it. */
 import type { Action, ParkAction, Route, Start, TaskAction, TurnAction, VisitAction } from "../actions.ts";
 import type { Check } from "../check.ts";
-import type { Assignment, Fact, Landing, Survey } from "../events.ts";
+import type { Assignment, Fact, Hold, Landing, Survey } from "../events.ts";
 import type { GateResult, TakenOut } from "../gate/result.ts";
 import type { AgentStep, Assignee, Line } from "../line.ts";
 import type { Memory } from "../memory/memory.ts";
+import type { FeedbackItem } from "../proposal/feedback.ts";
 import type { Finding, Report } from "../report.ts";
 import type { Task, Work } from "../task.ts";
 import type { Abilities, Turn } from "../turn.ts";
@@ -114,6 +115,17 @@ export interface Answer {
   question?: string;
 }
 
+/** One time that a pull request sent its task back. */
+export interface Round {
+  /** The landing's visit that it ended. */
+  visit: number;
+  /** The pull request. */
+  url: string;
+  items: FeedbackItem[];
+  /** How many rounds were allowed then. */
+  limit: number;
+}
+
 export interface Journey {
   id: string;
   task: Task;
@@ -121,7 +133,7 @@ export interface Journey {
   now: string;
   phase: "moving" | "parked" | "landed";
   /** Set while a person must act before the due actions can go on. */
-  held: { reason: string; pausesRun: boolean } | null;
+  held: Hold | null;
   /** Why the journey cannot go on as it is. It parks once nothing is due. */
   broken: string | null;
   prepared: boolean;
@@ -138,6 +150,11 @@ export interface Journey {
   reworded: boolean;
   /** How often that has happened in hand since the task was last opened by a person. */
   rewordings: number;
+  /** When it last started along the line again for that. */
+  rewordedAt?: string;
+  rounds: Round[];
+  /** How many visits came before a person last opened it again. */
+  reopenedAfter: number;
   /** Oldest first. */
   answers: Answer[];
   /** How many of the answers the task has gone back for, or need not. */
@@ -156,7 +173,7 @@ export interface Journey {
   sessions: Session[];
   /** The visits that won a race. */
   winners: number[];
-  /** How many visits came before the last `retry` or rewording. They count against no limit. */
+  /** How many visits came before the last `retry`, rewording or round. They count against no limit. */
   forgiven: number;
   parking: ParkAction | null;
   /** Files that were kept out of git, by where they now are. */

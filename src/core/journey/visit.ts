@@ -14,7 +14,14 @@ import { afterPause, afterWorkerLost, continueTurn, firstTurn, repairOrFail } fr
 
 export function decideVisit(rules: Rules, journey: Journey, visit: Visit): Ruling[] {
   const { last } = visit;
-  if (journey.phase === "landed") return endPassed(visit);
+  if (journey.phase === "landed")
+    return last?.type === "landing-tried" && last.landing.kind === "landed"
+      ? endPassed(visit)
+      : endVisit(visit, {
+          kind: "unfinished",
+          code: "merged",
+          reason: "Its pull request was merged as it was",
+        });
   if (last?.type === "broke") return endBlocked(visit, { code: "action-failed", reason: last.reason });
   const cause = whyCutShort(journey, visit);
   if (cause) return endVisit(visit, { kind: "unfinished", ...cause });

@@ -43,7 +43,11 @@ function earlierVisits(journey: Journey, visit: Visit): Visit[] {
  * other step gets only those that are still open.
  */
 export function findingsFor(journey: Journey, visit: Visit): string {
-  if (!isReview(visit.kind)) return findingsText(openFindings(journey, visibleTo(journey, visit)));
+  // A pull request's findings are a part of their own, in full.
+  const own = visibleTo(journey, visit).filter(
+    ({ number }) => !journey.rounds.some((each) => each.visit === number),
+  );
+  if (!isReview(visit.kind)) return findingsText(openFindings(journey, own));
   const judged = earlierVisits(journey, visit).filter(
     ({ kind, verdict }) => roleOf(kind) === "judge" && verdict?.kind !== "unfinished",
   );

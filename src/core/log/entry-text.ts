@@ -109,6 +109,7 @@ function sectionsOf(
     outcome: null,
     failure: null,
     change: null,
+    replies: null,
   };
 }
 

@@ -14,6 +14,7 @@ import {
 } from "../journey/state.ts";
 import { claimsOf, proofOf } from "../proof/of-journey.ts";
 import { shortClaim, shortProof } from "../proof/shorten.ts";
+import { describeItems } from "../proposal/feedback.ts";
 import {
   type FieldWith,
   type Finding,
@@ -273,6 +274,7 @@ function remarksOn(journey: Journey): string[] {
   const aside = journey.setAside;
   return [
     ...remarksOnPeople(journey),
+    ...journey.rounds.map(({ items }) => `Its pull request sent it back with ${describeItems(items)}.`),
     ...(journey.alreadyDone ? ["A person approved the task as already done."] : []),
     ...(denied.length > 0
       ? [

@@ -77,6 +77,11 @@ export function landedOf(pending: readonly PendingFacts[], log: readonly LoggedE
       // Another plan's task of the same id has the same trailer, so its own commit must be ruled out too.
       const accountsForIt = (other: LoggedEntry): boolean =>
         other.path === entry.path ||
+        // A pull request's commits cite one entry for each round, and the newest tells all.
+        (other.journey !== null &&
+          other.journey === entry.journey &&
+          other.kind === "landed" &&
+          other.at > entry.at) ||
         (wanted !== "named" &&
           other.task?.id === entry.task?.id &&
           (isCommitOf(other, commit) || (isSameTask(other, entry) && other.at > entry.at)));

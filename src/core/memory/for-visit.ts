@@ -15,6 +15,7 @@ import {
 } from "../journey/state.ts";
 import { type AgentStep, inherits, isRace, type MemoryMode } from "../line.ts";
 import { notesOf } from "../log/from-journey.ts";
+import { failedCheckFixes } from "../proposal/rounds.ts";
 import type { Report } from "../report.ts";
 import { isReview, roleOf } from "../steps/kinds.ts";
 import { oneLine } from "../text.ts";
@@ -209,6 +210,8 @@ function failedFixes(journey: Journey, source: Session, visit: Visit): number {
   }
   const { sentBackBy } = visit.route;
   if (!sentBackBy) return 0;
+  // A new comment is no failed fix.
+  if (journey.rounds.at(-1)?.visit === visit.number - 1) return failedCheckFixes(journey);
   // A fix that the step went on to pass has not failed, whatever the step makes of a later change.
   const passed = lastPassAt(journey, sentBackBy) ?? 0;
   const unbroken = own.findLastIndex((each) => each.route.sentBackBy !== sentBackBy || each.number < passed);

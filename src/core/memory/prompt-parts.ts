@@ -4,10 +4,9 @@ import { answerText } from "../journey/answers.ts";
 import { type Journey, type Session, sessionNamed, type Visit, visibleTo } from "../journey/state.ts";
 import { type AgentStep, ARTIFACTS, type Artifact, isRace } from "../line.ts";
 import type { LoggedEntry } from "../log/entry.ts";
-import type { Report } from "../report.ts";
-
-import { decisionLine, refutedLine } from "../report.ts";
-import { edits, isReview, roleOf } from "../steps/kinds.ts";
+import { openRoundOf } from "../proposal/rounds.ts";
+import { decisionLine, type Report, refutedLine } from "../report.ts";
+import { edits, isReview, lands, roleOf } from "../steps/kinds.ts";
 import { hasSameText } from "../task.ts";
 import { paragraphs } from "../text.ts";
 import { reportsByOthersSince } from "./for-visit.ts";
@@ -16,7 +15,8 @@ import { reportsByOthersSince } from "./for-visit.ts";
 export type Access = "edit" | "read" | "sealed";
 
 /** An artifact, or one of the parts that the harness adds whatever a step's `reads`. */
-export type PromptPart = Artifact | "approach" | "brief" | "proof" | "guarded" | "changed" | "answers";
+export type PromptPart =
+  Artifact | "approach" | "brief" | "proof" | "guarded" | "changed" | "feedback" | "answers";
 
 export interface TurnContext {
   journey: Journey;
@@ -65,6 +65,7 @@ export function promptPartsOf(moment: TurnContext, variables: readonly string[])
   const briefed = !sealed && needsBrief(moment, session);
   const added: PromptPart[] = isReview(step.kind) ? ["proof", "guarded"] : isRace(step) ? ["approach"] : [];
   if (visit.route.returnTo) added.push("changed");
+  if (needsFeedback(moment, session)) added.push("feedback");
 
   const mayHaveAnswers = moment.journey.answers.length > 0 || visit.survey?.logged;
   const answers: PromptPart[] = mayHaveAnswers && action.purpose !== "wrap-up" ? ["answers"] : [];
@@ -113,6 +114,13 @@ function unseenBy(session: Session, { journey, visit }: TurnContext): Visit[] {
   return visibleTo(journey, visit).filter(
     (each) => each.round > round && each !== visit && each.session !== session.id,
   );
+}
+
+/** An author is given a round once. A reviewer is given it each time, since the author's replies change. */
+function needsFeedback({ journey, step, action }: TurnContext, session: Session | undefined): boolean {
+  const round = openRoundOf(journey);
+  if (!round || lands(step.kind)) return false;
+  return isReview(step.kind) || action.purpose === "continue" || (session?.lastVisit ?? 0) <= round.visit;
 }
 
 /** Whether work has been done on the task that the session knows nothing of. */

@@ -13,6 +13,7 @@ import { reportOf } from "../report.ts";
 import type { ListedTask, StatusSources } from "../status.ts";
 import { lands } from "../steps/kinds.ts";
 import { branchOf } from "../task.ts";
+import { openRoundOf, roundsSinceRetry } from "./rounds.ts";
 
 export interface PullRequest {
   number: number;
@@ -27,7 +28,8 @@ export interface PullRequest {
 
 /** The state of a proposal's branch: locally, on the remote, and in pull requests. */
 export interface ProposalBranchState {
-  baseTip: string;
+  /** Whether the commit is to be made anew, since the base has moved. */
+  isStale: boolean;
   /**
    * `proposal`: the branch is at a proposed commit. `work`: it holds the work, with no entry or tick.
    * `taken`: a person has checked it out, or has committed on top of a proposal.
@@ -41,7 +43,7 @@ export interface ProposalBranchState {
 
 export type ProposalPlan =
   /** Make the commit anew, on the newest base. */
-  | { kind: "rebuild" }
+  | { kind: "rebuild"; pull: PullRequest | undefined }
   /** Put the commit on its branch and, if configured, push it and open or update its pull request. */
   | { kind: "publish"; pull: PullRequest | undefined }
   /** Leave the branch as it is. */
@@ -59,9 +61,16 @@ export function proposalsOf(visits: readonly Visit[]): Proposal[] {
   return visits.flatMap(({ landings }) => landings).filter((landing) => landing.kind === "proposed");
 }
 
+/** The proposal that a round has sent back, if the work is still the same. There is then nothing to push. */
+export function unchangedProposalOf(journey: Journey, visit: Visit): Proposal | undefined {
+  const [last, { work }] = [proposalsOf(journey.visits).at(-1), journey];
+  const isSame = last?.work.tree === work?.tree && last?.work.base === work?.base;
+  return isSame && openRoundOf(journey) && visit.landings.length === 0 ? last : undefined;
+}
+
 /** Whether the journey's proposal is published, and only a person's merge remains. */
 export function awaitsMerge(journey: Journey | undefined): boolean {
-  return journey?.phase === "moving" && Boolean(journey.visits.at(-1)?.offer);
+  return journey?.phase === "moving" && Boolean(journey.visits.at(-1)?.offer) && !openRoundOf(journey);
 }
 
 /** As `awaitsMerge`, and the proposal was also made and tested on this tip of the base. */
@@ -73,7 +82,7 @@ export function awaitsMergeOn(journey: Journey | undefined, baseTip: string): bo
 /**
  * The entry that records this journey as landed. One written before the journey's latest visit began does not
  * count, since the work has changed since. Going back to be judged and returning change nothing, and a person
- * may merge the earlier proposal meanwhile.
+ * may merge the earlier proposal meanwhile. So they may during a round, after which only new wording outdates an entry.
  */
 export function landedEntry<Logged extends EntryOutline>(
   journey: Journey,
@@ -83,11 +92,9 @@ export function landedEntry<Logged extends EntryOutline>(
     ({ kind, route }, index) =>
       !route.returnTo && !(lands(kind) && journey.visits[index - 1]?.route.returnTo),
   );
+  const since = (journey.rounds.length > 0 ? journey.rewordedAt : visits.at(-1)?.startedAt) ?? "";
   return entries.findLast(
-    (entry) =>
-      entry.kind === "landed" &&
-      entry.journey === journey.id &&
-      !visits.some(({ startedAt }) => startedAt > entry.at),
+    ({ kind, journey: id, at }) => kind === "landed" && id === journey.id && at >= since,
   );
 }
 
@@ -97,7 +104,7 @@ export function landedEntry<Logged extends EntryOutline>(
  */
 export function isMerged(journey: Journey, onBase: readonly EntryOutline[]): boolean {
   return (
-    journey.phase === "moving" &&
+    (journey.phase === "moving" || (journey.phase === "parked" && openRoundOf(journey) !== undefined)) &&
     proposalsOf(journey.visits).length > 0 &&
     landedEntry(journey, onBase) !== undefined
   );
@@ -121,8 +128,8 @@ export function withMerged(
   };
 }
 
-export function planProposal(visit: Visit, proposal: Proposal, where: ProposalBranchState): ProposalPlan {
-  const pull = pullOf(visit, where.pulls);
+export function planProposal(journey: Journey, visit: Visit, where: ProposalBranchState): ProposalPlan {
+  const pull = pullOf(journey, visit, where.pulls);
   if (pull?.state === "merged") return { kind: "leave", why: "merged", pull };
   if (pull?.state === "closed")
     return { kind: "decline", reason: `Its pull request was closed without being merged: ${pull.url}` };
@@ -130,19 +137,21 @@ export function planProposal(visit: Visit, proposal: Proposal, where: ProposalBr
     return { kind: "decline", reason: "Its branch was deleted, and its work is not on the base" };
   if (where.remote === "foreign") return { kind: "leave", why: "foreign", pull };
   if (where.local === "taken") return { kind: "leave", why: "taken", pull };
-  return proposal.work.base === where.baseTip ? { kind: "publish", pull } : { kind: "rebuild" };
+  return { kind: where.isStale ? "rebuild" : "publish", pull };
 }
 
 /**
- * The pull request that decides this visit: the open one, or else one that showed this visit's proposal.
- * After a `retry` the new visit has its own commit, so a pull request that was closed earlier does not count
- * against it.
+ * The pull request that decides this visit: the open one, or else one that showed this visit's proposal or sent the
+ * work back. After a `retry` the new visit has its own commit, so one that was closed earlier does not count against it.
  */
-function pullOf(visit: Visit, pulls: readonly PullRequest[]): PullRequest | undefined {
+function pullOf(journey: Journey, visit: Visit, pulls: readonly PullRequest[]): PullRequest | undefined {
   const own = new Set(proposalsOf([visit]).map(({ commit }) => commit));
+  const round = openRoundOf(journey);
+  const sentBack = ({ url, state }: PullRequest): boolean =>
+    url === round?.url && (state === "merged" || roundsSinceRetry(journey).includes(round));
   return (
     pulls.find(({ state }) => state === "open") ??
-    pulls.find(({ url, commit }) => url === visit.offer?.url || own.has(commit))
+    pulls.find((pull) => pull.url === visit.offer?.url || own.has(pull.commit) || sentBack(pull))
   );
 }
 

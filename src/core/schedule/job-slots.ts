@@ -3,14 +3,22 @@ import { dueActions, type Journey } from "../journey/state.ts";
 import { isWhole, type KnownJourney } from "../journey/summary.ts";
 import type { TaskStatus } from "../status.ts";
 import type { Task } from "../task.ts";
-import { type RunScope, readyTasks } from "./schedule.ts";
-import { failingStreakReason } from "./streak.ts";
+import { canProceed, type RunScope, readyTasks } from "./schedule.ts";
+import { countsInStreak, failingStreakReason, STREAK_LENGTH } from "./streak.ts";
 import { isTypoOf } from "./wording.ts";
 
 export interface StartedTasks {
   start: TaskStatus[];
   /** Active tasks that a person has removed from the backlog, or renamed past recognition. They finish with their old wording. */
   unlisted: Task[];
+}
+
+/** What a watching run adds to the choice of tasks. */
+export interface WatchOrders {
+  /** The waiting tasks to take up again. */
+  woken: Set<string>;
+  /** Whether no new task may begin. */
+  onlyBegun: boolean;
 }
 
 /** An id alone does not identify a task, since a person may renumber the backlog. */
@@ -21,7 +29,11 @@ export class JobSlots {
   readonly #taken: Set<string>;
   readonly #reusesIds: boolean;
   readonly #active = new Map<string, Task>();
-  readonly #ended: Journey[] = [];
+  /** The titles of the tasks that have ended, by id. */
+  readonly #ended = new Map<string, string>();
+  #streak: Journey[] = [];
+  /** The active tasks that are trying what paused a run. */
+  readonly #trying = new Set<string>();
   #scope: RunScope;
   /**
    * The backlog as it was when it last listed every active task. Only these tasks may start: any other could
@@ -48,26 +60,49 @@ export class JobSlots {
   }
 
   /** Marks as active as many tasks as can start now, and returns them. */
-  take(statuses: readonly TaskStatus[]): StartedTasks {
+  take(statuses: readonly TaskStatus[], watch?: WatchOrders): StartedTasks {
     const unlisted = [...this.#active.values()].filter((task) => !this.#isListed(task, statuses));
     if (unlisted.length === 0) this.#known = new Set(statuses.map(({ task }) => identityOf(task)));
     this.#freeReusedIds(statuses);
 
-    const start = readyTasks(statuses, this.#scope, this.#taken)
-      .filter(({ task }) => !this.#active.has(task.id) && this.#known.has(identityOf(task)))
+    const ready = this.listReady(statuses, watch?.woken);
+    // A task that could not be pushed goes first, and alone, since any other would be paid for and meet the same.
+    const pauses = ({ journey }: TaskStatus): boolean =>
+      Boolean(journey?.held?.pausesRun) &&
+      (watch ? journey?.held?.code !== "limit" : journey?.held?.code === "host");
+    const isPaused =
+      this.#trying.size > 0 ||
+      ready.some(pauses) ||
+      statuses.some((status) => this.#taken.has(status.task.id) && canProceed(status) && pauses(status));
+    const start = ready
+      .filter((status) => this.#known.has(identityOf(status.task)) && (!isPaused || pauses(status)))
+      .filter(({ journey }) => journey || !watch?.onlyBegun)
       .slice(0, this.#jobs - this.#active.size);
     for (const { task } of start) {
       this.#taken.add(task.id);
       this.#active.set(task.id, task);
+      if (isPaused) this.#trying.add(task.id);
+      watch?.woken.delete(task.id);
     }
     return { start, unlisted };
   }
 
+  listReady(statuses: readonly TaskStatus[], woken?: ReadonlySet<string>): TaskStatus[] {
+    return readyTasks(statuses, this.#scope, this.#taken, woken).filter(
+      ({ task }) => !this.#active.has(task.id),
+    );
+  }
+
   /** Frees a task's slot. Returns a reason if the run should start no more tasks. */
   release(journey: Journey): string | undefined {
-    this.#active.delete(journey.task.id);
-    this.#ended.push(journey);
-    return journey.held?.pausesRun ? journey.held.reason : failingStreakReason(this.#ended);
+    const { task, held } = journey;
+    this.#active.delete(task.id);
+    this.#trying.delete(task.id);
+    this.#ended.set(task.id, task.title);
+    const streak = [...this.#streak, journey].filter(countsInStreak).slice(-STREAK_LENGTH);
+    const failing = failingStreakReason(streak);
+    this.#streak = failing ? [] : streak;
+    return held?.pausesRun ? held.reason : failing;
   }
 
   /** The task's journey has its newest wording, which may have changed since it started. */
@@ -83,9 +118,8 @@ export class JobSlots {
    * ended task still counts towards `maxTasks`.
    */
   #freeReusedIds(statuses: readonly TaskStatus[]): void {
-    const titles = new Map(this.#ended.map(({ task }) => [task.id, task.title]));
     for (const { task, state, journey } of statuses) {
-      const reused = state === "open" && !journey && (titles.get(task.id) ?? task.title) !== task.title;
+      const reused = state === "open" && !journey && (this.#ended.get(task.id) ?? task.title) !== task.title;
       if (reused && this.#taken.delete(task.id))
         this.#scope = { ...this.#scope, maxTasks: this.#scope.maxTasks - 1 };
     }

@@ -1,4 +1,5 @@
 /** Decides which tasks a run works and in what order, and what the run's outcome is. */
+import { isWhole, type KnownJourney } from "../journey/summary.ts";
 import type { TaskStatus } from "../status.ts";
 import type { Task } from "../task.ts";
 
@@ -47,8 +48,12 @@ function byUrgency(a: TaskStatus, b: TaskStatus): number {
 }
 
 /** Whether a run can work the task: it is open, or was held by a problem that may have been cleared since. */
-export function canProceed({ state, journey }: Pick<TaskStatus, "state" | "journey">): boolean {
-  return state === "open" || (state === "waiting" && Boolean(journey?.held));
+export function canProceed({
+  task,
+  state,
+  journey,
+}: Pick<TaskStatus, "task" | "state" | "journey">): boolean {
+  return state === "open" || (state === "waiting" && Boolean(journey?.held) && !task.unvetted);
 }
 
 /** Whether the task's dependencies are done, and it is in the current `stage` or has none. */
@@ -62,12 +67,14 @@ function unfinished(statuses: readonly TaskStatus[]): TaskStatus[] {
 
 /**
  * The tasks that can start now, in parallel, in the order to take them. `taken` are those that this run has
- * already started. One of those is returned again only if it is open once more, after a person's decision.
+ * already started. One of those is returned again only if it is open once more, after a person's decision, or if
+ * a watching run has `woken` it.
  */
 export function readyTasks(
   statuses: readonly TaskStatus[],
   scope: RunScope,
   taken: ReadonlySet<string>,
+  woken?: ReadonlySet<string>,
 ): TaskStatus[] {
   const undone = new Set(unfinished(statuses).map(({ task }) => task.id));
   const scoped = unfinished(inScope(statuses, scope));
@@ -78,7 +85,7 @@ export function readyTasks(
   let room = scope.maxTasks - [...taken].filter((id) => !scope.offered?.has(id)).length;
   return scoped
     .filter((status) =>
-      taken.has(status.task.id)
+      taken.has(status.task.id) && !woken?.has(status.task.id)
         ? status.state === "open" && status.journey !== undefined
         : canProceed(status),
     )
@@ -127,4 +134,16 @@ export function runEndOf(statuses: readonly TaskStatus[], scope: RunScope, stops
   if (stops.redBase) return "red-base";
   if (states.includes("parked")) return "parked";
   return stops.obstructed || states.includes("waiting") ? "paused" : "done";
+}
+
+/** The first hold that would meet the next run too: not a wait for a merge or an approval, and not the run's own limits. */
+export function obstacleIn(
+  statuses: readonly TaskStatus[],
+  journeyOf: (task: string) => KnownJourney | undefined,
+): string | undefined {
+  // The journal is asked, since a merged task that could not be closed has the status done.
+  return statuses
+    .map(({ task }) => journeyOf(task.id))
+    .flatMap((journey) => (isWhole(journey) && journey.held) || [])
+    .find(({ code, pausesRun }) => code === "host" || (pausesRun && code !== "limit"))?.reason;
 }

@@ -88,6 +88,8 @@ function taskStatusOf(
   const status = openStatus(task, journey);
   if (done)
     return { ...status, state: "done", commit: sources.commits.get(task.id) ?? known?.commit ?? null };
+  if (task.unvetted && !sources.running.has(task.id))
+    return { ...status, state: "waiting", reason: task.unvetted };
   if (!journey) {
     const branch = sources.proposed?.get(task.id)?.branch;
     if (branch) {

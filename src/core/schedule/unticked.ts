@@ -33,6 +33,7 @@ export function tickedByEntries(
   const asBuilt = (task: ListedTask): ListedTask => {
     const journey = newest.get(task.id);
     const closing = journey?.phase === "moving" && landed.get(task.id)?.journey === journey.id;
+    if (journey && task.unvetted) return { ...journey.task, done: task.done, unvetted: task.unvetted };
     return closing ? { ...journey.task, done: task.done } : task;
   };
   const listed = [...forgotten, ...fromSource.map(asBuilt)];

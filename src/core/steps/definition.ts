@@ -29,7 +29,7 @@ export type Next = Ruling[] | { turn: "work" } | { turn: "repair"; cause: Cause;
 /** The facts that answer the actions which a kind may ask for, and a person's decision at a step. */
 export type Answer = Extract<
   Fact,
-  { type: "gated" | "checked" | "scored" | "landing-tried" | "approved" | "rejected" }
+  { type: "gated" | "checked" | "scored" | "landing-tried" | "sent-back" | "approved" | "rejected" }
 >;
 
 interface Decisions<Kind extends StepKind> {

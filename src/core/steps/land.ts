@@ -4,8 +4,9 @@
  */
 import type { Landing, Ruling } from "../events.ts";
 import { findingOf } from "../gate/result.ts";
-import { actionDue, endBlocked, endPassed } from "../journey/rulings.ts";
+import { actionDue, endBlocked, endFailed, endPassed } from "../journey/rulings.ts";
 import type { Visit } from "../journey/state.ts";
+import { describeItems, findingOfItem } from "../proposal/feedback.ts";
 import { listed } from "../text.ts";
 import { afterRefusedGate, gateIfDone } from "./agent-work.ts";
 import type { KindDefinition, Next } from "./definition.ts";
@@ -25,6 +26,12 @@ export const land: KindDefinition<"land"> = {
   on: {
     gated: ({ visit }, { gate }) => afterRefusedGate(visit, gate) ?? landingDue(visit),
     "landing-tried": ({ visit }, { landing }) => afterLanding(visit, landing),
+    "sent-back": ({ visit }, { items }) =>
+      endFailed(
+        visit,
+        { code: "feedback", reason: `Its pull request has ${describeItems(items)}` },
+        items.map(findingOfItem),
+      ),
   },
 };
 

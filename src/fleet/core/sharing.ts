@@ -28,7 +28,9 @@ function journeysByBranch(events: readonly Event[]): Map<string, JourneyEvents[]
 }
 
 function hasLanded({ events }: JourneyEvents): boolean {
-  return events.some((event) => event.type === "landing-tried" && event.landing.kind === "landed");
+  return events.some(
+    (event) => event.type === "merged" || (event.type === "landing-tried" && event.landing.kind === "landed"),
+  );
 }
 
 /**

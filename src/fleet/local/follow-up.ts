@@ -5,7 +5,8 @@
 import type { Journey } from "../../core/journey/state.ts";
 import { oneLine } from "../../core/text.ts";
 import { NeedsHumanError } from "../../repo/needs-human-error.ts";
-import { closeTask, parkTask } from "../../runner/actions/endings.ts";
+import { parkTask } from "../../runner/actions/endings.ts";
+import { closeTask, tellParked } from "../../runner/actions/news.ts";
 import { releaseWorktrees } from "../../runner/actions/task-worktree.ts";
 import type { Run } from "../../runner/context.ts";
 import { closeWaits } from "../../runner/waits.ts";
@@ -28,7 +29,7 @@ export async function followUp(run: Run, tried = new Set<string>()): Promise<str
     const journey = run.journal.history.journeyOf(task);
     if (!journey || journey.phase === "moving" || tried.has(task) || run.signal.aborted) continue;
     try {
-      if (journey.phase === "landed") await closeTask(run, journey.task, journey.commit ?? "");
+      if (journey.phase === "landed") await closeTask(run, journey, journey.commit ?? "");
       else if (journey.phase === "parked") await logParked(run, journey);
       if (run.journal.history.journeyOf(task) === journey) forgetEnding(records, task);
     } catch (error) {
@@ -44,7 +45,7 @@ export async function followUp(run: Run, tried = new Set<string>()): Promise<str
 /** When proposals are pushed, a parked task's entry goes into the user's checkout, which no worker can write. */
 async function logParked(run: Run, journey: Journey): Promise<void> {
   const { parking, visits, startedAt, now } = journey;
-  if (run.config.remote === null || !parking) return;
+  if (run.config.remote === null || !parking) return tellParked(run, journey);
   const since = visits.at(-1)?.startedAt ?? startedAt;
   await parkTask(run, journey, { ...parking, since }).finally(() => releaseWorktrees(run, journey));
   if (Date.now() - Date.parse(now) < JUST_ENDED_MS) await closeWaits(run, journey);

@@ -32,7 +32,7 @@ export function readQueuedTasks(
     // The run works out for itself which tasks wait for others.
     const state = waitsFor ? "open" : status.state;
     const own = asked.has(status)
-      ? { task, journey: canProceed({ state, journey }) ? journey : undefined }
+      ? { task, journey: canProceed({ task, state, journey }) ? journey : undefined }
       : { task: { ...task, description: "" } };
     return [{ ...own, state, mark: positions.get(task.id) ?? "", heard: [] }];
   });

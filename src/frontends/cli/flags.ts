@@ -28,6 +28,14 @@ export function parseWorkerTimeout(value: string): number {
   return seconds;
 }
 
+/** Returns seconds. */
+export function parseInterval(value: string): number {
+  const [, amount = 0, unit] = /^(\d+(?:\.\d+)?)([smh]?)$/.exec(value) ?? [];
+  const seconds = Number(amount) * (unit === "h" ? 3600 : unit === "m" ? 60 : 1);
+  if (seconds <= 0) throw new InvalidArgumentError("It must be a time above 0, such as 30s or 5m.");
+  return seconds;
+}
+
 export function parsePort(value: string): number {
   if (!/^\d+$/.test(value) || Number(value) > 65_535)
     throw new InvalidArgumentError("It must be a whole number up to 65535.");

@@ -71,6 +71,8 @@ export const OPTIONS = {
     budget: z.number().positive(),
     budgetTokens: whole,
     repair: z.boolean(),
+    watch: z.boolean(),
+    interval: z.number().positive(),
     temporal: nonEmptyText,
     workerTimeout: z.int().min(3),
     signal,

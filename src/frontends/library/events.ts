@@ -10,6 +10,7 @@ import type { RunEvent } from "./types/events.ts";
 
 export function eventsOf(progress: Progress): RunEvent[] {
   if (progress.type === "event") return fromJournal(progress.event, progress.journey);
+  if (progress.type === "notice") return [{ type: "notice", text: progress.text }];
   return progress.type === "tasks" || progress.type === "stage" ? [] : [progress];
 }
 
@@ -33,9 +34,15 @@ function fromJournal(event: Event, journey: Journey): RunEvent[] {
         .filter(({ visit }) => visit === event.visit)
         .map((visit) => ({ type: "visit-ended", ...visit }) as const);
       const { phase, commit, visits } = journey;
-      const landed = phase === "landed" && commit && visits.at(-1)?.number === event.visit;
+      const landed =
+        phase === "landed" &&
+        commit &&
+        event.verdict.kind === "passed" &&
+        visits.at(-1)?.number === event.visit;
       return landed ? [...ended, { type: "task-landed", task, commit }] : ended;
     }
+    case "merged":
+      return [{ type: "task-landed", task, commit: event.commit }];
     case "parked":
       return journey.phase === "parked"
         ? [{ type: "task-parked", task, reason: journey.parking?.reason ?? "" }]

@@ -27,7 +27,17 @@ export async function startRun({
   ...options
 }: AnyRunOptions): Promise<RunnerResult> {
   refuseFile(options.directory, options);
+  if (options.interval !== undefined && !options.watch)
+    throw new InputError({
+      cause: "An interval is for a run that watches.",
+      fix: "Add --watch, or leave it out.",
+    });
   if (temporal !== undefined) {
+    if (options.watch)
+      throw new InputError({
+        cause: "A fleet cannot watch.",
+        fix: "Leave out one of the two. With `feedback: true`, each run of a fleet follows its pull requests once.",
+      });
     if (options.jobs !== undefined)
       throw new InputError({
         cause: "A fleet has no number of jobs: each worker takes one task at a time.",
@@ -43,8 +53,15 @@ export async function startRun({
 }
 
 export function runJson(result: RunnerResult): Unversioned<RunResult> {
-  const { end, halt = null, spent, redBase } = result;
-  return { ...statusJson(result), end, halt, spent, red_base: redBase ? redBaseJson(redBase) : null };
+  const { end, halt = null, obstacle = null, spent, redBase } = result;
+  return {
+    ...statusJson(result),
+    end,
+    halt,
+    obstacle,
+    spent,
+    red_base: redBase ? redBaseJson(redBase) : null,
+  };
 }
 
 function redBaseJson({ failingTests, ...red }: RedBase): RunResult["red_base"] {

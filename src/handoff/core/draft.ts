@@ -62,6 +62,7 @@ export function reportFrom(draft: Draft, previous: LoggedEntry | undefined): Rep
   return reportOf({
     ...whole,
     change: undefined,
+    replies: undefined,
     outcome: whole.outcome ?? "partial",
     state: whole.state ?? "",
     why_stopped: whole.why_stopped || whole.failure?.cause,

@@ -7,6 +7,7 @@ import type { RepoContext } from "../context.ts";
 import { isWorkFile } from "../log/drift.ts";
 import { findEntryCommit } from "../log/entry-origin.ts";
 import { TASK_TRAILER } from "../repository.ts";
+import { findWorkStart } from "./follow-up.ts";
 
 export interface LandedWork {
   commit: string;
@@ -31,8 +32,9 @@ export async function findLandedWork(
   const id = landed.task?.id;
   for (const commit of [await findEntryCommit(repository, landed, tip), named]) {
     if (!commit) continue;
-    const { parents, message } = await repository.readCommit(commit);
-    const parent = parents[0] && (await repository.resolveCommit(parents[0]));
+    const { message } = await repository.readCommit(commit);
+    const start = await findWorkStart(repository, commit);
+    const parent = start && (await repository.resolveCommit(start));
     if (!parent) continue;
     const changed = new Set(await repository.git.listChanged(parent, commit));
     const files = new Set(landed.files.filter((path) => changed.has(path)));

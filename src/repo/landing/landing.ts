@@ -1,7 +1,7 @@
 /** Lands a task: puts its work, its tick, its entry and the new summary on the base as one tested commit. */
 
 import type { Check } from "../../core/check.ts";
-import type { Landing } from "../../core/events.ts";
+import type { Landing, Proposal } from "../../core/events.ts";
 import { judgeKeeps } from "../../core/gate/judge.ts";
 import { pathMatcherOf } from "../../core/gate/paths.ts";
 import type { Entry, LoggedEntry } from "../../core/log/entry.ts";
@@ -15,6 +15,7 @@ import { recall, remember } from "../proof/remembered.ts";
 import type { Slot } from "../worktree/slot.ts";
 import { type CandidateWithEntry, commitWork, type Red, testWorkCommit } from "./commit.ts";
 import type { Destination } from "./destination.ts";
+import { createFollowUp } from "./follow-up.ts";
 import { tickEdits } from "./harness-files.ts";
 import { applyWork, dropUnrecordedConflict, findForkPoint } from "./rebase.ts";
 import { type Change, type Failed, landChange } from "./speculate.ts";
@@ -28,6 +29,8 @@ export interface LandingRequest {
   trustedTree: string | undefined;
   /** What binds the work, given this log. Another task may have added a keep since the work passed its gate. */
   bindingIn(log: readonly LoggedEntry[]): { keeps: readonly StandingKeep[]; decisions: readonly Decision[] };
+  /** The proposal that this one is to be added to, in place of replacing it. */
+  follows?: Proposal;
   entryFor(work: Work, log: readonly LoggedEntry[]): Promise<Entry>;
   messageFor(entry: Entry): Promise<string>;
   /** Whether a person has outdated the work. It is asked last, just before the commit is delivered. */
@@ -116,7 +119,11 @@ class TaskChange implements Change<TaskCandidate, Failure> {
     const entry = await request.entryFor(work, await context.log.readAll(parent));
     const files = { entry, ticks: tickEdits(context, request.task), summary: this.#hasSummary };
     const made = await commitWork(slot.worktree, work, files, await request.messageFor(entry));
-    return "cause" in made ? failedAs(work, made) : { ...made, work, check: null };
+    if ("cause" in made) return failedAs(work, made);
+    const commit = request.follows
+      ? await createFollowUp(context.repository, request.follows, made)
+      : made.commit;
+    return { ...made, commit, work, check: null };
   }
 
   async test(made: TaskCandidate, signal: AbortSignal): Promise<TaskCandidate | Failed<Failure>> {

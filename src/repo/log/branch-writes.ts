@@ -132,7 +132,7 @@ export async function pauseOnRemoteError(exchange: Promise<unknown>): Promise<vo
     await exchange;
   } catch (error) {
     throw error instanceof InputError
-      ? new NeedsHumanError(oneLine(error.message), { pausesRun: true })
+      ? new NeedsHumanError(oneLine(error.message), { pausesRun: true, code: "host" })
       : error;
   }
 }

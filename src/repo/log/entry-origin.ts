@@ -18,7 +18,9 @@ export async function findEntryCommit(
     ((await git.runOrNull([...log, ...filter])) ?? "").split("\0");
   const idOf = (text = ""): string | null => text.split("\n", 1)[0] || null;
   if (entry.commit === undefined)
-    return idOf((await find("-1", "--diff-filter=A", "--no-renames", tip, "--", entry.path))[0]);
+    return idOf(
+      (await find("-1", "-c", "--no-patch", "--diff-filter=A", "--no-renames", tip, "--", entry.path))[0],
+    );
   if (await git.isAncestor(entry.commit, tip)) return entry.commit;
   if (entry.kind !== "landed") return null;
   const citing = await find(`--grep=${entryTrailer(entry.path)}`, tip, "--");

@@ -41,7 +41,7 @@ export async function takeTurnWithinBudget(
   const fact = await takeTurn({ ...run, signal, onProgress }, journey, action, record, allowance).catch(
     (error: unknown) => {
       throw error === limits.spent.reason
-        ? new NeedsHumanError(budget.stopReason ?? STOP_ASKED, { pausesRun: true })
+        ? new NeedsHumanError(budget.stopReason ?? STOP_ASKED, { pausesRun: true, code: "limit" })
         : error;
     },
   );

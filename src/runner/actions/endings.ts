@@ -2,7 +2,7 @@
 
 import { join } from "node:path";
 import type { ParkAction } from "../../core/actions.ts";
-import type { Fact, Landing } from "../../core/events.ts";
+import type { Fact, Landing, Proposal } from "../../core/events.ts";
 import type { Journey, Visit } from "../../core/journey/state.ts";
 import { landingSettingsOf, stepNamed } from "../../core/line.ts";
 import type { Entry, LoggedEntry } from "../../core/log/entry.ts";
@@ -10,8 +10,9 @@ import { entryText } from "../../core/log/entry-text.ts";
 import { entryOf, type JourneyEnding } from "../../core/log/from-journey.ts";
 import { recordedItemsFor } from "../../core/log/on-record.ts";
 import { wasReverted } from "../../core/log/revert.ts";
-import { landedEntry } from "../../core/proposal/proposal.ts";
-import type { Task, Work } from "../../core/task.ts";
+import { landedEntry, proposalsOf, unchangedProposalOf } from "../../core/proposal/proposal.ts";
+import { openRoundOf } from "../../core/proposal/rounds.ts";
+import type { Work } from "../../core/task.ts";
 import { oneLine } from "../../core/text.ts";
 import { branchIn, readBaseTip } from "../../repo/context.ts";
 import { GitError } from "../../repo/git/git.ts";
@@ -21,14 +22,13 @@ import { tickEdits } from "../../repo/landing/harness-files.ts";
 import { type LandingRequest, land } from "../../repo/landing/landing.ts";
 import { updateBranch } from "../../repo/log/branch-writes.ts";
 import { findEntryCommit } from "../../repo/log/entry-origin.ts";
-import { NeedsHumanError } from "../../repo/needs-human-error.ts";
 import type { Slot } from "../../repo/worktree/slot.ts";
-import { InputError } from "../../system/input-error.ts";
 import { mask } from "../../system/secrets/mask.ts";
 import { replaceFile } from "../../system/text-file.ts";
-import { chooseLandingMessage, entrySubject } from "../commit-message.ts";
+import { chooseFollowUpMessage, chooseLandingMessage, entrySubject } from "../commit-message.ts";
 import { outputFile, type Run } from "../context.ts";
 import { findAddedOnBase } from "./base-wording.ts";
+import { closeTask, holdOnHostError, tellParked } from "./news.ts";
 import { readNotesWithBlobs } from "./notes.ts";
 import { publishProposal } from "./proposal.ts";
 import { deleteBranches, ensureWorktree, releaseApproaches } from "./task-worktree.ts";
@@ -61,14 +61,24 @@ export async function landTask(
   const landing =
     (await findEarlierLanding(run, journey)) ?? (await landOrOffer(run, journey, visit, record));
   if ("type" in landing) return landing;
-  if (landing.kind === "landed") {
-    const stands = await isStanding(run, journey);
-    await updateBranch(run);
-    await run.destination.updateCheckout(stands ? tickEdits(run, journey.task) : []);
-    await deleteBranches(run, journey);
-    if (stands) await closeTask(run, journey.task, landing.commit);
-  }
+  if (landing.kind === "landed") await tidyUp(run, journey, landing.commit);
   return { type: "landing-tried", visit: visit.number, landing };
+}
+
+/** Tidies up after a pull request that was merged while its task was away from the landing. Undefined if it was not. */
+export async function takeInMergedRound(run: Run, journey: Journey): Promise<Fact | undefined> {
+  const landing = await findEarlierLanding(run, journey);
+  if (!landing) return undefined;
+  await tidyUp(run, journey, landing.commit);
+  return { type: "merged", commit: landing.commit, entry: landing.entry };
+}
+
+async function tidyUp(run: Run, journey: Journey, commit: string): Promise<void> {
+  const stands = await isStanding(run, journey);
+  await updateBranch(run);
+  await run.destination.updateCheckout(stands ? tickEdits(run, journey.task) : []);
+  await deleteBranches(run, journey);
+  if (stands) await closeTask(run, journey, commit);
 }
 
 /** A proposal that is already made, and still fresh, is offered. That answers with a fact of its own. */
@@ -85,7 +95,11 @@ async function landOrOffer(
     "Its commit is made, and could not be offered",
     publishProposal(run, journey, visit, via),
   );
-  return offered ?? tryLanding(run, journey, visit, createProposalDestination(run), record);
+  return (
+    offered ??
+    unchangedProposalOf(journey, visit) ??
+    tryLanding(run, journey, visit, createProposalDestination(run), record)
+  );
 }
 
 /** Whether a landed journey's task is still to be ticked and closed. */
@@ -93,31 +107,27 @@ export async function isStanding(run: Run, journey: Journey): Promise<boolean> {
   return !wasReverted(await run.log.readCommitted(await readBaseTip(run)), journey);
 }
 
-/** Throws a NeedsHumanError when the backlog's source fails. */
-export async function closeTask(run: Run, task: Task, commit: string): Promise<void> {
-  if (task.source === "backlog")
-    await holdOnHostError("It has landed, and has yet to be closed", run.backlog?.close?.(task, commit));
-}
-
-/** When a host or a tracker fails, the task waits with its landing due, and the next run tries again. */
-async function holdOnHostError<Result>(
-  what: string,
-  attempt: Promise<Result> | undefined,
-): Promise<Result | undefined> {
-  try {
-    return await attempt;
-  } catch (error) {
-    throw error instanceof InputError ? new NeedsHumanError(`${what}. ${oneLine(error.message)}`) : error;
-  }
-}
-
 /** A run may have died between moving the base and saying so, or a person may have merged the work. */
-async function findEarlierLanding(run: Run, journey: Journey): Promise<Landing | undefined> {
+async function findEarlierLanding(
+  run: Run,
+  journey: Journey,
+): Promise<Extract<Landing, { kind: "landed" }> | undefined> {
   const tip = await readBaseTip(run);
   const entry = landedEntry(journey, await run.log.readCommitted(tip));
   if (!entry) return undefined;
   const commit = (await findEntryCommit(run.repository, entry, tip)) ?? entry.commit ?? tip;
   return { kind: "landed", commit, entry: entry.path, check: null };
+}
+
+/**
+ * Once a pull request has sent work back, its history is only added to, so that a reviewer can see what has changed.
+ * Not if the base was rewritten, since that history would bring the dropped commits back.
+ */
+async function findProposalToFollow(run: Run, journey: Journey): Promise<Proposal | undefined> {
+  const last = journey.rounds.length > 0 ? proposalsOf(journey.visits).at(-1) : undefined;
+  const { repository } = run;
+  if (!last || !(await repository.resolveCommit(last.commit))) return undefined;
+  return (await repository.git.isAncestor(last.work.base, await readBaseTip(run))) ? last : undefined;
 }
 
 async function tryLanding(
@@ -135,6 +145,7 @@ async function tryLanding(
     .findLast((gate) => gate.problems.length === 0 && gate.work?.commit === journey.work?.commit);
   const wasFlaky = gated?.checks.some(({ result }) => result === "flaky");
   const slot = await ensureWorktree(run, journey, visit);
+  const follows = destination.proposes ? await findProposalToFollow(run, journey) : undefined;
   const request: LandingRequest = {
     task: journey.task,
     branch: branchIn(run, journey.task),
@@ -145,7 +156,11 @@ async function tryLanding(
       return { keeps: open.keeps.filter(({ id }) => !resolves.some((each) => each.id === id)), decisions };
     },
     entryFor: (work, log) => buildEntry(run, journey, { kind: "landed" }, work, log),
-    messageFor: (entry) => chooseLandingMessage(slot.worktree, run, journey, entry),
+    follows,
+    messageFor: (entry) =>
+      follows
+        ? chooseFollowUpMessage(slot.worktree, run, journey, entry)
+        : chooseLandingMessage(slot.worktree, run, journey, entry),
     async isCalledOff(parent) {
       if (await isOutdated()) return true;
       const added = !run.scratch && (await findAddedOnBase(run, journey, parent));
@@ -156,15 +171,24 @@ async function tryLanding(
   return land(slot, destination, request, run.signal);
 }
 
-/**
- * Commits the parked task's entry. What holds a landing holds this too. If the commit fails in any other way, the task
- * parks all the same, and the entry is kept in a file.
- */
+/** During a round it writes no entry: the pull request is still open, and a later entry would outrank its merge. */
 export async function parkTask(
   run: Run,
   journey: Journey,
   action: ParkAction & { since: string },
 ): Promise<Fact> {
+  const parked: Fact = openRoundOf(journey)
+    ? { type: "parked", entry: null }
+    : await logParking(run, journey, action);
+  await tellParked(run, journey);
+  return parked;
+}
+
+/**
+ * Commits the parked task's entry. What holds a landing holds this too. If the commit fails in any other way, the task
+ * parks all the same, and the entry is kept in a file.
+ */
+async function logParking(run: Run, journey: Journey, action: ParkAction & { since: string }): Promise<Fact> {
   const { task } = journey;
   const tip = await readBaseTip(run);
   const entries = await run.log.readAll(tip);

@@ -36,7 +36,8 @@ export async function perform(
   } catch (error) {
     if (run.signal.aborted) return null;
     const obstacle = error instanceof NeedsHumanError ? error : asFullDiskError(error);
-    if (obstacle) fact = { type: "held", reason: obstacle.message, pausesRun: obstacle.pausesRun };
+    if (obstacle)
+      fact = { type: "held", reason: obstacle.message, pausesRun: obstacle.pausesRun, code: obstacle.code };
     else if (error instanceof GitError && action.kind !== "park")
       fact = { type: "broke", visit: "visit" in action ? action.visit : undefined, reason: error.message };
     else throw error;
@@ -114,7 +115,7 @@ async function performAction(
 /** Checks the clock every second, since a timer does not count the time that a laptop is shut. */
 async function sleepUntil({ limits, signal }: Run, until: string): Promise<void> {
   for (let left = Date.parse(until) - Date.now(); left > 0; left = Date.parse(until) - Date.now()) {
-    if (limits.reason) throw new NeedsHumanError(limits.reason, { pausesRun: true });
+    if (limits.reason) throw new NeedsHumanError(limits.reason, { pausesRun: true, code: "limit" });
     await sleep(Math.min(1000, left), undefined, { signal });
   }
 }

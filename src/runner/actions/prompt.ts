@@ -33,6 +33,7 @@ import {
 } from "../../core/memory/prompt-parts.ts";
 import { testTime } from "../../core/memory/test-time.ts";
 import { acceptanceNamesOf } from "../../core/proof/claims.ts";
+import { feedbackFor } from "../../core/proposal/rounds.ts";
 import { isBuild, isReview } from "../../core/steps/kinds.ts";
 import { taskText } from "../../core/task.ts";
 import { agendaOf, type CommandFacts, type PromptInput } from "../../project/prompts/compose.ts";
@@ -150,6 +151,8 @@ async function readPart(name: Exclude<PromptPart, "diff" | "changed">, past: Pro
       return taskText(journey.task);
     case "answers":
       return answersFor(past, past.others);
+    case "feedback":
+      return feedbackFor(journey);
     case "approach":
       return approachesAt(step).find((each) => each.name === visit.approach)?.prompt ?? "";
     case "summary": {

@@ -1,6 +1,6 @@
 /** Performs a landing `via: branch` or `pr`: keeps the task's commit fresh, pushed and described until it is merged. */
 
-import type { Fact, Landing, Proposal } from "../../core/events.ts";
+import type { Fact, Hold, Landing, Proposal } from "../../core/events.ts";
 import type { Journey, Visit } from "../../core/journey/state.ts";
 import {
   type ProposalBranchState,
@@ -11,6 +11,8 @@ import {
   proposalsOf,
 } from "../../core/proposal/proposal.ts";
 import { pullText, withoutClosingKeywords, withPullText } from "../../core/proposal/pull-text.ts";
+import { openRoundOf } from "../../core/proposal/rounds.ts";
+import { remarksOn, waitingText } from "../../core/proposal/waiting-text.ts";
 import { branchOf } from "../../core/task.ts";
 import { oneLine } from "../../core/text.ts";
 import type { PushedBranch } from "../../hosts/host.ts";
@@ -19,16 +21,22 @@ import { Remote } from "../../repo/git/remote.ts";
 import { isOwnPush, readLocalBranchState } from "../../repo/landing/propose.ts";
 import { ensureTickMergeDriver } from "../../repo/landing/tick-merge.ts";
 import { settlePending, shareBranch, sharesBranch } from "../../repo/log/branch-writes.ts";
+import { InputError } from "../../system/input-error.ts";
 import { mask } from "../../system/secrets/mask.ts";
 import type { Run } from "../context.ts";
+import { readFeedback, replyToRound } from "./feedback.ts";
+import { holdOnHostError, tellProposed } from "./news.ts";
 import { releaseWorktrees } from "./task-worktree.ts";
 
 /** GitHub takes 256 characters. */
 const MAX_TITLE = 200;
 
+type Leave = Extract<ProposalPlan, { kind: "leave" }>;
+
 interface Publication {
   run: Run;
   journey: Journey;
+  visit: Visit;
   proposal: Proposal;
   branch: string;
   /** Null when nothing is pushed. */
@@ -55,23 +63,59 @@ export async function publishProposal(
   const branch = branchOf(journey.task);
   const remote =
     proposalRemote?.remote ?? (config.remote === null ? null : new Remote(repository, config.remote));
-  const pushed = remote && (await remote.readTip(branch));
+  const pushed = remote && (await pauseUnlessPushed(remote.readTip(branch)));
   const head = remote && via === "pr" ? { branch, remoteUrl: await remote.readUrl() } : null;
-  const offering = { run, journey, proposal, branch, remote, pushed, head };
+  const offering = { run, journey, visit, proposal, branch, remote, pushed, head };
 
-  const move = planProposal(visit, proposal, await readBranchState(offering));
-  if (move.kind === "rebuild") return undefined;
+  const move = planProposal(journey, visit, await readBranchState(offering));
   if (move.kind === "decline") return { type: "broke", visit: visit.number, reason: move.reason };
-  const landed = move.kind === "leave" && (await takeHostsWord(offering, move.pull));
-  if (landed) return landed;
-  const pull =
-    move.kind === "publish" ? await pushAndDescribe(offering, move.pull) : await leaveBranch(offering, move);
+  if (move.kind === "leave") return (await takeHostsWord(offering, move.pull)) ?? offerAsItIs(offering, move);
+  if (move.kind === "publish") return follow(offering, await pushAndDescribe(offering, move.pull));
+  // The checks are of the commit that is there, so they are read before another takes its place.
+  const last = move.pull && pushed === proposal.commit ? await follow(offering, move.pull) : undefined;
+  return last?.type === "sent-back" ? last : undefined;
+}
+
+/** Replies to the open round, and then begins the next if there is cause. Undefined if the commit must be made anew. */
+async function follow(offering: Publication, pull: PullRequest | undefined): Promise<Fact | undefined> {
+  const { run, journey, visit, proposal } = offering;
+  const settings = run.config.feedback;
+  if (!pull) return offer(offering, pull);
+  if (!journey.visits.some((each) => each.offer?.url === pull.url)) await tellProposed(run, journey, pull);
+  await replyToRound(run, journey, pull, proposal.commit);
+  if (!settings) return offer(offering, pull);
+  try {
+    const { items, checks, ignored } = await readFeedback(run, journey, { pull, proposal }, settings);
+    if (items.length > 0)
+      return { type: "sent-back", visit: visit.number, url: pull.url, items, limit: settings.rounds };
+    if (checks.needsNewBase) return undefined;
+    const code = checks.isEarly || checks.excused.length > 0 ? "undecided" : undefined;
+    return await offer(offering, pull, { remarks: remarksOn(checks, ignored), code });
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    const remarks = [`Its checks and comments could not be read. ${oneLine(error.message)}`];
+    return offer(offering, pull, { remarks, code: "host" });
+  }
+}
+
+async function offer(
+  offering: Publication,
+  pull: PullRequest | undefined,
+  {
+    remarks = [],
+    code,
+    left,
+  }: { remarks?: readonly string[]; code?: Hold["code"]; left?: Leave["why"] } = {},
+): Promise<Fact> {
+  const { run, visit } = offering;
   // Git's configuration takes one writer at a time.
-  if (!visit.offer && !proposalRemote) await run.setups.join(() => ensureTickMergeDriver(run));
-  const reason = waitingReason(offering, move, pull);
+  if (!visit.offer && !run.proposalRemote) await run.setups.join(() => ensureTickMergeDriver(run));
+  const names = { branch: offering.branch, base: baseNameOf(run), remote: offering.remote?.name };
+  const reason = [...remarks, waitingText(names, pull, left)].join(" ");
   // `offered` is not recorded for a proposal that nobody has seen, or its missing branch would later read as a refusal.
-  if (move.kind === "leave" && !pull) return { type: "held", reason, pausesRun: false };
-  return { type: "offered", visit: visit.number, url: pull?.url ?? null, reason };
+  // Nor does it close a round whose answer has not been pushed.
+  if (left && (!pull || openRoundOf(offering.journey))) return { type: "held", reason, pausesRun: false };
+  return { type: "offered", visit: visit.number, url: pull?.url ?? null, reason, code };
 }
 
 /** With `log: branch`, a squash can leave nothing on the base to know a proposal by. The host still knows the commit. */
@@ -86,9 +130,22 @@ async function takeHostsWord(
   return { kind: "landed", commit, entry, check: null };
 }
 
+/**
+ * Whether the base has moved. A run that watches sees every merge, and a push for each would run every pull request's
+ * checks again and could dismiss its approvals. So there, only a change to one of the proposal's own files counts.
+ */
+export async function isStale(run: Run, { work: { base }, commit }: Proposal): Promise<boolean> {
+  const { git } = run.repository;
+  const tip = await readBaseTip(run);
+  if (tip === base || !run.watches || !(await git.isAncestor(base, tip))) return tip !== base;
+  const own = new Set(await git.listChanged(base, commit));
+  return (await git.listChanged(base, tip)).some((path) => own.has(path));
+}
+
 async function readBranchState({
   run,
   journey,
+  proposal,
   branch,
   remote,
   pushed,
@@ -97,7 +154,7 @@ async function readBranchState({
   const proposals = proposalsOf(journey.visits);
   const own = pushed !== null && (await isOwnPush(run.repository, pushed, proposals));
   return {
-    baseTip: await readBaseTip(run),
+    isStale: await isStale(run, proposal),
     local: await readLocalBranchState(run.repository, branch, proposals),
     remote: remote && (pushed === null ? "gone" : own ? "own" : "foreign"),
     pulls: head === null ? [] : await (await run.openHost()).listPulls(head),
@@ -110,25 +167,28 @@ async function pushAndDescribe(
 ): Promise<PullRequest | undefined> {
   const { run, proposal, branch, remote, pushed } = offering;
   await run.repository.git.run(["update-ref", `refs/heads/${branch}`, proposal.commit]);
-  if (remote && pushed !== proposal.commit) {
-    await remote.requirePublished(baseNameOf(run), proposal.work.base);
-    // Another clone that saw the branch and not its entry would build the task again.
-    if (sharesBranch(run)) await shareBranch(run, await readBaseTip(run));
-    await (run.proposalRemote ?? remote).push(branch, pushed, proposal.commit);
-  }
+  if (remote && pushed !== proposal.commit) await pauseUnlessPushed(push(offering, remote));
   return ensurePull(offering, pull);
 }
 
+async function push({ run, proposal, branch, pushed }: Publication, remote: Remote): Promise<void> {
+  await remote.requirePublished(baseNameOf(run), proposal.work.base);
+  // Another clone that saw the branch and not its entry would build the task again.
+  if (sharesBranch(run)) await shareBranch(run, await readBaseTip(run));
+  await (run.proposalRemote ?? remote).push(branch, pushed, proposal.commit);
+}
+
+/** The next task would be paid for, and would then meet the same remote. */
+function pauseUnlessPushed<Result>(attempt: Promise<Result>): Promise<Result> {
+  return holdOnHostError("Its commit is made, and could not be pushed", attempt, { pausesRun: true });
+}
+
 /** A branch that somebody has added to still needs its pull request, if a run died before opening it. */
-async function leaveBranch(
-  offering: Publication,
-  { pull }: Extract<ProposalPlan, { kind: "leave" }>,
-): Promise<PullRequest | undefined> {
+async function offerAsItIs(offering: Publication, { pull, why }: Leave): Promise<Fact> {
   const { run, proposal, pushed } = offering;
-  if (pull || pushed === null) return pull;
-  return (await run.repository.git.isAncestor(proposal.commit, pushed))
-    ? ensurePull(offering, pull)
-    : undefined;
+  const lacksPull =
+    !pull && pushed !== null && (await run.repository.git.isAncestor(proposal.commit, pushed));
+  return offer(offering, lacksPull ? await ensurePull(offering, pull) : pull, { left: why });
 }
 
 async function ensurePull(
@@ -161,20 +221,4 @@ async function ensurePull(
     title: oneLine(withoutClosingKeywords(message), MAX_TITLE),
     body: text,
   });
-}
-
-function waitingReason(
-  { run, branch, remote }: Publication,
-  move: Extract<ProposalPlan, { kind: "publish" | "leave" }>,
-  pull: PullRequest | undefined,
-): string {
-  const waits = pull
-    ? `It waits to be merged: ${pull.url}`
-    : `It waits for ${branch} to be merged into ${baseNameOf(run)}.`;
-  if (move.kind === "publish") return waits;
-  return {
-    merged: `Its pull request is merged, and ${baseNameOf(run)} has yet to get the work: ${pull?.url}`,
-    foreign: `${remote?.name}/${branch} has commits that this clone did not push, so it is left as it is. ${waits}`,
-    taken: `You have ${branch} checked out, or have committed to it, so it is left as it is. ${waits}`,
-  }[move.why];
 }

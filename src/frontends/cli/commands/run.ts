@@ -31,6 +31,8 @@ interface Flags {
   budget?: number;
   budgetTokens?: number;
   repair?: boolean;
+  watch?: boolean;
+  interval?: number;
   dryRun?: boolean;
   temporal?: string;
   workerTimeout?: number;
@@ -48,7 +50,7 @@ const CODES: Record<RunEnd, ExitCode> = {
 const DETACHING = "Detaching. The fleet goes on, until `lineage stop`.";
 
 export async function run(text: string | undefined, flags: Flags): Promise<ExitCode> {
-  const { temporal, workerTimeout, repair, jobs, budget, budgetTokens } = flags;
+  const { temporal, workerTimeout, repair, jobs, budget, budgetTokens, watch, interval } = flags;
   const request = { text, tasks: flags.task, owner: flags.owner, maxTasks: flags.maxTasks };
   if (workerTimeout !== undefined && temporal === undefined)
     throw new InputError({
@@ -57,7 +59,18 @@ export async function run(text: string | undefined, flags: Flags): Promise<ExitC
     });
   if (flags.dryRun) return showDryRun(request, flags);
   return runWithView(
-    { ...request, directory: process.cwd(), repair, jobs, budget, budgetTokens, temporal, workerTimeout },
+    {
+      ...request,
+      directory: process.cwd(),
+      repair,
+      jobs,
+      budget,
+      budgetTokens,
+      watch,
+      interval,
+      temporal,
+      workerTimeout,
+    },
     flags,
   );
 }

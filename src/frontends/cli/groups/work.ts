@@ -5,6 +5,7 @@ import {
   type LazyAction,
   parseCount,
   parseDollars,
+  parseInterval,
   parseTokens,
   parseWorkerTimeout,
 } from "../flags.ts";
@@ -57,6 +58,12 @@ export function addWorkCommands(program: LineageCommand, lazily: LazyAction): vo
     .option("--budget <usd>", "pause when this run has spent this many dollars", parseDollars)
     .option("--budget-tokens <n>", "pause when this run has used this many tokens, such as 20M", parseTokens)
     .option("--repair", "if the base is red, make fixing it the first task")
+    .option("--watch", "keep going: take new tasks and answers, and follow pull requests until they merge")
+    .option(
+      "--interval <duration>",
+      "how often --watch polls (default: 1m, or 5s with no remote or tracker)",
+      parseInterval,
+    )
     .option("--temporal <address>", "run on a fleet of workers, or attach to its run; not with --jobs")
     .option(
       "--worker-timeout <duration>",
@@ -67,6 +74,7 @@ export function addWorkCommands(program: LineageCommand, lazily: LazyAction): vo
     .option(...JSON_FLAG)
     .example("lineage run --dry-run", "See the order and the prompts first")
     .example("lineage run --jobs 2 --budget 20", "Work two tasks at once, and pause at $20")
+    .example("lineage run --watch --budget 50", "Keep going, and answer checks and reviews")
     .example('lineage run "Add a login page"', "Work one task that is in no backlog")
     .action(lazily(async () => (await import("../commands/run.ts")).run));
   program

@@ -51,7 +51,10 @@ export class LiveView {
   #spent = NO_USAGE;
   #progress = "";
   #stage = "Starting";
+  #printedStage = "";
   readonly #journeys = new Map<string, Journey>();
+  /** The line with which each waiting task was left. */
+  readonly #waits = new Map<string, string>();
   readonly #several: boolean;
   #shortId = shortIdsOf([]);
   readonly #tagOf = createTagger();
@@ -73,7 +76,9 @@ export class LiveView {
         return;
       case "stage":
         this.#stage = progress.text;
-        return this.#footer ? undefined : this.printLine(progress.text);
+        if (!this.#footer && progress.text !== this.#printedStage) this.printLine(progress.text);
+        this.#printedStage = progress.text;
+        return;
       case "activity":
         return void this.#activity.set(turnKey(progress), progress.text);
       case "spending":
@@ -99,23 +104,33 @@ export class LiveView {
       this.#activity.delete(turnKey(event));
       this.#spending.delete(turnKey(event));
     }
-    const [id, { title }] = [this.#shortId(journey.task.id), journey.task];
-    if (event.type === "task-started" || event.type === "task-resumed") {
-      const again = event.type === "task-resumed" ? " (carrying on)" : "";
-      this.printLine(
-        this.#footer
-          ? `${this.#several ? `  ${paint("cyan", "▸", out)} ${this.#tag(journey)}` : "\n"}${paint("bold", oneLine(title, 100), out)} ${paint("dim", `${this.#several ? "" : id}${again}`, out)}`
-          : `[${id}] ${oneLine(title, 100)}${again}`,
-      );
-    }
-    for (const { step, text, tone } of progressLinesOf(event, journey)) {
+    const lines = progressLinesOf(event, journey);
+    // A watch looks at a waiting task again and again, which is worth no line unless something has changed.
+    const waitsAsBefore = this.#waits.get(event.task) === lines[0]?.text;
+    if (event.type === "task-started" || (event.type === "task-resumed" && !this.#waits.has(event.task)))
+      this.#showTitle(journey, event.type === "task-resumed");
+    if (lines.length === 0 || waitsAsBefore) return;
+    if (this.#waits.delete(event.task)) this.#showTitle(journey, true);
+    if (["offered", "held", "paused"].includes(event.type) && lines[0])
+      this.#waits.set(event.task, lines[0].text);
+    for (const { step, text, tone } of lines) {
       const [colour, mark] = MARKS[tone];
       this.printLine(
         this.#footer
           ? `  ${paint(colour, mark, out)} ${this.#tag(journey)}${step ? `${paint("dim", step.padEnd(6), out)} ` : ""}${text}`
-          : `[${id}] ${step ? `${step}: ` : ""}${text}`,
+          : `[${this.#shortId(event.task)}] ${step ? `${step}: ` : ""}${text}`,
       );
     }
+  }
+
+  #showTitle(journey: Journey, isResumed: boolean): void {
+    const [id, title] = [this.#shortId(journey.task.id), oneLine(journey.task.title, 100)];
+    const again = isResumed ? " (carrying on)" : "";
+    this.printLine(
+      this.#footer
+        ? `${this.#several ? `  ${paint("cyan", "▸", out)} ${this.#tag(journey)}` : "\n"}${paint("bold", title, out)} ${paint("dim", `${this.#several ? "" : id}${again}`, out)}`
+        : `[${id}] ${title}${again}`,
+    );
   }
 
   #tag({ task }: Journey): string {

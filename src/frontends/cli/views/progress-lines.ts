@@ -34,6 +34,8 @@ export function progressLinesOf(event: Event, journey: Journey): ProgressLine[] 
       return [{ text: `going on without ${oneLine(event.machine, 100)}`, tone: "warning" }];
     case "offered":
       return [{ text: oneLine(event.reason, 300), tone: "good" }];
+    case "merged":
+      return [{ text: `merged as it was, as ${event.commit.slice(0, 7)}`, tone: "good" }];
     case "held":
     case "paused":
       return [{ text: `waiting: ${oneLine(event.reason, 300)}`, tone: "warning" }];

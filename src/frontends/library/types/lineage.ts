@@ -55,6 +55,10 @@ export interface RunOptions extends Selection {
   budgetTokens?: number;
   /** Makes repairing a red base the first task. */
   repair?: boolean;
+  /** Keeps going until it is stopped or its budget is spent: new tasks, answers, checks and reviews. */
+  watch?: boolean;
+  /** The seconds between a watch's polls. */
+  interval?: number;
   /** Runs on a fleet, by its Temporal server's HOST:PORT. Its workers go by lineage.yaml alone. */
   temporal?: string;
   /** The seconds for which a fleet's worker may be silent. */

@@ -31,4 +31,6 @@ export interface Report {
   }[];
   /** From a builder: the commit message for the task's whole change. A handoff ignores it. */
   change?: { subject?: string; body?: string };
+  /** From a builder whose pull request sent the work back: an answer to each item, by its id. A handoff ignores it. */
+  replies?: readonly { id: string; text: string }[];
 }

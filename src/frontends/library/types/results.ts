@@ -58,6 +58,8 @@ export interface RunResult extends StatusResult {
   end: "done" | "parked" | "red-base" | "paused" | "interrupted";
   /** Why it ended while tasks could still have moved. */
   halt: string | null;
+  /** What a person must clear before the work can go on, such as a refused push or an empty balance. */
+  obstacle: string | null;
   /** What this run spent. */
   spent: Usage;
   /** Why the base failed before any task began. `advice` says whether the worktree may be the cause. */
