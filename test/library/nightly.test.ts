@@ -1,11 +1,12 @@
 // The steps of examples/github-actions.yml, on a machine that is thrown away each night.
-import { execFileSync } from "node:child_process";
+import { execFile, execFileSync } from "node:child_process";
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { findProgram } from "../../src/system/process/environment.ts";
-import { PACKAGE, Project } from "../support/project.ts";
+import { claudeProject } from "../support/claude.ts";
+import { MAIN, PACKAGE, Project } from "../support/project.ts";
 
 const { steps } = parse(readFileSync(join(PACKAGE, "examples/github-actions.yml"), "utf8")).jobs.run;
 
@@ -52,3 +53,48 @@ test.runIf(process.platform === "linux")(
     expect(project.git("-C", remote, "ls-tree", "--name-only", "lineage/two:src")).toMatch(/begun.*two/s);
   },
 );
+
+test.runIf(process.platform === "linux")(
+  "the job fails on a refused push, and passes when a branch only waits",
+  async () => {
+    const project = new Project({ config: { via: "branch", push: true, steps: { build: {}, land: {} } } });
+    project.git("clone", "-q", "--bare", ".", "../remote.git");
+    project.git("remote", "add", "origin", "../remote.git");
+    project.write({ "../remote.git/hooks/pre-receive": "#!/bin/sh\nexit 1\n" });
+    expect(await runWorkStep(project)).toMatchObject({
+      code: 1,
+      stdout: expect.stringMatching(/^::error::.*could not be pushed/),
+    });
+    rmSync(join(project.scratch, "remote.git/hooks/pre-receive"));
+    expect(await runWorkStep(project)).toMatchObject({
+      code: 0,
+      stdout: expect.stringMatching(/^::notice::/),
+    });
+  },
+);
+
+test.runIf(process.platform === "linux")("the job fails on an empty balance", async () => {
+  const error = {
+    status: 400,
+    type: "invalid_request_error",
+    message: "Your credit balance is too low to access the Anthropic API.",
+  };
+  const { project } = await claudeProject({}, () => [{ error }]);
+  expect(await runWorkStep(project)).toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(/^::error::.*balance/i),
+  });
+});
+
+function runWorkStep(project) {
+  project.write({ "../bin/lineage": `#!/bin/sh\nexec node ${MAIN} "$@"\n` });
+  const script = steps
+    .find(({ id }) => id === "work")
+    .run.replace("timeout ", `${findProgram("timeout", "/")} `);
+  const options = { cwd: project.root, env: { ...project.env, RUNNER_TEMP: project.scratch } };
+  return new Promise((resolve) =>
+    execFile("bash", ["-ec", script], options, (error, stdout) =>
+      resolve({ code: error?.code ?? 0, stdout }),
+    ),
+  );
+}

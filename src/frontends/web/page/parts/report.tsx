@@ -43,7 +43,7 @@ function fieldsOf(
     resolves: ["Closes", report.resolves.map(({ id, evidence }) => [id, evidence])],
     links: ["Links", report.links.flatMap(one)],
     change: ["Commit", [...one(change?.subject), ...one(change?.body)]],
-    replies: ["Replies", (report.replies ?? []).map(({ id, text }) => `${id}: ${text}`)],
+    replies: ["Replies", (report.replies ?? []).map(({ id, text }) => [id, text])],
   };
 }
 
