@@ -6,7 +6,11 @@ import { isWatchOver, WatchList } from "../../src/core/schedule/watch-list.ts";
 function waiting(id, held = { code: "offered" }) {
   const task = { id, title: id, description: "", source: "backlog" };
   const visits = [{ offer: { url: `pull/${id}` } }];
-  return { task, state: "waiting", journey: { task, phase: "moving", held, visits, rounds: [] } };
+  return {
+    task,
+    state: "waiting",
+    journey: { task, phase: "moving", held: { pausesRun: false, ...held }, visits, rounds: [] },
+  };
 }
 
 function takeWoken(list) {
