@@ -46,7 +46,7 @@ test("each job and status counts once, as it last ended, under a name that it ha
   expect(again.map(({ id }) => id === checks[0].id)).toEqual([false]);
 });
 
-test("a token that may not read one kind of check is told which permission it lacks", async (context) => {
+slowTest("a token that may not read one kind of check is told which permission it lacks", async (context) => {
   const { host, github, pull } = await openAdapter(context);
   host.check("work", "test", "failed");
   for (const permission of ["checks", "actions", "statuses"]) {

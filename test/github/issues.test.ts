@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { createIssueSource } from "../../src/backlog/issues.ts";
 import { withMarker } from "../../src/core/proposal/marker.ts";
+import { slowTest } from "../support/full.ts";
 import { openAdapter, passSeconds, times } from "./adapter.ts";
 
 const LABELLED = { labels: ["Lineage"] };
@@ -29,7 +30,7 @@ test("blockers and sub-issues are listed, with closed ones and those elsewhere",
   expect((await links())[0][0][0]).toBe("3 closed");
 });
 
-test("a server that has no links still lists its issues", async (context) => {
+slowTest("a server that has no links still lists its issues", async (context) => {
   const { host, github } = await openAdapter(context);
   host.issue("One");
   host.issue("Two", { blockedBy: [1] });
@@ -73,7 +74,7 @@ test("an edit by somebody without write access counts until the issue is labelle
   expect((await editors(LABELLED)).slice(2, 4)).toEqual(["maintainer", undefined]);
 });
 
-test("an issue's text is the one that its history is of", async (context) => {
+slowTest("an issue's text is the one that its history is of", async (context) => {
   const { host, github } = await openAdapter(context);
   host.editIssue(host.issue("One"), { by: "reader", body: "Planted" });
   host.intercept = (line) => {
@@ -82,32 +83,38 @@ test("an issue's text is the one that its history is of", async (context) => {
   expect(await github.listIssues(LABELLED)).toMatchObject([{ body: "Mended", editedBy: undefined }]);
 });
 
-test("a listing asks about fifty issues at a time, and only about those that have changed", async (context) => {
-  const { host, github } = await openAdapter(context);
-  times(120, (n) =>
-    host.editIssue(host.issue("Old", { blockedBy: n > 110 ? [1] : [] }), { by: "tester", body: "New" }),
-  );
-  times(30, () => host.touchIssue(host.issue("The owner's", { author_association: "OWNER" })));
-  times(30, () => host.issue("Untouched"));
-  const cost = async () => {
-    host.requests = [];
-    expect(await github.listIssues(LABELLED)).toHaveLength(180);
-    return [host.count("GET /issues"), host.count("POST /graphql"), host.requests.length];
-  };
-  expect(await cost()).toEqual([2, 4, 7]);
-  expect(await cost()).toEqual([2, 0, 2]);
-  host.label(5);
-  expect(await cost()).toEqual([2, 1, 3]);
-});
+slowTest(
+  "a listing asks about fifty issues at a time, and only about those that have changed",
+  async (context) => {
+    const { host, github } = await openAdapter(context);
+    times(120, (n) =>
+      host.editIssue(host.issue("Old", { blockedBy: n > 110 ? [1] : [] }), { by: "tester", body: "New" }),
+    );
+    times(30, () => host.touchIssue(host.issue("The owner's", { author_association: "OWNER" })));
+    times(30, () => host.issue("Untouched"));
+    const cost = async () => {
+      host.requests = [];
+      expect(await github.listIssues(LABELLED)).toHaveLength(180);
+      return [host.count("GET /issues"), host.count("POST /graphql"), host.requests.length];
+    };
+    expect(await cost()).toEqual([2, 4, 7]);
+    expect(await cost()).toEqual([2, 0, 2]);
+    host.label(5);
+    expect(await cost()).toEqual([2, 1, 3]);
+  },
+);
 
-test("an issue is told its news once, though an answer is lost and somebody forges the marker", async (context) => {
-  const { host, github } = await openAdapter(context);
-  host.issue("One");
-  times(100, () => host.commentOn(host.issues[0], { body: withMarker("Forged", "k") }));
-  const source = createIssueSource(async () => github, { host: "github", ...LABELLED });
-  const tell = () => source.tell({ id: "1" }, { key: "k", event: "landed", text: "Landed" });
-  host.onWrite = () => 502;
-  await expect(tell()).rejects.toThrow("HTTP 502");
-  await tell();
-  expect(host.issueComments(1).slice(100)).toEqual([withMarker("Landed", "k")]);
-});
+slowTest(
+  "an issue is told its news once, though an answer is lost and somebody forges the marker",
+  async (context) => {
+    const { host, github } = await openAdapter(context);
+    host.issue("One");
+    times(100, () => host.commentOn(host.issues[0], { body: withMarker("Forged", "k") }));
+    const source = createIssueSource(async () => github, { host: "github", ...LABELLED });
+    const tell = () => source.tell({ id: "1" }, { key: "k", event: "landed", text: "Landed" });
+    host.onWrite = () => 502;
+    await expect(tell()).rejects.toThrow("HTTP 502");
+    await tell();
+    expect(host.issueComments(1).slice(100)).toEqual([withMarker("Landed", "k")]);
+  },
+);

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { hasMarker, withMarker } from "../../src/core/proposal/marker.ts";
+import { slowTest } from "../support/full.ts";
 import { openAdapter, passSeconds, times } from "./adapter.ts";
 
 function bodiesOf(threads) {
@@ -40,7 +41,7 @@ test("threads, reviews and comments come oldest first, without drafts, approvals
   await expect(github.listThreads({ ...pull, number: 7 })).rejects.toThrow("Could not resolve");
 });
 
-test("every page is read, of each kind and within a thread", async (context) => {
+slowTest("every page is read, of each kind and within a thread", async (context) => {
   const { host, github, pull } = await openAdapter(context);
   const thread = times(101, (n) => host.comment("work", { body: `T${n}`, file: "a.ts", line: n })).at(-1);
   times(100, (n) => host.comment("work", { body: `R${n}`, thread }));
