@@ -30,7 +30,7 @@ test("an issue gets one pull request, through a kill, a moved base and a colleag
   const [pull] = host.pulls;
   expect(pull).toMatchObject({ base: "main", head: { label: "acme:lineage/1", sha: first } });
   expect([pull.title, host.git("log", "-1", "--format=%s", first)]).toEqual(
-    Array(2).fill("Add a login, fixes issue #9"),
+    Array(2).fill("Add a login, fixes ticket #9"),
   );
   expect(repo.turns()[0].prompt).toContain("Use {{ sessions }} and $(cookies).");
   expect(pull.body).toMatch(/\n\nAdded it\.[^]*The key is \[masked\][^]*```mermaid\nflowchart/);

@@ -2,14 +2,9 @@
  * Makes an agent's prose fit for a commit message. Git, hosts and release tools all act on certain words and
  * lines there, so those are reworded.
  */
-import { REFERENCE } from "../proposal/pull-text.ts";
+import { withoutClosingKeywords } from "../proposal/pull-text.ts";
 import { MAX_LINE, TYPES, USUAL_WIDTH } from "./convention.ts";
 
-/** GitLab has more such words than GitHub, and lets "issue" follow them. */
-const CLOSING = new RegExp(
-  String.raw`(?<![a-z])((?:clos|resolv)(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|implement(?:s|ed|ing)?)(?::?\s+issues?)?(?=[\W_]{0,20}(?:\[[^\]\n]{0,300}\]\(<?)?(?:${REFERENCE}|https?:\S{1,300}/work_items/\d))`,
-  "gi",
-);
 const SKIPS_CI = /\[((?:skip|no)[\s_-]+\w+|\w+[\s_-]+skip)\]|\*{3}(NO_CI)\*{3}/gi;
 /** A host notifies whoever a commit names in this way, even in backticks. An address, a link or a package is no mention. */
 const MENTION = /(?<![A-Za-z\d/])@(?=\w)(?![\w.-]+\/\w)/g;
@@ -31,9 +26,10 @@ const LIST_ITEM = /^ {0,3}(?:[-*+]|\d+[.)]) +/;
 
 /** Text that forges no trailer, closes no issue, mentions nobody, skips no CI and announces no breaking change. */
 export function harmless(text: string): string {
-  return withoutDirectives(printable(text).replace(FORGED, ""))
-    .replace(CLOSING, "$1 ticket")
-    .replace(MENTION, "(at)");
+  return withoutClosingKeywords(withoutDirectives(printable(text).replace(FORGED, ""))).replace(
+    MENTION,
+    "(at)",
+  );
 }
 
 /** Text that skips no CI and announces no breaking change. */

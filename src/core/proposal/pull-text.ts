@@ -1,6 +1,6 @@
 /**
- * Writes a pull request's description. GitHub acts on phrases such as "Fixes #9" and on @mentions, and most
- * of the text comes from an agent or an issue's author, so those are disabled.
+ * Writes a pull request's description. A host acts on phrases such as "Fixes #9", on @mentions and on lines such as
+ * "/merge". Most of the text comes from an agent or an issue's author, so those are disabled.
  */
 import type { Journey } from "../journey/state.ts";
 import { proofMarkdown } from "../log/checked-text.ts";
@@ -15,24 +15,52 @@ const END = "<!-- lineage:end -->";
 const MAX_LENGTH = { handoff: 40_000, chart: 15_000 };
 const ZERO_WIDTH_SPACE = "\u200b";
 
-const CLOSING_WORD = /(?<![a-z])(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?![a-z])/.source;
-/** The source of a pattern for the start of a reference to an issue. */
-export const REFERENCE = /(?:[\w.-]{1,100}\/[\w.-]{1,100})?#\d|gh-\d|https?:\S{1,300}\/(?:issues|pull)\/\d/
+/** GitLab has more such words than GitHub, and lets "issue" follow them. */
+const CLOSING_WORD =
+  /(?<![a-z])((?:clos|resolv)(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|implement(?:s|ed|ing)?)(?::?\s+issues?)?(?![a-z])/
+    .source;
+/** The start of a reference to an issue. On GitLab, a project's path may have one part or many. */
+const REFERENCE = [
+  /(?:[\w.-]{1,255}(?:\/[\w.-]{1,255}){1,20}|(?<= )[\w.-]{1,255})?#\d/,
+  /g[hl]-\d|(?:issue|work_item):[\w./-]{0,300}\d\]/,
+  /https?:\S{1,300}\/(?:issues|issues\/incident|work_items|pull)\/\d/,
+]
+  .map(({ source }) => source)
+  .join("|");
+/** GitLab reads on through a list of links and other trackers' keys, as in "Fixes ABC-1 and #9". */
+const LISTED_BEFORE = /(?:(?:https?:[^\s,]{1,300}|[a-z]\w{1,50}-\d+)[ ,]+(?:and +)?(?:issues? +)?){0,20}/
   .source;
 const LINK_TEXT = /\[[^\]\n]{0,300}\]\(<?/.source;
-const CLOSING = new RegExp(`${CLOSING_WORD}(?=[\\W_]*(?:${LINK_TEXT})?(?:${REFERENCE}))`, "gi");
+const CLOSING = new RegExp(
+  `${CLOSING_WORD}(?=[\\W_]*${LISTED_BEFORE}(?:${LINK_TEXT})?(?:${REFERENCE}))`,
+  "gi",
+);
+/** GitLab drops each carriage return before it looks for these. */
+const QUICK_ACTION = /^[ \t]*(?=\/[\p{L}\d_\r-]+(?:\s|$))/gmu;
 
 /**
- * "Fixes #9" becomes "Fixes issue #9", which closes nothing. Code blocks are changed too: a squash merge
- * copies the text into a commit message, where backticks protect nothing.
+ * "Fixes #9" and "Fixes issue #9" become "Fixes ticket #9", which closes nothing on any host. Code blocks are changed
+ * too: a squash merge copies the text into a commit message, where backticks protect nothing.
  */
 export function withoutClosingKeywords(text: string): string {
-  return text.replace(CLOSING, "$& issue");
+  return text.replace(CLOSING, (found, word: string, at: number) => {
+    // "ticket#9" would name an issue of a project called "ticket".
+    const gap = /[\w./#-]/.test(text.charAt(at + found.length)) ? " " : "";
+    return `${word} ticket${gap}`;
+  });
 }
 
-/** Disables closing keywords and @mentions. It adds zero-width spaces, so keep the result out of commits. */
+/**
+ * GitLab runs a line such as "/merge" with the rights of whoever posts it. Code blocks are changed too, since its
+ * versions disagree on where one ends.
+ */
+export function withoutQuickActions(text: string): string {
+  return text.replace(QUICK_ACTION, `$&${ZERO_WIDTH_SPACE}`);
+}
+
+/** Disables closing keywords, quick actions and @mentions. It adds zero-width spaces, so keep the result out of commits. */
 export function withoutHostTriggers(text: string): string {
-  return withoutClosingKeywords(text)
+  return withoutQuickActions(withoutClosingKeywords(text))
     .replace(/&(?=#?\w+;)/g, `&${ZERO_WIDTH_SPACE}`)
     .replace(/(?<![A-Za-z0-9])@(?=\S)/g, `@${ZERO_WIDTH_SPACE}`);
 }
@@ -67,7 +95,7 @@ export function pullText(journey: Journey, entry: { path: string; text: string }
   );
   // The proof leads, since its section comes after the author's account, and may be cut off with it.
   const proof = parseEntry(entry.path, entry.text).entry?.proof;
-  return [
+  const parts = [
     START,
     ...(closes === undefined ? [] : [`Closes #${closes}`]),
     ...(proof ? [harmless(proofMarkdown(proof))] : []),
@@ -75,7 +103,9 @@ export function pullText(journey: Journey, entry: { path: string; text: string }
     "## Sessions",
     chart.length <= MAX_LENGTH.chart ? chart : "There are too many to draw here. `lineage tree` shows them.",
     END,
-  ].join("\n\n");
+  ];
+  // GitLab would drop a carriage return, and the description would then seem out of date on every run.
+  return withoutQuickActions(parts.join("\n\n").replace(/\r\n?/g, "\n"));
 }
 
 /** The description with Lineage's part replaced, or added. What a person wrote around it stays. */
