@@ -55,10 +55,10 @@ jobs:
         id: tools
         with:
           environment-name: tools
-          create-args: -c conda-forge temporalio-cli actionlint
+          create-args: -c conda-forge temporalio-cli actionlint glab
           init-shell: none
 
-      - name: Put Temporal and actionlint on PATH
+      - name: Put Temporal, actionlint and glab on PATH
         env:
           TOOLS: ${{ steps.tools.outputs.environment-path }}
         run: echo "$TOOLS/bin" >> "$GITHUB_PATH"

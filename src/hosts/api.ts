@@ -18,12 +18,12 @@ export interface HostProgram {
   home: string;
   /** Turns off the user's settings that would add colour or debug text to the output, or wait for a key. */
   env: NodeJS.ProcessEnv;
-  lacksLogin(exit: ProcessExit): boolean;
+  lacksLogin: (exit: ProcessExit) => boolean;
 }
 
 export interface ApiRequest {
-  /** The host's name on the network. */
-  server: string;
+  /** The host's name on the network. Without it, the program chooses. */
+  server?: string;
   path: string;
   query?: Record<string, string>;
   method?: "GET" | "POST" | "PATCH" | "PUT";
@@ -104,7 +104,7 @@ export class Api {
     { server, path, query, method = "GET", body, flags = [] }: ApiRequest,
     onLine: (line: string) => void,
   ): Promise<Response> {
-    const address = query ? `${path}?${new URLSearchParams(query)}` : path;
+    const address = query ? `${path}?${new URLSearchParams(query).toString()}` : path;
     const input = body ? ["--input", "-", "--header", "Content-Type: application/json"] : [];
     // A pull request's body holds the user's own words too, so only what is surely a secret is masked here.
     const json =
@@ -117,7 +117,8 @@ export class Api {
       else if (response.status < 400) onLine(line);
       else if (refusal.length < MAX_REFUSAL_LINES) refusal.push(line);
     };
-    const args = ["api", "--hostname", server, "--include", "--method", method, ...input, ...flags, address];
+    const named = server === undefined ? [] : ["--hostname", server];
+    const args = ["api", ...named, "--include", "--method", method, ...input, ...flags, address];
     const exit = await this.#launch(args, takeLine, json);
     const failure = succeeded(exit) ? undefined : this.#failure(exit, response.status, refusal.join(" "));
     this.#limitedUntil = Math.max(this.#limitedUntil, limitEndOf(response, failure?.message));
