@@ -17,7 +17,7 @@ export const GLAB: HostProgram = {
     GLAB_DEBUG_HTTP: undefined,
     DEBUG: undefined,
   },
-  lacksLogin: ({ stderr }) => /known\s+GitLab\s+host/.test(stderr),
+  lacksLogin: ({ stderr }) => /\bunauthenticated\b|known\s+GitLab\s+host/i.test(stderr),
 };
 
 const details = z.object({
