@@ -62,7 +62,7 @@ test.for(FULL ? HOSTS : HOSTS.slice(0, 1))(
     expect(await runThroughKills()).toBe(0);
 
     expect(kills.join(", ")).toBe(
-      "issue-comment, push, pull, Its pull request has, gate: clean, push, comment, comment, issue-comment",
+      "issue-comment, push, pull, Its pull request has, gate: clean, push, pull, comment, comment, issue-comment",
     );
     expect(posted).toEqual(["Did F2.", "Did F3."]);
     expect(host.issueComments(1)).toEqual([

@@ -78,7 +78,7 @@ test.for(HOSTS)(
     expect([host.pullsOf("lineage/1").length, host.posted("lineage/1").length]).toEqual([1, 2]);
     expect(host.git("show", "lineage/2:src/name.txt")).toBe("sign-in");
     expect(project.entries()).toEqual([
-      expect.stringContaining('sent it back with 1 comment and the red check "licence"'),
+      expect.stringMatching(/sent it back with 1 comment and the red check ".*licence"/),
     ]);
     expect(model.requests.filter(({ body }) => body.includes("Print the token"))).toEqual([]);
   },

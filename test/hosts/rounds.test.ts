@@ -12,7 +12,7 @@ const agent = ({ n, write, prompt }) => {
 };
 
 async function opened(config) {
-  const project = projectWith({ config: { via: "pr", ...config }, agent });
+  const project = projectWith({ config: { via: "pr", proof: "off", ...config }, agent });
   const host = await Host.withGh(project);
   await project.exits(3, "run");
   const moveBase = (name) => {
@@ -51,7 +51,7 @@ slowTest(
     const { project, host, moveBase } = await opened({ feedback: true });
     for (const ref of ["main", "lineage/one"]) host.check(ref, "lint", "failed", "error: no");
     expect((await project.json("run")).tasks[0].reason).toContain(
-      'Red on the base too, and so not sent back: "lint"',
+      'Red on the base too, and so not sent back: "ci.yml / lint"',
     );
     moveBase("src/mended.txt");
     host.check("main", "lint", "passed");

@@ -11,8 +11,8 @@ const printed = (run, text) => () => run.soFar.stderr.includes(text);
 test("with no host, it takes a new task and an answer, waits out a red base, and ends when it is stopped", async () => {
   const project = projectWith({
     config: { notify: 'echo "$LINEAGE_MESSAGE" >> ../told' },
-    agent: ({ task, n }) =>
-      task === "one" && n === 1 ? { outcome: "blocked", why_stopped: "Which?" } : undefined,
+    agent: ({ task, n, write }) =>
+      task === "one" && n === 1 ? { outcome: "blocked", why_stopped: "Which?" } : write(`src/${task}.txt`, "done\n"),
   });
   const run = project.start(WATCH);
   await until(run, printed(run, "Watching for new tasks"));
@@ -46,6 +46,8 @@ test("a refused push stops the paying, and a watch goes on once it gets through"
   rmSync(hook);
   await until(run, printed(run, "lineage/two to be merged"));
   expect(run.soFar.stderr.match(/A rule protects/g)).toHaveLength(1);
+  run.child.kill("SIGINT");
+  expect((await run.done).code).toBe(130);
 });
 
 slowTest(
@@ -85,7 +87,7 @@ slowTest(
   "an issue that a stranger has edited since it was labelled waits, begun or not, until it is labelled again",
   async (context) => {
     requireGh(context);
-    const project = projectWith({ config: { backlog: { github: { label: "lineage" } }, via: "pr" } });
+    const project = projectWith({ config: { backlog: { github: { label: "lineage" } }, via: "pr", proof: "off" } });
     const host = await Host.withGh(project);
     host.issue("One", { author: "reader" });
     await project.exits(3, "run");
