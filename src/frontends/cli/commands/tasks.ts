@@ -38,7 +38,7 @@ function backlogText({ name, format, tasks: all, leftOut, notes }: NamedBacklog)
       notes.map(({ line, text }) => `  line ${line}: ${text}`),
     ),
     "",
-    `${name} (${format}): ${count(all.length, "task")}, ${done} done, ${all.length - done - held} open${held > 0 ? `, ${held} on hold` : ""}.`,
+    `${format === "tracker" ? name : `${name} (${format})`}: ${count(all.length, "task")}, ${done} done, ${all.length - done - held} open${held > 0 ? `, ${held} on hold` : ""}.`,
     ...(all.some(({ stage }) => stage !== undefined)
       ? ["A task starts when the stages before its own are done."]
       : []),
