@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { slowTest } from "../support/full.ts";
 import { documentOf, mockJira } from "./jira-mock.ts";
 import { exampleSource, ticket } from "./support.ts";
 
@@ -65,7 +66,7 @@ test("a landing whose response is lost is commented on once, and a revert opens 
   expect([find("ENG-1").status, comments.length]).toEqual(["To Do", 5]);
 });
 
-test("with no way to Done, it takes the status that is named or the only fitting one", async () => {
+slowTest("with no way to Done, it takes the status that is named or the only fitting one", async () => {
   const { env, find } = await mockJira({
     "ENG-1": { leadsTo: ["Doing", "Won't Do"] },
     "ENG-2": { leadsTo: ["Doing", "Won't Do", "Shipped"] },
