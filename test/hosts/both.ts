@@ -1,8 +1,12 @@
 // The two hosts, for tests that must hold on each.
 import { vi } from "vitest";
 import { Host, requireGh } from "../github/host.ts";
+import { GitLabHost, requireGlab } from "../gitlab/host.ts";
 
-export const HOSTS = [{ name: "github", require: requireGh, open: (project) => Host.withGh(project) }];
+export const HOSTS = [
+  { name: "github", require: requireGh, open: (project) => Host.withGh(project) },
+  { name: "gitlab", require: requireGlab, open: (project) => GitLabHost.withGlab(project) },
+];
 
 export const WATCH = ["run", "--watch", "--interval", "0.3s"];
 

@@ -12,7 +12,9 @@ test("with no host, it takes a new task and an answer, waits out a red base, and
   const project = projectWith({
     config: { notify: 'echo "$LINEAGE_MESSAGE" >> ../told' },
     agent: ({ task, n, write }) =>
-      task === "one" && n === 1 ? { outcome: "blocked", why_stopped: "Which?" } : write(`src/${task}.txt`, "done\n"),
+      task === "one" && n === 1
+        ? { outcome: "blocked", why_stopped: "Which?" }
+        : write(`src/${task}.txt`, "done\n"),
   });
   const run = project.start(WATCH);
   await until(run, printed(run, "Watching for new tasks"));
@@ -87,7 +89,9 @@ slowTest(
   "an issue that a stranger has edited since it was labelled waits, begun or not, until it is labelled again",
   async (context) => {
     requireGh(context);
-    const project = projectWith({ config: { backlog: { github: { label: "lineage" } }, via: "pr", proof: "off" } });
+    const project = projectWith({
+      config: { backlog: { github: { label: "lineage" } }, via: "pr", proof: "off" },
+    });
     const host = await Host.withGh(project);
     host.issue("One", { author: "reader" });
     await project.exits(3, "run");
