@@ -20,7 +20,7 @@ const layers = {
   verify: [...project, "setup"],
 };
 
-const PURE_PACKAGES = "^node_modules/(zod|picomatch|@types/picomatch|fastest-levenshtein)/";
+const PURE_PACKAGES = "^node_modules/(zod|picomatch|@types/picomatch|fastest-levenshtein|micromark[^/]*)/";
 
 module.exports = {
   forbidden: [
