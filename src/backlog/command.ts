@@ -8,7 +8,6 @@ import { ProcessRegistry } from "../system/process/registry.ts";
 import { describeExit, type LaunchOptions, succeeded, supervise } from "../system/process/supervise.ts";
 import { mask } from "../system/secrets/mask.ts";
 import { decode, MAX_TEXT_BYTES } from "../system/text-file.ts";
-import { tasksInOutput } from "./command-listing.ts";
 import { type BacklogSource, cachedListing, type RevertNews, type TaskNews } from "./source.ts";
 
 export interface BacklogCommand {
@@ -67,6 +66,8 @@ async function listTasks(command: BacklogCommand): Promise<ListedTask[]> {
       fix: "Have it list fewer tickets, such as the open ones that have a label.",
     });
   if (failure) throw failure;
+  // It brings a Markdown parser, which other backlogs need not load.
+  const { tasksInOutput } = await import("./command-listing.ts");
   try {
     return tasksInOutput(decode(Buffer.concat(chunks)).text);
   } catch (error) {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { tasksOf } from "../../src/backlog/issues.ts";
+import { tasksOf } from "../../src/backlog/issue-tasks.ts";
 
 /** A link that begins with "-" is closed. */
 function issue(id, blockedBy = "", subIssues = "") {

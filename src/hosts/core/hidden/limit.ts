@@ -18,6 +18,8 @@ const WEIGHTS: [mark: RegExp, weight: number][] = [
   [/<[!?]|\\`/g, 20],
   [/!\[/g, 130],
 ];
+/** How many characters the end of a line is worth. */
+const LINE_ENDING = 80;
 /** A bare address can do the same with the rest of its word. */
 const ADDRESS = /(?:www\.|https?:\/\/)[^ \t<]*/gi;
 const ADDRESS_WEIGHT = 20;
@@ -33,7 +35,7 @@ export function affordableStart(whole: string): string {
     }
     const openings = line.match(OPENING) ?? [];
     blocks += 1 + openings.length;
-    paragraph.length += line.length;
+    paragraph.length += line.length + LINE_ENDING;
     for (const [mark, weight] of WEIGHTS) paragraph.weight += weight * (line.match(mark)?.length ?? 0);
     for (const address of line.match(ADDRESS) ?? []) work += ADDRESS_WEIGHT * address.length ** 2;
     const isTooDeep = openings.join("").replaceAll("\t", "    ").length > MAX_MARGIN;
