@@ -6,7 +6,6 @@ import { join } from "node:path";
 import type { InputError } from "../system/input-error.ts";
 import { readBytes } from "../system/text-file.ts";
 import { tasksIn } from "./backlog.ts";
-import { closeBead, isManagedByBeads, reopenBead } from "./beads-program.ts";
 import { parseBacklog } from "./parse.ts";
 import type { BacklogSource } from "./source.ts";
 
@@ -28,9 +27,5 @@ export function openFileSource(
       warned = warning;
       return tasksIn(bytes, file);
     },
-    ...(isManagedByBeads(join(root, file)) && {
-      close: (task) => closeBead(join(root, file), task),
-      reopen: (task) => reopenBead(join(root, file), task),
-    }),
   };
 }

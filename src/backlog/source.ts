@@ -55,11 +55,12 @@ const FRESH_MS = 60_000;
 /** A failure is kept too, so that during an outage not every call waits for a timeout. */
 export function cachedListing(
   list: BacklogSource["list"],
+  freshMs = FRESH_MS,
 ): Required<Pick<BacklogSource, "list" | "refresh">> {
   let last: { at: number; tasks: Promise<ListedTask[]> } | undefined;
   return {
     list() {
-      if (!last || Date.now() - last.at > FRESH_MS) last = { at: Date.now(), tasks: list() };
+      if (!last || Date.now() - last.at > freshMs) last = { at: Date.now(), tasks: list() };
       return last.tasks;
     },
     refresh() {

@@ -5,6 +5,7 @@
 import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
 import { join } from "node:path";
+import { isManagedByBeads, lastTouchedFile } from "../backlog/beads-folder.ts";
 import { LOG_FOLDER } from "../core/log/entry.ts";
 import { findGitFolder, readHeadFile } from "../repo/git/git-folder.ts";
 import type { Repository } from "../repo/repository.ts";
@@ -71,6 +72,7 @@ export function readBacklogStamp(
   return [
     hashFile(join(root, "lineage.yaml")),
     file !== null && hashFile(join(root, file)),
+    file !== null && isManagedByBeads(join(root, file)) && readMetadata(lastTouchedFile(join(root, file))),
     isTracker === true && [Math.floor(Date.now() / TRACKER_MS), readMetadata(trustFolder(records))],
   ].join();
 }

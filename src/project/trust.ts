@@ -5,12 +5,16 @@
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { isBeadsExport } from "../backlog/beads-folder.ts";
 import { errorCode } from "../system/input-error.ts";
 import { replaceFile } from "../system/text-file.ts";
 import type { Config } from "./config/config.ts";
 
 export const UNTRUSTED =
   "lineage.yaml is new or has changed, and its commands run only after the user has typed `lineage check` or `lineage pickup`";
+
+/** Stands for the command of a backlog that Beads keeps. */
+export const BEADS_COMMAND = "bd export";
 
 interface Configured {
   repository: { records: string };
@@ -49,7 +53,8 @@ export function isTrustedCommand(records: string, backlogCommand: string): boole
 
 export function trust(workspace: Configured): void {
   const { repository, config } = workspace;
-  const command = config.backlogCommand === null ? [] : [fileFor(repository.records, config.backlogCommand)];
+  const line = isBeadsExport(config.backlog ?? "") ? BEADS_COMMAND : config.backlogCommand;
+  const command = line === null ? [] : [fileFor(repository.records, line)];
   for (const file of command) consented.add(file);
   try {
     for (const file of [trustFile(workspace), ...command]) if (!existsSync(file)) replaceFile(file, "");

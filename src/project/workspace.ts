@@ -2,6 +2,8 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { createBeadsSource } from "../backlog/beads.ts";
+import { isBeadsExport, isManagedByBeads } from "../backlog/beads-folder.ts";
 import { createCommandSource } from "../backlog/command.ts";
 import { createIssueSource } from "../backlog/issues.ts";
 import type { BacklogSource } from "../backlog/source.ts";
@@ -34,7 +36,7 @@ import { CONFIG_FILE } from "./config/schema.ts";
 import { readFleetNote } from "./journal/fleet-note.ts";
 import { readLockHolder } from "./journal/lock.ts";
 import { findMissedTicks } from "./missed-ticks.ts";
-import { isTrustedCommand } from "./trust.ts";
+import { BEADS_COMMAND, isTrustedCommand } from "./trust.ts";
 
 export interface Workspace {
   repository: Repository;
@@ -232,7 +234,11 @@ function backlogSourceOf(
       isTrusted: () => isTrustedCommand(records, backlogCommand),
     });
   if (backlog === null) return null;
-  const fix = "Create it, or correct the path. It starts at the repository's root.";
+  if (isManagedByBeads(join(root, backlog)))
+    return createBeadsSource(root, backlog, () => isTrustedCommand(records, BEADS_COMMAND));
+  const fix = isBeadsExport(backlog)
+    ? "Put `bd` on PATH and give this clone a database with `bd bootstrap`, or correct the path."
+    : "Create it, or correct the path. It starts at the repository's root.";
   const missing = (): InputError =>
     new InputError(config.complaint(["backlog"], `There is no file ${backlog}.`, fix));
   return openFileSource(root, backlog, missing, notice);

@@ -12,7 +12,7 @@ import type { Run } from "./context.ts";
 /** It does nothing while the backlog cannot be read. No task may be landing meanwhile. */
 export async function makeUpTicks(run: Run): Promise<void> {
   const { repository, config, base } = run;
-  const path = config.backlog;
+  const path = run.backlog?.doneBy === "entry" ? null : config.backlog;
   const written = path === null ? null : await listIfReadable(run);
   if (path === null || !written) return;
   const records = await readBacklogRecords(run, run.journal.history, written);

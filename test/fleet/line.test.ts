@@ -59,6 +59,7 @@ for id; do :; done
 if [ "$1" = close ]; then
   echo "$id" >> ../closed; touch "../closed-$id"
   if [ -e ../crash ]; then rm ../crash; kill -9 "$(cat ../starter)"; fi
+elif [ "$1" = export ]; then cat .beads/issues.jsonl
 elif [ -e "../closed-$id" ]; then echo "[{\\"id\\": \\"$id\\", \\"status\\": \\"closed\\"}]"
 else echo "[{\\"id\\": \\"$id\\", \\"status\\": \\"open\\"}]"; fi
 `;

@@ -136,6 +136,7 @@ async function requireBacklogOnBase(run: Run, listed: readonly ListedTask[]): Pr
   const { backlog } = run.config;
   if (
     backlog === null ||
+    run.backlog?.doneBy === "entry" ||
     listed.length === 0 ||
     (await run.repository.readFile(await readBaseTip(run), backlog))
   )

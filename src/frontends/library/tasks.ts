@@ -1,6 +1,7 @@
 /** A backlog as it is read. It needs no repository. */
 import { join, relative, resolve } from "node:path";
 import { type BacklogListing, readBacklog } from "../../backlog/backlog.ts";
+import { isManagedByBeads } from "../../backlog/beads-folder.ts";
 import type { BacklogSource } from "../../backlog/source.ts";
 import { findBacklog } from "../../setup/init/find-backlog.ts";
 import { InputError } from "../../system/input-error.ts";
@@ -49,6 +50,11 @@ async function readDefaultBacklog({ directory, notice, embedded }: Caller): Prom
       cause: "No backlog is configured, and none was found here.",
       fix: 'Name one, as in `lineage tasks TODO.md`, or have one written: lineage draft "a goal"',
     });
+  if (isManagedByBeads(join(root, file))) {
+    // No setting names it, so only this command, which was typed, comes here.
+    const { createBeadsSource } = await import("../../backlog/beads.ts");
+    return readTrackerBacklog(createBeadsSource(root, file, () => true));
+  }
   const backlog = readFileBacklog(directory, relative(directory, join(root, file)));
   if (!workspace?.backlog) return backlog;
   // A task that was edited keeps its id, which only the records can tell.

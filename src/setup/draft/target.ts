@@ -2,6 +2,7 @@
 import { extname, join } from "node:path";
 import { stringify } from "yaml";
 import { tasksIfReadable, withTasks } from "../../backlog/backlog.ts";
+import { isManagedByBeads } from "../../backlog/beads-folder.ts";
 import { linesAtEnd, type TaskAddition } from "../../backlog/format.ts";
 import type { ListedTask } from "../../core/status.ts";
 import type { Checkout } from "../../handoff/checkout.ts";
@@ -31,7 +32,8 @@ export function chooseTarget(checkout: Checkout, given: string | undefined, spec
     });
   }
   const found = checkout.config.backlog ?? findBacklog(root);
-  return found === undefined || (found === spec && checkout.config.backlog === null) ? "TODO.md" : found;
+  if (found === undefined || isManagedByBeads(join(root, found))) return "TODO.md";
+  return found === spec && checkout.config.backlog === null ? "TODO.md" : found;
 }
 
 function readTarget(root: string, file: string): Buffer {

@@ -1,10 +1,12 @@
 /** Finds a repository's backlog, by looking where the common tools keep theirs. */
 import { join } from "node:path";
 import { tasksIfReadable } from "../../backlog/backlog.ts";
+import { isManagedByBeads } from "../../backlog/beads-folder.ts";
 import { InputError } from "../../system/input-error.ts";
 import { listFolder } from "../../system/paths.ts";
 import { readBytes } from "../../system/text-file.ts";
 
+const BEADS_EXPORT = ".beads/issues.jsonl";
 const COMMON_FOLDERS = ["", "docs", "tasks", "plans", "ralph", ".ralph", ".ralphy", "scripts/ralph"];
 
 /**
@@ -33,7 +35,10 @@ export function tryReadBytes(root: string, path: string): Buffer | null {
   }
 }
 
-/** A path from `root`: the first file with an open task, or else the first with any. */
+/**
+ * A path from `root`: the first file with an open task, or else the first with any. Where Beads has a database, its
+ * export counts as having one, and need not exist.
+ */
 export function findBacklog(root: string): string | undefined {
   const expanded = (folder: string): string[] =>
     folder.endsWith("*")
@@ -42,9 +47,12 @@ export function findBacklog(root: string): string | undefined {
           .map((name) => folder.slice(0, -1) + name)
           .reverse()
       : [folder];
+  const hasBeads = isManagedByBeads(join(root, BEADS_EXPORT));
+  const namesIn = (folder: string): string[] =>
+    hasBeads && folder === ".beads" ? ["issues.jsonl"] : listFolder(join(root, folder));
   const paths = LOCATIONS.flatMap(([folders, pattern]) =>
     folders.flatMap(expanded).flatMap((folder) =>
-      listFolder(join(root, folder))
+      namesIn(folder)
         .sort()
         .filter((name) => pattern.test(name))
         .map((name) => (folder ? `${folder}/${name}` : name)),
@@ -52,6 +60,7 @@ export function findBacklog(root: string): string | undefined {
   );
   let finished: string | undefined;
   for (const path of paths) {
+    if (hasBeads && path === BEADS_EXPORT) return path;
     const tasks = tasksIfReadable(tryReadBytes(root, path));
     if (tasks.some(({ done }) => !done)) return path;
     if (tasks.length > 0) finished ??= path;

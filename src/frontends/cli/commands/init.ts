@@ -4,6 +4,7 @@ import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
 import { PROFILES } from "../../../agents/registry.ts";
 import { readBacklog } from "../../../backlog/backlog.ts";
+import { isManagedByBeads } from "../../../backlog/beads-folder.ts";
 import { LOG_BRANCH, type LogPlace } from "../../../core/log/branch.ts";
 import { suggest } from "../../../core/nearest.ts";
 import { count, listed } from "../../../core/text.ts";
@@ -161,6 +162,7 @@ function cautionsOn({ test, setup }: Answers, { agents, lint }: DetectedProject,
  */
 function describeBacklog(root: string, backlog: string | undefined, wasFound: boolean): string {
   if (backlog === undefined) return "none found";
+  if (isManagedByBeads(join(root, backlog))) return `${backlog}, read from Beads' database through bd`;
   const bytes = readBytes(join(root, backlog), backlog);
   if (!bytes)
     throw new InputError({
