@@ -2,12 +2,22 @@
  * A host's API, through the `api` command of the user's own `gh` or `glab` and its login, so Lineage never sees a token.
  * It keeps to the host's rate limit: once the host has said to wait, nothing is sent until then.
  */
+import { randomUUID } from "node:crypto";
+import { closeSync, fstatSync, openSync, readSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import type { z } from "zod";
 import { oneLine } from "../core/text.ts";
 import { InputError } from "../system/input-error.ts";
 import { parseJson } from "../system/parse-json.ts";
 import { findProgram } from "../system/process/environment.ts";
-import { describeExit, type ProcessExit, succeeded, supervise } from "../system/process/supervise.ts";
+import {
+  describeExit,
+  type LaunchOptions,
+  type ProcessExit,
+  succeeded,
+  supervise,
+} from "../system/process/supervise.ts";
 import { maskSure } from "../system/secrets/mask.ts";
 
 export interface HostProgram {
@@ -76,14 +86,14 @@ export class Api {
   /** Runs another of the program's commands, which prints JSON. */
   async run<Value>(args: readonly string[], schema: z.ZodType<Value>): Promise<Value> {
     const lines: string[] = [];
-    const exit = await this.#launch(args, (line) => lines.push(line));
+    const exit = await this.#launch(superviseWhole, args, (line) => lines.push(line));
     if (!succeeded(exit)) throw this.#failure(exit, 0, "");
     return this.#parse(lines, schema);
   }
 
   async send<Value>(request: ApiRequest, schema: z.ZodType<Value>): Promise<Value> {
     const lines: string[] = [];
-    await this.stream(request, (line) => lines.push(line));
+    await this.#exchange(superviseWhole, request, (line) => lines.push(line));
     return this.#parse(lines, schema);
   }
 
@@ -93,14 +103,21 @@ export class Api {
     for (let number = 1; ; number++) {
       const lines: string[] = [];
       const query = { ...request.query, per_page: "100", page: String(number) };
-      const { headers } = await this.stream({ ...request, query }, (line) => lines.push(line));
+      const { headers } = await this.#exchange(superviseWhole, { ...request, query }, (line) =>
+        lines.push(line),
+      );
       items.push(...this.#parse(lines, page));
       if (!headers.get("link")?.includes('rel="next"')) return items;
     }
   }
 
   /** Gives each line of the answer's body as it comes. */
-  async stream(
+  stream(request: ApiRequest, onLine: (line: string) => void): Promise<Response> {
+    return this.#exchange(supervise, request, onLine);
+  }
+
+  async #exchange(
+    launch: typeof supervise,
     { server, path, query, method = "GET", body, flags = [] }: ApiRequest,
     onLine: (line: string) => void,
   ): Promise<Response> {
@@ -119,14 +136,19 @@ export class Api {
     };
     const named = server === undefined ? [] : ["--hostname", server];
     const args = ["api", ...named, "--include", "--method", method, ...input, ...flags, address];
-    const exit = await this.#launch(args, takeLine, json);
+    const exit = await this.#launch(launch, args, takeLine, json);
     const failure = succeeded(exit) ? undefined : this.#failure(exit, response.status, refusal.join(" "));
     this.#limitedUntil = Math.max(this.#limitedUntil, limitEndOf(response, failure?.message));
     if (failure) throw failure;
     return response;
   }
 
-  #launch(args: readonly string[], onLine: (line: string) => void, stdin?: string): Promise<ProcessExit> {
+  #launch(
+    launch: typeof supervise,
+    args: readonly string[],
+    onLine: (line: string) => void,
+    stdin?: string,
+  ): Promise<ProcessExit> {
     const { command, host, home, env } = this.#program;
     const directory = this.#directory;
     if (!findProgram(command, directory))
@@ -139,7 +161,7 @@ export class Api {
         cause: `${host} limits requests until ${new Date(this.#limitedUntil).toISOString()}.`,
         fix: "Nothing is sent to it until then.",
       });
-    return supervise({
+    return launch({
       command: [command, ...args],
       directory,
       env,
@@ -172,6 +194,26 @@ export class Api {
       cause: `${command} gave an answer that is not ${host}'s: ${oneLine(text, 120) || "an empty one"}`,
       fix: `See whether \`${command} repo view\` works here.`,
     });
+  }
+}
+
+/**
+ * As `supervise`, which would skip a line of many megabytes. A page of JSON is one line, and a few long comments by
+ * anybody make it that long.
+ */
+async function superviseWhole({ onLine, ...options }: LaunchOptions): Promise<ProcessExit> {
+  const path = join(tmpdir(), `lineage-answer-${randomUUID()}`);
+  const stdout = openSync(path, "wx+", 0o600);
+  try {
+    // The file is used through its descriptor, so a kill leaves nothing behind.
+    rmSync(path);
+    const exit = await supervise({ ...options, stdout });
+    const bytes = Buffer.allocUnsafe(fstatSync(stdout).size);
+    const text = bytes.toString("utf8", 0, readSync(stdout, bytes, 0, bytes.length, 0));
+    for (const line of text.split("\n")) if (line) onLine?.(line);
+    return exit;
+  } finally {
+    closeSync(stdout);
   }
 }
 

@@ -7,6 +7,8 @@ test("threads come with their place, and without what is not a remark", async (c
   for (let n = 0; n < 100; n++) host.comment("work", { body: "added 1 commit", system: true });
   const onLine = host.comment("work", { body: "Rename it", file: "src/app.txt", line: 2 });
   host.resolve(host.comment("work", { body: "Settled", file: "src/app.txt" }));
+  // GitLab allows a million characters in a note, and a page of them is one line.
+  for (let n = 0; n < 5; n++) host.comment("work", { body: "x".repeat(1_000_000), internal: true });
   host.comment("work", { body: "Between us", internal: true });
   host.review("work", { body: "Not yet", state: "changes" });
   host.comment("work", { body: "Add a test" });
