@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { slowTest } from "../support/full.ts";
 import { connect, passSeconds } from "./adapter.ts";
 
 test("threads come with their place, and without what is not a remark", async (context) => {
@@ -36,7 +37,7 @@ test("threads come with their place, and without what is not a remark", async (c
   ]);
 });
 
-test("a role is kept for an hour, and a failed look-up makes nobody a stranger", async (context) => {
+slowTest("a role is kept for an hour, and a failed look-up makes nobody a stranger", async (context) => {
   const { host, gitlab, open, requestsOf } = await connect(context);
   const pull = await open();
   host.bots.add("releases");

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { slowTest } from "../support/full.ts";
 import { connect, passSeconds } from "./adapter.ts";
 
 const LABELLED = { labels: ["lineage"] };
@@ -8,7 +9,7 @@ async function editorsIn(gitlab, filter = LABELLED) {
   return Object.fromEntries(issues.flatMap(({ id, editedBy }) => (editedBy ? [[id, editedBy]] : [])));
 }
 
-test("issues come with their links, at one request a hundred while none changes", async (context) => {
+slowTest("issues come with their links, at one request a hundred while none changes", async (context) => {
   const { host, gitlab, requestsOf } = await connect(context);
   host.issue("Unlabelled", { labels: [] });
   host.issue("Done", { state: "closed" });
@@ -76,13 +77,16 @@ test("an issue names a non-writer who edited it after it was labelled", async (c
   expect(await editorsIn(gitlab, { labels: [], assignee: "@tester" })).toEqual({ 4: "reader" });
 });
 
-test("a label that comes too soon after an edit to change the issue's time is still seen", async (context) => {
-  const { host, gitlab } = await connect(context);
-  host.issue("One");
-  host.tick = () => Date.now();
-  host.editIssue(1, { by: "outsider", title: "Two" });
-  expect(await editorsIn(gitlab)).toEqual({ 1: "outsider" });
-  passSeconds(30);
-  host.label(1);
-  expect(await editorsIn(gitlab)).toEqual({});
-});
+slowTest(
+  "a label that comes too soon after an edit to change the issue's time is still seen",
+  async (context) => {
+    const { host, gitlab } = await connect(context);
+    host.issue("One");
+    host.tick = () => Date.now();
+    host.editIssue(1, { by: "outsider", title: "Two" });
+    expect(await editorsIn(gitlab)).toEqual({ 1: "outsider" });
+    passSeconds(30);
+    host.label(1);
+    expect(await editorsIn(gitlab)).toEqual({});
+  },
+);

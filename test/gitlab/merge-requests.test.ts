@@ -2,10 +2,11 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { projectPathIn } from "../../src/hosts/gitlab/merge-requests.ts";
+import { slowTest } from "../support/full.ts";
 import { connect, passSeconds } from "./adapter.ts";
 import { FORK } from "./world.ts";
 
-test("a merge request is opened, described and merged, and a fork's is kept apart", async (context) => {
+slowTest("a merge request is opened, described and merged, and a fork's is kept apart", async (context) => {
   const { host, gitlab, source, open } = await connect(context);
   host.issue("One");
   expect(await gitlab.findRepository()).toBe(`${host.address}/acme/web/shop`);
@@ -94,7 +95,7 @@ test("nothing is sent while GitLab limits requests, and no write is sent twice",
   expect(host.posted("work")).toEqual([{ body: "Because" }]);
 });
 
-test("a missing login, a missing remote and a refusal are each named", async (context) => {
+slowTest("a missing login, a missing remote and a refusal are each named", async (context) => {
   const { repo, host, gitlab } = await connect(context);
   repo.git("remote", "remove", "upstream");
   await expect(gitlab.findRepository()).rejects.toThrow(/glab failed: .*none of the git remotes/i);

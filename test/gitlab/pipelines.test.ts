@@ -64,7 +64,7 @@ test("each job, child job and outside status is a check, with its log or its rea
   expect(await logOf(gitlab, checks, "other")).toContain("ended as failed: http");
 });
 
-test("a merged result counts only for the head that it was made from", async (context) => {
+slowTest("a merged result counts only for the head that it was made from", async (context) => {
   const { host, gitlab, open, push } = await connect(context);
   const pull = await open();
   const merged = host.addPipeline("a".repeat(40), {
@@ -82,7 +82,7 @@ test("a merged result counts only for the head that it was made from", async (co
   expect(await gitlab.listChecks(push(), pull)).toEqual([]);
 });
 
-test("a pipeline that failed with no job is a check, and an older pipeline is not", async (context) => {
+slowTest("a pipeline that failed with no job is a check, and an older pipeline is not", async (context) => {
   const { host, gitlab } = await connect(context);
   host.check("main", "test", "passed");
   host.addPipeline("main", {
