@@ -66,10 +66,8 @@ export async function takeInMerged(run: Run): Promise<void> {
 /** A journey whose landing is due ends by performing it. Any other is in a round, which is dropped. */
 async function endMerged(run: Run, journey: Journey): Promise<void> {
   const status = { task: journey.task, journey };
-  if (!openRoundOf(journey)) return void (await drive(run, status));
   try {
-    const merged = await takeInMergedRound(run, journey);
-    if (merged) await drive(run, status, merged);
+    await drive(run, status, openRoundOf(journey) && (await takeInMergedRound(run, journey)));
   } catch (error) {
     if (!(error instanceof NeedsHumanError)) throw error;
     run.notice(`Task ${journey.task.id}: ${error.message}`);

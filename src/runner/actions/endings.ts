@@ -22,6 +22,7 @@ import { tickEdits } from "../../repo/landing/harness-files.ts";
 import { type LandingRequest, land } from "../../repo/landing/landing.ts";
 import { updateBranch } from "../../repo/log/branch-writes.ts";
 import { findEntryCommit } from "../../repo/log/entry-origin.ts";
+import { NeedsHumanError } from "../../repo/needs-human-error.ts";
 import type { Slot } from "../../repo/worktree/slot.ts";
 import { mask } from "../../system/secrets/mask.ts";
 import { replaceFile } from "../../system/text-file.ts";
@@ -65,10 +66,10 @@ export async function landTask(
   return { type: "landing-tried", visit: visit.number, landing };
 }
 
-/** Tidies up after a pull request that was merged while its task was away from the landing. Undefined if it was not. */
-export async function takeInMergedRound(run: Run, journey: Journey): Promise<Fact | undefined> {
+/** Tidies up after a pull request that was merged while its task was away from the landing. */
+export async function takeInMergedRound(run: Run, journey: Journey): Promise<Fact> {
   const landing = await findEarlierLanding(run, journey);
-  if (!landing) return undefined;
+  if (!landing) throw new NeedsHumanError(`${run.base} moved as its merge was taken in. Run again.`);
   await tidyUp(run, journey, landing.commit);
   return { type: "merged", commit: landing.commit, entry: landing.entry };
 }
