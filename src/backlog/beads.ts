@@ -14,7 +14,12 @@ import { type BacklogSource, cachedListing } from "./source.ts";
 const FRESH_MS = 10_000;
 
 /** `isTrusted` is asked before each listing: the repository's files can point bd at any server. */
-export function createBeadsSource(root: string, file: string, isTrusted: () => boolean): BacklogSource {
+export function createBeadsSource(
+  root: string,
+  file: string,
+  isTrusted: () => boolean,
+  notice: (text: string) => void,
+): BacklogSource {
   const path = join(root, file);
   const listing = cachedListing(() => listBeads(path, file), FRESH_MS);
   return {
@@ -22,10 +27,13 @@ export function createBeadsSource(root: string, file: string, isTrusted: () => b
     doneBy: "entry",
     async list() {
       if (isTrusted()) return listing.list();
-      throw new InputError({
-        cause: "The tasks are in Beads' database, and Lineage has not run `bd` in this clone before.",
-        fix: "It does so only after the user has typed `lineage pickup`, `lineage doctor` or `lineage run`.",
-      });
+      const cause = "The tasks are in Beads' database, and Lineage has not run `bd` in this clone before.";
+      const fix =
+        "It does so only after the user has typed `lineage pickup`, `lineage doctor` or `lineage run`.";
+      const exported = readBytes(path, file);
+      if (!exported) throw new InputError({ cause, fix });
+      notice(`${cause} ${fix} Until then it reads ${file}, which may be stale.`);
+      return tasksIn(exported, file);
     },
     refresh: listing.refresh,
     close: (task) => closeBead(path, task).finally(listing.refresh),

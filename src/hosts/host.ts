@@ -46,8 +46,7 @@ export interface Issue {
  * by a host, since one that seemed to fail may have arrived: the caller looks first.
  */
 export interface Host {
-  /** "GitHub". */
-  readonly name: string;
+  readonly name: HostName;
   /** The repository's address, such as "github.com/acme/shop". It also shows that the program and its login work. */
   findRepository(): Promise<string>;
 

@@ -235,7 +235,7 @@ function backlogSourceOf(
     });
   if (backlog === null) return null;
   if (isManagedByBeads(join(root, backlog)))
-    return createBeadsSource(root, backlog, () => isTrustedCommand(records, BEADS_COMMAND));
+    return createBeadsSource(root, backlog, () => isTrustedCommand(records, BEADS_COMMAND), notice);
   const fix = isBeadsExport(backlog)
     ? "Put `bd` on PATH and give this clone a database with `bd bootstrap`, or correct the path."
     : "Create it, or correct the path. It starts at the repository's root.";

@@ -17,7 +17,7 @@ import { listThreads, reply } from "./threads.ts";
  * older versions of gh.
  */
 export class GitHub implements Host {
-  readonly name = "GitHub";
+  readonly name = "github";
   readonly #client: Client;
   readonly #people: People;
   readonly #issues: Issues;

@@ -31,7 +31,7 @@ function connectionTo(project: Project): Connection {
 }
 
 export class GitLab implements Host {
-  readonly name = "GitLab";
+  readonly name = "gitlab";
   readonly #api: Api;
   #connection: Promise<Connection> | undefined;
 

@@ -43,7 +43,7 @@ export async function readFeedback(
   const [host, covered] = [await run.openHost(), coveredIn(journey)];
   const { visibleText } = await import("../../hosts/core/visible-text.ts");
   const threads = sortThreads(await host.listThreads(pull), covered, settings, (body) =>
-    mask(visibleText(body)),
+    mask(visibleText(body, host.name)),
   );
 
   const head = await host.listChecks(proposal.commit, pull);
