@@ -134,7 +134,11 @@ test("a database with no export is found, and its arrival and its changes move t
 test("beads land once though closing fails, and the export is ticked where it lists them", async () => {
   const repo = projectWith({ exported: bead("s-1") });
   repo.write({ "../bin/bd": BD, [DATABASE]: bead("s-1") + bead("s-2", after("s-1")) });
-  expect((await repo.exits(2, "status")).stderr).toContain("has not run `bd` in this clone");
+  const before = await repo.exits(0, "status");
+  expect([before.stderr, before.stdout]).toEqual([
+    expect.stringContaining("may be stale"),
+    expect.stringContaining("s-1"),
+  ]);
   expect(repo.has("../calls")).toBe(false);
 
   repo.write({ "../fault": 'case "$*" in close*s-2) exit 1 ;; esac' });

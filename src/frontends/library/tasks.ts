@@ -53,7 +53,7 @@ async function readDefaultBacklog({ directory, notice, embedded }: Caller): Prom
   if (isManagedByBeads(join(root, file))) {
     // No setting names it, so only this command, which was typed, comes here.
     const { createBeadsSource } = await import("../../backlog/beads.ts");
-    return readTrackerBacklog(createBeadsSource(root, file, () => true));
+    return readTrackerBacklog(createBeadsSource(root, file, () => true, notice));
   }
   const backlog = readFileBacklog(directory, relative(directory, join(root, file)));
   if (!workspace?.backlog) return backlog;
