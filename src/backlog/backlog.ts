@@ -6,7 +6,7 @@ import type { ListedTask } from "../core/status.ts";
 import type { Task } from "../core/task.ts";
 import { InputError } from "../system/input-error.ts";
 import { decode } from "../system/text-file.ts";
-import type { BacklogItem, Splice, TaskAddition } from "./format.ts";
+import type { BacklogItem, ReadAs, Splice, TaskAddition } from "./format.ts";
 import { type ParsedBacklog, parseBacklog } from "./parse.ts";
 
 export interface BacklogListing {
@@ -29,8 +29,8 @@ function throwOnFaults({ faults, lineAt }: ParsedBacklog, file: string): void {
 }
 
 /** Throws an InputError for a file that is damaged or has no task. `file` is what messages call it. */
-export function tasksIn(bytes: Buffer, file: string): ListedTask[] {
-  const parsed = parseBacklog(bytes);
+export function tasksIn(bytes: Buffer, file: string, readAs: ReadAs): ListedTask[] {
+  const parsed = parseBacklog(bytes, readAs);
   throwOnFaults(parsed, file);
   if (parsed.tasks.length > 0) return [...parsed.tasks];
   const [skipped] = parsed.leftOut;
@@ -43,9 +43,9 @@ export function tasksIn(bytes: Buffer, file: string): ListedTask[] {
 }
 
 /** As `tasksIn`, with line numbers, notes and the lines that were left out. */
-export function readBacklog(bytes: Buffer, file: string): BacklogListing {
-  const tasks = tasksIn(bytes, file);
-  const { format, items, leftOut, notes, lineAt } = parseBacklog(bytes);
+export function readBacklog(bytes: Buffer, file: string, readAs: ReadAs): BacklogListing {
+  const tasks = tasksIn(bytes, file, readAs);
+  const { format, items, leftOut, notes, lineAt } = parseBacklog(bytes, readAs);
   const withLines = <Rest>(
     all: readonly (Rest & { offset: number })[],
   ): (Omit<Rest, "offset"> & { line: number })[] =>
@@ -60,28 +60,36 @@ export function readBacklog(bytes: Buffer, file: string): BacklogListing {
  * As `tasksIn`, but never throws. It is for copies such as the base's, since errors are reported from the user's
  * own.
  */
-export function tasksIfReadable(bytes: Buffer | null): WrittenTask[] {
-  return bytes ? [...parseBacklog(bytes).tasks] : [];
+export function tasksIfReadable(bytes: Buffer | null, readAs: ReadAs): WrittenTask[] {
+  return bytes ? [...parseBacklog(bytes, readAs).tasks] : [];
 }
 
 /** As `tasksIfReadable`, where a task that was edited has the id that these records know it by. */
-export function underRecordedIds(bytes: Buffer | null, records: readonly TaskRecord[]): ListedTask[] {
-  const tasks = tasksIfReadable(bytes);
+export function underRecordedIds(
+  bytes: Buffer | null,
+  records: readonly TaskRecord[],
+  readAs: ReadAs,
+): ListedTask[] {
+  const tasks = tasksIfReadable(bytes, readAs);
   const earlier = new Map(records.flatMap(({ task }) => (task ? [[task.id, task]] : [])));
   return withMatches(tasks, matchTasks(tasks, earlier));
 }
 
-export function applySplice(bytes: Buffer, splice: Splice): Buffer {
+/** The splices must be in the file's order, and must not overlap. */
+export function applySplices(bytes: Buffer, splices: readonly Splice[]): Buffer {
   const { text, encode } = decode(bytes);
-  return encode(text.slice(0, splice.start) + splice.text + text.slice(splice.end));
+  const parts = splices.map(
+    ({ start, text: put }, index) => text.slice(splices[index - 1]?.end ?? 0, start) + put,
+  );
+  return encode(parts.join("") + text.slice(splices.at(-1)?.end ?? 0));
 }
 
 /**
  * The task as it is worded, or as it was before an edit that this copy lacks, but never with plain lines that `task`
  * lacks. Undefined when the file does not list it, or cannot be read: one copy may lack a task that another has.
  */
-export function findItem(bytes: Buffer, task: Task): BacklogItem | undefined {
-  const { tasks, items } = parseBacklog(bytes);
+export function findItem(bytes: Buffer, task: Task, readAs: ReadAs): BacklogItem | undefined {
+  const { tasks, items } = parseBacklog(bytes, readAs);
   const itemOf = (found: WrittenTask | undefined): BacklogItem | undefined =>
     found && items[tasks.indexOf(found)];
   // An id alone is not enough: a person may have renumbered the list, or given the id to another task.
@@ -102,23 +110,22 @@ export function findItem(bytes: Buffer, task: Task): BacklogItem | undefined {
 }
 
 /** The file with this task ticked and no other byte changed. Null when it does not list the task. */
-export function withTick(bytes: Buffer, task: Task): Buffer | null {
-  const item = findItem(bytes, task);
+export function withTick(bytes: Buffer, task: Task, readAs: ReadAs): Buffer | null {
+  const item = findItem(bytes, task, readAs);
   if (!item) return null;
-  return item.done ? bytes : applySplice(bytes, item.tick());
+  return item.done ? bytes : applySplices(bytes, item.tick());
 }
 
 /** The file with the tasks of these ids ticked, in one pass. */
-export function withIdsTicked(bytes: Buffer, ids: ReadonlySet<string>): Buffer {
-  const { tasks, items } = parseBacklog(bytes);
-  const { text, encode } = decode(bytes);
-  const splices = items
-    .flatMap((item, index) => (!item.done && ids.has(tasks[index]?.id ?? "") ? [item.tick()] : []))
-    .sort((a, b) => a.start - b.start);
-  const parts = splices.map(
-    ({ start, text: tick }, index) => text.slice(splices[index - 1]?.end ?? 0, start) + tick,
+export function withIdsTicked(bytes: Buffer, ids: ReadonlySet<string>, readAs: ReadAs): Buffer {
+  const { tasks, items } = parseBacklog(bytes, readAs);
+  const splices = items.flatMap((item, index) =>
+    !item.done && ids.has(tasks[index]?.id ?? "") ? item.tick() : [],
   );
-  return encode(parts.join("") + text.slice(splices.at(-1)?.end ?? 0));
+  return applySplices(
+    bytes,
+    splices.sort((a, b) => a.start - b.start),
+  );
 }
 
 /** The file with tasks added, and those tasks as they are then read. Throws an InputError if they would not be. */
@@ -126,12 +133,13 @@ export function withTasks(
   bytes: Buffer,
   file: string,
   addition: TaskAddition,
+  readAs: ReadAs,
 ): { bytes: Buffer; added: ListedTask[] } {
-  const before = parseBacklog(bytes);
+  const before = parseBacklog(bytes, readAs);
   throwOnFaults(before, file);
   const splice = before.append(addition);
-  const after = splice ? applySplice(bytes, splice) : bytes;
-  const { tasks, faults } = parseBacklog(after);
+  const after = splice ? applySplices(bytes, [splice]) : bytes;
+  const { tasks, faults } = parseBacklog(after, readAs);
   const kept = before.tasks.every(
     ({ id, title }, index) => tasks[index]?.id === id && tasks[index].title === title,
   );

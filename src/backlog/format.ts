@@ -48,10 +48,14 @@ export interface BacklogItem {
   /** It waits for every task of a lower stage. */
   stage?: number;
   dependencies: NamedDependency[];
-  /** The smallest edit that marks it done. */
-  tick: () => Splice;
-  /** The smallest edit that clears a mark which says that it is done. A task may have two such marks. */
-  untick: () => Splice;
+  /** Text that the agent is shown, and that is no part of the task's wording: an edit to it sends no task back. */
+  background?: string;
+  /** It has nothing that a tick could change, so it is done by the work log. */
+  markless?: true;
+  /** The smallest edits that mark it done, in the file's order. */
+  tick: () => Splice[];
+  /** The smallest edits that clear a mark which says that it is done. A task may have two such marks. */
+  untick: () => Splice[];
 }
 
 export interface Remark {
@@ -69,8 +73,6 @@ export interface BacklogFault {
 export interface Remarks {
   leftOut: (Remark & { why: string })[];
   notes: Remark[];
-  /** A note to show wherever the backlog is read, and not only in `lineage tasks`. */
-  warning?: string;
   /** Any fault stops a run from starting. Tasks can still be ticked. */
   faults: BacklogFault[];
 }
@@ -96,8 +98,22 @@ export interface TaskAddition {
 export interface BacklogFormat {
   /** Whether a file is in this format, by its content alone. It is asked of every file, so keep it cheap and strict. */
   recognises(text: string): boolean;
-  /** Adds what it skips or finds wrong to `remarks`. Throws an UnreadableBacklog when it cannot go on. */
-  read(text: string, remarks: Remarks): BacklogContents;
+  /**
+   * Adds what it skips or finds wrong to `remarks`. Throws an UnreadableBacklog when it cannot go on. It reads the file
+   * in the way that `readAs` names if it can, and otherwise in its own.
+   */
+  read(text: string, remarks: Remarks, readAs: ReadAs): BacklogContents;
+}
+
+/** The name of a `Reading`. Undefined leaves the choice to the format. */
+export type ReadAs = string | undefined;
+
+/** One way to read a file. */
+export interface Reading {
+  /** What `read_as` takes: "boxes", "headings", "rows", "file", or a name of the file's own, such as a tag. */
+  name: string;
+  /** What is then a task, as in "each Task heading". */
+  tasks: string;
 }
 
 /** What a format reads from one file. */
@@ -105,6 +121,8 @@ export interface BacklogContents {
   /** The format's name, as it is shown. */
   format: string;
   items: BacklogItem[];
+  /** The way that it was read, and then any other that its author may have meant or an earlier release took. */
+  readings?: Reading[];
   /** The edit that adds tasks in the file's own style. Null when the file has no place for them. */
   append: (addition: TaskAddition) => Splice | null;
 }

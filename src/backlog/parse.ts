@@ -8,6 +8,7 @@ import {
   type BacklogContents,
   type BacklogItem,
   MAX_TASKS,
+  type ReadAs,
   type Remarks,
   tooManyTasks,
   UnreadableBacklog,
@@ -22,32 +23,34 @@ export interface ParsedBacklog extends BacklogContents, Remarks {
 }
 
 /** A run reads the user's copy and the base's several times a task, and they seldom change in between. */
-const cache: { bytes: Buffer; parsed: ParsedBacklog; at: number }[] = [];
+const cache: { bytes: Buffer; readAs: ReadAs; parsed: ParsedBacklog; at: number }[] = [];
 const MAX_CACHED = 2;
 /** Cached results expire, because a task that is deferred until a time becomes ready with no change to the file. */
 const CACHE_MS = 60_000;
 
 /** Never throws for bad input: a file that cannot be read has a fault and no task. */
-export function parseBacklog(bytes: Buffer): ParsedBacklog {
-  const known = cache.find((each) => Date.now() - each.at < CACHE_MS && each.bytes.equals(bytes));
+export function parseBacklog(bytes: Buffer, readAs: ReadAs): ParsedBacklog {
+  const known = cache.find(
+    (each) => Date.now() - each.at < CACHE_MS && each.readAs === readAs && each.bytes.equals(bytes),
+  );
   if (known) return known.parsed;
   const { text } = decode(bytes);
   const remarks: Remarks = { leftOut: [], notes: [], faults: [] };
-  const contents = readContents(text, remarks);
+  const contents = readContents(text, remarks, readAs);
   const parsed = {
     ...contents,
     ...remarks,
     tasks: tasksOf(contents.items, remarks),
     lineAt: lineFinder(text),
   };
-  cache.unshift({ bytes: Buffer.from(bytes), parsed, at: Date.now() });
+  cache.unshift({ bytes: Buffer.from(bytes), readAs, parsed, at: Date.now() });
   cache.splice(MAX_CACHED);
   return parsed;
 }
 
-function readContents(text: string, remarks: Remarks): BacklogContents {
+export function readContents(text: string, remarks: Remarks, readAs: ReadAs): BacklogContents {
   try {
-    const contents = readAnyFormat(text, remarks);
+    const contents = readAnyFormat(text, remarks, readAs);
     const extra = contents.items[MAX_TASKS];
     if (extra) throw tooManyTasks(extra.offset);
     return contents;
@@ -58,7 +61,7 @@ function readContents(text: string, remarks: Remarks): BacklogContents {
   }
 }
 
-function tasksOf(items: readonly BacklogItem[], remarks: Remarks): WrittenTask[] {
+export function tasksOf(items: readonly BacklogItem[], remarks: Remarks): WrittenTask[] {
   const ids = idsOf(items);
   const idOf = new Map(items.map((item, index) => [item, ids[index] ?? ""]));
   const dependencies = resolveDependencies(items, remarks);
@@ -76,6 +79,8 @@ function tasksOf(items: readonly BacklogItem[], remarks: Remarks): WrittenTask[]
       title,
       ...(titleLines && { titleLines }),
       description: paragraphs(item.description, item.context),
+      ...(item.background && { background: item.background }),
+      ...(item.markless && { markless: true }),
       done,
       source: "backlog",
       owners,
@@ -104,7 +109,7 @@ function areStagesUsable(dependencies: ReadonlyMap<BacklogItem, BacklogItem[]>, 
   return true;
 }
 
-function lineFinder(text: string): (offset: number) => number {
+export function lineFinder(text: string): (offset: number) => number {
   let ends: number[] | undefined;
   return (offset) => {
     ends ??= Array.from(text.matchAll(/\r\n?|\n/g), ({ index }) => index);

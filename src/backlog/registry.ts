@@ -1,7 +1,7 @@
 /** Every backlog format that Lineage reads. A new one is one file, and one line in one of these lists. */
 import { json } from "./data/json.ts";
 import { yaml } from "./data/yaml.ts";
-import type { BacklogContents, BacklogFormat, Remarks } from "./format.ts";
+import type { BacklogContents, BacklogFormat, ReadAs, Remarks } from "./format.ts";
 import type { Dialect } from "./markdown/dialect.ts";
 import { kiro, numberedPlan } from "./markdown/kiro.ts";
 import { readMarkdown } from "./markdown/read.ts";
@@ -13,7 +13,7 @@ const FORMATS: readonly BacklogFormat[] = [json, yaml];
 /** The first that finds a task in a Markdown file reads it. A file in which none does is a plain checklist. */
 const MARKDOWN_DIALECTS: readonly Dialect[] = [specKit, kiro, numberedPlan];
 
-export function readAnyFormat(text: string, remarks: Remarks): BacklogContents {
+export function readAnyFormat(text: string, remarks: Remarks, readAs: ReadAs): BacklogContents {
   const format = FORMATS.find((each) => each.recognises(text));
-  return format ? format.read(text, remarks) : readMarkdown(text, MARKDOWN_DIALECTS, remarks);
+  return format ? format.read(text, remarks, readAs) : readMarkdown(text, MARKDOWN_DIALECTS, remarks);
 }

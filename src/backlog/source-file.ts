@@ -6,26 +6,22 @@ import { join } from "node:path";
 import type { InputError } from "../system/input-error.ts";
 import { readBytes } from "../system/text-file.ts";
 import { tasksIn } from "./backlog.ts";
-import { parseBacklog } from "./parse.ts";
+import type { ReadAs } from "./format.ts";
 import type { BacklogSource } from "./source.ts";
 
 export function openFileSource(
   root: string,
   file: string,
   missing: () => InputError,
-  notice: (text: string) => void,
+  readAs: ReadAs,
 ): BacklogSource {
-  let warned: string | undefined;
   return {
     name: file,
     doneBy: "tick",
     async list() {
       const bytes = readBytes(join(root, file), file);
       if (!bytes) throw missing();
-      const { warning } = parseBacklog(bytes);
-      if (warning && warning !== warned) notice(`${file}: ${warning}`);
-      warned = warning;
-      return tasksIn(bytes, file);
+      return tasksIn(bytes, file, readAs);
     },
   };
 }

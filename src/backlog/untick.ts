@@ -1,38 +1,46 @@
 /** Takes one task's tick out of a backlog in any known format. */
 import type { Task } from "../core/task.ts";
 import { decode } from "../system/text-file.ts";
-import { applySplice, findItem } from "./backlog.ts";
+import { applySplices, findItem } from "./backlog.ts";
+import type { ReadAs } from "./format.ts";
 import { parseBacklog } from "./parse.ts";
 
 /**
- * The file with this task open and no other task changed. `before` is a copy from before the tick, whose mark is put
- * back if it fits. Null when the file does not list the task, or the task cannot be opened alone.
+ * The file with this task open and no other task changed. `before` is a copy from before the tick, whose marks are put
+ * back if they fit. Null when the file does not list the task, or the task cannot be opened alone.
  */
-export function withoutTick(bytes: Buffer, task: Task, before: Buffer | null = null): Buffer | null {
-  const item = findItem(bytes, task);
+export function withoutTick(bytes: Buffer, task: Task, before: Buffer | null, readAs: ReadAs): Buffer | null {
+  const item = findItem(bytes, task, readAs);
   if (!item?.done) return item ? bytes : null;
-  const { items } = parseBacklog(bytes);
+  const { items } = parseBacklog(bytes, readAs);
   const wanted = JSON.stringify(items.map((each) => [each.title, each.done && each !== item]));
   const opensItAlone = (after: Buffer | null): boolean =>
     after !== null &&
-    JSON.stringify(parseBacklog(after).items.map(({ title, done }) => [title, done])) === wanted;
-  const restored = before && withOldMark(bytes, item.offset, before, task);
-  const cleared = withMarkCleared(withMarkCleared(bytes, task), task);
-  return [restored, cleared].find(opensItAlone) ?? null;
+    JSON.stringify(parseBacklog(after, readAs).items.map(({ title, done }) => [title, done])) === wanted;
+  const clear = (copy: Buffer): Buffer => {
+    const found = findItem(copy, task, readAs);
+    return found?.done ? applySplices(copy, found.untick()) : copy;
+  };
+  const restored = before && withOldMarks(bytes, item.offset, before, task, readAs);
+  return [restored, clear(clear(bytes))].find(opensItAlone) ?? null;
 }
 
-/** Undoes the very edit that ticked the task in `before`, if the task at `offset` still has it. */
-function withOldMark(bytes: Buffer, offset: number, before: Buffer, task: Task): Buffer | null {
-  const old = findItem(before, task);
+/** Undoes the very edits that ticked the task in `before`, if the task at `offset` still has them. */
+function withOldMarks(
+  bytes: Buffer,
+  offset: number,
+  before: Buffer,
+  task: Task,
+  readAs: ReadAs,
+): Buffer | null {
+  const old = findItem(before, task, readAs);
   if (!old || old.done) return null;
-  const tick = old.tick();
-  const start = tick.start - old.offset + offset;
-  if (!decode(bytes).text.startsWith(tick.text, start)) return null;
-  const text = decode(before).text.slice(tick.start, tick.end);
-  return applySplice(bytes, { start, end: start + tick.text.length, text });
-}
-
-function withMarkCleared(bytes: Buffer, task: Task): Buffer {
-  const item = findItem(bytes, task);
-  return item?.done ? applySplice(bytes, item.untick()) : bytes;
+  const [now, then] = [decode(bytes).text, decode(before).text];
+  let shift = offset - old.offset;
+  const undoing = old.tick().map(({ start, end, text }) => {
+    const at = start + shift;
+    shift += text.length - (end - start);
+    return { start: at, end: at + text.length, text: then.slice(start, end), fits: now.startsWith(text, at) };
+  });
+  return undoing.every(({ fits }) => fits) ? applySplices(bytes, undoing) : null;
 }

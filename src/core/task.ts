@@ -25,6 +25,12 @@ export interface TaskRef {
 export interface Task extends TaskRef {
   /** Whatever else the backlog says of the task, as Markdown. */
   description: string;
+  /** More text for the agent, such as the documents beside the backlog. An edit to it is no rewording. */
+  background?: string;
+  /** For a backlog that is a folder: the task's own file, from the repository's root. */
+  file?: string;
+  /** Its backlog has no mark to tick, so it is done once its entry has landed. */
+  markless?: true;
   /** `text` was typed on the command line, and `repair` makes a red base pass. Neither is in a backlog. */
   source: "backlog" | "text" | "repair";
   /** Whom the backlog gives it to. */
@@ -110,8 +116,8 @@ export function taskFromText(text: string): Task {
 }
 
 /** A task as an agent is shown it. */
-export function taskText({ id, title, description }: Task): string {
-  return paragraphs(`${title} (id: ${id})`, description);
+export function taskText({ id, title, description, background }: Task): string {
+  return paragraphs(`${title} (id: ${id})`, description, background);
 }
 
 export function hasSameText(a: Task, b: Task): boolean {

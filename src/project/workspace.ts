@@ -241,5 +241,5 @@ function backlogSourceOf(
     : "Create it, or correct the path. It starts at the repository's root.";
   const missing = (): InputError =>
     new InputError(config.complaint(["backlog"], `There is no file ${backlog}.`, fix));
-  return openFileSource(root, backlog, missing, notice);
+  return openFileSource(root, backlog, missing, config.readAs);
 }

@@ -1,5 +1,5 @@
 /** Finds the tasks in a tree: at its root, under a key, under a Task Master tag, or in groups. */
-import { count, listed, oneLine } from "../../core/text.ts";
+import { count, oneLine } from "../../core/text.ts";
 import type { Remarks } from "../format.ts";
 import { FLAGS, GROUPS, ID, LISTS, STATUS, TITLE } from "./keys.ts";
 import { type DataField, type DataValue, fieldOf, textAt } from "./value.ts";
@@ -104,10 +104,6 @@ function tagOf(root: DataValue, remarks: Remarks): DataField | undefined {
   const tag = filled.find(({ name }) => name === "master") ?? filled[0] ?? tags[0];
   const unread = filled.filter((other) => other !== tag);
   for (const other of unread) leaveOut(other, `only the tag "${tag?.key}" is read`, remarks);
-  if (unread.length > 0) {
-    const names = listed(unread.map(({ key }) => `"${oneLine(key, 40)}"`));
-    remarks.warning = `Only the tag "${tag?.key}" is read, so the tasks under ${names} are not worked. To have them built, move them to "${tag?.key}".`;
-  }
   return tag;
 }
 

@@ -39,8 +39,8 @@ export function readData(data: DataDocument, remarks: Remarks): BacklogContents 
       itemFromRecord(
         record,
         {
-          tick: () => tickOf(data, record.value, record.mark, style),
-          untick: () => untickOf(data, record.value, style),
+          tick: () => [tickOf(data, record.value, record.mark, style)],
+          untick: () => [untickOf(data, record.value, style)],
         },
         remarks,
       ),

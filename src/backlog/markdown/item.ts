@@ -88,8 +88,8 @@ export function itemFromBox(
     priority: priority ? priorityOf(priority[1] ?? priority[2] ?? "") : undefined,
     stage,
     dependencies: dependenciesIn(own, box.offset, idScheme),
-    tick: () => ({ start, end: start + box.mark.length, text: "x" }),
-    untick: () => ({ start, end: start + box.mark.length, text: " " }),
+    tick: () => [{ start, end: start + box.mark.length, text: "x" }],
+    untick: () => [{ start, end: start + box.mark.length, text: " " }],
   };
 }
 

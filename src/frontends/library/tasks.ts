@@ -11,14 +11,18 @@ import type { TasksResult } from "./types/results.ts";
 
 export type NamedBacklog = BacklogListing & { name: string };
 
-export async function readTasks(caller: Caller, file: string | undefined): Promise<NamedBacklog> {
-  if (file !== undefined) return readFileBacklog(caller.directory, file);
+export async function readTasks(
+  caller: Caller,
+  file: string | undefined,
+  readAs?: string,
+): Promise<NamedBacklog> {
+  if (file !== undefined) return readFileBacklog(caller.directory, file, readAs);
   return caller.embedded?.backlog ? readTrackerBacklog(caller.embedded.backlog) : readDefaultBacklog(caller);
 }
 
-function readFileBacklog(directory: string, file: string): NamedBacklog {
+function readFileBacklog(directory: string, file: string, readAs: string | undefined): NamedBacklog {
   const bytes = readBytes(resolve(directory, file), file);
-  if (bytes) return { name: file, ...readBacklog(bytes, file) };
+  if (bytes) return { name: file, ...readBacklog(bytes, file, readAs) };
   throw new InputError({ cause: `There is no file ${file}.`, fix: "Check the path." });
 }
 
@@ -55,7 +59,7 @@ async function readDefaultBacklog({ directory, notice, embedded }: Caller): Prom
     const { createBeadsSource } = await import("../../backlog/beads.ts");
     return readTrackerBacklog(createBeadsSource(root, file, () => true, notice));
   }
-  const backlog = readFileBacklog(directory, relative(directory, join(root, file)));
+  const backlog = readFileBacklog(directory, relative(directory, join(root, file)), workspace?.config.readAs);
   if (!workspace?.backlog) return backlog;
   // A task that was edited keeps its id, which only the records can tell.
   const { readBacklogRecords } = await import("../../project/backlog-records.ts");

@@ -134,6 +134,7 @@ function configFrom(source: YamlSource, root: string, embedded: EmbeddedSettings
     );
   return {
     backlog,
+    readAs: raw.read_as,
     issues,
     backlogCommand: tracker.command ?? null,
     host: issues?.host ?? raw.host ?? null,

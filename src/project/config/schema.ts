@@ -61,6 +61,11 @@ export const configSchema = z.strictObject({
     .describe(
       "The file that lists the tasks, or the tracker that does. Without it, only `lineage run TEXT` has work",
     ),
+  read_as: text
+    .optional()
+    .describe(
+      "What a task is, in a backlog that can be read in several ways: boxes, headings, rows, file, or a Task Master tag. `lineage tasks` lists the ways",
+    ),
   test: text.describe(
     "The command that runs the tests. With `none` nothing is tested, and every result says so",
   ),

@@ -8,8 +8,11 @@ import { commandCaller, paint, print, printJson } from "../terminal.ts";
 
 const MAX_ID_WIDTH = 28;
 
-export async function showTasks(file: string | undefined, { json }: { json?: boolean }): Promise<ExitCode> {
-  const backlog = await readTasks(commandCaller(), file);
+export async function showTasks(
+  file: string | undefined,
+  { json, readAs }: { json?: boolean; readAs?: string },
+): Promise<ExitCode> {
+  const backlog = await readTasks(commandCaller(), file, readAs);
   if (json) printJson(tasksJson(backlog));
   else print(backlogText(backlog));
   return EXIT.ok;

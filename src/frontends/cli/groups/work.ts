@@ -18,6 +18,7 @@ export function addWorkCommands(program: LineageCommand, lazily: LazyAction): vo
     .summary("show a backlog as it is read")
     .description("a backlog as it is read, with what was left out and why")
     .argument("[file]", "default: this project's backlog")
+    .option("--read-as <way>", "try another way to read it, as the setting read_as does")
     .option(...JSON_FLAG)
     .example("lineage tasks TODO.md", "See the ids, the owners and what waits for what")
     .action(lazily(async () => (await import("../commands/tasks.ts")).showTasks));

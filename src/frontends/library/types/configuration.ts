@@ -8,6 +8,8 @@ export interface Configuration {
     | { github: { label?: Texts; assignee?: string } }
     | { gitlab: { label?: Texts; assignee?: string } }
     | { command: string };
+  /** What a task is, in a backlog that can be read in several ways. */
+  read_as?: string;
   /** The command that proves a task done, or `none`. */
   test: string;
   proof?: "require" | "report" | "off";
