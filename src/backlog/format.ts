@@ -48,6 +48,10 @@ export interface BacklogItem {
   /** It waits for every task of a lower stage. */
   stage?: number;
   dependencies: NamedDependency[];
+  /** The id of the task that it is a part of, which is in another file of its folder. */
+  parent?: string;
+  /** The ids of the tasks that wait for it, which are in other files of its folder. */
+  blocks?: string[];
   /** Text that the agent is shown, and that is no part of the task's wording: an edit to it sends no task back. */
   background?: string;
   /** It has nothing that a tick could change, so it is done by the work log. */
