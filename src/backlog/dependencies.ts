@@ -13,8 +13,8 @@ type DependencyGraph = Map<BacklogItem, DependencyEdge[]>;
 const MAX_SHOWN = 8;
 
 /**
- * The tasks that each task depends on. An unknown name or a cycle is added to `remarks`, and is a fault only
- * where it would hold up an open task.
+ * The tasks that each task depends on. An unknown name is noted, and sets `onHold` on an open task that states it.
+ * A cycle among open tasks is a fault.
  */
 export function resolveDependencies(
   items: readonly BacklogItem[],
@@ -79,17 +79,20 @@ function edgesOf(
   find: (name: string) => BacklogItem[],
   remarks: Remarks,
 ): DependencyEdge[] {
+  const isOpen = !item.done && !item.onHold;
   return item.dependencies.flatMap((need) => {
     const named = find(need.name);
     // "3.2" is a sub-item of task 3.
     const found = named.length > 0 ? named : find(need.name.replace(/(\.\d+)+$/, ""));
-    if (found.length === 0) {
-      const cause = `Task ${taskName(item)} depends on "${oneLine(need.name, 60)}", which is not in this backlog.`;
-      const fix = "Correct the dependency, or remove it.";
-      if (need.kind === "stated" && !item.done && !item.onHold)
-        remarks.faults.push({ offset: need.offset, cause, fix });
-      else if (need.kind !== "inferred")
-        remarks.notes.push({ offset: need.offset, text: `${cause} It holds nothing up.` });
+    if (found.length === 0 && need.kind !== "inferred") {
+      const name = oneLine(need.name, 60);
+      const holds = isOpen && need.kind === "stated";
+      if (holds) item.onHold ??= `blocked by ${name}, which is missing`;
+      const effect = holds
+        ? "It is on hold until you correct the dependency, or remove it."
+        : "It holds nothing up.";
+      const text = `Task ${taskName(item)} depends on "${name}", which is not in this backlog. ${effect}`;
+      remarks.notes.push({ offset: need.offset, text });
     }
     const namesItself = need.kind === "stated" && named.length === 1;
     return found.filter((to) => to !== item || namesItself).map((to) => ({ to, need }));

@@ -15,7 +15,7 @@ export interface NamedDependency {
   offset: number;
   /**
    * How sure it is that this names a task.
-   * - `stated`: it must name one, or the file has a fault.
+   * - `stated`: it must name one, or the task is on hold.
    * - `prose`: it may be ordinary words, so one that names no task is only noted.
    * - `inferred`: a guess, which is dropped in silence if it names no task or makes a cycle.
    */

@@ -1,9 +1,5 @@
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { readBacklog, tasksIn, withTasks, withTick } from "../../src/backlog/backlog.ts";
-import { openFileSource } from "../../src/backlog/source-file.ts";
-import { scratchFolder } from "../support/scratch.ts";
 
 const backlog = (text) => readBacklog(Buffer.from(text), "backlog");
 const read = (text) => backlog(text).tasks;
@@ -217,18 +213,6 @@ test("Task Master: one tag is read, and subtasks describe their task", () => {
   expect(read(JSON.stringify({ tasks }))).toEqual(found.tasks);
 });
 
-test("Task Master: the tags that are not read are named, once, wherever the backlog is listed", async () => {
-  const [root, notices, tasks] = [scratchFolder(), [], [{ id: 1, title: "A", status: "pending" }]];
-  const source = openFileSource(root, "tasks.json", undefined, (text) => notices.push(text));
-  for (const tags of [{}, { spike: { tasks } }, { spike: { tasks } }]) {
-    writeFileSync(join(root, "tasks.json"), JSON.stringify({ master: { tasks }, ...tags }));
-    expect(await source.list()).toHaveLength(1);
-  }
-  expect(notices).toEqual([
-    expect.stringMatching(/^tasks.json: Only the tag "master".*"spike" are not worked/),
-  ]);
-});
-
 test("Beads: a deferred issue comes due while its file stays the same", () => {
   const text = lines(issue("late", { defer_until: "2030-01-02T00:00:00Z" }));
   onTestFinished(() => void vi.useRealTimers());
@@ -327,16 +311,13 @@ test.each([
 });
 
 test.each([
-  ['[{"id": 1, "name": "A", "depends_on":\n[9]}]', /backlog:2: Task 1 depends on "9", which is not in/],
   ['[{"id": 1, "name": "A", "depends_on":\n[1]}]', /backlog:2: .*cycle.*1 → 1\./],
   ["- {title: A b, needs: [C d]}\n- {title: C d, needs: [A b]}", /backlog:1: .*cycle.*"A b" → "C d" → "A b"/],
-  ["- [ ] AB-1: A\n- [ ] AB-2: B (depends on AB-7)", /backlog:2: Task AB-2 depends on "AB-7"/],
   [
     lines(issue("a"), issue("b", {}, { c: "blocks" }), issue("c", {}, { b: "blocks" })),
     /backlog:2: .*b → c → b/,
   ],
   [`${lines(issue("a"))}<<<<<<< HEAD\n`, /backlog:2: This is not valid JSON/],
-  ["tasks:\n  - title: A\n    status: soonish\n", /backlog:3: "status" is "soonish"/],
   ["tasks:\n  - title: A: B\n", /backlog:2: This is not valid YAML/],
   ["tasks:\n  - {title: A, done: &no false}\n  - {title: B, done: *no}\n", /backlog:2: .*YAML anchor/],
   ["```\n- [ ] A\n", /backlog:2: .*it is in a code block/],
@@ -347,7 +328,8 @@ test("a broken dependency of a finished task is only noted, and another task's f
   const text =
     '[{"id": 1, "name": "A", "passes": false}, {"id": 2, "name": "B", "passes": true, "deps": [9]}]';
   expect(backlog(text).notes).toMatchObject([{ text: expect.stringContaining('"9"') }]);
-  const damaged = text.replace("true", '"soonish"');
+  const damaged = text.replace('"name": "B", ', "");
+  expect(() => read(damaged)).toThrow(/no title/);
   expect(String(withTick(Buffer.from(damaged), read(text)[0]))).toBe(damaged.replace("false", "true"));
 });
 

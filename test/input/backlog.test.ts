@@ -84,12 +84,7 @@ test.each([
   ["", /backlog:1: No task was recognised/],
   ["# Plan\n\n- one\n- two\n", /No task was recognised/],
   ["[]", /No task was recognised/],
-  [
-    '[\n{"title": "A", "status": "soonish"}]',
-    /backlog:2: "status" is "soonish", which is not a known status/,
-  ],
   ['[{"title": "A", "passes": false}\n{"title": "B"}]', /backlog:2: .*a comma is missing/],
-  ['[{"title": "A",\n"passes": "maybe"}]', /backlog:2: "passes" is "maybe"/],
   ['[\n\n{"passes": false}]', /backlog:3: This task has no title/],
   ["- [x] A\n- [?] B\n", /backlog:2: The mark \[\?\] is not known/],
   ["- [ ] A\n- [ ]\n", /backlog:2: This box has no task/],

@@ -4,6 +4,7 @@
  */
 import { oneLine } from "../../core/text.ts";
 import { insertion, lineEndOf, type Remarks, type Splice } from "../format.ts";
+import { noteUnknownStatus } from "../unknown-status.ts";
 import { normalizeWord, type StatusMeaning, statusMeaningOf } from "../vocabulary.ts";
 import { FLAGS, HOLDS, STATUS } from "./keys.ts";
 import {
@@ -53,7 +54,10 @@ function scalarAt(table: DataTable, names: readonly string[]): MarkField | undef
   return fieldOf(table, names, ({ value }) => value.kind === "scalar") as MarkField | undefined;
 }
 
-/** A task with both a flag and a status is done if either says so, and it is the flag that gets the tick. */
+/**
+ * A task with both a flag and a status is done if either says so, and it is the flag that gets the tick. One whose
+ * only mark is not known is on hold.
+ */
 export function readMark(table: DataTable, remarks: Remarks): StatusMark {
   const [flag, status] = [scalarAt(table, FLAGS), scalarAt(table, STATUS)];
   const marks = [flag, status].filter((field) => field !== undefined);
@@ -62,16 +66,18 @@ export function readMark(table: DataTable, remarks: Remarks): StatusMark {
     marks.find(({ value }) => !statusMeaningOf(value.text)) ??
     (marks[0] ? undefined : fieldOf(table, [...FLAGS, ...STATUS]));
   if (unrecognised) {
-    const written =
-      unrecognised.value.kind === "scalar" ? `"${oneLine(unrecognised.value.text, 40)}"` : "not one word";
-    const cause = `"${unrecognised.key}" is ${written}, which is not a known status.`;
-    const fix =
-      unrecognised === status
-        ? 'Use one such as "pending", "in_progress", "done" or "deferred".'
-        : "Write true or false.";
-    if (!known[0]) remarks.faults.push({ offset: unrecognised.value.start, cause, fix });
-    else
-      remarks.notes.push({ offset: unrecognised.value.start, text: `${cause} "${known[0].key}" decides.` });
+    const { key, value } = unrecognised;
+    const word = oneLine(textOf(value), 40);
+    const cause = `"${key}" is ${word ? `"${word}"` : "not one word"}`;
+    if (!known[0]) {
+      const fix = isFlag(key)
+        ? "Write true or false."
+        : 'Write "open" to have it worked, or "done" if it is.';
+      noteUnknownStatus(remarks, value.start, cause, fix);
+      return { meaning: "on-hold", word: word || "of unknown status", field: marks[0] };
+    }
+    const text = `${cause}, which is not a known status. "${known[0].key}" decides.`;
+    remarks.notes.push({ offset: value.start, text });
   }
   const meanings = known.map(({ value }) => statusMeaningOf(value.text));
   const meaning = (["deleted", "done", "on-hold"] as const).find((each) => meanings.includes(each)) ?? "open";
