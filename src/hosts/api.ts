@@ -93,8 +93,13 @@ export class Api {
 
   async send<Value>(request: ApiRequest, schema: z.ZodType<Value>): Promise<Value> {
     const lines: string[] = [];
-    await this.#exchange(superviseWhole, request, (line) => lines.push(line));
+    await this.read(request, (line) => lines.push(line));
     return this.#parse(lines, schema);
+  }
+
+  /** Gives each line of the answer's body, however long, once the whole of it has come. */
+  read(request: ApiRequest, onLine: (line: string) => void): Promise<Response> {
+    return this.#exchange(superviseWhole, request, onLine);
   }
 
   /** Every page of a list. `page` gives the items in one answer. */
@@ -103,15 +108,13 @@ export class Api {
     for (let number = 1; ; number++) {
       const lines: string[] = [];
       const query = { ...request.query, per_page: "100", page: String(number) };
-      const { headers } = await this.#exchange(superviseWhole, { ...request, query }, (line) =>
-        lines.push(line),
-      );
+      const { headers } = await this.read({ ...request, query }, (line) => lines.push(line));
       items.push(...this.#parse(lines, page));
       if (!headers.get("link")?.includes('rel="next"')) return items;
     }
   }
 
-  /** Gives each line of the answer's body as it comes. */
+  /** Gives each line of the answer's body as it comes, and skips one of many megabytes. */
   stream(request: ApiRequest, onLine: (line: string) => void): Promise<Response> {
     return this.#exchange(supervise, request, onLine);
   }

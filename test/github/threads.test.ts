@@ -55,6 +55,12 @@ slowTest("every page is read, of each kind and within a thread", async (context)
   ]);
 });
 
+slowTest("a page of long comments is read, though it is one line of many megabytes", async (context) => {
+  const { host, github, pull } = await openAdapter(context);
+  times(100, () => host.comment("work", { author: "visitor", body: "x".repeat(65_536) }));
+  expect(await github.listThreads(pull)).toHaveLength(100);
+});
+
 test("a role is real access, asked once an hour for each person, and is never guessed", async (context) => {
   const { host, github, pull } = await openAdapter(context);
   for (const author of ["maintainer", "maintainer", "tester", "reader", "visitor", host.bot, null])

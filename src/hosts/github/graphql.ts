@@ -29,7 +29,7 @@ export async function sendQuery<Value>(client: Client, query: Query<Value>): Pro
   const lines: string[] = [];
   // gh fails on an answer that has errors, and prints it all the same. `Api` notes a rate limit among them.
   const failure = await client.api
-    .stream({ server, path: "graphql", method: "POST", body }, (line) => lines.push(line))
+    .read({ server, path: "graphql", method: "POST", body }, (line) => lines.push(line))
     .then(
       () => undefined,
       (error: unknown) => ({ error }),
