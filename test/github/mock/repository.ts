@@ -17,7 +17,7 @@ export class Repository {
   login = "tester";
   bot = "linter[bot]";
   /** Anybody else has none. */
-  permissions = { tester: "admin", maintainer: "write", reader: "read" };
+  permissions = { tester: "admin", maintainer: "maintain", reader: "triage" };
   issues = [];
   pulls = [];
   checkRuns = [];

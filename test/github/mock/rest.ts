@@ -149,8 +149,9 @@ function jobLog({ host }, id) {
 function permission({ host }, login) {
   if (host.lacks.has("push"))
     return { status: 403, json: { message: "Must have push access to view collaborator permission." } };
-  const found = host.permissions[login];
-  return found ? { json: { permission: found, role_name: found, user: { login } } } : MISSING;
+  const role = host.permissions[login];
+  const base = { maintain: "write", triage: "read" }[role] ?? role;
+  return role ? { json: { permission: base, role_name: role, user: { login } } } : MISSING;
 }
 
 function user({ host }) {
