@@ -48,6 +48,16 @@ slowTest("issues come with their links, at one request a hundred while none chan
   ]);
 });
 
+slowTest("every page of an issue's children is read", async (context) => {
+  const { host, gitlab } = await connect(context);
+  const subIssues = Array.from({ length: 201 }, (_, n) =>
+    host.issue("Part", { labels: [], state: n < 200 ? "closed" : "open" }),
+  );
+  host.issue("Whole", { subIssues });
+  const [whole] = await gitlab.listIssues(LABELLED);
+  expect(whole.subIssues).toEqual(subIssues.map((n) => ({ id: String(n), open: n === 201 })));
+});
+
 test("an issue names a non-writer who edited it after it was labelled", async (context) => {
   const { host, gitlab, requestsOf } = await connect(context);
   const record = (n, author, body) => host.addNote(host.issues[n - 1], { author, body, system: true });

@@ -4,6 +4,9 @@ import type { Issue, IssueFilter, IssueLink } from "../host.ts";
 import type { Editors } from "./editors.ts";
 import { nodesOf, PAGE_SIZE, type Project } from "./project.ts";
 
+const LINK = "fragment Link on WorkItem { reference(full: true) state }";
+const PAGE_INFO = "pageInfo { hasNextPage endCursor }";
+
 /**
  * Only work items come with their links and children, which REST gives for one issue at a time or not at all. The
  * links are not filtered here, since the Community Edition's schema has no word for a blocking one.
@@ -14,21 +17,38 @@ const QUERY = `query Issues($path: ID!, $labels: [String!], $assignees: [String!
       state: opened, labelName: $labels, assigneeUsernames: $assignees,
       sort: CREATED_ASC, first: ${PAGE_SIZE}, after: $after
     ) {
-      pageInfo { hasNextPage endCursor }
+      ${PAGE_INFO}
       nodes {
         iid title description updatedAt
         widgets {
           ... on WorkItemWidgetAssignees { assignees { nodes { username } } }
-          ... on WorkItemWidgetHierarchy { children { nodes { ...Link } } }
+          ... on WorkItemWidgetHierarchy { children { ${PAGE_INFO} nodes { ...Link } } }
           ... on WorkItemWidgetLinkedItems { linkedItems { nodes { linkType workItem { ...Link } } } }
         }
       }
     }
   }
 }
-fragment Link on WorkItem { reference(full: true) state }`;
+${LINK}`;
+
+const CHILDREN_QUERY = `query Children($path: ID!, $iids: [String!], $after: String) {
+  project(fullPath: $path) {
+    workItems(iids: $iids, first: 1) {
+      nodes {
+        widgets { ... on WorkItemWidgetHierarchy { children(after: $after) { ${PAGE_INFO} nodes { ...Link } } } }
+      }
+    }
+  }
+}
+${LINK}`;
 
 const link = z.object({ reference: z.string(), state: z.string() });
+type Link = z.infer<typeof link>;
+
+const pageInfo = z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() });
+
+const hierarchy = z.object({ children: z.object({ pageInfo, nodes: z.array(link.nullable()) }).nullish() });
+const parents = z.object({ workItems: nodesOf(z.object({ widgets: z.array(hierarchy) })) });
 
 const workItem = z.object({
   iid: z.string(),
@@ -36,24 +56,34 @@ const workItem = z.object({
   description: z.string().nullable(),
   updatedAt: z.string(),
   widgets: z.array(
-    z.object({
+    hierarchy.extend({
       assignees: nodesOf(z.object({ username: z.string() })).optional(),
-      children: nodesOf(link).optional(),
       linkedItems: nodesOf(z.object({ linkType: z.string(), workItem: link.nullable() })).optional(),
     }),
   ),
 });
 type WorkItem = z.infer<typeof workItem>;
 
-const page = z.object({
-  workItems: z.object({
-    pageInfo: z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() }),
-    nodes: z.array(workItem.nullable()),
-  }),
-});
+const page = z.object({ workItems: z.object({ pageInfo, nodes: z.array(workItem.nullable()) }) });
 
-function issueOf({ iid, title, description, widgets }: WorkItem, projectPath: string): Issue {
-  const linkOf = ({ reference, state }: z.infer<typeof link>): IssueLink => ({
+/** The listing has the first hundred. */
+async function readChildren(project: Project, item: WorkItem): Promise<Link[]> {
+  const all: Link[] = [];
+  for (let widgets: z.infer<typeof hierarchy>[] = item.widgets; ; ) {
+    const children = widgets.find((each) => each.children)?.children;
+    all.push(...(children?.nodes ?? []).filter((each) => each !== null));
+    if (!children?.pageInfo.hasNextPage) return all;
+    const variables = { iids: [item.iid], after: children.pageInfo.endCursor };
+    widgets = (await project.query(CHILDREN_QUERY, variables, parents)).workItems[0]?.widgets ?? [];
+  }
+}
+
+function issueOf(
+  { iid, title, description, widgets }: WorkItem,
+  children: Link[],
+  projectPath: string,
+): Issue {
+  const linkOf = ({ reference, state }: Link): IssueLink => ({
     id: reference.startsWith(`${projectPath}#`) ? reference.slice(projectPath.length + 1) : reference,
     open: state === "OPEN",
   });
@@ -65,7 +95,7 @@ function issueOf({ iid, title, description, widgets }: WorkItem, projectPath: st
     blockedBy: widgets
       .flatMap((each) => each.linkedItems ?? [])
       .flatMap((each) => (each.linkType === "is_blocked_by" && each.workItem ? linkOf(each.workItem) : [])),
-    subIssues: widgets.flatMap((each) => each.children ?? []).map(linkOf),
+    subIssues: children.map(linkOf),
   };
 }
 
@@ -80,7 +110,12 @@ export async function listIssues(project: Project, editors: Editors, filter: Iss
     ({ hasNextPage: hasMore, endCursor: after } = workItems.pageInfo);
   }
   const editedBy = await editors.find(items, { labels, assignee });
-  return items.map((item) => ({ ...issueOf(item, project.path), editedBy: editedBy.get(item.iid) }));
+  const issues: Issue[] = [];
+  for (const item of items) {
+    const issue = issueOf(item, await readChildren(project, item), project.path);
+    issues.push({ ...issue, editedBy: editedBy.get(item.iid) });
+  }
+  return issues;
 }
 
 export async function setIssueState(project: Project, id: string, state: "open" | "closed"): Promise<void> {
