@@ -72,7 +72,7 @@ function listIssues({ host, query }) {
   return { list: issues.map((issue) => issueJson(host, issue)) };
 }
 
-function issue({ host, body }, number) {
+function answerIssue({ host, body }, number) {
   const found = numbered(host.issues, number);
   if (!found) return MISSING;
   if (body) Object.assign(host.touchIssue(number), body);
@@ -109,7 +109,7 @@ function openPull({ host, body: { head: label, ...fields } }) {
   return { status: 201, json: pullJson(host, host.openPull(branch, { label, ...fields })), wrote: "pull" };
 }
 
-function pull({ host, body }, number) {
+function answerPull({ host, body }, number) {
   const found = numbered(host.pulls, number);
   if (!found) return MISSING;
   if (body) Object.assign(found, body, { updated_at: host.tick() });
@@ -163,11 +163,11 @@ const ROUTES = [
   [/^GET \/user$/, user],
   [/^GET \/collaborators\/([^/]+)\/permission$/, permission],
   [/^GET \/issues$/, listIssues],
-  [/^(?:GET|PATCH) \/issues\/(\d+)$/, issue],
+  [/^(?:GET|PATCH) \/issues\/(\d+)$/, answerIssue],
   [/^POST \/issues\/(\d+)\/comments$/, postComment],
   [/^GET \/pulls$/, listPulls],
   [/^POST \/pulls$/, openPull],
-  [/^(?:GET|PATCH) \/pulls\/(\d+)$/, pull],
+  [/^(?:GET|PATCH) \/pulls\/(\d+)$/, answerPull],
   [/^POST \/pulls\/(\d+)\/comments\/(\d+)\/replies$/, postReply],
   [/^GET \/commits\/(\w+)\/check-runs$/, listCheckRuns, "checks"],
   [/^GET \/check-runs\/(\d+)(\/annotations)?$/, checkRun, "checks"],
