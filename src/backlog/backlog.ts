@@ -6,33 +6,46 @@ import type { ListedTask } from "../core/status.ts";
 import type { Task } from "../core/task.ts";
 import { InputError } from "../system/input-error.ts";
 import { decode } from "../system/text-file.ts";
-import type { BacklogItem, ReadAs, Splice, TaskAddition } from "./format.ts";
+import type { BacklogItem, ReadAs, Reading, Splice, TaskAddition } from "./format.ts";
 import { type ParsedBacklog, parseBacklog } from "./parse.ts";
+
+/** A line of the backlog. `file` is set for a folder. */
+interface Place {
+  file?: string;
+  line: number;
+}
 
 export interface BacklogListing {
   format: string;
+  /** The way that it was read comes first. */
+  readings: readonly Reading[];
   tasks: ListedTask[];
   /** The line of each task. */
   lines: number[];
-  leftOut: { line: number; text: string; why: string }[];
-  notes: { line: number; text: string }[];
+  leftOut: (Place & { text: string; why: string })[];
+  notes: (Place & { text: string })[];
 }
 
 const MAX_COMPLAINTS = 10;
 
-function throwOnFaults({ faults, lineAt }: ParsedBacklog, file: string): void {
+function throwOnFaults({ faults, lineAt, fileAt }: ParsedBacklog, file: string): void {
   if (faults.length === 0) return;
   const first = faults.toSorted((a, b) => a.offset - b.offset).slice(0, MAX_COMPLAINTS);
   throw new InputError(
-    ...first.map(({ offset, cause, fix }) => ({ file, line: lineAt(offset), cause, fix })),
+    ...first.map(({ offset, cause, fix }) => ({
+      file: fileAt?.(offset) ?? file,
+      line: lineAt(offset),
+      cause,
+      fix,
+    })),
   );
 }
 
-/** Throws an InputError for a file that is damaged or has no task. `file` is what messages call it. */
-export function tasksIn(bytes: Buffer, file: string, readAs: ReadAs): ListedTask[] {
-  const parsed = parseBacklog(bytes, readAs);
+/** Throws an InputError for a backlog that is damaged, or a file that has no task. `file` is what messages call it. */
+export function requireTasks(parsed: ParsedBacklog, file: string): ListedTask[] {
   throwOnFaults(parsed, file);
-  if (parsed.tasks.length > 0) return [...parsed.tasks];
+  // A tool may empty its folder when all is done.
+  if (parsed.tasks.length > 0 || parsed.fileAt) return [...parsed.tasks];
   const [skipped] = parsed.leftOut;
   throw new InputError({
     file,
@@ -42,18 +55,28 @@ export function tasksIn(bytes: Buffer, file: string, readAs: ReadAs): ListedTask
   });
 }
 
-/** As `tasksIn`, with line numbers, notes and the lines that were left out. */
-export function readBacklog(bytes: Buffer, file: string, readAs: ReadAs): BacklogListing {
-  const tasks = tasksIn(bytes, file, readAs);
-  const { format, items, leftOut, notes, lineAt } = parseBacklog(bytes, readAs);
-  const withLines = <Rest>(
-    all: readonly (Rest & { offset: number })[],
-  ): (Omit<Rest, "offset"> & { line: number })[] =>
+export function tasksIn(bytes: Buffer, file: string, readAs: ReadAs): ListedTask[] {
+  return requireTasks(parseBacklog(bytes, readAs), file);
+}
+
+/** As `requireTasks`, with line numbers, notes and the lines that were left out. */
+export function listingOf(parsed: ParsedBacklog, file: string): BacklogListing {
+  const tasks = requireTasks(parsed, file);
+  const { format, readings = [], items, leftOut, notes, lineAt, fileAt } = parsed;
+  const placed = <Rest>(all: readonly (Rest & { offset: number })[]): (Omit<Rest, "offset"> & Place)[] =>
     all
       .toSorted((a, b) => a.offset - b.offset)
-      .map(({ offset, ...rest }) => ({ line: lineAt(offset), ...rest }));
+      .map(({ offset, ...rest }) => ({
+        ...(fileAt && { file: fileAt(offset) }),
+        line: lineAt(offset),
+        ...rest,
+      }));
   const lines = items.map(({ offset }) => lineAt(offset));
-  return { format, tasks, lines, leftOut: withLines(leftOut), notes: withLines(notes) };
+  return { format, readings, tasks, lines, leftOut: placed(leftOut), notes: placed(notes) };
+}
+
+export function readBacklog(bytes: Buffer, file: string, readAs: ReadAs): BacklogListing {
+  return listingOf(parseBacklog(bytes, readAs), file);
 }
 
 /**

@@ -33,7 +33,7 @@ export function createBeadsSource(
       const exported = readBytes(path, file);
       if (!exported) throw new InputError({ cause, fix });
       notice(`${cause} ${fix} Until then it reads ${file}, which may be stale.`);
-      return tasksIn(exported, file);
+      return tasksIn(exported, file, undefined);
     },
     refresh: listing.refresh,
     close: (task) => closeBead(path, task).finally(listing.refresh),
@@ -43,8 +43,8 @@ export function createBeadsSource(
 
 async function listBeads(path: string, file: string): Promise<ListedTask[]> {
   const exported = await exportBeads(path);
-  if (!isEmpty(exported)) return tasksIn(exported, "bd export");
-  if (tasksIfReadable(readBytes(path, file)).length === 0) return [];
+  if (!isEmpty(exported)) return tasksIn(exported, "bd export", undefined);
+  if (tasksIfReadable(readBytes(path, file), undefined).length === 0) return [];
   throw new InputError({
     cause: `Beads' database has no issue, though ${file} lists some.`,
     fix: "Bring them in with `bd import`, or delete the file if it is stale.",

@@ -3,7 +3,7 @@ import type { ListedTask } from "../core/status.ts";
 import { caseless } from "../core/task.ts";
 import { InputError } from "../system/input-error.ts";
 import { resolveDependencies } from "./dependencies.ts";
-import { type BacklogItem, insertion, MAX_TASKS, type Remarks } from "./format.ts";
+import { type BacklogItem, MAX_TASKS, type Remarks } from "./format.ts";
 
 /** A task's id goes in a commit trailer, so it must be one line with no space at either end. */
 export const ID_FORM = /^[^\s\p{Cc}](?:[^\p{Cc}]{0,198}[^\s\p{Cc}])?$/u;
@@ -37,8 +37,8 @@ export function refuseCycle(tasks: readonly ListedTask[]): void {
       dependencies: dependsOn
         .filter((name) => ids.has(name))
         .map((name) => ({ name, offset: 0, kind: "stated" })),
-      tick: () => insertion(0, ""),
-      untick: () => insertion(0, ""),
+      tick: () => [],
+      untick: () => [],
     }),
   );
   const noticed: Remarks = { leftOut: [], notes: [], faults: [] };

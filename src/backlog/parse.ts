@@ -20,6 +20,8 @@ export interface ParsedBacklog extends BacklogContents, Remarks {
   /** One for each item. */
   tasks: readonly WrittenTask[];
   lineAt: (offset: number) => number;
+  /** For a folder, in whose files the offsets run on. */
+  fileAt?: (offset: number) => string | undefined;
 }
 
 /** A run reads the user's copy and the base's several times a task, and they seldom change in between. */
@@ -37,10 +39,11 @@ export function parseBacklog(bytes: Buffer, readAs: ReadAs): ParsedBacklog {
   const { text } = decode(bytes);
   const remarks: Remarks = { leftOut: [], notes: [], faults: [] };
   const contents = readContents(text, remarks, readAs);
+  const [taken, ...others] = contents.readings ?? [];
   const parsed = {
     ...contents,
     ...remarks,
-    tasks: tasksOf(contents.items, remarks),
+    tasks: tasksOf(contents.items, remarks, taken && others.length > 0 ? { readAs: taken.name } : {}),
     lineAt: lineFinder(text),
   };
   cache.unshift({ bytes: Buffer.from(bytes), readAs, parsed, at: Date.now() });
@@ -61,7 +64,12 @@ export function readContents(text: string, remarks: Remarks, readAs: ReadAs): Ba
   }
 }
 
-export function tasksOf(items: readonly BacklogItem[], remarks: Remarks): WrittenTask[] {
+/** `shared` holds fields that every task gets. */
+export function tasksOf(
+  items: readonly BacklogItem[],
+  remarks: Remarks,
+  shared: Pick<WrittenTask, "readAs"> = {},
+): WrittenTask[] {
   const ids = idsOf(items);
   const idOf = new Map(items.map((item, index) => [item, ids[index] ?? ""]));
   const dependencies = resolveDependencies(items, remarks);
@@ -81,6 +89,7 @@ export function tasksOf(items: readonly BacklogItem[], remarks: Remarks): Writte
       description: paragraphs(item.description, item.context),
       ...(item.background && { background: item.background }),
       ...(item.markless && { markless: true }),
+      ...shared,
       done,
       source: "backlog",
       owners,
@@ -113,12 +122,17 @@ export function lineFinder(text: string): (offset: number) => number {
   let ends: number[] | undefined;
   return (offset) => {
     ends ??= Array.from(text.matchAll(/\r\n?|\n/g), ({ index }) => index);
-    let [low, high] = [0, ends.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if ((ends[middle] ?? 0) < offset) low = middle + 1;
-      else high = middle;
-    }
-    return low + 1;
+    return countBelow(ends, offset) + 1;
   };
+}
+
+/** How many of these rising numbers are below `limit`. */
+export function countBelow(numbers: readonly number[], limit: number): number {
+  let [low, high] = [0, numbers.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((numbers[middle] ?? 0) < limit) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }

@@ -36,6 +36,10 @@ export interface BacklogSource {
    * Throws an InputError when they cannot be read, and a run then goes on with the last list.
    */
   list(): Promise<ListedTask[]>;
+  /** Which of several ways the last list was read in, and how to choose another. */
+  describeReadings?(): string | undefined;
+  /** The tasks under every other way. */
+  listOtherwise?(): ListedTask[];
   /** Has the next `list` ask again, if the source keeps its last answer. */
   refresh?(): void;
   /** Writes on the task's ticket. It must be safe to repeat, and fails as `close` does. `landed` comes before `close`. */

@@ -34,7 +34,7 @@ const task = z.object({
   ...each(text, "id", "title", "description"),
   source: z.enum(["backlog", "text", "repair"]),
   backlog: z.object(each(text, "id", "name", "sample")).optional(),
-  ...each(maybeText, "alias", "onHold", "unvetted", "background", "file"),
+  ...each(maybeText, "alias", "onHold", "unvetted", "background", "file", "readAs"),
   ...each(texts.readonly().optional(), "owners", "dependsOn"),
 });
 const work = z.object({ ...each(text, "base", "commit", "tree"), files: texts });

@@ -29,6 +29,10 @@ export interface Task extends TaskRef {
   background?: string;
   /** For a backlog that is a folder: the task's own file, from the repository's root. */
   file?: string;
+  /** The way in which its backlog was read, where there are several. */
+  readAs?: string;
+  /** It was begun under another reading than the backlog now has, and is listed until it is done. */
+  carried?: true;
   /** Its backlog has no mark to tick, so it is done once its entry has landed. */
   markless?: true;
   /** `text` was typed on the command line, and `repair` makes a red base pass. Neither is in a backlog. */

@@ -1,12 +1,12 @@
 /** Reads the journal and the work log for one backlog, and sets apart what they hold of other backlogs. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { tasksIfReadable } from "../backlog/backlog.ts";
 import type { BacklogSource } from "../backlog/source.ts";
 import type { History } from "../core/history.ts";
 import { ofBacklog } from "../core/identity.ts";
 import type { KnownJourney } from "../core/journey/summary.ts";
 import type { EntryOutline } from "../core/log/outline.ts";
+import { withCarried } from "../core/schedule/carried.ts";
 import { matchEarlierTasks, withCorrectedTitles } from "../core/schedule/earlier-tasks.ts";
 import { ownCommitsOf, standingLandings } from "../core/schedule/landings.ts";
 import { identifyBacklog, knownBacklogs } from "../core/schedule/which-backlog.ts";
@@ -16,6 +16,7 @@ import { type BacklogRef, branchOf } from "../core/task.ts";
 import { readLandedCommits } from "../repo/log/landed-commits.ts";
 import type { WorkLog } from "../repo/log/work-log.ts";
 import type { Repository } from "../repo/repository.ts";
+import { readTasksAt } from "./committed-backlog.ts";
 import type { Config } from "./config/config.ts";
 import { findTipWithFleetWork } from "./journal/fleet-note.ts";
 import { withOlderBacklogs } from "./older-backlogs.ts";
@@ -57,9 +58,10 @@ export async function readLogTip({
 export async function readBacklogRecords(
   context: BacklogContext,
   history: History,
-  fromSource: readonly ListedTask[],
+  written: readonly ListedTask[],
 ): Promise<BacklogRecords> {
   const { repository, config, log } = context;
+  const fromSource = withCarried(written, history.journeys, () => context.backlog?.listOtherwise?.() ?? []);
   const tip = await readLogTip(context);
   const logged: EntryOutline[] = await log.abridged.readAll(tip);
   const offered = await log.abridged.readProposed(tip, logged);
@@ -74,11 +76,13 @@ export async function readBacklogRecords(
   const ownEntries = new Set(
     ofBacklog([...logged, ...offered], backlog).filter(({ journey }) => !otherIds.has(journey)),
   );
-  const file = tip && config.backlog ? await repository.readFile(tip, config.backlog) : null;
   const asWritten: BacklogRecords = {
     tip,
     listed: fromSource.map((task) => (backlog && task.source === "backlog" ? { ...task, backlog } : task)),
-    onBase: tasksIfReadable(file),
+    onBase:
+      tip && config.backlog
+        ? await readTasksAt(repository, tip, config.backlog, written[0]?.readAs ?? config.readAs)
+        : [],
     entries: logged.filter((entry) => ownEntries.has(entry)),
     journeys,
     proposed: offered.filter((entry) => ownEntries.has(entry)),

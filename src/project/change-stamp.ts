@@ -6,12 +6,13 @@ import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { isManagedByBeads, lastTouchedFile } from "../backlog/beads-folder.ts";
+import { stateFileOf } from "../backlog/state-file.ts";
 import { LOG_FOLDER } from "../core/log/entry.ts";
 import { findGitFolder, readHeadFile } from "../repo/git/git-folder.ts";
 import type { Repository } from "../repo/repository.ts";
 import { InputError } from "../system/input-error.ts";
 import { packageFile } from "../system/package-file.ts";
-import { listFolder } from "../system/paths.ts";
+import { isFolder, listFolder } from "../system/paths.ts";
 import { readBytes } from "../system/text-file.ts";
 import { dismissedFolder } from "./journal/dismissed.ts";
 import { readFleetNote } from "./journal/fleet-note.ts";
@@ -71,10 +72,21 @@ export function readBacklogStamp(
 ): string {
   return [
     hashFile(join(root, "lineage.yaml")),
-    file !== null && hashFile(join(root, file)),
+    file !== null && stampBacklog(join(root, file)),
     file !== null && isManagedByBeads(join(root, file)) && readMetadata(lastTouchedFile(join(root, file))),
     isTracker === true && [Math.floor(Date.now() / TRACKER_MS), readMetadata(trustFolder(records))],
   ].join();
+}
+
+function stampBacklog(path: string): string {
+  if (isFolder(path))
+    return hashOf(
+      listFolder(path)
+        .map((name) => name + readMetadata(join(path, name)))
+        .join(),
+    );
+  const state = stateFileOf(path);
+  return hashFile(path) + (state ? hashFile(state) : "");
 }
 
 /** Changes when a file is written or replaced, and when a folder gains or loses a file. */

@@ -17,7 +17,7 @@ export function recordSeenTicks({ repository, config }: BacklogContext, records:
   addSeenTicks(repository, config.backlog, backlog.id, entries);
 }
 
-/** The landed tasks that are open in the user's copy and not ticked on the base, though nobody asked for that. */
+/** The landed tasks that are open in the user's copy and not ticked on the base, though nobody asked for that. A task with no mark is among them once it has landed. */
 export async function findMissedTicks(
   { repository, config }: BacklogContext,
   records: BacklogRecords,
@@ -31,9 +31,11 @@ export async function findMissedTicks(
   const onBase = new Map(records.onBase.map((task) => [task.id, task]));
   const isOnBase = ({ task }: LandedTask): boolean => onBase.get(task.id)?.title === task.title;
   const openOnBase = unticked.filter((each) => isOnBase(each) && !onBase.get(each.task.id)?.done);
-  const commits = openOnBase.length > 0 ? await findTaskCommits(repository, records) : new Map();
+  const commits = openOnBase.some(({ task }) => !task.markless)
+    ? await findTaskCommits(repository, records)
+    : new Map();
   return [
-    ...unticked.filter((each) => !isOnBase(each) && !seen.has(each.entry.path)),
+    ...unticked.filter((each) => !isOnBase(each) && (each.task.markless || !seen.has(each.entry.path))),
     ...(await findNeverTicked(repository, { path: config.backlog, tip: records.tip, commits }, openOnBase)),
   ].map(({ task }) => task);
 }

@@ -42,7 +42,7 @@ async function inferBacklog(repository: Repository, journey: Journey): Promise<J
   const { task, work } = journey;
   const path = work && (await readBacklogPath(repository, work.base));
   if (!work || !path) return journey;
-  const listed = tasksIfReadable(await repository.readFile(work.base, path));
+  const listed = tasksIfReadable(await repository.readFile(work.base, path), undefined);
   // The task may have come from a backlog or a setting that was not committed.
   if (!isListed(listed, task)) return journey;
   return { ...journey, task: { ...task, backlog: firstBacklogAt(path, listed) } };

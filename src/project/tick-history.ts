@@ -5,12 +5,12 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { tasksIfReadable } from "../backlog/backlog.ts";
 import type { LandedTask } from "../core/schedule/landings.ts";
 import { isTypoOf, titlesOf } from "../core/schedule/wording.ts";
 import type { Repository } from "../repo/repository.ts";
 import { parseJson } from "../system/parse-json.ts";
 import { readText, replaceFile } from "../system/text-file.ts";
+import { readTasksAt } from "./committed-backlog.ts";
 
 /** The ticks that a run has seen in the user's copy. Losing this record only has a tick made once more. */
 const seenTicks = z.object({
@@ -54,11 +54,11 @@ export async function findNeverTicked(
   const hasTick = async (
     commit: string,
     file: string,
-    { id, title }: LandedTask["task"],
+    { id, title, readAs }: LandedTask["task"],
   ): Promise<boolean> => {
     const key = `${commit}:${file}`;
     if (!ticksByFile.has(key)) {
-      const done = tasksIfReadable(await repository.readFile(commit, file)).filter((task) => task.done);
+      const done = (await readTasksAt(repository, commit, file, readAs)).filter((task) => task.done);
       const byId = new Map(done.map((task) => [task.id, task.title]));
       ticksByFile.set(key, { titles: new Set(done.flatMap(titlesOf)), byId });
     }
@@ -76,7 +76,7 @@ export async function findNeverTicked(
   const never: LandedTask[] = [];
   for (const each of landed) {
     const landing = commits.get(each.task.id);
-    if (landing && !(await wasTicked(each, landing))) never.push(each);
+    if (each.task.markless || (landing && !(await wasTicked(each, landing)))) never.push(each);
   }
   return never;
 }

@@ -35,7 +35,7 @@ function fileFor(records: string, trusted: unknown): string {
 
 /** Its name hashes the settings, so editing a comment keeps the trust. */
 function trustFile({ repository, config }: Configured): string {
-  return fileFor(repository.records, { ...config, templates: null });
+  return fileFor(repository.records, { ...config, templates: null, readAs: undefined });
 }
 
 export function isTrusted(workspace: Configured): boolean {

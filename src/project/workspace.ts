@@ -6,6 +6,8 @@ import { createBeadsSource } from "../backlog/beads.ts";
 import { isBeadsExport, isManagedByBeads } from "../backlog/beads-folder.ts";
 import { createCommandSource } from "../backlog/command.ts";
 import { createIssueSource } from "../backlog/issues.ts";
+import type { ParsedBacklog } from "../backlog/parse.ts";
+import { describeRefusedChoice } from "../backlog/readings.ts";
 import type { BacklogSource } from "../backlog/source.ts";
 import { openFileSource } from "../backlog/source-file.ts";
 import type { History } from "../core/history.ts";
@@ -241,5 +243,10 @@ function backlogSourceOf(
     : "Create it, or correct the path. It starts at the repository's root.";
   const missing = (): InputError =>
     new InputError(config.complaint(["backlog"], `There is no file ${backlog}.`, fix));
-  return openFileSource(root, backlog, missing, config.readAs);
+  const { readAs } = config;
+  const requireChosen = ({ readings }: ParsedBacklog): void => {
+    const refusal = readAs && config.defines(["read_as"]) && describeRefusedChoice(backlog, readAs, readings);
+    if (refusal) throw new InputError(config.complaint(["read_as"], refusal.cause, refusal.fix));
+  };
+  return openFileSource({ root, path: backlog, readAs, missing, requireChosen });
 }

@@ -14,6 +14,7 @@ import type { Repository } from "./repository.ts";
 export interface ProjectConfig {
   /** This and the other paths are relative to the repository's root, with forward slashes. */
   backlog: string | null;
+  backlogIsFolder: boolean;
   /** Which way to read the backlog, where there are several. */
   readAs: string | undefined;
   notes: string;

@@ -77,6 +77,8 @@ export async function selectTasks(
     );
   const statuses = await readStatuses();
   const scope = scopeOf(statuses, request, run.config);
+  const readings = !run.config.defines(["read_as"]) && run.backlog?.describeReadings?.();
+  if (readings) run.notice(readings);
   saveLastRun(run.repository.records, { startedAt: new Date().toISOString() });
   const given = statuses.find(({ task }) => task.source === "text" && task.id === requested?.id);
   if (given?.state === "done" && !given.journey) await recallLanded(run, given.task);

@@ -82,7 +82,9 @@ export function requireApplies(
   status: TaskStatus,
   decision: HumanDecision,
 ): DecisionEffect {
-  const effect = decisionEffectOf(decision, status, { ticks: backlog?.doneBy !== "entry" });
+  const effect = decisionEffectOf(decision, status, {
+    ticks: backlog?.doneBy !== "entry" && !status.task.markless,
+  });
   if (effect.kind === "refused") throw new InputError({ cause: effect.cause, fix: effect.fix });
   return effect;
 }

@@ -19,6 +19,8 @@ import { findUnparkable } from "./waits.ts";
 export interface DryRun {
   base: string;
   line: Line;
+  /** Which way the backlog was read in, if it has several. */
+  readings: string | undefined;
   statuses: TaskStatus[];
   /** In order. Each has the prompt that a new session would get at each step that always calls an agent. */
   queue: { status: TaskStatus; unparks: boolean; prompts: { step: string; prompt: string }[] }[];
@@ -27,6 +29,7 @@ export interface DryRun {
 export async function dryRun(workspace: Workspace, request: RunRequest): Promise<DryRun> {
   const { repository, config } = workspace;
   const listed = await listBacklog(workspace);
+  const readings = workspace.backlog?.describeReadings?.();
   const base = await findBase(workspace);
   const history = readHistory(workspace);
   const statuses = withRequested(
@@ -90,5 +93,5 @@ export async function dryRun(workspace: Workspace, request: RunRequest): Promise
     );
     queue.push({ status, unparks: unparked.has(task.id), prompts });
   }
-  return { base, line: config.line, statuses, queue };
+  return { base, line: config.line, readings, statuses, queue };
 }

@@ -5,7 +5,7 @@ import { listed } from "../core/text.ts";
 import { readBacklogRecords } from "../project/backlog-records.ts";
 import { findMissedTicks, recordSeenTicks } from "../project/missed-ticks.ts";
 import { listBacklog } from "../project/workspace.ts";
-import { applyEdits } from "../repo/landing/harness-files.ts";
+import { applyEdits, tickEdits } from "../repo/landing/harness-files.ts";
 import { InputError } from "../system/input-error.ts";
 import type { Run } from "./context.ts";
 
@@ -16,17 +16,25 @@ export async function makeUpTicks(run: Run): Promise<void> {
   const written = path === null ? null : await listIfReadable(run);
   if (path === null || !written) return;
   const records = await readBacklogRecords(run, run.journal.history, written);
-  const missed = new Set((await findMissedTicks(run, records)).map(({ id }) => id));
+  const missed = new Set(
+    (await findMissedTicks(run, records)).flatMap(({ id, markless }) => (markless ? [] : id)),
+  );
   if (missed.size === 0) return recordSeenTicks(run, records);
 
   // On another branch, an edit to a tracked file would stop the user from switching back to the base.
   const isTracked = Boolean(await repository.git.runOrNull(["ls-files", "--", path]));
   if (isTracked && (await repository.git.readBranch()) !== base) return;
   // The file gives an edited task another id than the one that it has kept.
-  const ids = new Set(
-    written.flatMap(({ id }, index) => (missed.has(records.listed[index]?.id ?? "") ? id : [])),
+  const tasks = written.filter((_, index) => missed.has(records.listed[index]?.id ?? ""));
+  const ids = new Set(tasks.map(({ id }) => id));
+  const inOnePass = {
+    path,
+    apply: (bytes: Buffer | null) => bytes && withIdsTicked(bytes, ids, config.readAs),
+  };
+  applyEdits(
+    repository.root,
+    config.backlogIsFolder ? tasks.flatMap((task) => tickEdits(run, task)) : [inOnePass],
   );
-  applyEdits(repository.root, [{ path, apply: (bytes) => bytes && withIdsTicked(bytes, ids) }]);
   run.notice(
     `Ticked in ${path} what had landed and had no tick: ${listed([...missed], 10)}. ${isTracked ? "Commit that." : "To have a task done again, untick it now."}`,
   );

@@ -63,7 +63,13 @@ export function scopeOf(
       owner,
     );
   const offered = new Set(statuses.flatMap(({ task, journey }) => (awaitsMerge(journey) ? [task.id] : [])));
-  if (statuses.length > 0 || config.issues || config.backlogCommand || config.ownBacklog)
+  if (
+    statuses.length > 0 ||
+    config.backlog !== null ||
+    config.issues ||
+    config.backlogCommand ||
+    config.ownBacklog
+  )
     return { only, owner, maxTasks, offered };
   throw new InputError(
     config.complaint(

@@ -1,5 +1,5 @@
 /** Compares, resolves and lists paths. */
-import { existsSync, readdirSync, realpathSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 
 /** Whether `path` is this folder, or inside it. */
@@ -23,6 +23,11 @@ export function listFolder(folder: string): string[] {
   } catch {
     return [];
   }
+}
+
+/** False for a path that is missing or cannot be reached. */
+export function isFolder(path: string): boolean {
+  return existsSync(path) && statSync(path).isDirectory();
 }
 
 /** Like `realpath`, but the end of the path need not exist. */

@@ -2,6 +2,7 @@
 import type { KnownJourney } from "../journey/summary.ts";
 import type { EntryOutline } from "../log/outline.ts";
 import type { ListedTask } from "../status.ts";
+import { keepsWords } from "./wording.ts";
 
 /**
  * Each task's landed entry by its id, unless the task has since been parked, as by a revert, or begun again, as by
@@ -40,7 +41,10 @@ export function landedTasksOf(
   const landings = standingLandings(entries, journeys);
   return listed.flatMap((task) => {
     const entry = landings.get(task.id);
-    return entry?.task?.backlog && entry.task.title === task.title ? [{ task, entry }] : [];
+    if (!entry?.task?.backlog) return [];
+    // With no mark to show that it is done, a person may add a word of their own to its title.
+    const isSame = task.markless ? keepsWords(entry.task.title, task.title) : entry.task.title === task.title;
+    return isSame ? [{ task, entry }] : [];
   });
 }
 

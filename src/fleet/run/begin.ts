@@ -138,7 +138,7 @@ async function requireBacklogOnBase(run: Run, listed: readonly ListedTask[]): Pr
     backlog === null ||
     run.backlog?.doneBy === "entry" ||
     listed.length === 0 ||
-    (await run.repository.readFile(await readBaseTip(run), backlog))
+    (await run.repository.objects.read(`${await readBaseTip(run)}:${backlog}`))
   )
     return;
   throw new InputError({

@@ -89,7 +89,7 @@ export const OPTIONS = {
   dryRun: options(selection),
   stop: options({ now: z.boolean() }),
   tree: options({ task: text }),
-  tasks: options({ file: text }),
+  tasks: options({ file: text, readAs: text }),
   approve: options({ commit: nonEmptyText.describe("The commit that was read") }),
   reject: z.strictObject({ why: nonEmptyText.describe("What is wrong, for the agent to act on") }),
   take: options({ signal }),

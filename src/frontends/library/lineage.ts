@@ -61,9 +61,7 @@ export function createLineage(openOptions: LineageOptions): Lineage {
       return result(treeJson(await readTrees(caller, checkArgument("options", OPTIONS.tree, options).task)));
     },
     async tasks(options = {}) {
-      return result(
-        tasksJson(await readTasks(caller, checkArgument("options", OPTIONS.tasks, options).file)),
-      );
+      return result(tasksJson(await readTasks(caller, checkArgument("options", OPTIONS.tasks, options))));
     },
     answer: async (task, answer) => decide(task, newAnswer(checkArgument("text", text, answer))),
     dismiss: async (names) => result(await dismissItems(caller, checkArgument("names", text.array(), names))),

@@ -79,9 +79,9 @@ export async function planRun(
   return { ...(await dryRun(workspace, request)), test: workspace.config.test };
 }
 
-export function dryRunJson({ statuses, test, queue }: PlannedRun): Unversioned<DryRunResult> {
+export function dryRunJson({ statuses, test, queue, readings }: PlannedRun): Unversioned<DryRunResult> {
   const order = queue.map(({ status, prompts }) => ({ task: status.task.id, prompts }));
-  return { ...statusJson({ statuses, needs: [], usage: NO_USAGE, test }), order };
+  return { ...statusJson({ statuses, needs: [], usage: NO_USAGE, test }), order, reading: readings ?? null };
 }
 
 function refuseFile(directory: string, { text }: RunRequest): void {

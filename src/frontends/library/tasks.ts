@@ -1,11 +1,14 @@
 /** A backlog as it is read. It needs no repository. */
 import { join, relative, resolve } from "node:path";
-import { type BacklogListing, readBacklog } from "../../backlog/backlog.ts";
+import { type BacklogListing, listingOf } from "../../backlog/backlog.ts";
 import { isManagedByBeads } from "../../backlog/beads-folder.ts";
+import { describeRefusedChoice } from "../../backlog/readings.ts";
 import type { BacklogSource } from "../../backlog/source.ts";
+import { readLocalBacklog } from "../../backlog/source-file.ts";
+import { readOwnChoice } from "../../backlog/state-file.ts";
+import { landedTasksOf } from "../../core/schedule/landings.ts";
 import { findBacklog } from "../../setup/init/find-backlog.ts";
 import { InputError } from "../../system/input-error.ts";
-import { readBytes } from "../../system/text-file.ts";
 import type { Caller, Unversioned } from "./caller.ts";
 import type { TasksResult } from "./types/results.ts";
 
@@ -13,23 +16,29 @@ export type NamedBacklog = BacklogListing & { name: string };
 
 export async function readTasks(
   caller: Caller,
-  file: string | undefined,
-  readAs?: string,
+  { file, readAs }: { file?: string; readAs?: string },
 ): Promise<NamedBacklog> {
   if (file !== undefined) return readFileBacklog(caller.directory, file, readAs);
-  return caller.embedded?.backlog ? readTrackerBacklog(caller.embedded.backlog) : readDefaultBacklog(caller);
+  return caller.embedded?.backlog
+    ? readTrackerBacklog(caller.embedded.backlog)
+    : readDefaultBacklog(caller, readAs);
 }
 
-function readFileBacklog(directory: string, file: string, readAs: string | undefined): NamedBacklog {
-  const bytes = readBytes(resolve(directory, file), file);
-  if (bytes) return { name: file, ...readBacklog(bytes, file, readAs) };
-  throw new InputError({ cause: `There is no file ${file}.`, fix: "Check the path." });
+/** `asked` is the user's own choice of a reading. */
+function readFileBacklog(directory: string, file: string, asked: string | undefined): NamedBacklog {
+  const parsed = readLocalBacklog(directory, file, asked ?? readOwnChoice(resolve(directory, file)));
+  if (!parsed) throw new InputError({ cause: `There is no file ${file}.`, fix: "Check the path." });
+  const listing = listingOf(parsed, file);
+  const refusal = asked !== undefined && describeRefusedChoice(file, asked, listing.readings);
+  if (refusal) throw new InputError(refusal);
+  return { name: file, ...listing };
 }
 
 async function readTrackerBacklog(source: BacklogSource): Promise<NamedBacklog> {
   return {
     name: source.name,
     format: "tracker",
+    readings: [],
     tasks: await source.list(),
     lines: [],
     leftOut: [],
@@ -38,7 +47,10 @@ async function readTrackerBacklog(source: BacklogSource): Promise<NamedBacklog> 
 }
 
 /** The backlog that the configuration names, or else the one that `init` would choose. */
-async function readDefaultBacklog({ directory, notice, embedded }: Caller): Promise<NamedBacklog> {
+async function readDefaultBacklog(
+  { directory, notice, embedded }: Caller,
+  readAs: string | undefined,
+): Promise<NamedBacklog> {
   const { Repository } = await import("../../repo/repository.ts");
   const { openWorkspaceByHand } = await import("../../project/workspace.ts");
   const repository = await Repository.open(directory).catch((error: unknown) => {
@@ -59,13 +71,25 @@ async function readDefaultBacklog({ directory, notice, embedded }: Caller): Prom
     const { createBeadsSource } = await import("../../backlog/beads.ts");
     return readTrackerBacklog(createBeadsSource(root, file, () => true, notice));
   }
-  const backlog = readFileBacklog(directory, relative(directory, join(root, file)), workspace?.config.readAs);
+  const configured = workspace?.config.defines(["read_as"]) ? workspace.config.readAs : undefined;
+  const backlog = readFileBacklog(
+    directory,
+    relative(directory, join(root, file)) || ".",
+    readAs ?? configured,
+  );
   if (!workspace?.backlog) return backlog;
   // A task that was edited keeps its id, which only the records can tell.
   const { readBacklogRecords } = await import("../../project/backlog-records.ts");
   const { readHistory } = await import("../../project/journal/journal.ts");
-  const { listed } = await readBacklogRecords(workspace, readHistory(workspace), backlog.tasks);
-  return { ...backlog, tasks: listed };
+  const { listed, entries, journeys } = await readBacklogRecords(
+    workspace,
+    readHistory(workspace),
+    backlog.tasks,
+  );
+  const logged = new Set(
+    landedTasksOf(listed, entries, journeys).flatMap(({ task }) => (task.markless ? task : [])),
+  );
+  return { ...backlog, tasks: listed.map((task) => (logged.has(task) ? { ...task, done: true } : task)) };
 }
 
 export function tasksJson({
@@ -75,6 +99,7 @@ export function tasksJson({
   lines,
   leftOut,
   notes,
+  readings,
 }: NamedBacklog): Unversioned<TasksResult> {
   const rows = tasks.map((task, index) => ({
     id: task.id,
@@ -85,8 +110,9 @@ export function tasksJson({
     priority: task.priority ?? null,
     stage: task.stage ?? null,
     on_hold: task.onHold ?? null,
+    ...(task.file && { file: task.file }),
     line: lines[index] ?? null,
     description: task.description,
   }));
-  return { file: name, format, tasks: rows, left_out: leftOut, notes };
+  return { file: name, format, tasks: rows, left_out: leftOut, notes, readings };
 }

@@ -6,6 +6,7 @@ import { join, relative, resolve, sep } from "node:path";
 import type { AgentSettings } from "../../agents/registry.ts";
 import type { IssueBacklog } from "../../backlog/issues.ts";
 import type { BacklogSource } from "../../backlog/source.ts";
+import { readOwnChoice } from "../../backlog/state-file.ts";
 import { PART_NAMES } from "../../core/commit/message.ts";
 import { tooNew } from "../../core/formats.ts";
 import { filesRunBy } from "../../core/gate/scripts.ts";
@@ -17,7 +18,7 @@ import { HOST_NAMES, type HostName } from "../../hosts/host.ts";
 import type { ProjectConfig } from "../../repo/context.ts";
 import { worktreesFolder } from "../../repo/worktree/folder.ts";
 import { type Complaint, InputError } from "../../system/input-error.ts";
-import { resolveLinks } from "../../system/paths.ts";
+import { isFolder, resolveLinks } from "../../system/paths.ts";
 import { childEnvironment } from "../../system/process/environment.ts";
 import { cacheFolderIn } from "../../system/sandbox/caches.ts";
 import { readText } from "../../system/text-file.ts";
@@ -119,6 +120,7 @@ function configFrom(source: YamlSource, root: string, embedded: EmbeddedSettings
       source.complaint(["push"], "Lineage pushes tasks' branches, and never the base.", fix),
     );
   }
+  const backlogIsFolder = backlog !== null && isFolder(join(root, backlog));
   const tracker = typeof raw.backlog === "object" ? raw.backlog : {};
   const [issues = null] = HOST_NAMES.flatMap((host) => {
     const filter = tracker[host];
@@ -134,7 +136,8 @@ function configFrom(source: YamlSource, root: string, embedded: EmbeddedSettings
     );
   return {
     backlog,
-    readAs: raw.read_as,
+    backlogIsFolder,
+    readAs: raw.read_as ?? (backlog === null ? undefined : readOwnChoice(join(root, backlog))),
     issues,
     backlogCommand: tracker.command ?? null,
     host: issues?.host ?? raw.host ?? null,
@@ -143,7 +146,7 @@ function configFrom(source: YamlSource, root: string, embedded: EmbeddedSettings
     notes,
     log: raw.log,
     harnessFiles: [
-      ...(backlog === null || isOutside(backlog) ? [] : [backlog]),
+      ...(backlog === null || isOutside(backlog) ? [] : [backlogIsFolder ? `${backlog}/` : backlog]),
       notes,
       CONFIG_FILE,
       `${LINEAGE_FOLDER}/`,
@@ -216,6 +219,12 @@ function crossChecks(
       "Set `notes` to a Markdown file of its own, inside the repository.",
     );
   }
+  if (files.backlog === "")
+    complain(
+      ["backlog"],
+      "The backlog cannot be the whole repository.",
+      "Name a file, or a folder that holds only tasks.",
+    );
   if (raw.sandbox && raw.wrap)
     complain(["sandbox"], "`sandbox` and `wrap` are two ways to do one thing.", "Keep one of them.");
   if (raw.ready !== undefined && raw.start === undefined)

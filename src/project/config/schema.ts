@@ -56,10 +56,10 @@ export const configSchema = z.strictObject({
     .optional()
     .describe("The version of this format. A newer one is refused. Default: 1"),
   backlog: z
-    .union([text, tracker], "Expected a file, or one of { github }, { gitlab } and { command }")
+    .union([text, tracker], "Expected a file, a folder, or one of { github }, { gitlab } and { command }")
     .optional()
     .describe(
-      "The file that lists the tasks, or the tracker that does. Without it, only `lineage run TEXT` has work",
+      "The file or folder that lists the tasks, or the tracker that does. Without it, only `lineage run TEXT` has work",
     ),
   read_as: text
     .optional()

@@ -4,6 +4,7 @@ import { type Check, describeCheck, isGreen } from "../../core/check.ts";
 import { entryTrailer } from "../../core/log/branch.ts";
 import { type Entry, entryPath, LINEAGE_FOLDER } from "../../core/log/entry.ts";
 import type { Work } from "../../core/task.ts";
+import { isAmong } from "../../system/paths.ts";
 import { mask } from "../../system/secrets/mask.ts";
 import type { RepoContext } from "../context.ts";
 import { commitThroughHooks } from "../git/hooks.ts";
@@ -51,7 +52,7 @@ export async function stageHarnessFiles(
     context.config.log === "base" &&
     writeEntry(worktree.path, entry, await context.log.readCommitted(parent));
   const inRepository = ticks.filter(
-    (edit) => context.config.harnessFiles.includes(edit.path) && !worktree.isSetupFile(edit.path),
+    (edit) => isAmong(context.config.harnessFiles, edit.path) && !worktree.isSetupFile(edit.path),
   );
   const edits = [...inRepository];
   if (written && summary && !(await areNotesIgnored(context))) {

@@ -1,6 +1,7 @@
 /** The three things that Lineage itself writes into a checkout: an entry, the summary and a task's tick. */
 import { join } from "node:path";
 import { withTick } from "../../backlog/backlog.ts";
+import type { ReadAs } from "../../backlog/format.ts";
 import { type Entry, entryPath, type LoggedEntry, oldestFirst } from "../../core/log/entry.ts";
 import { entryText } from "../../core/log/entry-text.ts";
 import { type RecordPlace, withSummary } from "../../core/log/summary.ts";
@@ -28,12 +29,20 @@ export function summaryEdit(path: string, entries: readonly LoggedEntry[], place
   };
 }
 
-/** The edit that ticks a task. Empty for a task that does not come from a backlog file. */
+/** The file that has a task's mark, and the way to read it. Undefined for a task that does not come from a file. */
+export function placeOfMark(
+  { backlog, backlogIsFolder, readAs }: RepoContext["config"],
+  task: Task,
+): { path: string; readAs: ReadAs } | undefined {
+  if (backlog === null || task.source !== "backlog") return undefined;
+  const path = backlogIsFolder ? task.file : backlog;
+  return path?.startsWith(backlog) ? { path, readAs: task.readAs ?? readAs } : undefined;
+}
+
+/** The edit that ticks a task, if it has a mark. */
 export function tickEdits({ config }: Pick<RepoContext, "config">, task: Task): FileEdit[] {
-  const path = config.backlog;
-  return path === null || task.source !== "backlog"
-    ? []
-    : [{ path, apply: (bytes) => bytes && withTick(bytes, task) }];
+  const place = placeOfMark(config, task);
+  return place ? [{ path: place.path, apply: (bytes) => bytes && withTick(bytes, task, place.readAs) }] : [];
 }
 
 /** Returns the paths that it changed. */

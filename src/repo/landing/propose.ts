@@ -56,7 +56,7 @@ export async function withdrawProposal(
     await readBaseTip(context),
     proposals.at(-1)?.work.base,
   );
-  const backlog = config.harnessFiles.filter((path) => path === config.backlog);
+  const backlog = config.harnessFiles.filter((path) => path.replace(/\/$/, "") === config.backlog);
   await git.runOnPaths(["reset", "-q", base], [...entries, ...backlog]);
   const tree = await git.run(["write-tree"]);
   // Put the entry back in the index. Otherwise it would be untracked, and the checkout below would not delete

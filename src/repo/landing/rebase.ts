@@ -84,7 +84,10 @@ export async function applyWork(
   if (!picked.ok && unmerged.length === 0)
     throw new GitError(`The work could not be applied to the base: ${picked.stderr}`);
   // Only a git hook can have put an edit to the backlog in the work, and no agent may settle a conflict there.
-  const own = unmerged.filter((path) => path === context.config.backlog);
+  const { backlog } = context.config;
+  const own = unmerged.filter(
+    (path) => path === backlog || (backlog !== null && path.startsWith(`${backlog}/`)),
+  );
   await git.runOnPaths(["checkout", "-q", tip], own);
   const conflicts = unmerged.filter((path) => !own.includes(path));
   if (conflicts.length > 0) await worktree.stageEdits();

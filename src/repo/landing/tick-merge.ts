@@ -27,7 +27,7 @@ export async function readTickEdits(
   const path = config.backlog;
   if (path === null) return [];
   const [before, after] = await Promise.all([repository.readFile(from, path), repository.readFile(to, path)]);
-  const tasks = newlyDone(before, after);
+  const tasks = newlyDone(before, after, config.readAs);
   return before && after?.equals(withTicks(before, tasks))
     ? [{ path, apply: (bytes) => bytes && withTicksFrom(before, bytes, tasks) }]
     : [];
@@ -37,9 +37,14 @@ export async function readTickEdits(
  * The driver itself: takes three files, and leaves the result in `ours`. It first makes both sides' ticks in
  * all three, so that git has only the other edits to merge. False when those conflict.
  */
-export async function mergeTicks(ancestor: string, ours: string, theirs: string): Promise<boolean> {
+export async function mergeTicks(
+  ancestor: string,
+  ours: string,
+  theirs: string,
+  readAs?: string,
+): Promise<boolean> {
   const before = readFileSync(ancestor);
-  const tasks = [ours, theirs].flatMap((side) => newlyDone(before, readFileSync(side)));
+  const tasks = [ours, theirs].flatMap((side) => newlyDone(before, readFileSync(side), readAs));
   for (const copy of [ancestor, ours, theirs])
     writeFileSync(copy, withTicksFrom(before, readFileSync(copy), tasks));
   const labels = ["ours", "base", "theirs"].flatMap((label) => ["-L", label]);
@@ -51,9 +56,10 @@ export function ticksCollide(
   backlog: Buffer,
   ids: ReadonlySet<string | undefined>,
   records: readonly TaskRecord[] = [],
+  readAs?: string,
 ): boolean {
-  const lines = underRecordedIds(backlog, records)
-    .filter(({ id, done }) => !done && ids.has(id))
+  const lines = underRecordedIds(backlog, records, readAs)
+    .filter(({ id, done, markless }) => !done && !markless && ids.has(id))
     .map((task) => {
       const mark = withTicks(backlog, [task]).findIndex((byte, index) => byte !== backlog[index]);
       return backlog.toString("latin1", 0, mark).split("\n").length;
@@ -78,14 +84,14 @@ export async function ensureTickMergeDriver(context: RepoContext): Promise<void>
     const proposed = await log.readProposed(tip, await log.readAll(tip));
     const waiting = new Set(proposed.map(({ task }) => task?.id));
     const bytes = waiting.size > 1 && (await repository.readFile(tip, backlog));
-    if (!bytes || !ticksCollide(bytes, waiting, proposed)) return;
+    if (!bytes || !ticksCollide(bytes, waiting, proposed, config.readAs)) return;
   }
 
-  const [node, main] = [process.execPath, packageFile("dist/cli/main.js")].map(
+  const [node, main, readAs] = [process.execPath, packageFile("dist/cli/main.js"), config.readAs ?? ""].map(
     (path) => `'${path.replaceAll("'", "'\\''").replaceAll("%", "%%")}'`,
   );
   // Falls back to git's own merge, so that merging still works after Lineage is uninstalled.
-  const command = `if [ -x ${node} ] && [ -f ${main} ]; then ${node} ${main} merge-ticks %O %A %B; else git merge-file %A %O %B; fi`;
+  const command = `if [ -x ${node} ] && [ -f ${main} ]; then ${node} ${main} merge-ticks -- %O %A %B ${readAs}; else git merge-file %A %O %B; fi`;
   await git.run(["config", "--local", `merge.${DRIVER}.driver`, command]);
   if (driver === DRIVER) return;
 

@@ -2,6 +2,7 @@
 
 import { join } from "node:path";
 import { tasksIfReadable, withTick } from "../../backlog/backlog.ts";
+import type { ReadAs } from "../../backlog/format.ts";
 import { matchTasks } from "../../core/schedule/which-task.ts";
 import type { Task } from "../../core/task.ts";
 import { readBytes } from "../../system/text-file.ts";
@@ -10,21 +11,24 @@ import type { Worktree } from "../worktree/worktree.ts";
 import type { BaseMove } from "./base-move.ts";
 import { applyEdits, type FileEdit } from "./harness-files.ts";
 
-export function newlyDone(before: Buffer | null, after: Buffer | null): Task[] {
-  const open = new Set(tasksIfReadable(before).flatMap(({ id, done }) => (done ? [] : [id])));
-  return tasksIfReadable(after).filter(({ id, done }) => done && open.has(id));
+export function newlyDone(before: Buffer | null, after: Buffer | null, readAs: ReadAs): Task[] {
+  const open = new Set(tasksIfReadable(before, readAs).flatMap(({ id, done }) => (done ? [] : [id])));
+  return tasksIfReadable(after, readAs).filter(({ id, done }) => done && open.has(id));
 }
 
 export function withTicks(bytes: Buffer, tasks: readonly Task[]): Buffer {
-  return tasks.reduce((copy, task) => withTick(copy, task) ?? copy, bytes);
+  return tasks.reduce((copy, task) => withTick(copy, task, task.readAs) ?? copy, bytes);
 }
 
 /** As `withTicks`, for tasks of the copy `before`. It also ticks one whose title has had a typo fixed since. */
 export function withTicksFrom(before: Buffer, bytes: Buffer, tasks: readonly Task[]): Buffer {
+  const readAs = tasks[0]?.readAs;
   const earlier = new Map(tasks.map((task) => [task.id, task]));
-  const corrected = matchTasks(tasksIfReadable(bytes), earlier, tasksIfReadable(before)).flatMap(
-    ({ listed, wording }) => (wording.title === listed.title ? [listed] : []),
-  );
+  const corrected = matchTasks(
+    tasksIfReadable(bytes, readAs),
+    earlier,
+    tasksIfReadable(before, readAs),
+  ).flatMap(({ listed, wording }) => (wording.title === listed.title ? [listed] : []));
   return withTicks(bytes, [...tasks, ...corrected]);
 }
 
@@ -33,12 +37,13 @@ function withLostTicks(
   found: Buffer | null,
   before: Buffer,
   edits: readonly FileEdit[],
+  readAs: ReadAs,
   apart: readonly Task[] = [],
 ): Buffer | undefined {
   const edited = (bytes: Buffer): Buffer => edits.reduce((copy, edit) => edit.apply(copy) ?? copy, bytes);
   const meant = edited(before);
   if (!found || found.equals(meant)) return undefined;
-  const lost = newlyDone(found, meant).filter(({ id }) => !apart.some((task) => task.id === id));
+  const lost = newlyDone(found, meant, readAs).filter(({ id }) => !apart.some((task) => task.id === id));
   const restored = edited(withTicks(found, lost));
   return restored.equals(found) ? undefined : restored;
 }
@@ -61,10 +66,14 @@ export async function keepTicks(
   if (!(await perform())) return false;
   if (!before) return true;
   const ticks = edits.filter((edit) => edit.path === path);
-  if (!withLostTicks(read(), before, ticks)) return true;
+  if (!withLostTicks(read(), before, ticks, config.readAs)) return true;
   // The commits themselves may untick a task, as a merged revert does.
-  const unticked = newlyDone(await repository.readFile(to, path), await repository.readFile(from, path));
-  const restored = withLostTicks(read(), before, ticks, unticked);
+  const unticked = newlyDone(
+    await repository.readFile(to, path),
+    await repository.readFile(from, path),
+    config.readAs,
+  );
+  const restored = withLostTicks(read(), before, ticks, config.readAs, unticked);
   if (restored) {
     applyEdits(checkout, [{ path, apply: () => restored }]);
     notice(undoneTickText(path));
@@ -85,7 +94,12 @@ export async function restoreTicks(
   const path = config.harnessFiles.find((each) => each === config.backlog);
   const before = path && (await repository.readFile(parent, path));
   if (!path || !before) return;
-  const restored = withLostTicks(await repository.readFile(await worktree.readHead(), path), before, ticks);
+  const restored = withLostTicks(
+    await repository.readFile(await worktree.readHead(), path),
+    before,
+    ticks,
+    config.readAs,
+  );
   if (!restored) return;
   applyEdits(worktree.path, [{ path, apply: () => restored }]);
   await worktree.add(["--force"], [path]);

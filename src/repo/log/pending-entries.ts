@@ -120,7 +120,7 @@ export class PendingEntries {
       const gained = await this.#listGained(tip, claim.parent, entry.at);
       const backlog =
         gained.length > 0 && claim.backlog && (await this.#repository.readFile(tip, claim.backlog));
-      const ticked = underRecordedIds(backlog || null, [entry]).some(
+      const ticked = underRecordedIds(backlog || null, [entry], undefined).some(
         ({ id, done }) => id === entry.task?.id && done === (entry.kind === "landed"),
       );
       facts.push({ entry, claim, gained, ticked });

@@ -4,6 +4,7 @@ import type { Fact } from "../../core/events.ts";
 import { shortHash } from "../../core/hash.ts";
 import type { Journey } from "../../core/journey/state.ts";
 import { unticked } from "../../core/schedule/wording.ts";
+import { placeOfMark } from "../../repo/landing/harness-files.ts";
 import { mask } from "../../system/secrets/mask.ts";
 import type { Run } from "../context.ts";
 
@@ -16,11 +17,12 @@ export async function findAddedOnBase(
   { task, visits, answers, sessions }: Journey,
   commit: string,
 ): Promise<Fact | undefined> {
-  const [path, began] = [config.backlog, visits[0]?.work?.base];
-  if (path === null || task.source !== "backlog" || !began) return undefined;
+  const [place, began] = [placeOfMark(config, task), visits[0]?.work?.base];
+  if (!place || !began) return undefined;
+  const { path, readAs } = place;
   const readAt = async (at: string): Promise<string> => {
     const bytes = await repository.readFile(at, path);
-    return (bytes && findItem(bytes, task)?.description) || "";
+    return (bytes && findItem(bytes, task, readAs)?.description) || "";
   };
   const seen = [
     task.description,

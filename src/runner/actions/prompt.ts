@@ -36,6 +36,7 @@ import { acceptanceNamesOf } from "../../core/proof/claims.ts";
 import { feedbackFor } from "../../core/proposal/rounds.ts";
 import { isBuild, isReview } from "../../core/steps/kinds.ts";
 import { taskText } from "../../core/task.ts";
+import { paragraphs } from "../../core/text.ts";
 import { agendaOf, type CommandFacts, type PromptInput } from "../../project/prompts/compose.ts";
 import { variablesIn } from "../../project/prompts/templates.ts";
 import type { Workspace } from "../../project/workspace.ts";
@@ -44,6 +45,7 @@ import { readConvention } from "../../repo/git/convention.ts";
 import { listCommits } from "../../repo/log/drift.ts";
 import { findRecordPlace } from "../../repo/log/record-place.ts";
 import { allowedFor } from "./access.ts";
+import { describeDocuments } from "./documents.ts";
 import { readNotesWithBlobs } from "./notes.ts";
 import { type PromptFiles, readChangesSincePass, readWholeDiff } from "./prompt-diff.ts";
 
@@ -147,8 +149,13 @@ async function readFittedPart(name: PromptPart, past: PromptSources): Promise<st
 async function readPart(name: Exclude<PromptPart, "diff" | "changed">, past: PromptSources): Promise<string> {
   const { journey, visit, step, entries, standing, notes } = past;
   switch (name) {
-    case "task":
-      return taskText(journey.task);
+    case "task": {
+      const commit = visit.work?.base ?? "HEAD";
+      return paragraphs(
+        taskText(journey.task),
+        await describeDocuments(past.workspace, journey.task, { ...past, commit }),
+      );
+    }
     case "answers":
       return answersFor(past, past.others);
     case "feedback":

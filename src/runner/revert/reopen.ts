@@ -7,7 +7,7 @@ import { withoutTick } from "../../backlog/untick.ts";
 import type { Task } from "../../core/task.ts";
 import { oneLine, paragraphs } from "../../core/text.ts";
 import { readBaseTip } from "../../repo/context.ts";
-import type { FileEdit } from "../../repo/landing/harness-files.ts";
+import { type FileEdit, placeOfMark } from "../../repo/landing/harness-files.ts";
 import { InputError } from "../../system/input-error.ts";
 import { readBytes } from "../../system/text-file.ts";
 import type { Run } from "../context.ts";
@@ -18,15 +18,16 @@ import type { Run } from "../context.ts";
  */
 export async function prepareUnticks(run: Run, task: Task, before: string): Promise<FileEdit[]> {
   const { repository, config } = run;
-  const path = config.backlog;
-  if (path === null || task.source !== "backlog") return [];
+  const place = placeOfMark(config, task);
+  if (!place) return [];
+  const { path, readAs } = place;
   const old = await repository.readFile(before, path);
-  const apply = (bytes: Buffer | null): Buffer | null => bytes && withoutTick(bytes, task, old);
+  const apply = (bytes: Buffer | null): Buffer | null => bytes && withoutTick(bytes, task, old, readAs);
   const copies = [
     await repository.readFile(await readBaseTip(run), path),
     readBytes(join(repository.root, path), path),
   ];
-  if (copies.some((bytes) => bytes && findItem(bytes, task) && !apply(bytes)))
+  if (copies.some((bytes) => bytes && findItem(bytes, task, readAs) && !apply(bytes)))
     throw new InputError({
       file: path,
       cause: `Task ${task.id} cannot be unticked without changing another task.`,

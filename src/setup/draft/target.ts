@@ -8,7 +8,7 @@ import type { ListedTask } from "../../core/status.ts";
 import type { Checkout } from "../../handoff/checkout.ts";
 import { CONFIG_FILE } from "../../project/config/schema.ts";
 import { InputError } from "../../system/input-error.ts";
-import { relativeToRoot } from "../../system/paths.ts";
+import { isFolder, relativeToRoot } from "../../system/paths.ts";
 import { decode, readBytes, replaceFile } from "../../system/text-file.ts";
 import { findBacklog } from "../init/find-backlog.ts";
 
@@ -32,11 +32,25 @@ export function chooseTarget(checkout: Checkout, given: string | undefined, spec
     });
   }
   const found = checkout.config.backlog ?? findBacklog(root);
-  if (found === undefined || isManagedByBeads(join(root, found))) return "TODO.md";
+  if (
+    found === undefined ||
+    isManagedByBeads(join(root, found)) ||
+    (!checkout.config.backlog && isFolder(join(root, found)))
+  )
+    return "TODO.md";
   return found === spec && checkout.config.backlog === null ? "TODO.md" : found;
 }
 
+function readingOf({ backlog, readAs }: Checkout["config"], file: string): string | undefined {
+  return file === backlog ? readAs : undefined;
+}
+
 function readTarget(root: string, file: string): Buffer {
+  if (isFolder(join(root, file)))
+    throw new InputError({
+      cause: `${file} is a folder of tasks, whose files its own tool writes.`,
+      fix: "Draft them into a file with --backlog TODO.md, or only show them with --print.",
+    });
   const bytes = readBytes(join(root, file), file) ?? Buffer.alloc(0);
   const { text, encode } = decode(bytes);
   return text.trim() === "" ? encode(text + (EMPTY[extname(file).toLowerCase()] ?? "")) : bytes;
@@ -46,16 +60,21 @@ function readTarget(root: string, file: string): Buffer {
  * Returns the file's tasks. Throws an InputError if no task could be added to it, so that no session is paid
  * for in vain.
  */
-export function tryTarget(root: string, file: string): ListedTask[] {
+export function tryTarget({ repository: { root }, config }: Checkout, file: string): ListedTask[] {
   const bytes = readTarget(root, file);
+  const readAs = readingOf(config, file);
   const trial = { title: "A trial of this file", description: "", steps: [], after: [] };
-  withTasks(bytes, file, { goal: "Trial", newTasks: [trial], at: new Date().toISOString() });
-  return tasksIfReadable(bytes);
+  withTasks(bytes, file, { goal: "Trial", newTasks: [trial], at: new Date().toISOString() }, readAs);
+  return tasksIfReadable(bytes, readAs);
 }
 
 /** Reads the file anew, since a person or a run may have changed it while the session worked. */
-export function addTasks(root: string, file: string, addition: TaskAddition): ListedTask[] {
-  const { bytes, added } = withTasks(readTarget(root, file), file, addition);
+export function addTasks(
+  { repository: { root }, config }: Checkout,
+  file: string,
+  addition: TaskAddition,
+): ListedTask[] {
+  const { bytes, added } = withTasks(readTarget(root, file), file, addition, readingOf(config, file));
   replaceFile(join(root, file), bytes);
   return added;
 }

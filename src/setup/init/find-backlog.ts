@@ -1,12 +1,15 @@
 /** Finds a repository's backlog, by looking where the common tools keep theirs. */
 import { join } from "node:path";
-import { tasksIfReadable } from "../../backlog/backlog.ts";
 import { isManagedByBeads } from "../../backlog/beads-folder.ts";
+import { readLocalBacklog } from "../../backlog/source-file.ts";
+import { readOwnChoice } from "../../backlog/state-file.ts";
 import { InputError } from "../../system/input-error.ts";
 import { listFolder } from "../../system/paths.ts";
 import { readBytes } from "../../system/text-file.ts";
 
 const BEADS_EXPORT = ".beads/issues.jsonl";
+/** Of these, the newest comes first. */
+const DATED_PLAN = /^\d{4}-?\d\d-?\d\d-.*(?<!-design)\.md$/;
 const COMMON_FOLDERS = ["", "docs", "tasks", "plans", "ralph", ".ralph", ".ralphy", "scripts/ralph"];
 
 /**
@@ -23,12 +26,22 @@ const LOCATIONS: [folders: string[], name: RegExp][] = [
     COMMON_FOLDERS,
     /^(backlog|todo|tasks|prd|plan|@?fix_plan|implementation_plan|roadmap|features)\.(md|markdown|txt)$/i,
   ],
+  [["backlog", ".backlog", ".claude"], /^tasks$/],
+  [["_bmad-output/implementation-artifacts", "docs/sprint-artifacts", "docs"], /^sprint-status\.yaml$/],
+  [[".auto-claude/specs/*"], /^implementation_plan\.json$/],
+  [[".planning"], /^ROADMAP\.md$/],
+  [["tasks"], /^(tasks-)?prd-.*\.md$/],
+  [["docs/plans", "docs/superpowers/plans"], DATED_PLAN],
 ];
 
-/** Null for a file that is missing or cannot be read, since looking around must not fail. */
 export function tryReadBytes(root: string, path: string): Buffer | null {
+  return tryReading(() => readBytes(join(root, path), path));
+}
+
+/** Null for a file that is missing or cannot be read, since looking around must not fail. */
+function tryReading<Read>(read: () => Read): Read | null {
   try {
-    return readBytes(join(root, path), path);
+    return read();
   } catch (error) {
     if (error instanceof InputError) return null;
     throw error;
@@ -53,7 +66,7 @@ export function findBacklog(root: string): string | undefined {
   const paths = LOCATIONS.flatMap(([folders, pattern]) =>
     folders.flatMap(expanded).flatMap((folder) =>
       namesIn(folder)
-        .sort()
+        .sort((a, b) => (a < b === (pattern === DATED_PLAN) ? 1 : -1))
         .filter((name) => pattern.test(name))
         .map((name) => (folder ? `${folder}/${name}` : name)),
     ),
@@ -61,7 +74,8 @@ export function findBacklog(root: string): string | undefined {
   let finished: string | undefined;
   for (const path of paths) {
     if (hasBeads && path === BEADS_EXPORT) return path;
-    const tasks = tasksIfReadable(tryReadBytes(root, path));
+    const tasks =
+      tryReading(() => readLocalBacklog(root, path, readOwnChoice(join(root, path))))?.tasks ?? [];
     if (tasks.some(({ done }) => !done)) return path;
     if (tasks.length > 0) finished ??= path;
   }

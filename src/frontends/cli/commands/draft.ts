@@ -29,10 +29,10 @@ export function draft(given: string, flags: Flags): Promise<ExitCode> {
     const goal = readGoal(given, root);
     const onlyShown = flags.print || flags.dryRun;
     const file =
-      onlyShown && checkout.backlog?.doneBy === "entry"
+      onlyShown && (checkout.backlog?.doneBy === "entry" || checkout.config.backlogIsFolder)
         ? null
         : chooseTarget(checkout, flags.backlog, goal.spec);
-    const known = file === null ? await listBacklog(checkout) : tryTarget(root, file);
+    const known = file === null ? await listBacklog(checkout) : tryTarget(checkout, file);
     const { prompt, propose } = await createDrafter(checkout, goal, known, flags);
     if (flags.dryRun) {
       if (flags.json) printJson({ file, added: false, tasks: [], prompt });
@@ -55,7 +55,7 @@ export function draft(given: string, flags: Flags): Promise<ExitCode> {
     const adds =
       file !== null && newTasks.length > 0 && !onlyShown && (await confirmAdding(newTasks, file, flags));
     const added = adds
-      ? addTasks(root, file, { goal: goal.title, newTasks, at: new Date().toISOString() })
+      ? addTasks(checkout, file, { goal: goal.title, newTasks, at: new Date().toISOString() })
       : [];
     const adopted = adds && adoptTarget(checkout, file);
 

@@ -3,8 +3,11 @@
 import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
 import { PROFILES } from "../../../agents/registry.ts";
-import { readBacklog } from "../../../backlog/backlog.ts";
+import { listingOf } from "../../../backlog/backlog.ts";
 import { isManagedByBeads } from "../../../backlog/beads-folder.ts";
+import { describeReadings } from "../../../backlog/readings.ts";
+import { readLocalBacklog } from "../../../backlog/source-file.ts";
+import { readOwnChoice } from "../../../backlog/state-file.ts";
 import { LOG_BRANCH, type LogPlace } from "../../../core/log/branch.ts";
 import { suggest } from "../../../core/nearest.ts";
 import { count, listed } from "../../../core/text.ts";
@@ -19,7 +22,7 @@ import { type DetectedProject, detect, findEnvFiles } from "../../../setup/init/
 import { InputError } from "../../../system/input-error.ts";
 import { relativeToRoot } from "../../../system/paths.ts";
 import { findDefaultSandboxFault } from "../../../system/sandbox/probe.ts";
-import { readBytes, replaceFile } from "../../../system/text-file.ts";
+import { replaceFile } from "../../../system/text-file.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { isInteractive, paint, print, printJson, warn } from "../terminal.ts";
 import { suggestNextStep } from "../views/next-step.ts";
@@ -163,14 +166,16 @@ function cautionsOn({ test, setup }: Answers, { agents, lint }: DetectedProject,
 function describeBacklog(root: string, backlog: string | undefined, wasFound: boolean): string {
   if (backlog === undefined) return "none found";
   if (isManagedByBeads(join(root, backlog))) return `${backlog}, read from Beads' database through bd`;
-  const bytes = readBytes(join(root, backlog), backlog);
-  if (!bytes)
+  const parsed = readLocalBacklog(root, backlog, readOwnChoice(join(root, backlog)));
+  if (!parsed)
     throw new InputError({
       cause: `There is no file ${backlog}.`,
       fix: "Create it first, or leave the backlog out.",
     });
   try {
-    const { tasks, format } = readBacklog(bytes, backlog);
+    const { tasks, format, readings } = listingOf(parsed, backlog);
+    const choice = describeReadings(backlog, readings);
+    if (choice) warn(choice);
     return `${backlog} (${count(tasks.length, "task")}, ${tasks.filter(({ done }) => !done).length} open), read as: ${format}`;
   } catch (error) {
     if (!(wasFound && error instanceof InputError)) throw error;
@@ -197,7 +202,10 @@ async function ask(proposed: Answers, flags: Flags): Promise<Answers | null> {
   if (typeof linted === "symbol") return null;
   const backlog = flags.backlog
     ? proposed.backlog
-    : await text({ message: "Which file lists the tasks? (empty for none)", initialValue: proposed.backlog });
+    : await text({
+        message: "Which file or folder lists the tasks? (empty for none)",
+        initialValue: proposed.backlog,
+      });
   if (typeof backlog === "symbol") return null;
   const setup = flags.setup
     ? proposed.setup

@@ -151,13 +151,14 @@ function stepText(step: Step): string {
 
 async function showDryRun(request: RunRequest, { json }: Flags): Promise<ExitCode> {
   const foreseen = await planRun(commandCaller(), request);
-  const { base, line, test, queue } = foreseen;
+  const { base, line, test, queue, readings } = foreseen;
   if (json) {
     printJson(dryRunJson(foreseen));
     return EXIT.ok;
   }
   print(`Line: ${line.map(stepText).join(" → ")}\nBase: ${base}\nTest: ${test ?? "none"}\n`);
   const order = [
+    ...(readings ? [`${readings}\n`] : []),
     `${count(queue.length, "task")} would run${queue.length > 0 ? ", in this order:" : "."}`,
     ...queue.map(
       ({ status: { task }, unparks }, index) =>

@@ -1,4 +1,6 @@
 /** `lineage tasks`: shows a backlog as Lineage reads it. */
+import { basename } from "node:path";
+import { describeReadings } from "../../../backlog/readings.ts";
 import { shortIdsOf } from "../../../core/short-ids.ts";
 import type { ListedTask } from "../../../core/status.ts";
 import { count, listed, oneLine } from "../../../core/text.ts";
@@ -12,13 +14,13 @@ export async function showTasks(
   file: string | undefined,
   { json, readAs }: { json?: boolean; readAs?: string },
 ): Promise<ExitCode> {
-  const backlog = await readTasks(commandCaller(), file, readAs);
+  const backlog = await readTasks(commandCaller(), { file, readAs });
   if (json) printJson(tasksJson(backlog));
   else print(backlogText(backlog));
   return EXIT.ok;
 }
 
-function backlogText({ name, format, tasks: all, leftOut, notes }: NamedBacklog): string {
+function backlogText({ name, format, tasks: all, leftOut, notes, readings }: NamedBacklog): string {
   const shortId = shortIdsOf(all.map(({ id }) => id));
   const width = Math.min(
     MAX_ID_WIDTH,
@@ -33,19 +35,27 @@ function backlogText({ name, format, tasks: all, leftOut, notes }: NamedBacklog)
     ...section(
       "Left out",
       leftOut.map(
-        ({ line, text, why }) => `  line ${line}: ${oneLine(text, 60)} ${paint("dim", `(${why})`)}`,
+        ({ text, why, ...place }) => `  ${placeOf(place)}: ${oneLine(text, 60)} ${paint("dim", `(${why})`)}`,
       ),
     ),
     ...section(
       "Notes",
-      notes.map(({ line, text }) => `  line ${line}: ${text}`),
+      notes.map(({ text, ...place }) => `  ${placeOf(place)}: ${text}`),
     ),
     "",
     `${format === "tracker" ? name : `${name} (${format})`}: ${count(all.length, "task")}, ${done} done, ${all.length - done - held} open${held > 0 ? `, ${held} on hold` : ""}.`,
     ...(all.some(({ stage }) => stage !== undefined)
       ? ["A task starts when the stages before its own are done."]
       : []),
+    ...(all.some(({ markless }) => markless)
+      ? ["A task with no mark is done once the work log has its landing."]
+      : []),
+    ...[describeReadings(name, readings) ?? []].flat(),
   ].join("\n");
+}
+
+function placeOf({ file, line }: { file?: string; line: number }): string {
+  return file === undefined ? `line ${line}` : `${basename(file)}:${line}`;
 }
 
 function rowOf(task: ListedTask, width: number, shortId: (id: string) => string): string {

@@ -30,7 +30,7 @@ export function addConnectCommands(program: LineageCommand, lazily: LazyAction):
     .example("lineage hook claude", "What `lineage install claude` has Claude Code call")
     .action(lazily(async () => (await import("../commands/hook.ts")).answerHook));
   program
-    .command("merge-ticks <ancestor> <ours> <theirs>", { hidden: true })
+    .command("merge-ticks <ancestor> <ours> <theirs> [reading]", { hidden: true })
     .description("merge three copies of a backlog; git calls this")
     .action(lazily(async () => (await import("../commands/merge-ticks.ts")).mergeTicksCommand));
 }

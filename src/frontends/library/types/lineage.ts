@@ -86,7 +86,7 @@ export interface Lineage {
   /** The visits of one task or of all: who inherited what, why, and at what cost. */
   tree(this: void, options?: { task?: string }): Promise<TreeResult>;
   /** The backlog as it is read, or another file. */
-  tasks(this: void, options?: { file?: string }): Promise<TasksResult>;
+  tasks(this: void, options?: { file?: string; readAs?: string }): Promise<TasksResult>;
   /** Answers a parked task and opens it again, or steers a running one. */
   answer(this: void, task: string, text: string): Promise<Versioned & { task: string; recorded: "answered" }>;
   /** Takes items off `needs_you`. A name is an item's id, or a task, which stands for all its items. */

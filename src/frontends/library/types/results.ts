@@ -76,6 +76,8 @@ export interface RunResult extends StatusResult {
 
 export interface DryRunResult extends StatusResult {
   order: { task: string; prompts: { step: string; prompt: string }[] }[];
+  /** Which way the backlog was read in and how to choose another, if it has several. */
+  reading: string | null;
 }
 
 type MemoryMode = "fresh" | "cold" | "resume" | "fork" | "brief";
@@ -121,11 +123,15 @@ export interface TasksResult extends Versioned {
     priority: number | null;
     stage: number | null;
     on_hold: string | null;
+    /** For a backlog that is a folder, here and below. */
+    file?: string;
     line: number | null;
     description: string;
   }[];
-  left_out: { line: number; text: string; why: string }[];
-  notes: { line: number; text: string }[];
+  left_out: { file?: string; line: number; text: string; why: string }[];
+  notes: { file?: string; line: number; text: string }[];
+  /** The way that it was read, and then any other. `name` is what the setting `read_as` takes. */
+  readings: readonly { name: string; tasks: string }[];
 }
 
 export interface StopResult extends Versioned {
