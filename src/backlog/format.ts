@@ -52,6 +52,8 @@ export interface BacklogItem {
   parent?: string;
   /** The ids of the tasks that wait for it, which are in other files of its folder. */
   blocks?: string[];
+  /** Its place among the files of its folder, lowest first, where it gives one. */
+  ordinal?: number;
   /** Text that the agent is shown, and that is no part of the task's wording: an edit to it sends no task back. */
   background?: string;
   /** It has nothing that a tick could change, so it is done by the work log. */

@@ -6,6 +6,9 @@ import type { Dialect } from "./markdown/dialect.ts";
 import { kiro, numberedPlan } from "./markdown/kiro.ts";
 import { readMarkdown } from "./markdown/read.ts";
 import { specKit } from "./markdown/spec-kit.ts";
+import { readLikeliest } from "./rivals.ts";
+import { taskFile } from "./task-file.ts";
+import { readTaskObject } from "./task-object.ts";
 
 /** The first that recognises a file reads it. A file that none recognises is read as Markdown. */
 const FORMATS: readonly BacklogFormat[] = [json, yaml];
@@ -14,6 +17,11 @@ const FORMATS: readonly BacklogFormat[] = [json, yaml];
 const MARKDOWN_DIALECTS: readonly Dialect[] = [specKit, kiro, numberedPlan];
 
 export function readAnyFormat(text: string, remarks: Remarks, readAs: ReadAs): BacklogContents {
+  const task = readTaskObject(text, remarks, readAs);
+  if (task) return task;
   const format = FORMATS.find((each) => each.recognises(text));
-  return format ? format.read(text, remarks, readAs) : readMarkdown(text, MARKDOWN_DIALECTS, remarks);
+  const readUsual = (into: Remarks): BacklogContents =>
+    format ? format.read(text, into, readAs) : readMarkdown(text, MARKDOWN_DIALECTS, into);
+  const rivals = [taskFile(text, readAs)].filter((rival) => rival !== undefined);
+  return readLikeliest(readUsual, rivals, remarks, readAs);
 }

@@ -37,7 +37,7 @@ function isJson(text: string): boolean {
   return /^(?:\{(?![{%])|\[\s*(?:[{"/]|\]\s*$|$))/.test(text.slice(firstTokenOffset(text)));
 }
 
-function parseJsonDocument(text: string): DataDocument {
+export function parseJsonDocument(text: string): DataDocument {
   const start = firstTokenOffset(text);
   const firstEnd = endOfLine(text, start);
   const isLines =

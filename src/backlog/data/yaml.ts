@@ -49,7 +49,7 @@ function isYaml(text: string): boolean {
   return !/\n---/.test(above.slice(key)) && /:[ \t]*[|>]|^[ \t]*- +\w+:/m.test(above) && key < box;
 }
 
-function parseYamlDocument(text: string): DataDocument {
+export function parseYamlDocument(text: string): DataDocument {
   refuseTooMany(text);
   // The parser does not accept a lone carriage return or a non-breaking space. Neither replacement moves an
   // offset.
