@@ -26,6 +26,8 @@ export interface BacklogListing {
   notes: (Place & { text: string })[];
 }
 
+export class NoTasksError extends InputError {}
+
 const MAX_COMPLAINTS = 10;
 
 function throwOnFaults({ faults, lineAt, fileAt }: ParsedBacklog, file: string): void {
@@ -47,7 +49,7 @@ export function requireTasks(parsed: ParsedBacklog, file: string): ListedTask[] 
   // A tool may empty its folder when all is done.
   if (parsed.tasks.length > 0 || parsed.fileAt) return [...parsed.tasks];
   const [skipped] = parsed.leftOut;
-  throw new InputError({
+  throw new NoTasksError({
     file,
     line: parsed.lineAt(skipped?.offset ?? 0),
     cause: `No task was recognised in this backlog.${skipped ? ` This line was left out: ${skipped.why}.` : ""}`,

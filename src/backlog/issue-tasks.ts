@@ -8,10 +8,13 @@ import { orderOf } from "./issue-order.ts";
 type Listed = IssueFilter & { host?: HostName };
 type TaskText = Pick<ListedTask, "title" | "description" | "unvetted">;
 
+export function cleaned(title: string, body: string, host: HostName | undefined): TaskText {
+  return { title: oneLine(visibleLine(title)), description: visibleText(body, host).trim() };
+}
+
 /** None of the text of an issue that a stranger has edited gets into its task, so no prompt can hold it. */
 function textOf({ id, title, body, editedBy }: Issue, { labels, host }: Listed): TaskText {
-  if (editedBy === undefined)
-    return { title: oneLine(visibleLine(title)), description: visibleText(body, host).trim() };
+  if (editedBy === undefined) return cleaned(title, body, host);
   const [given, again] = labels.length > 0 ? ["labelled", "apply its label"] : ["assigned", "assign it"];
   return {
     title: `Issue ${id}`,

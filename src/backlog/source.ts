@@ -40,6 +40,8 @@ export interface BacklogSource {
   describeReadings?(): string | undefined;
   /** The tasks under every other way. */
   listOtherwise?(): ListedTask[];
+  /** Whether `listed` is only `earlier` without what its reader never saw, which an older release left in. */
+  isOnlyCleaned?(earlier: Task, listed: Task): boolean;
   /** Has the next `list` ask again, if the source keeps its last answer. */
   refresh?(): void;
   /** Writes on the task's ticket. It must be safe to repeat, and fails as `close` does. `landed` comes before `close`. */

@@ -12,7 +12,7 @@ import { ownCommitsOf, standingLandings } from "../core/schedule/landings.ts";
 import { identifyBacklog, knownBacklogs } from "../core/schedule/which-backlog.ts";
 import { needsMissedTick, type TaskMatch, withMatches } from "../core/schedule/which-task.ts";
 import type { ListedTask } from "../core/status.ts";
-import { type BacklogRef, branchOf } from "../core/task.ts";
+import { type BacklogRef, branchOf, hasSameText } from "../core/task.ts";
 import { readLandedCommits } from "../repo/log/landed-commits.ts";
 import type { WorkLog } from "../repo/log/work-log.ts";
 import type { Repository } from "../repo/repository.ts";
@@ -61,7 +61,11 @@ export async function readBacklogRecords(
   written: readonly ListedTask[],
 ): Promise<BacklogRecords> {
   const { repository, config, log } = context;
-  const fromSource = withCarried(written, history.journeys, () => context.backlog?.listOtherwise?.() ?? []);
+  const fromSource = withCarried(
+    withBegunWording(context, written, history),
+    history.journeys,
+    () => context.backlog?.listOtherwise?.() ?? [],
+  );
   const tip = await readLogTip(context);
   const logged: EntryOutline[] = await log.abridged.readAll(tip);
   const offered = await log.abridged.readProposed(tip, logged);
@@ -93,6 +97,24 @@ export async function readBacklogRecords(
   };
   // A tracker keeps its ids for good.
   return context.backlog?.doneBy === "tick" ? withEarlierIds(repository, asWritten) : asWritten;
+}
+
+/** A begun task is not sent back because Lineage has come to remove more hidden text. */
+function withBegunWording(
+  { backlog }: BacklogContext,
+  listed: readonly ListedTask[],
+  history: History,
+): readonly ListedTask[] {
+  if (!backlog?.isOnlyCleaned) return listed;
+  return listed.map((task) => {
+    const journey = history.journeyOf(task.id);
+    const isKept =
+      journey &&
+      journey.phase !== "landed" &&
+      !hasSameText(journey.task, task) &&
+      backlog.isOnlyCleaned?.(journey.task, task);
+    return isKept ? { ...task, title: journey.task.title, description: journey.task.description } : task;
+  });
 }
 
 async function withEarlierIds(repository: Repository, records: BacklogRecords): Promise<BacklogRecords> {

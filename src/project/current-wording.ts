@@ -19,7 +19,7 @@ export async function readCurrentWording(
   if (task.source !== "backlog") return undefined;
   try {
     const now = await findListed(workspace, history, task);
-    return now && !now.unvetted && !isWordedAlike(now, task)
+    return now && !now.unvetted && !workspace.backlog?.isOnlyCleaned?.(task, now) && !isWordedAlike(now, task)
       ? { ...task, title: now.title, description: now.description }
       : undefined;
   } catch (error) {

@@ -2,6 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { NoTasksError } from "../backlog/backlog.ts";
 import { createBeadsSource } from "../backlog/beads.ts";
 import { isBeadsExport, isManagedByBeads } from "../backlog/beads-folder.ts";
 import { createCommandSource } from "../backlog/command.ts";
@@ -130,9 +131,19 @@ export function findBase({ repository, config }: Workspace): Promise<string> {
   );
 }
 
-/** Throws an InputError when the backlog cannot be read. */
-export async function listBacklog({ backlog }: Workspace): Promise<ListedTask[]> {
-  return (await backlog?.list()) ?? [];
+/** Throws an InputError when the backlog cannot be read. For a run that `watches`, a file may have no task yet. */
+export async function listBacklog({
+  backlog,
+  notice,
+  watches,
+}: Workspace & { watches?: boolean }): Promise<ListedTask[]> {
+  try {
+    return (await backlog?.list()) ?? [];
+  } catch (error) {
+    if (!(watches && error instanceof NoTasksError)) throw error;
+    notice(error.message);
+    return [];
+  }
 }
 
 /** Where every task stands. `commits` finds each done task's commit, at the price of reading the base's history. */

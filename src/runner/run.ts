@@ -89,7 +89,7 @@ export async function withRun<Result>(
   const workspace = options.abridgesLog ? { ...opened, log: opened.log.abridged } : opened;
   const { repository } = workspace;
   trust(workspace);
-  const listed = await listBacklog(workspace);
+  const listed = await listBacklog({ ...workspace, watches: options.watch });
   const base = await findBase(workspace);
   await Promise.all([repository.requireIdentity(), repository.loadSettings()]);
 

@@ -37,7 +37,8 @@ export class Watch implements WatchOrders {
   readonly #list = new WatchList();
   #polls = 0;
   #nextPollAt = 0;
-  #failures = 0;
+  /** How many polls in a row have failed, and how many checks before a task. */
+  readonly #failures = { poll: 0, check: 0 };
   /** The newest tip of the base that proposals were compared with, and that was tested. */
   #seenTip = "";
   #testedTip = "";
@@ -72,7 +73,7 @@ export class Watch implements WatchOrders {
     const [run, { readStatuses, scope }] = [this.#run, this.#selection];
     this.#nextPollAt = Date.now() + this.#intervalMs;
     run.backlog?.refresh?.();
-    const reached = await this.#unlessFailing(async () => {
+    await this.#unlessFailing("poll", async () => {
       // The backlog is read before the fetch, so that whatever it has as finished is on the base.
       let statuses = await readStatuses();
       await takeInMerged(run);
@@ -86,7 +87,6 @@ export class Watch implements WatchOrders {
       const urls = statuses.flatMap(({ journey }) => awaitedPullOf(journey) ?? []);
       if (urls.length > 0) this.#list.noteStamps(statuses, await (await run.openHost()).readStamps(urls));
     });
-    if (reached) this.#failures = 0;
   }
 
   /** Whether these tasks may start. As before a run's first task, the remote must be open and the base green. */
@@ -95,8 +95,8 @@ export class Watch implements WatchOrders {
     // A person has retried one of them, as they were asked to once the cause was fixed.
     if (ready.filter(({ task }) => this.#parked.delete(task.id)).length > 0) this.#hasStreak = false;
     const [first] = ready.filter(({ journey }) => journey || !this.#hasStreak);
-    if (!first || this.#failures > 0) return false;
-    return (await this.#unlessFailing(() => this.#checkBefore(ready, first))) && !this.redBase;
+    if (!first || this.#failures.poll > 0) return false;
+    return (await this.#unlessFailing("check", () => this.#checkBefore(ready, first))) && !this.redBase;
   }
 
   async #checkBefore(ready: readonly TaskStatus[], first: TaskStatus): Promise<void> {
@@ -105,7 +105,11 @@ export class Watch implements WatchOrders {
     const tip = await readBaseTip(run);
     if (tip === this.#testedTip) return;
     this.#stage = "";
-    const red = await checkBase(run, first.task);
+    this.#noteBase(tip, await checkBase(run, first.task));
+  }
+
+  #noteBase(tip: string, red: RedBase | undefined): void {
+    const run = this.#run;
     this.#testedTip = tip;
     this.redBase = red;
     saveRedBase(run.repository.records, red);
@@ -119,7 +123,7 @@ export class Watch implements WatchOrders {
     this.#stage = "";
     if (journey.phase === "parked") this.#parked.add(journey.task.id);
     // A commit that this run has put on the base was tested.
-    if (journey.commit && proposalsOf(journey.visits).length === 0) this.#testedTip = journey.commit;
+    if (journey.commit && proposalsOf(journey.visits).length === 0) this.#noteBase(journey.commit, undefined);
     if (!halt || journey.held?.pausesRun) return;
     this.#hasStreak = true;
     this.#pause(halt.replace(/, and run again\.$/, "."));
@@ -144,18 +148,20 @@ export class Watch implements WatchOrders {
   }
 
   /** Returns false if the remote, the host or something in the checkout is in the way. No task then starts until a poll gets through. */
-  async #unlessFailing(attempt: () => Promise<void>): Promise<boolean> {
+  async #unlessFailing(kind: "poll" | "check", attempt: () => Promise<void>): Promise<boolean> {
     try {
       await attempt();
+      this.#failures[kind] = 0;
       return true;
     } catch (error) {
-      const isExpected = [InputError, NeedsHumanError, GitError].some((kind) => error instanceof kind);
+      const isExpected = [InputError, NeedsHumanError, GitError].some((each) => error instanceof each);
       if (!isExpected || this.#run.signal.aborted) throw error;
       const text = `No task starts for now, and the run will try again. ${oneLine(messageOf(error))}`;
       // One failure is usual for a host, and is worth nobody's attention.
-      if (++this.#failures === 3) this.#pause(text);
-      else if (this.#failures === 1) this.#run.notice(text);
-      this.#nextPollAt = Date.now() + this.#intervalMs * Math.min(MAX_BACKOFF, 2 ** (this.#failures - 1));
+      const failures = ++this.#failures[kind];
+      if (failures === 3) this.#pause(text);
+      else if (failures === 1) this.#run.notice(text);
+      this.#nextPollAt = Date.now() + this.#intervalMs * Math.min(MAX_BACKOFF, 2 ** (failures - 1));
       return false;
     }
   }

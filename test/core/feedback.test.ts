@@ -49,9 +49,17 @@ test.each([
   ["cc @octocat :+1:", 0],
   ["Thanks, but rename it", 1],
   ["/usr/bin is the wrong folder", 1],
+  ["/login must redirect to the home page", 1],
   ["ok?\n请改名", 1],
 ])("%j begins %i rounds", (body, rounds) => {
   expect(sort([by("writer", body)]).items).toHaveLength(rounds);
+});
+
+test("on a line of code, what looks like a mention or a command is a comment", () => {
+  for (const body of ["@Override", "/tmp"]) {
+    const thread = { id: "t", url: "", file: "App.java", resolved: false, comments: [by("writer", body)] };
+    expect(sortThreads([thread], new Set(), USUAL_FEEDBACK, String).items).toHaveLength(1);
+  }
 });
 
 const NOW = "2030-01-01T12:00:00Z";

@@ -9,7 +9,15 @@ function waiting(id, held = { code: "offered" }) {
   return {
     task,
     state: "waiting",
-    journey: { task, phase: "moving", held: { pausesRun: false, ...held }, visits, rounds: [] },
+    journey: {
+      task,
+      phase: "moving",
+      held: { pausesRun: false, ...held },
+      visits,
+      rounds: [],
+      answers: [],
+      steered: 0,
+    },
   };
 }
 
@@ -79,4 +87,23 @@ test("a watch ends by itself only when it was limited to some tasks, and they ar
     isOver({ maxTasks: 2 }, "a"),
   ]).not.toContain(true);
   expect(isWatchOver([statuses[0]], EVERY_TASK, new Set(["a"]))).toBe(false);
+});
+
+test("a streak takes three tasks: not one that is tried three times, nor three whose pull requests were closed", () => {
+  const parked = (id, visits) => ({
+    ...waiting(id).journey,
+    phase: "parked",
+    held: null,
+    visits,
+    parking: { reason: "No" },
+  });
+  const haltAfter = (...journeys) => {
+    const slots = new JobSlots(1, EVERY_TASK, new Set());
+    return journeys.map((journey) => slots.release(journey)).at(-1);
+  };
+  const [a, b, c] = ["a", "b", "c"].map((id) => parked(id, []));
+  expect(haltAfter(a, b, c)).toContain("3 tasks in a row");
+  expect(haltAfter(a, a, a)).toBeUndefined();
+  expect(haltAfter(a, b, waiting("d").journey, c)).toBeUndefined();
+  expect(haltAfter(...["a", "b", "c"].map((id) => parked(id, [{ offer: {} }])))).toBeUndefined();
 });

@@ -108,3 +108,31 @@ for (const [how, log, run] of [
       );
     },
   );
+
+slowTest("no round is paid for on a branch that somebody else has pushed to", async () => {
+  const { project, host } = await opened({ feedback: true });
+  project.script(() => ({ outcome: "blocked", why_stopped: "Which?" }));
+  host.comment("lineage/one", { body: "Change it" });
+  await project.exits(1, "run");
+  const colleague = host.clone();
+  colleague.git("switch", "-q", "lineage/one");
+  colleague.commit({ "src/polish.txt": "polish\n" });
+  colleague.git("push", "-q");
+  await project.exits(0, "retry", "one");
+  expect((await project.json("run")).tasks[0].reason).toContain("its round is not begun");
+  host.merge("lineage/one");
+  await project.exits(0, "run");
+  expect(project.turns()).toHaveLength(2);
+});
+
+slowTest("a task is not sent back because an older release left its issue's hidden text in", async () => {
+  const project = projectWith({ config: { backlog: { github: { label: "lineage" } }, via: "pr" }, agent });
+  const host = await Host.withGh(project);
+  host.issue("One", { body: "Like ![a screenshot](shot.png)" });
+  await project.exits(3, "run");
+  const journal = project.read(".git/lineage/journal.jsonl");
+  expect(journal).toContain("![](shot.png)");
+  project.write({ ".git/lineage/journal.jsonl": journal.replaceAll("![](", "![a screenshot](") });
+  await project.exits(3, "run");
+  expect(project.turns()).toHaveLength(1);
+});

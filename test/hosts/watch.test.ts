@@ -10,6 +10,7 @@ const printed = (run, text) => () => run.soFar.stderr.includes(text);
 
 test("with no host, it takes a new task and an answer, waits out a red base, and ends when it is stopped", async () => {
   const project = projectWith({
+    tasks: [],
     config: { notify: 'echo "$LINEAGE_MESSAGE" >> ../told' },
     agent: ({ task, n, write }) =>
       task === "one" && n === 1
@@ -18,6 +19,8 @@ test("with no host, it takes a new task and an answer, waits out a red base, and
   });
   const run = project.start(WATCH);
   await until(run, printed(run, "Watching for new tasks"));
+  project.commit({ "TODO.md": "- [ ] One\n" });
+  await until(run, printed(run, "] parked"));
   await project.exits(0, "answer", "one", "That");
   await until(run, printed(run, "landed as"));
 
@@ -108,3 +111,66 @@ slowTest(
     expect(project.turns().map(({ task }) => task)).toEqual(["1", "2"]);
   },
 );
+
+slowTest(
+  "a watch tells of a base that it may not push from, and does again a task that is unticked",
+  async () => {
+    const notify = 'echo "$LINEAGE_MESSAGE" >> ../told';
+    const project = projectWith({
+      config: { via: "branch", push: true, notify },
+      agent: ({ n, write }) => write("src/one.txt", `${n}\n`),
+    });
+    const host = new Host(project);
+    const run = project.start(WATCH);
+    await until(run, printed(run, "to be merged"));
+    host.merge("lineage/one");
+    await until(run, printed(run, "landed as"));
+    project.commit({ "TODO.md": "- [ ] One\n" });
+    await until(
+      run,
+      () => project.has("../told") && project.read("../told").includes("that origin/main lacks"),
+    );
+    project.git("push", "-q");
+    await until(run, () => project.turns().length === 2);
+    await project.exits(0, "stop");
+    await run.done;
+  },
+);
+
+slowTest("a watch goes on when a task that was under way mends the red base", async () => {
+  const project = projectWith({
+    agent: async ({ task, write, mark, until }) => {
+      write(`src/${task}.txt`, "done\n");
+      if (task !== "one") return;
+      mark("working");
+      await until("red");
+      write("src/mended", "yes\n");
+    },
+    config: { test: "! test -e src/broken || test -e src/mended" },
+  });
+  const run = project.start([...WATCH, "--jobs", "2"]);
+  await project.marked("working");
+  project.commit({ "src/broken": "yes\n", "TODO.md": "- [ ] One\n- [ ] Two\n" });
+  await until(run, printed(run, "main is red"));
+  project.mark("red");
+  await until(run, () => project.landed().length === 2);
+  await project.exits(0, "stop");
+  expect((await run.done).code).toBe(0);
+});
+
+slowTest("an answer sends back work that the remote refuses, and the other tasks then go on", async () => {
+  const project = projectWith({
+    tasks: ["One", "Two"],
+    config: { via: "branch", push: true },
+    agent: ({ task, n, write }) =>
+      write(`src/${task}.txt`, task === "one" && n === 1 ? "FORBIDDEN\n" : "fine\n"),
+  });
+  const host = new Host(project);
+  project.write({
+    "../origin.git/hooks/pre-receive": "#!/bin/sh\nread old new ref; ! git grep -q FORBIDDEN $new\n",
+  });
+  expect((await project.json("run")).obstacle).toContain("lineage answer");
+  await project.exits(0, "answer", "one", "Leave that word out");
+  expect((await project.json("run")).obstacle).toBeNull();
+  expect(host.git("branch", "--list", "lineage/*").split("\n")).toHaveLength(2);
+});

@@ -33,12 +33,13 @@ const MAX_COMMENT = 10_000;
 /** How long a red check waits for the others, and for the base's, so that one round can fix them all. */
 const PATIENCE_MS = 30 * 60_000;
 
-/** Praise, thanks, a mention, or a command to a bot. */
-const NO_REQUEST =
-  /^\/[a-z][\w-]*(?: .*)?$|@[\w./[\]-]+|:[\w+-]+:|\+1|\b(?:lgtm|looks (?:good|great)(?: to me| now)?|thanks|thank you|thx|nice|great|perfect|ok(?:ay)?|approved|ship it|cc)\b/gim;
+const PRAISE =
+  /:[\w+-]+:|\+1|\b(?:lgtm|looks (?:good|great)(?: to me| now)?|thanks|thank you|thx|nice|great|perfect|ok(?:ay)?|approved|ship it)\b/gi;
+/** A command to a bot, or a mention. On a line of code, either may be a path or a name in that code. */
+const FOR_OTHERS = /^\/[a-z][\w-]*(?: \S+)?$|\bcc\b|@[\w./[\]-]+/gim;
 
-function asksNothing(body: string): boolean {
-  return !/[\p{L}\p{N}]/u.test(body.replace(NO_REQUEST, ""));
+function asksNothing(body: string, { file }: Thread): boolean {
+  return !/[\p{L}\p{N}]/u.test((file ? body : body.replace(FOR_OTHERS, "")).replace(PRAISE, ""));
 }
 
 function isHeeded({ author, role }: Comment, trust: readonly string[]): boolean {
@@ -63,7 +64,7 @@ export function sortThreads(
   const byPeople = ({ comments }: Thread): Comment[] => comments.filter((each) => !markerOf(each));
   const items = open.flatMap((thread): FeedbackItem[] => {
     const news = byPeople(thread).filter((each) => isHeeded(each, trust) && !covered.has(each.id));
-    if (news.every(({ body }) => asksNothing(readable(body)))) return [];
+    if (news.every(({ body }) => asksNothing(readable(body), thread))) return [];
     const said = thread.comments.slice(-MAX_COMMENTS).map((comment) => {
       if (!markerOf(comment) && !isHeeded(comment, trust))
         return "(A comment by somebody without write access is left out.)";

@@ -1,6 +1,7 @@
 /** Tracks the active tasks of a local run, at most `jobs` at a time, and picks the next ones to start. */
 import { dueActions, type Journey } from "../journey/state.ts";
 import { isWhole, type KnownJourney } from "../journey/summary.ts";
+import { awaitsMerge } from "../proposal/proposal.ts";
 import type { TaskStatus } from "../status.ts";
 import type { Task } from "../task.ts";
 import { canProceed, type RunScope, readyTasks } from "./schedule.ts";
@@ -32,6 +33,9 @@ export class JobSlots {
   /** The titles of the tasks that have ended, by id. */
   readonly #ended = new Map<string, string>();
   #streak: Journey[] = [];
+  readonly #offered: Set<string>;
+  /** The ended tasks that have been seen as done. */
+  readonly #done = new Set<string>();
   /** The active tasks that are trying what paused a run. */
   readonly #trying = new Set<string>();
   #scope: RunScope;
@@ -50,6 +54,7 @@ export class JobSlots {
     this.#jobs = jobs;
     this.#scope = scope;
     this.#taken = taken;
+    this.#offered = new Set(scope.offered);
   }
 
   /** Whether another task may start. Not while one waits out a usage limit, which it would hit too. */
@@ -63,10 +68,10 @@ export class JobSlots {
   take(statuses: readonly TaskStatus[], watch?: WatchOrders): StartedTasks {
     const unlisted = [...this.#active.values()].filter((task) => !this.#isListed(task, statuses));
     if (unlisted.length === 0) this.#known = new Set(statuses.map(({ task }) => identityOf(task)));
-    this.#freeReusedIds(statuses);
 
     const ready = this.listReady(statuses, watch?.woken);
     // A task that could not be pushed goes first, and alone, since any other would be paid for and meet the same.
+    // Pull requests that are open already are still followed.
     const pauses = ({ journey }: TaskStatus): boolean =>
       Boolean(journey?.held?.pausesRun) &&
       (watch ? journey?.held?.code !== "limit" : journey?.held?.code === "host");
@@ -75,19 +80,25 @@ export class JobSlots {
       ready.some(pauses) ||
       statuses.some((status) => this.#taken.has(status.task.id) && canProceed(status) && pauses(status));
     const start = ready
-      .filter((status) => this.#known.has(identityOf(status.task)) && (!isPaused || pauses(status)))
+      .filter(
+        (status) =>
+          this.#known.has(identityOf(status.task)) &&
+          (!isPaused || pauses(status) || awaitsMerge(status.journey)),
+      )
       .filter(({ journey }) => journey || !watch?.onlyBegun)
       .slice(0, this.#jobs - this.#active.size);
-    for (const { task } of start) {
+    for (const status of start) {
+      const { task } = status;
       this.#taken.add(task.id);
       this.#active.set(task.id, task);
-      if (isPaused) this.#trying.add(task.id);
+      if (pauses(status)) this.#trying.add(task.id);
       watch?.woken.delete(task.id);
     }
     return { start, unlisted };
   }
 
   listReady(statuses: readonly TaskStatus[], woken?: ReadonlySet<string>): TaskStatus[] {
+    this.#freeReusedIds(statuses, woken !== undefined);
     return readyTasks(statuses, this.#scope, this.#taken, woken).filter(
       ({ task }) => !this.#active.has(task.id),
     );
@@ -99,7 +110,12 @@ export class JobSlots {
     this.#active.delete(task.id);
     this.#trying.delete(task.id);
     this.#ended.set(task.id, task.title);
-    const streak = [...this.#streak, journey].filter(countsInStreak).slice(-STREAK_LENGTH);
+    // A task that has been offered was built well, whatever people have since made of it.
+    const wasOffered = journey.visits.some(({ offer }) => offer);
+    if (wasOffered && !this.#offered.has(task.id)) this.#streak = [];
+    if (wasOffered) this.#offered.add(task.id);
+    const others = this.#streak.filter((each) => each.task.id !== task.id);
+    const streak = [...others, ...(wasOffered ? [] : [journey])].filter(countsInStreak).slice(-STREAK_LENGTH);
     const failing = failingStreakReason(streak);
     this.#streak = failing ? [] : streak;
     return held?.pausesRun ? held.reason : failing;
@@ -115,11 +131,13 @@ export class JobSlots {
 
   /**
    * Lets a new task start under the id of one that has ended, as happens when the backlog is renumbered. The
-   * ended task still counts towards `maxTasks`.
+   * ended task still counts towards `maxTasks`. A watch also takes again a task that was done and has been unticked.
    */
-  #freeReusedIds(statuses: readonly TaskStatus[]): void {
+  #freeReusedIds(statuses: readonly TaskStatus[], watches: boolean): void {
     for (const { task, state, journey } of statuses) {
-      const reused = state === "open" && !journey && (this.#ended.get(task.id) ?? task.title) !== task.title;
+      if (watches && state === "done" && this.#ended.has(task.id)) this.#done.add(task.id);
+      if (state !== "open" || journey) continue;
+      const reused = this.#done.delete(task.id) || (this.#ended.get(task.id) ?? task.title) !== task.title;
       if (reused && this.#taken.delete(task.id))
         this.#scope = { ...this.#scope, maxTasks: this.#scope.maxTasks - 1 };
     }

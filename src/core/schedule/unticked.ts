@@ -3,13 +3,12 @@
  */
 import type { KnownJourney } from "../journey/summary.ts";
 import type { EntryOutline } from "../log/outline.ts";
-import { proposalsOf } from "../proposal/proposal.ts";
 import type { ListedTask, StatusSources } from "../status.ts";
 import { standingLandings } from "./landings.ts";
 
 /**
  * Marks tasks as done from the work log, matching by id alone, since a title may be edited. Such a backlog
- * stops listing a task once it is closed, so the tasks that this clone has landed or proposed are added back.
+ * stops listing a task once it is closed, so the tasks that this clone has landed or offered are added back.
  */
 export function tickedByEntries(
   fromSource: readonly ListedTask[],
@@ -24,7 +23,7 @@ export function tickedByEntries(
   const ids = new Set(fromSource.map(({ id }) => id));
   const isLandedOrProposed = (journey: KnownJourney): boolean =>
     landed.get(journey.task.id)?.journey === journey.id ||
-    (journey.phase === "moving" && proposalsOf(journey.visits).length > 0);
+    (journey.phase === "moving" && journey.visits.some(({ offer }) => offer));
   const forgotten = [...newest.values()]
     .filter((journey) => journey.task.source === "backlog" && isLandedOrProposed(journey))
     .flatMap(({ task }) => (ids.has(task.id) ? [] : [{ ...task, done: false }]));

@@ -1,4 +1,5 @@
 /** Decides which waiting tasks a watching run takes up again. Its time is counted in polls. */
+import { needsSteering } from "../journey/answers.ts";
 import type { Journey } from "../journey/state.ts";
 import { awaitsMerge } from "../proposal/proposal.ts";
 import type { TaskStatus } from "../status.ts";
@@ -31,11 +32,11 @@ export class WatchList {
     }
   }
 
-  /** Wakes the tasks that were reworded, and one that is due another try: only one, so that an outage costs few requests. */
+  /** Wakes the tasks that were reworded or answered, and one that is due another try: only one, so that an outage costs few requests. */
   notePoll(statuses: readonly TaskStatus[]): void {
     const held = statuses.filter(({ state, journey }) => state === "waiting" && journey?.held);
     for (const { task, journey } of held)
-      if (journey && !hasSameText(task, journey.task)) this.woken.add(task.id);
+      if (journey && (!hasSameText(task, journey.task) || needsSteering(journey))) this.woken.add(task.id);
 
     const ids = new Set(statuses.flatMap(({ task, state }) => (state === "done" ? [] : task.id)));
     for (const id of [...this.woken, ...this.#retries.keys()].filter((each) => !ids.has(each))) {

@@ -3,6 +3,7 @@
 import { join } from "node:path";
 import type { ParkAction } from "../../core/actions.ts";
 import type { Fact, Landing, Proposal } from "../../core/events.ts";
+import { needsSteering } from "../../core/journey/answers.ts";
 import type { Journey, Visit } from "../../core/journey/state.ts";
 import { landingSettingsOf, stepNamed } from "../../core/line.ts";
 import type { Entry, LoggedEntry } from "../../core/log/entry.ts";
@@ -92,6 +93,9 @@ async function landOrOffer(
   const settings = landingSettingsOf(stepNamed(run.config.line, visit.step));
   const via = settings && !run.scratch ? settings.via : "merge";
   if (via === "merge") return tryLanding(run, journey, visit, run.destination, record);
+  // A commit that was refused must not be pushed again before its builder has heard what a person says of that.
+  if (!visit.offer && journey.work && needsSteering(journey))
+    return { kind: "called-off", work: journey.work };
   const offered = await holdOnHostError(
     "Its commit is made, and could not be offered",
     publishProposal(run, journey, visit, via),

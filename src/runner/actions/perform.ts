@@ -16,6 +16,7 @@ import { adoptWinner, prepareBranch, saveVisit } from "./branch.ts";
 import { takeTurnWithinBudget } from "./budgeted-turn.ts";
 import { landTask, parkTask } from "./endings.ts";
 import { gateVisit } from "./gate.ts";
+import { requireOwnBranch } from "./proposal.ts";
 import { takeSurvey } from "./survey.ts";
 import { ensureWorktree } from "./task-worktree.ts";
 
@@ -69,7 +70,10 @@ async function performAction(
   action: Action,
   record: (fact: Fact) => void,
 ): Promise<Fact> {
-  if (action.kind === "prepare") return { type: "prepared", ...(await prepareBranch(run, journey)) };
+  if (action.kind === "prepare") {
+    await requireOwnBranch(run, journey);
+    return { type: "prepared", ...(await prepareBranch(run, journey)) };
+  }
   if (action.kind === "adopt")
     return { type: "adopted", work: await adoptWinner(run, journey, visitNumbered(journey, action.winner)) };
   if (action.kind === "park") return parkTask(run, journey, action);

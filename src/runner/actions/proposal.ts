@@ -21,6 +21,7 @@ import { Remote } from "../../repo/git/remote.ts";
 import { isOwnPush, readLocalBranchState } from "../../repo/landing/propose.ts";
 import { ensureTickMergeDriver } from "../../repo/landing/tick-merge.ts";
 import { settlePending, shareBranch, sharesBranch } from "../../repo/log/branch-writes.ts";
+import { NeedsHumanError } from "../../repo/needs-human-error.ts";
 import { InputError } from "../../system/input-error.ts";
 import { mask } from "../../system/secrets/mask.ts";
 import type { Run } from "../context.ts";
@@ -76,6 +77,21 @@ export async function publishProposal(
   return last?.type === "sent-back" ? last : undefined;
 }
 
+/** Throws a NeedsHumanError if a round is open and its fix could not be pushed, so that nobody is paid to make one. */
+export async function requireOwnBranch(run: Run, journey: Journey): Promise<void> {
+  const round = openRoundOf(journey);
+  if (!round || journey.handedBack || run.config.remote === null) return;
+  const [remote, branch] = [
+    run.proposalRemote?.remote ?? new Remote(run.repository, run.config.remote),
+    branchOf(journey.task),
+  ];
+  const pushed = await holdOnHostError("Its branch could not be read", remote.readTip(branch));
+  if (pushed === null || (await isOwnPush(run.repository, pushed, proposalsOf(journey.visits)))) return;
+  throw new NeedsHumanError(
+    `${remote.name}/${branch} has commits that this clone did not push, so it is left as it is, and its round is not begun. It waits to be merged: ${round.url}`,
+  );
+}
+
 /** Replies to the open round, and then begins the next if there is cause. Undefined if the commit must be made anew. */
 async function follow(offering: Publication, pull: PullRequest | undefined): Promise<Fact | undefined> {
   const { run, journey, visit, proposal } = offering;
@@ -111,10 +127,12 @@ async function offer(
   // Git's configuration takes one writer at a time.
   if (!visit.offer && !run.proposalRemote) await run.setups.join(() => ensureTickMergeDriver(run));
   const names = { branch: offering.branch, base: baseNameOf(run), remote: offering.remote?.name };
-  const reason = [...remarks, waitingText(names, pull, left)].join(" ");
+  const isStranded = left !== undefined && openRoundOf(offering.journey) !== undefined;
+  const stranded = isStranded ? [`Its fix, ${offering.proposal.commit.slice(0, 10)}, is not pushed.`] : [];
+  const reason = [...stranded, ...remarks, waitingText(names, pull, left)].join(" ");
   // `offered` is not recorded for a proposal that nobody has seen, or its missing branch would later read as a refusal.
   // Nor does it close a round whose answer has not been pushed.
-  if (left && (!pull || openRoundOf(offering.journey))) return { type: "held", reason, pausesRun: false };
+  if (isStranded || (left && !pull)) return { type: "held", reason, pausesRun: false };
   return { type: "offered", visit: visit.number, url: pull?.url ?? null, reason, code };
 }
 
@@ -175,7 +193,12 @@ async function push({ run, proposal, branch, pushed }: Publication, remote: Remo
   await remote.requirePublished(baseNameOf(run), proposal.work.base);
   // Another clone that saw the branch and not its entry would build the task again.
   if (sharesBranch(run)) await shareBranch(run, await readBaseTip(run));
-  await (run.proposalRemote ?? remote).push(branch, pushed, proposal.commit);
+  await (run.proposalRemote ?? remote).push(branch, pushed, proposal.commit).catch((error: unknown) => {
+    if (!(error instanceof InputError)) throw error;
+    const fix =
+      "Fix that, and run again. If it is this task's work that is refused, use `lineage answer` or `lineage take`.";
+    throw new InputError({ cause: error.complaints[0]?.cause ?? "", fix });
+  });
 }
 
 /** The next task would be paid for, and would then meet the same remote. */
