@@ -35,8 +35,8 @@ export interface Issue {
   blockedBy: readonly IssueLink[];
   subIssues: readonly IssueLink[];
   /**
-   * The login of somebody without write access whose edit to the title or the body is the newest one, if they made it
-   * after the issue was last given a label or the assignee of the filter.
+   * The login of somebody without write access who has edited the body, or was the last to edit the title, since the
+   * issue was last given a label or the assignee of the filter.
    */
   editedBy?: string;
 }

@@ -266,3 +266,33 @@ slowTest(
   },
   600_000,
 );
+
+slowTest(
+  "a comment is answered by a worker that has never seen the task, in a commit that is added to the pull request",
+  async (context) => {
+    requireGh(context);
+    const server = await startTemporal(context);
+    const project = new Project({
+      config: { via: "pr", feedback: true, steps: { build: {}, land: {} } },
+      agent: ({ n, write }) =>
+        write(`src/${n}.txt`, "work\n") ?? { replies: [{ id: "F1", text: "Added it." }] },
+    });
+    const host = await Host.withGh(project);
+    const runOnNewWorker = async () => {
+      const machine = new Machine(host.bare);
+      host.logIn(machine);
+      const { worker } = await machine.work(server.address);
+      await project.exits(3, "run", "--temporal", server.address);
+      worker.child.kill("SIGTERM");
+      await worker.done;
+      return host.git("rev-parse", "lineage/one");
+    };
+    const first = await runOnNewWorker();
+    host.comment("lineage/one", { body: "Add another", file: "src/1.txt", line: 1 });
+    const second = await runOnNewWorker();
+    expect(host.git("rev-parse", `${second}~`)).toBe(first);
+    expect(host.git("diff", "--name-only", first, second, "src")).toBe("src/2.txt");
+    expect(host.posted("lineage/one")).toMatchObject([{ body: expect.stringMatching(/^Added it/) }]);
+  },
+  300_000,
+);

@@ -51,7 +51,7 @@ test("an edit by somebody without write access counts until the issue is labelle
     ["reader", title],
     [undefined, edit({ by: "maintainer", title: "New", body: "New" })],
     [undefined, body, title, (n) => host.label(n)],
-    [undefined, body, edit({ by: "maintainer", body: "Mended" })],
+    ["reader", body, edit({ by: "maintainer", body: "A box is ticked" })],
     ["reader", body, edit({ by: "maintainer", title: "Mended" })],
     ["reader", body, (n) => host.label(n, "bug"), (n) => host.assign(n, "tester")],
     ["reader", body, (n) => host.label(n), (n) => (host.issues[n - 1].events = [])],
@@ -76,11 +76,11 @@ test("an edit by somebody without write access counts until the issue is labelle
 
 slowTest("an issue's text is the one that its history is of", async (context) => {
   const { host, github } = await openAdapter(context);
-  host.editIssue(host.issue("One"), { by: "reader", body: "Planted" });
+  host.editIssue(host.issue("One"), { by: "reader", title: "Planted" });
   host.intercept = (line) => {
-    if (line === "POST /graphql") host.editIssue(1, { by: "maintainer", body: "Mended" });
+    if (line === "POST /graphql") host.editIssue(1, { by: "maintainer", title: "Mended" });
   };
-  expect(await github.listIssues(LABELLED)).toMatchObject([{ body: "Mended", editedBy: undefined }]);
+  expect(await github.listIssues(LABELLED)).toMatchObject([{ title: "Mended", editedBy: undefined }]);
 });
 
 slowTest(

@@ -65,7 +65,7 @@ test("an issue names a non-writer who edited it after it was labelled", async (c
   for (const n of [1, 2, 3, 4, 5, 7]) host.editIssue(n, { by: "reader", body: "Do otherwise" });
   host.label(1, "bug");
   host.label(2);
-  host.editIssue(3, { body: "Put right" });
+  record(3, "maintainer", "marked the checklist item **One** as completed");
   host.editIssue(4, { title: "A new title leaves the body as it was" });
   for (let n = 0; n < 100; n++) record(5, "reader", "mentioned in issue #1");
   host.editIssue(5, { body: "Put right" });
@@ -74,6 +74,7 @@ test("an issue names a non-writer who edited it after it was labelled", async (c
   host.addNote(host.issues[7], { author: "reader", body: "changed the description" });
   expect(await editorsIn(gitlab)).toEqual({
     1: "reader",
+    3: "reader",
     4: "reader",
     5: "reader",
     6: "reader",

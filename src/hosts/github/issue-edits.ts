@@ -6,6 +6,7 @@ import { nodesOf, queryEach } from "./graphql.ts";
 import { ACCOUNT_FIELDS, type Account, account } from "./people.ts";
 
 const FIELDS = `title body lastEditedAt editor { ${ACCOUNT_FIELDS} }
+  userContentEdits(first: 100) { nodes { editedAt editor { ${ACCOUNT_FIELDS} } } }
   renames: timelineItems(last: 1, itemTypes: [RENAMED_TITLE_EVENT]) {
     nodes { ... on RenamedTitleEvent { createdAt actor { ${ACCOUNT_FIELDS} } } }
   }
@@ -20,6 +21,7 @@ const history = z.object({
   body: z.string(),
   lastEditedAt: z.string().nullable(),
   editor: account,
+  userContentEdits: nodesOf(z.object({ editedAt: z.string(), editor: account })).nullable(),
   renames: nodesOf(z.object({ createdAt: z.string(), actor: account })),
   given: nodesOf(
     z.object({
@@ -45,12 +47,12 @@ export function readHistories(
 }
 
 /**
- * The last editor of the body and that of the title, unless the issue was given a label or the assignee of the filter
- * afterwards. The two are judged apart, since mending a title vouches for nothing in the body. An edit counts if it
- * was in the same second as the label, or if there is no record of the label.
+ * Every editor of the body and the last one of the title, unless the issue was given a label or the assignee of the filter
+ * afterwards. A later edit vouches for nothing in the body, since ticking a box is one. An edit counts if it was in
+ * the same second as the label, or if there is no record of the label.
  */
 export function lateEditorsOf(
-  { lastEditedAt, editor, renames, given }: History,
+  { lastEditedAt, editor, userContentEdits, renames, given }: History,
   filter: IssueFilter,
 ): Account[] {
   // GitHub ignores the case of both, and takes a comma to part two labels.
@@ -62,6 +64,10 @@ export function lateEditorsOf(
       : login !== undefined && (login === "*" || login === assignee?.login?.toLowerCase()),
   );
   const vouchedAt = Math.max(0, ...vouching.map(({ createdAt }) => Date.parse(createdAt)));
-  const edits = lastEditedAt === null ? renames : [{ createdAt: lastEditedAt, actor: editor }, ...renames];
-  return edits.filter(({ createdAt }) => Date.parse(createdAt) >= vouchedAt).map(({ actor }) => actor);
+  const edits = [
+    ...(lastEditedAt === null ? [] : [{ editedAt: lastEditedAt, editor }]),
+    ...(userContentEdits ?? []),
+    ...renames.map(({ createdAt, actor }) => ({ editedAt: createdAt, editor: actor })),
+  ];
+  return edits.filter(({ editedAt }) => Date.parse(editedAt) >= vouchedAt).map((edit) => edit.editor);
 }

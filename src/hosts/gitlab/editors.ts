@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { z } from "zod";
 import type { IssueFilter } from "../host.ts";
-import { assignedAt, newestEdits, type SystemNote, systemNote } from "./history.ts";
+import { assignedAt, type SystemNote, standingEdits, systemNote } from "./history.ts";
 import type { People } from "./people.ts";
 import { nodesOf, PAGE_SIZE, type Project, pagesOf, user } from "./project.ts";
 
@@ -115,7 +115,7 @@ export class Editors {
   }
 
   async #findEditor(iid: string, history: SystemNote[], filter: IssueFilter): Promise<string | undefined> {
-    for (const { userId, login, at } of newestEdits(history)) {
+    for (const { userId, login, at } of standingEdits(history)) {
       if (filter.assignee !== undefined && assignedAt(history, filter.assignee) > at) return undefined;
       if (userId !== undefined && (await this.#people.checkMayPush(userId))) continue;
       return (await this.#readLabelledAt(iid, filter.labels)) > at ? undefined : login;

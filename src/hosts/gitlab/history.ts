@@ -25,10 +25,11 @@ function newestOf(notes: readonly SystemNote[]): SystemNote | undefined {
   return notes.toSorted((a, b) => Date.parse(a.createdAt) - Date.parse(b.createdAt)).at(-1);
 }
 
-/** The newest edit of the title and the newest of the body, the later one first. */
-export function newestEdits(notes: readonly SystemNote[]): Edit[] {
-  return [TITLE_EDIT, BODY_EDIT]
-    .flatMap((kind) => newestOf(notes.filter(({ body }) => kind.test(body))) ?? [])
+/** The newest edit of the title and every edit of the body, the latest first. */
+export function standingEdits(notes: readonly SystemNote[]): Edit[] {
+  const ofKind = (kind: RegExp): SystemNote[] => notes.filter(({ body }) => kind.test(body));
+  return [newestOf(ofKind(TITLE_EDIT)) ?? [], ofKind(BODY_EDIT)]
+    .flat()
     .map(({ author, createdAt }) => ({
       userId: author ? Number(author.id.split("/").at(-1)) : undefined,
       login: author?.username ?? "ghost",

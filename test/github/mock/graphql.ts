@@ -70,6 +70,8 @@ function issueNode(host, issue) {
     repository: { nameWithOwner: issue.repository ?? "acme/shop" },
     editor: actor(issue.edit?.login),
     lastEditedAt: issue.edit?.at,
+    userContentEdits: (page) =>
+      connection(editsFrom(issue.edit), page, ({ at, login }) => ({ editedAt: at, editor: actor(login) })),
     blockedBy: links("blockedBy"),
     subIssues: links("subIssues"),
     comments: (page) => commentsOf(host, issue.comments, page),
@@ -216,4 +218,9 @@ export function answerGraphql(host, { query, variables }) {
     message,
   }));
   return { json: { data, errors: faults } };
+}
+
+/** Newest first. */
+function editsFrom(edit) {
+  return edit ? [edit, ...editsFrom(edit.before)] : [];
 }

@@ -84,7 +84,7 @@ export class Repository {
   editIssue(number, { by, title, body }) {
     const issue = this.touchIssue(number);
     const at = issue.updated_at;
-    if (body !== undefined) Object.assign(issue, { body, edit: { at, login: by } });
+    if (body !== undefined) Object.assign(issue, { body, edit: { at, login: by, before: issue.edit } });
     if (title === undefined) return;
     issue.title = title;
     issue.events.push({ type: "RENAMED_TITLE_EVENT", at, login: by });

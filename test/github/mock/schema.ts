@@ -51,10 +51,18 @@ type Issue implements Node {
   repository: Repository!
   editor: Actor
   lastEditedAt: DateTime
+  userContentEdits(first: Int): UserContentEditConnection
   blockedBy(first: Int): IssueConnection!
   subIssues(first: Int): IssueConnection!
   comments(first: Int, after: String): IssueCommentConnection!
   timelineItems(last: Int, itemTypes: [IssueTimelineItemsItemType!]): IssueTimelineItemsConnection!
+}
+type UserContentEdit {
+  editedAt: DateTime!
+  editor: Actor
+}
+type UserContentEditConnection {
+  nodes: [UserContentEdit]
 }
 type IssueConnection {
   nodes: [Issue]
