@@ -29,6 +29,23 @@ const FORMATS = {
   "Task Master": (all) =>
     JSON.stringify({ master: { tasks: all.map((n) => ({ ...record(n), status: "pending" })) } }, null, 2),
   YAML: (all) => `tasks:\n${all.map((n) => `  - title: Task ${n}\n    completed: false\n`).join("")}`,
+  "Auto-Claude": (all) => {
+    const subtasks = all.map((n) => ({ id: `s-${n}`, description: `Task ${n}`, status: "pending" }));
+    const halves = [subtasks.slice(0, all.length / 2), subtasks.slice(all.length / 2)];
+    const phases = halves.map((half, id) => ({
+      id,
+      name: `Phase ${id}`,
+      depends_on: id ? [0] : [],
+      parallel_safe: true,
+      subtasks: half,
+    }));
+    return JSON.stringify({ phases }, null, 2);
+  },
+  BMAD: (all) => `development_status:\n${all.map((n) => `  1-${n}-do-it: backlog # later\n`).join("")}`,
+  "a fence for each task": (all) =>
+    all
+      .map((n) => `## Part ${n}\n\n~~~json\n${JSON.stringify({ ...record(n), passes: false })}\n~~~\n`)
+      .join(""),
   Beads: (all) =>
     all
       .map((n) =>

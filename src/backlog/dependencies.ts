@@ -25,8 +25,12 @@ export function resolveDependencies(
   const find = taskFinder(items);
   const graph: DependencyGraph = new Map(dependants.map((item) => [item, edgesOf(item, find, remarks)]));
 
-  for (const item of stuckTasks(graph))
-    graph.set(item, graph.get(item)?.filter(({ need, to }) => need.kind !== "inferred" || to.done) ?? []);
+  const tangled = tangledTasks(graph);
+  for (const item of tangled)
+    graph.set(
+      item,
+      graph.get(item)?.filter(({ need, to }) => need.kind !== "inferred" || !tangled.has(to)) ?? [],
+    );
   const cycle = cycleIn(graph, stuckTasks(graph));
   if (cycle[0]) {
     const names = cycle.map(({ to }) => taskName(to));
@@ -119,6 +123,15 @@ function stuckTasks(graph: DependencyGraph): Set<BacklogItem> {
     }
   }
   return new Set(unmet.keys());
+}
+
+/** The open tasks that are in a cycle, or between two. Those that only wait for one are not among them. */
+function tangledTasks(graph: DependencyGraph): Set<BacklogItem> {
+  const stuck = stuckTasks(graph);
+  const reversed: DependencyGraph = new Map([...stuck].map((item) => [item, []]));
+  for (const item of stuck)
+    for (const { to, need } of graph.get(item) ?? []) reversed.get(to)?.push({ to: item, need });
+  return stuckTasks(reversed);
 }
 
 /** One cycle. Each stuck task depends on another stuck task, so following dependencies must reach one twice. */

@@ -1,5 +1,7 @@
 /** Every backlog format that Lineage reads. A new one is one file, and one line in one of these lists. */
+import { fencedTasks } from "./data/fenced.ts";
 import { json } from "./data/json.ts";
+import { sprintStatus } from "./data/sprint-status.ts";
 import { yaml } from "./data/yaml.ts";
 import type { BacklogContents, BacklogFormat, ReadAs, Remarks } from "./format.ts";
 import type { Dialect } from "./markdown/dialect.ts";
@@ -22,6 +24,8 @@ export function readAnyFormat(text: string, remarks: Remarks, readAs: ReadAs): B
   const format = FORMATS.find((each) => each.recognises(text));
   const readUsual = (into: Remarks): BacklogContents =>
     format ? format.read(text, into, readAs) : readMarkdown(text, MARKDOWN_DIALECTS, into);
-  const rivals = [taskFile(text, readAs)].filter((rival) => rival !== undefined);
+  const rivals = [taskFile(text, readAs), sprintStatus(text), fencedTasks(text)].filter(
+    (rival) => rival !== undefined,
+  );
   return readLikeliest(readUsual, rivals, remarks, readAs);
 }

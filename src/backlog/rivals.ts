@@ -48,7 +48,7 @@ export function readLikeliest(
 }
 
 /** Its remarks and its refusal are dropped, since it may not be the reading that is taken. */
-function tryReading(read: (remarks: Remarks) => BacklogContents): BacklogContents {
+export function tryReading(read: (remarks: Remarks) => BacklogContents): BacklogContents {
   try {
     return read({ leftOut: [], notes: [], faults: [] });
   } catch (error) {

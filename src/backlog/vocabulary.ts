@@ -7,6 +7,7 @@ const STATUSES: Record<StatusMeaning, string> = {
     implemented verified tested shipped merged released deployed delivered success 完成 已完成`,
   open: `false no n 0 ❌ open todo pending new backlog ready planned planning queued next proposed approved specready
     specified notstarted unstarted notdone notimplemented unimplemented missing incomplete untested unverified
+    drafted readyfordev contexted
     inprogress progress doing wip active started running working ongoing partial partiallydone reopened hooked
     fail fails failed failing error broken 待办 未完成 未开始 进行中`,
   "on-hold": `blocked deferred postponed paused hold onhold waiting later someday icebox draft pinned review inreview

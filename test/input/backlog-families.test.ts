@@ -210,7 +210,7 @@ test("Task Master: one tag is read, and subtasks describe their task", () => {
     },
     { done: false, onHold: "cancelled", priority: 1, dependsOn: ["2", "1"] },
   ]);
-  expect(read(JSON.stringify({ tasks }))).toEqual(found.tasks);
+  expect(read(JSON.stringify({ tasks })).map((task) => ({ ...task, readAs: "master" }))).toEqual(found.tasks);
 });
 
 test("Beads: a deferred issue comes due while its file stays the same", () => {

@@ -105,7 +105,7 @@ test.each(Object.entries(FAMILIES))(
         // A copy from before the tick gives the old mark back. Without one, the task is open all the same.
         const open = file(tasks.with(index, { ...tasks[index], done: false }));
         expect(withoutTick(ticked, read[index], open).equals(open)).toBe(true);
-        expect(tasksIn(withoutTick(ticked, read[index]), "backlog")).toEqual(tasksIn(open, "backlog"));
+        expect(tasksIn(withoutTick(ticked, read[index], null), "backlog")).toEqual(tasksIn(open, "backlog"));
       }),
       { seed: 6, numRuns: 60 },
     );
@@ -125,5 +125,5 @@ test.for([
   ["- {title: A, done: &both yes}\n- {title: B, done: *both}", "null"],
 ])("with no older copy, %s is unticked in its own words, or not at all", ([text, expected]) => {
   const bytes = Buffer.from(text);
-  expect(String(withoutTick(bytes, tasksIn(bytes, "backlog")[0]))).toBe(expected);
+  expect(String(withoutTick(bytes, tasksIn(bytes, "backlog")[0], null))).toBe(expected);
 });

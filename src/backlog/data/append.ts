@@ -95,7 +95,7 @@ function rowsOf(
     names: readonly string[],
     accept?: (field: DataField) => boolean,
   ): DataField | undefined => newestFirst.flatMap(({ value }) => fieldOf(value, names, accept) ?? [])[0];
-  const [idField, stepsField] = [latestField(ID), latestField(STEPS)];
+  const [idField, stepsField] = [latestField([...ID, "subtaskid"]), latestField(STEPS)];
   const priority = latestField(["priority"], ({ value }) => /^\d+$/.test(textOf(value)));
   const titleKey = (newestFirst[0] && titleField(newestFirst[0].value)?.key) ?? "title";
   const order = newestFirst[0]?.value.fields.map(({ key }) => key) ?? [];

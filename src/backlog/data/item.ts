@@ -28,14 +28,14 @@ export function titleField(table: DataValue): DataField | undefined {
 }
 
 export function itemFromRecord(
-  { value: table, key, headings, mark }: TaskRecord,
+  { value: table, key, id: given, headings, mark }: TaskRecord,
   edits: Pick<BacklogItem, "tick" | "untick">,
   remarks: Remarks,
 ): BacklogItem {
   const title = titleField(table);
   const whole = textOf(title?.value);
   const lists = DEPENDENCIES.flatMap((name) => fieldOf(table, [name]) ?? []);
-  const id = oneLine(textAt(table, ...ID) || (key?.key ?? "")) || undefined;
+  const id = oneLine(given || textAt(table, ...ID) || (key?.key ?? "")) || undefined;
   const needs = lists.flatMap((list) => dependenciesIn(list, id !== undefined));
   const owners = OWNERS.flatMap((name) => itemsOf(fieldOf(table, [name])?.value))
     .map((owner) => oneLine(textOf(owner) || textAt(owner, "login", "name", "email")))
@@ -71,6 +71,13 @@ function priorityIn(table: DataTable, { notes }: Remarks): number | undefined {
   return priority;
 }
 
+/** What a record that is not itself a task, such as a phase, says that it depends on. */
+export function dependenciesOf(record: DataValue): NamedDependency[] {
+  return DEPENDENCIES.flatMap((name) => fieldOf(record, [name]) ?? []).flatMap((list) =>
+    dependenciesIn(list, true),
+  );
+}
+
 /**
  * Some files list packages or conditions under these keys. So `requires` and `prerequisites` may be prose, and
  * so may a value of several words where tasks have ids.
@@ -103,7 +110,7 @@ const BOOKKEEPING =
  * A record's fields as Markdown. `shown` are left out, since the task has them already as its title and
  * dependencies.
  */
-function renderDetails(table: DataTable, shown: readonly (DataField | undefined)[]): string {
+export function renderDetails(table: DataTable, shown: readonly (DataField | undefined)[]): string {
   const fields = table.fields.filter(
     (field) =>
       !shown.includes(field) &&

@@ -22,7 +22,7 @@ const SYNTAX_ERRORS: Record<string, string> = {
 
 export const json: BacklogFormat = {
   recognises: isJson,
-  read: (text, remarks) => readData(parseJsonDocument(text), remarks),
+  read: (text, remarks, readAs) => readData(parseJsonDocument(text), remarks, readAs),
 };
 
 /** Where the first token that is no comment starts. */
@@ -33,28 +33,26 @@ function firstTokenOffset(text: string): number {
 }
 
 /** The first character is not enough: "[" also opens a Markdown link or a box, and "{" a template tag. */
-function isJson(text: string): boolean {
+export function isJson(text: string): boolean {
   return /^(?:\{(?![{%])|\[\s*(?:[{"/]|\]\s*$|$))/.test(text.slice(firstTokenOffset(text)));
 }
 
-export function parseJsonDocument(text: string): DataDocument {
-  const start = firstTokenOffset(text);
-  const firstEnd = endOfLine(text, start);
+/** Parses the part of the file from `start` to `end`. */
+export function parseJsonDocument(text: string, start = 0, end = text.length): DataDocument {
+  const part = text.slice(start, end);
+  const first = firstTokenOffset(part);
+  const firstEnd = endOfLine(part, first);
   const isLines =
-    text[start] === "{" &&
-    text.slice(start, firstEnd).trimEnd().endsWith("}") &&
-    /^\s*[{<]/.test(text.slice(firstEnd));
-  if (!isLines) return { syntax: "JSON", text, root: parseValue(text, 0) };
+    part[first] === "{" &&
+    part.slice(first, firstEnd).trimEnd().endsWith("}") &&
+    /^\s*[{<]/.test(part.slice(firstEnd));
+  if (!isLines) return { syntax: "JSON", text, root: parseValue(part, start) };
 
-  const lines = [...text.matchAll(/^[ \t]*(?!\/\/)\S[^\r\n]*/gm)];
+  const lines = [...part.matchAll(/^[ \t]*(?!\/\/)\S[^\r\n]*/gm)];
   const extra = lines[MAX_TASKS];
-  if (extra) throw tooManyTasks(extra.index);
-  const items = lines.map((line) => parseValue(line[0], line.index));
-  return {
-    syntax: "JSON lines",
-    text,
-    root: { kind: "list", start: 0, end: text.length, items, block: true },
-  };
+  if (extra) throw tooManyTasks(start + extra.index);
+  const items = lines.map((line) => parseValue(line[0], start + line.index));
+  return { syntax: "JSON lines", text, root: { kind: "list", start, end, items, block: true } };
 }
 
 /** `base` is where `text` starts in the file. */

@@ -30,6 +30,9 @@ export const GROUPS = [
   "sections",
 ];
 
+/** What a phase calls its tasks. Auto-Claude once wrote "chunks", and may still write a copy under that name. */
+export const SUBTASKS = ["subtasks", "chunks"];
+
 export const ID = ["id", "taskid", "featureid", "storyid", "key", "number"];
 export const TITLE = [
   "title",

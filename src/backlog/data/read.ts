@@ -3,29 +3,33 @@
  * one reader takes them all.
  */
 import { oneLine, paragraphs } from "../../core/text.ts";
-import { type BacklogContents, type BacklogItem, type Remarks } from "../format.ts";
+import type { BacklogContents, BacklogItem, ReadAs, Remarks } from "../format.ts";
 import { isUnbegun, MEDIUM_PRIORITY } from "../vocabulary.ts";
 import { appendRecords } from "./append.ts";
-import { appendIssues, holdUnready, isBeads, linkIssues, whyNotAnIssue } from "./beads.ts";
+import { appendIssues, holdUnready, isBeads, whyNotAnIssue } from "./beads.ts";
+import { linkEdges } from "./edges.ts";
 import { itemFromRecord, type TaskRecord, titleField } from "./item.ts";
 import { ID } from "./keys.ts";
-import { type FoundTasks, findTasks, type TaskCandidate } from "./lists.ts";
+import type { FoundTasks, TaskCandidate } from "./lists.ts";
 import { isFlag, type MarkStyle, readMark, type StatusMark, tickOf, untickOf } from "./marks.ts";
+import { linkPhases, whyClosed } from "./phases.ts";
+import { chooseTasks, chooseVersions } from "./readings.ts";
+import { isCancelled, linkSubtasks } from "./subtasks.ts";
 import { type DataDocument, type DataValue, fieldOf, textAt, textOf } from "./value.ts";
 
 const MAX_PURPOSE = 600;
 
-export function readData(data: DataDocument, remarks: Remarks): BacklogContents {
-  const found = findTasks(data.root, remarks);
+export function readData(data: DataDocument, remarks: Remarks, readAs?: ReadAs): BacklogContents {
+  const { found, readings: ways } = chooseTasks(data.root, remarks, readAs);
   const all = found.members.flatMap((member) => recordOf(member, remarks) ?? []);
-  const deleted = all.filter(({ mark }) => mark.meaning === "deleted");
-  for (const { value, mark } of deleted)
-    remarks.leftOut.push({
-      offset: value.start,
-      text: labelOf(value),
-      why: `it was deleted ("${mark.word}")`,
-    });
-  const records = all.filter(({ mark }) => mark.meaning !== "deleted");
+  const { earlier, readings } = chooseVersions(all, ways, readAs);
+  const outdated = new Set([...earlier.values()].flat());
+  const deleted = new Set(all.filter((record) => record.mark.meaning === "deleted" && !outdated.has(record)));
+  const leaveOut = ({ value }: TaskRecord, why: string): unknown =>
+    remarks.leftOut.push({ offset: value.start, text: labelOf(value), why });
+  for (const record of outdated) leaveOut(record, "the file has a later version of it");
+  for (const record of deleted) leaveOut(record, `it was deleted ("${record.mark.word}")`);
+  const records = all.filter((record) => !outdated.has(record) && !deleted.has(record));
   if (data.syntax === "YAML") refuseSharedMarks(records, remarks);
 
   const format = formatNameOf(data, found);
@@ -34,34 +38,50 @@ export function readData(data: DataDocument, remarks: Remarks): BacklogContents 
     const text = `No task has a status, so all are open. A tick adds "${style.key}".`;
     remarks.notes.push({ offset: records[0].value.start, text });
   }
-  const values = new Map(
-    records.map((record) => [
-      itemFromRecord(
-        record,
-        {
-          tick: () => [tickOf(data, record.value, record.mark, style)],
-          untick: () => [untickOf(data, record.value, style)],
-        },
-        remarks,
-      ),
-      record.value,
-    ]),
-  );
+  const editsOf = (record: TaskRecord): Pick<BacklogItem, "tick" | "untick"> => ({
+    tick: () => [tickOf(data, record.value, record.mark, style)],
+    // A finished version that is as late as this one would otherwise take its place.
+    untick: () =>
+      [record, ...(earlier.get(record) ?? []).filter(({ mark }) => mark.meaning === "done")]
+        .map(({ value }) => untickOf(data, value, style))
+        .sort((a, b) => a.start - b.start),
+  });
+  const byItem = new Map(records.map((record) => [itemFromRecord(record, editsOf(record), remarks), record]));
+  const values = new Map([...byItem].map(([item, { value }]) => [item, value]));
   const items = [...values.keys()];
-  if (format === "Beads") {
-    holdUnready(values, Date.now());
-    linkIssues(values, new Set(deleted.map(({ value }) => textAt(value, ...ID))));
-  } else addPurpose(items, data.root);
+  if (format === "Beads") holdUnready(values, Date.now());
+  else addPurpose(items, data.root);
+  linkEdges(values, format === "Beads");
+  linkSubtasks(values);
+  linkPhases(byItem, data.root);
+  const cancelled = format === "Task Master" ? records.filter(({ mark }) => isCancelled(mark.word)) : [];
+  dropDependenciesOn([...deleted, ...cancelled], items);
   addDefaultPriority(values);
   addStages(values);
+
+  const [tag] = found.tags;
+  const lastPhase = records.at(-1)?.phase;
   return {
-    format: found.tag === undefined ? format : `${format}, tag "${found.tag}"`,
+    format: tag === undefined ? format : `${format}, tag "${tag}"`,
     items,
-    append: (addition) =>
-      format === "Beads" && found.last?.value.kind !== "table" && !data.text.trimStart().startsWith("[")
+    readings,
+    append(addition) {
+      if (lastPhase && whyClosed(lastPhase)) return null;
+      return format === "Beads" &&
+        found.last?.value.kind !== "table" &&
+        !data.text.trimStart().startsWith("[")
         ? appendIssues(data.text, items, addition)
-        : appendRecords({ data, last: found.last, records, items, style }, addition),
+        : appendRecords({ data, last: found.last, records, items, style }, addition);
+    },
   };
+}
+
+/** Nothing waits for a record that will never be done, unless a task that will be has its id too. */
+function dropDependenciesOn(gone: readonly TaskRecord[], items: readonly BacklogItem[]): void {
+  const ids = new Set<string | undefined>(gone.map(({ value }) => textAt(value, ...ID)));
+  if (ids.size === 0) return;
+  for (const { id, onHold } of items) if (!onHold) ids.delete(id);
+  for (const item of items) item.dependencies = item.dependencies.filter(({ name }) => !ids.has(name));
 }
 
 function labelOf(record: DataValue): string {
@@ -87,25 +107,27 @@ function recordOf(member: TaskCandidate, remarks: Remarks): TaskRecord | undefin
   return undefined;
 }
 
-function formatNameOf({ syntax, root }: DataDocument, { members, last, tag }: FoundTasks): string {
+function formatNameOf({ syntax, root }: DataDocument, { members, last, tags, phases }: FoundTasks): string {
   if (syntax === "YAML") return "YAML task list";
   if (members.some(({ value }) => isBeads(value)) && !last?.key) return "Beads";
   if (syntax === "JSON lines") return "JSON lines";
+  if (phases?.key === "phases" && members.some(({ phase }) => phase)) return "Auto-Claude plan";
   if (last?.key?.name === "userstories" || fieldOf(root, ["branchname"])) return "Ralph prd.json";
   const isTaskMaster =
     last?.key?.name === "tasks" && members.some(({ value }) => fieldOf(value, ["teststrategy", "subtasks"]));
-  return tag !== undefined || isTaskMaster ? "Task Master" : "Feature list";
+  return tags.length > 0 || isTaskMaster ? "Task Master" : "Feature list";
 }
 
 function styleOf(records: readonly TaskRecord[], format: string): MarkStyle {
   const own = { Beads: "closed", "Task Master": "done" }[format];
   const wordFor = (isWanted: (mark: StatusMark) => boolean): string | undefined =>
     records.find(({ mark }) => isWanted(mark) && mark.field && !isFlag(mark.field.key))?.mark.word;
-  const usual = own ? "status" : format === "YAML task list" ? "completed" : "passes";
+  const isAutoClaude = format === "Auto-Claude plan";
+  const usual = own || isAutoClaude ? "status" : format === "YAML task list" ? "completed" : "passes";
   const key = records.find(({ mark }) => mark.field)?.mark.field?.key ?? usual;
   return {
     key,
-    done: own ?? wordFor(({ meaning }) => meaning === "done"),
+    done: own ?? wordFor(({ meaning }) => meaning === "done") ?? (isAutoClaude ? "completed" : undefined),
     open: format === "Beads" ? "open" : wordFor(({ word }) => isUnbegun(word)),
   };
 }

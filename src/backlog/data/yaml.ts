@@ -33,9 +33,15 @@ const TASK_KEY =
 const BOX = /^[ \t]*(?:(?:[^\s\w#]|\d+[.)])[ \t]*)?\[[ xX]?\] /m;
 
 export const yaml: BacklogFormat = {
-  recognises: isYaml,
-  read: (text, remarks) => readData(parseYamlDocument(text), remarks),
+  recognises: (text) => isYaml(text) || sprintStatusIn(text) !== undefined,
+  read: (text, remarks, readAs) => readData(parseYamlDocument(text), remarks, readAs),
 };
+
+/** Where the statuses in BMAD's sprint-status.yaml start. A fence or a box shows Markdown that only quotes them. */
+export function sprintStatusIn(text: string): number | undefined {
+  const offset = text.search(/^development_status:[ \t]*(?:#|$)/m);
+  return offset < 0 || /^(?:```|~~~|[-*] \[)/m.test(text) ? undefined : offset;
+}
 
 /**
  * Tells YAML from Markdown, though Markdown may start with front matter or "Tasks:", and a YAML description may
@@ -49,29 +55,35 @@ function isYaml(text: string): boolean {
   return !/\n---/.test(above.slice(key)) && /:[ \t]*[|>]|^[ \t]*- +\w+:/m.test(above) && key < box;
 }
 
-export function parseYamlDocument(text: string): DataDocument {
-  refuseTooMany(text);
+/** Parses the part of the file from `start` to `end`. */
+export function parseYamlDocument(text: string, start = 0, end = text.length): DataDocument {
+  const part = text.slice(start, end);
+  refuseTooMany(part, start);
   // The parser does not accept a lone carriage return or a non-breaking space. Neither replacement moves an
   // offset.
-  const plain = text.replace(/\r(?!\n)/g, "\n").replaceAll("\u00a0", " ");
+  const plain = part.replace(/\r(?!\n)/g, "\n").replaceAll("\u00a0", " ");
   // Checking for repeated keys takes quadratic time.
   const document = parseDocument(plain, { uniqueKeys: false, prettyErrors: false });
   const [error] = document.errors;
   if (error) {
     const problem = error.code === "MULTIPLE_DOCS" ? "It has more than one document" : error.message;
     const fix = "Fix it at this line or just before it. Text with a colon in it needs quotes.";
-    throw new UnreadableBacklog({ offset: error.pos[0], cause: `This is not valid YAML: ${problem}.`, fix });
+    throw new UnreadableBacklog({
+      offset: start + error.pos[0],
+      cause: `This is not valid YAML: ${problem}.`,
+      fix,
+    });
   }
-  return { syntax: "YAML", text, root: new Converter(text).toValue(document.contents, 0) };
+  return { syntax: "YAML", text, root: new Converter(text, start).toValue(document.contents, start) };
 }
 
 /**
  * Parsing over MAX_TASKS tasks would take seconds, so they are counted first, in each way that YAML can list
  * them.
  */
-function refuseTooMany(text: string): void {
+function refuseTooMany(text: string, base: number): void {
   const offset = excessDash(text) ?? excessKey(text) ?? excessInBrackets(text);
-  if (offset !== undefined) throw tooManyTasks(offset);
+  if (offset !== undefined) throw tooManyTasks(base + offset);
 }
 
 /** Where the outermost dashes, or braces that start a line, pass the limit. */
@@ -113,18 +125,21 @@ function excessInBrackets(text: string): number | undefined {
 
 class Converter {
   readonly #text: string;
+  /** Where the parsed part starts in the text. */
+  readonly #base: number;
   readonly #anchors = new Map<string, { value: DataValue; weight: number }>();
   /** The size of all that has been read, and of the part that aliases repeat. */
   #weight = 0;
   #repeated = 0;
 
-  constructor(text: string) {
+  constructor(text: string, base: number) {
     this.#text = text;
+    this.#base = base;
   }
 
   /** `at` is where an absent value would go. */
   toValue(node: ParsedNode | null, at: number): DataValue {
-    if (isAlias(node)) return this.#resolveAlias(node.source, node.range[0], node.range[1]);
+    if (isAlias(node)) return this.#resolveAlias(node.source, ...this.#rangeOf(node));
     const before = this.#weight;
     const value = this.#convert(node, at);
     this.#weight += VALUE_WEIGHT + textOf(value).length;
@@ -132,8 +147,12 @@ class Converter {
     return value;
   }
 
+  #rangeOf({ range }: ParsedNode): [number, number] {
+    return [this.#base + range[0], this.#base + range[1]];
+  }
+
   #convert(node: ParsedNode | null, at: number): DataValue {
-    const [start, stop] = node?.range ?? [at, at];
+    const [start, stop] = node ? this.#rangeOf(node) : [at, at];
     if (isSeq<ParsedNode>(node)) {
       const items = node.items.map((item) => this.toValue(item, start));
       return {
@@ -157,7 +176,7 @@ class Converter {
   }
 
   #convertField({ key: node, value }: Pair<ParsedNode, ParsedNode | null>): DataField {
-    const written = this.toValue(node, 0);
+    const written = this.toValue(node, this.#base);
     const key = textOf(written);
     return {
       key,
