@@ -278,6 +278,7 @@ slowTest(
         write(`src/${n}.txt`, "work\n") ?? { replies: [{ id: "F1", text: "Added it." }] },
     });
     const host = await Host.withGh(project);
+    project.env.TEMPORAL_NAMESPACE = "team";
     const runOnNewWorker = async () => {
       const machine = new Machine(host.bare);
       host.logIn(machine);

@@ -163,7 +163,7 @@ slowTest("an answer sends back work that the remote refuses, and the other tasks
     tasks: ["One", "Two"],
     config: { via: "branch", push: true },
     agent: ({ task, n, write }) =>
-      write(`src/${task}.txt`, task === "one" && n === 1 ? "FORBIDDEN\n" : "fine\n"),
+      write(`src/${task}.txt`, task === "one" && n === 1 ? "FORBIDDEN\n" : "fine\n") ?? {},
   });
   const host = new Host(project);
   project.write({
@@ -173,4 +173,20 @@ slowTest("an answer sends back work that the remote refuses, and the other tasks
   await project.exits(0, "answer", "one", "Leave that word out");
   expect((await project.json("run")).obstacle).toBeNull();
   expect(host.git("branch", "--list", "lineage/*").split("\n")).toHaveLength(2);
+});
+
+slowTest("a branch that is merged and deleted during a run is not taken for declined", async () => {
+  const project = projectWith({ config: { via: "branch", push: true } });
+  const host = new Host(project);
+  await project.exits(3, "run");
+  // The run tries whether it may push after its fetch, and before it looks at the branch.
+  const merge = `git --git-dir ${host.bare} update-ref refs/heads/main lineage/one; git --git-dir ${host.bare} branch -qD lineage/one`;
+  project.write({
+    "../bin/merging-receive-pack": `#!/bin/sh\n(${merge}) >/dev/null 2>&1\nexec git receive-pack "$@"\n`,
+  });
+  project.git("config", "remote.origin.receivepack", "merging-receive-pack");
+  expect((await project.json("run")).tasks).toMatchObject([
+    { state: "waiting", reason: expect.stringContaining("It is merged") },
+  ]);
+  expect(states(await project.json("run"))).toEqual({ one: "done" });
 });

@@ -3,6 +3,7 @@
 import type { Fact, Hold, Landing, Proposal } from "../../core/events.ts";
 import type { Journey, Visit } from "../../core/journey/state.ts";
 import {
+  landedEntry,
   type ProposalBranchState,
   type ProposalPlan,
   type PullRequest,
@@ -69,7 +70,8 @@ export async function publishProposal(
   const offering = { run, journey, visit, proposal, branch, remote, pushed, head };
 
   const move = planProposal(journey, visit, await readBranchState(offering));
-  if (move.kind === "decline") return { type: "broke", visit: visit.number, reason: move.reason };
+  if (move.kind === "decline")
+    return (await waitIfJustMerged(offering)) ?? { type: "broke", visit: visit.number, reason: move.reason };
   if (move.kind === "leave") return (await takeHostsWord(offering, move.pull)) ?? offerAsItIs(offering, move);
   if (move.kind === "publish") return follow(offering, await pushAndDescribe(offering, move.pull));
   // The checks are of the commit that is there, so they are read before another takes its place.
@@ -134,6 +136,19 @@ async function offer(
   // Nor does it close a round whose answer has not been pushed.
   if (isStranded || (left && !pull)) return { type: "held", reason, pausesRun: false };
   return { type: "offered", visit: visit.number, url: pull?.url ?? null, reason, code };
+}
+
+/** Merging deletes the branch too, and may have happened since the base was fetched. */
+async function waitIfJustMerged({ run, journey, remote }: Publication): Promise<Fact | undefined> {
+  if (!remote) return undefined;
+  await remote.fetch(baseNameOf(run));
+  const upstream = await run.repository.resolveCommit((await remote.findUpstream(baseNameOf(run))).ref);
+  if (!upstream || !landedEntry(journey, await run.log.readCommitted(upstream))) return undefined;
+  return {
+    type: "held",
+    reason: `It is merged, and ${baseNameOf(run)} has yet to get the work.`,
+    pausesRun: false,
+  };
 }
 
 /** With `log: branch`, a squash can leave nothing on the base to know a proposal by. The host still knows the commit. */
