@@ -46,6 +46,10 @@ const FORMATS = {
     all
       .map((n) => `## Part ${n}\n\n~~~json\n${JSON.stringify({ ...record(n), passes: false })}\n~~~\n`)
       .join(""),
+  "Markdown table": (all) =>
+    `| ID | Task | Status | Depends on |\n|-|-|-|-|\n${all.map((n) => `| T${n} | Do thing ${n} | todo | ${n > 1 ? `T${n - 1}` : ""} |\n`).join("")}`,
+  "Jira CSV": (all) =>
+    `Summary,Issue key,Status,Description,Inward issue link (Blocks)\n${all.map((n) => `Do thing ${n},J-${n},To Do,"One,\nTwo",${n > 1 ? `J-${n - 1}` : ""}\n`).join("")}`,
   Beads: (all) =>
     all
       .map((n) =>

@@ -9,11 +9,13 @@ import { kiro, numberedPlan } from "./markdown/kiro.ts";
 import { readMarkdown } from "./markdown/read.ts";
 import { specKit } from "./markdown/spec-kit.ts";
 import { readLikeliest } from "./rivals.ts";
+import { csv } from "./rows/csv.ts";
+import { taskTables } from "./rows/markdown.ts";
 import { taskFile } from "./task-file.ts";
 import { readTaskObject } from "./task-object.ts";
 
 /** The first that recognises a file reads it. A file that none recognises is read as Markdown. */
-const FORMATS: readonly BacklogFormat[] = [json, yaml];
+const FORMATS: readonly BacklogFormat[] = [json, csv, yaml];
 
 /** The first that finds a task in a Markdown file reads it. A file in which none does is a plain checklist. */
 const MARKDOWN_DIALECTS: readonly Dialect[] = [specKit, kiro, numberedPlan];
@@ -24,8 +26,11 @@ export function readAnyFormat(text: string, remarks: Remarks, readAs: ReadAs): B
   const format = FORMATS.find((each) => each.recognises(text));
   const readUsual = (into: Remarks): BacklogContents =>
     format ? format.read(text, into, readAs) : readMarkdown(text, MARKDOWN_DIALECTS, into);
-  const rivals = [taskFile(text, readAs), sprintStatus(text), fencedTasks(text)].filter(
-    (rival) => rival !== undefined,
-  );
+  const rivals = [
+    taskFile(text, readAs),
+    sprintStatus(text),
+    fencedTasks(text),
+    format ? undefined : taskTables(text),
+  ].filter((rival) => rival !== undefined);
   return readLikeliest(readUsual, rivals, remarks, readAs);
 }

@@ -1,11 +1,13 @@
 /** Chooses between a file's usual reading and its rivals, such as a table or front matter beside a checklist. */
 import {
   type BacklogContents,
+  type BacklogItem,
   type ReadAs,
   type Reading,
   type Remarks,
   UnreadableBacklog,
 } from "./format.ts";
+import type { Outline, OutlineSection } from "./markdown/outline.ts";
 
 /** Another way to read one file. */
 export interface Rival {
@@ -21,6 +23,8 @@ export interface Rival {
 }
 
 const BOXES: Reading = { name: "boxes", tasks: "each outermost box" };
+const CRITERIA =
+  /acceptance|criteria|definition of done|\bdod\b|done when|verification|(?<=\w )(?<!(?:task|implementation|work) )checklist|before (?:you|merg)/i;
 const NOTHING: BacklogContents = { format: "unknown", items: [], append: () => null };
 
 /** Of two rivals that are both likelier than the usual reading, the first is taken. */
@@ -55,4 +59,14 @@ export function tryReading(read: (remarks: Remarks) => BacklogContents): Backlog
     if (error instanceof UnreadableBacklog) return NOTHING;
     throw error;
   }
+}
+
+/** Whether all that would be taken for tasks are boxes under a heading such as "Acceptance criteria". */
+export function areAllCriteria(items: readonly BacklogItem[], { boxes }: Outline): boolean {
+  const isCriteria = (section: OutlineSection | undefined): boolean =>
+    section !== undefined &&
+    section.level > 1 &&
+    (CRITERIA.test(section.title) || isCriteria(section.parent));
+  const criteria = new Set(boxes.filter(({ section }) => isCriteria(section)).map(({ offset }) => offset));
+  return items.every(({ offset }) => criteria.has(offset));
 }

@@ -9,7 +9,7 @@ import { type DataField, type DataTable, endOfLine, fieldOf, itemsOf, textAt, te
 import type { BacklogContents, BacklogItem, ReadAs, Reading, Remarks } from "./format.ts";
 import { frontMatterOf } from "./front-matter.ts";
 import { type Outline, type OutlineSection, outlineOf } from "./markdown/outline.ts";
-import type { Rival } from "./rivals.ts";
+import { areAllCriteria, type Rival } from "./rivals.ts";
 import { fieldFrom, itemFromFields } from "./rows/record.ts";
 import { readStatus, restate, type StatusStyle } from "./rows/status.ts";
 import { MEDIUM_PRIORITY } from "./vocabulary.ts";
@@ -30,7 +30,6 @@ const STATUS_LINE =
 /** Sections that are filled in as the task is worked. */
 const WORK_NOTES =
   /^(?:implementation (?:plan|notes)|final summary|comments|dev agent record|change ?log|file list|qa results|(?:activity|work) log)$/i;
-const CRITERIA = /acceptance|criteria|definition of done|\bdod\b|done when|verification|before (?:you|merg)/i;
 
 const BACKLOG_MD: StatusStyle = { done: { words: "Done" }, open: { words: "To Do" } };
 
@@ -39,8 +38,8 @@ export function taskFile(text: string, readAs: ReadAs): Rival | undefined {
   const { fields, end } = frontMatterOf(text);
   const matter: DataTable = { kind: "table", start: 0, end, fields, block: true };
   const has = (names: readonly string[]): boolean => fieldOf(matter, names) !== undefined;
-  const claims =
-    has(["title"]) && has(OWN_STATUS) && has([...OWN_ID, "assignee", "priority", ...DEPENDENCIES]);
+  const signs = [OWN_ID, ["title"], ["assignee", "priority", ...DEPENDENCIES]];
+  const claims = has(OWN_STATUS) && signs.filter(has).length > 1;
   const isAsked = readAs === WHOLE_FILE.name;
   if (!claims && (!isAsked || (/^\s*[[{/]/.test(text) && json.recognises(text)))) return undefined;
 
@@ -58,16 +57,6 @@ export function taskFile(text: string, readAs: ReadAs): Rival | undefined {
       return asWholeFile(isBacklogMd ? "Backlog.md task" : "Task file", item, matter, readAs);
     },
   };
-}
-
-/** Whether all that would be taken for tasks are boxes under a heading such as "Acceptance criteria". */
-export function areAllCriteria(items: readonly BacklogItem[], { boxes }: Outline): boolean {
-  const isCriteria = (section: OutlineSection | undefined): boolean =>
-    section !== undefined &&
-    section.level > 1 &&
-    (CRITERIA.test(section.title) || isCriteria(section.parent));
-  const criteria = new Set(boxes.filter(({ section }) => isCriteria(section)).map(({ offset }) => offset));
-  return items.every(({ offset }) => criteria.has(offset));
 }
 
 /**

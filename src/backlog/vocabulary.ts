@@ -10,7 +10,7 @@ const STATUSES: Record<StatusMeaning, string> = {
     drafted readyfordev contexted
     inprogress progress doing wip active started running working ongoing partial partiallydone reopened hooked
     fail fails failed failing error broken 待办 未完成 未开始 进行中`,
-  "on-hold": `blocked deferred postponed paused hold onhold waiting later someday icebox draft pinned review inreview
+  "on-hold": `blocked deferred postponed paused hold onhold waiting later someday triage icebox draft pinned review inreview
     needsreview readyforreview pendingreview testing cancelled canceled skip skipped wontdo wontfix rejected
     dropped abandoned obsolete deprecated superseded duplicate archived removed outofscope`,
   deleted: "tombstone deleted",
@@ -18,10 +18,10 @@ const STATUSES: Record<StatusMeaning, string> = {
 
 const PRIORITIES = [
   "critical urgent highest blocker",
-  "high must musthave",
+  "high major must musthave",
   "medium normal should shouldhave",
-  "low could couldhave nicetohave",
-  "lowest backlog",
+  "low minor could couldhave nicetohave",
+  "lowest trivial backlog",
 ];
 
 function indexWords<Value>(rows: [Value, string][]): Map<string, Value> {

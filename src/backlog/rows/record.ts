@@ -3,6 +3,7 @@ import { oneLine } from "../../core/text.ts";
 import { itemFromRecord } from "../data/item.ts";
 import type { DataField, DataValue } from "../data/value.ts";
 import type { BacklogItem, Remarks } from "../format.ts";
+import { noteUnknownStatus } from "../unknown-status.ts";
 import { normalizeWord, type StatusMeaning } from "../vocabulary.ts";
 
 export interface PlainRecord {
@@ -31,7 +32,12 @@ export function itemFromFields(record: PlainRecord, remarks: Remarks): BacklogIt
   const { offset, fields, headings, meaning, edits } = record;
   const word = oneLine(record.status, 40);
   if (!meaning)
-    remarks.notes.push({ offset, text: `The status "${word}" is not known, so this task is on hold.` });
+    noteUnknownStatus(
+      remarks,
+      offset,
+      `The status is "${word}"`,
+      'Write "open" to have it worked, or "done" if it is.',
+    );
   const item = itemFromRecord(
     {
       value: { kind: "table", start: offset, end: offset, fields, block: true },
