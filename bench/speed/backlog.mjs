@@ -20,6 +20,15 @@ const FORMATS = {
   "Spec Kit": (all) =>
     all.map((n) => `- [ ] T${n} [P] Task ${n}${n > 1 ? ` (depends on T${n - 1})` : ""}\n`).join(""),
   Kiro: (all) => all.map((n) => `- [ ] ${n}. Task ${n}\n- [ ] ${n}.1 One\n  - _Requirements: 1_\n`).join(""),
+  "Spec Kit with tests first": (all) =>
+    `# Tasks: X\n## Phase 1: Tests First\n${all.map((n) => `- [ ] T${n}a Contract test GET /r${n}\n`).join("")}## Phase 2: Core\n${all.map((n) => `- [ ] T${n} GET /r${n} endpoint\n`).join("")}`,
+  "Task headings": (all) =>
+    `# Plan\n\nThe goal.\n\n${all.map((n) => `### Task ${n}: Part ${n}\n\n- [ ] One\n\n~~~\ncode\n~~~\n\n- [ ] Two\n\n`).join("")}`,
+  "headings with a status": (all) => all.map((n) => `## Part ${n}\n- **passes:** false\n\n`).join(""),
+  "GSD roadmap": (all) =>
+    `## Phases\n${all.map((n) => `- [ ] **Phase ${n}: Part** - more\n`).join("")}## Phase Details\n${all.map((n) => `### Phase ${n}: Part\n**Depends on**: ${n > 1 ? `Phase ${n - 1}` : "Nothing"}\n**Plans**: TBD\n`).join("")}`,
+  "BMAD story": (all) =>
+    `# Story 1.1: X\n## Tasks / Subtasks\n${all.map((n) => `- [ ] Task ${n}\n  - [ ] One\n`).join("")}## Dev Notes\nNotes.\n`,
   "feature list": (all) =>
     JSON.stringify(
       all.map((n) => ({ ...record(n), passes: false })),

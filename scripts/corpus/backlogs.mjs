@@ -41,12 +41,19 @@ function checkTick(original) {
   return `${bytes === original ? "" : "cleared and "}ticked ${task.id} (${JSON.stringify(change)})`;
 }
 
+/** Spec Kit's failing tests go with the task that makes them pass, whose text lists their boxes. Each box is counted. */
+function boxesOf(task) {
+  const isJoined = task.description.startsWith("These tests are part of this task.");
+  const tests = isJoined ? [...task.description.matchAll(/^- \[([ x])\] (T\S+)/gm)] : [];
+  return [task, ...tests.map(([, mark, id]) => ({ id, done: mark === "x" }))];
+}
+
 function check(bytes, name, { total, done, refuse }) {
   if (refuse) {
     assert.throws(() => tasksIn(bytes, name), { name: "InputError", message: /:\d+: / });
     return "refused, with its line";
   }
-  const tasks = tasksIn(bytes, name);
+  const tasks = tasksIn(bytes, name).flatMap(boxesOf);
   assert.deepEqual({ total: tasks.length, done: tasks.filter((task) => task.done).length }, { total, done });
   assert.equal(new Set(tasks.map(({ id }) => id)).size, total, "ids are repeated");
   return `${done} of ${total} done; ${checkTick(bytes)}`;

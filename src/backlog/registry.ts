@@ -25,7 +25,7 @@ export function readAnyFormat(text: string, remarks: Remarks, readAs: ReadAs): B
   if (task) return task;
   const format = FORMATS.find((each) => each.recognises(text));
   const readUsual = (into: Remarks): BacklogContents =>
-    format ? format.read(text, into, readAs) : readMarkdown(text, MARKDOWN_DIALECTS, into);
+    format ? format.read(text, into, readAs) : readMarkdown(text, MARKDOWN_DIALECTS, into, readAs);
   const rivals = [
     taskFile(text, readAs),
     sprintStatus(text),

@@ -2,7 +2,7 @@
  * What a dialect of Markdown backlogs implements, and helpers for one. To add a dialect, list it in
  * `../registry.ts`.
  */
-import type { Remarks } from "../format.ts";
+import type { BacklogItem, Reading, Remarks } from "../format.ts";
 import type { TaskBox } from "./item.ts";
 import type { Checkbox, Outline } from "./outline.ts";
 
@@ -14,6 +14,23 @@ export interface Dialect {
   idShape: RegExp;
   /** The first line of a new task, after its box. */
   label(id: string, title: string): string;
+}
+
+/** A file read box by box. `items` has one for each of `chosen`. */
+export interface BoxList {
+  text: string;
+  outline: Outline;
+  dialect: Dialect;
+  chosen: TaskBox[];
+  items: BacklogItem[];
+}
+
+/** A better reading of a list of boxes. */
+export interface Refinement {
+  reading: Reading;
+  format: string;
+  /** Undefined, with no remark added, for a file that it has nothing to say about. */
+  refine: (list: BoxList, remarks: Remarks) => BacklogItem[] | undefined;
 }
 
 export function leaveOut({ offset, mark, text }: Checkbox, why: string, { leftOut }: Remarks): void {

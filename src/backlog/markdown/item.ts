@@ -3,7 +3,7 @@
  * in its text.
  */
 import { oneLine, paragraphs } from "../../core/text.ts";
-import { type BacklogItem, type NamedDependency, type Remarks } from "../format.ts";
+import { type BacklogItem, type NamedDependency, type Remarks, type Splice } from "../format.ts";
 import { priorityOf } from "../vocabulary.ts";
 import type { Checkbox, OutlineSection } from "./outline.ts";
 
@@ -68,9 +68,7 @@ export function itemFromBox(
   noteBoxFaults(box, title, remarks);
 
   const own = `${title}\n${source.slice(box.lineEnd, Math.min(box.next, chosen.end))}`;
-  const priority = PRIORITY.exec(own);
   const headings = [...sectionsAbove(box.section).map((each) => each.title), ...box.groups].filter(Boolean);
-  const start = box.offset + box.bullet.length + 1;
   return {
     offset: box.offset,
     id,
@@ -85,12 +83,23 @@ export function itemFromBox(
     done: DONE.test(box.mark),
     onHold: /^~~[^~]+~~/.test(box.text) ? "struck out" : undefined,
     owners: ownersIn(title ?? "", own) ?? ownersIn(titleLines[0] ?? "", ""),
-    priority: priority ? priorityOf(priority[1] ?? priority[2] ?? "") : undefined,
+    priority: priorityIn(own),
     stage,
     dependencies: dependenciesIn(own, box.offset, idScheme),
-    tick: () => [{ start, end: start + box.mark.length, text: "x" }],
-    untick: () => [{ start, end: start + box.mark.length, text: " " }],
+    tick: () => [marking(box, "x")],
+    untick: () => [marking(box, " ")],
   };
+}
+
+/** The edit that puts `text` between a box's brackets. */
+export function marking({ offset, bullet, mark }: Checkbox, text: string): Splice {
+  const start = offset + bullet.length + 1;
+  return { start, end: start + mark.length, text };
+}
+
+export function priorityIn(own: string): number | undefined {
+  const priority = PRIORITY.exec(own);
+  return priority ? priorityOf(priority[1] ?? priority[2] ?? "") : undefined;
 }
 
 function noteBoxFaults({ offset, mark }: Checkbox, title: string | undefined, { faults }: Remarks): void {
@@ -120,7 +129,7 @@ function dedented(lines: readonly string[]): string {
 }
 
 /** The headings above a box. The file's own title counts only where there is no other. */
-function sectionsAbove(section: OutlineSection): OutlineSection[] {
+export function sectionsAbove(section: OutlineSection): OutlineSection[] {
   const { parent } = section;
   return parent && parent.level > 1 ? [...sectionsAbove(parent), section] : [section];
 }
@@ -144,7 +153,7 @@ function contextOf(source: string, section: OutlineSection): string {
   return context;
 }
 
-function ownersIn(title: string, own: string): string[] | undefined {
+export function ownersIn(title: string, own: string): string[] | undefined {
   const labelled = OWNER.exec(own)?.[1]?.split(/,\s*@?/);
   const tagged = title.includes("@") ? TRAILING_TAGS.exec(title)?.[0].match(/(?<=@)[\w.-]*\w/g) : null;
   return (labelled ?? tagged)?.map((name) => oneLine(name));
@@ -154,7 +163,11 @@ function ownersIn(title: string, own: string): string[] | undefined {
  * Finds "(depends on T003-T005)" anywhere, and a line such as `Depends on: "Add a login page"`. In a sentence,
  * "depends on SHA-256" or "depends on 2 factors" need not name a task.
  */
-function dependenciesIn(own: string, offset: number, { shape, prefixes }: IdScheme): NamedDependency[] {
+export function dependenciesIn(
+  own: string,
+  offset: number,
+  { shape, prefixes }: IdScheme,
+): NamedDependency[] {
   return [...own.matchAll(NEEDS)].flatMap(([, lead, colon, rest = ""]): NamedDependency[] => {
     const needs: NamedDependency[] = [];
     const isLabelled = lead !== undefined && colon !== "";

@@ -18,6 +18,11 @@ export interface OutlineSection {
   offset: number;
   start: number;
   end: number;
+  /** Where it ends, with all its subsections. */
+  close: number;
+  /** Its boxes, and its other lines that are not blank, code or comments. Those of subsections are not among them. */
+  boxes: Checkbox[];
+  lines: ScannedLine[];
 }
 
 export interface Checkbox {
@@ -45,6 +50,8 @@ export interface Checkbox {
 export interface Outline {
   boxes: Checkbox[];
   sections: OutlineSection[];
+  /** Whether `outlineAsMeant` may find another. */
+  isDoubtful: boolean;
 }
 
 const MAX_GROUPS = 5;
@@ -62,7 +69,7 @@ const TABLE_BOX = /^\|(?:.*\|)?\s*\[ \]\s/;
 const RULE = /^(?:-{3,}|={3,}|\*{3,}|_{3,})\s*$/;
 const FRONT_MATTER = /^---[ \t]*\r?\n\w[\w-]*:[^]{0,10000}?\n---[ \t]*(?=\r?\n)/;
 
-interface ScannedLine {
+export interface ScannedLine {
   offset: number;
   end: number;
   indent: number;
@@ -71,7 +78,24 @@ interface ScannedLine {
 }
 
 export function outlineOf(text: string, remarks: Remarks): Outline {
-  const scanner = new Scanner(text, remarks);
+  return scan(text, new Scanner(text, remarks, false));
+}
+
+/**
+ * Forgives two slips that would hide a heading or invent one: a fence inside a fence of the same length, and a rule
+ * right under a line of text in a file of "#" headings. Undefined if a code block is then left open.
+ */
+export function outlineAsMeant(text: string, remarks: Remarks): Outline | undefined {
+  const scanner = scan(text, new Scanner(text, remarks, true));
+  return scanner.isInBlock ? undefined : scanner;
+}
+
+/** The section, and then each that it is under. */
+export function withParents(section: OutlineSection | undefined): OutlineSection[] {
+  return section ? [section, ...withParents(section.parent)] : [];
+}
+
+function scan(text: string, scanner: Scanner): Scanner {
   const matter = FRONT_MATTER.exec(text)?.[0] ?? "";
   const skipped = /\[[ xX]\]/.test(matter) ? 0 : matter.length;
   for (const { index, 1: line = "" } of text.matchAll(LINE)) {
@@ -86,6 +110,9 @@ export function outlineOf(text: string, remarks: Remarks): Outline {
 class Scanner implements Outline {
   readonly boxes: Checkbox[] = [];
   readonly sections: OutlineSection[] = [];
+  isDoubtful = false;
+  readonly #forgives: boolean;
+  #hasHashHeading = false;
   readonly #text: string;
   readonly #remarks: Remarks;
   #section: OutlineSection;
@@ -93,7 +120,7 @@ class Scanner implements Outline {
   readonly #open: Checkbox[] = [];
   #outermostCount = 0;
   /** The code block or comment that is open. */
-  #block: { until: RegExp; indent: number; why: string } | undefined;
+  #block: { until: RegExp; indent: number; why: string; fence?: string; inner: number } | undefined;
   /** The line before, if it was prose or a list item, which this one may continue. */
   #paragraph: ScannedLine | undefined;
   #inList = false;
@@ -103,10 +130,15 @@ class Scanner implements Outline {
    */
   #groups: { indent: number; title: string; unproven?: boolean }[] = [];
 
-  constructor(text: string, remarks: Remarks) {
+  constructor(text: string, remarks: Remarks, forgives: boolean) {
+    this.#forgives = forgives;
     this.#text = text;
     this.#remarks = remarks;
-    this.#section = { level: 0, title: "", parent: undefined, offset: 0, start: 0, end: text.length };
+    this.#section = this.#newSection(0, "", undefined, 0, 0);
+  }
+
+  get isInBlock(): boolean {
+    return this.#block !== undefined;
   }
 
   scanLine(line: ScannedLine): void {
@@ -140,12 +172,15 @@ class Scanner implements Outline {
     if (this.#open.length === 0 && !(isPlain && before && this.#inList))
       this.#updateGroups(line, bullet, isBox);
 
+    const underlines = isRule && before && !this.#inList && /^[-=]/.test(line.text);
+    this.#hasHashHeading ||= heading !== null;
+    if (underlines && this.#hasHashHeading) this.isDoubtful = true;
     if (heading)
       this.#startSection(line.offset, line, heading[0].trim().length, line.text.slice(heading[0].length));
-    else if (isRule && before && !this.#inList && /^[-=]/.test(line.text))
+    else if (underlines && !(this.#forgives && this.#hasHashHeading))
       this.#startSection(before.offset, line, line.text.startsWith("=") ? 1 : 2, before.text);
     else if (isRule && this.#open.length === 0) this.#endProse(line.offset);
-    else if (fence) this.#openBlock(new RegExp(`^${fence}+\\s*$`), line, "it is in a code block");
+    else if (fence) this.#openBlock(new RegExp(`^${fence}+\\s*$`), line, "it is in a code block", fence);
     else if (isComment && !line.text.includes("-->")) this.#openBlock(/-->/, line, "it is in a comment");
     else if (isBox && line.indent >= 4 && !this.#inList && !before && this.boxes.length > 0)
       this.#leaveOut(line, "it is indented as a code block");
@@ -157,6 +192,7 @@ class Scanner implements Outline {
         this.#leaveOut(line, "it is in a table, and a task is a list item");
       this.#inList ||= bullet !== "" || isBox;
       if (!isComment) this.#paragraph = line;
+      if (!isComment && !isBox) this.#section.lines.push(line);
     }
   }
 
@@ -172,8 +208,8 @@ class Scanner implements Outline {
     else if (bold && indent === 0) this.#groups.push({ indent: -2, title: bold, unproven: true });
   }
 
-  #openBlock(until: RegExp, { indent }: ScannedLine, why: string): void {
-    this.#block = { until, indent: this.#inList ? indent : 0, why };
+  #openBlock(until: RegExp, { indent }: ScannedLine, why: string, fence?: string): void {
+    this.#block = { until, indent: this.#inList ? indent : 0, why, fence, inner: 0 };
   }
 
   /**
@@ -184,7 +220,13 @@ class Scanner implements Outline {
     if (isBox && line.indent + 2 <= (this.#block?.indent ?? 0)) this.#block = undefined;
     if (!this.#block) return false;
     if (isBox && this.#open.length === 0) this.#leaveOut(line, this.#block.why);
-    if (this.#block.until.test(line.text)) this.#block = undefined;
+    const { until, fence } = this.#block;
+    if (until.test(line.text)) {
+      if (this.#block.inner-- === 0) this.#block = undefined;
+    } else if (fence && line.text.startsWith(fence) && FENCE.test(line.text)) {
+      this.isDoubtful = true;
+      if (this.#forgives) this.#block.inner++;
+    }
     for (const each of this.#open) each.end = line.end;
     return true;
   }
@@ -203,11 +245,22 @@ class Scanner implements Outline {
   #startSection(offset: number, line: ScannedLine, level: number, title: string): void {
     this.#endProse(offset);
     let parent: OutlineSection | undefined = this.#section;
-    while (parent && parent.level >= level) parent = parent.parent;
+    for (; parent && parent.level >= level; parent = parent.parent) parent.close = offset;
     const plain = oneLine(title).replace(/ #+$/, "");
     if (/^(?:- )?\[[ xX]\] /.test(plain)) this.#leaveOut(line, "it is a heading, and a task is a list item");
-    this.#section = { level, title: plain, parent, offset, start: line.end, end: this.#text.length };
+    this.#section = this.#newSection(level, plain, parent, offset, line.end);
     this.sections.push(this.#section);
+  }
+
+  #newSection(
+    level: number,
+    title: string,
+    parent: OutlineSection | undefined,
+    offset: number,
+    start: number,
+  ): OutlineSection {
+    const end = this.#text.length;
+    return { level, title, parent, offset, start, end, close: end, boxes: [], lines: [] };
   }
 
   #addBox(line: ScannedLine, bullet: string, [whole, mark = ""]: RegExpExecArray): void {
@@ -227,6 +280,7 @@ class Scanner implements Outline {
       groups: this.#groups.slice(-MAX_GROUPS).map(({ title }) => oneLine(title.slice(0, 400), 200)),
     };
     this.boxes.push(box);
+    this.#section.boxes.push(box);
     this.#open.push(box);
   }
 }

@@ -1,72 +1,79 @@
-/**
- * Reads a Markdown backlog, and adds tasks to one. The first dialect that finds tasks decides which boxes are
- * tasks.
- */
-import { oneLine } from "../../core/text.ts";
-import {
-  type BacklogContents,
-  type BacklogItem,
-  linesAtEnd,
-  type Remarks,
-  type TaskAddition,
-} from "../format.ts";
-import { nextIds } from "../ids.ts";
-import { checklist } from "./checklist.ts";
-import type { Dialect } from "./dialect.ts";
-import { idPrefixOf, itemFromBox, type TaskBox } from "./item.ts";
-import { type Outline, outlineOf } from "./outline.ts";
+/** Chooses how a Markdown backlog is read: by its headings, by a refinement of its boxes, or box by box. */
+import { type BacklogContents, linesAtEnd, type ReadAs, type Reading, type Remarks } from "../format.ts";
+import { newBoxLines, readBoxes } from "./boxes.ts";
+import type { BoxList, Dialect, Refinement } from "./dialect.ts";
+import { findPlan } from "./headings/find.ts";
+import { readPlan, withDetails } from "./headings/read.ts";
+import { type Outline, outlineAsMeant } from "./outline.ts";
+import { story } from "./story.ts";
+import { testsFirst } from "./tests-first.ts";
 
-export function readMarkdown(text: string, dialects: readonly Dialect[], remarks: Remarks): BacklogContents {
-  const outline = outlineOf(text, remarks);
-  let [dialect, chosen]: [Dialect, TaskBox[]] = [checklist, []];
-  for (dialect of [...dialects, checklist]) {
-    chosen = dialect.chooseTasks(outline, text, remarks);
-    if (chosen.length > 0) break;
-  }
-  const prefixes = new Set(chosen.flatMap(({ id }) => (id === undefined ? [] : [idPrefixOf(id)])));
-  const items = chosen.map((each) => itemFromBox(text, each, { shape: dialect.idShape, prefixes }, remarks));
-  const style = { text, outline, dialect, items, last: chosen.at(-1) };
-  return { format: dialect.name, items, append: (addition) => linesAtEnd(text, newLines(addition, style)) };
+/** As the first release read every Markdown file. Work that it began is carried on by this, so it must not change. */
+const BOXES: Reading = { name: "boxes", tasks: "each box" };
+const REFINEMENTS: readonly Refinement[] = [story, testsFirst];
+
+interface Way {
+  reading: Reading;
+  read(): { contents: BacklogContents; remarks: Remarks };
 }
 
-interface FileStyle {
-  text: string;
-  outline: Outline;
-  dialect: Dialect;
-  items: readonly BacklogItem[];
-  last: TaskBox | undefined;
-}
+export function readMarkdown(
+  text: string,
+  dialects: readonly Dialect[],
+  remarks: Remarks,
+  readAs: ReadAs,
+): BacklogContents {
+  const ofBoxes = noRemarks();
+  const list = readBoxes(text, dialects, ofBoxes);
+  const ofOutline = noRemarks();
+  const meant = list.outline.isDoubtful ? outlineAsMeant(text, ofOutline) : undefined;
+  const outline: Outline = meant ?? list.outline;
+  const plan = findPlan(text, outline, list);
 
-/**
- * The lines for new tasks. In a file with headings they get their own, or they would fall under its last, such
- * as "Done".
- */
-function newLines(
-  { goal, newTasks }: TaskAddition,
-  { text, outline, dialect, items, last }: FileStyle,
-): string[] {
-  const endsWithTask = last !== undefined && text.slice(last.end).trim() === "";
-  const levels = outline.sections
-    .filter(({ level }, index) => index > 0 || level > 1)
-    .map(({ level }) => level);
-  const heading = levels.length > 0 ? [`${levels.includes(1) ? "#" : "##"} ${oneLine(goal, 80)}`, ""] : [];
-  const gap =
-    text.trim() === "" || /\n\s*\n$/.test(text.slice(-8)) || (endsWithTask && heading.length === 0)
-      ? []
-      : [""];
-
-  const ids = items.at(-1)?.id === undefined ? [] : nextIds(items, newTasks.length);
-  const bullet = last?.box.bullet.replace(/^[\s>]+/, "") || "- ";
-  const nested = `${" ".repeat(bullet.length)}${/^\d/.test(bullet) ? "- " : bullet}`;
-  const tasks = newTasks.flatMap(({ title, description, steps, after }, index) => {
-    const id = ids[index];
-    const needs = after.map((each) => ids[each] ?? `"${newTasks[each]?.title}"`).join(", ");
-    return [
-      `${bullet.replace(/\d+/, (number) => String(Number(number) + index + 1))}[ ] ${id ? dialect.label(id, title) : title}`,
-      ...[description, ...steps, needs && `Depends on: ${needs}`]
-        .filter(Boolean)
-        .map((line) => nested + line),
-    ];
+  const byBoxes = (format: string, items: BoxList["items"]): BacklogContents => ({
+    format,
+    items,
+    append: (addition) => linesAtEnd(text, newBoxLines(addition, list)),
   });
-  return [...gap, ...heading, ...tasks];
+  const boxes: Way = {
+    reading: BOXES,
+    read: () => ({
+      contents: byBoxes(list.dialect.name, plan ? withDetails(list, plan) : list.items),
+      remarks: ofBoxes,
+    }),
+  };
+  const headings: Way | undefined = plan && {
+    reading: { name: "headings", tasks: plan.tasksAre },
+    read() {
+      const own = noRemarks();
+      return { contents: readPlan(text, outline, plan, meant ? ofOutline : ofBoxes, own), remarks: own };
+    },
+  };
+  const refined = REFINEMENTS.flatMap(({ reading, format, refine }): Way[] => {
+    const own = { leftOut: [...ofBoxes.leftOut], notes: [...ofBoxes.notes], faults: [...ofBoxes.faults] };
+    const items = refine(list, own);
+    return items ? [{ reading, read: () => ({ contents: byBoxes(format, items), remarks: own }) }] : [];
+  });
+
+  const hasBoxes = list.items.length > 0;
+  const plausible = [
+    plan?.fit === "sure" && headings,
+    ...refined,
+    (hasBoxes || plan?.fit !== "sure") && boxes,
+    plan?.fit === "maybe" && hasBoxes && headings,
+  ].filter((way) => typeof way === "object");
+  const taken = [...plausible, headings].find((way) => way?.reading.name === readAs) ?? plausible[0] ?? boxes;
+  const { contents, remarks: made } = taken.read();
+  for (const each of made.leftOut) remarks.leftOut.push(each);
+  for (const each of made.notes) remarks.notes.push(each);
+  for (const each of made.faults) remarks.faults.push(each);
+  // A refinement that keeps every box has the same tasks.
+  const isAlike = (way: Way): boolean =>
+    way === boxes && refined.includes(taken) && contents.items.length === list.items.length;
+  const others = plausible.filter((way) => way !== taken && (way !== boxes || hasBoxes) && !isAlike(way));
+  return { ...contents, readings: [taken, ...others].map(({ reading }) => reading) };
+}
+
+function noRemarks(): Remarks {
+  return { leftOut: [], notes: [], faults: [] };
 }

@@ -17,7 +17,7 @@ export const specKit: Dialect = {
       const [lead, opened, id, closed] = NUMBERED.exec(box.text) ?? [];
       if (lead === undefined) return [];
       const rest = box.text.slice(lead.length);
-      const text = (opened && !closed ? rest.replace("**", "") : rest).replace(/\s*\[P\]\s*/, " ");
+      const text = (opened && !closed ? rest.replace("**", "") : rest).replace(/(?<!\s)\s*\[P\]\s*/, " ");
       return [{ box, id, text, end: Math.max(box.end, box.next) }];
     });
     // Ids alone do not make a file Spec Kit's: any list may number its tasks so.
