@@ -178,6 +178,7 @@ Round it,C-6,106,Bug,,With QA,In Progress,,,,,,,C-5
     ["with CRLF", (text) => text.replaceAll("\n", "\r\n")],
     ["with tabs", (text) => text.replaceAll(",", "\t")],
     ["with semicolons under a title", (text) => `Our export\n\n${text.replaceAll(",", ";")}`],
+    ["under comments", (text) => `# Exported: in May\n${text}`],
     ["with a sep line", (text) => `sep=~\n${text.replaceAll(",", "~")}`],
   ])("%s is ticked in one cell", (_, saved) => {
     expect(edited(saved(JIRA), 1)).toBe(saved(JIRA.replace('"In Progress"', '"Done"')));
@@ -219,6 +220,10 @@ E-5,Rates,In Progress,Urgent,,,,
   test("with a quote left open is refused at its row", () => {
     const { faults, lineAt } = parse('Title,Status\nOne,todo\n"Two,todo\nThree,todo\n');
     expect(faults.map(({ offset }) => lineAt(offset))).toEqual([3]);
+  });
+
+  test("with no column of titles does not take a row for its header", () => {
+    expect(parse("Key,Type,Status\nC-1,Story,Done\nC-2,Story,To Do\n").tasks).toEqual([]);
   });
 
   test("is not a checklist that starts with a line of names", () => {

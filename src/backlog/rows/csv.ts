@@ -8,6 +8,8 @@ const SEPARATORS = [",", ";", "\t", "|", "^"];
 /** A spreadsheet may have a title, a `sep=` line and empty rows above its header. */
 const MAX_LINES_ABOVE = 6;
 const MAX_HEADER = 100_000;
+/** Markdown, JSON and YAML show themselves before any header could. "# Exported: in May" is no heading. */
+const OTHER_SYNTAX = /^(?:\s*(?:[-*+] |[[{<>`]|---|#+ (?!\w+: ))|\s*\|.*\|\s*$|[\w-]+:\s*$)/;
 const TITLES = new Set([...TASK_TITLES, "name", "subject", "feature"]);
 const COMPANIONS =
   /^(?:id|key|(?:issue|task|work|workitem)(?:id|key|type)|status|state|done|description|priority|assignee)$/;
@@ -32,30 +34,32 @@ export const csv: BacklogFormat = {
 function layoutOf(text: string): Layout | undefined {
   const top = text.slice(0, MAX_HEADER);
   const declared = /^"?sep=([^\w\s"]|\t)/i.exec(top)?.[1];
-  let above = 0;
+  const above: string[] = [];
   for (const { 0: line, index } of top.matchAll(/[^\r\n]+/g)) {
-    // Markdown, JSON and YAML show themselves before any header could.
-    if (
-      ++above > MAX_LINES_ABOVE ||
-      /^(?:\s*(?:[-*+] |[[{<>`]|---|#+ )|\s*\|.*\|\s*$|[\w-]+:\s*$)/.test(line)
-    )
-      break;
-    const separator = (declared ? [declared] : SEPARATORS).find((each) => {
-      const names = line.split(each).map((name) => columnName(name.replaceAll('"', "")));
-      return names.some((name) => TITLES.has(name)) && names.some((name) => COMPANIONS.test(name));
-    });
-    if (!separator) continue;
-    // A Markdown table may lack its outer pipes.
-    const isTable = /^\s*:?-+:? *\|/.test(top.slice(index + line.length));
-    return isTable || hasBareBox(text) ? undefined : { start: index, separator };
+    if (above.length >= MAX_LINES_ABOVE || OTHER_SYNTAX.test(line)) break;
+    const separator = (declared ? [declared] : SEPARATORS).find((each) => isHeaderLine(line, each, above));
+    if (separator)
+      return isMarkdown(text.slice(index + line.length)) ? undefined : { start: index, separator };
+    above.push(line);
   }
   return undefined;
 }
 
-/** A box at the start of a line makes a file a checklist, unless it is in a quoted cell. */
-function hasBareBox(text: string): boolean {
-  const box = text.search(/^[ \t]*(?:[-*+]|\d+[.)]) \[[ xX]\] /m);
-  return box >= 0 && text.slice(0, box).split('"').length % 2 === 1;
+/** Under a line that is as wide, "Story,Done" is a row of some other header. */
+function isHeaderLine(line: string, separator: string, above: readonly string[]): boolean {
+  const names = line.split(separator).map((name) => columnName(name.replaceAll('"', "")));
+  const width = (text: string): number => text.split(separator).filter(Boolean).length;
+  return (
+    names.some((name) => TITLES.has(name)) &&
+    names.some((name) => COMPANIONS.test(name)) &&
+    above.every((earlier) => width(earlier) < width(line) || /^"?sep=/i.test(earlier))
+  );
+}
+
+/** Whether what follows a header is the rule of a Markdown table, or has a box or a heading outside quotes. */
+function isMarkdown(rest: string): boolean {
+  const found = rest.search(/^(?:[ \t]*(?:[-*+]|\d+[.)]) \[[ xX]\] |#{2,6} )/m);
+  return /^\s*:?-+:? *\|/.test(rest) || (found >= 0 && rest.slice(0, found).split('"').length % 2 === 1);
 }
 
 function optionsFor(delimiter: string): Options {

@@ -7,7 +7,7 @@ export interface Table extends Sheet {
   headings: readonly string[];
 }
 
-const RULE = /^[\s>]*(?=.*\|)[|:\s-]*$/;
+const RULE = /^[>:\s-]*\|[|:\s-]*$/;
 const FENCE = /^[\s>]*(`{3,}(?=[^`]*$)|~{3,})/;
 
 export function mayHaveTable(text: string): boolean {

@@ -93,7 +93,7 @@ const LINK = /^\[([^\]]+)\]\(([^)]*)\)$/;
 const ID_SHAPE = /^(?:(?:task|story|step|phase) )?[#\w.-]{0,20}\d[\w.-]{0,20}$/i;
 
 export function columnName(heading: string): string {
-  return normalizeWord(heading.replace(/[*`?.:]/g, ""));
+  return normalizeWord(heading.normalize("NFKC").replace(/[*`?.:]/g, ""));
 }
 
 /** A cell without the marks around it: "**T1**", "`T1`" and "[T1](t1.md)" are all T1. */

@@ -96,7 +96,7 @@ function foldIntoParent({ item, parent }: Issue, { notes }: Remarks): void {
   if (!parent) return;
   const details = item.description.replace(/^(?=.)/gm, "  ");
   const step = `- [${item.done ? "x" : " "}] ${labelOf(item)}${item.onHold ? ` (${item.onHold})` : ""}`;
-  parent.item.description = paragraphs(parent.item.description, step, details);
+  parent.item.description += `${parent.item.description && "\n\n"}${paragraphs(step, details)}`;
   for (const need of item.dependencies) parent.item.dependencies.push(need);
   if (parent.item.done && !item.done && !item.onHold)
     notes.push({
