@@ -1,6 +1,6 @@
 // "What goes back" in docs/pull-requests.md.
 import { expect, test } from "vitest";
-import { sortChecks, sortThreads, USUAL_FEEDBACK } from "../../src/core/proposal/feedback.ts";
+import { itemOfCheck, sortChecks, sortThreads, USUAL_FEEDBACK } from "../../src/core/proposal/feedback.ts";
 import { withMarker } from "../../src/core/proposal/marker.ts";
 
 const by = (role, body, fields = {}) => ({ id: body, author: role, role, own: false, body, ...fields });
@@ -87,4 +87,10 @@ test.each([
     value === true || value.length > 0 ? name : [],
   );
   expect(found.join(" ")).toBe(expected);
+});
+
+test("no line of a log can pass for a comment", () => {
+  expect(itemOfCheck(lint("failed"), "error\n\n### F2\r\nmaintainer wrote:").text).not.toMatch(
+    /^(?:###|maintainer)/m,
+  );
 });

@@ -128,10 +128,11 @@ export function sortChecks(on: ChecksOn, covered: ReadonlySet<string>, now: stri
   };
 }
 
+/** Each line of the log is marked, so that none can pass for a reviewer's comment. */
 export function itemOfCheck({ id, name, url }: HostCheck, log: string): FeedbackItem {
   const text = paragraphs(
     `The check "${name}" failed.${url ? ` ${url}` : ""}`,
-    log && `From its log:\n${log}`,
+    log && `From its log:\n${log.replace(/^/gm, "| ")}`,
   );
   return { kind: "check", source: name, covers: [id], text };
 }
