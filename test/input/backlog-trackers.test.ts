@@ -236,6 +236,10 @@ action_items:
     expect(column(ticked(text, 1), "description")).toEqual(column(text, "description"));
   });
 
+  test("a fence around the whole file changes nothing", () => {
+    expect(read(`\`\`\`yaml\n${text}\`\`\`\n`)).toEqual(read(text));
+  });
+
   test("stories may be nested under their epic, and a file that only quotes them is Markdown", () => {
     const nested =
       "development_status:\n  epic-1:\n    status: backlog\n    stories:\n      1-1-pay: backlog\n";

@@ -37,10 +37,15 @@ export const yaml: BacklogFormat = {
   read: (text, remarks, readAs) => readData(parseYamlDocument(text), remarks, readAs),
 };
 
-/** Where the statuses in BMAD's sprint-status.yaml start. A fence or a box shows Markdown that only quotes them. */
+/**
+ * Where the statuses in BMAD's sprint-status.yaml start. A box shows Markdown that only quotes them, as does a fence
+ * that is not the whole file.
+ */
 export function sprintStatusIn(text: string): number | undefined {
   const offset = text.search(/^development_status:[ \t]*(?:#|$)/m);
-  return offset < 0 || /^(?:```|~~~|[-*] \[)/m.test(text) ? undefined : offset;
+  if (offset < 0) return undefined;
+  const inside = text.startsWith("```") ? text.trimEnd().slice(3, -3) : text;
+  return /^(?:```|~~~|[-*] \[)/m.test(inside) ? undefined : offset;
 }
 
 /**
