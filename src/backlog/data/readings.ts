@@ -1,7 +1,7 @@
 /** The ways in which parsed JSON or YAML can be read, and the choice among them. */
 import type { ReadAs, Reading, Remarks } from "../format.ts";
 import { type TaskRecord, titleField } from "./item.ts";
-import { type FoundTasks, findTasks } from "./lists.ts";
+import { type FoundTasks, findTasks, type Search } from "./lists.ts";
 import { withSubtaskIds } from "./phases.ts";
 import { earlierVersions } from "./rewritten.ts";
 import { type DataValue, fieldOf } from "./value.ts";
@@ -10,30 +10,39 @@ const RECORDS: Reading = { name: "records", tasks: "each record" };
 const SUBTASKS: Reading = { name: "subtasks", tasks: "each subtask" };
 const LATEST: Reading = { name: "latest", tasks: "the latest version of each record" };
 
-/** Chooses among Task Master's tags, or between phases and their subtasks. */
-export function chooseTasks(
-  root: DataValue,
-  remarks: Remarks,
-  readAs: ReadAs,
-): { found: FoundTasks; readings: Reading[] } {
-  const { phases, members } = findTasks(root, { leftOut: [], notes: [], faults: [] }, { tag: readAs });
-  const areWhole = members.some(({ value }) => fieldOf(value, ["subtasks"]));
-  const whole = phases?.key && areWhole ? { name: phases.key, tasks: `each of the ${phases.key}` } : RECORDS;
-  const isSound = members.every(({ value }) => titleField(value));
-  if (phases && isSound && readAs === whole.name)
-    return { found: findTasks(root, remarks), readings: [whole, SUBTASKS] };
+type Searched = FoundTasks & Pick<Remarks, "leftOut">;
 
-  const found = findTasks(root, remarks, { tag: readAs, bySubtask: true });
-  const tags = found.tags.map((name) => ({ name, tasks: `each task of the tag "${name}"` }));
-  if (!phases) return { found, readings: tags.length > 0 ? tags : [RECORDS] };
+interface Choice {
+  found: FoundTasks;
+  readings: Reading[];
+}
+
+/** Chooses among Task Master's tags, or between phases and their subtasks. */
+export function chooseTasks(root: DataValue, remarks: Remarks, readAs: ReadAs): Choice {
+  const search = (options: Search): Searched => {
+    const leftOut: Remarks["leftOut"] = [];
+    return { ...findTasks(root, { ...remarks, leftOut }, options), leftOut };
+  };
+  const take = (found: Searched, readings: Reading[]): Choice => {
+    for (const each of found.leftOut) remarks.leftOut.push(each);
+    return { found, readings };
+  };
+  const split = search({ tag: readAs, bySubtask: true });
+  const tags = split.tags.map((name) => ({ name, tasks: `each task of the tag "${name}"` }));
+  if (!split.phases) return take(split, tags.length > 0 ? tags : [RECORDS]);
+
+  const unsplit = search({});
+  const { members } = unsplit;
   // Subtasks that are called "chunks" are found either way.
   const isSame =
-    members.length === found.members.length &&
-    members.every(({ value }, index) => value === found.members[index]?.value);
-  return {
-    found: isSame ? found : { ...found, members: withSubtaskIds(found.members) },
-    readings: isSame || !isSound ? [SUBTASKS] : [SUBTASKS, whole],
-  };
+    members.length === split.members.length &&
+    members.every(({ value }, index) => value === split.members[index]?.value);
+  if (isSame) return take(split, [SUBTASKS]);
+  const key = members.some(({ value }) => fieldOf(value, ["subtasks"])) ? split.phases.key : undefined;
+  const whole = key ? { name: key, tasks: `each of the ${key}` } : RECORDS;
+  const isSound = members.every(({ value }) => titleField(value));
+  if (isSound && readAs === whole.name) return take(unsplit, [whole, SUBTASKS]);
+  return take({ ...split, members: withSubtaskIds(split.members) }, isSound ? [SUBTASKS, whole] : [SUBTASKS]);
 }
 
 /**
