@@ -4,6 +4,7 @@ import { readBacklog, withTick } from "../../src/backlog/backlog.ts";
 const backlog = (text) => readBacklog(Buffer.from(text), "backlog");
 
 test.each([
+  ["- [ ] A\n- [!] B\n", "[!]", /The mark is \[!\].*Write \[ \] for a task to do/],
   ['[{"name": "A"},\n{"name": "B", "status": "soonish"}]', "soonish", /"status" is "soonish".*Write "open"/],
   ['[{"name": "A"},\n{"name": "B", "passes": "maybe"}]', "maybe", /"passes" is "maybe".*true or false/],
   ["- {title: A}\n- {title: B, status: [new]}\n", "of unknown status", /"status" is not one word/],

@@ -86,7 +86,6 @@ test.each([
   ["[]", /No task was recognised/],
   ['[{"title": "A", "passes": false}\n{"title": "B"}]', /backlog:2: .*a comma is missing/],
   ['[\n\n{"passes": false}]', /backlog:3: This task has no title/],
-  ["- [x] A\n- [?] B\n", /backlog:2: The mark \[\?\] is not known/],
   ["- [ ] A\n- [ ]\n", /backlog:2: This box has no task/],
 ])("%j is refused with its line", (text, message) => expect(() => read(text)).toThrow(message));
 

@@ -4,6 +4,7 @@
  */
 import { oneLine, paragraphs } from "../../core/text.ts";
 import { type BacklogItem, type NamedDependency, type Remarks, type Splice } from "../format.ts";
+import { noteUnknownStatus } from "../unknown-status.ts";
 import { priorityOf } from "../vocabulary.ts";
 import type { Checkbox, OutlineSection } from "./outline.ts";
 
@@ -81,7 +82,7 @@ export function itemFromBox(
     ),
     context: contextOf(source, box.section),
     done: DONE.test(box.mark),
-    onHold: /^~~[^~]+~~/.test(box.text) ? "struck out" : undefined,
+    onHold: whyOnHold(box),
     owners: ownersIn(title ?? "", own) ?? ownersIn(titleLines[0] ?? "", ""),
     priority: priorityIn(own),
     stage,
@@ -102,13 +103,22 @@ export function priorityIn(own: string): number | undefined {
   return priority ? priorityOf(priority[1] ?? priority[2] ?? "") : undefined;
 }
 
-function noteBoxFaults({ offset, mark }: Checkbox, title: string | undefined, { faults }: Remarks): void {
-  if (!DONE.test(mark) && !OPEN.test(mark)) {
+function isKnownMark(mark: string): boolean {
+  return DONE.test(mark) || OPEN.test(mark);
+}
+
+function whyOnHold({ mark, text }: Checkbox): string | undefined {
+  if (/^~~[^~]+~~/.test(text)) return "struck out";
+  return isKnownMark(mark) ? undefined : `[${mark}]`;
+}
+
+function noteBoxFaults({ offset, mark }: Checkbox, title: string | undefined, remarks: Remarks): void {
+  if (!isKnownMark(mark)) {
     const fix = "Write [ ] for a task to do and [x] for one that is done, or remove the box.";
-    faults.push({ offset, cause: `The mark [${mark}] is not known.`, fix });
+    noteUnknownStatus(remarks, offset, `The mark is [${mark}]`, fix);
   }
   if (!title)
-    faults.push({
+    remarks.faults.push({
       offset,
       cause: "This box has no task after it.",
       fix: "Write the task, or remove the line.",
