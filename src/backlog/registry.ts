@@ -28,8 +28,7 @@ export function readAnyFormat(text: string, remarks: Remarks, readAs: ReadAs): B
     format ? format.read(text, into, readAs) : readMarkdown(text, MARKDOWN_DIALECTS, into, readAs);
   const rivals = [
     taskFile(text, readAs),
-    sprintStatus(text),
-    fencedTasks(text),
+    sprintStatus(text) ?? fencedTasks(text),
     format ? undefined : taskTables(text),
   ].filter((rival) => rival !== undefined);
   return readLikeliest(readUsual, rivals, remarks, readAs);

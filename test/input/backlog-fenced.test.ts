@@ -41,6 +41,14 @@ test.each([
   expect(ways(text)).not.toContain("fence");
 });
 
+test("under Task headings, blocks are the tasks only if each heading has one", () => {
+  const plan = (...blocks) =>
+    blocks.map((block, n) => `## Task ${n + 1}: Part\n\nBuild it.\n\n${block}`).join("");
+  const block = (id, status) => fence(JSON.stringify({ id, title: `Do ${id}`, status }));
+  expect(read(plan(block(1, "done"), block(2, "todo"))).map(({ done }) => done)).toEqual([true, false]);
+  expect(titles(plan(block(7, "active"), "", ""))).toHaveLength(3);
+});
+
 test("a document that only shows some JSON has no tasks", () => {
   const text = `# Design\n\nThe server answers\n\n${fence('[{"name": "db", "status": "active"}]')}`;
   expect(() => read(text)).toThrow(/No task was recognised/);

@@ -8,7 +8,7 @@ import type { Rival } from "../rivals.ts";
 import { dataFencesIn, type PlacedFence, placeFences } from "./fences.ts";
 import { titleField } from "./item.ts";
 import { parseJsonDocument } from "./json.ts";
-import { FLAGS, STATUS } from "./keys.ts";
+import { FLAGS, ID, STATUS } from "./keys.ts";
 import { findTasks } from "./lists.ts";
 import { readData } from "./read.ts";
 import { type DataDocument, fieldOf } from "./value.ts";
@@ -28,7 +28,7 @@ interface TaskFence extends PlacedFence {
   mark: string | undefined;
   /** Its heading says that it is the list of tasks. */
   isListed: boolean;
-  /** It is under a key such as "tasks", or a heading such as "Task 2". */
+  /** It is under a key such as "tasks", or has an id and is under a heading such as "Task 2". */
   isNamed: boolean;
   /** The error, if it is broken. */
   data: DataDocument | UnreadableBacklog;
@@ -53,6 +53,14 @@ export function fencedTasks(text: string): Rival | undefined {
     reading: { name: "fence", tasks: "each record in a code block" },
     standing({ items }) {
       if (items.length === 0 || (isListed && (passes || size > 1))) return "likelier";
+      // Each heading has no mark but the one in its block.
+      if (
+        size > 1 &&
+        size === fences.length &&
+        size === items.length &&
+        items.every(({ markless }) => markless)
+      )
+        return "likelier";
       if (!passes) return "unlikely";
       return size >= Math.max(2, items.length) ? "likelier" : "plausible";
     },
@@ -86,8 +94,7 @@ function outside(text: string, [only]: readonly PlacedFence[]): string {
 function withTasks(text: string, fence: PlacedFence, isBare: boolean): TaskFence | undefined {
   const { start, end, syntax, headings } = fence;
   const isListed = isBare || LIST_HEADING.test(headings[0] ?? "");
-  const isNamed =
-    headings.some((each) => TASK_HEADING.test(each)) && headings.some((each) => LIST_HEADING.test(each));
+  const isUnderTask = TASK_HEADING.test(headings[0] ?? "");
   try {
     const data = (syntax === "YAML" ? parseYamlDocument : parseJsonDocument)(text, start, end);
     const { members, last } = findTasks(data.root, { leftOut: [], notes: [], faults: [] });
@@ -95,12 +102,13 @@ function withTasks(text: string, fence: PlacedFence, isBare: boolean): TaskFence
     const mark = tasks[0] && fieldOf(tasks[0].value, [...FLAGS, ...STATUS])?.name;
     if (!isBare && (tasks.length === 0 || !(mark || isListed))) return undefined;
     const isKeyed = /^(?:tasks|userstories|stories)$/.test(last?.key?.name ?? "");
-    return { ...fence, size: tasks.length, mark, isListed, isNamed: isNamed || isKeyed, data };
+    const isOwn = fieldOf(data.root, ID) !== undefined || headings.some((each) => LIST_HEADING.test(each));
+    return { ...fence, size: tasks.length, mark, isListed, isNamed: isKeyed || (isUnderTask && isOwn), data };
   } catch (error) {
     if (!(error instanceof UnreadableBacklog)) throw error;
     const size = text.slice(start, end).match(PASSES)?.length ?? 0;
     const mark = size > 0 ? "passes" : undefined;
-    return mark || isListed ? { ...fence, size, mark, isListed, isNamed, data: error } : undefined;
+    return mark || isListed ? { ...fence, size, mark, isListed, isNamed: false, data: error } : undefined;
   }
 }
 
