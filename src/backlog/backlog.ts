@@ -53,7 +53,7 @@ export function requireTasks(parsed: ParsedBacklog, file: string): ListedTask[] 
     file,
     line: parsed.lineAt(skipped?.offset ?? 0),
     cause: `No task was recognised in this backlog.${skipped ? ` This line was left out: ${skipped.why}.` : ""}`,
-    fix: 'Use a Markdown checklist ("- [ ] Add a login page"), or a JSON or YAML list ([{ "title": "Add a login page", "passes": false }]). `lineage draft "a goal"` can write one.',
+    fix: 'Use a Markdown checklist ("- [ ] Add a login page"), or a JSON or YAML list ([{ "title": "Add a login page", "passes": false }]). If its headings are the tasks, set `read_as: headings`. `lineage draft "a goal"` can write one.',
   });
 }
 

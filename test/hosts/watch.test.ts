@@ -139,11 +139,11 @@ slowTest(
 
 slowTest("a watch goes on when a task that was under way mends the red base", async () => {
   const project = projectWith({
-    agent: async ({ task, write, mark, until }) => {
+    agent: async ({ task, write, mark, until: waitFor }) => {
       write(`src/${task}.txt`, "done\n");
       if (task !== "one") return;
       mark("working");
-      await until("red");
+      await waitFor("red");
       write("src/mended", "yes\n");
     },
     config: { test: "! test -e src/broken || test -e src/mended" },

@@ -116,7 +116,7 @@ test("a dry run says which way the plan is read, and its prompt names the docume
   });
   project.write({ [`${folder}/specs/cart/spec.md`]: "Not committed\n" });
   const { stdout } = await project.exits(0, "run", "--dry-run");
-  expect(stdout).toMatch(/read as with `read_as: headings`.*`read_as: boxes`/);
+  expect(stdout).toMatch(/is read as a task \(`read_as: headings`\).*`read_as: boxes`/);
   expect(stdout).toMatch(
     /^- changes\/cart\/proposal\.md\n- \/\S+spec\.md \(a copy of changes\/cart\/specs\/cart\/spec\.md\)/m,
   );

@@ -72,12 +72,15 @@ export function findBacklog(root: string): string | undefined {
     ),
   );
   let finished: string | undefined;
+  let unmarked: string | undefined;
   for (const path of paths) {
     if (hasBeads && path === BEADS_EXPORT) return path;
     const tasks =
       tryReading(() => readLocalBacklog(root, path, readOwnChoice(join(root, path))))?.tasks ?? [];
-    if (tasks.some(({ done }) => !done)) return path;
-    if (tasks.length > 0) finished ??= path;
+    // Any document may have numbered headings, so a file with no mark comes after all that have some.
+    if (tasks.length > 0 && tasks.every(({ markless }) => markless)) unmarked ??= path;
+    else if (tasks.some(({ done }) => !done)) return path;
+    else if (tasks.length > 0) finished ??= path;
   }
-  return finished;
+  return finished ?? unmarked;
 }
