@@ -55,6 +55,8 @@ export function parseFolder(
     remarks.leftOut.push({ offset: start, text: path.slice(path.lastIndexOf("/") + 1), why });
     return [];
   });
+  const placeOf = ({ item }: { item: BacklogItem }): number => item.ordinal ?? Number.MAX_VALUE;
+  chosen.sort((a, b) => placeOf(a) - placeOf(b));
   const items = chosen.map(({ item }) => item);
   link(items, finished);
   const fileAt = fileFinder(read);
