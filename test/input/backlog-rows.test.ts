@@ -151,6 +151,15 @@ describe("beside a checklist", () => {
   });
 });
 
+test.each([
+  ["Phase", ["rows", "headings"]],
+  ["Task", ["headings", "rows"]],
+])("tables under %s headings that have a status are read as %j", (label, expected) => {
+  const part = (n) =>
+    `## ${label} ${n}: Part\n\nStatus: todo\n\n${table("ID | Task | Status", `A${n} | One | todo`, `B${n} | Two | todo`)}\n`;
+  expect(ways(part(1) + part(2))).toEqual(expected);
+});
+
 describe("a CSV file", () => {
   const JIRA = `Summary,Issue key,Issue id,Issue Type,Description,Status,Status Category,Resolution,Labels,Labels,Parent,Inward issue link (Blocks),Inward issue link (Blocks),Outward issue link (Blocks)
 Checkout,C-1,101,Epic,Take money,To Do,To Do,,,,,,,

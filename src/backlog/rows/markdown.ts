@@ -42,6 +42,7 @@ export function taskTables(text: string): Rival | undefined {
         return size * MAX_LINES_A_ROW >= (text.match(/\S.*/g)?.length ?? 0) ? "likelier" : "plausible";
       }
       if (items.length === 0) return "likelier";
+      if (size > items.length && areGroups(items, surest, outline.sections)) return "likelier";
       // Headings with no marks of their own are the table's details, or only the parts of the document.
       if (items.every(({ markless }) => markless))
         return best === 0 || size > items.length ? "likelier" : "plausible";
@@ -53,6 +54,23 @@ export function taskTables(text: string): Rival | undefined {
       return { format: "Markdown table", items, append: () => null };
     },
   };
+}
+
+/** Whether a third or more of what would be taken for tasks are headings, such as phases, that hold these tables. */
+function areGroups(
+  items: readonly BacklogItem[],
+  tables: readonly Candidate[],
+  sections: readonly OutlineSection[],
+): boolean {
+  const holders = new Set<number>();
+  let next = 0;
+  for (const { offset } of tables) {
+    while ((sections[next]?.offset ?? Infinity) <= offset) next++;
+    // Under "Task 2", a table has that task's steps.
+    for (let section = sections[next - 1]; section?.level; section = section.parent)
+      if (!/^\W*(?:task|story)\b/i.test(section.title)) holders.add(section.offset);
+  }
+  return items.filter(({ offset }) => holders.has(offset)).length * 3 >= items.length;
 }
 
 function candidateOf(table: Table): Candidate | undefined {
