@@ -1,6 +1,7 @@
 // Ten times the tasks should take about ten times as long. Quadratic work would take a hundred.
 import assert from "node:assert/strict";
 import { tasksIn, withTick } from "../../build/backlog/backlog.js";
+import { parseFolder } from "../../build/backlog/folder.js";
 import { inTurns, ratio } from "../timing.mjs";
 
 const [FEW, MANY] = [500, 5000];
@@ -85,9 +86,28 @@ function readAndTick(write, size) {
   };
 }
 
+function readAndTickFolder(size) {
+  const files = Array.from({ length: size }, (_, n) => ({
+    path: `tasks/task-${n + 1}.md`,
+    bytes: Buffer.from(
+      `---\nid: T-${n + 1}\ntitle: Task ${n + 1}\nstatus: To Do\ndependencies: [${n ? `T-${n}` : ""}]\n---\n\n- [ ] One\n`,
+    ),
+  }));
+  return () => {
+    const { tasks } = parseFolder(files);
+    assert.equal(tasks.length, size);
+    const last = { ...files.at(-1), bytes: withTick(files.at(-1).bytes, tasks.at(-1), "file") };
+    assert.ok(parseFolder(files.with(-1, last)).tasks.at(-1).done);
+  };
+}
+
 export function measure() {
-  return Object.entries(FORMATS).map(([format, write]) => {
-    const [many, few] = inTurns([readAndTick(write, MANY), readAndTick(write, FEW)], ROUNDS);
+  const families = Object.entries(FORMATS).map(([format, write]) => [
+    format,
+    (size) => readAndTick(write, size),
+  ]);
+  return [...families, ["a folder", readAndTickFolder]].map(([format, prepare]) => {
+    const [many, few] = inTurns([prepare(MANY), prepare(FEW)], ROUNDS);
     return ratio(
       `Reading, ticking and reading again, ${MANY} tasks against ${FEW}, ${format}`,
       many,
