@@ -35,7 +35,10 @@ export async function workJobs(
   const fill = async (): Promise<void> => {
     const statuses = await readStatuses();
     run.onProgress({ type: "tasks", statuses });
-    if (!watch || ((await watch.admits(statuses, roster.listReady(statuses, watch.woken))) && goesOn())) {
+    if (
+      !watch ||
+      ((await watch.admits(statuses, roster.listReady(statuses, watch.woken), roster.scope)) && goesOn())
+    ) {
       const { start, unlisted } = roster.take(statuses, watch);
       for (const task of unlisted) run.notice(unlistedNotice(task));
       for (const status of start) ends.set(status.task.id, drive(run, status));

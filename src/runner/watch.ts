@@ -3,7 +3,7 @@ import type { RedBase } from "../core/check.ts";
 import type { Journey } from "../core/journey/state.ts";
 import { awaitsMerge, proposalsOf } from "../core/proposal/proposal.ts";
 import type { WatchOrders } from "../core/schedule/job-slots.ts";
-import { inScope } from "../core/schedule/schedule.ts";
+import { inScope, type RunScope } from "../core/schedule/schedule.ts";
 import { awaitedPullOf, isWatchOver, WatchList } from "../core/schedule/watch-list.ts";
 import type { TaskStatus } from "../core/status.ts";
 import { count, oneLine, sentence } from "../core/text.ts";
@@ -90,11 +90,16 @@ export class Watch implements WatchOrders {
   }
 
   /** Whether these tasks may start. As before a run's first task, the remote must be open and the base green. */
-  async admits(statuses: readonly TaskStatus[], ready: readonly TaskStatus[]): Promise<boolean> {
-    this.isOver = isWatchOver(statuses, this.#selection.scope, this.#taken);
+  async admits(
+    statuses: readonly TaskStatus[],
+    ready: readonly TaskStatus[],
+    scope: RunScope,
+  ): Promise<boolean> {
+    this.isOver = isWatchOver(statuses, scope, this.#taken);
     // A person has retried one of them, as they were asked to once the cause was fixed.
     if (ready.filter(({ task }) => this.#parked.delete(task.id)).length > 0) this.#hasStreak = false;
     const [first] = ready.filter(({ journey }) => journey || !this.#hasStreak);
+    if (!first) this.#failures.check = 0;
     if (!first || this.#failures.poll > 0) return false;
     return (await this.#unlessFailing("check", () => this.#checkBefore(ready, first))) && !this.redBase;
   }

@@ -95,7 +95,7 @@ test("a streak takes three tasks: not one that is tried three times, nor three w
     phase: "parked",
     held: null,
     visits,
-    parking: { reason: "No" },
+    parking: { reason: "No", code: "action-failed" },
   });
   const haltAfter = (...journeys) => {
     const slots = new JobSlots(1, EVERY_TASK, new Set());
@@ -106,4 +106,18 @@ test("a streak takes three tasks: not one that is tried three times, nor three w
   expect(haltAfter(a, a, a)).toBeUndefined();
   expect(haltAfter(a, b, waiting("d").journey, c)).toBeUndefined();
   expect(haltAfter(...["a", "b", "c"].map((id) => parked(id, [{ offer: {} }])))).toBeUndefined();
+});
+
+test("a held task is tried again after the backlog has left it out, and is woken once for an answer", () => {
+  const [list, status] = [new WatchList(), waiting("a", { code: "host" })];
+  const poll = (...statuses) => {
+    list.notePoll(statuses);
+    const id = takeWoken(list);
+    if (id) list.noteEnd(status.journey);
+    return id || ".";
+  };
+  list.noteEnd(status.journey);
+  expect([poll(), poll(status), poll(status), poll(status)].join("")).toBe(".a.a");
+  status.journey.answers = [{ id: "1" }];
+  expect([poll(status), poll(status)].join("")).toBe("a.");
 });

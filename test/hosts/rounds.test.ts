@@ -136,3 +136,18 @@ slowTest("a task is not sent back because an older release left its issue's hidd
   await project.exits(3, "run");
   expect(project.turns()).toHaveLength(1);
 });
+
+slowTest("a fix that the remote refused is not in the history of the one that it takes", async () => {
+  const { project, host, tip } = await opened({ feedback: true });
+  const first = tip();
+  project.script(({ n, write }) => write("src/fix.txt", n === 2 ? "FORBIDDEN\n" : "fine\n") ?? {});
+  project.write({
+    "../origin.git/hooks/pre-receive":
+      "#!/bin/sh\nread old new ref; ! git log -p $old..$new | grep -q FORBIDDEN\n",
+  });
+  host.comment("lineage/one", { body: "Change it" });
+  expect((await project.json("run")).obstacle).toContain("lineage answer");
+  await project.exits(0, "answer", "one", "Leave that word out");
+  expect((await project.json("run")).obstacle).toBeNull();
+  expect([host.git("rev-parse", "lineage/one~"), host.posted("lineage/one").length]).toEqual([first, 1]);
+});

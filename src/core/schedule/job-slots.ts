@@ -57,6 +57,11 @@ export class JobSlots {
     this.#offered = new Set(scope.offered);
   }
 
+  /** Its `maxTasks` is what is left for the ids that are now taken. */
+  get scope(): RunScope {
+    return this.#scope;
+  }
+
   /** Whether another task may start. Not while one waits out a usage limit, which it would hit too. */
   hasRoom(journeyOf: (task: string) => KnownJourney | undefined): boolean {
     const sleeps = (journey: KnownJourney | undefined): boolean =>
@@ -71,7 +76,7 @@ export class JobSlots {
 
     const ready = this.listReady(statuses, watch?.woken);
     // A task that could not be pushed goes first, and alone, since any other would be paid for and meet the same.
-    // Pull requests that are open already are still followed.
+    // A watch still follows the pull requests that are open already.
     const pauses = ({ journey }: TaskStatus): boolean =>
       Boolean(journey?.held?.pausesRun) &&
       (watch ? journey?.held?.code !== "limit" : journey?.held?.code === "host");
@@ -83,9 +88,10 @@ export class JobSlots {
       .filter(
         (status) =>
           this.#known.has(identityOf(status.task)) &&
-          (!isPaused || pauses(status) || awaitsMerge(status.journey)),
+          (!isPaused || pauses(status) || (watch && awaitsMerge(status.journey))),
       )
       .filter(({ journey }) => journey || !watch?.onlyBegun)
+      .sort((a, b) => Number(pauses(b)) - Number(pauses(a)))
       .slice(0, this.#jobs - this.#active.size);
     for (const status of start) {
       const { task } = status;
@@ -110,12 +116,14 @@ export class JobSlots {
     this.#active.delete(task.id);
     this.#trying.delete(task.id);
     this.#ended.set(task.id, task.title);
-    // A task that has been offered was built well, whatever people have since made of it.
     const wasOffered = journey.visits.some(({ offer }) => offer);
     if (wasOffered && !this.#offered.has(task.id)) this.#streak = [];
     if (wasOffered) this.#offered.add(task.id);
+    // People close pull requests, and ask for more rounds than are allowed, each for a reason of its own.
+    const isPeoples =
+      wasOffered && ["action-failed", "max-rounds", "submission"].includes(journey.parking?.code ?? "");
     const others = this.#streak.filter((each) => each.task.id !== task.id);
-    const streak = [...others, ...(wasOffered ? [] : [journey])].filter(countsInStreak).slice(-STREAK_LENGTH);
+    const streak = [...others, ...(isPeoples ? [] : [journey])].filter(countsInStreak).slice(-STREAK_LENGTH);
     const failing = failingStreakReason(streak);
     this.#streak = failing ? [] : streak;
     return held?.pausesRun ? held.reason : failing;
@@ -138,7 +146,7 @@ export class JobSlots {
       if (watches && state === "done" && this.#ended.has(task.id)) this.#done.add(task.id);
       if (state !== "open" || journey) continue;
       const reused = this.#done.delete(task.id) || (this.#ended.get(task.id) ?? task.title) !== task.title;
-      if (reused && this.#taken.delete(task.id))
+      if (reused && this.#taken.delete(task.id) && !this.#scope.offered?.has(task.id))
         this.#scope = { ...this.#scope, maxTasks: this.#scope.maxTasks - 1 };
     }
   }

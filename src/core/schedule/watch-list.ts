@@ -1,5 +1,4 @@
 /** Decides which waiting tasks a watching run takes up again. Its time is counted in polls. */
-import { needsSteering } from "../journey/answers.ts";
 import type { Journey } from "../journey/state.ts";
 import { awaitsMerge } from "../proposal/proposal.ts";
 import type { TaskStatus } from "../status.ts";
@@ -18,7 +17,7 @@ export class WatchList {
   readonly woken = new Set<string>();
   #stamps = new Map<string, string | undefined>();
   /** The tasks that wait on something which no stamp shows, with the polls between their tries and until the next. */
-  readonly #retries = new Map<string, { wait: number; left: number; isUrgent: boolean }>();
+  readonly #retries = new Map<string, { wait: number; left: number; isUrgent: boolean; answers: number }>();
 
   /** Wakes the tasks whose pull requests have changed. One that has no stamp is no longer open. */
   noteStamps(statuses: readonly TaskStatus[], stamps: ReadonlyMap<string, string>): void {
@@ -35,8 +34,14 @@ export class WatchList {
   /** Wakes the tasks that were reworded or answered, and one that is due another try: only one, so that an outage costs few requests. */
   notePoll(statuses: readonly TaskStatus[]): void {
     const held = statuses.filter(({ state, journey }) => state === "waiting" && journey?.held);
-    for (const { task, journey } of held)
-      if (journey && (!hasSameText(task, journey.task) || needsSteering(journey))) this.woken.add(task.id);
+    for (const { task, journey } of held) {
+      if (!journey) continue;
+      // Its retry was dropped if the backlog left it out for a while.
+      if (!this.#retries.has(task.id)) this.noteEnd(journey);
+      const isAnswered =
+        journey.answers.length > (this.#retries.get(task.id)?.answers ?? Number.POSITIVE_INFINITY);
+      if (isAnswered || !hasSameText(task, journey.task)) this.woken.add(task.id);
+    }
 
     const ids = new Set(statuses.flatMap(({ task, state }) => (state === "done" ? [] : task.id)));
     for (const id of [...this.woken, ...this.#retries.keys()].filter((each) => !ids.has(each))) {
@@ -55,7 +60,13 @@ export class WatchList {
     const { task, held } = journey;
     const wait = Math.min(MAX_WAIT, 2 * (this.#retries.get(task.id)?.wait ?? 0.5));
     if (!held || (held.code === "offered" && awaitedPullOf(journey))) this.#retries.delete(task.id);
-    else this.#retries.set(task.id, { wait, left: wait, isUrgent: held.pausesRun });
+    else
+      this.#retries.set(task.id, {
+        wait,
+        left: wait,
+        isUrgent: held.pausesRun,
+        answers: journey.answers.length,
+      });
   }
 }
 

@@ -1,6 +1,7 @@
 /** The remote that proposals and a fleet's work are pushed to. This is the only file that pushes. */
 import { count, oneLine } from "../../core/text.ts";
 import { InputError } from "../../system/input-error.ts";
+import { Queue } from "../../system/queue.ts";
 import type { Repository } from "../repository.ts";
 
 /** A compare-and-swap on a remote ref. A null `from` creates the ref, and a null `to` deletes it. */
@@ -9,6 +10,9 @@ export interface RefUpdate {
   from: string | null;
   to: string | null;
 }
+
+/** Two fetches at once would clash over the refs that they both update. */
+const fetches = new Queue();
 
 /** Every method throws an InputError when a fetch, a push or a query of the remote fails. */
 export class Remote {
@@ -40,7 +44,11 @@ export class Remote {
   }
 
   /** Fetches the base, and the tasks' branches, which show what other clones have proposed. */
-  async fetch(base: string): Promise<void> {
+  fetch(base: string): Promise<void> {
+    return fetches.join(() => this.#fetch(base));
+  }
+
+  async #fetch(base: string): Promise<void> {
     await this.readUrl();
     const upstream = await this.findUpstream(base);
     const fetch = ["fetch", "-q", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--prune"];

@@ -2,7 +2,7 @@
 
 import { join } from "node:path";
 import type { ParkAction } from "../../core/actions.ts";
-import type { Fact, Landing, Proposal } from "../../core/events.ts";
+import type { Fact, Landing } from "../../core/events.ts";
 import { needsSteering } from "../../core/journey/answers.ts";
 import type { Journey, Visit } from "../../core/journey/state.ts";
 import { landingSettingsOf, stepNamed } from "../../core/line.ts";
@@ -11,7 +11,7 @@ import { entryText } from "../../core/log/entry-text.ts";
 import { entryOf, type JourneyEnding } from "../../core/log/from-journey.ts";
 import { recordedItemsFor } from "../../core/log/on-record.ts";
 import { wasReverted } from "../../core/log/revert.ts";
-import { landedEntry, proposalsOf, unchangedProposalOf } from "../../core/proposal/proposal.ts";
+import { landedEntry, unchangedProposalOf } from "../../core/proposal/proposal.ts";
 import { openRoundOf } from "../../core/proposal/rounds.ts";
 import type { Work } from "../../core/task.ts";
 import { oneLine } from "../../core/text.ts";
@@ -32,7 +32,7 @@ import { outputFile, type Run } from "../context.ts";
 import { findAddedOnBase } from "./base-wording.ts";
 import { closeTask, holdOnHostError, tellParked } from "./news.ts";
 import { readNotesWithBlobs } from "./notes.ts";
-import { publishProposal } from "./proposal.ts";
+import { findProposalToFollow, publishProposal } from "./proposal.ts";
 import { deleteBranches, ensureWorktree, releaseApproaches } from "./task-worktree.ts";
 
 async function buildEntry(
@@ -122,17 +122,6 @@ async function findEarlierLanding(
   if (!entry) return undefined;
   const commit = (await findEntryCommit(run.repository, entry, tip)) ?? entry.commit ?? tip;
   return { kind: "landed", commit, entry: entry.path, check: null };
-}
-
-/**
- * Once a pull request has sent work back, its history is only added to, so that a reviewer can see what has changed.
- * Not if the base was rewritten, since that history would bring the dropped commits back.
- */
-async function findProposalToFollow(run: Run, journey: Journey): Promise<Proposal | undefined> {
-  const last = journey.rounds.length > 0 ? proposalsOf(journey.visits).at(-1) : undefined;
-  const { repository } = run;
-  if (!last || !(await repository.resolveCommit(last.commit))) return undefined;
-  return (await repository.git.isAncestor(last.work.base, await readBaseTip(run))) ? last : undefined;
 }
 
 async function tryLanding(

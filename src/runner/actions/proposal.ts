@@ -61,10 +61,7 @@ export async function publishProposal(
   const proposal = proposalOf(visit);
   if (!proposal) return undefined;
   await releaseWorktrees(run, journey);
-  const { repository, config, proposalRemote } = run;
-  const branch = branchOf(journey.task);
-  const remote =
-    proposalRemote?.remote ?? (config.remote === null ? null : new Remote(repository, config.remote));
+  const [branch, remote] = [branchOf(journey.task), remoteOf(run)];
   const pushed = remote && (await pauseUnlessPushed(remote.readTip(branch)));
   const head = remote && via === "pr" ? { branch, remoteUrl: await remote.readUrl() } : null;
   const offering = { run, journey, visit, proposal, branch, remote, pushed, head };
@@ -79,18 +76,34 @@ export async function publishProposal(
   return last?.type === "sent-back" ? last : undefined;
 }
 
+function remoteOf({ repository, config, proposalRemote }: Run): Remote | null {
+  return proposalRemote?.remote ?? (config.remote === null ? null : new Remote(repository, config.remote));
+}
+
+async function readPushedTip(run: Run, { task }: Journey): Promise<string | null> {
+  const remote = remoteOf(run);
+  return remote && holdOnHostError("Its branch could not be read", remote.readTip(branchOf(task)));
+}
+
+/**
+ * Once a pull request has sent work back, its history is only added to, so that a reviewer can see what has changed. A
+ * commit that was refused is no part of that. Nor is it if the base was rewritten, whose dropped commits it would bring back.
+ */
+export async function findProposalToFollow(run: Run, journey: Journey): Promise<Proposal | undefined> {
+  const pushed = journey.rounds.length > 0 ? await readPushedTip(run, journey) : null;
+  const last = proposalsOf(journey.visits).findLast(({ commit }) => commit === pushed);
+  const { repository } = run;
+  if (!last || !(await repository.resolveCommit(last.commit))) return undefined;
+  return (await repository.git.isAncestor(last.work.base, await readBaseTip(run))) ? last : undefined;
+}
+
 /** Throws a NeedsHumanError if a round is open and its fix could not be pushed, so that nobody is paid to make one. */
 export async function requireOwnBranch(run: Run, journey: Journey): Promise<void> {
-  const round = openRoundOf(journey);
-  if (!round || journey.handedBack || run.config.remote === null) return;
-  const [remote, branch] = [
-    run.proposalRemote?.remote ?? new Remote(run.repository, run.config.remote),
-    branchOf(journey.task),
-  ];
-  const pushed = await holdOnHostError("Its branch could not be read", remote.readTip(branch));
-  if (pushed === null || (await isOwnPush(run.repository, pushed, proposalsOf(journey.visits)))) return;
+  const round = journey.handedBack ? undefined : openRoundOf(journey);
+  const pushed = round && (await readPushedTip(run, journey));
+  if (!round || !pushed || (await isOwnPush(run.repository, pushed, proposalsOf(journey.visits)))) return;
   throw new NeedsHumanError(
-    `${remote.name}/${branch} has commits that this clone did not push, so it is left as it is, and its round is not begun. It waits to be merged: ${round.url}`,
+    `${branchOf(journey.task)} has commits that this clone did not push, so its round is not begun. Merge ${round.url}, or close it and delete the branch to have the work fixed and offered anew.`,
   );
 }
 
@@ -204,12 +217,12 @@ async function pushAndDescribe(
   return ensurePull(offering, pull);
 }
 
-async function push({ run, proposal, branch, pushed }: Publication, remote: Remote): Promise<void> {
+async function push({ run, visit, proposal, branch, pushed }: Publication, remote: Remote): Promise<void> {
   await remote.requirePublished(baseNameOf(run), proposal.work.base);
   // Another clone that saw the branch and not its entry would build the task again.
   if (sharesBranch(run)) await shareBranch(run, await readBaseTip(run));
   await (run.proposalRemote ?? remote).push(branch, pushed, proposal.commit).catch((error: unknown) => {
-    if (!(error instanceof InputError)) throw error;
+    if (!(error instanceof InputError) || visit.offer) throw error;
     const fix =
       "Fix that, and run again. If it is this task's work that is refused, use `lineage answer` or `lineage take`.";
     throw new InputError({ cause: error.complaints[0]?.cause ?? "", fix });
