@@ -89,6 +89,43 @@ Plans:
 **Plans**: TBD
 `;
 
+describe("a heading beside Task headings", () => {
+  const beside = (heading: string): string =>
+    `# Shop\n\n## Tasks\n\n### Task 1: Add totals\n\n- [x] Sum\n\n### ${heading}\n\n- [ ] Look\n`;
+
+  test.each([
+    ["Task 2–4", "2-4", 5],
+    ["Task 2-4", "2-4", 5],
+    ["Tasks 2-4", "2-4", 5],
+    ["Tasks 2 and 3", "2-3", 4],
+    ["Tasks 5, 6", "5-6", 7],
+    ["Tasks 2, 3, and 4", "2-3-4", 5],
+    ["Final task", "final", 2],
+  ])("that starts %j is the task %j, and a new task is numbered %i", (lead, id, next) => {
+    const text = beside(`${lead}: Design`);
+    expect(summary(text)).toEqual(["1|Add totals|done", `${id}|Design`]);
+    expect(ticked(text, 1)).toBe(text.replace("[ ]", "[x]"));
+    expect(summary(ticked(text, 1))).toEqual(["1|Add totals|done", `${id}|Design|done`]);
+    const newTasks = [{ title: "Ship", description: "", steps: [], after: [] }];
+    expect(parse(text).append({ newTasks })?.text).toContain(`### Task ${next}: Ship`);
+  });
+
+  test.each(["Tasks", "Task summary", "Tasks 1–3 at a glance", "Final task list", "Example task: Paint"])(
+    "such as %j is no task",
+    (heading) => expect(column(beside(heading), "id")).toEqual(["1"]),
+  );
+
+  test.each(["Task 3", "Tasks 2–4"])("is what a dependency on %j names", (name) => {
+    const text = `${beside("Tasks 2–4: Design")}\n### Task 5: Ship\n\nDepends on: ${name}\n`;
+    expect(column(text, "dependsOn")[2]).toEqual(["2-4"]);
+  });
+
+  test("that groups them is no task", () => {
+    const text = "## Tasks 1–2: Money\n\n### Task 1: Add totals\n\n### Task 2: Add tax\n";
+    expect(column(text, "id")).toEqual(["1", "2"]);
+  });
+});
+
 describe("a plan of Task headings", () => {
   test("each heading is a task, in order, and a closing checklist is left out", () => {
     expect(summary(PLAN)).toEqual(["1|Add totals|done", "2|Add tax", "3|Tell people"]);

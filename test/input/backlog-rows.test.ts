@@ -33,6 +33,36 @@ describe("a Markdown table", () => {
     expect(edited(withStatus(done), 0, "untick")).toBe(withStatus(reopened));
   });
 
+  test.each([
+    ["Completed This Phase", "done"],
+    ["Done in sprint 3", "done"],
+    ["Recently completed", "done"],
+    ["Work finished (week 2)", "done"],
+    ["Definition of done", "open"],
+    ["Not completed", "open"],
+    ["To be done", "open"],
+    ["Done when", "open"],
+    ["Complete this week", "open"],
+    ["Done this week and planned for the next", "open"],
+  ])("with no status, under the heading %j, is %s", (heading, state) => {
+    expect(states(`# Shop\n\n## ${heading}\n\n${table("ID | Task", "T1 | Add tax")}`)).toEqual([state]);
+  });
+
+  test.each([
+    "Legend: ✅ done | 🚧 in progress | ⬜ todo",
+    "> **Key:** ✅ done | 🚧 in progress | ⬜ todo",
+    "✅ done | ⬜ todo",
+  ])("does not take %j below it for a row", (legend) => {
+    const edged = table("ID | Task | Status", "T1 | One | ⬜");
+    for (const text of [edged, edged.replace(/^\| | \|$/gm, "")]) {
+      expect(column(`${text}\n${legend}\n`, "title")).toEqual(["One"]);
+      expect(column(`${text}\n${text.split("\n")[2]?.replace("1 | One", "2 | Two")}\n`, "title")).toEqual([
+        "One",
+        "Two",
+      ]);
+    }
+  });
+
   test("is ticked in its own words", () => {
     const text = table("Task | Status", "One | 🟢 Complete", "Two | 🔴 Not started");
     expect(edited(text, 1)).toBe(text.replace("🔴 Not started", "🟢 Complete"));

@@ -8,6 +8,8 @@ export interface Table extends Sheet {
 }
 
 const RULE = /^[>:\s-]*\|[|:\s-]*$/;
+const EDGED = /^[\s>]*\||\|\s*$/;
+const LEGEND = /^[\s>*_]*(?:status )?(?:legend|key|status(?:es)?)[*_]{0,2}:/i;
 const FENCE = /^[\s>]*(`{3,}(?=[^`]*$)|~{3,})/;
 
 export function mayHaveTable(text: string): boolean {
@@ -18,18 +20,25 @@ export function tablesIn(text: string, sections: readonly OutlineSection[]): Tab
   const lines = visibleLines(text);
   const tables: Table[] = [];
   let [table, group, next, rows]: [Table | undefined, string[], number, number] = [undefined, [], 0, 0];
+  let [isEdged, isApart] = [false, false];
   for (const [index, { offset, line }] of lines.entries()) {
     while ((sections[next]?.offset ?? Infinity) <= offset) next++;
     const below = lines[index + 1]?.line ?? "";
     if (line.includes("|") && below.includes("-") && RULE.test(below) && !RULE.test(line)) {
       const header = rowOf(line, offset, Infinity, []).cells;
       [table, group] = [{ offset, header, rows: [], headings: headingsOf(sections[next - 1]) }, []];
+      [isEdged, isApart] = [EDGED.test(line), false];
       tables.push(table);
     } else if (!table || line.trim() === "" || RULE.test(line)) {
       // Rows are often added after an empty line, so that does not end a table.
+      isApart = !RULE.test(line);
     } else if (!line.includes("|") || /^\s*(?:#+|[-*+]) /.test(line)) table = undefined;
     else {
       const row = rowOf(line, offset, table.header.length, [...table.headings, ...group]);
+      // Prose such as a legend has pipes too, so what follows an empty line must be laid out like the table.
+      const isAlike = EDGED.test(line) || (!isEdged && row.cells.length === table.header.length);
+      if (isApart && (!isAlike || LEGEND.test(line))) continue;
+      isApart = false;
       const filled = row.cells.filter(Boolean);
       const label =
         filled.length === 1 && table.header.length > 2 ? /^\*\*(.+)\*\*$/.exec(filled[0] ?? "") : null;

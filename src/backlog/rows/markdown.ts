@@ -22,7 +22,13 @@ const OTHER_COLUMNS =
   /^(?:risks?|likelihood|probability|mitigation|question|decision|meaning|command|metric|version)$/;
 const OTHER_HEADINGS =
   /^[^a-z]*(?:risks?\b.*|(?:status )?legend|(?:open )?questions|decisions|change ?log|.*history|.* log)$/i;
-const DONE_HEADING = /^[^a-z]*(?:done|completed?|finished|shipped)(?: (?:tasks|work|items))?[^a-z]*$|✅/i;
+/** When work was done. After "Complete" it would be an order, and with "next" or "remaining" it is not all past. */
+const WHEN =
+  "(?<!complete)[ (:–—-]{1,3}(?:this|last|in|on|during|since|so far|to date|today|yesterday|recently|earlier|sprint|phase|week)\\b(?!.*\\b(?:next|future|later|remaining|pending|progress|planned|to ?do)\\b).*";
+const DONE_HEADING = new RegExp(
+  `^[^a-z]*(?:(?:recently|already|previously|tasks|work|items) )?(?:done|completed?|finished|shipped)(?: (?:tasks|work|items))?(?:${WHEN}|[^a-z]*)$|✅`,
+  "i",
+);
 const HELD_HEADING = /^[^a-z]*(blocked|deferred|on hold|icebox|cancell?ed|out of scope)\b/i;
 
 /** Undefined for a file with no table that could list tasks. */

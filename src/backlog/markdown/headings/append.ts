@@ -1,7 +1,7 @@
 /** Adds tasks to a plan of headings, after its last task and in that one's style. */
 import { type BacklogItem, insertion, lineEndOf, type Splice, type TaskAddition } from "../../format.ts";
 import { nextIds } from "../../ids.ts";
-import type { Plan } from "./plan.ts";
+import { lastNumbersOf, type Plan } from "./plan.ts";
 import { filedAs, type Habits } from "./state.ts";
 import { rewritten } from "./status.ts";
 
@@ -20,9 +20,13 @@ export function appendHeadings(
   const last = plan.tasks.findLast(({ heading }) => heading)?.heading;
   if (!last || filedAs(last)) return null;
   const { level, offset, close } = last.section;
-  const label = plan.tasks.findLast((task) => task.label && task.heading)?.label;
+  const label = plan.tasks.findLast(
+    (task) => task.label && task.label.kind !== "peer" && task.heading,
+  )?.label;
   const numbered = plan.hasArchive ? items.filter(({ id = "" }) => /^\d+$/.test(id)) : items;
-  const ids = label ? nextIds(numbered, newTasks.length) : [];
+  const lasts = lastNumbersOf(plan.tasks);
+  const counted = numbered.map((item) => ({ ...item, id: lasts.get(item.id ?? "") ?? item.id }));
+  const ids = label ? nextIds(counted, newTasks.length) : [];
   const box = last.marks.some(({ written }) => written.startsWith("[")) ? "[ ] " : "";
   const status = [...habits.lines.values()].at(-1);
   const open =

@@ -171,10 +171,12 @@ function withPeers(chosen: readonly Heading[], all: readonly Heading[]): Heading
     ((label !== undefined && kinds.has(label.kind)) ||
       (parents.has(section.parent) &&
         (label?.kind === "ticket" || statusLines.some(({ lead }) => leads.has(lead)))));
+  const joins = (each: Heading): boolean =>
+    each.label?.kind === "peer" && kinds.has("task")
+      ? levels.has(each.section.level)
+      : isPeer(each) && !isChapter(each);
   const holders = new Set([...parents].flatMap(withParents));
-  return outermost(
-    all.filter((each) => own.has(each) || (isPeer(each) && !holders.has(each.section) && !isChapter(each))),
-  );
+  return outermost(all.filter((each) => own.has(each) || (joins(each) && !holders.has(each.section))));
 }
 
 function fitOf({ claim }: Series, tasks: readonly PlanTask[], outline: Outline, list: BoxList): Plan["fit"] {

@@ -8,8 +8,9 @@ import { SIGN, type Status, type StatusLine, statusAt, statusLineOf } from "./st
  * - `task`, `story` and `ticket`: "Task 1", "US-001", "ABC-12". Each names a piece of work.
  * - `feature`, `number` and `step`: "F1.1", "2.", "Step 3". Each may, or may only group boxes.
  * - `group`: "Phase 1". It usually groups tasks.
+ * - `peer`: "Tasks 2 and 3", "Final task". It is a task only beside others, since it may also group them.
  */
-export type LabelKind = "task" | "story" | "ticket" | "feature" | "number" | "step" | "group";
+export type LabelKind = "task" | "story" | "ticket" | "feature" | "number" | "step" | "group" | "peer";
 
 export interface Label {
   kind: LabelKind;
@@ -65,6 +66,10 @@ const ID = `[A-Z][A-Z0-9]{0,11}(?:-[A-Z]{1,12}\\d{0,4}){0,3}-[A-Z]{0,2}${NUMBER}
 const LABEL = new RegExp(
   `^(?:((?:[Uu]ser )?\\p{L}{2,9}) ?#?(?<=[ #]|\\P{ASCII})(${ID}|${NUMBER}|[A-Z](?=[:.]| [-–—]))|\\[?(${ID})\\]?|(\\d{1,5}(?:\\.\\d{1,3}){1,3}|\\d{1,5}(?=\\\\?[.):]| [-–—] )))(?:\\\\?[:.)：](?!\\d) ?| [-–—]+ | |$)`,
   "u",
+);
+const PEER = new RegExp(
+  `^(?:(task)s? #?(${NUMBER}(?:(?: ?[-–—,&+/] ?|,? (?:and|to|through) )#?${NUMBER}){1,20})|(first|final|last|closing|extra|bonus|optional|additional|follow-up) task)(?: ?\\([^()]{1,40}\\))?(?:[:.：](?!\\d) ?| [-–—]+ |$)`,
+  "i",
 );
 const WORD =
   "(?:done|completed?|finished|resolved|fixed|shipped|implemented|todo|to do|pending|open|not started|in[ _-]progress|wip|blocked|deferred|skipped|cancell?ed|on hold|backlog)";
@@ -142,6 +147,18 @@ export function plainOf(text: string): string {
 }
 
 export function labelOf(plain: string): Label | undefined {
+  return singleLabelOf(plain) ?? peerLabelOf(plain);
+}
+
+/** "Tasks 2–4" has the id "2-4", and "Final task" has "final". */
+function peerLabelOf(plain: string): Label | undefined {
+  const [lead, word = "", numbers, name = ""] = PEER.exec(plain) ?? [];
+  if (lead === undefined) return undefined;
+  const id = numbers?.match(/\d[\d.]*[a-z]?/gi)?.join("-") ?? name.toLowerCase();
+  return { kind: "peer", word, id, lead };
+}
+
+function singleLabelOf(plain: string): Label | undefined {
   const [lead, word = "", afterWord, bare, number] = LABEL.exec(plain) ?? [];
   if (lead === undefined) return undefined;
   const id = afterWord ?? bare ?? number ?? "";

@@ -70,6 +70,19 @@ export function keyOf({ word, id }: Label): string {
   return `${word} ${id.replace(/^0+(?=\d)/, "")}`.toLowerCase();
 }
 
+/** The last number of each id that stands for several. Beside "Task 2", or among its like, "2-4" is a single task. */
+export function lastNumbersOf(tasks: readonly PlanTask[]): Map<string, string> {
+  const ids = new Set(tasks.map(({ label }) => label?.id ?? ""));
+  const hasPlain = [...ids].some((id) => /^[\d.]+$/.test(id));
+  return new Map(
+    tasks.flatMap(({ label }): [string, string][] => {
+      const [id, first = "", last = ""] = /^([\d.]+)-(?:.*-)?([\d.]+)[a-z]?$/.exec(label?.id ?? "") ?? [];
+      const isRange = hasPlain && !ids.has(first) && Number(first) < Number(last);
+      return id && (label?.kind === "peer" || isRange) ? [[id, last]] : [];
+    }),
+  );
+}
+
 /** Those that are under no other of them. */
 export function outermost(headings: readonly Heading[]): Heading[] {
   let close = 0;

@@ -7,7 +7,7 @@ import { dependenciesIn, idPrefixOf, marking, ownersIn, priorityIn } from "../it
 import { type Outline, type OutlineSection, withParents } from "../outline.ts";
 import { appendHeadings } from "./append.ts";
 import { labelOf, plainOf } from "./heading.ts";
-import { groupsOf, type Plan, type PlanTask } from "./plan.ts";
+import { groupsOf, lastNumbersOf, type Plan, type PlanTask } from "./plan.ts";
 import { type Habits, habitsOf, isTicked, stateOf } from "./state.ts";
 
 const MAX_GROUP_TEXT = 4000;
@@ -31,7 +31,13 @@ export function readPlan(
   const habits = habitsOf(tasks);
   const backgroundOf = backgrounds(text, tasks);
   const prefixes = new Set(tasks.flatMap(({ label }) => (label ? [idPrefixOf(label.id)] : [])));
-  const needs = tasks.map((task) => needsOf(task, prefixes, plan));
+  const idFor = rangeLookUp(tasks);
+  const needs = tasks.map((task) =>
+    needsOf(task, prefixes, plan)?.flatMap((need) => {
+      const name = idFor(need.name);
+      return name !== need.name && name === task.label?.id ? [] : { ...need, name };
+    }),
+  );
   // A plan that gives every task's dependencies has said all that there is to say about order.
   const hasStages =
     plan.isOrdered && tasks.some(({ heading }, index) => index > 0 && heading && !needs[index]);
@@ -150,6 +156,18 @@ function backgrounds(
     }
     return known.get(parent) ?? "";
   };
+}
+
+/** Returns a look-up of the task that a number belongs to: "3" is in "2-4", unless it has a heading of its own. */
+function rangeLookUp(tasks: readonly PlanTask[]): (name: string) => string {
+  const ids = new Set(tasks.map(({ label }) => label?.id));
+  const ranges = [...lastNumbersOf(tasks)];
+  const inOrder = (a: string, b: string): boolean => a.localeCompare(b, "en", { numeric: true }) <= 0;
+  return (name) =>
+    ids.has(name)
+      ? name
+      : (ranges.find(([id, last]) => inOrder(id.replace(/-.*/, ""), name) && inOrder(name, last))?.[0] ??
+        name);
 }
 
 /** Undefined when it has no line such as "Depends on: Task 1". */
