@@ -89,6 +89,11 @@ export function tasksIfReadable(bytes: Buffer | null, readAs: ReadAs): WrittenTa
   return bytes ? [...parseBacklog(bytes, readAs).tasks] : [];
 }
 
+/** Every way in which the file can be read, starting with `readAs`. A task may have been begun under any. */
+export function waysToRead(bytes: Buffer, readAs: ReadAs): ReadAs[] {
+  return [readAs, ...(parseBacklog(bytes, readAs).readings ?? []).slice(1).map(({ name }) => name)];
+}
+
 /** As `tasksIfReadable`, where a task that was edited has the id that these records know it by. */
 export function underRecordedIds(
   bytes: Buffer | null,

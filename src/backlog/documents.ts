@@ -5,7 +5,8 @@ import { isFolder, listFolder } from "../system/paths.ts";
 const MAX_DOCUMENTS = 20;
 const KINDS =
   "spec|specification|proposal|design|requirements|prd|architecture|plan|research|data-model|quickstart|project|context|epics";
-const DOCUMENT = new RegExp(`^(?:${KINDS})\\.(?:md|markdown|txt)$`, "i");
+/** `requirements.txt` is Python's. */
+const DOCUMENT = new RegExp(`^(?!requirements\\.txt)(?:${KINDS})\\.(?:md|markdown|txt)$`, "i");
 /** What tells a plan from its design, where a folder has many of both: "2026-03-11-cart-plan.md". */
 const SUFFIX = new RegExp(`(?:[-_.](?:${KINDS}|implementation|tasks))*\\.\\w+$`, "i");
 /** Subfolders that are a part of the plan, and folders beside the plan's own. */
@@ -13,6 +14,10 @@ const [BELOW, BESIDE] = [
   ["specs", "contracts"],
   ["specs", "docs", "planning-artifacts"],
 ];
+
+export function isDocument(path: string): boolean {
+  return DOCUMENT.test(posix.basename(path));
+}
 
 /** Their paths from `root`, as `backlog` is. */
 export function listDocuments(root: string, backlog: string): string[] {
@@ -28,7 +33,6 @@ export function listDocuments(root: string, backlog: string): string[] {
   const stem = own.replace(SUFFIX, "");
   const sharesStem = (path: string): boolean =>
     /\.md$/i.test(path) && posix.basename(path).replace(SUFFIX, "") === stem;
-  const isDocument = (path: string): boolean => DOCUMENT.test(posix.basename(path));
 
   const here = listIn(folder).filter((path) => isDocument(path) || sharesStem(path));
   // At the root, `specs` holds every feature's, and may be tests.
@@ -41,7 +45,8 @@ export function listDocuments(root: string, backlog: string): string[] {
   const beside = (folder === "." ? [] : BESIDE)
     .flatMap((name) => listIn(posix.join(folder, "..", name)))
     .filter((path) => sharesStem(path) || (isOwnFolder && isDocument(path)));
-  return [...new Set([...here, ...below, ...beside])]
+  const inside = isFolder(join(root, backlog)) ? listIn(backlog).filter(isDocument) : [];
+  return [...new Set([...inside, ...here, ...below, ...beside])]
     .filter(
       (path) => path !== backlog && !posix.basename(path).startsWith(".") && !isFolder(join(root, path)),
     )

@@ -1,6 +1,7 @@
 /** A backlog that is a folder, with one file for each task. */
 import { caseless } from "../core/task.ts";
 import { decode } from "../system/text-file.ts";
+import { isDocument } from "./documents.ts";
 import type { BacklogItem, Remarks } from "./format.ts";
 import { countBelow, lineFinder, type ParsedBacklog, readContents, tasksOf } from "./parse.ts";
 
@@ -48,10 +49,14 @@ export function parseFolder(
     return readFile(file.path, text, start, remarks);
   });
   const isDeclared = ({ id, markless }: BacklogItem): boolean => id !== undefined || !markless;
-  const hasDeclared = read.some(({ items }) => items.some(isDeclared));
+  const declared = new Set(read.flatMap(({ path, items }) => (items.some(isDeclared) ? seriesOf(path) : [])));
+  // A plain file that is numbered as the declared ones are is a task that nobody has given a status yet.
+  const isPlainTask = (path: string): boolean =>
+    declared.size === 0 ? !isDocument(path) : seriesOf(path) !== "" && declared.has(seriesOf(path));
   const chosen = read.flatMap(({ path, start, items: [item, ...others] }) => {
-    if (item && others.length === 0 && (!hasDeclared || isDeclared(item))) return [{ path, item }];
-    const why = others.length > 0 ? "it lists several tasks" : "it has no id or status, as the tasks here do";
+    if (item && others.length === 0 && (isDeclared(item) || isPlainTask(path))) return [{ path, item }];
+    const plain = declared.size === 0 ? "it is a document" : "it has no id or status, as the tasks here do";
+    const why = others.length > 0 ? "it lists several tasks" : plain;
     remarks.leftOut.push({ offset: start, text: path.slice(path.lastIndexOf("/") + 1), why });
     return [];
   });
@@ -77,6 +82,11 @@ export function parseFolder(
       return file?.lineAt(offset - file.start) ?? 1;
     },
   };
+}
+
+/** What numbered files have in common, such as "task-#". Empty for a name with no number. */
+function seriesOf(path: string): string {
+  return /^\D*\d/.exec(path.replace(/.*\//, ""))?.[0].replace(/\d/, "#") ?? "";
 }
 
 function readFile(path: string, text: string, start: number, remarks: Remarks): ReadFile {

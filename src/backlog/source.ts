@@ -38,6 +38,8 @@ export interface BacklogSource {
   list(): Promise<ListedTask[]>;
   /** Which of several ways the last list was read in, and how to choose another. */
   describeReadings?(): string | undefined;
+  /** The file's Task Master tags. The one that was read comes first. */
+  listTags?(): string[];
   /** The tasks under every other way. */
   listOtherwise?(): ListedTask[];
   /** Whether `listed` is only `earlier` without what its reader never saw, which an older release left in. */

@@ -65,6 +65,7 @@ export async function readBacklogRecords(
     withBegunWording(context, written, history),
     history.journeys,
     () => context.backlog?.listOtherwise?.() ?? [],
+    context.backlog?.listTags?.() ?? [],
   );
   const tip = await readLogTip(context);
   const logged: EntryOutline[] = await log.abridged.readAll(tip);
@@ -177,7 +178,12 @@ function identify(
   // While the configuration cannot be read, the page lists the journal's tasks, which name theirs.
   if (!backlog) return listed.findLast((task) => task.backlog)?.backlog;
   const exists = (name: string): boolean => name === backlog.name || existsSync(join(repository.root, name));
-  const now = { name: backlog.name, listed, reusesIds: backlog.doneBy === "tick", exists };
+  const tags = backlog.listTags?.() ?? [];
+  // A carried task is finished under the records of its own tag.
+  const tag =
+    tags.find((each) => listed.some(({ carried, readAs }) => carried && readAs === each)) ?? tags[0];
+  const otherTags = tags.filter((each) => each !== tag);
+  const now = { name: backlog.name, listed, reusesIds: backlog.doneBy === "tick", exists, tag, otherTags };
   return identifyBacklog(now, knownBacklogs(entries, journeys));
 }
 

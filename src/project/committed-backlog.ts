@@ -15,7 +15,7 @@ export async function readTasksAt(
   path: string,
   readAs: ReadAs,
 ): Promise<WrittenTask[]> {
-  const object = await repository.objects.read(`${commit}:${path}`);
+  const object = await repository.readPath(commit, path);
   if (object?.type !== "tree") return tasksIfReadable(object?.content ?? null, readAs);
   const key = `${object.id} ${path}`;
   if (lastFolder?.key === key) return [...lastFolder.tasks];

@@ -217,8 +217,13 @@ export class Repository {
   }
 
   async readFile(commit: string, path: string): Promise<Buffer | null> {
-    const object = await this.objects.read(`${commit}:${path}`);
+    const object = await this.readPath(commit, path);
     return object?.type === "blob" ? object.content : null;
+  }
+
+  /** A file or a folder. No commit has a path that leaves the repository, and git would fail if asked for one. */
+  async readPath(commit: string, path: string): ReturnType<Repository["objects"]["read"]> {
+    return /^\.\.(?:\/|$)/.test(path) ? null : this.objects.read(`${commit}:${path}`);
   }
 
   /** Maps each path to its blob id in the commit. Paths that the commit lacks are left out. */

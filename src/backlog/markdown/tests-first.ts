@@ -2,6 +2,7 @@
  * Joins each Spec Kit task that only writes a failing test to the task that makes it pass, since it could never pass a
  * gate alone. What is joined depends on no mark, so a tick changes no task.
  */
+import { JOINED } from "../../core/schedule/carried.ts";
 import { listed, paragraphs } from "../../core/text.ts";
 import type { BacklogItem, NamedDependency, Splice } from "../format.ts";
 import type { Refinement } from "./dialect.ts";
@@ -11,7 +12,7 @@ import { hostsOfTests } from "./test-hosts.ts";
 const TESTS_LEAD = "These tests are part of this task. Write them first, and leave them passing:";
 
 export const testsFirst: Refinement = {
-  reading: { name: "joined", tasks: "each numbered box, with the failing tests that it makes pass" },
+  reading: { name: JOINED, tasks: "each numbered box, with the failing tests that it makes pass" },
   format: specKit.name,
 
   refine(list, { notes }) {

@@ -6,6 +6,9 @@ import { isWhole, type KnownJourney } from "../journey/summary.ts";
 import type { ListedTask } from "../status.ts";
 import type { Task } from "../task.ts";
 
+/** The reading in which a task that only writes a failing test is part of the task that makes it pass. */
+export const JOINED = "joined";
+
 const isSame = (a: Task, b: Task): boolean => a.id === b.id && a.title === b.title;
 
 /** `listOtherwise` gives the tasks under the other readings. The listed tasks keep their places. */
@@ -13,14 +16,19 @@ export function withCarried(
   listed: readonly ListedTask[],
   journeys: readonly KnownJourney[],
   listOtherwise: () => readonly ListedTask[],
+  tags: readonly string[],
 ): readonly ListedTask[] {
   const begun = journeys
     .filter(isWhole)
     // A step such as "Commit" parks with nothing to do, and so has nothing to lose.
     .filter(({ phase, parking }) => phase !== "landed" && !parking?.unchanged)
+    // A failing test parks at the gate however often it is tried alone.
+    .filter(({ phase }) => phase !== "parked" || listed[0]?.readAs !== JOINED)
     .map(({ task }) => task)
-    // A task that names its reading was left on purpose, as when the user turns to another tag.
-    .filter(({ source, readAs, carried }) => source === "backlog" && (readAs === undefined || carried))
+    // A task that names its tag was left on purpose, when the user turned to another.
+    .filter(
+      ({ source, readAs, carried }) => source === "backlog" && (carried || !tags.includes(readAs ?? "")),
+    )
     .filter((task) => !listed.some((each) => isSame(each, task)));
   const found = (begun.length > 0 ? listOtherwise() : []).filter(
     (other) => !other.done && begun.some((task) => isSame(task, other)),

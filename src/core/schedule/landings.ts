@@ -5,21 +5,22 @@ import type { ListedTask } from "../status.ts";
 import { keepsWords } from "./wording.ts";
 
 /**
- * Each task's landed entry by its id, unless the task has since been parked, as by a revert, or begun again, as by
+ * Each task's landed entry by its `key`, unless the task has since been parked, as by a revert, or begun again, as by
  * a `retry`. The records are those of one backlog.
  */
 export function standingLandings(
   entries: readonly EntryOutline[],
   journeys: readonly KnownJourney[],
+  key: "id" | "title" = "id",
 ): Map<string, EntryOutline> {
   const landings = new Map<string, EntryOutline>();
   for (const entry of entries) {
-    if (entry.task && entry.kind === "landed") landings.set(entry.task.id, entry);
-    if (entry.task && entry.kind === "parked") landings.delete(entry.task.id);
+    if (entry.task && entry.kind === "landed") landings.set(entry.task[key], entry);
+    if (entry.task && entry.kind === "parked") landings.delete(entry.task[key]);
   }
   for (const { id, task, startedAt } of journeys) {
-    const entry = landings.get(task.id);
-    if (entry && id !== entry.journey && startedAt > entry.at) landings.delete(task.id);
+    const entry = landings.get(task[key]);
+    if (entry && id !== entry.journey && startedAt > entry.at) landings.delete(task[key]);
   }
   return landings;
 }
@@ -39,12 +40,19 @@ export function landedTasksOf(
   journeys: readonly KnownJourney[],
 ): LandedTask[] {
   const landings = standingLandings(entries, journeys);
+  const titled = standingLandings(listed.some(({ markless }) => markless) ? entries : [], journeys, "title");
+  const uses = new Map<string, number>();
+  for (const { title } of listed) uses.set(title, (uses.get(title) ?? 0) + 1);
+  const landingOf = ({ id, title, markless }: ListedTask): EntryOutline | undefined => {
+    const own = landings.get(id);
+    if (!markless) return own?.task?.title === title ? own : undefined;
+    // With no mark to show that it is done, a person may add a word to its title, or give it another number.
+    if (own?.task && keepsWords(own.task.title, title)) return own;
+    return uses.get(title) === 1 ? titled.get(title) : undefined;
+  };
   return listed.flatMap((task) => {
-    const entry = landings.get(task.id);
-    if (!entry?.task?.backlog) return [];
-    // With no mark to show that it is done, a person may add a word of their own to its title.
-    const isSame = task.markless ? keepsWords(entry.task.title, task.title) : entry.task.title === task.title;
-    return isSame ? [{ task, entry }] : [];
+    const entry = landingOf(task);
+    return entry?.task?.backlog ? [{ task, entry }] : [];
   });
 }
 

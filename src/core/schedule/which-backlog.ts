@@ -25,6 +25,9 @@ export interface BacklogNow {
   reusesIds: boolean;
   /** Whether there is still a backlog of that name. */
   exists(name: string): boolean;
+  /** Each of a Task Master file's tags is a backlog of its own, since each has ids from 1. */
+  tag?: string;
+  otherTags?: readonly string[];
 }
 
 /** The one that was worked last comes first. */
@@ -62,9 +65,17 @@ export function firstBacklogAt(name: string, listed: BacklogNow["listed"]): Back
 
 export function identifyBacklog(now: BacklogNow, known: readonly KnownBacklog[]): BacklogRef {
   const first = firstBacklogAt(now.name, now.listed);
-  const isTaken = known.some(({ ref }) => ref.id === first.id);
+  const own = suffixOf(now.tag);
+  const others = now.otherTags?.map(suffixOf) ?? [];
+  const candidates = known.filter(({ ref }) => !others.includes(/-.*/.exec(ref.id)?.[0] ?? ""));
+  const isTaken = known.some(({ ref }) => ref.id === first.id + own);
   const fresh = isTaken ? shortHash(`${first.name}\n${first.sample}`) : first.id;
-  return { ...first, id: findKnown(now, known)?.id ?? fresh };
+  return { ...first, id: findKnown(now, candidates)?.id ?? fresh + own };
+}
+
+/** How a tag shows in a backlog's id. "master" does not, since it is what a file without tags becomes. */
+function suffixOf(tag = "master"): string {
+  return tag === "master" ? "" : `-${shortHash(tag)}`;
 }
 
 /** How much of a known backlog the listing still has. */

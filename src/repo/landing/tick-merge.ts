@@ -4,7 +4,7 @@
  */
 import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { underRecordedIds } from "../../backlog/backlog.ts";
+import { underRecordedIds, waysToRead } from "../../backlog/backlog.ts";
 import type { TaskRecord } from "../../core/identity.ts";
 import { packageFile } from "../../system/package-file.ts";
 import { readText } from "../../system/text-file.ts";
@@ -44,9 +44,12 @@ export async function mergeTicks(
   readAs?: string,
 ): Promise<boolean> {
   const before = readFileSync(ancestor);
-  const tasks = [ours, theirs].flatMap((side) => newlyDone(before, readFileSync(side), readAs));
-  for (const copy of [ancestor, ours, theirs])
-    writeFileSync(copy, withTicksFrom(before, readFileSync(copy), tasks));
+  const sides = [ours, theirs].map((side) => readFileSync(side));
+  for (const way of waysToRead(before, readAs)) {
+    const tasks = sides.flatMap((side) => newlyDone(before, side, way));
+    for (const copy of [ancestor, ours, theirs])
+      writeFileSync(copy, withTicksFrom(before, readFileSync(copy), tasks));
+  }
   const labels = ["ours", "base", "theirs"].flatMap((label) => ["-L", label]);
   return (await new Git(process.cwd()).attempt(["merge-file", ...labels, ours, ancestor, theirs])).ok;
 }
