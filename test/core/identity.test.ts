@@ -2,12 +2,14 @@
 import { describe, expect, test } from "vitest";
 import { History } from "../../src/core/history.ts";
 import { ofTask } from "../../src/core/identity.ts";
+import { beginJourney } from "../../src/core/journey/evolve.ts";
 import { entryWithoutVisits } from "../../src/core/log/entry.ts";
 import { parseEntry } from "../../src/core/log/entry-schema.ts";
 import { entryText } from "../../src/core/log/entry-text.ts";
 import { unfinishedOf } from "../../src/core/log/summary.ts";
 import { reportOf } from "../../src/core/report.ts";
 import { withAliases } from "../../src/core/schedule/aliases.ts";
+import { withCarried } from "../../src/core/schedule/carried.ts";
 import { landedTasksOf, ownCommitsOf } from "../../src/core/schedule/landings.ts";
 import { identifyBacklog, knownBacklogs } from "../../src/core/schedule/which-backlog.ts";
 import { openStatus } from "../../src/core/status.ts";
@@ -50,6 +52,31 @@ test.each([
   expect(ofTask([...records, other], taskIn(backlog)).map(({ index }) => index)).toEqual(expected);
 });
 
+test("a task with no mark stays done under a new number, though another task lands under its old one", () => {
+  const task = (id, title) => taskIn(A, { id, title, markless: true });
+  const landed = [task("1", "Totals"), task("2", "Check"), task("1", "Set up")];
+  const listed = ["Set up", "Totals", "Check", "Tax", "Check"].map((title, index) =>
+    task(`${index + 1}`, title),
+  );
+  const entries = landed.map((each, index) => entryOf("landed", each, index));
+  const doneOf = (all) => landedTasksOf(listed, all, []).map(({ task }) => task.title);
+  expect(doneOf(entries)).toEqual(["Set up", "Totals"]);
+  expect(doneOf([...entries, entryOf("parked", task("2", "Totals"), 9)])).toEqual(["Set up"]);
+});
+
+test.each([
+  ["is carried when the user reads the file otherwise", { readAs: "boxes" }, "headings", true],
+  ["is left when the user turns to another tag", { readAs: "master" }, "v1", false],
+  ["is carried from the tag that an older release read", {}, "v1", true],
+  ["is left to its host if it is a failing test", {}, "joined", false],
+])("a parked task %s", (_, more, readAs, isCarried) => {
+  const definition = taskIn(A, more);
+  const journey = { ...beginJourney({ journey: "j", definition, at: "" }), phase: "parked" };
+  const listed = [taskIn(A, { id: "T3", title: "Three", readAs })];
+  const tasks = withCarried(listed, [journey], () => [definition], ["v1", "master"]);
+  expect(tasks.map(({ id }) => id)).toEqual(isCarried ? ["T3", "T2"] : ["T3"]);
+});
+
 describe("a backlog", () => {
   const listOf = (titles) => titles.split(" ").map((title, index) => ({ id: `T${index + 1}`, title }));
   const nowOf = (name, titles, more = {}) => ({
@@ -77,6 +104,14 @@ describe("a backlog", () => {
     ["is itself when moved", true, "new.md", "init pay ship tax"],
     ["is itself when moved and edited", true, "new.md", "init pay ship vat more"],
     ["is a tracker whose issues were all retitled", true, "old.md", "w x y z", { reusesIds: false }],
+    ["is itself when its tag is renamed", true, "old.md", "init pay ship tax", { tag: "v1" }],
+    [
+      "is not another tag of its file",
+      false,
+      "old.md",
+      "init pay ship",
+      { tag: "v1", otherTags: ["master"] },
+    ],
     ["is not a copy beside it", false, "new.md", "init pay ship tax", { exists: () => true }],
     [
       "is not the next plan, though it is deleted and they share titles",

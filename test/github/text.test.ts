@@ -87,8 +87,8 @@ test.each([
 
 test("the merge driver takes both sides' ticks and edits, and leaves a true conflict marked", async () => {
   const box = new Sandbox();
-  const merge = async (ours, theirs) => {
-    box.write({ base: "- [ ] A\r\n- [ ] B\r\n", ours, theirs });
+  const merge = async (ours, theirs, base = "- [ ] A\r\n- [ ] B\r\n") => {
+    box.write({ base, ours, theirs });
     return [
       await mergeTicks(...["base", "ours", "theirs"].map((name) => `${box.root}/${name}`)),
       box.read("ours"),
@@ -102,6 +102,9 @@ test("the merge driver takes both sides' ticks and edits, and leaves a true conf
     false,
     expect.stringContaining("<<<<<<< ours"),
   ]);
+  // An older release ticked a heading's steps one by one.
+  const plan = (a, b) => `### Task 1: Cart\n\n- [${a}] A\n- [${b}] B\n- [ ] C\n`;
+  expect(await merge(plan("x", " "), plan(" ", "x"), plan(" ", " "))).toEqual([true, plan("x", "x")]);
 });
 
 test.each([

@@ -52,8 +52,26 @@ test("one file with a missing dependency is on hold, and a note beside the tasks
 });
 
 test("plain files are tasks with no mark, where none has an id or a status", () => {
-  const root = rootWith({ "list/01-cart.md": "# Add a cart\n\nText.\n", "list/README.md": "# About\n" });
+  const root = rootWith({
+    "list/01-cart.md": "# Add a cart\n\nText.\n",
+    "list/README.md": "# About\n",
+    "list/design.md": "# The design\n",
+    "requirements.txt": "flask\n",
+  });
   expect(list(root).tasks).toMatchObject([{ title: "Add a cart", markless: true }]);
+  expect(listDocuments(root, "list")).toEqual(["list/design.md"]);
+});
+
+test("a status in one numbered file does not take its plain neighbours out", () => {
+  const root = rootWith({
+    "list/01-cart.md": "# Cart\n\nStatus: done\n",
+    "list/02-pay.md": "# Pay\n",
+    "list/notes-2030.md": "# Thoughts\n",
+  });
+  expect(list(root).tasks).toMatchObject([
+    { title: "Cart", done: true },
+    { title: "Pay", done: false },
+  ]);
 });
 
 test("a damaged file is named with its line, and a folder that is too large is refused unread", () => {

@@ -34,6 +34,9 @@ export function factsOf(program: ts.Program, entry: ts.SourceFile) {
       if (names.has(part) && names.get(part) !== path) named(path, part, side);
       else shape(present.filter(isObject).length > 1 ? path + tagOf(part) : path, part, side);
     }
+    // To take a second shape is an addition, so the first is still known by the path that it had alone.
+    const [first, second] = present.filter(isObject);
+    if (side === "takes" && second && !names.has(first)) shape(path, first, side);
   }
 
   function named(path, type, side) {

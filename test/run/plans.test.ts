@@ -61,6 +61,13 @@ slowTest(
   },
 );
 
+slowTest("a folder outside the repository is worked and ticked", async () => {
+  const project = projectWith({ config: { backlog: "../tasks" } });
+  project.write({ "../tasks/task-1.md": card("TASK-1", "Cart") });
+  await project.exits(0, "run");
+  expect(project.read("../tasks/task-1.md")).toContain("status: Done");
+});
+
 test("a plan with no marks is done by the work log, even once the journal is lost, until it is retried", async () => {
   const plan = "# Plan\n\n### Task 1: Totals\n\nSum the lines.\n\n### Task 2: Tax\n\nAt 20%.\n";
   const project = projectWith({ files: { "TODO.md": plan } });
@@ -103,6 +110,9 @@ test("a step that was begun as a task of its own is finished first, and then its
     /\[x\] Totals\n- \[x\] Tax\n- \[ \] Receipt/,
   );
   expect(project.read("TODO.md")).not.toContain("[ ]");
+
+  await project.exits(0, "revert", "totals", "--why", "It is wrong");
+  expect(project.read("TODO.md").match(/\[ \].*/g)).toEqual(["[ ] Totals"]);
 });
 
 test("a dry run says which way the plan is read, and its prompt names the documents beside it", async () => {

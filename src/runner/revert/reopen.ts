@@ -1,7 +1,7 @@
 /** Has a reverted task's backlog say that it is not done, whether that is a file or a tracker. */
 
 import { join } from "node:path";
-import { findItem, waysToRead } from "../../backlog/backlog.ts";
+import { findItem } from "../../backlog/backlog.ts";
 import type { RevertNews } from "../../backlog/source.ts";
 import { withoutTick } from "../../backlog/untick.ts";
 import type { Task } from "../../core/task.ts";
@@ -20,17 +20,13 @@ export async function prepareUnticks(run: Run, task: Task, before: string): Prom
   const { repository, config } = run;
   const place = placeOfMark(config, task);
   if (!place) return [];
-  const { path } = place;
+  const { path, readAs } = place;
   const old = await repository.readFile(before, path);
+  const apply = (bytes: Buffer | null): Buffer | null => bytes && withoutTick(bytes, task, old, readAs);
   const copies = [
     await repository.readFile(await readBaseTip(run), path),
     readBytes(join(repository.root, path), path),
   ];
-  // An older release's task does not say how it was read.
-  const [readAs = place.readAs] = copies.flatMap((bytes) =>
-    bytes && !task.readAs ? waysToRead(bytes, place.readAs).filter((way) => findItem(bytes, task, way)) : [],
-  );
-  const apply = (bytes: Buffer | null): Buffer | null => bytes && withoutTick(bytes, task, old, readAs);
   if (copies.some((bytes) => bytes && findItem(bytes, task, readAs) && !apply(bytes)))
     throw new InputError({
       file: path,

@@ -68,11 +68,16 @@ export async function findRevertTarget(run: Run, name: string): Promise<RevertTa
   };
 }
 
-/** The log still knows a closed issue, a task that was deleted from its backlog, and another clone's text. */
+/**
+ * The log still knows a closed issue, a task that was deleted from its backlog or landed when that was read in another
+ * way, and another clone's text.
+ */
 function unlistedTasksOf({ backlog }: Run, landings: readonly LoggedEntry[]): { task: Task }[] {
+  const otherwise = new Map(backlog?.listOtherwise?.().map((task) => [`${task.id} ${task.title}`, task]));
   return landings.flatMap(({ task }) => {
-    const source = task?.backlog || backlog?.doneBy === "entry" ? "backlog" : "text";
-    return task ? [{ task: { ...task, description: "", source } }] : [];
+    const { readAs } = otherwise.get(`${task?.id} ${task?.title}`) ?? {};
+    const source = task?.backlog || readAs || backlog?.doneBy === "entry" ? "backlog" : "text";
+    return task ? [{ task: { ...task, description: "", source, readAs } }] : [];
   });
 }
 
