@@ -1,7 +1,8 @@
 /** The ids of a file's tasks. They are stored, so these rules must keep their results. */
 import { twinHashOf } from "../core/schedule/which-task.ts";
 import { unticked } from "../core/schedule/wording.ts";
-import { caseless, idFromTitle } from "../core/task.ts";
+import { caseless } from "../core/task.ts";
+import { idFromTitle } from "../core/task-id.ts";
 import type { BacklogItem } from "./format.ts";
 
 /** Tasks that share an id are told apart by their text, so that reordering the file changes no id. */

@@ -2,7 +2,7 @@
 import { utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { idFromTitle } from "../../src/core/task.ts";
+import { idFromTitle } from "../../src/core/task-id.ts";
 import { answer, START, save, user } from "../audit/support.ts";
 import { Project, Sandbox } from "../support/project.ts";
 

@@ -11,12 +11,13 @@ import {
   WORK,
 } from "../support/agents.ts";
 import { BUILDING, REVIEWING } from "../support/claude.ts";
+import { slowTest } from "../support/full.ts";
 import { billed } from "../support/openai-model.ts";
 import { conformance } from "./suite.ts";
 
 conformance(codex, CODEX);
 
-test("a line that builds with Claude Code and reviews with Codex lands", async () => {
+slowTest("a line that builds with Claude Code and reviews with Codex lands", async () => {
   const project = projectWith({
     agents: { claude: claude.settings, codex: codex.settings },
     steps: { build: { agent: "claude" }, review: { agent: "codex" }, land: {} },
@@ -185,9 +186,11 @@ test("garbage and an early exit give a failed report that names both", async () 
   expect((await project.task("one")).reason).toMatch(/Codex exited with code 7.*"<html>".*No disk/);
 });
 
-test("a resume that comes back as another thread is not believed, and totals count without a session file", async () => {
-  // Stands in for a Codex that starts a new thread at every call, and keeps no session file.
-  const forgetful = `#!/usr/bin/env node
+slowTest(
+  "a resume that comes back as another thread is not believed, and totals count without a session file",
+  async () => {
+    // Stands in for a Codex that starts a new thread at every call, and keeps no session file.
+    const forgetful = `#!/usr/bin/env node
 if (!process.argv.includes("exec")) process.exit(0);
 const fs = require("fs");
 const briefed = fs.readFileSync(0, "utf8").includes("<brief>");
@@ -199,15 +202,16 @@ const text = briefed || resuming ? '{"outcome":"done","state":"Did it."}' : "No 
 emit({ type: "item.completed", item: { type: "agent_message", text } });
 emit({ type: "turn.completed", usage: { input_tokens: resuming ? 0 : 100, cached_input_tokens: resuming ? 0 : 30 } });
 `;
-  const project = projectWith(
-    { agents: { codex: { type: "codex", command: ["./forgetful.cjs"] } }, steps: buildOnly() },
-    { files: { "forgetful.cjs": forgetful } },
-  );
+    const project = projectWith(
+      { agents: { codex: { type: "codex", command: ["./forgetful.cjs"] } }, steps: buildOnly() },
+      { files: { "forgetful.cjs": forgetful } },
+    );
 
-  await project.exits(0, "run");
+    await project.exits(0, "run");
 
-  expect((await project.visits("build"))[0]).toMatchObject({
-    memory: { used: "brief", reasons: [{ text: "Codex began a new thread instead of resuming" }] },
-    usage: { input: 140, cache_read: 60 },
-  });
-});
+    expect((await project.visits("build"))[0]).toMatchObject({
+      memory: { used: "brief", reasons: [{ text: "Codex began a new thread instead of resuming" }] },
+      usage: { input: 140, cache_read: 60 },
+    });
+  },
+);

@@ -1,9 +1,10 @@
 // One server and two workers, reached through TLS with a key, with the real Claude Code as the agent.
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, onTestFinished, vi } from "vitest";
 import { Server } from "../../src/fleet/temporal/server.ts";
 import { claudeEnvironment, claudeProject } from "../support/claude.ts";
+import { slowTest } from "../support/full.ts";
 import { report, writeFile } from "../support/model.ts";
 import { eventually, Machine, publish, shownOnFailure, startTemporal } from "./support.ts";
 import { guard } from "./tls.ts";
@@ -44,81 +45,85 @@ function keepInProfile({ home, env }, settings) {
   delete env.TEMPORAL_NAMESPACE;
 }
 
-test("a task goes on from clone to clone, past a terminated workflow and a dead worker, and lands in a local run", async (context) => {
-  const server = await startTemporal(context);
-  const proxy = await guard(server.address);
-  const replies = [
-    [writeFile("src/one.txt", "first"), report()],
-    [{ hang: true }],
-    [writeFile("src/two.txt", "second"), report()],
-  ];
-  const steps = { build: { memory: "resume" }, approve: { on_fail: "build" }, land: {} };
-  const { project, model } = await claudeProject({ config: { steps } }, () => replies.shift());
-  const remote = publish(project);
-  const [other, ...workers] = [1, 2, 3].map(() => new Machine(remote));
-  for (const each of [project, other, ...workers])
-    Object.assign(each.env, claudeEnvironment(project.env.ANTHROPIC_BASE_URL, each.scratch));
-  for (const each of [project, workers[0]]) Object.assign(each.env, proxy.settings);
-  for (const each of [other, workers[1]]) keepInProfile(each, proxy.settings);
-  await Promise.all([
-    expectClearRefusals(server.address, proxy, project.home),
-    ...workers.map((each) => each.work(proxy.address)),
-  ]);
-  const fleet = ["run", "--temporal", proxy.address, "--worker-timeout", "4"];
+slowTest(
+  "a task goes on from clone to clone, past a terminated workflow and a dead worker, and lands in a local run",
+  async (context) => {
+    const server = await startTemporal(context);
+    const proxy = await guard(server.address);
+    const replies = [
+      [writeFile("src/one.txt", "first"), report()],
+      [{ hang: true }],
+      [writeFile("src/two.txt", "second"), report()],
+    ];
+    const steps = { build: { memory: "resume" }, approve: { on_fail: "build" }, land: {} };
+    const { project, model } = await claudeProject({ config: { steps } }, () => replies.shift());
+    const remote = publish(project);
+    const [other, ...workers] = [1, 2, 3].map(() => new Machine(remote));
+    for (const each of [project, other, ...workers])
+      Object.assign(each.env, claudeEnvironment(project.env.ANTHROPIC_BASE_URL, each.scratch));
+    for (const each of [project, workers[0]]) Object.assign(each.env, proxy.settings);
+    for (const each of [other, workers[1]]) keepInProfile(each, proxy.settings);
+    await Promise.all([
+      expectClearRefusals(server.address, proxy, project.home),
+      ...workers.map((each) => each.work(proxy.address)),
+    ]);
+    const fleet = ["run", "--temporal", proxy.address, "--worker-timeout", "4"];
 
-  // The clone that starts the run leaves at once, so nobody sees it end.
-  const first = shownOnFailure(project.start(fleet));
-  await eventually(() => first.soFar.stderr.includes("Started"));
-  first.child.kill("SIGINT");
-  await eventually(async () => (await server.running()).length === 0 && model.requests.length > 0);
-  other.git("fetch", "-q");
-  expect((await other.exits(2, "run")).stderr).toContain("says that a fleet is working this backlog");
-  const { stdout } = await other.exits(3, ...fleet);
-  const shown = /git diff \w+ (\w+)/.exec(stdout)[1];
-  expect(stdout).toContain(
-    `lineage approve --commit ${shown} one && lineage run --temporal ${proxy.address}`,
-  );
-  expect(replies).toHaveLength(2);
-  expect(proxy.called).toContain("PollActivityTaskQueue");
+    // The clone that starts the run leaves at once, so nobody sees it end.
+    const first = shownOnFailure(project.start(fleet));
+    await eventually(() => first.soFar.stderr.includes("Started"));
+    first.child.kill("SIGINT");
+    await eventually(async () => (await server.running()).length === 0 && model.requests.length > 0);
+    other.git("fetch", "-q");
+    expect((await other.exits(2, "run")).stderr).toContain("says that a fleet is working this backlog");
+    const { stdout } = await other.exits(3, ...fleet);
+    const shown = /git diff \w+ (\w+)/.exec(stdout)[1];
+    expect(stdout).toContain(
+      `lineage approve --commit ${shown} one && lineage run --temporal ${proxy.address}`,
+    );
+    expect(replies).toHaveLength(2);
+    expect(proxy.called).toContain("PollActivityTaskQueue");
 
-  const [, name, file] = /on the worker (\S+), in its clone's (\S+)/.exec(
-    (await other.lineage("logs")).stdout,
-  );
-  const home = workers.find(({ worker }) => worker.soFar.stderr.includes(`Worker ${name} `));
-  expect(home.read(file)).toContain("src/one.txt");
+    const [, name, file] = /on the worker (\S+), in its clone's (\S+)/.exec(
+      (await other.lineage("logs")).stdout,
+    );
+    const home = workers.find(({ worker }) => worker.soFar.stderr.includes(`Worker ${name} `));
+    expect(home.read(file)).toContain("src/one.txt");
 
-  await other.exits(0, "reject", "one", "--why", "Add another.");
-  const second = shownOnFailure(other.start(fleet));
-  await eventually(() => replies.length === 1);
-  const [built, resumed] = model.openings("");
-  expect([resumed.session, resumed.body]).toEqual([built.session, expect.stringContaining("src/one.txt")]);
-  expect(workers.map((each) => existsSync(join(each.home, ".claude/projects")))).toEqual(
-    workers.map((each) => each === home),
-  );
-  await (await server.running()).find(({ workflowId }) => workflowId.endsWith("/one")).terminate();
-  expect(await second.done).toMatchObject({
-    code: 3,
-    stdout: expect.stringContaining("The workflow of task one was terminated"),
-  });
+    await other.exits(0, "reject", "one", "--why", "Add another.");
+    const second = shownOnFailure(other.start(fleet));
+    await eventually(() => replies.length === 1);
+    const [built, resumed] = model.openings("");
+    expect([resumed.session, resumed.body]).toEqual([built.session, expect.stringContaining("src/one.txt")]);
+    expect(workers.map((each) => existsSync(join(each.home, ".claude/projects")))).toEqual(
+      workers.map((each) => each === home),
+    );
+    await (await server.running()).find(({ workflowId }) => workflowId.endsWith("/one")).terminate();
+    expect(await second.done).toMatchObject({
+      code: 3,
+      stdout: expect.stringContaining("The workflow of task one was terminated"),
+    });
 
-  home.worker.child.kill("SIGKILL");
-  await other.exits(3, ...fleet);
-  const briefed = model.openings("").at(-1);
-  expect([briefed.session === built.session, briefed.prompt]).toEqual([
-    false,
-    expect.stringContaining("Add another."),
-  ]);
+    home.worker.child.kill("SIGKILL");
+    await other.exits(3, ...fleet);
+    const briefed = model.openings("").at(-1);
+    expect([briefed.session === built.session, briefed.prompt]).toEqual([
+      false,
+      expect.stringContaining("Add another."),
+    ]);
 
-  // The first clone has heard nothing since it started the first run.
-  await project.exits(0, "approve", "one");
-  await project.exits(0, "run");
-  expect([project.landed(), project.read("src/one.txt"), project.read("src/two.txt")]).toEqual([
-    ["one"],
-    "first",
-    "second",
-  ]);
-  expect((await project.visits("build")).map(({ memory }) => memory)).toMatchObject([
-    { used: "fresh" },
-    { used: "brief", reasons: [{ code: "unavailable" }] },
-  ]);
-}, 600_000);
+    // The first clone has heard nothing since it started the first run.
+    await project.exits(0, "approve", "one");
+    await project.exits(0, "run");
+    expect([project.landed(), project.read("src/one.txt"), project.read("src/two.txt")]).toEqual([
+      ["one"],
+      "first",
+      "second",
+    ]);
+    expect((await project.visits("build")).map(({ memory }) => memory)).toMatchObject([
+      { used: "fresh" },
+      { used: "brief", reasons: [{ code: "unavailable" }] },
+    ]);
+  },
+  600_000,
+);

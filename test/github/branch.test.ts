@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { slowTest } from "../support/full.ts";
 import { Host, projectWith, states } from "./host.ts";
 
 test("via: branch leaves one commit a task, whose keeps count at once and whose ticks merge", async () => {
@@ -89,7 +90,7 @@ test("a proposal follows the base and the task's words, and never a person's com
   expect(repo.git("rev-parse", "lineage/a")).toBe(mine);
 });
 
-test("with push, the base follows the remote's, and takes no commit of Lineage's", async () => {
+slowTest("with push, the base follows the remote's, and takes no commit of Lineage's", async () => {
   const repo = projectWith({
     tasks: ["One", "Two"],
     config: { via: "branch", push: true },

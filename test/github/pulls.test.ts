@@ -1,6 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, expect, test } from "vitest";
+import { slowTest } from "../support/full.ts";
 import { Host, projectWith, requireGh, states } from "./host.ts";
 
 beforeEach(requireGh);
@@ -68,29 +69,32 @@ test("an issue gets one pull request, through a kill, a moved base and a colleag
   expect(repo.turns()).toHaveLength(1);
 });
 
-test("a closed pull request parks its task, and a neighbour's tick is fixed by the next run", async () => {
-  const repo = projectWith({ tasks: ["One", "Two"], config: { via: "pr" } });
-  const host = await Host.withGh(repo);
-  host.intercept = (request) => (request === "POST /pulls" && host.pulls.length === 1 ? 502 : undefined);
-  expect((await repo.json("run")).tasks[1]).toMatchObject({
-    state: "waiting",
-    reason: expect.stringContaining("HTTP 502"),
-  });
-  host.intercept = () => undefined;
-  expect(host.pulls[0].body).not.toContain("Closes");
+slowTest(
+  "a closed pull request parks its task, and a neighbour's tick is fixed by the next run",
+  async () => {
+    const repo = projectWith({ tasks: ["One", "Two"], config: { via: "pr" } });
+    const host = await Host.withGh(repo);
+    host.intercept = (request) => (request === "POST /pulls" && host.pulls.length === 1 ? 502 : undefined);
+    expect((await repo.json("run")).tasks[1]).toMatchObject({
+      state: "waiting",
+      reason: expect.stringContaining("HTTP 502"),
+    });
+    host.intercept = () => undefined;
+    expect(host.pulls[0].body).not.toContain("Closes");
 
-  host.pulls[0].state = "closed";
-  expect(states(await repo.json("run"))).toEqual({ one: "parked", two: "waiting" });
-  host.merge("lineage/two", "merge");
-  expect(() => host.merge("lineage/one")).toThrow("merge -q --no-commit --squash");
+    host.pulls[0].state = "closed";
+    expect(states(await repo.json("run"))).toEqual({ one: "parked", two: "waiting" });
+    host.merge("lineage/two", "merge");
+    expect(() => host.merge("lineage/one")).toThrow("merge -q --no-commit --squash");
 
-  await repo.exits(0, "retry", "one");
-  expect(states(await repo.json("run"))).toEqual({ one: "waiting", two: "done" });
-  expect(host.pulls.map(({ state }) => state)).toEqual(["closed", "closed", "open"]);
-  host.merge("lineage/one");
-  expect(host.git("show", "main:TODO.md")).toBe("- [x] One\n- [x] Two");
-  expect(repo.turns()).toHaveLength(2);
-});
+    await repo.exits(0, "retry", "one");
+    expect(states(await repo.json("run"))).toEqual({ one: "waiting", two: "done" });
+    expect(host.pulls.map(({ state }) => state)).toEqual(["closed", "closed", "open"]);
+    host.merge("lineage/one");
+    expect(host.git("show", "main:TODO.md")).toBe("- [x] One\n- [x] Two");
+    expect(repo.turns()).toHaveLength(2);
+  },
+);
 
 test("a missing login or a missing gh is found before an agent is paid for", async () => {
   const repo = projectWith({ config: { via: "pr" } });
@@ -102,7 +106,7 @@ test("a missing login or a missing gh is found before an agent is paid for", asy
   expect(repo.turns()).toEqual([]);
 });
 
-test("via: merge closes an issue once it has landed, and never builds it twice", async () => {
+slowTest("via: merge closes an issue once it has landed, and never builds it twice", async () => {
   const repo = projectWith({ config: { backlog: ISSUES } });
   const host = await Host.withGh(repo);
   expect((await repo.exits(0, "run")).stdout).toContain("Nothing to do");

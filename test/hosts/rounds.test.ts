@@ -71,7 +71,7 @@ slowTest("without `feedback`, a run that does not watch reads no check and no co
 });
 
 for (const [how, log, run] of [
-  ["merge", "base", test],
+  ["merge", "base", slowTest],
   ["rebase", "base", slowTest],
   ["squash", "branch", slowTest],
   ["merge", "branch", slowTest],

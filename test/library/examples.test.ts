@@ -132,12 +132,12 @@ test("github-actions.yml fails its job for a parked task or bad input, and not f
   const { run } = parse(readFileSync(WORKFLOW, "utf8")).jobs.run.steps.find(
     ({ name }) => name === "Work the backlog",
   );
-  const { bin, env } = new Sandbox();
-  writeFileSync(join(bin, "lineage"), '#!/bin/sh\nexit "$CODE"\n', { mode: 0o755 });
+  const { bin, env, scratch } = new Sandbox();
+  writeFileSync(join(bin, "lineage"), '#!/bin/sh\necho {}\nexit "$CODE"\n', { mode: 0o755 });
   const ending = (CODE) => {
     const script = run.replace("timeout", timeout);
     const { status, stdout } = spawnSync("bash", ["-ec", script], {
-      env: { ...env, CODE },
+      env: { ...env, CODE, RUNNER_TEMP: scratch },
       encoding: "utf8",
     });
     return [status, stdout.split("::")[1]];

@@ -2,6 +2,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { slowTest } from "../support/full.ts";
 import { Project } from "../support/project.ts";
 import { building, HALF, NODE_HEAD, SUM } from "./support.ts";
 
@@ -127,7 +128,7 @@ describe("a red test", () => {
     expect(project.read("../home/other")).toHaveLength(3);
   });
 
-  test("that passes only without the others never lands", async () => {
+  slowTest("that passes only without the others never lands", async () => {
     const project = projectWith(
       {
         test: "node --test --test-concurrency=1",

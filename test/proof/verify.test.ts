@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { slowTest } from "../support/full.ts";
 import { Project, Sandbox } from "../support/project.ts";
 import { HALF, NODE_HEAD, projectOn, SUM } from "./support.ts";
 
@@ -45,7 +46,7 @@ test("in Markdown, a test's name is only text", async () => {
   expect(stdout).not.toMatch(/[^\\]<img|fixes #1|@someone/);
 });
 
-test("a red branch names its tests, and a red base offers --known-failures", async () => {
+slowTest("a red branch names its tests, and a red base offers --known-failures", async () => {
   const red = { "test/old.test.mjs": `${NODE_HEAD}test("long broken", () => assert.fail());\n` };
   const project = branchWith(HALF, red);
   expect((await project.exits(1, "verify")).stdout).toMatch(

@@ -11,6 +11,7 @@ import {
 } from "../../src/repo/git/settings.ts";
 import { buildOnly } from "../support/agents.ts";
 import { withPrograms } from "../support/bubblewrap.ts";
+import { slowTest } from "../support/full.ts";
 import { Project, scratchFolder } from "../support/project.ts";
 
 /** A project whose builder runs a shell script, and then adds its file. */
@@ -70,27 +71,30 @@ git branch theirs; git branch -D mine; git tag -d v1; git branch -f main HEAD; g
     expect(project.read("src/a.txt")).toBe("a\n");
   });
 
-  test("a stash and a branch that a stop left are there when the task goes on, after another has used the clone", async () => {
-    const project = new Project({
-      tasks: ["One", "Two"],
-      config: { steps: buildOnly() },
-      agent: async ({ task, n, sh, mark, until }) => {
-        if (task === "two") return;
-        if (n > 1) return void sh("git stash pop; git checkout try -- src/try.txt");
-        sh("git checkout -b try; echo try > src/try.txt; git add -A; git commit -m try; git checkout -");
-        sh("echo half > src/half.txt; git stash -u; git pack-refs --all");
-        mark("stashed");
-        await until("never");
-      },
-    });
-    const run = project.start(["run"]);
-    await project.marked("stashed");
-    run.child.kill("SIGINT");
-    await run.done;
-    await project.exits(0, "run", "--task", "two");
-    await project.exits(0, "run");
-    expect(project.read("src/half.txt") + project.read("src/try.txt")).toBe("half\ntry\n");
-  });
+  slowTest(
+    "a stash and a branch that a stop left are there when the task goes on, after another has used the clone",
+    async () => {
+      const project = new Project({
+        tasks: ["One", "Two"],
+        config: { steps: buildOnly() },
+        agent: async ({ task, n, sh, mark, until }) => {
+          if (task === "two") return;
+          if (n > 1) return void sh("git stash pop; git checkout try -- src/try.txt");
+          sh("git checkout -b try; echo try > src/try.txt; git add -A; git commit -m try; git checkout -");
+          sh("echo half > src/half.txt; git stash -u; git pack-refs --all");
+          mark("stashed");
+          await until("never");
+        },
+      });
+      const run = project.start(["run"]);
+      await project.marked("stashed");
+      run.child.kill("SIGINT");
+      await run.done;
+      await project.exits(0, "run", "--task", "two");
+      await project.exits(0, "run");
+      expect(project.read("src/half.txt") + project.read("src/try.txt")).toBe("half\ntry\n");
+    },
+  );
 
   test("Lineage's git runs no program that the agent has set, there or in a repository inside it", async () => {
     const trap = `git config core.fsmonitor "$HOME/trap"; git config filter.trap.clean "$HOME/trap"; git config diff.external "$HOME/trap"

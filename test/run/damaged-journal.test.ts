@@ -13,6 +13,7 @@ import { rowContextOf, taskRows } from "../../src/frontends/cli/views/status.ts"
 import { overviewViewOf } from "../../src/frontends/web/views/overview.ts";
 import { loadConfig } from "../../src/project/config/config.ts";
 import { JournalFold } from "../../src/project/journal/fold.ts";
+import { slowTest } from "../support/full.ts";
 import { Project, scratchFolder } from "../support/project.ts";
 
 const JOURNAL = ".git/lineage/journal.jsonl";
@@ -123,7 +124,7 @@ function readEverything(history, rules, sound) {
   }
 }
 
-test("damage to any one line stops no reader, and costs at most its own task's journey", async () => {
+slowTest("damage to any one line stops no reader, and costs at most its own task's journey", async () => {
   const project = new Project({ tasks: ["One", "Two"], agent });
   await project.exits(1, "run", "--jobs", "2");
   const lines = project.read(JOURNAL).split(/(?<=\n)/);

@@ -3,6 +3,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Host, projectWith, states } from "../github/host.ts";
+import { slowTest } from "../support/full.ts";
 import { Sandbox } from "../support/project.ts";
 
 const namesOn = (repo, branch, folder = "log") =>
@@ -96,56 +97,60 @@ test("a project moves its log to the branch and back, and every keep and park ho
   expect(repo.read("progress.md")).toMatch(/The old file[^]*The hand file[^]*The last file/);
 });
 
-test("the branch's keeps hold in a shallow clone and against a fork, bind no branch that never had the file, and move to the base", async () => {
-  const repo = projectWith({
-    config: { log: "branch", via: "branch", steps: { build: {}, land: {} } },
-    agent: ({ write }) => {
-      write("src/one.txt", "one\n");
-      return { keep: [{ what: "The one file", why: "In use", paths: ["src/one.txt"] }] };
-    },
-  });
-  const keepsOf = async (clone) => (await clone.json("pickup")).keep.map(({ what }) => what);
-  const host = new Host(repo);
-  await repo.exits(3, "run");
-  repo.git("merge", "-q", "lineage/one");
-  repo.commit({ "README.md": "Later\n" });
-  repo.git("push", "-q");
-  await repo.exits(0, "run");
-  await repo.exits(0, "sync");
-  expect(namesOn(host, "lineage/log")).toEqual(["one-landed"]);
+slowTest(
+  "the branch's keeps hold in a shallow clone and against a fork, bind no branch that never had the file, and move to the base",
+  async () => {
+    const repo = projectWith({
+      config: { log: "branch", via: "branch", steps: { build: {}, land: {} } },
+      agent: ({ write }) => {
+        write("src/one.txt", "one\n");
+        return { keep: [{ what: "The one file", why: "In use", paths: ["src/one.txt"] }] };
+      },
+    });
+    const keepsOf = async (clone) => (await clone.json("pickup")).keep.map(({ what }) => what);
+    const host = new Host(repo);
+    await repo.exits(3, "run");
+    repo.git("merge", "-q", "lineage/one");
+    repo.commit({ "README.md": "Later\n" });
+    repo.git("push", "-q");
+    await repo.exits(0, "run");
+    await repo.exits(0, "sync");
+    expect(namesOn(host, "lineage/log")).toEqual(["one-landed"]);
 
-  const shallow = new Sandbox();
-  shallow.git("config", "--global", "grep.patternType", "fixed");
-  shallow.git("clone", "-q", "--depth", "1", `file://${host.bare}`, ".");
-  await shallow.exits(0, "run");
-  const [{ id }] = (await shallow.json("pickup")).keep;
-  await shallow.exits(0, "handoff", "--resolves", `${id}: not in my fork`);
-  repo.git("remote", "add", "fork", shallow.root);
-  repo.git("fetch", "-q", "fork", "refs/heads/lineage/log:refs/remotes/fork/lineage/log");
-  repo.git("checkout", "-q", "-b", "feature");
-  repo.git("config", "branch.feature.remote", "fork");
-  expect(await keepsOf(repo)).toEqual(["The one file"]);
+    const shallow = new Sandbox();
+    shallow.git("config", "--global", "grep.patternType", "fixed");
+    shallow.git("clone", "-q", "--depth", "1", `file://${host.bare}`, ".");
+    await shallow.exits(0, "run");
+    const [{ id }] = (await shallow.json("pickup")).keep;
+    await shallow.exits(0, "handoff", "--resolves", `${id}: not in my fork`);
+    repo.git("remote", "add", "fork", shallow.root);
+    repo.git("fetch", "-q", "fork", "refs/heads/lineage/log:refs/remotes/fork/lineage/log");
+    repo.git("checkout", "-q", "-b", "feature");
+    repo.git("config", "branch.feature.remote", "fork");
+    expect(await keepsOf(repo)).toEqual(["The one file"]);
 
-  repo.commit({ "src/shim.txt": "shim\n" });
-  const keep = [{ what: "The shim", why: "Old clients", paths: ["src/shim.txt"] }];
-  await repo.start(["handoff", "--file", "-"], JSON.stringify({ outcome: "done", state: "Shim", keep })).done;
-  repo.git("checkout", "-q", "main");
-  expect((await repo.lineage("check")).stdout).not.toContain("deleted");
-  repo.git("merge", "-q", "--squash", "feature");
-  repo.git("commit", "-q", "-m", "Add the shim");
-  repo.git("rm", "-q", "src/shim.txt");
-  expect((await repo.exits(1, "check")).stdout).toContain("deleted while its keep is open: src/shim.txt");
-  repo.git("reset", "-q", "--hard");
+    repo.commit({ "src/shim.txt": "shim\n" });
+    const keep = [{ what: "The shim", why: "Old clients", paths: ["src/shim.txt"] }];
+    await repo.start(["handoff", "--file", "-"], JSON.stringify({ outcome: "done", state: "Shim", keep }))
+      .done;
+    repo.git("checkout", "-q", "main");
+    expect((await repo.lineage("check")).stdout).not.toContain("deleted");
+    repo.git("merge", "-q", "--squash", "feature");
+    repo.git("commit", "-q", "-m", "Add the shim");
+    repo.git("rm", "-q", "src/shim.txt");
+    expect((await repo.exits(1, "check")).stdout).toContain("deleted while its keep is open: src/shim.txt");
+    repo.git("reset", "-q", "--hard");
 
-  setLog(repo, "base");
-  await repo.exits(0, "sync");
-  repo.git("checkout", "lineage/log", "--", ".lineage/log");
-  repo.git("commit", "-q", "-m", "Move the work log to the base");
-  repo.git("branch", "-q", "-D", "lineage/log");
-  repo.git("push", "-q", "origin", "HEAD", ":lineage/log");
-  await repo.exits(0, "run");
-  expect(await keepsOf(repo)).toEqual(["The one file", "The shim"]);
-});
+    setLog(repo, "base");
+    await repo.exits(0, "sync");
+    repo.git("checkout", "lineage/log", "--", ".lineage/log");
+    repo.git("commit", "-q", "-m", "Move the work log to the base");
+    repo.git("branch", "-q", "-D", "lineage/log");
+    repo.git("push", "-q", "origin", "HEAD", ":lineage/log");
+    await repo.exits(0, "run");
+    expect(await keepsOf(repo)).toEqual(["The one file", "The shim"]);
+  },
+);
 
 test("a kill on either side of the base's move lands the task once, with its keep, though the journal is lost, and an experiment only reads the branch", async () => {
   const repo = projectWith({

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { Host, projectWith, requireGh, states } from "../github/host.ts";
+import { slowTest } from "../support/full.ts";
 import { Sandbox } from "../support/project.ts";
 
 test.for(["base", "branch"])(
@@ -88,31 +89,34 @@ test("a revert that conflicts, breaks a keep, turns the tests red or meets an ed
   expect(repo.git("status", "--porcelain").split("\n")).toHaveLength(2);
 });
 
-test("via: pr, a squashed task's revert is a pull request, and its issue is reopened after the merge", async (context) => {
-  requireGh(context);
-  const repo = projectWith({ config: { via: "pr", backlog: { github: { label: "lineage" } } } });
-  const host = await Host.withGh(repo);
-  host.issue("Add a cache");
-  await repo.exits(3, "run");
-  host.merge("lineage/1");
+slowTest(
+  "via: pr, a squashed task's revert is a pull request, and its issue is reopened after the merge",
+  async (context) => {
+    requireGh(context);
+    const repo = projectWith({ config: { via: "pr", backlog: { github: { label: "lineage" } } } });
+    const host = await Host.withGh(repo);
+    host.issue("Add a cache");
+    await repo.exits(3, "run");
+    host.merge("lineage/1");
 
-  const revert = () => repo.json("revert", "1", "--why", "It fixes #7 badly, @ana");
-  await revert();
-  expect(await revert()).toMatchObject({ branch: "lineage/1--revert", url: host.pulls[1].html_url });
-  expect(host.pulls).toHaveLength(2);
-  expect(host.pulls[1].body).not.toMatch(/fixes #7|@ana/);
-  expect([repo.git("rev-parse", "main"), host.issues[0].state]).toEqual([
-    host.git("rev-parse", "main"),
-    "closed",
-  ]);
+    const revert = () => repo.json("revert", "1", "--why", "It fixes #7 badly, @ana");
+    await revert();
+    expect(await revert()).toMatchObject({ branch: "lineage/1--revert", url: host.pulls[1].html_url });
+    expect(host.pulls).toHaveLength(2);
+    expect(host.pulls[1].body).not.toMatch(/fixes #7|@ana/);
+    expect([repo.git("rev-parse", "main"), host.issues[0].state]).toEqual([
+      host.git("rev-parse", "main"),
+      "closed",
+    ]);
 
-  host.merge("lineage/1--revert");
-  expect(await revert()).toMatchObject({ commit: null, files: ["src/1.txt"] });
-  expect([repo.has("src/1.txt"), host.issues[0].state]).toEqual([false, "open"]);
-  expect(states(await repo.json("run"))).toEqual({ 1: "parked" });
-});
+    host.merge("lineage/1--revert");
+    expect(await revert()).toMatchObject({ commit: null, files: ["src/1.txt"] });
+    expect([repo.has("src/1.txt"), host.issues[0].state]).toEqual([false, "open"]);
+    expect(states(await repo.json("run"))).toEqual({ 1: "parked" });
+  },
+);
 
-test("a clone that learns of its task's merge only after the revert leaves it parked", async () => {
+slowTest("a clone that learns of its task's merge only after the revert leaves it parked", async () => {
   const repo = projectWith({ config: { via: "branch", push: true, log: "branch" } });
   const host = new Host(repo);
   await repo.exits(3, "run");

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { BUILDING, claudeProject } from "../support/claude.ts";
+import { slowTest } from "../support/full.ts";
 import { use } from "../support/model.ts";
 import { Project } from "../support/project.ts";
 
@@ -128,27 +129,30 @@ test("an unbegun task is taken and given to its builder, and a template's commit
   expect(await refusal(project, "take", "one")).toContain("Task one is done");
 });
 
-test("a task that was parked in another clone is fetched, but not while a fleet's run is going", async () => {
-  const project = new Project({ agent: asks });
-  await project.lineage("run");
-  const root = join(project.scratch, "other");
-  project.git("clone", "-q", "--single-branch", ".", root);
-  const other = Object.assign(Object.create(project), { root });
-  const { folder, brief } = await other.json("take", "one");
-  expect(readFileSync(join(folder, "src/half.txt"), "utf8")).toBe("half\n");
-  expect(readFileSync(brief, "utf8")).toContain("It was parked: ");
-  commitIn(other, folder, { "src/rest.txt": "rest\n" });
+slowTest(
+  "a task that was parked in another clone is fetched, but not while a fleet's run is going",
+  async () => {
+    const project = new Project({ agent: asks });
+    await project.lineage("run");
+    const root = join(project.scratch, "other");
+    project.git("clone", "-q", "--single-branch", ".", root);
+    const other = Object.assign(Object.create(project), { root });
+    const { folder, brief } = await other.json("take", "one");
+    expect(readFileSync(join(folder, "src/half.txt"), "utf8")).toBe("half\n");
+    expect(readFileSync(brief, "utf8")).toContain("It was parked: ");
+    commitIn(other, folder, { "src/rest.txt": "rest\n" });
 
-  const note = { address: "127.0.0.1:1", base: "main", remote: "origin", tasks: [], tip: null };
-  other.write({ ".git/lineage/fleet.json": JSON.stringify({ ...note, going: true }) });
-  expect(await refusal(other, "submit", "one")).toContain("A fleet is working this backlog");
-  rmSync(join(root, ".git/lineage/fleet.json"));
+    const note = { address: "127.0.0.1:1", base: "main", remote: "origin", tasks: [], tip: null };
+    other.write({ ".git/lineage/fleet.json": JSON.stringify({ ...note, going: true }) });
+    expect(await refusal(other, "submit", "one")).toContain("A fleet is working this backlog");
+    rmSync(join(root, ".git/lineage/fleet.json"));
 
-  const { people } = await other.json("submit", "one");
-  expect(people).toEqual(["Alice <alice@example.com>"]);
-  await other.exits(0, "run");
-  expect(creditOn(other)).toBe("Alice <alice@example.com>");
-});
+    const { people } = await other.json("submit", "one");
+    expect(people).toEqual(["Alice <alice@example.com>"]);
+    await other.exits(0, "run");
+    expect(creditOn(other)).toBe("Alice <alice@example.com>");
+  },
+);
 
 test("Claude Code is resumed in the new folder, and briefed once its files have changed", async () => {
   const blocked = { outcome: "blocked", state: "Half done.", why_stopped: "Stripe or Adyen?" };

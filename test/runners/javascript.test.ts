@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { slowTest } from "../support/full.ts";
 import { runnerProject } from "./support.ts";
 
 /** `head` starts each test file. `own` runs with a reporter of the user's, which writes own.txt. */
@@ -300,7 +301,7 @@ test.for([
   expect({ code: run.code, lines: run.lines }, run.stdout + run.stderr).toEqual({ code, lines: gives });
 });
 
-test("jest and mocha do not wait for ever on what a failed test left open", async (context) => {
+slowTest("jest and mocha do not wait for ever on what a failed test left open", async (context) => {
   const leaks =
     'it("leaks", () => { require("net").createServer().listen(0, "127.0.0.1"); throw new Error("No"); });';
   const { collect } = runnerProject(context, ["jest", "mocha"], { "a.test.js": leaks });

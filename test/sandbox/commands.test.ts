@@ -9,6 +9,7 @@ import { parse } from "yaml";
 import { listProcesses, readWorkingDirectory } from "../../src/system/process/table.ts";
 import { buildOnly } from "../support/agents.ts";
 import { allowSandbox, withPrograms } from "../support/bubblewrap.ts";
+import { slowTest } from "../support/full.ts";
 import { Project } from "../support/project.ts";
 import { boxed, printed, writeAtHome } from "./support.ts";
 
@@ -144,7 +145,7 @@ echo '{"outcome":"blocked","state":"No.","why_stopped":"No server."}' > "$LINEAG
   },
 );
 
-test("the line that a blocked test names cures it, and keeps what was there", async (context) => {
+slowTest("the line that a blocked test names cures it, and keeps what was there", async (context) => {
   const config = { steps: buildOnly(), test: 'mkdir -p "$HOME/.tool/cache" && cat "$HOME/.aws/config"' };
   const project = boxed(context, { config: { ...config, sandbox: { hide: ["~/private"] } } });
   writeAtHome(project, { ".aws/config": "region" });

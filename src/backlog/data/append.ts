@@ -1,6 +1,6 @@
 /** New tasks for a JSON or YAML backlog, with the keys and the layout of those that it has. */
 import { stringify } from "yaml";
-import { idFromTitle } from "../../core/task.ts";
+import { idFromTitle } from "../../core/task-id.ts";
 import {
   type BacklogItem,
   insertion,

@@ -4,7 +4,8 @@ import type { Excuse, TakenOut } from "../gate/result.ts";
 import type { ClaimCheck } from "../proof/claims.ts";
 import type { Proof } from "../proof/proof.ts";
 import type { Report } from "../report.ts";
-import { safeName, type TaskRef } from "../task.ts";
+import { type TaskRef } from "../task.ts";
+import { safeName } from "../task-id.ts";
 import { NO_USAGE, type Usage } from "../usage.ts";
 
 export const LINEAGE_FOLDER = ".lineage";

@@ -5,7 +5,7 @@
 import { distance } from "fastest-levenshtein";
 import { shortHash } from "../hash.ts";
 import type { ListedTask } from "../status.ts";
-import { idFromTitle } from "../task.ts";
+import { idFromTitle } from "../task-id.ts";
 import {
   initialsOf,
   isWordedAlike,

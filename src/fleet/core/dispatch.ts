@@ -1,7 +1,8 @@
 /** Decides which worker does what. The run's workflow carries the orders out. */
 import type { Event } from "../../core/events.ts";
 import { updateQueue } from "../../core/landing/queue.ts";
-import { safeName, type Task } from "../../core/task.ts";
+import { type Task } from "../../core/task.ts";
+import { safeName } from "../../core/task-id.ts";
 import {
   type QueuedTask,
   type StopOrder,

@@ -3,7 +3,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Event } from "../../core/events.ts";
-import { safeName } from "../../core/task.ts";
+import { safeName } from "../../core/task-id.ts";
 import { endingsFolder, type FleetNote, fleetNoteFile } from "../../project/journal/fleet-note.ts";
 import { listFolder } from "../../system/paths.ts";
 import { readStored, writeStored } from "../../system/stored.ts";

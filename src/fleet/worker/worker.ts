@@ -8,7 +8,7 @@ import { DefaultLogger, NativeConnection, Runtime, Worker } from "@temporalio/wo
 import { suggest } from "../../core/nearest.ts";
 import { knownFailuresOffer } from "../../core/schedule/repair.ts";
 import { agentsOn } from "../../core/steps/kinds.ts";
-import { safeName } from "../../core/task.ts";
+import { safeName } from "../../core/task-id.ts";
 import { oneLine } from "../../core/text.ts";
 import type { Run } from "../../runner/context.ts";
 import { probeAgents } from "../../runner/preflight/preflight.ts";

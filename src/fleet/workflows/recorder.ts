@@ -4,7 +4,7 @@ import type { Event, Fact } from "../../core/events.ts";
 import { advance } from "../../core/journey/advance.ts";
 import type { Journey } from "../../core/journey/state.ts";
 import { keepsPlace } from "../../core/landing/place.ts";
-import { safeName } from "../../core/task.ts";
+import { safeName } from "../../core/task-id.ts";
 import {
   type JournalPosition,
   positionAfter,

@@ -1,7 +1,8 @@
 /** The settings that only one kind of step has: their shape in lineage.yaml, and how they are read. */
 import { z } from "zod";
 import { type Approach, type OwnSettings, VIAS } from "../../core/line.ts";
-import { caseless, safeName } from "../../core/task.ts";
+import { caseless } from "../../core/task.ts";
+import { safeName } from "../../core/task-id.ts";
 import type { SettingPath } from "./source.ts";
 import { choice, flag, text } from "./values.ts";
 

@@ -4,7 +4,7 @@
  */
 import type { NewTask } from "../../backlog/format.ts";
 import type { Report } from "../../core/report.ts";
-import { idFromTitle } from "../../core/task.ts";
+import { idFromTitle } from "../../core/task-id.ts";
 import { oneLine } from "../../core/text.ts";
 
 const BULLET = /^\s*(?:[-*+•]|\d+[.)])\s+(?:\[[ xX]?\]\s*)?/;

@@ -1,6 +1,6 @@
 /** Which variables hold a secret. A name such as `DB_PASSWORD` is trusted more than what its value looks like. */
 import { existsSync } from "node:fs";
-import { idFromTitle } from "../../core/task.ts";
+import { idFromTitle } from "../../core/task-id.ts";
 
 const SECRET_WORD =
   "(?:TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|(?<!ASK|BY|COM)PASS|_PWD?|CREDENTIALS?|(?:API|ACCESS|PRIVATE|SECRET|MASTER|SIGNING|ENCRYPTION)_?KEYS?)";
