@@ -20,7 +20,7 @@ const byName = new Intl.Collator("en", { numeric: true }).compare;
 export function taskFileNames(names: readonly string[]): string[] {
   return names
     .filter((name) => /^[^._].*\.(?:md|markdown|json|ya?ml)$/i.test(name))
-    .filter((name) => !/^(?:readme|index|template|claude|agents)\.\w+$/i.test(name))
+    .filter((name) => !/^(?:readme|index|(?:0+[-_])?template|claude|agents)\.\w+$/i.test(name))
     .sort(byName);
 }
 
@@ -86,7 +86,8 @@ export function parseFolder(
 
 /** What numbered files have in common, such as "task-#". Empty for a name with no number. */
 function seriesOf(path: string): string {
-  return /^\D*\d/.exec(path.replace(/.*\//, ""))?.[0].replace(/\d/, "#") ?? "";
+  const [, prefix, date] = /^(\D*)(?:(\d{4}-\d\d-\d\d)|\d)/.exec(path.replace(/.*\//, "")) ?? [];
+  return prefix === undefined ? "" : prefix + (date ? "date" : "#");
 }
 
 function readFile(path: string, text: string, start: number, remarks: Remarks): ReadFile {

@@ -17,15 +17,19 @@ export function recordSeenTicks({ repository, config }: BacklogContext, records:
   addSeenTicks(repository, config.backlog, backlog.id, entries);
 }
 
-/** The landed tasks that are open in the user's copy and not ticked on the base, though nobody asked for that. A task with no mark is among them once it has landed. */
+/**
+ * The landed tasks that are open in the user's copy and not ticked on the base, though nobody asked for that. A task
+ * with no mark is among them once it has landed.
+ */
 export async function findMissedTicks(
   { repository, config }: BacklogContext,
   records: BacklogRecords,
 ): Promise<ListedTask[]> {
-  const open = records.listed.filter(({ done }) => !done);
-  const unticked = landedTasksOf(open, records.entries, records.journeys);
-  const backlog = open[0]?.backlog;
-  if (!backlog || config.backlog === null || unticked.length === 0) return [];
+  const unticked = landedTasksOf(records.listed, records.entries, records.journeys).filter(
+    ({ task }) => !task.done,
+  );
+  const backlog = unticked[0]?.task.backlog;
+  if (!backlog || config.backlog === null) return [];
 
   const seen = readSeenTicks(repository, config.backlog, backlog.id);
   const onBase = new Map(records.onBase.map((task) => [task.id, task]));

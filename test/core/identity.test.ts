@@ -59,7 +59,7 @@ test("a task with no mark stays done under a new number, though another task lan
     task(`${index + 1}`, title),
   );
   const entries = landed.map((each, index) => entryOf("landed", each, index));
-  const doneOf = (all) => landedTasksOf(listed, all, []).map(({ task }) => task.title);
+  const doneOf = (all) => landedTasksOf(listed, all, []).map((each) => each.task.title);
   expect(doneOf(entries)).toEqual(["Set up", "Totals"]);
   expect(doneOf([...entries, entryOf("parked", task("2", "Totals"), 9)])).toEqual(["Set up"]);
 });
@@ -112,6 +112,7 @@ describe("a backlog", () => {
       "init pay ship",
       { tag: "v1", otherTags: ["master"] },
     ],
+    ["is not a tag that begins as a deleted one did", false, "old.md", "init", { tag: "v1" }],
     ["is not a copy beside it", false, "new.md", "init pay ship tax", { exists: () => true }],
     [
       "is not the next plan, though it is deleted and they share titles",

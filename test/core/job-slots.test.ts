@@ -9,7 +9,13 @@ const listing = (tasks) =>
     openStatus({ id, title, description: "", source: "backlog" }),
   );
 const started = ({ start }) => start.map(({ task }) => task.title);
-const landed = (id, title) => ({ task: { id, title }, phase: "landed", held: null, parking: null });
+const landed = (id, title) => ({
+  task: { id, title },
+  phase: "landed",
+  visits: [],
+  held: null,
+  parking: null,
+});
 
 test("a task that is renamed while in hand holds new tasks back until it ends", () => {
   const roster = new JobSlots(3, EVERY_TASK, new Set());

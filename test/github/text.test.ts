@@ -105,6 +105,9 @@ test("the merge driver takes both sides' ticks and edits, and leaves a true conf
   // An older release ticked a heading's steps one by one.
   const plan = (a, b) => `### Task 1: Cart\n\n- [${a}] A\n- [${b}] B\n- [ ] C\n`;
   expect(await merge(plan("x", " "), plan(" ", "x"), plan(" ", " "))).toEqual([true, plan("x", "x")]);
+  const [open, added] = [plan("x", "x"), "\nAnd then:\n\n- [ ] D\n"];
+  const done = open.replace("[ ]", "[x]");
+  expect(await merge(done, open + added, open)).toEqual([true, done + added]);
 });
 
 test.each([

@@ -66,6 +66,8 @@ test("a status in one numbered file does not take its plain neighbours out", () 
   const root = rootWith({
     "list/01-cart.md": "# Cart\n\nStatus: done\n",
     "list/02-pay.md": "# Pay\n",
+    "list/00-template.md": "# Title\n",
+    "list/2030-01-02-meeting.md": "# Minutes\n",
     "list/notes-2030.md": "# Thoughts\n",
   });
   expect(list(root).tasks).toMatchObject([

@@ -41,6 +41,8 @@ describe("a Markdown table", () => {
     ["Definition of done", "open"],
     ["Not completed", "open"],
     ["To be done", "open"],
+    ["Completed in part", "open"],
+    ["Done in Q3 (target)", "open"],
     ["Done when", "open"],
     ["Complete this week", "open"],
     ["Done this week and planned for the next", "open"],
@@ -61,6 +63,11 @@ describe("a Markdown table", () => {
         "Two",
       ]);
     }
+  });
+
+  test("takes a row with an id after an empty line, though it has no outer pipes", () => {
+    const text = `${table("ID | Task | Status", "T1 | One | ⬜")}\nT2 | Two | ⬜\n`;
+    expect(column(text, "title")).toEqual(["One", "Two"]);
   });
 
   test("is ticked in its own words", () => {

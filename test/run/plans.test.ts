@@ -78,6 +78,9 @@ test("a plan with no marks is done by the work log, even once the journal is los
   expect([project.landed(), project.read("TODO.md")]).toEqual([["1", "2"], plan]);
   await project.exits(0, "retry", "1");
   expect(states(await project.json("status"))).toEqual({ 1: "open", 2: "done" });
+
+  project.commit({ "TODO.md": "# Plan\n\n### Task 1: Tax\n\nAt 20%.\n\n### Task 2: Pay\n\nBy card.\n" });
+  expect((await project.exits(2, "revert", "1", "--why", "Wrong")).stderr).toContain("had another number");
 });
 
 test("a step that was begun as a task of its own is finished first, and then its heading's other steps", async () => {

@@ -35,8 +35,11 @@ export function tablesIn(text: string, sections: readonly OutlineSection[]): Tab
     } else if (!line.includes("|") || /^\s*(?:#+|[-*+]) /.test(line)) table = undefined;
     else {
       const row = rowOf(line, offset, table.header.length, [...table.headings, ...group]);
-      // Prose such as a legend has pipes too, so what follows an empty line must be laid out like the table.
-      const isAlike = EDGED.test(line) || (!isEdged && row.cells.length === table.header.length);
+      // Prose such as a legend has pipes too, so what follows an empty line must be laid out like a row.
+      const isAlike =
+        EDGED.test(line) ||
+        /^\S*\d\S*$/.test(row.cells[0] ?? "") ||
+        (!isEdged && row.cells.length === table.header.length);
       if (isApart && (!isAlike || LEGEND.test(line))) continue;
       isApart = false;
       const filled = row.cells.filter(Boolean);

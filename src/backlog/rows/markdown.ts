@@ -24,7 +24,7 @@ const OTHER_HEADINGS =
   /^[^a-z]*(?:risks?\b.*|(?:status )?legend|(?:open )?questions|decisions|change ?log|.*history|.* log)$/i;
 /** When work was done. After "Complete" it would be an order, and with "next" or "remaining" it is not all past. */
 const WHEN =
-  "(?<!complete)[ (:–—-]{1,3}(?:this|last|in|on|during|since|so far|to date|today|yesterday|recently|earlier|sprint|phase|week)\\b(?!.*\\b(?:next|future|later|remaining|pending|progress|planned|to ?do)\\b).*";
+  "(?<!complete)[ (:–—-]{1,3}(?:this|last|(?:in|on|during|since)(?=.*\\d| (?:this|last)\\b)|so far|to date|today|yesterday|recently|earlier|sprint|phase|week)\\b(?!.*\\b(?:not|part|partly|partially|target|next|future|later|remaining|pending|progress|planned|to ?do)\\b).*";
 const DONE_HEADING = new RegExp(
   `^[^a-z]*(?:(?:recently|already|previously|tasks|work|items) )?(?:done|completed?|finished|shipped)(?: (?:tasks|work|items))?(?:${WHEN}|[^a-z]*)$|✅`,
   "i",

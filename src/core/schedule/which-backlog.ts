@@ -67,7 +67,7 @@ export function identifyBacklog(now: BacklogNow, known: readonly KnownBacklog[])
   const first = firstBacklogAt(now.name, now.listed);
   const own = suffixOf(now.tag);
   const others = now.otherTags?.map(suffixOf) ?? [];
-  const candidates = known.filter(({ ref }) => !others.includes(/-.*/.exec(ref.id)?.[0] ?? ""));
+  const candidates = known.filter(({ ref }) => !others.includes(suffixIn(ref)));
   const isTaken = known.some(({ ref }) => ref.id === first.id + own);
   const fresh = isTaken ? shortHash(`${first.name}\n${first.sample}`) : first.id;
   return { ...first, id: findKnown(now, candidates)?.id ?? fresh + own };
@@ -76,6 +76,10 @@ export function identifyBacklog(now: BacklogNow, known: readonly KnownBacklog[])
 /** How a tag shows in a backlog's id. "master" does not, since it is what a file without tags becomes. */
 function suffixOf(tag = "master"): string {
   return tag === "master" ? "" : `-${shortHash(tag)}`;
+}
+
+function suffixIn({ id }: BacklogRef): string {
+  return /-.*/.exec(id)?.[0] ?? "";
 }
 
 /** How much of a known backlog the listing still has. */
@@ -106,9 +110,13 @@ function findKnown(now: BacklogNow, known: readonly KnownBacklog[]): BacklogRef 
     };
   };
   const closestFirst = known.map(likenessOf).sort((a, b) => b.share - a.share);
+  const isHere = ({ ref }: Likeness): boolean => ref.name === now.name && suffixIn(ref) === suffixOf(now.tag);
+  // A tag that is no longer there may have been renamed.
+  const isGone = (each: Likeness): boolean =>
+    each.ref.name === now.name ? !isHere(each) : !now.exists(each.ref.name);
   return (
-    closestFirst.find((each) => each.ref.name === now.name && !(now.reusesIds && isWrittenOver(each))) ??
-    closestFirst.find((each) => isMoved(each) && !now.exists(each.ref.name))
+    closestFirst.find((each) => isHere(each) && !(now.reusesIds && isWrittenOver(each))) ??
+    closestFirst.find((each) => isMoved(each) && isGone(each))
   )?.ref;
 }
 

@@ -4,8 +4,9 @@
  */
 import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { underRecordedIds, waysToRead } from "../../backlog/backlog.ts";
+import { tasksIfReadable, underRecordedIds, waysToRead } from "../../backlog/backlog.ts";
 import type { TaskRecord } from "../../core/identity.ts";
+import type { Task } from "../../core/task.ts";
 import { packageFile } from "../../system/package-file.ts";
 import { readText } from "../../system/text-file.ts";
 import { type RepoContext, readBaseTip } from "../context.ts";
@@ -46,7 +47,14 @@ export async function mergeTicks(
   const before = readFileSync(ancestor);
   const sides = [ours, theirs].map((side) => readFileSync(side));
   for (const way of waysToRead(before, readAs)) {
-    const tasks = sides.flatMap((side) => newlyDone(before, side, way));
+    // A heading's tick is that of all its boxes, so it would take in one that the other side has added.
+    const boxesIn = (side: Buffer, { id }: Task): number | undefined =>
+      tasksIfReadable(side, way)
+        .find((task) => task.id === id)
+        ?.description.split(/\[[ xX]\]/).length;
+    const tasks = sides
+      .flatMap((side) => newlyDone(before, side, way))
+      .filter((task) => !task.readAs || new Set(sides.map((side) => boxesIn(side, task))).size === 1);
     for (const copy of [ancestor, ours, theirs])
       writeFileSync(copy, withTicksFrom(before, readFileSync(copy), tasks));
   }

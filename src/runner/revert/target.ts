@@ -2,6 +2,7 @@
 import { ofTask } from "../../core/identity.ts";
 import type { LoggedEntry } from "../../core/log/entry.ts";
 import { revertOf } from "../../core/log/revert.ts";
+import { keepsWords } from "../../core/schedule/wording.ts";
 import type { ListedTask, TaskStatus } from "../../core/status.ts";
 import type { Task } from "../../core/task.ts";
 import { readBacklogRecords } from "../../project/backlog-records.ts";
@@ -42,6 +43,11 @@ export async function findRevertTarget(run: Run, name: string): Promise<RevertTa
   const { task, state, journey, commit = null } = requireTask(known, name);
 
   const landed = ofTask(landings, task).at(-1);
+  if (state === "done" && task.markless && !keepsWords(landed?.task?.title ?? task.title, task.title))
+    throw new InputError({
+      cause: `Task ${task.id} had another number when it landed, and ${task.id} was then another task.`,
+      fix: "Give it its old number back, and run this again.",
+    });
   if (!landed) throw notLandedError(task, state);
   const isReverted = revertOf(entries, landed) !== undefined;
   if (journey?.id === landed.journey && journey.phase === "moving" && state !== "done") {
