@@ -120,6 +120,8 @@ export interface Reading {
   name: string;
   /** What is then a task, as in "each Task heading". */
   tasks: string;
+  /** A Task Master tag is a list of its own, where other readings are views of one list. */
+  isTag?: boolean;
 }
 
 /** What a format reads from one file. */

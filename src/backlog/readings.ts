@@ -34,12 +34,3 @@ export function describeRefusedChoice(
         : "It has only one reading, so leave `read_as` out.",
   };
 }
-
-export function tagReading(name: string): Reading {
-  return { name, tasks: `each task of the tag "${name}"` };
-}
-
-/** The readings that are separate lists, and not other views of one list. */
-export function tagsAmong(readings: readonly Reading[]): string[] {
-  return readings.flatMap(({ name, tasks }) => (tasks === tagReading(name).tasks ? name : []));
-}

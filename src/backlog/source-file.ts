@@ -12,7 +12,7 @@ import { requireTasks } from "./backlog.ts";
 import { parseFolder, type TaskFile, taskFileNames } from "./folder.ts";
 import { MAX_TASKS, type ReadAs } from "./format.ts";
 import { type ParsedBacklog, parseBacklog } from "./parse.ts";
-import { describeReadings, tagsAmong } from "./readings.ts";
+import { describeReadings } from "./readings.ts";
 import type { BacklogSource } from "./source.ts";
 
 /** Null when there is nothing at `path`, which is from `root`. Throws an InputError if it is too large or unreadable. */
@@ -84,7 +84,7 @@ export function openFileSource({ root, path, readAs, missing, requireChosen }: L
       return tasks;
     },
     describeReadings: () => describeReadings(path, readings ?? []),
-    listTags: () => tagsAmong(readings ?? []),
+    listTags: () => (readings ?? []).flatMap(({ name, isTag }) => (isTag ? name : [])),
     listOtherwise: () =>
       (readings ?? [])
         .slice(1)

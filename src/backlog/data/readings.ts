@@ -1,6 +1,5 @@
 /** The ways in which parsed JSON or YAML can be read, and the choice among them. */
 import type { ReadAs, Reading, Remarks } from "../format.ts";
-import { tagReading } from "../readings.ts";
 import { type TaskRecord, titleField } from "./item.ts";
 import { type FoundTasks, findTasks, type Search } from "./lists.ts";
 import { withSubtaskIds } from "./phases.ts";
@@ -29,7 +28,7 @@ export function chooseTasks(root: DataValue, remarks: Remarks, readAs: ReadAs): 
     return { found, readings };
   };
   const split = search({ tag: readAs, bySubtask: true });
-  const tags = split.tags.map(tagReading);
+  const tags = split.tags.map((name) => ({ name, tasks: `each task of the tag "${name}"`, isTag: true }));
   if (!split.phases) return take(split, tags.length > 0 ? tags : [RECORDS]);
 
   const unsplit = search({});

@@ -20,7 +20,7 @@ const STORY = /^(?:story-)?((\d{1,4}(?:\.\d{1,4})?[a-z]?)[-.][a-z]?\d{1,4}[a-z]?
 const RANKS = new Map(Object.entries({ drafted: 1, readyfordev: 1, backlog: 2 }));
 const STYLE: MarkStyle = { key: "status", done: "done", open: "backlog" };
 
-/** It gives way only where the stories have titles, so that they are found as any YAML list's tasks are. */
+/** Undefined for a file that is no sprint status. The plain YAML reading is preferred if it finds the same stories. */
 export function sprintStatus(text: string): Rival | undefined {
   const offset = sprintStatusIn(text);
   if (offset === undefined) return undefined;

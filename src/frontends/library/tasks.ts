@@ -114,5 +114,6 @@ export function tasksJson({
     line: lines[index] ?? null,
     description: task.description,
   }));
-  return { file: name, format, tasks: rows, left_out: leftOut, notes, readings };
+  const ways = readings.map((each) => ({ name: each.name, tasks: each.tasks }));
+  return { file: name, format, tasks: rows, left_out: leftOut, notes, readings: ways };
 }
