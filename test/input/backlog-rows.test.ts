@@ -70,6 +70,10 @@ describe("a Markdown table", () => {
     expect(column(text, "title")).toEqual(["One", "Two"]);
   });
 
+  test("is not taken for CSV when its header has no closing pipe", () => {
+    expect(column("| ID | Task | Status\n| --- | --- | ---\n| T1 | One | todo\n", "title")).toEqual(["One"]);
+  });
+
   test("is ticked in its own words", () => {
     const text = table("Task | Status", "One | 🟢 Complete", "Two | 🔴 Not started");
     expect(edited(text, 1)).toBe(text.replace("🔴 Not started", "🟢 Complete"));

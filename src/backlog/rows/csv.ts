@@ -59,7 +59,9 @@ function isHeaderLine(line: string, separator: string, above: readonly string[])
 /** Whether what follows a header is the rule of a Markdown table, or has a box or a heading outside quotes. */
 function isMarkdown(rest: string): boolean {
   const found = rest.search(/^(?:[ \t]*(?:[-*+]|\d+[.)]) \[[ xX]\] |#{2,6} )/m);
-  return /^\s*:?-+:? *\|/.test(rest) || (found >= 0 && rest.slice(0, found).split('"').length % 2 === 1);
+  return (
+    /^\s*(?:\| *)?:?-+:? *\|/.test(rest) || (found >= 0 && rest.slice(0, found).split('"').length % 2 === 1)
+  );
 }
 
 function optionsFor(delimiter: string): Options {
