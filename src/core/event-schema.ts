@@ -271,6 +271,7 @@ const eventSchema = z.discriminatedUnion("type", [
     kind: z.enum<StepKind[]>(STEP_KINDS),
     round: figure,
     approach: maybeText,
+    approachPrompt: maybeText,
     assignee: assignee.nullable(),
     route,
   }),

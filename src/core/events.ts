@@ -134,6 +134,8 @@ export interface Assignment {
   /** Shared by the visits of one race. */
   round: number;
   approach?: string;
+  /** What that approach was told to try. Older journals lack it. */
+  approachPrompt?: string;
   assignee: Assignee | null;
   route: Route;
 }

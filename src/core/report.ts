@@ -4,7 +4,7 @@
  */
 import type { z } from "zod";
 import { commandText } from "./log/claim-command.ts";
-import { itemId } from "./log/claims.ts";
+import { itemId, refutationId } from "./log/claims.ts";
 import type { reportSchema } from "./report-schema.ts";
 import { oneLine } from "./text.ts";
 
@@ -145,8 +145,13 @@ export function factLine({ fact, evidence, command }: Omit<Report["verified"][nu
   return joined(joined(fact, ". ", command ? commandText(command) : ""), ". Evidence: ", evidence);
 }
 
-export function refutedLine({ claim, why }: Report["refuted"][number]): string {
-  return oneLine(`Refuted: "${claim}"${why ? `. Why: ${why}` : ""}`);
+export function refutedLine(refutation: Report["refuted"][number]): string {
+  return shortRefutedLine(refutation, Number.POSITIVE_INFINITY);
+}
+
+/** The words are cut to `max` characters, and the id is kept. */
+export function shortRefutedLine({ claim, why }: Report["refuted"][number], max: number): string {
+  return `${oneLine(`Refuted: "${claim}"${why ? `. Why: ${why}` : ""}`, max)} (${refutationId(claim)})`;
 }
 
 export function triedLine({ what, result }: Report["tried"][number]): string {

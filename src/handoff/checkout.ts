@@ -33,6 +33,8 @@ export interface Checkout extends Workspace {
   /** When the named checks, all together, must have ended: milliseconds since the epoch. */
   deadline?: number;
   signal: AbortSignal | undefined;
+  /** The agent's session that is at work in it, if one is. */
+  session?: string;
 }
 
 interface CheckoutOptions {
@@ -41,17 +43,24 @@ interface CheckoutOptions {
   notice: Workspace["notice"];
   signal?: AbortSignal;
   embedded?: EmbeddedSettings;
+  session?: string;
 }
 
 /** A broken lineage.yaml must not hide the work log, so the checkout then opens untrusted, with `fault` set. */
 export async function openCheckout(
   directory: string,
-  { typed, notice, signal, embedded }: CheckoutOptions,
+  { typed, notice, signal, embedded, session }: CheckoutOptions,
 ): Promise<Checkout> {
   const workspace = await openWorkspaceToRead(directory, notice, embedded);
-  if (workspace.fault) return { ...workspace, directory, signal, trusted: false };
+  if (workspace.fault) return { ...workspace, directory, signal, session, trusted: false };
   if (typed && workspace.configured) trust(workspace);
-  return { ...workspace, directory, signal, trusted: typed || !workspace.configured || isTrusted(workspace) };
+  return {
+    ...workspace,
+    directory,
+    signal,
+    session,
+    trusted: typed || !workspace.configured || isTrusted(workspace),
+  };
 }
 
 /** Throws the error in lineage.yaml, if there is one. Call it before work that needs more than the log. */

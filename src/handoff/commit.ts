@@ -19,11 +19,13 @@ export async function commitHandoff(
   checkout: Checkout,
   title: string,
   entry: string,
-  summary: FileEdit,
+  summary: FileEdit | undefined,
 ): Promise<HandoffCommit> {
   const { git } = checkout.repository;
   const withSummary =
-    !(await checkout.repository.isIgnored(summary.path)) && !(await hasUserEdits(checkout, summary));
+    summary !== undefined &&
+    !(await checkout.repository.isIgnored(summary.path)) &&
+    !(await hasUserEdits(checkout, summary));
   const paths = [entry, ...(withSummary ? [summary.path] : [])];
   await git.runOnPaths(["add", "--force"], paths);
   const message = await entryMessage(checkout, `Hand off: ${oneLine(title, 60)}`);
@@ -37,9 +39,10 @@ export async function commitHandoff(
     return { sha: null, detail: `git refused the commit, so commit the entry yourself: ${cause}` };
   }
   const sha = await git.run(["rev-parse", "HEAD"]);
-  const left = withSummary
-    ? ""
-    : ` ${summary.path} is updated and left out, since it is ignored or has edits of yours.`;
+  const left =
+    withSummary || !summary
+      ? ""
+      : ` ${summary.path} is updated and left out, since it is ignored or has edits of yours.`;
   return { sha, detail: `Committed as ${sha.slice(0, 7)}.${left}` };
 }
 

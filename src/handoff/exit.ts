@@ -17,6 +17,7 @@ export async function runExitCheck(checkout: Checkout): Promise<ExitCheck> {
     const ok = isGreen(check);
     return {
       ok,
+      ...(check.result === "none" && { skipped: true }),
       detail: [describeTests(checkout, check), ok ? "" : check.output].filter(Boolean).join("\n"),
     };
   });
@@ -36,8 +37,8 @@ export function exitText(
   mark = (ok: boolean): string => (ok ? "✓" : "✗"),
 ): string {
   const rows = Object.entries(checks).map(
-    ([name, { ok, detail }]) =>
-      `${mark(ok)} ${name.padEnd(9)}  ${detail.replaceAll("\n", `\n${" ".repeat(13)}`)}`,
+    ([name, { ok, skipped, detail }]) =>
+      `${skipped ? "-" : mark(ok)} ${name.padEnd(9)}  ${detail.replaceAll("\n", `\n${" ".repeat(13)}`)}`,
   );
-  return `${rows.join("\n")}\n\nThe exit is ${clean ? "clean" : "not clean"}.`;
+  return `${rows.join("\n")}\n\nThe exit is ${clean ? "clean" : "not clean"}${clean && checks.tests.skipped ? ", but untested" : ""}.`;
 }

@@ -1,7 +1,8 @@
 /** A pick-up as plain text, the same for a person and for an agent. */
 import { describeCheck } from "../core/check.ts";
+import { testedText } from "../core/log/checked-text.ts";
 import { proofLine } from "../core/proof/proof.ts";
-import { count, headedList, listed, oneLine, paragraphs } from "../core/text.ts";
+import { count, headedList, listed, oneLine, paragraphs, quoted } from "../core/text.ts";
 import { HOW_TO_FINISH } from "./core/rules.ts";
 import type { Pickup } from "./pickup.ts";
 
@@ -17,6 +18,7 @@ export function pickupText(pickup: Pickup): string {
     summaryText(pickup),
     pickup.open_goals.length > 0 ? HOW_TO_FINISH : "",
     newestEntryText(pickup),
+    lessonsText(pickup),
     driftText(pickup),
     branchText(pickup),
     ...pickup.stopped.map(stoppedText),
@@ -31,19 +33,55 @@ function summaryText({ summary, notes }: Pickup): string {
   return summary || "There is no work log yet. `lineage handoff` writes its first entry.";
 }
 
-export function newestEntryText({ entry, task }: Pickup): string {
+export function newestEntryText({ entry, task, thread }: Pickup): string {
   if (!entry) return task ? `Task ${task.id} has no entry yet.` : "";
-  const checks = entry.checks.map(
-    (check) =>
-      `Checked by Lineage: ${describeCheck({ ...check, exitCode: check.exit_code, knownFailures: check.known_failures, output: "" })}${check.commit ? `, on commit ${check.commit.slice(0, 7)}` : ""}`,
-  );
+  const checks = entry.checks.map((check) => {
+    const result = describeCheck({
+      ...check,
+      exitCode: check.exit_code,
+      knownFailures: check.known_failures,
+      output: "",
+    });
+    const tested = testedText(check.commit.slice(0, 7), entry.uncommitted);
+    return check.result === "none"
+      ? `Not checked: ${result}`
+      : `Checked by Lineage: ${result}${tested && `,${tested}`}`;
+  });
   const proof = entry.proof ? [`Checked by Lineage: ${oneLine(proofLine(entry.proof))}`] : [];
   return [
     `Newest entry${task ? ` for task ${task.id}` : ""}${entry.later > 0 ? " that reports work" : ""}: ${entry.object ? `git show ${entry.object}` : entry.path}`,
     ...checks,
     ...proof,
     entry.brief,
+    ...(thread?.elsewhere
+      ? [`The branch ${thread.elsewhere} has a newer handoff of this work, and is not merged here.`]
+      : []),
   ].join("\n");
+}
+
+function lessonsText({ thread }: Pickup): string {
+  if (!thread) return "";
+  const { entries, related, unrelated } = thread.left_out;
+  const lessons = (n: number): string =>
+    count(n, "failed attempt or refutation", "failed attempts and refutations");
+  const leftOut = [
+    entries > 0 &&
+      `the claims and decisions of this work's ${count(entries, "older entry", "older entries")}`,
+    related > 0 && `${lessons(related)} about its files`,
+    unrelated > 0 && `${lessons(unrelated)} of other work`,
+  ].filter(Boolean);
+  const lines = thread.related.map(
+    ({ text, at, work, files }) =>
+      `${text} [${[at.slice(0, 10), oneLine(work, 60), listed(files)].filter(Boolean).join("; ")}]`,
+  );
+  const example =
+    entries > 0 ? thread.id : (thread.related.find(({ files }) => files.length > 0)?.files[0] ?? "WORDS");
+  return [
+    section("Learned in other work", lines),
+    leftOut.length > 0 && `Left out: ${leftOut.join("; ")}. To find them: lineage search ${quoted(example)}`,
+  ]
+    .filter(Boolean)
+    .join("\n");
 }
 
 function driftText({ drift, summary, notes, entry }: Pickup): string {

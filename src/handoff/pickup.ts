@@ -3,18 +3,16 @@
 import { type Check, isGreen } from "../core/check.ts";
 import { checkCommandOf } from "../core/gate/closing.ts";
 import { ofTask } from "../core/identity.ts";
-import { briefOf } from "../core/log/brief.ts";
-import { itemId } from "../core/log/claims.ts";
-import { type LoggedEntry, reportsWork } from "../core/log/entry.ts";
+import { type LoggedEntry, reportsWork, uncommittedIn } from "../core/log/entry.ts";
 import {
+  idsStatedIn,
   openItemsOf,
   type StandingKeep,
   type StandingWait,
   staleFiles,
-  standingOf,
-  withoutRefuted,
 } from "../core/log/standing.ts";
-import { RECENT, summaryOf, titleOf, unfinishedOf } from "../core/log/summary.ts";
+import { RECENT, summaryOf } from "../core/log/summary.ts";
+import { ofThread, titleOf, unfinishedOf } from "../core/log/thread.ts";
 import type { Proof } from "../core/proof/proof.ts";
 import type { Task } from "../core/task.ts";
 import { oneLine } from "../core/text.ts";
@@ -24,12 +22,22 @@ import {
   createDriftCache,
   type Drift,
   hashCheckoutFiles,
+  isWorkFile,
+  listUncommittedFiles,
   measureDriftFrom,
-  measureKeepDrift,
 } from "../repo/log/drift.ts";
+import { findKeptEdits } from "../repo/log/kept-edits.ts";
 import { noteMissingEntries } from "../repo/log/missing-entries.ts";
 import { findRecordPlace } from "../repo/log/record-place.ts";
-import { type Checkout, findKnownTask } from "./checkout.ts";
+import type { Checkout } from "./checkout.ts";
+import { entriesAbout, standingIn, type ThreadView, threadViewOf } from "./core/thread-view.ts";
+import {
+  checkoutThread,
+  isElsewhere,
+  newestReportOf,
+  sessionThread,
+  type Whereabouts,
+} from "./core/which-thread.ts";
 import { findOldNotes } from "./old-notes.ts";
 import {
   compareBranch,
@@ -38,6 +46,8 @@ import {
   type StoppedTask,
   type TaskBranch,
 } from "./task-branch.ts";
+import { findNamedWork } from "./thread-names.ts";
+import { findWhereabouts, rememberPickup } from "./whereabouts.ts";
 
 /** A named check's present result. `passed` is null when none was run, and `detail` then says why. */
 interface CheckStatus {
@@ -52,7 +62,10 @@ type ShownCheck = Omit<LoggedEntry["checks"][number], "exitCode" | "knownFailure
 
 export interface Pickup {
   task: Task | null;
+  /** For a thread that was named, or is the session's own, it has only the keeps and waits. */
   summary: string;
+  /** `elsewhere` is another branch that has a newer report of the same work. */
+  thread: (ThreadView & { elsewhere: string | null }) | null;
   /** The entry that drift is measured from, with the brief of its task. */
   entry:
     | (Pick<LoggedEntry, "path" | "at"> & {
@@ -61,6 +74,8 @@ export interface Pickup {
         /** How many newer entries only add or close items. */
         later: number;
         checks: ShownCheck[];
+        /** How many files were uncommitted when those ran. */
+        uncommitted: number;
         proof: Proof | null;
         goal: string | null;
         brief: string;
@@ -71,7 +86,7 @@ export interface Pickup {
   drift: Drift;
   branch: TaskBranch | null;
   stale: StaleFact[];
-  /** `changed` are the kept files that differ from when the keep was last stated. `deleted` are gone. */
+  /** `changed` are the kept files with changes that no decision covers. `deleted` are those of them that are gone. */
   keep: (StandingKeep & CheckStatus & { changed: string[]; deleted: string[] })[];
   waiting_on: (StandingWait & CheckStatus)[];
   /** The goals of unfinished handoffs that have no task. */
@@ -85,25 +100,54 @@ export async function pickUp(checkout: Checkout, name?: string): Promise<Pickup>
       `The configuration cannot be read, so this is from the work log alone, and no check was run.\n${checkout.fault.message}`,
     );
   await noteMissingEntries(checkout);
-  return compareWithLog(checkout, await checkout.log.readCurrent(), name);
+  const pickup = await compareWithLog(checkout, await checkout.log.readCurrent(), name);
+  if (pickup.entry) rememberPickup(checkout, pickup.entry.path, name !== undefined);
+  return pickup;
 }
 
-/** The pick-up for `entries`, which are the checkout's current log. */
+interface Subject {
+  task: Task | null;
+  /** The entry that says where it stands. */
+  newest: LoggedEntry | undefined;
+  /** Whether the reader is known to be at this work, and so is not told of other work. */
+  isChosen: boolean;
+}
+
+async function findSubject(
+  checkout: Checkout,
+  entries: readonly LoggedEntry[],
+  name: string | undefined,
+  here: Whereabouts,
+): Promise<Subject> {
+  const isAmendment = ({ kind }: LoggedEntry): boolean => kind === "amendment";
+  if (name === undefined) {
+    const own = sessionThread(entries, here);
+    const newest = own ?? checkoutThread(entries, here) ?? entries.findLast(isAmendment);
+    return { task: null, newest, isChosen: own !== undefined };
+  }
+  const { task, thread } = await findNamedWork(checkout, entries, name);
+  const own = task ? ofTask(entries, task) : [thread];
+  const last = own.at(-1);
+  return {
+    task,
+    newest: last && (newestReportOf(task ? own : entries, last, here) ?? own.findLast(isAmendment)),
+    isChosen: true,
+  };
+}
+
+/** The pick-up for `entries`, which are the checkout's current log. `name` is a task or a goal. */
 export async function compareWithLog(
   checkout: Checkout,
   entries: readonly LoggedEntry[],
   name?: string,
 ): Promise<Pickup> {
-  const task = name === undefined ? null : await findKnownTask(checkout, entries, name);
-  const all = task === null ? entries : ofTask(entries, task);
-  const reports = entries.filter(({ kind }) => kind !== "evidence");
-  const asked = task === null ? reports : ofTask(reports, task);
-  const newest = asked.findLast(reportsWork) ?? asked.at(-1);
-  const own = newest ? ofTask(reports, task ?? newest.task).slice(-RECENT) : [];
+  const here = await findWhereabouts(checkout, entries);
+  const { task, newest, isChosen } = await findSubject(checkout, entries, name, here);
+  const own = newest ? entriesAbout(entries, newest) : [];
   const old = entries.length === 0 ? await findOldNotes(checkout) : null;
 
   const since = createDriftCache(checkout);
-  const from = newest ?? reports.findLast(reportsWork);
+  const from = newest ?? entries.findLast(reportsWork);
   const drift = await (from
     ? since(from)
     : measureDriftFrom(checkout, old?.commit ?? (await checkout.repository.resolveCommit("HEAD"))));
@@ -112,44 +156,33 @@ export async function compareWithLog(
   const results = await runNamedChecks(checkout, checkout.trusted ? [...keeps, ...waits] : []);
   const checked = ({ check }: { check?: string }): CheckStatus =>
     checkStatusOf(checkout, check, results.get(check));
-  const keep: Pickup["keep"] = [];
-  const keepEntries = entriesByKeep(entries);
-  for (const each of keeps)
-    keep.push({
-      ...each,
-      ...checked(each),
-      ...(await measureKeepDrift(checkout.repository, entries, each, since)),
-    });
 
-  // With no task named, look for stale facts in recent entries, in unfinished work, and in the entries of
-  // open keeps.
-  const relevant = [
-    ...entries.slice(-RECENT),
-    ...unfinishedOf(entries),
-    ...keeps.flatMap(({ id }) => keepEntries.get(id) ?? []),
-  ];
+  const unfinished = unfinishedOf(entries);
+  const watched = isChosen
+    ? []
+    : [...entries.slice(-RECENT), ...unfinished, ...entriesStating(entries, keeps)];
+  const facts = await findStaleFacts(checkout, entries, new Set([...own.slice(-RECENT), ...watched]));
   const parked = own.findLast(({ kind }) => kind === "parked" || kind === "landed");
-  const facts = await findStaleFacts(checkout, entries, new Set(task ? own : [...own, ...relevant]));
   const place = await findRecordPlace(checkout, "HEAD");
+  const only = isChosen ? own : undefined;
   return {
     task,
-    summary: old?.text ?? summaryOf(entries, { forAgent: true, place }),
-    entry: newest
-      ? {
-          ...describeEntry(newest, own, entries, facts.blobsNow),
-          object: await checkout.log.onBranch.locate(newest.path),
-          later: all.length - 1 - all.indexOf(newest),
-        }
-      : null,
+    summary: old?.text ?? summaryOf(entries, { forAgent: true, place, only }),
+    ...(newest
+      ? await describeThread(checkout, entries, newest, here, facts.blobsNow)
+      : { thread: null, entry: null }),
     notes: old?.file ?? null,
     drift,
     branch: parked?.branch ? await compareBranch(checkout, parked, parked.branch) : null,
     stale: facts.stale,
-    keep,
-    stopped: await findStoppedTasks(checkout, task),
-    open_goals: unfinishedOf(entries)
-      .filter((each) => !each.task && each.report.goal)
-      .map(titleOf),
+    keep: (await findKeptEdits(checkout, entries, since)).map(({ keep, deleted, edited }) => ({
+      ...keep,
+      ...checked(keep),
+      changed: [...deleted, ...edited].sort(),
+      deleted,
+    })),
+    stopped: isChosen && !task ? [] : await findStoppedTasks(checkout, task),
+    open_goals: unfinished.filter((each) => !each.task && each.report.goal).map(titleOf),
     waiting_on: waits.map((wait) => ({ ...wait, ...checked(wait) })),
   };
 }
@@ -171,43 +204,40 @@ function whyNotRun({ config, fault, trusted }: Checkout, name: string): string {
 }
 
 /** The newest entry that states each keep. */
-function entriesByKeep(entries: readonly LoggedEntry[]): Map<string, LoggedEntry> {
-  return new Map(
-    entries.flatMap((entry) => entry.report.keep.map(({ what }) => [itemId("keep", what), entry] as const)),
-  );
+function entriesStating(entries: readonly LoggedEntry[], keeps: readonly StandingKeep[]): LoggedEntry[] {
+  const keepers = entries.filter(({ report }) => report.keep.length > 0);
+  return keeps.flatMap(({ id }) => keepers.findLast(({ report }) => idsStatedIn(report).includes(id)) ?? []);
 }
 
-function describeEntry(
-  newest: LoggedEntry,
-  own: readonly LoggedEntry[],
+async function describeThread(
+  { repository, config, log }: Checkout,
   entries: readonly LoggedEntry[],
+  newest: LoggedEntry,
+  here: Whereabouts,
   blobsNow: Readonly<Record<string, string>>,
-): Omit<NonNullable<Pickup["entry"]>, "later"> {
-  const title = titleOf(newest);
-  const { refuted } = standingOf(own);
-  // The keeps and waits are left out, since the summary shows them.
-  const standing = { ...standingOf(narrowedTo(entries, new Set(own))), refuted, keeps: [], waits: [] };
-  // The next steps are added here, because the brief would put each on one line and so break a script.
-  const latest = { ...newest.report, next: [] };
-  const steps = newest.report.next
-    .map((step) => withoutRefuted(step, standing))
-    .filter(Boolean)
-    .map((step) => `- ${step.replaceAll("\n", "\n  ")}`);
-  const brief = [
-    briefOf({ title, standing, latest, files: [], blobsNow }, Number.POSITIVE_INFINITY),
-    ...(steps.length > 0 ? ["Next:", ...steps] : []),
-  ].join("\n");
+): Promise<Pick<Pickup, "thread" | "entry">> {
+  const inHand = (await listUncommittedFiles(repository)).filter((path) => isWorkFile(config, path));
+  const own = ofThread(entries, newest);
+  const away = new Set(isElsewhere(newest, here) ? [] : own.filter((each) => isElsewhere(each, here)));
+  const visible = entries.filter((each) => !away.has(each));
+  const { thread, brief } = threadViewOf(visible, newest, { inHand, blobsNow });
   return {
-    path: newest.path,
-    at: newest.at,
-    checks: newest.checks.map(({ exitCode, knownFailures, ...check }) => ({
-      ...check,
-      exit_code: exitCode,
-      known_failures: knownFailures,
-    })),
-    proof: newest.proof ?? null,
-    goal: newest.task?.title ?? newest.report.goal ?? null,
-    brief,
+    thread: { ...thread, elsewhere: [...away].findLast(({ at }) => at > newest.at)?.writtenOn ?? null },
+    entry: {
+      path: newest.path,
+      at: newest.at,
+      object: await log.onBranch.locate(newest.path),
+      later: entriesAbout(visible, newest).filter((each) => each.at > newest.at).length,
+      checks: newest.checks.map(({ exitCode, knownFailures, ...check }) => ({
+        ...check,
+        exit_code: exitCode,
+        known_failures: knownFailures,
+      })),
+      uncommitted: uncommittedIn(newest),
+      proof: newest.proof ?? null,
+      goal: newest.task?.title ?? newest.report.goal ?? null,
+      brief,
+    },
   };
 }
 
@@ -219,21 +249,6 @@ export interface StaleFact {
 }
 
 /**
- * The log from the first `wanted` entry on, in which the other entries add no facts, attempts, decisions or
- * things to check. They can still close and refute those of the wanted ones.
- */
-function narrowedTo(entries: readonly LoggedEntry[], wanted: ReadonlySet<LoggedEntry>): LoggedEntry[] {
-  const first = entries.findIndex((entry) => wanted.has(entry));
-  return entries
-    .slice(Math.max(0, first))
-    .map((entry) =>
-      wanted.has(entry)
-        ? entry
-        : { ...entry, report: { ...entry.report, verified: [], tried: [], decisions: [], to_check: [] } },
-    );
-}
-
-/**
  * The facts of the `wanted` entries whose files have changed since. A parked task's facts are compared with
  * its branch, and all others with the checkout.
  */
@@ -242,7 +257,7 @@ async function findStaleFacts(
   entries: readonly LoggedEntry[],
   wanted: ReadonlySet<LoggedEntry>,
 ): Promise<{ stale: StaleFact[]; blobsNow: Record<string, string> }> {
-  const { facts } = standingOf(narrowedTo(entries, wanted));
+  const { facts } = standingIn(entries, wanted);
   const inCheckout = await hashCheckoutFiles(
     checkout.repository,
     facts.flatMap(({ files }) => files),
@@ -250,7 +265,7 @@ async function findStaleFacts(
   const stale: StaleFact[] = [];
   const blobsNow = { ...inCheckout };
   for (const fact of facts) {
-    const source = [...wanted].find(({ blobs }) => blobs === fact.blobs);
+    const source = entries.find(({ blobs }) => blobs === fact.blobs);
     const tip = source?.branch ? await findBranchTip(checkout, source.branch) : null;
     const now = tip ? await checkout.repository.readBlobIds(tip, fact.files) : inCheckout;
     const files = staleFiles(fact, now);

@@ -3,43 +3,33 @@
 import { isAbsolute, relative } from "node:path";
 import { type Check, isGreen } from "../core/check.ts";
 import { type ClosingResult, checkCommandOf } from "../core/gate/closing.ts";
+import { keptEditProblems } from "../core/gate/kept.ts";
 import { pathMatcherOf } from "../core/gate/paths.ts";
-import { ofTask, refOf } from "../core/identity.ts";
-import {
-  type Entry,
-  entryPath,
-  entryWithoutVisits,
-  type LoggedEntry,
-  reportsWork,
-} from "../core/log/entry.ts";
-import { openItemsOf, type Standing, standingOf } from "../core/log/standing.ts";
-import { titleOf, unfinishedOf, workKey } from "../core/log/summary.ts";
+import { refOf } from "../core/identity.ts";
+import { type Entry, entryPath, type LoggedEntry } from "../core/log/entry.ts";
+import { type Standing, standingOf } from "../core/log/standing.ts";
+import { isUnfinished, threadIdOf, threadNamed, titleOf, unfinishedOf } from "../core/log/thread.ts";
 import { findingLine, type Proof, proofLine } from "../core/proof/proof.ts";
 import { shortProof } from "../core/proof/shorten.ts";
 import type { Report } from "../core/report.ts";
-import { count, listed } from "../core/text.ts";
+import { listed } from "../core/text.ts";
 import { UNTRUSTED } from "../project/trust.ts";
 import { runCheck } from "../repo/gate/checks.ts";
 import { closeItems, prepareInCheckout } from "../repo/gate/named-checks.ts";
-import { applyEdits, summaryEdit, writeEntry } from "../repo/landing/harness-files.ts";
-import {
-  hashCheckoutFiles,
-  isWorkFile,
-  listCheckoutFiles,
-  listUncommittedFiles,
-  measureDriftSince,
-} from "../repo/log/drift.ts";
+import { listCheckoutFiles } from "../repo/log/drift.ts";
+import { findKeptEdits } from "../repo/log/kept-edits.ts";
 import { isWithin } from "../system/paths.ts";
 import { mask } from "../system/secrets/mask.ts";
-import { commitToBranch } from "./branch-entry.ts";
 import { type Checkout, describeTests, findKnownTask, requireConfig, testCheckout } from "./checkout.ts";
-import { commitHandoff, type HandoffCommit } from "./commit.ts";
+import type { HandoffCommit } from "./commit.ts";
 import { type Draft, isAmendment, reportFrom } from "./core/draft.ts";
 import { hasErrors, type Lint, lintHandoff } from "./core/lint.ts";
+import { lintLookalikes, withClaimsSpeltOut } from "./core/lookalikes.ts";
 import { HOW_TO_FINISH } from "./core/rules.ts";
-
-/** An entry lists at most this many files. More would be generated output. */
-const MAX_FILES = 2000;
+import { newestReportOf, threadToAmend, threadToCarryOn, type Whereabouts } from "./core/which-thread.ts";
+import { buildEntry, type NewEntry, pathsIn, storeEntry } from "./new-entry.ts";
+import { requireThread } from "./thread-names.ts";
+import { findWhereabouts } from "./whereabouts.ts";
 
 export interface HandoffRequest {
   draft: Draft;
@@ -52,6 +42,8 @@ export interface HandoffRequest {
 export interface HandoffResult {
   /** The entry's path. Null when the lint refused it, and nothing was written. */
   entry: string | null;
+  /** The work that it is about. Null for an amendment that concerns the whole project. */
+  thread?: { id: string; title: string } | null;
   lint: Lint[];
   tests: { ok: boolean; detail: string } | null;
   proof?: Proof;
@@ -67,21 +59,22 @@ export async function recordHandoff(checkout: Checkout, request: HandoffRequest)
   requireConfig(checkout);
   if (request.commit) await repository.requireIdentity();
   const earlier = await checkout.log.readCurrent();
-  const named =
-    request.task === undefined ? null : await findKnownTask(checkout, earlier, request.task, { orNew: true });
-  const task = named && refOf(named);
-  const previous = ofTask(earlier, task).findLast(reportsWork);
-  const report = withRelativePaths(repository.root, reportFrom(request.draft, previous));
+  const here = await findWhereabouts(checkout, earlier);
+  const { task, previous } = await findThread(checkout, earlier, request, here);
+  const standing = standingOf(earlier);
+  const report = withClaimsSpeltOut(
+    withRelativePaths(repository.root, reportFrom(request.draft, previous)),
+    standing,
+  );
 
-  const open = openItemsOf(earlier);
   const files = await listCheckoutFiles(repository);
   const lint = lintHandoff(report, {
-    open,
-    ids: report.resolves.length > 0 ? idsIn(standingOf(earlier)) : [],
+    open: standing,
+    ids: idsIn(standing),
     checkNames: Object.keys(config.checks),
     missingPaths: pathsIn(report).filter((path) => !files.some(pathMatcherOf([path]))),
   });
-  const closing = hasErrors(lint) ? null : await closeResolved(checkout, open, report);
+  const closing = hasErrors(lint) ? null : await closeResolved(checkout, standing, report);
   for (const { text } of closing?.problems ?? []) lint.unshift({ level: "error", rule: "still-open", text });
   if (!closing || hasErrors(lint)) return { entry: null, lint, tests: null, commit: null };
 
@@ -89,70 +82,82 @@ export async function recordHandoff(checkout: Checkout, request: HandoffRequest)
   const proof = await request.prove?.(report.decisions);
   const check = await testCheckout(checkout);
   const detail = check ? describeTests(checkout, check) : `no tests were run: ${UNTRUSTED}`;
-  const seen = await readChanges(checkout, earlier, report, files);
   const checks: Check[] = [...(check ? [check] : []), ...closing.checks];
   const kind = isAmendment(request.draft) ? "amendment" : "handoff";
+  const built = await buildEntry(checkout, { kind, task, report, earlier, previous, here, files, checks });
+  const untested = check
+    ? []
+    : ["The tests were not run, since the user had not yet run this configuration."];
   const entry = mask<Entry>({
-    ...entryWithoutVisits({ at: timeAfter(earlier), kind, task, report }, checks),
-    ...seen,
+    ...built,
     ...(proof && { proof: shortProof(proof) }),
-    remarks: [
-      ...seen.remarks,
-      ...(check ? [] : ["The tests were not run, since the user had not yet run this configuration."]),
-      ...(previous && kind === "amendment"
-        ? [`The state and the reason are those of ${previous.path}.`]
-        : []),
-    ],
+    remarks: [...built.remarks, ...untested],
   });
+  const path = entryPath(entry);
+  const afterwards = await lintAgainstLog(checkout, [...earlier, { ...entry, path }], report);
   return {
-    entry: entryPath(entry),
-    ...(kind === "handoff" && effectOnUnfinished(unfinishedOf(earlier), entry)),
-    lint,
+    entry: path,
+    thread: entry.task || entry.thread ? { id: threadIdOf(entry), title: titleOf(entry) } : null,
+    ...(kind === "handoff" && effectOnUnfinished(earlier, entry, previous)),
+    lint: [...lint, ...afterwards],
     tests: { ok: check !== null && isGreen(check), detail },
     proof,
-    commit: await storeEntry(checkout, entry, earlier, request),
+    commit: await storeEntry(checkout, entry, { earlier, here, commit: request.commit }),
   };
 }
 
-/** Null when the entry is left uncommitted, as was asked. */
-async function storeEntry(
+/** The task that the handoff is about, and the newest report of its thread. A new thread has none. */
+async function findThread(
   checkout: Checkout,
-  entry: Entry,
   earlier: readonly LoggedEntry[],
-  request: HandoffRequest,
-): Promise<HandoffCommit | null> {
-  const { repository, config } = checkout;
-  if (config.log === "branch") {
-    const commit = await commitToBranch(checkout, entry);
-    if (commit.sha === null) writeEntry(repository.root, entry, []);
-    return commit;
+  { task: name, draft }: HandoffRequest,
+  here: Whereabouts,
+): Promise<Pick<NewEntry, "task" | "previous">> {
+  if (name !== undefined) {
+    const task = refOf(await findKnownTask(checkout, earlier, name, { orNew: true }));
+    return { task, previous: newestReportOf(earlier, { task, report: reportFrom(draft, undefined) }, here) };
   }
-  const { path, entries } = writeEntry(repository.root, entry, earlier);
-  const summary = summaryEdit(config.notes, entries);
-  applyEdits(repository.root, [summary]);
-  return request.commit ? commitHandoff(checkout, titleOf(entry), path, summary) : null;
+  const { goal } = draft;
+  if (goal) {
+    const named = isAmendment(draft) ? requireThread(earlier, goal) : threadNamed(earlier, goal);
+    return { task: null, previous: named && newestReportOf(earlier, named, here) };
+  }
+  const previous = isAmendment(draft) ? threadToAmend(earlier, draft, here) : threadToCarryOn(earlier, here);
+  return { task: previous?.task ?? null, previous };
+}
+
+/** Warnings that depend on the whole log, with the new entry in it. */
+async function lintAgainstLog(
+  checkout: Checkout,
+  log: readonly LoggedEntry[],
+  report: Report,
+): Promise<Lint[]> {
+  const kept = (await findKeptEdits(checkout, log)).flatMap((each) => keptEditProblems(each));
+  return [
+    ...lintLookalikes(report, standingOf(log)),
+    ...kept.map(
+      (text): Lint => ({ level: "warning", rule: "kept-edit", text: `\`lineage check\` will fail: ${text}` }),
+    ),
+  ];
 }
 
 function effectOnUnfinished(
-  unfinished: readonly LoggedEntry[],
+  earlier: readonly LoggedEntry[],
   entry: Entry,
+  previous: LoggedEntry | undefined,
 ): Pick<HandoffResult, "supersedes" | "unfinished"> {
-  const replaced = ofTask(unfinished, entry.task).find((each) => workKey(each) === workKey(entry));
-  const others = unfinished.filter(
-    (each) => each !== replaced && !each.task && !entry.task && each.report.goal,
+  const others = unfinishedOf(earlier).filter(
+    (each) => !each.task && !entry.task && threadIdOf(each) !== threadIdOf(entry),
   );
   return {
-    supersedes: replaced && { path: replaced.path, title: titleOf(replaced) },
+    supersedes:
+      previous && isUnfinished(previous) ? { path: previous.path, title: titleOf(previous) } : undefined,
     unfinished: others.map(titleOf),
   };
 }
 
-function idsIn({ keeps, waits, facts, decisions, toCheck }: Standing): string[] {
-  return [...keeps, ...waits, ...toCheck, ...facts, ...decisions].map(({ id }) => id);
-}
-
-function pathsIn({ keep, verified }: Report): string[] {
-  return [...new Set([...keep.flatMap(({ paths }) => paths), ...verified.flatMap(({ files }) => files)])];
+function idsIn({ keeps, waits, facts, refuted, decisions, toCheck }: Standing): string[] {
+  return [...keeps, ...waits, ...toCheck, ...facts, ...refuted, ...decisions].map(({ id }) => id);
 }
 
 /** Agents give absolute paths, which would mean nothing in another clone. */
@@ -189,42 +194,9 @@ async function closeResolved(
   );
 }
 
-/** The entry's files and blobs. They come from git, never from the author's report. */
-async function readChanges(
-  checkout: Checkout,
-  earlier: readonly LoggedEntry[],
-  report: Report,
-  files: readonly string[],
-): Promise<Pick<Entry, "files" | "blobs" | "remarks">> {
-  const { repository, config } = checkout;
-  const uncommitted = (await listUncommittedFiles(repository)).filter((path) => isWorkFile(config, path));
-  const newest = earlier.findLast(reportsWork);
-  const changed = newest ? (await measureDriftSince(checkout, newest)).files : uncommitted;
-  const watched = [...files.filter(pathMatcherOf(pathsIn(report))), ...uncommitted].slice(0, MAX_FILES);
-  const blobs = await hashCheckoutFiles(repository, watched);
-  return {
-    files: changed.slice(0, MAX_FILES),
-    blobs: Object.fromEntries(watched.map((path) => [path, blobs[path] ?? ""])),
-    remarks:
-      uncommitted.length > 0
-        ? [
-            `The checkout had ${count(uncommitted.length, "uncommitted file")}, which any test run included: ${listed(uncommitted, 10)}`,
-          ]
-        : [],
-  };
-}
-
-/**
- * Now, or just after the newest entry if that is later: the log is ordered by time, and another machine's
- * clock may be ahead.
- */
-function timeAfter(earlier: readonly LoggedEntry[]): string {
-  const newest = earlier.at(-1);
-  return new Date(Math.max(Date.now(), newest ? Date.parse(newest.at) + 1 : 0)).toISOString();
-}
-
 export function handoffText({
   entry,
+  thread,
   lint,
   tests,
   proof,
@@ -235,6 +207,12 @@ export function handoffText({
   return [
     ...lint.map(({ level, text }) => `${level}: ${text}`),
     entry === null ? "The handoff was refused, and no entry was written." : `Wrote ${entry}`,
+    ...(thread === null
+      ? [
+          "It concerns the whole project. To tie an amendment to one piece of work, give its --goal or --task.",
+        ]
+      : []),
+    ...(thread && entry?.endsWith("-amendment.md") ? [`It adds to "${thread.title}" (${thread.id}).`] : []),
     ...(supersedes
       ? [
           `It supersedes the unfinished "${supersedes.title}" (${supersedes.path}). Separate work needs a goal or a task of its own.`,

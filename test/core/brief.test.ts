@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { briefOf } from "../../src/core/log/brief.ts";
-import { itemId } from "../../src/core/log/claims.ts";
+import { itemId, refutationId } from "../../src/core/log/claims.ts";
 import { standingOf } from "../../src/core/log/standing.ts";
 import { reportOf } from "../../src/core/report.ts";
 
@@ -42,7 +42,7 @@ test("no open keep or wait ever gives way, and a closed one is gone", () => {
   expect(text).toContain("The deploy");
 });
 
-test("a refuted claim appears only as refuted, wherever and however it was said", () => {
+test("a refuted claim is cut where it is said word for word, and marked wherever else it is said", () => {
   const claim = "the pool leaks connections";
   const text = brief(
     {
@@ -50,10 +50,18 @@ test("a refuted claim appears only as refuted, wherever and however it was said"
       to_check: [`Confirm that ${claim}`],
       decisions: [{ what: "Doubled it", why: `Since ${claim}` }],
     },
-    { state: `Login works. It seems that ${claim}.`, refuted: [{ claim, why: "The count is flat" }] },
+    {
+      state: `Login works. The pool leaks connections. It seems that ${claim}.`,
+      refuted: [{ claim, why: "The count is flat" }],
+    },
   );
-  expect(text.match(/.*leaks.*/gi)).toEqual([`- Refuted: "${claim}". Why: The count is flat`]);
-  expect(text).toContain("Login works.");
+  const id = refutationId(claim);
+  expect(text.match(/.*leaks.*/gi)).toEqual([
+    `State, as last reported: Login works. It seems that ${claim}. [compare refuted ${id}]`,
+    `- Refuted: "${claim}". Why: The count is flat (${id})`,
+    `- Doubled it. Why: Since ${claim} [compare refuted ${id}]`,
+    `- Confirm that ${claim} [compare refuted ${id}] (${itemId("toCheck", `Confirm that ${claim}`)})`,
+  ]);
 });
 
 test("a reversed decision gives way to the one that reverses it", () => {
@@ -78,8 +86,9 @@ test("what denies a refuted claim stays, and saying the claim again does not bri
     },
   );
   expect(text.match(/.*stale.*/g)).toEqual([
+    "Goal: Show that the cache is stale [compare refuted r-9b845a]",
     `State, as last reported: ${state}`,
-    '- Refuted: "The cache is stale"',
+    '- Refuted: "The cache is stale" (r-9b845a)',
     "- The cache is not stale",
   ]);
   expect(text).toContain("The flush");

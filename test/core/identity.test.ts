@@ -6,7 +6,7 @@ import { beginJourney } from "../../src/core/journey/evolve.ts";
 import { entryWithoutVisits } from "../../src/core/log/entry.ts";
 import { parseEntry } from "../../src/core/log/entry-schema.ts";
 import { entryText } from "../../src/core/log/entry-text.ts";
-import { unfinishedOf } from "../../src/core/log/summary.ts";
+import { unfinishedOf } from "../../src/core/log/thread.ts";
 import { reportOf } from "../../src/core/report.ts";
 import { withAliases } from "../../src/core/schedule/aliases.ts";
 import { withCarried } from "../../src/core/schedule/carried.ts";

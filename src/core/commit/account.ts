@@ -1,7 +1,7 @@
 /** What a journey has to say in its commit: the builder's account, the proof, and who built it. */
 import { isLosingApproach, type Journey, reportsOf, sessionNamed, type Visit } from "../journey/state.ts";
+import { withoutClaims } from "../log/claims.ts";
 import type { Entry } from "../log/entry.ts";
-import { withoutRefuted } from "../log/standing.ts";
 import { findingLine, proofLine, provingTests } from "../proof/proof.ts";
 import { type Report, UNREPORTED_STATE } from "../report.ts";
 import { isBuild } from "../steps/kinds.ts";
@@ -42,7 +42,10 @@ export function accountOf(journey: Journey, entry: Entry, test: string | null): 
   );
   return {
     subject,
-    body: withoutRefuted(bodyOf(visits), entry.report),
+    body: withoutClaims(
+      bodyOf(visits),
+      entry.report.refuted.map(({ claim }) => claim),
+    ),
     proof: proofText(entry, test),
     agents: [...new Set(agents)],
     files: entry.files,

@@ -1,11 +1,13 @@
 /** Judges the four exit checks on work done by hand, from facts about the user's own checkout. */
-import type { StandingKeep } from "../log/standing.ts";
-import { count, listed, oneLine } from "../text.ts";
+import { count, listed } from "../text.ts";
 import type { FileChange } from "./changes.ts";
 import { judgeFinished } from "./judge.ts";
+import { type KeptEdits, keptEditProblems } from "./kept.ts";
 
 export interface ExitResult {
   ok: boolean;
+  /** Set when there was nothing to check it with. It then fails nothing, and shows nothing either. */
+  skipped?: true;
   detail: string;
 }
 
@@ -29,8 +31,7 @@ export interface ExitFacts {
   operation: string | undefined;
   changes: readonly FileChange[];
   exempt: readonly string[];
-  /** Each open keep, with those of its files that have been deleted. */
-  kept: readonly { keep: StandingKeep; deleted: readonly string[] }[];
+  kept: readonly KeptEdits[];
   /** How many entries the work log has. */
   entries: number;
   /** The newest entry that reports work, and the files that have changed since it was written. */
@@ -64,12 +65,7 @@ function judgeCommitted({ uncommitted, unshared }: ExitFacts): ExitResult {
 }
 
 function judgeNothingHalfDone({ kept, operation, changes, exempt }: ExitFacts): ExitResult {
-  const lost = kept
-    .filter(({ deleted }) => deleted.length > 0)
-    .map(
-      ({ keep, deleted }) =>
-        `deleted while its keep is open: ${listed(deleted)} (${keep.id}: ${oneLine(keep.what, 100)}). Restore it, or close the keep with \`lineage handoff --resolves\``,
-    );
+  const lost = kept.flatMap((each) => keptEditProblems(each));
   const halfDone = operation
     ? [`a git ${operation} is unfinished`]
     : judgeFinished(changes, exempt).map(({ text }) => text);

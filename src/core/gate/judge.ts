@@ -120,7 +120,7 @@ function forbiddenProblems(changes: readonly FileChange[], guards: Guards): Gate
   return problems;
 }
 
-function describeKeep({ id, what, why }: StandingKeep): string {
+export function describeKeep({ id, what, why }: StandingKeep): string {
   return oneLine(`${id}: ${what}${why ? `, because ${why}` : ""}`, 300);
 }
 

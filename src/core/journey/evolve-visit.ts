@@ -126,13 +126,24 @@ export function evolveVisit(journey: Journey, event: Extract<Event, { visit: num
 }
 
 function beginVisit(event: EventOf<"visit-started">, work: Work | null): Visit {
-  const { visit: number, step, kind, round, approach, assignee, route, at: startedAt } = event;
+  const {
+    visit: number,
+    step,
+    kind,
+    round,
+    approach,
+    approachPrompt,
+    assignee,
+    route,
+    at: startedAt,
+  } = event;
   return {
     number,
     step,
     kind,
     round,
     approach,
+    approachPrompt,
     assignee,
     route,
     startedAt,

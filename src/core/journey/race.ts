@@ -28,6 +28,13 @@ export function winnerOf(step: Step<"race">, approaches: readonly Visit[]): Visi
   return passed.toSorted((a, b) => sign * ((scoreOf(a) ?? 0) - (scoreOf(b) ?? 0)))[0];
 }
 
+/** An approach by what it was told to try, since a listed one has only a number for a name. */
+export function approachOf({ approach = "", approachPrompt }: Visit): string {
+  if (!approachPrompt) return `"${approach}"`;
+  const tried = `"${oneLine(approachPrompt, 120)}"`;
+  return /^\d+$/.test(approach) ? tried : `${approach}, ${tried}`;
+}
+
 /** What became of an approach that did not win. */
 export function whyNotChosen(journey: Journey, visit: Visit): string {
   if (visit.verdict && visit.verdict.kind !== "passed") return visit.verdict.reason;
@@ -36,8 +43,8 @@ export function whyNotChosen(journey: Journey, visit: Visit): string {
   );
   if (!winner) return "It passed the gate";
   const score = scoreOf(visit);
-  if (score === null) return `It passed the gate, but "${winner.approach}" is listed before it`;
-  return `It passed the gate and scored ${score}, against ${scoreOf(winner)} for "${winner.approach}"`;
+  if (score === null) return `It passed the gate, but ${approachOf(winner)} is listed before it`;
+  return `It passed the gate and scored ${score}, against ${scoreOf(winner)} for ${approachOf(winner)}`;
 }
 
 /** Whether the visit ended part-way with work worth going on from. One with a signature failed or crashed. */

@@ -2,7 +2,7 @@
 import type { ParkAction, Route } from "../actions.ts";
 import { denialAdvice } from "../allow.ts";
 import type { Ruling } from "../events.ts";
-import { assigneeOf, type Edge, isRace, type Line, type Step, stepNamed } from "../line.ts";
+import { approachesAt, assigneeOf, type Edge, isRace, type Line, type Step, stepNamed } from "../line.ts";
 import { roundsSinceRetry } from "../proposal/rounds.ts";
 import { isAgentStep, isBuild, isReview, lands, roleOf } from "../steps/kinds.ts";
 import { count, sentence } from "../text.ts";
@@ -43,6 +43,7 @@ export function enterStep(rules: Rules, journey: Journey, route: Route): Ruling[
     kind: step.kind,
     round,
     approach,
+    approachPrompt: approachesAt(step).find(({ name }) => name === approach)?.prompt,
     assignee: isAgentStep(step) && !taken.byHand ? assigneeOf(step, approach) : null,
     route: taken,
   }));

@@ -63,7 +63,7 @@ export function inheritedFindingsFor(journey: Journey, visit: Visit, others: rea
   return findingsText([{ step: "the attempt that was parked", findings }]);
 }
 
-/** The newest plan, without the sentences that have since been refuted. */
+/** The newest plan, with the refutations that bear on its words. */
 export function planFor(journey: Journey, visit: Visit, standing: Standing): string {
   const planned = earlierVisits(journey, visit).findLast(
     ({ kind, verdict }) => roleOf(kind) === "plan" && verdict?.kind === "passed",
@@ -71,7 +71,11 @@ export function planFor(journey: Journey, visit: Visit, standing: Standing): str
   const plan = (planned && reportsOf(planned).at(-1)?.state) ?? "";
   const rest = withoutRefuted(plan, standing);
   if (rest === plan.trim()) return plan;
-  return [rest, "Parts of the plan were taken out:", ...standing.refuted.map(refutedLine)].join("\n\n");
+  return [
+    rest,
+    "Since the plan was written, these were proved wrong:",
+    ...standing.refuted.map(refutedLine),
+  ].join("\n\n");
 }
 
 /** The newest result of each check command, up to and including this visit. */

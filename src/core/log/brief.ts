@@ -5,11 +5,12 @@ import {
   keepLine,
   type ListField,
   type Report,
-  refutedLine,
+  shortRefutedLine,
   triedLine,
   waitLine,
 } from "../report.ts";
 import { count, listed, oneLine } from "../text.ts";
+import { withoutClaims } from "./claims.ts";
 import { LOG_FOLDER } from "./entry.ts";
 import { fitSections, type ListSection } from "./sections.ts";
 import { type Standing, staleFiles, withoutRefuted } from "./standing.ts";
@@ -17,6 +18,9 @@ import { type Standing, staleFiles, withoutRefuted } from "./standing.ts";
 const LINES = 30;
 const WIDTH = 320;
 const NEXT_STEPS = 4;
+const FILES = 12;
+/** The room that an id takes at the end of a line. */
+const ID_WIDTH = 11;
 
 export interface BriefSource {
   title: string;
@@ -26,6 +30,10 @@ export interface BriefSource {
   latest: Report | undefined;
   /** The files that the task's branch has changed so far. */
   files: readonly string[];
+  /** The files that its sessions read, oldest first. */
+  read?: readonly string[];
+  /** The standing refutations that came after `latest`. */
+  refutedSince?: Standing["refuted"];
   /** The current blob id of each file under a fact. A fact whose file has another id is marked stale. */
   blobsNow: Readonly<Record<string, string>>;
   /** Where the lines that did not fit can be read. The work log by default. */
@@ -34,7 +42,7 @@ export interface BriefSource {
 
 /** `room` is a number of lines. With more than the default, long lines are not shortened either. */
 export function briefOf(
-  { title, standing, latest, files, blobsNow, rest }: BriefSource,
+  { title, standing, latest, files, read = [], refutedSince = [], blobsNow, rest }: BriefSource,
   room = LINES,
 ): string {
   const clean = (text = ""): string =>
@@ -43,18 +51,27 @@ export function briefOf(
   const cause = failure?.cause === latest?.why_stopped ? "" : clean(failure?.cause);
   const head = [
     ["Goal", oneLine(clean(latest?.goal) || title, WIDTH)],
+    ["Superseded", latest && supersededText(refutedSince)],
     ["State, as last reported", clean(latest?.state)],
     [
       "Why it stopped",
       clean(latest?.why_stopped) || (latest?.why_stopped && "For a reason that has since been refuted."),
     ],
     ["Where it failed", [clean(failure?.at), cause].filter(Boolean).join(": ")],
-    ["Changed so far, and in this directory", listed(files, 12)],
+    ["Changed so far, and in this directory", listed(files, FILES)],
+    [
+      "Read by earlier sessions, newest first",
+      listed(read.filter((file) => !files.includes(file)).reverse(), FILES),
+    ],
   ].flatMap(([label, text]) => (text ? [`${label}: ${text}`] : []));
 
   const facts = standing.facts.map((fact) => {
     const stale = staleFiles(fact, blobsNow);
-    const line = factLine({ ...fact, evidence: clean(fact.evidence) });
+    const line = factLine({
+      ...fact,
+      fact: withoutRefuted(fact.fact, standing),
+      evidence: clean(fact.evidence),
+    });
     return stale.length > 0 ? `STALE (${listed(stale)} changed since): ${line}` : line;
   });
   const tried = standing.tried.map(({ what, result }) => ({ what: clean(what), result: clean(result) }));
@@ -63,11 +80,11 @@ export function briefOf(
     what: clean(each.what),
     why: clean(each.why),
   }));
+  const claims = standing.refuted.map(({ claim }) => claim);
   const keeps = standing.keeps.map((keep) => {
+    const isCut = withoutClaims(keep.why, claims) !== keep.why.trim();
     const why = withoutRefuted(keep.why, standing);
-    return why === keep.why
-      ? keep
-      : { ...keep, why: `${why} (A reason given for this has since been refuted.)`.trim() };
+    return { ...keep, why: isCut ? `${why} (A reason given for this has since been refuted.)`.trim() : why };
   });
   const next = (latest?.next ?? []).map(clean).filter(Boolean);
   const nextShown = room > LINES ? next : next.slice(0, NEXT_STEPS);
@@ -75,13 +92,18 @@ export function briefOf(
   const lists: Record<ListField, ListSection | null> = {
     keep: { heading: "Keep in place", lines: keeps.map(keepLine), whole: true },
     waiting_on: { heading: "Waiting on", lines: standing.waits.map(waitLine), whole: true },
-    refuted: { heading: "Proved wrong, so do not build on it", lines: standing.refuted.map(refutedLine) },
-    verified: { heading: "Verified by earlier sessions", lines: facts },
+    refuted: {
+      heading: "Proved wrong, so do not build on it",
+      lines: standing.refuted.map((each) =>
+        shortRefutedLine(each, room > LINES ? Number.POSITIVE_INFINITY : WIDTH - ID_WIDTH),
+      ),
+    },
+    verified: { heading: "Claimed as verified by earlier sessions", lines: facts },
     tried: { heading: "Tried, and failed", lines: tried.filter(({ what }) => what).map(triedLine) },
     decisions: { heading: "Decided", lines: decisions.filter(({ what }) => what).map(decisionLine) },
     to_check: {
       heading: "Still needs checking",
-      lines: standing.toCheck.map(({ text, id }) => `${oneLine(text)} (${id})`),
+      lines: standing.toCheck.map(({ text, id }) => `${oneLine(withoutRefuted(text, standing))} (${id})`),
     },
     next: { heading: "Next", lines: nextShown, whole: true },
     links: null,
@@ -98,4 +120,12 @@ export function briefOf(
   const pointer =
     dropped > 0 ? [`${count(dropped, "more item")} left out: see ${rest ?? `${LOG_FOLDER}/`}`] : [];
   return [...head, ...body, ...pointer].join("\n");
+}
+
+function supersededText(refuted: Standing["refuted"]): string {
+  const ids = listed(refuted.map(({ id }) => id));
+  return (
+    ids &&
+    `the state, the reason and the next steps were written before ${ids} below. Whatever in them rests on that no longer holds.`
+  );
 }

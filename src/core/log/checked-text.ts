@@ -15,10 +15,10 @@ const RESULTS = {
   "timed-out": "timed out",
 };
 
-export function checkedText({ checks, proof, claims = [], report, files }: Entry): string {
+export function checkedText({ checks, proof, claims = [], report, files, uncommitted }: Entry): string {
   const items = [
     ...(proof ? [proofItem(proof)] : []),
-    ...checks.map((check) => `- ${checkLine(check)}`),
+    ...checks.map((check) => `- ${checkLine(check, uncommitted)}`),
     ...claims.map(claimItem),
     ...(files.length > 0 ? [`- Changed: ${listed(files.map(code), 30)}`] : []),
   ];
@@ -41,9 +41,12 @@ function proofItem(proof: Proof): string {
   return [`- ${proofMarkdown(proof)}${tests && `. Failing before: ${tests}`}`, ...findings].join("\n");
 }
 
-function checkLine({ command, commit, result, seconds, knownFailures }: Entry["checks"][number]): string {
+function checkLine(
+  { command, commit, result, seconds, knownFailures }: Entry["checks"][number],
+  uncommitted = 0,
+): string {
   if (result === "none") return "No tests were run: the project has no test command (`test: none`).";
-  const where = commit && ` on commit ${commit.slice(0, 10)}`;
+  const where = testedText(commit.slice(0, 10), uncommitted);
   const known = knownFailures ? `, apart from ${count(knownFailures, "known failure")}` : "";
   return `${code(command)} ${RESULTS[result]}${where}${known} (${formatSeconds(seconds)})`;
 }
@@ -51,4 +54,10 @@ function checkLine({ command, commit, result, seconds, knownFailures }: Entry["c
 function claimItem({ fact, check }: ClaimCheck): string {
   const line = `- Claim: ${literal(sentence(fact))} ${checkLine(check)}`;
   return check.output.trim() ? `${line}\n\n${fenced(check.output).replace(/^(?=.)/gm, "  ")}\n` : line;
+}
+
+/** What a check ran on. A pass that needed uncommitted edits is no pass of the commit. */
+export function testedText(commit: string, uncommitted: number): string {
+  if (uncommitted === 0) return commit && ` on commit ${commit}`;
+  return ` with ${count(uncommitted, "uncommitted file")}${commit && ` on top of commit ${commit}`}`;
 }

@@ -1,5 +1,22 @@
-/** Compares pieces of prose by their words, with no model call, and gives the work log's items their ids. */
+/**
+ * Compares pieces of prose, and gives the work log's items their ids. Only an id or the same text closes an item:
+ * "30 seconds" and "60 seconds" are alike, and one of them is true.
+ */
 import { shortHash } from "../hash.ts";
+
+/** The form in which two texts count as the same: without case, spacing, or a final full stop. */
+export function plainText(text: string): string {
+  return text
+    .normalize()
+    .toLowerCase()
+    .replace(/\s+/g, " ")
+    .replace(/ ?[.!。…]{1,3} ?$/, "")
+    .trim();
+}
+
+export function isSameText(a: string, b: string): boolean {
+  return plainText(a) === plainText(b);
+}
 
 const FILLER = new Set("a an the is are was were be by of to in on it its that this".split(" "));
 
@@ -16,8 +33,8 @@ const SUPPOSES_WHAT_FOLLOWS = /\b(until|whether|if|once|after|before|when|unless
 const DENIES_WHAT_WENT_BEFORE = /^ (\S+ ){0,2}(ruled out|refuted|disproved|wrong|false)\b/;
 
 /**
- * Whether `text` asserts `claim`: it has the claim's words in order, or nearly all of them and few
- * others, and neither denies nor merely supposes it.
+ * Whether `text` seems to assert `claim`: it has the claim's words in order, or nearly all of them and few
+ * others, and neither denies nor merely supposes it. It is a guess, good for a warning or a mark.
  */
 export function assertsClaim(text: string, claim: string): boolean {
   const [textWords, claimWords] = [wordsOf(text), wordsOf(claim)];
@@ -38,17 +55,35 @@ export function assertsClaim(text: string, claim: string): boolean {
   );
 }
 
-/** The text without its sentences that state any of the claims. */
+/** The text without the sentences that are one of the claims, word for word. */
 export function withoutClaims(text: string, claims: readonly string[]): string {
   if (claims.length === 0) return text;
-  const parts = claims.flatMap((claim) => [
-    claim,
-    ...sentencesOf(claim).filter((part) => wordsOf(part).length > 3),
-  ]);
+  const cut = new Set(claims.map(plainText));
+  if (cut.has(plainText(text))) return "";
   return sentencesOf(text)
-    .filter((sentence) => !parts.some((claim) => assertsClaim(sentence, claim)))
+    .filter((sentence) => !cut.has(plainText(sentence)))
     .join("")
     .trim();
+}
+
+/** Adds a refutation's id to each sentence that seems to assert its claim, so that the reader can judge. */
+export function withLookalikesMarked(text: string, claims: readonly string[]): string {
+  if (claims.length === 0) return text;
+  const partsOf = (claim: string): string[] => [
+    claim,
+    ...sentencesOf(claim).filter((part) => wordsOf(part).length > 3),
+  ];
+  const marked = (sentence: string): string => {
+    const ids = claims
+      .filter((claim) => partsOf(claim).some((part) => assertsClaim(sentence, part)))
+      .map(refutationId)
+      .filter((id) => !text.includes(id));
+    const words = sentence.trimEnd();
+    return ids.length > 0
+      ? `${words} [compare refuted ${ids.join(", ")}]${sentence.slice(words.length)}`
+      : sentence;
+  };
+  return sentencesOf(text).map(marked).join("");
 }
 
 function sentencesOf(text: string): string[] {
@@ -60,4 +95,9 @@ const ID_LETTERS = { fact: "f", decision: "d", keep: "k", wait: "w", toCheck: "c
 /** An item's short id. It depends on the item's words alone, so every clone gives the same one. */
 export function itemId(kind: keyof typeof ID_LETTERS, text: string): string {
   return `${ID_LETTERS[kind]}-${shortHash(text.replace(/\s+/g, " ").trim())}`;
+}
+
+/** Claims with the same text share a refutation. */
+export function refutationId(claim: string): string {
+  return `r-${shortHash(plainText(claim))}`;
 }

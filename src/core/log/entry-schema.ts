@@ -63,6 +63,10 @@ const entrySchema = z.object({
     .regex(/^[0-9a-f]{40,64}$/)
     .optional()
     .catch(undefined),
+  thread: text.optional().catch(undefined),
+  session: text.optional().catch(undefined),
+  writtenOn: text.optional().catch(undefined),
+  uncommitted: z.number().optional().catch(undefined),
   report: reportSchema,
   checks: z.array(checkSchema),
   // A later release may add a verdict. The entry's keeps must hold even so.

@@ -9,7 +9,7 @@ import { CHECKED_HEADING, checkedText } from "./checked-text.ts";
 import type { Entry } from "./entry.ts";
 import { code, fenced, inline, multiline } from "./markdown.ts";
 import { splitScripts } from "./scripts.ts";
-import { titleOf } from "./summary.ts";
+import { titleOf } from "./thread.ts";
 
 export const DATA_START = "<!-- lineage:entry ";
 export const DATA_END = " -->";

@@ -26,6 +26,14 @@ export interface Entry {
   base?: string;
   /** Only on the log's branch: the commit that landed the task, or else the one at which the entry was written. */
   commit?: string;
+  /** By hand, for work with no task: the id of its thread. Older entries lack it, and go by their goal. */
+  thread?: string;
+  /** By hand: the agent's session that wrote it, if one did. */
+  session?: string;
+  /** By hand: the branch that was checked out. */
+  writtenOn?: string;
+  /** By hand: how many files were uncommitted, so that its checks did not run on the commit alone. */
+  uncommitted?: number;
   report: Report;
   /** A landed task's checks and proof have "" for a commit: theirs was on its branch, which is deleted. */
   checks: Omit<Check, "output">[];
@@ -68,6 +76,11 @@ export function oldestFirst(entries: readonly LoggedEntry[]): LoggedEntry[] {
  */
 export function reportsWork({ kind }: Pick<Entry, "kind">): boolean {
   return kind !== "evidence" && kind !== "amendment";
+}
+
+/** How many files were uncommitted when its checks ran. Older entries say so only in a remark. */
+export function uncommittedIn({ uncommitted, remarks }: Entry): number {
+  return uncommitted ?? Number(/^The checkout had (\d+) uncommitted/m.exec(remarks.join("\n"))?.[1] ?? 0);
 }
 
 /** An entry with no visits, such as a handoff or evidence. */

@@ -2,7 +2,7 @@
 import { isGreen } from "../check.ts";
 import { findingOf } from "../gate/result.ts";
 import { refOf } from "../identity.ts";
-import { whyNotChosen } from "../journey/race.ts";
+import { approachOf, whyNotChosen } from "../journey/race.ts";
 import {
   closedBy,
   findingsOf,
@@ -28,9 +28,9 @@ import { isBuild, isReview } from "../steps/kinds.ts";
 import { branchOf } from "../task.ts";
 import { count, listed, oneLine } from "../text.ts";
 import { sumUsage } from "../usage.ts";
-import { itemId } from "./claims.ts";
+import { itemId, plainText, withoutClaims } from "./claims.ts";
 import type { Entry } from "./entry.ts";
-import { type Note, standingFields, standingOf, withoutRefuted } from "./standing.ts";
+import { type Note, standingFields, standingOf } from "./standing.ts";
 
 /** A note, with the commit on which its facts were true. */
 export interface VisitNote extends Note {
@@ -38,8 +38,8 @@ export interface VisitNote extends Note {
 }
 
 /**
- * The visits' reports as notes. A keep or wait that one of `entries` closed after its visit began is left
- * out, or it would open again.
+ * The visits' reports as notes. A keep, wait or fact that one of `entries` closed or refuted after its visit began
+ * is left out, or it would stand again.
  */
 export function notesOf(
   journey: Journey,
@@ -53,9 +53,9 @@ export function notesOf(
     return !newest || isGreen(newest.check);
   };
   return visits.flatMap((visit) => {
-    const closed = new Set(
-      entries.flatMap(({ at, report }) => (at > visit.startedAt ? report.resolves.map(({ id }) => id) : [])),
-    );
+    const later = entries.filter(({ at }) => at > visit.startedAt).map(({ report }) => report);
+    const closed = new Set(later.flatMap(({ resolves }) => resolves.map(({ id }) => id)));
+    const refuted = new Set(later.flatMap((report) => report.refuted.map(({ claim }) => plainText(claim))));
     const rival = isLosingApproach(journey, visit) && visit.verdict !== null;
     const reports = rival
       ? [losingApproachReport(journey, visit)]
@@ -68,8 +68,9 @@ export function notesOf(
     return reports.map((report) => {
       const keep = report.keep.filter(({ what }) => !closed.has(itemId("keep", what)));
       const waits = report.waiting_on.filter(({ what }) => !closed.has(itemId("wait", what)));
+      const verified = report.verified.filter((each) => holds(each) && !refuted.has(plainText(each.fact)));
       return {
-        report: { ...report, verified: report.verified.filter(holds), keep, waiting_on: waits },
+        report: { ...report, verified, keep, waiting_on: waits },
         commit: visit.work?.commit,
       };
     });
@@ -90,13 +91,13 @@ function losingApproachReport(journey: Journey, visit: Visit): Report {
       .flatMap((report) => report.verified)
       .map((each) => ({
         ...each,
-        fact: `With approach "${visit.approach}", whose code was not taken: ${each.fact}`,
+        fact: `With the approach ${approachOf(visit)}, whose code was not taken: ${each.fact}`,
       })),
     refuted: reports.flatMap((report) => report.refuted),
     tried: [
       ...reports.flatMap((report) => report.tried),
       {
-        what: `Approach "${visit.approach}": ${oneLine(state, 200)}`,
+        what: `The approach ${approachOf(visit)}: ${oneLine(state, 200)}`,
         result: oneLine(whyNotChosen(journey, visit), 300),
       },
     ],
@@ -130,7 +131,7 @@ export function openFindings(
       ({ step, round, verdict }) => newest.get(step) === round && verdict?.kind !== "passed" && !wonIn(round),
     )
     .map((visit) => ({
-      step: visit.approach === undefined ? visit.step : `approach "${visit.approach}"`,
+      step: visit.approach === undefined ? visit.step : `approach ${approachOf(visit)}`,
       // A visit that was stopped during a repair has no findings, so its last gate's problems stand in.
       findings:
         findingsOf(visit).length > 0 || visit.verdict?.kind !== "unfinished"
@@ -182,8 +183,10 @@ export function entryOf(journey: Journey, ending: JourneyEnding): Entry {
     outcome:
       ending.kind === "landed" ? "done" : stopped && outcomeOf(stopped) === "blocked" ? "blocked" : "failed",
     state:
-      withoutRefuted(stateOf(built, latest), standing) ||
-      (ending.kind === "landed" ? "Done." : "No work was finished."),
+      withoutClaims(
+        stateOf(built, latest),
+        standing.refuted.map(({ claim }) => claim),
+      ) || (ending.kind === "landed" ? "Done." : "No work was finished."),
     why_stopped: ending.reason,
     // Work that did not land closes nothing.
     resolves: ending.kind === "landed" ? closedBy(own) : [],

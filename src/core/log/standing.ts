@@ -3,7 +3,14 @@
  * The summary and the brief are both made from these.
  */
 import type { Decision, FieldWith, Keep, Report } from "../report.ts";
-import { assertsClaim, itemId, withoutClaims } from "./claims.ts";
+import {
+  isSameText,
+  itemId,
+  plainText,
+  refutationId,
+  withLookalikesMarked,
+  withoutClaims,
+} from "./claims.ts";
 
 /** One report to fold. An entry is a note too. */
 export interface Note {
@@ -19,7 +26,7 @@ export type StandingFact = WithId<Report["verified"][number]> & { blobs: Readonl
 
 export interface Standing {
   facts: StandingFact[];
-  refuted: Report["refuted"];
+  refuted: WithId<Report["refuted"][number]>[];
   tried: Report["tried"];
   decisions: WithId<Decision>[];
   keeps: StandingKeep[];
@@ -83,40 +90,76 @@ export function openItemsOf(notes: readonly Note[]): Pick<Standing, "keeps" | "w
   return { keeps: keeps.list(), waits: waits.list() };
 }
 
-export function standingOf(notes: readonly Note[]): Standing {
+/**
+ * A refutation closes the fact that has its id or its text. It is overturned by a `resolves`, or by that fact with
+ * new evidence. A resumed session repeats its old facts with their old evidence, which overturns nothing.
+ */
+function factsOf(notes: readonly Note[]): Pick<Standing, "facts" | "refuted"> {
   const facts = new ItemsById<StandingFact>();
+  const refuted = new ItemsById<Standing["refuted"][number]>();
+  /** By text. Ids are short, so among thousands a fact and a refutation may share one by chance. */
+  const said = new Map<string, StandingFact[]>();
+  const grounds = ({ evidence, command = "" }: Report["verified"][number]): string => evidence + command;
+  for (const { report, blobs = {} } of notes) {
+    for (const { id } of report.resolves) refuted.close(id);
+    for (const given of report.verified) {
+      const fact = { ...given, id: itemId("fact", given.fact), blobs };
+      const id = refutationId(fact.fact);
+      const text = plainText(fact.fact);
+      const earlier = said.get(text) ?? [];
+      const isRefuted = isSameText(refuted.get(id)?.claim ?? "", text);
+      const isNew = grounds(fact) && !earlier.some((each) => isSameText(grounds(each), grounds(fact)));
+      if (isRefuted && !isNew) continue;
+      if (isRefuted) refuted.close(id);
+      facts.add(fact);
+      said.set(text, [...earlier, fact]);
+    }
+    for (const { claim: given, why } of report.refuted) {
+      const claim = facts.get(given)?.fact ?? given;
+      refuted.add({ id: refutationId(claim), claim, why });
+      for (const fact of said.get(plainText(claim)) ?? []) facts.close(fact.id);
+    }
+    for (const { id } of report.resolves) facts.close(id);
+  }
+  return { facts: facts.list(), refuted: refuted.list() };
+}
+
+export function standingOf(notes: readonly Note[]): Standing {
   const decisions = new ItemsById<WithId<Decision>>();
   const toCheck = new ItemsById<WithId<{ text: string }>>();
-  const refuted = new Map<string, Report["refuted"][number]>();
   const tried = new Map<string, Report["tried"][number]>();
-  for (const { report, blobs = {} } of notes) {
-    for (const fact of report.verified) facts.add({ ...fact, id: itemId("fact", fact.fact), blobs });
+  for (const { report } of notes) {
     for (const text of report.to_check) toCheck.add({ text, id: itemId("toCheck", text) });
     for (const attempt of report.tried) tried.set(attempt.what, attempt);
     for (const decision of report.decisions) {
       const { reverses } = decision;
-      if (reverses) decisions.closeWhere(({ id, what }) => id === reverses || assertsClaim(what, reverses));
+      if (reverses) decisions.closeWhere(({ id, what }) => id === reverses || isSameText(what, reverses));
       decisions.add({ ...decision, id: itemId("decision", decision.what) });
     }
-    for (const { claim: given, why } of report.refuted) {
-      const claim = facts.get(given)?.fact ?? given;
-      refuted.set(claim, { claim, why });
-    }
-    for (const { id } of report.resolves) for (const items of [facts, decisions, toCheck]) items.close(id);
+    for (const { id } of report.resolves) for (const items of [decisions, toCheck]) items.close(id);
   }
-  // Saying a refuted claim again does not bring it back.
-  for (const claim of refuted.keys()) {
-    facts.closeWhere(({ fact }) => assertsClaim(fact, claim));
-    toCheck.closeWhere(({ text }) => assertsClaim(text, claim));
-  }
+  const { facts, refuted } = factsOf(notes);
+  const refutations = new Set(refuted.map(({ claim }) => plainText(claim)));
   return {
     ...openItemsOf(notes),
-    facts: facts.list(),
-    refuted: [...refuted.values()],
+    facts,
+    refuted,
     tried: [...tried.values()],
     decisions: decisions.list(),
-    toCheck: toCheck.list(),
+    toCheck: toCheck.list().filter(({ text }) => !refutations.has(plainText(text))),
   };
+}
+
+/** The ids of the items that a report states. */
+export function idsStatedIn(report: Report): string[] {
+  return [
+    ...report.keep.map(({ what }) => itemId("keep", what)),
+    ...report.waiting_on.map(({ what }) => itemId("wait", what)),
+    ...report.verified.map(({ fact }) => itemId("fact", fact)),
+    ...report.refuted.map(({ claim }) => refutationId(claim)),
+    ...report.decisions.map(({ what }) => itemId("decision", what)),
+    ...report.to_check.map((text) => itemId("toCheck", text)),
+  ];
 }
 
 /** The standing items as a report's fields, without their ids and blobs. */
@@ -128,7 +171,7 @@ export function standingFields(standing: Standing): Pick<Report, FieldWith<{ mer
       files,
       command,
     })),
-    refuted: standing.refuted,
+    refuted: standing.refuted.map(({ claim, why }) => ({ claim, why })),
     tried: standing.tried,
     decisions: standing.decisions.map(({ id: _id, ...decision }) => decision),
     keep: standing.keeps.map(({ what, why, paths, check }) => ({ what, why, paths, check })),
@@ -137,12 +180,10 @@ export function standingFields(standing: Standing): Pick<Report, FieldWith<{ mer
   };
 }
 
-/** Prose with every refuted claim taken out, so that such a claim appears only as refuted. */
-export function withoutRefuted(text: string, standing: Pick<Standing, "refuted">): string {
-  return withoutClaims(
-    text,
-    standing.refuted.map(({ claim }) => claim),
-  );
+/** Prose for a reader who is also shown the refutations: a refuted sentence is cut, and one that is like it is marked. */
+export function withoutRefuted(text: string, { refuted }: Pick<Report, "refuted">): string {
+  const claims = refuted.map(({ claim }) => claim);
+  return withLookalikesMarked(withoutClaims(text, claims), claims);
 }
 
 /** The files under a fact that are no longer as they were when it was verified. */

@@ -5,19 +5,20 @@ import {
   decisionLine,
   keepLine,
   type Report,
-  refutedLine,
   reportOf,
+  shortRefutedLine,
   UNREPORTED_STATE,
   waitLine,
 } from "../report.ts";
 import type { TaskRef } from "../task.ts";
 import { count, oneLine, sentence } from "../text.ts";
 import { itemId } from "./claims.ts";
-import { LOG_FOLDER, type LoggedEntry, reportsWork } from "./entry.ts";
+import { LOG_FOLDER, type LoggedEntry } from "./entry.ts";
 import { inline } from "./markdown.ts";
 import { flattenScripts } from "./scripts.ts";
 import { fitSections, type ListSection } from "./sections.ts";
 import { openItemsOf, standingOf, withoutRefuted } from "./standing.ts";
+import { threadIdOf, titleOf, unfinishedOf } from "./thread.ts";
 
 const LINES = 28;
 const WIDTH = 240;
@@ -27,39 +28,6 @@ const RECENT_LINES = 5;
 
 const SUMMARY_START = "<!-- lineage:start -->";
 const SUMMARY_END = "<!-- lineage:end -->";
-
-/**
- * A key that entries about the same work share: the task, or else the goal as the summary shows it. Entries
- * with neither share the empty key.
- */
-export function workKey(entry: Pick<LoggedEntry, "task" | "report">): string {
-  if (entry.task) return `task ${entry.task.id}`;
-  return entry.report.goal
-    ? `goal ${titleOf(entry)
-        .toLowerCase()
-        .replace(/[.…\s]+$/, "")}`
-    : "";
-}
-
-/** The newest entry of each piece of work that is not done. */
-export function unfinishedOf(entries: readonly LoggedEntry[]): LoggedEntry[] {
-  const byWork = new Map<string, LoggedEntry[]>();
-  for (const entry of entries.filter(reportsWork)) {
-    const key = workKey(entry);
-    if (!byWork.get(key)?.push(entry)) byWork.set(key, [entry]);
-  }
-  const isNewest = (entry: LoggedEntry): boolean => {
-    const same = byWork.get(workKey(entry)) ?? [];
-    return (entry.task?.backlog ? ofTask(same, entry.task) : same).at(-1) === entry;
-  };
-  return entries.filter(
-    (entry) => entry.kind !== "landed" && entry.report.outcome !== "done" && isNewest(entry),
-  );
-}
-
-export function titleOf({ task, report }: Pick<LoggedEntry, "task" | "report">): string {
-  return oneLine(task?.title ?? (report.goal || report.state), 100);
-}
 
 /**
  * The ids of the decisions that a later task needs. Most of a landed task's are settled in its code, so they
@@ -72,6 +40,14 @@ function lastingDecisionsOf(entries: readonly LoggedEntry[]): Set<string> {
   return new Set(decisions.map(({ what }) => itemId("decision", what)));
 }
 
+function openSectionsOf(entries: readonly LoggedEntry[]): ListSection[] {
+  const { keeps, waits } = openItemsOf(entries);
+  return [
+    { heading: "Keep in place", lines: keeps.map(keepLine), whole: true },
+    { heading: "Waiting on", lines: waits.map(waitLine), whole: true },
+  ];
+}
+
 function sectionsOf(
   entries: readonly LoggedEntry[],
   keepAllUnfinished: boolean,
@@ -80,7 +56,6 @@ function sectionsOf(
 ): ReturnType<typeof fitSections> {
   const recent = entries.slice(-RECENT);
   const standing = standingOf([...recent, { report: reportOf({ outcome: "done", state: "", refuted }) }]);
-  const { keeps, waits } = openItemsOf(entries);
   const lasting = lastingDecisionsOf(recent);
   const clean = (text = ""): string => oneLine(withoutRefuted(text, standing), WIDTH);
   const isNamesake = (entry: LoggedEntry): boolean =>
@@ -91,7 +66,11 @@ function sectionsOf(
   const hasSeveral = new Set(own.flatMap(({ task }) => task?.backlog?.id ?? [])).size > 1;
   const unfinished = unfinishedOf(own).map((entry) => {
     const plan = hasSeveral && entry.task?.backlog ? ` of ${entry.task.backlog.name}` : "";
-    const where = [entry.task && `task ${entry.task.id}${plan}`, entry.branch && `on ${entry.branch}`]
+    const where = [
+      entry.task && `task ${entry.task.id}${plan}`,
+      !entry.task && !entry.report.goal && threadIdOf(entry),
+      entry.branch && `on ${entry.branch}`,
+    ]
       .filter(Boolean)
       .join(", ");
     const given = entry.report.why_stopped ?? "";
@@ -102,18 +81,16 @@ function sectionsOf(
     return `${titleOf(entry)}${where ? ` (${where})` : ""}. Stopped: ${next ? `${sentence(why)} Next: ${next}` : why}`;
   });
   const sections: ListSection[] = [
-    { heading: "Keep in place", lines: keeps.map(keepLine), whole: true },
-    { heading: "Waiting on", lines: waits.map(waitLine), whole: true },
+    ...openSectionsOf(entries),
     { heading: "Unfinished", lines: unfinished, whole: keepAllUnfinished },
     {
       heading: "Learned",
       lines: [
         ...standing.decisions.filter(({ id }) => lasting.has(id)).map((each) => clean(decisionLine(each))),
-        ...standing.refuted.map(refutedLine),
+        ...standing.refuted.map((each) => shortRefutedLine(each, WIDTH)),
       ]
         .filter(Boolean)
-        .slice(-6)
-        .map((line) => oneLine(line, WIDTH)),
+        .slice(-6),
     },
     {
       heading: "Recent",
@@ -156,20 +133,28 @@ interface SummaryOptions {
   /** The task that it is for. Other backlogs' tasks are left out, but not what they keep, wait on or have learned. */
   reader?: TaskRef;
   place?: RecordPlace;
+  /** One thread's entries, which the reader is shown elsewhere. Other work is then only counted. */
+  only?: readonly LoggedEntry[];
 }
 
 /** The summary for a prompt or a terminal. */
 export function summaryOf(
   entries: readonly LoggedEntry[],
-  { forAgent = false, place = {}, ...view }: SummaryOptions = {},
+  { forAgent = false, place = {}, only, ...view }: SummaryOptions = {},
 ): string {
   if (entries.length === 0) return "";
-  const body = sectionsOf(entries, forAgent, LINES, view).sections.flatMap(({ heading, lines }) => [
-    `${heading}:`,
-    ...lines.map((line) => `- ${line}`),
-  ]);
+  const body = (
+    only
+      ? openSectionsOf(entries).filter(({ lines }) => lines.length > 0)
+      : sectionsOf(entries, forAgent, LINES, view).sections
+  ).flatMap(({ heading, lines }) => [`${heading}:`, ...lines.map((line) => `- ${line}`)]);
   const footer = `The full record is ${placeText(place)} (${count(entries.length, "entry", "entries")}).`;
   const warning = place.oldSummary ? [`The work log's block in ${place.oldSummary} is out of date.`] : [];
+  const others = only ? unfinishedOf(entries).filter((entry) => !only.includes(entry)).length : 0;
+  if (others > 0)
+    body.push(
+      `Left out: ${count(others, "other piece", "other pieces")} of unfinished work, which \`lineage search --unfinished\` lists.`,
+    );
   return [...body, footer, ...warning].join("\n");
 }
 

@@ -1,6 +1,6 @@
 /** Commands that show a task at work: its acceptance check, and those that come with a report's claims. */
 import type { Check } from "../check.ts";
-import { assertsClaim } from "../log/claims.ts";
+import { isSameText, itemId } from "../log/claims.ts";
 import type { Report } from "../report.ts";
 import type { Task } from "../task.ts";
 
@@ -30,7 +30,7 @@ export function claimsIn(visits: readonly { reports: readonly Report[]; builds: 
   const claims = reports.flatMap((report, index) => {
     const refuted = reports.slice(index + 1).flatMap((later) => later.refuted);
     return report.verified.flatMap(({ fact, command }) =>
-      command && !refuted.some(({ claim }) => assertsClaim(fact, claim))
+      command && !refuted.some(({ claim }) => isSameText(fact, claim) || claim === itemId("fact", fact))
         ? [{ fact, command, isCurrent: current.includes(report) }]
         : [],
     );

@@ -1,4 +1,5 @@
 /** Wrappers for a command that starts programs, such as the tests, which Ctrl-C must stop. */
+import { findCallingSession } from "../../agents/session-id.ts";
 import { type Checkout, openCheckout } from "../../handoff/checkout.ts";
 import { EXIT, type ExitCode } from "./exit-codes.ts";
 import { withStopSignals } from "./signals.ts";
@@ -7,7 +8,9 @@ import { warn } from "./terminal.ts";
 /** Runs `work` on the user's checkout. Typing the command is consent to run the configuration's own commands. */
 export function withCheckout(work: (checkout: Checkout) => Promise<ExitCode>): Promise<ExitCode> {
   return runInterruptibly(async (signal) =>
-    work(await openCheckout(process.cwd(), { typed: true, notice: warn, signal })),
+    work(
+      await openCheckout(process.cwd(), { typed: true, notice: warn, signal, session: findCallingSession() }),
+    ),
   );
 }
 

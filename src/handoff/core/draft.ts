@@ -46,21 +46,22 @@ export function isEmpty(draft: Draft): boolean {
 
 /**
  * Whether the draft only adds items to the log, such as one refutation, and says nothing of where the work
- * stands.
+ * stands. Its goal, if it has one, names the work that they are about.
  */
 export function isAmendment(draft: Draft): boolean {
-  const { outcome, state, why_stopped, goal, next = [] } = draft;
-  return !outcome && !state && !why_stopped && !goal && next.length === 0 && !isEmpty(draft);
+  const { outcome, state, why_stopped, next = [] } = draft;
+  return !outcome && !state && !why_stopped && next.length === 0 && !isEmpty({ ...draft, goal: undefined });
 }
 
 /**
- * Completes a draft. The outcome defaults to `partial`. An amendment takes its outcome and state from
- * `previous`.
+ * Completes a draft. The outcome defaults to `partial`. `previous` is the newest report of its thread, which gives the
+ * goal, and for an amendment the outcome and the state too.
  */
 export function reportFrom(draft: Draft, previous: LoggedEntry | undefined): Report {
   const whole = mergeDrafts(isAmendment(draft) ? progressOf(previous) : {}, draft);
   return reportOf({
     ...whole,
+    goal: previous && !previous.task ? previous.report.goal : whole.goal,
     change: undefined,
     replies: undefined,
     outcome: whole.outcome ?? "partial",

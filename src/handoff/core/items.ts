@@ -91,7 +91,7 @@ const PARSERS = {
     return { fact: head, evidence: reason, files: paths, command };
   },
   refuted(text) {
-    const { head, reason } = partsOf(text, REASON);
+    const { head, reason } = partsOf(text, REASON, { id: "r" });
     return { claim: head.replace(/^(?:Refuted: )?["“](.*)["”]\.?$/, "$1"), why: reason };
   },
   tried(text) {

@@ -5,18 +5,12 @@ import { join } from "node:path";
 import { type FileChange, MAX_FILE_BYTES, MAX_NEW_FILES } from "../../core/gate/changes.ts";
 import { type ExitCheck, type ExitFacts, type ExitResult, judgeExit } from "../../core/gate/exit.ts";
 import { LOG_FOLDER, type LoggedEntry, reportsWork } from "../../core/log/entry.ts";
-import { openItemsOf } from "../../core/log/standing.ts";
 import { RECENT } from "../../core/log/summary.ts";
 import { readText } from "../../system/text-file.ts";
 import type { RepoContext } from "../context.ts";
 import { findGitFolder, findUnfinishedOperation } from "../git/git-folder.ts";
-import {
-  createDriftCache,
-  type Drift,
-  isWorkFile,
-  listUncommittedFiles,
-  measureKeepDrift,
-} from "../log/drift.ts";
+import { createDriftCache, type Drift, isWorkFile, listUncommittedFiles } from "../log/drift.ts";
+import { findKeptEdits } from "../log/kept-edits.ts";
 import { emptyChange, readTrackedChanges } from "./changes.ts";
 import { ContentScan } from "./content-scan.ts";
 
@@ -32,9 +26,7 @@ export async function checkExit(checkout: ExitContext, tests: () => Promise<Exit
   const since = createDriftCache(checkout);
   const newest = await findNote(log.readCheckout(), entries, since);
   const drift = newest && (await since(newest));
-  const kept = [];
-  for (const keep of openItemsOf(entries).keeps)
-    kept.push({ keep, ...(await measureKeepDrift(repository, entries, keep, since)) });
+  const kept = await findKeptEdits(checkout, entries, since);
   const operation = findUnfinishedOperation(findGitFolder(repository.root));
   const uncommitted = await listUncommittedFiles(repository);
   const exit = judgeExit({

@@ -1,10 +1,7 @@
 /** Measures drift: what has changed in the user's checkout since an entry of the work log was written. */
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { pathMatcherOf } from "../../core/gate/paths.ts";
-import { itemId } from "../../core/log/claims.ts";
 import { LINEAGE_FOLDER, type LoggedEntry } from "../../core/log/entry.ts";
-import type { StandingKeep } from "../../core/log/standing.ts";
 import { listed } from "../../core/text.ts";
 import type { ProjectConfig, RepoContext } from "../context.ts";
 import type { Repository } from "../repository.ts";
@@ -20,7 +17,9 @@ export interface Drift {
   caveat: string | null;
 }
 
-type DriftContext = Pick<RepoContext, "repository"> & { config: Pick<ProjectConfig, "backlog" | "notes"> };
+export type DriftContext = Pick<RepoContext, "repository"> & {
+  config: Pick<ProjectConfig, "backlog" | "notes">;
+};
 
 /** Whether the path is the project's own work, and not the backlog, the notes file or `.lineage/`. */
 export function isWorkFile({ backlog, notes }: DriftContext["config"], path: string): boolean {
@@ -143,25 +142,6 @@ export function createDriftCache(checkout: DriftContext): (entry: LoggedEntry) =
     drifts.set(entry, drift);
     return drift;
   };
-}
-
-/** Lists a keep's files that have changed since an entry last stated it, and those that are deleted. */
-export async function measureKeepDrift(
-  { root }: Repository,
-  entries: readonly LoggedEntry[],
-  { id, paths }: StandingKeep,
-  since: (entry: LoggedEntry) => Promise<Drift>,
-): Promise<{ changed: string[]; deleted: string[] }> {
-  const closed = entries.findLastIndex(({ report }) => report.resolves.some((each) => each.id === id));
-  const keepers = entries
-    .slice(closed + 1)
-    .filter(({ report }) => report.keep.some(({ what }) => itemId("keep", what) === id));
-  const keptSince = async (entry: LoggedEntry | undefined): Promise<string[]> =>
-    entry && paths.length > 0 ? (await since(entry)).files.filter(pathMatcherOf(paths)) : [];
-  const changed = await keptSince(keepers.at(-1));
-  // Deletions count from the first entry that stated the keep, so that restating it does not hide one.
-  const suspects = new Set([...changed, ...(await keptSince(keepers[0]))]);
-  return { changed, deleted: [...suspects].filter((path) => !existsSync(join(root, path))) };
 }
 
 /** Tracked and untracked files, less the ignored ones. A tracked file may be missing from the disk. */

@@ -48,7 +48,7 @@ describe("the exit checks for work by hand", () => {
     uncommitted: [],
     changes: [],
     exempt: [],
-    kept: [{ keep, deleted: [] }],
+    kept: [{ keep, edited: [], deleted: [] }],
     entries: 1,
     noted: { path: "entry.md", changedSince: [] },
   };
@@ -70,7 +70,7 @@ describe("the exit checks for work by hand", () => {
     ["an exempt secret", { changes: [secret], exempt: ["a.env"] }, "finished", true, "no conflict marker"],
     [
       "a kept file that is deleted",
-      { kept: [{ keep, deleted: ["old.sql"] }] },
+      { kept: [{ keep, edited: [], deleted: ["old.sql"] }] },
       "finished",
       false,
       "old.sql (k-1",

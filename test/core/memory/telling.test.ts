@@ -140,7 +140,7 @@ describe("what a session hears of the time since", () => {
       { what: "Add a test", why: "" },
     ],
   };
-  const NEWS = ['Refuted: "It is fast"', "Use a map (reverses: Use a list)"];
+  const NEWS = ['Refuted: "It is fast" (r-9fd3cf)', "Use a map (reverses: Use a list)"];
   const entry = (seconds) => [{ at: time(seconds), report: report(overturns) }];
   const files = (count) => Array.from({ length: count }, (_, index) => `${index}.js`);
 

@@ -188,12 +188,17 @@ export interface RevertResult extends Versioned {
 
 export interface CheckResult extends Versioned {
   clean: boolean;
-  checks: Record<"tests" | "committed" | "finished" | "note", { ok: boolean; detail: string }>;
+  checks: Record<
+    "tests" | "committed" | "finished" | "note",
+    { ok: boolean; detail: string; skipped?: true }
+  >;
 }
 
 export interface HandoffResult extends Versioned {
   /** The entry's path from the root. Null when the lint refused it, and nothing was written. */
   entry: string | null;
+  /** The work that it is about. Null for an amendment that concerns the whole project. */
+  thread?: { id: string; title: string } | null;
   lint: { level: "error" | "warning"; rule: string; text: string }[];
   tests: { ok: boolean; detail: string } | null;
   /** Null unless a commit was asked for. `sha` is null when git refused it. */
@@ -221,6 +226,16 @@ interface OpenItem {
 export interface PickupResult extends Versioned {
   task: { id: string; title: string; description: string } | null;
   summary: string;
+  /** The piece of work that is shown. Its `id` is a task's, or one such as `t-1a2b3c`. */
+  thread: {
+    id: string;
+    title: string;
+    /** Other work's failed attempts and refutations that concern its files. */
+    related: { text: string; entry: string; at: string; work: string; files: string[] }[];
+    left_out: { entries: number; related: number; unrelated: number };
+    /** Another branch that has a newer report of it. */
+    elsewhere: string | null;
+  } | null;
   /** The entry that drift is measured from, with the brief of its task. */
   entry: {
     path: string;
@@ -239,6 +254,8 @@ export interface PickupResult extends Versioned {
       at: string;
       known_failures?: number;
     }[];
+    /** How many files were uncommitted when the checks ran. */
+    uncommitted: number;
     proof: Proof | null;
   } | null;
   /** The file that `summary` was taken from, when there is no work log yet. */

@@ -2,7 +2,7 @@
 import type { LoggedEntry } from "../../../core/log/entry.ts";
 import { searchEntries } from "../../../core/log/search.ts";
 import { openItemsOf, type StandingKeep, type StandingWait } from "../../../core/log/standing.ts";
-import { titleOf, unfinishedOf } from "../../../core/log/summary.ts";
+import { titleOf, unfinishedOf } from "../../../core/log/thread.ts";
 
 /** The log that `lineage pickup` reads, and what was wrong with it at that read. */
 export interface CheckoutLog {
