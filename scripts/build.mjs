@@ -24,5 +24,6 @@ const inputs = hashInputs();
 for (const folder of ["dist", "build"]) rmSync(folder, { recursive: true, force: true });
 await Promise.all([buildBundles(), buildModules(), buildPage()]);
 chmodSync("dist/cli/main.js", 0o755);
+(await import("./prices.mjs")).writeClaudePrices();
 if (process.argv.includes("--types")) (await import("./types.mjs")).buildTypes();
 stampBuild(inputs);

@@ -1,4 +1,4 @@
-/** Defines the commands for connecting an agent: install, mcp and hook. */
+/** Defines the commands for connecting an agent: install, mcp, statusline and hook. */
 import { Argument } from "commander";
 import { JSON_FLAG, type LazyAction } from "../flags.ts";
 import type { LineageCommand } from "../help.ts";
@@ -23,10 +23,17 @@ export function addConnectCommands(program: LineageCommand, lazily: LazyAction):
     .example("lineage mcp", "The command to give your MCP client")
     .action(lazily(async () => (await import("../commands/mcp.ts")).serveMcp));
   program
+    .command("statusline")
+    .summary("print Claude Code's status line")
+    .description("print the context's size and when its cache expires, from Claude Code's JSON on stdin")
+    .example("lineage statusline", "What `lineage install statusline` has Claude Code call")
+    .action(lazily(async () => (await import("../commands/statusline.ts")).showStatusLine));
+  program
     .command("hook")
     .summary("answer one event of the installed hooks")
     .description("answer one hook event from stdin; the installed hooks call this")
     .addArgument(new Argument("[agent]").choices(HOOKED_AGENT_NAMES))
+    .option("--user", "say nothing in a repository that does not use Lineage")
     .example("lineage hook claude", "What `lineage install claude` has Claude Code call")
     .action(lazily(async () => (await import("../commands/hook.ts")).answerHook));
   program
