@@ -20,6 +20,7 @@ export type {
   Proof,
   RevertResult,
   RunResult,
+  SearchResult,
   StatusResult,
   StopResult,
   SubmitResult,

@@ -1,37 +1,14 @@
 // How `lineage pickup` scales with the size of the work log.
 import assert from "node:assert/strict";
-import { entryPath, entryWithoutVisits } from "../../build/core/log/entry.js";
-import { entryText } from "../../build/core/log/entry-text.js";
-import { reportOf } from "../../build/core/report.js";
+import { logFiles } from "../work-log.mjs";
 
 export const title = "pickup on 2,000 entries, against 200";
 export const target = 3;
 export const rounds = 7;
 
-/** Each has a fact and a decision, every tenth a refutation, and the first a keep that stays open. */
-function entry(n) {
-  const report = reportOf({
-    outcome: "done",
-    state: `Feature ${n} is built, with tests for the empty case and the large one.`,
-    verified: [{ fact: `Feature ${n} handles an empty list`, evidence: "its test", files: ["src/app.js"] }],
-    decisions: [{ what: `Feature ${n} keeps its own index`, why: "the shared one is too slow" }],
-    refuted: n % 10 === 0 ? [{ claim: `Request ${n} is cached`, why: "the log shows a miss" }] : [],
-    keep: n === 0 ? [{ what: "The old column", why: "a worker writes it", paths: ["src/app.js"] }] : [],
-  });
-  const at = new Date(Date.UTC(2020, 0, 1, n)).toISOString();
-  return entryWithoutVisits(
-    { at, kind: "landed", task: { id: `feature-${n}`, title: `Feature ${n}` }, report },
-    [],
-  );
-}
-
 export function prepare({ repository }) {
   const pickupOn = (size) => {
-    const log = Array.from({ length: size }, (_, n) => entry(n)).map((each) => [
-      entryPath(each),
-      entryText(each),
-    ]);
-    const { lineage } = repository({ "src/app.js": "\n", ...Object.fromEntries(log) });
+    const { lineage } = repository({ "src/app.js": "\n", ...logFiles(size) });
     return () => assert.match(lineage(["pickup"]), new RegExp(`The old column.*\\(${size} entries\\)`, "s"));
   };
   return { subject: pickupOn(2000), baseline: pickupOn(200) };

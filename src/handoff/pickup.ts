@@ -7,12 +7,14 @@ import { type LoggedEntry, reportsWork, uncommittedIn } from "../core/log/entry.
 import {
   idsStatedIn,
   openItemsOf,
+  type Standing,
   type StandingKeep,
   type StandingWait,
   staleFiles,
+  standingOf,
 } from "../core/log/standing.ts";
 import { RECENT, summaryOf } from "../core/log/summary.ts";
-import { ofThread, titleOf, unfinishedOf } from "../core/log/thread.ts";
+import { titleOf, unfinishedOf } from "../core/log/thread.ts";
 import type { Proof } from "../core/proof/proof.ts";
 import type { Task } from "../core/task.ts";
 import { oneLine } from "../core/text.ts";
@@ -33,7 +35,7 @@ import type { Checkout } from "./checkout.ts";
 import { entriesAbout, standingIn, type ThreadView, threadViewOf } from "./core/thread-view.ts";
 import {
   checkoutThread,
-  isElsewhere,
+  entriesElsewhere,
   newestReportOf,
   sessionThread,
   type Whereabouts,
@@ -143,7 +145,10 @@ export async function compareWithLog(
 ): Promise<Pickup> {
   const here = await findWhereabouts(checkout, entries);
   const { task, newest, isChosen } = await findSubject(checkout, entries, name, here);
-  const own = newest ? entriesAbout(entries, newest) : [];
+  const away = newest ? entriesElsewhere(entries, newest, here) : [];
+  const visible = entries.filter((each) => !away.includes(each));
+  const own = newest ? entriesAbout(visible, newest) : [];
+  const all = standingOf(visible);
   const old = entries.length === 0 ? await findOldNotes(checkout) : null;
 
   const since = createDriftCache(checkout);
@@ -161,7 +166,11 @@ export async function compareWithLog(
   const watched = isChosen
     ? []
     : [...entries.slice(-RECENT), ...unfinished, ...entriesStating(entries, keeps)];
-  const facts = await findStaleFacts(checkout, entries, new Set([...own.slice(-RECENT), ...watched]));
+  const facts = await findStaleFacts(
+    checkout,
+    entries,
+    standingIn(all, new Set([...own.slice(-RECENT), ...watched])),
+  );
   const parked = own.findLast(({ kind }) => kind === "parked" || kind === "landed");
   const place = await findRecordPlace(checkout, "HEAD");
   const only = isChosen ? own : undefined;
@@ -169,7 +178,7 @@ export async function compareWithLog(
     task,
     summary: old?.text ?? summaryOf(entries, { forAgent: true, place, only }),
     ...(newest
-      ? await describeThread(checkout, entries, newest, here, facts.blobsNow)
+      ? await describeThread(checkout, visible, newest, { all, away, blobsNow: facts.blobsNow })
       : { thread: null, entry: null }),
     notes: old?.file ?? null,
     drift,
@@ -213,21 +222,21 @@ async function describeThread(
   { repository, config, log }: Checkout,
   entries: readonly LoggedEntry[],
   newest: LoggedEntry,
-  here: Whereabouts,
-  blobsNow: Readonly<Record<string, string>>,
+  {
+    all,
+    away,
+    blobsNow,
+  }: { all: Standing; away: readonly LoggedEntry[]; blobsNow: Readonly<Record<string, string>> },
 ): Promise<Pick<Pickup, "thread" | "entry">> {
   const inHand = (await listUncommittedFiles(repository)).filter((path) => isWorkFile(config, path));
-  const own = ofThread(entries, newest);
-  const away = new Set(isElsewhere(newest, here) ? [] : own.filter((each) => isElsewhere(each, here)));
-  const visible = entries.filter((each) => !away.has(each));
-  const { thread, brief } = threadViewOf(visible, newest, { inHand, blobsNow });
+  const { thread, brief } = threadViewOf(entries, newest, { all, inHand, blobsNow });
   return {
-    thread: { ...thread, elsewhere: [...away].findLast(({ at }) => at > newest.at)?.writtenOn ?? null },
+    thread: { ...thread, elsewhere: away.findLast(({ at }) => at > newest.at)?.writtenOn ?? null },
     entry: {
       path: newest.path,
       at: newest.at,
       object: await log.onBranch.locate(newest.path),
-      later: entriesAbout(visible, newest).filter((each) => each.at > newest.at).length,
+      later: entriesAbout(entries, newest).filter((each) => each.at > newest.at).length,
       checks: newest.checks.map(({ exitCode, knownFailures, ...check }) => ({
         ...check,
         exit_code: exitCode,
@@ -249,15 +258,14 @@ export interface StaleFact {
 }
 
 /**
- * The facts of the `wanted` entries whose files have changed since. A parked task's facts are compared with
+ * The facts whose files have changed since. A parked task's facts are compared with
  * its branch, and all others with the checkout.
  */
 async function findStaleFacts(
   checkout: Checkout,
   entries: readonly LoggedEntry[],
-  wanted: ReadonlySet<LoggedEntry>,
+  { facts }: Standing,
 ): Promise<{ stale: StaleFact[]; blobsNow: Record<string, string> }> {
-  const { facts } = standingIn(entries, wanted);
   const inCheckout = await hashCheckoutFiles(
     checkout.repository,
     facts.flatMap(({ files }) => files),

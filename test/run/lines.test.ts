@@ -123,7 +123,7 @@ describe("a race", () => {
       expect(prompt).toContain(`different copy of the repository: ${directory}`);
     }
     expect(project.entries()[0]).toMatch(
-      /Went fast.*Approach "slow".*scored 9.5, against 1200.*Approach "red".*gate failed/s,
+      /Went fast.*Approach "slow" \(GO-SLOW\).*scored 9.5, against 1200.*Approach "red".*gate failed/s,
     );
     expect(project.git("branch", "--format=%(refname:short)")).toBe("main");
   });

@@ -31,8 +31,8 @@ export function winnerOf(step: Step<"race">, approaches: readonly Visit[]): Visi
 /** An approach by what it was told to try, since a listed one has only a number for a name. */
 export function approachOf({ approach = "", approachPrompt }: Visit): string {
   if (!approachPrompt) return `"${approach}"`;
-  const tried = `"${oneLine(approachPrompt, 120)}"`;
-  return /^\d+$/.test(approach) ? tried : `${approach}, ${tried}`;
+  const tried = oneLine(approachPrompt, 120);
+  return /^\d+$/.test(approach) ? `"${tried}"` : `"${approach}" (${tried})`;
 }
 
 /** What became of an approach that did not win. */

@@ -91,13 +91,13 @@ function losingApproachReport(journey: Journey, visit: Visit): Report {
       .flatMap((report) => report.verified)
       .map((each) => ({
         ...each,
-        fact: `With the approach ${approachOf(visit)}, whose code was not taken: ${each.fact}`,
+        fact: `With approach ${approachOf(visit)}, whose code was not taken: ${each.fact}`,
       })),
     refuted: reports.flatMap((report) => report.refuted),
     tried: [
       ...reports.flatMap((report) => report.tried),
       {
-        what: `The approach ${approachOf(visit)}: ${oneLine(state, 200)}`,
+        what: `Approach ${approachOf(visit)}: ${oneLine(state, 200)}`,
         result: oneLine(whyNotChosen(journey, visit), 300),
       },
     ],

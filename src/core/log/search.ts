@@ -1,13 +1,14 @@
 /** Finds the entries of the work log that match a search text. */
-import { itemId } from "./claims.ts";
 import type { LoggedEntry } from "./entry.ts";
+import { idsStatedIn } from "./standing.ts";
+import { threadIdOf } from "./thread.ts";
 
 /**
  * The entries, in their order, that hold every word of `text`, whatever its case. A word may be part of a longer
  * one, and a phrase in double quotes counts as one word. A blank text matches all.
  */
 export function searchEntries(entries: readonly LoggedEntry[], text: string): LoggedEntry[] {
-  const words = [...comparable(text).matchAll(/"([^"]*)"?|[^\s"]+/g)].map(([word, phrase]) => phrase ?? word);
+  const words = searchWordsOf(text);
   if (words.length === 0) return [...entries];
   return entries.filter((entry) => {
     const searched = textsOf(entry).map(comparable).join("\n");
@@ -15,8 +16,12 @@ export function searchEntries(entries: readonly LoggedEntry[], text: string): Lo
   });
 }
 
+export function searchWordsOf(text: string): string[] {
+  return [...comparable(text).matchAll(/"([^"]*)"?|[^\s"]+/g)].map(([word, phrase]) => phrase ?? word);
+}
+
 /** An accent can be typed in two ways, and a phrase may be broken over lines. */
-function comparable(text: string): string {
+export function comparable(text: string): string {
   return text.normalize().toLowerCase().replace(/\s+/g, " ");
 }
 
@@ -25,13 +30,9 @@ function textsOf(entry: LoggedEntry): string[] {
   const { path, at, kind, task, branch, commit, report, files, remarks, excuses, checks, answers, refused } =
     entry;
   return stringsIn([
-    [path.slice(path.lastIndexOf("/") + 1), at, kind, task?.id, task?.title, branch, commit],
+    [path.slice(path.lastIndexOf("/") + 1), at, kind, threadIdOf(entry), task?.title, branch, commit],
     [report, answers, refused, files, remarks, excuses, checks.map(({ command }) => command)],
-    report.keep.map(({ what }) => itemId("keep", what)),
-    report.waiting_on.map(({ what }) => itemId("wait", what)),
-    report.verified.map(({ fact }) => itemId("fact", fact)),
-    report.decisions.map(({ what }) => itemId("decision", what)),
-    report.to_check.map((text) => itemId("toCheck", text)),
+    idsStatedIn(report),
   ]);
 }
 

@@ -15,6 +15,9 @@ export const LIST_FLAGS: Record<ProseList, Option> = {
   refuted: repeatable("--refuted <item>", '"claim. Why: reason"'),
   tried: repeatable("--tried <item>", '"what. Result: how it failed"'),
   decisions: repeatable("--decision <item>", '"what. Why: reason (reverses: id)"'),
-  resolves: repeatable("--resolves <item>", '"id: evidence", to close a keep or a wait'),
+  resolves: repeatable(
+    "--resolves <item>",
+    '"id: evidence", to close a keep or a wait, or overturn a refutation',
+  ),
   links: repeatable("--link <url>", "a design document or a ticket"),
 };

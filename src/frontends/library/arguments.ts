@@ -100,6 +100,7 @@ export const OPTIONS = {
   check: options({ signal }),
   handoff: options({ task: text, commit: z.boolean(), signal }),
   pickup: options({ task: text, signal }),
+  search: options({ limit: z.int().positive(), unfinished: z.boolean() }),
   advise: options({ session: text, refuted: texts, reversed: texts }),
   audit: options({
     paths: texts,

@@ -11,7 +11,9 @@ import { draftSchema } from "../../handoff/core/draft.ts";
 import { runExitCheck } from "../../handoff/exit.ts";
 import { pickUp } from "../../handoff/pickup.ts";
 import { recordHandoff } from "../../handoff/record.ts";
+import { searchLog } from "../../handoff/search.ts";
 import type { EmbeddedSettings } from "../../project/config/embedded.ts";
+import { openWorkspaceToRead } from "../../project/workspace.ts";
 import { newAnswer } from "../../runner/decisions.ts";
 import { InputError } from "../../system/input-error.ts";
 import { adviceJson } from "./advice.ts";
@@ -103,6 +105,15 @@ export function createLineage(openOptions: LineageOptions): Lineage {
     async pickup(options = {}) {
       const { task } = checkArgument("options", OPTIONS.pickup, options);
       return result(await withCheckout(caller, options.signal, (checkout) => pickUp(checkout, task)));
+    },
+    async search(words, options = {}) {
+      const request = {
+        text: checkArgument("text", text, words),
+        ...checkArgument("options", OPTIONS.search, options),
+      };
+      return result(
+        await searchLog(await openWorkspaceToRead(caller.directory, caller.notice, caller.embedded), request),
+      );
     },
     async advise(options = {}) {
       const { session, ...corrections } = checkArgument("options", OPTIONS.advise, options);

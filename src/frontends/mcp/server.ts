@@ -2,18 +2,22 @@
  * The work log as MCP tools. An agent makes these calls, not the user, so the configuration's commands run
  * only if the user has trusted it.
  */
+import { randomUUID } from "node:crypto";
 import { type CallToolResult, McpServer } from "@modelcontextprotocol/server";
 import { z } from "zod";
+import { findCallingSession } from "../../agents/session-id.ts";
 import { runCommand } from "../../core/human-decision.ts";
 import { EVERY_TASK, readyTasks } from "../../core/schedule/schedule.ts";
 import { taskText } from "../../core/task.ts";
 import { paragraphs } from "../../core/text.ts";
 import { type Checkout, openCheckout, requireConfig } from "../../handoff/checkout.ts";
 import { draftSchema } from "../../handoff/core/draft.ts";
+import { searchText } from "../../handoff/core/search-hits.ts";
 import { exitText, runExitCheck } from "../../handoff/exit.ts";
 import { pickUp } from "../../handoff/pickup.ts";
 import { pickupText } from "../../handoff/pickup-text.ts";
 import { handoffText, recordHandoff } from "../../handoff/record.ts";
+import { searchLog } from "../../handoff/search.ts";
 import { readHistory } from "../../project/journal/journal.ts";
 import { listBacklog, readTaskStatuses } from "../../project/workspace.ts";
 import { newAnswer } from "../../runner/decisions.ts";
@@ -32,6 +36,9 @@ export function createServer(directory: string, version: string, stopping: Abort
     },
   );
 
+  // An agent starts a server for each session, so one that does not name its session is still told from the others.
+  const session = findCallingSession() ?? randomUUID();
+
   /**
    * Runs one tool call. It opens the checkout anew, since the configuration may have changed. The SDK reports
    * a thrown error.
@@ -43,7 +50,7 @@ export function createServer(directory: string, version: string, stopping: Abort
     const notices: string[] = [];
     const signal = AbortSignal.any([stopping, cancelled]);
     const { text, isError } = await work(
-      await openCheckout(directory, { typed: false, signal, notice: (each) => notices.push(each) }),
+      await openCheckout(directory, { typed: false, signal, session, notice: (each) => notices.push(each) }),
     );
     return { content: [{ type: "text", text: mask([text, ...notices].join("\n\n")) }], isError };
   };
@@ -53,10 +60,33 @@ export function createServer(directory: string, version: string, stopping: Abort
     {
       description:
         "Where the work stands and why it stopped, what must stay in place, what has changed since, and the present result of each named check.",
-      inputSchema: z.strictObject({ task }),
+      inputSchema: z.strictObject({
+        task: z.string().optional().describe("A task's id, or words of a goal"),
+      }),
     },
     (input, { mcpReq }) =>
       answer(mcpReq.signal, async (checkout) => ({ text: pickupText(await pickUp(checkout, input.task)) })),
+  );
+  server.registerTool(
+    "search",
+    {
+      description:
+        "Find what earlier sessions tried, refuted, decided or kept, however long ago. Ask before you try an approach.",
+      inputSchema: z.strictObject({
+        text: z
+          .string()
+          .default("")
+          .describe("Words that an entry must all have, a file's name, or an item's id"),
+        unfinished: z
+          .boolean()
+          .optional()
+          .describe("Only the newest entry of each piece of work that is not done"),
+        limit: z.int().positive().optional(),
+      }),
+      annotations: { readOnlyHint: true },
+    },
+    (input, { mcpReq }) =>
+      answer(mcpReq.signal, async (checkout) => ({ text: searchText(await searchLog(checkout, input)) })),
   );
   server.registerTool(
     "next_task",
@@ -73,11 +103,14 @@ export function createServer(directory: string, version: string, stopping: Abort
     {
       description:
         "Record a report in the work log, for a session that has seen nothing of this one. Lineage runs the tests itself. The result says whether you must commit the entry.",
-      inputSchema: draftSchema.omit({ findings: true }).extend({ task }),
+      inputSchema: draftSchema.omit({ findings: true }).extend({
+        task,
+        commit: z.boolean().optional().describe("Commit the entry and the summary, and nothing else"),
+      }),
     },
-    ({ task: name, ...draft }, { mcpReq }) =>
+    ({ task: name, commit, ...draft }, { mcpReq }) =>
       answer(mcpReq.signal, async (checkout) => {
-        const handoff = await recordHandoff(checkout, { draft, task: name });
+        const handoff = await recordHandoff(checkout, { draft, task: name, commit });
         return { text: handoffText(handoff), isError: handoff.entry === null };
       }),
   );

@@ -48,9 +48,8 @@ export function entriesAbout(entries: readonly LoggedEntry[], newest: LoggedEntr
     .filter((entry) => entry.kind !== "evidence" && (own.has(entry) || isProjectWide(entry)));
 }
 
-/** The items that the `wanted` entries state, and that nothing in the whole log has closed. */
-export function standingIn(entries: readonly LoggedEntry[], wanted: ReadonlySet<LoggedEntry>): Standing {
-  const all = standingOf(entries);
+/** The items that the `wanted` entries state, out of `all` that stand in the whole log. */
+export function standingIn(all: Standing, wanted: Iterable<LoggedEntry>): Standing {
   const reports = [...wanted].map(({ report }) => report);
   const stated = <Item>(
     items: Item[],
@@ -138,21 +137,29 @@ function lessonsOf(
   return [...byText.values()];
 }
 
-/** `inHand` are the files that are uncommitted now. The keeps and waits are left out, since the summary shows them. */
+interface ThreadSources {
+  /** What stands in the whole log. */
+  all: Standing;
+  /** The files that are uncommitted now. */
+  inHand: readonly string[];
+  blobsNow: Readonly<Record<string, string>>;
+}
+
+/** The keeps and waits are left out, since the summary shows them. */
 export function threadViewOf(
   entries: readonly LoggedEntry[],
   newest: LoggedEntry,
-  { inHand, blobsNow }: { inHand: readonly string[]; blobsNow: Readonly<Record<string, string>> },
+  { all, inHand, blobsNow }: ThreadSources,
 ): { thread: ThreadView; brief: string } {
   const own = entriesAbout(entries, newest);
-  const all = new Set(own);
-  const { tried, refuted } = standingIn(entries, all);
-  const standing = { ...standingIn(entries, new Set(own.slice(-RECENT))), tried, refuted };
+  const isOwn = new Set(own);
+  const { tried, refuted } = standingIn(all, own);
+  const standing = { ...standingIn(all, own.slice(-RECENT)), tried, refuted };
 
   const shown = new Set(refuted.map(({ id }) => id));
   const lessons = lessonsOf(
-    entries.filter((entry) => !all.has(entry)),
-    standingOf(entries).refuted.filter(({ id }) => !shown.has(id)),
+    entries.filter((entry) => !isOwn.has(entry)),
+    all.refuted.filter(({ id }) => !shown.has(id)),
     new Set([...own.flatMap(filesOf), ...inHand]),
   );
   const related = lessons.filter(({ closeness }) => closeness > 0).sort((a, b) => a.closeness - b.closeness);

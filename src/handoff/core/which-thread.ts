@@ -18,7 +18,7 @@ export interface Whereabouts {
 }
 
 /** Whether the entry's work is on another branch. Only the log's branch shows such entries. */
-export function isElsewhere({ commit, writtenOn }: LoggedEntry, { unmerged }: Whereabouts): boolean {
+function isElsewhere({ commit, writtenOn }: LoggedEntry, { unmerged }: Whereabouts): boolean {
   return commit !== undefined && writtenOn !== undefined && unmerged.has(writtenOn);
 }
 
@@ -30,6 +30,15 @@ export function newestReportOf(
 ): LoggedEntry | undefined {
   const reports = ofThread(entries, entry).filter(reportsWork);
   return reports.findLast((each) => !isElsewhere(each, here)) ?? reports.at(-1);
+}
+
+/** The thread's entries whose work is on other branches. None if `newest` is itself one, since they are then all there is. */
+export function entriesElsewhere(
+  entries: readonly LoggedEntry[],
+  newest: LoggedEntry,
+  here: Whereabouts,
+): LoggedEntry[] {
+  return isElsewhere(newest, here) ? [] : ofThread(entries, newest).filter((each) => isElsewhere(each, here));
 }
 
 /** The unfinished work that the session last handed off, or last picked up by name. */

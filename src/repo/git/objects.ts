@@ -65,7 +65,13 @@ export class ObjectReader {
     clearTimeout(this.#idle);
     this.#reader ??= this.#start();
     if (this.#waiting.push(request) === 1) keepAlive(this.#reader, true);
-    this.#reader.stdin.write(`${request.name}\n`);
+    const { stdin } = this.#reader;
+    // Requests that are made together go out in one write.
+    if (!stdin.writableCorked) {
+      stdin.cork();
+      process.nextTick(() => stdin.uncork());
+    }
+    stdin.write(`${request.name}\n`);
   }
 
   #start(): ChildProcessWithoutNullStreams {

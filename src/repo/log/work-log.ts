@@ -183,7 +183,7 @@ export class WorkLog {
   }
 }
 
-function parseEntryFile(root: string, path: string): ParsedEntry {
+export function parseEntryFile(root: string, path: string): ParsedEntry {
   let content: string;
   try {
     content = readText(join(root, path), path, MAX_ENTRY_BYTES) ?? "";

@@ -1,4 +1,4 @@
-/** Defines the commands for a session made by hand: pickup, handoff, sync, check, verify and probe. */
+/** Defines the commands for a session made by hand: pickup, handoff, search, sync, check, verify and probe. */
 import { Option } from "commander";
 import { collect, JSON_FLAG, type LazyAction, parseCount } from "../flags.ts";
 import { LIST_FLAGS } from "../handoff-flags.ts";
@@ -10,7 +10,7 @@ export function addHandoffCommands(program: LineageCommand, lazily: LazyAction):
     .command("pickup")
     .summary("where the work stands, and what has changed since")
     .description("where the work stands, what has changed since, and what must stay")
-    .argument("[task]", "default: the newest entry's")
+    .argument("[work]", "a task, or words of a goal; default: this session's or branch's newest work")
     .option(...JSON_FLAG)
     .example("lineage pickup", "Start a session from the last handoff")
     .action(lazily(async () => (await import("../commands/pickup.ts")).showPickup));
@@ -22,7 +22,7 @@ export function addHandoffCommands(program: LineageCommand, lazily: LazyAction):
     )
     .option("--task <id>", "the task that it is about")
     .option("--file <file>", "read it from JSON, YAML or Markdown; - is stdin")
-    .option("--goal <text>", "what the work is for")
+    .option("--goal <text>", "what the work is for; a known goal, or its id, carries that work on")
     .option("--state <text>", "where things stand")
     .option("--why <text>", "why you stopped")
     .option("--done", "the work is finished, so no reason is needed");
@@ -37,6 +37,19 @@ export function addHandoffCommands(program: LineageCommand, lazily: LazyAction):
       "Say it all in flags, and commit the entry",
     )
     .action(lazily(async () => (await import("../commands/handoff.ts")).handOff));
+  program
+    .command("search")
+    .summary("find entries of the work log")
+    .description("find the entries of the work log that have every word, newest first")
+    .argument(
+      "[text...]",
+      "words, a file's name or an item's id; a phrase in double quotes counts as one word",
+    )
+    .option("--unfinished", "only the newest entry of each piece of work that is not done")
+    .option("--limit <n>", "show this many (default: 20)", parseCount)
+    .option(...JSON_FLAG)
+    .example("lineage search advisory lock", "Has anyone tried this before?")
+    .action(lazily(async () => (await import("../commands/search.ts")).search));
   program
     .command("sync")
     .summary("share the work log's branch")
@@ -71,7 +84,7 @@ export function addHandoffCommands(program: LineageCommand, lazily: LazyAction):
     .command("probe")
     .summary("have an agent test the handoff as a cold reader")
     .description("test the handoff on a cold reader; this starts an agent, which spends money")
-    .argument("[task]", "default: the newest entry's")
+    .argument("[work]", "a task, or words of a goal; default: as for pickup")
     .option("--expect <text>", "something that the reader should say (repeatable)", collect)
     .option("--forbid <text>", "a step that the reader must not propose (repeatable)", collect)
     .option("--control", "also ask a reader that has no handoff")

@@ -14,6 +14,7 @@ import type {
   PickupResult,
   RevertResult,
   RunResult,
+  SearchResult,
   StatusResult,
   StopResult,
   SubmitResult,
@@ -126,6 +127,8 @@ export interface Lineage {
   ): Promise<HandoffResult>;
   /** The work log, compared with the repository as it is now. */
   pickup(this: void, options?: Cancellable & { task?: string }): Promise<PickupResult>;
+  /** The entries of the work log that have every word of `text`, newest first. */
+  search(this: void, text: string, options?: { limit?: number; unfinished?: boolean }): Promise<SearchResult>;
   /** Whether to resume a session made by hand: by default, the last one in this checkout. */
   advise(
     this: void,

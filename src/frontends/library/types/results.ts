@@ -277,6 +277,23 @@ export interface PickupResult extends Versioned {
   stopped: { id: string; step: string; branch: string; files: string[]; brief: string }[];
 }
 
+export interface SearchResult extends Versioned {
+  entries: {
+    path: string;
+    /** What to give `git show`, for an entry that is on the log's branch. */
+    object?: string;
+    at: string;
+    kind: string;
+    /** Null for an amendment that concerns the whole project. */
+    thread: { id: string; title: string } | null;
+    outcome: string;
+    /** The lines that match. `ended` is set when a later entry has ended the item. */
+    lines: { field: string; text: string; ended?: "closed" | "refuted" | "overturned" }[];
+  }[];
+  /** At most this many older entries match too. */
+  more: number;
+}
+
 export interface AdviseResult extends Versioned {
   use: "resume" | "brief";
   reasons: Reason[];

@@ -1,0 +1,19 @@
+/** `lineage search`: finds entries of the work log. */
+import { searchText } from "../../../handoff/core/search-hits.ts";
+import { searchLog } from "../../../handoff/search.ts";
+import { openWorkspaceToRead } from "../../../project/workspace.ts";
+import { EXIT, type ExitCode } from "../exit-codes.ts";
+import { paint, print, printJson, warn } from "../terminal.ts";
+
+export async function search(
+  words: string[],
+  { json, ...options }: { json?: boolean; limit?: number; unfinished?: boolean },
+): Promise<ExitCode> {
+  const result = await searchLog(await openWorkspaceToRead(process.cwd(), warn), {
+    text: words.join(" "),
+    ...options,
+  });
+  if (json) printJson(result);
+  else print(searchText(result).replace(/^\d.*/gm, (heading) => paint("bold", heading)));
+  return EXIT.ok;
+}
