@@ -1,7 +1,7 @@
 /** One line of evidence, with any output under it. */
 import type { VNode } from "preact";
 import { type Check, describeCheck } from "../../../../core/check.ts";
-import { formatSeconds } from "../../../../core/text.ts";
+import { count, formatSeconds } from "../../../../core/text.ts";
 import { Tag, type Tone } from "./glyphs.tsx";
 import { Prose } from "./layout.tsx";
 
@@ -39,10 +39,17 @@ export function EvidenceRow({
   );
 }
 
-export function CheckView({ check }: { check: Omit<Check, "output"> & { output?: string } }): VNode {
+export function CheckView({
+  check,
+  uncommitted = 0,
+}: {
+  check: Omit<Check, "output"> & { output?: string };
+  uncommitted?: number;
+}): VNode {
   const { result, commit, seconds, output = "" } = check;
+  const edits = uncommitted > 0 ? `with ${count(uncommitted, "uncommitted file")}, ` : "";
   const aside =
-    result === "none" ? "" : `${commit && `on ${commit.slice(0, 7)}, `}in ${formatSeconds(seconds)}`;
+    result === "none" ? "" : `${commit && `on ${commit.slice(0, 7)}, `}${edits}in ${formatSeconds(seconds)}`;
   return (
     <EvidenceRow
       tone={TONES[result]}

@@ -1,7 +1,7 @@
 /** Entries of the work log. Each expands to show its report and, separately, Lineage's own evidence. */
 import type { VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import type { LoggedEntry } from "../../../../core/log/entry.ts";
+import { type LoggedEntry, uncommittedIn } from "../../../../core/log/entry.ts";
 import { listed } from "../../../../core/text.ts";
 import { entryName } from "../../views/log.ts";
 import { linkTo } from "../route.ts";
@@ -66,7 +66,7 @@ function Entry({ entry, shown, onToggle }: Opening & { entry: LoggedEntry }): VN
             {checks.length > 0 && (
               <Field name="Checks">
                 {checks.map((check) => (
-                  <CheckView check={check} />
+                  <CheckView check={check} uncommitted={uncommittedIn(entry)} />
                 ))}
               </Field>
             )}
