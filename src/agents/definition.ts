@@ -114,9 +114,25 @@ export interface ForkReply {
   problem?: string;
 }
 
-export interface HookSettings {
-  /** The file that holds its hooks, from the project's root. */
+/** The files that `lineage install` edits. */
+export interface AgentFiles {
+  /** The file that holds its hooks. */
   file: string;
+  /** The file that lists its MCP servers, in JSON or TOML. */
+  mcpFile: string;
+  skillsFolder: string;
+  /** A folder of commands that a skill of the same name would hide. */
+  commandsFolder?: string;
+}
+
+/** Its own files are those of a project, from the project's root. */
+export interface HookSettings extends AgentFiles {
+  /** The files that apply in all of the user's projects, by their full paths. */
+  userFiles(): AgentFiles;
+  /** What a user types before a skill's name. */
+  skillPrefix: string;
+  /** The words after `plugin` with which its program installs a plugin, and removes one. */
+  pluginVerbs: { add: string; remove: string };
   /** Shell text that expands to the project's root when a hook runs. */
   projectRoot: string;
   /** What the user must still do once the hooks are installed. */

@@ -4,7 +4,7 @@
 
 import type { AgentProblem, AgentProfile } from "../agents/agent.ts";
 import { createAgent } from "../agents/create.ts";
-import { type AgentSettings, PROFILES } from "../agents/registry.ts";
+import { type AgentSettings, HOOKED_AGENTS, PROFILES } from "../agents/registry.ts";
 import { runCommand } from "../core/human-decision.ts";
 import { viasOn } from "../core/line.ts";
 import { LOG_BRANCH } from "../core/log/branch.ts";
@@ -12,6 +12,7 @@ import { redBaseSteps } from "../core/schedule/repair.ts";
 import { agentsOn } from "../core/steps/kinds.ts";
 import { count, sentence } from "../core/text.ts";
 import type { Abilities } from "../core/turn.ts";
+import { findHookAdvice } from "../handoff/install/advice.ts";
 import { trust } from "../project/trust.ts";
 import { findBase, openWorkspace, type Workspace } from "../project/workspace.ts";
 import { readBaseTip } from "../repo/context.ts";
@@ -44,7 +45,7 @@ export interface AgentDiagnosis extends Diagnosis {
 export interface Health {
   healthy: boolean;
   checks: Record<"configuration" | "git" | "tests", Diagnosis> &
-    Partial<Record<"sandbox" | "wrap" | "hooks" | "proof" | "feedback" | "entries", Diagnosis>>;
+    Partial<Record<"sandbox" | "wrap" | "hooks" | "proof" | "feedback" | "entries" | "install", Diagnosis>>;
   agents: Record<string, AgentDiagnosis>;
 }
 
@@ -76,6 +77,7 @@ export async function diagnose(options: RunnerOptions): Promise<Health> {
   const entries = await (config.log === "branch"
     ? diagnoseLogBranch(workspace).catch(faultOf)
     : diagnoseMark(workspace));
+  const install = diagnoseInstall(workspace);
   const checks = {
     configuration,
     git,
@@ -85,6 +87,7 @@ export async function diagnose(options: RunnerOptions): Promise<Health> {
     ...(proof && { proof }),
     ...(feedback && { feedback }),
     ...(entries && { entries }),
+    ...(install && { install }),
   };
   return {
     healthy: [...Object.values(checks), ...Object.values(agents)].every(({ ok }) => ok),
@@ -143,6 +146,18 @@ function diagnoseFeedback({ config }: Workspace): Diagnosis | null {
   const detail =
     "red checks and reviews go back to the builder only with `run --watch`. Recommended: add `feedback: true` to lineage.yaml";
   return { ok: true, detail };
+}
+
+/** Advice about the hooks for work by hand. A run needs none, so even unreadable settings are no fault. */
+function diagnoseInstall({ repository }: Workspace): Diagnosis | null {
+  const advice = HOOKED_AGENTS.flatMap((agent) => {
+    try {
+      return findHookAdvice(agent, repository.root);
+    } catch (error) {
+      return faultOf(error).detail;
+    }
+  });
+  return advice.length > 0 ? { ok: true, detail: advice.join("\n") } : null;
 }
 
 /** Advice, and no fault. */

@@ -1,5 +1,5 @@
 /** Claude Code, as the registry knows it. */
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import type { AgentDefinition } from "../definition.ts";
 import { CLAUDE } from "./profile.ts";
 import { projectFolderName } from "./records.ts";
@@ -23,5 +23,19 @@ export const claude = {
     loadStoryFormat: async () => (await import("./story.ts")).claudeStories,
     loadInteractive: async () => (await import("./interactive.ts")).claudeInteractive,
   },
-  hooks: { file: ".claude/settings.json", projectRoot: '"$CLAUDE_PROJECT_DIR"' },
+  hooks: {
+    file: ".claude/settings.json",
+    mcpFile: ".mcp.json",
+    skillsFolder: ".claude/skills",
+    commandsFolder: ".claude/commands",
+    userFiles: () => ({
+      file: join(claudeFolder(), "settings.json"),
+      mcpFile: join(process.env.CLAUDE_CONFIG_DIR ? claudeFolder() : dirname(claudeFolder()), ".claude.json"),
+      skillsFolder: join(claudeFolder(), "skills"),
+      commandsFolder: join(claudeFolder(), "commands"),
+    }),
+    skillPrefix: "/",
+    pluginVerbs: { add: "install", remove: "uninstall" },
+    projectRoot: '"$CLAUDE_PROJECT_DIR"',
+  },
 } satisfies AgentDefinition<ClaudeSettings>;

@@ -27,9 +27,18 @@ export const codex = {
   },
   hooks: {
     file: ".codex/hooks.json",
+    mcpFile: ".codex/config.toml",
+    skillsFolder: ".agents/skills",
+    userFiles: () => ({
+      file: join(codexFolder(), "hooks.json"),
+      mcpFile: join(codexFolder(), "config.toml"),
+      skillsFolder: join(codexFolder(), "skills"),
+    }),
+    skillPrefix: "$",
+    pluginVerbs: { add: "add", remove: "remove" },
     // Codex has no variable for it.
     projectRoot: '"$(git rev-parse --show-toplevel)"',
     afterInstall:
-      "Codex skips hooks until you trust them. Start it here, trust the project, and review them with /hooks.",
+      "Codex skips hooks until you trust them. Start it in a project, trust the project, and review them with /hooks.",
   },
 } satisfies AgentDefinition<CodexSettings>;

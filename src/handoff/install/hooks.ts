@@ -1,38 +1,56 @@
 /** Adds and removes Lineage's hooks in an agent's settings file. All agents use one format. The rest of the file stays as it was written. */
-import { type JSONPath, type ParseError, parse } from "jsonc-parser";
+import { isDeepStrictEqual } from "node:util";
+import type { JSONPath } from "jsonc-parser";
 import { z } from "zod";
-import { HOOKED_AGENTS, type HookedAgent, hookSettingsOf } from "../../agents/registry.ts";
-import { InputError, lineAt } from "../../system/input-error.ts";
-import { withAppended, withoutValue } from "./json-edit.ts";
+import { HOOKED_AGENTS, type HookedAgent } from "../../agents/registry.ts";
+import { HOOK_EVENTS } from "../hooks/events.ts";
+import { installedCommand } from "./invocation.ts";
+import { parseSettings, withAppended, withoutValue } from "./json-edit.ts";
 
-/** Each event, with the seconds that its hook may take. Stop may run the tests. */
-const EVENTS = { SessionStart: 120, UserPromptSubmit: 30, Stop: 600, SubagentStart: 30, SubagentStop: 30 };
-const LINEAGE_HOOK = new RegExp(
-  String.raw`(?:lineage|cli[\\/]main\.js)'? hook (?:${HOOKED_AGENTS.join("|")})$`,
-);
+const LINEAGE_HOOK = installedCommand(`hook (?:${HOOKED_AGENTS.join("|")})(?: --user)?`);
 
 const groupSchema = z.looseObject({
   hooks: z.array(z.looseObject({ command: z.string().optional() })).default([]),
 });
 const settingsSchema = z.looseObject({ hooks: z.record(z.string(), z.array(groupSchema)).default({}) });
 
-type Hooks = z.output<typeof settingsSchema>["hooks"];
+/** Each event's groups of hooks, as an agent's settings hold them. */
+export type Hooks = z.output<typeof settingsSchema>["hooks"];
 
-/** `lineage` is the shell words that start the command. Installing twice changes nothing. */
-export function withHooks(text: string, lineage: string, agent: HookedAgent): string {
-  let settings = withoutHooks(text, agent);
-  for (const [event, timeout] of Object.entries(EVENTS)) {
-    const group = { hooks: [{ type: "command", command: `${lineage} hook ${agent}`, timeout }] };
-    settings = withAppended(settings, ["hooks", event], group);
-  }
+/** The hooks that run `command` at each of the agent's events. */
+export function hooksFor(agent: HookedAgent, command: string): Hooks {
+  return Object.fromEntries(
+    Object.entries(HOOK_EVENTS[agent]).map(([event, { timeout, matcher }]) => [
+      event,
+      [{ ...(matcher && { matcher }), hooks: [{ type: "command", command, timeout }] }],
+    ]),
+  );
+}
+
+/** Replaces any hooks of ours with `hooks`. Installing twice changes nothing. */
+export function withHooks(file: string, text: string, hooks: Hooks): string {
+  if (isDeepStrictEqual(lineageHooksIn(file, text), hooks)) return text;
+  let settings = withoutHooks(file, text);
+  for (const [event, groups] of Object.entries(hooks))
+    for (const group of groups) settings = withAppended(settings, ["hooks", event], group);
   return settings;
 }
 
 /** Returns "" if the file held nothing else. */
-export function withoutHooks(text: string, agent: HookedAgent): string {
-  const [path] = lineageHookPaths(parseHooks(text, agent));
-  if (!path) return text.trim() === "" ? "" : text;
-  return withoutHooks(withoutValue(text, path), agent);
+export function withoutHooks(file: string, text: string): string {
+  const [path] = lineageHookPaths(parseSettings(file, text, settingsSchema).hooks);
+  return path ? withoutHooks(file, withoutValue(text, path)) : text;
+}
+
+/** The file's hooks, less the user's own. */
+export function lineageHooksIn(file: string, text: string): Hooks {
+  const events = Object.entries(parseSettings(file, text, settingsSchema).hooks).flatMap(([event, groups]) => {
+    const ours = groups
+      .map((group) => ({ ...group, hooks: group.hooks.filter(({ command = "" }) => LINEAGE_HOOK.test(command)) }))
+      .filter(({ hooks }) => hooks.length > 0);
+    return ours.length > 0 ? [[event, ours] as const] : [];
+  });
+  return Object.fromEntries(events);
 }
 
 /** The path of each hook of ours, or of its group when that holds nothing else. */
@@ -46,20 +64,4 @@ function lineageHookPaths(hooks: Hooks): JSONPath[] {
       }),
     ),
   );
-}
-
-function parseHooks(text: string, agent: HookedAgent): Hooks {
-  const errors: ParseError[] = [];
-  const parsed = settingsSchema.safeParse(
-    parse(text, errors, { allowEmptyContent: true, allowTrailingComma: true }) ?? {},
-  );
-  const [error] = errors;
-  if (!error && parsed.success) return parsed.data.hooks;
-  const where = parsed.error?.issues[0]?.path.join(".") || "the top level";
-  throw new InputError({
-    file: hookSettingsOf(agent).file,
-    line: error && lineAt(text, error.offset),
-    cause: error ? "This is not valid JSON." : `It is not in the form that hooks take, at ${where}.`,
-    fix: "Fix it, and run this again. It was left as it is.",
-  });
 }

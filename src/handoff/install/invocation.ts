@@ -1,13 +1,22 @@
-/** How a shell in this project starts Lineage. */
+/** How a shell starts Lineage. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { type HookedAgent, hookSettingsOf } from "../../agents/registry.ts";
 import { packageFile } from "../../system/package-file.ts";
 import { findProgram } from "../../system/process/environment.ts";
 
+/** A copy of Lineage, as shell text. */
+export interface Program {
+  /** A command that succeeds if the copy is there. The shell has it built in, so it starts no process. */
+  exists: string;
+  start: string;
+}
+
 export interface Invocation {
-  /** For each agent's hooks, which should not wait for npx, and may start in any folder of the project. */
-  hook: (agent: HookedAgent) => string;
+  /**
+   * For an agent's settings, which should not wait for npx, and may be used in any folder of the project.
+   * `projectRoot` is shell text that expands to its root.
+   */
+  program: (projectRoot: string) => Program;
   /** For an agent to type. */
   typed: string;
   /** Whether it would work on a colleague's machine too. */
@@ -16,14 +25,31 @@ export interface Invocation {
 
 const LOCAL_COPY = "node_modules/.bin/lineage";
 
-export function findInvocation(root: string): Invocation {
-  if (existsSync(join(root, LOCAL_COPY))) {
-    const hook = (agent: HookedAgent): string => `${hookSettingsOf(agent).projectRoot}/${LOCAL_COPY}`;
-    return { hook, typed: "npx lineage", portable: true };
+export const ON_PATH: Program = { exists: "command -v lineage >/dev/null", start: "lineage" };
+
+/** With no `root`, it finds a copy that works in every project. */
+export function findInvocation(root: string | null): Invocation {
+  if (root !== null && existsSync(join(root, LOCAL_COPY))) {
+    const program = (projectRoot: string): Program => {
+      const start = `${projectRoot}/${LOCAL_COPY}`;
+      return { exists: `test -x ${start}`, start };
+    };
+    return { program, typed: "npx lineage", portable: true };
   }
   // npx puts its own copy on PATH, for this one command.
-  const found = findProgram("lineage", root);
-  const portable = Boolean(found && !found.includes("node_modules"));
-  const typed = portable ? "lineage" : `node '${packageFile("dist/cli/main.js").replaceAll("'", "'\\''")}'`;
-  return { hook: () => typed, typed, portable };
+  const found = findProgram("lineage", root ?? process.cwd());
+  if (found && !found.includes("node_modules")) return { program: () => ON_PATH, typed: "lineage", portable: true };
+  const main = `'${packageFile("dist/cli/main.js").replaceAll("'", "'\\''")}'`;
+  const typed = `node ${main}`;
+  return { program: () => ({ exists: `test -f ${main}`, start: typed }), typed, portable: false };
+}
+
+/** A command line that succeeds in silence on a machine that lacks the program. */
+export function ifInstalled({ exists, start }: Program, args: string): string {
+  return `${exists} || exit 0; exec ${start} ${args}`;
+}
+
+/** Matches a command line that this or an earlier release wrote. `args` is a pattern. */
+export function installedCommand(args: string): RegExp {
+  return new RegExp(String.raw`(?:lineage|cli[\\/]main\.js)'? ${args}$`);
 }

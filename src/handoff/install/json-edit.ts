@@ -1,5 +1,24 @@
 /** Adds a value to JSON text, or removes one, and leaves every other character as it is. */
-import { findNodeAtLocation, type JSONPath, type Node, parseTree } from "jsonc-parser";
+import { findNodeAtLocation, type JSONPath, type Node, type ParseError, parse, parseTree } from "jsonc-parser";
+import type { z } from "zod";
+import { InputError, lineAt } from "../../system/input-error.ts";
+
+export const LEFT_AS_IT_IS = "Fix it, and run this again. It was left as it is.";
+
+/** Throws an InputError unless the text fits `schema`. An empty file reads as `{}`. */
+export function parseSettings<Schema extends z.ZodType>(file: string, text: string, schema: Schema): z.output<Schema> {
+  const errors: ParseError[] = [];
+  const parsed = schema.safeParse(text.trim() === "" ? {} : parse(text, errors, { allowTrailingComma: true }));
+  const [error] = errors;
+  if (!error && parsed.success) return parsed.data;
+  const where = parsed.error?.issues[0]?.path.join(".") || "the top level";
+  throw new InputError({
+    file,
+    line: error && lineAt(text, error.offset),
+    cause: error ? "This is not valid JSON." : `It is not in the form that the agent reads, at ${where}.`,
+    fix: LEFT_AS_IT_IS,
+  });
+}
 
 function nodeAt(text: string, path: JSONPath): Node | undefined {
   const root = parseTree(text, [], { allowTrailingComma: true });
@@ -10,10 +29,20 @@ const endOf = ({ offset, length }: Node): number => offset + length;
 
 /** Appends to the list at `path`, making whatever part of the path is missing. */
 export function withAppended(text: string, path: readonly string[], item: unknown): string {
-  let [depth, value, key] = [path.length, item, ""];
+  return withChild(text, path, "", item);
+}
+
+/** Adds a member that the object at `path` lacks, making whatever part of the path is missing. */
+export function withMember(text: string, path: readonly string[], name: string, value: unknown): string {
+  return withChild(text, path, name, value);
+}
+
+/** An item of a list has "" for its name. */
+function withChild(text: string, path: readonly string[], name: string, child: unknown): string {
+  let [depth, value, key] = [path.length, child, name];
   let parent = nodeAt(text, [...path]);
   while (!parent && depth > 0) {
-    value = depth === path.length ? [value] : { [key]: value };
+    value = key === "" ? [value] : { [key]: value };
     key = path[--depth] ?? "";
     parent = nodeAt(text, path.slice(0, depth));
   }

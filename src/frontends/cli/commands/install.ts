@@ -1,66 +1,136 @@
-/** `lineage install`: adds Lineage's hooks or rules to an agent's files, or removes them. */
-import { lstatSync, rmSync } from "node:fs";
-import { join } from "node:path";
+/** `lineage install`: adds Lineage to an agent's files, or removes it. */
+import { dirname } from "node:path";
 import { type HookedAgent, hookSettingsOf } from "../../../agents/registry.ts";
-import { withHooks, withoutHooks } from "../../../handoff/install/hooks.ts";
+import { listed } from "../../../core/text.ts";
+import { findAgentParts, findStatusLinePart } from "../../../handoff/install/agent-parts.ts";
 import { findInvocation } from "../../../handoff/install/invocation.ts";
+import { type Part, writeParts } from "../../../handoff/install/part.ts";
+import { addPlugin, findPlugin, removePlugin } from "../../../handoff/install/plugin.ts";
 import { findRulesFiles, withoutRules, withRules } from "../../../handoff/install/rules.ts";
 import { isTrusted } from "../../../project/trust.ts";
-import { openWorkspaceByHand } from "../../../project/workspace.ts";
-import { Repository } from "../../../repo/repository.ts";
-import { decode, readBytes, replaceFile } from "../../../system/text-file.ts";
+import { openWorkspaceByHand, type Workspace } from "../../../project/workspace.ts";
+import { NoRepositoryError, Repository } from "../../../repo/repository.ts";
+import { InputError } from "../../../system/input-error.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { print, printJson, warn } from "../terminal.ts";
 
-type Installable = HookedAgent | "rules";
-type Change = (file: string, text: string) => string;
+type Installable = HookedAgent | "statusline" | "rules";
+
+interface Flags {
+  user?: boolean;
+  plugin?: boolean;
+  remove?: boolean;
+  json?: boolean;
+}
+
+interface Result {
+  changed: Pick<Part, "name" | "file">[];
+  skipped: string[];
+  /** What the user must still do, if anything was added. */
+  next?: string;
+}
+
+export async function install(what: Installable, flags: Flags): Promise<ExitCode> {
+  const { changed, skipped, next } = await change(what, flags);
+  const files = [...new Set(changed.map(({ file }) => file))];
+  for (const reason of skipped) warn(reason);
+  if (next && !flags.remove) warn(next);
+  if (flags.json) printJson({ changed: files, skipped });
+  else if (files.length > 0)
+    for (const file of files) {
+      const names = listed(changed.filter((part) => part.file === file).map(({ name }) => name));
+      print(flags.remove ? `Removed ${names} from ${file}.` : `Added ${names} to ${file}.`);
+    }
+  else if (flags.remove) print("Nothing to change: it is not installed there.");
+  else print(skipped.length > 0 ? "Nothing was changed." : "Nothing to change: it is already installed.");
+  return what === "statusline" && skipped.length > 0 ? EXIT.failed : EXIT.ok;
+}
+
+function change(what: Installable, { user, plugin, remove = false }: Flags): Promise<Result> | Result {
+  if (what === "rules" && (user || plugin))
+    throw new InputError({
+      cause: "The rules name one project's test command, so they go only in that project.",
+      fix: "Run `lineage install rules` there, with no --user or --plugin.",
+    });
+  if (what === "rules") return changeRules(remove);
+  if (what === "statusline") return writeForUser("claude", [findStatusLinePart()], remove);
+  if (plugin) return changePlugin(what, remove);
+  if (!user) return changeProject(what, remove);
+  const parts = [...findAgentParts(what, null), ...statusLineOf(what)];
+  return { ...writeForUser(what, parts, remove), next: hookSettingsOf(what).afterInstall };
+}
+
+function statusLineOf(agent: HookedAgent): Part[] {
+  return agent === "claude" ? [findStatusLinePart()] : [];
+}
+
+function writeForUser(agent: HookedAgent, parts: readonly Part[], remove: boolean): Result {
+  const result = writeParts(dirname(hookSettingsOf(agent).userFiles().file), parts, remove ? "remove" : "add");
+  if (!remove && result.changed.length > 0 && !findInvocation(null).portable)
+    warn("`lineage` is not on PATH, so your settings name this copy by its full path. If it moves, run this again.");
+  return result;
+}
+
+/** A plugin cannot set a status line, so that goes in the user's settings. */
+async function changePlugin(agent: HookedAgent, remove: boolean): Promise<Result> {
+  if (!remove && !findInvocation(null).portable)
+    throw new InputError({
+      cause: "The plugin starts the `lineage` on PATH, and there is none.",
+      fix: `Install Lineage globally, or use \`lineage install ${agent} --user\`, which names this copy.`,
+    });
+  const before = findPlugin(agent);
+  if (!remove) await addPlugin(agent);
+  else if (before) await removePlugin(agent);
+  const after = findPlugin(agent);
+  const file = before?.enabled === after?.enabled ? undefined : (after ?? before)?.file;
+  const { changed, skipped } = writeForUser(agent, statusLineOf(agent), remove);
+  return {
+    changed: [...(file ? [{ name: "the plugin", file }] : []), ...changed],
+    skipped,
+    next: hookSettingsOf(agent).afterInstall,
+  };
+}
 
 /** A removal loads no configuration, so a broken lineage.yaml cannot prevent it. */
-function removal(part: Installable): Change {
-  return part === "rules" ? withoutRules : (_, text) => withoutHooks(text, part);
-}
-
-export async function install(
-  part: Installable,
-  { remove, json }: { remove?: boolean; json?: boolean },
-): Promise<ExitCode> {
-  const { root } = await Repository.open(process.cwd());
-  const change = remove ? removal(part) : await prepareAddition(part, root);
-  const files = part === "rules" ? findRulesFiles(root) : [hookSettingsOf(part).file];
-  const changed = files.filter((file) => rewrite(root, file, change));
-  const name = part === "rules" ? "the two rules" : "Lineage's hooks";
-  if (json) printJson({ changed });
-  else if (changed.length === 0)
-    print(`Nothing to change: ${name} are ${remove ? "not" : "already"} in ${files.join(" or ")}.`);
-  else print(`${remove ? "Removed" : "Added"} ${name} ${remove ? "from" : "to"} ${changed.join(" and ")}.`);
-  return EXIT.ok;
-}
-
-async function prepareAddition(part: Installable, root: string): Promise<Change> {
-  const workspace = await openWorkspaceByHand(root, warn);
-  const { hook, typed, portable } = findInvocation(root);
-  if (!workspace.configured)
-    warn("There is no lineage.yaml, so the rules name no test command. `lineage init` writes one.");
-  if (part === "rules")
-    return (file, text) => withRules(file, text, portable ? typed : "lineage", workspace.config.test);
-  if (!portable)
+async function changeProject(agent: HookedAgent, remove: boolean): Promise<Result> {
+  const { root } = await Repository.open(process.cwd()).catch((error: unknown) => {
+    if (!(error instanceof NoRepositoryError)) throw error;
+    throw new InputError({
+      cause: `${process.cwd()} is not in a git repository.`,
+      fix: "Run this in your project, or add --user for all your projects.",
+    });
+  });
+  const parts = findAgentParts(agent, root);
+  if (remove) return writeParts(root, parts, "remove");
+  const workspace = await openProject(root);
+  if (!findInvocation(root).portable)
     warn(
       "`lineage` is not on PATH, so the hooks name this copy by its full path. Before you commit them, install it and run this again.",
     );
   if (workspace.configured && !isTrusted(workspace))
     warn("The hooks run the tests and the named checks only after you have typed `lineage check` once.");
-  const { afterInstall } = hookSettingsOf(part);
-  if (afterInstall) warn(afterInstall);
-  return (_, text) => withHooks(text, hook(part), part);
+  const ownSetting = "The status line is a setting of your own. To add it: lineage install statusline";
+  return { ...writeParts(root, parts, "add"), next: agent === "claude" ? ownSetting : hookSettingsOf(agent).afterInstall };
 }
 
-/** Applies `change` to a file, and deletes the file if that empties it. Returns whether anything changed. */
-function rewrite(root: string, file: string, change: Change): boolean {
-  const path = join(root, file);
-  const { text, encode } = decode(readBytes(path, file) ?? Buffer.alloc(0));
-  const edited = change(file, text);
-  if (edited === text) return false;
-  if (edited === "" && !lstatSync(path).isSymbolicLink()) rmSync(path);
-  else replaceFile(path, encode(edited));
-  return true;
+async function changeRules(remove: boolean): Promise<Result> {
+  const { root } = await Repository.open(process.cwd());
+  const test = remove ? null : (await openProject(root)).config.test;
+  const { typed, portable } = findInvocation(root);
+  const parts = findRulesFiles(root).map(
+    (file): Part => ({
+      name: "the two rules",
+      file,
+      add: (text) => withRules(file, text, portable ? typed : "lineage", test),
+      remove: (text) => withoutRules(file, text),
+    }),
+  );
+  return writeParts(root, parts, remove ? "remove" : "add");
+}
+
+async function openProject(root: string): Promise<Workspace> {
+  const workspace = await openWorkspaceByHand(root, warn);
+  if (!workspace.configured)
+    warn("There is no lineage.yaml, so the rules name no test command. `lineage init` writes one.");
+  return workspace;
 }

@@ -8,13 +8,18 @@ export function addConnectCommands(program: LineageCommand, lazily: LazyAction):
   program.group("Connect your agent:", "lineage install claude");
   program
     .command("install")
-    .summary("add hooks or rules to your agent")
-    .description("add hooks for Claude Code or Codex, or the two rules to AGENTS.md or CLAUDE.md")
-    .addArgument(new Argument("<what>").choices([...HOOKED_AGENT_NAMES, "rules"]))
-    .option("--remove", "take them out again")
+    .summary("add Lineage to your agent")
+    .description(
+      "add the hooks, the MCP server and the handoff and pickup commands to Claude Code or Codex; or Claude Code's status line; or the two rules to AGENTS.md or CLAUDE.md",
+    )
+    .addArgument(new Argument("<what>").choices([...HOOKED_AGENT_NAMES, "statusline", "rules"]))
+    .option("--user", "for all your projects, in place of this one")
+    .option("--plugin", "for all your projects, as a plugin of the agent")
+    .option("--remove", "take it out again")
     .option(...JSON_FLAG)
-    .example("lineage install claude", "Give each session the pick-up, and ask it for a clean exit")
-    .example("lineage install claude --remove", "Take the hooks out again")
+    .example("lineage install claude", "Set up this project, in files that you can commit")
+    .example("lineage install claude --plugin", "Set up all your projects, with the status line")
+    .example("lineage install claude --remove", "Take it out of this project again")
     .action(lazily(async () => (await import("../commands/install.ts")).install));
   program
     .command("mcp")

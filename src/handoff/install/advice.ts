@@ -1,0 +1,28 @@
+/** Finds installed hooks that are out of date, or that are installed more than once. */
+import { resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { type HookedAgent, hookSettingsOf } from "../../agents/registry.ts";
+import { listed } from "../../core/text.ts";
+import { readText } from "../../system/text-file.ts";
+import { hooksFor, lineageHooksIn } from "./hooks.ts";
+import { findPlugin } from "./plugin.ts";
+
+/** A sentence or two for each finding. `root` is the project's. Throws an InputError for settings that cannot be read. */
+export function findHookAdvice(agent: HookedAgent, root: string): string[] {
+  const settings = hookSettingsOf(agent);
+  const places = [
+    { file: settings.file, install: `lineage install ${agent}` },
+    { file: settings.userFiles().file, install: `lineage install ${agent} --user` },
+  ].flatMap(({ file, install }) => {
+    const hooks = lineageHooksIn(file, readText(resolve(root, file), file) ?? "");
+    // The command may name any copy of Lineage.
+    const command = Object.values(hooks)[0]?.[0]?.hooks[0]?.command;
+    return command ? [{ file, install, current: isDeepStrictEqual(hooks, hooksFor(agent, command)) }] : [];
+  });
+  const names = [...places.map(({ file }) => file), ...(findPlugin(agent)?.enabled ? ["the plugin"] : [])];
+  const outdated = places
+    .filter(({ current }) => !current)
+    .map(({ file, install }) => `The hooks in ${file} are not those of this release. Recommended: ${install}`);
+  const twice = `The hooks are in ${listed(names)}. Each event is answered once, but starts Lineage for each. \`lineage install ${agent} --remove\` takes out the project's, or with --user or --plugin, yours.`;
+  return names.length > 1 ? [...outdated, twice] : outdated;
+}
