@@ -2,7 +2,6 @@
 import { resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { type HookedAgent, hookSettingsOf } from "../../agents/registry.ts";
-import { listed } from "../../core/text.ts";
 import { readText } from "../../system/text-file.ts";
 import { hooksFor, lineageHooksIn } from "./hooks.ts";
 import { findPlugin } from "./plugin.ts";
@@ -22,7 +21,9 @@ export function findHookAdvice(agent: HookedAgent, root: string): string[] {
   const names = [...places.map(({ file }) => file), ...(findPlugin(agent)?.enabled ? ["the plugin"] : [])];
   const outdated = places
     .filter(({ current }) => !current)
-    .map(({ file, install }) => `The hooks in ${file} are not those of this release. Recommended: ${install}`);
-  const twice = `The hooks are in ${listed(names)}. Each event is answered once, but starts Lineage for each. \`lineage install ${agent} --remove\` takes out the project's, or with --user or --plugin, yours.`;
+    .map(
+      ({ file, install }) => `The hooks in ${file} are not those of this release. Recommended: ${install}`,
+    );
+  const twice = `The hooks are in ${names.join(" and ")}. Each event is answered once, but starts Lineage for each. \`lineage install ${agent} --remove\` takes out the project's, or with --user or --plugin, yours.`;
   return names.length > 1 ? [...outdated, twice] : outdated;
 }

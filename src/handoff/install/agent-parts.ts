@@ -15,7 +15,10 @@ export function findAgentParts(agent: HookedAgent, root: string | null): Part[] 
   const settings = hookSettingsOf(agent);
   const files = root === null ? settings.userFiles() : settings;
   const { program } = findInvocation(root);
-  const command = ifInstalled(program(settings.projectRoot), `hook ${agent}${root === null ? " --user" : ""}`);
+  const command = ifInstalled(
+    program(settings.projectRoot),
+    `hook ${agent}${root === null ? " --user" : ""}`,
+  );
   const { file } = files;
   return [
     {

@@ -44,12 +44,17 @@ export function withoutHooks(file: string, text: string): string {
 
 /** The file's hooks, less the user's own. */
 export function lineageHooksIn(file: string, text: string): Hooks {
-  const events = Object.entries(parseSettings(file, text, settingsSchema).hooks).flatMap(([event, groups]) => {
-    const ours = groups
-      .map((group) => ({ ...group, hooks: group.hooks.filter(({ command = "" }) => LINEAGE_HOOK.test(command)) }))
-      .filter(({ hooks }) => hooks.length > 0);
-    return ours.length > 0 ? [[event, ours] as const] : [];
-  });
+  const events = Object.entries(parseSettings(file, text, settingsSchema).hooks).flatMap(
+    ([event, groups]) => {
+      const ours = groups
+        .map((group) => ({
+          ...group,
+          hooks: group.hooks.filter(({ command = "" }) => LINEAGE_HOOK.test(command)),
+        }))
+        .filter(({ hooks }) => hooks.length > 0);
+      return ours.length > 0 ? [[event, ours] as const] : [];
+    },
+  );
   return Object.fromEntries(events);
 }
 

@@ -38,7 +38,8 @@ export function findInvocation(root: string | null): Invocation {
   }
   // npx puts its own copy on PATH, for this one command.
   const found = findProgram("lineage", root ?? process.cwd());
-  if (found && !found.includes("node_modules")) return { program: () => ON_PATH, typed: "lineage", portable: true };
+  if (found && !found.includes("node_modules"))
+    return { program: () => ON_PATH, typed: "lineage", portable: true };
   const main = `'${packageFile("dist/cli/main.js").replaceAll("'", "'\\''")}'`;
   const typed = `node ${main}`;
   return { program: () => ({ exists: `test -f ${main}`, start: typed }), typed, portable: false };

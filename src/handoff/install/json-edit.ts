@@ -1,14 +1,27 @@
 /** Adds a value to JSON text, or removes one, and leaves every other character as it is. */
-import { findNodeAtLocation, type JSONPath, type Node, type ParseError, parse, parseTree } from "jsonc-parser";
+import {
+  findNodeAtLocation,
+  type JSONPath,
+  type Node,
+  type ParseError,
+  parse,
+  parseTree,
+} from "jsonc-parser";
 import type { z } from "zod";
 import { InputError, lineAt } from "../../system/input-error.ts";
 
 export const LEFT_AS_IT_IS = "Fix it, and run this again. It was left as it is.";
 
 /** Throws an InputError unless the text fits `schema`. An empty file reads as `{}`. */
-export function parseSettings<Schema extends z.ZodType>(file: string, text: string, schema: Schema): z.output<Schema> {
+export function parseSettings<Schema extends z.ZodType>(
+  file: string,
+  text: string,
+  schema: Schema,
+): z.output<Schema> {
   const errors: ParseError[] = [];
-  const parsed = schema.safeParse(text.trim() === "" ? {} : parse(text, errors, { allowTrailingComma: true }));
+  const parsed = schema.safeParse(
+    text.trim() === "" ? {} : parse(text, errors, { allowTrailingComma: true }),
+  );
   const [error] = errors;
   if (!error && parsed.success) return parsed.data;
   const where = parsed.error?.issues[0]?.path.join(".") || "the top level";

@@ -7,7 +7,8 @@ import type { Program } from "./invocation.ts";
 import { LEFT_AS_IT_IS, parseSettings, withMember, withoutValue } from "./json-edit.ts";
 import type { Part } from "./part.ts";
 
-const NO_TOOLS = '{"protocolVersion":"2025-06-18","capabilities":{},"serverInfo":{"name":"lineage-off","version":"0"},"tools":[]}';
+const NO_TOOLS =
+  '{"protocolVersion":"2025-06-18","capabilities":{},"serverInfo":{"name":"lineage-off","version":"0"},"tools":[]}';
 
 /**
  * A server with no tools, which answers every request alike. An agent reports a server that exits, so this
@@ -17,7 +18,10 @@ const EMPTY_SERVER = String.raw`while read -r line; do printf '%s\n' "$line" | s
 
 /** A session that a run started gets no tools either: it has its own report, and its own gate. */
 export function mcpServer({ exists, start }: Program): { command: string; args: string[] } {
-  return { command: "sh", args: ["-c", `test -z "$LINEAGE_STEP" && ${exists} && exec ${start} mcp; ${EMPTY_SERVER}`] };
+  return {
+    command: "sh",
+    args: ["-c", `test -z "$LINEAGE_STEP" && ${exists} && exec ${start} mcp; ${EMPTY_SERVER}`],
+  };
 }
 
 /** Codex gives a server few variables unless told, and a minute for a call. `handoff` runs the tests. */
@@ -43,7 +47,8 @@ export function mcpPart(file: string, program: Program): Part {
       const entry = format.read(text);
       if (entry === undefined) return format.add(text);
       const ours = ourEntry.safeParse(entry);
-      if (!ours.success) return { inTheWay: `${file} has an MCP server of your own named lineage, which was kept.` };
+      if (!ours.success)
+        return { inTheWay: `${file} has an MCP server of your own named lineage, which was kept.` };
       return isDeepStrictEqual(ours.data.args, server.args) ? text : format.add(format.remove(text));
     },
     remove: (text) => (ourEntry.safeParse(format.read(text)).success ? format.remove(text) : text),
@@ -59,7 +64,8 @@ function jsonFormat(file: string, server: object): Format {
 }
 
 /** Our table, or one that Codex has put under it, with the line break before it and each line of settings in it. */
-const TOML_TABLE = /(?:^|\r?\n)\[mcp_servers\.lineage[.\]].*(?:(?:\r?\n[ \t]*(?:#.*)?)*\r?\n(?![ \t]*[[#])[ \t]*\S.*)*(?:\r?\n(?!\[mcp_servers\.lineage\.))?/g;
+const TOML_TABLE =
+  /(?:^|\r?\n)\[mcp_servers\.lineage[.\]].*(?:(?:\r?\n[ \t]*(?:#.*)?)*\r?\n(?![ \t]*[[#])[ \t]*\S.*)*(?:\r?\n(?!\[mcp_servers\.lineage\.))?/g;
 
 /** No TOML library keeps a file's layout, so this edits the text, and checks that the rest still reads the same. */
 function tomlFormat(file: string, server: object): Format {
@@ -87,13 +93,21 @@ function tomlFormat(file: string, server: object): Format {
         return split(text).entry;
       } catch (error) {
         if (!(error instanceof TomlError)) throw error;
-        throw new InputError({ file, line: error.line, cause: "This is not valid TOML.", fix: LEFT_AS_IT_IS });
+        throw new InputError({
+          file,
+          line: error.line,
+          cause: "This is not valid TOML.",
+          fix: LEFT_AS_IT_IS,
+        });
       }
     },
     add(text) {
       const eol = text.includes("\r\n") ? "\r\n" : "\n";
       const settings = Object.entries({ ...server, ...CODEX_SERVER_SETTINGS });
-      const lines = ["[mcp_servers.lineage]", ...settings.map(([key, value]) => `${key} = ${JSON.stringify(value)}`)];
+      const lines = [
+        "[mcp_servers.lineage]",
+        ...settings.map(([key, value]) => `${key} = ${JSON.stringify(value)}`),
+      ];
       return checked(text, `${text}${text && eol}${lines.join(eol)}${eol}`, true);
     },
     remove: (text) => checked(text, text.replace(TOML_TABLE, ""), false),

@@ -9,7 +9,11 @@ const SKILLS = ["handoff", "pickup"];
 const MARK = "# Written by `lineage install`. Delete this line to keep your own edits.";
 
 /** `prefix` is what a user types before a skill's name. */
-export function skillParts(root: string, { skillsFolder, commandsFolder }: AgentFiles, prefix: string): Part[] {
+export function skillParts(
+  root: string,
+  { skillsFolder, commandsFolder }: AgentFiles,
+  prefix: string,
+): Part[] {
   return SKILLS.map((skill) => {
     const [name, file] = [prefix + skill, join(skillsFolder, skill, "SKILL.md")];
     const command = commandsFolder && join(commandsFolder, `${skill}.md`);

@@ -7,7 +7,9 @@ import type { Part } from "./part.ts";
 const settingsSchema = z.object({ statusLine: z.unknown().optional() });
 
 /** A user's own line may call ours, so the guard that only the installer writes is part of the test. */
-const ours = z.object({ command: z.string().includes(" || exit 0; exec ").regex(installedCommand("statusline")) });
+const ours = z.object({
+  command: z.string().includes(" || exit 0; exec ").regex(installedCommand("statusline")),
+});
 
 export function statusLinePart(file: string, program: Program): Part {
   const command = ifInstalled(program, "statusline");

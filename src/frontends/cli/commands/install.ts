@@ -1,7 +1,6 @@
 /** `lineage install`: adds Lineage to an agent's files, or removes it. */
 import { dirname } from "node:path";
 import { type HookedAgent, hookSettingsOf } from "../../../agents/registry.ts";
-import { listed } from "../../../core/text.ts";
 import { findAgentParts, findStatusLinePart } from "../../../handoff/install/agent-parts.ts";
 import { findInvocation } from "../../../handoff/install/invocation.ts";
 import { type Part, writeParts } from "../../../handoff/install/part.ts";
@@ -38,7 +37,7 @@ export async function install(what: Installable, flags: Flags): Promise<ExitCode
   if (flags.json) printJson({ changed: files, skipped });
   else if (files.length > 0)
     for (const file of files) {
-      const names = listed(changed.filter((part) => part.file === file).map(({ name }) => name));
+      const names = changed.flatMap((part) => (part.file === file ? part.name : [])).join(" and ");
       print(flags.remove ? `Removed ${names} from ${file}.` : `Added ${names} to ${file}.`);
     }
   else if (flags.remove) print("Nothing to change: it is not installed there.");
@@ -65,9 +64,15 @@ function statusLineOf(agent: HookedAgent): Part[] {
 }
 
 function writeForUser(agent: HookedAgent, parts: readonly Part[], remove: boolean): Result {
-  const result = writeParts(dirname(hookSettingsOf(agent).userFiles().file), parts, remove ? "remove" : "add");
+  const result = writeParts(
+    dirname(hookSettingsOf(agent).userFiles().file),
+    parts,
+    remove ? "remove" : "add",
+  );
   if (!remove && result.changed.length > 0 && !findInvocation(null).portable)
-    warn("`lineage` is not on PATH, so your settings name this copy by its full path. If it moves, run this again.");
+    warn(
+      "`lineage` is not on PATH, so your settings name this copy by its full path. If it moves, run this again.",
+    );
   return result;
 }
 
@@ -110,7 +115,10 @@ async function changeProject(agent: HookedAgent, remove: boolean): Promise<Resul
   if (workspace.configured && !isTrusted(workspace))
     warn("The hooks run the tests and the named checks only after you have typed `lineage check` once.");
   const ownSetting = "The status line is a setting of your own. To add it: lineage install statusline";
-  return { ...writeParts(root, parts, "add"), next: agent === "claude" ? ownSetting : hookSettingsOf(agent).afterInstall };
+  return {
+    ...writeParts(root, parts, "add"),
+    next: agent === "claude" ? ownSetting : hookSettingsOf(agent).afterInstall,
+  };
 }
 
 async function changeRules(remove: boolean): Promise<Result> {
@@ -128,7 +136,7 @@ async function changeRules(remove: boolean): Promise<Result> {
   return writeParts(root, parts, remove ? "remove" : "add");
 }
 
-async function openProject(root: string): Promise<Workspace> {
+async function openProject(root: string): Promise<Workspace & { configured: boolean }> {
   const workspace = await openWorkspaceByHand(root, warn);
   if (!workspace.configured)
     warn("There is no lineage.yaml, so the rules name no test command. `lineage init` writes one.");
