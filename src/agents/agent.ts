@@ -14,6 +14,8 @@ export interface TurnRequest {
   step: string;
   kind: StepKind;
   prompt: string;
+  /** The open keeps and waits, as a list, to be repeated if the session is compacted during the turn. */
+  keeps?: string;
   start: Start;
   /** The id that this turn's session has, or is to be given. */
   session: string;

@@ -136,6 +136,7 @@ const turn = z.object({
     failedSubagents: list(each(text, "what", "result")),
     denied: texts,
     cures: texts.optional(),
+    read: texts.optional(),
     lastWords: text,
   }),
   filesRead: texts.nullable(),

@@ -39,6 +39,11 @@ export interface Trace {
   denied: string[];
   /** The entries under `allow` that would let them through, when it was Lineage's own policy that refused. */
   cures?: string[];
+  /**
+   * The last files that it read or named in a command, the newest at the end. Unlike a turn's `filesRead`,
+   * it need not be complete.
+   */
+  read?: string[];
   lastWords: string;
 }
 

@@ -11,6 +11,7 @@ import { readBaseTip } from "../repo/context.ts";
 import { Remote } from "../repo/git/remote.ts";
 import { findForkPoint } from "../repo/landing/rebase.ts";
 import { openFolder, requireOpenable } from "../repo/worktree/taken-folder.ts";
+import { listFilesRead } from "../runner/actions/files-read.ts";
 import { readNotesWithBlobs } from "../runner/actions/notes.ts";
 import { postDecision, readAllStatuses, requireApplies } from "../runner/decisions.ts";
 import { folderOf } from "../runner/hand-back.ts";
@@ -113,11 +114,12 @@ async function fetchBranch({ repository, config, notice }: TakeOverContext, bran
 }
 
 async function writeBrief(
-  { repository, log }: TakeOverContext,
+  context: TakeOverContext,
   journey: Journey,
   folder: string,
   baseTip: string,
 ): Promise<Omit<Taking, "isNew">> {
+  const { repository, log } = context;
   const branch = branchOf(journey.task);
   const entries = await log.readAll(baseTip);
   const others = entriesByOthers(entries, journey);
@@ -130,8 +132,9 @@ async function writeBrief(
     standing.facts.flatMap((fact) => fact.files),
   );
   const latest = latestReport(journey, journey.visits) ?? others.at(-1)?.report;
+  const read = await listFilesRead(context, journey.visits, { commit, files });
   const taken = { journey, others, folder };
-  const text = mask(takenBrief(taken, { standing, latest, files, blobsNow }));
+  const text = mask(takenBrief(taken, { standing, latest, files, read, blobsNow }));
   const path = join(repository.records, "output", journey.id, "brief.md");
   replaceFile(path, `${text}\n`, { mode: 0o600 });
   return { ...taken, brief: { path, text } };

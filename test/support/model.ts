@@ -20,6 +20,8 @@ export interface Reply {
   padding?: number;
   /** The tokens that it is billed as. */
   output?: number;
+  /** Further calls that the server made within this one, as `usage.iterations` lists them. */
+  nested?: object[];
   /** Runs when the request arrives, before it is answered. */
   before?: () => unknown;
 }
@@ -169,7 +171,7 @@ export class Model {
 async function stream(
   response: ServerResponse,
   model: string,
-  { text, tool, headers, trickle = 0 }: Reply,
+  { text, tool, headers, nested, trickle = 0 }: Reply,
   usage: ModelRequest["usage"],
 ) {
   const send = (type: string, fields: object = {}) =>
@@ -213,7 +215,10 @@ async function stream(
   }
   send("message_delta", {
     delta: { stop_reason: tool ? "tool_use" : "end_turn" },
-    usage: { output_tokens: usage.output },
+    usage: {
+      output_tokens: usage.output,
+      iterations: nested && [...nested, { ...counts, type: "message", output_tokens: usage.output }],
+    },
   });
   send("message_stop");
   response.end();

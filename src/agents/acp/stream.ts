@@ -2,6 +2,8 @@
 import { oneLine } from "../../core/text.ts";
 import { NO_TRACE, type Trace } from "../../core/turn.ts";
 import { BoundedMap, KEPT_COMMANDS } from "../bounded-map.ts";
+import { pathsIn } from "../paths.ts";
+import { RecentReads } from "../recent-reads.ts";
 import { type AcpUpdate, commandOf, describeCall, type ToolCall } from "./updates.ts";
 
 const KEPT_CALLS = 200;
@@ -30,6 +32,11 @@ export class AcpStream {
   #betweenRequests = true;
   /** The context's size in tokens, by the request's number. */
   readonly #contexts = new Map<number, number>();
+  readonly #reads: RecentReads;
+
+  constructor(directory?: string) {
+    this.#reads = new RecentReads(directory);
+  }
 
   /** An estimate of the turn's tokens: each request reads the whole context. */
   get tokens(): number {
@@ -85,6 +92,8 @@ export class AcpStream {
       rawInput: { ...known?.rawInput, ...update.rawInput },
       rawOutput: update.rawOutput ?? known?.rawOutput,
     };
+    if (call.kind === "read") this.#reads.note(call.locations?.map(({ path }) => path) ?? []);
+    if (call.kind === "execute") this.#reads.note(pathsIn(commandOf(call)));
     // A call's input may hold a whole file, and a finished one's is needed only for its command.
     this.#calls.set(
       call.toolCallId,
@@ -109,6 +118,7 @@ export class AcpStream {
       commands,
       denied: [...this.denied.keys()],
       cures: [...new Set([...this.denied.values()].flat())],
+      read: this.#reads.list(),
       lastWords: this.#lastWords,
     };
   }

@@ -50,7 +50,7 @@ export async function runAcpTurn(target: AcpTarget, request: TurnRequest): Promi
 
 /** Our side of one turn: it opens the session, sends the prompt, and answers the agent's questions. */
 class TurnClient implements AcpListener {
-  readonly stream = new AcpStream();
+  readonly stream: AcpStream;
   sessionId: string | undefined;
   /** Whether the prompt has been sent. Updates before that are a replay of earlier turns. */
   prompted = false;
@@ -68,6 +68,7 @@ class TurnClient implements AcpListener {
   #refreshing: Promise<void> | undefined;
 
   constructor(target: AcpTarget, request: TurnRequest) {
+    this.stream = new AcpStream(request.directory);
     this.#target = target;
     this.#request = request;
   }

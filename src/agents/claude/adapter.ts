@@ -18,6 +18,7 @@ import {
   readVersion,
 } from "../program.ts";
 import { argumentsFor, environmentFor } from "./arguments.ts";
+import { writeCompactionHooks } from "./compaction-hooks.ts";
 import { turnEndOf } from "./ending.ts";
 import { parseMessage } from "./messages.ts";
 import { claudePayer, readSettingsEnvironment } from "./payer.ts";
@@ -76,8 +77,8 @@ export function createClaudeAdapter(settings: ClaudeSettings, root: string): Age
       return { version: await readVersion(program), login };
     },
 
-    async recount({ session, began, prices }) {
-      const stream = new ClaudeSessionFile(home, session, began).read();
+    async recount({ session, began, directory, prices }) {
+      const stream = new ClaudeSessionFile(home, session, began, directory).read();
       return {
         usage: usageSoFar(stream, prices),
         requests: stream.ownRequests().length,
@@ -104,7 +105,7 @@ async function runTurn(
   settings: ClaudeSettings,
   { home, memory, extraUsage }: { home: string; memory?: string; extraUsage: ExtraUsage },
 ): Promise<Turn> {
-  const stream = new ClaudeStream();
+  const stream = new ClaudeStream(request.directory);
   const { contextTokens: contextLimit } = request.budget;
   let isContextFull = false;
   let extraUsageEnd: TurnEnd | undefined;
@@ -116,8 +117,9 @@ async function runTurn(
     request.onKnown?.({ usage, requests: stream.ownRequests().length, trace: stream.trace() });
     request.onResponse(usage);
   };
+  const hooks = writeCompactionHooks(request);
   const running = launch({
-    command: [...program.command, ...argumentsFor(request, settings, { home, memory })],
+    command: [...program.command, ...argumentsFor(request, settings, { home, memory, hooks })],
     ...supervisionOf(request, settings),
     env: { ...settings.env, ...request.env, ...environmentFor(request, settings) },
     stdin: asPlainPrompt(request.prompt),

@@ -13,11 +13,14 @@ const WORKTREE_TOOLS = ["EnterWorktree", "Agent(isolation:worktree)"];
 /** The most that Claude Code itself lets a shell command take. */
 const BASH_MAX_MS = 600_000;
 
-/** `home` is Claude Code's own folder, which holds its transcripts. `memory` is the checkout's auto memory folder. */
+/**
+ * `home` is Claude Code's own folder, which holds its transcripts. `memory` is the checkout's auto memory
+ * folder. `hooks` are added to the user's own.
+ */
 export function argumentsFor(
   request: TurnRequest,
   settings: ClaudeSettings,
-  { home, memory }: { home: string; memory?: string },
+  { home, memory, hooks }: { home: string; memory?: string; hooks?: object },
 ): string[] {
   const { access, budget, start, session } = request;
   const option = (flag: string, value: string | number | undefined): string[] =>
@@ -49,6 +52,7 @@ export function argumentsFor(
       "--settings",
       JSON.stringify({
         permissions: { allow, deny: sandboxed ? WORKTREE_TOOLS : denyRules(request, home) },
+        hooks,
         // Its own sandbox cannot start inside another.
         ...(sandboxed && { sandbox: { enabled: false } }),
         ...(!sealed && memory && { autoMemoryDirectory: memory }),

@@ -1,8 +1,9 @@
 /** The parts of Claude Code's `stream-json` output that Lineage reads. Everything else is skipped. */
 import { z } from "zod";
 import { parseJson } from "../../system/parse-json.ts";
+import { MAX_TOKENS } from "../transcripts/fields.ts";
 
-const tokens = z.number().catch(0);
+const tokens = z.number().nonnegative().lt(MAX_TOKENS).catch(0);
 const text = z.string().optional().catch(undefined);
 
 const block = z.object({
@@ -39,12 +40,11 @@ const assistant = z.object({
     id: z.string(),
     model: text,
     content: z.array(block).catch([]),
-    usage: z.object({
+    usage: z.looseObject({
       input_tokens: tokens,
       output_tokens: tokens,
       cache_read_input_tokens: tokens,
       cache_creation_input_tokens: tokens,
-      cache_creation: z.object({ ephemeral_1h_input_tokens: tokens }).optional().catch(undefined),
     }),
   }),
 });

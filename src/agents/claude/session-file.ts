@@ -16,10 +16,12 @@ export class ClaudeSessionFile {
   readonly #projects: string;
   readonly #session: string;
   readonly #began: string;
-  readonly #stream = new ClaudeStream();
+  readonly #stream: ClaudeStream;
   readonly #files = new Map<string, { offset: number; lines: TextLineSplitter }>();
 
-  constructor(home: string, session: string, began: string) {
+  /** With `directory`, the session's worktree, the stream also lists the files that were read. */
+  constructor(home: string, session: string, began: string, directory?: string) {
+    this.#stream = new ClaudeStream(directory);
     this.#projects = join(home, "projects");
     this.#session = session;
     this.#began = began;

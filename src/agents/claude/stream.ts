@@ -3,6 +3,7 @@ import { oneLine } from "../../core/text.ts";
 import type { Trace } from "../../core/turn.ts";
 import { BoundedMap, KEPT_COMMANDS } from "../bounded-map.ts";
 import { pathsIn } from "../paths.ts";
+import { RecentReads } from "../recent-reads.ts";
 import type { BilledRequest } from "../requests.ts";
 import {
   type AssistantMessage,
@@ -12,11 +13,14 @@ import {
   resultText,
   toolSubject,
 } from "./messages.ts";
+import { type ModelCall, modelCallsIn, tokensOfCall } from "./model-calls.ts";
 import { ERROR_MODEL, FILE_TOOLS, wasInterrupted } from "./records.ts";
 import { ruleFor } from "./rules.ts";
 
 interface SeenRequest extends Required<BilledRequest> {
   bySubagent: boolean;
+  /** The further calls that the server made for this answer, such as an advisor's. */
+  further: BilledRequest[];
 }
 
 const SUBAGENT_TOOLS = ["Agent", "Task"];
@@ -43,7 +47,12 @@ export class ClaudeStream {
    * made it.
    */
   readonly #openCalls = new Map<string | undefined, { answer: string; parent: string | undefined }>();
+  readonly #reads: RecentReads;
   #lastWords = "";
+
+  constructor(directory?: string) {
+    this.#reads = new RecentReads(directory);
+  }
 
   /** Whether a tool call has yet to come back. A running sub-agent does not count, but its own tool calls do. */
   get isBusy(): boolean {
@@ -80,15 +89,21 @@ export class ClaudeStream {
   }
 
   /**
-   * Raises output counts to the saved transcript's, since the printed ones are from each answer's start.
-   * True if any rose.
+   * Takes the output counts and further calls from the saved transcript, since the printed usage is from
+   * each answer's start. True if any rose.
    */
   correctBy(transcript: ClaudeStream): boolean {
     let rose = false;
-    for (const [id, { usage }] of this.requests) {
-      const output = transcript.requests.get(id)?.usage.output ?? 0;
-      rose ||= output > usage.output;
-      usage.output = Math.max(usage.output, output);
+    for (const [id, request] of this.requests) {
+      const saved = transcript.requests.get(id);
+      if (
+        !saved ||
+        (saved.usage.output <= request.usage.output && saved.further.length <= request.further.length)
+      )
+        continue;
+      rose = true;
+      request.usage.output = saved.usage.output;
+      request.further = saved.further;
     }
     return rose;
   }
@@ -110,6 +125,7 @@ export class ClaudeStream {
           denials.map(({ tool_name, tool_input }) => ruleFor(tool_name, toolSubject({ input: tool_input }))),
         ),
       ],
+      read: this.#reads.list(),
       lastWords: this.#lastWords,
     };
   }
@@ -117,19 +133,22 @@ export class ClaudeStream {
   #takeAnswer({ message, error, parent_tool_use_id: parent }: AssistantMessage): string | undefined {
     if (!parent) this.error = error;
     if (message.model === ERROR_MODEL) return undefined;
-    const { usage } = message;
     this.refused = undefined;
+    const { own, aside } = modelCallsIn(message.usage);
+    const [first, ...later] = own;
+    const billed = ({
+      model = message.model,
+      writtenForAnHour,
+      ...counts
+    }: ModelCall): Required<BilledRequest> => ({
+      model,
+      usage: { ...counts, usd: null },
+      writtenForAnHour,
+    });
     this.requests.set(message.id, {
-      model: message.model,
-      usage: {
-        input: usage.input_tokens,
-        cache_write: usage.cache_creation_input_tokens,
-        cache_read: usage.cache_read_input_tokens,
-        output: usage.output_tokens,
-        usd: null,
-      },
-      writtenForAnHour: usage.cache_creation?.ephemeral_1h_input_tokens ?? 0,
+      ...billed(first),
       bySubagent: parent !== undefined,
+      further: [...later, ...aside].filter((call) => tokensOfCall(call) > 0).map(billed),
     });
     // A new answer means that the same speaker's earlier calls are over.
     for (const [id, call] of this.#openCalls)
@@ -152,10 +171,13 @@ export class ClaudeStream {
     const subject = toolSubject(block);
     if (name === "StructuredOutput") return "writing its report";
     if (FILE_TOOLS.includes(name)) this.#notePath(subject);
+    if (name === "Read") this.#reads.note([subject]);
     if (SUBAGENT_TOOLS.includes(name)) this.#subagents.set(id, { what: oneLine(subject, 120) });
     if (name === "Bash") {
       this.#commands.set(id, { command: oneLine(subject, 200), ok: null });
-      for (const path of pathsIn(subject)) this.#notePath(path);
+      const named = pathsIn(subject);
+      for (const path of named) this.#notePath(path);
+      this.#reads.note(named);
     }
     return `${name} ${subject}`;
   }

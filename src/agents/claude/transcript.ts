@@ -14,6 +14,7 @@ import {
   type RequestReader,
   type TranscriptContents,
 } from "../transcripts/request-reader.ts";
+import { type ModelCall, modelCallsIn, tokensOfCall } from "./model-calls.ts";
 import { ERROR_MODEL, MAIN_SESSION, speakerOf, UNNAMED_SUBAGENT } from "./records.ts";
 
 /** The kinds of record that never hold a request. */
@@ -37,7 +38,11 @@ const OUTPUT = /"usage":\{.*?"output_tokens":(\d+)/;
  * measured.
  */
 const LEAST_TRUSTED_OUTPUT = 50;
+const SEVERAL_CALLS = /"iterations":\[.*\},\{/;
 const IDLE_PROGRESS = /"data": ?\{"type": ?"(?:hook|bash|mcp)_progress"/;
+
+/** In place of a speaker, for the thread of the calls that had a context of their own, such as an advisor's. */
+const ASIDE = "(aside)";
 
 export const claudeRequests: RequestFormat = {
   isOwnRecord: isClaudeRecord,
@@ -51,11 +56,13 @@ function isClaudeRecord({ type }: Fields): boolean {
 class ClaudeReader implements RequestReader {
   readonly agent = "claude";
   readonly #contents = emptyContents();
-  /** By message id: each block of an answer has a line of its own, and each line has the whole usage. */
+  /** By id: each block of an answer has a line of its own, and each line has the whole usage. */
   readonly #requests = new Map<string, ModelRequest>();
+  /** How much of each answer's usage has been read, by message id. */
+  readonly #progress = new Map<string, { output: number; calls: number }>();
   /** The current thread of the session and of each sub-agent, by speaker. */
   readonly #threads = new Map<string, Thread>();
-  #last: ModelRequest | undefined;
+  #last: { id: string; output: number } | undefined;
   #at: number;
 
   constructor(modifiedAt: number) {
@@ -76,7 +83,8 @@ class ClaudeReader implements RequestReader {
       last !== undefined &&
       last.output >= LEAST_TRUSTED_OUTPUT &&
       MESSAGE_ID.exec(head)?.[1] === last.id &&
-      Number(OUTPUT.exec(tail())?.[1]) === last.output
+      Number(OUTPUT.exec(tail())?.[1]) === last.output &&
+      !SEVERAL_CALLS.test(tail())
     );
   }
 
@@ -115,13 +123,10 @@ class ClaudeReader implements RequestReader {
     if (!isFields(usage)) return "corrupt";
     const at = time(record.timestamp) ?? this.#at;
     this.#at = at;
-    const input = tokens(usage.input_tokens);
-    const cache_write = tokens(usage.cache_creation_input_tokens);
-    const cache_read = tokens(usage.cache_read_input_tokens);
-    const output = tokens(usage.output_tokens);
-    const total = input + cache_write + cache_read + output;
-    if (Number.isNaN(total)) return "corrupt";
-    if (total === 0) return undefined;
+    const { own, aside } = modelCallsIn(usage);
+    const calls = [...own, ...aside];
+    if (calls.some((call) => Number.isNaN(tokensOfCall(call)))) return "corrupt";
+    if (tokensOfCall(own[0]) === 0) return undefined;
     this.#contents.visibleCharacters += visibleLength(content);
 
     const id =
@@ -129,41 +134,36 @@ class ClaudeReader implements RequestReader {
       text(record.requestId) ??
       text(record.uuid) ??
       `${this.#contents.session} ${at} ${this.#requests.size}`;
-    const request = this.#requests.get(id) ?? this.#addRequest(id, text(model), record, speaker);
-    // The count of output grows from line to line.
-    if (output < request.output) return undefined;
-    this.#last = request;
-    request.input = input;
-    request.cache_write = cache_write;
-    request.cache_read = cache_read;
-    request.output = output;
-    request.writtenForAnHour = Math.min(
-      cache_write,
-      tokens(fields(usage.cache_creation).ephemeral_1h_input_tokens) || 0,
-    );
+    // The count of output grows from line to line, and only the last lines list the calls.
+    const output = tokens(usage.output_tokens);
+    const known = this.#progress.get(id);
+    if (known && (output < known.output || calls.length < known.calls)) return undefined;
+    this.#progress.set(id, { output, calls: calls.length });
+    this.#last = { id, output };
+    for (const call of calls) call.model ??= text(model);
+    for (const [index, call] of own.entries())
+      this.#setRequest(index === 0 ? id : `${id} ${index}`, call, record, speaker);
+    for (const [index, call] of aside.entries())
+      this.#setRequest(`${id} ${ASIDE} ${index}`, call, record, ASIDE);
     return undefined;
   }
 
-  #addRequest(
+  #setRequest(
     id: string,
-    model = UNNAMED_MODEL,
+    call: ModelCall,
     { sessionId, requestSessionId, forkedFrom }: Fields,
     speaker: string,
-  ): ModelRequest {
-    const request = {
-      id,
-      at: this.#at,
-      model,
-      copied: (requestSessionId ?? sessionId) !== sessionId || isFields(forkedFrom),
-      input: 0,
-      cache_write: 0,
-      cache_read: 0,
-      output: 0,
-      writtenForAnHour: 0,
-    };
+  ): void {
+    const model = call.model ?? UNNAMED_MODEL;
+    const known = this.#requests.get(id);
+    if (known) {
+      Object.assign(known, call, { model });
+      return;
+    }
+    const copied = (requestSessionId ?? sessionId) !== sessionId || isFields(forkedFrom);
+    const request = { id, at: this.#at, copied, ...call, model };
     this.#requests.set(id, request);
     this.#ensureThread(speaker).requests.push(request);
-    return request;
   }
 
   #ensureThread(speaker: string): Thread {
@@ -171,7 +171,7 @@ class ClaudeReader implements RequestReader {
     if (open) return open;
     const thread = {
       subagent: speaker !== MAIN_SESSION,
-      continuous: speaker !== UNNAMED_SUBAGENT,
+      continuous: speaker !== UNNAMED_SUBAGENT && speaker !== ASIDE,
       requests: [],
     };
     this.#threads.set(speaker, thread);

@@ -30,7 +30,8 @@ export function usageOfTurn(
 
 /** From the requests in the stream. Their output counts are low until the transcript has corrected them. */
 export function usageSoFar(stream: ClaudeStream, prices: Prices): Usage {
-  return sumUsage([...stream.requests.values()].map((request) => usageWithCost(request, prices)));
+  const calls = [...stream.requests.values()].flatMap((request) => [request, ...request.further]);
+  return sumUsage(calls.map((call) => usageWithCost(call, prices)));
 }
 
 function totalOf(byModel: ModelUsage, prices: Prices): Usage {

@@ -86,7 +86,7 @@ async function runTurn(
   { home, extraUsage }: { home: string; extraUsage: ExtraUsage },
 ): Promise<Turn> {
   const resumed = request.start.how === "resume" ? request.source?.agentSession : undefined;
-  const [stream, file] = [new CodexStream(), new CodexSessionFile(home, resumed)];
+  const [stream, file] = [new CodexStream(request.directory), new CodexSessionFile(home, resumed)];
   let strayLine: string | undefined;
   let stoppedAs: TurnEnd | undefined;
   const stop = (end: TurnEnd): void => {
@@ -145,7 +145,7 @@ async function runTurn(
     ...figuresOfTurn(stream, file, request),
     seconds: exit.seconds,
     trace: stream.trace(),
-    // It reads through the shell, so the files that it read are not known.
+    // It reads through the shell, so the whole list of the files that it read is not known.
     filesRead: null,
     windowTokens: file.windowTokens,
     runningTotal: stream.runningTotal,

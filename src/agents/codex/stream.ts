@@ -3,6 +3,8 @@ import { oneLine } from "../../core/text.ts";
 import { NO_TRACE, type Trace } from "../../core/turn.ts";
 import type { Usage } from "../../core/usage.ts";
 import { BoundedMap, KEPT_COMMANDS } from "../bounded-map.ts";
+import { pathsIn } from "../paths.ts";
+import { RecentReads } from "../recent-reads.ts";
 import { type CodexEvent, type CodexItem, commandOf, describeCall } from "./events.ts";
 
 export class CodexStream {
@@ -23,7 +25,12 @@ export class CodexStream {
    * not count.
    */
   #awaited: string | undefined;
+  readonly #reads: RecentReads;
   #lastWords = "";
+
+  constructor(directory: string) {
+    this.#reads = new RecentReads(directory);
+  }
 
   /** Whether the newest item is a tool call that has yet to come back. */
   get isBusy(): boolean {
@@ -59,7 +66,12 @@ export class CodexStream {
   }
 
   trace(): Trace {
-    return { ...NO_TRACE, commands: [...this.#commands.values()], lastWords: this.#lastWords };
+    return {
+      ...NO_TRACE,
+      commands: [...this.#commands.values()],
+      read: this.#reads.list(),
+      lastWords: this.#lastWords,
+    };
   }
 
   #takeItem(item: CodexItem): string | undefined {
@@ -72,6 +84,8 @@ export class CodexStream {
     if (item.type === "command_execution") {
       const ok = item.exit_code === null ? null : item.exit_code === 0;
       this.#commands.set(item.id, { command: oneLine(commandOf(item), 200), ok });
+      // Codex has no tool for reading, so the files that its commands name stand for its reads.
+      this.#reads.note(pathsIn(commandOf(item)));
     }
     const call = describeCall(item);
     // The report's schema applies to every message, so one before a tool call can look like a report.

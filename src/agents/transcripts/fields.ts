@@ -7,7 +7,7 @@ export type Fields = Readonly<Record<string, unknown>>;
 
 const NONE: Fields = {};
 /** A count beyond this is damage: no request is so large. */
-const MAX_TOKENS = 1e12;
+export const MAX_TOKENS = 1e12;
 
 export function isFields(value: unknown): value is Fields {
   return typeof value === "object" && value !== null && !Array.isArray(value);

@@ -82,7 +82,11 @@ export function promptPartsOf(moment: TurnContext, variables: readonly string[])
       unlisted: named.filter((name) => !reads.includes(name)),
     };
   }
-  if (action.purpose !== "work") return { withAgenda: false, listed: answers, unlisted: [] };
+  if (action.purpose !== "work") {
+    // The session may have been compacted, and not every agent says when it was.
+    const keeps: PromptPart[] = edits(step.kind) ? ["keeps"] : [];
+    return { withAgenda: false, listed: [...keeps, ...answers], unlisted: [] };
+  }
   const changed = [...new Set([...step.reads, ...named])].filter((name) =>
     mayHaveChanged(name, moment, session),
   );

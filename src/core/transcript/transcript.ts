@@ -22,6 +22,7 @@ export interface ModelRequest {
 
 /** A run of requests by the session, or by a sub-agent. */
 export interface Thread {
+  /** Also set for the calls that the server made on the side, such as an advisor's. */
   subagent: boolean;
   /** Whether each request carried the context of the one before. Old files mix their sub-agents together. */
   continuous: boolean;

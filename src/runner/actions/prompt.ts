@@ -46,6 +46,7 @@ import { listCommits } from "../../repo/log/drift.ts";
 import { findRecordPlace } from "../../repo/log/record-place.ts";
 import { allowedFor } from "./access.ts";
 import { describeDocuments } from "./documents.ts";
+import { listFilesRead } from "./files-read.ts";
 import { readNotesWithBlobs } from "./notes.ts";
 import { type PromptFiles, readChangesSincePass, readWholeDiff } from "./prompt-diff.ts";
 
@@ -74,11 +75,11 @@ interface PromptSources extends PromptRequest {
   files: PromptFiles;
 }
 
-/** `files` are to be written, by path, before the turn starts. */
+/** `files` are to be written, by path, before the turn starts. `keeps` are to be repeated after a compaction. */
 export async function gatherPromptInput(
   workspace: Workspace,
   occasion: PromptRequest,
-): Promise<{ input: PromptInput; files: PromptFiles }> {
+): Promise<{ input: PromptInput; files: PromptFiles; keeps: string }> {
   const { config, repository } = workspace;
   const { visit, step, action, entries } = occasion;
   const journey = asSeenBy(occasion.journey, visit);
@@ -120,7 +121,9 @@ export async function gatherPromptInput(
     problems: problemsText(visit),
     limit: limit ? describeLimit(limit, step.budget) : "",
   };
-  return { input, files: past.files };
+  // A reviewer is shown the keeps in its own way, and a sealed session gets nothing but its prompt.
+  const reminded = !isReview(step.kind) && accessOf(step, visit) !== "sealed";
+  return { input, files: past.files, keeps: reminded ? keepsText(standing) : "" };
 }
 
 function commandFacts(workspace: Workspace, occasion: PromptRequest): CommandFacts {
@@ -208,6 +211,7 @@ async function buildBrief({
     standing,
     latest: latestReport(journey, visibleTo(journey, visit)) ?? others.at(-1)?.report,
     files: visit.work?.files ?? [],
+    read: visit.work ? await listFilesRead(workspace, visibleTo(journey, visit), visit.work) : [],
     blobsNow: visit.work ? await workspace.repository.readBlobIds(visit.work.commit, facts) : {},
     rest,
   };

@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Agent } from "../../agents/agent.ts";
+import type { Agent, TurnRequest } from "../../agents/agent.ts";
 import type { TurnAction } from "../../core/actions.ts";
 import type { Fact } from "../../core/events.ts";
 import { isPause } from "../../core/journey/pauses.ts";
@@ -42,6 +42,8 @@ interface DueTurn {
 /** A turn for which an agent is to be called. */
 type AgentCall = DueTurn & { step: AgentStep; agent: Agent };
 
+type Told = Pick<TurnRequest, "prompt" | "keeps">;
+
 /** `record` journals a fact in the middle of the action. `allowance` is what the run has left, in dollars. */
 export async function takeTurn(
   run: Run,
@@ -70,10 +72,10 @@ export async function takeTurn(
 
   const callIn = async (where: Worktree, beforehand = (): void => {}): Promise<Turn> => {
     const call = { ...place, worktree: where, step, agent };
-    const prompt = await writePrompt(call);
+    const told = await writePrompt(call);
     run.signal.throwIfAborted();
     beforehand();
-    const turn = await runAgent(call, prompt, record, allowance);
+    const turn = await runAgent(call, told, record, allowance);
     rmSync(scratch, { recursive: true, force: true });
     return turn;
   };
@@ -124,8 +126,8 @@ function recoverTurn(place: DueTurn, agent: Agent | undefined, began: string): P
   });
 }
 
-/** Returns the prompt. It writes the files that the prompt names, and a masked copy for `logs`. */
-async function writePrompt(call: AgentCall): Promise<string> {
+/** Returns what the agent is told. It writes the files that the prompt names, and a masked copy for `logs`. */
+async function writePrompt(call: AgentCall): Promise<Told> {
   const { run, journey, visit, step, action, agent, worktree, scratch } = call;
   const entries = await run.log.readAll(await readBaseTip(run));
   const known = {
@@ -135,7 +137,14 @@ async function writePrompt(call: AgentCall): Promise<string> {
     journeys: run.journal.history.whole,
   };
   const where = { reportsBy: agent.reportsBy, directory: worktree.path, scratch, ...known };
-  const { input, files } = await gatherPromptInput(run, { journey, visit, step, action, entries, ...where });
+  const { input, files, keeps } = await gatherPromptInput(run, {
+    journey,
+    visit,
+    step,
+    action,
+    entries,
+    ...where,
+  });
   const prompt = composePrompt(run.config.templates, input);
   // Any report that a killed turn left in the folder has already been read.
   rmSync(scratch, { recursive: true, force: true });
@@ -145,12 +154,12 @@ async function writePrompt(call: AgentCall): Promise<string> {
     if (typeof content === "string") writeFileSync(path, content, { mode: 0o600 });
     else await content();
   }
-  return prompt;
+  return { prompt, keeps };
 }
 
 async function runAgent(
   call: AgentCall,
-  prompt: string,
+  told: Told,
   record: (fact: Fact) => void,
   allowance: number,
 ): Promise<Turn> {
@@ -177,7 +186,7 @@ async function runAgent(
     task: journey.task.id,
     step: step.name,
     kind: step.kind,
-    prompt,
+    ...told,
     start,
     session,
     runningTotal: source?.runningTotal,

@@ -78,7 +78,11 @@ describe("the parts of the prompt", () => {
     ],
     ["but not twice", { line: "build: { reads: [keeps, task] }, land:", facts: [] }, "agenda keeps task"],
     ["and a planner is not", { line: "plan: { reads: [task] }, build:, land:", facts: [] }, "agenda task"],
-    ["a repair is told nothing again", { facts: [done, red] }, ""],
+    [
+      "a repair is told only the keeps again, which a compaction may have dropped",
+      { facts: [done, red] },
+      "keeps",
+    ],
     [
       "a repair in a new session is told all, with a brief",
       { cannot: ["resume"], facts: [done, red] },
