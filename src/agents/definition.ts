@@ -96,6 +96,12 @@ export interface TranscriptSource {
 export interface InteractiveArguments {
   /** Opens the session in the user's terminal. */
   resume(session: SessionToOpen): string[];
+  /** Opens a copy of the session in the user's terminal, and leaves the session as it is. */
+  fork(session: SessionToOpen): string[];
+  /** Whether that copy starts without the session's prompt cache. */
+  forkLosesCache?: boolean;
+  /** Whether these flags of the user's choose the model. */
+  choosesModel(flags: readonly string[]): boolean;
   /** Puts the prompt on stdin to a fork that edits nothing and is not saved. */
   askFork(session: SessionToOpen): string[];
   /** What one line of that fork's output says, if anything. */

@@ -4,6 +4,8 @@ import { parseFields, text } from "../transcripts/fields.ts";
 
 export const claudeInteractive: InteractiveArguments = {
   resume: (session) => ["--resume", session.handle, ...modelArguments(session)],
+  fork: (session) => ["--resume", session.handle, "--fork-session", ...modelArguments(session)],
+  choosesModel: (flags) => flags.some((flag) => /^--model(=|$)/.test(flag)),
 
   // No schema is given and no tool is removed, since either would lose the fork its parent's cache.
   askFork: (session) => [

@@ -8,8 +8,14 @@ const FORK_OVERRIDES = [
   "features.unbounded_connection_retries=false",
 ];
 
+/** A profile or a local provider comes with its own model. `model=…` is the value of a `-c`. */
+const MODEL_FLAG = /^(?:-[mp]|--(?:model|profile|oss)(?:=|$)|(?:-c=?|--config=)?model *=)/;
+
 export const codexInteractive: InteractiveArguments = {
   resume: (session) => ["resume", session.handle, ...modelArguments(session)],
+  fork: (session) => ["fork", session.handle, ...modelArguments(session)],
+  forkLosesCache: true,
+  choosesModel: (flags) => flags.some((flag) => MODEL_FLAG.test(flag)),
 
   // An ephemeral fork keeps its parent's cache key.
   askFork: (session) => [

@@ -106,7 +106,7 @@ function doubtsAbout({ session, flags = {}, maxAgeSeconds = DEFAULT_MAX_AGE }: M
   const { filesChanged = [], refuted = [], reversed = [], failedFixes = 0 } = flags;
   const quoted = (texts: string[]): string =>
     listed(
-      texts.map((text) => `"${oneLine(text, 80)}"`),
+      [...new Set(texts)].map((text) => `"${oneLine(text, 80)}"`),
       2,
     );
   const doubts: Reason[] = [];

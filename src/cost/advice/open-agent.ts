@@ -6,8 +6,10 @@ import type { AgentProblem } from "../../agents/agent.ts";
 import { WITHOUT_OUTER_SESSION } from "../../agents/claude/records.ts";
 import type { ForkReply, SessionToOpen } from "../../agents/definition.ts";
 import { type AgentProgram, findAgentProgram, notFoundProblem } from "../../agents/program.ts";
-import { PROFILES, transcriptSourceOf } from "../../agents/registry.ts";
-import { oneLine } from "../../core/text.ts";
+import { PROFILES, TRANSCRIPT_AGENTS, transcriptSourceOf } from "../../agents/registry.ts";
+import { suggest } from "../../core/nearest.ts";
+import { formatTokens, oneLine } from "../../core/text.ts";
+import type { TranscriptAgent } from "../../core/transcript/transcript.ts";
 import { render } from "../../project/prompts/templates.ts";
 import { InputError } from "../../system/input-error.ts";
 import { isWithin } from "../../system/paths.ts";
@@ -18,19 +20,53 @@ import type { AdviceContext } from "./context.ts";
 
 const ASK_SECONDS = 600;
 
+/** An agent's program, set to start in the session's folder. */
+export interface UserAgent extends AgentProgram {
+  type: TranscriptAgent;
+  /** The name that was looked for, if there is no such program. */
+  missing?: string;
+}
+
 /** The configuration's agent of the session's type, or else the program of that name. */
 export function findProgramFor(
   { config, root }: AdviceContext,
   { transcript: { agent }, directory }: Advice,
-): AgentProgram & { missing?: string } {
+): UserAgent {
   const ofType = Object.entries(config.agents).filter(([, { type }]) => type === agent);
   // The built-in agent is always there, so prefer one with a command that the user set.
   const [, settings] = ofType.find(([, { command }]) => command.join() !== agent) ?? ofType[0] ?? [];
-  return { ...findAgentProgram(settings ?? { command: [agent], env: {} }, root), directory };
+  return { ...findAgentProgram(settings ?? { command: [agent], env: {} }, root), directory, type: agent };
 }
 
-export function requireProgram({ missing }: { missing?: string }, { transcript }: Advice): void {
-  if (missing) throw new InputError(notFoundProblem(missing, PROFILES.get(transcript.agent)));
+/** The configuration's agent of this name. Throws an InputError unless it is one that a person can be given. */
+export function findNamedProgram(
+  { config, root }: AdviceContext,
+  { directory }: Advice,
+  name: string,
+): UserAgent {
+  const usable = Object.entries(config.agents).flatMap(([each, settings]) =>
+    TRANSCRIPT_AGENTS.filter((type) => type === settings.type).map((type) => ({
+      name: each,
+      type,
+      settings,
+    })),
+  );
+  const found = usable.find((each) => each.name === name);
+  if (found)
+    return { ...findAgentProgram({ ...found.settings, wrap: null }, root), directory, type: found.type };
+  const [names, shown] = [usable.map((each) => each.name), oneLine(name, 80)];
+  throw new InputError(
+    Object.hasOwn(config.agents, name)
+      ? {
+          cause: `Lineage cannot open agent "${shown}" for you.`,
+          fix: `Use one of: ${names.join(", ")}. Or paste in the brief that --brief --print shows.`,
+        }
+      : { cause: `There is no agent "${shown}".`, fix: suggest(name, names) },
+  );
+}
+
+export function requireProgram({ missing, type }: UserAgent): void {
+  if (missing) throw new InputError(notFoundProblem(missing, PROFILES.get(type)));
 }
 
 /** How to name the session to the agent: by its id, or else by its transcript's path, if the agent takes one. */
@@ -50,9 +86,28 @@ export function obstacleToResuming(advice: Advice): AgentProblem | undefined {
     : undefined;
 }
 
-export async function resumeArguments(advice: Advice, handle: string): Promise<string[]> {
-  const interactive = await transcriptSourceOf(advice.transcript.agent).loadInteractive();
-  return interactive.resume(sessionToOpen(advice, handle));
+/**
+ * The arguments that resume or fork the session. Its own model and effort are passed to keep its cache, so
+ * they are left out when `flags`, the user's own, choose the model.
+ */
+export async function reopenArguments(
+  { notice }: AdviceContext,
+  advice: Advice,
+  handle: string,
+  { fork, flags }: { fork: boolean; flags: readonly string[] },
+): Promise<string[]> {
+  const { agent } = advice.transcript;
+  const interactive = await transcriptSourceOf(agent).loadInteractive();
+  const session = sessionToOpen(advice, handle);
+  const choosesModel = interactive.choosesModel(flags);
+  const again = `so its ${formatTokens(advice.figures.contextTokens)} tokens of context are paid for again.`;
+  if (fork && interactive.forkLosesCache)
+    notice(`${PROFILES.get(agent)?.title} gives a fork a cache of its own, ${again}`);
+  else if (choosesModel && session.model)
+    notice(`A model other than ${oneLine(session.model, 60)} has no cache of this session, ${again}`);
+  return interactive[fork ? "fork" : "resume"](
+    choosesModel ? { handle, directory: session.directory } : session,
+  );
 }
 
 function sessionToOpen({ directory, sources: { story } }: Advice, handle: string): SessionToOpen {

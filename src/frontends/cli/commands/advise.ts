@@ -2,7 +2,7 @@
 import { quoted } from "../../../core/text.ts";
 import { adviseOn } from "../../../cost/advice/advise.ts";
 import { openAdviceContext } from "../../../cost/advice/context.ts";
-import { correctionsOf } from "../../../cost/core/advice/question.ts";
+import { readCorrections, saveCorrections } from "../../../cost/advice/corrections.ts";
 import { adviceJson } from "../../library/advice.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { runInterruptibly } from "../interruptible.ts";
@@ -12,15 +12,19 @@ import { adviceText } from "../views/advice.ts";
 export interface AdviceFlags {
   refuted?: string[];
   reversed?: string[];
+  dryRun?: boolean;
   json?: boolean;
 }
 
 export function advise(session: string | undefined, flags: AdviceFlags): Promise<ExitCode> {
   return runInterruptibly(async (signal) => {
     const place = await openAdviceContext(process.cwd(), { notice: warn, signal });
-    const advice = await adviseOn(place, session, correctionsOf(flags));
+    const { corrections, items } = await readCorrections(place, flags);
+    const advice = await adviseOn(place, session, corrections);
+    const saved = await saveCorrections(place, advice, items, flags);
+    // What has just been saved need not be typed again.
     const repeatFlag = (flag: "refuted" | "reversed"): string[] =>
-      (flags[flag] ?? []).flatMap((text) => [`--${flag}`, text]);
+      (flags[flag] ?? []).flatMap((text) => (saved && text.trim() ? [] : [`--${flag}`, text]));
     const next = [
       "lineage",
       "continue",
@@ -28,7 +32,7 @@ export function advise(session: string | undefined, flags: AdviceFlags): Promise
       ...repeatFlag("refuted"),
       ...repeatFlag("reversed"),
     ];
-    if (flags.json) printJson(adviceJson(advice));
+    if (flags.json) printJson({ ...adviceJson(advice), saved });
     else print(`${adviceText(advice)}\n\nTo do that: ${next.map(quoted).join(" ")}`);
     return EXIT.ok;
   });

@@ -30,6 +30,7 @@ export function addCostCommands(program: LineageCommand, lazily: LazyAction): vo
   addSessionOptions(program.command("advise"))
     .summary("resume a session or start anew, and why")
     .description("resume a session or start anew, and why; spends no tokens")
+    .option("--dry-run", "save nothing to the work log")
     .option(...JSON_FLAG)
     .example("lineage advise", "About the last session here")
     .example(
@@ -39,15 +40,28 @@ export function addCostCommands(program: LineageCommand, lazily: LazyAction): vo
     .action(lazily(async () => (await import("../commands/advise.ts")).advise));
   addSessionOptions(program.command("continue"))
     .summary("open your agent as advised")
-    .description("open your agent as advised: resumed, or new with a brief")
+    .description("open your agent as advised: resumed, or new with a brief; flags after -- go to the agent")
+    // As a declared argument, the agent's flags would widen every line of the program's help.
+    .usage("[options] [session] [-- flags...]")
+    .allowExcessArguments()
     .addOption(new Option("--resume", "resume, whatever the advice").conflicts(["brief", "ask"]))
+    .addOption(
+      new Option("--fork", "resume a copy, and leave the session as it is").conflicts([
+        "resume",
+        "brief",
+        "ask",
+      ]),
+    )
+    .option("--agent <name>", "start anew in this agent: claude, codex or a name under `agents`", onlyOnce)
     .option("--brief", "start anew, whatever the advice")
     .option("--ask", "start anew, and have a throwaway fork write the brief, which spends money")
     .option("--print", "show the command and the brief, and open nothing")
-    .option("--dry-run", "as --print, and spend nothing")
+    .option("--dry-run", "as --print, and spend and save nothing")
     .option("--json", "as --print, in one JSON object")
     .example("lineage continue", "Carry on from the last session here")
     .example("lineage continue --brief --print", "Only show the brief that a new session would get")
+    .example("lineage continue --fork -- --permission-mode plan", "Try something in a copy of the session")
+    .example("lineage continue --agent codex", "Move the work to Codex, with a brief")
     .action(lazily(async () => (await import("../commands/continue.ts")).continueSession));
   program
     .command("experiment")
@@ -79,7 +93,7 @@ export function addCostCommands(program: LineageCommand, lazily: LazyAction): vo
 /** Adds the argument and the options that `advise` and `continue` share. */
 function addSessionOptions(command: LineageCommand): LineageCommand {
   const correction = (flags: string, description: string): Option =>
-    new Option(flags, `${description} (repeatable)`).argParser(collect).preset("");
+    new Option(flags, `${description}; saved to the work log (repeatable)`).argParser(collect).preset("");
   return command
     .argument("[session]", "an id, its start, or a transcript's path (default: the last one here)")
     .addOption(correction("--refuted [claim]", "something that it believes has proved wrong"))

@@ -6,8 +6,10 @@ import { eventsOfKind } from "../../../core/transcript/story.ts";
 import type { Advice } from "../../../cost/advice/advise.ts";
 import { paint, wrapped } from "../terminal.ts";
 
+/** `fork` and `agent` are the flags of `continue`. */
 export function adviceText(
   { use, reasons, transcript, figures, sources }: Advice,
+  { fork, agent }: { fork?: boolean; agent?: string } = {},
   stream = process.stdout as NodeJS.WriteStream,
 ): string {
   const goal = eventsOfKind(sources.story, "prompt")[0]?.text;
@@ -22,8 +24,8 @@ export function adviceText(
     paint("dim", `  ${facts.join(", ")}`, stream),
     "",
     use === "resume"
-      ? paint("green", "Resume it.", stream)
-      : paint("yellow", "Start anew, from a brief.", stream),
+      ? paint("green", fork ? "Fork it, and leave it as it is." : "Resume it.", stream)
+      : paint("yellow", `Start anew${agent ? ` in ${agent}` : ""}, from a brief.`, stream),
     ...reasons.map(({ text }) => wrapped(text, "    ").replace("    ", "  - ")),
   ].join("\n");
 }
