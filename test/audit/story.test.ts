@@ -1,12 +1,9 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { entryWithoutVisits } from "../../src/core/log/entry.ts";
-import { reportOf } from "../../src/core/report.ts";
 import { eventsOfKind, failedFixes } from "../../src/core/transcript/story.ts";
 import { readStory } from "../../src/cost/advice/session.ts";
-import { sessionBrief } from "../../src/cost/core/advice/brief.ts";
 import { scratchFolder } from "../support/scratch.ts";
-import { answer, iso, rollout, save, scratchHome, user } from "./support.ts";
+import { answer, rollout, save, scratchHome, user } from "./support.ts";
 
 const told = (lines, agent = "claude") =>
   readStory({ agent, path: save(join(scratchFolder(), "t.jsonl"), lines) });
@@ -76,38 +73,60 @@ test("a Codex fork's story starts with its parent's, and has the commands that r
   ]);
 });
 
-test("a brief draws on a report when there is one, on the transcript after it, and repeats no refuted claim", async () => {
-  const lines = [
-    user("Fix the crash"),
-    answer("a", { content: [{ type: "text", text: "The cache is to blame. I read it." }] }),
-  ];
-  const entry = (at, fields) =>
-    entryWithoutVisits({ at: iso(at), kind: "handoff", task: null, report: reportOf(fields) }, []);
-  const old = entry(-60, { state: "OLD-STATE", keep: [{ what: "THE-FALLBACK", why: "", paths: [] }] });
-  const brief = async (records, ...entries) =>
-    sessionBrief({
-      story: await told(records),
-      entries,
-      refuted: ["The cache is to blame"],
-      reversed: [],
-      files: { read: [], edited: [], changed: [] },
-      blobsNow: {},
-    });
+test("what a person says within a turn is kept: a refusal's reason, a queued message, and a form's answer", async () => {
+  const queued = (operation, content = undefined) => ({ type: "queue-operation", operation, content });
+  const refusal =
+    "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\nNot on main";
+  const [ask, answered] = tool("AskUserQuestion", {});
+  const story = await told([
+    user("Add totals"),
+    ...tool("Bash", { command: "git push" }, { is_error: true, content: refusal }),
+    queued("enqueue", "Taken back"),
+    queued("popAll"),
+    queued("enqueue", "And add tax"),
+    queued("remove"),
+    {
+      type: "attachment",
+      attachment: { type: "queued_command", commandMode: "prompt", prompt: "And add tax" },
+    },
+    ask,
+    { ...answered, toolUseResult: { answers: { "Which rate?": "20%" } } },
+  ]);
+  expect(eventsOfKind(story, "interjection").map(({ text, question }) => [text, question])).toEqual([
+    ["Not on main", undefined],
+    ["And add tax", undefined],
+    ["20%", "Which rate?"],
+  ]);
+});
 
-  const bare = await brief(lines, old);
-  expect(bare.from).toBe("transcript");
-  expect(bare.text).toMatch(
-    /Fix the crash.*THE-FALLBACK.*Refuted: "The cache is to blame".*unverified.*words:\n- I read it\./s,
+test("the list that TaskCreate and TaskUpdate keep gives the open to-dos", async () => {
+  const created = (id, subject) => {
+    const [call, result] = tool("TaskCreate", { subject });
+    return [call, { ...result, toolUseResult: { task: { id, subject } } }];
+  };
+  const story = await told([
+    ...created("1", "Sum"),
+    ...created("2", "Tax"),
+    ...tool("TaskUpdate", { taskId: "1", status: "completed" }),
+    ...tool("TaskUpdate", { taskId: "2", status: "in_progress" }),
+  ]);
+  expect(eventsOfKind(story, "plan").at(-1).steps).toEqual(["Tax"]);
+});
+
+test("a Codex command that outlives its call gets its result from the call that polls it", async () => {
+  const item = (fields) => rollout(0, "response_item", fields);
+  const call = (call_id, name, input) =>
+    item({ type: "function_call", call_id, name, arguments: JSON.stringify(input) });
+  const result = (call_id, output) => item({ type: "function_call_output", call_id, output });
+  const name = "20260302-120000000-handoff.md";
+  const story = await told(
+    [
+      call("a", "exec_command", { cmd: "lineage handoff --file note.md" }),
+      result("a", "Process running with session ID 7\nOutput:\n"),
+      call("b", "write_stdin", { session_id: 7 }),
+      result("b", `Process exited with code 0\nOutput:\nWrote .lineage/log/${name}\n1\n2\n3\n`),
+    ],
+    "codex",
   );
-  expect(bare.text).not.toContain("OLD-STATE");
-
-  const report = entry(60, { state: "NEW-STATE" });
-  expect(await brief(lines, old, report)).toEqual({
-    from: "report",
-    text: expect.stringMatching(/^(?!.*unverified).*NEW-STATE/s),
-  });
-  expect(await brief([...lines, user("One more thing", { at: 90 })], report)).toEqual({
-    from: "report-and-transcript",
-    text: expect.stringMatching(/NEW-STATE.*unverified.*One more thing/s),
-  });
+  expect(eventsOfKind(story, "command")).toMatchObject([{ ok: true, entries: [name] }]);
 });

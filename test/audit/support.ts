@@ -89,3 +89,18 @@ export function audited(...files) {
   const paths = files.map((content, index) => save(join(home, `${index}.jsonl`), content));
   return auditTranscripts(home, { paths });
 }
+
+/** What Claude Code saves for a compaction. */
+export const compaction = (summary: string, at = 0) => [
+  { ...PLACE, type: "system", subtype: "compact_boundary", uuid: `boundary-${at}`, timestamp: iso(at) },
+  user(summary, { at, isCompactSummary: true }),
+];
+
+/** A tool call and its result. Take only the first for a call that never ended. */
+export const toolCall = (name: string, input: object, { at = 0, ...result } = {}) => [
+  answer(`call-${at}`, { at, content: [{ type: "tool_use", id: `${name}-${at}`, name, input }] }),
+  user([{ type: "tool_result", tool_use_id: `${name}-${at}`, ...result }], { at }),
+];
+
+export const words = (text: string, at = 0, more = {}) =>
+  answer(`words-${at}`, { at, content: [{ type: "text", text }], ...more });

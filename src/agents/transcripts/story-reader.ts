@@ -1,11 +1,15 @@
 /** The base of each agent's story reader, which turns a transcript into prompts, messages, commands and file uses. */
 import { createHash } from "node:crypto";
-import type { Story, StoryEvent } from "../../core/transcript/story.ts";
+import type { CommandRun, CutShort, OpenCall, Story, StoryEvent } from "../../core/transcript/story.ts";
 import type { Fields } from "./fields.ts";
 
 /** More than a brief ever quotes, so that this cut cannot split a secret in the quoted part before it is masked. */
 const KEPT_CHARACTERS = 8000;
 const OUTPUT_LINES = 3;
+const FAILURE_LINE = /^\W*(FAIL(ED)?\b|not ok\b|panic:|\w*Error:|error(\[\w+\])?:)|^\S+:\d+:\d+: /;
+/** `lineage handoff`, however the program is named, or the MCP tool. */
+const HANDOFF = /(^|\s|__)handoff(\s|$)/;
+const ENTRY_NAME = /\b\d{8}-\d{9}-[\w.-]+\.md/g;
 
 /** One agent's transcripts, as the advice reads them. */
 export interface StoryFormat {
@@ -23,12 +27,19 @@ export interface ForkPoint {
 
 export abstract class StoryReader {
   protected readonly story: Story = { events: [], startedAt: 0, endedAt: 0 };
+  /** The tool calls of the current turn that await their results, by id. */
+  protected readonly openCalls = new Map<unknown, OpenCall>();
+  /** Set while the agent owes an answer. */
+  protected cutShort: Omit<CutShort, "calls"> | undefined;
+  /** The session that wrote the records which are now being read. */
+  protected author: string | undefined;
   #turn: { endedAt: number } | undefined;
 
   abstract take(record: Fields): void;
 
   result(): Story {
-    return this.story;
+    const calls = [...this.openCalls.values()];
+    return { ...this.story, cutShort: this.cutShort && { ...this.cutShort, calls } };
   }
 
   /**
@@ -39,13 +50,20 @@ export abstract class StoryReader {
     this.story.endedAt = Math.max(this.story.endedAt, at ?? 0);
     this.story.startedAt ||= this.story.endedAt;
     if (this.#turn) this.#turn.endedAt = this.story.endedAt;
+    if (this.author) (this.story.lastRecordOf ??= {})[this.author] = this.story.endedAt;
     return this.story.endedAt;
   }
 
   protected addPrompt(time: number | undefined, text: string): void {
     this.#turn = undefined;
     const at = this.advanceTo(time);
-    this.#turn = this.add({ kind: "prompt", at, endedAt: at, text: text.slice(0, KEPT_CHARACTERS) });
+    this.#turn = this.add({ kind: "prompt", at, endedAt: at, text: bothEnds(text) });
+    this.openCalls.clear();
+    this.cutShort = { by: "silence" };
+  }
+
+  protected addInterjection(at: number, text: string | undefined, question?: string): void {
+    if (text?.trim()) this.add({ kind: "interjection", at, text: bothEnds(text), question });
   }
 
   /** Nothing that follows belongs to the last turn, until the next prompt. */
@@ -54,7 +72,18 @@ export abstract class StoryReader {
   }
 
   protected addWords(at: number, text: string | undefined): void {
-    if (text?.trim()) this.add({ kind: "words", at, text: text.slice(0, KEPT_CHARACTERS) });
+    if (!text?.trim()) return;
+    this.add({ kind: "words", at, text: bothEnds(text) });
+    this.cutShort = undefined;
+  }
+
+  protected addCommand(at: number, line: string): CommandRun {
+    return this.add({ kind: "command", at, endedAt: at, command: bothEnds(line), ok: null, output: "" });
+  }
+
+  protected openCall(id: unknown, call: OpenCall): void {
+    this.openCalls.set(id, { ...call, subject: bothEnds(call.subject) });
+    this.cutShort = { by: "silence" };
   }
 
   protected add<Added extends StoryEvent>(event: Added): Added {
@@ -63,13 +92,23 @@ export abstract class StoryReader {
   }
 }
 
-/** The last lines of a command's output, where a test runner or a compiler prints its summary. */
-export function endOfOutput(output: string): string {
-  const lines = output.slice(-KEPT_CHARACTERS).split("\n");
-  return lines
-    .filter((line) => line.trim())
-    .slice(-OUTPUT_LINES)
-    .join("\n");
+/** A request often follows a pasted log, and a question a long answer, so the end is kept too. */
+function bothEnds(text: string): string {
+  return text.length > 2 * KEPT_CHARACTERS
+    ? `${text.slice(0, KEPT_CHARACTERS)}\n…\n${text.slice(-KEPT_CHARACTERS)}`
+    : text;
+}
+
+/** Records a command's result. Of its output it keeps the last lines, where a test runner prints its summary. */
+export function recordResult(run: CommandRun, endedAt: number, ok: boolean | null, output: string): void {
+  const lines = output
+    .slice(-KEPT_CHARACTERS)
+    .split("\n")
+    .filter((line) => line.trim());
+  const failure = lines.slice(0, -OUTPUT_LINES).find((line) => FAILURE_LINE.test(line));
+  const kept = [...(failure ? [failure, "…"] : []), ...lines.slice(-OUTPUT_LINES)];
+  Object.assign(run, { endedAt, ok, output: kept.join("\n") || run.output });
+  if (HANDOFF.test(run.command)) run.entries = [...(run.entries ?? []), ...(output.match(ENTRY_NAME) ?? [])];
 }
 
 /** Ignores a byte-order mark, the kind of line end and trailing space, which differ in how an agent shows a file. */

@@ -7,8 +7,10 @@ export interface CommandRun {
   command: string;
   /** Null when the transcript does not say. */
   ok: boolean | null;
-  /** The end of its output. */
+  /** The end of its output, after the first line that reports a failure. */
   output: string;
+  /** For a handoff: the file names of the log entries in its output. */
+  entries?: string[];
 }
 
 export interface FileUse {
@@ -26,10 +28,31 @@ export type StoryEvent =
   | FileUse
   /** A person's prompt. `endedAt` is the time of the last record in the turn that it began. */
   | { kind: "prompt"; at: number; endedAt: number; text: string }
+  /** What a person said within a turn: a queued message, the reason for a refusal, or an answer to a form. */
+  | { kind: "interjection"; at: number; text: string; question?: string }
+  /** What a compaction wrote of the work as a whole, and of the work then in hand. Either may be empty. */
+  | { kind: "summary"; at: number; background: string; current: string }
   /** What the agent said. */
   | { kind: "words"; at: number; text: string }
   /** The steps of the agent's own to-do list that are still open. */
   | { kind: "plan"; at: number; steps: string[] };
+
+/** Why the last turn did not come to its end. */
+export interface CutShort {
+  /** `silence` is a transcript that just stops, as after a kill, or while the session still runs. */
+  by: "silence" | "user" | "error";
+  /** The agent's message for an error, such as a usage limit. */
+  message?: string;
+  /** The tool calls that had no result, or were interrupted. */
+  calls: OpenCall[];
+}
+
+export interface OpenCall {
+  tool: string;
+  /** Its command, path or description. */
+  subject: string;
+  edits: boolean;
+}
 
 export interface Story {
   /** Oldest first, without the turns that were rewound. */
@@ -41,6 +64,11 @@ export interface Story {
   effort?: string;
   /** The size of the context, when a compaction came after the last request. 0 when it is not known. */
   compactedTo?: number;
+  cutShort?: CutShort;
+  /** The git branch that the transcript last names. */
+  branch?: string;
+  /** Each session whose records the story holds, with the time of its last one. A fork's has its parent too. */
+  lastRecordOf?: Record<string, number>;
 }
 
 export function eventsOfKind<Kind extends StoryEvent["kind"]>(
@@ -50,17 +78,6 @@ export function eventsOfKind<Kind extends StoryEvent["kind"]>(
   return events.filter((each): each is Extract<StoryEvent, { kind: Kind }> => each.kind === kind);
 }
 
-const RECENT = 30;
-
-/** Keeps the first prompt and the most recent events, which is all that a brief uses. */
-export function abridged(story: Story): Story {
-  const recent = (["prompt", "command", "words", "plan"] as const).flatMap((kind) =>
-    eventsOfKind(story, kind).slice(-RECENT),
-  );
-  const kept = new Set<StoryEvent | undefined>([eventsOfKind(story, "prompt")[0], ...recent]);
-  return { ...story, events: story.events.filter((each) => kept.has(each)) };
-}
-
 /** A file's time comes from a coarser clock than a transcript's, and may be a little behind it. */
 const CLOCK_SLACK_MS = 20;
 
@@ -68,13 +85,6 @@ const CLOCK_SLACK_MS = 20;
 export function wasInTurn(story: Story, time: number): boolean {
   return eventsOfKind(story, "prompt").some(
     ({ at, endedAt }) => time >= at - CLOCK_SLACK_MS && time <= endedAt,
-  );
-}
-
-/** Whether the session itself was recording a handoff at that time. */
-export function wasHandingOff(story: Story, time: number): boolean {
-  return eventsOfKind(story, "command").some(
-    ({ command, at, endedAt }) => command.includes("handoff") && time >= at && time <= endedAt,
   );
 }
 

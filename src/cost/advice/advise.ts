@@ -5,16 +5,18 @@
 import { existsSync, realpathSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { contextWindowOf } from "../../agents/prices.ts";
+import { LINEAGE_FOLDER } from "../../core/log/entry.ts";
 import { chooseMemory, type MemoryChoice, type MemoryQuestion } from "../../core/memory/choose.ts";
 import { isAgentStep, isBuild } from "../../core/steps/kinds.ts";
-import { abridged } from "../../core/transcript/story.ts";
 import { type AgentTranscript, ownRequests } from "../../core/transcript/transcript.ts";
-import { hashCheckoutFiles } from "../../repo/log/drift.ts";
+import { findGitFolder, findUnfinishedOperation } from "../../repo/git/git-folder.ts";
+import { hashCheckoutFiles, listUncommittedFiles } from "../../repo/log/drift.ts";
 import { InputError } from "../../system/input-error.ts";
 import { isWithin } from "../../system/paths.ts";
 import { mask } from "../../system/secrets/mask.ts";
 import { loadPrices } from "../audit/pricing.ts";
-import { type BriefSources, handoffsSince } from "../core/advice/brief.ts";
+import type { BriefSources } from "../core/advice/brief.ts";
+import { ownWorkOf } from "../core/advice/own-work.ts";
 import { type Corrections, questionOf, type SessionEvidence } from "../core/advice/question.ts";
 import type { AdviceContext } from "./context.ts";
 import { findSessionFiles } from "./files.ts";
@@ -56,7 +58,8 @@ export async function adviseOn(
     entries,
     filesChanged: files.changed,
   });
-  const reportedFiles = handoffsSince(story, entries).flatMap(({ blobs }) => Object.keys(blobs));
+  const { session } = transcript;
+  const reportedFiles = ownWorkOf({ story, session, entries }).own.flatMap(({ blobs }) => Object.keys(blobs));
   const blobsNow = checkout ? await hashCheckoutFiles(checkout.repository, reportedFiles) : {};
   return {
     ...chooseMemory(question),
@@ -65,7 +68,10 @@ export async function adviseOn(
     directory,
     sources: {
       // A brief cuts the story's texts to length, which could cut a secret in two.
-      ...mask({ ...corrections, story: abridged(story) }),
+      ...mask({ ...corrections, story }),
+      session,
+      transcript: { path: transcript.path, directory: transcript.directory },
+      now: checkout ? await readCheckoutNow(checkout, config.notes) : undefined,
       entries,
       files,
       blobsNow,
@@ -87,6 +93,18 @@ export async function questionAbout(
       transcript.windowTokens ?? contextWindowOf(story.model ?? ownRequests(transcript).at(-1)?.model ?? ""),
     maxAgeSeconds: config.line.filter(isAgentStep).find(({ kind }) => isBuild(kind))?.maxAgeSeconds,
   });
+}
+
+async function readCheckoutNow(
+  { repository }: NonNullable<AdviceContext["checkout"]>,
+  notes: AdviceContext["config"]["notes"],
+): Promise<BriefSources["now"]> {
+  const [branch, files] = await Promise.all([repository.git.readBranch(), listUncommittedFiles(repository)]);
+  return {
+    branch,
+    halfDone: findUnfinishedOperation(findGitFolder(repository.root)),
+    uncommitted: files.filter((path) => path !== notes && !path.startsWith(`${LINEAGE_FOLDER}/`)),
+  };
 }
 
 function findWorkingDirectory({ directory, session }: AgentTranscript, root: string): string {

@@ -52,13 +52,37 @@ export async function findSessionFiles(
     if (fingerprint !== undefined) return fingerprint !== readFingerprint(join(root, path));
     return use !== "read" || differing.has(path);
   };
-  const used = (...uses: Seen["use"][]): string[] =>
-    [...seen].filter(([, { use }]) => uses.includes(use)).map(([path]) => path);
-  return {
-    read: used("read"),
-    edited: used("edited", "deleted"),
-    changed: [...seen].filter(hasChanged).map(([path]) => path),
+  const changed = [...seen].filter(hasChanged).map(([path]) => path);
+  return { ...listUsedFiles(root, story, toLocalPath), changed };
+}
+
+/** A command that prints a file. Agents often read with one, and Codex has no other way. */
+const PRINTS_FILE = /(^|[;&|(]\s*)(cat|sed -n|head|tail|nl|less|bat)\s[^;&|>]*/gm;
+
+/** By last use, oldest first. A file outside the checkout, such as a plan, keeps its whole path. */
+function listUsedFiles(
+  root: string,
+  { events }: Story,
+  toLocalPath: (path: string) => string,
+): Omit<BriefSources["files"], "changed"> {
+  const isEdited = new Map<string, boolean>();
+  const add = (path: string, edits: boolean): void => {
+    const name = withinWorktree(root, [path])[0] ?? path;
+    const wasEdited = isEdited.get(name) === true;
+    isEdited.delete(name);
+    isEdited.set(name, edits || wasEdited);
   };
+  for (const event of events) {
+    if (event.kind === "file") add(toLocalPath(event.path), event.use !== "read");
+    if (event.kind !== "command") continue;
+    const printing = event.command.match(PRINTS_FILE)?.join(" ") ?? "";
+    const named = pathsIn(event.command).filter((path) => printing.includes(basename(path)));
+    for (const path of withinWorktree(root, new Set(named.map(toLocalPath))))
+      if (readLastChange(join(root, path)).isFile) add(join(root, path), false);
+  }
+  const used = (edited: boolean): string[] =>
+    [...isEdited.keys()].filter((path) => isEdited.get(path) === edited);
+  return { read: used(false), edited: used(true) };
 }
 
 function pathsNamedIn(story: Story): string[] {

@@ -3,10 +3,11 @@
 import type { LoggedEntry } from "../../../core/log/entry.ts";
 import { multiplesOf } from "../../../core/memory/break-even.ts";
 import type { MemoryQuestion } from "../../../core/memory/choose.ts";
-import { failedFixes, type Story, wasHandingOff } from "../../../core/transcript/story.ts";
+import { failedFixes, type Story } from "../../../core/transcript/story.ts";
 import { type AgentTranscript, contextTokensOf, ownRequests } from "../../../core/transcript/transcript.ts";
 import { chargesOf, type PriceOf } from "../audit/charges.ts";
 import { baseTokensOf } from "../audit/stretches.ts";
+import { newsFor } from "./own-work.ts";
 
 /** What the user says has been disproved or decided otherwise. */
 export interface Corrections {
@@ -40,10 +41,8 @@ export function questionOf(evidence: SessionEvidence): MemoryQuestion {
   const last = chargesOf(thread, transcript.agent, evidence.priceOf).at(-1);
   const price = last?.priced ? last.price : undefined;
   const cacheTtlSeconds = last?.cacheSeconds ?? 0;
-  // Such a session names no task, so every report that others have written since it began may concern it.
-  const laterReports = evidence.entries
-    .filter(({ at }) => Date.parse(at) > story.startedAt && !wasHandingOff(story, Date.parse(at)))
-    .map(({ report }) => report);
+  const news = newsFor({ story, session: transcript.session, entries: evidence.entries });
+  const laterReports = news.map(({ report }) => report);
   return {
     session: {
       idleSeconds: Math.max(0, now - (last?.request.at ?? story.endedAt)) / 1000,
@@ -55,13 +54,18 @@ export function questionOf(evidence: SessionEvidence): MemoryQuestion {
     maxAgeSeconds: evidence.maxAgeSeconds,
     flags: {
       filesChanged: evidence.filesChanged,
+      // What the user says may be in the log too.
       refuted: [
-        ...evidence.refuted,
-        ...laterReports.flatMap(({ refuted }) => refuted.map(({ claim }) => claim)),
+        ...new Set([
+          ...evidence.refuted,
+          ...laterReports.flatMap(({ refuted }) => refuted.map(({ claim }) => claim)),
+        ]),
       ],
       reversed: [
-        ...evidence.reversed,
-        ...laterReports.flatMap(({ decisions }) => decisions.flatMap(({ reverses }) => reverses || [])),
+        ...new Set([
+          ...evidence.reversed,
+          ...laterReports.flatMap(({ decisions }) => decisions.flatMap(({ reverses }) => reverses || [])),
+        ]),
       ],
       failedFixes: failedFixes(story),
     },
