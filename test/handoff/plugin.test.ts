@@ -128,8 +128,12 @@ async function trustHooks({ root, env }, config) {
     const { id, result } = JSON.parse(line);
     if (id !== 2) continue;
     expect(result.data[0]).toMatchObject({ warnings: [], errors: [] });
-    for (const { key, currentHash } of result.data[0].hooks)
-      appendFileSync(config, `[hooks.state."${key}"]\ntrusted_hash = "${currentHash}"\n`);
+    for (const { key, currentHash } of result.data[0].hooks) {
+      // A plugin's hook has a second hash, of the plugin's files.
+      const [hook, files] = currentHash.split("/");
+      appendFileSync(config, `[hooks.state."${key}"]\ntrusted_hash = "${hook}"\n`);
+      if (files) appendFileSync(config, `trusted_content_hash = "${files}"\n`);
+    }
     server.stdin.end();
   }
 }

@@ -1,8 +1,8 @@
 /** Installs and removes the plugin, through the agent's own program. This package is its marketplace. */
-import { join } from "node:path";
+import { dirname } from "node:path";
 import { type HookedAgent, hookSettingsOf } from "../../agents/registry.ts";
 import { oneLine, quoted } from "../../core/text.ts";
-import { InputError } from "../../system/input-error.ts";
+import { InputError, messageOf } from "../../system/input-error.ts";
 import { packageFile } from "../../system/package-file.ts";
 import { findProgram } from "../../system/process/environment.ts";
 import { describeExit, succeeded, supervise } from "../../system/process/supervise.ts";
@@ -25,7 +25,13 @@ export function findPlugin(agent: HookedAgent): { file: string; enabled: boolean
 }
 
 export async function addPlugin(agent: HookedAgent): Promise<void> {
-  await runPluginCommand(agent, ["marketplace", "add", join(packageFile("package.json"), "..")]);
+  const addMarketplace = ["marketplace", "add", dirname(packageFile("package.json"))];
+  await runPluginCommand(agent, addMarketplace).catch(async (error: unknown) => {
+    // Codex refuses a marketplace that it knows from another folder, as after Lineage has moved.
+    if (!messageOf(error).includes("different source")) throw error;
+    await runPluginCommand(agent, ["marketplace", "remove", PLUGIN_NAME]);
+    await runPluginCommand(agent, addMarketplace);
+  });
   await runPluginCommand(agent, [hookSettingsOf(agent).pluginVerbs.add, PLUGIN]);
 }
 
