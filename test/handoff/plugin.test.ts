@@ -165,8 +165,10 @@ async function tryInCodex(flags, prefix) {
       `\n[${server}.tools.${tool}]\napproval_mode = "approve"\n`,
     );
   project.git("commit", "-qa", "--allow-empty", "-m", "Allow the tools");
-  const ask = async (prompt) =>
-    eventsIn(await run(project, pinned("codex"), ["exec", "--json", "-s", "workspace-write", "-"], prompt));
+  const ask = async (prompt, ...more) =>
+    eventsIn(
+      await run(project, pinned("codex"), ["exec", "--json", "-s", "workspace-write", ...more, "-"], prompt),
+    );
 
   await ask(`${prefix}handoff`);
   expect(model.requests[0].body).toContain("One task a session");
@@ -179,7 +181,8 @@ async function tryInCodex(flags, prefix) {
 
   // As for a teammate who lacks Lineage.
   rmSync(join(project.bin, "lineage"));
-  const events = await ask("A question");
+  // Unless a server is required, only the interactive program reports that it failed. A plugin's cannot be.
+  const events = await ask("A question", ...(isPlugin ? [] : ["-c", "mcp_servers.lineage.required=true"]));
   expect(events.map(({ type, item }) => item?.type ?? type)).toEqual([
     "thread.started",
     "turn.started",

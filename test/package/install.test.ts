@@ -41,7 +41,10 @@ test("the packed package installs globally, its command and library work, and it
   const [excerpt] = blocksIn("README.md", "text");
   expect(settled(drawn)).toContain(settled(excerpt));
   // npm leaves some files out in silence, such as a .gitignore.
-  const filesIn = (root) => readdirSync(join(root, "demo"), { recursive: true }).toSorted();
+  const filesIn = (root) =>
+    ["demo", "plugin", ".claude-plugin"].map((folder) =>
+      readdirSync(join(root, folder), { recursive: true }).toSorted(),
+    );
   expect(filesIn(join(computer.packages, manifest.name))).toEqual(filesIn(PACKAGE));
 });
 

@@ -7,14 +7,17 @@ import type { Program } from "./invocation.ts";
 import { LEFT_AS_IT_IS, parseSettings, withMember, withoutValue } from "./json-edit.ts";
 import type { Part } from "./part.ts";
 
-const NO_TOOLS =
-  '{"protocolVersion":"2025-06-18","capabilities":{},"serverInfo":{"name":"lineage-off","version":"0"},"tools":[]}';
-
 /**
- * A server with no tools, which answers every request alike. An agent reports a server that exits, so this
- * stands in where Lineage is missing. It is shell, since that machine may have no Node either.
+ * A server with no tools. An agent reports a server that exits, so this stands in where Lineage is missing.
+ * It is shell, since that machine may have no Node either. A notification has no id, so it gets no reply.
  */
-const EMPTY_SERVER = String.raw`while read -r line; do printf '%s\n' "$line" | sed -n 's/.*"id":\([^,}]*\).*/{"jsonrpc":"2.0","id":\1,"result":${NO_TOOLS}}/p'; done`;
+const EMPTY_SERVER = [
+  "while read -r line; do case $line in",
+  `*'"initialize"'*) reply='"result":{"protocolVersion":"2025-06-18","capabilities":{},"serverInfo":{"name":"lineage-off","version":"0"}}';;`,
+  `*'"tools/list"'*) reply='"result":{"tools":[]}';;`,
+  `*) reply='"error":{"code":-32601,"message":"Method not found"}';; esac;`,
+  String.raw`printf '%s\n' "$line" | sed -n 's/.*"id":\([^,}]*\).*/{"jsonrpc":"2.0","id":\1,'"$reply"'}/p'; done`,
+].join(" ");
 
 /** A session that a run started gets no tools either: it has its own report, and its own gate. */
 export function mcpServer({ exists, start }: Program): { command: string; args: string[] } {
