@@ -1,13 +1,15 @@
 // `npm test` packs what is already built. `npm run test:install` also takes each route from the last commit.
 
 import { spawn } from "node:child_process";
-import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { blocksIn } from "../docs/support.ts";
 import { publish, startTemporal } from "../fleet/support.ts";
+import { CLAUDE, claudeEnvironment } from "../support/claude.ts";
 import { FULL } from "../support/full.ts";
+import { Model } from "../support/model.ts";
 import { PACKAGE, Project } from "../support/project.ts";
 import { Computer, run } from "./support.ts";
 
@@ -46,6 +48,18 @@ test("the packed package installs globally, its command and library work, and it
       readdirSync(join(root, folder), { recursive: true }).toSorted(),
     );
   expect(filesIn(join(computer.packages, manifest.name))).toEqual(filesIn(PACKAGE));
+
+  symlinkSync(CLAUDE, join(computer.bin, "claude"));
+  Object.assign(computer.env, claudeEnvironment(await new Model(() => []).listen(), computer.scratch));
+  await computer.installed(["install", "claude", "--plugin"]);
+  const { stdout } = await run(CLAUDE, ["plugin", "list", "--json"], {
+    cwd: computer.root,
+    env: computer.env,
+  });
+  expect(JSON.parse(stdout).find(({ id }) => id === "lineage@lineage")).toMatchObject({
+    enabled: true,
+    readFromFolder: join(computer.packages, manifest.name, "plugin"),
+  });
 });
 
 describe.runIf(FULL)("from the last commit", { timeout: 900_000 }, () => {
