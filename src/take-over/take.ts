@@ -4,6 +4,7 @@ import type { Journey } from "../core/journey/state.ts";
 import { latestReport } from "../core/log/from-journey.ts";
 import { entriesByOthers } from "../core/log/on-record.ts";
 import { openItemsOf, standingOf } from "../core/log/standing.ts";
+import { refutedSinceLatest } from "../core/memory/superseded.ts";
 import type { TaskStatus } from "../core/status.ts";
 import { branchOf } from "../core/task.ts";
 import { findBase, requireTask } from "../project/workspace.ts";
@@ -133,8 +134,9 @@ async function writeBrief(
   );
   const latest = latestReport(journey, journey.visits) ?? others.at(-1)?.report;
   const read = await listFilesRead(context, journey.visits, { commit, files });
+  const refutedSince = refutedSinceLatest(journey, journey.visits, others, standing);
   const taken = { journey, others, folder };
-  const text = mask(takenBrief(taken, { standing, latest, files, read, blobsNow }));
+  const text = mask(takenBrief(taken, { standing, latest, files, read, refutedSince, blobsNow }));
   const path = join(repository.records, "output", journey.id, "brief.md");
   replaceFile(path, `${text}\n`, { mode: 0o600 });
   return { ...taken, brief: { path, text } };
