@@ -23,8 +23,9 @@ import { mask } from "../system/secrets/mask.ts";
 import { type Checkout, describeTests, findKnownTask, requireConfig, testCheckout } from "./checkout.ts";
 import type { HandoffCommit } from "./commit.ts";
 import { type Draft, isAmendment, reportFrom } from "./core/draft.ts";
-import { hasErrors, type Lint, lintHandoff } from "./core/lint.ts";
+import { hasErrors, type Lint, lintHandoff, proposalLint } from "./core/lint.ts";
 import { lintLookalikes, withClaimsSpeltOut } from "./core/lookalikes.ts";
+import { proposalsOf } from "./core/proposals.ts";
 import { HOW_TO_FINISH } from "./core/rules.ts";
 import { newestReportOf, threadToAmend, threadToCarryOn, type Whereabouts } from "./core/which-thread.ts";
 import { buildEntry, type NewEntry, pathsIn, storeEntry } from "./new-entry.ts";
@@ -74,6 +75,13 @@ export async function recordHandoff(checkout: Checkout, request: HandoffRequest)
     checkNames: Object.keys(config.checks),
     missingPaths: pathsIn(report).filter((path) => !files.some(pathMatcherOf([path]))),
   });
+  // From the draft, since an amendment's report repeats the prose of the entry before it.
+  const proposals = proposalsOf(request.draft, {
+    known: standing,
+    checkNames: Object.keys(config.checks),
+    files,
+  });
+  lint.push(...proposals.map(proposalLint));
   const closing = hasErrors(lint) ? null : await closeResolved(checkout, standing, report);
   for (const { text } of closing?.problems ?? []) lint.unshift({ level: "error", rule: "still-open", text });
   if (!closing || hasErrors(lint)) return { entry: null, lint, tests: null, commit: null };

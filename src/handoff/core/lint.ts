@@ -5,12 +5,15 @@ import { suggest } from "../../core/nearest.ts";
 import type { Keep, Report } from "../../core/report.ts";
 import { oneLine } from "../../core/text.ts";
 import type { ProseList } from "./items.ts";
+import type { Proposal } from "./proposals.ts";
 
 export interface Lint {
   /** An error refuses the handoff. A warning is only shown. */
   level: "error" | "warning";
   rule: string;
   text: string;
+  /** The keep or wait that the handoff's prose calls for. */
+  proposal?: Proposal;
 }
 
 export interface LintContext {
@@ -45,6 +48,13 @@ export function lintHandoff(report: Report, context: LintContext): Lint[] {
     ...lintGuards(report, context),
     ...lintRemovals(report, context),
   ].toSorted((a, b) => Number(b.level === "error") - Number(a.level === "error"));
+}
+
+export function proposalLint(proposal: Proposal): Lint {
+  const [verb, nothing] =
+    proposal.field === "keep" ? ["stay", "no keep guards it"] : ["happen first", "no wait records it"];
+  const text = `${quote(proposal.sentence)} says that something must ${verb}, and ${nothing}. To add one:\n  ${proposal.command}`;
+  return { ...warning(proposal.field === "keep" ? "unstated-keep" : "unstated-wait", text), proposal };
 }
 
 export function hasErrors(lints: readonly Lint[]): boolean {

@@ -199,7 +199,18 @@ export interface HandoffResult extends Versioned {
   entry: string | null;
   /** The work that it is about. Null for an amendment that concerns the whole project. */
   thread?: { id: string; title: string } | null;
-  lint: { level: "error" | "warning"; rule: string; text: string }[];
+  lint: {
+    level: "error" | "warning";
+    rule: string;
+    text: string;
+    /** A keep or a wait that `sentence` calls for. `item` is what to give under `field`, and `command` adds it. */
+    proposal?: {
+      field: "keep" | "waiting_on";
+      item: { what: string; why?: string; paths?: string[]; check?: string };
+      sentence: string;
+      command: string;
+    };
+  }[];
   tests: { ok: boolean; detail: string } | null;
   /** Null unless a commit was asked for. `sha` is null when git refused it. */
   commit: { sha: string | null; detail: string } | null;
