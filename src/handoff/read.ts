@@ -6,9 +6,10 @@ import { checkShape } from "../project/config/shape.ts";
 import { YamlSource } from "../project/config/source.ts";
 import { InputError, lineAt } from "../system/input-error.ts";
 import { readText } from "../system/text-file.ts";
-import { type Draft, draftSchema } from "./core/draft.ts";
+import { draftSchema } from "./core/draft.ts";
+import type { ParsedNote } from "./core/imported.ts";
 import { isProseList, itemFrom } from "./core/items.ts";
-import { draftFromMarkdown, hasSectionHeading } from "./markdown.ts";
+import { hasSectionHeading, parseMarkdown } from "./markdown.ts";
 
 export const MAX_NOTE_BYTES = 500_000;
 const YAML_KEY = /^(?:state|why_stopped|outcome|keep|refuted|resolves|waiting_on):/m;
@@ -24,18 +25,19 @@ export function readNote(file: string): string {
  * The file's extension decides the format, or else its content does. Throws an InputError that names the
  * line.
  */
-export function parseDraft(file: string, given: string): Draft {
-  const text = given.replace(/^\s*```\w*\r?\n(.*)\n```\s*$/s, "$1");
+export function parseNote(file: string, given: string): ParsedNote {
+  // A fence around the whole note goes, and each line keeps its number.
+  const text = given.replace(/^(\s*)```\w*(\r?\n.*)\n```\s*$/s, "$1$2");
   if (text.trim() === "")
     throw new InputError({ file, cause: "It is empty.", fix: "Give the handoff as JSON, YAML or Markdown." });
-  if (/\.(?:md|markdown)$/i.test(file)) return draftFromMarkdown(file, text);
+  if (/\.(?:md|markdown)$/i.test(file)) return parseMarkdown(text);
   if (/\.jsonc?$/i.test(file) || /^\s*\{/.test(text))
     return fromData(new YamlSource(file, checkedJson(file, text)));
   const hasKey = splitScripts(text.replaceAll("\r", "")).some(
     (piece) => !piece.isScript && YAML_KEY.test(piece.text),
   );
   const isYaml = /\.ya?ml$/i.test(file) || (!hasSectionHeading(text) && hasKey);
-  return isYaml ? fromData(new YamlSource(file, text)) : draftFromMarkdown(file, text);
+  return isYaml ? fromData(new YamlSource(file, text)) : parseMarkdown(text);
 }
 
 /**
@@ -55,9 +57,10 @@ function checkedJson(file: string, text: string): string {
   });
 }
 
-function fromData(source: YamlSource): Draft {
+function fromData(source: YamlSource): ParsedNote {
   try {
-    return checkShape(draftSchema, source, withShorthandExpanded(withoutNulls(source.value())));
+    const draft = checkShape(draftSchema, source, withShorthandExpanded(withoutNulls(source.value())));
+    return { draft, leftOut: [], namesState: true };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     // The schema's only bound is that a text is not empty.

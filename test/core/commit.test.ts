@@ -9,7 +9,7 @@ import { entryOf, notesOf } from "../../src/core/log/from-journey.ts";
 import { withSummary } from "../../src/core/log/summary.ts";
 import { UNREPORTED_STATE } from "../../src/core/report.ts";
 import { parseReport } from "../../src/core/report-schema.ts";
-import { draftFromMarkdown } from "../../src/handoff/markdown.ts";
+import { parseMarkdown } from "../../src/handoff/markdown.ts";
 import { PROVED } from "./proof/samples.ts";
 import { checkOf, finds, gate, green, play, red, reports, reworded, time } from "./support.ts";
 
@@ -233,7 +233,7 @@ describe("a landed task", () => {
       "",
     ]);
     expect(text).not.toMatch(/"commit":"\w/);
-    expect(draftFromMarkdown("e.md", text)).toEqual({ goal: "One", state: "The list can be filtered." });
+    expect(parseMarkdown(text).draft).toEqual({ goal: "One", state: "The list can be filtered." });
   });
 
   test("leaves only its lasting decisions in the summary, where a plain one changes one line", () => {

@@ -98,7 +98,7 @@ test("with no log, it shows the newest part of a notes file and the commits sinc
   });
   sandbox.commit({ "form.txt": "form\n" }, "Add the form");
   expect(await sandbox.json("pickup")).toMatchObject({
-    summary: "## 2030-01-02\nNext: the form",
+    summary: "## 2030-01-02\nNext: the form\n[Left out: 1 older session (lines 1-2)]",
     drift: { commits: [{ subject: "Add the form" }], files: ["form.txt"] },
   });
 });

@@ -8,7 +8,7 @@ import { reportFrom } from "../../src/handoff/core/draft.ts";
 import { itemFrom } from "../../src/handoff/core/items.ts";
 import { lintHandoff } from "../../src/handoff/core/lint.ts";
 import { isNotesFile, newestPart } from "../../src/handoff/core/old-notes.ts";
-import { parseDraft } from "../../src/handoff/read.ts";
+import { parseNote } from "../../src/handoff/read.ts";
 
 const keep = {
   what: "The old column",
@@ -33,7 +33,7 @@ const REPORT = reportOf({
 });
 const entryOf = (report, at = "2030-01-01T00:00:00.000Z") =>
   entryWithoutVisits({ at, kind: "handoff", task: null, report }, []);
-const read = (file, text) => reportFrom(parseDraft(file, text), undefined);
+const read = (file, text) => reportFrom(parseNote(file, text).draft, undefined);
 
 describe("reading a handoff", () => {
   test("an entry's own Markdown reads back as the report that it was made from", () => {
@@ -79,10 +79,9 @@ describe("reading a handoff", () => {
     ["a.yaml", "state: x\nkeep:\n  - what: y\n    path: z\n", /a\.yaml:4: .*"path".*\n.*"paths"/],
     ["a.yaml", "state: x\noutcome: finished\n", /a\.yaml:2: `outcome` cannot be/],
     ["a.json", '{\n"state": "x"\n"next": []}', /a\.json:3: This is not valid JSON/],
-    ["a.md", "Mostly done.", /none of a handoff's headings/],
     ["a.md", " \n", /empty/],
   ])("a fault in %s is named with its place", (file, text, message) => {
-    expect(() => parseDraft(file, text)).toThrow(message);
+    expect(() => parseNote(file, text)).toThrow(message);
   });
 });
 
@@ -227,7 +226,7 @@ describe("no text is lost", () => {
 });
 
 test("an empty text is refused in plain words", () => {
-  expect(() => parseDraft("a.json", '{"keep": [{"what": ""}]}')).toThrow(
+  expect(() => parseNote("a.json", '{"keep": [{"what": ""}]}')).toThrow(
     /cannot be "".\n {2}Give it some text\.$/,
   );
 });

@@ -3,6 +3,8 @@ import { confirm, intro, outro, select, text } from "@clack/prompts";
 import type { Checkout } from "../../handoff/checkout.ts";
 import { type Draft, mergeDrafts } from "../../handoff/core/draft.ts";
 import { listFrom, type ProseList } from "../../handoff/core/items.ts";
+import { itemText, type Proposal } from "../../handoff/core/proposals.ts";
+import { forTerminal } from "./terminal.ts";
 
 class Cancelled extends Error {}
 
@@ -43,6 +45,19 @@ export async function askForHandoff(
   }
   outro("That is all.");
   return { draft, cancelled: false };
+}
+
+/** The proposals that the person accepts, as a draft. Null if they cancel. */
+export async function askWhichToAdd(proposals: readonly Proposal[]): Promise<Draft | null> {
+  let accepted: Draft = {};
+  for (const proposal of proposals) {
+    const kind = proposal.field === "keep" ? "keep" : "wait";
+    const message = forTerminal(`Add this ${kind}? ${itemText(proposal.item)}`);
+    const answer = await confirm({ message, initialValue: false });
+    if (typeof answer === "symbol") return null;
+    if (answer) accepted = mergeDrafts(accepted, { [proposal.field]: [proposal.item] });
+  }
+  return accepted;
 }
 
 async function* askQuestions(checkNames: readonly string[], needsGoal: boolean): AsyncGenerator<Draft> {

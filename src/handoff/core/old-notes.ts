@@ -1,76 +1,62 @@
-/** Finds the newest part of a progress or handoff file that Lineage did not write. */
-import { count } from "../../core/text.ts";
+/** Shortens a progress or handoff file that Lineage did not write, for a pick-up. */
+import { count, oneLine } from "../../core/text.ts";
+import { leftOutText } from "./current-part.ts";
+import { endOf, fieldOf, isWithin } from "./note-headings.ts";
+import { outlineOf } from "./note-sections.ts";
 
 const LINES = 40;
 const SIDE_LINES = 15;
+const SIDE_PARTS = 4;
 const WIDTH = 300;
 
 const NOTES_FILE =
-  /(?:^|\/)(?:[^/]*[-_.])?(?:progress|hand-?offs?|handover)(?:[-_.][^/]*)?\.(?:md|txt)$|(?:^|\/)hand-?offs?\/.*\.md$/i;
-const HEADING = /^(?:#{1,4} |[-=]{3,} *\S)/;
-const DATE_OR_SESSION = /\d{4}[-/]\d\d[-/]\d\d|(?<=\bsession\W{1,3})\d+\b/i;
-const LESSONS = /^#+ .*\b(?:patterns|lessons|learnings|gotchas)\b/i;
-const NEXT = /^\W*(?:\d+\W+)?(?:next\b|action items|下一步)/i;
+  /(?:^|\/)(?:[^/]*[-_.])?(?:progress|hand-?offs?|handover|continue-here|session[-_]notes)(?:[-_.][^/]*)?\.(?:md|txt)$|(?:^|\/)hand-?offs?\/.*\.md$/i;
+const NOT_NOTES = /template|(?:^|\/)(?:node_modules|commands|skills|agents|_?archived?s?)\//i;
+const LESSONS = /\b(?:patterns|lessons|learnings|gotchas)\b/i;
+const NEXT_LABEL = /^\W*(?:next\b|下一步)/i;
 
 export function isNotesFile(path: string): boolean {
-  return NOTES_FILE.test(path) && !/template|(?:^|\/)(?:node_modules|commands|skills|agents)\//i.test(path);
+  return NOTES_FILE.test(path) && !NOT_NOTES.test(path);
 }
 
 /**
- * The newest dated section, whether the file grows at its top or its bottom, with any lessons listed above
- * the first. A file with no such sections gives its start if it has headings, and otherwise its end.
+ * The start of the note's current part, with its state, next steps and lessons wherever they are. A note with no
+ * headings gives its end, and one whose current part is in doubt gives both ends. Each gap names its lines.
  */
 export function newestPart(text: string): string {
-  const lines = text
-    .replace(/\r\n?/g, "\n")
-    .replace(/^---\n(?:[\w-]+:.*\n)(?:.*\n)*?---\n/, "")
-    .split("\n")
-    .filter((line) => line.trim() !== "");
-  const headings = headingsIn(lines);
-  const dated = headings.filter((index) => DATE_OR_SESSION.test(lines[index] ?? ""));
-  const [first] = dated;
-  if (first === undefined || dated.length < 2)
-    return joinShortened(headings.length > 1 ? headOf(lines) : tailOf(lines));
+  const { lines, headings, newest, leftOut, doubt, sections } = outlineOf(text);
+  const current = [...lines.keys()].filter((at) => lines[at]?.trim() && !isWithin(leftOut, at));
+  const main = newest.length > 0 ? current.filter((at) => isWithin(newest, at)) : current;
+  const sideParts = headings
+    .flatMap(({ at, title }, index) =>
+      fieldOf(title) === "state" || fieldOf(title) === "next" || LESSONS.test(title)
+        ? [{ from: at, to: endOf(headings, index, lines) }]
+        : [],
+    )
+    .slice(0, SIDE_PARTS)
+    .flatMap((span) => current.filter((at) => isWithin([span], at)).slice(0, SIDE_LINES));
+  const next = main.findLastIndex((at) => NEXT_LABEL.test(lines[at] ?? ""));
+  const isPlainLog = headings.length < 2 && newest.length === 0 && !sections.some(({ field }) => field);
+  const bothEnds = [...main.slice(0, SIDE_LINES), ...main.slice(SIDE_LINES - LINES)];
+  const start = [
+    ...main.slice(0, LINES),
+    ...sideParts,
+    ...(next < 0 ? [] : main.slice(next, next + SIDE_LINES)),
+  ];
+  const shown = new Set(isPlainLog ? main.slice(-LINES) : doubt ? bothEnds : start);
 
-  const dateAt = (index = 0): string =>
-    (DATE_OR_SESSION.exec(lines[index] ?? "")?.[0] ?? "").padStart(10, "0");
-  const newestFirst = dateAt(first) > dateAt(dated.at(-1));
-  const newest = newestFirst ? lines.slice(first, dated[1]) : lines.slice(dated.at(-1));
-  const lessons = headings.find((index) => index < first && LESSONS.test(lines[index] ?? ""));
-  return joinShortened([
-    ...(lessons === undefined ? [] : cut(lines.slice(lessons, first), SIDE_LINES)),
-    ...headOf(newest),
-  ]);
-}
-
-/** The indexes of the heading lines. A "#" in a code fence is a comment, not a heading. */
-function headingsIn(lines: readonly string[]): number[] {
-  let inFence = false;
-  return lines.flatMap((line, index) => {
-    if (/^\s*(?:```|~~~)/.test(line)) inFence = !inFence;
-    return !inFence && HEADING.test(line) ? [index] : [];
-  });
-}
-
-/** The first lines, and the next steps if those come later. */
-function headOf(lines: readonly string[]): string[] {
-  const next = lines.findLastIndex((line) => NEXT.test(line));
-  if (next < LINES) return cut(lines, Math.max(LINES, next + SIDE_LINES));
-  return [...cut(lines.slice(0, next), LINES - SIDE_LINES), ...cut(lines.slice(next), SIDE_LINES)];
-}
-
-function tailOf(lines: readonly string[]): string[] {
-  return lines.length <= LINES ? [...lines] : [leftOut(lines.length - LINES), ...lines.slice(-LINES)];
-}
-
-function cut(lines: readonly string[], room: number): string[] {
-  return lines.length <= room ? [...lines] : [...lines.slice(0, room), leftOut(lines.length - room)];
-}
-
-function leftOut(lines: number): string {
-  return `[${count(lines, "line")} left out]`;
-}
-
-function joinShortened(lines: readonly string[]): string {
-  return lines.map((line) => (line.length > WIDTH ? `${line.slice(0, WIDTH)}…` : line)).join("\n");
+  const output =
+    doubt && !isPlainLog ? [`[Lineage could not tell what is current here, since ${doubt}.]`] : [];
+  let gap: number[] = [];
+  for (const at of [...current, lines.length]) {
+    if (at < lines.length && !shown.has(at)) {
+      gap.push(at + 1);
+      continue;
+    }
+    if (gap.length > 0) output.push(`[${count(gap.length, "line")} left out: ${gap[0]}-${gap.at(-1)}]`);
+    gap = [];
+    const line = lines[at];
+    if (line) output.push(line.length > WIDTH ? oneLine(line, WIDTH) : line);
+  }
+  return [...output, ...(leftOut.length > 0 ? [`[Left out: ${leftOutText(leftOut)}]`] : [])].join("\n");
 }

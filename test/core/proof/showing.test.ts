@@ -14,7 +14,7 @@ import { redBaseSteps } from "../../../src/core/schedule/repair.ts";
 import { deriveStatuses } from "../../../src/core/schedule/statuses.ts";
 import { progressLinesOf } from "../../../src/frontends/cli/views/progress-lines.ts";
 import { rowContextOf, taskRows } from "../../../src/frontends/cli/views/status.ts";
-import { draftFromMarkdown } from "../../../src/handoff/markdown.ts";
+import { parseMarkdown } from "../../../src/handoff/markdown.ts";
 import {
   approach,
   blocked,
@@ -84,7 +84,7 @@ describe("an entry", () => {
       CLAIM.check.output.trim(),
     );
     expect(parseEntry("e.md", entryText(entry))).toEqual({ entry: { ...entry, path: "e.md" } });
-    expect(draftFromMarkdown("e.md", entryText(entry)).verified).toBeUndefined();
+    expect(parseMarkdown(entryText(entry)).draft.verified).toBeUndefined();
   });
 
   test("stays small", () => {
@@ -137,7 +137,7 @@ describe("a claim's command", () => {
   ])("comes back from an entry's Markdown as it was: %j", (command) => {
     const entry = entryAfter([reports({ verified: [claiming(command)] }), green]);
     expect(entry.report.verified).toEqual([claiming(command)]);
-    expect(draftFromMarkdown("e.md", entryText(entry)).verified).toEqual([claiming(command)]);
+    expect(parseMarkdown(entryText(entry)).draft.verified).toEqual([claiming(command)]);
   });
 
   test("is the author's, unless Lineage ran it", () => {

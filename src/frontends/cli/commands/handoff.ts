@@ -1,15 +1,21 @@
 /** `lineage handoff`: takes a report from flags, a file, stdin or prompts, and adds it to the work log. */
 import { existsSync, rmSync } from "node:fs";
-import { join, relative } from "node:path";
+import { basename, join, relative, resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { stringify } from "yaml";
+import { openItemsOf } from "../../../core/log/standing.ts";
 import { quoted } from "../../../core/text.ts";
 import { type Checkout, findKnownTask, requireConfig } from "../../../handoff/checkout.ts";
 import { type Draft, isEmpty, mergeDrafts } from "../../../handoff/core/draft.ts";
+import { importedDraft, type ParsedNote } from "../../../handoff/core/imported.ts";
 import { listFrom, type ProseList } from "../../../handoff/core/items.ts";
-import { MAX_NOTE_BYTES, parseDraft, readNote } from "../../../handoff/read.ts";
+import type { Lint } from "../../../handoff/core/lint.ts";
+import { proposalsOf } from "../../../handoff/core/proposals.ts";
+import { MAX_NOTE_BYTES, parseNote, readNote } from "../../../handoff/read.ts";
 import { type HandoffRequest, handoffText, recordHandoff } from "../../../handoff/record.ts";
+import { listCheckoutFiles } from "../../../repo/log/drift.ts";
 import { InputError } from "../../../system/input-error.ts";
+import { isWithin } from "../../../system/paths.ts";
 import { mask } from "../../../system/secrets/mask.ts";
 import { decode, replaceFile } from "../../../system/text-file.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
@@ -43,12 +49,20 @@ export async function handOff(flags: Flags): Promise<ExitCode> {
   const piped = file === "-" ? await readPiped() : undefined;
   return withCheckout(async (checkout) => {
     if (piped !== undefined) {
-      const draft = mergeDrafts(await parsePiped(checkout, piped, flags), fromFlags);
-      return withSavedDraft(checkout, draft, flags, () => record(checkout, draft, flags));
+      const { note, source } = parsePiped(checkout, piped, flags);
+      const { draft, lint } = importedDraft(note, source, fromFlags);
+      return withSavedDraft(checkout, draft, flags, () => record(checkout, draft, flags, lint));
     }
     requireConfig(checkout);
-    const given = mergeDrafts(file === undefined ? {} : parseDraft(file, readNote(file)), fromFlags);
-    if (file !== undefined || !isEmpty(given)) return record(checkout, given, flags);
+    if (file !== undefined) {
+      const { draft, lint } = importedDraft(
+        parseNote(file, readNote(file)),
+        nameInLog(checkout, file),
+        fromFlags,
+      );
+      return record(checkout, draft, flags, lint);
+    }
+    if (!isEmpty(fromFlags)) return record(checkout, fromFlags, flags);
 
     // Reject an unknown task before the person has typed any answer.
     if (flags.task !== undefined)
@@ -79,18 +93,40 @@ async function readPiped(): Promise<string> {
   });
 }
 
+/** A path outside the repository would mean nothing in another clone. */
+function nameInLog({ repository: { root } }: Checkout, file: string): string {
+  return isWithin(root, resolve(file)) ? relative(root, file) : basename(file);
+}
+
+/** The draft with each proposed keep or wait that the person accepts. Null if they cancel. */
+async function askAboutProposals(checkout: Checkout, draft: Draft): Promise<Draft | null> {
+  const proposals = proposalsOf(draft, {
+    known: openItemsOf(await checkout.log.readCurrent()),
+    checkNames: Object.keys(checkout.config.checks),
+    files: await listCheckoutFiles(checkout.repository),
+  });
+  if (proposals.length === 0) return draft;
+  const accepted = await (await import("../handoff-prompts.ts")).askWhichToAdd(proposals);
+  return accepted && mergeDrafts(draft, accepted);
+}
+
+/** `ofImport` are the warnings about the note that the draft was read from. */
 async function record(
   checkout: Checkout,
-  draft: Draft,
+  given: Draft,
   { task, commit, verify, json }: Flags,
+  ofImport: readonly Lint[] = [],
 ): Promise<ExitCode> {
+  const draft = isInteractive() && !json ? await askAboutProposals(checkout, given) : given;
+  if (!draft) return EXIT.interrupted;
   if (checkout.config.test !== null && process.stderr.isTTY)
     printStderr(`Checking the handoff, and running ${checkout.config.test}`);
   const prove: HandoffRequest["prove"] = verify
     ? async (decisions) =>
         (await (await import("./verify.ts")).verifyByFlag(checkout, verify, decisions)).proof
     : undefined;
-  const result = await recordHandoff(checkout, { draft, task, commit, prove });
+  const recorded = await recordHandoff(checkout, { draft, task, commit, prove });
+  const result = { ...recorded, lint: [...recorded.lint, ...ofImport] };
   const lint = result.lint.map((each) => ({ ...each, text: each.text + (FLAG_HINTS[each.rule] ?? "") }));
   if (json) printJson(result);
   else (result.entry === null ? printStderr : print)(handoffText({ ...result, lint }));
@@ -124,13 +160,16 @@ async function withSavedDraft(
   }
 }
 
-/** Text that does not parse is saved as it came. */
-async function parsePiped(checkout: Checkout, text: string, flags: Flags): Promise<Draft> {
+/** Text that does not parse, or of which a part is left out, is saved as it came. */
+function parsePiped(checkout: Checkout, text: string, flags: Flags): { note: ParsedNote; source: string } {
+  const path = draftFile(checkout, "txt");
   try {
-    return parseDraft("stdin", text);
+    const note = parseNote("stdin", text);
+    if (note.leftOut.length === 0) return { note, source: "the piped note" };
+    replaceFile(path, mask(text));
+    return { note, source: relative(checkout.repository.root, path) };
   } catch (error) {
     if (text.trim()) {
-      const path = draftFile(checkout, "txt");
       replaceFile(path, mask(text));
       printHowToRetry(path, flags);
     }
