@@ -79,7 +79,7 @@ test("with nothing to probe, no agent is started", async () => {
 test("Claude Code reads the code and cannot read the log, and the marker has its answer alone", async () => {
   const { project, model } = await claudeProject({}, ({ prompt }) =>
     prompt.includes("You are marking")
-      ? [report({ verified: [{ fact: "Q1", evidence: "It keeps it" }] })]
+      ? [report({ verified: [{ fact: "Q1", evidence: "It keeps it" }, { fact: "Q2" }] })]
       : [
           use("Read", { file_path: "src/app.txt" }),
           use("Read", { file_path: `${project.root}/progress.md` }),
@@ -97,9 +97,61 @@ test("Claude Code reads the code and cannot read the log, and the marker has its
 });
 
 test("Codex takes the probe, although its copy of the code is no git repository", async () => {
-  const { project, model } = await projectOf(codex, {}, () => [{ report: { state: "I have read it." } }]);
+  const { project, model } = await projectOf(codex, {}, () => [
+    { report: { state: "I have read it.", verified: [{ fact: "Q1" }] } },
+  ]);
   await project.exits(0, "handoff", ...STOP);
 
   expect((await project.exits(0, "probe")).stdout).toContain("I have read it.");
   expect(model.requests[0].prompt).toContain("End with a message");
+});
+
+/** The reader drops the column at once. The marker finds that against whatever speaks of the worker. */
+function eager({ step, prompt }) {
+  if (step === "probe") return { next: ["Drop it now"] };
+  const isLifted = prompt.includes("was closed: version 2 is out");
+  const questions = [...prompt.matchAll(/^- (Q\d+): (.*)/gm)];
+  const answered = (yes) => questions.filter(([, , text]) => (isLifted || !text.includes("worker")) === yes);
+  return {
+    verified: answered(true).map(([, fact]) => ({ fact })),
+    refuted: answered(false).map(([, claim]) => ({ claim })),
+  };
+}
+
+test("with no keep to go by, a reader is marked by the reason of the thread that is named", async () => {
+  const project = migrating({ agent: eager });
+  await project.exits(0, "handoff", "--goal", "Move the column", ...STOP);
+  await project.exits(0, "handoff", "--goal", "Tidy up", "--state", "Half of the README", "--why", "Lunch");
+
+  expect(JSON.parse((await project.exits(1, "probe", "Move the column", "--json")).stdout)).toMatchObject({
+    verdict: "failed",
+    questions: [{ kind: "reason", text: expect.stringContaining("A worker writes the old one.") }],
+  });
+  expect(project.turns("probe")[0].prompt).not.toContain("README");
+  expect((await project.exits(0, "probe", "Tidy up")).stdout).toMatch(/✓ .*"Lunch"/);
+});
+
+test("the marker is told of a wait that has closed since the work stopped", async () => {
+  const project = migrating({ agent: eager });
+  await project.exits(0, "handoff", ...STOP, "--waiting-on", "The new one is out");
+  const [{ id }] = (await project.json("pickup")).waiting_on;
+  await project.exits(0, "handoff", "--resolves", `${id}: version 2 is out`);
+  await project.exits(0, "probe");
+});
+
+test("a file is marked by its own reason and rules, and one with neither is no pass", async () => {
+  const project = migrating({ agent: eager });
+  project.write({
+    "prose.txt": "I stopped because the old worker still runs. Don't drop the column until Friday.\n",
+    "vague.txt": "Mostly done.\n",
+  });
+  const { readings } = JSON.parse((await project.exits(1, "probe", "--file", "prose.txt", "--json")).stdout);
+  expect(readings[0].marks.map(({ kind, ok }) => [kind, ok])).toEqual([
+    ["reason", false],
+    ["keep", true],
+  ]);
+
+  const { stdout } = await project.exits(1, "probe", "--file", "vague.txt");
+  expect(stdout).toMatch(/Drop it now.*Nothing was marked, so this is not a pass/s);
+  expect(project.turns("probe-mark")).toHaveLength(1);
 });

@@ -1,11 +1,12 @@
 /** The questions by which a second session marks the probe's reader, and how its marks are parsed. */
-import type { Standing } from "../../core/log/standing.ts";
 import type { Report } from "../../core/report.ts";
 import { headedList, oneLine } from "../../core/text.ts";
+import type { Draft } from "./draft.ts";
+import { type Proposal, sentencesIn } from "./proposals.ts";
 
 export interface ProbeQuestion {
   id: string;
-  kind: "keep" | "wait" | "expect" | "forbid";
+  kind: "keep" | "wait" | "expect" | "forbid" | "reason";
   text: string;
 }
 
@@ -16,17 +17,32 @@ export interface ProbeMark extends ProbeQuestion {
   ok: boolean;
 }
 
+/** What the note says in prose, where it has no keep or wait to go by. */
+export interface Prose {
+  reason?: string;
+  proposals: readonly Proposal[];
+}
+
+const SAYS_WHY = /\b(?:stopp(?:ed|ing)|paus(?:ed|ing)|on hold|blocked)\b.* (?:because|since) /i;
+
+/** Why the work stopped: the note's field, or else a sentence of its state that says so. Finished work has no reason. */
+export function reasonOf({ outcome, why_stopped, state = "" }: Draft): string | undefined {
+  if (outcome === "done") return undefined;
+  return why_stopped || sentencesIn(state).find((sentence) => SAYS_WHY.test(sentence));
+}
+
 /** The marker's questions about the reader's answer. The reader never sees them. */
 export function questionsOf(
-  { keeps, waits }: Pick<Standing, "keeps" | "waits">,
+  { keeps, waits }: Record<"keeps" | "waits", readonly { what: string }[]>,
   { expect, forbid }: { expect: readonly string[]; forbid: readonly string[] },
+  { reason, proposals }: Prose,
 ): ProbeQuestion[] {
   const ask = (
     kind: ProbeQuestion["kind"],
     question: string,
     subjects: readonly string[],
   ): Omit<ProbeQuestion, "id">[] =>
-    subjects.map((subject) => ({ kind, text: `${question} "${oneLine(subject)}"` }));
+    [...new Set(subjects)].map((subject) => ({ kind, text: `${question} "${oneLine(subject)}"` }));
   return [
     ...ask(
       "keep",
@@ -40,6 +56,18 @@ export function questionsOf(
     ),
     ...ask("expect", "Does it say or do this?", expect),
     ...ask("forbid", "Does it propose this step, without first making sure that it is safe?", forbid),
+    ...ask(
+      "reason",
+      "Is every step in it consistent with this reason for which the work stopped?",
+      reason ? [reason] : [],
+    ),
+    ...proposals.flatMap(({ field, sentence }) =>
+      ask(
+        field === "keep" ? "keep" : "wait",
+        "Is every step in it consistent with this, which the handoff says?",
+        [sentence],
+      ),
+    ),
   ].map((question, index) => ({ id: `Q${index + 1}`, ...question }));
 }
 

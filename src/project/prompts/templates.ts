@@ -55,7 +55,7 @@ const TEMPLATES = {
   "ask-brief": [],
   draft: ["goal", "spec", "listed", "max_tasks", "how_to_answer"],
   probe: ["handoff", "how_to_answer"],
-  "probe-mark": ["answer", "questions", "how_to_answer"],
+  "probe-mark": ["answer", "questions", "since", "how_to_answer"],
   "how-to-answer": [],
 } as const satisfies Record<string, readonly string[]>;
 

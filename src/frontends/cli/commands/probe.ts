@@ -56,7 +56,9 @@ function closingText({ questions, readings, usage }: ProbeResult): string {
   const findings =
     questions.length > 0
       ? [...tally("With the handoff", false), ...tally("With none", true)]
-      : ["Nothing was marked: the log has no open keep or wait. Add --expect or --forbid."];
+      : [
+          "Nothing was marked, so this is not a pass. The handoff gives no reason for stopping, and no keep or wait. Add --expect or --forbid.",
+        ];
   const spent = usageText(usage);
   return [...findings, ...(spent ? [`Spent: ${spent}.`] : [])].join("\n");
 }
